@@ -1,0 +1,3 @@
+@tool
+extends EditorPlugin
+## The Splineworks entry in Project Settings > Plugins.
