@@ -1,0 +1,92 @@
+//! Finding a Godot editor, or fetching one into the user's cache.
+
+mod debian;
+mod official;
+
+use crate::process;
+use anyhow::{Context, Result, ensure};
+use std::env;
+use std::fs::{self, File};
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::time::Duration;
+
+const OLDEST: (u32, u32) = (4, 4);
+
+/// The editor named by `GODOT`, else a recent one on the PATH, else a private copy.
+pub fn find() -> Result<PathBuf> {
+    if let Some(name) = env::var_os("GODOT").filter(|name| !name.is_empty()) {
+        let path = which::which(&name).with_context(|| format!("GODOT is set to {name:?}"))?;
+        return recent(path);
+    }
+    let mut installed = ["godot", "godot4"].into_iter().flat_map(which::which);
+    if let Some(path) = installed.find_map(|path| recent(path).ok()) {
+        return Ok(path);
+    }
+    let fetched = if debian::is_host() {
+        cached("godot-debian", debian::LAUNCHER, debian::install)
+    } else {
+        official::Release::for_host().and_then(|release| {
+            cached(&release.folder(), &release.program, |folder| {
+                release.install(folder)
+            })
+        })
+    };
+    fetched.context("could not fetch Godot; install 4.4 or later and set GODOT to its path")
+}
+
+/// `program` in a folder of the user's cache. `install` must create it last.
+fn cached(name: &str, program: &str, install: impl FnOnce(&Path) -> Result<()>) -> Result<PathBuf> {
+    let cache = ["XDG_CACHE_HOME", "LOCALAPPDATA"]
+        .iter()
+        .filter_map(env::var_os)
+        .map(PathBuf::from)
+        .find(|path| path.is_absolute())
+        .or_else(|| Some(env::home_dir()?.join(".cache")));
+    let folder = cache.context("there is no home folder")?.join(name);
+    fs::create_dir_all(&folder)?;
+    // A second command waits here for the first one's download.
+    let lock = File::create(folder.join("lock"))?;
+    lock.lock()?;
+    if !folder.join(program).is_file() {
+        println!("Fetching Godot into {}", folder.display());
+        install(&folder)?;
+    }
+    recent(folder.join(program))
+}
+
+/// Passes `path` on if it is a Godot that can load the addon.
+fn recent(path: PathBuf) -> Result<PathBuf> {
+    let mut command = Command::new(&path);
+    command.args(["--headless", "--version"]);
+    let mut version = None;
+    process::stream(command, Duration::from_secs(60), |line| {
+        version = version.or(parse_version(line));
+    })?;
+    ensure!(
+        version >= Some(OLDEST),
+        "{} is not Godot 4.4 or later",
+        path.display()
+    );
+    Ok(path)
+}
+
+fn parse_version(line: &str) -> Option<(u32, u32)> {
+    let mut parts = line.split('.');
+    Some((parts.next()?.parse().ok()?, parts.next()?.parse().ok()?))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn versions_compare_as_numbers() {
+        for new in ["4.4.stable.official.4c311cbee", "4.10.1.stable"] {
+            assert!(parse_version(new) >= Some(OLDEST));
+        }
+        for old in ["4.3.stable.official", "3.5.2.stable", "usage: godot"] {
+            assert!(parse_version(old) < Some(OLDEST));
+        }
+    }
+}

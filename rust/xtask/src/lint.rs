@@ -1,0 +1,79 @@
+//! `cargo xtask lint`.
+
+use crate::files;
+use crate::project::{Project, run_cleanly};
+use anyhow::{Context, Result, ensure};
+use std::time::Duration;
+use xshell::cmd;
+
+/// Godot spares addons its warnings: by a switch up to 4.5, by folder rules from 4.6.
+const STRICT_TYPING: &str = r#"[debug]
+gdscript/warnings/untyped_declaration=2
+gdscript/warnings/exclude_addons=false
+gdscript/warnings/directory_rules={"res://addons": 1}
+"#;
+
+pub fn run() -> Result<()> {
+    let shell = files::shell()?;
+    let clippy = cmd!(
+        shell,
+        "cargo clippy --workspace --all-targets -- -D warnings"
+    );
+    // Every linter runs, so that one pass shows all there is to mend.
+    let outcomes = [
+        (
+            "rustfmt",
+            cmd!(shell, "cargo fmt --all --check")
+                .run()
+                .map_err(Into::into),
+        ),
+        ("clippy", clippy.run().map_err(Into::into)),
+        ("gdlint", gdlint()),
+        ("type check", type_check()),
+    ];
+    println!();
+    for (name, outcome) in &outcomes {
+        match outcome {
+            Ok(()) => println!("ok   {name}"),
+            Err(error) => println!("FAIL {name}: {error:#}"),
+        }
+    }
+    ensure!(
+        outcomes.iter().all(|(_, outcome)| outcome.is_ok()),
+        "lint failed"
+    );
+    Ok(())
+}
+
+fn gdlint() -> Result<()> {
+    let gdlint = which::which("gdlint").context("get gdlint with `pip install gdtoolkit`")?;
+    let mut scripts = Vec::new();
+    for folder in ["addons", "godot_project", "rust", "tests"] {
+        let found = files::list(&files::root().join(folder))?;
+        scripts.extend(found.iter().map(|file| format!("{folder}/{file}")));
+    }
+    scripts.retain(|file| file.ends_with(".gd") && !file.starts_with("godot_project/addons/"));
+    let shell = files::shell()?;
+    let status = std::process::Command::from(cmd!(shell, "{gdlint} {scripts...}")).status()?;
+    ensure!(status.success(), "see its report above");
+    Ok(())
+}
+
+/// Has Godot compile the addon's and the demo's scripts, refusing untyped declarations.
+fn type_check() -> Result<()> {
+    let project = Project::demo()?;
+    project.write("override.cfg", STRICT_TYPING)?;
+    let mut faults = String::new();
+    for script in files::list(&project.path())?
+        .iter()
+        .filter(|file| file.ends_with(".gd"))
+    {
+        let mut godot = project.godot(None);
+        godot.args(["--check-only", "-s", &format!("res://{script}")]);
+        if let Err(error) = run_cleanly(godot, Duration::from_secs(60), |_| {}) {
+            faults += &format!("\n{script}: {error:#}");
+        }
+    }
+    ensure!(faults.is_empty(), faults);
+    Ok(())
+}

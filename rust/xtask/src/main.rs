@@ -1,0 +1,69 @@
+//! The project's commands, run as `cargo xtask <command>`.
+
+mod addon;
+mod bench;
+mod demo;
+mod display;
+mod files;
+mod godot;
+mod lint;
+mod process;
+mod project;
+mod report;
+mod test;
+
+use clap::Parser;
+use std::process::ExitCode;
+
+/// Builds, tests and shows Splineworks.
+#[derive(Parser)]
+#[command(
+    bin_name = "cargo xtask",
+    after_help = "Environment:
+  GODOT                   The Godot editor to use (4.4 or later); else the PATH, else a download
+  SPLINEWORKS_NO_BUILD=1  Use the library that is already in addons/splineworks/bin"
+)]
+enum Task {
+    /// Build the optimised addon in addons/splineworks
+    Build,
+    /// Run the Rust tests, then the GDScript suites as a game and in the editor
+    Test {
+        /// Run only tests whose file or name contains this
+        filter: Option<String>,
+        /// Leave out the Rust tests
+        #[arg(long)]
+        engine_only: bool,
+    },
+    /// Open the demo; with no display, count its triangles and save pictures in target/demo
+    Demo {
+        /// Use only scenes whose name contains this
+        filter: Option<String>,
+    },
+    /// Print the speed table, headless and with the GL renderer
+    Bench {
+        /// Run only workloads whose name contains this
+        filter: Option<String>,
+    },
+    /// Run rustfmt, clippy, gdlint and Godot's type check
+    Lint,
+}
+
+fn main() -> ExitCode {
+    let outcome = match Task::parse() {
+        Task::Build => addon::build(),
+        Task::Test {
+            filter,
+            engine_only,
+        } => return test::run(&filter.unwrap_or_default(), engine_only),
+        Task::Demo { filter } => demo::run(&filter.unwrap_or_default()),
+        Task::Bench { filter } => bench::run(filter.as_deref()),
+        Task::Lint => lint::run(),
+    };
+    match outcome {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(error) => {
+            eprintln!("error: {error:#}");
+            ExitCode::FAILURE
+        }
+    }
+}

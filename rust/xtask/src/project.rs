@@ -1,0 +1,95 @@
+//! Scratch Godot projects, so that no run leaves anything in the repository or meets another.
+
+use crate::display::Display;
+use crate::report::is_complaint;
+use crate::{addon, files, godot, process};
+use anyhow::{Context, Result, ensure};
+use std::fs;
+use std::path::PathBuf;
+use std::process::Command;
+use std::time::Duration;
+use tempfile::TempDir;
+
+/// An imported project under `target/scratch` that holds the addon. Dropping it removes it.
+pub struct Project {
+    godot: PathBuf,
+    scratch: TempDir,
+}
+
+impl Project {
+    /// The suites and benchmarks, at `res://tests`.
+    pub fn tests() -> Result<Self> {
+        let project = Self::copy_of("tests", "tests")?;
+        project.write("project.godot", include_str!("../assets/tests.godot"))?;
+        project.import()
+    }
+
+    /// The demo.
+    pub fn demo() -> Result<Self> {
+        Self::copy_of("godot_project", "")?.import()
+    }
+
+    fn copy_of(source: &str, destination: &str) -> Result<Self> {
+        let godot = godot::find()?;
+        addon::prepare()?;
+        let parent = files::target().join("scratch");
+        fs::create_dir_all(&parent)?;
+        let scratch = TempDir::with_prefix_in(format!("{source}-"), parent)?;
+        let project = Self { godot, scratch };
+        files::copy_folder(
+            &files::root().join(source),
+            &project.path().join(destination),
+        )?;
+        addon::install(&project.path())?;
+        Ok(project)
+    }
+
+    fn import(self) -> Result<Self> {
+        let mut command = self.godot(None);
+        command.arg("--import");
+        run_cleanly(command, Duration::from_secs(300), |_| {}).context("importing the project")?;
+        Ok(self)
+    }
+
+    /// The folder that Godot sees as `res://`.
+    pub fn path(&self) -> PathBuf {
+        self.scratch.path().join("project")
+    }
+
+    /// Writes a file at the top of the project.
+    pub fn write(&self, name: &str, text: &str) -> Result<()> {
+        Ok(fs::write(self.path().join(name), text)?)
+    }
+
+    /// Godot in this project: on `display` with the GL renderer, or headless.
+    pub fn godot(&self, display: Option<&Display>) -> Command {
+        let mut command = Command::new(&self.godot);
+        command.arg("--no-header").arg("--path").arg(self.path());
+        // The user's editor settings must neither sway a run nor be changed by it.
+        for name in ["XDG_CONFIG_HOME", "XDG_DATA_HOME", "APPDATA"] {
+            command.env(name, self.scratch.path());
+        }
+        match display {
+            Some(display) => display.attach(&mut command),
+            None => _ = command.arg("--headless"),
+        }
+        command
+    }
+}
+
+/// Runs Godot and fails, quoting it, if it prints an error or a warning: it exits with 0 after most.
+pub fn run_cleanly(godot: Command, limit: Duration, mut on_line: impl FnMut(&str)) -> Result<()> {
+    let mut complaints = String::new();
+    let mut quoting = false;
+    let outcome = process::stream(godot, limit, |line| {
+        quoting = is_complaint(line) || (quoting && line.starts_with(' '));
+        if quoting {
+            complaints.extend(["\n", line]);
+        } else {
+            on_line(line);
+        }
+    });
+    outcome.with_context(|| format!("Godot failed{complaints}"))?;
+    ensure!(complaints.is_empty(), "Godot complained:{complaints}");
+    Ok(())
+}
