@@ -23,17 +23,8 @@ fn library() -> PathBuf {
 /// Builds the optimised library into the addon's folder.
 pub fn build() -> Result<()> {
     let (shell, target) = (files::shell()?, files::target());
-    cmd!(
-        shell,
-        "cargo build --release --package splineworks --target-dir {target}"
-    )
-    .quiet()
-    .run()?;
-    let built = format!(
-        "release/{}splineworks{}",
-        consts::DLL_PREFIX,
-        consts::DLL_SUFFIX
-    );
+    cmd!(shell, "cargo build --release --package splineworks --target-dir {target}").quiet().run()?;
+    let built = format!("release/{}splineworks{}", consts::DLL_PREFIX, consts::DLL_SUFFIX);
     files::replace(&target.join(built), &library())?;
     println!("Built {FOLDER}/{}", library_name());
     Ok(())
@@ -75,10 +66,6 @@ mod tests {
     #[test]
     fn the_manifest_names_this_machines_library() {
         let manifest = files::root().join(FOLDER).join("splineworks.gdextension");
-        assert!(
-            fs::read_to_string(manifest)
-                .unwrap()
-                .contains(&library_name())
-        );
+        assert!(fs::read_to_string(manifest).unwrap().contains(&library_name()));
     }
 }

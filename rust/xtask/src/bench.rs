@@ -9,9 +9,7 @@ pub fn run(filter: Option<&str>) -> Result<()> {
     let project = Project::tests()?;
     let measure = |display: Option<&Display>| {
         let mut godot = project.godot(display);
-        godot
-            .args(["-s", "res://tests/bench/bench.gd", "--"])
-            .args(filter);
+        godot.args(["-s", "res://tests/bench/bench.gd", "--"]).args(filter);
         run_cleanly(godot, Duration::from_secs(600), |line| println!("{line}"))
     };
     println!("\nHeadless");

@@ -14,20 +14,9 @@ const LIMIT: Duration = Duration::from_secs(180);
 pub fn run(filter: &str) -> Result<()> {
     let source = files::root().join("godot_project");
     let files = files::list(&source.join("scenes"))?;
-    let all: Vec<_> = files
-        .iter()
-        .filter_map(|file| file.strip_suffix(".tscn"))
-        .collect();
-    let scenes: Vec<_> = all
-        .iter()
-        .copied()
-        .filter(|name| name.contains(filter))
-        .collect();
-    ensure!(
-        !scenes.is_empty(),
-        "no scene matches \"{filter}\"; there are: {}",
-        all.join(", ")
-    );
+    let all: Vec<_> = files.iter().filter_map(|file| file.strip_suffix(".tscn")).collect();
+    let scenes: Vec<_> = all.iter().copied().filter(|name| name.contains(filter)).collect();
+    ensure!(!scenes.is_empty(), "no scene matches \"{filter}\"; there are: {}", all.join(", "));
     if display::has_desktop() {
         open(&source, (!filter.is_empty()).then_some(scenes[0]))
     } else {
@@ -65,8 +54,7 @@ fn survey(project: &Project, scenes: &[&str]) -> Result<()> {
             godot.arg(scene_path(name));
             godot
         };
-        run_cleanly(play(None), LIMIT, |line| println!("{line}"))
-            .with_context(|| format!("building {name}"))?;
+        run_cleanly(play(None), LIMIT, |line| println!("{line}")).with_context(|| format!("building {name}"))?;
         if display.is_some() {
             let picture = pictures.join(format!("{name}.png"));
             let mut godot = play(display.as_ref());

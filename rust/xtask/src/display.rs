@@ -15,9 +15,7 @@ pub enum Display {
 /// Whether there is a screen that a person could look at.
 pub fn has_desktop() -> bool {
     cfg!(any(windows, target_os = "macos"))
-        || ["DISPLAY", "WAYLAND_DISPLAY"]
-            .iter()
-            .any(|name| env::var_os(name).is_some_and(|value| !value.is_empty()))
+        || ["DISPLAY", "WAYLAND_DISPLAY"].iter().any(|name| env::var_os(name).is_some_and(|value| !value.is_empty()))
 }
 
 impl Display {
@@ -38,23 +36,14 @@ impl Display {
                 .spawn()?,
         );
         let mut number = String::new();
-        BufReader::new(server.0.stdout.as_mut().context("no pipe from Xvfb")?)
-            .read_line(&mut number)?;
+        BufReader::new(server.0.stdout.as_mut().context("no pipe from Xvfb")?).read_line(&mut number)?;
         ensure!(!number.is_empty(), "Xvfb did not start");
-        Ok(Some(Self::Virtual {
-            number: format!(":{}", number.trim()),
-            _server: server,
-        }))
+        Ok(Some(Self::Virtual { number: format!(":{}", number.trim()), _server: server }))
     }
 
     /// Makes a Godot command draw here, with the GL renderer.
     pub fn attach(&self, godot: &mut Command) {
-        godot.args([
-            "--rendering-method",
-            "gl_compatibility",
-            "--audio-driver",
-            "Dummy",
-        ]);
+        godot.args(["--rendering-method", "gl_compatibility", "--audio-driver", "Dummy"]);
         if let Self::Virtual { number, .. } = self {
             godot.env("DISPLAY", number);
         }

@@ -7,8 +7,8 @@ use std::{env, fs, process};
 /// The top of the repository.
 pub fn root() -> PathBuf {
     // Cargo's value at run time stays right when a checkout is moved.
-    let mut path: PathBuf = env::var_os("CARGO_MANIFEST_DIR")
-        .map_or_else(|| env!("CARGO_MANIFEST_DIR").into(), Into::into);
+    let mut path: PathBuf =
+        env::var_os("CARGO_MANIFEST_DIR").map_or_else(|| env!("CARGO_MANIFEST_DIR").into(), Into::into);
     path.pop();
     path.pop();
     path
@@ -63,7 +63,5 @@ pub fn replace(from: &Path, to: &Path) -> Result<()> {
 
 /// Copies the visible files under `from` into `to`.
 pub fn copy_folder(from: &Path, to: &Path) -> Result<()> {
-    list(from)?
-        .iter()
-        .try_for_each(|file| replace(&from.join(file), &to.join(file)))
+    list(from)?.iter().try_for_each(|file| replace(&from.join(file), &to.join(file)))
 }

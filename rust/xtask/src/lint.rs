@@ -15,18 +15,10 @@ gdscript/warnings/directory_rules={"res://addons": 1}
 
 pub fn run() -> Result<()> {
     let shell = files::shell()?;
-    let clippy = cmd!(
-        shell,
-        "cargo clippy --workspace --all-targets -- -D warnings"
-    );
+    let clippy = cmd!(shell, "cargo clippy --workspace --all-targets -- -D warnings");
     // Every linter runs, so that one pass shows all there is to mend.
     let outcomes = [
-        (
-            "rustfmt",
-            cmd!(shell, "cargo fmt --all --check")
-                .run()
-                .map_err(Into::into),
-        ),
+        ("rustfmt", cmd!(shell, "cargo fmt --all --check").run().map_err(Into::into)),
         ("clippy", clippy.run().map_err(Into::into)),
         ("gdlint", gdlint()),
         ("type check", type_check()),
@@ -38,10 +30,7 @@ pub fn run() -> Result<()> {
             Err(error) => println!("FAIL {name}: {error:#}"),
         }
     }
-    ensure!(
-        outcomes.iter().all(|(_, outcome)| outcome.is_ok()),
-        "lint failed"
-    );
+    ensure!(outcomes.iter().all(|(_, outcome)| outcome.is_ok()), "lint failed");
     Ok(())
 }
 
@@ -64,10 +53,7 @@ fn type_check() -> Result<()> {
     let project = Project::demo()?;
     project.write("override.cfg", STRICT_TYPING)?;
     let mut faults = String::new();
-    for script in files::list(&project.path())?
-        .iter()
-        .filter(|file| file.ends_with(".gd"))
-    {
+    for script in files::list(&project.path())?.iter().filter(|file| file.ends_with(".gd")) {
         let mut godot = project.godot(None);
         godot.args(["--check-only", "-s", &format!("res://{script}")]);
         if let Err(error) = run_cleanly(godot, Duration::from_secs(60), |_| {}) {

@@ -51,10 +51,7 @@ enum Task {
 fn main() -> ExitCode {
     let outcome = match Task::parse() {
         Task::Build => addon::build(),
-        Task::Test {
-            filter,
-            engine_only,
-        } => return test::run(&filter.unwrap_or_default(), engine_only),
+        Task::Test { filter, engine_only } => return test::run(&filter.unwrap_or_default(), engine_only),
         Task::Demo { filter } => demo::run(&filter.unwrap_or_default()),
         Task::Bench { filter } => bench::run(filter.as_deref()),
         Task::Lint => lint::run(),

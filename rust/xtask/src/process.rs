@@ -24,15 +24,8 @@ pub fn stream(mut command: Command, limit: Duration, mut on_line: impl FnMut(&st
     let deadline = Instant::now() + limit;
     let name = command.get_program().display().to_string();
     let (reader, writer) = io::pipe()?;
-    command
-        .stdin(Stdio::null())
-        .stdout(writer.try_clone()?)
-        .stderr(writer);
-    let mut child = Running(
-        command
-            .spawn()
-            .with_context(|| format!("starting {name}"))?,
-    );
+    command.stdin(Stdio::null()).stdout(writer.try_clone()?).stderr(writer);
+    let mut child = Running(command.spawn().with_context(|| format!("starting {name}"))?);
     // The command holds writing ends, which would keep the pipe open for ever.
     drop(command);
 
@@ -73,10 +66,7 @@ mod tests {
         let mut command = Command::new("sh");
         command.args(["-c", script]);
         let mut lines = Vec::new();
-        (
-            stream(command, limit, |line| lines.push(line.to_owned())),
-            lines,
-        )
+        (stream(command, limit, |line| lines.push(line.to_owned())), lines)
     }
 
     #[test]

@@ -36,10 +36,7 @@ impl Project {
         fs::create_dir_all(&parent)?;
         let scratch = TempDir::with_prefix_in(format!("{source}-"), parent)?;
         let project = Self { godot, scratch };
-        files::copy_folder(
-            &files::root().join(source),
-            &project.path().join(destination),
-        )?;
+        files::copy_folder(&files::root().join(source), &project.path().join(destination))?;
         addon::install(&project.path())?;
         Ok(project)
     }

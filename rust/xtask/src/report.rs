@@ -53,32 +53,21 @@ impl Section {
 
     /// Prints the verdict and returns whether the section passed.
     fn judge(mut self, name: &str) -> bool {
-        let complaints: Vec<_> = self
-            .output
-            .iter()
-            .filter(|line| is_complaint(line))
-            .collect();
+        let complaints: Vec<_> = self.output.iter().filter(|line| is_complaint(line)).collect();
         let expected = |line: &str| self.expected.iter().any(|text| line.contains(text));
         let mut faults = Vec::new();
-        if let Some(line) = complaints
-            .iter()
-            .find(|line| is_fatal(line) || !expected(line))
-        {
+        if let Some(line) = complaints.iter().find(|line| is_fatal(line) || !expected(line)) {
             faults.push(format!("not expected: {line}"));
         }
         for text in &self.expected {
             if !complaints.iter().any(|line| line.contains(text)) {
-                faults.push(format!(
-                    "expected an error or warning containing \"{text}\""
-                ));
+                faults.push(format!("expected an error or warning containing \"{text}\""));
             }
         }
         faults.into_iter().for_each(|fault| self.fail(fault));
         if self.failed {
             println!("FAIL {name}");
-            self.output
-                .iter()
-                .for_each(|line| println!("       {line}"));
+            self.output.iter().for_each(|line| println!("       {line}"));
         }
         !self.failed
     }
@@ -96,14 +85,7 @@ pub struct Report<'a> {
 
 impl<'a> Report<'a> {
     pub fn new(mode: &'a str, tally: &'a mut Tally) -> Self {
-        Self {
-            mode,
-            tally,
-            test: None,
-            inside: Section::default(),
-            outside: Section::default(),
-            done: false,
-        }
+        Self { mode, tally, test: None, inside: Section::default(), outside: Section::default(), done: false }
     }
 
     pub fn read(&mut self, line: &str) {
@@ -124,9 +106,7 @@ impl<'a> Report<'a> {
     pub fn finish(mut self, outcome: anyhow::Result<()>) {
         match outcome {
             Err(error) => self.section().fail(format!("{error:#}")),
-            Ok(()) if !self.done => self
-                .section()
-                .fail("Godot quit before the last test".into()),
+            Ok(()) if !self.done => self.section().fail("Godot quit before the last test".into()),
             Ok(()) => {}
         }
         self.end_test();

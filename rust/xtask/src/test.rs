@@ -30,12 +30,7 @@ struct Mode {
 }
 
 const MODES: [Mode; 5] = [
-    Mode {
-        name: "game",
-        host: Host::Game,
-        suites: &["nodes/test_"],
-        settings: "",
-    },
+    Mode { name: "game", host: Host::Game, suites: &["nodes/test_"], settings: "" },
     Mode {
         name: "jolt",
         host: Host::Game,
@@ -48,19 +43,9 @@ const MODES: [Mode; 5] = [
         suites: &["nodes/test_physics_"],
         settings: "[physics]\n3d/run_on_separate_thread=true\n",
     },
-    Mode {
-        name: "rendered",
-        host: Host::RenderedGame,
-        suites: &["rendered/test_"],
-        settings: "",
-    },
+    Mode { name: "rendered", host: Host::RenderedGame, suites: &["rendered/test_"], settings: "" },
     // Last, because the editor may save overridden settings into the project.
-    Mode {
-        name: "editor",
-        host: Host::Editor,
-        suites: &["nodes/test_", "editor/test_"],
-        settings: "",
-    },
+    Mode { name: "editor", host: Host::Editor, suites: &["nodes/test_", "editor/test_"], settings: "" },
 ];
 
 pub fn run(filter: &str, engine_only: bool) -> ExitCode {
@@ -73,10 +58,7 @@ pub fn run(filter: &str, engine_only: bool) -> ExitCode {
         tally.failed.push("[engine] set-up".into());
     }
     println!();
-    tally
-        .failed
-        .iter()
-        .for_each(|name| println!("failed: {name}"));
+    tally.failed.iter().for_each(|name| println!("failed: {name}"));
     let none_ran = tally.passed == 0 && tally.failed.is_empty();
     if none_ran {
         println!("No test matches \"{filter}\".");
@@ -91,10 +73,7 @@ fn rust_tests(filter: &str, tally: &mut Tally) {
     cargo.args(["test", "--workspace", "--no-fail-fast", "--", filter]);
     let outcome = process::stream(cargo, RUST_LIMIT, |line| {
         println!("{line}");
-        match line
-            .strip_prefix("test ")
-            .and_then(|rest| rest.rsplit_once(" ... "))
-        {
+        match line.strip_prefix("test ").and_then(|rest| rest.rsplit_once(" ... ")) {
             Some((_, "ok")) => tally.passed += 1,
             Some((name, "FAILED")) => tally.failed.push(format!("[rust] {name}")),
             _ => {}
@@ -137,10 +116,7 @@ fn engine_tests(filter: &str, tally: &mut Tally) -> Result<()> {
             Host::Editor => godot.arg("--editor"),
             _ => godot.args(["--fixed-fps", "60", "-s", "res://tests/support/game.gd"]),
         };
-        godot
-            .arg("--")
-            .arg(format!("--filter={filter}"))
-            .args(paths);
+        godot.arg("--").arg(format!("--filter={filter}")).args(paths);
         let mut report = Report::new(mode.name, tally);
         let outcome = process::stream(godot, ENGINE_LIMIT, |line| report.read(line));
         report.finish(outcome);

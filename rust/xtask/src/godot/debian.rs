@@ -12,14 +12,8 @@ pub const LAUNCHER: &str = "godot";
 
 const PROGRAMS: [&str; 3] = ["godot", "godot-template-debug", "godot-template-release"];
 /// The system's graphics drivers are built for its own C library, so Mesa comes along.
-const SUPPORT: [&str; 6] = [
-    "patchelf",
-    "libgl1",
-    "libglx-mesa0",
-    "libgl1-mesa-dri",
-    "libvulkan1",
-    "mesa-vulkan-drivers",
-];
+const SUPPORT: [&str; 6] =
+    ["patchelf", "libgl1", "libglx-mesa0", "libgl1-mesa-dri", "libvulkan1", "mesa-vulkan-drivers"];
 
 const LAUNCHER_TEXT: &str = r#"#!/bin/sh
 usr=$(dirname "$(readlink -f "$0")")/root/usr
@@ -38,9 +32,7 @@ pub fn install(folder: &Path) -> Result<()> {
     shell.remove_path(&root)?;
     let state = tempfile::tempdir_in(folder)?;
     for package in download(&shell, state.path())? {
-        cmd!(shell, "dpkg-deb --extract {package} {root}")
-            .quiet()
-            .run()?;
+        cmd!(shell, "dpkg-deb --extract {package} {root}").quiet().run()?;
     }
     relink(&shell, &root)?;
     let launcher = state.path().join(LAUNCHER);
@@ -55,10 +47,7 @@ fn download(shell: &Shell, state: &Path) -> Result<Vec<PathBuf>> {
     let mirror = mirror(&indexes).context("apt has no Debian mirror set up")?;
     let keyring = "/usr/share/keyrings/debian-archive-keyring.gpg";
     shell.change_dir(state);
-    shell.write_file(
-        "sources.list",
-        format!("deb [signed-by={keyring}] {mirror} forky main\n"),
-    )?;
+    shell.write_file("sources.list", format!("deb [signed-by={keyring}] {mirror} forky main\n"))?;
     shell.write_file("status", "")?;
     for folder in ["parts", "lists/partial", "cache/archives/partial"] {
         shell.create_dir(folder)?;
@@ -73,13 +62,7 @@ fn download(shell: &Shell, state: &Path) -> Result<Vec<PathBuf>> {
     let options = &places.map(|(key, path)| format!("-oDir::{key}={}", state.join(path).display()));
     // apt's own download user cannot write in a private cache.
     let user = cmd!(shell, "id -un").read()?;
-    let apt = || {
-        cmd!(
-            shell,
-            "apt-get -qq {options...} -oAPT::Sandbox::User={user}"
-        )
-        .quiet()
-    };
+    let apt = || cmd!(shell, "apt-get -qq {options...} -oAPT::Sandbox::User={user}").quiet();
     apt().arg("update").run()?;
     let fetch = apt().args(["install", "--download-only", "--no-install-recommends"]);
     fetch.args(PROGRAMS).args(SUPPORT).run()?;
@@ -104,13 +87,9 @@ fn relink(shell: &Shell, root: &Path) -> Result<()> {
     let libraries = shell.read_dir(&lib)?;
     let named = |start: &'static str| {
         let matches = move |name: &std::ffi::OsStr| name.to_string_lossy().starts_with(start);
-        libraries
-            .iter()
-            .filter(move |path| path.file_name().is_some_and(matches))
+        libraries.iter().filter(move |path| path.file_name().is_some_and(matches))
     };
-    let loader = named("ld-linux")
-        .next()
-        .context("the packages hold no loader")?;
+    let loader = named("ld-linux").next().context("the packages hold no loader")?;
     let patchelf = || cmd!(shell, "{loader} --library-path {lib} {bin}/patchelf").quiet();
     // A library's own search path would hide the one it inherits from the program.
     for library in named("libpulse.so.0").chain(named("libLLVM.so.")) {
@@ -119,10 +98,7 @@ fn relink(shell: &Shell, root: &Path) -> Result<()> {
     let search = format!("{0}:{0}/pulseaudio", lib.display());
     for program in PROGRAMS {
         let patch = patchelf().arg("--set-interpreter").arg(loader);
-        patch
-            .args(["--force-rpath", "--set-rpath", &search])
-            .arg(bin.join(program))
-            .run()?;
+        patch.args(["--force-rpath", "--set-rpath", &search]).arg(bin.join(program)).run()?;
     }
     Ok(())
 }

@@ -26,11 +26,8 @@ pub fn find() -> Result<PathBuf> {
     let fetched = if debian::is_host() {
         cached("godot-debian", debian::LAUNCHER, debian::install)
     } else {
-        official::Release::for_host().and_then(|release| {
-            cached(&release.folder(), &release.program, |folder| {
-                release.install(folder)
-            })
-        })
+        official::Release::for_host()
+            .and_then(|release| cached(&release.folder(), &release.program, |folder| release.install(folder)))
     };
     fetched.context("could not fetch Godot; install 4.4 or later and set GODOT to its path")
 }
@@ -63,11 +60,7 @@ fn recent(path: PathBuf) -> Result<PathBuf> {
     process::stream(command, Duration::from_secs(60), |line| {
         version = version.or(parse_version(line));
     })?;
-    ensure!(
-        version >= Some(OLDEST),
-        "{} is not Godot 4.4 or later",
-        path.display()
-    );
+    ensure!(version >= Some(OLDEST), "{} is not Godot 4.4 or later", path.display());
     Ok(path)
 }
 

@@ -24,16 +24,10 @@ impl Release {
             ("linux", "x86_64") => (name("linux.x86_64"), name("linux.x86_64")),
             ("linux", "aarch64") => (name("linux.arm64"), name("linux.arm64")),
             ("windows", "x86_64") => (name("win64.exe"), name("win64_console.exe")),
-            ("macos", _) => (
-                name("macos.universal"),
-                "Godot.app/Contents/MacOS/Godot".into(),
-            ),
+            ("macos", _) => (name("macos.universal"), "Godot.app/Contents/MacOS/Godot".into()),
             _ => bail!("no download is known for {OS} on {ARCH}"),
         };
-        Ok(Self {
-            archive: format!("{archive}.zip"),
-            program: format!("editor/{program}"),
-        })
+        Ok(Self { archive: format!("{archive}.zip"), program: format!("editor/{program}") })
     }
 
     /// The name of its folder in the cache.
@@ -49,11 +43,7 @@ impl Release {
         if cfg!(windows) {
             // Windows' own tar reads zips; the one that Git puts on the PATH does not.
             let system = shell.var("SystemRoot")?;
-            cmd!(
-                shell,
-                "{system}/System32/tar.exe -xf {archive} -C {unpacked}"
-            )
-            .run()?;
+            cmd!(shell, "{system}/System32/tar.exe -xf {archive} -C {unpacked}").run()?;
         } else {
             cmd!(shell, "unzip -q {archive} -d {unpacked}").run()?;
         }
@@ -65,12 +55,7 @@ impl Release {
 /// Fetches the file `name` of the release at `address` into `folder`, and verifies it.
 fn download(address: &str, name: &str, folder: &Path) -> Result<PathBuf> {
     let shell = Shell::new()?;
-    let curl = |file: &str| {
-        cmd!(
-            shell,
-            "curl -fsSL --retry 2 --max-time 1800 {address}/{file}"
-        )
-    };
+    let curl = |file: &str| cmd!(shell, "curl -fsSL --retry 2 --max-time 1800 {address}/{file}");
     let sums = curl("SHA512-SUMS.txt").read()?;
     let expected = sums
         .lines()
@@ -79,18 +64,12 @@ fn download(address: &str, name: &str, folder: &Path) -> Result<PathBuf> {
         .with_context(|| format!("the release lists no checksum for {name}"))?;
     let path = folder.join(name);
     curl(name).arg("-o").arg(&path).quiet().run()?;
-    ensure!(
-        checksum(&fs::read(&path)?) == expected,
-        "{name} does not match its checksum"
-    );
+    ensure!(checksum(&fs::read(&path)?) == expected, "{name} does not match its checksum");
     Ok(path)
 }
 
 fn checksum(bytes: &[u8]) -> String {
-    Sha512::digest(bytes)
-        .iter()
-        .map(|byte| format!("{byte:02x}"))
-        .collect()
+    Sha512::digest(bytes).iter().map(|byte| format!("{byte:02x}")).collect()
 }
 
 #[cfg(all(test, unix))]
@@ -105,17 +84,11 @@ mod tests {
         let sums = format!("{sum}  good.zip\n{sum}  damaged.zip\n");
         fs::write(release.path().join("SHA512-SUMS.txt"), sums)?;
         let address = format!("file://{}", release.path().display());
-        for (name, bytes, accepted) in [
-            ("good.zip", "abc", true),
-            ("damaged.zip", "ab", false),
-            ("unlisted.zip", "abc", false),
-        ] {
+        for (name, bytes, accepted) in
+            [("good.zip", "abc", true), ("damaged.zip", "ab", false), ("unlisted.zip", "abc", false)]
+        {
             fs::write(release.path().join(name), bytes)?;
-            assert_eq!(
-                download(&address, name, folder.path()).is_ok(),
-                accepted,
-                "{name}"
-            );
+            assert_eq!(download(&address, name, folder.path()).is_ok(), accepted, "{name}");
         }
         Ok(())
     }
