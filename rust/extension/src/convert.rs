@@ -1,0 +1,64 @@
+//! Between Godot's value types and the geometry crate's.
+
+use glam::{Affine3A, Vec2, Vec3};
+use godot::classes::Material;
+use godot::prelude::*;
+use splineworks_geometry::{MaterialId, Warnings};
+
+pub fn vec2(vector: Vector2) -> Vec2 {
+    Vec2::new(vector.x, vector.y)
+}
+
+pub fn vec3(vector: Vector3) -> Vec3 {
+    Vec3::new(vector.x, vector.y, vector.z)
+}
+
+pub fn vector3(vector: impl Into<Vec3>) -> Vector3 {
+    Vector3::from_array(vector.into().to_array())
+}
+
+pub fn vec2s(array: &PackedVector2Array) -> Vec<Vec2> {
+    array.as_slice().iter().copied().map(vec2).collect()
+}
+
+pub fn vec3s(array: &PackedVector3Array) -> Vec<Vec3> {
+    array.as_slice().iter().copied().map(vec3).collect()
+}
+
+pub fn packed_vector3s(vectors: &[Vec3]) -> PackedVector3Array {
+    let mut array = PackedVector3Array::new();
+    array.resize(vectors.len());
+    array.as_mut_slice().iter_mut().zip(vectors).for_each(|(out, &vector)| *out = vector3(vector));
+    array
+}
+
+pub fn affine(transform: Transform3D) -> Affine3A {
+    let [x, y, z] = transform.basis.to_cols().map(|axis| vec3(axis).into());
+    Affine3A::from_cols(x, y, z, vec3(transform.origin).into())
+}
+
+pub fn transform(affine: Affine3A) -> Transform3D {
+    Transform3D::from_cols(
+        vector3(affine.x_axis),
+        vector3(affine.y_axis),
+        vector3(affine.z_axis),
+        vector3(affine.translation),
+    )
+}
+
+/// Whoever asks for an id keeps the material alive for as long as the id is in use.
+pub fn material_id(material: Option<&Gd<Material>>) -> MaterialId {
+    MaterialId(material.map_or(0, |material| material.instance_id().to_i64() as u64))
+}
+
+pub fn material(id: MaterialId) -> Option<Gd<Material>> {
+    Gd::try_from_instance_id(InstanceId::try_from_i64(id.0 as i64)?).ok()
+}
+
+/// The value that an enum property's number stands for. The first is the default.
+pub fn choice<T: Copy>(name: &str, number: i32, choices: &[T], warnings: &mut Warnings) -> T {
+    usize::try_from(number).ok().and_then(|index| choices.get(index).copied()).unwrap_or_else(|| {
+        warnings.say(format!("{name} is {number}, which is none of its choices; the default is used."));
+        choices[0]
+    })
+}

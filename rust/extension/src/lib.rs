@@ -1,0 +1,31 @@
+//! The Godot side of Splineworks: nodes, resources, and the hand-over of meshes. It computes no geometry.
+
+mod convert;
+mod inspected;
+mod models;
+mod nodes;
+mod settings;
+mod spline;
+mod surfaces;
+
+use godot::init::InitStage;
+use godot::prelude::*;
+
+struct Splineworks;
+
+// SAFETY: the trait asks that scripts and the engine respect Rust's rules for the objects that
+// they share with us. Splines are used from one thread at a time, as all nodes are.
+#[gdextension]
+unsafe impl ExtensionLibrary for Splineworks {
+    fn on_stage_init(stage: InitStage) {
+        if stage == InitStage::Scene {
+            settings::register();
+        }
+    }
+
+    fn on_stage_deinit(stage: InitStage) {
+        if stage == InitStage::Scene {
+            models::forget_all();
+        }
+    }
+}

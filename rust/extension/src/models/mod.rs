@@ -1,0 +1,99 @@
+//! The user's models, each read once and again when it changes.
+
+mod reader;
+
+use std::collections::HashMap;
+use std::sync::{Arc, LazyLock, Mutex, MutexGuard, PoisonError};
+
+use godot::classes::{Material, Mesh};
+use godot::prelude::*;
+use reader::Reading;
+use splineworks_geometry::{Asset, Axis, Problem, Result, Template};
+
+use crate::spline::Sources;
+
+/// Remembers that a resource it is connected to has changed.
+#[derive(GodotClass)]
+#[class(tool, init, internal)]
+struct SplineChangeFlag {
+    raised: bool,
+}
+
+#[godot_api]
+impl SplineChangeFlag {
+    #[func]
+    fn raise(&mut self) {
+        self.raised = true;
+    }
+}
+
+#[derive(Clone)]
+struct Entry {
+    asset: Result<Arc<Asset>>,
+    omission: Option<Problem>,
+    materials: Vec<Gd<Material>>,
+    /// Ids, so that the cache keeps no source alive.
+    meshes: Vec<InstanceId>,
+    changed: Gd<SplineChangeFlag>,
+    contents: u32,
+}
+
+// SAFETY: the engine counts references atomically. The materials are only held, never used, and
+// the flag's own cell guards it against use from two threads.
+unsafe impl Send for Entry {}
+
+fn cache() -> MutexGuard<'static, HashMap<(InstanceId, Axis), Entry>> {
+    static CACHE: LazyLock<Mutex<HashMap<(InstanceId, Axis), Entry>>> = LazyLock::new(Mutex::default);
+    CACHE.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+pub fn forget_all() {
+    cache().clear();
+}
+
+/// `role` says what the model is for, in warnings.
+pub fn template(role: &str, source: &Gd<Resource>, axis: Axis, sources: &mut Sources) -> Template {
+    let entry = entry(source, axis);
+    sources.watch(source);
+    entry
+        .meshes
+        .iter()
+        .filter_map(|&id| Gd::<Mesh>::try_from_instance_id(id).ok())
+        .for_each(|mesh| sources.watch(&mesh));
+    entry.materials.iter().for_each(|material| _ = sources.material(Some(material)));
+    let path = source.get_path();
+    let name =
+        if path.is_empty() || path.contains("::") { role.to_owned() } else { format!("{role} ({})", path.get_file()) };
+    let asset = match (entry.asset, entry.omission) {
+        (Err(_), Some(omission)) => Err(omission),
+        (asset, omission) => {
+            omission.into_iter().for_each(|omission| sources.warnings.add(omission.within(&name)));
+            asset
+        }
+    };
+    Template::new(name, asset)
+}
+
+fn entry(source: &Gd<Resource>, axis: Axis) -> Entry {
+    // A scene that is packed again emits no signal, so its contents are compared too.
+    let (key, contents) = ((source.instance_id(), axis), source.get("_bundled").hash_u32());
+    if let Some(entry) = cache().get(&key).filter(|entry| !entry.changed.bind().raised && entry.contents == contents) {
+        return entry.clone();
+    }
+    // The lock is not held here, because making a scene runs the user's scripts.
+    let Reading { surfaces, materials, meshes, omission } = Reading::of(source);
+    let changed = SplineChangeFlag::new_gd();
+    let raise = Callable::from_object_method(&changed, "raise");
+    for mut resource in meshes.iter().map(|mesh| mesh.clone().upcast()).chain([source.clone()]) {
+        if !resource.is_connected("changed", &raise) {
+            resource.connect("changed", &raise);
+        }
+    }
+    let meshes = meshes.iter().map(Gd::instance_id).collect();
+    let entry =
+        Entry { asset: Asset::new(&surfaces, axis).map(Arc::new), omission, materials, meshes, changed, contents };
+    let mut cache = cache();
+    cache.retain(|(source, _), _| source.lookup_validity());
+    cache.insert(key, entry.clone());
+    entry
+}

@@ -1,0 +1,114 @@
+//! Reads a Mesh or a PackedScene into plain surfaces.
+
+use glam::{Affine3A, Vec4};
+use godot::classes::mesh::{ArrayType, PrimitiveType};
+use godot::classes::{ArrayMesh, Material, Mesh, MeshInstance3D, PackedScene};
+use godot::obj::IndexEnum;
+use godot::prelude::*;
+use splineworks_geometry::{Problem, RawSurface};
+
+use crate::convert;
+
+#[derive(Default)]
+pub struct Reading {
+    pub surfaces: Vec<RawSurface>,
+    /// Kept alive for the ids in `surfaces`.
+    pub materials: Vec<Gd<Material>>,
+    /// A change to any of these outdates the reading.
+    pub meshes: Vec<Gd<Mesh>>,
+    /// Why some or all of the source is missing.
+    pub omission: Option<Problem>,
+}
+
+impl Reading {
+    pub fn of(source: &Gd<Resource>) -> Self {
+        let mut reading = Self::default();
+        if let Ok(mesh) = source.clone().try_cast::<Mesh>() {
+            reading.add_mesh(mesh, Affine3A::IDENTITY, |_| None);
+        } else if let Ok(scene) = source.clone().try_cast::<PackedScene>() {
+            if let Some(root) = scene.can_instantiate().then(|| scene.instantiate()).flatten() {
+                reading.add_node(&root, Affine3A::IDENTITY);
+                root.free();
+            }
+        } else {
+            reading.omission =
+                Some(Problem::new(format!("it is a {}, and must be a Mesh or a PackedScene.", source.get_class())));
+        }
+        reading
+    }
+
+    fn add_node(&mut self, node: &Gd<Node>, mut transform: Affine3A) {
+        if let Ok(spatial) = node.clone().try_cast::<Node3D>() {
+            if !spatial.is_visible() {
+                return;
+            }
+            transform *= convert::affine(spatial.get_transform());
+        }
+        if crate::nodes::spline_of(node).is_some() {
+            self.omission = Some(Problem::new(format!(
+                "the scene contains a spline ({}), which is left out so that no spline can contain itself. Bake it first.",
+                node.get_name()
+            )));
+        } else if let Ok(instance) = node.clone().try_cast::<MeshInstance3D>()
+            && let Some(mesh) = instance.get_mesh()
+        {
+            self.add_mesh(mesh, transform, |surface| instance.get_active_material(surface));
+        }
+        node.get_children().iter_shared().for_each(|child| self.add_node(&child, transform));
+    }
+
+    fn add_mesh(&mut self, mesh: Gd<Mesh>, transform: Affine3A, overriding: impl Fn(i32) -> Option<Gd<Material>>) {
+        for surface in 0..mesh.get_surface_count() {
+            let primitive = primitive(&mesh, surface);
+            if ![PrimitiveType::TRIANGLES, PrimitiveType::TRIANGLE_STRIP].contains(&primitive) {
+                self.omission = Some(Problem::new("its lines or points are left out; only triangles can be used."));
+                continue;
+            }
+            let material = overriding(surface).or_else(|| mesh.surface_get_material(surface));
+            let mut raw = raw_surface(&mesh.surface_get_arrays(surface));
+            if primitive == PrimitiveType::TRIANGLE_STRIP {
+                raw.unroll_strip();
+            }
+            self.surfaces.push(RawSurface { transform, material: convert::material_id(material.as_ref()), ..raw });
+            self.materials.extend(material);
+        }
+        self.meshes.push(mesh);
+    }
+}
+
+fn primitive(mesh: &Gd<Mesh>, surface: i32) -> PrimitiveType {
+    match mesh.clone().try_cast::<ArrayMesh>() {
+        Ok(mesh) => mesh.surface_get_primitive_type(surface),
+        // Other meshes do not tell scripts, but the renderer knows.
+        Err(mesh) => {
+            let stored = godot::classes::RenderingServer::singleton().mesh_get_surface(mesh.get_rid(), surface);
+            stored.get("primitive").and_then(|primitive| primitive.try_to().ok()).unwrap_or(PrimitiveType::TRIANGLES)
+        }
+    }
+}
+
+fn raw_surface(arrays: &VarArray) -> RawSurface {
+    fn list<T: FromGodot + Default>(arrays: &VarArray, kind: ArrayType) -> T {
+        arrays.get(kind.to_index()).and_then(|array| array.try_to().ok()).unwrap_or_default()
+    }
+    let to_byte = |channel: f32| (channel * 255.0).round() as u8;
+    RawSurface {
+        positions: convert::vec3s(&list(arrays, ArrayType::VERTEX)),
+        normals: convert::vec3s(&list(arrays, ArrayType::NORMAL)),
+        tangents: list::<PackedFloat32Array>(arrays, ArrayType::TANGENT)
+            .as_slice()
+            .chunks_exact(4)
+            .map(Vec4::from_slice)
+            .collect(),
+        uvs: convert::vec2s(&list(arrays, ArrayType::TEX_UV)),
+        colors: (list::<PackedColorArray>(arrays, ArrayType::COLOR).as_slice().iter())
+            .map(|color| [color.r, color.g, color.b, color.a].map(to_byte))
+            .collect(),
+        indices: list::<PackedInt32Array>(arrays, ArrayType::INDEX)
+            .as_slice()
+            .iter()
+            .map(|&index| index as u32)
+            .collect(),
+        ..RawSurface::default()
+    }
+}

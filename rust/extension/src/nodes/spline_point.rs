@@ -1,0 +1,54 @@
+use std::rc::Weak;
+
+use godot::classes::notify::Node3DNotification;
+use godot::classes::{IMarker3D, Marker3D};
+use godot::prelude::*;
+use splineworks_geometry::Detail;
+
+use crate::inspected::inspected;
+use crate::spline::Spline;
+
+inspected! {
+    /// A control point that overrides its spline's settings where it stands.
+    ///
+    /// Any `Node3D` child of a spline is a control point. Use this one to change a corner or the size there.
+    class SplinePoint: Marker3D {
+        /// The radius of the corner at this point. Negative uses the spline's, and zero makes a sharp corner.
+        #[export(range = (-1.0, 10.0, 0.001, or_greater, suffix = "m"))]
+        corner_radius: f64 = -1.0,
+        /// Scales the cross-section here. It blends smoothly from point to point, and zero makes a tip.
+        #[export(range = (0.0, 4.0, 0.001, or_greater))]
+        size: f64 = 1.0,
+    }
+    state {
+        spline: Weak<Spline>,
+    }
+}
+
+impl SplinePoint {
+    pub fn detail(&self) -> Detail {
+        Detail { corner_radius: self.corner_radius as f32, size: self.size as f32, ..Detail::default() }
+    }
+
+    fn edited(&mut self, differs: bool) {
+        if let Some(spline) = self.spline.upgrade().filter(|_| differs) {
+            spline.look_again();
+        }
+    }
+}
+
+#[godot_api]
+impl IMarker3D for SplinePoint {
+    fn on_notification(&mut self, what: Node3DNotification) {
+        match what {
+            Node3DNotification::PARENTED => {
+                let parent = self.base().get_parent();
+                self.spline =
+                    parent.as_ref().and_then(super::spline_of).as_ref().map_or_else(Weak::new, std::rc::Rc::downgrade);
+                self.base_mut().set_notify_local_transform(true);
+            }
+            Node3DNotification::LOCAL_TRANSFORM_CHANGED => self.edited(true),
+            _ => {}
+        }
+    }
+}

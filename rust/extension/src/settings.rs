@@ -1,0 +1,42 @@
+//! The addon's project settings.
+
+use godot::classes::ProjectSettings;
+use godot::prelude::*;
+use splineworks_geometry::Limits;
+
+const MAX_POINTS: &str = "splineworks/limits/max_points";
+const MAX_TRIANGLES: &str = "splineworks/limits/max_triangles";
+const USE_SURFACE_ARRAYS: &str = "splineworks/compatibility/use_surface_arrays";
+/// A surface with more would overflow the engine's 32-bit buffer sizes.
+const TRIANGLE_CEILING: usize = 50_000_000;
+
+pub fn register() {
+    let (mut settings, limits) = (ProjectSettings::singleton(), Limits::default());
+    let defaults = [
+        (MAX_POINTS, (limits.points as i64).to_variant()),
+        (MAX_TRIANGLES, (limits.triangles as i64).to_variant()),
+        (USE_SURFACE_ARRAYS, false.to_variant()),
+    ];
+    for (name, default) in defaults {
+        if !settings.has_setting(name) {
+            settings.set_setting(name, &default);
+        }
+        settings.set_initial_value(name, &default);
+        settings.set_as_basic(name, name != USE_SURFACE_ARRAYS);
+    }
+}
+
+pub fn limits() -> Limits {
+    let (settings, default) = (ProjectSettings::singleton(), Limits::default());
+    let read = |name: &str, default| {
+        settings.get_setting(name).try_to_relaxed::<i64>().map_or(default, |limit| limit.max(0) as usize)
+    };
+    Limits {
+        points: read(MAX_POINTS, default.points),
+        triangles: read(MAX_TRIANGLES, default.triangles).min(TRIANGLE_CEILING),
+    }
+}
+
+pub fn use_surface_arrays() -> bool {
+    ProjectSettings::singleton().get_setting(USE_SURFACE_ARRAYS).booleanize()
+}

@@ -1,0 +1,164 @@
+//! Which children are control points, and where they are.
+
+use std::collections::HashMap;
+use std::rc::Weak;
+
+use godot::classes::{MeshInstance3D, Path3D};
+use godot::prelude::*;
+use splineworks_geometry::{Course, Detail};
+
+use super::Spline;
+use super::watcher::Watch;
+use crate::convert::vec3;
+use crate::nodes::SplinePoint;
+
+/// Nodes that draw, light, collide, sound or film. Splines are among those that draw.
+const CLASSES_WITH_A_JOB: [&str; 13] = [
+    "VisualInstance3D",
+    "Path3D",
+    "CollisionObject3D",
+    "CollisionShape3D",
+    "CollisionPolygon3D",
+    "RayCast3D",
+    "ShapeCast3D",
+    "GridMap",
+    "NavigationRegion3D",
+    "AudioStreamPlayer3D",
+    "AudioListener3D",
+    "Camera3D",
+    "SplineManager",
+];
+
+struct Child {
+    node: Gd<Node3D>,
+    point: Option<Gd<SplinePoint>>,
+    has_a_job: bool,
+    is_top_level: bool,
+    is_control: bool,
+    /// Where it was when last read.
+    transform: Transform3D,
+    watch: Option<Watch>,
+}
+
+impl Child {
+    fn new(node: Gd<Node3D>) -> Self {
+        let point = node.clone().try_cast::<SplinePoint>().ok();
+        let has_a_job =
+            !node.get_scene_file_path().is_empty() || CLASSES_WITH_A_JOB.iter().any(|&class| node.is_class(class));
+        let is_top_level = node.is_set_as_top_level();
+        Self { node, point, has_a_job, is_top_level, is_control: false, transform: Transform3D::IDENTITY, watch: None }
+    }
+
+    /// A `SplinePoint` reports its own moves at once. Others must be watched, and asked.
+    fn is_silent(&self) -> bool {
+        self.is_control && (self.point.is_none() || self.is_top_level)
+    }
+
+    fn current_transform(&self, parent: &Gd<MeshInstance3D>) -> Transform3D {
+        if self.is_top_level { relative_transform(&self.node, parent) } else { self.node.get_transform() }
+    }
+}
+
+#[derive(Default)]
+pub struct ControlPoints {
+    children: Vec<Child>,
+    any_silent: bool,
+}
+
+impl ControlPoints {
+    /// Call after children were added, removed or reordered.
+    pub fn list(&mut self, parent: &Gd<MeshInstance3D>) {
+        let mut known: HashMap<_, _> =
+            self.children.drain(..).map(|child| (child.node.instance_id_unchecked(), child)).collect();
+        self.children = (parent.get_children().iter_shared())
+            .filter_map(|node| known.remove(&node.instance_id()).or_else(|| Some(Child::new(node.try_cast().ok()?))))
+            .collect();
+    }
+
+    pub fn any_moved(&self, parent: &Gd<MeshInstance3D>) -> bool {
+        self.any_silent
+            && self.children.iter().any(|child| child.is_silent() && child.current_transform(parent) != child.transform)
+    }
+
+    /// The positions, and the details if any point has some.
+    pub fn read(&mut self, parent: &Gd<MeshInstance3D>, wants_ups: bool) -> Course {
+        let mut course = Course::default();
+        self.any_silent = false;
+        if self.children.is_empty() {
+            return course;
+        }
+        // Most scenes use neither group, and the tree can say so for all children at once.
+        let tree = parent.get_tree_or_null();
+        let [forced, ignored] = ["spline_point", "spline_ignore"].map(|group| {
+            Some(StringName::from(group)).filter(|group| tree.as_ref().is_none_or(|tree| tree.has_group(group)))
+        });
+        let has_details = wants_ups || self.children.iter().any(|child| child.point.is_some());
+        course.positions.reserve(self.children.len());
+        for child in &mut self.children {
+            let is_in = |group: &Option<StringName>| group.as_ref().is_some_and(|group| child.node.is_in_group(group));
+            child.is_control = !is_in(&ignored) && (!child.has_a_job || is_in(&forced));
+            if !child.is_control {
+                continue;
+            }
+            self.any_silent |= child.is_silent();
+            child.transform = child.current_transform(parent);
+            course.positions.push(vec3(child.transform.origin));
+            if has_details {
+                let detail = child.point.as_ref().map_or_else(Detail::default, |point| point.bind().detail());
+                course.details.push(if wants_ups {
+                    Detail { up: vec3(child.transform.basis.col_b()), ..detail }
+                } else {
+                    detail
+                });
+            }
+        }
+        course
+    }
+
+    pub fn watch(&mut self, spline: &Weak<Spline>) {
+        for child in self.children.iter_mut().filter(|child| child.is_silent() && child.watch.is_none()) {
+            child.watch = Some(Watch::new(&child.node, spline.clone()));
+        }
+    }
+
+    pub fn nodes(&self) -> impl Iterator<Item = &Gd<Node3D>> {
+        self.children.iter().filter(|child| child.is_control).map(|child| &child.node)
+    }
+}
+
+/// The curve of a `Path3D` in the spline's space.
+pub fn read_path(path: &Gd<Path3D>, spline: &Gd<MeshInstance3D>) -> Course {
+    let (mut course, transform) = (Course::default(), relative_transform(path, spline));
+    let Some(curve) = path.get_curve() else { return course };
+    // A tilt turns about the direction of travel, which lowers the right edge.
+    let tilt_to_bank = -transform.basis.determinant().signum();
+    for index in 0..curve.get_point_count() {
+        course.positions.push(vec3(transform * curve.get_point_position(index)));
+        course
+            .handles
+            .push([curve.get_point_in(index), curve.get_point_out(index)].map(|handle| vec3(transform.basis * handle)));
+        course.details.push(Detail { bank: curve.get_point_tilt(index) * tilt_to_bank, ..Detail::default() });
+    }
+    course.closed = curve.is_closed();
+    course
+}
+
+/// `node` as `space` sees it. Only the transforms below their shared ancestor count, so the answer
+/// is the same in and out of the tree, and moving both together changes no bit of it.
+pub fn relative_transform(node: &Gd<impl Inherits<Node3D>>, space: &Gd<impl Inherits<Node3D>>) -> Transform3D {
+    let lineage = |node: Gd<Node3D>| -> Vec<Gd<Node3D>> {
+        std::iter::successors(Some(node), |node| {
+            node.get_parent().filter(|_| !node.is_set_as_top_level())?.try_cast().ok()
+        })
+        .collect()
+    };
+    let (mut from, mut to) = (lineage(node.clone().upcast()), lineage(space.clone().upcast()));
+    while !from.is_empty() && from.last() == to.last() {
+        from.pop();
+        to.pop();
+    }
+    let [from, to] =
+        [from, to].map(|nodes| nodes.iter().fold(Transform3D::IDENTITY, |below, node| node.get_transform() * below));
+    // glam, because a flattened node must give NaN, which is reported, and not a panic.
+    crate::convert::transform(crate::convert::affine(to).inverse()) * from
+}

@@ -1,0 +1,193 @@
+//! The members that `PipeSpline` and `MeshSpline` share.
+
+/// Declares a spline node with its own properties and methods, then the shared ones.
+/// The class provides `recipe`, which reads its own properties.
+macro_rules! spline_node {
+    (
+        $(#[$($class_attribute:tt)*])*
+        class $Class:ident { $($properties:tt)* }
+        api { $($api:tt)* }
+    ) => {
+        $crate::inspected::inspected! {
+            $(#[$($class_attribute)*])*
+            class $Class: MeshInstance3D {
+                $($properties)*
+
+                /// The control points, used when the node has no control point children.
+                #[export_group(name = "Path")]
+                #[export]
+                points: PackedVector3Array = PackedVector3Array::new(),
+                /// When set, this node's curve is the path, with its handles, tilt and closing.
+                #[export]
+                source_path: $crate::inspected::NodeRef<godot::classes::Path3D> = $crate::inspected::NodeRef::NONE,
+                /// Joins the last point to the first.
+                #[export]
+                closed: bool = false,
+                /// The fraction of the length at which the mesh starts. Trimming moves no distance, UV or placement.
+                #[export(range = (0.0, 1.0, 0.001))]
+                trim_start: f64 = 0.0,
+                /// The fraction of the length at which the mesh ends. Animate it to grow the mesh.
+                #[export(range = (0.0, 1.0, 0.001))]
+                trim_end: f64 = 1.0,
+
+                /// Shows any change in the same frame, with one rebuild. When off, the mesh is built once on first
+                /// entering the tree, and after that only by `rebuild()`.
+                #[export_group(name = "Building")]
+                #[export]
+                auto_update: bool = true,
+            }
+            state {
+                #[init(val = $crate::spline::Spline::new(|node| node.cast::<$Class>().bind().snapshot()))]
+                spline: std::rc::Rc<$crate::spline::Spline>,
+            }
+            api {
+                $($api)*
+
+                /// Emitted after each build. An edit made by a handler shows in the next frame.
+                #[signal]
+                fn rebuilt();
+
+                /// Builds the whole mesh now. It works outside the tree too.
+                #[func(gd_self)]
+                fn rebuild(this: Gd<Self>) {
+                    Self::spline_of(&this).rebuild();
+                }
+
+                /// Removes the mesh until the next change or `rebuild()`. The points stay.
+                #[func(gd_self)]
+                fn clear(this: Gd<Self>) {
+                    Self::spline_of(&this).clear();
+                }
+
+                /// The length of the whole path in metres, whatever the trim.
+                #[func(gd_self)]
+                fn get_length(this: Gd<Self>) -> f64 {
+                    Self::spline_of(&this).path().map_or(0.0, |path| path.length())
+                }
+
+                /// The orthonormal frame at a distance along the path, in local space: -Z is forward and +Y up.
+                /// The distance wraps on a loop, and is clamped otherwise.
+                #[func(gd_self)]
+                fn sample(this: Gd<Self>, distance: f64) -> Transform3D {
+                    Self::spline_of(&this).sample(distance)
+                }
+
+                /// The distance along the path that is closest to a point in local space. If `near` is not
+                /// negative, only the path within `window` metres of that distance is searched, which keeps a
+                /// vehicle on its own level at a crossing.
+                #[func(gd_self)]
+                fn get_closest_distance(
+                    this: Gd<Self>,
+                    local_point: Vector3,
+                    #[opt(default = -1.0)] near: f64,
+                    #[opt(default = 50.0)] window: f64,
+                ) -> f64 {
+                    Self::spline_of(&this).closest_distance(local_point, near, window)
+                }
+
+                /// The mesh of each chunk, in local space and in order along the path. The first is `mesh`.
+                #[func]
+                fn get_chunk_meshes(&self) -> Array<Gd<godot::classes::ArrayMesh>> {
+                    self.spline().chunk_meshes()
+                }
+
+                /// The fittings or tiles of the last build. Each has a `kind`, a local `transform` whose -Z
+                /// runs along the path, a `distance`, and the index of its `template`.
+                #[func]
+                fn get_placements(&self) -> Array<VarDictionary> {
+                    self.spline().placements()
+                }
+
+                /// The number of vertices in all chunks.
+                #[func]
+                fn get_vertex_count(&self) -> i64 {
+                    self.spline().counts().0
+                }
+
+                /// The number of triangles in all chunks.
+                #[func]
+                fn get_triangle_count(&self) -> i64 {
+                    self.spline().counts().1
+                }
+
+                /// What was repaired or refused, and why. The editor shows the same beside the node.
+                #[func(gd_self)]
+                fn get_warnings(this: Gd<Self>) -> PackedStringArray {
+                    Self::spline_of(&this).warnings()
+                }
+
+                #[func(gd_self)]
+                fn _update_spline(this: Gd<Self>) {
+                    Self::spline_of(&this).update();
+                }
+
+                #[func]
+                fn _source_changed(&self) {
+                    self.spline().settings_changed();
+                }
+            }
+        }
+
+        impl $Class {
+            pub fn spline(&self) -> std::rc::Rc<$crate::spline::Spline> {
+                self.spline.of(self.base().instance_id())
+            }
+
+            /// Leaves the node unborrowed, for calls that may come back to it.
+            pub fn spline_of(this: &Gd<Self>) -> std::rc::Rc<$crate::spline::Spline> {
+                this.bind().spline.of(this.instance_id())
+            }
+
+            fn edited(&mut self, differs: bool) {
+                if differs {
+                    self.spline().edited(self.auto_update);
+                }
+            }
+
+            fn snapshot(&self) -> $crate::spline::Snapshot {
+                let mut sources = $crate::spline::Sources::default();
+                let limits = $crate::settings::limits();
+                let mut course = splineworks_geometry::Course::through($crate::convert::vec3s(&self.points));
+                course.closed = self.closed;
+                $crate::spline::Snapshot {
+                    recipe: self.recipe(&mut sources),
+                    options: splineworks_geometry::Options {
+                        limits,
+                        trim: [self.trim_start, 1.0 - self.trim_end],
+                        ..Default::default()
+                    },
+                    course,
+                    source_path: self.source_path.clone(),
+                    sources,
+                }
+            }
+        }
+
+        #[godot_api]
+        impl godot::classes::IMeshInstance3D for $Class {
+            fn on_notification(&mut self, what: godot::classes::notify::Node3DNotification) {
+                if $crate::spline::Spline::NOTIFICATIONS.contains(&what) {
+                    let spline = self.spline();
+                    let _allows_calls_back = self.base_mut();
+                    spline.notify(what);
+                }
+            }
+
+            fn on_set(&mut self, property: StringName, value: Variant) -> bool {
+                self.spline().property_set(&property, &value);
+                false
+            }
+
+            fn on_validate_property(&self, property: &mut godot::register::info::PropertyInfo) {
+                if property.property_name == "mesh" {
+                    property.usage = godot::register::info::PropertyUsageFlags::NONE;
+                }
+            }
+
+            fn get_configuration_warnings(&self) -> PackedStringArray {
+                self.spline().warnings()
+            }
+        }
+    };
+}
+pub(crate) use spline_node;

@@ -1,0 +1,68 @@
+//! A node's settings as plain data, and the resources that they were read from.
+
+use godot::classes::{Material, Path3D};
+use godot::prelude::*;
+use splineworks_geometry::{Course, Limits, MaterialId, Options, Path, Pipe, Plan, Result, Warnings};
+
+use crate::convert;
+use crate::inspected::NodeRef;
+
+#[derive(Clone)]
+pub enum Recipe {
+    Pipe(Pipe),
+}
+
+impl Recipe {
+    pub fn measure(&self, course: &Course, limits: &Limits, warnings: &mut Warnings) -> Result<Path> {
+        match self {
+            Self::Pipe(pipe) => pipe.measure(course, limits, warnings),
+        }
+    }
+
+    pub fn plan(&self, path: &Path, options: &Options) -> Plan {
+        match self {
+            Self::Pipe(pipe) => pipe.plan(path, options),
+        }
+    }
+}
+
+/// The resources that a snapshot depends on, and what was wrong with them.
+#[derive(Default)]
+pub struct Sources {
+    pub watched: Vec<Gd<Resource>>,
+    pub warnings: Warnings,
+    materials: Vec<Gd<Material>>,
+}
+
+impl Sources {
+    /// The spline updates when this resource changes.
+    pub fn watch(&mut self, resource: &Gd<impl Inherits<Resource>>) {
+        let resource = resource.clone().upcast();
+        if !self.watched.contains(&resource) {
+            self.watched.push(resource);
+        }
+    }
+
+    /// Keeps the material alive for as long as the snapshot.
+    pub fn material(&mut self, material: Option<&Gd<Material>>) -> MaterialId {
+        self.materials.extend(material.cloned());
+        convert::material_id(material)
+    }
+}
+
+pub struct Snapshot {
+    pub recipe: Recipe,
+    pub options: Options,
+    /// The path when there are no control children and no `source_path`.
+    pub course: Course,
+    pub source_path: NodeRef<Path3D>,
+    pub sources: Sources,
+}
+
+impl Snapshot {
+    /// The signals that outdate this snapshot.
+    pub fn signals(&self) -> Vec<(Gd<Object>, &'static str)> {
+        let resources = self.sources.watched.iter().map(|resource| (resource.clone().upcast(), "changed"));
+        resources.chain(self.source_path.get().map(|path| (path.upcast(), "curve_changed"))).collect()
+    }
+}

@@ -1,0 +1,126 @@
+//! Fills planned surfaces into the engine's own buffers, and hands them to an `ArrayMesh`.
+
+use std::sync::OnceLock;
+
+use godot::classes::mesh::{ArrayType, PrimitiveType};
+use godot::classes::{ArrayMesh, ClassDb};
+use godot::obj::IndexEnum;
+use godot::prelude::*;
+use splineworks_geometry::{self as geometry, Bounds, Buffers, Chunk, Layout, MaterialId, Vertex};
+
+use crate::{convert, settings};
+
+/// The engine pads a flat box by this much itself, but only on its array path.
+const MIN_THICKNESS: f32 = 1e-5;
+
+pub struct Filled {
+    material: MaterialId,
+    pub layout: Layout,
+    bytes: Buffers<PackedByteArray>,
+    bounds: Bounds,
+}
+
+/// The surfaces of each chunk.
+pub fn fill(chunks: &[&Chunk]) -> Vec<Vec<Filled>> {
+    let sized = |size: usize| {
+        let mut bytes = PackedByteArray::new();
+        bytes.resize(size);
+        bytes
+    };
+    let allocate = |surface: &geometry::Surface| {
+        let Buffers { vertices, attributes, indices } = surface.layout.byte_sizes();
+        let bytes = Buffers { vertices: sized(vertices), attributes: sized(attributes), indices: sized(indices) };
+        Filled { material: surface.material, layout: surface.layout, bytes, bounds: Bounds::EMPTY }
+    };
+    let mut filled: Vec<Vec<Filled>> =
+        chunks.iter().map(|chunk| chunk.surfaces.iter().map(allocate).collect()).collect();
+    let lent = filled.iter_mut().flatten().map(|Filled { bytes, .. }| Buffers {
+        vertices: bytes.vertices.as_mut_slice(),
+        attributes: bytes.attributes.as_mut_slice(),
+        indices: bytes.indices.as_mut_slice(),
+    });
+    let bounds = geometry::fill(chunks.iter().flat_map(|chunk| &chunk.surfaces).zip(lent).collect());
+    filled.iter_mut().flatten().zip(bounds).for_each(|(surface, bounds)| surface.bounds = bounds);
+    filled
+}
+
+/// Replaces all of the mesh's surfaces. The caller decides when to emit `changed`.
+pub fn upload(mesh: &mut Gd<ArrayMesh>, surfaces: &[Filled]) {
+    if engine_reads_our_format() && !settings::use_surface_arrays() {
+        let packed: VarArray = surfaces.iter().map(|surface| surface.packed().to_variant()).collect();
+        return mesh.set("_surfaces", &packed.to_variant());
+    }
+    mesh.clear_surfaces();
+    for (surface, index) in surfaces.iter().zip(0..) {
+        mesh.add_surface_from_arrays(PrimitiveType::TRIANGLES, &surface.arrays());
+        mesh.surface_set_material(index, convert::material(surface.material).as_ref());
+    }
+}
+
+fn engine_reads_our_format() -> bool {
+    static MATCHES: OnceLock<bool> = OnceLock::new();
+    *MATCHES.get_or_init(|| {
+        let version =
+            ClassDb::singleton().class_get_integer_constant("RenderingServer", "ARRAY_FLAG_FORMAT_CURRENT_VERSION");
+        version as u64 == geometry::FORMAT_VERSION
+    })
+}
+
+impl Filled {
+    fn packed(&self) -> VarDictionary {
+        let size = self.bounds.size().max(glam::Vec3A::splat(MIN_THICKNESS));
+        let mut surface = vdict! {
+            "format" => self.layout.format() as i64,
+            "primitive" => PrimitiveType::TRIANGLES.ord(),
+            "vertex_data" => &self.bytes.vertices,
+            "vertex_count" => self.layout.vertices as i64,
+            "attribute_data" => &self.bytes.attributes,
+            "index_data" => &self.bytes.indices,
+            "index_count" => 3 * self.layout.triangles as i64,
+            "aabb" => Aabb::new(convert::vector3(self.bounds.min), convert::vector3(size)),
+        };
+        if let Some(material) = convert::material(self.material) {
+            surface.set("material", &material);
+        }
+        surface
+    }
+
+    fn arrays(&self) -> VarArray {
+        let Buffers { vertices, attributes, indices } = &self.bytes;
+        let mesh = self.layout.decode(Buffers {
+            vertices: vertices.as_slice(),
+            attributes: attributes.as_slice(),
+            indices: indices.as_slice(),
+        });
+        let vectors = |get: fn(&Vertex) -> glam::Vec3| {
+            convert::packed_vector3s(&mesh.vertices.iter().map(get).collect::<Vec<_>>()).to_variant()
+        };
+        let uvs = |get: fn(&Vertex) -> glam::Vec2| {
+            mesh.vertices
+                .iter()
+                .map(|vertex| Vector2::from_array(get(vertex).into()))
+                .collect::<PackedVector2Array>()
+                .to_variant()
+        };
+        let tangents: PackedFloat32Array =
+            mesh.vertices.iter().flat_map(|vertex| vertex.tangent.extend(vertex.handedness).to_array()).collect();
+        let indices: PackedInt32Array = mesh.triangles.as_flattened().iter().map(|&index| index as i32).collect();
+
+        let mut arrays = VarArray::new();
+        arrays.resize(ArrayType::MAX.ord() as usize, &Variant::nil());
+        let mut set = |kind: ArrayType, array: Variant| arrays.set(kind.to_index(), &array);
+        set(ArrayType::VERTEX, vectors(|vertex| vertex.position));
+        set(ArrayType::NORMAL, vectors(|vertex| vertex.normal));
+        set(ArrayType::TANGENT, tangents.to_variant());
+        set(ArrayType::TEX_UV, uvs(|vertex| vertex.uv));
+        set(ArrayType::INDEX, indices.to_variant());
+        if self.layout.has_uv2 {
+            set(ArrayType::TEX_UV2, uvs(|vertex| vertex.uv2));
+        }
+        if self.layout.has_colors {
+            let colors = mesh.vertices.iter().map(|&Vertex { color: [r, g, b, a], .. }| Color::from_rgba8(r, g, b, a));
+            set(ArrayType::COLOR, colors.collect::<PackedColorArray>().to_variant());
+        }
+        arrays
+    }
+}

@@ -1,0 +1,228 @@
+//! Turns places on a path into rings for one layer, with mitres at the path's kinks.
+
+use glam::{Vec2, Vec3A};
+
+use super::ring::Ring;
+use super::stops::{Accuracy, Girth, Stop, margin, stops, with_stops_at};
+use crate::limits::Budget;
+use crate::path::rotation::rolled;
+use crate::path::span::Joint;
+use crate::path::{Frame, MITRE_LIMIT, Path};
+use crate::problem::Result;
+
+/// A section scaled by less than this is a point.
+const PINCHED_SIZE: f32 = 1e-4;
+
+/// Where a layer sits on the path.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(crate) struct Seat {
+    pub offset: Vec2,
+    /// A fraction of the width, from the middle to the right.
+    pub across: f32,
+    /// When set, the section was drawn for this width and stretches with the path's. Otherwise it scales with size.
+    pub drawn_width: Option<f32>,
+}
+
+impl Seat {
+    /// The girth of a section that reaches `radius` from its origin.
+    pub fn girth(&self, path: &Path, radius: f32, edge: f32) -> Girth {
+        let (size, width) = (path.tracks.size.max(), path.tracks.width.max());
+        let (scale, response) = match self.drawn_width {
+            Some(drawn) => ((width / drawn).max(1.0), Vec2::new(0.0, radius / drawn + self.across.abs())),
+            None => (size, Vec2::new(radius, self.across.abs())),
+        };
+        let reach = radius * scale + self.offset.length() + self.across.abs() * width;
+        Girth { reach: reach.max(1e-6), edge: (edge * scale).max(1e-6), response }
+    }
+}
+
+/// A kink whose lean and roll are eased into the rings around it, so that none of them cross.
+#[derive(Clone, Copy, Debug)]
+struct Mitre {
+    distance: f64,
+    /// Before and after the kink: the other leg's direction over one plus the turn's cosine.
+    lean: [Vec3A; 2],
+    roll: f32,
+    zone: [f64; 2],
+}
+
+pub(crate) struct Guide<'a> {
+    pub path: &'a Path,
+    pub girth: Girth,
+    seat: Seat,
+    range: [f64; 2],
+    /// Kinks with a smaller cosine get a ring for each side, and so a hard edge.
+    hard_cos: f32,
+    mitres: Vec<Mitre>,
+    max_twist: f32,
+}
+
+impl<'a> Guide<'a> {
+    pub fn new(path: &'a Path, seat: Seat, girth: Girth, range: [f64; 2], hard_cos: f32, accuracy: &Accuracy) -> Self {
+        let max_twist = accuracy.max_twist(&girth);
+        let mut guide = Self { path, girth, seat, range, hard_cos, mitres: Vec::new(), max_twist };
+        guide.find_mitres();
+        guide
+    }
+
+    pub fn is_loop(&self) -> bool {
+        self.path.closed && self.range[0] <= 0.0 && self.range[1] >= self.path.length()
+    }
+
+    fn find_mitres(&mut self) {
+        let (path, reach) = (self.path, f64::from(self.girth.reach));
+        let inner = [self.range[0] + margin(path, self.range[0]), self.range[1] - margin(path, self.range[1])];
+        let (first, last) = (path.span_at(self.range[0]), path.span_at(self.range[1]));
+        for (span, index) in path.spans[first..=last].iter().zip(first..).filter(|(span, _)| span.joint == Joint::Kink)
+        {
+            let cos = path.kink_cos(index);
+            let twists = span.kink_roll.abs() > 2.0 * self.max_twist;
+            let in_range = (inner[0]..inner[1]).contains(&span.start) || (index == 0 && self.is_loop());
+            if !in_range || (cos >= self.hard_cos && !twists) {
+                continue;
+            }
+            let mut mitre = Mitre { distance: span.start, lean: [Vec3A::ZERO; 2], roll: 0.0, zone: [0.0; 2] };
+            if cos >= MITRE_LIMIT {
+                let depth = f64::from(((1.0 - cos).max(0.0) / (1.0 + cos)).sqrt());
+                mitre.zone = [reach * (2.0 * depth).max(if twists { 4.0 } else { 1e-3 }); 2];
+                mitre.lean =
+                    [span.forward[0], path.spans[path.span_before(index)].forward[1]].map(|other| other / (1.0 + cos));
+                mitre.roll = span.kink_roll;
+            }
+            self.mitres.push(mitre);
+        }
+        if let Some(&seam) = self.mitres.first().filter(|mitre| mitre.distance == 0.0) {
+            self.mitres.push(Mitre { distance: path.length(), ..seam });
+        }
+        for index in 0..self.mitres.len() {
+            let before = index.checked_sub(1).map_or(0.0, |before| self.mitres[before].distance);
+            let after = self.mitres.get(index + 1).map_or(path.length(), |after| after.distance);
+            let Mitre { distance, zone, .. } = &mut self.mitres[index];
+            *zone = [zone[0].min(*distance - before), zone[1].min(after - *distance)];
+        }
+    }
+
+    /// The stops that the shape needs, and one at each of the sorted `cuts`.
+    pub fn stops(&self, accuracy: &Accuracy, cuts: impl Iterator<Item = f64>, budget: &Budget) -> Result<Vec<Stop>> {
+        let steps = |mitre: &Mitre| (0.5 * mitre.roll.abs() / self.max_twist).ceil() as u32;
+        let twisting = self.mitres.iter().filter(|mitre| steps(mitre) > 1);
+        let stops = stops(self.path, self.range, accuracy, &self.girth, budget)?;
+        budget.check(
+            stops.len() as f64 - 1.0 + twisting.clone().map(|mitre| 2.0 * f64::from(steps(mitre))).sum::<f64>(),
+        )?;
+        let mut twist_stops: Vec<f64> = twisting
+            .flat_map(|mitre| {
+                let shares = (1..=steps(mitre)).map(|step| f64::from(step) / f64::from(steps(mitre)));
+                shares
+                    .flat_map(|share| [mitre.distance - mitre.zone[0] * share, mitre.distance + mitre.zone[1] * share])
+            })
+            .collect();
+        twist_stops.sort_by(f64::total_cmp);
+        Ok(with_stops_at(with_stops_at(stops, self.path, twist_stops.into_iter()), self.path, cuts))
+    }
+
+    pub fn rings(&self, stops: &[Stop]) -> Vec<Ring> {
+        let mut rings = Vec::with_capacity(stops.len() + self.mitres.len());
+        for (index, stop) in stops.iter().enumerate() {
+            let span = &self.path.spans[stop.span as usize];
+            let is_inner = index > 0 && index + 1 < stops.len();
+            if is_inner && span.joint == Joint::Kink && stop.distance == span.start {
+                let (arriving, leaving) = self.kink(stop.span as usize);
+                rings.push(arriving);
+                rings.extend(leaving);
+            } else {
+                rings.push(self.ring(stop.span as usize, stop.distance));
+            }
+        }
+        let (last, mut opens) = (rings.len() - 1, Ring::OPENS);
+        if self.is_loop() {
+            let (arriving, leaving) =
+                if self.path.spans[0].joint == Joint::Kink { self.kink(0) } else { (rings[0], None) };
+            rings[last] = Ring { distance: self.path.length(), ..arriving };
+            rings[0] = Ring { distance: 0.0, ..leaving.unwrap_or(arriving) };
+            opens = 0;
+        }
+        rings[0].flags |= Ring::DETACHED | opens;
+        rings
+    }
+
+    #[inline]
+    pub fn ring(&self, span: usize, distance: f64) -> Ring {
+        let mut frame = self.path.frame(span, distance);
+        let lean = if self.mitres.is_empty() { Vec3A::ZERO } else { self.ease(&mut frame, span, distance) };
+        self.seated(&frame, lean, distance)
+    }
+
+    /// Rolls the frame towards the mitres on either side, and returns the lean that they ask for.
+    fn ease(&self, frame: &mut Frame, span: usize, distance: f64) -> Vec3A {
+        let next = self.mitres.partition_point(|mitre| mitre.distance <= self.path.spans[span].start);
+        let (mut lean, mut roll) = (Vec3A::ZERO, 0.0);
+        for (mitre, side, sign) in [(self.mitres.get(next), 0, 0.5), (self.mitres[..next].last(), 1, -0.5)] {
+            let Some(mitre) = mitre.filter(|mitre| (mitre.distance - distance).abs() < mitre.zone[side]) else {
+                continue;
+            };
+            let weight = (1.0 - (mitre.distance - distance).abs() / mitre.zone[side]) as f32;
+            lean += mitre.lean[side] * weight;
+            roll += sign * mitre.roll * weight;
+            if mitre.roll.abs() > 2.0 * self.max_twist {
+                frame.twist += 0.5 * mitre.roll / mitre.zone[side] as f32;
+            }
+        }
+        frame.up = rolled(frame.up, frame.forward, roll);
+        lean
+    }
+
+    /// The ring in which two spans meet and, unless both share it, the one that the second starts from.
+    #[inline]
+    pub fn kink(&self, span: usize) -> (Ring, Option<Ring>) {
+        let (after, before) = (&self.path.spans[span], self.path.span_before(span));
+        let (distance, arrival) = (after.start, self.path.spans[before].end());
+        let mut frame = self.path.frame(before, arrival);
+        let cos = frame.forward.dot(after.forward[0]);
+        if cos < MITRE_LIMIT {
+            let mut leaving = self.ring(span, distance);
+            leaving.flags |= Ring::DETACHED | Ring::OPENS;
+            return (self.ring(before, arrival), Some(leaving));
+        }
+        frame.up = rolled(frame.up, frame.forward, 0.5 * after.kink_roll);
+        let mut arriving = self.seated(&frame, after.forward[0] / (1.0 + cos), distance);
+        if cos >= self.hard_cos {
+            arriving.forward = (frame.forward + after.forward[0]).normalize().into();
+            arriving.lead = 0.0;
+            return (arriving, None);
+        }
+        let Ring { forward, flow, .. } = self.ring(span, distance);
+        (
+            arriving,
+            Some(Ring { forward, flow, lead: -arriving.lead, flags: arriving.flags | Ring::DETACHED, ..arriving }),
+        )
+    }
+
+    /// `lean` slides each point back along the path by its dot product with the point's offset.
+    #[inline]
+    fn seated(&self, frame: &Frame, lean: Vec3A, distance: f64) -> Ring {
+        let Frame { forward, up, twist, size, width, .. } = *frame;
+        let right = frame.right();
+        let slide = -Vec2::new(right.dot(lean), up.dot(lean));
+        let (x, y) = (right + forward * slide.x, up + forward * slide.y);
+        let offset = self.seat.offset + Vec2::X * (self.seat.across * width.value);
+        let (scale, growth) = match self.seat.drawn_width {
+            Some(drawn) => (Vec2::new(width.value / drawn, 1.0), Vec2::new(width.rate / drawn, 0.0)),
+            None => (Vec2::splat(size.value.max(PINCHED_SIZE)), Vec2::splat(size.rate)),
+        };
+        let drift = offset.perp() * twist + Vec2::X * (self.seat.across * width.rate);
+        let flow = [drift, Vec2::new(growth.x, twist * scale.x), Vec2::new(-twist * scale.y, growth.y)];
+        let per_scale = scale.recip();
+        let pinched = self.seat.drawn_width.is_none() && size.value <= PINCHED_SIZE;
+        Ring {
+            distance,
+            origin: (frame.position.as_vec3a() + (x * offset.x + y * offset.y)).into(),
+            x: (x * scale.x).into(),
+            y: (y * scale.y).into(),
+            forward: forward.into(),
+            flow: flow.map(|velocity| velocity * per_scale),
+            lead: slide.dot(offset),
+            flags: if pinched { Ring::PINCHED } else { 0 },
+        }
+    }
+}

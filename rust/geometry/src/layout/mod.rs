@@ -1,0 +1,9 @@
+//! Where rings and chunk cuts go along a measured path.
+
+mod guide;
+mod ring;
+mod stops;
+
+pub(crate) use guide::{Guide, Seat};
+pub(crate) use ring::Ring;
+pub(crate) use stops::{Accuracy, Girth, Stop, margin};

@@ -1,0 +1,277 @@
+//! The distances along a path at which a mesh needs a ring.
+
+use glam::{DVec3, Vec2, Vec3A, Vec4};
+
+use crate::course::precision;
+use crate::limits::Budget;
+use crate::path::Path;
+use crate::path::span::{Joint, Kind, Span};
+use crate::problem::Result;
+
+/// The step along a curve when rings are not skipped by angle.
+const USUAL_TURN: f32 = 5.0 * std::f32::consts::PI / 180.0;
+
+/// How closely a mesh must follow its path.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Accuracy {
+    pub tolerance: f32,
+    /// The most that the path turns between rings, in radians. Zero skips no ring.
+    pub max_turn: f32,
+    /// Zero has no limit.
+    pub max_length: f64,
+}
+
+/// The size of what is carried along the path, which decides what a turn or a twist costs.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Girth {
+    /// The greatest distance from the path.
+    pub reach: f32,
+    /// The longest edge across the path.
+    pub edge: f32,
+    /// How far the mesh moves for a unit change of size, and of width.
+    pub response: Vec2,
+}
+
+impl Accuracy {
+    fn step_turn(&self) -> f32 {
+        if self.max_turn > 0.0 { self.max_turn.max(USUAL_TURN / 5.0) } else { USUAL_TURN }
+    }
+
+    /// A twisted quad folds along its diagonal, and its corners cut across their arcs.
+    pub fn max_twist(&self, girth: &Girth) -> f32 {
+        let by_fold = 4.0 * self.tolerance / girth.edge;
+        let by_arc = (8.0 * self.tolerance / girth.reach).sqrt();
+        by_fold.min(by_arc).min(self.max_turn.max(USUAL_TURN)).max(1e-3)
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Stop {
+    pub distance: f64,
+    pub span: u32,
+}
+
+/// A stretch of one span in which every track is one cubic.
+struct Cell {
+    from: f64,
+    to: f64,
+    /// How far the true shape bulges from a straight run between the ends.
+    bulge: f32,
+    turn: f32,
+    twist: f32,
+    /// The shifts that size and width cause at each end.
+    shifts: [Vec2; 2],
+}
+
+/// The rings skipped since the last one kept. Each narrows the slopes that a straight run from
+/// there may have, so testing the next takes constant time (the swinging door method).
+struct Run {
+    distance: f64,
+    position: DVec3,
+    forward: Vec3A,
+    up: Vec3A,
+    shift: Vec2,
+    twist: f32,
+    /// The bulge of the newest cell.
+    bulge: f32,
+    slopes: [Vec4; 2],
+}
+
+struct Placer<'a> {
+    path: &'a Path,
+    accuracy: &'a Accuracy,
+    girth: &'a Girth,
+    max_twist: f32,
+    min_cos: f32,
+}
+
+/// Rings from `from` to `to`, both included. Those between do not move when the ends do.
+pub(crate) fn stops(
+    path: &Path,
+    [from, to]: [f64; 2],
+    accuracy: &Accuracy,
+    girth: &Girth,
+    budget: &Budget,
+) -> Result<Vec<Stop>> {
+    let placer = Placer {
+        path,
+        accuracy,
+        girth,
+        max_twist: accuracy.max_twist(girth),
+        min_cos: accuracy.max_turn.min(1.0).cos(),
+    };
+    let inner = [from + margin(path, from), to - margin(path, to)];
+    let first = path.span_at(inner[0].min(0.5 * (from + to)));
+    let last = path.span_at(inner[1]).max(first);
+    let mut stops = Vec::with_capacity(last - first + 2);
+    stops.push(Stop { distance: from.max(path.spans[first].start), span: first as u32 });
+
+    let mut keys = &path.tracks.keys[..];
+    let mut run: Option<Run> = None;
+    let mut was_stepped = false;
+    for (span, index) in path.spans[first..=last].iter().zip(first as u32..) {
+        let keep = |stops: &mut Vec<Stop>, distance: f64| {
+            if distance > inner[0] && distance < inner[1] {
+                stops.push(Stop { distance, span: index });
+            }
+        };
+        let is_stepped = span.kind == Kind::Stepped;
+        if is_stepped && accuracy.max_length == 0.0 {
+            if span.joint != Joint::Smooth || !was_stepped {
+                keep(&mut stops, span.start);
+            }
+            (run, was_stepped) = (None, true);
+            continue;
+        }
+        was_stepped = is_stepped;
+        let mut start = span.start;
+        while start < span.end() {
+            let end = next_key(&mut keys, start, span).unwrap_or(span.end());
+            let cell = placer.cell(span, start, end);
+            let steps = placer.steps(span, &cell);
+            if steps > 1.0 {
+                budget.check(stops.len() as f64 + steps)?;
+                let length = (end - start) / steps;
+                (0..steps as u32).for_each(|step| keep(&mut stops, start + length * f64::from(step)));
+                run = None;
+            } else if is_stepped || !run.as_mut().is_some_and(|run| placer.extend(run, span, &cell)) {
+                keep(&mut stops, start);
+                run = Some(Run::new(span, &cell));
+            }
+            start = end;
+        }
+    }
+    stops.push(Stop { distance: to.min(path.spans[last].end()), span: last as u32 });
+    budget.check(stops.len() as f64 - 1.0)?;
+    Ok(stops)
+}
+
+/// Rings closer together than this would make slivers.
+pub(crate) fn margin(path: &Path, distance: f64) -> f64 {
+    let span = &path.spans[path.span_at(distance)];
+    8.0 * precision(span.position(span.fraction(distance)))
+}
+
+#[inline]
+fn next_key(keys: &mut &[f64], after: f64, span: &Span) -> Option<f64> {
+    keys.first()?;
+    let margin = 8.0 * precision(span.to.abs().max(span.from.abs()));
+    while keys.first().is_some_and(|&key| key < after + margin) {
+        *keys = &keys[1..];
+    }
+    keys.first().copied().filter(|&key| key < span.end() - margin)
+}
+
+impl Placer<'_> {
+    #[inline]
+    fn cell(&self, span: &Span, from: f64, to: f64) -> Cell {
+        let length = (to - from) as f32;
+        let share = length / span.length as f32;
+        let turn = if span.kind == Kind::Curve { span.peak_turn() * share } else { 0.0 };
+        let bulge = turn * (length + self.girth.reach * turn) * 0.125;
+        let mut cell = Cell { from, to, bulge, turn, twist: span.twist.abs() * share, shifts: [Vec2::ZERO; 2] };
+        if !self.path.tracks.keys.is_empty() {
+            self.add_tracks(&mut cell);
+        }
+        cell
+    }
+
+    fn add_tracks(&self, cell: &mut Cell) {
+        let (tracks, length) = (&self.path.tracks, (cell.to - cell.from) as f32);
+        let weights = self.girth.response.extend(self.girth.reach);
+        let [(start, start_rate), (end, end_rate)] = [cell.from, cell.to].map(|distance| {
+            let levels = [tracks.size.at(distance), tracks.width.at(distance), tracks.roll(distance)];
+            (glam::Vec3::from(levels.map(|level| level.value)), glam::Vec3::from(levels.map(|level| level.rate)))
+        });
+        let change = end - start;
+        let (a, b) = (start_rate * length - change, end_rate * length - change);
+        cell.bulge += (a + a + b).abs().max((a + b + b).abs()).dot(weights) * 0.25;
+        cell.twist += change.z.abs() + 0.5 * a.z.abs().max(b.z.abs());
+        cell.shifts = [start, end].map(|values| (values * weights).truncate());
+    }
+
+    #[inline]
+    fn steps(&self, span: &Span, cell: &Cell) -> f64 {
+        let Accuracy { tolerance, max_length, .. } = *self.accuracy;
+        let (length, step_turn) = (cell.to - cell.from, self.accuracy.step_turn());
+        if max_length == 0.0 && cell.bulge <= tolerance && cell.turn <= step_turn && cell.twist <= self.max_twist {
+            return 1.0;
+        }
+        let by_shape = (cell.bulge / tolerance).sqrt().max(cell.turn / step_turn).max(cell.twist / self.max_twist);
+        let by_shape = f64::from(by_shape).min(length / (8.0 * precision(span.to)));
+        let by_length = if max_length > 0.0 { length / max_length } else { 0.0 };
+        // Truncation, because `ceil` is a library call on baseline x86-64.
+        (by_shape.max(by_length) + 0.999_9) as u64 as f64
+    }
+
+    /// Whether the ring at the start of `cell` can be skipped. If so, the run takes the cell in.
+    #[inline]
+    fn extend(&self, run: &mut Run, span: &Span, cell: &Cell) -> bool {
+        let Accuracy { tolerance, max_turn, max_length } = *self.accuracy;
+        let turned = span.forward[0].dot(run.forward).min(span.forward[1].dot(run.forward));
+        if turned < self.min_cos || max_turn == 0.0 || (max_length > 0.0 && cell.to - run.distance > max_length) {
+            return false;
+        }
+        let twist = run.twist + cell.twist + if cell.from == span.start { span.kink_roll.abs() } else { 0.0 };
+        let slack = 0.5 * (tolerance - cell.bulge.max(run.bulge) - twist * self.girth.reach);
+        if slack <= 0.0 {
+            return false;
+        }
+        let right = run.forward.cross(run.up);
+        let state = |distance: f64, shift: Vec2| {
+            let offset = (span.position(span.fraction(distance)) - run.position).as_vec3a();
+            let shift = shift - run.shift;
+            (
+                Vec4::new(offset.dot(right), offset.dot(run.up), shift.x, shift.y),
+                ((distance - run.distance) as f32).recip(),
+            )
+        };
+        let (skipped, per_metre) = state(cell.from, cell.shifts[0]);
+        let slopes =
+            [run.slopes[0].max((skipped - slack) * per_metre), run.slopes[1].min((skipped + slack) * per_metre)];
+        let (end, per_metre) = state(cell.to, cell.shifts[1]);
+        let fits = ((end * per_metre).cmpge(slopes[0]) & (end * per_metre).cmple(slopes[1])).all();
+        if fits {
+            (run.slopes, run.twist, run.bulge) = (slopes, twist, cell.bulge);
+        }
+        fits
+    }
+}
+
+impl Run {
+    #[inline]
+    fn new(span: &Span, cell: &Cell) -> Self {
+        let (position, forward, up) = span.pose(span.fraction(cell.from));
+        let slopes = [Vec4::NEG_INFINITY, Vec4::INFINITY];
+        Self {
+            distance: cell.from,
+            position,
+            forward,
+            up,
+            shift: cell.shifts[0],
+            twist: cell.twist,
+            bulge: cell.bulge,
+            slopes,
+        }
+    }
+}
+
+/// Adds a stop at each of the sorted `distances` that has none close by.
+pub(crate) fn with_stops_at(stops: Vec<Stop>, path: &Path, distances: impl Iterator<Item = f64>) -> Vec<Stop> {
+    let mut distances = distances.peekable();
+    if distances.peek().is_none() {
+        return stops;
+    }
+    let mut merged: Vec<Stop> = Vec::with_capacity(stops.len() + distances.size_hint().0);
+    for stop in stops {
+        while let Some(distance) = distances.next_if(|&distance| distance < stop.distance) {
+            let Some(previous) = merged.last() else { continue };
+            let clearance = margin(path, distance);
+            if distance - previous.distance > clearance && stop.distance - distance > clearance {
+                merged.push(Stop { distance, span: path.span_at(distance) as u32 });
+            }
+        }
+        merged.push(stop);
+    }
+    merged
+}

@@ -1,0 +1,67 @@
+//! Sizes that are checked before anything is allocated.
+
+use crate::problem::{Problem, Result};
+
+/// The most spans, rings or slices in one list, whatever the triangle limit allows.
+pub(crate) const MAX_STEPS: usize = 4_000_000;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Limits {
+    pub points: usize,
+    pub triangles: usize,
+}
+
+impl Default for Limits {
+    fn default() -> Self {
+        Self { points: 1_000_000, triangles: 20_000_000 }
+    }
+}
+
+impl Limits {
+    pub fn check_points(&self, count: usize) -> Result<()> {
+        if count <= self.points {
+            return Ok(());
+        }
+        Err(Problem::new(format!(
+            "{count} points are over the limit of {} (project setting splineworks/limits/max_points).",
+            self.points
+        )))
+    }
+
+    /// Counts come as floats, because absurd input overflows any integer.
+    pub(crate) fn check_triangles(&self, count: f64) -> Result<()> {
+        if count <= self.triangles as f64 {
+            return Ok(());
+        }
+        Err(Problem::new(format!(
+            "The mesh needs at least {count:.0} triangles, over the limit of {} (project setting splineworks/limits/max_triangles).",
+            self.triangles
+        )))
+    }
+}
+
+/// What is left to spend on steps along a path, each of which makes some triangles.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Budget {
+    pub limits: Limits,
+    pub spent: usize,
+    pub triangles_per_step: usize,
+}
+
+impl Budget {
+    pub fn new(limits: Limits, triangles_per_step: usize) -> Self {
+        Self { limits, spent: 0, triangles_per_step }
+    }
+
+    pub fn check(&self, steps: f64) -> Result<()> {
+        self.limits.check_triangles(self.spent as f64 + steps * self.triangles_per_step as f64)?;
+        check_steps(steps)
+    }
+}
+
+pub(crate) fn check_steps(steps: f64) -> Result<()> {
+    if steps <= MAX_STEPS as f64 {
+        return Ok(());
+    }
+    Err(Problem::new(format!("The path needs at least {steps:.0} steps, over the limit of {MAX_STEPS}.")))
+}

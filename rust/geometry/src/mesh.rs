@@ -1,0 +1,174 @@
+//! A plain triangle mesh, for shapes that no kernel makes: caps, repairs and source models.
+
+use bytemuck::{Pod, Zeroable};
+use glam::{Affine3A, Vec2, Vec3};
+use rustc_hash::FxHashMap;
+
+#[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable)]
+#[repr(C)]
+pub struct Vertex {
+    pub position: Vec3,
+    pub normal: Vec3,
+    /// Along +U.
+    pub tangent: Vec3,
+    /// 1 where normal × tangent points along -V, otherwise -1.
+    pub handedness: f32,
+    pub uv: Vec2,
+    pub uv2: Vec2,
+    pub color: [u8; 4],
+}
+
+impl Vertex {
+    pub const WHITE: [u8; 4] = [255; 4];
+
+    pub fn new(position: Vec3, normal: Vec3, uv: Vec2) -> Self {
+        Self { position, normal, tangent: Vec3::X, handedness: 1.0, uv, uv2: Vec2::ZERO, color: Self::WHITE }
+    }
+
+    /// Sets the tangent from the directions in which U and V grow.
+    pub(crate) fn aim_tangent(&mut self, [along_u, along_v]: [Vec3; 2]) {
+        let square = along_u.normalize_or_zero().reject_from_normalized(self.normal);
+        self.tangent =
+            if square.length_squared() > 1e-8 { square.normalize() } else { self.normal.any_orthonormal_vector() };
+        self.handedness = if self.normal.cross(self.tangent).dot(along_v) > 0.0 { -1.0 } else { 1.0 };
+    }
+}
+
+/// Front faces are clockwise.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Mesh {
+    pub vertices: Vec<Vertex>,
+    pub triangles: Vec<[u32; 3]>,
+    pub has_colors: bool,
+}
+
+/// Twice the area long, out of the front.
+pub(crate) fn face_normal([a, b, c]: [Vec3; 3]) -> Vec3 {
+    (c - a).cross(b - a)
+}
+
+/// The directions in which U and V grow over a triangle, or zero where its UVs have no area.
+pub(crate) fn uv_directions([a, b, c]: &[Vertex; 3]) -> [Vec3; 2] {
+    let (edges, uvs) = ([b.position - a.position, c.position - a.position], [b.uv - a.uv, c.uv - a.uv]);
+    let area = uvs[0].perp_dot(uvs[1]);
+    let sign = if area == 0.0 { 0.0 } else { area.signum() };
+    [(edges[0] * uvs[1].y - edges[1] * uvs[0].y) * sign, (edges[1] * uvs[0].x - edges[0] * uvs[1].x) * sign]
+}
+
+impl Mesh {
+    pub fn corners(&self, triangle: [u32; 3]) -> [Vertex; 3] {
+        triangle.map(|index| self.vertices[index as usize])
+    }
+
+    pub(crate) fn push(&mut self, corners: [Vertex; 3]) {
+        let first = self.vertices.len() as u32;
+        self.vertices.extend(corners);
+        self.triangles.push([first, first + 1, first + 2]);
+    }
+
+    pub fn append(&mut self, other: &Self) {
+        let first = self.vertices.len() as u32;
+        self.vertices.extend(&other.vertices);
+        self.triangles.extend(other.triangles.iter().map(|triangle| triangle.map(|index| index + first)));
+        self.has_colors |= other.has_colors;
+    }
+
+    /// A mirroring transform leaves the faces pointing outward.
+    #[must_use]
+    pub fn transformed(mut self, transform: Affine3A) -> Self {
+        let (basis, mirror) = (transform.matrix3, transform.matrix3.determinant().signum());
+        let cofactors = glam::Mat3A::from_cols(
+            basis.y_axis.cross(basis.z_axis),
+            basis.z_axis.cross(basis.x_axis),
+            basis.x_axis.cross(basis.y_axis),
+        );
+        for vertex in &mut self.vertices {
+            vertex.position = transform.transform_point3(vertex.position);
+            vertex.normal = (cofactors * vertex.normal * mirror).normalize_or_zero();
+            vertex.tangent = (basis * vertex.tangent).normalize_or_zero();
+            vertex.handedness *= mirror;
+        }
+        if mirror < 0.0 {
+            self.triangles.iter_mut().for_each(|triangle| triangle.swap(1, 2));
+        }
+        self
+    }
+
+    /// Drops triangles that have shrunk to a line or point. Those that their vertices would light
+    /// wrongly, or with `flat` all of them, get vertices of their own that face their way.
+    pub(crate) fn mend(&mut self, flat: bool) {
+        for triangle in std::mem::take(&mut self.triangles) {
+            let mut corners = self.corners(triangle);
+            let positions = corners.map(|corner| corner.position);
+            if positions[0] == positions[1] || positions[1] == positions[2] || positions[2] == positions[0] {
+                continue;
+            }
+            let (normal, directions) =
+                (face_normal(positions).normalize_or(corners[0].normal), uv_directions(&corners));
+            let mirrored = normal.cross(directions[0].normalize_or_zero()).dot(directions[1]) > 0.0;
+            let agrees = |corner: &Vertex| {
+                let (has_uvs, along_u) = (directions[0] != Vec3::ZERO, directions[0].normalize_or_zero());
+                corner.normal.dot(normal) > 0.2
+                    && (!has_uvs || (corner.tangent.dot(along_u) > 0.2 && mirrored == (corner.handedness < 0.0)))
+            };
+            if !flat && corners.iter().all(agrees) {
+                self.triangles.push(triangle);
+                continue;
+            }
+            for corner in &mut corners {
+                corner.normal = normal;
+                corner.aim_tangent(directions);
+            }
+            self.push(corners);
+        }
+        self.drop_unused();
+    }
+
+    pub(crate) fn drop_unused(&mut self) {
+        let old = std::mem::take(&mut self.vertices);
+        let mut moved = vec![u32::MAX; old.len()];
+        for index in self.triangles.as_flattened_mut() {
+            let new = &mut moved[*index as usize];
+            if *new == u32::MAX {
+                *new = self.vertices.len() as u32;
+                self.vertices.push(old[*index as usize]);
+            }
+            *index = *new;
+        }
+    }
+
+    /// Makes equal vertices one.
+    pub(crate) fn weld(&mut self) {
+        let mut firsts = FxHashMap::default();
+        for index in self.triangles.as_flattened_mut() {
+            *index = *firsts.entry(bytemuck::bytes_of(&self.vertices[*index as usize])).or_insert(*index);
+        }
+        self.drop_unused();
+    }
+
+    /// Replaces the tangents with ones that follow the UVs, smooth wherever all else is.
+    pub(crate) fn derive_tangents(&mut self) {
+        let mut split = Self { has_colors: self.has_colors, ..Self::default() };
+        for &triangle in &self.triangles {
+            let mut corners = self.corners(triangle);
+            let directions = uv_directions(&corners);
+            for corner in &mut corners {
+                corner.aim_tangent(directions);
+                corner.tangent = Vec3::ZERO;
+            }
+            split.push(corners);
+        }
+        split.weld();
+        let mut sums = vec![Vec3::ZERO; split.vertices.len()];
+        for &triangle in &split.triangles {
+            let along_u = uv_directions(&split.corners(triangle))[0].normalize_or_zero();
+            triangle.iter().for_each(|&index| sums[index as usize] += along_u);
+        }
+        for (vertex, sum) in split.vertices.iter_mut().zip(sums) {
+            let handedness = vertex.handedness;
+            vertex.aim_tangent([sum, Vec3::ZERO]);
+            vertex.handedness = handedness;
+        }
+        *self = split;
+    }
+}

@@ -1,0 +1,13 @@
+//! From pieces to the bytes of Godot's surfaces.
+
+mod fill;
+pub(crate) mod lanes;
+pub(crate) mod packed;
+mod piece;
+mod plan;
+
+pub use fill::fill;
+pub use packed::{Bounds, Buffers, FORMAT_VERSION, Layout};
+pub(crate) use piece::Piece;
+pub(crate) use plan::Planner;
+pub use plan::{Chunk, MaterialId, Options, Placement, PlacementKind, Plan, Surface};

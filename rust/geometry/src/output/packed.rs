@@ -1,0 +1,268 @@
+//! Godot's packed surface format, version 2, uncompressed.
+//!
+//! The vertex buffer holds all positions, then each vertex's octahedral normal and tangent.
+//! The attribute buffer interleaves colour, UV and UV2, of those present.
+
+use bytemuck::{cast_slice, cast_slice_mut};
+use fearless_simd::prelude::*;
+use glam::{Vec2, Vec3, Vec3A};
+
+use super::lanes::Lanes3;
+use crate::mesh::{Mesh, Vertex};
+
+/// The flag that the engine sets on surfaces in this format.
+pub const FORMAT_VERSION: u64 = 1 << 35;
+const UNIT: f32 = 65535.0;
+const MIN_TANGENT_Y: f32 = 1.0 / 32767.0;
+/// The shader takes this tangent to mean a compressed mesh; all ones is the same direction.
+const RESERVED_TANGENT: u32 = 0xFFFF_0000;
+
+/// The sizes of one surface.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Layout {
+    pub vertices: usize,
+    pub triangles: usize,
+    pub has_colors: bool,
+    pub has_uv2: bool,
+}
+
+/// One surface's vertex, attribute and index bytes, each aligned to four.
+pub struct Buffers<B> {
+    pub vertices: B,
+    pub attributes: B,
+    pub indices: B,
+}
+
+impl Layout {
+    /// The engine's format flags.
+    pub fn format(&self) -> u64 {
+        const VERTEX_NORMAL_TANGENT_UV_INDEX: u64 = 0b1_0000_0001_0111;
+        FORMAT_VERSION | VERTEX_NORMAL_TANGENT_UV_INDEX | u64::from(self.has_colors) << 3 | u64::from(self.has_uv2) << 5
+    }
+
+    pub fn byte_sizes(&self) -> Buffers<usize> {
+        Buffers {
+            vertices: 20 * self.vertices,
+            attributes: 4 * self.attribute_words() * self.vertices,
+            indices: 3 * self.index_bytes() * self.triangles,
+        }
+    }
+
+    fn index_bytes(&self) -> usize {
+        if self.vertices <= 1 << 16 { 2 } else { 4 }
+    }
+
+    fn attribute_words(&self) -> usize {
+        usize::from(self.has_colors) + 2 + 2 * usize::from(self.has_uv2)
+    }
+
+    pub(crate) fn target<'a>(&self, buffers: Buffers<&'a mut [u8]>) -> Target<'a> {
+        let (positions, frames) = buffers.vertices.split_at_mut(12 * self.vertices);
+        Target {
+            layout: *self,
+            first_vertex: 0,
+            positions: cast_slice_mut(positions),
+            frames: cast_slice_mut(frames),
+            attributes: cast_slice_mut(buffers.attributes),
+            indices: self.indices(buffers.indices),
+        }
+    }
+
+    pub(crate) fn indices<'a>(&self, bytes: &'a mut [u8]) -> Indices<'a> {
+        match self.index_bytes() {
+            2 => Indices::Narrow(cast_slice_mut(bytes)),
+            _ => Indices::Wide(cast_slice_mut(bytes)),
+        }
+    }
+
+    pub fn decode_triangles(&self, bytes: &[u8]) -> Vec<[u32; 3]> {
+        match self.index_bytes() {
+            2 => cast_slice::<u8, [u16; 3]>(bytes).iter().map(|triangle| triangle.map(u32::from)).collect(),
+            _ => cast_slice(bytes).to_vec(),
+        }
+    }
+
+    pub fn decode(&self, buffers: Buffers<&[u8]>) -> Mesh {
+        let (positions, frames) = buffers.vertices.split_at(12 * self.vertices);
+        let attributes = cast_slice::<u8, u32>(buffers.attributes).chunks_exact(self.attribute_words());
+        let vertices =
+            (cast_slice::<u8, Vec3>(positions).iter().zip(cast_slice::<u8, [u32; 2]>(frames)).zip(attributes))
+                .map(|((&position, &[normal, tangent]), attributes)| {
+                    let unpack = |word: u32| Vec2::new((word & 0xFFFF) as f32, (word >> 16) as f32) / UNIT * 2.0 - 1.0;
+                    let (color, uvs) = attributes.split_at(usize::from(self.has_colors));
+                    let (tangent, uvs) = (unpack(tangent), cast_slice::<u32, Vec2>(uvs));
+                    Vertex {
+                        position,
+                        normal: unfold(unpack(normal)),
+                        tangent: unfold(Vec2::new(tangent.x, tangent.y.abs() * 2.0 - 1.0)),
+                        handedness: tangent.y.signum(),
+                        uv: uvs[0],
+                        uv2: uvs.get(1).copied().unwrap_or_default(),
+                        color: color.first().map_or(Vertex::WHITE, |color| color.to_ne_bytes()),
+                    }
+                })
+                .collect();
+        Mesh { vertices, triangles: self.decode_triangles(buffers.indices), has_colors: self.has_colors }
+    }
+}
+
+pub(crate) enum Indices<'a> {
+    Narrow(&'a mut [u16]),
+    Wide(&'a mut [u32]),
+}
+
+impl Indices<'_> {
+    /// Writes `pattern`, with `offset` added, from index number `at`.
+    #[inline(always)]
+    pub fn write(&mut self, at: usize, pattern: &[u32], offset: u32) {
+        match self {
+            Self::Narrow(out) => {
+                for (out, index) in out[at..at + pattern.len()].iter_mut().zip(pattern) {
+                    *out = (index + offset) as u16;
+                }
+            }
+            Self::Wide(out) => {
+                for (out, index) in out[at..at + pattern.len()].iter_mut().zip(pattern) {
+                    *out = index + offset;
+                }
+            }
+        }
+    }
+}
+
+/// The part of a surface's buffers that one piece fills.
+pub(crate) struct Target<'a> {
+    pub layout: Layout,
+    pub first_vertex: u32,
+    pub positions: &'a mut [f32],
+    pub frames: &'a mut [[u32; 2]],
+    pub attributes: &'a mut [u32],
+    pub indices: Indices<'a>,
+}
+
+impl<'a> Target<'a> {
+    /// Splits off room for the next piece.
+    pub fn take(&mut self, vertices: usize, triangles: usize) -> Target<'a> {
+        fn front<'a, T>(slice: &mut &'a mut [T], count: usize) -> &'a mut [T] {
+            let (front, rest) = std::mem::take(slice).split_at_mut(count);
+            *slice = rest;
+            front
+        }
+        let first_vertex = self.first_vertex;
+        self.first_vertex += vertices as u32;
+        Target {
+            layout: self.layout,
+            first_vertex,
+            positions: front(&mut self.positions, 3 * vertices),
+            frames: front(&mut self.frames, vertices),
+            attributes: front(&mut self.attributes, self.layout.attribute_words() * vertices),
+            indices: match &mut self.indices {
+                Indices::Narrow(indices) => Indices::Narrow(front(indices, 3 * triangles)),
+                Indices::Wide(indices) => Indices::Wide(front(indices, 3 * triangles)),
+            },
+        }
+    }
+
+    pub fn has_only_uvs(&self) -> bool {
+        self.layout.attribute_words() == 2
+    }
+
+    pub fn write_attributes(&mut self, vertices: &[Vertex]) {
+        let Layout { has_colors, has_uv2, .. } = self.layout;
+        for (out, vertex) in self.attributes.chunks_exact_mut(self.layout.attribute_words()).zip(vertices) {
+            let (color, uvs) = out.split_at_mut(usize::from(has_colors));
+            color.fill(u32::from_ne_bytes(vertex.color));
+            uvs[..2].copy_from_slice(&vertex.uv.to_array().map(f32::to_bits));
+            if has_uv2 {
+                uvs[2..].copy_from_slice(&vertex.uv2.to_array().map(f32::to_bits));
+            }
+        }
+    }
+
+    pub fn write_mesh(&mut self, mesh: &Mesh) -> Bounds {
+        let mut bounds = Bounds::EMPTY;
+        for ((position, frame), vertex) in self.positions.chunks_exact_mut(3).zip(&mut *self.frames).zip(&mesh.vertices)
+        {
+            vertex.position.write_to_slice(position);
+            bounds.include(vertex.position.into());
+            *frame = encode(vertex);
+        }
+        self.write_attributes(&mesh.vertices);
+        self.indices.write(0, mesh.triangles.as_flattened(), self.first_vertex);
+        bounds
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Bounds {
+    pub min: Vec3A,
+    pub max: Vec3A,
+}
+
+impl Bounds {
+    pub const EMPTY: Self = Self { min: Vec3A::INFINITY, max: Vec3A::NEG_INFINITY };
+
+    #[inline(always)]
+    pub fn include(&mut self, position: Vec3A) {
+        *self = self.union(Self { min: position, max: position });
+    }
+
+    #[inline(always)]
+    #[must_use]
+    pub fn union(self, other: Self) -> Self {
+        Self { min: self.min.min(other.min), max: self.max.max(other.max) }
+    }
+
+    pub fn size(&self) -> Vec3A {
+        self.max - self.min
+    }
+}
+
+/// A direction of any length as a point of the unfolded octahedron, from 0 to 1.
+fn fold(direction: Vec3) -> Vec2 {
+    let flat = direction.truncate() * direction.abs().element_sum().max(f32::MIN_POSITIVE).recip();
+    let flat = if direction.z < 0.0 { (1.0 - Vec2::new(flat.y, flat.x).abs()).copysign(flat + 0.0) } else { flat };
+    flat * 0.5 + 0.5
+}
+
+fn unfold(flat: Vec2) -> Vec3 {
+    let z = 1.0 - flat.abs().element_sum();
+    (flat - flat.signum() * (-z).max(0.0)).extend(z).normalize()
+}
+
+fn encode(vertex: &Vertex) -> [u32; 2] {
+    let pack = |x: f32, y: f32| (x * UNIT) as u32 | ((y * UNIT) as u32) << 16;
+    let (normal, tangent) = (fold(vertex.normal), fold(vertex.tangent));
+    let tangent = pack(tangent.x, tangent.y.max(MIN_TANGENT_Y) * 0.5 * vertex.handedness + 0.5);
+    [pack(normal.x, normal.y), if tangent == RESERVED_TANGENT { u32::MAX } else { tangent }]
+}
+
+#[inline(always)]
+fn fold_lanes<S: Simd>(simd: S, Lanes3 { x, y, z }: Lanes3<S>) -> [S::f32s; 2] {
+    let one = S::f32s::splat(simd, 1.0);
+    let scale = one / (x.abs() + y.abs() + z.abs()).max(f32::MIN_POSITIVE);
+    let (x, y, is_back) = (x * scale, y * scale, z.simd_lt(0.0));
+    let folded = [is_back.select((one - y.abs()).copysign(x), x), is_back.select((one - x.abs()).copysign(y), y)];
+    [folded[0] * 0.5 + 0.5, folded[1] * 0.5 + 0.5]
+}
+
+#[inline(always)]
+fn pack_lanes<S: Simd>(x: S::f32s, y: S::f32s) -> S::u32s {
+    ((x * UNIT).to_int::<S::i32s>() | ((y * UNIT).to_int::<S::i32s>() << 16)).bitcast()
+}
+
+/// `encode` for many vertices at once.
+#[inline(always)]
+pub(crate) fn encode_lanes<S: Simd>(
+    simd: S,
+    normal: Lanes3<S>,
+    tangent: Lanes3<S>,
+    handedness: S::f32s,
+) -> [S::u32s; 2] {
+    let ([normal_x, normal_y], [tangent_x, tangent_y]) = (fold_lanes(simd, normal), fold_lanes(simd, tangent));
+    let tangent = pack_lanes::<S>(tangent_x, tangent_y.max(MIN_TANGENT_Y) * 0.5 * handedness + 0.5);
+    [
+        pack_lanes::<S>(normal_x, normal_y),
+        tangent.simd_eq(RESERVED_TANGENT).select(S::u32s::splat(simd, u32::MAX), tangent),
+    ]
+}

@@ -1,0 +1,187 @@
+//! What a build will make, sized but not yet filled.
+
+use glam::{Affine3A, Vec3};
+
+use super::packed::Layout;
+use super::piece::Piece;
+use crate::limits::{Budget, Limits};
+use crate::problem::{Problem, Result, Warnings};
+
+const MAX_SURFACES: usize = 256;
+const MAX_CHUNKS: f64 = 10_000.0;
+
+/// The host's name for a material. The default is no material.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct MaterialId(pub u64);
+
+/// How a result is divided and what it carries, whatever its shape.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Options {
+    pub limits: Limits,
+    /// The fractions of the length to leave off at the start and at the end.
+    pub trim: [f64; 2],
+    /// Zero is one chunk.
+    pub chunk_length: f64,
+    pub collision: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum PlacementKind {
+    Connector,
+    Tile,
+}
+
+/// One model on the path. The transform's -Z is the direction of travel.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Placement {
+    pub kind: PlacementKind,
+    pub transform: Affine3A,
+    pub distance: f64,
+    pub template: usize,
+}
+
+#[derive(Clone, Debug)]
+pub struct Surface {
+    pub material: MaterialId,
+    pub layout: Layout,
+    pub(crate) pieces: Vec<Piece>,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Chunk {
+    pub surfaces: Vec<Surface>,
+    pub(crate) solids: Vec<Piece>,
+}
+
+impl Chunk {
+    /// Three corners for each collision triangle. Neighbours share their corners exactly.
+    pub fn collision_faces(&self) -> Vec<Vec3> {
+        let mut faces = Vec::with_capacity(3 * self.solids.iter().map(|piece| piece.counts().1).sum::<usize>());
+        for mesh in self.solids.iter().map(Piece::mesh) {
+            faces.extend(mesh.triangles.as_flattened().iter().map(|&index| mesh.vertices[index as usize].position));
+        }
+        faces
+    }
+
+    pub fn has_collision(&self) -> bool {
+        !self.solids.is_empty()
+    }
+
+    fn is_empty(&self) -> bool {
+        self.surfaces.is_empty() && self.solids.is_empty()
+    }
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Plan {
+    /// In order along the path. None is empty.
+    pub chunks: Vec<Chunk>,
+    pub placements: Vec<Placement>,
+    pub warnings: Warnings,
+}
+
+/// Collects pieces into chunks and surfaces, and keeps their total within the limits.
+pub(crate) struct Planner {
+    pub warnings: Warnings,
+    pub placements: Vec<Placement>,
+    /// The distances between which anything shows.
+    pub visible: [f64; 2],
+    options: Options,
+    chunk_length: f64,
+    chunks: Vec<Chunk>,
+    triangles: usize,
+}
+
+impl Planner {
+    /// Runs a recipe. If it refuses, the plan holds only the reason.
+    pub fn run(length: f64, options: &Options, recipe: impl FnOnce(&mut Self) -> Result<()>) -> Plan {
+        let plan = Self::new(length, options).and_then(|mut planner| {
+            if planner.visible[0] < planner.visible[1] {
+                recipe(&mut planner)?;
+            }
+            planner.finish()
+        });
+        plan.unwrap_or_else(|refusal| {
+            let mut plan = Plan::default();
+            plan.warnings.add(refusal);
+            plan
+        })
+    }
+
+    fn new(length: f64, options: &Options) -> Result<Self> {
+        let mut warnings = Warnings::default();
+        let start = warnings.clamp("trim_start", options.trim[0], 0.0, 1.0)?;
+        let end = warnings.clamp("trim_end", 1.0 - options.trim[1], 0.0, 1.0)?;
+        if start > end + 1e-9 {
+            warnings.say("trim_start is past trim_end, so nothing shows.");
+        }
+        let mut chunk_length = warnings.clamp("chunk_length", options.chunk_length, 0.0, 1e9)?;
+        if chunk_length > 0.0 && length / chunk_length > MAX_CHUNKS {
+            let asked = std::mem::replace(&mut chunk_length, length / 100.0);
+            warnings
+                .say(format!("chunk_length is {asked}, which would make more than {MAX_CHUNKS} chunks; 100 are made."));
+        }
+        // A last chunk of next to no length joins the one before it.
+        let count = if chunk_length > 0.0 { (length / chunk_length - 1e-3).ceil().max(1.0) } else { 1.0 };
+        Ok(Self {
+            warnings,
+            placements: Vec::new(),
+            visible: [start * length, end * length],
+            options: *options,
+            chunk_length,
+            chunks: vec![Chunk::default(); count as usize],
+            triangles: 0,
+        })
+    }
+
+    fn finish(mut self) -> Result<Plan> {
+        self.chunks.retain(|chunk| !chunk.is_empty());
+        if self.chunks.iter().any(|chunk| chunk.surfaces.len() > MAX_SURFACES) {
+            return Err(Problem::new(format!(
+                "More than {MAX_SURFACES} materials are in use, which is all that a mesh can hold."
+            )));
+        }
+        Ok(Plan { chunks: self.chunks, placements: self.placements, warnings: self.warnings })
+    }
+
+    pub fn budget(&self, triangles_per_step: usize) -> Budget {
+        Budget { limits: self.options.limits, spent: self.triangles, triangles_per_step }
+    }
+
+    /// The distances at which one chunk ends and the next begins.
+    pub fn cuts(&self) -> impl Iterator<Item = f64> + use<> {
+        let length = self.chunk_length;
+        (1..self.chunks.len()).map(move |cut| cut as f64 * length)
+    }
+
+    pub fn chunk_start(&self, chunk: usize) -> f64 {
+        chunk as f64 * self.chunk_length
+    }
+
+    pub fn chunk_at(&self, distance: f64) -> usize {
+        ((distance / self.chunk_length) as usize).min(self.chunks.len() - 1)
+    }
+
+    pub fn add(&mut self, chunk: usize, material: MaterialId, piece: Piece, collide: bool) -> Result<()> {
+        let (vertices, triangles) = piece.counts();
+        if triangles == 0 {
+            return Ok(());
+        }
+        self.triangles += triangles;
+        self.options.limits.check_triangles(self.triangles as f64)?;
+        let Chunk { surfaces, solids, .. } = &mut self.chunks[chunk];
+        if collide && self.options.collision {
+            solids.push(piece.clone());
+        }
+        let index = surfaces.iter().position(|surface| surface.material == material).unwrap_or_else(|| {
+            surfaces.push(Surface { material, layout: Layout::default(), pieces: Vec::new() });
+            surfaces.len() - 1
+        });
+        let Surface { layout, pieces, .. } = &mut surfaces[index];
+        layout.vertices += vertices;
+        layout.triangles += triangles;
+        layout.has_colors |= piece.has_colors();
+        pieces.push(piece);
+        Ok(())
+    }
+}

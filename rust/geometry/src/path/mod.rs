@@ -1,0 +1,210 @@
+//! A path, measured once and then queried by distance.
+
+mod corners;
+mod cubics;
+mod frames;
+mod nearest;
+pub(crate) mod rotation;
+pub(crate) mod span;
+mod tracer;
+pub(crate) mod track;
+mod tracks;
+
+use glam::{Affine3A, DVec3, Vec3A};
+
+pub use corners::CornerStyle;
+pub(crate) use corners::Corners;
+use rotation::rolled;
+use span::{Joint, Span};
+use track::Level;
+use tracks::Tracks;
+
+use crate::course::Course;
+use crate::limits::Budget;
+use crate::problem::{Problem, Result, Warnings};
+
+/// The cosine of 150 degrees. A mitre at a sharper kink would be a spike, so the mesh ends there and starts again.
+pub(crate) const MITRE_LIMIT: f32 = -0.866_1;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum FrameMode {
+    /// The side axis stays horizontal.
+    #[default]
+    Level,
+    Transport,
+    /// Each control point's own up, blended by distance.
+    PointUp,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Shape {
+    CatmullRom,
+    Legs(Corners),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct PathRules {
+    pub shape: Shape,
+    pub frames: FrameMode,
+    pub width: f32,
+    pub auto_bank: f32,
+}
+
+struct Traced {
+    spans: Vec<Span>,
+    /// The distance of each clean point.
+    anchors: Vec<f64>,
+    straights: Vec<[f64; 2]>,
+}
+
+/// A place on a path. Forward and up are unit vectors at right angles.
+#[derive(Clone, Copy, Debug)]
+pub struct Frame {
+    pub position: DVec3,
+    pub forward: Vec3A,
+    pub up: Vec3A,
+    /// Roll per metre, beyond parallel transport.
+    pub(crate) twist: f32,
+    pub(crate) size: Level,
+    pub(crate) width: Level,
+}
+
+impl Frame {
+    #[inline]
+    pub fn right(&self) -> Vec3A {
+        self.forward.cross(self.up)
+    }
+
+    /// -Z is forward, +Y up and +X right.
+    pub fn transform(&self) -> Affine3A {
+        Affine3A::from_cols(self.right(), self.up, -self.forward, self.position.as_vec3a())
+    }
+
+    pub fn width(&self) -> f32 {
+        self.width.value
+    }
+
+    pub fn size(&self) -> f32 {
+        self.size.value
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Path {
+    /// Never empty.
+    pub(crate) spans: Vec<Span>,
+    pub(crate) closed: bool,
+    /// The distance of each control point. A loop starts after its first corner, which is then below zero.
+    pub(crate) anchors: Vec<f64>,
+    /// Where each straight section starts and ends, including those that corners have used up.
+    pub(crate) straights: Vec<[f64; 2]>,
+    pub(crate) tracks: Tracks,
+}
+
+impl Path {
+    pub(crate) fn measure(
+        course: &Course,
+        rules: &PathRules,
+        budget: &Budget,
+        warnings: &mut Warnings,
+    ) -> Result<Self> {
+        let points = course.clean(&budget.limits, warnings)?;
+        let Traced { mut spans, mut anchors, straights } = match rules.shape {
+            _ if !course.handles.is_empty() => cubics::with_handles(&points)?,
+            Shape::CatmullRom => cubics::catmull_rom(&points)?,
+            Shape::Legs(corners) => corners::trace(&points, &corners, budget, warnings)?,
+        };
+        if spans.len() < 1 + usize::from(points.closed) {
+            return Err(Problem::new("The points are too close together to make a path."));
+        }
+        match rules.frames {
+            FrameMode::Level => frames::level(&mut spans, points.closed),
+            FrameMode::Transport | FrameMode::PointUp => frames::transport(&mut spans, points.closed),
+        }
+        if points.len() < course.positions.len() {
+            let first_copy = |point: usize| points.kept.partition_point(|&kept| kept as usize <= point) - 1;
+            anchors = (0..course.positions.len()).map(|point| anchors[first_copy(point)]).collect();
+        }
+        let mut path = Self { spans, closed: points.closed, anchors, straights, tracks: Tracks::constant(rules.width) };
+        path.tracks = Tracks::new(&path, &points, rules, warnings);
+        for index in (0..path.spans.len()).filter(|&index| path.kink_cos(index) < MITRE_LIMIT) {
+            warnings.at(
+                path.point_near(path.spans[index].start),
+                "the path turns back on itself (a reversal), so the mesh ends here and starts again.",
+            );
+        }
+        Ok(path)
+    }
+
+    #[inline]
+    pub fn length(&self) -> f64 {
+        self.spans[self.spans.len() - 1].end()
+    }
+
+    pub fn is_closed(&self) -> bool {
+        self.closed
+    }
+
+    /// The distance at which the path passes a control point.
+    pub fn point_distance(&self, point: usize) -> Option<f64> {
+        self.anchors.get(point).map(|&distance| self.wrap(distance))
+    }
+
+    /// Wraps on a loop and clamps otherwise. NaN is the start.
+    pub fn wrap(&self, distance: f64) -> f64 {
+        let length = self.length();
+        let wrapped = if self.closed { distance.rem_euclid(length) } else { distance.clamp(0.0, length) };
+        if wrapped.is_nan() { 0.0 } else { wrapped }
+    }
+
+    pub fn frame_at(&self, distance: f64) -> Frame {
+        let distance = self.wrap(distance);
+        self.frame(self.span_at(distance), distance)
+    }
+
+    /// The span is given as well as the distance, since a kink has a frame on each side.
+    #[inline]
+    pub(crate) fn frame(&self, span: usize, distance: f64) -> Frame {
+        let span = &self.spans[span];
+        let (position, forward, up) = span.pose(span.fraction(distance));
+        let roll = self.tracks.roll(distance);
+        Frame {
+            position,
+            forward,
+            up: rolled(up, forward, roll.value),
+            twist: span.twist / span.length as f32 + roll.rate,
+            size: self.tracks.size.at(distance),
+            width: self.tracks.width.at(distance),
+        }
+    }
+
+    pub(crate) fn span_at(&self, distance: f64) -> usize {
+        self.spans.partition_point(|span| span.start <= distance).saturating_sub(1)
+    }
+
+    #[inline]
+    pub(crate) fn span_before(&self, span: usize) -> usize {
+        span.checked_sub(1).unwrap_or(self.spans.len() - 1)
+    }
+
+    /// The cosine of the turn at the start of a span: 1 where there is no kink.
+    #[inline]
+    pub(crate) fn kink_cos(&self, span: usize) -> f32 {
+        match &self.spans[span] {
+            Span { joint: Joint::Kink, forward, .. } => self.spans[self.span_before(span)].forward[1].dot(forward[0]),
+            _ => 1.0,
+        }
+    }
+
+    /// The control point to name in a message about this distance.
+    pub(crate) fn point_near(&self, distance: f64) -> usize {
+        let next = self.anchors.partition_point(|&anchor| anchor < distance);
+        let (next, ahead) = match self.anchors.get(next) {
+            Some(&anchor) => (next, anchor - distance),
+            None if self.closed => (0, self.anchors[0] + self.length() - distance),
+            None => return next - 1,
+        };
+        let previous = next.checked_sub(1).unwrap_or(self.anchors.len() - 1);
+        if (distance - self.anchors[previous]).abs() < ahead { previous } else { next }
+    }
+}

@@ -1,0 +1,58 @@
+//! Turning an up vector about and along a direction of travel.
+
+use glam::Vec3A;
+
+/// Below this, short series are exact to 32 bits and far cheaper than trigonometry.
+const SMALL_ANGLE: f32 = 0.05;
+
+/// `up` after the least rotation that takes `from` to `to`. A reversal keeps it.
+#[inline]
+pub(crate) fn transported(up: Vec3A, from: Vec3A, to: Vec3A) -> Vec3A {
+    let sum = from + to;
+    let one_plus_cos = sum.dot(to);
+    if one_plus_cos < 1e-3 {
+        return up.reject_from_normalized(to).normalize_or(any_up(to));
+    }
+    let up = up - sum * (up.dot(to) / one_plus_cos);
+    // One Newton step keeps rounding from growing along the path.
+    up * (1.5 - 0.5 * up.length_squared())
+}
+
+/// `up` rolled about `forward`. A positive angle raises the right side.
+#[inline]
+pub(crate) fn rolled(up: Vec3A, forward: Vec3A, angle: f32) -> Vec3A {
+    if angle == 0.0 {
+        return up;
+    }
+    let (sin, cos) = if angle.abs() < SMALL_ANGLE {
+        let square = angle * angle;
+        (angle * (1.0 - square * (1.0 / 6.0)), 1.0 - square * (0.5 - square * (1.0 / 24.0)))
+    } else {
+        angle.sin_cos()
+    };
+    up * cos - forward.cross(up) * sin
+}
+
+/// The angle that `rolled` needs to turn `from` towards `to`.
+#[inline]
+pub(crate) fn roll_between(from: Vec3A, to: Vec3A, forward: Vec3A) -> f32 {
+    let (sin, cos) = (from.cross(forward).dot(to), from.dot(to));
+    if sin.abs() < cos * SMALL_ANGLE {
+        let tan = sin / cos;
+        tan * (1.0 - tan * tan * (1.0 / 3.0))
+    } else {
+        sin.atan2(cos)
+    }
+}
+
+/// The up whose side axis is horizontal. `forward` must not be vertical.
+#[inline]
+pub(crate) fn level_up(forward: Vec3A) -> Vec3A {
+    (Vec3A::Y - forward * forward.y).normalize()
+}
+
+/// Level where that has a meaning; otherwise as if the path had pitched from -Z.
+pub(crate) fn any_up(forward: Vec3A) -> Vec3A {
+    let up = if forward.y.abs() < 0.999 { Vec3A::Y } else { Vec3A::Z * forward.y.signum() };
+    up.reject_from_normalized(forward).normalize()
+}

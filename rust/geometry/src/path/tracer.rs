@@ -1,0 +1,183 @@
+//! Measures lines and curves into spans.
+
+use glam::{DVec3, Vec3A};
+
+use super::span::{Joint, Kind, Span};
+use crate::course::precision;
+
+/// The cosine of 8 degrees: how far a span's ends may point from its chord.
+const GENTLE: f64 = 0.990_268;
+/// Ends the halving at a cusp, where no piece is gentle.
+const MAX_HALVINGS: u32 = 9;
+/// Directions closer than this, in radians, differ only by rounding.
+const KINK: f32 = 1e-4;
+
+pub(super) trait Curve {
+    /// Whether uneven speed bends the curve away from a span's cubic enough to matter.
+    const NEEDS_EVEN_SPEED: bool = false;
+
+    fn position(&self, t: f64) -> DVec3;
+    fn velocity(&self, t: f64) -> DVec3;
+
+    #[inline]
+    fn speed(&self, t: f64) -> f64 {
+        self.velocity(t).length()
+    }
+}
+
+#[derive(Clone, Copy)]
+struct Mark {
+    t: f64,
+    position: DVec3,
+    forward: DVec3,
+    speed: f64,
+}
+
+impl Mark {
+    #[inline]
+    fn on(curve: &impl Curve, t: f64) -> Self {
+        let velocity = curve.velocity(t);
+        let speed = velocity.length();
+        let forward = if speed > 1e-12 {
+            velocity * speed.recip()
+        } else {
+            // A zero-length handle stops the curve, but it still has a direction close by.
+            curve.velocity(t + (0.5 - t).signum() * 1e-6).normalize_or_zero()
+        };
+        Self { t, position: curve.position(t), forward, speed }
+    }
+}
+
+pub(super) struct Tracer {
+    pub spans: Vec<Span>,
+    pub distance: f64,
+    position: DVec3,
+    forward: Vec3A,
+    at_step: bool,
+}
+
+impl Tracer {
+    pub fn new(start: DVec3, expected_spans: usize) -> Self {
+        Self {
+            spans: Vec::with_capacity(expected_spans),
+            distance: 0.0,
+            position: start,
+            forward: Vec3A::ZERO,
+            at_step: false,
+        }
+    }
+
+    #[inline]
+    pub fn line_to(&mut self, to: DVec3) {
+        let chord = to - self.position;
+        let length = chord.length();
+        self.line_along(to, chord * length.recip(), length);
+    }
+
+    /// For a caller that knows the direction, which a short line's rounded ends would blur.
+    #[inline]
+    pub fn line_along(&mut self, to: DVec3, direction: DVec3, length: f64) {
+        self.push(to, [direction.as_vec3a(); 2], length, Kind::Straight);
+    }
+
+    /// Follows `curve` from 0 to 1. With `steps`, rings go at that many even steps of its parameter.
+    #[inline]
+    pub fn follow(&mut self, curve: &impl Curve, steps: Option<usize>) {
+        let (kind, count) = steps.map_or((Kind::Curve, 1), |steps| (Kind::Stepped, steps));
+        let mut from = Mark::on(curve, 0.0);
+        for step in 1..=count {
+            let to = Mark::on(curve, step as f64 / count as f64);
+            self.at_step |= steps.is_some();
+            if !self.try_span(curve, &from, &to, kind) {
+                self.halve(curve, &from, &to, kind, MAX_HALVINGS);
+            }
+            from = to;
+        }
+        self.at_step |= steps.is_some();
+    }
+
+    fn halve(&mut self, curve: &impl Curve, from: &Mark, to: &Mark, kind: Kind, halvings: u32) {
+        if halvings == 0 {
+            return self.line_to(to.position);
+        }
+        let middle = Mark::on(curve, 0.5 * (from.t + to.t));
+        for (from, to) in [(from, &middle), (&middle, to)] {
+            if !self.try_span(curve, from, to, kind) {
+                self.halve(curve, from, to, kind, halvings - 1);
+            }
+        }
+    }
+
+    #[inline]
+    fn try_span<C: Curve>(&mut self, curve: &C, from: &Mark, to: &Mark, kind: Kind) -> bool {
+        // Four-point Gauss-Lobatto, which reuses the speeds at the ends.
+        const INNER: f64 = 0.276_393_202_250_021;
+        let range = to.t - from.t;
+        let inner = [curve.speed(from.t + range * INNER), curve.speed(to.t - range * INNER)];
+        let length = range * (from.speed + to.speed + 5.0 * (inner[0] + inner[1])) * (1.0 / 12.0);
+        let chord = to.position - self.position;
+        let chord_length = chord.length();
+        let along = from.forward.dot(chord).min(to.forward.dot(chord));
+        if along < GENTLE * chord_length || chord_length < GENTLE * length {
+            return length <= precision(to.position);
+        }
+        if C::NEEDS_EVEN_SPEED {
+            let unevenness = ((from.speed - inner[1]).abs()).max((to.speed - inner[0]).abs()) * range;
+            // The span strays by about an eighth of deflection times unevenness.
+            let deflection_squared = 2.0 * (1.0 - along / chord_length);
+            let allowed = (2e-3 * length).min(1e-2);
+            if deflection_squared * unevenness * unevenness > allowed * allowed {
+                return false;
+            }
+        }
+        self.push(to.position, [from.forward.as_vec3a(), to.forward.as_vec3a()], length.max(chord_length), kind);
+        true
+    }
+
+    /// A span too short for a mesh to hold is left to the next one to cover.
+    #[inline]
+    fn push(&mut self, to: DVec3, forward: [Vec3A; 2], length: f64, kind: Kind) {
+        if length <= precision(to) {
+            return;
+        }
+        let joint = joint_between(self.forward, forward[0], self.at_step);
+        self.spans.push(Span {
+            start: self.distance,
+            length,
+            from: self.position,
+            to,
+            forward,
+            up: [Vec3A::Y; 2],
+            twist: 0.0,
+            kink_roll: 0.0,
+            kind,
+            joint,
+            level: false,
+        });
+        self.distance += length;
+        self.position = to;
+        self.forward = forward[1];
+        self.at_step = false;
+    }
+
+    pub fn finish(mut self, closed: bool) -> Vec<Span> {
+        if let Some(&Span { from, forward, .. }) = self.spans.first() {
+            self.spans[0].joint = if closed { joint_between(self.forward, forward[0], true) } else { Joint::Step };
+            if let Some(last) = self.spans.last_mut().filter(|_| closed) {
+                last.to = from;
+            }
+        }
+        self.spans
+    }
+}
+
+#[inline]
+fn joint_between(before: Vec3A, after: Vec3A, at_step: bool) -> Joint {
+    if before.distance_squared(after) > KINK * KINK {
+        Joint::Kink
+    } else if at_step {
+        Joint::Step
+    } else {
+        Joint::Smooth
+    }
+}

@@ -1,0 +1,202 @@
+//! Finds where a sweep would run backwards, and collapses it there instead.
+
+use std::ops::Range;
+
+use glam::{Vec2, Vec3A};
+
+use super::Shape;
+use super::band::joined;
+use super::section::quad;
+use crate::layout::Ring;
+use crate::mesh::face_normal;
+
+/// The inside of a turn must advance by this share of the path's own advance.
+const MIN_ADVANCE: f32 = 0.02;
+/// How far from a fold, in reaches of the section, its repair may move points.
+const REPAIR_REACH: f32 = 5.0;
+
+/// The runs of rings that need repair, each with sound rings at its ends where it can.
+pub(super) fn troubled_runs(rings: &[Ring], shape: &Shape, reach: f32) -> Vec<Range<usize>> {
+    let mut runs: Vec<Range<usize>> = Vec::new();
+    let margin = f64::from(REPAIR_REACH * reach);
+    for row in joined(rings).filter(|&row| !is_sound(&rings[row], &rings[row + 1], shape)) {
+        let first = rings[..row].partition_point(|ring| ring.distance < rings[row].distance - margin).saturating_sub(1);
+        let beyond = rings.partition_point(|ring| ring.distance <= rings[row + 1].distance + margin);
+        let end = (beyond + 1).min(rings.len());
+        match runs.last_mut() {
+            Some(run) if first < run.end => run.end = end,
+            _ => runs.push(first..end),
+        }
+    }
+    runs
+}
+
+/// Whether every point of the section surely moves forward, and not much further sideways.
+#[inline]
+fn is_sound(from: &Ring, to: &Ring, shape: &Shape) -> bool {
+    let ([origin, x, y], next) = (from.axes(), to.axes());
+    let (step, change) = (next[0] - origin, [next[1] - x, next[2] - y]);
+    let forwards = [Vec3A::from(from.forward), Vec3A::from(to.forward)];
+    let heading = forwards[0] + forwards[1];
+    let lag = Vec2::new(change[0].dot(heading), change[1].dot(heading));
+    let advance = step.dot(heading) * (1.0 - MIN_ADVANCE) - 2e-6 * origin.abs().max_element();
+    let advances = lag.abs().dot(shape.extent) < advance
+        || lag.length_squared() * shape.radius * shape.radius < advance * advance.abs();
+    let swing = change[0].length_squared() * shape.extent.x * shape.extent.x
+        + change[1].length_squared() * shape.extent.y * shape.extent.y;
+    let along = step.dot(heading);
+    advances
+        && swing < 4.0 * step.length_squared()
+        && along * along > 2.0 * step.length_squared()
+        && heading.length_squared() > 3.2
+        && (from.flags | to.flags) & Ring::PINCHED == 0
+}
+
+/// The position of each of a shape's points on each of a run of rings.
+pub(super) struct Grid {
+    positions: Vec<Vec3A>,
+    /// Entries that have collapsed together point to one of them.
+    leaders: Vec<u32>,
+    moved: Vec<bool>,
+    points: usize,
+    /// The first ring at which something collapsed.
+    pub first_fold: Option<usize>,
+}
+
+impl Grid {
+    pub fn new(rings: &[Ring], shape: &Shape, reach: f32, position: impl Fn(&Ring, Vec2) -> Vec3A) -> Self {
+        let (points, position) = (shape.points.len(), &position);
+        let positions: Vec<_> =
+            rings.iter().flat_map(|ring| shape.points.iter().map(move |&point| position(ring, point))).collect();
+        let count = positions.len();
+        let mut grid = Self {
+            positions,
+            leaders: (0..count as u32).collect(),
+            moved: vec![false; count],
+            points,
+            first_fold: None,
+        };
+        let mut first = 0;
+        for solid in rings.chunk_by(|_, next| !next.is(Ring::OPENS)) {
+            (0..points).for_each(|point| grid.collapse_column(solid, first, point, reach));
+            first += solid.len();
+        }
+        if grid.first_fold.is_some() {
+            grid.collapse_flipped(rings, shape);
+        }
+        grid
+    }
+
+    pub fn at(&self, ring: usize, point: u32) -> Vec3A {
+        self.positions[self.leader(ring * self.points + point as usize)]
+    }
+
+    fn leader(&self, mut entry: usize) -> usize {
+        while self.leaders[entry] as usize != entry {
+            entry = self.leaders[entry] as usize;
+        }
+        entry
+    }
+
+    /// Pools neighbouring rings until this point advances from each pool to the next. A pool sits
+    /// where the edges that enter and leave it would meet, which keeps the legs their full width.
+    fn collapse_column(&mut self, rings: &[Ring], first_ring: usize, point: usize, reach: f32) {
+        let entry = |ring: usize| (first_ring + ring) * self.points + point;
+        let (last_ring, forward) = (rings.len() - 1, |ring: usize| Vec3A::from(rings[ring].forward));
+        let mut pools: Vec<(usize, usize, Vec3A)> = Vec::with_capacity(rings.len());
+        for ring in 0..rings.len() {
+            let mut pool = (ring, ring, self.positions[entry(ring)]);
+            while let Some(&(first, last, before)) = pools.last() {
+                let heading = forward(last) + forward(pool.0);
+                let pace = (rings[pool.0].distance - rings[last].distance) as f32;
+                let is_twin = rings[pool.0].is(Ring::DETACHED);
+                let advances =
+                    (pool.2 - before).dot(heading) > MIN_ADVANCE * pace.min(reach) + 2e-6 * before.abs().max_element();
+                // The ends stay put, since caps and other pieces join there.
+                if (advances && !is_twin) || (first == 0 && ring == last_ring) {
+                    break;
+                }
+                pools.pop();
+                let ends = [first, ring].map(|ring| (self.positions[entry(ring)], forward(ring)));
+                let place = match (first, ring) {
+                    (0, _) => ends[0].0,
+                    _ if ring == last_ring || ends[0].0 == ends[1].0 => ends[1].0,
+                    _ => meeting_point(ends, REPAIR_REACH * reach),
+                };
+                pool = (first, ring, place);
+            }
+            pools.push(pool);
+        }
+        for (first, last, place) in pools.into_iter().filter(|pool| pool.0 < pool.1) {
+            let leader = entry(first);
+            let moved = (first..=last).any(|ring| self.positions[entry(ring)] != place);
+            (first..=last).for_each(|ring| self.leaders[entry(ring)] = leader as u32);
+            self.positions[leader] = place;
+            self.moved[leader] = moved && first > 0 && last < last_ring;
+            if moved {
+                self.first_fold = Some(self.first_fold.unwrap_or(usize::MAX).min(first_ring + (first + last) / 2));
+            }
+        }
+    }
+
+    /// In a hairpin, neighbouring pools can still face a triangle the wrong way. Merging a pool
+    /// with its nearest neighbour in that triangle removes it, and opens no hole.
+    fn collapse_flipped(&mut self, rings: &[Ring], shape: &Shape) {
+        const MAX_PASSES: usize = 16;
+        for _ in 0..MAX_PASSES {
+            let mut changed = false;
+            for (section, row) in shape.skins.iter().flat_map(|skin| joined(rings).map(move |row| (&skin.section, row)))
+            {
+                for &column in &section.edges {
+                    let [a, b] = [0, 1].map(|side| section.columns[(column + side) as usize]);
+                    let side = b.position - a.position;
+                    let outward = [row, row + 1].map(|ring| {
+                        let [_, x, y] = rings[ring].axes();
+                        Vec3A::from(rings[ring].forward).cross(x * side.x + y * side.y)
+                    });
+                    let entries = [(row, a), (row, b), (row + 1, a), (row + 1, b)]
+                        .map(|(ring, column)| (ring * self.points) as u32 + column.point);
+                    for triangle in [0, 1].into_iter().flat_map(|parity| quad(entries, parity)) {
+                        changed |= self.collapse_if_flipped(triangle, outward[0] + outward[1]);
+                    }
+                }
+            }
+            if !changed {
+                break;
+            }
+        }
+    }
+
+    fn collapse_if_flipped(&mut self, triangle: [u32; 3], outward: Vec3A) -> bool {
+        let corners = triangle.map(|entry| self.leader(entry as usize));
+        if !corners.iter().any(|&corner| self.moved[corner]) {
+            return false;
+        }
+        let normal = Vec3A::from(face_normal(corners.map(|corner| self.positions[corner].into())));
+        let sides = [[0, 1], [1, 2], [2, 0]].map(|side| side.map(|corner| corners[corner]));
+        let length = |[a, b]: [usize; 2]| self.positions[a].distance_squared(self.positions[b]);
+        let longest = sides.into_iter().map(length).fold(0.0, f32::max);
+        let is_flipped = normal.dot(outward) < -0.5 * normal.length() * outward.length();
+        if sides.into_iter().any(|side| length(side) == 0.0) || !(is_flipped || normal.length() < 1e-5 * longest) {
+            return false;
+        }
+        let shortest = sides
+            .into_iter()
+            .filter(|&[a, b]| self.moved[a] || self.moved[b])
+            .min_by(|&a, &b| length(a).total_cmp(&length(b)));
+        let Some([a, b]) = shortest else { return false };
+        let (follower, leader) = if self.moved[a] { (a, b) } else { (b, a) };
+        self.leaders[follower] = leader as u32;
+        true
+    }
+}
+
+/// Where two lines, each a point and a direction, come closest; or between the points if that is too far.
+fn meeting_point([(from, entering), (to, leaving)]: [(Vec3A, Vec3A); 2], max_shift: f32) -> Vec3A {
+    let (gap, cos) = (to - from, entering.dot(leaving));
+    let shifts = Vec2::new(gap.dot(entering) - cos * gap.dot(leaving), cos * gap.dot(entering) - gap.dot(leaving))
+        / (1.0 - cos * cos);
+    let middle = 0.5 * (from + to);
+    let meets = shifts.abs().cmplt(Vec2::splat(max_shift.min(4.0 * gap.length()))).all();
+    if meets { middle + 0.5 * (entering * shifts.x + leaving * shifts.y) } else { middle }
+}

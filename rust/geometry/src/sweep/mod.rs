@@ -1,0 +1,227 @@
+//! Carries a cross-section along a path. Pipes, rails and roads are all recipes over this.
+
+mod band;
+mod folds;
+mod section;
+mod uv;
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use glam::{Vec2, Vec3A};
+
+pub(crate) use band::Band;
+use folds::Grid;
+pub(crate) use section::{Corner, Section};
+pub use uv::UvRules;
+pub(crate) use uv::VMap;
+
+use crate::course::precision;
+use crate::layout::{Accuracy, Guide, Ring, Seat, margin};
+use crate::mesh::{Mesh, Vertex};
+use crate::output::{MaterialId, Piece, Planner};
+use crate::path::Path;
+use crate::problem::Result;
+
+/// The faces of a shape that share a material.
+pub(crate) struct Skin {
+    pub section: Arc<Section>,
+    pub material: MaterialId,
+    pub v: VMap,
+}
+
+/// What closes an end. Its triangles face the start of the path.
+pub(crate) struct Cap {
+    pub triangles: Vec<[u32; 3]>,
+    pub material: MaterialId,
+    pub uv_scale: Vec2,
+    pub uv_offset: Vec2,
+}
+
+pub(crate) struct Shape {
+    points: Vec<Vec2>,
+    skins: Vec<Skin>,
+    cap: Option<Cap>,
+    extent: Vec2,
+    radius: f32,
+}
+
+impl Shape {
+    pub fn new(points: Vec<Vec2>, skins: Vec<Skin>, cap: Option<Cap>) -> Self {
+        let extent = points.iter().fold(Vec2::ZERO, |extent, point| extent.max(point.abs()));
+        let radius = points.iter().map(|point| point.length_squared()).fold(0.0, f32::max).sqrt();
+        Self { points, skins, cap, extent, radius }
+    }
+
+    fn edge_lengths(&self) -> impl Iterator<Item = f32> {
+        self.skins.iter().flat_map(|Skin { section, .. }| {
+            section.edges.iter().map(|&edge| {
+                section.columns[edge as usize].position.distance(section.columns[edge as usize + 1].position)
+            })
+        })
+    }
+}
+
+pub(crate) struct Sweep<'a> {
+    pub path: &'a Path,
+    pub shape: Shape,
+    pub seat: Seat,
+    /// The distances to cover, before trimming.
+    pub extent: [f64; 2],
+    pub accuracy: Accuracy,
+    /// Kinks whose turn has a smaller cosine are hard edges.
+    pub hard_cos: f32,
+    pub caps: [bool; 2],
+    pub flat: bool,
+    pub collide: bool,
+}
+
+impl Sweep<'_> {
+    pub fn plan(&self, planner: &mut Planner) -> Result<()> {
+        let (path, shape) = (self.path, &self.shape);
+        let range = [self.extent[0].max(planner.visible[0]), self.extent[1].min(planner.visible[1])];
+        if range[1] - range[0] < margin(path, range[0]).min(0.5 * path.length()) {
+            return Ok(());
+        }
+        let girth = self.seat.girth(path, shape.radius, shape.edge_lengths().fold(0.0, f32::max));
+        let guide = Guide::new(path, self.seat, girth, range, self.hard_cos, &self.accuracy);
+        // Flat shading gives each triangle its own vertices, so it counts for more.
+        let budget = planner.budget(2 * shape.edge_lengths().count() * if self.flat { 3 } else { 1 });
+        let rings = Arc::new(guide.rings(&guide.stops(&self.accuracy, planner.cuts(), &budget)?));
+        budget.check(band::joined(&rings).count() as f64)?;
+        self.check_precision(&rings, planner);
+
+        let last = rings.len() - 1;
+        let mut repairs = folds::troubled_runs(&rings, shape, girth.reach);
+        if self.flat {
+            repairs = std::iter::once(0..last + 1).collect();
+        }
+        let mut done = 0;
+        for run in repairs {
+            self.add_run(planner, &rings, done..run.start + 1, None)?;
+            let grid = Grid::new(&rings[run.clone()], shape, girth.reach, Ring::position);
+            if let Some(ring) = grid.first_fold {
+                let point = path.point_near(rings[run.start + ring].distance);
+                planner.warnings.at(point, "the turn is tighter than the mesh is wide, so its inner side is pinched.");
+            }
+            done = run.end - 1;
+            self.add_run(planner, &rings, run, Some(&grid))?;
+        }
+        self.add_run(planner, &rings, done..last + 1, None)?;
+        self.add_caps(planner, &rings, guide.is_loop())
+    }
+
+    fn check_precision(&self, rings: &[Ring], planner: &mut Planner) {
+        let finest = f64::from(self.shape.edge_lengths().fold(f32::MAX, f32::min));
+        let farthest = rings
+            .iter()
+            .step_by(8)
+            .chain(rings.last())
+            .fold(Vec3A::ZERO, |far, ring| far.max(Vec3A::from(ring.origin).abs()));
+        if finest < 2.0 * precision(farthest.as_dvec3()) {
+            planner.warnings.say(
+                "The cross-section has details too fine for 32-bit coordinates this far from the node's origin. Move the node closer to its points.",
+            );
+        }
+    }
+
+    /// Adds a run of rings to the chunks that it crosses. Neighbouring chunks both hold the ring between them.
+    fn add_run(
+        &self,
+        planner: &mut Planner,
+        rings: &Arc<Vec<Ring>>,
+        run: Range<usize>,
+        grid: Option<&Grid>,
+    ) -> Result<()> {
+        let mut first = run.start;
+        while first + 1 < run.end {
+            if rings[first + 1].is(Ring::DETACHED) {
+                first += 1;
+                continue;
+            }
+            let chunk_of = |row: usize| planner.chunk_at(0.5 * (rings[row].distance + rings[row + 1].distance));
+            let chunk = chunk_of(first);
+            let mut last = first + 1;
+            let mut beyond = run.end - 1;
+            while last < beyond {
+                let middle = (last + beyond) / 2;
+                (last, beyond) = if chunk_of(middle) == chunk { (middle + 1, beyond) } else { (last, middle) };
+            }
+            let end = last + usize::from(!rings[last].is(Ring::DETACHED));
+            for skin in &self.shape.skins {
+                let band = Band::new(
+                    skin.section.clone(),
+                    rings.clone(),
+                    first..end,
+                    skin.v.starting_near(planner.chunk_start(chunk)),
+                );
+                let piece = match grid {
+                    Some(grid) => self.repaired(&band, grid, first - run.start).into(),
+                    None => Piece::Swept(band),
+                };
+                planner.add(chunk, skin.material, piece, self.collide)?;
+            }
+            first = last;
+        }
+        Ok(())
+    }
+
+    fn repaired(&self, band: &Band, grid: &Grid, first_ring: usize) -> Mesh {
+        let (mut mesh, columns) = (band.mesh(), &band.section.columns);
+        for (index, (vertices, ring)) in mesh.vertices.chunks_exact_mut(columns.len()).zip(band.rings()).enumerate() {
+            for (vertex, column) in vertices.iter_mut().zip(columns) {
+                let position = grid.at(first_ring + index, column.point).into();
+                vertex.uv.y += ring.forward.dot(position - vertex.position) * band.v.per_lead;
+                vertex.position = position;
+            }
+        }
+        mesh.mend(self.flat);
+        mesh
+    }
+
+    fn add_caps(&self, planner: &mut Planner, rings: &[Ring], is_loop: bool) -> Result<()> {
+        let Some(cap) = &self.shape.cap else { return Ok(()) };
+        let last = rings.len() - 1;
+        for start in (0..=last).filter(|&index| rings[index].is(Ring::OPENS)) {
+            // The ends at a reversal are always closed.
+            let is_reversal = start > 0 || is_loop;
+            let ends = [
+                (start, start + 1, 0),
+                (start.checked_sub(1).unwrap_or(last), start.checked_sub(1).unwrap_or(last) - 1, 1),
+            ];
+            for (index, neighbour, end) in ends.into_iter().filter(|&(_, _, end)| is_reversal || self.caps[end]) {
+                let chunk = planner.chunk_at(0.5 * (rings[index].distance + rings[neighbour].distance));
+                planner.add(chunk, cap.material, self.cap_mesh(cap, &rings[index], end == 1).into(), self.collide)?;
+            }
+        }
+        Ok(())
+    }
+
+    fn cap_mesh(&self, cap: &Cap, ring: &Ring, is_end: bool) -> Mesh {
+        let ([right, up], _) = ring.square_axes();
+        let mut mesh = Mesh { triangles: cap.triangles.clone(), ..Mesh::default() };
+        if is_end {
+            mesh.triangles.iter_mut().for_each(|triangle| triangle.swap(1, 2));
+        }
+        // Seen from outside, U runs to the right and V downward.
+        let uv_scale = cap.uv_scale * Vec2::new(if is_end { -right.length() } else { right.length() }, -up.length());
+        let turns_clockwise = cap.triangles.first().is_some_and(|triangle| {
+            let [a, b, c] = triangle.map(|point| self.shape.points[point as usize]);
+            (b - a).perp_dot(c - a) < 0.0
+        });
+        let normal =
+            ring.x.cross(ring.y).normalize_or(ring.forward) * if turns_clockwise == is_end { -1.0 } else { 1.0 };
+        let mut shared = Vertex::new(ring.origin, normal, Vec2::ZERO);
+        shared.aim_tangent([ring.x * uv_scale.x.signum(), ring.y * uv_scale.y.signum()]);
+        let vertex = |&point: &Vec2| Vertex {
+            position: ring.position(point).into(),
+            uv: point * uv_scale + cap.uv_offset,
+            ..shared
+        };
+        mesh.vertices = self.shape.points.iter().map(vertex).collect();
+        if ring.is(Ring::PINCHED) {
+            mesh.triangles.clear();
+        }
+        mesh
+    }
+}

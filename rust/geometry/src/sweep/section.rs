@@ -1,0 +1,100 @@
+//! A cross-section made ready for the kernel: one column for each vertex of a ring.
+
+use std::hash::{Hash, Hasher};
+
+use bytemuck::{Pod, Zeroable};
+use glam::Vec2;
+
+use crate::output::lanes::Fields;
+
+#[derive(Clone, Copy, Debug, Pod, Zeroable)]
+#[repr(C)]
+pub(crate) struct Column {
+    pub position: Vec2,
+    /// The outline's direction, with the outside on its right.
+    pub along: Vec2,
+    pub u: f32,
+    /// 1 where U grows along the outline, otherwise -1.
+    pub u_sign: f32,
+    /// Columns at the same corner of the outline share this number.
+    pub point: u32,
+}
+
+/// One corner of a strip.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Corner {
+    pub point: u32,
+    pub u: f32,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Section {
+    pub columns: Vec<Column>,
+    /// The first of each two neighbouring columns that a face joins.
+    pub edges: Vec<u32>,
+    pub fields: Fields<6>,
+    /// The indices of one row of quads, for even and odd rows.
+    pub rows: [Vec<u32>; 2],
+}
+
+impl Section {
+    /// Each strip runs with the outside on its right, and is a loop if it ends on its first point.
+    /// A corner whose turn has a cosine below `hard_cos` gets a column for each side.
+    pub fn new(points: &[Vec2], strips: &[Vec<Corner>], hard_cos: f32) -> Self {
+        let (mut columns, mut edges) = (Vec::with_capacity(2 * points.len()), Vec::with_capacity(points.len()));
+        for strip in strips {
+            let sides: Vec<(Vec2, f32)> = strip
+                .windows(2)
+                .map(|pair| {
+                    let side = points[pair[1].point as usize] - points[pair[0].point as usize];
+                    (side.normalize_or(Vec2::X), (pair[1].u - pair[0].u).signum())
+                })
+                .collect();
+            let (count, is_loop) = (sides.len(), strip[0].point == strip[strip.len() - 1].point);
+            let is_smooth = |a: (Vec2, f32), b: (Vec2, f32)| a.0.dot(b.0) >= hard_cos.max(-0.9) - 1e-5 && a.1 == b.1;
+            for (index, &side) in sides.iter().enumerate() {
+                let column = |corner: Corner, neighbour: Option<(Vec2, f32)>| Column {
+                    position: points[corner.point as usize],
+                    along: neighbour.map_or(side.0, |neighbour| (side.0 + neighbour.0).normalize()),
+                    u: corner.u,
+                    u_sign: side.1,
+                    point: corner.point,
+                };
+                let neighbour = |other: usize, exists: bool| {
+                    Some(sides[other % count]).filter(|&other| exists && is_smooth(side, other))
+                };
+                let before = neighbour(index + count - 1, is_loop || index > 0);
+                if index == 0 || before.is_none() {
+                    columns.push(column(strip[index], before));
+                }
+                edges.push(columns.len() as u32 - 1);
+                columns.push(column(strip[index + 1], neighbour(index + 1, is_loop || index + 1 < count)));
+            }
+        }
+        let fields = Fields::new(columns.iter().map(|column| {
+            [column.position.x, column.position.y, column.along.x, column.along.y, column.u, column.u_sign]
+        }));
+        let stride = columns.len() as u32;
+        let rows = [0, 1].map(|row| {
+            let mut indices = Vec::with_capacity(6 * edges.len());
+            for (edge, &a) in edges.iter().enumerate() {
+                indices.extend(quad([a, a + 1, a + stride, a + 1 + stride], row + edge).as_flattened());
+            }
+            indices
+        });
+        Self { columns, edges, fields, rows }
+    }
+}
+
+impl Hash for Section {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        state.write(bytemuck::cast_slice(&self.columns));
+        self.edges.hash(state);
+    }
+}
+
+/// The triangles between columns a and b of two rings. Diagonals alternate with `parity`, so that
+/// twisted quads fold both ways and no bias shows in shading or volume.
+pub(crate) fn quad([a0, b0, a1, b1]: [u32; 4], parity: usize) -> [[u32; 3]; 2] {
+    if parity.is_multiple_of(2) { [[a0, b0, a1], [b0, b1, a1]] } else { [[a0, b0, b1], [a0, b1, a1]] }
+}

@@ -1,0 +1,6 @@
+//! The geometry's tests, as one program so that they share the mesh checker.
+
+mod checker;
+mod pipes;
+mod random;
+mod support;
