@@ -2,8 +2,10 @@
 
 mod convert;
 mod inspected;
+mod mesher;
 mod models;
 mod nodes;
+mod resources;
 mod settings;
 mod spline;
 mod surfaces;

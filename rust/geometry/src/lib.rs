@@ -7,6 +7,7 @@
 
 mod bend;
 mod course;
+mod layers;
 mod layout;
 mod limits;
 mod mesh;
@@ -19,10 +20,12 @@ mod sweep;
 
 pub use bend::{Asset, Axis, RawSurface, Template};
 pub use course::{Course, Detail};
+pub use layers::{CurveType, Layer, LayerKind, Placing, Site, Styled, SweepLayer};
 pub use limits::Limits;
 pub use mesh::{Mesh, Vertex};
 pub use output::{
-    Bounds, Buffers, Chunk, FORMAT_VERSION, Layout, MaterialId, Options, Placement, PlacementKind, Plan, Surface, fill,
+    Bounds, Buffers, Chunk, FORMAT_VERSION, Layout, MaterialId, Options, Placement, PlacementKind, Plan, Planner,
+    Surface, fill,
 };
 pub use path::{CornerStyle, Frame, FrameMode, Path};
 pub use pipe::Pipe;

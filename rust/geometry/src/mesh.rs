@@ -97,6 +97,7 @@ impl Mesh {
     /// Drops triangles that have shrunk to a line or point. Those that their vertices would light
     /// wrongly, or with `flat` all of them, get vertices of their own that face their way.
     pub(crate) fn mend(&mut self, flat: bool) {
+        self.dissolve_needles();
         for triangle in std::mem::take(&mut self.triangles) {
             let mut corners = self.corners(triangle);
             let positions = corners.map(|corner| corner.position);
@@ -122,6 +123,43 @@ impl Mesh {
             self.push(corners);
         }
         self.drop_unused();
+    }
+
+    /// Removes triangles whose three corners lie in one line, by splitting the neighbour across
+    /// the long side at the middle corner, so that no crack opens.
+    fn dissolve_needles(&mut self) {
+        // Each takes a search of the mesh. More than this means that precision has run out anyway.
+        const MAX_NEEDLES: usize = 64;
+        let position = |mesh: &Self, index: u32| mesh.vertices[index as usize].position;
+        let turns = |[a, b, c]: [u32; 3]| [[a, b, c], [b, c, a], [c, a, b]];
+        let (mut index, mut searches) = (0, 0);
+        while index < self.triangles.len() && searches < MAX_NEEDLES {
+            let needle = turns(self.triangles[index])
+                .into_iter()
+                .map(|turn| turn.map(|corner| position(self, corner)))
+                .find(|&[a, b, middle]| {
+                    (middle - a).dot(b - middle) > 0.0
+                        && face_normal([a, b, middle]).length() <= 1e-7 * a.distance_squared(b)
+                });
+            index += 1;
+            let Some([a, b, middle]) = needle else { continue };
+            searches += 1;
+            let across = self.triangles.iter().enumerate().find_map(|(other, &triangle)| {
+                let is_across = |turn: &[u32; 3]| {
+                    turn.map(|corner| position(self, corner))[..2] == [b, a]
+                        && ![a, b].contains(&position(self, turn[2]))
+                };
+                Some(other).zip(turns(triangle).into_iter().find(is_across))
+            });
+            let Some((other, [from, to, apex])) = across else { continue };
+            let ([start, end, _], split) = (self.corners([from, to, apex]), self.vertices.len() as u32);
+            self.vertices.push(Vertex {
+                position: middle,
+                uv: start.uv.lerp(end.uv, b.distance(middle) / b.distance(a)),
+                ..start
+            });
+            (self.triangles[other], self.triangles[index - 1]) = ([from, split, apex], [split, to, apex]);
+        }
     }
 
     pub(crate) fn drop_unused(&mut self) {

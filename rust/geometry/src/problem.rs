@@ -24,6 +24,9 @@ impl Problem {
     /// Names the layer or template that the problem belongs to.
     #[must_use]
     pub fn within(self, part: &str) -> Self {
+        if part.is_empty() {
+            return self;
+        }
         Self { cause: format!("{part}: {}", self.cause).into(), ..self }
     }
 

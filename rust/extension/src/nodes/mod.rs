@@ -1,16 +1,21 @@
 //! The nodes that users add to scenes.
 
+mod mesh_spline;
 mod pipe_spline;
 mod spline_point;
 
 use std::rc::Rc;
 
 use godot::prelude::*;
+pub use mesh_spline::MeshSpline;
 pub use pipe_spline::PipeSpline;
 pub use spline_point::SplinePoint;
 
 use crate::spline::Spline;
 
 pub fn spline_of(node: &Gd<Node>) -> Option<Rc<Spline>> {
-    node.clone().try_cast().ok().map(|pipe| PipeSpline::spline_of(&pipe))
+    match node.clone().try_cast() {
+        Ok(pipe) => Some(PipeSpline::spline_of(&pipe)),
+        Err(node) => node.try_cast().ok().map(|spline| MeshSpline::spline_of(&spline)),
+    }
 }

@@ -1,12 +1,13 @@
 use godot::classes::{Material, MeshInstance3D};
 use godot::prelude::*;
-use splineworks_geometry::{Axis, CornerStyle, Pipe, UvRules};
+use splineworks_geometry::{Axis, CornerStyle, Course, Pipe};
 
-use crate::convert::{choice, vec2};
+use crate::convert::choice;
 use crate::models;
+use crate::resources::textured;
 use crate::spline::{Recipe, Sources, spline_node};
 
-spline_node! {
+textured! { spline_node! {
     /// A pipe that follows its child nodes, with rounded corners and connectors.
     ///
     /// Add `Node3D` or `SplinePoint` children and move them: in tree order, they are the control points.
@@ -51,17 +52,6 @@ spline_node! {
         /// and its +Z runs along the pipe.
         #[export]
         connector: Option<Gd<Resource>> = None => (hint = RESOURCE_TYPE, hint_string = "Mesh,PackedScene"),
-
-        /// How the texture is laid on: one of the `UV_` constants. U runs round the pipe and V along it.
-        #[export_group(name = "UV", prefix = "uv_")]
-        #[export(enum = (TrueScale, Normalized))]
-        uv_mode: i32 = 0,
-        /// Multiplies the UVs.
-        #[export]
-        uv_scale: Vector2 = Vector2::ONE,
-        /// Is added to the UVs.
-        #[export]
-        uv_offset: Vector2 = Vector2::ZERO,
     }
     api {
         /// A quadratic curve with the control point as its handle.
@@ -73,17 +63,11 @@ spline_node! {
         /// A sharp joint that keeps the pipe's full thickness.
         #[constant]
         const CORNER_MITRE: i32 = 2;
-        /// One texture repeat a metre, so that texels are the same size on every pipe.
-        #[constant]
-        const UV_TRUE_SCALE: i32 = 0;
-        /// U runs from 0 to 1 round the pipe and V from 0 to 1 along it, for flow shaders.
-        #[constant]
-        const UV_NORMALIZED: i32 = 1;
     }
-}
+}}
 
 impl PipeSpline {
-    fn recipe(&self, sources: &mut Sources) -> Recipe {
+    fn recipe(&self, _course: &mut Course, sources: &mut Sources) -> Recipe {
         let styles = [CornerStyle::Bezier, CornerStyle::Arc, CornerStyle::Mitre];
         let connector = self.connector.as_ref().filter(|_| self.connectors_enabled);
         Recipe::Pipe(Pipe {
@@ -97,11 +81,7 @@ impl PipeSpline {
             corner_steps: self.corner_steps,
             connectors_enabled: self.connectors_enabled,
             connector: connector.map(|model| models::template("connector", model, Axis::default(), sources)),
-            uv: UvRules {
-                normalized: choice("uv_mode", self.uv_mode, &[false, true], &mut sources.warnings),
-                scale: vec2(self.uv_scale),
-                offset: vec2(self.uv_offset),
-            },
+            uv: self.uv_rules(sources),
         })
     }
 }

@@ -23,6 +23,12 @@ macro_rules! spline_node {
                 /// Joins the last point to the first.
                 #[export]
                 closed: bool = false,
+                /// The direction in which the path leaves its first point, so that pieces meet smoothly. Zero is free.
+                #[export]
+                start_direction: Vector3 = Vector3::ZERO,
+                /// The direction in which the path arrives at its last point. Zero is free.
+                #[export]
+                end_direction: Vector3 = Vector3::ZERO,
                 /// The fraction of the length at which the mesh starts. Trimming moves no distance, UV or placement.
                 #[export(range = (0.0, 1.0, 0.001))]
                 trim_start: f64 = 0.0,
@@ -149,8 +155,10 @@ macro_rules! spline_node {
                 let limits = $crate::settings::limits();
                 let mut course = splineworks_geometry::Course::through($crate::convert::vec3s(&self.points));
                 course.closed = self.closed;
+                course.start_direction = $crate::convert::vec3(self.start_direction);
+                course.end_direction = $crate::convert::vec3(self.end_direction);
                 $crate::spline::Snapshot {
-                    recipe: self.recipe(&mut sources),
+                    recipe: self.recipe(&mut course, &mut sources),
                     options: splineworks_geometry::Options {
                         limits,
                         trim: [self.trim_start, 1.0 - self.trim_end],

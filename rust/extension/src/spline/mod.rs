@@ -40,6 +40,7 @@ pub struct Spline {
     /// In the tree, with its children ready.
     is_live: Cell<bool>,
     update_is_queued: Cell<bool>,
+    is_emitting: Cell<bool>,
 
     control_points: RefCell<ControlPoints>,
     source_watch: RefCell<Option<Watch>>,
@@ -73,6 +74,7 @@ impl Spline {
             auto_update: Cell::new(true),
             is_live: Cell::new(false),
             update_is_queued: Cell::new(false),
+            is_emitting: Cell::new(false),
             control_points: RefCell::default(),
             source_watch: RefCell::default(),
             shape: RefCell::default(),
@@ -159,10 +161,14 @@ impl Spline {
         self.show(&self.shape(), Plan::default());
     }
 
+    fn is_shown(&self, shape: &Rc<Shape>) -> bool {
+        self.shown.borrow().as_ptr() == Rc::as_ptr(shape)
+    }
+
     fn build_if_outdated(&self) {
         let shape = self.shape();
         self.watch_nodes(&shape);
-        if self.shown.borrow().ptr_eq(&Rc::downgrade(&shape)) {
+        if self.is_shown(&shape) {
             return;
         }
         let Snapshot { recipe, options, .. } = &*shape.snapshot;
@@ -171,11 +177,12 @@ impl Spline {
         self.emit_rebuilt();
     }
 
-    fn show(&self, shape: &Rc<Shape>, plan: Plan) {
+    fn show(&self, shape: &Rc<Shape>, mut plan: Plan) {
         let mut node = self.node();
         let filled = surfaces::fill(&plan.chunks.iter().collect::<Vec<_>>());
         self.shown.replace(Rc::downgrade(shape));
-        self.build_warnings.replace(plan.warnings);
+        plan.refusals.extend(&plan.warnings);
+        self.build_warnings.replace(plan.refusals);
         self.output.borrow_mut().placements = plan.placements;
         let changed = self.output.borrow_mut().show(&mut node, filled);
         changed.into_iter().for_each(|mut mesh| mesh.emit_changed());
@@ -189,12 +196,19 @@ impl Spline {
     }
 
     fn emit_rebuilt(&self) {
+        // A handler that calls `rebuild()` must not be called again for that build.
+        if self.is_emitting.replace(true) {
+            return;
+        }
         // A handler's edit would queue an update that runs straight after this one, and its
         // handler's after that, so that the frame might never end. Those wait for the next frame.
         let was_queued = self.update_is_queued.replace(true);
         self.node().emit_signal("rebuilt", &[]);
         self.update_is_queued.set(was_queued);
-        if let Some(mut tree) = self.node().get_tree_or_null().filter(|_| self.points_changed.get() && !was_queued) {
+        self.is_emitting.set(false);
+        let is_edited =
+            self.points_changed.get() || !self.shape.borrow().as_ref().is_some_and(|shape| self.is_shown(shape));
+        if let Some(mut tree) = self.node().get_tree_or_null().filter(|_| is_edited && !was_queued) {
             self.update_is_queued.set(true);
             let update = Callable::from_object_method(&self.node(), "_update_spline");
             if !tree.is_connected("process_frame", &update) {
@@ -217,7 +231,7 @@ impl Spline {
         }
         self.points_changed.set(false);
         let (own, source) = (&snapshot.course, snapshot.source_path.get());
-        let children = control_points.read(&node, false);
+        let children = control_points.read(&node, snapshot.recipe.wants_point_ups());
         let from_children = source.is_none() && !children.positions.is_empty();
         let course = match &source {
             Some(path) => control_points::read_path(path, &node),

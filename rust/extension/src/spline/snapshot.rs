@@ -2,7 +2,9 @@
 
 use godot::classes::{Material, Path3D};
 use godot::prelude::*;
-use splineworks_geometry::{Course, Limits, MaterialId, Options, Path, Pipe, Plan, Result, Warnings};
+use splineworks_geometry::{
+    Course, FrameMode, Limits, MaterialId, Options, Path, Pipe, Plan, Result, Styled, Warnings,
+};
 
 use crate::convert;
 use crate::inspected::NodeRef;
@@ -10,19 +12,26 @@ use crate::inspected::NodeRef;
 #[derive(Clone)]
 pub enum Recipe {
     Pipe(Pipe),
+    Styled(Styled),
 }
 
 impl Recipe {
     pub fn measure(&self, course: &Course, limits: &Limits, warnings: &mut Warnings) -> Result<Path> {
         match self {
             Self::Pipe(pipe) => pipe.measure(course, limits, warnings),
+            Self::Styled(styled) => styled.measure(course, limits, warnings),
         }
     }
 
     pub fn plan(&self, path: &Path, options: &Options) -> Plan {
         match self {
             Self::Pipe(pipe) => pipe.plan(path, options),
+            Self::Styled(styled) => styled.plan(path, options),
         }
+    }
+
+    pub fn wants_point_ups(&self) -> bool {
+        matches!(self, Self::Styled(Styled { frame_mode: FrameMode::PointUp, .. }))
     }
 }
 

@@ -9,5 +9,4 @@ mod plan;
 pub use fill::fill;
 pub use packed::{Bounds, Buffers, FORMAT_VERSION, Layout};
 pub(crate) use piece::Piece;
-pub(crate) use plan::Planner;
-pub use plan::{Chunk, MaterialId, Options, Placement, PlacementKind, Plan, Surface};
+pub use plan::{Chunk, MaterialId, Options, Placement, PlacementKind, Plan, Planner, Surface};

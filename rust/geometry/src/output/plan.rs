@@ -77,15 +77,19 @@ pub struct Plan {
     /// In order along the path. None is empty.
     pub chunks: Vec<Chunk>,
     pub placements: Vec<Placement>,
+    /// What was repaired.
     pub warnings: Warnings,
+    /// What could not be, and so is missing from the mesh.
+    pub refusals: Warnings,
 }
 
 /// Collects pieces into chunks and surfaces, and keeps their total within the limits.
-pub(crate) struct Planner {
-    pub warnings: Warnings,
-    pub placements: Vec<Placement>,
+pub struct Planner {
+    pub(crate) warnings: Warnings,
+    pub(crate) refusals: Warnings,
+    pub(crate) placements: Vec<Placement>,
     /// The distances between which anything shows.
-    pub visible: [f64; 2],
+    pub(crate) visible: [f64; 2],
     options: Options,
     chunk_length: f64,
     chunks: Vec<Chunk>,
@@ -94,7 +98,7 @@ pub(crate) struct Planner {
 
 impl Planner {
     /// Runs a recipe. If it refuses, the plan holds only the reason.
-    pub fn run(length: f64, options: &Options, recipe: impl FnOnce(&mut Self) -> Result<()>) -> Plan {
+    pub(crate) fn run(length: f64, options: &Options, recipe: impl FnOnce(&mut Self) -> Result<()>) -> Plan {
         let plan = Self::new(length, options).and_then(|mut planner| {
             if planner.visible[0] < planner.visible[1] {
                 recipe(&mut planner)?;
@@ -103,7 +107,7 @@ impl Planner {
         });
         plan.unwrap_or_else(|refusal| {
             let mut plan = Plan::default();
-            plan.warnings.add(refusal);
+            plan.refusals.add(refusal);
             plan
         })
     }
@@ -125,6 +129,7 @@ impl Planner {
         let count = if chunk_length > 0.0 { (length / chunk_length - 1e-3).ceil().max(1.0) } else { 1.0 };
         Ok(Self {
             warnings,
+            refusals: Warnings::default(),
             placements: Vec::new(),
             visible: [start * length, end * length],
             options: *options,
@@ -141,28 +146,44 @@ impl Planner {
                 "More than {MAX_SURFACES} materials are in use, which is all that a mesh can hold."
             )));
         }
-        Ok(Plan { chunks: self.chunks, placements: self.placements, warnings: self.warnings })
+        Ok(Plan { chunks: self.chunks, placements: self.placements, warnings: self.warnings, refusals: self.refusals })
     }
 
-    pub fn budget(&self, triangles_per_step: usize) -> Budget {
+    /// Runs one part of a recipe, whose name goes before its messages. If it refuses before it
+    /// has added anything, the rest of the plan stands.
+    pub(crate) fn part(&mut self, name: &str, recipe: impl FnOnce(&mut Self) -> Result<()>) -> Result<()> {
+        let (before, triangles) = ([&mut self.warnings, &mut self.refusals].map(std::mem::take), self.triangles);
+        let outcome = recipe(self);
+        for (mut all, own) in before.into_iter().zip([&mut self.warnings, &mut self.refusals]) {
+            own.iter().for_each(|problem| all.add(problem.clone().within(name)));
+            *own = all;
+        }
+        match outcome.map_err(|refusal| refusal.within(name)) {
+            Err(refusal) if self.triangles == triangles => self.refusals.add(refusal),
+            outcome => outcome?,
+        }
+        Ok(())
+    }
+
+    pub(crate) fn budget(&self, triangles_per_step: usize) -> Budget {
         Budget { limits: self.options.limits, spent: self.triangles, triangles_per_step }
     }
 
     /// The distances at which one chunk ends and the next begins.
-    pub fn cuts(&self) -> impl Iterator<Item = f64> + use<> {
+    pub(crate) fn cuts(&self) -> impl Iterator<Item = f64> + use<> {
         let length = self.chunk_length;
         (1..self.chunks.len()).map(move |cut| cut as f64 * length)
     }
 
-    pub fn chunk_start(&self, chunk: usize) -> f64 {
+    pub(crate) fn chunk_start(&self, chunk: usize) -> f64 {
         chunk as f64 * self.chunk_length
     }
 
-    pub fn chunk_at(&self, distance: f64) -> usize {
+    pub(crate) fn chunk_at(&self, distance: f64) -> usize {
         ((distance / self.chunk_length) as usize).min(self.chunks.len() - 1)
     }
 
-    pub fn add(&mut self, chunk: usize, material: MaterialId, piece: Piece, collide: bool) -> Result<()> {
+    pub(crate) fn add(&mut self, chunk: usize, material: MaterialId, piece: Piece, collide: bool) -> Result<()> {
         let (vertices, triangles) = piece.counts();
         if triangles == 0 {
             return Ok(());

@@ -138,7 +138,7 @@ impl Pipe {
             None => (flange::flange(tube.radius, tube.bore, tube.sides), 1.0),
             Some(Ok((asset, scale))) => (asset.clone(), scale),
             Some(Err(problem)) => {
-                planner.warnings.add(problem);
+                planner.refusals.add(problem);
                 return Ok(());
             }
         };

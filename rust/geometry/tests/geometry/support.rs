@@ -3,7 +3,7 @@
 use std::f64::consts::TAU;
 
 use glam::Vec3;
-use splineworks_geometry::{Course, Detail, Limits, Options, Path, Pipe, Plan, Result, Warnings};
+use splineworks_geometry::{Course, Detail, Limits, Options, Path, Pipe, Plan, Result, Styled, Warnings};
 
 use crate::checker::{Built, check};
 
@@ -49,6 +49,7 @@ pub trait Recipe {
         let path = self.try_path(course, &options.limits, &mut warnings).map_err(|refusal| warnings.add(refusal));
         let mut plan = path.map(|path| self.plan_along(&path, options)).unwrap_or_default();
         plan.warnings.extend(&warnings);
+        plan.warnings.extend(&plan.refusals);
         plan
     }
 
@@ -64,6 +65,16 @@ pub trait Recipe {
 }
 
 impl Recipe for Pipe {
+    fn try_path(&self, course: &Course, limits: &Limits, warnings: &mut Warnings) -> Result<Path> {
+        self.measure(course, limits, warnings)
+    }
+
+    fn plan_along(&self, path: &Path, options: &Options) -> Plan {
+        self.plan(path, options)
+    }
+}
+
+impl Recipe for Styled {
     fn try_path(&self, course: &Course, limits: &Limits, warnings: &mut Warnings) -> Result<Path> {
         self.measure(course, limits, warnings)
     }

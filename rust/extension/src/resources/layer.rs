@@ -1,0 +1,64 @@
+//! What every layer of a style has.
+
+use splineworks_geometry::Layer;
+
+use crate::spline::Sources;
+
+pub trait LayerResource {
+    /// None if the layer is switched off, or has nothing to draw.
+    fn layer(&self, name: String, sources: &mut Sources) -> Option<Layer>;
+}
+
+/// Declares a layer resource with its own properties, then the shared ones.
+/// The class provides `kind`, which reads its own properties.
+macro_rules! spline_layer {
+    ($(#[$($attribute:tt)*])* class $Class:ident { $($properties:tt)* } $(api { $($api:tt)* })?) => {
+        $crate::resources::spline_resource! {
+            $(#[$($attribute)*])*
+            class $Class {
+                /// Switch off to leave the layer out without losing its settings.
+                #[export]
+                enabled: bool = true,
+
+                $($properties)*
+
+                /// Moves the layer to the right and up, in metres.
+                #[export_group(name = "Placing")]
+                #[export]
+                offset: Vector2 = Vector2::ZERO,
+                /// Where the layer sits on the spline's width: 0 is the left edge and 1 the right.
+                #[export(range = (0.0, 1.0, 0.001, or_greater, or_less))]
+                across: f64 = 0.5,
+                /// Adds a mirrored copy on the other side of the path.
+                #[export]
+                mirror: bool = false,
+                /// The fraction of the path's length at which the layer starts.
+                #[export(range = (0.0, 1.0, 0.001))]
+                from_ratio: f64 = 0.0,
+                /// The fraction of the path's length at which the layer ends.
+                #[export(range = (0.0, 1.0, 0.001))]
+                to_ratio: f64 = 1.0,
+            }
+            $(api { $($api)* })?
+        }
+
+        #[godot_dyn]
+        impl $crate::resources::layer::LayerResource for $Class {
+            fn layer(&self, name: String, sources: &mut $crate::spline::Sources) -> Option<splineworks_geometry::Layer> {
+                if !self.enabled {
+                    return None;
+                }
+                let kind = self.kind(&name, sources).map_err(|problem| sources.warnings.add(problem.within(&name))).ok()?;
+                let placing = splineworks_geometry::Placing {
+                    offset: $crate::convert::vec2(self.offset),
+                    across: self.across as f32,
+                    mirror: self.mirror,
+                    ratios: [self.from_ratio, self.to_ratio],
+                    collide: true,
+                };
+                Some(splineworks_geometry::Layer { name, placing, kind: std::sync::Arc::new(kind) })
+            }
+        }
+    };
+}
+pub(crate) use spline_layer;

@@ -1,0 +1,31 @@
+use godot::prelude::*;
+use splineworks_geometry::{Outline, SweepLayer};
+
+use super::spline_resource;
+use crate::convert::vec2s;
+
+spline_resource! {
+    /// A cross-section for a `SplineSweep`, in metres: x is right and y is up, looking along the path.
+    class SplineProfile {
+        /// The outline, in either winding. It may be concave, and must not cross itself.
+        #[export]
+        polygon: PackedVector2Array = PackedVector2Array::new(),
+        /// Outlines inside the polygon that are left hollow. An open profile has none.
+        #[export]
+        holes: Array<PackedVector2Array> = Array::new(),
+        /// Switch off for a ribbon or a gutter. Drawn from left to right, an open profile faces up.
+        #[export]
+        closed: bool = true,
+        /// Edges sharper than this are hard, both round the profile and at corners of the path.
+        #[export(range = (0.0, 180.0, 0.1, degrees))]
+        smooth_degrees: f64 = 30.0,
+    }
+}
+
+impl SplineProfile {
+    pub fn sweep(&self) -> SweepLayer {
+        let holes = self.holes.iter_shared().map(|hole| vec2s(&hole)).collect();
+        let outline = Outline { polygon: vec2s(&self.polygon), holes, is_open: !self.closed };
+        SweepLayer { smooth_degrees: self.smooth_degrees, ..SweepLayer::new(outline) }
+    }
+}

@@ -1,0 +1,157 @@
+//! Styles: any number of layers on one measured path. A new kind of layer implements [`LayerKind`].
+
+mod sweep;
+
+use std::fmt::Debug;
+use std::sync::Arc;
+
+use glam::Vec2;
+pub use sweep::SweepLayer;
+
+use crate::course::Course;
+use crate::layout::{Accuracy, Seat};
+use crate::limits::{Budget, Limits};
+use crate::output::{Options, Plan, Planner};
+use crate::path::{CornerStyle, Corners, FrameMode, Path, PathRules, Shape};
+use crate::problem::{self, MAX_SIZE, Result, Warnings};
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum CurveType {
+    #[default]
+    CatmullRom,
+    /// Straight legs joined by arcs.
+    Rounded,
+    Linear,
+}
+
+pub trait LayerKind: Debug + Send + Sync {
+    /// Adds one copy of the layer to the plan. A mirrored layer is asked twice.
+    fn plan(&self, site: &Site, planner: &mut Planner) -> Result<()>;
+}
+
+/// Where on the path a layer goes.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Placing {
+    pub offset: Vec2,
+    /// 0 is the left edge and 1 the right.
+    pub across: f32,
+    /// Adds a mirrored copy on the other side.
+    pub mirror: bool,
+    pub ratios: [f64; 2],
+    pub collide: bool,
+}
+
+impl Default for Placing {
+    fn default() -> Self {
+        Self { offset: Vec2::ZERO, across: 0.5, mirror: false, ratios: [0.0, 1.0], collide: true }
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Layer {
+    /// What warnings call it.
+    pub name: String,
+    pub placing: Placing,
+    pub kind: Arc<dyn LayerKind>,
+}
+
+/// One copy of a layer, placed.
+pub struct Site<'a> {
+    pub(crate) path: &'a Path,
+    pub(crate) seat: Seat,
+    pub(crate) extent: [f64; 2],
+    pub(crate) mirrored: bool,
+    pub(crate) collide: bool,
+    pub(crate) accuracy: Accuracy,
+}
+
+#[derive(Clone, Debug)]
+pub struct Styled {
+    pub layers: Vec<Layer>,
+    pub width: f64,
+    pub curve_type: CurveType,
+    pub corner_radius: f64,
+    pub frame_mode: FrameMode,
+    pub auto_bank: f64,
+    pub tolerance: f64,
+    pub simplify_degrees: f64,
+    pub max_segment_length: f64,
+}
+
+impl Default for Styled {
+    fn default() -> Self {
+        Self {
+            layers: Vec::new(),
+            width: 4.0,
+            curve_type: CurveType::CatmullRom,
+            corner_radius: 2.0,
+            frame_mode: FrameMode::Level,
+            auto_bank: 0.0,
+            tolerance: 0.01,
+            simplify_degrees: 5.0,
+            max_segment_length: 0.0,
+        }
+    }
+}
+
+impl Styled {
+    pub fn measure(&self, course: &Course, limits: &Limits, warnings: &mut Warnings) -> Result<Path> {
+        let shape = match self.curve_type {
+            CurveType::CatmullRom => Shape::CatmullRom,
+            CurveType::Linear => Shape::Legs(Corners::SHARP),
+            CurveType::Rounded => Shape::Legs(Corners {
+                style: CornerStyle::Arc,
+                radius: warnings.clamp("corner_radius", self.corner_radius, 0.0, MAX_SIZE)?,
+                steps: None,
+            }),
+        };
+        let rules = PathRules {
+            shape,
+            frames: self.frame_mode,
+            width: warnings.clamp("width", self.width, 1e-3, MAX_SIZE)? as f32,
+            auto_bank: warnings.clamp("auto_bank", self.auto_bank, -100.0, 100.0)? as f32,
+        };
+        Path::measure(course, &rules, &Budget::new(*limits, 2), warnings)
+    }
+
+    pub fn plan(&self, path: &Path, options: &Options) -> Plan {
+        Planner::run(path.length(), options, |planner| {
+            let accuracy = self.accuracy(&mut planner.warnings)?;
+            self.layers
+                .iter()
+                .try_for_each(|layer| planner.part(&layer.name, |planner| layer.plan(path, accuracy, planner)))
+        })
+    }
+
+    fn accuracy(&self, warnings: &mut Warnings) -> Result<Accuracy> {
+        Ok(Accuracy {
+            tolerance: warnings.clamp("tolerance", self.tolerance, 1e-6, MAX_SIZE)? as f32,
+            max_turn: warnings.clamp("simplify_degrees", self.simplify_degrees, 0.0, 45.0)?.to_radians() as f32,
+            max_length: warnings.clamp("max_segment_length", self.max_segment_length, 0.0, 1e9)?,
+        })
+    }
+}
+
+impl Layer {
+    pub fn new(kind: impl LayerKind + 'static) -> Self {
+        Self { name: String::new(), placing: Placing::default(), kind: Arc::new(kind) }
+    }
+
+    fn plan(&self, path: &Path, accuracy: Accuracy, planner: &mut Planner) -> Result<()> {
+        let Placing { offset, across, mirror, ratios, collide } = self.placing;
+        problem::finite("offset", &offset.to_array())?;
+        problem::finite("across", &[across])?;
+        let from = planner.warnings.clamp("from_ratio", ratios[0], 0.0, 1.0)?;
+        let to = planner.warnings.clamp("to_ratio", ratios[1], 0.0, 1.0)?;
+        if from >= to {
+            planner.warnings.say("from_ratio is not below to_ratio, so nothing shows.");
+            return Ok(());
+        }
+        for &side in if mirror { &[1.0, -1.0][..] } else { &[1.0] } {
+            let seat = Seat { offset: offset * Vec2::new(side, 1.0), across: (across - 0.5) * side, drawn_width: None };
+            let extent = [from * path.length(), to * path.length()];
+            self.kind.plan(&Site { path, seat, extent, mirrored: side < 0.0, collide, accuracy }, planner)?;
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,49 @@
+extends SceneTree
+## Prints the speed tables. An argument keeps only the rows whose name contains it.
+
+const Rivals := preload("res://tests/bench/rivals.gd")
+const Timing := preload("res://tests/bench/timing.gd")
+const Workloads := preload("res://tests/bench/workloads.gd")
+
+var _filter := "".join(OS.get_cmdline_user_args())
+
+
+func _initialize() -> void:
+	_run.call_deferred()
+
+
+func _run() -> void:
+	print(OS.get_processor_name(), ", Godot ", Engine.get_version_info().string)
+	var columns := ["Workload", "Triangles", "Ours, ms", "Yardstick, ms", "Yardsticks"]
+	Timing.header(columns + ["CSGPolygon3D, ms (triangles)", "SurfaceTool, ms"])
+	if _wanted("rail"):
+		var polygon := Workloads.rail_profile()
+		var points := Workloads.helix(2000)
+		var extrude := func(): return SplineMesher.extrude(polygon, points)
+		_compare("rail", extrude, [extrude.call()], polygon, points)
+	if _wanted("pipe"):
+		var pipe := Workloads.pipe()
+		root.add_child(pipe)
+		var rings := Rivals.ring_centres(pipe.mesh, 17)
+		_compare("pipe", pipe.rebuild, [pipe.mesh], Workloads.circle(0.1, 16), rings)
+		pipe.free()
+	quit()
+
+
+func _wanted(name: String) -> bool:
+	return _filter.is_empty() or _filter in name
+
+
+func _compare(name: String, build: Callable, meshes: Array, polygon = null, points = null) -> void:
+	var times := Timing.in_turn([build, Timing.yardstick(meshes)], 201)
+	var triangles := 0
+	for mesh: ArrayMesh in meshes:
+		for surface in mesh.get_surface_count():
+			triangles += mesh.surface_get_array_index_len(surface) / 3
+	var cells := [name, triangles, Timing.summary(times[0]), Timing.summary(times[1])]
+	cells.append("%.2f" % (Timing.median(times[0]) / Timing.median(times[1])))
+	if polygon != null:
+		cells.append("%.0f (%d)" % Rivals.csg(root, polygon, points))
+		var plain: Array = Timing.in_turn([Rivals.surface_tool.bind(polygon, points)], 5)[0]
+		cells.append("%.1f" % Timing.median(plain))
+	Timing.row(cells)

@@ -1,0 +1,83 @@
+@tool
+extends RefCounted
+## Short ways to set up splines in tests.
+
+const ELBOW: Array[Vector3] = [Vector3.ZERO, Vector3(2, 0, 0), Vector3(2, 0, 2)]
+
+
+static func with_children(spline: Node3D, positions, point_class = Node3D) -> Node3D:
+	for position in positions:
+		var point = point_class.new()
+		point.position = position
+		spline.add_child(point, true)
+		point.owner = spline
+	return spline
+
+
+static func bare_pipe(points = []) -> PipeSpline:
+	var pipe := PipeSpline.new()
+	pipe.connectors_enabled = false
+	pipe.points = PackedVector3Array(points)
+	return pipe
+
+
+## An array whose size is the number of builds from now on.
+static func builds_of(spline: Node) -> Array:
+	var builds := []
+	spline.rebuilt.connect(func(): builds.append(Engine.get_process_frames()))
+	return builds
+
+
+## Saves a node as a scene file and returns the path.
+static func save(root: Node, file: String) -> String:
+	var scene := PackedScene.new()
+	root.name = "Root"
+	scene.pack(root)
+	ResourceSaver.save(scene, "res://%s.tscn" % file)
+	return "res://%s.tscn" % file
+
+
+static func open(path: String) -> Node:
+	return ResourceLoader.load(path, "", ResourceLoader.CACHE_MODE_IGNORE).instantiate()
+
+
+static func packed(root: Node) -> PackedScene:
+	for node in root.find_children("*", "", true, false):
+		node.owner = root
+	var scene := PackedScene.new()
+	root.name = "Root"
+	scene.pack(root)
+	root.free()
+	return scene
+
+
+static func instance_of(mesh: Mesh, transform := Transform3D.IDENTITY) -> MeshInstance3D:
+	var instance := MeshInstance3D.new()
+	instance.mesh = mesh
+	instance.transform = transform
+	return instance
+
+
+static func box(size: Vector3) -> BoxMesh:
+	var mesh := BoxMesh.new()
+	mesh.size = size
+	return mesh
+
+
+static func square(half: float) -> PackedVector2Array:
+	return [Vector2(-half, -half), Vector2(half, -half), Vector2(half, half), Vector2(-half, half)]
+
+
+static func sweep(polygon: PackedVector2Array) -> SplineSweep:
+	var layer := SplineSweep.new()
+	layer.profile = SplineProfile.new()
+	layer.profile.polygon = polygon
+	return layer
+
+
+static func styled(layers: Array, points = []) -> MeshSpline:
+	var spline := MeshSpline.new()
+	spline.style = SplineStyle.new()
+	spline.style.layers.assign(layers)
+	spline.points = PackedVector3Array(points)
+	return spline
