@@ -27,7 +27,35 @@ func _run() -> void:
 		var rings := Rivals.ring_centres(pipe.mesh, 17)
 		_compare("pipe", pipe.rebuild, [pipe.mesh], Workloads.circle(0.1, 16), rings)
 		pipe.free()
+	if _wanted("tiles"):
+		var tiles := Workloads.tiles()
+		root.add_child(tiles)
+		_compare("tiles", tiles.rebuild, [tiles.mesh])
+		tiles.free()
+	if _wanted("road"):
+		await _roads()
 	quit()
+
+
+func _roads() -> void:
+	var road := Workloads.road()
+	root.add_child(road)
+	_compare("road", road.rebuild, [road.mesh])
+	road.collision_enabled = true
+	_compare("road with collision", road.rebuild, [road.mesh])
+	road.collision_enabled = false
+	var ground := StaticBody3D.new()
+	ground.add_child(CollisionShape3D.new())
+	ground.get_child(0).shape = BoxShape3D.new()
+	ground.get_child(0).shape.size = Vector3(3000, 1, 3000)
+	root.add_child(ground)
+	await physics_frame
+	await physics_frame
+	road.terrain_mode = MeshSpline.TERRAIN_PHYSICS
+	road.rebuild()
+	_compare("road on physics terrain", road.rebuild, [road.mesh])
+	road.free()
+	ground.free()
 
 
 func _wanted(name: String) -> bool:
@@ -35,7 +63,7 @@ func _wanted(name: String) -> bool:
 
 
 func _compare(name: String, build: Callable, meshes: Array, polygon = null, points = null) -> void:
-	var times := Timing.in_turn([build, Timing.yardstick(meshes)], 201)
+	var times := Timing.in_turn([build, Timing.yardstick(meshes)], 21 if " " in name else 201)
 	var triangles := 0
 	for mesh: ArrayMesh in meshes:
 		for surface in mesh.get_surface_count():

@@ -35,3 +35,42 @@ static func helix(count: int) -> PackedVector3Array:
 	return range(count).map(
 		func(i): return Vector3(10 * cos(0.11 * i), 0.02 * i, 10 * sin(0.11 * i))
 	)
+
+
+## A closed circuit of 1,000 points 5 m apart, with straights, hills and turns down to a 40 m radius.
+static func road() -> MeshSpline:
+	var outline := Curve3D.new()
+	for step in 4001:
+		var angle := TAU * step / 4000.0
+		var radius := 560 + 130 * sin(5 * angle) + 32 * sin(13 * angle)
+		outline.add_point(Vector3(radius * cos(angle), 12 * sin(7 * angle), radius * sin(angle)))
+	var length := outline.get_baked_length()
+	var spline := MeshSpline.new()
+	spline.points = range(1000).map(
+		func(i): return outline.sample_baked(length * i / 1000) * 5000 / length
+	)
+	spline.closed = true
+	spline.width = 12
+	spline.style = SplineStyle.new()
+	spline.style.layers = [SplineRoad.new()]
+	spline.style.layers[0].width_subdivisions = 8
+	return spline
+
+
+## 500 bent tiles of about 600 vertices on a winding, climbing path.
+static func tiles() -> MeshSpline:
+	var model := CylinderMesh.new()
+	model.radial_segments = 20
+	model.rings = 23
+	var layer := SplineTiles.new()
+	layer.templates = [SplineTemplate.new()]
+	layer.templates[0].source = model
+	layer.templates[0].forward_axis = SplineTemplate.AXIS_PLUS_Y
+	var spline := MeshSpline.new()
+	spline.points = range(80).map(
+		func(i): return Vector3(10 * i, 3 * sin(i * 0.4), 14 * sin(i * 0.8))
+	)
+	layer.tile_length = spline.get_length() / 500
+	spline.style = SplineStyle.new()
+	spline.style.layers = [layer]
+	return spline

@@ -81,3 +81,36 @@ static func styled(layers: Array, points = []) -> MeshSpline:
 	spline.style.layers.assign(layers)
 	spline.points = PackedVector3Array(points)
 	return spline
+
+
+static func road(points) -> MeshSpline:
+	return styled([SplineRoad.new()], points)
+
+
+## The children that a spline has made for itself, of one class.
+static func hidden(spline: Node, type: String) -> Array:
+	var is_hidden := func(child): return child.is_class(type) and child not in spline.get_children()
+	return spline.get_children(true).filter(is_hidden)
+
+
+static func block(size: Vector3, position: Vector3, type = StaticBody3D) -> PhysicsBody3D:
+	var body: PhysicsBody3D = type.new()
+	var shape := CollisionShape3D.new()
+	shape.shape = BoxShape3D.new()
+	shape.shape.size = size
+	body.add_child(shape)
+	body.position = position
+	return body
+
+
+static func tiles(models: Array, mode := SplineTiles.MODE_BEND) -> SplineTiles:
+	var layer := SplineTiles.new()
+	layer.templates.assign(models)
+	layer.mode = mode
+	return layer
+
+
+static func template(source: Resource) -> SplineTemplate:
+	var model := SplineTemplate.new()
+	model.source = source
+	return model

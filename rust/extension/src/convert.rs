@@ -52,7 +52,11 @@ pub fn material_id(material: Option<&Gd<Material>>) -> MaterialId {
 }
 
 pub fn material(id: MaterialId) -> Option<Gd<Material>> {
-    Gd::try_from_instance_id(InstanceId::try_from_i64(id.0 as i64)?).ok()
+    object(id.0)
+}
+
+pub fn object<T: GodotClass>(id: u64) -> Option<Gd<T>> {
+    Gd::try_from_instance_id(InstanceId::try_from_i64(id as i64)?).ok()
 }
 
 /// The value that an enum property's number stands for. The first is the default.

@@ -9,6 +9,7 @@ mod resources;
 mod settings;
 mod spline;
 mod surfaces;
+mod world;
 
 use godot::init::InitStage;
 use godot::prelude::*;

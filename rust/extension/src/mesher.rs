@@ -36,7 +36,7 @@ impl SplineMesher {
         let outline = Outline { polygon: vec2s(&polygon), ..Outline::default() };
         let sweep = SweepLayer { material: sources.material(material.as_ref()), ..SweepLayer::new(outline) };
         let styled = Styled { layers: vec![Layer::new(sweep)], curve_type: CurveType::Linear, ..Styled::default() };
-        build_into(mesh, "extrude", &Recipe::Styled(styled), &points, sources);
+        build_into(mesh, "extrude", &Recipe::Styled(styled, None), &points, sources);
     }
 
     /// The mesh of a `PipeSpline` with these settings and otherwise its defaults.
@@ -55,6 +55,7 @@ impl SplineMesher {
     #[func]
     fn build(style: Option<Gd<SplineStyle>>, points: PackedVector3Array) -> Gd<ArrayMesh> {
         let mut sources = Sources::default();
+        sources.merges_everything = true;
         let layers = style.as_ref().map(|style| SplineStyle::read(style, &mut sources)).unwrap_or_else(|| {
             sources.warnings.say("The style is null.");
             Vec::new()
@@ -62,7 +63,7 @@ impl SplineMesher {
         build_into(
             ArrayMesh::new_gd(),
             "build",
-            &Recipe::Styled(Styled { layers, ..Styled::default() }),
+            &Recipe::Styled(Styled { layers, ..Styled::default() }, None),
             &points,
             sources,
         )

@@ -44,6 +44,12 @@ pub fn fill(chunks: &[&Chunk]) -> Vec<Vec<Filled>> {
     filled
 }
 
+pub fn mesh_of(chunk: &Chunk) -> Gd<ArrayMesh> {
+    let mut mesh = ArrayMesh::new_gd();
+    upload(&mut mesh, &fill(&[chunk])[0]);
+    mesh
+}
+
 /// Replaces all of the mesh's surfaces. The caller decides when to emit `changed`.
 pub fn upload(mesh: &mut Gd<ArrayMesh>, surfaces: &[Filled]) {
     if engine_reads_our_format() && !settings::use_surface_arrays() {

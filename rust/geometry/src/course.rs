@@ -125,7 +125,7 @@ impl Course {
         if kept.len() < 2 {
             return Err(match self.positions.len() {
                 0 | 1 => Problem::new(
-                    "A path needs at least two points. Add Node3D or SplinePoint children and move them apart, or fill in points.",
+                    "A path needs at least two points. Add Node3D or SplinePoint children and move them apart, or fill in the points property.",
                 ),
                 _ => Problem::at(1, "every point repeats the first, and a path needs two different points."),
             });

@@ -17,18 +17,22 @@ mod pipe;
 mod problem;
 mod profile;
 mod sweep;
+mod terrain;
 
 pub use bend::{Asset, Axis, RawSurface, Template};
 pub use course::{Course, Detail};
-pub use layers::{CurveType, Layer, LayerKind, Placing, Site, Styled, SweepLayer};
+pub use layers::{
+    CurveType, DeformLayer, Layer, LayerKind, Placing, RoadLayer, Site, Styled, SweepLayer, TileMode, TilesLayer,
+};
 pub use limits::Limits;
 pub use mesh::{Mesh, Vertex};
 pub use output::{
-    Bounds, Buffers, Chunk, FORMAT_VERSION, Layout, MaterialId, Options, Placement, PlacementKind, Plan, Planner,
-    Surface, fill,
+    Batch, Bounds, Buffers, Chunk, FORMAT_VERSION, Layout, LiveScene, MaterialId, Options, Placement, PlacementKind,
+    Plan, Planner, Surface, fill,
 };
 pub use path::{CornerStyle, Frame, FrameMode, Path};
 pub use pipe::Pipe;
 pub use problem::{Problem, Result, Warnings};
 pub use profile::Outline;
 pub use sweep::UvRules;
+pub use terrain::{Survey, Terrain};

@@ -22,7 +22,9 @@ impl fmt::Display for Tally {
 /// Whether `line` starts an error, a warning, a panic or a crash report.
 pub fn is_complaint(line: &str) -> bool {
     // Software GL and Xvfb have no vertical sync.
-    let harmless = line.contains("Could not set V-Sync mode");
+    // Jolt's workers fall behind when a busy machine runs frames as fast as it can; it then waits for them.
+    let harmless =
+        ["Could not set V-Sync mode", "exceeded the maximum number of jobs"].iter().any(|text| line.contains(text));
     !harmless && (is_fatal(line) || starts_with_any(line, &["ERROR:", "WARNING:"]))
 }
 

@@ -31,6 +31,7 @@ impl SplineChangeFlag {
 struct Entry {
     asset: Result<Arc<Asset>>,
     omission: Option<Problem>,
+    not_live: Option<Problem>,
     materials: Vec<Gd<Material>>,
     /// Ids, so that the cache keeps no source alive.
     meshes: Vec<InstanceId>,
@@ -71,17 +72,26 @@ pub fn template(role: &str, source: &Gd<Resource>, axis: Axis, sources: &mut Sou
             asset
         }
     };
-    Template::new(name, asset)
+    Template {
+        axis,
+        source: source.instance_id().to_i64() as u64,
+        not_live: entry.not_live,
+        ..Template::new(name, asset)
+    }
+}
+
+/// Differs when a scene has been packed or imported again, which emits no signal.
+pub fn contents(source: &Gd<Resource>) -> u32 {
+    source.get("_bundled").hash_u32()
 }
 
 fn entry(source: &Gd<Resource>, axis: Axis) -> Entry {
-    // A scene that is packed again emits no signal, so its contents are compared too.
-    let (key, contents) = ((source.instance_id(), axis), source.get("_bundled").hash_u32());
+    let (key, contents) = ((source.instance_id(), axis), contents(source));
     if let Some(entry) = cache().get(&key).filter(|entry| !entry.changed.bind().raised && entry.contents == contents) {
         return entry.clone();
     }
     // The lock is not held here, because making a scene runs the user's scripts.
-    let Reading { surfaces, materials, meshes, omission } = Reading::of(source);
+    let Reading { surfaces, materials, meshes, omission, not_live } = Reading::of(source);
     let changed = SplineChangeFlag::new_gd();
     let raise = Callable::from_object_method(&changed, "raise");
     for mut resource in meshes.iter().map(|mesh| mesh.clone().upcast()).chain([source.clone()]) {
@@ -90,8 +100,15 @@ fn entry(source: &Gd<Resource>, axis: Axis) -> Entry {
         }
     }
     let meshes = meshes.iter().map(Gd::instance_id).collect();
-    let entry =
-        Entry { asset: Asset::new(&surfaces, axis).map(Arc::new), omission, materials, meshes, changed, contents };
+    let entry = Entry {
+        asset: Asset::new(&surfaces, axis).map(Arc::new),
+        omission,
+        not_live,
+        materials,
+        meshes,
+        changed,
+        contents,
+    };
     let mut cache = cache();
     cache.retain(|(source, _), _| source.lookup_validity());
     cache.insert(key, entry.clone());

@@ -18,6 +18,8 @@ pub struct Reading {
     pub meshes: Vec<Gd<Mesh>>,
     /// Why some or all of the source is missing.
     pub omission: Option<Problem>,
+    /// Why the source cannot be a live scene.
+    pub not_live: Option<Problem>,
 }
 
 impl Reading {
@@ -29,10 +31,13 @@ impl Reading {
             if let Some(root) = scene.can_instantiate().then(|| scene.instantiate()).flatten() {
                 reading.add_node(&root, Affine3A::IDENTITY);
                 root.free();
+            } else {
+                reading.not_live = Some(Problem::new("the scene is empty."));
             }
         } else {
             reading.omission =
                 Some(Problem::new(format!("it is a {}, and must be a Mesh or a PackedScene.", source.get_class())));
+            reading.not_live = reading.omission.clone();
         }
         reading
     }
@@ -49,6 +54,7 @@ impl Reading {
                 "the scene contains a spline ({}), which is left out so that no spline can contain itself. Bake it first.",
                 node.get_name()
             )));
+            self.not_live = self.omission.clone();
         } else if let Ok(instance) = node.clone().try_cast::<MeshInstance3D>()
             && let Some(mesh) = instance.get_mesh()
         {

@@ -1,10 +1,12 @@
 use godot::classes::MeshInstance3D;
 use godot::prelude::*;
-use splineworks_geometry::{Course, CurveType, FrameMode, Styled};
+use splineworks_geometry::{Course, CurveType, Detail, FrameMode, Styled, Terrain, Warnings};
 
-use crate::convert::choice;
+use crate::convert::{choice, vector3};
+use crate::inspected::NodeRef;
 use crate::resources::SplineStyle;
 use crate::spline::{Recipe, Sources, spline_node};
+use crate::world::{Ground, GroundSource};
 
 spline_node! {
     /// Draws a style along its child nodes: rails, roads, fences, or models bent to the path.
@@ -22,14 +24,55 @@ spline_node! {
 
         /// How the path runs through the points: one of the `CURVE_` constants.
         #[export_group(name = "Curve")]
-        #[export(enum = (CatmullRom, Rounded, Linear))]
-        curve_type: i32 = 0,
+        #[export]
+        curve_type: i32 = 0 => (hint = ENUM, hint_string = "Catmull-Rom,Rounded,Linear"),
         /// The radius of the corners of a rounded curve.
         #[export(range = (0.0, 50.0, 0.01, or_greater, suffix = "m"))]
         corner_radius: f64 = 2.0,
         /// Which way is up along the path: one of the `FRAME_` constants.
-        #[export(enum = (Level, Transport, PointUp))]
-        frame_mode: i32 = 0,
+        #[export]
+        frame_mode: i32 = 0 => (hint = ENUM, hint_string = "Level,Transport,Point Up"),
+        /// Leans the path into its turns. At 1, a turn with a radius of 10 m leans 45 degrees, and wider ones less.
+        #[export(range = (-2.0, 2.0, 0.01, or_greater, or_less))]
+        auto_bank: f64 = 0.0,
+        /// The width at each of `points`. Empty, or a negative value, uses `width`.
+        #[export]
+        point_widths: PackedFloat32Array = PackedFloat32Array::new(),
+        /// The bank at each of `points`, in radians. A positive bank raises the right edge.
+        #[export]
+        point_banks: PackedFloat32Array = PackedFloat32Array::new(),
+
+        /// Where the ground comes from: one of the `TERRAIN_` constants. After changing the ground, call `rebuild()`.
+        #[export_group(name = "Terrain", prefix = "terrain_")]
+        #[export(enum = (Off, Physics, Node))]
+        terrain_mode: i32 = 0,
+        /// The physics layers that count as ground. Moving bodies, and splines that lie on terrain, never do.
+        #[export(flags_3d_physics)]
+        terrain_mask: u32 = 1,
+        /// A Terrain3D, or any node with `get_height(global_position) -> float`. NaN means no ground there.
+        #[export]
+        terrain_node: NodeRef<Node> = NodeRef::NONE,
+        /// Lifts the strip above the ground.
+        #[export(range = (-1.0, 1.0, 0.001, or_greater, or_less, suffix = "m"))]
+        terrain_offset: f64 = 0.0,
+        /// Rests the strip on the highest ground beneath it, instead of bending it across.
+        #[export]
+        terrain_level_across: bool = false,
+        /// The greatest distance along the path between looks at the ground.
+        #[export(range = (0.05, 10.0, 0.01, or_greater, suffix = "m"))]
+        terrain_spacing: f64 = 1.0,
+        /// How far above and below the path rays search. The highest ground in that range is used.
+        #[export(range = (0.1, 1000.0, 0.1, or_greater, suffix = "m"))]
+        terrain_reach: f64 = 500.0,
+        /// Averages the ground's height over this length. Zero is off.
+        #[export(range = (0.0, 50.0, 0.1, or_greater, suffix = "m"))]
+        terrain_smoothing: f64 = 0.0,
+        /// Builds ramps where the ground is steeper than this. Zero is off.
+        #[export(range = (0.0, 89.0, 0.1, radians_as_degrees))]
+        terrain_max_slope: f64 = 0.0,
+        /// Runs straight over dips up to this wide. Zero is off.
+        #[export(range = (0.0, 50.0, 0.1, or_greater, suffix = "m"))]
+        terrain_bridge_length: f64 = 0.0,
 
         /// How far the mesh may stray from the true shape.
         #[export_group(name = "Detail")]
@@ -61,11 +104,34 @@ spline_node! {
         /// Each control point's own up, blended by distance.
         #[constant]
         const FRAME_POINT_UP: i32 = 2;
+        /// The path keeps its own height.
+        #[constant]
+        const TERRAIN_OFF: i32 = 0;
+        /// The ground is found by rays against `terrain_mask`.
+        #[constant]
+        const TERRAIN_PHYSICS: i32 = 1;
+        /// The ground's height is asked of `terrain_node`.
+        #[constant]
+        const TERRAIN_NODE: i32 = 2;
+
+        /// The width at a distance along the path.
+        #[func(gd_self)]
+        fn sample_width(this: Gd<Self>, distance: f64) -> f64 {
+            Self::spline_of(&this).path().map_or(0.0, |path| path.frame_at(distance).width().into())
+        }
+
+        /// A point on the strip, in local space, with its bank and terrain. `across` is 0 at the left edge and 1
+        /// at the right.
+        #[func(gd_self)]
+        fn sample_across(this: Gd<Self>, distance: f64, across: f64) -> Vector3 {
+            Self::spline_of(&this).path().map_or(Vector3::ZERO, |path| vector3(path.point_across(distance, across as f32)))
+        }
     }
 }
 
 impl MeshSpline {
-    fn recipe(&self, _course: &mut Course, sources: &mut Sources) -> Recipe {
+    fn recipe(&self, course: &mut Course, sources: &mut Sources) -> Recipe {
+        self.add_details(course, &mut sources.warnings);
         if self.style.is_none() {
             sources
                 .warnings
@@ -73,16 +139,55 @@ impl MeshSpline {
         }
         let curves = [CurveType::CatmullRom, CurveType::Rounded, CurveType::Linear];
         let frames = [FrameMode::Level, FrameMode::Transport, FrameMode::PointUp];
-        Recipe::Styled(Styled {
+        let styled = Styled {
             layers: self.style.as_ref().map(|style| SplineStyle::read(style, sources)).unwrap_or_default(),
             width: self.width,
             curve_type: choice("curve_type", self.curve_type, &curves, &mut sources.warnings),
             corner_radius: self.corner_radius,
             frame_mode: choice("frame_mode", self.frame_mode, &frames, &mut sources.warnings),
-            auto_bank: 0.0,
+            auto_bank: self.auto_bank,
             tolerance: self.tolerance,
             simplify_degrees: self.simplify_degrees,
             max_segment_length: self.max_segment_length,
-        })
+        };
+        Recipe::Styled(styled, self.ground(&mut sources.warnings))
+    }
+
+    fn add_details(&self, course: &mut Course, warnings: &mut Warnings) {
+        type Setter = fn(&mut Detail, f32);
+        let lists: [(_, _, Setter); 2] = [
+            ("point_widths", &self.point_widths, |detail, width| detail.width = width),
+            ("point_banks", &self.point_banks, |detail, bank| detail.bank = bank),
+        ];
+        let count = course.positions.len();
+        for (name, values, set) in lists.into_iter().filter(|(_, values, _)| !values.is_empty()) {
+            if values.len() != count {
+                let given = values.len();
+                warnings.say(format!(
+                    "{name} has {given} values but points has {count}; points without one use the default."
+                ));
+            }
+            course.details.resize(count, Detail::default());
+            course.details.iter_mut().zip(values.as_slice()).for_each(|(detail, &value)| set(detail, value));
+        }
+    }
+
+    fn ground(&self, warnings: &mut Warnings) -> Option<Ground> {
+        let source = match choice("terrain_mode", self.terrain_mode, &[0, 1, 2], warnings) {
+            Self::TERRAIN_PHYSICS => {
+                GroundSource::Physics { mask: self.terrain_mask, reach: self.terrain_reach as f32 }
+            }
+            Self::TERRAIN_NODE => GroundSource::Node(self.terrain_node.clone()),
+            _ => return None,
+        };
+        let terrain = Terrain {
+            offset: self.terrain_offset,
+            spacing: self.terrain_spacing,
+            level_across: self.terrain_level_across,
+            smoothing: self.terrain_smoothing,
+            max_slope: self.terrain_max_slope,
+            bridge_length: self.terrain_bridge_length,
+        };
+        Some(Ground { terrain, source })
     }
 }

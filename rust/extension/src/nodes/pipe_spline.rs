@@ -1,10 +1,9 @@
 use godot::classes::{Material, MeshInstance3D};
 use godot::prelude::*;
-use splineworks_geometry::{Axis, CornerStyle, Course, Pipe};
+use splineworks_geometry::{CornerStyle, Course, Pipe};
 
 use crate::convert::choice;
-use crate::models;
-use crate::resources::textured;
+use crate::resources::{SplineTemplate, textured};
 use crate::spline::{Recipe, Sources, spline_node};
 
 textured! { spline_node! {
@@ -48,10 +47,10 @@ textured! { spline_node! {
         #[export_group(name = "Fittings")]
         #[export]
         connectors_enabled: bool = true,
-        /// A `Mesh` or `PackedScene` to use in place of the built-in flange. Its origin sits on the centre line,
-        /// and its +Z runs along the pipe.
+        /// A `SplineTemplate`, `Mesh` or `PackedScene` to use in place of the built-in flange. Its origin sits on
+        /// the centre line, and its forward axis (+Z unless a template says otherwise) runs along the pipe.
         #[export]
-        connector: Option<Gd<Resource>> = None => (hint = RESOURCE_TYPE, hint_string = "Mesh,PackedScene"),
+        connector: Option<Gd<Resource>> = None => (hint = RESOURCE_TYPE, hint_string = "SplineTemplate,Mesh,PackedScene"),
     }
     api {
         /// A quadratic curve with the control point as its handle.
@@ -80,7 +79,7 @@ impl PipeSpline {
             corner_radius: self.corner_radius,
             corner_steps: self.corner_steps,
             connectors_enabled: self.connectors_enabled,
-            connector: connector.map(|model| models::template("connector", model, Axis::default(), sources)),
+            connector: connector.map(|model| SplineTemplate::read("connector", Some(model), sources)),
             uv: self.uv_rules(sources),
         })
     }

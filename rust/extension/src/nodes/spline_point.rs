@@ -11,7 +11,8 @@ use crate::spline::Spline;
 inspected! {
     /// A control point that overrides its spline's settings where it stands.
     ///
-    /// Any `Node3D` child of a spline is a control point. Use this one to change a corner or the size there.
+    /// Any `Node3D` child of a spline is a control point. Use this one to change a corner, the size, the
+    /// width or the bank there.
     class SplinePoint: Marker3D {
         /// The radius of the corner at this point. Negative uses the spline's, and zero makes a sharp corner.
         #[export(range = (-1.0, 10.0, 0.001, or_greater, suffix = "m"))]
@@ -19,6 +20,15 @@ inspected! {
         /// Scales the cross-section here. It blends smoothly from point to point, and zero makes a tip.
         #[export(range = (0.0, 4.0, 0.001, or_greater))]
         size: f64 = 1.0,
+        /// The width of a `MeshSpline` here. Negative uses the spline's.
+        #[export(range = (-1.0, 50.0, 0.01, or_greater, suffix = "m"))]
+        width: f64 = -1.0,
+        /// Rolls the path here. A positive bank raises the right edge.
+        #[export(range = (-180.0, 180.0, 0.1, or_greater, or_less, radians_as_degrees))]
+        bank: f64 = 0.0,
+        /// How much the path lies on the terrain here. At 0 it keeps its own height, as on a bridge.
+        #[export(range = (0.0, 1.0, 0.01))]
+        conform: f64 = 1.0,
     }
     state {
         spline: Weak<Spline>,
@@ -27,7 +37,14 @@ inspected! {
 
 impl SplinePoint {
     pub fn detail(&self) -> Detail {
-        Detail { corner_radius: self.corner_radius as f32, size: self.size as f32, ..Detail::default() }
+        Detail {
+            corner_radius: self.corner_radius as f32,
+            size: self.size as f32,
+            width: self.width as f32,
+            bank: self.bank as f32,
+            conform: self.conform as f32,
+            ..Detail::default()
+        }
     }
 
     fn edited(&mut self, differs: bool) {

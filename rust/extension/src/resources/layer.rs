@@ -38,6 +38,9 @@ macro_rules! spline_layer {
                 /// The fraction of the path's length at which the layer ends.
                 #[export(range = (0.0, 1.0, 0.001))]
                 to_ratio: f64 = 1.0,
+                /// Includes the layer in the spline's collision, when that is enabled.
+                #[export]
+                collide: bool = true,
             }
             $(api { $($api)* })?
         }
@@ -48,13 +51,13 @@ macro_rules! spline_layer {
                 if !self.enabled {
                     return None;
                 }
-                let kind = self.kind(&name, sources).map_err(|problem| sources.warnings.add(problem.within(&name))).ok()?;
+                let kind = self.kind(sources).map_err(|problem| sources.warnings.add(problem.within(&name))).ok()?;
                 let placing = splineworks_geometry::Placing {
                     offset: $crate::convert::vec2(self.offset),
                     across: self.across as f32,
                     mirror: self.mirror,
                     ratios: [self.from_ratio, self.to_ratio],
-                    collide: true,
+                    collide: self.collide,
                 };
                 Some(splineworks_geometry::Layer { name, placing, kind: std::sync::Arc::new(kind) })
             }

@@ -1,12 +1,17 @@
 //! The resources that describe what a spline looks like.
 
+mod deform;
 mod layer;
 mod profile;
+mod road;
 mod style;
 mod sweep;
+mod template;
 mod textured;
+mod tiles;
 
 pub use style::SplineStyle;
+pub use template::SplineTemplate;
 pub(crate) use textured::textured;
 
 /// Declares a resource that emits `changed` on every set. Even an equal value counts, because an

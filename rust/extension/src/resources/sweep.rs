@@ -32,7 +32,7 @@ textured! { spline_layer! {
 }}
 
 impl SplineSweep {
-    fn kind(&self, _name: &str, sources: &mut Sources) -> Result<SweepLayer> {
+    fn kind(&self, sources: &mut Sources) -> Result<SweepLayer> {
         let profile = self.profile.as_ref().ok_or_else(|| Problem::new("it has no profile."))?;
         sources.watch(profile);
         Ok(SweepLayer {

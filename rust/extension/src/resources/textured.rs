@@ -10,8 +10,8 @@ macro_rules! textured {
 
                 /// How the texture is laid on: one of the `UV_` constants. U runs round the section and V along the path.
                 #[export_group(name = "UV", prefix = "uv_")]
-                #[export(enum = (TrueScale, Normalized))]
-                uv_mode: i32 = 0,
+                #[export]
+                uv_mode: i32 = 0 => (hint = ENUM, hint_string = "True Scale,Normalized"),
                 /// Multiplies the UVs.
                 #[export]
                 uv_scale: Vector2 = Vector2::ONE,

@@ -36,11 +36,28 @@ macro_rules! spline_node {
                 #[export(range = (0.0, 1.0, 0.001))]
                 trim_end: f64 = 1.0,
 
+                /// Adds static collision that follows the mesh. The parent of a collider that is hit is this node.
+                #[export_group(name = "Collision")]
+                #[export]
+                collision_enabled: bool = false,
+                /// The physics layers that the collision is on.
+                #[export(flags_3d_physics)]
+                collision_layer: u32 = 1,
+                /// The physics layers that the collision scans.
+                #[export(flags_3d_physics)]
+                collision_mask: u32 = 1,
+                /// The friction and bounce of the collision.
+                #[export]
+                physics_material: Option<Gd<godot::classes::PhysicsMaterial>> = None,
+
                 /// Shows any change in the same frame, with one rebuild. When off, the mesh is built once on first
                 /// entering the tree, and after that only by `rebuild()`.
                 #[export_group(name = "Building")]
                 #[export]
                 auto_update: bool = true,
+                /// Cuts the mesh into chunks this long, which are culled and updated separately. Zero is one mesh.
+                #[export(range = (0.0, 200.0, 0.1, or_greater, suffix = "m"))]
+                chunk_length: f64 = 0.0,
             }
             state {
                 #[init(val = $crate::spline::Spline::new(|node| node.cast::<$Class>().bind().snapshot()))]
@@ -131,6 +148,65 @@ macro_rules! spline_node {
                 fn _source_changed(&self) {
                     self.spline().settings_changed();
                 }
+
+                #[func(gd_self)]
+                fn _check_world(this: Gd<Self>) {
+                    Self::spline_of(&this).check_world();
+                }
+
+                #[func]
+                fn _await_world(&self) {
+                    self.spline().await_world();
+                }
+
+                // The engine says nothing when these are called, so they stand in front of its own.
+
+                /// As in `GeometryInstance3D`, for every chunk.
+                #[func]
+                fn set_instance_shader_parameter(&mut self, name: StringName, value: Variant) {
+                    self.base_mut().set_instance_shader_parameter(&name, &value);
+                    self.drawing_changed(&format!("{}{name}", $crate::spline::UNIFORM_PREFIX), &value);
+                }
+
+                /// As in `MeshInstance3D`, for that surface's material in every chunk.
+                #[func]
+                fn set_surface_override_material(&mut self, surface: i32, material: Option<Gd<godot::classes::Material>>) {
+                    if surface < self.base().get_surface_override_material_count() {
+                        self.base_mut().set_surface_override_material(surface, material.as_ref());
+                    }
+                    self.drawing_changed(&format!("surface_material_override/{surface}"), &material.to_variant());
+                }
+
+                /// As in `GeometryInstance3D`, for every chunk.
+                #[func]
+                fn set_material_override(&mut self, material: Option<Gd<godot::classes::Material>>) {
+                    self.base_mut().set("material_override", &material.to_variant());
+                }
+
+                /// As in `GeometryInstance3D`, for every chunk.
+                #[func]
+                fn set_material_overlay(&mut self, material: Option<Gd<godot::classes::Material>>) {
+                    self.base_mut().set("material_overlay", &material.to_variant());
+                }
+
+                /// As in `GeometryInstance3D`, for every chunk.
+                #[func]
+                fn set_cast_shadows_setting(&mut self, shadow_casting_setting: i64) {
+                    self.base_mut().set("cast_shadow", &shadow_casting_setting.to_variant());
+                }
+
+                /// As in `VisualInstance3D`, for every chunk.
+                #[func]
+                fn set_layer_mask(&mut self, mask: i64) {
+                    self.base_mut().set("layers", &mask.to_variant());
+                }
+
+                /// As in `VisualInstance3D`, for every chunk.
+                #[func]
+                fn set_layer_mask_value(&mut self, layer_number: i32, value: bool) {
+                    self.base_mut().set_layer_mask_value(layer_number, value);
+                    self.drawing_changed("layers", &Variant::nil());
+                }
             }
         }
 
@@ -150,6 +226,10 @@ macro_rules! spline_node {
                 }
             }
 
+            fn drawing_changed(&self, property: &str, value: &Variant) {
+                self.spline().property_set(&property.into(), value);
+            }
+
             fn snapshot(&self) -> $crate::spline::Snapshot {
                 let mut sources = $crate::spline::Sources::default();
                 let limits = $crate::settings::limits();
@@ -162,7 +242,13 @@ macro_rules! spline_node {
                     options: splineworks_geometry::Options {
                         limits,
                         trim: [self.trim_start, 1.0 - self.trim_end],
-                        ..Default::default()
+                        chunk_length: self.chunk_length,
+                        collision: self.collision_enabled,
+                    },
+                    body: $crate::spline::BodySettings {
+                        layer: self.collision_layer,
+                        mask: self.collision_mask,
+                        material: self.physics_material.clone(),
                     },
                     course,
                     source_path: self.source_path.clone(),

@@ -1,60 +1,165 @@
-//! What a spline shows: its mesh, refilled in place.
+//! What a spline shows: a mesh and a collision shape for each chunk, refilled in place.
 
-use godot::classes::{ArrayMesh, Material, MeshInstance3D};
+use godot::classes::{ArrayMesh, Engine, MeshInstance3D};
 use godot::prelude::*;
-use splineworks_geometry::Placement;
+use splineworks_geometry::{Batch, Chunk};
 
+use super::appearance::{Appearance, Look};
+use super::collision::{Body, BodySettings};
+use super::copies::Instances;
+use super::hidden::Hidden;
 use crate::surfaces::{self, Filled};
+
+struct Slot {
+    mesh: Gd<ArrayMesh>,
+    /// The first chunk is drawn by the spline itself.
+    instance: Option<Hidden<MeshInstance3D>>,
+    fingerprint: Option<u64>,
+    vertices: usize,
+    triangles: usize,
+}
+
+/// A chunk that differs from what its slot shows.
+pub struct Change<'a> {
+    pub slot: usize,
+    pub chunk: &'a Chunk,
+    pub fingerprint: Option<u64>,
+    pub surfaces: Vec<Filled>,
+}
 
 #[derive(Default)]
 pub struct Output {
-    mesh: Option<Gd<ArrayMesh>>,
-    /// The engine forgets the override of a surface that does not exist yet, or for a while.
-    pub surface_overrides: Vec<Option<Gd<Material>>>,
-    pub vertex_count: usize,
-    pub triangle_count: usize,
-    pub placements: Vec<Placement>,
+    slots: Vec<Slot>,
+    pub appearance: Appearance,
+    /// What the hidden instances were last given.
+    look: Look,
+    body: Option<Body>,
+    batches: Instances,
+    has_loose_children: bool,
 }
 
 impl Output {
     /// A lightmap is dropped if the mesh is replaced after it attaches, so this is done early, once.
-    pub fn assign_mesh(&mut self, node: &mut Gd<MeshInstance3D>) -> Gd<ArrayMesh> {
-        let mesh = self.mesh.get_or_insert_with(ArrayMesh::new_gd);
+    pub fn assign_mesh(&mut self, node: &mut Gd<MeshInstance3D>) {
+        self.resize(self.slots.len().max(1));
+        let mesh = &self.slots[0].mesh;
         if node.get_mesh().is_none_or(|assigned| assigned.instance_id() != mesh.instance_id()) {
-            node.set_mesh(&*mesh);
-        }
-        mesh.clone()
-    }
-
-    /// Returns the meshes that have changed, for the caller to announce.
-    pub fn show(&mut self, node: &mut Gd<MeshInstance3D>, chunks: Vec<Vec<Filled>>) -> Vec<Gd<ArrayMesh>> {
-        let layouts = || chunks.iter().flatten().map(|surface| surface.layout);
-        self.vertex_count = layouts().map(|layout| layout.vertices).sum();
-        self.triangle_count = layouts().map(|layout| layout.triangles).sum();
-        let mut mesh = self.assign_mesh(node);
-        for surface in 0..node.get_surface_override_material_count() {
-            self.remember_override(surface as usize, node.get_surface_override_material(surface));
-        }
-        surfaces::upload(&mut mesh, chunks.first().map_or(&[], Vec::as_slice));
-        vec![mesh]
-    }
-
-    pub fn remember_override(&mut self, surface: usize, material: Option<Gd<Material>>) {
-        if surface >= self.surface_overrides.len() && material.is_some() && surface < 256 {
-            self.surface_overrides.resize(surface + 1, None);
-        }
-        if let Some(slot) = self.surface_overrides.get_mut(surface) {
-            *slot = material;
+            node.set_mesh(mesh);
         }
     }
 
-    pub fn restore_overrides(&self, node: &mut Gd<MeshInstance3D>) {
-        for (material, surface) in self.surface_overrides.iter().zip(0..node.get_surface_override_material_count()) {
-            node.set_surface_override_material(surface, material.as_ref());
+    fn resize(&mut self, count: usize) {
+        for mut slot in self.slots.drain(count.min(self.slots.len())..) {
+            surfaces::upload(&mut slot.mesh, &[]);
+        }
+        for index in self.slots.len()..count {
+            let mesh = ArrayMesh::new_gd();
+            let instance = (index > 0).then(|| {
+                let mut instance = MeshInstance3D::new_alloc();
+                instance.set_mesh(&mesh);
+                self.look.apply(&instance);
+                Hidden::new(instance, &format!("Chunk{index}"))
+            });
+            self.has_loose_children |= index > 0;
+            self.slots.push(Slot { mesh, instance, fingerprint: None, vertices: 0, triangles: 0 });
         }
     }
 
-    pub fn meshes(&self) -> Array<Gd<ArrayMesh>> {
-        self.mesh.iter().filter(|mesh| mesh.get_surface_count() > 0).cloned().collect()
+    pub fn fingerprints(&self) -> Vec<Option<u64>> {
+        self.slots.iter().map(|slot| slot.fingerprint).collect()
+    }
+
+    /// Returns the slots whose meshes have changed, which `announced` must follow.
+    pub fn show(
+        &mut self,
+        node: &mut Gd<MeshInstance3D>,
+        chunks: usize,
+        changes: Vec<Change>,
+        body: Option<&BodySettings>,
+        batches: &[Batch],
+    ) -> Vec<Gd<ArrayMesh>> {
+        self.appearance.remember_overrides(node);
+        self.resize(chunks.max(1));
+        self.assign_mesh(node);
+        self.has_loose_children |= !batches.is_empty() || (body.is_some() && self.body.is_none());
+        self.batches.show(batches, &self.look);
+        self.body = body.map(|settings| {
+            let mut body = self.body.take().unwrap_or_else(Body::new);
+            body.node.get().iter_mut().for_each(|node| settings.apply(node));
+            body.set_chunk_count(chunks);
+            body
+        });
+        let show = |Change { slot: index, chunk, fingerprint, surfaces }| {
+            let slot: &mut Slot = &mut self.slots[index];
+            surfaces::upload(&mut slot.mesh, &surfaces);
+            slot.fingerprint = fingerprint;
+            slot.vertices = surfaces.iter().map(|surface| surface.layout.vertices).sum();
+            slot.triangles = surfaces.iter().map(|surface| surface.layout.triangles).sum();
+            self.body.iter().for_each(|body| body.set_shape(index, chunk));
+            self.slots[index].mesh.clone()
+        };
+        changes.into_iter().map(show).collect()
+    }
+
+    /// Instances learn how many surfaces a mesh has only from its `changed` signal.
+    pub fn announced(&mut self, node: &mut Gd<MeshInstance3D>) {
+        self.appearance.restore_overrides(node);
+        if self.has_instances() && node.get_surface_override_material_count() > 0 {
+            self.instances().for_each(|mut instance| self.look.apply_overrides(&mut instance));
+        }
+    }
+
+    pub fn has_instances(&self) -> bool {
+        self.slots.len() > 1 || !self.batches.nodes().is_empty()
+    }
+
+    fn instances(&self) -> impl Iterator<Item = Gd<MeshInstance3D>> {
+        self.slots.iter().filter_map(|slot| slot.instance.as_ref()?.get())
+    }
+
+    /// Brings the hidden children into the tree, looking as the spline does.
+    pub fn settle_children(&mut self, node: &Gd<MeshInstance3D>) {
+        if self.has_instances() {
+            let look = self.appearance.read(node);
+            if self.look != look {
+                self.instances().for_each(|instance| look.apply(&instance));
+                self.batches.nodes().iter().filter_map(Hidden::get).for_each(|batch| look.apply(&batch));
+                self.look = look;
+            }
+        }
+        if std::mem::take(&mut self.has_loose_children) {
+            for slot in &self.slots {
+                slot.instance.iter().for_each(|instance| instance.attach(node));
+            }
+            self.body.iter().for_each(|body| body.node.attach(node));
+            self.batches.nodes().iter().for_each(|batch| batch.attach(node));
+        }
+        if Engine::singleton().is_editor_hint() {
+            self.own_instances(node);
+        }
+    }
+
+    /// The editor picks, lightmaps and exports only nodes that have an owner. But a scene saves
+    /// whatever its root owns, so a spline that is a root owns nothing.
+    pub fn own_instances(&self, node: &Gd<MeshInstance3D>) {
+        let is_root = node.get_owner().is_none() || !node.get_scene_file_path().is_empty();
+        let owner = (!is_root).then(|| node.clone().upcast::<Node>());
+        for mut instance in
+            self.instances().filter(|instance| instance.get_parent().is_some() && instance.get_owner() != owner)
+        {
+            instance.set_owner(owner.as_ref());
+            instance.update_gizmos();
+        }
+    }
+
+    /// Vertices and triangles.
+    pub fn counts(&self) -> (usize, usize) {
+        self.slots
+            .iter()
+            .fold((0, 0), |(vertices, triangles), slot| (vertices + slot.vertices, triangles + slot.triangles))
+    }
+
+    pub fn meshes(&self) -> Vec<Gd<ArrayMesh>> {
+        self.slots.iter().filter(|slot| slot.triangles > 0).map(|slot| slot.mesh.clone()).collect()
     }
 }

@@ -1,18 +1,36 @@
 //! What scripts may ask of a spline.
 
+use std::rc::Rc;
 use std::sync::Arc;
 
-use godot::classes::{ArrayMesh, Material};
+use godot::classes::ArrayMesh;
 use godot::prelude::*;
-use splineworks_geometry::{Path, PlacementKind};
+use splineworks_geometry::{Path, Placement, PlacementKind, Warnings};
 
 use super::Spline;
+use super::shape::{Measured, Shape};
 use crate::convert;
 
+/// What the last build made. It is kept apart, so that a live scene's `_ready` can ask during a build.
+#[derive(Default)]
+pub struct Summary {
+    pub meshes: Vec<Gd<ArrayMesh>>,
+    /// Vertices and triangles.
+    pub counts: (usize, usize),
+    pub placements: Vec<Placement>,
+    pub warnings: Warnings,
+    /// It was built without an answer from the world.
+    pub is_provisional: bool,
+}
+
 impl Spline {
+    pub(super) fn measured(&self, shape: &Shape) -> Rc<Measured> {
+        shape.measured(&self.node().upcast())
+    }
+
     /// The path as it is now, whether or not the mesh has caught up.
     pub fn path(&self) -> Option<Arc<Path>> {
-        self.shape().measured().path.clone()
+        self.measured(&self.shape()).path.clone()
     }
 
     pub fn sample(&self, distance: f64) -> Transform3D {
@@ -25,17 +43,17 @@ impl Spline {
     }
 
     pub fn counts(&self) -> (i64, i64) {
-        let output = self.output.borrow();
-        (output.vertex_count as i64, output.triangle_count as i64)
+        let (vertices, triangles) = self.summary.borrow().counts;
+        (vertices as i64, triangles as i64)
     }
 
     pub fn chunk_meshes(&self) -> Array<Gd<ArrayMesh>> {
-        self.output.borrow().meshes()
+        self.summary.borrow().meshes.iter().cloned().collect()
     }
 
     pub fn placements(&self) -> Array<VarDictionary> {
-        let output = self.output.borrow();
-        let placements = output.placements.iter().map(|placement| {
+        let summary = self.summary.borrow();
+        let placements = summary.placements.iter().map(|placement| {
             let kind = match placement.kind {
                 PlacementKind::Connector => "connector",
                 PlacementKind::Tile => "tile",
@@ -44,7 +62,7 @@ impl Spline {
                 "kind" => kind,
                 "transform" => convert::transform(placement.transform),
                 "distance" => placement.distance,
-                "template" => placement.template as i64,
+                "template" => placement.template,
             }
         });
         placements.collect()
@@ -54,25 +72,13 @@ impl Spline {
     pub fn warnings(&self) -> PackedStringArray {
         let shape = self.shape();
         let mut warnings = shape.source_warnings();
-        warnings.extend(&shape.measured().warnings);
-        warnings.extend(&self.build_warnings.borrow());
+        warnings.extend(&self.measured(&shape).warnings);
+        warnings.extend(&self.summary.borrow().warnings);
         let control_points = self.control_points.borrow();
-        let label = |point: usize| match control_points.nodes().nth(point).filter(|_| shape.from_children) {
+        let label = |point: usize| match control_points.nodes().nth(point).filter(|_| shape.input.from_children) {
             Some(node) => format!("{point} ({})", node.get_name()),
             None => point.to_string(),
         };
         warnings.iter().map(|problem| GString::from(&problem.describe(label))).collect()
-    }
-
-    /// Catches the surface overrides that the engine would drop while there is no mesh, as on loading.
-    pub fn property_set(&self, property: &StringName, value: &Variant) {
-        if value.get_type() != VariantType::OBJECT && !value.is_nil() {
-            return;
-        }
-        if let Some(surface) =
-            property.to_string().strip_prefix("surface_material_override/").and_then(|index| index.parse().ok())
-        {
-            self.output.borrow_mut().remember_override(surface, value.try_to::<Gd<Material>>().ok());
-        }
     }
 }

@@ -1,52 +1,113 @@
 //! One state of a spline's input, and the path that it makes.
 
-use std::cell::OnceCell;
+use std::cell::{Cell, OnceCell, RefCell};
 use std::rc::Rc;
 use std::sync::Arc;
 
 use godot::prelude::*;
 use splineworks_geometry::{Course, Path, Warnings};
 
-use super::snapshot::Snapshot;
+use super::snapshot::{Recipe, Snapshot};
 
+#[derive(Clone, Default)]
 pub struct Measured {
     /// None if the input was refused.
     pub path: Option<Arc<Path>>,
     pub warnings: Warnings,
+    /// What the world answered, bit for bit.
+    pub answers: Vec<u32>,
+    /// The world could not be asked yet, so this stands in until it can.
+    pub is_provisional: bool,
+}
+
+/// What a shape is made from.
+#[derive(Clone)]
+pub struct Input {
+    pub snapshot: Rc<Snapshot>,
+    pub course: Arc<Course>,
+    pub from_children: bool,
+    /// Where the `source_path` was when it was read.
+    pub source_transform: Option<Transform3D>,
+    /// Where the node was in the world, if that matters.
+    pub placement: Option<Transform3D>,
 }
 
 /// Never changes: an edit makes a new one.
 pub struct Shape {
-    pub snapshot: Rc<Snapshot>,
-    pub course: Arc<Course>,
-    /// Where the `source_path` was when it was read.
-    pub source_transform: Option<Transform3D>,
-    pub from_children: bool,
-    pub measured: OnceCell<Measured>,
+    pub input: Input,
+    in_the_air: OnceCell<Rc<Measured>>,
+    in_the_world: RefCell<Option<Rc<Measured>>>,
+    is_asking: Cell<bool>,
 }
 
 impl Shape {
-    pub fn measured(&self) -> &Measured {
-        self.measured.get_or_init(|| {
-            let mut warnings = Warnings::default();
-            let path = self.snapshot.recipe.measure(&self.course, &self.snapshot.options.limits, &mut warnings);
-            let path = path.map_err(|refusal| warnings.add(refusal)).ok().map(Arc::new);
-            Measured { path, warnings }
+    pub fn new(input: Input) -> Rc<Self> {
+        Rc::new(Self {
+            input,
+            in_the_air: OnceCell::new(),
+            in_the_world: RefCell::new(None),
+            is_asking: Cell::new(false),
         })
     }
 
-    /// What the user should know about where the points came from.
+    pub fn measured(&self, node: &Gd<Node3D>) -> Rc<Measured> {
+        let Input { snapshot, course, .. } = &self.input;
+        let in_the_air = self.in_the_air.get_or_init(|| {
+            let mut warnings = Warnings::default();
+            let path = snapshot.recipe.measure(course, &snapshot.options.limits, &mut warnings);
+            let path = path.map_err(|refusal| warnings.add(refusal)).ok().map(Arc::new);
+            Rc::new(Measured { path, warnings, ..Measured::default() })
+        });
+        // A terrain script may ask about the very path that it is being asked for.
+        if !snapshot.rests_on_world() || self.is_asking.get() {
+            return in_the_air.clone();
+        }
+        if let Some(measured) = self.in_the_world.borrow().clone() {
+            return measured;
+        }
+        self.is_asking.set(true);
+        let mut measured = Measured::clone(in_the_air);
+        self.drape(node, &mut measured);
+        self.is_asking.set(false);
+        self.in_the_world.borrow_mut().insert(Rc::new(measured)).clone()
+    }
+
+    fn drape(&self, node: &Gd<Node3D>, measured: &mut Measured) {
+        let (Recipe::Styled(styled, Some(ground)), Some(path)) = (&self.input.snapshot.recipe, &measured.path) else {
+            return;
+        };
+        if ground.check().is_err() {
+            return;
+        }
+        let survey = match styled.survey(path, &ground.terrain, &mut measured.warnings) {
+            Ok(survey) => survey,
+            Err(refusal) => return measured.warnings.add(refusal),
+        };
+        match self.input.placement.and_then(|placement| ground.rises(node, placement, &survey.probes)) {
+            Some((up, rises)) => {
+                measured.path = Some(Arc::new(survey.drape(path, &self.input.course, up, &rises)));
+                measured.answers = rises.into_iter().map(f32::to_bits).collect();
+            }
+            None => measured.is_provisional = true,
+        }
+    }
+
+    /// What the user should know about where the input came from.
     pub fn source_warnings(&self) -> Warnings {
-        let mut warnings = self.snapshot.sources.warnings.clone();
-        if !self.snapshot.course.positions.is_empty() {
-            if self.source_transform.is_some() {
+        let Input { snapshot, source_transform, from_children, .. } = &self.input;
+        let mut warnings = snapshot.sources.warnings.clone();
+        if !snapshot.course.positions.is_empty() {
+            if source_transform.is_some() {
                 warnings.say("points is ignored, because source_path overrides it.");
-            } else if self.from_children {
+            } else if *from_children {
                 warnings.say("points is ignored, because the control point children override it.");
             }
         }
-        if self.snapshot.source_path.was_freed() {
+        if snapshot.source_path.was_freed() {
             warnings.say("The source_path node was freed, so the spline's own points are used.");
+        }
+        if let Recipe::Styled(_, Some(ground)) = &snapshot.recipe {
+            ground.check().unwrap_or_else(|problem| warnings.add(problem));
         }
         warnings
     }

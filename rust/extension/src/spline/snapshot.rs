@@ -6,32 +6,34 @@ use splineworks_geometry::{
     Course, FrameMode, Limits, MaterialId, Options, Path, Pipe, Plan, Result, Styled, Warnings,
 };
 
+use super::BodySettings;
 use crate::convert;
 use crate::inspected::NodeRef;
+use crate::world::Ground;
 
 #[derive(Clone)]
 pub enum Recipe {
     Pipe(Pipe),
-    Styled(Styled),
+    Styled(Styled, Option<Ground>),
 }
 
 impl Recipe {
     pub fn measure(&self, course: &Course, limits: &Limits, warnings: &mut Warnings) -> Result<Path> {
         match self {
             Self::Pipe(pipe) => pipe.measure(course, limits, warnings),
-            Self::Styled(styled) => styled.measure(course, limits, warnings),
+            Self::Styled(styled, _) => styled.measure(course, limits, warnings),
         }
     }
 
     pub fn plan(&self, path: &Path, options: &Options) -> Plan {
         match self {
             Self::Pipe(pipe) => pipe.plan(path, options),
-            Self::Styled(styled) => styled.plan(path, options),
+            Self::Styled(styled, _) => styled.plan(path, options),
         }
     }
 
     pub fn wants_point_ups(&self) -> bool {
-        matches!(self, Self::Styled(Styled { frame_mode: FrameMode::PointUp, .. }))
+        matches!(self, Self::Styled(Styled { frame_mode: FrameMode::PointUp, .. }, _))
     }
 }
 
@@ -40,6 +42,8 @@ impl Recipe {
 pub struct Sources {
     pub watched: Vec<Gd<Resource>>,
     pub warnings: Warnings,
+    /// There is no node to hold instances or live scenes.
+    pub merges_everything: bool,
     materials: Vec<Gd<Material>>,
 }
 
@@ -62,6 +66,7 @@ impl Sources {
 pub struct Snapshot {
     pub recipe: Recipe,
     pub options: Options,
+    pub body: BodySettings,
     /// The path when there are no control children and no `source_path`.
     pub course: Course,
     pub source_path: NodeRef<Path3D>,
@@ -69,6 +74,10 @@ pub struct Snapshot {
 }
 
 impl Snapshot {
+    pub fn rests_on_world(&self) -> bool {
+        matches!(self.recipe, Recipe::Styled(_, Some(_)))
+    }
+
     /// The signals that outdate this snapshot.
     pub fn signals(&self) -> Vec<(Gd<Object>, &'static str)> {
         let resources = self.sources.watched.iter().map(|resource| (resource.clone().upcast(), "changed"));

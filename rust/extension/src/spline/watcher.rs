@@ -2,11 +2,11 @@
 
 use std::rc::Weak;
 
-use godot::classes::node::InternalMode;
 use godot::classes::notify::Node3DNotification;
 use godot::prelude::*;
 
 use super::Spline;
+use super::hidden::Hidden;
 
 #[derive(GodotClass)]
 #[class(tool, init, internal, base = Node3D)]
@@ -26,9 +26,9 @@ impl INode3D for SplineWatcher {
     }
 }
 
-/// A hidden, unsaved child of the watched node, for as long as this value lives.
+/// Watches a node for as long as this value lives.
 pub struct Watch {
-    watcher: Gd<SplineWatcher>,
+    _watcher: Hidden<SplineWatcher>,
     pub watched: InstanceId,
 }
 
@@ -36,23 +36,8 @@ impl Watch {
     pub fn new(node: &Gd<Node3D>, spline: Weak<Spline>) -> Self {
         let mut watcher = Gd::from_init_fn(|base| SplineWatcher { spline, base });
         watcher.set_notify_transform(true);
-        watcher.set_disable_scale(true);
-        node.clone().add_child_ex(&watcher).internal(InternalMode::BACK).done();
-        Self { watcher, watched: node.instance_id() }
-    }
-}
-
-impl Drop for Watch {
-    fn drop(&mut self) {
-        if !self.watcher.is_instance_valid() {
-            return;
-        }
-        // The editor's Change Type detaches internal children without freeing them. An attached
-        // watcher's parent may be busy with its children, so that one goes later.
-        if self.watcher.get_parent().is_none() {
-            self.watcher.clone().free();
-        } else {
-            self.watcher.call_deferred("free", &[]);
-        }
+        let watcher = Hidden::new(watcher, "SplineWatcher");
+        watcher.attach(node);
+        Self { _watcher: watcher, watched: node.instance_id() }
     }
 }

@@ -61,7 +61,6 @@ pub(crate) struct Part {
 pub struct Asset {
     pub(crate) parts: Vec<Part>,
     pub(crate) bounds: Bounds,
-    pub(crate) axis: Axis,
 }
 
 impl Asset {
@@ -78,15 +77,15 @@ impl Asset {
         if meshes.is_empty() {
             return Err(Problem::new("it has no mesh with triangles."));
         }
-        Ok(Self::from_meshes(meshes, axis))
+        Ok(Self::from_meshes(meshes))
     }
 
-    pub(crate) fn from_meshes(meshes: Vec<(MaterialId, Mesh)>, axis: Axis) -> Self {
+    pub(crate) fn from_meshes(meshes: Vec<(MaterialId, Mesh)>) -> Self {
         let mut bounds = Bounds::EMPTY;
         meshes.iter().flat_map(|(_, mesh)| &mesh.vertices).for_each(|vertex| bounds.include(vertex.position.into()));
         let parts =
             meshes.into_iter().map(|(material, mesh)| Part { material, model: Arc::new(Model::new(mesh)) }).collect();
-        Self { parts, bounds, axis }
+        Self { parts, bounds }
     }
 
     pub(crate) fn triangle_count(&self) -> usize {
@@ -181,11 +180,54 @@ pub struct Template {
     pub weight: f64,
     /// The length that it fills before scaling, where that is less than its bounds. Zero takes its bounds.
     pub length: f64,
+    /// The host's name for the source, and the axis that the asset was turned by, for live copies.
+    pub source: u64,
+    pub axis: Axis,
+    /// Why there can be no live copies.
+    pub not_live: Option<Problem>,
 }
 
 impl Template {
     pub fn new(name: impl Into<String>, asset: Result<Arc<Asset>>) -> Self {
-        Self { name: name.into(), asset, scale: 1.0, weight: 1.0, length: 0.0 }
+        Self {
+            name: name.into(),
+            asset,
+            scale: 1.0,
+            weight: 1.0,
+            length: 0.0,
+            source: 0,
+            axis: Axis::default(),
+            not_live: None,
+        }
+    }
+
+    /// As `checked`, for a live copy, which needs no mesh.
+    pub(crate) fn checked_live(&self) -> Result<(Option<&Arc<Asset>>, f32)> {
+        match (&self.not_live, &self.asset) {
+            (Some(problem), _) => Err(problem.clone().within(&self.name)),
+            (None, Err(_)) if self.source != 0 => {
+                Ok((None, problem::positive("scale", self.scale).map_err(|problem| problem.within(&self.name))? as f32))
+            }
+            _ => self.checked().map(|(asset, scale)| (Some(asset), scale)),
+        }
+    }
+
+    /// The length that it fills, before scaling.
+    pub(crate) fn own_length(&self) -> Result<f64> {
+        /// More would wrap round a loop again and again.
+        const MAX_OVERHANG: f64 = 16.0;
+        let bounds = self.asset.as_ref().map_or(0.0, |asset| f64::from(asset.bounds.size().z));
+        let length = match self.length {
+            0.0 if bounds < 1e-6 => {
+                Err(Problem::new("it has no length along its forward axis. Choose another axis, or set its length."))
+            }
+            0.0 => Ok(bounds),
+            length if length > 0.0 && length < bounds / MAX_OVERHANG => {
+                Err(Problem::new(format!("its length of {length} is far less than its model's {bounds}.")))
+            }
+            length => problem::positive("length", length),
+        };
+        length.map_err(|problem| problem.within(&self.name))
     }
 
     /// The asset and its scale, or why it cannot be used.

@@ -1,8 +1,12 @@
 //! Carries models along a path, bent or whole.
 
 mod asset;
+mod bender;
+mod cut;
 mod kernel;
 mod model;
 
 pub use asset::{Asset, Axis, RawSurface, Template};
+pub(crate) use bender::{Bender, CORNER_COS, Fit};
 pub(crate) use kernel::Bent;
+pub(crate) use model::Model;

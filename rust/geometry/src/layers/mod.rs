@@ -1,12 +1,18 @@
 //! Styles: any number of layers on one measured path. A new kind of layer implements [`LayerKind`].
 
+mod deform;
+mod road;
 mod sweep;
+mod tiles;
 
 use std::fmt::Debug;
 use std::sync::Arc;
 
+pub use deform::DeformLayer;
 use glam::Vec2;
+pub use road::RoadLayer;
 pub use sweep::SweepLayer;
+pub use tiles::{TileMode, TilesLayer};
 
 use crate::course::Course;
 use crate::layout::{Accuracy, Seat};
@@ -14,6 +20,10 @@ use crate::limits::{Budget, Limits};
 use crate::output::{Options, Plan, Planner};
 use crate::path::{CornerStyle, Corners, FrameMode, Path, PathRules, Shape};
 use crate::problem::{self, MAX_SIZE, Result, Warnings};
+use crate::terrain::{Survey, Terrain};
+
+/// The cosine of 30 degrees: a road is creased where it turns more sharply, across or along.
+pub(crate) const ROAD_HARD_COS: f32 = 0.866;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum CurveType {
@@ -27,6 +37,11 @@ pub enum CurveType {
 pub trait LayerKind: Debug + Send + Sync {
     /// Adds one copy of the layer to the plan. A mirrored layer is asked twice.
     fn plan(&self, site: &Site, planner: &mut Planner) -> Result<()>;
+
+    /// Where the layer touches the ground: fractions of the width, from its own middle to the right.
+    fn ground_columns(&self) -> Vec<f32> {
+        vec![0.0]
+    }
 }
 
 /// Where on the path a layer goes.
@@ -47,6 +62,12 @@ impl Default for Placing {
     }
 }
 
+impl Placing {
+    fn sides(&self) -> &'static [f32] {
+        if self.mirror { &[1.0, -1.0] } else { &[1.0] }
+    }
+}
+
 #[derive(Clone, Debug)]
 pub struct Layer {
     /// What warnings call it.
@@ -59,6 +80,8 @@ pub struct Layer {
 pub struct Site<'a> {
     pub(crate) path: &'a Path,
     pub(crate) seat: Seat,
+    /// The path's width where no point sets its own.
+    pub(crate) width: f32,
     pub(crate) extent: [f64; 2],
     pub(crate) mirrored: bool,
     pub(crate) collide: bool,
@@ -108,7 +131,7 @@ impl Styled {
         let rules = PathRules {
             shape,
             frames: self.frame_mode,
-            width: warnings.clamp("width", self.width, 1e-3, MAX_SIZE)? as f32,
+            width: self.width(warnings)?,
             auto_bank: warnings.clamp("auto_bank", self.auto_bank, -100.0, 100.0)? as f32,
         };
         Path::measure(course, &rules, &Budget::new(*limits, 2), warnings)
@@ -116,11 +139,27 @@ impl Styled {
 
     pub fn plan(&self, path: &Path, options: &Options) -> Plan {
         Planner::run(path.length(), options, |planner| {
-            let accuracy = self.accuracy(&mut planner.warnings)?;
+            let (width, accuracy) = (self.width(&mut planner.warnings)?, self.accuracy(&mut planner.warnings)?);
             self.layers
                 .iter()
-                .try_for_each(|layer| planner.part(&layer.name, |planner| layer.plan(path, accuracy, planner)))
+                .try_for_each(|layer| planner.part(&layer.name, |planner| layer.plan(path, width, accuracy, planner)))
         })
+    }
+
+    /// The places at which the layers need the height of the ground.
+    pub fn survey(&self, path: &Path, terrain: &Terrain, warnings: &mut Warnings) -> Result<Survey> {
+        let width = self.width(warnings)?;
+        let columns = self.layers.iter().flat_map(|Layer { placing, kind, .. }| {
+            let middle = placing.across - 0.5 + placing.offset.x / width;
+            kind.ground_columns()
+                .into_iter()
+                .flat_map(move |column| placing.sides().iter().map(move |side| (middle + column) * side))
+        });
+        Survey::new(path, terrain, columns.collect(), self.accuracy(warnings)?, warnings)
+    }
+
+    fn width(&self, warnings: &mut Warnings) -> Result<f32> {
+        Ok(warnings.clamp("width", self.width, 1e-3, MAX_SIZE)? as f32)
     }
 
     fn accuracy(&self, warnings: &mut Warnings) -> Result<Accuracy> {
@@ -137,8 +176,8 @@ impl Layer {
         Self { name: String::new(), placing: Placing::default(), kind: Arc::new(kind) }
     }
 
-    fn plan(&self, path: &Path, accuracy: Accuracy, planner: &mut Planner) -> Result<()> {
-        let Placing { offset, across, mirror, ratios, collide } = self.placing;
+    fn plan(&self, path: &Path, width: f32, accuracy: Accuracy, planner: &mut Planner) -> Result<()> {
+        let Placing { offset, across, ratios, collide, .. } = self.placing;
         problem::finite("offset", &offset.to_array())?;
         problem::finite("across", &[across])?;
         let from = planner.warnings.clamp("from_ratio", ratios[0], 0.0, 1.0)?;
@@ -147,10 +186,10 @@ impl Layer {
             planner.warnings.say("from_ratio is not below to_ratio, so nothing shows.");
             return Ok(());
         }
-        for &side in if mirror { &[1.0, -1.0][..] } else { &[1.0] } {
+        for &side in self.placing.sides() {
             let seat = Seat { offset: offset * Vec2::new(side, 1.0), across: (across - 0.5) * side, drawn_width: None };
             let extent = [from * path.length(), to * path.length()];
-            self.kind.plan(&Site { path, seat, extent, mirrored: side < 0.0, collide, accuracy }, planner)?;
+            self.kind.plan(&Site { path, seat, width, extent, mirrored: side < 0.0, collide, accuracy }, planner)?;
         }
         Ok(())
     }

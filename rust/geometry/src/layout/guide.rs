@@ -32,7 +32,7 @@ impl Seat {
             None => (size, Vec2::new(radius, self.across.abs())),
         };
         let reach = radius * scale + self.offset.length() + self.across.abs() * width;
-        Girth { reach: reach.max(1e-6), edge: (edge * scale).max(1e-6), response }
+        Girth { reach: reach.max(1e-6), edge: (edge * scale).max(1e-6), response, footprint: radius * scale }
     }
 }
 
@@ -146,11 +146,48 @@ impl<'a> Guide<'a> {
         rings
     }
 
+    /// The ring that arrives at a stop.
+    pub fn ring_at(&self, Stop { distance, span }: Stop) -> Ring {
+        let own = &self.path.spans[span as usize];
+        if own.joint == Joint::Kink && own.start == distance {
+            self.kink(span as usize).0
+        } else {
+            self.ring(span as usize, distance)
+        }
+    }
+
+    /// A section that stretches with the width is draped point by point. Any other rests on the ground whole.
+    #[inline]
+    fn frame(&self, span: usize, distance: f64) -> Frame {
+        let mut frame = self.path.frame(span, distance);
+        if let Some(relief) = self.path.relief.as_ref().filter(|_| self.seat.drawn_width.is_none()) {
+            let x = self.seat.offset.x + self.seat.across * frame.width();
+            relief.settle(&mut frame, distance, x, self.girth.footprint);
+        }
+        frame
+    }
+
     #[inline]
     pub fn ring(&self, span: usize, distance: f64) -> Ring {
-        let mut frame = self.path.frame(span, distance);
+        let mut frame = self.frame(span, distance);
         let lean = if self.mitres.is_empty() { Vec3A::ZERO } else { self.ease(&mut frame, span, distance) };
         self.seated(&frame, lean, distance)
+    }
+
+    /// A ring with no lean, whatever mitres are near.
+    pub fn square_ring(&self, span: usize, distance: f64) -> Ring {
+        self.seated(&self.frame(span, distance), Vec3A::ZERO, distance)
+    }
+
+    /// From the path to a ring's origin.
+    #[inline]
+    pub fn seat_offset(&self, ring: &Ring) -> Vec3A {
+        if self.seat.offset == Vec2::ZERO && self.seat.across == 0.0 {
+            return Vec3A::ZERO;
+        }
+        let ([right, up], _) = ring.square_axes();
+        let x = self.seat.offset.x + self.seat.across * self.path.tracks.width.at(ring.distance).value;
+        right.normalize() * x + up.normalize() * self.seat.offset.y
     }
 
     /// Rolls the frame towards the mitres on either side, and returns the lean that they ask for.
@@ -177,7 +214,7 @@ impl<'a> Guide<'a> {
     pub fn kink(&self, span: usize) -> (Ring, Option<Ring>) {
         let (after, before) = (&self.path.spans[span], self.path.span_before(span));
         let (distance, arrival) = (after.start, self.path.spans[before].end());
-        let mut frame = self.path.frame(before, arrival);
+        let mut frame = self.frame(before, arrival);
         let cos = frame.forward.dot(after.forward[0]);
         if cos < MITRE_LIMIT {
             let mut leaving = self.ring(span, distance);

@@ -6,4 +6,4 @@ mod stops;
 
 pub(crate) use guide::{Guide, Seat};
 pub(crate) use ring::Ring;
-pub(crate) use stops::{Accuracy, margin};
+pub(crate) use stops::{Accuracy, Stop, margin};

@@ -30,6 +30,8 @@ pub(crate) struct Girth {
     pub edge: f32,
     /// How far the mesh moves for a unit change of size, and of width.
     pub response: Vec2,
+    /// The half-width that rests on the ground.
+    pub footprint: f32,
 }
 
 impl Accuracy {

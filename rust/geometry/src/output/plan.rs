@@ -2,6 +2,7 @@
 
 use glam::{Affine3A, Vec3};
 
+use super::copies::{Batch, LiveScene};
 use super::packed::Layout;
 use super::piece::Piece;
 use crate::limits::{Budget, Limits};
@@ -37,7 +38,7 @@ pub struct Placement {
     pub kind: PlacementKind,
     pub transform: Affine3A,
     pub distance: f64,
-    pub template: usize,
+    pub template: i64,
 }
 
 #[derive(Clone, Debug)]
@@ -77,6 +78,8 @@ pub struct Plan {
     /// In order along the path. None is empty.
     pub chunks: Vec<Chunk>,
     pub placements: Vec<Placement>,
+    pub batches: Vec<Batch>,
+    pub scenes: Vec<LiveScene>,
     /// What was repaired.
     pub warnings: Warnings,
     /// What could not be, and so is missing from the mesh.
@@ -88,6 +91,8 @@ pub struct Planner {
     pub(crate) warnings: Warnings,
     pub(crate) refusals: Warnings,
     pub(crate) placements: Vec<Placement>,
+    pub(super) batches: Vec<Batch>,
+    pub(super) scenes: Vec<LiveScene>,
     /// The distances between which anything shows.
     pub(crate) visible: [f64; 2],
     options: Options,
@@ -131,6 +136,8 @@ impl Planner {
             warnings,
             refusals: Warnings::default(),
             placements: Vec::new(),
+            batches: Vec::new(),
+            scenes: Vec::new(),
             visible: [start * length, end * length],
             options: *options,
             chunk_length,
@@ -146,7 +153,14 @@ impl Planner {
                 "More than {MAX_SURFACES} materials are in use, which is all that a mesh can hold."
             )));
         }
-        Ok(Plan { chunks: self.chunks, placements: self.placements, warnings: self.warnings, refusals: self.refusals })
+        Ok(Plan {
+            chunks: self.chunks,
+            placements: self.placements,
+            batches: self.batches,
+            scenes: self.scenes,
+            warnings: self.warnings,
+            refusals: self.refusals,
+        })
     }
 
     /// Runs one part of a recipe, whose name goes before its messages. If it refuses before it
@@ -183,17 +197,22 @@ impl Planner {
         ((distance / self.chunk_length) as usize).min(self.chunks.len() - 1)
     }
 
+    /// A piece that the host draws by other means. It still collides, and counts towards the limits.
+    pub(crate) fn add_undrawn(&mut self, chunk: usize, piece: Piece, collide: bool) {
+        self.triangles += piece.counts().1;
+        if collide && self.options.collision {
+            self.chunks[chunk].solids.push(piece);
+        }
+    }
+
     pub(crate) fn add(&mut self, chunk: usize, material: MaterialId, piece: Piece, collide: bool) -> Result<()> {
         let (vertices, triangles) = piece.counts();
         if triangles == 0 {
             return Ok(());
         }
-        self.triangles += triangles;
+        self.add_undrawn(chunk, piece.clone(), collide);
         self.options.limits.check_triangles(self.triangles as f64)?;
-        let Chunk { surfaces, solids, .. } = &mut self.chunks[chunk];
-        if collide && self.options.collision {
-            solids.push(piece.clone());
-        }
+        let surfaces = &mut self.chunks[chunk].surfaces;
         let index = surfaces.iter().position(|surface| surface.material == material).unwrap_or_else(|| {
             surfaces.push(Surface { material, layout: Layout::default(), pieces: Vec::new() });
             surfaces.len() - 1

@@ -4,6 +4,7 @@ mod corners;
 mod cubics;
 mod frames;
 mod nearest;
+mod raised;
 pub(crate) mod rotation;
 pub(crate) mod span;
 mod tracer;
@@ -22,6 +23,7 @@ use tracks::Tracks;
 use crate::course::Course;
 use crate::limits::Budget;
 use crate::problem::{Problem, Result, Warnings};
+use crate::terrain::Relief;
 
 /// The cosine of 150 degrees. A mitre at a sharper kink would be a spike, so the mesh ends there and starts again.
 pub(crate) const MITRE_LIMIT: f32 = -0.866_1;
@@ -99,6 +101,7 @@ pub struct Path {
     /// Where each straight section starts and ends, including those that corners have used up.
     pub(crate) straights: Vec<[f64; 2]>,
     pub(crate) tracks: Tracks,
+    pub(crate) relief: Option<Relief>,
 }
 
 impl Path {
@@ -125,7 +128,14 @@ impl Path {
             let first_copy = |point: usize| points.kept.partition_point(|&kept| kept as usize <= point) - 1;
             anchors = (0..course.positions.len()).map(|point| anchors[first_copy(point)]).collect();
         }
-        let mut path = Self { spans, closed: points.closed, anchors, straights, tracks: Tracks::constant(rules.width) };
+        let mut path = Self {
+            spans,
+            closed: points.closed,
+            anchors,
+            straights,
+            tracks: Tracks::constant(rules.width),
+            relief: None,
+        };
         path.tracks = Tracks::new(&path, &points, rules, warnings);
         for index in (0..path.spans.len()).filter(|&index| path.kink_cos(index) < MITRE_LIMIT) {
             warnings.at(
@@ -159,7 +169,17 @@ impl Path {
 
     pub fn frame_at(&self, distance: f64) -> Frame {
         let distance = self.wrap(distance);
-        self.frame(self.span_at(distance), distance)
+        let mut frame = self.frame(self.span_at(distance), distance);
+        self.relief.iter().for_each(|relief| relief.settle(&mut frame, distance, 0.0, 0.0));
+        frame
+    }
+
+    /// A point on the strip: `across` is 0 at the left edge and 1 at the right.
+    pub fn point_across(&self, distance: f64, across: f32) -> Vec3A {
+        let (distance, across) = (self.wrap(distance), if across.is_finite() { across - 0.5 } else { 0.0 });
+        let frame = self.frame(self.span_at(distance), distance);
+        let lift = self.relief.as_ref().map_or(Vec3A::ZERO, |relief| relief.up * relief.lift(distance, across));
+        frame.position.as_vec3a() + frame.right() * (across * frame.width()) + lift
     }
 
     /// The span is given as well as the distance, since a kink has a frame on each side.

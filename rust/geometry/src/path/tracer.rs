@@ -80,6 +80,19 @@ impl Tracer {
         self.push(to, [direction.as_vec3a(); 2], length, Kind::Straight);
     }
 
+    /// One step, with a ring at each end, between known directions. It is straight if they do not
+    /// suit its chord. Returns its span, unless it is too short to have one.
+    pub fn step_to(&mut self, to: DVec3, forward: [Vec3A; 2]) -> Option<&mut Span> {
+        let (chord, count) = (to - self.position, self.spans.len());
+        let direction = chord.normalize_or_zero().as_vec3a();
+        let forward = if forward.iter().all(|forward| forward.dot(direction) > 0.1) { forward } else { [direction; 2] };
+        let [a, b] = forward.map(|forward| forward - direction);
+        let slack = (2.0 * (a.length_squared() + b.length_squared()) - a.dot(b)) / 30.0;
+        self.at_step = true;
+        self.push(to, forward, chord.length() * (1.0 + f64::from(slack)), Kind::Stepped);
+        self.spans.get_mut(count)
+    }
+
     /// Follows `curve` from 0 to 1. With `steps`, rings go at that many even steps of its parameter.
     #[inline]
     pub fn follow(&mut self, curve: &impl Curve, steps: Option<usize>) {

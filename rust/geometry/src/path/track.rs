@@ -56,6 +56,15 @@ impl Track {
         Self { keys, max }
     }
 
+    /// The same values at other distances.
+    pub fn moved(&self, moved: impl Fn(f64) -> f64) -> Self {
+        if self.keys.is_empty() {
+            self.clone()
+        } else {
+            Self::new(self.keys.iter().map(|key| (moved(key.distance), key.value)), None)
+        }
+    }
+
     pub fn max(&self) -> f32 {
         self.max
     }

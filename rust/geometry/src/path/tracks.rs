@@ -59,6 +59,13 @@ impl Tracks {
         tracks
     }
 
+    pub(super) fn moved(&self, moved: impl Fn(f64) -> f64 + Copy) -> Self {
+        let rolls = self.rolls.iter().map(|roll| roll.moved(moved)).collect();
+        let mut tracks = Self { size: self.size.moved(moved), width: self.width.moved(moved), rolls, keys: Vec::new() };
+        tracks.gather_keys();
+        tracks
+    }
+
     fn gather_keys(&mut self) {
         self.keys = [&self.size, &self.width].into_iter().chain(&self.rolls).flat_map(Track::distances).collect();
         self.keys.sort_by(f64::total_cmp);

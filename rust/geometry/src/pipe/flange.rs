@@ -3,7 +3,7 @@
 use std::sync::{Arc, Mutex, PoisonError};
 
 use super::lathe::{circled, lathe};
-use crate::bend::{Asset, Axis};
+use crate::bend::Asset;
 use crate::output::MaterialId;
 
 /// A flange that fits a pipe of `radius`, and leaves its `bore` open.
@@ -34,5 +34,5 @@ fn make(radius: f32, bore: f32, sides: usize) -> Asset {
     mesh.vertices
         .iter_mut()
         .for_each(|vertex| (vertex.position, vertex.uv) = (vertex.position * radius, vertex.uv * radius));
-    Asset::from_meshes(vec![(MaterialId::default(), mesh)], Axis::MinusZ)
+    Asset::from_meshes(vec![(MaterialId::default(), mesh)])
 }

@@ -84,7 +84,7 @@ impl Profile {
     /// A regular polygon, solid unless it has a `bore`. It starts at the bottom, where its texture's seam shows least.
     pub fn round(radius: f32, bore: f32, sides: usize) -> Self {
         let mut points: Vec<Vec2> = unit_circle(sides).map(|point| point * radius).collect();
-        let (count, mut contours) = (sides as u32, vec![0..sides; 1]);
+        let (count, mut contours) = (sides as u32, Vec::from_iter(std::iter::once(0..sides)));
         let cap = if bore > 0.0 {
             points.extend_from_within(..);
             points[sides + 1..].reverse();
@@ -126,13 +126,9 @@ impl Profile {
     }
 
     fn strip(&self, contour: Range<usize>, uv: &UvRules, reversed: bool) -> Vec<Corner> {
-        let (mut around, mut previous) = (0.0, self.points[contour.start]);
-        let mut strip: Vec<Corner> = (contour.clone().chain((!self.is_open).then_some(contour.start)))
-            .map(|point| {
-                around += std::mem::replace(&mut previous, self.points[point]).distance(self.points[point]);
-                Corner { point: point as u32, u: around }
-            })
-            .collect();
+        let numbers = contour.clone().chain((!self.is_open).then_some(contour.start)).map(|point| point as u32);
+        let mut strip = Corner::measured(&self.points, numbers, |around| around);
+        let around = strip[strip.len() - 1].u;
         for corner in &mut strip {
             corner.u = uv.u(if self.is_open { around - corner.u } else { corner.u }, around);
         }
@@ -141,6 +137,12 @@ impl Profile {
         }
         strip
     }
+}
+
+/// Triangulates a counter-clockwise outline, keeping every one of its points.
+pub(crate) fn cap_of(points: &[Vec2]) -> Result<Vec<[u32; 3]>> {
+    crossing::check(&[points.iter().copied().enumerate().collect()])?;
+    cap::triangulate(points, std::slice::from_ref(&(0..points.len())))
 }
 
 /// Counter-clockwise from the bottom.

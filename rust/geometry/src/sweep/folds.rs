@@ -58,6 +58,8 @@ pub(super) struct Grid {
     /// Entries that have collapsed together point to one of them.
     leaders: Vec<u32>,
     moved: Vec<bool>,
+    /// The ends of a solid stay put, since caps and other pieces join there.
+    pinned: Vec<bool>,
     points: usize,
     /// The first ring at which something collapsed.
     pub first_fold: Option<usize>,
@@ -73,6 +75,7 @@ impl Grid {
             positions,
             leaders: (0..count as u32).collect(),
             moved: vec![false; count],
+            pinned: vec![false; count],
             points,
             first_fold: None,
         };
@@ -112,7 +115,6 @@ impl Grid {
                 let is_twin = rings[pool.0].is(Ring::DETACHED);
                 let advances =
                     (pool.2 - before).dot(heading) > MIN_ADVANCE * pace.min(reach) + 2e-6 * before.abs().max_element();
-                // The ends stay put, since caps and other pieces join there.
                 if (advances && !is_twin) || (first == 0 && ring == last_ring) {
                     break;
                 }
@@ -127,12 +129,13 @@ impl Grid {
             }
             pools.push(pool);
         }
-        for (first, last, place) in pools.into_iter().filter(|pool| pool.0 < pool.1) {
+        for (first, last, place) in pools {
             let leader = entry(first);
             let moved = (first..=last).any(|ring| self.positions[entry(ring)] != place);
             (first..=last).for_each(|ring| self.leaders[entry(ring)] = leader as u32);
             self.positions[leader] = place;
-            self.moved[leader] = moved && first > 0 && last < last_ring;
+            self.moved[leader] = moved;
+            self.pinned[leader] = first == 0 || last == last_ring;
             if moved {
                 self.first_fold = Some(self.first_fold.unwrap_or(usize::MAX).min(first_ring + (first + last) / 2));
             }
@@ -182,10 +185,11 @@ impl Grid {
         }
         let shortest = sides
             .into_iter()
-            .filter(|&[a, b]| self.moved[a] || self.moved[b])
+            .filter(|&[a, b]| (self.moved[a] || self.moved[b]) && !(self.pinned[a] && self.pinned[b]))
             .min_by(|&a, &b| length(a).total_cmp(&length(b)));
         let Some([a, b]) = shortest else { return false };
-        let (follower, leader) = if self.moved[a] { (a, b) } else { (b, a) };
+        let (follower, leader) = if self.pinned[b] || (self.moved[a] && !self.pinned[a]) { (a, b) } else { (b, a) };
+        self.moved[leader] = true;
         self.leaders[follower] = leader as u32;
         true
     }

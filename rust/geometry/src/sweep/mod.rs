@@ -8,7 +8,7 @@ mod uv;
 use std::ops::Range;
 use std::sync::Arc;
 
-use glam::{Vec2, Vec3A};
+use glam::{Vec2, Vec3, Vec3A};
 
 pub(crate) use band::Band;
 use folds::Grid;
@@ -18,10 +18,11 @@ pub(crate) use uv::VMap;
 
 use crate::course::precision;
 use crate::layout::{Accuracy, Guide, Ring, Seat, margin};
-use crate::mesh::{Mesh, Vertex};
+use crate::mesh::{Mesh, Vertex, face_normal};
 use crate::output::{MaterialId, Piece, Planner};
 use crate::path::Path;
 use crate::problem::Result;
+use crate::terrain::Relief;
 
 /// The faces of a shape that share a material.
 pub(crate) struct Skin {
@@ -85,21 +86,22 @@ impl Sweep<'_> {
         }
         let girth = self.seat.girth(path, shape.radius, shape.edge_lengths().fold(0.0, f32::max));
         let guide = Guide::new(path, self.seat, girth, range, self.hard_cos, &self.accuracy);
-        // Flat shading gives each triangle its own vertices, so it counts for more.
-        let budget = planner.budget(2 * shape.edge_lengths().count() * if self.flat { 3 } else { 1 });
+        // These are worked out in full before they are packed, so each triangle counts for more.
+        let is_explicit = self.flat || self.drape().is_some();
+        let budget = planner.budget(2 * shape.edge_lengths().count() * if is_explicit { 3 } else { 1 });
         let rings = Arc::new(guide.rings(&guide.stops(&self.accuracy, planner.cuts(), &budget)?));
         budget.check(band::joined(&rings).count() as f64)?;
         self.check_precision(&rings, planner);
 
         let last = rings.len() - 1;
         let mut repairs = folds::troubled_runs(&rings, shape, girth.reach);
-        if self.flat {
+        if is_explicit {
             repairs = std::iter::once(0..last + 1).collect();
         }
         let mut done = 0;
         for run in repairs {
             self.add_run(planner, &rings, done..run.start + 1, None)?;
-            let grid = Grid::new(&rings[run.clone()], shape, girth.reach, Ring::position);
+            let grid = Grid::new(&rings[run.clone()], shape, girth.reach, |ring, point| self.position(ring, point));
             if let Some(ring) = grid.first_fold {
                 let point = path.point_near(rings[run.start + ring].distance);
                 planner.warnings.at(point, "the turn is tighter than the mesh is wide, so its inner side is pinched.");
@@ -109,6 +111,43 @@ impl Sweep<'_> {
         }
         self.add_run(planner, &rings, done..last + 1, None)?;
         self.add_caps(planner, &rings, guide.is_loop())
+    }
+
+    /// The relief, and the width that the section was drawn for, if its points lie on the ground.
+    fn drape(&self) -> Option<(&Relief, f32)> {
+        self.path.relief.as_ref().zip(self.seat.drawn_width)
+    }
+
+    /// The path's width at a ring, and the fraction of it at which a point lies.
+    fn across(&self, ring: &Ring, point: Vec2, drawn_width: f32) -> (f32, f32) {
+        let width = self.path.tracks.width.at(ring.distance).value;
+        (
+            width,
+            self.seat.across
+                + point.x / drawn_width
+                + if self.seat.offset.x == 0.0 { 0.0 } else { self.seat.offset.x / width },
+        )
+    }
+
+    fn position(&self, ring: &Ring, point: Vec2) -> Vec3A {
+        let Some((relief, drawn_width)) = self.drape() else { return ring.position(point) };
+        // Both ends of a loop must come out the same, bit for bit.
+        let ring = &Ring { distance: self.path.wrap(ring.distance), ..*ring };
+        ring.position(point) + relief.up * relief.lift(ring.distance, self.across(ring, point, drawn_width).1)
+    }
+
+    /// Draping is a shear along the world's up, which normals and tangents follow.
+    fn tilt_to_ground(&self, vertex: &mut Vertex, ring: &Ring, point: Vec2) {
+        let Some((relief, drawn_width)) = self.drape() else { return };
+        let (width, across) = self.across(ring, point, drawn_width);
+        let rise = relief.gradient(ring.distance, across, width);
+        let (gradient, up) = (
+            Vec3::from(ring.square_axes().0[0].normalize_or_zero()) * rise.x + ring.forward * rise.y,
+            Vec3::from(relief.up),
+        );
+        vertex.normal =
+            (vertex.normal * (1.0 + up.dot(gradient)) - gradient * up.dot(vertex.normal)).normalize_or(vertex.normal);
+        vertex.tangent = (vertex.tangent + up * gradient.dot(vertex.tangent)).normalize_or(vertex.tangent);
     }
 
     fn check_precision(&self, rings: &[Ring], planner: &mut Planner) {
@@ -171,9 +210,20 @@ impl Sweep<'_> {
         for (index, (vertices, ring)) in mesh.vertices.chunks_exact_mut(columns.len()).zip(band.rings()).enumerate() {
             for (vertex, column) in vertices.iter_mut().zip(columns) {
                 let position = grid.at(first_ring + index, column.point).into();
-                vertex.uv.y += ring.forward.dot(position - vertex.position) * band.v.per_lead;
+                vertex.uv.y +=
+                    ring.forward.dot(position - Vec3::from(self.position(ring, column.position))) * band.v.per_lead;
                 vertex.position = position;
+                self.tilt_to_ground(vertex, ring, column.position);
             }
+        }
+        // What still faces backwards lies under other triangles. A solid needs it to stay closed, but a sheet does not.
+        if self.shape.cap.is_none() && grid.first_fold.is_some() {
+            let Mesh { vertices, triangles, .. } = &mut mesh;
+            triangles.retain(|triangle| {
+                let corners = triangle.map(|index| vertices[index as usize]);
+                face_normal(corners.map(|corner| corner.position)).dot(corners.iter().map(|corner| corner.normal).sum())
+                    > 0.0
+            });
         }
         mesh.mend(self.flat);
         mesh
@@ -214,13 +264,13 @@ impl Sweep<'_> {
         let mut shared = Vertex::new(ring.origin, normal, Vec2::ZERO);
         shared.aim_tangent([ring.x * uv_scale.x.signum(), ring.y * uv_scale.y.signum()]);
         let vertex = |&point: &Vec2| Vertex {
-            position: ring.position(point).into(),
+            position: self.position(ring, point).into(),
             uv: point * uv_scale + cap.uv_offset,
             ..shared
         };
         mesh.vertices = self.shape.points.iter().map(vertex).collect();
-        if ring.is(Ring::PINCHED) {
-            mesh.triangles.clear();
+        if ring.is(Ring::PINCHED) || self.drape().is_some() {
+            mesh.mend(true);
         }
         mesh
     }

@@ -27,6 +27,19 @@ pub(crate) struct Corner {
     pub u: f32,
 }
 
+impl Corner {
+    /// A strip through the numbered points, with `u` made from the distance round it.
+    pub fn measured(points: &[Vec2], strip: impl Iterator<Item = u32>, u: impl Fn(f32) -> f32) -> Vec<Self> {
+        let (mut around, mut previous) = (0.0, None);
+        let corner = |point: u32| {
+            let position = points[point as usize];
+            around += previous.replace(position).map_or(0.0, |previous| position.distance(previous));
+            Self { point, u: u(around) }
+        };
+        strip.map(corner).collect()
+    }
+}
+
 #[derive(Clone, Debug)]
 pub(crate) struct Section {
     pub columns: Vec<Column>,
@@ -47,15 +60,18 @@ impl Section {
                 .windows(2)
                 .map(|pair| {
                     let side = points[pair[1].point as usize] - points[pair[0].point as usize];
-                    (side.normalize_or(Vec2::X), (pair[1].u - pair[0].u).signum())
+                    (side, (pair[1].u - pair[0].u).signum())
                 })
                 .collect();
             let (count, is_loop) = (sides.len(), strip[0].point == strip[strip.len() - 1].point);
-            let is_smooth = |a: (Vec2, f32), b: (Vec2, f32)| a.0.dot(b.0) >= hard_cos.max(-0.9) - 1e-5 && a.1 == b.1;
+            let is_smooth = |a: (Vec2, f32), b: (Vec2, f32)| {
+                a.0.normalize().dot(b.0.normalize()) >= hard_cos.max(-0.9) - 1e-5 && a.1 == b.1
+            };
             for (index, &side) in sides.iter().enumerate() {
                 let column = |corner: Corner, neighbour: Option<(Vec2, f32)>| Column {
                     position: points[corner.point as usize],
-                    along: neighbour.map_or(side.0, |neighbour| (side.0 + neighbour.0).normalize()),
+                    // Weighted by length, so that a wide face stays flat beside a small fillet.
+                    along: neighbour.map_or(side.0, |neighbour| side.0 + neighbour.0).normalize_or(Vec2::X),
                     u: corner.u,
                     u_sign: side.1,
                     point: corner.point,

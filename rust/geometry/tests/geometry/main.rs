@@ -2,7 +2,9 @@
 
 mod checker;
 mod frames;
+mod models;
 mod pipes;
 mod random;
+mod roads;
 mod support;
 mod sweeps;

@@ -1,0 +1,30 @@
+use godot::prelude::*;
+use splineworks_geometry::{DeformLayer, Result};
+
+use super::SplineTemplate;
+use super::layer::spline_layer;
+use crate::spline::Sources;
+
+spline_layer! {
+    /// A layer that bends one model along the path.
+    ///
+    /// The model is stretched from `from_ratio` to `to_ratio`, and is cut across wherever the curve needs it.
+    class SplineDeform {
+        /// The model: a `SplineTemplate`, a `Mesh` or a `PackedScene`.
+        #[export]
+        template: Option<Gd<Resource>> = None => (hint = RESOURCE_TYPE, hint_string = "SplineTemplate,Mesh,PackedScene"),
+        /// Moves the model along by this fraction of the path's length. It wraps round a loop, and carries
+        /// straight on past the ends of an open path.
+        #[export(range = (-1.0, 1.0, 0.001, or_greater, or_less))]
+        slide: f64 = 0.0,
+    }
+}
+
+impl SplineDeform {
+    fn kind(&self, sources: &mut Sources) -> Result<DeformLayer> {
+        Ok(DeformLayer {
+            template: SplineTemplate::read("template", self.template.as_ref(), sources),
+            slide: self.slide,
+        })
+    }
+}

@@ -1,0 +1,72 @@
+use godot::prelude::*;
+use splineworks_geometry::{Axis, Problem, Template};
+
+use super::spline_resource;
+use crate::convert::choice;
+use crate::models;
+use crate::spline::Sources;
+
+spline_resource! {
+    /// A model, and how to lay it along a path.
+    ///
+    /// Wherever a template is asked for, a plain `Mesh` or `PackedScene` will do too, with these defaults.
+    class SplineTemplate {
+        /// A `Mesh` or a `PackedScene`. A scene's visible meshes are used, with their transforms and materials.
+        #[export]
+        source: Option<Gd<Resource>> = None => (hint = RESOURCE_TYPE, hint_string = "Mesh,PackedScene"),
+        /// The model's axis that runs along the path: one of the `AXIS_` constants. The model is turned, never
+        /// mirrored. Its +Y is up, or its +Z if it runs along Y.
+        #[export]
+        forward_axis: i32 = 0 => (hint = ENUM, hint_string = "+Z,-Z,+X,-X,+Y,-Y"),
+        /// Resizes the model.
+        #[export(range = (0.001, 10.0, 0.001, or_greater))]
+        scale: f64 = 1.0,
+        /// The length that the model takes up before scaling. Less than its bounds overhangs its neighbours, and
+        /// more leaves gaps. Zero takes its bounds.
+        #[export(range = (0.0, 10.0, 0.001, or_greater, suffix = "m"))]
+        length: f64 = 0.0,
+        /// How often this tile is picked, compared with the layer's others. Zero is never.
+        #[export(range = (0.0, 10.0, 0.01, or_greater))]
+        weight: f64 = 1.0,
+    }
+    api {
+        /// The model's +Z runs along the path, as glTF models face.
+        #[constant]
+        const AXIS_PLUS_Z: i32 = 0;
+        /// The model's -Z runs along the path.
+        #[constant]
+        const AXIS_MINUS_Z: i32 = 1;
+        /// The model's +X runs along the path.
+        #[constant]
+        const AXIS_PLUS_X: i32 = 2;
+        /// The model's -X runs along the path.
+        #[constant]
+        const AXIS_MINUS_X: i32 = 3;
+        /// The model's +Y runs along the path, as suits a `CylinderMesh`.
+        #[constant]
+        const AXIS_PLUS_Y: i32 = 4;
+        /// The model's -Y runs along the path.
+        #[constant]
+        const AXIS_MINUS_Y: i32 = 5;
+    }
+}
+
+impl SplineTemplate {
+    /// Reads a model: a template, a mesh or a scene. `role` says what it is for, in warnings.
+    pub fn read(role: &str, model: Option<&Gd<Resource>>, sources: &mut Sources) -> Template {
+        let missing = |cause| Template::new(role, Err(Problem::new(cause)));
+        let Some(model) = model else { return missing("it is empty.") };
+        let Ok(template) = model.clone().try_cast::<Self>() else {
+            return models::template(role, model, Axis::default(), sources);
+        };
+        sources.watch(&template);
+        let (source, forward_axis, scale, length, weight) = {
+            let template = template.bind();
+            (template.source.clone(), template.forward_axis, template.scale, template.length, template.weight)
+        };
+        let Some(source) = source else { return missing("it has no source.") };
+        let axes = [Axis::PlusZ, Axis::MinusZ, Axis::PlusX, Axis::MinusX, Axis::PlusY, Axis::MinusY];
+        let axis = choice("forward_axis", forward_axis, &axes, &mut sources.warnings);
+        Template { scale, length, weight, ..models::template(role, &source, axis, sources) }
+    }
+}

@@ -1,0 +1,100 @@
+use godot::prelude::*;
+use splineworks_geometry::{Result, TileMode, TilesLayer};
+
+use super::SplineTemplate;
+use super::layer::spline_layer;
+use crate::convert::{choice, vec3};
+use crate::spline::Sources;
+
+spline_layer! {
+    /// A layer that repeats models along the path: planks, sleepers, fence panels, lamps.
+    class SplineTiles {
+        /// The models to pick from: each a `SplineTemplate`, a `Mesh` or a `PackedScene`.
+        #[export]
+        templates: Array<Option<Gd<Resource>>> = Array::new()
+            => (hint = TYPE_STRING, hint_string = "24/17:SplineTemplate,Mesh,PackedScene"),
+        /// The model of the first tile, in place of a pick. Its placement's `template` is -1.
+        #[export]
+        start_template: Option<Gd<Resource>> = None => (hint = RESOURCE_TYPE, hint_string = "SplineTemplate,Mesh,PackedScene"),
+        /// The model of the last tile, in place of a pick. Its placement's `template` is -2.
+        #[export]
+        end_template: Option<Gd<Resource>> = None => (hint = RESOURCE_TYPE, hint_string = "SplineTemplate,Mesh,PackedScene"),
+        /// How the tiles are made: one of the `MODE_` constants.
+        #[export]
+        mode: i32 = 0 => (hint = ENUM, hint_string = "Bend,Rigid,MultiMesh,Scenes"),
+        /// Decides the picks and the jitter. Lengthening the path never changes earlier ones.
+        #[export]
+        seed: i64 = 0,
+
+        /// The length of path that each tile takes. Zero takes the first template's length. When it is set,
+        /// tiles that are not bent are spaced out and not stretched.
+        #[export_group(name = "Fit")]
+        #[export(range = (0.0, 20.0, 0.001, or_greater, suffix = "m"))]
+        tile_length: f64 = 0.0,
+        /// Adjusts the tiles' length so that they fill the path exactly, and meet at sharp corners.
+        #[export]
+        compress_to_fit: bool = true,
+        /// Stretches each tile across the spline's whole width.
+        #[export]
+        stretch_to_width: bool = false,
+        /// Puts the model's own origin on the path, in place of the middle of its lowest side.
+        #[export]
+        keep_origin: bool = false,
+        /// Keeps tiles vertical on slopes and banks, as fence posts are.
+        #[export]
+        upright: bool = false,
+
+        /// The most that each tile is moved, either way: across, up and along.
+        #[export_group(name = "Jitter", prefix = "jitter_")]
+        #[export]
+        jitter_position: Vector3 = Vector3::ZERO => (hint = NONE, hint_string = "suffix:m"),
+        /// The most that each tile is turned, either way: pitch, yaw and roll.
+        #[export]
+        jitter_rotation: Vector3 = Vector3::ZERO => (hint = RANGE, hint_string = "0,180,0.1,radians_as_degrees"),
+        /// The most that each tile is resized, as a fraction.
+        #[export(range = (0.0, 0.9, 0.001))]
+        jitter_scale: f64 = 0.0,
+    }
+    api {
+        /// Bends every vertex, and merges the tiles into one surface for each material.
+        #[constant]
+        const MODE_BEND: i32 = 0;
+        /// Merges unbent copies.
+        #[constant]
+        const MODE_RIGID: i32 = 1;
+        /// Draws unbent copies as instances, which takes far less memory.
+        #[constant]
+        const MODE_MULTIMESH: i32 = 2;
+        /// Keeps a live scene for each tile, with its lights and scripts. They are reused when the spline rebuilds.
+        #[constant]
+        const MODE_SCENES: i32 = 3;
+    }
+}
+
+impl SplineTiles {
+    fn kind(&self, sources: &mut Sources) -> Result<TilesLayer> {
+        let modes = [TileMode::Bend, TileMode::Rigid, TileMode::MultiMesh, TileMode::Scenes];
+        let mode = choice("mode", self.mode, &modes, &mut sources.warnings);
+        let mut read = |role: &str, model: Option<&Gd<Resource>>| SplineTemplate::read(role, model, sources);
+        Ok(TilesLayer {
+            templates: self
+                .templates
+                .iter_shared()
+                .enumerate()
+                .map(|(index, model)| read(&format!("template {index}"), model.as_ref()))
+                .collect(),
+            start_template: self.start_template.as_ref().map(|model| read("start_template", Some(model))),
+            end_template: self.end_template.as_ref().map(|model| read("end_template", Some(model))),
+            mode: if sources.merges_everything && mode != TileMode::Bend { TileMode::Rigid } else { mode },
+            seed: self.seed,
+            tile_length: self.tile_length,
+            keep_size: !self.compress_to_fit,
+            stretch_to_width: self.stretch_to_width,
+            keep_origin: self.keep_origin,
+            upright: self.upright,
+            jitter_position: vec3(self.jitter_position),
+            jitter_rotation: vec3(self.jitter_rotation),
+            jitter_scale: self.jitter_scale as f32,
+        })
+    }
+}

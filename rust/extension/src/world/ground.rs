@@ -1,0 +1,96 @@
+//! The height of the ground under a survey's probes.
+
+use glam::Vec3;
+use godot::prelude::*;
+use splineworks_geometry::{Problem, Result, Terrain};
+
+use super::rays::Rays;
+use crate::convert::{affine, vector3};
+use crate::inspected::NodeRef;
+
+#[derive(Clone)]
+pub enum GroundSource {
+    /// Rays reach `reach` metres above and below the path.
+    Physics {
+        mask: u32,
+        reach: f32,
+    },
+    Node(NodeRef<Node>),
+}
+
+#[derive(Clone)]
+pub struct Ground {
+    pub terrain: Terrain,
+    pub source: GroundSource,
+}
+
+impl Ground {
+    /// Why there can be no answers, if there is a reason that the user should fix.
+    pub fn check(&self) -> Result<()> {
+        match &self.source {
+            GroundSource::Physics { reach, .. } if !(*reach > 0.0 && *reach <= 1e6) => Err(Problem::new(format!(
+                "terrain_reach is {reach}; it must be positive, up to 1000000. The path's own height is used."
+            ))),
+            GroundSource::Physics { .. } => Ok(()),
+            GroundSource::Node(node) => {
+                let cause = match node.get() {
+                    Some(node) if height_giver(&node).is_some() || !is_ready(&node) => return Ok(()),
+                    Some(_) => "has no get_height(global_position) method, and is not a Terrain3D",
+                    None if node.was_freed() => "was freed",
+                    None => "is not set",
+                };
+                Err(Problem::new(format!("terrain_node {cause}, so the path's own height is used.")))
+            }
+        }
+    }
+
+    /// The world's up in the node's space, and how far along it the ground is from each probe.
+    /// None if the world cannot be asked yet.
+    pub fn rises(&self, node: &Gd<Node3D>, placement: Transform3D, probes: &[Vec3]) -> Option<(Vec3, Vec<f32>)> {
+        let to_world = affine(placement);
+        let up = to_world.inverse().transform_vector3(Vec3::Y);
+        let (unit_up, scale) = (up.try_normalize()?, up.length());
+        let rises = |height: &mut dyn FnMut(Vector3) -> f32| {
+            let in_world = probes.iter().map(|&probe| vector3(to_world.transform_point3(probe)));
+            Some((unit_up, in_world.map(|probe| (height(probe) - probe.y) * scale).collect()))
+        };
+        match &self.source {
+            GroundSource::Physics { mask, reach } => {
+                let mut rays = Rays::new(node, *mask)?;
+                let mut cast = |from: Vector3| rays.cast(from + Vector3::UP * *reach, from + Vector3::DOWN * *reach);
+                // A ray exactly along an edge between two of the ground's triangles can slip through.
+                rises(&mut |probe| {
+                    cast(probe)
+                        .or_else(|| cast(probe + Vector3::new(1e-3, 0.0, 6e-4)))
+                        .map_or(f32::NAN, |hit| hit.position.y)
+                })
+            }
+            GroundSource::Node(terrain) => {
+                let giver = height_giver(&terrain.get().filter(is_ready)?)?;
+                let get_height = Callable::from_object_method(&giver, "get_height");
+                // One failed call has printed its error, and thousands more would say nothing new.
+                let mut works = true;
+                rises(&mut |probe| {
+                    let height = works
+                        .then(|| get_height.call(&[probe.to_variant()]))
+                        .and_then(|height| height.try_to_relaxed().ok());
+                    works = height.is_some();
+                    height.unwrap_or(f32::NAN)
+                })
+            }
+        }
+    }
+}
+
+/// Terrain often makes its heights in `_ready`.
+fn is_ready(node: &Gd<Node>) -> bool {
+    node.is_node_ready() || !node.is_inside_tree()
+}
+
+/// A Terrain3D node keeps `get_height` on its `data`.
+fn height_giver(node: &Gd<Node>) -> Option<Gd<Object>> {
+    [Some(node.clone().upcast()), node.get("data").try_to::<Gd<Object>>().ok()]
+        .into_iter()
+        .flatten()
+        .find(|object| object.has_method("get_height"))
+}

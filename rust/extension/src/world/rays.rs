@@ -1,0 +1,68 @@
+//! Ray casts against the fixed parts of a scene.
+
+use godot::classes::{Engine, PhysicsDirectSpaceState3D, PhysicsRayQueryParameters3D, ProjectSettings};
+use godot::prelude::*;
+
+/// Past this many things in the way of one ray, it counts as a miss.
+const MAX_SKIPS: usize = 16;
+
+pub struct Hit {
+    pub position: Vector3,
+}
+
+pub struct Rays {
+    space: Gd<PhysicsDirectSpaceState3D>,
+    query: Gd<PhysicsRayQueryParameters3D>,
+    skipped: Array<Rid>,
+    accepted: Option<Rid>,
+    rid_key: Variant,
+    position_key: Variant,
+}
+
+/// The space that a node is in, if it can be queried now. Physics on its own thread allows that only in a physics frame.
+pub fn space_of(node: &Gd<Node3D>) -> Option<Gd<PhysicsDirectSpaceState3D>> {
+    let is_threaded =
+        || ProjectSettings::singleton().get_setting_with_override("physics/3d/run_on_separate_thread").booleanize();
+    if !node.is_inside_tree() || (!Engine::singleton().is_in_physics_frame() && is_threaded()) {
+        return None;
+    }
+    node.get_world_3d()?.get_direct_space_state()
+}
+
+/// Moving bodies are not scenery. Nor is a spline that itself rests on the world: two of those
+/// would climb on each other, in an order that no one chose.
+fn is_scenery(collider: &Variant) -> bool {
+    let Ok(collider) = collider.try_to::<Gd<Node>>() else { return true };
+    let moves = ["RigidBody3D", "CharacterBody3D", "PhysicalBone3D", "SoftBody3D"]
+        .iter()
+        .any(|&class| collider.is_class(class));
+    let is_generated = collider.has_meta(crate::spline::GENERATED);
+    let spline = collider.get_parent().filter(|_| is_generated).as_ref().and_then(crate::nodes::spline_of);
+    !moves && !spline.is_some_and(|spline| spline.rests_on_world())
+}
+
+impl Rays {
+    pub fn new(node: &Gd<Node3D>, mask: u32) -> Option<Self> {
+        let mut query = PhysicsRayQueryParameters3D::new_gd();
+        query.set_collision_mask(mask);
+        let [rid_key, position_key] = ["rid", "position"].map(|key| key.to_variant());
+        Some(Self { space: space_of(node)?, query, skipped: Array::new(), accepted: None, rid_key, position_key })
+    }
+
+    /// The first scenery between two points in world space.
+    pub fn cast(&mut self, from: Vector3, to: Vector3) -> Option<Hit> {
+        self.query.set_from(from);
+        self.query.set_to(to);
+        for _ in 0..MAX_SKIPS {
+            let hit = self.space.intersect_ray(&self.query);
+            let body: Rid = hit.get(&self.rid_key)?.to();
+            if self.accepted == Some(body) || is_scenery(&hit.get_or_nil("collider")) {
+                self.accepted = Some(body);
+                return Some(Hit { position: hit.at(&self.position_key).to() });
+            }
+            self.skipped.push(body);
+            self.query.set_exclude(&self.skipped);
+        }
+        None
+    }
+}

@@ -1,0 +1,41 @@
+//! Tells whether a chunk would come out as it did before, without filling it.
+
+use std::hash::{Hash, Hasher};
+
+use bytemuck::cast_slice;
+use rustc_hash::FxHasher;
+
+use super::piece::Piece;
+use super::plan::Chunk;
+
+impl Chunk {
+    /// Equal for chunks whose surfaces and collision are equal.
+    pub fn fingerprint(&self) -> u64 {
+        let mut hasher = FxHasher::default();
+        for surface in &self.surfaces {
+            (surface.material, surface.layout, &surface.pieces).hash(&mut hasher);
+        }
+        self.solids.hash(&mut hasher);
+        hasher.finish()
+    }
+}
+
+impl Hash for Piece {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        match self {
+            Self::Swept(band) => {
+                band.section.hash(state);
+                state.write(cast_slice(band.rings()));
+                state.write(cast_slice(&[band.v.per_metre, band.v.offset, band.v.per_lead.into()]));
+            }
+            Self::Bent(bent) => {
+                (bent.model.fingerprint, bent.mirrored).hash(state);
+                state.write(cast_slice(bent.frames()));
+            }
+            Self::Plain(mesh) => {
+                state.write(cast_slice(&mesh.vertices));
+                state.write(cast_slice(&mesh.triangles));
+            }
+        }
+    }
+}

@@ -1,0 +1,45 @@
+//! Eases a line of ground heights. `run` is the horizontal distance to each.
+
+/// Keeps bridging linear in the length of the path.
+const MAX_BRIDGE_STEPS: usize = 400;
+
+/// Raises every dip to the highest chord of at most `length` that crosses it.
+pub(super) fn bridge(heights: &mut [f64], run: &[f64], length: f64) {
+    let ground = heights.to_vec();
+    for from in 0..ground.len() {
+        let slope = |to: usize| (ground[to] - ground[from]) / (run[to] - run[from]).max(1e-9);
+        let ahead = (from + 1..ground.len()).take(MAX_BRIDGE_STEPS).take_while(|&to| run[to] - run[from] <= length);
+        let Some(to) = ahead.max_by(|&a, &b| slope(a).total_cmp(&slope(b))) else { continue };
+        for step in from + 1..to {
+            heights[step] = heights[step].max(ground[from] + slope(to) * (run[step] - run[from]));
+        }
+    }
+}
+
+/// Builds ramps up to whatever is too steep. It only raises, so nothing is buried.
+pub(super) fn limit_slope(heights: &mut [f64], run: &[f64], max_slope: f64) {
+    let steps = (1..heights.len()).map(|step| (step - 1, step));
+    for (from, to) in steps.clone().chain(steps.rev().map(|(back, ahead)| (ahead, back))) {
+        heights[to] = heights[to].max(heights[from] - max_slope * (run[to] - run[from]).abs());
+    }
+}
+
+/// Averages over `length`. The window narrows towards the ends, which stay on the ground.
+pub(super) fn smooth(heights: &mut [f64], run: &[f64], length: f64) {
+    let (ground, last) = (heights.to_vec(), run.len() - 1);
+    let mut areas = vec![0.0; run.len()];
+    for step in 1..=last {
+        areas[step] = areas[step - 1] + 0.5 * (ground[step - 1] + ground[step]) * (run[step] - run[step - 1]);
+    }
+    let area_to = |at: f64| {
+        let step = run.partition_point(|&mark| mark <= at).clamp(1, last) - 1;
+        let (into, slope) = (at - run[step], (ground[step + 1] - ground[step]) / (run[step + 1] - run[step]).max(1e-9));
+        areas[step] + into * (ground[step] + 0.5 * slope * into)
+    };
+    for (height, &at) in heights.iter_mut().zip(run) {
+        let half = (0.5 * length).min(at - run[0]).min(run[last] - at);
+        if half > 1e-6 {
+            *height = (area_to(at + half) - area_to(at - half)) / (2.0 * half);
+        }
+    }
+}
