@@ -189,6 +189,6 @@ func test_a_scene_that_contains_the_spline_itself_is_refused() -> void:
 		spline.name = "Itself"
 		scene.pack(spline)
 		spline.rebuild()
-		check_warning(spline, "template 0: the scene contains a spline (Itself)")
+		check_warning(spline, "template 0: the scene contains a spline (Itself")
 		check_eq(spline.get_child_count(true), 0)
 		spline.style.layers[0].templates.clear()

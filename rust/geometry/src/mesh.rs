@@ -42,17 +42,19 @@ pub struct Mesh {
     pub has_colors: bool,
 }
 
-/// Twice the area long, out of the front.
-pub(crate) fn face_normal([a, b, c]: [Vec3; 3]) -> Vec3 {
-    (c - a).cross(b - a)
+/// Twice the area long, out of the front. It is worked in 64 bits, so that a sliver's is right too.
+pub(crate) fn face_normal(corners: [Vec3; 3]) -> Vec3 {
+    let [a, b, c] = corners.map(|corner| corner.as_dvec3());
+    (c - a).cross(b - a).as_vec3()
 }
 
 /// The directions in which U and V grow over a triangle, or zero where its UVs have no area.
 pub(crate) fn uv_directions([a, b, c]: &[Vertex; 3]) -> [Vec3; 2] {
-    let (edges, uvs) = ([b.position - a.position, c.position - a.position], [b.uv - a.uv, c.uv - a.uv]);
+    let edges = [b, c].map(|corner| corner.position.as_dvec3() - a.position.as_dvec3());
+    let uvs = [b, c].map(|corner| corner.uv.as_dvec2() - a.uv.as_dvec2());
     let area = uvs[0].perp_dot(uvs[1]);
     let sign = if area == 0.0 { 0.0 } else { area.signum() };
-    [(edges[0] * uvs[1].y - edges[1] * uvs[0].y) * sign, (edges[1] * uvs[0].x - edges[0] * uvs[1].x) * sign]
+    [(edges[0] * uvs[1].y - edges[1] * uvs[0].y) * sign, (edges[1] * uvs[0].x - edges[0] * uvs[1].x) * sign].map(|direction| direction.as_vec3())
 }
 
 impl Mesh {
@@ -106,7 +108,8 @@ impl Mesh {
             }
             let (normal, directions) =
                 (face_normal(positions).normalize_or(corners[0].normal), uv_directions(&corners));
-            let mirrored = normal.cross(directions[0].normalize_or_zero()).dot(directions[1]) > 0.0;
+            let [b, c] = [1, 2].map(|corner| corners[corner].uv.as_dvec2() - corners[0].uv.as_dvec2());
+            let mirrored = b.perp_dot(c) < 0.0;
             let agrees = |corner: &Vertex| {
                 let (has_uvs, along_u) = (directions[0] != Vec3::ZERO, directions[0].normalize_or_zero());
                 corner.normal.dot(normal) > 0.2
@@ -119,6 +122,7 @@ impl Mesh {
             for corner in &mut corners {
                 corner.normal = normal;
                 corner.aim_tangent(directions);
+                corner.handedness = if mirrored { -1.0 } else { 1.0 };
             }
             self.push(corners);
         }
@@ -129,7 +133,7 @@ impl Mesh {
     /// the long side at the middle corner, so that no crack opens.
     fn dissolve_needles(&mut self) {
         // Each takes a search of the mesh. More than this means that precision has run out anyway.
-        const MAX_NEEDLES: usize = 64;
+        const MAX_NEEDLES: usize = 256;
         let position = |mesh: &Self, index: u32| mesh.vertices[index as usize].position;
         let turns = |[a, b, c]: [u32; 3]| [[a, b, c], [b, c, a], [c, a, b]];
         let (mut index, mut searches) = (0, 0);

@@ -221,8 +221,8 @@ impl Sweep<'_> {
             let Mesh { vertices, triangles, .. } = &mut mesh;
             triangles.retain(|triangle| {
                 let corners = triangle.map(|index| vertices[index as usize]);
-                face_normal(corners.map(|corner| corner.position)).dot(corners.iter().map(|corner| corner.normal).sum())
-                    > 0.0
+                let [a, b, c] = corners.map(|corner| corner.position);
+                face_normal([a, b, c]).dot(corners.iter().map(|corner| corner.normal).sum()) > 1e-6 * a.distance(b) * a.distance(c)
             });
         }
         mesh.mend(self.flat);
