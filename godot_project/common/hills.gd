@@ -25,7 +25,7 @@ const GRASS: Material = preload("res://common/materials/hills.tres")
 	set(value):
 		wavelength = value
 		_changed()
-## The depth of a valley that winds along the Z axis.
+## The depth of a valley that starts near the middle and winds away along +Z.
 @export_range(0.0, 50.0, 0.1, "suffix:m") var valley_depth: float = 0.0:
 	set(value):
 		valley_depth = value
@@ -64,6 +64,7 @@ func _height_at(x: float, z: float) -> float:
 	swell += 0.3 * sin(0.5 * u - 0.6 * v + 2.0) + 0.1 * sin(1.7 * u + 1.3 * v)
 	var off_valley: float = absf(x - 0.25 * valley_width * sin(z / valley_width))
 	var valley: float = 1.0 - smoothstep(0.0, valley_width / 2.0, off_valley)
+	valley *= smoothstep(-0.5 * valley_width, 0.7 * valley_width, z)
 	return lerpf(height * swell, -valley_depth, valley) if valley_depth > 0.0 else height * swell
 
 
