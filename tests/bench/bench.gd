@@ -13,6 +13,9 @@ func _initialize() -> void:
 
 
 func _run() -> void:
+	# Freeing one large block stops the allocator from giving memory back between runs, as in a game
+	# that has loaded anything. Otherwise page faults would slow the yardstick down.
+	PackedByteArray().resize(14 << 20)
 	print(OS.get_processor_name(), ", Godot ", Engine.get_version_info().string)
 	var columns := ["Workload", "Triangles", "Ours, ms", "Yardstick, ms", "Yardsticks"]
 	Timing.header(columns + ["CSGPolygon3D, ms (triangles)", "SurfaceTool, ms"])

@@ -29,6 +29,7 @@ unsafe impl ExtensionLibrary for Splineworks {
     fn on_stage_deinit(stage: InitStage) {
         if stage == InitStage::Scene {
             models::forget_all();
+            surfaces::spares::forget_all();
         }
     }
 }

@@ -140,7 +140,7 @@ impl Course {
         Ok(Clean { course: self, kept, closed })
     }
 
-    #[inline]
+    #[inline(always)]
     fn is_repeat(&self, from: usize, to: usize) -> bool {
         let (a, b) = (self.positions[from].as_dvec3(), self.positions[to].as_dvec3());
         let makes_a_loop = || self.handle(from)[1].cross(self.handle(to)[0]) != Vec3::ZERO;

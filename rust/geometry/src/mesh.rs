@@ -54,7 +54,8 @@ pub(crate) fn uv_directions([a, b, c]: &[Vertex; 3]) -> [Vec3; 2] {
     let uvs = [b, c].map(|corner| corner.uv.as_dvec2() - a.uv.as_dvec2());
     let area = uvs[0].perp_dot(uvs[1]);
     let sign = if area == 0.0 { 0.0 } else { area.signum() };
-    [(edges[0] * uvs[1].y - edges[1] * uvs[0].y) * sign, (edges[1] * uvs[0].x - edges[0] * uvs[1].x) * sign].map(|direction| direction.as_vec3())
+    [(edges[0] * uvs[1].y - edges[1] * uvs[0].y) * sign, (edges[1] * uvs[0].x - edges[0] * uvs[1].x) * sign]
+        .map(|direction| direction.as_vec3())
 }
 
 impl Mesh {

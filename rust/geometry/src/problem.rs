@@ -7,6 +7,7 @@ use std::fmt;
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Problem {
     pub cause: Cow<'static, str>,
+    /// In order, and each once.
     pub points: Vec<usize>,
 }
 
@@ -60,8 +61,11 @@ impl Warnings {
     pub fn add(&mut self, problem: Problem) {
         match self.0.iter_mut().find(|known| known.cause == problem.cause) {
             Some(known) => {
-                known.points.extend(problem.points);
-                known.points.dedup();
+                for point in problem.points {
+                    if let Err(place) = known.points.binary_search(&point) {
+                        known.points.insert(place, point);
+                    }
+                }
             }
             None => self.0.push(problem),
         }

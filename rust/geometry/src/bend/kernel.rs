@@ -10,8 +10,8 @@ use glam::{Affine3A, Vec3, Vec3A};
 use super::model::Model;
 use crate::layout::Ring;
 use crate::mesh::Mesh;
-use crate::output::lanes::{Lanes3, store_pairs, store_position};
-use crate::output::packed::{Bounds, Target, encode_lanes};
+use crate::output::lanes::{Lanes3, TripleBounds, Triples, load, store_wide};
+use crate::output::packed::{Bounds, Target, encode_normals, encode_tangents};
 
 /// Maps one slice's (x, y) into space.
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]
@@ -96,13 +96,18 @@ impl Bent {
     #[inline(always)]
     pub fn fill<S: Simd>(&self, simd: S, target: &mut Target) -> Bounds {
         let (model, sign) = (&*self.model, self.sign());
-        let mut bounds = Bounds::EMPTY;
+        let (triples, mut bounds) = (Triples::new(simd), TripleBounds::new(simd));
+        let (frames, [xs, ys, zs]) = (target.frames.as_flattened_mut(), &model.tripled);
         for (index, frame) in self.frames().iter().enumerate() {
             let ((range, depth), axes) = (self.carried(index), frame.axes.map(Vec3A::from));
-            for (vertex, index) in model.mesh.vertices[range.clone()].iter().zip(range.clone()) {
-                let position = Ring::place(axes, vertex.position.truncate()) + depth * vertex.position.z;
-                bounds.include(position);
-                store_position(target.positions, index, position);
+            let [origin, x, y, z] = [triples.of(axes[0]), triples.of(axes[1]), triples.of(axes[2]), triples.of(depth)];
+            // The last step may run into the next slice, whose vertices this frame must not add to the bounds.
+            let (mut at, end) = (3 * range.start, 3 * range.end);
+            while at < end {
+                let positions = origin + x * load(simd, xs, at) + y * load(simd, ys, at) + z * load(simd, zs, at);
+                bounds.include_first(simd, positions, end - at);
+                store_wide(target.positions, at, positions);
+                at += Triples::<S>::STEP;
             }
 
             let (x, y, facing) = (
@@ -123,8 +128,10 @@ impl Bent {
                 let sideways = y.times(normal_x * sign).plus(x.times(normal_y * -sign));
                 let normal = sideways.cross(z).plus(facing.times(normal_z * sign));
                 let tangent = x.times(tangent_x).plus(y.times(tangent_y)).plus(z.times(tangent_z));
-                let [normal, tangent] = encode_lanes(simd, normal, tangent, handedness * sign);
-                store_pairs::<S>(target.frames, first, normal, tangent);
+                let (low, high) =
+                    encode_normals(simd, normal).interleave(encode_tangents(simd, tangent, handedness * sign));
+                store_wide(frames, 2 * first, low);
+                store_wide(frames, 2 * first + S::u32s::LEN, high);
             }
         }
         if target.has_only_uvs() {
@@ -134,6 +141,6 @@ impl Bent {
         }
         let turned = self.mirrored.then(|| self.turned_triangles(&model.mesh.triangles));
         target.indices.write(0, turned.as_ref().unwrap_or(&model.mesh.triangles).as_flattened(), target.first_vertex);
-        bounds
+        bounds.finish()
     }
 }

@@ -6,7 +6,7 @@ use std::ops::Range;
 use glam::Vec2;
 
 use crate::mesh::Mesh;
-use crate::output::lanes::Fields;
+use crate::output::lanes::{Fields, padded};
 
 /// Its vertices are sorted from back (+Z) to front (-Z), so that each slice needs one frame.
 #[derive(Debug)]
@@ -15,6 +15,8 @@ pub(crate) struct Model {
     /// Each distinct z, and its vertices.
     pub slices: Vec<(f32, Range<usize>)>,
     pub fields: Fields<9>,
+    /// Each vertex's x, its y and its z, three times over: once for each coordinate of its position.
+    pub tripled: [Vec<f32>; 3],
     pub uvs: Vec<Vec2>,
     /// The greatest length along z of any triangle.
     pub longest_step: f32,
@@ -48,6 +50,7 @@ impl Model {
         hasher.write(bytemuck::cast_slice(&mesh.vertices));
         hasher.write(bytemuck::cast_slice(&mesh.triangles));
         let uvs = mesh.vertices.iter().map(|vertex| vertex.uv).collect();
-        Self { mesh, slices, fields, uvs, longest_step, fingerprint: hasher.finish() }
+        let tripled = [0, 1, 2].map(|axis| padded(mesh.vertices.iter().map(|vertex| [vertex.position[axis]; 3])));
+        Self { mesh, slices, fields, tripled, uvs, longest_step, fingerprint: hasher.finish() }
     }
 }

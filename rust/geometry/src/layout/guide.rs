@@ -1,5 +1,6 @@
 //! Turns places on a path into rings for one layer, with mitres at the path's kinks.
 
+use bytemuck::Zeroable;
 use glam::{Vec2, Vec3A};
 
 use super::ring::Ring;
@@ -69,6 +70,10 @@ impl<'a> Guide<'a> {
         self.path.closed && self.range[0] <= 0.0 && self.range[1] >= self.path.length()
     }
 
+    pub fn has_mitres(&self) -> bool {
+        !self.mitres.is_empty()
+    }
+
     fn find_mitres(&mut self) {
         let (path, reach) = (self.path, f64::from(self.girth.reach));
         let inner = [self.range[0] + margin(path, self.range[0]), self.range[1] - margin(path, self.range[1])];
@@ -122,18 +127,8 @@ impl<'a> Guide<'a> {
     }
 
     pub fn rings(&self, stops: &[Stop]) -> Vec<Ring> {
-        let mut rings = Vec::with_capacity(stops.len() + self.mitres.len());
-        for (index, stop) in stops.iter().enumerate() {
-            let span = &self.path.spans[stop.span as usize];
-            let is_inner = index > 0 && index + 1 < stops.len();
-            if is_inner && span.joint == Joint::Kink && stop.distance == span.start {
-                let (arriving, leaving) = self.kink(stop.span as usize);
-                rings.push(arriving);
-                rings.extend(leaving);
-            } else {
-                rings.push(self.ring(stop.span as usize, stop.distance));
-            }
-        }
+        let is_plain = !self.has_mitres() && self.path.relief.is_none() && self.path.tracks.are_plain();
+        let mut rings = if is_plain { self.plain_rings(stops) } else { self.any_rings(stops) };
         let (last, mut opens) = (rings.len() - 1, Ring::OPENS);
         if self.is_loop() {
             let (arriving, leaving) =
@@ -144,6 +139,42 @@ impl<'a> Guide<'a> {
         }
         rings[0].flags |= Ring::DETACHED | opens;
         rings
+    }
+
+    fn any_rings(&self, stops: &[Stop]) -> Vec<Ring> {
+        let mut rings = Vec::with_capacity(stops.len() + self.mitres.len());
+        for (index, stop) in stops.iter().enumerate() {
+            if self.is_inner_kink(stops, index) {
+                let (arriving, leaving) = self.kink(stop.span as usize);
+                rings.push(arriving);
+                rings.extend(leaving);
+            } else {
+                rings.push(self.ring(stop.span as usize, stop.distance));
+            }
+        }
+        rings
+    }
+
+    /// The same with nothing to look up but the path, and one ring for each stop. It takes half as long.
+    fn plain_rings(&self, stops: &[Stop]) -> Vec<Ring> {
+        let (path, mut rings) = (self.path, vec![Ring::zeroed(); stops.len()]);
+        for (index, (ring, stop)) in rings.iter_mut().zip(stops).enumerate() {
+            let span = stop.span as usize;
+            if self.is_inner_kink(stops, index) {
+                let before = path.span_before(span);
+                let frame = path.plain_frame(before, path.spans[before].end());
+                *ring = shared(self.mitred(frame, span), frame.forward, path.spans[span].forward[0]);
+            } else {
+                *ring = self.seated(&path.plain_frame(span, stop.distance), Vec3A::ZERO, stop.distance);
+            }
+        }
+        rings
+    }
+
+    #[inline(always)]
+    fn is_inner_kink(&self, stops: &[Stop], index: usize) -> bool {
+        let span = &self.path.spans[stops[index].span as usize];
+        span.joint == Joint::Kink && stops[index].distance == span.start && index > 0 && index + 1 < stops.len()
     }
 
     /// The ring that arrives at a stop.
@@ -157,20 +188,28 @@ impl<'a> Guide<'a> {
     }
 
     /// A section that stretches with the width is draped point by point. Any other rests on the ground whole.
-    #[inline]
+    #[inline(always)]
     fn frame(&self, span: usize, distance: f64) -> Frame {
-        let mut frame = self.path.frame(span, distance);
-        if let Some(relief) = self.path.relief.as_ref().filter(|_| self.seat.drawn_width.is_none()) {
-            let x = self.seat.offset.x + self.seat.across * frame.width();
-            relief.settle(&mut frame, distance, x, self.girth.footprint);
+        let frame = self.path.frame(span, distance);
+        match &self.path.relief {
+            Some(relief) if self.seat.drawn_width.is_none() => relief.settled(
+                frame,
+                distance,
+                self.seat.offset.x + self.seat.across * frame.width(),
+                self.girth.footprint,
+            ),
+            _ => frame,
         }
-        frame
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn ring(&self, span: usize, distance: f64) -> Ring {
         let mut frame = self.frame(span, distance);
-        let lean = if self.mitres.is_empty() { Vec3A::ZERO } else { self.ease(&mut frame, span, distance) };
+        let mut lean = Vec3A::ZERO;
+        if self.has_mitres() {
+            let (eased_lean, roll, twist) = self.easing(span, distance);
+            (lean, frame.up, frame.twist) = (eased_lean, rolled(frame.up, frame.forward, roll), frame.twist + twist);
+        }
         self.seated(&frame, lean, distance)
     }
 
@@ -190,10 +229,10 @@ impl<'a> Guide<'a> {
         right.normalize() * x + up.normalize() * self.seat.offset.y
     }
 
-    /// Rolls the frame towards the mitres on either side, and returns the lean that they ask for.
-    fn ease(&self, frame: &mut Frame, span: usize, distance: f64) -> Vec3A {
+    /// The lean, roll and twist that the mitres on either side ask for.
+    fn easing(&self, span: usize, distance: f64) -> (Vec3A, f32, f32) {
         let next = self.mitres.partition_point(|mitre| mitre.distance <= self.path.spans[span].start);
-        let (mut lean, mut roll) = (Vec3A::ZERO, 0.0);
+        let (mut lean, mut roll, mut twist) = (Vec3A::ZERO, 0.0, 0.0);
         for (mitre, side, sign) in [(self.mitres.get(next), 0, 0.5), (self.mitres[..next].last(), 1, -0.5)] {
             let Some(mitre) = mitre.filter(|mitre| (mitre.distance - distance).abs() < mitre.zone[side]) else {
                 continue;
@@ -202,41 +241,40 @@ impl<'a> Guide<'a> {
             lean += mitre.lean[side] * weight;
             roll += sign * mitre.roll * weight;
             if mitre.roll.abs() > 2.0 * self.max_twist {
-                frame.twist += 0.5 * mitre.roll / mitre.zone[side] as f32;
+                twist += 0.5 * mitre.roll / mitre.zone[side] as f32;
             }
         }
-        frame.up = rolled(frame.up, frame.forward, roll);
-        lean
+        (lean, roll, twist)
     }
 
     /// The ring in which two spans meet and, unless both share it, the one that the second starts from.
-    #[inline]
     pub fn kink(&self, span: usize) -> (Ring, Option<Ring>) {
         let (after, before) = (&self.path.spans[span], self.path.span_before(span));
-        let (distance, arrival) = (after.start, self.path.spans[before].end());
-        let mut frame = self.frame(before, arrival);
+        let arrival = self.path.spans[before].end();
+        let frame = self.frame(before, arrival);
         let cos = frame.forward.dot(after.forward[0]);
+        if cos >= self.hard_cos.max(MITRE_LIMIT) {
+            return (shared(self.mitred(frame, span), frame.forward, after.forward[0]), None);
+        }
+        let own = self.ring(span, after.start);
         if cos < MITRE_LIMIT {
-            let mut leaving = self.ring(span, distance);
-            leaving.flags |= Ring::DETACHED | Ring::OPENS;
-            return (self.ring(before, arrival), Some(leaving));
+            return (self.ring(before, arrival), Some(Ring { flags: own.flags | Ring::DETACHED | Ring::OPENS, ..own }));
         }
+        let arriving = self.mitred(frame, span);
+        let flags = arriving.flags | Ring::DETACHED;
+        (arriving, Some(Ring { forward: own.forward, flow: own.flow, lead: -arriving.lead, flags, ..arriving }))
+    }
+
+    /// The ring in the plane that halves the kink where `span` starts, given the frame that arrives there.
+    #[inline(always)]
+    fn mitred(&self, mut frame: Frame, span: usize) -> Ring {
+        let after = &self.path.spans[span];
         frame.up = rolled(frame.up, frame.forward, 0.5 * after.kink_roll);
-        let mut arriving = self.seated(&frame, after.forward[0] / (1.0 + cos), distance);
-        if cos >= self.hard_cos {
-            arriving.forward = (frame.forward + after.forward[0]).normalize().into();
-            arriving.lead = 0.0;
-            return (arriving, None);
-        }
-        let Ring { forward, flow, .. } = self.ring(span, distance);
-        (
-            arriving,
-            Some(Ring { forward, flow, lead: -arriving.lead, flags: arriving.flags | Ring::DETACHED, ..arriving }),
-        )
+        self.seated(&frame, after.forward[0] / (1.0 + frame.forward.dot(after.forward[0])), after.start)
     }
 
     /// `lean` slides each point back along the path by its dot product with the point's offset.
-    #[inline]
+    #[inline(always)]
     fn seated(&self, frame: &Frame, lean: Vec3A, distance: f64) -> Ring {
         let Frame { forward, up, twist, size, width, .. } = *frame;
         let right = frame.right();
@@ -262,4 +300,10 @@ impl<'a> Guide<'a> {
             flags: if pinched { Ring::PINCHED } else { 0 },
         }
     }
+}
+
+/// A kink's ring as both of its spans use it.
+#[inline(always)]
+fn shared(ring: Ring, arriving: Vec3A, leaving: Vec3A) -> Ring {
+    Ring { forward: (arriving + leaving).normalize().into(), lead: 0.0, ..ring }
 }

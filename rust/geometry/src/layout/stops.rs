@@ -105,7 +105,7 @@ pub(crate) fn stops(
     let inner = [from + margin(path, from), to - margin(path, to)];
     let first = path.span_at(inner[0].min(0.5 * (from + to)));
     let last = path.span_at(inner[1]).max(first);
-    let mut stops = Vec::with_capacity(last - first + 2);
+    let mut stops = Vec::with_capacity(2 * (last - first + 1));
     stops.push(Stop { distance: from.max(path.spans[first].start), span: first as u32 });
 
     let mut keys = &path.tracks.keys[..];
@@ -138,7 +138,11 @@ pub(crate) fn stops(
                 run = None;
             } else if is_stepped || !run.as_mut().is_some_and(|run| placer.extend(run, span, &cell)) {
                 keep(&mut stops, start);
-                run = Some(Run::new(span, &cell));
+                // A run is worth starting only if the next ring could be skipped.
+                let next = path.spans.get(index as usize + 1).filter(|_| end == span.end());
+                let turns_away = next
+                    .is_some_and(|next| start == span.start && next.forward[1].dot(span.forward[0]) < placer.min_cos);
+                run = (!turns_away).then(|| Run::new(span, &cell));
             }
             start = end;
         }
@@ -165,10 +169,10 @@ fn next_key(keys: &mut &[f64], after: f64, span: &Span) -> Option<f64> {
 }
 
 impl Placer<'_> {
-    #[inline]
+    #[inline(always)]
     fn cell(&self, span: &Span, from: f64, to: f64) -> Cell {
         let length = (to - from) as f32;
-        let share = length / span.length as f32;
+        let share = if from == span.start && to == span.end() { 1.0 } else { length / span.length as f32 };
         let turn = if span.kind == Kind::Curve { span.peak_turn() * share } else { 0.0 };
         let bulge = turn * (length + self.girth.reach * turn) * 0.125;
         let mut cell = Cell { from, to, bulge, turn, twist: span.twist.abs() * share, shifts: [Vec2::ZERO; 2] };
@@ -192,12 +196,21 @@ impl Placer<'_> {
         cell.shifts = [start, end].map(|values| (values * weights).truncate());
     }
 
-    #[inline]
+    #[inline(always)]
     fn steps(&self, span: &Span, cell: &Cell) -> f64 {
         let Accuracy { tolerance, max_length, .. } = *self.accuracy;
         let (length, step_turn) = (cell.to - cell.from, self.accuracy.step_turn());
         if max_length == 0.0 && cell.bulge <= tolerance && cell.turn <= step_turn && cell.twist <= self.max_twist {
             return 1.0;
+        }
+        // Most other cells take two, and a branch finds that sooner than a square root and divisions.
+        if max_length == 0.0
+            && cell.bulge <= 4.0 * tolerance
+            && cell.turn <= 2.0 * step_turn
+            && cell.twist <= 2.0 * self.max_twist
+            && length > 16.0 * precision(span.to)
+        {
+            return 2.0;
         }
         let by_shape = (cell.bulge / tolerance).sqrt().max(cell.turn / step_turn).max(cell.twist / self.max_twist);
         let by_shape = f64::from(by_shape).min(length / (8.0 * precision(span.to)));

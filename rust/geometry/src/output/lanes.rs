@@ -1,11 +1,14 @@
 //! Vectors across as many lanes as the processor has. Nothing here fuses a multiply with an add,
 //! so every processor gives the same bits.
 
+use std::ops::Mul;
 use std::sync::OnceLock;
 
 use fearless_simd::Level;
 use fearless_simd::prelude::*;
-use glam::Vec3A;
+use glam::{Vec3, Vec3A};
+
+use super::packed::Bounds;
 
 /// The most lanes that any processor offers. Lane inputs are padded by this much.
 pub(crate) const MAX_LANES: usize = 16;
@@ -55,8 +58,26 @@ impl<S: Simd> Lanes3<S> {
         Self { x: S::f32s::splat(simd, vector.x), y: S::f32s::splat(simd, vector.y), z: S::f32s::splat(simd, vector.z) }
     }
 
+    /// An item in each lane. Lanes past the last item are zero.
     #[inline(always)]
-    pub fn times(self, factor: S::f32s) -> Self {
+    pub fn gather<T>(simd: S, items: &[T], get: impl Fn(&T) -> Vec3) -> Self {
+        let mut axes = [[0.0; MAX_LANES]; 3];
+        for (lane, item) in items.iter().enumerate().take(S::f32s::LEN) {
+            [axes[0][lane], axes[1][lane], axes[2][lane]] = get(item).to_array();
+        }
+        Self { x: load(simd, &axes[0], 0), y: load(simd, &axes[1], 0), z: load(simd, &axes[2], 0) }
+    }
+
+    #[inline(always)]
+    pub fn dot(self, other: Self) -> S::f32s {
+        self.x * other.x + self.y * other.y + self.z * other.z
+    }
+
+    #[inline(always)]
+    pub fn times<F: Copy>(self, factor: F) -> Self
+    where
+        S::f32s: Mul<F, Output = S::f32s>,
+    {
         Self { x: self.x * factor, y: self.y * factor, z: self.z * factor }
     }
 
@@ -75,28 +96,87 @@ impl<S: Simd> Lanes3<S> {
     }
 }
 
-/// Stores the lanes of `a` and `b` in turn, from pair number `first`. Lanes past the caller's
-/// last item land where its next ones will overwrite them, and never past the end of `out`.
+/// The items' numbers in a row, with the last item repeated so that a wide load can start at any of them.
+pub(crate) fn padded<T: Copy, const N: usize>(items: impl ExactSizeIterator<Item = [T; N]>) -> Vec<T> {
+    let mut values = Vec::with_capacity(items.len() + 2 * MAX_LANES);
+    values.extend(items);
+    values.extend(values.last().copied().into_iter().flat_map(|last| [last; 2 * MAX_LANES]));
+    values.into_flattened()
+}
+
 #[inline(always)]
-pub(crate) fn store_pairs<S: Simd>(out: &mut [[u32; 2]], first: usize, a: S::u32s, b: S::u32s) {
-    let (lanes, (low, high)) = (S::u32s::LEN, a.interleave(b));
-    let out = out[first..].as_flattened_mut();
-    if out.len() >= 2 * lanes {
-        low.store_slice(&mut out[..lanes]);
-        high.store_slice(&mut out[lanes..2 * lanes]);
-    } else {
-        let mut last = [0; 2 * MAX_LANES];
-        low.store_slice(&mut last[..lanes]);
-        high.store_slice(&mut last[lanes..2 * lanes]);
-        out.copy_from_slice(&last[..out.len()]);
+pub(crate) fn load<S: Simd>(simd: S, values: &[f32], at: usize) -> S::f32s {
+    S::f32s::from_slice(simd, &values[at..at + S::f32s::LEN])
+}
+
+/// Lanes past the caller's last item land where its next ones will overwrite them, and never past the end of `out`.
+#[inline(always)]
+pub(crate) fn store_wide<S: Simd, V: SimdBase<S>>(out: &mut [V::Element], at: usize, lanes: V) {
+    #[cold]
+    fn store_last<T: Copy>(out: &mut [T], at: usize, lanes: impl AsRef<[T]>) {
+        out.iter_mut().skip(at).zip(lanes.as_ref()).for_each(|(out, &lane)| *out = lane);
+    }
+    match out.get_mut(at..at + V::LEN) {
+        Some(out) => lanes.store_slice(out),
+        None => store_last(out, at, lanes.to_array()),
     }
 }
 
-/// Stores a position with one wide write, whose fourth number the next position overwrites.
-#[inline(always)]
-pub(crate) fn store_position(out: &mut [f32], index: usize, position: Vec3A) {
-    match out.get_mut(3 * index..3 * index + 4) {
-        Some(wide) => glam::Vec4::from((position, position.z)).write_to_slice(wide),
-        None => position.write_to_slice(&mut out[3 * index..]),
+/// Lays vectors out as positions are stored: x, y, z, x, y, z and so on.
+#[derive(Clone, Copy)]
+pub(crate) struct Triples<S: Simd> {
+    simd: S,
+    order: S::u8s,
+}
+
+impl<S: Simd> Triples<S> {
+    /// The lanes that whole vectors fill.
+    pub const STEP: usize = S::f32s::LEN / 3 * 3;
+
+    #[inline(always)]
+    pub fn new(simd: S) -> Self {
+        Self { simd, order: S::u8s::from_fn(simd, |byte| (byte / 4 % 3 * 4 + byte % 4) as u8) }
+    }
+
+    #[inline(always)]
+    pub fn of(self, vector: Vec3A) -> S::f32s {
+        let block = fearless_simd::f32x4::load_array(self.simd, bytemuck::cast(vector));
+        S::f32s::block_splat(block).swizzle_dyn_within_blocks(self.order)
+    }
+}
+
+/// The bounds of positions that are laid out as `Triples`.
+pub(crate) struct TripleBounds<S: Simd> {
+    min: S::f32s,
+    max: S::f32s,
+}
+
+impl<S: Simd> TripleBounds<S> {
+    #[inline(always)]
+    pub fn new(simd: S) -> Self {
+        Self { min: S::f32s::splat(simd, f32::INFINITY), max: S::f32s::splat(simd, f32::NEG_INFINITY) }
+    }
+
+    #[inline(always)]
+    pub fn include(&mut self, positions: S::f32s) {
+        (self.min, self.max) = (self.min.min(positions), self.max.max(positions));
+    }
+
+    /// Leaves out the lanes from `count` on.
+    #[inline(always)]
+    pub fn include_first(&mut self, simd: S, positions: S::f32s, count: usize) {
+        if count >= S::f32s::LEN {
+            return self.include(positions);
+        }
+        let counts = S::f32s::from_fn(simd, |lane| lane as f32).simd_lt(count as f32);
+        self.min = counts.select(self.min.min(positions), self.min);
+        self.max = counts.select(self.max.max(positions), self.max);
+    }
+
+    #[inline(always)]
+    pub fn finish(self) -> Bounds {
+        let (min, max) = (self.min.to_array(), self.max.to_array());
+        let triples = min.as_ref().as_chunks().0.iter().zip(max.as_ref().as_chunks().0);
+        triples.fold(Bounds::EMPTY, |bounds, (&min, &max)| bounds.union(Bounds { min: min.into(), max: max.into() }))
     }
 }

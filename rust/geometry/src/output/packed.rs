@@ -7,7 +7,7 @@ use bytemuck::{cast_slice, cast_slice_mut};
 use fearless_simd::prelude::*;
 use glam::{Vec2, Vec3, Vec3A};
 
-use super::lanes::Lanes3;
+use super::lanes::{Lanes3, padded, store_wide};
 use crate::mesh::{Mesh, Vertex};
 
 /// The flag that the engine sets on surfaces in this format.
@@ -111,7 +111,52 @@ pub(crate) enum Indices<'a> {
     Wide(&'a mut [u32]),
 }
 
+/// Indices that are written many times over, each time with another offset.
+#[derive(Clone, Debug)]
+pub(crate) struct Pattern {
+    count: usize,
+    wide: Vec<u32>,
+    narrow: Vec<u16>,
+}
+
+impl Pattern {
+    pub fn new(indices: Vec<u32>) -> Self {
+        let wide = padded(indices.iter().map(|&index| [index]));
+        Self { count: indices.len(), narrow: wide.iter().map(|&index| index as u16).collect(), wide }
+    }
+
+    pub fn len(&self) -> usize {
+        self.count
+    }
+
+    pub fn indices(&self) -> &[u32] {
+        &self.wide[..self.count]
+    }
+}
+
 impl Indices<'_> {
+    /// As `write`, and as `store_wide` treats what follows.
+    #[inline(always)]
+    pub fn write_wide<S: Simd>(&mut self, simd: S, at: usize, pattern: &Pattern, offset: u32) {
+        #[inline(always)]
+        fn write<S: Simd, V: SimdBase<S>>(
+            simd: S,
+            out: &mut [V::Element],
+            at: usize,
+            pattern: &[V::Element],
+            count: usize,
+            offset: V::Element,
+        ) {
+            for (step, lanes) in pattern[..count.next_multiple_of(V::LEN)].chunks_exact(V::LEN).enumerate() {
+                store_wide(out, at + step * V::LEN, V::from_slice(simd, lanes) + offset);
+            }
+        }
+        match self {
+            Self::Narrow(out) => write::<S, S::u16s>(simd, out, at, &pattern.narrow, pattern.count, offset as u16),
+            Self::Wide(out) => write::<S, S::u32s>(simd, out, at, &pattern.wide, pattern.count, offset),
+        }
+    }
+
     /// Writes `pattern`, with `offset` added, from index number `at`.
     #[inline(always)]
     pub fn write(&mut self, at: usize, pattern: &[u32], offset: u32) {
@@ -237,32 +282,33 @@ fn encode(vertex: &Vertex) -> [u32; 2] {
     [pack(normal.x, normal.y), if tangent == RESERVED_TANGENT { u32::MAX } else { tangent }]
 }
 
+/// As `fold`, from -1 to 1.
 #[inline(always)]
 fn fold_lanes<S: Simd>(simd: S, Lanes3 { x, y, z }: Lanes3<S>) -> [S::f32s; 2] {
-    let one = S::f32s::splat(simd, 1.0);
-    let scale = one / (x.abs() + y.abs() + z.abs()).max(f32::MIN_POSITIVE);
-    let (x, y, is_back) = (x * scale, y * scale, z.simd_lt(0.0));
-    let folded = [is_back.select((one - y.abs()).copysign(x), x), is_back.select((one - x.abs()).copysign(y), y)];
-    [folded[0] * 0.5 + 0.5, folded[1] * 0.5 + 0.5]
+    let (flat_x, flat_y, back) = (x.abs(), y.abs(), (-z).max(0.0));
+    let scale = S::f32s::splat(simd, 1.0) / (flat_x + flat_y + z.abs()).max(f32::MIN_POSITIVE);
+    // Behind, 1 - |y| is |x| + |z|.
+    [(flat_x + back).copysign(x) * scale, (flat_y + back).copysign(y) * scale]
 }
 
+/// Takes each from -1 to 1 into 16 bits.
 #[inline(always)]
 fn pack_lanes<S: Simd>(x: S::f32s, y: S::f32s) -> S::u32s {
-    ((x * UNIT).to_int::<S::i32s>() | ((y * UNIT).to_int::<S::i32s>() << 16)).bitcast()
+    const HALF: f32 = 0.5 * UNIT;
+    ((x * HALF + HALF).to_int::<S::i32s>() | ((y * HALF + HALF).to_int::<S::i32s>() << 16)).bitcast()
 }
 
-/// `encode` for many vertices at once.
+/// The first half of `encode`, for many vertices at once.
 #[inline(always)]
-pub(crate) fn encode_lanes<S: Simd>(
-    simd: S,
-    normal: Lanes3<S>,
-    tangent: Lanes3<S>,
-    handedness: S::f32s,
-) -> [S::u32s; 2] {
-    let ([normal_x, normal_y], [tangent_x, tangent_y]) = (fold_lanes(simd, normal), fold_lanes(simd, tangent));
-    let tangent = pack_lanes::<S>(tangent_x, tangent_y.max(MIN_TANGENT_Y) * 0.5 * handedness + 0.5);
-    [
-        pack_lanes::<S>(normal_x, normal_y),
-        tangent.simd_eq(RESERVED_TANGENT).select(S::u32s::splat(simd, u32::MAX), tangent),
-    ]
+pub(crate) fn encode_normals<S: Simd>(simd: S, normals: Lanes3<S>) -> S::u32s {
+    let [x, y] = fold_lanes(simd, normals);
+    pack_lanes::<S>(x, y)
+}
+
+/// The second half.
+#[inline(always)]
+pub(crate) fn encode_tangents<S: Simd>(simd: S, tangents: Lanes3<S>, handedness: S::f32s) -> S::u32s {
+    let [x, y] = fold_lanes(simd, tangents);
+    let packed = pack_lanes::<S>(x, (y * 0.5 + 0.5).max(MIN_TANGENT_Y) * handedness);
+    packed.simd_eq(RESERVED_TANGENT).select(S::u32s::splat(simd, u32::MAX), packed)
 }

@@ -4,7 +4,7 @@ use glam::DVec3;
 
 use super::Traced;
 use super::span::{Joint, Kind, Span};
-use super::tracer::{Curve, Tracer};
+use super::tracer::{Curve, Mark, Tracer};
 use crate::course::Clean;
 use crate::limits::check_steps;
 use crate::problem::Result;
@@ -51,12 +51,18 @@ pub(super) fn catmull_rom(points: &Clean) -> Result<Traced> {
         };
         before.1 + (after.1 - before.1) * (before.0 / (before.0 + after.0))
     };
-    let mut leaving = velocity_at(0);
-    trace(points, |leg| {
-        let arriving = velocity_at(next(leg));
-        let interval = paces[leg].0;
-        [std::mem::replace(&mut leaving, arriving) * interval, arriving * interval]
-    })
+    // Each point's direction and speed, in a short loop that lets the processor overlap their square roots.
+    let headings: Vec<Heading> = (0..count).map(|index| heading(velocity_at(index))).collect();
+    trace(points, |leg| [leg, next(leg)].map(|end| (headings[end].0, headings[end].1 * paces[leg].0)))
+}
+
+/// A direction, or zero, and a speed.
+type Heading = (DVec3, f64);
+
+#[inline(always)]
+fn heading(velocity: DVec3) -> Heading {
+    let speed = velocity.length();
+    (velocity * speed.max(f64::MIN_POSITIVE).recip(), speed)
 }
 
 pub(super) fn with_handles(points: &Clean) -> Result<Traced> {
@@ -66,13 +72,13 @@ pub(super) fn with_handles(points: &Clean) -> Result<Traced> {
         let following = points.kept.get(leg + 1).map(|&point| point as usize);
         let last_copy = following.map_or(points.kept[leg] as usize, |point| point - 1);
         let (out, into) = (course.handle(last_copy)[1], course.handle(following.unwrap_or(0))[0]);
-        [out.as_dvec3() * 3.0, into.as_dvec3() * -3.0]
+        [out.as_dvec3() * 3.0, into.as_dvec3() * -3.0].map(heading)
     })
 }
 
-/// `velocities` gives each leg's velocity at its start and end.
+/// `headings` gives each leg's at its start and end.
 #[inline]
-fn trace(points: &Clean, mut velocities: impl FnMut(usize) -> [DVec3; 2]) -> Result<Traced> {
+fn trace(points: &Clean, headings: impl Fn(usize) -> [Heading; 2]) -> Result<Traced> {
     let (count, legs) = (points.len(), points.legs());
     let [leaving, arriving] = points.end_directions();
     let mut tracer = Tracer::new(points.position(0), legs + legs / 8);
@@ -81,18 +87,23 @@ fn trace(points: &Clean, mut velocities: impl FnMut(usize) -> [DVec3; 2]) -> Res
     for leg in 0..legs {
         let (start, end) = (points.position(leg), points.position(if leg + 1 == count { 0 } else { leg + 1 }));
         let chord = end - start;
-        let [mut first, mut last] = velocities(leg);
+        let mut ends = headings(leg);
         if let Some(direction) = leaving.filter(|_| leg == 0) {
-            first = direction * chord.length();
+            ends[0] = (direction, chord.length());
         }
         if let Some(direction) = arriving.filter(|_| leg + 1 == legs) {
-            last = direction * chord.length();
+            ends[1] = (direction, chord.length());
         }
+        let [first, last] = [ends[0].0 * ends[0].1, ends[1].0 * ends[1].1];
         if runs_along(first, chord) && runs_along(last, chord) {
             tracer.line_to(end);
         } else {
             let terms = [first, chord * 3.0 - first * 2.0 - last, first + last - chord * 2.0];
-            tracer.follow(&Cubic { start, terms }, None);
+            let curve = Cubic { start, terms };
+            let mark = |t, position, (forward, speed): Heading| {
+                if speed > 1e-12 { Mark { t, position, forward, speed } } else { Mark::on(&curve, t) }
+            };
+            tracer.cover(&curve, mark(0.0, start, ends[0]), mark(1.0, end, ends[1]), Kind::Curve);
             check_steps(tracer.spans.len() as f64)?;
         }
         anchors.push(tracer.distance);

@@ -17,7 +17,7 @@ pub use corners::CornerStyle;
 pub(crate) use corners::Corners;
 use rotation::rolled;
 use span::{Joint, Span};
-use track::Level;
+use track::{Level, Track};
 use tracks::Tracks;
 
 use crate::course::Course;
@@ -169,9 +169,8 @@ impl Path {
 
     pub fn frame_at(&self, distance: f64) -> Frame {
         let distance = self.wrap(distance);
-        let mut frame = self.frame(self.span_at(distance), distance);
-        self.relief.iter().for_each(|relief| relief.settle(&mut frame, distance, 0.0, 0.0));
-        frame
+        let frame = self.frame(self.span_at(distance), distance);
+        self.relief.as_ref().map_or(frame, |relief| relief.settled(frame, distance, 0.0, 0.0))
     }
 
     /// A point on the strip: `across` is 0 at the left edge and 1 at the right.
@@ -183,18 +182,31 @@ impl Path {
     }
 
     /// The span is given as well as the distance, since a kink has a frame on each side.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn frame(&self, span: usize, distance: f64) -> Frame {
+        let (frame, roll) = (self.plain_frame(span, distance), self.tracks.roll(distance));
+        Frame {
+            up: rolled(frame.up, frame.forward, roll.value),
+            twist: frame.twist + roll.rate,
+            size: self.tracks.size.at(distance),
+            width: self.tracks.width.at(distance),
+            ..frame
+        }
+    }
+
+    /// The frame where the tracks are plain.
+    #[inline(always)]
+    pub(crate) fn plain_frame(&self, span: usize, distance: f64) -> Frame {
         let span = &self.spans[span];
         let (position, forward, up) = span.pose(span.fraction(distance));
-        let roll = self.tracks.roll(distance);
+        let constant = |track: &Track| Level { value: track.max(), rate: 0.0 };
         Frame {
             position,
             forward,
-            up: rolled(up, forward, roll.value),
-            twist: span.twist / span.length as f32 + roll.rate,
-            size: self.tracks.size.at(distance),
-            width: self.tracks.width.at(distance),
+            up,
+            twist: span.twist / span.length as f32,
+            size: constant(&self.tracks.size),
+            width: constant(&self.tracks.width),
         }
     }
 

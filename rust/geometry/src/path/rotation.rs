@@ -19,7 +19,7 @@ pub(crate) fn transported(up: Vec3A, from: Vec3A, to: Vec3A) -> Vec3A {
 }
 
 /// `up` rolled about `forward`. A positive angle raises the right side.
-#[inline]
+#[inline(always)]
 pub(crate) fn rolled(up: Vec3A, forward: Vec3A, angle: f32) -> Vec3A {
     if angle == 0.0 {
         return up;
@@ -45,10 +45,11 @@ pub(crate) fn roll_between(from: Vec3A, to: Vec3A, forward: Vec3A) -> f32 {
     }
 }
 
-/// The up whose side axis is horizontal. `forward` must not be vertical.
+/// The up whose side axis is horizontal. `forward` may have any length, and must not be vertical.
 #[inline]
 pub(crate) fn level_up(forward: Vec3A) -> Vec3A {
-    (Vec3A::Y - forward * forward.y).normalize()
+    let (level, rise) = (forward.x * forward.x + forward.z * forward.z, forward.y);
+    (forward * -rise).with_y(level) / (level * (level + rise * rise)).sqrt()
 }
 
 /// Level where that has a meaning; otherwise as if the path had pitched from -Z.

@@ -66,7 +66,7 @@ impl Span {
         [chord, self.forward[0] * length - chord, self.forward[1] * length - chord]
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn position(&self, fraction: f64) -> DVec3 {
         let on_chord = self.from + (self.to - self.from) * fraction;
         if self.kind == Kind::Straight {
@@ -77,7 +77,7 @@ impl Span {
     }
 
     /// Position, forward and up.
-    #[inline]
+    #[inline(always)]
     pub fn pose(&self, fraction: f64) -> (DVec3, Vec3A, Vec3A) {
         if fraction == 0.0 {
             return (self.from, self.forward[0], self.up[0]);
@@ -86,14 +86,15 @@ impl Span {
             return (self.to, self.forward[1], self.up[1]);
         }
         let u = fraction as f32;
-        let forward = if self.kind == Kind::Straight {
+        let velocity = if self.kind == Kind::Straight {
             self.forward[0]
         } else {
             let [chord, a, b] = self.hermite();
-            (chord + a * ((1.0 - u) * (1.0 - 3.0 * u)) - b * (u * (2.0 - 3.0 * u))).normalize_or(self.forward[0])
+            chord + a * ((1.0 - u) * (1.0 - 3.0 * u)) - b * (u * (2.0 - 3.0 * u))
         };
+        let forward = if self.kind == Kind::Straight { velocity } else { velocity.normalize_or(self.forward[0]) };
         let up = if self.level {
-            level_up(forward) * self.up[0].y.signum()
+            level_up(velocity) * self.up[0].y.signum()
         } else {
             rolled(transported(self.up[0], self.forward[0], forward), forward, self.twist * u)
         };
@@ -116,6 +117,6 @@ impl Span {
             return 0.0;
         }
         let [_, a, b] = self.hermite();
-        2.0 * (a + a + b).length_squared().max((a + b + b).length_squared()).sqrt() / self.length as f32
+        (a + a + b).length_squared().max((a + b + b).length_squared()).sqrt() * (2.0 / self.length as f32)
     }
 }

@@ -26,16 +26,16 @@ pub(super) trait Curve {
 }
 
 #[derive(Clone, Copy)]
-struct Mark {
-    t: f64,
-    position: DVec3,
-    forward: DVec3,
-    speed: f64,
+pub(super) struct Mark {
+    pub t: f64,
+    pub position: DVec3,
+    pub forward: DVec3,
+    pub speed: f64,
 }
 
 impl Mark {
-    #[inline]
-    fn on(curve: &impl Curve, t: f64) -> Self {
+    #[inline(always)]
+    pub fn on(curve: &impl Curve, t: f64) -> Self {
         let velocity = curve.velocity(t);
         let speed = velocity.length();
         let forward = if speed > 1e-12 {
@@ -54,6 +54,8 @@ pub(super) struct Tracer {
     position: DVec3,
     forward: Vec3A,
     at_step: bool,
+    /// Kept only for its allocation.
+    marks: Vec<Mark>,
 }
 
 impl Tracer {
@@ -64,6 +66,7 @@ impl Tracer {
             position: start,
             forward: Vec3A::ZERO,
             at_step: false,
+            marks: Vec::new(),
         }
     }
 
@@ -75,7 +78,7 @@ impl Tracer {
     }
 
     /// For a caller that knows the direction, which a short line's rounded ends would blur.
-    #[inline]
+    #[inline(always)]
     pub fn line_along(&mut self, to: DVec3, direction: DVec3, length: f64) {
         self.push(to, [direction.as_vec3a(); 2], length, Kind::Straight);
     }
@@ -94,34 +97,43 @@ impl Tracer {
     }
 
     /// Follows `curve` from 0 to 1. With `steps`, rings go at that many even steps of its parameter.
-    #[inline]
+    #[inline(always)]
     pub fn follow(&mut self, curve: &impl Curve, steps: Option<usize>) {
         let (kind, count) = steps.map_or((Kind::Curve, 1), |steps| (Kind::Stepped, steps));
-        let mut from = Mark::on(curve, 0.0);
-        for step in 1..=count {
-            let to = Mark::on(curve, step as f64 / count as f64);
+        // All the marks first: a loop this short lets the processor overlap their square roots.
+        let mut marks = std::mem::take(&mut self.marks);
+        marks.clear();
+        marks.extend((0..count + 1).map(|step| Mark::on(curve, step as f64 / count as f64)));
+        for &[from, to] in marks.array_windows() {
             self.at_step |= steps.is_some();
-            if !self.try_span(curve, &from, &to, kind) {
-                self.halve(curve, &from, &to, kind, MAX_HALVINGS);
-            }
-            from = to;
+            self.cover(curve, from, to, kind);
         }
+        self.marks = marks;
         self.at_step |= steps.is_some();
     }
 
-    fn halve(&mut self, curve: &impl Curve, from: &Mark, to: &Mark, kind: Kind, halvings: u32) {
+    /// Follows `curve` between two of its marks.
+    #[inline(always)]
+    pub fn cover(&mut self, curve: &impl Curve, from: Mark, to: Mark, kind: Kind) {
+        if !self.try_span(curve, &from, &to, kind) {
+            self.halve(curve, from, to, kind, MAX_HALVINGS);
+        }
+    }
+
+    #[inline(never)]
+    fn halve(&mut self, curve: &impl Curve, from: Mark, to: Mark, kind: Kind, halvings: u32) {
         if halvings == 0 {
             return self.line_to(to.position);
         }
         let middle = Mark::on(curve, 0.5 * (from.t + to.t));
-        for (from, to) in [(from, &middle), (&middle, to)] {
-            if !self.try_span(curve, from, to, kind) {
+        for (from, to) in [(from, middle), (middle, to)] {
+            if !self.try_span(curve, &from, &to, kind) {
                 self.halve(curve, from, to, kind, halvings - 1);
             }
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn try_span<C: Curve>(&mut self, curve: &C, from: &Mark, to: &Mark, kind: Kind) -> bool {
         // Four-point Gauss-Lobatto, which reuses the speeds at the ends.
         const INNER: f64 = 0.276_393_202_250_021;
@@ -129,26 +141,26 @@ impl Tracer {
         let inner = [curve.speed(from.t + range * INNER), curve.speed(to.t - range * INNER)];
         let length = range * (from.speed + to.speed + 5.0 * (inner[0] + inner[1])) * (1.0 / 12.0);
         let chord = to.position - self.position;
-        let chord_length = chord.length();
+        let chord_squared = chord.length_squared();
         let along = from.forward.dot(chord).min(to.forward.dot(chord));
-        if along < GENTLE * chord_length || chord_length < GENTLE * length {
+        if along * along.abs() < GENTLE * GENTLE * chord_squared || chord_squared < GENTLE * GENTLE * length * length {
             return length <= precision(to.position);
         }
         if C::NEEDS_EVEN_SPEED {
             let unevenness = ((from.speed - inner[1]).abs()).max((to.speed - inner[0]).abs()) * range;
             // The span strays by about an eighth of deflection times unevenness.
-            let deflection_squared = 2.0 * (1.0 - along / chord_length);
+            let deflection_squared = chord_squared - along * along;
             let allowed = (2e-3 * length).min(1e-2);
-            if deflection_squared * unevenness * unevenness > allowed * allowed {
+            if deflection_squared * unevenness * unevenness > allowed * allowed * chord_squared {
                 return false;
             }
         }
-        self.push(to.position, [from.forward.as_vec3a(), to.forward.as_vec3a()], length.max(chord_length), kind);
+        self.push(to.position, [from.forward.as_vec3a(), to.forward.as_vec3a()], length, kind);
         true
     }
 
     /// A span too short for a mesh to hold is left to the next one to cover.
-    #[inline]
+    #[inline(always)]
     fn push(&mut self, to: DVec3, forward: [Vec3A; 2], length: f64, kind: Kind) {
         if length <= precision(to) {
             return;

@@ -66,6 +66,11 @@ impl Tracks {
         tracks
     }
 
+    /// Size and width are constant, and there is no roll.
+    pub fn are_plain(&self) -> bool {
+        self.keys.is_empty() && self.rolls.is_empty()
+    }
+
     fn gather_keys(&mut self) {
         self.keys = [&self.size, &self.width].into_iter().chain(&self.rolls).flat_map(Track::distances).collect();
         self.keys.sort_by(f64::total_cmp);

@@ -1,18 +1,14 @@
-//! The sweep kernel: one section at each of a run of rings.
+//! One section at each of a run of rings.
 
 use std::ops::Range;
 use std::sync::Arc;
 
-use bytemuck::cast_slice_mut;
-use fearless_simd::prelude::*;
 use glam::{Vec2, Vec3A};
 
 use super::section::{Column, Section};
 use super::uv::VMap;
 use crate::layout::Ring;
 use crate::mesh::{Mesh, Vertex};
-use crate::output::lanes::{Lanes3, store_pairs, store_position};
-use crate::output::packed::{Bounds, Target, encode_lanes};
 
 #[derive(Clone, Debug)]
 pub(crate) struct Band {
@@ -21,12 +17,15 @@ pub(crate) struct Band {
     pub range: Range<usize>,
     pub v: VMap,
     rows: usize,
+    /// Whether the section grows or turns at any ring, which tilts its normals.
+    pub(super) flows: bool,
 }
 
 impl Band {
     pub fn new(section: Arc<Section>, all_rings: Arc<Vec<Ring>>, range: Range<usize>, v: VMap) -> Self {
-        let rows = joined(&all_rings[range.clone()]).count();
-        Self { section, all_rings, range, v, rows }
+        let rings = &all_rings[range.clone()];
+        let (rows, flows) = (joined(rings).count(), rings.iter().any(|ring| ring.flow != [Vec2::ZERO; 3]));
+        Self { section, all_rings, range, v, rows, flows }
     }
 
     pub fn rings(&self) -> &[Ring] {
@@ -47,6 +46,7 @@ impl Band {
             let first = (row * section.columns.len()) as u32;
             mesh.triangles.extend(
                 section.rows[row % 2]
+                    .indices()
                     .as_chunks()
                     .0
                     .iter()
@@ -54,45 +54,6 @@ impl Band {
             );
         }
         mesh
-    }
-
-    /// Writes what `mesh` holds, many columns at a time.
-    #[inline(always)]
-    pub fn fill<S: Simd>(&self, simd: S, target: &mut Target) -> Bounds {
-        let (section, rings) = (&*self.section, self.rings());
-        let columns = section.columns.len();
-        let uvs: &mut [[u32; 2]] = cast_slice_mut(target.attributes);
-        let mut bounds = Bounds::EMPTY;
-        for (index, ring) in rings.iter().enumerate() {
-            let (first, axes) = (index * columns, ring.axes());
-            for (offset, column) in section.columns.iter().enumerate() {
-                let position = Ring::place(axes, column.position);
-                bounds.include(position);
-                store_position(target.positions, first + offset, position);
-            }
-
-            let ([right, up], lean) = ring.square_axes();
-            let forward = Vec3A::from(ring.forward);
-            let across = [Lanes3::splat(simd, right), Lanes3::splat(simd, up)];
-            let outward = [Lanes3::splat(simd, forward.cross(right)), Lanes3::splat(simd, forward.cross(up))];
-            let backward = Lanes3::splat(simd, right.cross(up));
-            let (v, v_lean, [drift, by_x, by_y]) = (self.v.at(ring), lean * self.v.per_lead, ring.flow);
-            for offset in (0..columns).step_by(S::f32s::LEN) {
-                let [x, y, along_x, along_y, u, u_sign] = section.fields.load(simd, offset);
-                let slide = [x * by_x.x + y * by_y.x + drift.x, x * by_x.y + y * by_y.y + drift.y];
-                let slope = slide[0] * along_y - slide[1] * along_x;
-                let normal = outward[0].times(along_x).plus(outward[1].times(along_y)).plus(backward.times(slope));
-                let tangent = across[0].times(along_x * u_sign).plus(across[1].times(along_y * u_sign));
-                let [normal, tangent] = encode_lanes(simd, normal, tangent, u_sign * self.v.sign());
-                store_pairs::<S>(target.frames, first + offset, normal, tangent);
-                store_pairs::<S>(uvs, first + offset, u.bitcast(), (x * v_lean.x + y * v_lean.y + v).bitcast());
-            }
-        }
-        for (written, row) in joined(rings).enumerate() {
-            let pattern = &section.rows[row % 2];
-            target.indices.write(written * pattern.len(), pattern, target.first_vertex + (row * columns) as u32);
-        }
-        bounds
     }
 }
 

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use glam::{Vec2, Vec3A};
+use glam::{Mat4, Vec2, Vec3A};
 
 use super::Shape;
 use super::band::joined;
@@ -12,14 +12,20 @@ use crate::mesh::face_normal;
 
 /// The inside of a turn must advance by this share of the path's own advance.
 const MIN_ADVANCE: f32 = 0.02;
+/// With less than this share, its triangles may be slivers that face another way than their vertices.
+const SOUND_ADVANCE: f32 = 0.25;
 /// How far from a fold, in reaches of the section, its repair may move points.
 const REPAIR_REACH: f32 = 5.0;
 
 /// The runs of rings that need repair, each with sound rings at its ends where it can.
-pub(super) fn troubled_runs(rings: &[Ring], shape: &Shape, reach: f32) -> Vec<Range<usize>> {
+pub(super) fn troubled_runs(rings: &[Ring], shape: &Shape, reach: f32, has_mitres: bool) -> Vec<Range<usize>> {
     let mut runs: Vec<Range<usize>> = Vec::new();
     let margin = f64::from(REPAIR_REACH * reach);
-    for row in joined(rings).filter(|&row| !is_sound(&rings[row], &rings[row + 1], shape)) {
+    for row in joined(rings) {
+        let (from, to) = (&rings[row], &rings[row + 1]);
+        if is_sound(from, to, shape) && (!has_mitres || texture_advances(from, to, shape)) {
+            continue;
+        }
         let first = rings[..row].partition_point(|ring| ring.distance < rings[row].distance - margin).saturating_sub(1);
         let beyond = rings.partition_point(|ring| ring.distance <= rings[row + 1].distance + margin);
         let end = (beyond + 1).min(rings.len());
@@ -32,24 +38,37 @@ pub(super) fn troubled_runs(rings: &[Ring], shape: &Shape, reach: f32) -> Vec<Ra
 }
 
 /// Whether every point of the section surely moves forward, and not much further sideways.
-#[inline]
+#[inline(always)]
 fn is_sound(from: &Ring, to: &Ring, shape: &Shape) -> bool {
     let ([origin, x, y], next) = (from.axes(), to.axes());
-    let (step, change) = (next[0] - origin, [next[1] - x, next[2] - y]);
-    let forwards = [Vec3A::from(from.forward), Vec3A::from(to.forward)];
-    let heading = forwards[0] + forwards[1];
-    let lag = Vec2::new(change[0].dot(heading), change[1].dot(heading));
-    let advance = step.dot(heading) * (1.0 - MIN_ADVANCE) - 2e-6 * origin.abs().max_element();
+    let heading = Vec3A::from(from.forward) + Vec3A::from(to.forward);
+    // With a vector in each lane, their dot products take no more work than one.
+    let lanes = Mat4::from_cols(
+        (next[0] - origin).extend(0.0),
+        (next[1] - x).extend(0.0),
+        (next[2] - y).extend(0.0),
+        heading.extend(0.0),
+    )
+    .transpose();
+    let [along, lag_x, lag_y, heading_squared] =
+        (lanes.x_axis * heading.x + lanes.y_axis * heading.y + lanes.z_axis * heading.z).to_array();
+    let [step_squared, swing_x, swing_y, _] =
+        (lanes.x_axis * lanes.x_axis + lanes.y_axis * lanes.y_axis + lanes.z_axis * lanes.z_axis).to_array();
+    let (lag, advance) = (Vec2::new(lag_x, lag_y), along * (1.0 - SOUND_ADVANCE) - 2e-6 * origin.abs().max_element());
     let advances = lag.abs().dot(shape.extent) < advance
         || lag.length_squared() * shape.radius * shape.radius < advance * advance.abs();
-    let swing = change[0].length_squared() * shape.extent.x * shape.extent.x
-        + change[1].length_squared() * shape.extent.y * shape.extent.y;
-    let along = step.dot(heading);
     advances
-        && swing < 4.0 * step.length_squared()
-        && along * along > 2.0 * step.length_squared()
-        && heading.length_squared() > 3.2
+        && Vec2::new(swing_x, swing_y).dot(shape.extent * shape.extent) < 4.0 * step_squared
+        && along * along > 2.0 * step_squared
+        && heading_squared > 3.2
         && (from.flags | to.flags) & Ring::PINCHED == 0
+}
+
+/// V follows a ring's lean, which on a curve into a mitre can run back while the mesh runs on.
+fn texture_advances(from: &Ring, to: &Ring, shape: &Shape) -> bool {
+    let lag = to.square_axes().1 - from.square_axes().1;
+    lag.abs().dot(shape.extent).min(lag.length() * shape.radius)
+        < (to.distance - from.distance) as f32 + to.lead - from.lead
 }
 
 /// The position of each of a shape's points on each of a run of rings.

@@ -2,6 +2,7 @@
 
 mod band;
 mod folds;
+mod kernel;
 mod section;
 mod uv;
 
@@ -94,7 +95,7 @@ impl Sweep<'_> {
         self.check_precision(&rings, planner);
 
         let last = rings.len() - 1;
-        let mut repairs = folds::troubled_runs(&rings, shape, girth.reach);
+        let mut repairs = folds::troubled_runs(&rings, shape, girth.reach, guide.has_mitres());
         if is_explicit {
             repairs = std::iter::once(0..last + 1).collect();
         }
@@ -222,7 +223,8 @@ impl Sweep<'_> {
             triangles.retain(|triangle| {
                 let corners = triangle.map(|index| vertices[index as usize]);
                 let [a, b, c] = corners.map(|corner| corner.position);
-                face_normal([a, b, c]).dot(corners.iter().map(|corner| corner.normal).sum()) > 1e-6 * a.distance(b) * a.distance(c)
+                face_normal([a, b, c]).dot(corners.iter().map(|corner| corner.normal).sum())
+                    > 1e-6 * a.distance(b) * a.distance(c)
             });
         }
         mesh.mend(self.flat);

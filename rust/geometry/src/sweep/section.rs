@@ -5,7 +5,8 @@ use std::hash::{Hash, Hasher};
 use bytemuck::{Pod, Zeroable};
 use glam::Vec2;
 
-use crate::output::lanes::Fields;
+use crate::output::lanes::padded;
+use crate::output::packed::Pattern;
 
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]
 #[repr(C)]
@@ -45,9 +46,12 @@ pub(crate) struct Section {
     pub columns: Vec<Column>,
     /// The first of each two neighbouring columns that a face joins.
     pub edges: Vec<u32>,
-    pub fields: Fields<6>,
+    /// Each column's x, and its y, three times over: once for each coordinate of its position.
+    pub tripled: [Vec<f32>; 2],
+    /// Each column's (u, 0), (0, x) and (0, y), of which its UV is a sum.
+    pub paired: [Vec<f32>; 3],
     /// The indices of one row of quads, for even and odd rows.
-    pub rows: [Vec<u32>; 2],
+    pub rows: [Pattern; 2],
 }
 
 impl Section {
@@ -87,18 +91,19 @@ impl Section {
                 columns.push(column(strip[index + 1], neighbour(index + 1, is_loop || index + 1 < count)));
             }
         }
-        let fields = Fields::new(columns.iter().map(|column| {
-            [column.position.x, column.position.y, column.along.x, column.along.y, column.u, column.u_sign]
-        }));
+        let tripled = [0, 1].map(|axis| padded(columns.iter().map(|column| [column.position[axis]; 3])));
+        let pairs: [fn(&Column) -> [f32; 2]; 3] =
+            [|column| [column.u, 0.0], |column| [0.0, column.position.x], |column| [0.0, column.position.y]];
+        let paired = pairs.map(|pair| padded(columns.iter().map(pair)));
         let stride = columns.len() as u32;
         let rows = [0, 1].map(|row| {
             let mut indices = Vec::with_capacity(6 * edges.len());
             for (edge, &a) in edges.iter().enumerate() {
                 indices.extend(quad([a, a + 1, a + stride, a + 1 + stride], row + edge).as_flattened());
             }
-            indices
+            Pattern::new(indices)
         });
-        Self { columns, edges, fields, rows }
+        Self { columns, edges, tripled, paired, rows }
     }
 }
 

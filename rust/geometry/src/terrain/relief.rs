@@ -49,12 +49,13 @@ impl Relief {
     }
 
     /// Tilts and lifts a frame so that the stretch `half_width` either side of `x` rests on the ground.
-    pub fn settle(&self, frame: &mut Frame, distance: f64, x: f32, half_width: f32) {
+    pub fn settled(&self, mut frame: Frame, distance: f64, x: f32, half_width: f32) -> Frame {
         let half_width = half_width.max(0.05 * frame.width());
         let [left, middle, right] = [x - half_width, x, x + half_width].map(|x| self.lift(distance, x / frame.width()));
         let (level, rise) = (frame.right(), self.up * ((right - left) / (2.0 * half_width)));
         frame.up = rolled(frame.up, frame.forward, rise.dot(frame.up).atan2(1.0 + rise.dot(level)));
         let lift = if half_width > 0.25 * frame.width() { middle.max(0.5 * (left + right)) } else { middle };
         frame.position += ((level - frame.right()) * x + self.up * lift).as_dvec3();
+        frame
     }
 }

@@ -113,18 +113,18 @@ fn face(corners: &[Vertex; 3]) -> DVec3 {
 #[track_caller]
 fn check_triangle(corners: &[Vertex; 3]) {
     let (face, [a, b, c]) = (face(corners), corners.map(|corner| corner.position.as_dvec3()));
-    assert!(face.length() > 1e-9 * (b - a).length() * (c - a).length(), "collapsed: {corners:#?}");
+    assert!(face.length() > 1e-9 * (b - a).length() * (c - a).length(), "collapsed: {corners:?}");
     let sum = |get: fn(&Vertex) -> Vec3| corners.iter().map(get).sum::<Vec3>().as_dvec3();
-    assert!(face.dot(sum(|corner| corner.normal)) > 0.0, "wound against its normals: {corners:#?}");
-    assert!(corners.iter().all(|corner| corner.normal.dot(corner.tangent).abs() < 0.1), "skew tangent: {corners:#?}");
+    assert!(face.dot(sum(|corner| corner.normal)) > 0.0, "wound against its normals: {corners:?}");
+    assert!(corners.iter().all(|corner| corner.normal.dot(corner.tangent).abs() < 0.1), "skew tangent: {corners:?}");
 
     let [uv_b, uv_c] = [1, 2].map(|corner| (corners[corner].uv - corners[0].uv).as_dvec2());
     let uv_area = uv_b.perp_dot(uv_c);
     if uv_area.abs() > 1e-4 * uv_b.length() * uv_c.length() {
         let along_u = ((b - a) * uv_c.y - (c - a) * uv_b.y) / uv_area;
         let along_v = ((c - a) * uv_b.x - (b - a) * uv_c.x) / uv_area;
-        assert!(along_u.dot(sum(|corner| corner.tangent)) > 0.0, "tangent against U: {corners:#?}");
+        assert!(along_u.dot(sum(|corner| corner.tangent)) > 0.0, "tangent against U: {corners:?}");
         let handedness = -face.cross(along_u).dot(along_v).signum() as f32;
-        assert!(corners.iter().all(|corner| corner.handedness == handedness), "binormal against -V: {corners:#?}");
+        assert!(corners.iter().all(|corner| corner.handedness == handedness), "binormal against -V: {corners:?}");
     }
 }

@@ -1,4 +1,4 @@
-//! Seeded property tests. `CASES=10000` runs more of each.
+//! Seeded property tests. `CASES=10000` runs more of each, and `CASES=7,400` those seeds.
 
 use fastrand::Rng;
 use glam::Vec3;
@@ -8,8 +8,11 @@ use crate::support::*;
 
 /// Runs a case for each seed, and names those that fail.
 pub fn for_seeds(case: impl Fn(&mut Rng) + std::panic::RefUnwindSafe) {
-    let count = std::env::var("CASES").map_or(150, |count| count.parse().unwrap());
-    let failed: Vec<u64> = (0..count)
+    let cases: Vec<u64> =
+        std::env::var("CASES").map_or(vec![150], |cases| cases.split(',').map(|case| case.parse().unwrap()).collect());
+    let seeds = if let [count] = cases[..] { (0..count).collect() } else { cases };
+    let failed: Vec<u64> = seeds
+        .into_iter()
         .filter(|&seed| std::panic::catch_unwind(|| case(&mut Rng::with_seed(seed))).is_err())
         .take(20)
         .collect();

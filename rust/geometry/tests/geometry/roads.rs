@@ -200,6 +200,12 @@ fn random_slabs_on_hills_are_sound() {
 }
 
 #[test]
+fn a_loop_names_each_pinched_point_once() {
+    let course = closed(&[[0.0, 0.0, 0.0], [40.0, 5.0, 40.0], [40.0, 5.0, 0.0], [0.0, 0.0, 40.0]]);
+    Styled { width: 24.0, ..slab() }.build(&course).assert_warns("Points 0, 1, 2, 3: ");
+}
+
+#[test]
 fn chunks_share_their_boundaries_and_texture() {
     let options = Options { chunk_length: 25.0, collision: true, ..Options::default() };
     let (whole, built) = (slab().build(&circle(30.0)), slab().build_with(&circle(30.0), &options).watertight());

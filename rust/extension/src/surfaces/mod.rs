@@ -1,5 +1,7 @@
 //! Fills planned surfaces into the engine's own buffers, and hands them to an `ArrayMesh`.
 
+pub mod spares;
+
 use std::sync::OnceLock;
 
 use godot::classes::mesh::{ArrayType, PrimitiveType};
@@ -22,14 +24,13 @@ pub struct Filled {
 
 /// The surfaces of each chunk.
 pub fn fill(chunks: &[&Chunk]) -> Vec<Vec<Filled>> {
-    let sized = |size: usize| {
-        let mut bytes = PackedByteArray::new();
-        bytes.resize(size);
-        bytes
-    };
     let allocate = |surface: &geometry::Surface| {
         let Buffers { vertices, attributes, indices } = surface.layout.byte_sizes();
-        let bytes = Buffers { vertices: sized(vertices), attributes: sized(attributes), indices: sized(indices) };
+        let bytes = Buffers {
+            vertices: spares::take(vertices),
+            attributes: spares::take(attributes),
+            indices: spares::take(indices),
+        };
         Filled { material: surface.material, layout: surface.layout, bytes, bounds: Bounds::EMPTY }
     };
     let mut filled: Vec<Vec<Filled>> =
@@ -54,7 +55,10 @@ pub fn mesh_of(chunk: &Chunk) -> Gd<ArrayMesh> {
 pub fn upload(mesh: &mut Gd<ArrayMesh>, surfaces: &[Filled]) {
     if engine_reads_our_format() && !settings::use_surface_arrays() {
         let packed: VarArray = surfaces.iter().map(|surface| surface.packed().to_variant()).collect();
-        return mesh.set("_surfaces", &packed.to_variant());
+        mesh.set("_surfaces", &packed.to_variant());
+        let buffers =
+            surfaces.iter().flat_map(|Filled { bytes, .. }| [&bytes.vertices, &bytes.attributes, &bytes.indices]);
+        return spares::keep(mesh.instance_id(), buffers);
     }
     mesh.clear_surfaces();
     for (surface, index) in surfaces.iter().zip(0..) {
