@@ -5,12 +5,26 @@ use crate::project::{Project, run_cleanly};
 use anyhow::Result;
 use std::time::Duration;
 
+const LIMIT: Duration = Duration::from_secs(600);
+
 pub fn run(filter: Option<&str>) -> Result<()> {
     let project = Project::tests()?;
-    let measure = |display: Option<&Display>| {
+    let measure = |display: Option<&Display>| -> Result<()> {
         let mut godot = project.godot(display);
         godot.args(["-s", "res://tests/bench/bench.gd", "--"]).args(filter);
-        run_cleanly(godot, Duration::from_secs(600), |line| println!("{line}"))
+        run_cleanly(godot, LIMIT, |line| println!("{line}"))?;
+        if filter.is_none_or(|filter| "drag".contains(filter)) {
+            let mut editor = project.godot(display);
+            editor.args(["--editor", "--", "--bench=drag.gd"]);
+            // The editor reports its start-up too.
+            println!();
+            run_cleanly(editor, LIMIT, |line| {
+                if line.starts_with('|') {
+                    println!("{line}");
+                }
+            })?;
+        }
+        Ok(())
     };
     println!("\nHeadless");
     measure(None)?;

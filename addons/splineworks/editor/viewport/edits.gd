@@ -1,0 +1,156 @@
+@tool
+extends RefCounted
+## Changes to the list of points. Each is one undo step, made only of engine calls, so that the
+## history outlives the plugin.
+
+const Points := preload("points.gd")
+
+const BLENDED: Array[StringName] = [&"width", &"bank", &"size", &"conform"]
+
+
+## Adds a point at a position in the spline's space. It takes after its neighbours.
+static func insert(spline: Node3D, index: int, position: Vector3) -> void:
+	var history := _begin("Add Spline Point", spline)
+	var overrides := _blend_neighbours(spline, index, position)
+	if Points.uses_array(spline):
+		var points: PackedVector3Array = spline.points.duplicate()
+		points.insert(index, position)
+		_change(spline, &"points", points)
+		for property in _arrays_in_use(spline):
+			var values := Points.full_array(spline, property)
+			values.insert(index, overrides[property])
+			_change(spline, Points.ARRAYS[property], values)
+	else:
+		var nodes := Points.nodes(spline)
+		var point := new_point(position, nodes.size() + 1)
+		for property in overrides:
+			point.set(property, overrides[property])
+		history.add_do_method(spline, &"add_child", point, true)
+		if not nodes.is_empty():
+			var neighbour := nodes[mini(index, nodes.size() - 1)]
+			point.basis = neighbour.basis
+			var slot := neighbour.get_index() + int(index == nodes.size())
+			history.add_do_method(spline, &"move_child", point, slot)
+		history.add_do_property(point, &"owner", EditorInterface.get_edited_scene_root())
+		history.add_do_reference(point)
+		history.add_undo_method(spline, &"remove_child", point)
+	history.commit_action()
+
+
+static func remove(spline: Node3D, index: int) -> void:
+	var history := _begin("Delete Spline Point", spline)
+	if Points.uses_array(spline):
+		var points: PackedVector3Array = spline.points.duplicate()
+		points.remove_at(index)
+		_change(spline, &"points", points)
+		for property in _arrays_in_use(spline):
+			var values := Points.full_array(spline, property)
+			values.remove_at(index)
+			_change(spline, Points.ARRAYS[property], values)
+	else:
+		var point := Points.nodes(spline)[index]
+		history.add_do_method(spline, &"remove_child", point)
+		history.add_undo_method(spline, &"add_child", point, true)
+		history.add_undo_method(spline, &"move_child", point, point.get_index())
+		# Leaving the tree makes a whole branch forget its owner.
+		for node: Node in [point] + point.find_children("*"):
+			history.add_undo_property(node, &"owner", node.owner)
+		history.add_undo_reference(point)
+	history.commit_action()
+
+
+static func toggle_closed(spline: Node3D) -> void:
+	var history := _begin("Open Spline" if spline.closed else "Close Spline", spline)
+	_change(spline, &"closed", not spline.closed)
+	history.commit_action()
+
+
+## Turns the direction of travel round and keeps the shape.
+static func reverse(spline: Node3D) -> void:
+	var history := _begin("Reverse Spline", spline)
+	if Points.uses_array(spline):
+		_reverse_arrays(spline)
+	else:
+		_reverse_nodes(spline)
+	_change(spline, &"start_direction", Vector3.ZERO - spline.end_direction)
+	_change(spline, &"end_direction", Vector3.ZERO - spline.start_direction)
+	_change(spline, &"trim_start", 1.0 - spline.trim_end)
+	_change(spline, &"trim_end", 1.0 - spline.trim_start)
+	if spline is PipeSpline:
+		_change(spline, &"cap_start", spline.cap_end)
+		_change(spline, &"cap_end", spline.cap_start)
+	history.commit_action()
+
+
+static func new_point(position: Vector3, number: int) -> SplinePoint:
+	var point := SplinePoint.new()
+	point.name = "Point%d" % number
+	point.position = position
+	return point
+
+
+static func _reverse_arrays(spline: Node3D) -> void:
+	var points: PackedVector3Array = spline.points.duplicate()
+	points.reverse()
+	_change(spline, &"points", points)
+	for property in _arrays_in_use(spline):
+		var values := Points.full_array(spline, property)
+		values.reverse()
+		if property == &"bank":
+			for index in values.size():
+				values[index] = 0.0 - values[index]
+		_change(spline, Points.ARRAYS[property], values)
+
+
+static func _reverse_nodes(spline: Node3D) -> void:
+	var history := EditorInterface.get_editor_undo_redo()
+	var points := Points.nodes(spline)
+	var before := spline.get_children()
+	var after := spline.get_children()
+	for index in points.size():
+		after[points[index].get_index()] = points[-1 - index]
+		if points[index] is SplinePoint:
+			_change(points[index], &"bank", 0.0 - points[index].bank)
+	for slot in before.size():
+		history.add_do_method(spline, &"move_child", after[slot], slot)
+		history.add_undo_method(spline, &"move_child", before[slot], slot)
+
+
+static func _blend_neighbours(
+	spline: Node3D, index: int, position: Vector3
+) -> Dictionary[StringName, float]:
+	var overrides: Dictionary[StringName, float] = {}
+	var positions := Points.positions(spline)
+	var count := positions.size()
+	if count == 0:
+		return overrides
+	var before := posmod(index - 1, count) if spline.closed else maxi(index - 1, 0)
+	var after := index % count if spline.closed else mini(index, count - 1)
+	var behind := position.distance_to(positions[before])
+	var weight := behind / maxf(behind + position.distance_to(positions[after]), 1e-6)
+	for property in BLENDED:
+		overrides[property] = Points.override(spline, before, property)
+		if overrides[property] != Points.override(spline, after, property):
+			var from := Points.effective(spline, before, property)
+			overrides[property] = lerpf(from, Points.effective(spline, after, property), weight)
+	return overrides
+
+
+static func _arrays_in_use(spline: Node3D) -> Array[StringName]:
+	var properties: Array[StringName] = []
+	for property in Points.ARRAYS:
+		if spline is MeshSpline and not spline.get(Points.ARRAYS[property]).is_empty():
+			properties.append(property)
+	return properties
+
+
+static func _begin(action: String, spline: Node3D) -> EditorUndoRedoManager:
+	var history := EditorInterface.get_editor_undo_redo()
+	history.create_action(action, UndoRedo.MERGE_DISABLE, spline)
+	return history
+
+
+static func _change(object: Object, property: StringName, value: Variant) -> void:
+	var history := EditorInterface.get_editor_undo_redo()
+	history.add_do_property(object, property, value)
+	history.add_undo_property(object, property, object.get(property))

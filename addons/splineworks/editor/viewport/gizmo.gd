@@ -1,0 +1,107 @@
+@tool
+extends EditorNode3DGizmo
+## Shows a spline's path, direction, points and warnings, and its preview.
+
+const Look := preload("gizmo_look.gd")
+const Points := preload("points.gd")
+
+const MOST_ARROWS := 24
+const PAUSE_SECONDS := 0.25
+
+var look: Look
+## Whether the spline or one of its points is selected.
+var is_highlighted := false
+## What is on show, by material.
+var shown: Dictionary[Material, PackedVector3Array] = {}
+
+var _pause: SceneTreeTimer
+
+
+func _redraw() -> void:
+	add_collision_segments(paint())
+
+
+## Draws at once and returns the centre lines. update_gizmos() would also have the engine rebuild
+## the mesh's picking data, which costs many times more than the mesh does.
+func paint() -> PackedVector3Array:
+	clear()
+	shown.clear()
+	var spline := get_node_3d()
+	var lines: PackedVector3Array = spline._get_centre_lines()
+	_add(Mesh.PRIMITIVE_LINES, spline._get_preview_lines(), look.preview)
+	if is_highlighted:
+		var positions := Points.positions(spline)
+		_add(Mesh.PRIMITIVE_LINES, lines + _arrows(lines, positions.size()), look.path)
+		_add(Mesh.PRIMITIVE_POINTS, positions, look.point)
+	elif not _has_mesh():
+		_add(Mesh.PRIMITIVE_LINES, lines, look.idle_path)
+	_add(Mesh.PRIMITIVE_POINTS, _warning_positions(), look.warning)
+	return lines
+
+
+func on_rebuilt() -> void:
+	var spline := get_node_3d()
+	if not spline.is_inside_tree():
+		return
+	paint()
+	if _pause == null:
+		_pause = spline.get_tree().create_timer(PAUSE_SECONDS)
+		_pause.timeout.connect(_on_pause)
+	_pause.time_left = PAUSE_SECONDS
+
+
+func _on_pause() -> void:
+	_pause = null
+	# Only a full redraw makes the new path clickable. A mesh that changes asks for its own.
+	if _has_mesh():
+		_redraw()
+	else:
+		get_node_3d().update_gizmos()
+
+
+func _has_mesh() -> bool:
+	var mesh: Mesh = get_node_3d().mesh
+	return mesh != null and mesh.get_surface_count() > 0
+
+
+func _add(primitive: Mesh.PrimitiveType, vertices: PackedVector3Array, material: Material) -> void:
+	if vertices.is_empty():
+		return
+	var arrays := []
+	arrays.resize(Mesh.ARRAY_MAX)
+	arrays[Mesh.ARRAY_VERTEX] = vertices
+	var mesh := ArrayMesh.new()
+	mesh.add_surface_from_arrays(primitive, arrays)
+	add_mesh(mesh, material)
+	shown[material] = vertices
+
+
+func _warning_positions() -> PackedVector3Array:
+	var marks := PackedVector3Array()
+	var indices: PackedInt32Array = get_node_3d()._get_warning_points()
+	if not indices.is_empty():
+		var positions := Points.positions(get_node_3d())
+		for index in indices:
+			if index < positions.size() and positions[index].is_finite():
+				marks.append(positions[index])
+	return marks
+
+
+## An arrowhead in the middle of each leg, or of every few legs on a long path.
+func _arrows(lines: PackedVector3Array, point_count: int) -> PackedVector3Array:
+	var barbs := PackedVector3Array()
+	var spline := get_node_3d()
+	var distances: PackedFloat64Array = spline._get_point_distances()
+	if lines.is_empty() or distances.size() < point_count:
+		return barbs
+	var size: float = maxf(spline.radius, 0.05) if spline is PipeSpline else spline.width / 10.0
+	for index in range(1, point_count, ceili(point_count / float(MOST_ARROWS))):
+		var frame: Transform3D = spline.sample((distances[index - 1] + distances[index]) / 2.0)
+		var tip := frame.origin - frame.basis.z * size
+		var tail := frame.origin + frame.basis.z * size
+		var side := frame.basis.x * size
+		barbs.append_array([tail - side, tip, tail + side, tip])
+		if spline is PipeSpline:
+			var up := frame.basis.y * size
+			barbs.append_array([tail - up, tip, tail + up, tip])
+	return barbs

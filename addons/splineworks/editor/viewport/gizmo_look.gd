@@ -1,0 +1,44 @@
+@tool
+extends RefCounted
+## The materials that all spline gizmos share.
+
+const Ink := preload("ink.gd")
+
+var path := _lines(Ink.PATH, true)
+var idle_path := _lines(Color(Ink.PATH, 0.8), false)
+var preview := _lines(Color(0.9, 0.95, 1.0, 0.6), false)
+var point := _sprites(_dot(), 14.0, 1)
+var warning := _sprites(
+	EditorInterface.get_editor_theme().get_icon(&"NodeWarning", &"EditorIcons"), 26.0, 2
+)
+
+
+static func _lines(color: Color, on_top: bool) -> StandardMaterial3D:
+	var material := StandardMaterial3D.new()
+	material.shading_mode = BaseMaterial3D.SHADING_MODE_UNSHADED
+	material.transparency = BaseMaterial3D.TRANSPARENCY_ALPHA
+	material.disable_fog = true
+	material.albedo_color = color
+	material.no_depth_test = on_top
+	return material
+
+
+static func _sprites(texture: Texture2D, pixels: float, priority: int) -> StandardMaterial3D:
+	var material := _lines(Color.WHITE, true)
+	material.albedo_texture = texture
+	material.texture_repeat = false
+	material.use_point_size = true
+	material.point_size = pixels * EditorInterface.get_editor_scale()
+	material.render_priority = priority
+	return material
+
+
+static func _dot() -> Texture2D:
+	var texture := GradientTexture2D.new()
+	texture.fill = GradientTexture2D.FILL_RADIAL
+	texture.fill_from = Vector2(0.5, 0.5)
+	texture.fill_to = Vector2(1.0, 0.5)
+	texture.gradient = Gradient.new()
+	texture.gradient.offsets = [0.58, 0.7, 0.86, 1.0]
+	texture.gradient.colors = [Ink.PATH, Ink.OUTLINE, Ink.OUTLINE, Color(Ink.OUTLINE, 0.0)]
+	return texture

@@ -1,0 +1,57 @@
+@tool
+extends EditorNode3DGizmoPlugin
+## Gives splines their gizmos, and makes plain points selectable by a click or a box.
+
+const Gizmo := preload("gizmo.gd")
+const Look := preload("gizmo_look.gd")
+const Points := preload("points.gd")
+
+var _look := Look.new()
+var _highlighted: Node3D
+
+
+func _get_gizmo_name() -> String:
+	return "Splineworks"
+
+
+func _create_gizmo(node: Node3D) -> EditorNode3DGizmo:
+	if not Points.is_spline(node):
+		return EditorNode3DGizmo.new() if _is_plain_point(node) else null
+	var gizmo := Gizmo.new()
+	gizmo.look = _look
+	gizmo.is_highlighted = is_same(node, _highlighted)
+	node.rebuilt.connect(gizmo.on_rebuilt)
+	return gizmo
+
+
+# Only for plain points, which their spline's gizmo draws.
+func _redraw(gizmo: EditorNode3DGizmo) -> void:
+	gizmo.clear()
+	gizmo.add_collision_segments([Vector3.DOWN * 0.01, Vector3.UP * 0.01])
+
+
+## Shows one spline in full, or none.
+func highlight(spline: Node3D) -> void:
+	for node: Variant in [_highlighted, spline]:
+		if not is_instance_valid(node):
+			continue
+		for gizmo: Node3DGizmo in node.get_gizmos():
+			if gizmo is Gizmo:
+				gizmo.is_highlighted = node == spline
+				gizmo._redraw()
+	_highlighted = spline
+
+
+## The editor hands out gizmos only as nodes enter the tree, so open ones must ask again.
+func renew_open_scene() -> void:
+	var root := EditorInterface.get_edited_scene_root()
+	if root == null:
+		return
+	for node: Node in [root] + root.find_children("*", "Node3D"):
+		if Points.is_spline(node) or _is_plain_point(node):
+			node.clear_gizmos()
+			node.update_gizmos()
+
+
+static func _is_plain_point(node: Node) -> bool:
+	return node.get_class() == "Node3D" and Points.is_spline(node.get_parent())

@@ -1,0 +1,73 @@
+@tool
+extends RefCounted
+## Draws marks of a constant size over one 3D viewport.
+
+const PATH := Color(0.35, 0.85, 1.0)
+const ACTIVE := Color(1.0, 0.65, 0.2)
+const DANGER := Color(1.0, 0.35, 0.35)
+const KNOB := Color(0.55, 1.0, 0.55)
+const OUTLINE := Color(0.05, 0.07, 0.1, 0.9)
+
+var camera: Camera3D
+
+var _overlay: Control
+var _scale := EditorInterface.get_editor_scale()
+
+
+func _init(overlay: Control, view: Camera3D) -> void:
+	_overlay = overlay
+	camera = view
+
+
+## Vector2.INF behind the camera, where nothing is drawn.
+func project(position: Vector3) -> Vector2:
+	if not position.is_finite() or camera.is_position_behind(position):
+		return Vector2.INF
+	return camera.unproject_position(position)
+
+
+func dot(at: Vector2, color: Color) -> void:
+	if at.is_finite():
+		_overlay.draw_circle(at, 7.5 * _scale, OUTLINE, true, -1.0, true)
+		_overlay.draw_circle(at, 5.5 * _scale, color, true, -1.0, true)
+
+
+func knob(at: Vector2, color: Color) -> void:
+	if at.is_finite():
+		var square := Rect2(at, Vector2.ZERO)
+		_overlay.draw_rect(square.grow(6.0 * _scale), OUTLINE)
+		_overlay.draw_rect(square.grow(4.0 * _scale), color)
+
+
+func line(from: Vector2, to: Vector2, color: Color, width := 1.0) -> void:
+	if from.is_finite() and to.is_finite():
+		_overlay.draw_line(from, to, color, width * _scale, true)
+
+
+## A line in the scene, cut short where it passes behind the camera.
+func leg(from: Vector3, to: Vector3, color: Color, width := 1.0) -> void:
+	var forward := -camera.global_basis.z
+	var near := Plane(forward, camera.global_position + forward * camera.near * 2.0)
+	var crossing: Variant = near.intersects_segment(from, to)
+	if crossing != null:
+		from = from if near.is_point_over(from) else to
+		to = crossing
+	line(project(from), project(to), color, width)
+
+
+func label(at: Vector2, text: String) -> void:
+	if at.is_finite():
+		_write(at + Vector2(14, -12) * _scale, text, HORIZONTAL_ALIGNMENT_LEFT, -1.0)
+
+
+## A line of help along the bottom.
+func hint(text: String) -> void:
+	var start := Vector2(0.0, _overlay.size.y - 14.0 * _scale)
+	_write(start, text, HORIZONTAL_ALIGNMENT_CENTER, _overlay.size.x)
+
+
+func _write(at: Vector2, text: String, alignment: HorizontalAlignment, width: float) -> void:
+	var font := _overlay.get_theme_font(&"font", &"Label")
+	var size := _overlay.get_theme_font_size(&"font_size", &"Label")
+	_overlay.draw_string_outline(font, at, text, alignment, width, size, int(5 * _scale), OUTLINE)
+	_overlay.draw_string(font, at, text, alignment, width, size)

@@ -1,0 +1,28 @@
+@tool
+extends "mode.gd"
+## A click on the path adds a point there.
+
+var _on_path := Vector3.INF
+
+
+func move(pointer: Pointer) -> void:
+	_on_path = pointer.on_path(spline) if pointer.point_of(spline) < 0 else Vector3.INF
+
+
+func press(pointer: Pointer) -> bool:
+	move(pointer)
+	if _on_path.is_finite():
+		var position := spline.to_local(_on_path)
+		var index := Points.index_at(spline, spline.get_closest_distance(position))
+		Edits.insert(spline, index, position)
+		_on_path = Vector3.INF
+	return true
+
+
+func draw(ink: Ink) -> void:
+	ink.dot(ink.project(_on_path), Ink.KNOB)
+	ink.label(ink.project(_on_path), "Insert")
+
+
+func hint() -> String:
+	return "Click the path to insert a point.  Esc or right-click ends."

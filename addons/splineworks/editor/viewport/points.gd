@@ -1,0 +1,102 @@
+@tool
+extends RefCounted
+## Reads a spline's control points, whether they are child nodes or its `points` array.
+
+## The `SplinePoint` properties that a `MeshSpline` can also keep in arrays beside `points`.
+const ARRAYS: Dictionary[StringName, StringName] = {
+	&"width": &"point_widths", &"bank": &"point_banks"
+}
+## What a point without an override has.
+const DEFAULTS: Dictionary[StringName, float] = {
+	&"corner_radius": -1.0, &"width": -1.0, &"bank": 0.0, &"size": 1.0, &"conform": 1.0
+}
+
+
+static func is_spline(node: Node) -> bool:
+	return node is PipeSpline or node is MeshSpline
+
+
+## The spline that a node is, or is a control point of.
+static func spline_of(node: Node) -> Node3D:
+	if is_spline(node):
+		return node
+	var parent := node.get_parent()
+	return parent if node is Node3D and is_spline(parent) and node in nodes(parent) else null
+
+
+static func nodes(spline: Node3D) -> Array[Node3D]:
+	return spline._get_control_nodes()
+
+
+## In the spline's space.
+static func positions(spline: Node3D) -> PackedVector3Array:
+	return spline._get_point_positions()
+
+
+static func uses_array(spline: Node3D) -> bool:
+	return not spline.points.is_empty() and nodes(spline).is_empty()
+
+
+## Why the points cannot be edited here. Empty if they can.
+static func obstacle(spline: Node3D) -> String:
+	if spline.source_path != null:
+		return (
+			'The path comes from "%s". Edit that, or clear Source Path.' % spline.source_path.name
+		)
+	var root := EditorInterface.get_edited_scene_root()
+	for node in nodes(spline):
+		if node.owner != root:
+			return "The points belong to another scene or to a script. Edit them there."
+	return ""
+
+
+## A point's own value for one of DEFAULTS.
+static func override(spline: Node3D, index: int, property: StringName) -> float:
+	var children := nodes(spline)
+	if not children.is_empty():
+		if children[index] is SplinePoint:
+			return children[index].get(property)
+	elif spline is MeshSpline and property in ARRAYS:
+		var values: PackedFloat32Array = spline.get(ARRAYS[property])
+		if index < values.size():
+			return values[index]
+	return DEFAULTS[property]
+
+
+## The value that applies at a point: its own, or else the spline's.
+static func effective(spline: Node3D, index: int, property: StringName) -> float:
+	var value := override(spline, index, property)
+	var inherits := DEFAULTS[property] < 0.0 and value < 0.0 and property in spline
+	return spline.get(property) if inherits else value
+
+
+## Whether the point has this override, or can be given it without losing anything.
+static func can_override(spline: Node3D, index: int, property: StringName) -> bool:
+	var children := nodes(spline)
+	if children.is_empty():
+		return spline is MeshSpline and property in ARRAYS
+	var node := children[index]
+	var is_plain := node.get_script() == null and node.scene_file_path.is_empty()
+	return node is SplinePoint or (is_plain and node.get_class() in ["Node3D", "Marker3D"])
+
+
+## A copy of one of ARRAYS, with exactly one value for each point.
+static func full_array(spline: Node3D, property: StringName) -> PackedFloat32Array:
+	var values: PackedFloat32Array = spline.get(ARRAYS[property]).slice(0, spline.points.size())
+	while values.size() < spline.points.size():
+		values.append(DEFAULTS[property])
+	return values
+
+
+## The index for a new point at a distance along the path.
+static func index_at(spline: Node3D, distance: float) -> int:
+	var distances: PackedFloat64Array = spline._get_point_distances()
+	if not spline.closed:
+		return clampi(distances.bsearch(distance), 1, distances.size() - 1)
+	var length: float = spline.get_length()
+	var before := 0
+	for index in distances.size():
+		var behind := fposmod(distance - distances[index], length)
+		if behind < fposmod(distance - distances[before], length):
+			before = index
+	return before + 1
