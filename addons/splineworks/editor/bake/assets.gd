@@ -1,0 +1,118 @@
+@tool
+extends RefCounted
+## Moves the resources of a fresh bake into its files, with copies of whatever needs the addon.
+
+const Files := preload("files.gd")
+
+var _files: Files
+var _addon_folder := addon_folder()
+## What stands in for each resource that has been met.
+var _stand_ins := {}
+
+
+func _init(files: Files) -> void:
+	_files = files
+
+
+static func addon_folder() -> String:
+	var script: Script = Files
+	return script.resource_path.get_base_dir().get_base_dir().get_base_dir() + "/"
+
+
+static func stored_properties(object: Object) -> Array[String]:
+	var names: Array[String] = []
+	for property in object.get_property_list():
+		if property.usage & PROPERTY_USAGE_STORAGE and property.name != "script":
+			names.append(property.name)
+	return names
+
+
+## Saves what one node of the bake uses. A scene instance is replaced by one that is fit to edit.
+func store(node: Node) -> void:
+	if node.scene_file_path.is_empty():
+		_replace_resources(node, String(node.name).to_snake_case())
+		return
+	var scene: PackedScene = _stand_in(load(node.scene_file_path), "scene")
+	var instance := scene.instantiate(PackedScene.GEN_EDIT_STATE_INSTANCE)
+	var node_name := node.name
+	instance.set("transform", node.get("transform"))
+	node.add_sibling(instance)
+	node.free()
+	instance.name = node_name
+
+
+## `stem` names the files of resources that have no name. If it is empty they stay embedded.
+func _replace_resources(object: Object, stem: String) -> void:
+	for property in stored_properties(object):
+		var value: Variant = object.get(property)
+		var replaced: Variant = _replaced(value, stem)
+		if replaced != value:
+			object.set(property, replaced)
+
+
+func _replaced(value: Variant, stem: String) -> Variant:
+	if value is Resource:
+		return _stand_in(value, stem)
+	if value is Array or value is Dictionary:
+		var copy: Variant = value.duplicate()
+		for key: Variant in value.keys() if value is Dictionary else range(value.size()):
+			copy[key] = _replaced(value[key], stem)
+		return copy
+	return value
+
+
+func _stand_in(resource: Resource, stem: String) -> Resource:
+	if resource in _stand_ins:
+		return _stand_ins[resource]
+	_stand_ins[resource] = resource
+	var is_file := not resource.resource_path.is_empty() and "::" not in resource.resource_path
+	if resource is Script or (is_file and not _needs_addon(resource.resource_path)):
+		return resource
+	var copy := _copy(resource)
+	if is_file:
+		stem = resource.resource_path.get_file().get_basename()
+	elif resource is Material:
+		stem = "material"
+	elif resource is PhysicsMaterial:
+		stem = "physics_material"
+	_stand_ins[resource] = copy if stem.is_empty() else _files.save(copy, stem)
+	return _stand_ins[resource]
+
+
+func _needs_addon(path: String) -> bool:
+	for needed: String in [path] + Files.dependencies(path).keys():
+		if needed.begins_with(_addon_folder):
+			return true
+	return false
+
+
+func _copy(resource: Resource) -> Resource:
+	if resource is PackedScene:
+		return _copy_scene(resource)
+	if resource is CompressedTexture2D:
+		# Its pixels are in the import cache, which only its source file fills.
+		return ImageTexture.create_from_image((resource as Texture2D).get_image())
+	var copy := resource.duplicate()
+	if copy is ArrayMesh:
+		# Setting the surfaces as a whole would upload them again.
+		for surface in (copy as ArrayMesh).get_surface_count():
+			copy.surface_set_material(surface, _replaced(copy.surface_get_material(surface), ""))
+	elif copy is MultiMesh:
+		copy.mesh = _replaced(resource.get("mesh"), "model")
+	elif copy is not Image:
+		_replace_resources(copy, "")
+	return copy
+
+
+## Nested scenes are flattened, so that the copy refers to none of them.
+func _copy_scene(scene: PackedScene) -> PackedScene:
+	var root := scene.instantiate()
+	for node: Node in [root] + root.find_children("*"):
+		node.scene_file_path = ""
+		_replace_resources(node, "")
+		if node != root:
+			node.owner = root
+	var copy := PackedScene.new()
+	copy.pack(root)
+	root.free()
+	return copy

@@ -1,0 +1,108 @@
+@tool
+extends RefCounted
+## The bake of one spline. Its files are written first, and the scene changes only if all were.
+
+const Assets := preload("assets.gd")
+const Files := preload("files.gd")
+const Link := preload("link.gd")
+const Merge := preload("merge.gd")
+
+var spline: MeshInstance3D
+
+var _record: Dictionary
+var _fresh: Node3D
+var _before: Files
+var _after: Files
+
+
+func _init(source: MeshInstance3D) -> void:
+	spline = source
+
+
+## Saves the bake under a folder. `pause` is awaited between files, and returns false to stop.
+## Returns what went wrong, or nothing.
+func write(parent_folder: String, pause: Callable) -> String:
+	_fresh = spline.call("bake")
+	if _fresh == null or _fresh.get_child_count() == 0:
+		return "There is nothing to bake. %s" % " ".join(spline.call("get_warnings"))
+	_record = _next_record(parent_folder)
+	_before = Files.new(_record.id, _record.folder, _record.scene)
+	_after = Files.new(_record.id, _record.folder, _record.scene)
+	_before.read(_record.files)
+	var assets := Assets.new(_after)
+	var parts := Merge.made_under(_fresh)
+	for index in parts.size():
+		if not await pause.call(float(index) / parts.size()):
+			break
+		parts[index].owner = null
+		assets.store(parts[index])
+	for part in Merge.made_under(_fresh):
+		part.set_meta(Merge.PART, String(part.name))
+	_record.files = _after.names()
+	return _after.problem
+
+
+## Puts the files back as they were.
+func abandon() -> void:
+	if _before:
+		_before.restore()
+	if _fresh:
+		_fresh.free()
+
+
+## Adds the scene's changes to the open undo action.
+func record() -> void:
+	var undo := EditorInterface.get_editor_undo_redo()
+	var merge := Merge.new(Link.scene_of(spline))
+	var parent := Link.parent_for(spline)
+	var bake := Link.bake_of(spline)
+	var source := {id = _record.id, spline = String(spline.name)}
+	undo.add_do_method(_after, "restore")
+	undo.add_undo_method(_before, "restore")
+	if bake:
+		merge.update_children(bake, _fresh)
+		merge.change_meta(bake, Link.SOURCE, source)
+		merge.change(bake, "visible", spline.visible)
+		merge.change(bake, "process_mode", spline.process_mode)
+		if bake.get_parent() == parent and parent != spline:
+			merge.change(bake, "transform", spline.transform)
+		_fresh.free()
+	else:
+		_fresh.set_meta(Link.SOURCE, source)
+		_prepare_new(_fresh, parent)
+		merge.add(_fresh, parent)
+	merge.change_meta(spline, Link.RECORD, _record)
+	merge.change(spline, "baked", true)
+
+
+func _prepare_new(bake: Node3D, parent: Node) -> void:
+	bake.visible = spline.visible
+	bake.process_mode = spline.process_mode
+	bake.top_level = spline.top_level and parent != spline
+	if parent == spline:
+		bake.transform = Transform3D.IDENTITY
+	if Link.is_spline(parent):
+		# It would count as a control point.
+		bake.add_to_group("spline_ignore", true)
+
+
+func _next_record(parent_folder: String) -> Dictionary:
+	var scene_path := Link.scene_of(spline).scene_file_path
+	var next := Link.record_of(spline).duplicate()
+	if not Link.owns_files(spline) or next.folder.get_base_dir() != parent_folder:
+		next.id = Crypto.new().generate_random_bytes(8).hex_encode()
+		next.folder = _unused_folder(parent_folder, scene_path.get_file().get_basename())
+		next.files = PackedStringArray()
+	next.scene = scene_path
+	return next
+
+
+func _unused_folder(parent_folder: String, scene_name: String) -> String:
+	var stem := ("%s_%s" % [scene_name, String(spline.name).to_snake_case()]).trim_prefix("_")
+	var first := parent_folder.path_join(stem.validate_filename())
+	var folder := first
+	var number := 1
+	while DirAccess.dir_exists_absolute(folder) and not DirAccess.get_files_at(folder).is_empty():
+		number += 1
+		folder = "%s_%d" % [first, number]
+	return folder

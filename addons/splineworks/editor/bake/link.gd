@@ -1,0 +1,74 @@
+@tool
+extends RefCounted
+## Pairs a spline with its baked node, through metadata that survives renaming either.
+##
+## Duplicating copies metadata, so an id may be held by several splines and bakes.
+
+## On a spline: its bake's `id`, `scene`, `folder` and `files`.
+const RECORD := &"_bake_record"
+## On the baked node: the `id`, and the name of the `spline`.
+const SOURCE := &"_bake_source"
+
+
+static func is_spline(object: Object) -> bool:
+	return object is PipeSpline or object is MeshSpline
+
+
+static func record_of(spline: Node) -> Dictionary:
+	return spline.get_meta(RECORD, {})
+
+
+## A scene's root has no siblings, so it holds its bake itself.
+static func parent_for(spline: Node) -> Node:
+	return spline if spline.owner == null else spline.get_parent()
+
+
+static func bake_of(spline: Node) -> Node3D:
+	var id: String = record_of(spline).get("id", "")
+	if id.is_empty():
+		return null
+	var splines := _holders(spline, RECORD, id)
+	var bakes := _holders(spline, SOURCE, id)
+	# The surest pairs are made first. A duplicate comes after its original, and so loses a tie.
+	for needed: int in [2, 1, 0]:
+		for candidate: Node in splines.duplicate():
+			for bake in bakes:
+				if _likeness(candidate, bake) < needed:
+					continue
+				if candidate == spline:
+					return bake
+				splines.erase(candidate)
+				bakes.erase(bake)
+				break
+	return null
+
+
+## Whether the recorded files are this spline's alone, so that a bake may replace them.
+static func owns_files(spline: Node) -> bool:
+	var record := record_of(spline)
+	if record.is_empty():
+		return false
+	if record.scene != scene_of(spline).scene_file_path and FileAccess.file_exists(record.scene):
+		return false
+	var splines := _holders(spline, RECORD, record.id)
+	var baked := splines.filter(func(other: Node) -> bool: return bake_of(other) != null)
+	return splines.front() == spline if baked.is_empty() else baked == [spline]
+
+
+static func scene_of(node: Node) -> Node:
+	return node.owner if node.owner else node
+
+
+static func _likeness(spline: Node, bake: Node) -> int:
+	if bake.get_parent() != parent_for(spline):
+		return 0
+	return 2 if bake.get_meta(SOURCE).spline == String(spline.name) else 1
+
+
+static func _holders(spline: Node, key: StringName, id: String) -> Array[Node]:
+	var scene := scene_of(spline)
+	var holders: Array[Node] = []
+	for node: Node in [scene] + scene.find_children("*", "Node3D"):
+		if node.has_meta(key) and node.get_meta(key).id == id and scene in [node, node.owner]:
+			holders.append(node)
+	return holders

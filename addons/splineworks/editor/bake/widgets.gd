@@ -1,0 +1,30 @@
+@tool
+extends RefCounted
+## The small controls that the inspector panels share.
+
+
+static func button(text: String, icon: String, tooltip: String) -> Button:
+	var made := Button.new()
+	made.text = text
+	made.icon = EditorInterface.get_editor_theme().get_icon(icon, "EditorIcons")
+	made.tooltip_text = tooltip
+	made.size_flags_horizontal = Control.SIZE_EXPAND_FILL
+	made.text_overrun_behavior = TextServer.OVERRUN_TRIM_ELLIPSIS
+	made.theme_type_variation = "InspectorActionButton"
+	return made
+
+
+static func row(controls: Array[Control]) -> HBoxContainer:
+	var made := HBoxContainer.new()
+	for control in controls:
+		made.add_child(control)
+	return made
+
+
+static func note(text := "") -> Label:
+	var made := Label.new()
+	made.text = text
+	made.autowrap_mode = TextServer.AUTOWRAP_WORD_SMART
+	made.modulate.a = 0.7
+	made.add_theme_font_size_override("font_size", roundi(12 * EditorInterface.get_editor_scale()))
+	return made

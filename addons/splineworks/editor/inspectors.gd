@@ -1,0 +1,49 @@
+@tool
+extends EditorPlugin
+## Adds the inspector's panels: the profile editor, conversion, baking and the manager.
+
+const BakeActions := preload("bake/actions.gd")
+const BakeInspector := preload("bake/inspector.gd")
+const ConvertInspector := preload("convert/inspector.gd")
+const ManagerInspector := preload("manager/inspector.gd")
+const ProfileInspector := preload("profile/inspector.gd")
+const Progress := preload("manager/progress.gd")
+
+var _inspectors: Array[EditorInspectorPlugin] = []
+var _progress: Progress
+
+
+func _enter_tree() -> void:
+	_progress = Progress.new()
+	# There its dialogs get the editor's theme.
+	EditorInterface.get_base_control().add_child(_progress)
+	var bake := BakeInspector.new()
+	var manager := ManagerInspector.new()
+	bake.progress = _progress
+	manager.progress = _progress
+	_inspectors = [bake, manager, ConvertInspector.new(), ProfileInspector.new()]
+	for inspector in _inspectors:
+		add_inspector_plugin(inspector)
+	# The editor signals only the plugin that it loaded itself.
+	if get_parent() is EditorPlugin:
+		get_parent().scene_saved.connect(_scene_saved)
+
+
+func _exit_tree() -> void:
+	if get_parent() is EditorPlugin:
+		get_parent().scene_saved.disconnect(_scene_saved)
+	for inspector in _inspectors:
+		remove_inspector_plugin(inspector)
+	_inspectors.clear()
+	_progress.cancel()
+	_progress.queue_free()
+	# Panels that are on show would outlive the plugin.
+	var inspected := EditorInterface.get_inspector().get_edited_object()
+	if inspected:
+		inspected.notify_property_list_changed()
+
+
+func _scene_saved(path: String) -> void:
+	var scene := EditorInterface.get_edited_scene_root()
+	if scene and scene.scene_file_path == path:
+		BakeActions.remove_stale_files(scene)

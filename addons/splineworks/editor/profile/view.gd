@@ -1,0 +1,40 @@
+@tool
+extends RefCounted
+## Maps a profile's metres, with y up, to pixels.
+
+const SMALLEST_CELL_PIXELS := 10.0
+
+var centre := Vector2.ZERO
+var pixels_per_metre := 200.0
+var size := Vector2.ONE
+
+
+func to_pixels(position: Vector2) -> Vector2:
+	return size / 2.0 + (position - centre) * Vector2(1, -1) * pixels_per_metre
+
+
+func to_metres(pixel: Vector2) -> Vector2:
+	return centre + (pixel - size / 2.0) * Vector2(1, -1) / pixels_per_metre
+
+
+func fit(box: Rect2) -> void:
+	var extent := box.size.maxf(0.001) if box.size != Vector2.ZERO else Vector2.ONE
+	var scales := size * 0.72 / extent
+	centre = box.get_center()
+	pixels_per_metre = maxf(minf(scales.x, scales.y), 0.01)
+
+
+func zoom(factor: float, about: Vector2) -> void:
+	var anchor := to_metres(about)
+	pixels_per_metre = clampf(pixels_per_metre * factor, 0.01, 1e6)
+	centre += anchor - to_metres(about)
+
+
+## The side of a grid cell in metres: 1, 2 or 5 times a power of ten.
+func grid_step() -> float:
+	var least := SMALLEST_CELL_PIXELS * EditorInterface.get_editor_scale() / pixels_per_metre
+	var power := pow(10.0, floorf(log(least) / log(10.0)))
+	for multiple: float in [1.0, 2.0, 5.0]:
+		if power * multiple >= least:
+			return power * multiple
+	return power * 10.0
