@@ -53,7 +53,7 @@ pub(crate) use inspected;
 /// A node property that reads as null once the node is freed.
 pub struct NodeRef<T> {
     id: Option<InstanceId>,
-    class: PhantomData<T>,
+    class: PhantomData<fn() -> T>,
 }
 
 impl<T: Inherits<Node>> NodeRef<T> {

@@ -9,11 +9,13 @@ mod bend;
 mod course;
 mod layers;
 mod layout;
+mod lightmap;
 mod limits;
 mod mesh;
 mod output;
 mod path;
 mod pipe;
+mod preview;
 mod problem;
 mod profile;
 mod sweep;
@@ -27,11 +29,12 @@ pub use layers::{
 pub use limits::Limits;
 pub use mesh::{Mesh, Vertex};
 pub use output::{
-    Batch, Bounds, Buffers, Chunk, FORMAT_VERSION, Layout, LiveScene, MaterialId, Options, Placement, PlacementKind,
-    Plan, Planner, Surface, fill,
+    Batch, Bounds, Buffers, Chunk, FORMAT_VERSION, Finish, Layout, LiveScene, MaterialId, Options, Placement,
+    PlacementKind, Plan, Planner, Surface, fill,
 };
 pub use path::{CornerStyle, Frame, FrameMode, Path};
 pub use pipe::Pipe;
+pub use preview::Lines;
 pub use problem::{Problem, Result, Warnings};
 pub use profile::Outline;
 pub use sweep::UvRules;

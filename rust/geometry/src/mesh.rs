@@ -63,6 +63,14 @@ impl Mesh {
         triangle.map(|index| self.vertices[index as usize])
     }
 
+    pub fn positions(&self, triangle: [u32; 3]) -> [Vec3; 3] {
+        triangle.map(|index| self.vertices[index as usize].position)
+    }
+
+    pub(crate) fn area(&self) -> f32 {
+        self.triangles.iter().map(|&triangle| 0.5 * face_normal(self.positions(triangle)).length()).sum()
+    }
+
     pub(crate) fn push(&mut self, corners: [Vertex; 3]) {
         let first = self.vertices.len() as u32;
         self.vertices.extend(corners);

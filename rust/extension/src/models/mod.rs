@@ -5,7 +5,8 @@ mod reader;
 use std::collections::HashMap;
 use std::sync::{Arc, LazyLock, Mutex, MutexGuard, PoisonError};
 
-use godot::classes::{Material, Mesh};
+use godot::classes::resource_loader::CacheMode;
+use godot::classes::{EditorInterface, Engine, Material, Mesh, ResourceLoader};
 use godot::prelude::*;
 use reader::Reading;
 use splineworks_geometry::{Asset, Axis, Problem, Result, Template};
@@ -17,6 +18,8 @@ use crate::spline::Sources;
 #[class(tool, init, internal)]
 struct SplineChangeFlag {
     raised: bool,
+    /// The file of the source, if it has one.
+    path: GString,
 }
 
 #[godot_api]
@@ -24,6 +27,15 @@ impl SplineChangeFlag {
     #[func]
     fn raise(&mut self) {
         self.raised = true;
+    }
+
+    /// The editor leaves a loaded scene as it was when its file is imported again. Loading over it emits `changed`.
+    #[func(gd_self)]
+    fn reload_if_among(this: Gd<Self>, reimported: PackedStringArray) {
+        let path = this.bind().path.clone();
+        if reimported.contains(&path) {
+            ResourceLoader::singleton().load_ex(&path).cache_mode(CacheMode::REPLACE).done();
+        }
     }
 }
 
@@ -92,7 +104,13 @@ fn entry(source: &Gd<Resource>, axis: Axis) -> Entry {
     }
     // The lock is not held here, because making a scene runs the user's scripts.
     let Reading { surfaces, materials, meshes, omission, not_live } = Reading::of(source);
-    let changed = SplineChangeFlag::new_gd();
+    let changed = Gd::from_object(SplineChangeFlag { raised: false, path: source.get_path() });
+    if Engine::singleton().is_editor_hint()
+        && source.is_class("PackedScene")
+        && let Some(mut files) = EditorInterface::singleton().get_resource_filesystem()
+    {
+        files.connect("resources_reimported", &Callable::from_object_method(&changed, "reload_if_among"));
+    }
     let raise = Callable::from_object_method(&changed, "raise");
     for mut resource in meshes.iter().map(|mesh| mesh.clone().upcast()).chain([source.clone()]) {
         if !resource.is_connected("changed", &raise) {

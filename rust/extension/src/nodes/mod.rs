@@ -2,6 +2,7 @@
 
 mod mesh_spline;
 mod pipe_spline;
+mod spline_manager;
 mod spline_point;
 
 use std::rc::Rc;
@@ -9,6 +10,7 @@ use std::rc::Rc;
 use godot::prelude::*;
 pub use mesh_spline::MeshSpline;
 pub use pipe_spline::PipeSpline;
+pub use spline_manager::SplineManager;
 pub use spline_point::SplinePoint;
 
 use crate::spline::Spline;

@@ -71,14 +71,22 @@ impl Appearance {
     }
 
     /// Everything about how `node` draws, to compare and to apply.
-    pub fn read(&self, node: &Gd<MeshInstance3D>) -> Look {
+    pub fn read(&mut self, node: &Gd<MeshInstance3D>) -> Look {
+        let materials = node
+            .get_mesh()
+            .into_iter()
+            .flat_map(|mesh| (0..mesh.get_surface_count()).map(move |surface| mesh.surface_get_material(surface)));
+        self.read_for(node, materials.collect())
+    }
+
+    /// The same if the node's own mesh had these materials.
+    pub fn read_for(&mut self, node: &Gd<MeshInstance3D>, materials: Vec<Option<Gd<Material>>>) -> Look {
+        self.remember_overrides(node);
         let shared = SHARED.iter().map(|&name| (StringName::from(name), node.get(name)));
-        let overrides = node.get_mesh().into_iter().flat_map(|mesh| {
-            let surfaces = 0..node.get_surface_override_material_count().min(mesh.get_surface_count());
-            surfaces.filter_map(move |surface| {
-                Some((mesh.surface_get_material(surface), node.get_surface_override_material(surface)?))
-            })
-        });
+        let overrides = materials
+            .into_iter()
+            .zip(&self.surface_overrides)
+            .filter_map(|(replaced, material)| Some((replaced, material.clone()?)));
         Look { properties: shared.chain(self.uniforms.iter().cloned()).collect(), overrides: overrides.collect() }
     }
 }

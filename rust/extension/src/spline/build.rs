@@ -1,22 +1,35 @@
 //! Turns a spline's current shape into what it shows.
 
 use std::rc::{Rc, Weak};
+use std::time::{Duration, Instant};
 
 use godot::classes::Engine;
 use godot::prelude::*;
-use splineworks_geometry::{Chunk, Plan};
+use splineworks_geometry::Plan;
 
-use super::output::Change;
+use super::job::Built;
 use super::queries::Summary;
 use super::shape::Shape;
 use super::{Snapshot, Spline};
-use crate::surfaces;
+
+/// In the editor, picking and collision cost far more than the mesh, so they wait until edits pause for this long.
+const PAUSE: Duration = Duration::from_millis(250);
+/// Saved with a lightmapped spline, because a lightmap looks for its chunks before they can be built.
+const CHUNK_COUNT: &str = "_splineworks_chunk_count";
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Pace {
+    /// Everything is done before the call returns.
+    Whole,
+    /// More edits may follow at once.
+    Live,
+}
 
 impl Spline {
     pub fn rebuild(&self) {
         if !self.is_building.get() {
             self.settings_changed.set(true);
-            self.build(&self.shape(), &[]);
+            self.build(&self.shape(), &[], Pace::Whole);
         }
     }
 
@@ -24,7 +37,7 @@ impl Spline {
     pub fn clear(&self) {
         if !self.is_building.get() {
             self.world_checks.set(0);
-            self.show(&self.shape(), Plan::default(), &[]);
+            self.show(&self.shape(), Built::new(Plan::default(), &[]), false, Pace::Whole);
         }
     }
 
@@ -33,10 +46,19 @@ impl Spline {
     }
 
     fn is_shown(&self, shape: &Rc<Shape>) -> bool {
-        self.shown.borrow().as_ptr() == Rc::as_ptr(shape)
+        self.shown.borrow().as_ptr() == Rc::as_ptr(shape) && !self.was_switched()
     }
 
-    pub(super) fn build_if_outdated(&self) {
+    /// Whether the mesh has been switched off or on since it was last shown.
+    pub(super) fn was_switched(&self) -> bool {
+        self.shows_nothing.get() != self.is_switched_off()
+    }
+
+    fn is_switched_off(&self) -> bool {
+        self.switches.get().baked || self.previews()
+    }
+
+    pub(super) fn build_if_outdated(&self, pace: Pace) {
         let shape = self.shape();
         self.watch_nodes(&shape.input);
         if self.is_shown(&shape) || self.is_building.get() {
@@ -47,7 +69,7 @@ impl Spline {
             return self.check_world_for(1);
         }
         let fingerprints = self.output.borrow().fingerprints();
-        self.build(&shape, &fingerprints);
+        self.build(&shape, &fingerprints, pace);
     }
 
     pub(super) fn check_world_for(&self, frames: u32) {
@@ -60,8 +82,7 @@ impl Spline {
         let Some(left) = self.world_checks.get().checked_sub(1).filter(|_| self.is_live.get()) else { return };
         self.world_checks.set(left);
         if left > 0 {
-            // Deferred, because a one-shot connection is still there while it is being called.
-            self.node().call_deferred("_await_world", &[]);
+            self.check_world_for(left);
         }
         let old = self.shape();
         let (was_shown, new) = (self.is_shown(&old), Shape::new(old.input.clone()));
@@ -70,53 +91,32 @@ impl Spline {
             return;
         }
         self.shape.replace(Some(new));
-        if was_shown || self.summary.borrow().is_provisional || self.auto_update.get() {
-            self.build_if_outdated();
+        if was_shown || self.summary.borrow().is_provisional || self.switches.get().auto_update {
+            self.build_if_outdated(Pace::Live);
         }
     }
 
-    pub fn await_world(&self) {
-        self.check_world_for(0);
-    }
-
     /// Chunks whose fingerprints are among those `shown` are left as they are.
-    fn build(&self, shape: &Rc<Shape>, shown: &[Option<u64>]) {
+    fn build(&self, shape: &Rc<Shape>, shown: &[Option<u64>], pace: Pace) {
         self.is_building.set(true);
         let (Snapshot { recipe, options, .. }, measured) = (&*shape.input.snapshot, self.measured(shape));
-        let plan = measured.path.as_ref().map(|path| recipe.plan(path, options));
+        let plan = measured.path.as_ref().filter(|_| !self.is_switched_off()).map(|path| recipe.plan(path, options));
         if measured.is_provisional {
             self.check_world_for(1);
         }
         if self.is_live.get() {
             self.watch_nodes(&shape.input);
         }
-        self.show(shape, plan.unwrap_or_default(), shown);
-        self.summary.borrow_mut().is_provisional = measured.is_provisional;
+        self.show(shape, Built::new(plan.unwrap_or_default(), shown), measured.is_provisional, pace);
         self.emit_rebuilt();
     }
 
-    fn show(&self, shape: &Rc<Shape>, mut plan: Plan, shown: &[Option<u64>]) {
+    fn show(&self, shape: &Rc<Shape>, mut built: Built, is_provisional: bool, pace: Pace) {
         self.is_building.set(true);
         let mut node = self.node();
-        if plan.chunks.is_empty() {
-            plan.chunks.push(Chunk::default());
-        }
-        let is_chunked = plan.chunks.len() > 1;
-        let mut changes: Vec<Change> = (plan.chunks.iter().enumerate())
-            .map(|(slot, chunk)| Change {
-                slot,
-                chunk,
-                fingerprint: is_chunked.then(|| chunk.fingerprint()),
-                surfaces: Vec::new(),
-            })
-            .filter(|change| change.fingerprint.is_none() || shown.get(change.slot) != Some(&change.fingerprint))
-            .collect();
-        let filled = surfaces::fill(&changes.iter().map(|change| change.chunk).collect::<Vec<_>>());
-        changes.iter_mut().zip(filled).for_each(|(change, surfaces)| change.surfaces = surfaces);
-
-        let snapshot = &shape.input.snapshot;
-        let body = Some(&snapshot.body).filter(|_| plan.chunks.iter().any(Chunk::has_collision));
-        let changed = self.output.borrow_mut().show(&mut node, plan.chunks.len(), changes, body, &plan.batches);
+        let min_chunks = if is_provisional { self.saved_chunk_count() } else { 1 };
+        self.output.borrow_mut().show(&mut node, &mut built, &shape.input.snapshot.body, min_chunks);
+        let mut plan = built.plan;
         self.live_scenes.borrow_mut().show(&plan.scenes);
         plan.refusals.extend(&plan.warnings);
         let (meshes, counts) = (self.output.borrow().meshes(), self.output.borrow().counts());
@@ -125,11 +125,16 @@ impl Spline {
             counts,
             placements: plan.placements,
             warnings: plan.refusals,
-            is_provisional: false,
+            is_provisional,
         });
         self.shown.replace(Rc::downgrade(shape));
-        changed.into_iter().for_each(|mut mesh| mesh.emit_changed());
-        self.output.borrow_mut().announced(&mut node);
+        self.shows_nothing.set(self.is_switched_off());
+        if pace == Pace::Live && Engine::singleton().is_editor_hint() {
+            self.last_edit.set(Some(Instant::now()));
+            self.call_at("process_frame", "_settle_spline");
+        } else {
+            self.settle();
+        }
         self.settle_children();
         self.is_building.set(false);
 
@@ -139,6 +144,53 @@ impl Spline {
                 node.update_configuration_warnings();
             }
         }
+    }
+
+    fn settle(&self) {
+        self.last_edit.set(None);
+        let changed = self.output.borrow_mut().settle();
+        changed.into_iter().for_each(|mut mesh| mesh.emit_changed());
+        self.output.borrow_mut().announced(&mut self.node());
+    }
+
+    /// Called each frame for as long as something has been put off.
+    pub fn settle_if_paused(&self) {
+        match self.last_edit.get() {
+            Some(edit) if edit.elapsed() < PAUSE && self.is_live.get() => {
+                self.call_at("process_frame", "_settle_spline")
+            }
+            Some(_) if !self.is_building.replace(true) => {
+                self.settle();
+                self.is_building.set(false);
+            }
+            _ => {}
+        }
+    }
+
+    pub(super) fn save_chunk_count(&self) {
+        let (count, is_lightmapped) =
+            (self.summary.borrow().meshes.len(), self.shape().input.snapshot.options.finish.texel_size.is_some());
+        self.node().set_meta(
+            CHUNK_COUNT,
+            &if count > 1 && is_lightmapped { (count as i64).to_variant() } else { Variant::nil() },
+        );
+    }
+
+    fn saved_chunk_count(&self) -> usize {
+        let count = self.node().get_meta_ex(CHUNK_COUNT).default(&1.to_variant()).done();
+        count.try_to::<i64>().map_or(1, |count| count.clamp(1, 10_000) as usize)
+    }
+
+    /// Gives a lightmap that enters the tree with the spline the meshes that it will look for.
+    pub(super) fn reserve_chunks(&self) {
+        let (mut node, mut output) = (self.node(), self.output.borrow_mut());
+        let was_building = self.is_building.replace(true);
+        output.assign_mesh(&mut node);
+        if !self.has_built() && node.has_meta(CHUNK_COUNT) {
+            output.resize(self.saved_chunk_count());
+            output.settle_children(&node);
+        }
+        self.is_building.set(was_building);
     }
 
     /// A node takes no new children while its own are entering or leaving the tree.

@@ -58,6 +58,20 @@ macro_rules! spline_node {
                 /// Cuts the mesh into chunks this long, which are culled and updated separately. Zero is one mesh.
                 #[export(range = (0.0, 200.0, 0.1, or_greater, suffix = "m"))]
                 chunk_length: f64 = 0.0,
+                /// In the editor, draws only the centre line, edges and rings. A game still gets the mesh.
+                #[export]
+                preview_only: bool = false,
+                /// A bake stands in for this spline, so it has no mesh or collision. Its points and queries still work.
+                #[export]
+                baked: bool = false,
+
+                /// Adds a second set of UVs with no overlap, which a `LightmapGI` needs.
+                #[export_group(name = "Lightmap", prefix = "lightmap_")]
+                #[export]
+                lightmap_uv2: bool = false,
+                /// The size of one texel of the lightmap.
+                #[export(range = (0.01, 2.0, 0.01, or_greater, suffix = "m"))]
+                lightmap_texel_size: f64 = 0.2,
             }
             state {
                 #[init(val = $crate::spline::Spline::new(|node| node.cast::<$Class>().bind().snapshot()))]
@@ -80,6 +94,13 @@ macro_rules! spline_node {
                 #[func(gd_self)]
                 fn clear(this: Gd<Self>) {
                     Self::spline_of(&this).clear();
+                }
+
+                /// The meshes, instances, collision and scenes as plain engine nodes that need no addon. The result
+                /// has this node's transform, owns its children, and is outside the tree: add it or free it.
+                #[func(gd_self)]
+                fn bake(this: Gd<Self>) -> Gd<Node3D> {
+                    Self::spline_of(&this).bake()
                 }
 
                 /// The length of the whole path in metres, whatever the trim.
@@ -154,9 +175,39 @@ macro_rules! spline_node {
                     Self::spline_of(&this).check_world();
                 }
 
-                #[func]
-                fn _await_world(&self) {
-                    self.spline().await_world();
+                #[func(gd_self)]
+                fn _settle_spline(this: Gd<Self>) {
+                    Self::spline_of(&this).settle_if_paused();
+                }
+
+                #[func(gd_self)]
+                fn _get_control_nodes(this: Gd<Self>) -> Array<Gd<Node3D>> {
+                    Self::spline_of(&this).control_nodes()
+                }
+
+                #[func(gd_self)]
+                fn _get_point_positions(this: Gd<Self>) -> PackedVector3Array {
+                    Self::spline_of(&this).point_positions()
+                }
+
+                #[func(gd_self)]
+                fn _get_point_distances(this: Gd<Self>) -> PackedFloat64Array {
+                    Self::spline_of(&this).point_distances()
+                }
+
+                #[func(gd_self)]
+                fn _get_warning_points(this: Gd<Self>) -> PackedInt32Array {
+                    Self::spline_of(&this).warning_points()
+                }
+
+                #[func(gd_self)]
+                fn _get_centre_lines(this: Gd<Self>) -> PackedVector3Array {
+                    Self::spline_of(&this).centre_lines()
+                }
+
+                #[func(gd_self)]
+                fn _get_preview_lines(this: Gd<Self>) -> PackedVector3Array {
+                    Self::spline_of(&this).preview_lines()
                 }
 
                 // The engine says nothing when these are called, so they stand in front of its own.
@@ -222,7 +273,8 @@ macro_rules! spline_node {
 
             fn edited(&mut self, differs: bool) {
                 if differs {
-                    self.spline().edited(self.auto_update);
+                    let Self { auto_update, preview_only, baked, .. } = *self;
+                    self.spline().edited($crate::spline::Switches { auto_update, preview_only, baked });
                 }
             }
 
@@ -238,12 +290,15 @@ macro_rules! spline_node {
                 course.start_direction = $crate::convert::vec3(self.start_direction);
                 course.end_direction = $crate::convert::vec3(self.end_direction);
                 $crate::spline::Snapshot {
-                    recipe: self.recipe(&mut course, &mut sources),
+                    recipe: self.recipe(&mut course, &mut sources).into(),
                     options: splineworks_geometry::Options {
                         limits,
                         trim: [self.trim_start, 1.0 - self.trim_end],
                         chunk_length: self.chunk_length,
                         collision: self.collision_enabled,
+                        finish: splineworks_geometry::Finish {
+                            texel_size: self.lightmap_uv2.then_some(self.lightmap_texel_size),
+                        },
                     },
                     body: $crate::spline::BodySettings {
                         layer: self.collision_layer,

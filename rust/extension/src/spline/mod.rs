@@ -4,12 +4,15 @@
 //! So its state is shared through an `Rc`, and no borrow is held while a signal is emitted.
 
 mod appearance;
+mod bake;
 mod build;
 mod collision;
 mod control_points;
 mod copies;
+mod editing;
 mod hidden;
 mod input;
+mod job;
 mod members;
 mod output;
 mod queries;
@@ -19,10 +22,13 @@ mod watcher;
 
 use std::cell::{Cell, RefCell};
 use std::rc::{Rc, Weak};
+use std::time::Instant;
 
 pub use appearance::UNIFORM_PREFIX;
+use build::Pace;
 pub use collision::BodySettings;
 use control_points::ControlPoints;
+pub use control_points::relative_transform;
 use copies::LiveScenes;
 use godot::classes::MeshInstance3D;
 use godot::classes::notify::Node3DNotification;
@@ -39,6 +45,14 @@ use watcher::Watch;
 /// Ground that enters the tree with a spline can take this many physics frames to be there.
 const SETTLING_FRAMES: u32 = 3;
 
+/// The properties that decide when and whether a mesh is built, and not what it is.
+#[derive(Clone, Copy, PartialEq)]
+pub struct Switches {
+    pub auto_update: bool,
+    pub preview_only: bool,
+    pub baked: bool,
+}
+
 pub struct Spline {
     me: Weak<Self>,
     node: Cell<Option<InstanceId>>,
@@ -47,7 +61,7 @@ pub struct Spline {
     settings_changed: Cell<bool>,
     children_changed: Cell<bool>,
     points_changed: Cell<bool>,
-    auto_update: Cell<bool>,
+    switches: Cell<Switches>,
     /// In the tree, with its children ready.
     is_live: Cell<bool>,
     update_is_queued: Cell<bool>,
@@ -55,6 +69,10 @@ pub struct Spline {
     is_emitting: Cell<bool>,
     /// How many more physics frames will ask the world again.
     world_checks: Cell<u32>,
+    /// When the last update was that put some work off.
+    last_edit: Cell<Option<Instant>>,
+    /// The output is that of a preview or a baked spline.
+    shows_nothing: Cell<bool>,
 
     control_points: RefCell<ControlPoints>,
     source_watch: RefCell<Option<Watch>>,
@@ -87,12 +105,14 @@ impl Spline {
             settings_changed: Cell::new(true),
             children_changed: Cell::new(true),
             points_changed: Cell::new(true),
-            auto_update: Cell::new(true),
+            switches: Cell::new(Switches { auto_update: true, preview_only: false, baked: false }),
             is_live: Cell::default(),
             update_is_queued: Cell::default(),
             is_building: Cell::default(),
             is_emitting: Cell::default(),
             world_checks: Cell::default(),
+            last_edit: Cell::default(),
+            shows_nothing: Cell::default(),
             control_points: RefCell::default(),
             source_watch: RefCell::default(),
             shape: RefCell::default(),
@@ -110,13 +130,17 @@ impl Spline {
         self.me.upgrade().expect("a spline is only used through its Rc")
     }
 
+    pub fn exists(&self) -> bool {
+        self.node.get().is_some_and(InstanceId::lookup_validity)
+    }
+
     pub fn node(&self) -> Gd<MeshInstance3D> {
         Gd::from_instance_id(self.node.get().expect("`of` gives the id before any use"))
     }
 
     /// One of the node's properties has a new value.
-    pub fn edited(&self, auto_update: bool) {
-        let only_switched = self.auto_update.replace(auto_update) != auto_update;
+    pub fn edited(&self, switches: Switches) {
+        let only_switched = self.switches.replace(switches) != switches;
         if only_switched { self.look_again() } else { self.settings_changed() }
     }
 
@@ -128,9 +152,14 @@ impl Spline {
     /// Something may have moved.
     pub fn look_again(&self) {
         self.points_changed.set(true);
-        if self.auto_update.get() {
+        if self.wants_update() {
             self.queue_update();
         }
+    }
+
+    /// Even a manual spline drops or regains its mesh when it is previewed or baked.
+    fn wants_update(&self) -> bool {
+        self.switches.get().auto_update || (self.is_live.get() && self.was_switched())
     }
 
     /// Any number of these in a frame make one update, before it is drawn.
@@ -151,13 +180,13 @@ impl Spline {
 
     pub fn notify(&self, what: Node3DNotification) {
         match what {
-            Node3DNotification::ENTER_TREE => self.output.borrow_mut().assign_mesh(&mut self.node()),
+            Node3DNotification::ENTER_TREE => self.reserve_chunks(),
             Node3DNotification::POST_ENTER_TREE => {
                 self.is_live.set(true);
                 self.points_changed.set(true);
                 // Nothing generated is saved, so even a manual spline builds once when it is loaded.
-                if self.auto_update.get() || !self.has_built() {
-                    self.build_if_outdated();
+                if self.wants_update() || !self.has_built() {
+                    self.build_if_outdated(Pace::Whole);
                 }
                 self.settle_children();
                 if self.rests_on_world() {
@@ -172,7 +201,10 @@ impl Spline {
                 }
             }
             Node3DNotification::TRANSFORM_CHANGED if self.depends_on_placement() => self.look_again(),
-            Node3DNotification::EDITOR_PRE_SAVE => self.output.borrow().own_instances(&self.node()),
+            Node3DNotification::EDITOR_PRE_SAVE => {
+                self.output.borrow().own_instances(&self.node());
+                self.save_chunk_count();
+            }
             Node3DNotification::PREDELETE => {
                 self.is_live.set(false);
                 drop((
@@ -198,8 +230,8 @@ impl Spline {
     /// The deferred update.
     pub fn update(&self) {
         self.update_is_queued.set(false);
-        if self.is_live.get() && self.auto_update.get() {
-            self.build_if_outdated();
+        if self.is_live.get() && self.wants_update() {
+            self.build_if_outdated(Pace::Live);
         }
         self.settle_children();
     }

@@ -2,13 +2,14 @@
 
 use godot::classes::{ArrayMesh, Engine, MeshInstance3D};
 use godot::prelude::*;
-use splineworks_geometry::{Batch, Chunk};
+use splineworks_geometry::Chunk;
 
 use super::appearance::{Appearance, Look};
 use super::collision::{Body, BodySettings};
 use super::copies::Instances;
 use super::hidden::Hidden;
-use crate::surfaces::{self, Filled};
+use super::job::Built;
+use crate::surfaces;
 
 struct Slot {
     mesh: Gd<ArrayMesh>,
@@ -17,14 +18,8 @@ struct Slot {
     fingerprint: Option<u64>,
     vertices: usize,
     triangles: usize,
-}
-
-/// A chunk that differs from what its slot shows.
-pub struct Change<'a> {
-    pub slot: usize,
-    pub chunk: &'a Chunk,
-    pub fingerprint: Option<u64>,
-    pub surfaces: Vec<Filled>,
+    /// The chunk whose collision is still to be made, and whose mesh is still to be announced.
+    unsettled: Option<Chunk>,
 }
 
 #[derive(Default)]
@@ -48,7 +43,7 @@ impl Output {
         }
     }
 
-    fn resize(&mut self, count: usize) {
+    pub fn resize(&mut self, count: usize) {
         for mut slot in self.slots.drain(count.min(self.slots.len())..) {
             surfaces::upload(&mut slot.mesh, &[]);
         }
@@ -61,7 +56,7 @@ impl Output {
                 Hidden::new(instance, &format!("Chunk{index}"))
             });
             self.has_loose_children |= index > 0;
-            self.slots.push(Slot { mesh, instance, fingerprint: None, vertices: 0, triangles: 0 });
+            self.slots.push(Slot { mesh, instance, fingerprint: None, vertices: 0, triangles: 0, unsettled: None });
         }
     }
 
@@ -69,36 +64,38 @@ impl Output {
         self.slots.iter().map(|slot| slot.fingerprint).collect()
     }
 
-    /// Returns the slots whose meshes have changed, which `announced` must follow.
-    pub fn show(
-        &mut self,
-        node: &mut Gd<MeshInstance3D>,
-        chunks: usize,
-        changes: Vec<Change>,
-        body: Option<&BodySettings>,
-        batches: &[Batch],
-    ) -> Vec<Gd<ArrayMesh>> {
+    /// Draws a build. Its collision, and what the engine works out from a changed mesh, wait for `settle`.
+    pub fn show(&mut self, node: &mut Gd<MeshInstance3D>, built: &mut Built, body: &BodySettings, min_chunks: usize) {
+        let (chunks, batches) = (built.chunk_count.max(min_chunks), &built.plan.batches);
         self.appearance.remember_overrides(node);
-        self.resize(chunks.max(1));
+        self.resize(chunks);
         self.assign_mesh(node);
-        self.has_loose_children |= !batches.is_empty() || (body.is_some() && self.body.is_none());
+        self.has_loose_children |= !batches.is_empty() || (built.has_collision && self.body.is_none());
         self.batches.show(batches, &self.look);
-        self.body = body.map(|settings| {
-            let mut body = self.body.take().unwrap_or_else(Body::new);
-            body.node.get().iter_mut().for_each(|node| settings.apply(node));
-            body.set_chunk_count(chunks);
-            body
+        self.body = built.has_collision.then(|| {
+            let mut kept = self.body.take().unwrap_or_else(Body::new);
+            kept.node.get().iter_mut().for_each(|node| body.apply(node));
+            kept.set_chunk_count(chunks);
+            kept
         });
-        let show = |Change { slot: index, chunk, fingerprint, surfaces }| {
-            let slot: &mut Slot = &mut self.slots[index];
-            surfaces::upload(&mut slot.mesh, &surfaces);
-            slot.fingerprint = fingerprint;
-            slot.vertices = surfaces.iter().map(|surface| surface.layout.vertices).sum();
-            slot.triangles = surfaces.iter().map(|surface| surface.layout.triangles).sum();
-            self.body.iter().for_each(|body| body.set_shape(index, chunk));
-            self.slots[index].mesh.clone()
+        for change in built.changes.drain(..) {
+            let slot = &mut self.slots[change.slot];
+            change.upload(&mut slot.mesh);
+            slot.fingerprint = change.fingerprint;
+            slot.vertices = change.surfaces.iter().map(|surface| surface.layout.vertices).sum();
+            slot.triangles = change.chunk.triangle_count();
+            slot.unsettled = Some(change.chunk);
+        }
+    }
+
+    /// Brings collision up to date. Returns the meshes that must emit `changed`, which `announced` must follow.
+    pub fn settle(&mut self) -> Vec<Gd<ArrayMesh>> {
+        let settle = |(index, slot): (usize, &mut Slot)| {
+            let chunk = slot.unsettled.take()?;
+            self.body.iter().for_each(|body| body.set_shape(index, &chunk));
+            Some(slot.mesh.clone())
         };
-        changes.into_iter().map(show).collect()
+        self.slots.iter_mut().enumerate().filter_map(settle).collect()
     }
 
     /// Instances learn how many surfaces a mesh has only from its `changed` signal.

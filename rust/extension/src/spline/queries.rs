@@ -69,11 +69,16 @@ impl Spline {
     }
 
     /// The path's warnings are current. The mesh's are those of its last build.
+    pub(super) fn problems(&self, shape: &Shape) -> Warnings {
+        let mut warnings = shape.source_warnings();
+        warnings.extend(&self.measured(shape).warnings);
+        warnings.extend(&self.summary.borrow().warnings);
+        warnings
+    }
+
     pub fn warnings(&self) -> PackedStringArray {
         let shape = self.shape();
-        let mut warnings = shape.source_warnings();
-        warnings.extend(&self.measured(&shape).warnings);
-        warnings.extend(&self.summary.borrow().warnings);
+        let warnings = self.problems(&shape);
         let control_points = self.control_points.borrow();
         let label = |point: usize| match control_points.nodes().nth(point).filter(|_| shape.input.from_children) {
             Some(node) => format!("{point} ({})", node.get_name()),

@@ -73,7 +73,7 @@ impl Shape {
     }
 
     fn drape(&self, node: &Gd<Node3D>, measured: &mut Measured) {
-        let (Recipe::Styled(styled, Some(ground)), Some(path)) = (&self.input.snapshot.recipe, &measured.path) else {
+        let (Recipe::Styled(styled, Some(ground)), Some(path)) = (&*self.input.snapshot.recipe, &measured.path) else {
             return;
         };
         if ground.check().is_err() {
@@ -106,7 +106,7 @@ impl Shape {
         if snapshot.source_path.was_freed() {
             warnings.say("The source_path node was freed, so the spline's own points are used.");
         }
-        if let Recipe::Styled(_, Some(ground)) = &snapshot.recipe {
+        if let Recipe::Styled(_, Some(ground)) = &*snapshot.recipe {
             ground.check().unwrap_or_else(|problem| warnings.add(problem));
         }
         warnings

@@ -1,9 +1,11 @@
 //! A node's settings as plain data, and the resources that they were read from.
 
+use std::sync::Arc;
+
 use godot::classes::{Material, Path3D};
 use godot::prelude::*;
 use splineworks_geometry::{
-    Course, FrameMode, Limits, MaterialId, Options, Path, Pipe, Plan, Result, Styled, Warnings,
+    Course, FrameMode, Limits, Lines, MaterialId, Options, Path, Pipe, Plan, Result, Styled, Warnings,
 };
 
 use super::BodySettings;
@@ -29,6 +31,13 @@ impl Recipe {
         match self {
             Self::Pipe(pipe) => pipe.plan(path, options),
             Self::Styled(styled, _) => styled.plan(path, options),
+        }
+    }
+
+    pub fn preview(&self, path: &Path) -> Result<Lines> {
+        match self {
+            Self::Pipe(pipe) => pipe.preview(path),
+            Self::Styled(styled, _) => styled.preview(path),
         }
     }
 
@@ -64,7 +73,7 @@ impl Sources {
 }
 
 pub struct Snapshot {
-    pub recipe: Recipe,
+    pub recipe: Arc<Recipe>,
     pub options: Options,
     pub body: BodySettings,
     /// The path when there are no control children and no `source_path`.
@@ -75,7 +84,7 @@ pub struct Snapshot {
 
 impl Snapshot {
     pub fn rests_on_world(&self) -> bool {
-        matches!(self.recipe, Recipe::Styled(_, Some(_)))
+        matches!(*self.recipe, Recipe::Styled(_, Some(_)))
     }
 
     /// The signals that outdate this snapshot.

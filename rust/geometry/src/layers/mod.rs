@@ -19,6 +19,7 @@ use crate::layout::{Accuracy, Seat};
 use crate::limits::{Budget, Limits};
 use crate::output::{Options, Plan, Planner};
 use crate::path::{CornerStyle, Corners, FrameMode, Path, PathRules, Shape};
+use crate::preview::Lines;
 use crate::problem::{self, MAX_SIZE, Result, Warnings};
 use crate::terrain::{Survey, Terrain};
 
@@ -144,6 +145,12 @@ impl Styled {
                 .iter()
                 .try_for_each(|layer| planner.part(&layer.name, |planner| layer.plan(path, width, accuracy, planner)))
         })
+    }
+
+    /// The edges of the strip and its rings.
+    pub fn preview(&self, path: &Path) -> Result<Lines> {
+        let (mut ignored, edges) = (Warnings::default(), [Vec2::new(-0.5, 0.0), Vec2::new(0.5, 0.0)]);
+        path.wireframe(&edges, Seat { drawn_width: Some(1.0), ..Seat::default() }, &self.accuracy(&mut ignored)?)
     }
 
     /// The places at which the layers need the height of the ground.

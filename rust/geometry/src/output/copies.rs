@@ -4,8 +4,9 @@ use std::sync::Arc;
 
 use glam::{Affine3A, Vec3};
 
+use super::chunk::Chunk;
 use super::piece::Piece;
-use super::plan::{Chunk, Options, Planner};
+use super::plan::{Options, Planner};
 use crate::bend::{Asset, Bent, Model, Template};
 use crate::problem::{Problem, Result};
 

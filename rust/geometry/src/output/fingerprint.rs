@@ -5,8 +5,8 @@ use std::hash::{Hash, Hasher};
 use bytemuck::cast_slice;
 use rustc_hash::FxHasher;
 
+use super::chunk::Chunk;
 use super::piece::Piece;
-use super::plan::Chunk;
 
 impl Chunk {
     /// Equal for chunks whose surfaces and collision are equal.
@@ -15,7 +15,7 @@ impl Chunk {
         for surface in &self.surfaces {
             (surface.material, surface.layout, &surface.pieces).hash(&mut hasher);
         }
-        self.solids.hash(&mut hasher);
+        (&self.solids, self.finish.texel_size.map(f64::to_bits)).hash(&mut hasher);
         hasher.finish()
     }
 }

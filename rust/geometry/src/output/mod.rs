@@ -1,5 +1,6 @@
 //! From pieces to the bytes of Godot's surfaces.
 
+mod chunk;
 mod copies;
 mod fill;
 mod fingerprint;
@@ -8,8 +9,9 @@ pub(crate) mod packed;
 mod piece;
 mod plan;
 
+pub use chunk::{Chunk, Finish, MaterialId, Surface};
 pub use copies::{Batch, LiveScene};
 pub use fill::fill;
 pub use packed::{Bounds, Buffers, FORMAT_VERSION, Layout};
 pub(crate) use piece::Piece;
-pub use plan::{Chunk, MaterialId, Options, Placement, PlacementKind, Plan, Planner, Surface};
+pub use plan::{Options, Placement, PlacementKind, Plan, Planner};

@@ -1,9 +1,9 @@
 //! What a build will make, sized but not yet filled.
 
-use glam::{Affine3A, Vec3};
+use glam::Affine3A;
 
+use super::chunk::{Chunk, Finish, MaterialId, Surface};
 use super::copies::{Batch, LiveScene};
-use super::packed::Layout;
 use super::piece::Piece;
 use crate::limits::{Budget, Limits};
 use crate::problem::{Problem, Result, Warnings};
@@ -11,9 +11,8 @@ use crate::problem::{Problem, Result, Warnings};
 const MAX_SURFACES: usize = 256;
 const MAX_CHUNKS: f64 = 10_000.0;
 
-/// The host's name for a material. The default is no material.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-pub struct MaterialId(pub u64);
+/// Unwrapping holds about a kilobyte for each triangle of a chunk.
+const MAX_UNWRAPPED_TRIANGLES: usize = 1_000_000;
 
 /// How a result is divided and what it carries, whatever its shape.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -24,6 +23,7 @@ pub struct Options {
     /// Zero is one chunk.
     pub chunk_length: f64,
     pub collision: bool,
+    pub finish: Finish,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -39,38 +39,6 @@ pub struct Placement {
     pub transform: Affine3A,
     pub distance: f64,
     pub template: i64,
-}
-
-#[derive(Clone, Debug)]
-pub struct Surface {
-    pub material: MaterialId,
-    pub layout: Layout,
-    pub(crate) pieces: Vec<Piece>,
-}
-
-#[derive(Clone, Debug, Default)]
-pub struct Chunk {
-    pub surfaces: Vec<Surface>,
-    pub(crate) solids: Vec<Piece>,
-}
-
-impl Chunk {
-    /// Three corners for each collision triangle. Neighbours share their corners exactly.
-    pub fn collision_faces(&self) -> Vec<Vec3> {
-        let mut faces = Vec::with_capacity(3 * self.solids.iter().map(|piece| piece.counts().1).sum::<usize>());
-        for mesh in self.solids.iter().map(Piece::mesh) {
-            faces.extend(mesh.triangles.as_flattened().iter().map(|&index| mesh.vertices[index as usize].position));
-        }
-        faces
-    }
-
-    pub fn has_collision(&self) -> bool {
-        !self.solids.is_empty()
-    }
-
-    fn is_empty(&self) -> bool {
-        self.surfaces.is_empty() && self.solids.is_empty()
-    }
 }
 
 #[derive(Clone, Debug, Default)]
@@ -153,6 +121,17 @@ impl Planner {
                 "More than {MAX_SURFACES} materials are in use, which is all that a mesh can hold."
             )));
         }
+        let mut finish = self.options.finish;
+        if let Some(size) = &mut finish.texel_size {
+            *size = self.warnings.clamp("lightmap_texel_size", *size, 1e-3, 1e3)?;
+        }
+        if finish.texel_size.is_some()
+            && self.chunks.iter().any(|chunk| chunk.triangle_count() > MAX_UNWRAPPED_TRIANGLES)
+        {
+            self.refusals.say(format!("lightmap_uv2 is left out, because a chunk has over {MAX_UNWRAPPED_TRIANGLES} triangles. Set a shorter chunk_length."));
+            finish.texel_size = None;
+        }
+        self.chunks.iter_mut().for_each(|chunk| chunk.finish = finish);
         Ok(Plan {
             chunks: self.chunks,
             placements: self.placements,
@@ -206,22 +185,17 @@ impl Planner {
     }
 
     pub(crate) fn add(&mut self, chunk: usize, material: MaterialId, piece: Piece, collide: bool) -> Result<()> {
-        let (vertices, triangles) = piece.counts();
-        if triangles == 0 {
+        if piece.counts().1 == 0 {
             return Ok(());
         }
         self.add_undrawn(chunk, piece.clone(), collide);
         self.options.limits.check_triangles(self.triangles as f64)?;
         let surfaces = &mut self.chunks[chunk].surfaces;
         let index = surfaces.iter().position(|surface| surface.material == material).unwrap_or_else(|| {
-            surfaces.push(Surface { material, layout: Layout::default(), pieces: Vec::new() });
+            surfaces.push(Surface::new(material));
             surfaces.len() - 1
         });
-        let Surface { layout, pieces, .. } = &mut surfaces[index];
-        layout.vertices += vertices;
-        layout.triangles += triangles;
-        layout.has_colors |= piece.has_colors();
-        pieces.push(piece);
+        surfaces[index].push(piece);
         Ok(())
     }
 }

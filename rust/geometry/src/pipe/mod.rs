@@ -14,8 +14,9 @@ use crate::layout::{Accuracy, Seat};
 use crate::limits::{Budget, Limits};
 use crate::output::{MaterialId, Options, Piece, Placement, PlacementKind, Plan, Planner};
 use crate::path::{CornerStyle, Corners, FrameMode, Path, PathRules, Shape};
+use crate::preview::Lines;
 use crate::problem::{self, MAX_SIZE, Result, Warnings};
-use crate::profile::{Look, Profile};
+use crate::profile::{Look, Profile, unit_circle};
 use crate::sweep::{Sweep, UvRules};
 
 const MAX_SIDES: f64 = 256.0;
@@ -86,6 +87,20 @@ impl Pipe {
         })
     }
 
+    /// The sides of the pipe and its rings.
+    pub fn preview(&self, path: &Path) -> Result<Lines> {
+        let mut ignored = Warnings::default();
+        let tube = self.tube(&mut ignored)?;
+        let outline: Vec<_> = unit_circle(4).map(|point| point * tube.radius).collect();
+        path.wireframe(&outline, Seat::default(), &self.accuracy(&tube, &mut ignored)?)
+    }
+
+    /// Free curves are drawn about as finely as corners are.
+    fn accuracy(&self, tube: &Tube, warnings: &mut Warnings) -> Result<Accuracy> {
+        let max_turn = FRAC_PI_2 / self.steps(warnings)? as f32;
+        Ok(Accuracy { tolerance: tube.radius * (0.5 * max_turn).min(0.1), max_turn, max_length: 0.0 })
+    }
+
     fn steps(&self, warnings: &mut Warnings) -> Result<usize> {
         Ok(warnings.clamp("corner_steps", self.corner_steps as f64, 1.0, MAX_CORNER_STEPS)? as usize)
     }
@@ -116,9 +131,7 @@ impl Pipe {
             mirror: false,
             flip: false,
         };
-        // Free curves are drawn about as finely as corners are.
-        let max_turn = FRAC_PI_2 / self.steps(&mut planner.warnings)? as f32;
-        let accuracy = Accuracy { tolerance: tube.radius * (0.5 * max_turn).min(0.1), max_turn, max_length: 0.0 };
+        let accuracy = self.accuracy(tube, &mut planner.warnings)?;
         Sweep {
             path,
             shape: Profile::round(tube.radius, tube.bore, tube.sides).shape(&look),

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use glam::{DVec3, Vec3};
-use splineworks_geometry::{Buffers, Mesh, Plan, Surface, Vertex, fill};
+use splineworks_geometry::{Buffers, Chunk, Mesh, Plan, Surface, Vertex, fill};
 
 /// A plan's output, decoded from its packed bytes and found sound.
 pub struct Built {
@@ -69,7 +69,8 @@ pub fn check(plan: Plan) -> Built {
 
 /// Checks only what holds for any input at all: finite numbers, and kernels that match their reference.
 #[track_caller]
-pub fn decode(plan: Plan) -> Built {
+pub fn decode(mut plan: Plan) -> Built {
+    plan.chunks.iter_mut().for_each(Chunk::finish);
     let mut mesh = Mesh::default();
     plan.chunks.iter().flat_map(|chunk| &chunk.surfaces).for_each(|surface| mesh.append(&decode_surface(surface)));
     let origin = mesh.vertices.first().map_or(DVec3::ZERO, |vertex| vertex.position.as_dvec3());

@@ -2,6 +2,7 @@
 
 mod checker;
 mod frames;
+mod lightmaps;
 mod models;
 mod pipes;
 mod random;

@@ -202,7 +202,7 @@ fn random_slabs_on_hills_are_sound() {
 #[test]
 fn a_loop_names_each_pinched_point_once() {
     let course = closed(&[[0.0, 0.0, 0.0], [40.0, 5.0, 40.0], [40.0, 5.0, 0.0], [0.0, 0.0, 40.0]]);
-    Styled { width: 24.0, ..slab() }.build(&course).assert_warns("Points 0, 1, 2, 3: ");
+    slab().build(&course).assert_warns("Points 0, 1, 2, 3: ");
 }
 
 #[test]

@@ -1,0 +1,93 @@
+//! One mesh's worth of pieces, and the optional work on them that is done only if they are to be shown.
+
+use glam::{UVec2, Vec3};
+
+use super::packed::Layout;
+use super::piece::Piece;
+use crate::lightmap;
+use crate::mesh::Mesh;
+
+/// The host's name for a material. The default is no material.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct MaterialId(pub u64);
+
+#[derive(Clone, Debug)]
+pub struct Surface {
+    pub material: MaterialId,
+    pub layout: Layout,
+    pub(crate) pieces: Vec<Piece>,
+}
+
+impl Surface {
+    pub(super) fn new(material: MaterialId) -> Self {
+        Self { material, layout: Layout::default(), pieces: Vec::new() }
+    }
+
+    pub(super) fn push(&mut self, piece: Piece) {
+        let (vertices, triangles) = piece.counts();
+        self.layout.vertices += vertices;
+        self.layout.triangles += triangles;
+        self.layout.has_colors |= piece.has_colors();
+        self.pieces.push(piece);
+    }
+
+    /// The surface worked out one vertex at a time, without the kernels or the packed format.
+    pub fn plain_mesh(&self) -> Mesh {
+        let mut mesh = Mesh::default();
+        self.pieces.iter().for_each(|piece| mesh.append(&piece.mesh()));
+        mesh
+    }
+}
+
+/// What `Chunk::finish` adds.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Finish {
+    /// With one, there are UV2s for a lightmap.
+    pub texel_size: Option<f64>,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Chunk {
+    pub surfaces: Vec<Surface>,
+    /// The size of image that the UV2s were laid out for, or zero.
+    pub lightmap_size: UVec2,
+    pub(crate) solids: Vec<Piece>,
+    pub(crate) finish: Finish,
+}
+
+impl Chunk {
+    /// Does what the options asked for beyond the plain mesh. It can take far longer than filling.
+    pub fn finish(&mut self) {
+        let Finish { texel_size } = std::mem::take(&mut self.finish);
+        if let Some(texel_size) = texel_size.filter(|_| !self.surfaces.is_empty()) {
+            let mut meshes: Vec<Mesh> = self.surfaces.iter().map(Surface::plain_mesh).collect();
+            self.lightmap_size = lightmap::unwrap(&mut meshes, texel_size as f32);
+            for (surface, mesh) in self.surfaces.iter_mut().zip(meshes) {
+                *surface = Surface::new(surface.material);
+                surface.layout.has_uv2 = true;
+                surface.push(mesh.into());
+            }
+        }
+    }
+
+    pub fn triangle_count(&self) -> usize {
+        self.surfaces.iter().map(|surface| surface.layout.triangles).sum()
+    }
+
+    /// Three corners for each collision triangle. Neighbours share their corners exactly.
+    pub fn collision_faces(&self) -> Vec<Vec3> {
+        let mut faces = Vec::with_capacity(3 * self.solids.iter().map(|piece| piece.counts().1).sum::<usize>());
+        for mesh in self.solids.iter().map(Piece::mesh) {
+            faces.extend(mesh.triangles.iter().flat_map(|&triangle| mesh.positions(triangle)));
+        }
+        faces
+    }
+
+    pub fn has_collision(&self) -> bool {
+        !self.solids.is_empty()
+    }
+
+    pub(super) fn is_empty(&self) -> bool {
+        self.surfaces.is_empty() && self.solids.is_empty()
+    }
+}

@@ -1,0 +1,35 @@
+//! Lines that stand for a mesh in the editor.
+
+use glam::{Vec2, Vec3};
+
+use crate::layout::{Accuracy, Guide, Ring, Seat};
+use crate::limits::{Budget, Limits};
+use crate::path::Path;
+use crate::problem::Result;
+
+/// The two ends of each line.
+pub type Lines = Vec<[Vec3; 2]>;
+
+/// A longer path is drawn more coarsely.
+const MAX_STEPS: usize = 8000;
+
+impl Path {
+    pub fn centre_lines(&self) -> Lines {
+        let runs = self.spans.chunks(self.spans.len().div_ceil(MAX_STEPS));
+        runs.map(|run| [run[0].from.as_vec3(), run[run.len() - 1].to.as_vec3()]).collect()
+    }
+
+    /// An outline at each ring that a sweep of it would have, and a line along each of its points.
+    pub(crate) fn wireframe(&self, outline: &[Vec2], seat: Seat, accuracy: &Accuracy) -> Result<Lines> {
+        let girth = seat.girth(self, outline[0].length(), outline[0].distance(outline[1]));
+        let guide = Guide::new(self, seat, girth, [0.0, self.length()], 1.0, accuracy);
+        let rings = guide.rings(&guide.stops(accuracy, std::iter::empty(), &Budget::new(Limits::default(), 2))?);
+        let rings: Vec<&Ring> = rings.iter().step_by(rings.len().div_ceil(MAX_STEPS)).chain(rings.last()).collect();
+        let sides = || outline.iter().zip(outline.iter().cycle().skip(1)).skip(usize::from(outline.len() == 2));
+        let across = rings.iter().flat_map(|ring| sides().map(|(&from, &to)| [ring.position(from), ring.position(to)]));
+        let along = rings
+            .windows(2)
+            .flat_map(|pair| outline.iter().map(|&point| [pair[0].position(point), pair[1].position(point)]));
+        Ok(across.chain(along).map(|line| line.map(Vec3::from)).collect())
+    }
+}
