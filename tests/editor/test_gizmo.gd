@@ -43,8 +43,9 @@ func test_warnings_and_previews_show() -> void:
 	var pipe := await _pipe()
 	check(_shown(pipe, "warning").is_empty() and _shown(pipe, "preview").is_empty())
 	pipe.corner_radius = 50
-	await select(root)
+	await frames(2)
 	check_eq(_shown(pipe, "warning"), [Vector3(2, 0, 0)])
+	await select(root)
 	pipe.preview_only = true
 	await seconds(0.5)
 	check(not _shown(pipe, "preview").is_empty())

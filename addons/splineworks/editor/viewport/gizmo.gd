@@ -33,9 +33,9 @@ func paint() -> PackedVector3Array:
 		var positions := Points.positions(spline)
 		_add(Mesh.PRIMITIVE_LINES, lines + _arrows(lines, positions.size()), look.path)
 		_add(Mesh.PRIMITIVE_POINTS, positions, look.point)
+		_add(Mesh.PRIMITIVE_POINTS, _warning_positions(), look.warning)
 	elif not _has_mesh():
 		_add(Mesh.PRIMITIVE_LINES, lines, look.idle_path)
-	_add(Mesh.PRIMITIVE_POINTS, _warning_positions(), look.warning)
 	return lines
 
 
@@ -87,21 +87,36 @@ func _warning_positions() -> PackedVector3Array:
 	return marks
 
 
-## An arrowhead in the middle of each leg, or of every few legs on a long path.
+## About one arrowhead for each leg. They come from the lines, as sample() would check every point
+## for a move each time.
 func _arrows(lines: PackedVector3Array, point_count: int) -> PackedVector3Array:
 	var barbs := PackedVector3Array()
 	var spline := get_node_3d()
-	var distances: PackedFloat64Array = spline._get_point_distances()
-	if lines.is_empty() or distances.size() < point_count:
-		return barbs
 	var size: float = maxf(spline.radius, 0.05) if spline is PipeSpline else spline.width / 10.0
-	for index in range(1, point_count, ceili(point_count / float(MOST_ARROWS))):
-		var frame: Transform3D = spline.sample((distances[index - 1] + distances[index]) / 2.0)
-		var tip := frame.origin - frame.basis.z * size
-		var tail := frame.origin + frame.basis.z * size
-		var side := frame.basis.x * size
+	var segments := lines.size() >> 1
+	var count := mini(clampi(point_count - 1, 1, MOST_ARROWS), segments)
+	for arrow in count:
+		var first := 2 * _longest_near(lines, int((arrow + 0.5) * segments / count))
+		var middle := (lines[first] + lines[first + 1]) / 2.0
+		var forward := lines[first].direction_to(lines[first + 1])
+		var side := forward.cross(Vector3.UP if absf(forward.y) < 0.99 else Vector3.BACK)
+		side = side.normalized() * size
+		var tip := middle + forward * size
+		var tail := middle - forward * size
 		barbs.append_array([tail - side, tip, tail + side, tip])
 		if spline is PipeSpline:
-			var up := frame.basis.y * size
+			var up := side.cross(forward)
 			barbs.append_array([tail - up, tip, tail + up, tip])
 	return barbs
+
+
+## Finds the straight between two corners, which are made of many short segments.
+static func _longest_near(lines: PackedVector3Array, segment: int) -> int:
+	var best := segment
+	var longest := 2.0 * lines[2 * segment].distance_to(lines[2 * segment + 1])
+	for other in range(maxi(segment - 4, 0), mini(segment + 5, lines.size() >> 1)):
+		var length := lines[2 * other].distance_to(lines[2 * other + 1])
+		if length > longest:
+			longest = length
+			best = other
+	return best

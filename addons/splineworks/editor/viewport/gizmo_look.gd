@@ -4,12 +4,17 @@ extends RefCounted
 
 const Ink := preload("ink.gd")
 
+const EDGE := Ink.OUTLINE
+const CLEAR := Color(EDGE, 0.0)
+const WARNING := Color(1.0, 0.85, 0.1)
+
 var path := _lines(Ink.PATH, true)
 var idle_path := _lines(Color(Ink.PATH, 0.8), false)
 var preview := _lines(Color(0.9, 0.95, 1.0, 0.6), false)
-var point := _sprites(_dot(), 14.0, 1)
+var point := _sprites(_disc([0.58, 0.7, 0.86, 1.0], [Ink.PATH, EDGE, EDGE, CLEAR]), 14.0)
+# A ring, as point sprites are upside down in some renderers.
 var warning := _sprites(
-	EditorInterface.get_editor_theme().get_icon(&"NodeWarning", &"EditorIcons"), 26.0, 2
+	_disc([0.55, 0.62, 0.68, 0.84, 0.92, 1.0], [CLEAR, EDGE, WARNING, WARNING, EDGE, CLEAR]), 32.0
 )
 
 
@@ -23,22 +28,23 @@ static func _lines(color: Color, on_top: bool) -> StandardMaterial3D:
 	return material
 
 
-static func _sprites(texture: Texture2D, pixels: float, priority: int) -> StandardMaterial3D:
+static func _sprites(texture: Texture2D, pixels: float) -> StandardMaterial3D:
 	var material := _lines(Color.WHITE, true)
 	material.albedo_texture = texture
 	material.texture_repeat = false
 	material.use_point_size = true
 	material.point_size = pixels * EditorInterface.get_editor_scale()
-	material.render_priority = priority
+	material.render_priority = 1
 	return material
 
 
-static func _dot() -> Texture2D:
+## Rings of colour, from the centre outwards.
+static func _disc(offsets: PackedFloat32Array, colors: PackedColorArray) -> Texture2D:
 	var texture := GradientTexture2D.new()
 	texture.fill = GradientTexture2D.FILL_RADIAL
 	texture.fill_from = Vector2(0.5, 0.5)
 	texture.fill_to = Vector2(1.0, 0.5)
 	texture.gradient = Gradient.new()
-	texture.gradient.offsets = [0.58, 0.7, 0.86, 1.0]
-	texture.gradient.colors = [Ink.PATH, Ink.OUTLINE, Ink.OUTLINE, Color(Ink.OUTLINE, 0.0)]
+	texture.gradient.offsets = offsets
+	texture.gradient.colors = colors
 	return texture

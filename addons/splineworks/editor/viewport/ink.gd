@@ -2,7 +2,7 @@
 extends RefCounted
 ## Draws marks of a constant size over one 3D viewport.
 
-const PATH := Color(0.35, 0.85, 1.0)
+const PATH := Color(0.1, 0.62, 1.0)
 const ACTIVE := Color(1.0, 0.65, 0.2)
 const DANGER := Color(1.0, 0.35, 0.35)
 const KNOB := Color(0.55, 1.0, 0.55)
