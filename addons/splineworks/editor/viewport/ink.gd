@@ -7,6 +7,7 @@ const ACTIVE := Color(1.0, 0.65, 0.2)
 const DANGER := Color(1.0, 0.35, 0.35)
 const KNOB := Color(0.55, 1.0, 0.55)
 const OUTLINE := Color(0.05, 0.07, 0.1, 0.9)
+const LABEL_WIDTH := 260.0
 
 var camera: Camera3D
 
@@ -55,9 +56,15 @@ func leg(from: Vector3, to: Vector3, color: Color, width := 1.0) -> void:
 	line(project(from), project(to), color, width)
 
 
+## Text beside a mark, on the side that has room.
 func label(at: Vector2, text: String) -> void:
-	if at.is_finite():
-		_write(at + Vector2(14, -12) * _scale, text, HORIZONTAL_ALIGNMENT_LEFT, -1.0)
+	if not at.is_finite():
+		return
+	var room := LABEL_WIDTH * _scale
+	if at.x + room < _overlay.size.x:
+		_write(at + Vector2(14, -12) * _scale, text, HORIZONTAL_ALIGNMENT_LEFT, room)
+	else:
+		_write(at - Vector2(14 + LABEL_WIDTH, 12) * _scale, text, HORIZONTAL_ALIGNMENT_RIGHT, room)
 
 
 ## A line of help along the bottom.
