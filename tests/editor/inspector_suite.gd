@@ -54,9 +54,7 @@ func press(object: Object, text: String) -> void:
 			if button.toggle_mode:
 				button.button_pressed = not button.button_pressed
 			button.pressed.emit()
-			await frames(2)
-			while progress().is_running:
-				await frames()
+			await _settle()
 			return
 	check(false, "no button says " + text)
 
@@ -113,4 +111,10 @@ func _choose_from_scene_menu(item: String) -> void:
 	for index in menu.item_count:
 		if menu.get_item_text(index).begins_with(item):
 			menu.id_pressed.emit(menu.get_item_id(index))
+	await _settle()
+
+
+func _settle() -> void:
 	await frames(2)
+	while progress().is_running or EditorInterface.get_resource_filesystem().is_scanning():
+		await frames()

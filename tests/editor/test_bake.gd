@@ -9,12 +9,16 @@ var bake: Node3D
 
 func test_baking_saves_files_and_is_one_step() -> void:
 	await _add_pipe()
+	pipe.lightmap_uv2 = true
+	pipe.rebuild()
+	var size_hint: Vector2i = pipe.mesh.lightmap_size_hint
 	var live := mesh_bytes(pipe.get_chunk_meshes())
 	await _bake()
 	var folder := folder_of(bake)
 	check(pipe.baked and pipe.get_triangle_count() == 0)
 	check_eq(mesh_bytes(chunks_of(bake)), live)
 	check_eq(bake.transform, pipe.transform)
+	check_eq(chunks_of(bake)[0].lightmap_size_hint, size_hint)
 	check(FileAccess.file_exists(bake.get_node("Collision/Shape0").shape.resource_path))
 	var files := listing(folder)
 	await undo()
@@ -73,6 +77,16 @@ func test_a_smaller_bake_keeps_what_the_user_added() -> void:
 	check("chunk_2.res" in listing(folder))
 	await redo()
 	check_eq([lamp.get_parent(), lamp.owner], [bake, scene])
+
+
+func test_a_material_can_change_its_class_between_bakes() -> void:
+	await _add_pipe()
+	for material: Material in [StandardMaterial3D.new(), ShaderMaterial.new()]:
+		pipe.material = material
+		await _bake()
+		check_eq(chunks_of(bake)[0].surface_get_material(0).get_class(), material.get_class())
+	await undo()
+	check(chunks_of(bake)[0].surface_get_material(0) is StandardMaterial3D)
 
 
 func test_going_live_switches_the_bake_off_until_the_next() -> void:

@@ -71,6 +71,7 @@ func _stand_in(resource: Resource, stem: String) -> Resource:
 	var copy := _copy(resource)
 	if is_file:
 		stem = resource.resource_path.get_file().get_basename()
+		stem += "_shader" if resource is Shader else ""
 	elif resource is Material:
 		stem = "material"
 	elif resource is PhysicsMaterial:

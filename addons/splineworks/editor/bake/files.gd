@@ -36,7 +36,7 @@ func names() -> PackedStringArray:
 func save(resource: Resource, stem: String) -> Resource:
 	if not problem.is_empty():
 		return resource
-	var path := _free_path(stem, "scn" if resource is PackedScene else "res")
+	var path := _free_path(stem, resource)
 	resource.set_meta(STAMP, _stamp(path))
 	var error := _make_folder()
 	if error == OK:
@@ -61,6 +61,7 @@ func restore() -> void:
 		else:
 			push_error("Could not restore %s. Bake again." % path)
 	remove_all_but(names())
+	_show_folder()
 
 
 ## Spares what the scene on disk still needs, since the user may close it without saving.
@@ -91,13 +92,29 @@ static func dependencies(path: String, found := {}) -> Dictionary:
 	return found
 
 
-func _free_path(stem: String, extension: String) -> String:
+## The editor takes no notice of files in a folder that it has not scanned.
+func _show_folder() -> void:
+	var project := EditorInterface.get_resource_filesystem()
+	if contents and not project.is_scanning() and project.get_filesystem_path(_folder) == null:
+		project.scan()
+
+
+func _free_path(stem: String, resource: Resource) -> String:
+	var extension := "scn" if resource is PackedScene else "res"
 	var path := _folder.path_join("%s.%s" % [stem, extension])
 	var number := 1
-	while path in contents or (FileAccess.file_exists(path) and not _is_ours(path)):
+	while not _is_free(path, resource):
 		number += 1
 		path = _folder.path_join("%s_%d.%s" % [stem, number, extension])
 	return path
+
+
+## A loaded resource can be refilled from its file, but cannot change its class.
+func _is_free(path: String, resource: Resource) -> bool:
+	var held := ResourceLoader.get_cached_ref(path)
+	if path in contents or (held and held.get_class() != resource.get_class()):
+		return false
+	return not FileAccess.file_exists(path) or _is_ours(path)
 
 
 ## The name is part of the stamp, so that a copy made by the user is the user's.

@@ -70,12 +70,13 @@ func record() -> void:
 	else:
 		_fresh.set_meta(Link.SOURCE, source)
 		_prepare_new(_fresh, parent)
-		merge.add(_fresh, parent)
+		merge.add(_fresh, parent, null if parent == spline else spline)
 	merge.change_meta(spline, Link.RECORD, _record)
 	merge.change(spline, "baked", true)
 
 
 func _prepare_new(bake: Node3D, parent: Node) -> void:
+	bake.set_display_folded(true)
 	bake.visible = spline.visible
 	bake.process_mode = spline.process_mode
 	bake.top_level = spline.top_level and parent != spline

@@ -39,8 +39,11 @@ func change_meta(node: Node, key: StringName, value: Variant) -> void:
 		_undo.add_undo_method(node, "remove_meta", key)
 
 
-func add(node: Node, parent: Node) -> void:
-	_undo.add_do_method(parent, "add_child", node, true)
+func add(node: Node, parent: Node, after: Node = null) -> void:
+	if after:
+		_undo.add_do_method(after, "add_sibling", node, true)
+	else:
+		_undo.add_do_method(parent, "add_child", node, true)
 	for part: Node in [node] + made_under(node):
 		_undo.add_do_method(part, "set_owner", _scene)
 	_undo.add_do_reference(node)

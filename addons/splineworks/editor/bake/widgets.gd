@@ -6,16 +6,17 @@ extends RefCounted
 static func button(text: String, icon: String, tooltip: String) -> Button:
 	var made := Button.new()
 	made.text = text
-	made.icon = EditorInterface.get_editor_theme().get_icon(icon, "EditorIcons")
+	if not icon.is_empty():
+		made.icon = EditorInterface.get_editor_theme().get_icon(icon, "EditorIcons")
 	made.tooltip_text = tooltip
 	made.size_flags_horizontal = Control.SIZE_EXPAND_FILL
-	made.text_overrun_behavior = TextServer.OVERRUN_TRIM_ELLIPSIS
 	made.theme_type_variation = "InspectorActionButton"
 	return made
 
 
-static func row(controls: Array[Control]) -> HBoxContainer:
-	var made := HBoxContainer.new()
+## Wraps in a narrow inspector.
+static func row(controls: Array[Control]) -> HFlowContainer:
+	var made := HFlowContainer.new()
 	for control in controls:
 		made.add_child(control)
 	return made

@@ -7,9 +7,9 @@ const Progress := preload("progress.gd")
 const Widgets := preload("../bake/widgets.gd")
 
 var totals := Label.new()
-var rebuild_button := Widgets.button("Rebuild", "Reload", "Build every spline again.")
-var clear_button := Widgets.button("Clear", "Clear", "Remove the meshes until the next change.")
-var preview_button := Widgets.button("Preview", "Curve3D", "Draw only lines in the editor.")
+var rebuild_button := Widgets.button("Rebuild", "", "Build every spline again.")
+var clear_button := Widgets.button("Clear", "", "Remove the meshes until the next change.")
+var preview_button := Widgets.button("Preview", "", "Draw only lines in the editor.")
 var bake_panel: BakePanel
 
 var _manager: SplineManager

@@ -17,7 +17,7 @@ func _init(canvas: Control, view: View) -> void:
 
 
 func paint(outlines: Outlines, highlighted: Vector2i) -> void:
-	_canvas.draw_rect(Rect2(Vector2.ZERO, _view.size), _color("dark_color_2"))
+	_canvas.draw_rect(Rect2(Vector2.ZERO, _view.size), _background())
 	if outlines.closed:
 		_fill(outlines)
 	_grid()
@@ -38,7 +38,7 @@ func paint(outlines: Outlines, highlighted: Vector2i) -> void:
 
 
 func _fill(outlines: Outlines) -> void:
-	var background := _color("dark_color_2")
+	var background := _background()
 	for ring in outlines.rings.size():
 		var corners := _pixels(outlines.rings[ring])
 		if not Geometry2D.triangulate_polygon(corners).is_empty():
@@ -109,6 +109,10 @@ func _pixels(ring: PackedVector2Array) -> PackedVector2Array:
 	for corner in ring:
 		pixels.append(_view.to_pixels(corner))
 	return pixels
+
+
+func _background() -> Color:
+	return Color(_color("base_color").darkened(0.25), 1.0)
 
 
 func _color(color_name: String) -> Color:
