@@ -2,6 +2,7 @@ extends SceneTree
 ## Prints the speed tables. An argument keeps only the rows whose name contains it.
 
 const Rivals := preload("res://tests/bench/rivals.gd")
+const Scale := preload("res://tests/bench/scale.gd")
 const Timing := preload("res://tests/bench/timing.gd")
 const Workloads := preload("res://tests/bench/workloads.gd")
 
@@ -37,7 +38,18 @@ func _run() -> void:
 		tiles.free()
 	if _wanted("road"):
 		await _roads()
+	await _scale()
 	quit()
+
+
+func _scale() -> void:
+	OS.low_processor_usage_mode_sleep_usec = 0
+	DisplayServer.window_set_vsync_mode(DisplayServer.VSYNC_DISABLED)
+	var scale := Scale.new(self)
+	Timing.header(["Measure", "Ours, ms", "Against", "That, ms", "Ratio"])
+	for name in ["idling", "hoses", "appending", "threading", "memory", "sizes"]:
+		if _wanted(name):
+			await scale.call(name)
 
 
 func _roads() -> void:

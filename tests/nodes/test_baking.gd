@@ -109,7 +109,9 @@ func test_a_lightmap_that_is_ready_first_finds_the_chunks() -> void:
 	root.add_child(road)
 	road.rebuild()
 	road.notification(NOTIFICATION_EDITOR_PRE_SAVE)
-	var loaded := Splines.packed(root).instantiate()
+	for child in root.get_children():
+		child.owner = root
+	var loaded := Splines.open(Splines.save(own(root), "lightmapped"))
 	var found := []
 	loaded.get_child(0).ready.connect(func(): found.append(loaded.get_node("Road/Chunk2").mesh))
 	add(loaded)
@@ -129,5 +131,5 @@ func test_the_editor_puts_off_picking_and_collision_until_edits_pause() -> void:
 	check_near(pipe.mesh.get_aabb().end.z, 9)
 	check_eq(announced.is_empty(), in_editor)
 	check_eq(body.shape_owner_get_shape(0, 0) == shape, in_editor)
-	await seconds(0.6)
+	await edits_pause()
 	check(not announced.is_empty() and body.shape_owner_get_shape(0, 0) != shape)

@@ -64,7 +64,7 @@ func test_collision_follows_the_mesh_and_its_settings() -> void:
 	road.collision_enabled = true
 	road.chunk_length = 9
 	road.physics_material = PhysicsMaterial.new()
-	await frames(2)
+	await edits_pause()
 	var hit := await _ray(Vector3(1, 9, -30))
 	check_near(hit.position.y, 3.0)
 	check_eq(

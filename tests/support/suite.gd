@@ -101,6 +101,13 @@ func seconds(s: float) -> void:
 	await get_tree().create_timer(s).timeout
 
 
+## Waits until splines have done the work that they put off during edits.
+func edits_pause() -> void:
+	await frames(2)
+	OS.delay_msec(300)
+	await frames(2)
+
+
 ## For the runner.
 func start_test(method: String) -> void:
 	await call(method)

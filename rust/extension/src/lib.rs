@@ -9,6 +9,7 @@ mod resources;
 mod settings;
 mod spline;
 mod surfaces;
+mod workers;
 mod world;
 
 use godot::init::InitStage;
@@ -28,6 +29,7 @@ unsafe impl ExtensionLibrary for Splineworks {
 
     fn on_stage_deinit(stage: InitStage) {
         if stage == InitStage::Scene {
+            workers::stop();
             models::forget_all();
             surfaces::spares::forget_all();
         }

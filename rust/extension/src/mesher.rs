@@ -79,8 +79,9 @@ fn build_into(
 ) -> Gd<ArrayMesh> {
     let options = Options { limits: settings::limits(), ..Options::default() };
     let mut refusals = sources.warnings.clone();
-    let path = (options.limits.check_points(points.len()))
-        .and_then(|()| recipe.measure(&Course::through(vec3s(points)), &options.limits, &mut Warnings::default()));
+    let path = (options.limits.check_points(points.len())).and_then(|()| {
+        recipe.measure(&Course::through(vec3s(points)), None, &options.limits, &mut Warnings::default())
+    });
     let plan =
         path.map(|path| recipe.plan(&path, &options)).map_err(|refusal| refusals.add(refusal)).unwrap_or_default();
     refusals.extend(&plan.refusals);

@@ -20,6 +20,7 @@ mod problem;
 mod profile;
 mod sweep;
 mod terrain;
+mod workers;
 
 pub use bend::{Asset, Axis, RawSurface, Template};
 pub use course::{Course, Detail};
@@ -29,13 +30,14 @@ pub use layers::{
 pub use limits::Limits;
 pub use mesh::{Mesh, Vertex};
 pub use output::{
-    Batch, Bounds, Buffers, Chunk, FORMAT_VERSION, Finish, Layout, LiveScene, MaterialId, Options, Placement,
-    PlacementKind, Plan, Planner, Surface, fill,
+    Batch, Bounds, Buffers, Chunk, FORMAT_VERSION, Finish, Layout, LiveScene, Lod, MaterialId, Options, Placement,
+    PlacementKind, Plan, Planner, Shown, Surface, fill, plan_tail,
 };
-pub use path::{CornerStyle, Frame, FrameMode, Path};
+pub use path::{CornerStyle, Earlier, Frame, FrameMode, Path};
 pub use pipe::Pipe;
 pub use preview::Lines;
 pub use problem::{Problem, Result, Warnings};
 pub use profile::Outline;
 pub use sweep::UvRules;
 pub use terrain::{Survey, Terrain};
+pub use workers::Workers;

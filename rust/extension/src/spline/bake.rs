@@ -6,14 +6,13 @@ use godot::prelude::*;
 use super::copies::{self, BatchMeshes};
 use super::job::Built;
 use super::{Spline, collision};
-use crate::convert;
+use crate::{convert, surfaces};
 
 impl Spline {
     pub fn bake(&self) -> Gd<Node3D> {
         let (node, shape) = (self.node(), self.shape());
         let snapshot = &shape.input.snapshot;
-        let plan = self.measured(&shape).path.as_ref().map(|path| snapshot.recipe.plan(path, &snapshot.options));
-        let Built { plan, changes, has_collision, .. } = Built::new(plan.unwrap_or_default(), &[]);
+        let Built { plan, changes, has_collision, .. } = self.job(&shape, Vec::new()).run();
         let materials = changes[0].chunk.surfaces.iter().map(|surface| convert::material(surface.material)).collect();
         let look = self
             .output
@@ -31,7 +30,8 @@ impl Spline {
         };
         for change in changes.iter().filter(|change| !change.surfaces.is_empty()) {
             let (mut mesh, mut instance) = (ArrayMesh::new_gd(), MeshInstance3D::new_alloc());
-            change.upload(&mut mesh);
+            change.hint_lightmap_size(&mut mesh);
+            surfaces::upload(&mut mesh, &change.surfaces);
             instance.set_mesh(&mesh);
             look.apply(&instance);
             adopt(root.clone().upcast(), instance.upcast(), &format!("Chunk{}", change.slot));

@@ -5,17 +5,19 @@ use std::time::{Duration, Instant};
 
 use godot::classes::Engine;
 use godot::prelude::*;
-use splineworks_geometry::Plan;
+use splineworks_geometry::Shown;
 
-use super::job::Built;
+use super::Spline;
+use super::job::{Built, Job};
 use super::queries::Summary;
 use super::shape::Shape;
-use super::{Snapshot, Spline};
+use crate::surfaces::Stream;
 
-/// In the editor, picking and collision cost far more than the mesh, so they wait until edits pause for this long.
+/// How long edits must pause for before the work that they put off is done.
 const PAUSE: Duration = Duration::from_millis(250);
-/// Saved with a lightmapped spline, because a lightmap looks for its chunks before they can be built.
-const CHUNK_COUNT: &str = "_splineworks_chunk_count";
+
+/// A spline that has changed for this many frames in a row is likely to go on.
+const FRAMES_BEFORE_STREAMING: u64 = 4;
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Pace {
@@ -29,7 +31,10 @@ impl Spline {
     pub fn rebuild(&self) {
         if !self.is_building.get() {
             self.settings_changed.set(true);
-            self.build(&self.shape(), &[], Pace::Whole);
+            let input = self.shape().input.clone();
+            // With no forerunner, the path is measured in full too.
+            let shape = self.shape.borrow_mut().insert(Shape::new(input, None)).clone();
+            self.build(&shape, Vec::new(), Pace::Whole);
         }
     }
 
@@ -37,7 +42,9 @@ impl Spline {
     pub fn clear(&self) {
         if !self.is_building.get() {
             self.world_checks.set(0);
-            self.show(&self.shape(), Built::new(Plan::default(), &[]), false, Pace::Whole);
+            self.pending.take();
+            self.shows_nothing.set(self.is_switched_off());
+            self.show(&self.shape(), Built::nothing(), false, Pace::Whole);
         }
     }
 
@@ -45,7 +52,7 @@ impl Spline {
         !self.shown.borrow().ptr_eq(&Weak::new())
     }
 
-    fn is_shown(&self, shape: &Rc<Shape>) -> bool {
+    pub(super) fn is_shown(&self, shape: &Rc<Shape>) -> bool {
         self.shown.borrow().as_ptr() == Rc::as_ptr(shape) && !self.was_switched()
     }
 
@@ -61,84 +68,107 @@ impl Spline {
     pub(super) fn build_if_outdated(&self, pace: Pace) {
         let shape = self.shape();
         self.watch_nodes(&shape.input);
-        if self.is_shown(&shape) || self.is_building.get() {
+        // A threaded build is let finish, or a continuous drag would never show.
+        if self.is_shown(&shape) || self.is_building.get() || (pace == Pace::Live && self.pending.borrow().is_some()) {
             return;
         }
         // The old mesh is a better stand-in than one that has not met the ground.
         if self.has_built() && shape.input.snapshot.rests_on_world() && self.measured(&shape).is_provisional {
             return self.check_world_for(1);
         }
-        let fingerprints = self.output.borrow().fingerprints();
-        self.build(&shape, &fingerprints, pace);
+        let shown = self.output.borrow().shown();
+        self.build(&shape, shown, pace);
     }
 
-    pub(super) fn check_world_for(&self, frames: u32) {
-        self.world_checks.set(self.world_checks.get().max(frames));
-        self.call_at("physics_frame", "_check_world");
-    }
-
-    /// Asks the world again, and rebuilds if it answers differently.
-    pub fn check_world(&self) {
-        let Some(left) = self.world_checks.get().checked_sub(1).filter(|_| self.is_live.get()) else { return };
-        self.world_checks.set(left);
-        if left > 0 {
-            self.check_world_for(left);
-        }
-        let old = self.shape();
-        let (was_shown, new) = (self.is_shown(&old), Shape::new(old.input.clone()));
-        let after = self.measured(&new);
-        if after.is_provisional || (was_shown && after.answers == self.measured(&old).answers) {
-            return;
-        }
-        self.shape.replace(Some(new));
-        if was_shown || self.summary.borrow().is_provisional || self.switches.get().auto_update {
-            self.build_if_outdated(Pace::Live);
+    pub(super) fn job(&self, shape: &Shape, shown: Vec<Shown>) -> Job {
+        let snapshot = &shape.input.snapshot;
+        Job {
+            recipe: snapshot.recipe.clone(),
+            options: snapshot.options,
+            in_the_air: shape.in_the_air.clone(),
+            in_the_world: snapshot.rests_on_world().then(|| self.measured(shape)),
+            shown,
+            shown_is_clean: self.summary.borrow().warnings.is_empty(),
         }
     }
 
-    /// Chunks whose fingerprints are among those `shown` are left as they are.
-    fn build(&self, shape: &Rc<Shape>, shown: &[Option<u64>], pace: Pace) {
+    /// Chunks that come out as those `shown` are left as they are.
+    fn build(&self, shape: &Rc<Shape>, shown: Vec<Shown>, pace: Pace) {
         self.is_building.set(true);
-        let (Snapshot { recipe, options, .. }, measured) = (&*shape.input.snapshot, self.measured(shape));
-        let plan = measured.path.as_ref().filter(|_| !self.is_switched_off()).map(|path| recipe.plan(path, options));
-        if measured.is_provisional {
+        self.pending.take();
+        let job = self.job(shape, shown);
+        let is_provisional = job.in_the_world.as_ref().is_some_and(|measured| measured.is_provisional);
+        if is_provisional {
             self.check_world_for(1);
         }
         if self.is_live.get() {
             self.watch_nodes(&shape.input);
         }
-        self.show(shape, Built::new(plan.unwrap_or_default(), shown), measured.is_provisional, pace);
+        let is_off = self.is_switched_off();
+        if pace == Pace::Live && self.switches.get().threaded && !is_off && !is_provisional {
+            self.pending.replace(Some((shape.clone(), job.start())));
+            self.is_building.set(false);
+            return self.call_at("process_frame", "_poll_spline");
+        }
+        self.shows_nothing.set(is_off);
+        self.show(shape, if is_off { Built::nothing() } else { job.run() }, is_provisional, pace);
         self.emit_rebuilt();
+    }
+
+    /// Called each frame for as long as a build is on another thread, or work has been put off.
+    pub fn poll(&self) {
+        let finished = self.pending.borrow_mut().take_if(|(_, pending)| pending.is_done() && self.is_live.get());
+        if let Some((shape, pending)) = finished {
+            self.shows_nothing.set(false);
+            self.show(&shape, pending.take(), false, Pace::Live);
+            self.emit_rebuilt();
+            self.look_again();
+        }
+        if self.last_edit.get().is_some_and(|edit| edit.elapsed() >= PAUSE || !self.is_live.get())
+            && !self.is_building.replace(true)
+        {
+            self.settle_all();
+            self.is_building.set(false);
+        }
+        if self.pending.borrow().is_some() || self.last_edit.get().is_some() {
+            self.call_at("process_frame", "_poll_spline");
+        }
     }
 
     fn show(&self, shape: &Rc<Shape>, mut built: Built, is_provisional: bool, pace: Pace) {
         self.is_building.set(true);
         let mut node = self.node();
         let min_chunks = if is_provisional { self.saved_chunk_count() } else { 1 };
-        self.output.borrow_mut().show(&mut node, &mut built, &shape.input.snapshot.body, min_chunks);
+        let (in_editor, frame) = (Engine::singleton().is_editor_hint(), Engine::singleton().get_process_frames());
+        let moving_frames = self
+            .motion
+            .get()
+            .filter(|&(last, _)| pace == Pace::Live && last + 1 == frame)
+            .map_or(0, |(_, count)| count + 1);
+        self.motion.set(Some((frame, moving_frames)));
+        let streams = moving_frames >= FRAMES_BEFORE_STREAMING && !in_editor && Stream::is_possible();
+        self.output.borrow_mut().show(&mut node, &mut built, &shape.input.snapshot.body, min_chunks, streams);
         let mut plan = built.plan;
+        let mut kept = std::mem::take(&mut self.summary.borrow_mut().placements);
+        kept.retain(|placement| built.kept_length > 0.0 && placement.distance < built.kept_length);
+        kept.append(&mut plan.placements);
         self.live_scenes.borrow_mut().show(&plan.scenes);
         plan.refusals.extend(&plan.warnings);
         let (meshes, counts) = (self.output.borrow().meshes(), self.output.borrow().counts());
-        self.summary.replace(Summary {
-            meshes,
-            counts,
-            placements: plan.placements,
-            warnings: plan.refusals,
-            is_provisional,
-        });
+        self.summary.replace(Summary { meshes, counts, placements: kept, warnings: plan.refusals, is_provisional });
         self.shown.replace(Rc::downgrade(shape));
-        self.shows_nothing.set(self.is_switched_off());
-        if pace == Pace::Live && Engine::singleton().is_editor_hint() {
+        // In the editor, picking and collision cost far more than the mesh does.
+        if streams || (in_editor && pace == Pace::Live) {
             self.last_edit.set(Some(Instant::now()));
-            self.call_at("process_frame", "_settle_spline");
+            self.call_at("process_frame", "_poll_spline");
+            self.settle(in_editor);
         } else {
-            self.settle();
+            self.settle_all();
         }
         self.settle_children();
         self.is_building.set(false);
 
-        if Engine::singleton().is_editor_hint() {
+        if in_editor {
             let warnings = self.warnings();
             if self.announced_warnings.replace(warnings.clone()) != warnings {
                 node.update_configuration_warnings();
@@ -146,51 +176,19 @@ impl Spline {
         }
     }
 
-    fn settle(&self) {
+    fn settle_all(&self) {
         self.last_edit.set(None);
-        let changed = self.output.borrow_mut().settle();
+        self.output.borrow_mut().end_streams();
+        self.settle(false);
+    }
+
+    fn settle(&self, can_wait: bool) {
+        if !can_wait {
+            self.output.borrow_mut().update_collision();
+        }
+        let changed = self.output.borrow_mut().announce(can_wait);
         changed.into_iter().for_each(|mut mesh| mesh.emit_changed());
         self.output.borrow_mut().announced(&mut self.node());
-    }
-
-    /// Called each frame for as long as something has been put off.
-    pub fn settle_if_paused(&self) {
-        match self.last_edit.get() {
-            Some(edit) if edit.elapsed() < PAUSE && self.is_live.get() => {
-                self.call_at("process_frame", "_settle_spline")
-            }
-            Some(_) if !self.is_building.replace(true) => {
-                self.settle();
-                self.is_building.set(false);
-            }
-            _ => {}
-        }
-    }
-
-    pub(super) fn save_chunk_count(&self) {
-        let (count, is_lightmapped) =
-            (self.summary.borrow().meshes.len(), self.shape().input.snapshot.options.finish.texel_size.is_some());
-        self.node().set_meta(
-            CHUNK_COUNT,
-            &if count > 1 && is_lightmapped { (count as i64).to_variant() } else { Variant::nil() },
-        );
-    }
-
-    fn saved_chunk_count(&self) -> usize {
-        let count = self.node().get_meta_ex(CHUNK_COUNT).default(&1.to_variant()).done();
-        count.try_to::<i64>().map_or(1, |count| count.clamp(1, 10_000) as usize)
-    }
-
-    /// Gives a lightmap that enters the tree with the spline the meshes that it will look for.
-    pub(super) fn reserve_chunks(&self) {
-        let (mut node, mut output) = (self.node(), self.output.borrow_mut());
-        let was_building = self.is_building.replace(true);
-        output.assign_mesh(&mut node);
-        if !self.has_built() && node.has_meta(CHUNK_COUNT) {
-            output.resize(self.saved_chunk_count());
-            output.settle_children(&node);
-        }
-        self.is_building.set(was_building);
     }
 
     /// A node takes no new children while its own are entering or leaving the tree.

@@ -68,11 +68,15 @@ pub struct ControlPoints {
 impl ControlPoints {
     /// Call after children were added, removed or reordered.
     pub fn list(&mut self, parent: &Gd<MeshInstance3D>) {
+        let nodes = parent.get_children();
+        // Most edits leave the first children as they were.
+        let ids = nodes.iter_shared().map(|node| node.instance_id_unchecked());
+        let same = ids.zip(&self.children).take_while(|(id, child)| *id == child.node.instance_id_unchecked()).count();
         let mut known: HashMap<_, _> =
-            self.children.drain(..).map(|child| (child.node.instance_id_unchecked(), child)).collect();
-        self.children = (parent.get_children().iter_shared())
-            .filter_map(|node| known.remove(&node.instance_id()).or_else(|| Some(Child::new(node.try_cast().ok()?))))
-            .collect();
+            self.children.drain(same..).map(|child| (child.node.instance_id_unchecked(), child)).collect();
+        let child =
+            |node: Gd<Node>| known.remove(&node.instance_id()).or_else(|| Some(Child::new(node.try_cast().ok()?)));
+        self.children.extend((same..nodes.len()).map(|index| nodes.at(index)).filter_map(child));
     }
 
     pub fn any_moved(&self, parent: &Gd<MeshInstance3D>) -> bool {

@@ -30,8 +30,12 @@ impl Spline {
             return old;
         }
         let source_transform = snapshot.source_path.get().map(|path| relative_transform(&path, &node));
-        let shape =
-            Shape::new(Input { snapshot, course: Arc::new(course), from_children, source_transform, placement });
+        let replaced = self.shape.take().filter(|old| snapshot.continues(&old.input.snapshot));
+        let forerunner = replaced.and_then(|old| old.in_the_air.hand_on(self.is_shown(&old)));
+        let shape = Shape::new(
+            Input { snapshot, course: Arc::new(course), from_children, source_transform, placement },
+            forerunner,
+        );
         self.shape.replace(Some(shape.clone()));
         shape
     }

@@ -55,9 +55,15 @@ macro_rules! spline_node {
                 #[export_group(name = "Building")]
                 #[export]
                 auto_update: bool = true,
+                /// Runs automatic updates off the main thread. The old mesh stays until the new one is ready.
+                #[export]
+                threaded: bool = false,
                 /// Cuts the mesh into chunks this long, which are culled and updated separately. Zero is one mesh.
                 #[export(range = (0.0, 200.0, 0.1, or_greater, suffix = "m"))]
                 chunk_length: f64 = 0.0,
+                /// Gives each chunk coarser versions, which are drawn at a distance. A long mesh needs chunks to gain.
+                #[export]
+                generate_lods: bool = false,
                 /// In the editor, draws only the centre line, edges and rings. A game still gets the mesh.
                 #[export]
                 preview_only: bool = false,
@@ -176,8 +182,8 @@ macro_rules! spline_node {
                 }
 
                 #[func(gd_self)]
-                fn _settle_spline(this: Gd<Self>) {
-                    Self::spline_of(&this).settle_if_paused();
+                fn _poll_spline(this: Gd<Self>) {
+                    Self::spline_of(&this).poll();
                 }
 
                 #[func(gd_self)]
@@ -273,8 +279,8 @@ macro_rules! spline_node {
 
             fn edited(&mut self, differs: bool) {
                 if differs {
-                    let Self { auto_update, preview_only, baked, .. } = *self;
-                    self.spline().edited($crate::spline::Switches { auto_update, preview_only, baked });
+                    let Self { auto_update, threaded, preview_only, baked, .. } = *self;
+                    self.spline().edited($crate::spline::Switches { auto_update, threaded, preview_only, baked });
                 }
             }
 
@@ -298,7 +304,9 @@ macro_rules! spline_node {
                         collision: self.collision_enabled,
                         finish: splineworks_geometry::Finish {
                             texel_size: self.lightmap_uv2.then_some(self.lightmap_texel_size),
+                            lods: self.generate_lods,
                         },
+                        skipped_chunks: 0,
                     },
                     body: $crate::spline::BodySettings {
                         layer: self.collision_layer,

@@ -13,12 +13,16 @@ mod editing;
 mod hidden;
 mod input;
 mod job;
+mod lightmap;
+mod measuring;
 mod members;
 mod output;
 mod queries;
 mod shape;
+mod slot;
 mod snapshot;
 mod watcher;
+mod world_checks;
 
 use std::cell::{Cell, RefCell};
 use std::rc::{Rc, Weak};
@@ -35,6 +39,7 @@ use godot::classes::notify::Node3DNotification;
 use godot::classes::object::ConnectFlags;
 use godot::prelude::*;
 pub use hidden::GENERATED;
+use job::Pending;
 pub(crate) use members::spline_node;
 use output::Output;
 use queries::Summary;
@@ -49,6 +54,7 @@ const SETTLING_FRAMES: u32 = 3;
 #[derive(Clone, Copy, PartialEq)]
 pub struct Switches {
     pub auto_update: bool,
+    pub threaded: bool,
     pub preview_only: bool,
     pub baked: bool,
 }
@@ -71,6 +77,10 @@ pub struct Spline {
     world_checks: Cell<u32>,
     /// When the last update was that put some work off.
     last_edit: Cell<Option<Instant>>,
+    /// The frame of the last build, and how many frames in a row had one before it.
+    motion: Cell<Option<(u64, u64)>>,
+    /// A build on another thread.
+    pending: RefCell<Option<(Rc<Shape>, Pending)>>,
     /// The output is that of a preview or a baked spline.
     shows_nothing: Cell<bool>,
 
@@ -105,13 +115,15 @@ impl Spline {
             settings_changed: Cell::new(true),
             children_changed: Cell::new(true),
             points_changed: Cell::new(true),
-            switches: Cell::new(Switches { auto_update: true, preview_only: false, baked: false }),
+            switches: Cell::new(Switches { auto_update: true, threaded: false, preview_only: false, baked: false }),
             is_live: Cell::default(),
             update_is_queued: Cell::default(),
             is_building: Cell::default(),
             is_emitting: Cell::default(),
             world_checks: Cell::default(),
             last_edit: Cell::default(),
+            motion: Cell::default(),
+            pending: RefCell::default(),
             shows_nothing: Cell::default(),
             control_points: RefCell::default(),
             source_watch: RefCell::default(),
@@ -189,6 +201,9 @@ impl Spline {
                     self.build_if_outdated(Pace::Whole);
                 }
                 self.settle_children();
+                if self.pending.borrow().is_some() {
+                    self.call_at("process_frame", "_poll_spline");
+                }
                 if self.rests_on_world() {
                     self.check_world_for(SETTLING_FRAMES);
                 }
@@ -208,6 +223,7 @@ impl Spline {
             Node3DNotification::PREDELETE => {
                 self.is_live.set(false);
                 drop((
+                    self.pending.take(),
                     self.control_points.take(),
                     self.source_watch.take(),
                     self.output.take(),

@@ -2,25 +2,15 @@
 
 use godot::classes::{ArrayMesh, Engine, MeshInstance3D};
 use godot::prelude::*;
-use splineworks_geometry::Chunk;
+use splineworks_geometry::Shown;
 
 use super::appearance::{Appearance, Look};
 use super::collision::{Body, BodySettings};
 use super::copies::Instances;
 use super::hidden::Hidden;
 use super::job::Built;
+use super::slot::Slot;
 use crate::surfaces;
-
-struct Slot {
-    mesh: Gd<ArrayMesh>,
-    /// The first chunk is drawn by the spline itself.
-    instance: Option<Hidden<MeshInstance3D>>,
-    fingerprint: Option<u64>,
-    vertices: usize,
-    triangles: usize,
-    /// The chunk whose collision is still to be made, and whose mesh is still to be announced.
-    unsettled: Option<Chunk>,
-}
 
 #[derive(Default)]
 pub struct Output {
@@ -56,16 +46,23 @@ impl Output {
                 Hidden::new(instance, &format!("Chunk{index}"))
             });
             self.has_loose_children |= index > 0;
-            self.slots.push(Slot { mesh, instance, fingerprint: None, vertices: 0, triangles: 0, unsettled: None });
+            self.slots.push(Slot::new(mesh, instance));
         }
     }
 
-    pub fn fingerprints(&self) -> Vec<Option<u64>> {
-        self.slots.iter().map(|slot| slot.fingerprint).collect()
+    pub fn shown(&self) -> Vec<Shown> {
+        self.slots.iter().map(|slot| slot.shown).collect()
     }
 
-    /// Draws a build. Its collision, and what the engine works out from a changed mesh, wait for `settle`.
-    pub fn show(&mut self, node: &mut Gd<MeshInstance3D>, built: &mut Built, body: &BodySettings, min_chunks: usize) {
+    /// Draws a build. Its collision, and what the engine works out from a changed mesh, are left to the caller.
+    pub fn show(
+        &mut self,
+        node: &mut Gd<MeshInstance3D>,
+        built: &mut Built,
+        body: &BodySettings,
+        min_chunks: usize,
+        streams: bool,
+    ) {
         let (chunks, batches) = (built.chunk_count.max(min_chunks), &built.plan.batches);
         self.appearance.remember_overrides(node);
         self.resize(chunks);
@@ -79,23 +76,25 @@ impl Output {
             kept
         });
         for change in built.changes.drain(..) {
-            let slot = &mut self.slots[change.slot];
-            change.upload(&mut slot.mesh);
-            slot.fingerprint = change.fingerprint;
-            slot.vertices = change.surfaces.iter().map(|surface| surface.layout.vertices).sum();
-            slot.triangles = change.chunk.triangle_count();
-            slot.unsettled = Some(change.chunk);
+            self.slots[change.slot].show(change, streams);
         }
     }
 
-    /// Brings collision up to date. Returns the meshes that must emit `changed`, which `announced` must follow.
-    pub fn settle(&mut self) -> Vec<Gd<ArrayMesh>> {
-        let settle = |(index, slot): (usize, &mut Slot)| {
-            let chunk = slot.unsettled.take()?;
-            self.body.iter().for_each(|body| body.set_shape(index, &chunk));
-            Some(slot.mesh.clone())
-        };
-        self.slots.iter_mut().enumerate().filter_map(settle).collect()
+    pub fn update_collision(&mut self) {
+        for (index, slot) in self.slots.iter_mut().enumerate() {
+            if let Some((chunk, body)) = slot.unsolid.take().zip(self.body.as_ref()) {
+                body.set_shape(index, &chunk);
+            }
+        }
+    }
+
+    /// The meshes that must emit `changed`, which `announced` must follow.
+    pub fn announce(&mut self, can_wait: bool) -> Vec<Gd<ArrayMesh>> {
+        self.slots.iter_mut().filter_map(|slot| slot.announce(can_wait)).collect()
+    }
+
+    pub fn end_streams(&mut self) {
+        self.slots.iter_mut().for_each(Slot::end_stream);
     }
 
     /// Instances learn how many surfaces a mesh has only from its `changed` signal.
@@ -153,10 +152,10 @@ impl Output {
     pub fn counts(&self) -> (usize, usize) {
         self.slots
             .iter()
-            .fold((0, 0), |(vertices, triangles), slot| (vertices + slot.vertices, triangles + slot.triangles))
+            .fold((0, 0), |(vertices, triangles), slot| (vertices + slot.vertices, triangles + slot.shown.triangles))
     }
 
     pub fn meshes(&self) -> Vec<Gd<ArrayMesh>> {
-        self.slots.iter().filter(|slot| slot.triangles > 0).map(|slot| slot.mesh.clone()).collect()
+        self.slots.iter().filter(|slot| slot.shown.triangles > 0).map(|slot| slot.mesh.clone()).collect()
     }
 }

@@ -1,6 +1,5 @@
 //! What scripts may ask of a spline.
 
-use std::rc::Rc;
 use std::sync::Arc;
 
 use godot::classes::ArrayMesh;
@@ -8,7 +7,8 @@ use godot::prelude::*;
 use splineworks_geometry::{Path, Placement, PlacementKind, Warnings};
 
 use super::Spline;
-use super::shape::{Measured, Shape};
+use super::measuring::Measured;
+use super::shape::Shape;
 use crate::convert;
 
 /// What the last build made. It is kept apart, so that a live scene's `_ready` can ask during a build.
@@ -24,7 +24,7 @@ pub struct Summary {
 }
 
 impl Spline {
-    pub(super) fn measured(&self, shape: &Shape) -> Rc<Measured> {
+    pub(super) fn measured(&self, shape: &Shape) -> Arc<Measured> {
         shape.measured(&self.node().upcast())
     }
 

@@ -1,24 +1,14 @@
 //! One state of a spline's input, and the path that it makes.
 
-use std::cell::{Cell, OnceCell, RefCell};
+use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 use std::sync::Arc;
 
 use godot::prelude::*;
-use splineworks_geometry::{Course, Path, Warnings};
+use splineworks_geometry::{Course, Warnings};
 
+use super::measuring::{Forerunner, Measured, Measuring};
 use super::snapshot::{Recipe, Snapshot};
-
-#[derive(Clone, Default)]
-pub struct Measured {
-    /// None if the input was refused.
-    pub path: Option<Arc<Path>>,
-    pub warnings: Warnings,
-    /// What the world answered, bit for bit.
-    pub answers: Vec<u32>,
-    /// The world could not be asked yet, so this stands in until it can.
-    pub is_provisional: bool,
-}
 
 /// What a shape is made from.
 #[derive(Clone)]
@@ -35,41 +25,32 @@ pub struct Input {
 /// Never changes: an edit makes a new one.
 pub struct Shape {
     pub input: Input,
-    in_the_air: OnceCell<Rc<Measured>>,
-    in_the_world: RefCell<Option<Rc<Measured>>>,
+    pub in_the_air: Arc<Measuring>,
+    in_the_world: RefCell<Option<Arc<Measured>>>,
     is_asking: Cell<bool>,
 }
 
 impl Shape {
-    pub fn new(input: Input) -> Rc<Self> {
-        Rc::new(Self {
-            input,
-            in_the_air: OnceCell::new(),
-            in_the_world: RefCell::new(None),
-            is_asking: Cell::new(false),
-        })
+    pub fn new(input: Input, forerunner: Option<Forerunner>) -> Rc<Self> {
+        let Snapshot { recipe, options, .. } = &*input.snapshot;
+        let in_the_air = Arc::new(Measuring::new(recipe.clone(), input.course.clone(), options.limits, forerunner));
+        Rc::new(Self { input, in_the_air, in_the_world: RefCell::new(None), is_asking: Cell::new(false) })
     }
 
-    pub fn measured(&self, node: &Gd<Node3D>) -> Rc<Measured> {
-        let Input { snapshot, course, .. } = &self.input;
-        let in_the_air = self.in_the_air.get_or_init(|| {
-            let mut warnings = Warnings::default();
-            let path = snapshot.recipe.measure(course, &snapshot.options.limits, &mut warnings);
-            let path = path.map_err(|refusal| warnings.add(refusal)).ok().map(Arc::new);
-            Rc::new(Measured { path, warnings, ..Measured::default() })
-        });
+    pub fn measured(&self, node: &Gd<Node3D>) -> Arc<Measured> {
+        let (snapshot, in_the_air) = (&self.input.snapshot, self.in_the_air.measured());
         // A terrain script may ask about the very path that it is being asked for.
         if !snapshot.rests_on_world() || self.is_asking.get() {
-            return in_the_air.clone();
+            return in_the_air;
         }
         if let Some(measured) = self.in_the_world.borrow().clone() {
             return measured;
         }
         self.is_asking.set(true);
-        let mut measured = Measured::clone(in_the_air);
+        let mut measured = Measured::clone(&in_the_air);
         self.drape(node, &mut measured);
         self.is_asking.set(false);
-        self.in_the_world.borrow_mut().insert(Rc::new(measured)).clone()
+        self.in_the_world.borrow_mut().insert(Arc::new(measured)).clone()
     }
 
     fn drape(&self, node: &Gd<Node3D>, measured: &mut Measured) {

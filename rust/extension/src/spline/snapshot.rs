@@ -5,7 +5,7 @@ use std::sync::Arc;
 use godot::classes::{Material, Path3D};
 use godot::prelude::*;
 use splineworks_geometry::{
-    Course, FrameMode, Limits, Lines, MaterialId, Options, Path, Pipe, Plan, Result, Styled, Warnings,
+    Course, Earlier, FrameMode, Limits, Lines, MaterialId, Options, Path, Pipe, Plan, Result, Styled, Warnings,
 };
 
 use super::BodySettings;
@@ -20,9 +20,15 @@ pub enum Recipe {
 }
 
 impl Recipe {
-    pub fn measure(&self, course: &Course, limits: &Limits, warnings: &mut Warnings) -> Result<Path> {
+    pub fn measure(
+        &self,
+        course: &Course,
+        earlier: Option<Earlier>,
+        limits: &Limits,
+        warnings: &mut Warnings,
+    ) -> Result<Path> {
         match self {
-            Self::Pipe(pipe) => pipe.measure(course, limits, warnings),
+            Self::Pipe(pipe) => pipe.measure_after(course, earlier, limits, warnings),
             Self::Styled(styled, _) => styled.measure(course, limits, warnings),
         }
     }
@@ -85,6 +91,12 @@ pub struct Snapshot {
 impl Snapshot {
     pub fn rests_on_world(&self) -> bool {
         matches!(*self.recipe, Recipe::Styled(_, Some(_)))
+    }
+
+    /// Whether a chunked mesh can keep its start from the other's, if its points do.
+    pub fn continues(&self, other: &Self) -> bool {
+        let same_pipe = matches!((&*self.recipe, &*other.recipe), (Recipe::Pipe(new), Recipe::Pipe(old)) if new == old);
+        self.options.chunk_length > 0.0 && self.options == other.options && same_pipe && !self.rests_on_world()
     }
 
     /// The signals that outdate this snapshot.

@@ -1,6 +1,7 @@
 //! Fills planned surfaces into the engine's own buffers, and hands them to an `ArrayMesh`.
 
 pub mod spares;
+mod stream;
 
 use std::sync::OnceLock;
 
@@ -10,7 +11,9 @@ use godot::obj::IndexEnum;
 use godot::prelude::*;
 use splineworks_geometry::{self as geometry, Bounds, Buffers, Chunk, Layout, MaterialId, Vertex};
 
-use crate::{convert, settings};
+pub use stream::Stream;
+
+use crate::{convert, settings, workers};
 
 /// The engine pads a flat box by this much itself, but only on its array path.
 const MIN_THICKNESS: f32 = 1e-5;
@@ -20,6 +23,8 @@ pub struct Filled {
     pub layout: Layout,
     bytes: Buffers<PackedByteArray>,
     bounds: Bounds,
+    /// Each level's error and indices.
+    lods: Vec<(f32, PackedByteArray)>,
 }
 
 /// The surfaces of each chunk.
@@ -31,7 +36,12 @@ pub fn fill(chunks: &[&Chunk]) -> Vec<Vec<Filled>> {
             attributes: spares::take(attributes),
             indices: spares::take(indices),
         };
-        Filled { material: surface.material, layout: surface.layout, bytes, bounds: Bounds::EMPTY }
+        let lods = surface
+            .lods
+            .iter()
+            .map(|lod| (lod.error, surface.layout.encode_triangles(&lod.triangles).into()))
+            .collect();
+        Filled { material: surface.material, layout: surface.layout, bytes, bounds: Bounds::EMPTY, lods }
     };
     let mut filled: Vec<Vec<Filled>> =
         chunks.iter().map(|chunk| chunk.surfaces.iter().map(allocate).collect()).collect();
@@ -40,7 +50,7 @@ pub fn fill(chunks: &[&Chunk]) -> Vec<Vec<Filled>> {
         attributes: bytes.attributes.as_mut_slice(),
         indices: bytes.indices.as_mut_slice(),
     });
-    let bounds = geometry::fill(chunks.iter().flat_map(|chunk| &chunk.surfaces).zip(lent).collect());
+    let bounds = geometry::fill(chunks.iter().flat_map(|chunk| &chunk.surfaces).zip(lent).collect(), &workers::CREW);
     filled.iter_mut().flatten().zip(bounds).for_each(|(surface, bounds)| surface.bounds = bounds);
     filled
 }
@@ -53,7 +63,7 @@ pub fn mesh_of(chunk: &Chunk) -> Gd<ArrayMesh> {
 
 /// Replaces all of the mesh's surfaces. The caller decides when to emit `changed`.
 pub fn upload(mesh: &mut Gd<ArrayMesh>, surfaces: &[Filled]) {
-    if engine_reads_our_format() && !settings::use_surface_arrays() {
+    if takes_packed_bytes() {
         let packed: VarArray = surfaces.iter().map(|surface| surface.packed().to_variant()).collect();
         mesh.set("_surfaces", &packed.to_variant());
         let buffers =
@@ -62,18 +72,21 @@ pub fn upload(mesh: &mut Gd<ArrayMesh>, surfaces: &[Filled]) {
     }
     mesh.clear_surfaces();
     for (surface, index) in surfaces.iter().zip(0..) {
-        mesh.add_surface_from_arrays(PrimitiveType::TRIANGLES, &surface.arrays());
+        mesh.add_surface_from_arrays_ex(PrimitiveType::TRIANGLES, &surface.arrays())
+            .lods(&surface.lod_indices())
+            .done();
         mesh.surface_set_material(index, convert::material(surface.material).as_ref());
     }
 }
 
-fn engine_reads_our_format() -> bool {
+fn takes_packed_bytes() -> bool {
     static MATCHES: OnceLock<bool> = OnceLock::new();
-    *MATCHES.get_or_init(|| {
-        let version =
-            ClassDb::singleton().class_get_integer_constant("RenderingServer", "ARRAY_FLAG_FORMAT_CURRENT_VERSION");
-        version as u64 == geometry::FORMAT_VERSION
-    })
+    !settings::use_surface_arrays()
+        && *MATCHES.get_or_init(|| {
+            let version =
+                ClassDb::singleton().class_get_integer_constant("RenderingServer", "ARRAY_FLAG_FORMAT_CURRENT_VERSION");
+            version as u64 == geometry::FORMAT_VERSION
+        })
 }
 
 impl Filled {
@@ -92,7 +105,24 @@ impl Filled {
         if let Some(material) = convert::material(self.material) {
             surface.set("material", &material);
         }
+        if !self.lods.is_empty() {
+            surface.set(
+                "lods",
+                &self
+                    .lods
+                    .iter()
+                    .flat_map(|(error, indices)| [error.to_variant(), indices.to_variant()])
+                    .collect::<VarArray>(),
+            );
+        }
         surface
+    }
+
+    fn lod_indices(&self) -> VarDictionary {
+        let level = |(error, bytes): &(f32, PackedByteArray)| {
+            (error.to_variant(), indices(&self.layout.decode_triangles(bytes.as_slice())))
+        };
+        self.lods.iter().map(level).collect()
     }
 
     fn arrays(&self) -> VarArray {
@@ -114,7 +144,6 @@ impl Filled {
         };
         let tangents: PackedFloat32Array =
             mesh.vertices.iter().flat_map(|vertex| vertex.tangent.extend(vertex.handedness).to_array()).collect();
-        let indices: PackedInt32Array = mesh.triangles.as_flattened().iter().map(|&index| index as i32).collect();
 
         let mut arrays = VarArray::new();
         arrays.resize(ArrayType::MAX.ord() as usize, &Variant::nil());
@@ -123,7 +152,7 @@ impl Filled {
         set(ArrayType::NORMAL, vectors(|vertex| vertex.normal));
         set(ArrayType::TANGENT, tangents.to_variant());
         set(ArrayType::TEX_UV, uvs(|vertex| vertex.uv));
-        set(ArrayType::INDEX, indices.to_variant());
+        set(ArrayType::INDEX, self::indices(&mesh.triangles));
         if self.layout.has_uv2 {
             set(ArrayType::TEX_UV2, uvs(|vertex| vertex.uv2));
         }
@@ -133,4 +162,8 @@ impl Filled {
         }
         arrays
     }
+}
+
+fn indices(triangles: &[[u32; 3]]) -> Variant {
+    triangles.as_flattened().iter().map(|&index| index as i32).collect::<PackedInt32Array>().to_variant()
 }

@@ -63,6 +63,13 @@ pub struct Asset {
     pub(crate) bounds: Bounds,
 }
 
+/// Each reading of a model is a new asset.
+impl PartialEq for Asset {
+    fn eq(&self, other: &Self) -> bool {
+        std::ptr::eq(self, other)
+    }
+}
+
 impl Asset {
     pub fn new(surfaces: &[RawSurface], axis: Axis) -> Result<Self> {
         let mut meshes: Vec<(MaterialId, Mesh)> = Vec::new();
@@ -171,7 +178,7 @@ pub(crate) fn box_uv(position: Vec3, normal: Vec3) -> Vec2 {
 }
 
 /// An asset, and how it is to be used.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Template {
     /// What warnings call it.
     pub name: String,

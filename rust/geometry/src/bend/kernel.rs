@@ -134,7 +134,7 @@ impl Bent {
                 store_wide(frames, 2 * first + S::u32s::LEN, high);
             }
         }
-        if target.has_only_uvs() {
+        if target.layout.has_only_uvs() {
             target.attributes.copy_from_slice(bytemuck::cast_slice(&model.uvs));
         } else {
             target.write_attributes(&model.mesh.vertices);

@@ -135,7 +135,7 @@ impl Styled {
             width: self.width(warnings)?,
             auto_bank: warnings.clamp("auto_bank", self.auto_bank, -100.0, 100.0)? as f32,
         };
-        Path::measure(course, &rules, &Budget::new(*limits, 2), warnings)
+        Path::measure(course, None, &rules, &Budget::new(*limits, 2), warnings)
     }
 
     pub fn plan(&self, path: &Path, options: &Options) -> Plan {

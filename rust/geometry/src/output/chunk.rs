@@ -2,10 +2,12 @@
 
 use glam::{UVec2, Vec3};
 
+use super::lods::{self, Lod};
 use super::packed::Layout;
 use super::piece::Piece;
 use crate::lightmap;
 use crate::mesh::Mesh;
+use crate::workers::Workers;
 
 /// The host's name for a material. The default is no material.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -15,12 +17,14 @@ pub struct MaterialId(pub u64);
 pub struct Surface {
     pub material: MaterialId,
     pub layout: Layout,
+    /// From fine to coarse.
+    pub lods: Vec<Lod>,
     pub(crate) pieces: Vec<Piece>,
 }
 
 impl Surface {
     pub(super) fn new(material: MaterialId) -> Self {
-        Self { material, layout: Layout::default(), pieces: Vec::new() }
+        Self { material, layout: Layout::default(), lods: Vec::new(), pieces: Vec::new() }
     }
 
     pub(super) fn push(&mut self, piece: Piece) {
@@ -44,6 +48,7 @@ impl Surface {
 pub struct Finish {
     /// With one, there are UV2s for a lightmap.
     pub texel_size: Option<f64>,
+    pub lods: bool,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -57,8 +62,8 @@ pub struct Chunk {
 
 impl Chunk {
     /// Does what the options asked for beyond the plain mesh. It can take far longer than filling.
-    pub fn finish(&mut self) {
-        let Finish { texel_size } = std::mem::take(&mut self.finish);
+    pub fn finish(&mut self, workers: &Workers) {
+        let Finish { texel_size, lods } = std::mem::take(&mut self.finish);
         if let Some(texel_size) = texel_size.filter(|_| !self.surfaces.is_empty()) {
             let mut meshes: Vec<Mesh> = self.surfaces.iter().map(Surface::plain_mesh).collect();
             self.lightmap_size = lightmap::unwrap(&mut meshes, texel_size as f32);
@@ -68,6 +73,14 @@ impl Chunk {
                 surface.push(mesh.into());
             }
         }
+        if lods {
+            self.surfaces.iter_mut().for_each(|surface| surface.lods = lods::of(surface, workers));
+        }
+    }
+
+    /// Whether `finish` has anything to do.
+    pub fn is_unfinished(&self) -> bool {
+        self.finish != Finish::default()
     }
 
     pub fn triangle_count(&self) -> usize {

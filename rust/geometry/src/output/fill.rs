@@ -3,17 +3,35 @@
 use super::chunk::Surface;
 use super::lanes::best_level;
 use super::packed::{Bounds, Buffers};
+use super::piece::Piece;
+use crate::workers::Workers;
+
+/// Below this many vertices in all, one thread is done before others would have woken.
+const LARGE: usize = 100_000;
+/// The vertices in one thread's share of a long sweep.
+const SHARE: usize = 16_000;
 
 /// Fills each surface's buffers, sized by its layout, and returns each surface's bounds.
-pub fn fill(jobs: Vec<(&Surface, Buffers<&mut [u8]>)>) -> Vec<Bounds> {
-    let level = best_level();
-    jobs.into_iter()
-        .map(|(surface, buffers)| {
-            let mut rest = surface.layout.target(buffers);
-            surface.pieces.iter().fold(Bounds::EMPTY, |bounds, piece| {
-                let (vertices, triangles) = piece.counts();
-                bounds.union(piece.fill(level, &mut rest.take(vertices, triangles)))
-            })
-        })
-        .collect()
+pub fn fill(jobs: Vec<(&Surface, Buffers<&mut [u8]>)>, workers: &Workers) -> Vec<Bounds> {
+    let (level, mut all_bounds) = (best_level(), vec![Bounds::EMPTY; jobs.len()]);
+    let is_large = jobs.iter().map(|(surface, _)| surface.layout.vertices).sum::<usize>() >= LARGE;
+    let mut tasks = Vec::with_capacity(jobs.iter().map(|(surface, _)| surface.pieces.len()).sum());
+    for (index, (surface, buffers)) in jobs.into_iter().enumerate() {
+        let mut rest = surface.layout.target(buffers);
+        let mut add = |piece: Piece| tasks.push((index, rest.take(piece.counts()), piece));
+        for piece in &surface.pieces {
+            match piece {
+                Piece::Swept(band) if is_large && surface.layout.has_only_uvs() => {
+                    band.parts(SHARE).map(Piece::Swept).for_each(&mut add)
+                }
+                _ => add(piece.clone()),
+            }
+        }
+    }
+    for (index, bounds) in
+        workers.map(tasks, is_large, |(index, mut target, piece)| (index, piece.fill(level, &mut target)))
+    {
+        all_bounds[index] = all_bounds[index].union(bounds);
+    }
+    all_bounds
 }

@@ -15,7 +15,7 @@ impl Chunk {
         for surface in &self.surfaces {
             (surface.material, surface.layout, &surface.pieces).hash(&mut hasher);
         }
-        (&self.solids, self.finish.texel_size.map(f64::to_bits)).hash(&mut hasher);
+        (&self.solids, self.finish.lods, self.finish.texel_size.map(f64::to_bits)).hash(&mut hasher);
         hasher.finish()
     }
 }

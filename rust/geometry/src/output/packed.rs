@@ -48,6 +48,10 @@ impl Layout {
         }
     }
 
+    pub(crate) fn has_only_uvs(&self) -> bool {
+        self.attribute_words() == 2
+    }
+
     fn index_bytes(&self) -> usize {
         if self.vertices <= 1 << 16 { 2 } else { 4 }
     }
@@ -68,10 +72,18 @@ impl Layout {
         }
     }
 
-    pub(crate) fn indices<'a>(&self, bytes: &'a mut [u8]) -> Indices<'a> {
+    fn indices<'a>(&self, bytes: &'a mut [u8]) -> Indices<'a> {
         match self.index_bytes() {
             2 => Indices::Narrow(cast_slice_mut(bytes)),
             _ => Indices::Wide(cast_slice_mut(bytes)),
+        }
+    }
+
+    pub fn encode_triangles(&self, triangles: &[[u32; 3]]) -> Vec<u8> {
+        let indices = triangles.as_flattened();
+        match self.index_bytes() {
+            2 => indices.iter().flat_map(|&index| (index as u16).to_ne_bytes()).collect(),
+            _ => cast_slice(indices).to_vec(),
         }
     }
 
@@ -187,7 +199,7 @@ pub(crate) struct Target<'a> {
 
 impl<'a> Target<'a> {
     /// Splits off room for the next piece.
-    pub fn take(&mut self, vertices: usize, triangles: usize) -> Target<'a> {
+    pub fn take(&mut self, (vertices, triangles): (usize, usize)) -> Target<'a> {
         fn front<'a, T>(slice: &mut &'a mut [T], count: usize) -> &'a mut [T] {
             let (front, rest) = std::mem::take(slice).split_at_mut(count);
             *slice = rest;
@@ -206,10 +218,6 @@ impl<'a> Target<'a> {
                 Indices::Wide(indices) => Indices::Wide(front(indices, 3 * triangles)),
             },
         }
-    }
-
-    pub fn has_only_uvs(&self) -> bool {
-        self.layout.attribute_words() == 2
     }
 
     pub fn write_attributes(&mut self, vertices: &[Vertex]) {

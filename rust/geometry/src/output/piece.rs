@@ -52,7 +52,7 @@ impl Piece {
 
     pub fn fill(&self, level: Level, target: &mut Target) -> Bounds {
         match self {
-            Self::Swept(band) if target.has_only_uvs() => dispatch!(level, simd => band.fill(simd, target)),
+            Self::Swept(band) if target.layout.has_only_uvs() => dispatch!(level, simd => band.fill(simd, target)),
             Self::Bent(bent) => dispatch!(level, simd => bent.fill(simd, target)),
             _ => target.write_mesh(&self.mesh()),
         }

@@ -24,6 +24,8 @@ pub struct Options {
     pub chunk_length: f64,
     pub collision: bool,
     pub finish: Finish,
+    /// How many chunks to leave out at the start, as a trim would.
+    pub skipped_chunks: usize,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -106,7 +108,7 @@ impl Planner {
             placements: Vec::new(),
             batches: Vec::new(),
             scenes: Vec::new(),
-            visible: [start * length, end * length],
+            visible: [(start * length).max(options.skipped_chunks as f64 * chunk_length), end * length],
             options: *options,
             chunk_length,
             chunks: vec![Chunk::default(); count as usize],

@@ -2,8 +2,8 @@
 
 use glam::DVec3;
 
-use super::Traced;
 use super::tracer::{Curve, Tracer};
+use super::{Path, Traced};
 use crate::course::{Clean, precision};
 use crate::limits::{Budget, check_steps};
 use crate::problem::{Result, Warnings};
@@ -46,7 +46,14 @@ struct Turn {
     point: Option<u32>,
 }
 
-pub(super) fn trace(points: &Clean, corners: &Corners, budget: &Budget, warnings: &mut Warnings) -> Result<Traced> {
+/// `earlier` is a path with the same corners, and the number of first points that it shares.
+pub(super) fn trace(
+    points: &Clean,
+    earlier: Option<(Path, usize)>,
+    corners: &Corners,
+    budget: &Budget,
+    warnings: &mut Warnings,
+) -> Result<Traced> {
     let mut turns = find_turns(points, corners);
     let legs = turns.len() - usize::from(!points.closed);
     let mut expected_spans = legs;
@@ -59,11 +66,18 @@ pub(super) fn trace(points: &Clean, corners: &Corners, budget: &Budget, warnings
     check_steps(expected_spans as f64)?;
 
     let first = turns[0];
-    let mut tracer = Tracer::new(first.position + first.direction * first.setback, expected_spans);
-    let mut anchors = Vec::with_capacity(points.len());
-    let mut straights = Vec::with_capacity(legs);
-    anchors.push(0.0);
-    for (index, turn) in turns[..legs].iter().enumerate() {
+    let (mut tracer, mut anchors, mut straights) =
+        earlier.and_then(|earlier| resume(earlier, &turns, corners)).unwrap_or_else(|| {
+            let mut anchors = Vec::with_capacity(points.len());
+            anchors.push(0.0);
+            (
+                Tracer::new(first.position + first.direction * first.setback, expected_spans),
+                anchors,
+                Vec::with_capacity(legs),
+            )
+        });
+    let reused = tracer.spans.len();
+    for (index, turn) in turns[..legs].iter().enumerate().skip(straights.len()) {
         let next = turns.get(index + 1).unwrap_or(&first);
         let start = tracer.distance;
         let length = turn.leg - turn.setback - next.setback;
@@ -87,7 +101,24 @@ pub(super) fn trace(points: &Clean, corners: &Corners, budget: &Budget, warnings
             anchors.push(0.5 * (end + tracer.distance));
         }
     }
-    Ok(Traced { spans: tracer.finish(points.closed), anchors, straights })
+    Ok(Traced { spans: tracer.finish(points.closed), anchors, straights, reused })
+}
+
+/// The tracer, anchors and straights as they were at the start of the first leg that may differ.
+fn resume(
+    (path, shared): (Path, usize),
+    turns: &[Turn],
+    corners: &Corners,
+) -> Option<(Tracer, Vec<f64>, Vec<[f64; 2]>)> {
+    // A turn depends on the point after it, a corner on the two turns after it, and a leg on the corner that ends it.
+    let last_shared = turns.iter().rposition(|turn| turn.point.is_some_and(|point| point as usize + 2 < shared))?;
+    let leg = last_shared.checked_sub(2)?;
+    let Path { mut spans, mut anchors, mut straights, .. } = path;
+    spans.truncate(spans.partition_point(|span| span.start < straights[leg][0]));
+    anchors.truncate(turns[leg].point? as usize + 1);
+    straights.truncate(leg);
+    let at_step = turns[leg].setback > 0.0 && corners.steps.is_some();
+    (!spans.is_empty()).then(|| (Tracer::after(spans, at_step), anchors, straights))
 }
 
 fn find_turns(points: &Clean, corners: &Corners) -> Vec<Turn> {

@@ -110,7 +110,7 @@ fn trace(points: &Clean, headings: impl Fn(usize) -> [Heading; 2]) -> Result<Tra
     }
     anchors.truncate(count);
     let spans = tracer.finish(points.closed);
-    Ok(Traced { straights: straight_runs(&spans), spans, anchors })
+    Ok(Traced { straights: straight_runs(&spans), spans, anchors, reused: 0 })
 }
 
 /// Whether a cubic with this end velocity can stay on its chord without turning back.

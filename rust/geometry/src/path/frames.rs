@@ -28,6 +28,12 @@ pub(super) fn transport(spans: &mut [Span], closed: bool) {
     }
 }
 
+/// Transport from the end of the first span, which has its frames already.
+pub(super) fn carry_on(spans: &mut [Span]) {
+    let (mut forward, mut up) = (spans[0].forward[1], spans[0].up[1]);
+    spans[1..].iter_mut().for_each(|span| carry(span, &mut forward, &mut up));
+}
+
 #[inline]
 fn carry(span: &mut Span, forward: &mut Vec3A, up: &mut Vec3A) {
     if span.forward[0] != *forward {

@@ -5,6 +5,7 @@ mod cubics;
 mod frames;
 mod nearest;
 mod raised;
+mod resume;
 pub(crate) mod rotation;
 pub(crate) mod span;
 mod tracer;
@@ -15,6 +16,7 @@ use glam::{Affine3A, DVec3, Vec3A};
 
 pub use corners::CornerStyle;
 pub(crate) use corners::Corners;
+pub use resume::Earlier;
 use rotation::rolled;
 use span::{Joint, Span};
 use track::{Level, Track};
@@ -57,6 +59,8 @@ struct Traced {
     /// The distance of each clean point.
     anchors: Vec<f64>,
     straights: Vec<[f64; 2]>,
+    /// How many of the spans are an earlier path's.
+    reused: usize,
 }
 
 /// A place on a path. Forward and up are unit vectors at right angles.
@@ -102,26 +106,32 @@ pub struct Path {
     pub(crate) straights: Vec<[f64; 2]>,
     pub(crate) tracks: Tracks,
     pub(crate) relief: Option<Relief>,
+    reverses: bool,
+    unchanged: f64,
 }
 
 impl Path {
     pub(crate) fn measure(
         course: &Course,
+        earlier: Option<Earlier>,
         rules: &PathRules,
         budget: &Budget,
         warnings: &mut Warnings,
     ) -> Result<Self> {
         let points = course.clean(&budget.limits, warnings)?;
-        let Traced { mut spans, mut anchors, straights } = match rules.shape {
+        let earlier =
+            earlier.filter(|_| rules.frames == FrameMode::Transport).and_then(|earlier| earlier.shared_with(&points));
+        let Traced { mut spans, mut anchors, straights, reused } = match rules.shape {
             _ if !course.handles.is_empty() => cubics::with_handles(&points)?,
             Shape::CatmullRom => cubics::catmull_rom(&points)?,
-            Shape::Legs(corners) => corners::trace(&points, &corners, budget, warnings)?,
+            Shape::Legs(corners) => corners::trace(&points, earlier, &corners, budget, warnings)?,
         };
         if spans.len() < 1 + usize::from(points.closed) {
             return Err(Problem::new("The points are too close together to make a path."));
         }
         match rules.frames {
             FrameMode::Level => frames::level(&mut spans, points.closed),
+            FrameMode::Transport if reused > 0 => frames::carry_on(&mut spans[reused - 1..]),
             FrameMode::Transport | FrameMode::PointUp => frames::transport(&mut spans, points.closed),
         }
         if points.len() < course.positions.len() {
@@ -135,9 +145,17 @@ impl Path {
             straights,
             tracks: Tracks::constant(rules.width),
             relief: None,
+            reverses: false,
+            unchanged: 0.0,
         };
         path.tracks = Tracks::new(&path, &points, rules, warnings);
-        for index in (0..path.spans.len()).filter(|&index| path.kink_cos(index) < MITRE_LIMIT) {
+        if reused > 0 && path.tracks.is_unit() {
+            path.unchanged = path.spans[reused - 1].end();
+        }
+        let reversals: Vec<usize> =
+            (reused..path.spans.len()).filter(|&index| path.kink_cos(index) < MITRE_LIMIT).collect();
+        path.reverses = !reversals.is_empty();
+        for index in reversals {
             warnings.at(
                 path.point_near(path.spans[index].start),
                 "the path turns back on itself (a reversal), so the mesh ends here and starts again.",
@@ -149,6 +167,11 @@ impl Path {
     #[inline]
     pub fn length(&self) -> f64 {
         self.spans[self.spans.len() - 1].end()
+    }
+
+    /// The distance up to which it is the same as the `Earlier` path that it was measured after.
+    pub fn unchanged(&self) -> f64 {
+        self.unchanged
     }
 
     pub fn is_closed(&self) -> bool {

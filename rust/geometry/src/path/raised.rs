@@ -77,6 +77,8 @@ impl Path {
             straights: self.straights.iter().map(|straight| straight.map(moved)).collect(),
             tracks: self.tracks.moved(moved),
             relief: None,
+            reverses: self.reverses,
+            unchanged: 0.0,
         };
         Some((path, distances))
     }

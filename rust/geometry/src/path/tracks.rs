@@ -66,6 +66,11 @@ impl Tracks {
         tracks
     }
 
+    /// The points' details change nothing.
+    pub fn is_unit(&self) -> bool {
+        self.are_plain() && self.size.max() == 1.0
+    }
+
     /// Size and width are constant, and there is no roll.
     pub fn are_plain(&self) -> bool {
         self.keys.is_empty() && self.rolls.is_empty()

@@ -13,7 +13,7 @@ use crate::course::Course;
 use crate::layout::{Accuracy, Seat};
 use crate::limits::{Budget, Limits};
 use crate::output::{MaterialId, Options, Piece, Placement, PlacementKind, Plan, Planner};
-use crate::path::{CornerStyle, Corners, FrameMode, Path, PathRules, Shape};
+use crate::path::{CornerStyle, Corners, Earlier, FrameMode, Path, PathRules, Shape};
 use crate::preview::Lines;
 use crate::problem::{self, MAX_SIZE, Result, Warnings};
 use crate::profile::{Look, Profile, unit_circle};
@@ -24,7 +24,7 @@ const MAX_CORNER_STEPS: f64 = 128.0;
 /// The cosine of 20 degrees: a sharper mitre is shaded as an edge.
 const HARD_MITRE: f32 = 0.94;
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Pipe {
     pub radius: f64,
     pub sides: i64,
@@ -67,13 +67,24 @@ struct Tube {
 
 impl Pipe {
     pub fn measure(&self, course: &Course, limits: &Limits, warnings: &mut Warnings) -> Result<Path> {
+        self.measure_after(course, None, limits, warnings)
+    }
+
+    /// The same path, sooner if an equal pipe has measured a course that starts the same.
+    pub fn measure_after(
+        &self,
+        course: &Course,
+        earlier: Option<Earlier>,
+        limits: &Limits,
+        warnings: &mut Warnings,
+    ) -> Result<Path> {
         let corners = Corners {
             style: self.corner_style,
             radius: warnings.clamp("corner_radius", self.corner_radius, 0.0, MAX_SIZE)?,
             steps: Some(self.steps(warnings)?),
         };
         let rules = PathRules { shape: Shape::Legs(corners), frames: FrameMode::Transport, width: 1.0, auto_bank: 0.0 };
-        Path::measure(course, &rules, &Budget::new(*limits, 2 * self.sides(warnings)?), warnings)
+        Path::measure(course, earlier, &rules, &Budget::new(*limits, 2 * self.sides(warnings)?), warnings)
     }
 
     pub fn plan(&self, path: &Path, options: &Options) -> Plan {

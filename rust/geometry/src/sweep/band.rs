@@ -17,6 +17,8 @@ pub(crate) struct Band {
     pub range: Range<usize>,
     pub v: VMap,
     rows: usize,
+    /// Its last row of quads reaches the first ring of the next part.
+    is_continued: bool,
     /// Whether the section grows or turns at any ring, which tilts its normals.
     pub(super) flows: bool,
 }
@@ -25,7 +27,23 @@ impl Band {
     pub fn new(section: Arc<Section>, all_rings: Arc<Vec<Ring>>, range: Range<usize>, v: VMap) -> Self {
         let rings = &all_rings[range.clone()];
         let (rows, flows) = (joined(rings).count(), rings.iter().any(|ring| ring.flow != [Vec2::ZERO; 3]));
-        Self { section, all_rings, range, v, rows, flows }
+        Self { section, all_rings, range, v, rows, is_continued: false, flows }
+    }
+
+    /// Bands of about this many vertices that, filled one after another, give the same bytes.
+    pub fn parts(&self, vertices: usize) -> impl Iterator<Item = Self> {
+        // Even, so that the diagonals keep alternating.
+        let step = (vertices / self.section.columns.len()).next_multiple_of(2).max(2);
+        self.range.clone().step_by(step).map(move |start| {
+            let end = (start + step).min(self.range.end);
+            let part = Self { range: start..end, is_continued: end < self.range.end, ..self.clone() };
+            Self { rows: part.joined().count(), ..part }
+        })
+    }
+
+    #[inline(always)]
+    pub(super) fn joined(&self) -> impl Iterator<Item = usize> {
+        joined(&self.all_rings[self.range.start..self.range.end + usize::from(self.is_continued)])
     }
 
     pub fn rings(&self) -> &[Ring] {

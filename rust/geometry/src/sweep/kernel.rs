@@ -7,7 +7,7 @@ use bytemuck::cast_slice_mut;
 use fearless_simd::prelude::*;
 use glam::Vec2;
 
-use super::band::{Band, joined};
+use super::band::Band;
 use crate::layout::Ring;
 use crate::output::lanes::{Lanes3, MAX_LANES, TripleBounds, Triples, load, store_wide};
 use crate::output::packed::{Bounds, Target, encode_normals, encode_tangents};
@@ -54,7 +54,7 @@ impl Band {
                 }
             }
         }
-        for (written, row) in joined(self.rings()).enumerate() {
+        for (written, row) in self.joined().enumerate() {
             let pattern = &section.rows[row % 2];
             target.indices.write_wide(
                 simd,

@@ -4,6 +4,7 @@ mod band;
 mod folds;
 mod kernel;
 mod section;
+mod thinning;
 mod uv;
 
 use std::ops::Range;
@@ -50,7 +51,7 @@ pub(crate) struct Shape {
 
 impl Shape {
     pub fn new(points: Vec<Vec2>, skins: Vec<Skin>, cap: Option<Cap>) -> Self {
-        let extent = points.iter().fold(Vec2::ZERO, |extent, point| extent.max(point.abs()));
+        let extent = skins[0].section.extent;
         let radius = points.iter().map(|point| point.length_squared()).fold(0.0, f32::max).sqrt();
         Self { points, skins, cap, extent, radius }
     }

@@ -46,6 +46,8 @@ pub(crate) struct Section {
     pub columns: Vec<Column>,
     /// The first of each two neighbouring columns that a face joins.
     pub edges: Vec<u32>,
+    /// How far the whole shape reaches from its origin, other skins included.
+    pub extent: Vec2,
     /// Each column's x, and its y, three times over: once for each coordinate of its position.
     pub tripled: [Vec<f32>; 2],
     /// Each column's (u, 0), (0, x) and (0, y), of which its UV is a sum.
@@ -103,7 +105,8 @@ impl Section {
             }
             Pattern::new(indices)
         });
-        Self { columns, edges, tripled, paired, rows }
+        let extent = points.iter().fold(Vec2::ZERO, |extent, point| extent.max(point.abs()));
+        Self { columns, edges, extent, tripled, paired, rows }
     }
 }
 

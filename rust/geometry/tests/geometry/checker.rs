@@ -3,7 +3,9 @@
 use std::collections::HashMap;
 
 use glam::{DVec3, Vec3};
-use splineworks_geometry::{Buffers, Chunk, Mesh, Plan, Surface, Vertex, fill};
+use splineworks_geometry::{Buffers, Mesh, Plan, Surface, Vertex, Workers, fill};
+
+static WORKERS: Workers = Workers::new(3);
 
 /// A plan's output, decoded from its packed bytes and found sound.
 pub struct Built {
@@ -70,7 +72,7 @@ pub fn check(plan: Plan) -> Built {
 /// Checks only what holds for any input at all: finite numbers, and kernels that match their reference.
 #[track_caller]
 pub fn decode(mut plan: Plan) -> Built {
-    plan.chunks.iter_mut().for_each(Chunk::finish);
+    plan.chunks.iter_mut().for_each(|chunk| chunk.finish(&WORKERS));
     let mut mesh = Mesh::default();
     plan.chunks.iter().flat_map(|chunk| &chunk.surfaces).for_each(|surface| mesh.append(&decode_surface(surface)));
     let origin = mesh.vertices.first().map_or(DVec3::ZERO, |vertex| vertex.position.as_dvec3());
@@ -87,9 +89,10 @@ pub fn decode_surface(surface: &Surface) -> Mesh {
     let sizes = surface.layout.byte_sizes();
     let [mut vertices, mut attributes, mut indices] =
         [sizes.vertices, sizes.attributes, sizes.indices].map(|size| vec![0xAA; size]);
-    let bounds =
-        fill(vec![(surface, Buffers { vertices: &mut vertices, attributes: &mut attributes, indices: &mut indices })])
-            [0];
+    let bounds = fill(
+        vec![(surface, Buffers { vertices: &mut vertices, attributes: &mut attributes, indices: &mut indices })],
+        &WORKERS,
+    )[0];
     let mesh = surface.layout.decode(Buffers { vertices: &vertices, attributes: &attributes, indices: &indices });
     let plain = surface.plain_mesh();
     assert_eq!(mesh.triangles, plain.triangles);

@@ -7,5 +7,6 @@ mod models;
 mod pipes;
 mod random;
 mod roads;
+mod scale;
 mod support;
 mod sweeps;

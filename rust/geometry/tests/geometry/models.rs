@@ -307,3 +307,22 @@ fn random_models_on_random_curves_are_watertight() {
         };
     });
 }
+
+/// A closed, finely divided ball one metre across.
+pub fn ball() -> Template {
+    let (rows, columns) = (14, 20);
+    let mut raw = RawSurface::default();
+    for (row, column) in (0..=rows).flat_map(|row| (0..columns).map(move |column| (row, column))) {
+        let (down, around) =
+            (std::f32::consts::PI * row as f32 / rows as f32, std::f32::consts::TAU * column as f32 / columns as f32);
+        let girth = if row % rows == 0 { 0.0 } else { down.sin() };
+        let normal = Vec3::new(girth * around.cos(), down.cos(), girth * around.sin()) + 0.0;
+        raw.positions.push(0.5 * normal);
+        raw.normals.push(normal);
+        let (here, next) = (row * columns + column, row * columns + (column + 1) % columns);
+        if row < rows {
+            raw.indices.extend([here, here + columns, next, next, here + columns, next + columns]);
+        }
+    }
+    Template::new("ball", Asset::new(&[raw], Axis::PlusZ).map(Arc::new))
+}

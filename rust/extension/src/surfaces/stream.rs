@@ -1,0 +1,66 @@
+//! A mesh that moves every frame. Writing into the renderer's buffers is quicker than making new ones.
+
+use std::sync::OnceLock;
+
+use godot::classes::{ArrayMesh, DisplayServer, RenderingServer};
+use godot::prelude::*;
+use splineworks_geometry::Bounds;
+
+use super::{Filled, takes_packed_bytes, upload};
+
+/// The share of its size that a box is grown by on each side, since only a whole upload can change it.
+const ROOM: f32 = 0.1;
+
+pub struct Stream {
+    surfaces: Vec<Filled>,
+    boxes: Vec<Bounds>,
+}
+
+impl Stream {
+    /// The headless renderer ignores such writes.
+    pub fn is_possible() -> bool {
+        static HAS_RENDERER: OnceLock<bool> = OnceLock::new();
+        *HAS_RENDERER.get_or_init(|| DisplayServer::singleton().get_name() != "headless") && takes_packed_bytes()
+    }
+
+    pub fn start(mesh: &mut Gd<ArrayMesh>, mut surfaces: Vec<Filled>) -> Self {
+        let grown = |Filled { bounds, .. }: &Filled| {
+            let room = ROOM * bounds.size().max_element();
+            Bounds { min: bounds.min - room, max: bounds.max + room }
+        };
+        let mut boxes: Vec<Bounds> = surfaces.iter().map(grown).collect();
+        let mut swap_boxes = |surfaces: &mut [Filled]| {
+            surfaces.iter_mut().zip(&mut boxes).for_each(|(surface, other)| std::mem::swap(&mut surface.bounds, other))
+        };
+        swap_boxes(&mut surfaces);
+        upload(mesh, &surfaces);
+        swap_boxes(&mut surfaces);
+        Self { surfaces, boxes }
+    }
+
+    /// Whether the surfaces differ from the last only in their vertices, and stay in their boxes.
+    pub fn takes(&self, surfaces: &[Filled]) -> bool {
+        let fits = |((new, old), bounds): ((&Filled, &Filled), &Bounds)| {
+            (new.layout, new.material) == (old.layout, old.material)
+                && bounds.union(new.bounds) == *bounds
+                && new.lods.is_empty()
+                && old.lods.is_empty()
+                && new.bytes.indices.as_slice() == old.bytes.indices.as_slice()
+        };
+        surfaces.len() == self.surfaces.len() && surfaces.iter().zip(&self.surfaces).zip(&self.boxes).all(fits)
+    }
+
+    pub fn write(&mut self, mesh: &Gd<ArrayMesh>, surfaces: Vec<Filled>) {
+        let (mut server, mesh) = (RenderingServer::singleton(), mesh.get_rid());
+        for (surface, index) in surfaces.iter().zip(0..) {
+            server.mesh_surface_update_vertex_region(mesh, index, 0, &surface.bytes.vertices);
+            server.mesh_surface_update_attribute_region(mesh, index, 0, &surface.bytes.attributes);
+        }
+        self.surfaces = surfaces;
+    }
+
+    /// Gives the mesh its exact box again, and drops what the engine has cached of its triangles.
+    pub fn end(self, mesh: &mut Gd<ArrayMesh>) {
+        upload(mesh, &self.surfaces);
+    }
+}

@@ -1,0 +1,217 @@
+extends RefCounted
+## How cost grows with size, and what edits and idle frames cost.
+
+const Rivals := preload("res://tests/bench/rivals.gd")
+const Timing := preload("res://tests/bench/timing.gd")
+const Workloads := preload("res://tests/bench/workloads.gd")
+
+var _tree: SceneTree
+
+
+func _init(tree: SceneTree) -> void:
+	_tree = tree
+
+
+func sizes() -> void:
+	Timing.header(
+		[
+			"Points",
+			"Triangles",
+			"Ours, ms",
+			"Times the last",
+			"Peak, MB",
+			"Of the mesh",
+			"CSGPolygon3D, ms",
+			"SurfaceTool, ms"
+		]
+	)
+	var last := NAN
+	for count in [100, 1000, 10000, 100000]:
+		var pipe := _pipe(count)
+		pipe.sides = 4
+		var peak := _peak_bytes(pipe.rebuild)
+		var times: Array = Timing.in_turn([pipe.rebuild], 5 if count > 10000 else 21)[0]
+		var cells := [
+			count,
+			pipe.get_triangle_count(),
+			Timing.summary(times),
+			"%.1f" % (Timing.median(times) / last)
+		]
+		cells += ["%.1f" % (peak / 1e6), "%.2f" % (peak / _bytes_of(pipe))]
+		if count <= 10000:
+			var rings := Rivals.ring_centres(pipe.mesh, 5)
+			var polygon := Workloads.circle(0.1, 4)
+			cells.append(
+				"%.0f" % Rivals.csg(_tree.root, polygon, rings)[0] if count <= 1000 else ""
+			)
+			cells.append(
+				"%.1f" % Timing.in_turn([Rivals.surface_tool.bind(polygon, rings)], 1)[0][0]
+			)
+		Timing.row(cells)
+		last = Timing.median(times)
+		pipe.free()
+
+
+func memory() -> void:
+	var pipe := _pipe(10000)
+	var peak := _peak_bytes(pipe.rebuild)
+	_row(
+		"peak memory, pipe of 10,000, MB",
+		"%.1f" % (peak / 1e6),
+		"the mesh",
+		peak,
+		_bytes_of(pipe),
+		1e-6
+	)
+	pipe.points = Workloads.stairs(200000)
+	pipe.sides = 64
+	var times: Array = Timing.in_turn([pipe.rebuild], 5)[0]
+	Timing.row(["refusing 200,000 points, 64 sides", Timing.summary(times), "", "", ""])
+	pipe.free()
+
+
+func appending() -> void:
+	var stairs := Workloads.stairs(10050)
+	for uses_children in [false, true]:
+		var pipe := _pipe(0 if uses_children else 10000)
+		pipe.chunk_length = 100
+		for position in stairs.slice(0, 10000 if uses_children else 0):
+			_add_point(pipe, position)
+		_tree.root.add_child(pipe)
+		var append := func():
+			if uses_children:
+				_add_point(pipe, stairs[pipe.get_child_count()])
+			else:
+				pipe.points = stairs.slice(0, pipe.points.size() + 1)
+			pipe._update_spline()
+		var times := Timing.in_turn([append, pipe.rebuild], 21)
+		_compare(
+			"appending to 10,000 " + ("children" if uses_children else "points"),
+			times[0],
+			"a full rebuild",
+			times[1]
+		)
+		pipe.free()
+
+
+func idling() -> void:
+	var empty := await _frames(func(_frame): pass, 300)
+	var group := Node3D.new()
+	# Hidden, so that drawing is not measured.
+	group.visible = false
+	for index in 1000:
+		var pipe := _pipe(0)
+		for position in Workloads.stairs(4):
+			_add_point(pipe, position)
+		group.add_child(pipe)
+	_tree.root.add_child(group)
+	_compare(
+		"a frame with 1,000 untouched splines",
+		await _frames(func(_frame): pass, 300),
+		"an empty frame",
+		empty
+	)
+	group.free()
+
+
+func hoses() -> void:
+	var group := Node3D.new()
+	group.visible = false
+	for index in 200:
+		group.add_child(Workloads.hose())
+	_tree.root.add_child(group)
+	var hoses := group.get_children()
+	var move := func(frame: int, method: String):
+		for hose in hoses:
+			hose.get_child(1).position.y = 0.1 * sin(frame * 0.05)
+			hose.call(method)
+	var updated := await _frames(move.bind("_update_spline"), 40)
+	_compare(
+		"a frame with 200 moving hoses",
+		updated,
+		"rebuild() on each",
+		await _frames(move.bind("rebuild"), 40)
+	)
+	group.free()
+
+
+func threading() -> void:
+	var pipe := _pipe(2000)
+	pipe.threaded = true
+	_tree.root.add_child(pipe)
+	var times := []
+	for run in 21:
+		var start := Time.get_ticks_usec()
+		pipe.radius += 0.001
+		pipe._update_spline()
+		var spent := Time.get_ticks_usec() - start
+		OS.delay_msec(60)
+		start = Time.get_ticks_usec()
+		pipe._poll_spline()
+		times.append((spent + Time.get_ticks_usec() - start) / 1000.0)
+		await _tree.process_frame
+	times.sort()
+	_compare(
+		"threaded, pipe of 2,000: main thread",
+		times,
+		"a full rebuild",
+		Timing.in_turn([pipe.rebuild], 21)[0]
+	)
+	pipe.free()
+
+
+func _pipe(count: int) -> PipeSpline:
+	var pipe := PipeSpline.new()
+	pipe.connectors_enabled = false
+	pipe.points = Workloads.stairs(count).slice(0, count)
+	return pipe
+
+
+func _add_point(pipe: PipeSpline, position: Vector3) -> void:
+	var point := Node3D.new()
+	point.position = position
+	pipe.add_child(point)
+
+
+## The sorted times of whole frames, in each of which `work` is called.
+func _frames(work: Callable, count: int) -> Array:
+	var times := []
+	for frame in count + 10:
+		var start := Time.get_ticks_usec()
+		work.call(frame)
+		await _tree.process_frame
+		if frame >= 10:
+			times.append((Time.get_ticks_usec() - start) / 1000.0)
+	times.sort()
+	return times
+
+
+func _bytes_of(spline: MeshInstance3D) -> float:
+	var surface: Dictionary = spline.mesh.get("_surfaces")[0]
+	return surface.vertex_data.size() + surface.attribute_data.size() + surface.index_data.size()
+
+
+## How far the work raises the process's resident memory. Only Linux can say.
+func _peak_bytes(work: Callable) -> float:
+	if OS.get_name() != "Linux":
+		work.call()
+		return NAN
+	FileAccess.open("/proc/self/clear_refs", FileAccess.WRITE).store_string("5")
+	var before := _resident_peak()
+	work.call()
+	return _resident_peak() - before
+
+
+func _resident_peak() -> float:
+	var status := FileAccess.open("/proc/self/status", FileAccess.READ)
+	return status.get_buffer(4096).get_string_from_ascii().get_slice("VmHWM:", 1).to_float() * 1024
+
+
+func _compare(name: String, times: Array, other: String, other_times: Array) -> void:
+	_row(name, Timing.summary(times), other, Timing.median(times), Timing.median(other_times), 1.0)
+
+
+func _row(
+	name: String, figure: String, other: String, ours: float, theirs: float, unit: float
+) -> void:
+	Timing.row([name, figure, other, "%.3f" % (theirs * unit), "%.2f" % (ours / theirs)])
