@@ -74,3 +74,17 @@ static func tiles() -> MeshSpline:
 	spline.style = SplineStyle.new()
 	spline.style.layers = [layer]
 	return spline
+
+
+## A hose that hangs between two points.
+static func hose() -> PipeSpline:
+	var spline := PipeSpline.new()
+	spline.connectors_enabled = false
+	spline.radius = 0.03
+	spline.sides = 8
+	spline.sag = 0.25
+	for position in [Vector3.ZERO, Vector3(3, 0, 0)]:
+		var point := SplinePoint.new()
+		point.position = position
+		spline.add_child(point)
+	return spline

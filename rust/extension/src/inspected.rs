@@ -63,8 +63,18 @@ impl<T: Inherits<Node>> NodeRef<T> {
         Gd::try_from_instance_id(self.id?).ok()
     }
 
+    pub fn is_set(&self) -> bool {
+        self.id.is_some()
+    }
+
     pub fn was_freed(&self) -> bool {
         self.id.is_some() && self.get().is_none()
+    }
+}
+
+impl<T: Inherits<Node>> Default for NodeRef<T> {
+    fn default() -> Self {
+        Self::NONE
     }
 }
 

@@ -31,6 +31,7 @@ unsafe impl ExtensionLibrary for Splineworks {
         if stage == InitStage::Scene {
             workers::stop();
             models::forget_all();
+            resources::paints::forget_all();
             surfaces::spares::forget_all();
         }
     }

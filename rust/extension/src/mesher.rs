@@ -2,11 +2,11 @@
 
 use godot::classes::ArrayMesh;
 use godot::prelude::*;
-use splineworks_geometry::{Course, CurveType, Layer, Options, Outline, Pipe, Styled, SweepLayer, Warnings};
+use splineworks_geometry::{Course, CurveType, Layer, Options, Outline, Pipe, Pipework, Styled, SweepLayer, Warnings};
 
 use crate::convert::{vec2s, vec3s};
 use crate::resources::SplineStyle;
-use crate::spline::{Recipe, Sources};
+use crate::spline::{Recipe, Sources, Surroundings};
 use crate::{settings, surfaces};
 
 /// Makes meshes along points with no nodes, from any thread.
@@ -48,7 +48,13 @@ impl SplineMesher {
         #[opt(default = false)] connectors: bool,
     ) -> Gd<ArrayMesh> {
         let pipe = Pipe { radius, corner_radius, connectors_enabled: connectors, ..Pipe::default() };
-        build_into(ArrayMesh::new_gd(), "pipe", &Recipe::Pipe(pipe), &points, Sources::default())
+        build_into(
+            ArrayMesh::new_gd(),
+            "pipe",
+            &Recipe::Pipe(pipe, Surroundings::default()),
+            &points,
+            Sources::default(),
+        )
     }
 
     /// The mesh of a `MeshSpline` with this style and otherwise its defaults. All tiles are merged into it.
@@ -82,8 +88,10 @@ fn build_into(
     let path = (options.limits.check_points(points.len())).and_then(|()| {
         recipe.measure(&Course::through(vec3s(points)), None, &options.limits, &mut Warnings::default())
     });
-    let plan =
-        path.map(|path| recipe.plan(&path, &options)).map_err(|refusal| refusals.add(refusal)).unwrap_or_default();
+    let plan = path
+        .map(|path| recipe.plan(&path, &Pipework::default(), &options))
+        .map_err(|refusal| refusals.add(refusal))
+        .unwrap_or_default();
     refusals.extend(&plan.refusals);
     for refusal in refusals.iter() {
         godot_error!("SplineMesher.{method}: {refusal}");

@@ -40,3 +40,10 @@ pub fn limits() -> Limits {
 pub fn use_surface_arrays() -> bool {
     ProjectSettings::singleton().get_setting(USE_SURFACE_ARRAYS).booleanize()
 }
+
+pub fn gravity() -> Vector3 {
+    ProjectSettings::singleton()
+        .get_setting_with_override("physics/3d/default_gravity_vector")
+        .try_to()
+        .unwrap_or(Vector3::DOWN)
+}

@@ -39,6 +39,8 @@ pub struct Course {
     /// Zero is free.
     pub start_direction: Vec3,
     pub end_direction: Vec3,
+    /// The way that cables hang. Zero is -Y.
+    pub gravity: Vec3,
 }
 
 /// Bit for bit, so that a course holding NaN is unchanged when it is read again.
@@ -51,7 +53,10 @@ impl PartialEq for Course {
             && same(&self.positions, &other.positions)
             && same(&self.details, &other.details)
             && same(&self.handles, &other.handles)
-            && same(&[self.start_direction, self.end_direction], &[other.start_direction, other.end_direction])
+            && same(
+                &[self.start_direction, self.end_direction, self.gravity],
+                &[other.start_direction, other.end_direction, other.gravity],
+            )
     }
 }
 
@@ -97,6 +102,25 @@ impl Clean<'_> {
 impl Course {
     pub fn through(positions: impl Into<Vec<Vec3>>) -> Self {
         Self { positions: positions.into(), ..Self::default() }
+    }
+
+    /// Makes the course start (`end` 0) or finish at a place. A point already within `near` of it is moved
+    /// there; otherwise one is added, and the answer is true.
+    pub fn reach_to(&mut self, end: usize, position: Vec3, near: f32) -> bool {
+        let nearest = if end == 0 { self.positions.first_mut() } else { self.positions.last_mut() };
+        if let Some(point) = nearest.filter(|point| point.distance(position) <= near) {
+            *point = position;
+            return false;
+        }
+        let index = end * self.positions.len();
+        if let Some(&neighbour) = self.details.get(index.saturating_sub(1)) {
+            self.details.insert(index, neighbour);
+        }
+        if !self.handles.is_empty() {
+            self.handles.insert(index, [Vec3::ZERO; 2]);
+        }
+        self.positions.insert(index, position);
+        true
     }
 
     pub(crate) fn detail(&self, point: usize) -> Detail {

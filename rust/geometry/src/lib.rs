@@ -18,6 +18,7 @@ mod pipe;
 mod preview;
 mod problem;
 mod profile;
+mod route;
 mod sweep;
 mod terrain;
 mod workers;
@@ -34,10 +35,14 @@ pub use output::{
     PlacementKind, Plan, Planner, Shown, Surface, fill, plan_tail,
 };
 pub use path::{CornerStyle, Earlier, Frame, FrameMode, Path};
-pub use pipe::Pipe;
+pub use pipe::{
+    Branch, EndPiece, Fitting, FittingStyle, Footing, Inline, InlineModel, Joint, Kit, Palette, Pipe, Pipework,
+    SupportSite,
+};
 pub use preview::Lines;
 pub use problem::{Problem, Result, Warnings};
 pub use profile::Outline;
+pub use route::{RouteRules, Router};
 pub use sweep::UvRules;
 pub use terrain::{Survey, Terrain};
 pub use workers::Workers;

@@ -1,10 +1,13 @@
 use godot::classes::{Material, MeshInstance3D};
 use godot::prelude::*;
-use splineworks_geometry::{CornerStyle, Course, Pipe};
+use splineworks_geometry::{CornerStyle, Course, EndPiece, Pipe, RouteRules};
 
-use crate::convert::choice;
-use crate::resources::{SplineTemplate, textured};
-use crate::spline::{Recipe, Sources, spline_node};
+use crate::convert::{choice, vec3};
+use crate::inspected::NodeRef;
+use crate::resources::{PipeKit, SplineTemplate, textured};
+use crate::settings;
+use crate::spline::{Recipe, Sources, Surroundings, spline_node};
+use crate::world::RouteRequest;
 
 textured! { spline_node! {
     /// A pipe that follows its child nodes, with rounded corners and connectors.
@@ -12,6 +15,8 @@ textured! { spline_node! {
     /// Add `Node3D` or `SplinePoint` children and move them: in tree order, they are the control points.
     /// Children that draw, light, collide, sound or film are passed over, as are paths and instanced scenes.
     /// The groups `spline_point` and `spline_ignore` overrule that.
+    ///
+    /// A pipe under another pipe's control point is a branch: it starts there, at a junction.
     class PipeSpline {
         /// The distance from the centre line to the corners of the outer wall.
         #[export(range = (0.001, 2.0, 0.001, or_greater, suffix = "m"))]
@@ -31,6 +36,9 @@ textured! { spline_node! {
         /// The material of the pipe, and of any fitting that has none of its own.
         #[export]
         material: Option<Gd<Material>> = None => (hint = RESOURCE_TYPE, hint_string = "BaseMaterial3D,ShaderMaterial"),
+        /// The material and fittings that it shares with other pipes. Its own `material` and `connector` win.
+        #[export]
+        kit: Option<Gd<PipeKit>> = None,
 
         /// The shape of the corners: one of the `CORNER_` constants.
         #[export_group(name = "Corners", prefix = "corner_")]
@@ -51,6 +59,69 @@ textured! { spline_node! {
         /// the centre line, and its forward axis (+Z unless a template says otherwise) runs along the pipe.
         #[export]
         connector: Option<Gd<Resource>> = None => (hint = RESOURCE_TYPE, hint_string = "SplineTemplate,Mesh,PackedScene"),
+        /// Adds connectors along straights, evenly and at most this far apart. Zero adds none.
+        #[export(range = (0.0, 20.0, 0.01, or_greater, suffix = "m"))]
+        connector_spacing: f64 = 0.0,
+        /// What finishes the first end: one of the `END_` constants.
+        #[export]
+        start_piece: i32 = 0 => (hint = ENUM, hint_string = "Open,Blind Flange,Wall Plate"),
+        /// What finishes the last end: one of the `END_` constants.
+        #[export]
+        end_piece: i32 = 0 => (hint = ENUM, hint_string = "Open,Blind Flange,Wall Plate"),
+        /// A control point of another pipe, at which this one ends in a junction.
+        #[export]
+        end_point: NodeRef<Node3D> = NodeRef::NONE,
+
+        /// Puts brackets along straights about this far apart, wherever a surface is in reach. Zero is off.
+        /// After changing the surroundings, call `rebuild()`.
+        #[export_group(name = "Supports", prefix = "support_")]
+        #[export(range = (0.0, 20.0, 0.01, or_greater, suffix = "m"))]
+        support_spacing: f64 = 0.0,
+        /// How far from the pipe a floor, wall or ceiling may be.
+        #[export(range = (0.01, 10.0, 0.01, or_greater, suffix = "m"))]
+        support_reach: f64 = 2.0,
+        /// The physics layers that brackets stand on. Moving bodies and other pipes never count.
+        #[export(flags_3d_physics)]
+        support_mask: u32 = 1,
+
+        /// The number of pipes that run side by side. Their corners are concentric arcs, and `corner_radius`
+        /// belongs to the innermost.
+        #[export_group(name = "Bundle", prefix = "parallel_")]
+        #[export(range = (1.0, 64.0))]
+        parallel_count: i64 = 1,
+        /// The distance between the centres of neighbouring pipes.
+        #[export(range = (0.0, 2.0, 0.001, or_greater, suffix = "m"))]
+        parallel_spacing: f64 = 0.35,
+        /// Turns the row about the path. At zero it starts level, and at 90 degrees upright.
+        #[export(range = (-180.0, 180.0, 0.1, radians_as_degrees))]
+        parallel_angle: f64 = 0.0,
+
+        /// Hangs each span as a catenary under the world's gravity. At 0.1, the middle of a level span drops by a
+        /// tenth of its length. Corners are then sharp, and `start_direction` and `end_direction` do not apply.
+        #[export_group(name = "Cable")]
+        #[export(range = (0.0, 1.0, 0.001, or_greater))]
+        sag: f64 = 0.0,
+        /// In place of `sag`, keeps the whole cable this long as its points move. Pulled taut, it is straight.
+        /// Zero is off.
+        #[export(range = (0.0, 50.0, 0.01, or_greater, suffix = "m"))]
+        rest_length: f64 = 0.0,
+
+        /// The gap that `find_route` keeps between the pipe and anything else.
+        #[export_group(name = "Routing", prefix = "route_")]
+        #[export(range = (0.0, 2.0, 0.01, or_greater, suffix = "m"))]
+        route_clearance: f64 = 0.1,
+        /// The spacing of the lattice that a route runs on. A finer one finds narrower gaps, and takes longer.
+        #[export(range = (0.05, 5.0, 0.01, or_greater, suffix = "m"))]
+        route_step: f64 = 0.5,
+        /// Prefers routes along floors, walls and ceilings.
+        #[export]
+        route_hug_surfaces: bool = false,
+        /// Keeps routes clear of the scene's other pipes, even those with no collision.
+        #[export]
+        route_avoid_pipes: bool = true,
+        /// The physics layers that routes go round.
+        #[export(flags_3d_physics)]
+        route_mask: u32 = u32::MAX,
     }
     api {
         /// A quadratic curve with the control point as its handle.
@@ -62,6 +133,24 @@ textured! { spline_node! {
         /// A sharp joint that keeps the pipe's full thickness.
         #[constant]
         const CORNER_MITRE: i32 = 2;
+        /// No end piece: the pipe ends in a connector, if those are enabled.
+        #[constant]
+        const END_OPEN: i32 = 0;
+        /// A lid.
+        #[constant]
+        const END_BLIND_FLANGE: i32 = 1;
+        /// A plate where the pipe enters a wall.
+        #[constant]
+        const END_WALL_PLATE: i32 = 2;
+
+        /// Control points for a way between two places, both included, in local space. Its legs follow the node's
+        /// axes, keep `route_clearance` from every collider, and have few bends. With no way it returns
+        /// nothing, and `get_warnings()` says why until the next search or build.
+        #[func(gd_self)]
+        fn find_route(this: Gd<Self>, from: Vector3, to: Vector3) -> PackedVector3Array {
+            let request = this.bind().route_request(from, to);
+            Self::spline_of(&this).find_route(&request)
+        }
     }
 }}
 
@@ -69,18 +158,42 @@ impl PipeSpline {
     fn recipe(&self, _course: &mut Course, sources: &mut Sources) -> Recipe {
         let styles = [CornerStyle::Bezier, CornerStyle::Arc, CornerStyle::Mitre];
         let connector = self.connector.as_ref().filter(|_| self.connectors_enabled);
-        Recipe::Pipe(Pipe {
+        let kit_material = self.kit.as_ref().and_then(|kit| kit.bind().material.clone());
+        let pieces = [EndPiece::Open, EndPiece::BlindFlange, EndPiece::WallPlate];
+        let pipe = Pipe {
             radius: self.radius,
             sides: self.sides,
             wall_thickness: self.wall_thickness,
             caps: [self.cap_start, self.cap_end],
-            material: sources.material(self.material.as_ref()),
+            material: sources.material(self.material.as_ref().or(kit_material.as_ref())),
             corner_style: choice("corner_style", self.corner_style, &styles, &mut sources.warnings),
             corner_radius: self.corner_radius,
             corner_steps: self.corner_steps,
             connectors_enabled: self.connectors_enabled,
             connector: connector.map(|model| SplineTemplate::read("connector", Some(model), sources)),
+            connector_spacing: self.connector_spacing,
+            end_pieces: [("start_piece", self.start_piece), ("end_piece", self.end_piece)]
+                .map(|(name, piece)| choice(name, piece, &pieces, &mut sources.warnings)),
+            kit: PipeKit::read(self.kit.as_ref(), self.material.is_some(), sources),
+            support_spacing: self.support_spacing,
+            support_reach: self.support_reach,
+            parallel_count: self.parallel_count,
+            parallel_spacing: self.parallel_spacing,
+            parallel_angle: self.parallel_angle,
+            sag: self.sag,
+            rest_length: self.rest_length,
             uv: self.uv_rules(sources),
-        })
+        };
+        let gravity = pipe.hangs().then(settings::gravity);
+        Recipe::Pipe(pipe, Surroundings { end_point: self.end_point.clone(), support_mask: self.support_mask, gravity })
+    }
+
+    fn route_request(&self, from: Vector3, to: Vector3) -> RouteRequest {
+        let rules = RouteRules {
+            clearance: self.route_clearance,
+            step: self.route_step,
+            hugs_surfaces: self.route_hug_surfaces,
+        };
+        RouteRequest { ends: [from, to].map(vec3), rules, avoids_pipes: self.route_avoid_pipes, mask: self.route_mask }
     }
 }

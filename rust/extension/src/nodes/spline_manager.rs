@@ -1,11 +1,9 @@
-use std::rc::Rc;
-
 use godot::classes::MeshInstance3D;
 use godot::prelude::*;
 
-use super::spline_of;
+use super::splines_beneath;
 use crate::inspected::inspected;
-use crate::spline::{GENERATED, Spline, relative_transform};
+use crate::spline::relative_transform;
 
 inspected! {
     /// Rebuilds, clears, previews or bakes every spline beneath it.
@@ -75,9 +73,4 @@ impl SplineManager {
             splines_beneath(&node).iter().for_each(|spline| spline.look_again());
         }
     }
-}
-
-fn splines_beneath(node: &Gd<Node>) -> Vec<Rc<Spline>> {
-    let candidates = node.find_children_ex("*").type_("MeshInstance3D").owned(false).done();
-    candidates.iter_shared().filter(|node| !node.has_meta(GENERATED)).filter_map(|node| spline_of(&node)).collect()
 }

@@ -3,10 +3,12 @@ use std::rc::Weak;
 use godot::classes::notify::Node3DNotification;
 use godot::classes::{IMarker3D, Marker3D};
 use godot::prelude::*;
-use splineworks_geometry::Detail;
+use splineworks_geometry::{Detail, InlineModel};
 
+use crate::convert::choice;
 use crate::inspected::inspected;
-use crate::spline::Spline;
+use crate::resources::SplineTemplate;
+use crate::spline::{Sources, Spline};
 
 inspected! {
     /// A control point that overrides its spline's settings where it stands.
@@ -29,9 +31,32 @@ inspected! {
         /// How much the path lies on the terrain here. At 0 it keeps its own height, as on a bridge.
         #[export(range = (0.0, 1.0, 0.01))]
         conform: f64 = 1.0,
+
+        /// The fitting that a `PipeSpline` has here: one of the `FITTING_` constants. It lies along the pipe, and
+        /// is turned about it so that its up is this point's.
+        #[export_group(name = "Fitting")]
+        #[export]
+        fitting: i32 = 0 => (hint = ENUM, hint_string = "None,Valve,Gauge"),
+        /// A `SplineTemplate`, `Mesh` or `PackedScene` to use in place of `fitting`, at its own size.
+        #[export]
+        fitting_model: Option<Gd<Resource>> = None => (hint = RESOURCE_TYPE, hint_string = "SplineTemplate,Mesh,PackedScene"),
+        /// Keeps `fitting_model` as a live node, with its lights and scripts, in place of merging its meshes.
+        #[export]
+        fitting_live: bool = false,
     }
     state {
         spline: Weak<Spline>,
+    }
+    api {
+        /// No fitting.
+        #[constant]
+        const FITTING_NONE: i32 = 0;
+        /// A valve with a handwheel.
+        #[constant]
+        const FITTING_VALVE: i32 = 1;
+        /// A pressure gauge.
+        #[constant]
+        const FITTING_GAUGE: i32 = 2;
     }
 }
 
@@ -45,6 +70,23 @@ impl SplinePoint {
             conform: self.conform as f32,
             ..Detail::default()
         }
+    }
+
+    pub fn has_fitting(&self) -> bool {
+        self.fitting != Self::FITTING_NONE || self.fitting_model.is_some()
+    }
+
+    pub fn inline_model(&self, sources: &mut Sources) -> Option<InlineModel> {
+        let Some(model) = &self.fitting_model else {
+            return [None, Some(InlineModel::Valve), Some(InlineModel::Gauge)]
+                [choice("fitting", self.fitting, &[0, 1, 2], &mut sources.warnings)]
+            .clone();
+        };
+        let role = format!("fitting_model of {}", self.base().get_name());
+        Some(InlineModel::Own {
+            template: SplineTemplate::read(&role, Some(model), sources),
+            is_live: self.fitting_live,
+        })
     }
 
     fn edited(&mut self, differs: bool) {

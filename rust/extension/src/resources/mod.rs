@@ -1,7 +1,9 @@
 //! The resources that describe what a spline looks like.
 
 mod deform;
+mod kit;
 mod layer;
+pub mod paints;
 mod profile;
 mod road;
 mod style;
@@ -10,6 +12,7 @@ mod template;
 mod textured;
 mod tiles;
 
+pub use kit::PipeKit;
 pub use style::SplineStyle;
 pub use template::SplineTemplate;
 pub(crate) use textured::textured;

@@ -11,8 +11,8 @@ use crate::{convert, surfaces};
 impl Spline {
     pub fn bake(&self) -> Gd<Node3D> {
         let (node, shape) = (self.node(), self.shape());
-        let snapshot = &shape.input.snapshot;
-        let Built { plan, changes, has_collision, .. } = self.job(&shape, Vec::new()).run();
+        let (snapshot, fitted) = (&shape.input.snapshot, self.fitted(&shape));
+        let Built { plan, changes, has_collision, .. } = self.job(&shape, &fitted, Vec::new()).run();
         let materials = changes[0].chunk.surfaces.iter().map(|surface| convert::material(surface.material)).collect();
         let look = self
             .output

@@ -8,6 +8,7 @@ use godot::prelude::*;
 use splineworks_geometry::Shown;
 
 use super::Spline;
+use super::fitted::Fitted;
 use super::job::{Built, Job};
 use super::queries::Summary;
 use super::shape::Shape;
@@ -34,7 +35,7 @@ impl Spline {
             let input = self.shape().input.clone();
             // With no forerunner, the path is measured in full too.
             let shape = self.shape.borrow_mut().insert(Shape::new(input, None)).clone();
-            self.build(&shape, Vec::new(), Pace::Whole);
+            self.build(&shape, self.fitted(&shape), Vec::new(), Pace::Whole);
         }
     }
 
@@ -44,7 +45,8 @@ impl Spline {
             self.world_checks.set(0);
             self.pending.take();
             self.shows_nothing.set(self.is_switched_off());
-            self.show(&self.shape(), Built::nothing(), false, Pace::Whole);
+            let shape = self.shape();
+            self.show(&shape, self.fitted(&shape), Built::nothing(), false, Pace::Whole);
         }
     }
 
@@ -69,7 +71,13 @@ impl Spline {
         let shape = self.shape();
         self.watch_nodes(&shape.input);
         // A threaded build is let finish, or a continuous drag would never show.
-        if self.is_shown(&shape) || self.is_building.get() || (pace == Pace::Live && self.pending.borrow().is_some()) {
+        if self.is_building.get() || (pace == Pace::Live && self.pending.borrow().is_some()) {
+            return;
+        }
+        let fitted = self.fitted(&shape);
+        let is_same =
+            |shown: &Fitted| shown.pipework == fitted.pipework && shown.sources.warnings == fitted.sources.warnings;
+        if self.is_shown(&shape) && is_same(&self.shown_fitted.borrow()) {
             return;
         }
         // The old mesh is a better stand-in than one that has not met the ground.
@@ -77,26 +85,28 @@ impl Spline {
             return self.check_world_for(1);
         }
         let shown = self.output.borrow().shown();
-        self.build(&shape, shown, pace);
+        self.build(&shape, fitted, shown, pace);
     }
 
-    pub(super) fn job(&self, shape: &Shape, shown: Vec<Shown>) -> Job {
+    pub(super) fn job(&self, shape: &Shape, fitted: &Fitted, shown: Vec<Shown>) -> Job {
         let snapshot = &shape.input.snapshot;
+        let is_clean = |summary: &Summary| summary.warnings.is_empty() && !summary.has_live_scenes;
         Job {
             recipe: snapshot.recipe.clone(),
             options: snapshot.options,
+            pipework: fitted.pipework.clone(),
             in_the_air: shape.in_the_air.clone(),
             in_the_world: snapshot.rests_on_world().then(|| self.measured(shape)),
             shown,
-            shown_is_clean: self.summary.borrow().warnings.is_empty(),
+            shown_is_clean: is_clean(&self.summary.borrow()) && self.shown_fitted.borrow().pipework == fitted.pipework,
         }
     }
 
     /// Chunks that come out as those `shown` are left as they are.
-    fn build(&self, shape: &Rc<Shape>, shown: Vec<Shown>, pace: Pace) {
+    fn build(&self, shape: &Rc<Shape>, fitted: Fitted, shown: Vec<Shown>, pace: Pace) {
         self.is_building.set(true);
         self.pending.take();
-        let job = self.job(shape, shown);
+        let job = self.job(shape, &fitted, shown);
         let is_provisional = job.in_the_world.as_ref().is_some_and(|measured| measured.is_provisional);
         if is_provisional {
             self.check_world_for(1);
@@ -106,25 +116,28 @@ impl Spline {
         }
         let is_off = self.is_switched_off();
         if pace == Pace::Live && self.switches.get().threaded && !is_off && !is_provisional {
-            self.pending.replace(Some((shape.clone(), job.start())));
+            self.pending.replace(Some((shape.clone(), fitted, job.start())));
             self.is_building.set(false);
             return self.call_at("process_frame", "_poll_spline");
         }
         self.shows_nothing.set(is_off);
-        self.show(shape, if is_off { Built::nothing() } else { job.run() }, is_provisional, pace);
+        self.show(shape, fitted, if is_off { Built::nothing() } else { job.run() }, is_provisional, pace);
         self.emit_rebuilt();
     }
 
     /// Called each frame for as long as a build is on another thread, or work has been put off.
     pub fn poll(&self) {
-        let finished = self.pending.borrow_mut().take_if(|(_, pending)| pending.is_done() && self.is_live.get());
-        if let Some((shape, pending)) = finished {
+        let finished = self.pending.borrow_mut().take_if(|(_, _, pending)| pending.is_done() && self.is_live.get());
+        if let Some((shape, fitted, pending)) = finished {
             self.shows_nothing.set(false);
-            self.show(&shape, pending.take(), false, Pace::Live);
+            self.show(&shape, fitted, pending.take(), false, Pace::Live);
             self.emit_rebuilt();
             self.look_again();
         }
-        if self.last_edit.get().is_some_and(|edit| edit.elapsed() >= PAUSE || !self.is_live.get())
+        // One slow frame is no pause.
+        let is_still =
+            || self.motion.get().is_none_or(|(frame, _)| Engine::singleton().get_process_frames() > frame + 1);
+        if self.last_edit.get().is_some_and(|edit| (edit.elapsed() >= PAUSE && is_still()) || !self.is_live.get())
             && !self.is_building.replace(true)
         {
             self.settle_all();
@@ -135,7 +148,7 @@ impl Spline {
         }
     }
 
-    fn show(&self, shape: &Rc<Shape>, mut built: Built, is_provisional: bool, pace: Pace) {
+    fn show(&self, shape: &Rc<Shape>, fitted: Fitted, mut built: Built, is_provisional: bool, pace: Pace) {
         self.is_building.set(true);
         let mut node = self.node();
         let min_chunks = if is_provisional { self.saved_chunk_count() } else { 1 };
@@ -155,8 +168,19 @@ impl Spline {
         self.live_scenes.borrow_mut().show(&plan.scenes);
         plan.refusals.extend(&plan.warnings);
         let (meshes, counts) = (self.output.borrow().meshes(), self.output.borrow().counts());
-        self.summary.replace(Summary { meshes, counts, placements: kept, warnings: plan.refusals, is_provisional });
+        let has_live_scenes = !plan.scenes.is_empty();
+        self.summary.replace(Summary {
+            meshes,
+            counts,
+            placements: kept,
+            warnings: plan.refusals,
+            is_provisional,
+            has_live_scenes,
+            route_problem: None,
+        });
         self.shown.replace(Rc::downgrade(shape));
+        let signals = fitted.sources.signals();
+        self.listen(&self.shown_fitted.replace(fitted).sources.signals(), &signals);
         // In the editor, picking and collision cost far more than the mesh does.
         if streams || (in_editor && pace == Pace::Live) {
             self.last_edit.set(Some(Instant::now()));

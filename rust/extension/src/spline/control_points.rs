@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 use std::rc::Weak;
 
+use glam::Vec3;
 use godot::classes::{MeshInstance3D, Path3D};
 use godot::prelude::*;
 use splineworks_geometry::{Course, Detail};
@@ -10,7 +11,7 @@ use splineworks_geometry::{Course, Detail};
 use super::Spline;
 use super::watcher::Watch;
 use crate::convert::vec3;
-use crate::nodes::SplinePoint;
+use crate::nodes::{PipeSpline, SplinePoint};
 
 /// Nodes that draw, light, collide, sound or film. Splines are among those that draw.
 const CLASSES_WITH_A_JOB: [&str; 13] = [
@@ -67,7 +68,8 @@ pub struct ControlPoints {
 
 impl ControlPoints {
     /// Call after children were added, removed or reordered.
-    pub fn list(&mut self, parent: &Gd<MeshInstance3D>) {
+    /// Returns the pipes that hang under new children.
+    pub fn list(&mut self, parent: &Gd<MeshInstance3D>) -> Vec<Gd<PipeSpline>> {
         let nodes = parent.get_children();
         // Most edits leave the first children as they were.
         let ids = nodes.iter_shared().map(|node| node.instance_id_unchecked());
@@ -77,11 +79,20 @@ impl ControlPoints {
         let child =
             |node: Gd<Node>| known.remove(&node.instance_id()).or_else(|| Some(Child::new(node.try_cast().ok()?)));
         self.children.extend((same..nodes.len()).map(|index| nodes.at(index)).filter_map(child));
+        let parents = self.children[same..].iter().filter(|child| child.node.get_child_count() > 0);
+        parents
+            .flat_map(|child| {
+                child.node.get_children().iter_shared().filter_map(|node| node.try_cast().ok()).collect::<Vec<_>>()
+            })
+            .collect()
     }
 
     pub fn any_moved(&self, parent: &Gd<MeshInstance3D>) -> bool {
         self.any_silent
-            && self.children.iter().any(|child| child.is_silent() && child.current_transform(parent) != child.transform)
+            && self
+                .children
+                .iter()
+                .any(|child| child.is_silent() && differ(Some(child.current_transform(parent)), Some(child.transform)))
     }
 
     /// The positions, and the details if any point has some.
@@ -125,6 +136,20 @@ impl ControlPoints {
         }
     }
 
+    /// The index, node and rotation of each point that has a fitting.
+    pub fn with_fittings(&self) -> Vec<(usize, Gd<SplinePoint>, Basis)> {
+        let points = self.children.iter().filter(|child| child.is_control).enumerate();
+        points
+            .filter_map(|(index, child)| {
+                Some((
+                    index,
+                    child.point.as_ref().filter(|point| point.bind().has_fitting())?.clone(),
+                    child.transform.basis,
+                ))
+            })
+            .collect()
+    }
+
     pub fn nodes(&self) -> impl Iterator<Item = &Gd<Node3D>> {
         self.children.iter().filter(|child| child.is_control).map(|child| &child.node)
     }
@@ -147,15 +172,29 @@ pub fn read_path(path: &Gd<Path3D>, spline: &Gd<MeshInstance3D>) -> Course {
     course
 }
 
+/// A transform that holds NaN has not moved each time that it is read.
+pub fn differ(a: Option<Transform3D>, b: Option<Transform3D>) -> bool {
+    a != b && a.zip(b).is_none_or(|(a, b)| a.is_finite() || b.is_finite())
+}
+
+/// A node and the ancestors that move it.
+fn lineage(node: Gd<Node3D>) -> Vec<Gd<Node3D>> {
+    std::iter::successors(Some(node), |node| node.get_parent().filter(|_| !node.is_set_as_top_level())?.try_cast().ok())
+        .collect()
+}
+
+/// A direction of the world as a node sees it, in or out of the tree.
+pub fn local_direction(node: &Gd<MeshInstance3D>, direction: Vector3) -> Vec3 {
+    let basis = lineage(node.clone().upcast()).iter().fold(Basis::IDENTITY, |below, node| node.get_basis() * below);
+    crate::convert::affine(Transform3D::new(basis, Vector3::ZERO))
+        .inverse()
+        .transform_vector3(vec3(direction))
+        .normalize_or_zero()
+}
+
 /// `node` as `space` sees it. Only the transforms below their shared ancestor count, so the answer
 /// is the same in and out of the tree, and moving both together changes no bit of it.
 pub fn relative_transform(node: &Gd<impl Inherits<Node3D>>, space: &Gd<impl Inherits<Node3D>>) -> Transform3D {
-    let lineage = |node: Gd<Node3D>| -> Vec<Gd<Node3D>> {
-        std::iter::successors(Some(node), |node| {
-            node.get_parent().filter(|_| !node.is_set_as_top_level())?.try_cast().ok()
-        })
-        .collect()
-    };
     let (mut from, mut to) = (lineage(node.clone().upcast()), lineage(space.clone().upcast()));
     while !from.is_empty() && from.last() == to.last() {
         from.pop();

@@ -26,15 +26,23 @@ impl Spline {
     }
 
     pub fn point_positions(&self) -> PackedVector3Array {
-        packed_vector3s(&self.shape().input.course.positions)
+        let input = &self.shape().input;
+        packed_vector3s(&input.course.positions[input.own_points()])
     }
 
     pub fn point_distances(&self) -> PackedFloat64Array {
-        self.path().map(|path| (0..).map_while(|point| path.point_distance(point)).collect()).unwrap_or_default()
+        self.path()
+            .map(|path| self.shape().input.own_points().map_while(|point| path.point_distance(point)).collect())
+            .unwrap_or_default()
     }
 
     pub fn warning_points(&self) -> PackedInt32Array {
-        self.problems(&self.shape()).iter().flat_map(|problem| &problem.points).map(|&point| point as i32).collect()
+        let shape = self.shape();
+        self.problems(&shape)
+            .iter()
+            .flat_map(|problem| &problem.points)
+            .filter_map(|&point| Some(shape.input.own_point(point)? as i32))
+            .collect()
     }
 
     pub fn centre_lines(&self) -> PackedVector3Array {

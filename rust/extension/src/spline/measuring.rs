@@ -2,7 +2,7 @@
 
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
-use splineworks_geometry::{Course, Earlier, Limits, Path, Warnings};
+use splineworks_geometry::{Course, Earlier, Footing, Limits, Path, Warnings};
 
 use super::Recipe;
 
@@ -13,8 +13,9 @@ pub struct Measured {
     pub warnings: Warnings,
     /// The distance up to which the path is the same as the one that is shown.
     pub unchanged: f64,
-    /// What the world answered, bit for bit.
+    /// The ground's heights, bit for bit.
     pub answers: Vec<u32>,
+    pub footings: Vec<Footing>,
     /// The world could not be asked yet, so this stands in until it can.
     pub is_provisional: bool,
 }

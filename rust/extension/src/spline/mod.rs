@@ -10,7 +10,9 @@ mod collision;
 mod control_points;
 mod copies;
 mod editing;
+mod fitted;
 mod hidden;
+mod hosts;
 mod input;
 mod job;
 mod lightmap;
@@ -18,6 +20,7 @@ mod measuring;
 mod members;
 mod output;
 mod queries;
+mod routing;
 mod shape;
 mod slot;
 mod snapshot;
@@ -34,6 +37,7 @@ pub use collision::BodySettings;
 use control_points::ControlPoints;
 pub use control_points::relative_transform;
 use copies::LiveScenes;
+use fitted::Fitted;
 use godot::classes::MeshInstance3D;
 use godot::classes::notify::Node3DNotification;
 use godot::classes::object::ConnectFlags;
@@ -44,8 +48,10 @@ pub(crate) use members::spline_node;
 use output::Output;
 use queries::Summary;
 use shape::Shape;
-pub use snapshot::{Recipe, Snapshot, Sources};
+pub use snapshot::{Recipe, Snapshot, Sources, Surroundings};
 use watcher::Watch;
+
+use crate::nodes::PipeSpline;
 
 /// Ground that enters the tree with a spline can take this many physics frames to be there.
 const SETTLING_FRAMES: u32 = 3;
@@ -70,6 +76,7 @@ pub struct Spline {
     switches: Cell<Switches>,
     /// In the tree, with its children ready.
     is_live: Cell<bool>,
+    is_deleted: Cell<bool>,
     update_is_queued: Cell<bool>,
     is_building: Cell<bool>,
     is_emitting: Cell<bool>,
@@ -80,15 +87,21 @@ pub struct Spline {
     /// The frame of the last build, and how many frames in a row had one before it.
     motion: Cell<Option<(u64, u64)>>,
     /// A build on another thread.
-    pending: RefCell<Option<(Rc<Shape>, Pending)>>,
+    pending: RefCell<Option<(Rc<Shape>, Fitted, Pending)>>,
     /// The output is that of a preview or a baked spline.
     shows_nothing: Cell<bool>,
 
     control_points: RefCell<ControlPoints>,
-    source_watch: RefCell<Option<Watch>>,
+    /// On `source_path` and `end_point`.
+    other_watches: RefCell<[Option<Watch>; 2]>,
+    /// The pipes that this one joins, and those that may join it.
+    hosts: RefCell<Vec<Weak<Self>>>,
+    branches: RefCell<Vec<Weak<Self>>>,
+    last_reading: Cell<Option<u64>>,
     shape: RefCell<Option<Rc<Shape>>>,
     /// The shape that the output stands for.
     shown: RefCell<Weak<Shape>>,
+    shown_fitted: RefCell<Fitted>,
     output: RefCell<Output>,
     live_scenes: RefCell<LiveScenes>,
     summary: RefCell<Summary>,
@@ -97,7 +110,9 @@ pub struct Spline {
 
 impl Spline {
     /// Those that `notify` acts on.
-    pub const NOTIFICATIONS: [Node3DNotification; 7] = [
+    pub const NOTIFICATIONS: [Node3DNotification; 9] = [
+        Node3DNotification::PARENTED,
+        Node3DNotification::UNPARENTED,
         Node3DNotification::ENTER_TREE,
         Node3DNotification::POST_ENTER_TREE,
         Node3DNotification::EXIT_TREE,
@@ -126,7 +141,12 @@ impl Spline {
             pending: RefCell::default(),
             shows_nothing: Cell::default(),
             control_points: RefCell::default(),
-            source_watch: RefCell::default(),
+            other_watches: RefCell::default(),
+            hosts: RefCell::default(),
+            branches: RefCell::default(),
+            last_reading: Cell::default(),
+            shown_fitted: RefCell::default(),
+            is_deleted: Cell::default(),
             shape: RefCell::default(),
             shown: RefCell::default(),
             output: RefCell::default(),
@@ -143,7 +163,7 @@ impl Spline {
     }
 
     pub fn exists(&self) -> bool {
-        self.node.get().is_some_and(InstanceId::lookup_validity)
+        !self.is_deleted.get()
     }
 
     pub fn node(&self) -> Gd<MeshInstance3D> {
@@ -163,7 +183,17 @@ impl Spline {
 
     /// Something may have moved.
     pub fn look_again(&self) {
-        self.points_changed.set(true);
+        let is_news = !self.points_changed.replace(true);
+        self.pipework_changed();
+        self.tell_hosts();
+        // Reading a branch reads its hosts, so one that has heard since this was read has not forgotten.
+        if is_news {
+            self.live_branches().iter().for_each(|branch| branch.look_again());
+        }
+    }
+
+    /// The mesh may be outdated, though the path is not.
+    fn pipework_changed(&self) {
         if self.wants_update() {
             self.queue_update();
         }
@@ -194,8 +224,8 @@ impl Spline {
         match what {
             Node3DNotification::ENTER_TREE => self.reserve_chunks(),
             Node3DNotification::POST_ENTER_TREE => {
+                self.look_again();
                 self.is_live.set(true);
-                self.points_changed.set(true);
                 // Nothing generated is saved, so even a manual spline builds once when it is loaded.
                 if self.wants_update() || !self.has_built() {
                     self.build_if_outdated(Pace::Whole);
@@ -208,7 +238,20 @@ impl Spline {
                     self.check_world_for(SETTLING_FRAMES);
                 }
             }
-            Node3DNotification::EXIT_TREE => self.is_live.set(false),
+            Node3DNotification::EXIT_TREE => {
+                self.is_live.set(false);
+                self.tell_hosts();
+            }
+            Node3DNotification::PARENTED | Node3DNotification::UNPARENTED => {
+                self.look_again();
+                let host = self
+                    .node()
+                    .get_parent()
+                    .as_ref()
+                    .and_then(hosts::pipe_above)
+                    .filter(|_| self.node().is_class("PipeSpline"));
+                host.iter().for_each(|host| PipeSpline::spline_of(host).add_branch(&self.me));
+            }
             Node3DNotification::CHILD_ORDER_CHANGED => {
                 self.children_changed.set(true);
                 if !self.is_building.get() {
@@ -222,10 +265,12 @@ impl Spline {
             }
             Node3DNotification::PREDELETE => {
                 self.is_live.set(false);
+                self.is_deleted.set(true);
+                self.look_again();
                 drop((
                     self.pending.take(),
                     self.control_points.take(),
-                    self.source_watch.take(),
+                    self.other_watches.take(),
                     self.output.take(),
                     self.live_scenes.take(),
                 ));
@@ -240,7 +285,11 @@ impl Spline {
 
     fn depends_on_placement(&self) -> bool {
         self.rests_on_world()
-            || self.shape.borrow().as_ref().is_some_and(|shape| shape.input.source_transform.is_some())
+            || self
+                .shape
+                .borrow()
+                .as_ref()
+                .is_some_and(|shape| shape.input.source_transform.is_some() || self.has_surroundings(&shape.input))
     }
 
     /// The deferred update.

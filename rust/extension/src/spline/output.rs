@@ -105,6 +105,10 @@ impl Output {
         }
     }
 
+    pub fn body_rid(&self) -> Option<Rid> {
+        Some(self.body.as_ref()?.node.get()?.get_rid())
+    }
+
     pub fn has_instances(&self) -> bool {
         self.slots.len() > 1 || !self.batches.nodes().is_empty()
     }

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use godot::classes::ArrayMesh;
 use godot::prelude::*;
-use splineworks_geometry::{Path, Placement, PlacementKind, Warnings};
+use splineworks_geometry::{Path, Placement, PlacementKind, Problem, Warnings};
 
 use super::Spline;
 use super::measuring::Measured;
@@ -21,6 +21,9 @@ pub struct Summary {
     pub warnings: Warnings,
     /// It was built without an answer from the world.
     pub is_provisional: bool,
+    pub has_live_scenes: bool,
+    /// Why the last search since found no route.
+    pub route_problem: Option<Problem>,
 }
 
 impl Spline {
@@ -56,6 +59,10 @@ impl Spline {
         let placements = summary.placements.iter().map(|placement| {
             let kind = match placement.kind {
                 PlacementKind::Connector => "connector",
+                PlacementKind::End => "end",
+                PlacementKind::Junction => "junction",
+                PlacementKind::Support => "support",
+                PlacementKind::Inline => "inline",
                 PlacementKind::Tile => "tile",
             };
             vdict! {
@@ -73,6 +80,8 @@ impl Spline {
         let mut warnings = shape.source_warnings();
         warnings.extend(&self.measured(shape).warnings);
         warnings.extend(&self.summary.borrow().warnings);
+        warnings.extend(&self.shown_fitted.borrow().sources.warnings);
+        self.summary.borrow().route_problem.iter().for_each(|problem| warnings.add(problem.clone()));
         warnings
     }
 
@@ -80,9 +89,12 @@ impl Spline {
         let shape = self.shape();
         let warnings = self.problems(&shape);
         let control_points = self.control_points.borrow();
-        let label = |point: usize| match control_points.nodes().nth(point).filter(|_| shape.input.from_children) {
-            Some(node) => format!("{point} ({})", node.get_name()),
-            None => point.to_string(),
+        let label = |point: usize| {
+            let Some(own) = shape.input.own_point(point) else { return "at the junction".into() };
+            match control_points.nodes().nth(own).filter(|_| shape.input.from_children) {
+                Some(node) => format!("{own} ({})", node.get_name()),
+                None => own.to_string(),
+            }
         };
         warnings.iter().map(|problem| GString::from(&problem.describe(label))).collect()
     }

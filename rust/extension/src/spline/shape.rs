@@ -1,14 +1,18 @@
 //! One state of a spline's input, and the path that it makes.
 
 use std::cell::{Cell, RefCell};
+use std::ops::Range;
 use std::rc::Rc;
 use std::sync::Arc;
 
 use godot::prelude::*;
 use splineworks_geometry::{Course, Warnings};
 
+use super::control_points::differ;
+use super::hosts::Joints;
 use super::measuring::{Forerunner, Measured, Measuring};
 use super::snapshot::{Recipe, Snapshot};
+use crate::world;
 
 /// What a shape is made from.
 #[derive(Clone)]
@@ -16,10 +20,29 @@ pub struct Input {
     pub snapshot: Rc<Snapshot>,
     pub course: Arc<Course>,
     pub from_children: bool,
+    pub joints: Joints,
     /// Where the `source_path` was when it was read.
     pub source_transform: Option<Transform3D>,
     /// Where the node was in the world, if that matters.
     pub placement: Option<Transform3D>,
+}
+
+impl Input {
+    /// For inputs of the same snapshot.
+    pub fn is_same(&self, other: &Self) -> bool {
+        (&self.course, self.from_children, &self.joints, self.placement)
+            == (&other.course, other.from_children, &other.joints, other.placement)
+            && !differ(self.source_transform, other.source_transform)
+    }
+
+    /// The indices of the course's points that are the spline's own, and not joints.
+    pub fn own_points(&self) -> Range<usize> {
+        self.joints.added[0]..self.course.positions.len() - self.joints.added[1]
+    }
+
+    pub fn own_point(&self, point: usize) -> Option<usize> {
+        self.own_points().contains(&point).then(|| point - self.joints.added[0])
+    }
 }
 
 /// Never changes: an edit makes a new one.
@@ -49,6 +72,7 @@ impl Shape {
         self.is_asking.set(true);
         let mut measured = Measured::clone(&in_the_air);
         self.drape(node, &mut measured);
+        self.stand(node, &mut measured);
         self.is_asking.set(false);
         self.in_the_world.borrow_mut().insert(Arc::new(measured)).clone()
     }
@@ -73,10 +97,24 @@ impl Shape {
         }
     }
 
+    fn stand(&self, node: &Gd<Node3D>, measured: &mut Measured) {
+        let Some(((pipe, surroundings), path)) = self.input.snapshot.pipe().zip(measured.path.as_ref()) else { return };
+        match self
+            .input
+            .placement
+            .and_then(|placement| world::footings(pipe, path, node, placement, surroundings.support_mask))
+        {
+            Some(Ok(footings)) => measured.footings = footings,
+            Some(Err(refusal)) => measured.warnings.add(refusal),
+            None => measured.is_provisional = true,
+        }
+    }
+
     /// What the user should know about where the input came from.
     pub fn source_warnings(&self) -> Warnings {
-        let Input { snapshot, source_transform, from_children, .. } = &self.input;
+        let Input { snapshot, source_transform, from_children, joints, .. } = &self.input;
         let mut warnings = snapshot.sources.warnings.clone();
+        warnings.extend(&joints.warnings);
         if !snapshot.course.positions.is_empty() {
             if source_transform.is_some() {
                 warnings.say("points is ignored, because source_path overrides it.");

@@ -5,7 +5,8 @@ use std::sync::Arc;
 use godot::classes::{Material, Path3D};
 use godot::prelude::*;
 use splineworks_geometry::{
-    Course, Earlier, FrameMode, Limits, Lines, MaterialId, Options, Path, Pipe, Plan, Result, Styled, Warnings,
+    Course, Earlier, FrameMode, Limits, Lines, MaterialId, Options, Path, Pipe, Pipework, Plan, Result, Styled,
+    Warnings,
 };
 
 use super::BodySettings;
@@ -13,9 +14,17 @@ use crate::convert;
 use crate::inspected::NodeRef;
 use crate::world::Ground;
 
-#[derive(Clone)]
+/// How a pipe depends on what is around it.
+#[derive(Default)]
+pub struct Surroundings {
+    pub end_point: NodeRef<Node3D>,
+    pub support_mask: u32,
+    /// In world space, if the pipe hangs.
+    pub gravity: Option<Vector3>,
+}
+
 pub enum Recipe {
-    Pipe(Pipe),
+    Pipe(Pipe, Surroundings),
     Styled(Styled, Option<Ground>),
 }
 
@@ -28,21 +37,21 @@ impl Recipe {
         warnings: &mut Warnings,
     ) -> Result<Path> {
         match self {
-            Self::Pipe(pipe) => pipe.measure_after(course, earlier, limits, warnings),
+            Self::Pipe(pipe, _) => pipe.measure_after(course, earlier, limits, warnings),
             Self::Styled(styled, _) => styled.measure(course, limits, warnings),
         }
     }
 
-    pub fn plan(&self, path: &Path, options: &Options) -> Plan {
+    pub fn plan(&self, path: &Path, pipework: &Pipework, options: &Options) -> Plan {
         match self {
-            Self::Pipe(pipe) => pipe.plan(path, options),
+            Self::Pipe(pipe, _) => pipe.plan(path, pipework, options),
             Self::Styled(styled, _) => styled.plan(path, options),
         }
     }
 
     pub fn preview(&self, path: &Path) -> Result<Lines> {
         match self {
-            Self::Pipe(pipe) => pipe.preview(path),
+            Self::Pipe(pipe, _) => pipe.preview(path),
             Self::Styled(styled, _) => styled.preview(path),
         }
     }
@@ -62,7 +71,13 @@ pub struct Sources {
     materials: Vec<Gd<Material>>,
 }
 
+pub type Signals = Vec<(Gd<Object>, &'static str)>;
+
 impl Sources {
+    pub fn signals(&self) -> Signals {
+        self.watched.iter().map(|resource| (resource.clone().upcast(), "changed")).collect()
+    }
+
     /// The spline updates when this resource changes.
     pub fn watch(&mut self, resource: &Gd<impl Inherits<Resource>>) {
         let resource = resource.clone().upcast();
@@ -90,18 +105,29 @@ pub struct Snapshot {
 
 impl Snapshot {
     pub fn rests_on_world(&self) -> bool {
-        matches!(*self.recipe, Recipe::Styled(_, Some(_)))
+        match &*self.recipe {
+            Recipe::Pipe(pipe, _) => pipe.support_spacing != 0.0,
+            Recipe::Styled(_, ground) => ground.is_some(),
+        }
+    }
+
+    pub fn pipe(&self) -> Option<(&Pipe, &Surroundings)> {
+        match &*self.recipe {
+            Recipe::Pipe(pipe, surroundings) => Some((pipe, surroundings)),
+            Recipe::Styled(..) => None,
+        }
     }
 
     /// Whether a chunked mesh can keep its start from the other's, if its points do.
     pub fn continues(&self, other: &Self) -> bool {
-        let same_pipe = matches!((&*self.recipe, &*other.recipe), (Recipe::Pipe(new), Recipe::Pipe(old)) if new == old);
+        let same_pipe = self.pipe().zip(other.pipe()).is_some_and(|(new, old)| new.0 == old.0);
         self.options.chunk_length > 0.0 && self.options == other.options && same_pipe && !self.rests_on_world()
     }
 
     /// The signals that outdate this snapshot.
-    pub fn signals(&self) -> Vec<(Gd<Object>, &'static str)> {
-        let resources = self.sources.watched.iter().map(|resource| (resource.clone().upcast(), "changed"));
-        resources.chain(self.source_path.get().map(|path| (path.upcast(), "curve_changed"))).collect()
+    pub fn signals(&self) -> Signals {
+        let mut signals = self.sources.signals();
+        signals.extend(self.source_path.get().map(|path| (path.upcast(), "curve_changed")));
+        signals
     }
 }

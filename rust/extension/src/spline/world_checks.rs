@@ -1,7 +1,10 @@
 //! Asks the world again while it may still be settling.
 
+use std::sync::Arc;
+
 use super::Spline;
 use super::build::Pace;
+use super::measuring::Measured;
 use super::shape::Shape;
 
 impl Spline {
@@ -20,7 +23,8 @@ impl Spline {
         let old = self.shape();
         let (was_shown, new) = (self.is_shown(&old), Shape::new(old.input.clone(), None));
         let after = self.measured(&new);
-        if after.is_provisional || (was_shown && after.answers == self.measured(&old).answers) {
+        let is_same = |before: Arc<Measured>| after.answers == before.answers && after.footings == before.footings;
+        if after.is_provisional || (was_shown && is_same(self.measured(&old))) {
             return;
         }
         self.shape.replace(Some(new));

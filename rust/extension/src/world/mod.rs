@@ -1,6 +1,10 @@
 //! Answers the geometry's questions about the world around a spline.
 
+mod footings;
 mod ground;
 mod rays;
+mod route;
 
+pub use footings::footings;
 pub use ground::{Ground, GroundSource};
+pub use route::{RouteRequest, route};

@@ -8,6 +8,7 @@ const MAX_SKIPS: usize = 16;
 
 pub struct Hit {
     pub position: Vector3,
+    pub normal: Vector3,
 }
 
 pub struct Rays {
@@ -17,6 +18,7 @@ pub struct Rays {
     accepted: Option<Rid>,
     rid_key: Variant,
     position_key: Variant,
+    normal_key: Variant,
 }
 
 /// The space that a node is in, if it can be queried now. Physics on its own thread allows that only in a physics frame.
@@ -29,7 +31,7 @@ pub fn space_of(node: &Gd<Node3D>) -> Option<Gd<PhysicsDirectSpaceState3D>> {
     node.get_world_3d()?.get_direct_space_state()
 }
 
-/// Moving bodies are not scenery. Nor is a spline that itself rests on the world: two of those
+/// Moving bodies and pipes are not scenery. Nor is a spline that itself rests on the world: two of those
 /// would climb on each other, in an order that no one chose.
 fn is_scenery(collider: &Variant) -> bool {
     let Ok(collider) = collider.try_to::<Gd<Node>>() else { return true };
@@ -38,15 +40,23 @@ fn is_scenery(collider: &Variant) -> bool {
         .any(|&class| collider.is_class(class));
     let is_generated = collider.has_meta(crate::spline::GENERATED);
     let spline = collider.get_parent().filter(|_| is_generated).as_ref().and_then(crate::nodes::spline_of);
-    !moves && !spline.is_some_and(|spline| spline.rests_on_world())
+    !moves && !spline.is_some_and(|spline| spline.rests_on_world() || spline.node().is_class("PipeSpline"))
 }
 
 impl Rays {
     pub fn new(node: &Gd<Node3D>, mask: u32) -> Option<Self> {
         let mut query = PhysicsRayQueryParameters3D::new_gd();
         query.set_collision_mask(mask);
-        let [rid_key, position_key] = ["rid", "position"].map(|key| key.to_variant());
-        Some(Self { space: space_of(node)?, query, skipped: Array::new(), accepted: None, rid_key, position_key })
+        let [rid_key, position_key, normal_key] = ["rid", "position", "normal"].map(|key| key.to_variant());
+        Some(Self {
+            space: space_of(node)?,
+            query,
+            skipped: Array::new(),
+            accepted: None,
+            rid_key,
+            position_key,
+            normal_key,
+        })
     }
 
     /// The first scenery between two points in world space.
@@ -58,7 +68,7 @@ impl Rays {
             let body: Rid = hit.get(&self.rid_key)?.to();
             if self.accepted == Some(body) || is_scenery(&hit.get_or_nil("collider")) {
                 self.accepted = Some(body);
-                return Some(Hit { position: hit.at(&self.position_key).to() });
+                return Some(Hit { position: hit.at(&self.position_key).to(), normal: hit.at(&self.normal_key).to() });
             }
             self.skipped.push(body);
             self.query.set_exclude(&self.skipped);

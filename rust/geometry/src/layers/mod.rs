@@ -126,7 +126,7 @@ impl Styled {
             CurveType::Rounded => Shape::Legs(Corners {
                 style: CornerStyle::Arc,
                 radius: warnings.clamp("corner_radius", self.corner_radius, 0.0, MAX_SIZE)?,
-                steps: None,
+                ..Corners::SHARP
             }),
         };
         let rules = PathRules {

@@ -266,6 +266,15 @@ impl Bounds {
         Self { min: self.min.min(other.min), max: self.max.max(other.max) }
     }
 
+    /// The box of a line, grown by `margin`.
+    pub(crate) fn around(from: Vec3A, to: Vec3A, margin: f32) -> Self {
+        Self { min: from.min(to) - margin, max: from.max(to) + margin }
+    }
+
+    pub(crate) fn touches(&self, other: &Self) -> bool {
+        (self.min.cmplt(other.max) & self.max.cmpgt(other.min)).all()
+    }
+
     pub fn size(&self) -> Vec3A {
         self.max - self.min
     }

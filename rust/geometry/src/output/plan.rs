@@ -31,6 +31,10 @@ pub struct Options {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum PlacementKind {
     Connector,
+    End,
+    Junction,
+    Support,
+    Inline,
     Tile,
 }
 
@@ -168,6 +172,11 @@ impl Planner {
     pub(crate) fn cuts(&self) -> impl Iterator<Item = f64> + use<> {
         let length = self.chunk_length;
         (1..self.chunks.len()).map(move |cut| cut as f64 * length)
+    }
+
+    /// `end` is 0 for the start and 1 for the end.
+    pub(crate) fn is_trimmed(&self, end: usize) -> bool {
+        self.options.trim[end] > 0.0
     }
 
     pub(crate) fn chunk_start(&self, chunk: usize) -> f64 {

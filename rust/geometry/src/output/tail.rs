@@ -11,7 +11,7 @@ pub struct Shown {
 
 /// The number of shown chunks that stand, and a plan of those after them. None if all must be planned.
 ///
-/// The shown chunks were planned with no warning, by the same recipe and options, on a path that was the
+/// The shown chunks were planned with no warning or live scene, by the same recipe and options, on a path that was the
 /// same up to `unchanged`. Planning starts two chunks early: the first has a false end, and if the second
 /// comes out as it is shown, neither that end nor the change has reached through it.
 pub fn plan_tail(
@@ -31,7 +31,6 @@ pub fn plan_tail(
     let mut plan = plan(&options);
     if !plan.warnings.is_empty()
         || !plan.refusals.is_empty()
-        || !plan.scenes.is_empty()
         || plan.chunks.len() < 3
         || plan.chunks[1].fingerprint() != witness
     {

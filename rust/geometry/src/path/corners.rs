@@ -1,7 +1,8 @@
 //! Straight legs joined by rounded or sharp corners.
 
-use glam::DVec3;
+use glam::{DVec3, Vec2};
 
+use super::rotation::{any_up, transported};
 use super::tracer::{Curve, Tracer};
 use super::{Path, Traced};
 use crate::course::{Clean, precision};
@@ -28,10 +29,12 @@ pub(crate) struct Corners {
     pub radius: f64,
     /// Without steps, a corner gets the rings that the tolerance needs.
     pub steps: Option<usize>,
+    /// For a bundle, where its outermost pipe lies in a transported frame. The radius is then the innermost's.
+    pub spread: Vec2,
 }
 
 impl Corners {
-    pub const SHARP: Self = Self { style: CornerStyle::Mitre, radius: 0.0, steps: None };
+    pub const SHARP: Self = Self { style: CornerStyle::Mitre, radius: 0.0, steps: None, spread: Vec2::ZERO };
 }
 
 /// A place where the direction changes, and the leg that leaves it.
@@ -175,18 +178,35 @@ fn is_straight(before: DVec3, after: DVec3) -> bool {
 fn fit_corners(turns: &mut [Turn], points: &Clean, corners: &Corners, warnings: &mut Warnings) {
     let count = turns.len();
     let previous = |index: usize| if index == 0 { count - 1 } else { index - 1 };
+    // Where frames are rolled, any of a bundle's pipes may come to be on the inside.
+    let is_rolled = points.closed || points.course.details.iter().any(|detail| detail.bank != 0.0);
+    let mut up = any_up(turns[0].direction.as_vec3a());
+    let mut spread_into = |before: DVec3, after: DVec3| {
+        let (before, after) = (before.as_vec3a(), after.as_vec3a());
+        let lane = before.cross(up) * corners.spread.x + up * corners.spread.y;
+        up = transported(up, before, after);
+        f64::from(if is_rolled {
+            corners.spread.length()
+        } else {
+            lane.dot(after.reject_from_normalized(before).normalize_or_zero()).abs()
+        })
+    };
     let wanted: Vec<f64> = (0..count)
         .map(|index| {
             let (before, after) = (turns[previous(index)].direction, turns[index].direction);
             let cos = before.dot(after);
             let is_end = !points.closed && (index == 0 || index == count - 1);
+            let spread = if is_end || corners.spread == Vec2::ZERO { 0.0 } else { spread_into(before, after) };
             if is_end || cos < REVERSAL || is_straight(before, after) {
                 return 0.0;
             }
             let own = turns[index].point.map_or(-1.0, |point| points.detail(point as usize).corner_radius);
             let radius = if own < 0.0 { corners.radius } else { f64::from(own) };
+            let per_radius = || ((1.0 - cos).max(0.0) / (1.0 + cos)).sqrt();
             match corners.style {
-                CornerStyle::Arc => radius * ((1.0 - cos).max(0.0) / (1.0 + cos)).sqrt(),
+                _ if radius == 0.0 => 0.0,
+                CornerStyle::Arc => (radius + spread) * per_radius(),
+                _ if spread > 0.0 => radius + spread * per_radius(),
                 _ => radius,
             }
         })
@@ -212,7 +232,8 @@ fn fit_corners(turns: &mut [Turn], points: &Clean, corners: &Corners, warnings: 
 #[inline]
 fn round(tracer: &mut Tracer, before: DVec3, turn: &Turn, corners: &Corners) {
     let after = turn.direction;
-    if corners.style == CornerStyle::Bezier {
+    // Only arcs can be concentric.
+    if corners.style == CornerStyle::Bezier && corners.spread == Vec2::ZERO {
         let curve = Quadratic { handle: turn.position, before: before * turn.setback, after: after * turn.setback };
         return tracer.follow(&curve, corners.steps);
     }

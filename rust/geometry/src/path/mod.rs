@@ -1,5 +1,6 @@
 //! A path, measured once and then queried by distance.
 
+mod catenary;
 mod corners;
 mod cubics;
 mod frames;
@@ -14,6 +15,7 @@ mod tracks;
 
 use glam::{Affine3A, DVec3, Vec3A};
 
+pub(crate) use catenary::Slack;
 pub use corners::CornerStyle;
 pub(crate) use corners::Corners;
 pub use resume::Earlier;
@@ -44,6 +46,8 @@ pub enum FrameMode {
 pub(crate) enum Shape {
     CatmullRom,
     Legs(Corners),
+    /// With the number of steps in each span.
+    Hanging(Slack, usize),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -124,6 +128,7 @@ impl Path {
         let Traced { mut spans, mut anchors, straights, reused } = match rules.shape {
             _ if !course.handles.is_empty() => cubics::with_handles(&points)?,
             Shape::CatmullRom => cubics::catmull_rom(&points)?,
+            Shape::Hanging(slack, steps) => catenary::trace(&points, slack, steps, budget, warnings)?,
             Shape::Legs(corners) => corners::trace(&points, earlier, &corners, budget, warnings)?,
         };
         if spans.len() < 1 + usize::from(points.closed) {

@@ -17,7 +17,8 @@ impl Earlier<'_> {
             && !new.closed
             && old.handles.is_empty()
             && points.len() == new.positions.len()
-            && old.start_direction == new.start_direction;
+            && old.start_direction == new.start_direction
+            && new.details.iter().all(|detail| detail.bank == 0.0);
         let pairs = old.positions.iter().zip(&new.positions).enumerate();
         let shared = pairs
             .take_while(|&(point, (a, b))| {

@@ -2,8 +2,9 @@
 
 use crate::path::{MITRE_LIMIT, Path};
 
-/// The distances of connectors `length` long on a pipe of `radius`: both ends of every straight, and of the pipe.
-pub(super) fn distances(path: &Path, radius: f64, length: f64) -> Vec<f64> {
+/// The distances of connectors `length` long on a pipe of `radius`: both ends of every straight, and of
+/// the pipe. With a `spacing`, straights are divided evenly into parts no longer than it.
+pub(super) fn distances(path: &Path, radius: f64, length: f64, spacing: f64) -> Vec<f64> {
     let total = path.length();
     // In a mitre, a connector stands back far enough to clear the other leg's.
     let setback = |distance: f64| {
@@ -19,7 +20,9 @@ pub(super) fn distances(path: &Path, radius: f64, length: f64) -> Vec<f64> {
     for &[start, end] in &path.straights {
         let (first, last) = (start + setback(start), end - setback(end));
         if last - first >= apart {
-            distances.extend([first, last])
+            let parts = if spacing > 0.0 { ((last - first) / spacing - 1e-6).ceil().max(1.0) } else { 1.0 };
+            distances
+                .extend((0..parts as usize).map(|part| first + (last - first) * part as f64 / parts).chain([last]));
         } else {
             distances.push((0.5 * (first + last)).clamp(start, end))
         }

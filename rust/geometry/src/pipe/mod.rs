@@ -1,19 +1,27 @@
-//! The pipe: a round sweep with connectors.
+//! The pipe: one or more round sweeps, with fittings.
 
 mod connectors;
-mod flange;
-mod lathe;
+mod fitter;
+mod fittings;
+mod junction;
+mod pipework;
+mod supports;
 
 use std::f32::consts::FRAC_PI_2;
 
-use glam::{Affine3A, Vec3};
+use fitter::Fitter;
+pub use fittings::{Fitting, FittingStyle, Kit, Palette};
+use glam::Vec2;
+pub use junction::{Branch, Joint};
+pub use pipework::{EndPiece, Inline, InlineModel, Pipework};
+pub use supports::{Footing, SupportSite};
 
-use crate::bend::{Bent, Template};
+use crate::bend::Template;
 use crate::course::Course;
 use crate::layout::{Accuracy, Seat};
 use crate::limits::{Budget, Limits};
-use crate::output::{MaterialId, Options, Piece, Placement, PlacementKind, Plan, Planner};
-use crate::path::{CornerStyle, Corners, Earlier, FrameMode, Path, PathRules, Shape};
+use crate::output::{MaterialId, Options, Plan, Planner};
+use crate::path::{CornerStyle, Corners, Earlier, FrameMode, Path, PathRules, Shape, Slack};
 use crate::preview::Lines;
 use crate::problem::{self, MAX_SIZE, Result, Warnings};
 use crate::profile::{Look, Profile, unit_circle};
@@ -21,6 +29,8 @@ use crate::sweep::{Sweep, UvRules};
 
 const MAX_SIDES: f64 = 256.0;
 const MAX_CORNER_STEPS: f64 = 128.0;
+const MAX_PARALLEL: f64 = 64.0;
+const MAX_SAG: f64 = 10.0;
 /// The cosine of 20 degrees: a sharper mitre is shaded as an edge.
 const HARD_MITRE: f32 = 0.94;
 
@@ -35,8 +45,21 @@ pub struct Pipe {
     pub corner_radius: f64,
     pub corner_steps: i64,
     pub connectors_enabled: bool,
-    /// Without one, a flange is made to fit.
+    /// It wins over the kit's, and is not scaled to the radius.
     pub connector: Option<Template>,
+    /// Zero puts connectors only at the ends of straights.
+    pub connector_spacing: f64,
+    pub end_pieces: [EndPiece; 2],
+    pub kit: Kit,
+    pub support_spacing: f64,
+    pub support_reach: f64,
+    pub parallel_count: i64,
+    pub parallel_spacing: f64,
+    /// Turns the row of parallel pipes from right towards up.
+    pub parallel_angle: f64,
+    /// For these two, zero is off. The length wins.
+    pub sag: f64,
+    pub rest_length: f64,
     pub uv: UvRules,
 }
 
@@ -53,16 +76,35 @@ impl Default for Pipe {
             corner_steps: 8,
             connectors_enabled: true,
             connector: None,
+            connector_spacing: 0.0,
+            end_pieces: [EndPiece::Open; 2],
+            kit: Kit::default(),
+            support_spacing: 0.0,
+            support_reach: 2.0,
+            parallel_count: 1,
+            parallel_spacing: 0.35,
+            parallel_angle: 0.0,
+            sag: 0.0,
+            rest_length: 0.0,
             uv: UvRules::default(),
         }
     }
 }
 
-/// The tube's settings, repaired.
+/// The settings of the cross-section, repaired.
 struct Tube {
     radius: f32,
     bore: f32,
     sides: usize,
+    /// Where each pipe of the bundle lies in the frame, from one side to the other.
+    lanes: Vec<Vec2>,
+}
+
+impl Tube {
+    /// From the centre line to the outside of the bundle.
+    fn reach(&self) -> f32 {
+        self.radius + self.lanes[0].length()
+    }
 }
 
 impl Pipe {
@@ -78,38 +120,65 @@ impl Pipe {
         limits: &Limits,
         warnings: &mut Warnings,
     ) -> Result<Path> {
-        let corners = Corners {
-            style: self.corner_style,
-            radius: warnings.clamp("corner_radius", self.corner_radius, 0.0, MAX_SIZE)?,
-            steps: Some(self.steps(warnings)?),
+        let (steps, lanes) = (self.steps(warnings)?, self.lanes(warnings)?);
+        let radius = warnings.clamp("corner_radius", self.corner_radius, 0.0, MAX_SIZE)?;
+        let shape = match (
+            warnings.clamp("sag", self.sag, 0.0, MAX_SAG)?,
+            warnings.clamp("rest_length", self.rest_length, 0.0, MAX_SIZE)?,
+        ) {
+            (0.0, 0.0) => {
+                Shape::Legs(Corners { style: self.corner_style, radius, steps: Some(steps), spread: lanes[0] })
+            }
+            (sag, 0.0) => Shape::Hanging(Slack::Sag(sag), 2 * steps),
+            (_, length) => Shape::Hanging(Slack::Length(length), 2 * steps),
         };
-        let rules = PathRules { shape: Shape::Legs(corners), frames: FrameMode::Transport, width: 1.0, auto_bank: 0.0 };
-        Path::measure(course, earlier, &rules, &Budget::new(*limits, 2 * self.sides(warnings)?), warnings)
+        if self.hangs() && !course.handles.is_empty() {
+            warnings.say("sag and rest_length are ignored, because source_path gives the curve.");
+        }
+        let rules = PathRules { shape, frames: FrameMode::Transport, width: 1.0, auto_bank: 0.0 };
+        Path::measure(course, earlier, &rules, &Budget::new(*limits, 2 * self.sides(warnings)? * lanes.len()), warnings)
     }
 
-    pub fn plan(&self, path: &Path, options: &Options) -> Plan {
+    pub fn hangs(&self) -> bool {
+        self.sag > 0.0 || self.rest_length > 0.0
+    }
+
+    /// From the centre line to the outside of the bundle.
+    pub fn reach(&self) -> Result<f32> {
+        Ok(self.tube(&mut Warnings::default())?.reach())
+    }
+
+    pub fn plan(&self, path: &Path, pipework: &Pipework, options: &Options) -> Plan {
         Planner::run(path.length(), options, |planner| {
             let tube = self.tube(&mut planner.warnings)?;
-            self.sweep(path, &tube, planner)?;
-            if self.connectors_enabled {
-                self.add_connectors(path, &tube, planner)?;
+            self.uv.check()?;
+            let mut fitter = Fitter { pipe: self, path, tube: &tube, planner, taken: Vec::new() };
+            let (extent, is_joined) = fitter.join(pipework);
+            fitter.add_tubes(pipework, extent, is_joined)?;
+            for end in (0..2).filter(|_| !path.closed) {
+                fitter.add_end(end, self.end_pieces[end])?;
             }
+            pipework.inlines.iter().try_for_each(|inline| fitter.add_inline(inline))?;
+            let connectors = if self.connectors_enabled { fitter.add_connectors()? } else { (Vec::new(), 0.0) };
+            if !pipework.footings.is_empty() {
+                fitter.add_supports(&pipework.footings, connectors)?;
+            }
+            planner.placements.sort_by(|a, b| a.distance.total_cmp(&b.distance));
             Ok(())
         })
     }
 
     /// The sides of the pipe and its rings.
     pub fn preview(&self, path: &Path) -> Result<Lines> {
-        let mut ignored = Warnings::default();
-        let tube = self.tube(&mut ignored)?;
-        let outline: Vec<_> = unit_circle(4).map(|point| point * tube.radius).collect();
-        path.wireframe(&outline, Seat::default(), &self.accuracy(&tube, &mut ignored)?)
+        let tube = self.tube(&mut Warnings::default())?;
+        let outline: Vec<_> = unit_circle(4).map(|point| point * tube.reach()).collect();
+        path.wireframe(&outline, Seat::default(), &self.accuracy(&tube))
     }
 
     /// Free curves are drawn about as finely as corners are.
-    fn accuracy(&self, tube: &Tube, warnings: &mut Warnings) -> Result<Accuracy> {
-        let max_turn = FRAC_PI_2 / self.steps(warnings)? as f32;
-        Ok(Accuracy { tolerance: tube.radius * (0.5 * max_turn).min(0.1), max_turn, max_length: 0.0 })
+    fn accuracy(&self, tube: &Tube) -> Accuracy {
+        let max_turn = FRAC_PI_2 / self.corner_steps.clamp(1, MAX_CORNER_STEPS as i64) as f32;
+        Accuracy { tolerance: tube.radius * (0.5 * max_turn).min(0.1), max_turn, max_length: 0.0 }
     }
 
     fn steps(&self, warnings: &mut Warnings) -> Result<usize> {
@@ -120,6 +189,22 @@ impl Pipe {
         Ok(warnings.clamp("sides", self.sides as f64, 3.0, MAX_SIDES)? as usize)
     }
 
+    fn lanes(&self, warnings: &mut Warnings) -> Result<Vec<Vec2>> {
+        let count = warnings.clamp("parallel_count", self.parallel_count as f64, 1.0, MAX_PARALLEL)? as usize;
+        if count == 1 {
+            return Ok(vec![Vec2::ZERO]);
+        }
+        let spacing = warnings.clamp(
+            "parallel_spacing",
+            self.parallel_spacing,
+            2.0 * problem::positive("radius", self.radius)?,
+            2.0 * MAX_SIZE,
+        )?;
+        let step = Vec2::from_angle(warnings.clamp("parallel_angle", self.parallel_angle, -MAX_SIZE, MAX_SIZE)? as f32)
+            * spacing as f32;
+        Ok((0..count).map(|lane| step * (lane as f32 - 0.5 * (count - 1) as f32)).collect())
+    }
+
     fn tube(&self, warnings: &mut Warnings) -> Result<Tube> {
         let radius = problem::positive("radius", self.radius)?;
         let wall = warnings.clamp("wall_thickness", self.wall_thickness, 0.0, MAX_SIZE)?;
@@ -128,60 +213,45 @@ impl Pipe {
             warnings.say(format!("wall_thickness ({wall}) leaves no bore in a radius of {radius}; the pipe is solid."));
         }
         let bore = if wall > 0.0 && has_bore { radius - wall.max(1e-3 * radius) } else { 0.0 };
-        Ok(Tube { radius: radius as f32, bore: bore as f32, sides: self.sides(warnings)? })
+        Ok(Tube {
+            radius: radius as f32,
+            bore: bore as f32,
+            sides: self.sides(warnings)?,
+            lanes: self.lanes(warnings)?,
+        })
     }
+}
 
-    fn sweep(&self, path: &Path, tube: &Tube, planner: &mut Planner) -> Result<()> {
-        self.uv.check()?;
-        let extent = [0.0, path.length()];
-        let look = Look {
-            material: self.material,
-            uv: self.uv,
-            v: self.uv.v(path, extent),
-            hard_cos: -1.0,
-            mirror: false,
-            flip: false,
-        };
-        let accuracy = self.accuracy(tube, &mut planner.warnings)?;
+impl<'a> Fitter<'a> {
+    /// A capped sweep along the whole of one lane.
+    fn sweep(&self, profile: &Profile, material: MaterialId, lane: Vec2) -> Sweep<'a> {
+        let (uv, extent) = (self.pipe.uv, [0.0, self.path.length()]);
+        let look = Look { material, uv, v: uv.v(self.path, extent), hard_cos: -1.0, mirror: false, flip: false };
         Sweep {
-            path,
-            shape: Profile::round(tube.radius, tube.bore, tube.sides).shape(&look),
-            seat: Seat::default(),
+            path: self.path,
+            shape: profile.shape(&look),
+            seat: Seat { offset: lane, ..Seat::default() },
             extent,
-            accuracy,
+            accuracy: self.pipe.accuracy(self.tube),
             hard_cos: HARD_MITRE,
-            caps: self.caps,
+            caps: [true; 2],
             flat: false,
             collide: true,
         }
-        .plan(planner)
     }
 
-    fn add_connectors(&self, path: &Path, tube: &Tube, planner: &mut Planner) -> Result<()> {
-        let (asset, scale) = match self.connector.as_ref().map(Template::checked) {
-            None => (flange::flange(tube.radius, tube.bore, tube.sides), 1.0),
-            Some(Ok((asset, scale))) => (asset.clone(), scale),
-            Some(Err(problem)) => {
-                planner.refusals.add(problem);
-                return Ok(());
-            }
-        };
-        let mut distances = connectors::distances(path, tube.radius.into(), (asset.bounds.size().z * scale).into());
-        distances.retain(|distance| (planner.visible[0]..=planner.visible[1]).contains(distance));
-        planner.budget(asset.triangle_count()).check(distances.len() as f64)?;
-        for distance in distances {
-            let frame = path.frame_at(distance);
-            if frame.size() < 1e-3 {
-                continue;
-            }
-            let transform = frame.transform() * Affine3A::from_scale(Vec3::splat(frame.size()));
-            planner.placements.push(Placement { kind: PlacementKind::Connector, transform, distance, template: 0 });
-            for part in &asset.parts {
-                let material = if part.material == MaterialId::default() { self.material } else { part.material };
-                let bent = Bent::rigid(part.model.clone(), transform * Affine3A::from_scale(Vec3::splat(scale)));
-                planner.add(planner.chunk_at(distance), material, Piece::Bent(bent), false)?;
-            }
+    /// The tubes come before the junctions, so that theirs is the first surface.
+    fn add_tubes(&mut self, pipework: &Pipework, extent: [f64; 2], is_joined: [bool; 2]) -> Result<()> {
+        let junctions = || pipework.branches.chunk_by(|a, b| (a.point, a.lane) == (b.point, b.lane));
+        let profile = Profile::round(self.tube.radius, self.tube.bore, self.tube.sides);
+        for (index, &lane) in self.tube.lanes.iter().enumerate() {
+            let is_buried = |end: usize| {
+                is_joined[end]
+                    || junctions().any(|branches| branches[0].lane == index && self.junction_end(branches) == Some(end))
+            };
+            let caps = [0, 1].map(|end| self.pipe.caps[end] && (self.planner.is_trimmed(end) || !is_buried(end)));
+            Sweep { extent, caps, ..self.sweep(&profile, self.pipe.material, lane) }.plan(self.planner)?;
         }
-        Ok(())
+        junctions().try_for_each(|branches| self.add_junction(branches))
     }
 }

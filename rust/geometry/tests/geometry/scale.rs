@@ -124,11 +124,13 @@ fn an_update_from_the_tail_equals_a_full_build() {
         let prints =
             |chunks: &[splineworks_geometry::Chunk]| chunks.iter().map(|chunk| chunk.fingerprint()).collect::<Vec<_>>();
         assert!(path.unchanged() > 0.0);
-        assert_eq!(prints(&pipe.plan(&path, &options).chunks), prints(&full.chunks));
+        assert_eq!(prints(&pipe.plan_along(&path, &options).chunks), prints(&full.chunks));
 
         let shown: Vec<Shown> =
             prints(&before.chunks).into_iter().map(|print| Shown { fingerprint: Some(print), triangles: 0 }).collect();
-        if let Some((kept, tail)) = plan_tail(&shown, path.unchanged(), &options, |options| pipe.plan(&path, options)) {
+        if let Some((kept, tail)) =
+            plan_tail(&shown, path.unchanged(), &options, |options| pipe.plan_along(&path, options))
+        {
             assert_eq!([prints(&before.chunks[..kept]), prints(&tail.chunks)].concat(), prints(&full.chunks));
             assert!(full.placements.ends_with(&tail.placements));
             tails.fetch_add(1, std::sync::atomic::Ordering::Relaxed);

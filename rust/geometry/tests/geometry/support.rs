@@ -3,7 +3,7 @@
 use std::f64::consts::TAU;
 
 use glam::Vec3;
-use splineworks_geometry::{Course, Detail, Limits, Options, Path, Pipe, Plan, Result, Styled, Warnings};
+use splineworks_geometry::{Course, Detail, Limits, Options, Path, Pipe, Pipework, Plan, Result, Styled, Warnings};
 
 use crate::checker::{Built, check};
 
@@ -70,7 +70,7 @@ impl Recipe for Pipe {
     }
 
     fn plan_along(&self, path: &Path, options: &Options) -> Plan {
-        self.plan(path, options)
+        self.plan(path, &Pipework::default(), options)
     }
 }
 

@@ -1,0 +1,112 @@
+use godot::classes::Material;
+use godot::prelude::*;
+use splineworks_geometry::{Fitting, FittingStyle, Kit};
+
+use super::{SplineTemplate, paints, spline_resource};
+use crate::convert::choice;
+use crate::spline::Sources;
+
+spline_resource! {
+    /// The look that many pipes share. Editing it restyles them all.
+    ///
+    /// Each model is a `SplineTemplate`, a `Mesh` or a `PackedScene`, with its origin on the centre line and its
+    /// forward axis (+Z unless a template says otherwise) along the pipe. An empty one is generated to fit.
+    class PipeKit {
+        /// The material of pipes that have none of their own.
+        #[export]
+        material: Option<Gd<Material>> = None => (hint = RESOURCE_TYPE, hint_string = "BaseMaterial3D,ShaderMaterial"),
+        /// The material of fittings that have none. Empty, or a pipe's own material, makes them match the pipe.
+        #[export]
+        fitting_material: Option<Gd<Material>> = None => (hint = RESOURCE_TYPE, hint_string = "BaseMaterial3D,ShaderMaterial"),
+        /// The look of generated fittings: one of the `STYLE_` constants.
+        #[export]
+        style: i32 = 0 => (hint = ENUM, hint_string = "Flanged,Soldered,Moulded"),
+        /// The radius of pipe that the models were made for. They are scaled from it to each pipe's.
+        #[export(range = (0.001, 2.0, 0.001, or_greater, suffix = "m"))]
+        reference_radius: f64 = 0.1,
+        /// Keeps the models as live nodes, with their lights and scripts, in place of merging their meshes.
+        #[export]
+        live_models: bool = false,
+
+        /// Stands at the ends of straights and at the mouths of junctions.
+        #[export_group(name = "Models")]
+        #[export]
+        connector: Option<Gd<Resource>> = None => (hint = RESOURCE_TYPE, hint_string = "SplineTemplate,Mesh,PackedScene"),
+        /// Closes an end. It faces out of the pipe.
+        #[export]
+        blind_flange: Option<Gd<Resource>> = None => (hint = RESOURCE_TYPE, hint_string = "SplineTemplate,Mesh,PackedScene"),
+        /// Where the pipe enters a wall. It faces out of the pipe, with its origin on the wall.
+        #[export]
+        wall_plate: Option<Gd<Resource>> = None => (hint = RESOURCE_TYPE, hint_string = "SplineTemplate,Mesh,PackedScene"),
+        /// At a `SplinePoint` whose fitting is a valve.
+        #[export]
+        valve: Option<Gd<Resource>> = None => (hint = RESOURCE_TYPE, hint_string = "SplineTemplate,Mesh,PackedScene"),
+        /// At a `SplinePoint` whose fitting is a gauge.
+        #[export]
+        gauge: Option<Gd<Resource>> = None => (hint = RESOURCE_TYPE, hint_string = "SplineTemplate,Mesh,PackedScene"),
+        /// A junction with one branch, within 15 degrees of square. Its +Y is towards the branch.
+        #[export]
+        tee: Option<Gd<Resource>> = None => (hint = RESOURCE_TYPE, hint_string = "SplineTemplate,Mesh,PackedScene"),
+        /// A junction with two or more branches. Its +Y is towards the first.
+        #[export]
+        cross: Option<Gd<Resource>> = None => (hint = RESOURCE_TYPE, hint_string = "SplineTemplate,Mesh,PackedScene"),
+        /// A junction with one slanting branch, which leaves between its +Y and its forward axis.
+        #[export]
+        wye: Option<Gd<Resource>> = None => (hint = RESOURCE_TYPE, hint_string = "SplineTemplate,Mesh,PackedScene"),
+        /// Between a junction and a branch of another radius. Its origin is at the junction's end of it.
+        #[export]
+        reducer: Option<Gd<Resource>> = None => (hint = RESOURCE_TYPE, hint_string = "SplineTemplate,Mesh,PackedScene"),
+        /// The part of a bracket that holds the pipe. Its -Y is towards the surface.
+        #[export]
+        support: Option<Gd<Resource>> = None => (hint = RESOURCE_TYPE, hint_string = "SplineTemplate,Mesh,PackedScene"),
+        /// Stretched along its forward axis from the pipe to the surface.
+        #[export]
+        support_arm: Option<Gd<Resource>> = None => (hint = RESOURCE_TYPE, hint_string = "SplineTemplate,Mesh,PackedScene"),
+        /// The foot of a bracket. It faces into the surface that its origin is on.
+        #[export]
+        support_plate: Option<Gd<Resource>> = None => (hint = RESOURCE_TYPE, hint_string = "SplineTemplate,Mesh,PackedScene"),
+    }
+    api {
+        /// Bolted flanges, as on industrial steel.
+        #[constant]
+        const STYLE_FLANGED: i32 = 0;
+        /// Beaded sockets, as on copper plumbing.
+        #[constant]
+        const STYLE_SOLDERED: i32 = 1;
+        /// Ribbed boots and glands, as on cables and hoses.
+        #[constant]
+        const STYLE_MOULDED: i32 = 2;
+    }
+}
+
+impl PipeKit {
+    /// The kit as the geometry takes it. A pipe with its own material uses that for its fittings too.
+    pub fn read(kit: Option<&Gd<Self>>, has_own_material: bool, sources: &mut Sources) -> Kit {
+        let mut palette = paints::palette();
+        let Some(kit) = kit else { return Kit { palette, ..Kit::default() } };
+        sources.watch(kit);
+        let kit = kit.bind();
+        palette.body = sources.material(kit.fitting_material.as_ref().filter(|_| !has_own_material));
+        let models = [
+            (Fitting::Connector, "connector", &kit.connector),
+            (Fitting::BlindFlange, "blind_flange", &kit.blind_flange),
+            (Fitting::WallPlate, "wall_plate", &kit.wall_plate),
+            (Fitting::Valve, "valve", &kit.valve),
+            (Fitting::Gauge, "gauge", &kit.gauge),
+            (Fitting::Tee, "tee", &kit.tee),
+            (Fitting::Cross, "cross", &kit.cross),
+            (Fitting::Wye, "wye", &kit.wye),
+            (Fitting::Reducer, "reducer", &kit.reducer),
+            (Fitting::Clamp, "support", &kit.support),
+            (Fitting::SupportArm, "support_arm", &kit.support_arm),
+            (Fitting::SupportPlate, "support_plate", &kit.support_plate),
+        ];
+        let mut read = |(fitting, name, model): (Fitting, &str, &Option<Gd<Resource>>)| {
+            Some((fitting, SplineTemplate::read(&format!("the kit's {name}"), Some(model.as_ref()?), sources)))
+        };
+        let models = models.into_iter().filter_map(&mut read).collect();
+        let styles = [FittingStyle::Flanged, FittingStyle::Soldered, FittingStyle::Moulded];
+        let style = choice("the kit's style", kit.style, &styles, &mut sources.warnings);
+        Kit { style, palette, models, reference_radius: kit.reference_radius, is_live: kit.live_models }
+    }
+}

@@ -1,0 +1,244 @@
+//! Where one pipe joins another. The host draws the junction, and the branch starts at its mouth.
+
+use glam::{Affine3A, Vec3, Vec3A};
+
+use super::fitter::{Fitter, facing};
+use super::fittings::{FLANGE, Fitting, Part, SLEEVE, reducer_length};
+use super::{Pipe, Pipework, Tube};
+use crate::output::PlacementKind;
+use crate::path::Path;
+use crate::problem::{Result, Warnings};
+use crate::profile::Profile;
+use crate::sweep::Sweep;
+
+/// The cosine of 15 degrees: a branch closer than this to its host would lie inside it for a long way.
+const ALONG: f32 = 0.966;
+/// The cosine of 75 degrees: a branch that leans more is a wye.
+const SQUARE: f32 = 0.26;
+
+/// A place on a host.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Joint {
+    pub position: Vec3,
+    /// Which pipe of a bundle it is on.
+    pub lane: usize,
+    pub radius: f32,
+    /// The directions in which the host leaves it, backward and forward. An end has only one.
+    pub ways: [Option<Vec3>; 2],
+}
+
+/// A pipe that leaves a control point, in its host's space.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Branch {
+    pub point: usize,
+    pub lane: usize,
+    pub direction: Vec3,
+    pub radius: f32,
+}
+
+/// The distances from a joint to the parts of one branch's arm.
+struct Arm {
+    /// The arm has the host's radius this far, and then the branch's from `reduced`.
+    neck: f32,
+    reduced: f32,
+    mouth: f32,
+    /// How far the host's mouths must be, backward and forward.
+    clearances: [f32; 2],
+}
+
+impl Joint {
+    /// The same place in another space.
+    #[must_use]
+    pub fn transformed(self, transform: Affine3A) -> Self {
+        let ways = self.ways.map(|way| transform.transform_vector3(way?).try_normalize());
+        Self {
+            position: transform.transform_point3(self.position),
+            radius: self.radius * scale_of(transform),
+            ways,
+            ..self
+        }
+    }
+
+    /// None if the branch runs along the host.
+    fn arm(&self, direction: Vec3, radius: f32) -> Option<Arm> {
+        let cosines = self.ways.map(|way| way.map_or(0.0, |way| way.dot(direction).max(0.0)));
+        let cos = cosines[0].max(cosines[1]);
+        // How far along one pipe a ring of radius `own` must be to clear one of radius `other`.
+        let clear = |own: f32, other: f32, cos: f32| (other + own * cos) / (1.0 - cos * cos).sqrt();
+        let is_reduced = (radius / self.radius - 1.0).abs() > 0.01;
+        let neck = clear(SLEEVE * self.radius, SLEEVE * self.radius, cos) + 0.15 * self.radius;
+        let reduced = neck + if is_reduced { reducer_length(self.radius, radius) } else { 0.0 };
+        let mouth = (reduced + 0.6 * radius).max(clear(FLANGE * radius, FLANGE * self.radius, cos) + 0.45 * radius);
+        let clearances = cosines.map(|cos| clear(FLANGE * self.radius, FLANGE * self.radius, cos) + 0.45 * self.radius);
+        (cos < ALONG && mouth.is_finite()).then_some(Arm { neck, reduced, mouth, clearances })
+    }
+}
+
+impl Branch {
+    /// The branch that leaves an end of `path` (0 or 1) for a host's point. `to_host` takes it into the host's space.
+    pub fn of(pipe: &Pipe, path: &Path, end: usize, (point, lane): (usize, usize), to_host: Affine3A) -> Option<Self> {
+        let (direction, size) = leaving(path, end);
+        let radius = pipe.tube(&mut Warnings::default()).ok()?.radius * size * scale_of(to_host);
+        (radius > 1e-6).then_some(Self {
+            point,
+            lane,
+            direction: to_host.transform_vector3(direction).try_normalize()?,
+            radius,
+        })
+    }
+}
+
+fn scale_of(transform: Affine3A) -> f32 {
+    transform.matrix3.determinant().abs().cbrt()
+}
+
+/// The direction from an end into the path, and the size there.
+fn leaving(path: &Path, end: usize) -> (Vec3, f32) {
+    let frame = path.frame_at(end as f64 * path.length());
+    (Vec3::from(if end == 0 { frame.forward } else { -frame.forward }), frame.size())
+}
+
+impl Pipe {
+    /// Where the pipe really runs past a control point. In a bundle, that is the pipe nearest to `towards`.
+    pub fn joint(&self, path: &Path, point: usize, towards: Vec3) -> Option<Joint> {
+        let (tube, distance) = (self.tube(&mut Warnings::default()).ok()?, path.point_distance(point)?);
+        let joints = (0..tube.lanes.len()).map(|lane| joint(path, &tube, distance, lane));
+        joints.min_by(|a, b| a.position.distance(towards).total_cmp(&b.position.distance(towards)))
+    }
+}
+
+fn joint(path: &Path, tube: &Tube, distance: f64, lane: usize) -> Joint {
+    // Rounding in the distance must not move a branch when some other part of its host moves.
+    const GRID: f64 = (1 << 24) as f64;
+    let snapped = |vector: glam::DVec3| ((vector * GRID).round() / GRID).as_vec3() + 0.0;
+    let (frame, step, offset) = (path.frame_at(distance), 1e-6, tube.lanes[lane]);
+    let way = |sign: f64| {
+        let is_on_path = path.closed || (0.0..=path.length()).contains(&(distance + sign * step));
+        is_on_path.then(|| snapped(path.frame_at(distance + sign * step).forward.as_dvec3() * sign))
+    };
+    let position = snapped(frame.position + (frame.right() * offset.x + frame.up * offset.y).as_dvec3());
+    Joint { position, lane, radius: (tube.radius * frame.size()).max(1e-6), ways: [way(-1.0), way(1.0)] }
+}
+
+impl Fitter<'_> {
+    /// Makes room for the junctions that the pipe's own ends meet. Returns the stretch that is left, and which ends they are.
+    pub(super) fn join(&mut self, pipework: &Pipework) -> ([f64; 2], [bool; 2]) {
+        let (length, mut is_joined) = (self.path.length(), [false; 2]);
+        let mut extent = [0.0, length];
+        for (end, joint) in pipework.hosts.iter().enumerate().filter_map(|(end, joint)| Some((end, (*joint)?))) {
+            let ((direction, size), point) = (leaving(self.path, end), end * (self.path.anchors.len() - 1));
+            let Some(arm) = joint.arm(direction, self.tube.radius * size) else {
+                self.planner.warnings.at(
+                    point,
+                    "the branch runs along its host, so there is no junction. Turn it at least 15 degrees away.",
+                );
+                continue;
+            };
+            let (inward, taken) = (1.0 - 2.0 * end as f64, f64::from(arm.mouth + 0.45 * self.tube.radius * size));
+            let straight = [self.path.straights.first(), self.path.straights.last()][end];
+            if straight.is_some_and(|[from, to]| to - from < arm.mouth.into()) {
+                self.planner
+                    .warnings
+                    .at(point, "the branch bends or ends inside its junction. Move the next point further away.");
+            }
+            self.taken.push((None, [extent[end] - taken, extent[end] + taken]));
+            (extent[end], is_joined[end]) = (extent[end] + inward * f64::from(arm.reduced), true);
+        }
+        (extent, is_joined)
+    }
+
+    /// The distance and joint of branches that share a point and a lane, and the arms of those that have one.
+    fn arms<'b>(&self, branches: &'b [Branch]) -> Option<(f64, Joint, Vec<(&'b Branch, Arm)>)> {
+        let Branch { point, lane, .. } = branches[0];
+        let distance = self.path.point_distance(point).filter(|_| lane < self.tube.lanes.len())?;
+        let joint = joint(self.path, self.tube, distance, lane);
+        let arms: Vec<_> =
+            branches.iter().filter_map(|branch| Some((branch, joint.arm(branch.direction, branch.radius)?))).collect();
+        (!arms.is_empty()).then_some((distance, joint, arms))
+    }
+
+    /// The end of the pipe that these branches' junction is on, if any.
+    pub(super) fn junction_end(&self, branches: &[Branch]) -> Option<usize> {
+        self.arms(branches)?.1.ways.iter().position(Option::is_none)
+    }
+
+    pub(super) fn add_junction(&mut self, branches: &[Branch]) -> Result<()> {
+        let Some((distance, joint, arms)) = self.arms(branches) else { return Ok(()) };
+        let (lane, first) = (joint.lane, Vec3A::from(arms[0].0.direction));
+        let reach = [0, 1].map(|way| arms.iter().map(|(_, arm)| f64::from(arm.clearances[way])).fold(0.0, f64::max));
+        let (stretch, collar) = ([distance - reach[0], distance + reach[1]], 0.45 * f64::from(joint.radius));
+        self.taken.push((Some(lane), [stretch[0] - collar, stretch[1] + collar]));
+        if !self.shows(distance) {
+            return Ok(());
+        }
+
+        let (centre, forward) = (Vec3A::from(joint.position), self.path.frame_at(distance).forward);
+        let lean = forward.dot(first);
+        let (template, kind) = if arms.len() > 1 {
+            (1, Fitting::Cross)
+        } else if lean.abs() < SQUARE {
+            (0, Fitting::Tee)
+        } else {
+            (2, Fitting::Wye)
+        };
+        self.note(PlacementKind::Junction, facing(centre, forward, first), distance, template);
+        let is_generated = self.pipe.kit.model(kind).is_none();
+        if is_generated {
+            self.add_run(&joint, distance, stretch)?;
+        } else if let Some(model) = self.fitting(kind, joint.radius) {
+            self.add(&model, facing(centre, if lean < -SQUARE { -forward } else { forward }, first), distance, true)?;
+        }
+        for (branch, arm) in arms {
+            let at = |along: f32| {
+                facing(centre + Vec3A::from(branch.direction) * along, branch.direction.into(), Vec3A::ZERO)
+            };
+            let is_reduced = arm.reduced > arm.neck;
+            if is_reduced {
+                let generated = || self.generated(Part::Fitting(Fitting::Reducer), joint.radius, branch.radius);
+                let reducer = if self.pipe.kit.model(Fitting::Reducer).is_some() {
+                    self.fitting(Fitting::Reducer, joint.radius)
+                } else {
+                    Some(generated())
+                };
+                reducer.iter().try_for_each(|reducer| self.add(reducer, at(arm.neck), distance, true))?;
+            }
+            if is_generated {
+                let sleeves = [
+                    (joint.radius, [0.0, if is_reduced { arm.neck } else { arm.mouth }]),
+                    (branch.radius, [arm.reduced, arm.mouth]),
+                ];
+                for (radius, [from, to]) in sleeves.into_iter().take(1 + usize::from(is_reduced)) {
+                    let stretched = Affine3A::from_scale(Vec3::new(1.0, 1.0, (to - from) / radius));
+                    self.add(&self.generated(Part::Sleeve, radius, 0.0), at(from) * stretched, distance, true)?;
+                }
+                self.add_mouth(at(arm.mouth), branch.radius, distance)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// The part of a junction that follows its host.
+    fn add_run(&mut self, joint: &Joint, distance: f64, stretch: [f64; 2]) -> Result<()> {
+        let (length, lane) = (self.path.length(), self.tube.lanes[joint.lane]);
+        let sleeve =
+            Profile::round(SLEEVE * self.tube.radius, (0.97 * self.tube.radius).max(self.tube.bore), self.tube.sides);
+        for lap in [0.0, -length, length].into_iter().take(if self.path.closed { 3 } else { 1 }) {
+            let extent = stretch.map(|end| (end + lap).clamp(0.0, length));
+            if extent[0] < extent[1] {
+                Sweep { extent, ..self.sweep(&sleeve, self.body_material(), lane) }.plan(self.planner)?;
+            }
+        }
+        for end in stretch.into_iter().filter(|end| self.path.closed || (0.0..length).contains(end)) {
+            self.add_mouth(self.frame(end, lane), self.tube.radius, distance)?;
+        }
+        if joint.ways.contains(&None) {
+            self.add(&self.generated(Part::Ball, self.tube.radius, 0.0), self.frame(distance, lane), distance, true)?;
+        }
+        Ok(())
+    }
+
+    fn add_mouth(&mut self, frame: Affine3A, radius: f32, distance: f64) -> Result<()> {
+        let connector = self.pipe.connectors_enabled.then(|| self.fitting(Fitting::Connector, radius)).flatten();
+        connector.map_or(Ok(()), |connector| self.add(&connector, frame, distance, false))
+    }
+}

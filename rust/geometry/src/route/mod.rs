@@ -1,0 +1,229 @@
+//! Finds a way for a pipe between two points, along the axes and with few bends.
+
+mod obstacles;
+
+use glam::{Affine3A, Vec3, Vec3A};
+use obstacles::Obstacles;
+use pathfinding::directed::astar::astar;
+use rustc_hash::FxHashMap;
+
+use crate::output::Bounds;
+use crate::path::{CornerStyle, Path};
+use crate::pipe::Pipe;
+use crate::problem::{self, MAX_SIZE, Problem, Result, Warnings};
+
+/// About a second of physics queries.
+const MAX_QUERIES: usize = 200_000;
+const MAX_VISITS: usize = 600_000;
+/// The lattice is made coarser than asked if it would have more steps along an axis.
+const MAX_STEPS: f32 = 400.0;
+/// How far the search goes beyond the box of its ends, at least.
+const MARGIN: f32 = 12.0;
+/// What a bend costs, in steps.
+const BEND: f32 = 8.0;
+/// What a step away from all surfaces costs, when hugging them.
+const EXPOSED: f32 = 4.0;
+/// Overrating what is left finds a good route far sooner than the best.
+const HASTE: f32 = 1.3;
+/// Costs are counted in this part of a step.
+const UNIT: f32 = 64.0;
+
+#[derive(Clone, Copy, Debug)]
+pub struct RouteRules {
+    pub clearance: f64,
+    /// The spacing of the lattice that legs run on.
+    pub step: f64,
+    pub hugs_surfaces: bool,
+}
+
+/// An index along each axis.
+type Place = [usize; 3];
+/// A place, and the axis along which the route arrived there.
+type State = (Place, Option<usize>);
+
+pub struct Router {
+    ends: [Vec3A; 2],
+    radius: f32,
+    /// Half the width of the box that must be free round the centre line.
+    room: f32,
+    step: f32,
+    hugs_surfaces: bool,
+    /// The coordinates of the lattice, which include both ends'.
+    lines: [Vec<f32>; 3],
+    pipes: Obstacles,
+}
+
+impl Router {
+    pub fn new(pipe: &Pipe, from: Vec3, to: Vec3, rules: &RouteRules) -> Result<Self> {
+        problem::finite("an end of the route", [from.to_array(), to.to_array()].as_flattened())?;
+        if from.abs_diff_eq(to, 1e-5) {
+            return Err(Problem::new("both ends are the same point."));
+        }
+        let (radius, mut ignored) = (pipe.reach()?, Warnings::default());
+        let clear = radius + ignored.clamp("route_clearance", rules.clearance, 0.0, MAX_SIZE)? as f32;
+        // A rounded corner cuts across the inside of its bend.
+        let rounding = if pipe.corner_style == CornerStyle::Mitre {
+            0.0
+        } else {
+            ignored.clamp("corner_radius", pipe.corner_radius, 0.0, MAX_SIZE)? as f32
+        };
+        let room = clear.max(0.71 * clear + 0.3 * (rounding + radius - pipe.radius as f32));
+        let ends = [from, to].map(Vec3A::from);
+        let region = Bounds::around(ends[0], ends[1], MARGIN.max(0.5 * from.distance(to)).max(8.0 * room));
+        let step = (problem::positive("route_step", rules.step)? as f32).max(region.size().max_element() / MAX_STEPS);
+        let lines = [0, 1, 2].map(|axis| {
+            let [first, last] = [region.min, region.max].map(|side| ((side[axis] - from[axis]) / step) as i32);
+            let even = (first..=last).map(|index| from[axis] + index as f32 * step);
+            let mut lines: Vec<f32> =
+                even.filter(|line| (line - to[axis]).abs() > 0.3 * step).chain([from[axis], to[axis]]).collect();
+            lines.sort_by(f32::total_cmp);
+            lines.dedup_by(|next, kept| *next - *kept < 1e-5);
+            lines
+        });
+        Ok(Self {
+            ends,
+            radius,
+            room,
+            step,
+            hugs_surfaces: rules.hugs_surfaces,
+            lines,
+            pipes: Obstacles::new(region, 2.0 * step.max(room)),
+        })
+    }
+
+    /// Keeps clear of another pipe, but for where the route starts or ends on it.
+    pub fn avoid(&mut self, pipe: &Pipe, path: &Path, transform: Affine3A) {
+        let Some(radius) = pipe
+            .reach()
+            .ok()
+            .map(|reach| reach * transform.matrix3.determinant().abs().cbrt())
+            .filter(|radius| radius.is_finite())
+        else {
+            return;
+        };
+        let around_ends = self.ends.map(|end| Bounds::around(end, end, self.room));
+        self.pipes.add(path, transform, radius, |bounds| around_ends.iter().any(|end| end.touches(bounds)));
+    }
+
+    /// The control points, both ends included. `is_free` says whether a box touches no collider.
+    pub fn find(&self, is_free: impl FnMut(Bounds) -> bool) -> Result<Vec<Vec3>> {
+        let mut search = Search {
+            router: self,
+            is_free,
+            queries: 0,
+            visits: 0,
+            legs: FxHashMap::default(),
+            exposed: FxHashMap::default(),
+            is_cramped: [false; 2],
+        };
+        for (end, name) in ["start", "end"].into_iter().enumerate() {
+            let point = self.ends[end];
+            let mut beside =
+                Vec3A::AXES.into_iter().flat_map(|axis| [axis, -axis]).map(|way| point + way * 0.1 * self.radius);
+            if !beside.any(|point| (search.is_free)(Bounds::around(point, point, 0.02 * self.radius))) {
+                return Err(Problem::new(format!("its {name} is inside a collider.")));
+            }
+            search.is_cramped[end] = !search.is_clear(Bounds::around(point, point, self.room));
+        }
+        let [start, goal] = self
+            .ends
+            .map(|end| [0, 1, 2].map(|axis| self.lines[axis].partition_point(|&line| line < end[axis] - 1e-5)));
+        let found = astar(
+            &(start, None),
+            |state| search.next(state),
+            |state| self.least_cost(state, goal),
+            |state| state.0 == goal,
+        );
+        let Some((states, _)) = found else {
+            return Err(Problem::new(if search.is_spent() {
+                "the search reached its limit. An end may be walled in; or raise route_step, or route in shorter parts."
+            } else {
+                "every way is blocked. Lower route_clearance or route_step if there is a narrow gap."
+            }));
+        };
+        let bends =
+            states.windows(2).skip(1).filter(|pair| pair[0].1 != pair[1].1).map(|pair| self.position(pair[0].0));
+        Ok([self.ends[0]].into_iter().chain(bends).chain([self.ends[1]]).map(Vec3::from).collect())
+    }
+
+    fn position(&self, place: Place) -> Vec3A {
+        Vec3A::from([0, 1, 2].map(|axis| self.lines[axis][place[axis]]))
+    }
+
+    fn least_cost(&self, &(place, heading): &State, goal: Place) -> u32 {
+        let bends =
+            (0..3).filter(|&axis| place[axis] != goal[axis] && heading.is_some_and(|heading| heading != axis)).count();
+        let steps = (self.position(place) - self.position(goal)).abs().element_sum() / self.step;
+        ((HASTE * steps + BEND * bends as f32) * UNIT) as u32
+    }
+}
+
+struct Search<'a, F> {
+    router: &'a Router,
+    is_free: F,
+    queries: usize,
+    visits: usize,
+    /// Whether the step from a place to the next along an axis is clear.
+    legs: FxHashMap<(Place, usize), bool>,
+    exposed: FxHashMap<Place, bool>,
+    /// An end that is nearer to something than the clearance, as on a wall, is left in a straight line.
+    is_cramped: [bool; 2],
+}
+
+impl<F: FnMut(Bounds) -> bool> Search<'_, F> {
+    fn is_spent(&self) -> bool {
+        self.queries >= MAX_QUERIES || self.visits >= MAX_VISITS
+    }
+
+    fn is_clear(&mut self, bounds: Bounds) -> bool {
+        self.queries += 1;
+        !self.router.pipes.touch(&bounds) && (self.is_free)(bounds)
+    }
+
+    fn next(&mut self, &(place, heading): &State) -> Vec<(State, u32)> {
+        let (router, mut next) = (self.router, Vec::with_capacity(6));
+        self.visits += 1;
+        for (axis, shift) in (0..3).flat_map(|axis| [(axis, -1), (axis, 1)]) {
+            let mut other = place;
+            other[axis] = place[axis].wrapping_add_signed(shift);
+            if self.is_spent() || other[axis] >= router.lines[axis].len() || !self.is_open(place.min(other), axis) {
+                continue;
+            }
+            let steps = router.position(place).distance(router.position(other)) / router.step;
+            let rate = if router.hugs_surfaces && self.is_exposed(other) { EXPOSED } else { 1.0 };
+            let bend = if heading.is_some_and(|heading| heading != axis) { BEND } else { 0.0 };
+            next.push(((other, Some(axis)), ((steps * rate + bend) * UNIT) as u32));
+        }
+        next
+    }
+
+    fn is_open(&mut self, low: Place, axis: usize) -> bool {
+        if let Some(&is_open) = self.legs.get(&(low, axis)) {
+            return is_open;
+        }
+        let (router, mut high) = (self.router, low);
+        high[axis] += 1;
+        let (from, to, along) = (router.position(low), router.position(high), Vec3A::AXES[axis]);
+        let leaves = |end: Vec3A| {
+            let gap = (from - end).max(end - to).max(Vec3A::ZERO);
+            gap[axis] < router.room && (gap * (1.0 - along)).max_element() < 1e-5
+        };
+        let bounds = if (0..2).any(|end| self.is_cramped[end] && leaves(router.ends[end])) {
+            let margin =
+                (1.0 - along) * 0.9 * router.radius - along * (0.1 * router.radius).min(0.4 * from.distance(to));
+            Bounds { min: from - margin, max: to + margin }
+        } else {
+            Bounds::around(from, to, router.room)
+        };
+        let is_open = self.is_clear(bounds);
+        *self.legs.entry((low, axis)).or_insert(is_open)
+    }
+
+    fn is_exposed(&mut self, place: Place) -> bool {
+        let (position, reach) = (self.router.position(place), self.router.room + self.router.step);
+        *self.exposed.entry(place).or_insert_with(|| {
+            self.queries += 1;
+            (self.is_free)(Bounds::around(position, position, reach))
+        })
+    }
+}
