@@ -46,8 +46,6 @@ func _open_scene() -> Node:
 	ResourceSaver.save(Splines.packed(root), "res://drag.tscn")
 	EditorInterface.open_scene_from_path("res://drag.tscn")
 	EditorInterface.set_main_screen_editor("3D")
-	# A software renderer can take so long over a frame that it counts as a pause in the drag.
-	EditorInterface.get_editor_viewport_3d().disable_3d = true
 	await get_tree().create_timer(1.0).timeout
 	return EditorInterface.get_edited_scene_root()
 

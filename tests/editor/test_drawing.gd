@@ -177,14 +177,48 @@ func test_loaded_and_scripted_splines_stay_empty() -> void:
 	check_eq([loaded.get_child_count(), added.get_child_count(), added.style], [0, 0, null])
 
 
-func _create(type: String) -> void:
-	var dock := get_tree().root.find_children("*", "SceneTreeDock", true, false)[0]
+func test_duplicated_and_pasted_splines_get_no_starter_shape() -> void:
+	var pipe := await _pipe([PipeSpline.new(), MeshSpline.new()])
+	for source in root.get_children():
+		await select(source)
+		await one_step(_shortcut.bind(KEY_D))
+		await select(source)
+		await _shortcut(KEY_C)
+		await select(root)
+		await one_step(_shortcut.bind(KEY_V))
+	var counts := root.get_children().map(func(spline): return spline.get_child_count())
+	counts.sort()
+	check_eq(counts, [0, 0, 0, 0, 0, 0, 3, 3, 3])
+	check_points(pipe, [A, B, C])
+	for road in root.find_children("*", "MeshSpline"):
+		check_eq(road.style, null)
+
+
+func test_a_pipe_created_under_a_point_leaves_square_to_its_host() -> void:
+	var host := await _pipe()
+	host.get_child(1).rotation = Vector3(0.4, 1, 0)
+	await select(host.get_child(1))
+	await one_step(_create.bind("PipeSpline"))
+	var branch: PipeSpline = host.get_child(1).get_child(0)
+	var leg := branch.sample(branch.get_length()).origin - branch.sample(0).origin
+	check_near(branch.global_basis * leg.normalized(), Vector3.UP, 0.001)
+	check_eq(
+		[branch.get_warnings(), host.get_warnings()], [PackedStringArray(), PackedStringArray()]
+	)
+
+
+func _shortcut(code: Key) -> void:
 	var shortcut := InputEventKey.new()
-	shortcut.keycode = KEY_A
+	shortcut.keycode = code
 	shortcut.command_or_control_autoremap = true
 	shortcut.pressed = true
 	get_tree().root.push_input(shortcut)
-	await frames(2)
+	await frames(3)
+
+
+func _create(type: String) -> void:
+	var dock := get_tree().root.find_children("*", "SceneTreeDock", true, false)[0]
+	await _shortcut(KEY_A)
 	var dialog: ConfirmationDialog = dock.find_children("*", "CreateDialog", false, false)[0]
 	for box: LineEdit in dialog.find_children("*", "LineEdit", true, false):
 		box.text = type

@@ -3,6 +3,7 @@ extends RefCounted
 ## Changes to the list of points. Each is one undo step, made only of engine calls, so that the
 ## history outlives the plugin.
 
+const Junctions := preload("junctions.gd")
 const Points := preload("points.gd")
 
 const BLENDED: Array[StringName] = [&"width", &"bank", &"size", &"conform"]
@@ -10,16 +11,16 @@ const BLENDED: Array[StringName] = [&"width", &"bank", &"size", &"conform"]
 
 ## Adds a point at a position in the spline's space. It takes after its neighbours.
 static func insert(spline: Node3D, index: int, position: Vector3) -> void:
-	var history := _begin("Add Spline Point", spline)
+	var history := begin("Add Spline Point", spline)
 	var overrides := _blend_neighbours(spline, index, position)
 	if Points.uses_array(spline):
 		var points: PackedVector3Array = spline.points.duplicate()
 		points.insert(index, position)
-		_change(spline, &"points", points)
+		change(spline, &"points", points)
 		for property in _arrays_in_use(spline):
 			var values := Points.full_array(spline, property)
 			values.insert(index, overrides[property])
-			_change(spline, Points.ARRAYS[property], values)
+			change(spline, Points.ARRAYS[property], values)
 	else:
 		var nodes := Points.nodes(spline)
 		var point := new_point(position, nodes.size() + 1)
@@ -38,15 +39,15 @@ static func insert(spline: Node3D, index: int, position: Vector3) -> void:
 
 
 static func remove(spline: Node3D, index: int) -> void:
-	var history := _begin("Delete Spline Point", spline)
+	var history := begin("Delete Spline Point", spline)
 	if Points.uses_array(spline):
 		var points: PackedVector3Array = spline.points.duplicate()
 		points.remove_at(index)
-		_change(spline, &"points", points)
+		change(spline, &"points", points)
 		for property in _arrays_in_use(spline):
 			var values := Points.full_array(spline, property)
 			values.remove_at(index)
-			_change(spline, Points.ARRAYS[property], values)
+			change(spline, Points.ARRAYS[property], values)
 	else:
 		var point := Points.nodes(spline)[index]
 		history.add_do_method(spline, &"remove_child", point)
@@ -56,29 +57,35 @@ static func remove(spline: Node3D, index: int) -> void:
 		for node: Node in [point] + point.find_children("*"):
 			history.add_undo_property(node, &"owner", node.owner)
 		history.add_undo_reference(point)
+		# A scene cannot be saved with a link to a node outside it.
+		for pipe in Junctions.pipes_ending_in(point):
+			change(pipe, &"end_point", null)
 	history.commit_action()
 
 
 static func toggle_closed(spline: Node3D) -> void:
-	var history := _begin("Open Spline" if spline.closed else "Close Spline", spline)
-	_change(spline, &"closed", not spline.closed)
+	var history := begin("Open Spline" if spline.closed else "Close Spline", spline)
+	change(spline, &"closed", not spline.closed)
 	history.commit_action()
 
 
 ## Turns the direction of travel round and keeps the shape.
 static func reverse(spline: Node3D) -> void:
-	var history := _begin("Reverse Spline", spline)
+	var history := begin("Reverse Spline", spline)
 	if Points.uses_array(spline):
 		_reverse_arrays(spline)
 	else:
 		_reverse_nodes(spline)
-	_change(spline, &"start_direction", Vector3.ZERO - spline.end_direction)
-	_change(spline, &"end_direction", Vector3.ZERO - spline.start_direction)
-	_change(spline, &"trim_start", 1.0 - spline.trim_end)
-	_change(spline, &"trim_end", 1.0 - spline.trim_start)
+	change(spline, &"start_direction", Vector3.ZERO - spline.end_direction)
+	change(spline, &"end_direction", Vector3.ZERO - spline.start_direction)
+	change(spline, &"trim_start", 1.0 - spline.trim_end)
+	change(spline, &"trim_end", 1.0 - spline.trim_start)
 	if spline is PipeSpline:
-		_change(spline, &"cap_start", spline.cap_end)
-		_change(spline, &"cap_end", spline.cap_start)
+		change(spline, &"cap_start", spline.cap_end)
+		change(spline, &"cap_end", spline.cap_start)
+		change(spline, &"start_piece", spline.end_piece)
+		change(spline, &"end_piece", spline.start_piece)
+		change(spline, &"parallel_angle", 0.0 - spline.parallel_angle)
 	history.commit_action()
 
 
@@ -89,17 +96,29 @@ static func new_point(position: Vector3, number: int) -> SplinePoint:
 	return point
 
 
+static func begin(action: String, spline: Node3D) -> EditorUndoRedoManager:
+	var history := EditorInterface.get_editor_undo_redo()
+	history.create_action(action, UndoRedo.MERGE_DISABLE, spline)
+	return history
+
+
+static func change(object: Object, property: StringName, value: Variant) -> void:
+	var history := EditorInterface.get_editor_undo_redo()
+	history.add_do_property(object, property, value)
+	history.add_undo_property(object, property, object.get(property))
+
+
 static func _reverse_arrays(spline: Node3D) -> void:
 	var points: PackedVector3Array = spline.points.duplicate()
 	points.reverse()
-	_change(spline, &"points", points)
+	change(spline, &"points", points)
 	for property in _arrays_in_use(spline):
 		var values := Points.full_array(spline, property)
 		values.reverse()
 		if property == &"bank":
 			for index in values.size():
 				values[index] = 0.0 - values[index]
-		_change(spline, Points.ARRAYS[property], values)
+		change(spline, Points.ARRAYS[property], values)
 
 
 static func _reverse_nodes(spline: Node3D) -> void:
@@ -110,7 +129,7 @@ static func _reverse_nodes(spline: Node3D) -> void:
 	for index in points.size():
 		after[points[index].get_index()] = points[-1 - index]
 		if points[index] is SplinePoint:
-			_change(points[index], &"bank", 0.0 - points[index].bank)
+			change(points[index], &"bank", 0.0 - points[index].bank)
 	for slot in before.size():
 		history.add_do_method(spline, &"move_child", after[slot], slot)
 		history.add_undo_method(spline, &"move_child", before[slot], slot)
@@ -142,15 +161,3 @@ static func _arrays_in_use(spline: Node3D) -> Array[StringName]:
 		if spline is MeshSpline and not spline.get(Points.ARRAYS[property]).is_empty():
 			properties.append(property)
 	return properties
-
-
-static func _begin(action: String, spline: Node3D) -> EditorUndoRedoManager:
-	var history := EditorInterface.get_editor_undo_redo()
-	history.create_action(action, UndoRedo.MERGE_DISABLE, spline)
-	return history
-
-
-static func _change(object: Object, property: StringName, value: Variant) -> void:
-	var history := EditorInterface.get_editor_undo_redo()
-	history.add_do_property(object, property, value)
-	history.add_undo_property(object, property, object.get(property))

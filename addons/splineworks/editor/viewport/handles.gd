@@ -2,7 +2,9 @@
 extends RefCounted
 ## Decides which handles a spline shows, and where.
 
+const Bundle := preload("bundle.gd")
 const Handle := preload("handle.gd")
+const Junctions := preload("junctions.gd")
 const Points := preload("points.gd")
 
 ## A corner that turns by less than this many radians has no handle.
@@ -13,10 +15,9 @@ const SLIGHTEST_TURN := 0.05
 static func of(spline: Node3D, index: int) -> Array[Handle]:
 	var handles: Array[Handle] = []
 	var distances: PackedFloat64Array = spline._get_point_distances()
-	if distances.size() < 2 or index >= distances.size():
+	if spline.get_length() == 0.0 or index >= distances.size():
 		return handles
-	var leg := clampi(index, 0, distances.size() - 2)
-	var midway := (distances[leg] + distances[leg + 1]) / 2.0
+	var midway := _midway(spline, distances, index)
 	if spline is PipeSpline:
 		handles.append(_radius(spline, midway))
 	elif index >= 0 and Points.can_override(spline, index, &"width"):
@@ -38,10 +39,22 @@ static func of(spline: Node3D, index: int) -> Array[Handle]:
 	return handles
 
 
+## The middle of the leg after a point, or of the last leg. A branch's first is before any point.
+static func _midway(spline: Node3D, distances: PackedFloat64Array, index: int) -> float:
+	var stops := distances.duplicate()
+	if Junctions.is_joined(spline, 0) and (stops.is_empty() or stops[0] > 0.0):
+		stops.insert(0, 0.0)
+		index += 1
+	if stops.size() < 2 or Junctions.is_joined(spline, 1):
+		stops.append(spline.get_length())
+	var leg := clampi(index, 0, stops.size() - 2)
+	return (stops[leg] + stops[leg + 1]) / 2.0
+
+
 static func _radius(spline: Node3D, distance: float) -> Handle:
 	var frame: Transform3D = spline.sample(distance)
 	var handle := _new("Radius", spline, -1, &"radius")
-	_place(handle, frame.origin, frame.basis.y, 1.0)
+	_place(handle, Bundle.middle(spline, frame), Bundle.face(spline, frame), 1.0)
 	handle.minimum = 0.001
 	handle.step = 0.01
 	return handle
@@ -73,26 +86,44 @@ static func _bank(spline: Node3D, index: int, distance: float) -> Handle:
 
 ## It sits where the bend starts. The whole spline's is at its first corner.
 static func _corner(spline: Node3D, index: int) -> Handle:
-	var is_bezier: bool = spline is PipeSpline and spline.corner_style == PipeSpline.CORNER_BEZIER
-	var is_arc: bool = (
-		spline.corner_style == PipeSpline.CORNER_ARC
-		if spline is PipeSpline
-		else spline.curve_type == MeshSpline.CURVE_ROUNDED
-	)
-	var positions := Points.positions(spline)
-	var at := index if index >= 0 else 1
-	var is_end: bool = not spline.closed and (at == 0 or at == positions.size() - 1)
-	if is_end or not (is_bezier or is_arc) or spline.source_path != null:
+	if not _has_round_corners(spline) or spline.source_path != null:
 		return null
-	var back := positions[at].direction_to(positions[at - 1])
-	var turn := PI - back.angle_to(positions[(at + 1) % positions.size()] - positions[at])
-	if turn < SLIGHTEST_TURN or turn > PI - SLIGHTEST_TURN:
+	var course := Junctions.course(spline)
+	if spline.closed:
+		course[0] = course[-2]
+		course[-1] = course[1]
+	var at := index + 1 if index >= 0 else (1 if Junctions.is_joined(spline, 0) else 2)
+	if at + 1 >= course.size() or not (course[at - 1] + course[at + 1]).is_finite():
+		return null
+	var back := course[at].direction_to(course[at - 1])
+	var turn := PI - back.angle_to(course[at + 1] - course[at])
+	if back == Vector3.ZERO or turn < SLIGHTEST_TURN or turn > PI - SLIGHTEST_TURN:
 		return null
 	var is_own := index >= 0 and Points.can_override(spline, index, &"corner_radius")
 	var label := "Corner Radius" if is_own else "Radius of All Corners"
 	var handle := _new(label, spline, index if is_own else -1, &"corner_radius")
-	_place(handle, positions[at], back, tan(turn / 2.0) if is_arc else 1.0)
+	var is_bezier: bool = (
+		spline is PipeSpline
+		and spline.corner_style == PipeSpline.CORNER_BEZIER
+		and spline.parallel_count == 1
+	)
+	_place(handle, course[at], back, 1.0 if is_bezier else tan(turn / 2.0))
+	if spline is PipeSpline and spline.parallel_count > 1:
+		# The radius is the innermost pipe's, so the path's own is greater.
+		var frame: Transform3D = spline.sample(spline._get_point_distances()[at - 1])
+		var inward := (back + course[at].direction_to(course[at + 1])).normalized()
+		var extra := absf(Bundle.row(spline, frame).dot(inward)) * Bundle.half_width(spline)
+		handle.tip += handle.travel * extra
 	return handle
+
+
+static func _has_round_corners(spline: Node3D) -> bool:
+	if spline is not PipeSpline:
+		return spline.curve_type == MeshSpline.CURVE_ROUNDED
+	var hangs: bool = spline.sag > 0.0 or spline.rest_length > 0.0
+	return (
+		not hangs and (spline.parallel_count > 1 or spline.corner_style != PipeSpline.CORNER_MITRE)
+	)
 
 
 static func _new(label: String, spline: Node3D, index: int, property: StringName) -> Handle:

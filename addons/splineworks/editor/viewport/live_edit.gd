@@ -2,6 +2,7 @@
 extends RefCounted
 ## One value that changes while the mouse drags, and ends as one undo step or as none.
 
+const Junctions := preload("junctions.gd")
 const Points := preload("points.gd")
 
 const KEPT_ON_PROMOTION: Array[StringName] = [
@@ -92,6 +93,10 @@ func _promote() -> void:
 
 
 static func _swap(old: Node3D, new: Node3D) -> void:
+	var pipes := Junctions.pipes_ending_in(old)
 	old.replace_by(new, true)
+	for pipe in pipes:
+		if pipe.end_point == old:
+			pipe.end_point = new
 	if new.is_inside_tree():
 		EditorInterface.get_selection().add_node(new)

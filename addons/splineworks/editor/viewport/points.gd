@@ -75,9 +75,13 @@ static func can_override(spline: Node3D, index: int, property: StringName) -> bo
 	var children := nodes(spline)
 	if children.is_empty():
 		return spline is MeshSpline and property in ARRAYS
-	var node := children[index]
-	var is_plain := node.get_script() == null and node.scene_file_path.is_empty()
-	return node is SplinePoint or (is_plain and node.get_class() in ["Node3D", "Marker3D"])
+	return children[index] is SplinePoint or is_plain(children[index])
+
+
+## Whether a node is nothing but a point.
+static func is_plain(node: Node3D) -> bool:
+	var is_bare := node.get_script() == null and node.scene_file_path.is_empty()
+	return is_bare and node.get_class() in ["Node3D", "Marker3D", "SplinePoint"]
 
 
 ## A copy of one of ARRAYS, with exactly one value for each point.
@@ -91,9 +95,10 @@ static func full_array(spline: Node3D, property: StringName) -> PackedFloat32Arr
 ## The index for a new point at a distance along the path.
 static func index_at(spline: Node3D, distance: float) -> int:
 	var distances: PackedFloat64Array = spline._get_point_distances()
-	if not spline.closed:
-		return clampi(distances.bsearch(distance), 1, distances.size() - 1)
 	var length: float = spline.get_length()
+	if not spline.closed:
+		# A branch has legs before its first point and after its last.
+		return distances.bsearch(clampf(distance, 1e-4, length - 1e-4))
 	var before := 0
 	for index in distances.size():
 		var behind := fposmod(distance - distances[index], length)

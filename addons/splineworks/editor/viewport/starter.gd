@@ -2,7 +2,9 @@
 extends Node
 ## Gives a spline from the Create Node dialog a first shape.
 
+const Branching := preload("branching.gd")
 const Edits := preload("edits.gd")
+const Junctions := preload("junctions.gd")
 const Points := preload("points.gd")
 
 const PIPE: Array[Vector3] = [Vector3.ZERO, Vector3(2, 0, 0), Vector3(2, 0, -2)]
@@ -24,6 +26,9 @@ func _on_node_created(node: Node) -> void:
 	if node is MeshSpline and node.style == null:
 		node.style = _copy_of_style()
 	var positions := PIPE if node is PipeSpline else CURVE
+	var host_point := Junctions.host_point(node, 0)
+	if host_point != null:
+		positions = [node.to_local(Branching.first_point(host_point, node))]
 	for index in positions.size():
 		var point := Edits.new_point(positions[index], index + 1)
 		# A redo gives only the spline its owner back.

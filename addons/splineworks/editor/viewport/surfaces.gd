@@ -2,6 +2,8 @@
 extends RefCounted
 ## Finds what a ray meets in the edited scene: colliders, meshes and CSG, but not the spline.
 
+const Pointer := preload("pointer.gd")
+
 var _spline: Node3D
 var _instances: Array[Node]
 
@@ -24,6 +26,14 @@ func cast(from: Vector3, to: Vector3) -> Dictionary:
 	if not nearest.is_empty() and nearest.normal.dot(to - from) > 0.0:
 		nearest.normal = -nearest.normal
 	return nearest
+
+
+## The snapped place under the mouse: `stand_off` from a surface, or else level with `anchor`.
+func under(pointer: Pointer, anchor: Vector3, stand_off := 0.0) -> Vector3:
+	var hit := cast(pointer.origin, pointer.origin + pointer.direction * pointer.camera.far)
+	if hit.is_empty():
+		return pointer.on_plane(anchor)
+	return pointer.snap_on(hit.position, hit.normal) + hit.normal * stand_off
 
 
 func _counts(node: Node3D) -> bool:

@@ -4,6 +4,8 @@ extends HBoxContainer
 
 const Tools := preload("tools.gd")
 
+const FOR_PIPES: Array[StringName] = [&"route", &"right_angles", &"branch"]
+
 var buttons: Dictionary[StringName, Button] = {}
 
 var _tools: Tools
@@ -19,6 +21,7 @@ func _init(tools: Tools = null) -> void:
 		_add(key, Tools.MODES[key].tip, true, tools.set_mode.bind(key))
 	add_child(VSeparator.new())
 	_add(&"right_angles", "Draw at right angles", true, _toggle_right_angles)
+	_add(&"branch", "Branch: draw a new pipe from the selected point", false, tools.branch)
 	_add(&"close", "Join the last point to the first", true, tools.toggle_closed)
 	_add(&"reverse", "Reverse the direction", false, tools.reverse)
 	tools.state_changed.connect(_refresh)
@@ -49,9 +52,10 @@ func _refresh() -> void:
 		# Not preloaded: a project's first scan runs plugins before it has imported their icons.
 		if button.icon == null:
 			button.icon = load(icons.path_join("tool_%s.svg" % key).simplify_path())
-		button.disabled = not _tools.obstacle.is_empty()
-		button.tooltip_text = _tools.obstacle if button.disabled else _tips[key]
+		var objection := _tools.objection(key)
+		button.visible = _tools.spline is PipeSpline or key not in FOR_PIPES
+		button.disabled = not objection.is_empty()
+		button.tooltip_text = objection if button.disabled else _tips[key]
 		button.set_pressed_no_signal(key == _tools.mode_name)
 	buttons[&"close"].set_pressed_no_signal(_tools.spline.closed)
 	buttons[&"right_angles"].set_pressed_no_signal(_tools.right_angles)
-	buttons[&"right_angles"].visible = _tools.spline is PipeSpline

@@ -7,8 +7,10 @@ signal spline_changed(spline: Node3D)
 signal state_changed
 signal overlay_changed
 
+const Branching := preload("branching.gd")
 const Edits := preload("edits.gd")
 const Ink := preload("ink.gd")
+const Junctions := preload("junctions.gd")
 const Mode := preload("modes/mode.gd")
 const Pointer := preload("pointer.gd")
 const Points := preload("points.gd")
@@ -19,6 +21,7 @@ const MODES: Dictionary[StringName, Dictionary] = {
 	&"draw": {script = preload("modes/draw.gd"), tip = "Draw: add points at either end"},
 	&"insert": {script = preload("modes/insert.gd"), tip = "Insert points on the path"},
 	&"delete": {script = preload("modes/delete.gd"), tip = "Delete points"},
+	&"route": {script = preload("modes/route.gd"), tip = "Route: find a way between two clicks"},
 }
 const VIEWPORT_COUNT := 4
 ## A right button that is held for longer is looking around, not clicking.
@@ -91,6 +94,27 @@ func toggle_closed() -> void:
 
 func reverse() -> void:
 	Edits.reverse(spline)
+
+
+## Adds a branch at the selected point, and starts to draw it.
+func branch() -> void:
+	Mode.select_only(Branching.add(Points.nodes(spline)[mode.selected]))
+	_follow_selection()
+	set_mode(&"draw")
+
+
+## Why a toolbar button cannot be used now. Empty if it can.
+func objection(key: StringName) -> String:
+	if not obstacle.is_empty():
+		return obstacle
+	if key == &"branch" and Points.uses_array(spline):
+		return "A branch starts at a child node, and this pipe has only its Points array."
+	if key == &"branch" and mode.selected < 0:
+		return "Branch: select the point that it starts at."
+	var is_joined := Junctions.is_joined(spline, 0) or Junctions.is_joined(spline, 1)
+	if key in [&"close", &"reverse"] and is_joined:
+		return "A pipe that joins another cannot be closed or reversed."
+	return ""
 
 
 ## Returns whether the event was used.

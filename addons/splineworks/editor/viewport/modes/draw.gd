@@ -1,6 +1,6 @@
 @tool
 extends "insert.gd"
-## A click adds a point at one end. Clicking an end carries on from that one.
+## A click adds a point at one end. Clicking a free end carries on from that one.
 
 const Surfaces := preload("../surfaces.gd")
 
@@ -14,7 +14,7 @@ var _next := Vector3.INF
 
 func enter() -> void:
 	_surfaces = Surfaces.new(spline)
-	_at_start = selected == 0 and _count() > 1
+	_choose_end(selected)
 	# Undoing the selected point would otherwise end the mode.
 	select_only(spline)
 
@@ -25,7 +25,7 @@ func move(pointer: Pointer) -> void:
 	_on_path = pointer.on_path(spline) if point < 0 else Vector3.INF
 	_next = Vector3.INF
 	if _hovered_end < 0 and not _on_path.is_finite():
-		_next = _square_leg(pointer) if right_angles and _count() > 0 else _free_leg(pointer)
+		_next = _square_leg(pointer) if right_angles and _end().is_finite() else _free_leg(pointer)
 		if _next.distance_to(_end()) < SHORTEST_LEG:
 			_next = Vector3.INF
 
@@ -33,7 +33,7 @@ func move(pointer: Pointer) -> void:
 func press(pointer: Pointer) -> bool:
 	move(pointer)
 	if _hovered_end >= 0:
-		_at_start = _hovered_end == 0 and _count() > 1
+		_choose_end(_hovered_end)
 	elif _next.is_finite():
 		Edits.insert(spline, 0 if _at_start else _count(), spline.to_local(_next))
 		_next = Vector3.INF
@@ -50,11 +50,11 @@ func draw(ink: Ink) -> void:
 		ink.leg(end, _next, Ink.ACTIVE, 2.0)
 		ink.label(ink.project(_next), "%.2f m" % end.distance_to(_next))
 		if spline.closed:
-			ink.leg(_next, position_of(_count() - 1 if _at_start else 0), Ink.ACTIVE)
+			ink.leg(_next, position_of(_other_index()), Ink.ACTIVE)
 	ink.dot(ink.project(end), Ink.ACTIVE)
 	ink.dot(ink.project(_next), Ink.KNOB)
-	var other := position_of(_hovered_end)
-	if other != end:
+	if _hovered_end == _other_index() and _count() > 1:
+		var other := position_of(_hovered_end)
 		ink.dot(ink.project(other), Ink.KNOB)
 		ink.label(ink.project(other), "Draw from this end")
 
@@ -67,9 +67,28 @@ func _count() -> int:
 	return Points.positions(spline).size()
 
 
-## The point that is drawn from, or with `inward` one of those before it.
+## A joined end stays where it is, so the pipe grows at the other.
+func _choose_end(point: int) -> void:
+	if Junctions.is_joined(spline, 0):
+		_at_start = false
+	else:
+		_at_start = Junctions.is_joined(spline, 1) or (point == 0 and _count() > 1)
+
+
+## The end that drawing can move to, or -1.
+func _other_index() -> int:
+	if Junctions.is_joined(spline, 0) or Junctions.is_joined(spline, 1):
+		return -1
+	return _count() - 1 if _at_start else 0
+
+
+## The point or junction that is drawn from, or with `inward` one of those before it.
 func _end(inward := 0) -> Vector3:
-	return position_of(inward if _at_start else _count() - 1 - inward)
+	var course := Junctions.course(spline)
+	var index := 1 + inward if _at_start else course.size() - 2 - inward
+	if index < 0 or index >= course.size() or not course[index].is_finite():
+		return Vector3.INF
+	return spline.to_global(course[index])
 
 
 func _stand_off() -> float:
@@ -77,17 +96,16 @@ func _stand_off() -> float:
 
 
 func _free_leg(pointer: Pointer) -> Vector3:
-	var far := pointer.origin + pointer.direction * pointer.camera.far
-	var hit := _surfaces.cast(pointer.origin, far)
-	if hit.is_empty():
-		return pointer.on_plane(_end() if _count() > 0 else spline.global_position)
-	return pointer.snap_on(hit.position, hit.normal) + hit.normal * _stand_off()
+	var end := _end()
+	return _surfaces.under(
+		pointer, end if end.is_finite() else spline.global_position, _stand_off()
+	)
 
 
 ## Along whichever of the spline's axes passes nearest the mouse, as far as the first surface.
 func _square_leg(pointer: Pointer) -> Vector3:
 	var end := _end()
-	var back := end.direction_to(_end(1)) if _count() > 1 else Vector3.ZERO
+	var back := end.direction_to(_end(1)) if _end(1).is_finite() else Vector3.ZERO
 	var best := Vector3.INF
 	var least := INF
 	for index in 3:

@@ -4,6 +4,7 @@ extends RefCounted
 
 const Edits := preload("../edits.gd")
 const Ink := preload("../ink.gd")
+const Junctions := preload("../junctions.gd")
 const Pointer := preload("../pointer.gd")
 const Points := preload("../points.gd")
 

@@ -1,0 +1,84 @@
+@tool
+extends RefCounted
+## Starts a branch at a pipe's control point.
+
+const Bundle := preload("bundle.gd")
+const Edits := preload("edits.gd")
+const Points := preload("points.gd")
+const Surfaces := preload("surfaces.gd")
+
+const INHERITED: Array[StringName] = [
+	&"kit", &"material", &"radius", &"sides", &"corner_style", &"corner_radius"
+]
+## How far to each side of a point the path is looked at, to find its bend.
+const GLANCE := 0.02
+
+
+## Adds a branch that looks like its host, as one undo step.
+static func add(point: Node3D) -> PipeSpline:
+	var host: PipeSpline = point.get_parent()
+	var branch := PipeSpline.new()
+	branch.name = "Branch"
+	for property in INHERITED:
+		branch.set(property, host.get(property))
+	var first := Edits.new_point(point.to_local(first_point(point, branch)), 1)
+	branch.add_child(first)
+	var history := Edits.begin("Add Branch", host)
+	history.add_do_method(point, &"add_child", branch, true)
+	for node: Node in [branch, first]:
+		history.add_do_property(node, &"owner", EditorInterface.get_edited_scene_root())
+	history.add_do_reference(branch)
+	history.add_undo_method(point, &"remove_child", branch)
+	history.commit_action()
+	return branch
+
+
+## How long a first leg must be to hold the junction and a corner.
+static func lead(point: Node3D, branch: PipeSpline) -> float:
+	var radius := maxf(branch.radius, point.get_parent().radius)
+	return 6.0 * radius + branch.corner_radius + branch.route_clearance
+
+
+## The global end of a first leg that is square to the host, and if possible in the open.
+static func first_point(point: Node3D, branch: PipeSpline) -> Vector3:
+	var host: PipeSpline = point.get_parent()
+	var distances: PackedFloat64Array = host._get_point_distances()
+	var index := Points.nodes(host).find(point)
+	var length := lead(point, branch)
+	if index >= distances.size():
+		return point.global_position + Vector3.UP * length
+	var start := host.to_global(Bundle.middle(host, host.sample(distances[index])))
+	var ways := _square_ways(host, distances[index])
+	var surfaces := Surfaces.new(host)
+	for way in ways:
+		var end := start + host.global_basis * way * length
+		if not _is_taken(point, start.direction_to(end)) and surfaces.cast(start, end).is_empty():
+			return end
+	return start + host.global_basis * ways[0] * length
+
+
+## In the host's space, the best first.
+static func _square_ways(host: PipeSpline, distance: float) -> Array[Vector3]:
+	var frame := host.sample(distance)
+	var before := host.sample(distance - GLANCE).basis.z
+	var after := host.sample(distance + GLANCE).basis.z
+	var way := Bundle.face(host, frame)
+	# Only the axis of a bend is square to both of its legs.
+	if host.parallel_count == 1 and before.cross(after).length() > 0.001:
+		way = before.cross(after).normalized()
+	if (host.global_basis * way).y < -0.001:
+		way = -way
+	var outward := way.cross(before + after).normalized()
+	if outward.dot(after - before) > 0.0:
+		outward = -outward
+	return [way, -way, outward, -outward]
+
+
+## Whether a branch already leaves the point in about this global direction.
+static func _is_taken(point: Node3D, direction: Vector3) -> bool:
+	for pipe: PipeSpline in point.find_children("*", "PipeSpline", false, false):
+		if pipe.get_length() > 0.0:
+			var leaving := pipe.sample(GLANCE).origin - pipe.sample(0.0).origin
+			if (pipe.global_basis * leaving).angle_to(direction) < PI / 4.0:
+				return true
+	return false

@@ -1,0 +1,25 @@
+@tool
+extends RefCounted
+## Where the pipes of a bundle lie. A single pipe is a bundle of one.
+
+
+## The direction of the row, across a frame of the path.
+static func row(pipe: PipeSpline, frame: Transform3D) -> Vector3:
+	var angle := pipe.parallel_angle if pipe.parallel_count > 1 else 0.0
+	return frame.basis.x * cos(angle) + frame.basis.y * sin(angle)
+
+
+## The direction that no neighbour is in the way of.
+static func face(pipe: PipeSpline, frame: Transform3D) -> Vector3:
+	return frame.basis.z.cross(row(pipe, frame))
+
+
+## The centre of the middle pipe, or of one of the middle two.
+static func middle(pipe: PipeSpline, frame: Transform3D) -> Vector3:
+	var offset := pipe.parallel_spacing / 2.0 if pipe.parallel_count % 2 == 0 else 0.0
+	return frame.origin + row(pipe, frame) * offset
+
+
+## From the path to the centre of an outer pipe.
+static func half_width(pipe: PipeSpline) -> float:
+	return pipe.parallel_spacing * (pipe.parallel_count - 1) / 2.0

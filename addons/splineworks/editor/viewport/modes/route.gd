@@ -1,0 +1,101 @@
+@tool
+extends "mode.gd"
+## Two clicks route a pipe round what is between them. An end that is joined needs no click.
+
+const Branching := preload("../branching.gd")
+const Reroute := preload("../reroute.gd")
+const Surfaces := preload("../surfaces.gd")
+
+const FAILURE := "No route was found"
+## Physics cannot tell which side of a concave collider an end is on, if it lies exactly on it.
+const STAND_OFF := 0.001
+
+var _surfaces: Surfaces
+var _first := Vector3.INF
+var _hovered := Vector3.INF
+
+
+func enter() -> void:
+	_surfaces = Surfaces.new(spline)
+	# Replacing the selected point would otherwise end the mode.
+	select_only(spline)
+
+
+func move(pointer: Pointer) -> void:
+	var anchor := _anchor()
+	var level := anchor if anchor.is_finite() else spline.global_position
+	_hovered = _surfaces.under(pointer, level, STAND_OFF)
+
+
+func press(pointer: Pointer) -> bool:
+	move(pointer)
+	if not _hovered.is_finite():
+		return true
+	if not _anchor().is_finite():
+		_first = _hovered
+		return true
+	var from := _first if _first.is_finite() else _hovered
+	var route: PackedVector3Array = spline.find_route(_end(0, from), _end(1, _hovered))
+	if route.is_empty():
+		_report_failure()
+	else:
+		Reroute.apply(spline, _without_idle_leads(route))
+	_first = Vector3.INF
+	return true
+
+
+func draw(ink: Ink) -> void:
+	var anchor := _anchor()
+	if anchor.is_finite() and _hovered.is_finite():
+		ink.leg(anchor, _hovered, Ink.ACTIVE)
+	ink.dot(ink.project(anchor), Ink.ACTIVE)
+	ink.dot(ink.project(_hovered), Ink.KNOB)
+
+
+func hint() -> String:
+	var step := "Click where the pipe starts."
+	if Junctions.is_joined(spline, 0) and Junctions.is_joined(spline, 1):
+		step = "Click to route between the two junctions."
+	elif Junctions.is_joined(spline, 0) or _first.is_finite():
+		step = "Click where the pipe ends."
+	return step + "  Ctrl toggles snapping.  Esc or right-click ends."
+
+
+## The global place of an end that is already settled, or Vector3.INF.
+func _anchor() -> Vector3:
+	for end in 2:
+		if Junctions.is_joined(spline, end):
+			return spline.to_global(Junctions.position(spline, end))
+	return _first
+
+
+## In the spline's space. A joined end is a little way out, or the route could run along its host.
+func _end(end: int, clicked: Vector3) -> Vector3:
+	var point := Junctions.host_point(spline, end)
+	if point == null:
+		return spline.to_local(clicked)
+	var junction := Junctions.position(spline, end)
+	var positions := Points.positions(spline)
+	if end == 1:
+		positions.reverse()
+	for position in positions:
+		if position.distance_to(junction) > spline.radius:
+			return junction + junction.direction_to(position) * Branching.lead(point, spline)
+	return spline.to_local(Branching.first_point(point, spline))
+
+
+## Drops the point beside a junction where the route runs straight through it.
+func _without_idle_leads(route: PackedVector3Array) -> PackedVector3Array:
+	for end in 2:
+		var junction := Junctions.position(spline, end)
+		if junction.is_finite() and route.size() > 2:
+			var lead := route[-end]
+			if junction.direction_to(lead).dot(lead.direction_to(route[1 - 3 * end])) > 0.9999:
+				route.remove_at(end * (route.size() - 1))
+	return route
+
+
+func _report_failure() -> void:
+	for warning: String in spline.get_warnings():
+		if warning.begins_with(FAILURE):
+			EditorInterface.get_editor_toaster().push_toast(warning, EditorToaster.SEVERITY_WARNING)
