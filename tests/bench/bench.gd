@@ -36,6 +36,15 @@ func _run() -> void:
 		root.add_child(tiles)
 		_compare("tiles", tiles.rebuild, [tiles.mesh])
 		tiles.free()
+	if _wanted("room"):
+		var room := Workloads.room()
+		root.add_child(room)
+		_compare(
+			"room of 200 pipes",
+			room.rebuild_all,
+			room.get_splines().map(func(pipe): return pipe.mesh)
+		)
+		room.free()
 	if _wanted("road"):
 		await _roads()
 	await _scale()
@@ -47,7 +56,7 @@ func _scale() -> void:
 	DisplayServer.window_set_vsync_mode(DisplayServer.VSYNC_DISABLED)
 	var scale := Scale.new(self)
 	Timing.header(["Measure", "Ours, ms", "Against", "That, ms", "Ratio"])
-	for name in ["idling", "hoses", "appending", "threading", "memory", "sizes"]:
+	for name in ["idling", "hoses", "appending", "threading", "routing", "memory", "sizes"]:
 		if _wanted(name):
 			await scale.call(name)
 

@@ -1,6 +1,7 @@
 extends RefCounted
 ## How cost grows with size, and what edits and idle frames cost.
 
+const Memory := preload("res://tests/support/memory.gd")
 const Rivals := preload("res://tests/bench/rivals.gd")
 const Timing := preload("res://tests/bench/timing.gd")
 const Workloads := preload("res://tests/bench/workloads.gd")
@@ -29,7 +30,7 @@ func sizes() -> void:
 	for count in [100, 1000, 10000, 100000]:
 		var pipe := _pipe(count)
 		pipe.sides = 4
-		var peak := _peak_bytes(pipe.rebuild)
+		var peak := Memory.peak_during(pipe.rebuild)
 		var times: Array = Timing.in_turn([pipe.rebuild], 5 if count > 10000 else 21)[0]
 		var cells := [
 			count,
@@ -54,7 +55,7 @@ func sizes() -> void:
 
 func memory() -> void:
 	var pipe := _pipe(10000)
-	var peak := _peak_bytes(pipe.rebuild)
+	var peak := Memory.peak_during(pipe.rebuild)
 	_row(
 		"peak memory, pipe of 10,000, MB",
 		"%.1f" % (peak / 1e6),
@@ -160,6 +161,23 @@ func threading() -> void:
 	pipe.free()
 
 
+func routing() -> void:
+	var room := Workloads.clutter()
+	var pipe := _pipe(0)
+	room.add_child(pipe)
+	_tree.root.add_child(room)
+	await _tree.physics_frame
+	await _tree.physics_frame
+	for hugs in [false, true]:
+		pipe.route_hug_surfaces = hugs
+		var find := pipe.find_route.bind(Vector3(1, 1, 1), Vector3(29, 3, 29))
+		var name := (
+			"routing across 30 m%s, %d points" % [", hugging" if hugs else "", find.call().size()]
+		)
+		Timing.row([name, Timing.summary(Timing.in_turn([find], 3)[0]), "", "", ""])
+	room.free()
+
+
 func _pipe(count: int) -> PipeSpline:
 	var pipe := PipeSpline.new()
 	pipe.connectors_enabled = false
@@ -189,22 +207,6 @@ func _frames(work: Callable, count: int) -> Array:
 func _bytes_of(spline: MeshInstance3D) -> float:
 	var surface: Dictionary = spline.mesh.get("_surfaces")[0]
 	return surface.vertex_data.size() + surface.attribute_data.size() + surface.index_data.size()
-
-
-## How far the work raises the process's resident memory. Only Linux can say.
-func _peak_bytes(work: Callable) -> float:
-	if OS.get_name() != "Linux":
-		work.call()
-		return NAN
-	FileAccess.open("/proc/self/clear_refs", FileAccess.WRITE).store_string("5")
-	var before := _resident_peak()
-	work.call()
-	return _resident_peak() - before
-
-
-func _resident_peak() -> float:
-	var status := FileAccess.open("/proc/self/status", FileAccess.READ)
-	return status.get_buffer(4096).get_string_from_ascii().get_slice("VmHWM:", 1).to_float() * 1024
 
 
 func _compare(name: String, times: Array, other: String, other_times: Array) -> void:

@@ -88,3 +88,56 @@ static func hose() -> PipeSpline:
 		point.position = position
 		spline.add_child(point)
 	return spline
+
+
+## 200 pipes with flanges, end pieces and a valve. Every other one is a branch of the one before.
+static func room() -> SplineManager:
+	var manager := SplineManager.new()
+	for index in 100:
+		var host := _fitted_pipe(
+			[Vector3.ZERO, Vector3(2, 0, 0), Vector3(4, 0, 0), Vector3(4, 2, 0)]
+		)
+		host.position = Vector3(index % 5 * 6, 0, index / 5 * 1.5)
+		var branch := _fitted_pipe([Vector3(0, 1, 0), Vector3(0, 2, 0), Vector3(-1.5, 2, 0)])
+		branch.radius = 0.06
+		branch.get_child(0).fitting = SplinePoint.FITTING_VALVE
+		host.get_child(1).add_child(branch)
+		manager.add_child(host)
+	return manager
+
+
+## A closed room 30 m across, with 150 crates and pillars, and two walls that each have one door.
+static func clutter() -> StaticBody3D:
+	var random := RandomNumberGenerator.new()
+	random.seed = 1
+	var boxes := [
+		AABB(Vector3(10, 0, 0), Vector3(0.3, 6, 27)), AABB(Vector3(20, 0, 3), Vector3(0.3, 6, 27))
+	]
+	for axis in 3:
+		var slab := AABB(Vector3.ZERO, Vector3(30, 6, 30))
+		for start in [-1, slab.size[axis]]:
+			slab.position[axis] = start
+			slab.size[axis] = 1
+			boxes.append(slab)
+	for index in 150:
+		var corner := Vector3(random.randf_range(2, 26), 0, random.randf_range(2, 26))
+		boxes.append(AABB(corner, Vector3(1.2, random.randf_range(1, 6), 1.2)))
+	var body := StaticBody3D.new()
+	for box in boxes:
+		var shape := CollisionShape3D.new()
+		shape.shape = BoxShape3D.new()
+		shape.shape.size = box.size
+		shape.position = box.get_center()
+		body.add_child(shape)
+	return body
+
+
+static func _fitted_pipe(positions: Array) -> PipeSpline:
+	var spline := PipeSpline.new()
+	spline.start_piece = PipeSpline.END_WALL_PLATE
+	spline.end_piece = PipeSpline.END_BLIND_FLANGE
+	for position in positions:
+		var point := SplinePoint.new()
+		point.position = position
+		spline.add_child(point)
+	return spline

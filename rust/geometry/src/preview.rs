@@ -12,6 +12,8 @@ pub type Lines = Vec<[Vec3; 2]>;
 
 /// A longer path is drawn more coarsely.
 const MAX_STEPS: usize = 8000;
+/// A path that needs more has no preview but its centre line.
+const MAX_RINGS: usize = 200_000;
 
 impl Path {
     pub fn centre_lines(&self) -> Lines {
@@ -23,7 +25,11 @@ impl Path {
     pub(crate) fn wireframe(&self, outline: &[Vec2], seat: Seat, accuracy: &Accuracy) -> Result<Lines> {
         let girth = seat.girth(self, outline[0].length(), outline[0].distance(outline[1]));
         let guide = Guide::new(self, seat, girth, [0.0, self.length()], 1.0, accuracy);
-        let rings = guide.rings(&guide.stops(accuracy, std::iter::empty(), &Budget::new(Limits::default(), 2))?);
+        let rings = guide.rings(&guide.stops(
+            accuracy,
+            std::iter::empty(),
+            &Budget::new(Limits { triangles: MAX_RINGS, ..Limits::default() }, 1),
+        )?);
         let rings: Vec<&Ring> = rings.iter().step_by(rings.len().div_ceil(MAX_STEPS)).chain(rings.last()).collect();
         let sides = || outline.iter().zip(outline.iter().cycle().skip(1)).skip(usize::from(outline.len() == 2));
         let across = rings.iter().flat_map(|ring| sides().map(|(&from, &to)| [ring.position(from), ring.position(to)]));

@@ -89,12 +89,14 @@ impl Spline {
         let towards = [course.positions.first().copied().or(places[0]), course.positions.last().copied().or(places[1])];
         for (index, link) in [start, end].into_iter().enumerate() {
             let Some((point, host)) = link else { continue };
+            // Even a refused host must say when it changes, since that may break the circle.
+            let spline = PipeSpline::spline_of(&host);
+            spline.add_branch(&self.me);
             if let Err(problem) = check_upstream(pipe.instance_id(), host.clone(), index == 1) {
                 joints.warnings.add(problem);
                 continue;
             }
-            let spline = PipeSpline::spline_of(&host);
-            spline.add_branch(&self.me);
+
             hosts.push(Rc::downgrade(&spline));
             joints.ends[index] =
                 spline.joint(&point, affine(relative_transform(&pipe, &host)), towards[index].unwrap_or_default());

@@ -1,7 +1,7 @@
 //! Lets the router feel its way through the scene's colliders.
 
 use glam::Vec3;
-use godot::classes::{BoxShape3D, PhysicsShapeQueryParameters3D};
+use godot::classes::{BoxShape3D, PhysicsRayQueryParameters3D, PhysicsShapeQueryParameters3D};
 use godot::prelude::*;
 use splineworks_geometry::{Bounds, Problem, Result, RouteRules, Router};
 
@@ -30,7 +30,17 @@ pub fn route(router: &Router, node: &Gd<Node3D>, mask: u32, ignored: &Array<Rid>
     query.set_exclude(ignored);
     // Nearly all boxes are one of a few sizes, and a new shape costs more than a query.
     let mut shapes: Vec<(Vec3, Gd<BoxShape3D>)> = Vec::new();
-    router.find(|bounds: Bounds| {
+    let mut ray_space = space.clone();
+    let enters = |line: [Vec3; 2]| {
+        let [from, to] = line.map(|end| vector3(to_world.transform_point3(end)));
+        PhysicsRayQueryParameters3D::create_ex(from, to).collision_mask(mask).exclude(ignored).done().is_some_and(
+            |mut ray| {
+                ray.set_hit_back_faces(false);
+                !ray_space.intersect_ray(&ray).is_empty()
+            },
+        )
+    };
+    let is_free = |bounds: Bounds| {
         let size = Vec3::from(bounds.size()) * scale.abs();
         let index = shapes
             .iter()
@@ -41,9 +51,11 @@ pub fn route(router: &Router, node: &Gd<Node3D>, mask: u32, ignored: &Array<Rid>
                 shapes.push((size, shape));
                 shapes.len() - 1
             });
-        let centre = to_world.transform_point3a(bounds.min.midpoint(bounds.max));
+        // Godot Physics overlooks a triangle that passes exactly through a shape's centre.
+        let centre = to_world.transform_point3a(bounds.min.midpoint(bounds.max) + bounds.size().min_element() * 1e-3);
         query.set_shape(&shapes[index].1);
         query.set_transform(transform(glam::Affine3A::from_rotation_translation(rotation.normalize(), centre.into())));
         space.intersect_shape_ex(&query).max_results(1).done().is_empty()
-    })
+    };
+    router.find(is_free, enters)
 }

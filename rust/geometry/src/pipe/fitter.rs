@@ -57,13 +57,13 @@ impl<'a> Fitter<'a> {
             * Affine3A::from_scale(Vec3::splat(frame.size()))
     }
 
-    pub fn generated(&self, part: Part, radius: f32, other_radius: f32) -> Ready<'a> {
+    pub fn generated(&self, part: Part, radius: f32, measure: f32) -> Ready<'a> {
         let pattern = Pattern {
             style: self.pipe.kit.style,
             palette: self.pipe.kit.palette,
             sides: self.tube.sides,
             radius,
-            other_radius,
+            measure,
         };
         Ready { asset: Some(pattern.asset(part)), live: None, scale: 1.0 }
     }
@@ -125,6 +125,36 @@ impl<'a> Fitter<'a> {
         Ok(())
     }
 
+    /// Adds a part that runs `length` forward from the origin of `frame`.
+    pub fn add_stretched(
+        &mut self,
+        part: Part,
+        radius: f32,
+        frame: Affine3A,
+        length: f32,
+        distance: f64,
+    ) -> Result<()> {
+        let ready = match part {
+            Part::Fitting(fitting) if self.pipe.kit.model(fitting).is_some() => self.fitting(fitting, radius),
+            // Made at nearly the right length, so that its texture is hardly stretched and few are made.
+            _ => Some(self.generated(part, radius, (0.25 * (4.0 * length.max(1e-6).log2()).round()).exp2())),
+        };
+        let Some(ready) = ready else { return Ok(()) };
+        let stretch = Affine3A::from_scale(Vec3::ONE.with_z(length / ready.length().max(1e-6)));
+        self.add(
+            &ready,
+            frame * stretch * Affine3A::from_translation(Vec3::NEG_Z * ready.depths()[1]),
+            distance,
+            part == Part::Sleeve,
+        )
+    }
+
+    /// How far a connector on a pipe of this radius reaches either way.
+    pub fn collar(&mut self, radius: f32) -> f32 {
+        let connector = self.pipe.connectors_enabled.then(|| self.fitting(Fitting::Connector, radius)).flatten();
+        connector.map_or(0.0, |connector| 0.5 * connector.length())
+    }
+
     pub fn note(&mut self, kind: PlacementKind, transform: Affine3A, distance: f64, template: i64) {
         self.planner.placements.push(Placement { kind, transform, distance, template });
     }
@@ -171,6 +201,14 @@ impl<'a> Fitter<'a> {
         let Some((ready, distance)) = ready.zip(self.path.point_distance(inline.point)) else { return Ok(()) };
         let [front, back] = ready.depths().map(|depth| f64::from(depth * self.path.tracks.size.at(distance).value));
         self.taken.push((None, [distance - back, distance - front]));
+        let is_straight = |[from, to]: &[f64; 2]| {
+            *from <= (distance - back).max(0.0) && *to >= (distance - front).min(self.path.length())
+        };
+        if inline.model == InlineModel::Valve && !self.pipe.hangs() && !self.path.straights.iter().any(is_straight) {
+            self.planner
+                .warnings
+                .at(inline.point, "a valve needs a straight run. Give it a point of its own, further from the corner.");
+        }
         if !self.shows(distance) {
             return Ok(());
         }

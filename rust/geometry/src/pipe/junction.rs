@@ -38,8 +38,9 @@ pub struct Branch {
 
 /// The distances from a joint to the parts of one branch's arm.
 struct Arm {
-    /// The arm has the host's radius this far, and then the branch's from `reduced`.
+    /// The arm has `neck_radius` this far, and then the branch's from `reduced`.
     neck: f32,
+    neck_radius: f32,
     reduced: f32,
     mouth: f32,
     /// How far the host's mouths must be, backward and forward.
@@ -66,11 +67,12 @@ impl Joint {
         // How far along one pipe a ring of radius `own` must be to clear one of radius `other`.
         let clear = |own: f32, other: f32, cos: f32| (other + own * cos) / (1.0 - cos * cos).sqrt();
         let is_reduced = (radius / self.radius - 1.0).abs() > 0.01;
-        let neck = clear(SLEEVE * self.radius, SLEEVE * self.radius, cos) + 0.15 * self.radius;
-        let reduced = neck + if is_reduced { reducer_length(self.radius, radius) } else { 0.0 };
+        let neck_radius = self.radius.min(1.35 * radius);
+        let neck = clear(SLEEVE * neck_radius, SLEEVE * self.radius, cos) + 0.3 * neck_radius;
+        let reduced = neck + if is_reduced { reducer_length(neck_radius, radius) } else { 0.0 };
         let mouth = (reduced + 0.6 * radius).max(clear(FLANGE * radius, FLANGE * self.radius, cos) + 0.45 * radius);
         let clearances = cosines.map(|cos| clear(FLANGE * self.radius, FLANGE * self.radius, cos) + 0.45 * self.radius);
-        (cos < ALONG && mouth.is_finite()).then_some(Arm { neck, reduced, mouth, clearances })
+        (cos < ALONG && mouth.is_finite()).then_some(Arm { neck, neck_radius, reduced, mouth, clearances })
     }
 }
 
@@ -134,7 +136,7 @@ impl Fitter<'_> {
                 );
                 continue;
             };
-            let (inward, taken) = (1.0 - 2.0 * end as f64, f64::from(arm.mouth + 0.45 * self.tube.radius * size));
+            let (inward, taken) = (1.0 - 2.0 * end as f64, f64::from(arm.mouth + self.collar(self.tube.radius * size)));
             let straight = [self.path.straights.first(), self.path.straights.last()][end];
             if straight.is_some_and(|[from, to]| to - from < arm.mouth.into()) {
                 self.planner
@@ -166,7 +168,7 @@ impl Fitter<'_> {
         let Some((distance, joint, arms)) = self.arms(branches) else { return Ok(()) };
         let (lane, first) = (joint.lane, Vec3A::from(arms[0].0.direction));
         let reach = [0, 1].map(|way| arms.iter().map(|(_, arm)| f64::from(arm.clearances[way])).fold(0.0, f64::max));
-        let (stretch, collar) = ([distance - reach[0], distance + reach[1]], 0.45 * f64::from(joint.radius));
+        let (stretch, collar) = ([distance - reach[0], distance + reach[1]], f64::from(self.collar(joint.radius)));
         self.taken.push((Some(lane), [stretch[0] - collar, stretch[1] + collar]));
         if !self.shows(distance) {
             return Ok(());
@@ -194,9 +196,9 @@ impl Fitter<'_> {
             };
             let is_reduced = arm.reduced > arm.neck;
             if is_reduced {
-                let generated = || self.generated(Part::Fitting(Fitting::Reducer), joint.radius, branch.radius);
+                let generated = || self.generated(Part::Fitting(Fitting::Reducer), arm.neck_radius, branch.radius);
                 let reducer = if self.pipe.kit.model(Fitting::Reducer).is_some() {
-                    self.fitting(Fitting::Reducer, joint.radius)
+                    self.fitting(Fitting::Reducer, arm.neck_radius)
                 } else {
                     Some(generated())
                 };
@@ -204,12 +206,11 @@ impl Fitter<'_> {
             }
             if is_generated {
                 let sleeves = [
-                    (joint.radius, [0.0, if is_reduced { arm.neck } else { arm.mouth }]),
+                    (arm.neck_radius, [0.0, if is_reduced { arm.neck } else { arm.mouth }]),
                     (branch.radius, [arm.reduced, arm.mouth]),
                 ];
                 for (radius, [from, to]) in sleeves.into_iter().take(1 + usize::from(is_reduced)) {
-                    let stretched = Affine3A::from_scale(Vec3::new(1.0, 1.0, (to - from) / radius));
-                    self.add(&self.generated(Part::Sleeve, radius, 0.0), at(from) * stretched, distance, true)?;
+                    self.add_stretched(Part::Sleeve, radius, at(from), to - from, distance)?;
                 }
                 self.add_mouth(at(arm.mouth), branch.radius, distance)?;
             }

@@ -3,7 +3,7 @@
 use glam::{Affine3A, Vec3, Vec3A};
 
 use super::fitter::{Fitter, Ready, facing};
-use super::fittings::Fitting;
+use super::fittings::{Fitting, Part};
 use super::{Pipe, Tube, connectors};
 use crate::output::PlacementKind;
 use crate::path::Path;
@@ -12,9 +12,9 @@ use crate::problem::{self, Problem, Result, Warnings};
 
 const MAX_SUPPORTS: f64 = 100_000.0;
 /// The radii that a bracket keeps from a control point, where a valve or a junction may be.
-const CLEARANCE: f64 = 3.2;
+const CLEARANCE: f64 = 4.5;
 /// The radii from a pipe's centre to the bar that a bundle rests on.
-const BAR_DROP: f32 = 1.5;
+const BAR_DROP: f32 = 1.6;
 
 /// A place for a bracket, and the start and end of each ray to try, best first.
 pub struct SupportSite {
@@ -98,25 +98,25 @@ impl Fitter<'_> {
         footings: &[Footing],
         (connectors, half_length): (Vec<f64>, f64),
     ) -> Result<()> {
-        let [Some(clamp), Some(arm), Some(plate)] = [Fitting::Clamp, Fitting::SupportArm, Fitting::SupportPlate]
-            .map(|part| self.fitting(part, self.tube.radius))
+        let [Some(clamp), Some(plate)] =
+            [Fitting::Clamp, Fitting::SupportPlate].map(|part| self.fitting(part, self.tube.radius))
         else {
             return Ok(());
         };
-        let reach = 0.5 * f64::from(clamp.length());
+        let reach = f64::from(0.5 * clamp.length() + 0.3 * self.tube.radius);
         for footing in footings {
             let next = connectors.get(connectors.partition_point(|&at| at < footing.distance - reach - half_length));
             if self.shows(footing.distance)
                 && self.is_free(None, footing.distance, reach)
                 && next.is_none_or(|&at| at > footing.distance + reach + half_length)
             {
-                self.add_support(footing, [&clamp, &arm, &plate])?;
+                self.add_support(footing, [&clamp, &plate])?;
             }
         }
         Ok(())
     }
 
-    fn add_support(&mut self, footing: &Footing, [clamp, arm, plate]: [&Ready; 3]) -> Result<()> {
+    fn add_support(&mut self, footing: &Footing, [clamp, plate]: [&Ready; 2]) -> Result<()> {
         let (distance, frame) = (footing.distance, self.path.frame_at(footing.distance));
         let (centre, forward, radius) = (frame.position.as_vec3a(), frame.forward, self.tube.radius * frame.size());
         let (ground, normal, sized) = (
@@ -146,12 +146,14 @@ impl Fitter<'_> {
             self.add(plate, facing(from + outward * length, -normal, forward) * sized, distance, false)?;
         }
         for [from, to] in bars {
-            let ((way, length), [_, back]) = ((to - from).normalize_and_length(), arm.depths());
-            let stretch = Vec3::splat(frame.size()).with_z(length / arm.length().max(1e-6));
-            let transform = facing(from, way, forward)
-                * Affine3A::from_scale(stretch)
-                * Affine3A::from_translation(Vec3::NEG_Z * back);
-            self.add(arm, transform, distance, false)?;
+            let (way, length) = (to - from).normalize_and_length();
+            self.add_stretched(
+                Part::Fitting(Fitting::SupportArm),
+                radius,
+                facing(from, way, forward),
+                length,
+                distance,
+            )?;
         }
         Ok(())
     }

@@ -14,13 +14,15 @@ use crate::problem::{self, MAX_SIZE, Problem, Result, Warnings};
 
 /// About a second of physics queries.
 const MAX_QUERIES: usize = 200_000;
-const MAX_VISITS: usize = 600_000;
+const MAX_VISITS: usize = 3_000_000;
 /// The lattice is made coarser than asked if it would have more steps along an axis.
 const MAX_STEPS: f32 = 400.0;
 /// How far the search goes beyond the box of its ends, at least.
 const MARGIN: f32 = 12.0;
 /// What a bend costs, in steps.
 const BEND: f32 = 8.0;
+/// What a leg costs that has no room at all for its corners, in steps.
+const CRAMPED_LEG: f32 = 3.5 * BEND;
 /// What a step away from all surfaces costs, when hugging them.
 const EXPOSED: f32 = 4.0;
 /// Overrating what is left finds a good route far sooner than the best.
@@ -46,6 +48,8 @@ pub struct Router {
     radius: f32,
     /// Half the width of the box that must be free round the centre line.
     room: f32,
+    /// The length that a leg needs for a corner at each end.
+    leg: f32,
     step: f32,
     hugs_surfaces: bool,
     /// The coordinates of the lattice, which include both ends'.
@@ -84,6 +88,7 @@ impl Router {
             ends,
             radius,
             room,
+            leg: 2.0 * rounding.max(radius),
             step,
             hugs_surfaces: rules.hugs_surfaces,
             lines,
@@ -105,8 +110,13 @@ impl Router {
         self.pipes.add(path, transform, radius, |bounds| around_ends.iter().any(|end| end.touches(bounds)));
     }
 
-    /// The control points, both ends included. `is_free` says whether a box touches no collider.
-    pub fn find(&self, is_free: impl FnMut(Bounds) -> bool) -> Result<Vec<Vec3>> {
+    /// The control points, both ends included. `is_free` says whether a box touches no collider, and
+    /// `enters` whether a line passes into the front of one: a box cannot tell the sides of a sheet apart.
+    pub fn find(
+        &self,
+        is_free: impl FnMut(Bounds) -> bool,
+        mut enters: impl FnMut([Vec3; 2]) -> bool,
+    ) -> Result<Vec<Vec3>> {
         let mut search = Search {
             router: self,
             is_free,
@@ -114,7 +124,7 @@ impl Router {
             visits: 0,
             legs: FxHashMap::default(),
             exposed: FxHashMap::default(),
-            is_cramped: [false; 2],
+            exits: [[Vec3A::ZERO; 2]; 2],
         };
         for (end, name) in ["start", "end"].into_iter().enumerate() {
             let point = self.ends[end];
@@ -123,14 +133,14 @@ impl Router {
             if !beside.any(|point| (search.is_free)(Bounds::around(point, point, 0.02 * self.radius))) {
                 return Err(Problem::new(format!("its {name} is inside a collider.")));
             }
-            search.is_cramped[end] = !search.is_clear(Bounds::around(point, point, self.room));
+            search.exits[end] = search.exits_from(point, &mut enters);
         }
         let [start, goal] = self
             .ends
             .map(|end| [0, 1, 2].map(|axis| self.lines[axis].partition_point(|&line| line < end[axis] - 1e-5)));
         let found = astar(
             &(start, None),
-            |state| search.next(state),
+            |state| search.next(state, goal),
             |state| self.least_cost(state, goal),
             |state| state.0 == goal,
         );
@@ -167,7 +177,8 @@ struct Search<'a, F> {
     legs: FxHashMap<(Place, usize), bool>,
     exposed: FxHashMap<Place, bool>,
     /// An end that is nearer to something than the clearance, as on a wall, is left in a straight line.
-    is_cramped: [bool; 2],
+    /// This is how far that line may run down each axis, and up it, before it has the clearance.
+    exits: [[Vec3A; 2]; 2],
 }
 
 impl<F: FnMut(Bounds) -> bool> Search<'_, F> {
@@ -180,19 +191,41 @@ impl<F: FnMut(Bounds) -> bool> Search<'_, F> {
         !self.router.pipes.touch(&bounds) && (self.is_free)(bounds)
     }
 
-    fn next(&mut self, &(place, heading): &State) -> Vec<(State, u32)> {
-        let (router, mut next) = (self.router, Vec::with_capacity(6));
-        self.visits += 1;
-        for (axis, shift) in (0..3).flat_map(|axis| [(axis, -1), (axis, 1)]) {
-            let mut other = place;
-            other[axis] = place[axis].wrapping_add_signed(shift);
-            if self.is_spent() || other[axis] >= router.lines[axis].len() || !self.is_open(place.min(other), axis) {
-                continue;
+    fn exits_from(&mut self, end: Vec3A, mut enters: impl FnMut([Vec3; 2]) -> bool) -> [Vec3A; 2] {
+        let Router { room, radius, .. } = *self.router;
+        let mut exit = |way: Vec3A| {
+            if enters([end - way * 0.2 * radius, end + way * 0.2 * radius].map(Vec3::from)) {
+                return 0.0;
             }
-            let steps = router.position(place).distance(router.position(other)) / router.step;
-            let rate = if router.hugs_surfaces && self.is_exposed(other) { EXPOSED } else { 1.0 };
-            let bend = if heading.is_some_and(|heading| heading != axis) { BEND } else { 0.0 };
-            next.push(((other, Some(axis)), ((steps * rate + bend) * UNIT) as u32));
+            let mut gaps = (0..=16).map(|step| 0.51 * room * step as f32);
+            gaps.find(|&gap| self.is_clear(Bounds::around(end + way * gap, end + way * gap, room))).unwrap_or(0.0)
+        };
+        [-1.0, 1.0].map(|sign| Vec3A::from(Vec3A::AXES.map(|axis| exit(axis * sign))))
+    }
+
+    /// One step straight on, and each way a new leg as far as its corners need.
+    fn next(&mut self, &(start, heading): &State, goal: Place) -> Vec<(State, u32)> {
+        let (router, mut next) = (self.router, Vec::with_capacity(10));
+        for (axis, shift) in (0..3).flat_map(|axis| [(axis, -1), (axis, 1)]) {
+            let is_bend = heading.is_some_and(|heading| heading != axis);
+            let (mut place, mut cost, mut lacking) =
+                (start, if is_bend { BEND } else { 0.0 }, if heading == Some(axis) { 0.0 } else { router.leg });
+            loop {
+                let from = place;
+                place[axis] = from[axis].wrapping_add_signed(shift);
+                self.visits += 1;
+                if self.is_spent() || place[axis] >= router.lines[axis].len() || !self.is_open(from.min(place), axis) {
+                    break;
+                }
+                let length = router.position(from).distance(router.position(place));
+                cost +=
+                    length / router.step * if router.hugs_surfaces && self.is_exposed(place) { EXPOSED } else { 1.0 };
+                lacking = if place == goal && heading.is_none() { 0.0 } else { (lacking - length).max(0.0) };
+                next.push(((place, Some(axis)), ((cost + CRAMPED_LEG * (lacking / router.leg).powi(2)) * UNIT) as u32));
+                if lacking == 0.0 {
+                    break;
+                }
+            }
         }
         next
     }
@@ -204,11 +237,11 @@ impl<F: FnMut(Bounds) -> bool> Search<'_, F> {
         let (router, mut high) = (self.router, low);
         high[axis] += 1;
         let (from, to, along) = (router.position(low), router.position(high), Vec3A::AXES[axis]);
-        let leaves = |end: Vec3A| {
-            let gap = (from - end).max(end - to).max(Vec3A::ZERO);
-            gap[axis] < router.room && (gap * (1.0 - along)).max_element() < 1e-5
+        let leaves = |(end, [down, up]): (Vec3A, [Vec3A; 2])| {
+            let is_in_line = ((from - end).abs() * (1.0 - along)).max_element() < 1e-5;
+            is_in_line && to[axis] > end[axis] - down[axis] + 1e-5 && from[axis] < end[axis] + up[axis] - 1e-5
         };
-        let bounds = if (0..2).any(|end| self.is_cramped[end] && leaves(router.ends[end])) {
+        let bounds = if router.ends.into_iter().zip(self.exits).any(leaves) {
             let margin =
                 (1.0 - along) * 0.9 * router.radius - along * (0.1 * router.radius).min(0.4 * from.distance(to));
             Bounds { min: from - margin, max: to + margin }

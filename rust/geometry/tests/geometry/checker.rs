@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use glam::{DVec3, Vec3};
-use splineworks_geometry::{Buffers, Mesh, Plan, Surface, Vertex, Workers, fill};
+use splineworks_geometry::{Bounds, Buffers, Mesh, Plan, Surface, Vertex, Workers, fill};
 
 static WORKERS: Workers = Workers::new(3);
 
@@ -85,7 +85,7 @@ pub fn decode(mut plan: Plan) -> Built {
 }
 
 #[track_caller]
-pub fn decode_surface(surface: &Surface) -> Mesh {
+pub fn unpack(surface: &Surface) -> (Mesh, Bounds) {
     let sizes = surface.layout.byte_sizes();
     let [mut vertices, mut attributes, mut indices] =
         [sizes.vertices, sizes.attributes, sizes.indices].map(|size| vec![0xAA; size]);
@@ -94,11 +94,19 @@ pub fn decode_surface(surface: &Surface) -> Mesh {
         &WORKERS,
     )[0];
     let mesh = surface.layout.decode(Buffers { vertices: &vertices, attributes: &attributes, indices: &indices });
-    let plain = surface.plain_mesh();
-    assert_eq!(mesh.triangles, plain.triangles);
-    for (packed, plain) in mesh.vertices.iter().zip(&plain.vertices) {
+    for packed in &mesh.vertices {
         assert!(packed.position.is_finite() && packed.uv.is_finite() && packed.uv2.is_finite(), "{packed:?}");
         assert!(packed.position.cmpge(bounds.min.into()).all() && packed.position.cmple(bounds.max.into()).all());
+    }
+    (mesh, bounds)
+}
+
+/// The packed surface, held against the plain reference.
+#[track_caller]
+pub fn decode_surface(surface: &Surface) -> Mesh {
+    let (mesh, plain) = (unpack(surface).0, surface.plain_mesh());
+    assert_eq!(mesh.triangles, plain.triangles);
+    for (packed, plain) in mesh.vertices.iter().zip(&plain.vertices) {
         assert_eq!((packed.position, packed.handedness, packed.color), (plain.position, plain.handedness, plain.color));
         assert!(packed.uv.abs_diff_eq(plain.uv, 1e-5 * (1.0 + plain.uv.length())), "{packed:?} {plain:?}");
         assert!(

@@ -2,11 +2,17 @@
 
 mod checker;
 mod frames;
+mod fuzz;
 mod lightmaps;
 mod models;
 mod pipes;
+mod pipework;
 mod random;
 mod roads;
 mod scale;
 mod support;
 mod sweeps;
+
+/// Input that asks for too much must be refused before it is allocated.
+#[global_allocator]
+static ALLOCATOR: cap::Cap<std::alloc::System> = cap::Cap::new(std::alloc::System, 3 << 30);

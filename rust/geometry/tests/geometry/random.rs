@@ -1,4 +1,7 @@
-//! Seeded property tests. `CASES=10000` runs more of each, and `CASES=7,400` those seeds.
+//! Seeded property tests. `CASES=10000` runs more of each, `CASES=7,400` those seeds, and
+//! `MINUTES=10` as many as fit.
+
+use std::time::Instant;
 
 use fastrand::Rng;
 use glam::Vec3;
@@ -8,14 +11,27 @@ use crate::support::*;
 
 /// Runs a case for each seed, and names those that fail.
 pub fn for_seeds(case: impl Fn(&mut Rng) + std::panic::RefUnwindSafe) {
-    let cases: Vec<u64> =
-        std::env::var("CASES").map_or(vec![150], |cases| cases.split(',').map(|case| case.parse().unwrap()).collect());
-    let seeds = if let [count] = cases[..] { (0..count).collect() } else { cases };
-    let failed: Vec<u64> = seeds
-        .into_iter()
-        .filter(|&seed| std::panic::catch_unwind(|| case(&mut Rng::with_seed(seed))).is_err())
-        .take(20)
-        .collect();
+    let setting = |name| {
+        std::env::var(name).ok().map(|list| list.split(',').map(|number| number.parse().unwrap()).collect::<Vec<u64>>())
+    };
+    let (start, minutes) = (Instant::now(), setting("MINUTES").map(|minutes| minutes[0]));
+    let seeds: Box<dyn Iterator<Item = u64>> = match (setting("CASES").as_deref(), minutes) {
+        (_, Some(minutes)) => Box::new((0..).take_while(move |_| start.elapsed().as_secs() < 60 * minutes)),
+        (None, _) => Box::new(0..150),
+        (Some(&[count]), _) => Box::new(0..count),
+        (Some(seeds), _) => Box::new(Vec::from(seeds).into_iter()),
+    };
+    let mut count = 0;
+    let fails = |&seed: &u64| {
+        let (start, outcome) = (Instant::now(), std::panic::catch_unwind(|| case(&mut Rng::with_seed(seed))));
+        count += 1;
+        if start.elapsed().as_secs() >= 3 {
+            eprintln!("seed {seed} took {:.0?}", start.elapsed());
+        }
+        outcome.is_err()
+    };
+    let failed: Vec<u64> = seeds.filter(fails).take(20).collect();
+    println!("{count} cases");
     assert_eq!(failed, [0; 0], "these seeds failed");
 }
 

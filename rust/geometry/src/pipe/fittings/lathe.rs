@@ -12,10 +12,16 @@ pub(super) fn lathe(outline: &[[f32; 2]], sides: usize) -> Mesh {
     let circle: Vec<Vec2> = unit_circle(sides).collect();
     let points: Vec<Vec2> = outline.iter().copied().map(Vec2::from).collect();
     let outward: Vec<Vec2> = points.windows(2).map(|pair| -(pair[1] - pair[0]).normalize().perp()).collect();
+    // Faces that run smoothly into each other share one girth, so that their texture does too.
+    let mut widest: Vec<f32> = Vec::new();
+    for run in outward.chunk_by(|a, b| a.dot(*b) > SMOOTH_COS) {
+        let radius = points[widest.len()..=widest.len() + run.len()].iter().map(|point| point.x).fold(0.0, f32::max);
+        widest.extend(run.iter().map(|_| radius));
+    }
     let (mut mesh, mut travelled) = (Mesh::default(), 0.0);
     for (index, (pair, &own)) in points.windows(2).zip(&outward).enumerate() {
         let (first, length) = (mesh.vertices.len() as u32, pair[0].distance(pair[1]));
-        let girth = std::f32::consts::TAU * pair[0].x.max(pair[1].x);
+        let girth = std::f32::consts::TAU * widest[index];
         for (end, point) in pair.iter().enumerate() {
             let neighbour = outward.get((index + 2 * end).wrapping_sub(1)).filter(|other| other.dot(own) > SMOOTH_COS);
             let normal = neighbour.map_or(own, |&other| (own + other).normalize());

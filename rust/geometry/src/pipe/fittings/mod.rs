@@ -77,7 +77,7 @@ impl Kit {
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(super) enum Part {
     Fitting(Fitting),
-    /// One radius long.
+
     Sleeve,
     Ball,
 }
@@ -89,8 +89,8 @@ pub(super) struct Pattern {
     pub palette: Palette,
     pub sides: usize,
     pub radius: f32,
-    /// The bore, or for a reducer the radius of its far end.
-    pub other_radius: f32,
+    /// The bore; for a reducer the radius of its far end; for a sleeve or an arm its length.
+    pub measure: f32,
 }
 
 impl Pattern {
@@ -99,7 +99,7 @@ impl Pattern {
         const KEPT: usize = 256;
         static MADE: LazyLock<Mutex<FxHashMap<Key, Arc<Asset>>>> = LazyLock::new(Mutex::default);
 
-        let key = (part, self.style, self.palette, self.sides, [self.radius, self.other_radius].map(f32::to_bits));
+        let key = (part, self.style, self.palette, self.sides, [self.radius, self.measure].map(f32::to_bits));
         let mut made = MADE.lock().unwrap_or_else(PoisonError::into_inner);
         if made.len() >= KEPT && !made.contains_key(&key) {
             made.clear();

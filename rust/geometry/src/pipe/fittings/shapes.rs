@@ -6,7 +6,7 @@ use glam::{Affine3A, Vec2, Vec3};
 
 use super::lathe::{circled, lathe};
 use super::{FLANGE, Fitting, FittingStyle, Part, Pattern, SLEEVE, reducer_length};
-use crate::bend::Asset;
+use crate::bend::{Asset, box_uv};
 use crate::mesh::Mesh;
 use crate::output::MaterialId;
 
@@ -23,9 +23,9 @@ impl Pattern {
             Part::Fitting(Fitting::Gauge) => self.gauge(),
             Part::Fitting(Fitting::Reducer) => body(self.reducer()),
             Part::Fitting(Fitting::Clamp) => body(self.clamp()),
-            Part::Fitting(Fitting::SupportArm) => body(block(Vec3::new(0.42, 0.42, 1.0))),
+            Part::Fitting(Fitting::SupportArm) => body(block(Vec3::new(0.56, 0.56, self.measure / self.radius))),
             Part::Fitting(Fitting::SupportPlate) => body(support_plate()),
-            Part::Sleeve => body(rod(SLEEVE, [-1.0, 0.0], self.sides)),
+            Part::Sleeve => body(rod(SLEEVE, [-self.measure / self.radius, 0.0], self.sides)),
             Part::Ball | Part::Fitting(Fitting::Tee | Fitting::Cross | Fitting::Wye) => body(self.ball()),
         };
         for vertex in meshes.iter_mut().flat_map(|(_, mesh)| &mut mesh.vertices) {
@@ -36,7 +36,7 @@ impl Pattern {
 
     /// A ring round the pipe. Its outside is given from the middle to one end, and mirrored.
     fn ring(&self, half: &[[f32; 2]]) -> Mesh {
-        let inner = (0.5 + 0.5 * self.other_radius / self.radius).max(0.94);
+        let inner = (0.5 + 0.5 * self.measure / self.radius).max(0.94);
         let mut outline = mirrored(&[half, &[[inner, half[half.len() - 1][1]]]].concat());
         outline.push(outline[0]);
         lathe(&outline, self.sides)
@@ -152,7 +152,7 @@ impl Pattern {
     }
 
     fn reducer(&self) -> Mesh {
-        let far = self.other_radius / self.radius;
+        let far = self.measure / self.radius;
         let length = reducer_length(1.0, far);
         let eased = (0..=6)
             .map(|step| step as f32 / 6.0)
@@ -165,12 +165,12 @@ impl Pattern {
             let ear = joined([block(Vec3::new(0.5, 0.2, 0.56)), upright(rod(0.14, [-0.24, 0.24], 6))]);
             moved(ear, Vec3::X * side * 1.3)
         });
-        joined([self.ring(&[[1.14, 0.3]]), joined(ears), moved(block(Vec3::new(0.62, 0.4, 0.56)), Vec3::NEG_Y * 1.2)])
+        joined([self.ring(&[[1.14, 0.3]]), joined(ears), moved(block(Vec3::new(0.76, 0.44, 0.68)), Vec3::NEG_Y * 1.2)])
     }
 
     fn ball(&self) -> Mesh {
-        let arc = (1..12).map(|step| Vec2::from_angle(PI * (step as f32 / 12.0 - 0.5)) * 1.01 * SLEEVE);
-        let pole = |side: f32| Vec2::Y * side * 1.01 * SLEEVE;
+        let arc = (1..12).map(|step| Vec2::from_angle(PI * (step as f32 / 12.0 - 0.5)) * 1.05 * SLEEVE);
+        let pole = |side: f32| Vec2::Y * side * 1.05 * SLEEVE;
         lathe(&[pole(-1.0)].into_iter().chain(arc).chain([pole(1.0)]).map(Into::into).collect::<Outline>(), self.sides)
     }
 }
@@ -180,7 +180,7 @@ fn support_plate() -> Mesh {
     joined([
         plate,
         circled(&rod(0.14, [0.1, 0.27], 6), 4, 0.82, 0.5),
-        moved(block(Vec3::new(0.6, 0.6, 0.4)), Vec3::Z * 0.3),
+        moved(block(Vec3::new(0.76, 0.76, 0.4)), Vec3::Z * 0.3),
     ])
 }
 
@@ -193,7 +193,11 @@ fn rod(radius: f32, [from, to]: [f32; 2], sides: usize) -> Mesh {
 }
 
 fn block(size: Vec3) -> Mesh {
-    rod(0.5f32.sqrt(), [-0.5, 0.5], 4).transformed(Affine3A::from_scale(size) * Affine3A::from_rotation_z(FRAC_PI_4))
+    let mut mesh = rod(0.5f32.sqrt(), [-0.5, 0.5], 4)
+        .transformed(Affine3A::from_scale(size) * Affine3A::from_rotation_z(FRAC_PI_4));
+    mesh.vertices.iter_mut().for_each(|vertex| vertex.uv = box_uv(vertex.position, vertex.normal));
+    mesh.derive_tangents();
+    mesh
 }
 
 fn moved(mesh: Mesh, offset: Vec3) -> Mesh {

@@ -1,0 +1,429 @@
+//! Absurd input to every entry point, which must give a valid mesh or say why not. `cargo xtask fuzz` runs these for long.
+
+use std::sync::Arc;
+
+use fastrand::Rng;
+use glam::{Affine3A, DVec3, Vec2, Vec3};
+use splineworks_geometry::*;
+
+use crate::checker::unpack;
+use crate::random::{between, for_seeds};
+use crate::support::Recipe;
+
+/// Each case has its own share of absurd numbers, so that some get far and some are refused early.
+struct Wild<'a> {
+    rng: &'a mut Rng,
+    rate: f32,
+}
+
+impl<'a> Wild<'a> {
+    fn new(rng: &'a mut Rng) -> Self {
+        Self { rate: [0.005, 0.03, 0.15][rng.usize(..3)], rng }
+    }
+
+    fn float(&mut self, low: f32, high: f32) -> f32 {
+        if self.rng.f32() > self.rate {
+            let value = between(self.rng, low, high);
+            return if self.rng.u8(..4) == 0 { value.round().clamp(low, high) } else { value };
+        }
+        let size = match self.rng.u8(..12) {
+            0 => [f32::NAN, f32::INFINITY, f32::MAX, 1e-42][self.rng.usize(..4)],
+            1 | 2 => 0.0,
+            _ => 10f32.powf(between(self.rng, -7.0, 7.0)),
+        };
+        if self.rng.u8(..5) == 0 { -size } else { size }
+    }
+
+    fn number(&mut self, low: f32, high: f32) -> f64 {
+        self.float(low, high).into()
+    }
+
+    /// Mostly zero, which is off.
+    fn option(&mut self, high: f32) -> f64 {
+        if self.rng.u8(..3) == 0 { self.number(0.0, high) } else { 0.0 }
+    }
+
+    fn pick<T: Copy>(&mut self, choices: &[T]) -> T {
+        choices[self.rng.usize(..choices.len())]
+    }
+
+    fn vector(&mut self, reach: f32) -> Vec3 {
+        Vec3::from([(); 3].map(|()| if self.rng.u8(..4) == 0 { 0.0 } else { self.float(-reach, reach) }))
+    }
+
+    fn rare_vector(&mut self, reach: f32) -> Vec3 {
+        if self.rng.u8(..4) == 0 { self.vector(reach) } else { Vec3::ZERO }
+    }
+
+    fn list<T>(&mut self, most: usize, item: impl Fn(&mut Self) -> T) -> Vec<T> {
+        (0..self.rng.usize(..=most)).map(|_| item(self)).collect()
+    }
+
+    fn course(&mut self) -> Course {
+        let (origin, scale) = (self.rare_vector(10.0), self.float(0.9, 1.1));
+        let mut positions = self.list(7, |wild| origin + wild.vector(6.0) * scale);
+        if positions.len() > 2 && self.rng.u8(..4) == 0 {
+            positions.push(self.pick(&positions) + self.rare_vector(1e-4));
+        }
+        let detail = |wild: &mut Self| Detail {
+            up: wild.vector(1.0),
+            corner_radius: wild.float(-1.0, 2.0),
+            width: wild.float(-2.0, 5.0),
+            size: wild.float(0.0, 2.0),
+            bank: wild.float(-3.0, 3.0),
+            conform: wild.float(0.0, 1.0),
+        };
+        let counts = [3, 6].map(|odds| if self.rng.u8(..odds) == 0 { positions.len() } else { 0 });
+        Course {
+            details: (0..counts[0]).map(|_| detail(self)).collect(),
+            handles: (0..counts[1]).map(|_| [self.vector(3.0), self.vector(3.0)]).collect(),
+            closed: self.rng.u8(..3) == 0,
+            start_direction: self.rare_vector(1.0),
+            end_direction: self.rare_vector(1.0),
+            gravity: self.rare_vector(1.0),
+            positions,
+        }
+    }
+
+    fn options(&mut self) -> Options {
+        let finish = Finish {
+            texel_size: (self.rng.u8(..12) == 0).then(|| self.number(0.05, 1.0)),
+            lods: self.rng.u8(..12) == 0,
+        };
+        Options {
+            limits: Limits { points: 1000, triangles: 40_000 },
+            trim: [self.option(0.5), self.option(0.5)],
+            chunk_length: self.option(9.0),
+            collision: self.rng.u8(..8) == 0,
+            finish,
+            skipped_chunks: 0,
+        }
+    }
+
+    fn uv(&mut self) -> UvRules {
+        UvRules {
+            normalized: self.rng.bool(),
+            scale: self.vector(2.0).truncate(),
+            offset: self.rare_vector(1.0).truncate(),
+        }
+    }
+
+    fn template(&mut self) -> Template {
+        let surface = |wild: &mut Self| {
+            let count = wild.rng.usize(..10);
+            let mut each = |reach| {
+                (0..if wild.rng.u8(..3) > 0 { count } else { 0 }).map(|_| wild.vector(reach)).collect::<Vec<_>>()
+            };
+            let (normals, tangents, uvs) = (each(1.0), each(1.0), each(2.0));
+            RawSurface {
+                positions: (0..count).map(|_| wild.vector(1.0)).collect(),
+                normals,
+                tangents: tangents.iter().map(|tangent| tangent.extend(tangent.x)).collect(),
+                uvs: uvs.iter().map(|uv| uv.truncate()).collect(),
+                colors: vec![[9; 4]; wild.pick(&[0, 0, 2, count])],
+                indices: wild.list(24, |wild| wild.float(0.0, count as f32 - 1.0 + f32::from(count == 0)) as u32),
+                transform: Affine3A::from_scale(Vec3::ONE - 2.0 * wild.rare_vector(1.0)),
+                material: MaterialId(wild.rng.u64(..3)),
+            }
+        };
+        let surfaces = [surface(self), surface(self)];
+        let axis = self.pick(&[Axis::PlusZ, Axis::MinusX, Axis::PlusY]);
+        Template {
+            scale: self.number(0.3, 2.0),
+            weight: self.number(0.0, 2.0),
+            length: self.option(2.0),
+            source: self.rng.u64(..2),
+            ..Template::new("model", Asset::new(&surfaces, axis).map(Arc::new))
+        }
+    }
+
+    fn rare_template(&mut self) -> Option<Template> {
+        (self.rng.u8(..4) == 0).then(|| self.template())
+    }
+
+    fn pipe(&mut self) -> Pipe {
+        let fittings = [
+            Fitting::Connector,
+            Fitting::WallPlate,
+            Fitting::Tee,
+            Fitting::Wye,
+            Fitting::Reducer,
+            Fitting::Clamp,
+            Fitting::SupportArm,
+        ];
+        let kit = Kit {
+            style: self.pick(&[FittingStyle::Flanged, FittingStyle::Soldered, FittingStyle::Moulded]),
+            models: self.list(2, |wild| (wild.pick(&fittings), wild.template())),
+            reference_radius: self.number(0.1, 1.0),
+            is_live: self.rng.u8(..6) == 0,
+            ..Kit::default()
+        };
+        Pipe {
+            radius: self.number(0.02, 0.6),
+            sides: self.float(3.0, 8.0) as i64,
+            wall_thickness: self.option(0.1),
+            caps: [self.rng.bool(), self.rng.bool()],
+            corner_style: self.pick(&[CornerStyle::Bezier, CornerStyle::Arc, CornerStyle::Mitre]),
+            corner_radius: self.number(0.0, 2.0),
+            corner_steps: self.float(1.0, 5.0) as i64,
+            connectors_enabled: self.rng.u8(..3) == 0,
+            connector: self.rare_template(),
+            connector_spacing: self.option(4.0),
+            end_pieces: [(); 2]
+                .map(|()| self.pick(&[EndPiece::Open, EndPiece::Open, EndPiece::BlindFlange, EndPiece::WallPlate])),
+            kit,
+            support_spacing: self.option(4.0),
+            support_reach: self.number(0.5, 3.0),
+            parallel_count: 1 + self.option(3.0) as i32 as i64,
+            parallel_spacing: self.number(0.1, 1.0),
+            parallel_angle: self.option(6.0),
+            sag: self.option(1.0),
+            rest_length: self.option(50.0) * f64::from(self.rng.u8(..2)),
+            uv: self.uv(),
+            ..Pipe::default()
+        }
+    }
+
+    fn styled(&mut self, kind: impl LayerKind + 'static) -> Styled {
+        let placing = Placing {
+            offset: self.rare_vector(3.0).truncate(),
+            across: 0.5 + self.option(1.0) as f32,
+            mirror: self.rng.u8(..4) == 0,
+            ratios: [self.option(0.5), 1.0 - self.option(0.5)],
+            collide: true,
+        };
+        Styled {
+            layers: vec![Layer { placing, ..Layer::new(kind) }],
+            width: self.number(0.5, 5.0),
+            curve_type: self.pick(&[CurveType::CatmullRom, CurveType::Rounded, CurveType::Linear]),
+            corner_radius: self.number(0.0, 3.0),
+            frame_mode: self.pick(&[FrameMode::Level, FrameMode::Transport, FrameMode::PointUp]),
+            auto_bank: self.option(1.0),
+            tolerance: self.number(0.02, 0.3),
+            simplify_degrees: self.number(0.0, 30.0),
+            max_segment_length: self.option(3.0),
+        }
+    }
+
+    fn measured(&mut self, recipe: &impl Recipe) -> Option<(Course, Path, Options)> {
+        let (course, options) = (self.course(), self.options());
+        let path = recipe
+            .try_path(&course, &options.limits, &mut Warnings::default())
+            .inspect_err(|refusal| assert!(!refusal.cause.is_empty()))
+            .ok()?;
+        self.query(&path);
+        Some((course, path, options))
+    }
+
+    fn query(&mut self, path: &Path) {
+        let (distance, across) = (self.number(-5.0, 40.0), self.float(0.0, 1.0));
+        let frame = path.frame_at(distance).transform();
+        assert!(frame.is_finite() && (frame.matrix3.determinant() - 1.0).abs() < 0.01, "{frame:?}");
+        assert!(across.abs() > 1e6 || path.point_across(distance, across).is_finite());
+        let near = self.rng.bool().then(|| (self.number(0.0, 30.0), self.number(0.0, 9.0)));
+        assert!((0.0..=path.length()).contains(&path.closest_distance(DVec3::from(self.vector(9.0)), near)));
+    }
+
+    fn build(&mut self, styled: &Styled) {
+        let Some((course, mut path, options)) = self.measured(styled) else { return };
+        if self.rng.u8(..3) == 0 {
+            let terrain = Terrain {
+                offset: self.option(1.0),
+                spacing: self.number(0.5, 3.0).max(path.length() / 5000.0),
+                level_across: self.rng.bool(),
+                smoothing: self.option(9.0),
+                max_slope: self.option(1.5),
+                bridge_length: self.option(9.0),
+            };
+            let Ok(survey) = styled.survey(&path, &terrain, &mut Warnings::default()) else { return };
+            let rises: Vec<f32> =
+                survey.probes.iter().map(|probe| (0.4 * probe.x).sin() - probe.y + self.float(0.0, 0.01)).collect();
+            path = survey.drape(&path, &course, self.rare_vector(1.0).normalize_or(Vec3::Y), &rises);
+            self.query(&path);
+        }
+        assert!(styled.preview(&path).unwrap_or_default().as_flattened().iter().all(|end| end.is_finite()));
+        check_valid(styled.plan(&path, &options), &options);
+    }
+}
+
+fn check_valid(mut plan: Plan, options: &Options) {
+    let workers = Workers::new(1);
+    assert!(plan.chunks.iter().map(Chunk::triangle_count).sum::<usize>() <= options.limits.triangles);
+    assert!(plan.placements.iter().all(|placement| placement.transform.is_finite() && placement.distance.is_finite()));
+    assert!(
+        plan.batches
+            .iter()
+            .flat_map(|batch| &batch.transforms)
+            .chain(plan.scenes.iter().map(|scene| &scene.transform))
+            .all(Affine3A::is_finite)
+    );
+    for chunk in &mut plan.chunks {
+        chunk.finish(&workers);
+        assert!(chunk.collision_faces().iter().all(|corner| corner.is_finite()));
+        for surface in &chunk.surfaces {
+            let (mesh, bounds) = unpack(surface);
+            let lists = surface.lods.iter().map(|lod| &lod.triangles).chain([&mesh.triangles]);
+            assert!(
+                lists
+                    .flat_map(|triangles| triangles.as_flattened())
+                    .all(|&index| (index as usize) < mesh.vertices.len())
+            );
+            assert!(bounds.size().is_finite() && surface.lods.iter().all(|lod| lod.error.is_finite()));
+        }
+    }
+    workers.stop();
+}
+
+#[test]
+fn pipes() {
+    for_seeds(|rng| {
+        let mut wild = Wild::new(rng);
+        let pipe = wild.pipe();
+        let Some((_, path, options)) = wild.measured(&pipe) else { return };
+        let branch = |wild: &mut Wild| {
+            Some(Branch {
+                point: wild.rng.usize(..4),
+                lane: wild.rng.usize(..2),
+                direction: wild.vector(1.0).try_normalize()?,
+                radius: Some(wild.float(0.02, 0.6)).filter(|radius| (1e-6..1e12).contains(radius))?,
+            })
+        };
+        let inline = |wild: &mut Wild| {
+            let model = wild
+                .rare_template()
+                .map_or([InlineModel::Valve, InlineModel::Gauge][wild.rng.usize(..2)].clone(), |template| {
+                    InlineModel::Own { template, is_live: wild.rng.bool() }
+                });
+            Inline { point: wild.rng.usize(..9), model, up: wild.vector(1.0), back: wild.vector(1.0) }
+        };
+        let sites =
+            pipe.support_sites(&path, Affine3A::from_scale(Vec3::ONE + wild.rare_vector(2.0))).unwrap_or_default();
+        let mut hit = |[from, to]: [Vec3; 2]| {
+            wild.rng.bool().then(|| [from.lerp(to, wild.rng.f32()), from - to + wild.rare_vector(2.0)])
+        };
+        let pipework = Pipework {
+            footings: sites.iter().filter_map(|site| site.footing(site.rays.map(&mut hit))).collect(),
+            hosts: [0, 1].map(|end| {
+                pipe.joint(&path, 2 - end, wild.vector(4.0)).filter(|_| wild.rng.u8(..4) == 0 && !path.is_closed())
+            }),
+            branches: wild.list(2, branch).into_iter().flatten().collect(),
+            inlines: wild.list(1, inline),
+        };
+        check_valid(pipe.plan(&path, &pipework, &options), &options);
+    });
+}
+
+#[test]
+fn profiles() {
+    for_seeds(|rng| {
+        let mut wild = Wild::new(rng);
+        let star = |wild: &mut Wild, size: f32| {
+            let count = wild.rng.usize(1..9);
+            (0..count)
+                .map(|point| {
+                    Vec2::from_angle(std::f32::consts::TAU * point as f32 / count as f32) * wild.float(0.5 * size, size)
+                })
+                .collect::<Vec<_>>()
+        };
+        let polygon =
+            if wild.rng.u8(..5) == 0 { wild.list(7, |wild| wild.vector(2.0).truncate()) } else { star(&mut wild, 1.0) };
+        let outline = Outline { polygon, holes: wild.list(1, |wild| star(wild, 0.3)), is_open: wild.rng.u8(..4) == 0 };
+        let sweep = SweepLayer {
+            smooth_degrees: wild.number(0.0, 180.0),
+            flat_shading: wild.rng.u8(..4) == 0,
+            flip_faces: wild.rng.bool(),
+            uv: wild.uv(),
+            ..SweepLayer::new(outline)
+        };
+        let styled = wild.styled(sweep);
+        wild.build(&styled);
+    });
+}
+
+#[test]
+fn roads() {
+    for_seeds(|rng| {
+        let mut wild = Wild::new(rng);
+        let road = RoadLayer {
+            cross_section: if wild.rng.bool() { Vec::new() } else { wild.list(5, |wild| wild.vector(1.0)) },
+            crown: wild.option(0.3),
+            width_subdivisions: wild.float(0.0, 3.0) as i64,
+            thickness: wild.option(1.0),
+            skirt_depth: wild.option(1.0),
+            texture_length: wild.number(1.0, 5.0),
+            bottom_material: wild.rng.bool().then_some(MaterialId(1)),
+            flat_shading: wild.rng.u8(..4) == 0,
+            ..RoadLayer::default()
+        };
+        let styled = wild.styled(road);
+        wild.build(&styled);
+    });
+}
+
+#[test]
+fn models() {
+    for_seeds(|rng| {
+        let mut wild = Wild::new(rng);
+        let styled = if wild.rng.u8(..3) == 0 {
+            let deform = DeformLayer { template: wild.template(), slide: wild.option(2.0) };
+            wild.styled(deform)
+        } else {
+            let tiles = TilesLayer {
+                templates: wild.list(3, Wild::template),
+                start_template: wild.rare_template(),
+                end_template: wild.rare_template(),
+                mode: wild.pick(&[
+                    TileMode::Bend,
+                    TileMode::Bend,
+                    TileMode::Rigid,
+                    TileMode::MultiMesh,
+                    TileMode::Scenes,
+                ]),
+                seed: wild.rng.i64(..),
+                tile_length: wild.option(3.0),
+                keep_size: wild.rng.bool(),
+                stretch_to_width: wild.rng.bool(),
+                keep_origin: wild.rng.bool(),
+                upright: wild.rng.bool(),
+                jitter_position: wild.rare_vector(1.0),
+                jitter_rotation: wild.rare_vector(3.0),
+                jitter_scale: wild.option(0.9) as f32,
+            };
+            wild.styled(tiles)
+        };
+        wild.build(&styled);
+    });
+}
+
+#[test]
+fn routes() {
+    for_seeds(|rng| {
+        let mut wild = Wild::new(rng);
+
+        let (pipe, other, from, to) = (wild.pipe(), wild.pipe(), wild.vector(6.0), wild.vector(6.0));
+        let rules = RouteRules {
+            clearance: wild.number(0.0, 0.5),
+            step: wild.number(1.0, 4.0),
+            hugs_surfaces: wild.rng.bool(),
+        };
+        let Ok(mut router) = Router::new(&pipe, from, to, &rules) else { return };
+        if let Some((_, path, _)) = wild.measured(&other) {
+            router.avoid(&other, &path, Affine3A::from_scale(Vec3::ONE + wild.rare_vector(2.0)));
+        }
+        let blocks = wild.list(6, |wild| (wild.vector(6.0), wild.vector(3.0).abs()));
+        let is_free = |bounds: Bounds| {
+            blocks.iter().all(|&(middle, half)| {
+                !(bounds.min.cmplt((middle + half).into()) & bounds.max.cmpgt((middle - half).into())).all()
+            })
+        };
+        if let Ok(route) = router.find(is_free, |_| false) {
+            assert_eq!([route[0], route[route.len() - 1]], [from, to]);
+            assert!(
+                route
+                    .windows(2)
+                    .all(|leg| (leg[1] - leg[0]).abs().cmpgt(Vec3::splat(3e-5)).bitmask().count_ones() <= 1),
+                "{route:?}"
+            );
+        }
+    });
+}

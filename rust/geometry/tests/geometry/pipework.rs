@@ -1,0 +1,272 @@
+//! Fittings, junctions, supports, bundles, cables and routes.
+
+use std::f64::consts::FRAC_PI_2;
+
+use glam::{Affine3A, Vec3, Vec3A};
+use splineworks_geometry::{
+    Bounds, Branch, CornerStyle, Course, EndPiece, FittingStyle, Inline, InlineModel, Kit, Options, Pipe, Pipework,
+    PlacementKind, RouteRules, Router,
+};
+
+use crate::checker::{Built, check};
+use crate::random::{between, for_seeds, random_course, random_options};
+use crate::support::*;
+
+const STYLES: [FittingStyle; 3] = [FittingStyle::Flanged, FittingStyle::Soldered, FittingStyle::Moulded];
+
+fn run() -> Course {
+    course(&[[0.0; 3], [3.0, 0.0, 0.0], [6.0, 0.0, 0.0]])
+}
+
+fn fitted(pipe: &Pipe, course: &Course, pipework: &Pipework) -> Built {
+    check(pipe.plan(&pipe.path(course), pipework, &Options::default()))
+}
+
+fn distances(built: &Built, kind: PlacementKind) -> Vec<f64> {
+    built
+        .plan
+        .placements
+        .iter()
+        .filter(|placement| placement.kind == kind)
+        .map(|placement| placement.distance)
+        .collect()
+}
+
+fn branches(point: usize, arms: &[(Vec3, f32)]) -> Pipework {
+    let branches =
+        arms.iter().map(|&(direction, radius)| Branch { point, lane: 0, direction: direction.normalize(), radius });
+    Pipework { branches: branches.collect(), ..Pipework::default() }
+}
+
+/// The footings that a floor at `height` gives.
+fn on_floor(pipe: &Pipe, course: &Course, height: f32) -> Pipework {
+    let hit =
+        |[from, to]: [Vec3; 2]| (to.y < height).then(|| [from.lerp(to, (from.y - height) / (from.y - to.y)), Vec3::Y]);
+    let sites = pipe.support_sites(&pipe.path(course), Affine3A::IDENTITY).unwrap();
+    Pipework {
+        footings: sites.iter().filter_map(|site| site.footing(site.rays.map(hit))).collect(),
+        ..Pipework::default()
+    }
+}
+
+#[test]
+fn every_generated_fitting_is_sound() {
+    for (style, sides) in STYLES.into_iter().flat_map(|style| [3, 7, 16].map(|sides| (style, sides))) {
+        let end_pieces = [EndPiece::WallPlate, EndPiece::BlindFlange];
+        let pipe =
+            Pipe { sides, end_pieces, support_spacing: 2.0, kit: Kit { style, ..Kit::default() }, ..Pipe::default() };
+        let line = course(&[0.0, 2.0, 4.0, 6.0, 8.0].map(|x| [x, 0.0, 0.0]));
+        let inlines = [(1, InlineModel::Valve), (2, InlineModel::Gauge)].map(|(point, model)| Inline {
+            point,
+            model,
+            up: Vec3::Y,
+            back: Vec3::Z,
+        });
+        let pipework = Pipework {
+            inlines: inlines.into(),
+            footings: on_floor(&pipe, &line, -1.0).footings,
+            ..branches(3, &[(Vec3::Y, 0.05), (Vec3::new(1.0, 0.0, 1.0), 0.15)])
+        };
+        let built = fitted(&pipe, &line, &pipework).watertight();
+        assert_eq!(distances(&built, PlacementKind::End), [0.0, 8.0]);
+        assert_eq!(distances(&built, PlacementKind::Inline), [2.0, 4.0]);
+        assert_eq!(distances(&built, PlacementKind::Support), [1.0, 3.0, 5.0, 7.0]);
+        assert_eq!(distances(&built, PlacementKind::Connector), []);
+        assert_near(built.positions().map(|position| position.y).fold(0.0, f32::min), -1.0, 1e-5);
+    }
+}
+
+#[test]
+fn junctions_are_named_by_their_branches() {
+    let (square, slant) = ((Vec3::Y, 0.1), (Vec3::new(1.0, 1.0, 0.0), 0.1));
+    for (template, arms) in [vec![square], vec![square, (Vec3::NEG_Y, 0.1)], vec![slant]].into_iter().enumerate() {
+        let built = fitted(&Pipe::default(), &run(), &branches(1, &arms)).watertight();
+        let junctions: Vec<_> =
+            built.plan.placements.iter().filter(|placement| placement.kind == PlacementKind::Junction).collect();
+        assert_eq!((junctions.len(), junctions[0].template), (1, template as i64));
+        assert_eq!(junctions[0].transform.translation, Vec3A::X * 3.0);
+    }
+}
+
+#[test]
+fn a_junction_on_a_corner_is_where_the_pipe_runs_and_displaces_its_flanges() {
+    let (pipe, elbow) = (Pipe::default(), course(&[[0.0; 3], [3.0, 0.0, 0.0], [3.0, 0.0, 3.0]]));
+    let joint = pipe.joint(&pipe.path(&elbow), 1, Vec3::ZERO).unwrap();
+    assert!(joint.position.abs_diff_eq(Vec3::new(2.925, 0.0, 0.075), 1e-5));
+    assert_eq!(distances(&fitted(&pipe, &elbow, &branches(1, &[(Vec3::Y, 0.1)])), PlacementKind::Connector).len(), 2);
+}
+
+#[test]
+fn no_cap_or_flange_is_buried_in_a_junction() {
+    let pipe = Pipe::default();
+    let hosts = [pipe.joint(&pipe.path(&run()), 1, Vec3::ZERO), None];
+    let branch =
+        fitted(&pipe, &course(&[[3.0, 0.0, 0.0], [3.0, 2.0, 0.0]]), &Pipework { hosts, ..Pipework::default() });
+    assert_eq!((branch.open_edges(), distances(&branch, PlacementKind::Connector)), (16, vec![2.0]));
+    assert!(branch.positions().all(|position| position.y > 0.11));
+    let ending = fitted(&pipe, &run(), &branches(2, &[(Vec3::Y, 0.1)]));
+    assert_eq!((ending.open_edges(), distances(&ending, PlacementKind::Connector)), (16, vec![0.0]));
+    fitted(&pipe, &course(&[[3.0, 0.0, 0.0], [5.0, 0.1, 0.0]]), &Pipework { hosts, ..Pipework::default() })
+        .watertight()
+        .assert_warns("along its host");
+}
+
+#[test]
+fn connectors_divide_long_straights_evenly() {
+    let built = Pipe { connector_spacing: 2.5, ..Pipe::default() }.build(&run());
+    assert_eq!(distances(&built, PlacementKind::Connector), [0.0, 2.0, 4.0, 6.0]);
+    Pipe { connector_spacing: 1e-9, ..Pipe::default() }.build(&run()).assert_refused("over the limit");
+}
+
+#[test]
+fn supports_keep_clear_of_fittings_and_need_a_surface() {
+    let pipe = Pipe { support_spacing: 6.0, ..Pipe::default() };
+    let valve = Inline { point: 1, model: InlineModel::Valve, up: Vec3::Y, back: Vec3::Z };
+    let built = fitted(&pipe, &run(), &Pipework { inlines: vec![valve], ..on_floor(&pipe, &run(), -1.0) });
+    assert_near(distances(&built, PlacementKind::Support)[0], 3.45, 1e-6);
+    assert_eq!(on_floor(&pipe, &run(), -2.5).footings, []);
+}
+
+#[test]
+fn a_bundle_has_concentric_corners_and_its_innermost_has_the_radius() {
+    let elbow = course(&[[0.0; 3], [6.0, 0.0, 0.0], [6.0, 0.0, 6.0]]);
+    for corner_style in [CornerStyle::Arc, CornerStyle::Bezier] {
+        let pipe = Pipe { parallel_count: 3, parallel_spacing: 1.0, corner_style, ..bare_pipe() };
+        assert_near(pipe.path(&elbow).length(), 2.0 * 4.7 + 1.3 * FRAC_PI_2, 1e-5);
+        let built = pipe.build(&elbow).watertight();
+        assert_eq!(built.warnings(), [""; 0]);
+        for position in built.positions().filter(|position| position.x > 4.7 && position.z < 1.3) {
+            let radius = (position - Vec3::new(4.7, position.y, 1.3)).length();
+            assert_near(f32::hypot(radius - 0.3 - (radius - 0.3).round(), position.y), 0.1, 1e-4);
+        }
+    }
+    // Turning up, they all have the same radius.
+    let riser = Pipe { parallel_count: 3, corner_style: CornerStyle::Arc, ..bare_pipe() }.path(&course(&[
+        [0.0; 3],
+        [6.0, 0.0, 0.0],
+        [6.0, 6.0, 0.0],
+    ]));
+    assert_near(riser.length(), 2.0 * 5.7 + 0.3 * FRAC_PI_2, 1e-5);
+}
+
+#[test]
+fn a_cable_hangs_as_a_catenary() {
+    let (cable, span) = (Pipe { sag: 0.1, ..bare_pipe() }, course(&[[0.0; 3], [10.0, 0.0, 0.0]]));
+    let path = cable.path(&span);
+    // The catenary a cosh(x / a) that drops 1 m in 5 has this a.
+    let scale = 12.663_243_6_f64;
+    assert_near(path.length(), 2.0 * scale * (5.0 / scale).sinh(), 1e-5);
+    assert_near(path.frame_at(0.5 * path.length()).position.y, -1.0, 1e-5);
+    let sideways = cable.path(&Course { gravity: Vec3::Z, ..span.clone() });
+    assert_near(sideways.frame_at(0.5 * path.length()).position.z, 1.0, 1e-5);
+    assert_near(cable.path(&course(&[[0.0; 3], [0.0, 4.0, 0.0]])).length(), 4.0, 1e-9);
+    cable.build(&span).watertight();
+}
+
+#[test]
+fn a_hose_keeps_its_length_and_topology_until_it_is_taut() {
+    let hose = Pipe { rest_length: 8.0, radius: 0.02, ..bare_pipe() };
+    for end in [[6.0, 0.0, 0.0], [3.0, 4.0, 1.0], [1.0, -2.0, 0.0], [7.9, 1.0, 0.0]] {
+        assert_near(hose.path(&course(&[[0.0; 3], end])).length(), 8.0, 1e-3);
+        assert_eq!(hose.build(&course(&[[0.0; 3], end])).watertight().mesh.triangles.len(), 16 * 32 + 28);
+    }
+    hose.build(&course(&[[0.0; 3], [0.0, 2.0, 0.0]])).watertight();
+    let stretched = hose.build(&course(&[[0.0; 3], [9.0, 0.0, 0.0]]));
+    stretched.assert_warns("rest_length is shorter");
+    assert_eq!(stretched.mesh.triangles.len(), 60);
+}
+
+#[test]
+fn random_pipework_is_sound() {
+    for_seeds(|rng| {
+        let pipe = Pipe {
+            sides: rng.i64(3..9),
+            parallel_count: rng.i64(1..4),
+            parallel_angle: 6.0 * rng.f64(),
+            sag: if rng.u8(..3) == 0 { 0.4 * rng.f64() } else { 0.0 },
+            support_spacing: 3.0,
+            connectors_enabled: false,
+            kit: Kit { style: STYLES[rng.usize(..3)], ..Kit::default() },
+            ..Pipe::default()
+        };
+        let course = random_course(rng);
+        let arm = (Vec3::from([(); 3].map(|()| between(rng, -1.0, 1.0))), between(rng, 0.02, 0.2));
+        let pipework =
+            Pipework { footings: on_floor(&pipe, &course, -1.0).footings, ..branches(rng.usize(..3), &[arm]) };
+        assert!(check(pipe.plan(&pipe.path(&course), &pipework, &random_options(rng))).area > 0.0);
+    });
+}
+
+const RULES: RouteRules = RouteRules { clearance: 0.1, step: 0.5, hugs_surfaces: false };
+
+fn among(blocks: &[[[f32; 3]; 2]]) -> impl Fn(Bounds) -> bool {
+    |bounds| blocks.iter().all(|&[min, max]| !(bounds.min.cmplt(max.into()) & bounds.max.cmpgt(min.into())).all())
+}
+
+#[test]
+fn a_route_goes_through_the_door_with_its_clearance() {
+    let wall = [[[4.0, -99.0, -99.0], [5.0, 99.0, 3.0]], [[4.0, -99.0, 4.2], [5.0, 99.0, 99.0]]];
+    let (pipe, ends) = (bare_pipe(), [Vec3::ZERO, Vec3::new(9.1, 0.0, 0.3)]);
+    let route = Router::new(&pipe, ends[0], ends[1], &RULES).unwrap().find(among(&wall), |_| false).unwrap();
+    assert_eq!((route.len(), [route[0], route[3]]), (4, ends));
+    assert!(route.windows(2).all(|leg| (leg[1] - leg[0]).cmpne(Vec3::ZERO).bitmask().count_ones() == 1));
+    let is_free = among(&wall);
+    assert!(
+        pipe.build(&Course::through(route))
+            .positions()
+            .map(Vec3A::from)
+            .all(|at| is_free(Bounds { min: at - 0.099, max: at + 0.099 }))
+    );
+}
+
+#[test]
+fn a_route_can_start_on_a_wall_hug_the_floor_and_avoid_a_pipe() {
+    let room = [[[-99.0; 3], [99.0, 0.0, 99.0]], [[-99.0; 3], [0.0, 99.0, 99.0]]];
+    let (pipe, from, to) = (bare_pipe(), Vec3::new(0.0, 2.0, 0.0), Vec3::new(20.0, 2.0, 0.0));
+    let mut router = Router::new(&pipe, from, to, &RULES).unwrap();
+    assert_eq!(router.find(among(&room), |_| false).unwrap(), [from, to]);
+    router.avoid(&pipe, &pipe.path(&course(&[[9.0, 2.0, -5.0], [9.0, 2.0, 5.0]])), Affine3A::IDENTITY);
+    assert!(router.find(among(&room), |_| false).unwrap().len() > 2);
+    let hugging = Router::new(&pipe, from, to, &RouteRules { hugs_surfaces: true, ..RULES })
+        .unwrap()
+        .find(among(&room), |_| false)
+        .unwrap();
+    assert!(hugging.windows(2).any(|leg| leg[0].y == 0.5 && leg[1].x - leg[0].x > 18.0), "{hugging:?}");
+}
+
+#[test]
+fn a_route_goes_the_long_way_rather_than_make_a_leg_too_short_for_its_corners() {
+    let router = Router::new(&bare_pipe(), Vec3::NEG_X * 3.0, Vec3::new(3.0, 0.05, 0.02), &RULES).unwrap();
+    let route = router.find(among(&[[[-0.5; 3], [0.5; 3]]]), |_| false).unwrap();
+    assert!(route.windows(2).all(|leg| leg[0].distance(leg[1]) > 0.4), "{route:?}");
+}
+
+#[test]
+fn a_route_leaves_a_niche_that_is_too_narrow_for_its_clearance() {
+    let niche = [-0.45, 0.15].map(|z| [[-1.0, -9.0, z], [0.9, 9.0, z + 0.3]]);
+    let ends = [Vec3::ZERO, Vec3::X * 5.0];
+    assert_eq!(
+        Router::new(&bare_pipe(), ends[0], ends[1], &RULES).unwrap().find(among(&niche), |_| false).unwrap(),
+        ends
+    );
+}
+
+#[test]
+fn a_valve_on_a_corner_is_named() {
+    let inlines = vec![Inline { point: 1, model: InlineModel::Valve, up: Vec3::Y, back: Vec3::Z }];
+    let elbow = course(&[[0.0; 3], [3.0, 0.0, 0.0], [3.0, 0.0, 3.0]]);
+    fitted(&Pipe::default(), &elbow, &Pipework { inlines, ..Pipework::default() }).assert_warns("Point 1: a valve");
+}
+
+#[test]
+fn no_route_says_why() {
+    let cause = |from: Vec3, blocks: &[[[f32; 3]; 2]]| {
+        Router::new(&bare_pipe(), from, Vec3::X * 9.0, &RULES)
+            .and_then(|router| router.find(among(blocks), |_| false))
+            .unwrap_err()
+            .cause
+    };
+    assert!(cause(Vec3::ZERO, &[[[-1.0; 3], [1.0; 3]]]).contains("start is inside"));
+    assert!(cause(Vec3::NAN, &[]).contains("finite"));
+    assert!(cause(Vec3::ZERO, &[[[4.0, -99.0, -99.0], [5.0, 99.0, 99.0]]]).contains("limit"));
+}
