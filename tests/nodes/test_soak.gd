@@ -11,6 +11,7 @@ const EDITS_BETWEEN_CHECKS := 20
 
 func test_random_edits_always_give_the_mesh_of_a_fresh_build() -> void:
 	var edits := maxi(OS.get_environment("SPLINEWORKS_SOAK_EDITS").to_int(), 300)
+	time_limit_msec = edits * 400
 	var limit: int = ProjectSettings.get_setting(MAX_TRIANGLES)
 	ProjectSettings.set_setting(MAX_TRIANGLES, 40000)
 	add(Splines.block(Vector3(200, 1, 200), Vector3(0, -3, 0)))
@@ -30,7 +31,7 @@ func test_random_edits_always_give_the_mesh_of_a_fresh_build() -> void:
 	check(triangles > edits * 10, "the edits must leave something to compare")
 	if memory.size() >= 100:
 		var growth: float = (memory[-1] - memory[memory.size() >> 2]) / 1e6
-		print("%d edits; memory grew %.1f MB after the first quarter" % [edits, growth])
+		print("soak: %d edits; memory grew %.1f MB after the first quarter" % [edits, growth])
 		check(not growth > 40, "memory must be flat")
 
 

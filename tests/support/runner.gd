@@ -6,7 +6,6 @@ extends Node
 ## them, together with the engine's errors, and gives the verdicts.
 
 const Suite := preload("res://tests/support/suite.gd")
-const TEST_LIMIT_MSEC := 120_000
 
 
 ## The values of every user argument "--key=value".
@@ -52,9 +51,9 @@ func _run_test(script: GDScript, method: String) -> void:
 		print("@@fail a suite must extend res://tests/support/suite.gd")
 		return
 	add_child(suite)
-	var deadline := Time.get_ticks_msec() + TEST_LIMIT_MSEC
+	var start := Time.get_ticks_msec()
 	suite.start_test(method)
-	while not suite.test_finished and Time.get_ticks_msec() < deadline:
+	while not suite.test_finished and Time.get_ticks_msec() - start < suite.time_limit_msec:
 		await get_tree().process_frame
 	suite.end_test()
 	suite.free()

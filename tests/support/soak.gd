@@ -74,6 +74,14 @@ func _pick(choices: Array) -> Variant:
 	return choices[_random.randi() % choices.size()] if choices else null
 
 
+func _choice(count: int) -> int:
+	return _random.randi() % maxi(count, 3)
+
+
+func _up_to(limit: float) -> float:
+	return _random.randf() * minf(limit, 5)
+
+
 func _vector(reach: float) -> Vector3:
 	var axes := range(3).map(func(_axis): return snappedf(_random.randf_range(-reach, reach), 0.5))
 	return Vector3(axes[0], axes[1] * 0.5, axes[2])
@@ -243,24 +251,8 @@ func _value(object: Object, property: Dictionary) -> Variant:
 	var limits: PackedStringArray = property.hint_string.split(",")
 	var values := {
 		TYPE_BOOL: func(): return _random.randf() < (0.2 if property.name == "baked" else 0.5),
-		TYPE_INT:
-		func():
-## Edits a scene of splines at random, in every way that a user or a script can.
-
-## Rays must see only the fixed ground, or a fresh copy of the scene would meet the original.
-
-## The scene as it would be saved and opened again.
-
-			return _pick([-1, 1 << 30]) if is_absurd else _random.randi() % maxi(limits.size(), 3),
-		TYPE_FLOAT:
-		func():
-## Edits a scene of splines at random, in every way that a user or a script can.
-
-## Rays must see only the fixed ground, or a fresh copy of the scene would meet the original.
-
-## The scene as it would be saved and opened again.
-
-			return _pick(ABSURD) if is_absurd else _random.randf() * minf(limits[1].to_float(), 5),
+		TYPE_INT: func(): return _pick([-1, 1 << 30]) if is_absurd else _choice(limits.size()),
+		TYPE_FLOAT: func(): return _pick(ABSURD) if is_absurd else _up_to(limits[1].to_float()),
 		TYPE_VECTOR2: func(): return Vector2(_vector(2).x, NAN if is_absurd else _vector(2).x),
 		TYPE_VECTOR3: func(): return _vector(1) * (INF if is_absurd else 1.0),
 		TYPE_PACKED_FLOAT32_ARRAY: func(): return PackedFloat32Array(several),

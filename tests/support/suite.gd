@@ -9,6 +9,8 @@ const MeshChecker := preload("res://tests/support/mesh_checker.gd")
 var in_editor := Engine.is_editor_hint()
 ## For the runner: whether the test method has returned.
 var test_finished := false
+## A long test may raise this.
+var time_limit_msec := 120_000
 
 var _check_count := 0
 var _owned_ids: Array[int] = []

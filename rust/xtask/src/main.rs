@@ -4,6 +4,7 @@ mod addon;
 mod bench;
 mod demo;
 mod display;
+mod endurance;
 mod files;
 mod godot;
 mod lint;
@@ -44,6 +45,21 @@ enum Task {
         /// Run only workloads whose name contains this
         filter: Option<String>,
     },
+    /// Give each of the geometry's entry points absurd input, with a cap on memory
+    Fuzz {
+        /// Run only entry points whose name starts with this
+        filter: Option<String>,
+        /// How long each runs for
+        #[arg(long, default_value_t = 10)]
+        minutes: u32,
+    },
+    /// Edit a scene at random in Godot, comparing it with fresh builds
+    Soak {
+        #[arg(long, default_value_t = 10_000)]
+        edits: u32,
+        #[arg(long, default_value_t = 0)]
+        seed: u32,
+    },
     /// Run rustfmt, clippy, gdlint and Godot's type check
     Lint,
 }
@@ -54,6 +70,8 @@ fn main() -> ExitCode {
         Task::Test { filter, engine_only } => return test::run(&filter.unwrap_or_default(), engine_only),
         Task::Demo { filter } => demo::run(&filter.unwrap_or_default()),
         Task::Bench { filter } => bench::run(filter.as_deref()),
+        Task::Fuzz { filter, minutes } => endurance::fuzz(&filter.unwrap_or_default(), minutes),
+        Task::Soak { edits, seed } => endurance::soak(edits, seed),
         Task::Lint => lint::run(),
     };
     match outcome {
