@@ -8,8 +8,11 @@ mod endurance;
 mod files;
 mod godot;
 mod lint;
+mod package;
+mod pictures;
 mod process;
 mod project;
+mod promises;
 mod report;
 mod test;
 
@@ -27,6 +30,10 @@ use std::process::ExitCode;
 enum Task {
     /// Build the optimised addon in addons/splineworks
     Build,
+    /// Write the addon as one zip in target/package
+    Package(package::Options),
+    /// Build the addon and put it into a Godot project
+    Install(package::Destination),
     /// Run the Rust tests, then the GDScript suites as a game and in the editor
     Test {
         /// Run only tests whose file or name contains this
@@ -60,6 +67,13 @@ enum Task {
         #[arg(long, default_value_t = 0)]
         seed: u32,
     },
+    /// Make the manual's pictures again, in docs/images
+    Pictures {
+        /// Make only pictures whose name contains this
+        filter: Option<String>,
+    },
+    /// Add new classes and members to the listing of the public API
+    RecordApi,
     /// Run rustfmt, clippy, gdlint and Godot's type check
     Lint,
 }
@@ -72,6 +86,10 @@ fn main() -> ExitCode {
         Task::Bench { filter } => bench::run(filter.as_deref()),
         Task::Fuzz { filter, minutes } => endurance::fuzz(&filter.unwrap_or_default(), minutes),
         Task::Soak { edits, seed } => endurance::soak(edits, seed),
+        Task::Package(options) => package::run(&options),
+        Task::Install(destination) => package::install(&destination),
+        Task::Pictures { filter } => pictures::run(&filter.unwrap_or_default()),
+        Task::RecordApi => promises::record_api(),
         Task::Lint => lint::run(),
     };
     match outcome {

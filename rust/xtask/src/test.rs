@@ -53,6 +53,7 @@ pub fn run(filter: &str, engine_only: bool) -> ExitCode {
     if !engine_only {
         rust_tests(filter, &mut tally);
     }
+    crate::package::test(filter, &mut tally);
     if let Err(error) = engine_tests(filter, &mut tally) {
         println!("error: {error:#}");
         tally.failed.push("[engine] set-up".into());

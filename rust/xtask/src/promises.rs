@@ -1,0 +1,3 @@
+pub fn record_api() -> anyhow::Result<()> {
+    anyhow::bail!("not written yet")
+}
