@@ -59,4 +59,4 @@ func test_a_route_leaves_a_sheet_on_its_front() -> void:
 	await physics_frames(3)
 	var route := pipe.find_route(Vector3(-3, 0, 1), Vector3(3, 0, 1))
 	check_eq(route.size(), 4)
-	check(route[1].y > 0.2 and route[2].y > 0.2)
+	check(route[1].y > 0.2 and route[2].y > 0.2, str(route))

@@ -1,6 +1,7 @@
 //! A spline's static collision.
 
-use godot::classes::{ConcavePolygonShape3D, PhysicsMaterial, StaticBody3D};
+use godot::classes::physics_server_3d::BodyState;
+use godot::classes::{ConcavePolygonShape3D, PhysicsMaterial, PhysicsServer3D, StaticBody3D};
 use godot::prelude::*;
 use splineworks_geometry::Chunk;
 
@@ -53,6 +54,15 @@ impl Body {
         let Some((mut body, &owner)) = self.node.get().zip(self.owners.get(index)) else { return };
         body.shape_owner_clear_shapes(owner);
         shape_of(chunk).iter().for_each(|shape| body.shape_owner_add_shape(owner, shape));
+    }
+
+    /// Godot Physics hides new shapes from rays until its next step, and the editor makes no steps.
+    /// Placing the body shows them at once.
+    pub fn show_to_rays(&self) {
+        if let Some(body) = self.node.get().filter(|body| body.is_inside_tree()) {
+            let placement = body.get_global_transform().to_variant();
+            PhysicsServer3D::singleton().body_set_state(body.get_rid(), BodyState::TRANSFORM, &placement);
+        }
     }
 }
 

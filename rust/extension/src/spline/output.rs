@@ -81,11 +81,14 @@ impl Output {
     }
 
     pub fn update_collision(&mut self) {
+        let mut is_changed = false;
         for (index, slot) in self.slots.iter_mut().enumerate() {
             if let Some((chunk, body)) = slot.unsolid.take().zip(self.body.as_ref()) {
                 body.set_shape(index, &chunk);
+                is_changed = true;
             }
         }
+        self.body.iter().filter(|_| is_changed).for_each(Body::show_to_rays);
     }
 
     /// The meshes that must emit `changed`, which `announced` must follow.

@@ -1,7 +1,7 @@
 //! Lets the router feel its way through the scene's colliders.
 
 use glam::Vec3;
-use godot::classes::{BoxShape3D, PhysicsRayQueryParameters3D, PhysicsShapeQueryParameters3D};
+use godot::classes::{BoxShape3D, PhysicsRayQueryParameters3D, PhysicsServer3D, PhysicsShapeQueryParameters3D};
 use godot::prelude::*;
 use splineworks_geometry::{Bounds, Problem, Result, RouteRules, Router};
 
@@ -30,15 +30,15 @@ pub fn route(router: &Router, node: &Gd<Node3D>, mask: u32, ignored: &Array<Rid>
     query.set_exclude(ignored);
     // Nearly all boxes are one of a few sizes, and a new shape costs more than a query.
     let mut shapes: Vec<(Vec3, Gd<BoxShape3D>)> = Vec::new();
-    let mut ray_space = space.clone();
+    let (mut ray_space, mut ray) = (space.clone(), PhysicsRayQueryParameters3D::new_gd());
+    ray.set_collision_mask(mask);
+    ray.set_exclude(ignored);
+    ray.set_hit_back_faces(false);
     let enters = |line: [Vec3; 2]| {
         let [from, to] = line.map(|end| vector3(to_world.transform_point3(end)));
-        PhysicsRayQueryParameters3D::create_ex(from, to).collision_mask(mask).exclude(ignored).done().is_some_and(
-            |mut ray| {
-                ray.set_hit_back_faces(false);
-                !ray_space.intersect_ray(&ray).is_empty()
-            },
-        )
+        ray.set_from(from);
+        ray.set_to(to);
+        !ray_space.intersect_ray(&ray).is_empty()
     };
     let is_free = |bounds: Bounds| {
         let size = Vec3::from(bounds.size()) * scale.abs();
@@ -48,6 +48,8 @@ pub fn route(router: &Router, node: &Gd<Node3D>, mask: u32, ignored: &Array<Rid>
             .unwrap_or_else(|| {
                 let mut shape = BoxShape3D::new_gd();
                 shape.set_size(vector3(size));
+                // Physics on its own thread has no size for the shape until it has answered a question.
+                PhysicsServer3D::singleton().shape_get_data(shape.get_rid());
                 shapes.push((size, shape));
                 shapes.len() - 1
             });

@@ -40,8 +40,8 @@ pub struct RouteRules {
 
 /// An index along each axis.
 type Place = [usize; 3];
-/// A place, and the axis along which the route arrived there.
-type State = (Place, Option<usize>);
+/// A place, and the axis and direction in which the route arrived there.
+type State = (Place, Option<(usize, isize)>);
 
 pub struct Router {
     ends: [Vec3A; 2],
@@ -111,15 +111,17 @@ impl Router {
     }
 
     /// The control points, both ends included. `is_free` says whether a box touches no collider, and
-    /// `enters` whether a line passes into the front of one: a box cannot tell the sides of a sheet apart.
+    /// `enters` whether a line passes into the front of one: physics lets a box through a sheet from behind.
     pub fn find(
         &self,
         is_free: impl FnMut(Bounds) -> bool,
-        mut enters: impl FnMut([Vec3; 2]) -> bool,
+        enters: impl FnMut([Vec3; 2]) -> bool,
     ) -> Result<Vec<Vec3>> {
         let mut search = Search {
             router: self,
             is_free,
+            enters,
+            crossings: FxHashMap::default(),
             queries: 0,
             visits: 0,
             legs: FxHashMap::default(),
@@ -133,7 +135,7 @@ impl Router {
             if !beside.any(|point| (search.is_free)(Bounds::around(point, point, 0.02 * self.radius))) {
                 return Err(Problem::new(format!("its {name} is inside a collider.")));
             }
-            search.exits[end] = search.exits_from(point, &mut enters);
+            search.exits[end] = search.exits_from(point);
         }
         let [start, goal] = self
             .ends
@@ -162,26 +164,29 @@ impl Router {
 
     fn least_cost(&self, &(place, heading): &State, goal: Place) -> u32 {
         let bends =
-            (0..3).filter(|&axis| place[axis] != goal[axis] && heading.is_some_and(|heading| heading != axis)).count();
+            (0..3).filter(|&axis| place[axis] != goal[axis] && heading.is_some_and(|(other, _)| other != axis)).count();
         let steps = (self.position(place) - self.position(goal)).abs().element_sum() / self.step;
         ((HASTE * steps + BEND * bends as f32) * UNIT) as u32
     }
 }
 
-struct Search<'a, F> {
+struct Search<'a, F, E> {
     router: &'a Router,
     is_free: F,
+    enters: E,
     queries: usize,
     visits: usize,
     /// Whether the step from a place to the next along an axis is clear.
     legs: FxHashMap<(Place, usize), bool>,
+    /// Whether the step from one place to another passes into a surface.
+    crossings: FxHashMap<[Place; 2], bool>,
     exposed: FxHashMap<Place, bool>,
     /// An end that is nearer to something than the clearance, as on a wall, is left in a straight line.
     /// This is how far that line may run down each axis, and up it, before it has the clearance.
     exits: [[Vec3A; 2]; 2],
 }
 
-impl<F: FnMut(Bounds) -> bool> Search<'_, F> {
+impl<F: FnMut(Bounds) -> bool, E: FnMut([Vec3; 2]) -> bool> Search<'_, F, E> {
     fn is_spent(&self) -> bool {
         self.queries >= MAX_QUERIES || self.visits >= MAX_VISITS
     }
@@ -191,12 +196,9 @@ impl<F: FnMut(Bounds) -> bool> Search<'_, F> {
         !self.router.pipes.touch(&bounds) && (self.is_free)(bounds)
     }
 
-    fn exits_from(&mut self, end: Vec3A, mut enters: impl FnMut([Vec3; 2]) -> bool) -> [Vec3A; 2] {
-        let Router { room, radius, .. } = *self.router;
+    fn exits_from(&mut self, end: Vec3A) -> [Vec3A; 2] {
+        let room = self.router.room;
         let mut exit = |way: Vec3A| {
-            if enters([end - way * 0.2 * radius, end + way * 0.2 * radius].map(Vec3::from)) {
-                return 0.0;
-            }
             let mut gaps = (0..=16).map(|step| 0.51 * room * step as f32);
             gaps.find(|&gap| self.is_clear(Bounds::around(end + way * gap, end + way * gap, room))).unwrap_or(0.0)
         };
@@ -206,22 +208,27 @@ impl<F: FnMut(Bounds) -> bool> Search<'_, F> {
     /// One step straight on, and each way a new leg as far as its corners need.
     fn next(&mut self, &(start, heading): &State, goal: Place) -> Vec<(State, u32)> {
         let (router, mut next) = (self.router, Vec::with_capacity(10));
-        for (axis, shift) in (0..3).flat_map(|axis| [(axis, -1), (axis, 1)]) {
-            let is_bend = heading.is_some_and(|heading| heading != axis);
+        let ways = (0..3).flat_map(|axis| [(axis, -1), (axis, 1)]);
+        for way @ (axis, shift) in ways.filter(|&(axis, shift)| heading != Some((axis, -shift))) {
+            let is_bend = heading.is_some_and(|heading| heading != way);
             let (mut place, mut cost, mut lacking) =
-                (start, if is_bend { BEND } else { 0.0 }, if heading == Some(axis) { 0.0 } else { router.leg });
+                (start, if is_bend { BEND } else { 0.0 }, if heading == Some(way) { 0.0 } else { router.leg });
             loop {
                 let from = place;
                 place[axis] = from[axis].wrapping_add_signed(shift);
                 self.visits += 1;
-                if self.is_spent() || place[axis] >= router.lines[axis].len() || !self.is_open(from.min(place), axis) {
+                if self.is_spent()
+                    || place[axis] >= router.lines[axis].len()
+                    || !self.is_open(from.min(place), axis)
+                    || self.crosses([from, place])
+                {
                     break;
                 }
                 let length = router.position(from).distance(router.position(place));
                 cost +=
                     length / router.step * if router.hugs_surfaces && self.is_exposed(place) { EXPOSED } else { 1.0 };
                 lacking = if place == goal && heading.is_none() { 0.0 } else { (lacking - length).max(0.0) };
-                next.push(((place, Some(axis)), ((cost + CRAMPED_LEG * (lacking / router.leg).powi(2)) * UNIT) as u32));
+                next.push(((place, Some(way)), ((cost + CRAMPED_LEG * (lacking / router.leg).powi(2)) * UNIT) as u32));
                 if lacking == 0.0 {
                     break;
                 }
@@ -250,6 +257,13 @@ impl<F: FnMut(Bounds) -> bool> Search<'_, F> {
         };
         let is_open = self.is_clear(bounds);
         *self.legs.entry((low, axis)).or_insert(is_open)
+    }
+
+    fn crosses(&mut self, step: [Place; 2]) -> bool {
+        let [from, to] = step.map(|place| self.router.position(place));
+        // Drawn back a little, so that a route can end on a surface and cannot leave through the one it starts on.
+        let back = (from - to).normalize() * 0.2 * self.router.radius;
+        *self.crossings.entry(step).or_insert_with(|| (self.enters)([from + back, to + back].map(Vec3::from)))
     }
 
     fn is_exposed(&mut self, place: Place) -> bool {
