@@ -55,10 +55,20 @@ func _check_against_a_copy(soak: Soak, edit: int) -> bool:
 		if differing.is_empty():
 			break
 		OS.delay_msec(frame >> 5)
+	for spline in differing:
+		print(_describe(spline), "\nbut a fresh copy: ")
+		print(_describe(fresh.get_splines()[soak.splines().find(spline)]))
 	fresh.free()
-	return check_eq(
-		differing.map(func(spline): return spline.get_warnings()), [], "after edit %d" % edit
-	)
+	return check_eq(differing.size(), 0, "after edit %d" % edit)
+
+
+func _describe(spline: MeshInstance3D) -> String:
+	var facts := [spline.get_path(), spline.get_length(), spline.get_triangle_count()]
+	for property in ClassDB.class_get_property_list(spline.get_class(), true):
+		var value: Variant = spline.get(property.name)
+		if value != ClassDB.class_get_property_default_value(spline.get_class(), property.name):
+			facts.append("%s=%s" % [property.name, value])
+	return str(facts, spline.get_warnings())
 
 
 func _state(spline: MeshInstance3D) -> Array:

@@ -8,7 +8,8 @@ const MAX_SPLINES := 7
 const MAX_POINTS := 7
 ## Rays must see only the fixed ground, or a fresh copy of the scene would meet the original.
 const FIXED := ["collision_layer", "terrain_mask", "support_mask"]
-const ABSURD := [0.0, -1.0, 1e-9, 1e9, NAN, INF]
+## Nothing is within 0.00001 of a default, because a scene would not save it.
+const ABSURD := [0.0, -1.0, 2e-5, 1e9, NAN, INF]
 
 var scene: Node3D
 

@@ -48,7 +48,7 @@ spline_node! {
         terrain_mode: i32 = 0,
         /// The physics layers that count as ground. Moving bodies, and splines that lie on terrain, never do.
         #[export(flags_3d_physics)]
-        terrain_mask: u32 = 1,
+        terrain_mask: i64 = 1,
         /// A Terrain3D, or any node with `get_height(global_position) -> float`. NaN means no ground there.
         #[export]
         terrain_node: NodeRef<Node> = NodeRef::NONE,
@@ -175,7 +175,7 @@ impl MeshSpline {
     fn ground(&self, warnings: &mut Warnings) -> Option<Ground> {
         let source = match choice("terrain_mode", self.terrain_mode, &[0, 1, 2], warnings) {
             Self::TERRAIN_PHYSICS => {
-                GroundSource::Physics { mask: self.terrain_mask, reach: self.terrain_reach as f32 }
+                GroundSource::Physics { mask: self.terrain_mask as u32, reach: self.terrain_reach as f32 }
             }
             Self::TERRAIN_NODE => GroundSource::Node(self.terrain_node.clone()),
             _ => return None,

@@ -82,7 +82,7 @@ textured! { spline_node! {
         support_reach: f64 = 2.0,
         /// The physics layers that brackets stand on. Moving bodies and other pipes never count.
         #[export(flags_3d_physics)]
-        support_mask: u32 = 1,
+        support_mask: i64 = 1,
 
         /// The number of pipes that run side by side. Their corners are concentric arcs, and `corner_radius`
         /// belongs to the innermost.
@@ -121,7 +121,7 @@ textured! { spline_node! {
         route_avoid_pipes: bool = true,
         /// The physics layers that routes go round.
         #[export(flags_3d_physics)]
-        route_mask: u32 = u32::MAX,
+        route_mask: i64 = u32::MAX.into(),
     }
     api {
         /// A quadratic curve with the control point as its handle.
@@ -185,7 +185,10 @@ impl PipeSpline {
             uv: self.uv_rules(sources),
         };
         let gravity = pipe.hangs().then(settings::gravity);
-        Recipe::Pipe(pipe, Surroundings { end_point: self.end_point.clone(), support_mask: self.support_mask, gravity })
+        Recipe::Pipe(
+            pipe,
+            Surroundings { end_point: self.end_point.clone(), support_mask: self.support_mask as u32, gravity },
+        )
     }
 
     fn route_request(&self, from: Vector3, to: Vector3) -> RouteRequest {
@@ -194,6 +197,11 @@ impl PipeSpline {
             step: self.route_step,
             hugs_surfaces: self.route_hug_surfaces,
         };
-        RouteRequest { ends: [from, to].map(vec3), rules, avoids_pipes: self.route_avoid_pipes, mask: self.route_mask }
+        RouteRequest {
+            ends: [from, to].map(vec3),
+            rules,
+            avoids_pipes: self.route_avoid_pipes,
+            mask: self.route_mask as u32,
+        }
     }
 }

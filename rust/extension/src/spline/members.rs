@@ -42,10 +42,10 @@ macro_rules! spline_node {
                 collision_enabled: bool = false,
                 /// The physics layers that the collision is on.
                 #[export(flags_3d_physics)]
-                collision_layer: u32 = 1,
+                collision_layer: i64 = 1,
                 /// The physics layers that the collision scans.
                 #[export(flags_3d_physics)]
-                collision_mask: u32 = 1,
+                collision_mask: i64 = 1,
                 /// The friction and bounce of the collision.
                 #[export]
                 physics_material: Option<Gd<godot::classes::PhysicsMaterial>> = None,
@@ -309,8 +309,8 @@ macro_rules! spline_node {
                         skipped_chunks: 0,
                     },
                     body: $crate::spline::BodySettings {
-                        layer: self.collision_layer,
-                        mask: self.collision_mask,
+                        layer: self.collision_layer as u32,
+                        mask: self.collision_mask as u32,
                         material: self.physics_material.clone(),
                     },
                     course,
