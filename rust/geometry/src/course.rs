@@ -173,7 +173,10 @@ impl Course {
 
     fn check_numbers(&self) -> Result<()> {
         let in_range = |vector: &Vec3| vector.abs().cmple(Vec3::splat(MAX_COORDINATE)).all();
-        if let Some(point) = self.positions.iter().position(|position| !in_range(position)) {
+        // With no early exit, this pass takes many numbers at a time.
+        let coordinates: &[f32] = bytemuck::cast_slice(&self.positions);
+        let all_in_range = coordinates.iter().fold(true, |all, coordinate| all & (coordinate.abs() <= MAX_COORDINATE));
+        if !all_in_range && let Some(point) = self.positions.iter().position(|position| !in_range(position)) {
             return Err(Problem::at(
                 point,
                 if self.positions[point].is_finite() {

@@ -10,7 +10,7 @@ use glam::{Affine3A, Vec3, Vec3A};
 use super::model::Model;
 use crate::layout::Ring;
 use crate::mesh::Mesh;
-use crate::output::lanes::{Lanes3, TripleBounds, Triples, load, store_wide};
+use crate::output::lanes::{Lanes3, Pen, TripleBounds, Triples, load};
 use crate::output::packed::{Bounds, Target, encode_normals, encode_tangents};
 
 /// Maps one slice's (x, y) into space.
@@ -103,10 +103,11 @@ impl Bent {
             let [origin, x, y, z] = [triples.of(axes[0]), triples.of(axes[1]), triples.of(axes[2]), triples.of(depth)];
             // The last step may run into the next slice, whose vertices this frame must not add to the bounds.
             let (mut at, end) = (3 * range.start, 3 * range.end);
+            let mut pen = Pen(&mut target.positions[at..]);
             while at < end {
                 let positions = origin + x * load(simd, xs, at) + y * load(simd, ys, at) + z * load(simd, zs, at);
                 bounds.include_first(simd, positions, end - at);
-                store_wide(target.positions, at, positions);
+                pen.write(positions, Triples::<S>::STEP);
                 at += Triples::<S>::STEP;
             }
 
@@ -121,6 +122,7 @@ impl Bent {
                 Lanes3::splat(simd, per_z[1].into()),
                 Lanes3::splat(simd, per_z[2].into()),
             ];
+            let mut pen = Pen(&mut frames[2 * range.start..]);
             for first in range.step_by(S::f32s::LEN) {
                 let [across, up, normal_x, normal_y, normal_z, tangent_x, tangent_y, tangent_z, handedness] =
                     model.fields.load(simd, first);
@@ -130,8 +132,8 @@ impl Bent {
                 let tangent = x.times(tangent_x).plus(y.times(tangent_y)).plus(z.times(tangent_z));
                 let (low, high) =
                     encode_normals(simd, normal).interleave(encode_tangents(simd, tangent, handedness * sign));
-                store_wide(frames, 2 * first, low);
-                store_wide(frames, 2 * first + S::u32s::LEN, high);
+                pen.write(low, S::u32s::LEN);
+                pen.write(high, S::u32s::LEN);
             }
         }
         if target.layout.has_only_uvs() {

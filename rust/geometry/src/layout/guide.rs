@@ -165,7 +165,7 @@ impl<'a> Guide<'a> {
                 let frame = path.plain_frame(before, path.spans[before].end());
                 *ring = shared(self.mitred(frame, span), frame.forward, path.spans[span].forward[0]);
             } else {
-                *ring = self.seated(&path.plain_frame(span, stop.distance), Vec3A::ZERO, stop.distance);
+                *ring = self.seated(&path.plain_frame(span, stop.distance), None, stop.distance);
             }
         }
         rings
@@ -205,17 +205,21 @@ impl<'a> Guide<'a> {
     #[inline(always)]
     pub fn ring(&self, span: usize, distance: f64) -> Ring {
         let mut frame = self.frame(span, distance);
-        let mut lean = Vec3A::ZERO;
+        let mut lean = None;
         if self.has_mitres() {
             let (eased_lean, roll, twist) = self.easing(span, distance);
-            (lean, frame.up, frame.twist) = (eased_lean, rolled(frame.up, frame.forward, roll), frame.twist + twist);
+            (lean, frame.up, frame.twist) = (
+                Some(eased_lean).filter(|&lean| lean != Vec3A::ZERO),
+                rolled(frame.up, frame.forward, roll),
+                frame.twist + twist,
+            );
         }
         self.seated(&frame, lean, distance)
     }
 
     /// A ring with no lean, whatever mitres are near.
     pub fn square_ring(&self, span: usize, distance: f64) -> Ring {
-        self.seated(&self.frame(span, distance), Vec3A::ZERO, distance)
+        self.seated(&self.frame(span, distance), None, distance)
     }
 
     /// From the path to a ring's origin.
@@ -270,17 +274,22 @@ impl<'a> Guide<'a> {
     fn mitred(&self, mut frame: Frame, span: usize) -> Ring {
         let after = &self.path.spans[span];
         frame.up = rolled(frame.up, frame.forward, 0.5 * after.kink_roll);
-        self.seated(&frame, after.forward[0] / (1.0 + frame.forward.dot(after.forward[0])), after.start)
+        self.seated(&frame, Some(after.forward[0] / (1.0 + frame.forward.dot(after.forward[0]))), after.start)
     }
 
     /// `lean` slides each point back along the path by its dot product with the point's offset.
     #[inline(always)]
-    fn seated(&self, frame: &Frame, lean: Vec3A, distance: f64) -> Ring {
+    fn seated(&self, frame: &Frame, lean: Option<Vec3A>, distance: f64) -> Ring {
         let Frame { forward, up, twist, size, width, .. } = *frame;
         let right = frame.right();
-        let slide = -Vec2::new(right.dot(lean), up.dot(lean));
-        let (x, y) = (right + forward * slide.x, up + forward * slide.y);
         let offset = self.seat.offset + Vec2::X * (self.seat.across * width.value);
+        let (x, y, lead) = match lean {
+            Some(lean) => {
+                let slide = -Vec2::new(right.dot(lean), up.dot(lean));
+                (right + forward * slide.x, up + forward * slide.y, slide.dot(offset))
+            }
+            None => (right, up, 0.0),
+        };
         let (scale, growth) = match self.seat.drawn_width {
             Some(drawn) => (Vec2::new(width.value / drawn, 1.0), Vec2::new(width.rate / drawn, 0.0)),
             None => (Vec2::splat(size.value.max(PINCHED_SIZE)), Vec2::splat(size.rate)),
@@ -296,7 +305,7 @@ impl<'a> Guide<'a> {
             y: (y * scale.y).into(),
             forward: forward.into(),
             flow: flow.map(|velocity| velocity * per_scale),
-            lead: slide.dot(offset),
+            lead,
             flags: if pinched { Ring::PINCHED } else { 0 },
         }
     }

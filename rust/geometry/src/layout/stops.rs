@@ -126,6 +126,15 @@ pub(crate) fn stops(
             continue;
         }
         was_stepped = is_stepped;
+
+        // A run is worth starting only if the next ring could be skipped.
+        let next = path.spans.get(index as usize + 1);
+        let turns_away = next.is_some_and(|next| next.forward[1].dot(span.forward[0]) < placer.min_cos);
+        let is_plain_leg = span.kind == Kind::Straight && span.twist == 0.0 && keys.is_empty();
+        if turns_away && is_plain_leg && run.is_none() && accuracy.max_length == 0.0 {
+            keep(&mut stops, span.start);
+            continue;
+        }
         let mut start = span.start;
         while start < span.end() {
             let end = next_key(&mut keys, start, span).unwrap_or(span.end());
@@ -138,11 +147,8 @@ pub(crate) fn stops(
                 run = None;
             } else if is_stepped || !run.as_mut().is_some_and(|run| placer.extend(run, span, &cell)) {
                 keep(&mut stops, start);
-                // A run is worth starting only if the next ring could be skipped.
-                let next = path.spans.get(index as usize + 1).filter(|_| end == span.end());
-                let turns_away = next
-                    .is_some_and(|next| start == span.start && next.forward[1].dot(span.forward[0]) < placer.min_cos);
-                run = (!turns_away).then(|| Run::new(span, &cell));
+                let is_whole = start == span.start && end == span.end();
+                run = (!(turns_away && is_whole)).then(|| Run::new(span, &cell));
             }
             start = end;
         }

@@ -109,16 +109,25 @@ pub(crate) fn load<S: Simd>(simd: S, values: &[f32], at: usize) -> S::f32s {
     S::f32s::from_slice(simd, &values[at..at + S::f32s::LEN])
 }
 
-/// Lanes past the caller's last item land where its next ones will overwrite them, and never past the end of `out`.
-#[inline(always)]
-pub(crate) fn store_wide<S: Simd, V: SimdBase<S>>(out: &mut [V::Element], at: usize, lanes: V) {
-    #[cold]
-    fn store_last<T: Copy>(out: &mut [T], at: usize, lanes: impl AsRef<[T]>) {
-        out.iter_mut().skip(at).zip(lanes.as_ref()).for_each(|(out, &lane)| *out = lane);
-    }
-    match out.get_mut(at..at + V::LEN) {
-        Some(out) => lanes.store_slice(out),
-        None => store_last(out, at, lanes.to_array()),
+/// Writes whole vectors. Lanes past the caller's last item land where its next ones will overwrite them,
+/// and never past the end.
+pub(crate) struct Pen<'a, T>(pub &'a mut [T]);
+
+impl<T: Copy> Pen<'_, T> {
+    /// Then moves on by `step`, which is at most a vector.
+    #[inline(always)]
+    pub fn write<S: Simd, V: SimdBase<S, Element = T>>(&mut self, lanes: V, step: usize) {
+        #[cold]
+        fn write_last<T: Copy>(out: &mut [T], lanes: impl AsRef<[T]>) {
+            out.iter_mut().zip(lanes.as_ref()).for_each(|(out, &lane)| *out = lane);
+        }
+        let out = std::mem::take(&mut self.0);
+        if out.len() >= V::LEN {
+            lanes.store_slice(&mut out[..V::LEN]);
+            self.0 = &mut out[step..];
+        } else {
+            write_last(out, lanes.to_array());
+        }
     }
 }
 

@@ -3,11 +3,13 @@
 //! The vertex buffer holds all positions, then each vertex's octahedral normal and tangent.
 //! The attribute buffer interleaves colour, UV and UV2, of those present.
 
+use std::ops::{Add, Range};
+
 use bytemuck::{cast_slice, cast_slice_mut};
 use fearless_simd::prelude::*;
 use glam::{Vec2, Vec3, Vec3A};
 
-use super::lanes::{Lanes3, padded, store_wide};
+use super::lanes::Lanes3;
 use crate::mesh::{Mesh, Vertex};
 
 /// The flag that the engine sets on surfaces in this format.
@@ -123,49 +125,20 @@ pub(crate) enum Indices<'a> {
     Wide(&'a mut [u32]),
 }
 
-/// Indices that are written many times over, each time with another offset.
-#[derive(Clone, Debug)]
-pub(crate) struct Pattern {
-    count: usize,
-    wide: Vec<u32>,
-    narrow: Vec<u16>,
-}
-
-impl Pattern {
-    pub fn new(indices: Vec<u32>) -> Self {
-        let wide = padded(indices.iter().map(|&index| [index]));
-        Self { count: indices.len(), narrow: wide.iter().map(|&index| index as u16).collect(), wide }
-    }
-
-    pub fn len(&self) -> usize {
-        self.count
-    }
-
-    pub fn indices(&self) -> &[u32] {
-        &self.wide[..self.count]
-    }
-}
-
 impl Indices<'_> {
-    /// As `write`, and as `store_wide` treats what follows.
+    /// Copies earlier indices to number `at`, with `offset` added.
     #[inline(always)]
-    pub fn write_wide<S: Simd>(&mut self, simd: S, at: usize, pattern: &Pattern, offset: u32) {
+    pub fn repeat(&mut self, earlier: Range<usize>, at: usize, offset: u32) {
         #[inline(always)]
-        fn write<S: Simd, V: SimdBase<S>>(
-            simd: S,
-            out: &mut [V::Element],
-            at: usize,
-            pattern: &[V::Element],
-            count: usize,
-            offset: V::Element,
-        ) {
-            for (step, lanes) in pattern[..count.next_multiple_of(V::LEN)].chunks_exact(V::LEN).enumerate() {
-                store_wide(out, at + step * V::LEN, V::from_slice(simd, lanes) + offset);
+        fn repeat<T: Copy + Add<Output = T>>(indices: &mut [T], earlier: Range<usize>, at: usize, offset: T) {
+            let (written, rest) = indices.split_at_mut(at);
+            for (out, &index) in rest.iter_mut().zip(&written[earlier]) {
+                *out = index + offset;
             }
         }
         match self {
-            Self::Narrow(out) => write::<S, S::u16s>(simd, out, at, &pattern.narrow, pattern.count, offset as u16),
-            Self::Wide(out) => write::<S, S::u32s>(simd, out, at, &pattern.wide, pattern.count, offset),
+            Self::Narrow(indices) => repeat(indices, earlier, at, offset as u16),
+            Self::Wide(indices) => repeat(indices, earlier, at, offset),
         }
     }
 

@@ -103,7 +103,7 @@ fn trace(points: &Clean, headings: impl Fn(usize) -> [Heading; 2]) -> Result<Tra
             let mark = |t, position, (forward, speed): Heading| {
                 if speed > 1e-12 { Mark { t, position, forward, speed } } else { Mark::on(&curve, t) }
             };
-            tracer.cover(&curve, mark(0.0, start, ends[0]), mark(1.0, end, ends[1]), Kind::Curve);
+            tracer.cover(&curve, &mark(0.0, start, ends[0]), &mark(1.0, end, ends[1]), Kind::Curve);
             check_steps(tracer.spans.len() as f64)?;
         }
         anchors.push(tracer.distance);

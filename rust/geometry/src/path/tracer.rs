@@ -110,7 +110,7 @@ impl Tracer {
         let mut marks = std::mem::take(&mut self.marks);
         marks.clear();
         marks.extend((0..count + 1).map(|step| Mark::on(curve, step as f64 / count as f64)));
-        for &[from, to] in marks.array_windows() {
+        for [from, to] in marks.array_windows() {
             self.at_step |= steps.is_some();
             self.cover(curve, from, to, kind);
         }
@@ -120,20 +120,20 @@ impl Tracer {
 
     /// Follows `curve` between two of its marks.
     #[inline(always)]
-    pub fn cover(&mut self, curve: &impl Curve, from: Mark, to: Mark, kind: Kind) {
-        if !self.try_span(curve, &from, &to, kind) {
+    pub fn cover(&mut self, curve: &impl Curve, from: &Mark, to: &Mark, kind: Kind) {
+        if !self.try_span(curve, from, to, kind) {
             self.halve(curve, from, to, kind, MAX_HALVINGS);
         }
     }
 
     #[inline(never)]
-    fn halve(&mut self, curve: &impl Curve, from: Mark, to: Mark, kind: Kind, halvings: u32) {
+    fn halve(&mut self, curve: &impl Curve, from: &Mark, to: &Mark, kind: Kind, halvings: u32) {
         if halvings == 0 {
             return self.line_to(to.position);
         }
         let middle = Mark::on(curve, 0.5 * (from.t + to.t));
-        for (from, to) in [(from, middle), (middle, to)] {
-            if !self.try_span(curve, &from, &to, kind) {
+        for (from, to) in [(from, &middle), (&middle, to)] {
+            if !self.try_span(curve, from, to, kind) {
                 self.halve(curve, from, to, kind, halvings - 1);
             }
         }

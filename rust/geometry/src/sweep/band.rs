@@ -37,13 +37,13 @@ impl Band {
         self.range.clone().step_by(step).map(move |start| {
             let end = (start + step).min(self.range.end);
             let part = Self { range: start..end, is_continued: end < self.range.end, ..self.clone() };
-            Self { rows: part.joined().count(), ..part }
+            Self { rows: joined(part.joining_rings()).count(), ..part }
         })
     }
 
-    #[inline(always)]
-    pub(super) fn joined(&self) -> impl Iterator<Item = usize> {
-        joined(&self.all_rings[self.range.start..self.range.end + usize::from(self.is_continued)])
+    /// Its own rings, and the one that its last row reaches.
+    pub(super) fn joining_rings(&self) -> &[Ring] {
+        &self.all_rings[self.range.start..self.range.end + usize::from(self.is_continued)]
     }
 
     pub fn rings(&self) -> &[Ring] {
@@ -64,7 +64,6 @@ impl Band {
             let first = (row * section.columns.len()) as u32;
             mesh.triangles.extend(
                 section.rows[row % 2]
-                    .indices()
                     .as_chunks()
                     .0
                     .iter()

@@ -8,12 +8,25 @@ use fearless_simd::prelude::*;
 use glam::Vec2;
 
 use super::band::Band;
+use super::section::Column;
 use crate::layout::Ring;
-use crate::output::lanes::{Lanes3, MAX_LANES, TripleBounds, Triples, load, store_wide};
+use crate::output::lanes::{Lanes3, MAX_LANES, Pen, TripleBounds, Triples, load};
 use crate::output::packed::{Bounds, Target, encode_normals, encode_tangents};
 
-/// One column's packed normal and tangent on each ring of a block.
-type Directions = [[u32; 2]; MAX_LANES];
+/// Even, so that the diagonals keep alternating, and few enough to stay in the fastest cache.
+const MAX_COPIED_ROWS: usize = 32;
+
+/// The first `count` numbers of each list, as vectors that start `step` apart.
+#[inline(always)]
+fn in_steps<S: Simd, const N: usize>(simd: S, lists: &[Vec<f32>; N], count: usize, step: usize) -> Vec<[S::f32s; N]> {
+    let mut steps = vec![[S::f32s::splat(simd, 0.0); N]; count.div_ceil(step)];
+    for (index, vectors) in steps.iter_mut().enumerate() {
+        for (vector, list) in vectors.iter_mut().zip(lists) {
+            *vector = load(simd, list, index * step);
+        }
+    }
+    steps
+}
 
 impl Band {
     #[inline(always)]
@@ -22,53 +35,65 @@ impl Band {
         let columns = section.columns.len();
         let (triples, mut bounds) = (Triples::new(simd), TripleBounds::new(simd));
         let is_v = S::f32s::from_fn(simd, |lane| (lane % 2) as f32);
-        let mut directions: Vec<Directions> = vec![[[0; 2]; MAX_LANES]; columns];
+        let tripled = in_steps(simd, &section.tripled, 3 * columns, Triples::<S>::STEP);
+        let paired = in_steps(simd, &section.paired, 2 * columns, lanes);
         let uvs: &mut [f32] = cast_slice_mut(target.attributes);
-        let [xs, ys] = section.tripled.each_ref().map(|values| &values[..3 * columns + lanes]);
-        let [us, v_xs, v_ys] = section.paired.each_ref().map(|values| &values[..2 * columns + lanes]);
 
         for (block, rings) in self.rings().chunks(lanes).enumerate() {
-            let leans = self.directions(simd, rings, &mut directions);
+            let frames = &mut target.frames[block * lanes * columns..][..rings.len() * columns];
+            let leans = self.fill_directions(simd, rings, frames);
             for (lane, ring) in rings.iter().enumerate().take(MAX_LANES) {
                 let first = (block * lanes + lane) * columns;
-                for (out, column) in target.frames[first..first + columns].iter_mut().zip(&directions) {
-                    *out = column[lane];
-                }
-
                 let [origin, x, y] = ring.axes();
                 let [origin, x, y] = [triples.of(origin), triples.of(x), triples.of(y)];
-                let mut at = 0;
-                while at < 3 * columns {
-                    let positions = origin + x * load(simd, xs, at) + y * load(simd, ys, at);
+                let mut pen = Pen(&mut target.positions[3 * first..]);
+                for &[xs, ys] in &tripled {
+                    let positions = origin + x * xs + y * ys;
                     bounds.include(positions);
-                    store_wide(target.positions, 3 * first + at, positions);
-                    at += Triples::<S>::STEP;
+                    pen.write(positions, Triples::<S>::STEP);
                 }
 
                 let (v, lean) = (is_v * self.v.at(ring), [leans[0][lane], leans[1][lane]]);
-                let mut at = 0;
-                while at < 2 * columns {
-                    let lead = load(simd, v_xs, at) * lean[0] + load(simd, v_ys, at) * lean[1];
-                    store_wide(uvs, 2 * first + at, load(simd, us, at) + v + lead);
-                    at += lanes;
+                let mut pen = Pen(&mut uvs[2 * first..]);
+                for &[us, xs, ys] in &paired {
+                    pen.write(us + v + (xs * lean[0] + ys * lean[1]), lanes);
                 }
             }
         }
-        for (written, row) in self.joined().enumerate() {
-            let pattern = &section.rows[row % 2];
-            target.indices.write_wide(
-                simd,
-                written * pattern.len(),
-                pattern,
-                target.first_vertex + (row * columns) as u32,
-            );
-        }
+        self.fill_indices(target);
         bounds.finish()
+    }
+
+    /// Two rows of each unbroken run are worked out, and the rest are copies of those.
+    #[inline(always)]
+    fn fill_indices(&self, target: &mut Target) {
+        let (patterns, columns) = (&self.section.rows, self.section.columns.len());
+        let (length, mut at, mut first) = (patterns[0].len(), 0, 0);
+        for run in self.joining_rings().chunk_by(|_, next| !next.is(Ring::DETACHED)) {
+            let (rows, mut done) = (run.len() - 1, 0);
+            while done < rows {
+                let count = if done < 2 {
+                    let row = first + done;
+                    target.indices.write(
+                        at + done * length,
+                        &patterns[row % 2],
+                        target.first_vertex + (row * columns) as u32,
+                    );
+                    1
+                } else {
+                    let count = done.min(rows - done).min(MAX_COPIED_ROWS);
+                    target.indices.repeat(at..at + count * length, at + done * length, (done * columns) as u32);
+                    count
+                };
+                done += count;
+            }
+            (at, first) = (at + rows * length, first + run.len());
+        }
     }
 
     /// Fills `out` for up to a ring a lane, and returns what a unit of x and of y adds to V on each.
     #[inline(always)]
-    fn directions<S: Simd>(&self, simd: S, rings: &[Ring], out: &mut [Directions]) -> [S::f32s; 2] {
+    fn fill_directions<S: Simd>(&self, simd: S, rings: &[Ring], out: &mut [[u32; 2]]) -> [S::f32s; 2] {
         let (x, y) = (Lanes3::gather(simd, rings, |ring| ring.x), Lanes3::gather(simd, rings, |ring| ring.y));
         let forward = Lanes3::gather(simd, rings, |ring| ring.forward);
         let lean = [x.dot(forward), y.dot(forward)];
@@ -79,8 +104,8 @@ impl Band {
         let flow_y = Lanes3::gather(simd, flowing, |ring| ring.flow.map(|velocity| velocity.y).into());
         let (mut face, mut level, mut slopes) = ((Vec2::NAN, 0.0), x, x);
         let (mut normals, mut tangents) = (S::u32s::splat(simd, 0), S::u32s::splat(simd, 0));
-        for (column, out) in self.section.columns.iter().zip(out) {
-            let (along, point) = (column.along, column.position);
+        let columns = &self.section.columns;
+        for (index, column @ &Column { along, position: point, .. }) in columns.iter().enumerate() {
             if face != (along, column.u_sign) {
                 face = (along, column.u_sign);
                 let tangent = right.times(along.x * column.u_sign).plus(up.times(along.y * column.u_sign));
@@ -97,8 +122,14 @@ impl Band {
                 normals = encode_normals(simd, level.plus(backward.times(slope)));
             }
             let ((low, high), lanes) = (normals.interleave(tangents), S::u32s::LEN);
-            low.store_slice(&mut out.as_flattened_mut()[..lanes]);
-            high.store_slice(&mut out.as_flattened_mut()[lanes..2 * lanes]);
+            let mut pairs = [[0; 2]; MAX_LANES];
+            low.store_slice(&mut pairs.as_flattened_mut()[..lanes]);
+            high.store_slice(&mut pairs.as_flattened_mut()[lanes..2 * lanes]);
+            let mut rest = &mut *out;
+            for &pair in &pairs[..lanes] {
+                let Some((ring, later)) = rest.split_at_mut_checked(columns.len()) else { break };
+                (ring[index], rest) = (pair, later);
+            }
         }
         [lean[0] * self.v.per_lead, lean[1] * self.v.per_lead]
     }

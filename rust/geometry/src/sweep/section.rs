@@ -6,7 +6,6 @@ use bytemuck::{Pod, Zeroable};
 use glam::Vec2;
 
 use crate::output::lanes::padded;
-use crate::output::packed::Pattern;
 
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]
 #[repr(C)]
@@ -53,7 +52,7 @@ pub(crate) struct Section {
     /// Each column's (u, 0), (0, x) and (0, y), of which its UV is a sum.
     pub paired: [Vec<f32>; 3],
     /// The indices of one row of quads, for even and odd rows.
-    pub rows: [Pattern; 2],
+    pub rows: [Vec<u32>; 2],
 }
 
 impl Section {
@@ -103,7 +102,7 @@ impl Section {
             for (edge, &a) in edges.iter().enumerate() {
                 indices.extend(quad([a, a + 1, a + stride, a + 1 + stride], row + edge).as_flattened());
             }
-            Pattern::new(indices)
+            indices
         });
         let extent = points.iter().fold(Vec2::ZERO, |extent, point| extent.max(point.abs()));
         Self { columns, edges, extent, tripled, paired, rows }
