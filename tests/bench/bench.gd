@@ -3,6 +3,7 @@ extends SceneTree
 
 const Rivals := preload("res://tests/bench/rivals.gd")
 const Scale := preload("res://tests/bench/scale.gd")
+const Sizes := preload("res://tests/bench/sizes.gd")
 const Timing := preload("res://tests/bench/timing.gd")
 const Workloads := preload("res://tests/bench/workloads.gd")
 
@@ -48,6 +49,10 @@ func _run() -> void:
 	if _wanted("road"):
 		await _roads()
 	await _scale()
+	if _wanted("sizes"):
+		Sizes.time(root)
+	if _wanted("memory") and OS.get_name() == "Linux" and DisplayServer.get_name() == "headless":
+		Sizes.memory()
 	quit()
 
 
@@ -56,7 +61,7 @@ func _scale() -> void:
 	DisplayServer.window_set_vsync_mode(DisplayServer.VSYNC_DISABLED)
 	var scale := Scale.new(self)
 	Timing.header(["Measure", "Ours, ms", "Against", "That, ms", "Ratio"])
-	for name in ["idling", "hoses", "appending", "threading", "routing", "memory", "sizes"]:
+	for name in ["idling", "hoses", "appending", "threading", "routing", "refusing"]:
 		if _wanted(name):
 			await scale.call(name)
 

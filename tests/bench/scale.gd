@@ -1,8 +1,6 @@
 extends RefCounted
-## How cost grows with size, and what edits and idle frames cost.
+## What edits, idle frames, routes and refusals cost.
 
-const Memory := preload("res://tests/support/memory.gd")
-const Rivals := preload("res://tests/bench/rivals.gd")
 const Timing := preload("res://tests/bench/timing.gd")
 const Workloads := preload("res://tests/bench/workloads.gd")
 
@@ -13,58 +11,8 @@ func _init(tree: SceneTree) -> void:
 	_tree = tree
 
 
-func sizes() -> void:
-	Timing.header(
-		[
-			"Points",
-			"Triangles",
-			"Ours, ms",
-			"Times the last",
-			"Peak, MB",
-			"Of the mesh",
-			"CSGPolygon3D, ms",
-			"SurfaceTool, ms"
-		]
-	)
-	var last := NAN
-	for count in [100, 1000, 10000, 100000]:
-		var pipe := _pipe(count)
-		pipe.sides = 4
-		var peak := Memory.peak_during(pipe.rebuild)
-		var times: Array = Timing.in_turn([pipe.rebuild], 5 if count > 10000 else 21)[0]
-		var cells := [
-			count,
-			pipe.get_triangle_count(),
-			Timing.summary(times),
-			"%.1f" % (Timing.median(times) / last)
-		]
-		cells += ["%.1f" % (peak / 1e6), "%.2f" % (peak / _bytes_of(pipe))]
-		if count <= 10000:
-			var rings := Rivals.ring_centres(pipe.mesh, 5)
-			var polygon := Workloads.circle(0.1, 4)
-			cells.append(
-				"%.0f" % Rivals.csg(_tree.root, polygon, rings)[0] if count <= 1000 else ""
-			)
-			cells.append(
-				"%.1f" % Timing.in_turn([Rivals.surface_tool.bind(polygon, rings)], 1)[0][0]
-			)
-		Timing.row(cells)
-		last = Timing.median(times)
-		pipe.free()
-
-
-func memory() -> void:
-	var pipe := _pipe(10000)
-	var peak := Memory.peak_during(pipe.rebuild)
-	_row(
-		"peak memory, pipe of 10,000, MB",
-		"%.1f" % (peak / 1e6),
-		"the mesh",
-		peak,
-		_bytes_of(pipe),
-		1e-6
-	)
-	pipe.points = Workloads.stairs(200000)
+func refusing() -> void:
+	var pipe := Workloads.long_pipe(200000)
 	pipe.sides = 64
 	var times: Array = Timing.in_turn([pipe.rebuild], 5)[0]
 	Timing.row(["refusing 200,000 points, 64 sides", Timing.summary(times), "", "", ""])
@@ -72,9 +20,11 @@ func memory() -> void:
 
 
 func appending() -> void:
-	var stairs := Workloads.stairs(10050)
+	var longer := Workloads.long_pipe(10050)
+	var stairs := longer.points
+	longer.free()
 	for uses_children in [false, true]:
-		var pipe := _pipe(0 if uses_children else 10000)
+		var pipe := Workloads.long_pipe(0 if uses_children else 10000)
 		pipe.chunk_length = 100
 		for position in stairs.slice(0, 10000 if uses_children else 0):
 			_add_point(pipe, position)
@@ -101,7 +51,7 @@ func idling() -> void:
 	# Hidden, so that drawing is not measured.
 	group.visible = false
 	for index in 1000:
-		var pipe := _pipe(0)
+		var pipe := Workloads.long_pipe(0)
 		for position in Workloads.stairs(4):
 			_add_point(pipe, position)
 		group.add_child(pipe)
@@ -137,7 +87,7 @@ func hoses() -> void:
 
 
 func threading() -> void:
-	var pipe := _pipe(2000)
+	var pipe := Workloads.long_pipe(2000)
 	pipe.threaded = true
 	_tree.root.add_child(pipe)
 	var times := []
@@ -163,7 +113,7 @@ func threading() -> void:
 
 func routing() -> void:
 	var room := Workloads.clutter()
-	var pipe := _pipe(0)
+	var pipe := Workloads.long_pipe(0)
 	room.add_child(pipe)
 	_tree.root.add_child(room)
 	await _tree.physics_frame
@@ -176,13 +126,6 @@ func routing() -> void:
 		)
 		Timing.row([name, Timing.summary(Timing.in_turn([find], 3)[0]), "", "", ""])
 	room.free()
-
-
-func _pipe(count: int) -> PipeSpline:
-	var pipe := PipeSpline.new()
-	pipe.connectors_enabled = false
-	pipe.points = Workloads.stairs(count).slice(0, count)
-	return pipe
 
 
 func _add_point(pipe: PipeSpline, position: Vector3) -> void:
@@ -204,16 +147,6 @@ func _frames(work: Callable, count: int) -> Array:
 	return times
 
 
-func _bytes_of(spline: MeshInstance3D) -> float:
-	var surface: Dictionary = spline.mesh.get("_surfaces")[0]
-	return surface.vertex_data.size() + surface.attribute_data.size() + surface.index_data.size()
-
-
 func _compare(name: String, times: Array, other: String, other_times: Array) -> void:
-	_row(name, Timing.summary(times), other, Timing.median(times), Timing.median(other_times), 1.0)
-
-
-func _row(
-	name: String, figure: String, other: String, ours: float, theirs: float, unit: float
-) -> void:
-	Timing.row([name, figure, other, "%.3f" % (theirs * unit), "%.2f" % (ours / theirs)])
+	var ratio := Timing.median(times) / Timing.median(other_times)
+	Timing.row([name, Timing.summary(times), other, Timing.summary(other_times), "%.2f" % ratio])

@@ -9,6 +9,20 @@ static func stairs(count: int) -> PackedVector3Array:
 	return points
 
 
+## Its stairs fold back every 200 m, so that no size runs out of precision.
+static func long_pipe(count: int) -> PipeSpline:
+	var spline := PipeSpline.new()
+	spline.connectors_enabled = false
+	var points := stairs(count).slice(0, count)
+	for index in count:
+		var point := points[index]
+		points[index] = Vector3(
+			pingpong(point.x, 200), pingpong(point.y, 200), pingpong(point.z, 200)
+		)
+	spline.points = points
+	return spline
+
+
 static func pipe() -> PipeSpline:
 	var spline := PipeSpline.new()
 	spline.connectors_enabled = false
@@ -37,7 +51,7 @@ static func helix(count: int) -> PackedVector3Array:
 	)
 
 
-## A closed circuit of 1,000 points 5 m apart, with straights, hills and turns down to a 40 m radius.
+## A closed circuit of 1,000 points 5 m apart, with hills, and turns down to a 40 m radius.
 static func road() -> MeshSpline:
 	var outline := Curve3D.new()
 	for step in 4001:

@@ -1,6 +1,6 @@
 @tool
 extends "res://tests/support/suite.gd"
-## `cargo xtask soak` runs this for longer, through SPLINEWORKS_SOAK_EDITS and SPLINEWORKS_SOAK_SEED.
+## `cargo xtask soak` runs this for longer, through the environment.
 
 const Memory := preload("res://tests/support/memory.gd")
 const Soak := preload("res://tests/support/soak.gd")

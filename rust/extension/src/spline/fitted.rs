@@ -48,7 +48,7 @@ impl Spline {
                 continue;
             };
             for (end, joined) in shape.input.joints.ends.iter().enumerate() {
-                let joined = joined.as_ref().filter(|joined| Some(joined.host) == self.node.get());
+                let joined = joined.as_ref().filter(|joined| self.is_node(joined.host));
                 branches.extend(joined.and_then(|joined| {
                     Branch::of(pipe, &path, end, (joined.point, joined.joint.lane), joined.to_host)
                 }));

@@ -141,8 +141,7 @@ impl Spline {
             .zip([input.snapshot.source_path.get().map(Gd::upcast), end_point])
         {
             // An ancestor's moves reach the spline by themselves.
-            let other = other
-                .filter(|other| !other.is_ancestor_of(&self.node()) && Some(other.instance_id()) != self.node.get());
+            let other = other.filter(|other| !other.is_ancestor_of(&self.node()) && !self.is_node(other.instance_id()));
             if watch.as_ref().map(|watch| watch.watched) != other.as_ref().map(Gd::instance_id) {
                 *watch = other.map(|other| Watch::new(&other, self.me.clone()));
             }

@@ -27,7 +27,7 @@ mod snapshot;
 mod watcher;
 mod world_checks;
 
-use std::cell::{Cell, RefCell};
+use std::cell::{Cell, OnceCell, RefCell};
 use std::rc::{Rc, Weak};
 use std::time::Instant;
 
@@ -67,7 +67,7 @@ pub struct Switches {
 
 pub struct Spline {
     me: Weak<Self>,
-    node: Cell<Option<InstanceId>>,
+    node: OnceCell<Gd<MeshInstance3D>>,
     take_snapshot: fn(Gd<MeshInstance3D>) -> Snapshot,
 
     settings_changed: Cell<bool>,
@@ -125,7 +125,7 @@ impl Spline {
     pub fn new(take_snapshot: fn(Gd<MeshInstance3D>) -> Snapshot) -> Rc<Self> {
         Rc::new_cyclic(|me| Self {
             me: me.clone(),
-            node: Cell::new(None),
+            node: OnceCell::new(),
             take_snapshot,
             settings_changed: Cell::new(true),
             children_changed: Cell::new(true),
@@ -158,7 +158,7 @@ impl Spline {
 
     /// A node has no id while it is being constructed, so it gives it with each use.
     pub fn of(&self, node: InstanceId) -> Rc<Self> {
-        self.node.set(Some(node));
+        self.node.get_or_init(|| Gd::from_instance_id(node));
         self.me.upgrade().expect("a spline is only used through its Rc")
     }
 
@@ -167,7 +167,11 @@ impl Spline {
     }
 
     pub fn node(&self) -> Gd<MeshInstance3D> {
-        Gd::from_instance_id(self.node.get().expect("`of` gives the id before any use"))
+        self.node.get().expect("`of` gives the id before any use").clone()
+    }
+
+    fn is_node(&self, id: InstanceId) -> bool {
+        self.node.get().is_some_and(|node| node.instance_id_unchecked() == id)
     }
 
     /// One of the node's properties has a new value.

@@ -163,7 +163,7 @@ impl Path {
         for index in reversals {
             warnings.at(
                 path.point_near(path.spans[index].start),
-                "the path turns back on itself (a reversal), so the mesh ends here and starts again.",
+                "the path turns back on itself (a reversal of over 150 degrees), so the mesh ends here and starts again.",
             );
         }
         Ok(path)

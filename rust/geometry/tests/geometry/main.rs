@@ -1,6 +1,7 @@
 //! The geometry's tests, as one program so that they share the mesh checker.
 
 mod checker;
+mod extremes;
 mod frames;
 mod fuzz;
 mod lightmaps;
