@@ -30,7 +30,7 @@ struct Mode {
 }
 
 const MODES: [Mode; 5] = [
-    Mode { name: "game", host: Host::Game, suites: &["nodes/test_"], settings: "" },
+    Mode { name: "game", host: Host::Game, suites: &["nodes/test_", "promises/test_", "manual/test_"], settings: "" },
     Mode {
         name: "jolt",
         host: Host::Game,
@@ -114,7 +114,7 @@ fn engine_tests(filter: &str, tally: &mut Tally) -> Result<()> {
         project.write("override.cfg", mode.settings)?;
         let mut godot = project.godot(display.as_ref());
         match mode.host {
-            Host::Editor => godot.arg("--editor"),
+            Host::Editor => godot.args(["--editor", "--language", "en"]),
             _ => godot.args(["--fixed-fps", "60", "-s", "res://tests/support/game.gd"]),
         };
         godot.arg("--").arg(format!("--filter={filter}")).args(paths);
