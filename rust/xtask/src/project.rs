@@ -1,5 +1,7 @@
 //! Scratch Godot projects, so that no run leaves anything in the repository or meets another.
 
+mod manual;
+
 use crate::display::Display;
 use crate::report::is_complaint;
 use crate::{addon, files, godot, process};
@@ -17,10 +19,14 @@ pub struct Project {
 }
 
 impl Project {
-    /// The suites and benchmarks, at `res://tests`.
+    /// The suites and benchmarks, at `res://tests`, and the manual's samples, at `res://samples`.
     pub fn tests() -> Result<Self> {
         let project = Self::copy_of("tests", "tests")?;
         project.write("project.godot", include_str!("../assets/tests.godot"))?;
+        fs::create_dir(project.path().join("samples"))?;
+        for (name, script) in manual::samples()? {
+            project.write(&format!("samples/{name}"), &script)?;
+        }
         project.import()
     }
 
@@ -53,7 +59,7 @@ impl Project {
         self.scratch.path().join("project")
     }
 
-    /// Writes a file at the top of the project.
+    /// Writes a file in the project.
     pub fn write(&self, name: &str, text: &str) -> Result<()> {
         Ok(fs::write(self.path().join(name), text)?)
     }
