@@ -13,7 +13,9 @@ func test_every_sample_is_typed_and_makes_something() -> void:
 	for file in files:
 		# A failure quotes the output, where this tells whose errors follow.
 		print(file)
-		var script: GDScript = await _with_strict_typing(func(): return load(SAMPLES.path_join(file)))
+		var script: GDScript = await _with_strict_typing(
+			func(): return load(SAMPLES.path_join(file))
+		)
 		if check(script and script.can_instantiate(), file + " does not compile"):
 			check_eq(await _faults_of(script), [], file)
 

@@ -68,7 +68,9 @@ static func _collision_area(spline: MeshInstance3D) -> float:
 	for body: StaticBody3D in Splines.hidden(spline, "StaticBody3D"):
 		for holder in body.get_shape_owners():
 			for index in body.shape_owner_get_shape_count(holder):
-				var faces: PackedVector3Array = body.shape_owner_get_shape(holder, index).get_faces()
+				var faces: PackedVector3Array = (
+					body.shape_owner_get_shape(holder, index).get_faces()
+				)
 				for i in range(0, faces.size(), 3):
 					area += (faces[i + 1] - faces[i]).cross(faces[i + 2] - faces[i]).length() / 2.0
 	return area
