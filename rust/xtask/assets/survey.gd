@@ -16,7 +16,7 @@ func _initialize() -> void:
 	await create_timer(PLAY_SECONDS).timeout
 	var triangles := _count_triangles(current_scene)
 	print("%s: %d triangles" % [arguments[0].get_file().get_basename(), triangles])
-	if triangles == 0:
+	if triangles == 0 and current_scene is Node3D:
 		push_error("The scene generated nothing.")
 	if arguments.size() > 1:
 		await _photograph(arguments[1])
@@ -36,6 +36,7 @@ func _count_triangles(node: Node) -> int:
 
 
 func _photograph(path: String) -> void:
+	(root.get_node("WayBack") as CanvasLayer).hide()
 	RenderingServer.render_loop_enabled = true
 	# The sky and reflection probes take several frames to settle.
 	for frame in 12:

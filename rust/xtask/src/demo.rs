@@ -5,17 +5,18 @@ use crate::project::{Project, run_cleanly};
 use crate::{addon, files, godot};
 use anyhow::{Context, Result, ensure};
 use std::fs;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::time::Duration;
 
 const LIMIT: Duration = Duration::from_secs(180);
+const CATALOGUE: &str = "godot_project/gallery/catalogue.gd";
 
 pub fn run(filter: &str) -> Result<()> {
     let source = files::root().join("godot_project");
-    let files = files::list(&source.join("scenes"))?;
-    let all: Vec<_> = files.iter().filter_map(|file| file.strip_suffix(".tscn")).collect();
-    let scenes: Vec<_> = all.iter().copied().filter(|name| name.contains(filter)).collect();
+    let all = scenes()?;
+    check_gallery(&all)?;
+    let scenes: Vec<_> = all.iter().map(String::as_str).filter(|name| name.contains(filter)).collect();
     ensure!(!scenes.is_empty(), "no scene matches \"{filter}\"; there are: {}", all.join(", "));
     if display::has_desktop() {
         open(&source, (!filter.is_empty()).then_some(scenes[0]))
@@ -26,8 +27,31 @@ pub fn run(filter: &str) -> Result<()> {
     }
 }
 
-fn scene_path(name: &str) -> String {
+/// The names of the demo's scenes.
+pub fn scenes() -> Result<Vec<String>> {
+    let files = files::list(&files::root().join("godot_project/scenes"))?;
+    Ok(files.iter().filter_map(|file| file.strip_suffix(".tscn")).map(str::to_owned).collect())
+}
+
+pub fn scene_path(name: &str) -> String {
     format!("res://scenes/{name}.tscn")
+}
+
+/// The path in the repository of a scene's picture in the gallery.
+pub fn thumbnail(name: &str) -> String {
+    format!("godot_project/gallery/thumbnails/{name}.jpg")
+}
+
+fn check_gallery(scenes: &[String]) -> Result<()> {
+    let catalogue = fs::read_to_string(files::root().join(CATALOGUE))?;
+    let listed: Vec<_> =
+        catalogue.lines().filter_map(|line| Some(line.strip_prefix("\t\"")?.split_once("\":")?.0)).collect();
+    for name in scenes {
+        ensure!(listed.contains(&name.as_str()), "{name} is not in the gallery: add it to {CATALOGUE}");
+        ensure!(files::root().join(thumbnail(name)).is_file(), "no thumbnail: run `cargo xtask pictures {name}`");
+    }
+    ensure!(listed.len() == scenes.len(), "{CATALOGUE} lists a scene that does not exist");
+    Ok(())
 }
 
 /// Opens the editor, on the main scene unless given another. A person ends this run.
@@ -43,28 +67,48 @@ fn open(source: &Path, scene: Option<&str>) -> Result<()> {
 
 /// Prints each scene's triangle count and, if there is Xvfb, saves its picture.
 fn survey(project: &Project, scenes: &[&str]) -> Result<()> {
-    project.write("survey.gd", include_str!("../assets/survey.gd"))?;
     let display = Display::find()?;
-    let pictures = files::target().join("demo");
-    fs::create_dir_all(&pictures)?;
     for name in scenes {
-        let play = |display| {
-            let mut godot = project.godot(display);
-            godot.args(["--fixed-fps", "60", "-s", "res://survey.gd", "--"]);
-            godot.arg(scene_path(name));
-            godot
-        };
-        run_cleanly(play(None), LIMIT, |line| println!("{line}")).with_context(|| format!("building {name}"))?;
-        if display.is_some() {
-            let picture = pictures.join(format!("{name}.png"));
-            let mut godot = play(display.as_ref());
-            godot.arg(&picture);
-            run_cleanly(godot, LIMIT, |_| {}).with_context(|| format!("photographing {name}"))?;
-            println!("  saved {}", picture.display());
+        let scene = scene_path(name);
+        run_cleanly(play(project, None, &scene)?, LIMIT, |line| println!("{line}"))
+            .with_context(|| format!("building {name}"))?;
+        if let Some(display) = &display {
+            println!("  saved {}", photograph(project, display, &scene)?.display());
         }
     }
     if display.is_none() {
         println!("Install Xvfb to get pictures too.");
     }
     Ok(())
+}
+
+/// Saves a picture of a scene in `target/demo`, and returns its path.
+pub fn photograph(project: &Project, display: &Display, scene: &str) -> Result<PathBuf> {
+    let pictures = files::target().join("demo");
+    fs::create_dir_all(&pictures)?;
+    let picture = pictures.join(Path::new(scene).file_name().context("a scene needs a name")?).with_extension("png");
+    let mut godot = play(project, Some(display), scene)?;
+    godot.arg(&picture);
+    run_cleanly(godot, LIMIT, |_| {}).with_context(|| format!("photographing {scene}"))?;
+    Ok(picture)
+}
+
+fn play(project: &Project, display: Option<&Display>, scene: &str) -> Result<Command> {
+    project.write("survey.gd", include_str!("../assets/survey.gd"))?;
+    let mut godot = project.godot(display);
+    godot.args(["--fixed-fps", "60", "-s", "res://survey.gd", "--", scene]);
+    Ok(godot)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_gallery_has_every_scene_and_no_other() {
+        let scenes = scenes().unwrap();
+        check_gallery(&scenes).unwrap();
+        assert!(check_gallery(&scenes[1..]).is_err());
+        assert!(check_gallery(&[&scenes[1..], &["unlisted".to_owned()]].concat()).is_err());
+    }
 }

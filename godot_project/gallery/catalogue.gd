@@ -1,0 +1,39 @@
+@tool
+extends RefCounted
+## The demo's scenes, in the gallery's order. `cargo xtask pictures` makes their thumbnails.
+
+const GALLERY: String = "res://gallery/gallery.tscn"
+const ORBIT: String = "Drag to look around, and scroll to zoom."
+
+## By the name of the file in res://scenes: a title, a line about it, and its controls.
+const SCENES: Dictionary[String, Array] = {
+	"boiler_room": ["Boiler room", "Branches, valves, brackets and cables", ORBIT],
+	"fittings": ["Fittings", "Generated to fit, in three styles", ORBIT + " Space shows the UVs."],
+	"growing_pipe": ["Growing pipes", "Made and animated by a script", ORBIT],
+	"road":
+	[
+		"Road",
+		"Draped over hills, and ready to drive",
+		"Arrow keys take the wheel. Space puts the car back on the road.",
+	],
+	"sky_loop": ["Sky loop", "A track that turns upside down", ORBIT],
+	"railway": ["Railway", "Ballast, sleepers and rails in one style", ORBIT],
+	"rails":
+	[
+		"Lay a track",
+		"Rebuilt under the mouse as you draw",
+		"Drag to lay a new track, or drag from its end to extend it.",
+	],
+	"profiles": ["Profiles", "Six ready-made cross-sections", ORBIT],
+	"boardwalk": ["Boardwalk", "Planks picked at random, and bent", ORBIT],
+	"fence": ["Fence", "Upright panels that follow the ground", ORBIT],
+	"slide": ["Snake", "One straight model, sliding round a loop", ORBIT],
+}
+
+
+static func scene_path(key: String) -> String:
+	return "res://scenes/%s.tscn" % key
+
+
+static func thumbnail_path(key: String) -> String:
+	return "res://gallery/thumbnails/%s.jpg" % key
