@@ -1,0 +1,76 @@
+@tool
+extends "res://tests/support/viewport_suite.gd"
+## Stages the manual's pictures of the 3D viewport's tools, for `cargo xtask pictures`.
+
+const Studio := preload("studio.gd")
+const Handles := preload("res://addons/splineworks/editor/viewport/handles.gd")
+
+var _eye := Vector3(1.3, 2.6, 3.7)
+var _target := Vector3(0, 0.6, 0)
+
+
+func test_editor_drawing() -> void:
+	var wall := Studio.block(
+		"Wall", Vector3(6, 2.4, 0.3), Vector3(-0.3, 1.2, -1.65), Color("6f7782")
+	)
+	var corners := [Vector3(-2.2, 0, -1.2), Vector3(-2.2, 1.8, -1.2), Vector3(1.6, 1.8, -1.2)]
+	var pipe := Studio.pipe(corners + [Vector3(1.6, 0.2, -1.2), Vector3(1.6, 0.2, 1.2)])
+	await _stage([pipe, wall], "Pipe")
+	await push(&"right_angles")
+	await push(&"draw")
+	_hover(pixel(Vector3(-1, 0.2, 1.2)))
+	check_eq(await Studio.shoot(), OK)
+
+
+func test_editor_branch() -> void:
+	var crate := Studio.block("Crate", Vector3(1.2, 1.2, 1.4), Vector3(0, 0.6, 0), Color("6f7782"))
+	var pipe: PipeSpline = await _stage([Studio.pipe([]), crate], "Pipe")
+	pipe.corner_radius = 0.25
+	_eye = Vector3(-1.8, 2.6, 3.6)
+	await push(&"route")
+	await click(Vector3(-2.2, 0, 0.4))
+	await click(Vector3(2.2, 0, 0.4))
+	if not check(pipe.get_child_count() > 3, "no route"):
+		return
+	var middle := pipe.sample(pipe.get_length() / 2.0).origin
+	await push(&"insert")
+	await click(middle)
+	await push(&"select")
+	await click(middle)
+	await push(&"branch")
+	check_eq(pipe.find_children("*", "PipeSpline").size(), 1, "branches")
+	_hover(pixel(Vector3(0.4, 0, 1.8)))
+	check_eq(await Studio.shoot(), OK)
+
+
+func test_editor_handles() -> void:
+	_eye = Vector3(0, 7.5, 7.5)
+	_target = Vector3(0.5, 1, -0.5)
+	var bend := [Vector3(-18, 0.2, 6), Vector3(-8, 0.8, 5), Vector3(1, 1.4, 1)]
+	var road := Studio.styled("road", bend + [Vector3(5, 0.8, -8), Vector3(3, 0.2, -20)])
+	road.get_child(2).bank = 0.25
+	road.get_child(2).width = 6.0
+	var point := await _stage([road], "Road/Point3")
+	check_eq(point.get_parent().get_warnings(), [])
+	_hover(Handles.of(point.get_parent(), 2)[0].on_screen(camera))
+	check_eq(await Studio.shoot(), OK)
+
+
+func pixel(position: Vector3) -> Vector2:
+	Studio.look(_eye, _target)
+	return camera.unproject_position(position)
+
+
+func _stage(nodes: Array, selected: NodePath) -> Node3D:
+	root = await Studio.open(nodes + [Studio.yard()])
+	await select(root.get_node(selected))
+	EditorInterface.edit_node(root.get_node(selected))
+	await Studio.settle()
+	Studio.look(_eye, _target)
+	return root.get_node(selected)
+
+
+func _hover(at: Vector2) -> void:
+	var event := InputEventMouseMotion.new()
+	event.position = at
+	send(event)
