@@ -1,7 +1,6 @@
 @tool
 extends "inspector_suite.gd"
 
-const Actions := preload(EDITOR + "convert/actions.gd")
 const MOVED := Transform3D(Basis(Vector3.UP, 0.7), Vector3(3, 1, -2))
 ## Lopsided, so that a mirrored or rolled profile has other bounds.
 const WEDGE: Array[Vector2] = [Vector2(0, 0), Vector2(0, 0.3), Vector2(0.8, 0.1), Vector2(0.8, 0)]

@@ -7,17 +7,20 @@ const ACTIVE := Color(1.0, 0.65, 0.2)
 const DANGER := Color(1.0, 0.35, 0.35)
 const KNOB := Color(0.55, 1.0, 0.55)
 const OUTLINE := Color(0.05, 0.07, 0.1, 0.9)
-const LABEL_WIDTH := 260.0
 
 var camera: Camera3D
 
 var _overlay: Control
+var _font: Font
+var _font_size: int
 var _scale := EditorInterface.get_editor_scale()
 
 
 func _init(overlay: Control, view: Camera3D) -> void:
 	_overlay = overlay
 	camera = view
+	_font = overlay.get_theme_font(&"font", &"Label")
+	_font_size = overlay.get_theme_font_size(&"font_size", &"Label")
 
 
 ## Vector2.INF behind the camera, where nothing is drawn.
@@ -60,21 +63,25 @@ func leg(from: Vector3, to: Vector3, color: Color, width := 1.0) -> void:
 func label(at: Vector2, text: String) -> void:
 	if not at.is_finite():
 		return
-	var room := LABEL_WIDTH * _scale
-	if at.x + room < _overlay.size.x:
-		_write(at + Vector2(14, -12) * _scale, text, HORIZONTAL_ALIGNMENT_LEFT, room)
-	else:
-		_write(at - Vector2(14 + LABEL_WIDTH, 12) * _scale, text, HORIZONTAL_ALIGNMENT_RIGHT, room)
+	var width := _size_of(text).x
+	var gap := 16.0 * _scale
+	var has_room := at.x + gap + width < _overlay.size.x
+	_write(at + Vector2(gap if has_room else -gap - width, -gap), text)
 
 
 ## A line of help along the bottom.
 func hint(text: String) -> void:
-	var start := Vector2(0.0, _overlay.size.y - 14.0 * _scale)
-	_write(start, text, HORIZONTAL_ALIGNMENT_CENTER, _overlay.size.x)
+	var left := maxf(0.0, (_overlay.size.x - _size_of(text).x) / 2.0)
+	_write(Vector2(left, _overlay.size.y - 14.0 * _scale), text)
 
 
-func _write(at: Vector2, text: String, alignment: HorizontalAlignment, width: float) -> void:
-	var font := _overlay.get_theme_font(&"font", &"Label")
-	var size := _overlay.get_theme_font_size(&"font_size", &"Label")
-	_overlay.draw_string_outline(font, at, text, alignment, width, size, int(5 * _scale), OUTLINE)
-	_overlay.draw_string(font, at, text, alignment, width, size)
+func _size_of(text: String) -> Vector2:
+	return _font.get_string_size(text, HORIZONTAL_ALIGNMENT_LEFT, -1, _font_size)
+
+
+## On a dark plate, so that it can be read over any surface.
+func _write(at: Vector2, text: String) -> void:
+	var plate := Rect2(at + Vector2.UP * _font.get_ascent(_font_size), _size_of(text))
+	if not text.is_empty():
+		_overlay.draw_rect(plate.grow_individual(5 * _scale, 0, 5 * _scale, 0), OUTLINE)
+		_overlay.draw_string(_font, at, text, HORIZONTAL_ALIGNMENT_LEFT, -1, _font_size)
