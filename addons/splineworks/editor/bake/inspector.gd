@@ -3,14 +3,14 @@ extends EditorInspectorPlugin
 ## Puts the bake buttons above a spline's properties.
 
 const BakePanel := preload("panel.gd")
-const Link := preload("link.gd")
+const Points := preload("../viewport/points.gd")
 const Progress := preload("../manager/progress.gd")
 
 var progress: Progress
 
 
 func _can_handle(object: Object) -> bool:
-	return Link.is_spline(object)
+	return Points.is_spline(object)
 
 
 func _parse_begin(object: Object) -> void:

@@ -6,6 +6,7 @@ const Assets := preload("assets.gd")
 const Files := preload("files.gd")
 const Link := preload("link.gd")
 const Merge := preload("merge.gd")
+const Points := preload("../viewport/points.gd")
 
 var spline: MeshInstance3D
 
@@ -82,7 +83,7 @@ func _prepare_new(bake: Node3D, parent: Node) -> void:
 	bake.top_level = spline.top_level and parent != spline
 	if parent == spline:
 		bake.transform = Transform3D.IDENTITY
-	if Link.is_spline(parent):
+	if Points.is_spline(parent):
 		# It would count as a control point.
 		bake.add_to_group("spline_ignore", true)
 

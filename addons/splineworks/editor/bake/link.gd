@@ -10,10 +10,6 @@ const RECORD := &"_bake_record"
 const SOURCE := &"_bake_source"
 
 
-static func is_spline(object: Object) -> bool:
-	return object is PipeSpline or object is MeshSpline
-
-
 static func record_of(spline: Node) -> Dictionary:
 	return spline.get_meta(RECORD, {})
 

@@ -3,9 +3,9 @@ extends VBoxContainer
 ## The bake buttons, for one spline or for all that a manager holds.
 
 const Actions := preload("actions.gd")
-const Link := preload("link.gd")
+const Points := preload("../viewport/points.gd")
 const Progress := preload("../manager/progress.gd")
-const Widgets := preload("widgets.gd")
+const Widgets := preload("../widgets.gd")
 const REFRESH_SECONDS := 0.25
 
 var bake_button := Widgets.button("Bake", "Bake", "Save as plain meshes and nodes.")
@@ -46,7 +46,7 @@ func refresh() -> void:
 	bake_button.disabled = splines.is_empty()
 	live_button.disabled = baked == 0
 	_folder_button.tooltip_text = "Choose where to bake. Now: %s" % folder
-	if not Link.is_spline(_target):
+	if not Points.is_spline(_target):
 		bake_button.text = "Bake All"
 		_status.text = "%d of %d baked. New bakes go in %s" % [baked, splines.size(), folder]
 	elif splines.is_empty():
@@ -65,7 +65,7 @@ func choose_folder(folder: String) -> void:
 
 func _bake() -> void:
 	# A manager leaves earlier bakes where they are.
-	_bake_and_report(_splines(), _progress, _chosen_folder if Link.is_spline(_target) else "")
+	_bake_and_report(_splines(), _progress, _chosen_folder if Points.is_spline(_target) else "")
 	_chosen_folder = ""
 
 
@@ -91,7 +91,7 @@ func _ask_for_folder() -> void:
 
 func _splines() -> Array[MeshInstance3D]:
 	var splines: Array[MeshInstance3D] = []
-	splines.assign([_target] if Link.is_spline(_target) else _target.call("get_splines"))
+	splines.assign([_target] if Points.is_spline(_target) else _target.call("get_splines"))
 	return splines.filter(Actions.can_bake)
 
 

@@ -4,7 +4,7 @@ extends EditorInspectorPlugin
 
 const Actions := preload("actions.gd")
 const FromCsg := preload("from_csg.gd")
-const Widgets := preload("../bake/widgets.gd")
+const Widgets := preload("../widgets.gd")
 
 
 func _can_handle(object: Object) -> bool:

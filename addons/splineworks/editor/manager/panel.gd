@@ -4,7 +4,7 @@ extends VBoxContainer
 
 const BakePanel := preload("../bake/panel.gd")
 const Progress := preload("progress.gd")
-const Widgets := preload("../bake/widgets.gd")
+const Widgets := preload("../widgets.gd")
 
 var totals := Label.new()
 var rebuild_button := Widgets.button("Rebuild", "", "Build every spline again.")

@@ -3,7 +3,7 @@ extends EditorInspectorPlugin
 ## Puts a drawing of a SplineProfile above its properties.
 
 const Canvas := preload("canvas.gd")
-const Widgets := preload("../bake/widgets.gd")
+const Widgets := preload("../widgets.gd")
 const HELP := """Drag a point to move it. Right-click it to remove it.
 Click an edge, or double-click anywhere, to add a point.
 Ctrl+wheel zooms, and the middle button pans."""

@@ -12,8 +12,8 @@ const DEFAULTS: Dictionary[StringName, float] = {
 }
 
 
-static func is_spline(node: Node) -> bool:
-	return node is PipeSpline or node is MeshSpline
+static func is_spline(object: Object) -> bool:
+	return object is PipeSpline or object is MeshSpline
 
 
 ## The spline that a node is, or is a control point of.

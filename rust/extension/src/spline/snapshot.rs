@@ -23,6 +23,7 @@ pub struct Surroundings {
     pub gravity: Option<Vector3>,
 }
 
+#[expect(clippy::large_enum_variant, reason = "a recipe lives in an Arc")]
 pub enum Recipe {
     Pipe(Pipe, Surroundings),
     Styled(Styled, Option<Ground>),

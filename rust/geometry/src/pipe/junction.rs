@@ -47,6 +47,12 @@ struct Arm {
     clearances: [f32; 2],
 }
 
+struct Junction<'a> {
+    distance: f64,
+    joint: Joint,
+    arms: Vec<(&'a Branch, Arm)>,
+}
+
 impl Joint {
     /// The same place in another space.
     #[must_use]
@@ -149,23 +155,23 @@ impl Fitter<'_> {
         (extent, is_joined)
     }
 
-    /// The distance and joint of branches that share a point and a lane, and the arms of those that have one.
-    fn arms<'b>(&self, branches: &'b [Branch]) -> Option<(f64, Joint, Vec<(&'b Branch, Arm)>)> {
+    /// Of branches that share a point and a lane. None if they all run along the pipe.
+    fn junction<'b>(&self, branches: &'b [Branch]) -> Option<Junction<'b>> {
         let Branch { point, lane, .. } = branches[0];
         let distance = self.path.point_distance(point).filter(|_| lane < self.tube.lanes.len())?;
         let joint = joint(self.path, self.tube, distance, lane);
         let arms: Vec<_> =
             branches.iter().filter_map(|branch| Some((branch, joint.arm(branch.direction, branch.radius)?))).collect();
-        (!arms.is_empty()).then_some((distance, joint, arms))
+        (!arms.is_empty()).then_some(Junction { distance, joint, arms })
     }
 
     /// The end of the pipe that these branches' junction is on, if any.
     pub(super) fn junction_end(&self, branches: &[Branch]) -> Option<usize> {
-        self.arms(branches)?.1.ways.iter().position(Option::is_none)
+        self.junction(branches)?.joint.ways.iter().position(Option::is_none)
     }
 
     pub(super) fn add_junction(&mut self, branches: &[Branch]) -> Result<()> {
-        let Some((distance, joint, arms)) = self.arms(branches) else { return Ok(()) };
+        let Some(Junction { distance, joint, arms }) = self.junction(branches) else { return Ok(()) };
         let (lane, first) = (joint.lane, Vec3A::from(arms[0].0.direction));
         let reach = [0, 1].map(|way| arms.iter().map(|(_, arm)| f64::from(arm.clearances[way])).fold(0.0, f64::max));
         let (stretch, collar) = ([distance - reach[0], distance + reach[1]], f64::from(self.collar(joint.radius)));

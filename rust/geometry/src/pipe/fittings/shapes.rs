@@ -132,7 +132,7 @@ impl Pattern {
         );
         let turned = |mesh: Mesh, angle: f32| mesh.transformed(Affine3A::from_rotation_z(angle));
         let tick = |step: u8| {
-            let length = if step % 2 == 0 { 0.24 } else { 0.13 };
+            let length = if step.is_multiple_of(2) { 0.24 } else { 0.13 };
             turned(
                 moved(block(Vec3::new(0.05, length, 0.01)), Vec3::new(0.0, 1.0 - 0.5 * length, 0.325)),
                 (f32::from(step) - 5.0) * 0.15 * PI,
