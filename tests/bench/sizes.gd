@@ -1,6 +1,7 @@
 extends RefCounted
 ## How time and memory grow with the number of points.
 
+const Chart := preload("res://tests/bench/chart.gd")
 const Rivals := preload("res://tests/bench/rivals.gd")
 const Timing := preload("res://tests/bench/timing.gd")
 const Workloads := preload("res://tests/bench/workloads.gd")
@@ -8,27 +9,34 @@ const COUNTS := [100, 1000, 10000, 100000]
 const SIDES := 4
 
 
+## Also draws the chart, if SPLINEWORKS_CHART names a file for it.
 static func time(parent: Node) -> void:
 	var columns := ["Points", "Triangles", "Ours, ms", "Times the last"]
 	Timing.header(columns + ["CSGPolygon3D, ms", "SurfaceTool, ms"])
 	var last := 0.0
+	var series := {Splineworks = [], CSGPolygon3D = [], SurfaceTool = []}
 	for count in COUNTS:
 		var pipe := Workloads.long_pipe(count)
 		pipe.sides = SIDES
 		var times: Array = Timing.in_turn([pipe.rebuild], 9 if count > 10000 else 41)[0]
 		var cells := [count, pipe.get_triangle_count(), Timing.summary(times)]
 		cells.append("%.1f" % (Timing.median(times) / last) if last else "")
-		var rivals := ["", ""]
+		series.Splineworks.append(Vector2(count, Timing.median(times)))
 		if count <= 10000:
 			var rings := Rivals.ring_centres(pipe.mesh, SIDES + 1)
 			var polygon := Workloads.circle(0.1, SIDES)
 			var plain := Timing.in_turn([Rivals.surface_tool.bind(polygon, rings)], 3)
-			rivals[1] = "%.1f" % Timing.median(plain[0])
+			series.SurfaceTool.append(Vector2(count, Timing.median(plain[0])))
 			if count <= 1000:
-				rivals[0] = "%.0f" % Rivals.csg(parent, polygon, rings)[0]
-		Timing.row(cells + rivals)
+				series.CSGPolygon3D.append(Vector2(count, Rivals.csg(parent, polygon, rings)[0]))
+		for rival in [series.CSGPolygon3D, series.SurfaceTool]:
+			cells.append("%.1f" % rival[-1].y if rival[-1].x == count else "")
+		Timing.row(cells)
 		last = Timing.median(times)
 		pipe.free()
+	var chart := OS.get_environment("SPLINEWORKS_CHART")
+	if chart:
+		FileAccess.open(chart, FileAccess.WRITE).store_string(Chart.svg(series))
 
 
 static func memory() -> void:

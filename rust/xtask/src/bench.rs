@@ -1,6 +1,7 @@
 //! `cargo xtask bench`.
 
 use crate::display::Display;
+use crate::files;
 use crate::project::{Project, run_cleanly};
 use anyhow::Result;
 use std::time::Duration;
@@ -12,6 +13,9 @@ pub fn run(filter: Option<&str>) -> Result<()> {
     let measure = |display: Option<&Display>| -> Result<()> {
         let mut godot = project.godot(display);
         godot.args(["-s", "res://tests/bench/bench.gd", "--"]).args(filter);
+        if display.is_none() {
+            godot.env("SPLINEWORKS_CHART", files::target().join("sizes.svg"));
+        }
         run_cleanly(godot, LIMIT, |line| println!("{line}"))?;
         if filter.is_none_or(|filter| "drag".contains(filter)) {
             let mut editor = project.godot(display);
