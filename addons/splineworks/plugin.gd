@@ -3,6 +3,7 @@ extends EditorPlugin
 ## The Splineworks entry in Project Settings > Plugins.
 
 const Inspectors := preload("editor/inspectors.gd")
+const RemovalGuard := preload("editor/removal_guard.gd")
 const GizmoPlugin := preload("editor/viewport/gizmo_plugin.gd")
 const Starter := preload("editor/viewport/starter.gd")
 const Toolbar := preload("editor/viewport/toolbar.gd")
@@ -22,6 +23,7 @@ func _init() -> void:
 
 
 func _enter_tree() -> void:
+	RemovalGuard.post()
 	toolbar = Toolbar.new(tools)
 	add_control_to_container(CONTAINER_SPATIAL_EDITOR_MENU, toolbar)
 	# Ahead of the Mesh menu, which comes and goes as the spline or a point is selected.

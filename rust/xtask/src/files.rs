@@ -1,8 +1,9 @@
 //! Where things are in the repository, and copying them about.
 
 use anyhow::{Context, Result};
+use sha2::{Digest, Sha512};
 use std::path::{Path, PathBuf};
-use std::{env, fs, process};
+use std::{env, fs, io, process};
 
 /// The top of the repository.
 pub fn root() -> PathBuf {
@@ -50,18 +51,32 @@ pub fn list(folder: &Path) -> Result<Vec<String>> {
     Ok(found)
 }
 
-/// Copies a file by writing beside it and renaming: overwriting a library in place would crash
-/// an editor that has it loaded.
+/// Copies a file, safely even if `to` is in use.
 pub fn replace(from: &Path, to: &Path) -> Result<()> {
-    let folder = to.parent().context("a file needs a folder")?;
-    let partial = folder.join(format!(".partial-{}", process::id()));
-    fs::create_dir_all(folder)
-        .and_then(|()| fs::copy(from, &partial))
-        .and_then(|_| fs::rename(&partial, to))
+    swap_in(to, |partial| fs::copy(from, partial).map(drop))
         .with_context(|| format!("copying {} to {}", from.display(), to.display()))
+}
+
+/// Writes a file, safely even if it is in use.
+pub fn write(path: &Path, bytes: &[u8]) -> Result<()> {
+    swap_in(path, |partial| fs::write(partial, bytes)).with_context(|| format!("writing {}", path.display()))
+}
+
+/// Fills a file beside `path` and renames it: overwriting a library in place would crash an editor
+/// that has it loaded.
+fn swap_in(path: &Path, fill: impl FnOnce(&Path) -> io::Result<()>) -> Result<()> {
+    let folder = path.parent().context("a file needs a folder")?;
+    let partial = folder.join(format!(".partial-{}", process::id()));
+    fs::create_dir_all(folder)?;
+    Ok(fill(&partial).and_then(|()| fs::rename(&partial, path)).inspect_err(|_| _ = fs::remove_file(&partial))?)
 }
 
 /// Copies the visible files under `from` into `to`.
 pub fn copy_folder(from: &Path, to: &Path) -> Result<()> {
     list(from)?.iter().try_for_each(|file| replace(&from.join(file), &to.join(file)))
+}
+
+/// SHA-512, in hexadecimal.
+pub fn checksum(bytes: &[u8]) -> String {
+    Sha512::digest(bytes).iter().map(|byte| format!("{byte:02x}")).collect()
 }

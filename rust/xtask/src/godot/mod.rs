@@ -2,6 +2,9 @@
 
 mod debian;
 mod official;
+mod template;
+
+pub use template::release_template;
 
 use crate::process;
 use anyhow::{Context, Result, ensure};
@@ -32,6 +35,14 @@ pub fn find() -> Result<PathBuf> {
     fetched.context("could not fetch Godot; install 4.4 or later and set GODOT to its path")
 }
 
+/// An editor or a game that keeps its settings in `home`: the user's must neither sway a run nor
+/// be changed by it.
+pub fn command(program: &Path, home: &Path) -> Command {
+    let mut command = Command::new(program);
+    command.arg("--no-header").envs(["XDG_CONFIG_HOME", "XDG_DATA_HOME", "APPDATA"].map(|name| (name, home)));
+    command
+}
+
 /// `program` in a folder of the user's cache. `install` must create it last.
 fn cached(name: &str, program: &str, install: impl FnOnce(&Path) -> Result<()>) -> Result<PathBuf> {
     let cache = ["XDG_CACHE_HOME", "LOCALAPPDATA"]
@@ -54,14 +65,21 @@ fn cached(name: &str, program: &str, install: impl FnOnce(&Path) -> Result<()>) 
 
 /// Passes `path` on if it is a Godot that can load the addon.
 fn recent(path: PathBuf) -> Result<PathBuf> {
-    let mut command = Command::new(&path);
-    command.args(["--headless", "--version"]);
-    let mut version = None;
-    process::stream(command, Duration::from_secs(60), |line| {
-        version = version.or(parse_version(line));
-    })?;
-    ensure!(version >= Some(OLDEST), "{} is not Godot 4.4 or later", path.display());
+    ensure!(parse_version(&version(&path)?) >= Some(OLDEST), "{} is not Godot 4.4 or later", path.display());
     Ok(path)
+}
+
+/// What the editor calls its version, or nothing if it is no Godot.
+fn version(editor: &Path) -> Result<String> {
+    let mut command = Command::new(editor);
+    command.args(["--headless", "--version"]);
+    let mut version = String::new();
+    process::stream(command, Duration::from_secs(60), |line| {
+        if version.is_empty() && parse_version(line).is_some() {
+            version = line.to_owned();
+        }
+    })?;
+    Ok(version)
 }
 
 fn parse_version(line: &str) -> Option<(u32, u32)> {

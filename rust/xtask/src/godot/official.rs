@@ -1,7 +1,7 @@
 //! Godot's official release, checked against its published checksum.
 
+use crate::files::checksum;
 use anyhow::{Context, Result, bail, ensure};
-use sha2::{Digest, Sha512};
 use std::env::consts::{ARCH, OS};
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -66,10 +66,6 @@ fn download(address: &str, name: &str, folder: &Path) -> Result<PathBuf> {
     curl(name).arg("-o").arg(&path).quiet().run()?;
     ensure!(checksum(&fs::read(&path)?) == expected, "{name} does not match its checksum");
     Ok(path)
-}
-
-fn checksum(bytes: &[u8]) -> String {
-    Sha512::digest(bytes).iter().map(|byte| format!("{byte:02x}")).collect()
 }
 
 #[cfg(all(test, unix))]

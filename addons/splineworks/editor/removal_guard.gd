@@ -1,0 +1,70 @@
+@tool
+extends Node
+## Keeps the editor alive when the addon's folder is deleted under it. Godot then unloads the
+## library at once, whatever objects still need it, and compiles every loaded script again.
+
+const NAME := "SplineworksRemovalGuard"
+const RECOVERY := "user://splineworks_recovery"
+const NOTICE := (
+	"Splineworks was removed, so the open scenes were closed. "
+	+ "Copies of them, with any unsaved changes, are in %s"
+)
+
+var _addon: String = get_script().resource_path.get_base_dir().get_base_dir()
+var _scripts := _find_scripts(_addon)
+
+
+## The guard outlives the plugin, since people disable an addon before they delete it.
+static func post() -> void:
+	var editor := EditorInterface.get_base_control()
+	if not editor.has_node(NAME):
+		editor.add_child(new())
+
+
+func _init() -> void:
+	name = NAME
+	GDExtensionManager.extension_unloading.connect(_on_extension_unloading)
+
+
+func _on_extension_unloading(extension: GDExtension) -> void:
+	if extension != GDExtensionManager.get_extension(_addon.path_join("splineworks.gdextension")):
+		return
+	var plugin := _addon.path_join("plugin.cfg")
+	if EditorInterface.is_plugin_enabled(plugin):
+		EditorInterface.set_plugin_enabled(plugin, false)
+	EditorInterface.inspect_object(null)
+	# Godot 4.4 cannot close a scene from a script.
+	if EditorInterface.has_method(&"close_scene"):
+		_close_scenes()
+	# The compiler crashes on scripts whose files have gone, but passes over those with no path.
+	for path in _scripts:
+		if ResourceLoader.has_cached(path):
+			ResourceLoader.get_cached_ref(path).resource_path = ""
+	queue_free()
+
+
+# It saves copies, since a scene's own file may have changed too, as on switching branches.
+func _close_scenes() -> void:
+	var roots: Array = EditorInterface.call(&"get_open_scene_roots").filter(is_instance_valid)
+	if roots.is_empty():
+		return
+	var folder := RECOVERY.path_join(Time.get_datetime_string_from_system().validate_filename())
+	DirAccess.make_dir_recursive_absolute(folder)
+	for index in roots.size():
+		var copy := PackedScene.new()
+		if copy.pack(roots[index]) == OK:
+			var file := "%d_%s.tscn" % [index + 1, roots[index].name]
+			ResourceSaver.save(copy, folder.path_join(file.validate_filename()))
+	for tab in EditorInterface.get_open_scenes().size():
+		EditorInterface.call(&"close_scene")
+	push_warning(NOTICE % ProjectSettings.globalize_path(folder))
+
+
+static func _find_scripts(folder: String) -> PackedStringArray:
+	var paths := PackedStringArray()
+	for file in DirAccess.get_files_at(folder):
+		if file.get_extension() == "gd":
+			paths.append(folder.path_join(file))
+	for inner in DirAccess.get_directories_at(folder):
+		paths.append_array(_find_scripts(folder.path_join(inner)))
+	return paths

@@ -1,0 +1,45 @@
+//! The `.gdextension` file, which names each platform's library.
+
+use crate::addon;
+use anyhow::{Context, Result};
+use std::fs;
+
+pub const FILE: &str = "splineworks.gdextension";
+
+/// The repository's manifest, which lists every library that can be built.
+pub fn read() -> Result<String> {
+    fs::read_to_string(addon::source().join(FILE)).with_context(|| format!("reading {FILE}"))
+}
+
+/// Each platform's name and the path of its library.
+pub fn libraries(manifest: &str) -> impl Iterator<Item = (&str, &str)> {
+    manifest.lines().filter_map(entry)
+}
+
+pub fn library(manifest: &str, platform: &str) -> Result<String> {
+    let found = libraries(manifest).find(|(name, _)| *name == platform);
+    Ok(found.with_context(|| format!("{FILE} names no library for {platform}"))?.1.to_owned())
+}
+
+/// Without the missing libraries, an export to their platform warns instead of failing on a file.
+pub fn narrowed(manifest: &str, is_held: impl Fn(&str) -> bool) -> String {
+    manifest.split_inclusive('\n').filter(|line| entry(line).is_none_or(|(_, path)| is_held(path))).collect()
+}
+
+fn entry(line: &str) -> Option<(&str, &str)> {
+    let (name, value) = line.split_once('=')?;
+    let path = value.trim().trim_matches('"');
+    path.starts_with("bin/").then_some((name.trim(), path))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn narrowing_drops_only_the_missing_libraries() {
+        let whole = "[libraries]\na = \"bin/a.so\"\nb = \"bin/b.dll\"\n\n[icons]\nC = \"icons/c.svg\"\n";
+        let narrow = "[libraries]\nb = \"bin/b.dll\"\n\n[icons]\nC = \"icons/c.svg\"\n";
+        assert_eq!(narrowed(whole, |path| path == "bin/b.dll"), narrow);
+    }
+}

@@ -1,0 +1,166 @@
+//! A new user's way from the zip to an exported game, and out again, outside the repository.
+
+use super::libraries::Libraries;
+use super::{archive, assemble, compiler};
+use crate::project::run_cleanly;
+use crate::report::{Report, Tally};
+use crate::{addon, files, godot, process};
+use anyhow::{Context, Result, ensure};
+use std::env::consts::ARCH;
+use std::fs;
+use std::io::Cursor;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::time::Duration;
+use tempfile::TempDir;
+use zip::ZipArchive;
+
+const LIMIT: Duration = Duration::from_secs(90);
+const SUITE: &str = "package/suite.gd";
+
+/// Given its own name.
+type Step = fn(&Trial, &str, &mut Tally) -> Result<()>;
+
+/// In order. The first makes the scenes that the others use, so it runs whenever any does.
+const STEPS: [(&str, Step); 7] = [
+    ("test_a_first_pipe_in_an_empty_project", Trial::edit),
+    ("test_no_file_names_this_machine", |trial, name, tally| judge(name, trial.check_paths(), tally)),
+    ("test_an_exported_game_has_the_editors_geometry", Trial::export),
+    ("test_the_plugin_switches_off_and_on", Trial::edit),
+    ("test_deleting_the_addon_while_it_is_in_use", Trial::survive),
+    ("test_deleting_the_addon_after_disabling_it", Trial::survive),
+    ("test_opening_scenes_without_the_addon", Trial::survive_without_addon),
+];
+
+pub fn test(filter: &str, tally: &mut Tally) {
+    let is_wanted = |name: &str| format!("{SUITE}::{name}").contains(filter);
+    if !STEPS.iter().any(|(name, _)| is_wanted(name)) {
+        return;
+    }
+    let outcome = Trial::new().and_then(|trial| {
+        let mut steps = STEPS.iter().enumerate().filter(|(index, (name, _))| *index == 0 || is_wanted(name));
+        steps.try_for_each(|(_, (name, step))| step(&trial, name, tally))
+    });
+    if let Err(error) = outcome {
+        println!("error: {error:#}");
+        tally.failed.push("[package] set-up".into());
+    }
+}
+
+/// Gives the verdict on a step that is not in the suite.
+fn judge(name: &str, outcome: Result<()>, tally: &mut Tally) -> Result<()> {
+    let mut report = Report::new("package", tally);
+    report.read(&format!("@@begin {SUITE}::{name}"));
+    report.read("@@done");
+    report.finish(outcome);
+    Ok(())
+}
+
+struct Trial {
+    editor: PathBuf,
+    home: TempDir,
+    zip: Vec<u8>,
+}
+
+impl Trial {
+    /// A project that Godot has never opened.
+    fn new() -> Result<Self> {
+        let zip = archive::pack(&assemble(Libraries::default().collect()?)?)?;
+        let trial = Self { editor: godot::find()?, home: TempDir::with_prefix("splineworks trial ")?, zip };
+        trial.unzip()?;
+        for folder in ["tests/package", "tests/support"] {
+            files::copy_folder(&files::root().join(folder), &trial.project().join(folder))?;
+        }
+        fs::write(trial.project().join("project.godot"), include_str!("../../../../tests/package/project.cfg"))?;
+        Ok(trial)
+    }
+
+    fn unzip(&self) -> Result<()> {
+        Ok(ZipArchive::new(Cursor::new(&self.zip))?.extract(self.project())?)
+    }
+
+    fn project(&self) -> PathBuf {
+        self.home.path().join("project")
+    }
+
+    fn godot(&self) -> Command {
+        let mut command = godot::command(&self.editor, self.home.path());
+        command.arg("--headless").arg("--path").arg(self.project());
+        command
+    }
+
+    fn edit(&self, name: &str, tally: &mut Tally) -> Result<()> {
+        self.run_editor(name, tally, |_| false)
+    }
+
+    /// Godot rightly complains of the addon's missing files, but must not crash.
+    fn survive(&self, name: &str, tally: &mut Tally) -> Result<()> {
+        let is_forgiven = |line: &str| ["ERROR:", "WARNING:"].iter().any(|start| line.starts_with(start));
+        self.run_editor(name, tally, |line| is_forgiven(line) && !line.contains("panic"))?;
+        self.unzip()
+    }
+
+    fn survive_without_addon(&self, name: &str, tally: &mut Tally) -> Result<()> {
+        files::shell()?.remove_path(self.project().join(addon::FOLDER))?;
+        self.survive(name, tally)
+    }
+
+    /// Runs one test of the suite in an editor of its own.
+    fn run_editor(&self, name: &str, tally: &mut Tally, is_forgiven: impl Fn(&str) -> bool) -> Result<()> {
+        let verdicts = |tally: &Tally| tally.passed + tally.failed.len();
+        let before = verdicts(tally);
+        let mut editor = self.godot();
+        editor.args(["--editor", "--", &format!("--suite={SUITE}"), &format!("--filter={name}")]);
+        let mut report = Report::new("package", tally);
+        let outcome = process::stream(editor, LIMIT, |line| {
+            if std::env::var_os("PACK_DEBUG").is_some() { println!("| {line}"); }
+            if !is_forgiven(line) {
+                report.read(line);
+            }
+        });
+        report.finish(outcome);
+        ensure!(verdicts(tally) > before, "{SUITE} has no {name}");
+        Ok(())
+    }
+
+    fn export(&self, name: &str, tally: &mut Tally) -> Result<()> {
+        match godot::release_template(&self.editor) {
+            Ok(template) => judge(name, self.export_and_compare(&template), tally)?,
+            Err(reason) => println!("skipped: {name}: {reason:#}"),
+        }
+        Ok(())
+    }
+
+    fn check_paths(&self) -> Result<()> {
+        let mut private = Vec::from(compiler::private_folders()?.map(|(folder, _)| folder));
+        private.push(files::root().join("rust"));
+        let folder = self.project().join(addon::FOLDER);
+        for file in files::list(&folder)? {
+            let text = String::from_utf8_lossy(&fs::read(folder.join(&file))?).into_owned();
+            for path in &private {
+                ensure!(!text.contains(&*path.to_string_lossy()), "{file} names {}", path.display());
+            }
+        }
+        Ok(())
+    }
+
+    fn export_and_compare(&self, template: &Path) -> Result<()> {
+        let preset = include_str!("../../../../tests/package/export_presets.cfg")
+            .replace("{template}", &template.to_string_lossy())
+            .replace("{architecture}", &ARCH.replace("aarch64", "arm64"));
+        fs::write(self.project().join("export_presets.cfg"), preset)?;
+        let shipped = self.home.path().join("game");
+        fs::create_dir(&shipped)?;
+        let mut export = self.godot();
+        export.args(["--export-release", "Linux"]).arg(shipped.join("game"));
+        run_cleanly(export, LIMIT, |_| {}).context("exporting")?;
+
+        let mut game = godot::command(&shipped.join("game"), self.home.path());
+        game.current_dir(&shipped).args(["--headless", "--", "geometry.bin"]);
+        run_cleanly(game, LIMIT, |_| {}).context("running the game")?;
+        let in_editor = fs::read(self.project().join("geometry.bin")).context("the editor saved no geometry")?;
+        let in_game = fs::read(shipped.join("geometry.bin")).context("the game saved no geometry")?;
+        ensure!(in_game == in_editor, "the game's {} bytes differ from the editor's {}", in_game.len(), in_editor.len());
+        Ok(())
+    }
+}
