@@ -137,7 +137,8 @@ func _delete_addon(is_enabled: bool) -> void:
 	var railway := (await _open(STYLED_SCENE)).get_node("Railway")
 	await _select(railway)
 	EditorInterface.edit_resource(railway.style)
-	await _select(railway)
+	# Previews in hand would keep the style alive.
+	await seconds(1.0)
 	await _switch_plugin(is_enabled)
 	check_eq(DirAccess.rename_absolute(ADDON, "user://deleted_%s" % is_enabled), OK)
 	Engine.set_meta(&"addon_deleted", true)

@@ -6,8 +6,8 @@ extends Node
 const NAME := "SplineworksRemovalGuard"
 const RECOVERY := "user://splineworks_recovery"
 const NOTICE := (
-	"Splineworks was removed, so the open scenes were closed. "
-	+ "Copies of them, with any unsaved changes, are in %s"
+	"Splineworks was removed, so the open scenes were closed. Reload the project. "
+	+ "Copies of the scenes, with any unsaved changes, are in %s"
 )
 
 var _addon: String = get_script().resource_path.get_base_dir().get_base_dir()

@@ -21,7 +21,7 @@ pub fn library(manifest: &str, platform: &str) -> Result<String> {
     Ok(found.with_context(|| format!("{FILE} names no library for {platform}"))?.1.to_owned())
 }
 
-/// Without the missing libraries, an export to their platform warns instead of failing on a file.
+/// The manifest without the libraries that a package lacks.
 pub fn narrowed(manifest: &str, is_held: impl Fn(&str) -> bool) -> String {
     manifest.split_inclusive('\n').filter(|line| entry(line).is_none_or(|(_, path)| is_held(path))).collect()
 }

@@ -75,7 +75,9 @@ fn linked_crates(metadata: &Metadata) -> Result<Vec<&Package>> {
 fn licence_texts(package: &Package) -> Result<Vec<String>> {
     let folder = package.manifest_path.parent().context("a crate needs a folder")?.as_std_path();
     let is_licence = |file: &&String| {
-        ["LICENSE", "LICENCE", "COPYING", "COPYRIGHT", "NOTICE"].iter().any(|name| file.to_uppercase().starts_with(name))
+        ["LICENSE", "LICENCE", "COPYING", "COPYRIGHT", "NOTICE"]
+            .iter()
+            .any(|name| file.to_uppercase().starts_with(name))
     };
     let read = |file| Ok(String::from_utf8_lossy(&fs::read(folder.join(file))?).replace('\r', "").trim_end().into());
     files::list(folder)?.iter().filter(is_licence).map(read).collect()
@@ -86,7 +88,9 @@ mod tests {
     #[test]
     fn the_notices_cover_what_is_linked_and_nothing_else() {
         let notices = super::text().unwrap();
-        for wanted in ["\ngodot-core ", "Licence: MPL-2.0", "crates.io/crates/godot/", "\nrayon-core ", "\nFrom earcutr"] {
+        for wanted in
+            ["\ngodot-core ", "Licence: MPL-2.0", "crates.io/crates/godot/", "\nrayon-core ", "\nFrom earcutr"]
+        {
             assert!(notices.contains(wanted), "{wanted}");
         }
         for unwanted in ["\nsplineworks", "\nclap ", "\nfastrand ", "\ngodot-codegen ", "\nsyn "] {

@@ -2,8 +2,9 @@
 
 use super::libraries::Libraries;
 use super::{archive, assemble, compiler};
+use crate::display::Display;
 use crate::project::run_cleanly;
-use crate::report::{Report, Tally};
+use crate::report::{Report, Tally, is_complaint};
 use crate::{addon, files, godot, process};
 use anyhow::{Context, Result, ensure};
 use std::env::consts::ARCH;
@@ -15,7 +16,7 @@ use std::time::Duration;
 use tempfile::TempDir;
 use zip::ZipArchive;
 
-const LIMIT: Duration = Duration::from_secs(90);
+const LIMIT: Duration = Duration::from_secs(240);
 const SUITE: &str = "package/suite.gd";
 
 /// Given its own name.
@@ -27,9 +28,9 @@ const STEPS: [(&str, Step); 7] = [
     ("test_no_file_names_this_machine", |trial, name, tally| judge(name, trial.check_paths(), tally)),
     ("test_an_exported_game_has_the_editors_geometry", Trial::export),
     ("test_the_plugin_switches_off_and_on", Trial::edit),
-    ("test_deleting_the_addon_while_it_is_in_use", Trial::survive),
-    ("test_deleting_the_addon_after_disabling_it", Trial::survive),
-    ("test_opening_scenes_without_the_addon", Trial::survive_without_addon),
+    ("test_deleting_the_addon_while_it_is_in_use", Trial::lose_addon),
+    ("test_deleting_the_addon_after_disabling_it", Trial::lose_addon),
+    ("test_opening_scenes_without_the_addon", Trial::edit_without_addon),
 ];
 
 pub fn test(filter: &str, tally: &mut Tally) {
@@ -54,6 +55,11 @@ fn judge(name: &str, outcome: Result<()>, tally: &mut Tally) -> Result<()> {
     report.read("@@done");
     report.finish(outcome);
     Ok(())
+}
+
+/// Godot rightly complains when the addon's files and classes are missing, but must not crash.
+fn is_mere_complaint(line: &str) -> bool {
+    is_complaint(line) && !line.contains("panic") && !line.starts_with("handle_crash")
 }
 
 struct Trial {
@@ -83,37 +89,48 @@ impl Trial {
         self.home.path().join("project")
     }
 
-    fn godot(&self) -> Command {
+    fn godot(&self, display: Option<&Display>) -> Command {
         let mut command = godot::command(&self.editor, self.home.path());
-        command.arg("--headless").arg("--path").arg(self.project());
+        command.arg("--path").arg(self.project());
+        match display {
+            Some(display) => display.attach(&mut command),
+            None => _ = command.arg("--headless"),
+        }
         command
     }
 
     fn edit(&self, name: &str, tally: &mut Tally) -> Result<()> {
-        self.run_editor(name, tally, |_| false)
+        self.run_editor(name, None, tally, |_| false)
     }
 
-    /// Godot rightly complains of the addon's missing files, but must not crash.
-    fn survive(&self, name: &str, tally: &mut Tally) -> Result<()> {
-        let is_forgiven = |line: &str| ["ERROR:", "WARNING:"].iter().any(|start| line.starts_with(start));
-        self.run_editor(name, tally, |line| is_forgiven(line) && !line.contains("panic"))?;
+    /// A headless editor would hold on to the addon's resources, for previews that it never draws.
+    fn lose_addon(&self, name: &str, tally: &mut Tally) -> Result<()> {
+        match Display::find()? {
+            Some(display) => self.run_editor(name, Some(&display), tally, is_mere_complaint)?,
+            None => println!("skipped: {name}: it needs a display or Xvfb"),
+        }
         self.unzip()
     }
 
-    fn survive_without_addon(&self, name: &str, tally: &mut Tally) -> Result<()> {
-        files::shell()?.remove_path(self.project().join(addon::FOLDER))?;
-        self.survive(name, tally)
+    fn edit_without_addon(&self, name: &str, tally: &mut Tally) -> Result<()> {
+        fs::remove_dir_all(self.project().join(addon::FOLDER))?;
+        self.run_editor(name, None, tally, is_mere_complaint)
     }
 
     /// Runs one test of the suite in an editor of its own.
-    fn run_editor(&self, name: &str, tally: &mut Tally, is_forgiven: impl Fn(&str) -> bool) -> Result<()> {
+    fn run_editor(
+        &self,
+        name: &str,
+        display: Option<&Display>,
+        tally: &mut Tally,
+        is_forgiven: fn(&str) -> bool,
+    ) -> Result<()> {
         let verdicts = |tally: &Tally| tally.passed + tally.failed.len();
         let before = verdicts(tally);
-        let mut editor = self.godot();
+        let mut editor = self.godot(display);
         editor.args(["--editor", "--", &format!("--suite={SUITE}"), &format!("--filter={name}")]);
         let mut report = Report::new("package", tally);
         let outcome = process::stream(editor, LIMIT, |line| {
-            if std::env::var_os("PACK_DEBUG").is_some() { println!("| {line}"); }
             if !is_forgiven(line) {
                 report.read(line);
             }
@@ -151,7 +168,7 @@ impl Trial {
         fs::write(self.project().join("export_presets.cfg"), preset)?;
         let shipped = self.home.path().join("game");
         fs::create_dir(&shipped)?;
-        let mut export = self.godot();
+        let mut export = self.godot(None);
         export.args(["--export-release", "Linux"]).arg(shipped.join("game"));
         run_cleanly(export, LIMIT, |_| {}).context("exporting")?;
 
@@ -160,7 +177,12 @@ impl Trial {
         run_cleanly(game, LIMIT, |_| {}).context("running the game")?;
         let in_editor = fs::read(self.project().join("geometry.bin")).context("the editor saved no geometry")?;
         let in_game = fs::read(shipped.join("geometry.bin")).context("the game saved no geometry")?;
-        ensure!(in_game == in_editor, "the game's {} bytes differ from the editor's {}", in_game.len(), in_editor.len());
+        ensure!(
+            in_game == in_editor,
+            "the game's {} bytes differ from the editor's {}",
+            in_game.len(),
+            in_editor.len()
+        );
         Ok(())
     }
 }
