@@ -71,7 +71,7 @@ mod tests {
     }
 
     fn listing(folder: &TempDir) -> Vec<String> {
-        let show = |file| format!("{file}: {}", fs::read_to_string(folder.path().join(&file)).unwrap());
+        let show = |file| format!("{file}: {}", fs::read_to_string(folder.path().join(file)).unwrap());
         files::list(folder.path()).unwrap().iter().filter(|file| *file != receipt::FILE).map(show).collect()
     }
 
