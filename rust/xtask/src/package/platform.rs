@@ -75,6 +75,8 @@ impl Platform {
             "android" => vec!["-Clink-arg=-Wl,-z,max-page-size=16384"],
             "web" => vec![
                 "-Clink-arg=-sSIDE_MODULE=2",
+                // The vertex kernels need glam's vectors to be four lanes wide.
+                "-Ctarget-feature=+simd128",
                 "-Cllvm-args=-enable-emscripten-cxx-exceptions=0",
                 "-Zemscripten-wasm-eh=false",
                 "-Zlink-native-libraries=no",
