@@ -66,12 +66,8 @@ impl Project {
 
     /// Godot in this project: on `display` with the GL renderer, or headless.
     pub fn godot(&self, display: Option<&Display>) -> Command {
-        let mut command = Command::new(&self.godot);
-        command.arg("--no-header").arg("--path").arg(self.path());
-        // The user's editor settings must neither sway a run nor be changed by it.
-        for name in ["XDG_CONFIG_HOME", "XDG_DATA_HOME", "APPDATA"] {
-            command.env(name, self.scratch.path());
-        }
+        let mut command = godot::command(&self.godot, self.scratch.path());
+        command.arg("--path").arg(self.path());
         match display {
             Some(display) => display.attach(&mut command),
             None => _ = command.arg("--headless"),

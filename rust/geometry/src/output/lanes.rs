@@ -149,7 +149,7 @@ impl<S: Simd> Triples<S> {
 
     #[inline(always)]
     pub fn of(self, vector: Vec3A) -> S::f32s {
-        let block = fearless_simd::f32x4::load_array(self.simd, bytemuck::cast(vector));
+        let block = fearless_simd::f32x4::load_array(self.simd, vector.extend(0.0).to_array());
         S::f32s::block_splat(block).swizzle_dyn_within_blocks(self.order)
     }
 }
