@@ -294,9 +294,14 @@ impl<'a> Guide<'a> {
             Some(drawn) => (Vec2::new(width.value / drawn, 1.0), Vec2::new(width.rate / drawn, 0.0)),
             None => (Vec2::splat(size.value.max(PINCHED_SIZE)), Vec2::splat(size.rate)),
         };
-        let drift = offset.perp() * twist + Vec2::X * (self.seat.across * width.rate);
-        let flow = [drift, Vec2::new(growth.x, twist * scale.x), Vec2::new(-twist * scale.y, growth.y)];
-        let per_scale = scale.recip();
+        let flow = if twist == 0.0 && size.rate == 0.0 && width.rate == 0.0 {
+            [Vec2::ZERO; 3]
+        } else {
+            let drift = offset.perp() * twist + Vec2::X * (self.seat.across * width.rate);
+            let per_scale = scale.recip();
+            [drift, Vec2::new(growth.x, twist * scale.x), Vec2::new(-twist * scale.y, growth.y)]
+                .map(|velocity| velocity * per_scale)
+        };
         let pinched = self.seat.drawn_width.is_none() && size.value <= PINCHED_SIZE;
         Ring {
             distance,
@@ -304,7 +309,7 @@ impl<'a> Guide<'a> {
             x: (x * scale.x).into(),
             y: (y * scale.y).into(),
             forward: forward.into(),
-            flow: flow.map(|velocity| velocity * per_scale),
+            flow,
             lead,
             flags: if pinched { Ring::PINCHED } else { 0 },
         }

@@ -33,6 +33,11 @@ impl Ring {
         self.flags & flag != 0
     }
 
+    #[inline]
+    pub fn flows(&self) -> bool {
+        bytemuck::cast::<_, [u64; 3]>(self.flow) != [0; 3]
+    }
+
     /// Every position in a sweep comes from this one expression, so that seams match bit for bit.
     #[inline(always)]
     pub fn place([origin, x, y]: [Vec3A; 3], point: Vec2) -> Vec3A {

@@ -160,10 +160,11 @@ fn find_turns(points: &Clean, corners: &Corners) -> Vec<Turn> {
         turns.extend(lead_out.map(|position| turn_at(position, None)));
         turns.push(turn_at(points.position(count - 1), Some(count as u32 - 1)));
     }
-    for index in 0..turns.len() {
-        let leg = turns.get(index + 1).unwrap_or(&turns[0]).position - turns[index].position;
-        let length = leg.length();
-        (turns[index].leg, turns[index].direction) = (length, leg * length.max(1e-30).recip());
+    let mut next = turns[0].position;
+    for turn in turns.iter_mut().rev() {
+        let leg = std::mem::replace(&mut next, turn.position) - turn.position;
+        turn.leg = leg.length();
+        turn.direction = leg * turn.leg.max(1e-30).recip();
     }
     turns
 }
@@ -171,7 +172,7 @@ fn find_turns(points: &Clean, corners: &Corners) -> Vec<Turn> {
 #[inline]
 fn is_straight(before: DVec3, after: DVec3) -> bool {
     let along = before.dot(after);
-    along > 0.0 && before.cross(after).length_squared() <= COLLINEAR * COLLINEAR * along * along
+    along > 0.0 && before.length_squared() * after.length_squared() <= (1.0 + COLLINEAR * COLLINEAR) * along * along
 }
 
 /// Each corner may take half of a leg, and whatever the corner at its other end leaves.
@@ -234,7 +235,13 @@ fn round(tracer: &mut Tracer, before: DVec3, turn: &Turn, corners: &Corners) {
     let after = turn.direction;
     // Only arcs can be concentric.
     if corners.style == CornerStyle::Bezier && corners.spread == Vec2::ZERO {
-        let curve = Quadratic { handle: turn.position, before: before * turn.setback, after: after * turn.setback };
+        let curve = Quadratic {
+            handle: turn.position,
+            before: before * turn.setback,
+            after: after * turn.setback,
+            setback: turn.setback,
+            cos: before.dot(after),
+        };
         return tracer.follow(&curve, corners.steps);
     }
     let angle = before.cross(after).length().atan2(before.dot(after));
@@ -251,6 +258,8 @@ struct Quadratic {
     handle: DVec3,
     before: DVec3,
     after: DVec3,
+    setback: f64,
+    cos: f64,
 }
 
 impl Curve for Quadratic {
@@ -262,6 +271,11 @@ impl Curve for Quadratic {
     #[inline]
     fn velocity(&self, t: f64) -> DVec3 {
         self.after * (2.0 * t) + self.before * (2.0 - 2.0 * t)
+    }
+
+    #[inline]
+    fn speed(&self, t: f64) -> f64 {
+        2.0 * self.setback * (1.0 - 2.0 * (1.0 - self.cos) * t * (1.0 - t)).sqrt()
     }
 }
 

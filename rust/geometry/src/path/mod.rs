@@ -232,7 +232,7 @@ impl Path {
             position,
             forward,
             up,
-            twist: span.twist / span.length as f32,
+            twist: if span.twist == 0.0 { 0.0 } else { span.twist / span.length as f32 },
             size: constant(&self.tracks.size),
             width: constant(&self.tracks.width),
         }

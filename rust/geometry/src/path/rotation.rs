@@ -13,9 +13,8 @@ pub(crate) fn transported(up: Vec3A, from: Vec3A, to: Vec3A) -> Vec3A {
     if one_plus_cos < 1e-3 {
         return up.reject_from_normalized(to).normalize_or(any_up(to));
     }
-    let up = up - sum * (up.dot(to) / one_plus_cos);
-    // One Newton step keeps rounding from growing along the path.
-    up * (1.5 - 0.5 * up.length_squared())
+    // One Newton step keeps rounding from growing. It takes the old length, so that a chain of these need not wait for it.
+    (up - sum * one_plus_cos.recip() * up.dot(to)) * (1.5 - 0.5 * up.length_squared())
 }
 
 /// `up` rolled about `forward`. A positive angle raises the right side.

@@ -36,8 +36,7 @@ pub(super) struct Mark {
 impl Mark {
     #[inline(always)]
     pub fn on(curve: &impl Curve, t: f64) -> Self {
-        let velocity = curve.velocity(t);
-        let speed = velocity.length();
+        let (velocity, speed) = (curve.velocity(t), curve.speed(t));
         let forward = if speed > 1e-12 {
             velocity * speed.recip()
         } else {

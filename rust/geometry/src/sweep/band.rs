@@ -26,7 +26,7 @@ pub(crate) struct Band {
 impl Band {
     pub fn new(section: Arc<Section>, all_rings: Arc<Vec<Ring>>, range: Range<usize>, v: VMap) -> Self {
         let rings = &all_rings[range.clone()];
-        let (rows, flows) = (joined(rings).count(), rings.iter().any(|ring| ring.flow != [Vec2::ZERO; 3]));
+        let (rows, flows) = (joined(rings).count(), rings.iter().any(Ring::flows));
         Self { section, all_rings, range, v, rows, is_continued: false, flows }
     }
 
