@@ -92,7 +92,7 @@ func _wanted(name: String) -> bool:
 
 
 func _compare(name: String, build: Callable, meshes: Array, polygon = null, points = null) -> void:
-	var times := Timing.in_turn([build, Timing.yardstick(meshes)], 21 if " " in name else 201)
+	var times := Timing.in_turn([build, Timing.yardstick(meshes)], 21 if " " in name else 501)
 	var triangles := 0
 	for mesh: ArrayMesh in meshes:
 		for surface in mesh.get_surface_count():

@@ -72,17 +72,19 @@ func hoses() -> void:
 		group.add_child(Workloads.hose())
 	_tree.root.add_child(group)
 	var hoses := group.get_children()
-	var move := func(frame: int, method: String):
+	var move := func(frame: int):
 		for hose in hoses:
 			hose.get_child(1).position.y = 0.1 * sin(frame * 0.05)
-			hose.call(method)
-	var updated := await _frames(move.bind("_update_spline"), 40)
-	_compare(
-		"a frame with 200 moving hoses",
-		updated,
-		"rebuild() on each",
-		await _frames(move.bind("rebuild"), 40)
-	)
+			if not hose.auto_update:
+				hose.rebuild()
+	var times := [[], []]
+	for turn in 6:
+		for hose in hoses:
+			hose.auto_update = turn % 2 == 0
+		times[turn % 2] += await _frames(move, 30)
+	for each in times:
+		each.sort()
+	_compare("a frame with 200 moving hoses", times[0], "rebuild() on each", times[1])
 	group.free()
 
 

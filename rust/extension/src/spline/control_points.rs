@@ -71,9 +71,11 @@ impl ControlPoints {
     /// Returns the pipes that hang under new children.
     pub fn list(&mut self, parent: &Gd<MeshInstance3D>) -> Vec<Gd<PipeSpline>> {
         let nodes = parent.get_children();
-        // Most edits leave the first children as they were.
-        let ids = nodes.iter_shared().map(|node| node.instance_id_unchecked());
-        let same = ids.zip(&self.children).take_while(|(id, child)| *id == child.node.instance_id_unchecked()).count();
+        // Most edits leave the first children as they were, and their ids are quicker to get than they are.
+        let untyped = nodes.clone().upcast_any_array();
+        let ids = untyped.iter_shared().map(|node| node.object_id_unchecked());
+        let same =
+            ids.zip(&self.children).take_while(|(id, child)| *id == Some(child.node.instance_id_unchecked())).count();
         let mut known: HashMap<_, _> =
             self.children.drain(same..).map(|child| (child.node.instance_id_unchecked(), child)).collect();
         let child =
