@@ -98,7 +98,7 @@ func _compare(name: String, build: Callable, meshes: Array, polygon = null, poin
 		for surface in mesh.get_surface_count():
 			triangles += mesh.surface_get_array_index_len(surface) / 3
 	var cells := [name, triangles, Timing.summary(times[0]), Timing.summary(times[1])]
-	cells.append("%.2f" % (Timing.median(times[0]) / Timing.median(times[1])))
+	cells.append("%.2f" % Timing.ratio(times[0], times[1]))
 	if polygon != null:
 		cells.append("%.0f (%d)" % Rivals.csg(root, polygon, points))
 		var plain: Array = Timing.in_turn([Rivals.surface_tool.bind(polygon, points)], 5)[0]

@@ -28,8 +28,6 @@ func _ready() -> void:
 		yardsticks += Timing.in_turn([yardstick], FRAMES)[0]
 	if builds.size() != ROUNDS * FRAMES:
 		push_error("%d builds in %d frames of dragging" % [builds.size(), ROUNDS * FRAMES])
-	for times in [point, other, yardsticks]:
-		times.sort()
 	var ours := Timing.median(point) - Timing.median(other)
 	var columns := ["Workload", "Frame with a point, ms", "With another node, ms", "Yardstick, ms"]
 	Timing.header(columns + ["Yardsticks"])

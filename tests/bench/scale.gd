@@ -82,8 +82,6 @@ func hoses() -> void:
 		for hose in hoses:
 			hose.auto_update = turn % 2 == 0
 		times[turn % 2] += await _frames(move, 30)
-	for each in times:
-		each.sort()
 	_compare("a frame with 200 moving hoses", times[0], "rebuild() on each", times[1])
 	group.free()
 
@@ -103,7 +101,6 @@ func threading() -> void:
 		pipe._poll_spline()
 		times.append((spent + Time.get_ticks_usec() - start) / 1000.0)
 		await _tree.process_frame
-	times.sort()
 	_compare(
 		"threaded, pipe of 2,000: main thread",
 		times,
@@ -136,7 +133,7 @@ func _add_point(pipe: PipeSpline, position: Vector3) -> void:
 	pipe.add_child(point)
 
 
-## The sorted times of whole frames, in each of which `work` is called.
+## The times of whole frames, in each of which `work` is called.
 func _frames(work: Callable, count: int) -> Array:
 	var times := []
 	for frame in count + 10:
@@ -145,10 +142,9 @@ func _frames(work: Callable, count: int) -> Array:
 		await _tree.process_frame
 		if frame >= 10:
 			times.append((Time.get_ticks_usec() - start) / 1000.0)
-	times.sort()
 	return times
 
 
 func _compare(name: String, times: Array, other: String, other_times: Array) -> void:
-	var ratio := Timing.median(times) / Timing.median(other_times)
+	var ratio := Timing.ratio(times, other_times)
 	Timing.row([name, Timing.summary(times), other, Timing.summary(other_times), "%.2f" % ratio])

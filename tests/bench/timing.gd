@@ -2,7 +2,7 @@ extends RefCounted
 ## Timing for the benchmarks. Samples of rivals are taken in turn, so that noise hits all alike.
 
 
-## The times of each callable in milliseconds, sorted.
+## The times of each callable in milliseconds, in the order that they were taken.
 static func in_turn(callables: Array, runs: int) -> Array:
 	var times := callables.map(func(_callable): return [])
 	for run in runs + 2:
@@ -11,18 +11,21 @@ static func in_turn(callables: Array, runs: int) -> Array:
 			callables[index].call()
 			if run >= 2:
 				times[index].append((Time.get_ticks_usec() - start) / 1000.0)
-	for each in times:
-		each.sort()
 	return times
 
 
 static func median(times: Array) -> float:
-	return times[times.size() >> 1]
+	return _quartile(times, 2)
+
+
+## The median ratio of neighbouring samples, which a change in the machine's speed hits alike.
+static func ratio(times: Array, others: Array) -> float:
+	return median(range(times.size()).map(func(run): return times[run] / others[run]))
 
 
 ## The median, with half the range between the quartiles.
 static func summary(times: Array) -> String:
-	var spread: float = (times[times.size() * 3 >> 2] - times[times.size() >> 2]) / 2.0
+	var spread := (_quartile(times, 3) - _quartile(times, 1)) / 2.0
 	return "%.3f ± %.3f" % [median(times), spread]
 
 
@@ -46,3 +49,9 @@ static func header(cells: Array) -> void:
 	print()
 	row(cells)
 	row(cells.map(func(_cell): return "---"))
+
+
+static func _quartile(times: Array, quarters: int) -> float:
+	var sorted := times.duplicate()
+	sorted.sort()
+	return sorted[sorted.size() * quarters >> 2]

@@ -11,6 +11,8 @@ const MAX_TOTAL_BYTES: usize = 32 << 20;
 
 struct Spare {
     bytes: PackedByteArray,
+    /// Asking hundreds of arrays for theirs would take as long as a small build.
+    size: usize,
     /// The mesh that may still share the bytes. Writing to shared bytes would copy them first.
     holder: Option<InstanceId>,
 }
@@ -25,15 +27,14 @@ fn spares() -> MutexGuard<'static, Vec<Spare>> {
 
 /// A buffer that holds anything at all.
 pub fn take(size: usize) -> PackedByteArray {
-    let fits = |spare: &Spare| {
-        spare.bytes.len().abs_diff(size) < size / 8 && spare.holder.is_none_or(|mesh| !mesh.lookup_validity())
-    };
+    let fits =
+        |spare: &Spare| spare.size.abs_diff(size) < size / 8 && spare.holder.is_none_or(|mesh| !mesh.lookup_validity());
     let spare = (size >= MIN_BYTES).then(|| {
         let mut spares = spares();
         let closest = (0..spares.len())
             .rev()
             .filter(|&index| fits(&spares[index]))
-            .min_by_key(|&index| spares[index].bytes.len().abs_diff(size))?;
+            .min_by_key(|&index| spares[index].size.abs_diff(size))?;
         Some(spares.remove(closest).bytes)
     });
     let mut bytes = spare.flatten().unwrap_or_default();
@@ -46,8 +47,8 @@ pub fn keep<'a>(mesh: InstanceId, buffers: impl Iterator<Item = &'a PackedByteAr
     let mut spares = spares();
     spares.iter_mut().filter(|spare| spare.holder == Some(mesh)).for_each(|spare| spare.holder = None);
     for bytes in buffers.filter(|bytes| (MIN_BYTES..MAX_TOTAL_BYTES / 2).contains(&bytes.len())) {
-        spares.push(Spare { bytes: bytes.clone(), holder: Some(mesh) });
-        while spares.iter().map(|spare| spare.bytes.len()).sum::<usize>() > MAX_TOTAL_BYTES {
+        spares.push(Spare { bytes: bytes.clone(), size: bytes.len(), holder: Some(mesh) });
+        while spares.iter().map(|spare| spare.size).sum::<usize>() > MAX_TOTAL_BYTES {
             spares.remove(0);
         }
     }
