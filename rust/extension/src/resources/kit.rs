@@ -47,7 +47,7 @@ spline_resource! {
         /// A junction with one branch, within 15 degrees of square. Its +Y is towards the branch.
         #[export]
         tee: Option<Gd<Resource>> = None => (hint = RESOURCE_TYPE, hint_string = "SplineTemplate,Mesh,PackedScene"),
-        /// A junction with two or more branches. Its +Y is towards the first.
+        /// A junction with two or more branches. Its +Y is towards one of them.
         #[export]
         cross: Option<Gd<Resource>> = None => (hint = RESOURCE_TYPE, hint_string = "SplineTemplate,Mesh,PackedScene"),
         /// A junction with one slanting branch, which leaves between its +Y and its forward axis.
