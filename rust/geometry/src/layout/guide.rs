@@ -61,7 +61,8 @@ pub(crate) struct Guide<'a> {
 impl<'a> Guide<'a> {
     pub fn new(path: &'a Path, seat: Seat, girth: Girth, range: [f64; 2], hard_cos: f32, accuracy: &Accuracy) -> Self {
         let max_twist = accuracy.max_twist(&girth);
-        let mut guide = Self { path, girth, seat, range, hard_cos, mitres: Vec::new(), max_twist };
+        let mut guide =
+            Self { path, girth, seat, range, hard_cos: hard_cos.max(MITRE_LIMIT), mitres: Vec::new(), max_twist };
         guide.find_mitres();
         guide
     }
@@ -257,7 +258,7 @@ impl<'a> Guide<'a> {
         let arrival = self.path.spans[before].end();
         let frame = self.frame(before, arrival);
         let cos = frame.forward.dot(after.forward[0]);
-        if cos >= self.hard_cos.max(MITRE_LIMIT) {
+        if cos >= self.hard_cos {
             return (shared(self.mitred(frame, span), frame.forward, after.forward[0]), None);
         }
         let own = self.ring(span, after.start);

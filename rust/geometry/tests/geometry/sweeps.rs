@@ -218,3 +218,14 @@ fn random_profiles_on_random_paths_are_sound() {
         style.build_with(&random_course(rng), &random_options(rng)).watertight();
     });
 }
+
+#[test]
+fn a_reversal_ends_even_a_profile_that_is_smooth_at_any_angle() {
+    let sweep = SweepLayer { smooth_degrees: 180.0, ..SweepLayer::new(square(0.5)) };
+    let style = Styled { curve_type: CurveType::Linear, frame_mode: FrameMode::Transport, ..styled(sweep) };
+    for back in [[1.0, 0.0, 0.0], [1.0, 0.0, 0.5]] {
+        let built = style.build(&course(&[[0.0; 3], [5.0, 0.0, 0.0], back]));
+        built.assert_warns("reversal");
+        assert_near(built.watertight().volume, 5.0 + f64::from(back[2]).hypot(4.0), 1e-4);
+    }
+}
