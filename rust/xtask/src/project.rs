@@ -66,13 +66,7 @@ impl Project {
 
     /// Godot in this project: on `display` with the GL renderer, or headless.
     pub fn godot(&self, display: Option<&Display>) -> Command {
-        let mut command = godot::command(&self.godot, self.scratch.path());
-        command.arg("--path").arg(self.path());
-        match display {
-            Some(display) => display.attach(&mut command),
-            None => _ = command.arg("--headless"),
-        }
-        command
+        godot::in_project(&self.godot, self.scratch.path(), &self.path(), display)
     }
 }
 

@@ -6,6 +6,7 @@ mod template;
 
 pub use template::release_template;
 
+use crate::display::Display;
 use crate::process;
 use anyhow::{Context, Result, ensure};
 use std::env;
@@ -40,6 +41,17 @@ pub fn find() -> Result<PathBuf> {
 pub fn command(program: &Path, home: &Path) -> Command {
     let mut command = Command::new(program);
     command.arg("--no-header").envs(["XDG_CONFIG_HOME", "XDG_DATA_HOME", "APPDATA"].map(|name| (name, home)));
+    command
+}
+
+/// The same in a project: on `display` with the GL renderer, or headless.
+pub fn in_project(program: &Path, home: &Path, project: &Path, display: Option<&Display>) -> Command {
+    let mut command = command(program, home);
+    command.arg("--path").arg(project);
+    match display {
+        Some(display) => display.attach(&mut command),
+        None => _ = command.arg("--headless"),
+    }
     command
 }
 

@@ -90,13 +90,7 @@ impl Trial {
     }
 
     fn godot(&self, display: Option<&Display>) -> Command {
-        let mut command = godot::command(&self.editor, self.home.path());
-        command.arg("--path").arg(self.project());
-        match display {
-            Some(display) => display.attach(&mut command),
-            None => _ = command.arg("--headless"),
-        }
-        command
+        godot::in_project(&self.editor, self.home.path(), &self.project(), display)
     }
 
     fn edit(&self, name: &str, tally: &mut Tally) -> Result<()> {
