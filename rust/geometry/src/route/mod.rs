@@ -38,10 +38,10 @@ pub struct RouteRules {
     pub hugs_surfaces: bool,
 }
 
-/// An index along each axis.
-type Place = [usize; 3];
+/// An index along each axis. Most of a search is spent hashing these, so they are small.
+type Place = [u16; 3];
 /// A place, and the axis and direction in which the route arrived there.
-type State = (Place, Option<(usize, isize)>);
+type State = (Place, Option<(u8, i8)>);
 
 pub struct Router {
     ends: [Vec3A; 2],
@@ -121,7 +121,7 @@ impl Router {
             router: self,
             is_free,
             enters,
-            crossings: FxHashMap::default(),
+            steps: FxHashMap::default(),
             queries: 0,
             visits: 0,
             legs: FxHashMap::default(),
@@ -139,7 +139,7 @@ impl Router {
         }
         let [start, goal] = self
             .ends
-            .map(|end| [0, 1, 2].map(|axis| self.lines[axis].partition_point(|&line| line < end[axis] - 1e-5)));
+            .map(|end| [0, 1, 2].map(|axis| self.lines[axis].partition_point(|&line| line < end[axis] - 1e-5) as u16));
         let found = astar(
             &(start, None),
             |state| search.next(state, goal),
@@ -159,12 +159,13 @@ impl Router {
     }
 
     fn position(&self, place: Place) -> Vec3A {
-        Vec3A::from([0, 1, 2].map(|axis| self.lines[axis][place[axis]]))
+        Vec3A::from([0, 1, 2].map(|axis| self.lines[axis][usize::from(place[axis])]))
     }
 
     fn least_cost(&self, &(place, heading): &State, goal: Place) -> u32 {
-        let bends =
-            (0..3).filter(|&axis| place[axis] != goal[axis] && heading.is_some_and(|(other, _)| other != axis)).count();
+        let bends = (0..3)
+            .filter(|&axis| place[axis] != goal[axis] && heading.is_some_and(|(other, _)| usize::from(other) != axis))
+            .count();
         let steps = (self.position(place) - self.position(goal)).abs().element_sum() / self.step;
         ((HASTE * steps + BEND * bends as f32) * UNIT) as u32
     }
@@ -178,8 +179,8 @@ struct Search<'a, F, E> {
     visits: usize,
     /// Whether the step from a place to the next along an axis is clear.
     legs: FxHashMap<(Place, usize), bool>,
-    /// Whether the step from one place to another passes into a surface.
-    crossings: FxHashMap<[Place; 2], bool>,
+    /// Whether a step is clear and, taken in this direction, passes into no surface.
+    steps: FxHashMap<[Place; 2], bool>,
     exposed: FxHashMap<Place, bool>,
     /// An end that is nearer to something than the clearance, as on a wall, is left in a straight line.
     /// This is how far that line may run down each axis, and up it, before it has the clearance.
@@ -209,7 +210,8 @@ impl<F: FnMut(Bounds) -> bool, E: FnMut([Vec3; 2]) -> bool> Search<'_, F, E> {
     fn next(&mut self, &(start, heading): &State, goal: Place) -> Vec<(State, u32)> {
         let (router, mut next) = (self.router, Vec::with_capacity(10));
         let ways = (0..3).flat_map(|axis| [(axis, -1), (axis, 1)]);
-        for way @ (axis, shift) in ways.filter(|&(axis, shift)| heading != Some((axis, -shift))) {
+        for way in ways.filter(|&(axis, shift)| heading != Some((axis, -shift))) {
+            let (axis, shift) = (usize::from(way.0), i16::from(way.1));
             let is_bend = heading.is_some_and(|heading| heading != way);
             let (mut place, mut cost, mut lacking) =
                 (start, if is_bend { BEND } else { 0.0 }, if heading == Some(way) { 0.0 } else { router.leg });
@@ -218,9 +220,8 @@ impl<F: FnMut(Bounds) -> bool, E: FnMut([Vec3; 2]) -> bool> Search<'_, F, E> {
                 place[axis] = from[axis].wrapping_add_signed(shift);
                 self.visits += 1;
                 if self.is_spent()
-                    || place[axis] >= router.lines[axis].len()
-                    || !self.is_open(from.min(place), axis)
-                    || self.crosses([from, place])
+                    || usize::from(place[axis]) >= router.lines[axis].len()
+                    || !self.can_take([from, place], axis)
                 {
                     break;
                 }
@@ -259,11 +260,16 @@ impl<F: FnMut(Bounds) -> bool, E: FnMut([Vec3; 2]) -> bool> Search<'_, F, E> {
         *self.legs.entry((low, axis)).or_insert(is_open)
     }
 
-    fn crosses(&mut self, step: [Place; 2]) -> bool {
+    fn can_take(&mut self, step: [Place; 2], axis: usize) -> bool {
+        if let Some(&can_take) = self.steps.get(&step) {
+            return can_take;
+        }
         let [from, to] = step.map(|place| self.router.position(place));
         // Drawn back a little, so that a route can end on a surface and cannot leave through the one it starts on.
         let back = (from - to).normalize() * 0.2 * self.router.radius;
-        *self.crossings.entry(step).or_insert_with(|| (self.enters)([from + back, to + back].map(Vec3::from)))
+        let can_take =
+            self.is_open(step[0].min(step[1]), axis) && !(self.enters)([from + back, to + back].map(Vec3::from));
+        *self.steps.entry(step).or_insert(can_take)
     }
 
     fn is_exposed(&mut self, place: Place) -> bool {
