@@ -73,11 +73,9 @@ pub(super) fn trace(
         earlier.and_then(|earlier| resume(earlier, &turns, corners)).unwrap_or_else(|| {
             let mut anchors = Vec::with_capacity(points.len());
             anchors.push(0.0);
-            (
-                Tracer::new(first.position + first.direction * first.setback, expected_spans),
-                anchors,
-                Vec::with_capacity(legs),
-            )
+            // With room to grow, so that appending a point need not move them all.
+            let capacity = expected_spans + expected_spans / 32;
+            (Tracer::new(first.position + first.direction * first.setback, capacity), anchors, Vec::with_capacity(legs))
         });
     let reused = tracer.spans.len();
     for (index, turn) in turns[..legs].iter().enumerate().skip(straights.len()) {
