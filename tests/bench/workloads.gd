@@ -1,6 +1,8 @@
 extends RefCounted
 ## The inputs that the speed figures are measured on.
 
+const Splines := preload("res://tests/support/splines.gd")
+
 
 static func stairs(count: int) -> PackedVector3Array:
 	var points := PackedVector3Array([Vector3.ZERO])
@@ -97,11 +99,7 @@ static func hose() -> PipeSpline:
 	spline.radius = 0.03
 	spline.sides = 8
 	spline.sag = 0.25
-	for position in [Vector3.ZERO, Vector3(3, 0, 0)]:
-		var point := SplinePoint.new()
-		point.position = position
-		spline.add_child(point)
-	return spline
+	return Splines.with_children(spline, [Vector3.ZERO, Vector3(3, 0, 0)], SplinePoint)
 
 
 ## 200 pipes with flanges, end pieces and a valve. Every other one is a branch of the one before.
@@ -150,8 +148,4 @@ static func _fitted_pipe(positions: Array) -> PipeSpline:
 	var spline := PipeSpline.new()
 	spline.start_piece = PipeSpline.END_WALL_PLATE
 	spline.end_piece = PipeSpline.END_BLIND_FLANGE
-	for position in positions:
-		var point := SplinePoint.new()
-		point.position = position
-		spline.add_child(point)
-	return spline
+	return Splines.with_children(spline, positions, SplinePoint)

@@ -18,10 +18,7 @@ static func arguments(key: String) -> PackedStringArray:
 
 
 func _ready() -> void:
-	var paths := Array(arguments("suite"))
-	# The editor's suites come last: they leave scenes open, whose colliders other rays would meet.
-	var is_last := func(path): return path.begins_with("editor/")
-	for path in paths.filter(func(path): return not is_last.call(path)) + paths.filter(is_last):
+	for path in arguments("suite"):
 		await _run_suite(path, "".join(arguments("filter")))
 	print("@@done")
 	get_tree().quit()

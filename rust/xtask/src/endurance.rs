@@ -2,7 +2,7 @@
 
 use crate::project::Project;
 use crate::report::{Report, Tally};
-use crate::{files, process};
+use crate::{files, test};
 use anyhow::{Result, ensure};
 use std::time::Duration;
 use xshell::cmd;
@@ -16,16 +16,12 @@ pub fn fuzz(filter: &str, minutes: u32) -> Result<()> {
 pub fn soak(edits: u32, seed: u32) -> Result<()> {
     let (project, mut tally) = (Project::tests()?, Tally::default());
     let mut godot = project.godot(None);
-    godot.args(["--fixed-fps", "60", "-s", "res://tests/support/game.gd", "--", "--suite=nodes/test_soak.gd"]);
+    godot.args(test::AS_A_GAME).args(["--", "--suite=nodes/test_soak.gd"]);
     godot.env("SPLINEWORKS_SOAK_EDITS", edits.to_string()).env("SPLINEWORKS_SOAK_SEED", seed.to_string());
 
-    let mut report = Report::new("soak", &mut tally);
-    let outcome =
-        process::stream(godot, Duration::from_secs(u64::from(edits) + 600), |line| match line.strip_prefix("soak: ") {
-            Some(progress) => println!("{progress}"),
-            None => report.read(line),
-        });
-    report.finish(outcome);
+    let limit = Duration::from_secs(u64::from(edits) + 600);
+    Report::new("soak", &mut tally)
+        .follow(godot, limit, |line| line.strip_prefix("soak: ").inspect(|progress| println!("{progress}")).is_none());
     ensure!(tally.passed > 0 && tally.failed.is_empty(), "the soak failed with seed {seed}");
     Ok(())
 }

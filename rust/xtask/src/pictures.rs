@@ -3,7 +3,7 @@
 use crate::display::Display;
 use crate::project::{Project, run_cleanly};
 use crate::report::{Report, Tally};
-use crate::{demo, files, process};
+use crate::{demo, files};
 use anyhow::{Context, Result, ensure};
 use std::path::Path;
 use std::time::Duration;
@@ -52,9 +52,7 @@ fn photograph_editor(display: &Display, name: &str, suite: &str) -> Result<()> {
     let mut godot = project.godot(Some(display));
     godot.args(["--editor", "--language", "en", "--"]);
     godot.args([&format!("--suite=pictures/{suite}.gd"), &format!("--filter=test_{name}")]);
-    let mut report = Report::new("picture", &mut tally);
-    let outcome = process::stream(godot, LIMIT, |line| report.read(line));
-    report.finish(outcome);
+    Report::new("picture", &mut tally).follow(godot, LIMIT, |_| true);
     ensure!(tally.passed == 1 && tally.failed.is_empty(), "could not stage {name}");
     publish(&project, &project.path().join(".picture.png"), name)
 }

@@ -4,6 +4,9 @@
 //! `tests/support/runner.gd` only prints what happens, on lines that start with `@@`, and the
 //! verdicts are reached here.
 
+use crate::process;
+use std::process::Command;
+use std::time::Duration;
 use std::{fmt, mem};
 
 /// How many tests passed, and which did not.
@@ -88,6 +91,16 @@ pub struct Report<'a> {
 impl<'a> Report<'a> {
     pub fn new(mode: &'a str, tally: &'a mut Tally) -> Self {
         Self { mode, tally, test: None, inside: Section::default(), outside: Section::default(), done: false }
+    }
+
+    /// Runs Godot to its end, and reads the lines that `is_read` picks.
+    pub fn follow(mut self, godot: Command, limit: Duration, is_read: impl Fn(&str) -> bool) {
+        let outcome = process::stream(godot, limit, |line| {
+            if is_read(line) {
+                self.read(line);
+            }
+        });
+        self.finish(outcome);
     }
 
     pub fn read(&mut self, line: &str) {

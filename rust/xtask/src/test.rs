@@ -12,6 +12,9 @@ use std::time::Duration;
 const RUST_LIMIT: Duration = Duration::from_secs(3600);
 const ENGINE_LIMIT: Duration = Duration::from_secs(600);
 
+/// The arguments that run suites as a game.
+pub const AS_A_GAME: [&str; 4] = ["--fixed-fps", "60", "-s", "res://tests/support/game.gd"];
+
 #[derive(PartialEq)]
 enum Host {
     Game,
@@ -23,7 +26,7 @@ enum Host {
 struct Mode {
     name: &'static str,
     host: Host,
-    /// How the paths of its suites start, under `tests/`.
+    /// How the paths of its suites start, under `tests/`, in the order that they run.
     suites: &'static [&'static str],
     /// The contents of `override.cfg`.
     settings: &'static str,
@@ -45,6 +48,7 @@ const MODES: [Mode; 5] = [
     },
     Mode { name: "rendered", host: Host::RenderedGame, suites: &["rendered/test_"], settings: "" },
     // Last, because the editor may save overridden settings into the project.
+    // Its own suites come last too: they leave scenes open, whose colliders other rays would meet.
     Mode { name: "editor", host: Host::Editor, suites: &["nodes/test_", "editor/test_"], settings: "" },
 ];
 
@@ -95,9 +99,10 @@ fn engine_tests(filter: &str, tally: &mut Tally) -> Result<()> {
     }
     let project = Project::tests()?;
     for mode in &MODES {
-        let paths: Vec<_> = suites
+        let paths: Vec<_> = mode
+            .suites
             .iter()
-            .filter(|suite| mode.suites.iter().any(|start| suite.starts_with(start)))
+            .flat_map(|start| suites.iter().filter(move |suite| suite.starts_with(start)))
             .map(|suite| format!("--suite={suite}"))
             .collect();
         if paths.is_empty() {
@@ -115,12 +120,10 @@ fn engine_tests(filter: &str, tally: &mut Tally) -> Result<()> {
         let mut godot = project.godot(display.as_ref());
         match mode.host {
             Host::Editor => godot.args(["--editor", "--language", "en"]),
-            _ => godot.args(["--fixed-fps", "60", "-s", "res://tests/support/game.gd"]),
+            _ => godot.args(AS_A_GAME),
         };
         godot.arg("--").arg(format!("--filter={filter}")).args(paths);
-        let mut report = Report::new(mode.name, tally);
-        let outcome = process::stream(godot, ENGINE_LIMIT, |line| report.read(line));
-        report.finish(outcome);
+        Report::new(mode.name, tally).follow(godot, ENGINE_LIMIT, |_| true);
     }
     Ok(())
 }

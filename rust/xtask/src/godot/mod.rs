@@ -16,6 +16,8 @@ use std::process::Command;
 use std::time::Duration;
 
 const OLDEST: (u32, u32) = (4, 4);
+/// This machine's processor, as Godot names it.
+pub const ARCHITECTURE: &str = if cfg!(target_arch = "aarch64") { "arm64" } else { env::consts::ARCH };
 
 /// The editor named by `GODOT`, else a recent one on the PATH, else a private copy.
 pub fn find() -> Result<PathBuf> {

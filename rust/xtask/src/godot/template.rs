@@ -1,7 +1,7 @@
 //! Finding the export template that goes with an editor.
 
 use anyhow::{Context, Result, ensure};
-use std::env::{self, consts::ARCH};
+use std::env;
 use std::path::{Path, PathBuf};
 
 /// The Linux release template: Debian's, or the one that the editor downloads.
@@ -17,7 +17,7 @@ pub fn release_template(editor: &Path) -> Result<PathBuf> {
         .context("there is no home folder")?
         .join("godot/export_templates")
         .join(folder_name(&super::version(&editor)?))
-        .join(format!("linux_release.{}", ARCH.replace("aarch64", "arm64")));
+        .join(format!("linux_release.{}", super::ARCHITECTURE));
     ensure!(path.is_file(), "no export template at {}: see Editor > Manage Export Templates", path.display());
     Ok(path)
 }

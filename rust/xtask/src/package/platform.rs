@@ -1,10 +1,11 @@
 //! The platforms that the library is built for, and what each asks of the compiler.
 
 use super::manifest;
+use crate::godot::ARCHITECTURE;
 use anyhow::{Context, Result};
 use clap::ValueEnum;
 use clap::builder::PossibleValue;
-use std::env::consts::{ARCH, OS};
+use std::env::consts::OS;
 
 #[derive(Clone, Copy, PartialEq)]
 pub struct Platform {
@@ -31,7 +32,7 @@ const ALL: [Platform; 10] = [
 
 impl Platform {
     pub fn host() -> Result<Self> {
-        let name = format!("{OS}.{}", ARCH.replace("aarch64", "arm64"));
+        let name = format!("{OS}.{ARCHITECTURE}");
         ALL.into_iter().find(|platform| platform.name == name).with_context(|| format!("{name} is not supported"))
     }
 
@@ -75,7 +76,7 @@ impl Platform {
             "android" => vec!["-Clink-arg=-Wl,-z,max-page-size=16384"],
             "web" => vec![
                 "-Clink-arg=-sSIDE_MODULE=2",
-                // The vertex kernels need glam's vectors to be four lanes wide.
+                // The web cannot choose vector instructions at runtime.
                 "-Ctarget-feature=+simd128",
                 "-Cllvm-args=-enable-emscripten-cxx-exceptions=0",
                 "-Zemscripten-wasm-eh=false",

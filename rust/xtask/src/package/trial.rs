@@ -5,9 +5,9 @@ use super::{archive, assemble, compiler};
 use crate::display::Display;
 use crate::project::run_cleanly;
 use crate::report::{Report, Tally, is_complaint};
-use crate::{addon, files, godot, process};
+use crate::{addon, files, godot};
 use anyhow::{Context, Result, ensure};
-use std::env::consts::ARCH;
+
 use std::fs;
 use std::io::Cursor;
 use std::path::{Path, PathBuf};
@@ -123,13 +123,7 @@ impl Trial {
         let before = verdicts(tally);
         let mut editor = self.godot(display);
         editor.args(["--editor", "--", &format!("--suite={SUITE}"), &format!("--filter={name}")]);
-        let mut report = Report::new("package", tally);
-        let outcome = process::stream(editor, LIMIT, |line| {
-            if !is_forgiven(line) {
-                report.read(line);
-            }
-        });
-        report.finish(outcome);
+        Report::new("package", tally).follow(editor, LIMIT, |line| !is_forgiven(line));
         ensure!(verdicts(tally) > before, "{SUITE} has no {name}");
         Ok(())
     }
@@ -158,7 +152,7 @@ impl Trial {
     fn export_and_compare(&self, template: &Path) -> Result<()> {
         let preset = include_str!("../../../../tests/package/export_presets.cfg")
             .replace("{template}", &template.to_string_lossy())
-            .replace("{architecture}", &ARCH.replace("aarch64", "arm64"));
+            .replace("{architecture}", godot::ARCHITECTURE);
         fs::write(self.project().join("export_presets.cfg"), preset)?;
         let shipped = self.home.path().join("game");
         fs::create_dir(&shipped)?;
