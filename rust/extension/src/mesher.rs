@@ -2,7 +2,9 @@
 
 use godot::classes::ArrayMesh;
 use godot::prelude::*;
-use splineworks_geometry::{Course, CurveType, Layer, Options, Outline, Pipe, Pipework, Styled, SweepLayer, Warnings};
+use splineworks_geometry::{
+    Attachments, ControlPoints, CurveType, Layer, Options, Outline, Pipe, Style, SweepLayer, Warnings,
+};
 
 use crate::convert::{vec2s, vec3s};
 use crate::resources::SplineStyle;
@@ -35,8 +37,8 @@ impl SplineMesher {
         let material = (mesh.get_surface_count() > 0).then(|| mesh.surface_get_material(0)).flatten();
         let outline = Outline { polygon: vec2s(&polygon), ..Outline::default() };
         let sweep = SweepLayer { material: sources.material(material.as_ref()), ..SweepLayer::new(outline) };
-        let styled = Styled { layers: vec![Layer::new(sweep)], curve_type: CurveType::Linear, ..Styled::default() };
-        build_into(mesh, "extrude", &Recipe::Styled(styled, None), &points, sources);
+        let styled = Style { layers: vec![Layer::new(sweep)], curve_type: CurveType::Linear, ..Style::default() };
+        build_into(mesh, "extrude", &Recipe::Style(styled, None), &points, sources);
     }
 
     /// The mesh of a `PipeSpline` with these settings and otherwise its defaults.
@@ -69,7 +71,7 @@ impl SplineMesher {
         build_into(
             ArrayMesh::new_gd(),
             "build",
-            &Recipe::Styled(Styled { layers, ..Styled::default() }, None),
+            &Recipe::Style(Style { layers, ..Style::default() }, None),
             &points,
             sources,
         )
@@ -86,10 +88,10 @@ fn build_into(
     let options = Options { limits: settings::limits(), ..Options::default() };
     let mut refusals = sources.warnings.clone();
     let path = (options.limits.check_points(points.len())).and_then(|()| {
-        recipe.measure(&Course::through(vec3s(points)), None, &options.limits, &mut Warnings::default())
+        recipe.measure(&ControlPoints::through(vec3s(points)), None, &options.limits, &mut Warnings::default())
     });
     let plan = path
-        .map(|path| recipe.plan(&path, &Pipework::default(), &options))
+        .map(|path| recipe.plan(&path, &Attachments::default(), &options))
         .map_err(|refusal| refusals.add(refusal))
         .unwrap_or_default();
     refusals.extend(&plan.refusals);

@@ -1,48 +1,43 @@
 //! Meshes along splines, with no engine.
 //!
-//! A recipe such as [`Pipe`] measures a [`Course`] of control points into a [`Path`], then plans
+//! A recipe such as [`Pipe`] measures a [`ControlPoints`] of control points into a [`Path`], then plans
 //! the mesh. The [`Plan`] knows every size, so the caller can lend the buffers that [`fill`] writes.
 
 #![forbid(unsafe_code)]
 
-mod bend;
-mod course;
-mod layers;
+mod bounds;
+mod curve;
+mod ground;
+mod kernels;
 mod layout;
-mod lightmap;
 mod limits;
 mod mesh;
+mod models;
+mod network;
 mod output;
-mod path;
-mod pipe;
-mod preview;
+mod points;
 mod problem;
-mod profile;
+mod recipes;
 mod route;
-mod sweep;
-mod terrain;
+mod simd;
+mod stretch;
 mod workers;
 
-pub use bend::{Asset, Axis, RawSurface, Template};
-pub use course::{Course, Detail};
-pub use layers::{
-    CurveType, DeformLayer, Layer, LayerKind, Placing, RoadLayer, Site, Styled, SweepLayer, TileMode, TilesLayer,
-};
+pub use bounds::Bounds;
+pub use curve::CornerStyle;
+pub use ground::{Survey, Terrain};
+pub use kernels::{Buffers, FORMAT_VERSION, Layout};
 pub use limits::Limits;
-pub use mesh::{Mesh, Vertex};
+pub use mesh::{MaterialId, Mesh, Vertex};
+pub use models::{Asset, Axis, RawSurface, Template};
+pub use network::{Attachments, Branch, Footing, Inline, InlineModel, Joint};
 pub use output::{
-    Batch, Bounds, Buffers, Chunk, FORMAT_VERSION, Finish, Layout, LiveScene, Lod, MaterialId, Options, Placement,
-    PlacementKind, Plan, Planner, Shown, Surface, fill, plan_tail,
+    Batch, Chunk, Finish, LiveScene, Lod, Options, Placement, PlacementKind, Plan, Planner, Shown, Surface, fill,
+    plan_tail,
 };
-pub use path::{CornerStyle, Earlier, Frame, FrameMode, Path};
-pub use pipe::{
-    Branch, EndPiece, Fitting, FittingStyle, Footing, Inline, InlineModel, Joint, Kit, Palette, Pipe, Pipework,
-    SupportSite,
-};
-pub use preview::Lines;
+pub use points::{Attribute, ControlPoints};
 pub use problem::{Problem, Result, Warnings};
-pub use profile::Outline;
+pub use recipes::*;
 pub use route::{RouteRules, Router};
-pub use sweep::UvRules;
-pub use terrain::{Survey, Terrain};
+pub use stretch::{Earlier, Frame, FrameMode, Path};
 pub use workers::Workers;

@@ -34,6 +34,10 @@ impl Vertex {
     }
 }
 
+/// The host's name for a material. The default is no material.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct MaterialId(pub u64);
+
 /// Front faces are clockwise.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Mesh {

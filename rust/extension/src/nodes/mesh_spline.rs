@@ -1,6 +1,6 @@
 use godot::classes::MeshInstance3D;
 use godot::prelude::*;
-use splineworks_geometry::{Course, CurveType, Detail, FrameMode, Styled, Terrain, Warnings};
+use splineworks_geometry::{Attribute, ControlPoints, CurveType, FrameMode, Style, Terrain, Warnings};
 
 use crate::convert::{choice, vector3};
 use crate::inspected::NodeRef;
@@ -130,7 +130,7 @@ spline_node! {
 }
 
 impl MeshSpline {
-    fn recipe(&self, course: &mut Course, sources: &mut Sources) -> Recipe {
+    fn recipe(&self, course: &mut ControlPoints, sources: &mut Sources) -> Recipe {
         self.add_details(course, &mut sources.warnings);
         if self.style.is_none() {
             sources
@@ -139,7 +139,7 @@ impl MeshSpline {
         }
         let curves = [CurveType::CatmullRom, CurveType::Rounded, CurveType::Linear];
         let frames = [FrameMode::Level, FrameMode::Transport, FrameMode::PointUp];
-        let styled = Styled {
+        let styled = Style {
             layers: self.style.as_ref().map(|style| SplineStyle::read(style, sources)).unwrap_or_default(),
             width: self.width,
             curve_type: choice("curve_type", self.curve_type, &curves, &mut sources.warnings),
@@ -150,25 +150,23 @@ impl MeshSpline {
             simplify_degrees: self.simplify_degrees,
             max_segment_length: self.max_segment_length,
         };
-        Recipe::Styled(styled, self.ground(&mut sources.warnings))
+        Recipe::Style(styled, self.ground(&mut sources.warnings))
     }
 
-    fn add_details(&self, course: &mut Course, warnings: &mut Warnings) {
-        type Setter = fn(&mut Detail, f32);
-        let lists: [(_, _, Setter); 2] = [
-            ("point_widths", &self.point_widths, |detail, width| detail.width = width),
-            ("point_banks", &self.point_banks, |detail, bank| detail.bank = bank),
+    fn add_details(&self, course: &mut ControlPoints, warnings: &mut Warnings) {
+        let lists = [
+            ("point_widths", &self.point_widths, Attribute::Width),
+            ("point_banks", &self.point_banks, Attribute::Bank),
         ];
         let count = course.positions.len();
-        for (name, values, set) in lists.into_iter().filter(|(_, values, _)| !values.is_empty()) {
+        for (name, values, attribute) in lists.into_iter().filter(|(_, values, _)| !values.is_empty()) {
             if values.len() != count {
                 let given = values.len();
                 warnings.say(format!(
                     "{name} has {given} values but points has {count}; points without one use the default."
                 ));
             }
-            course.details.resize(count, Detail::default());
-            course.details.iter_mut().zip(values.as_slice()).for_each(|(detail, &value)| set(detail, value));
+            (0..count).zip(values.as_slice()).for_each(|(point, &value)| course.set(attribute, point, value));
         }
     }
 

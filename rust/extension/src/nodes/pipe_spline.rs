@@ -1,6 +1,6 @@
 use godot::classes::{Material, MeshInstance3D};
 use godot::prelude::*;
-use splineworks_geometry::{CornerStyle, Course, EndPiece, Pipe, RouteRules};
+use splineworks_geometry::{ControlPoints, CornerStyle, EndPiece, Pipe, RouteRules};
 
 use crate::convert::{choice, vec3};
 use crate::inspected::NodeRef;
@@ -155,7 +155,7 @@ textured! { spline_node! {
 }}
 
 impl PipeSpline {
-    fn recipe(&self, _course: &mut Course, sources: &mut Sources) -> Recipe {
+    fn recipe(&self, _course: &mut ControlPoints, sources: &mut Sources) -> Recipe {
         let styles = [CornerStyle::Bezier, CornerStyle::Arc, CornerStyle::Mitre];
         let connector = self.connector.as_ref().filter(|_| self.connectors_enabled);
         let kit_material = self.kit.as_ref().and_then(|kit| kit.bind().material.clone());

@@ -3,7 +3,7 @@ use std::rc::Weak;
 use godot::classes::notify::Node3DNotification;
 use godot::classes::{IMarker3D, Marker3D};
 use godot::prelude::*;
-use splineworks_geometry::{Detail, InlineModel};
+use splineworks_geometry::{Attribute, InlineModel};
 
 use crate::convert::choice;
 use crate::inspected::inspected;
@@ -61,15 +61,15 @@ inspected! {
 }
 
 impl SplinePoint {
-    pub fn detail(&self) -> Detail {
-        Detail {
-            corner_radius: self.corner_radius as f32,
-            size: self.size as f32,
-            width: self.width as f32,
-            bank: self.bank as f32,
-            conform: self.conform as f32,
-            ..Detail::default()
-        }
+    pub fn value(&self, attribute: Attribute) -> f32 {
+        let value = match attribute {
+            Attribute::CornerRadius => self.corner_radius,
+            Attribute::Size => self.size,
+            Attribute::Width => self.width,
+            Attribute::Bank => self.bank,
+            Attribute::Conform => self.conform,
+        };
+        value as f32
     }
 
     pub fn has_fitting(&self) -> bool {

@@ -75,8 +75,9 @@ impl Spline {
             return;
         }
         let fitted = self.fitted(&shape);
-        let is_same =
-            |shown: &Fitted| shown.pipework == fitted.pipework && shown.sources.warnings == fitted.sources.warnings;
+        let is_same = |shown: &Fitted| {
+            shown.attachments == fitted.attachments && shown.sources.warnings == fitted.sources.warnings
+        };
         if self.is_shown(&shape) && is_same(&self.shown_fitted.borrow()) {
             return;
         }
@@ -94,11 +95,12 @@ impl Spline {
         Job {
             recipe: snapshot.recipe.clone(),
             options: snapshot.options,
-            pipework: fitted.pipework.clone(),
+            attachments: fitted.attachments.clone(),
             in_the_air: shape.in_the_air.clone(),
             in_the_world: snapshot.rests_on_world().then(|| self.measured(shape)),
             shown,
-            shown_is_clean: is_clean(&self.summary.borrow()) && self.shown_fitted.borrow().pipework == fitted.pipework,
+            shown_is_clean: is_clean(&self.summary.borrow())
+                && self.shown_fitted.borrow().attachments == fitted.attachments,
         }
     }
 

@@ -6,7 +6,7 @@ use std::rc::Weak;
 use glam::Vec3;
 use godot::classes::{MeshInstance3D, Path3D};
 use godot::prelude::*;
-use splineworks_geometry::{Course, Detail};
+use splineworks_geometry::{Attribute, ControlPoints};
 
 use super::Spline;
 use super::watcher::Watch;
@@ -61,12 +61,12 @@ impl Child {
 }
 
 #[derive(Default)]
-pub struct ControlPoints {
+pub struct Children {
     children: Vec<Child>,
     any_silent: bool,
 }
 
-impl ControlPoints {
+impl Children {
     /// Call after children were added, removed or reordered.
     /// Returns the pipes that hang under new children.
     pub fn list(&mut self, parent: &Gd<MeshInstance3D>) -> Vec<Gd<PipeSpline>> {
@@ -98,8 +98,8 @@ impl ControlPoints {
     }
 
     /// The positions, and the details if any point has some.
-    pub fn read(&mut self, parent: &Gd<MeshInstance3D>, wants_ups: bool) -> Course {
-        let mut course = Course::default();
+    pub fn read(&mut self, parent: &Gd<MeshInstance3D>, wants_ups: bool) -> ControlPoints {
+        let mut course = ControlPoints::default();
         self.any_silent = false;
         if self.children.is_empty() {
             return course;
@@ -109,7 +109,6 @@ impl ControlPoints {
         let [forced, ignored] = ["spline_point", "spline_ignore"].map(|group| {
             Some(StringName::from(group)).filter(|group| tree.as_ref().is_none_or(|tree| tree.has_group(group)))
         });
-        let has_details = wants_ups || self.children.iter().any(|child| child.point.is_some());
         course.positions.reserve(self.children.len());
         for child in &mut self.children {
             let is_in = |group: &Option<StringName>| group.as_ref().is_some_and(|group| child.node.is_in_group(group));
@@ -120,13 +119,11 @@ impl ControlPoints {
             self.any_silent |= child.is_silent();
             child.transform = child.current_transform(parent);
             course.positions.push(vec3(child.transform.origin));
-            if has_details {
-                let detail = child.point.as_ref().map_or_else(Detail::default, |point| point.bind().detail());
-                course.details.push(if wants_ups {
-                    Detail { up: vec3(child.transform.basis.col_b()), ..detail }
-                } else {
-                    detail
-                });
+            course.ups.extend(wants_ups.then(|| vec3(child.transform.basis.col_b())));
+        }
+        for (index, child) in self.children.iter().filter(|child| child.is_control).enumerate() {
+            if let Some(point) = child.point.as_ref().map(Gd::bind) {
+                Attribute::ALL.into_iter().for_each(|each| course.set(each, index, point.value(each)));
             }
         }
         course
@@ -158,8 +155,8 @@ impl ControlPoints {
 }
 
 /// The curve of a `Path3D` in the spline's space.
-pub fn read_path(path: &Gd<Path3D>, spline: &Gd<MeshInstance3D>) -> Course {
-    let (mut course, transform) = (Course::default(), relative_transform(path, spline));
+pub fn read_path(path: &Gd<Path3D>, spline: &Gd<MeshInstance3D>) -> ControlPoints {
+    let (mut course, transform) = (ControlPoints::default(), relative_transform(path, spline));
     let Some(curve) = path.get_curve() else { return course };
     // A tilt turns about the direction of travel, which lowers the right edge.
     let tilt_to_bank = -transform.basis.determinant().signum();
@@ -168,10 +165,9 @@ pub fn read_path(path: &Gd<Path3D>, spline: &Gd<MeshInstance3D>) -> Course {
         course
             .handles
             .push([curve.get_point_in(index), curve.get_point_out(index)].map(|handle| vec3(transform.basis * handle)));
-        course.details.push(Detail { bank: curve.get_point_tilt(index) * tilt_to_bank, ..Detail::default() });
     }
     course.closed = curve.is_closed();
-    course
+    course.with(Attribute::Bank, (0..curve.get_point_count()).map(|index| curve.get_point_tilt(index) * tilt_to_bank))
 }
 
 /// A transform that holds NaN has not moved each time that it is read.

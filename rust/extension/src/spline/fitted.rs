@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use splineworks_geometry::{Branch, Inline, Pipework};
+use splineworks_geometry::{Attachments, Branch, Inline};
 
 use super::shape::Shape;
 use super::{Sources, Spline};
@@ -10,7 +10,7 @@ use crate::convert::vec3;
 
 #[derive(Default)]
 pub struct Fitted {
-    pub pipework: Arc<Pipework>,
+    pub attachments: Arc<Attachments>,
     pub sources: Sources,
 }
 
@@ -30,13 +30,13 @@ impl Spline {
                 back: vec3(basis.col_c()),
             })
         });
-        let pipework = Pipework {
+        let attachments = Attachments {
             inlines: inlines.collect(),
             branches: self.branches_now(),
             hosts: input.joints.ends.each_ref().map(|joined| Some(joined.as_ref()?.joint)),
             footings: if input.snapshot.rests_on_world() { self.measured(shape).footings.clone() } else { Vec::new() },
         };
-        Fitted { pipework: Arc::new(pipework), sources }
+        Fitted { attachments: Arc::new(attachments), sources }
     }
 
     fn branches_now(&self) -> Vec<Branch> {
@@ -50,13 +50,13 @@ impl Spline {
             for (end, joined) in shape.input.joints.ends.iter().enumerate() {
                 let joined = joined.as_ref().filter(|joined| self.is_node(joined.host));
                 branches.extend(joined.and_then(|joined| {
-                    Branch::of(pipe, &path, end, (joined.point, joined.joint.lane), joined.to_host)
+                    Branch::of(pipe, &path, end, (joined.point, joined.joint.strand), joined.to_host)
                 }));
             }
         }
         // The order in which branches came to be known must not show in the mesh.
         let order = |branch: &Branch| {
-            (branch.point, branch.lane, (-branch.direction).to_array().map(f32::to_bits), branch.radius.to_bits())
+            (branch.point, branch.strand, (-branch.direction).to_array().map(f32::to_bits), branch.radius.to_bits())
         };
         branches.sort_by_key(order);
         branches

@@ -5,7 +5,7 @@ use std::rc::{Rc, Weak};
 
 use glam::{Affine3A, Vec3};
 use godot::prelude::*;
-use splineworks_geometry::{Course, Joint, Problem, Result, Warnings};
+use splineworks_geometry::{ControlPoints, Joint, Problem, Result, Warnings};
 
 use super::{Spline, Surroundings, relative_transform};
 use crate::convert::affine;
@@ -74,7 +74,7 @@ impl Spline {
     }
 
     /// Adds the joints to the pipe's own course.
-    pub(super) fn join(&self, course: &mut Course, radius: f32) -> Joints {
+    pub(super) fn join(&self, course: &mut ControlPoints, radius: f32) -> Joints {
         let (pipe, mut joints, mut hosts) = (self.node().cast::<PipeSpline>(), Joints::default(), Vec::new());
         let [start, end] = links(&pipe);
         let end = end.filter(|(point, _)| {

@@ -8,7 +8,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use godot::classes::MeshInstance3D;
 use godot::classes::object::ConnectFlags;
 use godot::prelude::*;
-use splineworks_geometry::Course;
+use splineworks_geometry::ControlPoints;
 
 use super::control_points::{self, differ, local_direction, relative_transform};
 use super::hosts::Joints;
@@ -49,7 +49,7 @@ impl Spline {
     }
 
     /// The course, and whether its points are children.
-    fn read_course(&self, snapshot: &Snapshot, node: &Gd<MeshInstance3D>) -> (Course, bool) {
+    fn read_course(&self, snapshot: &Snapshot, node: &Gd<MeshInstance3D>) -> (ControlPoints, bool) {
         if self.children_changed.replace(false) {
             let branches = self.control_points.borrow_mut().list(node);
             branches.iter().for_each(|branch| self.add_branch(&Rc::downgrade(&PipeSpline::spline_of(branch))));
@@ -61,11 +61,11 @@ impl Spline {
             None if children.positions.is_empty() => (own.clone(), false),
             None => (children, true),
         };
-        let Course { closed, start_direction, end_direction, .. } = *own;
-        (Course { closed: closed || course.closed, start_direction, end_direction, ..course }, from_children)
+        let ControlPoints { closed, start_direction, end_direction, .. } = *own;
+        (ControlPoints { closed: closed || course.closed, start_direction, end_direction, ..course }, from_children)
     }
 
-    fn read_surroundings(&self, snapshot: &Snapshot, node: &Gd<MeshInstance3D>, course: &mut Course) -> Joints {
+    fn read_surroundings(&self, snapshot: &Snapshot, node: &Gd<MeshInstance3D>, course: &mut ControlPoints) -> Joints {
         static READINGS: AtomicU64 = AtomicU64::new(0);
         let Some((pipe, surroundings)) = snapshot.pipe() else { return Joints::default() };
         course.gravity = surroundings.gravity.map(|gravity| local_direction(node, gravity)).unwrap_or_default();

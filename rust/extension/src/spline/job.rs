@@ -4,7 +4,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use godot::classes::ArrayMesh;
 use godot::prelude::*;
-use splineworks_geometry::{Chunk, Options, Pipework, Plan, Shown, plan_tail};
+use splineworks_geometry::{Attachments, Chunk, Options, Plan, Shown, plan_tail};
 
 use super::Recipe;
 use super::measuring::{Measured, Measuring};
@@ -14,13 +14,13 @@ use crate::workers::{BACKGROUND, CREW};
 pub struct Job {
     pub recipe: Arc<Recipe>,
     pub options: Options,
-    pub pipework: Arc<Pipework>,
+    pub attachments: Arc<Attachments>,
     pub in_the_air: Arc<Measuring>,
     /// Takes the place of the path in the air.
     pub in_the_world: Option<Arc<Measured>>,
     /// Chunks that come out the same as these are not filled.
     pub shown: Vec<Shown>,
-    /// Whether those were planned with the same pipework, and no warning or live scene.
+    /// Whether those were planned with the same attachments, and no warning or live scene.
     pub shown_is_clean: bool,
 }
 
@@ -49,7 +49,7 @@ impl Job {
     pub fn run(self) -> Built {
         let measured = self.in_the_world.unwrap_or_else(|| self.in_the_air.measured());
         let Some(path) = &measured.path else { return Built::nothing() };
-        let plan = |options: &Options| self.recipe.plan(path, &self.pipework, options);
+        let plan = |options: &Options| self.recipe.plan(path, &self.attachments, options);
         let unchanged = if self.shown_is_clean { measured.unchanged } else { 0.0 };
         let (kept, plan) =
             plan_tail(&self.shown, unchanged, &self.options, plan).unwrap_or_else(|| (0, plan(&self.options)));

@@ -2,7 +2,7 @@
 
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
-use splineworks_geometry::{Course, Earlier, Footing, Limits, Path, Warnings};
+use splineworks_geometry::{ControlPoints, Earlier, Footing, Limits, Path, Warnings};
 
 use super::Recipe;
 
@@ -22,21 +22,26 @@ pub struct Measured {
 
 /// An earlier path of the same recipe, whose start may serve again.
 pub struct Forerunner {
-    course: Arc<Course>,
+    course: Arc<ControlPoints>,
     path: Arc<Path>,
     unchanged: f64,
 }
 
 pub struct Measuring {
     recipe: Arc<Recipe>,
-    course: Arc<Course>,
+    course: Arc<ControlPoints>,
     limits: Limits,
     forerunner: Mutex<Option<Forerunner>>,
     measured: OnceLock<Arc<Measured>>,
 }
 
 impl Measuring {
-    pub fn new(recipe: Arc<Recipe>, course: Arc<Course>, limits: Limits, forerunner: Option<Forerunner>) -> Self {
+    pub fn new(
+        recipe: Arc<Recipe>,
+        course: Arc<ControlPoints>,
+        limits: Limits,
+        forerunner: Option<Forerunner>,
+    ) -> Self {
         Self { recipe, course, limits, forerunner: Mutex::new(forerunner), measured: OnceLock::new() }
     }
 

@@ -291,7 +291,7 @@ macro_rules! spline_node {
             fn snapshot(&self) -> $crate::spline::Snapshot {
                 let mut sources = $crate::spline::Sources::default();
                 let limits = $crate::settings::limits();
-                let mut course = splineworks_geometry::Course::through($crate::convert::vec3s(&self.points));
+                let mut course = splineworks_geometry::ControlPoints::through($crate::convert::vec3s(&self.points));
                 course.closed = self.closed;
                 course.start_direction = $crate::convert::vec3(self.start_direction);
                 course.end_direction = $crate::convert::vec3(self.end_direction);

@@ -34,7 +34,7 @@ use std::time::Instant;
 pub use appearance::UNIFORM_PREFIX;
 use build::Pace;
 pub use collision::BodySettings;
-use control_points::ControlPoints;
+use control_points::Children;
 pub use control_points::relative_transform;
 use copies::LiveScenes;
 use fitted::Fitted;
@@ -91,7 +91,7 @@ pub struct Spline {
     /// The output is that of a preview or a baked spline.
     shows_nothing: Cell<bool>,
 
-    control_points: RefCell<ControlPoints>,
+    control_points: RefCell<Children>,
     /// On `source_path` and `end_point`.
     other_watches: RefCell<[Option<Watch>; 2]>,
     /// The pipes that this one joins, and those that may join it.

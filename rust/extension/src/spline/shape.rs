@@ -6,7 +6,7 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 use godot::prelude::*;
-use splineworks_geometry::{Course, Warnings};
+use splineworks_geometry::{ControlPoints, Warnings};
 
 use super::control_points::differ;
 use super::hosts::Joints;
@@ -18,7 +18,7 @@ use crate::world;
 #[derive(Clone)]
 pub struct Input {
     pub snapshot: Rc<Snapshot>,
-    pub course: Arc<Course>,
+    pub course: Arc<ControlPoints>,
     pub from_children: bool,
     pub joints: Joints,
     /// Where the `source_path` was when it was read.
@@ -78,7 +78,7 @@ impl Shape {
     }
 
     fn drape(&self, node: &Gd<Node3D>, measured: &mut Measured) {
-        let (Recipe::Styled(styled, Some(ground)), Some(path)) = (&*self.input.snapshot.recipe, &measured.path) else {
+        let (Recipe::Style(styled, Some(ground)), Some(path)) = (&*self.input.snapshot.recipe, &measured.path) else {
             return;
         };
         if ground.check().is_err() {
@@ -90,7 +90,7 @@ impl Shape {
         };
         match self.input.placement.and_then(|placement| ground.rises(node, placement, &survey.probes)) {
             Some((up, rises)) => {
-                measured.path = Some(Arc::new(survey.drape(path, &self.input.course, up, &rises)));
+                measured.path = Some(Arc::new(survey.drape(path, up, &rises)));
                 measured.answers = rises.into_iter().map(f32::to_bits).collect();
             }
             None => measured.is_provisional = true,
@@ -125,7 +125,7 @@ impl Shape {
         if snapshot.source_path.was_freed() {
             warnings.say("The source_path node was freed, so the spline's own points are used.");
         }
-        if let Recipe::Styled(_, Some(ground)) = &*snapshot.recipe {
+        if let Recipe::Style(_, Some(ground)) = &*snapshot.recipe {
             ground.check().unwrap_or_else(|problem| warnings.add(problem));
         }
         warnings

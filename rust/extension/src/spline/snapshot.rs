@@ -5,8 +5,8 @@ use std::sync::Arc;
 use godot::classes::{Material, Path3D};
 use godot::prelude::*;
 use splineworks_geometry::{
-    Course, Earlier, FrameMode, Limits, Lines, MaterialId, Options, Path, Pipe, Pipework, Plan, Result, Styled,
-    Warnings,
+    Attachments, ControlPoints, Earlier, FrameMode, Limits, Lines, MaterialId, Options, Path, Pipe, Plan, Result,
+    Style, Warnings,
 };
 
 use super::BodySettings;
@@ -26,39 +26,39 @@ pub struct Surroundings {
 #[expect(clippy::large_enum_variant, reason = "a recipe lives in an Arc")]
 pub enum Recipe {
     Pipe(Pipe, Surroundings),
-    Styled(Styled, Option<Ground>),
+    Style(Style, Option<Ground>),
 }
 
 impl Recipe {
     pub fn measure(
         &self,
-        course: &Course,
+        course: &ControlPoints,
         earlier: Option<Earlier>,
         limits: &Limits,
         warnings: &mut Warnings,
     ) -> Result<Path> {
         match self {
             Self::Pipe(pipe, _) => pipe.measure_after(course, earlier, limits, warnings),
-            Self::Styled(styled, _) => styled.measure(course, limits, warnings),
+            Self::Style(styled, _) => styled.measure(course, limits, warnings),
         }
     }
 
-    pub fn plan(&self, path: &Path, pipework: &Pipework, options: &Options) -> Plan {
+    pub fn plan(&self, path: &Path, attachments: &Attachments, options: &Options) -> Plan {
         match self {
-            Self::Pipe(pipe, _) => pipe.plan(path, pipework, options),
-            Self::Styled(styled, _) => styled.plan(path, options),
+            Self::Pipe(pipe, _) => pipe.plan(path, attachments, options),
+            Self::Style(styled, _) => styled.plan(path, options),
         }
     }
 
     pub fn preview(&self, path: &Path) -> Result<Lines> {
         match self {
             Self::Pipe(pipe, _) => pipe.preview(path),
-            Self::Styled(styled, _) => styled.preview(path),
+            Self::Style(styled, _) => styled.preview(path),
         }
     }
 
     pub fn wants_point_ups(&self) -> bool {
-        matches!(self, Self::Styled(Styled { frame_mode: FrameMode::PointUp, .. }, _))
+        matches!(self, Self::Style(Style { frame_mode: FrameMode::PointUp, .. }, _))
     }
 }
 
@@ -99,7 +99,7 @@ pub struct Snapshot {
     pub options: Options,
     pub body: BodySettings,
     /// The path when there are no control children and no `source_path`.
-    pub course: Course,
+    pub course: ControlPoints,
     pub source_path: NodeRef<Path3D>,
     pub sources: Sources,
 }
@@ -108,14 +108,14 @@ impl Snapshot {
     pub fn rests_on_world(&self) -> bool {
         match &*self.recipe {
             Recipe::Pipe(pipe, _) => pipe.support_spacing != 0.0,
-            Recipe::Styled(_, ground) => ground.is_some(),
+            Recipe::Style(_, ground) => ground.is_some(),
         }
     }
 
     pub fn pipe(&self) -> Option<(&Pipe, &Surroundings)> {
         match &*self.recipe {
             Recipe::Pipe(pipe, surroundings) => Some((pipe, surroundings)),
-            Recipe::Styled(..) => None,
+            Recipe::Style(..) => None,
         }
     }
 

@@ -1,9 +1,9 @@
-//! Where rings and chunk cuts go along a measured path.
+//! Where the rings of a mesh go along a measured path.
 
-mod guide;
 mod ring;
-mod stops;
+mod rings;
+mod stations;
 
-pub(crate) use guide::{Guide, Seat};
 pub(crate) use ring::Ring;
-pub(crate) use stops::{Accuracy, Stop, margin};
+pub(crate) use rings::{Alignment, ROAD_HARD_COS, RingLayout};
+pub(crate) use stations::Accuracy;

@@ -2,16 +2,11 @@
 
 use glam::{UVec2, Vec3};
 
-use super::lods::{self, Lod};
-use super::packed::Layout;
-use super::piece::Piece;
-use crate::lightmap;
-use crate::mesh::Mesh;
+use super::lods::Lod;
+use super::{lightmap, lods};
+use crate::kernels::{Layout, Piece};
+use crate::mesh::{MaterialId, Mesh};
 use crate::workers::Workers;
-
-/// The host's name for a material. The default is no material.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-pub struct MaterialId(pub u64);
 
 #[derive(Clone, Debug)]
 pub struct Surface {

@@ -5,9 +5,9 @@ use std::sync::Arc;
 use glam::{Affine3A, Vec3};
 
 use super::chunk::Chunk;
-use super::piece::Piece;
 use super::plan::{Options, Planner};
-use crate::bend::{Asset, Bent, Model, Template};
+use crate::kernels::{Bent, Piece};
+use crate::models::{Asset, Model, Template};
 use crate::problem::{Problem, Result};
 
 const MAX_SCENES: usize = 20_000;

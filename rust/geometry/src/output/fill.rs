@@ -3,9 +3,9 @@
 use fearless_simd::Level;
 
 use super::chunk::Surface;
-use super::lanes::best_level;
-use super::packed::{Bounds, Buffers};
-use super::piece::Piece;
+use crate::bounds::Bounds;
+use crate::kernels::{Buffers, Piece};
+use crate::simd::best_level;
 use crate::workers::Workers;
 
 /// Below this many vertices in all, one thread is done before others would have woken.
@@ -47,9 +47,9 @@ mod tests {
     use glam::Vec3;
 
     use super::*;
-    use crate::{CornerStyle, Course, Detail, Options, Pipe, Pipework, Warnings};
+    use crate::{Attachments, Attribute, ControlPoints, CornerStyle, Options, Pipe, Warnings};
 
-    /// The other tests hold the widest lanes against the plain reference.
+    /// The other tests hold the widest vectors against the plain reference.
     #[test]
     fn narrower_processors_write_the_same_bytes() {
         let mut levels = vec![Level::baseline()];
@@ -61,16 +61,16 @@ mod tests {
         );
 
         let positions = vec![Vec3::ZERO, Vec3::X * 3.0, Vec3::splat(3.0), Vec3::Y * 5.0];
-        let tapering = [1.0, 0.5, 1.0, 2.0].map(|size| Detail { size, ..Detail::default() }).into();
-        for (sides, corner_style, details) in [
+        let tapering = vec![1.0, 0.5, 1.0, 2.0];
+        for (sides, corner_style, sizes) in [
             (3, CornerStyle::Mitre, Vec::new()),
             (16, CornerStyle::Bezier, Vec::new()),
             (7, CornerStyle::Arc, tapering),
         ] {
             let (pipe, options) = (Pipe { sides, corner_style, ..Pipe::default() }, Options::default());
-            let course = Course { details, ..Course::through(positions.clone()) };
+            let course = ControlPoints::through(positions.clone()).with(Attribute::Size, sizes);
             let path = pipe.measure(&course, &options.limits, &mut Warnings::default()).unwrap();
-            let surface = &pipe.plan(&path, &Pipework::default(), &options).chunks[0].surfaces[0];
+            let surface = &pipe.plan(&path, &Attachments::default(), &options).chunks[0].surfaces[0];
             let output = |level| {
                 let sizes = surface.layout.byte_sizes();
                 let mut bytes = [sizes.vertices, sizes.attributes, sizes.indices].map(|size| vec![0; size]);

@@ -6,7 +6,7 @@ use bytemuck::cast_slice;
 use rustc_hash::FxHasher;
 
 use super::chunk::Chunk;
-use super::piece::Piece;
+use crate::kernels::Piece;
 
 impl Chunk {
     /// Equal for chunks whose surfaces and collision are equal.

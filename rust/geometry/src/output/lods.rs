@@ -3,7 +3,7 @@
 use optimesh::simplifier::{SIMPLIFY_ERROR_ABSOLUTE, SIMPLIFY_LOCK_BORDER, SimplifyTarget, VertexData, simplify};
 
 use super::chunk::Surface;
-use super::piece::Piece;
+use crate::kernels::Piece;
 use crate::mesh::{Mesh, Vertex};
 use crate::workers::Workers;
 

@@ -1,22 +1,20 @@
-//! From pieces to the bytes of Godot's surfaces.
+//! Pieces sorted into chunks and surfaces, within the limits.
 
 mod chunk;
 mod copies;
 mod fill;
 mod fingerprint;
-pub(crate) mod lanes;
+mod lightmap;
 mod lods;
-pub(crate) mod packed;
-mod piece;
+
 mod plan;
 mod tail;
+mod thinning;
 
-pub use chunk::{Chunk, Finish, MaterialId, Surface};
+pub use chunk::{Chunk, Finish, Surface};
 pub use copies::{Batch, LiveScene};
 pub use fill::fill;
 pub use lods::Lod;
-pub use packed::{Bounds, Buffers, FORMAT_VERSION, Layout};
-pub(crate) use piece::Piece;
 pub use plan::{Options, Placement, PlacementKind, Plan, Planner};
 
 pub use tail::{Shown, plan_tail};

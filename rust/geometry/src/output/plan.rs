@@ -2,10 +2,11 @@
 
 use glam::Affine3A;
 
-use super::chunk::{Chunk, Finish, MaterialId, Surface};
+use super::chunk::{Chunk, Finish, Surface};
 use super::copies::{Batch, LiveScene};
-use super::piece::Piece;
+use crate::kernels::Piece;
 use crate::limits::{Budget, Limits};
+use crate::mesh::MaterialId;
 use crate::problem::{Problem, Result, Warnings};
 
 const MAX_SURFACES: usize = 256;

@@ -7,10 +7,11 @@ use obstacles::Obstacles;
 use pathfinding::directed::astar::astar;
 use rustc_hash::FxHashMap;
 
-use crate::output::Bounds;
-use crate::path::{CornerStyle, Path};
-use crate::pipe::Pipe;
+use crate::bounds::Bounds;
+use crate::curve::CornerStyle;
 use crate::problem::{self, MAX_SIZE, Problem, Result, Warnings};
+use crate::recipes::Pipe;
+use crate::stretch::Path;
 
 /// About a second of physics queries.
 const MAX_QUERIES: usize = 200_000;

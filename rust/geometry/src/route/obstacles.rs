@@ -3,8 +3,8 @@
 use glam::{Affine3A, IVec3, Vec3A};
 use rustc_hash::FxHashMap;
 
-use crate::output::Bounds;
-use crate::path::Path;
+use crate::bounds::Bounds;
+use crate::stretch::Path;
 
 /// Keeps a pipe that is absurdly long for its radius from filling memory.
 const MAX_BOXES: usize = 500_000;

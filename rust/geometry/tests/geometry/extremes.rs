@@ -1,7 +1,7 @@
 //! Tiny and huge shapes, and shapes far from the origin, which 32-bit coordinates strain to hold.
 
 use glam::Vec3;
-use splineworks_geometry::{Course, Layer, Options, Pipe, RoadLayer, Styled, SweepLayer, TilesLayer};
+use splineworks_geometry::{ControlPoints, Layer, Options, Pipe, RoadLayer, Style, SweepLayer, TilesLayer};
 
 use crate::checker::{Built, decode};
 use crate::models::block;
@@ -14,9 +14,8 @@ const WAY: [[f32; 3]; 5] = [[0.0; 3], [8.0, 0.0, 0.0], [12.0, 2.0, 6.0], [6.0, 3
 /// A pipe with flanges, a beam, a slab of road and bent tiles, with every length scaled.
 fn shapes(scale: f64, offset: f32) -> [Built; 4] {
     let size = scale as f32;
-    let course = Course::through(WAY.map(|point| Vec3::from(point) * size + offset));
-    let styled =
-        |layer| Styled { layers: vec![layer], width: 3.0 * scale, tolerance: 0.01 * scale, ..Styled::default() };
+    let course = ControlPoints::through(WAY.map(|point| Vec3::from(point) * size + offset));
+    let styled = |layer| Style { layers: vec![layer], width: 3.0 * scale, tolerance: 0.01 * scale, ..Style::default() };
 
     let plank = block([size, 0.2 * size, size]);
     [
@@ -41,8 +40,10 @@ fn shapes_keep_their_volume_from_millimetres_to_100_km_and_30_km_from_the_origin
 #[test]
 fn a_road_of_100_km_is_sound_and_its_last_chunk_has_fine_uvs() {
     let bends = (0..=500).map(|point| Vec3::new(200.0 * point as f32, 0.0, 30.0 * (point as f32).sin()));
-    let (course, road) =
-        (Course::through(bends.collect::<Vec<_>>()), paved(RoadLayer { thickness: 0.5, ..RoadLayer::default() }));
+    let (course, road) = (
+        ControlPoints::through(bends.collect::<Vec<_>>()),
+        paved(RoadLayer { thickness: 0.5, ..RoadLayer::default() }),
+    );
     let built = road.build_with(&course, &Options { chunk_length: 500.0, ..Options::default() }).watertight();
     assert_eq!(built.warnings(), [""; 0]);
     assert_near(built.volume / (road.width * 0.5 * road.path(&course).length()), 1.0, 1e-3);
@@ -51,6 +52,6 @@ fn a_road_of_100_km_is_sound_and_its_last_chunk_has_fine_uvs() {
 
 #[test]
 fn detail_that_coordinates_cannot_hold_is_named() {
-    let course = Course::through(WAY.map(|point| Vec3::from(point) + 1e5));
+    let course = ControlPoints::through(WAY.map(|point| Vec3::from(point) + 1e5));
     decode(Pipe::default().plan_with(&course, &Options::default())).assert_warns("too fine for 32-bit");
 }

@@ -59,23 +59,16 @@ impl<'a> Wild<'a> {
         (0..self.rng.usize(..=most)).map(|_| item(self)).collect()
     }
 
-    fn course(&mut self) -> Course {
+    fn course(&mut self) -> ControlPoints {
         let (origin, scale) = (self.rare_vector(10.0), self.float(0.9, 1.1));
         let mut positions = self.list(7, |wild| origin + wild.vector(6.0) * scale);
         if positions.len() > 2 && self.rng.u8(..4) == 0 {
             positions.push(self.pick(&positions) + self.rare_vector(1e-4));
         }
-        let detail = |wild: &mut Self| Detail {
-            up: wild.vector(1.0),
-            corner_radius: wild.float(-1.0, 2.0),
-            width: wild.float(-2.0, 5.0),
-            size: wild.float(0.0, 2.0),
-            bank: wild.float(-3.0, 3.0),
-            conform: wild.float(0.0, 1.0),
-        };
         let counts = [3, 6].map(|odds| if self.rng.u8(..odds) == 0 { positions.len() } else { 0 });
-        Course {
-            details: (0..counts[0]).map(|_| detail(self)).collect(),
+        ControlPoints {
+            values: Attribute::ALL.map(|_| (0..counts[0]).map(|_| self.float(-1.0, 3.0)).collect()),
+            ups: (0..counts[0]).map(|_| self.vector(1.0)).collect(),
             handles: (0..counts[1]).map(|_| [self.vector(3.0), self.vector(3.0)]).collect(),
             closed: self.rng.u8(..3) == 0,
             start_direction: self.rare_vector(1.0),
@@ -184,7 +177,7 @@ impl<'a> Wild<'a> {
         }
     }
 
-    fn styled(&mut self, kind: impl LayerKind + 'static) -> Styled {
+    fn styled(&mut self, kind: impl LayerKind + 'static) -> Style {
         let placing = Placing {
             offset: self.rare_vector(3.0).truncate(),
             across: 0.5 + self.option(1.0) as f32,
@@ -192,7 +185,7 @@ impl<'a> Wild<'a> {
             ratios: [self.option(0.5), 1.0 - self.option(0.5)],
             collide: true,
         };
-        Styled {
+        Style {
             layers: vec![Layer { placing, ..Layer::new(kind) }],
             width: self.number(0.5, 5.0),
             curve_type: self.pick(&[CurveType::CatmullRom, CurveType::Rounded, CurveType::Linear]),
@@ -205,14 +198,14 @@ impl<'a> Wild<'a> {
         }
     }
 
-    fn measured(&mut self, recipe: &impl Recipe) -> Option<(Course, Path, Options)> {
+    fn measured(&mut self, recipe: &impl Recipe) -> Option<(Path, Options)> {
         let (course, options) = (self.course(), self.options());
         let path = recipe
             .try_path(&course, &options.limits, &mut Warnings::default())
             .inspect_err(|refusal| assert!(!refusal.cause.is_empty()))
             .ok()?;
         self.query(&path);
-        Some((course, path, options))
+        Some((path, options))
     }
 
     fn query(&mut self, path: &Path) {
@@ -224,8 +217,8 @@ impl<'a> Wild<'a> {
         assert!((0.0..=path.length()).contains(&path.closest_distance(DVec3::from(self.vector(9.0)), near)));
     }
 
-    fn build(&mut self, styled: &Styled) {
-        let Some((course, mut path, options)) = self.measured(styled) else { return };
+    fn build(&mut self, styled: &Style) {
+        let Some((mut path, options)) = self.measured(styled) else { return };
         if self.rng.u8(..3) == 0 {
             let terrain = Terrain {
                 offset: self.option(1.0),
@@ -238,7 +231,7 @@ impl<'a> Wild<'a> {
             let Ok(survey) = styled.survey(&path, &terrain, &mut Warnings::default()) else { return };
             let rises: Vec<f32> =
                 survey.probes.iter().map(|probe| (0.4 * probe.x).sin() - probe.y + self.float(0.0, 0.01)).collect();
-            path = survey.drape(&path, &course, self.rare_vector(1.0).normalize_or(Vec3::Y), &rises);
+            path = survey.drape(&path, self.rare_vector(1.0).normalize_or(Vec3::Y), &rises);
             self.query(&path);
         }
         assert!(styled.preview(&path).unwrap_or_default().as_flattened().iter().all(|end| end.is_finite()));
@@ -279,11 +272,11 @@ fn pipes() {
     for_seeds(|rng| {
         let mut wild = Wild::new(rng);
         let pipe = wild.pipe();
-        let Some((_, path, options)) = wild.measured(&pipe) else { return };
+        let Some((path, options)) = wild.measured(&pipe) else { return };
         let branch = |wild: &mut Wild| {
             Some(Branch {
                 point: wild.rng.usize(..4),
-                lane: wild.rng.usize(..2),
+                strand: wild.rng.usize(..2),
                 direction: wild.vector(1.0).try_normalize()?,
                 radius: Some(wild.float(0.02, 0.6)).filter(|radius| (1e-6..1e12).contains(radius))?,
             })
@@ -301,7 +294,7 @@ fn pipes() {
         let mut hit = |[from, to]: [Vec3; 2]| {
             wild.rng.bool().then(|| [from.lerp(to, wild.rng.f32()), from - to + wild.rare_vector(2.0)])
         };
-        let pipework = Pipework {
+        let attachments = Attachments {
             footings: sites.iter().filter_map(|site| site.footing(site.rays.map(&mut hit))).collect(),
             hosts: [0, 1].map(|end| {
                 pipe.joint(&path, 2 - end, wild.vector(4.0)).filter(|_| wild.rng.u8(..4) == 0 && !path.is_closed())
@@ -309,7 +302,7 @@ fn pipes() {
             branches: wild.list(2, branch).into_iter().flatten().collect(),
             inlines: wild.list(1, inline),
         };
-        check_valid(pipe.plan(&path, &pipework, &options), &options);
+        check_valid(pipe.plan(&path, &attachments, &options), &options);
     });
 }
 
@@ -407,7 +400,7 @@ fn routes() {
             hugs_surfaces: wild.rng.bool(),
         };
         let Ok(mut router) = Router::new(&pipe, from, to, &rules) else { return };
-        if let Some((_, path, _)) = wild.measured(&other) {
+        if let Some((path, _)) = wild.measured(&other) {
             router.avoid(&other, &path, Affine3A::from_scale(Vec3::ONE + wild.rare_vector(2.0)));
         }
         let blocks = wild.list(6, |wild| (wild.vector(6.0), wild.vector(3.0).abs()));

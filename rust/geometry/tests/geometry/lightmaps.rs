@@ -1,7 +1,7 @@
 //! UV2s for lightmaps.
 
 use glam::Vec2;
-use splineworks_geometry::{Chunk, Finish, Layer, Options, Pipe, RoadLayer, Styled};
+use splineworks_geometry::{Chunk, Finish, Layer, Options, Pipe, RoadLayer, Style};
 
 use crate::checker::decode_surface;
 use crate::random::{for_seeds, random_course};
@@ -47,11 +47,11 @@ fn a_pipe_and_its_flanges_get_about_the_texels_asked_for() {
 fn a_spiral_ramp_does_not_overlap_itself() {
     let points: Vec<_> =
         (0..40).map(|step| step as f32).map(|turn| [4.0 * turn.cos(), 0.1 * turn, 4.0 * turn.sin()]).collect();
-    let ramp = Styled {
+    let ramp = Style {
         layers: vec![Layer::new(RoadLayer { width_subdivisions: 0, ..RoadLayer::default() })],
         tolerance: 0.2,
         simplify_degrees: 30.0,
-        ..Styled::default()
+        ..Style::default()
     };
     let built = ramp.build_with(&course(&points), &lit(0.2));
     assert_near(coverage(&built.plan.chunks[0]) * 0.04 / built.area, 1.0, 0.15);

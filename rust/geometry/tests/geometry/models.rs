@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use glam::{Affine3A, Vec2, Vec3, Vec3A};
 use splineworks_geometry::{
-    Asset, Axis, Course, CurveType, DeformLayer, Layer, Options, Placing, RawSurface, Styled, Template, Terrain,
+    Asset, Axis, ControlPoints, CurveType, DeformLayer, Layer, Options, Placing, RawSurface, Style, Template, Terrain,
     TileMode, TilesLayer,
 };
 
@@ -37,29 +37,29 @@ pub fn block(size: [f32; 3]) -> Template {
     template_of(&[raw_box(size)], Axis::MinusZ)
 }
 
-fn deformed(template: Template, slide: f64, ratios: [f64; 2]) -> Styled {
+fn deformed(template: Template, slide: f64, ratios: [f64; 2]) -> Style {
     let layer =
         Layer { placing: Placing { ratios, ..Placing::default() }, ..Layer::new(DeformLayer { template, slide }) };
-    Styled { layers: vec![layer], ..Styled::default() }
+    Style { layers: vec![layer], ..Style::default() }
 }
 
 fn tiles(templates: Vec<Template>) -> TilesLayer {
     TilesLayer { templates, ..TilesLayer::default() }
 }
 
-fn tiled(layer: TilesLayer) -> Styled {
-    Styled { layers: vec![Layer::new(layer)], ..Styled::default() }
+fn tiled(layer: TilesLayer) -> Style {
+    Style { layers: vec![Layer::new(layer)], ..Style::default() }
 }
 
-fn line(length: f32) -> Course {
+fn line(length: f32) -> ControlPoints {
     course(&[[0., 0., 0.], [0., 0., -length]])
 }
 
-fn arc(angle: f32, steps: usize) -> Course {
+fn arc(angle: f32, steps: usize) -> ControlPoints {
     let points = (0..=steps).map(|step| Vec2::from_angle(angle * step as f32 / steps as f32) * 5.0);
-    Course {
+    ControlPoints {
         closed: angle == TAU,
-        ..Course::through(points.map(|point| Vec3::new(point.x, 0.0, point.y)).collect::<Vec<_>>())
+        ..ControlPoints::through(points.map(|point| Vec3::new(point.x, 0.0, point.y)).collect::<Vec<_>>())
     }
 }
 
@@ -191,7 +191,7 @@ fn picks_follow_the_weights_and_never_reshuffle() {
 fn tiles_meet_in_a_mitre_without_shearing() {
     let corner = course(&[[0., 0., 0.], [5., 0., 0.], [5., 0., 7.]]);
     for keep_size in [false, true] {
-        let style = Styled {
+        let style = Style {
             curve_type: CurveType::Linear,
             ..tiled(TilesLayer { keep_size, ..tiles(vec![block([1.0, 1.0, 2.0])]) })
         };
@@ -238,7 +238,7 @@ fn every_mode_puts_the_same_tiles_in_the_same_places() {
             placing: Placing { mirror: true, across: 1.0, ..Placing::default() },
             ..Layer::new(TilesLayer { mode, ..jittered.clone() })
         };
-        Styled { layers: vec![layer], ..Styled::default() }
+        Style { layers: vec![layer], ..Style::default() }
             .build_with(&line(10.0), &Options { collision: true, ..Options::default() })
     };
     let rigid = build(TileMode::Rigid).watertight();

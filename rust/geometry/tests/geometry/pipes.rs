@@ -1,7 +1,7 @@
 use std::f64::consts::{FRAC_PI_2, PI};
 
 use glam::{Vec2, Vec3, Vec3A};
-use splineworks_geometry::{CornerStyle, Course, Limits, Options, Pipe, UvRules};
+use splineworks_geometry::{Attribute, ControlPoints, CornerStyle, Limits, Options, Pipe, UvRules};
 
 use crate::support::*;
 
@@ -9,7 +9,7 @@ const ELBOW: [[f32; 3]; 3] = [[0., 0., 0.], [2., 0., 0.], [2., 0., 2.]];
 const STRAIGHT: [[f32; 3]; 2] = [[0., 0., 0.], [0., 0., -2.]];
 const STYLES: [CornerStyle; 3] = [CornerStyle::Bezier, CornerStyle::Arc, CornerStyle::Mitre];
 
-fn connector_distances(pipe: &Pipe, course: &Course) -> Vec<f64> {
+fn connector_distances(pipe: &Pipe, course: &ControlPoints) -> Vec<f64> {
     pipe.build(course).watertight().plan.placements.iter().map(|placement| placement.distance).collect()
 }
 
@@ -111,7 +111,7 @@ fn corners_that_do_not_fit_share_their_leg() {
     assert_near(pipe.path(&step).length(), 9.0 + FRAC_PI_2, 1e-6);
     assert_eq!(connector_distances(&pipe, &step).len(), 5);
 
-    let uneven = detailed(step, |point, detail| detail.corner_radius = if point == 1 { 0.25 } else { -1.0 });
+    let uneven = step.with(Attribute::CornerRadius, [-1.0, 0.25]);
     assert_near(pipe.path(&uneven).length(), 4.75 + 4.25 + FRAC_PI_2, 1e-6);
 }
 
@@ -166,7 +166,7 @@ fn trimming_moves_no_uv_or_connector() {
 
 #[test]
 fn size_tapers_to_a_cone() {
-    let cone = detailed(course(&STRAIGHT), |point, detail| detail.size = 1.0 - point as f32);
+    let cone = course(&STRAIGHT).with(Attribute::Size, [1.0, 0.0]);
     let built = Pipe { radius: 1.0, ..bare_pipe() }.build(&cone).watertight();
     assert_near(built.volume, polygon_area(1.0, 16) * 2.0 / 3.0, 1e-5);
     for vertex in built.mesh.vertices.iter().filter(|vertex| vertex.normal.z < 0.9) {
@@ -212,7 +212,7 @@ fn bad_numbers_are_named() {
     let elbow = course(&ELBOW);
     for bad in [f32::NAN, f32::INFINITY, 1e30] {
         bare_pipe().build(&course(&[ELBOW[0], [1., bad, 0.], ELBOW[2]])).assert_refused("Point 1: its position");
-        bare_pipe().build(&detailed(elbow.clone(), |_, detail| detail.size = bad)).assert_refused("Point 0: size");
+        bare_pipe().build(&elbow.clone().with(Attribute::Size, [bad; 3])).assert_refused("Point 0: size");
     }
     for radius in [0.0, -1.0, f64::NAN, f64::INFINITY] {
         Pipe { radius, ..bare_pipe() }.build(&elbow).assert_refused("radius is");
@@ -228,7 +228,7 @@ fn bad_numbers_are_named() {
 
 #[test]
 fn limits_refuse_before_building() {
-    let stairs = Course::through(
+    let stairs = ControlPoints::through(
         (0..200_000).map(|step| Vec3::new((step / 2) as f32, ((step + 1) / 2) as f32, 0.0)).collect::<Vec<_>>(),
     );
     Pipe { sides: 64, ..bare_pipe() }.build(&stairs).assert_refused("max_triangles");

@@ -4,8 +4,8 @@ use std::f64::consts::FRAC_PI_2;
 
 use glam::{Affine3A, Vec3, Vec3A};
 use splineworks_geometry::{
-    Bounds, Branch, CornerStyle, Course, EndPiece, FittingStyle, Inline, InlineModel, Kit, Options, Pipe, Pipework,
-    PlacementKind, RouteRules, Router,
+    Attachments, Bounds, Branch, ControlPoints, CornerStyle, EndPiece, FittingStyle, Inline, InlineModel, Kit, Options,
+    Pipe, PlacementKind, RouteRules, Router,
 };
 
 use crate::checker::{Built, check};
@@ -14,12 +14,12 @@ use crate::support::*;
 
 const STYLES: [FittingStyle; 3] = [FittingStyle::Flanged, FittingStyle::Soldered, FittingStyle::Moulded];
 
-fn run() -> Course {
+fn run() -> ControlPoints {
     course(&[[0.0; 3], [3.0, 0.0, 0.0], [6.0, 0.0, 0.0]])
 }
 
-fn fitted(pipe: &Pipe, course: &Course, pipework: &Pipework) -> Built {
-    check(pipe.plan(&pipe.path(course), pipework, &Options::default()))
+fn fitted(pipe: &Pipe, course: &ControlPoints, attachments: &Attachments) -> Built {
+    check(pipe.plan(&pipe.path(course), attachments, &Options::default()))
 }
 
 fn distances(built: &Built, kind: PlacementKind) -> Vec<f64> {
@@ -32,20 +32,20 @@ fn distances(built: &Built, kind: PlacementKind) -> Vec<f64> {
         .collect()
 }
 
-fn branches(point: usize, arms: &[(Vec3, f32)]) -> Pipework {
+fn branches(point: usize, arms: &[(Vec3, f32)]) -> Attachments {
     let branches =
-        arms.iter().map(|&(direction, radius)| Branch { point, lane: 0, direction: direction.normalize(), radius });
-    Pipework { branches: branches.collect(), ..Pipework::default() }
+        arms.iter().map(|&(direction, radius)| Branch { point, strand: 0, direction: direction.normalize(), radius });
+    Attachments { branches: branches.collect(), ..Attachments::default() }
 }
 
 /// The footings that a floor at `height` gives.
-fn on_floor(pipe: &Pipe, course: &Course, height: f32) -> Pipework {
+fn on_floor(pipe: &Pipe, course: &ControlPoints, height: f32) -> Attachments {
     let hit =
         |[from, to]: [Vec3; 2]| (to.y < height).then(|| [from.lerp(to, (from.y - height) / (from.y - to.y)), Vec3::Y]);
     let sites = pipe.support_sites(&pipe.path(course), Affine3A::IDENTITY).unwrap();
-    Pipework {
+    Attachments {
         footings: sites.iter().filter_map(|site| site.footing(site.rays.map(hit))).collect(),
-        ..Pipework::default()
+        ..Attachments::default()
     }
 }
 
@@ -62,12 +62,12 @@ fn every_generated_fitting_is_sound() {
             up: Vec3::Y,
             back: Vec3::Z,
         });
-        let pipework = Pipework {
+        let attachments = Attachments {
             inlines: inlines.into(),
             footings: on_floor(&pipe, &line, -1.0).footings,
             ..branches(3, &[(Vec3::Y, 0.05), (Vec3::new(1.0, 0.0, 1.0), 0.15)])
         };
-        let built = fitted(&pipe, &line, &pipework).watertight();
+        let built = fitted(&pipe, &line, &attachments).watertight();
         assert_eq!(distances(&built, PlacementKind::End), [0.0, 8.0]);
         assert_eq!(distances(&built, PlacementKind::Inline), [2.0, 4.0]);
         assert_eq!(distances(&built, PlacementKind::Support), [1.0, 3.0, 5.0, 7.0]);
@@ -101,12 +101,12 @@ fn no_cap_or_flange_is_buried_in_a_junction() {
     let pipe = Pipe::default();
     let hosts = [pipe.joint(&pipe.path(&run()), 1, Vec3::ZERO), None];
     let branch =
-        fitted(&pipe, &course(&[[3.0, 0.0, 0.0], [3.0, 2.0, 0.0]]), &Pipework { hosts, ..Pipework::default() });
+        fitted(&pipe, &course(&[[3.0, 0.0, 0.0], [3.0, 2.0, 0.0]]), &Attachments { hosts, ..Attachments::default() });
     assert_eq!((branch.open_edges(), distances(&branch, PlacementKind::Connector)), (16, vec![2.0]));
     assert!(branch.positions().all(|position| position.y > 0.11));
     let ending = fitted(&pipe, &run(), &branches(2, &[(Vec3::Y, 0.1)]));
     assert_eq!((ending.open_edges(), distances(&ending, PlacementKind::Connector)), (16, vec![0.0]));
-    fitted(&pipe, &course(&[[3.0, 0.0, 0.0], [5.0, 0.1, 0.0]]), &Pipework { hosts, ..Pipework::default() })
+    fitted(&pipe, &course(&[[3.0, 0.0, 0.0], [5.0, 0.1, 0.0]]), &Attachments { hosts, ..Attachments::default() })
         .watertight()
         .assert_warns("along its host");
 }
@@ -122,7 +122,7 @@ fn connectors_divide_long_straights_evenly() {
 fn supports_keep_clear_of_fittings_and_need_a_surface() {
     let pipe = Pipe { support_spacing: 6.0, ..Pipe::default() };
     let valve = Inline { point: 1, model: InlineModel::Valve, up: Vec3::Y, back: Vec3::Z };
-    let built = fitted(&pipe, &run(), &Pipework { inlines: vec![valve], ..on_floor(&pipe, &run(), -1.0) });
+    let built = fitted(&pipe, &run(), &Attachments { inlines: vec![valve], ..on_floor(&pipe, &run(), -1.0) });
     assert_near(distances(&built, PlacementKind::Support)[0], 3.45, 1e-6);
     assert_eq!(on_floor(&pipe, &run(), -2.5).footings, []);
 }
@@ -157,7 +157,7 @@ fn a_cable_hangs_as_a_catenary() {
     let scale = 12.663_243_6_f64;
     assert_near(path.length(), 2.0 * scale * (5.0 / scale).sinh(), 1e-5);
     assert_near(path.frame_at(0.5 * path.length()).position.y, -1.0, 1e-5);
-    let sideways = cable.path(&Course { gravity: Vec3::Z, ..span.clone() });
+    let sideways = cable.path(&ControlPoints { gravity: Vec3::Z, ..span.clone() });
     assert_near(sideways.frame_at(0.5 * path.length()).position.z, 1.0, 1e-5);
     assert_near(cable.path(&course(&[[0.0; 3], [0.0, 4.0, 0.0]])).length(), 4.0, 1e-9);
     cable.build(&span).watertight();
@@ -191,9 +191,9 @@ fn random_pipework_is_sound() {
         };
         let course = random_course(rng);
         let arm = (Vec3::from([(); 3].map(|()| between(rng, -1.0, 1.0))), between(rng, 0.02, 0.2));
-        let pipework =
-            Pipework { footings: on_floor(&pipe, &course, -1.0).footings, ..branches(rng.usize(..3), &[arm]) };
-        assert!(check(pipe.plan(&pipe.path(&course), &pipework, &random_options(rng))).area > 0.0);
+        let attachments =
+            Attachments { footings: on_floor(&pipe, &course, -1.0).footings, ..branches(rng.usize(..3), &[arm]) };
+        assert!(check(pipe.plan(&pipe.path(&course), &attachments, &random_options(rng))).area > 0.0);
     });
 }
 
@@ -212,7 +212,7 @@ fn a_route_goes_through_the_door_with_its_clearance() {
     assert!(route.windows(2).all(|leg| (leg[1] - leg[0]).cmpne(Vec3::ZERO).bitmask().count_ones() == 1));
     let is_free = among(&wall);
     assert!(
-        pipe.build(&Course::through(route))
+        pipe.build(&ControlPoints::through(route))
             .positions()
             .map(Vec3A::from)
             .all(|at| is_free(Bounds { min: at - 0.099, max: at + 0.099 }))
@@ -255,7 +255,8 @@ fn a_route_leaves_a_niche_that_is_too_narrow_for_its_clearance() {
 fn a_valve_on_a_corner_is_named() {
     let inlines = vec![Inline { point: 1, model: InlineModel::Valve, up: Vec3::Y, back: Vec3::Z }];
     let elbow = course(&[[0.0; 3], [3.0, 0.0, 0.0], [3.0, 0.0, 3.0]]);
-    fitted(&Pipe::default(), &elbow, &Pipework { inlines, ..Pipework::default() }).assert_warns("Point 1: a valve");
+    fitted(&Pipe::default(), &elbow, &Attachments { inlines, ..Attachments::default() })
+        .assert_warns("Point 1: a valve");
 }
 
 #[test]

@@ -5,7 +5,7 @@ use std::time::Instant;
 
 use fastrand::Rng;
 use glam::Vec3;
-use splineworks_geometry::{CornerStyle, Course, Options, Pipe};
+use splineworks_geometry::{Attribute, ControlPoints, CornerStyle, Options, Pipe};
 
 use crate::support::*;
 
@@ -40,7 +40,7 @@ pub fn between(rng: &mut Rng, low: f32, high: f32) -> f32 {
 }
 
 /// A walk with legs of very different lengths, some along the axes and some repeated.
-pub fn random_course(rng: &mut Rng) -> Course {
+pub fn random_course(rng: &mut Rng) -> ControlPoints {
     let mut position = Vec3::ZERO;
     let positions = (0..rng.usize(3..9)).map(|point| {
         let step = Vec3::new(between(rng, -1.0, 1.0), between(rng, -1.0, 1.0), between(rng, -1.0, 1.0));
@@ -52,14 +52,14 @@ pub fn random_course(rng: &mut Rng) -> Course {
         };
         position
     });
-    let mut course = Course::through(positions.collect::<Vec<_>>());
+    let mut course = ControlPoints::through(positions.collect::<Vec<_>>());
     course.closed = rng.u8(..3) == 0;
     if rng.u8(..3) == 0 {
         let values: Vec<[f32; 3]> = course.positions.iter().map(|_| [rng.f32(), rng.f32(), rng.f32()]).collect();
-        course = detailed(course, |point, detail| {
-            let [size, bank, width] = values[point];
-            (detail.size, detail.bank, detail.width) = (0.5 + size, bank - 0.5, 1.0 + 3.0 * width);
-        });
+        course = course
+            .with(Attribute::Size, values.iter().map(|values| 0.5 + values[0]))
+            .with(Attribute::Bank, values.iter().map(|values| values[1] - 0.5))
+            .with(Attribute::Width, values.iter().map(|values| 1.0 + 3.0 * values[2]));
     }
     course
 }

@@ -5,8 +5,8 @@ use std::f32::consts::TAU;
 
 use glam::{Vec2, Vec3};
 use splineworks_geometry::{
-    Course, CurveType, Layer, MaterialId, Options, Path, Pipe, Placing, RoadLayer, Styled, SweepLayer, Terrain,
-    Warnings,
+    Attribute, ControlPoints, CurveType, Layer, MaterialId, Options, Path, Pipe, Placing, RoadLayer, Style, SweepLayer,
+    Terrain, Warnings,
 };
 
 use crate::checker::{Built, check};
@@ -16,37 +16,32 @@ use crate::sweeps::square;
 
 const STRAIGHT: [[f32; 3]; 2] = [[0., 0., 0.], [0., 0., -40.]];
 
-pub fn paved(road: RoadLayer) -> Styled {
-    Styled { layers: vec![Layer::new(road)], ..Styled::default() }
+pub fn paved(road: RoadLayer) -> Style {
+    Style { layers: vec![Layer::new(road)], ..Style::default() }
 }
 
-fn road() -> Styled {
+fn road() -> Style {
     paved(RoadLayer::default())
 }
 
-fn slab() -> Styled {
+fn slab() -> Style {
     paved(RoadLayer { thickness: 0.5, ..RoadLayer::default() })
 }
 
-fn circle(radius: f32) -> Course {
+fn circle(radius: f32) -> ControlPoints {
     let points = (0..24)
         .map(|step| Vec2::from_angle(step as f32 * TAU / 24.0) * radius)
         .map(|point| Vec3::new(point.x, 0.0, point.y));
-    Course { closed: true, ..Course::through(points.collect::<Vec<_>>()) }
+    ControlPoints { closed: true, ..ControlPoints::through(points.collect::<Vec<_>>()) }
 }
 
-pub fn drape(style: &Styled, course: &Course, terrain: Terrain, height: impl Fn(Vec3) -> f32) -> Path {
+pub fn drape(style: &Style, course: &ControlPoints, terrain: Terrain, height: impl Fn(Vec3) -> f32) -> Path {
     let path = style.path(course);
     let survey = style.survey(&path, &terrain, &mut Warnings::default()).unwrap();
-    survey.drape(
-        &path,
-        course,
-        Vec3::Y,
-        &survey.probes.iter().map(|&probe| height(probe) - probe.y).collect::<Vec<_>>(),
-    )
+    survey.drape(&path, Vec3::Y, &survey.probes.iter().map(|&probe| height(probe) - probe.y).collect::<Vec<_>>())
 }
 
-fn build_on(style: &Styled, path: &Path) -> Built {
+fn build_on(style: &Style, path: &Path) -> Built {
     check(style.plan(path, &Options::default()))
 }
 
@@ -122,9 +117,7 @@ fn kerb_walls_and_overhangs_face_their_own_way() {
 
 #[test]
 fn width_and_bank_blend_by_distance() {
-    let course = detailed(course(&STRAIGHT), |point, detail| {
-        (detail.width, detail.bank) = ([2.0, 10.0][point], 0.4 * point as f32)
-    });
+    let course = course(&STRAIGHT).with(Attribute::Width, [2.0, 10.0]).with(Attribute::Bank, [0.0, 0.4]);
     let path = road().path(&course);
     assert_near(path.frame_at(10.0).width(), 4.0, 1e-5);
     assert_near(path.point_across(20.0, 1.0).y, 3.0 * 0.2f64.sin(), 1e-5);
@@ -133,7 +126,7 @@ fn width_and_bank_blend_by_distance() {
 
 #[test]
 fn auto_bank_raises_the_outer_edge() {
-    let (style, turn) = (Styled { auto_bank: 1.0, ..slab() }, circle(30.0));
+    let (style, turn) = (Style { auto_bank: 1.0, ..slab() }, circle(30.0));
     style.build(&turn).watertight();
     for distance in [0.0, 20.0, 111.0] {
         let frame = style.path(&turn).frame_at(distance);
@@ -151,12 +144,12 @@ fn the_inner_edge_of_a_tight_turn_collapses_and_never_flips() {
             .flat_map(|curve| [(curve, 0), (curve, 8)])
         {
             let built =
-                Styled { curve_type, ..paved(RoadLayer { width_subdivisions, ..RoadLayer::default() }) }.build(&course);
+                Style { curve_type, ..paved(RoadLayer { width_subdivisions, ..RoadLayer::default() }) }.build(&course);
             assert!(built.face_normals().all(|normal| normal.y > 0.999), "{curve_type:?} {width_subdivisions}");
-            Styled { curve_type, ..slab() }.build(&course).watertight();
+            Style { curve_type, ..slab() }.build(&course).watertight();
         }
     }
-    let rounded = Styled { curve_type: CurveType::Rounded, corner_radius: 0.5, ..road() }.build(&course(&[
+    let rounded = Style { curve_type: CurveType::Rounded, corner_radius: 0.5, ..road() }.build(&course(&[
         [-10., 0., 0.],
         [0., 0., 0.],
         [0., 0., 10.],
@@ -168,13 +161,13 @@ fn the_inner_edge_of_a_tight_turn_collapses_and_never_flips() {
 #[test]
 fn random_flat_roads_never_flip() {
     for_seeds(|rng| {
-        let mut course = Course::through(
+        let mut course = ControlPoints::through(
             random_course(rng).positions.iter().map(|position| position.with_y(0.0)).collect::<Vec<_>>(),
         );
         course.positions.push(Vec3::X * 40.0);
         let curve_type = [CurveType::CatmullRom, CurveType::Rounded, CurveType::Linear][rng.usize(..3)];
         let layer = RoadLayer { width_subdivisions: rng.i64(0..6), ..RoadLayer::default() };
-        let built = Styled { curve_type, ..paved(layer) }.build_with(&course, &random_options(rng));
+        let built = Style { curve_type, ..paved(layer) }.build_with(&course, &random_options(rng));
         assert!(built.face_normals().all(|normal| normal.y > 0.0));
     });
 }
@@ -185,7 +178,7 @@ fn random_slabs_on_hills_are_sound() {
         let mut course = random_course(rng);
         course.positions.iter_mut().for_each(|position| *position *= Vec3::new(4.0, 0.5, 4.0));
         course.positions.push(Vec3::X * 200.0);
-        let style = Styled {
+        let style = Style {
             curve_type: [CurveType::CatmullRom, CurveType::Rounded, CurveType::Linear][rng.usize(..3)],
             ..slab()
         };
@@ -229,13 +222,11 @@ fn chunks_share_their_boundaries_and_texture() {
 
 #[test]
 fn every_column_lies_on_the_ground() {
-    let winding = detailed(course(&[[0., 9., 0.], [20., 0., -20.], [0., 3., -45.]]), |point, detail| {
-        detail.width = 3.0 + point as f32
-    });
+    let winding = course(&[[0., 9., 0.], [20., 0., -20.], [0., 3., -45.]]).with(Attribute::Width, [3.0, 4.0, 5.0]);
     for (course, curve_type) in
         [(winding.clone(), CurveType::CatmullRom), (winding, CurveType::Linear), (circle(20.0), CurveType::CatmullRom)]
     {
-        let style = Styled { curve_type, ..road() };
+        let style = Style { curve_type, ..road() };
         let path = drape(&style, &course, Terrain { offset: 0.1, ..Terrain::default() }, hills);
         for position in build_on(&style, &path).positions() {
             assert_near(position.y - hills(position), 0.1, if curve_type == CurveType::Linear { 0.15 } else { 1e-3 });
@@ -251,7 +242,7 @@ fn every_column_lies_on_the_ground() {
 fn frames_and_other_layers_follow_the_slope() {
     let rail =
         Layer { placing: Placing { across: 1.0, ..Placing::default() }, ..Layer::new(SweepLayer::new(square(0.01))) };
-    let style = Styled { layers: vec![rail], ..Styled::default() };
+    let style = Style { layers: vec![rail], ..Style::default() };
     let path = drape(&style, &course(&STRAIGHT), Terrain::default(), |at| 0.5 * at.x - 0.25 * at.z);
     assert!(path.frame_at(9.0).up.abs_diff_eq(Vec3::new(-0.5, 1.0, 0.25).normalize().into(), 1e-3));
     assert_near(path.length(), 1700f64.sqrt(), 1e-4);
@@ -274,12 +265,7 @@ fn no_ground_and_no_conform_keep_the_paths_height() {
     let gap = drape(&road(), &high, Terrain::default(), |at| if at.z < -20.0 { f32::NAN } else { 0.0 });
     build_on(&road(), &gap);
     assert_eq!([height_at(&gap, -5.0), height_at(&gap, -35.0)], [0.0, 5.0]);
-    let bridge = drape(
-        &road(),
-        &detailed(high, |point, detail| detail.conform = [1.0, 0.0, 0.0][point]),
-        Terrain::default(),
-        |_| 0.0,
-    );
+    let bridge = drape(&road(), &high.with(Attribute::Conform, [1.0, 0.0, 0.0]), Terrain::default(), |_| 0.0);
     assert!(
         bridge.frame_at(0.0).position.y == 0.0
             && height_at(&bridge, -30.0) == 5.0
@@ -314,11 +300,9 @@ fn bad_roads_are_named() {
     sectioned(vec![Vec3::ONE]).assert_refused("cross_section needs at least two");
     sectioned(vec![Vec3::ZERO, Vec3::NAN]).assert_refused("Point 1 of cross_section");
     for width in [0.0, -3.0] {
-        Styled { width, ..road() }.build(&line).assert_warns("width is");
+        Style { width, ..road() }.build(&line).assert_warns("width is");
     }
-    road()
-        .build(&detailed(line.clone(), |point, detail| detail.width = 4.0 * point as f32))
-        .assert_warns("Point 0: its width is zero");
+    road().build(&line.clone().with(Attribute::Width, [0.0, 4.0])).assert_warns("Point 0: its width is zero");
     let dense = Terrain { spacing: 1e-3, ..Terrain::default() };
     let survey = road().survey(&road().path(&circle(1000.0)), &dense, &mut Warnings::default());
     assert!(survey.err().unwrap().to_string().contains("Raise terrain_spacing"));

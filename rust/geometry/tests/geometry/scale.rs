@@ -2,8 +2,8 @@
 
 use glam::Vec3;
 use splineworks_geometry::{
-    Buffers, CornerStyle, Course, Earlier, Finish, Layer, Limits, Mesh, Options, Pipe, RoadLayer, Shown, Styled,
-    TilesLayer, Warnings, Workers, fill, plan_tail,
+    Attribute, Buffers, ControlPoints, CornerStyle, Earlier, Finish, Layer, Limits, Mesh, Options, Pipe, RoadLayer,
+    Shown, Style, TilesLayer, Warnings, Workers, fill, plan_tail,
 };
 
 use crate::checker::{Built, decode_surface};
@@ -11,10 +11,10 @@ use crate::models::ball;
 use crate::random::{between, for_seeds};
 use crate::support::*;
 
-fn stairs(count: usize) -> Course {
+fn stairs(count: usize) -> ControlPoints {
     let corners = (0..count)
         .map(|point| 2.0 * Vec3::new(point.div_ceil(3) as f32, ((point + 1) / 3) as f32, -((point / 3) as f32)));
-    Course::through(corners.collect::<Vec<_>>())
+    ControlPoints::through(corners.collect::<Vec<_>>())
 }
 
 fn with_lods(chunk_length: f64) -> Options {
@@ -60,12 +60,10 @@ fn mixed_levels(built: Built) -> Built {
 fn lods_of_sweeps_are_honest_and_leave_no_cracks() {
     mixed_levels(Pipe { wall_thickness: 0.02, ..bare_pipe() }.build_with(&stairs(10), &with_lods(6.0))).watertight();
     let slab = Layer::new(RoadLayer { thickness: 0.3, crown: 0.1, ..RoadLayer::default() });
-    let bends =
-        detailed(course(&[[0.0; 3], [30.0, 2.0, 9.0], [60.0, 0.0, -9.0], [90.0, 3.0, 0.0]]), |point, detail| {
-            detail.bank = 0.3 * (point % 2) as f32
-        });
+    let bends = course(&[[0.0; 3], [30.0, 2.0, 9.0], [60.0, 0.0, -9.0], [90.0, 3.0, 0.0]])
+        .with(Attribute::Bank, [0.0, 0.3, 0.0, 0.3]);
     mixed_levels(
-        Styled { layers: vec![slab], tolerance: 0.002, ..Styled::default() }.build_with(&bends, &with_lods(34.0)),
+        Style { layers: vec![slab], tolerance: 0.002, ..Style::default() }.build_with(&bends, &with_lods(34.0)),
     )
     .watertight();
 }
@@ -74,7 +72,7 @@ fn lods_of_sweeps_are_honest_and_leave_no_cracks() {
 fn lods_of_models_are_honest() {
     let tiles = Layer::new(TilesLayer { templates: vec![ball()], ..TilesLayer::default() });
     let bend = course(&[[0.0; 3], [3.0, 0.0, 1.0], [6.0, 0.0, 0.0]]);
-    mixed_levels(Styled { layers: vec![tiles], ..Styled::default() }.build_with(&bend, &with_lods(3.3))).watertight();
+    mixed_levels(Style { layers: vec![tiles], ..Style::default() }.build_with(&bend, &with_lods(3.3))).watertight();
 }
 
 #[test]

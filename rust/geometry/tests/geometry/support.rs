@@ -3,22 +3,16 @@
 use std::f64::consts::TAU;
 
 use glam::Vec3;
-use splineworks_geometry::{Course, Detail, Limits, Options, Path, Pipe, Pipework, Plan, Result, Styled, Warnings};
+use splineworks_geometry::{Attachments, ControlPoints, Limits, Options, Path, Pipe, Plan, Result, Style, Warnings};
 
 use crate::checker::{Built, check};
 
-pub fn course(points: &[[f32; 3]]) -> Course {
-    Course::through(points.iter().copied().map(Vec3::from).collect::<Vec<_>>())
+pub fn course(points: &[[f32; 3]]) -> ControlPoints {
+    ControlPoints::through(points.iter().copied().map(Vec3::from).collect::<Vec<_>>())
 }
 
-pub fn closed(points: &[[f32; 3]]) -> Course {
-    Course { closed: true, ..course(points) }
-}
-
-pub fn detailed(course: Course, detail: impl Fn(usize, &mut Detail)) -> Course {
-    let mut details = vec![Detail::default(); course.positions.len()];
-    details.iter_mut().enumerate().for_each(|(point, each)| detail(point, each));
-    Course { details, ..course }
+pub fn closed(points: &[[f32; 3]]) -> ControlPoints {
+    ControlPoints { closed: true, ..course(points) }
 }
 
 #[track_caller]
@@ -36,15 +30,15 @@ pub fn polygon_area(radius: f64, sides: i64) -> f64 {
 }
 
 pub trait Recipe {
-    fn try_path(&self, course: &Course, limits: &Limits, warnings: &mut Warnings) -> Result<Path>;
+    fn try_path(&self, course: &ControlPoints, limits: &Limits, warnings: &mut Warnings) -> Result<Path>;
     fn plan_along(&self, path: &Path, options: &Options) -> Plan;
 
-    fn path(&self, course: &Course) -> Path {
+    fn path(&self, course: &ControlPoints) -> Path {
         self.try_path(course, &Limits::default(), &mut Warnings::default()).unwrap()
     }
 
     /// The plan, with the path's warnings among its own.
-    fn plan_with(&self, course: &Course, options: &Options) -> Plan {
+    fn plan_with(&self, course: &ControlPoints, options: &Options) -> Plan {
         let mut warnings = Warnings::default();
         let path = self.try_path(course, &options.limits, &mut warnings).map_err(|refusal| warnings.add(refusal));
         let mut plan = path.map(|path| self.plan_along(&path, options)).unwrap_or_default();
@@ -54,28 +48,28 @@ pub trait Recipe {
     }
 
     #[track_caller]
-    fn build_with(&self, course: &Course, options: &Options) -> Built {
+    fn build_with(&self, course: &ControlPoints, options: &Options) -> Built {
         check(self.plan_with(course, options))
     }
 
     #[track_caller]
-    fn build(&self, course: &Course) -> Built {
+    fn build(&self, course: &ControlPoints) -> Built {
         self.build_with(course, &Options::default())
     }
 }
 
 impl Recipe for Pipe {
-    fn try_path(&self, course: &Course, limits: &Limits, warnings: &mut Warnings) -> Result<Path> {
+    fn try_path(&self, course: &ControlPoints, limits: &Limits, warnings: &mut Warnings) -> Result<Path> {
         self.measure(course, limits, warnings)
     }
 
     fn plan_along(&self, path: &Path, options: &Options) -> Plan {
-        self.plan(path, &Pipework::default(), options)
+        self.plan(path, &Attachments::default(), options)
     }
 }
 
-impl Recipe for Styled {
-    fn try_path(&self, course: &Course, limits: &Limits, warnings: &mut Warnings) -> Result<Path> {
+impl Recipe for Style {
+    fn try_path(&self, course: &ControlPoints, limits: &Limits, warnings: &mut Warnings) -> Result<Path> {
         self.measure(course, limits, warnings)
     }
 

@@ -3,7 +3,9 @@
 use std::f32::consts::TAU;
 
 use glam::{Vec2, Vec3};
-use splineworks_geometry::{Course, CurveType, FrameMode, Layer, Outline, Placing, Styled, SweepLayer, UvRules};
+use splineworks_geometry::{
+    Attribute, ControlPoints, CurveType, FrameMode, Layer, Outline, Placing, Style, SweepLayer, UvRules,
+};
 
 use crate::random::*;
 use crate::support::*;
@@ -22,16 +24,16 @@ pub fn square(half: f32) -> Outline {
     outline(&[[-half, -half], [half, -half], [half, half], [-half, half]])
 }
 
-fn styled(sweep: SweepLayer) -> Styled {
-    Styled { layers: vec![Layer::new(sweep)], ..Styled::default() }
+fn styled(sweep: SweepLayer) -> Style {
+    Style { layers: vec![Layer::new(sweep)], ..Style::default() }
 }
 
-pub fn swept(outline: Outline) -> Styled {
+pub fn swept(outline: Outline) -> Style {
     styled(SweepLayer::new(outline))
 }
 
-fn extruded(outline: Outline) -> Styled {
-    Styled { curve_type: CurveType::Linear, ..swept(outline) }
+fn extruded(outline: Outline) -> Style {
+    Style { curve_type: CurveType::Linear, ..swept(outline) }
 }
 
 #[test]
@@ -103,9 +105,9 @@ fn bad_profiles_name_the_cause_and_place() {
 #[test]
 fn a_square_along_a_thousand_collinear_points_is_twelve_triangles() {
     for direction in [Vec3::X, Vec3::new(0.37, 0.11, -0.53)] {
-        let line = Course::through((0..1000).map(|step| direction * step as f32).collect::<Vec<_>>());
+        let line = ControlPoints::through((0..1000).map(|step| direction * step as f32).collect::<Vec<_>>());
         for curve_type in [CurveType::Linear, CurveType::Rounded, CurveType::CatmullRom] {
-            assert_eq!(Styled { curve_type, ..swept(square(0.5)) }.build(&line).watertight().mesh.triangles.len(), 12);
+            assert_eq!(Style { curve_type, ..swept(square(0.5)) }.build(&line).watertight().mesh.triangles.len(), 12);
         }
     }
 }
@@ -121,36 +123,34 @@ fn a_slight_kink_between_long_legs_survives() {
 
 #[test]
 fn skipping_rings_stays_within_tolerance() {
-    let arc = Course::through(
+    let arc = ControlPoints::through(
         (0..2000).map(|step| Vec2::from_angle(step as f32 * 1e-3).extend(0.0) * 50.0).collect::<Vec<_>>(),
     );
     let ribbon = Outline { is_open: true, ..outline(&[[-0.01, 0.], [0.01, 0.]]) };
     for (curve_type, tolerance) in [(CurveType::Linear, 0.01), (CurveType::CatmullRom, 0.01), (CurveType::Linear, 1.0)]
     {
-        let built = Styled { curve_type, tolerance, ..swept(ribbon.clone()) }.build(&arc);
+        let built = Style { curve_type, tolerance, ..swept(ribbon.clone()) }.build(&arc);
         assert!((46..200).contains(&built.mesh.triangles.len()), "{}", built.mesh.triangles.len());
         for pair in built.mesh.vertices.windows(3) {
             assert_near(pair[0].position.midpoint(pair[2].position).length(), 50.0, tolerance);
         }
     }
-    assert_eq!(Styled { simplify_degrees: 0.0, ..extruded(ribbon) }.build(&arc).mesh.vertices.len(), 4000);
+    assert_eq!(Style { simplify_degrees: 0.0, ..extruded(ribbon) }.build(&arc).mesh.vertices.len(), 4000);
 }
 
 #[test]
 fn max_segment_length_forces_rings_even_into_mitres() {
-    let forced = Styled { max_segment_length: 0.25, ..extruded(square(0.5)) };
+    let forced = Style { max_segment_length: 0.25, ..extruded(square(0.5)) };
     assert_eq!(forced.build(&course(&STRAIGHT)).watertight().mesh.triangles.len(), 40 * 8 + 4);
     let built = forced.build(&course(&[[0., 0., 0.], [5., 0., 0.], [5., 0., 5.]])).watertight();
     assert_near(built.volume, 10.0, 1e-4);
     assert_eq!(built.warnings(), [""; 0]);
-    Styled { max_segment_length: 1e-9, ..forced }.build(&course(&STRAIGHT)).assert_refused("over the limit");
+    Style { max_segment_length: 1e-9, ..forced }.build(&course(&STRAIGHT)).assert_refused("over the limit");
 }
 
 #[test]
 fn size_keeps_the_rings_that_it_needs() {
-    let bulge = detailed(course(&[[0., 0., 0.], [5., 0., 0.], [10., 0., 0.]]), |point, detail| {
-        detail.size = [1.0, 3.0, 1.0][point]
-    });
+    let bulge = course(&[[0., 0., 0.], [5., 0., 0.], [10., 0., 0.]]).with(Attribute::Size, [1.0, 3.0, 1.0]);
     let (built, path) = (extruded(square(0.5)).build(&bulge).watertight(), extruded(square(0.5)).path(&bulge));
     let volume: f32 = (0..1000).map(|step| path.frame_at(0.005 + f64::from(step) * 0.01).size().powi(2) * 0.01).sum();
     assert_near(built.volume / f64::from(volume), 1.0, 0.01);
@@ -163,7 +163,7 @@ fn texture_stays_square_through_a_mitre() {
         uv: UvRules { scale: Vec2::splat(2.0), ..UvRules::default() },
         ..SweepLayer::new(square(0.5))
     };
-    let built = Styled { curve_type: CurveType::Linear, ..styled(sweep) }.build(&course(&[
+    let built = Style { curve_type: CurveType::Linear, ..styled(sweep) }.build(&course(&[
         [0., 0., 0.],
         [3., 0., 0.],
         [3., 0., 3.],
@@ -178,7 +178,7 @@ fn placing_moves_mirrors_and_shortens_a_layer() {
     let wedge = SweepLayer::new(outline(&[[0., 0.], [1., 0.], [1., 1.]]));
     let placing = Placing { offset: Vec2::new(0.5, 2.0), across: 1.0, mirror: true, ratios: [0.2, 0.6], collide: true };
     let broken = Layer { name: "Layer 1".into(), ..Layer::new(SweepLayer::new(outline(&[]))) };
-    let style = Styled { layers: vec![Layer { placing, ..Layer::new(wedge) }, broken], ..Styled::default() };
+    let style = Style { layers: vec![Layer { placing, ..Layer::new(wedge) }, broken], ..Style::default() };
     let built = style.build(&course(&STRAIGHT)).watertight();
     built.assert_warns("Layer 1: There is too little");
     assert_near(built.volume, 4.0, 1e-5);
@@ -208,12 +208,12 @@ fn random_profiles_on_random_paths_are_sound() {
         };
         let placing =
             Placing { offset: Vec2::X * between(rng, 0.0, 0.3), mirror: rng.u8(..4) == 0, ..Placing::default() };
-        let style = Styled {
+        let style = Style {
             layers: vec![Layer { placing, ..Layer::new(sweep) }],
             curve_type: [CurveType::CatmullRom, CurveType::Rounded, CurveType::Linear][rng.usize(..3)],
             frame_mode: [FrameMode::Level, FrameMode::Transport, FrameMode::PointUp][rng.usize(..3)],
             max_segment_length: if rng.u8(..4) == 0 { 0.7 } else { 0.0 },
-            ..Styled::default()
+            ..Style::default()
         };
         style.build_with(&random_course(rng), &random_options(rng)).watertight();
     });
@@ -222,7 +222,7 @@ fn random_profiles_on_random_paths_are_sound() {
 #[test]
 fn a_reversal_ends_even_a_profile_that_is_smooth_at_any_angle() {
     let sweep = SweepLayer { smooth_degrees: 180.0, ..SweepLayer::new(square(0.5)) };
-    let style = Styled { curve_type: CurveType::Linear, frame_mode: FrameMode::Transport, ..styled(sweep) };
+    let style = Style { curve_type: CurveType::Linear, frame_mode: FrameMode::Transport, ..styled(sweep) };
     for back in [[1.0, 0.0, 0.0], [1.0, 0.0, 0.5]] {
         let built = style.build(&course(&[[0.0; 3], [5.0, 0.0, 0.0], back]));
         built.assert_warns("reversal");

@@ -1,0 +1,37 @@
+//! Axis-aligned boxes.
+
+use glam::Vec3A;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Bounds {
+    pub min: Vec3A,
+    pub max: Vec3A,
+}
+
+impl Bounds {
+    pub const EMPTY: Self = Self { min: Vec3A::INFINITY, max: Vec3A::NEG_INFINITY };
+
+    #[inline(always)]
+    pub fn include(&mut self, position: Vec3A) {
+        *self = self.union(Self { min: position, max: position });
+    }
+
+    #[inline(always)]
+    #[must_use]
+    pub fn union(self, other: Self) -> Self {
+        Self { min: self.min.min(other.min), max: self.max.max(other.max) }
+    }
+
+    /// The box of a line, grown by `margin`.
+    pub(crate) fn around(from: Vec3A, to: Vec3A, margin: f32) -> Self {
+        Self { min: from.min(to) - margin, max: from.max(to) + margin }
+    }
+
+    pub(crate) fn touches(&self, other: &Self) -> bool {
+        (self.min.cmplt(other.max) & self.max.cmpgt(other.min)).all()
+    }
+
+    pub fn size(&self) -> Vec3A {
+        self.max - self.min
+    }
+}

@@ -1,0 +1,14 @@
+//! The pieces that surfaces are made of, and the vector kernels that write them as Godot's bytes.
+
+mod band;
+mod bend;
+mod packed;
+mod piece;
+mod section;
+mod sweep;
+
+pub(crate) use band::{Band, VMap, joined};
+pub(crate) use bend::{Bent, Frames, SliceFrame};
+pub use packed::{Buffers, FORMAT_VERSION, Layout};
+pub(crate) use piece::Piece;
+pub(crate) use section::{Corner, Section, quad};

@@ -1,0 +1,56 @@
+//! A mesh made ready for the bend kernel.
+
+use std::hash::Hasher;
+use std::ops::Range;
+
+use glam::Vec2;
+
+use crate::mesh::Mesh;
+use crate::simd::{Fields, padded};
+
+/// Its vertices are sorted from back (+Z) to front (-Z), so that each slice needs one frame.
+#[derive(Debug)]
+pub(crate) struct Model {
+    pub mesh: Mesh,
+    /// Each distinct z, and its vertices.
+    pub slices: Vec<(f32, Range<usize>)>,
+    pub fields: Fields<9>,
+    /// Each vertex's x, its y and its z, three times over: once for each coordinate of its position.
+    pub tripled: [Vec<f32>; 3],
+    pub uvs: Vec<Vec2>,
+    /// The greatest length along z of any triangle.
+    pub longest_step: f32,
+    pub fingerprint: u64,
+}
+
+impl Model {
+    pub fn new(mut mesh: Mesh) -> Self {
+        let mut order: Vec<u32> = (0..mesh.vertices.len() as u32).collect();
+        let depth = |index: u32| mesh.vertices[index as usize].position.z + 0.0;
+        order.sort_by(|&a, &b| depth(b).total_cmp(&depth(a)));
+        let steps = mesh.triangles.iter().map(|triangle| glam::Vec3::from(triangle.map(depth)));
+        let longest_step = steps.map(|depths| depths.max_element() - depths.min_element()).fold(0.0, f32::max);
+        let mut moved = vec![0; order.len()];
+        order.iter().enumerate().for_each(|(new, &old)| moved[old as usize] = new as u32);
+        mesh.vertices = order.iter().map(|&old| mesh.vertices[old as usize]).collect();
+        mesh.triangles.as_flattened_mut().iter_mut().for_each(|index| *index = moved[*index as usize]);
+
+        let mut end = 0;
+        let slices = (mesh.vertices.chunk_by(|a, b| a.position.z == b.position.z))
+            .map(|slice| {
+                end += slice.len();
+                (slice[0].position.z, end - slice.len()..end)
+            })
+            .collect();
+        let fields = Fields::new(mesh.vertices.iter().map(|vertex| {
+            let (position, normal, tangent) = (vertex.position, vertex.normal, vertex.tangent);
+            [position.x, position.y, normal.x, normal.y, normal.z, tangent.x, tangent.y, tangent.z, vertex.handedness]
+        }));
+        let mut hasher = rustc_hash::FxHasher::default();
+        hasher.write(bytemuck::cast_slice(&mesh.vertices));
+        hasher.write(bytemuck::cast_slice(&mesh.triangles));
+        let uvs = mesh.vertices.iter().map(|vertex| vertex.uv).collect();
+        let tripled = [0, 1, 2].map(|axis| padded(mesh.vertices.iter().map(|vertex| [vertex.position[axis]; 3])));
+        Self { mesh, slices, fields, tripled, uvs, longest_step, fingerprint: hasher.finish() }
+    }
+}

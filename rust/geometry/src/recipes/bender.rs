@@ -1,0 +1,328 @@
+//! Works out the frames that bend a model along a stretch of path.
+
+use std::sync::Arc;
+
+use glam::{Affine3A, Vec2, Vec3A};
+
+use super::layers::LayerContext;
+use crate::bounds::Bounds;
+use crate::kernels::{Bent, Frames, SliceFrame};
+use crate::layout::{Ring, RingLayout};
+use crate::limits::Budget;
+use crate::mesh::Mesh;
+use crate::models::{Model, cut, triangles_after};
+use crate::points::Attribute;
+use crate::problem::{Result, Warnings};
+use crate::stretch::{Path, Station, margin};
+
+/// The cosine of 20 degrees: a sharper kink is a corner, where tiles meet and models are mitred.
+pub(crate) const CORNER_COS: f32 = 0.94;
+/// The cosine of a kink too slight to matter.
+const SLIGHT_COS: f32 = 0.999_999;
+/// The inside of a turn keeps at least this share of its length.
+const MIN_SPEED: f32 = 0.1;
+/// On a steeper path than this sine, upright has no meaning.
+const MAX_UPRIGHT_SLOPE: f32 = 0.95;
+
+/// How a model's coordinates map onto the path.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Fit {
+    pub bounds: Bounds,
+    /// The distance at which the middle of the bounds lies.
+    pub middle: f64,
+    /// Metres of path for each unit along the model.
+    pub stretch: f64,
+    /// The model's (x, y) that rides on the layer's line.
+    pub pivot: Vec2,
+    /// A negative x mirrors.
+    pub scale: Vec2,
+    /// Then `scale.x` is in widths of the path.
+    pub to_width: bool,
+    pub upright: bool,
+    /// Applied last.
+    pub jitter: Option<Affine3A>,
+}
+
+impl Fit {
+    fn middle_z(&self) -> f64 {
+        0.5 * (f64::from(self.bounds.min.z) + f64::from(self.bounds.max.z))
+    }
+
+    #[inline]
+    fn distance(&self, z: f32) -> f64 {
+        self.middle + (self.middle_z() - f64::from(z)) * self.stretch
+    }
+
+    fn z(&self, distance: f64) -> f32 {
+        (self.middle_z() - (distance - self.middle) / self.stretch) as f32
+    }
+
+    pub fn extent(&self) -> [f64; 2] {
+        [self.bounds.max.z, self.bounds.min.z].map(|z| self.distance(z))
+    }
+}
+
+/// A distance at which a model is parted, and the span that starts there if it is a kink.
+#[derive(Clone, Copy, Debug)]
+struct Seam {
+    distance: f64,
+    kink: Option<usize>,
+}
+
+pub(crate) struct Bender<'a> {
+    path: &'a Path,
+    layout: RingLayout<'a>,
+    tolerance: f32,
+    stations: Vec<Station>,
+    kinks: Vec<(f64, usize)>,
+    /// The first distance at which a model was narrowed to get round a turn.
+    first_squeeze: Option<f64>,
+}
+
+impl<'a> Bender<'a> {
+    /// `half_size` is how far the models reach from the layer's line, to the side and up.
+    pub fn new(context: &LayerContext<'a>, half_size: Vec2, budget: &Budget) -> Result<Self> {
+        let path = context.path;
+        let mut section_size = context.alignment.section_size(path, half_size.length(), 2.0 * half_size.max_element());
+        section_size.footprint = half_size.x;
+        section_size.response.y += 0.5;
+        let layout =
+            RingLayout::new(path, context.alignment, section_size, [0.0, path.length()], SLIGHT_COS, &context.accuracy);
+        let stations = layout.stations(&context.accuracy, std::iter::empty(), budget)?;
+        let kinks = (0..path.spans.len())
+            .filter(|&span| path.kink_cos(span) < SLIGHT_COS)
+            .map(|span| (path.spans[span].start, span))
+            .collect();
+        Ok(Self { path, layout, tolerance: context.accuracy.tolerance, stations, kinks, first_squeeze: None })
+    }
+
+    /// The entries of a sorted list that lie in a stretch, which on a loop may run over the seam.
+    fn within<'b, T>(
+        &self,
+        list: &'b [T],
+        distance: fn(&T) -> f64,
+        [from, to]: [f64; 2],
+    ) -> impl Iterator<Item = (f64, &'b T)> + use<'b, T> {
+        let length = self.path.length();
+        let laps = if self.path.closed { (from / length).floor() as i32..=(to / length).floor() as i32 } else { 0..=0 };
+        laps.map(move |lap| f64::from(lap) * length).flat_map(move |lap| {
+            let first = list.partition_point(|entry| distance(entry) + lap < from);
+            list[first..].iter().map(move |entry| (distance(entry) + lap, entry)).take_while(move |&(at, _)| at <= to)
+        })
+    }
+
+    /// The distances in a stretch at which a sweep would have rings.
+    pub fn stations_in(&self, extent: [f64; 2]) -> Vec<f64> {
+        self.within(&self.stations, |station| station.distance, extent).map(|(distance, _)| distance).collect()
+    }
+
+    /// The longest that a triangle may be anywhere in a stretch.
+    pub fn finest_step(&self, [from, to]: [f64; 2]) -> f64 {
+        let around = self
+            .stations
+            .partition_point(|station| station.distance <= self.path.wrap(from))
+            .clamp(1, self.stations.len() - 1);
+        let later = self
+            .within(&self.stations, |station| station.distance, [from, to])
+            .filter_map(|(_, station)| self.stations.element_offset(station));
+        let gaps = later
+            .chain([around - 1])
+            .filter_map(|index| Some(self.stations.get(index + 1)?.distance - self.stations[index].distance));
+        // One gap from end to end is a straight, along which any length will do.
+        if self.stations.len() == 2 { f64::INFINITY } else { gaps.fold(f64::INFINITY, f64::min) }
+    }
+
+    /// Bends a model, cut at the sorted distances `cuts`. It is parted at corners and at the sorted
+    /// distances `partings`. Each part comes with the distance of its middle.
+    pub fn bend(
+        &mut self,
+        model: &Arc<Model>,
+        fit: &Fit,
+        cuts: &[f64],
+        partings: &[f64],
+        budget: &Budget,
+    ) -> Result<Vec<(f64, Bent)>> {
+        let [from, to] = fit.extent();
+        let slack = margin(self.path, self.path.wrap(fit.middle))
+            + 1e-6 * fit.stretch * f64::from(fit.bounds.min.z.abs().max(fit.bounds.max.z.abs()));
+        let longest = model.longest_step * fit.stretch as f32;
+        let matters = |cos: f32| cos < CORNER_COS || 0.25 * longest * (2.0 - 2.0 * cos).sqrt() > self.tolerance;
+        let kinks = self
+            .within(&self.kinks, |kink| kink.0, [from - slack, to + slack])
+            .filter(|(_, kink)| matters(self.path.kink_cos(kink.1)));
+        let mut seams: Vec<Seam> = kinks.map(|(distance, kink)| Seam { distance, kink: Some(kink.1) }).collect();
+        let is_free = |distance: &&f64| seams.iter().all(|seam| (seam.distance - **distance).abs() > 2.0 * slack);
+        let partings: Vec<Seam> =
+            partings.iter().filter(is_free).map(|&distance| Seam { distance, kink: None }).collect();
+        seams.extend(partings);
+        seams.sort_by(|a, b| a.distance.total_cmp(&b.distance));
+
+        let is_inner = |seam: &&Seam| seam.distance > from + slack && seam.distance < to - slack;
+        if cuts.is_empty() && !seams.iter().any(|seam| is_inner(&seam)) {
+            return Ok(vec![(fit.middle, self.bend_part(model.clone(), fit, &seams, fit.middle, slack))]);
+        }
+        let snapped = |distance: f64, reach: f64| model.snapped(fit.z(distance), (reach / fit.stretch) as f32);
+        let inner: Vec<&Seam> = seams.iter().filter(is_inner).collect();
+        let seam_planes: Vec<f32> = inner.iter().map(|seam| snapped(seam.distance, 0.5 * slack)).collect();
+        // A cut close to a seam, or to the model's own vertices, would only make slivers.
+        let mut planes: Vec<f32> = (cuts.iter().enumerate())
+            .filter_map(|(index, &distance)| {
+                let neighbours = [
+                    index.checked_sub(1).map_or(from, |before| cuts[before]),
+                    cuts.get(index + 1).copied().unwrap_or(to),
+                ];
+                let reach = (0.1 * (distance - neighbours[0]).min(neighbours[1] - distance)).max(2.0 * slack);
+                let next = seams.partition_point(|seam| seam.distance < distance - reach);
+                seams.get(next).is_none_or(|seam| seam.distance > distance + reach).then(|| snapped(distance, reach))
+            })
+            .chain(seam_planes.iter().copied())
+            .collect();
+        planes.sort_by(f32::total_cmp);
+        planes.dedup();
+        budget.limits.check_triangles((budget.spent + 3 * triangles_after(&model.mesh, &planes)) as f64)?;
+
+        let whole = cut(&model.mesh, &planes);
+        let mut parts = vec![Mesh { has_colors: whole.has_colors, ..Mesh::default() }; inner.len() + 1];
+        for corners in whole.triangles.iter().map(|&triangle| whole.corners(triangle)) {
+            let front = corners.iter().map(|corner| corner.position.z).fold(f32::MAX, f32::min);
+            parts[seam_planes.partition_point(|&plane| plane > front)].push(corners);
+        }
+        let ends: Vec<f64> = [from].into_iter().chain(inner.iter().map(|seam| seam.distance)).chain([to]).collect();
+        let bend = |(mut part, ends): (Mesh, &[f64])| {
+            let middle = 0.5 * (ends[0] + ends[1]);
+            part.weld();
+            (middle, self.bend_part(Arc::new(Model::new(part)), fit, &seams, middle, slack))
+        };
+        Ok(parts.into_iter().zip(ends.windows(2)).filter(|(part, _)| !part.triangles.is_empty()).map(bend).collect())
+    }
+
+    /// Bends a model that has no seam inside it.
+    fn bend_part(&mut self, model: Arc<Model>, fit: &Fit, seams: &[Seam], middle: f64, slack: f64) -> Bent {
+        let next = seams.partition_point(|seam| seam.distance < middle);
+        let ends = [seams[..next].last(), seams.get(next)];
+        let mut span = self.path.span_at(self.path.wrap(fit.distance(model.slices[0].0)));
+        let frame = |(z, _): &(f32, _)| {
+            let distance = fit.distance(*z);
+            let seam =
+                (0..2).find_map(|end| Some((end, ends[end].filter(|seam| (seam.distance - distance).abs() <= slack)?)));
+            // Both sides of a corner take the same axes, bit for bit.
+            if let Some((end, &Seam { kink: Some(kink), .. })) = seam {
+                let (arriving, leaving) = self.layout.kink(kink);
+                return self.slice_frame(leaving.filter(|_| end == 0).unwrap_or(arriving), Vec3A::ZERO, fit);
+            }
+            let on_path = self.path.wrap(distance);
+            if !(self.path.spans[span].start..self.path.spans[span].end()).contains(&on_path) {
+                span = self.path.span_at(on_path);
+            }
+            let mut ring = self.layout.ring(span, on_path);
+            let mut curvature = self.path.spans[span].curvature(self.path.spans[span].fraction(on_path));
+            // Past the end of an open path, a model carries straight on.
+            if !self.path.closed && (distance - on_path).abs() > slack {
+                ring.origin += ring.forward * (distance - on_path) as f32;
+                (ring.flow, curvature) = ([Vec2::ZERO; 3], Vec3A::ZERO);
+            }
+            self.slice_frame(ring, curvature, fit)
+        };
+        let frames = Frames::PerSlice(Arc::new(model.slices.iter().map(frame).collect()));
+        Bent { model, frames, mirrored: fit.scale.x < 0.0 }
+    }
+
+    #[inline]
+    fn slice_frame(&mut self, ring: Ring, curvature: Vec3A, fit: &Fit) -> SliceFrame {
+        let ([mut origin, mut x, mut y], ([right, up], lean), forward) =
+            (ring.axes(), ring.square_axes(), Vec3A::from(ring.forward));
+        let [drift, mut along_x, mut along_y] = ring.flow.map(|velocity| right * velocity.x + up * velocity.y);
+        let mut scale = fit.scale;
+        if fit.to_width {
+            let (width, size) = (
+                self.path.channels[Attribute::Width].at(ring.distance),
+                self.path.channels[Attribute::Size].at(ring.distance).value.max(1e-4),
+            );
+            scale.x *= width.value / size;
+            along_x += right * (width.rate / width.value - ring.flow[1].x);
+        }
+        if let Some(vertical) = self.vertical(forward, fit) {
+            let is_mitred = lean.x.abs() > 1e-4 * x.length();
+            x = if is_mitred { x.reject_from_normalized(vertical) } else { forward.cross(vertical) }
+                .normalize_or_zero()
+                * x.length();
+            y = vertical * self.path.channels[Attribute::Size].at(ring.distance).value.max(1e-4);
+            (along_x, along_y) = (along_x.reject_from_normalized(vertical), Vec3A::ZERO);
+        }
+        let lag = Vec2::new(curvature.dot(x), if fit.upright { 0.0 } else { curvature.dot(y) });
+        let origin_speed = 1.0 - curvature.dot(self.layout.alignment_offset(&ring));
+        let mut shift = -fit.pivot * scale;
+        self.squeeze(&mut scale, &mut shift, origin_speed, lag, fit, ring.distance);
+        (along_x, along_y) = (along_x - forward * lag.x, along_y - forward * lag.y);
+        origin += x * shift.x + y * shift.y;
+        let along = forward * origin_speed + drift + along_x * shift.x + along_y * shift.y;
+
+        let mut axes = [origin, x * scale.x, y * scale.y];
+        let mut per_z = [along, along_x * scale.x, along_y * scale.y].map(|rate| rate * -fit.stretch as f32);
+        if let Some(jitter) = fit.jitter {
+            (axes, per_z) = (axes.map(|axis| jitter.matrix3 * axis), per_z.map(|rate| jitter.matrix3 * rate));
+            axes[0] += jitter.translation;
+        }
+        SliceFrame { axes: axes.map(Into::into), per_z: per_z.map(Into::into) }
+    }
+
+    /// The direction that an upright model's Y keeps.
+    pub fn vertical(&self, forward: Vec3A, fit: &Fit) -> Option<Vec3A> {
+        let vertical = self.path.heights.as_ref().map_or(Vec3A::Y, |heights| heights.up);
+        (fit.upright && forward.dot(vertical).abs() < MAX_UPRIGHT_SLOPE).then_some(vertical)
+    }
+
+    /// Narrows a slice that would reach past the centre of its turn, and so come out inside out.
+    /// Its point (x, y) advances at `origin_speed - lag · (shift + scale * (x, y))`.
+    #[inline]
+    fn squeeze(&mut self, scale: &mut Vec2, shift: &mut Vec2, origin_speed: f32, lag: Vec2, fit: &Fit, distance: f64) {
+        let [low, high] = [fit.bounds.min, fit.bounds.max].map(|corner| lag * (*shift + *scale * corner.truncate()));
+        let (inner, outer) = (low.max(high), low.min(high));
+        let excess = MIN_SPEED - (origin_speed - inner.element_sum());
+        if excess <= 0.0 {
+            return;
+        }
+        self.first_squeeze.get_or_insert(distance);
+        let axis = inner.max_position();
+        if lag[axis] != 0.0 {
+            let breadth = inner[axis] - outer[axis];
+            let factor = (1.0 - excess / breadth).max(0.05);
+            scale[axis] *= factor;
+            shift[axis] = ((inner[axis] - excess) + (lag[axis] * shift[axis] - inner[axis]) * factor) / lag[axis];
+        }
+    }
+
+    pub fn report(&self, warnings: &mut Warnings) {
+        if let Some(distance) = self.first_squeeze {
+            warnings.at(
+                self.path.point_near(distance),
+                "the turn is tighter than the model is wide, so it is narrowed there.",
+            );
+        }
+    }
+
+    /// The ring at a distance, for a model that is not bent.
+    pub fn ring(&self, distance: f64) -> Ring {
+        self.layout.square_ring(self.path.span_at(distance), distance)
+    }
+}
+
+impl Model {
+    /// The z of a slice within `reach` of `z`, or else `z`.
+    fn snapped(&self, z: f32, reach: f32) -> f32 {
+        let next = self.slices.partition_point(|slice| slice.0 > z);
+        let near = self.slices[next.saturating_sub(1)..].iter().take(2).map(|slice| slice.0);
+        near.filter(|near| (near - z).abs() <= reach)
+            .min_by(|a, b| (a - z).abs().total_cmp(&(b - z).abs()))
+            .unwrap_or(z)
+    }
+
+    /// The model cut into `steps` even lengths between two depths.
+    pub(crate) fn subdivided(&self, bounds: &Bounds, steps: usize, budget: &Budget) -> Result<Self> {
+        let step = bounds.size().z / steps as f32;
+        let planes: Vec<f32> =
+            (1..steps).map(|index| self.snapped(bounds.min.z + step * index as f32, 0.1 * step)).collect();
+        budget.limits.check_triangles((budget.spent + triangles_after(&self.mesh, &planes)) as f64)?;
+        Ok(Self::new(cut(&self.mesh, &planes)))
+    }
+}

@@ -1,0 +1,209 @@
+//! Styles: any number of layers on one measured path. A new kind of layer implements [`LayerKind`].
+
+mod deform;
+mod road;
+mod sweep;
+mod tiles;
+
+use std::fmt::Debug;
+use std::sync::Arc;
+
+pub use deform::DeformLayer;
+use glam::Vec2;
+pub use road::RoadLayer;
+pub use sweep::SweepLayer;
+pub use tiles::{TileMode, TilesLayer};
+
+use super::preview::Lines;
+use crate::curve::{CornerStyle, Corners, CurveKind};
+use crate::ground::{Survey, Terrain};
+use crate::layout::{Accuracy, Alignment};
+use crate::limits::{Budget, Limits};
+use crate::output::{Options, Plan, Planner};
+use crate::points::ControlPoints;
+use crate::problem::{self, MAX_SIZE, Result, Warnings};
+use crate::stretch::{FrameMode, Path, PathRules};
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum CurveType {
+    #[default]
+    CatmullRom,
+    /// Straight legs joined by arcs.
+    Rounded,
+    Linear,
+}
+
+pub trait LayerKind: Debug + Send + Sync {
+    /// Adds one copy of the layer to the plan. A mirrored layer is asked twice.
+    fn plan(&self, context: &LayerContext, planner: &mut Planner) -> Result<()>;
+
+    /// Where the layer touches the ground: fractions of the width, from its own middle to the right.
+    fn ground_columns(&self) -> Vec<f32> {
+        vec![0.0]
+    }
+}
+
+/// Where on the path a layer goes.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Placing {
+    pub offset: Vec2,
+    /// 0 is the left edge and 1 the right.
+    pub across: f32,
+    /// Adds a mirrored copy on the other side.
+    pub mirror: bool,
+    pub ratios: [f64; 2],
+    pub collide: bool,
+}
+
+impl Default for Placing {
+    fn default() -> Self {
+        Self { offset: Vec2::ZERO, across: 0.5, mirror: false, ratios: [0.0, 1.0], collide: true }
+    }
+}
+
+impl Placing {
+    fn sides(&self) -> &'static [f32] {
+        if self.mirror { &[1.0, -1.0] } else { &[1.0] }
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Layer {
+    /// What warnings call it.
+    pub name: String,
+    pub placing: Placing,
+    pub kind: Arc<dyn LayerKind>,
+}
+
+/// One copy of a layer, placed.
+pub struct LayerContext<'a> {
+    pub(crate) path: &'a Path,
+    pub(crate) alignment: Alignment,
+    /// The path's width where no point sets its own.
+    pub(crate) width: f32,
+    pub(crate) extent: [f64; 2],
+    pub(crate) mirrored: bool,
+    pub(crate) collide: bool,
+    pub(crate) accuracy: Accuracy,
+}
+
+#[derive(Clone, Debug)]
+pub struct Style {
+    pub layers: Vec<Layer>,
+    pub width: f64,
+    pub curve_type: CurveType,
+    pub corner_radius: f64,
+    pub frame_mode: FrameMode,
+    pub auto_bank: f64,
+    pub tolerance: f64,
+    pub simplify_degrees: f64,
+    pub max_segment_length: f64,
+}
+
+impl Default for Style {
+    fn default() -> Self {
+        Self {
+            layers: Vec::new(),
+            width: 4.0,
+            curve_type: CurveType::CatmullRom,
+            corner_radius: 2.0,
+            frame_mode: FrameMode::Level,
+            auto_bank: 0.0,
+            tolerance: 0.01,
+            simplify_degrees: 5.0,
+            max_segment_length: 0.0,
+        }
+    }
+}
+
+impl Style {
+    pub fn measure(&self, course: &ControlPoints, limits: &Limits, warnings: &mut Warnings) -> Result<Path> {
+        let curve = match self.curve_type {
+            CurveType::CatmullRom => CurveKind::CatmullRom,
+            CurveType::Linear => CurveKind::Legs(Corners::SHARP),
+            CurveType::Rounded => CurveKind::Legs(Corners {
+                style: CornerStyle::Arc,
+                radius: warnings.clamp("corner_radius", self.corner_radius, 0.0, MAX_SIZE)?,
+                ..Corners::SHARP
+            }),
+        };
+        let rules = PathRules {
+            curve,
+            frames: self.frame_mode,
+            width: self.width(warnings)?,
+            auto_bank: warnings.clamp("auto_bank", self.auto_bank, -100.0, 100.0)? as f32,
+        };
+        Path::measure(course, None, &rules, &Budget::new(*limits, 2), warnings)
+    }
+
+    pub fn plan(&self, path: &Path, options: &Options) -> Plan {
+        Planner::run(path.length(), options, |planner| {
+            let (width, accuracy) = (self.width(&mut planner.warnings)?, self.accuracy(&mut planner.warnings)?);
+            self.layers
+                .iter()
+                .try_for_each(|layer| planner.part(&layer.name, |planner| layer.plan(path, width, accuracy, planner)))
+        })
+    }
+
+    /// The edges of the strip and its rings.
+    pub fn preview(&self, path: &Path) -> Result<Lines> {
+        let (mut ignored, edges) = (Warnings::default(), [Vec2::new(-0.5, 0.0), Vec2::new(0.5, 0.0)]);
+        path.wireframe(
+            &edges,
+            Alignment { drawn_width: Some(1.0), ..Alignment::default() },
+            &self.accuracy(&mut ignored)?,
+        )
+    }
+
+    /// The places at which the layers need the height of the ground.
+    pub fn survey(&self, path: &Path, terrain: &Terrain, warnings: &mut Warnings) -> Result<Survey> {
+        let width = self.width(warnings)?;
+        let columns = self.layers.iter().flat_map(|Layer { placing, kind, .. }| {
+            let middle = placing.across - 0.5 + placing.offset.x / width;
+            kind.ground_columns()
+                .into_iter()
+                .flat_map(move |column| placing.sides().iter().map(move |side| (middle + column) * side))
+        });
+        Survey::new(path, terrain, columns.collect(), self.accuracy(warnings)?, warnings)
+    }
+
+    fn width(&self, warnings: &mut Warnings) -> Result<f32> {
+        Ok(warnings.clamp("width", self.width, 1e-3, MAX_SIZE)? as f32)
+    }
+
+    fn accuracy(&self, warnings: &mut Warnings) -> Result<Accuracy> {
+        Ok(Accuracy {
+            tolerance: warnings.clamp("tolerance", self.tolerance, 1e-6, MAX_SIZE)? as f32,
+            max_turn: warnings.clamp("simplify_degrees", self.simplify_degrees, 0.0, 45.0)?.to_radians() as f32,
+            max_length: warnings.clamp("max_segment_length", self.max_segment_length, 0.0, 1e9)?,
+        })
+    }
+}
+
+impl Layer {
+    pub fn new(kind: impl LayerKind + 'static) -> Self {
+        Self { name: String::new(), placing: Placing::default(), kind: Arc::new(kind) }
+    }
+
+    fn plan(&self, path: &Path, width: f32, accuracy: Accuracy, planner: &mut Planner) -> Result<()> {
+        let Placing { offset, across, ratios, collide, .. } = self.placing;
+        problem::finite("offset", &offset.to_array())?;
+        problem::finite("across", &[across])?;
+        let from = planner.warnings.clamp("from_ratio", ratios[0], 0.0, 1.0)?;
+        let to = planner.warnings.clamp("to_ratio", ratios[1], 0.0, 1.0)?;
+        if from >= to {
+            planner.warnings.say("from_ratio is not below to_ratio, so nothing shows.");
+            return Ok(());
+        }
+        for &side in self.placing.sides() {
+            let alignment =
+                Alignment { offset: offset * Vec2::new(side, 1.0), across: (across - 0.5) * side, drawn_width: None };
+            let extent = [from * path.length(), to * path.length()];
+            self.kind.plan(
+                &LayerContext { path, alignment, width, extent, mirrored: side < 0.0, collide, accuracy },
+                planner,
+            )?;
+        }
+        Ok(())
+    }
+}

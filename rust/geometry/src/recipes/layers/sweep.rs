@@ -1,0 +1,63 @@
+//! A profile drawn along the path.
+
+use super::{LayerContext, LayerKind};
+use crate::mesh::MaterialId;
+use crate::output::Planner;
+use crate::problem::Result;
+use crate::recipes::profile::{Outline, Profile, SectionStyle};
+use crate::recipes::sweep::{Sweep, UvRules};
+
+#[derive(Clone, Debug)]
+pub struct SweepLayer {
+    pub outline: Outline,
+    /// Edges sharper than this are hard, round the profile and along the path.
+    pub smooth_degrees: f64,
+    pub material: MaterialId,
+    pub caps: [bool; 2],
+    pub flat_shading: bool,
+    pub flip_faces: bool,
+    pub uv: UvRules,
+}
+
+impl SweepLayer {
+    pub fn new(outline: Outline) -> Self {
+        Self {
+            outline,
+            smooth_degrees: 30.0,
+            material: MaterialId::default(),
+            caps: [true; 2],
+            flat_shading: false,
+            flip_faces: false,
+            uv: UvRules::default(),
+        }
+    }
+}
+
+impl LayerKind for SweepLayer {
+    fn plan(&self, context: &LayerContext, planner: &mut Planner) -> Result<()> {
+        self.uv.check()?;
+        let hard_cos =
+            planner.warnings.clamp("smooth_degrees", self.smooth_degrees, 0.0, 180.0)?.to_radians().cos() as f32;
+        let v = self.uv.v(context.path, context.extent);
+        let style = SectionStyle {
+            material: self.material,
+            uv: self.uv,
+            v,
+            hard_cos,
+            mirror: context.mirrored,
+            flip: self.flip_faces,
+        };
+        Sweep {
+            path: context.path,
+            shape: Profile::new(&self.outline)?.shape(&style),
+            alignment: context.alignment,
+            extent: context.extent,
+            accuracy: context.accuracy,
+            hard_cos,
+            caps: self.caps,
+            flat: self.flat_shading,
+            collide: context.collide,
+        }
+        .plan(planner)
+    }
+}
