@@ -3,7 +3,7 @@
 use glam::{Affine3A, Vec2, Vec3};
 use godot::classes::Material;
 use godot::prelude::*;
-use splineworks_geometry::{MaterialId, Warnings};
+use splineworks_geometry::{MaterialId, UvRules, Warnings};
 
 pub fn vec2(vector: Vector2) -> Vec2 {
     Vec2::new(vector.x, vector.y)
@@ -65,4 +65,8 @@ pub fn choice<T: Copy>(name: &str, number: i32, choices: &[T], warnings: &mut Wa
         warnings.say(format!("{name} is {number}, which is none of its choices; the default is used."));
         choices[0]
     })
+}
+
+pub fn uv_rules(mode: i32, scale: Vector2, offset: Vector2, warnings: &mut Warnings) -> UvRules {
+    UvRules { normalized: choice("uv_mode", mode, &[false, true], warnings), scale: vec2(scale), offset: vec2(offset) }
 }

@@ -1,12 +1,19 @@
 //! The Godot side of Splineworks: nodes, resources, and the hand-over of meshes. It computes no geometry.
 
+mod control;
 mod convert;
+mod display;
 mod inspected;
+mod internal;
 mod mesher;
 mod models;
 mod nodes;
+mod pipes;
+mod properties;
 mod resources;
+mod schedule;
 mod settings;
+mod sources;
 mod spline;
 mod surfaces;
 mod workers;

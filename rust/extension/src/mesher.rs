@@ -3,12 +3,12 @@
 use godot::classes::ArrayMesh;
 use godot::prelude::*;
 use splineworks_geometry::{
-    Attachments, ControlPoints, CurveType, Layer, Options, Outline, Pipe, Style, SweepLayer, Warnings,
+    Attachments, ControlPoints, CurveType, Layer, Options, Outline, Pipe, Recipe, Style, SweepLayer, Warnings,
 };
 
 use crate::convert::{vec2s, vec3s};
 use crate::resources::SplineStyle;
-use crate::spline::{Recipe, Sources, Surroundings};
+use crate::sources::Sources;
 use crate::{settings, surfaces};
 
 /// Makes meshes along points with no nodes, from any thread.
@@ -38,7 +38,7 @@ impl SplineMesher {
         let outline = Outline { polygon: vec2s(&polygon), ..Outline::default() };
         let sweep = SweepLayer { material: sources.material(material.as_ref()), ..SweepLayer::new(outline) };
         let styled = Style { layers: vec![Layer::new(sweep)], curve_type: CurveType::Linear, ..Style::default() };
-        build_into(mesh, "extrude", &Recipe::Style(styled, None), &points, sources);
+        build_into(mesh, "extrude", &styled, &points, sources);
     }
 
     /// The mesh of a `PipeSpline` with these settings and otherwise its defaults.
@@ -50,13 +50,7 @@ impl SplineMesher {
         #[opt(default = false)] connectors: bool,
     ) -> Gd<ArrayMesh> {
         let pipe = Pipe { radius, corner_radius, connectors_enabled: connectors, ..Pipe::default() };
-        build_into(
-            ArrayMesh::new_gd(),
-            "pipe",
-            &Recipe::Pipe(pipe, Surroundings::default()),
-            &points,
-            Sources::default(),
-        )
+        build_into(ArrayMesh::new_gd(), "pipe", &pipe, &points, Sources::default())
     }
 
     /// The mesh of a `MeshSpline` with this style and otherwise its defaults. All tiles are merged into it.
@@ -68,27 +62,21 @@ impl SplineMesher {
             sources.warnings.say("The style is null.");
             Vec::new()
         });
-        build_into(
-            ArrayMesh::new_gd(),
-            "build",
-            &Recipe::Style(Style { layers, ..Style::default() }, None),
-            &points,
-            sources,
-        )
+        build_into(ArrayMesh::new_gd(), "build", &Style { layers, ..Style::default() }, &points, sources)
     }
 }
 
 fn build_into(
     mut mesh: Gd<ArrayMesh>,
     method: &str,
-    recipe: &Recipe,
+    recipe: &dyn Recipe,
     points: &PackedVector3Array,
     sources: Sources,
 ) -> Gd<ArrayMesh> {
     let options = Options { limits: settings::limits(), ..Options::default() };
     let mut refusals = sources.warnings.clone();
     let path = (options.limits.check_points(points.len())).and_then(|()| {
-        recipe.measure(&ControlPoints::through(vec3s(points)), None, &options.limits, &mut Warnings::default())
+        recipe.measure(&ControlPoints::through(vec3s(points)), &options.limits, &mut Warnings::default())
     });
     let plan = path
         .map(|path| recipe.plan(&path, &Attachments::default(), &options))

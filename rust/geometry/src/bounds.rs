@@ -31,6 +31,11 @@ impl Bounds {
         (self.min.cmplt(other.max) & self.max.cmpgt(other.min)).all()
     }
 
+    #[inline]
+    pub(crate) fn distance_squared(&self, point: Vec3A) -> f32 {
+        (self.min - point).max(point - self.max).max(Vec3A::ZERO).length_squared()
+    }
+
     pub fn size(&self) -> Vec3A {
         self.max - self.min
     }

@@ -1,13 +1,16 @@
 //! Meshes along splines, with no engine.
 //!
-//! A recipe such as [`Pipe`] measures a [`ControlPoints`] of control points into a [`Path`], then plans
-//! the mesh. The [`Plan`] knows every size, so the caller can lend the buffers that [`fill`] writes.
+//! A [`Chain`] measures [`ControlPoints`] into stretches. A [`Build`] has a [`Recipe`] plan those that changed.
+//! Each [`Chunk`] knows its sizes, so the caller can lend the buffers that [`fill`] writes.
 
 #![forbid(unsafe_code)]
 
 mod bounds;
+mod build;
+mod bvh;
 mod curve;
 mod ground;
+mod ids;
 mod kernels;
 mod layout;
 mod limits;
@@ -17,6 +20,7 @@ mod network;
 mod output;
 mod points;
 mod problem;
+mod random;
 mod recipes;
 mod route;
 mod simd;
@@ -24,20 +28,21 @@ mod stretch;
 mod workers;
 
 pub use bounds::Bounds;
+pub use build::{Build, Update};
 pub use curve::CornerStyle;
 pub use ground::{Survey, Terrain};
+pub use ids::{Id, realign};
 pub use kernels::{Buffers, FORMAT_VERSION, Layout};
-pub use limits::Limits;
+pub use limits::{Limits, MAX_CHUNKS};
 pub use mesh::{MaterialId, Mesh, Vertex};
 pub use models::{Asset, Axis, RawSurface, Template};
-pub use network::{Attachments, Branch, Footing, Inline, InlineModel, Joint};
+pub use network::{Attachments, Branch, Chain, Division, Footing, Inline, InlineModel, Joint, Probed};
 pub use output::{
-    Batch, Chunk, Finish, LiveScene, Lod, Options, Placement, PlacementKind, Plan, Planner, Shown, Surface, fill,
-    plan_tail,
+    Batch, Chunk, Copies, Finish, LiveScene, Lod, Options, Placement, PlacementKind, Plan, Planner, Surface, fill,
 };
 pub use points::{Attribute, ControlPoints};
 pub use problem::{Problem, Result, Warnings};
 pub use recipes::*;
 pub use route::{RouteRules, Router};
-pub use stretch::{Earlier, Frame, FrameMode, Path};
+pub use stretch::{Frame, FrameMode, Path, PathRules};
 pub use workers::Workers;

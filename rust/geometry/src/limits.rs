@@ -5,6 +5,11 @@ use crate::problem::{Problem, Result};
 /// The most spans, rings or slices in one list, whatever the triangle limit allows.
 pub(crate) const MAX_STEPS: usize = 4_000_000;
 
+pub const MAX_CHUNKS: usize = 10_000;
+const MAX_SCENES: usize = 20_000;
+/// About a second of ray casts.
+pub(crate) const MAX_PROBES: usize = 1_000_000;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Limits {
     pub points: usize,
@@ -64,4 +69,11 @@ pub(crate) fn check_steps(steps: f64) -> Result<()> {
         return Ok(());
     }
     Err(Problem::new(format!("The path needs at least {steps:.0} steps, over the limit of {MAX_STEPS}.")))
+}
+
+pub(crate) fn check_scenes(scenes: usize) -> Result<()> {
+    if scenes <= MAX_SCENES {
+        return Ok(());
+    }
+    Err(Problem::new(format!("{scenes} live scenes are over the limit of {MAX_SCENES}.")))
 }

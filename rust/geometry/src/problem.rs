@@ -31,6 +31,14 @@ impl Problem {
         Self { cause: format!("{part}: {}", self.cause).into(), ..self }
     }
 
+    /// The same problem with other numbers for its points. None if it had some, and none is left.
+    pub(crate) fn renumbered(&self, number: impl Fn(usize) -> Option<usize>) -> Option<Self> {
+        let mut points: Vec<usize> = self.points.iter().filter_map(|&point| number(point)).collect();
+        points.sort_unstable();
+        points.dedup();
+        (points.is_empty() == self.points.is_empty()).then(|| Self { cause: self.cause.clone(), points })
+    }
+
     /// The message, with `label` giving each point's name.
     pub fn describe(&self, label: impl Fn(usize) -> String) -> String {
         const NAMED: usize = 6;
@@ -81,6 +89,10 @@ impl Warnings {
 
     pub fn extend(&mut self, other: &Self) {
         other.iter().for_each(|problem| self.add(problem.clone()));
+    }
+
+    pub(crate) fn extend_renumbered(&mut self, other: &Self, number: impl Fn(usize) -> Option<usize>) {
+        other.iter().filter_map(|problem| problem.renumbered(&number)).for_each(|problem| self.add(problem));
     }
 
     pub fn iter(&self) -> impl Iterator<Item = &Problem> {

@@ -22,6 +22,7 @@ var _original: Variant
 ## When the property is an array: its working copy, and the element that changes.
 var _array: Variant
 var _index: int
+var _moves_point: bool
 ## The plain node that `_target` has taken the place of.
 var _replaced: Node3D
 
@@ -33,10 +34,11 @@ func _init(spline: Node3D, index: int, property: StringName) -> void:
 	_target = spline
 	_property = property
 	_index = index
+	_moves_point = index >= 0 and property == &"position"
 	if index >= 0 and Points.uses_array(spline):
-		var moves := property == &"position"
-		_property = &"points" if moves else Points.ARRAYS[property]
-		_array = spline.points.duplicate() if moves else Points.full_array(spline, property)
+		_property = &"points" if _moves_point else Points.ARRAYS[property]
+		if not _moves_point:
+			_array = Points.full_array(spline, property)
 	elif index >= 0:
 		_target = Points.nodes(spline)[index]
 		if property != &"position" and _target is not SplinePoint:
@@ -45,11 +47,12 @@ func _init(spline: Node3D, index: int, property: StringName) -> void:
 
 
 func show(value: Variant) -> void:
+	if _moves_point:
+		_spline.set_point_position(_index, value)
+		return
 	if _array != null:
 		_array[_index] = value
 		value = _array.duplicate()
-	elif _property == &"position" and _target.top_level:
-		value = _spline.to_global(value)
 	_target.set(_property, value)
 
 

@@ -11,7 +11,7 @@ use godot::prelude::*;
 use reader::Reading;
 use splineworks_geometry::{Asset, Axis, Problem, Result, Template};
 
-use crate::spline::Sources;
+use crate::sources::Sources;
 
 /// Remembers that a resource it is connected to has changed.
 #[derive(GodotClass)]

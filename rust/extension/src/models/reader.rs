@@ -49,7 +49,7 @@ impl Reading {
             }
             transform *= convert::affine(spatial.get_transform());
         }
-        if crate::nodes::spline_of(node).is_some() {
+        if node.is_class("PipeSpline") || node.is_class("MeshSpline") {
             self.omission = Some(Problem::new(format!(
                 "the scene contains a spline ({}), which is left out so that no spline can contain itself. Bake it first.",
                 node.get_name()

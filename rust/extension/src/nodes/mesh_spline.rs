@@ -1,12 +1,15 @@
 use godot::classes::MeshInstance3D;
 use godot::prelude::*;
-use splineworks_geometry::{Attribute, ControlPoints, CurveType, FrameMode, Style, Terrain, Warnings};
+use splineworks_geometry::{Attribute, CurveType, FrameMode, Style, Terrain, Warnings};
+use splineworks_scheduler::Host;
 
+use super::shared_members::spline_node;
 use crate::convert::{choice, vector3};
-use crate::inspected::NodeRef;
+use crate::properties::NodeRef;
 use crate::resources::SplineStyle;
-use crate::spline::{Recipe, Sources, spline_node};
-use crate::world::{Ground, GroundSource};
+use crate::sources::Sources;
+use crate::spline::{PointEdit, Styled};
+use crate::world::GroundSource;
 
 spline_node! {
     /// Draws a style along its child nodes: rails, roads, fences, or models bent to the path.
@@ -14,7 +17,7 @@ spline_node! {
     /// Add `Node3D` or `SplinePoint` children and move them: in tree order, they are the control points.
     /// Children that draw, light, collide, sound or film are passed over, as are paths and instanced scenes.
     /// The groups `spline_point` and `spline_ignore` overrule that.
-    class MeshSpline {
+    pub struct MeshSpline {
         /// The layers to draw.
         #[export]
         style: Option<Gd<SplineStyle>> = None,
@@ -117,21 +120,35 @@ spline_node! {
         /// The width at a distance along the path.
         #[func(gd_self)]
         fn sample_width(this: Gd<Self>, distance: f64) -> f64 {
-            Self::spline_of(&this).path().map_or(0.0, |path| path.frame_at(distance).width().into())
+            Self::spline_of(&this).at(distance, |path, distance| path.frame_at(distance).width().into()).unwrap_or(0.0)
         }
 
         /// A point on the strip, in local space, with its bank and terrain. `across` is 0 at the left edge and 1
         /// at the right.
         #[func(gd_self)]
         fn sample_across(this: Gd<Self>, distance: f64, across: f64) -> Vector3 {
-            Self::spline_of(&this).path().map_or(Vector3::ZERO, |path| vector3(path.point_across(distance, across as f32)))
+            let point = Self::spline_of(&this).at(distance, |path, distance| path.point_across(distance, across as f32));
+            point.map_or(Vector3::ZERO, vector3)
         }
     }
 }
 
 impl MeshSpline {
-    fn recipe(&self, course: &mut ControlPoints, sources: &mut Sources) -> Recipe {
-        self.add_details(course, &mut sources.warnings);
+    fn side_arrays(&self) -> [(&'static str, Attribute, &PackedFloat32Array); 2] {
+        [("point_widths", Attribute::Width, &self.point_widths), ("point_banks", Attribute::Bank, &self.point_banks)]
+    }
+
+    fn keep_in_step(&mut self, edit: PointEdit) {
+        edit.apply_beside(&mut self.point_widths, Attribute::Width.unset());
+        edit.apply_beside(&mut self.point_banks, Attribute::Bank.unset());
+    }
+
+    fn hosts(_node: &Gd<MeshInstance3D>) -> Vec<Host> {
+        Vec::new()
+    }
+
+    fn kind(&self, sources: &mut Sources) -> Styled {
+        let (terrain, ground) = self.ground(&mut sources.warnings).unzip();
         if self.style.is_none() {
             sources
                 .warnings
@@ -139,7 +156,7 @@ impl MeshSpline {
         }
         let curves = [CurveType::CatmullRom, CurveType::Rounded, CurveType::Linear];
         let frames = [FrameMode::Level, FrameMode::Transport, FrameMode::PointUp];
-        let styled = Style {
+        let style = Style {
             layers: self.style.as_ref().map(|style| SplineStyle::read(style, sources)).unwrap_or_default(),
             width: self.width,
             curve_type: choice("curve_type", self.curve_type, &curves, &mut sources.warnings),
@@ -149,28 +166,12 @@ impl MeshSpline {
             tolerance: self.tolerance,
             simplify_degrees: self.simplify_degrees,
             max_segment_length: self.max_segment_length,
+            terrain,
         };
-        Recipe::Style(styled, self.ground(&mut sources.warnings))
+        Styled { style: style.into(), ground }
     }
 
-    fn add_details(&self, course: &mut ControlPoints, warnings: &mut Warnings) {
-        let lists = [
-            ("point_widths", &self.point_widths, Attribute::Width),
-            ("point_banks", &self.point_banks, Attribute::Bank),
-        ];
-        let count = course.positions.len();
-        for (name, values, attribute) in lists.into_iter().filter(|(_, values, _)| !values.is_empty()) {
-            if values.len() != count {
-                let given = values.len();
-                warnings.say(format!(
-                    "{name} has {given} values but points has {count}; points without one use the default."
-                ));
-            }
-            (0..count).zip(values.as_slice()).for_each(|(point, &value)| course.set(attribute, point, value));
-        }
-    }
-
-    fn ground(&self, warnings: &mut Warnings) -> Option<Ground> {
+    fn ground(&self, warnings: &mut Warnings) -> Option<(Terrain, GroundSource)> {
         let source = match choice("terrain_mode", self.terrain_mode, &[0, 1, 2], warnings) {
             Self::TERRAIN_PHYSICS => {
                 GroundSource::Physics { mask: self.terrain_mask as u32, reach: self.terrain_reach as f32 }
@@ -186,6 +187,6 @@ impl MeshSpline {
             max_slope: self.terrain_max_slope,
             bridge_length: self.terrain_bridge_length,
         };
-        Some(Ground { terrain, source })
+        Some((terrain, source))
     }
 }

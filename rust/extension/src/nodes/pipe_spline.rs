@@ -1,15 +1,19 @@
 use godot::classes::{Material, MeshInstance3D};
 use godot::prelude::*;
-use splineworks_geometry::{ControlPoints, CornerStyle, EndPiece, Pipe, RouteRules};
+use splineworks_geometry::{Attribute, CornerStyle, EndPiece, Pipe, RouteRules};
+use splineworks_scheduler::Host;
 
-use crate::convert::{choice, vec3};
-use crate::inspected::NodeRef;
-use crate::resources::{PipeKit, SplineTemplate, textured};
+use super::shared_members::spline_node;
+use crate::convert::{choice, uv_rules, vec3};
+use crate::pipes::{self, PipeKind};
+use crate::properties::NodeRef;
+use crate::resources::{PipeKit, SplineTemplate};
 use crate::settings;
-use crate::spline::{Recipe, Sources, Surroundings, spline_node};
+use crate::sources::Sources;
+use crate::spline::PointEdit;
 use crate::world::RouteRequest;
 
-textured! { spline_node! {
+spline_node! {
     /// A pipe that follows its child nodes, with rounded corners and connectors.
     ///
     /// Add `Node3D` or `SplinePoint` children and move them: in tree order, they are the control points.
@@ -17,7 +21,7 @@ textured! { spline_node! {
     /// The groups `spline_point` and `spline_ignore` overrule that.
     ///
     /// A pipe under another pipe's control point is a branch: it starts there, at a junction.
-    class PipeSpline {
+    pub struct PipeSpline {
         /// The distance from the centre line to the corners of the outer wall.
         #[export(range = (0.001, 2.0, 0.001, or_greater, suffix = "m"))]
         radius: f64 = 0.1,
@@ -122,6 +126,17 @@ textured! { spline_node! {
         /// The physics layers that routes go round.
         #[export(flags_3d_physics)]
         route_mask: i64 = u32::MAX.into(),
+
+        /// How the texture is laid on: one of the `UV_` constants. U runs round the section and V along the path.
+        #[export_group(name = "UV", prefix = "uv_")]
+        #[export]
+        uv_mode: i32 = 0 => (hint = ENUM, hint_string = "True Scale,Normalized"),
+        /// Multiplies the UVs.
+        #[export]
+        uv_scale: Vector2 = Vector2::ONE,
+        /// Is added to the UVs.
+        #[export]
+        uv_offset: Vector2 = Vector2::ZERO,
     }
     api {
         /// A quadratic curve with the control point as its handle.
@@ -142,6 +157,12 @@ textured! { spline_node! {
         /// A plate where the pipe enters a wall.
         #[constant]
         const END_WALL_PLATE: i32 = 2;
+        /// One texture repeat a metre, so that texels are the same size on any length.
+        #[constant]
+        const UV_TRUE_SCALE: i32 = 0;
+        /// U runs from 0 to 1 round the section and V from 0 to 1 along the path, for flow shaders.
+        #[constant]
+        const UV_NORMALIZED: i32 = 1;
 
         /// Control points for a way between two places, both included, in local space. Its legs follow the node's
         /// axes, keep `route_clearance` from every collider, and have few bends. With no way it returns
@@ -149,13 +170,24 @@ textured! { spline_node! {
         #[func(gd_self)]
         fn find_route(this: Gd<Self>, from: Vector3, to: Vector3) -> PackedVector3Array {
             let request = this.bind().route_request(from, to);
-            Self::spline_of(&this).find_route(&request)
+            pipes::find_route(&Self::spline_of(&this), &request)
         }
     }
-}}
+}
 
 impl PipeSpline {
-    fn recipe(&self, _course: &mut ControlPoints, sources: &mut Sources) -> Recipe {
+    fn side_arrays(&self) -> [(&'static str, Attribute, &PackedFloat32Array); 0] {
+        []
+    }
+
+    fn keep_in_step(&mut self, _edit: PointEdit) {}
+
+    fn hosts(node: &Gd<MeshInstance3D>) -> Vec<Host> {
+        let end_point = node.clone().cast::<Self>().bind().end_point.get();
+        pipes::hosts(node, end_point)
+    }
+
+    fn kind(&self, sources: &mut Sources) -> PipeKind {
         let styles = [CornerStyle::Bezier, CornerStyle::Arc, CornerStyle::Mitre];
         let connector = self.connector.as_ref().filter(|_| self.connectors_enabled);
         let kit_material = self.kit.as_ref().and_then(|kit| kit.bind().material.clone());
@@ -182,13 +214,15 @@ impl PipeSpline {
             parallel_angle: self.parallel_angle,
             sag: self.sag,
             rest_length: self.rest_length,
-            uv: self.uv_rules(sources),
+            uv: uv_rules(self.uv_mode, self.uv_scale, self.uv_offset, &mut sources.warnings),
         };
         let gravity = pipe.hangs().then(settings::gravity);
-        Recipe::Pipe(
-            pipe,
-            Surroundings { end_point: self.end_point.clone(), support_mask: self.support_mask as u32, gravity },
-        )
+        PipeKind {
+            pipe: pipe.into(),
+            end_point: self.end_point.clone(),
+            support_mask: self.support_mask as u32,
+            gravity,
+        }
     }
 
     fn route_request(&self, from: Vector3, to: Vector3) -> RouteRequest {

@@ -3,13 +3,13 @@ use splineworks_geometry::{DeformLayer, Result};
 
 use super::SplineTemplate;
 use super::layer::spline_layer;
-use crate::spline::Sources;
+use crate::sources::Sources;
 
 spline_layer! {
     /// A layer that bends one model along the path.
     ///
     /// The model is stretched from `from_ratio` to `to_ratio`, and is cut across wherever the curve needs it.
-    class SplineDeform {
+    pub struct SplineDeform {
         /// The model: a `SplineTemplate`, a `Mesh` or a `PackedScene`.
         #[export]
         template: Option<Gd<Resource>> = None => (hint = RESOURCE_TYPE, hint_string = "SplineTemplate,Mesh,PackedScene"),

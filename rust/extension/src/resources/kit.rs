@@ -2,16 +2,17 @@ use godot::classes::Material;
 use godot::prelude::*;
 use splineworks_geometry::{Fitting, FittingStyle, Kit};
 
-use super::{SplineTemplate, paints, spline_resource};
+use super::{SplineTemplate, paints};
 use crate::convert::choice;
-use crate::spline::Sources;
+use crate::inspected::{EmitsChanged, inspected};
+use crate::sources::Sources;
 
-spline_resource! {
+inspected! {
     /// The look that many pipes share. Editing it restyles them all.
     ///
     /// Each model is a `SplineTemplate`, a `Mesh` or a `PackedScene`, with its origin on the centre line and its
     /// forward axis (+Z unless a template says otherwise) along the pipe. An empty one is generated to fit.
-    class PipeKit {
+    pub struct PipeKit: Resource {
         /// The material of pipes that have none of their own.
         #[export]
         material: Option<Gd<Material>> = None => (hint = RESOURCE_TYPE, hint_string = "BaseMaterial3D,ShaderMaterial"),

@@ -2,7 +2,7 @@
 
 use splineworks_geometry::Layer;
 
-use crate::spline::Sources;
+use crate::sources::Sources;
 
 pub trait LayerResource {
     /// None if the layer is switched off, or has nothing to draw.
@@ -12,10 +12,12 @@ pub trait LayerResource {
 /// Declares a layer resource with its own properties, then the shared ones.
 /// The class provides `kind`, which reads its own properties.
 macro_rules! spline_layer {
-    ($(#[$($attribute:tt)*])* class $Class:ident { $($properties:tt)* } $(api { $($api:tt)* })?) => {
-        $crate::resources::spline_resource! {
+    ($(#[$($attribute:tt)*])* pub struct $Class:ident { $($properties:tt)* } $(api { $($api:tt)* })?) => {
+        use $crate::inspected::EmitsChanged as _;
+
+        $crate::inspected::inspected! {
             $(#[$($attribute)*])*
-            class $Class {
+            pub struct $Class: Resource {
                 /// Switch off to leave the layer out without losing its settings.
                 #[export]
                 enabled: bool = true,
@@ -45,9 +47,8 @@ macro_rules! spline_layer {
             $(api { $($api)* })?
         }
 
-        #[godot_dyn]
         impl $crate::resources::layer::LayerResource for $Class {
-            fn layer(&self, name: String, sources: &mut $crate::spline::Sources) -> Option<splineworks_geometry::Layer> {
+            fn layer(&self, name: String, sources: &mut $crate::sources::Sources) -> Option<splineworks_geometry::Layer> {
                 if !self.enabled {
                     return None;
                 }

@@ -1,18 +1,19 @@
 use godot::prelude::*;
 use splineworks_geometry::{Outline, SweepLayer};
 
-use super::spline_resource;
 use crate::convert::vec2s;
+use crate::inspected::{EmitsChanged, inspected};
+use crate::properties::List;
 
-spline_resource! {
+inspected! {
     /// A cross-section for a `SplineSweep`, in metres: x is right and y is up, looking along the path.
-    class SplineProfile {
+    pub struct SplineProfile: Resource {
         /// The outline, in either winding. It may be concave, and must not cross itself.
         #[export]
         polygon: PackedVector2Array = PackedVector2Array::new(),
         /// Outlines inside the polygon that are left hollow. An open profile has none.
         #[export]
-        holes: Array<PackedVector2Array> = Array::new(),
+        holes: List<PackedVector2Array> = List::default() => (pub),
         /// Switch off for a ribbon or a gutter. Drawn from left to right, an open profile faces up.
         #[export]
         closed: bool = true,
@@ -24,7 +25,7 @@ spline_resource! {
 
 impl SplineProfile {
     pub fn sweep(&self) -> SweepLayer {
-        let holes = self.holes.iter_shared().map(|hole| vec2s(&hole)).collect();
+        let holes = self.holes.0.iter_shared().map(|hole| vec2s(&hole)).collect();
         let outline = Outline { polygon: vec2s(&self.polygon), holes, is_open: !self.closed };
         SweepLayer { smooth_degrees: self.smooth_degrees, ..SweepLayer::new(outline) }
     }

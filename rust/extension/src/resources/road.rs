@@ -4,13 +4,13 @@ use splineworks_geometry::{Result, RoadLayer};
 
 use super::layer::spline_layer;
 use crate::convert::vec3s;
-use crate::spline::Sources;
+use crate::sources::Sources;
 
 spline_layer! {
     /// A layer that draws a strip as wide as the spline: a road, a footpath, a stunt track.
     ///
     /// It follows each point's width and bank, and lies on the spline's terrain.
-    class SplineRoad {
+    pub struct SplineRoad {
         /// The material of the top.
         #[export]
         top_material: Option<Gd<Material>> = None => (hint = RESOURCE_TYPE, hint_string = "BaseMaterial3D,ShaderMaterial"),

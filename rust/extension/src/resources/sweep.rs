@@ -4,12 +4,12 @@ use splineworks_geometry::{Problem, Result, SweepLayer};
 
 use super::layer::spline_layer;
 use super::profile::SplineProfile;
-use super::textured;
-use crate::spline::Sources;
+use crate::convert::uv_rules;
+use crate::sources::Sources;
 
-textured! { spline_layer! {
+spline_layer! {
     /// A layer that draws a profile along the path: a rail, a kerb, a beam.
-    class SplineSweep {
+    pub struct SplineSweep {
         /// The cross-section. Each point's `size` scales it.
         #[export]
         profile: Option<Gd<SplineProfile>> = None,
@@ -28,8 +28,27 @@ textured! { spline_layer! {
         /// Turns the faces inward, as for a tunnel.
         #[export]
         flip_faces: bool = false,
+
+        /// How the texture is laid on: one of the `UV_` constants. U runs round the section and V along the path.
+        #[export_group(name = "UV", prefix = "uv_")]
+        #[export]
+        uv_mode: i32 = 0 => (hint = ENUM, hint_string = "True Scale,Normalized"),
+        /// Multiplies the UVs.
+        #[export]
+        uv_scale: Vector2 = Vector2::ONE,
+        /// Is added to the UVs.
+        #[export]
+        uv_offset: Vector2 = Vector2::ZERO,
     }
-}}
+    api {
+        /// One texture repeat a metre, so that texels are the same size on any length.
+        #[constant]
+        const UV_TRUE_SCALE: i32 = 0;
+        /// U runs from 0 to 1 round the section and V from 0 to 1 along the path, for flow shaders.
+        #[constant]
+        const UV_NORMALIZED: i32 = 1;
+    }
+}
 
 impl SplineSweep {
     fn kind(&self, sources: &mut Sources) -> Result<SweepLayer> {
@@ -40,7 +59,7 @@ impl SplineSweep {
             caps: [self.cap_start, self.cap_end],
             flat_shading: self.flat_shading,
             flip_faces: self.flip_faces,
-            uv: self.uv_rules(sources),
+            uv: uv_rules(self.uv_mode, self.uv_scale, self.uv_offset, &mut sources.warnings),
             ..profile.bind().sweep()
         })
     }

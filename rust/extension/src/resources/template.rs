@@ -1,16 +1,16 @@
 use godot::prelude::*;
 use splineworks_geometry::{Axis, Problem, Template};
 
-use super::spline_resource;
 use crate::convert::choice;
+use crate::inspected::{EmitsChanged, inspected};
 use crate::models;
-use crate::spline::Sources;
+use crate::sources::Sources;
 
-spline_resource! {
+inspected! {
     /// A model, and how to lay it along a path.
     ///
     /// Wherever a template is asked for, a plain `Mesh` or `PackedScene` will do too, with these defaults.
-    class SplineTemplate {
+    pub struct SplineTemplate: Resource {
         /// A `Mesh` or a `PackedScene`. A scene's visible meshes are used, with their transforms and materials.
         #[export]
         source: Option<Gd<Resource>> = None => (hint = RESOURCE_TYPE, hint_string = "Mesh,PackedScene"),

@@ -4,15 +4,16 @@ use splineworks_geometry::{Result, TileMode, TilesLayer};
 use super::SplineTemplate;
 use super::layer::spline_layer;
 use crate::convert::{choice, vec3};
-use crate::spline::Sources;
+use crate::properties::List;
+use crate::sources::Sources;
 
 spline_layer! {
     /// A layer that repeats models along the path: planks, sleepers, fence panels, lamps.
-    class SplineTiles {
+    pub struct SplineTiles {
         /// The models to pick from: each a `SplineTemplate`, a `Mesh` or a `PackedScene`.
         #[export]
-        templates: Array<Option<Gd<Resource>>> = Array::new()
-            => (hint = TYPE_STRING, hint_string = "24/17:SplineTemplate,Mesh,PackedScene"),
+        templates: List<Option<Gd<Resource>>> = List::default()
+            => (pub, hint = TYPE_STRING, hint_string = "24/17:SplineTemplate,Mesh,PackedScene"),
         /// The model of the first tile, in place of a pick. Its placement's `template` is -1.
         #[export]
         start_template: Option<Gd<Resource>> = None => (hint = RESOURCE_TYPE, hint_string = "SplineTemplate,Mesh,PackedScene"),
@@ -79,6 +80,7 @@ impl SplineTiles {
         Ok(TilesLayer {
             templates: self
                 .templates
+                .0
                 .iter_shared()
                 .enumerate()
                 .map(|(index, model)| read(&format!("template {index}"), model.as_ref()))

@@ -1,161 +1,165 @@
-//! Reads a spline's input again when it may have changed.
+//! One state of a spline's input, and the path that it makes.
 
-use std::cell::Cell;
+use std::any::Any;
+use std::cell::{Cell, RefCell};
+use std::ops::Range;
 use std::rc::Rc;
-use std::sync::Arc;
-use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
-use godot::classes::MeshInstance3D;
-use godot::classes::object::ConnectFlags;
 use godot::prelude::*;
-use splineworks_geometry::ControlPoints;
+use splineworks_geometry::{Chain, ControlPoints, Options, Recipe, Warnings};
 
-use super::control_points::{self, differ, local_direction, relative_transform};
-use super::hosts::Joints;
-use super::shape::{Input, Shape};
-use super::snapshot::Signals;
-use super::watcher::Watch;
-use super::{Snapshot, Spline, Surroundings};
-use crate::nodes::PipeSpline;
+use super::kind::{Joints, Kind, Settings};
+use crate::world::World;
 
-thread_local! {
-    /// The branch whose hosts are being read, as a number that no other reading has.
-    static READING: Cell<Option<u64>> = const { Cell::new(None) };
+#[derive(Clone, Copy, Default, PartialEq)]
+pub enum PointSource {
+    #[default]
+    Arrays,
+    Children,
+    Path,
 }
 
-impl Spline {
-    /// The input as it is now. It is the same `Rc` for as long as nothing has changed.
-    pub(super) fn shape(&self) -> Rc<Shape> {
-        let node = self.node();
-        let old = self.shape.borrow().clone().filter(|_| !self.settings_changed.get());
-        if let Some(old) =
-            old.as_ref().filter(|old| !self.points_changed.get() && !self.may_have_moved(&old.input, &node))
-        {
-            return old.clone();
-        }
-        let snapshot = old.as_ref().map_or_else(|| self.new_snapshot(&node), |old| old.input.snapshot.clone());
-        let (mut course, from_children) = self.read_course(&snapshot, &node);
-        let joints = self.read_surroundings(&snapshot, &node, &mut course);
-        self.points_changed.set(false);
-        let placement = placement(&snapshot, &node, old.as_ref().map(|old| &old.input));
-        let source_transform = snapshot.source_path.get().map(|path| relative_transform(&path, &node));
-        let input = Input { snapshot, course: Arc::new(course), from_children, joints, source_transform, placement };
-        if let Some(old) = old.filter(|old| old.input.is_same(&input)) {
-            return old;
-        }
-        let replaced = self.shape.take().filter(|old| input.snapshot.continues(&old.input.snapshot));
-        let forerunner = replaced.and_then(|old| old.in_the_air.hand_on(self.is_shown(&old)));
-        self.shape.borrow_mut().insert(Shape::new(input, forerunner)).clone()
-    }
+/// What was read from the scene.
+#[derive(Clone, Default)]
+pub struct Reading {
+    pub settings: Rc<Settings>,
+    pub points: Arc<ControlPoints>,
+    pub source: PointSource,
+    pub joints: Joints,
+    /// Where the node was in the world, if that matters.
+    pub placement: Option<Transform3D>,
+    pub warnings: Warnings,
+}
 
-    /// The course, and whether its points are children.
-    fn read_course(&self, snapshot: &Snapshot, node: &Gd<MeshInstance3D>) -> (ControlPoints, bool) {
-        if self.children_changed.replace(false) {
-            let branches = self.control_points.borrow_mut().list(node);
-            branches.iter().for_each(|branch| self.add_branch(&Rc::downgrade(&PipeSpline::spline_of(branch))));
-        }
-        let (own, children) =
-            (&snapshot.course, self.control_points.borrow_mut().read(node, snapshot.recipe.wants_point_ups()));
-        let (course, from_children) = match snapshot.source_path.get() {
-            Some(path) => (control_points::read_path(&path, node), false),
-            None if children.positions.is_empty() => (own.clone(), false),
-            None => (children, true),
+impl PartialEq for Reading {
+    fn eq(&self, other: &Self) -> bool {
+        Rc::ptr_eq(&self.settings, &other.settings)
+            && (Arc::ptr_eq(&self.points, &other.points) || self.points == other.points)
+            && (self.source, &self.joints, self.placement, &self.warnings)
+                == (other.source, &other.joints, other.placement, &other.warnings)
+    }
+}
+
+/// A chain that is measured once, by whichever thread needs it first.
+pub struct LazyChain {
+    points: Arc<ControlPoints>,
+    recipe: Arc<dyn Recipe>,
+    options: Options,
+    /// The spline's last chain, whose unchanged stretches are kept.
+    last: Arc<Mutex<Arc<Chain>>>,
+    chain: OnceLock<Arc<Chain>>,
+}
+
+impl LazyChain {
+    pub fn get(&self) -> &Arc<Chain> {
+        self.chain.get_or_init(|| {
+            let Self { points, recipe, options, .. } = self;
+            let mut last = self.last.lock().unwrap_or_else(PoisonError::into_inner);
+            Arc::make_mut(&mut last).update(
+                points.clone(),
+                |warnings| recipe.rules(points, warnings),
+                options.division,
+                &options.limits,
+            );
+            last.clone()
+        })
+    }
+}
+
+/// Never changes: an edit makes a new one.
+pub struct Input {
+    pub reading: Reading,
+    pub in_the_air: Arc<LazyChain>,
+    /// The last chain that the world answered for. Its stretches are not asked about again.
+    in_the_world: RefCell<Arc<Chain>>,
+    /// Whether the world has answered for this input. None until it is asked.
+    is_answered: Cell<Option<bool>>,
+    is_asking: Cell<bool>,
+}
+
+impl Input {
+    /// Keeps what it can of what was worked out for the `earlier` input.
+    pub fn new(reading: Reading, earlier: Option<&Self>) -> Self {
+        let Settings { kind, options, .. } = &*reading.settings;
+        let last = earlier.map(|earlier| earlier.in_the_air.last.clone()).unwrap_or_default();
+        let in_the_air = LazyChain {
+            points: reading.points.clone(),
+            recipe: kind.recipe(),
+            options: *options,
+            last,
+            chain: OnceLock::new(),
         };
-        let ControlPoints { closed, start_direction, end_direction, .. } = *own;
-        (ControlPoints { closed: closed || course.closed, start_direction, end_direction, ..course }, from_children)
-    }
-
-    fn read_surroundings(&self, snapshot: &Snapshot, node: &Gd<MeshInstance3D>, course: &mut ControlPoints) -> Joints {
-        static READINGS: AtomicU64 = AtomicU64::new(0);
-        let Some((pipe, surroundings)) = snapshot.pipe() else { return Joints::default() };
-        course.gravity = surroundings.gravity.map(|gravity| local_direction(node, gravity)).unwrap_or_default();
-        if !self.may_have_hosts(surroundings) {
-            self.hosts.take();
-            return Joints::default();
-        }
-        let outer = READING.get();
-        READING.set(outer.or_else(|| Some(READINGS.fetch_add(1, Ordering::Relaxed))));
-        self.last_reading.set(READING.get());
-        let joints = self.join(course, pipe.radius as f32);
-        READING.set(outer);
-        joints
-    }
-
-    /// Watchers hear of a move only later in the frame, and a query must see it at once.
-    fn may_have_moved(&self, input: &Input, node: &Gd<MeshInstance3D>) -> bool {
-        // A host that many branches lead to is read once for all of them.
-        if READING.get().is_some() && READING.get() == self.last_reading.get() {
-            return false;
-        }
-        let moved = differ(
-            input.snapshot.source_path.get().map(|path| relative_transform(&path, node)),
-            input.source_transform,
-        ) || placement(&input.snapshot, node, Some(input)) != input.placement
-            || self.control_points.borrow().any_moved(node);
-        if moved {
-            self.look_again();
-        }
-        moved || self.has_surroundings(input)
-    }
-
-    /// Whether gravity or other pipes shape the path. Only reading them again tells if they have changed.
-    pub(super) fn has_surroundings(&self, input: &Input) -> bool {
-        let has_any = |(_, surroundings): (_, &Surroundings)| {
-            surroundings.gravity.is_some() || input.joints != Joints::default() || self.may_have_hosts(surroundings)
+        let is_in_place = |earlier: &&Self| {
+            Rc::ptr_eq(&earlier.reading.settings, &reading.settings) && earlier.reading.placement == reading.placement
         };
-        input.snapshot.pipe().is_some_and(has_any)
-    }
-
-    fn new_snapshot(&self, node: &Gd<MeshInstance3D>) -> Rc<Snapshot> {
-        let mut snapshot = (self.take_snapshot)(node.clone());
-        if let Some(curve) = snapshot.source_path.get().and_then(|path| path.get_curve()) {
-            snapshot.sources.watch(&curve);
-        }
-        self.settings_changed.set(false);
-        let before = self.shape.borrow().as_ref().map_or_else(Vec::new, |shape| shape.input.snapshot.signals());
-        self.listen(&before, &snapshot.signals());
-        Rc::new(snapshot)
-    }
-
-    /// Connections are counted, because the settings and the points may use the same resource.
-    pub(super) fn listen(&self, before: &Signals, after: &Signals) {
-        if before == after {
-            return;
-        }
-        let listener = Callable::from_object_method(&self.node(), "_source_changed");
-        for (mut source, signal) in before.iter().filter(|&source| !after.contains(source)).cloned() {
-            source.disconnect(signal, &listener);
-        }
-        for (mut source, signal) in after.iter().filter(|&source| !before.contains(source)).cloned() {
-            source.connect_flags(signal, &listener, ConnectFlags::REFERENCE_COUNTED);
+        let in_the_world = earlier.filter(is_in_place).map(|earlier| earlier.in_the_world.clone()).unwrap_or_default();
+        Self {
+            reading,
+            in_the_air: Arc::new(in_the_air),
+            in_the_world,
+            is_answered: Cell::new(None),
+            is_asking: Cell::new(false),
         }
     }
 
-    pub(super) fn watch_nodes(&self, input: &Input) {
-        self.control_points.borrow_mut().watch(&self.me);
-        let end_point = input.snapshot.pipe().and_then(|(_, surroundings)| surroundings.end_point.get());
-        for (watch, other) in self
-            .other_watches
-            .borrow_mut()
-            .iter_mut()
-            .zip([input.snapshot.source_path.get().map(Gd::upcast), end_point])
-        {
-            // An ancestor's moves reach the spline by themselves.
-            let other = other.filter(|other| !other.is_ancestor_of(&self.node()) && !self.is_node(other.instance_id()));
-            if watch.as_ref().map(|watch| watch.watched) != other.as_ref().map(Gd::instance_id) {
-                *watch = other.map(|other| Watch::new(&other, self.me.clone()));
+    /// The same input, with the world still to be asked. Unless the last answer is missing, all of it is asked again.
+    pub fn unprobed(&self) -> Self {
+        let in_the_world = if self.is_provisional() { self.in_the_world.clone() } else { RefCell::default() };
+        let (is_answered, is_asking) = Default::default();
+        Self {
+            reading: self.reading.clone(),
+            in_the_air: self.in_the_air.clone(),
+            in_the_world,
+            is_answered,
+            is_asking,
+        }
+    }
+
+    pub fn kind(&self) -> &dyn Kind {
+        &*self.reading.settings.kind
+    }
+
+    pub fn kind_as<K: Kind>(&self) -> Option<&K> {
+        (self.kind() as &dyn Any).downcast_ref()
+    }
+
+    /// The chain as it lies in the world, or in the air until the world can be asked.
+    pub fn chain(&self, node: &Gd<Node3D>, is_scenery: &dyn Fn(InstanceId) -> bool) -> Arc<Chain> {
+        // A terrain script may ask about the very path that it is being asked for.
+        if self.is_answered.get().is_none() && self.kind().rests_on_world() && !self.is_asking.replace(true) {
+            let mut chain = Chain::clone(&self.in_the_world.borrow());
+            let is_answered = chain.probe(self.in_the_air.get(), |path| {
+                let placement = self.reading.placement.filter(|_| node.is_instance_valid());
+                self.kind().probe(
+                    path,
+                    placement.map(|placement| World { node: node.clone(), placement, is_scenery }).as_ref(),
+                )
+            });
+            if is_answered {
+                self.in_the_world.replace(Arc::new(chain));
             }
+            self.is_answered.set(Some(is_answered));
+        }
+        if self.is_answered.get() == Some(true) {
+            self.in_the_world.borrow().clone()
+        } else {
+            self.in_the_air.get().clone()
         }
     }
-}
 
-/// A node that has left the tree stays where it was, so that coming back rebuilds nothing.
-fn placement(snapshot: &Snapshot, node: &Gd<MeshInstance3D>, old: Option<&Input>) -> Option<Transform3D> {
-    if !snapshot.rests_on_world() {
-        None
-    } else if node.is_inside_tree() {
-        Some(node.get_global_transform()).filter(|placement| placement.is_finite())
-    } else {
-        old?.placement
+    /// The world was asked, and could not answer yet.
+    pub fn is_provisional(&self) -> bool {
+        self.is_answered.get() == Some(false)
+    }
+
+    /// The indices of the points that are the spline's own, and not joints.
+    pub fn own_points(&self) -> Range<usize> {
+        let Reading { points, joints, .. } = &self.reading;
+        joints.added[0]..points.positions.len() - joints.added[1]
+    }
+
+    pub fn own_point(&self, point: usize) -> Option<usize> {
+        self.own_points().contains(&point).then(|| point - self.reading.joints.added[0])
     }
 }

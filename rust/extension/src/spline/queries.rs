@@ -1,62 +1,68 @@
 //! What scripts may ask of a spline.
 
+use std::rc::Rc;
 use std::sync::Arc;
 
 use godot::classes::ArrayMesh;
 use godot::prelude::*;
-use splineworks_geometry::{Path, Placement, PlacementKind, Problem, Warnings};
+use splineworks_geometry::{Chain, Path, PlacementKind, Problem, Warnings};
+use splineworks_scheduler::Event;
 
-use super::Spline;
-use super::measuring::Measured;
-use super::shape::Shape;
-use crate::convert;
-
-/// What the last build made. It is kept apart, so that a live scene's `_ready` can ask during a build.
-#[derive(Default)]
-pub struct Summary {
-    pub meshes: Vec<Gd<ArrayMesh>>,
-    /// Vertices and triangles.
-    pub counts: (usize, usize),
-    pub placements: Vec<Placement>,
-    pub warnings: Warnings,
-    /// It was built without an answer from the world.
-    pub is_provisional: bool,
-    pub has_live_scenes: bool,
-    /// Why the last search since found no route.
-    pub route_problem: Option<Problem>,
-}
+use super::{Input, PointSource, Spline};
+use crate::{convert, schedule};
 
 impl Spline {
-    pub(super) fn measured(&self, shape: &Shape) -> Arc<Measured> {
-        shape.measured(&self.node().upcast())
+    /// The input as it is now, whether or not the mesh has caught up.
+    pub fn input(&self) -> Rc<Input> {
+        if self.node().is_some_and(|node| !self.reader.is_current(self, &node)) {
+            self.send(Event::Asked);
+        }
+        self.reader.input()
     }
 
-    /// The path as it is now, whether or not the mesh has caught up.
-    pub fn path(&self) -> Option<Arc<Path>> {
-        self.measured(&self.shape()).path.clone()
+    pub(super) fn chain_of(&self, input: &Input) -> Arc<Chain> {
+        let is_scenery = |id| (self.class.find)(id).is_none_or(|spline| spline.reader.input().kind().is_scenery());
+        match self.node() {
+            Some(node) => input.chain(&node.upcast(), &is_scenery),
+            None => input.in_the_air.get().clone(),
+        }
+    }
+
+    pub fn chain(&self) -> Arc<Chain> {
+        self.chain_of(&self.input())
+    }
+
+    /// The splines whose paths depend directly on this one's.
+    pub fn branches(&self) -> Vec<Rc<Self>> {
+        schedule::branches(self.id).into_iter().filter_map(self.class.find).collect()
+    }
+
+    /// Looks at the path at a distance. None if there is no path.
+    pub fn at<R>(&self, distance: f64, look: impl FnOnce(&Path, f64) -> R) -> Option<R> {
+        self.chain().locate(distance).map(|(path, distance)| look(path, distance))
     }
 
     pub fn sample(&self, distance: f64) -> Transform3D {
-        self.path().map_or(Transform3D::IDENTITY, |path| convert::transform(path.frame_at(distance).transform()))
+        self.at(distance, |path, distance| convert::transform(path.frame_at(distance).transform()))
+            .unwrap_or(Transform3D::IDENTITY)
     }
 
     pub fn closest_distance(&self, point: Vector3, near: f64, window: f64) -> f64 {
-        let around = (near >= 0.0).then_some((near, window));
-        self.path().map_or(0.0, |path| path.closest_distance(convert::vec3(point).as_dvec3(), around))
+        self.chain().closest_distance(convert::vec3(point).as_dvec3(), (near >= 0.0).then_some((near, window)))
     }
 
-    pub fn counts(&self) -> (i64, i64) {
-        let (vertices, triangles) = self.summary.borrow().counts;
-        (vertices as i64, triangles as i64)
+    /// Vertices and triangles.
+    pub fn counts(&self) -> [i64; 2] {
+        self.stage.summary().counts.map(|count| count as i64)
     }
 
     pub fn chunk_meshes(&self) -> Array<Gd<ArrayMesh>> {
-        self.summary.borrow().meshes.iter().cloned().collect()
+        self.stage.summary().meshes.iter().cloned().collect()
     }
 
     pub fn placements(&self) -> Array<VarDictionary> {
-        let summary = self.summary.borrow();
-        let placements = summary.placements.iter().map(|placement| {
+        let build = self.builder.shown();
+        let placements = build.placements().map(|placement| {
             let kind = match placement.kind {
                 PlacementKind::Connector => "connector",
                 PlacementKind::End => "end",
@@ -75,27 +81,44 @@ impl Spline {
         placements.collect()
     }
 
-    /// The path's warnings are current. The mesh's are those of its last build.
-    pub(super) fn problems(&self, shape: &Shape) -> Warnings {
-        let mut warnings = shape.source_warnings();
-        warnings.extend(&self.measured(shape).warnings);
-        warnings.extend(&self.summary.borrow().warnings);
-        warnings.extend(&self.shown_fitted.borrow().sources.warnings);
-        self.summary.borrow().route_problem.iter().for_each(|problem| warnings.add(problem.clone()));
+    /// Says why a call had no answer, until the next such call or build.
+    pub fn report(&self, problem: Option<Problem>) {
+        self.call_problem.replace(problem);
+        self.node().iter_mut().for_each(|node| node.update_configuration_warnings());
+    }
+
+    /// The path's warnings are the input's. The mesh's are those of its last build.
+    pub(super) fn problems(&self, input: &Input) -> Warnings {
+        let settings = &input.reading.settings;
+        let mut warnings = settings.sources.warnings.clone();
+        warnings.extend(&input.reading.warnings);
+        if settings.source_path.was_freed() {
+            warnings.say("The source_path node was freed, so the spline's own points are used.");
+        }
+        input.kind().check().unwrap_or_else(|problem| warnings.add(problem));
+        warnings.extend(&self.chain_of(input).warnings());
+        warnings.extend(&self.builder.problems());
+        self.call_problem.borrow().iter().for_each(|problem| warnings.add(problem.clone()));
         warnings
     }
 
-    pub fn warnings(&self) -> PackedStringArray {
-        let shape = self.shape();
-        let warnings = self.problems(&shape);
-        let control_points = self.control_points.borrow();
+    pub(super) fn describe_problems(&self, input: &Input) -> PackedStringArray {
+        let (problems, children) = (self.problems(input), self.reader.children());
         let label = |point: usize| {
-            let Some(own) = shape.input.own_point(point) else { return "at the junction".into() };
-            match control_points.nodes().nth(own).filter(|_| shape.input.from_children) {
+            let Some(own) = input.own_point(point) else { return "at the junction".into() };
+            match children
+                .nodes()
+                .get(own)
+                .filter(|node| input.reading.source == PointSource::Children && node.is_instance_valid())
+            {
                 Some(node) => format!("{own} ({})", node.get_name()),
                 None => own.to_string(),
             }
         };
-        warnings.iter().map(|problem| GString::from(&problem.describe(label))).collect()
+        problems.iter().map(|problem| GString::from(&problem.describe(label))).collect()
+    }
+
+    pub fn warnings(&self) -> PackedStringArray {
+        self.describe_problems(&self.input())
     }
 }

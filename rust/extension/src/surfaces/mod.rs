@@ -3,10 +3,10 @@
 pub mod spares;
 mod stream;
 
-use std::sync::OnceLock;
+use std::sync::{Mutex, OnceLock, PoisonError};
 
 use godot::classes::mesh::{ArrayType, PrimitiveType};
-use godot::classes::{ArrayMesh, ClassDb};
+use godot::classes::{ArrayMesh, ClassDb, DisplayServer};
 use godot::obj::IndexEnum;
 use godot::prelude::*;
 use splineworks_geometry::{self as geometry, Bounds, Buffers, Chunk, Layout, MaterialId, Vertex};
@@ -50,7 +50,7 @@ pub fn fill(chunks: &[&Chunk]) -> Vec<Vec<Filled>> {
         attributes: bytes.attributes.as_mut_slice(),
         indices: bytes.indices.as_mut_slice(),
     });
-    let bounds = geometry::fill(chunks.iter().flat_map(|chunk| &chunk.surfaces).zip(lent).collect(), &workers::CREW);
+    let bounds = geometry::fill(chunks.iter().flat_map(|chunk| &chunk.surfaces).zip(lent).collect(), &workers::POOL);
     filled.iter_mut().flatten().zip(bounds).for_each(|(surface, bounds)| surface.bounds = bounds);
     filled
 }
@@ -63,6 +63,9 @@ pub fn mesh_of(chunk: &Chunk) -> Gd<ArrayMesh> {
 
 /// Replaces all of the mesh's surfaces. The caller decides when to emit `changed`.
 pub fn upload(mesh: &mut Gd<ArrayMesh>, surfaces: &[Filled]) {
+    // Unlike the real renderers, the headless one has no lock on its table of meshes.
+    static HEADLESS_TABLE: Mutex<()> = Mutex::new(());
+    let _one_at_a_time = is_headless().then(|| HEADLESS_TABLE.lock().unwrap_or_else(PoisonError::into_inner));
     if takes_packed_bytes() {
         let packed: VarArray = surfaces.iter().map(|surface| surface.packed().to_variant()).collect();
         mesh.set("_surfaces", &packed.to_variant());
@@ -70,6 +73,7 @@ pub fn upload(mesh: &mut Gd<ArrayMesh>, surfaces: &[Filled]) {
             surfaces.iter().flat_map(|Filled { bytes, .. }| [&bytes.vertices, &bytes.attributes, &bytes.indices]);
         return spares::keep(mesh.instance_id(), buffers);
     }
+    mesh.set_block_signals(true);
     mesh.clear_surfaces();
     for (surface, index) in surfaces.iter().zip(0..) {
         mesh.add_surface_from_arrays_ex(PrimitiveType::TRIANGLES, &surface.arrays())
@@ -77,6 +81,12 @@ pub fn upload(mesh: &mut Gd<ArrayMesh>, surfaces: &[Filled]) {
             .done();
         mesh.surface_set_material(index, convert::material(surface.material).as_ref());
     }
+    mesh.set_block_signals(false);
+}
+
+fn is_headless() -> bool {
+    static IS_HEADLESS: OnceLock<bool> = OnceLock::new();
+    *IS_HEADLESS.get_or_init(|| DisplayServer::singleton().get_name() == "headless")
 }
 
 fn takes_packed_bytes() -> bool {

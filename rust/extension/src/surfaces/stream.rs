@@ -1,12 +1,10 @@
 //! A mesh that moves every frame. Writing into the renderer's buffers is quicker than making new ones.
 
-use std::sync::OnceLock;
-
-use godot::classes::{ArrayMesh, DisplayServer, RenderingServer};
+use godot::classes::{ArrayMesh, RenderingServer};
 use godot::prelude::*;
 use splineworks_geometry::Bounds;
 
-use super::{Filled, takes_packed_bytes, upload};
+use super::{Filled, is_headless, takes_packed_bytes, upload};
 
 /// The share of its size that a box is grown by on each side, since only a whole upload can change it.
 const ROOM: f32 = 0.1;
@@ -19,8 +17,7 @@ pub struct Stream {
 impl Stream {
     /// The headless renderer ignores such writes.
     pub fn is_possible() -> bool {
-        static HAS_RENDERER: OnceLock<bool> = OnceLock::new();
-        *HAS_RENDERER.get_or_init(|| DisplayServer::singleton().get_name() != "headless") && takes_packed_bytes()
+        !is_headless() && takes_packed_bytes()
     }
 
     pub fn start(mesh: &mut Gd<ArrayMesh>, mut surfaces: Vec<Filled>) -> Self {

@@ -1,12 +1,14 @@
 //! The height of the ground under a survey's probes.
 
+use std::sync::Arc;
+
 use glam::Vec3;
 use godot::prelude::*;
-use splineworks_geometry::{Problem, Result, Terrain};
+use splineworks_geometry::{Path, Probed, Problem, Result, Style};
 
-use super::rays::Rays;
+use super::rays::{Rays, World};
 use crate::convert::{affine, vector3};
-use crate::inspected::NodeRef;
+use crate::properties::NodeRef;
 
 #[derive(Clone)]
 pub enum GroundSource {
@@ -18,21 +20,15 @@ pub enum GroundSource {
     Node(NodeRef<Node>),
 }
 
-#[derive(Clone)]
-pub struct Ground {
-    pub terrain: Terrain,
-    pub source: GroundSource,
-}
-
-impl Ground {
+impl GroundSource {
     /// Why there can be no answers, if there is a reason that the user should fix.
     pub fn check(&self) -> Result<()> {
-        match &self.source {
-            GroundSource::Physics { reach, .. } if !(*reach > 0.0 && *reach <= 1e6) => Err(Problem::new(format!(
+        match self {
+            Self::Physics { reach, .. } if !(*reach > 0.0 && *reach <= 1e6) => Err(Problem::new(format!(
                 "terrain_reach is {reach}; it must be positive, up to 1000000. The path's own height is used."
             ))),
-            GroundSource::Physics { .. } => Ok(()),
-            GroundSource::Node(node) => {
+            Self::Physics { .. } => Ok(()),
+            Self::Node(node) => {
                 let cause = match node.get() {
                     Some(node) if height_giver(&node).is_some() || !is_ready(&node) => return Ok(()),
                     Some(_) => "has no get_height(global_position) method, and is not a Terrain3D",
@@ -44,19 +40,31 @@ impl Ground {
         }
     }
 
+    /// A path as it lies on the ground. None if the world cannot be asked yet.
+    pub fn drape(&self, style: &Style, path: &Arc<Path>, world: Option<&World>) -> Option<Probed> {
+        let mut probed = Probed::new(path.clone());
+        if self.check().is_ok()
+            && let Ok(survey) = style.survey(path, &mut probed.warnings).map_err(|refusal| probed.warnings.add(refusal))
+        {
+            let (up, rises) = self.rises(world?, &survey.probes)?;
+            (probed.path, probed.probes) = (Arc::new(survey.drape(path, up, &rises)), rises.len());
+            probed.heights = rises.into_iter().map(f32::to_bits).collect();
+        }
+        Some(probed)
+    }
+
     /// The world's up in the node's space, and how far along it the ground is from each probe.
-    /// None if the world cannot be asked yet.
-    pub fn rises(&self, node: &Gd<Node3D>, placement: Transform3D, probes: &[Vec3]) -> Option<(Vec3, Vec<f32>)> {
-        let to_world = affine(placement);
+    fn rises(&self, world: &World, probes: &[Vec3]) -> Option<(Vec3, Vec<f32>)> {
+        let to_world = affine(world.placement);
         let up = to_world.inverse().transform_vector3(Vec3::Y);
         let (unit_up, scale) = (up.try_normalize()?, up.length());
         let rises = |height: &mut dyn FnMut(Vector3) -> f32| {
             let in_world = probes.iter().map(|&probe| vector3(to_world.transform_point3(probe)));
             Some((unit_up, in_world.map(|probe| (height(probe) - probe.y) * scale).collect()))
         };
-        match &self.source {
-            GroundSource::Physics { mask, reach } => {
-                let mut rays = Rays::new(node, *mask)?;
+        match self {
+            Self::Physics { mask, reach } => {
+                let mut rays = Rays::new(world, *mask)?;
                 let mut cast = |from: Vector3| rays.cast(from + Vector3::UP * *reach, from + Vector3::DOWN * *reach);
                 // A ray exactly along an edge between two of the ground's triangles can slip through.
                 rises(&mut |probe| {
@@ -65,13 +73,13 @@ impl Ground {
                         .map_or(f32::NAN, |hit| hit.position.y)
                 })
             }
-            GroundSource::Node(terrain) => {
+            Self::Node(terrain) => {
                 let giver = height_giver(&terrain.get().filter(is_ready)?)?;
                 let get_height = Callable::from_object_method(&giver, "get_height");
                 // One failed call has printed its error, and thousands more would say nothing new.
                 let mut works = true;
                 rises(&mut |probe| {
-                    let height = works
+                    let height = (works && get_height.is_valid())
                         .then(|| get_height.call(&[probe.to_variant()]))
                         .and_then(|height| height.try_to_relaxed().ok());
                     works = height.is_some();

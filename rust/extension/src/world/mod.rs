@@ -6,5 +6,6 @@ mod rays;
 mod route;
 
 pub use footings::footings;
-pub use ground::{Ground, GroundSource};
+pub use ground::GroundSource;
+pub use rays::World;
 pub use route::{RouteRequest, route};

@@ -3,6 +3,8 @@
 use godot::classes::{Engine, PhysicsDirectSpaceState3D, PhysicsRayQueryParameters3D, ProjectSettings};
 use godot::prelude::*;
 
+use crate::internal::GENERATED;
+
 /// Past this many things in the way of one ray, it counts as a miss.
 const MAX_SKIPS: usize = 16;
 
@@ -11,7 +13,16 @@ pub struct Hit {
     pub normal: Vector3,
 }
 
-pub struct Rays {
+/// A spline's place in the world.
+pub struct World<'a> {
+    pub node: Gd<Node3D>,
+    pub placement: Transform3D,
+    /// Whether the body of the spline with this id counts as scenery.
+    pub is_scenery: &'a dyn Fn(InstanceId) -> bool,
+}
+
+pub struct Rays<'a> {
+    world: &'a World<'a>,
     space: Gd<PhysicsDirectSpaceState3D>,
     query: Gd<PhysicsRayQueryParameters3D>,
     skipped: Array<Rid>,
@@ -31,25 +42,24 @@ pub fn space_of(node: &Gd<Node3D>) -> Option<Gd<PhysicsDirectSpaceState3D>> {
     node.get_world_3d()?.get_direct_space_state()
 }
 
-/// Moving bodies and pipes are not scenery. Nor is a spline that itself rests on the world: two of those
-/// would climb on each other, in an order that no one chose.
-fn is_scenery(collider: &Variant) -> bool {
+/// Moving bodies are not scenery.
+fn is_scenery(collider: &Variant, world: &World) -> bool {
     let Ok(collider) = collider.try_to::<Gd<Node>>() else { return true };
     let moves = ["RigidBody3D", "CharacterBody3D", "PhysicalBone3D", "SoftBody3D"]
         .iter()
         .any(|&class| collider.is_class(class));
-    let is_generated = collider.has_meta(crate::spline::GENERATED);
-    let spline = collider.get_parent().filter(|_| is_generated).as_ref().and_then(crate::nodes::spline_of);
-    !moves && !spline.is_some_and(|spline| spline.rests_on_world() || spline.node().is_class("PipeSpline"))
+    let spline = collider.get_parent().filter(|_| collider.has_meta(GENERATED));
+    !moves && spline.is_none_or(|spline| (world.is_scenery)(spline.instance_id()))
 }
 
-impl Rays {
-    pub fn new(node: &Gd<Node3D>, mask: u32) -> Option<Self> {
+impl<'a> Rays<'a> {
+    pub fn new(world: &'a World, mask: u32) -> Option<Self> {
         let mut query = PhysicsRayQueryParameters3D::new_gd();
         query.set_collision_mask(mask);
         let [rid_key, position_key, normal_key] = ["rid", "position", "normal"].map(|key| key.to_variant());
         Some(Self {
-            space: space_of(node)?,
+            world,
+            space: space_of(&world.node)?,
             query,
             skipped: Array::new(),
             accepted: None,
@@ -66,7 +76,7 @@ impl Rays {
         for _ in 0..MAX_SKIPS {
             let hit = self.space.intersect_ray(&self.query);
             let body: Rid = hit.get(&self.rid_key)?.to();
-            if self.accepted == Some(body) || is_scenery(&hit.get_or_nil("collider")) {
+            if self.accepted == Some(body) || is_scenery(&hit.get_or_nil("collider"), self.world) {
                 self.accepted = Some(body);
                 return Some(Hit { position: hit.at(&self.position_key).to(), normal: hit.at(&self.normal_key).to() });
             }

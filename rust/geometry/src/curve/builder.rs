@@ -69,12 +69,6 @@ impl SpanBuilder {
         }
     }
 
-    /// Goes on from the spans of an earlier path.
-    pub fn after(spans: Vec<Span>, at_step: bool) -> Self {
-        let last = spans[spans.len() - 1];
-        Self { spans, distance: last.end(), position: last.to, forward: last.forward[1], at_step, marks: Vec::new() }
-    }
-
     #[inline]
     pub fn line_to(&mut self, to: DVec3) {
         let chord = to - self.position;

@@ -81,7 +81,7 @@ pub(super) fn trace(
         anchors.push(builder.distance);
     }
     anchors.truncate(points.len());
-    Ok(Traced { spans: builder.finish(points.closed), anchors, straights: Vec::new(), reused: 0 })
+    Ok(Traced { spans: builder.finish(points.closed), anchors, straights: Vec::new() })
 }
 
 /// Where a rising function reaches `target`, by bisection.

@@ -4,7 +4,7 @@ use glam::{DVec3, Vec2};
 
 use super::Traced;
 use super::builder::{Curve, SpanBuilder};
-use super::rotation::{any_up, transported};
+use super::rotation::{first_up, transported};
 use crate::limits::{Budget, check_steps};
 use crate::points::{Attribute, CleanPoints, precision};
 use crate::problem::{Result, Warnings};
@@ -31,10 +31,13 @@ pub(crate) struct Corners {
     pub steps: Option<usize>,
     /// For a bundle, where its outermost pipe lies in a transported frame. The radius is then the innermost's.
     pub spread: Vec2,
+    /// The frames will be rolled afterwards, so any of a bundle's pipes may come to be on the inside.
+    pub is_rolled: bool,
 }
 
 impl Corners {
-    pub const SHARP: Self = Self { style: CornerStyle::Mitre, radius: 0.0, steps: None, spread: Vec2::ZERO };
+    pub const SHARP: Self =
+        Self { style: CornerStyle::Mitre, radius: 0.0, steps: None, spread: Vec2::ZERO, is_rolled: false };
 }
 
 /// A place where the direction changes, and the leg that leaves it.
@@ -49,10 +52,9 @@ struct Turn {
     point: Option<u32>,
 }
 
-/// `earlier` is a path with the same corners, and the number of first points that it shares.
 pub(super) fn trace(
     points: &CleanPoints,
-    earlier: Option<(Traced, usize)>,
+
     corners: &Corners,
     budget: &Budget,
     warnings: &mut Warnings,
@@ -69,20 +71,10 @@ pub(super) fn trace(
     check_steps(expected_spans as f64)?;
 
     let first = turns[0];
-    let (mut builder, mut anchors, mut straights) =
-        earlier.and_then(|earlier| resume(earlier, &turns, corners)).unwrap_or_else(|| {
-            let mut anchors = Vec::with_capacity(points.len());
-            anchors.push(0.0);
-            // With room to grow, so that appending a point need not move them all.
-            let capacity = expected_spans + expected_spans / 32;
-            (
-                SpanBuilder::new(first.position + first.direction * first.setback, capacity),
-                anchors,
-                Vec::with_capacity(legs),
-            )
-        });
-    let reused = builder.spans.len();
-    for (index, turn) in turns[..legs].iter().enumerate().skip(straights.len()) {
+    let mut builder = SpanBuilder::new(first.position + first.direction * first.setback, expected_spans);
+    let (mut anchors, mut straights) = (Vec::with_capacity(points.len()), Vec::with_capacity(legs));
+    anchors.push(0.0);
+    for (index, turn) in turns[..legs].iter().enumerate() {
         let next = turns.get(index + 1).unwrap_or(&first);
         let start = builder.distance;
         let length = turn.leg - turn.setback - next.setback;
@@ -106,24 +98,7 @@ pub(super) fn trace(
             anchors.push(0.5 * (end + builder.distance));
         }
     }
-    Ok(Traced { spans: builder.finish(points.closed), anchors, straights, reused })
-}
-
-/// The builder, anchors and straights as they were at the start of the first leg that may differ.
-fn resume(
-    (path, shared): (Traced, usize),
-    turns: &[Turn],
-    corners: &Corners,
-) -> Option<(SpanBuilder, Vec<f64>, Vec<[f64; 2]>)> {
-    // A turn depends on the point after it, a corner on the two turns after it, and a leg on the corner that ends it.
-    let last_shared = turns.iter().rposition(|turn| turn.point.is_some_and(|point| point as usize + 2 < shared))?;
-    let leg = last_shared.checked_sub(2)?;
-    let Traced { mut spans, mut anchors, mut straights, .. } = path;
-    spans.truncate(spans.partition_point(|span| span.start < straights[leg][0]));
-    anchors.truncate(turns[leg].point? as usize + 1);
-    straights.truncate(leg);
-    let at_step = turns[leg].setback > 0.0 && corners.steps.is_some();
-    (!spans.is_empty()).then(|| (SpanBuilder::after(spans, at_step), anchors, straights))
+    Ok(Traced { spans: builder.finish(points.closed), anchors, straights })
 }
 
 fn find_turns(points: &CleanPoints, corners: &Corners) -> Vec<Turn> {
@@ -181,9 +156,8 @@ fn is_straight(before: DVec3, after: DVec3) -> bool {
 fn fit_corners(turns: &mut [Turn], points: &CleanPoints, corners: &Corners, warnings: &mut Warnings) {
     let count = turns.len();
     let previous = |index: usize| if index == 0 { count - 1 } else { index - 1 };
-    // Where frames are rolled, any of a bundle's pipes may come to be on the inside.
-    let is_rolled = points.closed || points.given.varies(Attribute::Bank);
-    let mut up = any_up(turns[0].direction.as_vec3a());
+    let is_rolled = corners.is_rolled || points.closed || points.given.varies(Attribute::Bank);
+    let mut up = first_up(points.given.start_up, turns[0].direction.as_vec3a());
     let mut spread_into = |before: DVec3, after: DVec3| {
         let (before, after) = (before.as_vec3a(), after.as_vec3a());
         let strand = before.cross(up) * corners.spread.x + up * corners.spread.y;

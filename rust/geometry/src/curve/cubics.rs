@@ -110,7 +110,7 @@ fn trace(points: &CleanPoints, headings: impl Fn(usize) -> [Heading; 2]) -> Resu
     }
     anchors.truncate(count);
     let spans = builder.finish(points.closed);
-    Ok(Traced { straights: straight_runs(&spans), spans, anchors, reused: 0 })
+    Ok(Traced { straights: straight_runs(&spans), spans, anchors })
 }
 
 /// Whether a cubic with this end velocity can stay on its chord without turning back.

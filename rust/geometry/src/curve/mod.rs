@@ -11,7 +11,7 @@ pub(crate) use builder::SpanBuilder;
 pub(crate) use catenary::Slack;
 pub use corners::CornerStyle;
 pub(crate) use corners::Corners;
-pub(crate) use rotation::{any_up, level_up, roll_between, rolled, transported};
+pub(crate) use rotation::{any_up, first_up, level_up, roll_between, rolled, transported};
 pub(crate) use span::{Continuity, Span, SpanKind};
 
 use crate::limits::Budget;
@@ -31,24 +31,16 @@ pub(crate) struct Traced {
     /// The distance of each clean point.
     pub anchors: Vec<f64>,
     pub straights: Vec<[f64; 2]>,
-    /// How many of the spans are an earlier path's.
-    pub reused: usize,
 }
 
 impl CurveKind {
     /// Points that have handles follow those instead.
-    pub fn trace(
-        self,
-        points: &CleanPoints,
-        earlier: Option<(Traced, usize)>,
-        budget: &Budget,
-        warnings: &mut Warnings,
-    ) -> Result<Traced> {
+    pub fn trace(self, points: &CleanPoints, budget: &Budget, warnings: &mut Warnings) -> Result<Traced> {
         match self {
             _ if !points.given.handles.is_empty() => cubics::with_handles(points),
             Self::CatmullRom => cubics::catmull_rom(points),
             Self::Hanging(slack, steps) => catenary::trace(points, slack, steps, budget, warnings),
-            Self::Legs(corners) => corners::trace(points, earlier, &corners, budget, warnings),
+            Self::Legs(corners) => corners::trace(points, &corners, budget, warnings),
         }
     }
 }

@@ -56,3 +56,9 @@ pub(crate) fn any_up(forward: Vec3A) -> Vec3A {
     let up = if forward.y.abs() < 0.999 { Vec3A::Y } else { Vec3A::Z * forward.y.signum() };
     up.reject_from_normalized(forward).normalize()
 }
+
+/// The up that is nearest to `wanted`. Where that says nothing, it is `any_up`.
+pub(crate) fn first_up(wanted: glam::Vec3, forward: Vec3A) -> Vec3A {
+    let square = Vec3A::from(wanted).normalize_or_zero().reject_from_normalized(forward);
+    if square.length_squared() > 1e-6 { square.normalize() } else { any_up(forward) }
+}

@@ -3,6 +3,8 @@
 use glam::{DVec3, Vec3A};
 
 use super::rotation::{level_up, rolled, transported};
+use crate::bounds::Bounds;
+use crate::points::precision;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum SpanKind {
@@ -74,6 +76,12 @@ impl Span {
         }
         let ([_, a, b], u) = (self.hermite(), fraction as f32);
         on_chord + ((a * (1.0 - u) - b * u) * (u * (1.0 - u))).as_dvec3()
+    }
+
+    pub fn bounds(&self) -> Bounds {
+        let [_, a, b] = self.hermite();
+        let rounding = precision(self.from.abs().max(self.to.abs())) as f32;
+        Bounds::around(self.from.as_vec3a(), self.to.as_vec3a(), 0.25 * a.abs().max(b.abs()).max_element() + rounding)
     }
 
     /// Position, forward and up.

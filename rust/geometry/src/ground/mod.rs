@@ -5,13 +5,10 @@ mod filters;
 use glam::{Vec2, Vec3, Vec3A};
 
 use crate::layout::{Accuracy, Alignment, ROAD_HARD_COS, RingLayout};
-use crate::limits::{Budget, Limits};
+use crate::limits::{Budget, Limits, MAX_PROBES};
 use crate::points::Attribute;
 use crate::problem::{MAX_SIZE, Problem, Result, Warnings};
 use crate::stretch::{HeightGrid, Path, Station};
-
-/// About a second of ray casts.
-const MAX_PROBES: usize = 1_000_000;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Terrain {
@@ -29,6 +26,15 @@ pub struct Terrain {
 impl Default for Terrain {
     fn default() -> Self {
         Self { offset: 0.0, spacing: 1.0, level_across: false, smoothing: 0.0, max_slope: 0.0, bridge_length: 0.0 }
+    }
+}
+
+impl Terrain {
+    /// How far along the path the ground at one place can move it. A ramp has no limit, so this allows a tall one.
+    pub(crate) fn reach(&self) -> f64 {
+        const TALLEST_RAMP: f64 = 10.0;
+        let ramp = if self.max_slope > 0.0 { TALLEST_RAMP / self.max_slope.min(1.5).tan() } else { 0.0 };
+        [2.0 * self.spacing, 0.5 * self.smoothing, self.bridge_length, ramp].map(|reach| reach.max(0.0)).iter().sum()
     }
 }
 
@@ -79,7 +85,7 @@ impl Survey {
         let accuracy = Accuracy { max_length: terrain.spacing, ..accuracy };
         let layout = strip_layout(path, &columns, &accuracy);
         let budget = Budget::new(Limits { triangles: MAX_PROBES, ..Limits::default() }, columns.len());
-        let rows = layout.stations(&accuracy, std::iter::empty(), &budget).map_err(|_| {
+        let rows = layout.stations(&accuracy, path.cuts.range.into_iter(), &budget).map_err(|_| {
             Problem::new(format!(
                 "The terrain would need more than {MAX_PROBES} probes. Raise terrain_spacing, or split the spline."
             ))

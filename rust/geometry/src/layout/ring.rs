@@ -27,6 +27,8 @@ impl Ring {
     pub const OPENS: u32 = 2;
     /// It has no size. Its axes are tiny rather than zero, to keep their directions.
     pub const PINCHED: u32 = 4;
+    /// It is the first ring of the next stretch.
+    pub const BORROWED: u32 = 8;
 
     #[inline]
     pub fn is(&self, flag: u32) -> bool {

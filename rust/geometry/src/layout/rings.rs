@@ -5,7 +5,7 @@ use glam::{Vec2, Vec3A};
 
 use super::ring::Ring;
 use super::stations::{Accuracy, SectionSize, stations, with_stations_at};
-use crate::curve::{Continuity, rolled};
+use crate::curve::{Continuity, Span, rolled};
 use crate::limits::Budget;
 use crate::points::Attribute;
 use crate::problem::Result;
@@ -81,6 +81,25 @@ impl<'a> RingLayout<'a> {
         };
         layout.find_mitres();
         layout
+    }
+
+    /// Rings go only between these distances, but still ease into the mitres beyond them.
+    #[must_use]
+    pub fn narrowed(self, range: [f64; 2]) -> Self {
+        Self { range, ..self }
+    }
+
+    /// The ring that arrives at the start of the stretch, and the one that leaves it. Both neighbours take them from here.
+    pub fn seam(&self) -> [Ring; 2] {
+        let (path, distance) = (self.path, self.path.cuts.range[0]);
+        let span = path.span_at(distance + margin(path, distance));
+        let Span { start, continuity, .. } = path.spans[span];
+        let (arriving, leaving) = if continuity == Continuity::Kink && start > distance - margin(path, distance) {
+            self.kink(span)
+        } else {
+            (self.ring(span, distance.max(start)), None)
+        };
+        [arriving, leaving.unwrap_or(arriving)].map(|ring| Ring { distance, ..ring })
     }
 
     pub fn is_loop(&self) -> bool {

@@ -68,6 +68,7 @@ pub struct Inline {
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Attachments {
+    /// In order of their points.
     pub inlines: Vec<Inline>,
     /// The pipes that join this one, in order of their points.
     pub branches: Vec<Branch>,

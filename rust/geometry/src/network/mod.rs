@@ -1,6 +1,15 @@
-//! What meets where.
+//! Which stretches a spline has, and what meets it where.
 
 mod attachments;
+mod carried;
+mod chain;
+mod cutting;
+mod independent;
+mod link;
+mod queries;
 
 pub(crate) use attachments::scale_of;
 pub use attachments::{Attachments, Branch, Footing, Inline, InlineModel, Joint};
+pub use chain::{Chain, Division};
+pub(crate) use link::Link;
+pub use link::Probed;

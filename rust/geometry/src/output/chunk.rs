@@ -56,6 +56,14 @@ pub struct Chunk {
 }
 
 impl Chunk {
+    pub(super) fn push(&mut self, material: MaterialId, piece: Piece) {
+        let index = self.surfaces.iter().position(|surface| surface.material == material).unwrap_or_else(|| {
+            self.surfaces.push(Surface::new(material));
+            self.surfaces.len() - 1
+        });
+        self.surfaces[index].push(piece);
+    }
+
     /// Does what the options asked for beyond the plain mesh. It can take far longer than filling.
     pub fn finish(&mut self, workers: &Workers) {
         let Finish { texel_size, lods } = std::mem::take(&mut self.finish);

@@ -5,12 +5,23 @@ use std::sync::Arc;
 use glam::{Affine3A, Vec3};
 
 use super::chunk::Chunk;
-use super::plan::{Options, Planner};
+use super::plan::Planner;
 use crate::kernels::{Bent, Piece};
-use crate::models::{Asset, Model, Template};
-use crate::problem::{Problem, Result};
+use crate::limits::check_scenes;
+use crate::models::{Asset, Template};
+use crate::problem::Result;
 
-const MAX_SCENES: usize = 20_000;
+#[derive(Clone, Debug, Default)]
+pub struct Copies {
+    pub batches: Vec<Batch>,
+    pub scenes: Vec<LiveScene>,
+}
+
+impl Copies {
+    pub fn is_empty(&self) -> bool {
+        self.batches.is_empty() && self.scenes.is_empty()
+    }
+}
 
 /// Copies of one model in one chunk.
 #[derive(Clone, Debug)]
@@ -36,30 +47,27 @@ fn mirror(mirrored: bool) -> Affine3A {
 impl Batch {
     /// The mesh that the transforms place.
     pub fn mesh(&self) -> Chunk {
-        let plan = Planner::run(1.0, &Options::default(), |planner| {
-            let piece = |model: &Arc<Model>| Piece::Bent(Bent::rigid(model.clone(), mirror(self.mirrored)));
-            self.asset.parts.iter().try_for_each(|part| planner.add(0, part.material, piece(&part.model), false))
-        });
-        plan.chunks.into_iter().next().unwrap_or_default()
+        let mut chunk = Chunk::default();
+        for part in &self.asset.parts {
+            chunk.push(part.material, Piece::Bent(Bent::rigid(part.model.clone(), mirror(self.mirrored))));
+        }
+        chunk
     }
 }
 
-impl Planner {
+impl Planner<'_> {
     /// Refuses, before anything is made, what would not fit within the limits.
     pub(crate) fn check_room(&self, triangles: usize, scenes: usize) -> Result<()> {
-        let scenes = scenes + self.scenes.len();
-        if scenes > MAX_SCENES {
-            return Err(Problem::new(format!("{scenes} live scenes are over the limit of {MAX_SCENES}.")));
-        }
+        check_scenes(scenes + self.copies.scenes.len())?;
         self.budget(triangles).check(1.0)
     }
 
     pub(crate) fn add_instance(&mut self, chunk: usize, asset: &Arc<Asset>, transform: Affine3A) {
         let mirrored = transform.matrix3.determinant() < 0.0;
-        let mut in_chunk = self.batches.iter_mut().rev().take_while(|batch| batch.chunk == chunk);
+        let mut in_chunk = self.copies.batches.iter_mut().rev().take_while(|batch| batch.chunk == chunk);
         match in_chunk.find(|batch| Arc::ptr_eq(&batch.asset, asset) && batch.mirrored == mirrored) {
             Some(batch) => batch.transforms.push(transform * mirror(mirrored)),
-            None => self.batches.push(Batch {
+            None => self.copies.batches.push(Batch {
                 asset: asset.clone(),
                 mirrored,
                 transforms: vec![transform * mirror(mirrored)],
@@ -69,6 +77,6 @@ impl Planner {
     }
 
     pub(crate) fn add_scene(&mut self, template: &Template, transform: Affine3A) {
-        self.scenes.push(LiveScene { source: template.source, transform: transform * template.axis.rotation() });
+        self.copies.scenes.push(LiveScene { source: template.source, transform: transform * template.axis.rotation() });
     }
 }

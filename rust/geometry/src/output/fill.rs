@@ -47,7 +47,7 @@ mod tests {
     use glam::Vec3;
 
     use super::*;
-    use crate::{Attachments, Attribute, ControlPoints, CornerStyle, Options, Pipe, Warnings};
+    use crate::{Attachments, Attribute, ControlPoints, CornerStyle, Options, Pipe, Recipe, Warnings};
 
     /// The other tests hold the widest vectors against the plain reference.
     #[test]

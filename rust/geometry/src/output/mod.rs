@@ -2,19 +2,20 @@
 
 mod chunk;
 mod copies;
+mod extent;
 mod fill;
 mod fingerprint;
 mod lightmap;
 mod lods;
 
 mod plan;
-mod tail;
+
 mod thinning;
 
 pub use chunk::{Chunk, Finish, Surface};
-pub use copies::{Batch, LiveScene};
+pub use copies::{Batch, Copies, LiveScene};
 pub use fill::fill;
 pub use lods::Lod;
 pub use plan::{Options, Placement, PlacementKind, Plan, Planner};
 
-pub use tail::{Shown, plan_tail};
+pub(crate) use extent::Position;

@@ -2,15 +2,17 @@
 
 use glam::Affine3A;
 
-use super::chunk::{Chunk, Finish, Surface};
-use super::copies::{Batch, LiveScene};
+use super::chunk::{Chunk, Finish};
+use super::copies::Copies;
+use super::extent::Position;
 use crate::kernels::Piece;
-use crate::limits::{Budget, Limits};
+use crate::limits::{Budget, Limits, MAX_CHUNKS};
 use crate::mesh::MaterialId;
+use crate::network::Division;
 use crate::problem::{Problem, Result, Warnings};
+use crate::stretch::Path;
 
 const MAX_SURFACES: usize = 256;
-const MAX_CHUNKS: f64 = 10_000.0;
 
 /// Unwrapping holds about a kilobyte for each triangle of a chunk.
 const MAX_UNWRAPPED_TRIANGLES: usize = 1_000_000;
@@ -21,12 +23,9 @@ pub struct Options {
     pub limits: Limits,
     /// The fractions of the length to leave off at the start and at the end.
     pub trim: [f64; 2],
-    /// Zero is one chunk.
-    pub chunk_length: f64,
+    pub division: Division,
     pub collision: bool,
     pub finish: Finish,
-    /// How many chunks to leave out at the start, as a trim would.
-    pub skipped_chunks: usize,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -53,34 +52,47 @@ pub struct Plan {
     /// In order along the path. None is empty.
     pub chunks: Vec<Chunk>,
     pub placements: Vec<Placement>,
-    pub batches: Vec<Batch>,
-    pub scenes: Vec<LiveScene>,
+    pub copies: Copies,
     /// What was repaired.
     pub warnings: Warnings,
     /// What could not be, and so is missing from the mesh.
     pub refusals: Warnings,
+    /// Those that are drawn, or only collide.
+    pub(crate) triangles: usize,
+    /// The fractions of the spline's length that it depends on, and where they fell.
+    pub(crate) extents: Vec<[[f64; 2]; 2]>,
 }
 
 /// Collects pieces into chunks and surfaces, and keeps their total within the limits.
-pub struct Planner {
+pub struct Planner<'a> {
+    pub(crate) path: &'a Path,
+    /// The path of the stretch that follows.
+    pub(crate) next: Option<&'a Path>,
     pub(crate) warnings: Warnings,
     pub(crate) refusals: Warnings,
     pub(crate) placements: Vec<Placement>,
-    pub(super) batches: Vec<Batch>,
-    pub(super) scenes: Vec<LiveScene>,
-    /// The distances between which anything shows.
+    pub(super) copies: Copies,
+    /// The distances between which the trim lets anything show. They are infinite past a seam.
     pub(crate) visible: [f64; 2],
+    position: Position,
+    extents: Vec<[[f64; 2]; 2]>,
     options: Options,
     chunk_length: f64,
     chunks: Vec<Chunk>,
     triangles: usize,
 }
 
-impl Planner {
+impl<'a> Planner<'a> {
     /// Runs a recipe. If it refuses, the plan holds only the reason.
-    pub(crate) fn run(length: f64, options: &Options, recipe: impl FnOnce(&mut Self) -> Result<()>) -> Plan {
-        let plan = Self::new(length, options).and_then(|mut planner| {
-            if planner.visible[0] < planner.visible[1] {
+    pub(crate) fn run(
+        (path, next): (&'a Path, Option<&'a Path>),
+        position: Position,
+        options: &Options,
+        recipe: impl FnOnce(&mut Self) -> Result<()>,
+    ) -> Plan {
+        let plan = Self::new(path, next, position, options).and_then(|mut planner| {
+            let [from, to] = planner.within_stretch(planner.visible);
+            if from < to {
                 recipe(&mut planner)?;
             }
             planner.finish()
@@ -92,33 +104,41 @@ impl Planner {
         })
     }
 
-    fn new(length: f64, options: &Options) -> Result<Self> {
-        let mut warnings = Warnings::default();
+    fn new(path: &'a Path, next: Option<&'a Path>, position: Position, options: &Options) -> Result<Self> {
+        let (mut warnings, length) = (Warnings::default(), path.cuts.length());
         let start = warnings.clamp("trim_start", options.trim[0], 0.0, 1.0)?;
         let end = warnings.clamp("trim_end", 1.0 - options.trim[1], 0.0, 1.0)?;
         if start > end + 1e-9 {
             warnings.say("trim_start is past trim_end, so nothing shows.");
         }
-        let mut chunk_length = warnings.clamp("chunk_length", options.chunk_length, 0.0, 1e9)?;
-        if chunk_length > 0.0 && length / chunk_length > MAX_CHUNKS {
+        let mut chunk_length = warnings.clamp("chunk_length", options.division.chunk_length, 0.0, 1e9)?;
+        if path.cuts.is_independent {
+            chunk_length = 0.0;
+        }
+        if chunk_length > 0.0 && length / chunk_length > MAX_CHUNKS as f64 {
             let asked = std::mem::replace(&mut chunk_length, length / 100.0);
             warnings
                 .say(format!("chunk_length is {asked}, which would make more than {MAX_CHUNKS} chunks; 100 are made."));
         }
         // A last chunk of next to no length joins the one before it.
         let count = if chunk_length > 0.0 { (length / chunk_length - 1e-3).ceil().max(1.0) } else { 1.0 };
-        Ok(Self {
+        let mut planner = Self {
+            path,
+            next,
             warnings,
             refusals: Warnings::default(),
             placements: Vec::new(),
-            batches: Vec::new(),
-            scenes: Vec::new(),
-            visible: [(start * length).max(options.skipped_chunks as f64 * chunk_length), end * length],
+            copies: Copies::default(),
+            visible: [0.0; 2],
+            position,
+            extents: Vec::new(),
             options: *options,
             chunk_length,
             chunks: vec![Chunk::default(); count as usize],
             triangles: 0,
-        })
+        };
+        planner.visible = planner.extent([start, end]);
+        Ok(planner)
     }
 
     fn finish(mut self) -> Result<Plan> {
@@ -142,10 +162,11 @@ impl Planner {
         Ok(Plan {
             chunks: self.chunks,
             placements: self.placements,
-            batches: self.batches,
-            scenes: self.scenes,
+            copies: self.copies,
             warnings: self.warnings,
             refusals: self.refusals,
+            triangles: self.triangles,
+            extents: self.extents,
         })
     }
 
@@ -169,10 +190,29 @@ impl Planner {
         Budget { limits: self.options.limits, spent: self.triangles, triangles_per_step }
     }
 
+    /// The distances of two fractions of the whole spline's length. They are infinite past a seam.
+    pub(crate) fn extent(&mut self, fractions: [f64; 2]) -> [f64; 2] {
+        let extent = self.position.extent(fractions, self.path.cuts.range);
+        if fractions != [0.0, 1.0] {
+            self.extents.push([fractions, extent]);
+        }
+        extent
+    }
+
+    pub(crate) fn within_stretch(&self, distances: [f64; 2]) -> [f64; 2] {
+        let [from, to] = self.path.cuts.range;
+        distances.map(|distance| distance.clamp(from, to))
+    }
+
+    /// Whether a model at this distance is this stretch's to draw.
+    pub(crate) fn shows(&self, distance: f64) -> bool {
+        (self.visible[0]..=self.visible[1]).contains(&distance) && self.path.cuts.owns(distance)
+    }
+
     /// The distances at which one chunk ends and the next begins.
     pub(crate) fn cuts(&self) -> impl Iterator<Item = f64> + use<> {
-        let length = self.chunk_length;
-        (1..self.chunks.len()).map(move |cut| cut as f64 * length)
+        let (from, length) = (self.path.cuts.range[0], self.chunk_length);
+        (1..self.chunks.len()).map(move |cut| from + cut as f64 * length)
     }
 
     /// `end` is 0 for the start and 1 for the end.
@@ -181,11 +221,11 @@ impl Planner {
     }
 
     pub(crate) fn chunk_start(&self, chunk: usize) -> f64 {
-        chunk as f64 * self.chunk_length
+        self.path.cuts.range[0] + chunk as f64 * self.chunk_length
     }
 
     pub(crate) fn chunk_at(&self, distance: f64) -> usize {
-        ((distance / self.chunk_length) as usize).min(self.chunks.len() - 1)
+        (((distance - self.path.cuts.range[0]) / self.chunk_length) as usize).min(self.chunks.len() - 1)
     }
 
     /// A piece that the host draws by other means. It still collides, and counts towards the limits.
@@ -202,12 +242,7 @@ impl Planner {
         }
         self.add_undrawn(chunk, piece.clone(), collide);
         self.options.limits.check_triangles(self.triangles as f64)?;
-        let surfaces = &mut self.chunks[chunk].surfaces;
-        let index = surfaces.iter().position(|surface| surface.material == material).unwrap_or_else(|| {
-            surfaces.push(Surface::new(material));
-            surfaces.len() - 1
-        });
-        surfaces[index].push(piece);
+        self.chunks[chunk].push(material, piece);
         Ok(())
     }
 }

@@ -11,6 +11,7 @@ use crate::layout::{Ring, RingLayout};
 use crate::limits::Budget;
 use crate::mesh::Mesh;
 use crate::models::{Model, cut, triangles_after};
+use crate::output::Planner;
 use crate::points::Attribute;
 use crate::problem::{Result, Warnings};
 use crate::stretch::{Path, Station, margin};
@@ -64,7 +65,7 @@ impl Fit {
 
 /// A distance at which a model is parted, and the span that starts there if it is a kink.
 #[derive(Clone, Copy, Debug)]
-struct Seam {
+struct Parting {
     distance: f64,
     kink: Option<usize>,
 }
@@ -75,25 +76,32 @@ pub(crate) struct Bender<'a> {
     tolerance: f32,
     stations: Vec<Station>,
     kinks: Vec<(f64, usize)>,
+    /// The rings on which the stretch meets its neighbours.
+    seams: [Option<Ring>; 2],
     /// The first distance at which a model was narrowed to get round a turn.
     first_squeeze: Option<f64>,
 }
 
 impl<'a> Bender<'a> {
     /// `half_size` is how far the models reach from the layer's line, to the side and up.
-    pub fn new(context: &LayerContext<'a>, half_size: Vec2, budget: &Budget) -> Result<Self> {
-        let path = context.path;
-        let mut section_size = context.alignment.section_size(path, half_size.length(), 2.0 * half_size.max_element());
-        section_size.footprint = half_size.x;
-        section_size.response.y += 0.5;
-        let layout =
-            RingLayout::new(path, context.alignment, section_size, [0.0, path.length()], SLIGHT_COS, &context.accuracy);
-        let stations = layout.stations(&context.accuracy, std::iter::empty(), budget)?;
+    pub fn new(context: &LayerContext<'a>, half_size: Vec2, planner: &Planner<'a>) -> Result<Self> {
+        let layout_on = |path: &'a Path| {
+            let mut size = context.alignment.section_size(path, half_size.length(), 2.0 * half_size.max_element());
+            size.footprint = half_size.x;
+            size.response.y += 0.5;
+            RingLayout::new(path, context.alignment, size, [0.0, path.length()], SLIGHT_COS, &context.accuracy)
+        };
+        let (path, layout) = (context.path, layout_on(context.path));
+        let stations = layout.stations(&context.accuracy, std::iter::empty(), &planner.budget(1))?;
+        let seams = [
+            path.cuts.seams[0].then(|| layout.seam()[1]),
+            planner.next.map(|next| Ring { distance: path.cuts.range[1], ..layout_on(next).seam()[0] }),
+        ];
         let kinks = (0..path.spans.len())
             .filter(|&span| path.kink_cos(span) < SLIGHT_COS)
             .map(|span| (path.spans[span].start, span))
             .collect();
-        Ok(Self { path, layout, tolerance: context.accuracy.tolerance, stations, kinks, first_squeeze: None })
+        Ok(Self { path, layout, tolerance: context.accuracy.tolerance, stations, kinks, seams, first_squeeze: None })
     }
 
     /// The entries of a sorted list that lie in a stretch, which on a loop may run over the seam.
@@ -150,21 +158,21 @@ impl<'a> Bender<'a> {
         let kinks = self
             .within(&self.kinks, |kink| kink.0, [from - slack, to + slack])
             .filter(|(_, kink)| matters(self.path.kink_cos(kink.1)));
-        let mut seams: Vec<Seam> = kinks.map(|(distance, kink)| Seam { distance, kink: Some(kink.1) }).collect();
-        let is_free = |distance: &&f64| seams.iter().all(|seam| (seam.distance - **distance).abs() > 2.0 * slack);
-        let partings: Vec<Seam> =
-            partings.iter().filter(is_free).map(|&distance| Seam { distance, kink: None }).collect();
-        seams.extend(partings);
-        seams.sort_by(|a, b| a.distance.total_cmp(&b.distance));
+        let mut breaks: Vec<Parting> = kinks.map(|(distance, kink)| Parting { distance, kink: Some(kink.1) }).collect();
+        let is_free = |distance: &&f64| breaks.iter().all(|each| (each.distance - **distance).abs() > 2.0 * slack);
+        let partings: Vec<Parting> =
+            partings.iter().filter(is_free).map(|&distance| Parting { distance, kink: None }).collect();
+        breaks.extend(partings);
+        breaks.sort_by(|a, b| a.distance.total_cmp(&b.distance));
 
-        let is_inner = |seam: &&Seam| seam.distance > from + slack && seam.distance < to - slack;
-        if cuts.is_empty() && !seams.iter().any(|seam| is_inner(&seam)) {
-            return Ok(vec![(fit.middle, self.bend_part(model.clone(), fit, &seams, fit.middle, slack))]);
+        let is_inner = |each: &&Parting| each.distance > from + slack && each.distance < to - slack;
+        if cuts.is_empty() && !breaks.iter().any(|each| is_inner(&each)) {
+            return Ok(vec![(fit.middle, self.bend_part(model.clone(), fit, &breaks, fit.middle, slack))]);
         }
         let snapped = |distance: f64, reach: f64| model.snapped(fit.z(distance), (reach / fit.stretch) as f32);
-        let inner: Vec<&Seam> = seams.iter().filter(is_inner).collect();
-        let seam_planes: Vec<f32> = inner.iter().map(|seam| snapped(seam.distance, 0.5 * slack)).collect();
-        // A cut close to a seam, or to the model's own vertices, would only make slivers.
+        let inner: Vec<&Parting> = breaks.iter().filter(is_inner).collect();
+        let break_planes: Vec<f32> = inner.iter().map(|each| snapped(each.distance, 0.5 * slack)).collect();
+        // A cut close to a parting, or to the model's own vertices, would only make slivers.
         let mut planes: Vec<f32> = (cuts.iter().enumerate())
             .filter_map(|(index, &distance)| {
                 let neighbours = [
@@ -172,10 +180,10 @@ impl<'a> Bender<'a> {
                     cuts.get(index + 1).copied().unwrap_or(to),
                 ];
                 let reach = (0.1 * (distance - neighbours[0]).min(neighbours[1] - distance)).max(2.0 * slack);
-                let next = seams.partition_point(|seam| seam.distance < distance - reach);
-                seams.get(next).is_none_or(|seam| seam.distance > distance + reach).then(|| snapped(distance, reach))
+                let next = breaks.partition_point(|each| each.distance < distance - reach);
+                breaks.get(next).is_none_or(|each| each.distance > distance + reach).then(|| snapped(distance, reach))
             })
-            .chain(seam_planes.iter().copied())
+            .chain(break_planes.iter().copied())
             .collect();
         planes.sort_by(f32::total_cmp);
         planes.dedup();
@@ -185,28 +193,32 @@ impl<'a> Bender<'a> {
         let mut parts = vec![Mesh { has_colors: whole.has_colors, ..Mesh::default() }; inner.len() + 1];
         for corners in whole.triangles.iter().map(|&triangle| whole.corners(triangle)) {
             let front = corners.iter().map(|corner| corner.position.z).fold(f32::MAX, f32::min);
-            parts[seam_planes.partition_point(|&plane| plane > front)].push(corners);
+            parts[break_planes.partition_point(|&plane| plane > front)].push(corners);
         }
-        let ends: Vec<f64> = [from].into_iter().chain(inner.iter().map(|seam| seam.distance)).chain([to]).collect();
+        let ends: Vec<f64> = [from].into_iter().chain(inner.iter().map(|each| each.distance)).chain([to]).collect();
         let bend = |(mut part, ends): (Mesh, &[f64])| {
             let middle = 0.5 * (ends[0] + ends[1]);
             part.weld();
-            (middle, self.bend_part(Arc::new(Model::new(part)), fit, &seams, middle, slack))
+            (middle, self.bend_part(Arc::new(Model::new(part)), fit, &breaks, middle, slack))
         };
         Ok(parts.into_iter().zip(ends.windows(2)).filter(|(part, _)| !part.triangles.is_empty()).map(bend).collect())
     }
 
-    /// Bends a model that has no seam inside it.
-    fn bend_part(&mut self, model: Arc<Model>, fit: &Fit, seams: &[Seam], middle: f64, slack: f64) -> Bent {
-        let next = seams.partition_point(|seam| seam.distance < middle);
-        let ends = [seams[..next].last(), seams.get(next)];
+    /// Bends a model that has no parting inside it.
+    fn bend_part(&mut self, model: Arc<Model>, fit: &Fit, breaks: &[Parting], middle: f64, slack: f64) -> Bent {
+        let next = breaks.partition_point(|each| each.distance < middle);
+        let ends = [breaks[..next].last(), breaks.get(next)];
         let mut span = self.path.span_at(self.path.wrap(fit.distance(model.slices[0].0)));
         let frame = |(z, _): &(f32, _)| {
             let distance = fit.distance(*z);
-            let seam =
-                (0..2).find_map(|end| Some((end, ends[end].filter(|seam| (seam.distance - distance).abs() <= slack)?)));
+            if let Some(ring) = self.seams.into_iter().flatten().find(|ring| (ring.distance - distance).abs() <= slack)
+            {
+                return self.slice_frame(ring, Vec3A::ZERO, fit);
+            }
+            let parting =
+                (0..2).find_map(|end| Some((end, ends[end].filter(|each| (each.distance - distance).abs() <= slack)?)));
             // Both sides of a corner take the same axes, bit for bit.
-            if let Some((end, &Seam { kink: Some(kink), .. })) = seam {
+            if let Some((end, &Parting { kink: Some(kink), .. })) = parting {
                 let (arriving, leaving) = self.layout.kink(kink);
                 return self.slice_frame(leaving.filter(|_| end == 0).unwrap_or(arriving), Vec3A::ZERO, fit);
             }

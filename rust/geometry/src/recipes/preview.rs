@@ -2,8 +2,10 @@
 
 use glam::{Vec2, Vec3};
 
+use super::Recipe;
 use crate::layout::{Accuracy, Alignment, Ring, RingLayout};
 use crate::limits::{Budget, Limits};
+use crate::network::Chain;
 use crate::problem::Result;
 use crate::stretch::Path;
 
@@ -14,17 +16,36 @@ pub type Lines = Vec<[Vec3; 2]>;
 const MAX_STEPS: usize = 8000;
 /// A path that needs more has no preview but its centre line.
 const MAX_RINGS: usize = 200_000;
+const MAX_LINES: usize = 500_000;
+
+impl Chain {
+    pub fn centre_lines(&self) -> Lines {
+        self.paths().flat_map(|path| path.centre_lines(path.cuts.length() / self.length())).collect()
+    }
+
+    /// A recipe's lines for each stretch.
+    pub fn preview(&self, recipe: &dyn Recipe) -> Lines {
+        let lines = self.paths().flat_map(|path| recipe.preview(path).unwrap_or_default());
+        lines.take(MAX_LINES).collect()
+    }
+}
 
 impl Path {
-    pub fn centre_lines(&self) -> Lines {
-        let runs = self.spans.chunks(self.spans.len().div_ceil(MAX_STEPS));
-        runs.map(|run| [run[0].from.as_vec3(), run[run.len() - 1].to.as_vec3()]).collect()
+    /// Coarser, the smaller the `share` of a spline that the stretch is.
+    fn centre_lines(&self, share: f64) -> impl Iterator<Item = [Vec3; 2]> {
+        let [from, to] = self.cuts.range;
+        let spans = &self.spans[self.span_at(from)..=self.span_at(to)];
+        let runs = spans.chunks(spans.len().div_ceil((share * MAX_STEPS as f64) as usize + 1));
+        let ends = runs.map(|run| [&run[0], &run[run.len() - 1]]).filter(move |[first, _]| first.start < to);
+        ends.map(move |[first, last]| {
+            [first.position(first.fraction(from)), last.position(last.fraction(to))].map(|end| end.as_vec3())
+        })
     }
 
     /// An outline at each ring that a sweep of it would have, and a line along each of its points.
     pub(crate) fn wireframe(&self, outline: &[Vec2], alignment: Alignment, accuracy: &Accuracy) -> Result<Lines> {
         let section_size = alignment.section_size(self, outline[0].length(), outline[0].distance(outline[1]));
-        let layout = RingLayout::new(self, alignment, section_size, [0.0, self.length()], 1.0, accuracy);
+        let layout = RingLayout::new(self, alignment, section_size, self.cuts.range, 1.0, accuracy);
         let rings = layout.rings(&layout.stations(
             accuracy,
             std::iter::empty(),

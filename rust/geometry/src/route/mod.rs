@@ -9,9 +9,9 @@ use rustc_hash::FxHashMap;
 
 use crate::bounds::Bounds;
 use crate::curve::CornerStyle;
+use crate::network::Chain;
 use crate::problem::{self, MAX_SIZE, Problem, Result, Warnings};
 use crate::recipes::Pipe;
-use crate::stretch::Path;
 
 /// About a second of physics queries.
 const MAX_QUERIES: usize = 200_000;
@@ -98,7 +98,7 @@ impl Router {
     }
 
     /// Keeps clear of another pipe, but for where the route starts or ends on it.
-    pub fn avoid(&mut self, pipe: &Pipe, path: &Path, transform: Affine3A) {
+    pub fn avoid(&mut self, pipe: &Pipe, chain: &Chain, transform: Affine3A) {
         let Some(radius) = pipe
             .reach()
             .ok()
@@ -108,7 +108,7 @@ impl Router {
             return;
         };
         let around_ends = self.ends.map(|end| Bounds::around(end, end, self.room));
-        self.pipes.add(path, transform, radius, |bounds| around_ends.iter().any(|end| end.touches(bounds)));
+        self.pipes.add(chain, transform, radius, |bounds| around_ends.iter().any(|end| end.touches(bounds)));
     }
 
     /// The control points, both ends included. `is_free` says whether a box touches no collider, and

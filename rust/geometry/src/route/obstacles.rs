@@ -4,7 +4,7 @@ use glam::{Affine3A, IVec3, Vec3A};
 use rustc_hash::FxHashMap;
 
 use crate::bounds::Bounds;
-use crate::stretch::Path;
+use crate::network::Chain;
 
 /// Keeps a pipe that is absurdly long for its radius from filling memory.
 const MAX_BOXES: usize = 500_000;
@@ -25,8 +25,8 @@ impl Obstacles {
     }
 
     /// Adds a pipe that reaches `radius` from its path, but for the parts that `is_spared` picks.
-    pub(super) fn add(&mut self, path: &Path, transform: Affine3A, radius: f32, is_spared: impl Fn(&Bounds) -> bool) {
-        for line in path.centre_lines() {
+    pub(super) fn add(&mut self, chain: &Chain, transform: Affine3A, radius: f32, is_spared: impl Fn(&Bounds) -> bool) {
+        for line in chain.centre_lines() {
             let [from, to] = line.map(|end| transform.transform_point3a(end.into()));
             if !self.region.touches(&Bounds::around(from, to, radius)) {
                 continue;

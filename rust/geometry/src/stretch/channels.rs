@@ -4,6 +4,7 @@ use std::f32::consts::TAU;
 use std::ops::Index;
 
 use super::channel::{Channel, Sample};
+use super::cuts::Cuts;
 use super::path::{FrameMode, Path, PathRules};
 use crate::curve::roll_between;
 use crate::points::{Attribute, CleanPoints};
@@ -70,11 +71,6 @@ impl Channels {
         channels
     }
 
-    /// The points' attributes change nothing.
-    pub fn is_unit(&self) -> bool {
-        self.are_plain() && self[Attribute::Size].max() == 1.0
-    }
-
     /// Size and width are constant, and there is no roll.
     pub fn are_plain(&self) -> bool {
         self.keys.is_empty() && self.rolls.is_empty() && self[Attribute::Bank].max() == 0.0
@@ -137,13 +133,22 @@ fn roll_to_point_ups(path: &Path, points: &CleanPoints) -> Channel {
     Channel::new(keys.into_iter(), path.closed.then_some((path.length(), gain)))
 }
 
+impl PathRules {
+    /// How far each way the lean into turns looks.
+    pub(crate) fn bank_window(&self) -> f64 {
+        (2.0 * f64::from(self.width)).max(4.0)
+    }
+}
+
 /// Curvature is averaged over a few widths, so that the lean eases in ahead of each turn.
 fn lean_into_turns(path: &Path, rules: &PathRules) -> Channel {
-    let length = path.length();
-    let window = (2.0 * f64::from(rules.width)).max(4.0).min(length / 8.0);
-    let count = (2.0 * length / window).ceil().min(MAX_AUTO_BANK_KEYS) as usize;
-    let keys = (0..count + usize::from(!path.closed)).map(|index| {
-        let distance = length * index as f64 / count as f64;
+    let (Cuts { range: [from, _], seams, .. }, length) = (path.cuts, path.cuts.length());
+    let has_seams = seams != [false; 2];
+    let window = rules.bank_window().min(if has_seams { f64::INFINITY } else { length / 8.0 });
+    let count = (2.0 * length / window).ceil().clamp(1.0, MAX_AUTO_BANK_KEYS) as isize;
+    // A key past each seam gives the one on it its slope.
+    let keys = (-isize::from(seams[0])..count + isize::from(!path.closed) + isize::from(seams[1])).map(|index| {
+        let distance = from + length * index as f64 / count as f64;
         let here = path.frame_at(distance);
         let heading = |offset: f64| {
             let forward = path.frame_at(distance + offset).forward;

@@ -1,11 +1,12 @@
 //! Gives each span its up vectors.
 
-use std::f32::consts::PI;
+use std::f32::consts::{PI, TAU};
 
-use glam::Vec3A;
+use glam::{Vec3, Vec3A};
 
-use super::path::MITRE_LIMIT;
-use crate::curve::{Continuity, Span, SpanKind, any_up, level_up, roll_between, rolled, transported};
+use super::cuts::Cuts;
+use super::path::{MITRE_LIMIT, Path};
+use crate::curve::{Continuity, Span, SpanKind, any_up, first_up, level_up, roll_between, rolled, transported};
 
 /// Within 17.5 degrees of vertical, a level frame would spin at the slightest turn.
 const STEEP: f32 = 0.954;
@@ -15,9 +16,9 @@ const STAYS_INVERTED: f32 = 0.26;
 const STAYS_INVERTED_AT_KINK: f32 = 0.7;
 
 /// Parallel transport. On a loop, the roll left over at the seam is spread by distance.
-pub(super) fn transport(spans: &mut [Span], closed: bool) {
+pub(super) fn transport(spans: &mut [Span], closed: bool, start_up: Vec3) {
     let mut forward = spans[0].forward[0];
-    let mut up = any_up(forward);
+    let mut up = first_up(start_up, forward);
     for span in spans.iter_mut() {
         carry(span, &mut forward, &mut up);
     }
@@ -27,10 +28,19 @@ pub(super) fn transport(spans: &mut [Span], closed: bool) {
     }
 }
 
-/// Transport from the end of the first span, which has its frames already.
-pub(super) fn carry_on(spans: &mut [Span]) {
-    let (mut forward, mut up) = (spans[0].forward[1], spans[0].up[1]);
-    spans[1..].iter_mut().for_each(|span| carry(span, &mut forward, &mut up));
+/// Rolls the frames so that at each seam they depend on nothing but the direction there.
+pub(super) fn pin(path: &mut Path) {
+    let Cuts { range, seams, .. } = path.cuts;
+    let needed = |end: usize| {
+        let frame = seams[end].then(|| path.frame_at(range[end]))?;
+        Some(roll_between(frame.up, any_up(frame.forward), frame.forward))
+    };
+    let first = needed(0).unwrap_or(0.0);
+    let gain = needed(1).map_or(0.0, |last| (last - first + PI).rem_euclid(TAU) - PI);
+    if first.abs().max(gain.abs()) > 1e-5 {
+        let roll = |distance: f64| first + gain * ((distance - range[0]) / path.cuts.length().max(1e-6)) as f32;
+        path.spans.iter_mut().for_each(|span| add_roll(span, [span.start, span.end()].map(roll)));
+    }
 }
 
 #[inline]
@@ -48,10 +58,10 @@ fn carry(span: &mut Span, forward: &mut Vec3A, up: &mut Vec3A) {
 
 /// Keeps the side axis horizontal. Steep stretches are crossed by transport, and take up
 /// whatever roll is needed to come out level.
-pub(super) fn level(spans: &mut [Span], closed: bool) {
+pub(super) fn level(spans: &mut [Span], closed: bool, start_up: Vec3) {
     let is_steep = |span: &Span| span.forward[0].y.abs().max(span.forward[1].y.abs()) > STEEP;
     let Some(first) = spans.iter().position(|span| !is_steep(span)) else {
-        return transport(spans, closed);
+        return transport(spans, closed, start_up);
     };
     let count = spans.len();
     let mut forward = spans[first].forward[0];
@@ -118,11 +128,14 @@ fn spread_roll(spans: &mut [Span], first: usize, count: usize, roll: f32) {
     let rate = f64::from(roll) / indices.clone().map(|index| spans[index].length).sum::<f64>();
     let mut done = 0.0;
     for index in indices {
-        let span = &mut spans[index];
-        span.up[0] = rolled(span.up[0], span.forward[0], done as f32);
-        done += rate * span.length;
-        span.up[1] = rolled(span.up[1], span.forward[1], done as f32);
-        span.twist += (rate * span.length) as f32;
-        span.level = false;
+        let before = done;
+        done += rate * spans[index].length;
+        add_roll(&mut spans[index], [before as f32, done as f32]);
     }
+}
+
+fn add_roll(span: &mut Span, rolls: [f32; 2]) {
+    span.up = [0, 1].map(|end| rolled(span.up[end], span.forward[end], rolls[end]));
+    span.twist += rolls[1] - rolls[0];
+    span.level = false;
 }

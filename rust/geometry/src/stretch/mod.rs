@@ -2,14 +2,15 @@
 
 mod channel;
 mod channels;
+mod cuts;
 mod frames;
 mod heights;
 mod nearest;
 mod path;
 mod raised;
-mod resume;
 
+pub(crate) use cuts::Cuts;
 pub(crate) use heights::HeightGrid;
-pub use path::{Frame, FrameMode, Path};
-pub(crate) use path::{MITRE_LIMIT, PathRules, Station, margin};
-pub use resume::Earlier;
+pub(crate) use nearest::Nearest;
+pub use path::{Frame, FrameMode, Path, PathRules};
+pub(crate) use path::{MITRE_LIMIT, Station, margin, wrap};

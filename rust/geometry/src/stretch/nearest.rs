@@ -3,34 +3,57 @@
 use glam::DVec3;
 
 use super::path::Path;
+use crate::bounds::Bounds;
+use crate::bvh::Bvh;
 use crate::curve::{Span, SpanKind};
 
+/// The spans in one box of a path's index.
+const SPANS_IN_A_BOX: usize = 4;
+
+/// The best that a search has found so far.
+pub(crate) struct Nearest {
+    pub point: DVec3,
+    pub gap: f64,
+    pub distance: f64,
+}
+
 impl Path {
-    /// With `around`, a distance and a window, only the stretch within that window of it is searched.
-    pub fn closest_distance(&self, point: DVec3, around: Option<(f64, f64)>) -> f64 {
-        let length = self.length();
-        let mut stretches = vec![[0.0, length]];
-        if let Some((near, window)) = around.filter(|&(_, window)| window < length) {
-            let (near, window) = (self.wrap(near), window.max(0.0));
-            let laps: &[f64] = if self.closed { &[0.0, -length, length] } else { &[0.0] };
-            stretches =
-                laps.iter().map(|lap| [(near + lap - window).max(0.0), (near + lap + window).min(length)]).collect();
-        }
-        let (mut best_gap, mut best) = (f64::INFINITY, stretches[0][0]);
-        for [from, to] in stretches.into_iter().filter(|[from, to]| from <= to) {
-            for span in &self.spans[self.span_at(from)..=self.span_at(to)] {
-                let reach = best_gap + span.length;
-                if span.from.distance_squared(point) > reach * reach {
-                    continue;
-                }
-                let fraction = closest_fraction(span, point).clamp(span.fraction(from), span.fraction(to));
-                let gap = span.position(fraction).distance(point);
-                if gap < best_gap {
-                    (best_gap, best) = (gap, span.start + fraction * span.length);
+    /// The distance at which the stretch comes closest to a point.
+    pub fn closest_distance(&self, point: DVec3) -> f64 {
+        let mut nearest = Nearest { point, gap: f64::INFINITY, distance: 0.0 };
+        self.search(self.cuts.range, 0.0, &mut nearest);
+        self.wrap(nearest.distance)
+    }
+
+    pub(crate) fn index(&self) -> &Bvh {
+        let bounds = |spans: &[Span]| spans.iter().map(Span::bounds).fold(Bounds::EMPTY, Bounds::union);
+        self.index.get_or_init(|| Bvh::new(self.spans.chunks(SPANS_IN_A_BOX).map(bounds)))
+    }
+
+    /// Looks for a nearer place between two distances. `offset` is added to the distance that is found.
+    pub(crate) fn search(&self, [from, to]: [f64; 2], offset: f64, nearest: &mut Nearest) {
+        let (point, gap) = (nearest.point, nearest.gap);
+        let mut try_spans = |spans: &[Span]| {
+            for span in spans.iter().filter(|span| span.end() >= from && span.start <= to) {
+                let reach = nearest.gap + span.length;
+                if span.from.distance_squared(point) <= reach * reach {
+                    let fraction = closest_fraction(span, point).clamp(span.fraction(from), span.fraction(to));
+                    let found = (span.position(fraction).distance(point), span.start + fraction * span.length + offset);
+                    if found < (nearest.gap, nearest.distance) {
+                        (nearest.gap, nearest.distance) = found;
+                    }
                 }
             }
+            nearest.gap
+        };
+        // The index knows nothing of distances, so it would lead a search of one part through all the others.
+        if [from, to] == self.cuts.range {
+            let spans_in =
+                |item: usize| &self.spans[item * SPANS_IN_A_BOX..self.spans.len().min((item + 1) * SPANS_IN_A_BOX)];
+            self.index().search(point, gap, &mut |item| try_spans(spans_in(item)));
+        } else {
+            try_spans(&self.spans[self.span_at(from)..=self.span_at(to)]);
         }
-        self.wrap(best)
     }
 }
 

@@ -1,16 +1,20 @@
 //! A path, measured once and then queried by distance.
 
+use std::sync::OnceLock;
+
 use glam::{Affine3A, DVec3, Vec3A};
 
 use super::channel::{Channel, Sample};
 use super::channels::Channels;
+use super::cuts::Cuts;
 use super::frames;
 use super::heights::HeightGrid;
-use super::resume::Earlier;
-use crate::curve::{Continuity, CurveKind, Span, Traced, rolled};
-use crate::limits::Budget;
+use crate::bvh::Bvh;
+use crate::curve::{Continuity, Corners, CurveKind, Span, Traced, rolled};
+use crate::limits::{Budget, Limits};
 use crate::points::{Attribute, ControlPoints, precision};
 use crate::problem::{Problem, Result, Warnings};
+use crate::random::mix;
 
 /// The cosine of 150 degrees. A mitre at a sharper kink would be a spike, so the mesh ends there and starts again.
 pub(crate) const MITRE_LIMIT: f32 = -0.866_1;
@@ -25,12 +29,19 @@ pub enum FrameMode {
     PointUp,
 }
 
+/// How a recipe wants its control points measured.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) struct PathRules {
-    pub curve: CurveKind,
-    pub frames: FrameMode,
-    pub width: f32,
-    pub auto_bank: f32,
+pub struct PathRules {
+    pub(crate) curve: CurveKind,
+    pub(crate) frames: FrameMode,
+    pub(crate) width: f32,
+    pub(crate) auto_bank: f32,
+    /// The fewest triangles that each step along the path will make.
+    pub(crate) triangles_per_step: usize,
+    /// How far past a cut the recipe looks.
+    pub(crate) reach: f64,
+    /// The mesh at one place can depend on points far ahead of it, as tiles fitted to the whole length do.
+    pub(crate) looks_ahead: bool,
 }
 
 /// A place on a path at which a mesh has a ring.
@@ -83,58 +94,54 @@ pub struct Path {
     pub(crate) straights: Vec<[f64; 2]>,
     pub(crate) channels: Channels,
     pub(crate) heights: Option<HeightGrid>,
-    pub(super) reverses: bool,
-    pub(super) unchanged: f64,
+    pub(crate) cuts: Cuts,
+    /// Made by the first search.
+    pub(super) index: OnceLock<Bvh>,
 }
 
 impl Path {
+    /// With `pins`, the path is laid out alone, and has a seam at each of those points.
     pub(crate) fn measure(
         given: &ControlPoints,
-        earlier: Option<Earlier>,
         rules: &PathRules,
-        budget: &Budget,
+        pins: Option<[Option<usize>; 2]>,
+        limits: &Limits,
         warnings: &mut Warnings,
     ) -> Result<Self> {
-        let points = given.clean(&budget.limits, warnings)?;
-        let earlier =
-            earlier.filter(|_| rules.frames == FrameMode::Transport).and_then(|earlier| earlier.shared_with(&points));
-        let earlier = earlier.map(|(path, shared)| {
-            (Traced { spans: path.spans, anchors: path.anchors, straights: path.straights, reused: 0 }, shared)
-        });
-        let Traced { mut spans, mut anchors, straights, reused } =
-            rules.curve.trace(&points, earlier, budget, warnings)?;
+        let points = given.clean(limits, warnings)?;
+        let (is_independent, pins) = (pins.is_some(), pins.unwrap_or_default());
+        let curve = match rules.curve {
+            CurveKind::Legs(corners) => CurveKind::Legs(Corners { is_rolled: is_independent, ..corners }),
+            curve => curve,
+        };
+        let Traced { mut spans, mut anchors, straights } =
+            curve.trace(&points, &Budget::new(*limits, rules.triangles_per_step), warnings)?;
         if spans.len() < 1 + usize::from(points.closed) {
             return Err(Problem::new("The points are too close together to make a path."));
         }
         match rules.frames {
-            FrameMode::Level => frames::level(&mut spans, points.closed),
-            FrameMode::Transport if reused > 0 => frames::carry_on(&mut spans[reused - 1..]),
-            FrameMode::Transport | FrameMode::PointUp => frames::transport(&mut spans, points.closed),
+            FrameMode::Level => frames::level(&mut spans, points.closed, given.start_up),
+            FrameMode::Transport | FrameMode::PointUp => frames::transport(&mut spans, points.closed, given.start_up),
         }
         if points.len() < given.positions.len() {
             let first_copy = |point: usize| points.kept.partition_point(|&kept| kept as usize <= point) - 1;
             anchors = (0..given.positions.len()).map(|point| anchors[first_copy(point)]).collect();
         }
-        let mut path = Self {
-            spans,
-            closed: points.closed,
-            anchors,
-            straights,
-            channels: Channels::constant(rules),
-            heights: None,
-            reverses: false,
-            unchanged: 0.0,
+        let cuts = Cuts {
+            range: [0, 1].map(|end| pins[end].map_or(end as f64 * spans[spans.len() - 1].end(), |pin| anchors[pin])),
+            seams: pins.map(|pin| pin.is_some()),
+            is_independent,
+            lead: 0.0,
+            seed: pins[0].map_or(0, |pin| mix(given.positions[pin].to_array().map(|axis| axis.to_bits().into()))),
         };
+        let (closed, channels) = (points.closed, Channels::constant(rules));
+        let mut path =
+            Self { spans, closed, anchors, straights, channels, heights: None, cuts, index: OnceLock::new() };
+        frames::pin(&mut path);
         path.channels = Channels::new(&path, &points, rules, warnings);
-        if reused > 0 && path.channels.is_unit() {
-            path.unchanged = path.spans[reused - 1].end();
-        }
-        let reversals: Vec<usize> =
-            (reused..path.spans.len()).filter(|&index| path.kink_cos(index) < MITRE_LIMIT).collect();
-        path.reverses = !reversals.is_empty();
-        for index in reversals {
+        for span in (0..path.spans.len()).filter(|&span| path.kink_cos(span) < MITRE_LIMIT) {
             warnings.at(
-                path.point_near(path.spans[index].start),
+                path.point_near(path.spans[span].start),
                 "the path turns back on itself (a reversal of over 150 degrees), so the mesh ends here and starts again.",
             );
         }
@@ -146,11 +153,6 @@ impl Path {
         self.spans[self.spans.len() - 1].end()
     }
 
-    /// The distance up to which it is the same as the `Earlier` path that it was measured after.
-    pub fn unchanged(&self) -> f64 {
-        self.unchanged
-    }
-
     pub fn is_closed(&self) -> bool {
         self.closed
     }
@@ -160,11 +162,8 @@ impl Path {
         self.anchors.get(point).map(|&distance| self.wrap(distance))
     }
 
-    /// Wraps on a loop and clamps otherwise. NaN is the start.
     pub fn wrap(&self, distance: f64) -> f64 {
-        let length = self.length();
-        let wrapped = if self.closed { distance.rem_euclid(length) } else { distance.clamp(0.0, length) };
-        if wrapped.is_nan() { 0.0 } else { wrapped }
+        wrap(distance, self.length(), self.closed)
     }
 
     pub fn frame_at(&self, distance: f64) -> Frame {
@@ -247,4 +246,10 @@ impl Path {
 pub(crate) fn margin(path: &Path, distance: f64) -> f64 {
     let span = &path.spans[path.span_at(distance)];
     8.0 * precision(span.position(span.fraction(distance)))
+}
+
+/// Wraps on a loop and clamps otherwise. NaN is the start.
+pub(crate) fn wrap(distance: f64, length: f64, closed: bool) -> f64 {
+    let wrapped = if closed { distance.rem_euclid(length) } else { distance.clamp(0.0, length) };
+    if wrapped.is_nan() { 0.0 } else { wrapped }
 }

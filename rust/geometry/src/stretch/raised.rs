@@ -3,6 +3,7 @@
 use glam::Vec3A;
 
 use super::channel::monotone_slope;
+use super::cuts::Cuts;
 use super::path::{Path, Station};
 use crate::curve::{Continuity, SpanBuilder, any_up, roll_between, transported};
 
@@ -69,6 +70,9 @@ impl Path {
             let share = (old - stations[step].distance) / (stations[step + 1].distance - stations[step].distance);
             distances[step] + share * (distances[step + 1] - distances[step]) + laps * distances[steps]
         };
+        let Cuts { range, seams, .. } = self.cuts;
+        let range =
+            [0, 1].map(|end| if seams[end] { moved(range[end]) } else { end as f64 * spans[spans.len() - 1].end() });
         let path = Self {
             spans,
             closed: self.closed,
@@ -76,8 +80,8 @@ impl Path {
             straights: self.straights.iter().map(|straight| straight.map(moved)).collect(),
             channels: self.channels.moved(moved),
             heights: None,
-            reverses: self.reverses,
-            unchanged: 0.0,
+            cuts: Cuts { range, ..self.cuts },
+            index: Default::default(),
         };
         Some((path, distances))
     }

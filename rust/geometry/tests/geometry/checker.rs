@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use glam::{DVec3, Vec3};
 use splineworks_geometry::{Bounds, Buffers, Mesh, Plan, Surface, Vertex, Workers, fill};
 
-static WORKERS: Workers = Workers::new(3);
+pub static WORKERS: Workers = Workers::new(3);
 
 /// A plan's output, decoded from its packed bytes and found sound.
 pub struct Built {

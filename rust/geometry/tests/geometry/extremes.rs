@@ -44,7 +44,7 @@ fn a_road_of_100_km_is_sound_and_its_last_chunk_has_fine_uvs() {
         ControlPoints::through(bends.collect::<Vec<_>>()),
         paved(RoadLayer { thickness: 0.5, ..RoadLayer::default() }),
     );
-    let built = road.build_with(&course, &Options { chunk_length: 500.0, ..Options::default() }).watertight();
+    let built = road.build_with(&course, &Options { division: chunks(500.0), ..Options::default() }).watertight();
     assert_eq!(built.warnings(), [""; 0]);
     assert_near(built.volume / (road.width * 0.5 * road.path(&course).length()), 1.0, 1e-3);
     assert!(built.mesh.vertices.iter().all(|vertex| vertex.uv.y.abs() < 130.0));

@@ -141,7 +141,7 @@ fn handles_are_followed_within_a_millimetre() {
     let end = DVec3::new(20.0, 0.0, 5.0);
     for t in (0..=100).map(|step| f64::from(step) / 100.0) {
         let on_curve = (end + handles[1][0].as_dvec3()) * 3.0 * t * t * (1.0 - t) + end * t * t * t;
-        assert!(path.frame_at(path.closest_distance(on_curve, None)).position.distance(on_curve) < 1e-3);
+        assert!(path.frame_at(path.closest_distance(on_curve)).position.distance(on_curve) < 1e-3);
     }
 }
 
@@ -162,16 +162,12 @@ fn end_directions_are_met_on_every_curve() {
 
 #[test]
 fn searching_near_a_distance_stays_on_that_level() {
-    let path = Style::default().path(&closed(&[
-        [-9., 0., -9.],
-        [9., 0., 9.],
-        [20., 1., 0.],
-        [9., 3., -9.],
-        [-9., 3., 9.],
-        [-20., 1., 0.],
-    ]));
+    let path = Style::default().chain(
+        &closed(&[[-9., 0., -9.], [9., 0., 9.], [20., 1., 0.], [9., 3., -9.], [-9., 3., 9.], [-20., 1., 0.]]),
+        &Default::default(),
+    );
     let (low, high) = (path.closest_distance(DVec3::ZERO, None), path.closest_distance(DVec3::Y * 3.0, None));
     assert!(high - low > 30.0);
     assert_near(path.closest_distance(DVec3::ZERO, Some((high + 4.0, 10.0))), high, 0.1);
-    assert_near(path.closest_distance(path.frame_at(1.0).position, Some((path.length() - 1.0, 5.0))), 1.0, 1e-3);
+    assert_near(path.closest_distance(position_at(&path, 1.0), Some((path.length() - 1.0, 5.0))), 1.0, 1e-3);
 }

@@ -7,8 +7,9 @@ use glam::{Affine3A, DVec3, Vec2, Vec3};
 use splineworks_geometry::*;
 
 use crate::checker::unpack;
+use crate::live::Live;
 use crate::random::{between, for_seeds};
-use crate::support::Recipe;
+use crate::support::*;
 
 /// Each case has its own share of absurd numbers, so that some get far and some are refused early.
 struct Wild<'a> {
@@ -73,6 +74,7 @@ impl<'a> Wild<'a> {
             closed: self.rng.u8(..3) == 0,
             start_direction: self.rare_vector(1.0),
             end_direction: self.rare_vector(1.0),
+            start_up: self.rare_vector(1.0),
             gravity: self.rare_vector(1.0),
             positions,
         }
@@ -86,10 +88,9 @@ impl<'a> Wild<'a> {
         Options {
             limits: Limits { points: 1000, triangles: 40_000 },
             trim: [self.option(0.5), self.option(0.5)],
-            chunk_length: self.option(9.0),
+            division: chunks(self.option(9.0)),
             collision: self.rng.u8(..8) == 0,
             finish,
-            skipped_chunks: 0,
         }
     }
 
@@ -195,16 +196,20 @@ impl<'a> Wild<'a> {
             tolerance: self.number(0.02, 0.3),
             simplify_degrees: self.number(0.0, 30.0),
             max_segment_length: self.option(3.0),
+            terrain: None,
         }
     }
 
     fn measured(&mut self, recipe: &impl Recipe) -> Option<(Path, Options)> {
         let (course, options) = (self.course(), self.options());
         let path = recipe
-            .try_path(&course, &options.limits, &mut Warnings::default())
+            .measure(&course, &options.limits, &mut Warnings::default())
             .inspect_err(|refusal| assert!(!refusal.cause.is_empty()))
             .ok()?;
         self.query(&path);
+        let near = self.rng.bool().then(|| (self.number(0.0, 30.0), self.number(0.0, 9.0)));
+        let chain = recipe.chain(&course, &options);
+        assert!((0.0..=chain.length()).contains(&chain.closest_distance(DVec3::from(self.vector(9.0)), near)));
         Some((path, options))
     }
 
@@ -213,8 +218,6 @@ impl<'a> Wild<'a> {
         let frame = path.frame_at(distance).transform();
         assert!(frame.is_finite() && (frame.matrix3.determinant() - 1.0).abs() < 0.01, "{frame:?}");
         assert!(across.abs() > 1e6 || path.point_across(distance, across).is_finite());
-        let near = self.rng.bool().then(|| (self.number(0.0, 30.0), self.number(0.0, 9.0)));
-        assert!((0.0..=path.length()).contains(&path.closest_distance(DVec3::from(self.vector(9.0)), near)));
     }
 
     fn build(&mut self, styled: &Style) {
@@ -228,14 +231,15 @@ impl<'a> Wild<'a> {
                 max_slope: self.option(1.5),
                 bridge_length: self.option(9.0),
             };
-            let Ok(survey) = styled.survey(&path, &terrain, &mut Warnings::default()) else { return };
+            let draped = Style { terrain: Some(terrain), ..styled.clone() };
+            let Ok(survey) = draped.survey(&path, &mut Warnings::default()) else { return };
             let rises: Vec<f32> =
                 survey.probes.iter().map(|probe| (0.4 * probe.x).sin() - probe.y + self.float(0.0, 0.01)).collect();
             path = survey.drape(&path, self.rare_vector(1.0).normalize_or(Vec3::Y), &rises);
             self.query(&path);
         }
         assert!(styled.preview(&path).unwrap_or_default().as_flattened().iter().all(|end| end.is_finite()));
-        check_valid(styled.plan(&path, &options), &options);
+        check_valid(styled.plan_along(&path, &options), &options);
     }
 }
 
@@ -244,10 +248,11 @@ fn check_valid(mut plan: Plan, options: &Options) {
     assert!(plan.chunks.iter().map(Chunk::triangle_count).sum::<usize>() <= options.limits.triangles);
     assert!(plan.placements.iter().all(|placement| placement.transform.is_finite() && placement.distance.is_finite()));
     assert!(
-        plan.batches
+        plan.copies
+            .batches
             .iter()
             .flat_map(|batch| &batch.transforms)
-            .chain(plan.scenes.iter().map(|scene| &scene.transform))
+            .chain(plan.copies.scenes.iter().map(|scene| &scene.transform))
             .all(Affine3A::is_finite)
     );
     for chunk in &mut plan.chunks {
@@ -400,9 +405,8 @@ fn routes() {
             hugs_surfaces: wild.rng.bool(),
         };
         let Ok(mut router) = Router::new(&pipe, from, to, &rules) else { return };
-        if let Some((path, _)) = wild.measured(&other) {
-            router.avoid(&other, &path, Affine3A::from_scale(Vec3::ONE + wild.rare_vector(2.0)));
-        }
+        let chain = other.chain(&wild.course(), &wild.options());
+        router.avoid(&other, &chain, Affine3A::from_scale(Vec3::ONE + wild.rare_vector(2.0)));
         let blocks = wild.list(6, |wild| (wild.vector(6.0), wild.vector(3.0).abs()));
         let is_free = |bounds: Bounds| {
             blocks.iter().all(|&(middle, half)| {
@@ -418,5 +422,24 @@ fn routes() {
                 "{route:?}"
             );
         }
+    });
+}
+
+#[test]
+fn edits() {
+    for_seeds(|rng| {
+        let mut wild = Wild::new(rng);
+        let mut options = wild.options();
+        options.division.is_independent = true;
+        let mut live = match wild.rng.bool() {
+            true => Live::new(wild.pipe(), options),
+            false => Live::new(wild.styled(RoadLayer { thickness: 0.2, ..RoadLayer::default() }), options),
+        };
+        let mut points = wild.course();
+        live.show(&points);
+        points.positions.iter_mut().skip(wild.rng.usize(..6)).take(1).for_each(|point| *point = wild.vector(9.0));
+        live.show(&points);
+        live.assert_same(&live.fresh(&points));
+        check_valid(live.plan(), &options);
     });
 }

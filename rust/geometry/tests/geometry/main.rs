@@ -1,10 +1,12 @@
 //! The geometry's tests, as one program so that they share the mesh checker.
 
 mod checker;
+mod edits;
 mod extremes;
 mod frames;
 mod fuzz;
 mod lightmaps;
+mod live;
 mod models;
 mod pipes;
 mod pipework;

@@ -132,7 +132,7 @@ fn mirrored_parts_colours_and_flat_triangles_come_out_clean() {
 #[test]
 fn a_sliding_model_crosses_a_loops_seam_whole() {
     for slide in [0.0, 0.8, 0.9, 1.0, -0.1, 57.85] {
-        let options = Options { chunk_length: 4.0, ..Options::default() };
+        let options = Options { division: chunks(4.0), ..Options::default() };
         let built = deformed(block([1.0; 3]), slide, [0.0, 0.25]).build_with(&arc(TAU, 48), &options).watertight();
         assert_near(built.volume / (2.5 * f64::from(PI)), 1.0, 3e-3);
         let middle = Vec2::from_angle(TAU * (0.125 + slide as f32)) * 5.0;
@@ -218,7 +218,7 @@ fn upright_tiles_stay_vertical_on_hills() {
     for mode in [TileMode::Bend, TileMode::Rigid] {
         let style = tiled(TilesLayer { mode, upright: true, ..tiles(vec![block([0.2, 1.0, 2.0])]) });
         let path = drape(&style, &line(10.0), Terrain::default(), |at| 0.3 * at.x - 0.4 * at.z);
-        let built = check(style.plan(&path, &Options::default())).watertight();
+        let built = check(style.plan_along(&path, &Options::default())).watertight();
         assert!(built.face_normals().all(|normal| normal.y.abs() < 1e-4 || normal.y.abs() > 0.9));
         assert!(built.plan.placements.iter().all(|placement| placement.transform.y_axis == Vec3A::Y));
         assert_near(built.volume, 2.0, 1e-3);
@@ -246,17 +246,18 @@ fn every_mode_puts_the_same_tiles_in_the_same_places() {
     assert!(rigid.positions().zip(build(TileMode::Bend).positions()).all(|(a, b)| a.abs_diff_eq(b, 1e-4)));
     let (instanced, live) = (build(TileMode::MultiMesh).plan, build(TileMode::Scenes).plan);
     assert_eq!(
-        instanced.batches.iter().map(|batch| (batch.mirrored, batch.transforms.len())).collect::<Vec<_>>(),
+        instanced.copies.batches.iter().map(|batch| (batch.mirrored, batch.transforms.len())).collect::<Vec<_>>(),
         [(false, 5), (true, 5)]
     );
     assert!(
         instanced
+            .copies
             .batches
             .iter()
             .flat_map(|batch| &batch.transforms)
             .all(|transform| transform.matrix3.determinant() > 0.0)
     );
-    assert_eq!(live.scenes.len(), 10);
+    assert_eq!(live.copies.scenes.len(), 10);
     for plan in [instanced, live] {
         assert!(plan.chunks[0].surfaces.is_empty());
         assert_eq!(plan.chunks[0].collision_faces(), rigid.plan.chunks[0].collision_faces());

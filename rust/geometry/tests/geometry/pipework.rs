@@ -225,7 +225,11 @@ fn a_route_can_start_on_a_wall_hug_the_floor_and_avoid_a_pipe() {
     let (pipe, from, to) = (bare_pipe(), Vec3::new(0.0, 2.0, 0.0), Vec3::new(20.0, 2.0, 0.0));
     let mut router = Router::new(&pipe, from, to, &RULES).unwrap();
     assert_eq!(router.find(among(&room), |_| false).unwrap(), [from, to]);
-    router.avoid(&pipe, &pipe.path(&course(&[[9.0, 2.0, -5.0], [9.0, 2.0, 5.0]])), Affine3A::IDENTITY);
+    router.avoid(
+        &pipe,
+        &pipe.chain(&course(&[[9.0, 2.0, -5.0], [9.0, 2.0, 5.0]]), &Options::default()),
+        Affine3A::IDENTITY,
+    );
     assert!(router.find(among(&room), |_| false).unwrap().len() > 2);
     let hugging = Router::new(&pipe, from, to, &RouteRules { hugs_surfaces: true, ..RULES })
         .unwrap()

@@ -66,7 +66,7 @@ pub fn random_course(rng: &mut Rng) -> ControlPoints {
 
 pub fn random_options(rng: &mut Rng) -> Options {
     let trim = if rng.u8(..4) == 0 { [0.4 * rng.f64(), 0.4 * rng.f64()] } else { [0.0; 2] };
-    Options { trim, chunk_length: if rng.bool() { 0.0 } else { 1.0 + 5.0 * rng.f64() }, ..Options::default() }
+    Options { trim, division: chunks(if rng.bool() { 0.0 } else { 1.0 + 5.0 * rng.f64() }), ..Options::default() }
 }
 
 #[test]

@@ -37,15 +37,15 @@ fn circle(radius: f32) -> ControlPoints {
 
 pub fn drape(style: &Style, course: &ControlPoints, terrain: Terrain, height: impl Fn(Vec3) -> f32) -> Path {
     let path = style.path(course);
-    let survey = style.survey(&path, &terrain, &mut Warnings::default()).unwrap();
+    let survey = Style { terrain: Some(terrain), ..style.clone() }.survey(&path, &mut Warnings::default()).unwrap();
     survey.drape(&path, Vec3::Y, &survey.probes.iter().map(|&probe| height(probe) - probe.y).collect::<Vec<_>>())
 }
 
 fn build_on(style: &Style, path: &Path) -> Built {
-    check(style.plan(path, &Options::default()))
+    check(style.plan_along(path, &Options::default()))
 }
 
-fn hills(at: Vec3) -> f32 {
+pub fn hills(at: Vec3) -> f32 {
     2.0 * (0.2 * at.z).sin() + (0.3 * at.x + 1.0).cos()
 }
 
@@ -188,7 +188,7 @@ fn random_slabs_on_hills_are_sound() {
             spacing: 2.0,
             ..Terrain::default()
         };
-        check(style.plan(&drape(&style, &course, terrain, hills), &random_options(rng))).watertight();
+        check(style.plan_along(&drape(&style, &course, terrain, hills), &random_options(rng))).watertight();
     });
 }
 
@@ -200,7 +200,7 @@ fn a_loop_names_each_pinched_point_once() {
 
 #[test]
 fn chunks_share_their_boundaries_and_texture() {
-    let options = Options { chunk_length: 25.0, collision: true, ..Options::default() };
+    let options = Options { division: chunks(25.0), collision: true, ..Options::default() };
     let (whole, built) = (slab().build(&circle(30.0)), slab().build_with(&circle(30.0), &options).watertight());
     assert_eq!(built.plan.chunks.len(), 8);
     assert_near(built.area / whole.area, 1.0, 1e-4);
@@ -215,7 +215,7 @@ fn chunks_share_their_boundaries_and_texture() {
     assert_eq!(faces.len(), 3 * built.mesh.triangles.len());
     assert_eq!(faces.into_iter().map(bits).collect::<HashSet<_>>(), built.positions().map(bits).collect());
 
-    let tiny = Pipe::default().build_with(&circle(30.0), &Options { chunk_length: 1e-9, ..options }).watertight();
+    let tiny = Pipe::default().build_with(&circle(30.0), &Options { division: chunks(1e-9), ..options }).watertight();
     tiny.assert_warns("chunk_length is");
     assert_eq!(tiny.plan.chunks.len(), 100);
 }
@@ -261,7 +261,7 @@ fn frames_and_other_layers_follow_the_slope() {
 #[test]
 fn no_ground_and_no_conform_keep_the_paths_height() {
     let high = course(&[[0., 5., 0.], [0., 5., -20.], [0., 5., -40.]]);
-    let height_at = |path: &Path, z: f64| path.frame_at(path.closest_distance([0.0, 2.5, z].into(), None)).position.y;
+    let height_at = |path: &Path, z: f64| path.frame_at(path.closest_distance([0.0, 2.5, z].into())).position.y;
     let gap = drape(&road(), &high, Terrain::default(), |at| if at.z < -20.0 { f32::NAN } else { 0.0 });
     build_on(&road(), &gap);
     assert_eq!([height_at(&gap, -5.0), height_at(&gap, -35.0)], [0.0, 5.0]);
@@ -304,6 +304,7 @@ fn bad_roads_are_named() {
     }
     road().build(&line.clone().with(Attribute::Width, [0.0, 4.0])).assert_warns("Point 0: its width is zero");
     let dense = Terrain { spacing: 1e-3, ..Terrain::default() };
-    let survey = road().survey(&road().path(&circle(1000.0)), &dense, &mut Warnings::default());
+    let survey =
+        Style { terrain: Some(dense), ..road() }.survey(&road().path(&circle(1000.0)), &mut Warnings::default());
     assert!(survey.err().unwrap().to_string().contains("Raise terrain_spacing"));
 }

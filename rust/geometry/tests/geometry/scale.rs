@@ -1,24 +1,24 @@
-//! Levels of detail, threads, and updates that reuse the start of a path.
+//! Levels of detail, threads and limits.
 
 use glam::Vec3;
 use splineworks_geometry::{
-    Attribute, Buffers, ControlPoints, CornerStyle, Earlier, Finish, Layer, Limits, Mesh, Options, Pipe, RoadLayer,
-    Shown, Style, TilesLayer, Warnings, Workers, fill, plan_tail,
+    Attribute, Buffers, ControlPoints, CornerStyle, Finish, Layer, Limits, Mesh, Options, Pipe, RoadLayer, Style,
+    TilesLayer, Warnings, Workers, fill,
 };
 
 use crate::checker::{Built, decode_surface};
 use crate::models::ball;
-use crate::random::{between, for_seeds};
+
 use crate::support::*;
 
-fn stairs(count: usize) -> ControlPoints {
+pub fn stairs(count: usize) -> ControlPoints {
     let corners = (0..count)
         .map(|point| 2.0 * Vec3::new(point.div_ceil(3) as f32, ((point + 1) / 3) as f32, -((point / 3) as f32)));
     ControlPoints::through(corners.collect::<Vec<_>>())
 }
 
 fn with_lods(chunk_length: f64) -> Options {
-    Options { chunk_length, finish: Finish { lods: true, ..Finish::default() }, ..Options::default() }
+    Options { division: chunks(chunk_length), finish: Finish { lods: true, ..Finish::default() }, ..Options::default() }
 }
 
 fn distance_to_triangle(point: Vec3, [a, b, c]: [Vec3; 3]) -> f32 {
@@ -93,48 +93,6 @@ fn any_number_of_threads_writes_the_same_bytes() {
         (bounds, vertices, attributes, indices)
     });
     assert!(results[0] == results[1] && results[0] == results[2]);
-}
-
-#[test]
-fn an_update_from_the_tail_equals_a_full_build() {
-    let tails = std::sync::atomic::AtomicUsize::new(0);
-    for_seeds(|rng| {
-        let corner_style = [CornerStyle::Bezier, CornerStyle::Arc, CornerStyle::Mitre][rng.usize(..3)];
-        let pipe = Pipe {
-            corner_style,
-            sides: 4,
-            corner_radius: between(rng, 0.2, 1.5).into(),
-            connectors_enabled: rng.bool(),
-            ..Pipe::default()
-        };
-        let options = Options { chunk_length: between(rng, 0.5, 6.0).into(), ..Options::default() };
-        let (old, mut new) = (stairs(20), stairs(20));
-        let (point, shift) = (rng.usize(8..20), Vec3::new(rng.f32(), rng.f32(), -rng.f32()));
-        match rng.u8(..4) {
-            0 => new.positions.push(old.positions[19] + shift * 3.0),
-            1 => new.positions.push(old.positions[19] + (old.positions[19] - old.positions[18])),
-            2 => new.positions.truncate(point),
-            _ => new.positions[point] += shift,
-        }
-        let (before, full) = (pipe.plan_with(&old, &options), pipe.plan_with(&new, &options));
-        let earlier = Earlier { path: pipe.path(&old), course: &old };
-        let path = pipe.measure_after(&new, Some(earlier), &Limits::default(), &mut Warnings::default()).unwrap();
-        let prints =
-            |chunks: &[splineworks_geometry::Chunk]| chunks.iter().map(|chunk| chunk.fingerprint()).collect::<Vec<_>>();
-        assert!(path.unchanged() > 0.0);
-        assert_eq!(prints(&pipe.plan_along(&path, &options).chunks), prints(&full.chunks));
-
-        let shown: Vec<Shown> =
-            prints(&before.chunks).into_iter().map(|print| Shown { fingerprint: Some(print), triangles: 0 }).collect();
-        if let Some((kept, tail)) =
-            plan_tail(&shown, path.unchanged(), &options, |options| pipe.plan_along(&path, options))
-        {
-            assert_eq!([prints(&before.chunks[..kept]), prints(&tail.chunks)].concat(), prints(&full.chunks));
-            assert!(full.placements.ends_with(&tail.placements));
-            tails.fetch_add(1, std::sync::atomic::Ordering::Relaxed);
-        }
-    });
-    assert!(tails.into_inner() > 75);
 }
 
 #[test]

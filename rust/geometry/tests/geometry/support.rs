@@ -3,7 +3,8 @@
 use std::f64::consts::TAU;
 
 use glam::Vec3;
-use splineworks_geometry::{Attachments, ControlPoints, Limits, Options, Path, Pipe, Plan, Result, Style, Warnings};
+pub use splineworks_geometry::Recipe;
+use splineworks_geometry::{Attachments, Chain, ControlPoints, Division, Limits, Options, Path, Pipe, Plan, Warnings};
 
 use crate::checker::{Built, check};
 
@@ -29,18 +30,34 @@ pub fn polygon_area(radius: f64, sides: i64) -> f64 {
     0.5 * sides as f64 * radius * radius * (TAU / sides as f64).sin()
 }
 
-pub trait Recipe {
-    fn try_path(&self, course: &ControlPoints, limits: &Limits, warnings: &mut Warnings) -> Result<Path>;
-    fn plan_along(&self, path: &Path, options: &Options) -> Plan;
+pub fn position_at(chain: &Chain, distance: f64) -> glam::DVec3 {
+    let (path, distance) = chain.locate(distance).unwrap();
+    path.frame_at(distance).position
+}
+
+pub fn chunks(chunk_length: f64) -> Division {
+    Division { chunk_length, is_independent: false }
+}
+
+pub trait Building: Recipe {
+    fn plan_along(&self, path: &Path, options: &Options) -> Plan {
+        self.plan(path, &Attachments::default(), options)
+    }
+
+    fn chain(&self, course: &ControlPoints, options: &Options) -> Chain {
+        let mut chain = Chain::default();
+        chain.update(course.clone().into(), |warnings| self.rules(course, warnings), options.division, &options.limits);
+        chain
+    }
 
     fn path(&self, course: &ControlPoints) -> Path {
-        self.try_path(course, &Limits::default(), &mut Warnings::default()).unwrap()
+        self.measure(course, &Limits::default(), &mut Warnings::default()).unwrap()
     }
 
     /// The plan, with the path's warnings among its own.
     fn plan_with(&self, course: &ControlPoints, options: &Options) -> Plan {
         let mut warnings = Warnings::default();
-        let path = self.try_path(course, &options.limits, &mut warnings).map_err(|refusal| warnings.add(refusal));
+        let path = self.measure(course, &options.limits, &mut warnings).map_err(|refusal| warnings.add(refusal));
         let mut plan = path.map(|path| self.plan_along(&path, options)).unwrap_or_default();
         plan.warnings.extend(&warnings);
         plan.warnings.extend(&plan.refusals);
@@ -58,22 +75,4 @@ pub trait Recipe {
     }
 }
 
-impl Recipe for Pipe {
-    fn try_path(&self, course: &ControlPoints, limits: &Limits, warnings: &mut Warnings) -> Result<Path> {
-        self.measure(course, limits, warnings)
-    }
-
-    fn plan_along(&self, path: &Path, options: &Options) -> Plan {
-        self.plan(path, &Attachments::default(), options)
-    }
-}
-
-impl Recipe for Style {
-    fn try_path(&self, course: &ControlPoints, limits: &Limits, warnings: &mut Warnings) -> Result<Path> {
-        self.measure(course, limits, warnings)
-    }
-
-    fn plan_along(&self, path: &Path, options: &Options) -> Plan {
-        self.plan(path, options)
-    }
-}
+impl<R: Recipe> Building for R {}

@@ -20,10 +20,16 @@ impl LayerKind for DeformLayer {
     fn plan(&self, context: &LayerContext, planner: &mut Planner) -> Result<()> {
         let (path, [from, to]) = (context.path, context.extent);
         let ((asset, scale), length) = (self.template.checked()?, self.template.own_length()?);
-        let slide = if path.closed { self.slide.rem_euclid(1.0) } else { self.slide };
+        // Each chunk that is laid out alone has a model of its own, which slides into the next.
+        let has_seams = path.cuts.seams != [false; 2];
+        let (slide, lap) = match () {
+            () if has_seams => (self.slide.fract(), to - from),
+            () if path.closed => (self.slide.rem_euclid(1.0), path.length()),
+            () => (self.slide, path.length()),
+        };
         let fit = Fit {
             bounds: asset.bounds,
-            middle: 0.5 * (from + to) + planner.warnings.clamp("slide", slide, -100.0, 100.0)? * path.length(),
+            middle: 0.5 * (from + to) + planner.warnings.clamp("slide", slide, -100.0, 100.0)? * lap,
             stretch: (to - from) / length,
             pivot: Vec2::ZERO,
             scale: Vec2::new(if context.mirrored { -scale } else { scale }, scale),
@@ -32,11 +38,14 @@ impl LayerKind for DeformLayer {
             jitter: None,
         };
         let half_size = asset.bounds.min.abs().max(asset.bounds.max.abs()).truncate() * scale;
-        let mut bender = Bender::new(context, half_size, &planner.budget(1))?;
+        let mut bender = Bender::new(context, half_size, planner)?;
 
-        let (extent, visible) = (fit.extent(), planner.visible);
-        let trims = visible.into_iter().filter(|_| visible != [0.0, path.length()]);
-        let mut partings: Vec<f64> = planner.cuts().chain(trims).collect();
+        let (extent, mut visible) = (fit.extent(), planner.within_stretch(planner.visible));
+        let is_untrimmed = !planner.is_trimmed(0) && !planner.is_trimmed(1);
+        for end in (0..2).filter(|&end| is_untrimmed && !path.cuts.seams[end]) {
+            visible[end] = [f64::NEG_INFINITY, f64::INFINITY][end];
+        }
+        let mut partings: Vec<f64> = planner.cuts().chain(visible).filter(|distance| distance.is_finite()).collect();
         if path.closed {
             partings.extend((planner.cuts().count() > 0).then_some(0.0));
             let laps = (extent[0] / path.length()).floor() as i32..=(extent[1] / path.length()).floor() as i32;
@@ -44,14 +53,16 @@ impl LayerKind for DeformLayer {
                 .flat_map(|lap| partings.iter().map(move |distance| distance + f64::from(lap) * path.length()))
                 .collect();
         }
-        let is_visible =
-            |distance: f64| visible == [0.0, path.length()] || (visible[0]..=visible[1]).contains(&distance);
-        for part in &asset.parts {
+        let arrives = slide != 0.0 && context.reach[usize::from(slide < 0.0)].is_infinite();
+        let fits =
+            [Some(fit), arrives.then(|| Fit { middle: fit.middle - lap.copysign(slide), ..fit })].into_iter().flatten();
+        for (part, fit) in fits.flat_map(|fit| asset.parts.iter().map(move |part| (part, fit))) {
+            let extent = fit.extent();
             let is_coarse = f64::from(part.model.longest_step) * fit.stretch > bender.finest_step(extent);
             let cuts = if is_coarse { bender.stations_in(extent) } else { Vec::new() };
             for (middle, bent) in bender.bend(&part.model, &fit, &cuts, &partings, &planner.budget(1))? {
                 let middle = if path.closed { path.wrap(middle) } else { middle };
-                if is_visible(middle) {
+                if (visible[0]..=visible[1]).contains(&middle) {
                     planner.add(planner.chunk_at(middle), part.material, Piece::Bent(bent), context.collide)?;
                 }
             }

@@ -14,12 +14,13 @@ pub use road::RoadLayer;
 pub use sweep::SweepLayer;
 pub use tiles::{TileMode, TilesLayer};
 
+use super::Recipe;
 use super::preview::Lines;
 use crate::curve::{CornerStyle, Corners, CurveKind};
 use crate::ground::{Survey, Terrain};
 use crate::layout::{Accuracy, Alignment};
-use crate::limits::{Budget, Limits};
-use crate::output::{Options, Plan, Planner};
+use crate::network::Attachments;
+use crate::output::Planner;
 use crate::points::ControlPoints;
 use crate::problem::{self, MAX_SIZE, Result, Warnings};
 use crate::stretch::{FrameMode, Path, PathRules};
@@ -81,7 +82,10 @@ pub struct LayerContext<'a> {
     pub(crate) alignment: Alignment,
     /// The path's width where no point sets its own.
     pub(crate) width: f32,
+    /// The distances that the layer covers on this stretch.
     pub(crate) extent: [f64; 2],
+    /// The same, but infinite where it runs on past a seam.
+    pub(crate) reach: [f64; 2],
     pub(crate) mirrored: bool,
     pub(crate) collide: bool,
     pub(crate) accuracy: Accuracy,
@@ -98,6 +102,8 @@ pub struct Style {
     pub tolerance: f64,
     pub simplify_degrees: f64,
     pub max_segment_length: f64,
+    /// How the strip lies on the ground, if it does.
+    pub terrain: Option<Terrain>,
 }
 
 impl Default for Style {
@@ -112,12 +118,13 @@ impl Default for Style {
             tolerance: 0.01,
             simplify_degrees: 5.0,
             max_segment_length: 0.0,
+            terrain: None,
         }
     }
 }
 
-impl Style {
-    pub fn measure(&self, course: &ControlPoints, limits: &Limits, warnings: &mut Warnings) -> Result<Path> {
+impl Recipe for Style {
+    fn rules(&self, _points: &ControlPoints, warnings: &mut Warnings) -> Result<PathRules> {
         let curve = match self.curve_type {
             CurveType::CatmullRom => CurveKind::CatmullRom,
             CurveType::Linear => CurveKind::Legs(Corners::SHARP),
@@ -127,26 +134,26 @@ impl Style {
                 ..Corners::SHARP
             }),
         };
-        let rules = PathRules {
+        Ok(PathRules {
             curve,
             frames: self.frame_mode,
             width: self.width(warnings)?,
             auto_bank: warnings.clamp("auto_bank", self.auto_bank, -100.0, 100.0)? as f32,
-        };
-        Path::measure(course, None, &rules, &Budget::new(*limits, 2), warnings)
-    }
-
-    pub fn plan(&self, path: &Path, options: &Options) -> Plan {
-        Planner::run(path.length(), options, |planner| {
-            let (width, accuracy) = (self.width(&mut planner.warnings)?, self.accuracy(&mut planner.warnings)?);
-            self.layers
-                .iter()
-                .try_for_each(|layer| planner.part(&layer.name, |planner| layer.plan(path, width, accuracy, planner)))
+            triangles_per_step: 2,
+            reach: self.terrain.as_ref().map_or(0.0, Terrain::reach),
+            looks_ahead: true,
         })
     }
 
+    fn add_to(&self, planner: &mut Planner, _attachments: &Attachments) -> Result<()> {
+        let (width, accuracy) = (self.width(&mut planner.warnings)?, self.accuracy(&mut planner.warnings)?);
+        self.layers
+            .iter()
+            .try_for_each(|layer| planner.part(&layer.name, |planner| layer.plan(width, accuracy, planner)))
+    }
+
     /// The edges of the strip and its rings.
-    pub fn preview(&self, path: &Path) -> Result<Lines> {
+    fn preview(&self, path: &Path) -> Result<Lines> {
         let (mut ignored, edges) = (Warnings::default(), [Vec2::new(-0.5, 0.0), Vec2::new(0.5, 0.0)]);
         path.wireframe(
             &edges,
@@ -154,9 +161,11 @@ impl Style {
             &self.accuracy(&mut ignored)?,
         )
     }
+}
 
+impl Style {
     /// The places at which the layers need the height of the ground.
-    pub fn survey(&self, path: &Path, terrain: &Terrain, warnings: &mut Warnings) -> Result<Survey> {
+    pub fn survey(&self, path: &Path, warnings: &mut Warnings) -> Result<Survey> {
         let width = self.width(warnings)?;
         let columns = self.layers.iter().flat_map(|Layer { placing, kind, .. }| {
             let middle = placing.across - 0.5 + placing.offset.x / width;
@@ -164,7 +173,7 @@ impl Style {
                 .into_iter()
                 .flat_map(move |column| placing.sides().iter().map(move |side| (middle + column) * side))
         });
-        Survey::new(path, terrain, columns.collect(), self.accuracy(warnings)?, warnings)
+        Survey::new(path, &self.terrain.unwrap_or_default(), columns.collect(), self.accuracy(warnings)?, warnings)
     }
 
     fn width(&self, warnings: &mut Warnings) -> Result<f32> {
@@ -185,7 +194,7 @@ impl Layer {
         Self { name: String::new(), placing: Placing::default(), kind: Arc::new(kind) }
     }
 
-    fn plan(&self, path: &Path, width: f32, accuracy: Accuracy, planner: &mut Planner) -> Result<()> {
+    fn plan(&self, width: f32, accuracy: Accuracy, planner: &mut Planner) -> Result<()> {
         let Placing { offset, across, ratios, collide, .. } = self.placing;
         problem::finite("offset", &offset.to_array())?;
         problem::finite("across", &[across])?;
@@ -195,12 +204,14 @@ impl Layer {
             planner.warnings.say("from_ratio is not below to_ratio, so nothing shows.");
             return Ok(());
         }
-        for &side in self.placing.sides() {
+        let (path, reach) = (planner.path, planner.extent([from, to]));
+        let extent = planner.within_stretch(reach);
+        for &side in self.placing.sides().iter().filter(|_| extent[0] < extent[1]) {
             let alignment =
                 Alignment { offset: offset * Vec2::new(side, 1.0), across: (across - 0.5) * side, drawn_width: None };
-            let extent = [from * path.length(), to * path.length()];
+
             self.kind.plan(
-                &LayerContext { path, alignment, width, extent, mirrored: side < 0.0, collide, accuracy },
+                &LayerContext { path, alignment, width, extent, reach, mirrored: side < 0.0, collide, accuracy },
                 planner,
             )?;
         }

@@ -190,10 +190,10 @@ fn add_floor(points: &mut Vec<Vec2>, thickness: f32) {
 impl LayerKind for RoadLayer {
     fn plan(&self, context: &LayerContext, planner: &mut Planner) -> Result<()> {
         Sweep {
-            path: context.path,
             shape: self.shape(context, &mut planner.warnings)?,
             alignment: Alignment { drawn_width: Some(context.width), ..context.alignment },
-            extent: context.extent,
+            extent: context.reach,
+            overhangs: false,
             accuracy: context.accuracy,
             hard_cos: ROAD_HARD_COS,
             caps: [true; 2],

@@ -48,10 +48,10 @@ impl LayerKind for SweepLayer {
             flip: self.flip_faces,
         };
         Sweep {
-            path: context.path,
             shape: Profile::new(&self.outline)?.shape(&style),
             alignment: context.alignment,
-            extent: context.extent,
+            extent: context.reach,
+            overhangs: false,
             accuracy: context.accuracy,
             hard_cos,
             caps: self.caps,

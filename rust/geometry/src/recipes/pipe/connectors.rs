@@ -17,7 +17,9 @@ pub(super) fn distances(path: &Path, radius: f64, length: f64, spacing: f64) -> 
     };
     let apart = length.clamp(1e-3 * radius, radius);
     let mut distances = Vec::with_capacity(2 * path.straights.len() + 2);
-    for &[start, end] in &path.straights {
+    // Only an even spacing needs a connector where a straight crosses a seam.
+    for (&whole, own) in path.straights.iter().zip(path.own_straights()) {
+        let [start, end] = if spacing > 0.0 { own } else { whole };
         let (first, last) = (start + setback(start), end - setback(end));
         if last - first >= apart {
             let parts = if spacing > 0.0 { ((last - first) / spacing - 1e-6).ceil().max(1.0) } else { 1.0 };

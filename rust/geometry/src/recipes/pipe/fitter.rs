@@ -35,11 +35,11 @@ impl FittingModel<'_> {
     }
 }
 
-pub(super) struct Fitter<'a> {
+pub(super) struct Fitter<'a, 'b> {
     pub pipe: &'a Pipe,
     pub path: &'a Path,
     pub tube: &'a Tube,
-    pub planner: &'a mut Planner,
+    pub planner: &'a mut Planner<'b>,
     /// The stretches that fittings have taken: of one strand, or of all.
     pub taken: Vec<(Option<usize>, [f64; 2])>,
 }
@@ -51,7 +51,7 @@ pub(super) fn facing(origin: Vec3A, forward: Vec3A, up: Vec3A) -> Affine3A {
     Affine3A::from_cols(forward.cross(up), up, -forward, origin)
 }
 
-impl<'a> Fitter<'a> {
+impl<'a> Fitter<'a, '_> {
     /// The frame of one pipe of the bundle, scaled by the size there.
     pub fn frame(&self, distance: f64, strand: Vec2) -> Affine3A {
         let frame = self.path.frame_at(distance);
@@ -101,8 +101,7 @@ impl<'a> Fitter<'a> {
     }
 
     pub fn shows(&self, distance: f64) -> bool {
-        (self.planner.visible[0]..=self.planner.visible[1]).contains(&distance)
-            && self.path.channels[Attribute::Size].at(distance).value >= 1e-3
+        self.planner.shows(distance) && self.path.channels[Attribute::Size].at(distance).value >= 1e-3
     }
 
     pub fn body_material(&self) -> MaterialId {
@@ -208,7 +207,11 @@ impl<'a> Fitter<'a> {
         let is_straight = |[from, to]: &[f64; 2]| {
             *from <= (distance - back).max(0.0) && *to >= (distance - front).min(self.path.length())
         };
-        if inline.model == InlineModel::Valve && !self.pipe.hangs() && !self.path.straights.iter().any(is_straight) {
+        if inline.model == InlineModel::Valve
+            && self.path.cuts.owns(distance)
+            && !self.pipe.hangs()
+            && !self.path.straights.iter().any(is_straight)
+        {
             self.planner
                 .warnings
                 .at(inline.point, "a valve needs a straight run. Give it a point of its own, further from the corner.");

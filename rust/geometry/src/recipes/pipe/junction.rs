@@ -5,7 +5,7 @@ use glam::{Affine3A, Vec3, Vec3A};
 use super::fitter::{Fitter, facing};
 use super::fittings::{FLANGE, Fitting, Part, SLEEVE, reducer_length};
 use super::{Pipe, Tube};
-use crate::network::{Attachments, Branch, Joint, scale_of};
+use crate::network::{Attachments, Branch, Chain, Joint, scale_of};
 use crate::output::PlacementKind;
 use crate::problem::{Result, Warnings};
 use crate::recipes::profile::Profile;
@@ -52,15 +52,15 @@ impl Joint {
 }
 
 impl Branch {
-    /// The branch that leaves an end of `path` (0 or 1) for a host's point. `to_host` takes it into the host's space.
+    /// The branch that leaves an end of `chain` (0 or 1) for a host's point. `to_host` takes it into the host's space.
     pub fn of(
         pipe: &Pipe,
-        path: &Path,
+        chain: &Chain,
         end: usize,
         (point, strand): (usize, usize),
         to_host: Affine3A,
     ) -> Option<Self> {
-        let (direction, size) = leaving(path, end);
+        let (direction, size) = leaving(chain.locate(end as f64 * chain.length())?.0, end);
         let radius = pipe.tube(&mut Warnings::default()).ok()?.radius * size * scale_of(to_host);
         (radius > 1e-6).then_some(Self {
             point,
@@ -99,7 +99,7 @@ fn joint(path: &Path, tube: &Tube, distance: f64, strand: usize) -> Joint {
     Joint { position, strand, radius: (tube.radius * frame.size()).max(1e-6), ways: [way(-1.0), way(1.0)] }
 }
 
-impl Fitter<'_> {
+impl Fitter<'_, '_> {
     /// Makes room for the junctions that the pipe's own ends meet. Returns the stretch that is left, and which ends they are.
     pub(super) fn join(&mut self, attachments: &Attachments) -> ([f64; 2], [bool; 2]) {
         let (length, mut is_joined) = (self.path.length(), [false; 2]);
@@ -203,7 +203,8 @@ impl Fitter<'_> {
         for lap in [0.0, -length, length].into_iter().take(if self.path.closed { 3 } else { 1 }) {
             let extent = stretch.map(|end| (end + lap).clamp(0.0, length));
             if extent[0] < extent[1] {
-                Sweep { extent, ..self.sweep(&sleeve, self.body_material(), strand) }.plan(self.planner)?;
+                Sweep { extent, overhangs: true, ..self.sweep(&sleeve, self.body_material(), strand) }
+                    .plan(self.planner)?;
             }
         }
         for end in stretch.into_iter().filter(|end| self.path.closed || (0.0..length).contains(end)) {

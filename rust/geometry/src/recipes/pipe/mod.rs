@@ -15,25 +15,27 @@ use glam::Vec2;
 
 pub use supports::SupportSite;
 
+use super::Recipe;
 use super::preview::Lines;
 use super::profile::{Profile, SectionStyle, unit_circle};
 use super::sweep::Sweep;
 use crate::curve::{CornerStyle, Corners, CurveKind, Slack};
 use crate::layout::{Accuracy, Alignment};
-use crate::limits::{Budget, Limits};
 use crate::mesh::MaterialId;
 use crate::models::Template;
 use crate::network::Attachments;
-use crate::output::{Options, Plan, Planner};
+use crate::output::Planner;
 use crate::points::ControlPoints;
 use crate::problem::{self, MAX_SIZE, Result, Warnings};
 use crate::recipes::sweep::UvRules;
-use crate::stretch::{Earlier, FrameMode, Path, PathRules};
+use crate::stretch::{FrameMode, Path, PathRules};
 
 const MAX_SIDES: f64 = 256.0;
 const MAX_CORNER_STEPS: f64 = 128.0;
 const MAX_PARALLEL: f64 = 64.0;
 const MAX_SAG: f64 = 10.0;
+/// In radii, how far along the pipe a junction or a valve may reach from its point.
+const FITTING_REACH: f64 = 16.0;
 /// The cosine of 20 degrees: a sharper mitre is shaded as an edge.
 const HARD_MITRE: f32 = 0.94;
 
@@ -118,44 +120,67 @@ impl Tube {
     }
 }
 
-impl Pipe {
-    pub fn measure(&self, course: &ControlPoints, limits: &Limits, warnings: &mut Warnings) -> Result<Path> {
-        self.measure_after(course, None, limits, warnings)
-    }
-
-    /// The same path, sooner if an equal pipe has measured a course that starts the same.
-    pub fn measure_after(
-        &self,
-        course: &ControlPoints,
-        earlier: Option<Earlier>,
-        limits: &Limits,
-        warnings: &mut Warnings,
-    ) -> Result<Path> {
+impl Recipe for Pipe {
+    fn rules(&self, points: &ControlPoints, warnings: &mut Warnings) -> Result<PathRules> {
         let (steps, strands) = (self.steps(warnings)?, self.strands(warnings)?);
         let radius = warnings.clamp("corner_radius", self.corner_radius, 0.0, MAX_SIZE)?;
         let curve = match (
             warnings.clamp("sag", self.sag, 0.0, MAX_SAG)?,
             warnings.clamp("rest_length", self.rest_length, 0.0, MAX_SIZE)?,
         ) {
-            (0.0, 0.0) => {
-                CurveKind::Legs(Corners { style: self.corner_style, radius, steps: Some(steps), spread: strands[0] })
-            }
+            (0.0, 0.0) => CurveKind::Legs(Corners {
+                style: self.corner_style,
+                radius,
+                steps: Some(steps),
+                spread: strands[0],
+                is_rolled: false,
+            }),
             (sag, 0.0) => CurveKind::Hanging(Slack::Sag(sag), 2 * steps),
             (_, length) => CurveKind::Hanging(Slack::Length(length), 2 * steps),
         };
-        if self.hangs() && !course.handles.is_empty() {
+        if self.hangs() && !points.handles.is_empty() {
             warnings.say("sag and rest_length are ignored, because source_path gives the curve.");
         }
-        let rules = PathRules { curve, frames: FrameMode::Transport, width: 1.0, auto_bank: 0.0 };
-        Path::measure(
-            course,
-            earlier,
-            &rules,
-            &Budget::new(*limits, 2 * self.sides(warnings)? * strands.len()),
-            warnings,
-        )
+        Ok(PathRules {
+            curve,
+            frames: FrameMode::Transport,
+            width: 1.0,
+            auto_bank: 0.0,
+            triangles_per_step: 2 * self.sides(warnings)? * strands.len(),
+            reach: FITTING_REACH * self.radius.max(0.0),
+            // A bundle's corners depend on its roll, which any bank can change.
+            looks_ahead: self.uv.normalized || strands.len() > 1,
+        })
     }
 
+    fn add_to(&self, planner: &mut Planner, attachments: &Attachments) -> Result<()> {
+        let path = planner.path;
+        let tube = self.tube(&mut planner.warnings)?;
+        self.uv.check()?;
+        let mut fitter = Fitter { pipe: self, path, tube: &tube, planner, taken: Vec::new() };
+        let (extent, is_joined) = fitter.join(attachments);
+        fitter.add_tubes(attachments, extent, is_joined)?;
+        for end in (0..2).filter(|&end| !path.closed && !path.cuts.seams[end]) {
+            fitter.add_end(end, self.end_pieces[end])?;
+        }
+        attachments.inlines.iter().try_for_each(|inline| fitter.add_inline(inline))?;
+        let connectors = if self.connectors_enabled { fitter.add_connectors()? } else { (Vec::new(), 0.0) };
+        if !attachments.footings.is_empty() {
+            fitter.add_supports(&attachments.footings, connectors)?;
+        }
+        planner.placements.sort_by(|a, b| a.distance.total_cmp(&b.distance));
+        Ok(())
+    }
+
+    /// The sides of the pipe and its rings.
+    fn preview(&self, path: &Path) -> Result<Lines> {
+        let tube = self.tube(&mut Warnings::default())?;
+        let outline: Vec<_> = unit_circle(4).map(|point| point * tube.reach()).collect();
+        path.wireframe(&outline, Alignment::default(), &self.accuracy(&tube))
+    }
+}
+
+impl Pipe {
     pub fn hangs(&self) -> bool {
         self.sag > 0.0 || self.rest_length > 0.0
     }
@@ -163,33 +188,6 @@ impl Pipe {
     /// From the centre line to the outside of the bundle.
     pub fn reach(&self) -> Result<f32> {
         Ok(self.tube(&mut Warnings::default())?.reach())
-    }
-
-    pub fn plan(&self, path: &Path, attachments: &Attachments, options: &Options) -> Plan {
-        Planner::run(path.length(), options, |planner| {
-            let tube = self.tube(&mut planner.warnings)?;
-            self.uv.check()?;
-            let mut fitter = Fitter { pipe: self, path, tube: &tube, planner, taken: Vec::new() };
-            let (extent, is_joined) = fitter.join(attachments);
-            fitter.add_tubes(attachments, extent, is_joined)?;
-            for end in (0..2).filter(|_| !path.closed) {
-                fitter.add_end(end, self.end_pieces[end])?;
-            }
-            attachments.inlines.iter().try_for_each(|inline| fitter.add_inline(inline))?;
-            let connectors = if self.connectors_enabled { fitter.add_connectors()? } else { (Vec::new(), 0.0) };
-            if !attachments.footings.is_empty() {
-                fitter.add_supports(&attachments.footings, connectors)?;
-            }
-            planner.placements.sort_by(|a, b| a.distance.total_cmp(&b.distance));
-            Ok(())
-        })
-    }
-
-    /// The sides of the pipe and its rings.
-    pub fn preview(&self, path: &Path) -> Result<Lines> {
-        let tube = self.tube(&mut Warnings::default())?;
-        let outline: Vec<_> = unit_circle(4).map(|point| point * tube.reach()).collect();
-        path.wireframe(&outline, Alignment::default(), &self.accuracy(&tube))
     }
 
     /// Free curves are drawn about as finely as corners are.
@@ -239,17 +237,23 @@ impl Pipe {
     }
 }
 
-impl<'a> Fitter<'a> {
+impl Fitter<'_, '_> {
     /// A capped sweep along the whole of one strand.
-    fn sweep(&self, profile: &Profile, material: MaterialId, strand: Vec2) -> Sweep<'a> {
-        let (uv, extent) = (self.pipe.uv, [0.0, self.path.length()]);
-        let style =
-            SectionStyle { material, uv, v: uv.v(self.path, extent), hard_cos: -1.0, mirror: false, flip: false };
+    fn sweep(&self, profile: &Profile, material: MaterialId, strand: Vec2) -> Sweep {
+        let uv = self.pipe.uv;
+        let style = SectionStyle {
+            material,
+            uv,
+            v: uv.v(self.path, self.path.cuts.range),
+            hard_cos: -1.0,
+            mirror: false,
+            flip: false,
+        };
         Sweep {
-            path: self.path,
             shape: profile.shape(&style),
             alignment: Alignment { offset: strand, ..Alignment::default() },
-            extent,
+            extent: [f64::NEG_INFINITY, f64::INFINITY],
+            overhangs: false,
             accuracy: self.pipe.accuracy(self.tube),
             hard_cos: HARD_MITRE,
             caps: [true; 2],

@@ -50,7 +50,7 @@ impl Pipe {
             obstacles.sort_by(f64::total_cmp);
         }
         let mut distances = Vec::new();
-        for &[start, end] in &path.straights {
+        for [start, end] in path.own_straights() {
             let count = ((end - start) / spacing).round();
             let even = (0..count as usize).map(|site| start + (end - start) * (site as f64 + 0.5) / count);
             let nudged =
@@ -61,7 +61,11 @@ impl Pipe {
             distances.extend(nudged.filter(|distance| (start + radius..end - radius).contains(distance)));
         }
         distances.dedup_by(|next, kept| *next - *kept < radius);
-        Ok(distances.into_iter().map(|distance| site(path, &tube, distance, reach, world)).collect())
+        Ok(distances
+            .into_iter()
+            .filter(|&distance| path.cuts.owns(distance))
+            .map(|distance| site(path, &tube, distance, reach, world))
+            .collect())
     }
 }
 
@@ -84,7 +88,7 @@ fn site(path: &Path, tube: &Tube, distance: f64, reach: f32, world: Affine3A) ->
     SupportSite { distance, rays }
 }
 
-impl Fitter<'_> {
+impl Fitter<'_, '_> {
     /// `connectors` are sorted distances, each of which reaches `half_length` either way.
     pub(super) fn add_supports(
         &mut self,

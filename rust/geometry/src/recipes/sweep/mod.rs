@@ -1,5 +1,6 @@
 //! Carries a cross-section along a path. Pipes, rails and roads are all recipes over this.
 
+mod drape;
 mod folds;
 mod uv;
 
@@ -8,6 +9,7 @@ use std::sync::Arc;
 
 use glam::{Vec2, Vec3, Vec3A};
 
+use drape::Drape;
 use folds::Grid;
 pub use uv::UvRules;
 
@@ -15,9 +17,9 @@ use crate::kernels::{Band, Piece, Section, VMap, joined};
 use crate::layout::{Accuracy, Alignment, Ring, RingLayout};
 use crate::mesh::{MaterialId, Mesh, Vertex, face_normal};
 use crate::output::Planner;
-use crate::points::{Attribute, precision};
+use crate::points::precision;
 use crate::problem::Result;
-use crate::stretch::{HeightGrid, Path, margin};
+use crate::stretch::{Path, margin};
 
 /// The faces of a shape that share a material.
 pub(crate) struct SectionSurface {
@@ -58,12 +60,13 @@ impl CrossSection {
     }
 }
 
-pub(crate) struct Sweep<'a> {
-    pub path: &'a Path,
+pub(crate) struct Sweep {
     pub shape: CrossSection,
     pub alignment: Alignment,
     /// The distances to cover, before trimming.
     pub extent: [f64; 2],
+    /// It is drawn whole by this stretch, even past a seam.
+    pub overhangs: bool,
     pub accuracy: Accuracy,
     /// Kinks whose turn has a smaller cosine are hard edges.
     pub hard_cos: f32,
@@ -72,78 +75,66 @@ pub(crate) struct Sweep<'a> {
     pub collide: bool,
 }
 
-impl Sweep<'_> {
+impl Sweep {
     pub fn plan(&self, planner: &mut Planner) -> Result<()> {
-        let (path, shape) = (self.path, &self.shape);
-        let range = [self.extent[0].max(planner.visible[0]), self.extent[1].min(planner.visible[1])];
+        let (path, shape) = (planner.path, &self.shape);
+        let reach = [self.extent[0].max(planner.visible[0]), self.extent[1].min(planner.visible[1])];
+        let on_path = reach.map(|end| end.clamp(0.0, path.length()));
+        let range = if self.overhangs { on_path } else { planner.within_stretch(reach) };
         if range[1] - range[0] < margin(path, range[0]).min(0.5 * path.length()) {
             return Ok(());
         }
-        let section_size = self.alignment.section_size(path, shape.radius, shape.edge_lengths().fold(0.0, f32::max));
-        let layout = RingLayout::new(path, self.alignment, section_size, range, self.hard_cos, &self.accuracy);
+        let layout = self.layout(path, on_path).narrowed(range);
+        let drape = Drape::new(path, planner.next, self.alignment);
         // These are worked out in full before they are packed, so each triangle counts for more.
-        let is_explicit = self.flat || self.drape().is_some();
+        let is_explicit = self.flat || drape.is_active();
         let budget = planner.budget(2 * shape.edge_lengths().count() * if is_explicit { 3 } else { 1 });
-        let rings = Arc::new(layout.rings(&layout.stations(&self.accuracy, planner.cuts(), &budget)?));
+        let mut rings = layout.rings(&layout.stations(&self.accuracy, planner.cuts(), &budget)?);
+        let mut caps = if layout.is_loop() { [rings[0].is(Ring::OPENS); 2] } else { self.caps };
+        if !self.overhangs {
+            self.meet_neighbours(planner, [0, 1].map(|end| reach[end] != range[end]), &mut rings, &mut caps);
+        }
+        let rings = Arc::new(rings);
         budget.check(joined(&rings).count() as f64)?;
         self.check_precision(&rings, planner);
 
-        let last = rings.len() - 1;
-        let mut repairs = folds::troubled_runs(&rings, shape, section_size.reach, layout.has_mitres());
+        let (last, size) = (rings.len() - 1, layout.section_size.reach);
+        let mut repairs = folds::troubled_runs(&rings, shape, size, layout.has_mitres());
         if is_explicit {
             repairs = std::iter::once(0..last + 1).collect();
         }
         let mut done = 0;
         for run in repairs {
             self.add_run(planner, &rings, done..run.start + 1, None)?;
-            let grid =
-                Grid::new(&rings[run.clone()], shape, section_size.reach, |ring, point| self.position(ring, point));
+            let grid = Grid::new(&rings[run.clone()], shape, size, |ring, point| drape.position(ring, point));
             if let Some(ring) = grid.first_fold {
                 let point = path.point_near(rings[run.start + ring].distance);
                 planner.warnings.at(point, "the turn is tighter than the mesh is wide, so its inner side is pinched.");
             }
             done = run.end - 1;
-            self.add_run(planner, &rings, run, Some(&grid))?;
+            self.add_run(planner, &rings, run, Some((&grid, &drape)))?;
         }
         self.add_run(planner, &rings, done..last + 1, None)?;
-        self.add_caps(planner, &rings, layout.is_loop())
+        self.add_caps(planner, &rings, caps, &drape)
     }
 
-    /// The heights, and the width that the section was drawn for, if its points lie on the ground.
-    fn drape(&self) -> Option<(&HeightGrid, f32)> {
-        self.path.heights.as_ref().zip(self.alignment.drawn_width)
+    fn layout<'a>(&self, path: &'a Path, range: [f64; 2]) -> RingLayout<'a> {
+        let size = self.alignment.section_size(path, self.shape.radius, self.shape.edge_lengths().fold(0.0, f32::max));
+        RingLayout::new(path, self.alignment, size, range, self.hard_cos, &self.accuracy)
     }
 
-    /// The path's width at a ring, and the fraction of it at which a point lies.
-    fn across(&self, ring: &Ring, point: Vec2, drawn_width: f32) -> (f32, f32) {
-        let width = self.path.channels[Attribute::Width].at(ring.distance).value;
-        (
-            width,
-            self.alignment.across
-                + point.x / drawn_width
-                + if self.alignment.offset.x == 0.0 { 0.0 } else { self.alignment.offset.x / width },
-        )
-    }
-
-    fn position(&self, ring: &Ring, point: Vec2) -> Vec3A {
-        let Some((heights, drawn_width)) = self.drape() else { return ring.position(point) };
-        // Both ends of a loop must come out the same, bit for bit.
-        let ring = &Ring { distance: self.path.wrap(ring.distance), ..*ring };
-        ring.position(point) + heights.up * heights.lift(ring.distance, self.across(ring, point, drawn_width).1)
-    }
-
-    /// Draping is a shear along the world's up, which normals and tangents follow.
-    fn tilt_to_ground(&self, vertex: &mut Vertex, ring: &Ring, point: Vec2) {
-        let Some((heights, drawn_width)) = self.drape() else { return };
-        let (width, across) = self.across(ring, point, drawn_width);
-        let rise = heights.gradient(ring.distance, across, width);
-        let (gradient, up) = (
-            Vec3::from(ring.square_axes().0[0].normalize_or_zero()) * rise.x + ring.forward * rise.y,
-            Vec3::from(heights.up),
-        );
-        vertex.normal =
-            (vertex.normal * (1.0 + up.dot(gradient)) - gradient * up.dot(vertex.normal)).normalize_or(vertex.normal);
-        vertex.tangent = (vertex.tangent + up * gradient.dot(vertex.tangent)).normalize_or(vertex.tangent);
+    /// Where the sweep `continues` past a seam, it ends on the very ring that its neighbour does, and is open.
+    fn meet_neighbours(&self, planner: &Planner, continues: [bool; 2], rings: &mut [Ring], caps: &mut [bool; 2]) {
+        let (path, last) = (planner.path, rings.len() - 1);
+        let seam = |path: &Path| self.layout(path, [0.0, path.length()]).seam();
+        if continues[0] && path.cuts.seams[0] {
+            let [_, leaving] = seam(path);
+            (rings[0], caps[0]) = (Ring { flags: leaving.flags | Ring::DETACHED, ..leaving }, leaving.is(Ring::OPENS));
+        }
+        if let Some([arriving, leaving]) = planner.next.filter(|_| continues[1]).map(seam) {
+            rings[last] = Ring { distance: path.cuts.range[1], flags: arriving.flags | Ring::BORROWED, ..arriving };
+            caps[1] = leaving.is(Ring::OPENS);
+        }
     }
 
     fn check_precision(&self, rings: &[Ring], planner: &mut Planner) {
@@ -166,7 +157,7 @@ impl Sweep<'_> {
         planner: &mut Planner,
         rings: &Arc<Vec<Ring>>,
         run: Range<usize>,
-        grid: Option<&Grid>,
+        repair: Option<(&Grid, &Drape)>,
     ) -> Result<()> {
         let mut first = run.start;
         while first + 1 < run.end {
@@ -188,10 +179,10 @@ impl Sweep<'_> {
                     surface.section.clone(),
                     rings.clone(),
                     first..end,
-                    surface.v.starting_near(planner.chunk_start(chunk)),
+                    surface.v.starting_near(planner.path.cuts.texture_distance(planner.chunk_start(chunk))),
                 );
-                let piece = match grid {
-                    Some(grid) => self.repaired(&band, grid, first - run.start).into(),
+                let piece = match repair {
+                    Some((grid, drape)) => self.repaired(&band, grid, drape, first - run.start).into(),
                     None => Piece::Swept(band),
                 };
                 planner.add(chunk, surface.material, piece, self.collide)?;
@@ -201,15 +192,15 @@ impl Sweep<'_> {
         Ok(())
     }
 
-    fn repaired(&self, band: &Band, grid: &Grid, first_ring: usize) -> Mesh {
+    fn repaired(&self, band: &Band, grid: &Grid, drape: &Drape, first_ring: usize) -> Mesh {
         let (mut mesh, columns) = (band.mesh(), &band.section.columns);
         for (index, (vertices, ring)) in mesh.vertices.chunks_exact_mut(columns.len()).zip(band.rings()).enumerate() {
             for (vertex, column) in vertices.iter_mut().zip(columns) {
                 let position = grid.at(first_ring + index, column.point).into();
                 vertex.uv.y +=
-                    ring.forward.dot(position - Vec3::from(self.position(ring, column.position))) * band.v.per_lead;
+                    ring.forward.dot(position - Vec3::from(drape.position(ring, column.position))) * band.v.per_lead;
                 vertex.position = position;
-                self.tilt_to_ground(vertex, ring, column.position);
+                drape.tilt(vertex, ring, column.position);
             }
         }
         // What still faces backwards lies under other triangles. A solid needs it to stay closed, but a sheet does not.
@@ -226,25 +217,23 @@ impl Sweep<'_> {
         mesh
     }
 
-    fn add_caps(&self, planner: &mut Planner, rings: &[Ring], is_loop: bool) -> Result<()> {
+    /// The ends at a reversal are always closed.
+    fn add_caps(&self, planner: &mut Planner, rings: &[Ring], caps: [bool; 2], drape: &Drape) -> Result<()> {
         let Some(cap) = &self.shape.cap else { return Ok(()) };
-        let last = rings.len() - 1;
-        for start in (0..=last).filter(|&index| rings[index].is(Ring::OPENS)) {
-            // The ends at a reversal are always closed.
-            let is_reversal = start > 0 || is_loop;
-            let ends = [
-                (start, start + 1, 0),
-                (start.checked_sub(1).unwrap_or(last), start.checked_sub(1).unwrap_or(last) - 1, 1),
-            ];
-            for (index, neighbour, end) in ends.into_iter().filter(|&(_, _, end)| is_reversal || self.caps[end]) {
-                let chunk = planner.chunk_at(0.5 * (rings[index].distance + rings[neighbour].distance));
-                planner.add(chunk, cap.material, self.cap_mesh(cap, &rings[index], end == 1).into(), self.collide)?;
+        let mut first = 0;
+        for solid in rings.chunk_by(|_, next| !next.is(Ring::OPENS)) {
+            let (last, is_outer) = (solid.len() - 1, [first == 0, first + solid.len() == rings.len()]);
+            for end in (0..2).filter(|&end| caps[end] || !is_outer[end]) {
+                let (ring, neighbour) = (&solid[end * last], &solid[[1.min(last), last.saturating_sub(1)][end]]);
+                let chunk = planner.chunk_at(0.5 * (ring.distance + neighbour.distance));
+                planner.add(chunk, cap.material, self.cap_mesh(cap, ring, end == 1, drape).into(), self.collide)?;
             }
+            first += solid.len();
         }
         Ok(())
     }
 
-    fn cap_mesh(&self, cap: &Cap, ring: &Ring, is_end: bool) -> Mesh {
+    fn cap_mesh(&self, cap: &Cap, ring: &Ring, is_end: bool, drape: &Drape) -> Mesh {
         let ([right, up], _) = ring.square_axes();
         let mut mesh = Mesh { triangles: cap.triangles.clone(), ..Mesh::default() };
         if is_end {
@@ -261,12 +250,12 @@ impl Sweep<'_> {
         let mut shared = Vertex::new(ring.origin, normal, Vec2::ZERO);
         shared.aim_tangent([ring.x * uv_scale.x.signum(), ring.y * uv_scale.y.signum()]);
         let vertex = |&point: &Vec2| Vertex {
-            position: self.position(ring, point).into(),
+            position: drape.position(ring, point).into(),
             uv: point * uv_scale + cap.uv_offset,
             ..shared
         };
         mesh.vertices = self.shape.points.iter().map(vertex).collect();
-        if ring.is(Ring::PINCHED) || self.drape().is_some() {
+        if ring.is(Ring::PINCHED) || drape.is_active() {
             mesh.mend(true);
         }
         mesh

@@ -30,15 +30,16 @@ impl UvRules {
         (if self.normalized { around / perimeter } else { around }) * self.scale.x + self.offset.x
     }
 
-    /// `extent` is the stretch that V runs over before any trimming.
+    /// V runs over the distances given, before any trimming. Where its ends must meet, it makes whole repeats.
     pub(crate) fn v(&self, path: &Path, [from, to]: [f64; 2]) -> VMap {
-        let (length, mut per_metre) = (to - from, f64::from(self.scale.y));
-        if self.normalized {
-            per_metre /= length;
-        } else if path.closed && length >= path.length() && per_metre != 0.0 {
-            per_metre = (per_metre.abs() * length).round().max(1.0).copysign(per_metre) / length;
+        let (length, scale) = (to - from, f64::from(self.scale.y));
+        let (start, covered) =
+            if self.normalized { (from, length) } else { (path.cuts.range[0] - path.cuts.lead, path.cuts.length()) };
+        let mut per_metre = if self.normalized { scale / length } else { scale };
+        let meets_itself = path.closed && length >= path.length() && !self.normalized;
+        if (meets_itself || path.cuts.is_independent) && scale != 0.0 {
+            per_metre = (per_metre.abs() * covered).round().max(1.0).copysign(per_metre) / covered;
         }
-        let start = if self.normalized { from } else { 0.0 };
         VMap {
             per_metre,
             offset: f64::from(self.offset.y) - start * per_metre,

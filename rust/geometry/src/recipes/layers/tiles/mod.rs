@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use glam::{Affine3A, EulerRot, Quat, Vec2, Vec3, Vec3A};
 use rustc_hash::FxHashMap;
-use slots::{chance, pick};
+use slots::{Spacing, chance, pick};
 
 use super::{LayerContext, LayerKind};
 use crate::bounds::Bounds;
@@ -80,14 +80,14 @@ impl LayerKind for TilesLayer {
                 .map(|v| v.to_array())
                 .as_flattened(),
         )?;
-        let tiles = self.lay_out(context, planner)?;
-        let half_size = tiles.iter().map(|tile| self.half_size(&tile.kind, context)).fold(Vec2::ZERO, Vec2::max);
-        let mut bender = Bender::new(context, half_size, &planner.budget(1))?;
+        let (kinds, tiles) = self.lay_out(context, planner)?;
+        let half_size = kinds.iter().map(|kind| self.half_size(kind, context)).fold(Vec2::ZERO, Vec2::max);
+        let mut bender = Bender::new(context, half_size, planner)?;
         let mut subdivisions = Subdivisions::default();
         for tile in &tiles {
             let mut fit = self.fit(tile, context);
             let (frame, scale) = self.rigid_frame(tile, &fit, context, &bender);
-            let jitter = self.jitter(tile.index);
+            let jitter = self.jitter(self.seed(context), tile.index);
             let (transform, distance) = (jitter.map_or(frame, |jitter| frame * jitter), fit.middle);
             planner.placements.push(Placement {
                 kind: PlacementKind::Tile,
@@ -136,7 +136,12 @@ impl TilesLayer {
         Ok(TileModel { template, index, asset, bounds, scale, length })
     }
 
-    fn lay_out<'a>(&'a self, context: &LayerContext, planner: &mut Planner) -> Result<Vec<Tile<'a>>> {
+    /// The models that tiles can have, and the tiles.
+    fn lay_out<'a>(
+        &'a self,
+        context: &LayerContext,
+        planner: &mut Planner,
+    ) -> Result<(Vec<TileModel<'a>>, Vec<Tile<'a>>)> {
         let mut usable = |template: &'a Template, index| {
             self.kind(template, index).map_err(|refusal| planner.refusals.add(refusal)).ok()
         };
@@ -162,7 +167,13 @@ impl TilesLayer {
 
         let own = first.length * f64::from(first.scale);
         let nominal = if self.tile_length == 0.0 { own } else { problem::positive("tile_length", self.tile_length)? };
-        let count = slots::count(context.extent, nominal, !self.keep_size);
+        let continues = context.reach.map(f64::is_infinite);
+        let spacing = match (self.keep_size, continues[1]) {
+            (false, _) => Spacing::Fitted,
+            (true, false) => Spacing::Packed,
+            (true, true) => Spacing::Spread,
+        };
+        let count = slots::count(context.extent, nominal, spacing);
         if count > MAX_TILES {
             let source = if self.tile_length == 0.0 {
                 format!("the length of {}", first.template.name)
@@ -173,22 +184,29 @@ impl TilesLayer {
                 "{source} is {nominal}, which makes {count} tiles, over the limit of {MAX_TILES}."
             )));
         }
-        if count == 0.0 {
+        if count == 0.0 && !continues[0] {
             planner.warnings.say("the path is shorter than one tile. Switch on compress_to_fit to get one.");
         }
-        let slots = slots::slots(context.path, context.extent, nominal, !self.keep_size);
+        let slots = slots::slots(context.path, context.extent, nominal, spacing);
         let last = slots.len().saturating_sub(1);
         let tiles: Vec<Tile> = (slots.into_iter().enumerate())
-            .filter(|(_, slot)| (planner.visible[0]..=planner.visible[1]).contains(&slot[0].midpoint(slot[1])))
+            .filter(|(_, slot)| planner.shows(slot[0].midpoint(slot[1])))
             .map(|(index, slot)| {
-                let end = ends[0].filter(|_| index == 0).or(ends[1].filter(|_| index == last));
-                Tile { index, slot, kind: end.unwrap_or_else(|| kinds[pick(&totals, chance(self.seed, index, 0))]) }
+                let end = ends[0]
+                    .filter(|_| index == 0 && !continues[0])
+                    .or(ends[1].filter(|_| index == last && !continues[1]));
+                Tile {
+                    index,
+                    slot,
+                    kind: end.unwrap_or_else(|| kinds[pick(&totals, chance(self.seed(context), index, 0))]),
+                }
             })
             .collect();
         let triangles: usize =
             tiles.iter().filter_map(|tile| tile.kind.asset).map(|asset| asset.triangle_count()).sum();
         planner.check_room(triangles, if self.mode == TileMode::Scenes { tiles.len() } else { 0 })?;
-        Ok(tiles)
+        let is_picked = |kind: &TileModel| kind.template.weight > 0.0;
+        Ok((kinds.into_iter().filter(is_picked).chain(ends.into_iter().flatten()).collect(), tiles))
     }
 
     fn pivot(&self, bounds: &Bounds) -> Vec2 {
@@ -251,12 +269,16 @@ impl TilesLayer {
         (Affine3A::from_cols(forward.cross(up), up, -forward, origin), scale)
     }
 
-    fn jitter(&self, tile: usize) -> Option<Affine3A> {
+    /// Each independent chunk has picks of its own.
+    fn seed(&self, context: &LayerContext) -> u64 {
+        self.seed as u64 ^ context.path.cuts.seed
+    }
+
+    fn jitter(&self, seed: u64, tile: usize) -> Option<Affine3A> {
         if self.jitter_position == Vec3::ZERO && self.jitter_rotation == Vec3::ZERO && self.jitter_scale == 0.0 {
             return None;
         }
-        let spread =
-            |first: u64| Vec3::from([0, 1, 2].map(|axis| 2.0 * chance(self.seed, tile, first + axis) as f32 - 1.0));
+        let spread = |first: u64| Vec3::from([0, 1, 2].map(|axis| 2.0 * chance(seed, tile, first + axis) as f32 - 1.0));
         let turn = self.jitter_rotation * spread(4);
         let size = (1.0 + self.jitter_scale * spread(7).x).max(0.01);
         let rotation = Quat::from_euler(EulerRot::YXZ, turn.y, turn.x, turn.z);

@@ -1,18 +1,12 @@
 //! Where tiles go, and which each is.
 
+use crate::random::mix;
 use crate::recipes::bender::CORNER_COS;
 use crate::stretch::Path;
 
-/// A number from 0 to 1 that depends on nothing but its arguments (SplitMix64's finaliser).
-pub(super) fn chance(seed: i64, tile: usize, purpose: u64) -> f64 {
-    let mix = |mut bits: u64| {
-        bits = (bits ^ (bits >> 30)).wrapping_mul(0xBF58_476D_1CE4_E5B9);
-        bits = (bits ^ (bits >> 27)).wrapping_mul(0x94D0_49BB_1331_11EB);
-        bits ^ (bits >> 31)
-    };
-    let bits = [seed as u64, tile as u64, purpose]
-        .into_iter()
-        .fold(0u64, |bits, part| mix(bits.wrapping_add(0x9E37_79B9_7F4A_7C15) ^ part));
+/// A number from 0 to 1 that depends on nothing but its arguments .
+pub(super) fn chance(seed: u64, tile: usize, purpose: u64) -> f64 {
+    let bits = mix([seed, tile as u64, purpose]);
     (bits >> 11) as f64 / (1u64 << 53) as f64
 }
 
@@ -22,17 +16,33 @@ pub(super) fn pick(totals: &[f64], chance: f64) -> usize {
     totals.partition_point(|&sum| sum <= chance * total && sum < total)
 }
 
-pub(super) fn count([from, to]: [f64; 2], nominal: f64, compress: bool) -> f64 {
-    let fitting = (to - from) / nominal;
-    if compress { fitting.round().max(1.0) } else { (fitting + 1e-5).floor() }
+/// How tiles share the length that they have.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Spacing {
+    /// As many as come nearest, fitted to it exactly.
+    Fitted,
+    /// As many as there is room for, one after another.
+    Packed,
+    /// As many as there is room for, with what is left shared between them.
+    Spread,
 }
 
-/// The distances between which each tile lies. Compressed tiles meet at sharp corners, where
+pub(super) fn count([from, to]: [f64; 2], nominal: f64, spacing: Spacing) -> f64 {
+    let fitting = (to - from) / nominal;
+    match spacing {
+        Spacing::Fitted => fitting.round().max(1.0),
+        Spacing::Packed => (fitting + 1e-5).floor(),
+        Spacing::Spread => (fitting + 1e-5).floor().max(1.0),
+    }
+}
+
+/// The distances between which each tile lies. Fitted tiles meet at sharp corners, where
 /// the count allows it without making any much too long or short.
-pub(super) fn slots(path: &Path, [from, to]: [f64; 2], nominal: f64, compress: bool) -> Vec<[f64; 2]> {
-    let total = count([from, to], nominal, compress) as usize;
-    if !compress {
-        return (0..total).map(|tile| [tile, tile + 1].map(|end| from + end as f64 * nominal)).collect();
+pub(super) fn slots(path: &Path, [from, to]: [f64; 2], nominal: f64, spacing: Spacing) -> Vec<[f64; 2]> {
+    let total = count([from, to], nominal, spacing) as usize;
+    if spacing != Spacing::Fitted {
+        let step = if spacing == Spacing::Spread { (to - from) / total as f64 } else { nominal };
+        return (0..total).map(|tile| [tile, tile + 1].map(|end| from + end as f64 * step)).collect();
     }
     let mut joints = vec![(from, 0)];
     for corner in

@@ -1,0 +1,237 @@
+//! Which children are control points, and where they are.
+
+use std::collections::BTreeSet;
+use std::sync::Arc;
+
+use godot::classes::MeshInstance3D;
+use godot::prelude::*;
+use rustc_hash::{FxHashMap, FxHashSet};
+use splineworks_geometry::{Attribute, ControlPoints};
+
+use super::{SplinePoint, Watch, differ, relative_transform};
+use crate::convert::vec3;
+
+/// A child in the first is a control point whatever it is, and one in the second never is.
+const GROUPS: [&str; 2] = ["spline_point", "spline_ignore"];
+
+/// Nodes that draw, light, collide, sound or film. Splines are among those that draw.
+const CLASSES_WITH_A_JOB: [&str; 13] = [
+    "VisualInstance3D",
+    "Path3D",
+    "CollisionObject3D",
+    "CollisionShape3D",
+    "CollisionPolygon3D",
+    "RayCast3D",
+    "ShapeCast3D",
+    "GridMap",
+    "NavigationRegion3D",
+    "AudioStreamPlayer3D",
+    "AudioListener3D",
+    "Camera3D",
+    "SplineManager",
+];
+
+struct Child {
+    node: Gd<Node3D>,
+    point: Option<Gd<SplinePoint>>,
+    has_a_job: bool,
+    is_top_level: bool,
+    /// Its number, if it is a control point.
+    index: Option<usize>,
+    /// Where it was when last read.
+    transform: Transform3D,
+    watch: Option<Watch>,
+}
+
+impl Child {
+    fn new(node: Gd<Node3D>) -> Self {
+        let point = node.clone().try_cast::<SplinePoint>().ok();
+        let has_a_job =
+            !node.get_scene_file_path().is_empty() || CLASSES_WITH_A_JOB.iter().any(|&class| node.is_class(class));
+        let is_top_level = node.is_set_as_top_level();
+        Self { node, point, has_a_job, is_top_level, index: None, transform: Transform3D::IDENTITY, watch: None }
+    }
+
+    /// A `SplinePoint` reports its own moves at once. Others must be watched, and asked.
+    fn is_silent(&self) -> bool {
+        self.index.is_some() && (self.point.is_none() || self.is_top_level)
+    }
+
+    fn current_transform(&self, parent: &Gd<MeshInstance3D>) -> Transform3D {
+        if self.is_top_level { relative_transform(&self.node, parent) } else { self.node.get_transform() }
+    }
+}
+
+#[derive(Default)]
+pub struct Children {
+    all: Vec<Child>,
+    /// The place in `all` of each.
+    places: FxHashMap<InstanceId, usize>,
+    /// The control points, in order.
+    nodes: Vec<Gd<Node3D>>,
+    /// The places of the control points that have fittings.
+    with_fittings: BTreeSet<usize>,
+    points: Arc<ControlPoints>,
+    wants_ups: bool,
+    /// How many nodes of the tree were in each group when the points were picked. None outside the tree.
+    group_sizes: Option<[i32; 2]>,
+    has_silent: bool,
+    has_unwatched: bool,
+    needs_listing: bool,
+    needs_reading: bool,
+    /// The nodes under the children that were listed last.
+    grandchildren: Vec<InstanceId>,
+    /// The watchers of children that have left. To drop one emits signals, so the caller does it.
+    retired: Vec<Watch>,
+}
+
+impl Children {
+    /// Call after children were added, removed or reordered.
+    pub fn list(&mut self, parent: &Gd<MeshInstance3D>) {
+        let nodes = parent.get_children();
+        // Most edits leave the first children as they were, and their ids are quicker to get than they are.
+        let untyped = nodes.clone().upcast_any_array();
+        let ids = untyped.iter_shared().map(|node| node.object_id_unchecked());
+        let same = ids.zip(&self.all).take_while(|(id, child)| *id == Some(child.node.instance_id_unchecked())).count();
+        let was_patched = std::mem::take(&mut self.needs_listing);
+        if same == nodes.len() && same == self.all.len() && !was_patched {
+            return;
+        }
+        let mut known: FxHashMap<_, _> =
+            self.all.drain(same..).map(|child| (child.node.instance_id_unchecked(), child)).collect();
+        known.keys().for_each(|id| _ = self.places.remove(id));
+        let child =
+            |node: Gd<Node>| known.remove(&node.instance_id()).or_else(|| Some(Child::new(node.try_cast().ok()?)));
+        self.all.extend((same..nodes.len()).map(|index| nodes.at(index)).filter_map(child));
+        self.retired.extend(known.into_values().filter_map(|child| child.watch));
+        for (child, place) in self.all[same..].iter().zip(same..) {
+            self.places.insert(child.node.instance_id_unchecked(), place);
+            if child.node.get_child_count() > 0 {
+                self.grandchildren.extend(child.node.get_children().iter_shared().map(|node| node.instance_id()));
+            }
+        }
+        self.pick(parent);
+    }
+
+    /// Decides which children are control points.
+    fn pick(&mut self, parent: &Gd<MeshInstance3D>) {
+        // Most scenes use neither group, and the tree can say so for all children at once.
+        self.group_sizes = group_sizes(parent);
+        let is_used = |group: usize| self.group_sizes.is_none_or(|sizes| sizes[group] > 0);
+        let [forced, ignored] = [0, 1].map(|group| is_used(group).then(|| StringName::from(GROUPS[group])));
+        let mut count = 0;
+        for child in &mut self.all {
+            let is_in = |group: &Option<StringName>| group.as_ref().is_some_and(|group| child.node.is_in_group(group));
+            child.index = (!is_in(&ignored) && (!child.has_a_job || is_in(&forced))).then_some(count);
+            if child.index.is_some() {
+                if self.nodes.get(count).map(Gd::instance_id_unchecked) != Some(child.node.instance_id_unchecked()) {
+                    self.nodes.truncate(count);
+                    self.nodes.push(child.node.clone());
+                }
+                count += 1;
+            }
+        }
+        self.nodes.truncate(count);
+        self.has_silent = self.all.iter().any(Child::is_silent);
+        (self.has_unwatched, self.needs_reading) = (self.has_silent, true);
+    }
+
+    /// The control points that have moved without saying so.
+    pub fn silent_moves(&self, parent: &Gd<MeshInstance3D>) -> Vec<InstanceId> {
+        let silent = self
+            .all
+            .iter()
+            .take(if self.has_silent && !self.needs_listing && !self.needs_reading { usize::MAX } else { 0 })
+            .filter(|child| child.is_silent());
+        let moved = silent.filter(|child| differ(child.current_transform(parent), child.transform));
+        moved.map(|child| child.node.instance_id_unchecked()).collect()
+    }
+
+    /// Makes the next reading a whole one, of points that start as `blank`.
+    pub fn reset(&mut self, blank: &ControlPoints, wants_ups: bool) {
+        (self.points, self.wants_ups, self.needs_reading) = (Arc::new(blank.clone()), wants_ups, true);
+        // A change of groups is reported by nothing.
+        self.group_sizes = None;
+    }
+
+    /// Reads the `changed` children again, or all if the list has changed.
+    pub fn read(&mut self, parent: &Gd<MeshInstance3D>, changed: &FxHashSet<InstanceId>) -> Arc<ControlPoints> {
+        if self.needs_listing {
+            self.list(parent);
+        }
+        if !self.all.is_empty() && (self.group_sizes.is_none() || self.group_sizes != group_sizes(parent)) {
+            self.pick(parent);
+        }
+        if std::mem::take(&mut self.needs_reading) {
+            let (count, old) = (self.nodes.len(), &*self.points);
+            let ups = vec![glam::Vec3::Y; if self.wants_ups { count } else { 0 }];
+            self.points = Arc::new(ControlPoints { ups, ..old.with_positions(vec![glam::Vec3::ZERO; count]) });
+            self.with_fittings.clear();
+            self.read_places(parent, 0..self.all.len());
+        } else if !changed.is_empty() {
+            self.read_places(parent, changed.iter().filter_map(|id| self.places.get(id).copied()).collect::<Vec<_>>());
+        }
+        self.points.clone()
+    }
+
+    fn read_places(&mut self, parent: &Gd<MeshInstance3D>, places: impl IntoIterator<Item = usize>) {
+        let points = Arc::make_mut(&mut self.points);
+        for place in places {
+            let child = &mut self.all[place];
+            let Some(index) = child.index else { continue };
+            child.transform = child.current_transform(parent);
+            points.positions[index] = vec3(child.transform.origin);
+            points.ups.get_mut(index).into_iter().for_each(|up| *up = vec3(child.transform.basis.col_b()));
+            if let Some(point) = child.point.as_ref().map(Gd::bind) {
+                Attribute::ALL.into_iter().for_each(|each| points.set(each, index, point.value(each)));
+                if point.has_fitting() {
+                    self.with_fittings.insert(place)
+                } else {
+                    self.with_fittings.remove(&place)
+                };
+            }
+        }
+    }
+
+    /// Notes a control point that was just added or removed, so that many such calls need one listing.
+    pub fn patch(&mut self, index: usize, added: Option<Gd<Node3D>>) {
+        self.needs_listing = true;
+        match added {
+            Some(node) => self.nodes.insert(index.min(self.nodes.len()), node),
+            None => drop(self.nodes.drain(index.min(self.nodes.len())..self.nodes.len().min(index + 1))),
+        }
+    }
+
+    /// Returns the watchers that are still to be attached, each with its parent.
+    pub fn watch(&mut self, spline: InstanceId) -> Vec<[InstanceId; 2]> {
+        let children = self.all.iter_mut().take(if std::mem::take(&mut self.has_unwatched) { usize::MAX } else { 0 });
+        let unwatched = children.filter(|child| child.is_silent() && child.watch.is_none());
+        unwatched
+            .map(|child| child.watch.insert(Watch::new(child.node.instance_id_unchecked(), spline)).ids())
+            .collect()
+    }
+
+    /// What listing has left for the caller, who must hold no borrow: grandchildren to look at, and watchers to drop.
+    pub fn take_leftovers(&mut self) -> (Vec<InstanceId>, Vec<Watch>) {
+        (std::mem::take(&mut self.grandchildren), std::mem::take(&mut self.retired))
+    }
+
+    /// The index, node and rotation of each point that has a fitting.
+    pub fn with_fittings(&self) -> Vec<(usize, Gd<SplinePoint>, Basis)> {
+        let children = self.with_fittings.iter().filter_map(|&place| self.all.get(place));
+        let children = children.filter(|child| child.node.is_instance_valid());
+        children.filter_map(|child| Some((child.index?, child.point.clone()?, child.transform.basis))).collect()
+    }
+
+    pub fn index_of(&self, node: InstanceId) -> Option<usize> {
+        self.all[*self.places.get(&node)?].index
+    }
+
+    pub fn nodes(&self) -> &[Gd<Node3D>] {
+        &self.nodes
+    }
+}
+
+fn group_sizes(node: &Gd<MeshInstance3D>) -> Option<[i32; 2]> {
+    node.get_tree_or_null().map(|tree| GROUPS.map(|group| tree.get_node_count_in_group(group)))
+}

@@ -1,0 +1,110 @@
+use godot::classes::notify::Node3DNotification;
+use godot::classes::{IMarker3D, Marker3D};
+use godot::prelude::*;
+use splineworks_geometry::{Attribute, InlineModel};
+
+use crate::convert::choice;
+use crate::inspected::inspected;
+use crate::resources::SplineTemplate;
+use crate::schedule::{self, Change};
+use crate::sources::Sources;
+
+inspected! {
+    /// A control point that overrides its spline's settings where it stands.
+    ///
+    /// Any `Node3D` child of a spline is a control point. Use this one to change a corner, the size, the
+    /// width or the bank there.
+    pub struct SplinePoint: Marker3D {
+        /// The radius of the corner at this point. Negative uses the spline's, and zero makes a sharp corner.
+        #[export(range = (-1.0, 10.0, 0.001, or_greater, suffix = "m"))]
+        corner_radius: f64 = -1.0,
+        /// Scales the cross-section here. It blends smoothly from point to point, and zero makes a tip.
+        #[export(range = (0.0, 4.0, 0.001, or_greater))]
+        size: f64 = 1.0,
+        /// The width of a `MeshSpline` here. Negative uses the spline's.
+        #[export(range = (-1.0, 50.0, 0.01, or_greater, suffix = "m"))]
+        width: f64 = -1.0,
+        /// Rolls the path here. A positive bank raises the right edge.
+        #[export(range = (-180.0, 180.0, 0.1, or_greater, or_less, radians_as_degrees))]
+        bank: f64 = 0.0,
+        /// How much the path lies on the terrain here. At 0 it keeps its own height, as on a bridge.
+        #[export(range = (0.0, 1.0, 0.01))]
+        conform: f64 = 1.0,
+
+        /// The fitting that a `PipeSpline` has here: one of the `FITTING_` constants. It lies along the pipe, and
+        /// is turned about it so that its up is this point's.
+        #[export_group(name = "Fitting")]
+        #[export]
+        fitting: i32 = 0 => (hint = ENUM, hint_string = "None,Valve,Gauge"),
+        /// A `SplineTemplate`, `Mesh` or `PackedScene` to use in place of `fitting`, at its own size.
+        #[export]
+        fitting_model: Option<Gd<Resource>> = None => (hint = RESOURCE_TYPE, hint_string = "SplineTemplate,Mesh,PackedScene"),
+        /// Keeps `fitting_model` as a live node, with its lights and scripts, in place of merging its meshes.
+        #[export]
+        fitting_live: bool = false,
+    }
+    state {
+        parent: Option<InstanceId>,
+    }
+    api {
+        /// No fitting.
+        #[constant]
+        const FITTING_NONE: i32 = 0;
+        /// A valve with a handwheel.
+        #[constant]
+        const FITTING_VALVE: i32 = 1;
+        /// A pressure gauge.
+        #[constant]
+        const FITTING_GAUGE: i32 = 2;
+    }
+}
+
+impl SplinePoint {
+    pub fn value(&self, attribute: Attribute) -> f32 {
+        let value = match attribute {
+            Attribute::CornerRadius => self.corner_radius,
+            Attribute::Size => self.size,
+            Attribute::Width => self.width,
+            Attribute::Bank => self.bank,
+            Attribute::Conform => self.conform,
+        };
+        value as f32
+    }
+
+    pub fn has_fitting(&self) -> bool {
+        self.fitting != Self::FITTING_NONE || self.fitting_model.is_some()
+    }
+
+    pub fn inline_model(&self, sources: &mut Sources) -> Option<InlineModel> {
+        let Some(model) = &self.fitting_model else {
+            return [None, Some(InlineModel::Valve), Some(InlineModel::Gauge)]
+                [choice("fitting", self.fitting, &[0, 1, 2], &mut sources.warnings)]
+            .clone();
+        };
+        let role = format!("fitting_model of {}", self.base().get_name());
+        Some(InlineModel::Own {
+            template: SplineTemplate::read(&role, Some(model), sources),
+            is_live: self.fitting_live,
+        })
+    }
+
+    fn edited(&mut self, _property: &str, differs: bool) {
+        if let Some(parent) = self.parent.filter(|_| differs) {
+            schedule::post(parent, Change::Point(self.base().instance_id()));
+        }
+    }
+}
+
+#[godot_api]
+impl IMarker3D for SplinePoint {
+    fn on_notification(&mut self, what: Node3DNotification) {
+        match what {
+            Node3DNotification::PARENTED => {
+                self.parent = self.base().get_parent().map(|parent| parent.instance_id());
+                self.base_mut().set_notify_local_transform(true);
+            }
+            Node3DNotification::LOCAL_TRANSFORM_CHANGED => self.edited("transform", true),
+            _ => {}
+        }
+    }
+}

@@ -1,0 +1,46 @@
+//! Where one node is as another sees it.
+
+use godot::prelude::*;
+
+use crate::convert::{affine, transform};
+
+/// A transform that holds NaN has not moved each time that it is read.
+pub fn differ(a: Transform3D, b: Transform3D) -> bool {
+    a != b && (a.is_finite() || b.is_finite())
+}
+
+/// The ancestor that moves a node.
+fn mover(node: &Gd<Node3D>) -> Option<Gd<Node3D>> {
+    node.get_parent().filter(|_| !node.is_set_as_top_level())?.try_cast().ok()
+}
+
+/// The same in and out of the tree.
+pub fn world_basis(node: &Gd<impl Inherits<Node3D>>) -> Basis {
+    std::iter::successors(Some(node.clone().upcast()), mover)
+        .fold(Basis::IDENTITY, |below, node| node.get_basis() * below)
+}
+
+/// `node` as `space` sees it. Only the transforms below their shared ancestor count, so the answer
+/// is the same in and out of the tree, and moving both together changes no bit of it.
+pub fn relative_transform(node: &Gd<impl Inherits<Node3D>>, space: &Gd<impl Inherits<Node3D>>) -> Transform3D {
+    let mut lines: [Vec<Gd<Node3D>>; 2] = Default::default();
+    let mut next = [Some(node.clone().upcast()), Some(space.clone().upcast())];
+    // Both climb in turn, so that a deep tree costs no more than a shallow one.
+    for side in (0..2).cycle() {
+        if let Some(node) = next[side].take() {
+            let id = node.instance_id_unchecked();
+            if let Some(shared) = lines[1 - side].iter().position(|other| other.instance_id_unchecked() == id) {
+                lines[1 - side].truncate(shared);
+                break;
+            }
+            next[side] = mover(&node);
+            lines[side].push(node);
+        } else if next[1 - side].is_none() {
+            break;
+        }
+    }
+    let [from, to] =
+        lines.map(|nodes| nodes.iter().fold(Transform3D::IDENTITY, |below, node| node.get_transform() * below));
+    // glam, because a flattened node must give NaN, which is reported, and not a panic.
+    transform(affine(to).inverse()) * from
+}

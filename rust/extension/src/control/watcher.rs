@@ -1,0 +1,45 @@
+//! Tells a spline that another node has moved, which Godot reports only to that node's descendants.
+
+use godot::classes::notify::Node3DNotification;
+use godot::prelude::*;
+
+use crate::internal::InternalChild;
+use crate::schedule::{self, Change};
+
+#[derive(GodotClass)]
+#[class(tool, init, internal, base = Node3D)]
+pub struct SplineWatcher {
+    /// The node that it watches, and the spline to tell.
+    task: Option<[InstanceId; 2]>,
+    base: Base<Node3D>,
+}
+
+#[godot_api]
+impl INode3D for SplineWatcher {
+    fn on_notification(&mut self, what: Node3DNotification) {
+        if matches!(what, Node3DNotification::TRANSFORM_CHANGED | Node3DNotification::EXIT_TREE)
+            && let Some([watched, spline]) = self.task
+        {
+            schedule::post(spline, Change::Moved(watched));
+        }
+    }
+}
+
+/// Watches a node for as long as this value lives, once its watcher is attached.
+pub struct Watch {
+    watcher: InternalChild<SplineWatcher>,
+    pub watched: InstanceId,
+}
+
+impl Watch {
+    pub fn new(watched: InstanceId, spline: InstanceId) -> Self {
+        let mut watcher = Gd::from_init_fn(|base| SplineWatcher { task: Some([watched, spline]), base });
+        watcher.set_notify_transform(true);
+        Self { watcher: InternalChild::new(watcher, "SplineWatcher"), watched }
+    }
+
+    /// The watcher, and the node to attach it to.
+    pub fn ids(&self) -> [InstanceId; 2] {
+        [self.watcher.id(), self.watched]
+    }
+}

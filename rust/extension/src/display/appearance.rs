@@ -1,0 +1,124 @@
+//! Passes what is set on a spline as a `GeometryInstance3D` on to its internal instances.
+
+use godot::classes::{GeometryInstance3D, Material, MeshInstance3D};
+use godot::prelude::*;
+
+const SHARED: [&str; 17] = [
+    "layers",
+    "sorting_offset",
+    "sorting_use_aabb_center",
+    "material_override",
+    "material_overlay",
+    "transparency",
+    "cast_shadow",
+    "extra_cull_margin",
+    "lod_bias",
+    "ignore_occlusion_culling",
+    "gi_mode",
+    "gi_lightmap_texel_scale",
+    "visibility_range_begin",
+    "visibility_range_begin_margin",
+    "visibility_range_end",
+    "visibility_range_end_margin",
+    "visibility_range_fade_mode",
+];
+pub const UNIFORM_PREFIX: &str = "instance_shader_parameters/";
+const OVERRIDE_PREFIX: &str = "surface_material_override/";
+const MAX_SURFACES: usize = 256;
+
+#[derive(Clone, Default)]
+pub struct Appearance {
+    /// The engine forgets the override of a surface that does not exist yet, or for a while.
+    surface_overrides: Vec<Option<Gd<Material>>>,
+    /// By property name. The engine can list only those that a loaded shader declares.
+    uniforms: Vec<(StringName, Variant)>,
+}
+
+impl Appearance {
+    /// Notes a property that is being set, and says whether other instances need it.
+    pub fn note(&mut self, property: &StringName, value: &Variant) -> bool {
+        let name = property.to_string();
+        if let Some(surface) = name.strip_prefix(OVERRIDE_PREFIX).and_then(|index| index.parse().ok()) {
+            self.remember_override(surface, value.try_to().ok());
+        } else if name.starts_with(UNIFORM_PREFIX) {
+            self.uniforms.retain(|(known, _)| known != property);
+            self.uniforms.push((property.clone(), value.clone()));
+        } else {
+            return SHARED.contains(&name.as_str());
+        }
+        true
+    }
+
+    fn remember_override(&mut self, surface: usize, material: Option<Gd<Material>>) {
+        if (self.surface_overrides.len()..MAX_SURFACES).contains(&surface) && material.is_some() {
+            self.surface_overrides.resize(surface + 1, None);
+        }
+        if let Some(slot) = self.surface_overrides.get_mut(surface) {
+            *slot = material;
+        }
+    }
+
+    pub fn remember_overrides(&mut self, node: &Gd<MeshInstance3D>) {
+        for surface in 0..node.get_surface_override_material_count() {
+            self.remember_override(surface as usize, node.get_surface_override_material(surface));
+        }
+    }
+
+    pub fn restore_overrides(&self, node: &mut Gd<MeshInstance3D>) {
+        for (material, surface) in self.surface_overrides.iter().zip(0..node.get_surface_override_material_count()) {
+            node.set_surface_override_material(surface, material.as_ref());
+        }
+    }
+
+    /// Everything about how `node` draws, to compare and to apply.
+    pub fn read(&self, node: &Gd<MeshInstance3D>) -> DrawSettings {
+        let materials = node
+            .get_mesh()
+            .into_iter()
+            .flat_map(|mesh| (0..mesh.get_surface_count()).map(move |surface| mesh.surface_get_material(surface)));
+        self.read_for(node, materials.collect())
+    }
+
+    /// The same if the node's own mesh had these materials.
+    pub fn read_for(&self, node: &Gd<MeshInstance3D>, materials: Vec<Option<Gd<Material>>>) -> DrawSettings {
+        let shared = SHARED.iter().map(|&name| (StringName::from(name), node.get(name)));
+        let overrides = materials
+            .into_iter()
+            .zip(&self.surface_overrides)
+            .filter_map(|(replaced, material)| Some((replaced, material.clone()?)));
+        DrawSettings {
+            properties: shared.chain(self.uniforms.iter().cloned()).collect(),
+            overrides: overrides.collect(),
+        }
+    }
+}
+
+#[derive(Default, PartialEq)]
+pub struct DrawSettings {
+    properties: Vec<(StringName, Variant)>,
+    /// Chunks number their surfaces differently, so an override goes by the material that it replaces.
+    overrides: Vec<(Option<Gd<Material>>, Gd<Material>)>,
+}
+
+impl DrawSettings {
+    pub fn apply(&self, instance: &Gd<impl Inherits<GeometryInstance3D>>) {
+        let mut instance = instance.clone().upcast();
+        for (name, value) in &self.properties {
+            match name.to_string().strip_prefix(UNIFORM_PREFIX) {
+                Some(uniform) => instance.set_instance_shader_parameter(uniform, value),
+                None => instance.set(name, value),
+            }
+        }
+        if let Ok(mut instance) = instance.try_cast() {
+            self.apply_overrides(&mut instance);
+        }
+    }
+
+    pub fn apply_overrides(&self, instance: &mut Gd<MeshInstance3D>) {
+        let Some(mesh) = instance.get_mesh() else { return };
+        for surface in 0..instance.get_surface_override_material_count().min(mesh.get_surface_count()) {
+            let replaced = self.overrides.iter().find(|(replaced, _)| *replaced == mesh.surface_get_material(surface));
+            instance.set_surface_override_material(surface, replaced.map(|(_, material)| material));
+        }
+    }
+}

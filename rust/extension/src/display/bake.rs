@@ -1,0 +1,70 @@
+//! A spline's output as plain engine nodes.
+
+use godot::classes::{ArrayMesh, CollisionShape3D, MeshInstance3D, MultiMeshInstance3D, StaticBody3D};
+use godot::prelude::*;
+
+use super::copies::{self, BatchMeshes};
+use super::slot::Slot;
+use super::{Appearance, BodySettings, Built, collision};
+use crate::{convert, surfaces};
+
+/// `built` must be a whole build.
+pub fn bake(
+    node: &Gd<MeshInstance3D>,
+    built: Built,
+    body_settings: &BodySettings,
+    appearance: &Appearance,
+) -> Gd<Node3D> {
+    let chunks = || built.new_chunks.iter().map(|(_, chunk)| chunk).enumerate();
+    let copies = || built.new_copies.iter().map(|(_, copies)| copies);
+    let first_surfaces = chunks().take(1).flat_map(|(_, first)| &first.chunk.surfaces);
+    let settings =
+        appearance.read_for(node, first_surfaces.map(|surface| convert::material(surface.material)).collect());
+
+    let mut root = Node3D::new_alloc();
+    root.set_name(&format!("{}Baked", node.get_name()));
+    root.set_transform(node.get_transform());
+    let adopt = |parent: Gd<Node>, mut child: Gd<Node>, name: &str| {
+        child.set_name(name);
+        parent.clone().add_child(&child);
+        child.set_owner(&root);
+    };
+    for (index, filled) in chunks().filter(|(_, filled)| !filled.surfaces.is_empty()) {
+        let (mut mesh, mut instance) = (ArrayMesh::new_gd(), MeshInstance3D::new_alloc());
+        filled.hint_lightmap_size(&mut mesh);
+        surfaces::upload(&mut mesh, &filled.surfaces);
+        instance.set_mesh(&mesh);
+        settings.apply(&instance);
+        adopt(root.clone().upcast(), instance.upcast(), &Slot::name(index));
+    }
+    let mut meshes = BatchMeshes::default();
+    for (index, batch) in copies().flat_map(|copies| &copies.batches).enumerate() {
+        let mut instance = MultiMeshInstance3D::new_alloc();
+        instance.set_multimesh(&meshes.multimesh(batch));
+        settings.apply(&instance);
+        adopt(root.clone().upcast(), instance.upcast(), &format!("Instances{index}"));
+    }
+    if built.has_collision {
+        let mut body = StaticBody3D::new_alloc();
+        body_settings.apply(&mut body);
+        adopt(root.clone().upcast(), body.clone().upcast(), "Collision");
+        for (slot, shape) in chunks().filter_map(|(index, filled)| Some((index, collision::shape_of(&filled.chunk)?))) {
+            let mut holder = CollisionShape3D::new_alloc();
+            holder.set_shape(&shape);
+            adopt(body.clone().upcast(), holder.upcast(), &format!("Shape{slot}"));
+        }
+    }
+    for (index, scene) in copies().flat_map(|copies| &copies.scenes).enumerate() {
+        let Some((mut copy, own)) = copies::instantiate(scene.source) else { continue };
+        copy.set_transform(convert::transform(scene.transform) * own);
+        let is_instance = !copy.get_scene_file_path().is_empty();
+        adopt(root.clone().upcast(), copy.clone().upcast(), &format!("Scene{index}"));
+        // A scene with no file of its own can only be saved node by node.
+        if !is_instance {
+            let parts = copy.find_children_ex("*").owned(false).done();
+            let is_its_own = |part: &Gd<Node>| part.get_owner().is_none_or(|owner| owner == copy.clone().upcast());
+            parts.iter_shared().filter(is_its_own).for_each(|mut part| part.set_owner(&root));
+        }
+    }
+    root
+}

@@ -1,0 +1,41 @@
+//! A build with its vertices filled, ready to be handed to the engine.
+
+use godot::classes::ArrayMesh;
+use godot::prelude::*;
+use splineworks_geometry::{Chunk, Copies, Id, Update};
+
+use crate::surfaces::{self, Filled};
+
+#[derive(Default)]
+pub struct FilledChunk {
+    pub chunk: Chunk,
+    pub surfaces: Vec<Filled>,
+}
+
+/// As `Update`. It can be made on any thread.
+#[derive(Default)]
+pub struct Built {
+    pub chunk_ids: Vec<Id>,
+    pub new_chunks: Vec<(Id, FilledChunk)>,
+    pub copy_ids: Vec<Id>,
+    pub new_copies: Vec<(Id, Copies)>,
+    pub has_collision: bool,
+}
+
+// SAFETY: the only engine values in it are packed arrays, which nothing else refers to yet.
+unsafe impl Send for Built {}
+
+impl From<Update> for Built {
+    fn from(Update { chunk_ids, new_chunks, copy_ids, new_copies, has_collision }: Update) -> Self {
+        let filled = surfaces::fill(&new_chunks.iter().map(|(_, chunk)| chunk).collect::<Vec<_>>());
+        let new_chunks =
+            new_chunks.into_iter().zip(filled).map(|((id, chunk), surfaces)| (id, FilledChunk { chunk, surfaces }));
+        Self { chunk_ids, new_chunks: new_chunks.collect(), copy_ids, new_copies, has_collision }
+    }
+}
+
+impl FilledChunk {
+    pub fn hint_lightmap_size(&self, mesh: &mut Gd<ArrayMesh>) {
+        mesh.set_lightmap_size_hint(Vector2i::from_array(self.chunk.lightmap_size.as_ivec2().into()));
+    }
+}

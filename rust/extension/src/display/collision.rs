@@ -1,0 +1,101 @@
+//! A spline's static collision.
+
+use godot::classes::physics_server_3d::BodyState;
+use godot::classes::{ConcavePolygonShape3D, PhysicsMaterial, PhysicsServer3D, StaticBody3D};
+use godot::prelude::*;
+use rustc_hash::FxHashMap;
+use splineworks_geometry::{Chunk, Id, realign};
+
+use crate::convert;
+use crate::internal::InternalChild;
+
+#[derive(Clone, Default, PartialEq)]
+pub struct BodySettings {
+    pub layer: u32,
+    pub mask: u32,
+    pub material: Option<Gd<PhysicsMaterial>>,
+}
+
+impl BodySettings {
+    pub fn apply(&self, body: &mut Gd<StaticBody3D>) {
+        body.set_collision_layer(self.layer);
+        body.set_collision_mask(self.mask);
+        body.set_physics_material_override(self.material.as_ref());
+    }
+}
+
+pub fn shape_of(chunk: &Chunk) -> Option<Gd<ConcavePolygonShape3D>> {
+    chunk.has_collision().then(|| {
+        let mut shape = ConcavePolygonShape3D::new_gd();
+        shape.set_faces(&convert::packed_vector3s(&chunk.collision_faces()));
+        shape
+    })
+}
+
+/// Jolt works a body's shape out again for each change while it is in a space, so with this many it is taken out.
+const MANY_CHANGES: usize = 16;
+
+/// One body with a shape for each chunk. Jolt smooths the edges between one body's shapes, but
+/// would trip whatever slides from one body to the next.
+pub struct Body {
+    pub node: InternalChild<StaticBody3D>,
+    /// Each chunk's id, and the owner of its shape if it has one.
+    owners: Vec<(Id, Option<u32>)>,
+}
+
+impl Body {
+    pub fn new() -> Self {
+        Self { node: InternalChild::new(StaticBody3D::new_alloc(), "Collision"), owners: Vec::new() }
+    }
+
+    /// Gives the body the shapes of these chunks. `new` holds those that it has not had.
+    pub fn show(&mut self, chunks: &[Id], new: &FxHashMap<Id, Chunk>) {
+        let Some(mut body) = self.node.get() else { return };
+        let (mut added, mut removed) = (Vec::new(), Vec::new());
+        let unused = realign(
+            &mut self.owners,
+            |owner| owner.0,
+            chunks,
+            |index, spare| {
+                added.push(index);
+                removed.extend(spare.and_then(|spare| spare.1));
+                (chunks[index], None)
+            },
+        );
+        removed.extend(unused.into_iter().filter_map(|owner| owner.1));
+        if added.is_empty() && removed.is_empty() {
+            return;
+        }
+        let (mut server, rid, itself) = (PhysicsServer3D::singleton(), body.get_rid(), body.clone());
+        let space = (added.len() + removed.len() >= MANY_CHANGES).then(|| server.body_get_space(rid));
+        space.iter().for_each(|_| server.body_set_space(rid, Rid::Invalid));
+        // Owners are numbered in the order of their shapes, and to remove one moves all that come after it.
+        removed.sort_unstable();
+        removed.into_iter().rev().for_each(|owner| body.remove_shape_owner(owner));
+        for index in added {
+            self.owners[index].1 = new.get(&chunks[index]).and_then(shape_of).map(|shape| {
+                let owner = body.create_shape_owner(&itself);
+                body.shape_owner_add_shape(owner, &shape);
+                owner
+            });
+        }
+        space.into_iter().for_each(|space| server.body_set_space(rid, space));
+        // Godot Physics hides new shapes from rays until its next step, and the editor makes no steps.
+        // Placing the body shows them at once.
+        if body.is_inside_tree() {
+            server.body_set_state(rid, BodyState::TRANSFORM, &body.get_global_transform().to_variant());
+        }
+    }
+}
+
+/// The body is only freed later, so it is emptied at once. Left to itself, the engine would remove the first
+/// shape again and again, moving all the others each time.
+impl Drop for Body {
+    fn drop(&mut self) {
+        let Some(mut body) = self.node.get() else { return };
+        BodySettings::default().apply(&mut body);
+        let (mut server, rid) = (PhysicsServer3D::singleton(), body.get_rid());
+        server.body_set_space(rid, Rid::Invalid);
+        (0..server.body_get_shape_count(rid)).rev().for_each(|shape| server.body_remove_shape(rid, shape));
+    }
+}

@@ -1,0 +1,34 @@
+//! Lets a baked lightmap find a spline's chunks when a scene is loaded.
+
+use godot::classes::MeshInstance3D;
+use godot::prelude::*;
+use splineworks_geometry::MAX_CHUNKS;
+
+use super::slot::Slot;
+
+/// Saved with a lightmapped spline, because a lightmap looks for its chunks before they can be built.
+const CHUNK_COUNT: &str = "_splineworks_chunk_count";
+
+pub fn save_chunk_count(node: &mut Gd<MeshInstance3D>, count: usize) {
+    node.set_meta(CHUNK_COUNT, &if count > 1 { (count as i64).to_variant() } else { Variant::nil() });
+}
+
+pub fn saved_chunk_count(node: &Gd<MeshInstance3D>) -> usize {
+    let count = node.get_meta_ex(CHUNK_COUNT).default(&1.to_variant()).done();
+    count.try_to::<i64>().map_or(1, |count| count.clamp(1, MAX_CHUNKS as i64) as usize)
+}
+
+/// A lightmap finds each chunk by the name that it will have in a fresh build.
+pub(super) fn name_in_order(slots: &[Slot]) {
+    let named = slots
+        .iter()
+        .enumerate()
+        .filter_map(|(index, slot)| Some((slot, Slot::name(index), slot.instance()?.get_name())));
+    let misnamed: Vec<_> = named.filter(|(_, wanted, name)| *name != wanted.as_str()).collect();
+    // The names must all be free before any is taken.
+    for suffix in ["Moved", ""] {
+        for (slot, name, _) in &misnamed {
+            slot.instance().iter_mut().for_each(|instance| instance.set_name(&format!("{name}{suffix}")));
+        }
+    }
+}

@@ -1,0 +1,220 @@
+//! What a spline shows: a mesh and a collision shape for each chunk, and the copies that are not merged.
+//!
+//! Almost any call here can run the user's code, which may free the spline.
+
+mod appearance;
+mod bake;
+mod built;
+mod collision;
+mod copies;
+mod lightmap;
+mod slot;
+
+use appearance::DrawSettings;
+pub use appearance::{Appearance, UNIFORM_PREFIX};
+pub use bake::bake;
+pub use built::Built;
+use collision::Body;
+pub use collision::BodySettings;
+use copies::CopyNodes;
+use godot::classes::{ArrayMesh, Engine, MeshInstance3D};
+use godot::prelude::*;
+pub use lightmap::{save_chunk_count, saved_chunk_count};
+use rustc_hash::FxHashMap;
+use slot::Slot;
+use splineworks_geometry::{Chunk, Id, realign};
+use splineworks_scheduler::Publish;
+
+use crate::{internal, surfaces};
+
+/// What scripts may ask of the last build. It is kept apart, so that they can ask during the next.
+#[derive(Default)]
+pub struct Summary {
+    pub meshes: Vec<Gd<ArrayMesh>>,
+    /// Vertices and triangles.
+    pub counts: [usize; 2],
+    pub body: Option<Rid>,
+    /// Whether other nodes draw for the spline.
+    pub has_instances: bool,
+}
+
+/// A mesh that is still to emit `changed`.
+struct Unannounced {
+    mesh: Gd<ArrayMesh>,
+    instance: Option<Gd<MeshInstance3D>>,
+    /// How many surfaces its instance thinks that it has.
+    surfaces: i32,
+}
+
+#[derive(Default)]
+pub struct Display {
+    slots: Vec<Slot>,
+    chunk_ids: Vec<Id>,
+    counts: [usize; 2],
+    /// Whether the meshes, or their order, differ from those of the last summary.
+    is_rearranged: bool,
+    has_streams: bool,
+    unannounced: FxHashMap<InstanceId, Unannounced>,
+    body: Option<Body>,
+    /// The chunks whose collision is still to be made.
+    unsolid: FxHashMap<Id, Chunk>,
+    copies: CopyNodes,
+    /// What the instances were last given.
+    settings: DrawSettings,
+    /// The nodes that are still to be attached.
+    loose: Vec<InstanceId>,
+    owns_instances: bool,
+    needs_names: bool,
+}
+
+impl Display {
+    /// A lightmap is dropped if the mesh is replaced after it attaches, so this is done early, once.
+    pub fn assign_mesh(&mut self, node: &mut Gd<MeshInstance3D>) {
+        if self.slots.is_empty() {
+            self.slots.push(Slot::new(0, &self.settings));
+        }
+        let mesh = &self.slots[0].mesh;
+        if node.get_mesh().is_none_or(|assigned| assigned.instance_id() != mesh.instance_id()) {
+            node.set_mesh(mesh);
+        }
+    }
+
+    /// Draws a build, in at least `min_chunks` meshes. The rest is left to `publish` and `attach`.
+    pub fn show(&mut self, built: Built, body: &BodySettings, min_chunks: usize, streams: bool) {
+        let Built { mut chunk_ids, new_chunks, copy_ids, new_copies, has_collision } = built;
+        chunk_ids.resize_with(chunk_ids.len().max(min_chunks), Id::unique);
+        let mut new_chunks: FxHashMap<_, _> = new_chunks.into_iter().collect();
+        let mut slots = std::mem::take(&mut self.slots);
+        let unused = realign(
+            &mut slots,
+            |slot| slot.id,
+            &chunk_ids,
+            |index, spare| {
+                let mut slot = spare.unwrap_or_else(|| Slot::new(index, &self.settings));
+                let (id, old) = (chunk_ids[index], (slot.id, slot.counts, slot.mesh.get_surface_count()));
+                self.loose
+                    .extend(slot.instance.iter().filter(|_| old.0 == Id::default()).map(|instance| instance.id()));
+                let (chunk, is_uploaded) = slot.show(id, new_chunks.remove(&id).unwrap_or_default(), streams);
+                self.counts = [0, 1].map(|count| self.counts[count] + slot.counts[count] - old.1[count]);
+                self.is_rearranged |=
+                    self.chunk_ids.get(index) != Some(&old.0) || (old.1[1] == 0) != (slot.counts[1] == 0);
+                self.needs_names |= chunk.lightmap_size != glam::UVec2::ZERO;
+                self.unsolid.remove(&old.0);
+                self.unsolid.extend(chunk.has_collision().then_some((id, chunk)));
+                if is_uploaded {
+                    self.note_upload(&slot, old.2);
+                }
+                slot
+            },
+        );
+        self.is_rearranged |= !unused.is_empty();
+        self.has_streams |= streams;
+        (self.slots, self.chunk_ids) = (slots, chunk_ids);
+        for mut slot in unused {
+            self.counts = [0, 1].map(|count| self.counts[count] - slot.counts[count]);
+            self.unsolid.remove(&slot.id);
+            self.unannounced.remove(&slot.mesh.instance_id());
+            surfaces::upload(&mut slot.mesh, &[]);
+        }
+
+        if has_collision != self.body.is_some() {
+            self.body = has_collision.then(Body::new);
+            self.loose.extend(self.body.iter().map(|body| body.node.id()));
+        }
+        self.body.iter().filter_map(|body| body.node.get()).for_each(|mut node| body.apply(&mut node));
+        self.copies.show(&copy_ids, new_copies, &self.settings, &mut self.loose);
+    }
+
+    fn note_upload(&mut self, slot: &Slot, surfaces: i32) {
+        let unannounced = || Unannounced { mesh: slot.mesh.clone(), instance: slot.instance(), surfaces };
+        self.unannounced.entry(slot.mesh.instance_id()).or_insert_with(unannounced);
+    }
+
+    pub fn summarise(&mut self, summary: &mut Summary) {
+        if std::mem::take(&mut self.is_rearranged) {
+            let drawn = self.slots.iter().filter(|slot| slot.counts[1] > 0);
+            // Most are where they were, or close by, and to take a reference is a call into the engine.
+            let mut known: FxHashMap<_, _> =
+                summary.meshes.drain(..).map(|mesh| (mesh.instance_id_unchecked(), mesh)).collect();
+            summary.meshes.extend(
+                drawn.map(|slot| known.remove(&slot.mesh.instance_id_unchecked()).unwrap_or_else(|| slot.mesh.clone())),
+            );
+        }
+        summary.counts = self.counts;
+        summary.body = self.body.as_ref().and_then(|body| body.node.get()).map(|body| body.get_rid());
+        summary.has_instances = self.has_instances();
+    }
+
+    /// Makes the collision, and tells the engine of the new meshes.
+    pub fn publish(&mut self, publish: Publish) {
+        if publish == Publish::All && std::mem::take(&mut self.has_streams) {
+            let mut slots = std::mem::take(&mut self.slots);
+            for slot in &mut slots {
+                if slot.end_stream() {
+                    self.note_upload(slot, slot.mesh.get_surface_count());
+                }
+            }
+            self.slots = slots;
+        }
+        if let Some(body) = self.body.as_mut().filter(|_| publish != Publish::Drawing) {
+            body.show(&self.chunk_ids, &std::mem::take(&mut self.unsolid));
+        }
+        // Instances learn how many surfaces a mesh has only from its `changed` signal.
+        let cannot_wait =
+            |each: &Unannounced| publish != Publish::Drawing || each.surfaces != each.mesh.get_surface_count();
+        for (_, mut each) in self.unannounced.extract_if(|_, each| cannot_wait(each)) {
+            each.mesh.emit_changed();
+            each.instance
+                .iter_mut()
+                .filter(|instance| instance.is_instance_valid())
+                .for_each(|instance| self.settings.apply_overrides(instance));
+        }
+    }
+
+    fn has_instances(&self) -> bool {
+        self.slots.len() > 1 || !self.copies.is_empty()
+    }
+
+    /// Brings the internal children into the tree, looking as the spline does.
+    pub fn attach(&mut self, node: &Gd<MeshInstance3D>, appearance: impl FnOnce() -> Appearance) {
+        if self.has_instances() {
+            let settings = appearance().read(node);
+            if self.settings != settings {
+                self.slots.iter().filter_map(Slot::instance).for_each(|instance| settings.apply(&instance));
+                self.copies.batches().for_each(|batch| settings.apply(&batch));
+                self.settings = settings;
+            }
+        }
+        let has_new_nodes = !self.loose.is_empty();
+        std::mem::take(&mut self.loose)
+            .into_iter()
+            .for_each(|child| internal::attach(child, node.instance_id_unchecked()));
+        if std::mem::take(&mut self.needs_names) {
+            lightmap::name_in_order(&self.slots);
+        }
+        if Engine::singleton().is_editor_hint()
+            && node.is_instance_valid()
+            && (has_new_nodes || self.owns_instances == is_root(node))
+        {
+            self.own_instances(node);
+        }
+    }
+
+    /// The editor picks, lightmaps and exports only nodes that have an owner. But a scene saves
+    /// whatever its root owns, so a spline that is a root owns nothing.
+    pub fn own_instances(&mut self, node: &Gd<MeshInstance3D>) {
+        self.owns_instances = !is_root(node);
+        let owner = self.owns_instances.then(|| node.clone().upcast::<Node>());
+        let instances = self.slots.iter().filter_map(Slot::instance);
+        for mut instance in
+            instances.filter(|instance| instance.get_parent().is_some() && instance.get_owner() != owner)
+        {
+            instance.set_owner(owner.as_ref());
+            instance.update_gizmos();
+        }
+    }
+}
+
+fn is_root(node: &Gd<MeshInstance3D>) -> bool {
+    node.get_owner().is_none() || !node.get_scene_file_path().is_empty()
+}

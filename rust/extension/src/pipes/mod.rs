@@ -1,0 +1,90 @@
+//! All that is particular to pipes: their joints, fittings, brackets and routes.
+
+mod joints;
+mod routing;
+
+use std::sync::Arc;
+
+use godot::classes::MeshInstance3D;
+use godot::prelude::*;
+pub use joints::hosts;
+pub use routing::find_route;
+use splineworks_geometry::{Attachments, ControlPoints, Inline, Path, Pipe, Probed, Recipe, Warnings};
+use splineworks_scheduler::Host;
+
+use crate::control::world_basis;
+use crate::convert::{affine, vec3};
+use crate::properties::NodeRef;
+use crate::sources::Sources;
+use crate::spline::{Input, Joints, Kind, PointSource, Spline};
+use crate::world::{self, World};
+
+pub struct PipeKind {
+    pub pipe: Arc<Pipe>,
+    pub end_point: NodeRef<Node3D>,
+    pub support_mask: u32,
+    /// In world space, if the pipe hangs.
+    pub gravity: Option<Vector3>,
+}
+
+impl Kind for PipeKind {
+    fn recipe(&self) -> Arc<dyn Recipe> {
+        self.pipe.clone()
+    }
+
+    fn rests_on_world(&self) -> bool {
+        self.pipe.support_spacing != 0.0
+    }
+
+    fn probe(&self, path: &Arc<Path>, world: Option<&World>) -> Option<Probed> {
+        world::footings(&self.pipe, path, world?, self.support_mask)
+    }
+
+    fn is_scenery(&self) -> bool {
+        false
+    }
+
+    fn watched(&self) -> Option<Gd<Node3D>> {
+        self.end_point.get()
+    }
+
+    fn watched_transform(&self, node: &Gd<MeshInstance3D>) -> Option<Transform3D> {
+        self.gravity.map(|_| Transform3D::new(world_basis(node), Vector3::ZERO))
+    }
+
+    fn surround(
+        &self,
+        spline: &Spline,
+        refused: &[Host],
+        points: &mut Arc<ControlPoints>,
+        warnings: &mut Warnings,
+    ) -> Joints {
+        let Some(node) = spline.node() else { return Joints::default() };
+        if let Some((gravity, turn)) = self.gravity.zip(self.watched_transform(&node)) {
+            Arc::make_mut(points).gravity = affine(turn).inverse().transform_vector3(vec3(gravity)).normalize_or_zero();
+        }
+        self.join(spline, &node, refused, points, warnings)
+    }
+
+    fn attachments(&self, spline: &Spline, input: &Input, sources: &mut Sources) -> Attachments {
+        let (joints, has_children) = (&input.reading.joints, input.reading.source == PointSource::Children);
+        let points = if has_children { spline.reader.children().with_fittings() } else { Vec::new() };
+        // Reading a model runs its scripts, which may free a point.
+        let inlines =
+            points.into_iter().filter(|(_, point, _)| point.is_instance_valid()).filter_map(|(index, point, basis)| {
+                let model = point.bind().inline_model(sources)?;
+                Some(Inline {
+                    point: index + joints.added[0],
+                    model,
+                    up: vec3(basis.col_b()),
+                    back: vec3(basis.col_c()),
+                })
+            });
+        Attachments {
+            inlines: inlines.collect(),
+            branches: joints::branches(spline),
+            hosts: joints.ends.each_ref().map(|joined| Some(joined.as_ref()?.joint)),
+            footings: Vec::new(),
+        }
+    }
+}

@@ -1,0 +1,140 @@
+//! Types of property that behave as the engine's own do.
+
+use std::marker::PhantomData;
+
+use godot::meta::conv::ByValue;
+use godot::meta::error::ConvertError;
+use godot::meta::shape::GodotShape;
+use godot::meta::{ClassId, Element};
+use godot::obj::{Bounds, bounds};
+use godot::prelude::*;
+use godot::register::property::{Export, Var};
+
+/// A typed array property that also takes an untyped array, as the engine's own do.
+#[derive(Clone, Debug, PartialEq)]
+pub struct List<T: Element>(pub Array<T>);
+
+impl<T: Element> Default for List<T> {
+    fn default() -> Self {
+        Self(Array::new())
+    }
+}
+
+impl<T: Element> GodotConvert for List<T> {
+    type Via = AnyArray;
+
+    fn godot_shape() -> GodotShape {
+        Array::<T>::godot_shape()
+    }
+}
+
+impl<T: Element> ToGodot for List<T> {
+    type Pass = ByValue;
+
+    fn to_godot(&self) -> AnyArray {
+        self.0.clone().upcast_any_array()
+    }
+}
+
+impl<T: Element> FromGodot for List<T> {
+    fn try_from_godot(given: AnyArray) -> Result<Self, ConvertError> {
+        given.try_cast_array().map(Self).or_else(|given| {
+            let typed = Array::<T>::new();
+            typed.to_variant().call("assign", &[given.to_variant()]);
+            let is_whole = typed.len() == given.len();
+            is_whole
+                .then_some(Self(typed))
+                .ok_or_else(|| ConvertError::new("the array holds an element of another type"))
+        })
+    }
+}
+
+impl<T: Element> Var for List<T> {
+    type PubType = Self;
+
+    fn var_get(field: &Self) -> AnyArray {
+        field.to_godot()
+    }
+
+    fn var_set(field: &mut Self, given: AnyArray) {
+        Self::try_from_godot(given).into_iter().for_each(|list| *field = list);
+    }
+
+    fn var_pub_get(field: &Self) -> Self {
+        Self(field.0.clone())
+    }
+
+    fn var_pub_set(field: &mut Self, list: Self) {
+        *field = list;
+    }
+}
+
+impl<T: Element> Export for List<T> {}
+
+/// A node property that reads as null once the node is freed.
+pub struct NodeRef<T> {
+    id: Option<InstanceId>,
+    class: PhantomData<fn() -> T>,
+}
+
+impl<T: Inherits<Node>> NodeRef<T> {
+    pub const NONE: Self = Self { id: None, class: PhantomData };
+
+    pub fn get(&self) -> Option<Gd<T>> {
+        Gd::try_from_instance_id(self.id?).ok()
+    }
+
+    pub fn is_set(&self) -> bool {
+        self.id.is_some()
+    }
+
+    pub fn was_freed(&self) -> bool {
+        self.id.is_some() && self.get().is_none()
+    }
+}
+
+impl<T: Inherits<Node>> Default for NodeRef<T> {
+    fn default() -> Self {
+        Self::NONE
+    }
+}
+
+impl<T> Clone for NodeRef<T> {
+    fn clone(&self) -> Self {
+        Self { id: self.id, class: PhantomData }
+    }
+}
+
+impl<T: Inherits<Node>> GodotConvert for NodeRef<T> {
+    type Via = Option<Gd<T>>;
+
+    fn godot_shape() -> GodotShape {
+        Self::Via::godot_shape()
+    }
+}
+
+impl<T: Inherits<Node>> Var for NodeRef<T> {
+    type PubType = Option<Gd<T>>;
+
+    fn var_get(field: &Self) -> Self::Via {
+        field.get()
+    }
+
+    fn var_set(field: &mut Self, node: Self::Via) {
+        field.id = node.map(|node| node.instance_id());
+    }
+
+    fn var_pub_get(field: &Self) -> Self::PubType {
+        Self::var_get(field)
+    }
+
+    fn var_pub_set(field: &mut Self, node: Self::PubType) {
+        Self::var_set(field, node);
+    }
+}
+
+impl<T: Inherits<Node> + Bounds<Exportable = bounds::Yes>> Export for NodeRef<T> {
+    fn as_node_class() -> Option<ClassId> {
+        Some(T::class_id())
+    }
+}

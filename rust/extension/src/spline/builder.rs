@@ -1,0 +1,146 @@
+//! Turns a spline's input into the build that it should show.
+
+use std::cell::{Ref, RefCell};
+use std::rc::{Rc, Weak};
+use std::sync::Arc;
+
+use splineworks_geometry::{Attachments, Build, Warnings};
+use splineworks_scheduler::{Order, Outcome, Work};
+
+use super::Spline;
+use super::input::Input;
+use super::job::{Finished, Job, Pending};
+use super::kind::Settings;
+use crate::display::Built;
+use crate::sources::Sources;
+
+/// What a build is made from.
+#[derive(Default)]
+struct Subject {
+    input: Weak<Input>,
+    attachments: Arc<Attachments>,
+    /// Those of the attachments.
+    sources: Sources,
+    /// They keep its materials and models alive.
+    settings: Rc<Settings>,
+    is_off: bool,
+}
+
+impl Subject {
+    fn of(spline: &Spline, input: &Rc<Input>, is_off: bool) -> Self {
+        let mut sources = Sources::default();
+        let attachments = Arc::new(input.kind().attachments(spline, input, &mut sources));
+        Self { input: Rc::downgrade(input), attachments, sources, settings: input.reading.settings.clone(), is_off }
+    }
+
+    fn is_same(&self, other: &Self) -> bool {
+        self.input.ptr_eq(&other.input)
+            && (self.is_off, &self.attachments, &self.sources.warnings)
+                == (other.is_off, &other.attachments, &other.sources.warnings)
+    }
+
+    fn job(&self, spline: &Spline, input: &Input, build: impl FnOnce() -> Arc<Build>) -> Job {
+        Job {
+            recipe: input.kind().recipe(),
+            options: input.reading.settings.options,
+            attachments: self.attachments.clone(),
+            in_the_air: input.in_the_air.clone(),
+            in_the_world: input.kind().rests_on_world().then(|| spline.chain_of(input)),
+            build: build(),
+        }
+    }
+}
+
+/// A build that is to be shown.
+pub struct Showing {
+    pub built: Built,
+    pub settings: Rc<Settings>,
+    pub is_provisional: bool,
+}
+
+#[derive(Default)]
+pub struct Builder {
+    shown: RefCell<Option<Subject>>,
+    build: RefCell<Arc<Build>>,
+    pending: RefCell<Option<(Subject, Pending)>>,
+}
+
+impl Builder {
+    /// With nothing new to show, it says why.
+    pub fn build(&self, spline: &Spline, Order { work, is_off, .. }: Order) -> Result<Showing, Outcome> {
+        if work == Work::Collect {
+            let done = self.pending.borrow_mut().take_if(|(_, pending)| pending.is_done());
+            let (subject, pending) = done.ok_or(Outcome::Running)?;
+            return Ok(self.adopt(spline, subject, pending.take(), false));
+        }
+        let input = spline.reader.input();
+        let subject = Subject::of(spline, &input, is_off);
+        let keeps_shown = matches!(work, Work::Changes | Work::ChangesInBackground);
+        if keeps_shown && self.shown.borrow().as_ref().is_some_and(|shown| shown.is_same(&subject)) {
+            return Err(Outcome::Unchanged);
+        }
+        let is_provisional = work != Work::Clear && input.kind().rests_on_world() && {
+            spline.chain_of(&input);
+            input.is_provisional()
+        };
+        if is_provisional && keeps_shown && self.has_built() {
+            return Err(Outcome::AwaitsWorld);
+        }
+        self.pending.take();
+        let finished = match work {
+            _ if is_off => Finished::default(),
+            Work::ChangesInBackground if !is_provisional => {
+                let pending = subject.job(spline, &input, || self.build.borrow().clone()).start();
+                self.pending.replace(Some((subject, pending)));
+                return Err(Outcome::Running);
+            }
+            Work::Changes | Work::ChangesInBackground => subject.job(spline, &input, || self.build.take()).run(),
+            Work::Everything => subject.job(spline, &input, Arc::default).run(),
+            Work::Clear | Work::Collect => Finished::default(),
+        };
+        Ok(self.adopt(spline, subject, finished, is_provisional))
+    }
+
+    fn adopt(
+        &self,
+        spline: &Spline,
+        subject: Subject,
+        Finished { build, built }: Finished,
+        is_provisional: bool,
+    ) -> Showing {
+        let before = self.shown.take().unwrap_or_default();
+        spline.node().iter().for_each(|node| subject.sources.take_over_from(&before.sources, node));
+        let settings = subject.settings.clone();
+        self.shown.replace(Some(subject));
+        self.build.replace(build);
+        Showing { built, settings, is_provisional }
+    }
+
+    /// A whole build of the input, which leaves what is shown as it is.
+    pub fn build_apart(spline: &Spline, input: &Rc<Input>) -> (Built, Sources) {
+        let subject = Subject::of(spline, input, false);
+        (subject.job(spline, input, Arc::default).run().built, subject.sources)
+    }
+
+    pub fn has_built(&self) -> bool {
+        self.shown.borrow().is_some()
+    }
+
+    pub fn shows(&self, input: &Rc<Input>) -> bool {
+        self.shown.borrow().as_ref().is_some_and(|shown| shown.input.as_ptr() == Rc::as_ptr(input))
+    }
+
+    pub fn shown(&self) -> Ref<'_, Arc<Build>> {
+        self.build.borrow()
+    }
+
+    pub fn problems(&self) -> Warnings {
+        let mut problems = self.build.borrow().problems();
+        self.shown.borrow().iter().for_each(|shown| problems.extend(&shown.sources.warnings));
+        problems
+    }
+
+    pub fn release(&self) {
+        self.pending.take();
+    }
+}

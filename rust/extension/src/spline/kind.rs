@@ -1,0 +1,150 @@
+//! What differs from one class of spline to another.
+
+use std::any::Any;
+use std::rc::Rc;
+use std::sync::Arc;
+
+use glam::Affine3A;
+use godot::classes::{MeshInstance3D, Path3D};
+use godot::prelude::*;
+use splineworks_geometry::{Attachments, ControlPoints, Joint, Options, Path, Probed, Recipe, Result, Style, Warnings};
+use splineworks_scheduler::Host;
+
+use super::{Input, Spline};
+use crate::display::BodySettings;
+use crate::properties::NodeRef;
+use crate::sources::Sources;
+use crate::world::{GroundSource, World};
+
+/// How a spline reads its node.
+pub struct Class {
+    pub settings: fn(&Gd<MeshInstance3D>) -> Settings,
+    /// Its `points` and the arrays beside them, as points that start as the blank ones given.
+    pub arrays: fn(&Gd<MeshInstance3D>, &ControlPoints, &mut Warnings) -> ControlPoints,
+    pub hosts: fn(&Gd<MeshInstance3D>) -> Vec<Host>,
+    /// The spline of any class that has this id.
+    pub find: fn(InstanceId) -> Option<Rc<Spline>>,
+}
+
+/// A snapshot of a node's properties, but for its points.
+pub struct Settings {
+    pub kind: Rc<dyn Kind>,
+    pub options: Options,
+    pub body: BodySettings,
+    /// No points, but all that applies to any.
+    pub blank: ControlPoints,
+    pub source_path: NodeRef<Path3D>,
+    pub sources: Sources,
+}
+
+impl Default for Settings {
+    fn default() -> Self {
+        let (options, body, blank, source_path, sources) = Default::default();
+        Self {
+            kind: Rc::new(Styled { style: Arc::default(), ground: None }),
+            options,
+            body,
+            blank,
+            source_path,
+            sources,
+        }
+    }
+}
+
+/// One end of a spline, on its host.
+#[derive(Clone, PartialEq)]
+pub struct Joined {
+    pub host: InstanceId,
+    /// The index among the host's points, with its joints.
+    pub point: usize,
+    /// In the branch's space.
+    pub joint: Joint,
+    pub to_host: Affine3A,
+}
+
+#[derive(Clone, Default, PartialEq)]
+pub struct Joints {
+    pub ends: [Option<Joined>; 2],
+    /// How many points were put before and after the spline's own.
+    pub added: [usize; 2],
+}
+
+/// The part of the settings that is a class's own.
+pub trait Kind: Any {
+    fn recipe(&self) -> Arc<dyn Recipe>;
+
+    /// Whether its mesh depends on what `probe` finds.
+    fn rests_on_world(&self) -> bool;
+
+    /// None if the world cannot be asked yet.
+    fn probe(&self, path: &Arc<Path>, world: Option<&World>) -> Option<Probed>;
+
+    /// Whether other splines rest on this one. Two that both rest on the world would climb on each other,
+    /// in an order that no one chose.
+    fn is_scenery(&self) -> bool {
+        !self.rests_on_world()
+    }
+
+    fn wants_point_ups(&self) -> bool {
+        false
+    }
+
+    /// What is wrong that no signal reports.
+    fn check(&self) -> Result<()> {
+        Ok(())
+    }
+
+    /// A node elsewhere whose moves matter.
+    fn watched(&self) -> Option<Gd<Node3D>> {
+        None
+    }
+
+    /// A transform that `surround` depends on, besides those of the hosts.
+    fn watched_transform(&self, _node: &Gd<MeshInstance3D>) -> Option<Transform3D> {
+        None
+    }
+
+    /// Fits the points to what is around them. The hosts have been read.
+    fn surround(
+        &self,
+        _spline: &Spline,
+        _refused: &[Host],
+        _points: &mut Arc<ControlPoints>,
+        _warnings: &mut Warnings,
+    ) -> Joints {
+        Joints::default()
+    }
+
+    /// The branches have been read.
+    fn attachments(&self, _spline: &Spline, _input: &Input, _sources: &mut Sources) -> Attachments {
+        Attachments::default()
+    }
+}
+
+/// The kind of a spline that draws a style.
+pub struct Styled {
+    pub style: Arc<Style>,
+    pub ground: Option<GroundSource>,
+}
+
+impl Kind for Styled {
+    fn recipe(&self) -> Arc<dyn Recipe> {
+        self.style.clone()
+    }
+
+    fn rests_on_world(&self) -> bool {
+        self.ground.is_some()
+    }
+
+    fn probe(&self, path: &Arc<Path>, world: Option<&World>) -> Option<Probed> {
+        self.ground.as_ref()?.drape(&self.style, path, world)
+    }
+
+    fn wants_point_ups(&self) -> bool {
+        self.style.frame_mode == splineworks_geometry::FrameMode::PointUp
+    }
+
+    fn check(&self) -> Result<()> {
+        self.ground.as_ref().map_or(Ok(()), GroundSource::check)
+    }
+}

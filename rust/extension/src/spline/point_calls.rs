@@ -1,0 +1,145 @@
+//! The calls that read and edit one control point, wherever the spline keeps them. None reads all the others.
+
+use godot::classes::{MeshInstance3D, Path3D};
+use godot::meta::PackedElement;
+use godot::prelude::*;
+
+use super::Spline;
+use crate::control::{SplinePoint, relative_transform};
+use crate::schedule::Change;
+
+/// An edit whose index and position have been checked.
+#[derive(Clone, Copy)]
+pub enum PointEdit {
+    Move(usize, Vector3),
+    Add(usize, Vector3),
+    Remove(usize),
+}
+
+impl PointEdit {
+    pub fn apply(self, points: &mut PackedVector3Array) {
+        match self {
+            Self::Move(index, position) => points[index] = position,
+            Self::Add(index, position) => points.insert(index, position),
+            Self::Remove(index) => _ = points.remove(index),
+        }
+    }
+
+    /// Keeps an array beside `points` in step. One that ends before the point needs nothing.
+    pub fn apply_beside<T: PackedElement + godot::meta::AsArg<T>>(self, values: &mut PackedArray<T>, unset: T) {
+        match self {
+            Self::Add(index, _) if index <= values.len() && !values.is_empty() => values.insert(index, unset),
+            Self::Remove(index) if index < values.len() => _ = values.remove(index),
+            _ => {}
+        }
+    }
+}
+
+/// The points that a node has besides its children.
+pub struct OwnPoints {
+    pub count: usize,
+    pub source_path: Option<Gd<Path3D>>,
+}
+
+impl Spline {
+    fn child_count(&self) -> usize {
+        self.node().iter().for_each(|node| self.reader.list_children(self, node));
+        self.reader.children().nodes().len()
+    }
+
+    pub fn point_count(&self, own: &OwnPoints) -> usize {
+        match &own.source_path {
+            Some(path) => path.get_curve().map_or(0, |curve| curve.get_point_count() as usize),
+            None => Some(self.child_count()).filter(|&count| count > 0).unwrap_or(own.count),
+        }
+    }
+
+    /// Reports an index that is not below `count`.
+    pub fn checked_index(method: &str, index: i64, count: usize) -> Option<usize> {
+        let checked = usize::try_from(index).ok().filter(|&index| index < count);
+        if checked.is_none() {
+            godot_error!("{method}: the index {index} is out of range. It must be at least 0 and less than {count}.");
+        }
+        checked
+    }
+
+    /// None if the point is in the node's array.
+    pub fn point_position(&self, own: &OwnPoints, index: usize) -> Option<Vector3> {
+        let node = self.node()?;
+        match &own.source_path {
+            Some(path) => Some(relative_transform(path, &node) * path.get_curve()?.get_point_position(index as i32)),
+            None => self.child(index).map(|child| match child.is_set_as_top_level() {
+                true => relative_transform(&child, &node).origin,
+                false => child.get_position(),
+            }),
+        }
+    }
+
+    pub fn point_distance(&self, index: i64) -> f64 {
+        let input = self.input();
+        let index = Self::checked_index("get_point_distance", index, input.own_points().len());
+        index.and_then(|index| self.chain_of(&input).point_distance(input.own_points().start + index)).unwrap_or(0.0)
+    }
+
+    fn child(&self, index: usize) -> Option<Gd<Node3D>> {
+        self.reader.children().nodes().get(index).cloned()
+    }
+
+    /// Makes the edit if the points are children. If they are in the node's array, returns it for the node to make.
+    pub fn edit_point(&self, method: &str, own: &OwnPoints, edit: PointEdit) -> Option<PointEdit> {
+        if own.source_path.is_some() {
+            godot_error!("{method}: the points come from source_path. Edit its curve, or clear source_path.");
+            return None;
+        }
+        if let PointEdit::Move(_, position) | PointEdit::Add(_, position) = edit
+            && !position.is_finite()
+        {
+            godot_error!("{method}: the position {position} is not finite (NaN or infinity).");
+            return None;
+        }
+        let (mut node, count) = (self.node()?, self.child_count());
+        match edit {
+            _ if count == 0 => return Some(edit),
+            PointEdit::Move(index, position) => {
+                let mut child = self.child(index)?;
+                let to_parent = if child.is_set_as_top_level() {
+                    child.get_transform() * relative_transform(&node, &child)
+                } else {
+                    Transform3D::IDENTITY
+                };
+                self.post(Change::Moved(child.instance_id()));
+                child.set_position(to_parent * position);
+            }
+            PointEdit::Add(index, position) => {
+                self.add_child(&mut node, index, self.child(index.min(count - 1))?, position)
+            }
+            PointEdit::Remove(index) => {
+                let mut child = self.child(index)?;
+                child.queue_free();
+                node.remove_child(&child);
+                self.reader.patch_children(self, index, None);
+            }
+        }
+        None
+    }
+
+    /// The new point belongs to the same scene as its neighbour, and goes before it unless it is to be the last.
+    fn add_child(&self, node: &mut Gd<MeshInstance3D>, index: usize, neighbour: Gd<Node3D>, position: Vector3) {
+        let (mut point, owner) = (SplinePoint::new_alloc(), neighbour.get_owner());
+        let place = (index < self.child_count()).then(|| neighbour.get_index());
+        // The engine's search for a free name counts up from the number given.
+        point.set_name(&format!("Point{}", self.child_count() + 1));
+        point.set_position(position);
+        node.add_child_ex(&point).force_readable_name(true).done();
+        if !(point.is_instance_valid() && node.is_instance_valid()) {
+            return;
+        }
+        // A node that is busy with its children has refused, and said so.
+        if point.get_parent().is_none() {
+            return point.free();
+        }
+        point.set_owner(owner.filter(Gd::is_instance_valid).as_ref());
+        self.reader.patch_children(self, usize::MAX, Some(point.clone().upcast()));
+        place.into_iter().for_each(|place| node.move_child(&point, place));
+    }
+}

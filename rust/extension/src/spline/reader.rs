@@ -1,0 +1,231 @@
+//! Reads a spline's input from the scene. Only what has changed is read again.
+
+use std::cell::{Cell, Ref, RefCell};
+use std::rc::Rc;
+use std::sync::Arc;
+
+use godot::classes::MeshInstance3D;
+use godot::prelude::*;
+use splineworks_geometry::{ControlPoints, Warnings};
+use splineworks_scheduler::{Event, Host};
+
+use super::Spline;
+use super::input::{Input, PointSource, Reading};
+use super::kind::Settings;
+use crate::control::{self, Children, Watch, differ, relative_transform};
+use crate::internal;
+use crate::schedule::{self, News};
+
+pub struct Reader {
+    input: RefCell<Rc<Input>>,
+    children: RefCell<Children>,
+    /// The points of the node's arrays, and what was wrong with those.
+    arrays: RefCell<(Arc<ControlPoints>, Warnings)>,
+    hosts: RefCell<Vec<Host>>,
+    /// The transforms outside the spline that the input was read with.
+    transforms: RefCell<Vec<Transform3D>>,
+    /// On `source_path`, and on the node that the kind watches.
+    watches: Cell<[Option<Watch>; 2]>,
+    /// The next reading keeps nothing of the last.
+    starts_afresh: Cell<bool>,
+}
+
+impl Default for Reader {
+    fn default() -> Self {
+        let (children, arrays, hosts, transforms, watches, starts_afresh) = Default::default();
+        let input = RefCell::new(Rc::new(Input::new(Reading::default(), None)));
+        Self { input, children, arrays, hosts, transforms, watches, starts_afresh }
+    }
+}
+
+impl Reader {
+    /// The input as it was last read.
+    pub fn input(&self) -> Rc<Input> {
+        self.input.borrow().clone()
+    }
+
+    pub fn replace(&self, input: Rc<Input>) {
+        self.input.replace(input);
+    }
+
+    /// The children as they were last listed. No call that can run the user's code may be made while this is held.
+    pub fn children(&self) -> Ref<'_, Children> {
+        self.children.borrow()
+    }
+
+    pub fn hosts(&self) -> Vec<Host> {
+        self.hosts.borrow().clone()
+    }
+
+    pub fn start_afresh(&self) {
+        self.starts_afresh.set(true);
+    }
+
+    pub fn depends_on_place(&self) -> bool {
+        !self.transforms.borrow().is_empty()
+    }
+
+    /// Whether the last reading holds, and depends on no other spline.
+    pub fn is_current(&self, spline: &Spline, node: &Gd<MeshInstance3D>) -> bool {
+        !schedule::with_news(spline.id, |news| news.is_any)
+            && self.hosts.borrow().is_empty()
+            && self.poll(spline, node, false) == Event::Polled { hosts: Vec::new(), has_moved: false }
+    }
+
+    /// Watchers hear of a move only later in the frame, and a query must see it at once.
+    pub fn poll(&self, spline: &Spline, node: &Gd<MeshInstance3D>, is_quick: bool) -> Event {
+        let hosts = (spline.class.hosts)(node);
+        let (is_read_whole, names_all) = schedule::with_news(spline.id, |news| {
+            (news.settings || news.children, news.is_any && !news.may_hide_moves)
+        });
+        let mut has_moved = false;
+        if !(is_read_whole || is_quick && names_all) {
+            let moved = self.children.borrow().silent_moves(node);
+            let (before, now) = (self.transforms.borrow(), transforms(&self.input.borrow().reading, &hosts, node));
+            has_moved =
+                !moved.is_empty() || before.len() != now.len() || before.iter().zip(now).any(|(&a, b)| differ(a, b));
+            if !moved.is_empty() {
+                schedule::with_news(spline.id, |news| news.points.extend(moved));
+            }
+        }
+        self.hosts.borrow_mut().clone_from(&hosts);
+        Event::Polled { hosts, has_moved }
+    }
+
+    /// Lists the children again, if they have changed.
+    pub fn list_children(&self, spline: &Spline, node: &Gd<MeshInstance3D>) {
+        if schedule::with_news(spline.id, |news| std::mem::take(&mut news.children)) {
+            self.children.borrow_mut().list(node);
+        }
+    }
+
+    /// Notes a control point that the spline itself has just added or removed.
+    pub fn patch_children(&self, spline: &Spline, index: usize, added: Option<Gd<Node3D>>) {
+        // A handler may have asked for the list meanwhile, and then it is right already.
+        if schedule::with_news(spline.id, |news| std::mem::take(&mut news.children)) {
+            self.children.borrow_mut().patch(index, added);
+        }
+    }
+
+    pub fn read(&self, spline: &Spline, node: &Gd<MeshInstance3D>, refused: &[Host]) {
+        let news = schedule::with_news(spline.id, std::mem::take);
+        let mut settings = self.input().reading.settings.clone();
+        if news.settings {
+            settings = self.read_settings(spline, node, &settings);
+        }
+        // Reading a model runs its scripts.
+        if !node.is_instance_valid() {
+            return;
+        }
+        let (mut points, source, mut warnings) = self.read_points(spline, node, &settings, &news);
+        let joints = settings.kind.surround(spline, refused, &mut points, &mut warnings);
+        let old = self.input();
+        let mut reading = Reading { settings, points, source, joints, warnings, placement: old.reading.placement };
+        reading.placement = placement(&reading, node);
+        self.transforms.replace(transforms(&reading, &self.hosts.borrow(), node));
+        let earlier = (!self.starts_afresh.take()).then_some(&*old);
+        if earlier.is_none_or(|old| old.reading != reading) {
+            // With the very same points, a change of material or trim needs no measuring.
+            if news.settings && old.reading.points == reading.points {
+                reading.points = old.reading.points.clone();
+            }
+            self.replace(Rc::new(Input::new(reading, earlier)));
+        }
+
+        let (grandchildren, retired) = self.children.borrow_mut().take_leftovers();
+        // A branch hears nothing when the point that it hangs under is given to a spline.
+        grandchildren.into_iter().filter_map(spline.class.find).for_each(|branch| branch.relink());
+        drop(retired);
+    }
+
+    fn read_settings(&self, spline: &Spline, node: &Gd<MeshInstance3D>, old: &Settings) -> Rc<Settings> {
+        let mut settings = (spline.class.settings)(node);
+        if let Some(path) = settings.source_path.get() {
+            settings.sources.watch_signal(path.instance_id(), "curve_changed");
+            path.get_curve().iter().for_each(|curve| settings.sources.watch(curve));
+        }
+        if node.is_instance_valid() {
+            settings.sources.take_over_from(&old.sources, node);
+        }
+        self.children.borrow_mut().reset(&settings.blank, settings.kind.wants_point_ups());
+        Rc::new(settings)
+    }
+
+    fn read_points(
+        &self,
+        spline: &Spline,
+        node: &Gd<MeshInstance3D>,
+        settings: &Settings,
+        news: &News,
+    ) -> (Arc<ControlPoints>, PointSource, Warnings) {
+        if news.settings || news.arrays {
+            let mut warnings = Warnings::default();
+            let points = (spline.class.arrays)(node, &settings.blank, &mut warnings);
+            self.arrays.replace((Arc::new(points), warnings));
+        }
+        if news.children {
+            self.children.borrow_mut().list(node);
+        }
+        self.list_children(spline, node);
+        let ((own, mut warnings), children) =
+            (self.arrays.borrow().clone(), self.children.borrow_mut().read(node, &news.points));
+        let (points, source, overriding) = match settings.source_path.get() {
+            Some(path) => {
+                (Arc::new(control::read_path(&path, node, &settings.blank)), PointSource::Path, "source_path overrides")
+            }
+            None if children.positions.is_empty() => return (own, PointSource::Arrays, warnings),
+            None => (children, PointSource::Children, "the control point children override"),
+        };
+        if !own.positions.is_empty() {
+            warnings.say(format!("points is ignored, because {overriding} it."));
+        }
+        (points, source, warnings)
+    }
+
+    /// Starts to watch the nodes that report no moves.
+    pub fn watch(&self, spline: &Spline, node: &Gd<MeshInstance3D>) {
+        let mut loose = self.children.borrow_mut().watch(spline.id);
+        let (settings, mut watches) = (self.input().reading.settings.clone(), self.watches.take());
+        let others = [settings.source_path.get().map(Gd::upcast), settings.kind.watched()];
+        // An ancestor's moves reach the spline by themselves.
+        let others =
+            others.map(|other| other.filter(|other| !other.is_ancestor_of(node)).map(|other| other.instance_id()));
+        for (watch, other) in watches.iter_mut().zip(others.map(|other| other.filter(|&other| other != spline.id))) {
+            if watch.as_ref().map(|watch| watch.watched) != other {
+                *watch = other.map(|other| Watch::new(other, spline.id));
+                loose.extend(watch.iter().map(Watch::ids));
+            }
+        }
+        self.watches.set(watches);
+        loose.into_iter().for_each(|[watcher, watched]| internal::attach(watcher, watched));
+    }
+
+    pub fn release(&self) {
+        drop((self.children.take(), self.watches.take()));
+    }
+}
+
+/// A node that has left the tree stays where it was, so that coming back rebuilds nothing.
+fn placement(reading: &Reading, node: &Gd<MeshInstance3D>) -> Option<Transform3D> {
+    if !reading.settings.kind.rests_on_world() {
+        None
+    } else if node.is_inside_tree() {
+        Some(node.get_global_transform()).filter(|placement| placement.is_finite())
+    } else {
+        reading.placement
+    }
+}
+
+fn transforms(reading: &Reading, hosts: &[Host], node: &Gd<MeshInstance3D>) -> Vec<Transform3D> {
+    let Settings { kind, source_path, .. } = &*reading.settings;
+    let mut transforms = Vec::new();
+    transforms.extend(source_path.get().map(|path| relative_transform(&path, node)));
+    transforms.extend(kind.watched_transform(node));
+    if kind.rests_on_world() {
+        transforms.push(placement(reading, node).unwrap_or(Transform3D::IDENTITY * f32::NAN));
+    }
+    for host in hosts.iter().filter_map(|host| Gd::<Node3D>::try_from_instance_id(schedule::id(host.spline)).ok()) {
+        transforms.push(relative_transform(node, &host));
+    }
+    transforms
+}

@@ -1,0 +1,220 @@
+//! What a spline shows, and the one rule by which it is kept: a chunk whose inputs are unchanged stays.
+//!
+//! A stretch with the same inputs is not planned again. Of one that is, a chunk with the same plan is not filled again.
+
+use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
+
+use crate::ids::{Id, realign};
+use crate::limits::check_scenes;
+use crate::network::{Attachments, Chain, Link};
+use crate::output::{Chunk, Copies, Options, Placement, Plan, Planner, Position};
+use crate::problem::{Problem, Result, Warnings};
+use crate::random::mix;
+use crate::recipes::Recipe;
+use crate::workers::Workers;
+
+/// With this many chunks, sharing them out is worth waking threads for.
+const MANY_CHUNKS: usize = 64;
+
+/// All that the plan of a stretch depends on, besides the recipe, the options and its extents.
+#[derive(Clone, Default, PartialEq)]
+struct Inputs {
+    stretch: Id,
+    next: Option<Id>,
+    has_previous: bool,
+    /// No chunk comes before it. A host may draw its first chunk another way than the rest.
+    is_first: bool,
+    attachments: Option<Arc<Attachments>>,
+}
+
+/// What is kept of one stretch's plan.
+#[derive(Clone, Default)]
+struct Part {
+    inputs: Inputs,
+    extents: Vec<[[f64; 2]; 2]>,
+    /// The id and fingerprint of each.
+    chunks: Vec<(Id, Option<u64>)>,
+    copies: Option<Id>,
+    placements: Arc<Vec<Placement>>,
+    problems: Warnings,
+    triangles: usize,
+    scenes: usize,
+    has_collision: bool,
+    /// Where it starts on the spline, and what takes a distance on its path to one from there.
+    start: f64,
+    offset: f64,
+    /// The spline's number for the first point of its window.
+    first_point: isize,
+}
+
+#[derive(Clone, Default)]
+pub struct Build {
+    planned_by: Option<(Arc<dyn Recipe>, Options)>,
+    parts: Vec<Part>,
+    point_count: usize,
+    refusal: Option<Problem>,
+}
+
+/// The ids of all that a build shows, in order along the path, and what the new ones stand for.
+#[derive(Default)]
+pub struct Update {
+    pub chunk_ids: Vec<Id>,
+    pub new_chunks: Vec<(Id, Chunk)>,
+    pub copy_ids: Vec<Id>,
+    pub new_copies: Vec<(Id, Copies)>,
+    pub has_collision: bool,
+}
+
+impl Build {
+    /// Whatever this build was before, it ends up showing the same.
+    pub fn update(
+        &mut self,
+        chain: &Chain,
+        recipe: &Arc<dyn Recipe>,
+        attachments: &Attachments,
+        options: &Options,
+        workers: &Workers,
+    ) -> Update {
+        let mut update = Update::default();
+        let (planned, discarded) = match self.plan(chain, recipe, attachments, options, &mut update) {
+            Ok(planned) => planned,
+            Err(refusal) => {
+                *self = Self { refusal: Some(refusal), ..Self::default() };
+                return Update::default();
+            }
+        };
+        let is_many = planned.len() > MANY_CHUNKS;
+        // A lone chunk changes with nearly every edit.
+        let is_alone = self.parts.len() == 1 && planned.len() == 1;
+        let fingerprints =
+            workers.map(planned.iter().collect(), is_many, |(_, chunk)| (!is_alone).then(|| chunk.fingerprint()));
+
+        let mut shown: FxHashMap<u64, Id> =
+            discarded.into_iter().filter_map(|(id, print)| Some((print?, id))).collect();
+        for ((part, chunk), fingerprint) in planned.into_iter().zip(fingerprints) {
+            let part = &mut self.parts[part];
+            // A chunk keeps its place among those of its stretch.
+            let place = [part.inputs.is_first.into(), part.chunks.len() as u64];
+            let fingerprint = fingerprint.map(|print| mix([print, place[0], place[1]]));
+            let id = fingerprint.and_then(|print| shown.remove(&print)).unwrap_or_else(|| {
+                let id = Id::unique();
+                update.new_chunks.push((id, chunk));
+                id
+            });
+            part.chunks.push((id, fingerprint));
+        }
+        let is_costly = update.new_chunks.iter().any(|(_, chunk)| chunk.is_unfinished());
+        workers.map(update.new_chunks.iter_mut().collect(), is_costly, |(_, chunk)| chunk.finish(workers));
+
+        update.chunk_ids.reserve(self.parts.len());
+        for part in &self.parts {
+            update.chunk_ids.extend(part.chunks.iter().map(|&(id, _)| id));
+            update.copy_ids.extend(part.copies);
+            update.has_collision |= part.has_collision;
+        }
+        update
+    }
+
+    /// Plans the stretches whose inputs have changed. Returns their chunks, each with the index of its part, and the
+    /// chunks that those replace.
+    #[expect(clippy::type_complexity, reason = "both lists go straight to `update`")]
+    fn plan(
+        &mut self,
+        chain: &Chain,
+        recipe: &Arc<dyn Recipe>,
+        attachments: &Attachments,
+        options: &Options,
+        update: &mut Update,
+    ) -> Result<(Vec<(usize, Chunk)>, Vec<(Id, Option<u64>)>)> {
+        let earlier = self.planned_by.replace((recipe.clone(), *options));
+        let is_same_recipe = earlier.is_some_and(|earlier| Arc::ptr_eq(&earlier.0, recipe) && earlier.1 == *options);
+        (self.point_count, self.refusal) = (chain.point_count(), None);
+        let links: Vec<&Link> = chain.links.iter().filter(|link| !link.is_empty()).collect();
+        let ids: Vec<Id> = links.iter().map(|link| link.id).collect();
+        let unused = realign(&mut self.parts, |part| part.inputs.stretch, &ids, |_, spare| spare.unwrap_or_default());
+        let mut discarded: Vec<_> = unused.into_iter().flat_map(|part| part.chunks).collect();
+
+        let (mut planned, mut triangles, mut scenes, mut is_first) = (Vec::new(), 0, 0, true);
+        let (total, is_loop) = (chain.length(), chain.is_closed() && chain.links.len() > 1);
+        let is_bare = *attachments == Attachments::default();
+        for (index, (part, link)) in self.parts.iter_mut().zip(&links).enumerate() {
+            let (next, has_previous) =
+                (links.get(index + 1).or(links.first().filter(|_| is_loop)), index > 0 || is_loop);
+            let position = Position {
+                ends: [link.start, link.start + link.length],
+                total,
+                seams: [has_previous.then_some(link.margin), next.map(|next| next.margin)],
+            };
+            let has_attachments = !is_bare || link.id != link.source;
+            let attachments = has_attachments.then(|| Arc::new(chain.attachments_of(link, attachments)));
+            let attachments = attachments.filter(|own| **own != Attachments::default());
+            let inputs =
+                Inputs { stretch: link.id, next: next.map(|next| next.id), has_previous, is_first, attachments };
+            let holds =
+                |&[fractions, extent]: &[[f64; 2]; 2]| position.extent(fractions, link.path().cuts.range) == extent;
+            if is_same_recipe && part.inputs == inputs && part.extents.iter().all(holds) {
+                is_first &= part.chunks.is_empty();
+            } else {
+                let paths = (&**link.path(), next.map(|next| &**next.path()));
+                let own = inputs.attachments.clone().unwrap_or_default();
+                let mut plan = Planner::run(paths, position, options, |planner| recipe.add_to(planner, &own));
+                is_first &= plan.chunks.is_empty();
+                let chunks = std::mem::take(&mut plan.chunks);
+                let has_collision = chunks.iter().any(Chunk::has_collision);
+                planned.extend(chunks.into_iter().map(|chunk| (index, chunk)));
+                let new = Part { has_collision, offset: -link.path().cuts.range[0], ..Part::new(inputs, plan, update) };
+                discarded.append(&mut std::mem::replace(part, new).chunks);
+            }
+            (part.start, part.first_point) = (link.start, link.window.start);
+            (triangles, scenes) = (triangles + part.triangles, scenes + part.scenes);
+            if links.len() > 1 {
+                options.limits.check_triangles(triangles as f64)?;
+                check_scenes(scenes)?;
+            }
+        }
+        Ok((planned, discarded))
+    }
+
+    /// In order along each stretch.
+    pub fn placements(&self) -> impl Iterator<Item = Placement> {
+        self.parts.iter().flat_map(|part| {
+            let offset = part.start + part.offset;
+            part.placements
+                .iter()
+                .map(move |&placement| Placement { distance: placement.distance + offset, ..placement })
+        })
+    }
+
+    /// What was refused, then what was repaired.
+    pub fn problems(&self) -> Warnings {
+        let mut problems = Warnings::default();
+        self.refusal.iter().for_each(|refusal| problems.add(refusal.clone()));
+        for part in &self.parts {
+            let number =
+                |point: usize| Some((point as isize + part.first_point).rem_euclid(self.point_count as isize) as usize);
+            problems.extend_renumbered(&part.problems, number);
+        }
+        problems
+    }
+}
+
+impl Part {
+    fn new(inputs: Inputs, plan: Plan, update: &mut Update) -> Self {
+        let Plan { placements, copies, warnings, refusals: mut problems, triangles, extents, .. } = plan;
+        problems.extend(&warnings);
+        let (scenes, id) = (copies.scenes.len(), (!copies.is_empty()).then(Id::unique));
+        update.new_copies.extend(id.map(|id| (id, copies)));
+        Self {
+            inputs,
+            extents,
+            copies: id,
+            placements: Arc::new(placements),
+            problems,
+            triangles,
+            scenes,
+            ..Self::default()
+        }
+    }
+}

@@ -1,0 +1,110 @@
+//! Divides a spline at control points into stretches that take nothing from each other.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
+
+use super::cutting::{Cut, recut};
+use super::link::{Link, Measurer};
+use crate::curve::{CornerStyle, Corners, CurveKind};
+use crate::limits::MAX_CHUNKS;
+use crate::points::{Attribute, Change};
+use crate::problem::Result;
+
+/// The points past a cut that decide the curve on it.
+const NEEDED_POINTS: usize = 2;
+/// Past this many points and this many chunks, a window looks no further whatever the recipe asks.
+const MAX_OVERLAP: (usize, f64) = (32, 8.0);
+
+/// Brings the links and cuts of `old_count` points up to date. False if there would be too many.
+pub(super) fn divide(
+    (links, cuts): (&mut Vec<Link>, &mut Vec<Cut>),
+    (old_count, change): (usize, Change),
+    measurer: &mut Measurer,
+    length: f64,
+) -> Result<bool> {
+    let (points, count) = (measurer.points, measurer.points.positions.len());
+    let kept_cuts = recut(cuts, old_count, points, change, length);
+    if cuts.len() > MAX_CHUNKS + 1 {
+        return Ok(false);
+    }
+    // A window stands if both its cuts do, and the change is clear of it. Those that go round a loop's seam are not.
+    let [head, tail] = kept_cuts.map(|cuts| cuts.saturating_sub(1));
+    let is_before = |link: &Link| link.window.start >= 0 && link.window.end < change.head as isize;
+    let is_after =
+        |link: &Link| link.window.start > (old_count - change.tail) as isize && link.window.end <= old_count as isize;
+    let mut replaced = FxHashMap::default();
+    let (old, last) = (std::mem::replace(links, Vec::with_capacity(cuts.len())), cuts.len() - 2);
+    let first_of_tail = old.len() - tail;
+    let mut kept = Vec::with_capacity(old.len());
+    for (index, mut link) in old.into_iter().enumerate() {
+        if index < head && is_before(&link) {
+            kept.push((index, link));
+        } else if index >= first_of_tail && is_after(&link) {
+            link.shift(count as isize - old_count as isize);
+            kept.push((index - first_of_tail + last + 1 - tail, link));
+        } else {
+            replaced.insert((link.stretch.points.fingerprint(), link.stretch.pins), link);
+        }
+    }
+    measurer.spend(kept.iter().map(|(_, link)| link))?;
+
+    let mut kept = kept.into_iter().peekable();
+    for index in 0..=last {
+        if let Some((_, link)) = kept.next_if(|(place, _)| *place == index) {
+            links.push(link);
+            continue;
+        }
+        let ends = [index, index + 1].map(|cut| cuts[cut].point as isize);
+        let (window, first, pins) = if last == 0 {
+            (points.clone(), 0, [None; 2])
+        } else {
+            let range = overlapping(ends, measurer, length);
+            let seams = [index > 0, index < last].map(|is_inner| is_inner || points.closed);
+            let pins = [0, 1].map(|end| seams[end].then_some((ends[end] - range.start) as usize));
+            (Arc::new(points.window(range.clone())), range.start, pins)
+        };
+        let link = match replaced.remove(&(window.fingerprint(), Some(pins))) {
+            Some(mut link) if link.stretch.points == window => {
+                link.shift(first - link.window.start);
+                link
+            }
+            _ => measurer.link(window, first, Some(pins))?,
+        };
+        measurer.spend([&link])?;
+        links.push(link);
+    }
+    Ok(true)
+}
+
+/// The points from one cut to the next, and as many more each way as decide the path at the cuts.
+fn overlapping(cuts: [isize; 2], Measurer { points, rules, .. }: &Measurer, length: f64) -> Range<isize> {
+    let count = points.positions.len() as isize;
+    // A corner may take half a leg, and up to about twice its radius for all but hairpins.
+    let corner_reach = |point: usize| match rules.curve {
+        CurveKind::Legs(Corners { style: CornerStyle::Arc | CornerStyle::Bezier, radius, spread, .. }) => {
+            8.0 * (radius.max(points.value(Attribute::CornerRadius, point).into()) + f64::from(spread.length()))
+        }
+        _ => 0.0,
+    };
+    let walk = |from: isize, step: isize| {
+        let mut reach = rules.reach + if rules.auto_bank == 0.0 { 0.0 } else { 2.0 * rules.bank_window() };
+        let (mut at, mut last, mut passed, mut distance) = (from, points.wrapped(from), 0, 0.0);
+        loop {
+            reach = reach.max(corner_reach(last));
+            let is_far = distance >= reach || (passed >= MAX_OVERLAP.0 && distance >= MAX_OVERLAP.1 * length);
+            let is_at_end = if points.closed { (at - from).abs() >= count } else { !(0..count).contains(&(at + step)) };
+            if is_at_end || (passed >= NEEDED_POINTS && (is_far || distance.is_nan())) {
+                return at;
+            }
+            at += step;
+            let next = points.wrapped(at);
+            if !points.is_repeat(last, next) {
+                distance += f64::from(points.positions[last].distance(points.positions[next]));
+                (last, passed) = (next, passed + 1);
+            }
+        }
+    };
+    walk(cuts[0], -1)..walk(cuts[1], 1) + 1
+}

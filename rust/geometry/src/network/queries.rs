@@ -1,0 +1,130 @@
+//! What can be asked of a chain, by distance from its start.
+
+use std::sync::Arc;
+
+use glam::DVec3;
+
+use super::attachments::{Attachments, Branch, Inline};
+use super::chain::Chain;
+use super::link::Link;
+use crate::bvh::Bvh;
+use crate::stretch::{Nearest, Path, wrap};
+
+impl Chain {
+    /// Whether the input was refused.
+    pub fn is_empty(&self) -> bool {
+        self.links.is_empty()
+    }
+
+    pub fn length(&self) -> f64 {
+        self.links.last().map_or(0.0, |link| link.start + link.length)
+    }
+
+    pub fn is_closed(&self) -> bool {
+        self.links.first().is_some_and(|link| link.path().closed || link.path().cuts.seams[0])
+    }
+
+    pub fn paths(&self) -> impl Iterator<Item = &Arc<Path>> {
+        self.links.iter().map(Link::path)
+    }
+
+    /// The path that holds a distance, and the distance on it. It wraps on a loop and clamps otherwise.
+    pub fn locate(&self, distance: f64) -> Option<(&Path, f64)> {
+        let distance = self.wrap(distance);
+        let link = self.links.get(self.link_at(distance))?;
+        Some((link.path(), distance - link.offset()))
+    }
+
+    /// The path that holds a control point, and its number for the point.
+    pub fn locate_point(&self, point: usize) -> Option<(&Path, usize)> {
+        let (link, point) = self.link_of(point)?;
+        Some((link.path(), point))
+    }
+
+    /// The distance at which the chain passes a control point.
+    pub fn point_distance(&self, point: usize) -> Option<f64> {
+        let (link, point) = self.link_of(point)?;
+        Some(self.wrap(link.path().point_distance(point)? + link.offset()))
+    }
+
+    /// With `around`, a distance and a window, only the part within that window of it is searched.
+    pub fn closest_distance(&self, point: DVec3, around: Option<(f64, f64)>) -> f64 {
+        let length = self.length();
+        let mut nearest = Nearest { point, gap: f64::INFINITY, distance: 0.0 };
+        match around.filter(|&(_, window)| window < length) {
+            _ if self.is_empty() => {}
+            None => {
+                let index = self.index.get_or_init(|| Bvh::new(self.paths().map(|path| path.index().bounds())));
+                index.search(point, f64::INFINITY, &mut |link| {
+                    let link = &self.links[link];
+                    link.path().search(link.path().cuts.range, link.offset(), &mut nearest);
+                    nearest.gap
+                });
+            }
+            Some((near, window)) => {
+                let (near, window) = (self.wrap(near), window.max(0.0));
+                nearest.distance = (near - window).max(0.0);
+                for lap in [0.0, -length, length].into_iter().take(if self.is_closed() { 3 } else { 1 }) {
+                    self.search([(near + lap - window).max(0.0), (near + lap + window).min(length)], &mut nearest);
+                }
+            }
+        }
+        self.wrap(nearest.distance)
+    }
+
+    fn search(&self, [from, to]: [f64; 2], nearest: &mut Nearest) {
+        for link in self.links[self.link_at(from)..].iter().take_while(|link| from <= to && link.start <= to) {
+            let [first, last] = link.path().cuts.range;
+            link.path().search([from, to].map(|end| (end - link.offset()).clamp(first, last)), link.offset(), nearest);
+        }
+    }
+
+    fn wrap(&self, distance: f64) -> f64 {
+        wrap(distance, self.length(), self.is_closed())
+    }
+
+    fn link_at(&self, distance: f64) -> usize {
+        self.links.partition_point(|link| link.start <= distance).saturating_sub(1)
+    }
+
+    fn link_of(&self, point: usize) -> Option<(&Link, usize)> {
+        // Points that repeat a loop's first may have been dropped.
+        let point = if point >= self.points.positions.len() && self.is_closed() { 0 } else { point };
+        let link = self.links[..self.links.partition_point(|link| link.first_point <= point)].last()?;
+        Some((link, point.checked_add_signed(-link.window.start)?))
+    }
+
+    /// The attachments that a link's window holds, by its own numbers for their points.
+    pub(crate) fn attachments_of(&self, link: &Link, all: &Attachments) -> Attachments {
+        let count = self.points.positions.len() as isize;
+        let laps =
+            if link.path().cuts.is_independent && self.is_closed() && !link.path().closed { -2..=2 } else { 0..=0 };
+        let seams = link.path().cuts.seams;
+        let mut own = Attachments {
+            hosts: [0, 1].map(|end| all.hosts[end].filter(|_| !seams[end])),
+            footings: link.stretch.probed.footings.clone(),
+            ..Attachments::default()
+        };
+        for first in laps.map(|lap| link.window.start + lap * count) {
+            fn within<T>(
+                list: &[T],
+                point: fn(&T) -> usize,
+                first: isize,
+                count: usize,
+            ) -> impl Iterator<Item = (usize, &T)> {
+                let skipped = list.partition_point(|item| (point(item) as isize) < first);
+                let numbered = list[skipped..].iter().map(move |item| ((point(item) as isize - first) as usize, item));
+                numbered.take_while(move |(point, _)| *point < count)
+            }
+            let inlines = within(&all.inlines, |inline| inline.point, first, link.window.len());
+            own.inlines.extend(inlines.map(|(point, inline)| Inline { point, ..inline.clone() }));
+            let branches = within(&all.branches, |branch| branch.point, first, link.window.len());
+            own.branches.extend(branches.map(|(point, branch)| Branch { point, ..*branch }));
+        }
+        own
+    }
+
+    pub(crate) fn point_count(&self) -> usize {
+        self.points.positions.len()
+    }
+}

@@ -1,0 +1,77 @@
+//! Runs of control points: copying one out, and finding the one that an edit has changed.
+
+use std::hash::{BuildHasher, Hash, Hasher};
+use std::ops::Range;
+
+use glam::Vec3;
+use rustc_hash::FxBuildHasher;
+
+use super::{Attribute, ControlPoints};
+
+/// How many points at the start, and how many others at the end, an edit has left as they were.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) struct Change {
+    pub head: usize,
+    pub tail: usize,
+}
+
+impl ControlPoints {
+    /// The index that one past either end of a loop stands for.
+    #[inline]
+    pub(crate) fn wrapped(&self, index: isize) -> usize {
+        let count = self.positions.len() as isize;
+        (if (0..count).contains(&index) { index } else { index.rem_euclid(count) }) as usize
+    }
+
+    /// An open run of the points, which on a loop may go round the seam.
+    pub(crate) fn window(&self, range: Range<isize>) -> Self {
+        fn part<T: Copy>(list: &[T], indices: impl Iterator<Item = usize>) -> Vec<T> {
+            if list.is_empty() { Vec::new() } else { indices.map(|index| list[index]).collect() }
+        }
+        let indices = || range.clone().map(|index| self.wrapped(index));
+        let at_end = |is_end: bool, vector: Vec3| if is_end && !self.closed { vector } else { Vec3::ZERO };
+        let values = Attribute::ALL.map(|attribute| {
+            // A window must not show whether points outside it set anything.
+            let values = part(&self.values[attribute as usize], indices());
+            if values.iter().all(|&value| value == attribute.unset()) { Vec::new() } else { values }
+        });
+        Self {
+            positions: part(&self.positions, indices()),
+            values,
+            ups: part(&self.ups, indices()),
+            handles: part(&self.handles, indices()),
+            closed: false,
+            start_direction: at_end(range.start == 0, self.start_direction),
+            end_direction: at_end(range.end == self.positions.len() as isize, self.end_direction),
+            start_up: at_end(range.start == 0, self.start_up),
+            gravity: self.gravity,
+        }
+    }
+
+    pub(crate) fn change_from(&self, old: &Self) -> Change {
+        /// Comparing many numbers at once is far quicker.
+        const BLOCK: usize = 256;
+        let (old_count, count) = (old.positions.len(), self.positions.len());
+        let shared = old_count.min(count);
+        if shared == 0 || self.settings() != old.settings() {
+            return Change::default();
+        }
+        let (mut head, mut tail) = (shared, shared);
+        for (new, old) in self.lists().zip(old.lists()).filter(|(new, old)| new.len() + old.len() > 0) {
+            let each = (new.len() / count).max(old.len() / old_count);
+            let same = BLOCK * new.chunks_exact(BLOCK).zip(old.chunks_exact(BLOCK)).take_while(|(a, b)| a == b).count();
+            head = head.min((same + new[same..].iter().zip(&old[same..]).take_while(|(a, b)| a == b).count()) / each);
+            let same =
+                BLOCK * new.rchunks_exact(BLOCK).zip(old.rchunks_exact(BLOCK)).take_while(|(a, b)| a == b).count();
+            let rest = new.iter().rev().zip(old.iter().rev()).skip(same);
+            tail = tail.min((same + rest.take_while(|(a, b)| a == b).count()) / each);
+        }
+        Change { head, tail: tail.min(shared - head) }
+    }
+
+    pub(crate) fn fingerprint(&self) -> u64 {
+        let mut hasher = FxBuildHasher.build_hasher();
+        self.lists().for_each(|list| list.hash(&mut hasher));
+        hasher.finish()
+    }
+}
