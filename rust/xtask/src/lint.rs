@@ -20,6 +20,7 @@ pub fn run() -> Result<()> {
     let outcomes = [
         ("rustfmt", cmd!(shell, "cargo fmt --all --check").run().map_err(Into::into)),
         ("clippy", clippy.run().map_err(Into::into)),
+        ("module cycles", crate::layering::check()),
         ("gdlint", gdlint()),
         ("type check", type_check()),
     ];

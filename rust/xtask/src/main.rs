@@ -7,6 +7,7 @@ mod display;
 mod endurance;
 mod files;
 mod godot;
+mod layering;
 mod lint;
 mod package;
 mod pictures;
@@ -74,7 +75,7 @@ enum Task {
     },
     /// Add new classes and members to the listing of the public API
     RecordApi,
-    /// Run rustfmt, clippy, gdlint and Godot's type check
+    /// Run rustfmt, clippy, the check for cycles of modules, gdlint and Godot's type check
     Lint,
 }
 
