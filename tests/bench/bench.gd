@@ -1,6 +1,7 @@
 extends SceneTree
 ## Prints the speed tables. An argument keeps only the rows whose name contains it.
 
+const Growth := preload("res://tests/bench/growth.gd")
 const Rivals := preload("res://tests/bench/rivals.gd")
 const Scale := preload("res://tests/bench/scale.gd")
 const Sizes := preload("res://tests/bench/sizes.gd")
@@ -64,6 +65,11 @@ func _scale() -> void:
 	for name in ["idling", "hoses", "appending", "threading", "routing", "refusing"]:
 		if _wanted(name):
 			await scale.call(name)
+	var growth := Growth.new(self)
+	Timing.header(["Growth", "Large, ms", "Against", "Small, ms", "Ratio"])
+	for name in ["edit", "closest", "chains", "collision", "scenes"]:
+		if _wanted(name):
+			await growth.call(name)
 
 
 func _roads() -> void:

@@ -92,6 +92,35 @@ static func tiles() -> MeshSpline:
 	return spline
 
 
+## A road of points 5 m apart, with 30 m between its turns, in independent chunks of 100 m.
+static func spiral(count: int, uses_children: bool) -> MeshSpline:
+	var spline := MeshSpline.new()
+	spline.style = load("res://addons/splineworks/presets/styles/road.tres")
+	spline.chunk_length = 100
+	spline.independent_chunks = true
+	var points := PackedVector3Array()
+	var angle := 0.0
+	for index in count:
+		var radius := 60 + 30 * angle / TAU
+		points.append(Vector3(radius * cos(angle), 0, radius * sin(angle)))
+		angle += 5 / radius
+	if uses_children:
+		return Splines.with_children(spline, points, SplinePoint)
+	spline.points = points
+	return spline
+
+
+## Pipes that are each a branch of the one before.
+static func chain(count: int) -> PipeSpline:
+	var pipes := []
+	for index in count:
+		var way := Vector3.UP if index % 2 else Vector3.RIGHT
+		pipes.append(Splines.with_children(PipeSpline.new(), [way, way * 2, way * 3]))
+		if index > 0:
+			pipes[-2].get_child(1).add_child(pipes[-1])
+	return pipes[0]
+
+
 ## A hose that hangs between two points.
 static func hose() -> PipeSpline:
 	var spline := PipeSpline.new()

@@ -83,3 +83,22 @@ func test_collision_follows_the_mesh_and_its_settings() -> void:
 	pipe.collision_enabled = true
 	add(pipe)
 	check_near((await _ray(Vector3(0, 1, 0.001))).position.y, 0.1, 1e-3)
+
+
+func test_collision_follows_edits_of_independent_chunks() -> void:
+	var road := Splines.road(range(200).map(func(i): return Vector3(5 * i, 0, sin(i))))
+	road.chunk_length = 20
+	road.independent_chunks = true
+	road.collision_enabled = true
+	add(road)
+	road.set_point_position(100, Vector3(500, 2, 0))
+	for step in 9:
+		road.remove_point(0)
+	await edits_pause()
+	check_eq(await _ray(Vector3(20, 9, 0.1)), {})
+	check_near((await _ray(Vector3(500.02, 9, 0.1))).position.y, 2, 0.05)
+	check_near((await _ray(Vector3(902, 9, 0.1))).position.y, 0)
+	road.width = 12
+	await edits_pause()
+	var hit := await _ray(Vector3(902, 9, 4))
+	check_eq(hit.collider.get_shape_owners().size(), road.get_chunk_meshes().size())

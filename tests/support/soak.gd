@@ -52,6 +52,7 @@ func edit() -> void:
 		_move, _move, _add_point, _edit_point, _rearrange, _edit_in_handler, _call, _thread
 	]:
 		edits.append(method.bind(spline))
+	edits.append(_call_a_point.bind(spline))
 	if _random.randf() < 0.1:
 		edits = [_reload]
 	_pick(edits).call()
@@ -101,6 +102,9 @@ func _add_spline() -> void:
 		return
 	var spline: MeshInstance3D = PipeSpline.new() if _random.randf() < 0.55 else MeshSpline.new()
 	spline.collision_layer = 2
+	if _random.randf() < 0.4:
+		spline.chunk_length = 3
+		spline.independent_chunks = true
 	spline.set("sides", 5)
 	spline.set("corner_steps", 3)
 	spline.set("tolerance", 0.1)
@@ -152,7 +156,7 @@ func _rearrange(spline: Node) -> void:
 
 
 func _edit_in_handler(spline: Node) -> void:
-	var edits := [_set_property, _move, _add_point, _edit_point, _call]
+	var edits := [_set_property, _move, _add_point, _edit_point, _call, _call_a_point]
 	var handler: Callable = _pick(edits).bind(spline)
 	if not spline.rebuilt.is_connected(handler):
 		spline.rebuilt.connect(handler, CONNECT_ONE_SHOT)
@@ -170,6 +174,19 @@ func _call(spline: Node) -> void:
 		_:
 			spline.get_closest_distance(spline.sample(_random.randf() * 20).origin)
 			spline.get_warnings()
+
+
+func _call_a_point(spline: Node) -> void:
+	var count: int = spline.get_point_count()
+	if spline.source_path or count < 2:
+		return
+	match _random.randi() % 3:
+		0 when count < MAX_POINTS:
+			spline.add_point(_vector(6), _random.randi() % count)
+		1 when count > 2:
+			spline.remove_point(_random.randi() % count)
+		_:
+			spline.set_point_position(_random.randi() % count, _vector(6))
 
 
 func _thread(spline: Node) -> void:
