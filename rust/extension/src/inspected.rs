@@ -21,7 +21,7 @@ macro_rules! inspected {
         pub struct $Class {
             $(
                 $(#[$($attribute)*])*
-                #[var(set = [<set_ $name>] $(, $($option)*)?)]
+                #[var(get = [<get_ $name>], set = [<set_ $name>] $(, $($option)*)?)]
                 #[init(val = $default)]
                 pub $name: $Type,
             )*
@@ -32,6 +32,11 @@ macro_rules! inspected {
         #[godot_api]
         impl $Class {
             $(
+                #[func]
+                pub fn [<get_ $name>](&self) -> <$Type as Var>::PubType {
+                    <$Type as Var>::var_pub_get(&self.$name)
+                }
+
                 #[func]
                 fn [<set_ $name>](&mut self, value: <$Type as Var>::PubType) {
                     let differs = <$Type as Var>::var_pub_get(&self.$name) != value;

@@ -37,8 +37,8 @@ impl SplineMesher {
         let material = (mesh.get_surface_count() > 0).then(|| mesh.surface_get_material(0)).flatten();
         let outline = Outline { polygon: vec2s(&polygon), ..Outline::default() };
         let sweep = SweepLayer { material: sources.material(material.as_ref()), ..SweepLayer::new(outline) };
-        let styled = Style { layers: vec![Layer::new(sweep)], curve_type: CurveType::Linear, ..Style::default() };
-        build_into(mesh, "extrude", &styled, &points, sources);
+        let style = Style { layers: vec![Layer::new(sweep)], curve_type: CurveType::Linear, ..Style::default() };
+        build_into(mesh, "extrude", &style, &points, sources);
     }
 
     /// The mesh of a `PipeSpline` with these settings and otherwise its defaults.

@@ -4,14 +4,7 @@ use std::collections::BTreeSet;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::messages::Key;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Host {
-    pub spline: Key,
-    /// The link is refused if it is part of a circle. Links that are not optional must make none by themselves.
-    pub is_optional: bool,
-}
+use crate::messages::{Host, Key};
 
 #[derive(Default)]
 struct Node {

@@ -12,6 +12,7 @@ mod reading;
 mod scheduler;
 mod state;
 
-pub use graph::Host;
-pub use messages::{Action, Clock, Effect, Event, Key, Moment, Order, Outcome, Publish, Step, Switches, Work, run};
+pub use messages::{
+    Action, Clock, Effect, Event, Host, Key, Moment, Order, Outcome, Publish, Step, Switches, Work, run,
+};
 pub use scheduler::Scheduler;

@@ -2,10 +2,16 @@
 
 use std::time::Duration;
 
-use crate::graph::Host;
-
 /// The caller's name for a spline.
 pub type Key = u64;
+
+/// A spline that another depends on.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Host {
+    pub spline: Key,
+    /// The link is refused if it is part of a circle. Links that are not optional must make none by themselves.
+    pub is_optional: bool,
+}
 
 /// The settings that decide when and whether a mesh is built, and not what it is.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

@@ -1,7 +1,6 @@
 //! Brings inputs up to date, hosts before their branches.
 
-use crate::graph::Host;
-use crate::messages::{Action, Goal, Key, Stage};
+use crate::messages::{Action, Goal, Host, Key, Stage};
 use crate::scheduler::Turn;
 
 impl Turn<'_> {

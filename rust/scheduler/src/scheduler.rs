@@ -2,8 +2,8 @@
 
 use rustc_hash::FxHashMap;
 
-use crate::graph::{Graph, Host};
-use crate::messages::{Action, Clock, Effect, Event, Goal, Key, Moment, Stage, Step};
+use crate::graph::Graph;
+use crate::messages::{Action, Clock, Effect, Event, Goal, Host, Key, Moment, Stage, Step};
 use crate::state::State;
 
 /// Ground that enters the tree with a spline can take this many physics frames to be there.

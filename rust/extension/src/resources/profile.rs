@@ -13,7 +13,7 @@ inspected! {
         polygon: PackedVector2Array = PackedVector2Array::new(),
         /// Outlines inside the polygon that are left hollow. An open profile has none.
         #[export]
-        holes: List<PackedVector2Array> = List::default() => (pub),
+        holes: List<PackedVector2Array> = List::default(),
         /// Switch off for a ribbon or a gutter. Drawn from left to right, an open profile faces up.
         #[export]
         closed: bool = true,

@@ -33,7 +33,7 @@ inspected! {
     pub struct SplineStyle: Resource {
         /// The layers. After changing the array in place from a script, assign it again or call `emit_changed()`.
         #[export]
-        layers: List<Option<Gd<Resource>>> = List::default() => (pub),
+        layers: List<Option<Gd<Resource>>> = List::default(),
     }
 }
 

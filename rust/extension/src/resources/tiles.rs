@@ -13,7 +13,7 @@ spline_layer! {
         /// The models to pick from: each a `SplineTemplate`, a `Mesh` or a `PackedScene`.
         #[export]
         templates: List<Option<Gd<Resource>>> = List::default()
-            => (pub, hint = TYPE_STRING, hint_string = "24/17:SplineTemplate,Mesh,PackedScene"),
+            => (hint = TYPE_STRING, hint_string = "24/17:SplineTemplate,Mesh,PackedScene"),
         /// The model of the first tile, in place of a pick. Its placement's `template` is -1.
         #[export]
         start_template: Option<Gd<Resource>> = None => (hint = RESOURCE_TYPE, hint_string = "SplineTemplate,Mesh,PackedScene"),

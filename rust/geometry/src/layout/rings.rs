@@ -197,7 +197,7 @@ impl<'a> RingLayout<'a> {
         rings
     }
 
-    /// The same with nothing to style up but the path, and one ring for each station. It takes half as long.
+    /// The same with nothing to look up but the path, and one ring for each station. It takes half as long.
     fn plain_rings(&self, stations: &[Station]) -> Vec<Ring> {
         let (path, mut rings) = (self.path, vec![Ring::zeroed(); stations.len()]);
         for (index, (ring, station)) in rings.iter_mut().zip(stations).enumerate() {

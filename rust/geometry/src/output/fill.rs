@@ -68,8 +68,8 @@ mod tests {
             (7, CornerStyle::Arc, tapering),
         ] {
             let (pipe, options) = (Pipe { sides, corner_style, ..Pipe::default() }, Options::default());
-            let course = ControlPoints::through(positions.clone()).with(Attribute::Size, sizes);
-            let path = pipe.measure(&course, &options.limits, &mut Warnings::default()).unwrap();
+            let points = ControlPoints::through(positions.clone()).with(Attribute::Size, sizes);
+            let path = pipe.measure(&points, &options.limits, &mut Warnings::default()).unwrap();
             let surface = &pipe.plan(&path, &Attachments::default(), &options).chunks[0].surfaces[0];
             let output = |level| {
                 let sizes = surface.layout.byte_sizes();

@@ -14,7 +14,7 @@ use crate::recipes::profile;
 use crate::recipes::sweep::{Cap, CrossSection, SectionSurface, Sweep, UvRules};
 
 const MAX_COLUMNS: usize = 256;
-/// The fewest subdivisions that make a crown style round.
+/// The fewest subdivisions that make a crown look round.
 const CROWN_SUBDIVISIONS: usize = 7;
 
 #[derive(Clone, Debug)]

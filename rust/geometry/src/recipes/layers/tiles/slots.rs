@@ -4,7 +4,7 @@ use crate::random::mix;
 use crate::recipes::bender::CORNER_COS;
 use crate::stretch::Path;
 
-/// A number from 0 to 1 that depends on nothing but its arguments .
+/// A number from 0 to 1 that depends on nothing but its arguments.
 pub(super) fn chance(seed: u64, tile: usize, purpose: u64) -> f64 {
     let bits = mix([seed, tile as u64, purpose]);
     (bits >> 11) as f64 / (1u64 << 53) as f64
