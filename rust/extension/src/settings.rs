@@ -6,6 +6,7 @@ use splineworks_geometry::Limits;
 
 const MAX_POINTS: &str = "splineworks/limits/max_points";
 const MAX_TRIANGLES: &str = "splineworks/limits/max_triangles";
+const MAX_COLLISION_TRIANGLES: &str = "splineworks/limits/max_collision_triangles";
 const USE_SURFACE_ARRAYS: &str = "splineworks/compatibility/use_surface_arrays";
 /// A surface with more would overflow the engine's 32-bit buffer sizes.
 const TRIANGLE_CEILING: usize = 50_000_000;
@@ -15,6 +16,7 @@ pub fn register() {
     let defaults = [
         (MAX_POINTS, (limits.points as i64).to_variant()),
         (MAX_TRIANGLES, (limits.triangles as i64).to_variant()),
+        (MAX_COLLISION_TRIANGLES, (limits.collision_triangles as i64).to_variant()),
         (USE_SURFACE_ARRAYS, false.to_variant()),
     ];
     for (name, default) in defaults {
@@ -34,6 +36,7 @@ pub fn limits() -> Limits {
     Limits {
         points: read(MAX_POINTS, default.points),
         triangles: read(MAX_TRIANGLES, default.triangles).min(TRIANGLE_CEILING),
+        collision_triangles: read(MAX_COLLISION_TRIANGLES, default.collision_triangles),
     }
 }
 

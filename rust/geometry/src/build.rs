@@ -41,7 +41,7 @@ struct Part {
     problems: Warnings,
     triangles: usize,
     scenes: usize,
-    has_collision: bool,
+    collision_triangles: usize,
     /// Where it starts on the spline, and what takes a distance on its path to one from there.
     start: f64,
     offset: f64,
@@ -85,6 +85,14 @@ impl Build {
                 return Update::default();
             }
         };
+        if let Err(refusal) =
+            options.limits.check_collision(self.parts.iter().map(|part| part.collision_triangles).sum())
+        {
+            *self = Self::default();
+            let update = self.update(chain, recipe, attachments, &Options { collision: false, ..*options }, workers);
+            self.refusal = Some(refusal);
+            return update;
+        }
         let is_many = planned.len() > MANY_CHUNKS;
         // A lone chunk changes with nearly every edit.
         let is_alone = self.parts.len() == 1 && planned.len() == 1;
@@ -112,7 +120,7 @@ impl Build {
         for part in &self.parts {
             update.chunk_ids.extend(part.chunks.iter().map(|&(id, _)| id));
             update.copy_ids.extend(part.copies);
-            update.has_collision |= part.has_collision;
+            update.has_collision |= part.collision_triangles > 0;
         }
         update
     }
@@ -162,9 +170,10 @@ impl Build {
                 let mut plan = Planner::run(paths, position, options, |planner| recipe.add_to(planner, &own));
                 is_first &= plan.chunks.is_empty();
                 let chunks = std::mem::take(&mut plan.chunks);
-                let has_collision = chunks.iter().any(Chunk::has_collision);
+                let collision_triangles = chunks.iter().map(Chunk::collision_triangle_count).sum();
                 planned.extend(chunks.into_iter().map(|chunk| (index, chunk)));
-                let new = Part { has_collision, offset: -link.path().cuts.range[0], ..Part::new(inputs, plan, update) };
+                let new =
+                    Part { collision_triangles, offset: -link.path().cuts.range[0], ..Part::new(inputs, plan, update) };
                 discarded.append(&mut std::mem::replace(part, new).chunks);
             }
             (part.start, part.first_point) = (link.start, link.window.start);

@@ -14,11 +14,13 @@ pub(crate) const MAX_PROBES: usize = 1_000_000;
 pub struct Limits {
     pub points: usize,
     pub triangles: usize,
+    /// The physics engine holds about half a kilobyte for each.
+    pub collision_triangles: usize,
 }
 
 impl Default for Limits {
     fn default() -> Self {
-        Self { points: 1_000_000, triangles: 20_000_000 }
+        Self { points: 1_000_000, triangles: 20_000_000, collision_triangles: 4_000_000 }
     }
 }
 
@@ -30,6 +32,16 @@ impl Limits {
         Err(Problem::new(format!(
             "{count} points are over the limit of {} (project setting splineworks/limits/max_points).",
             self.points
+        )))
+    }
+
+    pub(crate) fn check_collision(&self, count: usize) -> Result<()> {
+        if count <= self.collision_triangles {
+            return Ok(());
+        }
+        Err(Problem::new(format!(
+            "Collision is left out, because it needs {count} triangles, over the limit of {} (project setting splineworks/limits/max_collision_triangles). Switch off collide on the detailed layers.",
+            self.collision_triangles
         )))
     }
 

@@ -9,3 +9,8 @@ pub(crate) fn mix(parts: impl IntoIterator<Item = u64>) -> u64 {
         bits ^ (bits >> 31)
     })
 }
+
+/// From 0 to 1.
+pub(crate) fn chance(parts: impl IntoIterator<Item = u64>) -> f64 {
+    (mix(parts) >> 11) as f64 / (1u64 << 53) as f64
+}

@@ -14,10 +14,12 @@ use crate::convert::vec3;
 /// A child in the first is a control point whatever it is, and one in the second never is.
 const GROUPS: [&str; 2] = ["spline_point", "spline_ignore"];
 
-/// Nodes that draw, light, collide, sound or film. Splines are among those that draw.
-const CLASSES_WITH_A_JOB: [&str; 13] = [
+/// Nodes that draw, light, collide, sound, film or follow. Splines are among those that draw.
+const CLASSES_WITH_A_JOB: [&str; 15] = [
     "VisualInstance3D",
     "Path3D",
+    "PathFollow3D",
+    "RemoteTransform3D",
     "CollisionObject3D",
     "CollisionShape3D",
     "CollisionPolygon3D",
@@ -184,6 +186,7 @@ impl Children {
             points.ups.get_mut(index).into_iter().for_each(|up| *up = vec3(child.transform.basis.col_b()));
             if let Some(point) = child.point.as_ref().map(Gd::bind) {
                 Attribute::ALL.into_iter().for_each(|each| points.set(each, index, point.value(each)));
+                points.hide(index, point.hidden_layers as u32);
                 if point.has_fitting() {
                     self.with_fittings.insert(place)
                 } else {

@@ -7,23 +7,36 @@ use splineworks_geometry::{Attribute, ControlPoints, Warnings};
 use super::relative_transform;
 use crate::convert::{vec3, vec3s};
 
-/// `beside` holds the name, meaning and values of each array that goes with the positions.
+/// An array with a value for each of a spline's `points`.
+#[derive(Clone, Copy)]
+pub enum SideArray<'a> {
+    Values(Attribute, &'a PackedFloat32Array),
+    HiddenLayers(&'a PackedInt32Array),
+}
+
+/// Each side array comes with its name.
 pub fn read_arrays(
     positions: &PackedVector3Array,
-    beside: &[(&str, Attribute, &PackedFloat32Array)],
+    beside: &[(&str, SideArray)],
     blank: &ControlPoints,
     warnings: &mut Warnings,
 ) -> ControlPoints {
     let (mut points, count) = (blank.with_positions(vec3s(positions)), positions.len());
-    for &(name, attribute, values) in beside.iter().filter(|(.., values)| !values.is_empty()) {
-        if values.len() != count {
-            let given = values.len();
+    for &(name, array) in beside {
+        let given = match array {
+            SideArray::Values(attribute, values) => {
+                points = points.with(attribute, values.as_slice().iter().copied());
+                values.len()
+            }
+            SideArray::HiddenLayers(masks) => {
+                (0..count).zip(masks.as_slice()).for_each(|(point, &mask)| points.hide(point, mask as u32));
+                masks.len()
+            }
+        };
+        if given != 0 && given != count {
             warnings
                 .say(format!("{name} has {given} values but points has {count}; points without one use the default."));
         }
-        let list = &mut points.values[attribute as usize];
-        *list = values.to_vec();
-        list.resize(count, attribute.unset());
     }
     points
 }

@@ -7,7 +7,7 @@ mod transforms;
 mod watcher;
 
 pub use children::Children;
-pub use lists::{read_arrays, read_path};
+pub use lists::{SideArray, read_arrays, read_path};
 pub use spline_point::SplinePoint;
 pub use transforms::{differ, relative_transform, world_basis};
 pub use watcher::Watch;

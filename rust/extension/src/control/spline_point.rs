@@ -1,11 +1,12 @@
 use godot::classes::notify::Node3DNotification;
 use godot::classes::{IMarker3D, Marker3D};
 use godot::prelude::*;
+use godot::register::info::PropertyInfo;
 use splineworks_geometry::{Attribute, InlineModel};
 
 use crate::convert::choice;
 use crate::inspected::inspected;
-use crate::resources::SplineTemplate;
+use crate::resources::{SplineStyle, SplineTemplate};
 use crate::schedule::{self, Change};
 use crate::sources::Sources;
 
@@ -30,6 +31,10 @@ inspected! {
         /// How much the path lies on the terrain here. At 0 it keeps its own height, as on a bridge.
         #[export(range = (0.0, 1.0, 0.01))]
         conform: f64 = 1.0,
+
+        /// The layers of a `MeshSpline` that are left out from this point to the next. Bit 0 is the style's first.
+        #[export]
+        hidden_layers: i64 = 0 => (hint = FLAGS, hint_string = "Layer 0,Layer 1,Layer 2,Layer 3"),
 
         /// The fitting that a `PipeSpline` has here: one of the `FITTING_` constants. It lies along the pipe, and
         /// is turned about it so that its up is this point's.
@@ -97,6 +102,15 @@ impl SplinePoint {
 
 #[godot_api]
 impl IMarker3D for SplinePoint {
+    fn on_validate_property(&self, property: &mut PropertyInfo) {
+        if property.property_name == "hidden_layers"
+            && let Some(style) =
+                self.base().get_parent().and_then(|parent| parent.get("style").try_to::<Gd<SplineStyle>>().ok())
+        {
+            property.hint_info.hint_string = style.bind().flag_names();
+        }
+    }
+
     fn on_notification(&mut self, what: Node3DNotification) {
         match what {
             Node3DNotification::PARENTED => {

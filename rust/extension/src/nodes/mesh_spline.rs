@@ -4,6 +4,7 @@ use splineworks_geometry::{Attribute, CurveType, FrameMode, Style, Terrain, Warn
 use splineworks_scheduler::Host;
 
 use super::shared_members::spline_node;
+use crate::control::SideArray;
 use crate::convert::{choice, vector3};
 use crate::properties::NodeRef;
 use crate::resources::SplineStyle;
@@ -15,7 +16,7 @@ spline_node! {
     /// Draws a style along its child nodes: rails, roads, fences, or models bent to the path.
     ///
     /// Add `Node3D` or `SplinePoint` children and move them: in tree order, they are the control points.
-    /// Children that draw, light, collide, sound or film are passed over, as are paths and instanced scenes.
+    /// Children that draw, light, collide, sound, film or follow are passed over, as are paths and instanced scenes.
     /// The groups `spline_point` and `spline_ignore` overrule that.
     pub struct MeshSpline {
         /// The layers to draw.
@@ -44,6 +45,9 @@ spline_node! {
         /// The bank at each of `points`, in radians. A positive bank raises the right edge.
         #[export]
         point_banks: PackedFloat32Array = PackedFloat32Array::new(),
+        /// For each of `points`, the layers that are left out from there to the next. Bit 0 is the style's first.
+        #[export]
+        point_hidden_layers: PackedInt32Array = PackedInt32Array::new(),
 
         /// Where the ground comes from: one of the `TERRAIN_` constants. After changing the ground, call `rebuild()`.
         #[export_group(name = "Terrain", prefix = "terrain_")]
@@ -134,13 +138,18 @@ spline_node! {
 }
 
 impl MeshSpline {
-    fn side_arrays(&self) -> [(&'static str, Attribute, &PackedFloat32Array); 2] {
-        [("point_widths", Attribute::Width, &self.point_widths), ("point_banks", Attribute::Bank, &self.point_banks)]
+    fn side_arrays(&self) -> [(&'static str, SideArray<'_>); 3] {
+        [
+            ("point_widths", SideArray::Values(Attribute::Width, &self.point_widths)),
+            ("point_banks", SideArray::Values(Attribute::Bank, &self.point_banks)),
+            ("point_hidden_layers", SideArray::HiddenLayers(&self.point_hidden_layers)),
+        ]
     }
 
     fn keep_in_step(&mut self, edit: PointEdit) {
         edit.apply_beside(&mut self.point_widths, Attribute::Width.unset());
         edit.apply_beside(&mut self.point_banks, Attribute::Bank.unset());
+        edit.apply_beside(&mut self.point_hidden_layers, 0);
     }
 
     fn hosts(_node: &Gd<MeshInstance3D>) -> Vec<Host> {

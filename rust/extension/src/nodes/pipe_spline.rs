@@ -1,9 +1,10 @@
 use godot::classes::{Material, MeshInstance3D};
 use godot::prelude::*;
-use splineworks_geometry::{Attribute, CornerStyle, EndPiece, Pipe, RouteRules};
+use splineworks_geometry::{CornerStyle, EndPiece, Pipe, RouteRules};
 use splineworks_scheduler::Host;
 
 use super::shared_members::spline_node;
+use crate::control::SideArray;
 use crate::convert::{choice, uv_rules, vec3};
 use crate::pipes::{self, PipeKind};
 use crate::properties::NodeRef;
@@ -17,7 +18,7 @@ spline_node! {
     /// A pipe that follows its child nodes, with rounded corners and connectors.
     ///
     /// Add `Node3D` or `SplinePoint` children and move them: in tree order, they are the control points.
-    /// Children that draw, light, collide, sound or film are passed over, as are paths and instanced scenes.
+    /// Children that draw, light, collide, sound, film or follow are passed over, as are paths and instanced scenes.
     /// The groups `spline_point` and `spline_ignore` overrule that.
     ///
     /// A pipe under another pipe's control point is a branch: it starts there, at a junction.
@@ -176,7 +177,7 @@ spline_node! {
 }
 
 impl PipeSpline {
-    fn side_arrays(&self) -> [(&'static str, Attribute, &PackedFloat32Array); 0] {
+    fn side_arrays(&self) -> [(&'static str, SideArray<'_>); 0] {
         []
     }
 

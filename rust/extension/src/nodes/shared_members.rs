@@ -13,7 +13,7 @@ macro_rules! spline_node {
             pub struct $Class: MeshInstance3D {
                 $($properties)*
 
-                /// The control points, used when the node has no control point children.
+                /// The control points, used unless the node has two or more control point children.
                 #[export_group(name = "Path")]
                 #[export]
                 points: PackedVector3Array = PackedVector3Array::new(),
@@ -29,6 +29,9 @@ macro_rules! spline_node {
                 /// The direction in which the path arrives at its last point. Zero is free.
                 #[export]
                 end_direction: Vector3 = Vector3::ZERO,
+                /// The first frame's up is as near to this as can be, and the rest follow it. Zero starts level.
+                #[export]
+                start_up: Vector3 = Vector3::ZERO,
                 /// The fraction of the length at which the mesh starts. Trimming moves no distance, UV or placement.
                 #[export(range = (0.0, 1.0, 0.001))]
                 trim_start: f64 = 0.0,
@@ -402,6 +405,7 @@ macro_rules! spline_node {
                         closed: self.closed,
                         start_direction: $crate::convert::vec3(self.start_direction),
                         end_direction: $crate::convert::vec3(self.end_direction),
+                        start_up: $crate::convert::vec3(self.start_up),
                         ..Default::default()
                     },
                     source_path: self.source_path.clone(),

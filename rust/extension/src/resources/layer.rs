@@ -6,7 +6,7 @@ use crate::sources::Sources;
 
 pub trait LayerResource {
     /// None if the layer is switched off, or has nothing to draw.
-    fn layer(&self, name: String, sources: &mut Sources) -> Option<Layer>;
+    fn layer(&self, name: String, mask: u32, sources: &mut Sources) -> Option<Layer>;
 }
 
 /// Declares a layer resource with its own properties, then the shared ones.
@@ -48,7 +48,7 @@ macro_rules! spline_layer {
         }
 
         impl $crate::resources::layer::LayerResource for $Class {
-            fn layer(&self, name: String, sources: &mut $crate::sources::Sources) -> Option<splineworks_geometry::Layer> {
+            fn layer(&self, name: String, mask: u32, sources: &mut $crate::sources::Sources) -> Option<splineworks_geometry::Layer> {
                 if !self.enabled {
                     return None;
                 }
@@ -60,7 +60,7 @@ macro_rules! spline_layer {
                     ratios: [self.from_ratio, self.to_ratio],
                     collide: self.collide,
                 };
-                Some(splineworks_geometry::Layer { name, placing, kind: std::sync::Arc::new(kind) })
+                Some(splineworks_geometry::Layer { name, mask, placing, kind: std::sync::Arc::new(kind) })
             }
         }
     };

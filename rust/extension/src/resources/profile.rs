@@ -8,7 +8,7 @@ use crate::properties::List;
 inspected! {
     /// A cross-section for a `SplineSweep`, in metres: x is right and y is up, looking along the path.
     pub struct SplineProfile: Resource {
-        /// The outline, in either winding. It may be concave, and must not cross itself.
+        /// The outline, in either winding. It may be concave, and may touch itself but not cross.
         #[export]
         polygon: PackedVector2Array = PackedVector2Array::new(),
         /// Outlines inside the polygon that are left hollow. An open profile has none.
@@ -21,12 +21,23 @@ inspected! {
         #[export(range = (0.0, 180.0, 0.1, degrees))]
         smooth_degrees: f64 = 30.0,
     }
+
+    api {
+        #[func]
+        fn _fill(polygon: PackedVector2Array, holes: Array<PackedVector2Array>) -> PackedVector2Array {
+            let corners = outline(&polygon, &holes).filling().unwrap_or_default();
+            corners.into_iter().map(|corner| Vector2::from_array(corner.into())).collect()
+        }
+    }
 }
 
 impl SplineProfile {
     pub fn sweep(&self) -> SweepLayer {
-        let holes = self.holes.0.iter_shared().map(|hole| vec2s(&hole)).collect();
-        let outline = Outline { polygon: vec2s(&self.polygon), holes, is_open: !self.closed };
+        let outline = Outline { is_open: !self.closed, ..outline(&self.polygon, &self.holes.0) };
         SweepLayer { smooth_degrees: self.smooth_degrees, ..SweepLayer::new(outline) }
     }
+}
+
+fn outline(polygon: &PackedVector2Array, holes: &Array<PackedVector2Array>) -> Outline {
+    Outline { polygon: vec2s(polygon), holes: holes.iter_shared().map(|hole| vec2s(&hole)).collect(), is_open: false }
 }

@@ -11,18 +11,22 @@ use crate::inspected::{EmitsChanged, inspected};
 use crate::properties::List;
 use crate::sources::Sources;
 
+const MAX_DEPTH: usize = 16;
+/// Styles that each hold the next twice would otherwise make billions.
+const MAX_NESTED_LAYERS: usize = 4096;
+
 /// Reads a resource as one type of layer. None if it is of another.
-type Read = fn(&Gd<Resource>, &str, &mut Sources) -> Option<Option<Layer>>;
+type Read = fn(&Gd<Resource>, &str, u32, &mut Sources) -> Option<Option<Layer>>;
 
 /// Casts, because gdext's own lookup of a class's traits takes a lock that panics when two threads meet there.
 const LAYER_TYPES: [Read; 4] =
     [read_as::<SplineRoad>, read_as::<SplineSweep>, read_as::<SplineTiles>, read_as::<SplineDeform>];
 
-fn read_as<T>(resource: &Gd<Resource>, name: &str, sources: &mut Sources) -> Option<Option<Layer>>
+fn read_as<T>(resource: &Gd<Resource>, name: &str, mask: u32, sources: &mut Sources) -> Option<Option<Layer>>
 where
     T: LayerResource + Inherits<Resource> + Bounds<Declarer = bounds::DeclUser>,
 {
-    Some(resource.clone().try_cast::<T>().ok()?.bind().layer(name.into(), sources))
+    Some(resource.clone().try_cast::<T>().ok()?.bind().layer(name.into(), mask, sources))
 }
 
 inspected! {
@@ -31,33 +35,90 @@ inspected! {
     /// A railway is one style, of ballast, sleepers and a mirrored rail. Editing a style, or anything in it,
     /// updates every spline that uses it.
     pub struct SplineStyle: Resource {
-        /// The layers. After changing the array in place from a script, assign it again or call `emit_changed()`.
+        /// The layers. Another style counts as one. After changing the array in place from a script, assign it again
+        /// or call `emit_changed()`.
         #[export]
         layers: List<Option<Gd<Resource>>> = List::default(),
     }
 }
 
 impl SplineStyle {
+    /// With the layers of the styles inside it in their places.
     pub fn read(style: &Gd<Self>, sources: &mut Sources) -> Vec<Layer> {
-        sources.watch(style);
-        let resources = style.bind().layers.0.clone();
-        if resources.is_empty() {
-            sources.warnings.say("The style has no layers. Add one to its layers array.");
-        }
-        let read = |(index, resource): (usize, Option<Gd<Resource>>)| {
-            let Some(resource) = resource else {
-                sources.warnings.say(format!("Layer {index} is an empty slot."));
-                return None;
-            };
-            sources.watch(&resource);
-            let (class, given) = (resource.get_class(), resource.get_name());
+        let mut flattener = Flattener { sources, layers: Vec::new(), open: Vec::new(), nested: 0 };
+        flattener.add_style(style, "", None);
+        flattener.layers
+    }
 
-            let name = format!("Layer {index} ({})", if given.is_empty() { &class } else { &given });
-            LAYER_TYPES.iter().find_map(|read| read(&resource, &name, sources)).unwrap_or_else(|| {
-                sources.warnings.say(format!("Layer {index} is a {class}, which is not a layer type."));
-                None
-            })
+    /// The names of the bits that hide its layers, as the inspector takes them.
+    pub fn flag_names(&self) -> GString {
+        let name = |(index, layer): (usize, Option<Gd<Resource>>)| {
+            format!("{index} {}", layer.as_ref().map(title).unwrap_or_default().replace([',', ':'], " "))
         };
-        resources.iter_shared().enumerate().filter_map(read).collect()
+        self.layers
+            .0
+            .iter_shared()
+            .take(u32::BITS as usize)
+            .enumerate()
+            .map(name)
+            .collect::<Vec<_>>()
+            .join(",")
+            .as_str()
+            .into()
+    }
+}
+
+fn title(layer: &Gd<Resource>) -> String {
+    let file = Some(layer.get_path()).filter(|path| !path.contains("::")).unwrap_or_default().get_file();
+    [layer.get_name(), file].into_iter().find(|name| !name.is_empty()).unwrap_or_else(|| layer.get_class()).to_string()
+}
+
+struct Flattener<'a> {
+    sources: &'a mut Sources,
+    layers: Vec<Layer>,
+    /// The styles that are being read, from the outermost in.
+    open: Vec<InstanceId>,
+    /// How many layers have been met inside inner styles.
+    nested: usize,
+}
+
+impl Flattener<'_> {
+    /// `prefix` goes before its messages. All the layers of an inner style have its one `mask`.
+    fn add_style(&mut self, style: &Gd<SplineStyle>, prefix: &str, mask: Option<u32>) {
+        self.sources.watch(style);
+        let resources = style.bind().layers.0.clone();
+        self.nested += mask.map_or(0, |_| resources.len());
+        if self.open.contains(&style.instance_id()) {
+            return self.sources.warnings.say(format!("{prefix}the style contains itself, so it is left out here."));
+        }
+        if self.open.len() >= MAX_DEPTH || self.nested > MAX_NESTED_LAYERS {
+            return self.sources.warnings.say(format!("Styles inside styles may go {MAX_DEPTH} deep and hold {MAX_NESTED_LAYERS} layers. The rest are left out."));
+        }
+        if resources.is_empty() {
+            self.sources.warnings.say(format!("{prefix}The style has no layers. Add one to its layers array."));
+        }
+        self.open.push(style.instance_id());
+        for (resource, index) in resources.iter_shared().zip(0..) {
+            let slot = format!("{prefix}Layer {index}");
+            match resource {
+                Some(resource) => self.add_layer(&resource, &slot, mask.or(1u32.checked_shl(index)).unwrap_or(0)),
+                None => self.sources.warnings.say(format!("{slot} is an empty slot.")),
+            }
+        }
+        self.open.pop();
+    }
+
+    fn add_layer(&mut self, resource: &Gd<Resource>, slot: &str, mask: u32) {
+        let name = format!("{slot} ({})", title(resource));
+        if let Ok(style) = resource.clone().try_cast() {
+            return self.add_style(&style, &format!("{name}: "), Some(mask));
+        }
+        self.sources.watch(resource);
+        match LAYER_TYPES.iter().find_map(|read| read(resource, &name, mask, self.sources)) {
+            Some(layer) => self.layers.extend(layer),
+            None => {
+                self.sources.warnings.say(format!("{slot} is a {}, which is not a layer type.", resource.get_class()))
+            }
+        }
     }
 }

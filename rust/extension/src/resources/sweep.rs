@@ -28,6 +28,9 @@ spline_layer! {
         /// Turns the faces inward, as for a tunnel.
         #[export]
         flip_faces: bool = false,
+        /// Keeps the profile's up, and the layer's offset, vertical on slopes and banks, as for a wall or a kerb.
+        #[export]
+        upright: bool = false,
 
         /// How the texture is laid on: one of the `UV_` constants. U runs round the section and V along the path.
         #[export_group(name = "UV", prefix = "uv_")]
@@ -59,6 +62,7 @@ impl SplineSweep {
             caps: [self.cap_start, self.cap_end],
             flat_shading: self.flat_shading,
             flip_faces: self.flip_faces,
+            upright: self.upright,
             uv: uv_rules(self.uv_mode, self.uv_scale, self.uv_offset, &mut sources.warnings),
             ..profile.bind().sweep()
         })

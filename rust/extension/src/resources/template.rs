@@ -48,6 +48,11 @@ inspected! {
         /// The model's -Y runs along the path.
         #[constant]
         const AXIS_MINUS_Y: i32 = 5;
+
+        #[func]
+        fn _lies_sideways(model: Option<Gd<Resource>>) -> bool {
+            Self::read("", model.as_ref(), &mut Sources::default()).lies_sideways()
+        }
     }
 }
 

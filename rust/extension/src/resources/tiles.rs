@@ -1,5 +1,5 @@
 use godot::prelude::*;
-use splineworks_geometry::{Result, TileMode, TilesLayer};
+use splineworks_geometry::{Anchor, Result, TileMode, TilesLayer};
 
 use super::SplineTemplate;
 use super::layer::spline_layer;
@@ -20,6 +20,10 @@ spline_layer! {
         /// The model of the last tile, in place of a pick. Its placement's `template` is -2.
         #[export]
         end_template: Option<Gd<Resource>> = None => (hint = RESOURCE_TYPE, hint_string = "SplineTemplate,Mesh,PackedScene"),
+        /// The model that stands from each point that hides this layer to the next, stretched to fit: a gate. Its
+        /// placement's `template` is -3.
+        #[export]
+        gap_template: Option<Gd<Resource>> = None => (hint = RESOURCE_TYPE, hint_string = "SplineTemplate,Mesh,PackedScene"),
         /// How the tiles are made: one of the `MODE_` constants.
         #[export]
         mode: i32 = 0 => (hint = ENUM, hint_string = "Bend,Rigid,MultiMesh,Scenes"),
@@ -32,6 +36,15 @@ spline_layer! {
         #[export_group(name = "Fit")]
         #[export(range = (0.0, 20.0, 0.001, or_greater, suffix = "m"))]
         tile_length: f64 = 0.0,
+        /// Gives each tile its own template's length, the start and end pieces too. `tile_length` then spaces only posts.
+        #[export]
+        keep_lengths: bool = false,
+        /// Spaces and turns the tiles along the layer's own line beside the path, not along the centre line.
+        #[export]
+        own_line: bool = false,
+        /// Where the tiles stand: one of the `ANCHOR_` constants.
+        #[export]
+        anchor: i32 = 0 => (hint = ENUM, hint_string = "Middle,Joints"),
         /// Adjusts the tiles' length so that they fill the path exactly, and meet at sharp corners.
         #[export]
         compress_to_fit: bool = true,
@@ -69,6 +82,13 @@ spline_layer! {
         /// Keeps a live scene for each tile, with its lights and scripts. They are reused when the spline rebuilds.
         #[constant]
         const MODE_SCENES: i32 = 3;
+        /// Each tile is in the middle of its share of the path.
+        #[constant]
+        const ANCHOR_MIDDLE: i32 = 0;
+        /// Tiles are posts: at both ends, on every sharp corner, and evenly between, about `tile_length` apart. They are
+        /// never bent or stretched, and the style's other tiles meet at the same corners.
+        #[constant]
+        const ANCHOR_JOINTS: i32 = 1;
     }
 }
 
@@ -76,6 +96,7 @@ impl SplineTiles {
     fn kind(&self, sources: &mut Sources) -> Result<TilesLayer> {
         let modes = [TileMode::Bend, TileMode::Rigid, TileMode::MultiMesh, TileMode::Scenes];
         let mode = choice("mode", self.mode, &modes, &mut sources.warnings);
+        let anchor = choice("anchor", self.anchor, &[Anchor::Middle, Anchor::Joints], &mut sources.warnings);
         let mut read = |role: &str, model: Option<&Gd<Resource>>| SplineTemplate::read(role, model, sources);
         Ok(TilesLayer {
             templates: self
@@ -87,9 +108,13 @@ impl SplineTiles {
                 .collect(),
             start_template: self.start_template.as_ref().map(|model| read("start_template", Some(model))),
             end_template: self.end_template.as_ref().map(|model| read("end_template", Some(model))),
+            gap_template: self.gap_template.as_ref().map(|model| read("gap_template", Some(model))),
+            anchor,
             mode: if sources.merges_everything && mode != TileMode::Bend { TileMode::Rigid } else { mode },
             seed: self.seed,
             tile_length: self.tile_length,
+            keep_lengths: self.keep_lengths,
+            own_line: self.own_line,
             keep_size: !self.compress_to_fit,
             stretch_to_width: self.stretch_to_width,
             keep_origin: self.keep_origin,

@@ -41,16 +41,23 @@ pub struct OwnPoints {
     pub source_path: Option<Gd<Path3D>>,
 }
 
+/// A lone child is more likely a marker than a path.
+pub(super) fn children_are_the_points(children: usize, in_array: usize) -> bool {
+    children > usize::from(in_array > 0)
+}
+
 impl Spline {
-    fn child_count(&self) -> usize {
+    /// Zero if the points are those of the array.
+    fn child_count(&self, own: &OwnPoints) -> usize {
         self.node().iter().for_each(|node| self.reader.list_children(self, node));
-        self.reader.children().nodes().len()
+        let count = self.reader.children().nodes().len();
+        if children_are_the_points(count, own.count) { count } else { 0 }
     }
 
     pub fn point_count(&self, own: &OwnPoints) -> usize {
         match &own.source_path {
             Some(path) => path.get_curve().map_or(0, |curve| curve.get_point_count() as usize),
-            None => Some(self.child_count()).filter(|&count| count > 0).unwrap_or(own.count),
+            None => Some(self.child_count(own)).filter(|&count| count > 0).unwrap_or(own.count),
         }
     }
 
@@ -68,6 +75,7 @@ impl Spline {
         let node = self.node()?;
         match &own.source_path {
             Some(path) => Some(relative_transform(path, &node) * path.get_curve()?.get_point_position(index as i32)),
+            None if self.child_count(own) == 0 => None,
             None => self.child(index).map(|child| match child.is_set_as_top_level() {
                 true => relative_transform(&child, &node).origin,
                 false => child.get_position(),
@@ -97,7 +105,7 @@ impl Spline {
             godot_error!("{method}: the position {position} is not finite (NaN or infinity).");
             return None;
         }
-        let (mut node, count) = (self.node()?, self.child_count());
+        let (mut node, count) = (self.node()?, self.child_count(own));
         match edit {
             _ if count == 0 => return Some(edit),
             PointEdit::Move(index, position) => {
@@ -111,7 +119,7 @@ impl Spline {
                 child.set_position(to_parent * position);
             }
             PointEdit::Add(index, position) => {
-                self.add_child(&mut node, index, self.child(index.min(count - 1))?, position)
+                self.add_child(&mut node, (index, count), self.child(index.min(count - 1))?, position)
             }
             PointEdit::Remove(index) => {
                 let mut child = self.child(index)?;
@@ -124,11 +132,17 @@ impl Spline {
     }
 
     /// The new point belongs to the same scene as its neighbour, and goes before it unless it is to be the last.
-    fn add_child(&self, node: &mut Gd<MeshInstance3D>, index: usize, neighbour: Gd<Node3D>, position: Vector3) {
+    fn add_child(
+        &self,
+        node: &mut Gd<MeshInstance3D>,
+        (index, count): (usize, usize),
+        neighbour: Gd<Node3D>,
+        position: Vector3,
+    ) {
         let (mut point, owner) = (SplinePoint::new_alloc(), neighbour.get_owner());
-        let place = (index < self.child_count()).then(|| neighbour.get_index());
+        let place = (index < count).then(|| neighbour.get_index());
         // The engine's search for a free name counts up from the number given.
-        point.set_name(&format!("Point{}", self.child_count() + 1));
+        point.set_name(&format!("Point{}", count + 1));
         point.set_position(position);
         node.add_child_ex(&point).force_readable_name(true).done();
         if !(point.is_instance_valid() && node.is_instance_valid()) {

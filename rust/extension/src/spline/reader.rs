@@ -12,6 +12,7 @@ use splineworks_scheduler::{Event, Host};
 use super::Spline;
 use super::input::{Input, PointSource, Reading};
 use super::kind::Settings;
+use super::point_calls::children_are_the_points;
 use crate::control::{self, Children, Watch, differ, relative_transform};
 use crate::internal;
 use crate::schedule::{self, News};
@@ -173,7 +174,9 @@ impl Reader {
             Some(path) => {
                 (Arc::new(control::read_path(&path, node, &settings.blank)), PointSource::Path, "source_path overrides")
             }
-            None if children.positions.is_empty() => return (own, PointSource::Arrays, warnings),
+            None if !children_are_the_points(children.positions.len(), own.positions.len()) => {
+                return (own, PointSource::Arrays, warnings);
+            }
             None => (children, PointSource::Children, "the control point children override"),
         };
         if !own.positions.is_empty() {

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use glam::Vec3;
+use godot::classes::{Engine, Script};
 use godot::prelude::*;
 use splineworks_geometry::{Path, Probed, Problem, Result, Style};
 
@@ -30,6 +31,7 @@ impl GroundSource {
             Self::Physics { .. } => Ok(()),
             Self::Node(node) => {
                 let cause = match node.get() {
+                    Some(node) if is_asleep(&node) => "has a script that does not run in the editor (add @tool to it)",
                     Some(node) if height_giver(&node).is_some() || !is_ready(&node) => return Ok(()),
                     Some(_) => "has no get_height(global_position) method, and is not a Terrain3D",
                     None if node.was_freed() => "was freed",
@@ -47,7 +49,8 @@ impl GroundSource {
             && let Ok(survey) = style.survey(path, &mut probed.warnings).map_err(|refusal| probed.warnings.add(refusal))
         {
             let (up, rises) = self.rises(world?, &survey.probes)?;
-            (probed.path, probed.probes) = (Arc::new(survey.drape(path, up, &rises)), rises.len());
+            probed.path = Arc::new(survey.drape(path, up, &rises, &mut probed.warnings));
+            probed.probes = rises.len();
             probed.heights = rises.into_iter().map(f32::to_bits).collect();
         }
         Some(probed)
@@ -93,6 +96,18 @@ impl GroundSource {
 /// Terrain often makes its heights in `_ready`.
 fn is_ready(node: &Gd<Node>) -> bool {
     node.is_node_ready() || !node.is_inside_tree()
+}
+
+/// The editor lists the methods of a script that is no tool, but does not run them.
+fn is_asleep(node: &Gd<Node>) -> bool {
+    let script = height_giver(node).and_then(|giver| giver.get_script());
+    let has_it = |script: &Gd<Script>| {
+        script
+            .get_script_method_list()
+            .iter_shared()
+            .any(|method| method.get_or_nil("name").to_string() == "get_height")
+    };
+    Engine::singleton().is_editor_hint() && script.is_some_and(|script| !script.is_tool() && has_it(&script))
 }
 
 /// A Terrain3D node keeps `get_height` on its `data`.

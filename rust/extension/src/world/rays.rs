@@ -45,7 +45,7 @@ pub fn space_of(node: &Gd<Node3D>) -> Option<Gd<PhysicsDirectSpaceState3D>> {
 /// Moving bodies are not scenery.
 fn is_scenery(collider: &Variant, world: &World) -> bool {
     let Ok(collider) = collider.try_to::<Gd<Node>>() else { return true };
-    let moves = ["RigidBody3D", "CharacterBody3D", "PhysicalBone3D", "SoftBody3D"]
+    let moves = ["RigidBody3D", "AnimatableBody3D", "CharacterBody3D", "PhysicalBone3D", "SoftBody3D"]
         .iter()
         .any(|&class| collider.is_class(class));
     let spline = collider.get_parent().filter(|_| collider.has_meta(GENERATED));

@@ -66,12 +66,8 @@ fn heading(velocity: DVec3) -> Heading {
 }
 
 pub(super) fn with_handles(points: &CleanPoints) -> Result<Traced> {
-    let given = points.given;
     trace(points, |leg| {
-        // Of a repeated point, the last copy holds the handle that leaves.
-        let following = points.kept.get(leg + 1).map(|&point| point as usize);
-        let last_copy = following.map_or(points.kept[leg] as usize, |point| point - 1);
-        let (out, into) = (given.handle(last_copy)[1], given.handle(following.unwrap_or(0))[0]);
+        let [out, into] = points.given.leg_handles(points.leg_ends(leg));
         [out.as_dvec3() * 3.0, into.as_dvec3() * -3.0].map(heading)
     })
 }

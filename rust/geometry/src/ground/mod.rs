@@ -2,13 +2,17 @@
 //! batch, and the answers make a new path.
 
 mod filters;
-use glam::{Vec2, Vec3, Vec3A};
+mod holes;
+use glam::{Vec2, Vec3};
 
 use crate::layout::{Accuracy, Alignment, ROAD_HARD_COS, RingLayout};
 use crate::limits::{Budget, Limits, MAX_PROBES};
 use crate::points::Attribute;
 use crate::problem::{MAX_SIZE, Problem, Result, Warnings};
 use crate::stretch::{HeightGrid, Path, Station};
+
+const NO_GROUND: &str =
+    "no ground was found, so the path keeps its own height. Check terrain_mask, terrain_reach or terrain_node.";
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Terrain {
@@ -34,7 +38,10 @@ impl Terrain {
     pub(crate) fn reach(&self) -> f64 {
         const TALLEST_RAMP: f64 = 10.0;
         let ramp = if self.max_slope > 0.0 { TALLEST_RAMP / self.max_slope.min(1.5).tan() } else { 0.0 };
-        [2.0 * self.spacing, 0.5 * self.smoothing, self.bridge_length, ramp].map(|reach| reach.max(0.0)).iter().sum()
+        [2.0 * self.spacing, holes::MAX_HOLE, 0.5 * self.smoothing, self.bridge_length, ramp]
+            .map(|reach| reach.max(0.0))
+            .iter()
+            .sum()
     }
 }
 
@@ -85,27 +92,30 @@ impl Survey {
         let accuracy = Accuracy { max_length: terrain.spacing, ..accuracy };
         let layout = strip_layout(path, &columns, &accuracy);
         let budget = Budget::new(Limits { triangles: MAX_PROBES, ..Limits::default() }, columns.len());
-        let rows = layout.stations(&accuracy, path.cuts.range.into_iter(), &budget).map_err(|_| {
-            Problem::new(format!(
-                "The terrain would need more than {MAX_PROBES} probes. Raise terrain_spacing, or split the spline."
-            ))
-        })?;
+        let rows =
+            layout.stations([0.0, path.length()], &accuracy, path.cuts.range.into_iter(), &budget).map_err(|_| {
+                Problem::new(format!(
+                    "The terrain would need more than {MAX_PROBES} probes. Raise terrain_spacing, or split the spline."
+                ))
+            })?;
         Ok(Self { probes: grid(&layout, &rows, &columns), terrain, accuracy, rows, columns })
     }
 
     /// `rises` holds how far along the unit vector `up` the ground is from each probe, or NaN where there is none.
-    pub fn drape(&self, path: &Path, up: Vec3, rises: &[f32]) -> Path {
+    pub fn drape(&self, path: &Path, up: Vec3, rises: &[f32], warnings: &mut Warnings) -> Path {
         let (count, middle) = (self.columns.len(), self.columns.partition_point(|&across| across < 0.0));
 
         let mut rises: Vec<f32> = rises
             .iter()
             .map(|&rise| if rise.abs() < MAX_SIZE as f32 { rise + self.terrain.offset as f32 } else { f32::NAN })
             .collect();
+        if rises.iter().any(|rise| rise.is_nan()) {
+            self.fill_holes(path, up, &mut rises, warnings);
+        }
         if self.terrain.level_across {
             rises.chunks_exact_mut(count).for_each(|row| row.fill(row.iter().copied().fold(f32::NAN, f32::max)));
         }
-        rises.iter_mut().filter(|rise| rise.is_nan()).for_each(|rise| *rise = 0.0);
-        (0..count).for_each(|column| self.ease(path, up, column, middle, &mut rises));
+        self.ease(path, up, &mut rises);
         for (row, station) in rises.chunks_exact_mut(count).zip(&self.rows) {
             let weight = path.channels[Attribute::Conform].at(station.distance).value;
             row.iter_mut().for_each(|rise| *rise *= weight);
@@ -120,6 +130,9 @@ impl Survey {
         if !self.terrain.level_across {
             let rows: Vec<Station> =
                 distances.iter().map(|&distance| Station { distance, span: draped.span_at(distance) as u32 }).collect();
+            let columns = self.columns.iter().copied().map(f64::from).collect();
+            // Rings are laid out another way on a path that has heights.
+            draped.heights = Some(HeightGrid { up: up.into(), rows: distances, columns, lifts: Vec::new() });
             let flat = grid(&strip_layout(&draped, &self.columns, &self.accuracy), &rows, &self.columns);
             let mut lifts: Vec<f32> = (self.probes.iter().zip(flat).zip(rises))
                 .map(|((probe, flat), rise)| (probe - flat).dot(up) + rise)
@@ -128,38 +141,63 @@ impl Survey {
                 let last_row = lifts.len() - count;
                 lifts.copy_within(..count, last_row);
             }
-            let columns = self.columns.iter().copied().map(f64::from).collect();
-            draped.heights = Some(HeightGrid { up: Vec3A::from(up), rows: distances, columns, lifts });
+            if let Some(heights) = &mut draped.heights {
+                heights.lifts = lifts;
+            }
         }
         draped
     }
 
-    fn ease(&self, path: &Path, up: Vec3, column: usize, middle: usize, rises: &mut [f32]) {
+    fn fill_holes(&self, path: &Path, up: Vec3, rises: &mut [f32], warnings: &mut Warnings) {
+        self.filter_columns(path, up, rises, holes::bridge);
+        for (row, station) in rises.chunks_exact_mut(self.columns.len()).zip(&self.rows) {
+            holes::spread_across(row);
+            if row[0].is_nan() {
+                row.fill(0.0);
+                if path.channels[Attribute::Conform].at(station.distance).value > 0.0
+                    && path.cuts.owns(station.distance)
+                {
+                    warnings.at(path.point_near(station.distance), NO_GROUND);
+                }
+            }
+        }
+    }
+
+    fn ease(&self, path: &Path, up: Vec3, rises: &mut [f32]) {
         let Terrain { smoothing, max_slope, bridge_length, .. } = self.terrain;
         if smoothing + max_slope + bridge_length == 0.0 {
             return;
         }
-        // A loop is eased over three laps, so that the middle one has no ends.
+        self.filter_columns(path, up, rises, |heights, run| {
+            if bridge_length > 0.0 {
+                filters::bridge(heights, run, bridge_length);
+            }
+            if max_slope > 0.0 {
+                filters::limit_slope(heights, run, max_slope.tan());
+            }
+            if smoothing > 0.0 {
+                filters::smooth(heights, run, smoothing);
+            }
+        });
+    }
+
+    /// Gives `filter` the heights along each column, and the horizontal distance to each.
+    fn filter_columns(&self, path: &Path, up: Vec3, rises: &mut [f32], filter: impl Fn(&mut [f64], &[f64])) {
+        // A loop is filtered over three laps, so that the middle one has no ends.
         let (count, lap) = (self.columns.len(), self.rows.len() - usize::from(path.closed));
         let (steps, first) = if path.closed { (3 * lap, lap) } else { (lap, 0) };
         let probe = |step: usize, column: usize| self.probes[step % lap * count + column];
-        let own = |step: usize| f64::from(probe(step, column).dot(up));
-        let mut heights: Vec<f64> =
-            (0..steps).map(|step| own(step) + f64::from(rises[step % lap * count + column])).collect();
-        let mut run = vec![0.0; steps];
+        let (middle, mut run) = (self.columns.partition_point(|&across| across < 0.0), vec![0.0; steps]);
         for step in 1..steps {
             run[step] = run[step - 1]
                 + f64::from((probe(step, middle) - probe(step - 1, middle)).reject_from_normalized(up).length());
         }
-        if bridge_length > 0.0 {
-            filters::bridge(&mut heights, &run, bridge_length);
+        for column in 0..count {
+            let own = |step: usize| f64::from(probe(step, column).dot(up));
+            let mut heights: Vec<f64> =
+                (0..steps).map(|step| own(step) + f64::from(rises[step % lap * count + column])).collect();
+            filter(&mut heights, &run);
+            (0..self.rows.len()).for_each(|row| rises[row * count + column] = (heights[first + row] - own(row)) as f32);
         }
-        if max_slope > 0.0 {
-            filters::limit_slope(&mut heights, &run, max_slope.tan());
-        }
-        if smoothing > 0.0 {
-            filters::smooth(&mut heights, &run, smoothing);
-        }
-        (0..lap).for_each(|row| rises[row * count + column] = (heights[first + row] - own(row)) as f32);
     }
 }

@@ -3,8 +3,11 @@
 use bytemuck::Zeroable;
 use glam::{Vec2, Vec3A};
 
+use super::alignment::Alignment;
+use super::mitres::{Easing, Mitres};
 use super::ring::Ring;
 use super::stations::{Accuracy, SectionSize, stations, with_stations_at};
+use super::upright::{can_stand, slant};
 use crate::curve::{Continuity, Span, rolled};
 use crate::limits::Budget;
 use crate::points::Attribute;
@@ -16,51 +19,18 @@ pub(crate) const ROAD_HARD_COS: f32 = 0.866;
 /// A section scaled by less than this is a point.
 const PINCHED_SIZE: f32 = 1e-4;
 
-/// Where a layer sits on the path.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub(crate) struct Alignment {
-    pub offset: Vec2,
-    /// A fraction of the width, from the middle to the right.
-    pub across: f32,
-    /// When set, the section was drawn for this width and stretches with the path's. Otherwise it scales with size.
-    pub drawn_width: Option<f32>,
-}
-
-impl Alignment {
-    /// The size of a section that reaches `radius` from its origin.
-    pub fn section_size(&self, path: &Path, radius: f32, edge: f32) -> SectionSize {
-        let (size, width) = (path.channels[Attribute::Size].max(), path.channels[Attribute::Width].max());
-        let (scale, response) = match self.drawn_width {
-            Some(drawn) => ((width / drawn).max(1.0), Vec2::new(0.0, radius / drawn + self.across.abs())),
-            None => (size, Vec2::new(radius, self.across.abs())),
-        };
-        let reach = radius * scale + self.offset.length() + self.across.abs() * width;
-        SectionSize { reach: reach.max(1e-6), edge: (edge * scale).max(1e-6), response, footprint: radius * scale }
-    }
-}
-
-/// A kink whose lean and roll are eased into the rings around it, so that none of them cross.
-#[derive(Clone, Copy, Debug)]
-struct Mitre {
-    distance: f64,
-    /// Before and after the kink: the other leg's direction over one plus the turn's cosine.
-    lean: [Vec3A; 2],
-    roll: f32,
-    zone: [f64; 2],
-}
-
 pub(crate) struct RingLayout<'a> {
     pub path: &'a Path,
     pub section_size: SectionSize,
     alignment: Alignment,
-    range: [f64; 2],
+    is_loop: bool,
     /// Kinks with a smaller cosine get a ring for each side, and so a hard edge.
     hard_cos: f32,
-    mitres: Vec<Mitre>,
-    max_twist: f32,
+    mitres: Mitres,
 }
 
 impl<'a> RingLayout<'a> {
+    /// Rings ease into the mitres within `range`.
     pub fn new(
         path: &'a Path,
         alignment: Alignment,
@@ -69,24 +39,10 @@ impl<'a> RingLayout<'a> {
         hard_cos: f32,
         accuracy: &Accuracy,
     ) -> Self {
-        let max_twist = accuracy.max_twist(&section_size);
-        let mut layout = Self {
-            path,
-            section_size,
-            alignment,
-            range,
-            hard_cos: hard_cos.max(MITRE_LIMIT),
-            mitres: Vec::new(),
-            max_twist,
-        };
-        layout.find_mitres();
-        layout
-    }
-
-    /// Rings go only between these distances, but still ease into the mitres beyond them.
-    #[must_use]
-    pub fn narrowed(self, range: [f64; 2]) -> Self {
-        Self { range, ..self }
+        let (hard_cos, is_loop) =
+            (hard_cos.max(MITRE_LIMIT), path.closed && range[0] <= 0.0 && range[1] >= path.length());
+        let mitres = Mitres::find(path, range, &alignment, &section_size, hard_cos, accuracy);
+        Self { path, section_size, alignment, is_loop, hard_cos, mitres }
     }
 
     /// The ring that arrives at the start of the stretch, and the one that leaves it. Both neighbours take them from here.
@@ -103,88 +59,58 @@ impl<'a> RingLayout<'a> {
     }
 
     pub fn is_loop(&self) -> bool {
-        self.path.closed && self.range[0] <= 0.0 && self.range[1] >= self.path.length()
+        self.is_loop
     }
 
-    pub fn has_mitres(&self) -> bool {
-        !self.mitres.is_empty()
+    /// Whether any ring may be other than square to the path.
+    pub fn leans(&self) -> bool {
+        !self.mitres.is_empty() || self.alignment.upright.is_some()
     }
 
-    fn find_mitres(&mut self) {
-        let (path, reach) = (self.path, f64::from(self.section_size.reach));
-        let inner = [self.range[0] + margin(path, self.range[0]), self.range[1] - margin(path, self.range[1])];
-        let (first, last) = (path.span_at(self.range[0]), path.span_at(self.range[1]));
-        for (span, index) in
-            path.spans[first..=last].iter().zip(first..).filter(|(span, _)| span.continuity == Continuity::Kink)
-        {
-            let cos = path.kink_cos(index);
-            let twists = span.kink_roll.abs() > 2.0 * self.max_twist;
-            let in_range = (inner[0]..inner[1]).contains(&span.start) || (index == 0 && self.is_loop());
-            if !in_range || (cos >= self.hard_cos && !twists) {
-                continue;
-            }
-            let mut mitre = Mitre { distance: span.start, lean: [Vec3A::ZERO; 2], roll: 0.0, zone: [0.0; 2] };
-            if cos >= MITRE_LIMIT {
-                let depth = f64::from(((1.0 - cos).max(0.0) / (1.0 + cos)).sqrt());
-                mitre.zone = [reach * (2.0 * depth).max(if twists { 4.0 } else { 1e-3 }); 2];
-                mitre.lean =
-                    [span.forward[0], path.spans[path.span_before(index)].forward[1]].map(|other| other / (1.0 + cos));
-                mitre.roll = span.kink_roll;
-            }
-            self.mitres.push(mitre);
-        }
-        if let Some(&seam) = self.mitres.first().filter(|mitre| mitre.distance == 0.0) {
-            self.mitres.push(Mitre { distance: path.length(), ..seam });
-        }
-        for index in 0..self.mitres.len() {
-            let before = index.checked_sub(1).map_or(0.0, |before| self.mitres[before].distance);
-            let after = self.mitres.get(index + 1).map_or(path.length(), |after| after.distance);
-            let Mitre { distance, zone, .. } = &mut self.mitres[index];
-            *zone = [zone[0].min(*distance - before), zone[1].min(after - *distance)];
-        }
+    /// The distances beyond which rings no longer lean into a mitre.
+    pub fn zone_ends(&self) -> impl Iterator<Item = f64> {
+        self.mitres.zone_ends()
     }
 
-    /// The stations that the shape needs, and one at each of the sorted `cuts`.
+    /// The stations that the shape needs within a range, and one at each of the `marks`.
     pub fn stations(
         &self,
+        range: [f64; 2],
         accuracy: &Accuracy,
-        cuts: impl Iterator<Item = f64>,
+        marks: impl Iterator<Item = f64>,
         budget: &Budget,
     ) -> Result<Vec<Station>> {
-        let steps = |mitre: &Mitre| (0.5 * mitre.roll.abs() / self.max_twist).ceil() as u32;
-        let twisting = self.mitres.iter().filter(|mitre| steps(mitre) > 1);
-        let stations = stations(self.path, self.range, accuracy, &self.section_size, budget)?;
-        budget.check(
-            stations.len() as f64 - 1.0 + twisting.clone().map(|mitre| 2.0 * f64::from(steps(mitre))).sum::<f64>(),
-        )?;
-        let mut twist_stations: Vec<f64> = twisting
-            .flat_map(|mitre| {
-                let shares = (1..=steps(mitre)).map(|step| f64::from(step) / f64::from(steps(mitre)));
-                shares
-                    .flat_map(|share| [mitre.distance - mitre.zone[0] * share, mitre.distance + mitre.zone[1] * share])
-            })
-            .collect();
-        twist_stations.sort_by(f64::total_cmp);
-        Ok(with_stations_at(with_stations_at(stations, self.path, twist_stations.into_iter()), self.path, cuts))
+        let stations = stations(self.path, range, accuracy, &self.section_size, budget)?;
+        budget.check(stations.len() as f64 - 1.0 + self.mitres.twist_station_count(range))?;
+        let mut marks: Vec<f64> = marks.chain(self.mitres.twist_stations(range)).collect();
+        marks.sort_by(f64::total_cmp);
+        Ok(with_stations_at(stations, self.path, marks.into_iter()))
     }
 
     pub fn rings(&self, stations: &[Station]) -> Vec<Ring> {
-        let is_plain = !self.has_mitres() && self.path.heights.is_none() && self.path.channels.are_plain();
+        let is_plain = !self.leans() && self.path.heights.is_none() && self.path.channels.are_plain();
         let mut rings = if is_plain { self.plain_rings(stations) } else { self.any_rings(stations) };
-        let (last, mut opens) = (rings.len() - 1, Ring::OPENS);
-        if self.is_loop() {
-            let (arriving, leaving) =
-                if self.path.spans[0].continuity == Continuity::Kink { self.kink(0) } else { (rings[0], None) };
-            rings[last] = Ring { distance: self.path.length(), ..arriving };
-            rings[0] = Ring { distance: 0.0, ..leaving.unwrap_or(arriving) };
-            opens = 0;
+        let (last, length) = (rings.len() - 1, self.path.length());
+        rings[0].flags |= Ring::OPENS;
+        if self.is_loop {
+            let (arriving, leaving) = if self.path.spans[0].continuity == Continuity::Kink {
+                self.kink(0)
+            } else {
+                (self.ring(0, 0.0), None)
+            };
+            if rings[last].distance >= length {
+                rings[last] = Ring { distance: length, ..arriving };
+            }
+            if rings[0].distance <= 0.0 {
+                rings[0] = Ring { distance: 0.0, ..leaving.unwrap_or(arriving) };
+            }
         }
-        rings[0].flags |= Ring::DETACHED | opens;
+        rings[0].flags |= Ring::DETACHED;
         rings
     }
 
     fn any_rings(&self, stations: &[Station]) -> Vec<Ring> {
-        let mut rings = Vec::with_capacity(stations.len() + self.mitres.len());
+        let mut rings = Vec::with_capacity(2 * stations.len());
         for (index, station) in stations.iter().enumerate() {
             if self.is_inner_kink(stations, index) {
                 let (arriving, leaving) = self.kink(station.span as usize);
@@ -205,7 +131,7 @@ impl<'a> RingLayout<'a> {
             if self.is_inner_kink(stations, index) {
                 let before = path.span_before(span);
                 let frame = path.plain_frame(before, path.spans[before].end());
-                *ring = shared(self.mitred(frame, span), frame.forward, path.spans[span].forward[0]);
+                *ring = shared(self.mitred(frame, span, Easing::default()), frame.forward, path.spans[span].forward[0]);
             } else {
                 *ring = self.aligned(&path.plain_frame(span, station.distance), None, station.distance);
             }
@@ -237,12 +163,9 @@ impl<'a> RingLayout<'a> {
     fn frame(&self, span: usize, distance: f64) -> Frame {
         let frame = self.path.frame(span, distance);
         match &self.path.heights {
-            Some(heights) if self.alignment.drawn_width.is_none() => heights.settled(
-                frame,
-                distance,
-                self.alignment.offset.x + self.alignment.across * frame.width(),
-                self.section_size.footprint,
-            ),
+            Some(heights) if self.alignment.drawn_width.is_none() => {
+                heights.settled(frame, distance, self.alignment.sideways(frame.width()), self.section_size.footprint)
+            }
             _ => frame,
         }
     }
@@ -250,21 +173,22 @@ impl<'a> RingLayout<'a> {
     #[inline(always)]
     pub fn ring(&self, span: usize, distance: f64) -> Ring {
         let mut frame = self.frame(span, distance);
-        let mut lean = None;
-        if self.has_mitres() {
-            let (eased_lean, roll, twist) = self.easing(span, distance);
-            (lean, frame.up, frame.twist) = (
-                Some(eased_lean).filter(|&lean| lean != Vec3A::ZERO),
-                rolled(frame.up, frame.forward, roll),
-                frame.twist + twist,
-            );
+        if !self.leans() {
+            return self.aligned(&frame, None, distance);
         }
-        self.aligned(&frame, lean, distance)
+        let Easing { lean, slant, roll, twist } = self.mitres.easing(self.path.spans[span].start, distance);
+        (frame.up, frame.twist) = (rolled(frame.up, frame.forward, roll), frame.twist + twist);
+        self.stood(self.aligned(&frame, Some(lean).filter(|&lean| lean != Vec3A::ZERO), distance), slant)
+    }
+
+    #[inline(always)]
+    fn stood(&self, ring: Ring, slant: f32) -> Ring {
+        self.alignment.upright.map_or(ring, |lift| ring.stood(self.path.vertical, lift, slant))
     }
 
     /// A ring with no lean, whatever mitres are near.
     pub fn square_ring(&self, span: usize, distance: f64) -> Ring {
-        self.aligned(&self.frame(span, distance), None, distance)
+        self.stood(self.aligned(&self.frame(span, distance), None, distance), 0.0)
     }
 
     /// From the path to a ring's origin.
@@ -274,27 +198,8 @@ impl<'a> RingLayout<'a> {
             return Vec3A::ZERO;
         }
         let ([right, up], _) = ring.square_axes();
-        let x = self.alignment.offset.x
-            + self.alignment.across * self.path.channels[Attribute::Width].at(ring.distance).value;
+        let x = self.alignment.sideways(self.path.channels[Attribute::Width].at(ring.distance).value);
         right.normalize() * x + up.normalize() * self.alignment.offset.y
-    }
-
-    /// The lean, roll and twist that the mitres on either side ask for.
-    fn easing(&self, span: usize, distance: f64) -> (Vec3A, f32, f32) {
-        let next = self.mitres.partition_point(|mitre| mitre.distance <= self.path.spans[span].start);
-        let (mut lean, mut roll, mut twist) = (Vec3A::ZERO, 0.0, 0.0);
-        for (mitre, side, sign) in [(self.mitres.get(next), 0, 0.5), (self.mitres[..next].last(), 1, -0.5)] {
-            let Some(mitre) = mitre.filter(|mitre| (mitre.distance - distance).abs() < mitre.zone[side]) else {
-                continue;
-            };
-            let weight = (1.0 - (mitre.distance - distance).abs() / mitre.zone[side]) as f32;
-            lean += mitre.lean[side] * weight;
-            roll += sign * mitre.roll * weight;
-            if mitre.roll.abs() > 2.0 * self.max_twist {
-                twist += 0.5 * mitre.roll / mitre.zone[side] as f32;
-            }
-        }
-        (lean, roll, twist)
     }
 
     /// The ring in which two spans meet and, unless both share it, the one that the second starts from.
@@ -304,23 +209,36 @@ impl<'a> RingLayout<'a> {
         let frame = self.frame(before, arrival);
         let cos = frame.forward.dot(after.forward[0]);
         if cos >= self.hard_cos {
-            return (shared(self.mitred(frame, span), frame.forward, after.forward[0]), None);
+            // A slight kink may lie in the zone of a mitre.
+            let easing = if self.mitres.has_one_at(after.start) {
+                Easing::default()
+            } else {
+                self.mitres.easing(after.start, after.start)
+            };
+            return (shared(self.mitred(frame, span, easing), frame.forward, after.forward[0]), None);
         }
         let own = self.ring(span, after.start);
         if cos < MITRE_LIMIT {
             return (self.ring(before, arrival), Some(Ring { flags: own.flags | Ring::DETACHED | Ring::OPENS, ..own }));
         }
-        let arriving = self.mitred(frame, span);
+        let arriving = self.mitred(frame, span, Easing::default());
         let flags = arriving.flags | Ring::DETACHED;
         (arriving, Some(Ring { forward: own.forward, flow: own.flow, lead: -arriving.lead, flags, ..arriving }))
     }
 
     /// The ring in the plane that halves the kink where `span` starts, given the frame that arrives there.
     #[inline(always)]
-    fn mitred(&self, mut frame: Frame, span: usize) -> Ring {
+    fn mitred(&self, mut frame: Frame, span: usize, easing: Easing) -> Ring {
         let after = &self.path.spans[span];
-        frame.up = rolled(frame.up, frame.forward, 0.5 * after.kink_roll);
-        self.aligned(&frame, Some(after.forward[0] / (1.0 + frame.forward.dot(after.forward[0]))), after.start)
+        let legs = [frame.forward, after.forward[0]];
+        frame.up = rolled(frame.up, frame.forward, 0.5 * after.kink_roll + easing.roll);
+        let ring = self.aligned(&frame, Some(legs[1] / (1.0 + legs[0].dot(legs[1])) + easing.lean), after.start);
+        match self.alignment.upright {
+            Some(_) if can_stand(legs[1], self.path.vertical) => {
+                self.stood(ring, slant(legs, self.path.vertical) + easing.slant)
+            }
+            _ => ring,
+        }
     }
 
     /// `lean` slides each point back along the path by its dot product with the point's offset.

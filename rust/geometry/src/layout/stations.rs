@@ -11,6 +11,9 @@ use crate::stretch::{Path, Station, margin};
 /// The step along a curve when rings are not skipped by angle.
 const USUAL_TURN: f32 = 5.0 * std::f32::consts::PI / 180.0;
 
+/// A steeper taper than these can straighten is no road's or rail's.
+const MAX_SKEW_STEPS: f32 = 256.0;
+
 /// How closely a mesh must follow its path.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Accuracy {
@@ -30,6 +33,8 @@ pub(crate) struct SectionSize {
     pub edge: f32,
     /// How far the mesh moves for a unit change of size, and of width.
     pub response: Vec2,
+    /// How much the longest edge grows for the same.
+    pub taper: Vec2,
     /// The half-width that rests on the ground.
     pub footprint: f32,
 }
@@ -55,6 +60,8 @@ struct Cell {
     bulge: f32,
     turn: f32,
     twist: f32,
+    /// How far a taper would bend a texture's lines along a quad's diagonal, as a share of what is allowed.
+    skew: f32,
     /// The shifts that size and width cause at each end.
     shifts: [Vec2; 2],
 }
@@ -68,6 +75,7 @@ struct Run {
     up: Vec3A,
     shift: Vec2,
     twist: f32,
+    skew: f32,
     /// The bulge of the newest cell.
     bulge: f32,
     slopes: [Vec4; 2],
@@ -102,7 +110,7 @@ pub(crate) fn stations(
     let mut stations = Vec::with_capacity(2 * (last - first + 1));
     stations.push(Station { distance: from.max(path.spans[first].start), span: first as u32 });
 
-    let mut keys = &path.channels.keys[..];
+    let mut keys = &path.channels.keys[path.channels.keys.partition_point(|&key| key < path.spans[first].start)..];
     let mut run: Option<Run> = None;
     let mut was_stepped = false;
     for (span, index) in path.spans[first..=last].iter().zip(first as u32..) {
@@ -169,7 +177,8 @@ impl Placer<'_> {
         let share = if from == span.start && to == span.end() { 1.0 } else { length / span.length as f32 };
         let turn = if span.kind == SpanKind::Curve { span.peak_turn() * share } else { 0.0 };
         let bulge = turn * (length + self.section_size.reach * turn) * 0.125;
-        let mut cell = Cell { from, to, bulge, turn, twist: span.twist.abs() * share, shifts: [Vec2::ZERO; 2] };
+        let mut cell =
+            Cell { from, to, bulge, turn, twist: span.twist.abs() * share, skew: 0.0, shifts: [Vec2::ZERO; 2] };
         if !self.path.channels.keys.is_empty() {
             self.add_channels(&mut cell);
         }
@@ -190,7 +199,10 @@ impl Placer<'_> {
         let change = end - start;
         let (a, b) = (start_rate * length - change, end_rate * length - change);
         cell.bulge += (a + a + b).abs().max((a + b + b).abs()).dot(weights) * 0.25;
-        cell.twist += change.z.abs() + 0.5 * a.z.abs().max(b.z.abs());
+        let fastest = change.abs() + 0.5 * a.abs().max(b.abs());
+        cell.twist += fastest.z;
+        cell.skew = (0.25 * fastest.truncate().dot(self.section_size.taper) / (2.0 * self.accuracy.tolerance))
+            .min(MAX_SKEW_STEPS);
         cell.shifts = [start, end].map(|values| (values * weights).truncate());
     }
 
@@ -198,7 +210,12 @@ impl Placer<'_> {
     fn steps(&self, span: &Span, cell: &Cell) -> f64 {
         let Accuracy { tolerance, max_length, .. } = *self.accuracy;
         let (length, step_turn) = (cell.to - cell.from, self.accuracy.step_turn());
-        if max_length == 0.0 && cell.bulge <= tolerance && cell.turn <= step_turn && cell.twist <= self.max_twist {
+        if max_length == 0.0
+            && cell.bulge <= tolerance
+            && cell.turn <= step_turn
+            && cell.twist <= self.max_twist
+            && cell.skew <= 1.0
+        {
             return 1.0;
         }
         // Most other cells take two, and a branch finds that sooner than a square root and divisions.
@@ -206,11 +223,13 @@ impl Placer<'_> {
             && cell.bulge <= 4.0 * tolerance
             && cell.turn <= 2.0 * step_turn
             && cell.twist <= 2.0 * self.max_twist
+            && cell.skew <= 2.0
             && length > 16.0 * precision(span.to)
         {
             return 2.0;
         }
-        let by_shape = (cell.bulge / tolerance).sqrt().max(cell.turn / step_turn).max(cell.twist / self.max_twist);
+        let by_shape =
+            (cell.bulge / tolerance).sqrt().max(cell.turn / step_turn).max(cell.twist / self.max_twist).max(cell.skew);
         let by_shape = f64::from(by_shape).min(length / (8.0 * precision(span.to)));
         let by_length = if max_length > 0.0 { length / max_length } else { 0.0 };
         // Truncation, because `ceil` is a library call on baseline x86-64.
@@ -227,7 +246,7 @@ impl Placer<'_> {
         }
         let twist = run.twist + cell.twist + if cell.from == span.start { span.kink_roll.abs() } else { 0.0 };
         let slack = 0.5 * (tolerance - cell.bulge.max(run.bulge) - twist * self.section_size.reach);
-        if slack <= 0.0 {
+        if slack <= 0.0 || run.skew + cell.skew > 1.0 {
             return false;
         }
         let right = run.forward.cross(run.up);
@@ -245,7 +264,7 @@ impl Placer<'_> {
         let (end, per_metre) = state(cell.to, cell.shifts[1]);
         let fits = ((end * per_metre).cmpge(slopes[0]) & (end * per_metre).cmple(slopes[1])).all();
         if fits {
-            (run.slopes, run.twist, run.bulge) = (slopes, twist, cell.bulge);
+            (run.slopes, run.twist, run.skew, run.bulge) = (slopes, twist, run.skew + cell.skew, cell.bulge);
         }
         fits
     }
@@ -263,6 +282,7 @@ impl Run {
             up,
             shift: cell.shifts[0],
             twist: cell.twist,
+            skew: cell.skew,
             bulge: cell.bulge,
             slopes,
         }

@@ -8,7 +8,7 @@ use glam::{Affine3A, Mat3, Vec2, Vec3, Vec4};
 use super::model::Model;
 use crate::bounds::Bounds;
 use crate::mesh::{MaterialId, Mesh, Vertex, face_normal};
-use crate::problem::{self, Problem, Result};
+use crate::problem::{self, Problem, Result, Warnings};
 
 /// The model's axis that is turned onto the direction of travel.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -235,6 +235,23 @@ impl Template {
             length => problem::positive("length", length),
         };
         length.map_err(|problem| problem.within(&self.name))
+    }
+
+    /// Whether it looks like a fence panel that runs along X, and nothing has been chosen for it. A plank or a
+    /// sleeper is as long in X, but lies flat.
+    pub fn lies_sideways(&self) -> bool {
+        let size = self.asset.as_ref().map_or(Vec3::ZERO, |asset| asset.bounds.size().into());
+        self.axis == Axis::default()
+            && self.length == 0.0
+            && size.x > (2.5 * size.z).max(0.6 * size.y)
+            && size.y > 1.2 * size.z
+    }
+
+    pub(crate) fn check_axis(&self, warnings: &mut Warnings) {
+        if self.lies_sideways() {
+            let cause = "it is long in X, so it stands across the path. Put it in a SplineTemplate with a forward_axis of +X, or with a length if that is meant.";
+            warnings.add(Problem::new(cause).within(&self.name));
+        }
     }
 
     /// The asset and its scale, or why it cannot be used.

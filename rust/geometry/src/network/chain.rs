@@ -197,12 +197,11 @@ fn choose_method(points: &ControlPoints, rules: &PathRules, division: Division, 
 /// Ending a loop on its first point is a common way to write one.
 fn without_closing_repeats(points: Arc<ControlPoints>) -> Arc<ControlPoints> {
     let count = points.positions.len();
-    match (2..count).rev().take_while(|&point| points.closed && points.is_repeat(point, 0)).last() {
-        Some(first_repeat) => Arc::new(ControlPoints {
-            closed: true,
-            start_up: points.start_up,
-            ..points.window(0..first_repeat as isize)
-        }),
-        None => points,
+    let closes = |&point: &usize| points.closed && points.is_repeat(point, 0) && !points.tilts_between(point, 0);
+    let Some(first_repeat) = (2..count).rev().take_while(closes).last() else { return points };
+    let mut lap = ControlPoints { closed: true, start_up: points.start_up, ..points.window(0..first_repeat as isize) };
+    if let Some([into, _]) = lap.handles.first_mut() {
+        *into = points.leg_handles([first_repeat - 1, first_repeat])[1];
     }
+    Arc::new(lap)
 }

@@ -92,11 +92,15 @@ impl Chunk {
 
     /// Three corners for each collision triangle. Neighbours share their corners exactly.
     pub fn collision_faces(&self) -> Vec<Vec3> {
-        let mut faces = Vec::with_capacity(3 * self.solids.iter().map(|piece| piece.counts().1).sum::<usize>());
+        let mut faces = Vec::with_capacity(3 * self.collision_triangle_count());
         for mesh in self.solids.iter().map(Piece::mesh) {
             faces.extend(mesh.triangles.iter().flat_map(|&triangle| mesh.positions(triangle)));
         }
         faces
+    }
+
+    pub(crate) fn collision_triangle_count(&self) -> usize {
+        self.solids.iter().map(|piece| piece.counts().1).sum()
     }
 
     pub fn has_collision(&self) -> bool {

@@ -209,10 +209,10 @@ impl<'a> Planner<'a> {
         (self.visible[0]..=self.visible[1]).contains(&distance) && self.path.cuts.owns(distance)
     }
 
-    /// The distances at which one chunk ends and the next begins.
-    pub(crate) fn cuts(&self) -> impl Iterator<Item = f64> + use<> {
+    /// The distances within a range at which one chunk ends and the next begins.
+    pub(crate) fn cuts(&self, range: [f64; 2]) -> impl Iterator<Item = f64> + use<> {
         let (from, length) = (self.path.cuts.range[0], self.chunk_length);
-        (1..self.chunks.len()).map(move |cut| from + cut as f64 * length)
+        (self.chunk_at(range[0]) + 1..=self.chunk_at(range[1])).map(move |cut| from + cut as f64 * length)
     }
 
     /// `end` is 0 for the start and 1 for the end.

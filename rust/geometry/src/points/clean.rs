@@ -20,6 +20,8 @@ pub(crate) struct CleanPoints<'a> {
     pub given: &'a ControlPoints,
     /// Indices of the points that remain.
     pub kept: Vec<u32>,
+    /// The first of the points that end a loop by repeating its start, or the number of points.
+    pub lap_end: usize,
     pub closed: bool,
 }
 
@@ -35,6 +37,12 @@ impl CleanPoints<'_> {
     #[inline]
     pub fn position(&self, index: usize) -> DVec3 {
         self.given.positions[self.kept[index] as usize].as_dvec3()
+    }
+
+    /// The given points that a leg leaves from and arrives at: of a repeated point, its last copy and its first.
+    pub fn leg_ends(&self, leg: usize) -> [usize; 2] {
+        let next = self.kept.get(leg + 1).map_or(self.lap_end, |&point| point as usize);
+        [next - 1, next % self.given.positions.len()]
     }
 
     pub fn value(&self, attribute: Attribute, index: usize) -> f32 {
@@ -56,13 +64,16 @@ impl ControlPoints {
         let mut repeated = Vec::new();
         for point in 0..self.positions.len() {
             match kept.last() {
-                Some(&last) if self.is_repeat(last as usize, point) => repeated.push(point),
+                Some(&last) if self.is_repeat(last as usize, point) => {
+                    repeated.extend((!self.tilts_between(point - 1, point)).then_some(point))
+                }
                 _ => kept.push(point as u32),
             }
         }
         // Ending a loop on its first point is a common way to write one, and no mistake.
+        let mut lap_end = self.positions.len();
         while self.closed && kept.len() > 1 && self.is_repeat(kept[kept.len() - 1] as usize, 0) {
-            kept.pop();
+            lap_end = kept.pop().map_or(lap_end, |point| point as usize);
         }
         if kept.len() < 2 {
             return Err(match self.positions.len() {
@@ -79,7 +90,7 @@ impl ControlPoints {
         if closed != self.closed {
             warnings.say("A closed path needs at least three different points; it is left open.");
         }
-        Ok(CleanPoints { given: self, kept, closed })
+        Ok(CleanPoints { given: self, kept, lap_end, closed })
     }
 
     #[inline(always)]
@@ -87,6 +98,19 @@ impl ControlPoints {
         let (a, b) = (self.positions[from].as_dvec3(), self.positions[to].as_dvec3());
         let makes_a_loop = || self.handle(from)[1].cross(self.handle(to)[0]) != Vec3::ZERO;
         (b - a).abs().max_element() <= 2.0 * precision(a) && !makes_a_loop()
+    }
+
+    /// A curve with handles repeats a point to change its tilt at once.
+    pub(crate) fn tilts_between(&self, from: usize, to: usize) -> bool {
+        !self.handles.is_empty() && self.value(Attribute::Bank, from) != self.value(Attribute::Bank, to)
+    }
+
+    /// The handles that leave one point and arrive at another.
+    pub(crate) fn leg_handles(&self, [from, to]: [usize; 2]) -> [Vec3; 2] {
+        let into = self.handle(to)[0];
+        // Either copy of a loop's first point may hold the handle that closes it.
+        let closes = into == Vec3::ZERO && self.closed && to + 1 == self.positions.len() && self.is_repeat(to, 0);
+        [self.handle(from)[1], if closes { self.handle(0)[0] } else { into }]
     }
 
     fn check_numbers(&self) -> Result<()> {

@@ -41,6 +41,8 @@ pub struct ControlPoints {
     /// A list for each attribute.
     pub values: [Vec<f32>; Attribute::ALL.len()],
     pub ups: Vec<Vec3>,
+    /// The layers that are left out from each point to the next, a bit for each.
+    pub hidden: Vec<u32>,
     /// Each position's in and out handles, which then decide the curve.
     pub handles: Vec<[Vec3; 2]>,
     pub closed: bool,
@@ -68,7 +70,14 @@ impl ControlPoints {
     /// Other positions with the same settings, and nothing in the other lists.
     #[must_use]
     pub fn with_positions(&self, positions: Vec<Vec3>) -> Self {
-        Self { positions, values: Default::default(), ups: Vec::new(), handles: Vec::new(), ..*self }
+        Self {
+            positions,
+            values: Default::default(),
+            ups: Vec::new(),
+            hidden: Vec::new(),
+            handles: Vec::new(),
+            ..*self
+        }
     }
 
     /// Makes the points start (`end` 0) or finish at a place. A point already within `near` of it is moved
@@ -87,6 +96,7 @@ impl ControlPoints {
         }
         self.values.iter_mut().for_each(|values| repeat_neighbour(values, index));
         repeat_neighbour(&mut self.ups, index);
+        repeat_neighbour(&mut self.hidden, index);
         if !self.handles.is_empty() {
             self.handles.insert(index, [Vec3::ZERO; 2]);
         }
@@ -109,6 +119,13 @@ impl ControlPoints {
         }
     }
 
+    pub fn hide(&mut self, point: usize, layers: u32) {
+        if layers != self.hidden.get(point).copied().unwrap_or(0) {
+            self.hidden.resize(self.positions.len(), 0);
+            self.hidden[point] = layers;
+        }
+    }
+
     pub fn value(&self, attribute: Attribute, point: usize) -> f32 {
         self.values[attribute as usize].get(point).copied().unwrap_or(attribute.unset())
     }
@@ -120,7 +137,7 @@ impl ControlPoints {
 
     /// The bits of each list.
     fn lists(&self) -> impl Iterator<Item = &[u32]> {
-        let vectors = [cast_slice(&self.positions), cast_slice(&self.ups), cast_slice(&self.handles)];
+        let vectors = [cast_slice(&self.positions), cast_slice(&self.ups), cast_slice(&self.handles), &self.hidden];
         vectors.into_iter().chain(self.values.iter().map(|values| cast_slice(values)))
     }
 

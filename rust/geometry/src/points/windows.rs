@@ -30,15 +30,17 @@ impl ControlPoints {
         }
         let indices = || range.clone().map(|index| self.wrapped(index));
         let at_end = |is_end: bool, vector: Vec3| if is_end && !self.closed { vector } else { Vec3::ZERO };
-        let values = Attribute::ALL.map(|attribute| {
-            // A window must not show whether points outside it set anything.
-            let values = part(&self.values[attribute as usize], indices());
-            if values.iter().all(|&value| value == attribute.unset()) { Vec::new() } else { values }
-        });
+        // A window must not show whether points outside it set anything.
+        fn if_set<T: PartialEq>(values: Vec<T>, unset: T) -> Vec<T> {
+            if values.iter().all(|value| *value == unset) { Vec::new() } else { values }
+        }
+        let values = Attribute::ALL
+            .map(|attribute| if_set(part(&self.values[attribute as usize], indices()), attribute.unset()));
         Self {
             positions: part(&self.positions, indices()),
             values,
             ups: part(&self.ups, indices()),
+            hidden: if_set(part(&self.hidden, indices()), 0),
             handles: part(&self.handles, indices()),
             closed: false,
             start_direction: at_end(range.start == 0, self.start_direction),

@@ -14,16 +14,12 @@ use crate::models::{Model, cut, triangles_after};
 use crate::output::Planner;
 use crate::points::Attribute;
 use crate::problem::{Result, Warnings};
-use crate::stretch::{Path, Station, margin};
+use crate::stretch::{CORNER_COS, Path, Station, margin};
 
-/// The cosine of 20 degrees: a sharper kink is a corner, where tiles meet and models are mitred.
-pub(crate) const CORNER_COS: f32 = 0.94;
 /// The cosine of a kink too slight to matter.
 const SLIGHT_COS: f32 = 0.999_999;
 /// The inside of a turn keeps at least this share of its length.
 const MIN_SPEED: f32 = 0.1;
-/// On a steeper path than this sine, upright has no meaning.
-const MAX_UPRIGHT_SLOPE: f32 = 0.95;
 
 /// How a model's coordinates map onto the path.
 #[derive(Clone, Copy, Debug)]
@@ -39,7 +35,7 @@ pub(crate) struct Fit {
     pub scale: Vec2,
     /// Then `scale.x` is in widths of the path.
     pub to_width: bool,
-    pub upright: bool,
+
     /// Applied last.
     pub jitter: Option<Affine3A>,
 }
@@ -74,6 +70,7 @@ pub(crate) struct Bender<'a> {
     path: &'a Path,
     layout: RingLayout<'a>,
     tolerance: f32,
+    is_upright: bool,
     stations: Vec<Station>,
     kinks: Vec<(f64, usize)>,
     /// The rings on which the stretch meets its neighbours.
@@ -84,7 +81,7 @@ pub(crate) struct Bender<'a> {
 
 impl<'a> Bender<'a> {
     /// `half_size` is how far the models reach from the layer's line, to the side and up.
-    pub fn new(context: &LayerContext<'a>, half_size: Vec2, planner: &Planner<'a>) -> Result<Self> {
+    pub fn new(context: &LayerContext<'a>, half_size: Vec2, planner: &Planner) -> Result<Self> {
         let layout_on = |path: &'a Path| {
             let mut size = context.alignment.section_size(path, half_size.length(), 2.0 * half_size.max_element());
             size.footprint = half_size.x;
@@ -92,16 +89,26 @@ impl<'a> Bender<'a> {
             RingLayout::new(path, context.alignment, size, [0.0, path.length()], SLIGHT_COS, &context.accuracy)
         };
         let (path, layout) = (context.path, layout_on(context.path));
-        let stations = layout.stations(&context.accuracy, std::iter::empty(), &planner.budget(1))?;
+        let stations =
+            layout.stations([0.0, path.length()], &context.accuracy, std::iter::empty(), &planner.budget(1))?;
         let seams = [
             path.cuts.seams[0].then(|| layout.seam()[1]),
-            planner.next.map(|next| Ring { distance: path.cuts.range[1], ..layout_on(next).seam()[0] }),
+            context.next.map(|next| Ring { distance: path.cuts.range[1], ..layout_on(next).seam()[0] }),
         ];
         let kinks = (0..path.spans.len())
             .filter(|&span| path.kink_cos(span) < SLIGHT_COS)
             .map(|span| (path.spans[span].start, span))
             .collect();
-        Ok(Self { path, layout, tolerance: context.accuracy.tolerance, stations, kinks, seams, first_squeeze: None })
+        Ok(Self {
+            path,
+            layout,
+            tolerance: context.accuracy.tolerance,
+            is_upright: context.alignment.upright.is_some(),
+            stations,
+            kinks,
+            seams,
+            first_squeeze: None,
+        })
     }
 
     /// The entries of a sorted list that lie in a stretch, which on a loop may run over the seam.
@@ -159,7 +166,10 @@ impl<'a> Bender<'a> {
             .within(&self.kinks, |kink| kink.0, [from - slack, to + slack])
             .filter(|(_, kink)| matters(self.path.kink_cos(kink.1)));
         let mut breaks: Vec<Parting> = kinks.map(|(distance, kink)| Parting { distance, kink: Some(kink.1) }).collect();
-        let is_free = |distance: &&f64| breaks.iter().all(|each| (each.distance - **distance).abs() > 2.0 * slack);
+        let is_free = |distance: &&f64| {
+            let next = breaks.get(breaks.partition_point(|each| each.distance < **distance - 2.0 * slack));
+            next.is_none_or(|each| each.distance > **distance + 2.0 * slack)
+        };
         let partings: Vec<Parting> =
             partings.iter().filter(is_free).map(|&distance| Parting { distance, kink: None }).collect();
         breaks.extend(partings);
@@ -241,7 +251,7 @@ impl<'a> Bender<'a> {
 
     #[inline]
     fn slice_frame(&mut self, ring: Ring, curvature: Vec3A, fit: &Fit) -> SliceFrame {
-        let ([mut origin, mut x, mut y], ([right, up], lean), forward) =
+        let ([mut origin, x, y], ([right, up], _), forward) =
             (ring.axes(), ring.square_axes(), Vec3A::from(ring.forward));
         let [drift, mut along_x, mut along_y] = ring.flow.map(|velocity| right * velocity.x + up * velocity.y);
         let mut scale = fit.scale;
@@ -253,15 +263,7 @@ impl<'a> Bender<'a> {
             scale.x *= width.value / size;
             along_x += right * (width.rate / width.value - ring.flow[1].x);
         }
-        if let Some(vertical) = self.vertical(forward, fit) {
-            let is_mitred = lean.x.abs() > 1e-4 * x.length();
-            x = if is_mitred { x.reject_from_normalized(vertical) } else { forward.cross(vertical) }
-                .normalize_or_zero()
-                * x.length();
-            y = vertical * self.path.channels[Attribute::Size].at(ring.distance).value.max(1e-4);
-            (along_x, along_y) = (along_x.reject_from_normalized(vertical), Vec3A::ZERO);
-        }
-        let lag = Vec2::new(curvature.dot(x), if fit.upright { 0.0 } else { curvature.dot(y) });
+        let lag = Vec2::new(curvature.dot(x), if self.is_upright { 0.0 } else { curvature.dot(y) });
         let origin_speed = 1.0 - curvature.dot(self.layout.alignment_offset(&ring));
         let mut shift = -fit.pivot * scale;
         self.squeeze(&mut scale, &mut shift, origin_speed, lag, fit, ring.distance);
@@ -276,12 +278,6 @@ impl<'a> Bender<'a> {
             axes[0] += jitter.translation;
         }
         SliceFrame { axes: axes.map(Into::into), per_z: per_z.map(Into::into) }
-    }
-
-    /// The direction that an upright model's Y keeps.
-    pub fn vertical(&self, forward: Vec3A, fit: &Fit) -> Option<Vec3A> {
-        let vertical = self.path.heights.as_ref().map_or(Vec3A::Y, |heights| heights.up);
-        (fit.upright && forward.dot(vertical).abs() < MAX_UPRIGHT_SLOPE).then_some(vertical)
     }
 
     /// Narrows a slice that would reach past the centre of its turn, and so come out inside out.
@@ -314,8 +310,27 @@ impl<'a> Bender<'a> {
     }
 
     /// The ring at a distance, for a model that is not bent.
-    pub fn ring(&self, distance: f64) -> Ring {
+    pub fn square_ring(&self, distance: f64) -> Ring {
+        let distance = self.path.wrap(distance);
         self.layout.square_ring(self.path.span_at(distance), distance)
+    }
+
+    /// The ring that a bent model has there.
+    pub fn eased_ring(&self, distance: f64) -> Ring {
+        let distance = self.path.wrap(distance);
+        self.layout.ring(self.path.span_at(distance), distance)
+    }
+
+    /// The ring for a post. At a corner it is where the legs' lines meet, and faces half way between them.
+    pub fn joint_ring(&self, distance: f64) -> Ring {
+        let (on_path, reach) = (self.path.wrap(distance), margin(self.path, distance));
+        let Some((_, &(_, span))) = self.within(&self.kinks, |kink| kink.0, [on_path - reach, on_path + reach]).next()
+        else {
+            return self.square_ring(distance);
+        };
+        let (arriving, leaving) = self.layout.kink(span);
+        let forward = (arriving.forward + leaving.unwrap_or(arriving).forward).normalize_or(arriving.forward);
+        Ring { forward, ..arriving }
     }
 }
 

@@ -8,7 +8,8 @@ mod profile;
 mod sweep;
 
 pub use layers::{
-    CurveType, DeformLayer, Layer, LayerContext, LayerKind, Placing, RoadLayer, Style, SweepLayer, TileMode, TilesLayer,
+    Anchor, CurveType, DeformLayer, Layer, LayerContext, LayerKind, Placing, RoadLayer, Style, SweepLayer, TileMode,
+    TilesLayer,
 };
 pub use pipe::{EndPiece, Fitting, FittingStyle, Kit, Palette, Pipe, SupportSite};
 pub use preview::Lines;

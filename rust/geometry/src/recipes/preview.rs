@@ -47,6 +47,7 @@ impl Path {
         let section_size = alignment.section_size(self, outline[0].length(), outline[0].distance(outline[1]));
         let layout = RingLayout::new(self, alignment, section_size, self.cuts.range, 1.0, accuracy);
         let rings = layout.rings(&layout.stations(
+            self.cuts.range,
             accuracy,
             std::iter::empty(),
             &Budget::new(Limits { triangles: MAX_RINGS, ..Limits::default() }, 1),

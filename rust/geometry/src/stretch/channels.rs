@@ -6,6 +6,7 @@ use std::ops::Index;
 use super::channel::{Channel, Sample};
 use super::cuts::Cuts;
 use super::path::{FrameMode, Path, PathRules};
+use super::tilts;
 use crate::curve::roll_between;
 use crate::points::{Attribute, CleanPoints};
 use crate::problem::Warnings;
@@ -50,7 +51,10 @@ impl Channels {
             }
             let keys = path.anchors.iter().enumerate();
             let keys = keys.map(|(point, &distance)| (distance, resolved(attribute, value(point), rules)));
-            channels.blended[attribute as usize] = Channel::new(keys, path.closed.then_some((path.length(), 0.0)));
+            channels.blended[attribute as usize] = match attribute {
+                Attribute::Bank if !source.handles.is_empty() => tilts::channel(path, points),
+                _ => Channel::new(keys, path.closed.then_some((path.length(), 0.0))),
+            };
         }
         if rules.frames == FrameMode::PointUp {
             channels.rolls.push(roll_to_point_ups(path, points));
@@ -69,6 +73,12 @@ impl Channels {
         let mut channels = Self { blended, rolls, keys: Vec::new() };
         channels.gather_keys();
         channels
+    }
+
+    /// For a path whose spans hold the roll themselves.
+    pub fn drop_roll(&mut self) {
+        (self.blended[Attribute::Bank as usize], self.rolls) = (Channel::constant(0.0), Vec::new());
+        self.gather_keys();
     }
 
     /// Size and width are constant, and there is no roll.
@@ -121,8 +131,9 @@ fn roll_to_point_ups(path: &Path, points: &CleanPoints) -> Channel {
     for &point in &points.kept {
         let distance = path.anchors[point as usize];
         let frame = path.frame_at(distance);
-        let up = glam::Vec3A::from(points.given.ups.get(point as usize).copied().unwrap_or(glam::Vec3::Y))
-            .normalize_or_zero();
+        let own = points.given.ups.get(point as usize).copied().unwrap_or(glam::Vec3::Y);
+        let chosen = points.given.start_up.try_normalize().filter(|_| point == 0);
+        let up = glam::Vec3A::from(chosen.unwrap_or(own)).normalize_or_zero();
         // An up that lies along the path says nothing about roll.
         if up.cross(frame.forward).length() > 0.1 {
             let roll = roll_between(frame.up, up, frame.forward);

@@ -56,12 +56,22 @@ fn carry(span: &mut Span, forward: &mut Vec3A, up: &mut Vec3A) {
     *forward = span.forward[1];
 }
 
+/// Level frames, all rolled by the one angle that brings the first nearest to `start_up`.
+pub(super) fn level(spans: &mut [Span], closed: bool, start_up: Vec3) {
+    keep_level(spans, closed);
+    let Span { forward: [forward, _], up: [up, _], .. } = spans[0];
+    let roll = roll_between(up, first_up(start_up, forward), forward);
+    if start_up != Vec3::ZERO && roll.abs() > 1e-6 {
+        spans.iter_mut().for_each(|span| add_roll(span, [roll; 2]));
+    }
+}
+
 /// Keeps the side axis horizontal. Steep stretches are crossed by transport, and take up
 /// whatever roll is needed to come out level.
-pub(super) fn level(spans: &mut [Span], closed: bool, start_up: Vec3) {
+fn keep_level(spans: &mut [Span], closed: bool) {
     let is_steep = |span: &Span| span.forward[0].y.abs().max(span.forward[1].y.abs()) > STEEP;
     let Some(first) = spans.iter().position(|span| !is_steep(span)) else {
-        return transport(spans, closed, start_up);
+        return transport(spans, closed, Vec3::ZERO);
     };
     let count = spans.len();
     let mut forward = spans[first].forward[0];

@@ -30,6 +30,29 @@ impl Path {
         self.index.get_or_init(|| Bvh::new(self.spans.chunks(SPANS_IN_A_BOX).map(bounds)))
     }
 
+    /// Whether the path comes within `gap` of a point, no further than `window` from the distance `near`.
+    pub(crate) fn passes_within(&self, point: DVec3, gap: f64, near: f64, window: f64) -> bool {
+        /// From the middle of a ring every box is as near as the next, and none need be near enough.
+        const MAX_BOXES: usize = 256;
+        let laps: &[f64] = if self.closed { &[0.0, -1.0, 1.0] } else { &[0.0] };
+        let passes = |span: &Span| {
+            let is_in_window =
+                |lap: &f64| (span.start - window..span.end() + window).contains(&(near + lap * self.length()));
+            laps.iter().any(is_in_window)
+                && span.position(closest_fraction(span, point)).distance_squared(point) < gap * gap
+        };
+        let (mut is_found, mut boxes) = (false, 0);
+        self.index().search(point, gap, &mut |item| {
+            (is_found, boxes) = (is_found || self.spans_in(item).iter().any(passes), boxes + 1);
+            if is_found || boxes >= MAX_BOXES { 0.0 } else { gap }
+        });
+        is_found
+    }
+
+    fn spans_in(&self, item: usize) -> &[Span] {
+        &self.spans[item * SPANS_IN_A_BOX..self.spans.len().min((item + 1) * SPANS_IN_A_BOX)]
+    }
+
     /// Looks for a nearer place between two distances. `offset` is added to the distance that is found.
     pub(crate) fn search(&self, [from, to]: [f64; 2], offset: f64, nearest: &mut Nearest) {
         let (point, gap) = (nearest.point, nearest.gap);
@@ -48,9 +71,7 @@ impl Path {
         };
         // The index knows nothing of distances, so it would lead a search of one part through all the others.
         if [from, to] == self.cuts.range {
-            let spans_in =
-                |item: usize| &self.spans[item * SPANS_IN_A_BOX..self.spans.len().min((item + 1) * SPANS_IN_A_BOX)];
-            self.index().search(point, gap, &mut |item| try_spans(spans_in(item)));
+            self.index().search(point, gap, &mut |item| try_spans(self.spans_in(item)));
         } else {
             try_spans(&self.spans[self.span_at(from)..=self.span_at(to)]);
         }

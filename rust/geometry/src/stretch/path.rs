@@ -16,6 +16,8 @@ use crate::points::{Attribute, ControlPoints, precision};
 use crate::problem::{Problem, Result, Warnings};
 use crate::random::mix;
 
+/// The cosine of 20 degrees: a sharper kink is a corner, where tiles meet and models are mitred.
+pub(crate) const CORNER_COS: f32 = 0.94;
 /// The cosine of 150 degrees. A mitre at a sharper kink would be a spike, so the mesh ends there and starts again.
 pub(crate) const MITRE_LIMIT: f32 = -0.866_1;
 
@@ -90,9 +92,13 @@ pub struct Path {
     pub(crate) closed: bool,
     /// The distance of each control point. A loop starts after its first corner, which is then below zero.
     pub(crate) anchors: Vec<f64>,
+    /// The layers that each control point hides. It may be empty.
+    pub(crate) hidden: Vec<u32>,
     /// Where each straight section starts and ends, including those that corners have used up.
     pub(crate) straights: Vec<[f64; 2]>,
     pub(crate) channels: Channels,
+    /// What stays upright keeps this direction: the world's up on terrain, and otherwise the node's.
+    pub(crate) vertical: Vec3A,
     pub(crate) heights: Option<HeightGrid>,
     pub(crate) cuts: Cuts,
     /// Made by the first search.
@@ -125,7 +131,10 @@ impl Path {
         }
         if points.len() < given.positions.len() {
             let first_copy = |point: usize| points.kept.partition_point(|&kept| kept as usize <= point) - 1;
-            anchors = (0..given.positions.len()).map(|point| anchors[first_copy(point)]).collect();
+            let lap = anchors[0] + spans[spans.len() - 1].end();
+            let anchor =
+                |point| if points.closed && point >= points.lap_end { lap } else { anchors[first_copy(point)] };
+            anchors = (0..given.positions.len()).map(anchor).collect();
         }
         let cuts = Cuts {
             range: [0, 1].map(|end| pins[end].map_or(end as f64 * spans[spans.len() - 1].end(), |pin| anchors[pin])),
@@ -135,8 +144,18 @@ impl Path {
             seed: pins[0].map_or(0, |pin| mix(given.positions[pin].to_array().map(|axis| axis.to_bits().into()))),
         };
         let (closed, channels) = (points.closed, Channels::constant(rules));
-        let mut path =
-            Self { spans, closed, anchors, straights, channels, heights: None, cuts, index: OnceLock::new() };
+        let mut path = Self {
+            spans,
+            closed,
+            anchors,
+            hidden: given.hidden.clone(),
+            straights,
+            channels,
+            vertical: Vec3A::Y,
+            heights: None,
+            cuts,
+            index: OnceLock::new(),
+        };
         frames::pin(&mut path);
         path.channels = Channels::new(&path, &points, rules, warnings);
         for span in (0..path.spans.len()).filter(|&span| path.kink_cos(span) < MITRE_LIMIT) {
@@ -227,6 +246,11 @@ impl Path {
             }
             _ => 1.0,
         }
+    }
+
+    /// The distances at which it turns sharply.
+    pub(crate) fn corners(&self) -> impl Iterator<Item = f64> {
+        (0..self.spans.len()).filter(|&span| self.kink_cos(span) < CORNER_COS).map(|span| self.spans[span].start)
     }
 
     /// The control point to name in a message about this distance.

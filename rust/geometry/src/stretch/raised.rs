@@ -3,9 +3,9 @@
 use glam::Vec3A;
 
 use super::channel::monotone_slope;
-use super::cuts::Cuts;
+
 use super::path::{Path, Station};
-use crate::curve::{Continuity, SpanBuilder, any_up, roll_between, transported};
+use super::retraced::Knot;
 
 impl Path {
     /// The new path, and each station's distance along it. It keeps the side axis of the old, and has
@@ -20,69 +20,19 @@ impl Path {
             _ if self.closed => monotone_slope(secant(steps - 1), secant(0)),
             _ => secant(station.min(steps - 1)),
         };
-        let pose = |span: usize, station: usize| {
-            let (position, forward, old_up) =
-                self.spans[span].pose(self.spans[span].fraction(stations[station].distance));
-            (
-                position + (up * rises[station]).as_dvec3(),
-                (forward + up * slope(station)).normalize_or(forward),
-                forward.cross(old_up),
-            )
-        };
-
-        let mut builder = SpanBuilder::new(pose(stations[0].span as usize, 0).0, steps);
-        let mut distances = vec![0.0];
-        for step in 0..steps {
-            let arrives_by = stations[step + 1].span as usize;
-            let arrives_by =
-                arrives_by - usize::from(arrives_by > 0 && self.spans[arrives_by].start == stations[step + 1].distance);
-            let (start, end) = (pose(stations[step].span as usize, step), pose(arrives_by, step + 1));
-            if let Some(span) = builder.step_to(end.0, [start.1, end.1]) {
-                span.up = [(start.2, span.forward[0]), (end.2, span.forward[1])]
-                    .map(|(right, forward)| right.cross(forward).normalize_or(any_up(forward)));
-                span.twist = roll_between(
-                    transported(span.up[0], span.forward[0], span.forward[1]),
-                    span.up[1],
-                    span.forward[1],
-                );
+        let knot = |(index, &Station { distance, span }): (usize, &Station)| {
+            let pose = |span: usize| self.spans[span].pose(self.spans[span].fraction(distance));
+            let (span, leaving) = (span as usize, pose(span as usize));
+            let poses =
+                [if span > 0 && self.spans[span].start == distance { pose(span - 1) } else { leaving }, leaving];
+            Knot {
+                distance,
+                position: poses[0].0 + (up * rises[index]).as_dvec3(),
+                forward: poses.map(|(_, forward, _)| (forward + up * slope(index)).normalize_or(forward)),
+                right: poses.map(|(_, forward, old_up)| forward.cross(old_up)),
             }
-            distances.push(builder.distance);
-        }
-        let mut spans = builder.finish(self.closed);
-        if spans.len() < 1 + usize::from(self.closed) {
-            return None;
-        }
-        for index in 0..spans.len() {
-            let (before, span) = (spans[(index + spans.len() - 1) % spans.len()], &mut spans[index]);
-            if span.continuity == Continuity::Kink {
-                span.kink_roll = roll_between(
-                    transported(before.up[1], before.forward[1], span.forward[0]),
-                    span.up[0],
-                    span.forward[0],
-                );
-            }
-        }
-
-        let moved = |old: f64| {
-            let laps = if self.closed { (old / self.length()).floor() } else { 0.0 };
-            let old = old - laps * self.length();
-            let step = stations.partition_point(|station| station.distance <= old).clamp(1, steps) - 1;
-            let share = (old - stations[step].distance) / (stations[step + 1].distance - stations[step].distance);
-            distances[step] + share * (distances[step + 1] - distances[step]) + laps * distances[steps]
         };
-        let Cuts { range, seams, .. } = self.cuts;
-        let range =
-            [0, 1].map(|end| if seams[end] { moved(range[end]) } else { end as f64 * spans[spans.len() - 1].end() });
-        let path = Self {
-            spans,
-            closed: self.closed,
-            anchors: self.anchors.iter().copied().map(moved).collect(),
-            straights: self.straights.iter().map(|straight| straight.map(moved)).collect(),
-            channels: self.channels.moved(moved),
-            heights: None,
-            cuts: Cuts { range, ..self.cuts },
-            index: Default::default(),
-        };
-        Some((path, distances))
+        let (path, remap) = self.retraced(&stations.iter().enumerate().map(knot).collect::<Vec<_>>())?;
+        Some((Self { vertical: up, ..path }, remap.new))
     }
 }

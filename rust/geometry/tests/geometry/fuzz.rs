@@ -70,6 +70,7 @@ impl<'a> Wild<'a> {
         ControlPoints {
             values: Attribute::ALL.map(|_| (0..counts[0]).map(|_| self.float(-1.0, 3.0)).collect()),
             ups: (0..counts[0]).map(|_| self.vector(1.0)).collect(),
+            hidden: (0..counts[0]).map(|_| self.rng.u32(..4) / 2).collect(),
             handles: (0..counts[1]).map(|_| [self.vector(3.0), self.vector(3.0)]).collect(),
             closed: self.rng.u8(..3) == 0,
             start_direction: self.rare_vector(1.0),
@@ -86,7 +87,7 @@ impl<'a> Wild<'a> {
             lods: self.rng.u8(..12) == 0,
         };
         Options {
-            limits: Limits { points: 1000, triangles: 40_000 },
+            limits: Limits { points: 1000, triangles: 40_000, ..Limits::default() },
             trim: [self.option(0.5), self.option(0.5)],
             division: chunks(self.option(9.0)),
             collision: self.rng.u8(..8) == 0,
@@ -235,7 +236,7 @@ impl<'a> Wild<'a> {
             let Ok(survey) = draped.survey(&path, &mut Warnings::default()) else { return };
             let rises: Vec<f32> =
                 survey.probes.iter().map(|probe| (0.4 * probe.x).sin() - probe.y + self.float(0.0, 0.01)).collect();
-            path = survey.drape(&path, self.rare_vector(1.0).normalize_or(Vec3::Y), &rises);
+            path = survey.drape(&path, self.rare_vector(1.0).normalize_or(Vec3::Y), &rises, &mut Warnings::default());
             self.query(&path);
         }
         assert!(styled.preview(&path).unwrap_or_default().as_flattened().iter().all(|end| end.is_finite()));
@@ -330,6 +331,7 @@ fn profiles() {
             smooth_degrees: wild.number(0.0, 180.0),
             flat_shading: wild.rng.u8(..4) == 0,
             flip_faces: wild.rng.bool(),
+            upright: wild.rng.bool(),
             uv: wild.uv(),
             ..SweepLayer::new(outline)
         };
@@ -370,6 +372,10 @@ fn models() {
                 templates: wild.list(3, Wild::template),
                 start_template: wild.rare_template(),
                 end_template: wild.rare_template(),
+                gap_template: wild.rare_template(),
+                anchor: wild.pick(&[Anchor::Middle, Anchor::Middle, Anchor::Joints]),
+                keep_lengths: wild.rng.bool(),
+                own_line: wild.rng.bool(),
                 mode: wild.pick(&[
                     TileMode::Bend,
                     TileMode::Bend,

@@ -53,7 +53,7 @@ impl Live {
                 let mut probed = Probed::new(path.clone());
                 if let Ok(survey) = style.survey(path, &mut probed.warnings) {
                     let rises: Vec<f32> = survey.probes.iter().map(|&probe| 0.3 * hills(probe) - probe.y).collect();
-                    probed.path = survey.drape(path, Vec3::Y, &rises).into();
+                    probed.path = survey.drape(path, Vec3::Y, &rises, &mut probed.warnings).into();
                 }
                 Some(probed)
             })),

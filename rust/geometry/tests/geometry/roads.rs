@@ -38,7 +38,12 @@ fn circle(radius: f32) -> ControlPoints {
 pub fn drape(style: &Style, course: &ControlPoints, terrain: Terrain, height: impl Fn(Vec3) -> f32) -> Path {
     let path = style.path(course);
     let survey = Style { terrain: Some(terrain), ..style.clone() }.survey(&path, &mut Warnings::default()).unwrap();
-    survey.drape(&path, Vec3::Y, &survey.probes.iter().map(|&probe| height(probe) - probe.y).collect::<Vec<_>>())
+    survey.drape(
+        &path,
+        Vec3::Y,
+        &survey.probes.iter().map(|&probe| height(probe) - probe.y).collect::<Vec<_>>(),
+        &mut Warnings::default(),
+    )
 }
 
 fn build_on(style: &Style, path: &Path) -> Built {

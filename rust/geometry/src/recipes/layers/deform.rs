@@ -20,6 +20,7 @@ impl LayerKind for DeformLayer {
     fn plan(&self, context: &LayerContext, planner: &mut Planner) -> Result<()> {
         let (path, [from, to]) = (context.path, context.extent);
         let ((asset, scale), length) = (self.template.checked()?, self.template.own_length()?);
+        self.template.check_axis(&mut planner.warnings);
         // Each chunk that is laid out alone has a model of its own, which slides into the next.
         let has_seams = path.cuts.seams != [false; 2];
         let (slide, lap) = match () {
@@ -34,7 +35,6 @@ impl LayerKind for DeformLayer {
             pivot: Vec2::ZERO,
             scale: Vec2::new(if context.mirrored { -scale } else { scale }, scale),
             to_width: false,
-            upright: false,
             jitter: None,
         };
         let half_size = asset.bounds.min.abs().max(asset.bounds.max.abs()).truncate() * scale;
@@ -45,9 +45,13 @@ impl LayerKind for DeformLayer {
         for end in (0..2).filter(|&end| is_untrimmed && !path.cuts.seams[end]) {
             visible[end] = [f64::NEG_INFINITY, f64::INFINITY][end];
         }
-        let mut partings: Vec<f64> = planner.cuts().chain(visible).filter(|distance| distance.is_finite()).collect();
+        let gaps = context.gaps();
+        let edges = gaps.iter().flatten().copied().chain(visible).filter(|distance| distance.is_finite());
+        let mut partings: Vec<f64> = planner.cuts(path.cuts.range).chain(edges).collect();
+        partings.sort_by(f64::total_cmp);
+        partings.dedup();
         if path.closed {
-            partings.extend((planner.cuts().count() > 0).then_some(0.0));
+            partings.extend((planner.cuts(path.cuts.range).count() > 0).then_some(0.0));
             let laps = (extent[0] / path.length()).floor() as i32..=(extent[1] / path.length()).floor() as i32;
             partings = laps
                 .flat_map(|lap| partings.iter().map(move |distance| distance + f64::from(lap) * path.length()))
@@ -62,7 +66,9 @@ impl LayerKind for DeformLayer {
             let cuts = if is_coarse { bender.stations_in(extent) } else { Vec::new() };
             for (middle, bent) in bender.bend(&part.model, &fit, &cuts, &partings, &planner.budget(1))? {
                 let middle = if path.closed { path.wrap(middle) } else { middle };
-                if (visible[0]..=visible[1]).contains(&middle) {
+                let is_hidden =
+                    gaps.get(gaps.partition_point(|gap| gap[1] < middle)).is_some_and(|gap| gap[0] < middle);
+                if (visible[0]..=visible[1]).contains(&middle) && !is_hidden {
                     planner.add(planner.chunk_at(middle), part.material, Piece::Bent(bent), context.collide)?;
                 }
             }

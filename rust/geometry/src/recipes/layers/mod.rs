@@ -12,7 +12,7 @@ pub use deform::DeformLayer;
 use glam::Vec2;
 pub use road::RoadLayer;
 pub use sweep::SweepLayer;
-pub use tiles::{TileMode, TilesLayer};
+pub use tiles::{Anchor, TileMode, TilesLayer};
 
 use super::Recipe;
 use super::preview::Lines;
@@ -41,6 +41,11 @@ pub trait LayerKind: Debug + Send + Sync {
     /// Where the layer touches the ground: fractions of the width, from its own middle to the right.
     fn ground_columns(&self) -> Vec<f32> {
         vec![0.0]
+    }
+
+    /// Whether it stands at joints, which the style's other tiles then meet at.
+    fn is_posts(&self) -> bool {
+        false
     }
 }
 
@@ -72,13 +77,18 @@ impl Placing {
 pub struct Layer {
     /// What warnings call it.
     pub name: String,
+    /// The bit of a point's hidden layers that stands for it.
+    pub mask: u32,
     pub placing: Placing,
     pub kind: Arc<dyn LayerKind>,
 }
 
 /// One copy of a layer, placed.
+#[derive(Clone, Copy)]
 pub struct LayerContext<'a> {
     pub(crate) path: &'a Path,
+    /// The path of the stretch that follows.
+    pub(crate) next: Option<&'a Path>,
     pub(crate) alignment: Alignment,
     /// The path's width where no point sets its own.
     pub(crate) width: f32,
@@ -86,9 +96,19 @@ pub struct LayerContext<'a> {
     pub(crate) extent: [f64; 2],
     /// The same, but infinite where it runs on past a seam.
     pub(crate) reach: [f64; 2],
+    pub(crate) mask: u32,
+    /// Some layer of the style stands at joints.
+    pub(crate) has_posts: bool,
     pub(crate) mirrored: bool,
     pub(crate) collide: bool,
     pub(crate) accuracy: Accuracy,
+}
+
+impl LayerContext<'_> {
+    /// Where the control points hide the layer.
+    pub(crate) fn gaps(&self) -> Vec<[f64; 2]> {
+        self.path.gaps(self.mask)
+    }
 }
 
 #[derive(Clone, Debug)]
@@ -147,9 +167,10 @@ impl Recipe for Style {
 
     fn add_to(&self, planner: &mut Planner, _attachments: &Attachments) -> Result<()> {
         let (width, accuracy) = (self.width(&mut planner.warnings)?, self.accuracy(&mut planner.warnings)?);
+        let has_posts = self.layers.iter().any(|layer| layer.kind.is_posts());
         self.layers
             .iter()
-            .try_for_each(|layer| planner.part(&layer.name, |planner| layer.plan(width, accuracy, planner)))
+            .try_for_each(|layer| planner.part(&layer.name, |planner| layer.plan(width, accuracy, has_posts, planner)))
     }
 
     /// The edges of the strip and its rings.
@@ -191,10 +212,10 @@ impl Style {
 
 impl Layer {
     pub fn new(kind: impl LayerKind + 'static) -> Self {
-        Self { name: String::new(), placing: Placing::default(), kind: Arc::new(kind) }
+        Self { name: String::new(), mask: 1, placing: Placing::default(), kind: Arc::new(kind) }
     }
 
-    fn plan(&self, width: f32, accuracy: Accuracy, planner: &mut Planner) -> Result<()> {
+    fn plan(&self, width: f32, accuracy: Accuracy, has_posts: bool, planner: &mut Planner) -> Result<()> {
         let Placing { offset, across, ratios, collide, .. } = self.placing;
         problem::finite("offset", &offset.to_array())?;
         problem::finite("across", &[across])?;
@@ -204,14 +225,29 @@ impl Layer {
             planner.warnings.say("from_ratio is not below to_ratio, so nothing shows.");
             return Ok(());
         }
-        let (path, reach) = (planner.path, planner.extent([from, to]));
+        let (path, next, mask, reach) = (planner.path, planner.next, self.mask, planner.extent([from, to]));
         let extent = planner.within_stretch(reach);
         for &side in self.placing.sides().iter().filter(|_| extent[0] < extent[1]) {
-            let alignment =
-                Alignment { offset: offset * Vec2::new(side, 1.0), across: (across - 0.5) * side, drawn_width: None };
+            let alignment = Alignment {
+                offset: offset * Vec2::new(side, 1.0),
+                across: (across - 0.5) * side,
+                ..Alignment::default()
+            };
 
             self.kind.plan(
-                &LayerContext { path, alignment, width, extent, reach, mirrored: side < 0.0, collide, accuracy },
+                &LayerContext {
+                    path,
+                    next,
+                    alignment,
+                    width,
+                    extent,
+                    reach,
+                    mask,
+                    has_posts,
+                    mirrored: side < 0.0,
+                    collide,
+                    accuracy,
+                },
                 planner,
             )?;
         }

@@ -193,6 +193,7 @@ impl LayerKind for RoadLayer {
             shape: self.shape(context, &mut planner.warnings)?,
             alignment: Alignment { drawn_width: Some(context.width), ..context.alignment },
             extent: context.reach,
+            gaps: context.gaps(),
             overhangs: false,
             accuracy: context.accuracy,
             hard_cos: ROAD_HARD_COS,

@@ -1,6 +1,7 @@
 //! A profile drawn along the path.
 
 use super::{LayerContext, LayerKind};
+use crate::layout::can_stand;
 use crate::mesh::MaterialId;
 use crate::output::Planner;
 use crate::problem::Result;
@@ -16,6 +17,8 @@ pub struct SweepLayer {
     pub caps: [bool; 2],
     pub flat_shading: bool,
     pub flip_faces: bool,
+    /// The profile's up, and the layer's offset, stay vertical.
+    pub upright: bool,
     pub uv: UvRules,
 }
 
@@ -28,6 +31,7 @@ impl SweepLayer {
             caps: [true; 2],
             flat_shading: false,
             flip_faces: false,
+            upright: false,
             uv: UvRules::default(),
         }
     }
@@ -47,10 +51,24 @@ impl LayerKind for SweepLayer {
             mirror: context.mirrored,
             flip: self.flip_faces,
         };
+        let mut alignment = context.alignment;
+        if self.upright {
+            alignment.upright = Some(std::mem::take(&mut alignment.offset.y));
+            let path = context.path;
+            if let Some(span) =
+                path.spans.iter().find(|span| span.forward.iter().any(|&forward| !can_stand(forward, path.vertical)))
+            {
+                planner.warnings.at(
+                    path.point_near(span.start),
+                    "the path is too steep to stay upright, so the profile leans with it there.",
+                );
+            }
+        }
         Sweep {
             shape: Profile::new(&self.outline)?.shape(&style),
-            alignment: context.alignment,
+            alignment,
             extent: context.reach,
+            gaps: context.gaps(),
             overhangs: false,
             accuracy: context.accuracy,
             hard_cos,

@@ -253,6 +253,7 @@ impl Fitter<'_, '_> {
             shape: profile.shape(&style),
             alignment: Alignment { offset: strand, ..Alignment::default() },
             extent: [f64::NEG_INFINITY, f64::INFINITY],
+            gaps: Vec::new(),
             overhangs: false,
             accuracy: self.pipe.accuracy(self.tube),
             hard_cos: HARD_MITRE,

@@ -1,10 +1,10 @@
 //! The outline of a cross-section, cleaned and checked.
 
+mod boundary;
 mod cap;
-mod crossing;
 
 use std::f32::consts::TAU;
-use std::ops::Range;
+
 use std::sync::Arc;
 
 use glam::Vec2;
@@ -14,6 +14,7 @@ use crate::kernels::{Corner, Section, VMap};
 use crate::mesh::MaterialId;
 use crate::problem::{self, Problem, Result};
 use crate::recipes::sweep::UvRules;
+use boundary::Loop;
 
 /// Checking for crossings compares every two edges.
 const MAX_POINTS: usize = 4096;
@@ -29,8 +30,8 @@ pub struct Outline {
 #[derive(Clone, Debug)]
 pub(crate) struct Profile {
     points: Vec<Vec2>,
-    /// The outline, then the holes. Each runs with the outside on its right.
-    contours: Vec<Range<usize>>,
+    /// Each runs with the outside on its right.
+    contours: Vec<Loop>,
     is_open: bool,
     /// Clockwise.
     cap: Vec<[u32; 3]>,
@@ -62,11 +63,6 @@ impl Profile {
             .enumerate()
             .map(|(index, points)| clean(points, index, outline.is_open))
             .collect::<Result<Vec<_>>>()?;
-        if !outline.is_open {
-            crossing::check(&contours)?;
-        }
-        let mut profile =
-            Self { points: Vec::with_capacity(count), contours: Vec::new(), is_open: outline.is_open, cap: Vec::new() };
         for (index, contour) in contours.iter_mut().enumerate() {
             if outline.is_open {
                 // Drawn from left to right, an open profile faces up.
@@ -74,24 +70,32 @@ impl Profile {
             } else if (signed_area(contour.iter().map(|point| point.1)) > 0.0) != (index == 0) {
                 contour[1..].reverse();
             }
-            profile.contours.push(profile.points.len()..profile.points.len() + contour.len());
-            profile.points.extend(contour.iter().map(|point| point.1));
         }
-        if !outline.is_open {
-            profile.cap = cap::triangulate(&profile.points, &profile.contours)?;
+        let points: Vec<Vec2> = contours.iter().flatten().map(|point| point.1).collect();
+        if outline.is_open {
+            return Ok(Self {
+                contours: vec![(0..points.len() as u32).collect()],
+                points,
+                is_open: true,
+                cap: Vec::new(),
+            });
         }
-        Ok(profile)
+        let contours = boundary::loops(&points, &contours)?;
+        if contours.is_empty() {
+            return Err(Problem::new("The profile's holes leave nothing of it."));
+        }
+        Ok(Self { cap: cap::triangulate(&points, &contours)?, points, contours, is_open: false })
     }
 
     /// A regular polygon, solid unless it has a `bore`. It starts at the bottom, where its texture's seam shows least.
     pub fn round(radius: f32, bore: f32, sides: usize) -> Self {
         let mut points: Vec<Vec2> = unit_circle(sides).map(|point| point * radius).collect();
-        let (count, mut contours) = (sides as u32, Vec::from_iter(std::iter::once(0..sides)));
+        let (count, mut contours) = (sides as u32, vec![(0..sides as u32).collect()]);
         let cap = if bore > 0.0 {
             points.extend_from_within(..);
             points[sides + 1..].reverse();
             points[sides..].iter_mut().for_each(|point| *point *= bore / radius);
-            contours.push(sides..2 * sides);
+            contours.push((count..2 * count).collect());
             let inner = |side: u32| count + (count - side) % count;
             (0..count)
                 .flat_map(|side| {
@@ -109,7 +113,7 @@ impl Profile {
         let points: Vec<Vec2> = self.points.iter().map(|&point| point * side).collect();
         let reversed = style.mirror != style.flip;
         let strips: Vec<Vec<Corner>> =
-            self.contours.iter().map(|contour| self.strip(contour.clone(), &style.uv, reversed)).collect();
+            self.contours.iter().map(|contour| self.strip(contour, &style.uv, reversed)).collect();
         let surface = SectionSurface {
             section: Arc::new(Section::new(&points, &strips, style.hard_cos)),
             material: style.material,
@@ -127,8 +131,8 @@ impl Profile {
         CrossSection::new(points, vec![surface], cap)
     }
 
-    fn strip(&self, contour: Range<usize>, uv: &UvRules, reversed: bool) -> Vec<Corner> {
-        let numbers = contour.clone().chain((!self.is_open).then_some(contour.start)).map(|point| point as u32);
+    fn strip(&self, contour: &Loop, uv: &UvRules, reversed: bool) -> Vec<Corner> {
+        let numbers = contour.iter().copied().chain((!self.is_open).then_some(contour[0]));
         let mut strip = Corner::measured(&self.points, numbers, |around| around);
         let around = strip[strip.len() - 1].u;
         for corner in &mut strip {
@@ -143,8 +147,19 @@ impl Profile {
 
 /// Triangulates a counter-clockwise outline, keeping every one of its points.
 pub(crate) fn cap_of(points: &[Vec2]) -> Result<Vec<[u32; 3]>> {
-    crossing::check(&[points.iter().copied().enumerate().collect()])?;
-    cap::triangulate(points, std::slice::from_ref(&(0..points.len())))
+    let loops = boundary::loops(points, &[points.iter().copied().enumerate().collect()])?;
+    if loops.len() != 1 || loops[0].len() != points.len() {
+        return Err(Problem::new("The outline touches itself."));
+    }
+    cap::triangulate(points, &loops)
+}
+
+impl Outline {
+    /// The corners of the triangles that fill it.
+    pub fn filling(&self) -> Result<Vec<Vec2>> {
+        let profile = Profile::new(self)?;
+        Ok(profile.cap.as_flattened().iter().map(|&point| profile.points[point as usize]).collect())
+    }
 }
 
 /// Counter-clockwise from the bottom.

@@ -33,7 +33,7 @@ impl<'a> Drape<'a> {
     }
 
     fn under(&self, ring: &Ring, point: Vec2) -> Option<Under<'a>> {
-        let Alignment { offset, across, drawn_width } = self.alignment;
+        let Alignment { offset, across, drawn_width, .. } = self.alignment;
         let (path, distance) = match self.next {
             Some(next) if ring.is(Ring::BORROWED) => (next, next.cuts.range[0]),
             _ => (self.path, ring.distance),

@@ -6,23 +6,19 @@ use glam::{Mat4, Vec2, Vec3A};
 
 use super::CrossSection;
 use crate::kernels::{joined, quad};
-use crate::layout::Ring;
+use crate::layout::{Pool, REPAIR_REACH, Ring, pools};
 use crate::mesh::face_normal;
 
-/// The inside of a turn must advance by this share of the path's own advance.
-const MIN_ADVANCE: f32 = 0.02;
-/// With less than this share, its triangles may be slivers that face another way than their vertices.
+/// With less than this share of the path's advance, the inside of a turn may have slivers that face the wrong way.
 const SOUND_ADVANCE: f32 = 0.25;
-/// How far from a fold, in reaches of the section, its repair may move points.
-const REPAIR_REACH: f32 = 5.0;
 
 /// The runs of rings that need repair, each with sound rings at its ends where it can.
-pub(super) fn troubled_runs(rings: &[Ring], shape: &CrossSection, reach: f32, has_mitres: bool) -> Vec<Range<usize>> {
+pub(super) fn troubled_runs(rings: &[Ring], shape: &CrossSection, reach: f32, leans: bool) -> Vec<Range<usize>> {
     let mut runs: Vec<Range<usize>> = Vec::new();
     let margin = f64::from(REPAIR_REACH * reach);
     for row in joined(rings) {
         let (from, to) = (&rings[row], &rings[row + 1]);
-        if is_sound(from, to, shape) && (!has_mitres || texture_advances(from, to, shape)) {
+        if is_sound(from, to, shape) && (!leans || texture_advances(from, to, shape)) {
             continue;
         }
         let first = rings[..row].partition_point(|ring| ring.distance < rings[row].distance - margin).saturating_sub(1);
@@ -119,41 +115,15 @@ impl Grid {
         entry
     }
 
-    /// Pools neighbouring rings until this point advances from each pool to the next. A pool sits
-    /// where the edges that enter and leave it would meet, which keeps the legs their full width.
     fn collapse_column(&mut self, rings: &[Ring], first_ring: usize, point: usize, reach: f32) {
         let entry = |ring: usize| (first_ring + ring) * self.points + point;
-        let (last_ring, forward) = (rings.len() - 1, |ring: usize| Vec3A::from(rings[ring].forward));
-        let mut pools: Vec<(usize, usize, Vec3A)> = Vec::with_capacity(rings.len());
-        for ring in 0..rings.len() {
-            let mut pool = (ring, ring, self.positions[entry(ring)]);
-            while let Some(&(first, last, before)) = pools.last() {
-                let heading = forward(last) + forward(pool.0);
-                let pace = (rings[pool.0].distance - rings[last].distance) as f32;
-                let is_twin = rings[pool.0].is(Ring::DETACHED);
-                let advances =
-                    (pool.2 - before).dot(heading) > MIN_ADVANCE * pace.min(reach) + 2e-6 * before.abs().max_element();
-                if (advances && !is_twin) || (first == 0 && ring == last_ring) {
-                    break;
-                }
-                pools.pop();
-                let ends = [first, ring].map(|ring| (self.positions[entry(ring)], forward(ring)));
-                let place = match (first, ring) {
-                    (0, _) => ends[0].0,
-                    _ if ring == last_ring || ends[0].0 == ends[1].0 => ends[1].0,
-                    _ => meeting_point(ends, REPAIR_REACH * reach),
-                };
-                pool = (first, ring, place);
-            }
-            pools.push(pool);
-        }
-        for (first, last, place) in pools {
+        for Pool { first, last, place } in pools(rings, reach, |ring| self.positions[entry(ring)]) {
             let leader = entry(first);
             let moved = (first..=last).any(|ring| self.positions[entry(ring)] != place);
             (first..=last).for_each(|ring| self.leaders[entry(ring)] = leader as u32);
             self.positions[leader] = place;
             self.moved[leader] = moved;
-            self.pinned[leader] = first == 0 || last == last_ring;
+            self.pinned[leader] = first == 0 || last + 1 == rings.len();
             if moved {
                 self.first_fold = Some(self.first_fold.unwrap_or(usize::MAX).min(first_ring + (first + last) / 2));
             }
@@ -212,14 +182,4 @@ impl Grid {
         self.leaders[follower] = leader as u32;
         true
     }
-}
-
-/// Where two lines, each a point and a direction, come closest; or between the points if that is too far.
-fn meeting_point([(from, entering), (to, leaving)]: [(Vec3A, Vec3A); 2], max_shift: f32) -> Vec3A {
-    let (gap, cos) = (to - from, entering.dot(leaving));
-    let shifts = Vec2::new(gap.dot(entering) - cos * gap.dot(leaving), cos * gap.dot(entering) - gap.dot(leaving))
-        / (1.0 - cos * cos);
-    let middle = 0.5 * (from + to);
-    let meets = shifts.abs().cmplt(Vec2::splat(max_shift.min(4.0 * gap.length()))).all();
-    if meets { middle + 0.5 * (entering * shifts.x + leaving * shifts.y) } else { middle }
 }

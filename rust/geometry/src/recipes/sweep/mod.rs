@@ -19,7 +19,7 @@ use crate::mesh::{MaterialId, Mesh, Vertex, face_normal};
 use crate::output::Planner;
 use crate::points::precision;
 use crate::problem::Result;
-use crate::stretch::{Path, margin};
+use crate::stretch::{MITRE_LIMIT, Path, margin, without};
 
 /// The faces of a shape that share a material.
 pub(crate) struct SectionSurface {
@@ -65,6 +65,8 @@ pub(crate) struct Sweep {
     pub alignment: Alignment,
     /// The distances to cover, before trimming.
     pub extent: [f64; 2],
+    /// What is left out of those, in order.
+    pub gaps: Vec<[f64; 2]>,
     /// It is drawn whole by this stretch, even past a seam.
     pub overhangs: bool,
     pub accuracy: Accuracy,
@@ -77,29 +79,50 @@ pub(crate) struct Sweep {
 
 impl Sweep {
     pub fn plan(&self, planner: &mut Planner) -> Result<()> {
-        let (path, shape) = (planner.path, &self.shape);
+        let path = planner.path;
         let reach = [self.extent[0].max(planner.visible[0]), self.extent[1].min(planner.visible[1])];
-        let on_path = reach.map(|end| end.clamp(0.0, path.length()));
-        let range = if self.overhangs { on_path } else { planner.within_stretch(reach) };
-        if range[1] - range[0] < margin(path, range[0]).min(0.5 * path.length()) {
+        let on_path = |ends: [f64; 2]| ends.map(|end| end.clamp(0.0, path.length()));
+        if reach[0] >= reach[1] {
             return Ok(());
         }
-        let layout = self.layout(path, on_path).narrowed(range);
+        let layout = self.layout(path, on_path(reach));
+        for part in without(reach, &self.gaps) {
+            let range = if self.overhangs { on_path(part) } else { planner.within_stretch(part) };
+            if range[1] - range[0] >= margin(path, range[0]).min(0.5 * path.length()) {
+                self.add_part(planner, &layout, range, [0, 1].map(|end| part[end] != range[end] && !self.overhangs))?;
+            }
+        }
+        Ok(())
+    }
+
+    /// `continues` says at which ends it runs on past a seam.
+    fn add_part(
+        &self,
+        planner: &mut Planner,
+        layout: &RingLayout,
+        range: [f64; 2],
+        continues: [bool; 2],
+    ) -> Result<()> {
+        let (path, shape) = (planner.path, &self.shape);
         let drape = Drape::new(path, planner.next, self.alignment);
         // These are worked out in full before they are packed, so each triangle counts for more.
         let is_explicit = self.flat || drape.is_active();
         let budget = planner.budget(2 * shape.edge_lengths().count() * if is_explicit { 3 } else { 1 });
-        let mut rings = layout.rings(&layout.stations(&self.accuracy, planner.cuts(), &budget)?);
-        let mut caps = if layout.is_loop() { [rings[0].is(Ring::OPENS); 2] } else { self.caps };
-        if !self.overhangs {
-            self.meet_neighbours(planner, [0, 1].map(|end| reach[end] != range[end]), &mut rings, &mut caps);
+        let mut rings = layout.rings(&layout.stations(range, &self.accuracy, planner.cuts(range), &budget)?);
+        let mut caps = self.caps;
+        let is_at_seam = |[from, to]: [f64; 2]| [from <= 0.0, to >= path.length()];
+        if layout.is_loop()
+            && !self.gaps.first().into_iter().chain(self.gaps.last()).any(|&gap| is_at_seam(gap).contains(&true))
+        {
+            caps = [0, 1].map(|end| if is_at_seam(range)[end] { path.kink_cos(0) < MITRE_LIMIT } else { caps[end] });
         }
+        self.meet_neighbours(planner, continues, &mut rings, &mut caps);
         let rings = Arc::new(rings);
         budget.check(joined(&rings).count() as f64)?;
         self.check_precision(&rings, planner);
 
         let (last, size) = (rings.len() - 1, layout.section_size.reach);
-        let mut repairs = folds::troubled_runs(&rings, shape, size, layout.has_mitres());
+        let mut repairs = folds::troubled_runs(&rings, shape, size, layout.leans());
         if is_explicit {
             repairs = std::iter::once(0..last + 1).collect();
         }

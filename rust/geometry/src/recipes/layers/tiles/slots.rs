@@ -1,20 +1,4 @@
-//! Where tiles go, and which each is.
-
-use crate::random::mix;
-use crate::recipes::bender::CORNER_COS;
-use crate::stretch::Path;
-
-/// A number from 0 to 1 that depends on nothing but its arguments.
-pub(super) fn chance(seed: u64, tile: usize, purpose: u64) -> f64 {
-    let bits = mix([seed, tile as u64, purpose]);
-    (bits >> 11) as f64 / (1u64 << 53) as f64
-}
-
-/// The index that `chance` falls on, given running totals of the weights. No index of weight zero is ever hit.
-pub(super) fn pick(totals: &[f64], chance: f64) -> usize {
-    let total = totals[totals.len() - 1];
-    totals.partition_point(|&sum| sum <= chance * total && sum < total)
-}
+//! Divides a length into even slots.
 
 /// How tiles share the length that they have.
 #[derive(Clone, Copy, PartialEq)]
@@ -38,16 +22,14 @@ pub(super) fn count([from, to]: [f64; 2], nominal: f64, spacing: Spacing) -> f64
 
 /// The distances between which each tile lies. Fitted tiles meet at sharp corners, where
 /// the count allows it without making any much too long or short.
-pub(super) fn slots(path: &Path, [from, to]: [f64; 2], nominal: f64, spacing: Spacing) -> Vec<[f64; 2]> {
+pub(super) fn slots([from, to]: [f64; 2], corners: &[f64], nominal: f64, spacing: Spacing) -> Vec<[f64; 2]> {
     let total = count([from, to], nominal, spacing) as usize;
     if spacing != Spacing::Fitted {
         let step = if spacing == Spacing::Spread { (to - from) / total as f64 } else { nominal };
         return (0..total).map(|tile| [tile, tile + 1].map(|end| from + end as f64 * step)).collect();
     }
     let mut joints = vec![(from, 0)];
-    for corner in
-        (0..path.spans.len()).filter(|&span| path.kink_cos(span) < CORNER_COS).map(|span| path.spans[span].start)
-    {
+    for &corner in corners {
         let (tiles, (last, last_tiles)) = (((corner - from) / nominal).round() as usize, joints[joints.len() - 1]);
         if tiles > last_tiles && tiles < total && (corner - last).min(to - corner) > 0.4 * nominal {
             joints.push((corner, tiles));

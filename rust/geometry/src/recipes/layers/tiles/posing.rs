@@ -1,0 +1,192 @@
+//! Gives each tile its frame, and adds it to the plan: bent, merged, instanced or live.
+
+use std::collections::hash_map::Entry;
+use std::sync::Arc;
+
+use glam::{Affine3A, EulerRot, Quat, Vec2, Vec3, Vec3A};
+use rustc_hash::FxHashMap;
+
+use super::kinds::TileModel;
+use super::laying::Tile;
+use super::{LayerContext, TileMode, TilesLayer};
+use crate::bounds::Bounds;
+use crate::kernels::{Bent, Piece};
+use crate::layout::{Ring, can_stand};
+use crate::models::Model;
+use crate::output::{Placement, PlacementKind, Planner};
+use crate::points::Attribute;
+use crate::problem::Result;
+use crate::random::chance;
+use crate::recipes::bender::{Bender, Fit};
+
+const MAX_SUBDIVISIONS: f64 = 32.0;
+
+pub(super) struct Poser<'a> {
+    layer: &'a TilesLayer,
+    context: &'a LayerContext<'a>,
+    pub bender: Bender<'a>,
+    /// Models cut into even lengths, by their fingerprint and the number of lengths.
+    subdivisions: FxHashMap<(u64, usize), Arc<Model>>,
+}
+
+impl TilesLayer {
+    fn pivot(&self, bounds: &Bounds) -> Vec2 {
+        let centred = Vec2::new(bounds.min.x.midpoint(bounds.max.x), bounds.min.y);
+        Vec2::select(
+            glam::BVec2::new(self.keep_origin && !self.stretch_to_width, self.keep_origin),
+            Vec2::ZERO,
+            centred,
+        )
+    }
+
+    pub(super) fn half_size(&self, kind: &TileModel, context: &LayerContext) -> Vec2 {
+        let [low, high] = [kind.bounds.min, kind.bounds.max]
+            .map(|corner| (corner.truncate() - self.pivot(&kind.bounds)).abs() * kind.scale);
+        if self.stretch_to_width {
+            low.max(high).with_x(0.5 * context.path.channels[Attribute::Width].max())
+        } else {
+            low.max(high)
+        }
+    }
+}
+
+impl<'a> Poser<'a> {
+    pub fn new(layer: &'a TilesLayer, context: &'a LayerContext<'a>, bender: Bender<'a>) -> Self {
+        Self { layer, context, bender, subdivisions: FxHashMap::default() }
+    }
+
+    /// A post that was bent round its corner would lose its inner side.
+    fn bends(&self, tile: &Tile) -> bool {
+        self.layer.mode == TileMode::Bend && !tile.is_post()
+    }
+
+    pub fn ring_at(&self, tile: &Tile, distance: f64) -> Ring {
+        match tile.is_post() {
+            true => self.bender.joint_ring(distance),
+            false if self.bends(tile) => self.bender.eased_ring(distance),
+            false => self.bender.square_ring(distance),
+        }
+    }
+
+    /// `distance` is that of the tile's middle on the centre line.
+    pub fn add(&mut self, tile: &Tile, distance: f64, planner: &mut Planner) -> Result<()> {
+        let mut fit = self.fit(tile);
+        let ((frame, scale), jitter) = (self.rigid_frame(tile, &fit), self.jitter(tile.index));
+        let (transform, chunk) = (jitter.map_or(frame, |jitter| frame * jitter), planner.chunk_at(distance));
+        planner.placements.push(Placement {
+            kind: PlacementKind::Tile,
+            transform,
+            distance,
+            template: tile.kind.index,
+        });
+        if self.bends(tile) {
+            fit.jitter = jitter.map(|_| transform * frame.inverse());
+            return self.add_bent(tile.kind, &fit, chunk, planner);
+        }
+        let keeps_depth = self.layer.keep_origin && !tile.fills_slot;
+        let pivot = fit.pivot.extend(if keeps_depth { 0.0 } else { fit.bounds.min.z.midpoint(fit.bounds.max.z) });
+        self.add_whole(
+            tile.kind,
+            transform * Affine3A::from_scale(scale) * Affine3A::from_translation(-pivot),
+            chunk,
+            planner,
+        )
+    }
+
+    fn fit(&self, tile @ Tile { kind, slot, .. }: &Tile) -> Fit {
+        let to_width = self.layer.stretch_to_width && kind.bounds.size().x > 1e-6;
+        let across = if to_width { kind.bounds.size().x.recip() } else { kind.scale };
+        Fit {
+            bounds: kind.bounds,
+            middle: tile.middle(),
+            stretch: if tile.fills_slot { (slot[1] - slot[0]) / kind.length } else { kind.scale.into() },
+            pivot: self.layer.pivot(&kind.bounds),
+            scale: Vec2::new(if self.context.mirrored { -across } else { across }, kind.scale),
+            to_width,
+            jitter: None,
+        }
+    }
+
+    /// A tile's frame and scale if it is not bent. One that fills its slot lies on the slot's chord, so that it meets its neighbours.
+    fn rigid_frame(&self, tile: &Tile, fit: &Fit) -> (Affine3A, Vec3) {
+        let (path, ring) = (self.context.path, self.ring_at(tile, fit.middle));
+        let ([mut origin, _, mut up], mut forward, mut stretch) =
+            (ring.axes(), Vec3A::from(ring.forward), fit.stretch as f32);
+        if self.bends(tile) {
+            // What the mesh takes up of a corner's roll is no part of the tile's own frame.
+            up = self.bender.square_ring(fit.middle).y.into();
+        } else if tile.fills_slot {
+            let [start, end] = [(tile.slot[0], 1e-9), (tile.slot[1], -1e-9)]
+                .map(|(end, inward)| Vec3A::from(self.ring_at(tile, end + inward).origin));
+            if let (chord, length @ 1e-6..) = (end - start).normalize_and_length() {
+                (origin, forward, stretch) = (start.midpoint(end), chord, length / tile.kind.length as f32);
+            }
+        }
+        up = up.reject_from_normalized(forward).normalize_or(forward.any_orthonormal_vector());
+        if self.layer.upright && can_stand(forward, path.vertical) {
+            let (level, share) = forward.reject_from_normalized(path.vertical).normalize_and_length();
+            (forward, up) = (level, path.vertical);
+            stretch *= if tile.fills_slot { share } else { 1.0 };
+        }
+        let (size, width) = (
+            path.channels[Attribute::Size].at(fit.middle).value.max(1e-4),
+            path.channels[Attribute::Width].at(fit.middle).value,
+        );
+        let scale = (fit.scale * Vec2::new(if fit.to_width { width } else { size }, size)).extend(stretch);
+        (Affine3A::from_cols(forward.cross(up), up, -forward, origin), scale)
+    }
+
+    fn jitter(&self, tile: usize) -> Option<Affine3A> {
+        let (TilesLayer { jitter_position, jitter_rotation, jitter_scale, .. }, seed) =
+            (self.layer, self.layer.seed(self.context));
+        if *jitter_position == Vec3::ZERO && *jitter_rotation == Vec3::ZERO && *jitter_scale == 0.0 {
+            return None;
+        }
+        let spread =
+            |first: u64| Vec3::from([0, 1, 2].map(|axis| 2.0 * chance([seed, tile as u64, first + axis]) as f32 - 1.0));
+        let turn = jitter_rotation * spread(4);
+        let size = (1.0 + jitter_scale * spread(7).x).max(0.01);
+        let rotation = Quat::from_euler(EulerRot::YXZ, turn.y, turn.x, turn.z);
+        Some(Affine3A::from_scale_rotation_translation(Vec3::splat(size), rotation, jitter_position * spread(1)))
+    }
+
+    fn add_whole(&self, kind: &TileModel, transform: Affine3A, chunk: usize, planner: &mut Planner) -> Result<()> {
+        let (mode, collide) = (self.layer.mode, self.context.collide);
+        match (mode, kind.asset) {
+            (TileMode::MultiMesh, Some(asset)) => planner.add_instance(chunk, asset, transform),
+            (TileMode::Scenes, _) => planner.add_scene(kind.template, transform),
+            _ => {}
+        }
+        for part in kind.asset.into_iter().flat_map(|asset| &asset.parts) {
+            let piece = Piece::Bent(Bent::rigid(part.model.clone(), transform));
+            match mode {
+                TileMode::Bend | TileMode::Rigid => planner.add(chunk, part.material, piece, collide)?,
+                TileMode::MultiMesh | TileMode::Scenes => planner.add_undrawn(chunk, piece, collide),
+            }
+        }
+        Ok(())
+    }
+
+    fn add_bent(&mut self, kind: &TileModel, fit: &Fit, chunk: usize, planner: &mut Planner) -> Result<()> {
+        let extent = fit.extent();
+        let step = self.bender.finest_step(extent) * 1.001;
+        for part in kind.asset.into_iter().flat_map(|asset| &asset.parts) {
+            let mut model = &part.model;
+            if f64::from(model.longest_step) * fit.stretch > step {
+                // Powers of two, so that most tiles share a few subdivisions.
+                let steps =
+                    (((extent[1] - extent[0]) / step).ceil().min(MAX_SUBDIVISIONS) as usize).next_power_of_two();
+                model = match self.subdivisions.entry((model.fingerprint, steps)) {
+                    Entry::Occupied(known) => known.into_mut(),
+                    Entry::Vacant(new) => {
+                        new.insert(Arc::new(model.subdivided(&fit.bounds, steps, &planner.budget(1))?))
+                    }
+                };
+            }
+            for (_, bent) in self.bender.bend(model, fit, &[], &[], &planner.budget(1))? {
+                planner.add(chunk, part.material, Piece::Bent(bent), self.context.collide)?;
+            }
+        }
+        Ok(())
+    }
+}
