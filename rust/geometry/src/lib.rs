@@ -14,6 +14,7 @@ mod ids;
 mod kernels;
 mod layout;
 mod limits;
+mod mending;
 mod mesh;
 mod models;
 mod network;

@@ -5,6 +5,7 @@ mod bend;
 mod packed;
 mod piece;
 mod section;
+mod strain;
 mod sweep;
 
 pub(crate) use band::{Band, VMap, joined};

@@ -10,7 +10,7 @@ use super::stations::Accuracy;
 use crate::limits::Budget;
 use crate::points::Attribute;
 use crate::problem::{Problem, Result};
-use crate::stretch::{CORNER_COS, Knot, Path, Remap};
+use crate::stretch::{CORNER_COS, Knot, MITRE_LIMIT, Path, Remap};
 
 /// The cosine of 8 degrees. A heading that is further from the line to the next knot would make a bulge.
 const GENTLE: f32 = 0.99;
@@ -71,13 +71,10 @@ impl OwnLine {
         }
         let (mut path, remap) = centre.retraced(&knots).ok_or_else(|| Problem::new("its own line has no length."))?;
         path.channels.drop_roll();
-        let corners = remap
-            .new
-            .iter()
-            .zip(is_corner)
-            .filter(|(_, is_corner)| *is_corner)
-            .map(|(&distance, _)| distance)
-            .collect();
+        let is_reversal = |distance: f64| path.kink_cos(path.span_at(distance)) < MITRE_LIMIT;
+        let corners =
+            remap.new.iter().zip(is_corner).filter(|&(&distance, is_corner)| is_corner || is_reversal(distance));
+        let corners = corners.map(|(&distance, _)| distance).collect();
         Ok(Self { path, remap, corners })
     }
 }

@@ -98,10 +98,11 @@ impl<'a> RingLayout<'a> {
             } else {
                 (self.ring(0, 0.0), None)
             };
-            if rings[last].distance >= length {
+            let near = 2.0 * margin(self.path, 0.0);
+            if rings[last].distance >= length - near {
                 rings[last] = Ring { distance: length, ..arriving };
             }
-            if rings[0].distance <= 0.0 {
+            if rings[0].distance <= near {
                 rings[0] = Ring { distance: 0.0, ..leaving.unwrap_or(arriving) };
             }
         }

@@ -22,13 +22,15 @@ pub(crate) fn triangles_after(mesh: &Mesh, planes: &[f32]) -> usize {
 pub(crate) fn cut(mesh: &Mesh, planes: &[f32]) -> Mesh {
     let mut result = Mesh { has_colors: mesh.has_colors, ..Mesh::default() };
     let (mut long, mut bent) = (Vec::new(), Vec::new());
+    // An edge is not cut this near to its end, where rounding in the source has put a vertex just off a plane.
+    let near = 1e-5 * mesh.vertices.iter().map(|vertex| vertex.position.z.abs()).fold(0.0, f32::max);
     for &triangle in &mesh.triangles {
         let corners = mesh.corners(triangle);
         let mut order = [0, 1, 2];
         order.sort_by(|&a, &b| corners[a].position.z.total_cmp(&corners[b].position.z));
         let [low, middle, high] = order.map(|corner| corners[corner]);
         let crossings = |from: Vertex, to: Vertex| {
-            between(planes, from.position.z, to.position.z).iter().map(move |&z| crossing(&from, &to, z))
+            between(planes, from.position.z + near, to.position.z - near).iter().map(move |&z| crossing(&from, &to, z))
         };
         long.clear();
         long.extend(crossings(low, high));

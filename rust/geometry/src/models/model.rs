@@ -2,10 +2,13 @@
 
 use std::hash::Hasher;
 use std::ops::Range;
+use std::sync::OnceLock;
 
 use glam::Vec2;
 
-use crate::mesh::Mesh;
+use crate::bounds::Bounds;
+use crate::mending::is_lit_truly;
+use crate::mesh::{Mesh, face_normal};
 use crate::simd::{Fields, padded};
 
 /// Its vertices are sorted from back (+Z) to front (-Z), so that each slice needs one frame.
@@ -21,9 +24,38 @@ pub(crate) struct Model {
     /// The greatest length along z of any triangle.
     pub longest_step: f32,
     pub fingerprint: u64,
+    frailty: OnceLock<Frailty>,
+}
+
+/// How easily bending spoils a model's triangles.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Frailty {
+    pub bounds: Bounds,
+    /// The least height of any.
+    pub thinnest: f32,
+    /// The most that a curvature of one moves a corner off the line between the others, as a share of its height.
+    pub slenderness: f32,
+    /// Its normals are not meant to follow its faces, as those of foliage are not.
+    pub has_own_lighting: bool,
 }
 
 impl Model {
+    pub fn frailty(&self) -> &Frailty {
+        self.frailty.get_or_init(|| {
+            let (mut bounds, mut thinnest, mut slenderness, mut odd) = (Bounds::EMPTY, f32::INFINITY, 0f32, 0);
+            self.mesh.vertices.iter().for_each(|vertex| bounds.include(vertex.position.into()));
+            for &triangle in &self.mesh.triangles {
+                let corners @ [a, b, c] = self.mesh.positions(triangle);
+                let height = face_normal(corners).length() / a.distance(b).max(b.distance(c)).max(c.distance(a));
+                let mut depths = corners.map(|corner| corner.z);
+                depths.sort_by(f32::total_cmp);
+                thinnest = thinnest.min(height);
+                slenderness = slenderness.max(0.5 * (depths[1] - depths[0]) * (depths[2] - depths[1]) / height);
+                odd += usize::from(!is_lit_truly(&self.mesh.corners(triangle)));
+            }
+            Frailty { bounds, thinnest, slenderness, has_own_lighting: 8 * odd > self.mesh.triangles.len() }
+        })
+    }
     pub fn new(mut mesh: Mesh) -> Self {
         let mut order: Vec<u32> = (0..mesh.vertices.len() as u32).collect();
         let depth = |index: u32| mesh.vertices[index as usize].position.z + 0.0;
@@ -51,6 +83,15 @@ impl Model {
         hasher.write(bytemuck::cast_slice(&mesh.triangles));
         let uvs = mesh.vertices.iter().map(|vertex| vertex.uv).collect();
         let tripled = [0, 1, 2].map(|axis| padded(mesh.vertices.iter().map(|vertex| [vertex.position[axis]; 3])));
-        Self { mesh, slices, fields, tripled, uvs, longest_step, fingerprint: hasher.finish() }
+        Self {
+            mesh,
+            slices,
+            fields,
+            tripled,
+            uvs,
+            longest_step,
+            fingerprint: hasher.finish(),
+            frailty: OnceLock::new(),
+        }
     }
 }

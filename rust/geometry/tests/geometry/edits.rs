@@ -282,6 +282,18 @@ fn problems_name_the_splines_points_and_limits_count_all_chunks() {
 }
 
 #[test]
+fn too_much_collision_is_left_out_and_the_mesh_stays() {
+    let limits = Limits { collision_triangles: 2000, ..Limits::default() };
+    let mut live = Live::new(slab(), Options { collision: true, limits, ..independent(30.0) });
+    for (count, collides) in [(100, false), (9, true), (100, false)] {
+        live.show(&winding(count));
+        let built = check(live.plan()).watertight();
+        assert!(built.plan.chunks.iter().all(|chunk| chunk.has_collision() == collides));
+        assert_eq!(built.warnings().concat().contains("max_collision_triangles"), !collides);
+    }
+}
+
+#[test]
 fn a_long_pipe_keeps_its_start_through_an_edit_and_is_the_mesh_of_one_path() {
     for_seeds(|rng| {
         let pipe = Pipe {

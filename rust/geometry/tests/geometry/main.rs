@@ -1,13 +1,17 @@
 //! The geometry's tests, as one program so that they share the mesh checker.
 
 mod checker;
+mod corners;
 mod edits;
 mod extremes;
+mod fences;
 mod frames;
 mod fuzz;
 mod lightmaps;
 mod live;
 mod models;
+mod ordinary;
+mod outlines;
 mod pipes;
 mod pipework;
 mod random;

@@ -29,7 +29,7 @@ pub fn raw_box(size: [f32; 3]) -> RawSurface {
     RawSurface { positions, ..RawSurface::default() }
 }
 
-fn template_of(surfaces: &[RawSurface], axis: Axis) -> Template {
+pub fn template_of(surfaces: &[RawSurface], axis: Axis) -> Template {
     Template::new("template", Asset::new(surfaces, axis).map(Arc::new))
 }
 
@@ -37,21 +37,21 @@ pub fn block(size: [f32; 3]) -> Template {
     template_of(&[raw_box(size)], Axis::MinusZ)
 }
 
-fn deformed(template: Template, slide: f64, ratios: [f64; 2]) -> Style {
+pub fn deformed(template: Template, slide: f64, ratios: [f64; 2]) -> Style {
     let layer =
         Layer { placing: Placing { ratios, ..Placing::default() }, ..Layer::new(DeformLayer { template, slide }) };
     Style { layers: vec![layer], ..Style::default() }
 }
 
-fn tiles(templates: Vec<Template>) -> TilesLayer {
+pub fn tiles(templates: Vec<Template>) -> TilesLayer {
     TilesLayer { templates, ..TilesLayer::default() }
 }
 
-fn tiled(layer: TilesLayer) -> Style {
+pub fn tiled(layer: TilesLayer) -> Style {
     Style { layers: vec![Layer::new(layer)], ..Style::default() }
 }
 
-fn line(length: f32) -> ControlPoints {
+pub fn line(length: f32) -> ControlPoints {
     course(&[[0., 0., 0.], [0., 0., -length]])
 }
 

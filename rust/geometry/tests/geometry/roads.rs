@@ -28,7 +28,7 @@ fn slab() -> Style {
     paved(RoadLayer { thickness: 0.5, ..RoadLayer::default() })
 }
 
-fn circle(radius: f32) -> ControlPoints {
+pub fn circle(radius: f32) -> ControlPoints {
     let points = (0..24)
         .map(|step| Vec2::from_angle(step as f32 * TAU / 24.0) * radius)
         .map(|point| Vec3::new(point.x, 0.0, point.y));
@@ -276,6 +276,31 @@ fn no_ground_and_no_conform_keep_the_paths_height() {
             && height_at(&bridge, -30.0) == 5.0
             && (1.0..4.0).contains(&height_at(&bridge, -10.0))
     );
+}
+
+#[test]
+fn small_holes_are_bridged_and_missing_ground_is_named() {
+    let low = course(&[[0., -30., 0.], [0., -30., -20.], [0., -30., -40.]]);
+    let holes: [fn(Vec3) -> bool; 4] = [
+        |at| (at.z + 9.0).abs() < 1.1,
+        |at| at.z > -1.5,
+        |at| at.x > 0.5,
+        |at| at.x.abs() < 1.1 && (at.z + 9.0).abs() < 1.1,
+    ];
+    for is_hole in holes {
+        let path = drape(&road(), &low, Terrain::default(), |at| if is_hole(at) { f32::NAN } else { 1.0 });
+        assert!(build_on(&road(), &path).positions().all(|at| (at.y - 1.0).abs() < 1e-4));
+    }
+    for (conform, expected) in [(1.0, Some(vec![0, 1, 2])), (0.0, None)] {
+        let (path, mut warnings) =
+            (road().path(&low.clone().with(Attribute::Conform, [conform; 3])), Warnings::default());
+        let survey = road().survey(&path, &mut warnings).unwrap();
+        survey.drape(&path, Vec3::Y, &vec![f32::NAN; survey.probes.len()], &mut warnings);
+        assert_eq!(
+            warnings.iter().find(|warning| warning.cause.contains("no ground")).map(|warning| warning.points.clone()),
+            expected
+        );
+    }
 }
 
 #[test]

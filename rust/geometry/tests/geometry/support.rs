@@ -35,6 +35,15 @@ pub fn position_at(chain: &Chain, distance: f64) -> glam::DVec3 {
     path.frame_at(distance).position
 }
 
+pub fn hiding(mut course: ControlPoints, masks: &[u32]) -> ControlPoints {
+    masks.iter().enumerate().for_each(|(point, &mask)| course.hide(point, mask));
+    course
+}
+
+pub fn gap_to(path: &Path, point: Vec3) -> f32 {
+    path.frame_at(path.closest_distance(point.as_dvec3())).position.as_vec3().distance(point)
+}
+
 pub fn chunks(chunk_length: f64) -> Division {
     Division { chunk_length, is_independent: false }
 }

@@ -12,11 +12,11 @@ use crate::support::*;
 
 const STRAIGHT: [[f32; 3]; 2] = [[0., 0., 0.], [0., 0., -10.]];
 
-fn polygon(points: &[[f32; 2]]) -> Vec<Vec2> {
+pub fn polygon(points: &[[f32; 2]]) -> Vec<Vec2> {
     points.iter().copied().map(Vec2::from).collect()
 }
 
-fn outline(points: &[[f32; 2]]) -> Outline {
+pub fn outline(points: &[[f32; 2]]) -> Outline {
     Outline { polygon: polygon(points), ..Outline::default() }
 }
 
@@ -24,7 +24,7 @@ pub fn square(half: f32) -> Outline {
     outline(&[[-half, -half], [half, -half], [half, half], [-half, half]])
 }
 
-fn styled(sweep: SweepLayer) -> Style {
+pub fn styled(sweep: SweepLayer) -> Style {
     Style { layers: vec![Layer::new(sweep)], ..Style::default() }
 }
 

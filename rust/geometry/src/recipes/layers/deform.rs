@@ -3,7 +3,7 @@
 use glam::Vec2;
 
 use super::{LayerContext, LayerKind};
-use crate::kernels::Piece;
+
 use crate::models::Template;
 use crate::output::Planner;
 use crate::problem::Result;
@@ -69,7 +69,7 @@ impl LayerKind for DeformLayer {
                 let is_hidden =
                     gaps.get(gaps.partition_point(|gap| gap[1] < middle)).is_some_and(|gap| gap[0] < middle);
                 if (visible[0]..=visible[1]).contains(&middle) && !is_hidden {
-                    planner.add(planner.chunk_at(middle), part.material, Piece::Bent(bent), context.collide)?;
+                    planner.add(planner.chunk_at(middle), part.material, bent.into_sound_piece(), context.collide)?;
                 }
             }
         }

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use glam::{Mat4, Vec2, Vec3A};
+use glam::{Mat4, Vec2, Vec3, Vec3A};
 
 use super::CrossSection;
 use crate::kernels::{joined, quad};
@@ -12,13 +12,16 @@ use crate::mesh::face_normal;
 /// With less than this share of the path's advance, the inside of a turn may have slivers that face the wrong way.
 const SOUND_ADVANCE: f32 = 0.25;
 
+/// A solid that its repair leaves with less than this share of its length is a mere sliver.
+const LEAST_LENGTH: f32 = 0.03;
+
 /// The runs of rings that need repair, each with sound rings at its ends where it can.
-pub(super) fn troubled_runs(rings: &[Ring], shape: &CrossSection, reach: f32, leans: bool) -> Vec<Range<usize>> {
+pub(super) fn troubled_runs(rings: &[Ring], shape: &CrossSection, reach: f32, is_askew: bool) -> Vec<Range<usize>> {
     let mut runs: Vec<Range<usize>> = Vec::new();
     let margin = f64::from(REPAIR_REACH * reach);
     for row in joined(rings) {
         let (from, to) = (&rings[row], &rings[row + 1]);
-        if is_sound(from, to, shape) && (!leans || texture_advances(from, to, shape)) {
+        if is_sound(from, to, shape) && (!is_askew || survives_askew(from, to, shape)) {
             continue;
         }
         let first = rings[..row].partition_point(|ring| ring.distance < rings[row].distance - margin).saturating_sub(1);
@@ -59,11 +62,23 @@ fn is_sound(from: &Ring, to: &Ring, shape: &CrossSection) -> bool {
         && (from.flags | to.flags) & Ring::PINCHED == 0
 }
 
-/// V follows a ring's lean, which on a curve into a mitre can run back while the mesh runs on.
-fn texture_advances(from: &Ring, to: &Ring, shape: &CrossSection) -> bool {
-    let lag = to.square_axes().1 - from.square_axes().1;
-    lag.abs().dot(shape.extent).min(lag.length() * shape.radius)
-        < (to.distance - from.distance) as f32 + to.lead - from.lead
+/// What `is_sound` overlooks in rings that are not square to the path, or not on it.
+fn survives_askew(from: &Ring, to: &Ring, shape: &CrossSection) -> bool {
+    let [(from_axes, from_lean), (to_axes, to_lean)] = [from, to].map(Ring::square_axes);
+    let worst = |lag: Vec2| lag.abs().dot(shape.extent).min(lag.length() * shape.radius);
+    // V follows the lean, which on a curve into a mitre can run back while the mesh runs on.
+    let texture_advance = (to.distance - from.distance) as f32 + to.lead - from.lead - worst(to_lean - from_lean);
+    // An edge that leans far is turned over by a small step to the side.
+    let keeps_facing = |(ring, axes, lean): (&Ring, [Vec3A; 2], Vec2)| {
+        let forward = Vec3A::from(ring.forward);
+        let steps = [0, 1, 2].map(|axis| to.axes()[axis] - from.axes()[axis]);
+        let [origin, x, y] = steps.map(|step| step.reject_from_normalized(forward).length());
+        let advance = steps[0].dot(forward) - worst(Vec2::new(steps[1].dot(forward), steps[2].dot(forward)));
+        let slide = ring.flow[0].length() + worst(Vec2::new(ring.flow[1].length(), ring.flow[2].length()));
+        let slope = (lean / Vec2::from(axes.map(Vec3A::length))).length() + slide * axes[0].length();
+        advance.min(texture_advance) > 2.0 * slope * (origin + worst(Vec2::new(x, y)))
+    };
+    [(from, from_axes, from_lean), (to, to_axes, to_lean)].into_iter().all(keeps_facing)
 }
 
 /// The position of each of a shape's points on each of a run of rings.
@@ -106,6 +121,39 @@ impl Grid {
 
     pub fn at(&self, ring: usize, point: u32) -> Vec3A {
         self.positions[self.leader(ring * self.points + point as usize)]
+    }
+
+    /// The rings between which the repair has moved points, if what it leaves is inside out. That is where a turn
+    /// has swallowed the whole section.
+    pub fn inverted_rings(&self, shape: &CrossSection, rings: &[Ring]) -> Option<[usize; 2]> {
+        let cap = shape.cap.as_ref().filter(|_| self.first_fold.is_some())?;
+        // Its length is twice the area, and it faces along the path.
+        let area = |ring: usize| -> Vec3 {
+            let part = |triangle: &[u32; 3]| {
+                let [a, b, c] = triangle.map(|point| shape.points[point as usize]);
+                face_normal(triangle.map(|point| self.at(ring, point).into())) * (b - a).perp_dot(c - a).signum()
+            };
+            cap.triangles.iter().map(part).sum()
+        };
+        let middle = |ring: usize| {
+            Vec3::from((0..self.points as u32).map(|point| self.at(ring, point)).sum::<Vec3A>()) / self.points as f32
+        };
+        let runs_backwards = |row: usize| {
+            let (step, areas) = (middle(row + 1) - middle(row), [area(row), area(row + 1)]);
+            step.length() > shape.radius
+                && areas
+                    .iter()
+                    .any(|area| area.dot(step) < -0.01 * areas[0].length().max(areas[1].length()) * step.length())
+        };
+        let volume: f32 = joined(rings).map(|row| 0.25 * (area(row) + area(row + 1)).dot(middle(row + 1) - middle(row))).sum();
+        let largest = (0..rings.len()).map(|ring| 0.5 * area(ring).length()).fold(0.0, f32::max);
+        if volume <= LEAST_LENGTH * largest * (rings[rings.len() - 1].distance - rings[0].distance) as f32 {
+            return Some([0, rings.len() - 1]);
+        }
+        let mut moved = (0..rings.len())
+            .filter(|&ring| (0..self.points).any(|point| self.moved[self.leader(ring * self.points + point)]));
+        let first = moved.next().filter(|_| joined(rings).any(runs_backwards))?;
+        Some([first, moved.next_back().unwrap_or(first)])
     }
 
     fn leader(&self, mut entry: usize) -> usize {

@@ -21,6 +21,9 @@ use crate::points::precision;
 use crate::problem::Result;
 use crate::stretch::{MITRE_LIMIT, Path, margin, without};
 
+/// What is left beside a swallowed turn can be inside out again, but seldom is.
+const MAX_SPLITS: u8 = 3;
+
 /// The faces of a shape that share a material.
 pub(crate) struct SectionSurface {
     pub section: Arc<Section>,
@@ -85,24 +88,36 @@ impl Sweep {
         if reach[0] >= reach[1] {
             return Ok(());
         }
+        let has_room = |[from, to]: [f64; 2]| to - from >= margin(path, from).min(0.5 * path.length());
         let layout = self.layout(path, on_path(reach));
         for part in without(reach, &self.gaps) {
-            let range = if self.overhangs { on_path(part) } else { planner.within_stretch(part) };
-            if range[1] - range[0] >= margin(path, range[0]).min(0.5 * path.length()) {
-                self.add_part(planner, &layout, range, [0, 1].map(|end| part[end] != range[end] && !self.overhangs))?;
+            let whole = if self.overhangs { on_path(part) } else { planner.within_stretch(part) };
+            let mut pending = vec![(whole, 0)];
+            while let Some((range, splits)) = pending.pop() {
+                if !has_room(range) {
+                    continue;
+                }
+                let continues =
+                    [0, 1].map(|end| part[end] != whole[end] && range[end] == whole[end] && !self.overhangs);
+                let swallowed = self.add_part(planner, &layout, range, continues, splits < MAX_SPLITS)?;
+                pending.extend(
+                    without(range, &swallowed).filter(|_| !swallowed.is_empty()).map(|rest| (rest, splits + 1)),
+                );
             }
         }
         Ok(())
     }
 
-    /// `continues` says at which ends it runs on past a seam.
+    /// `continues` says at which ends it runs on past a seam. If it `may_split`, and turns would leave it inside out,
+    /// nothing is added, and those turns are returned.
     fn add_part(
         &self,
         planner: &mut Planner,
         layout: &RingLayout,
         range: [f64; 2],
         continues: [bool; 2],
-    ) -> Result<()> {
+        may_split: bool,
+    ) -> Result<Vec<[f64; 2]>> {
         let (path, shape) = (planner.path, &self.shape);
         let drape = Drape::new(path, planner.next, self.alignment);
         // These are worked out in full before they are packed, so each triangle counts for more.
@@ -122,23 +137,45 @@ impl Sweep {
         self.check_precision(&rings, planner);
 
         let (last, size) = (rings.len() - 1, layout.section_size.reach);
-        let mut repairs = folds::troubled_runs(&rings, shape, size, layout.leans());
+        let mut repairs = folds::troubled_runs(&rings, shape, size, layout.leans() || !self.alignment.is_centred());
         if is_explicit {
             repairs = std::iter::once(0..last + 1).collect();
         }
-        let mut done = 0;
-        for run in repairs {
-            self.add_run(planner, &rings, done..run.start + 1, None)?;
-            let grid = Grid::new(&rings[run.clone()], shape, size, |ring, point| drape.position(ring, point));
+        let (mut grids, mut swallowed) = (Vec::with_capacity(repairs.len()), Vec::new());
+        for run in &repairs {
+            let rings = &rings[run.clone()];
+            let grid = Grid::new(rings, shape, size, |ring, point| drape.position(ring, point));
             if let Some(ring) = grid.first_fold {
-                let point = path.point_near(rings[run.start + ring].distance);
-                planner.warnings.at(point, "the turn is tighter than the mesh is wide, so its inner side is pinched.");
+                planner.warnings.at(
+                    path.point_near(rings[ring].distance),
+                    "the turn is tighter than the mesh is wide, so its inner side is pinched.",
+                );
             }
+            swallowed.extend(grid.inverted_rings(shape, rings).map(|ends| ends.map(|ring| rings[ring].distance)));
+            grids.push(grid);
+        }
+        // An end that meets something else keeps a stub, to stay closed. A loop's ends can both go.
+        let touches = |end: usize| swallowed.iter().any(|turn| turn[end] == rings[end * last].distance);
+        let loses_seam = continues == [false; 2] && range == [0.0, path.length()] && touches(0) && touches(1);
+        let stubs = [0, 1].map(|end| if caps[end] || loses_seam { 0.0 } else { 4.0 * margin(path, range[end]) });
+        if !swallowed.is_empty() && !may_split && stubs == [0.0; 2] {
+            return Ok(vec![range]);
+        }
+        if !swallowed.is_empty() && may_split {
+            return Ok(swallowed
+                .into_iter()
+                .map(|[from, to]| [from.max(range[0] + stubs[0]), to.min(range[1] - stubs[1])])
+                .collect());
+        }
+        let mut done = 0;
+        for (run, grid) in repairs.into_iter().zip(grids) {
+            self.add_run(planner, &rings, done..run.start + 1, None)?;
             done = run.end - 1;
             self.add_run(planner, &rings, run, Some((&grid, &drape)))?;
         }
         self.add_run(planner, &rings, done..last + 1, None)?;
-        self.add_caps(planner, &rings, caps, &drape)
+        self.add_caps(planner, &rings, caps, &drape)?;
+        Ok(Vec::new())
     }
 
     fn layout<'a>(&self, path: &'a Path, range: [f64; 2]) -> RingLayout<'a> {

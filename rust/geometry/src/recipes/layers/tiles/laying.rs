@@ -4,7 +4,7 @@ use super::kinds::{Kinds, TileModel};
 use super::slots::{self, Spacing};
 use super::{LayerContext, LayerKind, TilesLayer};
 use crate::problem::{self, Problem, Result, Warnings};
-use crate::stretch::{margin, without};
+use crate::stretch::{MITRE_LIMIT, margin, without};
 
 const MAX_TILES: usize = 500_000;
 
@@ -37,17 +37,12 @@ pub(super) struct Laying<'a> {
     kinds: &'a Kinds<'a>,
     context: &'a LayerContext<'a>,
     /// The distances at which tiles should meet, in order.
-    joints: Vec<f64>,
+    joints: &'a [f64],
     tiles: Vec<Tile<'a>>,
 }
 
 impl<'a> Laying<'a> {
-    pub fn new(layer: &'a TilesLayer, kinds: &'a Kinds<'a>, context: &'a LayerContext<'a>, corners: Vec<f64>) -> Self {
-        let mut joints = corners;
-        if context.has_posts {
-            joints.extend(context.path.gap_edges());
-            joints.sort_by(f64::total_cmp);
-        }
+    pub fn new(layer: &'a TilesLayer, kinds: &'a Kinds<'a>, context: &'a LayerContext<'a>, joints: &'a [f64]) -> Self {
         Self { layer, kinds, context, joints, tiles: Vec::new() }
     }
 
@@ -106,14 +101,18 @@ impl<'a> Laying<'a> {
             (true, false) => Spacing::Packed,
             (true, true) => Spacing::Spread,
         };
-        let first = self.joints.partition_point(|&joint| joint <= from);
-        let joints = self.joints[first..self.joints.partition_point(|&joint| joint < to)].to_vec();
+        let joints = self.joints;
+        let within = |[from, to]: [f64; 2]| {
+            &joints[joints.partition_point(|&joint| joint <= from)..joints.partition_point(|&joint| joint < to)]
+        };
         let mut breaks = vec![from];
-        for &joint in &joints {
-            let shortest = match self.context.has_posts {
+        for &joint in within([from, to]) {
+            // A tile that was bent round a reversal would be parted and left open.
+            let is_reversal = layer.own_line && path.kink_cos(path.span_at(joint)) < MITRE_LIMIT;
+            let shortest = match self.context.has_posts || is_reversal {
                 true => margin(path, joint),
                 false if layer.keep_lengths && spacing == Spacing::Fitted => 0.4 * nominal,
-                false => break,
+                false => continue,
             };
             breaks.extend(((joint - breaks[breaks.len() - 1]).min(to - joint) > shortest).then_some(joint));
         }
@@ -127,10 +126,7 @@ impl<'a> Laying<'a> {
             } else if layer.keep_lengths {
                 self.lay_own_lengths(run, ends, spacing);
             } else {
-                self.lay_evenly(
-                    slots::slots(run, if breaks.len() > 2 { &[] } else { &joints }, nominal, spacing),
-                    ends,
-                );
+                self.lay_evenly(slots::slots(run, within(run), nominal, spacing), ends);
             }
             if self.tiles.len() > MAX_TILES {
                 return Err(Problem::new(format!(

@@ -79,23 +79,29 @@ impl LayerKind for TilesLayer {
         context.alignment.upright = self.upright.then_some(0.0);
         let to_centre = |distance: f64| line.as_ref().map_or(distance, |line| line.remap.onto_old(distance));
 
-        let corners = line.as_ref().map_or_else(|| context.path.corners().collect(), |line| line.corners.clone());
-        let mut tiles = Laying::new(self, &kinds, &context, corners).tiles(&mut planner.warnings)?;
+        let mut joints: Vec<f64> =
+            line.as_ref().map_or_else(|| context.path.corners().collect(), |line| line.corners.clone());
+        if context.has_posts {
+            joints.extend(context.path.gap_edges());
+            joints.sort_by(f64::total_cmp);
+        }
+        let mut tiles = Laying::new(self, &kinds, &context, &joints).tiles(&mut planner.warnings)?;
         // Rounding must not lose a post that stands on an end.
         let visible = planner.visible[0] - 1e-6..=planner.visible[1] + 1e-6;
         tiles.retain(|tile| visible.contains(&to_centre(tile.middle())));
-        let triangles = tiles.iter().filter_map(|tile| tile.kind.asset).map(|asset| asset.triangle_count()).sum();
-        planner.check_room(triangles, if self.mode == TileMode::Scenes { tiles.len() } else { 0 })?;
-
         let half_size = kinds.in_use().map(|kind| self.half_size(kind, &context)).fold(Vec2::ZERO, Vec2::max);
         let mut poser = Poser::new(self, &context, Bender::new(&context, half_size, planner)?);
-        let clearance = Clearance::new(on_centre);
-        for tile in tiles {
-            let clear = clearance.cut(tile, |tile, distance| (poser.ring_at(tile, distance), to_centre(distance)));
-            if let Some(tile) = clear {
-                poser.add(&tile, to_centre(tile.middle()), planner)?;
-            }
+        if !on_centre.alignment.is_centred() {
+            let clearance = Clearance { on_centre, poser: &poser, to_centre: &to_centre };
+            tiles = tiles
+                .into_iter()
+                .flat_map(|tile| clearance.divide(tile))
+                .filter_map(|tile| clearance.cut(tile))
+                .collect();
         }
+        let triangles = tiles.iter().filter_map(|tile| tile.kind.asset).map(|asset| asset.triangle_count()).sum();
+        planner.check_room(triangles, if self.mode == TileMode::Scenes { tiles.len() } else { 0 })?;
+        tiles.iter().try_for_each(|tile| poser.add(tile, to_centre(tile.middle()), planner))?;
         poser.bender.report(&mut planner.warnings);
         Ok(())
     }

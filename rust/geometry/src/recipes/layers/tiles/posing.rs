@@ -56,7 +56,7 @@ impl<'a> Poser<'a> {
     }
 
     /// A post that was bent round its corner would lose its inner side.
-    fn bends(&self, tile: &Tile) -> bool {
+    pub fn bends(&self, tile: &Tile) -> bool {
         self.layer.mode == TileMode::Bend && !tile.is_post()
     }
 
@@ -66,6 +66,11 @@ impl<'a> Poser<'a> {
             false if self.bends(tile) => self.bender.eased_ring(distance),
             false => self.bender.square_ring(distance),
         }
+    }
+
+    /// The ends of a tile that is not bent, each seen from its own side of any corner.
+    pub fn chord(&self, tile: &Tile) -> [Vec3A; 2] {
+        [tile.slot[0] + 1e-9, tile.slot[1] - 1e-9].map(|end| self.ring_at(tile, end).origin.into())
     }
 
     /// `distance` is that of the tile's middle on the centre line.
@@ -116,8 +121,7 @@ impl<'a> Poser<'a> {
             // What the mesh takes up of a corner's roll is no part of the tile's own frame.
             up = self.bender.square_ring(fit.middle).y.into();
         } else if tile.fills_slot {
-            let [start, end] = [(tile.slot[0], 1e-9), (tile.slot[1], -1e-9)]
-                .map(|(end, inward)| Vec3A::from(self.ring_at(tile, end + inward).origin));
+            let [start, end] = self.chord(tile);
             if let (chord, length @ 1e-6..) = (end - start).normalize_and_length() {
                 (origin, forward, stretch) = (start.midpoint(end), chord, length / tile.kind.length as f32);
             }
@@ -184,7 +188,7 @@ impl<'a> Poser<'a> {
                 };
             }
             for (_, bent) in self.bender.bend(model, fit, &[], &[], &planner.budget(1))? {
-                planner.add(chunk, part.material, Piece::Bent(bent), self.context.collide)?;
+                planner.add(chunk, part.material, bent.into_sound_piece(), self.context.collide)?;
             }
         }
         Ok(())

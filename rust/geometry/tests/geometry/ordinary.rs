@@ -1,0 +1,161 @@
+//! Levels as people draw them: sharp corners with slope and bank, offsets, tapers and gaps. `CASES=25000` runs
+//! 100,000 of them.
+
+use fastrand::Rng;
+use glam::{Quat, Vec2, Vec3};
+use splineworks_geometry::{
+    Anchor, Attribute, ControlPoints, CurveType, FrameMode, Layer, Options, Path, Placing, RoadLayer, Style,
+    SweepLayer, Terrain, TileMode, TilesLayer,
+};
+
+use crate::checker::check;
+use crate::corners::gap_along;
+use crate::models::{block, tiles};
+use crate::outlines::comb;
+use crate::random::{between, for_seeds, random_options};
+use crate::roads::{drape, hills};
+use crate::support::*;
+use crate::sweeps::outline;
+
+/// Legs of 4 to 30 m that turn by up to `sharpest` degrees and climb by up to one in two.
+fn level_course(rng: &mut Rng, sharpest: f32) -> ControlPoints {
+    let (mut position, mut heading, slope) = (Vec3::ZERO, between(rng, 0.0, 7.0), [0.0, 0.1, 0.5][rng.usize(..3)]);
+    let mut step = || {
+        heading += between(rng, -sharpest, sharpest).to_radians();
+        position += Quat::from_rotation_y(heading)
+            * Vec3::new(0.0, between(rng, -slope, slope), -1.0)
+            * between(rng, 4.0, 30.0);
+        position
+    };
+    let positions: Vec<Vec3> = (0..6).map(|_| step()).collect();
+    let mut course = ControlPoints::through(&positions[..rng.usize(3..=6)]);
+    for (attribute, low, high) in
+        [(Attribute::Bank, -0.4, 0.4), (Attribute::Width, 2.0, 10.0), (Attribute::Size, 0.6, 1.5)]
+    {
+        if rng.u8(..3) == 0 {
+            course = course.with(attribute, std::iter::repeat_with(|| between(rng, low, high)));
+        }
+    }
+    course
+}
+
+fn style_of(rng: &mut Rng, layer: Layer) -> Style {
+    Style {
+        layers: vec![layer],
+        width: between(rng, 2.0, 10.0).into(),
+        curve_type: [CurveType::CatmullRom, CurveType::Rounded, CurveType::Linear, CurveType::Linear][rng.usize(..4)],
+        corner_radius: between(rng, 0.5, 8.0).into(),
+        frame_mode: if rng.u8(..5) == 0 { FrameMode::Transport } else { FrameMode::Level },
+        auto_bank: if rng.u8(..3) == 0 { between(rng, 0.0, 0.5).into() } else { 0.0 },
+        ..Style::default()
+    }
+}
+
+fn beside(rng: &mut Rng) -> Placing {
+    let offset = if rng.bool() { Vec2::ZERO } else { Vec2::new(between(rng, -1.0, 1.0), rng.f32()) };
+    Placing { offset, across: [0.0, 0.5, 1.0][rng.usize(..3)], mirror: rng.u8(..4) == 0, ..Placing::default() }
+}
+
+/// Some are loops, some have a gap, and some lie on hills.
+fn any_path(rng: &mut Rng, style: &Style) -> Path {
+    let mut course = ControlPoints { closed: rng.u8(..4) == 0, ..level_course(rng, 140.0) };
+    course.hide(rng.usize(..3), u32::from(rng.u8(..4) == 0));
+    if rng.u8(..5) == 0 { drape(style, &course, Terrain::default(), |at| hills(0.5 * at)) } else { style.path(&course) }
+}
+
+#[track_caller]
+fn assert_closed(rng: &mut Rng, layer: Layer) {
+    let style = style_of(rng, layer);
+    let path = any_path(rng, &style);
+    let built = check(style.plan_along(&path, &random_options(rng)));
+    assert_eq!((built.open_edges(), built.plan.refusals.iter().next()), (0, None));
+    assert!(built.volume > 0.0 || built.mesh.triangles.is_empty());
+}
+
+#[test]
+fn slabs_are_sound() {
+    for_seeds(|rng| {
+        let (width_subdivisions, crown) = (rng.i64(0..4), if rng.u8(..5) == 0 { 0.1 } else { 0.0 });
+        assert_closed(rng, Layer::new(RoadLayer { thickness: 0.3, width_subdivisions, crown, ..RoadLayer::default() }));
+    });
+}
+
+#[test]
+fn walls_and_rails_are_sound() {
+    for_seeds(|rng| {
+        let (half, height) = (between(rng, 0.02, 0.4), between(rng, 0.1, 2.5));
+        let shape = if rng.bool() {
+            comb(rng, height).0
+        } else {
+            outline(&[[-half, 0.], [half, 0.], [half, height], [-half, height]])
+        };
+        let sweep = SweepLayer { upright: rng.bool(), ..SweepLayer::new(shape) };
+        let layer = Layer { placing: beside(rng), ..Layer::new(sweep) };
+        assert_closed(rng, layer);
+    });
+}
+
+#[test]
+fn away_from_its_corners_a_road_lies_on_point_across() {
+    for_seeds(|rng| {
+        let layer = Layer::new(RoadLayer { width_subdivisions: rng.i64(0..4), ..RoadLayer::default() });
+        let (style, course) = (style_of(rng, layer), level_course(rng, 100.0));
+        let (built, path) = (style.build(&course), style.path(&course));
+        let widest = (0..course.positions.len())
+            .map(|point| f64::from(course.value(Attribute::Width, point)))
+            .fold(style.width, f64::max);
+        let is_clear = |distance: f64| {
+            (0..course.positions.len())
+                .all(|point| point == 0 || (path.point_distance(point).unwrap() - distance).abs() > 1.4 * widest)
+        };
+        for distance in std::iter::repeat_with(|| rng.f64() * path.length())
+            .take(8)
+            .filter(|&at| is_clear(at) && built.warnings().is_empty())
+        {
+            for across in [0.05, 0.4, 0.95] {
+                assert_near(
+                    gap_along(&built, path.point_across(distance, across).into(), path.frame_at(distance).up.into()),
+                    0.0,
+                    0.03,
+                );
+            }
+        }
+    });
+}
+
+#[test]
+fn tiles_are_sound_and_keep_their_distance_from_the_path() {
+    for_seeds(|rng| {
+        let layer = TilesLayer {
+            mode: [TileMode::Bend, TileMode::Rigid][rng.usize(..2)],
+            anchor: if rng.u8(..4) == 0 { Anchor::Joints } else { Anchor::Middle },
+            tile_length: if rng.bool() { 2.0 } else { 0.0 },
+            keep_lengths: rng.bool(),
+            keep_size: rng.u8(..4) == 0,
+            own_line: rng.bool(),
+            upright: rng.bool(),
+            ..tiles(vec![block([0.1, 1.0, between(rng, 1.0, 2.5)])])
+        };
+        let placing = Placing { across: [0.0, 0.5, 1.0][rng.usize(..3)], ..Placing::default() };
+        let style = style_of(rng, Layer { placing, ..Layer::new(layer) });
+        let course = level_course(rng, 140.0);
+        let path = style.path(&course);
+        let built = check(style.plan_along(&path, &Options::default()));
+        assert_eq!(built.open_edges(), 0);
+        let chain = style.chain(&course, &Options::default());
+        for tile in &built.plan.placements {
+            let (at, offset) = (
+                tile.transform.translation.as_dvec3(),
+                f64::from((placing.across - 0.5).abs() * path.frame_at(tile.distance).width()),
+            );
+            let nearest = position_at(&chain, chain.closest_distance(at, Some((tile.distance, 6.0 * offset))));
+            // A tile that is not bent lies on a chord of its line.
+            assert!(
+                nearest.distance(at) > 0.8 * offset - 0.4,
+                "{} of {offset} at {}",
+                nearest.distance(at),
+                tile.distance
+            );
+        }
+    });
+}
