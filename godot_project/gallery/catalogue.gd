@@ -27,6 +27,7 @@ const SCENES: Dictionary[String, Array] = {
 	"profiles": ["Profiles", "Six ready-made cross-sections", ORBIT],
 	"boardwalk": ["Boardwalk", "Planks picked at random, and bent", ORBIT],
 	"fence": ["Fence", "Upright panels that follow the ground", ORBIT],
+	"hillside": ["Hillside", "A fence with a gate, and a stone wall", ORBIT],
 	"slide": ["Snake", "One straight model, sliding round a loop", ORBIT],
 }
 

@@ -5,6 +5,7 @@ extends EditorPlugin
 const BakeActions := preload("bake/actions.gd")
 const BakeInspector := preload("bake/inspector.gd")
 const ConvertInspector := preload("convert/inspector.gd")
+const LayerDefaults := preload("layer_defaults.gd")
 const ManagerInspector := preload("manager/inspector.gd")
 const ProfileInspector := preload("profile/inspector.gd")
 const Progress := preload("manager/progress.gd")
@@ -24,6 +25,7 @@ func _enter_tree() -> void:
 	_inspectors = [bake, manager, ConvertInspector.new(), ProfileInspector.new()]
 	for inspector in _inspectors:
 		add_inspector_plugin(inspector)
+	add_undo_redo_inspector_hook_callback(LayerDefaults.follow_edit)
 	# The editor signals only the plugin that it loaded itself.
 	if get_parent() is EditorPlugin:
 		get_parent().scene_saved.connect(_scene_saved)
@@ -35,6 +37,7 @@ func _exit_tree() -> void:
 	for inspector in _inspectors:
 		remove_inspector_plugin(inspector)
 	_inspectors.clear()
+	remove_undo_redo_inspector_hook_callback(LayerDefaults.follow_edit)
 	_progress.cancel()
 	_progress.queue_free()
 	# Panels that are on show would outlive the plugin.

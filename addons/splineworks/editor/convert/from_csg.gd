@@ -73,19 +73,21 @@ static func _curve_for(csg: CSGPolygon3D) -> Curve3D:
 	var original := _path_of(csg).curve
 	var curve: Curve3D = original.duplicate()
 	var is_altered := csg.path_joined and not curve.closed
-	if is_altered:
-		_close(curve)
 	if not _follows_tilt(csg):
 		for index in curve.point_count:
 			is_altered = is_altered or curve.get_point_tilt(index) != 0.0
 			curve.set_point_tilt(index, 0.0)
+	if csg.path_joined and not curve.closed:
+		_close(curve)
 	return curve if is_altered else original
 
 
-## CSG joins the ends with a straight piece, unless they already meet.
+## CSG joins the ends with a straight piece, unless they already meet. A last point with a tilt of
+## its own stays, for the curve that leads to it.
 static func _close(curve: Curve3D) -> void:
 	var last := curve.point_count - 1
-	if last > 1 and curve.get_point_position(last).is_equal_approx(curve.get_point_position(0)):
+	var meets := curve.get_point_position(last).is_equal_approx(curve.get_point_position(0))
+	if last > 1 and meets and is_equal_approx(curve.get_point_tilt(last), curve.get_point_tilt(0)):
 		curve.set_point_in(0, curve.get_point_in(last))
 		curve.remove_point(last)
 	else:

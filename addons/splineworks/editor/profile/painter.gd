@@ -18,8 +18,10 @@ func _init(canvas: Control, view: View) -> void:
 
 func paint(outlines: Outlines, highlighted: Vector2i) -> void:
 	_canvas.draw_rect(Rect2(Vector2.ZERO, _view.size), _background())
-	if outlines.closed:
-		_fill(outlines)
+	var filling := _filling(outlines)
+	var solid := _background().lerp(_color("accent_color"), 0.3)
+	for first in range(0, filling.size(), 3):
+		_canvas.draw_primitive(_pixels(filling.slice(first, first + 3)), [solid], [])
 	_grid()
 	for ring in outlines.shown_count():
 		_outline(outlines, ring)
@@ -33,17 +35,15 @@ func paint(outlines: Outlines, highlighted: Vector2i) -> void:
 		_heading("%s, %s m" % [String.num(corner.x, 4), String.num(corner.y, 4)])
 	elif outlines.rings[0].size() < (3 if outlines.closed else 2):
 		_heading("Click to add points")
-	elif outlines.closed and Geometry2D.triangulate_polygon(_pixels(outlines.rings[0])).is_empty():
-		_heading("The outline crosses itself", "error_color")
+	elif outlines.closed and filling.is_empty():
+		_heading("The outline crosses itself or a hole", "error_color")
 
 
-func _fill(outlines: Outlines) -> void:
-	var background := _background()
-	for ring in outlines.rings.size():
-		var corners := _pixels(outlines.rings[ring])
-		if not Geometry2D.triangulate_polygon(corners).is_empty():
-			var solid := background.lerp(_color("accent_color"), 0.3)
-			_canvas.draw_colored_polygon(corners, solid if ring == 0 else background)
+## The corners of the triangles that the ends of a sweep get.
+func _filling(outlines: Outlines) -> PackedVector2Array:
+	if not outlines.closed:
+		return PackedVector2Array()
+	return SplineProfile._fill(outlines.rings[0], outlines.rings.slice(1))
 
 
 func _grid() -> void:

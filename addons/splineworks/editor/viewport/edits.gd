@@ -13,6 +13,9 @@ const BLENDED: Array[StringName] = [&"width", &"bank", &"size", &"conform"]
 static func insert(spline: Node3D, index: int, position: Vector3) -> void:
 	var history := begin("Add Spline Point", spline)
 	var overrides := _blend_neighbours(spline, index, position)
+	var masks := Points.hidden_layers(spline)
+	var is_between: bool = index > 0 and (index < masks.size() or spline.closed)
+	masks.insert(index, masks[index - 1] if is_between else 0)
 	if Points.uses_array(spline):
 		var points: PackedVector3Array = spline.points.duplicate()
 		points.insert(index, position)
@@ -21,11 +24,13 @@ static func insert(spline: Node3D, index: int, position: Vector3) -> void:
 			var values := Points.full_array(spline, property)
 			values.insert(index, overrides[property])
 			change(spline, Points.ARRAYS[property], values)
+		_change_masks(spline, masks)
 	else:
 		var nodes := Points.nodes(spline)
 		var point := new_point(position, nodes.size() + 1)
 		for property in overrides:
 			point.set(property, overrides[property])
+		point.hidden_layers = masks[index]
 		history.add_do_method(spline, &"add_child", point, true)
 		if not nodes.is_empty():
 			var neighbour := nodes[mini(index, nodes.size() - 1)]
@@ -48,6 +53,9 @@ static func remove(spline: Node3D, index: int) -> void:
 			var values := Points.full_array(spline, property)
 			values.remove_at(index)
 			change(spline, Points.ARRAYS[property], values)
+		var masks := Points.hidden_layers(spline)
+		masks.remove_at(index)
+		_change_masks(spline, masks)
 	else:
 		var point := Points.nodes(spline)[index]
 		history.add_do_method(spline, &"remove_child", point)
@@ -76,6 +84,7 @@ static func reverse(spline: Node3D) -> void:
 		_reverse_arrays(spline)
 	else:
 		_reverse_nodes(spline)
+	_reverse_masks(spline)
 	change(spline, &"start_direction", Vector3.ZERO - spline.end_direction)
 	change(spline, &"end_direction", Vector3.ZERO - spline.start_direction)
 	change(spline, &"trim_start", 1.0 - spline.trim_end)
@@ -133,6 +142,26 @@ static func _reverse_nodes(spline: Node3D) -> void:
 	for slot in before.size():
 		history.add_do_method(spline, &"move_child", after[slot], slot)
 		history.add_undo_method(spline, &"move_child", before[slot], slot)
+
+
+## A mask belongs to the leg after its point, which is now the leg before it.
+static func _reverse_masks(spline: Node3D) -> void:
+	var masks := Points.hidden_layers(spline)
+	if masks.count(0) == masks.size():
+		return
+	masks = masks.slice(-1) + masks.slice(0, -1)
+	var nodes := Points.nodes(spline)
+	for index in nodes.size():
+		if nodes[index] is SplinePoint:
+			change(nodes[index], &"hidden_layers", masks[index])
+	if nodes.is_empty():
+		masks.reverse()
+		_change_masks(spline, masks)
+
+
+static func _change_masks(spline: Node3D, masks: PackedInt32Array) -> void:
+	if spline is MeshSpline and not spline.point_hidden_layers.is_empty():
+		change(spline, &"point_hidden_layers", masks)
 
 
 static func _blend_neighbours(

@@ -92,6 +92,17 @@ static func full_array(spline: Node3D, property: StringName) -> PackedFloat32Arr
 	return values
 
 
+## For each point, the mask of the layers that are hidden from it to the next.
+static func hidden_layers(spline: Node3D) -> PackedInt32Array:
+	var masks := PackedInt32Array()
+	for node in nodes(spline):
+		masks.append(node.hidden_layers if node is SplinePoint else 0)
+	if uses_array(spline):
+		masks = spline.point_hidden_layers.duplicate() if spline is MeshSpline else masks
+		masks.resize(spline.points.size())
+	return masks
+
+
 ## The index for a new point at a distance along the path.
 static func index_at(spline: Node3D, distance: float) -> int:
 	var distances: PackedFloat64Array = spline._get_point_distances()

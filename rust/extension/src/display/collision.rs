@@ -27,7 +27,7 @@ impl BodySettings {
 pub fn shape_of(chunk: &Chunk) -> Option<Gd<ConcavePolygonShape3D>> {
     chunk.has_collision().then(|| {
         let mut shape = ConcavePolygonShape3D::new_gd();
-        shape.set_faces(&convert::packed_vector3s(&chunk.collision_faces()));
+        shape.set_faces(&convert::packed_vector3s(&chunk.overlapping_collision_faces()));
         shape
     })
 }

@@ -6,6 +6,7 @@ use super::lods::Lod;
 use super::{lightmap, lods};
 use crate::kernels::{Layout, Piece};
 use crate::mesh::{MaterialId, Mesh};
+use crate::points::precision;
 use crate::workers::Workers;
 
 #[derive(Clone, Debug)]
@@ -46,6 +47,14 @@ pub struct Finish {
     pub lods: bool,
 }
 
+/// Where the path enters or leaves a chunk that collides.
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct End {
+    pub position: Vec3,
+    /// Towards the neighbouring chunk, or zero without one.
+    pub outward: Vec3,
+}
+
 #[derive(Clone, Debug, Default)]
 pub struct Chunk {
     pub surfaces: Vec<Surface>,
@@ -53,6 +62,7 @@ pub struct Chunk {
     pub lightmap_size: UVec2,
     pub(crate) solids: Vec<Piece>,
     pub(crate) finish: Finish,
+    pub(super) ends: [End; 2],
 }
 
 impl Chunk {
@@ -95,6 +105,21 @@ impl Chunk {
         let mut faces = Vec::with_capacity(3 * self.collision_triangle_count());
         for mesh in self.solids.iter().map(Piece::mesh) {
             faces.extend(mesh.triangles.iter().flat_map(|&triangle| mesh.positions(triangle)));
+        }
+        faces
+    }
+
+    /// The same, stretched by a hair into its neighbours. Jolt rounds each shape's corners to 21 bits of its own
+    /// bounds, so shapes that only touch leave cracks that rays slip through.
+    pub fn overlapping_collision_faces(&self) -> Vec<Vec3> {
+        let mut faces = self.collision_faces();
+        if self.ends.iter().any(|end| end.outward != Vec3::ZERO) {
+            let (low, high) = faces.iter().fold((Vec3::MAX, Vec3::MIN), |(low, high), &at| (low.min(at), high.max(at)));
+            let overlap = 2e-6 * (high - low).max_element() + precision(low.abs().max(high.abs()).as_dvec3()) as f32;
+            for corner in &mut faces {
+                let [behind, ahead] = self.ends.map(|end| corner.distance_squared(end.position));
+                *corner += overlap * self.ends[usize::from(ahead < behind)].outward;
+            }
         }
         faces
     }

@@ -16,6 +16,7 @@ impl Chunk {
             (surface.material, surface.layout, &surface.pieces).hash(&mut hasher);
         }
         (&self.solids, self.finish.lods, self.finish.texel_size.map(f64::to_bits)).hash(&mut hasher);
+        self.ends.iter().for_each(|end| hasher.write(cast_slice(&[end.position, end.outward])));
         hasher.finish()
     }
 }

@@ -1,8 +1,8 @@
 //! What a build will make, sized but not yet filled.
 
-use glam::Affine3A;
+use glam::{Affine3A, Vec3};
 
-use super::chunk::{Chunk, Finish};
+use super::chunk::{Chunk, End, Finish};
 use super::copies::Copies;
 use super::extent::Position;
 use crate::kernels::Piece;
@@ -142,6 +142,11 @@ impl<'a> Planner<'a> {
     }
 
     fn finish(mut self) -> Result<Plan> {
+        for chunk in 0..self.chunks.len() {
+            if self.chunks[chunk].has_collision() {
+                self.chunks[chunk].ends = [0, 1].map(|end| self.end_of(chunk, end));
+            }
+        }
         self.chunks.retain(|chunk| !chunk.is_empty());
         if self.chunks.iter().any(|chunk| chunk.surfaces.len() > MAX_SURFACES) {
             return Err(Problem::new(format!(
@@ -168,6 +173,14 @@ impl<'a> Planner<'a> {
             triangles: self.triangles,
             extents: self.extents,
         })
+    }
+
+    fn end_of(&self, chunk: usize, end: usize) -> End {
+        let (cuts, is_outer) = (&self.path.cuts, [chunk == 0, chunk + 1 == self.chunks.len()][end]);
+        let frame = self.path.frame_at(if is_outer { cuts.range[end] } else { self.chunk_start(chunk + end) });
+        let has_neighbour = !is_outer || cuts.seams[end] || (self.path.is_closed() && self.chunks.len() > 1);
+        let outward = if has_neighbour { Vec3::from(frame.forward) * [-1.0, 1.0][end] } else { Vec3::ZERO };
+        End { position: frame.position.as_vec3(), outward }
     }
 
     /// Runs one part of a recipe, whose name goes before its messages. If it refuses before it

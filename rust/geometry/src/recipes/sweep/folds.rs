@@ -145,7 +145,19 @@ impl Grid {
                     .iter()
                     .any(|area| area.dot(step) < -0.01 * areas[0].length().max(areas[1].length()) * step.length())
         };
-        let volume: f32 = joined(rings).map(|row| 0.25 * (area(row) + area(row + 1)).dot(middle(row + 1) - middle(row))).sum();
+        // A twisted row holds less one way of splitting its quads than the other.
+        let row_volume = |row: usize| {
+            let origin = middle(row);
+            let sides = |parity: usize| -> f32 {
+                let cones = self.quads(shape, row).flat_map(|(entries, _)| quad(entries, parity)).map(|triangle| {
+                    let corners = triangle.map(|entry| Vec3::from(self.positions[self.leader(entry as usize)]));
+                    face_normal(corners).dot(corners[0] - origin)
+                });
+                cones.sum()
+            };
+            (sides(0).min(sides(1)) + area(row + 1).dot(middle(row + 1) - origin)) / 6.0
+        };
+        let volume: f32 = joined(rings).map(row_volume).sum();
         let largest = (0..rings.len()).map(|ring| 0.5 * area(ring).length()).fold(0.0, f32::max);
         if volume <= LEAST_LENGTH * largest * (rings[rings.len() - 1].distance - rings[0].distance) as f32 {
             return Some([0, rings.len() - 1]);
@@ -154,6 +166,18 @@ impl Grid {
             .filter(|&ring| (0..self.points).any(|point| self.moved[self.leader(ring * self.points + point)]));
         let first = moved.next().filter(|_| joined(rings).any(runs_backwards))?;
         Some([first, moved.next_back().unwrap_or(first)])
+    }
+
+    /// The entries at the corners of each quad of a row, and the edge of the section that it sweeps.
+    fn quads<'a>(&self, shape: &'a CrossSection, row: usize) -> impl Iterator<Item = ([u32; 4], Vec2)> + use<'a> {
+        let points = self.points;
+        shape.surfaces.iter().map(|surface| &surface.section).flat_map(move |section| {
+            section.edges.iter().map(move |&column| {
+                let [a, b] = [0, 1].map(|side| section.columns[(column + side) as usize]);
+                let corners = [(row, a), (row, b), (row + 1, a), (row + 1, b)];
+                (corners.map(|(ring, column)| (ring * points) as u32 + column.point), b.position - a.position)
+            })
+        })
     }
 
     fn leader(&self, mut entry: usize) -> usize {
@@ -184,18 +208,12 @@ impl Grid {
         const MAX_PASSES: usize = 16;
         for _ in 0..MAX_PASSES {
             let mut changed = false;
-            for (section, row) in
-                shape.surfaces.iter().flat_map(|surface| joined(rings).map(move |row| (&surface.section, row)))
-            {
-                for &column in &section.edges {
-                    let [a, b] = [0, 1].map(|side| section.columns[(column + side) as usize]);
-                    let side = b.position - a.position;
+            for row in joined(rings) {
+                for (entries, side) in self.quads(shape, row) {
                     let outward = [row, row + 1].map(|ring| {
                         let [_, x, y] = rings[ring].axes();
                         Vec3A::from(rings[ring].forward).cross(x * side.x + y * side.y)
                     });
-                    let entries = [(row, a), (row, b), (row + 1, a), (row + 1, b)]
-                        .map(|(ring, column)| (ring * self.points) as u32 + column.point);
                     for triangle in [0, 1].into_iter().flat_map(|parity| quad(entries, parity)) {
                         changed |= self.collapse_if_flipped(triangle, outward[0] + outward[1]);
                     }

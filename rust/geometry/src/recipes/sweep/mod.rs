@@ -63,6 +63,12 @@ impl CrossSection {
     }
 }
 
+/// Closes what lies beyond a seam, when this side of it has been swallowed.
+struct Lid {
+    ring: Ring,
+    is_end: bool,
+}
+
 pub(crate) struct Sweep {
     pub shape: CrossSection,
     pub alignment: Alignment,
@@ -90,6 +96,7 @@ impl Sweep {
         }
         let has_room = |[from, to]: [f64; 2]| to - from >= margin(path, from).min(0.5 * path.length());
         let layout = self.layout(path, on_path(reach));
+        let mut lids = Vec::new();
         for part in without(reach, &self.gaps) {
             let whole = if self.overhangs { on_path(part) } else { planner.within_stretch(part) };
             let mut pending = vec![(whole, 0)];
@@ -99,24 +106,30 @@ impl Sweep {
                 }
                 let continues =
                     [0, 1].map(|end| part[end] != whole[end] && range[end] == whole[end] && !self.overhangs);
-                let swallowed = self.add_part(planner, &layout, range, continues, splits < MAX_SPLITS)?;
-                pending.extend(
-                    without(range, &swallowed).filter(|_| !swallowed.is_empty()).map(|rest| (rest, splits + 1)),
-                );
+                let swallowed = self.add_part(planner, &layout, range, continues, splits == MAX_SPLITS, &mut lids)?;
+                if !swallowed.is_empty() {
+                    pending.extend(without(range, &swallowed).map(|rest| (rest, splits + 1)));
+                }
             }
         }
-        Ok(())
+        // A loop that has lost both sides of its seam has nothing there to close.
+        if layout.is_loop() && lids.len() == 2 {
+            return Ok(());
+        }
+        let drape = Drape::new(path, planner.next, self.alignment);
+        lids.iter().try_for_each(|lid| self.add_cap(planner, &lid.ring, lid.is_end, lid.ring.distance, &drape))
     }
 
-    /// `continues` says at which ends it runs on past a seam. If it `may_split`, and turns would leave it inside out,
-    /// nothing is added, and those turns are returned.
+    /// `continues` says at which ends it runs on past a seam. If turns would leave it inside out, nothing is added,
+    /// and those turns are returned: the whole range on the `last_try`.
     fn add_part(
         &self,
         planner: &mut Planner,
         layout: &RingLayout,
         range: [f64; 2],
         continues: [bool; 2],
-        may_split: bool,
+        last_try: bool,
+        lids: &mut Vec<Lid>,
     ) -> Result<Vec<[f64; 2]>> {
         let (path, shape) = (planner.path, &self.shape);
         let drape = Drape::new(path, planner.next, self.alignment);
@@ -154,18 +167,17 @@ impl Sweep {
             swallowed.extend(grid.inverted_rings(shape, rings).map(|ends| ends.map(|ring| rings[ring].distance)));
             grids.push(grid);
         }
-        // An end that meets something else keeps a stub, to stay closed. A loop's ends can both go.
-        let touches = |end: usize| swallowed.iter().any(|turn| turn[end] == rings[end * last].distance);
-        let loses_seam = continues == [false; 2] && range == [0.0, path.length()] && touches(0) && touches(1);
-        let stubs = [0, 1].map(|end| if caps[end] || loses_seam { 0.0 } else { 4.0 * margin(path, range[end]) });
-        if !swallowed.is_empty() && !may_split && stubs == [0.0; 2] {
-            return Ok(vec![range]);
-        }
-        if !swallowed.is_empty() && may_split {
-            return Ok(swallowed
-                .into_iter()
-                .map(|[from, to]| [from.max(range[0] + stubs[0]), to.min(range[1] - stubs[1])])
-                .collect());
+        if !swallowed.is_empty() {
+            if last_try {
+                swallowed = vec![range];
+            }
+            for (end, ring) in [rings[0], rings[last]].into_iter().enumerate() {
+                let is_lost = last_try || swallowed.iter().any(|turn| turn[end] == ring.distance);
+                if is_lost && !caps[end] && (continues[end] || layout.is_loop() && is_at_seam(range)[end]) {
+                    lids.push(Lid { ring, is_end: end == 0 });
+                }
+            }
+            return Ok(swallowed);
         }
         let mut done = 0;
         for (run, grid) in repairs.into_iter().zip(grids) {
@@ -279,18 +291,27 @@ impl Sweep {
 
     /// The ends at a reversal are always closed.
     fn add_caps(&self, planner: &mut Planner, rings: &[Ring], caps: [bool; 2], drape: &Drape) -> Result<()> {
-        let Some(cap) = &self.shape.cap else { return Ok(()) };
         let mut first = 0;
         for solid in rings.chunk_by(|_, next| !next.is(Ring::OPENS)) {
             let (last, is_outer) = (solid.len() - 1, [first == 0, first + solid.len() == rings.len()]);
             for end in (0..2).filter(|&end| caps[end] || !is_outer[end]) {
                 let (ring, neighbour) = (&solid[end * last], &solid[[1.min(last), last.saturating_sub(1)][end]]);
-                let chunk = planner.chunk_at(0.5 * (ring.distance + neighbour.distance));
-                planner.add(chunk, cap.material, self.cap_mesh(cap, ring, end == 1, drape).into(), self.collide)?;
+                self.add_cap(planner, ring, end == 1, 0.5 * (ring.distance + neighbour.distance), drape)?;
             }
             first += solid.len();
         }
         Ok(())
+    }
+
+    /// It goes into the chunk that holds the distance `within`.
+    fn add_cap(&self, planner: &mut Planner, ring: &Ring, is_end: bool, within: f64, drape: &Drape) -> Result<()> {
+        let Some(cap) = &self.shape.cap else { return Ok(()) };
+        planner.add(
+            planner.chunk_at(within),
+            cap.material,
+            self.cap_mesh(cap, ring, is_end, drape).into(),
+            self.collide,
+        )
     }
 
     fn cap_mesh(&self, cap: &Cap, ring: &Ring, is_end: bool, drape: &Drape) -> Mesh {
