@@ -65,6 +65,18 @@ func test_a_joined_smooth_polygon_becomes_a_loop() -> void:
 	check(not spline.style.layers[0].flat_shading)
 
 
+func test_the_tilt_of_a_last_point_that_repeats_the_first_is_kept() -> void:
+	await _set_up()
+	path.curve.add_point(Vector3(6, 0, 6), Vector3(3, 0, 0), Vector3(-3, 0, 0))
+	path.curve.add_point(Vector3.ZERO, Vector3(0, 0, 3))
+	path.curve.set_point_tilt(4, 1.2)
+	csg.path_joined = true
+	var spline := await _convert_and_compare()
+	var distance := path.curve.get_baked_length() - 1.0
+	var expected := path.curve.sample_baked_with_rotation(distance, false, true)
+	check_near(spline.sample(distance).basis.y, expected.basis.y, 0.02)
+
+
 func test_children_of_the_polygon_stay_visible() -> void:
 	await _set_up()
 	var lamp := place(OmniLight3D.new(), "Lamp", csg)

@@ -133,6 +133,23 @@ func test_arrays_stay_in_step() -> void:
 	check_eq(road.get_child_count(), 0)
 
 
+func test_a_gap_stays_where_it_is() -> void:
+	var arrayed := Splines.road([A, B, B * 2, B * 3])
+	arrayed.point_hidden_layers = [0, 0, 1]
+	var parent := Splines.with_children(Splines.road([]), arrayed.points, SplinePoint)
+	parent.get_child(2).hidden_layers = 1
+	for source: MeshSpline in [arrayed, parent]:
+		var road: MeshSpline = await open([source])
+		var box := road.mesh.get_aabb()
+		for step in [[&"insert", B * 2.5], [&"delete", B]]:
+			await push(step[0])
+			await one_step(click.bind(step[1]))
+		await one_step(push.bind(&"reverse"))
+		check_eq(road._get_point_positions().size(), 4)
+		check_near(road.mesh.get_aabb().position, box.position, 0.01)
+		check_near(road.mesh.get_aabb().end, box.end, 0.01)
+
+
 func test_reversing_keeps_the_shape() -> void:
 	var source := Splines.with_children(Splines.road([]), [A, B * 5, C * 9], SplinePoint)
 	source.get_child(1).bank = 0.3

@@ -102,3 +102,60 @@ func test_collision_follows_edits_of_independent_chunks() -> void:
 	await edits_pause()
 	var hit := await _ray(Vector3(902, 9, 4))
 	check_eq(hit.collider.get_shape_owners().size(), road.get_chunk_meshes().size())
+
+
+func test_no_ray_slips_through_a_seam_between_chunks() -> void:
+	var course := range(30).map(func(i): return Vector3(7 * i, 2 * sin(i * 0.3), 9 * sin(i * 0.4)))
+	for is_independent in [false, true]:
+		var road := Splines.road(course)
+		road.chunk_length = 10
+		road.independent_chunks = is_independent
+		road.collision_enabled = true
+		add(road)
+		await physics_frames(4)
+		var space := get_viewport().find_world_3d().direct_space_state
+		var before := PackedVector3Array()
+		var hits := []
+		for mesh in road.get_chunk_meshes():
+			var own: PackedVector3Array = mesh.surface_get_arrays(0)[Mesh.ARRAY_VERTEX]
+			var seam := Array(own).filter(before.has)
+			before = own
+			for step in range(1, 30 if seam else 0):
+				var at: Vector3 = seam[0].lerp(seam[-1], step / 30.0)
+				var query := PhysicsRayQueryParameters3D.create(at + Vector3.UP, at + Vector3.DOWN)
+				hits.append(not space.intersect_ray(query).is_empty())
+		check(hits.size() > 300)
+		check_eq(hits.count(false), 0)
+		road.free()
+
+
+func test_a_moving_platform_is_not_ground_and_a_small_hole_is_bridged() -> void:
+	for side in [-1, 1]:
+		add(Splines.block(Vector3(50, 2, 20), Vector3(0, -6, 11 * side)))
+	add(Splines.block(Vector3(9, 1, 9), Vector3(0, 3, 5), AnimatableBody3D))
+	var road: MeshSpline = add(_road())
+	await physics_frames(6)
+	var box: AABB = check_mesh(road.mesh, false).aabb
+	check_near(box.position.y, -4.75, 1e-3)
+	check_near(box.size.y, 0, 1e-3)
+	check_eq(road.get_warnings(), [])
+
+
+func test_a_road_above_nothing_says_so() -> void:
+	var road: MeshSpline = add(_road())
+	await physics_frames(6)
+	check_warning(road, "no ground was found")
+
+
+func test_an_absurd_width_is_pinched_and_probes_count_towards_a_limit() -> void:
+	add(Splines.block(Vector3(9e4, 2, 9e4), Vector3(0, -3, 0)))
+	var road := _road()
+	road.points = range(12).map(func(i): return Vector3(30 * (i % 2), 0, -40 * i))
+	road.width = 10_000
+	road.auto_bank = 100
+	add(road)
+	await physics_frames(6)
+	check_warning(road, "pinched")
+	road.terrain_spacing = 0.001
+	await physics_frames(6)
+	check_warning(road, "probes")

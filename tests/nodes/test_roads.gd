@@ -99,6 +99,19 @@ func test_a_terrain_node_that_is_ready_later_is_waited_for() -> void:
 	check_mesh(spline.mesh, false)
 
 
+func test_a_terrain_script_that_is_no_tool_is_named_in_the_editor() -> void:
+	var script := GDScript.new()
+	script.source_code = "extends Node\nfunc get_height(_at): return 3.0"
+	script.reload()
+	var terrain := Node.new()
+	terrain.set_script(script)
+	var spline: MeshSpline = add(_on(add(terrain)))
+	if in_editor:
+		check_warning(spline, "add @tool")
+	else:
+		check_near(spline.sample(1).origin.y, 3.0, 0.1)
+
+
 func test_terrain3d_is_asked_through_its_data() -> void:
 	var terrain: LikeTerrain3D = add(LikeTerrain3D.new())
 	var spline: MeshSpline = add(_on(terrain))

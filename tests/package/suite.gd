@@ -10,7 +10,9 @@ const PLAIN_SCENE := "res://pipe.tscn"
 const STYLED_SCENE := "res://level.tscn"
 const RECOVERY := "user://splineworks_recovery"
 const UNSAVED_RADIUS := 0.375
-const STYLES := ["boardwalk", "fence", "footpath", "guard_rail", "railway", "road"]
+const STYLES := [
+	"boardwalk", "fence", "footpath", "guard_rail", "post_and_rail", "railway", "road", "stone_wall"
+]
 const BENDS := [Vector3.ZERO, Vector3(3, 0.5, -12), Vector3(14, 2, -20), Vector3(25, 1, -11)]
 
 

@@ -273,6 +273,7 @@ func _value(object: Object, property: Dictionary) -> Variant:
 		TYPE_FLOAT: func(): return _pick(ABSURD) if is_absurd else _up_to(limits[1].to_float()),
 		TYPE_VECTOR2: func(): return Vector2(_vector(2).x, NAN if is_absurd else _vector(2).x),
 		TYPE_VECTOR3: func(): return _vector(1) * (INF if is_absurd else 1.0),
+		TYPE_PACKED_INT32_ARRAY: func(): return PackedInt32Array(several),
 		TYPE_PACKED_FLOAT32_ARRAY: func(): return PackedFloat32Array(several),
 		TYPE_PACKED_VECTOR2_ARRAY:
 		func(): return Splines.square(_random.randf()).slice(2 if is_absurd else 0),

@@ -1,5 +1,6 @@
 //! Finds where a sweep would run backwards, and collapses it there instead.
 
+use std::cell::Cell;
 use std::ops::Range;
 
 use glam::{Mat4, Vec2, Vec3, Vec3A};
@@ -85,7 +86,7 @@ fn survives_askew(from: &Ring, to: &Ring, shape: &CrossSection) -> bool {
 pub(super) struct Grid {
     positions: Vec<Vec3A>,
     /// Entries that have collapsed together point to one of them.
-    leaders: Vec<u32>,
+    leaders: Vec<Cell<u32>>,
     moved: Vec<bool>,
     /// The ends of a solid stay put, since caps and other pieces join there.
     pinned: Vec<bool>,
@@ -102,7 +103,7 @@ impl Grid {
         let count = positions.len();
         let mut grid = Self {
             positions,
-            leaders: (0..count as u32).collect(),
+            leaders: (0..count as u32).map(Cell::new).collect(),
             moved: vec![false; count],
             pinned: vec![false; count],
             points,
@@ -126,7 +127,8 @@ impl Grid {
     /// The rings between which the repair has moved points, if what it leaves is inside out. That is where a turn
     /// has swallowed the whole section.
     pub fn inverted_rings(&self, shape: &CrossSection, rings: &[Ring]) -> Option<[usize; 2]> {
-        let cap = shape.cap.as_ref().filter(|_| self.first_fold.is_some())?;
+        // Two rings alone are both pinned, so they can run backwards with nothing moved.
+let cap = shape.cap.as_ref().filter(|_| self.first_fold.is_some() || rings.len() == 2)?;
         // Its length is twice the area, and it faces along the path.
         let area = |ring: usize| -> Vec3 {
             let part = |triangle: &[u32; 3]| {
@@ -180,9 +182,11 @@ impl Grid {
         })
     }
 
+    /// Halves the way as it goes, or a long run of collapses would be walked again for each.
     fn leader(&self, mut entry: usize) -> usize {
-        while self.leaders[entry] as usize != entry {
-            entry = self.leaders[entry] as usize;
+        while self.leaders[entry].get() as usize != entry {
+            self.leaders[entry].set(self.leaders[self.leaders[entry].get() as usize].get());
+            entry = self.leaders[entry].get() as usize;
         }
         entry
     }
@@ -192,7 +196,7 @@ impl Grid {
         for Pool { first, last, place } in pools(rings, reach, |ring| self.positions[entry(ring)]) {
             let leader = entry(first);
             let moved = (first..=last).any(|ring| self.positions[entry(ring)] != place);
-            (first..=last).for_each(|ring| self.leaders[entry(ring)] = leader as u32);
+            (first..=last).for_each(|ring| self.leaders[entry(ring)].set(leader as u32));
             self.positions[leader] = place;
             self.moved[leader] = moved;
             self.pinned[leader] = first == 0 || last + 1 == rings.len();
@@ -245,7 +249,7 @@ impl Grid {
         let Some([a, b]) = shortest else { return false };
         let (follower, leader) = if self.pinned[b] || (self.moved[a] && !self.pinned[a]) { (a, b) } else { (b, a) };
         self.moved[leader] = true;
-        self.leaders[follower] = leader as u32;
+        self.leaders[follower].set(leader as u32);
         true
     }
 }
