@@ -327,3 +327,18 @@ pub fn ball() -> Template {
     }
     Template::new("ball", Asset::new(&[raw], Axis::PlusZ).map(Arc::new))
 }
+
+#[test]
+fn long_thin_faces_keep_their_area_when_bent() {
+    for_seeds(|rng| {
+        let batten = |rng: &mut fastrand::Rng| {
+            let (mut raw, turn) = (raw_box([0.01, 0.004, 9.0]), glam::Quat::from_rotation_y(between(rng, -0.3, 0.3)));
+            let shift = Vec3::new(between(rng, -1.0, 1.0), rng.f32(), between(rng, -0.5, 0.5));
+            raw.positions.iter_mut().for_each(|position| *position = turn * *position + shift);
+            raw
+        };
+        let battens: Vec<RawSurface> = (0..4).map(|_| batten(rng)).collect();
+        let bends = course(&[[0., 0., 0.], [between(rng, 5.0, 15.0), 2., -20.], [0., 0., -40.]]);
+        tiled(tiles(vec![template_of(&battens, Axis::MinusZ)])).build(&bends).watertight();
+    });
+}

@@ -125,10 +125,10 @@ impl Grid {
     }
 
     /// The rings between which the repair has moved points, if what it leaves is inside out. That is where a turn
-    /// has swallowed the whole section.
-    pub fn inverted_rings(&self, shape: &CrossSection, rings: &[Ring]) -> Option<[usize; 2]> {
+    /// has swallowed the whole section. One that `lies_beside` the path can be worn down to a sliver, too.
+    pub fn inverted_rings(&self, shape: &CrossSection, rings: &[Ring], lies_beside: bool) -> Option<[usize; 2]> {
         // Two rings alone are both pinned, so they can run backwards with nothing moved.
-let cap = shape.cap.as_ref().filter(|_| self.first_fold.is_some() || rings.len() == 2)?;
+        let cap = shape.cap.as_ref().filter(|_| self.first_fold.is_some() || rings.len() == 2)?;
         // Its length is twice the area, and it faces along the path.
         let area = |ring: usize| -> Vec3 {
             let part = |triangle: &[u32; 3]| {
@@ -159,9 +159,9 @@ let cap = shape.cap.as_ref().filter(|_| self.first_fold.is_some() || rings.len()
             };
             (sides(0).min(sides(1)) + area(row + 1).dot(middle(row + 1) - origin)) / 6.0
         };
-        let volume: f32 = joined(rings).map(row_volume).sum();
-        let largest = (0..rings.len()).map(|ring| 0.5 * area(ring).length()).fold(0.0, f32::max);
-        if volume <= LEAST_LENGTH * largest * (rings[rings.len() - 1].distance - rings[0].distance) as f32 {
+        let largest = || (0..rings.len()).map(|ring| 0.5 * area(ring).length()).fold(0.0, f32::max);
+        let length = (rings[rings.len() - 1].distance - rings[0].distance) as f32;
+        if lies_beside && joined(rings).map(row_volume).sum::<f32>() <= LEAST_LENGTH * largest() * length {
             return Some([0, rings.len() - 1]);
         }
         let mut moved = (0..rings.len())

@@ -164,7 +164,8 @@ impl Sweep {
                     "the turn is tighter than the mesh is wide, so its inner side is pinched.",
                 );
             }
-            swallowed.extend(grid.inverted_rings(shape, rings).map(|ends| ends.map(|ring| rings[ring].distance)));
+            let inverted = grid.inverted_rings(shape, rings, !self.alignment.is_centred());
+            swallowed.extend(inverted.map(|ends| ends.map(|ring| rings[ring].distance)));
             grids.push(grid);
         }
         if !swallowed.is_empty() {
