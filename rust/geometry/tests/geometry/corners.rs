@@ -144,3 +144,13 @@ fn a_curves_tilt_blends_in_its_parameter_and_jumps_at_a_repeated_point() {
         assert_near(roll(path.frame_at(1.0)), 0.0, 1e-5);
     }
 }
+
+#[test]
+fn a_rail_in_swallowing_turns_keeps_the_straights_between_them() {
+    let zigzag = course(&[[0., 0., 0.], [0., 0., -3.], [2., 0., -4.], [90., 0., -4.], [92., 0., -3.], [92., 0., 0.]]);
+    let placing = Placing { offset: glam::Vec2::new(5.0, 0.0), ..Placing::default() };
+    let rail = SweepLayer { flat_shading: true, ..SweepLayer::new(crate::sweeps::square(0.5)) };
+    let style = Style { layers: vec![Layer { placing, ..Layer::new(rail) }], ..Style::default() };
+    let built = Style { curve_type: CurveType::Rounded, ..style }.build(&zigzag).watertight();
+    assert!(built.volume > 70.0, "{}", built.volume);
+}

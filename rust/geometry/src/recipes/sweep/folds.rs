@@ -124,11 +124,13 @@ impl Grid {
         self.positions[self.leader(ring * self.points + point as usize)]
     }
 
-    /// The rings between which the repair has moved points, if what it leaves is inside out. That is where a turn
-    /// has swallowed the whole section. One that `lies_beside` the path can be worn down to a sliver, too.
-    pub fn inverted_rings(&self, shape: &CrossSection, rings: &[Ring], lies_beside: bool) -> Option<[usize; 2]> {
+    /// The first and last ring of each stretch that the repair leaves inside out, or worn down to a sliver. That is
+    /// where a turn has swallowed the whole section.
+    pub fn inverted_rings(&self, shape: &CrossSection, rings: &[Ring]) -> Vec<[usize; 2]> {
         // Two rings alone are both pinned, so they can run backwards with nothing moved.
-        let cap = shape.cap.as_ref().filter(|_| self.first_fold.is_some() || rings.len() == 2)?;
+        let Some(cap) = shape.cap.as_ref().filter(|_| self.first_fold.is_some() || rings.len() == 2) else {
+            return Vec::new();
+        };
         // Its length is twice the area, and it faces along the path.
         let area = |ring: usize| -> Vec3 {
             let part = |triangle: &[u32; 3]| {
@@ -159,15 +161,34 @@ impl Grid {
             };
             (sides(0).min(sides(1)) + area(row + 1).dot(middle(row + 1) - origin)) / 6.0
         };
-        let largest = || (0..rings.len()).map(|ring| 0.5 * area(ring).length()).fold(0.0, f32::max);
+        let largest = (0..rings.len()).map(|ring| 0.5 * area(ring).length()).fold(0.0, f32::max);
         let length = (rings[rings.len() - 1].distance - rings[0].distance) as f32;
-        if lies_beside && joined(rings).map(row_volume).sum::<f32>() <= LEAST_LENGTH * largest() * length {
-            return Some([0, rings.len() - 1]);
+        if joined(rings).map(row_volume).sum::<f32>() <= LEAST_LENGTH * largest * length {
+            return self.pooled_ends(rings.len() - 1);
         }
-        let mut moved = (0..rings.len())
-            .filter(|&ring| (0..self.points).any(|point| self.moved[self.leader(ring * self.points + point)]));
-        let first = moved.next().filter(|_| joined(rings).any(runs_backwards))?;
-        Some([first, moved.next_back().unwrap_or(first)])
+        let has_moved = |ring: usize| (0..self.points).any(|point| self.moved[self.leader(ring * self.points + point)]);
+        let is_worn = |row: usize| row_volume(row) < largest * shape.radius;
+        let mut inverted: Vec<[usize; 2]> = Vec::new();
+        for row in joined(rings).filter(|&row| runs_backwards(row)) {
+            let done = inverted.last().map_or(0, |last| last[1]);
+            if row >= done {
+                let first = (done..row).rev().take_while(|&row| has_moved(row) && is_worn(row)).last().unwrap_or(row);
+                let last = (row + 2..rings.len()).take_while(|&ring| has_moved(ring) && is_worn(ring - 1)).last();
+                inverted.push([first, last.unwrap_or(row + 1)]);
+            }
+        }
+        inverted
+    }
+
+    /// The rings that have collapsed onto the first or the last, where they flatten what lies between. Failing
+    /// those, all of them.
+    fn pooled_ends(&self, last: usize) -> Vec<[usize; 2]> {
+        let joins =
+            |ring: usize, end: usize| (0..self.points as u32).any(|point| self.at(ring, point) == self.at(end, point));
+        let from = (0..last).take_while(|&ring| joins(ring, 0)).last().unwrap_or(0);
+        let to = (1..=last).rev().take_while(|&ring| joins(ring, last)).last().unwrap_or(last);
+        let ends: Vec<_> = [[0, from], [to, last]].into_iter().filter(|[first, last]| first < last).collect();
+        if from < to && !ends.is_empty() { ends } else { vec![[0, last]] }
     }
 
     /// The entries at the corners of each quad of a row, and the edge of the section that it sweeps.

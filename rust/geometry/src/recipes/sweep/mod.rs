@@ -164,8 +164,10 @@ impl Sweep {
                     "the turn is tighter than the mesh is wide, so its inner side is pinched.",
                 );
             }
-            let inverted = grid.inverted_rings(shape, rings, !self.alignment.is_centred());
-            swallowed.extend(inverted.map(|ends| ends.map(|ring| rings[ring].distance)));
+            if self.lies_beside_path() {
+                let inverted = grid.inverted_rings(shape, rings);
+                swallowed.extend(inverted.into_iter().map(|ends| ends.map(|ring| rings[ring].distance)));
+            }
             grids.push(grid);
         }
         if !swallowed.is_empty() {
@@ -189,6 +191,12 @@ impl Sweep {
         self.add_run(planner, &rings, done..last + 1, None)?;
         self.add_caps(planner, &rings, caps, &drape)?;
         Ok(Vec::new())
+    }
+
+    /// Only then can a turn swallow it whole, since the path itself always advances.
+    fn lies_beside_path(&self) -> bool {
+        let reaches = |side: f32| self.shape.points.iter().any(|point| point.x * side > 0.0);
+        !(self.alignment.is_centred() && reaches(-1.0) && reaches(1.0))
     }
 
     fn layout<'a>(&self, path: &'a Path, range: [f64; 2]) -> RingLayout<'a> {
