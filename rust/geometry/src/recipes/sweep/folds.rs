@@ -3,7 +3,7 @@
 use std::cell::Cell;
 use std::ops::Range;
 
-use glam::{Mat4, Vec2, Vec3, Vec3A};
+use glam::{Mat4, Vec2, Vec3A};
 
 use super::CrossSection;
 use crate::kernels::{joined, quad};
@@ -12,9 +12,6 @@ use crate::mesh::face_normal;
 
 /// With less than this share of the path's advance, the inside of a turn may have slivers that face the wrong way.
 const SOUND_ADVANCE: f32 = 0.25;
-
-/// A solid that its repair leaves with less than this share of its length is a mere sliver.
-const LEAST_LENGTH: f32 = 0.03;
 
 /// The runs of rings that need repair, each with sound rings at its ends where it can.
 pub(super) fn troubled_runs(rings: &[Ring], shape: &CrossSection, reach: f32, is_askew: bool) -> Vec<Range<usize>> {
@@ -121,78 +118,19 @@ impl Grid {
     }
 
     pub fn at(&self, ring: usize, point: u32) -> Vec3A {
-        self.positions[self.leader(ring * self.points + point as usize)]
+        self.position((ring * self.points) as u32 + point)
     }
 
-    /// The first and last ring of each stretch that the repair leaves inside out, or worn down to a sliver. That is
-    /// where a turn has swallowed the whole section.
-    pub fn inverted_rings(&self, shape: &CrossSection, rings: &[Ring]) -> Vec<[usize; 2]> {
-        // Two rings alone are both pinned, so they can run backwards with nothing moved.
-        let Some(cap) = shape.cap.as_ref().filter(|_| self.first_fold.is_some() || rings.len() == 2) else {
-            return Vec::new();
-        };
-        // Its length is twice the area, and it faces along the path.
-        let area = |ring: usize| -> Vec3 {
-            let part = |triangle: &[u32; 3]| {
-                let [a, b, c] = triangle.map(|point| shape.points[point as usize]);
-                face_normal(triangle.map(|point| self.at(ring, point).into())) * (b - a).perp_dot(c - a).signum()
-            };
-            cap.triangles.iter().map(part).sum()
-        };
-        let middle = |ring: usize| {
-            Vec3::from((0..self.points as u32).map(|point| self.at(ring, point)).sum::<Vec3A>()) / self.points as f32
-        };
-        let runs_backwards = |row: usize| {
-            let (step, areas) = (middle(row + 1) - middle(row), [area(row), area(row + 1)]);
-            step.length() > shape.radius
-                && areas
-                    .iter()
-                    .any(|area| area.dot(step) < -0.01 * areas[0].length().max(areas[1].length()) * step.length())
-        };
-        // A twisted row holds less one way of splitting its quads than the other.
-        let row_volume = |row: usize| {
-            let origin = middle(row);
-            let sides = |parity: usize| -> f32 {
-                let cones = self.quads(shape, row).flat_map(|(entries, _)| quad(entries, parity)).map(|triangle| {
-                    let corners = triangle.map(|entry| Vec3::from(self.positions[self.leader(entry as usize)]));
-                    face_normal(corners).dot(corners[0] - origin)
-                });
-                cones.sum()
-            };
-            (sides(0).min(sides(1)) + area(row + 1).dot(middle(row + 1) - origin)) / 6.0
-        };
-        let largest = (0..rings.len()).map(|ring| 0.5 * area(ring).length()).fold(0.0, f32::max);
-        let length = (rings[rings.len() - 1].distance - rings[0].distance) as f32;
-        if joined(rings).map(row_volume).sum::<f32>() <= LEAST_LENGTH * largest * length {
-            return self.pooled_ends(rings.len() - 1);
-        }
-        let has_moved = |ring: usize| (0..self.points).any(|point| self.moved[self.leader(ring * self.points + point)]);
-        let is_worn = |row: usize| row_volume(row) < largest * shape.radius;
-        let mut inverted: Vec<[usize; 2]> = Vec::new();
-        for row in joined(rings).filter(|&row| runs_backwards(row)) {
-            let done = inverted.last().map_or(0, |last| last[1]);
-            if row >= done {
-                let first = (done..row).rev().take_while(|&row| has_moved(row) && is_worn(row)).last().unwrap_or(row);
-                let last = (row + 2..rings.len()).take_while(|&ring| has_moved(ring) && is_worn(ring - 1)).last();
-                inverted.push([first, last.unwrap_or(row + 1)]);
-            }
-        }
-        inverted
+    pub fn position(&self, entry: u32) -> Vec3A {
+        self.positions[self.leader(entry as usize)]
     }
 
-    /// The rings that have collapsed onto the first or the last, where they flatten what lies between. Failing
-    /// those, all of them.
-    fn pooled_ends(&self, last: usize) -> Vec<[usize; 2]> {
-        let joins =
-            |ring: usize, end: usize| (0..self.points as u32).any(|point| self.at(ring, point) == self.at(end, point));
-        let from = (0..last).take_while(|&ring| joins(ring, 0)).last().unwrap_or(0);
-        let to = (1..=last).rev().take_while(|&ring| joins(ring, last)).last().unwrap_or(last);
-        let ends: Vec<_> = [[0, from], [to, last]].into_iter().filter(|[first, last]| first < last).collect();
-        if from < to && !ends.is_empty() { ends } else { vec![[0, last]] }
+    pub fn has_moved(&self, ring: usize) -> bool {
+        (0..self.points).any(|point| self.moved[self.leader(ring * self.points + point)])
     }
 
     /// The entries at the corners of each quad of a row, and the edge of the section that it sweeps.
-    fn quads<'a>(&self, shape: &'a CrossSection, row: usize) -> impl Iterator<Item = ([u32; 4], Vec2)> + use<'a> {
+    pub fn quads<'a>(&self, shape: &'a CrossSection, row: usize) -> impl Iterator<Item = ([u32; 4], Vec2)> + use<'a> {
         let points = self.points;
         shape.surfaces.iter().map(|surface| &surface.section).flat_map(move |section| {
             section.edges.iter().map(move |&column| {

@@ -2,6 +2,7 @@
 
 mod drape;
 mod folds;
+mod swallowed;
 mod uv;
 
 use std::ops::Range;
@@ -158,16 +159,14 @@ impl Sweep {
         for run in &repairs {
             let rings = &rings[run.clone()];
             let grid = Grid::new(rings, shape, size, |ring, point| drape.position(ring, point));
-            if let Some(ring) = grid.first_fold {
+            let lost = if self.lies_beside_path() { swallowed::stretches(&grid, shape, rings) } else { Vec::new() };
+            if let Some(ring) = grid.first_fold.or(lost.first().map(|ends| ends[0])) {
                 planner.warnings.at(
                     path.point_near(rings[ring].distance),
                     "the turn is tighter than the mesh is wide, so its inner side is pinched.",
                 );
             }
-            if self.lies_beside_path() {
-                let inverted = grid.inverted_rings(shape, rings);
-                swallowed.extend(inverted.into_iter().map(|ends| ends.map(|ring| rings[ring].distance)));
-            }
+            swallowed.extend(lost.into_iter().map(|ends| ends.map(|ring| rings[ring].distance)));
             grids.push(grid);
         }
         if !swallowed.is_empty() {
