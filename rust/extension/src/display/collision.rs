@@ -25,11 +25,12 @@ impl BodySettings {
 }
 
 pub fn shape_of(chunk: &Chunk) -> Option<Gd<ConcavePolygonShape3D>> {
-    chunk.has_collision().then(|| {
-        let mut shape = ConcavePolygonShape3D::new_gd();
-        shape.set_faces(&convert::packed_vector3s(&chunk.overlapping_collision_faces()));
-        shape
-    })
+    chunk.has_collision().then(|| filled(ConcavePolygonShape3D::new_gd(), chunk))
+}
+
+fn filled(mut shape: Gd<ConcavePolygonShape3D>, chunk: &Chunk) -> Gd<ConcavePolygonShape3D> {
+    shape.set_faces(&convert::packed_vector3s(&chunk.overlapping_collision_faces()));
+    shape
 }
 
 /// Jolt works a body's shape out again for each change while it is in a space, so with this many it is taken out.
@@ -51,34 +52,40 @@ impl Body {
     /// Gives the body the shapes of these chunks. `new` holds those that it has not had.
     pub fn show(&mut self, chunks: &[Id], new: &FxHashMap<Id, Chunk>) {
         let Some(mut body) = self.node.get() else { return };
-        let (mut added, mut removed) = (Vec::new(), Vec::new());
+        let mut added = Vec::new();
         let unused = realign(
             &mut self.owners,
             |owner| owner.0,
             chunks,
             |index, spare| {
                 added.push(index);
-                removed.extend(spare.and_then(|spare| spare.1));
-                (chunks[index], None)
+                (chunks[index], spare.and_then(|spare| spare.1))
             },
         );
-        removed.extend(unused.into_iter().filter_map(|owner| owner.1));
+        let mut removed: Vec<u32> = unused.into_iter().filter_map(|owner| owner.1).collect();
         if added.is_empty() && removed.is_empty() {
             return;
         }
         let (mut server, rid, itself) = (PhysicsServer3D::singleton(), body.get_rid(), body.clone());
         let space = (added.len() + removed.len() >= MANY_CHANGES).then(|| server.body_get_space(rid));
         space.iter().for_each(|_| server.body_set_space(rid, Rid::Invalid));
+        // Shapes are refilled where they can be, since the engine visits every owner for each that it removes.
+        for index in added {
+            let owner = &mut self.owners[index].1;
+            match (new.get(&chunks[index]).filter(|chunk| chunk.has_collision()), *owner) {
+                (Some(chunk), Some(spare)) => {
+                    body.shape_owner_get_shape(spare, 0).into_iter().for_each(|shape| _ = filled(shape.cast(), chunk));
+                }
+                (Some(chunk), None) => {
+                    let created = *owner.insert(body.create_shape_owner(&itself));
+                    body.shape_owner_add_shape(created, &filled(ConcavePolygonShape3D::new_gd(), chunk));
+                }
+                (None, _) => removed.extend(owner.take()),
+            }
+        }
         // Owners are numbered in the order of their shapes, and to remove one moves all that come after it.
         removed.sort_unstable();
         removed.into_iter().rev().for_each(|owner| body.remove_shape_owner(owner));
-        for index in added {
-            self.owners[index].1 = new.get(&chunks[index]).and_then(shape_of).map(|shape| {
-                let owner = body.create_shape_owner(&itself);
-                body.shape_owner_add_shape(owner, &shape);
-                owner
-            });
-        }
         space.into_iter().for_each(|space| server.body_set_space(rid, space));
         // Godot Physics hides new shapes from rays until its next step, and the editor makes no steps.
         // Placing the body shows them at once.

@@ -12,6 +12,9 @@ const ON_COURSE: f32 = 0.9;
 /// The share of its height that a corner of a triangle may be moved by.
 const MAX_WARP: f32 = 0.3;
 
+/// The slices that the quick look takes at once.
+const STRIDE: usize = 6;
+
 impl Bent {
     pub fn into_sound_piece(self) -> Piece {
         if !self.is_strained() {
@@ -30,10 +33,21 @@ impl Bent {
         let (frailty, frames) = (self.model.frailty(), self.frames());
         let [low, high] = [frailty.bounds.min, frailty.bounds.max].map(Vec3A::truncate);
         let corners = [low, high, low.with_x(high.x), high.with_x(low.x)];
-        let SliceFrame { axes: [origin, x, y], per_z: [along, ..] } = frames[frames.len() / 2];
+        let extent = low.abs().max(high.abs());
+let SliceFrame { axes: [origin, x, y], per_z: [along, ..] } = frames[frames.len() / 2];
         let (scale, rounding) = (x.length().min(y.length()).min(along.length()), precision(origin.as_dvec3()) as f32);
         if frailty.thinnest * scale < 0.5 * rounding {
             return true;
+        }
+        let (swing_rate, last) = (MAX_WARP * scale / frailty.slenderness, frames.len() - 1);
+        // The end slices are looked at alone, since they may lie on mitres.
+        let marks = [0].into_iter().chain((1..last.saturating_sub(1)).step_by(STRIDE)).chain([last.saturating_sub(1), last]);
+        let strides_gently = marks.clone().zip(marks.skip(1)).all(|(from, to)| {
+            let depth = self.model.slices[from].0 - self.model.slices[to].0;
+            from == to || is_gentle([&frames[from], &frames[to]], extent, depth, 0.5 * swing_rate * depth)
+        });
+        if strides_gently {
+            return false;
         }
         // Between slices that are closer than this, rounding hides the way that a point goes.
         let least_depth = (4.0 * rounding / along.length()).max(1e-4 * frailty.bounds.size().z);
@@ -44,10 +58,28 @@ impl Bent {
                 return false;
             }
             let (last_z, last_frame) = std::mem::replace(&mut last, (z, frame));
-            let max_swing = MAX_WARP * scale * (last_z - z) / frailty.slenderness;
-            !corners.iter().all(|&corner| runs_true([last_frame, frame], corner, max_swing))
+                        !corners.iter().all(|&corner| runs_true([last_frame, frame], corner, swing_rate * (last_z - z)))
         })
     }
+}
+
+/// A quick bound that implies `runs_true` for every point within `extent`, and holds for nearly all models.
+#[inline(always)]
+fn is_gentle([from, to]: [&SliceFrame; 2], extent: Vec2, depth: f32, max_swing: f32) -> bool {
+    let ([axes, rates], next) = (wide(from), wide(to));
+    let worst = |[middle, x, y]: [Vec3A; 3]| middle.abs() + x.abs() * extent.x + y.abs() * extent.y;
+    let swing = worst([0, 1, 2].map(|axis| rates[axis] - next[1][axis]));
+    let detour = worst([0, 1, 2].map(|axis| axes[axis] - next[0][axis] - rates[axis] * depth));
+    let (spread, facing) = (worst([Vec3A::ZERO, rates[1], rates[2]]), axes[1].cross(axes[2]));
+    let speed = rates[0].length_squared();
+    swing.length_squared() <= max_swing * max_swing
+        && (detour + (spread + swing) * depth).length_squared() < 0.06 * speed * depth * depth
+                && rates[0].dot(facing).powi(2) > 0.7 * speed * facing.length_squared()
+}
+
+#[inline(always)]
+fn wide(frame: &SliceFrame) -> [[Vec3A; 3]; 2] {
+    [frame.axes, frame.per_z].map(|vectors| vectors.map(Vec3A::from))
 }
 
 /// Whether a point goes from one frame to the next as both of them expect.

@@ -221,7 +221,7 @@ impl<'a> Bender<'a> {
         let mut span = self.path.span_at(self.path.wrap(fit.distance(model.slices[0].0)));
         let frame = |(z, _): &(f32, _)| {
             let distance = fit.distance(*z);
-            if let Some(ring) = self.seams.into_iter().flatten().find(|ring| (ring.distance - distance).abs() <= slack)
+            if let Some(&ring) = self.seams.iter().flatten().find(|ring| (ring.distance - distance).abs() <= slack)
             {
                 return self.slice_frame(ring, Vec3A::ZERO, fit);
             }
@@ -249,7 +249,7 @@ impl<'a> Bender<'a> {
         Bent { model, frames, mirrored: fit.scale.x < 0.0 }
     }
 
-    #[inline]
+    #[inline(always)]
     fn slice_frame(&mut self, ring: Ring, curvature: Vec3A, fit: &Fit) -> SliceFrame {
         let ([mut origin, x, y], ([right, up], _), forward) =
             (ring.axes(), ring.square_axes(), Vec3A::from(ring.forward));
