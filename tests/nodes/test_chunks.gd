@@ -75,18 +75,3 @@ func test_no_chunk_or_collision_is_saved_or_duplicated() -> void:
 			FileAccess.get_file_as_bytes(Splines.save(own(copy.duplicate()), "alone")).size() < 600
 		)
 	check_eq(Splines.hidden(pipe, "MeshInstance3D")[0].owner, pipe if in_editor else null)
-
-
-func test_a_navigation_mesh_bakes_over_a_chunked_road() -> void:
-	var root: Node3D = add(Node3D.new())
-	var road := Splines.road([Vector3.ZERO, Vector3(5, 1, -15), Vector3(0, 0, -30)])
-	road.chunk_length = 8
-	road.collision_enabled = true
-	root.add_child(road)
-	var navigation := NavigationMesh.new()
-	navigation.geometry_parsed_geometry_type = NavigationMesh.PARSED_GEOMETRY_STATIC_COLLIDERS
-	var source := NavigationMeshSourceGeometryData3D.new()
-	NavigationServer3D.parse_source_geometry_data(navigation, source, root)
-	NavigationServer3D.bake_from_source_geometry_data(navigation, source)
-	var depths := Array(navigation.get_vertices()).map(func(vertex): return vertex.z)
-	check(depths.max() > -2 and depths.min() < -28)

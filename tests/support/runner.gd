@@ -53,7 +53,8 @@ func _run_test(script: GDScript, method: String) -> void:
 	add_child(suite)
 	var start := Time.get_ticks_msec()
 	suite.start_test(method)
-	while not suite.test_finished and Time.get_ticks_msec() - start < suite.time_limit_msec:
+	var limit := suite.time_limit_msec * maxi(1, int("".join(arguments("patience"))))
+	while not suite.test_finished and Time.get_ticks_msec() - start < limit:
 		await get_tree().process_frame
 	suite.end_test()
 	suite.free()

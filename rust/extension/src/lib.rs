@@ -3,6 +3,7 @@
 mod control;
 mod convert;
 mod display;
+mod entry;
 mod inspected;
 mod internal;
 mod mesher;

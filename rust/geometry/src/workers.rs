@@ -38,9 +38,9 @@ impl Workers {
         running.get_or_insert_with(start).pool.clone()
     }
 
-    /// The results in order. Waking threads takes longer than small work does.
+    /// The results in order. Waking threads takes longer than small work does, and one thread gains nothing.
     pub fn map<T: Send, R: Send>(&self, items: Vec<T>, is_large: bool, work: impl Fn(T) -> R + Send + Sync) -> Vec<R> {
-        match (is_large && items.len() > 1).then(|| self.pool()).flatten() {
+        match (is_large && items.len() > 1 && self.count != 1).then(|| self.pool()).flatten() {
             Some(pool) => pool.install(|| items.into_par_iter().map(work).collect()),
             None => items.into_iter().map(work).collect(),
         }

@@ -1,7 +1,9 @@
 //! `cargo xtask demo`.
 
 use crate::display::{self, Display};
+use crate::emulator::Emulator;
 use crate::project::{Project, run_cleanly};
+use crate::report::{Report, Tally};
 use crate::{addon, files, godot};
 use anyhow::{Context, Result, ensure};
 use std::fs;
@@ -10,6 +12,7 @@ use std::process::Command;
 use std::time::Duration;
 
 const LIMIT: Duration = Duration::from_secs(180);
+pub const COMPARISON: &str = "demo::the_meshes_agree_with_this_machines";
 const CATALOGUE: &str = "godot_project/gallery/catalogue.gd";
 
 pub fn run(filter: &str) -> Result<()> {
@@ -91,6 +94,21 @@ pub fn photograph(project: &Project, display: &Display, scene: &str) -> Result<P
     godot.arg(&picture);
     run_cleanly(godot, LIMIT, |_| {}).with_context(|| format!("photographing {scene}"))?;
     Ok(picture)
+}
+
+/// Builds every scene here and in the emulator, and judges how closely their meshes agree.
+pub fn compare(emulator: &mut Emulator, tally: &mut Tally) -> Result<()> {
+    let project = Project::demo()?;
+    emulator.equip(&project)?;
+    project.write("compare.gd", include_str!("../assets/compare.gd"))?;
+    let scenes = Vec::from_iter(scenes()?.iter().map(|name| scene_path(name)));
+    let mut runs = [(project.godot(None), "record"), (emulator.godot(&project), "compare")].into_iter();
+    let outcome = runs.try_for_each(|(mut godot, job)| {
+        godot.args(["--fixed-fps", "60", "-s", "res://compare.gd", "--", job]).args(&scenes);
+        run_cleanly(godot, 10 * LIMIT, |line| println!("{line}"))
+    });
+    Report::new(emulator.platform.name, tally).judge_alone(COMPARISON, outcome);
+    Ok(())
 }
 
 fn play(project: &Project, display: Option<&Display>, scene: &str) -> Result<Command> {

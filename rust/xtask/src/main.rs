@@ -4,6 +4,7 @@ mod addon;
 mod bench;
 mod demo;
 mod display;
+mod emulator;
 mod endurance;
 mod files;
 mod godot;
@@ -16,6 +17,7 @@ mod project;
 mod promises;
 mod report;
 mod test;
+mod tools;
 
 use clap::Parser;
 use std::process::ExitCode;
@@ -42,6 +44,9 @@ enum Task {
         /// Leave out the Rust tests
         #[arg(long)]
         engine_only: bool,
+        /// Run for windows.x86_64 under Wine, or for linux.arm64 under qemu
+        #[arg(long)]
+        platform: Option<package::platform::Platform>,
     },
     /// Open the demo; with no display, count its triangles and save pictures in target/demo
     Demo {
@@ -82,7 +87,9 @@ enum Task {
 fn main() -> ExitCode {
     let outcome = match Task::parse() {
         Task::Build => addon::build(),
-        Task::Test { filter, engine_only } => return test::run(&filter.unwrap_or_default(), engine_only),
+        Task::Test { filter, engine_only, platform } => {
+            return test::run(&filter.unwrap_or_default(), engine_only, platform);
+        }
         Task::Demo { filter } => demo::run(&filter.unwrap_or_default()),
         Task::Bench { filter } => bench::run(filter.as_deref()),
         Task::Fuzz { filter, minutes } => endurance::fuzz(&filter.unwrap_or_default(), minutes),

@@ -103,6 +103,13 @@ impl<'a> Report<'a> {
         self.finish(outcome);
     }
 
+    /// Gives the verdict on a test that is in no suite.
+    pub fn judge_alone(mut self, name: &str, outcome: anyhow::Result<()>) {
+        self.read(&format!("@@begin {name}"));
+        self.read("@@done");
+        self.finish(outcome);
+    }
+
     pub fn read(&mut self, line: &str) {
         let Some(event) = line.strip_prefix("@@") else {
             return self.section().output.push(line.to_owned());

@@ -1,9 +1,11 @@
 //! `cargo xtask test`.
 
 use crate::display::Display;
+use crate::emulator::Emulator;
+use crate::package::platform::Platform;
 use crate::project::Project;
 use crate::report::{Report, Tally};
-use crate::{files, process};
+use crate::{demo, files, process};
 use anyhow::Result;
 use std::fs;
 use std::process::{Command, ExitCode};
@@ -11,6 +13,9 @@ use std::time::Duration;
 
 const RUST_LIMIT: Duration = Duration::from_secs(3600);
 const ENGINE_LIMIT: Duration = Duration::from_secs(600);
+
+/// How many times longer an emulated engine may take.
+const EMULATED_PATIENCE: u32 = 10;
 
 /// The arguments that run suites as a game.
 pub const AS_A_GAME: [&str; 4] = ["--fixed-fps", "60", "-s", "res://tests/support/game.gd"];
@@ -52,13 +57,13 @@ const MODES: [Mode; 5] = [
     Mode { name: "editor", host: Host::Editor, suites: &["nodes/test_", "editor/test_"], settings: "" },
 ];
 
-pub fn run(filter: &str, engine_only: bool) -> ExitCode {
+pub fn run(filter: &str, engine_only: bool, platform: Option<Platform>) -> ExitCode {
     let mut tally = Tally::default();
-    if !engine_only {
-        rust_tests(filter, &mut tally);
-    }
-    crate::package::test(filter, &mut tally);
-    if let Err(error) = engine_tests(filter, &mut tally) {
+    let outcome = match platform.filter(|&platform| Platform::host().ok() != Some(platform)) {
+        Some(platform) => emulated_tests(platform, filter, engine_only, &mut tally),
+        None => native_tests(filter, engine_only, &mut tally),
+    };
+    if let Err(error) = outcome {
         println!("error: {error:#}");
         tally.failed.push("[engine] set-up".into());
     }
@@ -72,10 +77,44 @@ pub fn run(filter: &str, engine_only: bool) -> ExitCode {
     ExitCode::from(u8::from(none_ran || !tally.failed.is_empty()))
 }
 
-fn rust_tests(filter: &str, tally: &mut Tally) {
-    let mut cargo = Command::new("cargo");
-    cargo.current_dir(files::root());
-    cargo.args(["test", "--workspace", "--no-fail-fast", "--", filter]);
+fn native_tests(filter: &str, engine_only: bool, tally: &mut Tally) -> Result<()> {
+    if !engine_only {
+        let mut cargo = Command::new("cargo");
+        cargo.current_dir(files::root()).args(["test", "--workspace"]);
+        rust_tests(cargo, filter, tally);
+    }
+    crate::package::test(filter, tally);
+    let suites = find_suites(filter)?;
+    if suites.is_empty() {
+        return Ok(());
+    }
+    engine_tests(&Project::tests()?, &suites, filter, None, tally)
+}
+
+/// The Rust tests and the node suites, and then the demo's meshes against this machine's.
+fn emulated_tests(platform: Platform, filter: &str, engine_only: bool, tally: &mut Tally) -> Result<()> {
+    let mut emulator = Emulator::new(platform)?;
+    if !engine_only {
+        rust_tests(emulator.cargo_test()?, filter, tally);
+    }
+    let mut suites = find_suites(filter)?;
+    suites.retain(|suite| suite.starts_with("nodes/"));
+    for suite in suites.extract_if(.., |suite| emulator.skipped.contains(&suite.as_str())) {
+        println!("skipped: {suite}: this Godot was built without what it needs");
+    }
+    if !suites.is_empty() {
+        let project = Project::tests()?;
+        emulator.equip(&project)?;
+        engine_tests(&project, &suites, filter, Some(&emulator), tally)?;
+    }
+    if demo::COMPARISON.contains(filter) {
+        demo::compare(&mut emulator, tally)?;
+    }
+    Ok(())
+}
+
+fn rust_tests(mut cargo: Command, filter: &str, tally: &mut Tally) {
+    cargo.args(["--no-fail-fast", "--", filter]);
     let outcome = process::stream(cargo, RUST_LIMIT, |line| {
         println!("{line}");
         match line.strip_prefix("test ").and_then(|rest| rest.rsplit_once(" ... ")) {
@@ -92,13 +131,15 @@ fn rust_tests(filter: &str, tally: &mut Tally) {
     }
 }
 
-fn engine_tests(filter: &str, tally: &mut Tally) -> Result<()> {
-    let suites = find_suites(filter)?;
-    if suites.is_empty() {
-        return Ok(());
-    }
-    let project = Project::tests()?;
-    for mode in &MODES {
+fn engine_tests(
+    project: &Project,
+    suites: &[String],
+    filter: &str,
+    emulator: Option<&Emulator>,
+    tally: &mut Tally,
+) -> Result<()> {
+    let patience = if emulator.is_some() { EMULATED_PATIENCE } else { 1 };
+    for mode in MODES.iter().filter(|mode| emulator.is_none() || mode.host == Host::Game) {
         let paths: Vec<_> = mode
             .suites
             .iter()
@@ -117,13 +158,13 @@ fn engine_tests(filter: &str, tally: &mut Tally) -> Result<()> {
             }
         }
         project.write("override.cfg", mode.settings)?;
-        let mut godot = project.godot(display.as_ref());
+        let mut godot = emulator.map_or_else(|| project.godot(display.as_ref()), |emulator| emulator.godot(project));
         match mode.host {
             Host::Editor => godot.args(["--editor", "--language", "en"]),
             _ => godot.args(AS_A_GAME),
         };
-        godot.arg("--").arg(format!("--filter={filter}")).args(paths);
-        Report::new(mode.name, tally).follow(godot, ENGINE_LIMIT, |_| true);
+        godot.arg("--").args([format!("--filter={filter}"), format!("--patience={patience}")]).args(paths);
+        Report::new(mode.name, tally).follow(godot, ENGINE_LIMIT * patience, |_| true);
     }
     Ok(())
 }

@@ -140,6 +140,11 @@ impl CopyNodes {
         self.groups.iter().flat_map(|group| &group.batches).filter_map(InternalChild::get)
     }
 
+    pub fn nodes(&self) -> impl Iterator<Item = Gd<Node3D>> {
+        let scenes = self.groups.iter().flat_map(|group| &group.scenes).filter_map(|scene| scene.node.get());
+        self.batches().map(Gd::upcast).chain(scenes)
+    }
+
     pub fn is_empty(&self) -> bool {
         self.groups.is_empty()
     }

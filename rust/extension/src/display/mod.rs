@@ -205,7 +205,7 @@ impl Display {
     pub fn own_instances(&mut self, node: &Gd<MeshInstance3D>) {
         self.owns_instances = !is_root(node);
         let owner = self.owns_instances.then(|| node.clone().upcast::<Node>());
-        let instances = self.slots.iter().filter_map(Slot::instance);
+        let instances = self.slots.iter().filter_map(Slot::instance).map(Gd::upcast).chain(self.copies.nodes());
         for mut instance in
             instances.filter(|instance| instance.get_parent().is_some() && instance.get_owner() != owner)
         {

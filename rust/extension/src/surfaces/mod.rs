@@ -7,6 +7,7 @@ use std::sync::{Mutex, OnceLock, PoisonError};
 
 use godot::classes::mesh::{ArrayType, PrimitiveType};
 use godot::classes::{ArrayMesh, ClassDb, DisplayServer};
+use godot::init::GdextBuild;
 use godot::obj::IndexEnum;
 use godot::prelude::*;
 use splineworks_geometry::{self as geometry, Bounds, Buffers, Chunk, Layout, MaterialId, Vertex};
@@ -67,6 +68,7 @@ pub fn upload(mesh: &mut Gd<ArrayMesh>, surfaces: &[Filled]) {
     static HEADLESS_TABLE: Mutex<()> = Mutex::new(());
     let _one_at_a_time = is_headless().then(|| HEADLESS_TABLE.lock().unwrap_or_else(PoisonError::into_inner));
     if takes_packed_bytes() {
+        forget_triangles(mesh);
         let packed: VarArray = surfaces.iter().map(|surface| surface.packed().to_variant()).collect();
         mesh.set("_surfaces", &packed.to_variant());
         let buffers =
@@ -82,6 +84,17 @@ pub fn upload(mesh: &mut Gd<ArrayMesh>, surfaces: &[Filled]) {
         mesh.surface_set_material(index, convert::material(surface.material).as_ref());
     }
     mesh.set_block_signals(false);
+}
+
+/// Before Godot 4.5, setting `_surfaces` keeps the triangles that picking and `get_faces()` use. Removing a
+/// surface drops them.
+fn forget_triangles(mesh: &mut Gd<ArrayMesh>) {
+    static IS_NEEDED: OnceLock<bool> = OnceLock::new();
+    if *IS_NEEDED.get_or_init(|| GdextBuild::before_api("4.5")) && mesh.get_surface_count() > 0 {
+        mesh.set_block_signals(true);
+        mesh.surface_remove(0);
+        mesh.set_block_signals(false);
+    }
 }
 
 fn is_headless() -> bool {

@@ -36,6 +36,8 @@ pub(crate) struct Bent {
     pub frames: Frames,
     /// The frames mirror the model, so its triangles are turned to keep facing outward.
     pub mirrored: bool,
+    /// The path has no kinks, so the frames change gradually from slice to slice.
+    pub is_smooth: bool,
 }
 
 impl Bent {
@@ -43,7 +45,7 @@ impl Bent {
         let Affine3A { matrix3: basis, translation } = transform;
         let axes = [translation, basis.x_axis, basis.y_axis].map(Vec3::from);
         let frame = SliceFrame { axes, per_z: [basis.z_axis.into(), Vec3::ZERO, Vec3::ZERO] };
-        Self { model, frames: Frames::Rigid(frame), mirrored: basis.determinant() < 0.0 }
+        Self { model, frames: Frames::Rigid(frame), mirrored: basis.determinant() < 0.0, is_smooth: true }
     }
 
     pub fn frames(&self) -> &[SliceFrame] {

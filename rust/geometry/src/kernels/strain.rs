@@ -34,18 +34,18 @@ impl Bent {
         let [low, high] = [frailty.bounds.min, frailty.bounds.max].map(Vec3A::truncate);
         let corners = [low, high, low.with_x(high.x), high.with_x(low.x)];
         let extent = low.abs().max(high.abs());
-let SliceFrame { axes: [origin, x, y], per_z: [along, ..] } = frames[frames.len() / 2];
+        let SliceFrame { axes: [origin, x, y], per_z: [along, ..] } = frames[frames.len() / 2];
         let (scale, rounding) = (x.length().min(y.length()).min(along.length()), precision(origin.as_dvec3()) as f32);
         if frailty.thinnest * scale < 0.5 * rounding {
             return true;
         }
         let (swing_rate, last) = (MAX_WARP * scale / frailty.slenderness, frames.len() - 1);
-        // The end slices are looked at alone, since they may lie on mitres.
-        let marks = [0].into_iter().chain((1..last.saturating_sub(1)).step_by(STRIDE)).chain([last.saturating_sub(1), last]);
-        let strides_gently = marks.clone().zip(marks.skip(1)).all(|(from, to)| {
-            let depth = self.model.slices[from].0 - self.model.slices[to].0;
-            from == to || is_gentle([&frames[from], &frames[to]], extent, depth, 0.5 * swing_rate * depth)
-        });
+        let marks = (0..last).step_by(STRIDE).chain([last]);
+        let strides_gently = self.is_smooth
+            && marks.clone().zip(marks.skip(1)).all(|(from, to)| {
+                let depth = self.model.slices[from].0 - self.model.slices[to].0;
+                is_gentle([&frames[from], &frames[to]], extent, depth, 0.5 * swing_rate * depth)
+            });
         if strides_gently {
             return false;
         }
@@ -58,12 +58,12 @@ let SliceFrame { axes: [origin, x, y], per_z: [along, ..] } = frames[frames.len(
                 return false;
             }
             let (last_z, last_frame) = std::mem::replace(&mut last, (z, frame));
-                        !corners.iter().all(|&corner| runs_true([last_frame, frame], corner, swing_rate * (last_z - z)))
+            !corners.iter().all(|&corner| runs_true([last_frame, frame], corner, swing_rate * (last_z - z)))
         })
     }
 }
 
-/// A quick bound that implies `runs_true` for every point within `extent`, and holds for nearly all models.
+/// Whether every point within `extent` runs true with a wide margin, as in nearly all models.
 #[inline(always)]
 fn is_gentle([from, to]: [&SliceFrame; 2], extent: Vec2, depth: f32, max_swing: f32) -> bool {
     let ([axes, rates], next) = (wide(from), wide(to));
@@ -73,8 +73,8 @@ fn is_gentle([from, to]: [&SliceFrame; 2], extent: Vec2, depth: f32, max_swing: 
     let (spread, facing) = (worst([Vec3A::ZERO, rates[1], rates[2]]), axes[1].cross(axes[2]));
     let speed = rates[0].length_squared();
     swing.length_squared() <= max_swing * max_swing
-        && (detour + (spread + swing) * depth).length_squared() < 0.06 * speed * depth * depth
-                && rates[0].dot(facing).powi(2) > 0.7 * speed * facing.length_squared()
+        && (detour + (spread + swing) * depth).length_squared() < 0.02 * speed * depth * depth
+        && rates[0].dot(facing).powi(2) > 0.95 * speed * facing.length_squared()
 }
 
 #[inline(always)]

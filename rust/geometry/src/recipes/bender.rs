@@ -221,8 +221,7 @@ impl<'a> Bender<'a> {
         let mut span = self.path.span_at(self.path.wrap(fit.distance(model.slices[0].0)));
         let frame = |(z, _): &(f32, _)| {
             let distance = fit.distance(*z);
-            if let Some(&ring) = self.seams.iter().flatten().find(|ring| (ring.distance - distance).abs() <= slack)
-            {
+            if let Some(&ring) = self.seams.iter().flatten().find(|ring| (ring.distance - distance).abs() <= slack) {
                 return self.slice_frame(ring, Vec3A::ZERO, fit);
             }
             let parting =
@@ -246,7 +245,7 @@ impl<'a> Bender<'a> {
             self.slice_frame(ring, curvature, fit)
         };
         let frames = Frames::PerSlice(Arc::new(model.slices.iter().map(frame).collect()));
-        Bent { model, frames, mirrored: fit.scale.x < 0.0 }
+        Bent { model, frames, mirrored: fit.scale.x < 0.0, is_smooth: self.kinks.is_empty() }
     }
 
     #[inline(always)]

@@ -1,12 +1,13 @@
 //! Godot 4 from Debian's `forky` suite, unpacked privately: Debian 12 itself has only Godot 3.
-//! This needs no root and changes nothing in the system's packages.
 
+use super::apt::Apt;
 use anyhow::{Context, Result};
 use std::env::consts::ARCH;
 use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use xshell::{Shell, cmd};
 
+pub const SUITE: &str = "forky";
 /// The script that starts the editor.
 pub const LAUNCHER: &str = "godot";
 
@@ -29,54 +30,20 @@ pub fn is_host() -> bool {
 pub fn install(folder: &Path) -> Result<()> {
     let shell = Shell::new()?;
     let root = folder.join("root");
-    shell.remove_path(&root)?;
-    let state = tempfile::tempdir_in(folder)?;
-    for package in download(&shell, state.path())? {
-        cmd!(shell, "dpkg-deb --extract {package} {root}").quiet().run()?;
-    }
+    Apt::new(folder, &[("deb", SUITE)], None)?.unpack(&[&PROGRAMS[..], &SUPPORT].concat(), &root)?;
     relink(&shell, &root)?;
-    let launcher = state.path().join(LAUNCHER);
+    let launcher = folder.join("partial");
     shell.write_file(&launcher, LAUNCHER_TEXT)?;
     cmd!(shell, "chmod +x {launcher}").quiet().run()?;
     Ok(fs::rename(launcher, folder.join(LAUNCHER))?)
 }
 
-/// Downloads the packages and all they depend on, by showing apt an empty system in `state`.
-fn download(shell: &Shell, state: &Path) -> Result<Vec<PathBuf>> {
-    let indexes = cmd!(shell, "apt-get update --print-uris").read()?;
-    let mirror = mirror(&indexes).context("apt has no Debian mirror set up")?;
-    let keyring = "/usr/share/keyrings/debian-archive-keyring.gpg";
-    shell.change_dir(state);
-    shell.write_file("sources.list", format!("deb [signed-by={keyring}] {mirror} forky main\n"))?;
-    shell.write_file("status", "")?;
-    for folder in ["parts", "lists/partial", "cache/archives/partial"] {
-        shell.create_dir(folder)?;
-    }
-    let places = [
-        ("Etc::SourceList", "sources.list"),
-        ("Etc::SourceParts", "parts"),
-        ("State::Lists", "lists"),
-        ("State::Status", "status"),
-        ("Cache", "cache"),
-    ];
-    let options = &places.map(|(key, path)| format!("-oDir::{key}={}", state.join(path).display()));
-    // apt's own download user cannot write in a private cache.
-    let user = cmd!(shell, "id -un").read()?;
-    let apt = || cmd!(shell, "apt-get -qq {options...} -oAPT::Sandbox::User={user}").quiet();
-    apt().arg("update").run()?;
-    let fetch = apt().args(["install", "--download-only", "--no-install-recommends"]);
-    fetch.args(PROGRAMS).args(SUPPORT).run()?;
-    let mut packages = shell.read_dir("cache/archives")?;
-    packages.retain(|path| path.extension().is_some_and(|extension| extension == "deb"));
-    Ok(packages)
-}
-
-/// The main Debian archive among the addresses that `apt-get --print-uris` lists.
-fn mirror(indexes: &str) -> Option<&str> {
-    indexes
-        .lines()
-        .filter_map(|line| Some(line.strip_prefix('\'')?.split_once("/dists/")?.0))
-        .find(|address| address.ends_with("/debian") && !address.ends_with("/linux/debian"))
+pub fn install_arm64(folder: &Path) -> Result<()> {
+    let (shell, partial) = (Shell::new()?, folder.join("partial"));
+    Apt::new(folder, &[("deb", SUITE)], Some("arm64"))?.unpack(&["godot"], &partial)?;
+    // Programs name their loader by its old path.
+    cmd!(shell, "ln -sfn usr/lib {partial}/lib").quiet().run()?;
+    Ok(fs::rename(partial, folder.join("root"))?)
 }
 
 /// Ties the programs to the unpacked C library, which is newer than the system's. Starting them
@@ -101,15 +68,4 @@ fn relink(shell: &Shell, root: &Path) -> Result<()> {
         patch.args(["--force-rpath", "--set-rpath", &search]).arg(bin.join(program)).run()?;
     }
     Ok(())
-}
-
-#[cfg(test)]
-mod tests {
-    #[test]
-    fn other_archives_are_not_taken_for_the_mirror() {
-        let indexes = "'http://vendor.example/linux/debian/dists/bookworm/InRelease' a 0\n\
-            'http://mirror.example/debian-security/dists/bookworm-security/InRelease' b 0\n\
-            'http://mirror.example/debian/dists/bookworm/InRelease' c 0";
-        assert_eq!(super::mirror(indexes), Some("http://mirror.example/debian"));
-    }
 }

@@ -1,16 +1,18 @@
 //! Finding a Godot editor, or fetching one into the user's cache.
 
+mod apt;
 mod debian;
 mod official;
 mod template;
+mod windows;
 
 pub use template::release_template;
 
 use crate::display::Display;
 use crate::process;
+use crate::tools::cached;
 use anyhow::{Context, Result, ensure};
 use std::env;
-use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::time::Duration;
@@ -35,7 +37,18 @@ pub fn find() -> Result<PathBuf> {
         official::Release::for_host()
             .and_then(|release| cached(&release.folder(), &release.program, |folder| release.install(folder)))
     };
-    fetched.context("could not fetch Godot; install 4.4 or later and set GODOT to its path")
+    fetched.and_then(recent).context("could not fetch Godot; install 4.4 or later and set GODOT to its path")
+}
+
+/// A folder to take for the root of an arm64 system, and Debian's editor in it.
+pub fn for_arm64() -> Result<(PathBuf, PathBuf)> {
+    let program = cached("godot-debian-arm64", "root/usr/bin/godot", debian::install_arm64)?;
+    Ok((program.ancestors().nth(3).context("the root is missing")?.into(), program))
+}
+
+/// A small debug template for Windows. The first call builds it.
+pub fn for_windows() -> Result<PathBuf> {
+    cached("godot-windows", windows::PROGRAM, windows::build)
 }
 
 /// An editor or a game that keeps its settings in `home`: the user's must neither sway a run nor
@@ -55,26 +68,6 @@ pub fn in_project(program: &Path, home: &Path, project: &Path, display: Option<&
         None => _ = command.arg("--headless"),
     }
     command
-}
-
-/// `program` in a folder of the user's cache. `install` must create it last.
-fn cached(name: &str, program: &str, install: impl FnOnce(&Path) -> Result<()>) -> Result<PathBuf> {
-    let cache = ["XDG_CACHE_HOME", "LOCALAPPDATA"]
-        .iter()
-        .filter_map(env::var_os)
-        .map(PathBuf::from)
-        .find(|path| path.is_absolute())
-        .or_else(|| Some(env::home_dir()?.join(".cache")));
-    let folder = cache.context("there is no home folder")?.join(name);
-    fs::create_dir_all(&folder)?;
-    // A second command waits here for the first one's download.
-    let lock = File::create(folder.join("lock"))?;
-    lock.lock()?;
-    if !folder.join(program).is_file() {
-        println!("Fetching Godot into {}", folder.display());
-        install(&folder)?;
-    }
-    recent(folder.join(program))
 }
 
 /// Passes `path` on if it is a Godot that can load the addon.

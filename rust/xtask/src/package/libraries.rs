@@ -2,17 +2,31 @@
 
 use super::compiler::{self, Linker};
 use super::platform::Platform;
-use super::{Contents, manifest};
+use super::{Contents, inspect, manifest};
 use crate::{addon, files};
 use anyhow::{Context, Result, ensure};
+use fat_macho::FatWriter;
 use std::fs;
 use std::path::{Path, PathBuf};
+
+/// What `--all-platforms` must build, and what links each.
+const DESKTOPS: [(&str, Linker); 5] = [
+    ("windows.x86_64", Linker::System),
+    ("linux.x86_64", Linker::Zig),
+    ("linux.arm64", Linker::Zig),
+    ("macos.x86_64", Linker::Zig),
+    ("macos.arm64", Linker::Zig),
+];
+const WEB: [&str; 2] = ["web.threads.wasm32", "web.nothreads.wasm32"];
 
 #[derive(clap::Args, Default)]
 pub struct Libraries {
     /// Build for this platform instead of this machine's; may be repeated
     #[arg(long = "target", value_name = "PLATFORM")]
     targets: Vec<Platform>,
+    /// Build for Windows, Linux and macOS, and for the web if it links
+    #[arg(long)]
+    all_platforms: bool,
     /// Link with cargo-zigbuild, which reaches other platforms and older Linux systems
     #[arg(long)]
     zig: bool,
@@ -26,30 +40,66 @@ impl Libraries {
         let (mut libraries, mut targets) = (Contents::new(), self.targets.clone());
         match &self.gather {
             Some(folder) => libraries = gather(folder)?,
-            None if targets.is_empty() => targets.push(Platform::host()?),
+            None if targets.is_empty() && !self.all_platforms => targets.push(Platform::host()?),
             None => {}
         }
-        for platform in targets {
-            libraries.insert(platform.library()?, self.build(platform)?);
+        if self.all_platforms {
+            libraries.extend(for_all_platforms()?);
         }
+        for platform in targets {
+            libraries
+                .insert(platform.library()?, build(platform, if self.zig { Linker::Zig } else { Linker::System })?);
+        }
+        join_macos(&mut libraries)?;
         Ok(libraries)
     }
+}
 
-    fn build(&self, platform: Platform) -> Result<Vec<u8>> {
-        let built = if self.zig {
-            compiler::compile(platform, Linker::Zig)?
-        } else if Platform::host().is_ok_and(|host| host == platform) {
-            addon::prepare()?;
-            addon::source().join(platform.library()?)
-        } else {
-            compiler::compile(platform, Linker::System)?
-        };
-        let folder = tempfile::tempdir()?;
-        let copy = folder.path().join(platform.artefact());
-        files::replace(&built, &copy)?;
-        compiler::strip(platform, &copy)?;
-        Ok(fs::read(copy)?)
+fn for_all_platforms() -> Result<Contents> {
+    let desktops = DESKTOPS.map(|(name, linker)| (Platform::named(name), linker));
+    // A missing tool is named before the first long build, not after it.
+    desktops.iter().try_for_each(|&(platform, linker)| compiler::cargo("build", platform, linker).map(drop))?;
+    let mut libraries = Contents::new();
+    for (platform, linker) in desktops {
+        libraries.insert(platform.library()?, build(platform, linker)?);
     }
+    for platform in WEB.map(Platform::named) {
+        match build(platform, Linker::System) {
+            Ok(bytes) => _ = libraries.insert(platform.library()?, bytes),
+            Err(reason) => println!("Leaving out {}: {reason:#}", platform.name),
+        }
+    }
+    Ok(libraries)
+}
+
+/// A stripped and checked library.
+pub fn build(platform: Platform, linker: Linker) -> Result<Vec<u8>> {
+    let built = if linker == Linker::System && Platform::host().is_ok_and(|host| host == platform) {
+        addon::prepare()?;
+        addon::source().join(platform.library()?)
+    } else {
+        compiler::compile(platform, linker)?
+    };
+    let folder = tempfile::tempdir()?;
+    let copy = folder.path().join(platform.artefact());
+    files::replace(&built, &copy)?;
+    compiler::strip(platform, &copy)?;
+    let bytes = fs::read(copy)?;
+    let needed = Vec::from_iter(inspect::check(platform, &bytes)?);
+    println!("The library for {} has its entry point, and needs [{}]", platform.name, needed.join(", "));
+    Ok(bytes)
+}
+
+/// With both of the macOS libraries, one universal library takes their place.
+fn join_macos(libraries: &mut Contents) -> Result<()> {
+    let parts = [Platform::named("macos.x86_64").library()?, Platform::named("macos.arm64").library()?];
+    if parts.iter().all(|part| libraries.contains_key(part)) {
+        let (mut writer, mut bytes) = (FatWriter::new(), Vec::new());
+        parts.iter().filter_map(|part| libraries.remove(part)).try_for_each(|part| writer.add(part))?;
+        writer.write_to(&mut bytes)?;
+        libraries.insert(manifest::library(&manifest::read()?, "macos")?, bytes);
+    }
+    Ok(())
 }
 
 /// The libraries under `folder`, untouched, so that a signed one stays signed.

@@ -11,6 +11,11 @@ pub fn read() -> Result<String> {
     fs::read_to_string(addon::source().join(FILE)).with_context(|| format!("reading {FILE}"))
 }
 
+pub fn entry_symbol() -> Result<String> {
+    let symbol = read()?.lines().find_map(|line| Some(line.strip_prefix("entry_symbol = ")?.trim_matches('"').into()));
+    symbol.with_context(|| format!("{FILE} has no entry_symbol"))
+}
+
 /// Each platform's name and the path of its library.
 pub fn libraries(manifest: &str) -> impl Iterator<Item = (&str, &str)> {
     manifest.lines().filter_map(entry)

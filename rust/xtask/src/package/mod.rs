@@ -2,12 +2,14 @@
 
 mod archive;
 pub mod compiler;
+mod inspect;
 mod install;
-mod libraries;
+pub mod libraries;
 pub mod manifest;
 mod notices;
 pub mod platform;
 mod receipt;
+mod toolchain;
 mod trial;
 mod upgrade;
 

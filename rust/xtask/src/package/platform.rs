@@ -2,6 +2,7 @@
 
 use super::manifest;
 use crate::godot::ARCHITECTURE;
+use crate::tools::{self, Tool};
 use anyhow::{Context, Result};
 use clap::ValueEnum;
 use clap::builder::PossibleValue;
@@ -14,8 +15,8 @@ pub struct Platform {
     pub triple: &'static str,
 }
 
-const WINDOWS: &str =
-    if cfg!(all(windows, target_env = "gnu")) { "x86_64-pc-windows-gnu" } else { "x86_64-pc-windows-msvc" };
+/// Microsoft's linker is only to be had on Windows.
+const WINDOWS: &str = if cfg!(target_env = "msvc") { "x86_64-pc-windows-msvc" } else { "x86_64-pc-windows-gnu" };
 
 const ALL: [Platform; 10] = [
     Platform { name: "linux.x86_64", triple: "x86_64-unknown-linux-gnu" },
@@ -34,6 +35,11 @@ impl Platform {
     pub fn host() -> Result<Self> {
         let name = format!("{OS}.{ARCHITECTURE}");
         ALL.into_iter().find(|platform| platform.name == name).with_context(|| format!("{name} is not supported"))
+    }
+
+    /// For names that are written in the source.
+    pub fn named(name: &str) -> Self {
+        ALL.into_iter().find(|platform| platform.name == name).expect("the platform is listed")
     }
 
     pub fn system(self) -> &'static str {
@@ -55,12 +61,21 @@ impl Platform {
         }
     }
 
-    pub fn cargo_arguments(self) -> &'static [&'static str] {
-        // Rust's own web library has no threads, and a kind of exception that Godot's templates lack.
-        match self.name {
-            "web.threads.wasm32" => &["-Zbuild-std"],
-            "web.nothreads.wasm32" => &["-Zbuild-std", "--no-default-features", "--features=web-nothreads"],
-            _ => &[],
+    /// Rust's own web library has no threads, and a kind of exception that Godot's templates lack.
+    pub fn needs_own_std(self) -> bool {
+        self.system() == "web"
+    }
+
+    pub fn features(self) -> &'static [&'static str] {
+        if self.name == "web.nothreads.wasm32" { &["--no-default-features", "--features=web-nothreads"] } else { &[] }
+    }
+
+    /// What links it without Zig, if that is known and is not the system's own.
+    pub fn linker(self) -> Option<Tool> {
+        match self.system() {
+            "windows" if !cfg!(windows) => Some(tools::MINGW_C),
+            "web" => Some(tools::EMSCRIPTEN),
+            _ => None,
         }
     }
 
@@ -81,6 +96,8 @@ impl Platform {
                 "-Cllvm-args=-enable-emscripten-cxx-exceptions=0",
                 "-Zemscripten-wasm-eh=false",
                 "-Zlink-native-libraries=no",
+                // Two Rust extensions on one page would otherwise share their symbols.
+                "-Zdefault-visibility=hidden",
             ],
             _ => vec![],
         };

@@ -1,6 +1,8 @@
 //! A new user's way from the zip to an exported game, and out again, outside the repository.
 
 use super::libraries::Libraries;
+use super::platform::Platform;
+use super::toolchain::Toolchain;
 use super::{archive, assemble, compiler};
 use crate::display::Display;
 use crate::project::run_cleanly;
@@ -50,10 +52,7 @@ pub fn test(filter: &str, tally: &mut Tally) {
 
 /// Gives the verdict on a step that is not in the suite.
 fn judge(name: &str, outcome: Result<()>, tally: &mut Tally) -> Result<()> {
-    let mut report = Report::new("package", tally);
-    report.read(&format!("@@begin {SUITE}::{name}"));
-    report.read("@@done");
-    report.finish(outcome);
+    Report::new("package", tally).judge_alone(&format!("{SUITE}::{name}"), outcome);
     Ok(())
 }
 
@@ -137,7 +136,9 @@ impl Trial {
     }
 
     fn check_paths(&self) -> Result<()> {
-        let mut private = Vec::from(compiler::private_folders()?.map(|(folder, _)| folder));
+        let mut private = Vec::from(
+            compiler::private_folders(&Toolchain::for_platform(Platform::host()?)?)?.map(|(folder, _)| folder),
+        );
         private.push(files::root().join("rust"));
         let folder = self.project().join(addon::FOLDER);
         for file in files::list(&folder)? {

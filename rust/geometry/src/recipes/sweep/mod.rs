@@ -159,7 +159,7 @@ impl Sweep {
         for run in &repairs {
             let rings = &rings[run.clone()];
             let grid = Grid::new(rings, shape, size, |ring, point| drape.position(ring, point));
-            let lost = if self.lies_beside_path() { swallowed::stretches(&grid, shape, rings) } else { Vec::new() };
+            let lost = swallowed::stretches(&grid, shape, rings, self.lies_beside_path());
             if let Some(ring) = grid.first_fold.or(lost.first().map(|ends| ends[0])) {
                 planner.warnings.at(
                     path.point_near(rings[ring].distance),
@@ -192,7 +192,6 @@ impl Sweep {
         Ok(Vec::new())
     }
 
-    /// Only then can a turn swallow it whole, since the path itself always advances.
     fn lies_beside_path(&self) -> bool {
         let reaches = |side: f32| self.shape.points.iter().any(|point| point.x * side > 0.0);
         !(self.alignment.is_centred() && reaches(-1.0) && reaches(1.0))

@@ -1,4 +1,4 @@
-//! Finds where a turn has swallowed a whole section that lies beside the path, so that no repair can save it.
+//! Finds where a turn has swallowed a whole section, so that no repair can save it.
 
 use glam::{Vec3, Vec3A};
 
@@ -8,23 +8,25 @@ use crate::kernels::{joined, quad};
 use crate::layout::Ring;
 use crate::mesh::face_normal;
 
-/// A solid that its repair leaves with less than this share of its volume is a mere sliver.
+/// A solid beside the path that its repair leaves with less than this share of its volume is a mere sliver.
 const LEAST_VOLUME: f32 = 0.03;
 
-/// The first and last ring of each stretch that the repair leaves inside out, or worn down to a sliver.
-pub(super) fn stretches(grid: &Grid, shape: &CrossSection, rings: &[Ring]) -> Vec<[usize; 2]> {
+/// The first and last ring of each stretch that the repair leaves inside out, or worn down to a sliver. A section
+/// that lies on the path always advances with it, and is given up only if the whole run is inside out.
+pub(super) fn stretches(grid: &Grid, shape: &CrossSection, rings: &[Ring], lies_beside: bool) -> Vec<[usize; 2]> {
     // Two rings alone are both pinned, so they can run backwards with nothing moved.
     let Some(cap) = shape.cap.as_ref().filter(|_| grid.first_fold.is_some() || rings.len() == 2) else {
         return Vec::new();
     };
     let solid = Solid { grid, shape, cap };
     let unworn = |row: usize| solid.area(row).length() * (rings[row + 1].distance - rings[row].distance) as f32;
-    if joined(rings).map(|row| solid.volume(row) - LEAST_VOLUME * unworn(row)).sum::<f32>() <= 0.0 {
+    let least = if lies_beside { LEAST_VOLUME } else { 0.0 };
+    if joined(rings).map(|row| solid.volume(row) - least * unworn(row)).sum::<f32>() <= 0.0 {
         return solid.pooled_ends(rings.len() - 1);
     }
     let is_worn = |row: usize| solid.volume(row) < solid.area(row).length() * shape.radius;
     let mut found: Vec<[usize; 2]> = Vec::new();
-    for row in joined(rings).filter(|&row| solid.runs_backwards(row)) {
+    for row in joined(rings).filter(|&row| lies_beside && solid.runs_backwards(row)) {
         let done = found.last().map_or(0, |last| last[1]);
         if row >= done {
             let first = (done..row).rev().take_while(|&row| grid.has_moved(row) && is_worn(row)).last();

@@ -1,0 +1,20 @@
+@tool
+extends "res://tests/support/suite.gd"
+## Apart from the rest, because it does not compile in an engine without navigation.
+
+const Splines := preload("res://tests/support/splines.gd")
+
+
+func test_a_navigation_mesh_bakes_over_a_chunked_road() -> void:
+	var root: Node3D = add(Node3D.new())
+	var road := Splines.road([Vector3.ZERO, Vector3(5, 1, -15), Vector3(0, 0, -30)])
+	road.chunk_length = 8
+	road.collision_enabled = true
+	root.add_child(road)
+	var navigation := NavigationMesh.new()
+	navigation.geometry_parsed_geometry_type = NavigationMesh.PARSED_GEOMETRY_STATIC_COLLIDERS
+	var source := NavigationMeshSourceGeometryData3D.new()
+	NavigationServer3D.parse_source_geometry_data(navigation, source, root)
+	NavigationServer3D.bake_from_source_geometry_data(navigation, source)
+	var depths := Array(navigation.get_vertices()).map(func(vertex): return vertex.z)
+	check(depths.max() > -2 and depths.min() < -28)
