@@ -1,55 +1,26 @@
 @tool
 extends EditorPlugin
-## The Splineworks entry in Project Settings > Plugins.
+## The Splineworks entry in Project Settings > Plugins. It names none of the library's classes, so
+## that it still loads where the library does not.
 
-const Inspectors := preload("editor/inspectors.gd")
-const RemovalGuard := preload("editor/removal_guard.gd")
-const GizmoPlugin := preload("editor/viewport/gizmo_plugin.gd")
-const Starter := preload("editor/viewport/starter.gd")
-const Toolbar := preload("editor/viewport/toolbar.gd")
-const Tools := preload("editor/viewport/tools.gd")
+const MissingLibrary := preload("editor/missing_library/guard.gd")
 
-var tools := Tools.new()
-var toolbar: Toolbar
+## The viewport's tools and their toolbar. Both are null without the library.
+var tools: Node:
+	get:
+		return _viewport.get(&"tools") if _viewport else null
+var toolbar: Control:
+	get:
+		return _viewport.get(&"toolbar") if _viewport else null
 
-var _gizmos: GizmoPlugin
+var _viewport: EditorPlugin
 
 
 func _init() -> void:
-	add_child(Inspectors.new())
-	add_child(Starter.new())
-	add_child(tools)
-	tools.overlay_changed.connect(update_overlays)
-
-
-func _enter_tree() -> void:
-	RemovalGuard.post()
-	toolbar = Toolbar.new(tools)
-	add_control_to_container(CONTAINER_SPATIAL_EDITOR_MENU, toolbar)
-	# Ahead of the Mesh menu, which comes and goes as the spline or a point is selected.
-	toolbar.get_parent().move_child(toolbar, 0)
-	_gizmos = GizmoPlugin.new()
-	tools.spline_changed.connect(_gizmos.highlight)
-	add_node_3d_gizmo_plugin(_gizmos)
-	_gizmos.renew_open_scene()
-	# Points are of any class, so the tools follow the selection instead of using _handles().
-	set_input_event_forwarding_always_enabled()
-	set_force_draw_over_forwarding_enabled()
-
-
-func _exit_tree() -> void:
-	remove_control_from_container(CONTAINER_SPATIAL_EDITOR_MENU, toolbar)
-	toolbar.free()
-	tools.spline_changed.disconnect(_gizmos.highlight)
-	remove_node_3d_gizmo_plugin(_gizmos)
-	_gizmos.renew_open_scene()
-	_gizmos = null
-	update_overlays()
-
-
-func _forward_3d_gui_input(camera: Camera3D, event: InputEvent) -> int:
-	return AFTER_GUI_INPUT_STOP if tools.take_input(camera, event) else AFTER_GUI_INPUT_PASS
-
-
-func _forward_3d_force_draw_over_viewport(overlay: Control) -> void:
-	tools.draw_over(overlay)
+	if not ClassDB.class_exists(&"PipeSpline"):
+		add_child(MissingLibrary.new())
+		return
+	var folder: String = get_script().resource_path.get_base_dir()
+	add_child(load(folder.path_join("editor/inspectors.gd")).new())
+	_viewport = load(folder.path_join("editor/viewport/plugin.gd")).new()
+	add_child(_viewport)

@@ -46,6 +46,20 @@ func test_gltf_holds_a_live_spline() -> void:
 		check_eq(_exported_triangles(), pipe.get_triangle_count(), "chunks of %s" % chunk_length)
 
 
+func test_gltf_holds_live_tiles_and_a_scene_does_not() -> void:
+	await open_scene()
+	var tile := Splines.packed(Splines.instance_of(Splines.box(Vector3.ONE)))
+	var layers := [SplineRoad.new(), Splines.tiles([tile], SplineTiles.MODE_SCENES)]
+	var road: MeshSpline = place(Splines.styled(layers, BENDS), "Road")
+	await seconds(1.0)
+	check_eq(_exported_triangles(), road.get_triangle_count() + 12 * road.get_placements().size())
+	road.style.layers[1].mode = SplineTiles.MODE_MULTIMESH
+	await seconds(1.0)
+	check_eq(Splines.hidden(road, "MultiMeshInstance3D")[0].owner, road)
+	await save_scene()
+	check_eq(add(Splines.open(scene.scene_file_path)).get_node("Road").get_child_count(), 0)
+
+
 func test_gltf_holds_a_baked_spline_once() -> void:
 	var pipe := await _open_pipe(3.0)
 	var triangles := pipe.get_triangle_count()

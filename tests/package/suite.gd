@@ -8,6 +8,8 @@ const Level := preload("level.gd")
 const ADDON := "res://addons/splineworks"
 const PLAIN_SCENE := "res://pipe.tscn"
 const STYLED_SCENE := "res://level.tscn"
+const LINKED_SCENE := "res://linked.tscn"
+const MOVED := "res://splineworks"
 const RECOVERY := "user://splineworks_recovery"
 const UNSAVED_RADIUS := 0.375
 const STYLES := [
@@ -56,6 +58,66 @@ func test_the_plugin_switches_off_and_on() -> void:
 		await _check_follows_its_points(spline)
 		await _switch_plugin(true)
 		check_eq([_count_toolbars(), spline.get_gizmos().size()], [1, gizmos])
+
+
+func test_a_scene_with_links_is_saved() -> void:
+	var level := await _create_scene(LINKED_SCENE, Node3D.new())
+	var host := _add_spline(level, "PipeSpline", "Host")
+	var pipe := _add_spline(level, "PipeSpline", "Pipe")
+	pipe.kit = load(ADDON + "/presets/kits/cable.tres")
+	pipe.end_point = host.get_child(1)
+	pipe.connect(&"rebuilt", level.set_meta.bind(&"seen", 1), CONNECT_PERSIST)
+	var road := _add_spline(level, "MeshSpline", "Road")
+	road.style = ClassDB.instantiate("SplineStyle")
+	road.style.layers = [ClassDB.instantiate("SplineRoad")]
+	for node: Node in [Path3D.new(), load(PLAIN_SCENE).instantiate(1)]:
+		level.add_child(node, true)
+		node.owner = level
+	road.source_path = level.get_node("Path3D")
+	road.terrain_node = host
+	level.set_editable_instance(level.get_node("Level"), true)
+	level.get_node("Level/Pipe").sides = 5
+	EditorInterface.save_scene_as(LINKED_SCENE, false)
+	check("end_point" in FileAccess.get_file_as_string(LINKED_SCENE))
+
+
+func test_saving_without_the_library_loses_nothing() -> void:
+	check(not ClassDB.class_exists("PipeSpline"))
+	var dialogs := get_tree().root.find_children("*", "AcceptDialog", true, false)
+	check(dialogs.any(func(dialog): return dialog.visible and "no library" in dialog.dialog_text))
+	var before := FileAccess.get_file_as_string(LINKED_SCENE)
+	(await _open(LINKED_SCENE)).get_node("Host").editor_description = "Edited"
+	await _open(PLAIN_SCENE)
+	await _open(LINKED_SCENE)
+	for repeat in 2:
+		EditorInterface.save_scene_as(LINKED_SCENE, false)
+		await frames(3)
+	var folder := RECOVERY.path_join(DirAccess.get_directories_at(RECOVERY)[-1])
+	check_eq(FileAccess.get_file_as_string(folder.path_join("linked.tscn")), before)
+
+
+func test_that_scene_is_whole_with_the_library_back() -> void:
+	var level := await _open(LINKED_SCENE)
+	var pipe := level.get_node("Pipe")
+	var road := level.get_node("Road")
+	check_eq(level.get_node("Host").editor_description, "Edited")
+	check_eq(pipe.kit.resource_path, ADDON + "/presets/kits/cable.tres")
+	check_eq(pipe.end_point, level.get_node("Host").get_child(1))
+	check_eq(road.style.layers[0].get_class(), "SplineRoad")
+	check_eq(road.source_path, level.get_node("Path3D"))
+	check_eq(road.terrain_node, level.get_node("Host"))
+	check_eq(level.get_node("Level/Pipe").sides, 5)
+	check(pipe.is_connected(&"rebuilt", level.set_meta))
+
+
+func test_presets_load_from_another_folder() -> void:
+	check(not DirAccess.dir_exists_absolute(ADDON))
+	for kind in DirAccess.get_directories_at(MOVED + "/presets"):
+		for file in ResourceLoader.list_directory(MOVED + "/presets/" + kind):
+			check(load("%s/presets/%s/%s" % [MOVED, kind, file]), file)
+	for spline in (await _open(STYLED_SCENE)).get_children():
+		check(spline.get_triangle_count() > 0, spline.name)
+		check_eq(spline.get_warnings(), [], spline.name)
 
 
 func test_deleting_the_addon_while_it_is_in_use() -> void:

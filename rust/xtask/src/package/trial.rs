@@ -21,15 +21,19 @@ use zip::ZipArchive;
 const LIMIT: Duration = Duration::from_secs(240);
 const SUITE: &str = "package/suite.gd";
 
+const SETTINGS: &str = include_str!("../../../../tests/package/project.cfg");
+
 /// Given its own name.
 type Step = fn(&Trial, &str, &mut Tally) -> Result<()>;
 
 /// In order. The first makes the scenes that the others use, so it runs whenever any does.
-const STEPS: [(&str, Step); 7] = [
+const STEPS: [(&str, Step); 9] = [
     ("test_a_first_pipe_in_an_empty_project", Trial::edit),
     ("test_no_file_names_this_machine", |trial, name, tally| judge(name, trial.check_paths(), tally)),
     ("test_an_exported_game_has_the_editors_geometry", Trial::export),
     ("test_the_plugin_switches_off_and_on", Trial::edit),
+    ("test_saving_without_the_library_loses_nothing", Trial::edit_without_library),
+    ("test_presets_load_from_another_folder", Trial::move_addon),
     ("test_deleting_the_addon_while_it_is_in_use", Trial::lose_addon),
     ("test_deleting_the_addon_after_disabling_it", Trial::lose_addon),
     ("test_opening_scenes_without_the_addon", Trial::edit_without_addon),
@@ -76,7 +80,7 @@ impl Trial {
         for folder in ["tests/package", "tests/support"] {
             files::copy_folder(&files::root().join(folder), &trial.project().join(folder))?;
         }
-        fs::write(trial.project().join("project.godot"), include_str!("../../../../tests/package/project.cfg"))?;
+        fs::write(trial.project().join("project.godot"), SETTINGS)?;
         Ok(trial)
     }
 
@@ -103,6 +107,28 @@ impl Trial {
             None => println!("skipped: {name}: it needs a display or Xvfb"),
         }
         self.unzip()
+    }
+
+    /// As on a platform that the zip lacks.
+    fn edit_without_library(&self, name: &str, tally: &mut Tally) -> Result<()> {
+        self.edit("test_a_scene_with_links_is_saved", tally)?;
+        fs::remove_dir_all(self.project().join(addon::FOLDER).join("bin"))?;
+        self.run_editor(name, None, tally, is_mere_complaint)?;
+        self.unzip()?;
+        self.edit("test_that_scene_is_whole_with_the_library_back", tally)
+    }
+
+    /// To where the Asset Library puts it, which drops the zip's one root folder.
+    fn move_addon(&self, name: &str, tally: &mut Tally) -> Result<()> {
+        let (usual, moved) = (self.project().join(addon::FOLDER), self.project().join("splineworks"));
+        let kept = ["project.godot", ".godot"].map(|name| [self.project().join(name), self.home.path().join(name)]);
+        kept.iter().try_for_each(|[from, to]| fs::rename(from, to))?;
+        fs::write(&kept[0][0], SETTINGS)?;
+        fs::rename(&usual, &moved)?;
+        self.edit(name, tally)?;
+        fs::remove_dir_all(&kept[1][0])?;
+        kept.iter().try_for_each(|[from, to]| fs::rename(to, from))?;
+        Ok(fs::rename(moved, usual)?)
     }
 
     fn edit_without_addon(&self, name: &str, tally: &mut Tally) -> Result<()> {
