@@ -1,4 +1,4 @@
-# Builds the library for every platform and gathers them into one zip.
+# Builds the library for every platform, tests those that a runner can run, and gathers them into one zip.
 # A tag such as v0.1.0 also drafts a release; a manual run only leaves the zip as an artifact.
 name: Release
 
@@ -46,28 +46,40 @@ jobs:
       - uses: actions/upload-artifact@v4
         with: { name: library-linux, path: target/package/bin, if-no-files-found: error }
 
-  windows:
-    runs-on: windows-2022
+  desktop:
+    strategy:
+      fail-fast: false
+      matrix:
+        include:
+          - { name: windows, runner: windows-2022, targets: --target windows.x86_64 }
+          - { name: macos, runner: macos-15, targets: --target macos.x86_64 --target macos.arm64 }
+    name: ${{ matrix.name }}
+    runs-on: ${{ matrix.runner }}
+    timeout-minutes: 120
     steps:
       - uses: actions/checkout@v4
       - run: rustup toolchain install "$RUSTUP_TOOLCHAIN" --profile minimal --no-self-update
-      - run: cargo xtask package --target windows.x86_64
-      - uses: actions/upload-artifact@v4
-        with: { name: library-windows, path: target/package/bin, if-no-files-found: error }
-
-  macos:
-    runs-on: macos-15
-    steps:
-      - uses: actions/checkout@v4
-      - run: rustup toolchain install "$RUSTUP_TOOLCHAIN" --profile minimal --target x86_64-apple-darwin
-      - run: cargo xtask package --target macos.x86_64 --target macos.arm64
-      - name: Make one universal library
-        working-directory: target/package
+      - if: matrix.name == 'macos'
+        run: rustup target add x86_64-apple-darwin
+      - run: cargo test --package splineworks-geometry --package splineworks-scheduler
+      - run: cargo xtask package ${{ matrix.targets }}
+      - if: matrix.name == 'macos'
+        run: codesign --force --sign - target/package/bin/*.dylib
+      # The runners have no graphics card, so the rendered suites are left out.
+      - name: Run the suites on the library that ships
+        env:
+          SPLINEWORKS_NO_BUILD: "1"
         run: |
-          lipo -create bin/*.dylib -output libsplineworks.macos.universal.dylib
-          codesign --force --sign - libsplineworks.macos.universal.dylib
+          cp -r target/package/bin addons/splineworks/
+          if [ "$RUNNER_OS" = macOS ]; then
+            # Outside the zip, the manifest asks for this processor's own library.
+            cp target/package/bin/*.dylib addons/splineworks/bin/libsplineworks.macos.arm64.dylib
+          fi
+          for suites in nodes/ promises/ manual/ editor/; do
+            cargo xtask test --engine-only "$suites"
+          done
       - uses: actions/upload-artifact@v4
-        with: { name: library-macos, path: target/package/*.dylib, if-no-files-found: error }
+        with: { name: "library-${{ matrix.name }}", path: target/package/bin, if-no-files-found: error }
 
   ios:
     runs-on: macos-15
@@ -105,22 +117,20 @@ jobs:
     # godot-rust calls its web support experimental, so the zip does not wait on it.
     continue-on-error: true
     timeout-minutes: 90
-    env:
-      # Allows the flags that otherwise need a nightly compiler.
-      RUSTC_BOOTSTRAP: "1"
     steps:
       - uses: actions/checkout@v4
       - run: >-
           rustup toolchain install "$RUSTUP_TOOLCHAIN" --profile minimal
           --target wasm32-unknown-emscripten --component rust-src
       - uses: mymindstorm/setup-emsdk@v14
-        with: { version: 3.1.74 }
+        # Of the series that Godot 4.6's templates are built with.
+        with: { version: 4.0.9 }
       - run: cargo xtask package --target web.${{ matrix.variant }}.wasm32
       - uses: actions/upload-artifact@v4
         with: { name: "library-web-${{ matrix.variant }}", path: target/package/bin, if-no-files-found: error }
 
   zip:
-    needs: [linux, windows, macos, ios, android, web]
+    needs: [linux, desktop, ios, android, web]
     runs-on: ubuntu-24.04
     permissions:
       contents: write
