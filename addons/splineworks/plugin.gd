@@ -24,3 +24,20 @@ func _init() -> void:
 	add_child(load(folder.path_join("editor/inspectors.gd")).new())
 	_viewport = load(folder.path_join("editor/viewport/plugin.gd")).new()
 	add_child(_viewport)
+
+
+func _enter_tree() -> void:
+	# Points are of any class, so the tools follow the selection instead of using _handles().
+	# A child plugin must not ask for this: the editor would go on calling it after it is freed.
+	if tools:
+		set_input_event_forwarding_always_enabled()
+		set_force_draw_over_forwarding_enabled()
+
+
+func _forward_3d_gui_input(camera: Camera3D, event: InputEvent) -> int:
+	var is_taken: bool = tools.call(&"take_input", camera, event)
+	return AFTER_GUI_INPUT_STOP if is_taken else AFTER_GUI_INPUT_PASS
+
+
+func _forward_3d_force_draw_over_viewport(overlay: Control) -> void:
+	tools.call(&"draw_over", overlay)

@@ -30,7 +30,9 @@ static func path_to_pipe(path: Path3D) -> PipeSpline:
 
 static func path_to_mesh_spline(path: Path3D) -> MeshSpline:
 	var spline := MeshSpline.new()
-	spline.style = preload(DEFAULT_STYLE)
+	# Not preloaded: in a new clone, the plugin starts before Godot knows the presets' UIDs.
+	var folder := (FromCsg as Script).resource_path.get_base_dir()
+	spline.style = load(folder.path_join(DEFAULT_STYLE).simplify_path())
 	return _follow(path, spline)
 
 

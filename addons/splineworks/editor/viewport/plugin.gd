@@ -30,9 +30,6 @@ func _enter_tree() -> void:
 	tools.spline_changed.connect(_gizmos.highlight)
 	add_node_3d_gizmo_plugin(_gizmos)
 	_gizmos.renew_open_scene()
-	# Points are of any class, so the tools follow the selection instead of using _handles().
-	set_input_event_forwarding_always_enabled()
-	set_force_draw_over_forwarding_enabled()
 
 
 func _exit_tree() -> void:
@@ -43,11 +40,3 @@ func _exit_tree() -> void:
 	_gizmos.renew_open_scene()
 	_gizmos = null
 	update_overlays()
-
-
-func _forward_3d_gui_input(camera: Camera3D, event: InputEvent) -> int:
-	return AFTER_GUI_INPUT_STOP if tools.take_input(camera, event) else AFTER_GUI_INPUT_PASS
-
-
-func _forward_3d_force_draw_over_viewport(overlay: Control) -> void:
-	tools.draw_over(overlay)
