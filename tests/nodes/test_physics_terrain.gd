@@ -104,6 +104,24 @@ func test_collision_follows_edits_of_independent_chunks() -> void:
 	check_eq(hit.collider.get_shape_owners().size(), road.get_chunk_meshes().size())
 
 
+func test_a_shape_is_refilled_unless_a_script_holds_it() -> void:
+	var road := Splines.road([Vector3.ZERO, Vector3(20, 0, 0)])
+	road.chunk_length = 10
+	road.collision_enabled = true
+	add(road)
+	var body: StaticBody3D = Splines.hidden(road, "StaticBody3D")[0]
+	var held: ConcavePolygonShape3D = body.shape_owner_get_shape(0, 0)
+	var faces := held.get_faces()
+	var other := _shape_id(body, 1)
+	road.width = 12
+	await edits_pause()
+	check_eq(held.get_faces(), faces)
+	check_eq(_shape_id(body, 1), other)
+	check_eq(body.get_shape_owners().size(), 2)
+	for x in [4, 16]:
+		check_eq((await _ray(Vector3(x, 9, 5.5))).get("collider"), body)
+
+
 func test_no_ray_slips_through_a_seam_between_chunks() -> void:
 	var course := range(30).map(func(i): return Vector3(7 * i, 2 * sin(i * 0.3), 9 * sin(i * 0.4)))
 	for is_independent in [false, true]:
@@ -159,3 +177,7 @@ func test_an_absurd_width_is_pinched_and_probes_count_towards_a_limit() -> void:
 	road.terrain_spacing = 0.001
 	await physics_frames(6)
 	check_warning(road, "probes")
+
+
+func _shape_id(body: StaticBody3D, shape_owner: int) -> int:
+	return body.shape_owner_get_shape(shape_owner, 0).get_instance_id()

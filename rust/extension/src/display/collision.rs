@@ -33,6 +33,12 @@ fn filled(mut shape: Gd<ConcavePolygonShape3D>, chunk: &Chunk) -> Gd<ConcavePoly
     shape
 }
 
+/// An owner's shape, unless a script holds it too and so expects it to stay as it is.
+fn unshared_shape(body: &Gd<StaticBody3D>, owner: u32) -> Option<Gd<ConcavePolygonShape3D>> {
+    const OWNER_AND_THIS: i32 = 2;
+    body.shape_owner_get_shape(owner, 0).filter(|shape| shape.get_reference_count() <= OWNER_AND_THIS).map(Gd::cast)
+}
+
 /// Jolt works a body's shape out again for each change while it is in a space, so with this many it is taken out.
 const MANY_CHANGES: usize = 16;
 
@@ -70,22 +76,24 @@ impl Body {
         let space = (added.len() + removed.len() >= MANY_CHANGES).then(|| server.body_get_space(rid));
         space.iter().for_each(|_| server.body_set_space(rid, Rid::Invalid));
         // Shapes are refilled where they can be, since the engine visits every owner for each that it removes.
+        let mut shapeless = Vec::new();
         for index in added {
             let owner = &mut self.owners[index].1;
-            match (new.get(&chunks[index]).filter(|chunk| chunk.has_collision()), *owner) {
-                (Some(chunk), Some(spare)) => {
-                    body.shape_owner_get_shape(spare, 0).into_iter().for_each(|shape| _ = filled(shape.cast(), chunk));
-                }
-                (Some(chunk), None) => {
-                    let created = *owner.insert(body.create_shape_owner(&itself));
-                    body.shape_owner_add_shape(created, &filled(ConcavePolygonShape3D::new_gd(), chunk));
-                }
-                (None, _) => removed.extend(owner.take()),
+            let chunk = new.get(&chunks[index]).filter(|chunk| chunk.has_collision());
+            if let Some((chunk, spare)) = chunk.zip(owner.and_then(|owner| unshared_shape(&body, owner))) {
+                filled(spare, chunk);
+            } else {
+                removed.extend(owner.take());
+                shapeless.extend(chunk.map(|chunk| (index, chunk)));
             }
         }
         // Owners are numbered in the order of their shapes, and to remove one moves all that come after it.
         removed.sort_unstable();
         removed.into_iter().rev().for_each(|owner| body.remove_shape_owner(owner));
+        for (index, chunk) in shapeless {
+            let owner = *self.owners[index].1.insert(body.create_shape_owner(&itself));
+            body.shape_owner_add_shape(owner, &filled(ConcavePolygonShape3D::new_gd(), chunk));
+        }
         space.into_iter().for_each(|space| server.body_set_space(rid, space));
         // Godot Physics hides new shapes from rays until its next step, and the editor makes no steps.
         // Placing the body shows them at once.
