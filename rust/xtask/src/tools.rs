@@ -1,9 +1,10 @@
 //! The programs that work for other platforms needs, and the user's cache for those that are fetched or built.
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use std::env;
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};
+use std::process::Command;
 
 /// A program's name, and how to get it.
 #[derive(Clone, Copy)]
@@ -12,7 +13,7 @@ pub struct Tool(&'static str, &'static str);
 const ZIG_ADVICE: &str = "pip install cargo-zigbuild==0.24.1 ziglang==0.17.1";
 const MINGW_ADVICE: &str = "apt install g++-mingw-w64-x86-64-posix";
 
-pub const ZIGBUILD: Tool = Tool("cargo-zigbuild", ZIG_ADVICE);
+const ZIGBUILD: Tool = Tool("cargo-zigbuild", ZIG_ADVICE);
 pub const MINGW_C: Tool = Tool("x86_64-w64-mingw32-gcc", MINGW_ADVICE);
 pub const MINGW_CPP: Tool = Tool("x86_64-w64-mingw32-g++-posix", MINGW_ADVICE);
 pub const EMSCRIPTEN: Tool = Tool("emcc", "emsdk install 4.0.9 && emsdk activate 4.0.9");
@@ -24,6 +25,14 @@ impl Tool {
     pub fn find(self) -> Result<PathBuf> {
         which::which(self.0).ok().with_context(|| format!("{} is not on the PATH. Get it with `{}`.", self.0, self.1))
     }
+}
+
+/// cargo-zigbuild, once it has shown that it can find Zig.
+pub fn zigbuild() -> Result<PathBuf> {
+    let program = ZIGBUILD.find()?;
+    let finds_zig = Command::new(&program).args(["zig", "cc", "--", "--version"]).output()?.status.success();
+    ensure!(finds_zig, "cargo-zigbuild cannot find Zig. Run `{ZIG_ADVICE}` for the first python3 on the PATH.");
+    Ok(program)
 }
 
 /// `file` in a folder of the user's cache. `install` must create it last.

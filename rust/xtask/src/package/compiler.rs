@@ -38,7 +38,7 @@ pub fn cargo(task: &str, platform: Platform, linker: Linker) -> Result<Command> 
             platform.linker().map(Tool::find).transpose()?;
             Command::new(rust.program("cargo"))
         }
-        Linker::Zig => Command::new(tools::ZIGBUILD.find()?),
+        Linker::Zig => Command::new(tools::zigbuild()?),
     };
     let is_versioned = linker == Linker::Zig && platform.system() == "linux";
     let triple = if is_versioned { format!("{}.{GLIBC}", platform.triple) } else { platform.triple.into() };
