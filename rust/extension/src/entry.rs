@@ -1,18 +1,20 @@
-//! The library's entry point, which lets it load in export templates that were built without some classes.
+//! The library's entry point, which lets it load in export templates that were built without some features.
 //!
 //! godot-rust looks up every method of every engine class as it starts, and gives up at the first that is missing.
-//! Its lazy tables cannot be had together with threads. So it is given a stand-in for each method of a missing class.
+//! Its lazy tables cannot be had together with threads. So it is given a stand-in for each missing method.
 
 use std::ffi::{CStr, c_char};
 use std::mem::transmute;
 use std::sync::OnceLock;
 
+use godot::obj::Singleton;
 use godot::sys::{
     GDExtensionBool, GDExtensionClassLibraryPtr, GDExtensionConstStringNamePtr, GDExtensionInitialization,
     GDExtensionInt, GDExtensionInterfaceClassdbGetClassTag as GetClassTag,
     GDExtensionInterfaceClassdbGetMethodBind as GetMethodBind, GDExtensionInterfaceFunctionPtr,
     GDExtensionInterfaceGetProcAddress, GDExtensionMethodBindPtr,
 };
+use godot::{classes, init};
 
 type Untyped = unsafe extern "C" fn();
 
@@ -63,13 +65,24 @@ unsafe extern "C" fn get_method_bind(
     hash: GDExtensionInt,
 ) -> GDExtensionMethodBindPtr {
     let Some(engine) = ENGINE.get() else { return std::ptr::null() };
-    // SAFETY: the arguments are passed on as they came. A stand-in is never called: a missing class has no
-    // objects, and the addon calls no engine class's static methods.
-    unsafe {
-        if (engine.get_class_tag)(class).is_null() {
-            std::ptr::dangling()
-        } else {
-            (engine.get_method_bind)(class, method, hash)
-        }
+    // SAFETY: the arguments are passed on as they came. A stand-in is never called: the addon uses only what
+    // docs/install.md tells a template to keep.
+    let found = unsafe {
+        let has_class = !(engine.get_class_tag)(class).is_null();
+        has_class.then(|| quietly(|| (engine.get_method_bind)(class, method, hash)))
+    };
+    found.filter(|bind| !bind.is_null()).unwrap_or(std::ptr::dangling())
+}
+
+/// A feature such as XR takes single methods out of classes that stay, and the engine prints an error for each.
+fn quietly<T>(look_up: impl FnOnce() -> T) -> T {
+    if !init::is_class_available::<classes::Engine>() {
+        return look_up();
     }
+    let mut engine = classes::Engine::singleton();
+    let was_printing = engine.is_printing_error_messages();
+    engine.set_print_error_messages(false);
+    let found = look_up();
+    engine.set_print_error_messages(was_printing);
+    found
 }

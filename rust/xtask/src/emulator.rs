@@ -42,18 +42,18 @@ impl Emulator {
         let (wine, gcc) = (tools::WINE.find()?, tools::MINGW_C.find()?);
         let (shell, home) = (files::shell()?, files::target().join("wine"));
         shell.create_dir(&home)?;
-        cmd!(shell, "{gcc} -shared -x c - -ladvapi32 -o {home}/bcryptprimitives.dll")
-            .stdin(RANDOM_SOURCE)
-            .quiet()
-            .run()?;
         let environment = vec![
-            ("WINEPREFIX", home.join("prefix").into()),
-            ("WINEPATH", home.into()),
+            ("WINEPREFIX", home.clone().into()),
             ("WINEDEBUG", "-all".into()),
             // These would offer to download themselves.
             ("WINEDLLOVERRIDES", "mscoree=;mshtml=".into()),
         ];
         cmd!(shell, "{wine} wineboot").envs(environment.clone()).ignore_stdout().ignore_stderr().quiet().run()?;
+        // Godot does not search the PATH for what an extension imports.
+        let random = home.join("drive_c/windows/system32/bcryptprimitives.dll");
+        if !random.exists() {
+            cmd!(shell, "{gcc} -shared -x c - -ladvapi32 -o {random}").stdin(RANDOM_SOURCE).quiet().run()?;
+        }
         Ok(Self {
             platform,
             linker: Linker::System,
