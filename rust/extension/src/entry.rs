@@ -7,14 +7,14 @@ use std::ffi::{CStr, c_char};
 use std::mem::transmute;
 use std::sync::OnceLock;
 
-use godot::obj::Singleton;
 use godot::sys::{
     GDExtensionBool, GDExtensionClassLibraryPtr, GDExtensionConstStringNamePtr, GDExtensionInitialization,
     GDExtensionInt, GDExtensionInterfaceClassdbGetClassTag as GetClassTag,
     GDExtensionInterfaceClassdbGetMethodBind as GetMethodBind, GDExtensionInterfaceFunctionPtr,
     GDExtensionInterfaceGetProcAddress, GDExtensionMethodBindPtr,
 };
-use godot::{classes, init};
+
+use crate::quiet::quietly;
 
 type Untyped = unsafe extern "C" fn();
 
@@ -69,20 +69,8 @@ unsafe extern "C" fn get_method_bind(
     // docs/install.md tells a template to keep.
     let found = unsafe {
         let has_class = !(engine.get_class_tag)(class).is_null();
+        // A feature such as XR also takes single methods out of classes that stay.
         has_class.then(|| quietly(|| (engine.get_method_bind)(class, method, hash)))
     };
     found.filter(|bind| !bind.is_null()).unwrap_or(std::ptr::dangling())
-}
-
-/// A feature such as XR takes single methods out of classes that stay, and the engine prints an error for each.
-fn quietly<T>(look_up: impl FnOnce() -> T) -> T {
-    if !init::is_class_available::<classes::Engine>() {
-        return look_up();
-    }
-    let mut engine = classes::Engine::singleton();
-    let was_printing = engine.is_printing_error_messages();
-    engine.set_print_error_messages(false);
-    let found = look_up();
-    engine.set_print_error_messages(was_printing);
-    found
 }

@@ -11,6 +11,7 @@ mod models;
 mod nodes;
 mod pipes;
 mod properties;
+mod quiet;
 mod resources;
 mod schedule;
 mod settings;

@@ -4,6 +4,7 @@ use godot::classes::{Engine, PhysicsDirectSpaceState3D, PhysicsRayQueryParameter
 use godot::prelude::*;
 
 use crate::internal::GENERATED;
+use crate::quiet::quietly;
 
 /// Past this many things in the way of one ray, it counts as a miss.
 const MAX_SKIPS: usize = 16;
@@ -39,7 +40,8 @@ pub fn space_of(node: &Gd<Node3D>) -> Option<Gd<PhysicsDirectSpaceState3D>> {
     if !node.is_inside_tree() || (!Engine::singleton().is_in_physics_frame() && is_threaded()) {
         return None;
     }
-    node.get_world_3d()?.get_direct_space_state()
+    // An engine built without navigation runs some of that frame's deferred calls after the space has closed.
+    quietly(|| node.get_world_3d()?.get_direct_space_state())
 }
 
 /// Moving bodies are not scenery.
