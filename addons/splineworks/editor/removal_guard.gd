@@ -21,6 +21,11 @@ static func post() -> void:
 		editor.add_child(new())
 
 
+## Where to put copies of scenes that are made now.
+static func recovery_folder() -> String:
+	return RECOVERY.path_join(Time.get_datetime_string_from_system().validate_filename())
+
+
 func _init() -> void:
 	name = NAME
 	GDExtensionManager.extension_unloading.connect(_on_extension_unloading)
@@ -48,7 +53,7 @@ func _close_scenes() -> void:
 	var roots: Array = EditorInterface.call(&"get_open_scene_roots").filter(is_instance_valid)
 	if roots.is_empty():
 		return
-	var folder := RECOVERY.path_join(Time.get_datetime_string_from_system().validate_filename())
+	var folder := recovery_folder()
 	DirAccess.make_dir_recursive_absolute(folder)
 	for index in roots.size():
 		var copy := PackedScene.new()

@@ -2,10 +2,10 @@
 extends Node
 ## Looks after scenes while the library is missing: says so, keeps copies, and mends what is saved.
 
+const RemovalGuard := preload("../removal_guard.gd")
 const LinkSaver := preload("link_saver.gd")
 const Mending := preload("mending.gd")
 
-const COPIES := "user://splineworks_recovery"
 const NOTICE := """Splineworks has no library that loads on this machine (%s, %s).
 Splines show as missing nodes. Get a copy of the addon that supports this platform.
 
@@ -13,7 +13,7 @@ Until then, saving a scene keeps its splines' settings, but not a link to a node
 rename or move. Each scene is copied before it is first saved, into
 %s"""
 
-var _folder := COPIES.path_join(Time.get_datetime_string_from_system().validate_filename())
+var _folder := RemovalGuard.recovery_folder()
 var _saver := LinkSaver.new()
 ## The instance ids of the scenes' roots.
 var _mended: Dictionary[int, bool] = {}

@@ -121,13 +121,15 @@ impl Trial {
     /// To where the Asset Library puts it, which drops the zip's one root folder.
     fn move_addon(&self, name: &str, tally: &mut Tally) -> Result<()> {
         let (usual, moved) = (self.project().join(addon::FOLDER), self.project().join("splineworks"));
-        let kept = ["project.godot", ".godot"].map(|name| [self.project().join(name), self.home.path().join(name)]);
-        kept.iter().try_for_each(|[from, to]| fs::rename(from, to))?;
-        fs::write(&kept[0][0], SETTINGS)?;
+        let move_settings = |from: &Path, to: &Path| {
+            ["project.godot", ".godot"].iter().try_for_each(|name| fs::rename(from.join(name), to.join(name)))
+        };
+        move_settings(&self.project(), self.home.path())?;
+        fs::write(self.project().join("project.godot"), SETTINGS)?;
         fs::rename(&usual, &moved)?;
         self.edit(name, tally)?;
-        fs::remove_dir_all(&kept[1][0])?;
-        kept.iter().try_for_each(|[from, to]| fs::rename(to, from))?;
+        fs::remove_dir_all(self.project().join(".godot"))?;
+        move_settings(self.home.path(), &self.project())?;
         Ok(fs::rename(moved, usual)?)
     }
 
