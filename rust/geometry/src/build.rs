@@ -27,6 +27,8 @@ struct Inputs {
     /// No chunk comes before it. A host may draw its first chunk another way than the rest.
     is_first: bool,
     attachments: Option<Arc<Attachments>>,
+    /// Where it starts and how long the spline is, if its vertices are to say so.
+    distances: Option<[f64; 2]>,
 }
 
 /// What is kept of one stretch's plan.
@@ -42,6 +44,7 @@ struct Part {
     triangles: usize,
     scenes: usize,
     collision_triangles: usize,
+    bodies: u64,
     /// Where it starts on the spline, and what takes a distance on its path to one from there.
     start: f64,
     offset: f64,
@@ -64,7 +67,8 @@ pub struct Update {
     pub new_chunks: Vec<(Id, Chunk)>,
     pub copy_ids: Vec<Id>,
     pub new_copies: Vec<(Id, Copies)>,
-    pub has_collision: bool,
+    /// A bit for each body that has collision.
+    pub bodies: u64,
 }
 
 impl Build {
@@ -120,7 +124,7 @@ impl Build {
         for part in &self.parts {
             update.chunk_ids.extend(part.chunks.iter().map(|&(id, _)| id));
             update.copy_ids.extend(part.copies);
-            update.has_collision |= part.collision_triangles > 0;
+            update.bodies |= part.bodies;
         }
         update
     }
@@ -158,8 +162,15 @@ impl Build {
             let has_attachments = !is_bare || link.id != link.source;
             let attachments = has_attachments.then(|| Arc::new(chain.attachments_of(link, attachments)));
             let attachments = attachments.filter(|own| **own != Attachments::default());
-            let inputs =
-                Inputs { stretch: link.id, next: next.map(|next| next.id), has_previous, is_first, attachments };
+            let distances = options.write_distance.then_some([link.start, total]);
+            let inputs = Inputs {
+                stretch: link.id,
+                next: next.map(|next| next.id),
+                has_previous,
+                is_first,
+                attachments,
+                distances,
+            };
             let holds =
                 |&[fractions, extent]: &[[f64; 2]; 2]| position.extent(fractions, link.path().cuts.range) == extent;
             if is_same_recipe && part.inputs == inputs && part.extents.iter().all(holds) {
@@ -171,9 +182,14 @@ impl Build {
                 is_first &= plan.chunks.is_empty();
                 let chunks = std::mem::take(&mut plan.chunks);
                 let collision_triangles = chunks.iter().map(Chunk::collision_triangle_count).sum();
+                let bodies = chunks.iter().fold(0, |bodies, chunk| bodies | chunk.bodies());
                 planned.extend(chunks.into_iter().map(|chunk| (index, chunk)));
-                let new =
-                    Part { collision_triangles, offset: -link.path().cuts.range[0], ..Part::new(inputs, plan, update) };
+                let new = Part {
+                    collision_triangles,
+                    bodies,
+                    offset: -link.path().cuts.range[0],
+                    ..Part::new(inputs, plan, update)
+                };
                 discarded.append(&mut std::mem::replace(part, new).chunks);
             }
             (part.start, part.first_point) = (link.start, link.window.start);

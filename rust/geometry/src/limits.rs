@@ -6,6 +6,8 @@ use crate::problem::{Problem, Result};
 pub(crate) const MAX_STEPS: usize = 4_000_000;
 
 pub const MAX_CHUNKS: usize = 10_000;
+/// Sets of bodies are held as the bits of one number.
+pub const MAX_BODIES: usize = u64::BITS as usize;
 const MAX_SCENES: usize = 20_000;
 /// About a second of ray casts.
 pub(crate) const MAX_PROBES: usize = 1_000_000;

@@ -3,7 +3,7 @@
 use glam::Vec3;
 use rustc_hash::FxHashMap;
 
-use crate::mesh::{Mesh, Vertex, face_normal, uv_directions};
+use crate::mesh::{Mark, Mesh, Vertex, face_normal, uv_directions};
 use crate::points::precision;
 
 /// A triangle whose height is less than this share of its length is a line.
@@ -116,7 +116,8 @@ impl Mesh {
                     self.vertices.len() as u32,
                     start.position.distance(middle) / start.position.distance(end.position),
                 );
-                self.vertices.push(Vertex { position: middle, uv: start.uv.lerp(end.uv, share), ..start });
+                let mark = Mark { along: start.mark.along.lerp(end.mark.along, share), ..start.mark };
+                self.vertices.push(Vertex { position: middle, uv: start.uv.lerp(end.uv, share), mark, ..start });
                 (self.triangles[other], self.triangles[needle]) = ([from, split, apex], [split, to, apex]);
                 (is_changed[needle], is_changed[other]) = (true, true);
             }

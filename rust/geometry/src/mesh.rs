@@ -15,14 +15,36 @@ pub struct Vertex {
     pub handedness: f32,
     pub uv: Vec2,
     pub uv2: Vec2,
+    pub mark: Mark,
+}
+
+/// What a vertex takes from the place on the path where it lies.
+#[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable)]
+#[repr(C)]
+pub struct Mark {
     pub color: [u8; 4],
+    /// Metres along the spline, and the fraction of its length. Until a piece is marked, metres along its own path.
+    pub along: Vec2,
+}
+
+impl Mark {
+    pub const NONE: Self = Self { color: [255; 4], along: Vec2::ZERO };
+
+    pub(crate) fn at(distance: f64) -> Self {
+        Self { along: Vec2::new(distance as f32, 0.0), ..Self::NONE }
+    }
+
+    /// The mark on a vertex that has a colour of its own.
+    #[inline]
+    pub(crate) fn over(self, own: [u8; 4]) -> Self {
+        let product = |channel: usize| ((u16::from(self.color[channel]) * u16::from(own[channel]) + 127) / 255) as u8;
+        Self { color: std::array::from_fn(product), ..self }
+    }
 }
 
 impl Vertex {
-    pub const WHITE: [u8; 4] = [255; 4];
-
     pub fn new(position: Vec3, normal: Vec3, uv: Vec2) -> Self {
-        Self { position, normal, tangent: Vec3::X, handedness: 1.0, uv, uv2: Vec2::ZERO, color: Self::WHITE }
+        Self { position, normal, tangent: Vec3::X, handedness: 1.0, uv, uv2: Vec2::ZERO, mark: Mark::NONE }
     }
 
     /// Sets the tangent from the directions in which U and V grow.

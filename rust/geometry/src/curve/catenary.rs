@@ -4,6 +4,8 @@ use glam::DVec3;
 
 use super::Traced;
 use super::builder::{Curve, SpanBuilder};
+use super::cubics;
+use super::headings::{heading, steered};
 use crate::limits::Budget;
 use crate::points::CleanPoints;
 use crate::problem::{Result, Warnings};
@@ -59,7 +61,8 @@ pub(super) fn trace(
     }
     let up = -points.given.gravity.as_dvec3().normalize_or(DVec3::NEG_Y);
     let (mut builder, mut anchors) = (SpanBuilder::new(points.position(0), points.legs() * steps), vec![0.0]);
-    for [start, end] in (0..points.legs()).map(ends) {
+    for leg in 0..points.legs() {
+        let [start, end] = ends(leg);
         let (chord, rise) = (start.distance(end), (end - start).dot(up));
         let level = end - start - up * rise;
         let reach = level.length().max(MIN_REACH * chord);
@@ -71,7 +74,9 @@ pub(super) fn trace(
                 solve(|half| half.sinh() / half, ((chord * length / taut).powi(2) - rise * rise).sqrt() / reach)
             }
         };
-        if half_sweep < 1e-4 {
+        if points.has_handles(leg) {
+            cubics::add_leg(&mut builder, points, leg, steered(points, leg, [heading(end - start); 2]));
+        } else if half_sweep < 1e-4 {
             builder.line_to(end);
         } else {
             let scale = 0.5 * reach / half_sweep;

@@ -1,10 +1,13 @@
-//! Straight legs joined by rounded or sharp corners.
+//! Straight legs joined by rounded or sharp corners. A leg that has a handle is a Bezier, with no corner at its ends.
 
 use glam::{DVec3, Vec2};
 
 use super::Traced;
 use super::builder::{Curve, SpanBuilder};
+use super::cubics;
+use super::headings::{heading, steered};
 use super::rotation::{first_up, transported};
+use super::span::SpanKind;
 use crate::limits::{Budget, check_steps};
 use crate::points::{Attribute, CleanPoints, precision};
 use crate::problem::{Result, Warnings};
@@ -50,11 +53,12 @@ struct Turn {
     setback: f64,
     /// The index among the clean points. The bends that end directions add have none.
     point: Option<u32>,
+    /// Its leg has a handle.
+    is_curved: bool,
 }
 
 pub(super) fn trace(
     points: &CleanPoints,
-
     corners: &Corners,
     budget: &Budget,
     warnings: &mut Warnings,
@@ -78,9 +82,15 @@ pub(super) fn trace(
         let next = turns.get(index + 1).unwrap_or(&first);
         let start = builder.distance;
         let length = turn.leg - turn.setback - next.setback;
-        builder.line_along(next.position - turn.direction * next.setback, turn.direction, length);
+        let is_straight = match turn.point.filter(|_| turn.is_curved) {
+            Some(leg) => add_curved(&mut builder, points, leg as usize, corners),
+            None => {
+                builder.line_along(next.position - turn.direction * next.setback, turn.direction, length);
+                true
+            }
+        };
         let end = builder.distance;
-        straights.push([start, end]);
+        straights.extend(is_straight.then_some([start, end]));
         if next.setback > 0.0 {
             round(&mut builder, turn.direction, next, corners);
         }
@@ -101,9 +111,25 @@ pub(super) fn trace(
     Ok(Traced { spans: builder.finish(points.closed), anchors, straights })
 }
 
+/// An end with no handle lines up with the leg beside it. True if the leg is straight after all.
+fn add_curved(builder: &mut SpanBuilder, points: &CleanPoints, leg: usize, corners: &Corners) -> bool {
+    let ((own, length), first) = (heading(points.chord(leg)), builder.spans.len());
+    let automatic = points.legs_beside(leg).map(|beside| {
+        let Some(beside) = beside.filter(|_| corners.style != CornerStyle::Mitre) else { return (own, length) };
+        let direction = points.chord(beside).normalize_or(own);
+        (if points.has_handles(beside) { (direction + own).normalize_or(own) } else { direction }, length)
+    });
+    cubics::add_leg(builder, points, leg, steered(points, leg, automatic));
+    matches!(&builder.spans[first..], [span] if span.kind == SpanKind::Straight)
+}
+
 fn find_turns(points: &CleanPoints, corners: &Corners) -> Vec<Turn> {
     let count = points.len();
-    let turn_at = |position, point| Turn { position, direction: DVec3::ZERO, leg: 0.0, setback: 0.0, point };
+    let is_curved = |leg: usize| leg < points.legs() && points.has_handles(leg);
+    let turn_at = |position, point: Option<u32>| {
+        let is_curved = point.is_some_and(|point| is_curved(point as usize));
+        Turn { position, direction: DVec3::ZERO, leg: 0.0, setback: 0.0, point, is_curved }
+    };
     let [leaving, arriving] = points.end_directions();
     // An end direction adds a short leg, and so a corner, at that end.
     let lead = |direction: Option<DVec3>, end: usize, neighbour: usize| {
@@ -112,6 +138,7 @@ fn find_turns(points: &CleanPoints, corners: &Corners) -> Vec<Turn> {
         let rounded = corners.style != CornerStyle::Mitre && corners.radius > 0.0;
         let length = if rounded { room.min(2.0 * corners.radius) } else { room };
         direction
+            .filter(|_| !is_curved(end.min(neighbour)))
             .filter(|&direction| !is_straight(direction, leg) && length > 2.0 * precision(from))
             .map(|direction| from + direction * length)
     };
@@ -128,7 +155,7 @@ fn find_turns(points: &CleanPoints, corners: &Corners) -> Vec<Turn> {
             Some(lead_out) if index + 2 == count => lead_out,
             _ => points.position(if index + 1 == count { 0 } else { index + 1 }),
         };
-        if !is_straight(here - last, next - here) {
+        if !is_straight(here - last, next - here) || is_curved(index - 1) || is_curved(index) {
             turns.push(turn_at(here, Some(index as u32)));
             last = here;
         }
@@ -174,10 +201,13 @@ fn fit_corners(turns: &mut [Turn], points: &CleanPoints, corners: &Corners, warn
             let cos = before.dot(after);
             let is_end = !points.closed && (index == 0 || index == count - 1);
             let spread = if is_end || corners.spread == Vec2::ZERO { 0.0 } else { spread_into(before, after) };
-            if is_end || cos < REVERSAL || is_straight(before, after) {
+            let value = |attribute| turns[index].point.map(|point| points.value(attribute, point as usize));
+            let is_sharp = value(Attribute::Sharp).is_some_and(|sharp| sharp != 0.0);
+            let meets_curve = turns[previous(index)].is_curved || turns[index].is_curved;
+            if is_end || is_sharp || meets_curve || cos < REVERSAL || is_straight(before, after) {
                 return 0.0;
             }
-            let own = turns[index].point.map_or(-1.0, |point| points.value(Attribute::CornerRadius, point as usize));
+            let own = value(Attribute::CornerRadius).unwrap_or(-1.0);
             let radius = if own < 0.0 { corners.radius } else { f64::from(own) };
             let per_radius = || ((1.0 - cos).max(0.0) / (1.0 + cos)).sqrt();
             match corners.style {

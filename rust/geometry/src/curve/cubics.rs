@@ -1,12 +1,13 @@
-//! Smooth curves through the points: Catmull-Rom, or Beziers with the user's handles.
+//! Cubics from point to point: Catmull-Rom, or Beziers with the user's handles.
 
 use glam::DVec3;
 
 use super::Traced;
 use super::builder::{Curve, CurvePoint, SpanBuilder};
+use super::headings::{Heading, heading, steered};
 use super::span::{Continuity, Span, SpanKind};
 use crate::limits::check_steps;
-use crate::points::CleanPoints;
+use crate::points::{Attribute, CleanPoints};
 use crate::problem::Result;
 
 struct Cubic {
@@ -29,15 +30,14 @@ impl Curve for Cubic {
     }
 }
 
-/// Centripetal Catmull-Rom, which has no cusps however unevenly the points are spaced
-/// (Yuksel, Schaefer and Keyser, "Parameterization and applications of Catmull-Rom curves").
-pub(super) fn catmull_rom(points: &CleanPoints) -> Result<Traced> {
-    let (count, legs) = (points.len(), points.legs());
-    let next = |index: usize| if index + 1 == count { 0 } else { index + 1 };
+/// The headings of each leg of a centripetal Catmull-Rom curve, which has no cusps however unevenly the points are
+/// spaced (Yuksel, Schaefer and Keyser, "Parameterization and applications of Catmull-Rom curves").
+pub(super) fn catmull_rom(points: &CleanPoints) -> impl Fn(usize) -> [Heading; 2] {
+    let legs = points.legs();
     // Each leg's knot interval, and its chord over that.
     let paces: Vec<(f64, DVec3)> = (0..legs)
         .map(|leg| {
-            let chord = points.position(next(leg)) - points.position(leg);
+            let chord = points.chord(leg);
             let interval = chord.length().sqrt();
             (interval, chord * interval.recip())
         })
@@ -52,56 +52,29 @@ pub(super) fn catmull_rom(points: &CleanPoints) -> Result<Traced> {
         before.1 + (after.1 - before.1) * (before.0 / (before.0 + after.0))
     };
     // Each point's direction and speed, in a short loop that lets the processor overlap their square roots.
-    let headings: Vec<Heading> = (0..count).map(|index| heading(velocity_at(index))).collect();
-    trace(points, |leg| [leg, next(leg)].map(|end| (headings[end].0, headings[end].1 * paces[leg].0)))
+    let headings: Vec<Heading> = (0..points.len()).map(|index| heading(velocity_at(index))).collect();
+    move |leg| points.leg(leg).map(|end| (headings[end].0, headings[end].1 * paces[leg].0))
 }
 
-/// A direction, or zero, and a speed.
-type Heading = (DVec3, f64);
-
-#[inline(always)]
-fn heading(velocity: DVec3) -> Heading {
-    let speed = velocity.length();
-    (velocity * speed.max(f64::MIN_POSITIVE).recip(), speed)
-}
-
-pub(super) fn with_handles(points: &CleanPoints) -> Result<Traced> {
-    trace(points, |leg| {
-        let [out, into] = points.given.leg_handles(points.leg_ends(leg));
-        [out.as_dvec3() * 3.0, into.as_dvec3() * -3.0].map(heading)
-    })
-}
-
-/// `headings` gives each leg's at its start and end.
+/// Goes through every point. `add` draws a leg, given its number and its headings.
 #[inline]
-fn trace(points: &CleanPoints, headings: impl Fn(usize) -> [Heading; 2]) -> Result<Traced> {
+pub(super) fn trace(
+    points: &CleanPoints,
+    automatic: impl Fn(usize) -> [Heading; 2],
+    add: impl Fn(&mut SpanBuilder, &CleanPoints, usize, [Heading; 2]),
+) -> Result<Traced> {
     let (count, legs) = (points.len(), points.legs());
-    let [leaving, arriving] = points.end_directions();
+    let is_steered = points.given.has_handles() || points.given.varies(Attribute::Sharp);
     let mut builder = SpanBuilder::new(points.position(0), legs + legs / 8);
     let mut anchors = Vec::with_capacity(count + 1);
     anchors.push(0.0);
     for leg in 0..legs {
-        let (start, end) = (points.position(leg), points.position(if leg + 1 == count { 0 } else { leg + 1 }));
-        let chord = end - start;
-        let mut ends = headings(leg);
-        if let Some(direction) = leaving.filter(|_| leg == 0) {
-            ends[0] = (direction, chord.length());
+        let mut ends = automatic(leg);
+        if is_steered || leg == 0 || leg + 1 == legs {
+            ends = steered(points, leg, ends);
         }
-        if let Some(direction) = arriving.filter(|_| leg + 1 == legs) {
-            ends[1] = (direction, chord.length());
-        }
-        let [first, last] = [ends[0].0 * ends[0].1, ends[1].0 * ends[1].1];
-        if runs_along(first, chord) && runs_along(last, chord) {
-            builder.line_to(end);
-        } else {
-            let terms = [first, chord * 3.0 - first * 2.0 - last, first + last - chord * 2.0];
-            let curve = Cubic { start, terms };
-            let mark = |t, position, (forward, speed): Heading| {
-                if speed > 1e-12 { CurvePoint { t, position, forward, speed } } else { CurvePoint::on(&curve, t) }
-            };
-            builder.cover(&curve, &mark(0.0, start, ends[0]), &mark(1.0, end, ends[1]), SpanKind::Curve);
-            check_steps(builder.spans.len() as f64)?;
-        }
+        add(&mut builder, points, leg, ends);
+        check_steps(builder.spans.len() as f64)?;
         anchors.push(builder.distance);
     }
     anchors.truncate(count);
@@ -109,9 +82,24 @@ fn trace(points: &CleanPoints, headings: impl Fn(usize) -> [Heading; 2]) -> Resu
     Ok(Traced { straights: straight_runs(&spans), spans, anchors })
 }
 
+/// Draws a leg as one cubic.
+#[inline(always)]
+pub(super) fn add_leg(builder: &mut SpanBuilder, points: &CleanPoints, leg: usize, ends: [Heading; 2]) {
+    let [start, end] = points.leg(leg).map(|point| points.position(point));
+    let (chord, [first, last]) = (end - start, ends.map(|(direction, speed)| direction * speed));
+    if runs_along(first, chord) && runs_along(last, chord) {
+        return builder.line_to(end);
+    }
+    let curve = Cubic { start, terms: [first, chord * 3.0 - first * 2.0 - last, first + last - chord * 2.0] };
+    let mark = |t, position, (forward, speed): Heading| {
+        if speed > 1e-12 { CurvePoint { t, position, forward, speed } } else { CurvePoint::on(&curve, t) }
+    };
+    builder.cover(&curve, &mark(0.0, start, ends[0]), &mark(1.0, end, ends[1]), SpanKind::Curve);
+}
+
 /// Whether a cubic with this end velocity can stay on its chord without turning back.
 #[inline]
-fn runs_along(velocity: DVec3, chord: DVec3) -> bool {
+pub(super) fn runs_along(velocity: DVec3, chord: DVec3) -> bool {
     let (along, square) = (velocity.dot(chord), chord.length_squared());
     velocity.cross(chord).length_squared() < 1e-12 * square * square && (0.0..=3.0 * square).contains(&along)
 }

@@ -1,10 +1,12 @@
-//! Lines, arcs, cubics and catenaries through control points, measured into spans in 64 bits.
+//! Lines, arcs, smooth curves and catenaries through control points, measured into spans in 64 bits.
 
 mod builder;
 mod catenary;
 mod corners;
 mod cubics;
+mod headings;
 mod rotation;
+mod smooth;
 mod span;
 
 pub(crate) use builder::SpanBuilder;
@@ -14,6 +16,8 @@ pub(crate) use corners::Corners;
 pub(crate) use rotation::{any_up, first_up, level_up, roll_between, rolled, transported};
 pub(crate) use span::{Continuity, Span, SpanKind};
 
+use glam::Vec3;
+
 use crate::limits::Budget;
 use crate::points::CleanPoints;
 use crate::problem::{Result, Warnings};
@@ -21,6 +25,7 @@ use crate::problem::{Result, Warnings};
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum CurveKind {
     CatmullRom,
+    Smooth,
     Legs(Corners),
     /// With the number of steps in each span.
     Hanging(Slack, usize),
@@ -34,11 +39,28 @@ pub(crate) struct Traced {
 }
 
 impl CurveKind {
-    /// Points that have handles follow those instead.
+    /// The handles that would hold each given point's legs as they are. Only a curve through every point has any.
+    pub fn automatic_handles(self, points: &CleanPoints) -> Vec<[Vec3; 2]> {
+        let mut handles = vec![[Vec3::ZERO; 2]; points.given.positions.len()];
+        let automatic: &dyn Fn(usize) -> _ = match self {
+            Self::CatmullRom => &cubics::catmull_rom(points),
+            Self::Smooth => &smooth::headings(points),
+            Self::Legs(_) | Self::Hanging(..) => return handles,
+        };
+        for leg in 0..points.legs() {
+            let [out, into] =
+                headings::steered(points, leg, automatic(leg)).map(|(direction, speed)| direction * speed / 3.0);
+            let [from, to] = points.leg_ends(leg);
+            (handles[from][1], handles[to][0]) = (out.as_vec3(), -into.as_vec3());
+        }
+        handles
+    }
+
     pub fn trace(self, points: &CleanPoints, budget: &Budget, warnings: &mut Warnings) -> Result<Traced> {
         match self {
-            _ if !points.given.handles.is_empty() => cubics::with_handles(points),
-            Self::CatmullRom => cubics::catmull_rom(points),
+            _ if points.given.is_curve3d => cubics::trace(points, |_| Default::default(), cubics::add_leg),
+            Self::CatmullRom => cubics::trace(points, cubics::catmull_rom(points), cubics::add_leg),
+            Self::Smooth => cubics::trace(points, smooth::headings(points), smooth::add_leg),
             Self::Hanging(slack, steps) => catenary::trace(points, slack, steps, budget, warnings),
             Self::Legs(corners) => corners::trace(points, &corners, budget, warnings),
         }

@@ -118,6 +118,14 @@ impl Span {
         (a * (6.0 * u - 4.0) + b * (6.0 * u - 2.0)) / (self.length * self.length) as f32
     }
 
+    /// The size of the curvature. Its mean is the span's true turn, so an arc's is exact.
+    pub fn bend(&self, fraction: f64) -> f32 {
+        let (inward, gap) = (self.forward[1] - self.forward[0]).normalize_and_length();
+        let mean = inward * (2.0 * (0.5 * gap).min(1.0).asin() / self.length as f32);
+        let change = (self.curvature(1.0) - self.curvature(0.0)).reject_from_normalized(self.pose(0.5).1);
+        (mean + change * (fraction as f32 - 0.5)).length()
+    }
+
     /// The angle that the span would turn if all of it bent as hard as its tightest part.
     #[inline]
     pub fn peak_turn(&self) -> f32 {

@@ -7,7 +7,7 @@ use glam::{Vec2, Vec3A};
 
 use super::section::{Column, Section};
 use crate::layout::Ring;
-use crate::mesh::{Mesh, Vertex};
+use crate::mesh::{Mark, Mesh, Vertex};
 
 /// V as a function of distance.
 #[derive(Clone, Copy, Debug)]
@@ -42,6 +42,8 @@ pub(crate) struct Band {
     pub all_rings: Arc<Vec<Ring>>,
     pub range: Range<usize>,
     pub v: VMap,
+    /// One for each ring from the one with this number on, once it is marked.
+    pub marks: Option<(usize, Arc<Vec<Mark>>)>,
     rows: usize,
     /// Its last row of quads reaches the first ring of the next part.
     is_continued: bool,
@@ -53,7 +55,7 @@ impl Band {
     pub fn new(section: Arc<Section>, all_rings: Arc<Vec<Ring>>, range: Range<usize>, v: VMap) -> Self {
         let rings = &all_rings[range.clone()];
         let (rows, flows) = (joined(rings).count(), rings.iter().any(Ring::flows));
-        Self { section, all_rings, range, v, rows, is_continued: false, flows }
+        Self { section, all_rings, range, v, marks: None, rows, is_continued: false, flows }
     }
 
     /// Bands of about this many vertices that, filled one after another, give the same bytes.
@@ -76,6 +78,15 @@ impl Band {
         &self.all_rings[self.range.clone()]
     }
 
+    /// That of one of its own rings.
+    #[inline(always)]
+    pub fn mark(&self, ring: usize) -> Mark {
+        let ring = self.range.start + ring;
+        self.marks
+            .as_ref()
+            .map_or_else(|| Mark::at(self.all_rings[ring].distance), |(first, marks)| marks[ring - first])
+    }
+
     pub fn counts(&self) -> (usize, usize) {
         (self.range.len() * self.section.columns.len(), 2 * self.rows * self.section.edges.len())
     }
@@ -83,8 +94,9 @@ impl Band {
     pub fn mesh(&self) -> Mesh {
         let (section, mut mesh) = (&*self.section, Mesh::default());
         mesh.vertices.reserve_exact(self.counts().0);
-        for ring in self.rings() {
-            mesh.vertices.extend(section.columns.iter().map(|column| vertex(ring, column, &self.v)));
+        for (index, ring) in self.rings().iter().enumerate() {
+            let mark = self.mark(index);
+            mesh.vertices.extend(section.columns.iter().map(|column| Vertex { mark, ..vertex(ring, column, &self.v) }));
         }
         for row in joined(self.rings()) {
             let first = (row * section.columns.len()) as u32;

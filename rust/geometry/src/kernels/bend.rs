@@ -5,12 +5,12 @@ use std::sync::Arc;
 
 use bytemuck::{Pod, Zeroable};
 use fearless_simd::prelude::*;
-use glam::{Affine3A, Vec3, Vec3A};
+use glam::{Affine3A, Vec2, Vec3, Vec3A};
 
 use super::packed::{Target, encode_normals, encode_tangents};
 use crate::bounds::Bounds;
 use crate::layout::Ring;
-use crate::mesh::Mesh;
+use crate::mesh::{Mark, Mesh};
 use crate::models::Model;
 use crate::simd::{TripleBounds, Triples, WideVec3, WideWriter, load};
 
@@ -38,6 +38,10 @@ pub(crate) struct Bent {
     pub mirrored: bool,
     /// The path has no kinks, so the frames change gradually from slice to slice.
     pub is_smooth: bool,
+    /// The distance along the path at which the model's z is zero, and what a unit of z adds to that.
+    pub distances: [f64; 2],
+    /// One for each slice, once it is marked.
+    pub marks: Option<Arc<Vec<Mark>>>,
 }
 
 impl Bent {
@@ -45,7 +49,20 @@ impl Bent {
         let Affine3A { matrix3: basis, translation } = transform;
         let axes = [translation, basis.x_axis, basis.y_axis].map(Vec3::from);
         let frame = SliceFrame { axes, per_z: [basis.z_axis.into(), Vec3::ZERO, Vec3::ZERO] };
-        Self { model, frames: Frames::Rigid(frame), mirrored: basis.determinant() < 0.0, is_smooth: true }
+        let mirrored = basis.determinant() < 0.0;
+        Self { model, frames: Frames::Rigid(frame), mirrored, is_smooth: true, distances: [0.0; 2], marks: None }
+    }
+
+    pub fn distance(&self, slice: usize) -> f64 {
+        self.distances[0] + self.distances[1] * f64::from(self.model.slices[slice].0)
+    }
+
+    /// The vertices of each slice, and its mark.
+    #[inline(always)]
+    fn marked_slices(&self) -> impl Iterator<Item = (Range<usize>, Mark)> {
+        let mark =
+            |slice: usize| self.marks.as_ref().map_or_else(|| Mark::at(self.distance(slice)), |marks| marks[slice]);
+        self.model.slices.iter().enumerate().map(move |(slice, (_, vertices))| (vertices.clone(), mark(slice)))
     }
 
     pub fn frames(&self) -> &[SliceFrame] {
@@ -91,6 +108,9 @@ impl Bent {
                 vertex.tangent = (x * tangent.x + y * tangent.y + z * tangent.z).normalize_or(Vec3A::X).into();
                 vertex.handedness *= self.sign();
             }
+        }
+        for (range, mark) in self.marked_slices() {
+            mesh.vertices[range].iter_mut().for_each(|vertex| vertex.mark = mark.over(vertex.mark.color));
         }
         mesh
     }
@@ -142,7 +162,16 @@ impl Bent {
         if target.layout.has_only_uvs() {
             target.attributes.copy_from_slice(bytemuck::cast_slice(&model.uvs));
         } else {
-            target.write_attributes(&model.mesh.vertices);
+            for (range, mark) in self.marked_slices() {
+                let (first, uvs) = (range.start, model.uvs[range.clone()].iter().map(|&uv| [uv, Vec2::ZERO]));
+                match model.mesh.has_colors {
+                    true => target.write_attributes(
+                        first,
+                        uvs.zip(model.mesh.vertices[range].iter().map(|own| mark.over(own.mark.color))),
+                    ),
+                    false => target.write_attributes(first, uvs.map(|uvs| (uvs, mark))),
+                }
+            }
         }
         let turned = self.mirrored.then(|| self.turned_triangles(&model.mesh.triangles));
         target.indices.write(0, turned.as_ref().unwrap_or(&model.mesh.triangles).as_flattened(), target.first_vertex);

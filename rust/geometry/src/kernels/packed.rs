@@ -1,7 +1,7 @@
 //! Godot's packed surface format, version 2, uncompressed.
 //!
 //! The vertex buffer holds all positions, then each vertex's octahedral normal and tangent.
-//! The attribute buffer interleaves colour, UV and UV2, of those present.
+//! The attribute buffer interleaves colour, UV, UV2 and CUSTOM0, of those present.
 
 use std::ops::{Add, Range};
 
@@ -10,7 +10,7 @@ use fearless_simd::prelude::*;
 use glam::{Vec2, Vec3};
 
 use crate::bounds::Bounds;
-use crate::mesh::{Mesh, Vertex};
+use crate::mesh::{Mark, Mesh, Vertex};
 use crate::simd::WideVec3;
 
 /// The flag that the engine sets on surfaces in this format.
@@ -27,6 +27,8 @@ pub struct Layout {
     pub triangles: usize,
     pub has_colors: bool,
     pub has_uv2: bool,
+    /// As the two floats of CUSTOM0.
+    pub has_distances: bool,
 }
 
 /// One surface's vertex, attribute and index bytes, each aligned to four.
@@ -40,7 +42,12 @@ impl Layout {
     /// The engine's format flags.
     pub fn format(&self) -> u64 {
         const VERTEX_NORMAL_TANGENT_UV_INDEX: u64 = 0b1_0000_0001_0111;
-        FORMAT_VERSION | VERTEX_NORMAL_TANGENT_UV_INDEX | u64::from(self.has_colors) << 3 | u64::from(self.has_uv2) << 5
+        const CUSTOM0_AS_TWO_FLOATS: u64 = 1 << 6 | 5 << 13;
+        let optional = u64::from(self.has_colors) << 3 | u64::from(self.has_uv2) << 5;
+        FORMAT_VERSION
+            | VERTEX_NORMAL_TANGENT_UV_INDEX
+            | optional
+            | (u64::from(self.has_distances) * CUSTOM0_AS_TWO_FLOATS)
     }
 
     pub fn byte_sizes(&self) -> Buffers<usize> {
@@ -60,7 +67,7 @@ impl Layout {
     }
 
     fn attribute_words(&self) -> usize {
-        usize::from(self.has_colors) + 2 + 2 * usize::from(self.has_uv2)
+        usize::from(self.has_colors) + 2 + 2 * (usize::from(self.has_uv2) + usize::from(self.has_distances))
     }
 
     pub(crate) fn target<'a>(&self, buffers: Buffers<&'a mut [u8]>) -> Target<'a> {
@@ -112,8 +119,11 @@ impl Layout {
                         tangent: unfold(Vec2::new(tangent.x, tangent.y.abs() * 2.0 - 1.0)),
                         handedness: tangent.y.signum(),
                         uv: uvs[0],
-                        uv2: uvs.get(1).copied().unwrap_or_default(),
-                        color: color.first().map_or(Vertex::WHITE, |color| color.to_ne_bytes()),
+                        uv2: if self.has_uv2 { uvs[1] } else { Vec2::ZERO },
+                        mark: Mark {
+                            color: color.first().map_or(Mark::NONE.color, |color| color.to_ne_bytes()),
+                            along: if self.has_distances { uvs[uvs.len() - 1] } else { Vec2::ZERO },
+                        },
                     }
                 })
                 .collect();
@@ -194,15 +204,33 @@ impl<'a> Target<'a> {
         }
     }
 
-    pub fn write_attributes(&mut self, vertices: &[Vertex]) {
-        let Layout { has_colors, has_uv2, .. } = self.layout;
-        for (out, vertex) in self.attributes.chunks_exact_mut(self.layout.attribute_words()).zip(vertices) {
-            let (color, uvs) = out.split_at_mut(usize::from(has_colors));
-            color.fill(u32::from_ne_bytes(vertex.color));
-            uvs[..2].copy_from_slice(&vertex.uv.to_array().map(f32::to_bits));
-            if has_uv2 {
-                uvs[2..].copy_from_slice(&vertex.uv2.to_array().map(f32::to_bits));
+    /// Writes both UVs and the mark of each vertex from `first` on, as far as the layout has them.
+    #[inline(always)]
+    pub fn write_attributes(&mut self, first: usize, vertices: impl Iterator<Item = ([Vec2; 2], Mark)>) {
+        /// Each layout has a loop of its own, with no branch in it.
+        #[inline(always)]
+        fn write<const WORDS: usize>(
+            out: &mut [u32],
+            has_uv2: bool,
+            vertices: impl Iterator<Item = ([Vec2; 2], Mark)>,
+        ) {
+            for (out, ([uv, uv2], mark)) in out.as_chunks_mut::<WORDS>().0.iter_mut().zip(vertices) {
+                let (color, pairs) = out.split_at_mut(WORDS % 2);
+                color.fill(u32::from_ne_bytes(mark.color));
+                pairs.copy_from_slice(
+                    &cast_slice(&[uv, if has_uv2 { uv2 } else { mark.along }, mark.along])[..pairs.len()],
+                );
             }
+        }
+        let (words, has_uv2) = (self.layout.attribute_words(), self.layout.has_uv2);
+        let out = &mut self.attributes[words * first..];
+        match words {
+            2 => write::<2>(out, has_uv2, vertices),
+            3 => write::<3>(out, has_uv2, vertices),
+            4 => write::<4>(out, has_uv2, vertices),
+            5 => write::<5>(out, has_uv2, vertices),
+            6 => write::<6>(out, has_uv2, vertices),
+            _ => write::<7>(out, has_uv2, vertices),
         }
     }
 
@@ -214,7 +242,7 @@ impl<'a> Target<'a> {
             bounds.include(vertex.position.into());
             *frame = encode(vertex);
         }
-        self.write_attributes(&mesh.vertices);
+        self.write_attributes(0, mesh.vertices.iter().map(|vertex| ([vertex.uv, vertex.uv2], vertex.mark)));
         self.indices.write(0, mesh.triangles.as_flattened(), self.first_vertex);
         bounds
     }

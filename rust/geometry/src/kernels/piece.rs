@@ -53,9 +53,9 @@ impl Piece {
 
     pub fn fill(&self, level: Level, target: &mut Target) -> Bounds {
         match self {
-            Self::Swept(band) if target.layout.has_only_uvs() => dispatch!(level, simd => band.fill(simd, target)),
+            Self::Swept(band) => dispatch!(level, simd => band.fill(simd, target)),
             Self::Bent(bent) => dispatch!(level, simd => bent.fill(simd, target)),
-            _ => target.write_mesh(&self.mesh()),
+            Self::Plain(mesh) => target.write_mesh(mesh),
         }
     }
 }

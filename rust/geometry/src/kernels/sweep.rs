@@ -38,7 +38,9 @@ impl Band {
         let is_v = S::f32s::from_fn(simd, |element| (element % 2) as f32);
         let tripled = in_steps(simd, &section.tripled, 3 * columns, Triples::<S>::STEP);
         let paired = in_steps(simd, &section.paired, 2 * columns, width);
-        let uvs: &mut [f32] = cast_slice_mut(target.attributes);
+        // UVs that share their buffer wait here, a block of rings at a time, to be stored with the marks.
+        let has_only_uvs = target.layout.has_only_uvs();
+        let mut waiting = vec![Vec2::ZERO; if has_only_uvs { 0 } else { width * (columns + 1) }];
 
         for (block, rings) in self.rings().chunks(width).enumerate() {
             let frames = &mut target.frames[block * width * columns..][..rings.len() * columns];
@@ -55,10 +57,17 @@ impl Band {
                 }
 
                 let (v, lean) = (is_v * self.v.at(ring), [leans[0][element], leans[1][element]]);
-                let mut writer = WideWriter(&mut uvs[2 * first..]);
+                let mut writer = WideWriter::<f32>(match has_only_uvs {
+                    true => cast_slice_mut(&mut target.attributes[2 * first..]),
+                    false => cast_slice_mut(&mut waiting[element * columns..]),
+                });
                 for &[us, xs, ys] in &paired {
                     writer.write(us + v + (xs * lean[0] + ys * lean[1]), width);
                 }
+            }
+            for (uvs, ring) in waiting.chunks(columns).take(rings.len()).zip(block * width..) {
+                let mark = self.mark(ring);
+                target.write_attributes(ring * columns, uvs.iter().map(|&uv| ([uv, Vec2::ZERO], mark)));
             }
         }
         self.fill_indices(target);

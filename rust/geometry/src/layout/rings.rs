@@ -83,6 +83,7 @@ impl<'a> RingLayout<'a> {
         let stations = stations(self.path, range, accuracy, &self.section_size, budget)?;
         budget.check(stations.len() as f64 - 1.0 + self.mitres.twist_station_count(range))?;
         let mut marks: Vec<f64> = marks.chain(self.mitres.twist_stations(range)).collect();
+        marks.extend(self.path.skipped_colors(&stations));
         marks.sort_by(f64::total_cmp);
         Ok(with_stations_at(stations, self.path, marks.into_iter()))
     }

@@ -7,7 +7,7 @@ use glam::{Affine3A, Mat3, Vec2, Vec3, Vec4};
 
 use super::model::Model;
 use crate::bounds::Bounds;
-use crate::mesh::{MaterialId, Mesh, Vertex, face_normal};
+use crate::mesh::{Mark, MaterialId, Mesh, Vertex, face_normal};
 use crate::problem::{self, Problem, Result, Warnings};
 
 /// The model's axis that is turned onto the direction of travel.
@@ -121,7 +121,7 @@ impl RawSurface {
             Vertex {
                 tangent: tangent.truncate(),
                 handedness: if tangent.w < 0.0 { -1.0 } else { 1.0 },
-                color: self.colors.get(index).copied().unwrap_or(Vertex::WHITE),
+                mark: self.colors.get(index).map_or(Mark::NONE, |&color| Mark { color, ..Mark::NONE }),
                 ..Vertex::new(
                     self.positions[index],
                     self.normals.get(index).copied().unwrap_or_default(),

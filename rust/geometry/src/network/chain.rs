@@ -179,14 +179,14 @@ fn choose_method(points: &ControlPoints, rules: &PathRules, division: Division, 
     if division.is_independent {
         match rules.curve {
             _ if !is_chunked => warnings.say("independent_chunks does nothing without a chunk_length."),
-            CurveKind::Hanging(Slack::Length(_), _) if points.handles.is_empty() => {
+            CurveKind::Hanging(Slack::Length(_), _) if !points.is_curve3d => {
                 warnings.say("independent_chunks is ignored, because all spans share rest_length. Use sag instead.");
             }
             _ if points.positions.len() < 2 => {}
             _ => return Method::Independent(length),
         }
     }
-    let runs_forward = matches!(rules.curve, CurveKind::Legs(_)) && points.handles.is_empty() && !points.closed;
+    let runs_forward = matches!(rules.curve, CurveKind::Legs(_)) && !points.has_handles() && !points.closed;
     if is_chunked && runs_forward && !rules.looks_ahead && points.positions.len() >= 2 {
         Method::Carried(length)
     } else {
@@ -200,8 +200,6 @@ fn without_closing_repeats(points: Arc<ControlPoints>) -> Arc<ControlPoints> {
     let closes = |&point: &usize| points.closed && points.is_repeat(point, 0) && !points.tilts_between(point, 0);
     let Some(first_repeat) = (2..count).rev().take_while(closes).last() else { return points };
     let mut lap = ControlPoints { closed: true, start_up: points.start_up, ..points.window(0..first_repeat as isize) };
-    if let Some([into, _]) = lap.handles.first_mut() {
-        *into = points.leg_handles([first_repeat - 1, first_repeat])[1];
-    }
+    lap.set_handles(0, [points.leg_handles([first_repeat - 1, first_repeat])[1], points.handle(0)[1]]);
     Arc::new(lap)
 }

@@ -2,13 +2,13 @@
 
 use std::sync::Arc;
 
-use glam::DVec3;
+use glam::{DVec3, Vec3};
 
 use super::attachments::{Attachments, Branch, Inline};
 use super::chain::Chain;
 use super::link::Link;
 use crate::bvh::Bvh;
-use crate::stretch::{Nearest, Path, wrap};
+use crate::stretch::{Frame, Nearest, Path, wrap};
 
 impl Chain {
     /// Whether the input was refused.
@@ -29,10 +29,21 @@ impl Chain {
     }
 
     /// The path that holds a distance, and the distance on it. It wraps on a loop and clamps otherwise.
+    #[inline]
     pub fn locate(&self, distance: f64) -> Option<(&Path, f64)> {
         let distance = self.wrap(distance);
         let link = self.links.get(self.link_at(distance))?;
         Some((link.path(), distance - link.offset()))
+    }
+
+    pub fn frame_at(&self, distance: f64) -> Option<Frame> {
+        self.locate(distance).map(|(path, distance)| path.frame_at(distance))
+    }
+
+    /// As the frame's, but quicker.
+    #[inline]
+    pub fn position_at(&self, distance: f64) -> Vec3 {
+        self.locate(distance).map_or(Vec3::ZERO, |(path, distance)| path.position_at(distance).as_vec3())
     }
 
     /// The path that holds a control point, and its number for the point.
@@ -53,14 +64,7 @@ impl Chain {
         let mut nearest = Nearest { point, gap: f64::INFINITY, distance: 0.0 };
         match around.filter(|&(_, window)| window < length) {
             _ if self.is_empty() => {}
-            None => {
-                let index = self.index.get_or_init(|| Bvh::new(self.paths().map(|path| path.index().bounds())));
-                index.search(point, f64::INFINITY, &mut |link| {
-                    let link = &self.links[link];
-                    link.path().search(link.path().cuts.range, link.offset(), &mut nearest);
-                    nearest.gap
-                });
-            }
+            None => self.search_all(&mut nearest),
             Some((near, window)) => {
                 let (near, window) = (self.wrap(near), window.max(0.0));
                 nearest.distance = (near - window).max(0.0);
@@ -72,6 +76,24 @@ impl Chain {
         self.wrap(nearest.distance)
     }
 
+    /// The same for the whole chain, if it comes within `reach` of the point.
+    pub fn closest_within(&self, point: DVec3, reach: f64) -> Option<f64> {
+        let mut nearest = Nearest { point, gap: reach, distance: f64::INFINITY };
+        if !self.is_empty() {
+            self.search_all(&mut nearest);
+        }
+        nearest.distance.is_finite().then(|| self.wrap(nearest.distance))
+    }
+
+    fn search_all(&self, nearest: &mut Nearest) {
+        let index = self.index.get_or_init(|| Bvh::new(self.paths().map(|path| path.index().bounds())));
+        index.search(nearest.point, nearest.gap, &mut |link| {
+            let link = &self.links[link];
+            link.path().search(link.path().cuts.range, link.offset(), nearest);
+            nearest.gap
+        });
+    }
+
     fn search(&self, [from, to]: [f64; 2], nearest: &mut Nearest) {
         for link in self.links[self.link_at(from)..].iter().take_while(|link| from <= to && link.start <= to) {
             let [first, last] = link.path().cuts.range;
@@ -79,11 +101,11 @@ impl Chain {
         }
     }
 
-    fn wrap(&self, distance: f64) -> f64 {
+    pub fn wrap(&self, distance: f64) -> f64 {
         wrap(distance, self.length(), self.is_closed())
     }
 
-    fn link_at(&self, distance: f64) -> usize {
+    pub(super) fn link_at(&self, distance: f64) -> usize {
         self.links.partition_point(|link| link.start <= distance).saturating_sub(1)
     }
 

@@ -60,7 +60,8 @@ pub struct Chunk {
     pub surfaces: Vec<Surface>,
     /// The size of image that the UV2s were laid out for, or zero.
     pub lightmap_size: UVec2,
-    pub(crate) solids: Vec<Piece>,
+    /// Each with the number of its body.
+    pub(crate) solids: Vec<(u8, Piece)>,
     pub(crate) finish: Finish,
     pub(super) ends: [End; 2],
 }
@@ -81,8 +82,8 @@ impl Chunk {
             let mut meshes: Vec<Mesh> = self.surfaces.iter().map(Surface::plain_mesh).collect();
             self.lightmap_size = lightmap::unwrap(&mut meshes, texel_size as f32);
             for (surface, mesh) in self.surfaces.iter_mut().zip(meshes) {
-                *surface = Surface::new(surface.material);
-                surface.layout.has_uv2 = true;
+                surface.layout = Layout { vertices: 0, triangles: 0, has_uv2: true, ..surface.layout };
+                surface.pieces.clear();
                 surface.push(mesh.into());
             }
         }
@@ -100,10 +101,10 @@ impl Chunk {
         self.surfaces.iter().map(|surface| surface.layout.triangles).sum()
     }
 
-    /// Three corners for each collision triangle. Neighbours share their corners exactly.
-    pub fn collision_faces(&self) -> Vec<Vec3> {
+    /// Three corners for each triangle of one body. Neighbours share their corners exactly.
+    pub fn collision_faces(&self, body: u8) -> Vec<Vec3> {
         let mut faces = Vec::with_capacity(3 * self.collision_triangle_count());
-        for mesh in self.solids.iter().map(Piece::mesh) {
+        for mesh in self.solids.iter().filter(|solid| solid.0 == body).map(|solid| solid.1.mesh()) {
             faces.extend(mesh.triangles.iter().flat_map(|&triangle| mesh.positions(triangle)));
         }
         faces
@@ -111,8 +112,8 @@ impl Chunk {
 
     /// The same, stretched by a hair into its neighbours. Jolt rounds each shape's corners to 21 bits of its own
     /// bounds, so shapes that only touch leave cracks that rays slip through.
-    pub fn overlapping_collision_faces(&self) -> Vec<Vec3> {
-        let mut faces = self.collision_faces();
+    pub fn overlapping_collision_faces(&self, body: u8) -> Vec<Vec3> {
+        let mut faces = self.collision_faces(body);
         if self.ends.iter().any(|end| end.outward != Vec3::ZERO) {
             let (low, high) = faces.iter().fold((Vec3::MAX, Vec3::MIN), |(low, high), &at| (low.min(at), high.max(at)));
             let overlap = 2e-6 * (high - low).max_element() + precision(low.abs().max(high.abs()).as_dvec3()) as f32;
@@ -125,7 +126,12 @@ impl Chunk {
     }
 
     pub(crate) fn collision_triangle_count(&self) -> usize {
-        self.solids.iter().map(|piece| piece.counts().1).sum()
+        self.solids.iter().map(|(_, piece)| piece.counts().1).sum()
+    }
+
+    /// A bit for each body that it collides in.
+    pub fn bodies(&self) -> u64 {
+        self.solids.iter().fold(0, |bodies, (body, _)| bodies | 1 << body)
     }
 
     pub fn has_collision(&self) -> bool {

@@ -8,6 +8,7 @@ use super::chunk::Chunk;
 use super::plan::Planner;
 use crate::kernels::{Bent, Piece};
 use crate::limits::check_scenes;
+use crate::mesh::Mark;
 use crate::models::{Asset, Template};
 use crate::problem::Result;
 
@@ -30,6 +31,10 @@ pub struct Batch {
     /// Instances cannot mirror, so a mirrored batch has a mirrored mesh.
     pub mirrored: bool,
     pub transforms: Vec<Affine3A>,
+    /// One for each transform, unless there are neither colours nor distances.
+    pub marks: Vec<Mark>,
+    pub has_colors: bool,
+    pub has_distances: bool,
     chunk: usize,
 }
 
@@ -62,18 +67,20 @@ impl Planner<'_> {
         self.budget(triangles).check(1.0)
     }
 
-    pub(crate) fn add_instance(&mut self, chunk: usize, asset: &Arc<Asset>, transform: Affine3A) {
-        let mirrored = transform.matrix3.determinant() < 0.0;
-        let mut in_chunk = self.copies.batches.iter_mut().rev().take_while(|batch| batch.chunk == chunk);
-        match in_chunk.find(|batch| Arc::ptr_eq(&batch.asset, asset) && batch.mirrored == mirrored) {
-            Some(batch) => batch.transforms.push(transform * mirror(mirrored)),
-            None => self.copies.batches.push(Batch {
-                asset: asset.clone(),
-                mirrored,
-                transforms: vec![transform * mirror(mirrored)],
-                chunk,
-            }),
-        }
+    pub(crate) fn add_instance(&mut self, asset: &Arc<Asset>, transform: Affine3A, distance: f64) {
+        let (chunk, mirrored) = (self.chunk_at(distance), transform.matrix3.determinant() < 0.0);
+        let (mark, batches) = (self.has_marks().then(|| self.marker(distance)(distance)), &mut self.copies.batches);
+        let mut in_chunk = (0..batches.len()).rev().take_while(|&index| batches[index].chunk == chunk);
+        let known =
+            in_chunk.find(|&index| Arc::ptr_eq(&batches[index].asset, asset) && batches[index].mirrored == mirrored);
+        let index = known.unwrap_or_else(|| {
+            let (has_colors, has_distances) = (!self.path.colors.is_empty(), self.options.write_distance);
+            let (transforms, marks) = Default::default();
+            batches.push(Batch { asset: asset.clone(), mirrored, transforms, marks, has_colors, has_distances, chunk });
+            batches.len() - 1
+        });
+        batches[index].transforms.push(transform * mirror(mirrored));
+        batches[index].marks.extend(mark);
     }
 
     pub(crate) fn add_scene(&mut self, template: &Template, transform: Affine3A) {

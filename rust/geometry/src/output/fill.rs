@@ -27,9 +27,7 @@ fn fill_at(level: Level, jobs: Vec<(&Surface, Buffers<&mut [u8]>)>, workers: &Wo
         let mut add = |piece: Piece| tasks.push((index, rest.take(piece.counts()), piece));
         for piece in &surface.pieces {
             match piece {
-                Piece::Swept(band) if is_large && surface.layout.has_only_uvs() => {
-                    band.parts(SHARE).map(Piece::Swept).for_each(&mut add)
-                }
+                Piece::Swept(band) if is_large => band.parts(SHARE).map(Piece::Swept).for_each(&mut add),
                 _ => add(piece.clone()),
             }
         }

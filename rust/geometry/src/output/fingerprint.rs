@@ -28,10 +28,12 @@ impl Hash for Piece {
                 band.section.hash(state);
                 state.write(cast_slice(band.rings()));
                 state.write(cast_slice(&[band.v.per_metre, band.v.offset, band.v.per_lead.into()]));
+                band.marks.iter().for_each(|(_, marks)| state.write(cast_slice(marks)));
             }
             Self::Bent(bent) => {
                 (bent.model.fingerprint, bent.mirrored).hash(state);
                 state.write(cast_slice(bent.frames()));
+                bent.marks.iter().for_each(|marks| state.write(cast_slice(marks)));
             }
             Self::Plain(mesh) => {
                 state.write(cast_slice(&mesh.vertices));

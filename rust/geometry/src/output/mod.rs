@@ -7,9 +7,8 @@ mod fill;
 mod fingerprint;
 mod lightmap;
 mod lods;
-
+mod marking;
 mod plan;
-
 mod thinning;
 
 pub use chunk::{Chunk, Finish, Surface};

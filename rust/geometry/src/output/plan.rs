@@ -25,6 +25,8 @@ pub struct Options {
     pub trim: [f64; 2],
     pub division: Division,
     pub collision: bool,
+    /// Each vertex gets its distance along the spline.
+    pub write_distance: bool,
     pub finish: Finish,
 }
 
@@ -74,9 +76,11 @@ pub struct Planner<'a> {
     pub(super) copies: Copies,
     /// The distances between which the trim lets anything show. They are infinite past a seam.
     pub(crate) visible: [f64; 2],
-    position: Position,
+    /// The body that what is added now collides in.
+    pub(crate) body: u8,
+    pub(super) position: Position,
     extents: Vec<[[f64; 2]; 2]>,
-    options: Options,
+    pub(super) options: Options,
     chunk_length: f64,
     chunks: Vec<Chunk>,
     triangles: usize,
@@ -130,6 +134,7 @@ impl<'a> Planner<'a> {
             placements: Vec::new(),
             copies: Copies::default(),
             visible: [0.0; 2],
+            body: 0,
             position,
             extents: Vec::new(),
             options: *options,
@@ -164,6 +169,10 @@ impl<'a> Planner<'a> {
             finish.texel_size = None;
         }
         self.chunks.iter_mut().for_each(|chunk| chunk.finish = finish);
+        for surface in self.chunks.iter_mut().flat_map(|chunk| &mut chunk.surfaces) {
+            surface.layout.has_colors |= !self.path.colors.is_empty();
+            surface.layout.has_distances = self.options.write_distance;
+        }
         Ok(Plan {
             chunks: self.chunks,
             placements: self.placements,
@@ -245,16 +254,19 @@ impl<'a> Planner<'a> {
     pub(crate) fn add_undrawn(&mut self, chunk: usize, piece: Piece, collide: bool) {
         self.triangles += piece.counts().1;
         if collide && self.options.collision {
-            self.chunks[chunk].solids.push(piece);
+            self.chunks[chunk].solids.push((self.body, piece));
         }
     }
 
-    pub(crate) fn add(&mut self, chunk: usize, material: MaterialId, piece: Piece, collide: bool) -> Result<()> {
+    pub(crate) fn add(&mut self, chunk: usize, material: MaterialId, mut piece: Piece, collide: bool) -> Result<()> {
         if piece.counts().1 == 0 {
             return Ok(());
         }
         self.add_undrawn(chunk, piece.clone(), collide);
         self.options.limits.check_triangles(self.triangles as f64)?;
+        if self.has_marks() {
+            self.mark(&mut piece);
+        }
         self.chunks[chunk].push(material, piece);
         Ok(())
     }

@@ -49,6 +49,32 @@ impl CleanPoints<'_> {
         self.given.value(attribute, self.kept[index] as usize)
     }
 
+    /// The handles that shape a leg: out of its first point, and into its second.
+    pub fn leg_handles(&self, leg: usize) -> [Vec3; 2] {
+        self.given.leg_handles(self.leg_ends(leg))
+    }
+
+    pub fn has_handles(&self, leg: usize) -> bool {
+        !self.given.handles.is_empty() && self.leg_handles(leg) != [Vec3::ZERO; 2]
+    }
+
+    /// The points at the start and the end of a leg.
+    #[inline]
+    pub fn leg(&self, leg: usize) -> [usize; 2] {
+        [leg, if leg + 1 == self.len() { 0 } else { leg + 1 }]
+    }
+
+    /// The legs before and after a leg, where there are any.
+    pub fn legs_beside(&self, leg: usize) -> [Option<usize>; 2] {
+        let (legs, is_inner) = (self.legs(), [leg > 0, leg + 1 < self.legs()]);
+        [0, 1].map(|end| (self.closed || is_inner[end]).then_some((leg + [legs - 1, 1][end]) % legs))
+    }
+
+    #[inline]
+    pub fn chord(&self, leg: usize) -> DVec3 {
+        self.position(self.leg(leg)[1]) - self.position(leg)
+    }
+
     /// The directions that the path must leave and arrive along. A loop has no ends.
     pub fn end_directions(&self) -> [Option<DVec3>; 2] {
         [self.given.start_direction, self.given.end_direction]
@@ -86,7 +112,7 @@ impl ControlPoints {
         if !repeated.is_empty() {
             warnings.add(Problem { cause: "repeats the point before it, and is skipped.".into(), points: repeated });
         }
-        let closed = self.closed && (kept.len() > 2 || !self.handles.is_empty());
+        let closed = self.closed && (kept.len() > 2 || self.is_curve3d);
         if closed != self.closed {
             warnings.say("A closed path needs at least three different points; it is left open.");
         }
@@ -96,13 +122,13 @@ impl ControlPoints {
     #[inline(always)]
     pub(crate) fn is_repeat(&self, from: usize, to: usize) -> bool {
         let (a, b) = (self.positions[from].as_dvec3(), self.positions[to].as_dvec3());
-        let makes_a_loop = || self.handle(from)[1].cross(self.handle(to)[0]) != Vec3::ZERO;
+        let makes_a_loop = || self.is_curve3d && self.handle(from)[1].cross(self.handle(to)[0]) != Vec3::ZERO;
         (b - a).abs().max_element() <= 2.0 * precision(a) && !makes_a_loop()
     }
 
-    /// A curve with handles repeats a point to change its tilt at once.
+    /// A `Curve3D` repeats a point to change its tilt at once.
     pub(crate) fn tilts_between(&self, from: usize, to: usize) -> bool {
-        !self.handles.is_empty() && self.value(Attribute::Bank, from) != self.value(Attribute::Bank, to)
+        self.is_curve3d && self.value(Attribute::Bank, from) != self.value(Attribute::Bank, to)
     }
 
     /// The handles that leave one point and arrive at another.
@@ -132,7 +158,11 @@ impl ControlPoints {
             return Err(Problem::at(point, "a handle is not finite (NaN or infinity), or is absurdly long."));
         }
         let values = Attribute::ALL.map(|attribute| (attribute.name(), &self.values[attribute as usize][..], 1));
-        for (name, numbers, each) in [("its rotation", cast_slice(&self.ups), 3)].into_iter().chain(values) {
+        let vectors = [("its rotation", cast_slice(&self.ups), 3), ("its color", cast_slice(&self.colors), 4)];
+        for (name, numbers, each) in vectors.into_iter().chain(values) {
+            if numbers.iter().fold(true, |all, number| all & (number.abs() <= problem::MAX_SIZE as f32)) {
+                continue;
+            }
             for (point, numbers) in numbers.chunks(each).enumerate() {
                 problem::finite(name, numbers).map_err(|problem| Problem::at(point, problem.cause))?;
             }

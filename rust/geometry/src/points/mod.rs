@@ -1,12 +1,14 @@
 //! Control points as the user gave them.
 
 mod clean;
+mod point;
 mod windows;
 
 use bytemuck::cast_slice;
-use glam::Vec3;
+use glam::{Vec3, Vec4};
 
 pub(crate) use clean::{CleanPoints, precision};
+pub use point::Point;
 pub(crate) use windows::Change;
 
 /// A number that each control point may set.
@@ -19,18 +21,20 @@ pub enum Attribute {
     Width,
     Bank,
     Conform,
+    /// Any value but zero makes a hard corner.
+    Sharp,
 }
 
 impl Attribute {
-    pub const ALL: [Self; 5] = [Self::CornerRadius, Self::Size, Self::Width, Self::Bank, Self::Conform];
+    pub const ALL: [Self; 6] = [Self::CornerRadius, Self::Size, Self::Width, Self::Bank, Self::Conform, Self::Sharp];
 
     pub fn name(self) -> &'static str {
-        ["corner_radius", "size", "width", "bank", "conform"][self as usize]
+        ["corner_radius", "size", "width", "bank", "conform", "sharp"][self as usize]
     }
 
     /// The value of a point that sets none.
     pub fn unset(self) -> f32 {
-        [-1.0, 1.0, -1.0, 0.0, 1.0][self as usize]
+        [-1.0, 1.0, -1.0, 0.0, 1.0, 0.0][self as usize]
     }
 }
 
@@ -43,8 +47,11 @@ pub struct ControlPoints {
     pub ups: Vec<Vec3>,
     /// The layers that are left out from each point to the next, a bit for each.
     pub hidden: Vec<u32>,
-    /// Each position's in and out handles, which then decide the curve.
+    pub colors: Vec<Vec4>,
+    /// Each position's in and out handles. Zero is automatic.
     pub handles: Vec<[Vec3; 2]>,
+    /// The points are a `Curve3D`'s: the handles alone decide the curve, even those that are zero.
+    pub is_curve3d: bool,
     pub closed: bool,
     /// Zero is free.
     pub start_direction: Vec3,
@@ -75,6 +82,7 @@ impl ControlPoints {
             values: Default::default(),
             ups: Vec::new(),
             hidden: Vec::new(),
+            colors: Vec::new(),
             handles: Vec::new(),
             ..*self
         }
@@ -97,6 +105,7 @@ impl ControlPoints {
         self.values.iter_mut().for_each(|values| repeat_neighbour(values, index));
         repeat_neighbour(&mut self.ups, index);
         repeat_neighbour(&mut self.hidden, index);
+        repeat_neighbour(&mut self.colors, index);
         if !self.handles.is_empty() {
             self.handles.insert(index, [Vec3::ZERO; 2]);
         }
@@ -112,18 +121,19 @@ impl ControlPoints {
     }
 
     pub fn set(&mut self, attribute: Attribute, point: usize, value: f32) {
-        if value != self.value(attribute, point) {
-            let values = &mut self.values[attribute as usize];
-            values.resize(self.positions.len(), attribute.unset());
-            values[point] = value;
-        }
+        set_in(&mut self.values[attribute as usize], self.positions.len(), point, [value, attribute.unset()]);
     }
 
     pub fn hide(&mut self, point: usize, layers: u32) {
-        if layers != self.hidden.get(point).copied().unwrap_or(0) {
-            self.hidden.resize(self.positions.len(), 0);
-            self.hidden[point] = layers;
-        }
+        set_in(&mut self.hidden, self.positions.len(), point, [layers, 0]);
+    }
+
+    pub fn set_color(&mut self, point: usize, color: Vec4) {
+        set_in(&mut self.colors, self.positions.len(), point, [color, Vec4::ONE]);
+    }
+
+    pub fn set_handles(&mut self, point: usize, handles: [Vec3; 2]) {
+        set_in(&mut self.handles, self.positions.len(), point, [handles, [Vec3::ZERO; 2]]);
     }
 
     pub fn value(&self, attribute: Attribute, point: usize) -> f32 {
@@ -137,16 +147,34 @@ impl ControlPoints {
 
     /// The bits of each list.
     fn lists(&self) -> impl Iterator<Item = &[u32]> {
-        let vectors = [cast_slice(&self.positions), cast_slice(&self.ups), cast_slice(&self.handles), &self.hidden];
-        vectors.into_iter().chain(self.values.iter().map(|values| cast_slice(values)))
+        let vectors =
+            [cast_slice(&self.positions), cast_slice(&self.ups), cast_slice(&self.handles), cast_slice(&self.colors)];
+        vectors.into_iter().chain([&self.hidden[..]]).chain(self.values.iter().map(|values| cast_slice(values)))
     }
 
     /// The bits of all that is not in a list.
-    fn settings(&self) -> (bool, [u32; 12]) {
-        (self.closed, bytemuck::cast([self.start_direction, self.end_direction, self.start_up, self.gravity]))
+    fn settings(&self) -> ([bool; 2], [u32; 12]) {
+        (
+            [self.closed, self.is_curve3d],
+            bytemuck::cast([self.start_direction, self.end_direction, self.start_up, self.gravity]),
+        )
     }
 
-    pub(crate) fn handle(&self, point: usize) -> [Vec3; 2] {
+    /// Whether any handle shapes the curve.
+    pub(crate) fn has_handles(&self) -> bool {
+        self.is_curve3d || self.handles.iter().any(|handles| *handles != [Vec3::ZERO; 2])
+    }
+
+    pub fn handle(&self, point: usize) -> [Vec3; 2] {
         self.handles.get(point).copied().unwrap_or_default()
+    }
+}
+
+/// A list stays empty until it has to hold a value.
+#[inline]
+fn set_in<T: Copy + PartialEq>(list: &mut Vec<T>, count: usize, point: usize, [value, unset]: [T; 2]) {
+    if value != list.get(point).copied().unwrap_or(unset) {
+        list.resize(count, unset);
+        list[point] = value;
     }
 }

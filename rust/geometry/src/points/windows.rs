@@ -3,7 +3,7 @@
 use std::hash::{BuildHasher, Hash, Hasher};
 use std::ops::Range;
 
-use glam::Vec3;
+use glam::{Vec3, Vec4};
 use rustc_hash::FxBuildHasher;
 
 use super::{Attribute, ControlPoints};
@@ -41,7 +41,9 @@ impl ControlPoints {
             values,
             ups: part(&self.ups, indices()),
             hidden: if_set(part(&self.hidden, indices()), 0),
-            handles: part(&self.handles, indices()),
+            colors: if_set(part(&self.colors, indices()), Vec4::ONE),
+            handles: if_set(part(&self.handles, indices()), [Vec3::ZERO; 2]),
+            is_curve3d: self.is_curve3d,
             closed: false,
             start_direction: at_end(range.start == 0, self.start_direction),
             end_direction: at_end(range.end == self.positions.len() as isize, self.end_direction),

@@ -245,7 +245,8 @@ impl<'a> Bender<'a> {
             self.slice_frame(ring, curvature, fit)
         };
         let frames = Frames::PerSlice(Arc::new(model.slices.iter().map(frame).collect()));
-        Bent { model, frames, mirrored: fit.scale.x < 0.0, is_smooth: self.kinks.is_empty() }
+        let (mirrored, distances) = (fit.scale.x < 0.0, [fit.distance(0.0), -fit.stretch]);
+        Bent { model, frames, mirrored, is_smooth: self.kinks.is_empty(), distances, marks: None }
     }
 
     #[inline(always)]

@@ -52,7 +52,7 @@ impl Channels {
             let keys = path.anchors.iter().enumerate();
             let keys = keys.map(|(point, &distance)| (distance, resolved(attribute, value(point), rules)));
             channels.blended[attribute as usize] = match attribute {
-                Attribute::Bank if !source.handles.is_empty() => tilts::channel(path, points),
+                Attribute::Bank if source.is_curve3d => tilts::channel(path, points),
                 _ => Channel::new(keys, path.closed.then_some((path.length(), 0.0))),
             };
         }
@@ -109,7 +109,7 @@ fn resolved(attribute: Attribute, value: f32, rules: &PathRules) -> f32 {
         Attribute::Width if value < 0.0 => rules.width,
         Attribute::Width => value.max(MIN_WIDTH),
         Attribute::Conform => value.clamp(0.0, 1.0),
-        Attribute::CornerRadius | Attribute::Bank => value,
+        Attribute::CornerRadius | Attribute::Bank | Attribute::Sharp => value,
     }
 }
 

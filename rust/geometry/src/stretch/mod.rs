@@ -2,6 +2,7 @@
 
 mod channel;
 mod channels;
+mod colors;
 mod cuts;
 mod frames;
 mod gaps;

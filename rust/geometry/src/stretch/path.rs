@@ -2,7 +2,7 @@
 
 use std::sync::OnceLock;
 
-use glam::{Affine3A, DVec3, Vec3A};
+use glam::{Affine3A, DVec3, Vec3A, Vec4};
 
 use super::channel::{Channel, Sample};
 use super::channels::Channels;
@@ -37,6 +37,8 @@ pub struct PathRules {
     pub(crate) curve: CurveKind,
     pub(crate) frames: FrameMode,
     pub(crate) width: f32,
+    /// Its mesh is the same however it is rolled.
+    pub(crate) is_round: bool,
     pub(crate) auto_bank: f32,
     /// The fewest triangles that each step along the path will make.
     pub(crate) triangles_per_step: usize,
@@ -94,6 +96,8 @@ pub struct Path {
     pub(crate) anchors: Vec<f64>,
     /// The layers that each control point hides. It may be empty.
     pub(crate) hidden: Vec<u32>,
+    /// The colour of each control point. It is empty if all are white.
+    pub(crate) colors: Vec<Vec4>,
     /// Where each straight section starts and ends, including those that corners have used up.
     pub(crate) straights: Vec<[f64; 2]>,
     pub(crate) channels: Channels,
@@ -149,6 +153,11 @@ impl Path {
             closed,
             anchors,
             hidden: given.hidden.clone(),
+            colors: if given.colors.iter().all(|&color| color == Vec4::ONE) {
+                Vec::new()
+            } else {
+                given.colors.clone()
+            },
             straights,
             channels,
             vertical: Vec3A::Y,
@@ -189,6 +198,21 @@ impl Path {
         let distance = self.wrap(distance);
         let frame = self.frame(self.span_at(distance), distance);
         self.heights.as_ref().map_or(frame, |heights| heights.settled(frame, distance, 0.0, 0.0))
+    }
+
+    #[inline]
+    pub(crate) fn position_at(&self, distance: f64) -> DVec3 {
+        if self.heights.is_some() {
+            return self.frame_at(distance).position;
+        }
+        let span = &self.spans[self.span_at(distance)];
+        span.position(span.fraction(distance))
+    }
+
+    /// One over the radius of the bend. A sharp corner has no length, and so does not count.
+    pub fn curvature_at(&self, distance: f64) -> f32 {
+        let span = &self.spans[self.span_at(distance)];
+        span.bend(span.fraction(distance))
     }
 
     /// A point on the strip: `across` is 0 at the left edge and 1 at the right.
@@ -273,7 +297,12 @@ pub(crate) fn margin(path: &Path, distance: f64) -> f64 {
 }
 
 /// Wraps on a loop and clamps otherwise. NaN is the start.
+#[inline]
 pub(crate) fn wrap(distance: f64, length: f64, closed: bool) -> f64 {
-    let wrapped = if closed { distance.rem_euclid(length) } else { distance.clamp(0.0, length) };
+    let wrapped = if closed && !(0.0..length).contains(&distance) {
+        distance.rem_euclid(length)
+    } else {
+        distance.clamp(0.0, length)
+    };
     if wrapped.is_nan() { 0.0 } else { wrapped }
 }

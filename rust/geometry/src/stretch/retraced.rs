@@ -85,6 +85,7 @@ impl Path {
             closed: self.closed,
             anchors: self.anchors.iter().copied().map(moved).collect(),
             hidden: self.hidden.clone(),
+            colors: self.colors.clone(),
             straights: self.straights.iter().map(|straight| straight.map(moved)).collect(),
             channels: self.channels.moved(moved),
             vertical: self.vertical,

@@ -1,4 +1,4 @@
-//! The bank of a curve with handles. As on a `Curve3D`, it blends evenly in each Bezier's parameter, not by distance.
+//! The bank of a `Curve3D`, which blends evenly in each Bezier's parameter, not by distance.
 
 use std::f32::consts::TAU;
 

@@ -107,7 +107,9 @@ pub fn decode_surface(surface: &Surface) -> Mesh {
     let (mesh, plain) = (unpack(surface).0, surface.plain_mesh());
     assert_eq!(mesh.triangles, plain.triangles);
     for (packed, plain) in mesh.vertices.iter().zip(&plain.vertices) {
-        assert_eq!((packed.position, packed.handedness, packed.color), (plain.position, plain.handedness, plain.color));
+        assert_eq!((packed.position, packed.handedness), (plain.position, plain.handedness));
+        assert_eq!(packed.mark.color, plain.mark.color);
+        assert!(!surface.layout.has_distances || packed.mark.along == plain.mark.along, "{packed:?} {plain:?}");
         assert!(packed.uv.abs_diff_eq(plain.uv, 1e-5 * (1.0 + plain.uv.length())), "{packed:?} {plain:?}");
         assert!(
             packed.normal.dot(plain.normal) > 0.9999 && packed.tangent.dot(plain.tangent) > 0.9999,

@@ -128,14 +128,18 @@ fn a_road_that_banks_into_a_sharp_corner_has_true_tangents() {
 #[test]
 fn a_curves_tilt_blends_in_its_parameter_and_jumps_at_a_repeated_point() {
     let roll = |frame: splineworks_geometry::Frame| frame.right().y.atan2(frame.up.y);
-    let line = ControlPoints { handles: vec![[Vec3::ZERO; 2]; 2], ..course(&[[0., 0., 0.], [0., 0., -10.]]) };
+    let line = ControlPoints {
+        is_curve3d: true,
+        handles: vec![[Vec3::ZERO; 2]; 2],
+        ..course(&[[0., 0., 0.], [0., 0., -10.]])
+    };
     let path = Style::default().path(&line.with(Attribute::Bank, [0.0, 2.0]));
     for t in [0.1, 0.3, 0.5, 0.85] {
         assert_near(roll(path.frame_at(10.0 * t * t * (3.0 - 2.0 * t))), 2.0 * t, 0.02);
     }
     let ring = closed(&[[0., 0., 0.], [20., 0., 0.], [20., 0., 20.], [0., 0., 0.]]);
     for last in [1.0, TAU] {
-        let course = ControlPoints { handles: vec![[Vec3::ZERO; 2]; 4], ..ring.clone() }
+        let course = ControlPoints { is_curve3d: true, handles: vec![[Vec3::ZERO; 2]; 4], ..ring.clone() }
             .with(Attribute::Bank, [0.0, 0.0, 0.0, last]);
         let style = styled(SweepLayer::new(square(0.1)));
         assert!(!style.build(&course).watertight().warnings().concat().contains("repeats"));

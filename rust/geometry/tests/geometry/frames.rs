@@ -136,8 +136,11 @@ fn distance_is_arc_length() {
 #[test]
 fn handles_are_followed_within_a_millimetre() {
     let handles = vec![[Vec3::ZERO; 2], [Vec3::new(-3.0, 2.0, -14.0), Vec3::ZERO]];
-    let path =
-        Style::default().path(&ControlPoints { handles: handles.clone(), ..course(&[[0., 0., 0.], [20., 0., 5.]]) });
+    let path = Style::default().path(&ControlPoints {
+        is_curve3d: true,
+        handles: handles.clone(),
+        ..course(&[[0., 0., 0.], [20., 0., 5.]])
+    });
     let end = DVec3::new(20.0, 0.0, 5.0);
     for t in (0..=100).map(|step| f64::from(step) / 100.0) {
         let on_curve = (end + handles[1][0].as_dvec3()) * 3.0 * t * t * (1.0 - t) + end * t * t * t;

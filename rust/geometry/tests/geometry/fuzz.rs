@@ -71,7 +71,9 @@ impl<'a> Wild<'a> {
             values: Attribute::ALL.map(|_| (0..counts[0]).map(|_| self.float(-1.0, 3.0)).collect()),
             ups: (0..counts[0]).map(|_| self.vector(1.0)).collect(),
             hidden: (0..counts[0]).map(|_| self.rng.u32(..4) / 2).collect(),
-            handles: (0..counts[1]).map(|_| [self.vector(3.0), self.vector(3.0)]).collect(),
+            handles: (0..counts[1]).map(|_| [self.vector(3.0), self.rare_vector(3.0)]).collect(),
+            is_curve3d: counts[1] > 0 && self.rng.bool(),
+            colors: (0..counts[0]).map(|_| self.vector(1.0).extend(1.0)).collect(),
             closed: self.rng.u8(..3) == 0,
             start_direction: self.rare_vector(1.0),
             end_direction: self.rare_vector(1.0),
@@ -91,6 +93,7 @@ impl<'a> Wild<'a> {
             trim: [self.option(0.5), self.option(0.5)],
             division: chunks(self.option(9.0)),
             collision: self.rng.u8(..8) == 0,
+            write_distance: self.rng.u8(..4) == 0,
             finish,
         }
     }
@@ -186,11 +189,12 @@ impl<'a> Wild<'a> {
             mirror: self.rng.u8(..4) == 0,
             ratios: [self.option(0.5), 1.0 - self.option(0.5)],
             collide: true,
+            body: self.rng.u8(..2),
         };
         Style {
             layers: vec![Layer { placing, ..Layer::new(kind) }],
             width: self.number(0.5, 5.0),
-            curve_type: self.pick(&[CurveType::CatmullRom, CurveType::Rounded, CurveType::Linear]),
+            curve_type: self.pick(&[CurveType::CatmullRom, CurveType::Rounded, CurveType::Linear, CurveType::Smooth]),
             corner_radius: self.number(0.0, 3.0),
             frame_mode: self.pick(&[FrameMode::Level, FrameMode::Transport, FrameMode::PointUp]),
             auto_bank: self.option(1.0),
@@ -258,7 +262,7 @@ fn check_valid(mut plan: Plan, options: &Options) {
     );
     for chunk in &mut plan.chunks {
         chunk.finish(&workers);
-        assert!(chunk.collision_faces().iter().all(|corner| corner.is_finite()));
+        assert!(chunk.collision_faces(0).iter().all(|corner| corner.is_finite()));
         for surface in &chunk.surfaces {
             let (mesh, bounds) = unpack(surface);
             let lists = surface.lods.iter().map(|lod| &lod.triangles).chain([&mesh.triangles]);
@@ -447,5 +451,33 @@ fn edits() {
         live.show(&points);
         live.assert_same(&live.fresh(&points));
         check_valid(live.plan(), &options);
+    });
+}
+
+#[test]
+fn reshaping() {
+    for_seeds(|rng| {
+        let mut wild = Wild::new(rng);
+        let mut options = wild.options();
+        options.division.is_independent = wild.rng.bool();
+        let recipes: [Box<dyn Recipe>; 2] = [(); 2].map(|()| match wild.rng.bool() {
+            true => Box::new(wild.pipe()) as Box<dyn Recipe>,
+            false => Box::new(wild.styled(RoadLayer::default())),
+        });
+        let [first, second] = recipes.each_ref().map(|recipe| Course::new(wild.course().into(), &**recipe, &options));
+        let Ok(first) = first else { return };
+        let turned = Affine3A::from_scale(Vec3::ONE + wild.rare_vector(2.0));
+        let joined = second.and_then(|second| first.join(second, turned));
+        let parts = first.split(wild.number(0.0, 9.0)).into_iter().flatten();
+        for reshaped in parts.chain(joined).chain(first.extend(wild.vector(9.0))) {
+            assert_eq!(reshaped.points.positions.len(), reshaped.sources.len());
+            let mut chain = splineworks_geometry::Chain::default();
+            let rules = |warnings: &mut _| recipes[0].rules(&reshaped.points, warnings);
+            chain.update(reshaped.points.clone().into(), rules, options.division, &options.limits);
+            assert!(chain.beziers(0.01).iter().all(|point| point.position.is_finite() && point.handles[0].is_finite()));
+            let distance = chain.travel(0.0, wild.number(-50.0, 50.0), wild.rng.bool(), |_| {});
+            let mount = Mount { across: 0.2, offset: Vec2::ONE, wheelbase: 2.0 };
+            assert!(chain.ride(distance, &mount).is_some_and(|frame| frame.is_finite()));
+        }
     });
 }

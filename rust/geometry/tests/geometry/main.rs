@@ -9,14 +9,18 @@ mod frames;
 mod fuzz;
 mod lightmaps;
 mod live;
+mod marks;
 mod models;
 mod ordinary;
 mod outlines;
 mod pipes;
 mod pipework;
 mod random;
+mod reshaping;
+mod riding;
 mod roads;
 mod scale;
+mod steering;
 mod support;
 mod sweeps;
 

@@ -126,7 +126,9 @@ fn mirrored_parts_colours_and_flat_triangles_come_out_clean() {
         .build(&line(1.0))
         .watertight();
     assert_near(built.volume, 3.0, 1e-5);
-    assert!(built.mesh.vertices.iter().all(|vertex| (vertex.color == [9, 8, 7, 255]) == (vertex.position.x > 1.0)));
+    assert!(
+        built.mesh.vertices.iter().all(|vertex| (vertex.mark.color == [9, 8, 7, 255]) == (vertex.position.x > 1.0))
+    );
 }
 
 #[test]
@@ -260,7 +262,7 @@ fn every_mode_puts_the_same_tiles_in_the_same_places() {
     assert_eq!(live.copies.scenes.len(), 10);
     for plan in [instanced, live] {
         assert!(plan.chunks[0].surfaces.is_empty());
-        assert_eq!(plan.chunks[0].collision_faces(), rigid.plan.chunks[0].collision_faces());
+        assert_eq!(plan.chunks[0].collision_faces(0), rigid.plan.chunks[0].collision_faces(0));
     }
 }
 

@@ -18,7 +18,7 @@ use crate::support::*;
 use crate::sweeps::outline;
 
 /// Legs of 4 to 30 m that turn by up to `sharpest` degrees and climb by up to one in two.
-fn level_course(rng: &mut Rng, sharpest: f32) -> ControlPoints {
+pub fn level_course(rng: &mut Rng, sharpest: f32) -> ControlPoints {
     let (mut position, mut heading, slope) = (Vec3::ZERO, between(rng, 0.0, 7.0), [0.0, 0.1, 0.5][rng.usize(..3)]);
     let mut step = || {
         heading += between(rng, -sharpest, sharpest).to_radians();
@@ -39,11 +39,17 @@ fn level_course(rng: &mut Rng, sharpest: f32) -> ControlPoints {
     course
 }
 
-fn style_of(rng: &mut Rng, layer: Layer) -> Style {
+pub fn style_of(rng: &mut Rng, layer: Layer) -> Style {
     Style {
         layers: vec![layer],
         width: between(rng, 2.0, 10.0).into(),
-        curve_type: [CurveType::CatmullRom, CurveType::Rounded, CurveType::Linear, CurveType::Linear][rng.usize(..4)],
+        curve_type: [
+            CurveType::CatmullRom,
+            CurveType::Smooth,
+            CurveType::Rounded,
+            CurveType::Linear,
+            CurveType::Linear,
+        ][rng.usize(..5)],
         corner_radius: between(rng, 0.5, 8.0).into(),
         frame_mode: if rng.u8(..5) == 0 { FrameMode::Transport } else { FrameMode::Level },
         auto_bank: if rng.u8(..3) == 0 { between(rng, 0.0, 0.5).into() } else { 0.0 },

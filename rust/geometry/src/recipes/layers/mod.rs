@@ -32,6 +32,8 @@ pub enum CurveType {
     /// Straight legs joined by arcs.
     Rounded,
     Linear,
+    /// Its curvature never jumps.
+    Smooth,
 }
 
 pub trait LayerKind: Debug + Send + Sync {
@@ -59,11 +61,13 @@ pub struct Placing {
     pub mirror: bool,
     pub ratios: [f64; 2],
     pub collide: bool,
+    /// Which of the host's bodies it collides in, below `MAX_BODIES`.
+    pub body: u8,
 }
 
 impl Default for Placing {
     fn default() -> Self {
-        Self { offset: Vec2::ZERO, across: 0.5, mirror: false, ratios: [0.0, 1.0], collide: true }
+        Self { offset: Vec2::ZERO, across: 0.5, mirror: false, ratios: [0.0, 1.0], collide: true, body: 0 }
     }
 }
 
@@ -147,6 +151,7 @@ impl Recipe for Style {
     fn rules(&self, _points: &ControlPoints, warnings: &mut Warnings) -> Result<PathRules> {
         let curve = match self.curve_type {
             CurveType::CatmullRom => CurveKind::CatmullRom,
+            CurveType::Smooth => CurveKind::Smooth,
             CurveType::Linear => CurveKind::Legs(Corners::SHARP),
             CurveType::Rounded => CurveKind::Legs(Corners {
                 style: CornerStyle::Arc,
@@ -158,6 +163,7 @@ impl Recipe for Style {
             curve,
             frames: self.frame_mode,
             width: self.width(warnings)?,
+            is_round: false,
             auto_bank: warnings.clamp("auto_bank", self.auto_bank, -100.0, 100.0)? as f32,
             triangles_per_step: 2,
             reach: self.terrain.as_ref().map_or(0.0, Terrain::reach),
@@ -227,6 +233,7 @@ impl Layer {
         }
         let (path, next, mask, reach) = (planner.path, planner.next, self.mask, planner.extent([from, to]));
         let extent = planner.within_stretch(reach);
+        planner.body = self.placing.body;
         for &side in self.placing.sides().iter().filter(|_| extent[0] < extent[1]) {
             let alignment = Alignment {
                 offset: offset * Vec2::new(side, 1.0),

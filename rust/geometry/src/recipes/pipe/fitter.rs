@@ -7,7 +7,6 @@ use glam::{Affine3A, Vec2, Vec3, Vec3A};
 use super::fittings::{Fitting, Part, Pattern};
 use super::{EndPiece, Pipe, Tube, connectors};
 use crate::curve::any_up;
-use crate::kernels::{Bent, Piece};
 use crate::mesh::MaterialId;
 use crate::models::{Asset, Template};
 use crate::network::{Inline, InlineModel};
@@ -120,7 +119,7 @@ impl<'a> Fitter<'a, '_> {
             self.planner.add(
                 self.planner.chunk_at(distance),
                 material,
-                Piece::Bent(Bent::rigid(part.model.clone(), transform)),
+                self.planner.rigid(&part.model, transform, distance),
                 collide,
             )?;
         }

@@ -138,13 +138,14 @@ impl Recipe for Pipe {
             (sag, 0.0) => CurveKind::Hanging(Slack::Sag(sag), 2 * steps),
             (_, length) => CurveKind::Hanging(Slack::Length(length), 2 * steps),
         };
-        if self.hangs() && !points.handles.is_empty() {
+        if self.hangs() && points.is_curve3d {
             warnings.say("sag and rest_length are ignored, because source_path gives the curve.");
         }
         Ok(PathRules {
             curve,
             frames: FrameMode::Transport,
-            width: 1.0,
+            width: 2.0 * (self.radius.clamp(1e-6, MAX_SIZE) as f32 + strands[0].length()).max(1e-6),
+            is_round: strands.len() == 1,
             auto_bank: 0.0,
             triangles_per_step: 2 * self.sides(warnings)? * strands.len(),
             reach: FITTING_REACH * self.radius.max(0.0),

@@ -16,7 +16,7 @@ pub use uv::UvRules;
 
 use crate::kernels::{Band, Piece, Section, VMap, joined};
 use crate::layout::{Accuracy, Alignment, Ring, RingLayout};
-use crate::mesh::{MaterialId, Mesh, Vertex, face_normal};
+use crate::mesh::{Mark, MaterialId, Mesh, Vertex, face_normal};
 use crate::output::Planner;
 use crate::points::precision;
 use crate::problem::Result;
@@ -335,7 +335,7 @@ impl Sweep {
         });
         let normal =
             ring.x.cross(ring.y).normalize_or(ring.forward) * if turns_clockwise == is_end { -1.0 } else { 1.0 };
-        let mut shared = Vertex::new(ring.origin, normal, Vec2::ZERO);
+        let mut shared = Vertex { mark: Mark::at(ring.distance), ..Vertex::new(ring.origin, normal, Vec2::ZERO) };
         shared.aim_tangent([ring.x * uv_scale.x.signum(), ring.y * uv_scale.y.signum()]);
         let vertex = |&point: &Vec2| Vertex {
             position: drape.position(ring, point).into(),

@@ -101,7 +101,7 @@ impl LayerKind for TilesLayer {
         }
         let triangles = tiles.iter().filter_map(|tile| tile.kind.asset).map(|asset| asset.triangle_count()).sum();
         planner.check_room(triangles, if self.mode == TileMode::Scenes { tiles.len() } else { 0 })?;
-        tiles.iter().try_for_each(|tile| poser.add(tile, to_centre(tile.middle()), planner))?;
+        tiles.iter().try_for_each(|tile| poser.add(tile, &to_centre, planner))?;
         poser.bender.report(&mut planner.warnings);
         Ok(())
     }

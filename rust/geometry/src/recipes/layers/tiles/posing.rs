@@ -10,7 +10,6 @@ use super::kinds::TileModel;
 use super::laying::Tile;
 use super::{LayerContext, TileMode, TilesLayer};
 use crate::bounds::Bounds;
-use crate::kernels::{Bent, Piece};
 use crate::layout::{Ring, can_stand};
 use crate::models::Model;
 use crate::output::{Placement, PlacementKind, Planner};
@@ -73,9 +72,9 @@ impl<'a> Poser<'a> {
         [tile.slot[0] + 1e-9, tile.slot[1] - 1e-9].map(|end| self.ring_at(tile, end).origin.into())
     }
 
-    /// `distance` is that of the tile's middle on the centre line.
-    pub fn add(&mut self, tile: &Tile, distance: f64, planner: &mut Planner) -> Result<()> {
-        let mut fit = self.fit(tile);
+    /// `to_centre` takes a distance on the layer's line to the centre line.
+    pub fn add(&mut self, tile: &Tile, to_centre: &impl Fn(f64) -> f64, planner: &mut Planner) -> Result<()> {
+        let (mut fit, distance) = (self.fit(tile), to_centre(tile.middle()));
         let ((frame, scale), jitter) = (self.rigid_frame(tile, &fit), self.jitter(tile.index));
         let (transform, chunk) = (jitter.map_or(frame, |jitter| frame * jitter), planner.chunk_at(distance));
         planner.placements.push(Placement {
@@ -86,14 +85,14 @@ impl<'a> Poser<'a> {
         });
         if self.bends(tile) {
             fit.jitter = jitter.map(|_| transform * frame.inverse());
-            return self.add_bent(tile.kind, &fit, chunk, planner);
+            return self.add_bent(tile.kind, &fit, fit.extent().map(to_centre), chunk, planner);
         }
         let keeps_depth = self.layer.keep_origin && !tile.fills_slot;
         let pivot = fit.pivot.extend(if keeps_depth { 0.0 } else { fit.bounds.min.z.midpoint(fit.bounds.max.z) });
         self.add_whole(
             tile.kind,
             transform * Affine3A::from_scale(scale) * Affine3A::from_translation(-pivot),
-            chunk,
+            distance,
             planner,
         )
     }
@@ -154,15 +153,15 @@ impl<'a> Poser<'a> {
         Some(Affine3A::from_scale_rotation_translation(Vec3::splat(size), rotation, jitter_position * spread(1)))
     }
 
-    fn add_whole(&self, kind: &TileModel, transform: Affine3A, chunk: usize, planner: &mut Planner) -> Result<()> {
-        let (mode, collide) = (self.layer.mode, self.context.collide);
+    fn add_whole(&self, kind: &TileModel, transform: Affine3A, distance: f64, planner: &mut Planner) -> Result<()> {
+        let (mode, collide, chunk) = (self.layer.mode, self.context.collide, planner.chunk_at(distance));
         match (mode, kind.asset) {
-            (TileMode::MultiMesh, Some(asset)) => planner.add_instance(chunk, asset, transform),
+            (TileMode::MultiMesh, Some(asset)) => planner.add_instance(asset, transform, distance),
             (TileMode::Scenes, _) => planner.add_scene(kind.template, transform),
             _ => {}
         }
         for part in kind.asset.into_iter().flat_map(|asset| &asset.parts) {
-            let piece = Piece::Bent(Bent::rigid(part.model.clone(), transform));
+            let piece = planner.rigid(&part.model, transform, distance);
             match mode {
                 TileMode::Bend | TileMode::Rigid => planner.add(chunk, part.material, piece, collide)?,
                 TileMode::MultiMesh | TileMode::Scenes => planner.add_undrawn(chunk, piece, collide),
@@ -171,8 +170,17 @@ impl<'a> Poser<'a> {
         Ok(())
     }
 
-    fn add_bent(&mut self, kind: &TileModel, fit: &Fit, chunk: usize, planner: &mut Planner) -> Result<()> {
+    /// It lies beside the centre line from one of `ends` to the other.
+    fn add_bent(
+        &mut self,
+        kind: &TileModel,
+        fit: &Fit,
+        ends: [f64; 2],
+        chunk: usize,
+        planner: &mut Planner,
+    ) -> Result<()> {
         let extent = fit.extent();
+        let per_z = (ends[0] - ends[1]) / f64::from(fit.bounds.size().z).max(1e-9);
         let step = self.bender.finest_step(extent) * 1.001;
         for part in kind.asset.into_iter().flat_map(|asset| &asset.parts) {
             let mut model = &part.model;
@@ -187,7 +195,8 @@ impl<'a> Poser<'a> {
                     }
                 };
             }
-            for (_, bent) in self.bender.bend(model, fit, &[], &[], &planner.budget(1))? {
+            for (_, mut bent) in self.bender.bend(model, fit, &[], &[], &planner.budget(1))? {
+                bent.distances = [ends[0] - per_z * f64::from(fit.bounds.max.z), per_z];
                 planner.add(chunk, part.material, bent.into_sound_piece(), self.context.collide)?;
             }
         }

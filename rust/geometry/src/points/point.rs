@@ -1,0 +1,77 @@
+//! One control point, with all that it sets.
+
+use std::ops::{Index, IndexMut};
+
+use glam::{Vec3, Vec4};
+
+use super::{Attribute, ControlPoints};
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Point {
+    pub position: Vec3,
+    pub up: Vec3,
+    /// In and out. Zero is automatic.
+    pub handles: [Vec3; 2],
+    pub values: [f32; Attribute::ALL.len()],
+    pub color: Vec4,
+    pub hidden: u32,
+}
+
+impl Point {
+    /// One that sets nothing.
+    pub fn at(position: Vec3) -> Self {
+        let values = Attribute::ALL.map(Attribute::unset);
+        Self { position, up: Vec3::Y, handles: [Vec3::ZERO; 2], values, color: Vec4::ONE, hidden: 0 }
+    }
+
+    /// Whether it is no more than a place and an up.
+    pub fn is_plain(&self) -> bool {
+        *self == Self { up: self.up, ..Self::at(self.position) }
+    }
+}
+
+impl Index<Attribute> for Point {
+    type Output = f32;
+
+    fn index(&self, attribute: Attribute) -> &f32 {
+        &self.values[attribute as usize]
+    }
+}
+
+impl IndexMut<Attribute> for Point {
+    fn index_mut(&mut self, attribute: Attribute) -> &mut f32 {
+        &mut self.values[attribute as usize]
+    }
+}
+
+impl ControlPoints {
+    pub fn point(&self, index: usize) -> Point {
+        Point {
+            position: self.positions[index],
+            up: self.ups.get(index).copied().unwrap_or(Vec3::Y),
+            handles: self.handle(index),
+            values: Attribute::ALL.map(|attribute| self.value(attribute, index)),
+            color: self.colors.get(index).copied().unwrap_or(Vec4::ONE),
+            hidden: self.hidden.get(index).copied().unwrap_or(0),
+        }
+    }
+
+    /// Its up is kept only if there is a list of those.
+    pub fn set_point(&mut self, index: usize, point: &Point) {
+        self.positions[index] = point.position;
+        self.ups.get_mut(index).into_iter().for_each(|up| *up = point.up);
+        Attribute::ALL.into_iter().for_each(|attribute| self.set(attribute, index, point[attribute]));
+        self.set_handles(index, point.handles);
+        self.set_color(index, point.color);
+        self.hide(index, point.hidden);
+    }
+
+    /// Other points with the same settings.
+    #[must_use]
+    pub fn with_points<'a>(&self, points: impl ExactSizeIterator<Item = &'a Point>) -> Self {
+        let mut all = self.with_positions(vec![Vec3::ZERO; points.len()]);
+        all.ups.resize(if self.ups.is_empty() { 0 } else { points.len() }, Vec3::Y);
+        points.enumerate().for_each(|(index, point)| all.set_point(index, point));
+        all
+    }
+}
