@@ -1,6 +1,6 @@
 //! Between Godot's value types and the geometry crate's.
 
-use glam::{Affine3A, Vec2, Vec3};
+use glam::{Affine3A, Vec2, Vec3, Vec4};
 use godot::classes::Material;
 use godot::prelude::*;
 use splineworks_geometry::{MaterialId, UvRules, Warnings};
@@ -15,6 +15,20 @@ pub fn vec3(vector: Vector3) -> Vec3 {
 
 pub fn vector3(vector: impl Into<Vec3>) -> Vector3 {
     Vector3::from_array(vector.into().to_array())
+}
+
+pub fn vec4(color: Color) -> Vec4 {
+    Vec4::new(color.r, color.g, color.b, color.a)
+}
+
+pub fn color(color: Vec4) -> Color {
+    Color::from_rgba(color.x, color.y, color.z, color.w)
+}
+
+/// As a `MultiMesh`'s buffer holds it.
+pub fn rows(transform: Affine3A) -> [f32; 12] {
+    let columns = transform.to_cols_array_2d();
+    std::array::from_fn(|index| columns[index % 4][index / 4])
 }
 
 pub fn vec2s(array: &PackedVector2Array) -> Vec<Vec2> {

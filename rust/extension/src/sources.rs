@@ -1,11 +1,18 @@
 //! The resources that a snapshot was read from.
 
-use godot::classes::Material;
 use godot::classes::object::ConnectFlags;
+use godot::classes::{Material, PhysicsMaterial};
 use godot::prelude::*;
-use splineworks_geometry::{MaterialId, Warnings};
+use splineworks_geometry::{MAX_BODIES, MaterialId, Warnings};
 
 use crate::convert;
+
+/// What a layer's collision is made of.
+#[derive(Clone, Default, PartialEq)]
+pub struct Surface {
+    pub name: GString,
+    pub material: Option<Gd<PhysicsMaterial>>,
+}
 
 /// The resources that a snapshot depends on, and what was wrong with them.
 #[derive(Default)]
@@ -15,6 +22,8 @@ pub struct Sources {
     /// Kept alive for as long as the snapshot.
     resources: Vec<Gd<Resource>>,
     pub warnings: Warnings,
+    /// Those of the layers that collide in bodies of their own, from body 1 on.
+    pub surfaces: Vec<Surface>,
     /// There is no node to hold instances or live scenes.
     pub merges_everything: bool,
 }
@@ -50,6 +59,23 @@ impl Sources {
         // Connections are counted, because the settings and the points may use the same resource.
         for (mut source, signal) in only_in(self, before) {
             source.connect_flags(signal, &listener, ConnectFlags::REFERENCE_COUNTED);
+        }
+    }
+
+    /// The number of the body that has this surface. Layers that set none share body 0.
+    pub fn body(&mut self, surface: Surface) -> u8 {
+        match self.surfaces.iter().position(|known| *known == surface) {
+            _ if surface.name.is_empty() && surface.material.is_none() => 0,
+            Some(index) => index as u8 + 1,
+            None if self.surfaces.len() + 1 < MAX_BODIES => {
+                self.surfaces.push(surface);
+                self.surfaces.len() as u8
+            }
+            None => {
+                self.warnings
+                    .say(format!("A spline may have {} surfaces. The rest collide with no name.", MAX_BODIES - 1));
+                0
+            }
         }
     }
 

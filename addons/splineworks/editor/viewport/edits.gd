@@ -6,7 +6,10 @@ extends RefCounted
 const Junctions := preload("junctions.gd")
 const Points := preload("points.gd")
 
-const BLENDED: Array[StringName] = [&"width", &"bank", &"size", &"conform"]
+const BLENDED: Array[StringName] = [&"width", &"bank", &"size", &"conform", &"color"]
+const OPPOSITES: Dictionary[StringName, StringName] = {
+	&"handle_in": &"handle_out", &"handle_out": &"handle_in"
+}
 
 
 ## Adds a point at a position in the spline's space. It takes after its neighbours.
@@ -21,8 +24,8 @@ static func insert(spline: Node3D, index: int, position: Vector3) -> void:
 		points.insert(index, position)
 		change(spline, &"points", points)
 		for property in _arrays_in_use(spline):
-			var values := Points.full_array(spline, property)
-			values.insert(index, overrides[property])
+			var values: Variant = Points.full_array(spline, property)
+			values.insert(index, overrides.get(property, Points.DEFAULTS[property]))
 			change(spline, Points.ARRAYS[property], values)
 		_change_masks(spline, masks)
 	else:
@@ -50,7 +53,7 @@ static func remove(spline: Node3D, index: int) -> void:
 		points.remove_at(index)
 		change(spline, &"points", points)
 		for property in _arrays_in_use(spline):
-			var values := Points.full_array(spline, property)
+			var values: Variant = Points.full_array(spline, property)
 			values.remove_at(index)
 			change(spline, Points.ARRAYS[property], values)
 		var masks := Points.hidden_layers(spline)
@@ -121,11 +124,14 @@ static func _reverse_arrays(spline: Node3D) -> void:
 	var points: PackedVector3Array = spline.points.duplicate()
 	points.reverse()
 	change(spline, &"points", points)
-	for property in _arrays_in_use(spline):
-		var values := Points.full_array(spline, property)
+	for property in Points.ARRAYS:
+		var source: StringName = OPPOSITES.get(property, property)
+		if not Points.has_array(spline, property) and not Points.has_array(spline, source):
+			continue
+		var values: Variant = Points.full_array(spline, source)
 		values.reverse()
 		if property == &"bank":
-			for index in values.size():
+			for index: int in values.size():
 				values[index] = 0.0 - values[index]
 		change(spline, Points.ARRAYS[property], values)
 
@@ -139,6 +145,8 @@ static func _reverse_nodes(spline: Node3D) -> void:
 		after[points[index].get_index()] = points[-1 - index]
 		if points[index] is SplinePoint:
 			change(points[index], &"bank", 0.0 - points[index].bank)
+			for handle in OPPOSITES:
+				change(points[index], handle, points[index].get(OPPOSITES[handle]))
 	for slot in before.size():
 		history.add_do_method(spline, &"move_child", after[slot], slot)
 		history.add_undo_method(spline, &"move_child", before[slot], slot)
@@ -166,8 +174,8 @@ static func _change_masks(spline: Node3D, masks: PackedInt32Array) -> void:
 
 static func _blend_neighbours(
 	spline: Node3D, index: int, position: Vector3
-) -> Dictionary[StringName, float]:
-	var overrides: Dictionary[StringName, float] = {}
+) -> Dictionary[StringName, Variant]:
+	var overrides: Dictionary[StringName, Variant] = {}
 	var positions := Points.positions(spline)
 	var count := positions.size()
 	if count == 0:
@@ -179,14 +187,14 @@ static func _blend_neighbours(
 	for property in BLENDED:
 		overrides[property] = Points.override(spline, before, property)
 		if overrides[property] != Points.override(spline, after, property):
-			var from := Points.effective(spline, before, property)
-			overrides[property] = lerpf(from, Points.effective(spline, after, property), weight)
+			var from: Variant = Points.effective(spline, before, property)
+			overrides[property] = lerp(from, Points.effective(spline, after, property), weight)
 	return overrides
 
 
 static func _arrays_in_use(spline: Node3D) -> Array[StringName]:
 	var properties: Array[StringName] = []
 	for property in Points.ARRAYS:
-		if spline is MeshSpline and not spline.get(Points.ARRAYS[property]).is_empty():
+		if Points.has_array(spline, property):
 			properties.append(property)
 	return properties

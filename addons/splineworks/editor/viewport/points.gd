@@ -2,13 +2,29 @@
 extends RefCounted
 ## Reads a spline's control points, whether they are child nodes or its `points` array.
 
-## The `SplinePoint` properties that a `MeshSpline` can also keep in arrays beside `points`.
+## The array beside `points` that stands for each property of a `SplinePoint`.
 const ARRAYS: Dictionary[StringName, StringName] = {
-	&"width": &"point_widths", &"bank": &"point_banks"
+	&"width": &"point_widths",
+	&"bank": &"point_banks",
+	&"size": &"point_sizes",
+	&"conform": &"point_conforms",
+	&"corner_radius": &"point_corner_radii",
+	&"color": &"point_colors",
+	&"sharp": &"point_sharps",
+	&"handle_in": &"point_handles_in",
+	&"handle_out": &"point_handles_out",
 }
 ## What a point without an override has.
-const DEFAULTS: Dictionary[StringName, float] = {
-	&"corner_radius": -1.0, &"width": -1.0, &"bank": 0.0, &"size": 1.0, &"conform": 1.0
+const DEFAULTS: Dictionary[StringName, Variant] = {
+	&"width": -1.0,
+	&"bank": 0.0,
+	&"size": 1.0,
+	&"conform": 1.0,
+	&"corner_radius": -1.0,
+	&"color": Color.WHITE,
+	&"sharp": 0,
+	&"handle_in": Vector3.ZERO,
+	&"handle_out": Vector3.ZERO,
 }
 
 
@@ -51,22 +67,21 @@ static func obstacle(spline: Node3D) -> String:
 
 
 ## A point's own value for one of DEFAULTS.
-static func override(spline: Node3D, index: int, property: StringName) -> float:
+static func override(spline: Node3D, index: int, property: StringName) -> Variant:
 	var children := nodes(spline)
 	if not children.is_empty():
 		if children[index] is SplinePoint:
 			return children[index].get(property)
-	elif spline is MeshSpline and property in ARRAYS:
-		var values: PackedFloat32Array = spline.get(ARRAYS[property])
-		if index < values.size():
-			return values[index]
+	elif has_array(spline, property) and index < spline.get(ARRAYS[property]).size():
+		return spline.get(ARRAYS[property])[index]
 	return DEFAULTS[property]
 
 
 ## The value that applies at a point: its own, or else the spline's.
-static func effective(spline: Node3D, index: int, property: StringName) -> float:
-	var value := override(spline, index, property)
-	var inherits := DEFAULTS[property] < 0.0 and value < 0.0 and property in spline
+static func effective(spline: Node3D, index: int, property: StringName) -> Variant:
+	var value: Variant = override(spline, index, property)
+	var inherits: bool = property in [&"width", &"corner_radius"] and value < 0.0
+	inherits = inherits and property in spline
 	return spline.get(property) if inherits else value
 
 
@@ -74,7 +89,8 @@ static func effective(spline: Node3D, index: int, property: StringName) -> float
 static func can_override(spline: Node3D, index: int, property: StringName) -> bool:
 	var children := nodes(spline)
 	if children.is_empty():
-		return spline is MeshSpline and property in ARRAYS
+		# One radius for all corners is the usual wish.
+		return has_array(spline, property) if property == &"corner_radius" else spline is MeshSpline
 	return children[index] is SplinePoint or is_plain(children[index])
 
 
@@ -84,9 +100,14 @@ static func is_plain(node: Node3D) -> bool:
 	return is_bare and node.get_class() in ["Node3D", "Marker3D", "SplinePoint"]
 
 
+## Whether the spline has one of ARRAYS, and anything in it.
+static func has_array(spline: Node3D, property: StringName) -> bool:
+	return ARRAYS[property] in spline and not spline.get(ARRAYS[property]).is_empty()
+
+
 ## A copy of one of ARRAYS, with exactly one value for each point.
-static func full_array(spline: Node3D, property: StringName) -> PackedFloat32Array:
-	var values: PackedFloat32Array = spline.get(ARRAYS[property]).slice(0, spline.points.size())
+static func full_array(spline: Node3D, property: StringName) -> Variant:
+	var values: Variant = spline.get(ARRAYS[property]).slice(0, spline.points.size())
 	while values.size() < spline.points.size():
 		values.append(DEFAULTS[property])
 	return values

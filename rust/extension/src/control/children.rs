@@ -6,7 +6,7 @@ use std::sync::Arc;
 use godot::classes::MeshInstance3D;
 use godot::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
-use splineworks_geometry::{Attribute, ControlPoints};
+use splineworks_geometry::ControlPoints;
 
 use super::{SplinePoint, Watch, differ, relative_transform};
 use crate::convert::vec3;
@@ -46,12 +46,16 @@ struct Child {
 }
 
 impl Child {
-    fn new(node: Gd<Node3D>) -> Self {
+    /// None for a follower, which comes and goes without the children being listed again.
+    fn new(node: Gd<Node3D>) -> Option<Self> {
         let point = node.clone().try_cast::<SplinePoint>().ok();
+        if point.is_none() && node.is_class("SplineFollower") {
+            return None;
+        }
         let has_a_job =
             !node.get_scene_file_path().is_empty() || CLASSES_WITH_A_JOB.iter().any(|&class| node.is_class(class));
         let is_top_level = node.is_set_as_top_level();
-        Self { node, point, has_a_job, is_top_level, index: None, transform: Transform3D::IDENTITY, watch: None }
+        Some(Self { node, point, has_a_job, is_top_level, index: None, transform: Transform3D::IDENTITY, watch: None })
     }
 
     /// A `SplinePoint` reports its own moves at once. Others must be watched, and asked.
@@ -102,8 +106,7 @@ impl Children {
         let mut known: FxHashMap<_, _> =
             self.all.drain(same..).map(|child| (child.node.instance_id_unchecked(), child)).collect();
         known.keys().for_each(|id| _ = self.places.remove(id));
-        let child =
-            |node: Gd<Node>| known.remove(&node.instance_id()).or_else(|| Some(Child::new(node.try_cast().ok()?)));
+        let child = |node: Gd<Node>| known.remove(&node.instance_id()).or_else(|| Child::new(node.try_cast().ok()?));
         self.all.extend((same..nodes.len()).map(|index| nodes.at(index)).filter_map(child));
         self.retired.extend(known.into_values().filter_map(|child| child.watch));
         for (child, place) in self.all[same..].iter().zip(same..) {
@@ -185,8 +188,7 @@ impl Children {
             points.positions[index] = vec3(child.transform.origin);
             points.ups.get_mut(index).into_iter().for_each(|up| *up = vec3(child.transform.basis.col_b()));
             if let Some(point) = child.point.as_ref().map(Gd::bind) {
-                Attribute::ALL.into_iter().for_each(|each| points.set(each, index, point.value(each)));
-                points.hide(index, point.hidden_layers as u32);
+                points.set_point(index, &point.point(child.transform));
                 if point.has_fitting() {
                     self.with_fittings.insert(place)
                 } else {

@@ -2,9 +2,9 @@ use godot::classes::notify::Node3DNotification;
 use godot::classes::{IMarker3D, Marker3D};
 use godot::prelude::*;
 use godot::register::info::PropertyInfo;
-use splineworks_geometry::{Attribute, InlineModel};
+use splineworks_geometry::{Attribute, InlineModel, Point};
 
-use crate::convert::choice;
+use crate::convert::{affine, choice, color, vec3, vec4, vector3};
 use crate::inspected::inspected;
 use crate::resources::{SplineStyle, SplineTemplate};
 use crate::schedule::{self, Change};
@@ -14,7 +14,7 @@ inspected! {
     /// A control point that overrides its spline's settings where it stands.
     ///
     /// Any `Node3D` child of a spline is a control point. Use this one to change a corner, the size, the
-    /// width or the bank there.
+    /// width, the bank or the colour there, or to shape the curve with handles.
     pub struct SplinePoint: Marker3D {
         /// The radius of the corner at this point. Negative uses the spline's, and zero makes a sharp corner.
         #[export(range = (-1.0, 10.0, 0.001, or_greater, suffix = "m"))]
@@ -31,10 +31,24 @@ inspected! {
         /// How much the path lies on the terrain here. At 0 it keeps its own height, as on a bridge.
         #[export(range = (0.0, 1.0, 0.01))]
         conform: f64 = 1.0,
+        /// The vertex colour here. It blends evenly from point to point, and shows if the material uses vertex colours.
+        #[export]
+        color: Color = Color::WHITE,
 
         /// The layers of a `MeshSpline` that are left out from this point to the next. Bit 0 is the style's first.
         #[export]
         hidden_layers: i64 = 0 => (hint = FLAGS, hint_string = "Layer 0,Layer 1,Layer 2,Layer 3"),
+
+        /// Makes a hard corner here, on any kind of curve.
+        #[export_group(name = "Curve")]
+        #[export]
+        sharp: bool = false,
+        /// The Bezier handle towards the point before, in this point's own axes. Zero is automatic.
+        #[export]
+        handle_in: Vector3 = Vector3::ZERO,
+        /// The Bezier handle towards the next point, in this point's own axes. Zero is automatic.
+        #[export]
+        handle_out: Vector3 = Vector3::ZERO,
 
         /// The fitting that a `PipeSpline` has here: one of the `FITTING_` constants. It lies along the pipe, and
         /// is turned about it so that its up is this point's.
@@ -65,15 +79,42 @@ inspected! {
 }
 
 impl SplinePoint {
-    pub fn value(&self, attribute: Attribute) -> f32 {
-        let value = match attribute {
+    /// `transform` is its own, as the spline sees it.
+    pub fn point(&self, transform: Transform3D) -> Point {
+        let value = |attribute| match attribute {
             Attribute::CornerRadius => self.corner_radius,
             Attribute::Size => self.size,
             Attribute::Width => self.width,
             Attribute::Bank => self.bank,
             Attribute::Conform => self.conform,
+            Attribute::Sharp => self.sharp.into(),
         };
-        value as f32
+        let turned = |handle: Vector3| vec3(if handle == Vector3::ZERO { handle } else { transform.basis * handle });
+        Point {
+            position: vec3(transform.origin),
+            up: vec3(transform.basis.col_b()),
+            handles: [self.handle_in, self.handle_out].map(turned),
+            values: Attribute::ALL.map(|attribute| value(attribute) as f32),
+            color: vec4(self.color),
+            hidden: self.hidden_layers as u32,
+        }
+    }
+
+    /// The reverse, for all but its transform. A value that already gives the same is left as it was typed.
+    pub fn take_after(&mut self, point: &Point, transform: Transform3D) {
+        let (old, to_own) = (self.point(transform), affine(transform).inverse());
+        let fields = [&mut self.corner_radius, &mut self.size, &mut self.width, &mut self.bank, &mut self.conform];
+        for (field, attribute) in fields.into_iter().zip(Attribute::ALL).filter(|&(_, each)| old[each] != point[each]) {
+            *field = point[attribute].into();
+        }
+        for (side, field) in [&mut self.handle_in, &mut self.handle_out].into_iter().enumerate() {
+            if old.handles[side] != point.handles[side] {
+                *field = vector3(to_own.transform_vector3(point.handles[side]));
+            }
+        }
+        (self.sharp, self.color, self.hidden_layers) =
+            (point[Attribute::Sharp] != 0.0, color(point.color), point.hidden.into());
+        self.edited("", old != *point);
     }
 
     pub fn has_fitting(&self) -> bool {

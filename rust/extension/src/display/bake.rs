@@ -44,11 +44,13 @@ pub fn bake(
         settings.apply(&instance);
         adopt(root.clone().upcast(), instance.upcast(), &format!("Instances{index}"));
     }
-    if built.has_collision {
+    for number in collision::numbers(built.bodies) {
         let mut body = StaticBody3D::new_alloc();
-        body_settings.apply(&mut body);
-        adopt(root.clone().upcast(), body.clone().upcast(), "Collision");
-        for (slot, shape) in chunks().filter_map(|(index, filled)| Some((index, collision::shape_of(&filled.chunk)?))) {
+        body_settings.apply(number, &mut body);
+        adopt(root.clone().upcast(), body.clone().upcast(), &collision::name(number));
+        for (slot, shape) in
+            chunks().filter_map(|(index, filled)| Some((index, collision::shape_of(&filled.chunk, number)?)))
+        {
             let mut holder = CollisionShape3D::new_alloc();
             holder.set_shape(&shape);
             adopt(body.clone().upcast(), holder.upcast(), &format!("Shape{slot}"));

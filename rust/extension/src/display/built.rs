@@ -19,18 +19,18 @@ pub struct Built {
     pub new_chunks: Vec<(Id, FilledChunk)>,
     pub copy_ids: Vec<Id>,
     pub new_copies: Vec<(Id, Copies)>,
-    pub has_collision: bool,
+    pub bodies: u64,
 }
 
 // SAFETY: the only engine values in it are packed arrays, which nothing else refers to yet.
 unsafe impl Send for Built {}
 
 impl From<Update> for Built {
-    fn from(Update { chunk_ids, new_chunks, copy_ids, new_copies, has_collision }: Update) -> Self {
+    fn from(Update { chunk_ids, new_chunks, copy_ids, new_copies, bodies }: Update) -> Self {
         let filled = surfaces::fill(&new_chunks.iter().map(|(_, chunk)| chunk).collect::<Vec<_>>());
         let new_chunks =
             new_chunks.into_iter().zip(filled).map(|((id, chunk), surfaces)| (id, FilledChunk { chunk, surfaces }));
-        Self { chunk_ids, new_chunks: new_chunks.collect(), copy_ids, new_copies, has_collision }
+        Self { chunk_ids, new_chunks: new_chunks.collect(), copy_ids, new_copies, bodies }
     }
 }
 

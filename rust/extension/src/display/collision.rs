@@ -8,28 +8,47 @@ use splineworks_geometry::{Chunk, Id, realign};
 
 use crate::convert;
 use crate::internal::InternalChild;
+use crate::sources::Surface;
+
+const SURFACE_NAME: &str = "surface_name";
 
 #[derive(Clone, Default, PartialEq)]
 pub struct BodySettings {
     pub layer: u32,
     pub mask: u32,
     pub material: Option<Gd<PhysicsMaterial>>,
+    /// Those of the bodies after the first.
+    pub surfaces: Vec<Surface>,
 }
 
 impl BodySettings {
-    pub fn apply(&self, body: &mut Gd<StaticBody3D>) {
+    pub fn apply(&self, number: u8, body: &mut Gd<StaticBody3D>) {
+        let surface = number.checked_sub(1).and_then(|index| self.surfaces.get(usize::from(index)));
         body.set_collision_layer(self.layer);
         body.set_collision_mask(self.mask);
-        body.set_physics_material_override(self.material.as_ref());
+        body.set_physics_material_override(
+            surface.and_then(|surface| surface.material.as_ref()).or(self.material.as_ref()),
+        );
+        let name = surface.map(|surface| &surface.name).filter(|name| !name.is_empty());
+        body.set_meta(SURFACE_NAME, &name.map(GString::to_variant).unwrap_or_default());
     }
 }
 
-pub fn shape_of(chunk: &Chunk) -> Option<Gd<ConcavePolygonShape3D>> {
-    chunk.has_collision().then(|| filled(ConcavePolygonShape3D::new_gd(), chunk))
+/// The numbers of the bodies whose bits are set.
+pub fn numbers(bodies: u64) -> impl Iterator<Item = u8> {
+    (0..(u64::BITS - bodies.leading_zeros()) as u8).filter(move |number| bodies >> number & 1 == 1)
 }
 
-fn filled(mut shape: Gd<ConcavePolygonShape3D>, chunk: &Chunk) -> Gd<ConcavePolygonShape3D> {
-    shape.set_faces(&convert::packed_vector3s(&chunk.overlapping_collision_faces()));
+pub fn name(number: u8) -> String {
+    if number == 0 { "Collision".into() } else { format!("Collision{number}") }
+}
+
+pub fn shape_of(chunk: &Chunk, body: u8) -> Option<Gd<ConcavePolygonShape3D>> {
+    (chunk.bodies() >> body & 1 == 1).then(|| filled(ConcavePolygonShape3D::new_gd(), chunk, body))
+}
+
+fn filled(mut shape: Gd<ConcavePolygonShape3D>, chunk: &Chunk, body: u8) -> Gd<ConcavePolygonShape3D> {
+    shape.set_faces(&convert::packed_vector3s(&chunk.overlapping_collision_faces(body)));
     shape
 }
 
@@ -42,17 +61,18 @@ fn unshared_shape(body: &Gd<StaticBody3D>, owner: u32) -> Option<Gd<ConcavePolyg
 /// Jolt works a body's shape out again for each change while it is in a space, so with this many it is taken out.
 const MANY_CHANGES: usize = 16;
 
-/// One body with a shape for each chunk. Jolt smooths the edges between one body's shapes, but
+/// The body of one surface, with a shape for each chunk. Jolt smooths the edges between one body's shapes, but
 /// would trip whatever slides from one body to the next.
 pub struct Body {
     pub node: InternalChild<StaticBody3D>,
+    number: u8,
     /// Each chunk's id, and the owner of its shape if it has one.
     owners: Vec<(Id, Option<u32>)>,
 }
 
 impl Body {
-    pub fn new() -> Self {
-        Self { node: InternalChild::new(StaticBody3D::new_alloc(), "Collision"), owners: Vec::new() }
+    pub fn new(number: u8) -> Self {
+        Self { node: InternalChild::new(StaticBody3D::new_alloc(), &name(number)), number, owners: Vec::new() }
     }
 
     /// Gives the body the shapes of these chunks. `new` holds those that it has not had.
@@ -79,9 +99,9 @@ impl Body {
         let mut shapeless = Vec::new();
         for index in added {
             let owner = &mut self.owners[index].1;
-            let chunk = new.get(&chunks[index]).filter(|chunk| chunk.has_collision());
+            let chunk = new.get(&chunks[index]).filter(|chunk| chunk.bodies() >> self.number & 1 == 1);
             if let Some((chunk, spare)) = chunk.zip(owner.and_then(|owner| unshared_shape(&body, owner))) {
-                filled(spare, chunk);
+                filled(spare, chunk, self.number);
             } else {
                 removed.extend(owner.take());
                 shapeless.extend(chunk.map(|chunk| (index, chunk)));
@@ -92,7 +112,7 @@ impl Body {
         removed.into_iter().rev().for_each(|owner| body.remove_shape_owner(owner));
         for (index, chunk) in shapeless {
             let owner = *self.owners[index].1.insert(body.create_shape_owner(&itself));
-            body.shape_owner_add_shape(owner, &filled(ConcavePolygonShape3D::new_gd(), chunk));
+            body.shape_owner_add_shape(owner, &filled(ConcavePolygonShape3D::new_gd(), chunk, self.number));
         }
         space.into_iter().for_each(|space| server.body_set_space(rid, space));
         // Godot Physics hides new shapes from rays until its next step, and the editor makes no steps.
@@ -108,7 +128,7 @@ impl Body {
 impl Drop for Body {
     fn drop(&mut self) {
         let Some(mut body) = self.node.get() else { return };
-        BodySettings::default().apply(&mut body);
+        BodySettings::default().apply(0, &mut body);
         let (mut server, rid) = (PhysicsServer3D::singleton(), body.get_rid());
         server.body_set_space(rid, Rid::Invalid);
         (0..server.body_get_shape_count(rid)).rev().for_each(|shape| server.body_remove_shape(rid, shape));

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use godot::classes::multi_mesh::TransformFormat;
 use godot::classes::{ArrayMesh, Mesh, MeshInstance3D, MultiMesh, MultiMeshInstance3D, PackedScene};
 use godot::prelude::*;
-use splineworks_geometry::{Asset, Batch, Copies, Id, realign};
+use splineworks_geometry::{Asset, Batch, Copies, Id, Mark, realign};
 
 use super::appearance::DrawSettings;
 use crate::internal::InternalChild;
@@ -24,15 +24,21 @@ impl BatchMeshes {
             self.0.push((batch.asset.clone(), batch.mirrored, mesh.clone()));
             mesh
         });
-        let rows = batch
-            .transforms
-            .iter()
-            .flat_map(|transform| (0..3).flat_map(|row| transform.to_cols_array_2d().map(|column| column[row])));
+        let mut buffer = Vec::with_capacity(12 * batch.transforms.len());
+        for (index, &transform) in batch.transforms.iter().enumerate() {
+            buffer.extend(convert::rows(transform));
+            if let Some(Mark { color, along }) = batch.marks.get(index) {
+                buffer.extend(color.iter().filter(|_| batch.has_colors).map(|&channel| f32::from(channel) / 255.0));
+                buffer.extend([along.x, along.y, 0.0, 0.0].into_iter().filter(|_| batch.has_distances));
+            }
+        }
         let mut multimesh = MultiMesh::new_gd();
         multimesh.set_transform_format(TransformFormat::TRANSFORM_3D);
+        multimesh.set_use_colors(batch.has_colors);
+        multimesh.set_use_custom_data(batch.has_distances);
         multimesh.set_mesh(&mesh);
         multimesh.set_instance_count(batch.transforms.len() as i32);
-        multimesh.set_buffer(&PackedFloat32Array::from(rows.collect::<Vec<f32>>()));
+        multimesh.set_buffer(&PackedFloat32Array::from(buffer));
         multimesh
     }
 }

@@ -10,6 +10,8 @@ mod copies;
 mod lightmap;
 mod slot;
 
+use std::collections::BTreeMap;
+
 use appearance::DrawSettings;
 pub use appearance::{Appearance, UNIFORM_PREFIX};
 pub use bake::bake;
@@ -33,7 +35,7 @@ pub struct Summary {
     pub meshes: Vec<Gd<ArrayMesh>>,
     /// Vertices and triangles.
     pub counts: [usize; 2],
-    pub body: Option<Rid>,
+    pub bodies: Vec<Rid>,
     /// Whether other nodes draw for the spline.
     pub has_instances: bool,
 }
@@ -55,7 +57,7 @@ pub struct Display {
     is_rearranged: bool,
     has_streams: bool,
     unannounced: FxHashMap<InstanceId, Unannounced>,
-    body: Option<Body>,
+    bodies: BTreeMap<u8, Body>,
     /// The chunks whose collision is still to be made.
     unsolid: FxHashMap<Id, Chunk>,
     copies: CopyNodes,
@@ -81,7 +83,7 @@ impl Display {
 
     /// Draws a build, in at least `min_chunks` meshes. The rest is left to `publish` and `attach`.
     pub fn show(&mut self, built: Built, body: &BodySettings, min_chunks: usize, streams: bool) {
-        let Built { mut chunk_ids, new_chunks, copy_ids, new_copies, has_collision } = built;
+        let Built { mut chunk_ids, new_chunks, copy_ids, new_copies, bodies } = built;
         chunk_ids.resize_with(chunk_ids.len().max(min_chunks), Id::unique);
         let mut new_chunks: FxHashMap<_, _> = new_chunks.into_iter().collect();
         let mut slots = std::mem::take(&mut self.slots);
@@ -117,11 +119,15 @@ impl Display {
             surfaces::upload(&mut slot.mesh, &[]);
         }
 
-        if has_collision != self.body.is_some() {
-            self.body = has_collision.then(Body::new);
-            self.loose.extend(self.body.iter().map(|body| body.node.id()));
+        self.bodies.retain(|number, _| bodies >> number & 1 == 1);
+        for number in collision::numbers(bodies) {
+            let each = self.bodies.entry(number).or_insert_with(|| {
+                let new = Body::new(number);
+                self.loose.push(new.node.id());
+                new
+            });
+            each.node.get().iter_mut().for_each(|node| body.apply(number, node));
         }
-        self.body.iter().filter_map(|body| body.node.get()).for_each(|mut node| body.apply(&mut node));
         self.copies.show(&copy_ids, new_copies, &self.settings, &mut self.loose);
     }
 
@@ -141,7 +147,7 @@ impl Display {
             );
         }
         summary.counts = self.counts;
-        summary.body = self.body.as_ref().and_then(|body| body.node.get()).map(|body| body.get_rid());
+        summary.bodies = self.bodies.values().filter_map(|body| body.node.get()).map(|body| body.get_rid()).collect();
         summary.has_instances = self.has_instances();
     }
 
@@ -156,8 +162,9 @@ impl Display {
             }
             self.slots = slots;
         }
-        if let Some(body) = self.body.as_mut().filter(|_| publish != Publish::Drawing) {
-            body.show(&self.chunk_ids, &std::mem::take(&mut self.unsolid));
+        if publish != Publish::Drawing {
+            let unsolid = std::mem::take(&mut self.unsolid);
+            self.bodies.values_mut().for_each(|body| body.show(&self.chunk_ids, &unsolid));
         }
         // Instances learn how many surfaces a mesh has only from its `changed` signal.
         let cannot_wait =

@@ -4,12 +4,12 @@ use splineworks_geometry::{Attribute, CurveType, FrameMode, Style, Terrain, Warn
 use splineworks_scheduler::Host;
 
 use super::shared_members::spline_node;
-use crate::control::SideArray;
+use crate::control::arrays::{Beside, HiddenLayers, SideArray};
 use crate::convert::{choice, vector3};
 use crate::properties::NodeRef;
 use crate::resources::SplineStyle;
 use crate::sources::Sources;
-use crate::spline::{PointEdit, Styled};
+use crate::spline::Styled;
 use crate::world::GroundSource;
 
 spline_node! {
@@ -29,7 +29,7 @@ spline_node! {
         /// How the path runs through the points: one of the `CURVE_` constants.
         #[export_group(name = "Curve")]
         #[export]
-        curve_type: i32 = 0 => (hint = ENUM, hint_string = "Catmull-Rom,Rounded,Linear"),
+        curve_type: i32 = 0 => (hint = ENUM, hint_string = "Catmull-Rom,Rounded,Linear,Smooth"),
         /// The radius of the corners of a rounded curve.
         #[export(range = (0.0, 50.0, 0.01, or_greater, suffix = "m"))]
         corner_radius: f64 = 2.0,
@@ -39,15 +39,6 @@ spline_node! {
         /// Leans the path into its turns. At 1, a turn with a radius of 10 m leans 45 degrees, and wider ones less.
         #[export(range = (-2.0, 2.0, 0.01, or_greater, or_less))]
         auto_bank: f64 = 0.0,
-        /// The width at each of `points`. Empty, or a negative value, uses `width`.
-        #[export]
-        point_widths: PackedFloat32Array = PackedFloat32Array::new(),
-        /// The bank at each of `points`, in radians. A positive bank raises the right edge.
-        #[export]
-        point_banks: PackedFloat32Array = PackedFloat32Array::new(),
-        /// For each of `points`, the layers that are left out from there to the next. Bit 0 is the style's first.
-        #[export]
-        point_hidden_layers: PackedInt32Array = PackedInt32Array::new(),
 
         /// Where the ground comes from: one of the `TERRAIN_` constants. After changing the ground, call `rebuild()`.
         #[export_group(name = "Terrain", prefix = "terrain_")]
@@ -92,6 +83,17 @@ spline_node! {
         #[export(range = (0.0, 10.0, 0.01, or_greater, suffix = "m"))]
         max_segment_length: f64 = 0.0,
     }
+    each_point {
+        /// The width at each of `points`, or each point of `source_path`. Empty, or a negative value, uses `width`.
+        #[export]
+        point_widths: PackedFloat32Array = PackedFloat32Array::new(),
+        /// How much the path lies on the terrain at each point, from 0 to 1. Empty is 1.
+        #[export]
+        point_conforms: PackedFloat32Array = PackedFloat32Array::new(),
+        /// For each of `points`, the layers that are left out from there to the next. Bit 0 is the style's first.
+        #[export]
+        point_hidden_layers: PackedInt32Array = PackedInt32Array::new(),
+    }
     api {
         /// A smooth curve through every point, with no cusps however they are spaced.
         #[constant]
@@ -102,6 +104,9 @@ spline_node! {
         /// Straight legs joined by mitres.
         #[constant]
         const CURVE_LINEAR: i32 = 2;
+        /// Through every point with no jump in curvature, for coasters and cameras.
+        #[constant]
+        const CURVE_SMOOTH: i32 = 3;
         /// The side axis stays horizontal. Vertical stretches are crossed without a flip.
         #[constant]
         const FRAME_LEVEL: i32 = 0;
@@ -124,32 +129,32 @@ spline_node! {
         /// The width at a distance along the path.
         #[func(gd_self)]
         fn sample_width(this: Gd<Self>, distance: f64) -> f64 {
-            Self::spline_of(&this).at(distance, |path, distance| path.frame_at(distance).width().into()).unwrap_or(0.0)
+            Self::spline_of(&this).at("sample_width", distance, |path, distance| path.frame_at(distance).width().into()).unwrap_or(0.0)
         }
 
         /// A point on the strip, in local space, with its bank and terrain. `across` is 0 at the left edge and 1
         /// at the right.
         #[func(gd_self)]
         fn sample_across(this: Gd<Self>, distance: f64, across: f64) -> Vector3 {
-            let point = Self::spline_of(&this).at(distance, |path, distance| path.point_across(distance, across as f32));
+            let point = Self::spline_of(&this).at("sample_across", distance, |path, distance| path.point_across(distance, across as f32));
             point.map_or(Vector3::ZERO, vector3)
         }
     }
 }
 
 impl MeshSpline {
-    fn side_arrays(&self) -> [(&'static str, SideArray<'_>); 3] {
-        [
-            ("point_widths", SideArray::Values(Attribute::Width, &self.point_widths)),
-            ("point_banks", SideArray::Values(Attribute::Bank, &self.point_banks)),
-            ("point_hidden_layers", SideArray::HiddenLayers(&self.point_hidden_layers)),
-        ]
+    const END_PROPERTIES: [&[&str]; 2] = [&[], &[]];
+
+    fn with_own_arrays(&self, look: impl FnOnce(&[&dyn SideArray])) {
+        look(&[
+            &Beside("point_widths", &self.point_widths, Attribute::Width),
+            &Beside("point_conforms", &self.point_conforms, Attribute::Conform),
+            &Beside("point_hidden_layers", &self.point_hidden_layers, HiddenLayers),
+        ]);
     }
 
-    fn keep_in_step(&mut self, edit: PointEdit) {
-        edit.apply_beside(&mut self.point_widths, Attribute::Width.unset());
-        edit.apply_beside(&mut self.point_banks, Attribute::Bank.unset());
-        edit.apply_beside(&mut self.point_hidden_layers, 0);
+    fn curve_tolerance(&self) -> f64 {
+        self.tolerance
     }
 
     fn hosts(_node: &Gd<MeshInstance3D>) -> Vec<Host> {
@@ -163,7 +168,7 @@ impl MeshSpline {
                 .warnings
                 .say("There is no style. Set one, from addons/splineworks/presets or with layers of your own.");
         }
-        let curves = [CurveType::CatmullRom, CurveType::Rounded, CurveType::Linear];
+        let curves = [CurveType::CatmullRom, CurveType::Rounded, CurveType::Linear, CurveType::Smooth];
         let frames = [FrameMode::Level, FrameMode::Transport, FrameMode::PointUp];
         let style = Style {
             layers: self.style.as_ref().map(|style| SplineStyle::read(style, sources)).unwrap_or_default(),

@@ -1,8 +1,10 @@
 //! The nodes that users add to scenes.
 
+mod cargo;
 mod mesh_spline;
 mod pipe_spline;
 mod shared_members;
+mod spline_follower;
 mod spline_manager;
 
 use std::rc::Rc;

@@ -4,14 +4,13 @@ use splineworks_geometry::{CornerStyle, EndPiece, Pipe, RouteRules};
 use splineworks_scheduler::Host;
 
 use super::shared_members::spline_node;
-use crate::control::SideArray;
+use crate::control::arrays::SideArray;
 use crate::convert::{choice, uv_rules, vec3};
 use crate::pipes::{self, PipeKind};
 use crate::properties::NodeRef;
 use crate::resources::{PipeKit, SplineTemplate};
 use crate::settings;
 use crate::sources::Sources;
-use crate::spline::PointEdit;
 use crate::world::RouteRequest;
 
 spline_node! {
@@ -177,11 +176,15 @@ spline_node! {
 }
 
 impl PipeSpline {
-    fn side_arrays(&self) -> [(&'static str, SideArray<'_>); 0] {
-        []
+    const END_PROPERTIES: [&[&str]; 2] = [&["cap_start", "start_piece"], &["cap_end", "end_piece", "end_point"]];
+
+    fn with_own_arrays(&self, look: impl FnOnce(&[&dyn SideArray])) {
+        look(&[]);
     }
 
-    fn keep_in_step(&mut self, _edit: PointEdit) {}
+    fn curve_tolerance(&self) -> f64 {
+        (0.02 * self.radius).min(0.01)
+    }
 
     fn hosts(node: &Gd<MeshInstance3D>) -> Vec<Host> {
         let end_point = node.clone().cast::<Self>().bind().end_point.get();

@@ -1,11 +1,13 @@
 //! The members that `PipeSpline` and `MeshSpline` share.
 
 /// Declares a spline node with its own properties and methods, then the shared ones.
-/// The class provides `kind`, which reads its own properties, and `hosts`, `side_arrays` and `keep_in_step`.
+/// The class provides `kind`, which reads its own properties, and `hosts`, `with_own_arrays`, `curve_tolerance` and
+/// `END_PROPERTIES`.
 macro_rules! spline_node {
     (
         $(#[$($class_attribute:tt)*])*
         pub struct $Class:ident { $($properties:tt)* }
+        $(each_point { $($arrays:tt)* })?
         api { $($api:tt)* }
     ) => {
         $crate::inspected::inspected! {
@@ -39,6 +41,30 @@ macro_rules! spline_node {
                 #[export(range = (0.0, 1.0, 0.001))]
                 trim_end: f64 = 1.0,
 
+                /// For each of `points`, or each point of `source_path`: a scale for the cross-section. Empty is 1.
+                #[export_group(name = "Each Point", prefix = "point_")]
+                #[export]
+                point_sizes: PackedFloat32Array = PackedFloat32Array::new(),
+                /// The vertex colour at each point. It blends evenly between them. Empty writes none.
+                #[export]
+                point_colors: PackedColorArray = PackedColorArray::new(),
+                /// The bank at each point, in radians. A positive bank raises the right edge. It adds to a `source_path`'s tilt.
+                #[export]
+                point_banks: PackedFloat32Array = PackedFloat32Array::new(),
+                /// The radius of the corner at each of `points`. Empty, or a negative value, uses `corner_radius`.
+                #[export]
+                point_corner_radii: PackedFloat32Array = PackedFloat32Array::new(),
+                /// For each of `points`, 1 makes a hard corner there.
+                #[export]
+                point_sharps: PackedByteArray = PackedByteArray::new(),
+                /// For each of `points`, the Bezier handle towards the point before. Zero is automatic.
+                #[export]
+                point_handles_in: PackedVector3Array = PackedVector3Array::new(),
+                /// For each of `points`, the Bezier handle towards the next point. Zero is automatic.
+                #[export]
+                point_handles_out: PackedVector3Array = PackedVector3Array::new(),
+                $($($arrays)*)?
+
                 /// Adds static collision that follows the mesh. The parent of a collider that is hit is this node.
                 #[export_group(name = "Collision")]
                 #[export]
@@ -71,6 +97,10 @@ macro_rules! spline_node {
                 /// Gives each chunk coarser versions, which are drawn at a distance. A long mesh needs chunks to gain.
                 #[export]
                 generate_lods: bool = false,
+                /// Gives every vertex its metres along the path in `CUSTOM0.x`, and its fraction of the length in `CUSTOM0.y`.
+                /// Any edit then changes every chunk.
+                #[export]
+                write_distance: bool = false,
                 /// In the editor, draws only the centre line, edges and rings. A game still gets the mesh.
                 #[export]
                 preview_only: bool = false,
@@ -129,6 +159,53 @@ macro_rules! spline_node {
                     Self::spline_of(&this).sample(distance)
                 }
 
+                /// The positions on the centre line at many distances, in local space.
+                #[func(gd_self)]
+                fn sample_positions(this: Gd<Self>, distances: PackedFloat32Array) -> PackedVector3Array {
+                    Self::spline_of(&this).sample_positions(distances.as_slice())
+                }
+
+                /// Gives a `MultiMesh` the `sample()` at each distance, and shows just those instances. It grows if it has too
+                /// few, and keeps its colours and custom data.
+                #[func(gd_self)]
+                fn sample_into(this: Gd<Self>, multimesh: Option<Gd<godot::classes::MultiMesh>>, distances: PackedFloat32Array) {
+                    let Some(mut multimesh) = multimesh else { return godot_error!("sample_into: the MultiMesh is null.") };
+                    Self::spline_of(&this).sample_into(&mut multimesh, distances.as_slice());
+                }
+
+                /// One over the radius of the bend at a distance. It is zero on a straight, and a sharp corner does not count.
+                #[func(gd_self)]
+                fn sample_curvature(this: Gd<Self>, distance: f64) -> f64 {
+                    Self::spline_of(&this).at("sample_curvature", distance, splineworks_geometry::Path::curvature_at).unwrap_or(0.0).into()
+                }
+
+                /// The path as a new curve in local space, with tilts that make a `PathFollow3D` agree with `sample()`.
+                #[func(gd_self)]
+                fn to_curve3d(this: Gd<Self>) -> Gd<godot::classes::Curve3D> {
+                    let tolerance = this.bind().curve_tolerance();
+                    Self::spline_of(&this).to_curve3d(tolerance)
+                }
+
+                /// Keeps the path up to a distance, and returns the rest as a new sibling with the same settings. Points and
+                /// handles are added so that nothing moves. Null, with an error, if it cannot be done.
+                #[func(gd_self)]
+                fn split(this: Gd<Self>, distance: f64) -> Option<Gd<Self>> {
+                    Self::spline_of(&this).split(distance).map(Gd::cast).map_err(|problem| godot_error!("split: {problem}")).ok()
+                }
+
+                /// Carries on along another spline of the same class, takes its children and followers, and frees it.
+                /// Neither path moves. If the other starts more than a centimetre from this one's end, a new leg bridges the gap.
+                #[func(gd_self)]
+                fn join(this: Gd<Self>, other: Option<Gd<Node3D>>) {
+                    Self::spline_of(&this).join(other).unwrap_or_else(|problem| godot_error!("join: {problem}"));
+                }
+
+                /// Adds a point at the end, as `add_point` does, and gives the old end handles so that it does not move.
+                #[func(gd_self)]
+                fn extend(this: Gd<Self>, position: Vector3) {
+                    Self::spline_of(&this).extend(position).unwrap_or_else(|problem| godot_error!("extend: {problem}"));
+                }
+
                 /// The distance along the path that is closest to a point in local space. If `near` is not
                 /// negative, only the path within `window` metres of that distance is searched, which keeps a
                 /// vehicle on its own level at a crossing.
@@ -160,7 +237,7 @@ macro_rules! spline_node {
                 #[func(gd_self)]
                 fn set_point_position(this: Gd<Self>, index: i64, position: Vector3) {
                     if let Some(index) = Self::point_index(&this, "set_point_position", index, 0) {
-                        Self::edit_point(this, "set_point_position", $crate::spline::PointEdit::Move(index, position));
+                        Self::edit_point(this, "set_point_position", $crate::control::arrays::PointEdit::Move(index, position));
                     }
                 }
 
@@ -170,7 +247,7 @@ macro_rules! spline_node {
                 fn add_point(this: Gd<Self>, position: Vector3, #[opt(default = -1)] index: i64) {
                     let index = if index == -1 { Self::get_point_count(this.clone()) } else { index };
                     if let Some(index) = Self::point_index(&this, "add_point", index, 1) {
-                        Self::edit_point(this, "add_point", $crate::spline::PointEdit::Add(index, position));
+                        Self::edit_point(this, "add_point", $crate::control::arrays::PointEdit::Add(index, position));
                     }
                 }
 
@@ -178,7 +255,7 @@ macro_rules! spline_node {
                 #[func(gd_self)]
                 fn remove_point(this: Gd<Self>, index: i64) {
                     if let Some(index) = Self::point_index(&this, "remove_point", index, 0) {
-                        Self::edit_point(this, "remove_point", $crate::spline::PointEdit::Remove(index));
+                        Self::edit_point(this, "remove_point", $crate::control::arrays::PointEdit::Remove(index));
                     }
                 }
 
@@ -323,11 +400,24 @@ macro_rules! spline_node {
         impl $Class {
             const CLASS: $crate::spline::Class = $crate::spline::Class {
                 settings: |node| node.clone().cast::<Self>().bind().settings(),
-                arrays: |node, blank, warnings| {
+                arrays: |node, look| {
+                    use splineworks_geometry::Attribute;
+                    use $crate::control::arrays::{Beside, Colors, Handles, Sharps, SideArray};
+
                     let node = node.clone().cast::<Self>();
                     let node = node.bind();
-                    $crate::control::read_arrays(&node.points, &node.side_arrays(), blank, warnings)
+                    let shared: [&dyn SideArray; 7] = [
+                        &Beside("point_sizes", &node.point_sizes, Attribute::Size),
+                        &Beside("point_colors", &node.point_colors, Colors),
+                        &Beside("point_banks", &node.point_banks, Attribute::Bank),
+                        &Beside("point_corner_radii", &node.point_corner_radii, Attribute::CornerRadius),
+                        &Beside("point_sharps", &node.point_sharps, Sharps),
+                        &Beside("point_handles_in", &node.point_handles_in, Handles(0)),
+                        &Beside("point_handles_out", &node.point_handles_out, Handles(1)),
+                    ];
+                    node.with_own_arrays(|own| look(&node.points, &[own, &shared].concat()));
                 },
+                end_properties: Self::END_PROPERTIES,
                 hosts: Self::hosts,
                 find: super::find_spline,
             };
@@ -370,13 +460,23 @@ macro_rules! spline_node {
                 $crate::spline::Spline::checked_index(method, index, Self::get_point_count(this.clone()) as usize + beyond)
             }
 
-            fn edit_point(mut this: Gd<Self>, method: &str, edit: $crate::spline::PointEdit) {
-                if let Some(edit) = Self::spline_of(&this).edit_point(method, &Self::own_points(&this), edit) {
-                    let mut this = this.bind_mut();
-                    edit.apply(&mut this.points);
-                    this.keep_in_step(edit);
-                    this.edited("points", true);
-                }
+            fn edit_point(mut this: Gd<Self>, method: &str, edit: $crate::control::arrays::PointEdit) {
+                use $crate::control::arrays::PointEdit;
+
+                let spline = Self::spline_of(&this);
+                let keeps_distances = match edit {
+                    PointEdit::Move(..) => true,
+                    PointEdit::Add(index, _) => !this.bind().closed && index as i64 == Self::get_point_count(this.clone()),
+                    PointEdit::Remove(_) => false,
+                };
+                let mut apply = || {
+                    if let Some(edit) = spline.edit_point(method, &Self::own_points(&this), edit) {
+                        edit.apply(&mut this.bind_mut().points);
+                        spline.post($crate::schedule::Change::Arrays);
+                        spline.edit_beside(edit);
+                    }
+                };
+                if keeps_distances { apply() } else { spline.keeping_riders(apply) }
             }
 
             fn settings(&self) -> $crate::spline::Settings {
@@ -391,6 +491,7 @@ macro_rules! spline_node {
                             is_independent: self.independent_chunks,
                         },
                         collision: self.collision_enabled,
+                        write_distance: self.write_distance,
                         finish: splineworks_geometry::Finish {
                             texel_size: self.lightmap_uv2.then_some(self.lightmap_texel_size),
                             lods: self.generate_lods,
@@ -400,6 +501,7 @@ macro_rules! spline_node {
                         layer: self.collision_layer as u32,
                         mask: self.collision_mask as u32,
                         material: self.physics_material.clone(),
+                        surfaces: std::mem::take(&mut sources.surfaces),
                     },
                     blank: splineworks_geometry::ControlPoints {
                         closed: self.closed,

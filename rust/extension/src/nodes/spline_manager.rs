@@ -1,21 +1,60 @@
-use std::rc::Rc;
+use std::rc::{Rc, Weak};
+use std::sync::atomic::Ordering;
 
 use godot::classes::MeshInstance3D;
 use godot::prelude::*;
 
 use super::find_spline;
 use crate::control::relative_transform;
+use crate::convert::{affine, vec3, vector3};
 use crate::inspected::inspected;
-use crate::spline::Spline;
+use crate::spline::{Spline, TREE_CHANGES};
 
 inspected! {
-    /// Rebuilds, clears, previews or bakes every spline beneath it.
+    /// Rebuilds, clears, previews, bakes or searches every spline beneath it.
     pub struct SplineManager: Node3D {
         /// In the editor, draws every spline beneath as lines alone. A game still gets the meshes.
         #[export]
         preview_only: bool = false,
     }
+    state {
+        /// The splines beneath, and the count of changes to the tree at which they were listed.
+        listed: Option<(u64, Rc<[Weak<Spline>]>)>,
+    }
     api {
+        /// The spline beneath whose centre line comes nearest to a point, within `radius`. The result has the `spline`,
+        /// the `distance` along it and the global `position` there. It is empty if there is none.
+        #[func(gd_self)]
+        fn find_nearest(this: Gd<Self>, global_point: Vector3, radius: f64) -> VarDictionary {
+            let mut nearest = VarDictionary::new();
+            if !global_point.is_finite() || radius.is_nan() || radius < 0.0 {
+                godot_error!("find_nearest: the point {global_point} must be finite, and the radius {radius} at least zero.");
+                return nearest;
+            }
+            if !this.is_inside_tree() {
+                godot_error!("find_nearest: the manager is not in the tree, so there are no global positions.");
+                return nearest;
+            }
+            let (point, mut reach, mut best) = (vec3(global_point), radius, None);
+            for spline in Self::listed(this).iter().filter_map(Weak::upgrade) {
+                let Some(node) = spline.node().filter(|node| node.is_inside_tree()) else { continue };
+                let (placed, chain) = (affine(node.get_global_transform()), spline.reported_chain());
+                let to_local = placed.inverse();
+                // No scale stretches a length by more than this.
+                let stretch = to_local.matrix3.to_cols_array().iter().map(|each| each * each).sum::<f32>().sqrt();
+                let local = to_local.transform_point3(point).as_dvec3();
+                let Some(distance) = chain.closest_within(local, reach * f64::from(stretch)) else { continue };
+                let position = placed.transform_point3(chain.position_at(distance));
+                if f64::from(position.distance(point)) <= reach {
+                    (reach, best) = (position.distance(point).into(), Some((node, distance, position)));
+                }
+            }
+            if let Some((node, distance, position)) = best {
+                nearest = vdict! { "spline" => &node, "distance" => distance, "position" => vector3(position) };
+            }
+            nearest
+        }
+
         /// Every spline beneath this node, in tree order.
         #[func(gd_self)]
         fn get_splines(this: Gd<Self>) -> Array<Gd<MeshInstance3D>> {
@@ -69,6 +108,14 @@ inspected! {
 }
 
 impl SplineManager {
+    fn listed(mut this: Gd<Self>) -> Rc<[Weak<Spline>]> {
+        let changes = TREE_CHANGES.load(Ordering::Relaxed);
+        let known = this.bind().listed.clone().filter(|listed| listed.0 == changes);
+        let listed = known
+            .unwrap_or_else(|| (changes, splines_beneath(&this.clone().upcast()).iter().map(Rc::downgrade).collect()));
+        this.bind_mut().listed.insert(listed).1.clone()
+    }
+
     fn edited(&mut self, _property: &str, differs: bool) {
         if differs {
             let node = self.to_gd().upcast();

@@ -40,7 +40,10 @@ fn route(spline: &Spline, request: &RouteRequest) -> Result<Vec<Vec3>> {
         }
     }
     own.extend(spline.reader.hosts().iter().map(|host| schedule::id(host.spline)));
-    let ignored =
-        own.into_iter().filter_map(spline.class.find).filter_map(|spline| spline.stage.summary().body).collect();
+    let ignored = own
+        .into_iter()
+        .filter_map(spline.class.find)
+        .flat_map(|spline| spline.stage.summary().bodies.clone())
+        .collect();
     world::route(&router, &node.upcast(), request.mask, &ignored)
 }

@@ -41,8 +41,15 @@ macro_rules! spline_layer {
                 #[export(range = (0.0, 1.0, 0.001))]
                 to_ratio: f64 = 1.0,
                 /// Includes the layer in the spline's collision, when that is enabled.
+                #[export_group(name = "Collision")]
                 #[export]
                 collide: bool = true,
+                /// The layer's collider has this as its metadata `surface_name`, so that a wheel can tell what it is on.
+                #[export]
+                surface_name: GString = GString::new(),
+                /// The friction and bounce of the layer's collider. Empty uses the spline's.
+                #[export]
+                physics_material: Option<Gd<godot::classes::PhysicsMaterial>> = None,
             }
             $(api { $($api)* })?
         }
@@ -59,6 +66,7 @@ macro_rules! spline_layer {
                     mirror: self.mirror,
                     ratios: [self.from_ratio, self.to_ratio],
                     collide: self.collide,
+                    body: sources.body($crate::sources::Surface { name: self.surface_name.clone(), material: self.physics_material.clone() }),
                 };
                 Some(splineworks_geometry::Layer { name, mask, placing, kind: std::sync::Arc::new(kind) })
             }

@@ -11,16 +11,21 @@ use splineworks_geometry::{Attachments, ControlPoints, Joint, Options, Path, Pro
 use splineworks_scheduler::Host;
 
 use super::{Input, Spline};
+use crate::control::arrays::SideArray;
 use crate::display::BodySettings;
 use crate::properties::NodeRef;
 use crate::sources::Sources;
 use crate::world::{GroundSource, World};
 
+pub type LookAtArrays<'a> = dyn FnMut(&PackedVector3Array, &[&dyn SideArray]) + 'a;
+
 /// How a spline reads its node.
 pub struct Class {
     pub settings: fn(&Gd<MeshInstance3D>) -> Settings,
-    /// Its `points` and the arrays beside them, as points that start as the blank ones given.
-    pub arrays: fn(&Gd<MeshInstance3D>, &ControlPoints, &mut Warnings) -> ControlPoints,
+    /// Lends its `points` and the arrays beside them.
+    pub arrays: fn(&Gd<MeshInstance3D>, &mut LookAtArrays),
+    /// The properties that say how it starts, and how it ends.
+    pub end_properties: [&'static [&'static str]; 2],
     pub hosts: fn(&Gd<MeshInstance3D>) -> Vec<Host>,
     /// The spline of any class that has this id.
     pub find: fn(InstanceId) -> Option<Rc<Spline>>,

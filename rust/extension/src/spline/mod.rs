@@ -4,6 +4,7 @@
 //! through an `Rc`, and no borrow is held over such a call.
 
 mod builder;
+mod curve3d;
 mod editing;
 mod input;
 mod job;
@@ -11,10 +12,15 @@ mod kind;
 mod point_calls;
 mod queries;
 mod reader;
+mod reshaping;
+mod riders;
+mod sampling;
 mod stage;
+mod writing;
 
 use std::cell::{Cell, RefCell};
 use std::rc::Rc;
+use std::sync::atomic::{AtomicU64, Ordering};
 
 use builder::Builder;
 use godot::classes::notify::Node3DNotification;
@@ -22,8 +28,9 @@ use godot::classes::{Engine, MeshInstance3D};
 use godot::prelude::*;
 pub use input::{Input, PointSource};
 pub use kind::{Class, Joined, Joints, Kind, Settings, Styled};
-pub use point_calls::{OwnPoints, PointEdit};
+pub use point_calls::OwnPoints;
 use reader::Reader;
+use riders::Riders;
 use splineworks_geometry::Problem;
 use splineworks_scheduler::{Action, Event, Moment, Order, Outcome, Switches};
 use stage::Stage;
@@ -31,6 +38,9 @@ use stage::Stage;
 use crate::display;
 use crate::schedule::{self, Change};
 use crate::surfaces::Stream;
+
+/// Counts the splines that have entered or left the tree.
+pub static TREE_CHANGES: AtomicU64 = AtomicU64::new(0);
 
 /// The properties that decide when and whether a mesh is built, and not what it is.
 #[derive(Clone, Copy)]
@@ -47,6 +57,7 @@ pub struct Spline {
     pub reader: Reader,
     builder: Builder,
     pub stage: Stage,
+    pub riders: Riders,
     /// None once it is being freed.
     node: RefCell<Option<Gd<MeshInstance3D>>>,
     building: Cell<Building>,
@@ -70,9 +81,10 @@ impl Spline {
     ];
 
     pub fn new(id: InstanceId, class: &'static Class, building: Building) -> Rc<Self> {
-        let (reader, builder, stage, call_problem, announced_warnings) = Default::default();
+        let (reader, builder, stage, riders, call_problem, announced_warnings) = Default::default();
         let (node, building) = (RefCell::new(Gd::try_from_instance_id(id).ok()), Cell::new(building));
-        let spline = Self { id, class, reader, builder, stage, node, building, call_problem, announced_warnings };
+        let spline =
+            Self { id, class, reader, builder, stage, riders, node, building, call_problem, announced_warnings };
         schedule::register(id);
         spline.tell_switches();
         Rc::new(spline)
@@ -80,6 +92,10 @@ impl Spline {
 
     pub fn node(&self) -> Option<Gd<MeshInstance3D>> {
         self.node.borrow().clone()
+    }
+
+    pub fn is_freed(&self) -> bool {
+        self.node.borrow().is_none()
     }
 
     pub fn post(&self, change: Change) {
@@ -151,6 +167,7 @@ impl Spline {
         let Some(mut node) = self.node() else { return };
         match what {
             Node3DNotification::ENTER_TREE => {
+                TREE_CHANGES.fetch_add(1, Ordering::Relaxed);
                 self.post(Change::Place);
                 self.stage.reserve(&mut node, self.builder.has_built());
             }
@@ -161,12 +178,15 @@ impl Spline {
                     schedule::tell(self.id, Event::WorldIsNew);
                 }
             }
-            Node3DNotification::EXIT_TREE => schedule::tell(self.id, Event::Left),
+            Node3DNotification::EXIT_TREE => {
+                TREE_CHANGES.fetch_add(1, Ordering::Relaxed);
+                schedule::tell(self.id, Event::Left);
+            }
             Node3DNotification::PARENTED | Node3DNotification::UNPARENTED => {
                 self.post(Change::Place);
                 self.relink();
             }
-            Node3DNotification::CHILD_ORDER_CHANGED => self.post(Change::Children),
+            Node3DNotification::CHILD_ORDER_CHANGED if !self.riders.explains_new_order() => self.post(Change::Children),
             Node3DNotification::TRANSFORM_CHANGED if self.reader.depends_on_place() => self.post(Change::Place),
             Node3DNotification::EDITOR_PRE_SAVE => {
                 let is_lightmapped = self.input().reading.settings.options.finish.texel_size.is_some();
@@ -205,7 +225,10 @@ impl Spline {
                 self.stage.attach(&node);
                 self.node().iter().filter(|_| is_live).for_each(|node| self.reader.watch(self, node));
             }
-            Action::Signal => _ = node.emit_signal("rebuilt", &[]),
+            Action::Signal => {
+                self.riders.place_all();
+                self.node()?.emit_signal("rebuilt", &[]);
+            }
             Action::Probe => return self.probe(),
             Action::Read { .. } | Action::Attach { .. } | Action::Wake(_) | Action::Resume(_) => {}
         }

@@ -1,39 +1,12 @@
 //! The calls that read and edit one control point, wherever the spline keeps them. None reads all the others.
 
 use godot::classes::{MeshInstance3D, Path3D};
-use godot::meta::PackedElement;
 use godot::prelude::*;
 
 use super::Spline;
+use crate::control::arrays::{PointEdit, SideArray};
 use crate::control::{SplinePoint, relative_transform};
 use crate::schedule::Change;
-
-/// An edit whose index and position have been checked.
-#[derive(Clone, Copy)]
-pub enum PointEdit {
-    Move(usize, Vector3),
-    Add(usize, Vector3),
-    Remove(usize),
-}
-
-impl PointEdit {
-    pub fn apply(self, points: &mut PackedVector3Array) {
-        match self {
-            Self::Move(index, position) => points[index] = position,
-            Self::Add(index, position) => points.insert(index, position),
-            Self::Remove(index) => _ = points.remove(index),
-        }
-    }
-
-    /// Keeps an array beside `points` in step. One that ends before the point needs nothing.
-    pub fn apply_beside<T: PackedElement + godot::meta::AsArg<T>>(self, values: &mut PackedArray<T>, unset: T) {
-        match self {
-            Self::Add(index, _) if index <= values.len() && !values.is_empty() => values.insert(index, unset),
-            Self::Remove(index) if index < values.len() => _ = values.remove(index),
-            _ => {}
-        }
-    }
-}
 
 /// The points that a node has besides its children.
 pub struct OwnPoints {
@@ -91,6 +64,22 @@ impl Spline {
 
     fn child(&self, index: usize) -> Option<Gd<Node3D>> {
         self.reader.children().nodes().get(index).cloned()
+    }
+
+    /// Keeps the arrays beside `points` in step with an edit of it.
+    pub fn edit_beside(&self, edit: PointEdit) {
+        if !matches!(edit, PointEdit::Move(..)) {
+            self.set_beside(|array| array.after(edit));
+        }
+    }
+
+    /// Gives each array beside `points` the value that is returned for it.
+    pub(super) fn set_beside(&self, value: impl Fn(&dyn SideArray) -> Option<Variant>) {
+        let (Some(mut node), mut values) = (self.node(), Vec::new()) else { return };
+        (self.class.arrays)(&node, &mut |_, beside| {
+            values.extend(beside.iter().filter_map(|&array| Some((array.name(), value(array)?))))
+        });
+        values.iter().for_each(|(name, value)| node.set(*name, value));
     }
 
     /// Makes the edit if the points are children. If they are in the node's array, returns it for the node to make.

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use godot::classes::ArrayMesh;
 use godot::prelude::*;
-use splineworks_geometry::{Chain, Path, PlacementKind, Problem, Warnings};
+use splineworks_geometry::{Chain, PlacementKind, Problem, Warnings};
 use splineworks_scheduler::Event;
 
 use super::{Input, PointSource, Spline};
@@ -22,7 +22,7 @@ impl Spline {
 
     pub(super) fn chain_of(&self, input: &Input) -> Arc<Chain> {
         let is_scenery = |id| (self.class.find)(id).is_none_or(|spline| spline.reader.input().kind().is_scenery());
-        match self.node() {
+        match input.kind().rests_on_world().then(|| self.node()).flatten() {
             Some(node) => input.chain(&node.upcast(), &is_scenery),
             None => input.in_the_air.get().clone(),
         }
@@ -32,23 +32,18 @@ impl Spline {
         self.chain_of(&self.input())
     }
 
+    /// The chain after every change that has been reported. It is quicker, since it asks no plain child whether it has moved.
+    pub fn reported_chain(&self) -> Arc<Chain> {
+        if schedule::with_news(self.id, |news| news.is_any) {
+            self.chain()
+        } else {
+            self.chain_of(&self.reader.input())
+        }
+    }
+
     /// The splines whose paths depend directly on this one's.
     pub fn branches(&self) -> Vec<Rc<Self>> {
         schedule::branches(self.id).into_iter().filter_map(self.class.find).collect()
-    }
-
-    /// Looks at the path at a distance. None if there is no path.
-    pub fn at<R>(&self, distance: f64, look: impl FnOnce(&Path, f64) -> R) -> Option<R> {
-        self.chain().locate(distance).map(|(path, distance)| look(path, distance))
-    }
-
-    pub fn sample(&self, distance: f64) -> Transform3D {
-        self.at(distance, |path, distance| convert::transform(path.frame_at(distance).transform()))
-            .unwrap_or(Transform3D::IDENTITY)
-    }
-
-    pub fn closest_distance(&self, point: Vector3, near: f64, window: f64) -> f64 {
-        self.chain().closest_distance(convert::vec3(point).as_dvec3(), (near >= 0.0).then_some((near, window)))
     }
 
     /// Vertices and triangles.

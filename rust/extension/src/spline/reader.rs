@@ -13,7 +13,9 @@ use super::Spline;
 use super::input::{Input, PointSource, Reading};
 use super::kind::Settings;
 use super::point_calls::children_are_the_points;
+use crate::control::arrays::read_beside;
 use crate::control::{self, Children, Watch, differ, relative_transform};
+use crate::convert::vec3s;
 use crate::internal;
 use crate::schedule::{self, News};
 
@@ -160,9 +162,11 @@ impl Reader {
         news: &News,
     ) -> (Arc<ControlPoints>, PointSource, Warnings) {
         if news.settings || news.arrays {
-            let mut warnings = Warnings::default();
-            let points = (spline.class.arrays)(node, &settings.blank, &mut warnings);
-            self.arrays.replace((Arc::new(points), warnings));
+            (spline.class.arrays)(node, &mut |positions, beside| {
+                let (mut points, mut warnings) = (settings.blank.with_positions(vec3s(positions)), Warnings::default());
+                read_beside(beside, "points", &mut points, &mut warnings);
+                self.arrays.replace((Arc::new(points), warnings));
+            });
         }
         if news.children {
             self.children.borrow_mut().list(node);
@@ -172,7 +176,15 @@ impl Reader {
             (self.arrays.borrow().clone(), self.children.borrow_mut().read(node, &news.points));
         let (points, source, overriding) = match settings.source_path.get() {
             Some(path) => {
-                (Arc::new(control::read_path(&path, node, &settings.blank)), PointSource::Path, "source_path overrides")
+                let mut points = control::read_path(&path, node, &settings.blank);
+                // With `points`, the arrays are theirs.
+                if own.positions.is_empty() {
+                    warnings = Warnings::default();
+                    (spline.class.arrays)(node, &mut |_, beside| {
+                        read_beside(beside, "source_path", &mut points, &mut warnings)
+                    });
+                }
+                (Arc::new(points), PointSource::Path, "source_path overrides")
             }
             None if !children_are_the_points(children.positions.len(), own.positions.len()) => {
                 return (own, PointSource::Arrays, warnings);

@@ -5,7 +5,7 @@ mod stream;
 
 use std::sync::{Mutex, OnceLock, PoisonError};
 
-use godot::classes::mesh::{ArrayType, PrimitiveType};
+use godot::classes::mesh::{ArrayFormat, ArrayType, PrimitiveType};
 use godot::classes::{ArrayMesh, ClassDb, DisplayServer};
 use godot::init::GdextBuild;
 use godot::obj::IndexEnum;
@@ -18,6 +18,9 @@ use crate::{convert, settings, workers};
 
 /// The engine pads a flat box by this much itself, but only on its array path.
 const MIN_THICKNESS: f32 = 1e-5;
+
+/// The bits of a format that say what each custom array holds.
+const CUSTOM_FORMATS: u64 = 0xFFF << 13;
 
 pub struct Filled {
     material: MaterialId,
@@ -80,6 +83,7 @@ pub fn upload(mesh: &mut Gd<ArrayMesh>, surfaces: &[Filled]) {
     for (surface, index) in surfaces.iter().zip(0..) {
         mesh.add_surface_from_arrays_ex(PrimitiveType::TRIANGLES, &surface.arrays())
             .lods(&surface.lod_indices())
+            .flags(ArrayFormat::from_ord(surface.layout.format() & CUSTOM_FORMATS))
             .done();
         mesh.surface_set_material(index, convert::material(surface.material).as_ref());
     }
@@ -180,8 +184,14 @@ impl Filled {
             set(ArrayType::TEX_UV2, uvs(|vertex| vertex.uv2));
         }
         if self.layout.has_colors {
-            let colors = mesh.vertices.iter().map(|&Vertex { color: [r, g, b, a], .. }| Color::from_rgba8(r, g, b, a));
+            let colors =
+                mesh.vertices.iter().map(|vertex| vertex.mark.color).map(|[r, g, b, a]| Color::from_rgba8(r, g, b, a));
             set(ArrayType::COLOR, colors.collect::<PackedColorArray>().to_variant());
+        }
+        if self.layout.has_distances {
+            let distances: PackedFloat32Array =
+                mesh.vertices.iter().flat_map(|vertex| vertex.mark.along.to_array()).collect();
+            set(ArrayType::CUSTOM0, distances.to_variant());
         }
         arrays
     }

@@ -1,0 +1,146 @@
+//! Splitting, joining and extending: the geometry finds the points, and this gives them to the nodes.
+
+use std::rc::Rc;
+
+use godot::classes::{ClassDb, MeshInstance3D};
+use godot::prelude::*;
+use godot::register::info::PropertyUsageFlags;
+use splineworks_geometry::{Course, Problem, Result};
+
+use super::writing::{Origin, move_under};
+use super::{PointSource, Spline};
+use crate::control::relative_transform;
+use crate::convert::{affine, vec3};
+
+/// The properties that say where the mesh starts and ends, as fractions of the length.
+const TRIMS: [&str; 2] = ["trim_start", "trim_end"];
+
+impl Spline {
+    pub fn split(self: &Rc<Self>, distance: f64) -> Result<Gd<MeshInstance3D>> {
+        let ((mut node, course), chain) = (self.course()?, self.chain());
+        let is_draped = self.input().kind().rests_on_world();
+        let [first, second] =
+            course.split(if is_draped { course.distance_over(&chain, distance) } else { distance })?;
+        let (origin, trims, riders) = ([Origin::of(self)], trims(&node, chain.length()), self.riders.all());
+        let mut rest = self.add_twin(&node)?;
+        let Some(rest_spline) = (self.class.find)(rest.instance_id()) else { return Ok(rest) };
+        rest_spline.write(&second, &origin, [true, false]);
+        self.write(&first, &origin, [false, true]);
+        self.reset_end(&mut rest, 0);
+        self.reset_end(&mut node, 1);
+        set_trims(&mut node, trims, distance);
+        set_trims(&mut rest, trims.map(|trim| trim - distance), chain.length() - distance);
+        rest_spline.rebuild();
+        for rider in riders.into_iter().filter(|rider| rider.distance > distance) {
+            let beyond = rider.distance - distance;
+            rider.transfer(&rest, beyond);
+        }
+        Ok(rest)
+    }
+
+    pub fn join(self: &Rc<Self>, other: Option<Gd<Node3D>>) -> Result<()> {
+        let (mut node, course) = self.course()?;
+        let other = other.filter(|other| other.get_class() == node.get_class());
+        let other = other.and_then(|other| (self.class.find)(other.instance_id()));
+        let other = other.ok_or_else(|| Problem::new(format!("the other spline must be a {}.", node.get_class())))?;
+        let (mut other_node, other_course) = other.course().map_err(|problem| problem.within("the other spline"))?;
+        if other.id == self.id || other_node.is_ancestor_of(&node) || other_node.is_queued_for_deletion() {
+            return Err(Problem::new("the other spline is this one, holds this one, or is being freed."));
+        }
+        let to_this = relative_transform(&other_node, &node);
+        let joined = course.join(other_course, affine(to_this))?;
+        let (lengths, riders) = ([self, &other].map(|spline| spline.chain().length()), other.riders.all());
+        let [start, end] = [trims(&node, lengths[0])[0], trims(&other_node, lengths[1])[1]];
+        let ends = self.class.end_properties[1].iter().map(|&name| (name, other_node.get(name)));
+        ends.for_each(|(name, value)| node.set(name, &value));
+        self.write(&joined, &[Origin::of(self), Origin::of(&other)], [false; 2]);
+        let (length, scale) = (self.chain().length(), f64::from(to_this.basis.determinant().abs().cbrt()));
+        let onto_this = |distance: f64| length - (lengths[1] - distance) * scale;
+        set_trims(&mut node, [start, onto_this(end)], length);
+        for rider in riders {
+            let distance = onto_this(rider.distance);
+            rider.transfer(&node, distance);
+        }
+        other_node.get_children().iter_shared().for_each(|child| move_under(child, &node.clone().upcast()));
+        other_node.queue_free();
+        other_node.get_parent().iter_mut().for_each(|parent| parent.remove_child(&other_node));
+        Ok(())
+    }
+
+    pub fn extend(self: &Rc<Self>, position: Vector3) -> Result<()> {
+        if !position.is_finite() {
+            return Err(Problem::new(format!("the position {position} is not finite (NaN or infinity).")));
+        }
+        self.write(&self.course()?.1.extend(vec3(position))?, &[Origin::of(self)], [false; 2]);
+        Ok(())
+    }
+
+    fn course(&self) -> Result<(Gd<MeshInstance3D>, Course)> {
+        let input = self.input();
+        if input.reading.source == PointSource::Path {
+            return Err(Problem::new("the points come from source_path. Edit its curve, or clear source_path."));
+        }
+        let course =
+            Course::new(input.reading.points.clone(), &*input.kind().recipe(), &input.reading.settings.options)?;
+        Ok((self.node().ok_or_else(|| Problem::new("the spline was freed."))?, course))
+    }
+
+    /// A spline with the same settings and no points, beside this one.
+    fn add_twin(&self, node: &Gd<MeshInstance3D>) -> Result<Gd<MeshInstance3D>> {
+        let mut twin: Gd<MeshInstance3D> = ClassDb::singleton().instantiate(&StringName::from(&node.get_class())).to();
+        for property in node.get_property_list().iter_shared() {
+            let (name, usage): (String, u64) =
+                (property.at("name").to_string(), property.at("usage").to::<i64>() as u64);
+            let is_its_own = name.starts_with("metadata/_") || name == "unique_name_in_owner" || name == "points";
+            if usage & PropertyUsageFlags::STORAGE.ord() != 0 && !is_its_own {
+                let value = node.get(&name);
+                // A script's variable that holds an array would otherwise be shared.
+                let is_shared = value.get_type().ord() >= VariantType::DICTIONARY.ord();
+                twin.set(&name, &if is_shared { value.call("duplicate", &[]) } else { value });
+            }
+        }
+        for group in node.get_groups().iter_shared().filter(|group| !group.begins_with("_")) {
+            twin.add_to_group_ex(&group).persistent(true).done();
+        }
+        twin.set_name(&GString::from(&node.get_name()));
+        // Under the same control point, the rest of a branch would be a branch itself.
+        let host = self.reader.input().reading.joints.ends[0].as_ref().map(|joined| joined.host);
+        match (host.and_then(|host| Gd::<Node3D>::try_from_instance_id(host).ok()), node.get_parent()) {
+            (_, None) => return Ok(twin),
+            (Some(mut host), _) => {
+                twin.set_transform(if node.is_set_as_top_level() {
+                    node.get_transform()
+                } else {
+                    relative_transform(node, &host)
+                });
+                host.add_child_ex(&twin).force_readable_name(true).done();
+            }
+            (None, _) => node.clone().add_sibling_ex(&twin).force_readable_name(true).done(),
+        }
+        if twin.get_parent().is_none() {
+            twin.free();
+            return Err(Problem::new("the parent is busy with its children. Call it deferred."));
+        }
+        twin.set_owner(node.get_owner().as_ref());
+        Ok(twin)
+    }
+
+    /// `end` is 0 for the start and 1 for the end.
+    fn reset_end(&self, node: &mut Gd<MeshInstance3D>, end: usize) {
+        let class = StringName::from(&node.get_class());
+        for &name in self.class.end_properties[end] {
+            node.set(name, &ClassDb::singleton().class_get_property_default_value(&class, name));
+        }
+    }
+}
+
+/// In metres.
+fn trims(node: &Gd<MeshInstance3D>, length: f64) -> [f64; 2] {
+    TRIMS.map(|name| node.get(name).try_to().unwrap_or(0.0) * length)
+}
+
+fn set_trims(node: &mut Gd<MeshInstance3D>, distances: [f64; 2], length: f64) {
+    for (name, distance) in TRIMS.into_iter().zip(distances) {
+        node.set(name, &(distance / length).clamp(0.0, 1.0).to_variant());
+    }
+}

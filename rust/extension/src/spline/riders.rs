@@ -1,0 +1,95 @@
+//! The followers of a spline. They are known by id, and called by the names of their methods.
+
+use std::cell::{Cell, RefCell};
+
+use godot::classes::MeshInstance3D;
+use godot::prelude::*;
+use rustc_hash::FxHashSet;
+
+use super::Spline;
+
+#[derive(Default)]
+pub struct Riders {
+    ids: RefCell<FxHashSet<InstanceId>>,
+    is_coming_or_going: Cell<bool>,
+}
+
+/// A follower, and its distance before an edit.
+pub(super) struct Rider {
+    node: Gd<Node>,
+    pub distance: f64,
+}
+
+impl Rider {
+    /// Puts it at a distance on a spline, with no signal and no jump.
+    pub fn transfer(mut self, spline: &Gd<MeshInstance3D>, distance: f64) {
+        if self.node.is_instance_valid() && spline.is_instance_valid() {
+            self.node.call("_transfer", &[spline.to_variant(), distance.to_variant()]);
+        }
+    }
+}
+
+impl Riders {
+    pub fn add(&self, follower: InstanceId) {
+        self.ids.borrow_mut().insert(follower);
+    }
+
+    pub fn remove(&self, follower: InstanceId) {
+        self.ids.borrow_mut().remove(&follower);
+    }
+
+    /// A follower is becoming a child of the spline, or ceasing to be one.
+    pub fn expect_new_order(&self) {
+        self.is_coming_or_going.set(true);
+    }
+
+    /// Whether a change of children was that, and so leaves the control points as they were.
+    pub(super) fn explains_new_order(&self) -> bool {
+        self.is_coming_or_going.take()
+    }
+
+    fn nodes(&self) -> Vec<Gd<Node>> {
+        self.ids.borrow().iter().filter_map(|&id| Gd::try_from_instance_id(id).ok()).collect()
+    }
+
+    pub(super) fn place_all(&self) {
+        self.nodes().into_iter().filter(Gd::is_instance_valid).for_each(|mut node| _ = node.call("_place", &[]));
+    }
+
+    pub(super) fn all(&self) -> Vec<Rider> {
+        self.nodes()
+            .into_iter()
+            .map(|node| Rider { distance: node.get("distance").try_to().unwrap_or(0.0), node })
+            .collect()
+    }
+}
+
+impl Spline {
+    /// Makes an edit that changes the distances beyond it, and leaves the followers where they were.
+    pub fn keeping_riders(&self, edit: impl FnOnce()) {
+        let riders = self.riders.all();
+        if riders.is_empty() {
+            return edit();
+        }
+        let chain = self.chain();
+        let (positions, length): (Vec<_>, _) =
+            (riders.iter().map(|rider| chain.position_at(rider.distance)).collect(), chain.length());
+        // A chain that is still held is copied by the next edit.
+        drop(chain);
+        edit();
+        let Some((node, chain)) = self.node().zip(Some(self.chain()).filter(|chain| !chain.is_empty() && length > 0.0))
+        else {
+            return;
+        };
+        let gain = chain.length() - length;
+        for (rider, position) in riders.into_iter().zip(positions) {
+            let is_unmoved = |distance: &f64| chain.position_at(*distance).distance(position) < 1e-3;
+            let around = Some((rider.distance + 0.5 * gain, gain.abs() + 1.0));
+            let distance = [rider.distance, rider.distance + gain]
+                .map(|distance| chain.wrap(distance))
+                .into_iter()
+                .find(is_unmoved);
+            rider.transfer(&node, distance.unwrap_or_else(|| chain.closest_distance(position.as_dvec3(), around)));
+        }
+    }
+}
