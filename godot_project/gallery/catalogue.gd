@@ -16,6 +16,18 @@ const SCENES: Dictionary[String, Array] = {
 		"Draped over hills, and ready to drive",
 		"Arrow keys take the wheel. Space puts the car back on the road.",
 	],
+	"endless_road":
+	[
+		"Endless road",
+		"Laid ahead, and taken up behind",
+		"Left and right change lane. Up and down change speed.",
+	],
+	"factory":
+	[
+		"Factory",
+		"Belts and pipes that you lay and cut",
+		"Click to lay. B starts a belt, and P a pipe. Right-click cuts one.",
+	],
 	"sky_loop": ["Sky loop", "A track that turns upside down", ORBIT],
 	"railway": ["Railway", "Ballast, sleepers and rails in one style", ORBIT],
 	"rails":

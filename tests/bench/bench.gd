@@ -2,6 +2,7 @@ extends SceneTree
 ## Prints the speed tables. An argument keeps only the rows whose name contains it.
 
 const Growth := preload("res://tests/bench/growth.gd")
+const Play := preload("res://tests/bench/play.gd")
 const Rivals := preload("res://tests/bench/rivals.gd")
 const Scale := preload("res://tests/bench/scale.gd")
 const Sizes := preload("res://tests/bench/sizes.gd")
@@ -65,6 +66,11 @@ func _scale() -> void:
 	for name in ["idling", "hoses", "appending", "threading", "routing", "refusing"]:
 		if _wanted(name):
 			await scale.call(name)
+	var play := Play.new(self)
+	Timing.header(["Play", "Ours, ms", "Against", "That, ms", "Ratio"])
+	for name in ["sampling", "followers", "colour", "nearest", "splitting"]:
+		if _wanted("play " + name):
+			await play.call(name)
 	var growth := Growth.new(self)
 	Timing.header(["Growth", "Large, ms", "Against", "Small, ms", "Ratio"])
 	for name in ["edit", "closest", "chains", "collision", "scenes"]:

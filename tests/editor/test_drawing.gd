@@ -115,16 +115,21 @@ func test_arrays_stay_in_step() -> void:
 	road.width = 1
 	road.point_widths = [-1, 2, 3]
 	road.point_banks = [0, 0.5, 0.25]
+	road.point_colors = [Color.BLACK, Color.RED, Color.BLUE]
+	road.point_handles_out = [Vector3.ZERO, B * 0.3, Vector3.ZERO]
 	await frames()
 	await push(&"insert")
 	await one_step(click.bind(B / 2))
 	check_near(road.point_widths[1], 1.5, 0.01)
+	check_near(road.point_colors[1].r, 0.5, 0.01)
 	await push(&"delete")
 	await one_step(click.bind(B / 2))
 	await one_step(push.bind(&"reverse"))
 	check_eq(road.points, [B * 2, B, A])
 	check_eq(road.point_widths, [3.0, 2.0, -1.0])
 	check_eq(road.point_banks, [-0.25, -0.5, 0.0])
+	check_eq(road.point_colors, [Color.BLUE, Color.RED, Color.BLACK])
+	check_eq([road.point_handles_in[1], road.point_handles_out[1]], [B * 0.3, Vector3.ZERO])
 	await push(&"select")
 	await one_step(drag.bind(pixel(B), pixel(C)))
 	check_points(road, [B * 2, C, A])
