@@ -149,7 +149,8 @@ func test_nothing_in_sight_shifts_on_an_endless_road() -> void:
 	range(38).map(lay)
 	var car := _rider(add(road), 240)
 	var in_sight := func():
-		var is_near := func(mesh): return absf(mesh.get_aabb().get_center().z - car.position.z + 120) < 150
+		var is_near := func(mesh):
+			return absf(mesh.get_aabb().get_center().z - car.position.z + 120) < 150
 		return road.get_chunk_meshes().filter(is_near).map(mesh_bytes)
 	for step in range(38, 68):
 		var before := [car.position, in_sight.call()]

@@ -55,7 +55,9 @@ func test_a_platform_carries_a_crate() -> void:
 	check_near(crate.position, follower.position + Vector3.UP * 1.5, 0.4)
 	check_eq(_ray(1.5).collider, platform)
 	await physics_frames(40)
-	check(follower.distance < 1 and crate.position.z < -4, "the jump threw it to %s" % crate.position)
+	check(
+		follower.distance < 1 and crate.position.z < -4, "the jump threw it to %s" % crate.position
+	)
 	follower.remove_child(own(platform))
 	check(platform.sync_to_physics)
 
@@ -66,7 +68,10 @@ func test_an_interpolated_follower_moves_in_the_physics_step() -> void:
 		return
 	get_tree().physics_interpolation = true
 	var follower := _rider()
-	check_eq([follower.is_physics_processing_internal(), follower.is_processing_internal()], [true, false])
+	check_eq(
+		[follower.is_physics_processing_internal(), follower.is_processing_internal()],
+		[true, false]
+	)
 	follower.get_global_transform_interpolated()
 	await physics_frames(5)
 	check_near(follower.distance, 0.5, 0.11)

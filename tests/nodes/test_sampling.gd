@@ -72,7 +72,7 @@ func test_a_path_follow_agrees_with_sample() -> void:
 		path.curve = road.to_curve3d()
 		var follow := PathFollow3D.new()
 		path.add_child(follow)
-		check_eq(path.curve.closed, road.closed)
+		check_eq(path.curve.closed, road.closed, str(case))
 		check_near(path.curve.get_baked_length(), road.get_length(), 0.02)
 		var worst := Vector2.ZERO
 		for step in 200:
@@ -80,7 +80,8 @@ func test_a_path_follow_agrees_with_sample() -> void:
 			var frame := road.sample(road.get_closest_distance(follow.position, follow.progress, 1))
 			var turn := frame.basis.y.angle_to(follow.basis.y)
 			worst = worst.max(Vector2(frame.origin.distance_to(follow.position), turn))
-		check(worst.x < 0.01 and worst.y < 0.02, "%d: %s" % [case, worst])
+		check_near(worst.x, 0, 0.01, "position in case %d" % case)
+		check_near(worst.y, 0, 0.02, "up in case %d" % case)
 	check_eq(add(Splines.road([])).to_curve3d().point_count, 0)
 
 
@@ -131,7 +132,9 @@ func test_vertices_have_colours_and_distances_only_when_asked() -> void:
 			var share := clampf(-arrays[Mesh.ARRAY_VERTEX][index].z / 10, 0, 1)
 			var custom: PackedFloat32Array = arrays[Mesh.ARRAY_CUSTOM0].slice(2 * index)
 			var blue: float = arrays[Mesh.ARRAY_COLOR][index].b
-			worst = max(worst, abs(custom[0] - 10 * share), abs(custom[1] - share), abs(blue - share))
+			worst = max(
+				worst, abs(custom[0] - 10 * share), abs(custom[1] - share), abs(blue - share)
+			)
 		check_near(worst, 0, 0.01)
 		check_mesh(pipe.mesh, false)
 	ProjectSettings.set_setting("splineworks/compatibility/use_surface_arrays", false)

@@ -15,7 +15,9 @@ func _edges(road: MeshSpline, from := 0.0, to := -1.0) -> Array:
 
 
 func _check_same(actual: Array, expected: Array, message := "") -> void:
-	check_near(range(100).map(func(i): return actual[i].distance_to(expected[i])).max(), 0, 0.01, message)
+	check_near(
+		range(100).map(func(i): return actual[i].distance_to(expected[i])).max(), 0, 0.01, message
+	)
 
 
 func _level() -> Node3D:
@@ -98,7 +100,9 @@ func test_the_parts_are_saved_with_their_settings_points_and_children() -> void:
 
 
 func test_branches_stay_joined() -> void:
-	var host: PipeSpline = Splines.with_children(Splines.bare_pipe(), [0, 5, 10, 15].map(func(x): return Vector3(x, 0, 0)))
+	var host: PipeSpline = Splines.with_children(
+		Splines.bare_pipe(), [0, 5, 10, 15].map(func(x): return Vector3(x, 0, 0))
+	)
 	var branch := Splines.bare_pipe([Vector3(0, 3, 0), Vector3(0, 3, 4), Vector3(0, 6, 4)])
 	host.get_child(2).add_child(branch)
 	_level().add_child(host)
@@ -156,7 +160,8 @@ func test_what_cannot_be_done_changes_nothing() -> void:
 	var road: MeshSpline = add(Splines.road(BENDS))
 	for text in ["is not on the path", "must be a MeshSpline", "is this one", "not finite"]:
 		expect_error(text)
-	check_eq([road.split(NAN), road.split(0), road.split(1e6)], [null, null, null])
+	for distance in [NAN, 0, 1e6]:
+		check_eq(road.split(distance), null)
 	road.join(null)
 	road.join(add(Splines.bare_pipe(BENDS)))
 	road.join(road)
@@ -167,3 +172,15 @@ func test_what_cannot_be_done_changes_nothing() -> void:
 	road.source_path = add(Path3D.new())
 	road.split(5)
 	check_eq(road.points, BENDS)
+
+
+func test_a_spline_with_no_parent_or_name_splits_and_joins() -> void:
+	var road := Splines.road(BENDS)
+	var length := road.get_length()
+	var rest := road.split(30)
+	check_eq(rest.get_parent(), null)
+	check_near(rest.get_length(), length - 30, 0.01)
+	road.join(rest)
+	check_near(road.get_length(), length, 0.01)
+	road.free()
+	await frames(2)

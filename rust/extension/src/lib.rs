@@ -4,6 +4,7 @@ mod control;
 mod convert;
 mod display;
 mod entry;
+mod help;
 mod inspected;
 mod internal;
 mod mesher;
@@ -31,8 +32,10 @@ struct Splineworks;
 #[gdextension]
 unsafe impl ExtensionLibrary for Splineworks {
     fn on_stage_init(stage: InitStage) {
-        if stage == InitStage::Scene {
-            settings::register();
+        match stage {
+            InitStage::Scene => settings::register(),
+            InitStage::Editor => help::name_keyword_properties(),
+            _ => {}
         }
     }
 

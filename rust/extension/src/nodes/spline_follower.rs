@@ -46,6 +46,7 @@ inspected! {
         track: Option<Track>,
         /// The numbers as they were before the last set, which a NaN is undone to.
         accepted: Option<[f64; 6]>,
+        untold: Vec<Passing>,
         cargo: Cargo,
         #[init(val = Vec3::ONE)]
         scale: Vec3,
@@ -62,6 +63,18 @@ inspected! {
         #[func]
         fn _place(&mut self) {
             self.place(false);
+        }
+
+        #[func(gd_self)]
+        fn _tell(mut this: Gd<Self>) {
+            let untold = std::mem::take(&mut this.bind_mut().untold);
+            for passing in untold {
+                match passing {
+                    _ if !this.is_instance_valid() => break,
+                    Passing::Point(index) => this.signals().point_passed().emit(index as i64),
+                    Passing::End => this.signals().end_reached().emit(),
+                }
+            }
         }
 
         #[func(gd_self)]
@@ -177,23 +190,26 @@ impl SplineFollower {
         self.stand(&chain, is_jump);
     }
 
-    /// True if it has jumped from one end to the other. The signals are deferred, so that a handler may free anything.
+    /// True if it has jumped from one end to the other. The signals are deferred, so that a handler may edit anything.
     fn travel(&mut self, chain: &Chain, from: f64, by: f64, loops: bool) -> bool {
         let mut passed = Vec::new();
         self.distance = chain.travel(from, by, loops, |passing| passed.push(passing));
-        for &passing in &passed {
-            let arguments = match passing {
-                Passing::End => vec!["end_reached".to_variant()],
-                Passing::Point(point) => {
-                    match self.track.as_ref().and_then(|track| track.spline.reader.input().own_point(point)) {
-                        Some(index) => vec!["point_passed".to_variant(), (index as i64).to_variant()],
-                        None => continue,
-                    }
-                }
-            };
-            self.base_mut().call_deferred("emit_signal", &arguments);
+        let has_jumped = loops && !chain.is_closed() && passed.contains(&Passing::End);
+        let is_heard = |signal: &&str| self.base().has_connections(*signal);
+        let is_told = !passed.is_empty() && ["point_passed", "end_reached"].iter().any(is_heard);
+        if let Some(track) = self.track.as_ref().filter(|_| is_told) {
+            let (input, is_first) = (track.spline.reader.input(), self.untold.is_empty());
+            self.untold.extend(passed.into_iter().filter_map(|passing| match passing {
+                Passing::Point(point) => input.own_point(point).map(Passing::Point),
+                Passing::End => Some(passing),
+            }));
+            drop(input);
+            // One call for them all, or the engine's queue could overflow.
+            if is_first {
+                self.base_mut().call_deferred("_tell", &[]);
+            }
         }
-        loops && !chain.is_closed() && passed.contains(&Passing::End)
+        has_jumped
     }
 
     fn place(&mut self, is_jump: bool) {

@@ -29,10 +29,15 @@ impl Spline {
 
         let tilts = tilts(&curve, &points);
         tilts.iter().zip(0..).for_each(|(&tilt, index)| curve.set_point_tilt(index, tilt));
-        // A loop whose tilt does not come back to its start needs its last point to say so.
-        if chain.is_closed() && (tilts[0] - tilts[tilts.len() - 1]).abs() < 0.005 && points.len() > 2 {
-            curve.set_point_in(0, vector3(last.handles[0]));
-            curve.remove_point(points.len() as i32 - 1);
+        if chain.is_closed() && points.len() > 2 {
+            let (end, into) = (points.len() as i32 - 1, last.handles[0]);
+            if (tilts[0] - tilts[tilts.len() - 1]).abs() < 0.005 {
+                curve.set_point_in(0, vector3(into));
+                curve.remove_point(end);
+            } else {
+                // A tilt that does not come back to its start does so on a very short last leg.
+                curve.set_point_position(end, vector3(last.position + into.clamp_length_max(0.002)));
+            }
             curve.set_closed(true);
         }
         curve

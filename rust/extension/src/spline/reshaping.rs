@@ -102,7 +102,9 @@ impl Spline {
         for group in node.get_groups().iter_shared().filter(|group| !group.begins_with("_")) {
             twin.add_to_group_ex(&group).persistent(true).done();
         }
-        twin.set_name(&GString::from(&node.get_name()));
+        if !node.get_name().is_empty() {
+            twin.set_name(&GString::from(&node.get_name()));
+        }
         // Under the same control point, the rest of a branch would be a branch itself.
         let host = self.reader.input().reading.joints.ends[0].as_ref().map(|joined| joined.host);
         match (host.and_then(|host| Gd::<Node3D>::try_from_instance_id(host).ok()), node.get_parent()) {
