@@ -160,3 +160,35 @@ func test_nothing_in_sight_shifts_on_an_endless_road() -> void:
 		check_near(car.position, before[0], 1e-3)
 		check_eq(in_sight.call(), before[1])
 		car.distance = 240
+
+
+func test_many_go_on_when_some_pause_or_leave() -> void:
+	var road: MeshSpline = add(Splines.road([Vector3.ZERO, Vector3(0, 0, -1000)]))
+	var followers := range(4).map(func(_index): return _rider(road))
+	for follower: SplineFollower in followers:
+		follower.speed = 1
+	followers.pop_front().free()
+	road.remove_child(own(followers[0]))
+	followers[1].process_mode = Node.PROCESS_MODE_DISABLED
+	await frames(3)
+	check_eq(followers.map(func(each): return each.distance > 0), [false, false, not in_editor])
+
+
+func test_it_keeps_up_with_a_spline_that_moves_within_the_frame() -> void:
+	var road: MeshSpline = add(Splines.road(LINE))
+	var follower := _rider(add(Node3D.new()), 6)
+	follower.spline = road
+	await frames()
+	road.position.y = 2
+	road.force_update_transform()
+	check_near(follower.global_position, Vector3(0, 2, -6))
+
+
+func test_a_million_passings_in_one_frame_are_all_heard() -> void:
+	var road: MeshSpline = add(Splines.road(range(2001).map(func(z): return Vector3(0, 0, z))))
+	var follower := _rider(road, 0.5)
+	var heard := _signals_of(follower)
+	for sweep in 1002:
+		follower.distance = 0.5 if sweep % 2 else 999.5
+	await frames(2)
+	check_eq(heard.size(), 1002 * 999)

@@ -64,17 +64,16 @@ func test_a_platform_carries_a_crate() -> void:
 
 func test_an_interpolated_follower_moves_in_the_physics_step() -> void:
 	if in_editor:
-		check(not _rider().is_physics_processing_internal())
+		var parked := _rider()
+		await physics_frames(3)
+		check_eq(parked.distance, 0.0)
 		return
 	get_tree().physics_interpolation = true
 	var follower := _rider()
-	check_eq(
-		[follower.is_physics_processing_internal(), follower.is_processing_internal()],
-		[true, false]
-	)
 	follower.get_global_transform_interpolated()
 	await physics_frames(5)
 	check_near(follower.distance, 0.5, 0.11)
+	check_near(follower.distance, snappedf(follower.distance, 0.1), 1e-5, "whole steps")
 	follower.distance = 9
 	await frames()
 	check_near(follower.get_global_transform_interpolated().origin.z, -9, 0.2)

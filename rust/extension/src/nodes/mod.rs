@@ -3,9 +3,11 @@
 mod cargo;
 mod mesh_spline;
 mod pipe_spline;
+mod ride;
 mod shared_members;
 mod spline_follower;
 mod spline_manager;
+mod ticker;
 
 use std::rc::Rc;
 

@@ -187,7 +187,12 @@ impl Spline {
                 self.relink();
             }
             Node3DNotification::CHILD_ORDER_CHANGED if !self.riders.explains_new_order() => self.post(Change::Children),
-            Node3DNotification::TRANSFORM_CHANGED if self.reader.depends_on_place() => self.post(Change::Place),
+            Node3DNotification::TRANSFORM_CHANGED => {
+                if self.reader.depends_on_place() {
+                    self.post(Change::Place);
+                }
+                self.riders.follow_move();
+            }
             Node3DNotification::EDITOR_PRE_SAVE => {
                 let is_lightmapped = self.input().reading.settings.options.finish.texel_size.is_some();
                 self.stage.prepare_to_save(&mut node, is_lightmapped);

@@ -11,6 +11,8 @@ use super::Spline;
 #[derive(Default)]
 pub struct Riders {
     ids: RefCell<FxHashSet<InstanceId>>,
+    /// Those that are not its children, and so do not move with it.
+    elsewhere: RefCell<FxHashSet<InstanceId>>,
     is_coming_or_going: Cell<bool>,
 }
 
@@ -29,13 +31,23 @@ impl Rider {
     }
 }
 
+fn nodes(ids: &RefCell<FxHashSet<InstanceId>>) -> Vec<Gd<Node>> {
+    ids.borrow().iter().filter_map(|&id| Gd::try_from_instance_id(id).ok()).collect()
+}
+
+fn place(nodes: Vec<Gd<Node>>) {
+    nodes.into_iter().filter(Gd::is_instance_valid).for_each(|mut node| _ = node.call("_place", &[]));
+}
+
 impl Riders {
-    pub fn add(&self, follower: InstanceId) {
+    pub fn add(&self, follower: InstanceId, is_child: bool) {
         self.ids.borrow_mut().insert(follower);
+        self.elsewhere.borrow_mut().extend((!is_child).then_some(follower));
     }
 
     pub fn remove(&self, follower: InstanceId) {
         self.ids.borrow_mut().remove(&follower);
+        self.elsewhere.borrow_mut().remove(&follower);
     }
 
     /// A follower is becoming a child of the spline, or ceasing to be one.
@@ -48,16 +60,16 @@ impl Riders {
         self.is_coming_or_going.take()
     }
 
-    fn nodes(&self) -> Vec<Gd<Node>> {
-        self.ids.borrow().iter().filter_map(|&id| Gd::try_from_instance_id(id).ok()).collect()
+    pub(super) fn place_all(&self) {
+        place(nodes(&self.ids));
     }
 
-    pub(super) fn place_all(&self) {
-        self.nodes().into_iter().filter(Gd::is_instance_valid).for_each(|mut node| _ = node.call("_place", &[]));
+    pub(super) fn follow_move(&self) {
+        place(nodes(&self.elsewhere));
     }
 
     pub(super) fn all(&self) -> Vec<Rider> {
-        self.nodes()
+        nodes(&self.ids)
             .into_iter()
             .map(|node| Rider { distance: node.get("distance").try_to().unwrap_or(0.0), node })
             .collect()

@@ -8,10 +8,16 @@ use super::chain::Chain;
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Mount {
     /// 0 is the left edge and 1 the right.
-    pub across: f32,
+    pub across: f64,
     pub offset: Vec2,
     /// Above zero, it rests on two points this far apart.
     pub wheelbase: f64,
+}
+
+impl Default for Mount {
+    fn default() -> Self {
+        Self { across: 0.5, offset: Vec2::ZERO, wheelbase: 0.0 }
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -45,11 +51,11 @@ impl Chain {
     }
 
     /// Past an end, it carries straight on.
-    fn foothold(&self, distance: f64, across: f32) -> Option<Affine3A> {
+    fn foothold(&self, distance: f64, across: f64) -> Option<Affine3A> {
         let (path, on_path) = self.locate(distance)?;
         let mut frame = path.frame_at(on_path).transform();
         if across != 0.5 {
-            frame.translation = path.point_across(on_path, across);
+            frame.translation = path.point_across(on_path, across as f32);
         }
         let beyond = if self.is_closed() { 0.0 } else { distance - self.wrap(distance) };
         frame.translation -= frame.z_axis * Vec3A::splat(beyond as f32);

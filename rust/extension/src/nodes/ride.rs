@@ -1,0 +1,126 @@
+//! How a follower moves. This is kept outside the node, since to bind a node costs more than to move it.
+//!
+//! Any engine call may run a script that edits the follower, so nothing stays borrowed across one.
+
+use std::cell::{Cell, RefCell};
+use std::rc::Rc;
+use std::sync::Arc;
+
+use glam::{Affine3A, Vec3};
+use godot::prelude::*;
+use splineworks_geometry::{Chain, Mount, Passing};
+
+use super::cargo::Cargo;
+use crate::convert::{affine, transform, vec3, vector3};
+use crate::spline::Spline;
+
+#[derive(Clone, Copy, Default)]
+pub struct Motion {
+    pub speed: f64,
+    pub loops: bool,
+    pub mount: Mount,
+}
+
+/// The spline that it is on.
+#[derive(Clone)]
+pub struct Track {
+    pub spline: Rc<Spline>,
+    pub is_parent: bool,
+}
+
+#[derive(Default)]
+pub struct Ride {
+    pub distance: Cell<f64>,
+    pub motion: Cell<Motion>,
+    pub track: RefCell<Option<Track>>,
+    pub cargo: RefCell<Rc<Cargo>>,
+    /// What it has passed, until the node's `_tell` emits the signals.
+    pub untold: RefCell<Vec<Passing>>,
+    scale: Cell<Vec3>,
+}
+
+impl Ride {
+    pub fn track(&self) -> Option<Track> {
+        self.track.borrow().clone()
+    }
+
+    /// None if there is no path.
+    pub fn chain(&self, node: &mut Gd<Node3D>) -> Option<Arc<Chain>> {
+        let spline = self.track()?.spline;
+        if spline.is_freed() {
+            godot_error!("SplineFollower {}: its spline was freed, so it stays where it is.", node.get_name());
+            node.call("_find_track", &[]);
+            return None;
+        }
+        Some(spline.reported_chain()).filter(|chain| !chain.is_empty())
+    }
+
+    pub fn place(&self, node: &mut Gd<Node3D>, is_jump: bool) {
+        self.chain(node).into_iter().for_each(|chain| self.stand(node, &chain, is_jump));
+    }
+
+    /// Follows a set of `distance`.
+    pub fn go_to(&self, node: &mut Gd<Node3D>, goal: f64) {
+        let from = self.distance.replace(goal);
+        let Some(chain) = self.chain(node) else { return };
+        let (length, loops, mut by) = (chain.length(), self.motion.get().loops, goal - from);
+        let laps = loops && chain.is_closed();
+        if laps {
+            by -= (by / length).round() * length;
+        }
+        // Without wrapping, a step that lands on the end stays there.
+        let wraps = loops && !(0.0..=length).contains(&goal);
+        let is_jump = by.abs() > 0.5 * length || self.travel(node, &chain, from, by, wraps || laps);
+        self.distance.set(if wraps { goal.rem_euclid(length) } else { goal.clamp(0.0, length) });
+        self.stand(node, &chain, is_jump);
+    }
+
+    pub fn advance(&self, node: &mut Gd<Node3D>, chain: &Chain, seconds: f64) {
+        let Motion { speed, loops, .. } = self.motion.get();
+        let is_jump = self.travel(node, chain, self.distance.get(), speed * seconds, loops);
+        self.stand(node, chain, is_jump);
+    }
+
+    /// True if it has jumped from one end to the other. The signals are deferred, so that a handler may edit anything.
+    fn travel(&self, node: &mut Gd<Node3D>, chain: &Chain, from: f64, by: f64, loops: bool) -> bool {
+        let mut passed = Vec::new();
+        self.distance.set(chain.travel(from, by, loops, |passing| passed.push(passing)));
+        let has_jumped = loops && !chain.is_closed() && passed.contains(&Passing::End);
+        let is_heard =
+            !passed.is_empty() && ["point_passed", "end_reached"].iter().any(|&signal| node.has_connections(signal));
+        if is_heard && let Some(track) = self.track() {
+            // One call for them all, or the engine's queue could overflow.
+            if self.untold.borrow().is_empty() {
+                node.call_deferred("_tell", &[]);
+            }
+            let input = track.spline.reader.input();
+            self.untold.borrow_mut().extend(passed.into_iter().filter_map(|passing| match passing {
+                Passing::Point(point) => input.own_point(point).map(Passing::Point),
+                Passing::End => Some(passing),
+            }));
+        }
+        has_jumped
+    }
+
+    fn stand(&self, node: &mut Gd<Node3D>, chain: &Chain, is_jump: bool) {
+        let frame = chain.ride(chain.wrap(self.distance.get()), &self.motion.get().mount);
+        let Some((frame, track)) = frame.zip(self.track()) else { return };
+        // Reading the scale back each time would let rounding grow.
+        let scale = vec3(node.get_scale());
+        let scale = Some(self.scale.get()).filter(|known| known.abs_diff_eq(scale, 1e-4)).unwrap_or(scale);
+        self.scale.set(scale);
+        if track.is_parent {
+            node.set_transform(transform(frame * Affine3A::from_scale(scale)));
+        } else if let Some(spline) = track.spline.node().filter(|each| each.is_inside_tree() && node.is_inside_tree()) {
+            let (_, rotation, position) =
+                (affine(spline.get_global_transform()) * frame).to_scale_rotation_translation();
+            node.set_global_transform(transform(Affine3A::from_rotation_translation(rotation.normalize(), position)));
+            node.set_scale(vector3(scale));
+        }
+        if is_jump && node.is_inside_tree() {
+            node.reset_physics_interpolation();
+            let cargo = self.cargo.borrow().clone();
+            cargo.jump();
+        }
+    }
+}
