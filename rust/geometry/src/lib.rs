@@ -31,7 +31,7 @@ mod workers;
 
 pub use bounds::Bounds;
 pub use build::{Build, Update};
-pub use curve::CornerStyle;
+pub use curve::{CornerStyle, nearest_turn};
 pub use ground::{Survey, Terrain};
 pub use ids::{Id, realign};
 pub use kernels::{Buffers, FORMAT_VERSION, Layout};

@@ -185,8 +185,6 @@ impl Children {
             let child = &mut self.all[place];
             let Some(index) = child.index else { continue };
             child.transform = child.current_transform(parent);
-            points.positions[index] = vec3(child.transform.origin);
-            points.ups.get_mut(index).into_iter().for_each(|up| *up = vec3(child.transform.basis.col_b()));
             if let Some(point) = child.point.as_ref().map(Gd::bind) {
                 points.set_point(index, &point.point(child.transform));
                 if point.has_fitting() {
@@ -194,6 +192,9 @@ impl Children {
                 } else {
                     self.with_fittings.remove(&place)
                 };
+            } else {
+                points.positions[index] = vec3(child.transform.origin);
+                points.ups.get_mut(index).into_iter().for_each(|up| *up = vec3(child.transform.basis.col_b()));
             }
         }
     }

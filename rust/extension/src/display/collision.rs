@@ -44,7 +44,7 @@ pub fn name(number: u8) -> String {
 }
 
 pub fn shape_of(chunk: &Chunk, body: u8) -> Option<Gd<ConcavePolygonShape3D>> {
-    (chunk.bodies() >> body & 1 == 1).then(|| filled(ConcavePolygonShape3D::new_gd(), chunk, body))
+    chunk.collides_in(body).then(|| filled(ConcavePolygonShape3D::new_gd(), chunk, body))
 }
 
 fn filled(mut shape: Gd<ConcavePolygonShape3D>, chunk: &Chunk, body: u8) -> Gd<ConcavePolygonShape3D> {
@@ -99,7 +99,7 @@ impl Body {
         let mut shapeless = Vec::new();
         for index in added {
             let owner = &mut self.owners[index].1;
-            let chunk = new.get(&chunks[index]).filter(|chunk| chunk.bodies() >> self.number & 1 == 1);
+            let chunk = new.get(&chunks[index]).filter(|chunk| chunk.collides_in(self.number));
             if let Some((chunk, spare)) = chunk.zip(owner.and_then(|owner| unshared_shape(&body, owner))) {
                 filled(spare, chunk, self.number);
             } else {

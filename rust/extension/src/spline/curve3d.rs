@@ -1,10 +1,8 @@
 //! A spline's path as the engine's own curve.
 
-use std::f32::consts::TAU;
-
 use godot::classes::Curve3D;
 use godot::prelude::*;
-use splineworks_geometry::BezierPoint;
+use splineworks_geometry::{BezierPoint, nearest_turn};
 
 use super::Spline;
 use crate::convert::{vec3, vector3};
@@ -50,7 +48,7 @@ fn tilts(curve: &Gd<Curve3D>, points: &[BezierPoint]) -> Vec<f32> {
     let tilt = |last: &mut f32, point: &BezierPoint| {
         let basis = curve.sample_baked_with_rotation_ex().offset((point.distance * scale) as f32).done().basis;
         let tilt = -point.roll_from((-vec3(basis.col_c())).into(), vec3(basis.col_b()).into());
-        *last = tilt + ((*last - tilt) / TAU).round() * TAU;
+        *last = nearest_turn(tilt, *last);
         Some(*last)
     };
     points.iter().scan(0.0, tilt).collect()

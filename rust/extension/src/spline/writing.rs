@@ -47,11 +47,9 @@ impl Origin {
         if !is_bare {
             return move_under(old.upcast(), new);
         }
-        if let Ok(point) = old.clone().try_cast::<SplinePoint>()
-            && point.bind().has_fitting()
-        {
+        if has_fitting(&old) {
             for name in ["fitting", "fitting_model", "fitting_live"] {
-                new.clone().set(name, &point.get(name));
+                new.clone().set(name, &old.get(name));
             }
         }
         old.get_groups().iter_shared().for_each(|group| new.clone().add_to_group_ex(&group).persistent(true).done());
@@ -59,6 +57,10 @@ impl Origin {
         old.queue_free();
         old.get_parent().iter_mut().for_each(|parent| parent.remove_child(&old));
     }
+}
+
+fn has_fitting(node: &Gd<Node3D>) -> bool {
+    node.clone().try_cast::<SplinePoint>().is_ok_and(|point| point.bind().has_fitting())
 }
 
 /// Gives a node another parent, and leaves it where it is.
@@ -127,8 +129,6 @@ fn write_children(spline: &Gd<MeshInstance3D>, points: &[(Point, Option<[usize; 
         let absorbed =
             origins.get(1).filter(|_| source.is_some_and(|source| source[0] == 0) && next_source == Some([1, 1]));
         let absorbed = absorbed.and_then(|origin| Some((origin, origin.node(0)?)));
-        let has_fitting =
-            |node: &Gd<Node3D>| node.clone().try_cast::<SplinePoint>().is_ok_and(|point| point.bind().has_fitting());
         let needs_more = !point.is_plain() || absorbed.as_ref().is_some_and(|(_, other)| has_fitting(other));
         if let Some([origin, _]) = source.filter(|_| needs_more && !node.is_class("SplinePoint")) {
             let (mut new, name) = (new_point(&parent, point, index, &node.get_owner()), node.get_name());

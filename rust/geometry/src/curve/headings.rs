@@ -13,7 +13,7 @@ pub(super) fn heading(velocity: DVec3) -> Heading {
     (velocity * speed.max(f64::MIN_POSITIVE).recip(), speed)
 }
 
-/// Gives the `automatic` headings of a leg way to its handles, its sharp points and the path's end directions.
+/// A leg's headings: `automatic`, unless a handle, a sharp point or an end direction says otherwise.
 /// A point with one handle carries on smoothly on its other side.
 pub(super) fn steered(points: &CleanPoints, leg: usize, automatic: [Heading; 2]) -> [Heading; 2] {
     let (own, beside, chord) = (points.leg_handles(leg), points.legs_beside(leg), points.chord(leg));

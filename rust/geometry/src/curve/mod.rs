@@ -13,6 +13,7 @@ pub(crate) use builder::SpanBuilder;
 pub(crate) use catenary::Slack;
 pub use corners::CornerStyle;
 pub(crate) use corners::Corners;
+pub use rotation::nearest_turn;
 pub(crate) use rotation::{any_up, first_up, level_up, roll_between, rolled, transported};
 pub(crate) use span::{Continuity, Span, SpanKind};
 

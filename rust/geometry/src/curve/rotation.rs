@@ -1,5 +1,7 @@
 //! Turning an up vector about and along a direction of travel.
 
+use std::f32::consts::TAU;
+
 use glam::Vec3A;
 
 /// Below this, short series are exact to 32 bits and far cheaper than trigonometry.
@@ -42,6 +44,11 @@ pub(crate) fn roll_between(from: Vec3A, to: Vec3A, forward: Vec3A) -> f32 {
     } else {
         sin.atan2(cos)
     }
+}
+
+/// `roll`, with the whole turns that bring it nearest to `near`.
+pub fn nearest_turn(roll: f32, near: f32) -> f32 {
+    roll + ((near - roll) / TAU).round() * TAU
 }
 
 /// The up whose side axis is horizontal. `forward` may have any length, and must not be vertical.

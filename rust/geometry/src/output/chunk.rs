@@ -130,8 +130,12 @@ impl Chunk {
     }
 
     /// A bit for each body that it collides in.
-    pub fn bodies(&self) -> u64 {
+    pub(crate) fn bodies(&self) -> u64 {
         self.solids.iter().fold(0, |bodies, (body, _)| bodies | 1 << body)
+    }
+
+    pub fn collides_in(&self, body: u8) -> bool {
+        self.solids.iter().any(|solid| solid.0 == body)
     }
 
     pub fn has_collision(&self) -> bool {

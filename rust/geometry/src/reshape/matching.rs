@@ -2,14 +2,13 @@
 //!
 //! Whatever makes a path depend on its ends (blends, leans, carried roll, corners that share a leg) is met this one way.
 
-use std::f32::consts::TAU;
 use std::sync::Arc;
 
 use super::Reshaped;
 use super::course::{ASIDE, Pose};
 use super::draft::{Draft, Leg, Remedy};
 use super::fit::steps;
-use crate::curve::roll_between;
+use crate::curve::{nearest_turn, roll_between};
 use crate::network::Chain;
 use crate::points::{Attribute, precision};
 use crate::problem::Result;
@@ -120,7 +119,7 @@ impl Draft<'_> {
             let roll = roll_between(drafted.frame.up, wanted.frame.up, wanted.frame.forward);
             if f64::from(roll.abs() * self.roll_reach(&wanted)) > 0.25 * TOLERANCE && roll.abs() > 1e-5 {
                 // Half a turn must go the same way at every point.
-                last_roll = roll + ((last_roll - roll) / TAU).round() * TAU;
+                last_roll = nearest_turn(roll, last_roll);
                 self.knots[index].point[Attribute::Bank] += last_roll;
                 is_any = true;
             } else {

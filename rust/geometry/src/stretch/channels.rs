@@ -1,13 +1,12 @@
 //! The control points' attributes, blended along a path.
 
-use std::f32::consts::TAU;
 use std::ops::Index;
 
 use super::channel::{Channel, Sample};
 use super::cuts::Cuts;
 use super::path::{FrameMode, Path, PathRules};
 use super::tilts;
-use crate::curve::roll_between;
+use crate::curve::{nearest_turn, roll_between};
 use crate::points::{Attribute, CleanPoints};
 use crate::problem::Warnings;
 
@@ -126,7 +125,6 @@ fn repair(attribute: Attribute, value: f32) -> Option<&'static str> {
 
 /// The roll that turns transported frames to each point's own up, the shorter way round.
 fn roll_to_point_ups(path: &Path, points: &CleanPoints) -> Channel {
-    let nearest_turn = |roll: f32, near: f32| roll + ((near - roll) / TAU).round() * TAU;
     let mut keys: Vec<(f64, f32)> = Vec::with_capacity(points.len());
     for &point in &points.kept {
         let distance = path.anchors[point as usize];
