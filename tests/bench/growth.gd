@@ -1,15 +1,7 @@
-extends RefCounted
+extends "res://tests/bench/table.gd"
 ## How costs grow with the size of the job. Each row times a large case against a small one.
 
 const Splines := preload("res://tests/support/splines.gd")
-const Timing := preload("res://tests/bench/timing.gd")
-const Workloads := preload("res://tests/bench/workloads.gd")
-
-var _tree: SceneTree
-
-
-func _init(tree: SceneTree) -> void:
-	_tree = tree
 
 
 func edit() -> void:
@@ -89,8 +81,3 @@ func _in_stages(name: String, sizes: Array, make: Callable, property: String, va
 				stages.values()[stage][index].append((Time.get_ticks_usec() - start) / 1000.0)
 	for stage: String in stages:
 		_row("%s %s" % [stage, name], str(sizes[1]), stages[stage])
-
-
-func _row(name: String, other: String, times: Array) -> void:
-	var ratio := "%.2f" % Timing.ratio(times[0], times[1])
-	Timing.row([name, Timing.summary(times[0]), other, Timing.summary(times[1]), ratio])

@@ -1,15 +1,7 @@
-extends RefCounted
+extends "res://tests/bench/table.gd"
 ## What a game does in every frame, against the engine's own way or a script's.
 
 const Splines := preload("res://tests/support/splines.gd")
-const Timing := preload("res://tests/bench/timing.gd")
-const Workloads := preload("res://tests/bench/workloads.gd")
-
-var _tree: SceneTree
-
-
-func _init(tree: SceneTree) -> void:
-	_tree = tree
 
 
 func sampling() -> void:
@@ -119,8 +111,3 @@ func _workload(name: String) -> Node3D:
 		"tiles":
 			return Workloads.tiles()
 	return Splines.bare_pipe(Workloads.stairs(200))
-
-
-func _row(name: String, other: String, times: Array) -> void:
-	var ratio := "%.2f" % Timing.ratio(times[0], times[1])
-	Timing.row([name, Timing.summary(times[0]), other, Timing.summary(times[1]), ratio])

@@ -1,14 +1,5 @@
-extends RefCounted
+extends "res://tests/bench/table.gd"
 ## What edits, idle frames, routes and refusals cost.
-
-const Timing := preload("res://tests/bench/timing.gd")
-const Workloads := preload("res://tests/bench/workloads.gd")
-
-var _tree: SceneTree
-
-
-func _init(tree: SceneTree) -> void:
-	_tree = tree
 
 
 func refusing() -> void:
@@ -35,13 +26,8 @@ func appending() -> void:
 			else:
 				pipe.points = stairs.slice(0, pipe.points.size() + 1)
 			pipe._update_spline()
-		var times := Timing.in_turn([append, pipe.rebuild], 21)
-		_compare(
-			"appending to 10,000 " + ("children" if uses_children else "points"),
-			times[0],
-			"a full rebuild",
-			times[1]
-		)
+		var name := "appending to 10,000 " + ("children" if uses_children else "points")
+		_row(name, "a full rebuild", Timing.in_turn([append, pipe.rebuild], 21))
 		pipe.free()
 
 
@@ -56,12 +42,8 @@ func idling() -> void:
 			_add_point(pipe, position)
 		group.add_child(pipe)
 	_tree.root.add_child(group)
-	_compare(
-		"a frame with 1,000 untouched splines",
-		await _frames(func(_frame): pass, 300),
-		"an empty frame",
-		empty
-	)
+	var idle := await _frames(func(_frame): pass, 300)
+	_row("a frame with 1,000 untouched splines", "an empty frame", [idle, empty])
 	group.free()
 
 
@@ -82,7 +64,7 @@ func hoses() -> void:
 		for hose in hoses:
 			hose.auto_update = turn % 2 == 0
 		times[turn % 2] += await _frames(move, 30)
-	_compare("a frame with 200 moving hoses", times[0], "rebuild() on each", times[1])
+	_row("a frame with 200 moving hoses", "rebuild() on each", times)
 	group.free()
 
 
@@ -101,12 +83,8 @@ func threading() -> void:
 		pipe._poll_spline()
 		times.append((spent + Time.get_ticks_usec() - start) / 1000.0)
 		await _tree.process_frame
-	_compare(
-		"threaded, pipe of 2,000: main thread",
-		times,
-		"a full rebuild",
-		Timing.in_turn([pipe.rebuild], 21)[0]
-	)
+	var rebuilds: Array = Timing.in_turn([pipe.rebuild], 21)[0]
+	_row("threaded, pipe of 2,000: main thread", "a full rebuild", [times, rebuilds])
 	pipe.free()
 
 
@@ -143,8 +121,3 @@ func _frames(work: Callable, count: int) -> Array:
 		if frame >= 10:
 			times.append((Time.get_ticks_usec() - start) / 1000.0)
 	return times
-
-
-func _compare(name: String, times: Array, other: String, other_times: Array) -> void:
-	var ratio := Timing.ratio(times, other_times)
-	Timing.row([name, Timing.summary(times), other, Timing.summary(other_times), "%.2f" % ratio])
