@@ -4,25 +4,26 @@ extends EditorPlugin
 ## that it still loads where the library does not.
 
 const MissingLibrary := preload("editor/missing_library/guard.gd")
+const ViewportHooks := preload("editor/viewport/hooks.gd")
 
 ## The viewport's tools and their toolbar. Both are null without the library.
 var tools: Node:
 	get:
-		return _viewport.get(&"tools") if _viewport else null
+		return _viewport.tools if _viewport else null
 var toolbar: Control:
 	get:
-		return _viewport.get(&"toolbar") if _viewport else null
+		return _viewport.toolbar if _viewport else null
 
-var _viewport: EditorPlugin
+var _viewport: ViewportHooks
 
 
 func _init() -> void:
 	if not ClassDB.class_exists(&"PipeSpline"):
 		add_child(MissingLibrary.new())
 		return
-	var folder: String = get_script().resource_path.get_base_dir()
-	add_child(load(folder.path_join("editor/inspectors.gd")).new())
-	_viewport = load(folder.path_join("editor/viewport/plugin.gd")).new()
+	var folder := (get_script() as Script).resource_path.get_base_dir()
+	add_child((load(folder.path_join("editor/inspectors.gd")) as GDScript).new())
+	_viewport = (load(folder.path_join("editor/viewport/plugin.gd")) as GDScript).new()
 	add_child(_viewport)
 
 
@@ -35,9 +36,9 @@ func _enter_tree() -> void:
 
 
 func _forward_3d_gui_input(camera: Camera3D, event: InputEvent) -> int:
-	var is_taken: bool = tools.call(&"take_input", camera, event)
+	var is_taken := _viewport.take_input(camera, event)
 	return AFTER_GUI_INPUT_STOP if is_taken else AFTER_GUI_INPUT_PASS
 
 
 func _forward_3d_force_draw_over_viewport(overlay: Control) -> void:
-	tools.call(&"draw_over", overlay)
+	_viewport.draw_over(overlay)

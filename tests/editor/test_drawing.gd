@@ -64,7 +64,21 @@ func test_a_pipe_stands_off_colliders_meshes_and_csg() -> void:
 	await push(&"draw")
 	for position in [Vector3(4, 0.5, 0), Vector3(0, 1, -2.5), Vector3(-2, 0.5, 0)]:
 		await click(position)
-	check_points(pipe, [A, B, C, Vector3(4, 0.6, 0), Vector3(0, 1, -2.4), Vector3(-2, 0.6, 0)])
+	check_points(pipe, [A, B, C, Vector3(4, 0.66, 0), Vector3(0, 1, -2.34), Vector3(-2, 0.66, 0)])
+
+
+func test_no_flange_sinks_into_a_wall_or_the_floor_beside_it() -> void:
+	for count in [1, 3]:
+		var wall := Splines.block(Vector3(12, 6, 1), Vector3(0, 3, -1.5))
+		var ground := Splines.block(Vector3(12, 1, 12), Vector3(0, -0.5, 0))
+		var pipe: PipeSpline = await open([PipeSpline.new(), wall, ground])
+		pipe.parallel_count = count
+		await physics_frames(3)
+		await push(&"draw")
+		await click(Vector3(-1, 0.03, -1))
+		await click(Vector3(3, 0.03, -1))
+		check_near(pipe.mesh.get_aabb().position.z, -1, 0.002)
+		check_near(pipe.mesh.get_aabb().position.y, 0, 0.002)
 
 
 func test_a_spline_is_not_drawn_on_itself() -> void:
@@ -180,10 +194,10 @@ func test_a_source_path_says_why_it_cannot_be_edited() -> void:
 
 func test_a_created_spline_has_a_shape_in_one_step() -> void:
 	await open([])
-	await one_step(_create.bind("PipeSpline"))
+	await one_step(create.bind("PipeSpline"))
 	check_mesh(root.get_child(0).mesh)
 	await select(root)
-	await one_step(_create.bind("MeshSpline"))
+	await one_step(create.bind("MeshSpline"))
 	var road: MeshSpline = root.get_child(1)
 	check(road.get_triangle_count() > 0)
 	var preset := load("res://addons/splineworks/presets/styles/road.tres")
@@ -203,11 +217,11 @@ func test_duplicated_and_pasted_splines_get_no_starter_shape() -> void:
 	var pipe := await _pipe([PipeSpline.new(), MeshSpline.new()])
 	for source in root.get_children():
 		await select(source)
-		await one_step(_shortcut.bind(KEY_D))
+		await one_step(command.bind(KEY_D))
 		await select(source)
-		await _shortcut(KEY_C)
+		await command(KEY_C)
 		await select(root)
-		await one_step(_shortcut.bind(KEY_V))
+		await one_step(command.bind(KEY_V))
 	var counts := root.get_children().map(func(spline): return spline.get_child_count())
 	counts.sort()
 	check_eq(counts, [0, 0, 0, 0, 0, 0, 3, 3, 3])
@@ -220,30 +234,10 @@ func test_a_pipe_created_under_a_point_leaves_square_to_its_host() -> void:
 	var host := await _pipe()
 	host.get_child(1).rotation = Vector3(0.4, 1, 0)
 	await select(host.get_child(1))
-	await one_step(_create.bind("PipeSpline"))
+	await one_step(create.bind("PipeSpline"))
 	var branch: PipeSpline = host.get_child(1).get_child(0)
 	var leg := branch.sample(branch.get_length()).origin - branch.sample(0).origin
 	check_near(branch.global_basis * leg.normalized(), Vector3.UP, 0.001)
 	check_eq(
 		[branch.get_warnings(), host.get_warnings()], [PackedStringArray(), PackedStringArray()]
 	)
-
-
-func _shortcut(code: Key) -> void:
-	var shortcut := InputEventKey.new()
-	shortcut.keycode = code
-	shortcut.command_or_control_autoremap = true
-	shortcut.pressed = true
-	get_tree().root.push_input(shortcut)
-	await frames(3)
-
-
-func _create(type: String) -> void:
-	var dock := get_tree().root.find_children("*", "SceneTreeDock", true, false)[0]
-	await _shortcut(KEY_A)
-	var dialog: ConfirmationDialog = dock.find_children("*", "CreateDialog", false, false)[0]
-	for box: LineEdit in dialog.find_children("*", "LineEdit", true, false):
-		box.text = type
-		box.text_changed.emit(type)
-	dialog.confirmed.emit()
-	await frames(3)

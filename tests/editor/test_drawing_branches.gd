@@ -40,21 +40,47 @@ func test_the_branch_button_adds_a_branch_and_draws_it() -> void:
 	host.radius = 0.05
 	host.kit = PipeKit.new()
 	host.material = StandardMaterial3D.new()
-	check(plugin().toolbar.buttons.branch.disabled)
 	var point := host.get_child(1)
 	await select(point)
 	await one_step(push.bind(&"branch"))
-	var first: PipeSpline = point.get_child(0)
-	check_eq([first.radius, first.kit, first.material], [0.05, host.kit, host.material])
-	check_near(_leg(first), Vector3.UP)
-	await select(point)
+	await undo()
 	await push(&"branch")
-	var second: PipeSpline = point.get_child(1)
-	check_near(_leg(second), Vector3.DOWN)
-	check_eq([plugin().tools.spline, plugin().tools.mode_name], [second, &"draw"])
-	await one_step(click.bind(Vector3(0, -0.7, 2)))
-	check_points(second, [Vector3(0, -0.7, 0), Vector3(0, -0.7, 2)])
-	check(second.get_warnings().is_empty() and host.get_warnings().is_empty())
+	var branch: PipeSpline = point.get_child(0)
+	check_eq([branch.radius, branch.kit, branch.material], [0.05, host.kit, host.material])
+	check_eq([plugin().tools.spline, plugin().tools.mode_name], [branch, &"draw"])
+	await push(&"right_angles")
+	await click(Vector3(0, -1.5, 0))
+	check_points(branch, [Vector3(0, -1.5, 0)])
+	check(branch.get_warnings().is_empty() and host.get_warnings().is_empty())
+
+
+func test_a_branch_starts_where_the_pipe_is_clicked() -> void:
+	for source in both_ways(Splines.bare_pipe, LINE):
+		host = await open([source])
+		await push(&"branch")
+		await one_step(click.bind(Vector3(1.5, 0, 0)))
+		await select(host.get_child(2).get_child(0))
+		await push(&"draw")
+		await click(Vector3(1.5, 0, 2))
+		check_points(host, [LINE[0], LINE[1], Vector3(1.5, 0, 0), LINE[2]])
+		check_near(host.get_child(2).get_child(0).get_length(), 2, 0.01)
+
+
+func test_a_branch_that_is_never_drawn_goes_again() -> void:
+	host = await open([Splines.with_children(PipeSpline.new(), LINE)])
+	await select(host.get_child(1))
+	await push(&"branch")
+	await key(KEY_ESCAPE)
+	check_eq([host.get_child(1).get_child_count(), plugin().tools.spline], [0, host])
+
+
+func test_the_first_click_replaces_a_created_branchs_stub() -> void:
+	host = await open([Splines.with_children(PipeSpline.new(), LINE)])
+	await select(host.get_child(1))
+	await create("PipeSpline")
+	await push(&"draw")
+	await one_step(click.bind(TIP))
+	check_points(host.get_child(1).get_child(0), [TIP])
 
 
 func test_a_branch_leaves_square_to_a_bundle_or_a_cable() -> void:
@@ -63,7 +89,7 @@ func test_a_branch_leaves_square_to_a_bundle_or_a_cable() -> void:
 		for property in settings:
 			host.set(property, settings[property])
 		await select(host.get_child(1))
-		await push(&"branch")
+		await create("PipeSpline")
 		var branch: PipeSpline = host.get_child(1).get_child(0)
 		check_near(_leg(branch).x, 0, 0.001)
 		check_near(_leg(branch).dot(branch.sample(0).origin), 0, 0.001, str(settings))

@@ -26,12 +26,9 @@ func test_a_template_picks_its_axis_with_its_source() -> void:
 	check_eq([template.source, template.forward_axis], [null, SplineTemplate.AXIS_PLUS_Z])
 
 
-func test_only_a_new_layer_keeps_lengths_and_only_until_it_gets_one() -> void:
-	var old: SplineTiles = await _open(Splines.tiles([]))
-	var layer := SplineTiles.new()
-	await _edit(spline.style, "layers", Array([old, layer], TYPE_OBJECT, "Resource", null))
-	check(layer.keep_lengths and layer.own_line)
-	check(not old.keep_lengths and not old.own_line)
+func test_a_layer_keeps_lengths_only_until_it_gets_one() -> void:
+	var layer: SplineTiles = await _open(Splines.tiles([]))
+	layer.keep_lengths = true
 	await _edit(layer, "tile_length", 2.0)
 	check(not layer.keep_lengths)
 

@@ -111,8 +111,7 @@ func test_no_route_is_a_toast_and_no_step() -> void:
 	await click(FROM)
 	check_points(pipe, OLD)
 	check(not history.has_undo())
-	var labels := EditorInterface.get_editor_toaster().find_children("*", "Label", true, false)
-	check(labels.any(func(label): return label.text.begins_with("No route was found")))
+	check(was_toasted("No route was found"))
 
 
 func test_escape_forgets_the_first_click() -> void:

@@ -7,6 +7,7 @@ const Splines := preload("res://tests/support/splines.gd")
 var root: Node3D
 var camera := EditorInterface.get_editor_viewport_3d().get_camera_3d()
 var history: UndoRedo
+var shift_held := false
 
 
 func _exit_tree() -> void:
@@ -26,7 +27,8 @@ func open(nodes: Array) -> Node3D:
 	root = EditorInterface.get_edited_scene_root()
 	var manager := EditorInterface.get_editor_undo_redo()
 	history = manager.get_history_undo_redo(manager.get_object_history_id(root))
-	plugin().tools.right_angles = false
+	for option in plugin().tools.options:
+		plugin().tools.options[option] = false
 	await select(root.get_child(0) if nodes else root)
 	return root.get_child(0) if nodes else root
 
@@ -94,6 +96,7 @@ func key(code: Key) -> void:
 ## Gives an event to the editor's own viewport, which passes it on to plugins.
 func send(event: InputEvent) -> void:
 	pixel(Vector3.ZERO)
+	event.shift_pressed = shift_held
 	camera.get_viewport().get_parent().get_parent().get_child(1).gui_input.emit(event)
 
 
@@ -114,13 +117,57 @@ func one_step(action: Callable) -> void:
 
 ## Through the Scene menu's shortcut, as the editor keeps books of its own beside `history`.
 func undo(redo := false) -> void:
+	await command(KEY_Z, redo)
+
+
+## One of the editor's own shortcuts with Ctrl.
+func command(code: Key, shift := false) -> void:
 	var event := InputEventKey.new()
-	event.keycode = KEY_Z
+	event.keycode = code
 	event.command_or_control_autoremap = true
-	event.shift_pressed = redo
+	event.shift_pressed = shift
 	event.pressed = true
 	get_tree().root.push_input(event)
 	await frames(3)
+
+
+## Through the Create Node dialog.
+func create(type: String) -> void:
+	var dock := get_tree().root.find_children("*", "SceneTreeDock", true, false)[0]
+	await command(KEY_A)
+	var dialog: ConfirmationDialog = dock.find_children("*", "CreateDialog", false, false)[0]
+	for box: LineEdit in dialog.find_children("*", "LineEdit", true, false):
+		box.text = type
+		box.text_changed.emit(type)
+	dialog.confirmed.emit()
+	await frames(3)
+
+
+## Presses the item of an open menu that has this text.
+func choose(menu: PopupMenu, text: String) -> void:
+	var item := range(menu.item_count).map(menu.get_item_text).find(text)
+	if check(item >= 0, "no item says " + text):
+		menu.hide()
+		menu.index_pressed.emit(item)
+	await frames(3)
+
+
+## Clicks the first point, and Shift-clicks the rest.
+func click_points(positions: Array) -> void:
+	for index in positions.size():
+		shift_held = index > 0
+		await click(positions[index])
+	shift_held = false
+
+
+## A spline of these points as an array, and another with them as plain children.
+func both_ways(make: Callable, positions: Array) -> Array:
+	return [make.call(positions), Splines.with_children(make.call([]), positions)]
+
+
+func was_toasted(text: String) -> bool:
+	var labels := EditorInterface.get_editor_toaster().find_children("*", "Label", true, false)
+	return labels.any(func(label): return text in label.text)
 
 
 func check_points(spline: Node3D, expected: Array) -> void:

@@ -1,17 +1,24 @@
 @tool
 extends EditorPlugin
-## Adds the inspector's panels: the profile editor, conversion, baking and the manager.
+## Adds the inspector's panels: layers, points, profiles, conversion, baking and the manager.
 
 const BakeActions := preload("bake/actions.gd")
+const BakeCopies := preload("bake/copies.gd")
 const BakeInspector := preload("bake/inspector.gd")
 const ConvertInspector := preload("convert/inspector.gd")
-const LayerDefaults := preload("layer_defaults.gd")
+const LayerDefaults := preload("style/layer_defaults.gd")
 const ManagerInspector := preload("manager/inspector.gd")
+const PointInspector := preload("point/inspector.gd")
 const ProfileInspector := preload("profile/inspector.gd")
 const Progress := preload("manager/progress.gd")
+const StyleInspector := preload("style/inspector.gd")
 
 var _inspectors: Array[EditorInspectorPlugin] = []
 var _progress: Progress
+
+
+func _init() -> void:
+	add_child(BakeCopies.new())
 
 
 func _enter_tree() -> void:
@@ -23,17 +30,18 @@ func _enter_tree() -> void:
 	bake.progress = _progress
 	manager.progress = _progress
 	_inspectors = [bake, manager, ConvertInspector.new(), ProfileInspector.new()]
+	_inspectors.append_array([PointInspector.new(), StyleInspector.new()])
 	for inspector in _inspectors:
 		add_inspector_plugin(inspector)
 	add_undo_redo_inspector_hook_callback(LayerDefaults.follow_edit)
 	# The editor signals only the plugin that it loaded itself.
 	if get_parent() is EditorPlugin:
-		get_parent().scene_saved.connect(_scene_saved)
+		(get_parent() as EditorPlugin).scene_saved.connect(_scene_saved)
 
 
 func _exit_tree() -> void:
 	if get_parent() is EditorPlugin:
-		get_parent().scene_saved.disconnect(_scene_saved)
+		(get_parent() as EditorPlugin).scene_saved.disconnect(_scene_saved)
 	for inspector in _inspectors:
 		remove_inspector_plugin(inspector)
 	_inspectors.clear()

@@ -3,6 +3,8 @@ extends Node
 ## Keeps the editor alive when the addon's folder is deleted under it. Godot then unloads the
 ## library at once, whatever objects still need it, and compiles every loaded script again.
 
+const NewerEngine := preload("newer_engine.gd")
+
 const NAME := "SplineworksRemovalGuard"
 const RECOVERY := "user://splineworks_recovery"
 const NOTICE := (
@@ -10,7 +12,7 @@ const NOTICE := (
 	+ "Copies of the scenes, with any unsaved changes, are in %s"
 )
 
-var _addon: String = get_script().resource_path.get_base_dir().get_base_dir()
+var _addon := (get_script() as Script).resource_path.get_base_dir().get_base_dir()
 var _scripts := _find_scripts(_addon)
 
 
@@ -38,9 +40,7 @@ func _on_extension_unloading(extension: GDExtension) -> void:
 	if EditorInterface.is_plugin_enabled(plugin):
 		EditorInterface.set_plugin_enabled(plugin, false)
 	EditorInterface.inspect_object(null)
-	# Godot 4.4 cannot close a scene from a script.
-	if EditorInterface.has_method(&"close_scene"):
-		_close_scenes()
+	_close_scenes()
 	# The compiler crashes on scripts whose files have gone, but passes over those with no path.
 	for path in _scripts:
 		if ResourceLoader.has_cached(path):
@@ -50,7 +50,7 @@ func _on_extension_unloading(extension: GDExtension) -> void:
 
 # It saves copies, since a scene's own file may have changed too, as on switching branches.
 func _close_scenes() -> void:
-	var roots: Array = EditorInterface.call(&"get_open_scene_roots").filter(is_instance_valid)
+	var roots := NewerEngine.open_scene_roots()
 	if roots.is_empty():
 		return
 	var folder := recovery_folder()
@@ -61,7 +61,7 @@ func _close_scenes() -> void:
 			var file := "%d_%s.tscn" % [index + 1, roots[index].name]
 			ResourceSaver.save(copy, folder.path_join(file.validate_filename()))
 	for tab in EditorInterface.get_open_scenes().size():
-		EditorInterface.call(&"close_scene")
+		NewerEngine.close_scene()
 	push_warning(NOTICE % ProjectSettings.globalize_path(folder))
 
 

@@ -1,13 +1,23 @@
 @tool
 extends RefCounted
-## The small controls that the inspector panels share.
+## The small controls that the panels share.
 
 
-static func button(text: String, icon: String, tooltip: String) -> Button:
+static func icon(icon_name: String) -> Texture2D:
+	return EditorInterface.get_editor_theme().get_icon(icon_name, "EditorIcons")
+
+
+## A toast, unless there is nothing to say.
+static func warn(text: String) -> void:
+	if not text.is_empty():
+		EditorInterface.get_editor_toaster().push_toast(text, EditorToaster.SEVERITY_WARNING)
+
+
+static func button(text: String, icon_name: String, tooltip: String) -> Button:
 	var made := Button.new()
 	made.text = text
-	if not icon.is_empty():
-		made.icon = EditorInterface.get_editor_theme().get_icon(icon, "EditorIcons")
+	if not icon_name.is_empty():
+		made.icon = icon(icon_name)
 	made.tooltip_text = tooltip
 	made.size_flags_horizontal = Control.SIZE_EXPAND_FILL
 	made.theme_type_variation = "InspectorActionButton"

@@ -84,3 +84,8 @@ pub fn choice<T: Copy>(name: &str, number: i32, choices: &[T], warnings: &mut Wa
 pub fn uv_rules(mode: i32, scale: Vector2, offset: Vector2, warnings: &mut Warnings) -> UvRules {
     UvRules { normalized: choice("uv_mode", mode, &[false, true], warnings), scale: vec2(scale), offset: vec2(offset) }
 }
+
+/// What went wrong, or nothing.
+pub fn complaint<T>(outcome: splineworks_geometry::Result<T>) -> GString {
+    outcome.err().map(|problem| GString::from(&problem.to_string())).unwrap_or_default()
+}

@@ -12,6 +12,8 @@ gdscript/warnings/untyped_declaration=2
 gdscript/warnings/exclude_addons=false
 gdscript/warnings/directory_rules={"res://addons": 1}
 "#;
+/// The addon's scripts must also call only what their types declare.
+const CHECKED_ACCESS: &str = "gdscript/warnings/unsafe_method_access=2\ngdscript/warnings/unsafe_property_access=2\n";
 
 pub fn run() -> Result<()> {
     let shell = files::shell()?;
@@ -52,9 +54,10 @@ fn gdlint() -> Result<()> {
 /// Has Godot compile the addon's and the demo's scripts, refusing untyped declarations.
 fn type_check() -> Result<()> {
     let project = Project::demo()?;
-    project.write("override.cfg", STRICT_TYPING)?;
     let mut faults = String::new();
     for script in files::list(&project.path())?.iter().filter(|file| file.ends_with(".gd")) {
+        let access = if script.starts_with("addons/") { CHECKED_ACCESS } else { "" };
+        project.write("override.cfg", &format!("{STRICT_TYPING}{access}"))?;
         let mut godot = project.godot(None);
         godot.args(["--check-only", "-s", &format!("res://{script}")]);
         if let Err(error) = run_cleanly(godot, Duration::from_secs(60), |_| {}) {

@@ -1,13 +1,17 @@
 @tool
 extends RefCounted
-## Baking splines and making them live again, each as one undo step.
+## Baking splines, making them live again and deleting them, each as one undo step.
 
-const Assets := preload("assets.gd")
+const Edits := preload("../edits/edits.gd")
+const Family := preload("family.gd")
 const Files := preload("files.gd")
 const Job := preload("job.gd")
 const Link := preload("link.gd")
 const Merge := preload("merge.gd")
+const Presets := preload("../presets.gd")
 const Progress := preload("../manager/progress.gd")
+const Spline := preload("../spline.gd")
+const Step := preload("../history/step.gd")
 const DEFAULT_FOLDER := "res://baked"
 
 
@@ -15,7 +19,7 @@ const DEFAULT_FOLDER := "res://baked"
 static func folder_for(spline: Node) -> String:
 	var record := Link.record_of(spline)
 	if not record.is_empty():
-		return record.folder.get_base_dir()
+		return str(record.folder).get_base_dir()
 	var settings := EditorInterface.get_editor_settings()
 	return settings.get_project_metadata("splineworks", "bake_folder", DEFAULT_FOLDER)
 
@@ -29,9 +33,15 @@ static func can_bake(spline: Node) -> bool:
 	return Link.scene_of(spline) == EditorInterface.get_edited_scene_root()
 
 
-## Bakes all of the splines or none. With no folder, each uses its own.
+## The splines, and all that belong with them and can be baked here.
+static func with_family(splines: Array[MeshInstance3D]) -> Array[MeshInstance3D]:
+	return Family.of(splines).filter(can_bake)
+
+
+## Bakes all of the splines and their families, or none. With no folder, each uses its own.
 ## Returns what went wrong, or nothing.
-static func bake(splines: Array[MeshInstance3D], progress: Progress, folder := "") -> String:
+static func bake(chosen: Array[MeshInstance3D], progress: Progress, folder := "") -> String:
+	var splines := with_family(chosen)
 	if splines.is_empty() or not progress.begin("Baking"):
 		return ""
 	var jobs: Array[Job] = []
@@ -48,6 +58,10 @@ static func bake(splines: Array[MeshInstance3D], progress: Progress, folder := "
 		problem = _folder_problem(target)
 		if problem.is_empty():
 			problem = await job.write(target, pause)
+			if job.is_empty() and job.spline not in chosen:
+				job.abandon()
+				jobs.pop_back()
+				problem = ""
 		if not problem.is_empty():
 			problem = "%s: %s" % [spline_name, problem]
 	if problem.is_empty() and not _all_in_scene(splines):
@@ -67,7 +81,7 @@ static func go_live(splines: Array[MeshInstance3D]) -> void:
 		return
 	var undo := EditorInterface.get_editor_undo_redo()
 	undo.create_action("Make Spline Live", UndoRedo.MERGE_DISABLE, splines[0])
-	for spline in splines:
+	for spline: MeshInstance3D in with_family(splines).filter(Spline.is_baked):
 		var merge := Merge.new(Link.scene_of(spline))
 		var baked := Link.bake_of(spline)
 		merge.change(spline, "baked", false)
@@ -76,6 +90,41 @@ static func go_live(splines: Array[MeshInstance3D]) -> void:
 			# This takes its bodies out of the physics world.
 			merge.change(baked, "process_mode", Node.PROCESS_MODE_DISABLED)
 	undo.commit_action()
+
+
+## Why the splines and their families cannot be deleted yet. Empty if they can.
+static func obstacle_to_deleting(splines: Array[MeshInstance3D]) -> String:
+	for spline in Family.of(splines):
+		if spline.owner == null:
+			return "The scene's root cannot be deleted. Change its type to Node3D."
+		var has_bake := Spline.is_baked(spline) and Link.bake_of(spline) != null
+		if not can_bake(spline) or not has_bake and Spline.length(spline) > 0.0:
+			return '"%s" is not baked in this scene.' % spline.name
+		if has_bake and Link.outermost_spline(Link.bake_of(spline)) != Link.bake_of(spline):
+			return 'The bake of "%s" is inside a spline. Bake again to move it out.' % spline.name
+	return ""
+
+
+## Leaves only the bakes. The user's own nodes move into them, and stay where they are.
+static func delete_sources(chosen: Array[MeshInstance3D]) -> void:
+	var splines := Family.of(chosen)
+	var step := Step.new()
+	var bakes: Array[Node] = []
+	for spline in splines:
+		var baked := Link.bake_of(spline)
+		bakes.append(baked if baked else Link.parent_for(spline))
+		step.include(spline)
+		step.watch_children(bakes[-1])
+	for index in splines.size():
+		for guest in Family.guests_of(splines[index]):
+			var name := guest.name
+			step.watch(guest)
+			guest.reparent(bakes[index])
+			guest.name = name
+	for spline in splines:
+		if spline.is_inside_tree():
+			Edits.remove_node(spline)
+	step.commit("Delete Baked Splines")
 
 
 ## Call after a save, when the scene on disk has stopped needing them.
@@ -96,7 +145,7 @@ static func _commit(jobs: Array[Job]) -> void:
 
 static func _all_in_scene(splines: Array[MeshInstance3D]) -> bool:
 	for spline: Variant in splines:
-		if not (is_instance_valid(spline) and spline.is_inside_tree() and can_bake(spline)):
+		if not (is_instance_valid(spline) and (spline as Node).is_inside_tree() and can_bake(spline)):
 			return false
 	return true
 
@@ -104,6 +153,6 @@ static func _all_in_scene(splines: Array[MeshInstance3D]) -> bool:
 static func _folder_problem(folder: String) -> String:
 	if not folder.begins_with("res://") or ".." in folder.split("/"):
 		return "%s is not a folder of this project." % folder
-	if (folder + "/").begins_with(Assets.addon_folder()):
+	if (folder + "/").begins_with(Presets.addon_folder()):
 		return "A bake cannot be kept inside the addon's folder."
 	return ""

@@ -3,20 +3,16 @@ extends RefCounted
 ## Moves the resources of a fresh bake into its files, with copies of whatever needs the addon.
 
 const Files := preload("files.gd")
+const Presets := preload("../presets.gd")
 
 var _files: Files
-var _addon_folder := addon_folder()
+var _addon_folder := Presets.addon_folder()
 ## What stands in for each resource that has been met.
 var _stand_ins := {}
 
 
 func _init(files: Files) -> void:
 	_files = files
-
-
-static func addon_folder() -> String:
-	var script: Script = Files
-	return script.resource_path.get_base_dir().get_base_dir().get_base_dir() + "/"
 
 
 static func stored_properties(object: Object) -> Array[String]:
@@ -33,9 +29,9 @@ func store(node: Node) -> void:
 		_replace_resources(node, String(node.name).to_snake_case())
 		return
 	var scene: PackedScene = _stand_in(load(node.scene_file_path), "scene")
-	var instance := scene.instantiate(PackedScene.GEN_EDIT_STATE_INSTANCE)
+	var instance: Node3D = scene.instantiate(PackedScene.GEN_EDIT_STATE_INSTANCE)
 	var node_name := node.name
-	instance.set("transform", node.get("transform"))
+	instance.transform = (node as Node3D).transform
 	node.add_sibling(instance)
 	node.free()
 	instance.name = node_name
@@ -53,11 +49,15 @@ func _replace_resources(object: Object, stem: String) -> void:
 func _replaced(value: Variant, stem: String) -> Variant:
 	if value is Resource:
 		return _stand_in(value, stem)
-	if value is Array or value is Dictionary:
-		var copy: Variant = value.duplicate()
-		for key: Variant in value.keys() if value is Dictionary else range(value.size()):
-			copy[key] = _replaced(value[key], stem)
-		return copy
+	if value is Array:
+		var items := (value as Array).duplicate()
+		items.assign(items.map(_replaced.bind(stem)))
+		return items
+	if value is Dictionary:
+		var entries := (value as Dictionary).duplicate()
+		for key: Variant in entries:
+			entries[key] = _replaced(entries[key], stem)
+		return entries
 	return value
 
 
@@ -96,10 +96,11 @@ func _copy(resource: Resource) -> Resource:
 	var copy := resource.duplicate()
 	if copy is ArrayMesh:
 		# Setting the surfaces as a whole would upload them again.
-		for surface in (copy as ArrayMesh).get_surface_count():
-			copy.surface_set_material(surface, _replaced(copy.surface_get_material(surface), ""))
+		var mesh: ArrayMesh = copy
+		for surface in mesh.get_surface_count():
+			mesh.surface_set_material(surface, _replaced(mesh.surface_get_material(surface), ""))
 	elif copy is MultiMesh:
-		copy.mesh = _replaced(resource.get("mesh"), "model")
+		(copy as MultiMesh).mesh = _replaced((resource as MultiMesh).mesh, "model")
 	elif copy is not Image:
 		_replace_resources(copy, "")
 	return copy

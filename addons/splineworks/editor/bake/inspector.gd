@@ -3,14 +3,14 @@ extends EditorInspectorPlugin
 ## Puts the bake buttons above a spline's properties.
 
 const BakePanel := preload("panel.gd")
-const Points := preload("../viewport/points.gd")
 const Progress := preload("../manager/progress.gd")
+const Spline := preload("../spline.gd")
 
 var progress: Progress
 
 
 func _can_handle(object: Object) -> bool:
-	return Points.is_spline(object)
+	return Spline.is_spline(object)
 
 
 func _parse_begin(object: Object) -> void:

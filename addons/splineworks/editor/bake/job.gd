@@ -6,7 +6,7 @@ const Assets := preload("assets.gd")
 const Files := preload("files.gd")
 const Link := preload("link.gd")
 const Merge := preload("merge.gd")
-const Points := preload("../viewport/points.gd")
+const Spline := preload("../spline.gd")
 
 var spline: MeshInstance3D
 
@@ -20,12 +20,17 @@ func _init(source: MeshInstance3D) -> void:
 	spline = source
 
 
+## Whether the spline drew nothing. It is known after write().
+func is_empty() -> bool:
+	return _fresh == null or _fresh.get_child_count() == 0
+
+
 ## Saves the bake under a folder. `pause` is awaited between files, and returns false to stop.
 ## Returns what went wrong, or nothing.
 func write(parent_folder: String, pause: Callable) -> String:
-	_fresh = spline.call("bake")
-	if _fresh == null or _fresh.get_child_count() == 0:
-		return "There is nothing to bake. %s" % " ".join(spline.call("get_warnings"))
+	_fresh = Spline.bake(spline)
+	if is_empty():
+		return "There is nothing to bake. %s" % " ".join(Spline.warnings(spline))
 	_record = _next_record(parent_folder)
 	_before = Files.new(_record.id, _record.folder, _record.scene)
 	_after = Files.new(_record.id, _record.folder, _record.scene)
@@ -63,27 +68,50 @@ func record() -> void:
 	if bake:
 		merge.update_children(bake, _fresh)
 		merge.change_meta(bake, Link.SOURCE, source)
-		merge.change(bake, "visible", spline.visible)
-		merge.change(bake, "process_mode", spline.process_mode)
-		if bake.get_parent() == parent and parent != spline:
-			merge.change(bake, "transform", spline.transform)
+		# One that the user has put elsewhere stays there, unless that is inside a spline.
+		var is_inside := Link.outermost_spline(bake) != bake
+		if is_inside and bake.get_parent() != parent:
+			merge.move(bake, parent)
+		var placing := _placing(parent)
+		for property in placing:
+			if is_inside or bake.get_parent() == parent or property in ["visible", "process_mode"]:
+				merge.change(bake, property, placing[property])
 		_fresh.free()
 	else:
 		_fresh.set_meta(Link.SOURCE, source)
 		_prepare_new(_fresh, parent)
-		merge.add(_fresh, parent, null if parent == spline else spline)
+		var outermost := Link.outermost_spline(spline)
+		merge.add(_fresh, parent, null if parent == outermost else outermost)
 	merge.change_meta(spline, Link.RECORD, _record)
 	merge.change(spline, "baked", true)
 
 
+## What makes a child of `parent` stand and show as the spline does.
+func _placing(parent: Node) -> Dictionary[String, Variant]:
+	var transform := Transform3D.IDENTITY
+	var is_visible := true
+	var is_top_level := false
+	var mode := Node.PROCESS_MODE_INHERIT
+	var node: Node = spline
+	while node != parent:
+		var placed := node as Node3D
+		if placed != null and not is_top_level:
+			transform = placed.transform * transform
+		is_top_level = is_top_level or placed == null or placed.top_level
+		is_visible = is_visible and (placed == null or placed.visible)
+		mode = node.process_mode if mode == Node.PROCESS_MODE_INHERIT else mode
+		node = node.get_parent()
+	return {
+		top_level = is_top_level, transform = transform, visible = is_visible, process_mode = mode
+	}
+
+
 func _prepare_new(bake: Node3D, parent: Node) -> void:
 	bake.set_display_folded(true)
-	bake.visible = spline.visible
-	bake.process_mode = spline.process_mode
-	bake.top_level = spline.top_level and parent != spline
-	if parent == spline:
-		bake.transform = Transform3D.IDENTITY
-	if Points.is_spline(parent):
+	var placing := _placing(parent)
+	for property in placing:
+		bake.set(property, placing[property])
+	if Spline.is_spline(parent):
 		# It would count as a control point.
 		bake.add_to_group("spline_ignore", true)
 
@@ -91,7 +119,7 @@ func _prepare_new(bake: Node3D, parent: Node) -> void:
 func _next_record(parent_folder: String) -> Dictionary:
 	var scene_path := Link.scene_of(spline).scene_file_path
 	var next := Link.record_of(spline).duplicate()
-	if not Link.owns_files(spline) or next.folder.get_base_dir() != parent_folder:
+	if not Link.owns_files(spline) or str(next.folder).get_base_dir() != parent_folder:
 		next.id = Crypto.new().generate_random_bytes(8).hex_encode()
 		next.folder = _unused_folder(parent_folder, scene_path.get_file().get_basename())
 		next.files = PackedStringArray()

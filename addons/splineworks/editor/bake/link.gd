@@ -4,6 +4,8 @@ extends RefCounted
 ##
 ## Duplicating copies metadata, so an id may be held by several splines and bakes.
 
+const Spline := preload("../spline.gd")
+
 ## On a spline: its bake's `id`, `scene`, `folder` and `files`.
 const RECORD := &"_bake_record"
 ## On the baked node: the `id`, and the name of the `spline`.
@@ -14,9 +16,30 @@ static func record_of(spline: Node) -> Dictionary:
 	return spline.get_meta(RECORD, {})
 
 
-## A scene's root has no siblings, so it holds its bake itself.
+## Out of every spline, so that deleting those takes no bake with them. A scene's root has no
+## siblings, so it holds the bakes itself.
 static func parent_for(spline: Node) -> Node:
-	return spline if spline.owner == null else spline.get_parent()
+	var outermost := outermost_spline(spline)
+	return outermost if outermost.owner == null else outermost.get_parent()
+
+
+static func outermost_spline(spline: Node) -> Node:
+	var outermost := spline
+	var node := spline
+	while node != scene_of(spline) and node.get_parent() != null:
+		node = node.get_parent()
+		outermost = node if Spline.is_spline(node) else outermost
+	return outermost
+
+
+## Whether the spline is a copy that came without a bake of its own.
+static func is_bare_copy(spline: Node) -> bool:
+	var record := record_of(spline)
+	if record.is_empty():
+		return false
+	var count := _holders(spline, RECORD, record.id).size()
+	var is_copy: bool = count > 1 or record.scene != scene_of(spline).scene_file_path
+	return is_copy and count > _holders(spline, SOURCE, record.id).size()
 
 
 static func bake_of(spline: Node) -> Node3D:

@@ -50,6 +50,15 @@ func add(node: Node, parent: Node, after: Node = null) -> void:
 	_undo.add_undo_method(parent, "remove_child", node)
 
 
+## It keeps its own transform.
+func move(node: Node, parent: Node) -> void:
+	_undo.add_do_method(node, "reparent", parent, false)
+	_undo.add_do_property(node, "name", node.name)
+	_undo.add_undo_method(node, "reparent", node.get_parent(), false)
+	_undo.add_undo_method(node.get_parent(), "move_child", node, node.get_index())
+	_undo.add_undo_property(node, "name", node.name)
+
+
 ## Takes from `fresh` the nodes that `old` lacks. The caller frees the rest.
 func update_children(old: Node3D, fresh: Node) -> void:
 	var parts := _parts_of(old)
@@ -73,7 +82,7 @@ func update_children(old: Node3D, fresh: Node) -> void:
 
 func _update(part: Node, fresh: Node) -> void:
 	if not fresh.scene_file_path.is_empty():
-		change(part, "transform", fresh.get("transform"))
+		change(part, "transform", (fresh as Node3D).transform)
 		return
 	for property in Assets.stored_properties(fresh):
 		change(part, property, fresh.get(property))
@@ -97,7 +106,7 @@ func _record_return(part: Node, parent: Node3D) -> void:
 		_undo.add_undo_method(guest, "reparent", guest.get_parent())
 		_undo.add_undo_property(guest, "name", guest.name)
 		if guest is Node3D:
-			_undo.add_undo_property(guest, "transform", guest.get("transform"))
+			_undo.add_undo_property(guest, "transform", (guest as Node3D).transform)
 	for node in _owned(part):
 		_undo.add_undo_method(node, "set_owner", _scene)
 

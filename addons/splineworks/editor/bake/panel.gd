@@ -3,13 +3,16 @@ extends VBoxContainer
 ## The bake buttons, for one spline or for all that a manager holds.
 
 const Actions := preload("actions.gd")
-const Points := preload("../viewport/points.gd")
+const Link := preload("link.gd")
 const Progress := preload("../manager/progress.gd")
+const Spline := preload("../spline.gd")
 const Widgets := preload("../widgets.gd")
 const REFRESH_SECONDS := 0.25
+const DELETE_TIP := "Keep only the bake. Your own nodes under the splines move into it."
 
 var bake_button := Widgets.button("Bake", "Bake", "Save as plain meshes and nodes.")
 var live_button := Widgets.button("Go Live", "Edit", "Switch the bake off and draw live again.")
+var delete_button := Widgets.button("Delete Sources", "Remove", DELETE_TIP)
 
 var _folder_button := Widgets.button("", "Folder", "")
 var _status := Widgets.note()
@@ -23,9 +26,11 @@ func _init(target: Node3D, progress: Progress) -> void:
 	_progress = progress
 	_folder_button.size_flags_horizontal = SIZE_FILL
 	bake_button.pressed.connect(_bake)
-	live_button.pressed.connect(func() -> void: Actions.go_live(_splines().filter(_is_baked)))
+	live_button.pressed.connect(func() -> void: Actions.go_live(_splines()))
+	# Deferred, because the deletion frees the button.
+	delete_button.pressed.connect(_delete, CONNECT_DEFERRED)
 	_folder_button.pressed.connect(_ask_for_folder)
-	add_child(Widgets.row([bake_button, live_button, _folder_button]))
+	add_child(Widgets.row([bake_button, live_button, _folder_button, delete_button]))
 	add_child(_status)
 	EditorInterface.get_editor_undo_redo().history_changed.connect(refresh)
 	EditorInterface.get_editor_undo_redo().version_changed.connect(refresh)
@@ -38,21 +43,26 @@ func _init(target: Node3D, progress: Progress) -> void:
 
 
 func refresh() -> void:
-	if not is_instance_valid(_target):
+	if not is_instance_valid(_target) or not _target.is_inside_tree():
 		return
 	var splines := _splines()
-	var baked := splines.filter(_is_baked).size()
+	var baked := splines.filter(Spline.is_baked).size()
 	var folder := _chosen_folder if _chosen_folder else Actions.folder_for(_target)
 	bake_button.disabled = splines.is_empty()
 	live_button.disabled = baked == 0
+	delete_button.visible = baked > 0
 	_folder_button.tooltip_text = "Choose where to bake. Now: %s" % folder
-	if not Points.is_spline(_target):
+	if not Spline.is_spline(_target):
 		bake_button.text = "Bake All"
 		_status.text = "%d of %d baked. New bakes go in %s" % [baked, splines.size(), folder]
 	elif splines.is_empty():
 		_status.text = "Open this spline's own scene to bake it."
 	elif baked == 0 or _chosen_folder:
-		_status.text = "Bakes into %s" % folder
+		var others := Actions.with_family(splines).size() - 1
+		var company := ", with the %d joined to it or under it" % others if others > 0 else ""
+		_status.text = "Bakes into %s%s" % [folder, company]
+	elif not Link.record_of(_target).is_empty() and Link.bake_of(_target) == null:
+		_status.text = "Its bake is missing, so nothing is drawn. Press Bake or Go Live."
 	else:
 		_status.text = "Baked. Edits show after Bake or Go Live."
 
@@ -65,7 +75,7 @@ func choose_folder(folder: String) -> void:
 
 func _bake() -> void:
 	# A manager leaves earlier bakes where they are.
-	_bake_and_report(_splines(), _progress, _chosen_folder if Points.is_spline(_target) else "")
+	_bake_and_report(_splines(), _progress, _chosen_folder if Spline.is_spline(_target) else "")
 	_chosen_folder = ""
 
 
@@ -76,6 +86,13 @@ static func _bake_and_report(
 	var problem := await Actions.bake(splines, progress, folder)
 	if not problem.is_empty():
 		progress.report("Bake Failed", "%s\nNothing was changed." % problem)
+
+
+func _delete() -> void:
+	var obstacle := Actions.obstacle_to_deleting(_splines())
+	Widgets.warn(obstacle)
+	if obstacle.is_empty():
+		Actions.delete_sources(_splines())
 
 
 func _ask_for_folder() -> void:
@@ -91,9 +108,6 @@ func _ask_for_folder() -> void:
 
 func _splines() -> Array[MeshInstance3D]:
 	var splines: Array[MeshInstance3D] = []
-	splines.assign([_target] if Points.is_spline(_target) else _target.call("get_splines"))
+	var manager := _target as SplineManager
+	splines.assign(manager.get_splines() if manager else [_target])
 	return splines.filter(Actions.can_bake)
-
-
-func _is_baked(spline: Node) -> bool:
-	return spline.get("baked")

@@ -3,7 +3,8 @@ extends RefCounted
 ## The conversions, each one undo step. They add a spline and delete nothing.
 
 const FromCsg := preload("from_csg.gd")
-const DEFAULT_STYLE := "../../presets/styles/road.tres"
+const Presets := preload("../presets.gd")
+const Spline := preload("../spline.gd")
 
 
 ## Returns null if the polygon cannot be converted.
@@ -30,15 +31,13 @@ static func path_to_pipe(path: Path3D) -> PipeSpline:
 
 static func path_to_mesh_spline(path: Path3D) -> MeshSpline:
 	var spline := MeshSpline.new()
-	# Not preloaded: in a new clone, the plugin starts before Godot knows the presets' UIDs.
-	var folder := (FromCsg as Script).resource_path.get_base_dir()
-	spline.style = load(folder.path_join(DEFAULT_STYLE).simplify_path())
+	spline.style = Presets.get_preset("styles/road.tres")
 	return _follow(path, spline)
 
 
 static func _follow(path: Path3D, spline: MeshInstance3D) -> MeshInstance3D:
 	spline.name = spline.get_class()
-	spline.set("source_path", path)
+	Spline.set_source_path(spline, path)
 	_begin_adding(spline, path, path).commit_action()
 	return spline
 

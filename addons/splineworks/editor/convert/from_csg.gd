@@ -102,7 +102,7 @@ static func _drawing_properties(csg: CSGPolygon3D) -> Array[String]:
 		if property.usage & PROPERTY_USAGE_STORAGE:
 			names.append(property.name)
 	for property in csg.get_property_list():
-		var is_uniform: bool = property.name.begins_with("instance_shader_parameters/")
+		var is_uniform: bool = str(property.name).begins_with("instance_shader_parameters/")
 		if is_uniform and property.usage & PROPERTY_USAGE_STORAGE:
 			names.append(property.name)
 	return names

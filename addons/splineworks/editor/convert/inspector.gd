@@ -34,6 +34,4 @@ func _follow(path: Path3D, as_pipe: bool) -> void:
 
 
 func _convert(csg: CSGPolygon3D) -> void:
-	var message := FromCsg.difference(csg) if Actions.convert_csg(csg) else FromCsg.obstacle(csg)
-	if not message.is_empty():
-		EditorInterface.get_editor_toaster().push_toast(message, EditorToaster.SEVERITY_WARNING)
+	Widgets.warn(FromCsg.difference(csg) if Actions.convert_csg(csg) else FromCsg.obstacle(csg))

@@ -4,6 +4,7 @@ extends VBoxContainer
 
 const BakePanel := preload("../bake/panel.gd")
 const Progress := preload("progress.gd")
+const Spline := preload("../spline.gd")
 const Widgets := preload("../widgets.gd")
 
 var totals := Label.new()
@@ -55,7 +56,7 @@ static func _rebuild(splines: Array[MeshInstance3D], progress: Progress) -> void
 		if not await progress.step(subject, float(index) / splines.size()):
 			break
 		if is_instance_valid(splines[index]):
-			splines[index].call("rebuild")
+			Spline.rebuild(splines[index])
 	progress.end()
 
 

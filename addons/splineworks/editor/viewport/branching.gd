@@ -1,49 +1,26 @@
 @tool
 extends RefCounted
-## Starts a branch at a pipe's control point.
+## Which way a branch can leave its host, when the user has not chosen one.
 
 const Bundle := preload("bundle.gd")
-const Edits := preload("edits.gd")
-const Points := preload("points.gd")
+const Spline := preload("../spline.gd")
 const Surfaces := preload("surfaces.gd")
 
-const INHERITED: Array[StringName] = [
-	&"kit", &"material", &"radius", &"sides", &"corner_style", &"corner_radius"
-]
 ## How far to each side of a point the path is looked at, to find its bend.
 const GLANCE := 0.02
 
 
-## Adds a branch that looks like its host, as one undo step.
-static func add(point: Node3D) -> PipeSpline:
-	var host: PipeSpline = point.get_parent()
-	var branch := PipeSpline.new()
-	branch.name = "Branch"
-	for property in INHERITED:
-		branch.set(property, host.get(property))
-	var first := Edits.new_point(point.to_local(first_point(point, branch)), 1)
-	branch.add_child(first)
-	var history := Edits.begin("Add Branch", host)
-	history.add_do_method(point, &"add_child", branch, true)
-	for node: Node in [branch, first]:
-		history.add_do_property(node, &"owner", EditorInterface.get_edited_scene_root())
-	history.add_do_reference(branch)
-	history.add_undo_method(point, &"remove_child", branch)
-	history.commit_action()
-	return branch
-
-
 ## How long a first leg must be to hold the junction and a corner.
 static func lead(point: Node3D, branch: PipeSpline) -> float:
-	var radius := maxf(branch.radius, point.get_parent().radius)
+	var radius := maxf(branch.radius, (point.get_parent() as PipeSpline).radius)
 	return 6.0 * radius + branch.corner_radius + branch.route_clearance
 
 
 ## The global end of a first leg that is square to the host, and if possible in the open.
 static func first_point(point: Node3D, branch: PipeSpline) -> Vector3:
 	var host: PipeSpline = point.get_parent()
-	var distances: PackedFloat64Array = host._get_point_distances()
-	var index := Points.nodes(host).find(point)
+	var distances := Spline.distances(host)
+	var index := Spline.nodes(host).find(point)
 	var length := lead(point, branch)
 	if index >= distances.size():
 		return point.global_position + Vector3.UP * length

@@ -23,3 +23,10 @@ static func middle(pipe: PipeSpline, frame: Transform3D) -> Vector3:
 ## From the path to the centre of an outer pipe.
 static func half_width(pipe: PipeSpline) -> float:
 	return pipe.parallel_spacing * (pipe.parallel_count - 1) / 2.0
+
+
+## How far its pipes reach towards a surface. The row is taken to be turned from level.
+static func reach(pipe: PipeSpline, normal: Vector3) -> float:
+	var rise := minf(absf(normal.y), 1.0)
+	var angle := pipe.parallel_angle
+	return half_width(pipe) * (absf(sin(angle)) * rise + absf(cos(angle)) * sqrt(1.0 - rise * rise))

@@ -3,7 +3,7 @@ extends EditorNode3DGizmo
 ## Shows a spline's path, direction, points and warnings, and its preview.
 
 const Look := preload("gizmo_look.gd")
-const Points := preload("points.gd")
+const Spline := preload("../spline.gd")
 
 const MOST_ARROWS := 24
 const PAUSE_SECONDS := 0.25
@@ -27,10 +27,10 @@ func paint() -> PackedVector3Array:
 	clear()
 	shown.clear()
 	var spline := get_node_3d()
-	var lines: PackedVector3Array = spline._get_centre_lines()
-	_add(Mesh.PRIMITIVE_LINES, spline._get_preview_lines(), look.preview)
+	var lines := Spline.centre_lines(spline)
+	_add(Mesh.PRIMITIVE_LINES, Spline.preview_lines(spline), look.preview)
 	if is_highlighted:
-		var positions := Points.positions(spline)
+		var positions := Spline.positions(spline)
 		_add(Mesh.PRIMITIVE_LINES, lines + _arrows(lines, positions.size()), look.path)
 		_add(Mesh.PRIMITIVE_POINTS, positions, look.point)
 		_add(Mesh.PRIMITIVE_POINTS, _warning_positions(), look.warning)
@@ -60,7 +60,7 @@ func _on_pause() -> void:
 
 
 func _has_mesh() -> bool:
-	var mesh: Mesh = get_node_3d().mesh
+	var mesh := (get_node_3d() as MeshInstance3D).mesh
 	return mesh != null and mesh.get_surface_count() > 0
 
 
@@ -78,9 +78,9 @@ func _add(primitive: Mesh.PrimitiveType, vertices: PackedVector3Array, material:
 
 func _warning_positions() -> PackedVector3Array:
 	var marks := PackedVector3Array()
-	var indices: PackedInt32Array = get_node_3d()._get_warning_points()
+	var indices := Spline.warning_points(get_node_3d())
 	if not indices.is_empty():
-		var positions := Points.positions(get_node_3d())
+		var positions := Spline.positions(get_node_3d())
 		for index in indices:
 			if index < positions.size() and positions[index].is_finite():
 				marks.append(positions[index])
@@ -92,7 +92,8 @@ func _warning_positions() -> PackedVector3Array:
 func _arrows(lines: PackedVector3Array, point_count: int) -> PackedVector3Array:
 	var barbs := PackedVector3Array()
 	var spline := get_node_3d()
-	var size: float = maxf(spline.radius, 0.05) if spline is PipeSpline else spline.width / 10.0
+	var pipe := spline as PipeSpline
+	var size := maxf(pipe.radius, 0.05) if pipe else (spline as MeshSpline).width / 10.0
 	var segments := lines.size() >> 1
 	var count := mini(clampi(point_count - 1, 1, MOST_ARROWS), segments)
 	for arrow in count:

@@ -4,7 +4,7 @@ extends EditorNode3DGizmoPlugin
 
 const Gizmo := preload("gizmo.gd")
 const Look := preload("gizmo_look.gd")
-const Points := preload("points.gd")
+const Spline := preload("../spline.gd")
 
 var _look := Look.new()
 var _highlighted: Node3D
@@ -15,12 +15,12 @@ func _get_gizmo_name() -> String:
 
 
 func _create_gizmo(node: Node3D) -> EditorNode3DGizmo:
-	if not Points.is_spline(node):
+	if not Spline.is_spline(node):
 		return EditorNode3DGizmo.new() if _is_plain_point(node) else null
 	var gizmo := Gizmo.new()
 	gizmo.look = _look
 	gizmo.is_highlighted = is_same(node, _highlighted)
-	node.rebuilt.connect(gizmo.on_rebuilt)
+	Spline.rebuilt(node).connect(gizmo.on_rebuilt)
 	return gizmo
 
 
@@ -35,10 +35,10 @@ func highlight(spline: Node3D) -> void:
 	for node: Variant in [_highlighted, spline]:
 		if not is_instance_valid(node):
 			continue
-		for gizmo: Node3DGizmo in node.get_gizmos():
+		for gizmo: Node3DGizmo in (node as Node3D).get_gizmos():
 			if gizmo is Gizmo:
-				gizmo.is_highlighted = node == spline
-				gizmo._redraw()
+				(gizmo as Gizmo).is_highlighted = node == spline
+				(gizmo as Gizmo)._redraw()
 	_highlighted = spline
 
 
@@ -48,10 +48,10 @@ func renew_open_scene() -> void:
 	if root == null:
 		return
 	for node: Node in [root] + root.find_children("*", "Node3D"):
-		if Points.is_spline(node) or _is_plain_point(node):
-			node.clear_gizmos()
-			node.update_gizmos()
+		if Spline.is_spline(node) or _is_plain_point(node):
+			(node as Node3D).clear_gizmos()
+			(node as Node3D).update_gizmos()
 
 
 static func _is_plain_point(node: Node) -> bool:
-	return node.get_class() == "Node3D" and Points.is_spline(node.get_parent())
+	return node.get_class() == "Node3D" and Spline.is_spline(node.get_parent())

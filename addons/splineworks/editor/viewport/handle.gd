@@ -2,6 +2,13 @@
 extends RefCounted
 ## A knob that sets one number by sliding along a line. Positions are global.
 
+const Edits := preload("../edits/edits.gd")
+const Ink := preload("ink.gd")
+const Pointer := preload("pointer.gd")
+const Points := preload("../edits/points.gd")
+const Spline := preload("../spline.gd")
+const Step := preload("../history/step.gd")
+
 ## A knob keeps this many pixels from its root, so that a tiny value can still be grabbed.
 const CLEARANCE := 22.0
 
@@ -12,7 +19,7 @@ var index := -1
 var value: float
 var minimum := 0.0
 ## The step when snapping.
-var step := 0.05
+var grid := 0.05
 ## Where its stalk starts and ends.
 var root: Vector3
 var tip: Vector3
@@ -37,3 +44,18 @@ func describe() -> String:
 	if property == &"bank":
 		return "%s %.1f°" % [label, rad_to_deg(value)]
 	return "%s %s m" % [label, String.num(value, 3)]
+
+
+func draw(ink: Ink, color: Color) -> void:
+	var at := on_screen(ink.camera)
+	ink.line(ink.project(root), at, Ink.KNOB)
+	ink.knob(at, color)
+
+
+func drag(step: Step, spline: Node3D, pressed: Pointer, pointer: Pointer) -> void:
+	var next := value + pointer.along(tip, travel) - pressed.along(tip, travel)
+	next = maxf(snappedf(next, grid if pointer.grid > 0.0 else 0.001), minimum)
+	if index < 0:
+		spline.set(property, next)
+	else:
+		Edits.fill(step, spline, [index], property, next)

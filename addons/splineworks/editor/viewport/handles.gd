@@ -4,18 +4,20 @@ extends RefCounted
 
 const Bundle := preload("bundle.gd")
 const Handle := preload("handle.gd")
-const Junctions := preload("junctions.gd")
-const Points := preload("points.gd")
+const Junctions := preload("../edits/junctions.gd")
+const Points := preload("../edits/points.gd")
+const Spline := preload("../spline.gd")
+const Tangent := preload("tangent.gd")
 
 ## A corner that turns by less than this many radians has no handle.
 const SLIGHTEST_TURN := 0.05
 
 
 ## The handles of one point, or with an index of -1 those of the whole spline.
-static func of(spline: Node3D, index: int) -> Array[Handle]:
+static func of(spline: Node3D, index: int, all_tangents := false) -> Array[Handle]:
 	var handles: Array[Handle] = []
-	var distances: PackedFloat64Array = spline._get_point_distances()
-	if spline.get_length() == 0.0 or index >= distances.size():
+	var distances := Spline.distances(spline)
+	if Spline.length(spline) == 0.0 or index >= distances.size():
 		return handles
 	var midway := _midway(spline, distances, index)
 	if spline is PipeSpline:
@@ -27,7 +29,9 @@ static func of(spline: Node3D, index: int) -> Array[Handle]:
 	else:
 		handles.append(_width(spline, -1, midway, 1.0))
 		handles.append(_width(spline, -1, midway, -1.0))
-	var corner := _corner(spline, index)
+	var tangents := _tangents(spline, index, all_tangents)
+	# Both would lie along the same leg.
+	var corner := _corner(spline, index) if tangents.is_empty() else null
 	if corner != null:
 		handles.append(corner)
 	var space := spline.global_transform
@@ -36,7 +40,53 @@ static func of(spline: Node3D, index: int) -> Array[Handle]:
 		handle.tip = space * handle.tip
 		handle.outward = space.basis * handle.outward
 		handle.travel = space.basis * handle.travel
-	return handles
+	return handles + tangents
+
+
+## In global space. Straight legs have them only if `always`.
+static func _tangents(spline: Node3D, index: int, always: bool) -> Array[Handle]:
+	var tangents: Array[Handle] = []
+	if index < 0 or not Points.can_override(spline, index, &"handle_in"):
+		return tangents
+	var course := _course(spline)
+	var nodes := Spline.nodes(spline)
+	var axes := (spline if nodes.is_empty() else nodes[index]).global_basis
+	var automatic := Spline.automatic_handles(spline, index)
+	var arms := PackedVector3Array()
+	for side in 2:
+		var own: Vector3 = Points.override(spline, index, Tangent.PROPERTIES[side])
+		var leg := course[index + 2 * side] - course[index + 1]
+		always = always or own != Vector3.ZERO or automatic[side] != Vector3.ZERO
+		var usual := automatic[side] if automatic[side] else leg / 3.0
+		arms.append(
+			(
+				(axes * own if own else spline.global_basis * usual)
+				if leg.is_finite()
+				else Vector3.ZERO
+			)
+		)
+	for side in 2:
+		if always and arms[side] != Vector3.ZERO:
+			var tangent := Tangent.new()
+			tangent.label = "Tangent"
+			tangent.index = index
+			tangent.property = Tangent.PROPERTIES[side]
+			tangent.is_automatic = Points.override(spline, index, tangent.property) == Vector3.ZERO
+			tangent.root = spline.to_global(course[index + 1])
+			tangent.outward = arms[side]
+			tangent.tip = tangent.root + arms[side]
+			tangent.opposite = arms[1 - side]
+			tangents.append(tangent)
+	return tangents
+
+
+## The points, with what comes before the first and after the last.
+static func _course(spline: Node3D) -> PackedVector3Array:
+	var course := Junctions.course(spline)
+	if Spline.is_closed(spline):
+		course[0] = course[-2]
+		course[-1] = course[1]
+	return course
 
 
 ## The middle of the leg after a point, or of the last leg. A branch's first is before any point.
@@ -46,33 +96,33 @@ static func _midway(spline: Node3D, distances: PackedFloat64Array, index: int) -
 		stops.insert(0, 0.0)
 		index += 1
 	if stops.size() < 2 or Junctions.is_joined(spline, 1):
-		stops.append(spline.get_length())
+		stops.append(Spline.length(spline))
 	var leg := clampi(index, 0, stops.size() - 2)
 	return (stops[leg] + stops[leg + 1]) / 2.0
 
 
-static func _radius(spline: Node3D, distance: float) -> Handle:
-	var frame: Transform3D = spline.sample(distance)
+static func _radius(spline: PipeSpline, distance: float) -> Handle:
+	var frame := spline.sample(distance)
 	var handle := _new("Radius", spline, -1, &"radius")
 	_place(handle, Bundle.middle(spline, frame), Bundle.face(spline, frame), 1.0)
 	handle.minimum = 0.001
-	handle.step = 0.01
+	handle.grid = 0.01
 	return handle
 
 
-static func _width(spline: Node3D, index: int, distance: float, side: float) -> Handle:
-	var frame: Transform3D = spline.sample(distance)
+static func _width(spline: MeshSpline, index: int, distance: float, side: float) -> Handle:
+	var frame := spline.sample(distance)
 	var handle := _new("Width", spline, index, &"width")
 	_place(handle, frame.origin, frame.basis.x * side, 0.5)
 	handle.tip = spline.sample_across(distance, 0.5 + side / 2.0)
 	handle.minimum = 0.01
-	handle.step = 0.5
+	handle.grid = 0.5
 	return handle
 
 
 ## A mast that is pushed over sideways.
-static func _bank(spline: Node3D, index: int, distance: float) -> Handle:
-	var frame: Transform3D = spline.sample(distance)
+static func _bank(spline: MeshSpline, index: int, distance: float) -> Handle:
+	var frame := spline.sample(distance)
 	var handle := _new("Bank", spline, index, &"bank")
 	var height := maxf(spline.sample_width(distance) / 2.0, 0.25)
 	handle.root = frame.origin
@@ -80,18 +130,15 @@ static func _bank(spline: Node3D, index: int, distance: float) -> Handle:
 	handle.tip = frame.origin + frame.basis.y * height
 	handle.travel = -frame.basis.x * height
 	handle.minimum = -INF
-	handle.step = deg_to_rad(5.0)
+	handle.grid = deg_to_rad(5.0)
 	return handle
 
 
 ## It sits where the bend starts. The whole spline's is at its first corner.
 static func _corner(spline: Node3D, index: int) -> Handle:
-	if not _has_round_corners(spline) or spline.source_path != null:
+	if not _has_round_corners(spline) or Spline.source_path(spline) != null:
 		return null
-	var course := Junctions.course(spline)
-	if spline.closed:
-		course[0] = course[-2]
-		course[-1] = course[1]
+	var course := _course(spline)
 	var at := index + 1 if index >= 0 else (1 if Junctions.is_joined(spline, 0) else 2)
 	if at + 1 >= course.size() or not (course[at - 1] + course[at + 1]).is_finite():
 		return null
@@ -102,28 +149,27 @@ static func _corner(spline: Node3D, index: int) -> Handle:
 	var is_own := index >= 0 and Points.can_override(spline, index, &"corner_radius")
 	var label := "Corner Radius" if is_own else "Radius of All Corners"
 	var handle := _new(label, spline, index if is_own else -1, &"corner_radius")
-	var is_bezier: bool = (
-		spline is PipeSpline
-		and spline.corner_style == PipeSpline.CORNER_BEZIER
-		and spline.parallel_count == 1
+	var pipe := spline as PipeSpline
+	var is_bundle := pipe != null and pipe.parallel_count > 1
+	var is_bezier := (
+		pipe != null and pipe.corner_style == PipeSpline.CORNER_BEZIER and not is_bundle
 	)
 	_place(handle, course[at], back, 1.0 if is_bezier else tan(turn / 2.0))
-	if spline is PipeSpline and spline.parallel_count > 1:
+	if is_bundle:
 		# The radius is the innermost pipe's, so the path's own is greater.
-		var frame: Transform3D = spline.sample(spline._get_point_distances()[at - 1])
+		var frame := pipe.sample(Spline.distances(pipe)[at - 1])
 		var inward := (back + course[at].direction_to(course[at + 1])).normalized()
-		var extra := absf(Bundle.row(spline, frame).dot(inward)) * Bundle.half_width(spline)
+		var extra := absf(Bundle.row(pipe, frame).dot(inward)) * Bundle.half_width(pipe)
 		handle.tip += handle.travel * extra
 	return handle
 
 
 static func _has_round_corners(spline: Node3D) -> bool:
-	if spline is not PipeSpline:
-		return spline.curve_type == MeshSpline.CURVE_ROUNDED
-	var hangs: bool = spline.sag > 0.0 or spline.rest_length > 0.0
-	return (
-		not hangs and (spline.parallel_count > 1 or spline.corner_style != PipeSpline.CORNER_MITRE)
-	)
+	var pipe := spline as PipeSpline
+	if pipe == null:
+		return (spline as MeshSpline).curve_type == MeshSpline.CURVE_ROUNDED
+	var hangs := pipe.sag > 0.0 or pipe.rest_length > 0.0
+	return not hangs and (pipe.parallel_count > 1 or pipe.corner_style != PipeSpline.CORNER_MITRE)
 
 
 static func _new(label: String, spline: Node3D, index: int, property: StringName) -> Handle:
@@ -131,7 +177,7 @@ static func _new(label: String, spline: Node3D, index: int, property: StringName
 	handle.label = label
 	handle.index = index
 	handle.property = property
-	handle.value = spline.get(property) if index < 0 else Points.effective(spline, index, property)
+	handle.value = Points.effective(spline, index, property)
 	return handle
 
 

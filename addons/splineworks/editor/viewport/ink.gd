@@ -6,6 +6,7 @@ const PATH := Color(0.1, 0.62, 1.0)
 const ACTIVE := Color(1.0, 0.65, 0.2)
 const DANGER := Color(1.0, 0.35, 0.35)
 const KNOB := Color(0.55, 1.0, 0.55)
+const TANGENT := Color(0.95, 0.6, 1.0)
 const OUTLINE := Color(0.05, 0.07, 0.1, 0.9)
 
 var camera: Camera3D
@@ -43,6 +44,20 @@ func knob(at: Vector2, color: Color) -> void:
 		_overlay.draw_rect(square.grow(4.0 * _scale), color)
 
 
+func diamond(at: Vector2, color: Color) -> void:
+	if at.is_finite():
+		_overlay.draw_set_transform(at, PI / 4.0)
+		knob(Vector2.ZERO, color)
+		_overlay.draw_set_transform(Vector2.ZERO)
+
+
+## Marks a place that something will snap to.
+func ring(at: Vector2, color: Color) -> void:
+	if at.is_finite():
+		_overlay.draw_circle(at, 12.0 * _scale, OUTLINE, false, 5.0 * _scale, true)
+		_overlay.draw_circle(at, 12.0 * _scale, color, false, 2.0 * _scale, true)
+
+
 func line(from: Vector2, to: Vector2, color: Color, width := 1.0) -> void:
 	if from.is_finite() and to.is_finite():
 		_overlay.draw_line(from, to, color, width * _scale, true)
@@ -57,6 +72,12 @@ func leg(from: Vector3, to: Vector3, color: Color, width := 1.0) -> void:
 		from = from if near.is_point_over(from) else to
 		to = crossing
 	line(project(from), project(to), color, width)
+
+
+## One that a click would add.
+func new_leg(from: Vector3, to: Vector3) -> void:
+	leg(from, to, OUTLINE, 4.0)
+	leg(from, to, ACTIVE, 2.0)
 
 
 ## Text beside a mark, on the side that has room.

@@ -1,42 +1,58 @@
 @tool
-extends EditorPlugin
+extends "hooks.gd"
 ## Adds the gizmos, the toolbar and the tools to the 3D viewport.
 
 const RemovalGuard := preload("../removal_guard.gd")
+const Commands := preload("commands.gd")
 const GizmoPlugin := preload("gizmo_plugin.gd")
 const Starter := preload("starter.gd")
 const Toolbar := preload("toolbar.gd")
 const Tools := preload("tools.gd")
 
-var tools := Tools.new()
-var toolbar: Toolbar
-
+var _tools := Tools.new()
 var _gizmos: GizmoPlugin
+var _controls: Array[Control] = []
 
 
 func _init() -> void:
+	tools = _tools
 	add_child(Starter.new())
-	add_child(tools)
-	tools.overlay_changed.connect(update_overlays)
+	add_child(_tools)
+	_tools.overlay_changed.connect(update_overlays)
 
 
 func _enter_tree() -> void:
 	RemovalGuard.post()
-	toolbar = Toolbar.new(tools)
-	add_control_to_container(CONTAINER_SPATIAL_EDITOR_MENU, toolbar)
-	# Ahead of the Mesh menu, which comes and goes as the spline or a point is selected.
-	toolbar.get_parent().move_child(toolbar, 0)
+	var bar := Toolbar.new(_tools)
+	toolbar = bar
+	_controls = [bar.buttons[&"palette"], bar]
+	for index in _controls.size():
+		add_control_to_container(CONTAINER_SPATIAL_EDITOR_MENU, _controls[index])
+		# Ahead of the Mesh menu, which comes and goes as the spline or a point is selected.
+		_controls[index].get_parent().move_child(_controls[index], index)
+	for key in Commands.ALL:
+		# This lists it in the editor's settings.
+		Commands.shortcut(key)
 	_gizmos = GizmoPlugin.new()
-	tools.spline_changed.connect(_gizmos.highlight)
+	_tools.spline_changed.connect(_gizmos.highlight)
 	add_node_3d_gizmo_plugin(_gizmos)
 	_gizmos.renew_open_scene()
 
 
 func _exit_tree() -> void:
-	remove_control_from_container(CONTAINER_SPATIAL_EDITOR_MENU, toolbar)
-	toolbar.free()
-	tools.spline_changed.disconnect(_gizmos.highlight)
+	for control in _controls:
+		remove_control_from_container(CONTAINER_SPATIAL_EDITOR_MENU, control)
+		control.free()
+	_tools.spline_changed.disconnect(_gizmos.highlight)
 	remove_node_3d_gizmo_plugin(_gizmos)
 	_gizmos.renew_open_scene()
 	_gizmos = null
 	update_overlays()
+
+
+func take_input(camera: Camera3D, event: InputEvent) -> bool:
+	return _tools.take_input(camera, event)
+
+
+func draw_over(overlay: Control) -> void:
+	_tools.draw_over(overlay)

@@ -2,12 +2,11 @@
 extends RefCounted
 ## The mouse in a 3D viewport, and what it points at. Positions are global.
 
-const Points := preload("points.gd")
+const NewerEngine := preload("../newer_engine.gd")
+const Spline := preload("../spline.gd")
 
 ## How near the mouse must be to hit something, in pixels.
 const REACH := 10.0
-## The grid in versions of Godot that keep their snap settings to themselves.
-const FALLBACK_GRID := 1.0
 ## A view that looks down less steeply than this sine is a side view.
 const SIDE_VIEW := 0.15
 
@@ -17,27 +16,41 @@ var origin: Vector3
 var direction: Vector3
 var shift: bool
 ## The grid step, or zero when not snapping.
-var grid := 0.0
+var grid: float
+
+var _event: InputEventMouse
 
 
 func _init(view: Camera3D, event: InputEventMouse) -> void:
+	_event = event
 	camera = view
 	screen = event.position
 	origin = camera.project_ray_origin(screen)
 	direction = camera.project_ray_normal(screen)
 	shift = event.shift_pressed
-	var editor: Object = EditorInterface
-	if editor.has_method(&"is_node_3d_snap_enabled"):
-		# The editor's answer is already flipped by a Ctrl key that is held.
-		var is_on: bool = editor.call(&"is_node_3d_snap_enabled") != Input.is_key_pressed(KEY_CTRL)
-		if is_on != event.is_command_or_control_pressed():
-			grid = editor.call(&"get_node_3d_translate_snap")
-	elif event.is_command_or_control_pressed():
-		grid = FALLBACK_GRID
+	grid = NewerEngine.grid(event.is_command_or_control_pressed())
 
 
 static func reach() -> float:
 	return REACH * EditorInterface.get_editor_scale()
+
+
+## The same reach in metres, as far away as a position.
+func reach_at(position: Vector3) -> float:
+	var away := maxf((camera.global_position - position).dot(camera.global_basis.z), camera.near)
+	var beside := camera.project_position(screen + Vector2.RIGHT * reach(), away)
+	return beside.distance_to(camera.project_position(screen, away))
+
+
+## As if the mouse were some pixels away. What is held off its middle then does not jump.
+func shifted(pixels: Vector2) -> Variant:
+	var event: InputEventMouse = _event.duplicate()
+	event.position += pixels
+	return new(camera, event)
+
+
+func depth(position: Vector3) -> float:
+	return (position - origin).dot(direction)
 
 
 func pixels_to(position: Vector3) -> float:
@@ -56,7 +69,7 @@ func along(start: Vector3, axis: Vector3) -> float:
 
 ## The index of the control point under the mouse, or -1.
 func point_of(spline: Node3D) -> int:
-	var positions := spline.global_transform * Points.positions(spline)
+	var positions := spline.global_transform * Spline.positions(spline)
 	var nearest := -1
 	var least := reach()
 	for index in positions.size():
@@ -69,9 +82,13 @@ func point_of(spline: Node3D) -> int:
 
 ## The place on the path under the mouse, or Vector3.INF.
 func on_path(spline: Node3D) -> Vector3:
-	var lines: PackedVector3Array = spline.global_transform * spline._get_centre_lines()
+	return on_lines(spline.global_transform * Spline.centre_lines(spline))
+
+
+## The same for pairs of ends, which are hit from `girth` metres away too.
+func on_lines(lines: PackedVector3Array, girth := 0.0) -> Vector3:
 	var nearest := Vector3.INF
-	var least := reach()
+	var least := INF
 	for index in range(0, lines.size(), 2):
 		var leg := lines[index + 1] - lines[index]
 		var position := lines[index] + leg * clampf(along(lines[index], leg), 0.0, 1.0)
@@ -79,7 +96,9 @@ func on_path(spline: Node3D) -> Vector3:
 		if pixels < least:
 			least = pixels
 			nearest = position
-	return nearest
+	if least < reach() or least < INF and least / reach() * reach_at(nearest) < girth:
+		return nearest
+	return Vector3.INF
 
 
 ## The snapped place under the mouse that is level with `anchor`, or Vector3.INF. Side views use

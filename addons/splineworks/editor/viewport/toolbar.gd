@@ -2,60 +2,83 @@
 extends HBoxContainer
 ## The buttons above the 3D viewport, shown while a spline or one of its points is selected.
 
+const Commands := preload("commands.gd")
+const LayersMenu := preload("layers_menu.gd")
+const Palette := preload("../palette/palette.gd")
+const Presets := preload("../presets.gd")
 const Tools := preload("tools.gd")
 
-const FOR_PIPES: Array[StringName] = [&"route", &"right_angles", &"branch"]
+const GROUP_STARTS: Array[StringName] = [&"right_angles", &"sharp", &"close"]
+## The editor's Mesh menu, which a spline has and a point has not.
+const MESH_MENU_WIDTH := 100.0
 
+## The palette's is always on show, so it is beside the toolbar and not in it.
 var buttons: Dictionary[StringName, Button] = {}
+var palette := Palette.new()
+var layers_menu := LayersMenu.new()
 
 var _tools: Tools
-var _tips: Dictionary[StringName, String] = {}
 
 
 func _init(tools: Tools = null) -> void:
 	hide()
-	if tools == null:
-		return
+	add_child(layers_menu)
+	add_theme_constant_override(&"separation", 0)
 	_tools = tools
-	for key in Tools.MODES:
-		_add(key, Tools.MODES[key].tip, true, tools.set_mode.bind(key))
-	add_child(VSeparator.new())
-	_add(&"right_angles", "Draw at right angles", true, _toggle_right_angles)
-	_add(&"branch", "Branch: draw a new pipe from the selected point", false, tools.branch)
-	_add(&"close", "Join the last point to the first", true, tools.toggle_closed)
-	_add(&"reverse", "Reverse the direction", false, tools.reverse)
+	if tools == null:
+		add_child(palette)
+		return
+	for key in Commands.ALL:
+		var button := Button.new()
+		button.theme_type_variation = &"FlatButton"
+		button.toggle_mode = true
+		button.focus_mode = FOCUS_NONE
+		button.pressed.connect(tools.run.bind(key))
+		# A shortcut may have been changed since the tip was written.
+		button.mouse_entered.connect(_refresh)
+		buttons[key] = button
+		if key in GROUP_STARTS:
+			add_child(VSeparator.new())
+		if key != &"palette":
+			add_child(button)
+	buttons[&"palette"].add_child(palette)
+	palette.picked.connect(tools.start)
+	tools.menu_wanted.connect(_open_menu)
 	tools.state_changed.connect(_refresh)
+	EditorInterface.get_resource_filesystem().filesystem_changed.connect(_refresh)
 
 
-func _add(key: StringName, tip: String, toggles: bool, action: Callable) -> void:
-	var button := Button.new()
-	button.theme_type_variation = &"FlatButton"
-	button.toggle_mode = toggles
-	button.focus_mode = FOCUS_NONE
-	button.pressed.connect(action)
-	add_child(button)
-	buttons[key] = button
-	_tips[key] = tip
+func _exit_tree() -> void:
+	(get_parent() as Control).custom_minimum_size.x = 0.0
 
 
-func _toggle_right_angles() -> void:
-	_tools.right_angles = not _tools.right_angles
+func _open_menu(key: StringName) -> void:
+	if key == &"palette":
+		palette.open_under(buttons[key])
+	else:
+		layers_menu.open_under(buttons[key], _tools.selection)
 
 
 func _refresh() -> void:
 	visible = is_instance_valid(_tools.spline)
-	if not visible:
-		return
-	var icons: String = get_script().resource_path.get_base_dir().path_join("../../icons")
 	for key in buttons:
 		var button := buttons[key]
-		# Not preloaded: a project's first scan runs plugins before it has imported their icons.
-		if button.icon == null:
-			button.icon = load(icons.path_join("tool_%s.svg" % key).simplify_path())
+		button.visible = _tools.offers(key)
+		if not button.visible:
+			continue
+		if button.icon == null and not EditorInterface.get_resource_filesystem().is_scanning():
+			button.icon = Presets.get_icon("tool_" + key)
 		var objection := _tools.objection(key)
-		button.visible = _tools.spline is PipeSpline or key not in FOR_PIPES
 		button.disabled = not objection.is_empty()
-		button.tooltip_text = objection if button.disabled else _tips[key]
-		button.set_pressed_no_signal(key == _tools.mode_name)
-	buttons[&"close"].set_pressed_no_signal(_tools.spline.closed)
-	buttons[&"right_angles"].set_pressed_no_signal(_tools.right_angles)
+		button.tooltip_text = Commands.tip(key) + ("\n" + objection if button.disabled else "")
+		button.set_pressed_no_signal(_tools.is_on(key))
+	_hold_width()
+
+
+## If the row that holds it could grow and shrink, it would wrap, and move the viewport.
+func _hold_width() -> void:
+	var row := get_parent() as Control
+	if row != null:
+		var own := get_combined_minimum_size().x + buttons[&"palette"].get_combined_minimum_size().x
+		var width := own + MESH_MENU_WIDTH * EditorInterface.get_editor_scale()
+		row.custom_minimum_size.x = maxf(width, row.size.x) if visible else 0.0

@@ -1,40 +1,58 @@
 @tool
 extends Node
-## Follows the selection, and hands the viewport's input to the current mode.
+## Follows the selection, carries out commands, and hands the viewport's input to the current mode.
 
 signal spline_changed(spline: Node3D)
 ## Something that the toolbar shows has changed.
 signal state_changed
 signal overlay_changed
+## A command that has a menu was given.
+signal menu_wanted(key: StringName)
 
-const Branching := preload("branching.gd")
-const Edits := preload("edits.gd")
+const Actions := preload("actions.gd")
+const Commands := preload("commands.gd")
 const Ink := preload("ink.gd")
-const Junctions := preload("junctions.gd")
+const Junctions := preload("../edits/junctions.gd")
 const Mode := preload("modes/mode.gd")
 const Pointer := preload("pointer.gd")
-const Points := preload("points.gd")
+const Points := preload("../edits/points.gd")
+const Selection := preload("selection.gd")
+const Spline := preload("../spline.gd")
+const Starter := preload("starter.gd")
+const Widgets := preload("../widgets.gd")
 
-## Each has a toolbar button, with the icon "tool_<key>.svg".
-const MODES: Dictionary[StringName, Dictionary] = {
-	&"select": {script = preload("modes/select.gd"), tip = "Select and drag points and handles"},
-	&"draw": {script = preload("modes/draw.gd"), tip = "Draw: add points at either end"},
-	&"insert": {script = preload("modes/insert.gd"), tip = "Insert points on the path"},
-	&"delete": {script = preload("modes/delete.gd"), tip = "Delete points"},
-	&"route": {script = preload("modes/route.gd"), tip = "Route: find a way between two clicks"},
+const MODES: Dictionary[StringName, GDScript] = {
+	&"select": preload("modes/select.gd"),
+	&"draw": preload("modes/draw.gd"),
+	&"insert": preload("modes/insert.gd"),
+	&"delete": preload("modes/delete.gd"),
+	&"split": preload("modes/split.gd"),
+	&"join": preload("modes/join.gd"),
+	&"route": preload("modes/route.gd"),
+	&"branch": preload("modes/branch.gd"),
 }
+const FOR_PIPES: Array[StringName] = [&"route", &"right_angles", &"branch"]
 const VIEWPORT_COUNT := 4
 ## A right button that is held for longer is looking around, not clicking.
 const CLICK_MSEC := 300
 
 ## The selected spline, or that of the selected points.
 var spline: Node3D
+var selection: Selection
 var mode_name := &"select"
 var mode: Mode
 ## Why the spline's points cannot be edited. Empty if they can.
 var obstacle := ""
-var right_angles := false
+## The commands that are switches, and whether each is on.
+var options: Dictionary[StringName, bool] = {right_angles = false, slide = false, tangents = false}
+var right_angles: bool:
+	get:
+		return options.right_angles
+	set(value):
+		options.right_angles = value
 
+## The second of two selected splines.
+var _partner: Node3D
 var _is_pressed := false
 var _right_press_msec := 0
 var _cameras: Array[Camera3D] = []
@@ -73,65 +91,83 @@ func _process(_delta: float) -> void:
 
 
 func set_mode(key: StringName) -> void:
-	var selected := -1
 	if mode != null:
 		mode.cancel()
-		selected = mode.selected
 	_is_pressed = false
 	mode_name = key
 	mode = null
 	if spline != null:
-		mode = MODES[key].script.new()
-		mode.spline = spline
-		mode.selected = selected
+		mode = MODES[key].new()
+		mode.selection = selection
+		mode.options = options
+		mode.ended.connect(_carry_on, CONNECT_DEFERRED)
 		mode.enter()
 	_announce()
 
 
-func toggle_closed() -> void:
-	Edits.toggle_closed(spline)
+## Makes a spline in one of the palette's looks, and starts to draw it.
+func start(look: String) -> void:
+	Starter.create(look)
+	_carry_on(&"draw")
 
 
-func reverse() -> void:
-	Edits.reverse(spline)
+## Does what a toolbar button or its shortcut asks.
+func run(key: StringName) -> void:
+	if not offers(key):
+		return
+	if not objection(key).is_empty():
+		Widgets.warn(objection(key))
+	elif key in [&"palette", &"layers"]:
+		menu_wanted.emit(key)
+	elif key in options:
+		options[key] = not options[key]
+	elif not _act(key):
+		set_mode(key)
+	_announce()
 
 
-## Adds a branch at the selected point, and starts to draw it.
-func branch() -> void:
-	Mode.select_only(Branching.add(Points.nodes(spline)[mode.selected]))
-	_follow_selection()
-	set_mode(&"draw")
+## Whether a command means anything for this class of spline.
+func offers(key: StringName) -> bool:
+	if key == &"palette" or not is_instance_valid(spline):
+		return key == &"palette"
+	return key != &"layers" if spline is PipeSpline else key not in FOR_PIPES
 
 
-## Why a toolbar button cannot be used now. Empty if it can.
+## Why a command cannot be used now. Empty if it can.
 func objection(key: StringName) -> String:
+	if key == &"palette":
+		return "" if EditorInterface.get_edited_scene_root() else "Make or open a scene first."
 	if not obstacle.is_empty():
 		return obstacle
-	if key == &"branch" and Points.uses_array(spline):
-		return "A branch starts at a child node, and this pipe has only its Points array."
-	if key == &"branch" and mode.selected < 0:
-		return "Branch: select the point that it starts at."
-	var is_joined := Junctions.is_joined(spline, 0) or Junctions.is_joined(spline, 1)
-	if key in [&"close", &"reverse"] and is_joined:
+	if key in [&"sharp", &"automatic", &"layers"] and selection.indices.is_empty():
+		return "Select some points first."
+	if key in [&"close", &"reverse"] and Junctions.has_joint(spline):
 		return "A pipe that joins another cannot be closed or reversed."
 	return ""
 
 
+func is_on(key: StringName) -> bool:
+	match key:
+		&"close":
+			return Spline.is_closed(spline)
+		&"sharp":
+			return Actions.are_sharp(selection)
+	return options.get(key, key == mode_name)
+
+
 ## Returns whether the event was used.
 func take_input(camera: Camera3D, event: InputEvent) -> bool:
-	if not _is_active():
-		return false
 	if event is InputEventKey:
-		return event.pressed and _take_key(event.keycode)
-	if event is not InputEventMouse:
+		return event.is_pressed() and _take_key(event)
+	if not _is_active() or event is not InputEventMouse:
 		return false
-	mode.right_angles = right_angles and spline is PipeSpline
 	overlay_changed.emit()
 	if event is InputEventMouseButton:
 		return _take_button(event, Pointer.new(camera, event))
-	if event is InputEventMouseMotion and (_is_pressed or event.button_mask == 0):
-		mode.move(Pointer.new(camera, event))
-	elif event is InputEventMouseMotion and event.relative.length() > 2.0:
+	var motion := event as InputEventMouseMotion
+	if _is_pressed or motion.button_mask == 0:
+		mode.move(Pointer.new(camera, motion))
+	elif motion.relative.length() > 2.0:
 		_right_press_msec = 0
 	return _is_pressed
 
@@ -147,23 +183,62 @@ func draw_over(overlay: Control) -> void:
 				ink.hint(hint)
 
 
+## False if the command needs a click in the viewport first.
+func _act(key: StringName) -> bool:
+	var point := selection.single()
+	match key:
+		&"split" when point >= 0 and point < Spline.distances(spline).size():
+			Actions.split(spline, Spline.distances(spline)[point])
+			selection.choose([])
+		&"join" when is_instance_valid(_partner):
+			Actions.join(spline, _partner)
+		&"branch" when point >= 0:
+			Actions.branch(spline, point)
+			_carry_on(&"draw")
+		&"sharp":
+			Actions.toggle_sharp(selection)
+		&"automatic":
+			Actions.reset_tangents(selection)
+		&"drop":
+			Actions.drop(selection)
+		&"close":
+			Actions.toggle_closed(spline)
+		&"reverse":
+			Actions.reverse(selection)
+		_:
+			return false
+	return true
+
+
 func _is_active() -> bool:
 	var is_there := is_instance_valid(spline) and spline.is_inside_tree()
 	return is_there and obstacle.is_empty() and spline.is_visible_in_tree()
 
 
-func _take_key(key: Key) -> bool:
-	if key == KEY_ESCAPE and (_is_pressed or mode_name != &"select"):
-		set_mode(&"select")
+func _take_key(event: InputEventKey) -> bool:
+	if event.keycode == KEY_ESCAPE and _is_active() and (_is_pressed or mode_name != &"select"):
+		_escape()
 		return true
+	if _is_pressed:
+		# An undo in the middle of a drag would pull the point away from under it.
+		return event.keycode not in [KEY_CTRL, KEY_META, KEY_SHIFT]
 	# The editor would delete the whole spline, as that is the selected node.
-	var is_element := Points.uses_array(spline) and mode.position_of(mode.selected).is_finite()
-	if key == KEY_DELETE and is_element and mode_name == &"select" and not _is_pressed:
-		Edits.remove(spline, mode.selected)
-		mode.selected = -1
+	if (
+		event.keycode == KEY_DELETE
+		and _is_active()
+		and Spline.uses_array(spline)
+		and selection.indices
+	):
+		Actions.remove(spline, selection.indices)
+		selection.choose([])
 		return true
-	# An undo in the middle of a drag would pull the point away from under it.
-	return _is_pressed and key not in [KEY_CTRL, KEY_META, KEY_SHIFT]
+	var key := Commands.for_event(event)
+	var is_flying := Input.mouse_mode == Input.MOUSE_MODE_CAPTURED
+	if key.is_empty() or is_flying or not offers(key):
+		return false
+	if not event.echo:
+		run(key)
+	return true
 
 
 func _take_button(event: InputEventMouseButton, pointer: Pointer) -> bool:
@@ -171,43 +246,57 @@ func _take_button(event: InputEventMouseButton, pointer: Pointer) -> bool:
 	if event.button_index == MOUSE_BUTTON_LEFT:
 		# Alt and the left button orbit in some navigation schemes.
 		_is_pressed = event.pressed and not event.alt_pressed and mode.press(pointer)
-		if was_pressed and not event.pressed:
-			mode.release()
+		if not event.pressed:
+			mode.release(pointer)
+			_announce()
 	elif event.button_index == MOUSE_BUTTON_RIGHT:
 		var now := Time.get_ticks_msec()
 		if was_pressed or (not event.pressed and now - _right_press_msec < CLICK_MSEC):
-			set_mode(&"select")
+			_escape()
 		_right_press_msec = now if event.pressed else 0
 	return was_pressed or _is_pressed
+
+
+func _escape() -> void:
+	mode.give_up()
+	_carry_on(&"select")
+
+
+## With whichever spline an action has just selected.
+func _carry_on(next_mode: StringName, points := PackedInt32Array()) -> void:
+	_follow_selection()
+	set_mode(next_mode)
+	if spline != null and not points.is_empty():
+		selection.choose(points)
+		_announce()
 
 
 func _follow_selection() -> void:
 	if not is_inside_tree():
 		return
 	var nodes := EditorInterface.get_selection().get_selected_nodes()
-	var found := Points.spline_of(nodes[0]) if not nodes.is_empty() else null
+	var found := Spline.of(nodes[0]) if not nodes.is_empty() else null
+	_partner = nodes[1] if nodes.size() == 2 and nodes.all(Spline.is_spline) else null
 	for node in nodes:
-		if node != found and node.get_parent() != found:
+		if node not in [found, _partner] and node.get_parent() != found:
 			found = null
 	if not is_same(found, spline):
 		_use(found)
 	if spline != null:
 		obstacle = Points.obstacle(spline)
-		if not Points.uses_array(spline):
-			var is_one := nodes.size() == 1 and nodes[0] is Node3D
-			mode.selected = Points.nodes(spline).find(nodes[0]) if is_one else -1
+		selection.follow()
+		mode.follow_scene()
 	_announce()
 
 
 func _use(next: Node3D) -> void:
 	if is_instance_valid(spline):
-		spline.rebuilt.disconnect(_on_rebuilt)
-	if mode != null:
-		mode.selected = -1
+		Spline.rebuilt(spline).disconnect(_on_rebuilt)
 	spline = next
+	selection = Selection.new(next) if next != null else null
 	obstacle = ""
 	if spline != null:
-		spline.rebuilt.connect(_on_rebuilt)
+		Spline.rebuilt(spline).connect(_on_rebuilt)
 	set_mode(&"select")
 	spline_changed.emit(spline)
 

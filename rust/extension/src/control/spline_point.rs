@@ -1,7 +1,7 @@
 use godot::classes::notify::Node3DNotification;
 use godot::classes::{IMarker3D, Marker3D};
 use godot::prelude::*;
-use godot::register::info::PropertyInfo;
+use godot::register::info::{PropertyInfo, PropertyUsageFlags};
 use splineworks_geometry::{Attribute, InlineModel, Point};
 
 use crate::convert::{affine, choice, color, vec3, vec4, vector3};
@@ -144,9 +144,20 @@ impl SplinePoint {
 #[godot_api]
 impl IMarker3D for SplinePoint {
     fn on_validate_property(&self, property: &mut PropertyInfo) {
-        if property.property_name == "hidden_layers"
-            && let Some(style) =
-                self.base().get_parent().and_then(|parent| parent.get("style").try_to::<Gd<SplineStyle>>().ok())
+        let Some(spline) = self.base().get_parent() else { return };
+        let is_idle = match property.property_name.to_string().as_str() {
+            "width" | "conform" | "hidden_layers" => spline.is_class("PipeSpline"),
+            // A round pipe shows its bank only in a bundle.
+            "bank" => {
+                self.bank == 0.0 && spline.is_class("PipeSpline") && spline.get("parallel_count") == 1.to_variant()
+            }
+            "fitting" | "fitting_model" | "fitting_live" => spline.is_class("MeshSpline"),
+            _ => false,
+        };
+        if is_idle {
+            property.usage = PropertyUsageFlags::STORAGE;
+        } else if property.property_name == "hidden_layers"
+            && let Ok(style) = spline.get("style").try_to::<Gd<SplineStyle>>()
         {
             property.hint_info.hint_string = style.bind().flag_names();
         }

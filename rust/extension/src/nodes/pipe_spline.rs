@@ -172,6 +172,11 @@ spline_node! {
             let request = this.bind().route_request(from, to);
             pipes::find_route(&Self::spline_of(&this), &request)
         }
+
+        #[func(gd_self)]
+        fn _get_girth(this: Gd<Self>) -> f32 {
+            Self::spline_of(&this).input().kind_as::<PipeKind>().and_then(|kind| kind.pipe.girth().ok()).unwrap_or(0.0)
+        }
     }
 }
 

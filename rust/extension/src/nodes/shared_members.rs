@@ -190,14 +190,14 @@ macro_rules! spline_node {
                 /// handles are added so that nothing moves. Null, with an error, if it cannot be done.
                 #[func(gd_self)]
                 fn split(this: Gd<Self>, distance: f64) -> Option<Gd<Self>> {
-                    Self::spline_of(&this).split(distance).map(Gd::cast).map_err(|problem| godot_error!("split: {problem}")).ok()
+                    Self::spline_of(&this).split(distance, $crate::spline::Leftovers::Free).map(Gd::cast).map_err(|problem| godot_error!("split: {problem}")).ok()
                 }
 
                 /// Carries on along another spline of the same class, takes its children and followers, and frees it.
                 /// Neither path moves. If the other starts more than a centimetre from this one's end, a new leg bridges the gap.
                 #[func(gd_self)]
                 fn join(this: Gd<Self>, other: Option<Gd<Node3D>>) {
-                    Self::spline_of(&this).join(other).unwrap_or_else(|problem| godot_error!("join: {problem}"));
+                    Self::spline_of(&this).join(other, $crate::spline::Leftovers::Free).unwrap_or_else(|problem| godot_error!("join: {problem}"));
                 }
 
                 /// Adds a point at the end, as `add_point` does, and gives the old end handles so that it does not move.
@@ -316,6 +316,18 @@ macro_rules! spline_node {
                     Self::spline_of(&this).woke(splineworks_scheduler::Moment::NextFrame);
                 }
 
+                // These two free nothing, and return what went wrong.
+
+                #[func(gd_self)]
+                fn _split_for_undo(this: Gd<Self>, distance: f64) -> GString {
+                    $crate::convert::complaint(Self::spline_of(&this).split(distance, $crate::spline::Leftovers::Keep))
+                }
+
+                #[func(gd_self)]
+                fn _join_for_undo(this: Gd<Self>, other: Option<Gd<Node3D>>) -> GString {
+                    $crate::convert::complaint(Self::spline_of(&this).join(other, $crate::spline::Leftovers::Keep))
+                }
+
                 #[func(gd_self)]
                 fn _get_control_nodes(this: Gd<Self>) -> Array<Gd<Node3D>> {
                     Self::spline_of(&this).control_nodes()
@@ -329,6 +341,11 @@ macro_rules! spline_node {
                 #[func(gd_self)]
                 fn _get_point_distances(this: Gd<Self>) -> PackedFloat64Array {
                     Self::spline_of(&this).point_distances()
+                }
+
+                #[func(gd_self)]
+                fn _get_automatic_handles(this: Gd<Self>, index: u32) -> PackedVector3Array {
+                    Self::spline_of(&this).automatic_handles(index as usize)
                 }
 
                 #[func(gd_self)]

@@ -35,10 +35,14 @@ inspected! {
     /// A railway is one style, of ballast, sleepers and a mirrored rail. Editing a style, or anything in it,
     /// updates every spline that uses it.
     pub struct SplineStyle: Resource {
+        /// Switch off to leave all its layers out, as when it is one layer of another style.
+        #[export]
+        enabled: bool = true,
         /// The layers. Another style counts as one. After changing the array in place from a script, assign it again
         /// or call `emit_changed()`.
         #[export]
-        layers: List<Option<Gd<Resource>>> = List::default(),
+        layers: List<Option<Gd<Resource>>> = List::default()
+            => (hint = TYPE_STRING, hint_string = "24/17:SplineRoad,SplineSweep,SplineTiles,SplineDeform,SplineStyle"),
     }
 }
 
@@ -86,6 +90,9 @@ impl Flattener<'_> {
     /// `prefix` goes before its messages. All the layers of an inner style have its one `mask`.
     fn add_style(&mut self, style: &Gd<SplineStyle>, prefix: &str, mask: Option<u32>) {
         self.sources.watch(style);
+        if !style.bind().enabled {
+            return;
+        }
         let resources = style.bind().layers.0.clone();
         self.nested += mask.map_or(0, |_| resources.len());
         if self.open.contains(&style.instance_id()) {

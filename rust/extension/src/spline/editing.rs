@@ -1,7 +1,9 @@
 //! What the editor's tools ask of a spline.
 
 use godot::prelude::*;
+use splineworks_geometry::Course;
 
+use super::input::Reading;
 use super::{PointSource, Spline};
 use crate::convert::packed_vector3s;
 
@@ -20,6 +22,15 @@ impl Spline {
         let input = self.input();
         let chain = self.chain_of(&input);
         input.own_points().map_while(|point| chain.point_distance(point)).collect()
+    }
+
+    /// In and out. They are zero where the curve has none.
+    pub fn automatic_handles(&self, point: usize) -> PackedVector3Array {
+        let input = self.input();
+        let Reading { points, settings, .. } = &input.reading;
+        let handles = Course::automatic_handles(points, &*input.kind().recipe(), &settings.options.limits);
+        let own = input.own_points().nth(point).and_then(|point| handles.ok()?.get(point).copied());
+        packed_vector3s(&own.unwrap_or_default())
     }
 
     pub fn warning_points(&self) -> PackedInt32Array {

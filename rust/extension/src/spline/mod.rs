@@ -34,6 +34,7 @@ use riders::Riders;
 use splineworks_geometry::Problem;
 use splineworks_scheduler::{Action, Event, Moment, Order, Outcome, Switches};
 use stage::Stage;
+pub use writing::Leftovers;
 
 use crate::display;
 use crate::schedule::{self, Change};

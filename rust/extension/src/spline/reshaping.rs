@@ -7,7 +7,7 @@ use godot::prelude::*;
 use godot::register::info::PropertyUsageFlags;
 use splineworks_geometry::{Course, Problem, Result};
 
-use super::writing::{Origin, move_under};
+use super::writing::{Leftovers, Origin, move_under};
 use super::{PointSource, Spline};
 use crate::control::relative_transform;
 use crate::convert::{affine, vec3};
@@ -16,12 +16,12 @@ use crate::convert::{affine, vec3};
 const TRIMS: [&str; 2] = ["trim_start", "trim_end"];
 
 impl Spline {
-    pub fn split(self: &Rc<Self>, distance: f64) -> Result<Gd<MeshInstance3D>> {
+    pub fn split(self: &Rc<Self>, distance: f64, leftovers: Leftovers) -> Result<Gd<MeshInstance3D>> {
         let ((mut node, course), chain) = (self.course()?, self.chain());
         let is_draped = self.input().kind().rests_on_world();
         let [first, second] =
             course.split(if is_draped { course.distance_over(&chain, distance) } else { distance })?;
-        let (origin, trims, riders) = ([Origin::of(self)], trims(&node, chain.length()), self.riders.all());
+        let (origin, trims, riders) = ([Origin::of(self, leftovers)], trims(&node, chain.length()), self.riders.all());
         let mut rest = self.add_twin(&node)?;
         let Some(rest_spline) = (self.class.find)(rest.instance_id()) else { return Ok(rest) };
         rest_spline.write(&second, &origin, [true, false]);
@@ -38,12 +38,12 @@ impl Spline {
         Ok(rest)
     }
 
-    pub fn join(self: &Rc<Self>, other: Option<Gd<Node3D>>) -> Result<()> {
+    pub fn join(self: &Rc<Self>, other: Option<Gd<Node3D>>, leftovers: Leftovers) -> Result<()> {
         let (mut node, course) = self.course()?;
         let other = other.filter(|other| other.get_class() == node.get_class());
         let other = other.and_then(|other| (self.class.find)(other.instance_id()));
         let other = other.ok_or_else(|| Problem::new(format!("the other spline must be a {}.", node.get_class())))?;
-        let (mut other_node, other_course) = other.course().map_err(|problem| problem.within("the other spline"))?;
+        let (other_node, other_course) = other.course().map_err(|problem| problem.within("the other spline"))?;
         if other.id == self.id || other_node.is_ancestor_of(&node) || other_node.is_queued_for_deletion() {
             return Err(Problem::new("the other spline is this one, holds this one, or is being freed."));
         }
@@ -53,7 +53,7 @@ impl Spline {
         let [start, end] = [trims(&node, lengths[0])[0], trims(&other_node, lengths[1])[1]];
         let ends = self.class.end_properties[1].iter().map(|&name| (name, other_node.get(name)));
         ends.for_each(|(name, value)| node.set(name, &value));
-        self.write(&joined, &[Origin::of(self), Origin::of(&other)], [false; 2]);
+        self.write(&joined, &[Origin::of(self, leftovers), Origin::of(&other, leftovers)], [false; 2]);
         let (length, scale) = (self.chain().length(), f64::from(to_this.basis.determinant().abs().cbrt()));
         let onto_this = |distance: f64| length - (lengths[1] - distance) * scale;
         set_trims(&mut node, [start, onto_this(end)], length);
@@ -62,8 +62,7 @@ impl Spline {
             rider.transfer(&node, distance);
         }
         other_node.get_children().iter_shared().for_each(|child| move_under(child, &node.clone().upcast()));
-        other_node.queue_free();
-        other_node.get_parent().iter_mut().for_each(|parent| parent.remove_child(&other_node));
+        leftovers.remove(other_node.upcast());
         Ok(())
     }
 
@@ -71,7 +70,7 @@ impl Spline {
         if !position.is_finite() {
             return Err(Problem::new(format!("the position {position} is not finite (NaN or infinity).")));
         }
-        self.write(&self.course()?.1.extend(vec3(position))?, &[Origin::of(self)], [false; 2]);
+        self.write(&self.course()?.1.extend(vec3(position))?, &[Origin::of(self, Leftovers::Free)], [false; 2]);
         Ok(())
     }
 

@@ -11,6 +11,23 @@ use super::{Input, PointSource, Spline};
 use crate::control::{SplinePoint, relative_transform};
 use crate::convert::{packed_vector3s, vec3, vector3};
 
+/// What becomes of the nodes that a new shape has no place for.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Leftovers {
+    Free,
+    /// For the editor, whose history takes them.
+    Keep,
+}
+
+impl Leftovers {
+    pub(super) fn remove(self, mut node: Gd<Node>) {
+        if self == Self::Free {
+            node.queue_free();
+        }
+        node.get_parent().iter_mut().for_each(|parent| parent.remove_child(&node));
+    }
+}
+
 /// Where a spline's points were before they were reshaped.
 pub(super) struct Origin {
     input: Rc<Input>,
@@ -18,14 +35,16 @@ pub(super) struct Origin {
     nodes: Vec<Gd<Node3D>>,
     /// The pipes that may end on them.
     branches: Vec<Rc<Spline>>,
+    leftovers: Leftovers,
 }
 
 impl Origin {
-    pub fn of(spline: &Spline) -> Self {
+    pub fn of(spline: &Spline, leftovers: Leftovers) -> Self {
         Self {
             input: spline.input(),
             nodes: spline.control_nodes().iter_shared().collect(),
             branches: spline.branches(),
+            leftovers,
         }
     }
 
@@ -34,7 +53,7 @@ impl Origin {
     }
 
     /// Puts a `SplinePoint` in the place of a node, with all that hung on that. A node with more to it goes beneath.
-    fn replace(&self, mut old: Gd<Node3D>, new: &Gd<Node3D>) {
+    fn replace(&self, old: Gd<Node3D>, new: &Gd<Node3D>) {
         for mut branch in self.branches.iter().filter_map(|branch| branch.node()) {
             if branch.get("end_point") == old.to_variant() {
                 branch.set("end_point", &new.to_variant());
@@ -54,8 +73,7 @@ impl Origin {
         }
         old.get_groups().iter_shared().for_each(|group| new.clone().add_to_group_ex(&group).persistent(true).done());
         old.get_meta_list().iter_shared().for_each(|name| new.clone().set_meta(&name, &old.get_meta(&name)));
-        old.queue_free();
-        old.get_parent().iter_mut().for_each(|parent| parent.remove_child(&old));
+        self.leftovers.remove(old.upcast());
     }
 }
 

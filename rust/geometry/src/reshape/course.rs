@@ -5,6 +5,7 @@ use std::sync::Arc;
 use glam::{Affine3A, Vec3, Vec3A};
 
 use crate::curve::rolled;
+use crate::limits::Limits;
 use crate::network::Chain;
 use crate::output::Options;
 use crate::points::{Attribute, ControlPoints, Point};
@@ -52,7 +53,7 @@ impl Course {
         let warnings = &mut Warnings::default();
         let rules = recipe.rules(&points, warnings)?;
         let whole = Path::measure(&points, &rules, None, &options.limits, warnings)?;
-        let automatic_handles = rules.curve.automatic_handles(&points.clean(&options.limits, warnings)?);
+        let automatic_handles = Self::automatic_handles(&points, recipe, &options.limits)?;
         let (transform, usual_width, options) = (Affine3A::IDENTITY, rules.width, *options);
         let chain = Chain::default();
         let course = Self {
@@ -69,6 +70,12 @@ impl Course {
         };
         let chain = course.measure(course.points.clone(), Chain::default())?;
         Ok(Self { origin: if chain.links.len() > 1 { course.whole.anchors[0] } else { 0.0 }, chain, ..course })
+    }
+
+    /// The handles, in and out, that would leave each point's legs as they are. Zero where they are straight or hang.
+    pub fn automatic_handles(points: &ControlPoints, recipe: &dyn Recipe, limits: &Limits) -> Result<Vec<[Vec3; 2]>> {
+        let warnings = &mut Warnings::default();
+        Ok(recipe.rules(points, warnings)?.curve.automatic_handles(&points.clean(limits, warnings)?))
     }
 
     /// Other points by the same rules. What `chain` held before only saves time.

@@ -77,6 +77,16 @@ fn every_generated_fitting_is_sound() {
 }
 
 #[test]
+fn the_girth_is_as_far_as_the_mesh_reaches() {
+    for (style, connectors_enabled) in STYLES.into_iter().flat_map(|style| [(style, true), (style, false)]) {
+        let pipe = Pipe { connectors_enabled, kit: Kit { style, ..Kit::default() }, ..Pipe::default() };
+        let built = fitted(&pipe, &run(), &Attachments::default());
+        let widest = built.positions().map(|position| position.y.abs().max(position.z.abs())).fold(0.0, f32::max);
+        assert!((pipe.girth().unwrap() - widest).abs() < 1e-5, "{style:?}: {widest}");
+    }
+}
+
+#[test]
 fn junctions_are_named_by_their_branches() {
     let (square, slant) = ((Vec3::Y, 0.1), (Vec3::new(1.0, 1.0, 0.0), 0.1));
     for (template, arms) in [vec![square], vec![square, (Vec3::NEG_Y, 0.1)], vec![slant]].into_iter().enumerate() {

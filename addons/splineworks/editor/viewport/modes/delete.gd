@@ -5,11 +5,6 @@ extends "mode.gd"
 var _hovered := -1
 
 
-func enter() -> void:
-	# Deleting the selected point would otherwise end the mode.
-	select_only(spline)
-
-
 func move(pointer: Pointer) -> void:
 	_hovered = pointer.point_of(spline)
 
@@ -17,7 +12,7 @@ func move(pointer: Pointer) -> void:
 func press(pointer: Pointer) -> bool:
 	move(pointer)
 	if _hovered >= 0:
-		Edits.remove(spline, _hovered)
+		Actions.remove(spline, [_hovered])
 		_hovered = -1
 	return true
 
@@ -27,4 +22,4 @@ func draw(ink: Ink) -> void:
 
 
 func hint() -> String:
-	return "Click a point to delete it.  Esc or right-click ends."
+	return "Click a point to delete it." + HOW_TO_END

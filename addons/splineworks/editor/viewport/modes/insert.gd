@@ -13,8 +13,10 @@ func press(pointer: Pointer) -> bool:
 	move(pointer)
 	if _on_path.is_finite():
 		var position := spline.to_local(_on_path)
-		var index := Points.index_at(spline, spline.get_closest_distance(position))
-		Edits.insert(spline, index, position)
+		var index := Points.index_at(spline, Spline.closest_distance(spline, position))
+		var step := Step.new(spline)
+		Edits.insert(step, spline, index, position)
+		step.commit("Add Spline Point")
 		_on_path = Vector3.INF
 	return true
 
@@ -25,4 +27,4 @@ func draw(ink: Ink) -> void:
 
 
 func hint() -> String:
-	return "Click the path to insert a point.  Esc or right-click ends."
+	return "Click the path to insert a point." + HOW_TO_END

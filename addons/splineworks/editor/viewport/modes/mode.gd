@@ -2,21 +2,37 @@
 extends RefCounted
 ## What the left mouse button does to a spline. A new one is made each time a mode is entered.
 
-const Edits := preload("../edits.gd")
+## The tools go on in another mode, with whichever spline is selected, and with any points given.
+@warning_ignore("unused_signal")
+signal ended(next_mode: StringName, points: PackedInt32Array)
+
+const Actions := preload("../actions.gd")
+const Edits := preload("../../edits/edits.gd")
 const Ink := preload("../ink.gd")
-const Junctions := preload("../junctions.gd")
+const Junctions := preload("../../edits/junctions.gd")
 const Pointer := preload("../pointer.gd")
-const Points := preload("../points.gd")
+const Points := preload("../../edits/points.gd")
+const Selection := preload("../selection.gd")
+const Spline := preload("../../spline.gd")
+const Step := preload("../../history/step.gd")
 
-var spline: Node3D
-## The index of the selected point, or -1.
-var selected := -1
-## Whether new legs keep to the spline's axes.
-var right_angles := false
+const HOW_TO_END := "  Esc or right-click ends."
+
+var selection: Selection
+## The toolbar's switches.
+var options: Dictionary[StringName, bool]
+var spline: Node3D:
+	get:
+		return selection.spline
+## The index of the one selected point, or -1.
+var selected: int:
+	get:
+		return selection.single()
 
 
+## Most modes select the spline itself, since losing a selected point would end them.
 func enter() -> void:
-	pass
+	selection.choose([])
 
 
 ## The mouse moved.
@@ -29,13 +45,22 @@ func press(_pointer: Pointer) -> bool:
 	return false
 
 
-## Only follows a press that was used.
-func release() -> void:
+func release(_pointer: Pointer) -> void:
 	pass
 
 
 ## Abandons whatever is half done.
 func cancel() -> void:
+	pass
+
+
+## The user has pressed Esc.
+func give_up() -> void:
+	pass
+
+
+## Something was done, undone or selected.
+func follow_scene() -> void:
 	pass
 
 
@@ -49,14 +74,7 @@ func hint() -> String:
 
 ## The global position of a control point, or Vector3.INF if there is no such point.
 func position_of(index: int) -> Vector3:
-	var positions := Points.positions(spline)
+	var positions := Spline.positions(spline)
 	if index < 0 or index >= positions.size():
 		return Vector3.INF
 	return spline.to_global(positions[index])
-
-
-static func select_only(node: Node) -> void:
-	var selection := EditorInterface.get_selection()
-	if selection.get_selected_nodes() != [node]:
-		selection.clear()
-		selection.add_node(node)

@@ -3,13 +3,17 @@ extends "mode.gd"
 ## Two clicks route a pipe round what is between them. An end that is joined needs no click.
 
 const Branching := preload("../branching.gd")
-const Reroute := preload("../reroute.gd")
+const Reroute := preload("../../edits/reroute.gd")
 const Surfaces := preload("../surfaces.gd")
+const Widgets := preload("../../widgets.gd")
 
 const FAILURE := "No route was found"
 ## Physics cannot tell which side of a concave collider an end is on, if it lies exactly on it.
 const STAND_OFF := 0.001
 
+var _pipe: PipeSpline:
+	get:
+		return spline
 var _surfaces: Surfaces
 var _first := Vector3.INF
 var _hovered := Vector3.INF
@@ -17,14 +21,16 @@ var _hovered := Vector3.INF
 
 func enter() -> void:
 	_surfaces = Surfaces.new(spline)
-	# Replacing the selected point would otherwise end the mode.
-	select_only(spline)
+	super()
 
 
 func move(pointer: Pointer) -> void:
 	var anchor := _anchor()
 	var level := anchor if anchor.is_finite() else spline.global_position
-	_hovered = _surfaces.under(pointer, level, STAND_OFF)
+	var hit := _surfaces.cast_from(pointer)
+	_hovered = pointer.on_plane(level)
+	if not hit.is_empty():
+		_hovered = pointer.snap_on(hit.position, hit.normal) + hit.normal * STAND_OFF
 
 
 func press(pointer: Pointer) -> bool:
@@ -35,11 +41,13 @@ func press(pointer: Pointer) -> bool:
 		_first = _hovered
 		return true
 	var from := _first if _first.is_finite() else _hovered
-	var route: PackedVector3Array = spline.find_route(_end(0, from), _end(1, _hovered))
+	var route := _pipe.find_route(_end(0, from), _end(1, _hovered))
 	if route.is_empty():
 		_report_failure()
 	else:
-		Reroute.apply(spline, _without_idle_leads(route))
+		var step := Step.new(spline)
+		Reroute.apply(step, spline, _without_idle_leads(route))
+		step.commit("Route Pipe")
 	_first = Vector3.INF
 	return true
 
@@ -58,7 +66,7 @@ func hint() -> String:
 		step = "Click to route between the two junctions."
 	elif Junctions.is_joined(spline, 0) or _first.is_finite():
 		step = "Click where the pipe ends."
-	return step + "  Ctrl toggles snapping.  Esc or right-click ends."
+	return step + "  Ctrl toggles the grid." + HOW_TO_END
 
 
 ## The global place of an end that is already settled, or Vector3.INF.
@@ -75,11 +83,11 @@ func _end(end: int, clicked: Vector3) -> Vector3:
 	if point == null:
 		return spline.to_local(clicked)
 	var junction := Junctions.position(spline, end)
-	var positions := Points.positions(spline)
+	var positions := Spline.positions(spline)
 	if end == 1:
 		positions.reverse()
 	for position in positions:
-		if position.distance_to(junction) > spline.radius:
+		if position.distance_to(junction) > _pipe.radius:
 			return junction + junction.direction_to(position) * Branching.lead(point, spline)
 	return spline.to_local(Branching.first_point(point, spline))
 
@@ -96,6 +104,6 @@ func _without_idle_leads(route: PackedVector3Array) -> PackedVector3Array:
 
 
 func _report_failure() -> void:
-	for warning: String in spline.get_warnings():
+	for warning in _pipe.get_warnings():
 		if warning.begins_with(FAILURE):
-			EditorInterface.get_editor_toaster().push_toast(warning, EditorToaster.SEVERITY_WARNING)
+			Widgets.warn(warning)

@@ -2,9 +2,10 @@
 extends "mode.gd"
 ## Selects and drags points, and drags handles. Other clicks are left to the editor.
 
+const Box := preload("../box.gd")
 const Handle := preload("../handle.gd")
 const Handles := preload("../handles.gd")
-const LiveEdit := preload("../live_edit.gd")
+const PointDrag := preload("../point_drag.gd")
 
 ## A press that wanders by fewer pixels than this is a click.
 const DRAG_THRESHOLD := 4.0
@@ -13,76 +14,92 @@ var _hovered_point := -1
 var _hovered_handle := -1
 
 var _pressed: Pointer
-## The handle being dragged, as it was when pressed. Null when a point is.
+## The handle that is held, as it was when pressed, and the step that its drag makes.
 var _handle: Handle
-var _start: Vector3
-var _edit: LiveEdit
+var _step: Step
+var _drag: PointDrag
+var _box: Box
+
+
+func enter() -> void:
+	pass
 
 
 func move(pointer: Pointer) -> void:
 	if _pressed == null:
 		_hover(pointer)
-	elif _edit != null or pointer.screen.distance_to(_pressed.screen) >= DRAG_THRESHOLD:
-		if _handle != null:
-			_drag_handle(pointer)
-		else:
-			_drag_point(pointer)
+		return
+	if _step == null and _drag == null:
+		if pointer.screen.distance_to(_pressed.screen) < DRAG_THRESHOLD:
+			return
+		_begin_drag()
+	if _step != null:
+		_handle.drag(_step, spline, _pressed, pointer)
+	elif _drag != null:
+		_drag.move(pointer)
 
 
+# The selection changes only on release, since that can change the editor's layout.
 func press(pointer: Pointer) -> bool:
 	_hover(pointer)
-	_handle = null
-	if _hovered_handle >= 0:
-		_handle = Handles.of(spline, selected)[_hovered_handle]
-	elif _hovered_point < 0:
-		return false
-	elif Points.uses_array(spline):
-		selected = _hovered_point
-	elif pointer.shift:
-		_toggle_selection(Points.nodes(spline)[_hovered_point])
-		return true
-	else:
-		selected = _hovered_point
-		select_only(Points.nodes(spline)[selected])
-	if _handle == null and _is_locked(selected):
-		return true
-	_pressed = pointer
-	_start = position_of(selected)
-	return true
+	var is_taken := _hovered_handle >= 0 or _hovered_point >= 0
+	_handle = _handles()[_hovered_handle] if _hovered_handle >= 0 else null
+	_pressed = pointer if is_taken else null
+	_box = Box.new(pointer) if not is_taken else null
+	return is_taken
 
 
-func release() -> void:
-	if _edit != null:
-		_edit.commit("Move Spline Point" if _handle == null else "Set " + _handle.label)
-	_edit = null
-	_pressed = null
+func release(pointer: Pointer) -> void:
+	if _step != null:
+		_step.commit("Set " + _handle.label)
+	elif _drag != null:
+		var moved := _held_points()
+		selection.choose(moved if _drag.commit() else PackedInt32Array())
+	elif _pressed != null and _handle == null and _pressed.shift:
+		selection.toggle(_hovered_point)
+	elif _pressed != null and _handle == null:
+		selection.choose([_hovered_point])
+	elif _box != null:
+		_select_box(pointer)
+	_let_go()
 
 
 func cancel() -> void:
-	if _edit != null:
-		_edit.cancel()
-	_edit = null
-	_pressed = null
+	if _step != null:
+		_step.cancel()
+	if _drag != null:
+		_drag.cancel()
+	_let_go()
 
 
 func draw(ink: Ink) -> void:
-	var handles := Handles.of(spline, selected)
+	var handles := _handles()
 	for index in handles.size():
-		var at := handles[index].on_screen(ink.camera)
-		ink.line(ink.project(handles[index].root), at, Ink.KNOB)
-		ink.knob(at, Color.WHITE if index == _hovered_handle else Ink.KNOB)
-		if index == _hovered_handle:
-			ink.label(at, handles[index].describe())
-	if _hovered_point >= 0:
-		ink.dot(ink.project(position_of(_hovered_point)), Color.WHITE)
-	ink.dot(ink.project(position_of(selected)), Ink.ACTIVE)
+		handles[index].draw(ink, Color.WHITE if index == _hovered_handle else Ink.KNOB)
+	ink.dot(ink.project(position_of(_hovered_point)), Color.WHITE)
+	var positions := spline.global_transform * Spline.positions(spline)
+	for index in _held_points() if _drag != null else selection.indices:
+		if index < positions.size():
+			ink.dot(ink.project(positions[index]), Ink.ACTIVE)
+	if _hovered_handle >= 0 and _hovered_handle < handles.size():
+		ink.label(
+			handles[_hovered_handle].on_screen(ink.camera), handles[_hovered_handle].describe()
+		)
+	if _drag != null:
+		_drag.draw(ink)
 
 
 func hint() -> String:
-	if _edit == null:
+	if _step == null and _drag == null:
 		return ""
-	var lift := "Shift moves up and down.  " if _handle == null else ""
-	return lift + "Ctrl toggles snapping.  Esc or right-click cancels."
+	var lifts := _drag != null or _handle.travel == Vector3.ZERO
+	return ("Shift moves up and down.  " if lifts else "") + "Ctrl toggles the grid.  Esc cancels."
+
+
+func _handles() -> Array[Handle]:
+	if selection.indices.size() > 1:
+		return []
+	return Handles.of(spline, selected, options.tangents)
 
 
 func _hover(pointer: Pointer) -> void:
@@ -91,7 +108,7 @@ func _hover(pointer: Pointer) -> void:
 	var least := Pointer.reach()
 	if _hovered_point >= 0:
 		least = pointer.pixels_to(position_of(_hovered_point))
-	var handles := Handles.of(spline, selected)
+	var handles := _handles()
 	for index in handles.size():
 		var pixels := handles[index].on_screen(pointer.camera).distance_to(pointer.screen)
 		if pixels < least:
@@ -100,38 +117,36 @@ func _hover(pointer: Pointer) -> void:
 			_hovered_point = -1
 
 
-func _drag_handle(pointer: Pointer) -> void:
-	if _edit == null:
-		_edit = LiveEdit.new(spline, _handle.index, _handle.property)
-	var from := _pressed.along(_handle.tip, _handle.travel)
-	var value := _handle.value + pointer.along(_handle.tip, _handle.travel) - from
-	_edit.show(
-		maxf(snappedf(value, _handle.step if pointer.grid > 0.0 else 0.001), _handle.minimum)
-	)
+## A selected point brings the rest of the selection with it.
+func _held_points() -> PackedInt32Array:
+	return selection.indices if _hovered_point in selection.indices else [_hovered_point]
 
 
-func _drag_point(pointer: Pointer) -> void:
-	if _edit == null:
-		_edit = LiveEdit.new(spline, selected, &"position")
-	if pointer.shift != _pressed.shift:
-		_start = position_of(selected)
-		_pressed = pointer
-	var position := (
-		pointer.on_line(_start, Vector3.UP) if pointer.shift else pointer.on_plane(_start)
-	)
-	if position.is_finite():
-		_edit.show(spline.to_local(position))
+func _begin_drag() -> void:
+	if _handle != null:
+		_step = Step.new(spline)
+		return
+	var indices := selection.unlocked(_held_points())
+	if _hovered_point in indices:
+		_drag = PointDrag.new(spline, indices, _hovered_point, _pressed, options.slide)
 
 
-func _is_locked(index: int) -> bool:
-	var node := spline if Points.uses_array(spline) else Points.nodes(spline)[index]
-	return node.has_meta(&"_edit_lock_")
+## After the editor has made its own choice of what is in the box.
+func _select_box(pointer: Pointer) -> void:
+	var points := _box.points(spline, pointer)
+	if points.is_empty():
+		if pointer.screen == _box.corner and not pointer.shift and Spline.uses_array(spline):
+			selection.indices = []
+		return
+	for index in selection.indices if pointer.shift else PackedInt32Array():
+		if index not in points:
+			points.append(index)
+	Selection.select_nodes.call_deferred([spline])
+	ended.emit(&"select", points)
 
 
-func _toggle_selection(node: Node3D) -> void:
-	var selection := EditorInterface.get_selection()
-	if node in selection.get_selected_nodes():
-		selection.remove_node(node)
-	else:
-		selection.remove_node(spline)
-		selection.add_node(node)
+func _let_go() -> void:
+	_pressed = null
+	_step = null
+	_drag = null
+	_box = null

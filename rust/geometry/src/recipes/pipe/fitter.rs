@@ -12,7 +12,7 @@ use crate::models::{Asset, Template};
 use crate::network::{Inline, InlineModel};
 use crate::output::{Placement, PlacementKind, Planner};
 use crate::points::Attribute;
-use crate::problem::{self, MAX_SIZE, Result};
+use crate::problem::{self, MAX_SIZE, Result, Warnings};
 use crate::stretch::Path;
 
 /// A model that is ready to be placed.
@@ -23,7 +23,22 @@ pub(super) struct FittingModel<'a> {
     scale: f32,
 }
 
-impl FittingModel<'_> {
+impl<'a> FittingModel<'a> {
+    fn of(template: &'a Template, scale: f64, is_live: bool) -> Result<Self> {
+        let (asset, own) = if is_live {
+            template.checked_live()?
+        } else {
+            template.checked().map(|(asset, scale)| (Some(asset), scale))?
+        };
+        Ok(Self { asset: asset.cloned(), live: is_live.then_some(template), scale: own * scale as f32 })
+    }
+
+    /// The furthest that it reaches to any side.
+    fn girth(&self) -> f32 {
+        let sides = |asset: &Arc<Asset>| asset.bounds.max.max(-asset.bounds.min).truncate().max_element();
+        self.asset.as_ref().map_or(0.0, sides) * self.scale
+    }
+
     /// The least and greatest z that it reaches.
     pub fn depths(&self) -> [f32; 2] {
         self.asset.as_ref().map_or([0.0; 2], |asset| [asset.bounds.min.z, asset.bounds.max.z].map(|z| z * self.scale))
@@ -31,6 +46,34 @@ impl FittingModel<'_> {
 
     pub fn length(&self) -> f32 {
         self.depths()[1] - self.depths()[0]
+    }
+}
+
+impl Pipe {
+    /// From the middle of one pipe to the outside of its connectors: how far from a wall it can run.
+    pub fn girth(&self) -> Result<f32> {
+        let tube = self.tube(&mut Warnings::default())?;
+        let connector = self.fitting(&tube, Fitting::Connector, tube.radius).ok().filter(|_| self.connectors_enabled);
+        Ok(connector.map_or(0.0, |connector| connector.girth()).max(tube.radius))
+    }
+
+    /// The user's model for a pipe of this radius, or else the generated one.
+    fn fitting(&self, tube: &Tube, fitting: Fitting, radius: f32) -> Result<FittingModel<'_>> {
+        match (self.connector.as_ref().filter(|_| fitting == Fitting::Connector), self.kit.model(fitting)) {
+            (Some(own), _) => FittingModel::of(own, (radius / tube.radius).into(), false),
+            (None, Some(shared)) => {
+                let reference = problem::positive("the kit's reference_radius", self.kit.reference_radius)?;
+                FittingModel::of(shared, f64::from(radius) / reference, self.kit.is_live)
+            }
+            (None, None) => {
+                Ok(self.generated(tube, Part::Fitting(fitting), radius, tube.bore * (radius / tube.radius)))
+            }
+        }
+    }
+
+    fn generated(&self, tube: &Tube, part: Part, radius: f32, measure: f32) -> FittingModel<'static> {
+        let pattern = Pattern { style: self.kit.style, palette: self.kit.palette, sides: tube.sides, radius, measure };
+        FittingModel { asset: Some(pattern.asset(part)), live: None, scale: 1.0 }
     }
 }
 
@@ -60,43 +103,16 @@ impl<'a> Fitter<'a, '_> {
     }
 
     pub fn generated(&self, part: Part, radius: f32, measure: f32) -> FittingModel<'a> {
-        let pattern = Pattern {
-            style: self.pipe.kit.style,
-            palette: self.pipe.kit.palette,
-            sides: self.tube.sides,
-            radius,
-            measure,
-        };
-        FittingModel { asset: Some(pattern.asset(part)), live: None, scale: 1.0 }
+        self.pipe.generated(self.tube, part, radius, measure)
     }
 
     /// None if it cannot be used, which is reported.
-    fn model(&mut self, template: &'a Template, scale: Result<f64>, is_live: bool) -> Option<FittingModel<'a>> {
-        let checked = if is_live {
-            template.checked_live()
-        } else {
-            template.checked().map(|(asset, scale)| (Some(asset), scale))
-        };
-        let ready = checked.and_then(|(asset, own)| {
-            Ok(FittingModel { asset: asset.cloned(), live: is_live.then_some(template), scale: own * scale? as f32 })
-        });
-        ready.map_err(|refusal| self.planner.refusals.add(refusal)).ok()
+    fn usable(&mut self, model: Result<FittingModel<'a>>) -> Option<FittingModel<'a>> {
+        model.map_err(|refusal| self.planner.refusals.add(refusal)).ok()
     }
 
-    /// The user's model for a pipe of this radius, or else the generated one.
     pub fn fitting(&mut self, fitting: Fitting, radius: f32) -> Option<FittingModel<'a>> {
-        let (pipe, kit) = (self.pipe, &self.pipe.kit);
-        match (pipe.connector.as_ref().filter(|_| fitting == Fitting::Connector), kit.model(fitting)) {
-            (Some(own), _) => self.model(own, Ok((radius / self.tube.radius).into()), false),
-            (None, Some(shared)) => {
-                let scale = problem::positive("the kit's reference_radius", kit.reference_radius)
-                    .map(|reference| f64::from(radius) / reference);
-                self.model(shared, scale, kit.is_live)
-            }
-            (None, None) => {
-                Some(self.generated(Part::Fitting(fitting), radius, self.tube.bore * (radius / self.tube.radius)))
-            }
-        }
+        self.usable(self.pipe.fitting(self.tube, fitting, radius))
     }
 
     pub fn shows(&self, distance: f64) -> bool {
@@ -197,7 +213,7 @@ impl<'a> Fitter<'a, '_> {
         let (ready, template) = match &inline.model {
             InlineModel::Valve => (self.fitting(Fitting::Valve, self.tube.radius), 1),
             InlineModel::Gauge => (self.fitting(Fitting::Gauge, self.tube.radius), 2),
-            InlineModel::Own { template, is_live } => (self.model(template, Ok(1.0), *is_live), 0),
+            InlineModel::Own { template, is_live } => (self.usable(FittingModel::of(template, 1.0, *is_live)), 0),
         };
         let Some((ready, distance)) = ready.zip(self.path.point_distance(inline.point)) else { return Ok(()) };
         let [front, back] =

@@ -2,8 +2,6 @@
 extends RefCounted
 ## Makes the choices that follow from an edit in the inspector, within that edit's undo step.
 
-const Edits := preload("viewport/edits.gd")
-
 const MODEL_PROPERTIES: Array[String] = [
 	"template", "start_template", "end_template", "gap_template"
 ]
@@ -13,32 +11,31 @@ const MODEL_PROPERTIES: Array[String] = [
 static func follow_edit(
 	history: EditorUndoRedoManager, object: Object, property: String, value: Variant
 ) -> void:
-	if object is SplineStyle and property == "layers":
-		for layer: Resource in value:
-			if layer is SplineTiles and layer not in object.layers and _is_new(layer):
-				layer.keep_lengths = true
-				layer.own_line = true
-	elif object is SplineTemplate and property == "source":
-		var is_unchosen: bool = object.forward_axis == 0 and object.length == 0.0
+	if object is SplineTemplate and property == "source":
+		var template: SplineTemplate = object
+		var is_unchosen := template.forward_axis == 0 and template.length == 0.0
 		if is_unchosen and SplineTemplate._lies_sideways(value):
-			Edits.change(object, &"forward_axis", SplineTemplate.AXIS_PLUS_X)
+			_change(history, object, &"forward_axis", SplineTemplate.AXIS_PLUS_X)
 	elif object is SplineTiles and property == "tile_length":
+		var tiles: SplineTiles = object
 		# It would do nothing otherwise.
-		if value > 0.0 and object.keep_lengths and object.anchor == SplineTiles.ANCHOR_MIDDLE:
-			Edits.change(object, &"keep_lengths", false)
+		if value > 0.0 and tiles.keep_lengths and tiles.anchor == SplineTiles.ANCHOR_MIDDLE:
+			_change(history, object, &"keep_lengths", false)
 	elif object is SplineTiles and property == "templates":
-		var models: Array = value.duplicate()
+		var models := (value as Array).duplicate()
 		for index in models.size():
-			if models[index] not in object.templates:
+			if models[index] not in (object as SplineTiles).templates:
 				models[index] = _turned(models[index])
 		history.add_do_property(object, property, models)
 	elif (object is SplineTiles or object is SplineDeform) and property in MODEL_PROPERTIES:
 		history.add_do_property(object, property, _turned(value))
 
 
-## A layer that is loaded or pasted keeps its look.
-static func _is_new(layer: SplineTiles) -> bool:
-	return layer.resource_path.is_empty() and layer.templates.is_empty()
+static func _change(
+	history: EditorUndoRedoManager, object: Object, property: StringName, value: Variant
+) -> void:
+	history.add_do_property(object, property, value)
+	history.add_undo_property(object, property, object.get(property))
 
 
 static func _turned(model: Resource) -> Resource:

@@ -1,0 +1,34 @@
+@tool
+extends Node
+## Makes a duplicated or pasted spline live if its bake did not come with it. It would draw nothing.
+
+const Link := preload("link.gd")
+const Spline := preload("../spline.gd")
+
+var _arrivals: Array = []
+
+
+func _enter_tree() -> void:
+	get_tree().node_added.connect(_on_node_added)
+
+
+func _exit_tree() -> void:
+	get_tree().node_added.disconnect(_on_node_added)
+
+
+func _on_node_added(node: Node) -> void:
+	# The nodes of a scene that is being opened have owners already, and are left as they were saved.
+	if node.has_meta(Link.RECORD) and node.owner == null and Spline.is_spline(node):
+		if _arrivals.is_empty():
+			_revive.call_deferred()
+		_arrivals.append(node)
+
+
+# The dock's undo step takes the copy away and brings it back whole, so this needs none.
+func _revive() -> void:
+	var root := EditorInterface.get_edited_scene_root()
+	for spline: Node3D in _arrivals.filter(is_instance_valid):
+		if root != null and spline.owner == root and Link.is_bare_copy(spline):
+			spline.remove_meta(Link.RECORD)
+			Spline.set_baked(spline, false)
+	_arrivals.clear()

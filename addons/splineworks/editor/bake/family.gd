@@ -1,0 +1,54 @@
+@tool
+extends RefCounted
+## What belongs with a spline when it is baked or deleted.
+
+const Junctions := preload("../edits/junctions.gd")
+const Points := preload("../edits/points.gd")
+const Spline := preload("../spline.gd")
+
+
+## The splines, those under them, and the pipes that are joined to any, however indirectly.
+static func of(splines: Array[MeshInstance3D]) -> Array[MeshInstance3D]:
+	var relatives := _relatives()
+	var found: Dictionary[Node, bool] = {}
+	var family: Array[MeshInstance3D] = []
+	var waiting := [] + splines
+	for spline: MeshInstance3D in waiting:
+		if spline not in found:
+			found[spline] = true
+			family.append(spline)
+			waiting.append_array(relatives.get(spline, []))
+	return family
+
+
+## The topmost nodes under a spline that are neither splines nor mere points.
+static func guests_of(parent: Node) -> Array[Node]:
+	var guests: Array[Node] = []
+	var points := Spline.nodes(parent).duplicate() if Spline.is_spline(parent) else []
+	for child in parent.get_children():
+		if Spline.is_spline(child) or child.owner == null:
+			continue
+		var is_point := child in points
+		if is_point and Points.is_plain(child):
+			guests.append_array(guests_of(child))
+		else:
+			guests.append(child)
+	return guests
+
+
+static func _relatives() -> Dictionary[Node, Array]:
+	var relatives: Dictionary[Node, Array] = {}
+	for spline in Spline.all():
+		relatives[spline] = []
+	for spline in relatives:
+		var above := spline.get_parent()
+		while above != null and above not in relatives:
+			above = above.get_parent()
+		if above != null:
+			relatives[above].append(spline)
+		for end in 2:
+			var point := Junctions.host_point(spline, end)
+			if point != null and point.get_parent() in relatives:
+				relatives[spline].append(point.get_parent())
+				relatives[point.get_parent()].append(spline)
+	return relatives

@@ -1,0 +1,69 @@
+@tool
+extends RefCounted
+## Replaces a pipe's control points with a route.
+
+const Points := preload("points.gd")
+const Spline := preload("../spline.gd")
+const Step := preload("../history/step.gd")
+
+
+## The route is in the pipe's space.
+static func apply(step: Step, pipe: PipeSpline, route: PackedVector3Array) -> void:
+	if Spline.uses_array(pipe):
+		Points.clear_arrays(pipe)
+		pipe.points = route
+	else:
+		_replace_nodes(step, pipe, route)
+	# These would add legs that the search has not tried.
+	pipe.closed = false
+	pipe.start_direction = Vector3.ZERO
+	pipe.end_direction = Vector3.ZERO
+
+
+static func _replace_nodes(step: Step, pipe: PipeSpline, route: PackedVector3Array) -> void:
+	var kept: Array[Node3D] = []
+	for point in Spline.nodes(pipe):
+		if Points.is_in_use(point):
+			kept.append(point)
+		else:
+			pipe.remove_child(point)
+	var places := _places(pipe, route, kept.size())
+	var settled := _settle(pipe, kept, places)
+	for index in places.size():
+		if index in settled:
+			step.watch(settled[index])
+			settled[index].global_position = pipe.to_global(places[index])
+			pipe.move_child(settled[index], -1)
+		elif places[index] in route:
+			Points.append_node(pipe, places[index])
+
+
+## The route's points, and at least `count` in all with the stops between them, clear of corners.
+static func _places(pipe: PipeSpline, route: PackedVector3Array, count: int) -> PackedVector3Array:
+	var spacing := maxf(pipe.corner_radius + 6.0 * pipe.radius, 0.01)
+	var places := PackedVector3Array()
+	while places.size() < maxi(count, 1):
+		places = [route[0]]
+		for leg in route.size() - 1:
+			var parts := int(route[leg].distance_to(route[leg + 1]) / spacing)
+			for part in range(1, parts):
+				places.append(route[leg].lerp(route[leg + 1], float(part) / parts))
+			places.append(route[leg + 1])
+		spacing /= 2.0
+	return places
+
+
+## Gives each point the nearest place that is still free, by its index.
+static func _settle(
+	pipe: PipeSpline, points: Array[Node3D], places: PackedVector3Array
+) -> Dictionary[int, Node3D]:
+	var settled: Dictionary[int, Node3D] = {}
+	for point in points:
+		var from := pipe.to_local(point.global_position)
+		var best := -1
+		for index in places.size():
+			var is_nearer := from.distance_to(places[index]) < from.distance_to(places[best])
+			if index not in settled and (best < 0 or is_nearer):
+				best = index
+		settled[best] = point
+	return settled

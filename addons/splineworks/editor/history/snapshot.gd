@@ -1,0 +1,96 @@
+@tool
+extends RefCounted
+## The state of some nodes and resources, which can be put back.
+
+static var _stored: Dictionary[String, Array] = {}
+
+## Each parent's children, in order.
+var children: Dictionary[Node, Array] = {}
+## The name and owner of each of those children.
+var labels: Dictionary[Node, Array] = {}
+## Each object's stored properties.
+var values: Dictionary[Object, Dictionary] = {}
+## The nodes that are under one of the parents only in the state on the other side of the step.
+var absent: Array[Node] = []
+## Empty leaves the editor's selection alone.
+var selection := EditorInterface.get_selection().get_selected_nodes()
+
+
+func take_children(parent: Node) -> void:
+	if parent not in children:
+		children[parent] = parent.get_children()
+		for child: Node in children[parent]:
+			labels[child] = [child.name, child.owner]
+
+
+func take_tree(top: Node) -> void:
+	take_children(top)
+	for child in top.get_children():
+		take_tree(child)
+
+
+func take_values(object: Object) -> void:
+	if object not in values:
+		values[object] = {}
+		for property: String in _properties_of(object.get_class()):
+			values[object][property] = object.get(property)
+
+
+func restore() -> void:
+	var owners := _detach_strays()
+	for node: Node in _living(labels.keys()):
+		node.name = labels[node][0]
+		owners[node] = labels[node][1]
+	for parent: Node in _living(children.keys()):
+		_arrange(parent, _living(children[parent]))
+	for node in owners:
+		if is_instance_valid(owners[node]) and (owners[node] as Node).is_ancestor_of(node):
+			node.owner = owners[node]
+	for object: Object in _living(values.keys()):
+		for property: String in values[object]:
+			object.set(property, values[object][property])
+	if not selection.is_empty():
+		EditorInterface.get_selection().clear()
+		for node: Node in _living(selection):
+			if node.is_inside_tree():
+				EditorInterface.get_selection().add_node(node)
+
+
+## All go before any comes, so that no name is taken. Returns the owners that they forget.
+func _detach_strays() -> Dictionary[Node, Variant]:
+	var strays := _living(absent)
+	for parent: Node in _living(children.keys()):
+		for child: Node in _living(children[parent]):
+			if child.get_parent() != parent:
+				strays.append(child)
+	var owners: Dictionary[Node, Variant] = {}
+	for stray: Node in strays:
+		for node: Node in [stray] + stray.find_children("*"):
+			owners[node] = node.owner
+	for stray: Node in strays:
+		if stray.get_parent() != null:
+			stray.get_parent().remove_child(stray)
+	return owners
+
+
+static func _arrange(parent: Node, wanted: Array) -> void:
+	for index in wanted.size():
+		var child: Node = wanted[index]
+		if child.get_parent() == null:
+			parent.add_child(child, true)
+		if child.get_index() != index:
+			parent.move_child(child, index)
+
+
+static func _living(objects: Array) -> Array:
+	return ([] + objects).filter(is_instance_valid)
+
+
+## No tool changes what a script declares, so the class's own are enough.
+static func _properties_of(type: String) -> Array:
+	if type not in _stored:
+		_stored[type] = []
+		for property in ClassDB.class_get_property_list(type):
+			if property.usage & PROPERTY_USAGE_STORAGE and property.name != "mesh":
+				_stored[type].append(property.name)
+	return _stored[type]

@@ -1,0 +1,59 @@
+@tool
+extends RefCounted
+## What Godot has gained since 4.4. A typed call would not parse there, so these are unchecked.
+
+@warning_ignore_start("unsafe_method_access")
+
+## The grid in versions that keep their snap settings to themselves.
+const FALLBACK_GRID := 1.0
+
+static var _has_4_5: bool = Engine.get_version_info().hex >= 0x040500
+static var _has_4_6: bool = Engine.get_version_info().hex >= 0x040600
+
+
+## The step of the 3D grid, or zero when not snapping. Ctrl toggles it.
+static func grid(is_ctrl_pressed: bool) -> float:
+	if not _has_4_6:
+		return FALLBACK_GRID if is_ctrl_pressed else 0.0
+	var editor: Object = EditorInterface
+	# The editor's answer is already flipped by a Ctrl key that is held.
+	var is_on: bool = editor.is_node_3d_snap_enabled() != Input.is_key_pressed(KEY_CTRL)
+	return editor.get_node_3d_translate_snap() if is_on != is_ctrl_pressed else 0.0
+
+
+## The user's binding, or the default. Before 4.6 it is a setting, and not in the Shortcuts tab.
+static func shortcut(path: String, default: Shortcut) -> Shortcut:
+	var settings: Object = EditorInterface.get_editor_settings()
+	if _has_4_6:
+		settings.add_shortcut(path, default)
+		return settings.get_shortcut(path)
+	if not settings.has_setting(path):
+		settings.set_setting(path, default)
+	return settings.get_setting(path)
+
+
+## The place of the first face that a segment meets among `faces`, which are the mesh's, or -1.
+static func first_face(mesh: Mesh, faces: PackedVector3Array, from: Vector3, to: Vector3) -> int:
+	if _has_4_5:
+		var triangles: Object = mesh.generate_triangle_mesh()
+		return triangles.intersect_segment(from, to).get("face_index", -1)
+	var nearest := -1
+	for first in range(0, faces.size(), 3):
+		var hit: Variant = Geometry3D.segment_intersects_triangle(
+			from, to, faces[first], faces[first + 1], faces[first + 2]
+		)
+		if hit != null:
+			to = hit
+			nearest = first / 3
+	return nearest
+
+
+## Empty in 4.4, which cannot close them either.
+static func open_scene_roots() -> Array:
+	var editor: Object = EditorInterface
+	return editor.get_open_scene_roots().filter(is_instance_valid) if _has_4_5 else []
+
+
+static func close_scene() -> void:
+	var editor: Object = EditorInterface
+	editor.close_scene()

@@ -1,0 +1,92 @@
+@tool
+extends PopupPanel
+## The looks that a new spline can have, as pictures.
+
+signal picked(path: String)
+
+const Looks := preload("../style/looks.gd")
+const Presets := preload("../presets.gd")
+const Thumbnails := preload("thumbnails.gd")
+const Widgets := preload("../widgets.gd")
+
+const SIZE := Vector2(530, 420)
+
+var items := ItemList.new()
+var filter := LineEdit.new()
+
+var _thumbnails := Thumbnails.new()
+var _is_photographing := false
+
+
+func _init() -> void:
+	var scale := EditorInterface.get_editor_scale()
+	filter.placeholder_text = "Filter Looks"
+	filter.right_icon = Widgets.icon("Search")
+	filter.text_changed.connect(_fill.unbind(1))
+	filter.text_submitted.connect(_pick.bind(0).unbind(1))
+	items.icon_mode = ItemList.ICON_MODE_TOP
+	items.max_columns = 0
+	items.fixed_icon_size = Thumbnails.SIZE * scale
+	items.fixed_column_width = roundi(Thumbnails.SIZE.x * scale)
+	items.auto_translate_mode = AUTO_TRANSLATE_MODE_DISABLED
+	items.size_flags_vertical = Control.SIZE_EXPAND_FILL
+	items.item_clicked.connect(_on_item_clicked)
+	items.item_activated.connect(_pick)
+	var box := VBoxContainer.new()
+	box.custom_minimum_size = SIZE * scale
+	box.add_child(filter)
+	box.add_child(items)
+	add_child(box)
+	add_child(_thumbnails)
+
+
+func open_under(control: Control) -> void:
+	filter.clear()
+	_fill()
+	popup(Rect2i(control.get_screen_position() + Vector2.DOWN * control.size.y, Vector2i.ZERO))
+	filter.grab_focus()
+
+
+func _fill() -> void:
+	items.clear()
+	var kits := Looks.paths("PipeKit")
+	for path: String in [""] + kits + Looks.paths("SplineStyle"):
+		if filter.text.is_empty() or Looks.title(path).containsn(filter.text):
+			var icon := Presets.get_icon(
+				"pipe_spline" if not path or path in kits else "mesh_spline"
+			)
+			var picture := _thumbnails.known(path)
+			var item := items.add_item(Looks.title(path), picture if picture else icon)
+			items.set_item_metadata(item, path)
+			items.set_item_tooltip(item, path if path else "A plain pipe, with no kit")
+	_photograph.call_deferred()
+
+
+## Those that have no picture yet, in turn, for as long as the palette is open.
+func _photograph() -> void:
+	var tried: Array[String] = []
+	var item := 0
+	while not _is_photographing and visible and item < items.item_count:
+		var path: String = items.get_item_metadata(item)
+		if _thumbnails.known(path) == null and path not in tried:
+			tried.append(path)
+			_is_photographing = true
+			await _thumbnails.take(path)
+			_is_photographing = false
+			# The filter may have changed meanwhile.
+			item = 0
+			continue
+		if _thumbnails.known(path) != null:
+			items.set_item_icon(item, _thumbnails.known(path))
+		item += 1
+
+
+func _on_item_clicked(item: int, _at: Vector2, button: MouseButton) -> void:
+	if button == MOUSE_BUTTON_LEFT:
+		_pick(item)
+
+
+func _pick(item: int) -> void:
+	if visible and item < items.item_count:
+		hide()
+		picked.emit(items.get_item_metadata(item))

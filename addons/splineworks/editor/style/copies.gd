@@ -1,0 +1,72 @@
+@tool
+extends RefCounted
+## Copies of styles and layers that can be edited without changing any other.
+
+const Spline := preload("../spline.gd")
+
+const PARTS: Array[String] = [
+	"SplineStyle",
+	"SplineRoad",
+	"SplineSweep",
+	"SplineTiles",
+	"SplineDeform",
+	"SplineProfile",
+	"SplineTemplate",
+]
+
+
+static func is_file(resource: Resource) -> bool:
+	return not resource.resource_path.is_empty() and not resource.is_built_in()
+
+
+## The splines of the edited scene that have this style.
+static func users(style: SplineStyle) -> Array[MeshSpline]:
+	var splines: Array[MeshSpline] = []
+	for spline in Spline.all():
+		if spline is MeshSpline and (spline as MeshSpline).style == style:
+			splines.append(spline)
+	return splines
+
+
+static func is_shared(style: SplineStyle) -> bool:
+	return is_file(style) or users(style).size() > 1
+
+
+## With copies of its inner parts. Those that are files of their own stay shared, as do materials
+## and models that belong to the scene.
+static func unique(resource: Resource, copies: Dictionary[Resource, Resource] = {}) -> Resource:
+	var copy := resource.duplicate()
+	copies[resource] = copy
+	if resource.get_class() not in PARTS:
+		return copy
+	for property in resource.get_property_list():
+		if property.usage & PROPERTY_USAGE_STORAGE and property.name != "script":
+			copy.set(property.name, _inner(resource.get(property.name), copies))
+	if is_file(resource):
+		copy.resource_name = title(resource)
+	return copy
+
+
+## What a list calls it.
+static func title(resource: Resource) -> String:
+	if resource == null:
+		return "Empty"
+	if not resource.resource_name.is_empty():
+		return resource.resource_name
+	if is_file(resource):
+		return resource.resource_path.get_file().get_basename().capitalize()
+	return resource.get_class().trim_prefix("Spline")
+
+
+static func _inner(value: Variant, copies: Dictionary[Resource, Resource]) -> Variant:
+	if value is Array:
+		var items := (value as Array).duplicate()
+		for index in items.size():
+			items[index] = _inner(items[index], copies)
+		return items
+	if value is not Resource or value in copies:
+		return copies[value] if value is Resource else value
+	var part: Resource = value
+	var is_of_a_file := part.resource_path.get_slice("::", 0).get_extension() in ["tres", "res"]
+	var is_copied := not is_file(part) and (part.get_class() in PARTS or is_of_a_file)
+	return unique(part, copies) if is_copied else part

@@ -1,0 +1,29 @@
+@tool
+extends EditorInspectorPlugin
+## Shows a style's layers as a list: under a MeshSpline's style, or in place of the array.
+
+const StylePanel := preload("panel.gd")
+
+
+func _can_handle(object: Object) -> bool:
+	return object is MeshSpline or object is SplineStyle
+
+
+func _parse_property(
+	object: Object,
+	_type: Variant.Type,
+	property: String,
+	_hint: PropertyHint,
+	_hint_text: String,
+	_usage: int,
+	_wide: bool
+) -> bool:
+	# A control goes before the property that is being parsed, and this one follows `style`.
+	if object is MeshSpline and property == "width":
+		add_custom_control(StylePanel.new(object))
+	if object is not SplineStyle or property != "layers":
+		return false
+	var spline := EditorInterface.get_inspector().get_edited_object() as MeshSpline
+	if spline == null or spline.style != object:
+		add_custom_control(StylePanel.new(object))
+	return true

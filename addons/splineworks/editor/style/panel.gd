@@ -1,0 +1,180 @@
+@tool
+extends VBoxContainer
+## The layers of a style, or of a spline's, with buttons, and the chosen one's properties beneath.
+
+const Copies := preload("copies.gd")
+const Layers := preload("layers.gd")
+const List := preload("list.gd")
+const Looks := preload("looks.gd")
+const Presets := preload("../presets.gd")
+const Starts := preload("starts.gd")
+const Widgets := preload("../widgets.gd")
+
+const REFRESH_SECONDS := 0.2
+
+## The layer that was last chosen in each style, since the inspector often makes its panels anew.
+static var _chosen: Dictionary[int, int] = {}
+
+var list := List.new()
+var add_button := MenuButton.new()
+var buttons: Dictionary[StringName, Button] = {
+	&"up": Widgets.button("", "MoveUp", "Move the layer up."),
+	&"down": Widgets.button("", "MoveDown", "Move the layer down."),
+	&"duplicate": Widgets.button("", "Duplicate", "Duplicate the layer."),
+	&"unique":
+	Widgets.button("", "Unlinked", "Make Unique: give this style its own copy of the layer."),
+	&"remove": Widgets.button("", "Remove", "Remove the layer."),
+}
+var unique_button := Widgets.button("Make Unique", "Unlinked", "Give this spline its own style.")
+var details := EditorInspector.new()
+
+var _subject: Object
+var _sharing := Widgets.note()
+var _shown: Array = [null]
+
+
+func _init(subject: Object = null) -> void:
+	_subject = subject
+	add_button.text = "Add Layer"
+	add_button.icon = Widgets.icon("Add")
+	add_button.flat = false
+	add_button.theme_type_variation = &"InspectorActionButton"
+	add_button.about_to_popup.connect(_fill_add_menu)
+	add_button.get_popup().index_pressed.connect(_add)
+	var row := Widgets.row([add_button])
+	for key in buttons:
+		buttons[key].pressed.connect(_press.bind(key))
+		row.add_child(buttons[key])
+	unique_button.pressed.connect(_make_style_unique)
+	list.item_selected.connect(_on_item_selected)
+	details.vertical_scroll_mode = ScrollContainer.SCROLL_MODE_DISABLED
+	for control: Control in [_sharing, unique_button, list, row, details]:
+		add_child(control)
+	var timer := Timer.new()
+	timer.wait_time = REFRESH_SECONDS
+	timer.autostart = true
+	timer.timeout.connect(refresh)
+	add_child(timer)
+	EditorInterface.get_editor_undo_redo().history_changed.connect(refresh, CONNECT_DEFERRED)
+	EditorInterface.get_editor_undo_redo().version_changed.connect(refresh, CONNECT_DEFERRED)
+
+
+func _ready() -> void:
+	refresh()
+
+
+func refresh() -> void:
+	if not is_instance_valid(_subject):
+		return
+	var style := _style()
+	var state: Array = [style, _chosen_layer()]
+	for layer: Resource in style.layers if style != null else []:
+		state.append([layer, Copies.title(layer), List.is_layer(layer) and layer.get(&"enabled")])
+	if state == _shown:
+		return
+	_shown = state
+	list.style = style
+	list.visible = style != null and not style.layers.is_empty()
+	if style != null:
+		list.show_layers(_chosen_layer())
+	_show_sharing(style)
+	_show_choice()
+
+
+func _style() -> SplineStyle:
+	return (_subject as MeshSpline).style if _subject is MeshSpline else _subject
+
+
+func _chosen_layer() -> Resource:
+	var id: int = _chosen.get(_style().get_instance_id(), 0) if _style() != null else 0
+	var layer := instance_from_id(id) as Resource
+	return layer if layer != null and layer in _style().layers else null
+
+
+func _choose(layer: Resource) -> void:
+	_chosen[_style().get_instance_id()] = layer.get_instance_id() if layer != null else 0
+
+
+func _on_item_selected() -> void:
+	_choose(_style().layers[list.chosen()])
+	_shown[1] = _chosen_layer()
+	_show_choice()
+
+
+func _show_choice() -> void:
+	var index := list.chosen() if list.visible else -1
+	var layer := _chosen_layer()
+	for key in buttons:
+		buttons[key].disabled = index < 0 or layer == null and key in [&"duplicate", &"unique"]
+	buttons[&"up"].disabled = index <= 0
+	buttons[&"down"].disabled = index < 0 or index == _style().layers.size() - 1
+	# A style that holds itself would open without end.
+	layer = null if _is_open(layer) else layer
+	details.visible = layer != null
+	if details.get_edited_object() != layer:
+		details.edit(layer)
+
+
+func _is_open(layer: Resource) -> bool:
+	var node: Node = self
+	while node != null:
+		if node is EditorInspector and (node as EditorInspector).get_edited_object() == layer:
+			return true
+		node = node.get_parent()
+	return layer == _style()
+
+
+func _show_sharing(style: SplineStyle) -> void:
+	_sharing.visible = style != null and Copies.is_shared(style)
+	unique_button.visible = _sharing.visible and _subject is MeshSpline
+	if _sharing.visible and Presets.is_preset(style):
+		_sharing.text = "This is a preset. An update of the addon would undo your edits."
+	elif _sharing.visible:
+		_sharing.text = "Edits change every spline that shares this style."
+
+
+func _fill_add_menu() -> void:
+	var menu := add_button.get_popup()
+	menu.clear()
+	for type in Starts.TIPS:
+		menu.add_icon_item(Presets.get_icon(type.to_snake_case()), type.trim_prefix("Spline"))
+		menu.set_item_metadata(-1, type)
+		menu.set_item_tooltip(-1, Starts.TIPS[type])
+	menu.add_separator("Styles")
+	for path in Looks.paths("SplineStyle"):
+		if _style() == null or path != _style().resource_path:
+			menu.add_icon_item(Presets.get_icon("spline_style"), Looks.title(path))
+			menu.set_item_metadata(-1, path)
+			menu.set_item_tooltip(-1, path)
+
+
+func _add(item: int) -> void:
+	var source: String = add_button.get_popup().get_item_metadata(item)
+	var layer: Resource = Starts.layer(source) if source in Starts.TIPS else Looks.style(source)
+	if _style() != null:
+		Layers.add(_style(), layer)
+	else:
+		var style := SplineStyle.new()
+		style.layers = [layer]
+		Layers.change(_subject, &"style", style, "Add Layer")
+	_choose(layer)
+
+
+func _press(key: StringName) -> void:
+	var style := _style()
+	var index := list.chosen()
+	match key:
+		&"up", &"down":
+			Layers.move(style, index, index + (1 if key == &"down" else -1))
+		&"duplicate":
+			Layers.duplicate_layer(style, index)
+			_choose(style.layers[index + 1])
+		&"unique":
+			Layers.make_unique(style, index)
+			_choose(style.layers[index])
+		&"remove":
+			Layers.remove(style, index)
+
+
+func _make_style_unique() -> void:
+	Layers.change(_subject, &"style", Copies.unique(_style()), "Make Style Unique")

@@ -1,0 +1,105 @@
+@tool
+extends RefCounted
+## Keeps the layers that cover only part of a spline where they are when it is reversed.
+
+const Copies := preload("copies.gd")
+
+const DEEPEST := 16
+
+
+## A copy with those layers turned round, or the style itself if it has none. `masks` has a bit for
+## each layer that some points hide.
+static func turned(style: SplineStyle, masks: int, depth := 0) -> SplineStyle:
+	var result := style
+	for index in style.layers.size() if depth < DEEPEST else 0:
+		var layer: Resource = style.layers[index]
+		var is_masked := index < 32 and masks >> index & 1 == 1
+		var replacement := layer
+		if layer is SplineStyle:
+			replacement = turned(layer, -int(is_masked), depth + 1)
+		elif layer != null and layer.get_class() in Copies.PARTS and _would_move(layer, is_masked):
+			replacement = _turn(Copies.unique(layer))
+		if replacement != layer:
+			result = Copies.unique(style) if result == style else result
+			result.layers[index] = replacement
+	return result
+
+
+# The four layer types share their placing, but no base class.
+@warning_ignore_start("unsafe_property_access")
+
+
+static func _would_move(layer: Resource, is_masked: bool) -> bool:
+	if "from_ratio" not in layer:
+		return false
+	var is_one_sided: bool = not layer.mirror and (layer.across != 0.5 or layer.offset.x != 0.0)
+	return layer.from_ratio > 0.0 or layer.to_ratio < 1.0 or is_masked and is_one_sided
+
+
+static func _turn_placing(layer: Resource) -> void:
+	var from: float = layer.from_ratio
+	layer.from_ratio = 1.0 - layer.to_ratio
+	layer.to_ratio = 1.0 - from
+	layer.across = 1.0 - layer.across
+	layer.offset = Vector2(0.0 - layer.offset.x, layer.offset.y)
+
+
+@warning_ignore_restore("unsafe_property_access")
+
+
+static func _turn(layer: Resource) -> Resource:
+	_turn_placing(layer)
+	if layer is SplineRoad:
+		_turn_road(layer)
+	elif layer is SplineSweep:
+		_turn_sweep(layer)
+	elif layer is SplineTiles:
+		_turn_tiles(layer)
+	elif layer is SplineDeform:
+		var deform: SplineDeform = layer
+		deform.template = _turned_model(deform.template)
+		deform.slide = 0.0 - deform.slide
+	return layer
+
+
+static func _turn_road(road: SplineRoad) -> void:
+	var section := PackedVector3Array()
+	for corner in road.cross_section:
+		section.insert(0, Vector3(1.0 - corner.x, corner.y, corner.z))
+	road.cross_section = section
+
+
+static func _turn_sweep(sweep: SplineSweep) -> void:
+	var cap := sweep.cap_start
+	sweep.cap_start = sweep.cap_end
+	sweep.cap_end = cap
+	if sweep.profile != null:
+		sweep.profile = Copies.unique(sweep.profile)
+		sweep.profile.polygon = _mirrored(sweep.profile.polygon)
+		sweep.profile.holes = sweep.profile.holes.map(_mirrored)
+
+
+static func _turn_tiles(tiles: SplineTiles) -> void:
+	var start := tiles.start_template
+	tiles.start_template = _turned_model(tiles.end_template)
+	tiles.end_template = _turned_model(start)
+	tiles.gap_template = _turned_model(tiles.gap_template)
+	tiles.templates = tiles.templates.map(_turned_model)
+
+
+static func _mirrored(outline: PackedVector2Array) -> PackedVector2Array:
+	var mirrored := Transform2D.FLIP_X * outline
+	mirrored.reverse()
+	return mirrored
+
+
+static func _turned_model(model: Resource) -> Resource:
+	if model == null:
+		return null
+	var template := model.duplicate() as SplineTemplate if model is SplineTemplate else null
+	if template == null:
+		template = SplineTemplate.new()
+		template.source = model
+	# Each axis is followed by its opposite.
+	template.forward_axis ^= 1
+	return template

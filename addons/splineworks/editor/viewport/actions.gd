@@ -1,0 +1,127 @@
+@tool
+extends RefCounted
+## What the buttons and clicks do to a spline and its selected points, each as one undo step.
+
+const Copies := preload("../style/copies.gd")
+const Edits := preload("../edits/edits.gd")
+const Junctions := preload("../edits/junctions.gd")
+const Masks := preload("../edits/masks.gd")
+const Points := preload("../edits/points.gd")
+const Reshaping := preload("../edits/reshaping.gd")
+const Reversing := preload("../edits/reversing.gd")
+const Selection := preload("selection.gd")
+const Spline := preload("../spline.gd")
+const Step := preload("../history/step.gd")
+const Surfaces := preload("surfaces.gd")
+const Turning := preload("../style/turning.gd")
+const Widgets := preload("../widgets.gd")
+
+const OWN_STYLE := "The spline now has its own copy of the style, to keep its layers in place."
+
+
+## Commits the step, or takes it back and says why. Returns whether it stands.
+static func finish(step: Step, action: String, problem := "") -> bool:
+	if problem.is_empty():
+		step.commit(action)
+	else:
+		step.cancel()
+		Widgets.warn(problem)
+	return problem.is_empty()
+
+
+static func finish_overrides(step: Step, action: String, were_set: bool) -> bool:
+	return finish(step, action, "" if were_set else Points.NOT_PLAIN)
+
+
+static func remove(spline: Node3D, indices: PackedInt32Array) -> void:
+	var step := Step.new(spline)
+	Edits.remove(step, spline, indices)
+	step.commit("Delete Spline Point")
+
+
+static func split(spline: Node3D, distance: float) -> bool:
+	var step := Step.new(spline)
+	Selection.select_nodes([spline])
+	return finish(step, "Split Spline", Reshaping.split(step, spline, distance))
+
+
+static func join(spline: Node3D, other: Node3D) -> bool:
+	var step := Step.new(spline)
+	var ends := Reshaping.nearest_ends(spline, other)
+	return finish(step, "Join Splines", Reshaping.join(step, spline, other, ends))
+
+
+## At the point `index`, or with -1 at a distance. The branch is selected.
+static func branch(host: PipeSpline, index: int, distance := 0.0) -> void:
+	var step := Step.new(host)
+	Selection.select_nodes([Junctions.add_branch(Junctions.point_for(step, host, index, distance))])
+	step.commit("Add Branch")
+
+
+static func toggle_closed(spline: Node3D) -> void:
+	var step := Step.new(spline)
+	Spline.set_closed(spline, not Spline.is_closed(spline))
+	step.commit("Close Spline" if Spline.is_closed(spline) else "Open Spline")
+
+
+static func reverse(selection: Selection) -> void:
+	var step := Step.new(selection.spline)
+	var styled := selection.spline as MeshSpline
+	var style := styled.style if styled != null else null
+	var was_shared := style != null and Copies.is_shared(style)
+	if style != null:
+		styled.style = Turning.turned(style, Masks.hidden(styled))
+	if not finish_overrides(step, "Reverse Spline", Reversing.reverse(step, selection.spline)):
+		return
+	if was_shared and styled.style != style:
+		EditorInterface.get_editor_toaster().push_toast(OWN_STYLE)
+	if Spline.uses_array(selection.spline):
+		var last := Spline.count(selection.spline) - 1
+		selection.choose(Array(selection.indices).map(func(index: int) -> int: return last - index))
+
+
+static func are_sharp(selection: Selection) -> bool:
+	var sharps := Points.overrides(selection.spline, &"sharp") if selection.indices else []
+	var is_sharp := func(index: int) -> bool: return sharps[index]
+	return not sharps.is_empty() and Array(selection.indices).all(is_sharp)
+
+
+## A point that turns smooth loses its tangents, which would keep the corner.
+static func toggle_sharp(selection: Selection) -> void:
+	var values: Dictionary[StringName, Variant] = {sharp = not are_sharp(selection)}
+	values.merge({handle_in = Vector3.ZERO, handle_out = Vector3.ZERO})
+	_fill(selection, values, "Make Points Sharp" if values.sharp else "Make Points Smooth")
+
+
+static func reset_tangents(selection: Selection) -> void:
+	_fill(selection, {handle_in = Vector3.ZERO, handle_out = Vector3.ZERO}, "Reset Tangents")
+
+
+static func drop(selection: Selection) -> void:
+	var spline := selection.spline
+	var positions := spline.global_transform * Spline.positions(spline)
+	var chosen := (
+		selection.indices if selection.indices else PackedInt32Array(range(len(positions)))
+	)
+	var surfaces := Surfaces.new(spline)
+	var places: Dictionary[int, Vector3] = {}
+	for index in selection.unlocked(chosen):
+		var place := surfaces.grounded(positions[index])
+		if place.is_finite():
+			places[index] = spline.to_local(place)
+	var step := Step.new(spline)
+	Edits.move(step, spline, places)
+	finish(step, "Drop Spline Points", "" if places else "There is no ground for the points.")
+
+
+static func _fill(
+	selection: Selection, values: Dictionary[StringName, Variant], action: String
+) -> void:
+	var step := Step.new(selection.spline)
+	var were_set := true
+	for property in values:
+		var value: Variant = values[property]
+		were_set = (
+			were_set and Edits.fill(step, selection.spline, selection.indices, property, value)
+		)
+	finish_overrides(step, action, were_set)

@@ -1,0 +1,40 @@
+@tool
+extends "mode.gd"
+## The base of the modes that act once, at a place on the spline's own path.
+
+const Target := preload("../target.gd")
+
+var _label := ""
+var _target: Target
+var _is_pressed := false
+
+
+func move(pointer: Pointer) -> void:
+	var point := pointer.point_of(spline)
+	var lines := spline.global_transform * Spline.centre_lines(spline)
+	var place := (
+		position_of(point) if point >= 0 else pointer.on_lines(lines, Target.girth(spline, true))
+	)
+	_target = Target.new(spline, place, pointer) if place.is_finite() and lines else null
+
+
+func press(_pointer: Pointer) -> bool:
+	_is_pressed = true
+	return true
+
+
+func release(pointer: Pointer) -> void:
+	move(pointer)
+	if _is_pressed and _target != null:
+		_act()
+	_is_pressed = false
+
+
+func draw(ink: Ink) -> void:
+	if _target != null:
+		ink.ring(ink.project(_target.position), Ink.KNOB)
+		ink.label(ink.project(_target.position), _label)
+
+
+func _act() -> void:
+	pass

@@ -1,0 +1,71 @@
+@tool
+extends RefCounted
+## The selected points of one spline. For children it mirrors the editor's own selection.
+
+const Spline := preload("../spline.gd")
+
+var spline: Node3D
+## In rising order.
+var indices := PackedInt32Array()
+
+
+func _init(of_spline: Node3D) -> void:
+	spline = of_spline
+
+
+static func select_nodes(nodes: Array) -> void:
+	var selection := EditorInterface.get_selection()
+	if selection.get_selected_nodes() != nodes:
+		selection.clear()
+		for node: Node in nodes:
+			selection.add_node(node)
+
+
+## The one point that is selected, or -1.
+func single() -> int:
+	return indices[0] if indices.size() == 1 else -1
+
+
+## With none, the spline itself is selected.
+func choose(next: PackedInt32Array) -> void:
+	indices = next.duplicate()
+	indices.sort()
+	var points := Spline.nodes(spline)
+	var nodes := []
+	for index: int in indices if not points.is_empty() else PackedInt32Array():
+		nodes.append(points[index])
+	select_nodes(nodes if not nodes.is_empty() else [spline])
+
+
+func toggle(index: int) -> void:
+	var next := indices.duplicate()
+	if index in next:
+		next.remove_at(next.find(index))
+	else:
+		next.append(index)
+	choose(next)
+
+
+## After the editor's selection or the points have changed.
+func follow() -> void:
+	var points := Spline.nodes(spline)
+	if points.is_empty():
+		indices = indices.slice(0, indices.bsearch(Spline.count(spline)))
+		return
+	var selected: Dictionary[Node, bool] = {}
+	for node in EditorInterface.get_selection().get_selected_nodes():
+		selected[node] = true
+	indices = []
+	for index in points.size():
+		if points[index] in selected:
+			indices.append(index)
+
+
+## Those of the points that the editor has not locked.
+func unlocked(points: PackedInt32Array) -> PackedInt32Array:
+	var nodes := Spline.nodes(spline)
+	var free := PackedInt32Array()
+	for index in points:
+		if not (spline if nodes.is_empty() else nodes[index]).has_meta(&"_edit_lock_"):
+			free.append(index)
+	return free

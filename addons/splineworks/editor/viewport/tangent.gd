@@ -1,0 +1,35 @@
+@tool
+extends "handle.gd"
+## A knob that sets one of a point's two Bezier handles. Unless the point is sharp, the other
+## stays opposite.
+
+const PROPERTIES: Array[StringName] = [&"handle_in", &"handle_out"]
+
+## From the point to its other knob.
+var opposite: Vector3
+var is_automatic := false
+
+
+func describe() -> String:
+	return label + (", automatic" if is_automatic else " %.2f m" % root.distance_to(tip))
+
+
+func draw(ink: Ink, color: Color) -> void:
+	var at := on_screen(ink.camera)
+	ink.line(ink.project(root), at, Ink.TANGENT, 1.0 if is_automatic else 2.0)
+	ink.diamond(at, Ink.TANGENT if color == Ink.KNOB else color)
+
+
+func drag(step: Step, spline: Node3D, pressed: Pointer, pointer: Pointer) -> void:
+	var aimed: Pointer = pointer.shifted(pressed.camera.unproject_position(tip) - pressed.screen)
+	var place := aimed.on_line(tip, Vector3.UP) if pointer.shift else aimed.on_plane(tip)
+	if not place.is_finite() or place.is_equal_approx(root):
+		return
+	var nodes := Spline.nodes(spline)
+	var to_own := (spline if nodes.is_empty() else nodes[index]).global_basis.inverse()
+	Edits.fill(step, spline, [index], property, to_own * (place - root))
+	if not Points.override(spline, index, &"sharp") and opposite != Vector3.ZERO:
+		var other := PROPERTIES[1 - PROPERTIES.find(property)]
+		Edits.fill(
+			step, spline, [index], other, to_own * place.direction_to(root) * opposite.length()
+		)

@@ -1,0 +1,64 @@
+@tool
+extends RefCounted
+## Finds the place on another spline of the same class that the mouse points at.
+
+const Pointer := preload("pointer.gd")
+const Spline := preload("../spline.gd")
+const Surfaces := preload("surfaces.gd")
+const Target := preload("target.gd")
+
+var _lines: Dictionary[Node3D, PackedVector3Array] = {}
+var _bounds: Dictionary[Node3D, AABB] = {}
+
+
+## It keeps their shapes as they are now.
+func _init(spline: Node3D) -> void:
+	for other in Spline.all():
+		if (
+			other != spline
+			and other.get_class() == spline.get_class()
+			and other.is_visible_in_tree()
+		):
+			var lines := other.global_transform * Spline.centre_lines(other)
+			if lines.is_empty():
+				continue
+			var bounds := AABB(lines[0], Vector3.ZERO)
+			for position in lines:
+				bounds = bounds.expand(position)
+			_lines[other] = lines
+			_bounds[other] = bounds
+
+
+## The nearest to the camera, or null. `whole_width` counts all of a strip, and not just its middle.
+func under(pointer: Pointer, whole_width := false) -> Target:
+	var best: Target = null
+	for other: Node3D in ([] + _lines.keys()).filter(is_instance_valid):
+		var girth := Target.girth(other, whole_width)
+		var farthest := _bounds[other].get_support(pointer.direction)
+		var bounds := _bounds[other].grow(girth + pointer.reach_at(farthest))
+		if (
+			other.is_inside_tree()
+			and bounds.intersects_ray(pointer.origin, pointer.direction) != null
+		):
+			var place := pointer.on_lines(_lines[other], girth)
+			if (
+				place.is_finite()
+				and (not best or pointer.depth(place) < pointer.depth(best.position))
+			):
+				best = Target.new(other, place, pointer)
+	return best
+
+
+## The same, unless it is behind a wall.
+func seen(pointer: Pointer, surfaces: Surfaces) -> Target:
+	var target := under(pointer)
+	if target == null:
+		return null
+	var hit := surfaces.cast(pointer.origin, target.position)
+	# The spline's own mesh is in the way too: a pipe's fittings, or a wall's whole height.
+	var thickness := (
+		Target.girth(target.spline, false) * 4.0 if target.spline is PipeSpline else 3.0
+	)
+	return (
+		target if hit.is_empty() or target.position.distance_to(hit.position) < thickness else null
+	)
