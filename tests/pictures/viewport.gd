@@ -9,6 +9,29 @@ var _eye := Vector3(1.3, 2.6, 3.7)
 var _target := Vector3(0, 0.6, 0)
 
 
+func test_editor_palette() -> void:
+	await _stage([], ".")
+	await push(&"palette")
+	var items: ItemList = plugin().toolbar.palette.items
+	while items.get_item_icon(items.item_count - 1) is not ImageTexture:
+		await frames(1)
+	check_eq(await Studio.shoot(), OK)
+
+
+func test_editor_layers() -> void:
+	_eye = Vector3(-4, 8, 13)
+	var bend := [Vector3(-18, 0.2, 6), Vector3(-8, 0.2, 5), Vector3(1, 0.2, 1)]
+	var road := Studio.styled("road", bend + [Vector3(5, 0.2, -8), Vector3(3, 0.2, -20)])
+	road.style = road.style.duplicate()
+	road = await _stage([road], "Road")
+	await click_points([bend[1], bend[2], Vector3(5, 0.2, -8)])
+	await push(&"layers")
+	await choose(plugin().toolbar.layers_menu, "Guard Rail")
+	await select(road)
+	EditorInterface.edit_node(road)
+	check_eq(await Studio.shoot(), OK)
+
+
 func test_editor_drawing() -> void:
 	var wall := Studio.block(
 		"Wall", Vector3(6, 2.4, 0.3), Vector3(-0.3, 1.2, -1.65), Color("6f7782")

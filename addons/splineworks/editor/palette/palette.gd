@@ -9,7 +9,7 @@ const Presets := preload("../presets.gd")
 const Thumbnails := preload("thumbnails.gd")
 const Widgets := preload("../widgets.gd")
 
-const SIZE := Vector2(530, 420)
+const SIZE := Vector2(570, 420)
 
 var items := ItemList.new()
 var filter := LineEdit.new()

@@ -5,7 +5,7 @@ extends SubViewport
 const Looks := preload("../style/looks.gd")
 const Spline := preload("../spline.gd")
 
-const SIZE := Vector2i(112, 84)
+const SIZE := Vector2i(122, 84)
 const SAMPLE: PackedVector3Array = [Vector3(-1, 0, 0.5), Vector3(0.6, 0, 0.5), Vector3(0.8, 0, -1)]
 const VIEW := Vector3(0.35, 0.6, 1.0)
 ## Noise textures are made on other threads.
@@ -51,7 +51,7 @@ func take(path: String) -> Texture2D:
 		# Instanced tiles are not in the node's own mesh.
 		box = AABB().grow(_reach(spline))
 	var centre := box.get_center()
-	_camera.look_at_from_position(centre + VIEW.normalized() * box.size.length() * 1.35, centre)
+	_camera.look_at_from_position(centre + VIEW.normalized() * box.size.length() * 1.5, centre)
 	await get_tree().create_timer(SETTLING_SECONDS).timeout
 	render_target_update_mode = UPDATE_ONCE
 	RenderingServer.force_draw(false)
