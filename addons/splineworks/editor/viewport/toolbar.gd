@@ -49,7 +49,7 @@ func _init(tools: Tools = null) -> void:
 
 
 func _exit_tree() -> void:
-	(get_parent() as Control).custom_minimum_size.x = 0.0
+	(get_parent() as Control).custom_minimum_size = Vector2.ZERO
 
 
 func _open_menu(key: StringName) -> void:
@@ -72,13 +72,16 @@ func _refresh() -> void:
 		button.disabled = not objection.is_empty()
 		button.tooltip_text = Commands.tip(key) + ("\n" + objection if button.disabled else "")
 		button.set_pressed_no_signal(_tools.is_on(key))
-	_hold_width()
+	_hold_size()
 
 
 ## If the row that holds it could grow and shrink, it would wrap, and move the viewport.
-func _hold_width() -> void:
+func _hold_size() -> void:
 	var row := get_parent() as Control
-	if row != null:
-		var own := get_combined_minimum_size().x + buttons[&"palette"].get_combined_minimum_size().x
-		var width := own + MESH_MENU_WIDTH * EditorInterface.get_editor_scale()
-		row.custom_minimum_size.x = maxf(width, row.size.x) if visible else 0.0
+	if row == null:
+		return
+	var own := get_combined_minimum_size().x + buttons[&"palette"].get_combined_minimum_size().x
+	var least := Vector2(own + MESH_MENU_WIDTH * EditorInterface.get_editor_scale(), 0.0)
+	for menu: MenuButton in row.find_children("*", "MenuButton", false, false):
+		least.y = maxf(least.y, menu.get_combined_minimum_size().y)
+	row.custom_minimum_size = least.max(row.size) if visible else Vector2.ZERO

@@ -72,6 +72,12 @@ func cancel() -> void:
 	_let_go()
 
 
+func follow_scene() -> void:
+	if _pressed == null:
+		_hovered_point = -1
+		_hovered_handle = -1
+
+
 func draw(ink: Ink) -> void:
 	var handles := _handles()
 	for index in handles.size():
