@@ -134,6 +134,7 @@ func command(code: Key, shift := false) -> void:
 ## Through the Create Node dialog.
 func create(type: String) -> void:
 	var dock := get_tree().root.find_children("*", "SceneTreeDock", true, false)[0]
+	get_tree().root.gui_release_focus()
 	await command(KEY_A)
 	var dialog: ConfirmationDialog = dock.find_children("*", "CreateDialog", false, false)[0]
 	for box: LineEdit in dialog.find_children("*", "LineEdit", true, false):
