@@ -62,7 +62,8 @@ func test_editor_branch() -> void:
 	await click(middle)
 	await push(&"branch")
 	check_eq(pipe.find_children("*", "PipeSpline").size(), 1, "branches")
-	_hover(pixel(Vector3(0.4, 0, 1.8)))
+	await click(Vector3(0, 0, 1.6))
+	_hover(pixel(Vector3(1.2, 0, 1.6)))
 	check_eq(await Studio.shoot(), OK)
 
 

@@ -52,7 +52,7 @@ pub fn run(filter: &str) -> Result<()> {
 fn photograph_editor(display: &Display, name: &str, suite: &str) -> Result<()> {
     let (project, mut tally) = (Project::tests()?, Tally::default());
     let mut godot = project.godot(Some(display));
-    godot.args(["--editor", "--language", "en", "--"]);
+    godot.args(["--editor", "--single-window", "--language", "en", "--"]);
     godot.args([&format!("--suite=pictures/{suite}.gd"), &format!("--filter=test_{name}")]);
     Report::new("picture", &mut tally).follow(godot, LIMIT, |_| true);
     ensure!(tally.passed == 1 && tally.failed.is_empty(), "could not stage {name}");

@@ -59,8 +59,9 @@ func refresh() -> void:
 		_status.text = "Open this spline's own scene to bake it."
 	elif baked == 0 or _chosen_folder:
 		var others := Actions.with_family(splines).size() - 1
-		var company := ", with the %d joined to it or under it" % others if others > 0 else ""
-		_status.text = "Bakes into %s%s" % [folder, company]
+		_status.text = "Bakes into " + folder
+		if others > 0:
+			_status.text += ", with %d connected spline%s" % [others, "s" if others > 1 else ""]
 	elif not Link.record_of(_target).is_empty() and Link.bake_of(_target) == null:
 		_status.text = "Its bake is missing, so nothing is drawn. Press Bake or Go Live."
 	else:

@@ -41,10 +41,16 @@ func _init(subject: Object = null) -> void:
 	add_button.theme_type_variation = &"InspectorActionButton"
 	add_button.about_to_popup.connect(_fill_add_menu)
 	add_button.get_popup().index_pressed.connect(_add)
-	var row := Widgets.row([add_button])
+	add_button.size_flags_horizontal = SIZE_EXPAND_FILL
+	# They wrap together.
+	var small_buttons := HBoxContainer.new()
+	small_buttons.add_theme_constant_override(&"separation", 0)
+	var row := Widgets.row([add_button, small_buttons])
 	for key in buttons:
 		buttons[key].pressed.connect(_press.bind(key))
-		row.add_child(buttons[key])
+		buttons[key].theme_type_variation = &"FlatButton"
+		buttons[key].size_flags_horizontal = SIZE_FILL
+		small_buttons.add_child(buttons[key])
 	unique_button.pressed.connect(_make_style_unique)
 	list.item_selected.connect(_on_item_selected)
 	details.vertical_scroll_mode = ScrollContainer.SCROLL_MODE_DISABLED
