@@ -31,6 +31,16 @@ func _on(index: int, button: StringName) -> void:
 	await frames(2)
 
 
+func _shift(code: Key) -> void:
+	var event := InputEventKey.new()
+	event.keycode = code
+	event.shift_pressed = true
+	event.pressed = true
+	panel.list.grab_focus()
+	get_tree().root.push_input(event)
+	await frames(2)
+
+
 func _shown(object: Object) -> Array:
 	var is_shown := func(property): return property.usage & PROPERTY_USAGE_EDITOR
 	return object.get_property_list().filter(is_shown).map(func(property): return property.name)
@@ -54,13 +64,13 @@ func test_points_go_on_hiding_the_same_layers() -> void:
 	await _open(load(PRESETS + "styles/railway.tres"))
 	await press(spline, "Make Unique")
 	spline.point_hidden_layers = [0b010, 0b100, 0]
-	await _on(1, &"up")
+	await _on(1, &"raise_layer")
 	check_eq(
 		[_names(), spline.point_hidden_layers],
 		[["Sleepers", "Ballast", "Rails"], [1, 4, 0] as PackedInt32Array]
 	)
-	await _on(1, &"remove")
-	await _on(0, &"duplicate")
+	await _on(1, &"remove_layer")
+	await _on(0, &"duplicate_layer")
 	check_eq(spline.point_hidden_layers, [1, 4, 0])
 	check(spline.style.layers[0] != spline.style.layers[1])
 	for step in 3:
@@ -78,11 +88,35 @@ func test_make_unique_leaves_the_file_alone() -> void:
 	await _open(outer)
 	var before := mesh_bytes(spline.mesh)
 	check(not panel.unique_button.visible)
-	await _on(0, &"unique")
+	await _on(0, &"make_layer_unique")
 	var copy: SplineStyle = outer.layers[0]
 	check(copy.layers[0].profile != preset.layers[0].profile)
 	check_eq([copy.layers[0].material, _names()], [preset.layers[0].material, ["Guard Rail"]])
 	check_eq(mesh_bytes(spline.mesh), before)
+
+
+func test_the_list_has_shortcuts() -> void:
+	await _open(null)
+	await _add("Road")
+	await _add("Sweep")
+	for code in [KEY_UP, KEY_UP, KEY_D, KEY_DOWN, KEY_H]:
+		await _shift(code)
+	check_eq(_names(), ["Sweep", "Road", "Sweep"])
+	check_eq(spline.style.layers.map(func(layer): return layer.enabled), [true, true, false])
+	await _shift(KEY_X)
+	check_eq(_names(), ["Sweep", "Road"])
+
+
+func test_a_style_is_not_called_shared_once_the_other_spline_is_gone() -> void:
+	await _open(SplineStyle.new())
+	var other: MeshSpline = place(Splines.styled([], BENDS), "Other")
+	for style in [spline.style, null]:
+		var history := EditorInterface.get_editor_undo_redo()
+		history.create_action("Set Style")
+		history.add_do_property(other, &"style", style)
+		history.commit_action()
+		await frames(2)
+		check_eq(panel.unique_button.visible, style != null)
 
 
 func test_the_eye_hides_a_layer_or_a_whole_style() -> void:
@@ -105,7 +139,7 @@ func test_a_style_that_holds_itself_opens_once() -> void:
 	await _open(style)
 	style.layers = [style, null]
 	panel.refresh()
-	await _on(0, &"down")
+	await _on(0, &"lower_layer")
 	check_eq([_names(), panel.details.visible], [["Empty", "Style"], false])
 	style.layers = []
 

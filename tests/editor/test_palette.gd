@@ -51,6 +51,16 @@ func test_every_look_starts_sound_and_only_fences_square() -> void:
 	check_eq(squares, ["Fence", "Post And Rail", "Stone Wall"])
 
 
+func test_enter_picks_what_was_typed_in_the_same_frame() -> void:
+	await open([])
+	await push(&"palette")
+	var filter: LineEdit = plugin().toolbar.palette.filter
+	filter.text = "stone"
+	filter.text_submitted.emit(filter.text)
+	await frames(2)
+	check_eq(root.get_child(0).name, &"StoneWall")
+
+
 func test_the_projects_own_looks_are_offered_and_shared() -> void:
 	ResourceSaver.save(PipeKit.new(), "res://brass_works.tres")
 	EditorInterface.get_resource_filesystem().update_file("res://brass_works.tres")

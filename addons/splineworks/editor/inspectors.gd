@@ -11,7 +11,9 @@ const ManagerInspector := preload("manager/inspector.gd")
 const PointInspector := preload("point/inspector.gd")
 const ProfileInspector := preload("profile/inspector.gd")
 const Progress := preload("manager/progress.gd")
+const Shortcuts := preload("shortcuts.gd")
 const StyleInspector := preload("style/inspector.gd")
+const StylePanel := preload("style/panel.gd")
 
 var _inspectors: Array[EditorInspectorPlugin] = []
 var _progress: Progress
@@ -33,6 +35,7 @@ func _enter_tree() -> void:
 	_inspectors.append_array([PointInspector.new(), StyleInspector.new()])
 	for inspector in _inspectors:
 		add_inspector_plugin(inspector)
+	Shortcuts.register(StylePanel.COMMANDS)
 	add_undo_redo_inspector_hook_callback(LayerDefaults.follow_edit)
 	# The editor signals only the plugin that it loaded itself.
 	if get_parent() is EditorPlugin:

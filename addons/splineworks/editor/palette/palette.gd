@@ -23,7 +23,7 @@ func _init() -> void:
 	filter.placeholder_text = "Filter Looks"
 	filter.right_icon = Widgets.icon("Search")
 	filter.text_changed.connect(_fill.unbind(1))
-	filter.text_submitted.connect(_pick.bind(0).unbind(1))
+	filter.text_submitted.connect(_pick_first.unbind(1))
 	items.icon_mode = ItemList.ICON_MODE_TOP
 	items.max_columns = 0
 	items.fixed_icon_size = Thumbnails.SIZE * scale
@@ -84,6 +84,12 @@ func _photograph() -> void:
 func _on_item_clicked(item: int, _at: Vector2, button: MouseButton) -> void:
 	if button == MOUSE_BUTTON_LEFT:
 		_pick(item)
+
+
+## A text box reports its changes late, so the last letters may not have filtered the list yet.
+func _pick_first() -> void:
+	_fill()
+	_pick(0)
 
 
 func _pick(item: int) -> void:

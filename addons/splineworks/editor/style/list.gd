@@ -19,7 +19,7 @@ func _init() -> void:
 	scroll_horizontal_enabled = false
 	scroll_vertical_enabled = false
 	auto_translate_mode = AUTO_TRANSLATE_MODE_DISABLED
-	button_clicked.connect(_toggle.unbind(3))
+	button_clicked.connect(toggle.unbind(3))
 	item_activated.connect(edit_selected.bind(true))
 	# Deferred, because the change replaces the item.
 	item_edited.connect(_rename, CONNECT_DEFERRED)
@@ -50,7 +50,7 @@ func show_layers(selected: Resource) -> void:
 			item.select(0)
 
 
-func _toggle(item: TreeItem) -> void:
+func toggle(item: TreeItem) -> void:
 	var layer: Resource = style.layers[item.get_index()]
 	Layers.change(layer, &"enabled", not layer.get(&"enabled"), "Toggle Layer")
 

@@ -7,10 +7,21 @@ const Layers := preload("layers.gd")
 const List := preload("list.gd")
 const Looks := preload("looks.gd")
 const Presets := preload("../presets.gd")
+const Shortcuts := preload("../shortcuts.gd")
 const Starts := preload("starts.gd")
 const Widgets := preload("../widgets.gd")
 
 const REFRESH_SECONDS := 0.2
+## Their shortcuts work while the list has the focus.
+const COMMANDS: Dictionary[StringName, Array] = {
+	&"add_layer": [KEY_A, "Add a layer or a whole style"],
+	&"hide_layer": [KEY_H, "Show or hide the layer"],
+	&"raise_layer": [KEY_UP, "Move the layer up"],
+	&"lower_layer": [KEY_DOWN, "Move the layer down"],
+	&"duplicate_layer": [KEY_D, "Duplicate the layer"],
+	&"make_layer_unique": [KEY_U, "Make Unique: give this style its own copy of the layer"],
+	&"remove_layer": [KEY_X, "Remove the layer"],
+}
 
 ## The layer that was last chosen in each style, since the inspector often makes its panels anew.
 static var _chosen: Dictionary[int, int] = {}
@@ -18,12 +29,11 @@ static var _chosen: Dictionary[int, int] = {}
 var list := List.new()
 var add_button := MenuButton.new()
 var buttons: Dictionary[StringName, Button] = {
-	&"up": Widgets.button("", "MoveUp", "Move the layer up."),
-	&"down": Widgets.button("", "MoveDown", "Move the layer down."),
-	&"duplicate": Widgets.button("", "Duplicate", "Duplicate the layer."),
-	&"unique":
-	Widgets.button("", "Unlinked", "Make Unique: give this style its own copy of the layer."),
-	&"remove": Widgets.button("", "Remove", "Remove the layer."),
+	&"raise_layer": Widgets.button("", "MoveUp", ""),
+	&"lower_layer": Widgets.button("", "MoveDown", ""),
+	&"duplicate_layer": Widgets.button("", "Duplicate", ""),
+	&"make_layer_unique": Widgets.button("", "Unlinked", ""),
+	&"remove_layer": Widgets.button("", "Remove", ""),
 }
 var unique_button := Widgets.button("Make Unique", "Unlinked", "Give this spline its own style.")
 var details := EditorInspector.new()
@@ -37,6 +47,7 @@ func _init(subject: Object = null) -> void:
 	_subject = subject
 	add_button.text = "Add Layer"
 	add_button.icon = Widgets.icon("Add")
+	add_button.tooltip_text = Shortcuts.tip(COMMANDS, &"add_layer")
 	add_button.flat = false
 	add_button.theme_type_variation = &"InspectorActionButton"
 	add_button.about_to_popup.connect(_fill_add_menu)
@@ -48,11 +59,13 @@ func _init(subject: Object = null) -> void:
 	var row := Widgets.row([add_button, small_buttons])
 	for key in buttons:
 		buttons[key].pressed.connect(_press.bind(key))
+		buttons[key].tooltip_text = Shortcuts.tip(COMMANDS, key)
 		buttons[key].theme_type_variation = &"FlatButton"
 		buttons[key].size_flags_horizontal = SIZE_FILL
 		small_buttons.add_child(buttons[key])
 	unique_button.pressed.connect(_make_style_unique)
 	list.item_selected.connect(_on_item_selected)
+	list.gui_input.connect(_take_shortcut)
 	details.vertical_scroll_mode = ScrollContainer.SCROLL_MODE_DISABLED
 	for control: Control in [_sharing, unique_button, list, row, details]:
 		add_child(control)
@@ -61,8 +74,9 @@ func _init(subject: Object = null) -> void:
 	timer.autostart = true
 	timer.timeout.connect(refresh)
 	add_child(timer)
-	EditorInterface.get_editor_undo_redo().history_changed.connect(refresh, CONNECT_DEFERRED)
-	EditorInterface.get_editor_undo_redo().version_changed.connect(refresh, CONNECT_DEFERRED)
+	var history := EditorInterface.get_editor_undo_redo()
+	history.history_changed.connect(_follow_history, CONNECT_DEFERRED)
+	history.version_changed.connect(_follow_history, CONNECT_DEFERRED)
 
 
 func _ready() -> void:
@@ -85,6 +99,13 @@ func refresh() -> void:
 		list.show_layers(_chosen_layer())
 	_show_sharing(style)
 	_show_choice()
+
+
+## Another spline may have taken up the style, or gone.
+func _follow_history() -> void:
+	refresh()
+	if is_instance_valid(_subject):
+		_show_sharing(_style())
 
 
 func _style() -> SplineStyle:
@@ -111,9 +132,10 @@ func _show_choice() -> void:
 	var index := list.chosen() if list.visible else -1
 	var layer := _chosen_layer()
 	for key in buttons:
-		buttons[key].disabled = index < 0 or layer == null and key in [&"duplicate", &"unique"]
-	buttons[&"up"].disabled = index <= 0
-	buttons[&"down"].disabled = index < 0 or index == _style().layers.size() - 1
+		buttons[key].disabled = layer == null
+	buttons[&"remove_layer"].disabled = index < 0
+	buttons[&"raise_layer"].disabled = index <= 0
+	buttons[&"lower_layer"].disabled = index < 0 or index == _style().layers.size() - 1
 	# A style that holds itself would open without end.
 	layer = null if _is_open(layer) else layer
 	details.visible = layer != null
@@ -166,19 +188,32 @@ func _add(item: int) -> void:
 	_choose(layer)
 
 
+func _take_shortcut(event: InputEvent) -> void:
+	var key := Shortcuts.command_for(COMMANDS, event)
+	if key.is_empty() or not event.is_pressed():
+		return
+	list.accept_event()
+	if key == &"add_layer":
+		add_button.show_popup()
+	elif key == &"hide_layer" and List.is_layer(_chosen_layer()):
+		list.toggle(list.get_selected())
+	elif key in buttons and not buttons[key].disabled:
+		_press(key)
+
+
 func _press(key: StringName) -> void:
 	var style := _style()
 	var index := list.chosen()
 	match key:
-		&"up", &"down":
-			Layers.move(style, index, index + (1 if key == &"down" else -1))
-		&"duplicate":
+		&"raise_layer", &"lower_layer":
+			Layers.move(style, index, index + (1 if key == &"lower_layer" else -1))
+		&"duplicate_layer":
 			Layers.duplicate_layer(style, index)
 			_choose(style.layers[index + 1])
-		&"unique":
+		&"make_layer_unique":
 			Layers.make_unique(style, index)
 			_choose(style.layers[index])
-		&"remove":
+		&"remove_layer":
 			Layers.remove(style, index)
 
 

@@ -1,9 +1,7 @@
 @tool
 extends RefCounted
-## Everything on the toolbar, in its order. Each has the icon "tool_<key>.svg", and a shortcut that
-## is Shift and a letter until the user changes it.
-
-const NewerEngine := preload("../newer_engine.gd")
+## Everything on the toolbar, in its order, as a table of shortcuts. Each has the icon
+## "tool_<key>.svg".
 
 const ALL: Dictionary[StringName, Array] = {
 	&"palette": [KEY_N, "New Spline: pick a look, then draw"],
@@ -25,30 +23,3 @@ const ALL: Dictionary[StringName, Array] = {
 	&"close": [KEY_O, "Join the last point to the first"],
 	&"reverse": [KEY_Z, "Reverse the direction"],
 }
-
-static var _shortcuts: Dictionary[StringName, Shortcut] = {}
-
-
-static func shortcut(key: StringName) -> Shortcut:
-	if key not in _shortcuts:
-		var event := InputEventKey.new()
-		event.keycode = ALL[key][0]
-		event.shift_pressed = true
-		var default := Shortcut.new()
-		default.resource_name = key.capitalize()
-		default.events = [event]
-		_shortcuts[key] = NewerEngine.shortcut("splineworks/" + key, default)
-	return _shortcuts[key]
-
-
-## The one whose shortcut this is, or none.
-static func for_event(event: InputEventKey) -> StringName:
-	for key in ALL:
-		if shortcut(key).matches_event(event):
-			return key
-	return &""
-
-
-static func tip(key: StringName) -> String:
-	var keys := shortcut(key)
-	return ALL[key][1] + (" (%s)" % keys.get_as_text() if keys.has_valid_event() else "")

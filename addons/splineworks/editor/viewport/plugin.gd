@@ -5,6 +5,7 @@ extends "hooks.gd"
 const RemovalGuard := preload("../removal_guard.gd")
 const Commands := preload("commands.gd")
 const GizmoPlugin := preload("gizmo_plugin.gd")
+const Shortcuts := preload("../shortcuts.gd")
 const Starter := preload("starter.gd")
 const Toolbar := preload("toolbar.gd")
 const Tools := preload("tools.gd")
@@ -30,9 +31,7 @@ func _enter_tree() -> void:
 		add_control_to_container(CONTAINER_SPATIAL_EDITOR_MENU, _controls[index])
 		# Ahead of the Mesh menu, which comes and goes as the spline or a point is selected.
 		_controls[index].get_parent().move_child(_controls[index], index)
-	for key in Commands.ALL:
-		# This lists it in the editor's settings.
-		Commands.shortcut(key)
+	Shortcuts.register(Commands.ALL)
 	_gizmos = GizmoPlugin.new()
 	_tools.spline_changed.connect(_gizmos.highlight)
 	add_node_3d_gizmo_plugin(_gizmos)

@@ -6,6 +6,7 @@ const Commands := preload("commands.gd")
 const LayersMenu := preload("layers_menu.gd")
 const Palette := preload("../palette/palette.gd")
 const Presets := preload("../presets.gd")
+const Shortcuts := preload("../shortcuts.gd")
 const Tools := preload("tools.gd")
 
 const GROUP_STARTS: Array[StringName] = [&"right_angles", &"sharp", &"close"]
@@ -70,7 +71,7 @@ func _refresh() -> void:
 			button.icon = Presets.get_icon("tool_" + key)
 		var objection := _tools.objection(key)
 		button.disabled = not objection.is_empty()
-		button.tooltip_text = Commands.tip(key) + ("\n" + objection if button.disabled else "")
+		button.tooltip_text = (Shortcuts.tip(Commands.ALL, key) + "\n" + objection).strip_edges()
 		button.set_pressed_no_signal(_tools.is_on(key))
 	_hold_size()
 

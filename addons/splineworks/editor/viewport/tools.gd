@@ -17,6 +17,7 @@ const Mode := preload("modes/mode.gd")
 const Pointer := preload("pointer.gd")
 const Points := preload("../edits/points.gd")
 const Selection := preload("selection.gd")
+const Shortcuts := preload("../shortcuts.gd")
 const Spline := preload("../spline.gd")
 const Starter := preload("starter.gd")
 const Widgets := preload("../widgets.gd")
@@ -232,7 +233,7 @@ func _take_key(event: InputEventKey) -> bool:
 		Actions.remove(spline, selection.indices)
 		selection.choose([])
 		return true
-	var key := Commands.for_event(event)
+	var key := Shortcuts.command_for(Commands.ALL, event)
 	var is_flying := Input.mouse_mode == Input.MOUSE_MODE_CAPTURED
 	if key.is_empty() or is_flying or not offers(key):
 		return false
