@@ -45,6 +45,8 @@ func test_a_split_at_the_selected_point_keeps_what_hangs_on_the_rest() -> void:
 	var place := follower.global_position
 	await select(pipe.get_child(2))
 	await one_step(push.bind(&"split"))
+	check_eq(EditorInterface.get_selection().get_selected_nodes(), [pipe])
+	check_eq(EditorInterface.get_inspector().get_edited_object(), pipe)
 	check(root.get_child(1).is_ancestor_of(lamp) and lamp.owner == root)
 	check_eq(follower.get_parent(), root.get_child(1))
 	check_near(follower.global_position, place, 0.01)

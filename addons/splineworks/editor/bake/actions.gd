@@ -145,7 +145,9 @@ static func _commit(jobs: Array[Job]) -> void:
 
 static func _all_in_scene(splines: Array[MeshInstance3D]) -> bool:
 	for spline: Variant in splines:
-		if not (is_instance_valid(spline) and (spline as Node).is_inside_tree() and can_bake(spline)):
+		if not (
+			is_instance_valid(spline) and (spline as Node).is_inside_tree() and can_bake(spline)
+		):
 			return false
 	return true
 

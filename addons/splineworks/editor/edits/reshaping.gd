@@ -21,7 +21,7 @@ static func split(step: Step, spline: Node3D, distance: float) -> String:
 	if Junctions.is_joined(spline, 0):
 		# The rest of a branch goes under its host.
 		step.watch_children(Spline.of(spline.get_parent()))
-	return Spline.split(spline, distance)
+	return step.move_nodes(Spline.split.bind(spline, distance), spline)
 
 
 ## In global space.
@@ -77,14 +77,12 @@ static func _append(step: Step, first: Node3D, second: Node3D, ends: Vector2i) -
 		return Points.NOT_PLAIN
 	var seams: Array[Vector3] = [end_position(first, 1), end_position(second, 0)]
 	var is_steered := _is_steered(first, Spline.count(first) - 1) or _is_steered(second, 0)
-	var problem := Spline.join(first, second)
+	var problem: String = step.move_nodes(Spline.join.bind(first, second), first)
 	var styled := first as MeshSpline
 	if not is_steered and (styled == null or styled.curve_type in STRAIGHT_LEGS):
 		_relax(step, first, seams)
 	if problem.is_empty() and ends.x == 0 and not Junctions.has_joint(first):
 		Reversing.reverse(step, first)
-	EditorInterface.get_selection().clear()
-	EditorInterface.get_selection().add_node(first)
 	return problem
 
 

@@ -2,6 +2,8 @@
 extends RefCounted
 ## The state of some nodes and resources, which can be put back.
 
+const Moving := preload("moving.gd")
+
 static var _stored: Dictionary[String, Array] = {}
 
 ## Each parent's children, in order.
@@ -37,6 +39,21 @@ func take_values(object: Object) -> void:
 
 
 func restore() -> void:
+	var selected := EditorInterface.get_selection().get_selected_nodes()
+	if _living(children.keys()).any(_takes_from_another):
+		Moving.uninspected(_put_back, selection if selection else selected)
+		return
+	_put_back()
+	if not selection.is_empty():
+		Moving.select(selection)
+
+
+func _takes_from_another(parent: Node) -> bool:
+	var is_elsewhere := func(child: Node) -> bool: return child.get_parent() not in [null, parent]
+	return _living(children[parent]).any(is_elsewhere)
+
+
+func _put_back() -> void:
 	var owners := _detach_strays()
 	for node: Node in _living(labels.keys()):
 		node.name = labels[node][0]
@@ -49,11 +66,6 @@ func restore() -> void:
 	for object: Object in _living(values.keys()):
 		for property: String in values[object]:
 			object.set(property, values[object][property])
-	if not selection.is_empty():
-		EditorInterface.get_selection().clear()
-		for node: Node in _living(selection):
-			if node.is_inside_tree():
-				EditorInterface.get_selection().add_node(node)
 
 
 ## All go before any comes, so that no name is taken. Returns the owners that they forget.

@@ -3,11 +3,13 @@ extends RefCounted
 ## One undo step. Name what may change, change it directly, then commit or cancel. A node that is
 ## taken out of the tree must not be freed: the step takes it.
 
+const Moving := preload("moving.gd")
 const Snapshot := preload("snapshot.gd")
 const Spline := preload("../spline.gd")
 
 var _before := Snapshot.new()
 var _removed: Array = []
+var _selected_after: Array[Node] = []
 
 
 func _init(spline: Node3D = null) -> void:
@@ -44,6 +46,12 @@ func watch_all(node: Node) -> void:
 ## Which children a node has.
 func watch_children(parent: Node) -> void:
 	_before.take_children(parent)
+
+
+## Runs `work` that gives many nodes other parents, and returns what it does.
+func move_nodes(work: Callable, selected_after: Node) -> Variant:
+	_selected_after = [selected_after]
+	return Moving.uninspected(work, _selected_after)
 
 
 ## It adds nothing to the history if nothing has changed.
@@ -97,6 +105,8 @@ func _compare() -> Snapshot:
 	for object in after.values:
 		_drop_equal(_before.values[object], after.values[object])
 	_drop_equal(_before.values, after.values)
+	if not _selected_after.is_empty():
+		after.selection = _selected_after.duplicate()
 	if _before.selection == after.selection:
 		_before.selection.clear()
 		after.selection.clear()

@@ -41,7 +41,6 @@ static func remove(spline: Node3D, indices: PackedInt32Array) -> void:
 
 static func split(spline: Node3D, distance: float) -> bool:
 	var step := Step.new(spline)
-	Selection.select_nodes([spline])
 	return finish(step, "Split Spline", Reshaping.split(step, spline, distance))
 
 

@@ -6,6 +6,7 @@ const Actions := preload("actions.gd")
 const Edits := preload("../edits/edits.gd")
 const Ink := preload("ink.gd")
 const Junctions := preload("../edits/junctions.gd")
+const Moving := preload("../history/moving.gd")
 const Pointer := preload("pointer.gd")
 const Spline := preload("../spline.gd")
 const Step := preload("../history/step.gd")
@@ -83,8 +84,7 @@ func draw(ink: Ink) -> void:
 func commit() -> bool:
 	var is_joining := _target != null and _target.tees(_spline)
 	if is_joining:
-		EditorInterface.get_selection().clear()
-		EditorInterface.get_selection().add_node(_spline)
+		Moving.select([_spline])
 	Actions.finish(
 		_step, "Move Spline Point", _target.meet(_step, _spline, _end) if is_joining else ""
 	)

@@ -2,6 +2,7 @@
 extends RefCounted
 ## The selected points of one spline. For children it mirrors the editor's own selection.
 
+const Moving := preload("../history/moving.gd")
 const Spline := preload("../spline.gd")
 
 var spline: Node3D
@@ -14,11 +15,8 @@ func _init(of_spline: Node3D) -> void:
 
 
 static func select_nodes(nodes: Array) -> void:
-	var selection := EditorInterface.get_selection()
-	if selection.get_selected_nodes() != nodes:
-		selection.clear()
-		for node: Node in nodes:
-			selection.add_node(node)
+	if EditorInterface.get_selection().get_selected_nodes() != nodes:
+		Moving.select(nodes)
 
 
 ## The one point that is selected, or -1.

@@ -67,7 +67,9 @@ func resting(place: Vector3, normal: Vector3) -> Vector3:
 		var way := Basis.IDENTITY[side >> 1] * (1.0 if side & 1 else -1.0)
 		var hit := cast(position, position + way * stand_off(way)) if way.dot(normal) > -0.9 else {}
 		if not hit.is_empty() and not hit.is_back:
-			var depth: float = stand_off(hit.normal) - (position - (hit.position as Vector3)).dot(hit.normal)
+			var depth: float = (
+				stand_off(hit.normal) - (position - (hit.position as Vector3)).dot(hit.normal)
+			)
 			position += hit.normal * maxf(depth, 0.0)
 	return position
 

@@ -190,7 +190,7 @@ func _act(key: StringName) -> bool:
 	match key:
 		&"split" when point >= 0 and point < Spline.distances(spline).size():
 			Actions.split(spline, Spline.distances(spline)[point])
-			selection.choose([])
+			selection.indices = []
 		&"join" when is_instance_valid(_partner):
 			Actions.join(spline, _partner)
 		&"branch" when point >= 0:
