@@ -91,6 +91,9 @@ static func set_overrides(
 	if nodes.is_empty():
 		_set_in_array(spline, property, values)
 		return true
+	var selected: Dictionary[Node, bool] = {}
+	for node in EditorInterface.get_selection().get_selected_nodes():
+		selected[node] = true
 	for index in values:
 		var node := nodes[index]
 		if _of_node(node, property) == values[index]:
@@ -98,7 +101,7 @@ static func set_overrides(
 		if node is not SplinePoint:
 			if not is_plain(node):
 				return false
-			node = _promote(node)
+			node = _promote(node, node in selected)
 		step.watch(node)
 		node.set(property, values[index])
 	return true
@@ -210,10 +213,8 @@ static func _set_in_array(
 
 
 ## Puts a `SplinePoint` in the place of a plain node.
-static func _promote(old: Node3D) -> SplinePoint:
+static func _promote(old: Node3D, was_selected: bool) -> SplinePoint:
 	var point := SplinePoint.new()
-	var selection := EditorInterface.get_selection()
-	var was_selected := old in selection.get_selected_nodes()
 	old.add_sibling(point)
 	point.owner = old.owner
 	for pipe in Spline.ending_in(old):
@@ -231,5 +232,5 @@ static func _promote(old: Node3D) -> SplinePoint:
 		if not group.begins_with("_"):
 			point.add_to_group(group, true)
 	if was_selected:
-		selection.add_node(point)
+		EditorInterface.get_selection().add_node(point)
 	return point
