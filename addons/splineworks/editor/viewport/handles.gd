@@ -46,17 +46,23 @@ static func of(spline: Node3D, index: int, all_tangents := false) -> Array[Handl
 ## In global space. Straight legs have them only if `always`.
 static func _tangents(spline: Node3D, index: int, always: bool) -> Array[Handle]:
 	var tangents: Array[Handle] = []
-	if index < 0 or not Points.can_override(spline, index, &"handle_in"):
+	if index < 0:
+		return tangents
+	var automatic := Spline.automatic_handles(spline, index)
+	var owns := PackedVector3Array()
+	for property in Tangent.PROPERTIES:
+		owns.append(Points.override(spline, index, property) as Vector3)
+	var is_straight := (owns + automatic).count(Vector3.ZERO) == 4
+	# This runs in every frame of a drag, so the dearer check comes last.
+	if (is_straight and not always) or not Points.can_override(spline, index, &"handle_in"):
 		return tangents
 	var course := _course(spline)
 	var nodes := Spline.nodes(spline)
 	var axes := (spline if nodes.is_empty() else nodes[index]).global_basis
-	var automatic := Spline.automatic_handles(spline, index)
 	var arms := PackedVector3Array()
 	for side in 2:
-		var own: Vector3 = Points.override(spline, index, Tangent.PROPERTIES[side])
+		var own := owns[side]
 		var leg := course[index + 2 * side] - course[index + 1]
-		always = always or own != Vector3.ZERO or automatic[side] != Vector3.ZERO
 		var usual := automatic[side] if automatic[side] else leg / 3.0
 		arms.append(
 			(
@@ -66,12 +72,12 @@ static func _tangents(spline: Node3D, index: int, always: bool) -> Array[Handle]
 			)
 		)
 	for side in 2:
-		if always and arms[side] != Vector3.ZERO:
+		if arms[side] != Vector3.ZERO:
 			var tangent := Tangent.new()
 			tangent.label = "Tangent"
 			tangent.index = index
 			tangent.property = Tangent.PROPERTIES[side]
-			tangent.is_automatic = Points.override(spline, index, tangent.property) == Vector3.ZERO
+			tangent.is_automatic = owns[side] == Vector3.ZERO
 			tangent.root = spline.to_global(course[index + 1])
 			tangent.outward = arms[side]
 			tangent.tip = tangent.root + arms[side]
