@@ -2,6 +2,7 @@
 extends RefCounted
 ## What each control point sets, whether the points are child nodes or arrays.
 
+const SceneSelection := preload("../scene_selection.gd")
 const Spline := preload("../spline.gd")
 const Step := preload("../history/step.gd")
 
@@ -91,9 +92,7 @@ static func set_overrides(
 	if nodes.is_empty():
 		_set_in_array(spline, property, values)
 		return true
-	var selected: Dictionary[Node, bool] = {}
-	for node in EditorInterface.get_selection().get_selected_nodes():
-		selected[node] = true
+	var selected := SceneSelection.as_set()
 	for index in values:
 		var node := nodes[index]
 		if _of_node(node, property) == values[index]:

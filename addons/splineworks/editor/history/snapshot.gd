@@ -2,7 +2,7 @@
 extends RefCounted
 ## The state of some nodes and resources, which can be put back.
 
-const Moving := preload("moving.gd")
+const SceneSelection := preload("../scene_selection.gd")
 
 static var _stored: Dictionary[String, Array] = {}
 
@@ -39,13 +39,13 @@ func take_values(object: Object) -> void:
 
 
 func restore() -> void:
-	var selected := EditorInterface.get_selection().get_selected_nodes()
 	if _living(children.keys()).any(_takes_from_another):
-		Moving.uninspected(_put_back, selection if selection else selected)
+		var selected := EditorInterface.get_selection().get_selected_nodes()
+		SceneSelection.empty_during(_put_back, selection if selection else selected)
 		return
 	_put_back()
 	if not selection.is_empty():
-		Moving.select(selection)
+		SceneSelection.select(selection)
 
 
 func _takes_from_another(parent: Node) -> bool:

@@ -3,7 +3,7 @@ extends RefCounted
 ## One undo step. Name what may change, change it directly, then commit or cancel. A node that is
 ## taken out of the tree must not be freed: the step takes it.
 
-const Moving := preload("moving.gd")
+const SceneSelection := preload("../scene_selection.gd")
 const Snapshot := preload("snapshot.gd")
 const Spline := preload("../spline.gd")
 
@@ -51,7 +51,7 @@ func watch_children(parent: Node) -> void:
 ## Runs `work` that gives many nodes other parents, and returns what it does.
 func move_nodes(work: Callable, selected_after: Node) -> Variant:
 	_selected_after = [selected_after]
-	return Moving.uninspected(work, _selected_after)
+	return SceneSelection.empty_during(work, _selected_after)
 
 
 ## It adds nothing to the history if nothing has changed.

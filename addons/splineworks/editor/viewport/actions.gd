@@ -9,6 +9,7 @@ const Masks := preload("../edits/masks.gd")
 const Points := preload("../edits/points.gd")
 const Reshaping := preload("../edits/reshaping.gd")
 const Reversing := preload("../edits/reversing.gd")
+const SceneSelection := preload("../scene_selection.gd")
 const Selection := preload("selection.gd")
 const Spline := preload("../spline.gd")
 const Step := preload("../history/step.gd")
@@ -53,7 +54,7 @@ static func join(spline: Node3D, other: Node3D) -> bool:
 ## At the point `index`, or with -1 at a distance. The branch is selected.
 static func branch(host: PipeSpline, index: int, distance := 0.0) -> void:
 	var step := Step.new(host)
-	Selection.select_nodes([Junctions.add_branch(Junctions.point_for(step, host, index, distance))])
+	SceneSelection.select([Junctions.add_branch(Junctions.point_for(step, host, index, distance))])
 	step.commit("Add Branch")
 
 

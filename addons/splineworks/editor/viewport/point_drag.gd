@@ -6,8 +6,8 @@ const Actions := preload("actions.gd")
 const Edits := preload("../edits/edits.gd")
 const Ink := preload("ink.gd")
 const Junctions := preload("../edits/junctions.gd")
-const Moving := preload("../history/moving.gd")
 const Pointer := preload("pointer.gd")
+const SceneSelection := preload("../scene_selection.gd")
 const Spline := preload("../spline.gd")
 const Step := preload("../history/step.gd")
 const Surfaces := preload("surfaces.gd")
@@ -84,7 +84,7 @@ func draw(ink: Ink) -> void:
 func commit() -> bool:
 	var is_joining := _target != null and _target.tees(_spline)
 	if is_joining:
-		Moving.select([_spline])
+		SceneSelection.select([_spline])
 	Actions.finish(
 		_step, "Move Spline Point", _target.meet(_step, _spline, _end) if is_joining else ""
 	)

@@ -2,7 +2,7 @@
 extends RefCounted
 ## The selected points of one spline. For children it mirrors the editor's own selection.
 
-const Moving := preload("../history/moving.gd")
+const SceneSelection := preload("../scene_selection.gd")
 const Spline := preload("../spline.gd")
 
 var spline: Node3D
@@ -12,11 +12,6 @@ var indices := PackedInt32Array()
 
 func _init(of_spline: Node3D) -> void:
 	spline = of_spline
-
-
-static func select_nodes(nodes: Array) -> void:
-	if EditorInterface.get_selection().get_selected_nodes() != nodes:
-		Moving.select(nodes)
 
 
 ## The one point that is selected, or -1.
@@ -32,7 +27,7 @@ func choose(next: PackedInt32Array) -> void:
 	var nodes := []
 	for index: int in indices if not points.is_empty() else PackedInt32Array():
 		nodes.append(points[index])
-	select_nodes(nodes if not nodes.is_empty() else [spline])
+	SceneSelection.select(nodes if not nodes.is_empty() else [spline])
 
 
 func toggle(index: int) -> void:
@@ -50,9 +45,7 @@ func follow() -> void:
 	if points.is_empty():
 		indices = indices.slice(0, indices.bsearch(Spline.count(spline)))
 		return
-	var selected: Dictionary[Node, bool] = {}
-	for node in EditorInterface.get_selection().get_selected_nodes():
-		selected[node] = true
+	var selected := SceneSelection.as_set()
 	indices = []
 	for index in points.size():
 		if points[index] in selected:

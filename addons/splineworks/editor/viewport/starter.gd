@@ -7,7 +7,7 @@ const Junctions := preload("../edits/junctions.gd")
 const Looks := preload("../style/looks.gd")
 const Points := preload("../edits/points.gd")
 const Presets := preload("../presets.gd")
-const Selection := preload("selection.gd")
+const SceneSelection := preload("../scene_selection.gd")
 const Spline := preload("../spline.gd")
 const Step := preload("../history/step.gd")
 const Surfaces := preload("surfaces.gd")
@@ -38,7 +38,7 @@ static func create(look: String) -> void:
 	spline.owner = EditorInterface.get_edited_scene_root()
 	spline.global_transform = Transform3D(Basis.IDENTITY, _place_in_view(spline))
 	_give(spline, PIPE if spline is PipeSpline else CURVE)
-	Selection.select_nodes([spline])
+	SceneSelection.select([spline])
 	step.commit("Create " + spline.get_class())
 
 

@@ -54,7 +54,7 @@ func give_up() -> void:
 	var is_bare := spline.get_child_count() == 0 and Spline.count(spline) == 0
 	if is_bare and Junctions.is_joined(spline, 0) and not Junctions.is_joined(spline, 1):
 		var step := Step.new(spline)
-		Selection.select_nodes([spline.get_parent()])
+		SceneSelection.select([spline.get_parent()])
 		Edits.remove_node(spline)
 		step.commit("Remove Branch")
 

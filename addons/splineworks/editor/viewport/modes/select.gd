@@ -147,7 +147,7 @@ func _select_box(pointer: Pointer) -> void:
 	for index in selection.indices if pointer.shift else PackedInt32Array():
 		if index not in points:
 			points.append(index)
-	Selection.select_nodes.call_deferred([spline])
+	SceneSelection.select.call_deferred([spline])
 	ended.emit(&"select", points)
 
 
