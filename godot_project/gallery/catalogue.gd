@@ -16,6 +16,8 @@ const SCENES: Dictionary[String, Array] = {
 		"Draped over hills, and ready to drive",
 		"Arrow keys take the wheel. Space puts the car back on the road.",
 	],
+	"village":
+	["Village", "Junctions, lanes and traffic", ORBIT + " Space takes the driver's seat."],
 	"endless_road":
 	[
 		"Endless road",

@@ -2,6 +2,7 @@ extends SceneTree
 ## Prints the speed tables. An argument keeps only the rows whose name contains it.
 
 const Growth := preload("res://tests/bench/growth.gd")
+const Networks := preload("res://tests/bench/networks.gd")
 const Play := preload("res://tests/bench/play.gd")
 const Rivals := preload("res://tests/bench/rivals.gd")
 const Scale := preload("res://tests/bench/scale.gd")
@@ -76,6 +77,11 @@ func _scale() -> void:
 	for name in ["edit", "closest", "chains", "collision", "scenes"]:
 		if _wanted(name):
 			await growth.call(name)
+	var networks := Networks.new(self)
+	Timing.header(["Networks", "Ours, ms", "Against", "That, ms", "Ratio"])
+	for name in ["grid_build", "grid_edits", "grid_lanes"]:
+		if _wanted(name):
+			await networks.call(name)
 
 
 func _roads() -> void:

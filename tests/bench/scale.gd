@@ -109,15 +109,3 @@ func _add_point(pipe: PipeSpline, position: Vector3) -> void:
 	var point := Node3D.new()
 	point.position = position
 	pipe.add_child(point)
-
-
-## The times of whole frames, in each of which `work` is called.
-func _frames(work: Callable, count: int) -> Array:
-	var times := []
-	for frame in count + 10:
-		var start := Time.get_ticks_usec()
-		work.call(frame)
-		await _tree.process_frame
-		if frame >= 10:
-			times.append((Time.get_ticks_usec() - start) / 1000.0)
-	return times

@@ -4,7 +4,7 @@ extends "inspector_suite.gd"
 const Actions := preload(EDITOR + "bake/actions.gd")
 
 var manager: SplineManager
-var splines: Array[MeshInstance3D] = []
+var splines: Array[Node3D] = []
 
 
 func test_totals_follow_clear_and_rebuild() -> void:

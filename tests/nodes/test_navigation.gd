@@ -3,6 +3,7 @@ extends "res://tests/support/suite.gd"
 ## Apart from the rest, because it does not compile in an engine without navigation.
 
 const Splines := preload("res://tests/support/splines.gd")
+const Towns := preload("res://tests/support/towns.gd")
 
 
 func test_a_navigation_mesh_bakes_over_a_chunked_road() -> void:
@@ -18,3 +19,19 @@ func test_a_navigation_mesh_bakes_over_a_chunked_road() -> void:
 	NavigationServer3D.bake_from_source_geometry_data(navigation, source)
 	var depths := Array(navigation.get_vertices()).map(func(vertex): return vertex.z)
 	check(depths.max() > -2 and depths.min() < -28)
+
+
+func test_a_navigation_mesh_runs_through_a_junction() -> void:
+	var network: SplineNetwork = add(Towns.crossroads("", {collision_enabled = true}))
+	for parsed in [
+		NavigationMesh.PARSED_GEOMETRY_STATIC_COLLIDERS,
+		NavigationMesh.PARSED_GEOMETRY_MESH_INSTANCES
+	]:
+		var navigation := NavigationMesh.new()
+		navigation.geometry_parsed_geometry_type = parsed
+		var source := NavigationMeshSourceGeometryData3D.new()
+		if parsed == NavigationMesh.PARSED_GEOMETRY_MESH_INSTANCES and not in_editor:
+			expect_error("had to parse RenderingServer meshes at runtime")
+		NavigationServer3D.parse_source_geometry_data(navigation, source, network)
+		NavigationServer3D.bake_from_source_geometry_data(navigation, source)
+		check(Array(navigation.get_vertices()).any(func(vertex): return vertex.length() < 8))

@@ -27,21 +27,6 @@ func test_a_box_slides_across_chunks_without_hopping() -> void:
 	check(box.position.z < -48, "it stopped at %s" % box.position.z)
 
 
-func _car() -> VehicleBody3D:
-	var car: VehicleBody3D = Splines.block(Vector3(1.6, 0.4, 3), Vector3.ZERO, VehicleBody3D)
-	car.mass = 400
-	for corner in [Vector2(-1, -1), Vector2(1, -1), Vector2(-1, 1), Vector2(1, 1)]:
-		var wheel := VehicleWheel3D.new()
-		wheel.position = Vector3(corner.x * 0.9, 0, corner.y * 1.3)
-		wheel.use_as_steering = corner.y > 0
-		wheel.use_as_traction = true
-		wheel.suspension_stiffness = 50
-		wheel.damping_relaxation = 2
-		wheel.damping_compression = 1.8
-		car.add_child(wheel)
-	return car
-
-
 func test_a_vehicle_steered_by_sample_laps_a_banked_circuit() -> void:
 	var corners := [
 		[0, 0, 0], [40, 2, -5], [60, 4, 20], [35, 2, 45], [5, 1, 35], [-30, 0, 45], [-35, 0, 10]
@@ -55,7 +40,7 @@ func test_a_vehicle_steered_by_sample_laps_a_banked_circuit() -> void:
 	check_mesh(add(road).get_chunk_meshes(), false)
 	if in_editor:
 		return
-	var car := _car()
+	var car := Splines.car()
 	car.transform = road.sample(0).translated_local(Vector3.UP).rotated_local(Vector3.UP, PI)
 	add(car)
 	var distance := 0.0

@@ -41,25 +41,28 @@ func _check_against_a_copy(soak: Soak, edit: int) -> bool:
 			if connection.flags & CONNECT_ONE_SHOT:
 				spline.rebuilt.disconnect(connection.callable)
 		spline.auto_update = true
+	soak.scene.get_child(0).auto_update = true
 	await frames()
 	var fresh := soak.copy()
 	add_child(fresh)
 	# Threads, and the ground's first answers, take some frames.
 	var differing := []
+	var has_same_junctions := false
 	for frame in 400:
 		await physics_frames()
 		await frames()
 		var pairs := [soak.splines(), fresh.get_splines()]
 		var differs := func(index): return _state(pairs[0][index]) != _state(pairs[1][index])
 		differing = range(pairs[0].size()).filter(differs).map(func(index): return pairs[0][index])
-		if differing.is_empty():
+		has_same_junctions = _junctions(soak.scene) == _junctions(fresh)
+		if differing.is_empty() and has_same_junctions:
 			break
 		OS.delay_msec(frame >> 5)
 	for spline in differing:
 		print(_describe(spline), "\nbut a fresh copy: ")
 		print(_describe(fresh.get_splines()[soak.splines().find(spline)]))
 	fresh.free()
-	return check_eq(differing.size(), 0, "after edit %d" % edit)
+	return check_eq([differing.size(), has_same_junctions], [0, true], "after edit %d" % edit)
 
 
 func _describe(spline: MeshInstance3D) -> String:
@@ -71,9 +74,17 @@ func _describe(spline: MeshInstance3D) -> String:
 	return str(facts, spline.get_warnings())
 
 
+func _junctions(scene: Node) -> Array:
+	return _surfaces(scene.get_child(0).get_junction_meshes())
+
+
 func _state(spline: MeshInstance3D) -> Array:
+	return [_surfaces(spline.get_chunk_meshes()), spline.get_placements(), spline.get_length()]
+
+
+func _surfaces(meshes: Array) -> Array:
 	var surfaces := []
-	for mesh: ArrayMesh in spline.get_chunk_meshes():
+	for mesh: ArrayMesh in meshes:
 		for surface in mesh.get("_surfaces"):
 			surfaces.append(
 				[
@@ -83,4 +94,4 @@ func _state(spline: MeshInstance3D) -> Array:
 					surface.get("lods")
 				]
 			)
-	return [surfaces, spline.get_placements(), spline.get_length()]
+	return surfaces

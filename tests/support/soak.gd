@@ -3,7 +3,7 @@ extends RefCounted
 ## Edits a scene of splines at random, in every way that a user or a script can.
 
 const Splines := preload("res://tests/support/splines.gd")
-const LAYERS := ["SplineSweep", "SplineRoad", "SplineTiles", "SplineDeform"]
+const LAYERS := ["SplineSweep", "SplineRoad", "SplineTiles", "SplineDeform", "SplineMarkings"]
 const MAX_SPLINES := 7
 const MAX_POINTS := 7
 ## Rays must see only the fixed ground, or a fresh copy of the scene would meet the original.
@@ -26,6 +26,8 @@ func _init(parent: Node, random_seed: int) -> void:
 	lamp.add_child(Splines.instance_of(Splines.box(Vector3(0.3, 0.3, 1))))
 	_models = [Splines.box(Vector3(1, 0.2, 2)), PrismMesh.new(), Splines.packed(lamp), Curve.new()]
 	scene = SplineManager.new()
+	scene.add_child(SplineNetwork.new(), true)
+	scene.get_child(0).add_child(SplineJunction.new(), true)
 	parent.add_child(scene)
 
 
@@ -52,7 +54,7 @@ func edit() -> void:
 		_move, _move, _add_point, _edit_point, _rearrange, _edit_in_handler, _call, _thread
 	]:
 		edits.append(method.bind(spline))
-	edits.append(_call_a_point.bind(spline))
+	edits += [_call_a_point.bind(spline), _edit_network]
 	if _random.randf() < 0.1:
 		edits = [_reload]
 	_pick(edits).call()
@@ -112,7 +114,18 @@ func _add_spline() -> void:
 	for point in 3:
 		_add_point(spline)
 	var parent := _any_point() if _random.randf() < 0.5 else null
+	if spline is MeshSpline and _random.randf() < 0.6:
+		parent = scene.get_child(0)
+		spline.style.traffic = SplineStyle.TRAFFIC_ROAD
+		spline.width = 1
 	(parent if parent else scene).add_child(spline, true)
+
+
+func _edit_network() -> void:
+	var network: SplineNetwork = scene.get_child(0)
+	var marker: Node3D = network.get_child(0)
+	var edits := [_set_property.bind(network), _set_property.bind(marker), _move.bind(marker)]
+	_pick(edits + [network.rebuild, network.find_route.bind(_vector(6), _vector(6))]).call()
 
 
 func _add_point(spline: Node) -> void:
@@ -294,6 +307,7 @@ func _array(object: Object, name: String, several: Array) -> Array:
 	var items := {
 		layers = func(_index): return _resource(_pick(LAYERS)),
 		templates = func(_index): return _model(),
+		banned_turns = func(index): return Vector2i(index, _choice(3)),
 		holes = func(index): return Splines.square(0.05 + index),
 	}
 	array.assign(several.slice(0, 2).map(items[name]))

@@ -114,3 +114,18 @@ static func template(source: Resource) -> SplineTemplate:
 	var model := SplineTemplate.new()
 	model.source = source
 	return model
+
+
+static func car() -> VehicleBody3D:
+	var made: VehicleBody3D = block(Vector3(1.6, 0.4, 3), Vector3.ZERO, VehicleBody3D)
+	made.mass = 400
+	for corner in [Vector2(-1, -1), Vector2(1, -1), Vector2(-1, 1), Vector2(1, 1)]:
+		var wheel := VehicleWheel3D.new()
+		wheel.position = Vector3(corner.x * 0.9, 0, corner.y * 1.3)
+		wheel.use_as_steering = corner.y > 0
+		wheel.use_as_traction = true
+		wheel.suspension_stiffness = 50
+		wheel.damping_relaxation = 2
+		wheel.damping_compression = 1.8
+		made.add_child(wheel)
+	return made

@@ -23,8 +23,13 @@ static func command_for(table: Dictionary[StringName, Array], event: InputEvent)
 
 
 static func tip(table: Dictionary[StringName, Array], command: StringName) -> String:
-	var keys := _of(table, command)
-	return table[command][1] + (" (%s)" % keys.get_as_text() if keys.has_valid_event() else "")
+	var has_keys := _of(table, command).has_valid_event()
+	return table[command][1] + (" (%s)" % keys(table, command) if has_keys else "")
+
+
+static func keys(table: Dictionary[StringName, Array], command: StringName) -> String:
+	var shortcut := _of(table, command)
+	return shortcut.get_as_text() if shortcut.has_valid_event() else "The toolbar"
 
 
 static func _of(table: Dictionary[StringName, Array], command: StringName) -> Shortcut:

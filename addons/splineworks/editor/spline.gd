@@ -10,6 +10,11 @@ static func is_spline(object: Object) -> bool:
 	return object is PipeSpline or object is MeshSpline
 
 
+## Whether it is baked, and deleted afterwards: a spline, or a network with its junctions.
+static func is_source(object: Object) -> bool:
+	return is_spline(object) or object is SplineNetwork
+
+
 ## The spline that a node is, or is a control point of.
 static func of(node: Node) -> Node3D:
 	if is_spline(node):
@@ -153,8 +158,9 @@ static func rebuild(spline: Node3D) -> void:
 	spline.rebuild()
 
 
-static func bake(spline: Node3D) -> Node3D:
-	return spline.bake()
+## A network's splines have bakes of their own.
+static func bake(source: Node3D) -> Node3D:
+	return source._bake_junctions() if source is SplineNetwork else source.bake()
 
 
 static func is_baked(spline: Node3D) -> bool:

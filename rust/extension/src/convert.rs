@@ -1,9 +1,9 @@
 //! Between Godot's value types and the geometry crate's.
 
 use glam::{Affine3A, Vec2, Vec3, Vec4};
-use godot::classes::Material;
+use godot::classes::{Curve3D, Material};
 use godot::prelude::*;
-use splineworks_geometry::{MaterialId, UvRules, Warnings};
+use splineworks_geometry::{Line, MaterialId, UvRules, Warnings};
 
 pub fn vec2(vector: Vector2) -> Vec2 {
     Vec2::new(vector.x, vector.y)
@@ -88,4 +88,20 @@ pub fn uv_rules(mode: i32, scale: Vector2, offset: Vector2, warnings: &mut Warni
 /// What went wrong, or nothing.
 pub fn complaint<T>(outcome: splineworks_geometry::Result<T>) -> GString {
     outcome.err().map(|problem| GString::from(&problem.to_string())).unwrap_or_default()
+}
+
+/// Smooth through a line's points, and never far from its steps.
+pub fn lane_curve(line: &Line) -> Gd<Curve3D> {
+    let (mut curve, points) = (Curve3D::new_gd(), &line.points);
+    for (index, &point) in points.iter().enumerate() {
+        let [back, ahead] = [points[index.max(1) - 1], points[(index + 1).min(points.len() - 1)]].map(|it| it - point);
+        let third = (ahead - back).normalize_or_zero() / 3.0;
+        let [into, out] = [-back.length().min(1.0), ahead.length().min(1.0)].map(|by| vector3((third * by).as_vec3()));
+        curve.add_point_ex(vector3(point.as_vec3())).in_(into).out(out).done();
+    }
+    curve
+}
+
+pub fn lane_numbers(lanes: impl Iterator<Item = usize>) -> PackedInt32Array {
+    lanes.map(|lane| lane as i32).collect()
 }

@@ -9,6 +9,7 @@ mod inspected;
 mod internal;
 mod mesher;
 mod models;
+mod network;
 mod nodes;
 mod pipes;
 mod properties;

@@ -41,6 +41,8 @@ pub struct News {
 struct Shared {
     scheduler: Scheduler,
     news: FxHashMap<InstanceId, News>,
+    /// For each spline that is in a network, that network.
+    networks: FxHashMap<InstanceId, InstanceId>,
 }
 
 /// No engine call is made while it is locked.
@@ -69,6 +71,7 @@ pub fn register(spline: InstanceId) {
 }
 
 pub fn unregister(spline: InstanceId) {
+    enlist(spline, None);
     shared().news.remove(&spline);
     tell(spline, Event::Freed);
 }
@@ -87,6 +90,26 @@ pub fn post(spline: InstanceId, change: Change) {
         }
     });
     tell(spline, Event::Edited);
+    tell_network(spline);
+}
+
+pub fn network_of(spline: InstanceId) -> Option<InstanceId> {
+    shared().networks.get(&spline).copied()
+}
+
+/// Notes which network a spline is in. One that it joins or leaves hears of it.
+pub fn enlist(spline: InstanceId, network: Option<InstanceId>) {
+    if network_of(spline) != network {
+        tell_network(spline);
+        shared().networks.remove(&spline);
+        shared().networks.extend(network.map(|network| (spline, network)));
+        tell_network(spline);
+    }
+}
+
+/// A network's points are its splines.
+pub fn tell_network(spline: InstanceId) {
+    network_of(spline).into_iter().for_each(|network| post(network, Change::Point(spline)));
 }
 
 pub fn with_news<R: Default>(spline: InstanceId, look: impl FnOnce(&mut News) -> R) -> R {

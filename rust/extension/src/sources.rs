@@ -12,6 +12,8 @@ use crate::convert;
 pub struct Surface {
     pub name: GString,
     pub material: Option<Gd<PhysicsMaterial>>,
+    /// Its collision layer and mask, if those are not its node's.
+    pub layers: Option<[u32; 2]>,
 }
 
 /// The resources that a snapshot depends on, and what was wrong with them.

@@ -1,5 +1,7 @@
 //! The addon's threads.
 
+use std::sync::{Arc, Mutex, PoisonError};
+
 use splineworks_geometry::Workers;
 
 /// A web page has only a few threads, most of them Godot's, and its main one cannot wait for others.
@@ -8,9 +10,34 @@ const COUNT: usize = if cfg!(target_family = "wasm") { 1 } else { 0 };
 /// Shares out the work of one large build.
 pub static POOL: Workers = Workers::new(COUNT);
 /// Runs threaded builds. It is apart from the pool, so that the main thread never waits behind one.
-pub static BACKGROUND: Workers = Workers::new(COUNT);
+static BACKGROUND: Workers = Workers::new(COUNT);
 
 pub fn stop() {
     BACKGROUND.stop();
     POOL.stop();
+}
+
+/// A job in the background. Dropping this calls it off.
+pub struct Pending<T>(Arc<Mutex<Option<T>>>);
+
+impl<T: Default + Send + 'static> Pending<T> {
+    pub fn start(job: impl FnOnce() -> T + Send + 'static) -> Self {
+        let result = Arc::new(Mutex::new(None));
+        let wanted = Arc::downgrade(&result);
+        BACKGROUND.spawn(move || {
+            let finished = (wanted.strong_count() > 0).then(job);
+            if let Some(result) = wanted.upgrade() {
+                *result.lock().unwrap_or_else(PoisonError::into_inner) = finished;
+            }
+        });
+        Self(result)
+    }
+
+    pub fn is_done(&self) -> bool {
+        Arc::weak_count(&self.0) == 0
+    }
+
+    pub fn take(self) -> T {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner).take().unwrap_or_default()
+    }
 }

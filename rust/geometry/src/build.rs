@@ -71,6 +71,13 @@ pub struct Update {
     pub bodies: u64,
 }
 
+impl Update {
+    pub(crate) fn finish(&mut self, workers: &Workers) {
+        let is_costly = self.new_chunks.iter().any(|(_, chunk)| chunk.is_unfinished());
+        workers.map(self.new_chunks.iter_mut().collect(), is_costly, |(_, chunk)| chunk.finish(workers));
+    }
+}
+
 impl Build {
     /// Whatever this build was before, it ends up showing the same.
     pub fn update(
@@ -117,8 +124,7 @@ impl Build {
             });
             part.chunks.push((id, fingerprint));
         }
-        let is_costly = update.new_chunks.iter().any(|(_, chunk)| chunk.is_unfinished());
-        workers.map(update.new_chunks.iter_mut().collect(), is_costly, |(_, chunk)| chunk.finish(workers));
+        update.finish(workers);
 
         update.chunk_ids.reserve(self.parts.len());
         for part in &self.parts {

@@ -1,6 +1,6 @@
 //! Repairs the triangles of a mesh that a tight turn has squeezed, or turned from their vertices' normals.
 
-use glam::Vec3;
+use glam::{Vec3, Vec3A};
 use rustc_hash::FxHashMap;
 
 use crate::mesh::{Mark, Mesh, Vertex, face_normal, uv_directions};
@@ -51,6 +51,21 @@ impl Mesh {
             self.push(corners);
         }
         self.drop_unused();
+    }
+
+    /// The same, but quicker where most meshes need nothing.
+    pub(crate) fn mend_if_needed(&mut self, flat: bool) {
+        let is_sound = |triangle: &[u32; 3]| {
+            let [a, b, c] = triangle.map(|index| &self.vertices[index as usize]);
+            let [first, second] = [b, c].map(|corner| Vec3A::from(corner.position) - Vec3A::from(a.position));
+            let (face, longest) = (second.cross(first), first.length_squared().max(second.length_squared()));
+            let least = (0.5 * face.length()).max(100.0 * NEEDLE * longest);
+            let is_mirrored = (b.uv - a.uv).perp_dot(c.uv - a.uv) < 0.0;
+            [a, b, c].iter().all(|it| face.dot(it.normal.into()) > least && is_mirrored == (it.handedness < 0.0))
+        };
+        if flat || !self.triangles.iter().all(is_sound) {
+            self.mend(flat);
+        }
     }
 
     /// Removes the triangles that have shrunk to a line or a point, and opens no crack.

@@ -34,13 +34,13 @@ static func can_bake(spline: Node) -> bool:
 
 
 ## The splines, and all that belong with them and can be baked here.
-static func with_family(splines: Array[MeshInstance3D]) -> Array[MeshInstance3D]:
+static func with_family(splines: Array[Node3D]) -> Array[Node3D]:
 	return Family.of(splines).filter(can_bake)
 
 
 ## Bakes all of the splines and their families, or none. With no folder, each uses its own.
 ## Returns what went wrong, or nothing.
-static func bake(chosen: Array[MeshInstance3D], progress: Progress, folder := "") -> String:
+static func bake(chosen: Array[Node3D], progress: Progress, folder := "") -> String:
 	var splines := with_family(chosen)
 	if splines.is_empty() or not progress.begin("Baking"):
 		return ""
@@ -58,7 +58,7 @@ static func bake(chosen: Array[MeshInstance3D], progress: Progress, folder := ""
 		problem = _folder_problem(target)
 		if problem.is_empty():
 			problem = await job.write(target, pause)
-			if job.is_empty() and job.spline not in chosen:
+			if job.is_empty() and (job.spline not in chosen or job.spline is SplineNetwork):
 				job.abandon()
 				jobs.pop_back()
 				problem = ""
@@ -66,7 +66,7 @@ static func bake(chosen: Array[MeshInstance3D], progress: Progress, folder := ""
 			problem = "%s: %s" % [spline_name, problem]
 	if problem.is_empty() and not _all_in_scene(splines):
 		problem = "The scene changed during the bake."
-	if problem.is_empty() and not progress.cancelled:
+	if problem.is_empty() and not progress.cancelled and not jobs.is_empty():
 		_commit(jobs)
 	else:
 		for job in jobs:
@@ -76,12 +76,12 @@ static func bake(chosen: Array[MeshInstance3D], progress: Progress, folder := ""
 
 
 ## The baked nodes are switched off and not deleted, so that the next bake keeps the user's work.
-static func go_live(splines: Array[MeshInstance3D]) -> void:
+static func go_live(splines: Array[Node3D]) -> void:
 	if splines.is_empty():
 		return
 	var undo := EditorInterface.get_editor_undo_redo()
 	undo.create_action("Make Spline Live", UndoRedo.MERGE_DISABLE, splines[0])
-	for spline: MeshInstance3D in with_family(splines).filter(Spline.is_baked):
+	for spline: Node3D in with_family(splines).filter(Spline.is_baked):
 		var merge := Merge.new(Link.scene_of(spline))
 		var baked := Link.bake_of(spline)
 		merge.change(spline, "baked", false)
@@ -93,12 +93,12 @@ static func go_live(splines: Array[MeshInstance3D]) -> void:
 
 
 ## Why the splines and their families cannot be deleted yet. Empty if they can.
-static func obstacle_to_deleting(splines: Array[MeshInstance3D]) -> String:
+static func obstacle_to_deleting(splines: Array[Node3D]) -> String:
 	for spline in Family.of(splines):
 		if spline.owner == null:
 			return "The scene's root cannot be deleted. Change its type to Node3D."
 		var has_bake := Spline.is_baked(spline) and Link.bake_of(spline) != null
-		if not can_bake(spline) or not has_bake and Spline.length(spline) > 0.0:
+		if not can_bake(spline) or not has_bake and _draws(spline):
 			return '"%s" is not baked in this scene.' % spline.name
 		if has_bake and Link.outermost_spline(Link.bake_of(spline)) != Link.bake_of(spline):
 			return 'The bake of "%s" is inside a spline. Bake again to move it out.' % spline.name
@@ -106,7 +106,7 @@ static func obstacle_to_deleting(splines: Array[MeshInstance3D]) -> String:
 
 
 ## Leaves only the bakes. The user's own nodes move into them, and stay where they are.
-static func delete_sources(chosen: Array[MeshInstance3D]) -> void:
+static func delete_sources(chosen: Array[Node3D]) -> void:
 	var splines := Family.of(chosen)
 	var step := Step.new()
 	var bakes: Array[Node] = []
@@ -129,10 +129,15 @@ static func delete_sources(chosen: Array[MeshInstance3D]) -> void:
 
 ## Call after a save, when the scene on disk has stopped needing them.
 static func remove_stale_files(scene: Node) -> void:
-	for node: Node in [scene] + scene.find_children("*", "MeshInstance3D"):
+	for node: Node in [scene] + scene.find_children("*", "Node3D"):
 		var record := Link.record_of(node)
 		if record.get("scene") == scene.scene_file_path and can_bake(node):
 			Files.new(record.id, record.folder, record.scene).remove_all_but(record.files)
+
+
+static func _draws(source: Node3D) -> bool:
+	var network := source as SplineNetwork
+	return not network.get_junctions().is_empty() if network else Spline.length(source) > 0.0
 
 
 static func _commit(jobs: Array[Job]) -> void:
@@ -143,7 +148,7 @@ static func _commit(jobs: Array[Job]) -> void:
 	undo.commit_action()
 
 
-static func _all_in_scene(splines: Array[MeshInstance3D]) -> bool:
+static func _all_in_scene(splines: Array[Node3D]) -> bool:
 	for spline: Variant in splines:
 		if not (
 			is_instance_valid(spline) and (spline as Node).is_inside_tree() and can_bake(spline)

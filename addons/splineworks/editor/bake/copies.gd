@@ -18,7 +18,7 @@ func _exit_tree() -> void:
 
 func _on_node_added(node: Node) -> void:
 	# The nodes of a scene that is being opened have owners already, and are left as they were saved.
-	if node.has_meta(Link.RECORD) and node.owner == null and Spline.is_spline(node):
+	if node.has_meta(Link.RECORD) and node.owner == null and Spline.is_source(node):
 		if _arrivals.is_empty():
 			_revive.call_deferred()
 		_arrivals.append(node)

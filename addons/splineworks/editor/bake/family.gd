@@ -3,17 +3,19 @@ extends RefCounted
 ## What belongs with a spline when it is baked or deleted.
 
 const Junctions := preload("../edits/junctions.gd")
+const Networks := preload("../network/networks.gd")
 const Points := preload("../edits/points.gd")
 const Spline := preload("../spline.gd")
 
 
-## The splines, those under them, and the pipes that are joined to any, however indirectly.
-static func of(splines: Array[MeshInstance3D]) -> Array[MeshInstance3D]:
+## The splines, those under them, and the pipes or networks that are joined to any, however
+## indirectly.
+static func of(splines: Array[Node3D]) -> Array[Node3D]:
 	var relatives := _relatives()
 	var found: Dictionary[Node, bool] = {}
-	var family: Array[MeshInstance3D] = []
+	var family: Array[Node3D] = []
 	var waiting := [] + splines
-	for spline: MeshInstance3D in waiting:
+	for spline: Node3D in waiting:
 		if spline not in found:
 			found[spline] = true
 			family.append(spline)
@@ -26,7 +28,7 @@ static func guests_of(parent: Node) -> Array[Node]:
 	var guests: Array[Node] = []
 	var points := Spline.nodes(parent).duplicate() if Spline.is_spline(parent) else []
 	for child in parent.get_children():
-		if Spline.is_spline(child) or child.owner == null:
+		if Spline.is_source(child) or child is SplineJunction or child.owner == null:
 			continue
 		var is_point := child in points
 		if is_point and Points.is_plain(child):
@@ -38,15 +40,18 @@ static func guests_of(parent: Node) -> Array[Node]:
 
 static func _relatives() -> Dictionary[Node, Array]:
 	var relatives: Dictionary[Node, Array] = {}
-	for spline in Spline.all():
-		relatives[spline] = []
+	var root := EditorInterface.get_edited_scene_root()
+	for source: Node in ([root] + root.find_children("*", "Node3D")).filter(Spline.is_source):
+		relatives[source] = []
 	for spline in relatives:
 		var above := spline.get_parent()
 		while above != null and above not in relatives:
 			above = above.get_parent()
 		if above != null:
 			relatives[above].append(spline)
-		for end in 2:
+		if spline is MeshSpline and Networks.of(spline) in relatives:
+			relatives[spline].append(Networks.of(spline))
+		for end in 2 if spline is PipeSpline else 0:
 			var point := Junctions.host_point(spline, end)
 			if point != null and point.get_parent() in relatives:
 				relatives[spline].append(point.get_parent())

@@ -1,6 +1,6 @@
 @tool
 extends EditorInspectorPlugin
-## Puts the bake buttons above a spline's properties.
+## Puts the bake buttons above a spline's or a network's properties.
 
 const BakePanel := preload("panel.gd")
 const Progress := preload("../manager/progress.gd")
@@ -10,7 +10,7 @@ var progress: Progress
 
 
 func _can_handle(object: Object) -> bool:
-	return Spline.is_spline(object)
+	return Spline.is_source(object)
 
 
 func _parse_begin(object: Object) -> void:

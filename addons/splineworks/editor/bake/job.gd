@@ -8,7 +8,7 @@ const Link := preload("link.gd")
 const Merge := preload("merge.gd")
 const Spline := preload("../spline.gd")
 
-var spline: MeshInstance3D
+var spline: Node3D
 
 var _record: Dictionary
 var _fresh: Node3D
@@ -16,7 +16,7 @@ var _before: Files
 var _after: Files
 
 
-func _init(source: MeshInstance3D) -> void:
+func _init(source: Node3D) -> void:
 	spline = source
 
 

@@ -28,7 +28,7 @@ static func outermost_spline(spline: Node) -> Node:
 	var node := spline
 	while node != scene_of(spline) and node.get_parent() != null:
 		node = node.get_parent()
-		outermost = node if Spline.is_spline(node) else outermost
+		outermost = node if Spline.is_source(node) else outermost
 	return outermost
 
 

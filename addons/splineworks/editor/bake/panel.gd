@@ -52,7 +52,7 @@ func refresh() -> void:
 	live_button.disabled = baked == 0
 	delete_button.visible = baked > 0
 	_folder_button.tooltip_text = "Choose where to bake. Now: %s" % folder
-	if not Spline.is_spline(_target):
+	if not Spline.is_source(_target):
 		bake_button.text = "Bake All"
 		_status.text = "%d of %d baked. New bakes go in %s" % [baked, splines.size(), folder]
 	elif splines.is_empty():
@@ -76,14 +76,12 @@ func choose_folder(folder: String) -> void:
 
 func _bake() -> void:
 	# A manager leaves earlier bakes where they are.
-	_bake_and_report(_splines(), _progress, _chosen_folder if Spline.is_spline(_target) else "")
+	_bake_and_report(_splines(), _progress, _chosen_folder if Spline.is_source(_target) else "")
 	_chosen_folder = ""
 
 
 ## Static, because the inspector may free the panel before the work ends.
-static func _bake_and_report(
-	splines: Array[MeshInstance3D], progress: Progress, folder: String
-) -> void:
+static func _bake_and_report(splines: Array[Node3D], progress: Progress, folder: String) -> void:
 	var problem := await Actions.bake(splines, progress, folder)
 	if not problem.is_empty():
 		progress.report("Bake Failed", "%s\nNothing was changed." % problem)
@@ -107,8 +105,8 @@ func _ask_for_folder() -> void:
 	dialog.popup_file_dialog()
 
 
-func _splines() -> Array[MeshInstance3D]:
-	var splines: Array[MeshInstance3D] = []
+func _splines() -> Array[Node3D]:
+	var splines: Array[Node3D] = []
 	var manager := _target as SplineManager
 	splines.assign(manager.get_splines() if manager else [_target])
 	return splines.filter(Actions.can_bake)

@@ -10,6 +10,7 @@ const PARTS: Array[String] = [
 	"SplineSweep",
 	"SplineTiles",
 	"SplineDeform",
+	"SplineMarkings",
 	"SplineProfile",
 	"SplineTemplate",
 ]

@@ -11,6 +11,7 @@ const TIPS: Dictionary[String, String] = {
 	"SplineSweep": "A cross-section drawn along the path. It starts as a kerb on each edge.",
 	"SplineTiles": "Models repeated along the path. It starts as a fence on the left edge.",
 	"SplineDeform": "One model bent along the path.",
+	"SplineMarkings": "The lines between a road's lanes, and at its junctions.",
 }
 
 
@@ -24,6 +25,10 @@ static func _unnamed(type: String) -> Resource:
 	match type:
 		"SplineRoad":
 			return _first_layer("styles/road.tres")
+		"SplineMarkings":
+			var markings := SplineMarkings.new()
+			markings.material = Presets.get_preset("materials/road_paint.tres")
+			return markings
 		"SplineSweep":
 			var sweep := SplineSweep.new()
 			sweep.profile = Copies.unique(Presets.get_preset("profiles/kerb.tres"))

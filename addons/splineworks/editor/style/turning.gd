@@ -25,7 +25,7 @@ static func turned(style: SplineStyle, masks: int, depth := 0) -> SplineStyle:
 	return result
 
 
-# The four layer types share their placing, but no base class.
+# The layer types that can be placed share those properties, but no base class.
 @warning_ignore_start("unsafe_property_access")
 
 

@@ -22,4 +22,6 @@ const ALL: Dictionary[StringName, Array] = {
 	&"layers": [KEY_H, "Choose the layers between the selected points"],
 	&"close": [KEY_O, "Join the last point to the first"],
 	&"reverse": [KEY_Z, "Reverse the direction"],
+	&"network": [KEY_K, "Put this road and those that it meets under a network, for junctions"],
+	&"lanes": [KEY_A, "Show the network's lanes"],
 }

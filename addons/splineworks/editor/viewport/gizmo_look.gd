@@ -11,6 +11,7 @@ const WARNING := Color(1.0, 0.85, 0.1)
 var path := _lines(Ink.PATH, true)
 var idle_path := _lines(Color(Ink.PATH, 0.8), false)
 var preview := _lines(Color(0.9, 0.95, 1.0, 0.6), false)
+var lanes := _lines(Color(0.35, 1.0, 0.6, 0.85), true)
 var point := _sprites(_disc([0.58, 0.7, 0.86, 1.0], [Ink.PATH, EDGE, EDGE, CLEAR]), 14.0)
 # A ring, as point sprites are upside down in some renderers.
 var warning := _sprites(

@@ -1,13 +1,15 @@
 @tool
 extends EditorNode3DGizmoPlugin
-## Gives splines their gizmos, and makes plain points selectable by a click or a box.
+## Gives splines and networks their gizmos, and makes plain points selectable by a click or a box.
 
 const Gizmo := preload("gizmo.gd")
+const LanesGizmo := preload("../network/lanes_gizmo.gd")
 const Look := preload("gizmo_look.gd")
 const Spline := preload("../spline.gd")
 
 var _look := Look.new()
 var _highlighted: Node3D
+var _showing_lanes: Node3D
 
 
 func _get_gizmo_name() -> String:
@@ -15,6 +17,12 @@ func _get_gizmo_name() -> String:
 
 
 func _create_gizmo(node: Node3D) -> EditorNode3DGizmo:
+	if node is SplineNetwork:
+		var lanes := LanesGizmo.new()
+		lanes.material = _look.lanes
+		lanes.is_shown = is_same(node, _showing_lanes)
+		(node as SplineNetwork).rebuilt.connect(lanes.on_rebuilt)
+		return lanes
 	if not Spline.is_spline(node):
 		return EditorNode3DGizmo.new() if _is_plain_point(node) else null
 	var gizmo := Gizmo.new()
@@ -42,13 +50,22 @@ func highlight(spline: Node3D) -> void:
 	_highlighted = spline
 
 
+## Of one network, or none.
+func show_lanes(network: SplineNetwork) -> void:
+	for node: Variant in [_showing_lanes, network]:
+		for gizmo: Node3DGizmo in (node as Node3D).get_gizmos() if is_instance_valid(node) else []:
+			if gizmo is LanesGizmo:
+				(gizmo as LanesGizmo).is_shown = node == network
+	_showing_lanes = network
+
+
 ## The editor hands out gizmos only as nodes enter the tree, so open ones must ask again.
 func renew_open_scene() -> void:
 	var root := EditorInterface.get_edited_scene_root()
 	if root == null:
 		return
 	for node: Node in [root] + root.find_children("*", "Node3D"):
-		if Spline.is_spline(node) or _is_plain_point(node):
+		if Spline.is_source(node) or _is_plain_point(node):
 			(node as Node3D).clear_gizmos()
 			(node as Node3D).update_gizmos()
 

@@ -34,6 +34,7 @@ func _enter_tree() -> void:
 	Shortcuts.register(Commands.ALL)
 	_gizmos = GizmoPlugin.new()
 	_tools.spline_changed.connect(_gizmos.highlight)
+	_tools.lanes_wanted.connect(_gizmos.show_lanes)
 	add_node_3d_gizmo_plugin(_gizmos)
 	_gizmos.renew_open_scene()
 
@@ -43,6 +44,7 @@ func _exit_tree() -> void:
 		remove_control_from_container(CONTAINER_SPATIAL_EDITOR_MENU, control)
 		control.free()
 	_tools.spline_changed.disconnect(_gizmos.highlight)
+	_tools.lanes_wanted.disconnect(_gizmos.show_lanes)
 	remove_node_3d_gizmo_plugin(_gizmos)
 	_gizmos.renew_open_scene()
 	_gizmos = null

@@ -93,7 +93,8 @@ static func _parent_for_new() -> Node:
 	var nodes := EditorInterface.get_selection().get_selected_nodes()
 	var node: Node = nodes[0] if nodes.size() == 1 else root
 	while node != root:
-		var is_group := node.get_class() in ["Node3D", "SplineManager"] and Spline.of(node) == null
+		var is_group := node.get_class() in ["Node3D", "SplineManager", "SplineNetwork"]
+		is_group = is_group and Spline.of(node) == null
 		if is_group and node.owner == root and node.scene_file_path.is_empty():
 			break
 		node = node.get_parent()

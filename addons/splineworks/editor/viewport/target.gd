@@ -4,6 +4,7 @@ extends RefCounted
 
 const Ink := preload("ink.gd")
 const Junctions := preload("../edits/junctions.gd")
+const Networks := preload("../network/networks.gd")
 const Pointer := preload("pointer.gd")
 const Points := preload("../edits/points.gd")
 const Reshaping := preload("../edits/reshaping.gd")
@@ -59,6 +60,8 @@ func draw(ink: Ink, other: Node3D, own_end: int) -> void:
 		text = "Join %s"
 	elif tees(other):
 		text = "Tee into %s" + (", whose points become nodes" if Spline.uses_array(spline) else "")
+	elif other is MeshSpline and Networks.of(other) and Networks.of(other) == Networks.of(spline):
+		text = "Meet %s"
 	ink.ring(ink.project(position), Ink.KNOB)
 	ink.label(ink.project(position), text % spline.name)
 

@@ -2,17 +2,21 @@
 extends RefCounted
 ## Finds the place on another spline of the same class that the mouse points at.
 
+const Networks := preload("../network/networks.gd")
 const Pointer := preload("pointer.gd")
 const Spline := preload("../spline.gd")
 const Surfaces := preload("surfaces.gd")
 const Target := preload("target.gd")
 
 var _lines: Dictionary[Node3D, PackedVector3Array] = {}
+## A road that ends anywhere on another is joined to it.
+var _joins_roads: bool
 var _bounds: Dictionary[Node3D, AABB] = {}
 
 
 ## It keeps their shapes as they are now.
 func _init(spline: Node3D) -> void:
+	_joins_roads = spline is MeshSpline and Networks.of(spline) != null
 	for other in Spline.all():
 		if (
 			other != spline
@@ -51,14 +55,13 @@ func under(pointer: Pointer, whole_width := false) -> Target:
 
 ## The same, unless it is behind a wall.
 func seen(pointer: Pointer, surfaces: Surfaces) -> Target:
-	var target := under(pointer)
+	var target := under(pointer, _joins_roads)
 	if target == null:
 		return null
 	var hit := surfaces.cast(pointer.origin, target.position)
 	# The spline's own mesh is in the way too: a pipe's fittings, or a wall's whole height.
-	var thickness := (
-		Target.girth(target.spline, false) * 4.0 if target.spline is PipeSpline else 3.0
-	)
+	var girth := Target.girth(target.spline, _joins_roads)
+	var thickness := girth * 4.0 if target.spline is PipeSpline else 3.0 + girth * 4.0
 	return (
 		target if hit.is_empty() or target.position.distance_to(hit.position) < thickness else null
 	)

@@ -3,6 +3,8 @@ extends Node
 ## Follows the selection, carries out commands, and hands the viewport's input to the current mode.
 
 signal spline_changed(spline: Node3D)
+## With the network whose lanes are to be shown, or null.
+signal lanes_wanted(network: SplineNetwork)
 ## Something that the toolbar shows has changed.
 signal state_changed
 signal overlay_changed
@@ -14,6 +16,8 @@ const Commands := preload("commands.gd")
 const Ink := preload("ink.gd")
 const Junctions := preload("../edits/junctions.gd")
 const Mode := preload("modes/mode.gd")
+const Networks := preload("../network/networks.gd")
+const Overlay := preload("../network/overlay.gd")
 const Pointer := preload("pointer.gd")
 const Points := preload("../edits/points.gd")
 const Selection := preload("selection.gd")
@@ -33,6 +37,7 @@ const MODES: Dictionary[StringName, GDScript] = {
 	&"branch": preload("modes/branch.gd"),
 }
 const FOR_PIPES: Array[StringName] = [&"route", &"right_angles", &"branch"]
+const OFFER := "%s meets %s. %s puts them under a network, for junctions."
 const VIEWPORT_COUNT := 4
 ## A right button that is held for longer is looking around, not clicking.
 const CLICK_MSEC := 300
@@ -45,7 +50,9 @@ var mode: Mode
 ## Why the spline's points cannot be edited. Empty if they can.
 var obstacle := ""
 ## The commands that are switches, and whether each is on.
-var options: Dictionary[StringName, bool] = {right_angles = false, slide = false, tangents = false}
+var options: Dictionary[StringName, bool] = {
+	right_angles = false, slide = false, tangents = false, lanes = false
+}
 var right_angles: bool:
 	get:
 		return options.right_angles
@@ -54,6 +61,10 @@ var right_angles: bool:
 
 ## The second of two selected splines.
 var _partner: Node3D
+## That of the network in which the selection is, or null.
+var _overlay: Overlay
+## A road that the spline meets while it is in no network, or null.
+var _met: Node3D
 var _is_pressed := false
 var _right_press_msec := 0
 var _cameras: Array[Camera3D] = []
@@ -72,6 +83,7 @@ func _enter_tree() -> void:
 
 func _exit_tree() -> void:
 	_use(null)
+	_overlay = null
 	_cameras.clear()
 	EditorInterface.get_selection().selection_changed.disconnect(_follow_selection)
 	var history := EditorInterface.get_editor_undo_redo()
@@ -81,9 +93,9 @@ func _exit_tree() -> void:
 
 # The editor does not redraw overlays when a camera or the spline moves.
 func _process(_delta: float) -> void:
-	if not _is_active():
+	if not _is_active() and not _shows_junctions():
 		return
-	var views: Array = [spline.global_transform]
+	var views: Array = [(spline if _is_active() else _overlay.network as Node3D).global_transform]
 	for camera in _cameras:
 		views.append_array([camera.global_transform, camera.size, camera.fov, camera.projection])
 	if views != _views:
@@ -131,6 +143,8 @@ func run(key: StringName) -> void:
 func offers(key: StringName) -> bool:
 	if key == &"palette" or not is_instance_valid(spline):
 		return key == &"palette"
+	if key in [&"network", &"lanes"]:
+		return spline is MeshSpline and (_overlay != null) == (key == &"lanes")
 	return key != &"layers" if spline is PipeSpline else key not in FOR_PIPES
 
 
@@ -138,13 +152,14 @@ func offers(key: StringName) -> bool:
 func objection(key: StringName) -> String:
 	if key == &"palette":
 		return "" if EditorInterface.get_edited_scene_root() else "Make or open a scene first."
+	if key in [&"network", &"lanes"]:
+		return "It meets no other road." if _overlay == null and not is_instance_valid(_met) else ""
 	if not obstacle.is_empty():
 		return obstacle
 	if key in [&"sharp", &"automatic", &"layers"] and selection.indices.is_empty():
 		return "Select some points first."
-	if key in [&"close", &"reverse"] and Junctions.has_joint(spline):
-		return "A pipe that joins another cannot be closed or reversed."
-	return ""
+	var is_stuck := key in [&"close", &"reverse"] and Junctions.has_joint(spline)
+	return "A pipe that joins another cannot be closed or reversed." if is_stuck else ""
 
 
 func is_on(key: StringName) -> bool:
@@ -160,9 +175,12 @@ func is_on(key: StringName) -> bool:
 func take_input(camera: Camera3D, event: InputEvent) -> bool:
 	if event is InputEventKey:
 		return event.is_pressed() and _take_key(event)
-	if not _is_active() or event is not InputEventMouse:
+	if event is not InputEventMouse or not (_is_active() or _shows_junctions()):
 		return false
 	overlay_changed.emit()
+	var is_taken := _shows_junctions() and not _is_pressed and _overlay.take_input(camera, event)
+	if is_taken or not _is_active():
+		return is_taken
 	if event is InputEventMouseButton:
 		return _take_button(event, Pointer.new(camera, event))
 	var motion := event as InputEventMouseMotion
@@ -175,13 +193,26 @@ func take_input(camera: Camera3D, event: InputEvent) -> bool:
 
 func draw_over(overlay: Control) -> void:
 	for camera in _cameras:
-		if is_instance_valid(spline) and overlay.get_parent().is_ancestor_of(camera):
-			var ink := Ink.new(overlay, camera)
-			if _is_active():
-				mode.draw(ink)
-			var hint := mode.hint() if obstacle.is_empty() else obstacle
-			if not hint.is_empty():
-				ink.hint(hint)
+		if not overlay.get_parent().is_ancestor_of(camera):
+			continue
+		var ink := Ink.new(overlay, camera)
+		if _shows_junctions():
+			_overlay.draw(ink)
+		if _is_active():
+			mode.draw(ink)
+		if is_instance_valid(spline) and not _hint().is_empty():
+			ink.hint(_hint())
+
+
+func _hint() -> String:
+	var hint := mode.hint() if obstacle.is_empty() else obstacle
+	if hint.is_empty() and is_instance_valid(_met):
+		return OFFER % [spline.name, _met.name, Shortcuts.keys(Commands.ALL, &"network")]
+	return hint
+
+
+func _shows_junctions() -> bool:
+	return _overlay != null and _overlay.is_shown() and mode_name == &"select"
 
 
 ## False if the command needs a click in the viewport first.
@@ -206,6 +237,9 @@ func _act(key: StringName) -> bool:
 			Actions.toggle_closed(spline)
 		&"reverse":
 			Actions.reverse(selection)
+		&"network":
+			Networks.gather(spline)
+			_follow_selection()
 		_:
 			return false
 	return true
@@ -287,7 +321,19 @@ func _follow_selection() -> void:
 		obstacle = Points.obstacle(spline)
 		selection.follow()
 		mode.follow_scene()
+	_follow_network(nodes[0] if not nodes.is_empty() else null)
 	_announce()
+
+
+func _follow_network(selected: Node) -> void:
+	var is_part := spline is MeshSpline or selected is SplineNetwork or selected is SplineJunction
+	var network := Networks.of(selected) if is_part else null
+	if _overlay == null or not is_same(_overlay.network, network):
+		_overlay = Overlay.new(network) if network != null else null
+	if _overlay != null:
+		_overlay.marker = selected as SplineJunction
+	var met: Array[Node3D] = Networks.meeting(spline) if spline != null else ([] as Array[Node3D])
+	_met = met[0] if not met.is_empty() else null
 
 
 func _use(next: Node3D) -> void:
@@ -303,6 +349,10 @@ func _use(next: Node3D) -> void:
 
 
 func _announce() -> void:
+	var shows_lanes := (
+		_overlay != null and _overlay.is_shown() and (spline == null or options.lanes)
+	)
+	lanes_wanted.emit(_overlay.network if shows_lanes else null)
 	state_changed.emit()
 	overlay_changed.emit()
 

@@ -15,7 +15,7 @@ use crate::convert::vec3;
 const GROUPS: [&str; 2] = ["spline_point", "spline_ignore"];
 
 /// Nodes that draw, light, collide, sound, film or follow. Splines are among those that draw.
-const CLASSES_WITH_A_JOB: [&str; 15] = [
+const CLASSES_WITH_A_JOB: [&str; 17] = [
     "VisualInstance3D",
     "Path3D",
     "PathFollow3D",
@@ -31,6 +31,8 @@ const CLASSES_WITH_A_JOB: [&str; 15] = [
     "AudioListener3D",
     "Camera3D",
     "SplineManager",
+    "SplineNetwork",
+    "SplineJunction",
 ];
 
 struct Child {

@@ -6,6 +6,7 @@ use godot::prelude::*;
 use super::copies::{self, BatchMeshes};
 use super::slot::Slot;
 use super::{Appearance, BodySettings, Built, collision};
+use crate::control::relative_transform;
 use crate::{convert, surfaces};
 
 /// `built` must be a whole build.
@@ -69,4 +70,14 @@ pub fn bake(
         }
     }
     root
+}
+
+/// Puts a node's bake under `root`, which stands for `space` and comes to own it.
+pub fn gather(root: &Gd<Node3D>, space: &Gd<Node3D>, node: Gd<Node3D>, bake: impl FnOnce() -> Gd<Node3D>) {
+    let (transform, mut baked) = (relative_transform(&node, space), bake());
+    baked.set_transform(transform);
+    root.clone().add_child_ex(&baked).force_readable_name(true).done();
+    let (owner, parts) = (Some(baked.clone().upcast()), baked.find_children("*"));
+    parts.iter_shared().filter(|part| part.get_owner() == owner).for_each(|mut part| part.set_owner(root));
+    baked.set_owner(root);
 }

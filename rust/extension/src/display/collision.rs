@@ -22,15 +22,24 @@ pub struct BodySettings {
 }
 
 impl BodySettings {
+    /// All that one of its bodies is made of.
+    pub fn surface(&self, number: u8) -> Surface {
+        let own = number.checked_sub(1).and_then(|index| self.surfaces.get(usize::from(index)));
+        let Surface { name, material, layers } = own.cloned().unwrap_or_default();
+        Surface {
+            name,
+            material: material.or_else(|| self.material.clone()),
+            layers: layers.or(Some([self.layer, self.mask])),
+        }
+    }
+
     pub fn apply(&self, number: u8, body: &mut Gd<StaticBody3D>) {
-        let surface = number.checked_sub(1).and_then(|index| self.surfaces.get(usize::from(index)));
-        body.set_collision_layer(self.layer);
-        body.set_collision_mask(self.mask);
-        body.set_physics_material_override(
-            surface.and_then(|surface| surface.material.as_ref()).or(self.material.as_ref()),
-        );
-        let name = surface.map(|surface| &surface.name).filter(|name| !name.is_empty());
-        body.set_meta(SURFACE_NAME, &name.map(GString::to_variant).unwrap_or_default());
+        let Surface { name, material, layers } = self.surface(number);
+        let [layer, mask] = layers.unwrap_or_default();
+        body.set_collision_layer(layer);
+        body.set_collision_mask(mask);
+        body.set_physics_material_override(material.as_ref());
+        body.set_meta(SURFACE_NAME, &if name.is_empty() { Variant::nil() } else { name.to_variant() });
     }
 }
 

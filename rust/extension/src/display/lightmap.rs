@@ -1,6 +1,5 @@
 //! Lets a baked lightmap find a spline's chunks when a scene is loaded.
 
-use godot::classes::MeshInstance3D;
 use godot::prelude::*;
 use splineworks_geometry::MAX_CHUNKS;
 
@@ -9,12 +8,12 @@ use super::slot::Slot;
 /// Saved with a lightmapped spline, because a lightmap looks for its chunks before they can be built.
 const CHUNK_COUNT: &str = "_splineworks_chunk_count";
 
-pub fn save_chunk_count(node: &mut Gd<MeshInstance3D>, count: usize) {
+pub fn save_chunk_count(node: &mut Gd<Node>, count: usize) {
     node.set_meta(CHUNK_COUNT, &if count > 1 { (count as i64).to_variant() } else { Variant::nil() });
 }
 
-pub fn saved_chunk_count(node: &Gd<MeshInstance3D>) -> usize {
-    let count = node.get_meta_ex(CHUNK_COUNT).default(&1.to_variant()).done();
+pub fn saved_chunk_count(node: &Gd<impl Inherits<Node>>) -> usize {
+    let count = node.upcast_ref().get_meta_ex(CHUNK_COUNT).default(&1.to_variant()).done();
     count.try_to::<i64>().map_or(1, |count| count.clamp(1, MAX_CHUNKS as i64) as usize)
 }
 

@@ -9,23 +9,25 @@ mod collision;
 mod copies;
 mod lightmap;
 mod slot;
+mod stage;
 
 use std::collections::BTreeMap;
 
 use appearance::DrawSettings;
 pub use appearance::{Appearance, UNIFORM_PREFIX};
-pub use bake::bake;
+pub use bake::{bake, gather};
 pub use built::Built;
 use collision::Body;
 pub use collision::BodySettings;
 use copies::CopyNodes;
 use godot::classes::{ArrayMesh, Engine, MeshInstance3D};
 use godot::prelude::*;
-pub use lightmap::{save_chunk_count, saved_chunk_count};
+pub use lightmap::saved_chunk_count;
 use rustc_hash::FxHashMap;
 use slot::Slot;
 use splineworks_geometry::{Chunk, Id, realign};
 use splineworks_scheduler::Publish;
+pub use stage::Stage;
 
 use crate::{internal, surfaces};
 
@@ -49,7 +51,7 @@ struct Unannounced {
 }
 
 #[derive(Default)]
-pub struct Display {
+struct Display {
     slots: Vec<Slot>,
     chunk_ids: Vec<Id>,
     counts: [usize; 2],
@@ -222,6 +224,7 @@ impl Display {
     }
 }
 
-fn is_root(node: &Gd<MeshInstance3D>) -> bool {
+pub fn is_root(node: &Gd<impl Inherits<Node>>) -> bool {
+    let node = node.upcast_ref();
     node.get_owner().is_none() || !node.get_scene_file_path().is_empty()
 }

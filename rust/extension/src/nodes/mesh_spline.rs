@@ -4,6 +4,7 @@ use splineworks_geometry::{Attribute, CurveType, FrameMode, Style, Terrain, Warn
 use splineworks_scheduler::Host;
 
 use super::shared_members::spline_node;
+use super::spline_network::SplineNetwork;
 use crate::control::arrays::{Beside, HiddenLayers, SideArray};
 use crate::convert::{choice, vector3};
 use crate::properties::NodeRef;
@@ -26,6 +27,13 @@ spline_node! {
         #[export(range = (0.01, 50.0, 0.01, or_greater, suffix = "m"))]
         width: f64 = 4.0,
 
+        /// How many lanes run the way of the path. The lanes share the width evenly.
+        #[export_group(name = "Lanes", prefix = "lanes_")]
+        #[export(range = (0.0, 16.0))]
+        lanes_forward: i64 = 1,
+        /// How many run the other way. Zero makes a one-way road.
+        #[export(range = (0.0, 16.0))]
+        lanes_backward: i64 = 1,
         /// How the path runs through the points: one of the `CURVE_` constants.
         #[export_group(name = "Curve")]
         #[export]
@@ -157,6 +165,10 @@ impl MeshSpline {
         self.tolerance
     }
 
+    fn network(node: &Gd<MeshInstance3D>) -> Option<InstanceId> {
+        SplineNetwork::above(&node.clone().upcast())
+    }
+
     fn hosts(_node: &Gd<MeshInstance3D>) -> Vec<Host> {
         Vec::new()
     }
@@ -173,6 +185,7 @@ impl MeshSpline {
         let style = Style {
             layers: self.style.as_ref().map(|style| SplineStyle::read(style, sources)).unwrap_or_default(),
             width: self.width,
+            lanes: [self.lanes_forward, self.lanes_backward],
             curve_type: choice("curve_type", self.curve_type, &curves, &mut sources.warnings),
             corner_radius: self.corner_radius,
             frame_mode: choice("frame_mode", self.frame_mode, &frames, &mut sources.warnings),
@@ -182,7 +195,9 @@ impl MeshSpline {
             max_segment_length: self.max_segment_length,
             terrain,
         };
-        Styled { style: style.into(), ground }
+        let traffic = self.style.as_ref().map_or(0, |style| style.bind().traffic);
+        let is_road = choice("traffic", traffic, &[style.has_road_layer(), true, false, false], &mut sources.warnings);
+        Styled { style: style.into(), ground, is_road }
     }
 
     fn ground(&self, warnings: &mut Warnings) -> Option<(Terrain, GroundSource)> {

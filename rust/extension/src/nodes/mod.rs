@@ -1,12 +1,15 @@
 //! The nodes that users add to scenes.
 
 mod cargo;
+mod driving;
 mod mesh_spline;
 mod pipe_spline;
 mod ride;
 mod shared_members;
 mod spline_follower;
+mod spline_junction;
 mod spline_manager;
+mod spline_network;
 mod ticker;
 
 use std::rc::Rc;

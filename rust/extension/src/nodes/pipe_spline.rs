@@ -191,6 +191,10 @@ impl PipeSpline {
         (0.02 * self.radius).min(0.01)
     }
 
+    fn network(_node: &Gd<MeshInstance3D>) -> Option<InstanceId> {
+        None
+    }
+
     fn hosts(node: &Gd<MeshInstance3D>) -> Vec<Host> {
         let end_point = node.clone().cast::<Self>().bind().end_point.get();
         pipes::hosts(node, end_point)

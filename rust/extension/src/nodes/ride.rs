@@ -12,6 +12,7 @@ use splineworks_geometry::{Chain, Mount, Passing};
 
 use super::cargo::Cargo;
 use crate::convert::{affine, transform, vec3, vector3};
+use crate::network::Network;
 use crate::spline::Spline;
 
 #[derive(Clone, Copy, Default)]
@@ -19,6 +20,8 @@ pub struct Motion {
     pub speed: f64,
     pub loops: bool,
     pub mount: Mount,
+    pub follows_lanes: bool,
+    pub spacing: f64,
 }
 
 /// The spline that it is on.
@@ -33,6 +36,9 @@ pub struct Ride {
     pub distance: Cell<f64>,
     pub motion: Cell<Motion>,
     pub track: RefCell<Option<Track>>,
+    pub network_above: Cell<Option<InstanceId>>,
+    /// The network whose traffic it has joined.
+    pub driving_in: RefCell<Option<Rc<Network>>>,
     pub cargo: RefCell<Rc<Cargo>>,
     /// What it has passed, until the node's `_tell` emits the signals.
     pub untold: RefCell<Vec<Passing>>,
@@ -56,11 +62,14 @@ impl Ride {
     }
 
     pub fn place(&self, node: &mut Gd<Node3D>, is_jump: bool) {
-        self.chain(node).into_iter().for_each(|chain| self.stand(node, &chain, is_jump));
+        if self.stand_in_lane(node, is_jump).is_none() {
+            self.chain(node).into_iter().for_each(|chain| self.stand(node, &chain, is_jump));
+        }
     }
 
     /// Follows a set of `distance`.
     pub fn go_to(&self, node: &mut Gd<Node3D>, goal: f64) {
+        self.leave_traffic(node.instance_id());
         let from = self.distance.replace(goal);
         let Some(chain) = self.chain(node) else { return };
         let (length, loops, mut by) = (chain.length(), self.motion.get().loops, goal - from);
@@ -86,34 +95,44 @@ impl Ride {
         let mut passed = Vec::new();
         self.distance.set(chain.travel(from, by, loops, |passing| passed.push(passing)));
         let has_jumped = loops && !chain.is_closed() && passed.contains(&Passing::End);
-        let is_heard =
-            !passed.is_empty() && ["point_passed", "end_reached"].iter().any(|&signal| node.has_connections(signal));
-        if is_heard && let Some(track) = self.track() {
+        if let Some(input) = self.track().filter(|_| !passed.is_empty()).map(|track| track.spline.reader.input()) {
+            let own = passed.into_iter().filter_map(|passing| match passing {
+                Passing::Point(point) => input.own_point(point).map(Passing::Point),
+                Passing::End => Some(passing),
+            });
+            self.tell(node, own);
+        }
+        has_jumped
+    }
+
+    pub fn tell(&self, node: &mut Gd<Node3D>, passed: impl Iterator<Item = Passing>) {
+        if ["point_passed", "end_reached"].iter().any(|&signal| node.has_connections(signal)) {
             // One call for them all, or the engine's queue could overflow.
             if self.untold.borrow().is_empty() {
                 node.call_deferred("_tell", &[]);
             }
-            let input = track.spline.reader.input();
-            self.untold.borrow_mut().extend(passed.into_iter().filter_map(|passing| match passing {
-                Passing::Point(point) => input.own_point(point).map(Passing::Point),
-                Passing::End => Some(passing),
-            }));
+            self.untold.borrow_mut().extend(passed);
         }
-        has_jumped
     }
 
     fn stand(&self, node: &mut Gd<Node3D>, chain: &Chain, is_jump: bool) {
         let frame = chain.ride(chain.wrap(self.distance.get()), &self.motion.get().mount);
         let Some((frame, track)) = frame.zip(self.track()) else { return };
+        let space = (!track.is_parent).then(|| track.spline.node()).flatten();
+        self.pose(node, frame, space.map(Gd::upcast), is_jump);
+    }
+
+    /// Gives the node a frame that is in another's `space`, or with none in its parent's.
+    pub fn pose(&self, node: &mut Gd<Node3D>, frame: Affine3A, space: Option<Gd<Node3D>>, is_jump: bool) {
         // Reading the scale back each time would let rounding grow.
         let scale = vec3(node.get_scale());
         let scale = Some(self.scale.get()).filter(|known| known.abs_diff_eq(scale, 1e-4)).unwrap_or(scale);
         self.scale.set(scale);
-        if track.is_parent {
+        if space.is_none() {
             node.set_transform(transform(frame * Affine3A::from_scale(scale)));
-        } else if let Some(spline) = track.spline.node().filter(|each| each.is_inside_tree() && node.is_inside_tree()) {
+        } else if let Some(space) = space.filter(|each| each.is_inside_tree() && node.is_inside_tree()) {
             let (_, rotation, position) =
-                (affine(spline.get_global_transform()) * frame).to_scale_rotation_translation();
+                (affine(space.get_global_transform()) * frame).to_scale_rotation_translation();
             node.set_global_transform(transform(Affine3A::from_rotation_translation(rotation.normalize(), position)));
             node.set_scale(vector3(scale));
         }

@@ -1,7 +1,7 @@
 //! The members that `PipeSpline` and `MeshSpline` share.
 
 /// Declares a spline node with its own properties and methods, then the shared ones.
-/// The class provides `kind`, which reads its own properties, and `hosts`, `with_own_arrays`, `curve_tolerance` and
+/// The class provides `kind`, which reads its own properties, and `hosts`, `network`, `with_own_arrays`, `curve_tolerance` and
 /// `END_PROPERTIES`.
 macro_rules! spline_node {
     (
@@ -436,7 +436,9 @@ macro_rules! spline_node {
                 },
                 end_properties: Self::END_PROPERTIES,
                 hosts: Self::hosts,
+                network: Self::network,
                 find: super::find_spline,
+                junctions: |network, road| Some(super::spline_network::SplineNetwork::find(network)?.attachments(road)),
             };
 
             fn spline(&self) -> std::rc::Rc<$crate::spline::Spline> {

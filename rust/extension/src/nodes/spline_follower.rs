@@ -10,6 +10,7 @@ use splineworks_geometry::{Mount, Passing};
 use super::cargo::Cargo;
 use super::find_spline;
 use super::ride::{Motion, Ride, Track};
+use super::spline_network::SplineNetwork;
 use super::ticker::Step;
 use crate::convert::vec2;
 use crate::inspected::inspected;
@@ -20,6 +21,8 @@ inspected! {
     ///
     /// Give it a `speed`, or key its `distance`. It moves in the physics step if it is interpolated or carries an
     /// `AnimatableBody3D`, and otherwise once a frame, before any script's callback.
+    ///
+    /// On a road of a `SplineNetwork`, or under the network itself, a `speed` makes it drive the lanes.
     pub struct SplineFollower: Node3D {
         /// The spline to follow. Empty is its parent.
         #[export]
@@ -42,6 +45,14 @@ inspected! {
         /// At an end, it starts again from the other. When off, it stops there.
         #[export]
         r#loop: bool = true => (rename = loop),
+        /// In a `SplineNetwork` it drives the lanes at up to `speed`, keeps its distance and gives way. `distance` and
+        /// `across` then say only where it starts. When off, it keeps to its own spline.
+        #[export_group(name = "Traffic")]
+        #[export]
+        follow_lanes: bool = true,
+        /// From its middle to that of the follower in front, when both stand in a lane.
+        #[export(range = (0.0, 30.0, 0.01, or_greater, suffix = "m"))]
+        spacing: f64 = 6.5,
     }
     state {
         /// Unlike the engine's, this is false already as it leaves.
@@ -49,13 +60,35 @@ inspected! {
         step: Option<Step>,
     }
     api {
-        /// Emitted when it reaches the end that it was heading for, or completes a lap of a closed path.
+        /// Emitted when it reaches the end that it was heading for, or the goal of `travel_to`, or completes a lap.
         #[signal]
         fn end_reached();
 
         /// Emitted for each control point that it passes, in either direction.
         #[signal]
         fn point_passed(index: i64);
+
+        /// Drives to the place on the lanes that is nearest to a position in the network's space, and stops there. False,
+        /// and nothing changes, if there is no way.
+        #[func(gd_self)]
+        fn travel_to(this: Gd<Self>, position: Vector3) -> bool {
+            let ride = this.bind().ride().clone();
+            ride.head_for(&mut this.upcast(), Some(position))
+        }
+
+        /// Gives up the goal of `travel_to`, and takes turns at random again.
+        #[func(gd_self)]
+        fn wander(this: Gd<Self>) {
+            let ride = this.bind().ride().clone();
+            ride.head_for(&mut this.upcast(), None);
+        }
+
+        /// Its speed now. In traffic that may be less than `speed`.
+        #[func(gd_self)]
+        fn get_current_speed(this: Gd<Self>) -> f64 {
+            let ride = this.bind().ride().clone();
+            ride.current_speed(this.instance_id())
+        }
 
         #[func]
         fn _place(&mut self) {
@@ -70,6 +103,7 @@ inspected! {
             let track = spline.and_then(find_spline).map(|spline| Track { is_parent: Some(spline.id) == parent, spline });
             track.iter().for_each(|track| track.spline.riders.add(id, track.is_parent));
             self.ride().track.replace(track);
+            self.ride().network_above.set(SplineNetwork::above(&self.base().clone().upcast()));
             self.accept_motion();
             self._choose_step();
             self.base_mut().update_configuration_warnings();
@@ -79,8 +113,9 @@ inspected! {
         fn _choose_step(&mut self) {
             let in_editor = Engine::singleton().is_editor_hint();
             // Only a parent takes it along when it moves.
-            let is_needed = |track: Track| !track.is_parent || self.speed != 0.0 && !in_editor;
-            let step = (self.is_in_tree && self.ride().track().is_some_and(is_needed)).then(|| {
+            let (track, moves) = (self.ride().track(), !in_editor && (self.speed != 0.0 || self.ride().is_driving()));
+            let is_needed = track.map_or(moves && self.ride().network_above.get().is_some(), |it| moves || !it.is_parent);
+            let step = (self.is_in_tree && is_needed).then(|| {
                 let is_physical = self.base().is_physics_interpolated_and_enabled() || !self.ride().cargo.borrow().is_empty();
                 if is_physical && !in_editor { Step::Physics } else { Step::Frame }
             });
@@ -176,11 +211,11 @@ impl SplineFollower {
 
     fn edited(&mut self, property: &str, _differs: bool) {
         let offset = [self.offset.x, self.offset.y].map(f64::from);
-        let numbers = [self.distance.goal, self.speed, self.across, offset[0], offset[1], self.wheelbase];
+        let numbers = [self.distance.goal, self.speed, self.across, offset[0], offset[1], self.wheelbase, self.spacing];
         if !numbers.iter().all(|number| number.abs() <= 1e15) {
-            let Motion { speed, mount: Mount { across, offset, wheelbase }, .. } = self.ride().motion.get();
+            let Motion { speed, spacing, mount: Mount { across, offset, wheelbase }, .. } = self.ride().motion.get();
             (self.distance.goal, self.speed, self.across) = (0.0, speed, across);
-            (self.offset, self.wheelbase) = (Vector2::new(offset.x, offset.y), wheelbase);
+            (self.offset, self.wheelbase, self.spacing) = (Vector2::new(offset.x, offset.y), wheelbase, spacing);
             return godot_error!("SplineFollower: {property} must be finite, and not NaN. It is left as it was.");
         }
         self.accept_motion();
@@ -190,7 +225,8 @@ impl SplineFollower {
                 ride.go_to(&mut self.base_mut(), goal);
             }
             "speed" => self._choose_step(),
-            "spline" => {
+            "spline" | "follow_lanes" => {
+                self.ride().leave_traffic(self.base().instance_id());
                 self._find_track();
                 self.place(true);
             }
@@ -200,7 +236,8 @@ impl SplineFollower {
 
     fn accept_motion(&self) {
         let mount = Mount { across: self.across, offset: vec2(self.offset), wheelbase: self.wheelbase };
-        self.ride().motion.set(Motion { speed: self.speed, loops: self.r#loop, mount });
+        let Self { speed, r#loop: loops, follow_lanes: follows_lanes, spacing, .. } = *self;
+        self.ride().motion.set(Motion { speed, loops, mount, follows_lanes, spacing });
     }
 
     fn leave_track(&mut self) {
@@ -240,20 +277,26 @@ impl INode3D for SplineFollower {
             }
             Node3DNotification::POST_ENTER_TREE | Node3DNotification::EXIT_TREE => {
                 self.is_in_tree = what != Node3DNotification::EXIT_TREE;
+                self.ride().network_above.set(SplineNetwork::above(&self.base().clone().upcast()));
                 self.load_cargo();
-                if self.is_in_tree {
-                    self.place(true);
+                match self.is_in_tree {
+                    true => self.place(true),
+                    false => self.ride().leave_traffic(self.base().instance_id()),
                 }
             }
             Node3DNotification::CHILD_ORDER_CHANGED => self.load_cargo(),
             Node3DNotification::RESET_PHYSICS_INTERPOLATION => self._choose_step(),
-            Node3DNotification::PREDELETE => self.leave_track(),
+            Node3DNotification::PREDELETE => {
+                self.ride().leave_traffic(self.base().instance_id());
+                self.leave_track();
+            }
             _ => {}
         }
     }
 
     fn get_configuration_warnings(&self) -> PackedStringArray {
-        let warning = "There is no spline to follow. Put this node under a PipeSpline or a MeshSpline, or set spline.";
-        self.ride().track().is_none().then(|| warning.into()).into_iter().collect()
+        let warning = "There is no spline to follow. Put this node under a PipeSpline, a MeshSpline or a SplineNetwork, or set spline.";
+        let is_lost = self.ride().track().is_none() && self.ride().network().is_none();
+        is_lost.then(|| warning.into()).into_iter().collect()
     }
 }

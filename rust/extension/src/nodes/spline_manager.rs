@@ -5,8 +5,9 @@ use godot::classes::MeshInstance3D;
 use godot::prelude::*;
 
 use super::find_spline;
-use crate::control::relative_transform;
+use super::spline_network::SplineNetwork;
 use crate::convert::{affine, vec3, vector3};
+use crate::display::gather;
 use crate::inspected::inspected;
 use crate::spline::{Spline, TREE_CHANGES};
 
@@ -61,53 +62,59 @@ inspected! {
             splines_beneath(&this.upcast()).iter().filter_map(|spline| spline.node()).collect()
         }
 
-        /// Calls `rebuild()` on every spline.
+        /// Calls `rebuild()` on every spline, and builds the junctions between them.
         #[func(gd_self)]
         fn rebuild_all(this: Gd<Self>) {
-            splines_beneath(&this.upcast()).iter().for_each(|spline| spline.rebuild());
+            splines_beneath(&this.clone().upcast()).iter().for_each(|spline| spline.rebuild());
+            networks_beneath(&this).iter().for_each(|node| SplineNetwork::network_of(node).rebuild_junctions());
         }
 
-        /// Calls `clear()` on every spline.
+        /// Calls `clear()` on every spline, and removes the junctions between them.
         #[func(gd_self)]
         fn clear_all(this: Gd<Self>) {
-            splines_beneath(&this.upcast()).iter().for_each(|spline| spline.clear());
+            splines_beneath(&this.clone().upcast()).iter().for_each(|spline| spline.clear());
+            networks_beneath(&this).iter().for_each(|node| SplineNetwork::network_of(node).clear_junctions());
         }
 
-        /// Every spline's `bake()`, in place under one node that has this node's transform and owns them all.
+        /// Every spline's `bake()` and every junction, in place under one node that has this node's transform and owns them all.
         /// It is outside the tree: add it or free it.
         #[func(gd_self)]
         fn bake_all(this: Gd<Self>) -> Gd<Node3D> {
-            let mut root = Node3D::new_alloc();
+            let (mut root, space) = (Node3D::new_alloc(), this.clone().upcast());
             root.set_name(&format!("{}Baked", this.get_name()));
             root.set_transform(this.get_transform());
             for spline in splines_beneath(&this.clone().upcast()) {
-                let Some(node) = spline.node() else { continue };
-                let (transform, mut baked) = (relative_transform(&node, &this), spline.bake());
-                baked.set_transform(transform);
-                root.add_child_ex(&baked).force_readable_name(true).done();
-                let owner = Some(baked.clone().upcast());
-                let parts = baked.find_children("*");
-                parts.iter_shared().filter(|part| part.get_owner() == owner).for_each(|mut part| part.set_owner(&root));
-                baked.set_owner(&root);
+                spline.node().into_iter().for_each(|node| gather(&root, &space, node.upcast(), || spline.bake()));
+            }
+            for network in networks_beneath(&this) {
+                gather(&root, &space, network.clone().upcast(), || SplineNetwork::_bake_junctions(network));
             }
             root
         }
 
-        /// The number of vertices in all splines.
+        /// The number of vertices in all splines and junctions.
         #[func(gd_self)]
         fn get_vertex_count(this: Gd<Self>) -> i64 {
-            splines_beneath(&this.upcast()).iter().map(|spline| spline.counts()[0]).sum()
+            Self::count(&this, 0)
         }
 
-        /// The number of triangles in all splines.
+        /// The number of triangles in all splines and junctions.
         #[func(gd_self)]
         fn get_triangle_count(this: Gd<Self>) -> i64 {
-            splines_beneath(&this.upcast()).iter().map(|spline| spline.counts()[1]).sum()
+            Self::count(&this, 1)
         }
     }
 }
 
 impl SplineManager {
+    /// 0 counts vertices, and 1 triangles.
+    fn count(this: &Gd<Self>, what: usize) -> i64 {
+        let of_junctions =
+            |node: &Gd<SplineNetwork>| SplineNetwork::network_of(node).stage.summary().counts[what] as i64;
+        let of_splines = splines_beneath(&this.clone().upcast()).into_iter().map(|spline| spline.counts()[what]);
+        of_splines.chain(networks_beneath(this).iter().map(of_junctions)).sum()
+    }
+
     fn listed(mut this: Gd<Self>) -> Rc<[Weak<Spline>]> {
         let changes = TREE_CHANGES.load(Ordering::Relaxed);
         let known = this.bind().listed.clone().filter(|listed| listed.0 == changes);
@@ -128,4 +135,8 @@ impl SplineManager {
 fn splines_beneath(node: &Gd<Node>) -> Vec<Rc<Spline>> {
     let candidates = node.find_children_ex("*").type_("MeshInstance3D").owned(false).done();
     candidates.iter_shared().filter_map(|node| find_spline(node.instance_id())).collect()
+}
+
+fn networks_beneath(node: &Gd<SplineManager>) -> Vec<Gd<SplineNetwork>> {
+    node.find_children_ex("*").type_("SplineNetwork").owned(false).done().iter_shared().map(Gd::cast).collect()
 }

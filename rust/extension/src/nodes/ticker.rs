@@ -43,7 +43,8 @@ impl Step {
         // A script that one move runs may take others off the list.
         for entry in entries.iter().filter(|entry| Rc::strong_count(entry) > 1) {
             let (node, ride) = (&mut *entry.0.borrow_mut(), &entry.1);
-            let Some(spline) = ride.track().filter(|_| node.can_process()).map(|track| track.spline.id) else {
+            let is_riding = node.can_process() && !ride.drive(node, seconds);
+            let Some(spline) = ride.track().filter(|_| is_riding).map(|track| track.spline.id) else {
                 continue;
             };
             if known.as_ref().is_none_or(|known| known.0 != spline) {

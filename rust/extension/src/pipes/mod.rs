@@ -84,7 +84,7 @@ impl Kind for PipeKind {
             inlines: inlines.collect(),
             branches: joints::branches(spline),
             hosts: joints.ends.each_ref().map(|joined| Some(joined.as_ref()?.joint)),
-            footings: Vec::new(),
+            ..Attachments::default()
         }
     }
 }

@@ -66,7 +66,7 @@ macro_rules! spline_layer {
                     mirror: self.mirror,
                     ratios: [self.from_ratio, self.to_ratio],
                     collide: self.collide,
-                    body: sources.body($crate::sources::Surface { name: self.surface_name.clone(), material: self.physics_material.clone() }),
+                    body: sources.body($crate::sources::Surface { name: self.surface_name.clone(), material: self.physics_material.clone(), layers: None }),
                 };
                 Some(splineworks_geometry::Layer { name, mask, placing, kind: std::sync::Arc::new(kind) })
             }

@@ -3,13 +3,13 @@
 mod deform;
 mod kit;
 mod layer;
+mod markings;
 pub mod paints;
 mod profile;
 mod road;
 mod style;
 mod sweep;
 mod template;
-
 mod tiles;
 
 pub use kit::PipeKit;

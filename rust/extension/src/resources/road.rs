@@ -17,6 +17,10 @@ spline_layer! {
         /// The material of the underside, sides and skirts. Setting it adds an underside even with no thickness.
         #[export]
         bottom_material: Option<Gd<Material>> = None => (hint = RESOURCE_TYPE, hint_string = "BaseMaterial3D,ShaderMaterial"),
+        /// Takes the place of `top_material` in a `SplineNetwork`'s junctions, whose UVs follow X and Z. Set it if the top
+        /// has lines painted on it.
+        #[export]
+        junction_material: Option<Gd<Material>> = None => (hint = RESOURCE_TYPE, hint_string = "BaseMaterial3D,ShaderMaterial"),
         /// The distance along the path that one repeat of a texture covers. A loop rounds it to fit.
         #[export(range = (0.01, 50.0, 0.01, or_greater, suffix = "m"))]
         texture_length: f64 = 4.0,
@@ -55,6 +59,7 @@ impl SplineRoad {
             texture_length: self.texture_length,
             top_material: sources.material(self.top_material.as_ref()),
             bottom_material: self.bottom_material.as_ref().map(|material| sources.material(Some(material))),
+            junction_material: self.junction_material.as_ref().map(|material| sources.material(Some(material))),
             flat_shading: self.flat_shading,
         })
     }

@@ -4,6 +4,7 @@ use splineworks_geometry::Layer;
 
 use super::deform::SplineDeform;
 use super::layer::LayerResource;
+use super::markings::SplineMarkings;
 use super::road::SplineRoad;
 use super::sweep::SplineSweep;
 use super::tiles::SplineTiles;
@@ -19,8 +20,13 @@ const MAX_NESTED_LAYERS: usize = 4096;
 type Read = fn(&Gd<Resource>, &str, u32, &mut Sources) -> Option<Option<Layer>>;
 
 /// Casts, because gdext's own lookup of a class's traits takes a lock that panics when two threads meet there.
-const LAYER_TYPES: [Read; 4] =
-    [read_as::<SplineRoad>, read_as::<SplineSweep>, read_as::<SplineTiles>, read_as::<SplineDeform>];
+const LAYER_TYPES: [Read; 5] = [
+    read_as::<SplineRoad>,
+    read_as::<SplineSweep>,
+    read_as::<SplineTiles>,
+    read_as::<SplineDeform>,
+    read_as::<SplineMarkings>,
+];
 
 fn read_as<T>(resource: &Gd<Resource>, name: &str, mask: u32, sources: &mut Sources) -> Option<Option<Layer>>
 where
@@ -42,7 +48,25 @@ inspected! {
         /// or call `emit_changed()`.
         #[export]
         layers: List<Option<Gd<Resource>>> = List::default()
-            => (hint = TYPE_STRING, hint_string = "24/17:SplineRoad,SplineSweep,SplineTiles,SplineDeform,SplineStyle"),
+            => (hint = TYPE_STRING, hint_string = "24/17:SplineRoad,SplineSweep,SplineTiles,SplineDeform,SplineMarkings,SplineStyle"),
+        /// What its splines join in a `SplineNetwork`: one of the `TRAFFIC_` constants. That of an inner style is not used.
+        #[export]
+        traffic: i32 = 0 => (hint = ENUM, hint_string = "Auto,Road,Rail,None"),
+    }
+
+    api {
+        /// It is a road if it has a `SplineRoad` layer.
+        #[constant]
+        const TRAFFIC_AUTO: i32 = 0;
+        /// It joins roads. With no `SplineRoad` layer, its junctions are a flat patch.
+        #[constant]
+        const TRAFFIC_ROAD: i32 = 1;
+        /// It is track, and so joins no road.
+        #[constant]
+        const TRAFFIC_RAIL: i32 = 2;
+        /// It joins nothing, as a river or a fence does not.
+        #[constant]
+        const TRAFFIC_NONE: i32 = 3;
     }
 }
 

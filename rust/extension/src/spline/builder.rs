@@ -9,10 +9,11 @@ use splineworks_scheduler::{Order, Outcome, Work};
 
 use super::Spline;
 use super::input::Input;
-use super::job::{Finished, Job, Pending};
+use super::job::{Finished, Job};
 use super::kind::Settings;
 use crate::display::Built;
 use crate::sources::Sources;
+use crate::workers::Pending;
 
 /// What a build is made from.
 #[derive(Default)]
@@ -62,7 +63,7 @@ pub struct Showing {
 pub struct Builder {
     shown: RefCell<Option<Subject>>,
     build: RefCell<Arc<Build>>,
-    pending: RefCell<Option<(Subject, Pending)>>,
+    pending: RefCell<Option<(Subject, Pending<Finished>)>>,
 }
 
 impl Builder {
@@ -90,8 +91,8 @@ impl Builder {
         let finished = match work {
             _ if is_off => Finished::default(),
             Work::ChangesInBackground if !is_provisional => {
-                let pending = subject.job(spline, &input, || self.build.borrow().clone()).start();
-                self.pending.replace(Some((subject, pending)));
+                let job = subject.job(spline, &input, || self.build.borrow().clone());
+                self.pending.replace(Some((subject, Pending::start(|| job.run()))));
                 return Err(Outcome::Running);
             }
             Work::Changes | Work::ChangesInBackground => subject.job(spline, &input, || self.build.take()).run(),

@@ -27,8 +27,12 @@ pub struct Class {
     /// The properties that say how it starts, and how it ends.
     pub end_properties: [&'static [&'static str]; 2],
     pub hosts: fn(&Gd<MeshInstance3D>) -> Vec<Host>,
+    /// The network that it is in, if its class joins any.
+    pub network: fn(&Gd<MeshInstance3D>) -> Option<InstanceId>,
     /// The spline of any class that has this id.
     pub find: fn(InstanceId) -> Option<Rc<Spline>>,
+    /// What a network asks of one of its splines.
+    pub junctions: fn(InstanceId, InstanceId) -> Option<Attachments>,
 }
 
 /// A snapshot of a node's properties, but for its points.
@@ -46,7 +50,7 @@ impl Default for Settings {
     fn default() -> Self {
         let (options, body, blank, source_path, sources) = Default::default();
         Self {
-            kind: Rc::new(Styled { style: Arc::default(), ground: None }),
+            kind: Rc::new(Styled { style: Arc::default(), ground: None, is_road: false }),
             options,
             body,
             blank,
@@ -130,6 +134,7 @@ pub trait Kind: Any {
 pub struct Styled {
     pub style: Arc<Style>,
     pub ground: Option<GroundSource>,
+    pub is_road: bool,
 }
 
 impl Kind for Styled {
@@ -151,5 +156,9 @@ impl Kind for Styled {
 
     fn check(&self) -> Result<()> {
         self.ground.as_ref().map_or(Ok(()), GroundSource::check)
+    }
+
+    fn attachments(&self, spline: &Spline, _input: &Input, _sources: &mut Sources) -> Attachments {
+        spline.find_network().and_then(|network| (spline.class.junctions)(network, spline.id)).unwrap_or_default()
     }
 }

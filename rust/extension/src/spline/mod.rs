@@ -15,14 +15,13 @@ mod reader;
 mod reshaping;
 mod riders;
 mod sampling;
-mod stage;
 mod writing;
 
 use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
-use builder::Builder;
+use builder::{Builder, Showing};
 use godot::classes::notify::Node3DNotification;
 use godot::classes::{Engine, MeshInstance3D};
 use godot::prelude::*;
@@ -33,10 +32,9 @@ use reader::Reader;
 use riders::Riders;
 use splineworks_geometry::Problem;
 use splineworks_scheduler::{Action, Event, Moment, Order, Outcome, Switches};
-use stage::Stage;
 pub use writing::Leftovers;
 
-use crate::display;
+use crate::display::{self, Stage, saved_chunk_count};
 use crate::schedule::{self, Change};
 use crate::surfaces::Stream;
 
@@ -109,15 +107,31 @@ impl Spline {
     }
 
     pub fn tell_switches(&self) {
-        let (Building { auto_update, threaded, baked, .. }, in_editor) =
+        let (Building { auto_update, threaded, .. }, in_editor) =
             (self.building.get(), Engine::singleton().is_editor_hint());
         // Splines can be made before the display server is, but only those in the tree ever stream.
         let is_live = self.node().is_some_and(|node| node.is_inside_tree());
-        let (is_off, can_stream) = (baked || self.previews(), is_live && !in_editor && Stream::is_possible());
+        let (is_off, can_stream) = (self.is_off(), is_live && !in_editor && Stream::is_possible());
         schedule::tell(
             self.id,
             Event::Switched(Switches { auto_update, threaded, is_off, puts_off: in_editor, can_stream }),
         );
+        schedule::tell_network(self.id);
+    }
+
+    pub fn is_off(&self) -> bool {
+        self.building.get().baked || self.previews()
+    }
+
+    pub fn is_threaded(&self) -> bool {
+        self.building.get().threaded
+    }
+
+    /// The network that it is in now.
+    pub fn find_network(&self) -> Option<InstanceId> {
+        let network = self.node().and_then(|node| (self.class.network)(&node));
+        schedule::enlist(self.id, network);
+        network
     }
 
     fn previews(&self) -> bool {
@@ -139,9 +153,17 @@ impl Spline {
     }
 
     pub fn rebuild(&self) {
+        self.start_afresh();
+        self.build_now();
+    }
+
+    pub fn start_afresh(&self) {
         self.reader.start_afresh();
         self.post(Change::Settings);
         self.tell_switches();
+    }
+
+    pub fn build_now(&self) {
         self.send(Event::Rebuild);
     }
 
@@ -170,7 +192,9 @@ impl Spline {
             Node3DNotification::ENTER_TREE => {
                 TREE_CHANGES.fetch_add(1, Ordering::Relaxed);
                 self.post(Change::Place);
-                self.stage.reserve(&mut node, self.builder.has_built());
+                self.find_network();
+                let count = if self.builder.has_built() { 1 } else { saved_chunk_count(&node) };
+                self.stage.reserve(&mut node, count);
             }
             Node3DNotification::POST_ENTER_TREE => {
                 self.tell_switches();
@@ -182,21 +206,24 @@ impl Spline {
             Node3DNotification::EXIT_TREE => {
                 TREE_CHANGES.fetch_add(1, Ordering::Relaxed);
                 schedule::tell(self.id, Event::Left);
+                schedule::tell_network(self.id);
             }
             Node3DNotification::PARENTED | Node3DNotification::UNPARENTED => {
                 self.post(Change::Place);
                 self.relink();
+                self.find_network();
             }
             Node3DNotification::CHILD_ORDER_CHANGED if !self.riders.explains_new_order() => self.post(Change::Children),
             Node3DNotification::TRANSFORM_CHANGED => {
                 if self.reader.depends_on_place() {
                     self.post(Change::Place);
                 }
+                schedule::tell_network(self.id);
                 self.riders.follow_move();
             }
             Node3DNotification::EDITOR_PRE_SAVE => {
                 let is_lightmapped = self.input().reading.settings.options.finish.texel_size.is_some();
-                self.stage.prepare_to_save(&mut node, is_lightmapped);
+                self.stage.prepare_to_save(&node, &node.clone().upcast(), is_lightmapped);
             }
             Node3DNotification::PREDELETE => {
                 self.node.take();
@@ -242,14 +269,14 @@ impl Spline {
     }
 
     fn build(&self, order: Order) -> Outcome {
-        let showing = match self.builder.build(self, order) {
+        let Showing { built, settings, is_provisional } = match self.builder.build(self, order) {
             Ok(showing) => showing,
             Err(outcome) => return outcome,
         };
-        let is_provisional = showing.is_provisional;
         self.call_problem.take();
         if let Some(mut node) = self.node() {
-            self.stage.show(&mut node, showing, order.streams);
+            let min_chunks = if is_provisional { saved_chunk_count(&node) } else { 1 };
+            self.stage.show(&mut node, built, &settings.body, min_chunks, order.streams);
         }
         Outcome::Shown { is_provisional }
     }
@@ -264,7 +291,7 @@ impl Spline {
         if new.is_provisional() || is_same || !Rc::ptr_eq(&old, &self.reader.input()) {
             return None;
         }
-        self.reader.replace(new);
+        self.reader.replace(self, new);
         Some(Event::WorldChanged { was_shown })
     }
 

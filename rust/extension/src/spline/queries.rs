@@ -21,7 +21,10 @@ impl Spline {
     }
 
     pub(super) fn chain_of(&self, input: &Input) -> Arc<Chain> {
-        let is_scenery = |id| (self.class.find)(id).is_none_or(|spline| spline.reader.input().kind().is_scenery());
+        // Roads of one network would climb on each other, and so move the junctions that cut them.
+        let is_apart = |id| schedule::network_of(id).is_none_or(|its| Some(its) != schedule::network_of(self.id));
+        let is_scenery =
+            |id| (self.class.find)(id).is_some_and(|it| it.reader.input().kind().is_scenery() && is_apart(id));
         match input.kind().rests_on_world().then(|| self.node()).flatten() {
             Some(node) => input.chain(&node.upcast(), &is_scenery),
             None => input.in_the_air.get().clone(),

@@ -47,8 +47,9 @@ impl Reader {
         self.input.borrow().clone()
     }
 
-    pub fn replace(&self, input: Rc<Input>) {
+    pub fn replace(&self, spline: &Spline, input: Rc<Input>) {
         self.input.replace(input);
+        schedule::tell_network(spline.id);
     }
 
     /// The children as they were last listed. No call that can run the user's code may be made while this is held.
@@ -132,7 +133,7 @@ impl Reader {
             if news.settings && old.reading.points == reading.points {
                 reading.points = old.reading.points.clone();
             }
-            self.replace(Rc::new(Input::new(reading, earlier)));
+            self.replace(spline, Rc::new(Input::new(reading, earlier)));
         }
 
         let (grandchildren, retired) = self.children.borrow_mut().take_leftovers();

@@ -18,7 +18,7 @@ pub struct Hit {
 pub struct World<'a> {
     pub node: Gd<Node3D>,
     pub placement: Transform3D,
-    /// Whether the body of the spline with this id counts as scenery.
+    /// Whether a body that was made for the node with this id counts as scenery.
     pub is_scenery: &'a dyn Fn(InstanceId) -> bool,
 }
 

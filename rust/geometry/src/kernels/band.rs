@@ -96,7 +96,8 @@ impl Band {
         mesh.vertices.reserve_exact(self.counts().0);
         for (index, ring) in self.rings().iter().enumerate() {
             let mark = self.mark(index);
-            mesh.vertices.extend(section.columns.iter().map(|column| Vertex { mark, ..vertex(ring, column, &self.v) }));
+            mesh.vertices
+                .extend(section.columns.iter().map(|column| Vertex { mark, ..vertex_on(ring, column, &self.v) }));
         }
         for row in joined(self.rings()) {
             let first = (row * section.columns.len()) as u32;
@@ -119,7 +120,7 @@ pub(crate) fn joined(rings: &[Ring]) -> impl Iterator<Item = usize> {
 }
 
 /// The normal is the cross product of the surface's own derivatives, so it follows tapers and twists.
-fn vertex(ring: &Ring, column: &Column, v: &VMap) -> Vertex {
+pub(crate) fn vertex_on(ring: &Ring, column: &Column, v: &VMap) -> Vertex {
     let (([right, up], lean), point) = (ring.square_axes(), column.position);
     let slide = ring.flow[0] + ring.flow[1] * point.x + ring.flow[2] * point.y;
     let along_path = Vec3A::from(ring.forward) + right * slide.x + up * slide.y;

@@ -8,8 +8,8 @@ mod section;
 mod strain;
 mod sweep;
 
-pub(crate) use band::{Band, VMap, joined};
+pub(crate) use band::{Band, VMap, joined, vertex_on};
 pub(crate) use bend::{Bent, Frames, SliceFrame};
 pub use packed::{Buffers, FORMAT_VERSION, Layout};
 pub(crate) use piece::Piece;
-pub(crate) use section::{Corner, Section, quad};
+pub(crate) use section::{Column, Corner, Section, quad};

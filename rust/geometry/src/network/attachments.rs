@@ -75,4 +75,8 @@ pub struct Attachments {
     /// Where its own start and end join others.
     pub hosts: [Option<Joint>; 2],
     pub footings: Vec<Footing>,
+    /// The ranges of distance in which junctions take a road's place, in order. One that takes an end is infinite.
+    pub openings: Vec<[f64; 2]>,
+    /// Its traffic drives on the left.
+    pub keeps_left: bool,
 }

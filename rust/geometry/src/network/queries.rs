@@ -105,7 +105,7 @@ impl Chain {
         wrap(distance, self.length(), self.is_closed())
     }
 
-    pub(super) fn link_at(&self, distance: f64) -> usize {
+    pub(crate) fn link_at(&self, distance: f64) -> usize {
         self.links.partition_point(|link| link.start <= distance).saturating_sub(1)
     }
 
@@ -125,6 +125,8 @@ impl Chain {
         let mut own = Attachments {
             hosts: [0, 1].map(|end| all.hosts[end].filter(|_| !seams[end])),
             footings: link.stretch.probed.footings.clone(),
+            openings: self.openings_on(link, &all.openings),
+            keeps_left: all.keeps_left,
             ..Attachments::default()
         };
         for first in laps.map(|lap| link.window.start + lap * count) {
@@ -142,6 +144,18 @@ impl Chain {
             own.inlines.extend(inlines.map(|(point, inline)| Inline { point, ..inline.clone() }));
             let branches = within(&all.branches, |branch| branch.point, first, link.window.len());
             own.branches.extend(branches.map(|(point, branch)| Branch { point, ..*branch }));
+        }
+        own
+    }
+
+    /// Those that touch a link, by distance on its path. On a loop, one may run on past either end.
+    fn openings_on(&self, link: &Link, openings: &[[f64; 2]]) -> Vec<[f64; 2]> {
+        let laps: &[f64] = if self.is_closed() { &[-1.0, 0.0, 1.0] } else { &[0.0] };
+        let mut own = Vec::new();
+        for lap in laps.iter().map(|lap| lap * self.length()) {
+            let ahead = openings[openings.partition_point(|opening| opening[1] + lap < link.start)..].iter();
+            let touching = ahead.take_while(|opening| opening[0] + lap <= link.start + link.length);
+            own.extend(touching.map(|opening| opening.map(|end| end + lap - link.offset())));
         }
         own
     }

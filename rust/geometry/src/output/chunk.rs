@@ -53,6 +53,8 @@ pub(super) struct End {
     pub position: Vec3,
     /// Towards the neighbouring chunk, or zero without one.
     pub outward: Vec3,
+    /// How far the collision runs on, besides what its own rounding needs.
+    pub overlap: f32,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -63,7 +65,7 @@ pub struct Chunk {
     /// Each with the number of its body.
     pub(crate) solids: Vec<(u8, Piece)>,
     pub(crate) finish: Finish,
-    pub(super) ends: [End; 2],
+    pub(super) ends: Vec<End>,
 }
 
 impl Chunk {
@@ -73,6 +75,27 @@ impl Chunk {
             self.surfaces.len() - 1
         });
         self.surfaces[index].push(piece);
+    }
+
+    /// With a body, it collides too.
+    pub(crate) fn add(&mut self, material: MaterialId, piece: Piece, body: Option<u8>) {
+        if piece.counts().1 > 0 {
+            self.solids.extend(body.map(|body| (body, piece.clone())));
+            self.push(material, piece);
+        }
+    }
+
+    /// Takes another's pieces, and gives its bodies new numbers.
+    pub(crate) fn absorb(&mut self, other: Self, body: impl Fn(u8) -> u8) {
+        self.solids.extend(other.solids.into_iter().map(|(own, piece)| (body(own), piece)));
+        for Surface { material, pieces, .. } in other.surfaces {
+            pieces.into_iter().for_each(|piece| self.push(material, piece));
+        }
+    }
+
+    /// Makes the collision near a position run on into a neighbour.
+    pub(crate) fn reach_out(&mut self, position: Vec3, outward: Vec3, overlap: f32) {
+        self.ends.push(End { position, outward, overlap });
     }
 
     /// Does what the options asked for beyond the plain mesh. It can take far longer than filling.
@@ -118,8 +141,9 @@ impl Chunk {
             let (low, high) = faces.iter().fold((Vec3::MAX, Vec3::MIN), |(low, high), &at| (low.min(at), high.max(at)));
             let overlap = 2e-6 * (high - low).max_element() + precision(low.abs().max(high.abs()).as_dvec3()) as f32;
             for corner in &mut faces {
-                let [behind, ahead] = self.ends.map(|end| corner.distance_squared(end.position));
-                *corner += overlap * self.ends[usize::from(ahead < behind)].outward;
+                let gap = |end: &&End| corner.distance_squared(end.position);
+                let end = self.ends.iter().min_by(|a, b| gap(a).total_cmp(&gap(b))).copied().unwrap_or_default();
+                *corner += (overlap + end.overlap) * end.outward;
             }
         }
         faces

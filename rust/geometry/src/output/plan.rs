@@ -149,7 +149,7 @@ impl<'a> Planner<'a> {
     fn finish(mut self) -> Result<Plan> {
         for chunk in 0..self.chunks.len() {
             if self.chunks[chunk].has_collision() {
-                self.chunks[chunk].ends = [0, 1].map(|end| self.end_of(chunk, end));
+                self.chunks[chunk].ends = [0, 1].map(|end| self.end_of(chunk, end)).into();
             }
         }
         self.chunks.retain(|chunk| !chunk.is_empty());
@@ -189,7 +189,7 @@ impl<'a> Planner<'a> {
         let frame = self.path.frame_at(if is_outer { cuts.range[end] } else { self.chunk_start(chunk + end) });
         let has_neighbour = !is_outer || cuts.seams[end] || (self.path.is_closed() && self.chunks.len() > 1);
         let outward = if has_neighbour { Vec3::from(frame.forward) * [-1.0, 1.0][end] } else { Vec3::ZERO };
-        End { position: frame.position.as_vec3(), outward }
+        End { position: frame.position.as_vec3(), outward, overlap: 0.0 }
     }
 
     /// Runs one part of a recipe, whose name goes before its messages. If it refuses before it

@@ -5,9 +5,7 @@ use glam::{Vec2, Vec3A};
 use super::lods::Lod;
 use crate::kernels::Band;
 use crate::layout::Ring;
-
-/// A longer stretch is halved instead of searched, which bounds the work.
-const MAX_SEARCH: usize = 64;
+use crate::line::thin;
 
 impl Band {
     /// The rings at which it meets anything else stay whole.
@@ -60,25 +58,6 @@ impl Band {
         }
         (sides, worst)
     }
-}
-
-/// Splits a stretch until no item strays too far from the part that skips it (Douglas and Peucker).
-/// Returns the parts in order, and the furthest that any item strays.
-fn thin(whole: [usize; 2], tolerance: f32, stray: impl Fn([usize; 2], usize) -> f32) -> (Vec<[usize; 2]>, f32) {
-    let (mut kept, mut pending, mut worst) = (Vec::new(), vec![whole], 0.0f32);
-    while let Some(part @ [from, to]) = pending.pop() {
-        match (from + 1..to).map(|item| (item, stray(part, item))).max_by(|a, b| a.1.total_cmp(&b.1)) {
-            Some((item, error)) if error > tolerance => {
-                let split = if to - from > MAX_SEARCH { from.midpoint(to) } else { item };
-                pending.extend([[split, to], [from, split]]);
-            }
-            furthest => {
-                worst = furthest.map_or(worst, |(_, error)| worst.max(error));
-                kept.extend((from < to).then_some(part));
-            }
-        }
-    }
-    (kept, worst)
 }
 
 /// The most that a point of a ring can lie from the quads between two others.

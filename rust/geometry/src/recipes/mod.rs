@@ -2,18 +2,21 @@
 
 mod bender;
 mod layers;
+pub(crate) mod paint;
 mod pipe;
 mod preview;
 mod profile;
 mod sweep;
 
 pub use layers::{
-    Anchor, CurveType, DeformLayer, Layer, LayerContext, LayerKind, Placing, RoadLayer, Style, SweepLayer, TileMode,
-    TilesLayer,
+    Anchor, CurveType, DeformLayer, Layer, LayerContext, LayerKind, MarkingsLayer, Placing, RoadLayer, Role, Style,
+    SweepLayer, TileMode, TilesLayer,
 };
+pub(crate) use layers::{Deck, Lining};
 pub use pipe::{EndPiece, Fitting, FittingStyle, Kit, Palette, Pipe, SupportSite};
 pub use preview::Lines;
 pub use profile::Outline;
+pub(crate) use sweep::CutStrip;
 pub use sweep::UvRules;
 
 use crate::limits::Limits;

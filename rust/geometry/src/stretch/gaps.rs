@@ -44,3 +44,14 @@ pub(crate) fn without([from, to]: [f64; 2], gaps: &[[f64; 2]]) -> impl Iterator<
     let ends = gaps.iter().map(move |gap| gap[0].min(to)).chain([to]);
     starts.zip(ends).filter(|(start, end)| start < end).map(<[f64; 2]>::from)
 }
+
+/// The same ranges in order, with those that overlap made one.
+pub(crate) fn joined(mut ranges: Vec<[f64; 2]>) -> Vec<[f64; 2]> {
+    ranges.sort_by(|a, b| a[0].total_cmp(&b[0]));
+    ranges.dedup_by(|next, kept| {
+        let overlaps = next[0] <= kept[1];
+        kept[1] = if overlaps { kept[1].max(next[1]) } else { kept[1] };
+        overlaps
+    });
+    ranges
+}

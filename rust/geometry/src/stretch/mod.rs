@@ -14,7 +14,7 @@ mod retraced;
 mod tilts;
 
 pub(crate) use cuts::Cuts;
-pub(crate) use gaps::without;
+pub(crate) use gaps::{joined, without};
 pub(crate) use heights::HeightGrid;
 pub(crate) use nearest::Nearest;
 pub(crate) use path::{CORNER_COS, MITRE_LIMIT, Station, margin, wrap};

@@ -9,6 +9,7 @@ use splineworks_geometry::*;
 use crate::checker::unpack;
 use crate::live::Live;
 use crate::random::{between, for_seeds};
+use crate::streets::{Streets, marker, source, with_paint, with_pavements};
 use crate::support::*;
 
 /// Each case has its own share of absurd numbers, so that some get far and some are refused early.
@@ -192,6 +193,7 @@ impl<'a> Wild<'a> {
             body: self.rng.u8(..2),
         };
         Style {
+            lanes: [1, 1],
             layers: vec![Layer { placing, ..Layer::new(kind) }],
             width: self.number(0.5, 5.0),
             curve_type: self.pick(&[CurveType::CatmullRom, CurveType::Rounded, CurveType::Linear, CurveType::Smooth]),
@@ -311,6 +313,7 @@ fn pipes() {
             }),
             branches: wild.list(2, branch).into_iter().flatten().collect(),
             inlines: wild.list(1, inline),
+            ..Attachments::default()
         };
         check_valid(pipe.plan(&path, &attachments, &options), &options);
     });
@@ -479,5 +482,63 @@ fn reshaping() {
             let mount = Mount { across: 0.2, offset: Vec2::ONE, wheelbase: 2.0 };
             assert!(chain.ride(distance, &mount).is_some_and(|frame| frame.is_finite()));
         }
+    });
+}
+
+#[test]
+fn networks() {
+    for_seeds(|rng| {
+        let mut wild = Wild::new(rng);
+        let road = |wild: &mut Wild| {
+            let deck = RoadLayer {
+                cross_section: wild.list(1, |wild| wild.list(4, |wild| wild.vector(1.2))).concat(),
+                crown: wild.option(0.2),
+                thickness: wild.option(0.5),
+                skirt_depth: wild.option(0.5),
+                bottom_material: wild.rng.bool().then_some(MaterialId(1)),
+                ..RoadLayer::default()
+            };
+            let markings = MarkingsLayer {
+                line_width: wild.number(0.05, 0.3),
+                dash_length: wild.number(0.5, 3.0),
+                dash_gap: wild.option(3.0),
+                edge_lines: wild.rng.bool(),
+                crossings: wild.rng.bool(),
+                ..MarkingsLayer::default()
+            };
+            let mut style = with_paint(with_pavements(wild.styled(deck)), markings);
+            style.lanes = [(); 2].map(|()| wild.float(0.0, 3.0) as i64);
+            let mut course = wild.course();
+            course.positions.iter_mut().for_each(|position| *position *= Vec3::new(6.0, 0.2, 6.0));
+            let transform = Affine3A::from_scale(Vec3::ONE + wild.rare_vector(2.0));
+            RoadSource { transform, ..source(style, &course, wild.options()) }
+        };
+        let override_at = |wild: &mut Wild| {
+            let (kerb_radius, roundabout_radius) = (wild.number(-1.0, 9.0), wild.option(20.0));
+            let rules = JunctionRules { kerb_radius, roundabout_radius, ..JunctionRules::default() };
+            marker(wild.vector(30.0).as_dvec3().into(), rules)
+        };
+        let rules = TownRules {
+            snap_distance: wild.number(0.0, 3.0),
+            kerb_radius: wild.number(0.0, 9.0),
+            keeps_left: wild.rng.bool(),
+        };
+        let streets = Streets { roads: wild.list(4, road), markers: wild.list(2, override_at), rules };
+        let town = streets.town();
+        for (road, key) in streets.roads.iter().zip(0..) {
+            let recipe: Arc<dyn Recipe> = road.style.clone();
+            Build::default().update(&road.chain, &recipe, &town.attachments(key), &road.options, &Workers::new(1));
+        }
+        streets.junction_chunks().iter().flat_map(|chunk| &chunk.surfaces).for_each(|surface| _ = unpack(surface));
+        let (lanes, mut traffic) = (Arc::new(Lanes::new(&town)), Traffic::default());
+        assert!((0..lanes.count()).all(|lane| lanes.line(lane).length().is_finite()));
+        let [from, to] = [(); 2].map(|()| wild.vector(30.0).as_dvec3());
+        assert!(lanes.route(from, to).is_none_or(|route| route.length().is_finite()));
+        traffic.use_lanes(&lanes);
+        traffic.add(0, from, DVec3::X, 0.0);
+        traffic.set_goal(0, wild.rng.bool().then_some(to));
+        let habits = Habits { speed: wild.rng.f64() * 50.0, spacing: wild.rng.f64() * 9.0, loops: true };
+        (0..20).for_each(|_| _ = traffic.step(0, habits, wild.rng.f64()));
+        assert!(traffic.frame(0, 2.0).is_none_or(|frame| frame.is_finite()));
     });
 }

@@ -7,6 +7,7 @@ mod extremes;
 mod fences;
 mod frames;
 mod fuzz;
+mod junctions;
 mod lightmaps;
 mod live;
 mod marks;
@@ -21,8 +22,11 @@ mod riding;
 mod roads;
 mod scale;
 mod steering;
+mod streets;
 mod support;
 mod sweeps;
+mod towns;
+mod traffic;
 
 /// Input that asks for too much must be refused before it is allocated.
 #[global_allocator]

@@ -1,6 +1,8 @@
 //! Styles: any number of layers on one measured path. A new kind of layer implements [`LayerKind`].
 
+mod deck;
 mod deform;
+mod markings;
 mod road;
 mod sweep;
 mod tiles;
@@ -8,14 +10,17 @@ mod tiles;
 use std::fmt::Debug;
 use std::sync::Arc;
 
+pub(crate) use deck::{Deck, Lining};
 pub use deform::DeformLayer;
 use glam::Vec2;
+pub use markings::MarkingsLayer;
 pub use road::RoadLayer;
 pub use sweep::SweepLayer;
 pub use tiles::{Anchor, TileMode, TilesLayer};
 
 use super::Recipe;
 use super::preview::Lines;
+use super::sweep::{CrossSection, Mouths, Sweep};
 use crate::curve::{CornerStyle, Corners, CurveKind};
 use crate::ground::{Survey, Terrain};
 use crate::layout::{Accuracy, Alignment};
@@ -23,7 +28,7 @@ use crate::network::Attachments;
 use crate::output::Planner;
 use crate::points::ControlPoints;
 use crate::problem::{self, MAX_SIZE, Result, Warnings};
-use crate::stretch::{FrameMode, Path, PathRules};
+use crate::stretch::{FrameMode, Path, PathRules, joined};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum CurveType {
@@ -45,10 +50,19 @@ pub trait LayerKind: Debug + Send + Sync {
         vec![0.0]
     }
 
-    /// Whether it stands at joints, which the style's other tiles then meet at.
-    fn is_posts(&self) -> bool {
-        false
+    fn role(&self) -> Role<'_> {
+        Role::Other
     }
+}
+
+/// What the rest of a style, and a junction, need to know of a layer.
+pub enum Role<'a> {
+    Road(&'a RoadLayer),
+    Sweep(&'a SweepLayer),
+    Tiles(&'a TilesLayer),
+    Markings(&'a MarkingsLayer),
+    /// It stops at junctions.
+    Other,
 }
 
 /// Where on the path a layer goes.
@@ -90,6 +104,7 @@ pub struct Layer {
 /// One copy of a layer, placed.
 #[derive(Clone, Copy)]
 pub struct LayerContext<'a> {
+    pub(crate) style: &'a Style,
     pub(crate) path: &'a Path,
     /// The path of the stretch that follows.
     pub(crate) next: Option<&'a Path>,
@@ -101,17 +116,45 @@ pub struct LayerContext<'a> {
     /// The same, but infinite where it runs on past a seam.
     pub(crate) reach: [f64; 2],
     pub(crate) mask: u32,
-    /// Some layer of the style stands at joints.
-    pub(crate) has_posts: bool,
+    /// Where junctions take the road's place.
+    pub(crate) openings: &'a [[f64; 2]],
+    pub(crate) keeps_left: bool,
+    /// It is the layer that is driven on.
+    pub(crate) is_deck: bool,
     pub(crate) mirrored: bool,
     pub(crate) collide: bool,
     pub(crate) accuracy: Accuracy,
 }
 
 impl LayerContext<'_> {
-    /// Where the control points hide the layer.
+    /// Where the control points hide the layer, or a junction takes its place. In order, and none overlap.
     pub(crate) fn gaps(&self) -> Vec<[f64; 2]> {
-        self.path.gaps(self.mask)
+        let mut gaps = self.path.gaps(self.mask);
+        gaps.extend(self.openings);
+        joined(gaps)
+    }
+
+    /// Some layer of the style stands at joints, which the other tiles then meet at.
+    pub(crate) fn has_posts(&self) -> bool {
+        self.style.layers.iter().any(|layer| matches!(layer.kind.role(), Role::Tiles(tiles) if tiles.is_posts()))
+    }
+
+    /// A sweep of this copy, capped at both ends.
+    fn sweep(&self, shape: CrossSection, hard_cos: f32) -> Sweep {
+        let turns_corners = self.is_deck || self.side_lined(shape.span()).is_some();
+        Sweep {
+            shape,
+            alignment: self.alignment,
+            extent: self.reach,
+            gaps: self.gaps(),
+            mouths: Mouths { distances: self.openings.as_flattened().to_vec(), are_open: turns_corners },
+            overhangs: false,
+            accuracy: self.accuracy,
+            hard_cos,
+            caps: [true; 2],
+            flat: false,
+            collide: self.collide,
+        }
     }
 }
 
@@ -119,6 +162,8 @@ impl LayerContext<'_> {
 pub struct Style {
     pub layers: Vec<Layer>,
     pub width: f64,
+    /// Forward and backward.
+    pub lanes: [i64; 2],
     pub curve_type: CurveType,
     pub corner_radius: f64,
     pub frame_mode: FrameMode,
@@ -135,6 +180,7 @@ impl Default for Style {
         Self {
             layers: Vec::new(),
             width: 4.0,
+            lanes: [1, 1],
             curve_type: CurveType::CatmullRom,
             corner_radius: 2.0,
             frame_mode: FrameMode::Level,
@@ -171,12 +217,12 @@ impl Recipe for Style {
         })
     }
 
-    fn add_to(&self, planner: &mut Planner, _attachments: &Attachments) -> Result<()> {
-        let (width, accuracy) = (self.width(&mut planner.warnings)?, self.accuracy(&mut planner.warnings)?);
-        let has_posts = self.layers.iter().any(|layer| layer.kind.is_posts());
-        self.layers
-            .iter()
-            .try_for_each(|layer| planner.part(&layer.name, |planner| layer.plan(width, accuracy, has_posts, planner)))
+    fn add_to(&self, planner: &mut Planner, attachments: &Attachments) -> Result<()> {
+        self.width(&mut planner.warnings)?;
+        self.accuracy(&mut planner.warnings)?;
+        self.lane_counts(&mut planner.warnings);
+        let add = |layer: &Layer| planner.part(&layer.name, |planner| self.add_layer(layer, attachments, planner));
+        self.layers.iter().try_for_each(add)
     }
 
     /// The edges of the strip and its rings.
@@ -207,7 +253,7 @@ impl Style {
         Ok(warnings.clamp("width", self.width, 1e-3, MAX_SIZE)? as f32)
     }
 
-    fn accuracy(&self, warnings: &mut Warnings) -> Result<Accuracy> {
+    pub(crate) fn accuracy(&self, warnings: &mut Warnings) -> Result<Accuracy> {
         Ok(Accuracy {
             tolerance: warnings.clamp("tolerance", self.tolerance, 1e-6, MAX_SIZE)? as f32,
             max_turn: warnings.clamp("simplify_degrees", self.simplify_degrees, 0.0, 45.0)?.to_radians() as f32,
@@ -216,48 +262,54 @@ impl Style {
     }
 }
 
-impl Layer {
-    pub fn new(kind: impl LayerKind + 'static) -> Self {
-        Self { name: String::new(), mask: 1, placing: Placing::default(), kind: Arc::new(kind) }
-    }
-
-    fn plan(&self, width: f32, accuracy: Accuracy, has_posts: bool, planner: &mut Planner) -> Result<()> {
-        let Placing { offset, across, ratios, collide, .. } = self.placing;
+impl Style {
+    /// A copy of a layer along the whole of a path. `side` is -1 for the mirrored one.
+    fn context<'a>(&'a self, layer: &Layer, path: &'a Path, side: f32) -> Result<LayerContext<'a>> {
+        let Placing { offset, across, collide, .. } = layer.placing;
         problem::finite("offset", &offset.to_array())?;
         problem::finite("across", &[across])?;
-        let from = planner.warnings.clamp("from_ratio", ratios[0], 0.0, 1.0)?;
-        let to = planner.warnings.clamp("to_ratio", ratios[1], 0.0, 1.0)?;
+        let alignment =
+            Alignment { offset: offset * Vec2::new(side, 1.0), across: (across - 0.5) * side, ..Alignment::default() };
+        Ok(LayerContext {
+            style: self,
+            path,
+            next: None,
+            alignment,
+            width: self.width(&mut Warnings::default())?,
+            extent: path.cuts.range,
+            reach: path.cuts.range,
+            mask: layer.mask,
+            openings: &[],
+            keeps_left: false,
+            is_deck: side > 0.0 && self.deck_layer().is_some_and(|deck| std::ptr::eq(deck.0, layer)),
+            mirrored: side < 0.0,
+            collide,
+            accuracy: self.accuracy(&mut Warnings::default())?,
+        })
+    }
+
+    fn add_layer(&self, layer: &Layer, attachments: &Attachments, planner: &mut Planner) -> Result<()> {
+        let from = planner.warnings.clamp("from_ratio", layer.placing.ratios[0], 0.0, 1.0)?;
+        let to = planner.warnings.clamp("to_ratio", layer.placing.ratios[1], 0.0, 1.0)?;
         if from >= to {
             planner.warnings.say("from_ratio is not below to_ratio, so nothing shows.");
             return Ok(());
         }
-        let (path, next, mask, reach) = (planner.path, planner.next, self.mask, planner.extent([from, to]));
-        let extent = planner.within_stretch(reach);
-        planner.body = self.placing.body;
-        for &side in self.placing.sides().iter().filter(|_| extent[0] < extent[1]) {
-            let alignment = Alignment {
-                offset: offset * Vec2::new(side, 1.0),
-                across: (across - 0.5) * side,
-                ..Alignment::default()
-            };
-
-            self.kind.plan(
-                &LayerContext {
-                    path,
-                    next,
-                    alignment,
-                    width,
-                    extent,
-                    reach,
-                    mask,
-                    has_posts,
-                    mirrored: side < 0.0,
-                    collide,
-                    accuracy,
-                },
-                planner,
-            )?;
+        let (path, next, reach) = (planner.path, planner.next, planner.extent([from, to]));
+        let (extent, Attachments { openings, keeps_left, .. }) = (planner.within_stretch(reach), attachments);
+        planner.body = layer.placing.body;
+        for &side in layer.placing.sides().iter().filter(|_| extent[0] < extent[1]) {
+            let whole = self.context(layer, path, side)?;
+            layer
+                .kind
+                .plan(&LayerContext { next, extent, reach, openings, keeps_left: *keeps_left, ..whole }, planner)?;
         }
         Ok(())
+    }
+}
+
+impl Layer {
+    pub fn new(kind: impl LayerKind + 'static) -> Self {
+        Self { name: String::new(), mask: 1, placing: Placing::default(), kind: Arc::new(kind) }
     }
 }

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use glam::{Vec2, Vec3};
 
-use super::{LayerContext, LayerKind};
+use super::{LayerContext, LayerKind, Role};
 use crate::kernels::{Corner, Section};
 use crate::layout::{Alignment, ROAD_HARD_COS};
 use crate::mesh::MaterialId;
@@ -30,6 +30,8 @@ pub struct RoadLayer {
     pub top_material: MaterialId,
     /// With one there is an underside, even with no thickness.
     pub bottom_material: Option<MaterialId>,
+    /// Takes the place of the top's in junctions.
+    pub junction_material: Option<MaterialId>,
     pub flat_shading: bool,
 }
 
@@ -44,6 +46,7 @@ impl Default for RoadLayer {
             texture_length: 4.0,
             top_material: MaterialId::default(),
             bottom_material: None,
+            junction_material: None,
             flat_shading: false,
         }
     }
@@ -88,6 +91,14 @@ impl RoadLayer {
         }
         top.iter_mut().for_each(|point| point.y += crown * (4.0 * point.x * (1.0 - point.x)).max(0.0));
         Ok(top)
+    }
+
+    pub(super) fn strip(&self, context: &LayerContext, warnings: &mut Warnings) -> Result<Sweep> {
+        Ok(Sweep {
+            alignment: Alignment { drawn_width: Some(context.width), ..context.alignment },
+            flat: self.flat_shading,
+            ..context.sweep(self.shape(context, warnings)?, ROAD_HARD_COS)
+        })
     }
 
     fn shape(&self, context: &LayerContext, warnings: &mut Warnings) -> Result<CrossSection> {
@@ -189,19 +200,11 @@ fn add_floor(points: &mut Vec<Vec2>, thickness: f32) {
 
 impl LayerKind for RoadLayer {
     fn plan(&self, context: &LayerContext, planner: &mut Planner) -> Result<()> {
-        Sweep {
-            shape: self.shape(context, &mut planner.warnings)?,
-            alignment: Alignment { drawn_width: Some(context.width), ..context.alignment },
-            extent: context.reach,
-            gaps: context.gaps(),
-            overhangs: false,
-            accuracy: context.accuracy,
-            hard_cos: ROAD_HARD_COS,
-            caps: [true; 2],
-            flat: self.flat_shading,
-            collide: context.collide,
-        }
-        .plan(planner)
+        self.strip(context, &mut planner.warnings)?.plan(planner)
+    }
+
+    fn role(&self) -> Role<'_> {
+        Role::Road(self)
     }
 
     fn ground_columns(&self) -> Vec<f32> {

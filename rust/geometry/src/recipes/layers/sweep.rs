@@ -1,10 +1,10 @@
 //! A profile drawn along the path.
 
-use super::{LayerContext, LayerKind};
+use super::{LayerContext, LayerKind, Role};
 use crate::layout::can_stand;
 use crate::mesh::MaterialId;
 use crate::output::Planner;
-use crate::problem::Result;
+use crate::problem::{Result, Warnings};
 use crate::recipes::profile::{Outline, Profile, SectionStyle};
 use crate::recipes::sweep::{Sweep, UvRules};
 
@@ -35,13 +35,10 @@ impl SweepLayer {
             uv: UvRules::default(),
         }
     }
-}
 
-impl LayerKind for SweepLayer {
-    fn plan(&self, context: &LayerContext, planner: &mut Planner) -> Result<()> {
+    pub(super) fn sweep(&self, context: &LayerContext, warnings: &mut Warnings) -> Result<Sweep> {
         self.uv.check()?;
-        let hard_cos =
-            planner.warnings.clamp("smooth_degrees", self.smooth_degrees, 0.0, 180.0)?.to_radians().cos() as f32;
+        let hard_cos = warnings.clamp("smooth_degrees", self.smooth_degrees, 0.0, 180.0)?.to_radians().cos() as f32;
         let v = self.uv.v(context.path, context.extent);
         let style = SectionStyle {
             material: self.material,
@@ -58,24 +55,23 @@ impl LayerKind for SweepLayer {
             if let Some(span) =
                 path.spans.iter().find(|span| span.forward.iter().any(|&forward| !can_stand(forward, path.vertical)))
             {
-                planner.warnings.at(
+                warnings.at(
                     path.point_near(span.start),
                     "the path is too steep to stay upright, so the profile leans with it there.",
                 );
             }
         }
-        Sweep {
-            shape: Profile::new(&self.outline)?.shape(&style),
-            alignment,
-            extent: context.reach,
-            gaps: context.gaps(),
-            overhangs: false,
-            accuracy: context.accuracy,
-            hard_cos,
-            caps: self.caps,
-            flat: self.flat_shading,
-            collide: context.collide,
-        }
-        .plan(planner)
+        let shape = Profile::new(&self.outline)?.shape(&style);
+        Ok(Sweep { alignment, caps: self.caps, flat: self.flat_shading, ..context.sweep(shape, hard_cos) })
+    }
+}
+
+impl LayerKind for SweepLayer {
+    fn plan(&self, context: &LayerContext, planner: &mut Planner) -> Result<()> {
+        self.sweep(context, &mut planner.warnings)?.plan(planner)
+    }
+
+    fn role(&self) -> Role<'_> {
+        Role::Sweep(self)
     }
 }

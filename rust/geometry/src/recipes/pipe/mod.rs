@@ -255,6 +255,7 @@ impl Fitter<'_, '_> {
             alignment: Alignment { offset: strand, ..Alignment::default() },
             extent: [f64::NEG_INFINITY, f64::INFINITY],
             gaps: Vec::new(),
+            mouths: Default::default(),
             overhangs: false,
             accuracy: self.pipe.accuracy(self.tube),
             hard_cos: HARD_MITRE,

@@ -1,5 +1,6 @@
 //! Carries a cross-section along a path. Pipes, rails and roads are all recipes over this.
 
+mod cut;
 mod drape;
 mod folds;
 mod swallowed;
@@ -10,6 +11,7 @@ use std::sync::Arc;
 
 use glam::{Vec2, Vec3, Vec3A};
 
+pub(crate) use cut::CutStrip;
 use drape::Drape;
 use folds::Grid;
 pub use uv::UvRules;
@@ -70,6 +72,15 @@ struct Lid {
     is_end: bool,
 }
 
+/// Where a sweep meets junctions.
+#[derive(Default)]
+pub(crate) struct Mouths {
+    /// In order.
+    pub distances: Vec<f64>,
+    /// The junction carries the sweep on, so it has no caps there.
+    pub are_open: bool,
+}
+
 pub(crate) struct Sweep {
     pub shape: CrossSection,
     pub alignment: Alignment,
@@ -77,6 +88,7 @@ pub(crate) struct Sweep {
     pub extent: [f64; 2],
     /// What is left out of those, in order.
     pub gaps: Vec<[f64; 2]>,
+    pub mouths: Mouths,
     /// It is drawn whole by this stretch, even past a seam.
     pub overhangs: bool,
     pub accuracy: Accuracy,
@@ -146,6 +158,7 @@ impl Sweep {
             caps = [0, 1].map(|end| if is_at_seam(range)[end] { path.kink_cos(0) < MITRE_LIMIT } else { caps[end] });
         }
         self.meet_neighbours(planner, continues, &mut rings, &mut caps);
+        self.meet_junctions(path, range, &mut rings, &mut caps);
         let rings = Arc::new(rings);
         budget.check(joined(&rings).count() as f64)?;
         self.check_precision(&rings, planner);
@@ -213,6 +226,15 @@ impl Sweep {
         if let Some([arriving, leaving]) = planner.next.filter(|_| continues[1]).map(seam) {
             rings[last] = Ring { distance: path.cuts.range[1], flags: arriving.flags | Ring::BORROWED, ..arriving };
             caps[1] = leaving.is(Ring::OPENS);
+        }
+    }
+
+    fn meet_junctions(&self, path: &Path, range: [f64; 2], rings: &mut [Ring], caps: &mut [bool; 2]) {
+        for (end, ring) in [0, rings.len() - 1].into_iter().enumerate() {
+            if self.mouths.distances.binary_search_by(|mouth| mouth.total_cmp(&range[end])).is_ok() {
+                rings[ring] = Ring { flags: rings[ring].flags, ..self.mouth_ring(path, range[end]) };
+                caps[end] &= !self.mouths.are_open;
+            }
         }
     }
 

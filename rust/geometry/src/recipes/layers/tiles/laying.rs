@@ -2,7 +2,7 @@
 
 use super::kinds::{Kinds, TileModel};
 use super::slots::{self, Spacing};
-use super::{LayerContext, LayerKind, TilesLayer};
+use super::{LayerContext, TilesLayer};
 use crate::problem::{self, Problem, Result, Warnings};
 use crate::stretch::{MITRE_LIMIT, margin, without};
 
@@ -70,7 +70,11 @@ impl<'a> Laying<'a> {
             }
         }
         if let Some(kind) = &self.kinds.gap {
-            let is_covered = |slot: &[f64; 2]| (extent[0]..extent[1]).contains(&path.wrap(slot[0].midpoint(slot[1])));
+            let is_open =
+                |slot: &[f64; 2]| self.context.openings.iter().any(|gap| gap[0] < slot[1] && slot[0] < gap[1]);
+            let is_covered = |slot: &[f64; 2]| {
+                !is_open(slot) && (extent[0]..extent[1]).contains(&path.wrap(slot[0].midpoint(slot[1])))
+            };
             let gates = path.hidden_legs(self.context.mask).filter(is_covered).zip(self.tiles.len()..);
             self.tiles.extend(gates.map(|(slot, index)| Tile { index, kind, slot, fills_slot: true }));
             self.tiles.sort_by(|a, b| a.middle().total_cmp(&b.middle()));
@@ -109,7 +113,7 @@ impl<'a> Laying<'a> {
         for &joint in within([from, to]) {
             // A tile that was bent round a reversal would be parted and left open.
             let is_reversal = layer.own_line && path.kink_cos(path.span_at(joint)) < MITRE_LIMIT;
-            let shortest = match self.context.has_posts || is_reversal {
+            let shortest = match self.context.has_posts() || is_reversal {
                 true => margin(path, joint),
                 false if layer.keep_lengths && spacing == Spacing::Fitted => 0.4 * nominal,
                 false => continue,

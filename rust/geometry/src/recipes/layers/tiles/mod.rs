@@ -8,7 +8,7 @@ mod slots;
 
 use glam::{Vec2, Vec3};
 
-use super::{LayerContext, LayerKind};
+use super::{LayerContext, LayerKind, Role};
 use crate::layout::{Alignment, OwnLine};
 use crate::models::Template;
 use crate::output::Planner;
@@ -75,13 +75,16 @@ impl LayerKind for TilesLayer {
             Some(OwnLine::new(path, &on_centre.alignment, marks, &on_centre.accuracy, &planner.budget(1)))
         });
         let (line, next_line) = (line.transpose()?, next_line.transpose()?);
-        let mut context = line.as_ref().map_or(*on_centre, |line| on_centre.along(line, next_line.as_ref()));
+        let onto_line = |distance: f64| line.as_ref().map_or(distance, |line| line.remap.onto_new(distance));
+        let openings: Vec<[f64; 2]> = on_centre.openings.iter().map(|opening| opening.map(onto_line)).collect();
+        let context = line.as_ref().map_or(*on_centre, |line| on_centre.along(line, next_line.as_ref()));
+        let mut context = LayerContext { openings: &openings, ..context };
         context.alignment.upright = self.upright.then_some(0.0);
         let to_centre = |distance: f64| line.as_ref().map_or(distance, |line| line.remap.onto_old(distance));
 
         let mut joints: Vec<f64> =
             line.as_ref().map_or_else(|| context.path.corners().collect(), |line| line.corners.clone());
-        if context.has_posts {
+        if context.has_posts() {
             joints.extend(context.path.gap_edges());
             joints.sort_by(f64::total_cmp);
         }
@@ -106,12 +109,16 @@ impl LayerKind for TilesLayer {
         Ok(())
     }
 
-    fn is_posts(&self) -> bool {
-        self.anchor == Anchor::Joints
+    fn role(&self) -> Role<'_> {
+        Role::Tiles(self)
     }
 }
 
 impl TilesLayer {
+    pub(super) fn is_posts(&self) -> bool {
+        self.anchor == Anchor::Joints
+    }
+
     /// Whether the templates' own lengths decide how many tiles there are.
     fn is_spaced_by_models(&self) -> bool {
         self.tile_length == 0.0 || (self.keep_lengths && !self.is_posts())
@@ -130,7 +137,7 @@ impl TilesLayer {
 
 impl LayerContext<'_> {
     /// The same layer, in the middle of its own line.
-    fn along<'a>(&self, line: &'a OwnLine, next: Option<&'a OwnLine>) -> LayerContext<'a> {
+    fn along<'a>(&'a self, line: &'a OwnLine, next: Option<&'a OwnLine>) -> LayerContext<'a> {
         let moved = |distance: f64| {
             let end = self.path.cuts.range.iter().position(|&end| end == distance);
             end.map_or_else(|| line.remap.onto_new(distance), |end| line.path.cuts.range[end])

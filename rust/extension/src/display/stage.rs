@@ -1,4 +1,4 @@
-//! Holds a spline's display, and lends it out whole, so that no borrow is held while the user's code runs.
+//! Holds a display, and lends it out whole, so that no borrow is held while the user's code runs.
 
 use std::cell::{Cell, Ref, RefCell};
 
@@ -6,8 +6,8 @@ use godot::classes::MeshInstance3D;
 use godot::prelude::*;
 use splineworks_scheduler::Publish;
 
-use super::builder::Showing;
-use crate::display::{self, Appearance, BodySettings, Built, Display, Summary};
+use super::lightmap::save_chunk_count;
+use super::{Appearance, BodySettings, Built, Display, Summary};
 
 pub struct Stage {
     display: Cell<Option<Box<Display>>>,
@@ -47,8 +47,7 @@ impl Stage {
     }
 
     /// Gives a lightmap that enters the tree with the spline the meshes that it will look for.
-    pub fn reserve(&self, node: &mut Gd<MeshInstance3D>, has_built: bool) {
-        let count = if has_built { 1 } else { display::saved_chunk_count(node) };
+    pub fn reserve(&self, node: &mut Gd<MeshInstance3D>, count: usize) {
         self.lend(|display| {
             display.assign_mesh(node);
             if count > 1 {
@@ -58,12 +57,18 @@ impl Stage {
         });
     }
 
-    pub fn show(&self, node: &mut Gd<MeshInstance3D>, showing: Showing, streams: bool) {
-        let min_chunks = if showing.is_provisional { display::saved_chunk_count(node) } else { 1 };
+    pub fn show(
+        &self,
+        node: &mut Gd<MeshInstance3D>,
+        built: Built,
+        body: &BodySettings,
+        min_chunks: usize,
+        streams: bool,
+    ) {
         self.appearance.borrow_mut().remember_overrides(node);
         self.lend(|display| {
             display.assign_mesh(node);
-            display.show(showing.built, &showing.settings.body, min_chunks, streams);
+            display.show(built, body, min_chunks, streams);
             display.summarise(&mut self.summary.borrow_mut());
         });
     }
@@ -79,10 +84,11 @@ impl Stage {
         self.lend(|display| display.attach(node, || self.appearance(node)));
     }
 
-    pub fn prepare_to_save(&self, node: &mut Gd<MeshInstance3D>, is_lightmapped: bool) {
+    /// `saved` is the node that is saved: the one that draws, or its parent.
+    pub fn prepare_to_save(&self, node: &Gd<MeshInstance3D>, saved: &Gd<Node>, is_lightmapped: bool) {
         self.lend(|display| display.own_instances(node));
         let count = if is_lightmapped { self.summary.borrow().meshes.len() } else { 0 };
-        display::save_chunk_count(node, count);
+        save_chunk_count(&mut saved.clone(), count);
     }
 
     pub fn release(&self) {

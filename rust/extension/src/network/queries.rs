@@ -1,0 +1,109 @@
+//! What scripts and followers may ask of a network.
+
+use std::rc::Rc;
+use std::sync::Arc;
+
+use godot::classes::Path3D;
+use godot::prelude::*;
+use splineworks_geometry::{JunctionView, Lanes, Town, TownRules, Traffic, Trouble};
+
+use super::Network;
+use super::reading::source_of;
+use crate::convert::{lane_curve, lane_numbers, object, vector3};
+use crate::display;
+use crate::schedule;
+use crate::spline::Spline;
+
+impl Network {
+    pub fn junctions(&self) -> Array<VarDictionary> {
+        self.read(true);
+        let arm = |(road, distance, direction): (u64, f64, glam::DVec3)| {
+            vdict! { "spline" => &object::<Node3D>(road).to_variant(), "distance" => distance, "direction" => vector3(direction.as_vec3()) }
+        };
+        let junction = |JunctionView { position, arms }| {
+            let arms: Array<VarDictionary> = arms.into_iter().map(arm).collect();
+            vdict! { "position" => vector3(position.as_vec3()), "kind" => "road", "arms" => &arms }
+        };
+        self.reading.borrow().town.views().map(junction).collect()
+    }
+
+    pub fn warnings(&self) -> PackedStringArray {
+        self.read(true);
+        self.describe_troubles()
+    }
+
+    pub fn describe_troubles(&self) -> PackedStringArray {
+        const NAMED: usize = 8;
+        let describe = |Trouble { roads, problem }| {
+            let mut names: Vec<String> =
+                roads.iter().filter_map(|&road| Some(object::<Node>(road)?.get_name().to_string())).collect();
+            names.sort();
+            let others = if names.len() > NAMED { format!(" and {} more", names.len() - NAMED) } else { String::new() };
+            names.truncate(NAMED);
+            GString::from(&problem.within(&(names.join(", ") + &others)).to_string())
+        };
+        self.reading.borrow().town.troubles().into_iter().chain(self.build.borrow().troubles()).map(describe).collect()
+    }
+
+    /// With `polls`, it looks for moves that have not been reported yet.
+    pub fn lanes(&self, polls: bool) -> Arc<Lanes> {
+        self.read(polls);
+        let (town, mut known) = (&self.reading.borrow().town, self.lanes.borrow_mut());
+        if known.0 != town.version() {
+            *known = (town.version(), Arc::new(Lanes::new(town)));
+        }
+        known.1.clone()
+    }
+
+    /// `work` must not call the engine.
+    pub fn with_traffic<R>(&self, work: impl FnOnce(&mut Traffic) -> R) -> R {
+        let (lanes, mut traffic) = (self.lanes(false), self.traffic.borrow_mut());
+        traffic.use_lanes(&lanes);
+        work(&mut traffic)
+    }
+
+    pub fn forget_driver(&self, follower: InstanceId) {
+        self.traffic.borrow_mut().remove(schedule::key(follower));
+    }
+
+    /// The junctions as plain nodes in the network's space, and with `lanes` a path for each lane.
+    pub fn bake_junctions(&self, lanes: bool) -> Gd<Node3D> {
+        self.read(true);
+        let Some((holder, node)) = self.holder().zip(self.node()) else { return Node3D::new_alloc() };
+        let (_, built) = super::run(Arc::default(), &self.reading.borrow().town.junctions());
+        let mut root = display::bake(&holder, built, &self.body_settings(), &self.stage.appearance(&holder));
+        root.set_name(&format!("{}Baked", node.get_name()));
+        root.set_transform(node.get_transform());
+        if lanes {
+            let (lanes, mut group) = (self.lanes(false), Node3D::new_alloc());
+            group.set_name("Lanes");
+            root.add_child(&group);
+            group.set_owner(&root);
+            for lane in 0..lanes.count() {
+                let mut path = Path3D::new_alloc();
+                path.set_name(&format!("Lane{lane}"));
+                path.set_curve(&lane_curve(lanes.line(lane)));
+                path.set_meta("next_lanes", &lane_numbers(lanes.next(lane).iter().copied()).to_variant());
+                path.set_meta("priority_lanes", &lane_numbers(lanes.yields_to(lane)).to_variant());
+                group.add_child(&path);
+                path.set_owner(&root);
+            }
+        }
+        root
+    }
+}
+
+/// Those of some splines that a network would join to the first, however indirectly.
+pub fn meeting(splines: &[Rc<Spline>]) -> Vec<u64> {
+    let Some((first, space)) = splines.first().and_then(|first| Some((first.id, first.node()?.get_parent_node_3d()?)))
+    else {
+        return Vec::new();
+    };
+    let mut town = Town::default();
+    town.update(
+        TownRules::default(),
+        &[],
+        splines.iter().map(|it| (schedule::key(it.id), source_of(it, &space))).collect(),
+    );
+    town.joined_to(schedule::key(first))
+}

@@ -1,0 +1,90 @@
+//! How a follower drives the lanes of a network, in place of riding along one spline.
+
+use std::rc::Rc;
+
+use glam::Affine3A;
+use godot::prelude::*;
+use splineworks_geometry::{Habits, Passing};
+
+use super::ride::{Motion, Ride};
+use super::spline_network::SplineNetwork;
+use crate::control::relative_transform;
+use crate::convert::{affine, vec3};
+use crate::network::Network;
+use crate::schedule::{key, network_of};
+
+impl Ride {
+    /// The network whose lanes it would drive.
+    pub fn network(&self) -> Option<Rc<Network>> {
+        let road = self.track.borrow().as_ref().map(|track| (track.spline.id, network_of(track.spline.id)));
+        let id = road.map_or(self.network_above.get(), |road| road.1).filter(|_| self.motion.get().follows_lanes)?;
+        let known = self.driving_in.borrow().clone().filter(|known| known.id == id);
+        known.or_else(|| SplineNetwork::find(id).filter(|network| road.is_none_or(|road| network.has_road(road.0))))
+    }
+
+    pub fn is_driving(&self) -> bool {
+        self.driving_in.borrow().is_some()
+    }
+
+    /// Puts it on the nearest lane that runs its way, unless it is on one. None if there are no lanes.
+    pub fn join_traffic(&self, node: &mut Gd<Node3D>) -> Option<Rc<Network>> {
+        let (id, network) = (node.instance_id(), self.network());
+        if self.driving_in.borrow().as_ref().map(|old| old.id) != network.as_ref().map(|new| new.id) {
+            self.leave_traffic(id);
+        }
+        let network = network?;
+        if !network.with_traffic(|traffic| traffic.speed(key(id)).is_some()) {
+            self.leave_traffic(id);
+            self.place(node, false);
+            let (own, speed) = (affine(relative_transform(node, &network.node()?)), self.motion.get().speed);
+            let heading = own.z_axis.normalize_or_zero().as_dvec3() * if speed < 0.0 { 1.0 } else { -1.0 };
+            network
+                .with_traffic(|traffic| traffic.add(key(id), own.translation.as_dvec3(), heading, speed.abs()))
+                .then_some(())?;
+            self.driving_in.replace(Some(network.clone()));
+            self.stand_in_lane(node, true);
+        }
+        Some(network)
+    }
+
+    pub fn current_speed(&self, follower: InstanceId) -> f64 {
+        let network = self.driving_in.borrow().clone();
+        network
+            .and_then(|it| it.with_traffic(|traffic| traffic.speed(key(follower))))
+            .unwrap_or(self.motion.get().speed)
+    }
+
+    pub fn leave_traffic(&self, follower: InstanceId) {
+        self.driving_in.take().into_iter().for_each(|network| network.forget_driver(follower));
+    }
+
+    /// With no goal it wanders. False if there is no way there.
+    pub fn head_for(&self, node: &mut Gd<Node3D>, goal: Option<Vector3>) -> bool {
+        let (id, goal) = (key(node.instance_id()), goal.map(|goal| vec3(goal).as_dvec3()));
+        self.join_traffic(node).is_some_and(|network| network.with_traffic(|traffic| traffic.set_goal(id, goal)))
+    }
+
+    /// False if it has no lanes to drive.
+    pub fn drive(&self, node: &mut Gd<Node3D>, seconds: f64) -> bool {
+        let Motion { speed, loops, spacing, .. } = self.motion.get();
+        let is_under_way = self.is_driving() || speed != 0.0 && seconds > 0.0 && self.network().is_some();
+        let Some(network) = is_under_way.then(|| self.join_traffic(node)).flatten() else { return false };
+        let (id, habits) = (key(node.instance_id()), Habits { speed: speed.abs(), spacing: spacing.max(0.0), loops });
+        let progress = network.with_traffic(|traffic| traffic.step(id, habits, seconds));
+        if progress.has_arrived {
+            self.tell(node, [Passing::End].into_iter());
+        }
+        self.stand_in_lane(node, progress.has_jumped);
+        true
+    }
+
+    pub fn stand_in_lane(&self, node: &mut Gd<Node3D>, is_jump: bool) -> Option<()> {
+        let (network, mount, id) =
+            (self.driving_in.borrow().clone()?, self.motion.get().mount, key(node.instance_id()));
+        let frame = network.with_traffic(|traffic| traffic.frame(id, mount.wheelbase))?;
+        let frame = frame * Affine3A::from_translation(mount.offset.extend(0.0));
+        let space = Some(network.node()?).filter(|space| node.get_parent() != Some(space.clone().upcast()));
+        self.pose(node, frame, space, is_jump);
+        Some(())
+    }
+}

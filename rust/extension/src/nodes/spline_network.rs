@@ -1,0 +1,232 @@
+use std::cell::OnceCell;
+use std::rc::Rc;
+
+use godot::classes::notify::Node3DNotification;
+use godot::classes::{ArrayMesh, Curve3D, MeshInstance3D};
+use godot::prelude::*;
+use splineworks_geometry::{Lanes, TownRules};
+use splineworks_scheduler::Moment;
+
+use super::find_spline;
+use super::spline_junction::SplineJunction;
+use crate::convert::{lane_curve, lane_numbers, object, packed_vector3s, vec3};
+use crate::display::gather;
+use crate::inspected::inspected;
+use crate::network::{self, Class, Network};
+use crate::schedule::{self, Change};
+
+inspected! {
+    /// Joins the roads beneath it wherever they cross or meet, and knows their lanes.
+    ///
+    /// A road is a `MeshSpline` whose style has a `SplineRoad` layer. Junctions take their materials, collision,
+    /// lightmap, detail and threading from their roads. Positions are in this node's space.
+    pub struct SplineNetwork: Node3D {
+        /// An end that stops this near to another road's edge is joined to it.
+        #[export(range = (0.0, 10.0, 0.01, or_greater, suffix = "m"))]
+        snap_distance: f64 = 1.0,
+        /// The radius of the kerbs between roads. It is less in a sharp fork, and never less than a pavement's width.
+        #[export(range = (0.0, 30.0, 0.01, or_greater, suffix = "m"))]
+        kerb_radius: f64 = 4.0,
+        /// Traffic drives on the left.
+        #[export]
+        left_hand_traffic: bool = false,
+        /// Shows any change to the junctions in the same frame. When off, they are built on entering the tree and by
+        /// `rebuild()`.
+        #[export_group(name = "Building")]
+        #[export]
+        auto_update: bool = true,
+        /// A bake keeps each lane as a `Path3D`, with the metadata `next_lanes` and `priority_lanes`.
+        #[export]
+        bake_lanes: bool = false,
+        /// A bake stands in for the junctions, so they have no mesh or collision. The lanes still work.
+        #[export]
+        baked: bool = false,
+    }
+
+    state {
+        // A node has no id while it is being constructed, so this is made on first use.
+        network: OnceCell<Rc<Network>>,
+    }
+
+    api {
+        /// Emitted after each build of the junctions.
+        #[signal]
+        fn rebuilt();
+
+        /// Builds every `MeshSpline` beneath it, and every junction, now. It works outside the tree too.
+        #[func(gd_self)]
+        fn rebuild(this: Gd<Self>) {
+            Self::network_of(&this).rebuild();
+        }
+
+        /// The junctions and every spline's `bake()`, in place under one node that has this node's transform and
+        /// owns them all. It is outside the tree: add it or free it.
+        #[func(gd_self)]
+        fn bake(this: Gd<Self>) -> Gd<Node3D> {
+            let (root, space) = (Self::_bake_junctions(this.clone()), this.clone().upcast());
+            for spline in Self::network_of(&this).splines() {
+                spline.node().into_iter().for_each(|node| gather(&root, &space, node.upcast(), || spline.bake()));
+            }
+            root
+        }
+
+        /// What could not be joined, and why. The editor shows the same beside the node.
+        #[func(gd_self)]
+        fn get_warnings(this: Gd<Self>) -> PackedStringArray {
+            Self::network_of(&this).warnings()
+        }
+
+        /// Every `MeshSpline` beneath this node that has no nearer network, in tree order.
+        #[func(gd_self)]
+        fn get_splines(this: Gd<Self>) -> Array<Gd<MeshInstance3D>> {
+            Self::network_of(&this).splines().iter().filter_map(|spline| spline.node()).collect()
+        }
+
+        /// Each junction's `position`, `kind` ("road") and `arms`, clockwise from -Z. An arm has a `spline`, the
+        /// `distance` on it at which its own mesh starts, and the `direction` in which it leaves.
+        #[func(gd_self)]
+        fn get_junctions(this: Gd<Self>) -> Array<VarDictionary> {
+            Self::network_of(&this).junctions()
+        }
+
+        /// The mesh of each junction in the last build, in the order of `get_junctions()`.
+        #[func]
+        fn get_junction_meshes(&self) -> Array<Gd<ArrayMesh>> {
+            self.network().stage.summary().meshes.iter().cloned().collect()
+        }
+
+        /// The number of lanes, on the roads and through the junctions. Any edit numbers them again.
+        #[func(gd_self)]
+        fn get_lane_count(this: Gd<Self>) -> i64 {
+            Self::network_of(&this).lanes(true).count() as i64
+        }
+
+        /// The middle of a lane, in the direction of its traffic.
+        #[func(gd_self)]
+        fn get_lane_curve(this: Gd<Self>, lane: i64) -> Option<Gd<Curve3D>> {
+            Self::of_lane(&this, "get_lane_curve", lane, |lanes, lane| Some(lane_curve(lanes.line(lane))))
+        }
+
+        /// The lanes that start where this one ends. There are none only at the end of a one-way road.
+        #[func(gd_self)]
+        fn get_next_lanes(this: Gd<Self>, lane: i64) -> PackedInt32Array {
+            Self::of_lane(&this, "get_next_lanes", lane, |lanes, lane| lane_numbers(lanes.next(lane).iter().copied()))
+        }
+
+        /// The lanes that cross or join this one in a junction, and that its traffic gives way to.
+        #[func(gd_self)]
+        fn get_priority_lanes(this: Gd<Self>, lane: i64) -> PackedInt32Array {
+            Self::of_lane(&this, "get_priority_lanes", lane, |lanes, lane| lane_numbers(lanes.yields_to(lane)))
+        }
+
+        /// The lane that is nearest to a position, or -1 if there are none.
+        #[func(gd_self)]
+        fn find_lane(this: Gd<Self>, position: Vector3) -> i64 {
+            Self::network_of(&this).lanes(false).nearest(vec3(position).as_dvec3()).map_or(-1, |lane| lane as i64)
+        }
+
+        /// The shortest legal drive between the places on the lanes that are nearest to two positions, or null if
+        /// there is none. A position on a road's centre line may use either side.
+        #[func(gd_self)]
+        fn find_route(this: Gd<Self>, from: Vector3, to: Vector3) -> Option<Gd<Curve3D>> {
+            let route = Self::network_of(&this).lanes(true).route(vec3(from).as_dvec3(), vec3(to).as_dvec3());
+            route.as_ref().map(lane_curve)
+        }
+
+        #[func(gd_self)]
+        pub fn _bake_junctions(this: Gd<Self>) -> Gd<Node3D> {
+            let lanes = this.bind().bake_lanes;
+            Self::network_of(&this).bake_junctions(lanes)
+        }
+
+        #[func(gd_self)]
+        fn _get_lane_lines(this: Gd<Self>) -> PackedVector3Array {
+            packed_vector3s(Self::network_of(&this).lanes(false).arrows().as_flattened())
+        }
+
+        #[func]
+        fn _find_meeting(splines: Array<Gd<Node3D>>) -> Array<Gd<Node3D>> {
+            let splines: Vec<_> = splines.iter_shared().filter_map(|node| find_spline(node.instance_id())).collect();
+            network::meeting(&splines).into_iter().filter_map(object).collect()
+        }
+
+        // The scheduler wakes it by a spline's names.
+        #[func(gd_self)]
+        fn _update_spline(this: Gd<Self>) {
+            Self::network_of(&this).woke(Moment::Soon);
+        }
+
+        #[func(gd_self)]
+        fn _poll_spline(this: Gd<Self>) {
+            Self::network_of(&this).woke(Moment::NextFrame);
+        }
+    }
+}
+
+impl SplineNetwork {
+    const CLASS: Class = Class {
+        settings: |node| {
+            let Self { snap_distance, kerb_radius, left_hand_traffic, auto_update, baked, .. } =
+                *node.clone().cast::<Self>().bind();
+            (TownRules { snap_distance, kerb_radius, keeps_left: left_hand_traffic }, [auto_update, baked])
+        },
+        markers: |node| {
+            let markers = node.find_children_ex("*").type_("SplineJunction").owned(false).done();
+            let own = markers.iter_shared().filter(|marker| Self::above(marker) == Some(node.instance_id()));
+            own.map(|marker| SplineJunction::read(&marker.cast(), node)).collect()
+        },
+        find_spline,
+    };
+
+    fn network(&self) -> Rc<Network> {
+        self.network.get_or_init(|| Network::new(self.base().instance_id(), &Self::CLASS)).clone()
+    }
+
+    pub fn network_of(this: &Gd<Self>) -> Rc<Network> {
+        this.bind().network()
+    }
+
+    pub fn find(id: InstanceId) -> Option<Rc<Network>> {
+        Gd::try_from_instance_id(id).ok().as_ref().map(Self::network_of)
+    }
+
+    /// The nearest network that a node is beneath.
+    pub fn above(node: &Gd<Node>) -> Option<InstanceId> {
+        let mut ancestors = std::iter::successors(node.get_parent(), |node| node.get_parent());
+        ancestors.find_map(|node| Some(node.try_cast::<Self>().ok()?.instance_id()))
+    }
+
+    fn of_lane<R: Default>(this: &Gd<Self>, method: &str, lane: i64, ask: impl FnOnce(&Lanes, usize) -> R) -> R {
+        let lanes = Self::network_of(this).lanes(false);
+        match usize::try_from(lane).ok().filter(|&lane| lane < lanes.count()) {
+            Some(lane) => ask(&lanes, lane),
+            None => {
+                godot_error!("{method}: there is no lane {lane}. The network has {}.", lanes.count());
+                R::default()
+            }
+        }
+    }
+
+    fn edited(&mut self, _property: &str, differs: bool) {
+        if differs {
+            let network = self.network();
+            network.set_switches([self.auto_update, self.baked]);
+            schedule::post(network.id, Change::Settings);
+        }
+    }
+}
+
+#[godot_api]
+impl INode3D for SplineNetwork {
+    fn on_notification(&mut self, what: Node3DNotification) {
+        if Network::NOTIFICATIONS.contains(&what) {
+            let network = self.network();
+            let _allows_calls_back = self.base_mut();
+            network.notify(what);
+        }
+    }
+
+    fn get_configuration_warnings(&self) -> PackedStringArray {
+        self.network().describe_troubles()
+    }
+}

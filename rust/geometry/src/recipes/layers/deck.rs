@@ -1,0 +1,132 @@
+//! The part of a style that is driven on, and the layers that line its sides.
+
+use glam::{FloatExt, Vec2};
+
+use super::{Layer, LayerContext, MarkingsLayer, Placing, RoadLayer, Role, Style};
+use crate::layout::Alignment;
+use crate::line::step_at;
+use crate::output::{Options, Plan, Planner, Position};
+use crate::problem::{Result, Warnings};
+use crate::recipes::sweep::Sweep;
+use crate::stretch::Path;
+
+/// A layer whose middle is this share of the width from the centre line, or more, lines a side.
+const SIDE_SHARE: f32 = 0.35;
+/// What stands further than this from the edge does not follow a kerb.
+const MAX_REACH: f32 = 8.0;
+pub(crate) const MAX_LANES: i64 = 16;
+
+/// The carriageway: the top of a style's first road layer that is in the middle of the path, between its edges.
+pub(crate) struct Deck {
+    pub layer: RoadLayer,
+    pub placing: Placing,
+    /// With the verges and the underside.
+    pub sweep: Sweep,
+    /// The first and last of the top's columns that are driven on. They run from right to left.
+    pub columns: [usize; 2],
+    /// Those columns' places in the section, from left to right.
+    pub points: Vec<Vec2>,
+}
+
+/// One copy of a layer that runs along a side of the deck, and so turns the corner at a junction.
+pub(crate) struct Lining {
+    pub layer: usize,
+    /// 0 is the left and 1 the right.
+    pub side: usize,
+    pub mirrored: bool,
+    pub alignment: Alignment,
+    /// Tiles have none.
+    pub sweep: Option<Sweep>,
+}
+
+impl Deck {
+    /// The place in the section that is a share of the way from its left edge to its right.
+    pub fn point(&self, across: f64) -> Vec2 {
+        let x = self.points[0].x.lerp(self.points[self.points.len() - 1].x, across as f32);
+        let ([left, right], share) = step_at(&self.points, |point| point.x.into(), x.into());
+        Vec2::new(x, self.points[left].y.lerp(self.points[right].y, share as f32))
+    }
+}
+
+impl LayerContext<'_> {
+    /// The side that a section lines, if it does. `span` is its least and greatest x.
+    pub(super) fn side_lined(&self, span: [f32; 2]) -> Option<usize> {
+        let [left, right] = span.map(|x| x + self.alignment.sideways(self.width));
+        let is_beside = left * right > 0.0 && left.midpoint(right).abs() >= SIDE_SHARE * self.width;
+        (is_beside && left.abs().max(right.abs()) <= 0.5 * self.width + MAX_REACH).then_some(usize::from(left > 0.0))
+    }
+}
+
+impl Style {
+    pub fn has_road_layer(&self) -> bool {
+        self.layers.iter().any(|layer| matches!(layer.kind.role(), Role::Road(_)))
+    }
+
+    /// How many lanes run forward and backward.
+    pub(crate) fn lane_counts(&self, warnings: &mut Warnings) -> [usize; 2] {
+        [0, 1].map(|way| {
+            let name = ["lanes_forward", "lanes_backward"][way];
+            warnings.clamp(name, self.lanes[way] as f64, 0.0, MAX_LANES as f64).map_or(0, |count| count as usize)
+        })
+    }
+
+    pub(crate) fn markings(&self) -> Option<&MarkingsLayer> {
+        self.layers.iter().find_map(|layer| match layer.kind.role() {
+            Role::Markings(markings) => Some(markings),
+            _ => None,
+        })
+    }
+
+    pub(super) fn deck_layer(&self) -> Option<(&Layer, &RoadLayer)> {
+        self.layers.iter().find_map(|layer| match (layer.kind.role(), layer.placing) {
+            (Role::Road(road), Placing { across: 0.5, offset: Vec2 { x: 0.0, .. }, ratios: [0.0, 1.0], .. }) => {
+                Some((layer, road))
+            }
+            _ => None,
+        })
+    }
+
+    /// A style with no such layer has a flat one.
+    pub(crate) fn deck(&self, path: &Path) -> Result<Deck> {
+        let (plain, mut ignored) = (Layer::new(RoadLayer::default()), Warnings::default());
+        let (layer, road) = self.deck_layer().map_or((&plain, RoadLayer::default()), |own| (own.0, own.1.clone()));
+        let context = self.context(layer, path, 1.0)?;
+        let sweep = road.strip(&context, &mut ignored)?;
+        let (top, edge) = (sweep.shape.first_columns(), 0.4999 * context.width);
+        let right = top.iter().rposition(|column| column.position.x >= edge).unwrap_or(0);
+        let left = top.iter().position(|column| column.position.x <= -edge).unwrap_or(top.len() - 1);
+        let columns = if right < left { [right, left] } else { [0, top.len() - 1] };
+        let points = top[columns[0]..=columns[1]].iter().rev().map(|column| column.position).collect();
+        Ok(Deck { layer: road, placing: layer.placing, sweep, columns, points })
+    }
+
+    /// Layers that cannot be drawn are left out. The spline itself warns of those.
+    pub(crate) fn linings(&self, path: &Path) -> Vec<Lining> {
+        let copies = self.layers.iter().enumerate();
+        let copies = copies.flat_map(|(index, layer)| layer.placing.sides().iter().map(move |&side| (index, side)));
+        let lining = |(index, side): (usize, f32)| {
+            let (layer, ignored) = (&self.layers[index], &mut Warnings::default());
+            let context = self.context(layer, path, side).ok()?;
+            let sweep = match layer.kind.role() {
+                Role::Road(road) => Some(road.strip(&context, ignored).ok()?),
+                Role::Sweep(profile) => Some(profile.sweep(&context, ignored).ok()?),
+                Role::Tiles(tiles) if !tiles.stretch_to_width => None,
+                _ => return None,
+            };
+            let side = context.side_lined(sweep.as_ref().map_or([0.0; 2], |sweep| sweep.shape.span()))?;
+            Some(Lining { layer: index, side, mirrored: context.mirrored, alignment: context.alignment, sweep })
+        };
+        copies.filter_map(lining).collect()
+    }
+
+    /// A lining of tiles along a kerb, at an offset from it.
+    pub(crate) fn plan_beside(&self, lining: &Lining, kerb: &Path, offset: Vec2, options: &Options) -> Plan {
+        Planner::run((kerb, None), Position::alone(kerb), options, |planner| {
+            let layer = &self.layers[lining.layer];
+            let context = self.context(layer, kerb, 1.0)?;
+            let alignment = Alignment { offset, ..Alignment::default() };
+            planner.body = layer.placing.body;
+            layer.kind.plan(&LayerContext { alignment, mirrored: lining.mirrored, ..context }, planner)
+        })
+    }
+}

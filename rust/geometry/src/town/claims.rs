@@ -1,0 +1,116 @@
+//! The parts of one road that junctions take. Contacts too close together for their kerbs share one.
+
+use std::sync::Arc;
+
+use super::{Entry, Place};
+use crate::junction::{Contact, Party};
+use crate::road::Road;
+
+/// The least length of road that is left between two junctions, and beyond one.
+const LEAST_LINK: f64 = 2.0;
+const LEAST_STUB: f64 = 0.5;
+
+pub(super) struct Claim {
+    /// Infinite where the road does not run on.
+    pub opening: [f64; 2],
+    /// What is paved of that.
+    pub extent: [f64; 2],
+    pub contacts: Vec<Arc<Contact>>,
+    pub junction: Option<Place>,
+}
+
+/// Parties that are close together. Each has its contact, and its number in that.
+struct Group {
+    members: Vec<(Party, Arc<Contact>, usize)>,
+    wants: [f64; 2],
+}
+
+impl Entry {
+    /// Works out the claims from the contacts. Returns the junctions of those that are no longer the same.
+    pub fn claim_again(&mut self) -> Vec<Place> {
+        let (groups, mut old) = (groups(&self.road, &self.contacts), std::mem::take(&mut self.claims));
+        self.claim_of.clear();
+        for (index, group) in groups.iter().enumerate() {
+            let opening = [0, 1].map(|end| mouth(&self.road, &groups, index, end));
+            let contacts: Vec<Arc<Contact>> = group.members.iter().map(|member| member.1.clone()).collect();
+            self.claim_of.extend(group.members.iter().map(|(_, contact, party)| ((contact.id, *party), index)));
+            let place = old.partition_point(|claim| claim.opening[0] < opening[0]);
+            let same = old.get_mut(place).filter(|claim| {
+                claim.opening == opening && claim.contacts.iter().map(|it| it.id).eq(contacts.iter().map(|it| it.id))
+            });
+            let (extent, junction) = (group.extent(&self.road, opening), same.and_then(|claim| claim.junction.take()));
+            self.claims.push(Claim { opening, extent, contacts, junction });
+        }
+        old.into_iter().filter_map(|claim| claim.junction).collect()
+    }
+}
+
+fn groups(road: &Road, contacts: &[Arc<Contact>]) -> Vec<Group> {
+    let enabled = contacts.iter().filter(|contact| contact.rules.as_ref().is_none_or(|rules| rules.0.enabled));
+    let parties = enabled.flat_map(|contact| (0..2).map(|index| (contact.parties[index], contact.clone(), index)));
+    let mut groups: Vec<Group> = (parties.filter(|member| member.0.road == road.key))
+        .map(|member| Group { wants: member.0.wants, members: vec![member] })
+        .collect();
+    groups.sort_by(|a, b| a.wants[0].total_cmp(&b.wants[0]));
+    groups.dedup_by(|next, kept| kept.take_if_near(next, 0.0));
+    while road.is_loop
+        && let [first, .., last] = &mut groups[..]
+        && last.take_if_near(first, road.length())
+    {
+        groups.remove(0);
+    }
+    groups
+}
+
+impl Group {
+    /// `lap` is added to the other's distances.
+    fn take_if_near(&mut self, next: &mut Self, lap: f64) -> bool {
+        let is_near = next.wants[0] + lap - self.wants[1] < LEAST_LINK;
+        if is_near {
+            self.wants = [self.wants[0].min(next.wants[0] + lap), self.wants[1].max(next.wants[1] + lap)];
+            self.members.append(&mut next.members);
+        }
+        is_near
+    }
+
+    fn parties(&self) -> impl Iterator<Item = &Party> {
+        self.members.iter().map(|member| &member.0)
+    }
+
+    fn extent(&self, road: &Road, opening: [f64; 2]) -> [f64; 2] {
+        let extent = [0, 1].map(|end| match opening[end] {
+            mouth if mouth.is_finite() => mouth,
+            _ if self.parties().any(|party| party.end == Some(end)) => {
+                self.parties().map(|party| party.distance).reduce([f64::min, f64::max][end]).unwrap_or_default()
+            }
+            _ => road.range[end],
+        });
+        [extent[0], extent[1].max(extent[0])]
+    }
+}
+
+/// Where a group's road starts again, before it or after it.
+fn mouth(road: &Road, groups: &[Group], index: usize, end: usize) -> f64 {
+    // Distances are negated before a group, so that outward is always more.
+    let (group, way) = (&groups[index], [-1.0, 1.0][end]);
+    let wanted = way * group.wants[end];
+    let beside = (index + if end == 1 { 1 } else { groups.len() - 1 }) % groups.len();
+    let is_outermost = [index == 0, index + 1 == groups.len()][end];
+    let furthest = match (is_outermost, road.is_loop) {
+        (true, false) => way * road.range[end] - LEAST_STUB,
+        (laps, _) => {
+            let next = way * groups[beside].wants[1 - end] + if laps { road.length() } else { 0.0 };
+            0.5 * (wanted + next - LEAST_LINK)
+        }
+    };
+    let needed = match is_outermost && !road.is_loop {
+        true => group.parties().map(|party| way * party.needs[end]).fold(f64::MIN, f64::max),
+        false => wanted,
+    };
+    if furthest < needed {
+        return way * f64::INFINITY;
+    }
+    let aprons = group.parties().map(|party| party.apron - (wanted - way * party.wants[end]).rem_euclid(road.length()));
+    let mouth = (wanted + aprons.fold(0.0, f64::max)).min(furthest);
+    way * road.uncuttable_at(way * mouth).map_or(mouth, |zone| (way * zone[1 - end]).max(needed))
+}

@@ -1,0 +1,317 @@
+//! A network of roads: where they touch, and the junctions that they make there.
+//!
+//! A change to one road is followed only as far as it has any effect. Whatever the changes were, the result is the
+//! same as that of a fresh town.
+
+mod atlas;
+mod claims;
+mod clearing;
+mod filling;
+mod meeting;
+mod showing;
+mod sites;
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
+
+use atlas::Atlas;
+use claims::Claim;
+use glam::DVec3;
+use meeting::Pair;
+use rustc_hash::FxHashMap;
+pub use showing::{Junctions, TownBuild};
+pub use sites::Marker;
+use sites::Site;
+
+use crate::flat::{at_height, by_place};
+use crate::ids::Id;
+use crate::junction::{Contact, Junction, JunctionRules, Part};
+use crate::network::Attachments;
+use crate::problem::{Problem, Warnings};
+use crate::road::{Road, RoadKey, RoadSource};
+
+/// The work on one junction grows with the square of both of these.
+const MAX_ARMS: usize = 24;
+const MAX_PAVED_LENGTH: f64 = 2000.0;
+const MAX_RADIUS: f64 = 100.0;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct TownRules {
+    pub snap_distance: f64,
+    pub kerb_radius: f64,
+    pub keeps_left: bool,
+}
+
+impl Default for TownRules {
+    fn default() -> Self {
+        Self { snap_distance: 1.0, kerb_radius: 4.0, keeps_left: false }
+    }
+}
+
+/// What is wrong, and with which roads.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Trouble {
+    pub roads: Vec<RoadKey>,
+    pub problem: Problem,
+}
+
+/// A junction as scripts see it.
+pub struct JunctionView {
+    pub position: DVec3,
+    /// Each arm's road, the distance of its mouth, and the direction in which it leaves.
+    pub arms: Vec<(RoadKey, f64, DVec3)>,
+}
+
+struct Entry {
+    road: Arc<Road>,
+    contacts: Vec<Arc<Contact>>,
+    /// In order along the road.
+    claims: Vec<Claim>,
+    /// The claim that each party to a contact is in.
+    claim_of: FxHashMap<(Id, usize), usize>,
+    /// Those of the claims whose junctions are made.
+    openings: Vec<[f64; 2]>,
+}
+
+type Place = ([i64; 3], Id);
+
+#[derive(Default)]
+pub struct Town {
+    rules: TownRules,
+    entries: FxHashMap<RoadKey, Entry>,
+    atlas: Atlas,
+    sites: Vec<Site>,
+    junctions: BTreeMap<Place, Arc<Junction>>,
+    /// Those that are too large to make.
+    tangles: BTreeMap<Place, Arc<Junction>>,
+    /// By the two roads that have them. One road's own are under its key twice.
+    problems: BTreeMap<[RoadKey; 2], Problem>,
+    warnings: Warnings,
+    version: Id,
+}
+
+impl Town {
+    /// Takes in the roads that are new, have changed or are gone. Returns those whose `attachments` have changed.
+    pub fn update(
+        &mut self,
+        rules: TownRules,
+        markers: &[Marker],
+        mut changes: Vec<(RoadKey, Option<RoadSource>)>,
+    ) -> Vec<RoadKey> {
+        self.warnings = Warnings::default();
+        let mut within = |name, value, usual| {
+            self.warnings.clamp(name, value, 0.0, MAX_RADIUS).unwrap_or_else(|problem| {
+                self.warnings.add(problem);
+                usual
+            })
+        };
+        let rules = TownRules {
+            snap_distance: within("snap_distance", rules.snap_distance, TownRules::default().snap_distance),
+            kerb_radius: within("kerb_radius", rules.kerb_radius, TownRules::default().kerb_radius),
+            ..rules
+        };
+        let is_new = std::mem::replace(&mut self.rules, rules) != rules;
+        changes.retain(|(key, source)| {
+            source.is_none() || self.entries.get(key).map(|it| &it.road.source) != source.as_ref()
+        });
+        let mut stale: BTreeSet<RoadKey> = changes.iter().map(|change| change.0).collect();
+        stale.extend(is_new.then(|| self.entries.keys()).into_iter().flatten());
+
+        let mut touched = BTreeSet::new();
+        self.forget_contacts(&stale, &mut touched);
+        let dissolved = self.replace_roads(changes);
+        self.find_contacts(&stale, &mut touched);
+        let overridden = self.place_markers(markers);
+        self.forget_contacts(&overridden, &mut touched);
+        self.find_contacts(&overridden, &mut touched);
+        if !touched.is_empty() {
+            self.version = Id::unique();
+        }
+        let mut changed = self.make_junctions(touched, dissolved);
+        changed.extend(is_new.then(|| self.entries.keys()).into_iter().flatten());
+        changed
+    }
+
+    fn usual_rules(&self) -> JunctionRules {
+        JunctionRules { kerb_radius: self.rules.kerb_radius, ..JunctionRules::default() }
+    }
+
+    fn forget_contacts(&mut self, stale: &BTreeSet<RoadKey>, touched: &mut BTreeSet<RoadKey>) {
+        let contacts = stale.iter().filter_map(|key| self.entries.get(key)).flat_map(|entry| &entry.contacts);
+        let roads: BTreeSet<RoadKey> = contacts.flat_map(|contact| contact.parties.map(|party| party.road)).collect();
+        for key in &roads {
+            let contacts = &mut self.entries.get_mut(key).expect("a contact is between known roads").contacts;
+            contacts.retain(|contact| !contact.parties.iter().any(|party| stale.contains(&party.road)));
+        }
+        self.problems.retain(|roads, _| !roads.iter().any(|road| stale.contains(road)));
+        touched.extend(roads.iter().chain(stale));
+    }
+
+    /// Returns the junctions that the old roads were in.
+    fn replace_roads(&mut self, changes: Vec<(RoadKey, Option<RoadSource>)>) -> Vec<Place> {
+        let (mut dissolved, mut added) = (Vec::new(), Vec::new());
+        for (key, source) in changes {
+            let old = self.entries.remove(&key);
+            dissolved.extend(old.iter().flat_map(|old| &old.claims).filter_map(|claim| claim.junction));
+            dissolved.extend(old.iter().flat_map(|old| self.filled_near(&old.road)));
+            old.iter().for_each(|old| self.atlas.remove(&old.road));
+            match source.map_or(Ok(None), |source| Road::new(key, source)) {
+                Ok(road) => added.extend(road.map(|road| (Arc::new(road), old.map(|old| old.openings)))),
+                Err(problem) => _ = self.problems.insert([key; 2], problem),
+            }
+        }
+        dissolved.extend(added.iter().flat_map(|added| self.filled_near(&added.0)));
+        self.atlas.extend(added.iter().map(|added| &*added.0));
+        for (road, openings) in added {
+            let (contacts, claims, claim_of) = Default::default();
+            self.entries
+                .insert(road.key, Entry { road, contacts, claims, claim_of, openings: openings.unwrap_or_default() });
+        }
+        dissolved
+    }
+
+    fn find_contacts(&mut self, stale: &BTreeSet<RoadKey>, touched: &mut BTreeSet<RoadKey>) {
+        let usual = self.usual_rules();
+        for road in stale.iter().filter_map(|key| Some(self.entries.get(key)?.road.clone())).collect::<Vec<_>>() {
+            for (other, ranges) in self.atlas.beside(&road, self.rules.snap_distance) {
+                if other < road.key && stale.contains(&other) {
+                    continue;
+                }
+                let roads = [&*road, &*self.entries[&other].road];
+                let pair = Pair { roads, snap: self.rules.snap_distance, usual: &usual, sites: &self.sites };
+                let contacts =
+                    pair.contacts(ranges).map_err(|problem| self.problems.insert([road.key, other], problem));
+                for contact in contacts.into_iter().flatten().map(Arc::new) {
+                    for key in BTreeSet::from([road.key, other]) {
+                        self.entries.entry(key).and_modify(|entry| entry.contacts.push(contact.clone()));
+                        touched.insert(key);
+                    }
+                }
+            }
+        }
+    }
+
+    /// Returns the roads whose openings have changed.
+    fn make_junctions(&mut self, mut touched: BTreeSet<RoadKey>, mut dissolved: Vec<Place>) -> Vec<RoadKey> {
+        for key in &touched {
+            dissolved.extend(self.entries.get_mut(key).map(Entry::claim_again).unwrap_or_default());
+        }
+        for place in dissolved {
+            let junction = self.junctions.remove(&place).or_else(|| self.tangles.remove(&place));
+            for key in junction.iter().flat_map(|junction| junction.roads()).map(|road| road.key) {
+                let claims = self.entries.get_mut(&key).into_iter().flat_map(|entry| &mut entry.claims);
+                claims.for_each(|claim| _ = claim.junction.take_if(|own| *own == place));
+                touched.insert(key);
+            }
+        }
+        for &key in &touched {
+            for claim in 0..self.entries.get(&key).map_or(0, |entry| entry.claims.len()) {
+                if self.entries[&key].claims[claim].junction.is_none() {
+                    self.make_junction((key, claim));
+                }
+            }
+        }
+        let has_changed = |key: &RoadKey| {
+            let Some(entry) = self.entries.get_mut(key) else { return true };
+            let is_made = |claim: &&Claim| claim.junction.is_some_and(|place| self.junctions.contains_key(&place));
+            let openings: Vec<_> = entry.claims.iter().filter(is_made).map(|claim| claim.opening).collect();
+            std::mem::replace(&mut entry.openings, openings) != entry.openings
+        };
+        touched.into_iter().filter(has_changed).collect()
+    }
+
+    /// Gathers all the claims that contacts link to one.
+    fn make_junction(&mut self, first: (RoadKey, usize)) {
+        let (mut members, mut pending, mut contacts) = (BTreeSet::from([first]), vec![first], FxHashMap::default());
+        while let Some((key, claim)) = pending.pop() {
+            for contact in &self.entries[&key].claims[claim].contacts {
+                contacts.insert(contact.id, contact.clone());
+                for (index, party) in contact.parties.iter().enumerate() {
+                    let member = (party.road, self.entries[&party.road].claim_of[&(contact.id, index)]);
+                    pending.extend(members.insert(member).then_some(member));
+                }
+            }
+        }
+        let part = |(key, claim): &(RoadKey, usize)| {
+            let Claim { opening, extent, .. } = self.entries[key].claims[*claim];
+            Part { road: self.entries[key].road.clone(), opening, extent }
+        };
+        let (parts, mut contacts): (Vec<_>, Vec<_>) =
+            (members.iter().map(part).collect(), contacts.into_values().collect());
+        contacts.sort_by_key(|contact| by_place(contact.centre));
+        let fillers = self.fillers(&parts, &contacts);
+        let junction = Junction::new(parts, contacts, fillers, &self.usual_rules(), self.rules.keeps_left);
+        let place = (by_place(junction.centre), Id::unique());
+        for (key, claim) in members {
+            self.entries.entry(key).and_modify(|entry| entry.claims[claim].junction = Some(place));
+        }
+        let length: f64 = junction.parts.iter().map(|part| part.extent[1] - part.extent[0]).sum();
+        let is_too_large = junction.arms.len() > MAX_ARMS || length > MAX_PAVED_LENGTH;
+        (if is_too_large { &mut self.tangles } else { &mut self.junctions }).insert(place, Arc::new(junction));
+    }
+
+    /// What a road's own mesh must allow for.
+    pub fn attachments(&self, road: RoadKey) -> Attachments {
+        let entry = self.entries.get(&road);
+        Attachments {
+            openings: entry.map(|entry| entry.openings.clone()).unwrap_or_default(),
+            keeps_left: self.rules.keeps_left != entry.is_some_and(|entry| entry.road.is_mirrored()),
+            ..Attachments::default()
+        }
+    }
+
+    /// From north to south.
+    pub fn views(&self) -> impl Iterator<Item = JunctionView> {
+        self.junctions.values().map(|junction| {
+            let arms = junction.arms.iter();
+            let arms = arms.map(|arm| (arm.road.key, arm.road.wrap(arm.rib.distance), at_height(arm.outward(), 0.0)));
+            JunctionView { position: junction.centre, arms: arms.collect() }
+        })
+    }
+
+    pub fn junctions(&self) -> Junctions {
+        Junctions(self.junctions.iter().map(|(place, junction)| (place.1, junction.clone())).collect())
+    }
+
+    /// The other roads that can be reached from one through junctions.
+    pub fn joined_to(&self, road: RoadKey) -> Vec<RoadKey> {
+        let contacts = |key: &RoadKey| self.entries.get(key).into_iter().flat_map(|entry| &entry.contacts);
+        let beside =
+            |key: &RoadKey| contacts(key).flat_map(|it| it.parties.map(|party| party.road)).collect::<Vec<_>>();
+        pathfinding::prelude::bfs_reach(road, beside).skip(1).collect()
+    }
+
+    /// Differs after any change.
+    pub fn version(&self) -> Id {
+        self.version
+    }
+
+    pub(crate) fn keeps_left(&self) -> bool {
+        self.rules.keeps_left
+    }
+
+    /// Each with its openings, in an order that depends only on where they are.
+    pub(crate) fn roads(&self) -> Vec<(&Road, &[[f64; 2]])> {
+        let mut roads: Vec<_> = self.entries.values().map(|entry| (&*entry.road, &entry.openings[..])).collect();
+        roads.sort_by_cached_key(|(road, _)| road.place());
+        roads
+    }
+
+    pub fn troubles(&self) -> Vec<Trouble> {
+        let settings = self.warnings.iter().map(|problem| Trouble { roads: Vec::new(), problem: problem.clone() });
+        let pairs = self.problems.iter().map(|(roads, problem)| Trouble::new(roads.iter().copied(), problem.clone()));
+        let tangles = self.tangles.values().map(|junction| {
+            let cause = format!(
+                "their junctions run together into one of over {MAX_ARMS} arms or {MAX_PAVED_LENGTH} m of road, so they are not joined. Move them apart, or lower kerb_radius."
+            );
+            Trouble::new(junction.roads().map(|road| road.key), Problem::new(cause))
+        });
+        settings.chain(pairs).chain(tangles).collect()
+    }
+}
+
+impl Trouble {
+    fn new(roads: impl Iterator<Item = RoadKey>, problem: Problem) -> Self {
+        Self { roads: roads.collect::<BTreeSet<_>>().into_iter().collect(), problem }
+    }
+}

@@ -1,0 +1,82 @@
+extends "res://tests/bench/table.gd"
+## What networks cost: building, editing, lanes and traffic.
+
+const Towns := preload("res://tests/support/towns.gd")
+
+
+func grid_build() -> void:
+	for count in [21, 66]:
+		var network := _add(Towns.grid(count))
+		var times := Timing.in_turn([network.rebuild, Timing.yardstick(Towns.meshes(network))], 11)
+		_row("building a grid of %d junctions" % (count * count), "the yardstick", times)
+		network.free()
+
+
+## In the first two the town grows with its streets. In the last, by streets that are not touched.
+func grid_edits() -> void:
+	var towns := [Towns.grid(7), Towns.grid(21), Towns.grid(66), Towns.grid(21)]
+	for copy in 9:
+		var more := Towns.grid(21)
+		for road in more.get_children():
+			road.position.x = 2000 * (copy + 1)
+			road.reparent(towns[3], false)
+		more.free()
+	var times := Timing.in_turn(towns.map(func(town): return _mover(_add(town))), 41)
+	_row("moving an end among 441 junctions", "among 49", [times[1], times[0]])
+	_row("among 4,356, on a street three times as long", "among 441", [times[2], times[1]])
+	_row("among 4,410, on the same street", "among 441", [times[3], times[1]])
+	for town in towns:
+		town.free()
+
+
+func grid_lanes() -> void:
+	var towns := [21, 66].map(func(count): return _add(Towns.grid(count)))
+	var first := towns.map(
+		func(town):
+			var start := Time.get_ticks_usec()
+			town.get_lane_count()
+			return [(Time.get_ticks_usec() - start) / 1000.0]
+	)
+	_row("the first lane query among 4,356 junctions", "among 441", [first[1], first[0]])
+	var routes := [[towns[1], 5200], [towns[0], 1600]].map(
+		func(each): return each[0].find_route.bind(Vector3(20, 0, 0), Vector3(each[1], 0, each[1]))
+	)
+	_row("a route from corner to corner among 4,356", "among 441", Timing.in_turn(routes, 11))
+	var edits := [towns[1], towns[0]].map(
+		func(town):
+			var move := _mover(town)
+			return func():
+				move.call()
+				town.get_lane_count()
+	)
+	_row("an edit and then a lane query among 4,356", "among 441", Timing.in_turn(edits, 11))
+	towns[1].free()
+	var frames := []
+	for count in [100, 900]:
+		for index in count:
+			var car := SplineFollower.new()
+			var place: int = towns[0].get_child_count()
+			car.position = Vector3(20 + 80 * (place % 20) + 12 * int(place / 420.0), 0, 2)
+			car.position.z += 80 * (int(place / 20.0) % 21)
+			car.speed = 12
+			towns[0].add_child(car)
+		frames.push_front(await _frames(func(_frame): pass, 200))
+	_row("a frame with 1,000 drivers", "with 100", frames)
+	towns[0].free()
+
+
+func _add(network: SplineNetwork) -> SplineNetwork:
+	# Hidden, so that drawing is not measured.
+	network.visible = false
+	_tree.root.add_child(network)
+	return network
+
+
+## Makes the last crossing of a street into a tee, and back.
+func _mover(network: SplineNetwork) -> Callable:
+	var road: MeshSpline = network.get_child(6)
+	var ends := [road.points[1], road.points[1] + Vector3.LEFT * 40]
+	return func():
+		ends.reverse()
+		road.set_point_position(1, ends[0])
+		network._update_spline()
