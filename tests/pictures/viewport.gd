@@ -3,6 +3,7 @@ extends "res://tests/support/viewport_suite.gd"
 ## Stages the manual's pictures of the 3D viewport's tools, for `cargo xtask pictures`.
 
 const Studio := preload("studio.gd")
+const Towns := preload("res://tests/support/towns.gd")
 const Handles := preload("res://addons/splineworks/editor/viewport/handles.gd")
 
 var _eye := Vector3(1.3, 2.6, 3.7)
@@ -29,6 +30,20 @@ func test_editor_layers() -> void:
 	await choose(plugin().toolbar.layers_menu, "Guard Rail")
 	await select(road)
 	EditorInterface.edit_node(road)
+	check_eq(await Studio.shoot(), OK)
+
+
+func test_editor_network() -> void:
+	_eye = Vector3(6, 44, 44)
+	var courses := [
+		[Vector3(-60, 0.2, 8), Vector3(0, 0.2, 0), Vector3(60, 0.2, 4)],
+		[Vector3(-22, 0.2, 50), Vector3(-16, 0.2, -50)],
+		[Vector3(40, 0.2, -45), Vector3(24, 0.2, -20), Vector3(20, 0.2, 0)],
+	]
+	var network := Towns.network(courses.map(func(points): return Towns.road(points, 7, "street")))
+	network.name = "Roads"
+	network.add_child(Towns.marker(Vector3(-19, 0, 2), {name = "Junction", roundabout_radius = 12}))
+	await _stage([network], "Roads/Junction")
 	check_eq(await Studio.shoot(), OK)
 
 

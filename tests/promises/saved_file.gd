@@ -82,8 +82,10 @@ func read(stage: Node, tamper := Callable()) -> ConfigFile:
 func _read_node(node: Node) -> void:
 	var section := String(_root.get_path_to(node))
 	_read_object(section, node)
-	if node is PipeSpline or node is MeshSpline:
-		var measures := Shape.measure(node)
+	if node is PipeSpline or node is MeshSpline or node is SplineNetwork:
+		var measures := (
+			Shape.measure_junctions(node) if node is SplineNetwork else Shape.measure(node)
+		)
 		for key: String in measures:
 			_facts.set_value(section + SHAPE, key, measures[key])
 

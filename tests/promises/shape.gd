@@ -33,6 +33,15 @@ static func measure(spline: MeshInstance3D) -> Dictionary:
 	return measures
 
 
+static func measure_junctions(network: SplineNetwork) -> Dictionary:
+	var junctions := network.get_junctions()
+	return {
+		junctions = junctions.map(func(each): return [_rounded(each.position), each.arms.size()]),
+		area = _rounded(MeshChecker.new(network.get_junction_meshes(), false).area),
+		lanes = network.get_lane_count(),
+	}
+
+
 static func agrees(key: String, old: Variant, now: Variant) -> bool:
 	if typeof(old) != typeof(now):
 		return false

@@ -13,7 +13,8 @@ const THUMBNAIL_WIDTH: u32 = 480;
 const LIMIT: Duration = Duration::from_secs(300);
 
 /// Each is staged by the method `test_<name>` of a suite in `tests/pictures`.
-const OF_THE_EDITOR: [(&str, &str); 9] = [
+const OF_THE_EDITOR: [(&str, &str); 10] = [
+    ("editor_network", "viewport"),
     ("editor_palette", "viewport"),
     ("editor_drawing", "viewport"),
     ("editor_layers", "viewport"),

@@ -13,6 +13,7 @@ use crate::convert::{lane_curve, lane_numbers, object, vector3};
 use crate::display;
 use crate::schedule;
 use crate::spline::Spline;
+use crate::workers::POOL;
 
 impl Network {
     pub fn junctions(&self) -> Array<VarDictionary> {
@@ -100,10 +101,7 @@ pub fn meeting(splines: &[Rc<Spline>]) -> Vec<u64> {
         return Vec::new();
     };
     let mut town = Town::default();
-    town.update(
-        TownRules::default(),
-        &[],
-        splines.iter().map(|it| (schedule::key(it.id), source_of(it, &space))).collect(),
-    );
+    let roads = splines.iter().map(|spline| (schedule::key(spline.id), source_of(spline, &space))).collect();
+    town.update(TownRules::default(), &[], roads, &POOL);
     town.joined_to(schedule::key(first))
 }

@@ -13,6 +13,7 @@ use crate::convert::affine;
 use crate::schedule;
 use crate::sources::Surface;
 use crate::spline::{Settings, Spline, Styled};
+use crate::workers::POOL;
 
 /// How a network reads its node.
 pub struct Class {
@@ -113,7 +114,7 @@ impl Network {
         let mut reading = self.reading.borrow_mut();
         let Reading { town, markers: known, woken, .. } = &mut *reading;
         markers.into_iter().for_each(|markers| *known = markers);
-        let moved: Vec<InstanceId> = town.update(rules, known, changes).into_iter().map(schedule::id).collect();
+        let moved: Vec<InstanceId> = town.update(rules, known, changes, &POOL).into_iter().map(schedule::id).collect();
         woken.extend(&moved);
         drop(reading);
         self.set_switches(switches);

@@ -80,7 +80,7 @@ pub(crate) enum Touch {
     DeadEnd,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(crate) struct Contact {
     pub id: Id,
     pub parties: [Party; 2],

@@ -39,7 +39,9 @@ impl Junction {
                 .for_each(|tiling| (tiling.lining.layer, tiling.lining.side).hash(&mut hasher));
             hasher.write(cast_slice(&[arm.road.slopes(arm.rib.distance)]));
         }
-        self.contacts.iter().for_each(|contact| hasher.write(cast_slice(&[contact.centre])));
+        self.contacts
+            .iter()
+            .for_each(|contact| hasher.write(cast_slice(&[contact.centre.extend(f64::from(contact.touch as u8))])));
         self.fillers.iter().for_each(|shape| hasher.write(cast_slice(shape)));
         let rules = &self.rules;
         hasher.write(cast_slice(&[rules.kerb_radius, rules.roundabout_radius, self.centre.x, self.centre.z]));

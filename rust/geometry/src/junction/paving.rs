@@ -26,6 +26,7 @@ impl Paving {
 
         // Points in one place on the map are one to the triangulation.
         let (mut numbers, mut firsts) = (FxHashMap::default(), Vec::with_capacity(positions.len()));
+        numbers.reserve(positions.len());
         let mut number = |index: usize| {
             *numbers.entry([positions[index].x, positions[index].z].map(|axis| (axis + 0.0).to_bits())).or_insert_with(
                 || {

@@ -11,7 +11,7 @@ use glam::{Vec2, Vec3};
 
 use crate::bounds::Bounds;
 use crate::mesh::{Mark, Mesh, Vertex};
-use crate::simd::WideVec3;
+use crate::simd::{WideVec3, WideWriter};
 
 /// The flag that the engine sets on surfaces in this format.
 pub const FORMAT_VERSION: u64 = 1 << 35;
@@ -234,13 +234,21 @@ impl<'a> Target<'a> {
         }
     }
 
-    pub fn write_mesh(&mut self, mesh: &Mesh) -> Bounds {
-        let mut bounds = Bounds::EMPTY;
-        for ((position, frame), vertex) in self.positions.chunks_exact_mut(3).zip(&mut *self.frames).zip(&mesh.vertices)
-        {
+    #[inline(always)]
+    pub fn write_mesh<S: Simd>(&mut self, simd: S, mesh: &Mesh) -> Bounds {
+        let (mut bounds, width) = (Bounds::EMPTY, S::f32s::LEN);
+        for (position, vertex) in self.positions.chunks_exact_mut(3).zip(&mesh.vertices) {
             vertex.position.write_to_slice(position);
             bounds.include(vertex.position.into());
-            *frame = encode(vertex);
+        }
+        let mut frames = WideWriter::<u32>(self.frames.as_flattened_mut());
+        for vertices in mesh.vertices.chunks(width) {
+            let normals = encode_normals(simd, WideVec3::gather(simd, vertices, |vertex| vertex.normal));
+            let handedness = S::f32s::from_fn(simd, |element| vertices.get(element).map_or(1.0, |it| it.handedness));
+            let tangents = encode_tangents(simd, WideVec3::gather(simd, vertices, |vertex| vertex.tangent), handedness);
+            let (low, high) = normals.interleave(tangents);
+            frames.write(low, width);
+            frames.write(high, width);
         }
         self.write_attributes(0, mesh.vertices.iter().map(|vertex| ([vertex.uv, vertex.uv2], vertex.mark)));
         self.indices.write(0, mesh.triangles.as_flattened(), self.first_vertex);
@@ -248,28 +256,14 @@ impl<'a> Target<'a> {
     }
 }
 
-/// A direction of any length as a point of the unfolded octahedron, from 0 to 1.
-fn fold(direction: Vec3) -> Vec2 {
-    let flat = direction.truncate() * direction.abs().element_sum().max(f32::MIN_POSITIVE).recip();
-    let flat = if direction.z < 0.0 { (1.0 - Vec2::new(flat.y, flat.x).abs()).copysign(flat + 0.0) } else { flat };
-    flat * 0.5 + 0.5
-}
-
 fn unfold(flat: Vec2) -> Vec3 {
     let z = 1.0 - flat.abs().element_sum();
     (flat - flat.signum() * (-z).max(0.0)).extend(z).normalize()
 }
 
-fn encode(vertex: &Vertex) -> [u32; 2] {
-    let pack = |x: f32, y: f32| (x * UNIT) as u32 | ((y * UNIT) as u32) << 16;
-    let (normal, tangent) = (fold(vertex.normal), fold(vertex.tangent));
-    let tangent = pack(tangent.x, tangent.y.max(MIN_TANGENT_Y) * 0.5 * vertex.handedness + 0.5);
-    [pack(normal.x, normal.y), if tangent == RESERVED_TANGENT { u32::MAX } else { tangent }]
-}
-
-/// As `fold`, from -1 to 1.
+/// A direction of any length as a point of the unfolded octahedron, from -1 to 1.
 #[inline(always)]
-fn fold_wide<S: Simd>(simd: S, WideVec3 { x, y, z }: WideVec3<S>) -> [S::f32s; 2] {
+fn fold<S: Simd>(simd: S, WideVec3 { x, y, z }: WideVec3<S>) -> [S::f32s; 2] {
     let (flat_x, flat_y, back) = (x.abs(), y.abs(), (-z).max(0.0));
     let scale = S::f32s::splat(simd, 1.0) / (flat_x + flat_y + z.abs()).max(f32::MIN_POSITIVE);
     // Behind, 1 - |y| is |x| + |z|.
@@ -278,22 +272,20 @@ fn fold_wide<S: Simd>(simd: S, WideVec3 { x, y, z }: WideVec3<S>) -> [S::f32s; 2
 
 /// Takes each from -1 to 1 into 16 bits.
 #[inline(always)]
-fn pack_wide<S: Simd>(x: S::f32s, y: S::f32s) -> S::u32s {
+fn pack<S: Simd>(x: S::f32s, y: S::f32s) -> S::u32s {
     const HALF: f32 = 0.5 * UNIT;
     ((x * HALF + HALF).to_int::<S::i32s>() | ((y * HALF + HALF).to_int::<S::i32s>() << 16)).bitcast()
 }
 
-/// The first half of `encode`, for many vertices at once.
 #[inline(always)]
 pub(crate) fn encode_normals<S: Simd>(simd: S, normals: WideVec3<S>) -> S::u32s {
-    let [x, y] = fold_wide(simd, normals);
-    pack_wide::<S>(x, y)
+    let [x, y] = fold(simd, normals);
+    pack::<S>(x, y)
 }
 
-/// The second half.
 #[inline(always)]
 pub(crate) fn encode_tangents<S: Simd>(simd: S, tangents: WideVec3<S>, handedness: S::f32s) -> S::u32s {
-    let [x, y] = fold_wide(simd, tangents);
-    let packed = pack_wide::<S>(x, (y * 0.5 + 0.5).max(MIN_TANGENT_Y) * handedness);
+    let [x, y] = fold(simd, tangents);
+    let packed = pack::<S>(x, (y * 0.5 + 0.5).max(MIN_TANGENT_Y) * handedness);
     packed.simd_eq(RESERVED_TANGENT).select(S::u32s::splat(simd, u32::MAX), packed)
 }

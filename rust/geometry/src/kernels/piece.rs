@@ -55,7 +55,7 @@ impl Piece {
         match self {
             Self::Swept(band) => dispatch!(level, simd => band.fill(simd, target)),
             Self::Bent(bent) => dispatch!(level, simd => bent.fill(simd, target)),
-            Self::Plain(mesh) => target.write_mesh(mesh),
+            Self::Plain(mesh) => dispatch!(level, simd => target.write_mesh(simd, mesh)),
         }
     }
 }

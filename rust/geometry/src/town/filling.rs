@@ -7,7 +7,7 @@ use glam::DVec2;
 use super::meeting::HEADROOM;
 use super::{Place, Town};
 use crate::flat;
-use crate::junction::{Contact, Part};
+use crate::junction::{Contact, Part, Touch};
 use crate::road::Road;
 use crate::stretch::{joined, without};
 
@@ -15,16 +15,23 @@ use crate::stretch::{joined, without};
 const REACH: f64 = 15.0;
 
 impl Town {
-    pub(super) fn fillers(&self, parts: &[Part], contacts: &[Arc<Contact>]) -> Vec<Vec<DVec2>> {
+    /// No traffic passes where a bridge is left out, so that contact becomes a graze.
+    pub(super) fn fillers(&self, parts: &[Part], contacts: &mut [Arc<Contact>]) -> Vec<Vec<DVec2>> {
         let mut fillers = Vec::new();
-        for contact in contacts {
-            // A third road runs on where the elbow would be.
+        for index in 0..contacts.len() {
+            let contact = &contacts[index];
+            let mut add = |shapes: &[Vec<DVec2>]| {
+                let fits = |shape: &Vec<DVec2>| shape.is_empty() || !self.covers_a_road(shape, contact.centre.y, parts);
+                shapes.iter().all(fits).then(|| fillers.extend_from_slice(shapes))
+            };
+            add(&contact.taper);
+            // A third road would run on where the elbow is.
             let is_beside = |other: &&Arc<Contact>| other.centre.distance(contact.centre) < 0.5 * contact.size;
-            let elbow = &[contact.elbow.clone()][..usize::from(contacts.iter().filter(is_beside).count() == 1)];
-            for shapes in [std::slice::from_ref(&contact.bridge), &contact.taper, elbow] {
-                if shapes.iter().all(|shape| !shape.is_empty() && !self.covers_a_road(shape, contact.centre.y, parts)) {
-                    fillers.extend_from_slice(shapes);
-                }
+            if contacts.iter().filter(is_beside).count() == 1 {
+                add(std::slice::from_ref(&contact.elbow));
+            }
+            if add(std::slice::from_ref(&contact.bridge)).is_none() {
+                Arc::make_mut(&mut contacts[index]).touch = Touch::Graze;
             }
         }
         fillers
@@ -37,7 +44,7 @@ impl Town {
             let laps = |part: &Part| {
                 [-1.0, 0.0, 1.0]
                     .map(|lap| lap * road.length() * f64::from(road.is_loop))
-                    .map(|by| [part.opening[0] + by - 0.05, part.opening[1] + by + 0.05])
+                    .map(|by| [part.opening[0] + by - 0.002, part.opening[1] + by + 0.002])
             };
             without(range, &joined(own.flat_map(laps).collect())).any(|range| {
                 road.ribs_over(range).array_windows().any(|[from, to]| {

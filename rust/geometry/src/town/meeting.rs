@@ -148,7 +148,8 @@ impl Pair<'_> {
             // An end that stops short runs on to the middle of the other road, as straight as it can within a short way.
             let ahead = [tip.centre(), tip.centre() + tip.forward() * [-1.0, 1.0][end]];
             let crossing = flat::line_crossing(ahead, [rib.centre(), rib.centre() + rib.forward()]);
-            let along = crossing.filter(|shares| shares[0] >= 0.0).map_or(0.0, |shares| shares[1].clamp(-2.0 * gap, 2.0 * gap));
+            let along =
+                crossing.filter(|shares| shares[0] >= 0.0).map_or(0.0, |shares| shares[1].clamp(-2.0 * gap, 2.0 * gap));
             let mut distances = [other.wrap(rib.distance + along); 2];
             distances[own] = tip.distance;
             seeds.push(Seed { distances, touch: Touch::Meeting });

@@ -29,11 +29,14 @@ use crate::junction::{Contact, Junction, JunctionRules, Part};
 use crate::network::Attachments;
 use crate::problem::{Problem, Warnings};
 use crate::road::{Road, RoadKey, RoadSource};
+use crate::workers::Workers;
 
 /// The work on one junction grows with the square of both of these.
 const MAX_ARMS: usize = 24;
 const MAX_PAVED_LENGTH: f64 = 2000.0;
 const MAX_RADIUS: f64 = 100.0;
+/// With this many roads to compare, threads are worth waking.
+const MANY_ROADS: usize = 8;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct TownRules {
@@ -97,6 +100,7 @@ impl Town {
         rules: TownRules,
         markers: &[Marker],
         mut changes: Vec<(RoadKey, Option<RoadSource>)>,
+        workers: &Workers,
     ) -> Vec<RoadKey> {
         self.warnings = Warnings::default();
         let mut within = |name, value, usual| {
@@ -120,10 +124,10 @@ impl Town {
         let mut touched = BTreeSet::new();
         self.forget_contacts(&stale, &mut touched);
         let dissolved = self.replace_roads(changes);
-        self.find_contacts(&stale, &mut touched);
+        self.find_contacts(&stale, &mut touched, workers);
         let overridden = self.place_markers(markers);
         self.forget_contacts(&overridden, &mut touched);
-        self.find_contacts(&overridden, &mut touched);
+        self.find_contacts(&overridden, &mut touched, workers);
         if !touched.is_empty() {
             self.version = Id::unique();
         }
@@ -170,22 +174,23 @@ impl Town {
         dissolved
     }
 
-    fn find_contacts(&mut self, stale: &BTreeSet<RoadKey>, touched: &mut BTreeSet<RoadKey>) {
-        let usual = self.usual_rules();
-        for road in stale.iter().filter_map(|key| Some(self.entries.get(key)?.road.clone())).collect::<Vec<_>>() {
-            for (other, ranges) in self.atlas.beside(&road, self.rules.snap_distance) {
-                if other < road.key && stale.contains(&other) {
-                    continue;
-                }
-                let roads = [&*road, &*self.entries[&other].road];
-                let pair = Pair { roads, snap: self.rules.snap_distance, usual: &usual, sites: &self.sites };
-                let contacts =
-                    pair.contacts(ranges).map_err(|problem| self.problems.insert([road.key, other], problem));
-                for contact in contacts.into_iter().flatten().map(Arc::new) {
-                    for key in BTreeSet::from([road.key, other]) {
-                        self.entries.entry(key).and_modify(|entry| entry.contacts.push(contact.clone()));
-                        touched.insert(key);
-                    }
+    fn find_contacts(&mut self, stale: &BTreeSet<RoadKey>, touched: &mut BTreeSet<RoadKey>, workers: &Workers) {
+        let (usual, snap) = (self.usual_rules(), self.rules.snap_distance);
+        let find = |road: &Road| {
+            // Of two roads that are both stale, only one looks for the other.
+            let beside =
+                self.atlas.beside(road, snap).into_iter().filter(|it| it.0 >= road.key || !stale.contains(&it.0));
+            let pair =
+                |other| Pair { roads: [road, &self.entries[&other].road], snap, usual: &usual, sites: &self.sites };
+            beside.map(|(other, ranges)| ([road.key, other], pair(other).contacts(ranges))).collect::<Vec<_>>()
+        };
+        let roads = stale.iter().filter_map(|key| Some(&*self.entries.get(key)?.road)).collect();
+        for (roads, contacts) in workers.map(roads, stale.len() > MANY_ROADS, find).into_iter().flatten() {
+            let contacts = contacts.map_err(|problem| self.problems.insert(roads, problem));
+            for contact in contacts.into_iter().flatten().map(Arc::new) {
+                for key in BTreeSet::from(roads) {
+                    self.entries.entry(key).and_modify(|entry| entry.contacts.push(contact.clone()));
+                    touched.insert(key);
                 }
             }
         }
@@ -239,7 +244,7 @@ impl Town {
         let (parts, mut contacts): (Vec<_>, Vec<_>) =
             (members.iter().map(part).collect(), contacts.into_values().collect());
         contacts.sort_by_key(|contact| by_place(contact.centre));
-        let fillers = self.fillers(&parts, &contacts);
+        let fillers = self.fillers(&parts, &mut contacts);
         let junction = Junction::new(parts, contacts, fillers, &self.usual_rules(), self.rules.keeps_left);
         let place = (by_place(junction.centre), Id::unique());
         for (key, claim) in members {

@@ -171,7 +171,7 @@ impl Lanes {
     /// The nearest place on a lane, then those on other lanes that are about as near. Each with its gap.
     pub(super) fn spots_near(&self, point: DVec3) -> Vec<(f64, Spot)> {
         let (mut found, mut least) = (Vec::new(), f64::INFINITY);
-        if let Some(index) = self.index.as_ref().filter(|_| point.is_finite()) {
+        if let Some(index) = self.index.as_ref().filter(|_| point.length() < 1e9) {
             index.search(point, f64::INFINITY, &mut |item| {
                 let ((lane, first), line) = (self.boxes[item], self.line(self.boxes[item].0));
                 let (gap, distance) = line.nearest(first..(first + STEPS_IN_A_BOX).min(line.points.len() - 1), point);

@@ -84,7 +84,7 @@ impl Streets {
 
     pub fn town(&self) -> Town {
         let mut town = Town::default();
-        town.update(self.rules, &self.markers, (0..).zip(self.roads.iter().cloned().map(Some)).collect());
+        town.update(self.rules, &self.markers, (0..).zip(self.roads.iter().cloned().map(Some)).collect(), &WORKERS);
         town
     }
 

@@ -153,8 +153,12 @@ fn edits_give_what_a_fresh_town_does_and_name_every_road_that_changes() {
                 1 => streets.roads[key].options.trim = [0.0, [0.4, 1.0][rng.usize(..2)]],
                 _ => streets.roads[key] = random_road(rng, land, &streets.roads),
             }
-            let changed =
-                town.update(streets.rules, &streets.markers, vec![(key as u64, Some(streets.roads[key].clone()))]);
+            let changed = town.update(
+                streets.rules,
+                &streets.markers,
+                vec![(key as u64, Some(streets.roads[key].clone()))],
+                &WORKERS,
+            );
             assert!(
                 (0..count)
                     .all(|road| town.attachments(road as u64) == before[road] || changed.contains(&(road as u64)))
@@ -174,10 +178,10 @@ fn moving_an_end_rebuilds_only_the_junction_that_it_changes() {
     let streets = Streets::of((0..10).map(|road| street(road / 2, road % 2 == 0, [360.0, 0.0])).collect());
     let (mut town, mut build) = (streets.town(), TownBuild::default());
     assert_eq!(build.update(&town.junctions(), &WORKERS).new_chunks.len(), 25);
-    let mut changed = town.update(streets.rules, &[], vec![(4, Some(street(2, true, [320.0, 0.0])))]);
+    let mut changed = town.update(streets.rules, &[], vec![(4, Some(street(2, true, [320.0, 0.0])))], &WORKERS);
     changed.sort_unstable();
     assert_eq!((changed, build.update(&town.junctions(), &WORKERS).new_chunks.len()), (vec![4], 1));
-    town.update(streets.rules, &[], vec![(4, None)]);
+    town.update(streets.rules, &[], vec![(4, None)], &WORKERS);
     let update = build.update(&town.junctions(), &WORKERS);
     assert_eq!((update.chunk_ids.len(), update.new_chunks.len()), (20, 0));
 }
