@@ -33,13 +33,15 @@ func test_roads_that_meet_are_offered_a_network() -> void:
 	roads[2].position.x = 3
 	await open(roads)
 	await select(root.get_node("Far"))
-	check(plugin().toolbar.buttons.network.disabled)
+	check_eq(plugin().tools._hint(), "")
 	await select(root.get_node("Side"))
 	check("Side meets Main" in plugin().tools._hint())
 	await one_step(push.bind(&"network"))
 	var network: SplineNetwork = root.get_node("Roads")
 	check_eq(network.get_splines().map(func(road): return String(road.name)), ["Main", "Side"])
 	check_near(network.get_junctions()[0].position, Vector3(3, 0, 0))
+	await edits_pause()
+	check(not Splines.hidden(network, "MeshInstance3D")[0].get_gizmos().is_empty(), "clickable")
 	check(not plugin().toolbar.buttons.network.visible and plugin().toolbar.buttons.lanes.visible)
 
 

@@ -39,6 +39,13 @@ pub fn attach(child: InstanceId, parent: InstanceId) {
     }
 }
 
+/// The editor gives a gizmo, and so a way to be clicked, only to a node that has an owner. It must be asked afresh.
+pub fn set_owner(mut child: Gd<Node3D>, owner: Option<&Gd<Node>>) {
+    child.set_owner(owner);
+    child.clear_gizmos();
+    child.update_gizmos();
+}
+
 impl<T: Inherits<Node>> Drop for InternalChild<T> {
     fn drop(&mut self) {
         let Some(mut node) = self.get().map(Gd::upcast::<Node>) else { return };

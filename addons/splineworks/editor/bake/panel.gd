@@ -58,7 +58,8 @@ func refresh() -> void:
 	elif splines.is_empty():
 		_status.text = "Open this spline's own scene to bake it."
 	elif baked == 0 or _chosen_folder:
-		var others := Actions.with_family(splines).size() - 1
+		var others := Actions.with_family(splines).filter(Spline.is_spline).size()
+		others -= int(Spline.is_spline(_target))
 		_status.text = "Bakes into " + folder
 		if others > 0:
 			_status.text += ", with %d connected spline%s" % [others, "s" if others > 1 else ""]

@@ -16,12 +16,12 @@ static func of(node: Node) -> SplineNetwork:
 
 ## The roads that a road in no network meets, however indirectly.
 static func meeting(road: Node3D) -> Array[Node3D]:
-	if road is not MeshSpline or of(road) != null or not _can_move(road):
+	if road is not MeshSpline or of(road) != null or not can_move(road):
 		return []
 	var others := Spline.all().filter(func(other: Node3D) -> bool: return other != road)
 	var roads: Array[Node3D] = [road]
 	roads.append_array(others.filter(func(other: Node3D) -> bool: return other is MeshSpline))
-	return SplineNetwork._find_meeting(roads.filter(_can_move)) if roads.size() > 1 else []
+	return SplineNetwork._find_meeting(roads.filter(can_move))
 
 
 ## Puts a road and those that it meets under one network, as one undo step. If any is in a network
@@ -80,7 +80,8 @@ static func junction_of(marker: SplineJunction, positions: PackedVector3Array) -
 	return nearest
 
 
-static func _can_move(road: Node) -> bool:
+## A scene's root cannot, and nor can a road inside an instanced scene.
+static func can_move(road: Node) -> bool:
 	return road.owner != null and road.owner == EditorInterface.get_edited_scene_root()
 
 

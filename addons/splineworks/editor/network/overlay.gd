@@ -1,6 +1,7 @@
 @tool
 extends RefCounted
-## A network's junctions in the viewport. Each has a knob, and a click on that overrides it.
+## The network that the selection is in, as the viewport shows it. Each junction has a knob, and a
+## click on that overrides it.
 
 const Ink := preload("../viewport/ink.gd")
 const Networks := preload("networks.gd")
@@ -9,10 +10,12 @@ const Pointer := preload("../viewport/pointer.gd")
 ## Knobs float above the road, clear of the control points that roads end at.
 const LIFT := Vector2(0.0, -26.0)
 
+## Each of these may be null.
 var network: SplineNetwork
-## The selected marker, or null.
-var marker: SplineJunction
+## A road that the selected one meets while it is in no network.
+var met: Node3D
 
+var _marker: SplineJunction
 var _junctions: Array[Dictionary] = []
 var _positions := PackedVector3Array()
 var _is_stale := true
@@ -20,9 +23,18 @@ var _hovered := -1
 var _is_pressed := false
 
 
-func _init(of_network: SplineNetwork) -> void:
-	network = of_network
-	network.rebuilt.connect(_outdate)
+## `spline` is the one that is selected, or whose point is.
+func follow(selected: Node, spline: Node3D) -> void:
+	var is_part := spline is MeshSpline or selected is SplineNetwork or selected is SplineJunction
+	if is_instance_valid(network):
+		network.rebuilt.disconnect(_outdate)
+	network = Networks.of(selected) if is_part else null
+	if network != null:
+		network.rebuilt.connect(_outdate)
+	_outdate()
+	_marker = selected as SplineJunction
+	var roads := Networks.meeting(spline)
+	met = roads[0] if not roads.is_empty() else null
 
 
 func is_shown() -> bool:
@@ -47,8 +59,8 @@ func take_input(camera: Camera3D, event: InputEventMouse) -> bool:
 
 func draw(ink: Ink) -> void:
 	_catch_up()
-	var has_marker := is_instance_valid(marker) and Networks.of(marker) == network
-	var chosen := Networks.junction_of(marker, _positions) if has_marker else -1
+	var has_marker := is_instance_valid(_marker) and Networks.of(_marker) == network
+	var chosen := Networks.junction_of(_marker, _positions) if has_marker else -1
 	for index in _positions.size():
 		var foot := ink.project(network.to_global(_positions[index]))
 		var color := (

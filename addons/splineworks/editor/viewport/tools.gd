@@ -61,10 +61,7 @@ var right_angles: bool:
 
 ## The second of two selected splines.
 var _partner: Node3D
-## That of the network in which the selection is, or null.
-var _overlay: Overlay
-## A road that the spline meets while it is in no network, or null.
-var _met: Node3D
+var _overlay := Overlay.new()
 var _is_pressed := false
 var _right_press_msec := 0
 var _cameras: Array[Camera3D] = []
@@ -83,7 +80,7 @@ func _enter_tree() -> void:
 
 func _exit_tree() -> void:
 	_use(null)
-	_overlay = null
+	_overlay.follow(null, null)
 	_cameras.clear()
 	EditorInterface.get_selection().selection_changed.disconnect(_follow_selection)
 	var history := EditorInterface.get_editor_undo_redo()
@@ -144,7 +141,7 @@ func offers(key: StringName) -> bool:
 	if key == &"palette" or not is_instance_valid(spline):
 		return key == &"palette"
 	if key in [&"network", &"lanes"]:
-		return spline is MeshSpline and (_overlay != null) == (key == &"lanes")
+		return spline is MeshSpline and _overlay.is_shown() == (key == &"lanes")
 	return key != &"layers" if spline is PipeSpline else key not in FOR_PIPES
 
 
@@ -153,7 +150,9 @@ func objection(key: StringName) -> String:
 	if key == &"palette":
 		return "" if EditorInterface.get_edited_scene_root() else "Make or open a scene first."
 	if key in [&"network", &"lanes"]:
-		return "It meets no other road." if _overlay == null and not is_instance_valid(_met) else ""
+		return (
+			"" if key == &"lanes" or Networks.can_move(spline) else "It cannot be moved from here."
+		)
 	if not obstacle.is_empty():
 		return obstacle
 	if key in [&"sharp", &"automatic", &"layers"] and selection.indices.is_empty():
@@ -206,13 +205,13 @@ func draw_over(overlay: Control) -> void:
 
 func _hint() -> String:
 	var hint := mode.hint() if obstacle.is_empty() else obstacle
-	if hint.is_empty() and is_instance_valid(_met):
-		return OFFER % [spline.name, _met.name, Shortcuts.keys(Commands.ALL, &"network")]
+	if hint.is_empty() and is_instance_valid(_overlay.met):
+		return OFFER % [spline.name, _overlay.met.name, Shortcuts.keys(Commands.ALL, &"network")]
 	return hint
 
 
 func _shows_junctions() -> bool:
-	return _overlay != null and _overlay.is_shown() and mode_name == &"select"
+	return _overlay.is_shown() and mode_name == &"select"
 
 
 ## False if the command needs a click in the viewport first.
@@ -321,19 +320,8 @@ func _follow_selection() -> void:
 		obstacle = Points.obstacle(spline)
 		selection.follow()
 		mode.follow_scene()
-	_follow_network(nodes[0] if not nodes.is_empty() else null)
+	_overlay.follow(nodes[0] if not nodes.is_empty() else null, spline)
 	_announce()
-
-
-func _follow_network(selected: Node) -> void:
-	var is_part := spline is MeshSpline or selected is SplineNetwork or selected is SplineJunction
-	var network := Networks.of(selected) if is_part else null
-	if _overlay == null or not is_same(_overlay.network, network):
-		_overlay = Overlay.new(network) if network != null else null
-	if _overlay != null:
-		_overlay.marker = selected as SplineJunction
-	var met: Array[Node3D] = Networks.meeting(spline) if spline != null else ([] as Array[Node3D])
-	_met = met[0] if not met.is_empty() else null
 
 
 func _use(next: Node3D) -> void:
@@ -349,9 +337,7 @@ func _use(next: Node3D) -> void:
 
 
 func _announce() -> void:
-	var shows_lanes := (
-		_overlay != null and _overlay.is_shown() and (spline == null or options.lanes)
-	)
+	var shows_lanes := _overlay.is_shown() and (spline == null or options.lanes)
 	lanes_wanted.emit(_overlay.network if shows_lanes else null)
 	state_changed.emit()
 	overlay_changed.emit()

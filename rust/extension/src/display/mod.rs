@@ -215,11 +215,8 @@ impl Display {
         self.owns_instances = !is_root(node);
         let owner = self.owns_instances.then(|| node.clone().upcast::<Node>());
         let instances = self.slots.iter().filter_map(Slot::instance).map(Gd::upcast).chain(self.copies.nodes());
-        for mut instance in
-            instances.filter(|instance| instance.get_parent().is_some() && instance.get_owner() != owner)
-        {
-            instance.set_owner(owner.as_ref());
-            instance.update_gizmos();
+        for instance in instances.filter(|instance| instance.get_parent().is_some() && instance.get_owner() != owner) {
+            internal::set_owner(instance, owner.as_ref());
         }
     }
 }

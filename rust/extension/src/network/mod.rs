@@ -166,11 +166,10 @@ impl Network {
 
     /// The editor picks, lightmaps and exports only what has an owner. A scene would save what its root owns.
     fn own_holder(&self) {
-        let Some((mut holder, node)) = self.holder().zip(self.node()) else { return };
+        let Some((holder, node)) = self.holder().zip(self.node()) else { return };
         let owner = (!is_root(&node)).then(|| node.upcast::<Node>());
         if Engine::singleton().is_editor_hint() && holder.get_parent().is_some() && holder.get_owner() != owner {
-            holder.set_owner(owner.as_ref());
-            holder.update_gizmos();
+            internal::set_owner(holder.upcast(), owner.as_ref());
         }
     }
 

@@ -100,8 +100,10 @@ pub fn meeting(splines: &[Rc<Spline>]) -> Vec<u64> {
     else {
         return Vec::new();
     };
-    let mut town = Town::default();
-    let roads = splines.iter().map(|spline| (schedule::key(spline.id), source_of(spline, &space))).collect();
+    let road = |spline: &Rc<Spline>| Some((schedule::key(spline.id), Some(source_of(spline, &space)?)));
+    // The editor asks whenever a spline is selected, and most have nothing to be compared with.
+    let roads: Vec<_> = road(&splines[0]).map(|_| splines.iter().filter_map(road).collect()).unwrap_or_default();
+    let (mut town, roads) = (Town::default(), if roads.len() > 1 { roads } else { Vec::new() });
     town.update(TownRules::default(), &[], roads, &POOL);
     town.joined_to(schedule::key(first))
 }

@@ -240,7 +240,6 @@ impl<'a> Mesher<'a> {
 }
 
 /// Those of two lists that are alike, and what is left of each.
-#[expect(clippy::type_complexity, reason = "it is taken apart at once")]
 fn paired<T>([first, second]: [&Vec<T>; 2], are_alike: impl Fn(&T, &T) -> bool) -> (Vec<[&T; 2]>, [Vec<&T>; 2]) {
     let (mut pairs, mut alone) = (Vec::new(), [Vec::new(), second.iter().collect()]);
     for item in first {

@@ -7,6 +7,7 @@ mod atlas;
 mod claims;
 mod clearing;
 mod filling;
+mod gathering;
 mod meeting;
 mod showing;
 mod sites;
@@ -23,17 +24,14 @@ pub use showing::{Junctions, TownBuild};
 pub use sites::Marker;
 use sites::Site;
 
-use crate::flat::{at_height, by_place};
+use crate::flat::at_height;
 use crate::ids::Id;
-use crate::junction::{Contact, Junction, JunctionRules, Part};
+use crate::junction::{Contact, Junction, JunctionRules};
 use crate::network::Attachments;
 use crate::problem::{Problem, Warnings};
 use crate::road::{Road, RoadKey, RoadSource};
 use crate::workers::Workers;
 
-/// The work on one junction grows with the square of both of these.
-const MAX_ARMS: usize = 24;
-const MAX_PAVED_LENGTH: f64 = 2000.0;
 const MAX_RADIUS: f64 = 100.0;
 /// With this many roads to compare, threads are worth waking.
 const MANY_ROADS: usize = 8;
@@ -196,65 +194,6 @@ impl Town {
         }
     }
 
-    /// Returns the roads whose openings have changed.
-    fn make_junctions(&mut self, mut touched: BTreeSet<RoadKey>, mut dissolved: Vec<Place>) -> Vec<RoadKey> {
-        for key in &touched {
-            dissolved.extend(self.entries.get_mut(key).map(Entry::claim_again).unwrap_or_default());
-        }
-        for place in dissolved {
-            let junction = self.junctions.remove(&place).or_else(|| self.tangles.remove(&place));
-            for key in junction.iter().flat_map(|junction| junction.roads()).map(|road| road.key) {
-                let claims = self.entries.get_mut(&key).into_iter().flat_map(|entry| &mut entry.claims);
-                claims.for_each(|claim| _ = claim.junction.take_if(|own| *own == place));
-                touched.insert(key);
-            }
-        }
-        for &key in &touched {
-            for claim in 0..self.entries.get(&key).map_or(0, |entry| entry.claims.len()) {
-                if self.entries[&key].claims[claim].junction.is_none() {
-                    self.make_junction((key, claim));
-                }
-            }
-        }
-        let has_changed = |key: &RoadKey| {
-            let Some(entry) = self.entries.get_mut(key) else { return true };
-            let is_made = |claim: &&Claim| claim.junction.is_some_and(|place| self.junctions.contains_key(&place));
-            let openings: Vec<_> = entry.claims.iter().filter(is_made).map(|claim| claim.opening).collect();
-            std::mem::replace(&mut entry.openings, openings) != entry.openings
-        };
-        touched.into_iter().filter(has_changed).collect()
-    }
-
-    /// Gathers all the claims that contacts link to one.
-    fn make_junction(&mut self, first: (RoadKey, usize)) {
-        let (mut members, mut pending, mut contacts) = (BTreeSet::from([first]), vec![first], FxHashMap::default());
-        while let Some((key, claim)) = pending.pop() {
-            for contact in &self.entries[&key].claims[claim].contacts {
-                contacts.insert(contact.id, contact.clone());
-                for (index, party) in contact.parties.iter().enumerate() {
-                    let member = (party.road, self.entries[&party.road].claim_of[&(contact.id, index)]);
-                    pending.extend(members.insert(member).then_some(member));
-                }
-            }
-        }
-        let part = |(key, claim): &(RoadKey, usize)| {
-            let Claim { opening, extent, .. } = self.entries[key].claims[*claim];
-            Part { road: self.entries[key].road.clone(), opening, extent }
-        };
-        let (parts, mut contacts): (Vec<_>, Vec<_>) =
-            (members.iter().map(part).collect(), contacts.into_values().collect());
-        contacts.sort_by_key(|contact| by_place(contact.centre));
-        let fillers = self.fillers(&parts, &mut contacts);
-        let junction = Junction::new(parts, contacts, fillers, &self.usual_rules(), self.rules.keeps_left);
-        let place = (by_place(junction.centre), Id::unique());
-        for (key, claim) in members {
-            self.entries.entry(key).and_modify(|entry| entry.claims[claim].junction = Some(place));
-        }
-        let length: f64 = junction.parts.iter().map(|part| part.extent[1] - part.extent[0]).sum();
-        let is_too_large = junction.arms.len() > MAX_ARMS || length > MAX_PAVED_LENGTH;
-        (if is_too_large { &mut self.tangles } else { &mut self.junctions }).insert(place, Arc::new(junction));
-    }
-
     /// What a road's own mesh must allow for.
     pub fn attachments(&self, road: RoadKey) -> Attachments {
         let entry = self.entries.get(&road);
@@ -305,13 +244,7 @@ impl Town {
     pub fn troubles(&self) -> Vec<Trouble> {
         let settings = self.warnings.iter().map(|problem| Trouble { roads: Vec::new(), problem: problem.clone() });
         let pairs = self.problems.iter().map(|(roads, problem)| Trouble::new(roads.iter().copied(), problem.clone()));
-        let tangles = self.tangles.values().map(|junction| {
-            let cause = format!(
-                "their junctions run together into one of over {MAX_ARMS} arms or {MAX_PAVED_LENGTH} m of road, so they are not joined. Move them apart, or lower kerb_radius."
-            );
-            Trouble::new(junction.roads().map(|road| road.key), Problem::new(cause))
-        });
-        settings.chain(pairs).chain(tangles).collect()
+        settings.chain(pairs).chain(self.tangles()).collect()
     }
 }
 

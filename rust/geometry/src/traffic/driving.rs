@@ -2,14 +2,14 @@
 //!
 //! A driver books the lane through a junction before it enters. No two bookings cross, so nobody waits inside.
 
-use std::collections::VecDeque;
 use std::sync::Arc;
 
 use glam::{Affine3A, DVec3, Vec3};
 use rustc_hash::FxHashMap;
 
+use super::driver::Driver;
 use super::lanes::{Lanes, Spot};
-use super::routes::Leg;
+use crate::junction::Conflict;
 use crate::random::mix;
 
 /// In metres a second each second.
@@ -24,7 +24,6 @@ const PATIENCE: f64 = 12.0;
 const TICK: f64 = 0.1;
 const MAX_TICKS: f64 = 20.0;
 const MAX_LOOKAHEAD: f64 = 400.0;
-const MAX_LEGS_AHEAD: usize = 32;
 
 /// The host's name for a driver.
 pub type DriverKey = u64;
@@ -44,23 +43,6 @@ pub struct Progress {
     /// At its goal, or at the end of a one-way road.
     pub has_arrived: bool,
     pub has_jumped: bool,
-}
-
-#[derive(Clone, Debug)]
-struct Driver {
-    /// Never empty. It is on the first.
-    legs: VecDeque<Leg>,
-    behind: Option<Leg>,
-    distance: f64,
-    speed: f64,
-    goal: Option<DVec3>,
-    /// The lanes through junctions that it may enter.
-    booked: Vec<usize>,
-    waited: f64,
-    seed: u64,
-    /// Where it first was, and its heading there.
-    origin: [DVec3; 2],
-    is_at_end: bool,
 }
 
 #[derive(Default)]
@@ -220,9 +202,7 @@ impl Traffic {
 
     fn may_enter(&self, driver: &Driver, leg: usize, habits: Habits) -> bool {
         let (own, is_patient) = (driver.legs[leg].lane, driver.waited < PATIENCE);
-        let is_in_the_way = |other: &Driver, conflict: &crate::junction::Conflict| match other
-            .distance_on(&self.lanes, conflict.other)
-        {
+        let is_in_the_way = |other: &Driver, conflict: &Conflict| match other.distance_on(&self.lanes, conflict.other) {
             Some(at) => at < conflict.cleared_at + 0.5 * habits.spacing,
             None if other.booked.contains(&conflict.other) => true,
             None => conflict.yields && is_patient && other.way_to(conflict.other) < SAFE_GAP * other.speed,
@@ -259,76 +239,5 @@ impl Traffic {
         let back = -driver.heading(&self.lanes, wheelbase).as_vec3();
         let right = Vec3::Y.cross(back).normalize_or(Vec3::X);
         Some(Affine3A::from_cols(right.into(), back.cross(right).into(), back.into(), rear.midpoint(front).as_vec3a()))
-    }
-}
-
-impl Driver {
-    fn lanes_used(&self) -> impl Iterator<Item = usize> {
-        let own = self.legs[0];
-        let ahead = self.legs.iter().enumerate().skip(1).take(MAX_LEGS_AHEAD);
-        let ahead = ahead.filter(|(index, leg)| *index < 4 || self.booked.contains(&leg.lane)).map(|(_, leg)| leg.lane);
-        [own.lane].into_iter().chain((own.joined != own.lane).then_some(own.joined)).chain(ahead)
-    }
-
-    /// While it changes lane, it is on both.
-    fn distance_on(&self, lanes: &Lanes, lane: usize) -> Option<f64> {
-        let leg = self.legs[0];
-        let is_on = lane == leg.lane || lane == leg.joined && self.distance < leg.range[0] + leg.changing();
-        is_on.then(|| lanes.beside(self.distance, [leg.lane, lane]))
-    }
-
-    /// How far it is from the start of a lane ahead.
-    fn way_to(&self, lane: usize) -> f64 {
-        self.legs.iter().take_while(|leg| leg.lane != lane).map(|leg| leg.range[1]).sum::<f64>() - self.distance
-    }
-
-    fn head_for(&mut self, lanes: &Lanes, goal: DVec3) -> bool {
-        let Some(legs) = lanes.legs(&[(0.0, Spot { lane: self.legs[0].lane, distance: self.distance })], goal) else {
-            return false;
-        };
-        self.booked.retain(|&lane| legs.iter().take(3).any(|leg| leg.lane == lane));
-        (self.distance, self.legs, self.goal) = (legs[0].range[0], legs.into(), Some(goal));
-        true
-    }
-
-    /// A wanderer picks its way at random.
-    fn plan(&mut self, lanes: &Lanes, lookahead: f64) {
-        while self.goal.is_none()
-            && self.legs.len() < MAX_LEGS_AHEAD
-            && (self.legs.len() < 3 || self.way_to(usize::MAX) < lookahead)
-        {
-            let (next, seed) = (lanes.next(self.legs[self.legs.len() - 1].lane), mix([self.seed]));
-            let Some(&lane) = next.get(seed as usize % next.len().max(1)) else { return };
-            self.seed = seed;
-            self.legs.push_back(lanes.whole(lane));
-        }
-    }
-
-    fn advance(&mut self, by: f64) {
-        self.distance += by;
-        while self.legs.len() > 1 && self.distance >= self.legs[0].range[1] {
-            let left = self.legs[0];
-            self.booked.retain(|&lane| lane != left.lane);
-            (self.distance, self.behind) = (self.distance - left.range[1], self.legs.pop_front());
-        }
-        self.is_at_end = self.legs.len() == 1 && self.distance >= self.legs[0].range[1] - 1e-3;
-    }
-
-    /// The place that is some way ahead on its drive. Past either end, that runs straight on.
-    fn position(&self, lanes: &Lanes, ahead: f64) -> DVec3 {
-        let (mut leg, mut distance, mut later) = (self.legs[0], self.distance + ahead, self.legs.iter().skip(1));
-        if let Some(behind) = self.behind.filter(|_| distance < 0.0) {
-            (leg, distance) = (behind, distance + behind.range[1]);
-        }
-        while let Some(&next) = later.next().filter(|_| distance > leg.range[1]) {
-            (leg, distance) = (next, distance - leg.range[1]);
-        }
-        let (line, beyond) = (lanes.line(leg.lane), distance - distance.clamp(0.0, lanes.line(leg.lane).length()));
-        lanes.position(&leg, distance) + line.direction(distance) * beyond
-    }
-
-    fn heading(&self, lanes: &Lanes, wheelbase: f64) -> DVec3 {
-        let [rear, front] = [-0.5, 0.5].map(|side| self.position(lanes, side * wheelbase.max(1.5)));
-        (front - rear).normalize_or(DVec3::NEG_Z)
     }
 }

@@ -1,5 +1,6 @@
 //! The lanes of a town, routes along them, and drivers that share them.
 
+mod driver;
 mod driving;
 mod lanes;
 mod routes;

@@ -23,9 +23,6 @@ pub fn for_seeds(case: impl Fn(&mut Rng) + std::panic::RefUnwindSafe) {
     };
     let mut count = 0;
     let fails = |&seed: &u64| {
-        if std::env::var("SEEDS").is_ok() {
-            eprintln!("at {seed}");
-        } // TEMP
         let (start, outcome) = (Instant::now(), std::panic::catch_unwind(|| case(&mut Rng::with_seed(seed))));
         count += 1;
         if start.elapsed().as_secs() >= 3 {

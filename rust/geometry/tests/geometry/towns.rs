@@ -76,7 +76,7 @@ fn random_road(rng: &mut Rng, land: Land, others: &[RoadSource]) -> RoadSource {
     )
 }
 
-pub fn random_streets(rng: &mut Rng) -> Streets {
+fn random_streets(rng: &mut Rng) -> Streets {
     let (land, mut streets) = (Land::new(rng), Streets::default());
     for _ in 0..rng.usize(2..7) {
         streets.roads.push(random_road(rng, land, &streets.roads));
@@ -90,7 +90,6 @@ pub fn random_streets(rng: &mut Rng) -> Streets {
 fn random_networks_are_sound_and_their_lanes_lie_on_them() {
     for_seeds(|rng| {
         let streets = random_streets(rng);
-        crate::towns::dump(&streets);
         assert_eq!(streets.troubles(), [""; 0]);
         let tops = Tops::of(&streets.decks().watertight());
         // The verges of roads that pass close by, and do not touch, may overlap.
@@ -184,63 +183,4 @@ fn moving_an_end_rebuilds_only_the_junction_that_it_changes() {
     town.update(streets.rules, &[], vec![(4, None)], &WORKERS);
     let update = build.update(&town.junctions(), &WORKERS);
     assert_eq!((update.chunk_ids.len(), update.new_chunks.len()), (20, 0));
-}
-
-pub fn dump(streets: &Streets) {
-    let Ok(file) = std::env::var("SVG") else { return };
-    let mut svg = String::from("<svg xmlns='http://www.w3.org/2000/svg' viewBox='VIEW' width='1000' height='1000'><rect x='-999' y='-999' width='3000' height='3000' fill='white'/>").replace("VIEW", &std::env::var("VIEW").unwrap_or("-150 -150 300 300".into()));
-    let town = streets.town();
-    let mut chunks: Vec<_> = streets.junction_chunks().into_iter().map(|c| (c, "#f88")).collect();
-    for (road, key) in streets.roads.iter().zip(0..) {
-        let recipe: std::sync::Arc<dyn splineworks_geometry::Recipe> = road.style.clone();
-        let update = splineworks_geometry::Build::default().update(
-            &road.chain,
-            &recipe,
-            &town.attachments(key),
-            &road.options,
-            &WORKERS,
-        );
-        chunks.extend(update.new_chunks.into_iter().map(|(_, chunk)| (chunk, "#88f")));
-        eprintln!(
-            "road {key} w {} lanes {:?} len {:.1} open {:?}",
-            road.style.width,
-            road.style.lanes,
-            road.chain.length(),
-            town.attachments(key).openings
-        );
-    }
-    for (chunk, colour) in chunks {
-        for surface in &chunk.surfaces {
-            let mesh = surface.plain_mesh();
-            for &t in &mesh.triangles {
-                let [a, b, c] = mesh.positions(t);
-                if (c - a).cross(b - a).y > 0.0 {
-                    svg += &format!(
-                        "<path d='M{} {}L{} {}L{} {}Z' fill='{}' fill-opacity='0.5' stroke='black' stroke-width='0.02'/>",
-                        a.x,
-                        a.z,
-                        b.x,
-                        b.z,
-                        c.x,
-                        c.z,
-                        if surface.material == PAVING {
-                            "#8c8"
-                        } else if surface.material == PAINT {
-                            "yellow"
-                        } else {
-                            colour
-                        }
-                    );
-                }
-            }
-        }
-    }
-    let lanes = streets.lanes();
-    for lane in 0..lanes.count() {
-        svg += &format!(
-            "<polyline fill='none' stroke='#060' stroke-width='0.12' points='{}'/>",
-            lanes.line(lane).points.iter().map(|p| format!("{},{}", p.x, p.z)).collect::<Vec<_>>().join(" ")
-        );
-    }
-    std::fs::write(file, svg + "</svg>").unwrap();
 }

@@ -120,7 +120,10 @@ fn wanderers_keep_moving_and_never_touch() {
     let street = |line: usize| {
         let (aside, style) =
             (70.0 * (line / 2) as f32, if line < 2 { Style { lanes: [2, 2], ..flat(13.0) } } else { flat(7.0) });
-        road(style, &[-45.0, 185.0].map(|along| if line % 2 == 0 { [along, 0., aside] } else { [aside, 0., along] }))
+        road(
+            style,
+            &[-45.0, 185.0].map(|along| if line.is_multiple_of(2) { [along, 0., aside] } else { [aside, 0., along] }),
+        )
     };
     let rules = JunctionRules { roundabout_radius: 15.0, ..JunctionRules::default() };
     let streets = Streets::of((0..6).map(street).collect()).marked([70.0, 0.0, 70.0], rules);
