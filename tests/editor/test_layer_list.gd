@@ -147,10 +147,10 @@ func test_a_style_that_holds_itself_opens_once() -> void:
 func test_only_layers_are_offered_for_the_array() -> void:
 	for property in SplineStyle.new().get_property_list():
 		if property.name == "layers":
-			check(
-				property.hint_string.ends_with(
-					":SplineRoad,SplineSweep,SplineTiles,SplineDeform,SplineStyle"
-				)
+			var types: String = property.hint_string.get_slice(":", 1)
+			check_eq(
+				types.replace("Spline", "").split(","),
+				["Road", "Sweep", "Tiles", "Deform", "Markings", "Style"]
 			)
 
 

@@ -14,6 +14,8 @@ const Surfaces := preload("surfaces.gd")
 
 const PIPE: PackedVector3Array = [Vector3.ZERO, Vector3(2, 0, 0), Vector3(2, 0, -2)]
 const CURVE: PackedVector3Array = [Vector3.ZERO, Vector3(2, 0, -8), Vector3(8, 0, -14)]
+## A wider spline needs a larger curve.
+const CURVE_WIDTH := 7.0
 ## How far ahead a spline starts when the view has nothing in its middle.
 const REACH := 10.0
 
@@ -37,7 +39,7 @@ static func create(look: String) -> void:
 	parent.add_child(spline, true)
 	spline.owner = EditorInterface.get_edited_scene_root()
 	spline.global_transform = Transform3D(Basis.IDENTITY, _place_in_view(spline))
-	_give(spline, PIPE if spline is PipeSpline else CURVE)
+	_give(spline, _shape_for(spline))
 	SceneSelection.select([spline])
 	step.commit("Create " + spline.get_class())
 
@@ -69,7 +71,7 @@ func _on_node_created(node: Node) -> void:
 		(spline as MeshSpline).style = Looks.style(
 			Presets.addon_folder() + "presets/styles/road.tres"
 		)
-	var positions := PIPE if spline is PipeSpline else CURVE
+	var positions := _shape_for(spline)
 	var host_point := Junctions.host_point(spline, 0)
 	if host_point != null:
 		positions = [spline.to_local(Branching.first_point(host_point, spline))]
@@ -79,6 +81,13 @@ func _on_node_created(node: Node) -> void:
 	for point in spline.get_children():
 		# A redo gives only the spline its owner back.
 		point.tree_entered.connect(_adopt.bind(point))
+
+
+static func _shape_for(spline: Node3D) -> PackedVector3Array:
+	if spline is PipeSpline:
+		return PIPE
+	var size := maxf(1.0, (spline as MeshSpline).width / CURVE_WIDTH)
+	return Transform3D.IDENTITY.scaled(Vector3.ONE * size) * CURVE
 
 
 static func _give(spline: Node3D, positions: PackedVector3Array) -> void:
