@@ -1,6 +1,7 @@
 extends SceneTree
 ## Prints the speed tables. An argument keeps only the rows whose name contains it.
 
+const Ground := preload("res://tests/bench/ground.gd")
 const Growth := preload("res://tests/bench/growth.gd")
 const Networks := preload("res://tests/bench/networks.gd")
 const Play := preload("res://tests/bench/play.gd")
@@ -82,6 +83,9 @@ func _scale() -> void:
 	for name in ["grid_build", "grid_edits", "grid_lanes"]:
 		if _wanted(name):
 			await networks.call(name)
+	if _wanted("stamp"):
+		Timing.header(["Ground", "Ours, ms", "Against", "That, ms", "Ratio"])
+		Ground.new(self).stamp()
 
 
 func _roads() -> void:

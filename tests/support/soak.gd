@@ -3,7 +3,9 @@ extends RefCounted
 ## Edits a scene of splines at random, in every way that a user or a script can.
 
 const Splines := preload("res://tests/support/splines.gd")
-const LAYERS := ["SplineSweep", "SplineRoad", "SplineTiles", "SplineDeform", "SplineMarkings"]
+const LAYERS := [
+	"SplineSweep", "SplineRoad", "SplineTiles", "SplineDeform", "SplineMarkings", "SplineGround"
+]
 const MAX_SPLINES := 7
 const MAX_POINTS := 7
 ## Rays must see only the fixed ground, or a fresh copy of the scene would meet the original.

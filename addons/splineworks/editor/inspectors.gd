@@ -1,6 +1,6 @@
 @tool
 extends EditorPlugin
-## Adds the inspector's panels: layers, points, profiles, conversion, baking and the manager.
+## Adds the inspector's panels: layers, points, profiles, conversion, baking, terrain, the manager.
 
 const BakeActions := preload("bake/actions.gd")
 const BakeCopies := preload("bake/copies.gd")
@@ -14,6 +14,7 @@ const Progress := preload("manager/progress.gd")
 const Shortcuts := preload("shortcuts.gd")
 const StyleInspector := preload("style/inspector.gd")
 const StylePanel := preload("style/panel.gd")
+const TerrainInspector := preload("terrain/inspector.gd")
 
 var _inspectors: Array[EditorInspectorPlugin] = []
 var _progress: Progress
@@ -32,7 +33,7 @@ func _enter_tree() -> void:
 	bake.progress = _progress
 	manager.progress = _progress
 	_inspectors = [bake, manager, ConvertInspector.new(), ProfileInspector.new()]
-	_inspectors.append_array([PointInspector.new(), StyleInspector.new()])
+	_inspectors.append_array([PointInspector.new(), StyleInspector.new(), TerrainInspector.new()])
 	for inspector in _inspectors:
 		add_inspector_plugin(inspector)
 	Shortcuts.register(StylePanel.COMMANDS)

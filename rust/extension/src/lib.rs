@@ -4,6 +4,7 @@ mod control;
 mod convert;
 mod display;
 mod entry;
+mod fields;
 mod help;
 mod inspected;
 mod internal;
@@ -20,6 +21,7 @@ mod settings;
 mod sources;
 mod spline;
 mod surfaces;
+mod terrain;
 mod workers;
 mod world;
 

@@ -20,6 +20,9 @@ func _initialize() -> void:
 		push_error("The scene generated nothing.")
 	if arguments.size() > 1:
 		await _photograph(arguments[1])
+		if current_scene.has_method("show_before"):
+			current_scene.call("show_before", true)
+			await _photograph(arguments[1].get_basename() + ".before.png")
 	quit()
 
 

@@ -38,6 +38,9 @@ pub fn run(filter: &str) -> Result<()> {
         for name in &scenes {
             let picture = demo::photograph(&project, &display, &demo::scene_path(name))?;
             publish(&project, &picture, name)?;
+            if let Some(before) = Some(picture.with_extension("before.png")).filter(|before| before.exists()) {
+                publish(&project, &before, &format!("{name}_before"))?;
+            }
             shrink(&project, &picture, &demo::thumbnail(name), THUMBNAIL_WIDTH)?;
         }
     }

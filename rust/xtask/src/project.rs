@@ -21,7 +21,15 @@ pub struct Project {
 impl Project {
     /// The suites and benchmarks, at `res://tests`, and the manual's samples, at `res://samples`.
     pub fn tests() -> Result<Self> {
+        Self::tests_with(&[])
+    }
+
+    /// The same, with copies of other addons' folders.
+    pub fn tests_with(addons: &[PathBuf]) -> Result<Self> {
         let project = Self::copy_of("tests", "tests")?;
+        for addon in addons {
+            files::copy_folder(addon, &project.path().join("addons").join(addon.file_name().unwrap_or_default()))?;
+        }
         project.write("project.godot", include_str!("../assets/tests.godot"))?;
         fs::create_dir(project.path().join("samples"))?;
         for (name, script) in manual::samples()? {

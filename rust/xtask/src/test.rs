@@ -20,6 +20,10 @@ const EMULATED_PATIENCE: u32 = 10;
 /// The arguments that run suites as a game.
 pub const AS_A_GAME: [&str; 4] = ["--fixed-fps", "60", "-s", "res://tests/support/game.gd"];
 
+/// Suites that need another's addon, and the variable that names its folder.
+const OTHER_ADDONS: [(&str, &str); 2] =
+    [("terrains/test_terrain3d.gd", "SPLINEWORKS_TERRAIN3D"), ("terrains/test_hterrain.gd", "SPLINEWORKS_HTERRAIN")];
+
 #[derive(PartialEq)]
 enum Host {
     Game,
@@ -51,7 +55,7 @@ const MODES: [Mode; 5] = [
         suites: &["nodes/test_physics_"],
         settings: "[physics]\n3d/run_on_separate_thread=true\n",
     },
-    Mode { name: "rendered", host: Host::RenderedGame, suites: &["rendered/test_"], settings: "" },
+    Mode { name: "rendered", host: Host::RenderedGame, suites: &["rendered/test_", "terrains/test_"], settings: "" },
     // Last, because the editor may save overridden settings into the project.
     // Its own suites come last too: they leave scenes open, whose colliders other rays would meet.
     Mode { name: "editor", host: Host::Editor, suites: &["nodes/test_", "editor/test_"], settings: "" },
@@ -84,7 +88,17 @@ fn native_tests(filter: &str, engine_only: bool, tally: &mut Tally) -> Result<()
         rust_tests(cargo, filter, tally);
     }
     crate::package::test(filter, tally);
-    let suites = find_suites(filter)?;
+    let mut suites = find_suites(filter)?;
+    for (suite, variable) in OTHER_ADDONS {
+        let suite: Vec<_> = suites.extract_if(.., |each| each == suite).collect();
+        match (suite.first(), std::env::var_os(variable)) {
+            (Some(_), Some(folder)) => {
+                engine_tests(&Project::tests_with(&[folder.into()])?, &suite, filter, None, tally)?
+            }
+            (Some(suite), None) => println!("skipped: {suite}: {variable} does not name the addon's folder"),
+            (None, _) => {}
+        }
+    }
     if suites.is_empty() {
         return Ok(());
     }

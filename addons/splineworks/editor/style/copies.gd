@@ -11,6 +11,7 @@ const PARTS: Array[String] = [
 	"SplineTiles",
 	"SplineDeform",
 	"SplineMarkings",
+	"SplineGround",
 	"SplineProfile",
 	"SplineTemplate",
 ]

@@ -11,6 +11,7 @@ const SETTINGS: Dictionary[String, Dictionary] = {
 	"boardwalk.tres": {width = 2.0},
 	"footpath.tres": {width = 1.6},
 	"motorway.tres": {width = 15.0, lanes_forward = 2, lanes_backward = 2},
+	"stream.tres": {width = 4.0},
 	"street.tres": {width = 7.0},
 	"cable.tres": {radius = 0.02, sag = 0.1},
 	"copper_plumbing.tres": {radius = 0.04, corner_radius = 0.12},

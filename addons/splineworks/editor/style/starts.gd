@@ -12,6 +12,7 @@ const TIPS: Dictionary[String, String] = {
 	"SplineTiles": "Models repeated along the path. It starts as a fence on the left edge.",
 	"SplineDeform": "One model bent along the path.",
 	"SplineMarkings": "The lines between a road's lanes, and at its junctions.",
+	"SplineGround": "Cuts and fills the terrain of the scene's SplineTerrain to fit.",
 }
 
 
@@ -25,6 +26,8 @@ static func _unnamed(type: String) -> Resource:
 	match type:
 		"SplineRoad":
 			return _first_layer("styles/road.tres")
+		"SplineGround":
+			return SplineGround.new()
 		"SplineMarkings":
 			var markings := SplineMarkings.new()
 			markings.material = Presets.get_preset("materials/road_paint.tres")

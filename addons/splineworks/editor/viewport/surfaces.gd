@@ -1,7 +1,7 @@
 @tool
 extends RefCounted
-## Finds what a ray meets in the edited scene: colliders, meshes and CSG, but not the spline.
-## Positions are global.
+## Finds what a ray meets in the edited scene: colliders, terrains, meshes and CSG, but not the
+## spline. Positions are global.
 
 const Bundle := preload("bundle.gd")
 const NewerEngine := preload("../newer_engine.gd")
@@ -14,6 +14,7 @@ const CLEARANCE := 0.01
 
 var _spline: Node3D
 var _instances: Array[Node]
+var _terrains: Array[Node]
 var _faces: Dictionary[Mesh, PackedVector3Array] = {}
 
 
@@ -22,12 +23,20 @@ func _init(spline: Node3D) -> void:
 	var root := EditorInterface.get_edited_scene_root()
 	_instances = root.find_children("*", "GeometryInstance3D", true, false)
 	_instances.append(root)
+	_terrains = root.find_children("*", "Node3D", true, false) + ([root] as Array[Node])
+	_terrains = _terrains.filter(SplineTerrain._is_terrain)
 
 
 ## The nearest hit's `position`, the `normal` that faces `from`, and whether that `is_back`, as
 ## from inside. Empty if there is none.
 func cast(from: Vector3, to: Vector3) -> Dictionary:
 	var nearest := _cast_at_colliders(from, to)
+	# In the editor, a terrain has no collision or mesh that a ray could meet.
+	for terrain: Variant in _terrains:
+		if is_instance_valid(terrain) and _counts(terrain):
+			var hit := SplineTerrain._cast(terrain, from, nearest.get("position", to))
+			if not hit.is_empty():
+				nearest = {position = hit[0], normal = hit[1]}
 	for instance: Variant in _instances:
 		if is_instance_valid(instance) and instance is GeometryInstance3D and _counts(instance):
 			var hit := _cast_at_instance(instance, from, nearest.get("position", to))

@@ -10,5 +10,5 @@ mod watcher;
 pub use children::Children;
 pub use source_path::read_path;
 pub use spline_point::SplinePoint;
-pub use transforms::{differ, relative_transform, world_basis};
+pub use transforms::{differ, relative_transform, world_transform};
 pub use watcher::Watch;

@@ -15,9 +15,9 @@ fn mover(node: &Gd<Node3D>) -> Option<Gd<Node3D>> {
 }
 
 /// The same in and out of the tree.
-pub fn world_basis(node: &Gd<impl Inherits<Node3D>>) -> Basis {
+pub fn world_transform(node: &Gd<impl Inherits<Node3D>>) -> Transform3D {
     std::iter::successors(Some(node.clone().upcast()), mover)
-        .fold(Basis::IDENTITY, |below, node| node.get_basis() * below)
+        .fold(Transform3D::IDENTITY, |below, node| node.get_transform() * below)
 }
 
 /// `node` as `space` sees it. Only the transforms below their shared ancestor count, so the answer

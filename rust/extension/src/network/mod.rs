@@ -23,6 +23,7 @@ use crate::display::{BodySettings, Built, Stage, is_root, saved_chunk_count};
 use crate::internal::{self, InternalChild};
 use crate::schedule::{self, Change};
 use crate::workers::{POOL, Pending};
+use crate::world::keepers::wake_terrains;
 
 type Finished = (Arc<TownBuild>, Built);
 
@@ -191,7 +192,10 @@ impl Network {
                 self.holder().iter().for_each(|holder| self.stage.attach(holder));
                 self.announce_warnings();
             }
-            Action::Signal => _ = self.node()?.emit_signal("rebuilt", &[]),
+            Action::Signal => {
+                wake_terrains();
+                self.node()?.emit_signal("rebuilt", &[]);
+            }
             Action::Attach { .. } | Action::Probe | Action::Wake(_) | Action::Resume(_) => {}
         }
         None

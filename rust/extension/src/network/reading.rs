@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use godot::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
-use splineworks_geometry::{Attachments, MAX_BODIES, Marker, RoadSource, Town, TownRules};
+use splineworks_geometry::{Attachments, Junctions, MAX_BODIES, Marker, RoadSource, Town, TownRules};
 use splineworks_scheduler::Event;
 
 use super::Network;
@@ -87,6 +87,11 @@ impl Network {
     pub fn attachments(&self, road: InstanceId) -> Attachments {
         self.read(false);
         self.reading.borrow().town.attachments(schedule::key(road))
+    }
+
+    pub fn surfaces(&self) -> Junctions {
+        self.read(true);
+        self.reading.borrow().town.junctions()
     }
 
     pub fn has_road(&self, road: InstanceId) -> bool {

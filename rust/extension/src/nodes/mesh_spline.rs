@@ -1,6 +1,6 @@
 use godot::classes::MeshInstance3D;
 use godot::prelude::*;
-use splineworks_geometry::{Attribute, CurveType, FrameMode, Style, Terrain, Warnings};
+use splineworks_geometry::{Attribute, CurveType, FrameMode, Style, Terrain};
 use splineworks_scheduler::Host;
 
 use super::shared_members::spline_node;
@@ -48,14 +48,16 @@ spline_node! {
         #[export(range = (-2.0, 2.0, 0.01, or_greater, or_less))]
         auto_bank: f64 = 0.0,
 
-        /// Where the ground comes from: one of the `TERRAIN_` constants. After changing the ground, call `rebuild()`.
+        /// Where the ground comes from: one of the `TERRAIN_` constants. After changing ground that no
+        /// `SplineTerrain` keeps, call `rebuild()`.
         #[export_group(name = "Terrain", prefix = "terrain_")]
         #[export(enum = (Off, Physics, Node))]
         terrain_mode: i32 = 0,
         /// The physics layers that count as ground. Moving bodies, and splines that lie on terrain, never do.
         #[export(flags_3d_physics)]
         terrain_mask: i64 = 1,
-        /// A Terrain3D, or any node with `get_height(global_position) -> float`. NaN means no ground there.
+        /// A Terrain3D, an HTerrain, a `CollisionShape3D` with a height map, a `SplineTerrain`, or any node with
+        /// `get_height(global_position) -> float`. NaN means no ground there.
         #[export]
         terrain_node: NodeRef<Node> = NodeRef::NONE,
         /// Lifts the strip above the ground.
@@ -174,7 +176,7 @@ impl MeshSpline {
     }
 
     fn kind(&self, sources: &mut Sources) -> Styled {
-        let (terrain, ground) = self.ground(&mut sources.warnings).unzip();
+        let mode = choice("terrain_mode", self.terrain_mode, &[0, 1, 2], &mut sources.warnings);
         if self.style.is_none() {
             sources
                 .warnings
@@ -193,29 +195,29 @@ impl MeshSpline {
             tolerance: self.tolerance,
             simplify_degrees: self.simplify_degrees,
             max_segment_length: self.max_segment_length,
-            terrain,
+            terrain: (mode != Self::TERRAIN_OFF).then(|| self.terrain()),
         };
+        let ground = (mode != Self::TERRAIN_OFF || style.has_piers()).then(|| self.ground(mode));
         let traffic = self.style.as_ref().map_or(0, |style| style.bind().traffic);
         let is_road = choice("traffic", traffic, &[style.has_road_layer(), true, false, false], &mut sources.warnings);
         Styled { style: style.into(), ground, is_road }
     }
 
-    fn ground(&self, warnings: &mut Warnings) -> Option<(Terrain, GroundSource)> {
-        let source = match choice("terrain_mode", self.terrain_mode, &[0, 1, 2], warnings) {
-            Self::TERRAIN_PHYSICS => {
-                GroundSource::Physics { mask: self.terrain_mask as u32, reach: self.terrain_reach as f32 }
-            }
-            Self::TERRAIN_NODE => GroundSource::Node(self.terrain_node.clone()),
-            _ => return None,
-        };
-        let terrain = Terrain {
+    fn ground(&self, mode: i32) -> GroundSource {
+        match mode == Self::TERRAIN_NODE || mode == Self::TERRAIN_OFF && self.terrain_node.is_set() {
+            true => GroundSource::Node(self.terrain_node.clone()),
+            false => GroundSource::Physics { mask: self.terrain_mask as u32, reach: self.terrain_reach as f32 },
+        }
+    }
+
+    fn terrain(&self) -> Terrain {
+        Terrain {
             offset: self.terrain_offset,
             spacing: self.terrain_spacing,
             level_across: self.terrain_level_across,
             smoothing: self.terrain_smoothing,
             max_slope: self.terrain_max_slope,
             bridge_length: self.terrain_bridge_length,
-        };
-        Some((terrain, source))
+        }
     }
 }

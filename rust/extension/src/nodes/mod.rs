@@ -10,6 +10,7 @@ mod spline_follower;
 mod spline_junction;
 mod spline_manager;
 mod spline_network;
+mod spline_terrain;
 mod ticker;
 
 use std::rc::Rc;

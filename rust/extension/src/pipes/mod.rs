@@ -12,7 +12,7 @@ pub use routing::find_route;
 use splineworks_geometry::{Attachments, ControlPoints, Inline, Path, Pipe, Probed, Recipe, Warnings};
 use splineworks_scheduler::Host;
 
-use crate::control::world_basis;
+use crate::control::world_transform;
 use crate::convert::{affine, vec3};
 use crate::properties::NodeRef;
 use crate::sources::Sources;
@@ -49,7 +49,7 @@ impl Kind for PipeKind {
     }
 
     fn watched_transform(&self, node: &Gd<MeshInstance3D>) -> Option<Transform3D> {
-        self.gravity.map(|_| Transform3D::new(world_basis(node), Vector3::ZERO))
+        self.gravity.map(|_| Transform3D::new(world_transform(node).basis, Vector3::ZERO))
     }
 
     fn surround(

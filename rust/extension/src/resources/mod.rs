@@ -1,6 +1,7 @@
 //! The resources that describe what a spline looks like.
 
 mod deform;
+mod ground;
 mod kit;
 mod layer;
 mod markings;

@@ -3,6 +3,7 @@ use godot::prelude::*;
 use splineworks_geometry::Layer;
 
 use super::deform::SplineDeform;
+use super::ground::SplineGround;
 use super::layer::LayerResource;
 use super::markings::SplineMarkings;
 use super::road::SplineRoad;
@@ -20,12 +21,13 @@ const MAX_NESTED_LAYERS: usize = 4096;
 type Read = fn(&Gd<Resource>, &str, u32, &mut Sources) -> Option<Option<Layer>>;
 
 /// Casts, because gdext's own lookup of a class's traits takes a lock that panics when two threads meet there.
-const LAYER_TYPES: [Read; 5] = [
+const LAYER_TYPES: [Read; 6] = [
     read_as::<SplineRoad>,
     read_as::<SplineSweep>,
     read_as::<SplineTiles>,
     read_as::<SplineDeform>,
     read_as::<SplineMarkings>,
+    read_as::<SplineGround>,
 ];
 
 fn read_as<T>(resource: &Gd<Resource>, name: &str, mask: u32, sources: &mut Sources) -> Option<Option<Layer>>
@@ -48,7 +50,7 @@ inspected! {
         /// or call `emit_changed()`.
         #[export]
         layers: List<Option<Gd<Resource>>> = List::default()
-            => (hint = TYPE_STRING, hint_string = "24/17:SplineRoad,SplineSweep,SplineTiles,SplineDeform,SplineMarkings,SplineStyle"),
+            => (hint = TYPE_STRING, hint_string = "24/17:SplineRoad,SplineSweep,SplineTiles,SplineDeform,SplineMarkings,SplineGround,SplineStyle"),
         /// What its splines join in a `SplineNetwork`: one of the `TRAFFIC_` constants. That of an inner style is not used.
         #[export]
         traffic: i32 = 0 => (hint = ENUM, hint_string = "Auto,Road,Rail,None"),

@@ -57,6 +57,10 @@ spline_layer! {
         /// Keeps tiles vertical on slopes and banks, as fence posts are.
         #[export]
         upright: bool = false,
+        /// Stretches each tile from its top down into the ground, as a pier is. Such tiles are never bent. With
+        /// `terrain_mode` off, the ground is that of `terrain_node` if it is set, and else of `terrain_mask`.
+        #[export]
+        reach_ground: bool = false,
 
         /// The most that each tile is moved, either way: across, up and along.
         #[export_group(name = "Jitter", prefix = "jitter_")]
@@ -119,6 +123,7 @@ impl SplineTiles {
             stretch_to_width: self.stretch_to_width,
             keep_origin: self.keep_origin,
             upright: self.upright,
+            reach_ground: self.reach_ground,
             jitter_position: vec3(self.jitter_position),
             jitter_rotation: vec3(self.jitter_rotation),
             jitter_scale: self.jitter_scale as f32,

@@ -94,6 +94,10 @@ pub trait Kind: Any {
         !self.rests_on_world()
     }
 
+    fn shapes_ground(&self) -> bool {
+        false
+    }
+
     fn wants_point_ups(&self) -> bool {
         false
     }
@@ -150,6 +154,10 @@ impl Kind for Styled {
         self.ground.as_ref()?.drape(&self.style, path, world)
     }
 
+    fn shapes_ground(&self) -> bool {
+        self.style.shapes_ground()
+    }
+
     fn wants_point_ups(&self) -> bool {
         self.style.frame_mode == splineworks_geometry::FrameMode::PointUp
     }
@@ -159,6 +167,6 @@ impl Kind for Styled {
     }
 
     fn attachments(&self, spline: &Spline, _input: &Input, _sources: &mut Sources) -> Attachments {
-        spline.find_network().and_then(|network| (spline.class.junctions)(network, spline.id)).unwrap_or_default()
+        spline.junctions()
     }
 }

@@ -25,18 +25,19 @@ use builder::{Builder, Showing};
 use godot::classes::notify::Node3DNotification;
 use godot::classes::{Engine, MeshInstance3D};
 use godot::prelude::*;
-pub use input::{Input, PointSource};
+pub use input::{Input, PointSource, Reading};
 pub use kind::{Class, Joined, Joints, Kind, Settings, Styled};
 pub use point_calls::OwnPoints;
 use reader::Reader;
 use riders::Riders;
-use splineworks_geometry::Problem;
+use splineworks_geometry::{Attachments, Problem};
 use splineworks_scheduler::{Action, Event, Moment, Order, Outcome, Switches};
 pub use writing::Leftovers;
 
 use crate::display::{self, Stage, saved_chunk_count};
 use crate::schedule::{self, Change};
 use crate::surfaces::Stream;
+use crate::world::keepers::wake_terrains;
 
 /// Counts the splines that have entered or left the tree.
 pub static TREE_CHANGES: AtomicU64 = AtomicU64::new(0);
@@ -63,6 +64,8 @@ pub struct Spline {
     /// Why the last call since the last build had no answer.
     call_problem: RefCell<Option<Problem>>,
     announced_warnings: RefCell<PackedStringArray>,
+    /// It had a ground layer when the terrains were last told of it.
+    is_stamped: Cell<bool>,
 }
 
 impl Spline {
@@ -80,10 +83,21 @@ impl Spline {
     ];
 
     pub fn new(id: InstanceId, class: &'static Class, building: Building) -> Rc<Self> {
-        let (reader, builder, stage, riders, call_problem, announced_warnings) = Default::default();
+        let (reader, builder, stage, riders, call_problem, announced_warnings, is_stamped) = Default::default();
         let (node, building) = (RefCell::new(Gd::try_from_instance_id(id).ok()), Cell::new(building));
-        let spline =
-            Self { id, class, reader, builder, stage, riders, node, building, call_problem, announced_warnings };
+        let spline = Self {
+            id,
+            class,
+            reader,
+            builder,
+            stage,
+            riders,
+            node,
+            building,
+            call_problem,
+            announced_warnings,
+            is_stamped,
+        };
         schedule::register(id);
         spline.tell_switches();
         Rc::new(spline)
@@ -132,6 +146,18 @@ impl Spline {
         let network = self.node().and_then(|node| (self.class.network)(&node));
         schedule::enlist(self.id, network);
         network
+    }
+
+    /// What its network, if it has one, asks of its mesh.
+    pub fn junctions(&self) -> Attachments {
+        self.find_network().and_then(|network| (self.class.junctions)(network, self.id)).unwrap_or_default()
+    }
+
+    fn tell_terrains(&self) {
+        let shapes_ground = self.reader.input().kind().shapes_ground();
+        if self.is_stamped.replace(shapes_ground) || shapes_ground {
+            wake_terrains();
+        }
     }
 
     fn previews(&self) -> bool {
@@ -202,11 +228,13 @@ impl Spline {
                 if self.reader.input().kind().rests_on_world() {
                     schedule::tell(self.id, Event::WorldIsNew);
                 }
+                self.tell_terrains();
             }
             Node3DNotification::EXIT_TREE => {
                 TREE_CHANGES.fetch_add(1, Ordering::Relaxed);
                 schedule::tell(self.id, Event::Left);
                 schedule::tell_network(self.id);
+                self.tell_terrains();
             }
             Node3DNotification::PARENTED | Node3DNotification::UNPARENTED => {
                 self.post(Change::Place);
@@ -219,6 +247,7 @@ impl Spline {
                     self.post(Change::Place);
                 }
                 schedule::tell_network(self.id);
+                self.tell_terrains();
                 self.riders.follow_move();
             }
             Node3DNotification::EDITOR_PRE_SAVE => {
@@ -226,6 +255,7 @@ impl Spline {
                 self.stage.prepare_to_save(&node, &node.clone().upcast(), is_lightmapped);
             }
             Node3DNotification::PREDELETE => {
+                self.tell_terrains();
                 self.node.take();
                 schedule::unregister(self.id);
                 self.builder.release();
@@ -259,6 +289,7 @@ impl Spline {
                 self.node().iter().filter(|_| is_live).for_each(|node| self.reader.watch(self, node));
             }
             Action::Signal => {
+                self.tell_terrains();
                 self.riders.place_all();
                 self.node()?.emit_signal("rebuilt", &[]);
             }
@@ -279,6 +310,12 @@ impl Spline {
             self.stage.show(&mut node, built, &settings.body, min_chunks, order.streams);
         }
         Outcome::Shown { is_provisional }
+    }
+
+    /// Asks the world again at once, if it rests on that.
+    pub fn probe_now(&self) {
+        let event = self.input().kind().rests_on_world().then(|| self.probe());
+        event.flatten().into_iter().for_each(|event| self.send(event));
     }
 
     /// Asks the world again. If it answers differently, that is a new input.

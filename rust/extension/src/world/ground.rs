@@ -5,10 +5,12 @@ use std::sync::Arc;
 use glam::Vec3;
 use godot::classes::{Engine, Script};
 use godot::prelude::*;
-use splineworks_geometry::{Path, Probed, Problem, Result, Style};
+use splineworks_geometry::{Heights, Path, Probed, Problem, Result, Style};
 
+use super::keepers::{Keeper, lies_under, locked};
 use super::rays::{Rays, World};
 use crate::convert::{affine, vector3};
+use crate::fields::{self, Adapter};
 use crate::properties::NodeRef;
 
 #[derive(Clone)]
@@ -21,6 +23,24 @@ pub enum GroundSource {
     Node(NodeRef<Node>),
 }
 
+/// How a `terrain_node` gives its heights.
+enum Giver {
+    Terrain(Gd<Node>, Result<Box<dyn Adapter>>),
+    Method(Gd<Object>),
+}
+
+impl Giver {
+    /// A `SplineTerrain` stands for its target.
+    fn of(node: &Gd<Node>) -> Option<Self> {
+        let keeper = Keeper::all().into_iter().find(|keeper| keeper.id == node.instance_id());
+        let node = keeper.map_or_else(|| Some(node.clone()), |keeper| keeper.target())?;
+        let method = |object: Gd<Object>| object.has_method("get_height").then_some(Self::Method(object));
+        method(node.clone().upcast())
+            .or_else(|| Some(Self::Terrain(node.clone(), fields::open(&node)?)))
+            .or_else(|| method(node.get("data").try_to().ok()?))
+    }
+}
+
 impl GroundSource {
     /// Why there can be no answers, if there is a reason that the user should fix.
     pub fn check(&self) -> Result<()> {
@@ -29,68 +49,109 @@ impl GroundSource {
                 "terrain_reach is {reach}; it must be positive, up to 1000000. The path's own height is used."
             ))),
             Self::Physics { .. } => Ok(()),
-            Self::Node(node) => {
-                let cause = match node.get() {
-                    Some(node) if is_asleep(&node) => "has a script that does not run in the editor (add @tool to it)",
-                    Some(node) if height_giver(&node).is_some() || !is_ready(&node) => return Ok(()),
-                    Some(_) => "has no get_height(global_position) method, and is not a Terrain3D",
-                    None if node.was_freed() => "was freed",
-                    None => "is not set",
+            Self::Node(terrain) => {
+                let cause = match terrain.get().map(|node| (is_ready(&node), Giver::of(&node))) {
+                    Some((_, Some(Giver::Method(giver)))) if is_asleep(&giver) => {
+                        "has a script that does not run in the editor (add @tool to it)".into()
+                    }
+                    Some((true, Some(Giver::Terrain(node, Err(problem))))) if is_ready(&node) => problem.cause,
+                    Some((true, None)) => {
+                        "has no get_height(global_position) method, and is no Terrain3D, HTerrain or height map".into()
+                    }
+                    Some(_) => return Ok(()),
+                    None if terrain.was_freed() => "was freed".into(),
+                    None => "is not set".into(),
                 };
                 Err(Problem::new(format!("terrain_node {cause}, so the path's own height is used.")))
             }
         }
     }
 
-    /// A path as it lies on the ground. None if the world cannot be asked yet.
+    /// A path as it lies on the ground, or stands above it. None if the world cannot be asked yet.
     pub fn drape(&self, style: &Style, path: &Arc<Path>, world: Option<&World>) -> Option<Probed> {
         let mut probed = Probed::new(path.clone());
         if self.check().is_ok()
             && let Ok(survey) = style.survey(path, &mut probed.warnings).map_err(|refusal| probed.warnings.add(refusal))
         {
-            let (up, rises) = self.rises(world?, &survey.probes)?;
-            probed.path = Arc::new(survey.drape(path, up, &rises, &mut probed.warnings));
-            probed.probes = rises.len();
-            probed.heights = rises.into_iter().map(f32::to_bits).collect();
+            let mut rises = |sees_base: bool| {
+                let (up, rises) = self.rises(world?, &survey.probes, sees_base)?;
+                probed.heights.extend(rises.iter().map(|rise| rise.to_bits()));
+                Some((up, rises))
+            };
+            if style.has_piers() {
+                let (up, rises) = rises(false)?;
+                probed.path = Arc::new(survey.with_floor(path, up, &rises));
+            }
+            if style.terrain.is_some() {
+                // On its own stamp it would sink a little further each time.
+                let (up, rises) = rises(style.shapes_ground())?;
+                probed.path = Arc::new(survey.drape(&probed.path, up, &rises, &mut probed.warnings));
+            }
+            probed.probes = survey.probes.len();
         }
         Some(probed)
     }
 
     /// The world's up in the node's space, and how far along it the ground is from each probe.
-    fn rises(&self, world: &World, probes: &[Vec3]) -> Option<(Vec3, Vec<f32>)> {
+    fn rises(&self, world: &World, probes: &[Vec3], sees_base: bool) -> Option<(Vec3, Vec<f32>)> {
         let to_world = affine(world.placement);
         let up = to_world.inverse().transform_vector3(Vec3::Y);
         let (unit_up, scale) = (up.try_normalize()?, up.length());
-        let rises = |height: &mut dyn FnMut(Vector3) -> f32| {
-            let in_world = probes.iter().map(|&probe| vector3(to_world.transform_point3(probe)));
-            Some((unit_up, in_world.map(|probe| (height(probe) - probe.y) * scale).collect()))
+        let probes: Vec<Vec3> = probes.iter().map(|&probe| to_world.transform_point3(probe)).collect();
+        let heights = match self {
+            Self::Physics { mask, reach } => cast(world, &probes, *mask, *reach, sees_base)?,
+            Self::Node(terrain) => match Giver::of(&terrain.get().filter(is_ready)?)? {
+                Giver::Terrain(node, terrain) => {
+                    read(&node, &*terrain.ok().filter(|_| is_ready(&node))?, &probes, sees_base)
+                }
+                Giver::Method(giver) => call(&giver, &probes),
+            },
         };
-        match self {
-            Self::Physics { mask, reach } => {
-                let mut rays = Rays::new(world, *mask)?;
-                let mut cast = |from: Vector3| rays.cast(from + Vector3::UP * *reach, from + Vector3::DOWN * *reach);
-                // A ray exactly along an edge between two of the ground's triangles can slip through.
-                rises(&mut |probe| {
-                    cast(probe)
-                        .or_else(|| cast(probe + Vector3::new(1e-3, 0.0, 6e-4)))
-                        .map_or(f32::NAN, |hit| hit.position.y)
-                })
-            }
-            Self::Node(terrain) => {
-                let giver = height_giver(&terrain.get().filter(is_ready)?)?;
-                let get_height = Callable::from_object_method(&giver, "get_height");
-                // One failed call has printed its error, and thousands more would say nothing new.
-                let mut works = true;
-                rises(&mut |probe| {
-                    let height = (works && get_height.is_valid())
-                        .then(|| get_height.call(&[probe.to_variant()]))
-                        .and_then(|height| height.try_to_relaxed().ok());
-                    works = height.is_some();
-                    height.unwrap_or(f32::NAN)
-                })
-            }
+        Some((unit_up, heights.into_iter().zip(probes).map(|(height, probe)| (height - probe.y) * scale).collect()))
+    }
+}
+
+fn read(node: &Gd<Node>, terrain: &dyn Adapter, probes: &[Vec3], sees_base: bool) -> Vec<f32> {
+    let keepers = Keeper::all();
+    let bases = keepers.iter().filter(|keeper| sees_base && keeper.target().as_ref() == Some(node));
+    let base = bases.map(|keeper| locked(&keeper.base)).find(|base| lies_under(base, terrain) == Ok(true));
+    let mut heights = Heights::new(terrain, base.as_deref());
+    probes.iter().map(|&probe| heights.at(probe)).collect()
+}
+
+/// A terrain that is being reshaped is read, since its collision may be a frame behind and always has the stamps.
+fn cast(world: &World, probes: &[Vec3], mask: u32, reach: f32, sees_base: bool) -> Option<Vec<f32>> {
+    let mut rays = Rays::new(world, mask)?;
+    let mut heights = vec![f32::NAN; probes.len()];
+    let is_here = |node: &Gd<Node>| node.is_inside_tree() && node.get_viewport() == world.node.get_viewport();
+    for node in Keeper::all().iter().filter_map(|keeper| keeper.target()).filter(is_here) {
+        let Some(Ok(terrain)) = fields::open(&node) else { continue };
+        if terrain.collision_layer() & mask != 0 {
+            let found = read(&node, &*terrain, probes, sees_base).into_iter().zip(probes).zip(&mut heights);
+            found.filter(|((height, probe), _)| (height - probe.y).abs() <= reach).for_each(
+                |((height, _), highest)| {
+                    *highest = highest.max(height);
+                },
+            );
+            rays.terrains.push(node);
         }
     }
+    let mut cast = |from: Vector3| rays.cast(from + Vector3::UP * reach, from + Vector3::DOWN * reach);
+    for (height, probe) in heights.iter_mut().zip(probes.iter().copied().map(vector3)) {
+        // A ray exactly along an edge between two of the ground's triangles can slip through.
+        let hit = cast(probe).or_else(|| height.is_nan().then(|| cast(probe + Vector3::new(1e-3, 0.0, 6e-4)))?);
+        *height = height.max(hit.map_or(f32::NAN, |hit| hit.position.y));
+    }
+    Some(heights)
+}
+
+fn call(giver: &Gd<Object>, probes: &[Vec3]) -> Vec<f32> {
+    let get_height = Callable::from_object_method(giver, "get_height");
+    // One failed call has printed its error, and thousands more would say nothing new.
+    let answers = probes.iter().map_while(|&probe| {
+        get_height.is_valid().then(|| get_height.call(&[vector3(probe).to_variant()]))?.try_to_relaxed().ok()
+    });
+    answers.chain(std::iter::repeat(f32::NAN)).take(probes.len()).collect()
 }
 
 /// Terrain often makes its heights in `_ready`.
@@ -99,21 +160,13 @@ fn is_ready(node: &Gd<Node>) -> bool {
 }
 
 /// The editor lists the methods of a script that is no tool, but does not run them.
-fn is_asleep(node: &Gd<Node>) -> bool {
-    let script = height_giver(node).and_then(|giver| giver.get_script());
+fn is_asleep(giver: &Gd<Object>) -> bool {
     let has_it = |script: &Gd<Script>| {
         script
             .get_script_method_list()
             .iter_shared()
             .any(|method| method.get_or_nil("name").to_string() == "get_height")
     };
-    Engine::singleton().is_editor_hint() && script.is_some_and(|script| !script.is_tool() && has_it(&script))
-}
-
-/// A Terrain3D node keeps `get_height` on its `data`.
-fn height_giver(node: &Gd<Node>) -> Option<Gd<Object>> {
-    [Some(node.clone().upcast()), node.get("data").try_to::<Gd<Object>>().ok()]
-        .into_iter()
-        .flatten()
-        .find(|object| object.has_method("get_height"))
+    Engine::singleton().is_editor_hint()
+        && giver.get_script().is_some_and(|script| !script.is_tool() && has_it(&script))
 }

@@ -2,6 +2,7 @@
 
 mod footings;
 mod ground;
+pub mod keepers;
 mod rays;
 mod route;
 

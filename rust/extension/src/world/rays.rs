@@ -3,6 +3,7 @@
 use godot::classes::{Engine, PhysicsDirectSpaceState3D, PhysicsRayQueryParameters3D, ProjectSettings};
 use godot::prelude::*;
 
+use crate::fields;
 use crate::internal::GENERATED;
 use crate::quiet::quietly;
 
@@ -23,6 +24,8 @@ pub struct World<'a> {
 }
 
 pub struct Rays<'a> {
+    /// Their colliders are passed through.
+    pub terrains: Vec<Gd<Node>>,
     world: &'a World<'a>,
     space: Gd<PhysicsDirectSpaceState3D>,
     query: Gd<PhysicsRayQueryParameters3D>,
@@ -45,13 +48,14 @@ pub fn space_of(node: &Gd<Node3D>) -> Option<Gd<PhysicsDirectSpaceState3D>> {
 }
 
 /// Moving bodies are not scenery.
-fn is_scenery(collider: &Variant, world: &World) -> bool {
+fn is_scenery(collider: &Variant, world: &World, terrains: &[Gd<Node>]) -> bool {
     let Ok(collider) = collider.try_to::<Gd<Node>>() else { return true };
     let moves = ["RigidBody3D", "AnimatableBody3D", "CharacterBody3D", "PhysicalBone3D", "SoftBody3D"]
         .iter()
         .any(|&class| collider.is_class(class));
     let spline = collider.get_parent().filter(|_| collider.has_meta(GENERATED));
-    !moves && spline.is_none_or(|spline| (world.is_scenery)(spline.instance_id()))
+    let is_terrain = terrains.iter().any(|terrain| fields::is_body_of(&collider, terrain));
+    !moves && !is_terrain && spline.is_none_or(|spline| (world.is_scenery)(spline.instance_id()))
 }
 
 impl<'a> Rays<'a> {
@@ -60,6 +64,7 @@ impl<'a> Rays<'a> {
         query.set_collision_mask(mask);
         let [rid_key, position_key, normal_key] = ["rid", "position", "normal"].map(|key| key.to_variant());
         Some(Self {
+            terrains: Vec::new(),
             world,
             space: space_of(&world.node)?,
             query,
@@ -78,7 +83,7 @@ impl<'a> Rays<'a> {
         for _ in 0..MAX_SKIPS {
             let hit = self.space.intersect_ray(&self.query);
             let body: Rid = hit.get(&self.rid_key)?.to();
-            if self.accepted == Some(body) || is_scenery(&hit.get_or_nil("collider"), self.world) {
+            if self.accepted == Some(body) || is_scenery(&hit.get_or_nil("collider"), self.world, &self.terrains) {
                 self.accepted = Some(body);
                 return Some(Hit { position: hit.at(&self.position_key).to(), normal: hit.at(&self.normal_key).to() });
             }

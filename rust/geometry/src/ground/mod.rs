@@ -148,6 +148,15 @@ impl Survey {
         draped
     }
 
+    /// The same path, knowing how high the ground under it is. `rises` are as for `drape`.
+    pub fn with_floor(&self, path: &Path, up: Vec3, rises: &[f32]) -> Path {
+        let lifts = self.probes.iter().zip(rises).map(|(probe, rise)| probe.dot(up) + rise).collect();
+        let (rows, columns) = (self.rows.iter().map(|row| row.distance), self.columns.iter().copied().map(f64::from));
+        let mut path = path.clone();
+        path.floor = Some(HeightGrid { up: up.into(), rows: rows.collect(), columns: columns.collect(), lifts });
+        path
+    }
+
     fn fill_holes(&self, path: &Path, up: Vec3, rises: &mut [f32], warnings: &mut Warnings) {
         self.filter_columns(path, up, rises, holes::bridge);
         for (row, station) in rises.chunks_exact_mut(self.columns.len()).zip(&self.rows) {

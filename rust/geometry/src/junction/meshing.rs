@@ -105,14 +105,7 @@ impl<'a> Mesher<'a> {
     }
 
     fn add_plain(&mut self) {
-        let (heights, edges) = (&self.shape.heights, &self.shape.outline.plain);
-        let raised = |edge: &Vec<DVec2>| {
-            let points = flat::divided(&[&edge[..], &edge[..1]].concat(), heights.spacing);
-            points[1..].iter().map(|&point| heights.at(point).as_vec3()).collect::<Vec<_>>()
-        };
-        let whole = || Paving::new(&[raised(&flat::hull(edges.iter().flatten().copied()))], heights);
-        let paving = Paving::new(&edges.iter().map(raised).collect::<Vec<_>>(), heights);
-        if let Some(paving) = paving.or_else(|| edges.first().and_then(|_| whole())) {
+        if let Some(paving) = Paving::plain(&self.shape.outline.plain, &self.shape.heights) {
             self.add_top(&paving, std::iter::empty());
         }
         self.made.is_plain = true;

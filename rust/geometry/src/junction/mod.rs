@@ -24,9 +24,10 @@ use heights::Heights;
 pub(crate) use markings::CROSSING_ROOM;
 pub(crate) use meshing::Made;
 use outline::Outline;
+use paving::Paving;
 pub(crate) use turns::{Conflict, Turn};
 
-use crate::flat::{by_place, on_map};
+use crate::flat::{self, by_place, on_map};
 use crate::road::{Rib, Road};
 
 /// The part of a road that a junction takes.
@@ -135,6 +136,22 @@ impl Junction {
 
     fn shape(&self) -> &Shape {
         self.shape.get_or_init(|| Shape { outline: Outline::new(self), heights: Heights::new(self) })
+    }
+
+    /// Its top, and the lines along which that meets the ground, with the road on their left.
+    pub fn surface(&self) -> Option<(Paving, Vec<Vec<DVec3>>)> {
+        let Shape { outline, heights } = self.shape();
+        let kerbs: Vec<Vec<DVec2>> = match &outline.kerbs {
+            Some(loops) => loops.iter().flatten().map(|kerb| kerb.points.clone()).collect(),
+            None => outline.plain.iter().map(|edge| [&edge[..], &edge[..1]].concat()).collect(),
+        };
+        let raised =
+            |kerb: &Vec<DVec2>| flat::divided(kerb, heights.spacing).into_iter().map(|at| heights.at(at)).collect();
+        let loops: Vec<_> = outline.loops.iter().filter(|edge| edge.len() > 2).cloned().collect();
+        Some((
+            Paving::plain(&loops, heights)?,
+            kerbs.iter().map(raised).filter(|kerb: &Vec<_>| kerb.len() > 1).collect(),
+        ))
     }
 
     pub fn roads(&self) -> impl Iterator<Item = &Road> {

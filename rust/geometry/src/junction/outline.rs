@@ -29,7 +29,7 @@ pub(super) struct Outline {
     /// With square corners.
     pub plain: Vec<Vec<DVec2>>,
     /// As it is paved.
-    loops: Vec<Vec<DVec2>>,
+    pub loops: Vec<Vec<DVec2>>,
 }
 
 impl Outline {

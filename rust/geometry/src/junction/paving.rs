@@ -12,14 +12,14 @@ use crate::mesh::{Mesh, Vertex, face_normal};
 const MAX_INNER_POINTS: f64 = 20_000.0;
 
 /// The points of the loops come first, in order. Then come those inside.
-pub(super) struct Paving {
+pub(crate) struct Paving {
     pub positions: Vec<Vec3>,
     pub triangles: Vec<[u32; 3]>,
 }
 
 impl Paving {
     /// None if the loops cross.
-    pub fn new(loops: &[Vec<Vec3>], heights: &Heights) -> Option<Self> {
+    pub(super) fn new(loops: &[Vec<Vec3>], heights: &Heights) -> Option<Self> {
         let flats: Vec<Vec<DVec2>> = loops.iter().map(|edge| edge.iter().map(|&at| on_map(at)).collect()).collect();
         let mut positions: Vec<Vec3> = loops.concat();
         positions.extend(lattice(&flats, heights.spacing).into_iter().map(|point| heights.at(point).as_vec3()));
@@ -73,6 +73,17 @@ impl Paving {
             }
         }
         edges.iter().all(|edge| !is_inside[edge.rev().face().index()]).then_some(Self { positions, triangles })
+    }
+
+    /// Loops on the map, raised to their heights.
+    pub(super) fn plain(loops: &[Vec<DVec2>], heights: &Heights) -> Option<Self> {
+        let raised = |edge: &Vec<DVec2>| {
+            let points = flat::divided(&[&edge[..], &edge[..1]].concat(), heights.spacing);
+            points[1..].iter().map(|&point| heights.at(point).as_vec3()).collect::<Vec<_>>()
+        };
+        let whole = || Self::new(&[raised(&flat::hull(loops.iter().flatten().copied()))], heights);
+        Self::new(&loops.iter().map(raised).collect::<Vec<_>>(), heights)
+            .or_else(|| loops.first().and_then(|_| whole()))
     }
 
     /// Its UVs are the map's, with this many repeats to a metre.

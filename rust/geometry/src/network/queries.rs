@@ -149,7 +149,7 @@ impl Chain {
     }
 
     /// Those that touch a link, by distance on its path. On a loop, one may run on past either end.
-    fn openings_on(&self, link: &Link, openings: &[[f64; 2]]) -> Vec<[f64; 2]> {
+    pub(crate) fn openings_on(&self, link: &Link, openings: &[[f64; 2]]) -> Vec<[f64; 2]> {
         let laps: &[f64] = if self.is_closed() { &[-1.0, 0.0, 1.0] } else { &[0.0] };
         let mut own = Vec::new();
         for lap in laps.iter().map(|lap| lap * self.length()) {

@@ -9,10 +9,10 @@ mod profile;
 mod sweep;
 
 pub use layers::{
-    Anchor, CurveType, DeformLayer, Layer, LayerContext, LayerKind, MarkingsLayer, Placing, RoadLayer, Role, Style,
-    SweepLayer, TileMode, TilesLayer,
+    Anchor, CurveType, DeformLayer, GroundLayer, GroundMode, Layer, LayerContext, LayerKind, MarkingsLayer, Placing,
+    RoadLayer, Role, Style, SweepLayer, TileMode, TilesLayer,
 };
-pub(crate) use layers::{Deck, Lining};
+pub(crate) use layers::{Deck, Formation, Grading, Lining};
 pub use pipe::{EndPiece, Fitting, FittingStyle, Kit, Palette, Pipe, SupportSite};
 pub use preview::Lines;
 pub use profile::Outline;

@@ -81,17 +81,10 @@ impl Rib {
 
 impl Road {
     pub(super) fn measure_reach(&self) -> f64 {
-        let (style, deck) = (&self.source.style, &self.deck);
         let most = |attribute| self.source.chain.paths().map(|path| path.channels[attribute].max()).fold(0.0, f32::max);
-        let (width, size) = (most(Attribute::Width), most(Attribute::Size));
-        let (stretch, edges) = (width / style.width as f32, [0.0, 1.0].map(|across| deck.point(across).x));
-        let linings = self.linings.iter().filter_map(|lining| lining.sweep.as_ref());
-        let reaches = linings.chain([&deck.sweep]).map(|sweep| {
-            let scale = if sweep.alignment.drawn_width.is_some() { stretch } else { size };
-            let [left, right] = sweep.shape.span().map(|x| x * scale + sweep.alignment.sideways(width));
-            (edges[0] * stretch - left).max(right - edges[1] * stretch)
-        });
-        f64::from(reaches.fold(0.0, f32::max) * scale_of(self.source.transform)).min(10.0)
+        let widths = [self.source.style.width as f32, most(Attribute::Width)];
+        let reach = self.deck.reach(&self.linings, widths, most(Attribute::Size));
+        f64::from(reach * scale_of(self.source.transform)).min(10.0)
     }
 
     pub(super) fn find_uncuttable(&self) -> Vec<[f64; 2]> {

@@ -104,6 +104,8 @@ pub struct Path {
     /// What stays upright keeps this direction: the world's up on terrain, and otherwise the node's.
     pub(crate) vertical: Vec3A,
     pub(crate) heights: Option<HeightGrid>,
+    /// How high the ground beneath it is, for piers. NaN where there is none.
+    pub(crate) floor: Option<HeightGrid>,
     pub(crate) cuts: Cuts,
     /// Made by the first search.
     pub(super) index: OnceLock<Bvh>,
@@ -162,6 +164,7 @@ impl Path {
             channels,
             vertical: Vec3A::Y,
             heights: None,
+            floor: None,
             cuts,
             index: OnceLock::new(),
         };

@@ -3,7 +3,7 @@
 use glam::Vec3A;
 
 use super::channel::monotone_slope;
-
+use super::heights::HeightGrid;
 use super::path::{Path, Station};
 use super::retraced::Knot;
 
@@ -33,6 +33,8 @@ impl Path {
             }
         };
         let (path, remap) = self.retraced(&stations.iter().enumerate().map(knot).collect::<Vec<_>>())?;
-        Some((Self { vertical: up, ..path }, remap.new))
+        // A floor has a row at each station.
+        let floor = self.floor.clone().map(|floor| HeightGrid { rows: remap.new.clone(), ..floor });
+        Some((Self { vertical: up, floor, ..path }, remap.new))
     }
 }

@@ -90,6 +90,7 @@ impl Path {
             channels: self.channels.moved(moved),
             vertical: self.vertical,
             heights: None,
+            floor: None,
             cuts: Cuts { range, ..self.cuts },
             index: Default::default(),
         };

@@ -7,6 +7,7 @@ use glam::{Affine3A, DVec3, Vec2, Vec3};
 use splineworks_geometry::*;
 
 use crate::checker::unpack;
+use crate::land::{Land, Site, grounded, hills};
 use crate::live::Live;
 use crate::random::{between, for_seeds};
 use crate::streets::{Streets, marker, source, with_paint, with_pavements};
@@ -242,7 +243,8 @@ impl<'a> Wild<'a> {
             let Ok(survey) = draped.survey(&path, &mut Warnings::default()) else { return };
             let rises: Vec<f32> =
                 survey.probes.iter().map(|probe| (0.4 * probe.x).sin() - probe.y + self.float(0.0, 0.01)).collect();
-            path = survey.drape(&path, self.rare_vector(1.0).normalize_or(Vec3::Y), &rises, &mut Warnings::default());
+            let up = self.rare_vector(1.0).normalize_or(Vec3::Y);
+            path = survey.drape(&survey.with_floor(&path, up, &rises), up, &rises, &mut Warnings::default());
             self.query(&path);
         }
         assert!(styled.preview(&path).unwrap_or_default().as_flattened().iter().all(|end| end.is_finite()));
@@ -396,6 +398,7 @@ fn models() {
                 stretch_to_width: wild.rng.bool(),
                 keep_origin: wild.rng.bool(),
                 upright: wild.rng.bool(),
+                reach_ground: wild.rng.bool(),
                 jitter_position: wild.rare_vector(1.0),
                 jitter_rotation: wild.rare_vector(3.0),
                 jitter_scale: wild.option(0.9) as f32,
@@ -540,5 +543,42 @@ fn networks() {
         let habits = Habits { speed: wild.rng.f64() * 50.0, spacing: wild.rng.f64() * 9.0, loops: true };
         (0..20).for_each(|_| _ = traffic.step(0, habits, wild.rng.f64()));
         assert!(traffic.frame(0, 2.0).is_none_or(|frame| frame.is_finite()));
+    });
+}
+
+#[test]
+fn earthworks() {
+    for_seeds(|rng| {
+        let mut wild = Wild::new(rng);
+        let road = |wild: &mut Wild| {
+            let ground = GroundLayer {
+                mode: wild.pick(&[GroundMode::CutAndFill, GroundMode::Bridge, GroundMode::Tunnel]),
+                shoulder: wild.number(0.0, 3.0),
+                depth: wild.number(0.0, 0.5),
+                cut_slope: wild.number(0.1, 1.5),
+                fill_slope: wild.number(0.1, 1.5),
+                slope_reach: wild.number(1.0, 20.0),
+                cross_section: wild.list(4, |wild| wild.vector(2.0).truncate()),
+                tunnel_height: wild.number(0.0, 9.0),
+                texture: wild.float(-1.0, 9.0) as i64,
+                clear_foliage: wild.rng.bool(),
+            };
+            let (style, mut course) = (grounded(wild.styled(RoadLayer::default()), ground), wild.course());
+            course.positions.iter_mut().for_each(|position| *position *= Vec3::new(6.0, 0.5, 6.0));
+            let transform = Affine3A::from_scale(Vec3::ONE + wild.rare_vector(2.0));
+            RoadSource { transform, ..source(style, &course, wild.options()) }
+        };
+        let own = Land::new(wild.pick(&[0.01, 0.7, 1.0, 1.0, 4.0, 900.0]), hills);
+        let mut site = Site::on(own.clone());
+        if site.try_stamp(&Streets::of(wild.list(3, road)), false).is_err() {
+            assert!(site.land == own);
+        }
+        let mut heights = Heights::new(&site.land, Some(&site.base));
+        assert!(heights.cast(wild.vector(90.0), wild.vector(90.0)).is_none_or(|hit| hit[1].is_finite()));
+        let mut bytes = site.base.to_bytes();
+        assert!(*site.restore() == own);
+        let index = wild.rng.usize(..bytes.len().min(60));
+        bytes[index] = wild.rng.u8(..);
+        Base::from_bytes(&bytes).into_iter().for_each(|base| _ = Site { base, ..Site::on(own.clone()) }.restore());
     });
 }

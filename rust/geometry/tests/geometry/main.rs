@@ -2,12 +2,14 @@
 
 mod checker;
 mod corners;
+mod earthworks;
 mod edits;
 mod extremes;
 mod fences;
 mod frames;
 mod fuzz;
 mod junctions;
+mod land;
 mod lightmaps;
 mod live;
 mod marks;

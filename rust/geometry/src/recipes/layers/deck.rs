@@ -46,6 +46,17 @@ impl Deck {
         let ([left, right], share) = step_at(&self.points, |point| point.x.into(), x.into());
         Vec2::new(x, self.points[left].y.lerp(self.points[right].y, share as f32))
     }
+
+    /// How far verges, pavements and rails stand out from it, where the path has a width and a size.
+    pub fn reach(&self, linings: &[Lining], [usual_width, width]: [f32; 2], size: f32) -> f32 {
+        let (stretch, edges) = (width / usual_width, [0.0, 1.0].map(|across| self.point(across).x));
+        let reaches = linings.iter().filter_map(|lining| lining.sweep.as_ref()).chain([&self.sweep]).map(|sweep| {
+            let scale = if sweep.alignment.drawn_width.is_some() { stretch } else { size };
+            let [left, right] = sweep.shape.span().map(|x| x * scale + sweep.alignment.sideways(width));
+            (edges[0] * stretch - left).max(right - edges[1] * stretch)
+        });
+        reaches.fold(0.0, f32::max)
+    }
 }
 
 impl LayerContext<'_> {

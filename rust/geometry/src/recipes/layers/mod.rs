@@ -2,6 +2,7 @@
 
 mod deck;
 mod deform;
+mod ground;
 mod markings;
 mod road;
 mod sweep;
@@ -13,6 +14,8 @@ use std::sync::Arc;
 pub(crate) use deck::{Deck, Lining};
 pub use deform::DeformLayer;
 use glam::Vec2;
+pub(crate) use ground::{Formation, Grading};
+pub use ground::{GroundLayer, GroundMode};
 pub use markings::MarkingsLayer;
 pub use road::RoadLayer;
 pub use sweep::SweepLayer;
@@ -61,6 +64,7 @@ pub enum Role<'a> {
     Sweep(&'a SweepLayer),
     Tiles(&'a TilesLayer),
     Markings(&'a MarkingsLayer),
+    Ground(&'a GroundLayer),
     /// It stops at junctions.
     Other,
 }
@@ -237,6 +241,11 @@ impl Recipe for Style {
 }
 
 impl Style {
+    /// Some layer stands on the ground, whether or not the path lies on it.
+    pub fn has_piers(&self) -> bool {
+        self.layers.iter().any(|layer| matches!(layer.kind.role(), Role::Tiles(tiles) if tiles.reach_ground))
+    }
+
     /// The places at which the layers need the height of the ground.
     pub fn survey(&self, path: &Path, warnings: &mut Warnings) -> Result<Survey> {
         let width = self.width(warnings)?;

@@ -58,6 +58,8 @@ pub struct TilesLayer {
     pub stretch_to_width: bool,
     pub keep_origin: bool,
     pub upright: bool,
+    /// Each tile is stretched from its top down to the ground, and is never bent.
+    pub reach_ground: bool,
     /// The most that each tile is moved, turned and resized, either way.
     pub jitter_position: Vec3,
     pub jitter_rotation: Vec3,
@@ -93,7 +95,7 @@ impl LayerKind for TilesLayer {
         let visible = planner.visible[0] - 1e-6..=planner.visible[1] + 1e-6;
         tiles.retain(|tile| visible.contains(&to_centre(tile.middle())));
         let half_size = kinds.in_use().map(|kind| self.half_size(kind, &context)).fold(Vec2::ZERO, Vec2::max);
-        let mut poser = Poser::new(self, &context, Bender::new(&context, half_size, planner)?);
+        let mut poser = Poser::new(self, &context, on_centre, Bender::new(&context, half_size, planner)?);
         if !on_centre.alignment.is_centred() {
             let clearance = Clearance { on_centre, poser: &poser, to_centre: &to_centre };
             tiles = tiles

@@ -19,10 +19,14 @@ use crate::random::chance;
 use crate::recipes::bender::{Bender, Fit};
 
 const MAX_SUBDIVISIONS: f64 = 32.0;
+/// How far a pier runs on into the ground.
+const FOOTING: f32 = 1.0;
 
 pub(super) struct Poser<'a> {
     layer: &'a TilesLayer,
     context: &'a LayerContext<'a>,
+    /// The same layer, not on a line of its own.
+    on_centre: &'a LayerContext<'a>,
     pub bender: Bender<'a>,
     /// Models cut into even lengths, by their fingerprint and the number of lengths.
     subdivisions: FxHashMap<(u64, usize), Arc<Model>>,
@@ -50,13 +54,18 @@ impl TilesLayer {
 }
 
 impl<'a> Poser<'a> {
-    pub fn new(layer: &'a TilesLayer, context: &'a LayerContext<'a>, bender: Bender<'a>) -> Self {
-        Self { layer, context, bender, subdivisions: FxHashMap::default() }
+    pub fn new(
+        layer: &'a TilesLayer,
+        context: &'a LayerContext<'a>,
+        on_centre: &'a LayerContext<'a>,
+        bender: Bender<'a>,
+    ) -> Self {
+        Self { layer, context, on_centre, bender, subdivisions: FxHashMap::default() }
     }
 
     /// A post that was bent round its corner would lose its inner side.
     pub fn bends(&self, tile: &Tile) -> bool {
-        self.layer.mode == TileMode::Bend && !tile.is_post()
+        self.layer.mode == TileMode::Bend && !tile.is_post() && !self.layer.reach_ground
     }
 
     pub fn ring_at(&self, tile: &Tile, distance: f64) -> Ring {
@@ -77,6 +86,10 @@ impl<'a> Poser<'a> {
         let (mut fit, distance) = (self.fit(tile), to_centre(tile.middle()));
         let ((frame, scale), jitter) = (self.rigid_frame(tile, &fit), self.jitter(tile.index));
         let (transform, chunk) = (jitter.map_or(frame, |jitter| frame * jitter), planner.chunk_at(distance));
+        let top = (fit.bounds.max.y - fit.pivot.y) * scale.y;
+        let Some(reaching) = self.reaching(transform, top, fit.bounds.size() * Vec3A::from(scale), distance) else {
+            return Ok(());
+        };
         planner.placements.push(Placement {
             kind: PlacementKind::Tile,
             transform,
@@ -91,10 +104,32 @@ impl<'a> Poser<'a> {
         let pivot = fit.pivot.extend(if keeps_depth { 0.0 } else { fit.bounds.min.z.midpoint(fit.bounds.max.z) });
         self.add_whole(
             tile.kind,
-            transform * Affine3A::from_scale(scale) * Affine3A::from_translation(-pivot),
+            transform * reaching * Affine3A::from_scale(scale) * Affine3A::from_translation(-pivot),
             distance,
             planner,
         )
+    }
+
+    /// What stretches a pier down from its `top` to the lowest ground under it. None if it would be buried.
+    fn reaching(&self, frame: Affine3A, top: f32, size: Vec3A, distance: f64) -> Option<Affine3A> {
+        let LayerContext { path, alignment, .. } = self.on_centre;
+        let Some(floor) = path.floor.as_ref().filter(|_| self.layer.reach_ground) else {
+            return Some(Affine3A::IDENTITY);
+        };
+        let width = path.channels[Attribute::Width].at(distance).value;
+        let ground = |[across, along]: [f32; 2]| {
+            floor.lift(distance + f64::from(along * size.z), (alignment.sideways(width) + across * size.x) / width)
+        };
+        let feet = [[0.0, 0.0], [-0.5, -0.5], [-0.5, 0.5], [0.5, -0.5], [0.5, 0.5]].map(ground);
+        let drop = frame.transform_point3a(Vec3A::Y * top).dot(floor.up) - feet.into_iter().fold(f32::NAN, f32::min);
+        match (drop + FOOTING) / (frame.y_axis.dot(floor.up) * size.y) {
+            _ if drop <= 0.0 => None,
+            stretch @ 1e-4..1e4 => {
+                let scale = Affine3A::from_scale(Vec3::new(1.0, stretch, 1.0));
+                Some(Affine3A::from_translation(Vec3::Y * top * (1.0 - stretch)) * scale)
+            }
+            _ => Some(Affine3A::IDENTITY),
+        }
     }
 
     fn fit(&self, tile @ Tile { kind, slot, .. }: &Tile) -> Fit {

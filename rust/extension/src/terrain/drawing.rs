@@ -1,0 +1,54 @@
+//! Shows a height map that draws nothing itself.
+
+use std::cell::RefCell;
+
+use godot::classes::{Material, MeshInstance3D};
+use godot::prelude::*;
+use splineworks_geometry::{Problem, Relief};
+use splineworks_scheduler::Publish;
+
+use crate::convert::{material_id, transform};
+use crate::display::{BodySettings, Stage};
+use crate::fields::Adapter;
+use crate::internal::{self, InternalChild};
+use crate::settings;
+use crate::workers::POOL;
+
+struct Shown {
+    holder: InternalChild<MeshInstance3D>,
+    stage: Stage,
+    relief: Relief,
+    problem: Option<Problem>,
+}
+
+#[derive(Default)]
+pub struct Drawing(RefCell<Option<Shown>>);
+
+impl Drawing {
+    pub fn show(&self, parent: &Gd<Node3D>, subject: Option<(Box<dyn Adapter>, Gd<Material>)>) {
+        let old = self.0.take().filter(|shown| shown.holder.get().is_some());
+        let Some((terrain, material)) = subject else { return };
+        let mut shown = old.unwrap_or_else(|| {
+            let holder = InternalChild::new(MeshInstance3D::new_alloc(), "Ground");
+            Shown { holder, stage: Stage::default(), relief: Relief::default(), problem: None }
+        });
+        let Some(mut holder) = shown.holder.get() else { return };
+        let update = shown.relief.update(&*terrain, material_id(Some(&material)), &settings::limits(), &POOL);
+        shown.problem = update.as_ref().err().cloned();
+        holder.set_as_top_level(true);
+        holder.set_transform(transform(terrain.grid().to_world));
+        shown.stage.show(&mut holder, update.unwrap_or_default().into(), &BodySettings::default(), 1, false);
+        shown.stage.publish(&mut holder, Publish::All);
+        shown.stage.attach(&holder);
+        self.0.replace(Some(shown));
+        internal::attach(holder.instance_id(), parent.instance_id_unchecked());
+    }
+
+    pub fn problem(&self) -> Option<Problem> {
+        self.0.borrow().as_ref()?.problem.clone()
+    }
+
+    pub fn release(&self) {
+        self.0.take();
+    }
+}

@@ -1,0 +1,248 @@
+//! One tile of ground, as the beds near it leave it.
+//!
+//! Every rim has a cone above it that the ground is cut down to, and one below that it is filled up to. Then the
+//! beds are laid, and the lowest wins. Nothing here depends on the tile's size, so tiles meet without a seam.
+
+use glam::{IVec2, Vec2, Vec3Swizzles, Vec4Swizzles};
+
+use super::bed::{Bed, Corner};
+use super::field::{AREA, Grid, TILE, Treatment};
+use crate::recipes::{Grading, GroundMode};
+
+/// The width over which a shoulder rounds into its slope.
+const SHOULDER_ROUNDING: f32 = 1.5;
+/// The difference in height within which a slope rounds into the ground.
+const TOE_ROUNDING: f32 = 1.0;
+/// The width over which paint fades beside a bed. Ground that is further than this below one gets none.
+const PAINT_FADE: f32 = 1.5;
+/// Foliage that is further than this below a bridge is left.
+const TREE_HEIGHT: f32 = 10.0;
+/// The square of the steepest rise that a face may have. Beyond it, heights are meaningless.
+const STEEPEST: f32 = 100.0;
+
+pub(super) struct Shaped {
+    /// In metres.
+    pub heights: [f32; AREA],
+    pub treatments: [Treatment; AREA],
+}
+
+/// The tightest of some cones at each vertex, and how far it has risen or fallen from its rim there.
+struct Envelope {
+    heights: [f32; AREA],
+    rises: [f32; AREA],
+}
+
+struct Tile<'a> {
+    base: &'a [f32; AREA],
+    xs: [f32; TILE],
+    zs: [f32; TILE],
+    cell: Vec2,
+}
+
+/// How far a slope of one in one has risen at a distance from its rim. It steepens so as to end within `reach`.
+#[inline(always)]
+fn rise(distance: f32, reach: f32) -> f32 {
+    let (rounded, beyond) = (lesser(distance, SHOULDER_ROUNDING), greater(distance - 0.5 * reach, 0.0));
+    distance - rounded
+        + rounded * rounded * (0.5 / SHOULDER_ROUNDING)
+        + beyond * beyond / greater(reach - distance, 1e-9)
+}
+
+// Unlike `f32::min` and `max`, each of these is one vector instruction.
+#[inline(always)]
+fn lesser(a: f32, b: f32) -> f32 {
+    if a < b { a } else { b }
+}
+
+#[inline(always)]
+fn greater(a: f32, b: f32) -> f32 {
+    if a > b { a } else { b }
+}
+
+/// The excess, or zero. Within `width` of zero, a curve joins the two.
+#[inline(always)]
+fn softened(excess: f32, width: f32) -> f32 {
+    let near = greater(width - excess.abs(), 0.0);
+    greater(excess, 0.0) + near * near / greater(4.0 * width, 1e-9)
+}
+
+/// None if the beds leave it as it is. `treats` asks for paint and foliage too.
+pub(super) fn shape(grid: &Grid, tile: IVec2, base: &[f32; AREA], beds: &[&Bed], treats: bool) -> Option<Box<Shaped>> {
+    let line = |first: i32, step: f32| std::array::from_fn(|index| (first * TILE as i32 + index as i32) as f32 * step);
+    let tile = Tile { base, xs: line(tile.x, grid.scale.x), zs: line(tile.y, grid.scale.z), cell: grid.cell() };
+    let (sloped, margin) = (tile.slopes(beds), (2.5 * tile.cell.length()).max(PAINT_FADE));
+    let beds: Vec<&Bed> = beds.iter().copied().filter(|bed| tile.gap(bed.bounds) <= margin).collect();
+    if sloped.is_none() && beds.is_empty() {
+        return None;
+    }
+    let mut shaped = Box::new(Shaped { heights: sloped.unwrap_or(*base), treatments: [Treatment::default(); AREA] });
+    tile.lay(&beds, &mut shaped.heights);
+    for bed in beds {
+        for &hole in &bed.holes {
+            tile.cover(hole, false, |index, _, is_inside| shaped.treatments[index].is_hole |= is_inside);
+        }
+        if treats && bed.grading.mode != GroundMode::Tunnel {
+            tile.treat(bed, &mut shaped);
+        }
+    }
+    Some(shaped)
+}
+
+impl Tile<'_> {
+    /// The distance to a box on the map.
+    fn gap(&self, [low, high]: [Vec2; 2]) -> f32 {
+        let [first, last] = [0, TILE - 1].map(|end| Vec2::new(self.xs[end], self.zs[end]));
+        (low - last).max(first - high).max(Vec2::ZERO).length()
+    }
+
+    /// None if no slope reaches the ground here.
+    fn slopes(&self, beds: &[&Bed]) -> Option<[f32; AREA]> {
+        // For each rim, the least that its cut can be and the most that its fill can be.
+        let mut rims = Vec::new();
+        for bed in beds.iter().filter(|bed| self.gap(bed.bounds) < bed.grading.reach) {
+            let Grading { mode, slopes, reach, .. } = bed.grading;
+            for ends in bed.rims.iter().map(|rim| rim.map(|corner| bed.corners[corner as usize])) {
+                let (low, high) = (ends[0].min(ends[1]), ends[0].max(ends[1]));
+                let least = slopes * rise(self.gap([low.xz(), high.xz()]), reach);
+                let slopes = slopes.with_x(if mode == GroundMode::Tunnel { f32::NAN } else { slopes.x });
+                let cut = if mode == GroundMode::Tunnel { f32::INFINITY } else { low.y + least.x };
+                rims.push((ends, slopes, reach, cut, if high.w > 0.0 { high.y - least.y } else { f32::NEG_INFINITY }));
+            }
+        }
+        let lows = self.base.iter().copied().chain(rims.iter().map(|rim| rim.3));
+        let highs = self.base.iter().copied().chain(rims.iter().map(|rim| rim.4));
+        let (low, high) = (lows.fold(f32::INFINITY, f32::min), highs.fold(f32::NEG_INFINITY, f32::max));
+        rims.retain(|&(.., cut, fill)| cut < high + TOE_ROUNDING || fill > low - TOE_ROUNDING);
+        rims.first()?;
+
+        let [mut cuts, mut fills] =
+            [f32::INFINITY, f32::NEG_INFINITY].map(|none| Envelope { heights: [none; AREA], rises: [0.0; AREA] });
+        for (ends, slopes, reach, ..) in rims {
+            self.add_cones(ends, slopes, reach, &mut cuts, &mut fills);
+        }
+        Some(std::array::from_fn(|index| {
+            let (base, [up, down]) = (self.base[index], [cuts.rises[index], fills.rises[index]]);
+            let (mut cut, mut fill) = (cuts.heights[index], fills.heights[index]);
+            // Between the legs of a hairpin there is no room for both slopes, so one steeper runs from bed to bed.
+            if fill > cut {
+                cut += (fill - cut) * (up + 1e-6) / (up + down + 2e-6);
+                fill = cut;
+            }
+            base - softened(base - cut, lesser(up, TOE_ROUNDING)) + softened(fill - base, lesser(down, TOE_ROUNDING))
+        }))
+    }
+
+    /// A slope that is NaN adds nothing.
+    fn add_cones(&self, [from, to]: [Corner; 2], slopes: Vec2, reach: f32, cuts: &mut Envelope, fills: &mut Envelope) {
+        let (step, per_square) = (to - from, (to - from).xz().length_squared().max(1e-12).recip());
+        for (row, z) in self.zs.iter().map(|z| z - from.z).enumerate() {
+            for (index, x) in (row * TILE..).zip(self.xs.map(|x| x - from.x)) {
+                let share = lesser(greater((x * step.x + z * step.z) * per_square, 0.0), 1.0);
+                let (across, along) = (x - share * step.x, z - share * step.z);
+                let (rise, height) = (rise((across * across + along * along).sqrt(), reach), from.y + share * step.y);
+                let (up, down) = (rise * slopes.x, rise * slopes.y);
+                let (cut, fill) = (height + up, height - down);
+                let withheld = 1.0 - from.w - share * step.w;
+                let fill = fill - withheld * (greater(fill - self.base[index], 0.0) + TOE_ROUNDING);
+
+                let (is_lower, is_higher) = (cut < cuts.heights[index], fill > fills.heights[index]);
+                cuts.heights[index] = if is_lower { cut } else { cuts.heights[index] };
+                cuts.rises[index] = if is_lower { up } else { cuts.rises[index] };
+                fills.heights[index] = if is_higher { fill } else { fills.heights[index] };
+                fills.rises[index] = if is_higher { down } else { fills.rises[index] };
+            }
+        }
+    }
+
+    fn lay(&self, beds: &[&Bed], heights: &mut [f32; AREA]) {
+        let mut ceilings = [f32::INFINITY; AREA];
+        for bed in beds {
+            let is_open = bed.grading.mode != GroundMode::Tunnel;
+            for face in &bed.faces {
+                let corners = face.corners.map(|corner| bed.corners[corner as usize]);
+                // If every corner of a cell is under the plane of a road's triangle, then all of the cell is.
+                self.cover(
+                    corners,
+                    is_open && face.headroom.is_finite(),
+                    |index, Vec2 { x: height, y: fill }, is_inside| {
+                        if is_inside {
+                            let floor = height - (1.0 - fill) * (height - self.base[index]).max(0.0);
+                            heights[index] = greater(floor, heights[index]);
+                        }
+                        if is_open {
+                            ceilings[index] =
+                                lesser(if is_inside { height } else { height + face.headroom }, ceilings[index]);
+                        }
+                    },
+                );
+            }
+        }
+        heights.iter_mut().zip(ceilings).for_each(|(height, ceiling)| *height = lesser(ceiling, *height));
+    }
+
+    /// The indices from one place on a line of vertices to another.
+    #[inline(always)]
+    fn span(line: &[f32; TILE], step: f32, low: f32, high: f32) -> std::ops::Range<usize> {
+        let [first, last] = [low, high].map(|end| (end - line[0]) / step + 1.0);
+        ((first - 1e-3) as usize).min(TILE)..((last + 1e-3) as usize).min(TILE)
+    }
+
+    /// Visits each vertex in a triangle, with the triangle's height and fill there. With `grows`, it visits the other
+    /// corners of the cells that the triangle touches too.
+    #[inline(always)]
+    fn cover(&self, [a, b, c]: [Corner; 3], grows: bool, mut visit: impl FnMut(usize, Vec2, bool)) {
+        let margin = if grows { self.cell } else { Vec2::ZERO };
+        let (low, high) = (a.min(b).min(c).xz() - margin, a.max(b).max(c).xz() + margin);
+        let columns = Self::span(&self.xs, self.cell.x, low.x, high.x);
+        let rows = Self::span(&self.zs, self.cell.y, low.y, high.y);
+        let (first, second) = (b - a, c - a);
+        let area = first.xz().perp_dot(second.xz());
+        if columns.is_empty() || rows.is_empty() || area.abs() < 1e-8 {
+            return;
+        }
+        // How the weights of the last two corners grow along X and Z.
+        let [to_b, to_c] = [-second.xz().perp() / area, first.xz().perp() / area];
+        if (to_b * first.y + to_c * second.y).length_squared() > STEEPEST {
+            return;
+        }
+        let slack = glam::Vec3::from([to_b, to_c, to_b + to_c].map(|rate| -rate.abs().dot(margin) - 1e-3));
+        for row in rows {
+            for column in columns.clone() {
+                let offset = Vec2::new(self.xs[column], self.zs[row]) - a.xz();
+                let weights = Vec2::new(offset.dot(to_b), offset.dot(to_c));
+                let weights = weights.extend(1.0 - weights.x - weights.y);
+                if weights.cmpge(slack).all() {
+                    let values = a.yw() + first.yw() * weights.x + second.yw() * weights.y;
+                    visit(row * TILE + column, values, weights.xy().min_element().min(weights.z) >= -1e-3);
+                }
+            }
+        }
+    }
+
+    fn treat(&self, bed: &Bed, Shaped { heights, treatments }: &mut Shaped) {
+        let Grading { texture, clears_foliage, .. } = bed.grading;
+        let mut treat = |index: usize, height: f32, distance: f32| {
+            let (own, below) = (&mut treatments[index], height - heights[index]);
+            own.is_cleared |= clears_foliage && distance == 0.0 && below < TREE_HEIGHT;
+            let paint = ((1.0 - distance / PAINT_FADE) * 255.0) as u8;
+            if let Some(texture) = texture.filter(|_| paint > own.paint && below < PAINT_FADE) {
+                (own.texture, own.paint) = (texture, paint);
+            }
+        };
+        for face in &bed.faces {
+            let corners = face.corners.map(|corner| bed.corners[corner as usize]);
+            self.cover(corners, false, |index, values, _| treat(index, values.x, 0.0));
+        }
+        for [from, to] in bed.rims.iter().map(|rim| rim.map(|corner| bed.corners[corner as usize])) {
+            let (low, high, step) = (from.min(to) - PAINT_FADE, from.max(to) + PAINT_FADE, (to - from).xz());
+            for row in Self::span(&self.zs, self.cell.y, low.z, high.z) {
+                for column in Self::span(&self.xs, self.cell.x, low.x, high.x) {
+                    let place = Vec2::new(self.xs[column], self.zs[row]);
+                    let share = (place - from.xz()).dot(step) / step.length_squared().max(1e-12);
+                    let nearest = from.lerp(to, share.clamp(0.0, 1.0));
+                    treat(row * TILE + column, nearest.y, nearest.xz().distance(place));
+                }
+            }
+        }
+    }
+}

@@ -1,0 +1,131 @@
+//! A height map in memory, and short ways to stamp roads on it.
+
+use std::collections::HashMap;
+
+use glam::{Affine3A, IVec2, Vec2, Vec3};
+use splineworks_geometry::*;
+
+use crate::checker::WORKERS;
+use crate::streets::Streets;
+
+/// The texture and its strength in the low two bytes, and the bit `CLEARED`.
+pub const SURFACE: Map = 1;
+pub const CLEARED: u32 = 1 << 16;
+
+#[derive(Clone, PartialEq)]
+pub struct Land {
+    grid: Grid,
+    tiles: HashMap<(Map, IVec2), Cells>,
+    pub plants: HashMap<IVec2, Vec<Plant>>,
+}
+
+/// Hills 5 m high.
+pub fn hills(at: Vec2) -> f32 {
+    5.0 * (at.x / 17.0).sin() * (at.y / 23.0).cos()
+}
+
+pub fn grounded(mut style: Style, ground: GroundLayer) -> Style {
+    style.layers.push(Layer::new(ground));
+    style
+}
+
+fn vertices(tile: IVec2) -> [IVec2; TILE * TILE] {
+    std::array::from_fn(|index| tile * TILE as i32 + IVec2::new((index % TILE) as i32, (index / TILE) as i32))
+}
+
+impl Land {
+    /// It reaches 96 cells from the origin each way.
+    pub fn new(cell: f32, height: impl Fn(Vec2) -> f32) -> Self {
+        let ends = [IVec2::splat(-96), IVec2::splat(95)];
+        let grid = Grid::new(Affine3A::from_scale(Vec3::new(cell, 1.0, cell)), ends).unwrap();
+        let tiles = (-6..6).flat_map(|x| (-6..6).map(move |z| IVec2::new(x, z))).flat_map(|tile| {
+            let heights = vertices(tile).map(|vertex| height(vertex.as_vec2() * cell).to_bits());
+            [((HEIGHTS, tile), heights), ((SURFACE, tile), [0; _])]
+        });
+        Self { grid, tiles: tiles.collect(), plants: HashMap::new() }
+    }
+
+    pub fn at(&self, x: f32, z: f32) -> f32 {
+        Heights::new(self, None).at(Vec3::new(x, 0.0, z))
+    }
+
+    pub fn cell(&mut self, map: Map, x: i32, z: i32) -> &mut u32 {
+        let (vertex, side) = (IVec2::new(x, z), IVec2::splat(TILE as i32));
+        let within = vertex.rem_euclid(side).as_usizevec2();
+        &mut self.tiles.get_mut(&(map, vertex.div_euclid(side))).unwrap()[within.y * TILE + within.x]
+    }
+
+    pub fn raise(&mut self, x: i32, z: i32, by: f32) {
+        let cell = self.cell(HEIGHTS, x, z);
+        *cell = (f32::from_bits(*cell) + by).to_bits();
+    }
+}
+
+impl Field for Land {
+    fn grid(&self) -> Grid {
+        self.grid
+    }
+
+    fn read(&self, map: Map, tile: IVec2) -> Option<Cells> {
+        self.tiles.get(&(map, tile)).copied()
+    }
+
+    fn write(&mut self, map: Map, tile: IVec2, cells: &Cells) {
+        self.tiles.insert((map, tile), *cells).expect("it has the tile");
+    }
+
+    fn maps(&self) -> Vec<Map> {
+        vec![SURFACE]
+    }
+
+    fn treat(&self, map: Map, cell: u32, Treatment { texture, paint, is_cleared, is_hole }: Treatment) -> u32 {
+        match map {
+            SURFACE => cell | u32::from_le_bytes([texture, paint, is_cleared.into(), 0]),
+            _ if is_hole => f32::NAN.to_bits(),
+            _ => cell,
+        }
+    }
+
+    fn plants(&self, tile: IVec2) -> Vec<Plant> {
+        self.plants.get(&tile).cloned().unwrap_or_default()
+    }
+
+    fn set_plants(&mut self, tile: IVec2, plants: &[Plant]) {
+        self.plants.insert(tile, plants.to_vec());
+    }
+}
+
+/// Land, and what keeps it.
+pub struct Site {
+    pub land: Land,
+    pub base: Base,
+    pub stamper: Stamper,
+}
+
+impl Site {
+    pub fn on(land: Land) -> Self {
+        Self { land, base: Base::default(), stamper: Stamper::default() }
+    }
+
+    pub fn try_stamp(&mut self, streets: &Streets, looks_everywhere: bool) -> Result<Option<[Vec2; 2]>> {
+        let town = streets.town();
+        let strips = streets.roads.iter().zip(0..).map(|(road, key)| {
+            let (chain, style, openings) = (road.chain.clone(), road.style.clone(), town.attachments(key).openings);
+            Work::Strip(Strip { chain, style, to_world: road.transform, trim: road.options.trim, openings })
+        });
+        let works: Vec<Work> = strips.chain([Work::Junctions(town.junctions(), Affine3A::IDENTITY)]).collect();
+        self.stamper.update(&mut self.land, &mut self.base, &works, looks_everywhere, &WORKERS)
+    }
+
+    #[track_caller]
+    pub fn stamp(&mut self, streets: &Streets) -> &mut Land {
+        self.try_stamp(streets, false).unwrap();
+        &mut self.land
+    }
+
+    #[track_caller]
+    pub fn restore(&mut self) -> &mut Land {
+        self.try_stamp(&Streets::default(), true).unwrap();
+        &mut self.land
+    }
+}

@@ -1,0 +1,53 @@
+extends "res://tests/bench/table.gd"
+## What shaping the ground costs, without the engine's own upload.
+
+const Lands := preload("res://tests/support/lands.gd")
+
+
+func stamp() -> void:
+	var wholes := []
+	for size in [[1025, 2], [3073, 20]]:
+		var level := Node3D.new()
+		var body := Lands.body(size[0])
+		var keeper := Lands.keeper(body.get_child(0))
+		var road := Lands.road(_spiral(size[1] * 1000.0))
+		keeper.auto_update = false
+		for node in [body, keeper, road]:
+			level.add_child(node)
+		_tree.root.add_child(level)
+		var heights: PackedFloat32Array = keeper.target.shape.map_data
+		var times := [[], [], []]
+		for run in 21:
+			keeper.restore()
+			times[0].append(_applying(keeper))
+			times[1].append_array(Timing.in_turn([func(): heights.duplicate()], 1)[0])
+			var middle := road.get_point_count() >> 1
+			var by := Vector3(2, 1, 2) * (1 if run % 2 else -1)
+			road.set_point_position(middle, road.get_point_position(middle) + by)
+			road._update_spline()
+			times[2].append(_applying(keeper))
+		_row("stamping %d km on %d squared" % [size[1], size[0]], "copying the map", times)
+		_row("moving one point", "the whole stamp", [times[2], times[0]])
+		_row(
+			"the engine's upload", "copying the map", [[keeper._get_upload_usec() / 1e3], times[1]]
+		)
+		wholes.push_front(times[0])
+		level.free()
+	_row("stamping 20 km", "2 km", wholes)
+
+
+func _applying(keeper: SplineTerrain) -> float:
+	var start := Time.get_ticks_usec()
+	keeper.apply()
+	return (Time.get_ticks_usec() - start - keeper._get_upload_usec()) / 1000.0
+
+
+## Points 20 m apart, on turns 150 m apart.
+func _spiral(length: float) -> Array:
+	var points := []
+	var angle := TAU
+	for point in int(length / 20) + 1:
+		var radius := angle * 150 / TAU
+		points.append(Vector3(radius * cos(angle), 0, radius * sin(angle)))
+		angle += 20 / radius
+	return points

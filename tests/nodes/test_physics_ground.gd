@@ -1,0 +1,88 @@
+@tool
+extends "res://tests/support/suite.gd"
+## Shaped ground, as the physics engine has it.
+
+const Lands := preload("res://tests/support/lands.gd")
+const Towns := preload("res://tests/support/towns.gd")
+const STYLES := "res://addons/splineworks/presets/styles/%s.tres"
+
+
+func _settle() -> void:
+	await physics_frames(4)
+	await edits_pause()
+	await physics_frames(4)
+
+
+func _ground(at: Vector3) -> float:
+	var from := at + Vector3(0.0013, 99, 0.0007)
+	var query := PhysicsRayQueryParameters3D.create(from, from + Vector3.DOWN * 200)
+	var hit := get_viewport().find_world_3d().direct_space_state.intersect_ray(query)
+	return hit.position.y if hit else -INF
+
+
+## A straight spline along X in a preset's style, and its ground.
+func _preset(preset: String, height: Callable) -> MeshSpline:
+	var road: MeshSpline = add(Lands.level(height)).get_node("Road")
+	road.points = [Vector3(-40, 0, 0), Vector3(40, 0, 0)]
+	road.style = load(STYLES % preset)
+	await _settle()
+	check_eq(road.get_warnings(), [])
+	return road
+
+
+func test_the_ground_is_just_below_a_banked_road() -> void:
+	var road: MeshSpline = add(Lands.level()).get_node("Road")
+	road.point_banks = [0.25, 0.25, -0.25, -0.25]
+	await _settle()
+	var depths := Lands.depths(road, _ground)
+	check(depths.x > 0 and depths.y < 0.2, str(depths))
+
+
+func test_a_road_draped_by_rays_does_not_creep() -> void:
+	var road: MeshSpline = add(Lands.level()).get_node("Road")
+	road.terrain_mode = MeshSpline.TERRAIN_PHYSICS
+	road.terrain_smoothing = 30
+	await _settle()
+	var first := mesh_bytes(road.mesh)
+	for turn in 3:
+		road.rebuild()
+		await _settle()
+	check_eq(mesh_bytes(road.mesh), first)
+	var depths := Lands.depths(road, _ground)
+	check(depths.x > 0 and depths.y < 0.2, str(depths))
+
+
+func test_a_junction_is_stamped() -> void:
+	var level := add(Lands.level(func(_x, _z): return 3.0))
+	level.get_node("Road").free()
+	var ends := [Vector3(50, 0, 0), Vector3(0, 0, 50)]
+	level.add_child(Towns.network(ends.map(func(end): return Lands.road([-end, end]))))
+	await _settle()
+	for place in [Vector3.ZERO, Vector3(5, 0, 5), Vector3(-8, 0, 0), Vector3(0, 0, 30)]:
+		check_near(_ground(place), -0.05, 0.01)
+	check_near(_ground(Vector3(25, 0, 25)), 3.0, 0.01)
+
+
+func test_a_bridges_piers_reach_the_ground() -> void:
+	var bridge := await _preset("bridge", func(x, _z): return 0.5 * absf(x) - 20)
+	check_near(_ground(Vector3.ZERO), -20, 0.01)
+	var lowest := Vector3.ZERO
+	for corner in bridge.mesh.get_faces():
+		lowest = corner if corner.y < lowest.y else lowest
+	check(lowest.y < -12, str(lowest))
+	check_near(lowest.y, _ground(lowest) - 1.0, 1.0)
+
+
+func test_a_tunnel_is_open_at_its_portals() -> void:
+	await _preset("tunnel", func(x, _z): return 20 - 0.4 * absf(x))
+	check_near(_ground(Vector3.ZERO), 20, 0.01)
+	var through := PhysicsRayQueryParameters3D.create(Vector3(-46, 2, 0.3), Vector3(46, 2, 0.3))
+	check_eq(get_viewport().find_world_3d().direct_space_state.intersect_ray(through), {})
+
+
+func test_a_stream_lies_between_its_banks() -> void:
+	var stream := await _preset("stream", func(_x, _z): return 0.0)
+	var water := stream.mesh.get_aabb()
+	check(_ground(Vector3.ZERO) < water.end.y - 0.3)
+	for side in [water.position.z, water.end.z]:
+		check(_ground(Vector3(0, 0, side)) > water.end.y)

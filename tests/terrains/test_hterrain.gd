@@ -1,0 +1,55 @@
+@tool
+extends "res://tests/terrains/terrain_suite.gd"
+
+enum Channel { HEIGHT = 0, SPLAT = 2, TINT = 3, GRASS = 4 }
+
+const ADDON := "res://addons/zylann.hterrain/"
+
+var _data: Resource
+
+
+func make() -> void:
+	_data = load(ADDON + "hterrain_data.gd").new()
+	_data.resize(129)
+	_data._edit_add_map(Channel.GRASS)
+	_data.get_image(Channel.GRASS).fill(Color.WHITE)
+	var bytes := Lands.heights(129).to_byte_array()
+	_data.get_image(Channel.HEIGHT).set_data(129, 129, false, Image.FORMAT_RF, bytes)
+	_data.notify_full_change()
+	terrain = load(ADDON + "hterrain.gd").new()
+	terrain.position = Vector3(-64, 0, -64)
+	terrain.set_data(_data)
+	add(Camera3D.new())
+	add(terrain)
+	await frames(2)
+
+
+func height_at(at: Vector3) -> float:
+	return _data.get_interpolated_height_at(at - terrain.position)
+
+
+func contents() -> Array:
+	return Channel.values().map(func(channel): return _data.get_image(channel).get_data())
+
+
+func surface_at(at: Vector3) -> Dictionary:
+	var weights := _pixel(Channel.SPLAT, at)
+	return {
+		texture = Vector4(weights.r, weights.g, weights.b, weights.a).max_axis_index(),
+		is_hole = _pixel(Channel.TINT, at).a < 0.5,
+		has_foliage = _pixel(Channel.GRASS, at).r > 0,
+	}
+
+
+func sculpt(at: Vector3, by: float) -> void:
+	var raised := _pixel(Channel.HEIGHT, at) + Color(by, 0, 0)
+	_data.get_image(Channel.HEIGHT).set_pixelv(_cell(at), raised)
+	_data.notify_region_change(Rect2i(_cell(at), Vector2i.ONE), Channel.HEIGHT)
+
+
+func _cell(at: Vector3) -> Vector2i:
+	return Vector2i(int(at.x) + 64, int(at.z) + 64)
+
+
+func _pixel(channel: Channel, at: Vector3) -> Color:
+	return _data.get_image(channel).get_pixelv(_cell(at))
