@@ -19,6 +19,9 @@ const PAINT_FADE: f32 = 1.5;
 const TREE_HEIGHT: f32 = 10.0;
 /// The square of the steepest rise that a face may have. Beyond it, heights are meaningless.
 const STEEPEST: f32 = 100.0;
+/// A face is a sliver if it is steeper than the one, and narrower along its slope than the other, in cells.
+const SLIVER_RISE: f32 = 0.15;
+const SLIVER_WIDTH: f32 = 0.15;
 
 pub(super) struct Shaped {
     /// In metres.
@@ -202,9 +205,17 @@ impl Tile<'_> {
         }
         // How the weights of the last two corners grow along X and Z.
         let [to_b, to_c] = [-second.xz().perp() / area, first.xz().perp() / area];
-        if (to_b * first.y + to_c * second.y).length_squared() > STEEPEST {
+        let gradient = to_b * first.y + to_c * second.y;
+        if gradient.length_squared() > STEEPEST {
             return;
         }
+        // Inside a hairpin, slivers are steep. Their planes would dig pits, so a level one beneath them serves.
+        let (lowest, highest) = (a.y.min(b.y).min(c.y), a.y.max(b.y).max(c.y));
+        let is_sliver = gradient.length() > SLIVER_RISE && highest - lowest < SLIVER_WIDTH * gradient.abs().dot(margin);
+        let [a, first, second] = match is_sliver {
+            true => [a.with_y(lowest), first.with_y(0.0), second.with_y(0.0)],
+            false => [a, first, second],
+        };
         let slack = glam::Vec3::from([to_b, to_c, to_b + to_c].map(|rate| -rate.abs().dot(margin) - 1e-3));
         for row in rows {
             for column in columns.clone() {
