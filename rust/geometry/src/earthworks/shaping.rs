@@ -21,7 +21,7 @@ const TREE_HEIGHT: f32 = 10.0;
 const STEEPEST: f32 = 100.0;
 /// A face is a sliver if it is steeper than the one, and narrower along its slope than the other, in cells.
 const SLIVER_RISE: f32 = 0.15;
-const SLIVER_WIDTH: f32 = 0.15;
+const SLIVER_WIDTH: f32 = 0.25;
 
 pub(super) struct Shaped {
     /// In metres.

@@ -221,8 +221,10 @@ impl Layout<'_> {
         let [left, right] = [rib[1], rib[rib.len() - 2]];
         let inward = (-2.0 * self.cell * outward).extend(0.0);
         let holes = vec![[left, right, right + inward], [left, right + inward, left + inward]];
-        let [floor, roof] = [GroundMode::CutAndFill, GroundMode::Bridge].map(|mode| Grading { mode, ..self.formation.grading });
-        let cover: Vec<_> = moved(rib, Vec3::Y * self.formation.tunnel_height).iter().map(|at| at.with_w(0.0)).collect();
+        let [floor, roof] =
+            [GroundMode::CutAndFill, GroundMode::Bridge].map(|mode| Grading { mode, ..self.formation.grading });
+        let cover: Vec<_> =
+            moved(rib, Vec3::Y * self.formation.tunnel_height).iter().map(|at| at.with_w(0.0)).collect();
         self.lay_end(&cover, -3.0 * self.cell * outward, Grading { texture: None, ..roof }, Vec::new(), yard)?;
         self.lay_end(rib, outward * APRON, floor, holes, yard)
     }
