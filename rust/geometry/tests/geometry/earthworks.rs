@@ -103,10 +103,12 @@ fn a_cross_section_digs_a_ditch() {
 fn junctions_and_hairpins_are_clear_of_the_ground() {
     let crossing = [[[-50., -2., 0.], [50., 2., 0.]], [[0., 1.5, -50.], [0., -1.5, 50.]]];
     let hairpin = [[-40., -3., -9.], [10., -0.5, -9.], [19., 0., 0.], [10., 0.5, 9.], [-40., 4., 9.]];
-    for roads in [crossing.iter().map(|ends| road(street(), ends)).collect(), vec![road(street(), &hairpin)]] {
+    let crossing = crossing.iter().map(|ends| road(street(), ends)).collect();
+    // The hairpin's inner edge turns on the spot, and climbs more within one cell than the ground can follow.
+    for (roads, limit) in [(crossing, 0.2), (vec![road(street(), &hairpin)], 0.25)] {
         let streets = Streets::of(roads);
         let [least, most] = depths(&streets, Site::on(Land::new(1.0, hills)).stamp(&streets));
-        assert!(least > 0.0 && most < 0.2, "{least} to {most}");
+        assert!(least > 0.0 && most < limit, "{least} to {most}");
     }
 }
 
