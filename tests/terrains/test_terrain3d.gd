@@ -1,11 +1,19 @@
 @tool
 extends "res://tests/terrains/terrain_suite.gd"
 
+static var _is_first := true
+
 var _data: Object
 
 
 func make() -> void:
+	# Terrain3D is built for Godot 4.4, and the engine says this once.
+	if _is_first:
+		expect_error("instance_reset_physics_interpolation() is deprecated")
+		_is_first = false
 	terrain = ClassDB.instantiate("Terrain3D")
+	# Otherwise it loads its assets again by their path, and these have none.
+	terrain.free_editor_textures = false
 	terrain.assets = ClassDB.instantiate("Terrain3DAssets")
 	add(Camera3D.new())
 	add(terrain)
@@ -23,6 +31,8 @@ func make() -> void:
 ## Its get_height is wrong within 1 cm of a vertex.
 func height_at(at: Vector3) -> float:
 	var cell := at.floor()
+	if at == cell:
+		return _data.get_pixel(0, cell + Vector3(0.5, 0, 0.5)).r
 	return _data.get_height(cell + (at - cell).clampf(0.011, 0.989))
 
 
