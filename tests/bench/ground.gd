@@ -20,7 +20,7 @@ func stamp() -> void:
 		for run in 21:
 			keeper.restore()
 			times[0].append(_applying(keeper))
-			times[1].append_array(Timing.in_turn([func(): heights.duplicate()], 1)[0])
+			times[1].append_array(Timing.in_turn([_copy.bind(heights)], 1)[0])
 			var middle := road.get_point_count() >> 1
 			var by := Vector3(2, 1, 2) * (1 if run % 2 else -1)
 			road.set_point_position(middle, road.get_point_position(middle) + by)
@@ -34,6 +34,11 @@ func stamp() -> void:
 		wholes.push_front(times[0])
 		level.free()
 	_row("stamping 20 km", "2 km", wholes)
+
+
+## A duplicate shares its memory until it is written to.
+func _copy(heights: PackedFloat32Array) -> void:
+	heights.duplicate().set(0, 0.0)
 
 
 func _applying(keeper: SplineTerrain) -> float:

@@ -3,11 +3,15 @@
 //! Every rim has a cone above it that the ground is cut down to, and one below that it is filled up to. Then the
 //! beds are laid, and the lowest wins. Nothing here depends on the tile's size, so tiles meet without a seam.
 
-use glam::{IVec2, Vec2, Vec3Swizzles, Vec4Swizzles};
+use std::hint::select_unpredictable;
+
+use fearless_simd::dispatch;
+use glam::{IVec2, Vec2, Vec3Swizzles, Vec4, Vec4Swizzles};
 
 use super::bed::{Bed, Corner};
 use super::field::{AREA, Grid, TILE, Treatment};
 use crate::recipes::{Grading, GroundMode};
+use crate::simd::best_level;
 
 /// The width over which a shoulder rounds into its slope.
 const SHOULDER_ROUNDING: f32 = 1.5;
@@ -33,6 +37,15 @@ pub(super) struct Shaped {
 struct Envelope {
     heights: [f32; AREA],
     rises: [f32; AREA],
+}
+
+impl Envelope {
+    /// A branch here would keep the loop round it from being made of vector instructions.
+    #[inline(always)]
+    fn set_if(&mut self, is_tighter: bool, index: usize, height: f32, rise: f32) {
+        self.heights[index] = select_unpredictable(is_tighter, height, self.heights[index]);
+        self.rises[index] = select_unpredictable(is_tighter, rise, self.rises[index]);
+    }
 }
 
 struct Tile<'a> {
@@ -69,11 +82,39 @@ fn softened(excess: f32, width: f32) -> f32 {
     greater(excess, 0.0) + near * near / greater(4.0 * width, 1e-9)
 }
 
+/// Adds a rim's cones at each of some vertices. A slope that is NaN adds nothing.
+#[inline(always)]
+fn add_cones(
+    [from, to]: [Corner; 2],
+    slopes: Vec2,
+    reach: f32,
+    [xs, ys, zs]: [&[f32; AREA]; 3],
+    cuts: &mut Envelope,
+    fills: &mut Envelope,
+) {
+    let [from_x, from_y, from_z, from_fill] = from.to_array();
+    let [step_x, step_y, step_z, step_fill] = (to - from).to_array();
+    let per_square = (to - from).xz().length_squared().max(1e-12).recip();
+    for index in 0..AREA {
+        let (x, z) = (xs[index] - from_x, zs[index] - from_z);
+        let share = lesser(greater((x * step_x + z * step_z) * per_square, 0.0), 1.0);
+        let (across, along) = (x - share * step_x, z - share * step_z);
+        let (rise, height) = (rise((across * across + along * along).sqrt(), reach), from_y + share * step_y);
+        let (up, down) = (rise * slopes.x, rise * slopes.y);
+        let (cut, fill) = (height + up, height - down);
+        let withheld = 1.0 - from_fill - share * step_fill;
+        let fill = fill - withheld * (greater(fill - ys[index], 0.0) + TOE_ROUNDING);
+        cuts.set_if(cut < cuts.heights[index], index, cut, up);
+        fills.set_if(fill > fills.heights[index], index, fill, down);
+    }
+}
+
 /// None if the beds leave it as it is. `treats` asks for paint and foliage too.
 pub(super) fn shape(grid: &Grid, tile: IVec2, base: &[f32; AREA], beds: &[&Bed], treats: bool) -> Option<Box<Shaped>> {
     let line = |first: i32, step: f32| std::array::from_fn(|index| (first * TILE as i32 + index as i32) as f32 * step);
     let tile = Tile { base, xs: line(tile.x, grid.scale.x), zs: line(tile.y, grid.scale.z), cell: grid.cell() };
-    let (sloped, margin) = (tile.slopes(beds), (2.5 * tile.cell.length()).max(PAINT_FADE));
+    let sloped = dispatch!(best_level(), _simd => tile.slopes(beds));
+    let margin = (2.5 * tile.cell.length()).max(PAINT_FADE);
     let beds: Vec<&Bed> = beds.iter().copied().filter(|bed| tile.gap(bed.bounds) <= margin).collect();
     if sloped.is_none() && beds.is_empty() {
         return None;
@@ -99,6 +140,7 @@ impl Tile<'_> {
     }
 
     /// None if no slope reaches the ground here.
+    #[inline(always)]
     fn slopes(&self, beds: &[&Bed]) -> Option<[f32; AREA]> {
         // For each rim, the least that its cut can be and the most that its fill can be.
         let mut rims = Vec::new();
@@ -112,18 +154,24 @@ impl Tile<'_> {
                 rims.push((ends, slopes, reach, cut, if high.w > 0.0 { high.y - least.y } else { f32::NEG_INFINITY }));
             }
         }
-        let lows = self.base.iter().copied().chain(rims.iter().map(|rim| rim.3));
-        let highs = self.base.iter().copied().chain(rims.iter().map(|rim| rim.4));
-        let (low, high) = (lows.fold(f32::INFINITY, f32::min), highs.fold(f32::NEG_INFINITY, f32::max));
+        let (mut low, mut high) = (Vec4::INFINITY, Vec4::NEG_INFINITY);
+        for four in self.base.as_chunks().0.iter().map(|&four| Vec4::from_array(four)) {
+            (low, high) = (Vec4::select(four.cmplt(low), four, low), Vec4::select(four.cmpgt(high), four, high));
+        }
+        let low = rims.iter().map(|rim| rim.3).fold(low.min_element(), lesser);
+        let high = rims.iter().map(|rim| rim.4).fold(high.max_element(), greater);
         rims.retain(|&(.., cut, fill)| cut < high + TOE_ROUNDING || fill > low - TOE_ROUNDING);
         rims.first()?;
 
         let [mut cuts, mut fills] =
             [f32::INFINITY, f32::NEG_INFINITY].map(|none| Envelope { heights: [none; AREA], rises: [0.0; AREA] });
+        let places = [[self.xs; TILE], self.zs.map(|z| [z; TILE])];
+        let [xs, zs]: &[[f32; AREA]; 2] = bytemuck::cast_ref(&places);
         for (ends, slopes, reach, ..) in rims {
-            self.add_cones(ends, slopes, reach, &mut cuts, &mut fills);
+            add_cones(ends, slopes, reach, [xs, self.base, zs], &mut cuts, &mut fills);
         }
-        Some(std::array::from_fn(|index| {
+        let mut heights = [0.0; AREA];
+        for (index, height) in heights.iter_mut().enumerate() {
             let (base, [up, down]) = (self.base[index], [cuts.rises[index], fills.rises[index]]);
             let (mut cut, mut fill) = (cuts.heights[index], fills.heights[index]);
             // Between the legs of a hairpin there is no room for both slopes, so one steeper runs from bed to bed.
@@ -131,30 +179,10 @@ impl Tile<'_> {
                 cut += (fill - cut) * (up + 1e-6) / (up + down + 2e-6);
                 fill = cut;
             }
-            base - softened(base - cut, lesser(up, TOE_ROUNDING)) + softened(fill - base, lesser(down, TOE_ROUNDING))
-        }))
-    }
-
-    /// A slope that is NaN adds nothing.
-    fn add_cones(&self, [from, to]: [Corner; 2], slopes: Vec2, reach: f32, cuts: &mut Envelope, fills: &mut Envelope) {
-        let (step, per_square) = (to - from, (to - from).xz().length_squared().max(1e-12).recip());
-        for (row, z) in self.zs.iter().map(|z| z - from.z).enumerate() {
-            for (index, x) in (row * TILE..).zip(self.xs.map(|x| x - from.x)) {
-                let share = lesser(greater((x * step.x + z * step.z) * per_square, 0.0), 1.0);
-                let (across, along) = (x - share * step.x, z - share * step.z);
-                let (rise, height) = (rise((across * across + along * along).sqrt(), reach), from.y + share * step.y);
-                let (up, down) = (rise * slopes.x, rise * slopes.y);
-                let (cut, fill) = (height + up, height - down);
-                let withheld = 1.0 - from.w - share * step.w;
-                let fill = fill - withheld * (greater(fill - self.base[index], 0.0) + TOE_ROUNDING);
-
-                let (is_lower, is_higher) = (cut < cuts.heights[index], fill > fills.heights[index]);
-                cuts.heights[index] = if is_lower { cut } else { cuts.heights[index] };
-                cuts.rises[index] = if is_lower { up } else { cuts.rises[index] };
-                fills.heights[index] = if is_higher { fill } else { fills.heights[index] };
-                fills.rises[index] = if is_higher { down } else { fills.rises[index] };
-            }
+            let [up, down] = [lesser(up, TOE_ROUNDING), lesser(down, TOE_ROUNDING)];
+            *height = base - softened(base - cut, up) + softened(fill - base, down);
         }
+        Some(heights)
     }
 
     fn lay(&self, beds: &[&Bed], heights: &mut [f32; AREA]) {
