@@ -6,7 +6,7 @@
 use std::hint::select_unpredictable;
 
 use fearless_simd::dispatch;
-use glam::{IVec2, Vec2, Vec3Swizzles, Vec4, Vec4Swizzles};
+use glam::{IVec2, Vec2, Vec4, Vec4Swizzles};
 
 use super::bed::{Bed, Corner};
 use super::field::{AREA, Grid, TILE, Treatment};
@@ -46,6 +46,15 @@ impl Envelope {
         self.heights[index] = select_unpredictable(is_tighter, height, self.heights[index]);
         self.rises[index] = select_unpredictable(is_tighter, rise, self.rises[index]);
     }
+}
+
+/// A triangle's plane at one vertex.
+struct Spot {
+    height: f32,
+    fill: f32,
+    is_inside: bool,
+    /// It is inside. If the triangle was grown, it is enough to be a corner of a cell that the triangle touches.
+    is_near: bool,
 }
 
 struct Tile<'a> {
@@ -120,10 +129,10 @@ pub(super) fn shape(grid: &Grid, tile: IVec2, base: &[f32; AREA], beds: &[&Bed],
         return None;
     }
     let mut shaped = Box::new(Shaped { heights: sloped.unwrap_or(*base), treatments: [Treatment::default(); AREA] });
-    tile.lay(&beds, &mut shaped.heights);
+    dispatch!(best_level(), _simd => tile.lay(&beds, &mut shaped.heights));
     for bed in beds {
         for &hole in &bed.holes {
-            tile.cover(hole, false, |index, _, is_inside| shaped.treatments[index].is_hole |= is_inside);
+            tile.cover(hole, false, |index, spot| shaped.treatments[index].is_hole |= spot.is_inside);
         }
         if treats && bed.grading.mode != GroundMode::Tunnel {
             tile.treat(bed, &mut shaped);
@@ -185,6 +194,7 @@ impl Tile<'_> {
         Some(heights)
     }
 
+    #[inline(always)]
     fn lay(&self, beds: &[&Bed], heights: &mut [f32; AREA]) {
         let mut ceilings = [f32::INFINITY; AREA];
         for bed in beds {
@@ -195,15 +205,13 @@ impl Tile<'_> {
                 self.cover(
                     corners,
                     is_open && face.headroom.is_finite(),
-                    |index, Vec2 { x: height, y: fill }, is_inside| {
-                        if is_inside {
-                            let floor = height - (1.0 - fill) * (height - self.base[index]).max(0.0);
-                            heights[index] = greater(floor, heights[index]);
-                        }
-                        if is_open {
-                            ceilings[index] =
-                                lesser(if is_inside { height } else { height + face.headroom }, ceilings[index]);
-                        }
+                    #[inline(always)]
+                    |index, Spot { height, fill, is_inside, is_near }| {
+                        let floor = height - (1.0 - fill) * greater(height - self.base[index], 0.0);
+                        let ceiling = select_unpredictable(is_inside, height, height + face.headroom);
+                        let (top, own) = (ceilings[index], heights[index]);
+                        heights[index] = select_unpredictable(is_inside, greater(floor, own), own);
+                        ceilings[index] = select_unpredictable(is_open & is_near, lesser(ceiling, top), top);
                     },
                 );
             }
@@ -218,10 +226,9 @@ impl Tile<'_> {
         ((first - 1e-3) as usize).min(TILE)..((last + 1e-3) as usize).min(TILE)
     }
 
-    /// Visits each vertex in a triangle, with the triangle's height and fill there. With `grows`, it visits the other
-    /// corners of the cells that the triangle touches too.
+    /// Visits each vertex of the rows that a triangle reaches, which is quicker than picking out those that it covers.
     #[inline(always)]
-    fn cover(&self, [a, b, c]: [Corner; 3], grows: bool, mut visit: impl FnMut(usize, Vec2, bool)) {
+    fn cover(&self, [a, b, c]: [Corner; 3], grows: bool, mut visit: impl FnMut(usize, Spot)) {
         let margin = if grows { self.cell } else { Vec2::ZERO };
         let (low, high) = (a.min(b).min(c).xz() - margin, a.max(b).max(c).xz() + margin);
         let columns = Self::span(&self.xs, self.cell.x, low.x, high.x);
@@ -245,15 +252,21 @@ impl Tile<'_> {
             false => [a, first, second],
         };
         let slack = glam::Vec3::from([to_b, to_c, to_b + to_c].map(|rate| -rate.abs().dot(margin) - 1e-3));
-        for row in rows {
-            for column in columns.clone() {
-                let offset = Vec2::new(self.xs[column], self.zs[row]) - a.xz();
-                let weights = Vec2::new(offset.dot(to_b), offset.dot(to_c));
-                let weights = weights.extend(1.0 - weights.x - weights.y);
-                if weights.cmpge(slack).all() {
-                    let values = a.yw() + first.yw() * weights.x + second.yw() * weights.y;
-                    visit(row * TILE + column, values, weights.xy().min_element().min(weights.z) >= -1e-3);
-                }
+        let [slack_b, slack_c, slack_a] = slack.to_array();
+        let [a, first, second] = [a, first, second].map(|corner| corner.to_array());
+        for row in rows.start..rows.end.min(TILE) {
+            for column in 0..TILE {
+                let (x, z) = (self.xs[column] - a[0], self.zs[row] - a[2]);
+                let (of_b, of_c) = (x * to_b.x + z * to_b.y, x * to_c.x + z * to_c.y);
+                let of_a = 1.0 - of_b - of_c;
+                let is_in_box = (column >= columns.start) & (column < columns.end);
+                let spot = Spot {
+                    height: a[1] + first[1] * of_b + second[1] * of_c,
+                    fill: a[3] + first[3] * of_b + second[3] * of_c,
+                    is_inside: is_in_box & (lesser(lesser(of_b, of_c), of_a) >= -1e-3),
+                    is_near: is_in_box & (of_b >= slack_b) & (of_c >= slack_c) & (of_a >= slack_a),
+                };
+                visit(row * TILE + column, spot);
             }
         }
     }
@@ -270,7 +283,11 @@ impl Tile<'_> {
         };
         for face in &bed.faces {
             let corners = face.corners.map(|corner| bed.corners[corner as usize]);
-            self.cover(corners, false, |index, values, _| treat(index, values.x, 0.0));
+            self.cover(corners, false, |index, spot| {
+                if spot.is_inside {
+                    treat(index, spot.height, 0.0);
+                }
+            });
         }
         for [from, to] in bed.rims.iter().map(|rim| rim.map(|corner| bed.corners[corner as usize])) {
             let (low, high, step) = (from.min(to) - PAINT_FADE, from.max(to) + PAINT_FADE, (to - from).xz());

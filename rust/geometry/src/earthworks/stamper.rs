@@ -21,7 +21,7 @@ use crate::workers::Workers;
 /// About 250 km of road on cells of a metre.
 const MAX_COST: f64 = 2e7;
 /// With this many tiles, threads are worth waking.
-const MANY_TILES: usize = 128;
+const MANY_TILES: usize = 32;
 /// Tiles are read, shaped and written this many at a time, so that they are still in the processor's cache.
 const BATCH: usize = 512;
 
