@@ -177,7 +177,8 @@ fn moving_an_end_rebuilds_only_the_junction_that_it_changes() {
     let streets = Streets::of((0..10).map(|road| street(road / 2, road % 2 == 0, [360.0, 0.0])).collect());
     let (mut town, mut build) = (streets.town(), TownBuild::default());
     assert_eq!(build.update(&town.junctions(), &WORKERS).new_chunks.len(), 25);
-    let mut changed = town.update(streets.rules, &[], vec![(4, Some(street(2, true, [320.0, 0.0])))], &WORKERS);
+    let shortened = RoadSource { style: streets.roads[4].style.clone(), ..street(2, true, [320.0, 0.0]) };
+    let mut changed = town.update(streets.rules, &[], vec![(4, Some(shortened))], &WORKERS);
     changed.sort_unstable();
     assert_eq!((changed, build.update(&town.junctions(), &WORKERS).new_chunks.len()), (vec![4], 1));
     town.update(streets.rules, &[], vec![(4, None)], &WORKERS);
