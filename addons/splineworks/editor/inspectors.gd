@@ -1,11 +1,13 @@
 @tool
 extends EditorPlugin
 ## Adds the inspector's panels: layers, points, profiles, conversion, baking, terrain, the manager.
+## It adds the dialog for maps too, which shares their progress bar.
 
 const BakeActions := preload("bake/actions.gd")
 const BakeCopies := preload("bake/copies.gd")
 const BakeInspector := preload("bake/inspector.gd")
 const ConvertInspector := preload("convert/inspector.gd")
+const ImportDialog := preload("import/dialog.gd")
 const LayerDefaults := preload("style/layer_defaults.gd")
 const ManagerInspector := preload("manager/inspector.gd")
 const PointInspector := preload("point/inspector.gd")
@@ -15,6 +17,8 @@ const Shortcuts := preload("shortcuts.gd")
 const StyleInspector := preload("style/inspector.gd")
 const StylePanel := preload("style/panel.gd")
 const TerrainInspector := preload("terrain/inspector.gd")
+
+const IMPORT_ITEM := "Import Map as Splines..."
 
 var _inspectors: Array[EditorInspectorPlugin] = []
 var _progress: Progress
@@ -28,6 +32,10 @@ func _enter_tree() -> void:
 	_progress = Progress.new()
 	# There its dialogs get the editor's theme.
 	EditorInterface.get_base_control().add_child(_progress)
+	var importer := ImportDialog.new()
+	importer.progress = _progress
+	_progress.add_child(importer)
+	add_tool_menu_item(IMPORT_ITEM, importer.open)
 	var bake := BakeInspector.new()
 	var manager := ManagerInspector.new()
 	bake.progress = _progress
@@ -50,6 +58,7 @@ func _exit_tree() -> void:
 		remove_inspector_plugin(inspector)
 	_inspectors.clear()
 	remove_undo_redo_inspector_hook_callback(LayerDefaults.follow_edit)
+	remove_tool_menu_item(IMPORT_ITEM)
 	_progress.cancel()
 	_progress.queue_free()
 	# Panels that are on show would outlive the plugin.

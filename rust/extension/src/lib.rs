@@ -6,6 +6,7 @@ mod display;
 mod entry;
 mod fields;
 mod help;
+mod importer;
 mod inspected;
 mod internal;
 mod mesher;

@@ -5,7 +5,7 @@ use std::marker::PhantomData;
 use godot::meta::conv::ByValue;
 use godot::meta::error::ConvertError;
 use godot::meta::shape::GodotShape;
-use godot::meta::{ClassId, Element};
+use godot::meta::{ClassId, Element, GodotImmutable};
 use godot::obj::{Bounds, bounds};
 use godot::prelude::*;
 use godot::register::property::{Export, Var};
@@ -70,6 +70,39 @@ impl<T: Element> Var for List<T> {
 }
 
 impl<T: Element> Export for List<T> {}
+
+/// A dictionary argument that may be left out, which gdext does not allow of its own type.
+#[derive(Clone, Debug, Default)]
+pub struct Settings(pub VarDictionary);
+
+impl GodotConvert for Settings {
+    type Via = AnyDictionary;
+
+    fn godot_shape() -> GodotShape {
+        VarDictionary::godot_shape()
+    }
+}
+
+impl ToGodot for Settings {
+    type Pass = ByValue;
+
+    fn to_godot(&self) -> AnyDictionary {
+        self.0.clone().upcast_any_dictionary()
+    }
+}
+
+impl FromGodot for Settings {
+    fn try_from_godot(given: AnyDictionary) -> Result<Self, ConvertError> {
+        Ok(Self(given.iter_shared().collect()))
+    }
+}
+
+// SAFETY: the only default is an empty dictionary that is read-only, so threads can share it.
+unsafe impl GodotImmutable for Settings {
+    fn into_runtime_immutable(self) -> Self {
+        Self(self.0.into_read_only())
+    }
+}
 
 /// A node property that reads as null once the node is freed.
 pub struct NodeRef<T> {

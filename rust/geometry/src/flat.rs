@@ -2,14 +2,14 @@
 
 use glam::{DVec2, DVec3};
 
-pub(crate) type Segment = [DVec2; 2];
+pub type Segment = [DVec2; 2];
 
 pub(crate) fn on_map(position: impl Into<DVec3>) -> DVec2 {
     let position = position.into();
     DVec2::new(position.x, -position.z)
 }
 
-pub(crate) fn at_height(point: DVec2, height: f64) -> DVec3 {
+pub fn at_height(point: DVec2, height: f64) -> DVec3 {
     DVec3::new(point.x, height, -point.y)
 }
 
@@ -42,12 +42,12 @@ pub(crate) fn line_crossing([a, b]: Segment, [c, d]: Segment) -> Option<[f64; 2]
         .then(|| [(c - a).perp_dot(d - c) / turn, (c - a).perp_dot(b - a) / turn])
 }
 
-pub(crate) fn crossing(first: Segment, second: Segment) -> Option<[f64; 2]> {
+pub fn crossing(first: Segment, second: Segment) -> Option<[f64; 2]> {
     line_crossing(first, second).filter(|shares| shares.iter().all(|share| (-1e-9..=1.0 + 1e-9).contains(share)))
 }
 
 /// The shares at which two segments that do not cross come nearest.
-pub(crate) fn nearest_shares(first: Segment, second: Segment) -> [f64; 2] {
+pub fn nearest_shares(first: Segment, second: Segment) -> [f64; 2] {
     let gap = |[a, b]: &[f64; 2]| first[0].lerp(first[1], *a).distance_squared(second[0].lerp(second[1], *b));
     let from_ends = [0, 1]
         .map(|end| [[end as f64, share_nearest(first[end], second)], [share_nearest(second[end], first), end as f64]]);

@@ -65,11 +65,7 @@ impl Line {
 
 /// Splits a stretch until no item strays too far from the part that skips it (Douglas and Peucker).
 /// Returns the parts in order, and the furthest that any item strays.
-pub(crate) fn thin(
-    whole: [usize; 2],
-    tolerance: f32,
-    stray: impl Fn([usize; 2], usize) -> f32,
-) -> (Vec<[usize; 2]>, f32) {
+pub fn thin(whole: [usize; 2], tolerance: f32, stray: impl Fn([usize; 2], usize) -> f32) -> (Vec<[usize; 2]>, f32) {
     let (mut kept, mut pending, mut worst) = (Vec::new(), vec![whole], 0.0f32);
     while let Some(part @ [from, to]) = pending.pop() {
         match (from + 1..to).map(|item| (item, stray(part, item))).max_by(|a, b| a.1.total_cmp(&b.1)) {

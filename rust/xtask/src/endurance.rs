@@ -9,7 +9,9 @@ use xshell::cmd;
 
 pub fn fuzz(filter: &str, minutes: u32) -> Result<()> {
     let shell = files::shell()?;
-    let tests = "test --profile fuzz --package splineworks-geometry --test geometry --".split(' ');
+    let tests =
+        "test --profile fuzz --package splineworks-geometry --package splineworks-maps --test geometry --test maps --"
+            .split(' ');
     Ok(cmd!(shell, "cargo {tests...} fuzz::{filter} --nocapture").env("MINUTES", minutes.to_string()).run()?)
 }
 

@@ -3,6 +3,7 @@
 //! The scheduler times it as it does a spline. Its roads are not linked to it there, since an edit to one would
 //! then make them all due. Instead each tells it of any change, and it wakes those whose junctions have moved.
 
+mod blades;
 mod queries;
 mod reading;
 
@@ -10,13 +11,14 @@ use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 use std::sync::Arc;
 
+use blades::Blades;
 use godot::classes::notify::Node3DNotification;
 use godot::classes::{Engine, MeshInstance3D};
 use godot::prelude::*;
 pub use queries::meeting;
 pub use reading::Class;
 use reading::Reading;
-use splineworks_geometry::{Id, Junctions, Lanes, TownBuild, Traffic};
+use splineworks_geometry::{Id, JunctionView, Junctions, Lanes, TownBuild, Traffic};
 use splineworks_scheduler::{Action, Event, Moment, Order, Outcome, Switches, Work};
 
 use crate::display::{BodySettings, Built, Stage, is_root, saved_chunk_count};
@@ -35,6 +37,7 @@ pub struct Network {
     /// Draws the first junction, and holds the rest.
     holder: RefCell<Option<InternalChild<MeshInstance3D>>>,
     pub stage: Stage,
+    blades: Blades,
     reading: RefCell<Reading>,
     is_reading: Cell<bool>,
     build: RefCell<Arc<TownBuild>>,
@@ -43,6 +46,7 @@ pub struct Network {
     pending: RefCell<Option<Pending<Finished>>>,
     lanes: RefCell<(Id, Arc<Lanes>)>,
     traffic: RefCell<Traffic>,
+    views: RefCell<(Id, Rc<[JunctionView]>)>,
     announced_warnings: RefCell<PackedStringArray>,
 }
 
@@ -63,6 +67,7 @@ impl Network {
             node,
             holder,
             stage,
+            blades: Blades::default(),
             reading,
             is_reading,
             build,
@@ -70,6 +75,7 @@ impl Network {
             pending,
             lanes,
             traffic,
+            views: RefCell::default(),
             announced_warnings,
         })
     }
@@ -113,6 +119,7 @@ impl Network {
                 self.node.take();
                 schedule::unregister(self.id);
                 self.stage.release();
+                self.blades.release();
                 drop((self.pending.take(), self.holder.take(), self.reading.take()));
             }
             _ => {}
@@ -190,6 +197,7 @@ impl Network {
                 internal::attach(holder.instance_id(), self.id);
                 self.own_holder();
                 self.holder().iter().for_each(|holder| self.stage.attach(holder));
+                self.blades.attach(self.id);
                 self.announce_warnings();
             }
             Action::Signal => {
@@ -225,6 +233,7 @@ impl Network {
             self.shown.set(state);
         }
         self.pending.take();
+        self.blades.show(&finished.0, &self.traffic.borrow());
         self.build.replace(finished.0);
         // A lightmap looks for its meshes before the ground under the roads has answered.
         let is_provisional = self.reading.borrow().is_provisional();

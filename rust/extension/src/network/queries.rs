@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use godot::classes::Path3D;
 use godot::prelude::*;
-use splineworks_geometry::{JunctionView, Lanes, Town, TownRules, Traffic, Trouble};
+use splineworks_geometry::{JunctionView, Lanes, Lie, Problem, Result, Town, TownRules, Traffic, Trouble};
 
 use super::Network;
 use super::reading::source_of;
@@ -16,16 +16,57 @@ use crate::spline::Spline;
 use crate::workers::POOL;
 
 impl Network {
-    pub fn junctions(&self) -> Array<VarDictionary> {
+    pub fn views(&self) -> Rc<[JunctionView]> {
         self.read(true);
-        let arm = |(road, distance, direction): (u64, f64, glam::DVec3)| {
+        let (town, mut known) = (&self.reading.borrow().town, self.views.borrow_mut());
+        if known.0 != town.version() {
+            *known = (town.version(), town.views().collect());
+        }
+        known.1.clone()
+    }
+
+    pub fn junctions(&self) -> Array<VarDictionary> {
+        let arm = |&(road, distance, direction): &(u64, f64, glam::DVec3)| {
             vdict! { "spline" => &object::<Node3D>(road).to_variant(), "distance" => distance, "direction" => vector3(direction.as_vec3()) }
         };
-        let junction = |JunctionView { position, arms }| {
-            let arms: Array<VarDictionary> = arms.into_iter().map(arm).collect();
-            vdict! { "position" => vector3(position.as_vec3()), "kind" => "road", "arms" => &arms }
+        let junction = |view: &JunctionView| {
+            let arms: Array<VarDictionary> = view.arms.iter().map(arm).collect();
+            let kind = ["road", "turnout", "diamond", "level_crossing"][view.kind as usize];
+            vdict! { "position" => vector3(view.position.as_vec3()), "kind" => kind, "arms" => &arms, "mesh" => view.mesh as i64 }
         };
-        self.reading.borrow().town.views().map(junction).collect()
+        self.views().iter().map(junction).collect()
+    }
+
+    /// How a turnout lies for each arm, and until it is set.
+    fn turnout(&self, junction: i64) -> Result<(Vec<Option<Lie>>, Lie)> {
+        let views = self.views();
+        let turnout =
+            usize::try_from(junction).ok().and_then(|it| Some((views.get(it)?.lies.clone(), views[it].usual?)));
+        turnout.ok_or_else(|| Problem::new(format!("junction {junction} is not a turnout.")))
+    }
+
+    pub fn switch(&self, junction: i64) -> Result<i64> {
+        let (lies, usual) = self.turnout(junction)?;
+        let arm_of = |lie: Lie| lies.iter().position(|&own| own == Some(lie));
+        Ok(self.traffic.borrow().setting(usual).and_then(arm_of).or_else(|| arm_of(usual)).unwrap_or(0) as i64)
+    }
+
+    pub fn set_switch(&self, junction: i64, arm: i64) -> Result<()> {
+        let lies = self.turnout(junction)?.0;
+        let branches: Vec<usize> = (0..lies.len()).filter(|&arm| lies[arm].is_some()).collect();
+        let lie = usize::try_from(arm).ok().and_then(|arm| *lies.get(arm)?);
+        let lie = lie.ok_or_else(|| {
+            Problem::new(format!("arm {arm} is not a branch of that turnout. Those are {branches:?}."))
+        })?;
+        self.traffic.borrow_mut().set_switch(lie);
+        self.swing_blades();
+        Ok(())
+    }
+
+    pub fn swing_blades(&self) {
+        if self.traffic.borrow_mut().take_thrown() {
+            self.blades.follow(&self.traffic.borrow());
+        }
     }
 
     pub fn warnings(&self) -> PackedStringArray {
@@ -71,10 +112,16 @@ impl Network {
     pub fn bake_junctions(&self, lanes: bool) -> Gd<Node3D> {
         self.read(true);
         let Some((holder, node)) = self.holder().zip(self.node()) else { return Node3D::new_alloc() };
-        let (_, built) = super::run(Arc::default(), &self.reading.borrow().town.junctions());
+        let (build, built) = super::run(Arc::default(), &self.reading.borrow().town.junctions());
         let mut root = display::bake(&holder, built, &self.body_settings(), &self.stage.appearance(&holder));
         root.set_name(&format!("{}Baked", node.get_name()));
         root.set_transform(node.get_transform());
+        for (number, blade) in build.blades().flat_map(|junction| junction.1).enumerate() {
+            let mut blade = super::blades::node_of(blade, &self.traffic.borrow());
+            blade.set_name(&format!("Blade{number}"));
+            root.add_child(&blade);
+            blade.set_owner(&root);
+        }
         if lanes {
             let (lanes, mut group) = (self.lanes(false), Node3D::new_alloc());
             group.set_name("Lanes");

@@ -12,6 +12,7 @@ use crate::control::relative_transform;
 use crate::convert::{affine, vec3};
 use crate::network::Network;
 use crate::schedule::{key, network_of};
+use crate::spline::Styled;
 
 impl Ride {
     /// The network whose lanes it would drive.
@@ -20,6 +21,16 @@ impl Ride {
         let id = road.map_or(self.network_above.get(), |road| road.1).filter(|_| self.motion.get().follows_lanes)?;
         let known = self.driving_in.borrow().clone().filter(|known| known.id == id);
         known.or_else(|| SplineNetwork::find(id).filter(|network| road.is_none_or(|road| network.has_road(road.0))))
+    }
+
+    fn habits(&self) -> Habits {
+        let Motion { speed, loops, spacing, mount, .. } = self.motion.get();
+        Habits { speed, wheelbase: mount.wheelbase, spacing: spacing.max(0.0), loops }
+    }
+
+    pub fn tell_habits(&self, follower: InstanceId) {
+        let network = self.driving_in.borrow().clone();
+        network.into_iter().for_each(|it| it.with_traffic(|traffic| traffic.set_habits(key(follower), self.habits())));
     }
 
     pub fn is_driving(&self) -> bool {
@@ -36,11 +47,11 @@ impl Ride {
         if !network.with_traffic(|traffic| traffic.speed(key(id)).is_some()) {
             self.leave_traffic(id);
             self.place(node, false);
-            let (own, speed) = (affine(relative_transform(node, &network.node()?)), self.motion.get().speed);
-            let heading = own.z_axis.normalize_or_zero().as_dvec3() * if speed < 0.0 { 1.0 } else { -1.0 };
-            network
-                .with_traffic(|traffic| traffic.add(key(id), own.translation.as_dvec3(), heading, speed.abs()))
-                .then_some(())?;
+            let own = affine(relative_transform(node, &network.node()?));
+            let place = [own.translation, -own.z_axis.normalize_or_zero()].map(|it| it.as_dvec3());
+            let on_track =
+                self.track().and_then(|track| Some(track.spline.input().kind_as::<Styled>()?.style.is_track));
+            network.with_traffic(|traffic| traffic.add(key(id), place, self.habits(), on_track)).then_some(())?;
             self.driving_in.replace(Some(network.clone()));
             self.stand_in_lane(node, true);
         }
@@ -66,11 +77,11 @@ impl Ride {
 
     /// False if it has no lanes to drive.
     pub fn drive(&self, node: &mut Gd<Node3D>, seconds: f64) -> bool {
-        let Motion { speed, loops, spacing, .. } = self.motion.get();
-        let is_under_way = self.is_driving() || speed != 0.0 && seconds > 0.0 && self.network().is_some();
+        let (id, habits) = (key(node.instance_id()), self.habits());
+        let is_under_way = self.is_driving() || habits.speed != 0.0 && seconds > 0.0 && self.network().is_some();
         let Some(network) = is_under_way.then(|| self.join_traffic(node)).flatten() else { return false };
-        let (id, habits) = (key(node.instance_id()), Habits { speed: speed.abs(), spacing: spacing.max(0.0), loops });
         let progress = network.with_traffic(|traffic| traffic.step(id, habits, seconds));
+        network.swing_blades();
         if progress.has_arrived {
             self.tell(node, [Passing::End].into_iter());
         }

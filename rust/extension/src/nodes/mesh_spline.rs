@@ -34,6 +34,11 @@ spline_node! {
         /// How many run the other way. Zero makes a one-way road.
         #[export(range = (0.0, 16.0))]
         lanes_backward: i64 = 1,
+        /// In a `SplineNetwork`, two splines that both have some of these meet only as often as they have one in common.
+        /// An import gives each the ids of its map's nodes. Empty meets all that it touches.
+        #[export_group(name = "Network")]
+        #[export]
+        join_ids: PackedInt64Array = PackedInt64Array::new(),
         /// How the path runs through the points: one of the `CURVE_` constants.
         #[export_group(name = "Curve")]
         #[export]
@@ -110,7 +115,7 @@ spline_node! {
         const CURVE_CATMULL_ROM: i32 = 0;
         /// Straight legs joined by arcs of `corner_radius`.
         #[constant]
-        const CURVE_ROUNDED: i32 = 1;
+        pub const CURVE_ROUNDED: i32 = 1;
         /// Straight legs joined by mitres.
         #[constant]
         const CURVE_LINEAR: i32 = 2;
@@ -184,7 +189,12 @@ impl MeshSpline {
         }
         let curves = [CurveType::CatmullRom, CurveType::Rounded, CurveType::Linear, CurveType::Smooth];
         let frames = [FrameMode::Level, FrameMode::Transport, FrameMode::PointUp];
+        let (traffic, mut joins) =
+            (self.style.as_ref().map_or(0, |style| style.bind().traffic), self.join_ids.to_vec());
+        joins.sort_unstable();
         let style = Style {
+            is_track: traffic == SplineStyle::TRAFFIC_RAIL,
+            joins,
             layers: self.style.as_ref().map(|style| SplineStyle::read(style, sources)).unwrap_or_default(),
             width: self.width,
             lanes: [self.lanes_forward, self.lanes_backward],
@@ -198,8 +208,7 @@ impl MeshSpline {
             terrain: (mode != Self::TERRAIN_OFF).then(|| self.terrain()),
         };
         let ground = (mode != Self::TERRAIN_OFF || style.has_piers()).then(|| self.ground(mode));
-        let traffic = self.style.as_ref().map_or(0, |style| style.bind().traffic);
-        let is_road = choice("traffic", traffic, &[style.has_road_layer(), true, false, false], &mut sources.warnings);
+        let is_road = choice("traffic", traffic, &[style.has_road_layer(), true, true, false], &mut sources.warnings);
         Styled { style: style.into(), ground, is_road }
     }
 

@@ -16,8 +16,10 @@ mod ticker;
 use std::rc::Rc;
 
 use godot::prelude::*;
-use mesh_spline::MeshSpline;
+pub use mesh_spline::MeshSpline;
 use pipe_spline::PipeSpline;
+pub use spline_junction::SplineJunction;
+pub use spline_network::SplineNetwork;
 
 use crate::spline::Spline;
 

@@ -22,7 +22,8 @@ inspected! {
     /// Give it a `speed`, or key its `distance`. It moves in the physics step if it is interpolated or carries an
     /// `AnimatableBody3D`, and otherwise once a frame, before any script's callback.
     ///
-    /// On a road of a `SplineNetwork`, or under the network itself, a `speed` makes it drive the lanes.
+    /// On a road of a `SplineNetwork`, or under the network itself, a `speed` makes it drive the lanes. On track it
+    /// obeys the turnouts, and a negative `speed` backs.
     pub struct SplineFollower: Node3D {
         /// The spline to follow. Empty is its parent.
         #[export]
@@ -76,7 +77,7 @@ inspected! {
             ride.head_for(&mut this.upcast(), Some(position))
         }
 
-        /// Gives up the goal of `travel_to`, and takes turns at random again.
+        /// Gives up the goal of `travel_to`, and takes turns at random again, or obeys the turnouts.
         #[func(gd_self)]
         fn wander(this: Gd<Self>) {
             let ride = this.bind().ride().clone();
@@ -224,7 +225,10 @@ impl SplineFollower {
                 let (ride, goal) = (self.ride().clone(), self.distance.goal);
                 ride.go_to(&mut self.base_mut(), goal);
             }
-            "speed" => self._choose_step(),
+            "speed" => {
+                self.ride().tell_habits(self.base().instance_id());
+                self._choose_step();
+            }
             "spline" | "follow_lanes" => {
                 self.ride().leave_traffic(self.base().instance_id());
                 self._find_track();

@@ -18,7 +18,7 @@ use crate::schedule::{self, Change};
 inspected! {
     /// Joins the roads beneath it wherever they cross or meet, and knows their lanes.
     ///
-    /// A road is a `MeshSpline` whose style has a `SplineRoad` layer. Junctions take their materials, collision,
+    /// A road is a `MeshSpline` whose style has a `SplineRoad` layer, and track is one whose style says so. Junctions take their materials, collision,
     /// lightmap, detail and threading from their roads. Positions are in this node's space.
     pub struct SplineNetwork: Node3D {
         /// An end that stops this near to another road's edge is joined to it.
@@ -82,14 +82,29 @@ inspected! {
             Self::network_of(&this).splines().iter().filter_map(|spline| spline.node()).collect()
         }
 
-        /// Each junction's `position`, `kind` ("road") and `arms`, clockwise from -Z. An arm has a `spline`, the
+        /// Each junction's `position`, `kind` ("road", "turnout", "diamond" or "level_crossing"), the number of its
+        /// `mesh`, and its `arms`, clockwise from -Z. An arm has a `spline`, the
         /// `distance` on it at which its own mesh starts, and the `direction` in which it leaves.
         #[func(gd_self)]
         fn get_junctions(this: Gd<Self>) -> Array<VarDictionary> {
             Self::network_of(&this).junctions()
         }
 
-        /// The mesh of each junction in the last build, in the order of `get_junctions()`.
+        /// Sets a turnout for one of its two branches. Both numbers are as in `get_junctions()`. If a train is passing, the
+        /// blades wait for it.
+        #[func(gd_self)]
+        fn set_switch(this: Gd<Self>, junction: i64, arm: i64) {
+            Self::network_of(&this).set_switch(junction, arm).unwrap_or_else(|problem| godot_error!("set_switch: {problem}"));
+        }
+
+        /// The arm that a turnout is set for: at first, the track that runs through. -1, with an error, if it is no turnout.
+        #[func(gd_self)]
+        fn get_switch(this: Gd<Self>, junction: i64) -> i64 {
+            Self::network_of(&this).switch(junction).map_err(|problem| godot_error!("get_switch: {problem}")).unwrap_or(-1)
+        }
+
+        /// The mesh of each junction in the last build, in the order of `get_junctions()`. Turnouts that are close
+        /// together share one.
         #[func]
         fn get_junction_meshes(&self) -> Array<Gd<ArrayMesh>> {
             self.network().stage.summary().meshes.iter().cloned().collect()
@@ -126,7 +141,7 @@ inspected! {
         }
 
         /// The shortest legal drive between the places on the lanes that are nearest to two positions, or null if
-        /// there is none. A position on a road's centre line may use either side.
+        /// there is none. A position on a road's centre line may use either side. It goes by rail if `from` is nearest to track.
         #[func(gd_self)]
         fn find_route(this: Gd<Self>, from: Vector3, to: Vector3) -> Option<Gd<Curve3D>> {
             let route = Self::network_of(&this).lanes(true).route(vec3(from).as_dvec3(), vec3(to).as_dvec3());

@@ -34,6 +34,9 @@ macro_rules! spline_layer {
                 /// Adds a mirrored copy on the other side of the path.
                 #[export]
                 mirror: bool = false,
+                /// Without `mirror`, draws the mirrored copy in place of the layer itself.
+                #[export]
+                other_side: bool = false,
                 /// The fraction of the path's length at which the layer starts.
                 #[export(range = (0.0, 1.0, 0.001))]
                 from_ratio: f64 = 0.0,
@@ -64,6 +67,7 @@ macro_rules! spline_layer {
                     offset: $crate::convert::vec2(self.offset),
                     across: self.across as f32,
                     mirror: self.mirror,
+                    other_side: self.other_side,
                     ratios: [self.from_ratio, self.to_ratio],
                     collide: self.collide,
                     body: sources.body($crate::sources::Surface { name: self.surface_name.clone(), material: self.physics_material.clone(), layers: None }),

@@ -4,6 +4,7 @@ mod deform;
 mod ground;
 mod kit;
 mod layer;
+mod map_rules;
 mod markings;
 pub mod paints;
 mod profile;
@@ -14,5 +15,6 @@ mod template;
 mod tiles;
 
 pub use kit::PipeKit;
+pub use map_rules::{SplineMapClass, SplineMapRules};
 pub use style::SplineStyle;
 pub use template::SplineTemplate;

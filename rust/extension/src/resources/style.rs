@@ -63,9 +63,9 @@ inspected! {
         /// It joins roads. With no `SplineRoad` layer, its junctions are a flat patch.
         #[constant]
         const TRAFFIC_ROAD: i32 = 1;
-        /// It is track, and so joins no road.
+        /// It is track: it makes turnouts and diamonds with other track, and level crossings with roads.
         #[constant]
-        const TRAFFIC_RAIL: i32 = 2;
+        pub const TRAFFIC_RAIL: i32 = 2;
         /// It joins nothing, as a river or a fence does not.
         #[constant]
         const TRAFFIC_NONE: i32 = 3;

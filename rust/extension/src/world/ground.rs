@@ -92,6 +92,16 @@ impl GroundSource {
         Some(probed)
     }
 
+    /// The height of a terrain, or with `sees_base` of the user's own ground, under places in the world. None if it gives no heights.
+    pub fn heights_of(terrain: &Gd<Node>, probes: &[Vec3], sees_base: bool) -> Option<Vec<f32>> {
+        Some(match Giver::of(terrain)? {
+            Giver::Terrain(node, terrain) => {
+                read(&node, &*terrain.ok().filter(|_| is_ready(&node))?, probes, sees_base)
+            }
+            Giver::Method(giver) => call(&Some(giver).filter(|giver| !is_asleep(giver))?, probes),
+        })
+    }
+
     /// The world's up in the node's space, and how far along it the ground is from each probe.
     fn rises(&self, world: &World, probes: &[Vec3], sees_base: bool) -> Option<(Vec3, Vec<f32>)> {
         let to_world = affine(world.placement);
@@ -100,12 +110,7 @@ impl GroundSource {
         let probes: Vec<Vec3> = probes.iter().map(|&probe| to_world.transform_point3(probe)).collect();
         let heights = match self {
             Self::Physics { mask, reach } => cast(world, &probes, *mask, *reach, sees_base)?,
-            Self::Node(terrain) => match Giver::of(&terrain.get().filter(is_ready)?)? {
-                Giver::Terrain(node, terrain) => {
-                    read(&node, &*terrain.ok().filter(|_| is_ready(&node))?, &probes, sees_base)
-                }
-                Giver::Method(giver) => call(&giver, &probes),
-            },
+            Self::Node(terrain) => Self::heights_of(&terrain.get().filter(is_ready)?, &probes, sees_base)?,
         };
         Some((unit_up, heights.into_iter().zip(probes).map(|(height, probe)| (height - probe.y) * scale).collect()))
     }

@@ -3,7 +3,7 @@
 use glam::{DVec2, DVec3};
 
 use crate::ids::Id;
-use crate::road::RoadKey;
+use crate::road::{Road, RoadKey};
 
 /// The sharpest that the nose between two roads is made, unless the radius is set lower still.
 const NOSE_RADIUS: f64 = 0.5;
@@ -49,6 +49,14 @@ impl Default for JunctionRules {
 }
 
 impl JunctionRules {
+    /// Where any road is track, there are no round kerbs, roundabouts or crossings for people.
+    pub(crate) fn between<'a>(self, roads: impl IntoIterator<Item = &'a Road>) -> Self {
+        match roads.into_iter().any(Road::is_track) {
+            true => Self { kerb_radius: 0.0, roundabout_radius: 0.0, crossings: false, ..self },
+            false => self,
+        }
+    }
+
     /// The least and the best radius for a kerb that carries something this wide.
     pub(crate) fn radii(&self, reach: f64) -> [f64; 2] {
         let least = NOSE_RADIUS.min(self.kerb_radius).max(if reach > 0.0 { reach + BACK_RADIUS } else { 0.01 });

@@ -16,6 +16,9 @@ const EDGE_WEIGHT: f64 = 0.02;
 const CREASE: f64 = 0.009;
 /// The least and greatest size of triangles, where the surface is curved.
 const SPACINGS: [f64; 2] = [0.75, 4.0];
+/// How far rails stand out of a road, and the length over which that falls to their bed.
+const RAIL_SHOWING: f64 = 0.012;
+const TRACK_EASING: f64 = 2.0;
 
 /// How a mouth differs from the fitted surface.
 struct Easing {
@@ -54,8 +57,10 @@ fn fit(origin: DVec2, samples: impl Iterator<Item = (DVec3, f64)>) -> DVec3 {
 impl Heights {
     pub fn new(junction: &Junction) -> Self {
         let (origin, mut samples) = (on_map(junction.centre), Vec::new());
-        for part in &junction.parts {
-            let [from, to] = part.extent;
+        // At a level crossing the road comes to the rails.
+        let is_crossing = junction.is_level_crossing();
+        for part in junction.parts.iter().filter(|part| part.road.is_track() || !is_crossing) {
+            let ([from, to], first) = (part.extent, samples.len());
             let count = ((to - from) / 3.0).ceil().max(1.0);
             for rib in (0..=count as u32).map(|step| part.road.rib(from + (to - from) * f64::from(step) / count)) {
                 let crown = DVec3::Y * (rib.middle.y - rib.edges[0].y.midpoint(rib.edges[1].y));
@@ -65,6 +70,8 @@ impl Heights {
                     (rib.edges[1] + crown, EDGE_WEIGHT),
                 ]);
             }
+            let rise = if is_crossing { part.road.rail_height() - RAIL_SHOWING } else { 0.0 };
+            samples[first..].iter_mut().for_each(|sample| sample.0.y += rise);
         }
         let plane = fit(origin, samples.iter().copied());
         let stray = |sample: &(DVec3, f64)| (sample.0.y - plane.dot((on_map(sample.0) - origin).extend(1.0))).abs();
@@ -95,7 +102,8 @@ impl Heights {
         let mut columns: Vec<DVec3> = road.deck.points.iter().map(|point| column(point.x)).collect();
         columns.sort_by(|a, b| a.x.total_cmp(&b.x));
         let to_centres = junction.contacts.iter().map(|contact| on_map(contact.centre).distance(rib.centre()));
-        Easing { right_edge: mouth[0], outward, length: to_centres.fold(20.0, f64::min).max(3.0), columns }
+        let length = if road.is_track() { TRACK_EASING } else { to_centres.fold(20.0, f64::min).max(3.0) };
+        Easing { right_edge: mouth[0], outward, length, columns }
     }
 
     fn fitted(&self, point: DVec2) -> f64 {

@@ -5,13 +5,11 @@ use glam::{DVec2, Vec3};
 use super::corners::Corner;
 use super::outline::Kerb;
 use super::paving::{self, Paving};
-use super::{Junction, Shape};
+use super::{Blade, Junction, Shape};
 use crate::flat::{self, at_height};
 use crate::mesh::{MaterialId, Mesh};
-use crate::output::{Chunk, Copies, Finish, Options};
+use crate::output::{Chunk, Copies, Finish, Plan};
 use crate::points::ControlPoints;
-use crate::problem::Warnings;
-use crate::recipes::{CurveType, Recipe, Style};
 use crate::road::{Edging, Mouth, Road, Tiling};
 
 /// How far a junction's collision runs on under its roads', whose corners the physics engine may round.
@@ -21,6 +19,7 @@ const OVERLAP: f32 = 0.005;
 pub(crate) struct Made {
     pub chunk: Chunk,
     pub copies: Copies,
+    pub blades: Vec<Blade>,
     /// It has no kerbs, since they could not be made.
     pub is_plain: bool,
 }
@@ -75,6 +74,7 @@ impl Junction {
             mesher.add_plain();
         }
         let mut made = mesher.made;
+        self.trackwork().add_to(&mut made);
         let finishes = || self.roads().map(|road| road.source.options.finish);
         let sizes = finishes().filter_map(|finish| finish.texel_size).filter(|size| size.is_finite());
         let texel_size = sizes.reduce(f64::min).map(|size| size.clamp(1e-3, 1e3));
@@ -251,11 +251,13 @@ impl Made {
         if lining.side == 0 {
             points.positions.reverse();
         }
-        let own = &road.source.options;
-        let options = Options { limits: own.limits, collision: own.collision, ..Options::default() };
-        let straight = Style { curve_type: CurveType::Linear, ..Style::default() };
-        let Ok(path) = straight.measure(&points, &options.limits, &mut Warnings::default()) else { return };
-        let mut plan = road.source.style.plan_beside(lining, &path, *offset, &options);
+        self.absorb(
+            road,
+            road.source.style.plan_along((lining.layer, lining.mirrored), &points, *offset, &road.source.options),
+        );
+    }
+
+    pub(super) fn absorb(&mut self, road: &Road, mut plan: Plan) {
         plan.chunks.into_iter().for_each(|chunk| self.chunk.absorb(chunk, |body| road.body(body, true).unwrap_or(0)));
         self.copies.batches.append(&mut plan.copies.batches);
         self.copies.scenes.append(&mut plan.copies.scenes);

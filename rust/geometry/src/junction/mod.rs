@@ -13,6 +13,7 @@ mod markings;
 mod meshing;
 mod outline;
 mod paving;
+mod track;
 mod turns;
 
 use std::sync::{Arc, OnceLock};
@@ -25,6 +26,8 @@ pub(crate) use markings::CROSSING_ROOM;
 pub(crate) use meshing::Made;
 use outline::Outline;
 use paving::Paving;
+pub use track::{Blade, Lie};
+pub(crate) use track::{Leg, SwitchKey, Trackwork};
 pub(crate) use turns::{Conflict, Turn};
 
 use crate::flat::{self, by_place, on_map};
@@ -63,6 +66,7 @@ pub(crate) struct Junction {
     pub keeps_left: bool,
     shape: OnceLock<Shape>,
     turns: OnceLock<Vec<Turn>>,
+    trackwork: OnceLock<Trackwork>,
 }
 
 struct Shape {
@@ -88,7 +92,8 @@ impl Arm {
 
     /// The greater road has the greater rank.
     fn rank(&self) -> f64 {
-        (4.0 * self.rib.half_width()).round() + (self.road.lanes[0] + self.road.lanes[1]) as f64
+        let size = (4.0 * self.rib.half_width()).round() + (self.road.lanes[0] + self.road.lanes[1]) as f64;
+        if self.road.is_track() { size - 1000.0 } else { size }
     }
 }
 
@@ -102,7 +107,10 @@ impl Junction {
     ) -> Self {
         parts.sort_by_cached_key(|part| part.extent.map(|end| by_place(part.road.rib(end).edges[0])));
         let (rules, site) = contacts.iter().find_map(|contact| contact.rules.clone()).unzip();
-        let (rules, mean) = (rules.unwrap_or_else(|| usual.clone()), mean_centre(&contacts));
+        let (rules, mean) = (
+            rules.unwrap_or_else(|| usual.clone()).between(parts.iter().map(|part| &*part.road)),
+            mean_centre(&contacts),
+        );
         let centre = site.filter(|_| rules.roundabout_radius > 0.0).unwrap_or(mean);
         let mut arms = Vec::new();
         for (index, Part { road, opening, .. }) in parts.iter().enumerate() {
@@ -115,12 +123,8 @@ impl Junction {
                 });
             }
         }
-        // An arm that points straight along -Z is the first, whichever way it is rounded.
-        let bearing = |arm: &Arm| {
-            let way = arm.rib.centre() - on_map(centre);
-            (way.x.atan2(way.y) + 0.01).rem_euclid(std::f64::consts::TAU)
-        };
-        arms.sort_by(|a, b| bearing(a).total_cmp(&bearing(b)));
+        let way = |arm: &Arm| bearing(arm.rib.centre() - on_map(centre));
+        arms.sort_by(|a, b| way(a).total_cmp(&way(b)));
         Self {
             parts,
             contacts,
@@ -131,6 +135,7 @@ impl Junction {
             keeps_left,
             shape: OnceLock::new(),
             turns: OnceLock::new(),
+            trackwork: OnceLock::new(),
         }
     }
 
@@ -152,6 +157,14 @@ impl Junction {
             Paving::plain(&loops, heights)?,
             kerbs.iter().map(raised).filter(|kerb: &Vec<_>| kerb.len() > 1).collect(),
         ))
+    }
+
+    pub fn trackwork(&self) -> &Trackwork {
+        self.trackwork.get_or_init(|| Trackwork::new(&self.parts, &self.contacts))
+    }
+
+    pub fn is_level_crossing(&self) -> bool {
+        self.roads().any(Road::is_track) && !self.roads().all(Road::is_track)
     }
 
     pub fn roads(&self) -> impl Iterator<Item = &Road> {
@@ -185,6 +198,11 @@ impl Junction {
         let island = self.rules.roundabout_radius - (1.5 * widest).max(5.0);
         if island >= if self.arms.len() > 1 { 1.0 } else { 5.0 } { island } else { 0.0 }
     }
+}
+
+/// Clockwise from -Z. What points straight along that is the first, whichever way it is rounded.
+pub(crate) fn bearing(way: DVec2) -> f64 {
+    (way.x.atan2(way.y) + 0.01).rem_euclid(std::f64::consts::TAU)
 }
 
 fn mean_centre(contacts: &[Arc<Contact>]) -> DVec3 {

@@ -12,7 +12,7 @@ pub use layers::{
     Anchor, CurveType, DeformLayer, GroundLayer, GroundMode, Layer, LayerContext, LayerKind, MarkingsLayer, Placing,
     RoadLayer, Role, Style, SweepLayer, TileMode, TilesLayer,
 };
-pub(crate) use layers::{Deck, Formation, Grading, Lining};
+pub(crate) use layers::{Deck, Formation, Grading, Lining, Rails};
 pub use pipe::{EndPiece, Fitting, FittingStyle, Kit, Palette, Pipe, SupportSite};
 pub use preview::Lines;
 pub use profile::Outline;

@@ -18,7 +18,7 @@ use crate::line::step_at;
 use crate::network::Chain;
 use crate::output::Options;
 use crate::problem::{MAX_SIZE, Problem, Result, Warnings};
-use crate::recipes::{Deck, Lining, MarkingsLayer, Style};
+use crate::recipes::{Deck, Lining, MarkingsLayer, Rails, Style};
 
 const MAX_RINGS: usize = 500_000;
 /// Lengths along a road are in its own units, and so are only roughly metres if it is scaled.
@@ -59,7 +59,8 @@ pub(crate) struct Road {
     pub deck: Deck,
     linings: Vec<Lining>,
     pub markings: Option<MarkingsLayer>,
-    /// Forward and backward.
+    pub rails: Option<Rails>,
+    /// Forward and backward. Track has none.
     pub lanes: [usize; 2],
     /// The distances that the trim leaves.
     pub range: [f64; 2],
@@ -118,7 +119,8 @@ impl Road {
         let mut road = Self {
             key,
             markings: style.markings().and_then(|markings| markings.checked(&mut Warnings::default()).ok()),
-            lanes: style.lane_counts(&mut Warnings::default()),
+            rails: style.rails(),
+            lanes: if style.is_track { [0; 2] } else { style.lane_counts(&mut Warnings::default()) },
             is_loop: chain.is_closed() && range == [0.0, chain.length()],
             index: Bvh::new(boxes),
             reach: 0.0,
@@ -130,9 +132,33 @@ impl Road {
             ribs,
             rings,
         };
-        road.reach = road.measure_reach();
+        // The slopes of two beds may run into each other.
+        road.reach = if road.is_track() { 0.0 } else { road.measure_reach() };
         road.uncuttable = road.find_uncuttable();
         Ok(Some(road))
+    }
+
+    pub fn is_track(&self) -> bool {
+        self.source.style.is_track
+    }
+
+    /// The height of the middle of its surface above its path.
+    pub fn lift(&self) -> f64 {
+        (self.deck.point(0.5).y + self.deck.placing.offset.y).into()
+    }
+
+    /// How far its rails stand above its surface.
+    pub fn rail_height(&self) -> f64 {
+        self.rails.map_or(0.0, |rails| rails.top - self.lift())
+    }
+
+    /// How often it may meet another, if they say.
+    pub fn meetings_with(&self, other: &Self) -> Option<usize> {
+        let [ours, theirs] = [self, other].map(|road| &road.source.style.joins);
+        let count = |id: &i64| theirs.partition_point(|it| it <= id) - theirs.partition_point(|it| it < id);
+        let pairs: usize = ours.iter().map(count).sum();
+        (!ours.is_empty() && !theirs.is_empty())
+            .then(|| if self.key == other.key { (pairs - ours.len()) / 2 } else { pairs })
     }
 
     pub fn length(&self) -> f64 {
@@ -172,7 +198,7 @@ impl Road {
     }
 
     /// The ends of a range, and the distances of the ribs between that are not right beside them.
-    fn stations(&self, [from, to]: [f64; 2]) -> impl Iterator<Item = f64> {
+    pub fn stations(&self, [from, to]: [f64; 2]) -> impl Iterator<Item = f64> {
         const CLEAR: f64 = 0.1;
         let laps: &[f64] = if self.is_loop { &[-1.0, 0.0, 1.0] } else { &[0.0] };
         let inner = laps.iter().map(|lap| lap * self.length()).flat_map(move |lap| {

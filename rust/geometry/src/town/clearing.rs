@@ -36,7 +36,9 @@ impl Pair<'_> {
         let (halves, cos) = (ribs.map(|rib| rib.half_width()), ribs[0].forward().dot(ribs[1].forward()).abs().min(1.0));
         let sin = (1.0 - cos * cos).sqrt();
         let ends = [0, 1].map(|own| {
-            let (road, overshoot) = (self.roads[own], (halves[1 - own] + self.snap) / sin.max(0.3));
+            let overshoot =
+                if self.are_tracks() { self.snap + STEP } else { (halves[1 - own] + self.snap) / sin.max(0.3) };
+            let road = self.roads[own];
             let left = road.range.map(|end| (end - seed.distances[own]).abs());
             let end = usize::from(left[1] < left[0]);
             (!road.is_loop && seed.touch != Touch::Graze && left[end] < overshoot).then_some(end)
@@ -47,7 +49,7 @@ impl Pair<'_> {
             _ => ribs[0].middle.midpoint(ribs[1].middle),
         };
         let site = self.sites.iter().find(|site| site.position.distance(centre) <= site.reach);
-        let rules = site.map_or(self.usual, |site| &site.rules);
+        let rules = site.map_or(self.usual, |site| &site.rules).clone().between(self.roads);
 
         // The way that each ending road runs from here.
         let outward = [0, 1].map(|own| ends[own].map(|end| ribs[own].forward() * [1.0, -1.0][end]));
@@ -76,7 +78,9 @@ impl Pair<'_> {
             let wants = [clear(0, needs[0], fitting)?, clear(1, needs[1], fitting)?];
             let has_crossing =
                 rules.crossings && !is_in_line && self.roads[own].markings.is_some_and(|it| it.crossings);
-            let apron = self.easing(own, &ribs).max(if has_crossing { CROSSING_ROOM } else { LEAST_APRON });
+            // Track keeps its own grade.
+            let easing = if self.roads[own].is_track() { 0.0 } else { self.easing(own, &ribs) };
+            let apron = easing.max(if has_crossing { CROSSING_ROOM } else { LEAST_APRON });
             Ok(Party { road: self.roads[own].key, distance, end: ends[own], needs, wants, apron })
         };
         Ok(Contact {
@@ -119,9 +123,10 @@ impl Pair<'_> {
         let gradient = other.forward() * slopes.x + other.right() * slopes.y;
         let mismatch =
             DVec2::new(gradient.dot(rib.forward()), gradient.dot(rib.right())) - self.roads[own].slopes(rib.distance);
+        let height = |road: usize| ribs[road].middle.y + self.roads[road].rail_height();
         let along = rib.forward().dot(other.forward()).abs();
         let rise =
-            rib.half_width() * (mismatch.y.abs() + along * mismatch.x.abs()) + (rib.middle.y - other.middle.y).abs();
+            rib.half_width() * (mismatch.y.abs() + along * mismatch.x.abs()) + (height(own) - height(1 - own)).abs();
         ((EASING[0] * rise).min(EASING[1]) / STEP).round() * STEP
     }
 }

@@ -52,18 +52,46 @@ impl Pair<'_> {
         let (mut seeds, mut effort) = (Vec::new(), 0);
         ranges.iter().try_for_each(|&ranges| self.add_overlaps(ranges, &mut seeds, &mut effort))?;
         let (crossings, grazes): (Vec<Seed>, _) = seeds.into_iter().partition(|seed| seed.touch == Touch::Meeting);
-        let mut contacts: Vec<Contact> = Vec::new();
-        for seed in crossings.into_iter().chain(self.end_touches()).chain(grazes).chain(self.turning_circles()) {
+        // A branch that leaves along a tangent may cross its host a little, which says nothing of where it starts.
+        let mut seeds = if self.are_tracks() {
+            [self.end_touches(), crossings, grazes]
+        } else {
+            [crossings, self.end_touches(), grazes]
+        }
+        .concat();
+        let (mut contacts, mut meetings_left) = (Vec::<Contact>::new(), self.roads[0].meetings_with(self.roads[1]));
+        if meetings_left.is_some() {
+            seeds.sort_by_cached_key(|seed| (seed.touch == Touch::Graze, (10.0 * self.gap(seed)) as u64));
+        }
+        for mut seed in seeds.into_iter().chain(self.turning_circles()) {
             // A hair's difference would otherwise move a mouth, and so rebuild its road.
             let distances = [0, 1].map(|road| self.roads[road].wrap((seed.distances[road] * 1024.0).round() / 1024.0));
-            if !contacts.iter().rev().any(|contact| self.accounts_for(contact, seed)) {
-                contacts.push(self.contact(Seed { distances, ..seed })?);
+            if contacts.iter().rev().any(|contact| self.accounts_for(contact, seed)) {
+                continue;
             }
+            match &mut meetings_left {
+                Some(left) if seed.touch != Touch::DeadEnd && *left > 0 => {
+                    (seed.touch, *left) = (Touch::Meeting, *left - 1)
+                }
+                Some(_) if seed.touch == Touch::Meeting && self.gap(&seed) > 0.01 => continue,
+                Some(_) if seed.touch == Touch::Meeting => seed.touch = Touch::Graze,
+                _ => {}
+            }
+            contacts.push(self.contact(Seed { distances, ..seed })?);
             if contacts.len() > MAX_CONTACTS {
                 return Err(too_tangled());
             }
         }
         Ok(contacts)
+    }
+
+    pub fn are_tracks(&self) -> bool {
+        self.roads.iter().all(|road| road.is_track())
+    }
+
+    /// Between the two centre lines.
+    fn gap(&self, seed: &Seed) -> f64 {
+        self.roads[0].rib(seed.distances[0]).centre().distance(self.roads[1].rib(seed.distances[1]).centre())
     }
 
     fn accounts_for(&self, contact: &Contact, seed: Seed) -> bool {
@@ -144,12 +172,15 @@ impl Pair<'_> {
                     nearest = Some((gap, rib));
                 }
             });
-            let Some((gap, rib)) = nearest else { continue };
+            let Some((gap, rib)) = nearest.filter(|near| !self.are_tracks() || near.0 <= self.snap + 1e-3) else {
+                continue;
+            };
             // An end that stops short runs on to the middle of the other road, as straight as it can within a short way.
             let ahead = [tip.centre(), tip.centre() + tip.forward() * [-1.0, 1.0][end]];
             let crossing = flat::line_crossing(ahead, [rib.centre(), rib.centre() + rib.forward()]);
-            let along =
-                crossing.filter(|shares| shares[0] >= 0.0).map_or(0.0, |shares| shares[1].clamp(-2.0 * gap, 2.0 * gap));
+            let along = crossing
+                .filter(|shares| shares[0] >= 0.0 && !self.are_tracks())
+                .map_or(0.0, |shares| shares[1].clamp(-2.0 * gap, 2.0 * gap));
             let mut distances = [other.wrap(rib.distance + along); 2];
             distances[own] = tip.distance;
             seeds.push(Seed { distances, touch: Touch::Meeting });

@@ -11,20 +11,20 @@ mod gathering;
 mod meeting;
 mod showing;
 mod sites;
+mod views;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use atlas::Atlas;
 use claims::Claim;
-use glam::DVec3;
 use meeting::Pair;
 use rustc_hash::FxHashMap;
 pub use showing::{Junctions, TownBuild};
 pub use sites::Marker;
 use sites::Site;
+pub use views::{JunctionKind, JunctionView};
 
-use crate::flat::at_height;
 use crate::ids::Id;
 use crate::junction::{Contact, Junction, JunctionRules};
 use crate::network::Attachments;
@@ -54,13 +54,6 @@ impl Default for TownRules {
 pub struct Trouble {
     pub roads: Vec<RoadKey>,
     pub problem: Problem,
-}
-
-/// A junction as scripts see it.
-pub struct JunctionView {
-    pub position: DVec3,
-    /// Each arm's road, the distance of its mouth, and the direction in which it leaves.
-    pub arms: Vec<(RoadKey, f64, DVec3)>,
 }
 
 struct Entry {
@@ -204,15 +197,6 @@ impl Town {
         }
     }
 
-    /// From north to south.
-    pub fn views(&self) -> impl Iterator<Item = JunctionView> {
-        self.junctions.values().map(|junction| {
-            let arms = junction.arms.iter();
-            let arms = arms.map(|arm| (arm.road.key, arm.road.wrap(arm.rib.distance), at_height(arm.outward(), 0.0)));
-            JunctionView { position: junction.centre, arms: arms.collect() }
-        })
-    }
-
     pub fn junctions(&self) -> Junctions {
         Junctions(self.junctions.iter().map(|(place, junction)| (place.1, junction.clone())).collect())
     }
@@ -244,7 +228,7 @@ impl Town {
     pub fn troubles(&self) -> Vec<Trouble> {
         let settings = self.warnings.iter().map(|problem| Trouble { roads: Vec::new(), problem: problem.clone() });
         let pairs = self.problems.iter().map(|(roads, problem)| Trouble::new(roads.iter().copied(), problem.clone()));
-        settings.chain(pairs).chain(self.tangles()).collect()
+        settings.chain(pairs).chain(self.tangles()).chain(self.skew_tracks()).collect()
     }
 }
 

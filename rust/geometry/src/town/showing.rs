@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 use super::Trouble;
 use crate::build::Update;
 use crate::ids::{Id, realign};
-use crate::junction::{Junction, Made};
+use crate::junction::{Blade, Junction, Made};
 use crate::problem::Problem;
 use crate::workers::Workers;
 
@@ -27,6 +27,7 @@ struct Shown {
     copies: Option<Id>,
     bodies: u64,
     is_plain: bool,
+    blades: Vec<Blade>,
 }
 
 #[derive(Clone, Default)]
@@ -50,11 +51,11 @@ impl TownBuild {
         let (is_many, mut update) = (new.len() > MANY, Update::default());
         for (index, (fingerprint, made)) in workers.map(new, is_many, make) {
             let shown = old.remove(&fingerprint).unwrap_or_else(|| {
-                let Made { chunk, copies, is_plain } = made.unwrap_or_default();
+                let Made { chunk, copies, blades, is_plain } = made.unwrap_or_default();
                 let (id, copy_id, bodies) = (Id::unique(), (!copies.is_empty()).then(Id::unique), chunk.bodies());
                 update.new_chunks.push((id, chunk));
                 update.new_copies.extend(copy_id.map(|id| (id, copies)));
-                Shown { fingerprint, chunk: id, copies: copy_id, bodies, is_plain, ..Shown::default() }
+                Shown { fingerprint, chunk: id, copies: copy_id, bodies, is_plain, blades, ..Shown::default() }
             });
             self.0[index] = Shown { id: junctions[index].0, junction: Some(junctions[index].1.clone()), ..shown };
         }
@@ -63,6 +64,11 @@ impl TownBuild {
         update.copy_ids = self.0.iter().filter_map(|shown| shown.copies).collect();
         update.bodies = self.0.iter().fold(0, |bodies, shown| bodies | shown.bodies);
         update
+    }
+
+    /// Those of each junction that has any, with an id that changes when they do.
+    pub fn blades(&self) -> impl Iterator<Item = (Id, &[Blade])> {
+        self.0.iter().filter(|shown| !shown.blades.is_empty()).map(|shown| (shown.chunk, &shown.blades[..]))
     }
 
     pub fn troubles(&self) -> impl Iterator<Item = Trouble> {

@@ -4,11 +4,13 @@
 
 use std::sync::Arc;
 
-use glam::{Affine3A, DVec3, Vec3};
+use glam::DVec3;
 use rustc_hash::FxHashMap;
 
 use super::driver::Driver;
+use super::habits::{DriverKey, Habits, Progress};
 use super::lanes::{Lanes, Spot};
+use super::trains::Trains;
 use crate::junction::Conflict;
 use crate::random::mix;
 
@@ -25,40 +27,17 @@ const TICK: f64 = 0.1;
 const MAX_TICKS: f64 = 20.0;
 const MAX_LOOKAHEAD: f64 = 400.0;
 
-/// The host's name for a driver.
-pub type DriverKey = u64;
-
-#[derive(Clone, Copy, Debug)]
-pub struct Habits {
-    pub speed: f64,
-    /// From its middle to that of the car in front, when both stand.
-    pub spacing: f64,
-    /// At the end of a one-way road, it starts again where it first did.
-    pub loops: bool,
-}
-
-/// What a step has brought about.
-#[derive(Clone, Copy, Debug, Default)]
-pub struct Progress {
-    /// At its goal, or at the end of a one-way road.
-    pub has_arrived: bool,
-    pub has_jumped: bool,
-}
-
 #[derive(Default)]
-pub struct Traffic {
+pub(super) struct Cars {
     lanes: Arc<Lanes>,
     drivers: FxHashMap<DriverKey, Driver>,
     /// Who is on each lane, or has booked it, or is to take it next.
     users: FxHashMap<usize, Vec<DriverKey>>,
 }
 
-impl Traffic {
+impl Cars {
     /// Puts every driver on the nearest of the new lanes that runs its way.
     pub fn use_lanes(&mut self, lanes: &Arc<Lanes>) {
-        if Arc::ptr_eq(&self.lanes, lanes) {
-            return;
-        }
         let old = std::mem::replace(self, Self { lanes: lanes.clone(), ..Self::default() });
         for (key, driver) in old.drivers {
             let [position, heading] = [driver.position(&old.lanes, 0.0), driver.heading(&old.lanes, 0.0)];
@@ -73,7 +52,8 @@ impl Traffic {
 
     fn seated(&self, position: DVec3, heading: DVec3) -> Option<Driver> {
         let misfit = |(gap, spot): &(f64, Spot)| gap - self.lanes.line(spot.lane).direction(spot.distance).dot(heading);
-        let (_, spot) = self.lanes.spots_near(position).into_iter().min_by(|a, b| misfit(a).total_cmp(&misfit(b)))?;
+        let (_, spot) =
+            self.lanes.spots_near(position, Some(false)).into_iter().min_by(|a, b| misfit(a).total_cmp(&misfit(b)))?;
         Some(Driver {
             legs: [self.lanes.whole(spot.lane)].into(),
             behind: None,
@@ -127,10 +107,10 @@ impl Traffic {
         is_set
     }
 
-    pub fn step(&mut self, key: DriverKey, habits: Habits, seconds: f64) -> Progress {
+    pub fn step(&mut self, key: DriverKey, habits: Habits, trains: &Trains, seconds: f64) -> Progress {
         let Some(mut driver) = self.take(key) else { return Progress::default() };
         let (was_at_end, ticks) = (driver.is_at_end, (seconds / TICK).ceil().min(MAX_TICKS));
-        (0..ticks as u32).for_each(|_| self.drive(&mut driver, habits, (seconds / ticks).min(TICK)));
+        (0..ticks as u32).for_each(|_| self.drive(&mut driver, habits, trains, (seconds / ticks).min(TICK)));
         let starts_again = driver.is_at_end && driver.goal.is_none() && habits.loops;
         let is_free =
             |new: &Driver| self.occupants(new.legs[0].lane).all(|at| (at - new.distance).abs() > habits.spacing);
@@ -149,11 +129,11 @@ impl Traffic {
         self.users_of(lane).filter_map(move |other| other.distance_on(&self.lanes, lane))
     }
 
-    fn drive(&self, driver: &mut Driver, habits: Habits, seconds: f64) {
+    fn drive(&self, driver: &mut Driver, habits: Habits, trains: &Trains, seconds: f64) {
         let lookahead =
             (driver.speed * (driver.speed / (2.0 * BRAKING) + 2.0) + 2.0 * habits.spacing + 5.0).min(MAX_LOOKAHEAD);
         driver.plan(&self.lanes, lookahead);
-        let [car, halt] = self.room(driver, habits, lookahead);
+        let [car, halt] = self.room(driver, habits, trains, lookahead);
         let stopping = |room: f64| (2.0 * BRAKING * room.max(0.0)).sqrt();
         let wanted =
             habits.speed.min(self.cornering(driver, lookahead)).min(stopping(car.min(halt))).min(car / HEADWAY);
@@ -166,16 +146,20 @@ impl Traffic {
     }
 
     /// How far it may go before it is too near the car in front, and before it must halt. It books what it can.
-    fn room(&self, driver: &mut Driver, habits: Habits, lookahead: f64) -> [f64; 2] {
+    fn room(&self, driver: &mut Driver, habits: Habits, trains: &Trains, lookahead: f64) -> [f64; 2] {
         let (mut start, mut car) = (-driver.distance, f64::INFINITY);
         for index in 0..driver.legs.len() {
             let leg = driver.legs[index];
             let lane = &self.lanes.all[leg.lane];
-            if index > 0 && !lane.conflicts.is_empty() && !driver.booked.contains(&leg.lane) {
+            if index > 0
+                && (!lane.conflicts.is_empty() || lane.crossing.is_some())
+                && !driver.booked.contains(&leg.lane)
+            {
                 let halt = start - 0.5 * habits.spacing;
                 let is_time = halt < driver.speed * (driver.speed / (2.0 * BRAKING) + 0.5) + 2.0;
                 // Nobody books past the car in front, who might then be kept waiting by the booking.
-                if !(is_time && car + habits.spacing > start && self.may_enter(driver, index, habits)) {
+                let is_open = || lane.crossing.is_none_or(|crossing| !trains.shut(crossing));
+                if !(is_time && car + habits.spacing > start && is_open() && self.may_enter(driver, index, habits)) {
                     if driver.waited > PATIENCE && driver.goal.is_none() {
                         driver.legs.truncate(index);
                     }
@@ -232,12 +216,9 @@ impl Traffic {
         points.array_windows().enumerate().map(limit).fold(f64::INFINITY, f64::min).sqrt()
     }
 
-    /// Where a driver is, resting on two points a wheelbase apart. -Z is forward.
-    pub fn frame(&self, key: DriverKey, wheelbase: f64) -> Option<Affine3A> {
+    /// Its rear and its front, a wheelbase apart.
+    pub fn wheels(&self, key: DriverKey, wheelbase: f64) -> Option<[DVec3; 2]> {
         let driver = self.drivers.get(&key)?;
-        let [rear, front] = [-0.5, 0.5].map(|side| driver.position(&self.lanes, side * wheelbase));
-        let back = -driver.heading(&self.lanes, wheelbase).as_vec3();
-        let right = Vec3::Y.cross(back).normalize_or(Vec3::X);
-        Some(Affine3A::from_cols(right.into(), back.cross(right).into(), back.into(), rear.midpoint(front).as_vec3a()))
+        Some([-0.5, 0.5].map(|side| driver.position(&self.lanes, side * wheelbase)))
     }
 }

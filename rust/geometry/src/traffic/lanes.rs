@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 
 use crate::bounds::Bounds;
 use crate::bvh::Bvh;
-use crate::junction::Conflict;
+use crate::junction::{Conflict, Lie};
 use crate::line::Line;
 use crate::road::{Road, RoadKey};
 use crate::stretch::without;
@@ -26,6 +26,12 @@ pub(super) struct Lane {
     /// Those that start where it does. The numbers of both are the graph's.
     pub forks: Vec<usize>,
     pub conflicts: Vec<Conflict>,
+    /// The middle of the level crossing that it goes over.
+    pub crossing: Option<DVec3>,
+    /// On track, the lane that runs the other way.
+    pub reverse: Option<usize>,
+    /// How the turnout that it starts from must lie, and whether it does so until it is set.
+    pub lie: Option<(Lie, bool)>,
 }
 
 /// A distance along a lane.
@@ -54,6 +60,7 @@ impl Lanes {
                 lanes.add_link(road, range, mouths, town.keeps_left(), &mut ports);
             }
         }
+        lanes.add_tracks(town);
         for (_, junction) in &town.junctions().0 {
             let first = lanes.all.len();
             for (index, turn) in (first..).zip(junction.turns()) {
@@ -70,6 +77,8 @@ impl Lanes {
                     siblings: index..index + 1,
                     forks: forks.map(|other| other.0).collect(),
                     conflicts: turn.conflicts.iter().map(|&it| Conflict { other: first + it.other, ..it }).collect(),
+                    crossing: junction.is_level_crossing().then_some(junction.centre),
+                    ..Lane::default()
                 });
             }
         }
@@ -136,6 +145,10 @@ impl Lanes {
         self.all.len()
     }
 
+    pub fn is_track(&self, lane: usize) -> bool {
+        self.all[lane].reverse.is_some()
+    }
+
     pub fn line(&self, lane: usize) -> &Line {
         &self.all[lane].line
     }
@@ -165,15 +178,18 @@ impl Lanes {
     }
 
     pub fn nearest(&self, point: DVec3) -> Option<usize> {
-        self.spots_near(point).first().map(|near| near.1.lane)
+        self.spots_near(point, None).first().map(|near| near.1.lane)
     }
 
     /// The nearest place on a lane, then those on other lanes that are about as near. Each with its gap.
-    pub(super) fn spots_near(&self, point: DVec3) -> Vec<(f64, Spot)> {
+    pub(super) fn spots_near(&self, point: DVec3, on_track: Option<bool>) -> Vec<(f64, Spot)> {
         let (mut found, mut least) = (Vec::new(), f64::INFINITY);
         if let Some(index) = self.index.as_ref().filter(|_| point.length() < 1e9) {
             index.search(point, f64::INFINITY, &mut |item| {
                 let ((lane, first), line) = (self.boxes[item], self.line(self.boxes[item].0));
+                if on_track.is_some_and(|wanted| wanted != self.is_track(lane)) {
+                    return least + AS_NEAR;
+                }
                 let (gap, distance) = line.nearest(first..(first + STEPS_IN_A_BOX).min(line.points.len() - 1), point);
                 found.push((gap, Spot { lane, distance }));
                 least = least.min(gap);

@@ -28,9 +28,9 @@ enum Node {
 }
 
 impl Lanes {
-    /// None if there is no way.
+    /// By rail if `from` is nearest to track. None if there is no way.
     pub fn route(&self, from: DVec3, to: DVec3) -> Option<Line> {
-        let legs = self.legs(&self.spots_near(from), to)?;
+        let legs = self.legs(&self.spots_near(from, Some(self.is_track(self.nearest(from)?))), to)?;
         let points = legs.iter().flat_map(|leg| {
             let over = if leg.lane == leg.joined { leg.range[0] } else { leg.range[0] + leg.changing() };
             let steps = (over - leg.range[0]).ceil() as u32;
@@ -60,7 +60,7 @@ impl Lanes {
 
     /// `starts` are with their gaps, which count as length.
     pub(super) fn legs(&self, starts: &[(f64, Spot)], to: DVec3) -> Option<Vec<Leg>> {
-        let goals = self.spots_near(to);
+        let goals = self.spots_near(to, Some(self.is_track(starts.first()?.1.lane)));
         let find = |spots: &[(f64, Spot)], lane: usize| spots.iter().copied().find(|spot| spot.1.lane == lane);
         let leg = |node: Node| {
             let (Node::Through([joined, lane], is_first) | Node::Arrived([joined, lane], is_first)) = node else {

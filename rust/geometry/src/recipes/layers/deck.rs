@@ -2,11 +2,14 @@
 
 use glam::{FloatExt, Vec2};
 
-use super::{Layer, LayerContext, MarkingsLayer, Placing, RoadLayer, Role, Style};
+use super::track::MAX_HALF_GAUGE;
+use super::{CurveType, Layer, LayerContext, MarkingsLayer, Placing, RoadLayer, Role, Style};
 use crate::layout::Alignment;
 use crate::line::step_at;
 use crate::output::{Options, Plan, Planner, Position};
+use crate::points::ControlPoints;
 use crate::problem::{Result, Warnings};
+use crate::recipes::Recipe;
 use crate::recipes::sweep::Sweep;
 use crate::stretch::Path;
 
@@ -63,7 +66,8 @@ impl LayerContext<'_> {
     /// The side that a section lines, if it does. `span` is its least and greatest x.
     pub(super) fn side_lined(&self, span: [f32; 2]) -> Option<usize> {
         let [left, right] = span.map(|x| x + self.alignment.sideways(self.width));
-        let is_beside = left * right > 0.0 && left.midpoint(right).abs() >= SIDE_SHARE * self.width;
+        let least = (SIDE_SHARE * self.width).max(if self.style.is_track { MAX_HALF_GAUGE } else { 0.0 });
+        let is_beside = left * right > 0.0 && left.midpoint(right).abs() >= least;
         (is_beside && left.abs().max(right.abs()) <= 0.5 * self.width + MAX_REACH).then_some(usize::from(left > 0.0))
     }
 }
@@ -90,19 +94,20 @@ impl Style {
 
     pub(super) fn deck_layer(&self) -> Option<(&Layer, &RoadLayer)> {
         self.layers.iter().find_map(|layer| match (layer.kind.role(), layer.placing) {
-            (Role::Road(road), Placing { across: 0.5, offset: Vec2 { x: 0.0, .. }, ratios: [0.0, 1.0], .. }) => {
-                Some((layer, road))
-            }
+            (Role::Road(road), placing) if placing.is_central() && !placing.other_side => Some((layer, road)),
             _ => None,
         })
     }
 
-    /// A style with no such layer has a flat one.
+    /// Track with no such layer has its bed, and any other style a flat one.
     pub(crate) fn deck(&self, path: &Path) -> Result<Deck> {
         let (plain, mut ignored) = (Layer::new(RoadLayer::default()), Warnings::default());
-        let (layer, road) = self.deck_layer().map_or((&plain, RoadLayer::default()), |own| (own.0, own.1.clone()));
-        let context = self.context(layer, path, 1.0)?;
-        let sweep = road.strip(&context, &mut ignored)?;
+        let own = self.deck_layer().map(|own| (own.0, own.1.clone(), None));
+        let (layer, road, fixed_width) = own.or_else(|| self.bed()).unwrap_or((&plain, RoadLayer::default(), None));
+        let mut context = self.context(layer, path, 1.0)?;
+        context.width = fixed_width.unwrap_or(context.width);
+        let mut sweep = road.strip(&context, &mut ignored)?;
+        sweep.alignment.drawn_width.take_if(|_| fixed_width.is_some());
         let (top, edge) = (sweep.shape.first_columns(), 0.4999 * context.width);
         let right = top.iter().rposition(|column| column.position.x >= edge).unwrap_or(0);
         let left = top.iter().position(|column| column.position.x <= -edge).unwrap_or(top.len() - 1);
@@ -130,14 +135,25 @@ impl Style {
         copies.filter_map(lining).collect()
     }
 
-    /// A lining of tiles along a kerb, at an offset from it.
-    pub(crate) fn plan_beside(&self, lining: &Lining, kerb: &Path, offset: Vec2, options: &Options) -> Plan {
-        Planner::run((kerb, None), Position::alone(kerb), options, |planner| {
-            let layer = &self.layers[lining.layer];
-            let context = self.context(layer, kerb, 1.0)?;
+    /// One layer, mirrored or not, along straight steps through other points than the spline's.
+    pub(crate) fn plan_along(
+        &self,
+        (layer, mirrored): (usize, bool),
+        points: &ControlPoints,
+        offset: Vec2,
+        own: &Options,
+    ) -> Plan {
+        let options = Options { limits: own.limits, collision: own.collision, ..Options::default() };
+        let straight = Self { curve_type: CurveType::Linear, ..Self::default() };
+        let Ok(path) = straight.measure(points, &options.limits, &mut Warnings::default()) else {
+            return Plan::default();
+        };
+        Planner::run((&path, None), Position::alone(&path), &options, |planner| {
+            let layer = &self.layers[layer];
+            let context = self.context(layer, &path, 1.0)?;
             let alignment = Alignment { offset, ..Alignment::default() };
             planner.body = layer.placing.body;
-            layer.kind.plan(&LayerContext { alignment, mirrored: lining.mirrored, ..context }, planner)
+            layer.kind.plan(&LayerContext { alignment, mirrored, ..context }, planner)
         })
     }
 }

@@ -174,7 +174,7 @@ impl Style {
                 headroom: if bears { (surface - bed - CLEAR).max(0.0) } else { f32::INFINITY },
             }
         };
-        let mut sweep = deck.sweep;
+        let (edge, mut sweep) = (deck.point(0.0).y, deck.sweep);
         // Skipping rings would let one moved point shift all those after it.
         sweep.accuracy.max_turn = 0.0;
         Ok(Formation {
@@ -182,7 +182,7 @@ impl Style {
             columns: places.into_iter().map(column).collect(),
             shoulder: layer.shoulder as f32,
             tunnel_height: layer.tunnel_height as f32,
-            sink: depth + height_at(&top, 0.0).max(0.0),
+            sink: depth + (edge + lift).max(0.0),
             grading: Grading {
                 mode: layer.mode,
                 slopes: Vec2::new(layer.cut_slope.tan() as f32, layer.fill_slope.tan() as f32),

@@ -7,6 +7,7 @@ mod markings;
 mod road;
 mod sweep;
 mod tiles;
+mod track;
 
 use std::fmt::Debug;
 use std::sync::Arc;
@@ -20,6 +21,7 @@ pub use markings::MarkingsLayer;
 pub use road::RoadLayer;
 pub use sweep::SweepLayer;
 pub use tiles::{Anchor, TileMode, TilesLayer};
+pub(crate) use track::Rails;
 
 use super::Recipe;
 use super::preview::Lines;
@@ -77,6 +79,8 @@ pub struct Placing {
     pub across: f32,
     /// Adds a mirrored copy on the other side.
     pub mirror: bool,
+    /// Only that copy is drawn.
+    pub other_side: bool,
     pub ratios: [f64; 2],
     pub collide: bool,
     /// Which of the host's bodies it collides in, below `MAX_BODIES`.
@@ -85,13 +89,30 @@ pub struct Placing {
 
 impl Default for Placing {
     fn default() -> Self {
-        Self { offset: Vec2::ZERO, across: 0.5, mirror: false, ratios: [0.0, 1.0], collide: true, body: 0 }
+        Self {
+            offset: Vec2::ZERO,
+            across: 0.5,
+            mirror: false,
+            other_side: false,
+            ratios: [0.0, 1.0],
+            collide: true,
+            body: 0,
+        }
     }
 }
 
 impl Placing {
+    /// It runs along the middle of the whole path.
+    fn is_central(&self) -> bool {
+        self.across == 0.5 && self.offset.x == 0.0 && self.ratios == [0.0, 1.0]
+    }
+
     fn sides(&self) -> &'static [f32] {
-        if self.mirror { &[1.0, -1.0] } else { &[1.0] }
+        match (self.mirror, self.other_side) {
+            (true, _) => &[1.0, -1.0],
+            (false, true) => &[-1.0],
+            (false, false) => &[1.0],
+        }
     }
 }
 
@@ -168,6 +189,10 @@ pub struct Style {
     pub width: f64,
     /// Forward and backward.
     pub lanes: [i64; 2],
+    /// A network takes it for a railway.
+    pub is_track: bool,
+    /// In order. Two roads that both have some meet only as often as they have one in common.
+    pub joins: Vec<i64>,
     pub curve_type: CurveType,
     pub corner_radius: f64,
     pub frame_mode: FrameMode,
@@ -185,6 +210,8 @@ impl Default for Style {
             layers: Vec::new(),
             width: 4.0,
             lanes: [1, 1],
+            is_track: false,
+            joins: Vec::new(),
             curve_type: CurveType::CatmullRom,
             corner_radius: 2.0,
             frame_mode: FrameMode::Level,

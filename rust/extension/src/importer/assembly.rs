@@ -1,0 +1,111 @@
+//! Makes an import's nodes, one street at a time.
+
+use godot::prelude::*;
+use rustc_hash::{FxHashMap, FxHashSet};
+use splineworks_geometry::{Problem, Result};
+use splineworks_maps::{Map, Street};
+
+use super::markers;
+use super::options::Options;
+use super::wardrobe::Wardrobe;
+use crate::convert::{packed_vector3s, vector3};
+use crate::nodes::{MeshSpline, SplineNetwork};
+use crate::world::GroundSource;
+
+/// Dropping it early frees what it has made.
+pub struct Assembly {
+    map: Map,
+    options: Options,
+    wardrobe: Wardrobe,
+    network: Option<Gd<SplineNetwork>>,
+    streets: Vec<InstanceId>,
+    names: Names,
+}
+
+/// The engine's own search for a free name takes longer with each that is taken.
+#[derive(Default)]
+pub struct Names {
+    taken: FxHashSet<String>,
+    counts: FxHashMap<String, usize>,
+}
+
+impl Names {
+    pub fn adopt(&mut self, network: &mut Gd<SplineNetwork>, mut child: Gd<Node>, name: &str) {
+        let name = GString::from(name).validate_node_name().to_string();
+        let count = self.counts.entry(name.clone()).or_default();
+        let mut numbered = std::iter::repeat_with(|| {
+            *count += 1;
+            if *count == 1 { name.clone() } else { format!("{name} {count}") }
+        });
+        child.set_name(&numbered.find(|name| self.taken.insert(name.clone())).unwrap_or_default());
+        network.add_child(&child);
+        child.set_owner(&*network);
+    }
+}
+
+impl Assembly {
+    pub fn new(mut map: Map, options: Options) -> Result<Self> {
+        let ground = options.terrain.map(|terrain| {
+            let probes: Vec<_> = map.probes().map(|probe| probe.as_vec3()).collect();
+            let heights =
+                Gd::try_from_instance_id(terrain).ok().and_then(|it| GroundSource::heights_of(&it, &probes, true));
+            let heights = heights.filter(|heights| heights.iter().any(|height| height.is_finite()));
+            let none =
+                "the terrain gives no heights under it. Check the origin, and that it is a terrain or has get_height.";
+            heights.map(|all| all.into_iter().map(f64::from).collect::<Vec<_>>()).ok_or_else(|| Problem::new(none))
+        });
+        map.raise(ground.transpose()?.as_deref())?;
+        let mut network = SplineNetwork::new_alloc();
+        network.set_name(&if options.name.is_empty() { "Map".into() } else { options.name.clone() });
+        network.set("left_hand_traffic", &options.keeps_left.to_variant());
+        network.set_meta("origin", &PackedFloat64Array::from(&map.origin).to_variant());
+        network.set_meta("credit", &map.credit.to_variant());
+        let (wardrobe, streets, names) = Default::default();
+        Ok(Self { map, options, wardrobe, network: Some(network), streets, names })
+    }
+
+    pub fn share(&self) -> f32 {
+        self.streets.len() as f32 / self.map.street_count() as f32
+    }
+
+    /// The last call returns the network.
+    pub fn advance(&mut self) -> Option<Gd<SplineNetwork>> {
+        let network = self.network.as_mut()?;
+        if self.streets.len() == self.map.street_count() {
+            markers::add(network, &self.map, &self.streets, &mut self.names);
+            return self.network.take();
+        }
+        let street = self.map.street(self.streets.len());
+        let mut spline = spline_of(&street);
+        spline.set("style", &self.wardrobe.style(&street.traits, &self.options).to_variant());
+        self.streets.push(spline.instance_id());
+        self.names.adopt(network, spline.upcast(), &street.name);
+        None
+    }
+}
+
+impl Drop for Assembly {
+    fn drop(&mut self) {
+        self.network.take().into_iter().for_each(Gd::free);
+    }
+}
+
+fn spline_of(street: &Street) -> Gd<MeshSpline> {
+    let (mut spline, mut tags) = (MeshSpline::new_alloc(), VarDictionary::new());
+    let properties = [
+        ("position", vector3(street.origin.as_vec3()).to_variant()),
+        ("curve_type", MeshSpline::CURVE_ROUNDED.to_variant()),
+        ("closed", street.closed.to_variant()),
+        ("points", packed_vector3s(&street.points).to_variant()),
+        ("point_corner_radii", PackedFloat32Array::from(&street.radii[..]).to_variant()),
+        ("width", street.traits.width.to_variant()),
+        ("lanes_forward", street.traits.lanes[0].to_variant()),
+        ("lanes_backward", street.traits.lanes[1].to_variant()),
+        ("join_ids", PackedInt64Array::from(&street.joins[..]).to_variant()),
+    ];
+    properties.iter().for_each(|(name, value)| spline.set(*name, value));
+    // The engine's strings end at a zero, and it complains of one.
+    street.tags.iter().for_each(|(key, value)| tags.set(&*key.replace('\0', ""), &*value.replace('\0', "")));
+    spline.set_meta("tags", &tags.to_variant());
+    spline
+}

@@ -1,0 +1,35 @@
+//! The `SplineJunction`s that a map's turning circles and turn restrictions need.
+
+use godot::prelude::*;
+use splineworks_maps::Map;
+
+use super::assembly::Names;
+use crate::convert::vector3;
+use crate::nodes::{SplineJunction, SplineNetwork};
+use crate::schedule::key;
+
+/// A junction that is this near to a turning circle or a small roundabout is that one.
+const SAME_PLACE: f64 = 12.0;
+
+pub fn add(network: &mut Gd<SplineNetwork>, map: &Map, streets: &[InstanceId], names: &mut Names) {
+    let own = SplineNetwork::network_of(network);
+    let mut add = |name: &str, position: glam::DVec3| {
+        let mut marker = SplineJunction::new_alloc();
+        marker.set_position(vector3(position.as_vec3()));
+        names.adopt(network, marker.clone().upcast(), name);
+        marker
+    };
+    let mut circles = rustc_hash::FxHashMap::default();
+    for circle in map.circles() {
+        let mut marker = add("Circle", circle.position);
+        marker.set("roundabout_radius", &circle.radius.to_variant());
+        circles.insert((circle.position / SAME_PLACE).round().as_ivec3(), marker);
+    }
+    let roads: Vec<u64> = streets.iter().copied().map(key).collect();
+    for (position, turns) in map.banned_turns(&roads, || own.views()) {
+        let circle = circles.get(&(position / SAME_PLACE).round().as_ivec3()).cloned();
+        let turns: Array<Vector2i> =
+            turns.into_iter().map(|[from, to]| Vector2i::new(from as i32, to as i32)).collect();
+        circle.unwrap_or_else(|| add("Restriction", position)).set("banned_turns", &turns.to_variant());
+    }
+}

@@ -1,0 +1,23 @@
+//! What the host tells a vehicle, and hears from it.
+
+/// The host's name for a driver.
+pub type DriverKey = u64;
+
+#[derive(Clone, Copy, Debug)]
+pub struct Habits {
+    /// On track, a negative one backs.
+    pub speed: f64,
+    pub wheelbase: f64,
+    /// From its middle to that of the car in front, when both stand.
+    pub spacing: f64,
+    /// At the end of a one-way road, it starts again where it first did.
+    pub loops: bool,
+}
+
+/// What a step has brought about.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Progress {
+    /// At its goal, or at the end of a one-way road.
+    pub has_arrived: bool,
+    pub has_jumped: bool,
+}

@@ -1,0 +1,23 @@
+//! The most that a file may hold. Each is several times what a large city needs.
+
+use splineworks_geometry::{Problem, Result};
+
+/// Of a file, and of what it unpacks to.
+pub const MAX_BYTES: usize = 1 << 30;
+/// Parsed, it takes several times its size.
+pub(crate) const MAX_JSON_BYTES: usize = 256 << 20;
+pub(crate) const MAX_DEPTH: usize = 64;
+pub(crate) const MAX_PBF_BLOCKS: usize = 20_000;
+pub(crate) const MAX_NODES: usize = 20_000_000;
+pub(crate) const MAX_WAYS: usize = 500_000;
+pub(crate) const MAX_POINTS: usize = 5_000_000;
+pub(crate) const MAX_TAG_BYTES: usize = 256 << 20;
+/// From the origin, in metres.
+pub(crate) const MAX_REACH: f64 = 100_000.0;
+
+pub(crate) fn check(count: usize, limit: usize, things: &str) -> Result<()> {
+    match count > limit {
+        true => Err(Problem::new(format!("it has over {limit} {things}. Cut out a smaller area."))),
+        false => Ok(()),
+    }
+}

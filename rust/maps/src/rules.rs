@@ -1,0 +1,30 @@
+//! Which ways are wanted, and what they are like where their tags are silent.
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Group {
+    #[default]
+    Roads,
+    Railways,
+    Paths,
+}
+
+/// The ways whose tag `key` has one of some values.
+#[derive(Clone, Debug, Default)]
+pub struct Class {
+    pub key: String,
+    pub values: Vec<String>,
+    pub group: Group,
+    /// Two-way and one-way.
+    pub widths: [f64; 2],
+    pub lane_width: f64,
+    pub has_pavements: bool,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Rules {
+    /// The first that fits a way is its class.
+    pub classes: Vec<Class>,
+    pub groups: Vec<Group>,
+    /// Latitude and longitude. With none, it is the middle of the map.
+    pub origin: Option<[f64; 2]>,
+}

@@ -1,0 +1,28 @@
+//! Lets another thread see how far a read has got, and call it off.
+
+use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::{AtomicBool, AtomicU32};
+
+use splineworks_geometry::{Problem, Result};
+
+#[derive(Default)]
+pub struct Watch {
+    share: AtomicU32,
+    is_cancelled: AtomicBool,
+}
+
+impl Watch {
+    /// From 0 to 1.
+    pub fn share(&self) -> f32 {
+        f32::from_bits(self.share.load(Relaxed))
+    }
+
+    pub fn cancel(&self) {
+        self.is_cancelled.store(true, Relaxed);
+    }
+
+    pub(crate) fn report(&self, done: usize, all: usize) -> Result<()> {
+        self.share.store((done as f32 / all.max(1) as f32).to_bits(), Relaxed);
+        if self.is_cancelled.load(Relaxed) { Err(Problem::new("the import was cancelled.")) } else { Ok(()) }
+    }
+}
