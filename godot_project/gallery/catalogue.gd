@@ -18,6 +18,8 @@ const SCENES: Dictionary[String, Array] = {
 	],
 	"village":
 	["Village", "Junctions, lanes and traffic", ORBIT + " Space takes the driver's seat."],
+	"station":
+	["Station", "Turnouts, a diamond and a train", ORBIT + " Space throws the first turnout."],
 	"mountain_pass":
 	["Mountain pass", "Roads that shape the ground", ORBIT + " Space shows the ground as it was."],
 	"endless_road":
