@@ -2,6 +2,7 @@
 
 use glam::DVec2;
 
+use crate::rules::Group;
 use crate::tags::{Tags, Traits};
 
 #[derive(Clone, Copy)]
@@ -31,6 +32,9 @@ impl Line {
     }
 }
 
+/// For each vertex, where its steps lead, with their lengths and what they are of.
+pub(crate) type Neighbours = Vec<Vec<(usize, f64, Group)>>;
+
 #[derive(Default)]
 pub(crate) struct Graph {
     pub vertices: Vec<Vertex>,
@@ -40,6 +44,14 @@ pub(crate) struct Graph {
 impl Graph {
     pub fn steps(&self) -> impl Iterator<Item = ([usize; 2], &Traits)> {
         self.lines.iter().flat_map(|line| line.vertices.array_windows().map(|&ends| (ends, &line.traits)))
+    }
+
+    pub fn neighbours(&self) -> Neighbours {
+        let mut neighbours = vec![Vec::new(); self.vertices.len()];
+        for (ends, traits) in self.steps() {
+            (0..2).for_each(|end| neighbours[ends[end]].push((ends[1 - end], self.length(ends), traits.group)));
+        }
+        neighbours
     }
 
     pub fn segment(&self, ends: [usize; 2]) -> [DVec2; 2] {

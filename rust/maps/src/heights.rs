@@ -2,6 +2,7 @@
 //! tunnel, which has no ground, runs evenly between its ends.
 
 use crate::graph::Graph;
+use crate::overlaps::{Overlap, Spot, height_at};
 use crate::rules::Group;
 use crate::tags::Structure;
 
@@ -12,9 +13,11 @@ const FIRM: f64 = 1e3;
 const FAINT: f64 = 1e-9;
 /// How far such a bridge is above the terrain, or such a tunnel below.
 const LOOSE_GAP: f64 = 8.0;
+/// The stiffness that holds two roads which lie on each other at one height.
+const SIDE_BY_SIDE: f64 = 10.0;
 const MAX_ROUNDS: usize = 400;
 
-pub(crate) fn solve(graph: &Graph, ground: Option<&[f64]>) -> Vec<f64> {
+pub(crate) fn solve(graph: &Graph, overlaps: &[Overlap], ground: Option<&[f64]>) -> Vec<f64> {
     // For each vertex, the sum of its pulls and of the heights that they pull to.
     let (mut pulls, mut goals) = (vec![FAINT; graph.vertices.len()], vec![0.0; graph.vertices.len()]);
     for (ends, traits) in graph.steps() {
@@ -31,23 +34,32 @@ pub(crate) fn solve(graph: &Graph, ground: Option<&[f64]>) -> Vec<f64> {
             }
         }
     }
-    let ties: Vec<([usize; 2], f64)> = graph.steps().map(|(ends, _)| (ends, graph.length(ends).recip())).collect();
+    let along = graph.steps().map(|(ends, _)| ([(ends, 0.0), (ends, 1.0)], graph.length(ends).recip()));
+    let across = overlaps.iter().filter(|overlap| overlap.gap == 0.0).map(|overlap| (overlap.spots, SIDE_BY_SIDE));
+    let ties: Vec<([Spot; 2], f64)> = along.chain(across).collect();
     balance(&pulls, goals, &ties)
 }
 
+/// What each vertex adds to the height of one spot above another.
+fn shares([(ours, first), (theirs, second)]: [Spot; 2]) -> impl Iterator<Item = (usize, f64)> {
+    [(ours[0], 1.0 - first), (ours[1], first), (theirs[0], second - 1.0), (theirs[1], -second)].into_iter()
+}
+
 /// Conjugate gradients, scaled by the diagonal.
-fn balance(pulls: &[f64], mut residual: Vec<f64>, ties: &[([usize; 2], f64)]) -> Vec<f64> {
+fn balance(pulls: &[f64], mut residual: Vec<f64>, ties: &[([Spot; 2], f64)]) -> Vec<f64> {
     let force = |heights: &[f64]| {
         let mut forces: Vec<f64> = heights.iter().zip(pulls).map(|(height, pull)| height * pull).collect();
-        for &([a, b], stiffness) in ties {
-            forces[a] += stiffness * (heights[a] - heights[b]);
-            forces[b] += stiffness * (heights[b] - heights[a]);
+        for &(spots, stiffness) in ties {
+            let tension = stiffness * (height_at(heights, spots[0]) - height_at(heights, spots[1]));
+            shares(spots).for_each(|(vertex, share)| forces[vertex] += share * tension);
         }
         forces
     };
     let dot = |a: &[f64], b: &[f64]| a.iter().zip(b).map(|(a, b)| a * b).sum::<f64>();
     let mut diagonal = pulls.to_vec();
-    ties.iter().for_each(|(ends, stiffness)| ends.iter().for_each(|&end| diagonal[end] += stiffness));
+    for &(spots, stiffness) in ties {
+        shares(spots).for_each(|(vertex, share)| diagonal[vertex] += share * share * stiffness);
+    }
     let mut heights: Vec<f64> = residual.iter().zip(pulls).map(|(goal, pull)| goal / pull).collect();
     residual.iter_mut().zip(force(&heights)).for_each(|(residual, force)| *residual -= force);
     let (mut direction, mut last) = (vec![0.0; pulls.len()], 1.0);

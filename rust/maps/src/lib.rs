@@ -12,6 +12,7 @@ mod heights;
 mod limits;
 mod map;
 mod merging;
+mod overlaps;
 mod projection;
 mod restrictions;
 mod rules;

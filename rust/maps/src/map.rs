@@ -13,7 +13,7 @@ use crate::projection::{self, Projection};
 use crate::restrictions::{self, Placed, Restriction};
 use crate::shaping::Street;
 use crate::source::{Source, Way};
-use crate::{clearance, heights};
+use crate::{clearance, heights, overlaps};
 
 /// The ground is looked at this often along a road.
 const SPACING: f64 = 15.0;
@@ -102,8 +102,10 @@ impl Map {
 
     /// Gives the roads their heights: the `ground` at each probe, or with none the file's. NaN is no ground.
     pub fn raise(&mut self, ground: Option<&[f64]>) -> Result<()> {
-        self.heights = heights::solve(&self.graph, ground);
-        clearance::separate(&self.graph, &mut self.heights)
+        let overlaps = overlaps::find(&self.graph)?;
+        let heights = heights::solve(&self.graph, &overlaps, ground);
+        self.heights = clearance::separate(&self.graph, overlaps, heights);
+        Ok(())
     }
 
     fn position(&self, vertex: usize) -> DVec3 {
