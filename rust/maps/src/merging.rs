@@ -1,4 +1,5 @@
 //! A street is often many ways. Those with the same tags that run on from each other become one line.
+//! A way that turns sharply at a junction is two arms of that, and so becomes two lines.
 
 use rustc_hash::FxHashMap;
 
@@ -10,9 +11,35 @@ const MAX_VERTICES: usize = 256;
 const MAX_CHOICES: usize = 8;
 /// The cosines of the sharpest turn that runs on where there is no other way, and where there is.
 const RUNS_ON: [f64; 2] = [-0.2, 0.7];
+/// The same for the turn at which one way is broken, and the most breaks in it.
+const BREAKS: [f64; 2] = [-0.6, 0.4];
+const MAX_BREAKS: usize = 16;
 
 impl Graph {
+    /// Whether a line may run through the middle one of three vertices.
+    pub fn is_gentle(&self, [before, at, after]: [usize; 3]) -> bool {
+        self.cos([before, at, after]) > BREAKS[usize::from(self.vertices[at].arms > 2)]
+    }
+
+    fn cos(&self, [before, at, after]: [usize; 3]) -> f64 {
+        let [arriving, leaving] = [[before, at], [at, after]].map(|ends| self.segment(ends)).map(|[a, b]| b - a);
+        arriving.try_normalize().zip(leaving.try_normalize()).map_or(1.0, |(a, b)| a.dot(b))
+    }
+
+    fn break_at_corners(&mut self) {
+        for line in std::mem::take(&mut self.lines) {
+            let corners = (1..).zip(line.vertices.array_windows()).filter(|(_, three)| !self.is_gentle(**three));
+            let corners = corners.map(|corner| corner.0).take(MAX_BREAKS);
+            let ends: Vec<usize> = [0].into_iter().chain(corners).chain([line.vertices.len() - 1]).collect();
+            for &[from, to] in ends.array_windows() {
+                let (vertices, ways, tags) = (line.vertices[from..=to].to_vec(), line.ways.clone(), line.tags.clone());
+                self.lines.push(Line { vertices, ways, tags, traits: line.traits });
+            }
+        }
+    }
+
     pub fn merge(&mut self) {
+        self.break_at_corners();
         let (mut starts, count) = (FxHashMap::<usize, Vec<usize>>::default(), self.lines.len());
         self.lines.iter().enumerate().for_each(|(index, line)| starts.entry(line.vertices[0]).or_default().push(index));
         let (mut next, mut is_continuation) = (vec![None; count], vec![false; count]);
@@ -42,9 +69,8 @@ impl Graph {
 
     /// None unless the one can run on into the other.
     fn straightness(&self, line: &Line, next: &Line) -> Option<f64> {
-        let steps = [[line.vertices[line.vertices.len() - 2], next.vertices[0]], [next.vertices[0], next.vertices[1]]];
-        let [arriving, leaving] = steps.map(|ends| self.segment(ends)).map(|[a, b]| (b - a).normalize_or_zero());
+        let cos = self.cos([line.vertices[line.vertices.len() - 2], next.vertices[0], next.vertices[1]]);
         let least = RUNS_ON[usize::from(self.vertices[next.vertices[0]].arms > 2)];
-        Some(arriving.dot(leaving)).filter(|&cos| cos > least && line.tags == next.tags && !next.is_ring())
+        Some(cos).filter(|&cos| cos > least && line.tags == next.tags && !next.is_ring())
     }
 }

@@ -81,6 +81,7 @@ pub(crate) fn find(graph: &Graph) -> Result<Vec<Overlap>> {
         true => Overlap { gap: 0.0, ..overlap },
         false => overlap,
     };
+    overlaps.retain(|(lines, overlap)| overlap.gap > 0.0 || !crossing.contains(lines));
     Ok(overlaps.into_iter().map(settled).collect())
 }
 

@@ -38,7 +38,8 @@ impl<'a> Street<'a> {
     pub(crate) fn new(line: &'a Line, graph: &Graph, all: Vec<DVec3>) -> Self {
         let stray = if line.traits.group == Group::Railways { RAIL_STRAY } else { ROAD_STRAY * line.traits.width };
         let mut points = thinned(&all, 0.3 * stray);
-        let closed = line.is_ring() && points.len() > 3;
+        let seam = [line.vertices[line.vertices.len() - 2], line.vertices[0], line.vertices[1]];
+        let closed = line.is_ring() && points.len() > 3 && graph.is_gentle(seam);
         points.truncate(points.len() - usize::from(closed));
         let own = &line.vertices[usize::from(closed)..];
         let is_join = |&(index, &vertex): &(usize, &usize)| {
