@@ -46,7 +46,9 @@ func _unhandled_input(event: InputEvent) -> void:
 		_laid.clear()
 		return
 	var eye: Vector3 = _camera.global_position
-	var hit: Variant = Plane.PLANE_XZ.intersects_ray(eye, _camera.project_ray_normal(mouse.position))
+	var hit: Variant = Plane.PLANE_XZ.intersects_ray(
+		eye, _camera.project_ray_normal(mouse.position)
+	)
 	if hit != null and eye.distance_to(hit) < REACH:
 		_lay_to(_track.to_local(hit))
 

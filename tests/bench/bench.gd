@@ -80,7 +80,7 @@ func _scale() -> void:
 			await growth.call(name)
 	var networks := Networks.new(self)
 	Timing.header(["Networks", "Ours, ms", "Against", "That, ms", "Ratio"])
-	for name in ["grid_build", "grid_edits", "grid_lanes"]:
+	for name in ["grid_build", "grid_edits", "grid_lanes", "map_import"]:
 		if _wanted(name):
 			await networks.call(name)
 	if _wanted("stamp"):

@@ -28,7 +28,9 @@ func closest() -> void:
 			)
 			searches.append(func(): places.map(road.get_closest_distance))
 		var name := "1,000 closest distances, 10,000 points"
-		_row(name + (", independent" if is_independent else ""), "100", Timing.in_turn(searches, 21))
+		_row(
+			name + (", independent" if is_independent else ""), "100", Timing.in_turn(searches, 21)
+		)
 		roads.map(func(road): road.free())
 
 

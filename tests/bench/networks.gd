@@ -1,6 +1,7 @@
 extends "res://tests/bench/table.gd"
 ## What networks cost: building, editing, lanes and traffic.
 
+const Maps := preload("res://tests/support/maps.gd")
 const Towns := preload("res://tests/support/towns.gd")
 
 
@@ -63,6 +64,26 @@ func grid_lanes() -> void:
 		frames.push_front(await _frames(func(_frame): pass, 200))
 	_row("a frame with 1,000 drivers", "with 100", frames)
 	towns[0].free()
+
+
+func map_import() -> void:
+	var wholes := []
+	for count in [19, 60]:
+		var path := Maps.grid(count)
+		var shown := _add(SplineImporter.load_file(path))
+		var yardstick := Timing.yardstick(Towns.meshes(shown))
+		var times := [[], []]
+		for run in 7:
+			shown.free()
+			var start := Time.get_ticks_usec()
+			shown = _add(SplineImporter.load_file(path))
+			shown._update_spline()
+			times[0].append((Time.get_ticks_usec() - start) / 1000.0)
+			times[1].append_array(Timing.in_turn([yardstick], 1)[0])
+		_row("from a file to the meshes of %d junctions" % (count * count), "the yardstick", times)
+		wholes.push_front(times[0])
+		shown.free()
+	_row("importing 3,600 junctions", "361", wholes)
 
 
 func _add(network: SplineNetwork) -> SplineNetwork:

@@ -54,6 +54,22 @@ func test_drawing_onto_any_part_of_a_road_snaps_to_its_middle() -> void:
 	check_eq(Towns.arms(network), [3])
 
 
+func test_track_that_is_drawn_or_dragged_onto_track_lies_along_it() -> void:
+	var tracks := [[Vector3(-9, 0, 0), Vector3(9, 0, 0)], [Vector3(-30, 0, -9), Vector3(-4, 0, -4)]]
+	await open([Towns.network(tracks.map(Towns.road.bind(4.0, "railway")))])
+	var branch: MeshSpline = root.get_child(0).get_child(1)
+	await select(branch)
+	await push(&"draw")
+	await one_step(click.bind(Vector3(3, 0, -0.3)))
+	check_near(branch.sample(branch.get_length()).basis.z, Vector3.LEFT, 0.001)
+	check_eq(root.get_child(0).get_junctions().map(func(it): return it.kind), ["turnout"])
+	await key(KEY_ESCAPE)
+	branch.point_handles_in = []
+	await select(branch)
+	await drag(pixel(branch.points[2]), pixel(Vector3(2, 0, 0)))
+	check_near(branch.sample(branch.get_length()).basis.z, Vector3.LEFT, 0.001)
+
+
 func test_the_junction_follows_a_drag() -> void:
 	var network := await _open_town(Vector3(1, 0, 0))
 	await select(network.get_node("Side"))

@@ -61,7 +61,9 @@ func test_guard_posts_stay_out_of_the_road_at_a_corner() -> void:
 
 
 func test_an_upright_wall_is_vertical_on_a_sloped_corner() -> void:
-	var wall := Splines.sweep([Vector2(-0.1, 0), Vector2(0.1, 0), Vector2(0.1, 2), Vector2(-0.1, 2)])
+	var wall := Splines.sweep(
+		[Vector2(-0.1, 0), Vector2(0.1, 0), Vector2(0.1, 2), Vector2(-0.1, 2)]
+	)
 	wall.upright = true
 	var spline: MeshSpline = add(_linear([wall], [Vector3.ZERO, CORNER[1], Vector3(10, 5, -7)]))
 	var measured := check_mesh(spline.mesh)

@@ -139,7 +139,9 @@ func test_a_branch_joins_at_any_point_and_follows_it() -> void:
 	for point in host.get_children():
 		point.add_child(branch)
 		await frames(2)
-		var junctions: Array = host.get_placements().filter(func(each): return each.kind == "junction")
+		var junctions: Array = host.get_placements().filter(
+			func(each): return each.kind == "junction"
+		)
 		check_eq(junctions.size(), 1)
 		check_near(branch.to_global(branch.sample(0).origin), junctions[0].transform.origin)
 		check_near(junctions[0].distance, host.get_point_distance(point.get_index()))

@@ -68,7 +68,9 @@ func test_positions_are_local_for_a_top_level_child_and_a_source_path() -> void:
 
 
 func test_a_bad_index_or_position_is_an_error_and_changes_nothing() -> void:
-	for method in ["get_point_position", "get_point_distance", "set_point_position", "remove_point"]:
+	for method in [
+		"get_point_position", "get_point_distance", "set_point_position", "remove_point"
+	]:
 		expect_error(method + ": the index 3 is out of range")
 	expect_error("add_point: the index 4 is out of range")
 	expect_error("add_point: the index -2 is out of range")

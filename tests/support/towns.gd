@@ -32,6 +32,14 @@ static func crossroads(preset := "", values := {}) -> SplineNetwork:
 	return network(roads)
 
 
+## The main track runs along X, and a branch leaves it at the origin for +Z.
+static func turnout() -> SplineNetwork:
+	var branch := road([Vector3.ZERO, Vector3(11, 0, 0), Vector3(101, 0, 10)], 4.0, "railway")
+	branch.curve_type = MeshSpline.CURVE_ROUNDED
+	branch.corner_radius = 190
+	return network([road([Vector3(-100, 0, 0), Vector3(100, 0, 0)], 4.0, "railway"), branch])
+
+
 ## Streets that cross, 80 m apart.
 static func grid(count: int, preset := "street") -> SplineNetwork:
 	var roads := []

@@ -13,6 +13,7 @@ const Step := preload("../history/step.gd")
 const Surfaces := preload("surfaces.gd")
 const Target := preload("target.gd")
 const Targets := preload("targets.gd")
+const Turnouts := preload("../network/turnouts.gd")
 
 ## A point that is this near its ground lies on it.
 const RESTING := 0.05
@@ -82,6 +83,7 @@ func draw(ink: Ink) -> void:
 
 ## Returns whether the points are still the same ones, as they are unless a pipe has joined another.
 func commit() -> bool:
+	Turnouts.align(_step, _spline, [_held])
 	var is_joining := _target != null and _target.tees(_spline)
 	if is_joining:
 		SceneSelection.select([_spline])

@@ -1,6 +1,6 @@
 //! A junction's height at any point: a surface fitted to its roads, eased into each mouth's own shape and grade.
 
-use glam::{DMat3, DVec2, DVec3};
+use glam::{DMat3, DVec2, DVec3, Vec4};
 
 use super::{Arm, Junction};
 use crate::flat::{self, eased, on_map};
@@ -9,7 +9,7 @@ use crate::line::step_at;
 /// Roads that stray less than this from one plane share it.
 const PLANAR: f64 = 0.03;
 /// The distance over which the fitted surface follows its roads.
-const FOLLOWING: f64 = 6.0;
+const FOLLOWING: f32 = 6.0;
 /// The edges only decide the roll of roads that are all in line.
 const EDGE_WEIGHT: f64 = 0.02;
 /// The change of grade that is aimed for from one triangle to the next.
@@ -34,8 +34,8 @@ pub(super) struct Heights {
     origin: DVec2,
     /// Rise to the east and north, and the height at the origin.
     plane: DVec3,
-    /// With their weights. Empty if the plane is good enough.
-    samples: Vec<(DVec3, f64)>,
+    /// Four at a time: east and north of the origin, height above the plane, and weight. Empty if the plane is good enough.
+    samples: Vec<[Vec4; 4]>,
     easings: Vec<Easing>,
     /// How far apart vertices may be.
     pub spacing: f64,
@@ -50,6 +50,10 @@ fn fit(origin: DVec2, samples: impl Iterator<Item = (DVec3, f64)>) -> DVec3 {
         products += DMat3::from_cols(weighted * terms.x, weighted * terms.y, weighted);
         sums += weighted * sample.y;
     }
+    solve(products, sums)
+}
+
+fn solve(products: DMat3, sums: DVec3) -> DVec3 {
     let level = DMat3::from_diagonal(DVec3::new(1e-7, 1e-7, 0.0) * products.z_axis.z);
     Some((products + level).inverse() * sums).filter(|plane| plane.is_finite()).unwrap_or_default()
 }
@@ -74,9 +78,16 @@ impl Heights {
             samples[first..].iter_mut().for_each(|sample| sample.0.y += rise);
         }
         let plane = fit(origin, samples.iter().copied());
-        let stray = |sample: &(DVec3, f64)| (sample.0.y - plane.dot((on_map(sample.0) - origin).extend(1.0))).abs();
-        let stray = samples.iter().step_by(3).map(stray).fold(0.0, f64::max);
-        samples.retain(|_| stray > PLANAR);
+        let rise = |sample: DVec3| sample.y - plane.dot((on_map(sample) - origin).extend(1.0));
+        let stray = samples.iter().step_by(3).map(|sample| rise(sample.0).abs()).fold(0.0, f64::max);
+        let row =
+            |&(sample, weight): &(DVec3, f64)| (on_map(sample) - origin).extend(rise(sample)).extend(weight).as_vec4();
+        let columns = |four: &[_]| {
+            std::array::from_fn(|field| {
+                Vec4::from_array(std::array::from_fn(|it| four.get(it).map_or(0.0, |it| row(it)[field])))
+            })
+        };
+        let samples = samples.chunks(4).filter(|_| stray > PLANAR).map(columns).collect();
         let mut heights = Self { origin, plane, samples, easings: Vec::new(), spacing: f64::INFINITY };
         heights.easings = junction.arms.iter().map(|arm| heights.easing(junction, arm)).collect();
         let own_bend = if heights.samples.is_empty() { 0.0 } else { (0.05 * stray).min(0.01) };
@@ -107,12 +118,21 @@ impl Heights {
     }
 
     fn fitted(&self, point: DVec2) -> f64 {
+        let level = self.plane.dot((point - self.origin).extend(1.0));
         if self.samples.is_empty() {
-            return self.plane.dot((point - self.origin).extend(1.0));
+            return level;
         }
-        let nearness =
-            |sample: DVec3| (1.0 + on_map(sample).distance_squared(point) / (FOLLOWING * FOLLOWING)).powi(-3);
-        fit(point, self.samples.iter().map(|&(sample, weight)| (sample, weight * nearness(sample)))).z
+        let (place, mut sums) = ((point - self.origin).as_vec2(), [Vec4::ZERO; 9]);
+        for &[east, north, rise, weight] in &self.samples {
+            let (x, y) = (east - place.x, north - place.y);
+            let nearness = (1.0 + (x * x + y * y) * FOLLOWING.powi(-2)).recip();
+            let weight = weight * nearness * nearness * nearness;
+            let (wx, wy) = (weight * x, weight * y);
+            let terms = [wx * x, wx * y, wx, wy * y, wy, weight, wx * rise, wy * rise, weight * rise];
+            sums.iter_mut().zip(terms).for_each(|(sum, term)| *sum += term);
+        }
+        let [xx, xy, x, yy, y, all, rises @ ..] = sums.map(|sum| sum.as_dvec4().element_sum());
+        level + solve(DMat3::from_cols_array(&[xx, xy, x, xy, yy, y, x, y, all]), rises.into()).z
     }
 
     pub fn at(&self, point: DVec2) -> DVec3 {

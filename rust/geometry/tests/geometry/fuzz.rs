@@ -186,6 +186,7 @@ impl<'a> Wild<'a> {
 
     fn styled(&mut self, kind: impl LayerKind + 'static) -> Style {
         let placing = Placing {
+            other_side: false,
             offset: self.rare_vector(3.0).truncate(),
             across: 0.5 + self.option(1.0) as f32,
             mirror: self.rng.u8(..4) == 0,
@@ -194,6 +195,8 @@ impl<'a> Wild<'a> {
             body: self.rng.u8(..2),
         };
         Style {
+            is_track: false,
+            joins: Vec::new(),
             lanes: [1, 1],
             layers: vec![Layer { placing, ..Layer::new(kind) }],
             width: self.number(0.5, 5.0),
@@ -511,6 +514,10 @@ fn networks() {
             };
             let mut style = with_paint(with_pavements(wild.styled(deck)), markings);
             style.lanes = [(); 2].map(|()| wild.float(0.0, 3.0) as i64);
+            style.joins = (0..3).filter(|_| wild.rng.u8(..6) == 0).collect();
+            if wild.rng.u8(..3) == 0 {
+                style = Style { layers: crate::railways::railway().layers, is_track: true, ..style };
+            }
             let mut course = wild.course();
             course.positions.iter_mut().for_each(|position| *position *= Vec3::new(6.0, 0.2, 6.0));
             let transform = Affine3A::from_scale(Vec3::ONE + wild.rare_vector(2.0));
@@ -538,9 +545,10 @@ fn networks() {
         let [from, to] = [(); 2].map(|()| wild.vector(30.0).as_dvec3());
         assert!(lanes.route(from, to).is_none_or(|route| route.length().is_finite()));
         traffic.use_lanes(&lanes);
-        traffic.add(0, from, DVec3::X, 0.0);
+        let [speed, wheelbase, spacing] = [(); 3].map(|()| wild.rng.f64() * 50.0);
+        let habits = Habits { speed: speed - 20.0, wheelbase, spacing, loops: true };
+        traffic.add(0, [from, DVec3::X], habits, None);
         traffic.set_goal(0, wild.rng.bool().then_some(to));
-        let habits = Habits { speed: wild.rng.f64() * 50.0, spacing: wild.rng.f64() * 9.0, loops: true };
         (0..20).for_each(|_| _ = traffic.step(0, habits, wild.rng.f64()));
         assert!(traffic.frame(0, 2.0).is_none_or(|frame| frame.is_finite()));
     });

@@ -309,3 +309,14 @@ fn what_cannot_be_joined_is_named_and_can_still_be_driven_on() {
     let dense = Streets::of(lines.collect());
     assert!(dense.arms().is_empty() && dense.troubles()[0].contains("run together"));
 }
+
+#[test]
+fn roads_with_ids_meet_only_where_they_share_one() {
+    let route = |ids: [&[i64]; 2]| {
+        let [along, across] = ids.map(|ids| Style { joins: ids.into(), ..flat(8.0) });
+        let streets = Streets::of(vec![main_road(along), road(across, &[[0., 0., -50.], [0., 0., 50.]])]);
+        assert_eq!(streets.arms(), [4]);
+        streets.lanes().route(glam::DVec3::X * -40.0, glam::DVec3::Z * 40.0).is_some()
+    };
+    assert!(route([&[1, 2], &[2, 3]]) && route([&[1, 2], &[]]) && !route([&[1, 2], &[3, 4]]));
+}

@@ -18,6 +18,7 @@ mod ordinary;
 mod outlines;
 mod pipes;
 mod pipework;
+mod railways;
 mod random;
 mod reshaping;
 mod riding;

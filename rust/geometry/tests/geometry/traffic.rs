@@ -9,7 +9,8 @@ use splineworks_geometry::{Habits, JunctionRules, Lanes, Style, Traffic};
 use crate::streets::*;
 use crate::support::*;
 
-const HABITS: Habits = Habits { speed: 12.0, spacing: 6.5, loops: true };
+const HABITS: Habits = Habits { speed: 12.0, wheelbase: 0.0, spacing: 6.5, loops: true };
+const AT_REST: Habits = Habits { speed: 0.0, ..HABITS };
 
 fn at(x: f64, z: f64) -> DVec3 {
     DVec3::new(x, 0.0, z)
@@ -106,7 +107,7 @@ fn a_driver_stops_at_its_goal_and_another_waits_behind() {
     let mut traffic = Traffic::default();
     traffic.use_lanes(&Arc::new(crossroads(|| flat(8.0)).lanes()));
     for (key, x) in [(0, -30.0), (1, -45.0)] {
-        assert!(traffic.add(key, at(x, 2.0), DVec3::X, 0.0) && traffic.set_goal(key, Some(at(2.0, -40.0))));
+        assert!(traffic.add(key, [at(x, 2.0), DVec3::X], AT_REST, None) && traffic.set_goal(key, Some(at(2.0, -40.0))));
     }
     let arrivals: Vec<u64> =
         (0..1200).map(|step| step % 2).filter(|&key| traffic.step(key, HABITS, 0.05).has_arrived).collect();
@@ -134,7 +135,7 @@ fn wanderers_keep_moving_and_never_touch() {
         .filter(|line| line.points.len() == 2 && line.length() > 25.0)
         .collect();
     (0..30).for_each(|key| {
-        assert!(traffic.add(key, starts[key as usize].at(10.0), starts[key as usize].direction(10.0), 0.0))
+        assert!(traffic.add(key, [starts[key as usize].at(10.0), starts[key as usize].direction(10.0)], AT_REST, None))
     });
     let mut travelled = [0.0; 30];
     for step in 0..6000 {

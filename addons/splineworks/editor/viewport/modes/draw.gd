@@ -5,6 +5,7 @@ extends "insert.gd"
 
 const Pen := preload("../pen.gd")
 const Starter := preload("../starter.gd")
+const Turnouts := preload("../../network/turnouts.gd")
 
 var _pen: Pen
 var _keeps_starter := false
@@ -84,6 +85,7 @@ func _add_places() -> void:
 		Starter.clear(spline, _pen.places[0])
 	for place in _pen.places:
 		Edits.insert(step, spline, end * Spline.count(spline), spline.to_local(place))
+	Turnouts.align(step, spline, [end * (Spline.count(spline) - 1)])
 	var problem := ""
 	if (
 		_pen.target != null

@@ -145,7 +145,7 @@ impl Trackwork {
             made.blades.extend((!chunk.surfaces.is_empty()).then(|| Blade {
                 chunk: chunk.into(),
                 heel: heel.as_vec3(),
-                open_angle: (THROW / length) as f32 * [1.0, -1.0][hand],
+                open_angle: (THROW / length) as f32 * [-1.0, 1.0][hand],
                 closed_for: [&lies[..second], &lies[second..]][hand].to_vec(),
                 usual: lies[self.usual(side)],
             }));

@@ -1,0 +1,131 @@
+@tool
+extends "res://tests/support/suite.gd"
+
+const Lands := preload("res://tests/support/lands.gd")
+const Maps := preload("res://tests/support/maps.gd")
+const Splines := preload("res://tests/support/splines.gd")
+const Towns := preload("res://tests/support/towns.gd")
+const WEST := Vector3(-80, 0, 0)
+const NORTH := Vector3(0, 0, -60)
+
+
+func _import(path: String, options := {}) -> SplineNetwork:
+	return add(SplineImporter.load_file(path, options.merged({origin = Vector2.ZERO})))
+
+
+func _names(network: Node) -> Array:
+	return network.get_children().map(func(child): return String(child.name))
+
+
+func test_a_map_becomes_named_splines_that_join_and_can_be_saved() -> void:
+	var network := _import(Maps.tee({lanes = "3", oneway = "yes"}), {left_hand_traffic = true})
+	check_eq(_names(network), ["High Street", "residential"])
+	check_eq([network.name, network.left_hand_traffic, Towns.arms(network)], [&"town", true, [3]])
+	var side: MeshSpline = network.get_child(1)
+	check_eq([side.width, side.lanes_forward, side.lanes_backward], [9.0, 3, 0])
+	check_eq(side.get_meta("tags"), {highway = "residential", lanes = "3", oneway = "yes"})
+	check("OpenStreetMap" in network.get_meta("credit"))
+	check_eq(network.get_warnings(), [])
+	check_mesh(Towns.meshes(network), false)
+	var scene := PackedScene.new()
+	scene.pack(network)
+	ResourceSaver.save(scene, "user://town.tscn")
+	var opened: SplineNetwork = add(Splines.open("user://town.tscn"))
+	check(mesh_bytes(Towns.meshes(opened)) == mesh_bytes(Towns.meshes(network)))
+
+
+func test_with_no_options_the_origin_is_the_middle() -> void:
+	var network: SplineNetwork = add(SplineImporter.load_file(Maps.tee()))
+	check_near(network.get_junctions()[0].position, Vector3(0, 0.09, 40), 0.02)
+	check_near(network.get_meta("origin")[0], 40 / 110574.3, 1e-7)
+
+
+func test_names_stay_plain_text_and_differ() -> void:
+	var title := '%St. [b]A/B"\n@x: {0}'
+	var ways := [[[1, 2], {name = title}], [[3, 2], {name = title}], [[2, 4], {name = " "}]]
+	var network := _import(Maps.write(Maps.TEE, ways))
+	var plain := "_St_ [b]A_B_ _x_ {0}"
+	check_eq(_names(network), [plain, plain + " 2", "residential"])
+
+
+func test_roads_join_only_at_a_shared_node() -> void:
+	var nodes := Maps.TEE + [Vector2(0, -80), Vector2(50, 0.5), Vector2(50, 80)]
+	var ways := [[[1, 3], {}], [[4, 5], {}], [[6, 7], {}]]
+	var network := _import(Maps.write(nodes, ways))
+	for goal in [NORTH, NORTH + Vector3.RIGHT * 50]:
+		check_eq(network.find_route(WEST, goal), null)
+	check_eq(network.get_warnings(), [])
+	network.get_child(1).join_ids = []
+	check(network.find_route(WEST, NORTH) != null)
+
+
+func test_turn_restrictions_are_kept() -> void:
+	var relation := (
+		"<relation id='1'><member type='way' ref='1' role='from'/>"
+		+ "<member type='node' ref='2' role='via'/><member type='way' ref='%d' role='to'/>"
+		+ "<tag k='restriction' v='%s'/></relation>"
+	)
+	for rule in [[3, "no_left_turn"], [2, "only_straight_on"]]:
+		var network := _import(Maps.tee({}, relation % rule))
+		check_eq(network.get_node("Restriction").banned_turns, [Vector2i(2, 0)])
+		check(network.find_route(WEST, NORTH).get_baked_length() > 300)
+		check(network.find_route(NORTH, WEST).get_baked_length() < 150)
+
+
+func test_a_turning_circle_is_made() -> void:
+	var node := "<node id='4' lat='0.0007235' lon='0'><tag k='highway' v='turning_circle'/></node>"
+	check_eq(Towns.arms(_import(Maps.tee({}, node))), [1, 3])
+
+
+func test_a_pavement_is_on_the_side_that_the_tags_say() -> void:
+	var edges := {left = [-4.55, 2.75], right = [-2.75, 4.55], no = [-2.75, 2.75]}
+	for side in edges:
+		var street: MeshSpline = _import(Maps.tee({sidewalk = side})).get_child(1)
+		var bounds := street.mesh.get_aabb()
+		check_near(
+			Vector2(bounds.position.x, bounds.end.x), Vector2(edges[side][0], edges[side][1]), 0.01
+		)
+		check_mesh(street.get_parent().get_junction_meshes(), false)
+
+
+func test_options_choose_the_ways_and_their_looks() -> void:
+	var ways := [[[1, 2], {}], [[2, 3], {railway = "rail"}], [[2, 4], {highway = "footway"}]]
+	var path := Maps.write(Maps.TEE, ways)
+	check_eq(_names(_import(path)), ["residential", "rail"])
+	check_eq(_names(_import(path, {roads = false, railways = false, paths = true})), ["footway"])
+	var style := SplineStyle.new()
+	style.layers = [SplineRoad.new()]
+	check_eq(_import(path, {style = style}).get_child(0).style, style)
+	var rules := SplineMapRules.new()
+	rules.classes = [null, SplineMapClass.new()]
+	rules.classes[1].values = ["footway"]
+	rules.classes[1].style = style
+	rules.classes[1].width = 3
+	var streets := _import(path, {rules = rules}).get_splines()
+	check_eq(streets.map(func(street): return [street.style, street.width]), [[style, 3.0]])
+
+
+func test_heights_come_from_a_terrain_and_a_bridge_passes_over() -> void:
+	var body: Node = add(Lands.body(257, func(x, _z): return 0.05 * x + 3.0))
+	var ways := [[[1, 3], {}], [[4, 5], {bridge = "yes"}]]
+	var path := Maps.write(Maps.TEE + [Vector2(0, -80)], ways)
+	var network := _import(path, {terrain = body.get_child(0)})
+	check_near(network.get_child(0).position.y, -2.0, 0.3)
+	var bridge: MeshSpline = network.get_child(1)
+	check(bridge.position.y + bridge.sample(80).origin.y > 8.9)
+	check_eq(network.get_junctions(), [])
+	check_mesh(Towns.meshes(network), false)
+
+
+func test_what_cannot_be_imported_is_named() -> void:
+	var cases := {
+		"no_such.osm: it cannot be opened": ["user://no_such.osm", {}],
+		"bad.osm: line 2": [Maps.write([], [], "\n<node>", "bad.osm"), {}],
+		"there is no option road.": [Maps.tee(), {road = false}],
+		"origin must be a latitude": [Maps.tee(), {origin = [500, 0]}],
+		"rules must be a SplineMapRules": [Maps.tee(), {rules = 3}],
+		"the terrain gives no heights": [Maps.tee(), {terrain = own(Node.new())}],
+	}
+	for message in cases:
+		expect_error(message)
+		check_eq(SplineImporter.load_file(cases[message][0], cases[message][1]), null)
