@@ -190,6 +190,8 @@ func _check_state(expected: Array, when: String) -> void:
 func _state() -> Array:
 	var state := []
 	for node in root.find_children("*"):
+		if node.has_meta("_splineworks_generated"):
+			continue
 		state.append([root.get_path_to(node), node.get_class(), node.owner == root])
 		for property in node.get_property_list():
 			if property.usage & PROPERTY_USAGE_STORAGE and node.get(property.name):

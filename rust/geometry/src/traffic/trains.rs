@@ -265,7 +265,9 @@ impl Trains {
                 } else {
                     0.0
                 };
-                (gap - vehicle.habits.spacing).max(0.0) + moved
+                let spare = gap - vehicle.habits.spacing;
+                // Carriages that started closer than their spacing stay so, for as long as they move.
+                if moved > 0.0 && moved >= own_move { spare.max(0.0) + moved } else { spare + moved }
             },
         );
         [start, start.min(behind).clamp(0.0, wanted)]
