@@ -241,7 +241,7 @@ impl Trackwork {
                 let leg = |leg: usize| Leg {
                     course: courses[leg / 2],
                     distance: distances[leg / 2],
-                    forward: leg % 2 == 0,
+                    forward: leg.is_multiple_of(2),
                     is_end: false,
                 };
                 let legs: [Leg; 4] = std::array::from_fn(leg);
