@@ -13,13 +13,19 @@ const MAX_PASSES: usize = 8;
 
 /// Whether a triangle's normals and tangents suit its face and its UVs.
 pub(crate) fn is_lit_truly(corners: &[Vertex; 3]) -> bool {
-    let (normal, along_u) = (
-        face_normal(corners.map(|corner| corner.position)).normalize_or_zero(),
-        uv_directions(corners)[0].normalize_or_zero(),
-    );
-    let follows_uvs =
-        |corner: &Vertex| corner.tangent.dot(along_u) > 0.2 && is_mirrored(corners) == (corner.handedness < 0.0);
+    let normal = face_normal(corners.map(|corner| corner.position)).normalize_or_zero();
+    let [along_u, along_v] = uv_directions(corners).map(Vec3::normalize_or_zero);
+    let follows_uvs = |corner: &Vertex| {
+        corner.tangent.dot(along_u) > 0.2
+            && is_mirrored(corners) == (corner.handedness < 0.0)
+            && follows_v(corner, along_v.into())
+    };
     corners.iter().all(|corner| corner.normal.dot(normal) > 0.2 && (along_u == Vec3::ZERO || follows_uvs(corner)))
+}
+
+/// Where UVs are sheared, a tangent can be near enough to U while its binormal is against V.
+fn follows_v(corner: &Vertex, along_v: Vec3A) -> bool {
+    Vec3A::from(corner.normal).cross(corner.tangent.into()).dot(along_v) * corner.handedness <= 0.0
 }
 
 fn is_mirrored(corners: &[Vertex; 3]) -> bool {
@@ -61,7 +67,9 @@ impl Mesh {
             let (face, longest) = (second.cross(first), first.length_squared().max(second.length_squared()));
             let least = (0.5 * face.length()).max(100.0 * NEEDLE * longest);
             let is_mirrored = (b.uv - a.uv).perp_dot(c.uv - a.uv) < 0.0;
+            let along_v = (second * (b.uv.x - a.uv.x) - first * (c.uv.x - a.uv.x)) * a.handedness;
             [a, b, c].iter().all(|it| face.dot(it.normal.into()) > least && is_mirrored == (it.handedness < 0.0))
+                && follows_v(a, along_v)
         };
         if flat || !self.triangles.iter().all(is_sound) {
             self.mend(flat);
