@@ -70,6 +70,15 @@ func test_track_that_is_drawn_or_dragged_onto_track_lies_along_it() -> void:
 	check_near(branch.sample(branch.get_length()).basis.z, Vector3.LEFT, 0.001)
 
 
+func test_an_imported_road_that_is_dragged_onto_another_joins_it() -> void:
+	var network := await _open_town(Vector3(1, 0, -2))
+	network.get_node("Main").join_ids = [1, 2]
+	network.get_node("Side").join_ids = [3, 4]
+	await select(network.get_node("Side"))
+	await one_step(drag.bind(pixel(Vector3(1, 0, -2)), pixel(Vector3(1, 0, 0))))
+	check(network.find_route(Vector3(1, 0, -3), Vector3(3, 0, 0)).get_baked_length() < 7)
+
+
 func test_the_junction_follows_a_drag() -> void:
 	var network := await _open_town(Vector3(1, 0, 0))
 	await select(network.get_node("Side"))

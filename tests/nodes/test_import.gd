@@ -59,6 +59,18 @@ func test_roads_join_only_at_a_shared_node() -> void:
 	check(network.find_route(WEST, NORTH) != null)
 
 
+func test_a_street_keeps_its_junctions_when_it_is_split_or_joined() -> void:
+	var nodes := Maps.TEE + [Vector2(-200, 0)]
+	var network := _import(
+		Maps.write(nodes, [[[5, 1], {name = "West"}], [[1, 2, 3], {}], [[2, 4], {}]])
+	)
+	network.get_child(0).join(network.get_child(1))
+	await frames(2)
+	check_eq(Towns.arms(network), [3])
+	network.get_child(0).split(50)
+	check_near(network.find_route(Vector3(-180, 0, 0), NORTH).get_baked_length(), 240, 5)
+
+
 func test_turn_restrictions_are_kept() -> void:
 	var relation := (
 		"<relation id='1'><member type='way' ref='1' role='from'/>"

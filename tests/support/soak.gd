@@ -118,7 +118,7 @@ func _add_spline() -> void:
 	var parent := _any_point() if _random.randf() < 0.5 else null
 	if spline is MeshSpline and _random.randf() < 0.6:
 		parent = scene.get_child(0)
-		spline.style.traffic = SplineStyle.TRAFFIC_ROAD
+		spline.style.traffic = _pick([SplineStyle.TRAFFIC_ROAD, SplineStyle.TRAFFIC_RAIL])
 		spline.width = 1
 	(parent if parent else scene).add_child(spline, true)
 
@@ -293,6 +293,7 @@ func _value(object: Object, property: Dictionary) -> Variant:
 		TYPE_VECTOR2: func(): return Vector2(_vector(2).x, NAN if is_absurd else _vector(2).x),
 		TYPE_VECTOR3: func(): return _vector(1) * (INF if is_absurd else 1.0),
 		TYPE_PACKED_INT32_ARRAY: func(): return PackedInt32Array(several),
+		TYPE_PACKED_INT64_ARRAY: func(): return PackedInt64Array(several),
 		TYPE_PACKED_FLOAT32_ARRAY: func(): return PackedFloat32Array(several),
 		TYPE_PACKED_VECTOR2_ARRAY:
 		func(): return Splines.square(_random.randf()).slice(2 if is_absurd else 0),

@@ -63,6 +63,16 @@ static func override(network: SplineNetwork, junction: int) -> void:
 	step.commit("Override Junction")
 
 
+## Imported roads meet only if they have an id in common, so one that is led onto another gets one.
+static func let_meet(road: Node3D, host: Node3D) -> void:
+	if road is not MeshSpline or host is not MeshSpline:
+		return
+	var ours := (road as MeshSpline).join_ids
+	var theirs := (host as MeshSpline).join_ids
+	if not ours.is_empty() and not theirs.is_empty() and not Array(theirs).any(ours.has):
+		(road as MeshSpline).join_ids = ours + theirs.slice(0, 1)
+
+
 static func positions_of(junctions: Array[Dictionary]) -> PackedVector3Array:
 	return junctions.map(func(junction: Dictionary) -> Vector3: return junction.position)
 

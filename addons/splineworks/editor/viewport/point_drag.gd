@@ -87,9 +87,8 @@ func commit() -> bool:
 	var is_joining := _target != null and _target.tees(_spline)
 	if is_joining:
 		SceneSelection.select([_spline])
-	Actions.finish(
-		_step, "Move Spline Point", _target.meet(_step, _spline, _end) if is_joining else ""
-	)
+	var meets := is_joining or _target != null and _spline is MeshSpline
+	Actions.finish(_step, "Move Spline Point", _target.meet(_step, _spline, _end) if meets else "")
 	return not is_joining
 
 

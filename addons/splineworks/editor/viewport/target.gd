@@ -76,6 +76,7 @@ func tees(other: Node3D) -> bool:
 
 ## Joins the two, once the `own_end` of `other` has a point here. Returns what went wrong.
 func meet(step: Step, other: Node3D, own_end: int) -> String:
+	Networks.let_meet(other, spline)
 	if _merges(other, own_end):
 		return Reshaping.join(step, other, spline, Vector2i(own_end, end))
 	if tees(other):

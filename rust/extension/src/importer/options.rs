@@ -64,13 +64,8 @@ fn usual_rules() -> Result<Gd<SplineMapRules>> {
 fn degrees(origin: &Variant) -> Result<[f64; 2]> {
     let rough = origin.try_to_relaxed::<Vector2>().ok().map(|it| [it.x, it.y].map(f64::from));
     let exact = || {
-        origin
-            .try_to_relaxed::<PackedFloat64Array>()
-            .or_else(|_| origin.try_to_relaxed::<VarArray>().and_then(|it| it.to_variant().try_to_relaxed()))
-            .ok()?
-            .as_slice()
-            .try_into()
-            .ok()
+        let numbers = origin.try_to_relaxed::<PackedFloat64Array>().ok()?;
+        numbers.as_slice().try_into().ok()
     };
     let degrees =
         rough.or_else(exact).filter(|[latitude, longitude]| latitude.abs() <= 90.0 && longitude.abs() <= 180.0);

@@ -1,5 +1,6 @@
 //! Splitting, joining and extending: the geometry finds the points, and this gives them to the nodes.
 
+use std::collections::BTreeSet;
 use std::rc::Rc;
 
 use godot::classes::{ClassDb, MeshInstance3D};
@@ -53,6 +54,7 @@ impl Spline {
         let [start, end] = [trims(&node, lengths[0])[0], trims(&other_node, lengths[1])[1]];
         let ends = self.class.end_properties[1].iter().map(|&name| (name, other_node.get(name)));
         ends.for_each(|(name, value)| node.set(name, &value));
+        pool_join_ids(&mut node, &other_node);
         self.write(&joined, &[Origin::of(self, leftovers), Origin::of(&other, leftovers)], [false; 2]);
         let (length, scale) = (self.chain().length(), f64::from(to_this.basis.determinant().abs().cbrt()));
         let onto_this = |distance: f64| length - (lengths[1] - distance) * scale;
@@ -144,4 +146,13 @@ fn set_trims(node: &mut Gd<MeshInstance3D>, distances: [f64; 2], length: f64) {
     for (name, distance) in TRIMS.into_iter().zip(distances) {
         node.set(name, &(distance / length).clamp(0.0, 1.0).to_variant());
     }
+}
+
+/// A joined road meets all that either part did. One with no ids meets everything.
+fn pool_join_ids(node: &mut Gd<MeshInstance3D>, other: &Gd<MeshInstance3D>) {
+    let ids_of = |node: &Gd<MeshInstance3D>| node.get("join_ids").try_to::<PackedInt64Array>().ok();
+    let Some((ours, theirs)) = ids_of(node).zip(ids_of(other)) else { return };
+    let all: BTreeSet<i64> = ours.as_slice().iter().chain(theirs.as_slice()).copied().collect();
+    let pooled: PackedInt64Array = all.into_iter().filter(|_| !ours.is_empty() && !theirs.is_empty()).collect();
+    node.set("join_ids", &pooled.to_variant());
 }
