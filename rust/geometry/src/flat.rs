@@ -4,7 +4,7 @@ use glam::{DVec2, DVec3};
 
 pub type Segment = [DVec2; 2];
 
-pub(crate) fn on_map(position: impl Into<DVec3>) -> DVec2 {
+pub fn on_map(position: impl Into<DVec3>) -> DVec2 {
     let position = position.into();
     DVec2::new(position.x, -position.z)
 }
@@ -27,7 +27,7 @@ pub(crate) fn heading([from, to]: Segment) -> DVec2 {
 }
 
 /// How far along a segment it comes nearest to a point, from 0 to 1.
-pub(crate) fn share_nearest(point: DVec2, [from, to]: Segment) -> f64 {
+pub fn share_nearest(point: DVec2, [from, to]: Segment) -> f64 {
     ((point - from).dot(to - from) / from.distance_squared(to).max(1e-18)).clamp(0.0, 1.0)
 }
 

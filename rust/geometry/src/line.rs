@@ -45,6 +45,11 @@ impl Line {
         (self.points[to] - self.points[from]).normalize_or(DVec3::NEG_Z)
     }
 
+    /// From the nearer end straight on to a distance that is past it. Zero for any other.
+    pub(crate) fn overrun(&self, distance: f64) -> DVec3 {
+        self.direction(distance) * (distance - distance.clamp(0.0, self.length()))
+    }
+
     pub(crate) fn between(&self, [from, to]: [f64; 2]) -> impl Iterator<Item = DVec3> {
         let first = self.distances.partition_point(|&each| each <= from);
         let inner = (first..self.points.len()).take_while(move |&point| self.distances[point] < to);

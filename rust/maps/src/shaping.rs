@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use glam::{DVec3, Vec3};
+use splineworks_geometry::flat::{on_map, share_nearest};
 use splineworks_geometry::thin;
 
 use crate::graph::{Graph, Line};
@@ -75,9 +76,8 @@ impl<'a> Street<'a> {
 
 fn thinned(points: &[DVec3], stray: f64) -> Vec<DVec3> {
     let error = |[from, to]: [usize; 2], point: usize| {
-        let (step, offset) = (points[to] - points[from], points[point] - points[from]);
-        let share = (offset.with_y(0.0).dot(step) / step.with_y(0.0).length_squared().max(1e-12)).clamp(0.0, 1.0);
-        ((offset - step * share) / DVec3::new(stray, RISE, stray)).length() as f32
+        let share = share_nearest(on_map(points[point]), [from, to].map(|end| on_map(points[end])));
+        ((points[point] - points[from].lerp(points[to], share)) / DVec3::new(stray, RISE, stray)).length() as f32
     };
     let (parts, _) = thin([0, points.len() - 1], 1.0, error);
     [0].into_iter().chain(parts.iter().map(|part| part[1])).map(|point| points[point]).collect()

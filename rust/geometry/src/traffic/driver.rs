@@ -4,6 +4,7 @@ use std::collections::VecDeque;
 
 use glam::DVec3;
 
+use super::habits::LEAST_WHEELBASE;
 use super::lanes::{Lanes, Spot};
 use super::routes::Leg;
 use crate::random::mix;
@@ -88,12 +89,11 @@ impl Driver {
         while let Some(&next) = later.next().filter(|_| distance > leg.range[1]) {
             (leg, distance) = (next, distance - leg.range[1]);
         }
-        let (line, beyond) = (lanes.line(leg.lane), distance - distance.clamp(0.0, lanes.line(leg.lane).length()));
-        lanes.position(&leg, distance) + line.direction(distance) * beyond
+        lanes.position(&leg, distance) + lanes.line(leg.lane).overrun(distance)
     }
 
-    pub fn heading(&self, lanes: &Lanes, wheelbase: f64) -> DVec3 {
-        let [rear, front] = [-0.5, 0.5].map(|side| self.position(lanes, side * wheelbase.max(1.5)));
+    pub fn heading(&self, lanes: &Lanes) -> DVec3 {
+        let [rear, front] = [-0.5, 0.5].map(|side| self.position(lanes, side * LEAST_WHEELBASE));
         (front - rear).normalize_or(DVec3::NEG_Z)
     }
 }

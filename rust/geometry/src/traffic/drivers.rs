@@ -5,13 +5,10 @@ use std::sync::Arc;
 use glam::{Affine3A, DVec3, Vec3};
 
 use super::driving::Cars;
-use super::habits::{DriverKey, Habits, Progress};
+use super::habits::{DriverKey, Habits, LEAST_WHEELBASE, Progress};
 use super::lanes::Lanes;
 use super::trains::Trains;
 use crate::junction::Lie;
-
-/// A shorter wheelbase would turn with a jerk at each corner of a lane.
-const LEAST_WHEELBASE: f64 = 1.5;
 
 #[derive(Default)]
 pub struct Traffic {

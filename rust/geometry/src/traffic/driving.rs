@@ -9,7 +9,7 @@ use rustc_hash::FxHashMap;
 
 use super::driver::Driver;
 use super::habits::{DriverKey, Habits, Progress};
-use super::lanes::{Lanes, Spot};
+use super::lanes::Lanes;
 use super::trains::Trains;
 use crate::junction::Conflict;
 use crate::random::mix;
@@ -40,7 +40,7 @@ impl Cars {
     pub fn use_lanes(&mut self, lanes: &Arc<Lanes>) {
         let old = std::mem::replace(self, Self { lanes: lanes.clone(), ..Self::default() });
         for (key, driver) in old.drivers {
-            let [position, heading] = [driver.position(&old.lanes, 0.0), driver.heading(&old.lanes, 0.0)];
+            let [position, heading] = [driver.position(&old.lanes, 0.0), driver.heading(&old.lanes)];
             if let Some(mut new) = self.seated(position, heading) {
                 (new.speed, new.seed, new.origin) = (driver.speed, driver.seed, driver.origin);
                 driver.goal.into_iter().for_each(|goal| _ = new.head_for(lanes, goal));
@@ -51,9 +51,7 @@ impl Cars {
     }
 
     fn seated(&self, position: DVec3, heading: DVec3) -> Option<Driver> {
-        let misfit = |(gap, spot): &(f64, Spot)| gap - self.lanes.line(spot.lane).direction(spot.distance).dot(heading);
-        let (_, spot) =
-            self.lanes.spots_near(position, Some(false)).into_iter().min_by(|a, b| misfit(a).total_cmp(&misfit(b)))?;
+        let spot = self.lanes.seat(position, heading, false)?;
         Some(Driver {
             legs: [self.lanes.whole(spot.lane)].into(),
             behind: None,

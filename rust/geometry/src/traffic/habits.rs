@@ -1,5 +1,8 @@
 //! What the host tells a vehicle, and hears from it.
 
+/// A shorter wheelbase would turn with a jerk at each corner of a lane.
+pub(super) const LEAST_WHEELBASE: f64 = 1.5;
+
 /// The host's name for a driver.
 pub type DriverKey = u64;
 

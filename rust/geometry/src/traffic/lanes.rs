@@ -181,6 +181,12 @@ impl Lanes {
         self.spots_near(point, None).first().map(|near| near.1.lane)
     }
 
+    /// The place near a position whose lane best runs the way of a heading.
+    pub(super) fn seat(&self, position: DVec3, heading: DVec3, on_track: bool) -> Option<Spot> {
+        let misfit = |(gap, spot): &(f64, Spot)| gap - self.line(spot.lane).direction(spot.distance).dot(heading);
+        Some(self.spots_near(position, Some(on_track)).into_iter().min_by(|a, b| misfit(a).total_cmp(&misfit(b)))?.1)
+    }
+
     /// The nearest place on a lane, then those on other lanes that are about as near. Each with its gap.
     pub(super) fn spots_near(&self, point: DVec3, on_track: Option<bool>) -> Vec<(f64, Spot)> {
         let (mut found, mut least) = (Vec::new(), f64::INFINITY);

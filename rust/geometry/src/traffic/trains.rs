@@ -82,8 +82,7 @@ impl Vehicle {
 
     fn position(&self, lanes: &Lanes, ahead: f64) -> DVec3 {
         let Spot { lane, distance } = self.spot(lanes, ahead);
-        let line = lanes.line(lane);
-        line.at(distance) + line.direction(distance) * (distance - distance.clamp(0.0, line.length()))
+        lanes.line(lane).at(distance) + lanes.line(lane).overrun(distance)
     }
 
     fn length(&self, lanes: &Lanes) -> f64 {
@@ -138,10 +137,7 @@ impl Trains {
     pub fn add(&mut self, key: DriverKey, position: DVec3, facing: DVec3, habits: Habits) -> bool {
         let is_backing = habits.speed < 0.0;
         let heading = if is_backing { -facing } else { facing }.normalize_or_zero();
-        let misfit = |(gap, spot): &(f64, Spot)| gap - self.lanes.line(spot.lane).direction(spot.distance).dot(heading);
-        let nearest =
-            self.lanes.spots_near(position, Some(true)).into_iter().min_by(|a, b| misfit(a).total_cmp(&misfit(b)));
-        let Some((_, Spot { lane, distance })) = nearest else { return false };
+        let Some(Spot { lane, distance }) = self.lanes.seat(position, heading, true) else { return false };
         let (speed, route) = (habits.speed.abs(), VecDeque::new());
         let mut vehicle = Vehicle {
             lanes: [lane].into(),
