@@ -1,8 +1,10 @@
 extends SceneTree
 ## Prints the speed tables. An argument keeps only the rows whose name contains it.
 
+const Finishes := preload("res://tests/bench/finishes.gd")
 const Ground := preload("res://tests/bench/ground.gd")
 const Growth := preload("res://tests/bench/growth.gd")
+const Motion := preload("res://tests/bench/motion.gd")
 const Networks := preload("res://tests/bench/networks.gd")
 const Play := preload("res://tests/bench/play.gd")
 const Rivals := preload("res://tests/bench/rivals.gd")
@@ -36,10 +38,10 @@ func _run() -> void:
 		var rings := Rivals.ring_centres(pipe.mesh, 17)
 		_compare("pipe", pipe.rebuild, [pipe.mesh], Workloads.circle(0.1, 16), rings)
 		pipe.free()
-	if _wanted("tiles"):
-		var tiles := Workloads.tiles()
+	for name in ["tiles", "spheres"].filter(_wanted):
+		var tiles: MeshSpline = Workloads.new().call(name)
 		root.add_child(tiles)
-		_compare("tiles", tiles.rebuild, [tiles.mesh])
+		_compare(name, tiles.rebuild, [tiles.mesh])
 		tiles.free()
 	if _wanted("room"):
 		var room := Workloads.room()
@@ -68,9 +70,16 @@ func _scale() -> void:
 	for name in ["idling", "hoses", "appending", "threading", "routing", "refusing"]:
 		if _wanted(name):
 			await scale.call(name)
+	var motion := Motion.new(self)
+	Timing.header(["Motion", "Ours, ms", "Against", "That, ms", "Ratio"])
+	for name in ["endless", "animated_hoses", "sliding"].filter(_wanted):
+		await motion.call(name)
+	if _wanted("finishes"):
+		Timing.header(["For each vertex", "Ours, ns", "Against", "That, ns", "Ratio"])
+		await Finishes.new(self).compare()
 	var play := Play.new(self)
 	Timing.header(["Play", "Ours, ms", "Against", "That, ms", "Ratio"])
-	for name in ["sampling", "followers", "colour", "nearest", "splitting"]:
+	for name in ["sampling", "followers", "nearest", "splitting"]:
 		if _wanted("play " + name):
 			await play.call(name)
 	var growth := Growth.new(self)
@@ -91,20 +100,23 @@ func _scale() -> void:
 func _roads() -> void:
 	var road := Workloads.road()
 	root.add_child(road)
-	_compare("road", road.rebuild, [road.mesh])
+	# CSG needs a solid, so it has a thin wedge with as many sides.
+	var wedge := PackedVector2Array(
+		range(8).map(func(i): return Vector2(12.0 * i / 7 - 6, 0.01 * (i % 2)))
+	)
+	wedge.append(Vector2(0, -0.2))
+	var rings := Rivals.ring_centres(road.mesh, 10)
+	_compare("road", road.rebuild, [road.mesh], wedge, rings)
 	road.collision_enabled = true
-	_compare("road with collision", road.rebuild, [road.mesh])
+	_compare("road with collision", road.rebuild, [road.mesh], wedge, rings)
 	road.collision_enabled = false
-	var ground := StaticBody3D.new()
-	ground.add_child(CollisionShape3D.new())
-	ground.get_child(0).shape = BoxShape3D.new()
-	ground.get_child(0).shape.size = Vector3(3000, 1, 3000)
+	var ground := Workloads.hills()
 	root.add_child(ground)
 	await physics_frame
 	await physics_frame
 	road.terrain_mode = MeshSpline.TERRAIN_PHYSICS
 	road.rebuild()
-	_compare("road on physics terrain", road.rebuild, [road.mesh])
+	_compare("road on a height map", road.rebuild, [road.mesh])
 	road.free()
 	ground.free()
 
@@ -122,7 +134,7 @@ func _compare(name: String, build: Callable, meshes: Array, polygon = null, poin
 	var cells := [name, triangles, Timing.summary(times[0]), Timing.summary(times[1])]
 	cells.append("%.2f" % Timing.ratio(times[0], times[1]))
 	if polygon != null:
-		cells.append("%.0f (%d)" % Rivals.csg(root, polygon, points))
+		cells.append("%.0f (%d)" % Rivals.csg(root, polygon, points, "collision" in name))
 		var plain: Array = Timing.in_turn([Rivals.surface_tool.bind(polygon, points)], 5)[0]
 		cells.append("%.1f" % Timing.median(plain))
 	Timing.row(cells)

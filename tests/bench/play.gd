@@ -59,18 +59,6 @@ func followers() -> void:
 		path.free()
 
 
-func colour() -> void:
-	for workload in ["pipe", "road", "tiles"]:
-		var splines := range(2).map(func(_i): return _workload(workload))
-		var count: int = splines[0].get_point_count()
-		splines[0].point_colors = range(count).map(func(i): return Color.from_hsv(0.37 * i, 1, 1))
-		var builds := splines.map(func(spline): return spline.rebuild)
-		_row(workload + " with a colour at each point", "none", Timing.in_turn(builds, 201))
-		splines[0].write_distance = true
-		_row(workload + " with distances too", "neither", Timing.in_turn(builds, 201))
-		splines.map(func(spline): spline.free())
-
-
 func nearest() -> void:
 	for count in [500, 5000]:
 		var manager := SplineManager.new()
@@ -102,12 +90,3 @@ func splitting() -> void:
 			times[index].append((Time.get_ticks_usec() - start) / 1000.0)
 			road.free()
 	_row("split and join, 10,000 points", "1,000", times)
-
-
-func _workload(name: String) -> Node3D:
-	match name:
-		"road":
-			return Workloads.road()
-		"tiles":
-			return Workloads.tiles()
-	return Splines.bare_pipe(Workloads.stairs(200))

@@ -12,13 +12,16 @@ static func ring_centres(mesh: Mesh, columns: int) -> PackedVector3Array:
 
 
 ## The median time and the triangles of a CSGPolygon3D with about one ring for each point.
-static func csg(parent: Node, polygon: PackedVector2Array, points: PackedVector3Array) -> Array:
+static func csg(
+	parent: Node, polygon: PackedVector2Array, points: PackedVector3Array, collides := false
+) -> Array:
 	var path := Path3D.new()
 	path.curve = Curve3D.new()
 	for point in points:
 		path.curve.add_point(point)
 	var shape := CSGPolygon3D.new()
 	shape.mode = CSGPolygon3D.MODE_PATH
+	shape.use_collision = collides
 	shape.path_interval = path.curve.get_baked_length() / points.size()
 	parent.add_child(path)
 	parent.add_child(shape)

@@ -92,6 +92,64 @@ static func tiles() -> MeshSpline:
 	return spline
 
 
+## Hills 5 m high under the whole of the road, with a vertex to the metre.
+static func hills() -> StaticBody3D:
+	var map := HeightMapShape3D.new()
+	map.map_width = 1537
+	map.map_depth = 1537
+	var heights := map.map_data
+	for index in heights.size():
+		heights[index] = 5 * sin(0.03 * (index % 1537)) * cos(0.02 * (index / 1537))
+	map.map_data = heights
+	var body := StaticBody3D.new()
+	body.add_child(CollisionShape3D.new())
+	body.get_child(0).shape = map
+	return body
+
+
+## Tiles whose vertices are not in rings along the path.
+static func spheres() -> MeshSpline:
+	var model := SphereMesh.new()
+	model.radial_segments = 32
+	model.rings = 16
+	return Splines.styled([Splines.tiles([model])], helix(456))
+
+
+## The point of an endless road with this number. They are 10 m apart.
+static func endless_point(index: int) -> Vector3:
+	return Vector3(40 * sin(0.07 * index), 4 * sin(0.11 * index), -10 * index)
+
+
+## A kilometre of it, with guard rails and collision.
+static func endless() -> MeshSpline:
+	var styles := ["road", "guard_rail"].map(
+		func(name): return load("res://addons/splineworks/presets/styles/%s.tres" % name)
+	)
+	var spline := Splines.styled(styles, range(101).map(endless_point))
+	spline.width = 8
+	spline.chunk_length = 50
+	spline.independent_chunks = true
+	spline.collision_enabled = true
+	return spline
+
+
+## A model of 20,000 vertices on a fifth of a winding loop.
+static func snake() -> MeshSpline:
+	var model := CapsuleMesh.new()
+	model.height = 10
+	model.radial_segments = 64
+	model.rings = 101
+	var layer := SplineDeform.new()
+	layer.template = Splines.template(model)
+	layer.template.forward_axis = SplineTemplate.AXIS_PLUS_Y
+	layer.to_ratio = 0.2
+	var point := func(i):
+		return Vector3(8 + sin(2.1 * i), sin(i), 0).rotated(Vector3.UP, TAU * i / 9)
+	var spline := Splines.styled([layer], range(9).map(point))
+	spline.closed = true
+	return spline
+
+
 ## A road of points 5 m apart, with 30 m between its turns, in independent chunks of 100 m.
 static func spiral(count: int, uses_children: bool) -> MeshSpline:
 	var spline := MeshSpline.new()

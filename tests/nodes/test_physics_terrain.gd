@@ -45,6 +45,29 @@ func test_a_road_that_enters_with_its_ground_is_draped_and_never_climbs_on_itsel
 	check_eq(builds, [])
 
 
+func test_a_height_map_is_read_exactly_and_what_stands_on_it_still_counts() -> void:
+	var ground := Splines.block(Vector3.ONE, Vector3(0, 20, 0))
+	var map := HeightMapShape3D.new()
+	map.map_width = 33
+	map.map_depth = 33
+	map.map_data = range(33 * 33).map(func(i): return 0.3 * sin(i % 33) + 0.1 * (i / 33))
+	ground.get_child(0).shape = map
+	ground.scale = Vector3.ONE * 2
+	add(ground)
+	var road: MeshSpline = add(_road())
+	await physics_frames(6)
+	for vertex: Vector3 in road.mesh.surface_get_arrays(0)[Mesh.ARRAY_VERTEX]:
+		var height := 0.3 * lerpf(sin(16), sin(16 + signf(vertex.x)), absf(vertex.x) / 2)
+		check_near(vertex.y, 20.25 + 2 * (height + 1.6 + 0.05 * vertex.z), 1e-3)
+	var roof := Splines.block(Vector3.ONE, Vector3(0, 40, 0))
+	roof.get_child(0).shape = Splines.box(Vector3(9, 2, 30)).create_trimesh_shape()
+	add(roof)
+	await physics_frames(3)
+	road.rebuild()
+	await physics_frames(3)
+	check_near(road.mesh.get_aabb().position.y, 41.25, 1e-3)
+
+
 func test_the_mask_and_reach_choose_the_ground() -> void:
 	add(Splines.block(Vector3(50, 2, 50), Vector3(0, -3, 0))).collision_layer = 3
 	add(Splines.block(Vector3(50, 2, 50), Vector3(0, 20, 0)))

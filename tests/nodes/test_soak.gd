@@ -41,6 +41,9 @@ func _check_against_a_copy(soak: Soak, edit: int) -> bool:
 			if connection.flags & CONNECT_ONE_SHOT:
 				spline.rebuilt.disconnect(connection.callable)
 		spline.auto_update = true
+		# What it shows is bent by bones, which a test with no renderer cannot see.
+		if spline.animated:
+			spline.rebuild()
 	soak.scene.get_child(0).auto_update = true
 	await frames()
 	var fresh := soak.copy()

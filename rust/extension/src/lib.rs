@@ -1,5 +1,7 @@
 //! The Godot side of Splineworks: nodes, resources, and the hand-over of meshes. It computes no geometry.
 
+#[cfg(target_os = "linux")]
+mod allocator;
 mod control;
 mod convert;
 mod display;
@@ -19,6 +21,7 @@ mod quiet;
 mod resources;
 mod schedule;
 mod settings;
+mod slider;
 mod sources;
 mod spline;
 mod surfaces;

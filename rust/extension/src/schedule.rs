@@ -19,6 +19,8 @@ pub enum Change {
     Children,
     /// Where the node is, compared with what it depends on.
     Place,
+    /// The slide of a layer.
+    Slide,
     /// A property of one child.
     Point(InstanceId),
     /// A move of one node, with no chance that others have moved unseen.
@@ -85,7 +87,7 @@ pub fn post(spline: InstanceId, change: Change) {
             Change::Settings => news.settings = true,
             Change::Arrays => news.arrays = true,
             Change::Children => news.children = true,
-            Change::Place => {}
+            Change::Place | Change::Slide => {}
             Change::Point(node) | Change::Moved(node) => _ = news.points.insert(node),
         }
     });

@@ -6,6 +6,7 @@ use godot::prelude::*;
 use splineworks_geometry::{MAX_BODIES, MaterialId, Warnings};
 
 use crate::convert;
+use crate::slider::Slider;
 
 /// What a layer's collision is made of.
 #[derive(Clone, Default, PartialEq)]
@@ -19,8 +20,10 @@ pub struct Surface {
 /// The resources that a snapshot depends on, and what was wrong with them.
 #[derive(Default)]
 pub struct Sources {
-    /// Each object, and the signal of it that outdates the snapshot.
-    watched: Vec<(InstanceId, &'static str)>,
+    /// Each object, the signal of it that outdates the snapshot, and the spline's method for that.
+    watched: Vec<(InstanceId, [&'static str; 2])>,
+    /// Each with the number of its layer, and its count of edits when it was read.
+    sliders: Vec<(usize, Slider, u64)>,
     /// Kept alive for as long as the snapshot.
     resources: Vec<Gd<Resource>>,
     pub warnings: Warnings,
@@ -39,7 +42,27 @@ impl Sources {
     }
 
     pub fn watch_signal(&mut self, object: InstanceId, signal: &'static str) {
-        let source = (object, signal);
+        self.connect((object, [signal, "_source_changed"]));
+    }
+
+    pub fn watch_slider(&mut self, layer: &Gd<Resource>, number: usize, slider: &Slider) {
+        self.connect((layer.instance_id(), ["changed", "_slider_changed"]));
+        self.resources.push(layer.clone());
+        self.sliders.push((number, slider.clone(), slider.get().edits));
+    }
+
+    /// Whether the change that a layer is announcing is its slide, and no more.
+    pub fn has_only_slid(&self) -> bool {
+        self.sliders.iter().any(|(_, slider, _)| slider.get().is_moving)
+            && self.sliders.iter().all(|(_, slider, edits)| slider.get().edits == *edits)
+    }
+
+    /// As they are now.
+    pub fn slides(&self) -> Vec<(usize, f64)> {
+        self.sliders.iter().map(|(layer, slider, _)| (*layer, slider.get().slide)).collect()
+    }
+
+    fn connect(&mut self, source: (InstanceId, [&'static str; 2])) {
         if !self.watched.contains(&source) {
             self.watched.push(source);
         }
@@ -50,17 +73,19 @@ impl Sources {
         if self.watched == before.watched {
             return;
         }
-        let listener = Callable::from_object_method(&spline.clone().upcast(), "_source_changed");
+        let listener = |method| Callable::from_object_method(&spline.clone().upcast(), method);
         let only_in = |ours: &Self, theirs: &Self| {
             let sources = ours.watched.iter().filter(|source| !theirs.watched.contains(source));
             sources
                 .filter_map(|&(id, signal)| Some((Gd::<Object>::try_from_instance_id(id).ok()?, signal)))
                 .collect::<Vec<_>>()
         };
-        only_in(before, self).into_iter().for_each(|(mut source, signal)| source.disconnect(signal, &listener));
+        only_in(before, self)
+            .into_iter()
+            .for_each(|(mut source, [signal, method])| source.disconnect(signal, &listener(method)));
         // Connections are counted, because the settings and the points may use the same resource.
-        for (mut source, signal) in only_in(self, before) {
-            source.connect_flags(signal, &listener, ConnectFlags::REFERENCE_COUNTED);
+        for (mut source, [signal, method]) in only_in(self, before) {
+            source.connect_flags(signal, &listener(method), ConnectFlags::REFERENCE_COUNTED);
         }
     }
 

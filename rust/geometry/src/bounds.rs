@@ -8,6 +8,12 @@ pub struct Bounds {
     pub max: Vec3A,
 }
 
+impl Default for Bounds {
+    fn default() -> Self {
+        Self::EMPTY
+    }
+}
+
 impl Bounds {
     pub const EMPTY: Self = Self { min: Vec3A::INFINITY, max: Vec3A::NEG_INFINITY };
 
@@ -32,8 +38,13 @@ impl Bounds {
     }
 
     #[inline]
-    pub(crate) fn distance_squared(&self, point: Vec3A) -> f32 {
+    pub fn distance_squared(&self, point: Vec3A) -> f32 {
         (self.min - point).max(point - self.max).max(Vec3A::ZERO).length_squared()
+    }
+
+    /// To its furthest corner.
+    pub fn furthest_squared(&self, point: Vec3A) -> f32 {
+        (point - self.min).max(self.max - point).length_squared()
     }
 
     pub fn size(&self) -> Vec3A {

@@ -4,15 +4,18 @@
 
 use std::sync::Arc;
 
+use glam::Affine3A;
 use rustc_hash::FxHashMap;
 
 use crate::ids::{Id, realign};
 use crate::limits::check_scenes;
 use crate::network::{Attachments, Chain, Link};
-use crate::output::{Chunk, Copies, Options, Placement, Plan, Planner, Position};
+use crate::output::{Chunk, Copies, Options, Placement, Plan, Planner, Position, Rig};
+use crate::points::ControlPoints;
 use crate::problem::{Problem, Result, Warnings};
 use crate::random::mix;
 use crate::recipes::Recipe;
+use crate::stretch::Path;
 use crate::workers::Workers;
 
 /// With this many chunks, sharing them out is worth waking threads for.
@@ -41,6 +44,7 @@ struct Part {
     copies: Option<Id>,
     placements: Arc<Vec<Placement>>,
     problems: Warnings,
+    rig: Option<Arc<Rig>>,
     triangles: usize,
     scenes: usize,
     collision_triangles: usize,
@@ -56,6 +60,10 @@ struct Part {
 pub struct Build {
     planned_by: Option<(Arc<dyn Recipe>, Options)>,
     parts: Vec<Part>,
+    /// Those that it was built from, if it has a rig.
+    rest: Option<Arc<ControlPoints>>,
+    /// The path that the rig has been posed on since.
+    posed_on: Option<Arc<Path>>,
     point_count: usize,
     refusal: Option<Problem>,
 }
@@ -104,6 +112,7 @@ impl Build {
             self.refusal = Some(refusal);
             return update;
         }
+        self.rest = self.rig().map(|_| chain.points.clone());
         let is_many = planned.len() > MANY_CHUNKS;
         // A lone chunk changes with nearly every edit.
         let is_alone = self.parts.len() == 1 && planned.len() == 1;
@@ -147,7 +156,9 @@ impl Build {
         update: &mut Update,
     ) -> Result<(Vec<(usize, Chunk)>, Vec<(Id, Option<u64>)>)> {
         let earlier = self.planned_by.replace((recipe.clone(), *options));
-        let is_same_recipe = earlier.is_some_and(|earlier| Arc::ptr_eq(&earlier.0, recipe) && earlier.1 == *options);
+        let is_at_rest = self.posed_on.take().is_none();
+        let is_same_recipe =
+            is_at_rest && earlier.is_some_and(|earlier| Arc::ptr_eq(&earlier.0, recipe) && earlier.1 == *options);
         (self.point_count, self.refusal) = (chain.point_count(), None);
         let links: Vec<&Link> = chain.links.iter().filter(|link| !link.is_empty()).collect();
         let ids: Vec<Id> = links.iter().map(|link| link.id).collect();
@@ -208,13 +219,34 @@ impl Build {
         Ok((planned, discarded))
     }
 
+    fn rig(&self) -> Option<&Rig> {
+        self.parts.first().and_then(|part| part.rig.as_deref())
+    }
+
+    /// The bones that make what it shows stand for a build of this chain, with the same recipe and options. None if
+    /// it must be updated instead.
+    pub fn pose(&mut self, chain: &Chain, attachments: &Attachments) -> Option<Vec<Affine3A>> {
+        let ([link], rig) = (&chain.links[..], self.rig()?) else { return None };
+        let (own, rest) = (chain.attachments_of(link, attachments), self.parts[0].inputs.attachments.as_deref());
+        let rest_slides = rest.map_or(&[][..], |rest| &rest.slides);
+        let follows =
+            |slide: &(usize, f64)| rest_slides.contains(slide) || rig.can_slide(slide.0) && slide.1.abs() < 100.0;
+        let is_alike = own.slides.iter().all(follows)
+            && own.is_same_but_for_slides(rest.unwrap_or(&Attachments::default()))
+            && self.rest.as_ref()?.is_same_but_for_shape(&chain.points);
+        let pose = is_alike.then(|| rig.pose(link.path(), &own.slides))??;
+        self.posed_on = Some(link.path().clone());
+        Some(pose)
+    }
+
     /// In order along each stretch.
     pub fn placements(&self) -> impl Iterator<Item = Placement> {
-        self.parts.iter().flat_map(|part| {
+        self.parts.iter().flat_map(move |part| {
             let offset = part.start + part.offset;
-            part.placements
-                .iter()
-                .map(move |&placement| Placement { distance: placement.distance + offset, ..placement })
+            part.placements.iter().map(move |&placement| match part.rig.as_ref().zip(self.posed_on.as_ref()) {
+                Some((rig, path)) => rig.carry(path, placement),
+                None => Placement { distance: placement.distance + offset, ..placement },
+            })
         })
     }
 
@@ -233,7 +265,7 @@ impl Build {
 
 impl Part {
     fn new(inputs: Inputs, plan: Plan, update: &mut Update) -> Self {
-        let Plan { placements, copies, warnings, refusals: mut problems, triangles, extents, .. } = plan;
+        let Plan { placements, copies, warnings, refusals: mut problems, triangles, extents, rig, .. } = plan;
         problems.extend(&warnings);
         let (scenes, id) = (copies.scenes.len(), (!copies.is_empty()).then(Id::unique));
         update.new_copies.extend(id.map(|id| (id, copies)));
@@ -243,6 +275,7 @@ impl Part {
             copies: id,
             placements: Arc::new(placements),
             problems,
+            rig: rig.map(Arc::new),
             triangles,
             scenes,
             ..Self::default()

@@ -50,7 +50,8 @@ pub use mesh::{Mark, MaterialId, Mesh, Vertex};
 pub use models::{Asset, Axis, RawSurface, Template};
 pub use network::{Attachments, Branch, Chain, Division, Footing, Inline, InlineModel, Joint, Mount, Passing, Probed};
 pub use output::{
-    Batch, Chunk, Copies, Finish, LiveScene, Lod, Options, Placement, PlacementKind, Plan, Planner, Surface, fill,
+    Batch, Chunk, Copies, Finish, LiveScene, Lod, Options, Parcel, Placement, PlacementKind, Plan, Planner, Skin,
+    Surface, fill,
 };
 pub use points::{Attribute, ControlPoints, Point};
 pub use problem::{Problem, Result, Warnings};

@@ -73,9 +73,14 @@ impl Line {
 pub fn thin(whole: [usize; 2], tolerance: f32, stray: impl Fn([usize; 2], usize) -> f32) -> (Vec<[usize; 2]>, f32) {
     let (mut kept, mut pending, mut worst) = (Vec::new(), vec![whole], 0.0f32);
     while let Some(part @ [from, to]) = pending.pop() {
+        let middle = from.midpoint(to);
+        if to - from > MAX_SEARCH && stray(part, middle) > tolerance {
+            pending.extend([[middle, to], [from, middle]]);
+            continue;
+        }
         match (from + 1..to).map(|item| (item, stray(part, item))).max_by(|a, b| a.1.total_cmp(&b.1)) {
             Some((item, error)) if error > tolerance => {
-                let split = if to - from > MAX_SEARCH { from.midpoint(to) } else { item };
+                let split = if to - from > MAX_SEARCH { middle } else { item };
                 pending.extend([[split, to], [from, split]]);
             }
             furthest => {

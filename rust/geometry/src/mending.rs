@@ -33,6 +33,15 @@ fn is_mirrored(corners: &[Vertex; 3]) -> bool {
     b.perp_dot(c) < 0.0
 }
 
+/// A triangle lit by its own face.
+fn facet(corners @ [mut lit, b, c]: [Vertex; 3]) -> [Vertex; 3] {
+    lit.normal = face_normal([lit.position, b.position, c.position]).normalize_or(lit.normal);
+    lit.aim_tangent(uv_directions(&corners));
+    lit.handedness = if is_mirrored(&corners) { -1.0 } else { 1.0 };
+    let Vertex { normal, tangent, handedness, .. } = lit;
+    [lit, Vertex { normal, tangent, handedness, ..b }, Vertex { normal, tangent, handedness, ..c }]
+}
+
 fn turns([a, b, c]: [u32; 3]) -> [[u32; 3]; 3] {
     [[a, b, c], [b, c, a], [c, a, b]]
 }
@@ -42,21 +51,19 @@ impl Mesh {
     pub(crate) fn mend(&mut self, flat: bool) {
         self.remove_collapsed();
         for triangle in std::mem::take(&mut self.triangles) {
-            let mut corners = self.corners(triangle);
-            if !flat && is_lit_truly(&corners) {
-                self.triangles.push(triangle);
-                continue;
+            match self.corners(triangle) {
+                corners if !flat && is_lit_truly(&corners) => self.triangles.push(triangle),
+                corners => self.push(facet(corners)),
             }
-            let normal = face_normal(self.positions(triangle)).normalize_or(corners[0].normal);
-            let (directions, handedness) = (uv_directions(&corners), if is_mirrored(&corners) { -1.0 } else { 1.0 });
-            for corner in &mut corners {
-                corner.normal = normal;
-                corner.aim_tangent(directions);
-                corner.handedness = handedness;
-            }
-            self.push(corners);
         }
         self.drop_unused();
+    }
+
+    /// Shaded flat. It must have no collapsed triangles.
+    pub(crate) fn faceted(&self) -> Self {
+        let mut faceted = Self { has_colors: self.has_colors, ..Self::default() };
+        self.triangles.iter().for_each(|&triangle| faceted.push(facet(self.corners(triangle))));
+        faceted
     }
 
     /// The same, but quicker where most meshes need nothing.

@@ -25,6 +25,7 @@ impl Turn<'_> {
         let work = match goal {
             Goal::Settle if state.is_live && state.shown.is_some_and(is_moving) => return self.rest(),
             Goal::Collect if !state.has_background_build => return,
+            Goal::Settle if state.shown.is_some_and(|shown| shown.is_posed) => Some(Work::Everything),
             Goal::Settle | Goal::Attach => None,
             Goal::Rebuild => Some(Work::Everything),
             Goal::Clear => Some(Work::Clear),
@@ -33,6 +34,7 @@ impl Turn<'_> {
             Goal::Enter | Goal::Update => Some(Work::Changes),
         };
         let is_off = state.switches.is_off && goal != Goal::Collect;
+        let spreads = (goal.is_automatic() || goal == Goal::Enter) && state.is_live && !state.switches.puts_off;
         if goal == Goal::Clear {
             state.probes_left = 0;
         }
@@ -44,7 +46,7 @@ impl Turn<'_> {
         }
         self.change(|state| state.activity = Activity::Building { goal, is_off });
         match work {
-            Some(work) => self.ask(self.spline, Action::Build(Order { work, is_off, streams })),
+            Some(work) => self.ask(self.spline, Action::Build(Order { work, is_off, streams, spreads })),
             None => self.attach((goal == Goal::Settle).then_some(Publish::All), false),
         }
     }
@@ -59,17 +61,20 @@ impl Turn<'_> {
         let Activity::Building { goal, is_off } = self.state().activity else { return };
         let (clock, streams) = (self.all.clock, self.streams(goal));
         let state = self.state();
-        let Outcome::Shown { is_provisional } = outcome else {
+        let (is_provisional, is_posed) =
+            (outcome == Outcome::Shown { is_provisional: true }, outcome == Outcome::Posed);
+        if matches!(outcome, Outcome::Unchanged | Outcome::AwaitsWorld | Outcome::Running) {
             state.has_background_build |= outcome == Outcome::Running;
             self.probe_for(u32::from(outcome == Outcome::AwaitsWorld));
             return self.attach(None, false);
-        };
+        }
         let streak = if goal.is_automatic() { state.streak_at(clock.frame) } else { 0 };
-        state.shown = Some(Shown { is_off, is_provisional, clock, streak });
+        state.shown = Some(Shown { is_off, is_provisional, is_posed, clock, streak });
         state.has_background_build = false;
         // The edits that were made meanwhile have waited for this.
         state.is_due |= goal == Goal::Collect && state.wants_updates();
         let publish = match goal.is_automatic() {
+            _ if is_posed => Publish::Drawing,
             true if state.switches.puts_off => Publish::Drawing,
             true if streams => Publish::Collision,
             _ => Publish::All,

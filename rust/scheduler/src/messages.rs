@@ -116,6 +116,8 @@ pub struct Order {
     pub is_off: bool,
     /// Write the vertices in place.
     pub streams: bool,
+    /// What is far from the camera may be put off to later frames.
+    pub spreads: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -141,6 +143,8 @@ pub enum Outcome {
     Shown {
         is_provisional: bool,
     },
+    /// The same, but the old mesh was only bent, and must be built when edits pause.
+    Posed,
 }
 
 /// How much of the work that follows a new mesh is done now.

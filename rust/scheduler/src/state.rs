@@ -17,6 +17,7 @@ pub(crate) enum Activity {
 pub(crate) struct Shown {
     pub is_off: bool,
     pub is_provisional: bool,
+    pub is_posed: bool,
     pub clock: Clock,
     /// How many frames in a row have had an automatic update, up to that one.
     pub streak: u64,

@@ -3,6 +3,7 @@
 use crate::display::Display;
 use crate::files;
 use crate::project::{Project, run_cleanly};
+use crate::test::JOLT;
 use anyhow::Result;
 use std::time::Duration;
 
@@ -10,9 +11,13 @@ const LIMIT: Duration = Duration::from_secs(600);
 
 pub fn run(filter: Option<&str>) -> Result<()> {
     let project = Project::tests()?;
-    let measure = |display: Option<&Display>| -> Result<()> {
+    let rows = |display: Option<&Display>, filter: Option<&str>| {
         let mut godot = project.godot(display);
         godot.args(["-s", "res://tests/bench/bench.gd", "--"]).args(filter);
+        godot
+    };
+    let measure = |display: Option<&Display>| -> Result<()> {
+        let mut godot = rows(display, filter);
         if display.is_none() {
             godot.env("SPLINEWORKS_CHART", files::target().join("sizes.svg"));
         }
@@ -32,6 +37,12 @@ pub fn run(filter: Option<&str>) -> Result<()> {
     };
     println!("\nHeadless");
     measure(None)?;
+    println!("\nHeadless, with Jolt");
+    project.write("override.cfg", JOLT)?;
+    for row in ["road", "endless"].into_iter().filter(|row| filter.is_none_or(|filter| row.contains(filter))) {
+        run_cleanly(rows(None, Some(row)), LIMIT, |line| println!("{line}"))?;
+    }
+    project.write("override.cfg", "")?;
     let Some(display) = Display::find()? else {
         println!("\nNo run with the GL renderer: it needs a display or Xvfb.");
         return Ok(());

@@ -41,14 +41,12 @@ struct Mode {
     settings: &'static str,
 }
 
+/// The project setting that picks the other physics engine.
+pub const JOLT: &str = "[physics]\n3d/physics_engine=\"Jolt Physics\"\n";
+
 const MODES: [Mode; 5] = [
     Mode { name: "game", host: Host::Game, suites: &["nodes/test_", "promises/test_", "manual/test_"], settings: "" },
-    Mode {
-        name: "jolt",
-        host: Host::Game,
-        suites: &["nodes/test_physics_"],
-        settings: "[physics]\n3d/physics_engine=\"Jolt Physics\"\n",
-    },
+    Mode { name: "jolt", host: Host::Game, suites: &["nodes/test_physics_"], settings: JOLT },
     Mode {
         name: "physics thread",
         host: Host::Game,

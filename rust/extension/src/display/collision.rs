@@ -4,7 +4,7 @@ use godot::classes::physics_server_3d::BodyState;
 use godot::classes::{ConcavePolygonShape3D, PhysicsMaterial, PhysicsServer3D, StaticBody3D};
 use godot::prelude::*;
 use rustc_hash::FxHashMap;
-use splineworks_geometry::{Chunk, Id, realign};
+use splineworks_geometry::{Chunk, Id, Parcel};
 
 use crate::convert;
 use crate::internal::InternalChild;
@@ -53,51 +53,66 @@ pub fn name(number: u8) -> String {
 }
 
 pub fn shape_of(chunk: &Chunk, body: u8) -> Option<Gd<ConcavePolygonShape3D>> {
-    chunk.collides_in(body).then(|| filled(ConcavePolygonShape3D::new_gd(), chunk, body))
+    chunk
+        .collides_in(body)
+        .then(|| Shape::new(Id::default(), chunk, &chunk.whole(body)).fill(ConcavePolygonShape3D::new_gd()))
 }
 
-fn filled(mut shape: Gd<ConcavePolygonShape3D>, chunk: &Chunk, body: u8) -> Gd<ConcavePolygonShape3D> {
-    shape.set_faces(&convert::packed_vector3s(&chunk.overlapping_collision_faces(body)));
-    shape
+/// The triangles of one shape of a chunk.
+pub struct Shape {
+    chunk: Id,
+    body: u8,
+    faces: PackedVector3Array,
 }
 
-/// An owner's shape, unless a script holds it too and so expects it to stay as it is.
+impl Shape {
+    pub fn new(id: Id, chunk: &Chunk, parcel: &Parcel) -> Self {
+        Self {
+            chunk: id,
+            body: parcel.body,
+            faces: convert::packed_vector3s(&chunk.overlapping_collision_faces(parcel)),
+        }
+    }
+
+    fn fill(&self, mut shape: Gd<ConcavePolygonShape3D>) -> Gd<ConcavePolygonShape3D> {
+        shape.set_faces(&self.faces);
+        shape
+    }
+}
+
+/// An owner's only shape, unless a script holds it too and so expects it to stay as it is.
 fn unshared_shape(body: &Gd<StaticBody3D>, owner: u32) -> Option<Gd<ConcavePolygonShape3D>> {
     const OWNER_AND_THIS: i32 = 2;
-    body.shape_owner_get_shape(owner, 0).filter(|shape| shape.get_reference_count() <= OWNER_AND_THIS).map(Gd::cast)
+    let shape = (body.shape_owner_get_shape_count(owner) == 1).then(|| body.shape_owner_get_shape(owner, 0))?;
+    shape.filter(|shape| shape.get_reference_count() <= OWNER_AND_THIS).map(Gd::cast)
 }
 
 /// Jolt works a body's shape out again for each change while it is in a space, so with this many it is taken out.
 const MANY_CHANGES: usize = 16;
 
-/// The body of one surface, with a shape for each chunk. Jolt smooths the edges between one body's shapes, but
+/// The body of one surface, with shapes for each chunk. Jolt smooths the edges between one body's shapes, but
 /// would trip whatever slides from one body to the next.
 pub struct Body {
     pub node: InternalChild<StaticBody3D>,
     number: u8,
-    /// Each chunk's id, and the owner of its shape if it has one.
-    owners: Vec<(Id, Option<u32>)>,
+    /// The owner of each chunk's shapes.
+    owners: FxHashMap<Id, u32>,
 }
 
 impl Body {
     pub fn new(number: u8) -> Self {
-        Self { node: InternalChild::new(StaticBody3D::new_alloc(), &name(number)), number, owners: Vec::new() }
+        Self {
+            node: InternalChild::new(StaticBody3D::new_alloc(), &name(number)),
+            number,
+            owners: FxHashMap::default(),
+        }
     }
 
-    /// Gives the body the shapes of these chunks. `new` holds those that it has not had.
-    pub fn show(&mut self, chunks: &[Id], new: &FxHashMap<Id, Chunk>) {
+    /// Takes out the shapes of some chunks, and puts in those new ones that are its own.
+    pub fn change(&mut self, removed: &[Id], added: &[Shape]) {
         let Some(mut body) = self.node.get() else { return };
-        let mut added = Vec::new();
-        let unused = realign(
-            &mut self.owners,
-            |owner| owner.0,
-            chunks,
-            |index, spare| {
-                added.push(index);
-                (chunks[index], spare.and_then(|spare| spare.1))
-            },
-        );
-        let mut removed: Vec<u32> = unused.into_iter().filter_map(|owner| owner.1).collect();
+        let removed: Vec<u32> = removed.iter().rev().filter_map(|chunk| self.owners.remove(chunk)).collect();
+        let added: Vec<&Shape> = added.iter().filter(|shape| shape.body == self.number).collect();
         if added.is_empty() && removed.is_empty() {
             return;
         }
@@ -105,23 +120,24 @@ impl Body {
         let space = (added.len() + removed.len() >= MANY_CHANGES).then(|| server.body_get_space(rid));
         space.iter().for_each(|_| server.body_set_space(rid, Rid::Invalid));
         // Shapes are refilled where they can be, since the engine visits every owner for each that it removes.
+        let (mut spares, mut removed): (Vec<u32>, _) =
+            removed.into_iter().partition(|&owner| unshared_shape(&body, owner).is_some());
         let mut shapeless = Vec::new();
-        for index in added {
-            let owner = &mut self.owners[index].1;
-            let chunk = new.get(&chunks[index]).filter(|chunk| chunk.collides_in(self.number));
-            if let Some((chunk, spare)) = chunk.zip(owner.and_then(|owner| unshared_shape(&body, owner))) {
-                filled(spare, chunk, self.number);
-            } else {
-                removed.extend(owner.take());
-                shapeless.extend(chunk.map(|chunk| (index, chunk)));
+        for shape in added {
+            let spare = spares.pop_if(|_| !self.owners.contains_key(&shape.chunk));
+            self.owners.extend(spare.map(|owner| (shape.chunk, owner)));
+            match spare.and_then(|owner| unshared_shape(&body, owner)) {
+                Some(spare) => drop(shape.fill(spare)),
+                None => shapeless.push(shape),
             }
         }
+        removed.append(&mut spares);
         // Owners are numbered in the order of their shapes, and to remove one moves all that come after it.
         removed.sort_unstable();
         removed.into_iter().rev().for_each(|owner| body.remove_shape_owner(owner));
-        for (index, chunk) in shapeless {
-            let owner = *self.owners[index].1.insert(body.create_shape_owner(&itself));
-            body.shape_owner_add_shape(owner, &filled(ConcavePolygonShape3D::new_gd(), chunk, self.number));
+        for shape in shapeless {
+            let owner = *self.owners.entry(shape.chunk).or_insert_with(|| body.create_shape_owner(&itself));
+            body.shape_owner_add_shape(owner, &shape.fill(ConcavePolygonShape3D::new_gd()));
         }
         space.into_iter().for_each(|space| server.body_set_space(rid, space));
         // Godot Physics hides new shapes from rays until its next step, and the editor makes no steps.

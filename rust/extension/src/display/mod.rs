@@ -3,11 +3,14 @@
 //! Almost any call here can run the user's code, which may free the spline.
 
 mod appearance;
+mod backlog;
 mod bake;
 mod built;
 mod collision;
 mod copies;
 mod lightmap;
+mod pacing;
+mod skeleton;
 mod slot;
 mod stage;
 
@@ -15,21 +18,26 @@ use std::collections::BTreeMap;
 
 use appearance::DrawSettings;
 pub use appearance::{Appearance, UNIFORM_PREFIX};
+use backlog::{Backlog, Leaving, Waiting};
 pub use bake::{bake, gather};
 pub use built::Built;
-use collision::Body;
+use built::FilledChunk;
 pub use collision::BodySettings;
+use collision::{Body, Shape};
 use copies::CopyNodes;
 use godot::classes::{ArrayMesh, Engine, MeshInstance3D};
 use godot::prelude::*;
 pub use lightmap::saved_chunk_count;
+pub use pacing::Pace;
 use rustc_hash::FxHashMap;
+use skeleton::Skeleton;
 use slot::Slot;
-use splineworks_geometry::{Chunk, Id, realign};
+use splineworks_geometry::{Bounds, Chunk, Id, realign};
 use splineworks_scheduler::Publish;
 pub use stage::Stage;
 
-use crate::{internal, surfaces};
+use crate::internal;
+use crate::surfaces::{self, Filled};
 
 /// What scripts may ask of the last build. It is kept apart, so that they can ask during the next.
 #[derive(Default)]
@@ -61,7 +69,13 @@ struct Display {
     unannounced: FxHashMap<InstanceId, Unannounced>,
     bodies: BTreeMap<u8, Body>,
     /// The chunks whose collision is still to be made.
-    unsolid: FxHashMap<Id, Chunk>,
+    unsolid: BTreeMap<Id, Chunk>,
+    /// Those whose collision is still to be removed.
+    discarded: Vec<Id>,
+    backlog: Backlog,
+    skeleton: Option<Skeleton>,
+    /// The node may still have one that is gone.
+    has_new_skeleton: bool,
     copies: CopyNodes,
     /// What the instances were last given.
     settings: DrawSettings,
@@ -84,42 +98,33 @@ impl Display {
     }
 
     /// Draws a build, in at least `min_chunks` meshes. The rest is left to `publish` and `attach`.
-    pub fn show(&mut self, built: Built, body: &BodySettings, min_chunks: usize, streams: bool) {
+    pub fn show(&mut self, built: Built, body: &BodySettings, min_chunks: usize, mut pace: Pace) {
         let Built { mut chunk_ids, new_chunks, copy_ids, new_copies, bodies } = built;
         chunk_ids.resize_with(chunk_ids.len().max(min_chunks), Id::unique);
+        if let Some(bones) = new_chunks.first().map(|(_, filled)| filled.chunk.bones) {
+            self.has_new_skeleton |= self.skeleton.is_some();
+            self.skeleton = Skeleton::new(bones);
+            pace = if bones > 0 { Pace::AtOnce } else { pace };
+        }
         let mut new_chunks: FxHashMap<_, _> = new_chunks.into_iter().collect();
-        let mut slots = std::mem::take(&mut self.slots);
+        let (mut slots, mut unfinished) = (std::mem::take(&mut self.slots), self.backlog.take_waiting());
         let unused = realign(
             &mut slots,
             |slot| slot.id,
             &chunk_ids,
             |index, spare| {
-                let mut slot = spare.unwrap_or_else(|| Slot::new(index, &self.settings));
-                let (id, old) = (chunk_ids[index], (slot.id, slot.counts, slot.mesh.get_surface_count()));
-                self.loose
-                    .extend(slot.instance.iter().filter(|_| old.0 == Id::default()).map(|instance| instance.id()));
-                let (chunk, is_uploaded) = slot.show(id, new_chunks.remove(&id).unwrap_or_default(), streams);
-                self.counts = [0, 1].map(|count| self.counts[count] + slot.counts[count] - old.1[count]);
-                self.is_rearranged |=
-                    self.chunk_ids.get(index) != Some(&old.0) || (old.1[1] == 0) != (slot.counts[1] == 0);
-                self.needs_names |= chunk.lightmap_size != glam::UVec2::ZERO;
-                self.unsolid.remove(&old.0);
-                self.unsolid.extend(chunk.has_collision().then_some((id, chunk)));
-                if is_uploaded {
-                    self.note_upload(&slot, old.2);
-                }
-                slot
+                let spare = spare.and_then(|spare| self.discard(spare, pace, &mut unfinished));
+                let id = chunk_ids[index];
+                self.fill(index, spare, id, new_chunks.remove(&id).unwrap_or_default(), pace)
             },
         );
         self.is_rearranged |= !unused.is_empty();
-        self.has_streams |= streams;
+        self.has_streams |= pace == Pace::Streamed;
         (self.slots, self.chunk_ids) = (slots, chunk_ids);
-        for mut slot in unused {
-            self.counts = [0, 1].map(|count| self.counts[count] - slot.counts[count]);
-            self.unsolid.remove(&slot.id);
-            self.unannounced.remove(&slot.mesh.instance_id());
-            surfaces::upload(&mut slot.mesh, &[]);
+        for slot in unused {
+            self.discard(slot, pace, &mut unfinished).into_iter().for_each(|slot| self.empty(slot));
         }
+        self.backlog.waiting.extend(unfinished.into_values());
 
         self.bodies.retain(|number, _| bodies >> number & 1 == 1);
         for number in collision::numbers(bodies) {
@@ -131,6 +136,50 @@ impl Display {
             each.node.get().iter_mut().for_each(|node| body.apply(number, node));
         }
         self.copies.show(&copy_ids, new_copies, &self.settings, &mut self.loose);
+    }
+
+    /// Lets go of a slot's chunk. The slot is returned, unless its mesh must stay for now.
+    fn discard(&mut self, slot: Slot, pace: Pace, unfinished: &mut FxHashMap<Id, Waiting>) -> Option<Slot> {
+        let Slot { id, bounds, counts, .. } = slot;
+        self.counts = [0, 1].map(|count| self.counts[count] - counts[count]);
+        self.unsolid.remove(&id);
+        if unfinished.remove(&id).is_some() || pace != Pace::Spread || bounds == Bounds::EMPTY {
+            self.discarded.push(id);
+            return Some(slot);
+        }
+        let (stays, spare) = if slot.instance.is_some() { (Some(slot), None) } else { (None, Some(slot)) };
+        self.backlog.leaving.push(Leaving { id, bounds, slot: stays });
+        spare
+    }
+
+    fn fill(&mut self, index: usize, spare: Option<Slot>, id: Id, filled: FilledChunk, pace: Pace) -> Slot {
+        let mut slot = spare.unwrap_or_else(|| Slot::new(index, &self.settings));
+        let (old_id, was_empty) = (slot.id, slot.counts[1] == 0);
+        self.loose.extend(slot.instance.iter().filter(|_| old_id == Id::default()).map(|instance| instance.id()));
+        slot.assign(id, &filled);
+        self.counts = [0, 1].map(|count| self.counts[count] + slot.counts[count]);
+        self.is_rearranged |= self.chunk_ids.get(index) != Some(&old_id) || was_empty != (slot.counts[1] == 0);
+        let FilledChunk { chunk, surfaces } = filled;
+        self.needs_names |= chunk.lightmap_size != glam::UVec2::ZERO;
+        if pace == Pace::Spread && slot.bounds != Bounds::EMPTY {
+            self.backlog.waiting.push(Waiting::new(id, slot.bounds, chunk, surfaces));
+        } else {
+            self.upload(&mut slot, surfaces, pace);
+            self.unsolid.extend(chunk.has_collision().then_some((id, chunk)));
+        }
+        slot
+    }
+
+    fn upload(&mut self, slot: &mut Slot, surfaces: Vec<Filled>, pace: Pace) {
+        let before = slot.mesh.get_surface_count();
+        if slot.upload(surfaces, pace == Pace::Streamed) {
+            self.note_upload(slot, before);
+        }
+    }
+
+    fn empty(&mut self, mut slot: Slot) {
+        self.unannounced.remove(&slot.mesh.instance_id());
+        surfaces::upload(&mut slot.mesh, &[]);
     }
 
     fn note_upload(&mut self, slot: &Slot, surfaces: i32) {
@@ -165,9 +214,19 @@ impl Display {
             self.slots = slots;
         }
         if publish != Publish::Drawing {
-            let unsolid = std::mem::take(&mut self.unsolid);
-            self.bodies.values_mut().for_each(|body| body.show(&self.chunk_ids, &unsolid));
+            let (unsolid, removed) = (std::mem::take(&mut self.unsolid), std::mem::take(&mut self.discarded));
+            for (&number, body) in &mut self.bodies {
+                let solid = unsolid.iter().filter(|(_, chunk)| chunk.collides_in(number));
+                body.change(
+                    &removed,
+                    &solid.map(|(&id, chunk)| Shape::new(id, chunk, &chunk.whole(number))).collect::<Vec<_>>(),
+                );
+            }
         }
+        self.announce(publish);
+    }
+
+    fn announce(&mut self, publish: Publish) {
         // Instances learn how many surfaces a mesh has only from its `changed` signal.
         let cannot_wait =
             |each: &Unannounced| publish != Publish::Drawing || each.surfaces != each.mesh.get_surface_count();
@@ -193,6 +252,9 @@ impl Display {
                 self.copies.batches().for_each(|batch| settings.apply(&batch));
                 self.settings = settings;
             }
+        }
+        if std::mem::take(&mut self.has_new_skeleton) || self.skeleton.is_some() {
+            Skeleton::attach(self.skeleton.as_ref(), node);
         }
         let has_new_nodes = !self.loose.is_empty();
         std::mem::take(&mut self.loose)

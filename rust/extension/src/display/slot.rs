@@ -2,12 +2,12 @@
 
 use godot::classes::{ArrayMesh, MeshInstance3D};
 use godot::prelude::*;
-use splineworks_geometry::{Chunk, Id};
+use splineworks_geometry::{Bounds, Id};
 
 use super::appearance::DrawSettings;
 use super::built::FilledChunk;
 use crate::internal::InternalChild;
-use crate::surfaces::{self, Stream};
+use crate::surfaces::{self, Filled, Stream};
 
 pub struct Slot {
     pub id: Id,
@@ -16,6 +16,7 @@ pub struct Slot {
     pub instance: Option<InternalChild<MeshInstance3D>>,
     /// Vertices and triangles.
     pub counts: [usize; 2],
+    pub bounds: Bounds,
     stream: Option<Box<Stream>>,
 }
 
@@ -28,7 +29,7 @@ impl Slot {
             settings.apply(&instance);
             InternalChild::new(instance, &Self::name(index))
         });
-        Self { id: Id::default(), mesh, instance, counts: [0; 2], stream: None }
+        Self { id: Id::default(), mesh, instance, counts: [0; 2], bounds: Bounds::EMPTY, stream: None }
     }
 
     pub fn name(index: usize) -> String {
@@ -39,16 +40,20 @@ impl Slot {
         self.instance.as_ref()?.get()
     }
 
-    /// Returns the chunk, and whether the mesh was given new surfaces and so must emit `changed`.
-    pub fn show(&mut self, id: Id, filled: FilledChunk, streams: bool) -> (Chunk, bool) {
+    /// Stands for a chunk from now on, though its mesh may be uploaded later.
+    pub fn assign(&mut self, id: Id, filled @ FilledChunk { chunk, surfaces }: &FilledChunk) {
         filled.hint_lightmap_size(&mut self.mesh);
-        let FilledChunk { chunk, surfaces } = filled;
         self.id = id;
         self.counts = [surfaces.iter().map(|surface| surface.layout.vertices).sum(), chunk.triangle_count()];
+        self.bounds = surfaces.iter().fold(chunk.solid_models(), |bounds, surface| bounds.union(surface.bounds));
+    }
+
+    /// Whether the mesh was given new surfaces, and so must emit `changed`.
+    pub fn upload(&mut self, surfaces: Vec<Filled>, streams: bool) -> bool {
         match &mut self.stream {
             Some(stream) if streams && stream.takes(&surfaces) => {
                 stream.write(&self.mesh, surfaces);
-                return (chunk, false);
+                return false;
             }
             stream if streams => *stream = Some(Box::new(Stream::start(&mut self.mesh, surfaces))),
             stream => {
@@ -56,7 +61,7 @@ impl Slot {
                 *stream = None;
             }
         }
-        (chunk, true)
+        true
     }
 
     /// Whether there was one to end.

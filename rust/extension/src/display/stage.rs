@@ -1,33 +1,38 @@
 //! Holds a display, and lends it out whole, so that no borrow is held while the user's code runs.
 
 use std::cell::{Cell, Ref, RefCell};
+use std::rc::Rc;
 
+use glam::Affine3A;
 use godot::classes::MeshInstance3D;
 use godot::prelude::*;
 use splineworks_scheduler::Publish;
 
 use super::lightmap::save_chunk_count;
-use super::{Appearance, BodySettings, Built, Display, Summary};
+use super::{Appearance, BodySettings, Built, Display, Pace, Summary, pacing};
 
 pub struct Stage {
     display: Cell<Option<Box<Display>>>,
     summary: RefCell<Summary>,
     appearance: RefCell<Appearance>,
+    /// Its backlog will be worked on in the next frame.
+    is_listed: Cell<bool>,
 }
 
 impl Default for Stage {
     fn default() -> Self {
-        Self { display: Cell::new(Some(Box::default())), summary: RefCell::default(), appearance: RefCell::default() }
+        let (summary, appearance, is_listed) = Default::default();
+        Self { display: Cell::new(Some(Box::default())), summary, appearance, is_listed }
     }
 }
 
 impl Stage {
     /// Does nothing while the display is lent out already.
-    fn lend(&self, work: impl FnOnce(&mut Display)) {
-        if let Some(mut display) = self.display.take() {
-            work(&mut display);
-            self.display.set(Some(display));
-        }
+    fn lend<R: Default>(&self, work: impl FnOnce(&mut Display) -> R) -> R {
+        let Some(mut display) = self.display.take() else { return R::default() };
+        let result = work(&mut display);
+        self.display.set(Some(display));
+        result
     }
 
     pub fn summary(&self) -> Ref<'_, Summary> {
@@ -51,7 +56,7 @@ impl Stage {
         self.lend(|display| {
             display.assign_mesh(node);
             if count > 1 {
-                display.show(Built::default(), &BodySettings::default(), count, false);
+                display.show(Built::default(), &BodySettings::default(), count, Pace::AtOnce);
                 display.attach(&node.clone(), || self.appearance(node));
             }
         });
@@ -63,18 +68,52 @@ impl Stage {
         built: Built,
         body: &BodySettings,
         min_chunks: usize,
-        streams: bool,
+        pace: Pace,
     ) {
         self.appearance.borrow_mut().remember_overrides(node);
         self.lend(|display| {
             display.assign_mesh(node);
-            display.show(built, body, min_chunks, streams);
+            display.show(built, body, min_chunks, pace);
             display.summarise(&mut self.summary.borrow_mut());
         });
     }
 
-    pub fn publish(&self, node: &mut Gd<MeshInstance3D>, publish: Publish) {
-        self.lend(|display| display.publish(publish));
+    pub fn pose(&self, bones: &[Affine3A]) {
+        self.lend(|display| display.skeleton.iter_mut().for_each(|skeleton| skeleton.pose(bones)));
+    }
+
+    pub fn publish(self: &Rc<Self>, node: &mut Gd<MeshInstance3D>, publish: Publish) {
+        self.announcing(node, |display, node| {
+            display.catch_up_nearby(node);
+            display.publish(publish);
+        });
+        if !self.is_listed.get() {
+            self.relist(node);
+        }
+    }
+
+    pub(super) fn relist(self: &Rc<Self>, node: &Gd<MeshInstance3D>) {
+        self.is_listed.set(self.lend(|display| !display.backlog.is_empty()));
+        if self.is_listed.get() {
+            pacing::enlist(self, node.instance_id_unchecked());
+        }
+    }
+
+    pub(super) fn next_distance(&self) -> Option<f32> {
+        self.lend(|display| display.backlog.next_distance())
+    }
+
+    pub(super) fn catch_up_nearby(&self, node: &mut Gd<MeshInstance3D>) {
+        self.announcing(node, Display::catch_up_nearby);
+    }
+
+    pub(super) fn take_step(&self, node: &mut Gd<MeshInstance3D>) {
+        self.announcing(node, |display, _| display.take_steps(|_, taken| taken == 0));
+    }
+
+    /// A node loses the overrides of its surfaces when it hears that its mesh has changed.
+    fn announcing(&self, node: &mut Gd<MeshInstance3D>, work: impl FnOnce(&mut Display, &Gd<MeshInstance3D>)) {
+        self.lend(|display| work(display, node));
         if node.is_instance_valid() {
             self.appearance.borrow().restore_overrides(node);
         }

@@ -5,6 +5,7 @@ mod hterrain;
 mod picture;
 mod terrain3d;
 
+use godot::classes::{CollisionObject3D, CollisionShape3D, PhysicsServer3D};
 use godot::prelude::*;
 use splineworks_geometry::{Field, Problem, Result};
 
@@ -43,6 +44,17 @@ pub fn open(node: &Gd<Node>) -> Option<Result<Box<dyn Adapter>>> {
         Err(_) if hterrain::is_one(node) => boxed(hterrain::HTerrain::open(node)),
         Err(_) => None,
     }
+}
+
+/// The shapes of a body that has none but height maps which can be read.
+pub fn height_maps_of(body: &Gd<CollisionObject3D>) -> Option<Vec<Gd<Node>>> {
+    let owners = body.clone().get_shape_owners();
+    let owners = owners.as_slice().iter().map(|&owner| owner as u32);
+    let holder = |owner| body.shape_owner_get_owner(owner)?.try_cast::<CollisionShape3D>().ok();
+    let maps =
+        owners.map(|owner| holder(owner).filter(|holder| height_map::HeightMap::open(holder).is_ok()).map(Gd::upcast));
+    maps.collect::<Option<Vec<_>>>()
+        .filter(|maps| maps.len() as i32 == PhysicsServer3D::singleton().body_get_shape_count(body.get_rid()))
 }
 
 /// Whether a collider is a terrain's own.

@@ -21,7 +21,7 @@ use reading::Reading;
 use splineworks_geometry::{Id, JunctionView, Junctions, Lanes, TownBuild, Traffic};
 use splineworks_scheduler::{Action, Event, Moment, Order, Outcome, Switches, Work};
 
-use crate::display::{BodySettings, Built, Stage, is_root, saved_chunk_count};
+use crate::display::{BodySettings, Built, Pace, Stage, is_root, saved_chunk_count};
 use crate::internal::{self, InternalChild};
 use crate::schedule::{self, Change};
 use crate::workers::{POOL, Pending};
@@ -36,7 +36,7 @@ pub struct Network {
     node: RefCell<Option<Gd<Node3D>>>,
     /// Draws the first junction, and holds the rest.
     holder: RefCell<Option<InternalChild<MeshInstance3D>>>,
-    pub stage: Stage,
+    pub stage: Rc<Stage>,
     blades: Blades,
     reading: RefCell<Reading>,
     is_reading: Cell<bool>,
@@ -209,7 +209,7 @@ impl Network {
         None
     }
 
-    fn build(&self, Order { work, is_off, .. }: Order) -> Outcome {
+    fn build(&self, order @ Order { work, is_off, .. }: Order) -> Outcome {
         let state = Some((self.reading.borrow().town.version(), is_off));
         let junctions = || self.reading.borrow().town.junctions();
         let finished = match work {
@@ -240,7 +240,7 @@ impl Network {
         let least = self.node().filter(|_| is_provisional).map_or(1, |node| saved_chunk_count(&node));
         let bodies = self.body_settings();
         if let Some(mut holder) = self.holder() {
-            self.stage.show(&mut holder, finished.1, &bodies, least, false);
+            self.stage.show(&mut holder, finished.1, &bodies, least, Pace::of(order));
         }
         Outcome::Shown { is_provisional: false }
     }

@@ -69,6 +69,10 @@ macro_rules! spline_node {
                 #[export_group(name = "Collision")]
                 #[export]
                 collision_enabled: bool = false,
+                /// How far the collision may stray from the mesh, so that it has fewer triangles and is made sooner. Zero
+                /// has the mesh's own.
+                #[export(range = (0.0, 0.1, 0.001, or_greater, suffix = "m"))]
+                collision_tolerance: f64 = 0.01,
                 /// The physics layers that the collision is on.
                 #[export(flags_3d_physics)]
                 collision_layer: i64 = 1,
@@ -87,6 +91,10 @@ macro_rules! spline_node {
                 /// Runs automatic updates off the main thread. The old mesh stays until the new one is ready.
                 #[export]
                 threaded: bool = false,
+                /// In a game, bends the mesh on the GPU as the points move or a `SplineDeform` slides, in place of building it
+                /// again. Textures and tiles then stretch with it, and collision follows when it stops.
+                #[export]
+                animated: bool = false,
                 /// Cuts the mesh into chunks this long, which are culled and updated separately. Zero is one mesh.
                 #[export(range = (0.0, 200.0, 0.1, or_greater, suffix = "m"))]
                 chunk_length: f64 = 0.0,
@@ -115,6 +123,10 @@ macro_rules! spline_node {
                 /// The size of one texel of the lightmap.
                 #[export(range = (0.01, 2.0, 0.01, or_greater, suffix = "m"))]
                 lightmap_texel_size: f64 = 0.2,
+                /// Unrolls the mesh into strips along the path, which is far quicker than cutting it into flat patches and
+                /// has fewer seams. Bake again after changing it.
+                #[export]
+                lightmap_strips: bool = false,
             }
             state {
                 // A node has no id while it is being constructed, so this is made on first use.
@@ -304,6 +316,11 @@ macro_rules! spline_node {
                 #[func]
                 fn _source_changed(&self) {
                     self.spline().post($crate::schedule::Change::Settings);
+                }
+
+                #[func]
+                fn _slider_changed(&self) {
+                    self.spline().slider_changed();
                 }
 
                 #[func(gd_self)]
@@ -510,9 +527,12 @@ macro_rules! spline_node {
                             is_independent: self.independent_chunks,
                         },
                         collision: self.collision_enabled,
+                        collision_tolerance: self.collision_tolerance,
                         write_distance: self.write_distance,
+                        animated: self.animated && !godot::classes::Engine::singleton().is_editor_hint(),
                         finish: splineworks_geometry::Finish {
                             texel_size: self.lightmap_uv2.then_some(self.lightmap_texel_size),
+                            strips: self.lightmap_strips,
                             lods: self.generate_lods,
                         },
                     },

@@ -3,6 +3,8 @@ use splineworks_geometry::{DeformLayer, Result};
 
 use super::SplineTemplate;
 use super::layer::spline_layer;
+use crate::inspected::EmitsChanged;
+use crate::slider::{Notch, Slider};
 use crate::sources::Sources;
 
 spline_layer! {
@@ -18,9 +20,19 @@ spline_layer! {
         #[export(range = (-1.0, 1.0, 0.001, or_greater, or_less))]
         slide: f64 = 0.0,
     }
+    state {
+        pub slider: Slider,
+    }
 }
 
 impl SplineDeform {
+    fn edited(&mut self, property: &str, differs: bool) {
+        let (slider, slide, is_moving) = (self.slider.clone(), self.slide, property == "slide");
+        slider.edit(|notch| *notch = Notch { slide, edits: notch.edits + u64::from(!is_moving), is_moving });
+        EmitsChanged::edited(self, property, differs);
+        slider.edit(|notch| notch.is_moving = false);
+    }
+
     fn kind(&self, sources: &mut Sources) -> Result<DeformLayer> {
         Ok(DeformLayer {
             template: SplineTemplate::read("template", self.template.as_ref(), sources),

@@ -12,7 +12,8 @@ pub trait LayerResource {
 /// Declares a layer resource with its own properties, then the shared ones.
 /// The class provides `kind`, which reads its own properties.
 macro_rules! spline_layer {
-    ($(#[$($attribute:tt)*])* pub struct $Class:ident { $($properties:tt)* } $(api { $($api:tt)* })?) => {
+    ($(#[$($attribute:tt)*])* pub struct $Class:ident { $($properties:tt)* } $(state { $($state:tt)* })? $(api { $($api:tt)* })?) => {
+        #[allow(unused_imports, reason = "a layer may have an `edited` of its own")]
         use $crate::inspected::EmitsChanged as _;
 
         $crate::inspected::inspected! {
@@ -54,6 +55,7 @@ macro_rules! spline_layer {
                 #[export]
                 physics_material: Option<Gd<godot::classes::PhysicsMaterial>> = None,
             }
+            $(state { $($state)* })?
             $(api { $($api)* })?
         }
 

@@ -146,8 +146,14 @@ impl Flattener<'_> {
         if let Ok(style) = resource.clone().try_cast() {
             return self.add_style(&style, &format!("{name}: "), Some(mask));
         }
-        self.sources.watch(resource);
-        match LAYER_TYPES.iter().find_map(|read| read(resource, &name, mask, self.sources)) {
+        let layer = LAYER_TYPES.iter().find_map(|read| read(resource, &name, mask, self.sources));
+        match (&layer, resource.clone().try_cast::<SplineDeform>()) {
+            (Some(Some(_)), Ok(deform)) => {
+                self.sources.watch_slider(resource, self.layers.len(), &deform.bind().slider)
+            }
+            _ => self.sources.watch(resource),
+        }
+        match layer {
             Some(layer) => self.layers.extend(layer),
             None => {
                 self.sources.warnings.say(format!("{slot} is a {}, which is not a layer type.", resource.get_class()))

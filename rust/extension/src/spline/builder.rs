@@ -4,7 +4,8 @@ use std::cell::{Ref, RefCell};
 use std::rc::{Rc, Weak};
 use std::sync::Arc;
 
-use splineworks_geometry::{Attachments, Build, Warnings};
+use glam::Affine3A;
+use splineworks_geometry::{Attachments, Build, Options, Warnings};
 use splineworks_scheduler::{Order, Outcome, Work};
 
 use super::Spline;
@@ -40,6 +41,10 @@ impl Subject {
                 == (other.is_off, &other.attachments, &other.sources.warnings)
     }
 
+    fn has_same_sources(&self, other: &Self) -> bool {
+        Rc::ptr_eq(&self.settings, &other.settings) && self.sources.warnings == other.sources.warnings
+    }
+
     fn job(&self, spline: &Spline, input: &Input, build: impl FnOnce() -> Arc<Build>) -> Job {
         Job {
             recipe: input.kind().recipe(),
@@ -67,6 +72,20 @@ pub struct Builder {
 }
 
 impl Builder {
+    /// The bones that bend what is shown to the input, if that will do in place of a build.
+    pub fn pose(&self, spline: &Spline, Order { work, is_off, .. }: Order) -> Option<(Vec<Affine3A>, Outcome)> {
+        let (input, is_update) = (spline.reader.input(), matches!(work, Work::Changes | Work::ChangesInBackground));
+        let Options { animated, collision, .. } = input.reading.settings.options;
+        let is_wanted =
+            animated && is_update && self.pending.borrow().is_none() && !is_off && !input.kind().rests_on_world();
+        let subject = is_wanted.then(|| Subject::of(spline, &input, false))?;
+        let mut shown = self.shown.borrow_mut();
+        let shown = shown.as_mut().filter(|shown| shown.has_same_sources(&subject) && !shown.is_same(&subject))?;
+        let bones = Arc::get_mut(&mut self.build.borrow_mut())?.pose(input.in_the_air.get(), &subject.attachments)?;
+        (shown.input, shown.attachments) = (subject.input, subject.attachments);
+        Some((bones, if collision { Outcome::Posed } else { Outcome::Shown { is_provisional: false } }))
+    }
+
     /// With nothing new to show, it says why.
     pub fn build(&self, spline: &Spline, Order { work, is_off, .. }: Order) -> Result<Showing, Outcome> {
         if work == Work::Collect {
@@ -120,7 +139,8 @@ impl Builder {
     /// A whole build of the input, which leaves what is shown as it is.
     pub fn build_apart(spline: &Spline, input: &Rc<Input>) -> (Built, Sources) {
         let subject = Subject::of(spline, input, false);
-        (subject.job(spline, input, Arc::default).run().built, subject.sources)
+        let job = subject.job(spline, input, Arc::default);
+        (Job { options: Options { animated: false, ..job.options }, ..job }.run().built, subject.sources)
     }
 
     pub fn has_built(&self) -> bool {

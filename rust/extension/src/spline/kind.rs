@@ -166,7 +166,7 @@ impl Kind for Styled {
         self.ground.as_ref().map_or(Ok(()), GroundSource::check)
     }
 
-    fn attachments(&self, spline: &Spline, _input: &Input, _sources: &mut Sources) -> Attachments {
-        spline.junctions()
+    fn attachments(&self, spline: &Spline, input: &Input, _sources: &mut Sources) -> Attachments {
+        Attachments { slides: input.reading.settings.sources.slides(), ..spline.junctions() }
     }
 }

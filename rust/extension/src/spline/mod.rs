@@ -34,7 +34,7 @@ use splineworks_geometry::{Attachments, Problem};
 use splineworks_scheduler::{Action, Event, Moment, Order, Outcome, Switches};
 pub use writing::Leftovers;
 
-use crate::display::{self, Stage, saved_chunk_count};
+use crate::display::{self, Pace, Stage, saved_chunk_count};
 use crate::schedule::{self, Change};
 use crate::surfaces::Stream;
 use crate::world::keepers::wake_terrains;
@@ -56,7 +56,7 @@ pub struct Spline {
     pub class: &'static Class,
     pub reader: Reader,
     builder: Builder,
-    pub stage: Stage,
+    pub stage: Rc<Stage>,
     pub riders: Riders,
     /// None once it is being freed.
     node: RefCell<Option<Gd<MeshInstance3D>>>,
@@ -113,6 +113,11 @@ impl Spline {
 
     pub fn post(&self, change: Change) {
         schedule::post(self.id, change);
+    }
+
+    pub fn slider_changed(&self) {
+        let has_only_slid = self.reader.input().reading.settings.sources.has_only_slid();
+        self.post(if has_only_slid { Change::Slide } else { Change::Settings });
     }
 
     pub fn set_building(&self, building: Building) {
@@ -300,6 +305,10 @@ impl Spline {
     }
 
     fn build(&self, order: Order) -> Outcome {
+        if let Some((bones, outcome)) = self.builder.pose(self, order) {
+            self.stage.pose(&bones);
+            return outcome;
+        }
         let Showing { built, settings, is_provisional } = match self.builder.build(self, order) {
             Ok(showing) => showing,
             Err(outcome) => return outcome,
@@ -307,7 +316,7 @@ impl Spline {
         self.call_problem.take();
         if let Some(mut node) = self.node() {
             let min_chunks = if is_provisional { saved_chunk_count(&node) } else { 1 };
-            self.stage.show(&mut node, built, &settings.body, min_chunks, order.streams);
+            self.stage.show(&mut node, built, &settings.body, min_chunks, Pace::of(order));
         }
         Outcome::Shown { is_provisional }
     }

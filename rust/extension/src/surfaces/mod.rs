@@ -10,7 +10,7 @@ use godot::classes::{ArrayMesh, ClassDb, DisplayServer};
 use godot::init::GdextBuild;
 use godot::obj::IndexEnum;
 use godot::prelude::*;
-use splineworks_geometry::{self as geometry, Bounds, Buffers, Chunk, Layout, MaterialId, Vertex};
+use splineworks_geometry::{self as geometry, Bounds, Buffers, Chunk, Layout, MaterialId, Skin, Vertex};
 
 pub use stream::Stream;
 
@@ -26,7 +26,8 @@ pub struct Filled {
     material: MaterialId,
     pub layout: Layout,
     bytes: Buffers<PackedByteArray>,
-    bounds: Bounds,
+    pub bounds: Bounds,
+    skin: Skin,
     /// Each level's error and indices.
     lods: Vec<(f32, PackedByteArray)>,
 }
@@ -35,17 +36,21 @@ pub struct Filled {
 pub fn fill(chunks: &[&Chunk]) -> Vec<Vec<Filled>> {
     let allocate = |surface: &geometry::Surface| {
         let Buffers { vertices, attributes, indices } = surface.layout.byte_sizes();
-        let bytes = Buffers {
-            vertices: spares::take(vertices),
-            attributes: spares::take(attributes),
-            indices: spares::take(indices),
-        };
+        let [vertices, attributes, indices] = spares::take_all([vertices, attributes, indices]);
+        let bytes = Buffers { vertices, attributes, indices };
         let lods = surface
             .lods
             .iter()
             .map(|lod| (lod.error, surface.layout.encode_triangles(&lod.triangles).into()))
             .collect();
-        Filled { material: surface.material, layout: surface.layout, bytes, bounds: Bounds::EMPTY, lods }
+        Filled {
+            material: surface.material,
+            layout: surface.layout,
+            bytes,
+            bounds: Bounds::EMPTY,
+            skin: surface.skin.clone(),
+            lods,
+        }
     };
     let mut filled: Vec<Vec<Filled>> =
         chunks.iter().map(|chunk| chunk.surfaces.iter().map(allocate).collect()).collect();
@@ -118,7 +123,6 @@ fn takes_packed_bytes() -> bool {
 
 impl Filled {
     fn packed(&self) -> VarDictionary {
-        let size = self.bounds.size().max(glam::Vec3A::splat(MIN_THICKNESS));
         let mut surface = vdict! {
             "format" => self.layout.format() as i64,
             "primitive" => PrimitiveType::TRIANGLES.ord(),
@@ -127,8 +131,17 @@ impl Filled {
             "attribute_data" => &self.bytes.attributes,
             "index_data" => &self.bytes.indices,
             "index_count" => 3 * self.layout.triangles as i64,
-            "aabb" => Aabb::new(convert::vector3(self.bounds.min), convert::vector3(size)),
+            "aabb" => aabb(&self.bounds),
         };
+        if !self.skin.vertices.is_empty() {
+            surface
+                .set("format", (self.layout.format() | ArrayFormat::BONES.ord() | ArrayFormat::WEIGHTS.ord()) as i64);
+            surface.set("skin_data", &PackedByteArray::from(bytemuck::cast_slice(&self.skin.vertices)));
+            surface.set(
+                "bone_aabbs",
+                &self.skin.bounds.iter().map(|bounds| aabb(bounds).to_variant()).collect::<VarArray>(),
+            );
+        }
         if let Some(material) = convert::material(self.material) {
             surface.set("material", &material);
         }
@@ -193,7 +206,24 @@ impl Filled {
                 mesh.vertices.iter().flat_map(|vertex| vertex.mark.along.to_array()).collect();
             set(ArrayType::CUSTOM0, distances.to_variant());
         }
+        if !self.skin.vertices.is_empty() {
+            let half = |first: usize| self.skin.vertices.iter().flat_map(move |vertex| &vertex[first..first + 4]);
+            set(ArrayType::BONES, half(0).map(|&bone| i32::from(bone)).collect::<PackedInt32Array>().to_variant());
+            let weights = half(4).map(|&weight| f32::from(weight) / f32::from(u16::MAX));
+            set(ArrayType::WEIGHTS, weights.collect::<PackedFloat32Array>().to_variant());
+        }
         arrays
+    }
+}
+
+/// The engine takes a box of size -1 for an empty one.
+fn aabb(bounds: &Bounds) -> Aabb {
+    match *bounds == Bounds::EMPTY {
+        true => Aabb::new(Vector3::ZERO, -Vector3::ONE),
+        false => Aabb::new(
+            convert::vector3(bounds.min),
+            convert::vector3(bounds.size().max(glam::Vec3A::splat(MIN_THICKNESS))),
+        ),
     }
 }
 

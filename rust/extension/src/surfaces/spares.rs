@@ -5,6 +5,8 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use godot::prelude::*;
 
+use crate::workers::POOL;
+
 /// The allocator reuses smaller buffers by itself.
 const MIN_BYTES: usize = 64 << 10;
 const MAX_TOTAL_BYTES: usize = 32 << 20;
@@ -25,8 +27,16 @@ fn spares() -> MutexGuard<'static, Vec<Spare>> {
     SPARES.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
-/// A buffer that holds anything at all.
-pub fn take(size: usize) -> PackedByteArray {
+/// Buffers that hold anything at all. Those too large to be kept are made on all cores, which share the page faults.
+pub fn take_all(sizes: [usize; 3]) -> [PackedByteArray; 3] {
+    if sizes.iter().sum::<usize>() < MAX_TOTAL_BYTES {
+        return sizes.map(take);
+    }
+    let mut made = POOL.map(sizes.into(), true, |size| Spare { bytes: take(size), size, holder: None }).into_iter();
+    sizes.map(|_| made.next().map(|spare| spare.bytes).unwrap_or_default())
+}
+
+fn take(size: usize) -> PackedByteArray {
     let fits =
         |spare: &Spare| spare.size.abs_diff(size) < size / 8 && spare.holder.is_none_or(|mesh| !mesh.lookup_validity());
     let spare = (size >= MIN_BYTES).then(|| {

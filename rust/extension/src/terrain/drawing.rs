@@ -2,13 +2,15 @@
 
 use std::cell::RefCell;
 
+use std::rc::Rc;
+
 use godot::classes::{Material, MeshInstance3D};
 use godot::prelude::*;
 use splineworks_geometry::{Problem, Relief};
 use splineworks_scheduler::Publish;
 
 use crate::convert::{material_id, transform};
-use crate::display::{BodySettings, Stage};
+use crate::display::{BodySettings, Pace, Stage};
 use crate::fields::Adapter;
 use crate::internal::{self, InternalChild};
 use crate::settings;
@@ -16,7 +18,7 @@ use crate::workers::POOL;
 
 struct Shown {
     holder: InternalChild<MeshInstance3D>,
-    stage: Stage,
+    stage: Rc<Stage>,
     relief: Relief,
     problem: Option<Problem>,
 }
@@ -30,14 +32,14 @@ impl Drawing {
         let Some((terrain, material)) = subject else { return };
         let mut shown = old.unwrap_or_else(|| {
             let holder = InternalChild::new(MeshInstance3D::new_alloc(), "Ground");
-            Shown { holder, stage: Stage::default(), relief: Relief::default(), problem: None }
+            Shown { holder, stage: Rc::default(), relief: Relief::default(), problem: None }
         });
         let Some(mut holder) = shown.holder.get() else { return };
         let update = shown.relief.update(&*terrain, material_id(Some(&material)), &settings::limits(), &POOL);
         shown.problem = update.as_ref().err().cloned();
         holder.set_as_top_level(true);
         holder.set_transform(transform(terrain.grid().to_world));
-        shown.stage.show(&mut holder, update.unwrap_or_default().into(), &BodySettings::default(), 1, false);
+        shown.stage.show(&mut holder, update.unwrap_or_default().into(), &BodySettings::default(), 1, Pace::AtOnce);
         shown.stage.publish(&mut holder, Publish::All);
         shown.stage.attach(&holder);
         self.0.replace(Some(shown));

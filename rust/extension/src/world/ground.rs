@@ -2,16 +2,19 @@
 
 use std::sync::Arc;
 
-use glam::Vec3;
+use glam::{Vec3, Vec3A};
 use godot::classes::{Engine, Script};
 use godot::prelude::*;
-use splineworks_geometry::{Heights, Path, Probed, Problem, Result, Style};
+use splineworks_geometry::{Bounds, Heights, Path, Probed, Problem, Result, Style};
 
 use super::keepers::{Keeper, lies_under, locked};
 use super::rays::{Rays, World};
 use crate::convert::{affine, vector3};
 use crate::fields::{self, Adapter};
 use crate::properties::NodeRef;
+
+/// The physics is asked once what lies under this many probes.
+const BATCH: usize = 1024;
 
 #[derive(Clone)]
 pub enum GroundSource {
@@ -107,7 +110,7 @@ impl GroundSource {
         let to_world = affine(world.placement);
         let up = to_world.inverse().transform_vector3(Vec3::Y);
         let (unit_up, scale) = (up.try_normalize()?, up.length());
-        let probes: Vec<Vec3> = probes.iter().map(|&probe| to_world.transform_point3(probe)).collect();
+        let probes: Vec<Vec3> = probes.iter().map(|&probe| to_world.transform_point3a(probe.into()).into()).collect();
         let heights = match self {
             Self::Physics { mask, reach } => cast(world, &probes, *mask, *reach, sees_base)?,
             Self::Node(terrain) => Self::heights_of(&terrain.get().filter(is_ready)?, &probes, sees_base)?,
@@ -120,32 +123,43 @@ fn read(node: &Gd<Node>, terrain: &dyn Adapter, probes: &[Vec3], sees_base: bool
     let keepers = Keeper::all();
     let bases = keepers.iter().filter(|keeper| sees_base && keeper.target().as_ref() == Some(node));
     let base = bases.map(|keeper| locked(&keeper.base)).find(|base| lies_under(base, terrain) == Ok(true));
-    let mut heights = Heights::new(terrain, base.as_deref());
-    probes.iter().map(|&probe| heights.at(probe)).collect()
+    Heights::new(terrain, base.as_deref()).at_each(probes)
 }
 
-/// A terrain that is being reshaped is read, since its collision may be a frame behind and always has the stamps.
+/// Height maps are read, which is far quicker than rays. So is any terrain that is being reshaped, since its collision
+/// may be a frame behind and always has the stamps.
 fn cast(world: &World, probes: &[Vec3], mask: u32, reach: f32, sees_base: bool) -> Option<Vec<f32>> {
     let mut rays = Rays::new(world, mask)?;
-    let mut heights = vec![f32::NAN; probes.len()];
     let is_here = |node: &Gd<Node>| node.is_inside_tree() && node.get_viewport() == world.node.get_viewport();
-    for node in Keeper::all().iter().filter_map(|keeper| keeper.target()).filter(is_here) {
-        let Some(Ok(terrain)) = fields::open(&node) else { continue };
-        if terrain.collision_layer() & mask != 0 {
-            let found = read(&node, &*terrain, probes, sees_base).into_iter().zip(probes).zip(&mut heights);
-            found.filter(|((height, probe), _)| (height - probe.y).abs() <= reach).for_each(
-                |((height, _), highest)| {
-                    *highest = highest.max(height);
-                },
-            );
-            rays.terrains.push(node);
+    let open = |node: &Gd<Node>| fields::open(node)?.ok().filter(|terrain| terrain.collision_layer() & mask != 0);
+    rays.terrains.extend(
+        Keeper::all().iter().filter_map(|keeper| keeper.target()).filter(|it| is_here(it) && open(it).is_some()),
+    );
+    let needs_rays = |batch: &[Vec3]| {
+        let mut bounds = Bounds::EMPTY;
+        batch.iter().for_each(|&probe| bounds.include(probe.into()));
+        // Jolt overlooks triangles that face away from the middle of the box, so that is where the rays start.
+        let bounds =
+            Bounds { min: bounds.min - Vec3A::Y * reach, max: bounds.max + Vec3A::Y * (3.0 * reach + bounds.size().y) };
+        !bounds.size().is_finite() || rays.may_hit_in(bounds)
+    };
+    let batches: Vec<bool> = probes.chunks(BATCH).map(needs_rays).collect();
+
+    let mut heights = vec![f32::NAN; probes.len()];
+    for (node, terrain) in rays.terrains.iter().filter_map(|node| Some((node, open(node)?))) {
+        for ((height, probe), highest) in
+            read(node, &*terrain, probes, sees_base).into_iter().zip(probes).zip(&mut heights)
+        {
+            *highest = if (height - probe.y).abs() <= reach { highest.max(height) } else { *highest };
         }
     }
     let mut cast = |from: Vector3| rays.cast(from + Vector3::UP * reach, from + Vector3::DOWN * reach);
-    for (height, probe) in heights.iter_mut().zip(probes.iter().copied().map(vector3)) {
-        // A ray exactly along an edge between two of the ground's triangles can slip through.
-        let hit = cast(probe).or_else(|| height.is_nan().then(|| cast(probe + Vector3::new(1e-3, 0.0, 6e-4)))?);
-        *height = height.max(hit.map_or(f32::NAN, |hit| hit.position.y));
+    for (index, (height, probe)) in heights.iter_mut().zip(probes.iter().copied().map(vector3)).enumerate() {
+        if batches[index / BATCH] || height.is_nan() {
+            // A ray exactly along an edge between two of the ground's triangles can slip through.
+            let hit = cast(probe).or_else(|| height.is_nan().then(|| cast(probe + Vector3::new(1e-3, 0.0, 6e-4)))?);
+            *height = height.max(hit.map_or(f32::NAN, |hit| hit.position.y));
+        }
     }
     Some(heights)
 }

@@ -1,8 +1,13 @@
 //! Ray casts against the fixed parts of a scene.
 
-use godot::classes::{Engine, PhysicsDirectSpaceState3D, PhysicsRayQueryParameters3D, ProjectSettings};
+use godot::classes::{
+    BoxShape3D, Engine, PhysicsDirectSpaceState3D, PhysicsRayQueryParameters3D, PhysicsServer3D,
+    PhysicsShapeQueryParameters3D, ProjectSettings,
+};
 use godot::prelude::*;
+use splineworks_geometry::Bounds;
 
+use crate::convert::vector3;
 use crate::fields;
 use crate::internal::GENERATED;
 use crate::quiet::quietly;
@@ -74,6 +79,29 @@ impl<'a> Rays<'a> {
             position_key,
             normal_key,
         })
+    }
+
+    /// Whether any scenery is in a box, besides bodies that are nothing but height maps. Those join the `terrains`.
+    pub fn may_hit_in(&mut self, bounds: Bounds) -> bool {
+        let (mut shape, mut query) = (BoxShape3D::new_gd(), PhysicsShapeQueryParameters3D::new_gd());
+        shape.set_size(vector3(bounds.size() + 0.1));
+        // Physics on its own thread has no such shape until it is asked something.
+        PhysicsServer3D::singleton().shape_get_type(shape.get_rid());
+        query.set_shape(&shape);
+        query.set_transform(Transform3D::new(Basis::IDENTITY, vector3(bounds.min.midpoint(bounds.max))));
+        query.set_collision_mask(self.query.get_collision_mask());
+        for _ in 0..MAX_SKIPS {
+            query.set_exclude(&self.skipped);
+            let Some(hit) = self.space.intersect_shape_ex(&query).max_results(1).done().front() else { return false };
+            let collider = hit.get_or_nil("collider");
+            if is_scenery(&collider, self.world, &self.terrains) {
+                let Some(maps) = collider.try_to().ok().and_then(|body| fields::height_maps_of(&body)) else { break };
+                self.terrains.extend(maps);
+            }
+            self.skipped.push(hit.at(&self.rid_key).to::<Rid>());
+            self.query.set_exclude(&self.skipped);
+        }
+        true
     }
 
     /// The first scenery between two points in world space.

@@ -68,10 +68,11 @@ pub(super) fn trace(
         let reach = level.length().max(MIN_REACH * chord);
         let half_sweep = match slack {
             Slack::Sag(_) if reach <= MIN_REACH * chord => 0.0,
-            Slack::Sag(sag) => solve(|half| (0.5 * half).sinh().powi(2) / half, sag),
+            Slack::Sag(sag) => solve(|half| (0.5 * half).sinh().powi(2) / half, sag, 4.0 * sag),
             Slack::Length(length) if length <= taut * (1.0 + 1e-9) => 0.0,
             Slack::Length(length) => {
-                solve(|half| half.sinh() / half, ((chord * length / taut).powi(2) - rise * rise).sqrt() / reach)
+                let ratio = ((chord * length / taut).powi(2) - rise * rise).sqrt() / reach;
+                solve(|half| half.sinh() / half, ratio, (6.0 * (ratio - 1.0).max(0.0)).sqrt())
             }
         };
         if points.has_handles(leg) {
@@ -89,12 +90,16 @@ pub(super) fn trace(
     Ok(Traced { spans: builder.finish(points.closed), anchors, straights: Vec::new() })
 }
 
-/// Where a rising function reaches `target`, by bisection.
-fn solve(function: impl Fn(f64) -> f64, target: f64) -> f64 {
-    let (mut low, mut high) = (0.0, 48.0);
-    for _ in 0..36 {
-        let middle = f64::midpoint(low, high);
-        if function(middle) < target { low = middle } else { high = middle }
+/// Where a function that grows about exponentially reaches `target`, by the secant method on its logarithm.
+fn solve(function: impl Fn(f64) -> f64, target: f64, guess: f64) -> f64 {
+    let miss = |at: f64| (at, (function(at) / target).ln());
+    let (mut older, mut newer) = (miss(guess.clamp(1e-5, 4.0)), miss(1.01 * guess.clamp(1e-5, 4.0)));
+    for _ in 0..32 {
+        let step = newer.1 * (newer.0 - older.0) / (newer.1 - older.1);
+        if !step.is_finite() || step.abs() < 1e-9 {
+            break;
+        }
+        (older, newer) = (newer, miss((newer.0 - step).clamp(0.1 * newer.0, 48.0)));
     }
-    high
+    newer.0
 }

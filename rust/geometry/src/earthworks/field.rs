@@ -53,16 +53,19 @@ impl Grid {
         Ok(Self { to_world: Affine3A::from_cols(x, y, z, transform.translation), scale, ends })
     }
 
+    #[inline]
     pub(super) fn cell(&self) -> Vec2 {
         self.scale.xz()
     }
 
+    #[inline]
     pub(super) fn tile_of(vertex: IVec2) -> IVec2 {
-        vertex.div_euclid(IVec2::splat(TILE as i32))
+        vertex >> TILE.ilog2()
     }
 
+    #[inline]
     pub(super) fn index_of(vertex: IVec2) -> usize {
-        let within = vertex.rem_euclid(IVec2::splat(TILE as i32));
+        let within = vertex & (TILE as i32 - 1);
         within.y as usize * TILE + within.x as usize
     }
 

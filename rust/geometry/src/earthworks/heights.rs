@@ -1,23 +1,31 @@
 //! Reads a terrain at any place, a tile at a time.
 
-use glam::{Affine3A, IVec2, Vec2, Vec3, Vec3Swizzles};
+use glam::{Affine3A, IVec2, Vec2, Vec3, Vec3Swizzles, Vec4};
 use rustc_hash::FxHashMap;
 
 use super::base::Base;
-use super::field::{Cells, Field, Grid, HEIGHTS, Map};
+use super::field::{Cells, Field, Grid, HEIGHTS, Map, TILE};
 
 /// How many tiles are kept: 16 MB.
 const MAX_TILES: usize = 1 << 14;
 /// A place this share of a cell past the last vertex counts as on it.
 const ROUNDING: f32 = 1e-3;
 
+/// The first of the four vertices round a place, and their weights row by row.
+#[inline(always)]
+fn weights(place: Vec2, has_diagonals: bool) -> (IVec2, [f32; 4]) {
+    // Truncation, because `floor` is a library call on baseline x86-64.
+    let cut = place.as_ivec2();
+    let first = cut.saturating_sub(IVec2::from(cut.as_vec2().cmpgt(place)));
+    let Vec2 { x, y } = place - first.as_vec2();
+    let far = if has_diagonals { (x + y - 1.0).max(0.0) } else { x * y };
+    (first, [1.0 - x - y + far, x - far, y - far, far])
+}
+
 /// A value between the four vertices round a place, which is in cells. One that has no weight may be missing.
 pub(super) fn blend(place: Vec2, has_diagonals: bool, mut value: impl FnMut(IVec2) -> f32) -> f32 {
-    let (first, Vec2 { x, y }) = (place.floor().as_ivec2(), place - place.floor());
-    let far = if has_diagonals { (x + y - 1.0).max(0.0) } else { x * y };
-    let weights = [(IVec2::ZERO, 1.0 - x - y + far), (IVec2::X, x - far), (IVec2::Y, y - far), (IVec2::ONE, far)];
-    let (mut sum, mut total) = (0.0, 0.0);
-    for (corner, weight) in weights {
+    let ((first, weights), mut sum, mut total) = (weights(place, has_diagonals), 0.0, 0.0);
+    for (corner, weight) in [IVec2::ZERO, IVec2::X, IVec2::Y, IVec2::ONE].into_iter().zip(weights) {
         let value = value(first.saturating_add(corner));
         if !value.is_nan() || weight > ROUNDING {
             (sum, total) = (sum + weight * value, total + weight);
@@ -35,13 +43,13 @@ pub struct Heights<'a> {
     has_diagonals: bool,
     tiles: Vec<Cells>,
     numbers: FxHashMap<IVec2, usize>,
-    last: Option<(IVec2, usize)>,
+    recent: [Option<(IVec2, usize)>; 4],
 }
 
 impl<'a> Heights<'a> {
     pub fn new(field: &'a dyn Field, base: Option<&'a Base>) -> Self {
         let (grid, has_diagonals, (tiles, numbers)) = (field.grid(), field.has_fixed_diagonals(), Default::default());
-        Self { field, base, grid, to_grid: grid.to_world.inverse(), has_diagonals, tiles, numbers, last: None }
+        Self { field, base, grid, to_grid: grid.to_world.inverse(), has_diagonals, tiles, numbers, recent: [None; 4] }
     }
 
     fn read(&self, map: Map, tile: IVec2) -> Option<Cells> {
@@ -49,9 +57,10 @@ impl<'a> Heights<'a> {
         Some(self.base.map_or(now, |base| base.under(self.field, (map, tile), &now)))
     }
 
+    #[inline(never)]
     fn load(&mut self, tile: IVec2) -> usize {
         if self.tiles.len() == MAX_TILES {
-            (self.tiles, self.numbers) = Default::default();
+            (self.tiles, self.numbers, self.recent) = Default::default();
         }
         let mut heights = self.read(HEIGHTS, tile).unwrap_or([f32::NAN.to_bits(); _]);
         if let Some((flags, bit)) = self.field.hole_bit().and_then(|(map, bit)| Some((self.read(map, tile)?, bit))) {
@@ -68,17 +77,41 @@ impl<'a> Heights<'a> {
         if vertex.clamp(self.grid.ends[0], self.grid.ends[1]) != vertex {
             return f32::NAN;
         }
-        let tile = Grid::tile_of(vertex);
-        let known = self.last.filter(|last| last.0 == tile).map(|last| last.1);
-        let number = known.or_else(|| self.numbers.get(&tile).copied()).unwrap_or_else(|| self.load(tile));
-        self.last = Some((tile, number));
-        f32::from_bits(self.tiles[number][Grid::index_of(vertex)]) * self.grid.scale.y
+        f32::from_bits(self.tile(Grid::tile_of(vertex))[Grid::index_of(vertex)]) * self.grid.scale.y
+    }
+
+    #[inline(always)]
+    fn tile(&mut self, tile: IVec2) -> &Cells {
+        // Neighbours have places of their own, so a road that runs along a border looks nothing up.
+        let place = (tile.x & 1 | (tile.y & 1) << 1) as usize;
+        let known = self.recent[place].filter(|recent| recent.0 == tile).map(|recent| recent.1);
+        let number = known.unwrap_or_else(|| {
+            let number = self.numbers.get(&tile).copied().unwrap_or_else(|| self.load(tile));
+            self.recent[place].insert((tile, number)).1
+        });
+        &self.tiles[number]
     }
 
     /// The world's height of the ground above or below a place in the world. NaN if there is none.
+    #[inline(always)]
     pub fn at(&mut self, position: Vec3) -> f32 {
-        let place = self.to_grid.transform_point3(position).xz() / self.grid.cell();
+        let place = self.to_grid.transform_point3a(position.into()).xz() / self.grid.cell();
+        let (first, weights) = weights(place, self.has_diagonals);
+        // Most cells lie within one tile, and have no hole.
+        let is_on_map = (first.cmpge(self.grid.ends[0]) & first.cmplt(self.grid.ends[1])).all();
+        if is_on_map && (first & (TILE as i32 - 1)).max_element() < TILE as i32 - 1 {
+            let (index, cells) = (Grid::index_of(first), self.tile(Grid::tile_of(first)));
+            let corners = [cells[index], cells[index + 1], cells[index + TILE], cells[index + TILE + 1]];
+            let height = Vec4::from(corners.map(f32::from_bits)).dot(weights.into());
+            if !height.is_nan() {
+                return height * self.grid.scale.y + self.grid.to_world.translation.y;
+            }
+        }
         blend(place, self.has_diagonals, |vertex| self.at_vertex(vertex)) + self.grid.to_world.translation.y
+    }
+
+    pub fn at_each(&mut self, positions: &[Vec3]) -> Vec<f32> {
+        positions.iter().map(|&position| self.at(position)).collect()
     }
 
     /// The first place between two in the world at which a line crosses the ground, and the ground's normal there.

@@ -5,7 +5,7 @@ mod filters;
 mod holes;
 use glam::{Vec2, Vec3};
 
-use crate::layout::{Accuracy, Alignment, ROAD_HARD_COS, RingLayout};
+use crate::layout::{Accuracy, Alignment, ROAD_HARD_COS, Ring, RingLayout};
 use crate::limits::{Budget, Limits, MAX_PROBES};
 use crate::points::Attribute;
 use crate::problem::{MAX_SIZE, Problem, Result, Warnings};
@@ -63,8 +63,11 @@ fn strip_layout<'a>(path: &'a Path, columns: &[f32], accuracy: &Accuracy) -> Rin
 }
 
 fn grid(layout: &RingLayout, rows: &[Station], columns: &[f32]) -> Vec<Vec3> {
-    let rings = rows.iter().map(|&row| layout.ring_at(row));
-    rings.flat_map(|ring| columns.iter().map(move |&across| ring.position(Vec2::X * across).into())).collect()
+    let mut grid = Vec::with_capacity(rows.len() * columns.len());
+    for axes in rows.iter().map(|&row| layout.ring_at(row).axes()) {
+        grid.extend(columns.iter().map(|&across| Vec3::from(Ring::place(axes, Vec2::X * across))));
+    }
+    grid
 }
 
 impl Survey {
@@ -128,8 +131,9 @@ impl Survey {
         let centre: Vec<f32> = rises.iter().skip(middle).step_by(count).copied().collect();
         let Some((mut draped, distances)) = path.raised(&self.rows, up.into(), &centre) else { return path.clone() };
         if !self.terrain.level_across {
-            let rows: Vec<Station> =
-                distances.iter().map(|&distance| Station { distance, span: draped.span_at(distance) as u32 }).collect();
+            let mut span = 0;
+            let station = |&distance: &f64| Station { distance, span: draped.span_near(&mut span, distance) as u32 };
+            let rows: Vec<Station> = distances.iter().map(station).collect();
             let columns = self.columns.iter().copied().map(f64::from).collect();
             // Rings are laid out another way on a path that has heights.
             draped.heights = Some(HeightGrid { up: up.into(), rows: distances, columns, lifts: Vec::new() });

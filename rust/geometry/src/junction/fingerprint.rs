@@ -19,7 +19,7 @@ impl Junction {
             let RoadSource { style, transform, options, bodies, is_off, .. } = &part.road.source;
             (Arc::as_ptr(style), bodies, is_off, part.opening.map(f64::is_finite), part.road.reach.to_bits())
                 .hash(&mut hasher);
-            (options.collision, options.finish.lods, options.finish.texel_size.map(f64::to_bits)).hash(&mut hasher);
+            (options.collision, options.finish).hash(&mut hasher);
             hasher.write(cast_slice(&transform.to_cols_array()));
             for rib in part.road.ribs_over(part.extent) {
                 hasher.write(cast_slice(&[rib.edges[0], rib.middle, rib.edges[1]]));

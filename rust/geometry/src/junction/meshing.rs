@@ -78,7 +78,7 @@ impl Junction {
         let finishes = || self.roads().map(|road| road.source.options.finish);
         let sizes = finishes().filter_map(|finish| finish.texel_size).filter(|size| size.is_finite());
         let texel_size = sizes.reduce(f64::min).map(|size| size.clamp(1e-3, 1e3));
-        made.chunk.finish = Finish { texel_size, lods: finishes().any(|finish| finish.lods) };
+        made.chunk.finish = Finish { texel_size, lods: finishes().any(|finish| finish.lods), strips: false };
         for arm in &self.arms {
             made.chunk.reach_out(arm.rib.middle.as_vec3(), level(arm.outward()), OVERLAP);
         }

@@ -3,8 +3,9 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use glam::{Vec2, Vec3A};
+use glam::{Vec2, Vec3, Vec3A};
 
+use super::lifts::Lifts;
 use super::section::{Column, Section};
 use crate::layout::Ring;
 use crate::mesh::{Mark, Mesh, Vertex};
@@ -36,6 +37,22 @@ impl VMap {
     }
 }
 
+/// Where a band lies in a lightmap: its length runs along the image's x.
+#[derive(Debug)]
+pub(crate) struct Unwrap {
+    /// Each column's UV2 at the distance `start`.
+    pub columns: Vec<Vec2>,
+    pub start: f64,
+    pub per_metre: f64,
+}
+
+impl Unwrap {
+    #[inline(always)]
+    pub fn shift(&self, ring: &Ring) -> Vec2 {
+        Vec2::new(((ring.distance - self.start) * self.per_metre) as f32, 0.0)
+    }
+}
+
 #[derive(Clone, Debug)]
 pub(crate) struct Band {
     pub section: Arc<Section>,
@@ -44,6 +61,11 @@ pub(crate) struct Band {
     pub v: VMap,
     /// One for each ring from the one with this number on, once it is marked.
     pub marks: Option<(usize, Arc<Vec<Mark>>)>,
+    /// For all the rings, if it is draped.
+    pub lifts: Option<Arc<Lifts>>,
+    pub unwrap: Option<Arc<Unwrap>>,
+    /// Each triangle has vertices of its own, and is shaded flat.
+    pub is_faceted: bool,
     rows: usize,
     /// Its last row of quads reaches the first ring of the next part.
     is_continued: bool,
@@ -55,7 +77,14 @@ impl Band {
     pub fn new(section: Arc<Section>, all_rings: Arc<Vec<Ring>>, range: Range<usize>, v: VMap) -> Self {
         let rings = &all_rings[range.clone()];
         let (rows, flows) = (joined(rings).count(), rings.iter().any(Ring::flows));
-        Self { section, all_rings, range, v, marks: None, rows, is_continued: false, flows }
+        let (marks, lifts, unwrap, is_faceted, is_continued) = Default::default();
+        Self { section, all_rings, range, v, marks, lifts, unwrap, is_faceted, rows, is_continued, flows }
+    }
+
+    /// The part from one of its own rings to another.
+    pub fn between(&self, [first, last]: [usize; 2]) -> Self {
+        let range = self.range.start + first..self.range.start + last + 1;
+        Self { rows: joined(&self.all_rings[range.clone()]).count(), range, ..self.clone() }
     }
 
     /// Bands of about this many vertices that, filled one after another, give the same bytes.
@@ -64,6 +93,9 @@ impl Band {
         let step = (vertices / self.section.columns.len()).next_multiple_of(2).max(2);
         self.range.clone().step_by(step).map(move |start| {
             let end = (start + step).min(self.range.end);
+            if self.is_faceted {
+                return self.between([start, end.min(self.range.end - 1)].map(|ring| ring - self.range.start));
+            }
             let part = Self { range: start..end, is_continued: end < self.range.end, ..self.clone() };
             Self { rows: joined(part.joining_rings()).count(), ..part }
         })
@@ -88,28 +120,63 @@ impl Band {
     }
 
     pub fn counts(&self) -> (usize, usize) {
-        (self.range.len() * self.section.columns.len(), 2 * self.rows * self.section.edges.len())
+        let triangles = 2 * self.rows * self.section.edges.len();
+        (if self.is_faceted { 3 * triangles } else { self.range.len() * self.section.columns.len() }, triangles)
+    }
+
+    /// How far draping lifts a column of one of its own rings.
+    #[inline(always)]
+    pub fn lift(&self, ring: usize, column: usize) -> f32 {
+        self.lifts
+            .as_ref()
+            .map_or(0.0, |lifts| lifts.height(self.range.start + ring, self.section.columns[column].point))
+    }
+
+    #[inline(always)]
+    pub(super) fn uv2(&self, ring: &Ring, column: usize) -> Vec2 {
+        self.unwrap.as_ref().map_or(Vec2::ZERO, |unwrap| unwrap.columns[column] + unwrap.shift(ring))
+    }
+
+    /// Ring by ring, whether or not it is faceted.
+    pub fn positions(&self) -> Vec<Vec3> {
+        let mut positions = Vec::with_capacity(self.range.len() * self.section.columns.len());
+        for (ring, number) in self.rings().iter().zip(self.range.clone()) {
+            positions.extend(self.section.columns.iter().map(|column| {
+                let flat = ring.position(column.position);
+                Vec3::from(
+                    self.lifts.as_ref().map_or(flat, |lifts| flat + lifts.up * lifts.height(number, column.point)),
+                )
+            }));
+        }
+        positions
+    }
+
+    /// Over `positions`.
+    pub fn triangles(&self) -> Vec<[u32; 3]> {
+        let mut triangles = Vec::with_capacity(self.counts().1);
+        for row in joined(self.rings()) {
+            let (first, pattern) =
+                ((row * self.section.columns.len()) as u32, self.section.rows[row % 2].as_chunks().0);
+            triangles.extend(pattern.iter().map(|triangle: &[u32; 3]| triangle.map(|index| first + index)));
+        }
+        triangles
     }
 
     pub fn mesh(&self) -> Mesh {
-        let (section, mut mesh) = (&*self.section, Mesh::default());
-        mesh.vertices.reserve_exact(self.counts().0);
+        let columns = &self.section.columns;
+        let mut vertices = Vec::with_capacity(self.range.len() * columns.len());
         for (index, ring) in self.rings().iter().enumerate() {
             let mark = self.mark(index);
-            mesh.vertices
-                .extend(section.columns.iter().map(|column| Vertex { mark, ..vertex_on(ring, column, &self.v) }));
+            vertices.extend(columns.iter().enumerate().map(|(number, column)| {
+                let mut vertex = Vertex { mark, uv2: self.uv2(ring, number), ..vertex_on(ring, column, &self.v) };
+                if let Some(lifts) = &self.lifts {
+                    lifts.at(self.range.start + index, column.point).apply(lifts.up, ring, &mut vertex);
+                }
+                vertex
+            }));
         }
-        for row in joined(self.rings()) {
-            let first = (row * section.columns.len()) as u32;
-            mesh.triangles.extend(
-                section.rows[row % 2]
-                    .as_chunks()
-                    .0
-                    .iter()
-                    .map(|triangle: &[u32; 3]| triangle.map(|index| first + index)),
-            );
-        }
-        mesh
+        let mesh = Mesh { vertices, triangles: self.triangles(), has_colors: false };
+        if self.is_faceted { mesh.faceted() } else { mesh }
     }
 }
 

@@ -2,14 +2,19 @@
 
 mod band;
 mod bend;
+mod facets;
+mod knots;
+mod lifts;
 mod packed;
 mod piece;
 mod section;
 mod strain;
 mod sweep;
 
-pub(crate) use band::{Band, VMap, joined, vertex_on};
+pub(crate) use band::{Band, Unwrap, VMap, joined, vertex_on};
 pub(crate) use bend::{Bent, Frames, SliceFrame};
+pub(crate) use knots::Knots;
+pub(crate) use lifts::{Lift, Lifts};
 pub use packed::{Buffers, FORMAT_VERSION, Layout};
 pub(crate) use piece::Piece;
 pub(crate) use section::{Column, Corner, Section, quad};

@@ -153,6 +153,17 @@ impl Indices<'_> {
         }
     }
 
+    /// Fills all of them with `first` and the numbers after it.
+    #[inline(always)]
+    pub fn count_up(&mut self, first: u32) {
+        match self {
+            Self::Narrow(out) => {
+                out.iter_mut().enumerate().for_each(|(index, out)| *out = (first + index as u32) as u16)
+            }
+            Self::Wide(out) => out.iter_mut().enumerate().for_each(|(index, out)| *out = first + index as u32),
+        }
+    }
+
     /// Writes `pattern`, with `offset` added, from index number `at`.
     #[inline(always)]
     pub fn write(&mut self, at: usize, pattern: &[u32], offset: u32) {

@@ -53,6 +53,7 @@ impl Piece {
 
     pub fn fill(&self, level: Level, target: &mut Target) -> Bounds {
         match self {
+            Self::Swept(band) if band.is_faceted => dispatch!(level, simd => band.fill_facets(simd, target)),
             Self::Swept(band) => dispatch!(level, simd => band.fill(simd, target)),
             Self::Bent(bent) => dispatch!(level, simd => bent.fill(simd, target)),
             Self::Plain(mesh) => dispatch!(level, simd => target.write_mesh(simd, mesh)),

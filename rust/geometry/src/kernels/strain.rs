@@ -2,7 +2,7 @@
 
 use glam::{Vec2, Vec3A};
 
-use super::bend::{Bent, SliceFrame};
+use super::bend::{Bent, Frames, SliceFrame};
 use super::piece::Piece;
 use crate::layout::Ring;
 use crate::points::precision;
@@ -29,7 +29,7 @@ impl Bent {
         mesh.into()
     }
 
-    fn is_strained(&self) -> bool {
+    pub fn is_strained(&self) -> bool {
         let (frailty, frames) = (self.model.frailty(), self.frames());
         let [low, high] = [frailty.bounds.min, frailty.bounds.max].map(Vec3A::truncate);
         let corners = [low, high, low.with_x(high.x), high.with_x(low.x)];
@@ -40,6 +40,12 @@ impl Bent {
             return true;
         }
         let (swing_rate, last) = (MAX_WARP * scale / frailty.slenderness, frames.len() - 1);
+        if let Frames::Knots(knots) = &self.frames {
+            return !(0..last).all(|knot| {
+                let depth = knots.depths[knot] - knots.depths[knot + 1];
+                is_gentle([&frames[knot], &frames[knot + 1]], extent, depth, 0.5 * swing_rate * depth)
+            });
+        }
         let marks = (0..last).step_by(STRIDE).chain([last]);
         let strides_gently = self.is_smooth
             && marks.clone().zip(marks.skip(1)).all(|(from, to)| {

@@ -5,9 +5,10 @@
 
 use bytemuck::cast_slice_mut;
 use fearless_simd::prelude::*;
-use glam::Vec2;
+use glam::{Vec2, Vec3, Vec3A};
 
 use super::band::Band;
+use super::lifts::Lifts;
 use super::packed::{Target, encode_normals, encode_tangents};
 use super::section::Column;
 use crate::bounds::Bounds;
@@ -44,7 +45,7 @@ impl Band {
 
         for (block, rings) in self.rings().chunks(width).enumerate() {
             let frames = &mut target.frames[block * width * columns..][..rings.len() * columns];
-            let leans = self.fill_directions(simd, rings, frames);
+            let leans = self.fill_directions(simd, self.range.start + block * width, rings, frames);
             for (element, ring) in rings.iter().enumerate().take(MAX_WIDTH) {
                 let first = (block * width + element) * columns;
                 let [origin, x, y] = ring.axes();
@@ -67,11 +68,30 @@ impl Band {
             }
             for (uvs, ring) in waiting.chunks(columns).take(rings.len()).zip(block * width..) {
                 let mark = self.mark(ring);
-                target.write_attributes(ring * columns, uvs.iter().map(|&uv| ([uv, Vec2::ZERO], mark)));
+                match &self.unwrap {
+                    Some(unwrap) => {
+                        let (shift, pairs) = (unwrap.shift(&self.rings()[ring]), uvs.iter().zip(&unwrap.columns));
+                        target.write_attributes(ring * columns, pairs.map(|(&uv, &uv2)| ([uv, uv2 + shift], mark)));
+                    }
+                    None => target.write_attributes(ring * columns, uvs.iter().map(|&uv| ([uv, Vec2::ZERO], mark))),
+                }
             }
         }
         self.fill_indices(target);
-        bounds.finish()
+        self.lifts.as_ref().map_or(bounds.finish(), |lifts| self.raise(lifts, cast_slice_mut(target.positions)))
+    }
+
+    #[inline(always)]
+    fn raise(&self, lifts: &Lifts, positions: &mut [Vec3]) -> Bounds {
+        let (columns, mut bounds) = (&self.section.columns, Bounds::EMPTY);
+        for (positions, ring) in positions.chunks_exact_mut(columns.len()).zip(self.range.clone()) {
+            for (position, column) in positions.iter_mut().zip(columns) {
+                let raised = Vec3A::from(*position) + lifts.up * lifts.height(ring, column.point);
+                *position = raised.into();
+                bounds.include(raised);
+            }
+        }
+        bounds
     }
 
     /// Two rows of each unbroken run are worked out, and the rest are copies of those.
@@ -103,7 +123,13 @@ impl Band {
 
     /// Fills `out` for up to a vector of rings, and returns what a unit of x and of y adds to V on each.
     #[inline(always)]
-    fn fill_directions<S: Simd>(&self, simd: S, rings: &[Ring], out: &mut [[u32; 2]]) -> [S::f32s; 2] {
+    fn fill_directions<S: Simd>(
+        &self,
+        simd: S,
+        first_ring: usize,
+        rings: &[Ring],
+        out: &mut [[u32; 2]],
+    ) -> [S::f32s; 2] {
         let (x, y) = (WideVec3::gather(simd, rings, |ring| ring.x), WideVec3::gather(simd, rings, |ring| ring.y));
         let forward = WideVec3::gather(simd, rings, |ring| ring.forward);
         let lean = [x.dot(forward), y.dot(forward)];
@@ -112,14 +138,16 @@ impl Band {
         let flowing = if self.flows { rings } else { &[] };
         let flow_x = WideVec3::gather(simd, flowing, |ring| ring.flow.map(|velocity| velocity.x).into());
         let flow_y = WideVec3::gather(simd, flowing, |ring| ring.flow.map(|velocity| velocity.y).into());
-        let (mut face, mut level, mut slopes) = ((Vec2::NAN, 0.0), x, x);
+        let axes = [right.times(S::f32s::splat(simd, 1.0) / right.dot(right).sqrt()), forward];
+        let (mut face, mut level, mut slopes, mut tangent, mut handedness) = ((Vec2::NAN, 0.0), x, x, x, x.x);
         let (mut normals, mut tangents) = (S::u32s::splat(simd, 0), S::u32s::splat(simd, 0));
         let columns = &self.section.columns;
         for (index, column @ &Column { along, position: point, .. }) in columns.iter().enumerate() {
             if face != (along, column.u_sign) {
                 face = (along, column.u_sign);
-                let tangent = right.times(along.x * column.u_sign).plus(up.times(along.y * column.u_sign));
-                tangents = encode_tangents(simd, tangent, S::f32s::splat(simd, column.u_sign * self.v.sign()));
+                tangent = right.times(along.x * column.u_sign).plus(up.times(along.y * column.u_sign));
+                handedness = S::f32s::splat(simd, column.u_sign * self.v.sign());
+                tangents = encode_tangents(simd, tangent, handedness);
                 level = outward[0].times(along.x).plus(outward[1].times(along.y));
                 if self.flows {
                     slopes = flow_x.times(along.y).plus(flow_y.times(-along.x));
@@ -127,9 +155,15 @@ impl Band {
                     normals = encode_normals(simd, level);
                 }
             }
-            if self.flows {
-                let slope = slopes.x + slopes.y * point.x + slopes.z * point.y;
-                normals = encode_normals(simd, level.plus(backward.times(slope)));
+            let normal = match self.flows {
+                true => level.plus(backward.times(slopes.x + slopes.y * point.x + slopes.z * point.y)),
+                false => level,
+            };
+            if let Some(lifts) = &self.lifts {
+                let [normal, tangent] = lifts.tilt(simd, (first_ring, column.point), axes, [normal, tangent]);
+                (normals, tangents) = (encode_normals(simd, normal), encode_tangents(simd, tangent, handedness));
+            } else if self.flows {
+                normals = encode_normals(simd, normal);
             }
             let ((low, high), width) = (normals.interleave(tangents), S::u32s::LEN);
             let mut pairs = [[0; 2]; MAX_WIDTH];

@@ -20,7 +20,9 @@ pub(crate) struct Model {
     pub fields: Fields<9>,
     /// Each vertex's x, its y and its z, three times over: once for each coordinate of its position.
     pub tripled: [Vec<f32>; 3],
+    pub depths: Vec<f32>,
     pub uvs: Vec<Vec2>,
+    pub uv2s: Vec<Vec2>,
     /// The greatest length along z of any triangle.
     pub longest_step: f32,
     pub fingerprint: u64,
@@ -56,6 +58,7 @@ impl Model {
             Frailty { bounds, thinnest, slenderness, has_own_lighting: 8 * odd > self.mesh.triangles.len() }
         })
     }
+
     pub fn new(mut mesh: Mesh) -> Self {
         let mut order: Vec<u32> = (0..mesh.vertices.len() as u32).collect();
         let depth = |index: u32| mesh.vertices[index as usize].position.z + 0.0;
@@ -81,14 +84,16 @@ impl Model {
         let mut hasher = rustc_hash::FxHasher::default();
         hasher.write(bytemuck::cast_slice(&mesh.vertices));
         hasher.write(bytemuck::cast_slice(&mesh.triangles));
-        let uvs = mesh.vertices.iter().map(|vertex| vertex.uv).collect();
+        let (uvs, uv2s) = mesh.vertices.iter().map(|vertex| (vertex.uv, vertex.uv2)).unzip();
         let tripled = [0, 1, 2].map(|axis| padded(mesh.vertices.iter().map(|vertex| [vertex.position[axis]; 3])));
         Self {
+            depths: padded(mesh.vertices.iter().map(|vertex| [vertex.position.z])),
             mesh,
             slices,
             fields,
             tripled,
             uvs,
+            uv2s,
             longest_step,
             fingerprint: hasher.finish(),
             frailty: OnceLock::new(),

@@ -79,4 +79,14 @@ pub struct Attachments {
     pub openings: Vec<[f64; 2]>,
     /// Its traffic drives on the left.
     pub keeps_left: bool,
+    /// The numbers of some layers of a style, each with a slide that takes the place of its own.
+    pub slides: Vec<(usize, f64)>,
+}
+
+impl Attachments {
+    pub(crate) fn is_same_but_for_slides(&self, other: &Self) -> bool {
+        let Self { inlines, branches, hosts, footings, openings, keeps_left, slides: _ } = self;
+        (inlines, branches, hosts, footings, openings, keeps_left)
+            == (&other.inlines, &other.branches, &other.hosts, &other.footings, &other.openings, &other.keeps_left)
+    }
 }

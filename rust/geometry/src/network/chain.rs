@@ -33,7 +33,7 @@ enum Method {
 
 #[derive(Clone, Debug, Default)]
 pub struct Chain {
-    pub(super) points: Arc<ControlPoints>,
+    pub(crate) points: Arc<ControlPoints>,
     /// What the links were measured by, besides the points.
     measured_by: Option<(PathRules, Limits, Method)>,
     cuts: Vec<Cut>,

@@ -127,6 +127,7 @@ impl Chain {
             footings: link.stretch.probed.footings.clone(),
             openings: self.openings_on(link, &all.openings),
             keeps_left: all.keeps_left,
+            slides: all.slides.clone(),
             ..Attachments::default()
         };
         for first in laps.map(|lap| link.window.start + lap * count) {

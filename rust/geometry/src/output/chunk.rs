@@ -1,12 +1,13 @@
 //! One mesh's worth of pieces, and the optional work on them that is done only if they are to be shown.
 
-use glam::{UVec2, Vec3};
+use glam::UVec2;
 
+use super::collision::End;
 use super::lods::Lod;
+use super::rig::Skin;
 use super::{lightmap, lods};
 use crate::kernels::{Layout, Piece};
 use crate::mesh::{MaterialId, Mesh};
-use crate::points::precision;
 use crate::workers::Workers;
 
 #[derive(Clone, Debug)]
@@ -15,12 +16,14 @@ pub struct Surface {
     pub layout: Layout,
     /// From fine to coarse.
     pub lods: Vec<Lod>,
+    /// Empty unless it is animated.
+    pub skin: Skin,
     pub(crate) pieces: Vec<Piece>,
 }
 
 impl Surface {
     pub(super) fn new(material: MaterialId) -> Self {
-        Self { material, layout: Layout::default(), lods: Vec::new(), pieces: Vec::new() }
+        Self { material, layout: Layout::default(), lods: Vec::new(), skin: Skin::default(), pieces: Vec::new() }
     }
 
     pub(super) fn push(&mut self, piece: Piece) {
@@ -44,17 +47,9 @@ impl Surface {
 pub struct Finish {
     /// With one, there are UV2s for a lightmap.
     pub texel_size: Option<f64>,
+    /// The UV2s follow the path, which is far quicker than finding flat patches.
+    pub strips: bool,
     pub lods: bool,
-}
-
-/// Where the path enters or leaves a chunk that collides.
-#[derive(Clone, Copy, Debug, Default)]
-pub(super) struct End {
-    pub position: Vec3,
-    /// Towards the neighbouring chunk, or zero without one.
-    pub outward: Vec3,
-    /// How far the collision runs on, besides what its own rounding needs.
-    pub overlap: f32,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -62,19 +57,27 @@ pub struct Chunk {
     pub surfaces: Vec<Surface>,
     /// The size of image that the UV2s were laid out for, or zero.
     pub lightmap_size: UVec2,
+    /// How many its surfaces' skins move with.
+    pub bones: usize,
     /// Each with the number of its body.
     pub(crate) solids: Vec<(u8, Piece)>,
+    /// How far the collision may stray from the mesh.
+    pub(super) collision_tolerance: f32,
     pub(crate) finish: Finish,
     pub(super) ends: Vec<End>,
 }
 
 impl Chunk {
     pub(super) fn push(&mut self, material: MaterialId, piece: Piece) {
+        self.surface(material).push(piece);
+    }
+
+    pub(super) fn surface(&mut self, material: MaterialId) -> &mut Surface {
         let index = self.surfaces.iter().position(|surface| surface.material == material).unwrap_or_else(|| {
             self.surfaces.push(Surface::new(material));
             self.surfaces.len() - 1
         });
-        self.surfaces[index].push(piece);
+        &mut self.surfaces[index]
     }
 
     /// With a body, it collides too.
@@ -93,22 +96,11 @@ impl Chunk {
         }
     }
 
-    /// Makes the collision near a position run on into a neighbour.
-    pub(crate) fn reach_out(&mut self, position: Vec3, outward: Vec3, overlap: f32) {
-        self.ends.push(End { position, outward, overlap });
-    }
-
     /// Does what the options asked for beyond the plain mesh. It can take far longer than filling.
     pub fn finish(&mut self, workers: &Workers) {
-        let Finish { texel_size, lods } = std::mem::take(&mut self.finish);
+        let Finish { texel_size, strips, lods } = std::mem::take(&mut self.finish);
         if let Some(texel_size) = texel_size.filter(|_| !self.surfaces.is_empty()) {
-            let mut meshes: Vec<Mesh> = self.surfaces.iter().map(Surface::plain_mesh).collect();
-            self.lightmap_size = lightmap::unwrap(&mut meshes, texel_size as f32);
-            for (surface, mesh) in self.surfaces.iter_mut().zip(meshes) {
-                surface.layout = Layout { vertices: 0, triangles: 0, has_uv2: true, ..surface.layout };
-                surface.pieces.clear();
-                surface.push(mesh.into());
-            }
+            self.lightmap_size = lightmap::unwrap(&mut self.surfaces, texel_size as f32, strips);
         }
         if lods {
             self.surfaces.iter_mut().for_each(|surface| surface.lods = lods::of(surface, workers));
@@ -122,48 +114,6 @@ impl Chunk {
 
     pub fn triangle_count(&self) -> usize {
         self.surfaces.iter().map(|surface| surface.layout.triangles).sum()
-    }
-
-    /// Three corners for each triangle of one body. Neighbours share their corners exactly.
-    pub fn collision_faces(&self, body: u8) -> Vec<Vec3> {
-        let mut faces = Vec::with_capacity(3 * self.collision_triangle_count());
-        for mesh in self.solids.iter().filter(|solid| solid.0 == body).map(|solid| solid.1.mesh()) {
-            faces.extend(mesh.triangles.iter().flat_map(|&triangle| mesh.positions(triangle)));
-        }
-        faces
-    }
-
-    /// The same, stretched by a hair into its neighbours. Jolt rounds each shape's corners to 21 bits of its own
-    /// bounds, so shapes that only touch leave cracks that rays slip through.
-    pub fn overlapping_collision_faces(&self, body: u8) -> Vec<Vec3> {
-        let mut faces = self.collision_faces(body);
-        if self.ends.iter().any(|end| end.outward != Vec3::ZERO) {
-            let (low, high) = faces.iter().fold((Vec3::MAX, Vec3::MIN), |(low, high), &at| (low.min(at), high.max(at)));
-            let overlap = 2e-6 * (high - low).max_element() + precision(low.abs().max(high.abs()).as_dvec3()) as f32;
-            for corner in &mut faces {
-                let gap = |end: &&End| corner.distance_squared(end.position);
-                let end = self.ends.iter().min_by(|a, b| gap(a).total_cmp(&gap(b))).copied().unwrap_or_default();
-                *corner += (overlap + end.overlap) * end.outward;
-            }
-        }
-        faces
-    }
-
-    pub(crate) fn collision_triangle_count(&self) -> usize {
-        self.solids.iter().map(|(_, piece)| piece.counts().1).sum()
-    }
-
-    /// A bit for each body that it collides in.
-    pub(crate) fn bodies(&self) -> u64 {
-        self.solids.iter().fold(0, |bodies, (body, _)| bodies | 1 << body)
-    }
-
-    pub fn collides_in(&self, body: u8) -> bool {
-        self.solids.iter().any(|solid| solid.0 == body)
-    }
-
-    pub fn has_collision(&self) -> bool {
-        !self.solids.is_empty()
     }
 
     pub(super) fn is_empty(&self) -> bool {

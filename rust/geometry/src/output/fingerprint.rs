@@ -5,7 +5,7 @@ use std::hash::{Hash, Hasher};
 use bytemuck::cast_slice;
 use rustc_hash::FxHasher;
 
-use super::chunk::Chunk;
+use super::chunk::{Chunk, Finish};
 use crate::kernels::Piece;
 
 impl Chunk {
@@ -15,9 +15,15 @@ impl Chunk {
         for surface in &self.surfaces {
             (surface.material, surface.layout, &surface.pieces).hash(&mut hasher);
         }
-        (&self.solids, self.finish.lods, self.finish.texel_size.map(f64::to_bits)).hash(&mut hasher);
+        (&self.solids, self.collision_tolerance.to_bits(), self.finish).hash(&mut hasher);
         self.ends.iter().for_each(|end| hasher.write(cast_slice(&[end.position, end.outward])));
         hasher.finish()
+    }
+}
+
+impl Hash for Finish {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        (self.texel_size.map(f64::to_bits), self.strips, self.lods).hash(state);
     }
 }
 
@@ -28,6 +34,16 @@ impl Hash for Piece {
                 band.section.hash(state);
                 state.write(cast_slice(band.rings()));
                 state.write(cast_slice(&[band.v.per_metre, band.v.offset, band.v.per_lead.into()]));
+                band.is_faceted.hash(state);
+                for (lifts, column) in
+                    band.lifts.iter().flat_map(|lifts| band.section.columns.iter().map(move |it| (lifts, it)))
+                {
+                    lifts
+                        .of_point(column.point)
+                        .iter()
+                        .for_each(|field| state.write(cast_slice(&field[band.range.clone()])));
+                    state.write(cast_slice(&lifts.up.to_array()));
+                }
                 band.marks.iter().for_each(|(_, marks)| state.write(cast_slice(marks)));
             }
             Self::Bent(bent) => {

@@ -23,7 +23,7 @@ pub struct Lod {
 
 pub(super) fn of(surface: &Surface, workers: &Workers) -> Vec<Lod> {
     let by_piece = workers.map(surface.pieces.iter().collect(), surface.layout.triangles > 5000, |piece| match piece {
-        Piece::Swept(band) => TOLERANCES.map(|tolerance| band.thinned(tolerance)),
+        Piece::Swept(band) if !band.is_faceted => TOLERANCES.map(|tolerance| band.thinned(tolerance)),
         _ => {
             let mesh = piece.mesh();
             TOLERANCES.map(|tolerance| simplified(&mesh, tolerance))

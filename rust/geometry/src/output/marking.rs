@@ -17,7 +17,7 @@ impl Planner<'_> {
     /// A model that is not bent, at about this distance.
     pub(crate) fn rigid(&self, model: &Arc<Model>, transform: Affine3A, distance: f64) -> Piece {
         let mut bent = Bent::rigid(model.clone(), transform);
-        if self.has_marks() {
+        if self.has_marks() || self.rig.is_some() {
             let frame = self.path.frame_at(distance);
             let ahead = (transform.translation - frame.position.as_vec3a()).dot(frame.forward);
             bent.distances = [distance + f64::from(ahead), transform.z_axis.dot(frame.forward).into()];

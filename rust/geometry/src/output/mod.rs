@@ -1,6 +1,7 @@
 //! Pieces sorted into chunks and surfaces, within the limits.
 
 mod chunk;
+mod collision;
 mod copies;
 mod extent;
 mod fill;
@@ -9,12 +10,16 @@ mod lightmap;
 mod lods;
 mod marking;
 mod plan;
+mod rig;
 mod thinning;
 
 pub use chunk::{Chunk, Finish, Surface};
+pub use collision::Parcel;
 pub use copies::{Batch, Copies, LiveScene};
 pub use fill::fill;
 pub use lods::Lod;
 pub use plan::{Options, Placement, PlacementKind, Plan, Planner};
+pub use rig::Skin;
 
 pub(crate) use extent::Position;
+pub(crate) use rig::Rig;

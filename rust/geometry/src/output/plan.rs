@@ -2,14 +2,17 @@
 
 use glam::{Affine3A, Vec3};
 
-use super::chunk::{Chunk, End, Finish};
+use super::chunk::{Chunk, Finish};
+use super::collision::End;
 use super::copies::Copies;
 use super::extent::Position;
+use super::rig::{Rig, Skin};
 use crate::kernels::Piece;
+use crate::layout::Accuracy;
 use crate::limits::{Budget, Limits, MAX_CHUNKS};
 use crate::mesh::MaterialId;
 use crate::network::Division;
-use crate::problem::{Problem, Result, Warnings};
+use crate::problem::{MAX_SIZE, Problem, Result, Warnings};
 use crate::stretch::Path;
 
 const MAX_SURFACES: usize = 256;
@@ -25,8 +28,12 @@ pub struct Options {
     pub trim: [f64; 2],
     pub division: Division,
     pub collision: bool,
+    /// How far that may stray from the mesh, to have fewer triangles.
+    pub collision_tolerance: f64,
     /// Each vertex gets its distance along the spline.
     pub write_distance: bool,
+    /// The mesh gets bones, if it can, so that it need not be built again when it moves.
+    pub animated: bool,
     pub finish: Finish,
 }
 
@@ -59,6 +66,7 @@ pub struct Plan {
     pub warnings: Warnings,
     /// What could not be, and so is missing from the mesh.
     pub refusals: Warnings,
+    pub(crate) rig: Option<Rig>,
     /// Those that are drawn, or only collide.
     pub(crate) triangles: usize,
     /// The fractions of the spline's length that it depends on, and where they fell.
@@ -78,6 +86,7 @@ pub struct Planner<'a> {
     pub(crate) visible: [f64; 2],
     /// The body that what is added now collides in.
     pub(crate) body: u8,
+    pub(crate) rig: Option<Rig>,
     pub(super) position: Position,
     extents: Vec<[[f64; 2]; 2]>,
     pub(super) options: Options,
@@ -126,6 +135,7 @@ impl<'a> Planner<'a> {
         }
         // A last chunk of next to no length joins the one before it.
         let count = if chunk_length > 0.0 { (length / chunk_length - 1e-3).ceil().max(1.0) } else { 1.0 };
+        let is_divided = count > 1.0 || path.cuts.seams != [false; 2];
         let mut planner = Self {
             path,
             next,
@@ -135,6 +145,9 @@ impl<'a> Planner<'a> {
             copies: Copies::default(),
             visible: [0.0; 2],
             body: 0,
+            rig: (options.animated && !is_divided && options.finish.texel_size.is_none())
+                .then(|| Rig::new(path))
+                .flatten(),
             position,
             extents: Vec::new(),
             options: *options,
@@ -149,6 +162,8 @@ impl<'a> Planner<'a> {
     fn finish(mut self) -> Result<Plan> {
         for chunk in 0..self.chunks.len() {
             if self.chunks[chunk].has_collision() {
+                self.chunks[chunk].collision_tolerance =
+                    self.warnings.clamp("collision_tolerance", self.options.collision_tolerance, 0.0, MAX_SIZE)? as f32;
                 self.chunks[chunk].ends = [0, 1].map(|end| self.end_of(chunk, end)).into();
             }
         }
@@ -173,7 +188,14 @@ impl<'a> Planner<'a> {
             surface.layout.has_colors |= !self.path.colors.is_empty();
             surface.layout.has_distances = self.options.write_distance;
         }
+        // A repair would stay in the mesh after its cause had gone.
+        let rig = self.rig.filter(|rig| !rig.is_too_large() && self.copies.is_empty() && self.warnings.is_empty());
+        for chunk in self.chunks.iter_mut().filter(|_| self.options.animated) {
+            chunk.bones = rig.as_ref().map_or(0, Rig::bone_count);
+            chunk.surfaces.iter_mut().filter(|_| rig.is_none()).for_each(|surface| surface.skin = Skin::default());
+        }
         Ok(Plan {
+            rig,
             chunks: self.chunks,
             placements: self.placements,
             copies: self.copies,
@@ -206,6 +228,18 @@ impl<'a> Planner<'a> {
             outcome => outcome?,
         }
         Ok(())
+    }
+
+    /// With rings close enough together for any bones to bend them.
+    pub(crate) fn pliable(&self, accuracy: Accuracy) -> Accuracy {
+        let longest = Some(accuracy.max_length).filter(|&length| length > 0.0).unwrap_or(f64::INFINITY);
+        self.rig
+            .as_ref()
+            .map_or(accuracy, |_| Accuracy { max_length: longest.min(Rig::longest_step(self.path)), ..accuracy })
+    }
+
+    pub(crate) fn unwraps_in_patches(&self) -> bool {
+        self.options.finish.texel_size.is_some() && !self.options.finish.strips
     }
 
     pub(crate) fn budget(&self, triangles_per_step: usize) -> Budget {
@@ -264,6 +298,9 @@ impl<'a> Planner<'a> {
         }
         self.add_undrawn(chunk, piece.clone(), collide);
         self.options.limits.check_triangles(self.triangles as f64)?;
+        if let Some(rig) = self.rig.as_mut().filter(|rig| !rig.is_too_large()) {
+            rig.bind(&piece, &mut self.chunks[chunk].surface(material).skin);
+        }
         if self.has_marks() {
             self.mark(&mut piece);
         }

@@ -1,6 +1,6 @@
-//! A band with rings and sides skipped, for drawing at a distance.
+//! A band with rings and sides skipped, for collision and for drawing at a distance.
 
-use glam::{Vec2, Vec3A};
+use glam::{FloatExt, Vec3A};
 
 use super::lods::Lod;
 use crate::kernels::Band;
@@ -13,23 +13,79 @@ impl Band {
         let (rings, stride) = (self.rings(), self.section.columns.len());
         let scale = rings.iter().map(|ring| ring.x.length().max(ring.y.length())).fold(1e-6, f32::max);
         let (sides, side_error) = self.kept_sides(0.5 * tolerance / scale);
-        let (mut triangles, mut ring_error, mut first) = (Vec::new(), 0.0f32, 0);
+        let (spare, mut lod, mut first) = (0.5 * tolerance - side_error * scale, Lod::default(), 0);
         for run in rings.chunk_by(|_, next| !next.is(Ring::DETACHED)) {
-            let (rows, error) = thin([0, run.len() - 1], 0.5 * tolerance, |[from, to], ring| {
-                stray([&run[from], &run[to]], &run[ring], self.section.extent)
-            });
-            for &row in &rows {
-                for &[left, right] in &sides {
-                    let columns = row.map(|ring| {
-                        let step = if ring == 0 || ring == run.len() - 1 { 1 } else { right - left };
-                        (left..=right).step_by(step).collect()
-                    });
-                    zip(&mut triangles, row.map(|ring| (first + ring) * stride), columns);
+            let ends = [first, first + run.len() - 1];
+            let (rows, ring_error) = thin(ends, 0.5 * tolerance, |row, ring| self.ring_stray(row, ring));
+            let mut back: Vec<Vec<usize>> = sides.iter().map(|&[left, right]| (left..=right).collect()).collect();
+            let mut front = Vec::new();
+            for (index, &row) in rows.iter().enumerate() {
+                let next = rows.get(index + 1).map(|next| next[1]);
+                let twist = [Some(row[0]), next]
+                    .into_iter()
+                    .flatten()
+                    .map(|other| twist([&rings[row[1]], &rings[other]]))
+                    .fold(0.0, f32::max);
+                for (&side @ [left, right], back) in sides.iter().zip(&mut back) {
+                    front.clear();
+                    if let Some(next) = next.filter(|_| right > left + 1) {
+                        let error = self.keep_columns([row[0], row[1], next], twist, side, spare, &mut front);
+                        lod.error = lod.error.max(ring_error + error);
+                    } else {
+                        front.extend(left..=right);
+                    }
+                    zip(&mut lod.triangles, row.map(|ring| ring * stride), [back, &front]);
+                    std::mem::swap(back, &mut front);
                 }
             }
-            (ring_error, first) = (ring_error.max(error), first + run.len());
+            (lod.error, first) = (lod.error.max(ring_error), first + run.len());
         }
-        Lod { error: ring_error + side_error * scale, triangles }
+        Lod { error: lod.error + side_error * scale, ..lod }
+    }
+
+    /// The most that a point of a ring can lie from the quads between two others.
+    fn ring_stray(&self, row: [usize; 2], ring: usize) -> f32 {
+        let ([from, to], own, extent) = (row.map(|end| &self.rings()[end]), &self.rings()[ring], self.section.extent);
+        let share = ((own.distance - from.distance) / (to.distance - from.distance)) as f32;
+        let (start, end, own) = (from.axes(), to.axes(), own.axes());
+        let [origin, x, y] = [0, 1, 2].map(|axis| start[axis].lerp(end[axis], share).distance(own[axis]));
+        let columns = 0..if self.lifts.is_some() { self.section.columns.len() } else { 0 };
+        let bump =
+            |column| (self.lift(row[0], column).lerp(self.lift(row[1], column), share) - self.lift(ring, column)).abs();
+        origin
+            + x * extent.x
+            + y * extent.y
+            + 0.5 * twist([from, to]) * extent.max_element()
+            + columns.map(bump).fold(0.0, f32::max)
+    }
+
+    /// Lists the columns of a flat side that the middle one of three rings needs, and returns how far the rest stray:
+    /// by the ground's bumps, and the fold of the wider quads on each side.
+    fn keep_columns(
+        &self,
+        [before, ring, after]: [usize; 3],
+        twist: f32,
+        side: [usize; 2],
+        tolerance: f32,
+        kept: &mut Vec<usize>,
+    ) -> f32 {
+        let gap =
+            |from: usize, to: usize| self.section.columns[from].position.distance(self.section.columns[to].position);
+        let fold = 0.25 * twist * gap(side[0], side[1]);
+        if self.lifts.is_none() && fold <= tolerance {
+            kept.extend(side);
+            return fold;
+        }
+        let (parts, error) = thin(side, tolerance, |[left, right], column| {
+            let (share, tilt) = ((gap(left, column) / gap(left, right)).min(1.0), |ring| {
+                self.lift(ring, right) - self.lift(ring, left)
+            });
+            let wring = (tilt(before) - tilt(ring)).abs().max((tilt(after) - tilt(ring)).abs());
+            let bump = self.lift(ring, left) + tilt(ring) * share - self.lift(ring, column);
+            bump.abs() + (twist * gap(left, right) + wring) * share * (1.0 - share)
+        });
+        kept.extend([side[0]].into_iter().chain(parts.iter().map(|part| part[1])));
+        error
     }
 
     /// The first and last column of each face that remains, and how far the faces stray.
@@ -60,19 +116,15 @@ impl Band {
     }
 }
 
-/// The most that a point of a ring can lie from the quads between two others.
-fn stray([from, to]: [&Ring; 2], ring: &Ring, extent: Vec2) -> f32 {
-    let share = ((ring.distance - from.distance) / (to.distance - from.distance)) as f32;
-    let (start, end, own) = (from.axes(), to.axes(), ring.axes());
-    let [origin, x, y] = [0, 1, 2].map(|axis| start[axis].lerp(end[axis], share).distance(own[axis]));
-    // A twisted quad folds along its diagonal.
-    let twist = (end[1] - start[1]).dot(own[2].normalize_or(Vec3A::ZERO)).abs();
-    origin + x * extent.x + y * extent.y + 0.5 * twist * extent.max_element()
+/// How far a unit of the section's x rises from one ring to the other. A twisted quad folds along its diagonal.
+#[inline]
+fn twist([from, to]: [&Ring; 2]) -> f32 {
+    let (rise, up) = (Vec3A::from(to.x - from.x), Vec3A::from(from.y + to.y));
+    rise.dot(up.normalize_or_zero()).abs()
 }
 
 /// Joins some columns of one ring, which starts at `firsts[0]`, to some of a later one.
-fn zip(triangles: &mut Vec<[u32; 3]>, firsts: [usize; 2], [back, front]: [Vec<usize>; 2]) {
-    let (mut back, mut front) = (&back[..], &front[..]);
+fn zip(triangles: &mut Vec<[u32; 3]>, firsts: [usize; 2], [mut back, mut front]: [&[usize]; 2]) {
     while back.len() + front.len() > 2 {
         let advances_back = front.len() == 1 || (back.len() > 1 && back[0] + back[1] <= front[0] + front[1]);
         let next = if advances_back { firsts[0] + back[1] } else { firsts[1] + front[1] };

@@ -88,6 +88,14 @@ impl ControlPoints {
         }
     }
 
+    /// Whether they differ only in what frames along the path can follow.
+    pub(crate) fn is_same_but_for_shape(&self, other: &Self) -> bool {
+        let is_same = |attribute: Attribute| self.values[attribute as usize] == other.values[attribute as usize];
+        (self.positions.len(), self.closed, &self.hidden, &self.colors)
+            == (other.positions.len(), other.closed, &other.hidden, &other.colors)
+            && [Attribute::Size, Attribute::Width].into_iter().all(is_same)
+    }
+
     /// Makes the points start (`end` 0) or finish at a place. A point already within `near` of it is moved
     /// there; otherwise one is added, and the answer is true.
     pub fn reach_to(&mut self, end: usize, position: Vec3, near: f32) -> bool {

@@ -6,7 +6,7 @@ use glam::{Affine3A, Vec2, Vec3A};
 
 use super::layers::LayerContext;
 use crate::bounds::Bounds;
-use crate::kernels::{Bent, Frames, SliceFrame};
+use crate::kernels::{Bent, Frames, Knots, SliceFrame};
 use crate::layout::{Ring, RingLayout};
 use crate::limits::Budget;
 use crate::mesh::Mesh;
@@ -18,6 +18,8 @@ use crate::stretch::{CORNER_COS, Path, Station, margin};
 
 /// The cosine of a kink too slight to matter.
 const SLIGHT_COS: f32 = 0.999_999;
+/// With fewer vertices than this in a slice, its frame takes longer than they do.
+const THIN_SLICE: usize = 48;
 /// The inside of a turn keeps at least this share of its length.
 const MIN_SPEED: f32 = 0.1;
 
@@ -35,7 +37,8 @@ pub(crate) struct Fit {
     pub scale: Vec2,
     /// Then `scale.x` is in widths of the path.
     pub to_width: bool,
-
+    /// It is one model. The parts of others must meet exactly, and so each slice has a frame of its own.
+    pub is_whole: bool,
     /// Applied last.
     pub jitter: Option<Affine3A>,
 }
@@ -71,6 +74,8 @@ pub(crate) struct Bender<'a> {
     layout: RingLayout<'a>,
     tolerance: f32,
     is_upright: bool,
+    /// Frames change smoothly, and no saved lightmap depends on where vertices are to the last bit.
+    allows_knots: bool,
     stations: Vec<Station>,
     kinks: Vec<(f64, usize)>,
     /// The rings on which the stretch meets its neighbours.
@@ -89,8 +94,12 @@ impl<'a> Bender<'a> {
             RingLayout::new(path, context.alignment, size, [0.0, path.length()], SLIGHT_COS, &context.accuracy)
         };
         let (path, layout) = (context.path, layout_on(context.path));
-        let stations =
-            layout.stations([0.0, path.length()], &context.accuracy, std::iter::empty(), &planner.budget(1))?;
+        let stations = layout.stations(
+            [0.0, path.length()],
+            &planner.pliable(context.accuracy),
+            std::iter::empty(),
+            &planner.budget(1),
+        )?;
         let seams = [
             path.cuts.seams[0].then(|| layout.seam()[1]),
             context.next.map(|next| Ring { distance: path.cuts.range[1], ..layout_on(next).seam()[0] }),
@@ -100,6 +109,10 @@ impl<'a> Bender<'a> {
             .map(|span| (path.spans[span].start, span))
             .collect();
         Ok(Self {
+            allows_knots: path.heights.is_none()
+                && !layout.leans()
+                && path.channels.keys.is_empty()
+                && !planner.unwraps_in_patches(),
             path,
             layout,
             tolerance: context.accuracy.tolerance,
@@ -219,8 +232,9 @@ impl<'a> Bender<'a> {
         let next = breaks.partition_point(|each| each.distance < middle);
         let ends = [breaks[..next].last(), breaks.get(next)];
         let mut span = self.path.span_at(self.path.wrap(fit.distance(model.slices[0].0)));
-        let frame = |(z, _): &(f32, _)| {
-            let distance = fit.distance(*z);
+        let (depths, is_smooth) = (self.knot_depths(&model, fit).filter(|_| breaks.is_empty()), self.kinks.is_empty());
+        let mut frame = |z: f32| {
+            let distance = fit.distance(z);
             if let Some(&ring) = self.seams.iter().flatten().find(|ring| (ring.distance - distance).abs() <= slack) {
                 return self.slice_frame(ring, Vec3A::ZERO, fit);
             }
@@ -244,9 +258,29 @@ impl<'a> Bender<'a> {
             }
             self.slice_frame(ring, curvature, fit)
         };
-        let frames = Frames::PerSlice(Arc::new(model.slices.iter().map(frame).collect()));
-        let (mirrored, distances) = (fit.scale.x < 0.0, [fit.distance(0.0), -fit.stretch]);
-        Bent { model, frames, mirrored, is_smooth: self.kinks.is_empty(), distances, marks: None }
+        let (mirrored, distances, atlas) = (fit.scale.x < 0.0, [fit.distance(0.0), -fit.stretch], [Vec2::ZERO; 2]);
+        let bent = |frames| Bent { model: model.clone(), frames, mirrored, is_smooth, distances, marks: None, atlas };
+        let knots = depths.map(|depths| Knots { frames: depths.iter().map(|&z| frame(z)).collect(), depths });
+        let quick = knots.map(|knots| bent(Frames::Knots(knots.into()))).filter(|bent| !bent.is_strained());
+        quick.unwrap_or_else(|| {
+            bent(Frames::PerSlice(Arc::new(model.slices.iter().map(|slice| frame(slice.0)).collect())))
+        })
+    }
+
+    /// The depths of a few frames that can stand for those of all a model's slices: about one for each ring that a
+    /// sweep would have.
+    fn knot_depths(&self, model: &Model, fit: &Fit) -> Option<Vec<f32>> {
+        let ([from, to], slices) = (fit.extent(), model.slices.len());
+        let [start, end] = self.path.cuts.range;
+        let is_at_end = !self.path.closed && (from < start - 1e-4 || to > end + 1e-4)
+            || self.seams.iter().flatten().any(|seam| (from - 1e-3..=to + 1e-3).contains(&seam.distance));
+        if !fit.is_whole || model.mesh.vertices.len() > THIN_SLICE * slices || is_at_end || !self.allows_knots {
+            return None;
+        }
+        let steps = ((to - from) / self.finest_step([from, to])).ceil().clamp(2.0, slices as f64) as usize;
+        let [first, last] = [0, slices - 1].map(|slice| model.slices[slice].0);
+        let depth = |step: usize| first + (last - first) * step as f32 / steps as f32;
+        (4 * steps < slices).then(|| (0..steps).map(depth).chain([last]).collect())
     }
 
     #[inline(always)]

@@ -259,6 +259,17 @@ impl Path {
         self.spans.partition_point(|span| span.start <= distance).saturating_sub(1)
     }
 
+    /// The same, but quicker if it is the span `near` or the next. That becomes the answer.
+    #[inline]
+    pub(crate) fn span_near(&self, near: &mut usize, distance: f64) -> usize {
+        let starts_by = |span: usize| self.spans.get(span).is_some_and(|span| span.start <= distance);
+        *near += usize::from(starts_by(*near + 1));
+        if !starts_by(*near) || starts_by(*near + 1) {
+            *near = self.span_at(distance);
+        }
+        *near
+    }
+
     #[inline]
     pub(crate) fn span_before(&self, span: usize) -> usize {
         span.checked_sub(1).unwrap_or(self.spans.len() - 1)

@@ -89,12 +89,15 @@ impl<'a> Wild<'a> {
         let finish = Finish {
             texel_size: (self.rng.u8(..12) == 0).then(|| self.number(0.05, 1.0)),
             lods: self.rng.u8(..12) == 0,
+            strips: self.rng.bool(),
         };
         Options {
             limits: Limits { points: 1000, triangles: 40_000, ..Limits::default() },
             trim: [self.option(0.5), self.option(0.5)],
             division: chunks(self.option(9.0)),
             collision: self.rng.u8(..8) == 0,
+            collision_tolerance: self.option(0.05),
+            animated: self.rng.bool(),
             write_distance: self.rng.u8(..4) == 0,
             finish,
         }
@@ -269,7 +272,7 @@ fn check_valid(mut plan: Plan, options: &Options) {
     );
     for chunk in &mut plan.chunks {
         chunk.finish(&workers);
-        assert!(chunk.collision_faces(0).iter().all(|corner| corner.is_finite()));
+        assert!(chunk.collision_faces(&chunk.whole(0)).iter().all(|corner| corner.is_finite()));
         for surface in &chunk.surfaces {
             let (mesh, bounds) = unpack(surface);
             let lists = surface.lods.iter().map(|lod| &lod.triangles).chain([&mesh.triangles]);

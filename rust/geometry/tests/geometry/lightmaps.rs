@@ -1,9 +1,10 @@
 //! UV2s for lightmaps.
 
 use glam::Vec2;
-use splineworks_geometry::{Chunk, Finish, Layer, Options, Pipe, RoadLayer, Style};
+use splineworks_geometry::{Chunk, Finish, Layer, Options, Pipe, RoadLayer, Style, TilesLayer};
 
 use crate::checker::decode_surface;
+use crate::models::{block, tiles};
 use crate::random::{for_seeds, random_course};
 use crate::support::*;
 
@@ -60,8 +61,9 @@ fn a_spiral_ramp_does_not_overlap_itself() {
 #[test]
 fn random_pipes_never_overlap() {
     for_seeds(|rng| {
+        let options = Options { finish: Finish { strips: rng.bool(), ..lit(0.1).finish }, ..Options::default() };
         let built =
-            Pipe { sides: rng.i64(3..9), corner_steps: 3, ..bare_pipe() }.build_with(&random_course(rng), &lit(0.1));
+            Pipe { sides: rng.i64(3..9), corner_steps: 3, ..bare_pipe() }.build_with(&random_course(rng), &options);
         assert!(coverage(&built.watertight().plan.chunks[0]) > 0.0);
     });
 }
@@ -71,4 +73,23 @@ fn an_absurd_texel_size_still_fits_an_image() {
     let built = bare_pipe().build_with(&course(&[[0.0; 3], [900.0, 0.0, 0.0]]), &lit(0.0));
     built.assert_warns("lightmap_texel_size");
     assert!(built.plan.chunks[0].lightmap_size.max_element() <= 8192);
+}
+
+#[test]
+fn strips_cover_the_same_texels_with_few_new_vertices() {
+    let options = Options { finish: Finish { strips: true, ..lit(0.02).finish }, ..Options::default() };
+    let flat = Layer::new(RoadLayer { thickness: 0.2, flat_shading: true, ..RoadLayer::default() });
+    let posts = Layer::new(TilesLayer { tile_length: 1.0, ..tiles(vec![block([0.5; 3])]) });
+    let (style, way) = (
+        Style { layers: vec![flat, posts], ..Style::default() },
+        course(&[[0.0; 3], [9.0, 1.0, 0.0], [12.0, 0.0, 9.0]]),
+    );
+    for (plain, built) in [
+        (Pipe::default().build(&way), Pipe::default().build_with(&way, &options)),
+        (style.build(&way), style.build_with(&way, &options)),
+    ] {
+        assert_near(built.area / plain.area, 1.0, 1e-4);
+        assert_near(coverage(&built.plan.chunks[0]) * 4e-4 / plain.area, 1.0, 0.25);
+        assert!(built.watertight().mesh.vertices.len() < 2 * plain.mesh.vertices.len());
+    }
 }

@@ -1,6 +1,8 @@
 //! The geometry's tests, as one program so that they share the mesh checker.
 
+mod animation;
 mod checker;
+mod collision;
 mod corners;
 mod earthworks;
 mod edits;

@@ -262,7 +262,9 @@ fn every_mode_puts_the_same_tiles_in_the_same_places() {
     assert_eq!(live.copies.scenes.len(), 10);
     for plan in [instanced, live] {
         assert!(plan.chunks[0].surfaces.is_empty());
-        assert_eq!(plan.chunks[0].collision_faces(0), rigid.plan.chunks[0].collision_faces(0));
+        let [own, merged] =
+            [&plan.chunks[0], &rigid.plan.chunks[0]].map(|chunk| chunk.collision_faces(&chunk.whole(0)));
+        assert_eq!(own, merged);
     }
 }
 
@@ -343,4 +345,19 @@ fn long_thin_faces_keep_their_area_when_bent() {
         let bends = course(&[[0., 0., 0.], [between(rng, 5.0, 15.0), 2., -20.], [0., 0., -40.]]);
         tiled(tiles(vec![template_of(&battens, Axis::MinusZ)])).build(&bends).watertight();
     });
+}
+
+#[test]
+fn a_model_with_a_depth_for_each_vertex_is_bent_as_exactly() {
+    let on_tube = |(step, side): (u16, u16)| {
+        let (across, z) = (Vec2::from_angle(f32::from(side % 16) * TAU / 16.0), f32::from(step) / 16.0);
+        (0.5 * across).extend(z + if step % 16 == 0 { 0.0 } else { 0.02 * across.dot(Vec2::new(1.0, 0.3)) })
+    };
+    let quad =
+        |at: u16| [(0, 0), (1, 0), (0, 1), (0, 1), (1, 0), (1, 1)].map(|(step, side)| (at / 16 + step, at % 16 + side));
+    let tube = RawSurface { positions: (0..256).flat_map(quad).map(on_tube).collect(), ..RawSurface::default() };
+    let built = tiled(tiles(vec![template_of(&[tube], Axis::MinusZ)])).build(&arc(TAU, 180)).watertight();
+    for position in built.positions() {
+        assert_near(Vec2::new(position.with_y(0.0).length() - 5.0, position.y - 0.5).length(), 0.5, 2e-4);
+    }
 }

@@ -216,7 +216,7 @@ fn chunks_share_their_boundaries_and_texture() {
         assert_near(a.uv.y - b.uv.y, (a.uv.y - b.uv.y).round().into(), 1e-4);
     }
     let bits = |position: Vec3| position.to_array().map(f32::to_bits);
-    let faces: Vec<Vec3> = built.plan.chunks.iter().flat_map(|chunk| chunk.collision_faces(0)).collect();
+    let faces: Vec<Vec3> = built.plan.chunks.iter().flat_map(|chunk| chunk.collision_faces(&chunk.whole(0))).collect();
     assert_eq!(faces.len(), 3 * built.mesh.triangles.len());
     assert_eq!(faces.into_iter().map(bits).collect::<HashSet<_>>(), built.positions().map(bits).collect());
 

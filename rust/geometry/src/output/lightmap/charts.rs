@@ -90,3 +90,18 @@ fn overlap(first: [Vec2; 3], second: [Vec2; 3]) -> bool {
     };
     !parts(first, second) && !parts(second, first)
 }
+
+/// The mesh with UV2s, given a place in an image for each of its charts.
+pub(super) fn placed(mesh: &Mesh, charts: &[Chart], places: &[[Vec2; 2]], image: Vec2) -> Mesh {
+    let mut unwrapped = Mesh { has_colors: mesh.has_colors, ..Mesh::default() };
+    for (chart, &[corner, size]) in charts.iter().zip(places) {
+        let scale = size / chart.size.max(Vec2::splat(f32::MIN_POSITIVE));
+        for (triangle, flat) in &chart.triangles {
+            let mut vertices = mesh.corners(*triangle);
+            vertices.iter_mut().zip(flat).for_each(|(vertex, &point)| vertex.uv2 = (corner + point * scale) / image);
+            unwrapped.push(vertices);
+        }
+    }
+    unwrapped.weld();
+    unwrapped
+}

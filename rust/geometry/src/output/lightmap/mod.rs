@@ -1,72 +1,112 @@
 //! Gives a chunk a second set of UVs, in which no two triangles overlap.
 
+mod atlas;
 mod charts;
+mod stencil;
+mod strips;
+
+use std::sync::Arc;
 
 use glam::{UVec2, Vec2};
+use rustc_hash::FxHashMap;
 
+use atlas::{Atlas, PADDING, padded};
 use charts::Chart;
+use stencil::Stencil;
+use strips::Unrolled;
 
+use super::chunk::Surface;
+use crate::kernels::{Bent, Layout, Piece};
 use crate::mesh::Mesh;
 
-/// Texels round each chart, so that filtering does not reach its neighbours.
-const PADDING: u32 = 2;
-/// Texels are made larger until the image fits this, where padding allows.
-const MAX_SIZE: u32 = 8192;
+/// A piece on its way into the image.
+enum Sheet {
+    Patches(Arc<Mesh>, Vec<Chart>),
+    Strips(Unrolled),
+    /// With the number of its stencil.
+    Copy(Bent, usize),
+}
 
-/// Rewrites the meshes, which share one image, and returns that image's size in texels.
-pub(crate) fn unwrap(meshes: &mut [Mesh], mut texel_size: f32) -> UVec2 {
-    let area: f32 = meshes.iter().map(Mesh::area).sum();
-    let reach = (0.5 * area.sqrt()).max(16.0 * texel_size);
-    let charts: Vec<Vec<Chart>> = meshes.iter().map(|mesh| charts::of(mesh, reach)).collect();
-    let sizes: Vec<Vec2> = charts.iter().flatten().map(|chart| chart.size).collect();
-    let longest = sizes.iter().map(|size| size.max_element()).fold(0.0, f32::max);
-    texel_size = texel_size.max(longest / (MAX_SIZE - 2 * PADDING) as f32);
-    let (corners, image) = loop {
-        let (corners, image) = pack(sizes.iter().map(|&size| texels(size, texel_size) + 2 * PADDING).collect());
-        if image.max_element() <= MAX_SIZE || texel_size >= longest {
-            break (corners, image);
-        }
-        texel_size *= 1.25;
-    };
+/// Rewrites the surfaces, which share one image, and returns that image's size in texels. Without `strips` all is cut
+/// into flat patches. Saved lightmaps depend on both layouts, so neither may change.
+pub(super) fn unwrap(surfaces: &mut [Surface], texel_size: f32, strips: bool) -> UVec2 {
+    let (sheets, stencils) = sheets(surfaces, texel_size, strips);
+    let charts = stencils.iter().flat_map(|stencil| &stencil.charts).map(|chart| chart.size);
+    let longest = sheets.iter().flat_map(|(_, sheet)| sheet.sizes()).chain(charts).map(Vec2::max_element);
+    let (Atlas { image, places }, texel_size) = Atlas::new(texel_size, longest.fold(0.0, f32::max), |texel_size| {
+        let copies: Vec<UVec2> = stencils.iter().map(|stencil| stencil.size(texel_size)).collect();
+        let boxes = |(_, sheet): &(usize, Sheet)| match sheet {
+            Sheet::Copy(_, stencil) => vec![copies[*stencil]],
+            _ => sheet.sizes().into_iter().map(|size| padded(size, texel_size)).collect(),
+        };
+        sheets.iter().flat_map(boxes).collect()
+    });
 
-    let mut corners = corners.into_iter();
-    for (mesh, charts) in meshes.iter_mut().zip(&charts) {
-        let mut unwrapped = Mesh { has_colors: mesh.has_colors, ..Mesh::default() };
-        for (chart, corner) in charts.iter().zip(&mut corners) {
-            // Each chart is stretched to whole texels, so that even the smallest has one.
-            let scale = texels(chart.size, texel_size).as_vec2() / chart.size.max(Vec2::splat(f32::MIN_POSITIVE));
-            for (triangle, flat) in &chart.triangles {
-                let mut vertices = mesh.corners(*triangle);
-                for (vertex, &point) in vertices.iter_mut().zip(flat) {
-                    vertex.uv2 = ((corner + PADDING).as_vec2() + point * scale) / image.as_vec2();
-                }
-                unwrapped.push(vertices);
+    let models: Vec<_> = stencils.iter().map(|stencil| stencil.model(texel_size)).collect();
+    let (mut places, size) = (&places[..], image.as_vec2());
+    for (surface, sheet) in sheets {
+        let own = places.split_off(..sheet.box_count()).unwrap_or_default();
+        surfaces[surface].push(match sheet {
+            Sheet::Patches(mesh, charts) => charts::placed(&mesh, &charts, own, size).into(),
+            Sheet::Strips(unrolled) => Piece::Swept(unrolled.placed(own, size)),
+            Sheet::Copy(bent, stencil) => {
+                let atlas = [own[0][0] - PADDING as f32, own[0][1] + 2.0 * PADDING as f32].map(|texels| texels / size);
+                Piece::Bent(Bent { model: models[stencil].clone(), atlas, ..bent })
             }
-        }
-        unwrapped.weld();
-        *mesh = unwrapped;
+        });
     }
     image
 }
 
-fn texels(size: Vec2, texel_size: f32) -> UVec2 {
-    (size / texel_size).ceil().as_uvec2().max(UVec2::ONE)
+/// Takes the pieces out of the surfaces. Each comes with the number of its surface.
+fn sheets(surfaces: &mut [Surface], texel_size: f32, strips: bool) -> (Vec<(usize, Sheet)>, Vec<Stencil>) {
+    let (mut sheets, mut stencils, mut numbers, mut area) = (Vec::new(), Vec::new(), FxHashMap::default(), 0.0);
+    for (index, surface) in surfaces.iter_mut().enumerate() {
+        if !strips {
+            surface.pieces = vec![surface.plain_mesh().into()];
+        }
+        surface.layout = Layout { vertices: 0, triangles: 0, has_uv2: true, ..surface.layout };
+        for piece in std::mem::take(&mut surface.pieces) {
+            let (own_area, sheet) = match piece {
+                Piece::Plain(mesh) => (mesh.area(), Sheet::Patches(mesh, Vec::new())),
+                Piece::Swept(band) => {
+                    let unrolled = Unrolled::new(band);
+                    let area = unrolled.sizes().map(Vec2::element_product).sum();
+                    (area, Sheet::Strips(unrolled))
+                }
+                Piece::Bent(bent) => {
+                    let number = *numbers.entry(Stencil::key(&bent)).or_insert(stencils.len());
+                    stencils.extend((number == stencils.len()).then(|| Stencil::new(&bent)));
+                    (stencils[number].area, Sheet::Copy(bent, number))
+                }
+            };
+            area += own_area;
+            sheets.push((index, sheet));
+        }
+    }
+    // What is much longer than the image's side would leave most of it empty.
+    let reach = (0.5 * area.sqrt()).max(16.0 * texel_size);
+    let cut = |(surface, sheet): (usize, Sheet)| match sheet {
+        Sheet::Patches(mesh, _) => vec![(surface, Sheet::Patches(mesh.clone(), charts::of(&mesh, reach)))],
+        Sheet::Strips(unrolled) => {
+            unrolled.parted(reach).into_iter().map(|part| (surface, Sheet::Strips(part))).collect()
+        }
+        copy => vec![(surface, copy)],
+    };
+    (sheets.into_iter().flat_map(cut).collect(), stencils)
 }
 
-/// Lays boxes on shelves, tallest first. Returns the corner of each, and the size of the whole.
-fn pack(boxes: Vec<UVec2>) -> (Vec<UVec2>, UVec2) {
-    let area: u64 = boxes.iter().map(|size| size.as_u64vec2().element_product()).sum();
-    let width = boxes.iter().map(|size| size.x).fold(area.isqrt() as u32, u32::max);
-    let mut order: Vec<usize> = (0..boxes.len()).collect();
-    order.sort_by_key(|&index| std::cmp::Reverse((boxes[index].y, boxes[index].x)));
-    let (mut corners, mut next, mut whole) = (vec![UVec2::ZERO; boxes.len()], UVec2::ZERO, UVec2::ONE);
-    for index in order {
-        if next.x + boxes[index].x > width {
-            next = UVec2::new(0, whole.y);
+impl Sheet {
+    /// Those of its boxes that are measured in metres.
+    fn sizes(&self) -> Vec<Vec2> {
+        match self {
+            Self::Patches(_, charts) => charts.iter().map(|chart| chart.size).collect(),
+            Self::Strips(unrolled) => unrolled.sizes().collect(),
+            Self::Copy(..) => Vec::new(),
         }
-        corners[index] = next;
-        whole = whole.max(next + boxes[index]);
-        next.x += boxes[index].x;
     }
-    (corners, whole)
+
+    fn box_count(&self) -> usize {
+        if matches!(self, Self::Copy(..)) { 1 } else { self.sizes().len() }
+    }
 }

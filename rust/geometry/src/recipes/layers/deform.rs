@@ -5,7 +5,7 @@ use glam::Vec2;
 use super::{LayerContext, LayerKind};
 
 use crate::models::Template;
-use crate::output::Planner;
+use crate::output::{Planner, Rig};
 use crate::problem::Result;
 use crate::recipes::bender::{Bender, Fit};
 
@@ -23,10 +23,10 @@ impl LayerKind for DeformLayer {
         self.template.check_axis(&mut planner.warnings);
         // Each chunk that is laid out alone has a model of its own, which slides into the next.
         let has_seams = path.cuts.seams != [false; 2];
-        let (slide, lap) = match () {
-            () if has_seams => (self.slide.fract(), to - from),
-            () if path.closed => (self.slide.rem_euclid(1.0), path.length()),
-            () => (self.slide, path.length()),
+        let (slide, lap) = match context.slide.map_or(self.slide, |slide| slide.1) {
+            slide if has_seams => (slide.fract(), to - from),
+            slide if path.closed => (slide.rem_euclid(1.0), path.length()),
+            slide => (slide, path.length()),
         };
         let fit = Fit {
             bounds: asset.bounds,
@@ -35,6 +35,7 @@ impl LayerKind for DeformLayer {
             pivot: Vec2::ZERO,
             scale: Vec2::new(if context.mirrored { -scale } else { scale }, scale),
             to_width: false,
+            is_whole: asset.parts.len() == 1,
             jitter: None,
         };
         let half_size = asset.bounds.min.abs().max(asset.bounds.max.abs()).truncate() * scale;
@@ -60,10 +61,17 @@ impl LayerKind for DeformLayer {
         let arrives = slide != 0.0 && context.reach[usize::from(slide < 0.0)].is_infinite();
         let fits =
             [Some(fit), arrives.then(|| Fit { middle: fit.middle - lap.copysign(slide), ..fit })].into_iter().flatten();
+        // A trim or a gap would slide along with the model that it had cut.
+        let sliding = planner.rig.as_mut().zip(context.slide).filter(|_| partings.is_empty());
+        let bones = sliding.map(|(rig, slide)| rig.start_sliding(slide, extent));
         for (part, fit) in fits.flat_map(|fit| asset.parts.iter().map(move |part| (part, fit))) {
             let extent = fit.extent();
-            let is_coarse = f64::from(part.model.longest_step) * fit.stretch > bender.finest_step(extent);
-            let cuts = if is_coarse { bender.stations_in(extent) } else { Vec::new() };
+            let longest_step = f64::from(part.model.longest_step) * fit.stretch;
+            let cuts = match &bones {
+                Some(bones) if longest_step > bones[1] - bones[0] => bones[1..bones.len() - 1].to_vec(),
+                None if longest_step > bender.finest_step(extent) => bender.stations_in(extent),
+                _ => Vec::new(),
+            };
             for (middle, bent) in bender.bend(&part.model, &fit, &cuts, &partings, &planner.budget(1))? {
                 let middle = if path.closed { path.wrap(middle) } else { middle };
                 let is_hidden =
@@ -73,6 +81,7 @@ impl LayerKind for DeformLayer {
                 }
             }
         }
+        planner.rig.iter_mut().for_each(Rig::stop_sliding);
         bender.report(&mut planner.warnings);
         Ok(())
     }

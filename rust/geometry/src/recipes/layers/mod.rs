@@ -144,6 +144,8 @@ pub struct LayerContext<'a> {
     /// Where junctions take the road's place.
     pub(crate) openings: &'a [[f64; 2]],
     pub(crate) keeps_left: bool,
+    /// The layer's number in its style, and the slide that takes the place of its own.
+    pub(crate) slide: Option<(usize, f64)>,
     /// It is the layer that is driven on.
     pub(crate) is_deck: bool,
     pub(crate) mirrored: bool,
@@ -252,8 +254,10 @@ impl Recipe for Style {
         self.width(&mut planner.warnings)?;
         self.accuracy(&mut planner.warnings)?;
         self.lane_counts(&mut planner.warnings);
-        let add = |layer: &Layer| planner.part(&layer.name, |planner| self.add_layer(layer, attachments, planner));
-        self.layers.iter().try_for_each(add)
+        let add = |layer: usize| {
+            planner.part(&self.layers[layer].name, |planner| self.add_layer(layer, attachments, planner))
+        };
+        (0..self.layers.len()).try_for_each(add)
     }
 
     /// The edges of the strip and its rings.
@@ -317,6 +321,7 @@ impl Style {
             mask: layer.mask,
             openings: &[],
             keeps_left: false,
+            slide: None,
             is_deck: side > 0.0 && self.deck_layer().is_some_and(|deck| std::ptr::eq(deck.0, layer)),
             mirrored: side < 0.0,
             collide,
@@ -324,7 +329,8 @@ impl Style {
         })
     }
 
-    fn add_layer(&self, layer: &Layer, attachments: &Attachments, planner: &mut Planner) -> Result<()> {
+    fn add_layer(&self, number: usize, attachments: &Attachments, planner: &mut Planner) -> Result<()> {
+        let (layer, slide) = (&self.layers[number], attachments.slides.iter().copied().find(|slide| slide.0 == number));
         let from = planner.warnings.clamp("from_ratio", layer.placing.ratios[0], 0.0, 1.0)?;
         let to = planner.warnings.clamp("to_ratio", layer.placing.ratios[1], 0.0, 1.0)?;
         if from >= to {
@@ -336,9 +342,10 @@ impl Style {
         planner.body = layer.placing.body;
         for &side in layer.placing.sides().iter().filter(|_| extent[0] < extent[1]) {
             let whole = self.context(layer, path, side)?;
-            layer
-                .kind
-                .plan(&LayerContext { next, extent, reach, openings, keeps_left: *keeps_left, ..whole }, planner)?;
+            layer.kind.plan(
+                &LayerContext { next, extent, reach, openings, keeps_left: *keeps_left, slide, ..whole },
+                planner,
+            )?;
         }
         Ok(())
     }

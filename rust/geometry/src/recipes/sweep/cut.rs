@@ -46,13 +46,13 @@ impl Sweep {
     }
 
     pub fn strips(&self, path: &Path, ring: &Ring) -> Vec<CutStrip> {
-        let (drape, mut strips) = (Drape::new(path, None, self.alignment), Vec::<CutStrip>::new());
+        let lifts = Drape::new(path, None, self.alignment).lifts(&[*ring], &self.shape.points);
+        let mut strips = Vec::<CutStrip>::new();
         for surface in &self.shape.surfaces {
             let (columns, edges) = (&surface.section.columns, &surface.section.edges);
             for (number, column) in columns.iter().enumerate() {
                 let mut vertex = vertex_on(ring, column, &surface.v);
-                vertex.position = drape.position(ring, column.position).into();
-                drape.tilt(&mut vertex, ring, column.position);
+                lifts.iter().for_each(|lifts| lifts.at(0, column.point).apply(lifts.up, ring, &mut vertex));
                 let goes_on = number > 0
                     && (edges.binary_search(&(number as u32 - 1)).is_ok() || columns[number - 1].point == column.point);
                 match strips.last_mut().filter(|_| goes_on) {

@@ -1,11 +1,15 @@
-//! Lays the points of a section that stretches with the width on the ground, one by one.
+//! Lays the points of a section that stretches with the width on the ground.
 
 use glam::{Vec2, Vec3, Vec3A};
 
+use super::CrossSection;
+use crate::kernels::{Lift, Lifts};
 use crate::layout::{Alignment, Ring};
-use crate::mesh::Vertex;
 use crate::points::Attribute;
 use crate::stretch::{HeightGrid, Path};
+
+/// Ground that slopes more than this across the strip, or along it, may leave a triangle facing from its normals.
+const GENTLE: Vec2 = Vec2::new(0.7, 0.3);
 
 pub(super) struct Drape<'a> {
     path: &'a Path,
@@ -13,13 +17,11 @@ pub(super) struct Drape<'a> {
     alignment: Alignment,
 }
 
-/// The ground under one point of a ring.
+/// The ground under a ring.
 struct Under<'a> {
     heights: &'a HeightGrid,
     distance: f64,
     width: f32,
-    /// The fraction of the width, from the middle.
-    across: f32,
 }
 
 impl<'a> Drape<'a> {
@@ -32,37 +34,86 @@ impl<'a> Drape<'a> {
             && [Some(self.path), self.next].iter().flatten().any(|path| path.heights.is_some())
     }
 
-    fn under(&self, ring: &Ring, point: Vec2) -> Option<Under<'a>> {
-        let Alignment { offset, across, drawn_width, .. } = self.alignment;
+    #[inline]
+    fn under(&self, ring: &Ring) -> Option<Under<'a>> {
         let (path, distance) = match self.next {
             Some(next) if ring.is(Ring::BORROWED) => (next, next.cuts.range[0]),
             _ => (self.path, ring.distance),
         };
-        let (heights, drawn_width) = path.heights.as_ref().zip(drawn_width)?;
+        let heights = path.heights.as_ref().filter(|_| self.alignment.drawn_width.is_some())?;
         // Both ends of a loop must come out the same, bit for bit.
         let distance = path.wrap(distance);
-        let width = path.channels[Attribute::Width].at(distance).value;
-        let across = across + point.x / drawn_width + if offset.x == 0.0 { 0.0 } else { offset.x / width };
-        Some(Under { heights, distance, width, across })
+        Some(Under { heights, distance, width: path.channels[Attribute::Width].at(distance).value })
+    }
+
+    /// The fraction of the width, from the middle, at which a point of the section lies.
+    fn across(&self, point: Vec2, width: f32) -> f32 {
+        let Alignment { offset, across, drawn_width, .. } = self.alignment;
+        across + point.x / drawn_width.unwrap_or(width) + if offset.x == 0.0 { 0.0 } else { offset.x / width }
     }
 
     pub fn position(&self, ring: &Ring, point: Vec2) -> Vec3A {
-        match self.under(ring, point) {
-            Some(Under { heights, distance, across, .. }) => {
-                ring.position(point) + heights.up * heights.lift(distance, across)
+        match self.under(ring) {
+            Some(Under { heights, distance, width }) => {
+                ring.position(point) + heights.up * heights.lift(distance, self.across(point, width))
             }
             None => ring.position(point),
         }
     }
 
-    /// Draping is a shear along the world's up, which normals and tangents follow.
-    pub fn tilt(&self, vertex: &mut Vertex, ring: &Ring, point: Vec2) {
-        let Some(Under { heights, distance, width, across }) = self.under(ring, point) else { return };
-        let rise = heights.gradient(distance, across, width);
-        let gradient = Vec3::from(ring.square_axes().0[0].normalize_or_zero()) * rise.x + ring.forward * rise.y;
-        let up = Vec3::from(heights.up);
-        vertex.normal =
-            (vertex.normal * (1.0 + up.dot(gradient)) - gradient * up.dot(vertex.normal)).normalize_or(vertex.normal);
-        vertex.tangent = (vertex.tangent + up * gradient.dot(vertex.tangent)).normalize_or(vertex.tangent);
+    /// None if it is not active.
+    pub fn lifts(&self, rings: &[Ring], points: &[Vec2]) -> Option<Lifts> {
+        let (mut lifts, mut first) = (None, 0);
+        for run in rings.chunk_by(|ring, next| ring.is(Ring::BORROWED) == next.is(Ring::BORROWED)) {
+            let (mut traverse, mut places, mut found_at) = (None, Vec::new(), 0.0);
+            for (ring, number) in run.iter().zip(first..) {
+                let Some(Under { heights, distance, width }) = self.under(ring) else { break };
+                if places.is_empty() || (width != found_at && self.alignment.offset.x != 0.0) {
+                    places = points.iter().map(|&point| heights.across(self.across(point, width))).collect();
+                    found_at = width;
+                }
+                let traverse = traverse.get_or_insert_with(|| heights.traverse());
+                traverse.move_to(distance);
+                let lifts = lifts.get_or_insert_with(|| Lifts::new(heights.up, rings.len(), points.len()));
+                let per_metre = Vec2::new(width.recip(), 1.0);
+                for (point, place) in places.iter().enumerate() {
+                    let (height, slope) = traverse.at(place);
+                    lifts.set(number, point, Lift { height, slope: slope * per_metre });
+                }
+            }
+            first += run.len();
+        }
+        lifts
     }
+}
+
+/// For each ring, whether the ground from there to the next is too rough to be left to the kernel.
+pub(super) fn rough_rows(
+    lifts: &Lifts,
+    rings: &[Ring],
+    &CrossSection { ref points, extent, .. }: &CrossSection,
+) -> Vec<bool> {
+    let least_advance = |[from, to]: &[Ring; 2]| {
+        let step = |start: Vec3, end: Vec3| (end - start).dot(from.forward);
+        step(from.origin, to.origin) - Vec2::new(step(from.x, to.x), step(from.y, to.y)).abs().dot(extent)
+    };
+    let advances: Vec<f32> = rings.array_windows().map(|row| GENTLE.y * least_advance(row)).collect();
+    let scales: Vec<f32> = rings.iter().map(|ring| GENTLE.x * ring.x.length()).collect();
+    let (rows, mut are_rough) = (advances.len(), vec![false; advances.len()]);
+    for point in 0..points.len() {
+        let neighbour = (point + 1) % points.len();
+        let ([heights, across, along], [beside, ..]) = (lifts.of_point(point as u32), lifts.of_point(neighbour as u32));
+        let [heights, across, along, beside] = [heights, across, along, beside].map(|field| &field[..=rows]);
+        let gap = (points[point].x - points[neighbour].x).abs();
+        let is_steep = |ring: usize| {
+            (across[ring].abs() > GENTLE.x)
+                | (along[ring].abs() > GENTLE.y)
+                | ((beside[ring] - heights[ring]).abs() > scales[..=rows][ring] * gap)
+        };
+        for row in 0..rows {
+            are_rough[row] |=
+                is_steep(row) | is_steep(row + 1) | ((heights[row + 1] - heights[row]).abs() > advances[row]);
+        }
+    }
+    are_rough
 }

@@ -6,7 +6,8 @@ use std::ops::Range;
 use glam::{Mat4, Vec2, Vec3A};
 
 use super::CrossSection;
-use crate::kernels::{joined, quad};
+use super::drape::rough_rows;
+use crate::kernels::{Lifts, joined, quad};
 use crate::layout::{Pool, REPAIR_REACH, Ring, pools};
 use crate::mesh::face_normal;
 
@@ -14,12 +15,22 @@ use crate::mesh::face_normal;
 const SOUND_ADVANCE: f32 = 0.25;
 
 /// The runs of rings that need repair, each with sound rings at its ends where it can.
-pub(super) fn troubled_runs(rings: &[Ring], shape: &CrossSection, reach: f32, is_askew: bool) -> Vec<Range<usize>> {
+pub(super) fn troubled_runs(
+    rings: &[Ring],
+    lifts: Option<&Lifts>,
+    shape: &CrossSection,
+    reach: f32,
+    is_askew: bool,
+) -> Vec<Range<usize>> {
+    let are_rough = lifts.map(|lifts| rough_rows(lifts, rings, shape)).unwrap_or_default();
     let mut runs: Vec<Range<usize>> = Vec::new();
     let margin = f64::from(REPAIR_REACH * reach);
     for row in joined(rings) {
         let (from, to) = (&rings[row], &rings[row + 1]);
-        if is_sound(from, to, shape) && (!is_askew || survives_askew(from, to, shape)) {
+        if is_sound(from, to, shape)
+            && (!is_askew || survives_askew(from, to, shape))
+            && are_rough.get(row) != Some(&true)
+        {
             continue;
         }
         let first = rings[..row].partition_point(|ring| ring.distance < rings[row].distance - margin).saturating_sub(1);
@@ -93,10 +104,10 @@ pub(super) struct Grid {
 }
 
 impl Grid {
-    pub fn new(rings: &[Ring], shape: &CrossSection, reach: f32, position: impl Fn(&Ring, Vec2) -> Vec3A) -> Self {
+    pub fn new(rings: &[Ring], shape: &CrossSection, reach: f32, position: impl Fn(usize, u32) -> Vec3A) -> Self {
         let (points, position) = (shape.points.len(), &position);
         let positions: Vec<_> =
-            rings.iter().flat_map(|ring| shape.points.iter().map(move |&point| position(ring, point))).collect();
+            (0..rings.len()).flat_map(|ring| (0..points as u32).map(move |point| position(ring, point))).collect();
         let count = positions.len();
         let mut grid = Self {
             positions,

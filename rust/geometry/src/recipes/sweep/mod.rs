@@ -16,7 +16,7 @@ use drape::Drape;
 use folds::Grid;
 pub use uv::UvRules;
 
-use crate::kernels::{Band, Piece, Section, VMap, joined};
+use crate::kernels::{Band, Lifts, Piece, Section, VMap, joined};
 use crate::layout::{Accuracy, Alignment, Ring, RingLayout};
 use crate::mesh::{Mark, MaterialId, Mesh, Vertex, face_normal};
 use crate::output::Planner;
@@ -146,10 +146,11 @@ impl Sweep {
     ) -> Result<Vec<[f64; 2]>> {
         let (path, shape) = (planner.path, &self.shape);
         let drape = Drape::new(path, planner.next, self.alignment);
-        // These are worked out in full before they are packed, so each triangle counts for more.
-        let is_explicit = self.flat || drape.is_active();
-        let budget = planner.budget(2 * shape.edge_lengths().count() * if is_explicit { 3 } else { 1 });
-        let mut rings = layout.rings(&layout.stations(range, &self.accuracy, planner.cuts(range), &budget)?);
+        // These can take several times the memory, so each triangle counts for more.
+        let is_costly = self.flat || drape.is_active();
+        let budget = planner.budget(2 * shape.edge_lengths().count() * if is_costly { 3 } else { 1 });
+        let mut rings =
+            layout.rings(&layout.stations(range, &planner.pliable(self.accuracy), planner.cuts(range), &budget)?);
         let mut caps = self.caps;
         let is_at_seam = |[from, to]: [f64; 2]| [from <= 0.0, to >= path.length()];
         if layout.is_loop()
@@ -164,14 +165,20 @@ impl Sweep {
         self.check_precision(&rings, planner);
 
         let (last, size) = (rings.len() - 1, layout.section_size.reach);
-        let mut repairs = folds::troubled_runs(&rings, shape, size, layout.leans() || !self.alignment.is_centred());
-        if is_explicit {
+        let (lifts, is_askew) =
+            (drape.lifts(&rings, &shape.points).map(Arc::new), layout.leans() || !self.alignment.is_centred());
+        let mut repairs = folds::troubled_runs(&rings, lifts.as_deref(), shape, size, is_askew);
+        // Saved lightmaps depend on the diagonals that one unbroken run gives.
+        if is_costly && !repairs.is_empty() && planner.unwraps_in_patches() {
             repairs = std::iter::once(0..last + 1).collect();
         }
         let (mut grids, mut swallowed) = (Vec::with_capacity(repairs.len()), Vec::new());
         for run in &repairs {
             let rings = &rings[run.clone()];
-            let grid = Grid::new(rings, shape, size, |ring, point| drape.position(ring, point));
+            let grid = Grid::new(rings, shape, size, |ring, point| {
+                let flat = rings[ring].position(shape.points[point as usize]);
+                lifts.as_ref().map_or(flat, |lifts| flat + lifts.up * lifts.height(run.start + ring, point))
+            });
             let lost = swallowed::stretches(&grid, shape, rings, self.lies_beside_path());
             if let Some(ring) = grid.first_fold.or(lost.first().map(|ends| ends[0])) {
                 planner.warnings.at(
@@ -196,11 +203,11 @@ impl Sweep {
         }
         let mut done = 0;
         for (run, grid) in repairs.into_iter().zip(grids) {
-            self.add_run(planner, &rings, done..run.start + 1, None)?;
+            self.add_run(planner, (&rings, &lifts), done..run.start + 1, None)?;
             done = run.end - 1;
-            self.add_run(planner, &rings, run, Some((&grid, &drape)))?;
+            self.add_run(planner, (&rings, &lifts), run, Some(&grid))?;
         }
-        self.add_run(planner, &rings, done..last + 1, None)?;
+        self.add_run(planner, (&rings, &lifts), done..last + 1, None)?;
         self.add_caps(planner, &rings, caps, &drape)?;
         Ok(Vec::new())
     }
@@ -256,9 +263,9 @@ impl Sweep {
     fn add_run(
         &self,
         planner: &mut Planner,
-        rings: &Arc<Vec<Ring>>,
+        (rings, lifts): (&Arc<Vec<Ring>>, &Option<Arc<Lifts>>),
         run: Range<usize>,
-        repair: Option<(&Grid, &Drape)>,
+        repair: Option<&Grid>,
     ) -> Result<()> {
         let mut first = run.start;
         while first + 1 < run.end {
@@ -276,14 +283,16 @@ impl Sweep {
             }
             let end = last + usize::from(!rings[last].is(Ring::DETACHED));
             for surface in &self.shape.surfaces {
-                let band = Band::new(
+                let mut band = Band::new(
                     surface.section.clone(),
                     rings.clone(),
                     first..end,
                     surface.v.starting_near(planner.path.cuts.texture_distance(planner.chunk_start(chunk))),
                 );
+                (band.lifts, band.is_faceted) = (lifts.clone(), self.flat && repair.is_none());
                 let piece = match repair {
-                    Some((grid, drape)) => self.repaired(&band, grid, drape, first - run.start).into(),
+                    Some(grid) => self.repaired(&band, grid, first - run.start).into(),
+                    None if band.is_faceted && !band.has_textured_faces() => band.mesh().into(),
                     None => Piece::Swept(band),
                 };
                 planner.add(chunk, surface.material, piece, self.collide)?;
@@ -293,15 +302,13 @@ impl Sweep {
         Ok(())
     }
 
-    fn repaired(&self, band: &Band, grid: &Grid, drape: &Drape, first_ring: usize) -> Mesh {
+    fn repaired(&self, band: &Band, grid: &Grid, first_ring: usize) -> Mesh {
         let (mut mesh, columns) = (band.mesh(), &band.section.columns);
         for (index, (vertices, ring)) in mesh.vertices.chunks_exact_mut(columns.len()).zip(band.rings()).enumerate() {
             for (vertex, column) in vertices.iter_mut().zip(columns) {
-                let position = grid.at(first_ring + index, column.point).into();
-                vertex.uv.y +=
-                    ring.forward.dot(position - Vec3::from(drape.position(ring, column.position))) * band.v.per_lead;
+                let position = Vec3::from(grid.at(first_ring + index, column.point));
+                vertex.uv.y += ring.forward.dot(position - vertex.position) * band.v.per_lead;
                 vertex.position = position;
-                drape.tilt(vertex, ring, column.position);
             }
         }
         // What still faces backwards lies under other triangles. A solid needs it to stay closed, but a sheet does not.

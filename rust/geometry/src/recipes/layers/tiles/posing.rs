@@ -142,6 +142,7 @@ impl<'a> Poser<'a> {
             pivot: self.layer.pivot(&kind.bounds),
             scale: Vec2::new(if self.context.mirrored { -across } else { across }, kind.scale),
             to_width,
+            is_whole: kind.asset.is_some_and(|asset| asset.parts.len() == 1),
             jitter: None,
         }
     }
