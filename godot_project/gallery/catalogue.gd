@@ -8,6 +8,9 @@ const ORBIT: String = "Drag to look around, and scroll to zoom."
 ## By the name of the file in res://scenes: a title, a line about it, and its controls.
 const SCENES: Dictionary[String, Array] = {
 	"boiler_room": ["Boiler room", "Branches, valves, brackets and cables", ORBIT],
+	"plant_room": ["Plant room", "Filled from one seed", ORBIT + " Space tries another."],
+	"corridor":
+	["Corridor", "Racks that keep off the walkway", ORBIT + " Space tries another seed."],
 	"fittings": ["Fittings", "Generated to fit, in three styles", ORBIT + " Space shows the UVs."],
 	"growing_pipe": ["Growing pipes", "Made and animated by a script", ORBIT],
 	"road":

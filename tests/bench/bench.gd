@@ -67,7 +67,7 @@ func _scale() -> void:
 	DisplayServer.window_set_vsync_mode(DisplayServer.VSYNC_DISABLED)
 	var scale := Scale.new(self)
 	Timing.header(["Measure", "Ours, ms", "Against", "That, ms", "Ratio"])
-	for name in ["idling", "hoses", "appending", "threading", "routing", "refusing"]:
+	for name in ["idling", "hoses", "appending", "threading", "routing", "filling", "refusing"]:
 		if _wanted(name):
 			await scale.call(name)
 	var motion := Motion.new(self)

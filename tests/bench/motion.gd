@@ -8,6 +8,7 @@ const BUDGET := "splineworks/updates/frame_budget_ms"
 func endless() -> void:
 	var camera := Camera3D.new()
 	_tree.root.add_child(camera)
+	RenderingServer.render_loop_enabled = false
 	for budget in [0.0, 0.5]:
 		ProjectSettings.set_setting(BUDGET, budget)
 		var road := Workloads.endless()
@@ -27,6 +28,7 @@ func endless() -> void:
 		_row("the worst of those", "a full build", [[worst.max()], [Timing.median(builds)]])
 		road.free()
 	ProjectSettings.set_setting(BUDGET, 0.0)
+	RenderingServer.render_loop_enabled = true
 	camera.free()
 
 

@@ -101,8 +101,23 @@ func routing() -> void:
 		var name := (
 			"routing across 30 m%s, %d points" % [", hugging" if hugs else "", find.call().size()]
 		)
-		Timing.row([name, Timing.summary(Timing.in_turn([find], 3)[0]), "", "", ""])
+		Timing.row([name, Timing.summary(Timing.in_turn([find], 9)[0]), "", "", ""])
 	room.free()
+
+
+func filling() -> void:
+	for job in [[100, 1.0], [1000, 3.2]]:
+		var fill := Workloads.filled_room(job[0], job[1])
+		_tree.root.add_child(fill)
+		await fill.generated
+		var generate := func():
+			fill.seed += 1
+			fill.generate()
+		var times: Array = Timing.in_turn([generate], 9)[0]
+		Timing.row(
+			["filling with %d pipes" % fill.get_pipes().size(), Timing.summary(times), "", "", ""]
+		)
+		fill.queue_free()
 
 
 func _add_point(pipe: PipeSpline, position: Vector3) -> void:

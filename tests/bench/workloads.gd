@@ -231,6 +231,13 @@ static func clutter() -> StaticBody3D:
 	return body
 
 
+## A room of 16 by 4 by 12 m with a crate in it, and its fill.
+static func filled_room(count: int, scale := 1.0) -> PipeFill:
+	var fill := Splines.fill_in_room(Vector3(16 * scale, 4, 12 * scale))
+	fill.count = count
+	return fill
+
+
 static func _fitted_pipe(positions: Array) -> PipeSpline:
 	var spline := PipeSpline.new()
 	spline.start_piece = PipeSpline.END_WALL_PLATE

@@ -49,6 +49,40 @@ func test_a_route_goes_round_walls_and_pipes() -> void:
 	check_warning(pipe, "start is inside a collider")
 
 
+func test_a_route_goes_round_every_kind_of_shape_unless_it_is_disabled() -> void:
+	var body: StaticBody3D = add(Splines.block(Vector3.ONE, Vector3.ZERO))
+	var pipe: PipeSpline = add(Splines.bare_pipe())
+	var hill := HeightMapShape3D.new()
+	hill.map_width = 5
+	hill.map_depth = 5
+	hill.map_data = range(25).map(func(index): return 1 if index == 12 else -1)
+	var prism := PrismMesh.new()
+	var shapes := [SphereShape3D.new(), CapsuleShape3D.new(), CylinderShape3D.new(), hill]
+	for shape in shapes + [prism.create_convex_shape(), prism.create_trimesh_shape()]:
+		body.get_child(0).shape = shape
+		for is_disabled in [false, true]:
+			body.get_child(0).disabled = is_disabled
+			body.position = Vector3.ZERO
+			await physics_frames(3)
+			var route := pipe.find_route(Vector3.LEFT * 4, Vector3.RIGHT * 4)
+			check_eq(route.size(), 2 if is_disabled else 4, str(shape))
+
+
+func test_a_route_can_run_at_45_degrees_keep_its_straights_and_fall() -> void:
+	var pipe: PipeSpline = add(Splines.bare_pipe())
+	await physics_frames()
+	pipe.route_diagonals = true
+	check_eq(pipe.find_route(Vector3.ZERO, Vector3(4, 0, 4)).size(), 2)
+	pipe.route_diagonals = false
+	pipe.route_min_straight = 3
+	var route := pipe.find_route(Vector3.ZERO, Vector3(1, 1, 1))
+	check(route[1].distance_to(route[2]) >= 3.6, str(route))
+	pipe.route_min_straight = 0
+	pipe.route_fall = 0.05
+	check_eq(pipe.find_route(Vector3.ZERO, Vector3(10, 0, 0)), [])
+	check_warning(pipe, "0.50 m below")
+
+
 func test_a_route_leaves_a_sheet_on_its_front() -> void:
 	var ground := Splines.block(Vector3.ONE, Vector3.ZERO)
 	var sheet := PlaneMesh.new()

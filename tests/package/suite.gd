@@ -36,8 +36,11 @@ func test_a_first_pipe_in_an_empty_project() -> void:
 		var spline := _add_spline(level, "MeshSpline", style.to_pascal_case())
 		spline.style = load("%s/presets/styles/%s.tres" % [ADDON, style])
 		spline.chunk_length = 20.0
+	var fill := _add_fill(level)
+	await fill.generated
+	check_eq(fill.get_pipes().size(), fill.count)
 	await edits_pause()
-	for spline in level.get_children():
+	for spline in Level.splines_of(level):
 		check(spline.get_triangle_count() > 0, spline.name)
 		check_eq(spline.get_warnings(), [], spline.name)
 	EditorInterface.save_scene_as(STYLED_SCENE, false)
@@ -115,7 +118,7 @@ func test_presets_load_from_another_folder() -> void:
 	for kind in DirAccess.get_directories_at(MOVED + "/presets"):
 		for file in ResourceLoader.list_directory(MOVED + "/presets/" + kind):
 			check(load("%s/presets/%s/%s" % [MOVED, kind, file]), file)
-	for spline in (await _open(STYLED_SCENE)).get_children():
+	for spline in Level.splines_of(await _open(STYLED_SCENE)):
 		check(spline.get_triangle_count() > 0, spline.name)
 		check_eq(spline.get_warnings(), [], spline.name)
 
@@ -161,6 +164,21 @@ func _add_spline(level: Node, type: String, title: String) -> Node3D:
 		spline.add_child(point, true)
 		point.owner = level
 	return spline
+
+
+func _add_fill(level: Node) -> Node3D:
+	var fill: Node3D = ClassDB.instantiate("PipeFill")
+	fill.name = "Fill"
+	fill.position.z = 20
+	var room := CSGBox3D.new()
+	room.size = fill.size
+	room.flip_faces = true
+	room.use_collision = true
+	fill.add_child(room)
+	level.add_child(fill)
+	fill.owner = level
+	room.owner = level
+	return fill
 
 
 func _select(node: Node) -> void:

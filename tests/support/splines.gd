@@ -129,3 +129,15 @@ static func car() -> VehicleBody3D:
 		wheel.damping_compression = 1.8
 		made.add_child(wheel)
 	return made
+
+
+## A fill whose children are the walls of its room, and a crate.
+static func fill_in_room(size: Vector3) -> PipeFill:
+	var fill := PipeFill.new()
+	fill.size = size
+	for side in 6:
+		var way := Basis.IDENTITY[side % 3] * (1 if side < 3 else -1)
+		var slab := (size + Vector3.ONE) * (Vector3.ONE - way.abs()) + way.abs()
+		fill.add_child(block(slab, way * (size + Vector3.ONE) / 2))
+	fill.add_child(block(Vector3.ONE * 2, Vector3(3, 1 - size.y / 2, 1 - size.z / 2)))
+	return fill

@@ -1,12 +1,14 @@
 @tool
 extends EditorPlugin
-## Adds the inspector's panels: layers, points, profiles, conversion, baking, terrain, the manager.
-## It adds the dialog for maps too, which shares their progress bar.
+## Adds the inspector's panels: layers, points, profiles, conversion, baking, terrain, the manager,
+## and fills with their boxes. It adds the dialog for maps too, which shares their progress bar.
 
 const BakeActions := preload("bake/actions.gd")
 const BakeCopies := preload("bake/copies.gd")
 const BakeInspector := preload("bake/inspector.gd")
 const ConvertInspector := preload("convert/inspector.gd")
+const FillGizmo := preload("fill/box_gizmo.gd")
+const FillInspector := preload("fill/inspector.gd")
 const ImportDialog := preload("import/dialog.gd")
 const LayerDefaults := preload("style/layer_defaults.gd")
 const ManagerInspector := preload("manager/inspector.gd")
@@ -19,9 +21,11 @@ const StylePanel := preload("style/panel.gd")
 const TerrainInspector := preload("terrain/inspector.gd")
 
 const IMPORT_ITEM := "Import Map as Splines..."
+const HISTORY_SIGNALS: Array[StringName] = [&"history_changed", &"version_changed"]
 
 var _inspectors: Array[EditorInspectorPlugin] = []
 var _progress: Progress
+var _fill_gizmo: FillGizmo
 
 
 func _init() -> void:
@@ -40,10 +44,16 @@ func _enter_tree() -> void:
 	var manager := ManagerInspector.new()
 	bake.progress = _progress
 	manager.progress = _progress
-	_inspectors = [bake, manager, ConvertInspector.new(), ProfileInspector.new()]
+	_inspectors = [
+		bake, manager, ConvertInspector.new(), ProfileInspector.new(), FillInspector.new()
+	]
 	_inspectors.append_array([PointInspector.new(), StyleInspector.new(), TerrainInspector.new()])
 	for inspector in _inspectors:
 		add_inspector_plugin(inspector)
+	_fill_gizmo = FillGizmo.new()
+	add_node_3d_gizmo_plugin(_fill_gizmo)
+	for event: StringName in HISTORY_SIGNALS:
+		EditorInterface.get_editor_undo_redo().connect(event, _refresh_fills)
 	Shortcuts.register(StylePanel.COMMANDS)
 	add_undo_redo_inspector_hook_callback(LayerDefaults.follow_edit)
 	# The editor signals only the plugin that it loaded itself.
@@ -57,6 +67,9 @@ func _exit_tree() -> void:
 	for inspector in _inspectors:
 		remove_inspector_plugin(inspector)
 	_inspectors.clear()
+	remove_node_3d_gizmo_plugin(_fill_gizmo)
+	for event: StringName in HISTORY_SIGNALS:
+		EditorInterface.get_editor_undo_redo().disconnect(event, _refresh_fills)
 	remove_undo_redo_inspector_hook_callback(LayerDefaults.follow_edit)
 	remove_tool_menu_item(IMPORT_ITEM)
 	_progress.cancel()
@@ -65,6 +78,11 @@ func _exit_tree() -> void:
 	var inspected := EditorInterface.get_inspector().get_edited_object()
 	if inspected:
 		inspected.notify_property_list_changed()
+
+
+## Any action may have moved a wall.
+func _refresh_fills() -> void:
+	get_tree().call_group(&"_splineworks_fills", &"_look_again")
 
 
 func _scene_saved(path: String) -> void:

@@ -7,6 +7,7 @@ mod convert;
 mod display;
 mod entry;
 mod fields;
+mod filling;
 mod help;
 mod importer;
 mod inspected;

@@ -23,6 +23,7 @@ mod mesh;
 mod models;
 mod network;
 mod output;
+mod plumbing;
 mod points;
 mod problem;
 mod random;
@@ -53,12 +54,13 @@ pub use output::{
     Batch, Chunk, Copies, Finish, LiveScene, Lod, Options, Parcel, Placement, PlacementKind, Plan, Planner, Skin,
     Surface, fill,
 };
+pub use plumbing::{FillRules, Outlet, Pipework, Run, RunEnd, Stop, StopKind};
 pub use points::{Attribute, ControlPoints, Point};
 pub use problem::{Problem, Result, Warnings};
 pub use recipes::*;
 pub use reshape::{BezierPoint, Course, Reshaped};
 pub use road::{RoadKey, RoadSource};
-pub use route::{RouteRules, Router};
+pub use route::{Collider, Room, RouteRules, Router, SolidRole, Solids};
 pub use stretch::{Frame, FrameMode, Path, PathRules};
 pub use town::{JunctionKind, JunctionView, Junctions, Marker, Town, TownBuild, TownRules, Trouble};
 pub use traffic::{DriverKey, Habits, Lanes, Progress, Traffic};

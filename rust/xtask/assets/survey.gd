@@ -14,6 +14,10 @@ func _initialize() -> void:
 	# Software rendering is slow, and only the last frame is wanted.
 	RenderingServer.render_loop_enabled = false
 	await create_timer(PLAY_SECONDS).timeout
+	for fill: PipeFill in current_scene.find_children("*", "PipeFill"):
+		while fill.get_progress() < 1.0:
+			await physics_frame
+	await create_timer(0.1).timeout
 	var triangles := _count_triangles(current_scene)
 	print("%s: %d triangles" % [arguments[0].get_file().get_basename(), triangles])
 	if triangles == 0 and current_scene is Node3D:
@@ -33,7 +37,7 @@ func _count_triangles(node: Node) -> int:
 	if node.has_method("get_warnings"):
 		for warning: String in node.call("get_warnings"):
 			print("  %s: %s" % [current_scene.get_path_to(node), warning])
-	for child in node.get_children():
+	for child in node.get_children(true):
 		count += _count_triangles(child)
 	return count
 

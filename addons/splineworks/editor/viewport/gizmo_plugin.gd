@@ -65,7 +65,7 @@ func renew_open_scene() -> void:
 	if root == null:
 		return
 	for node: Node in [root] + root.find_children("*", "Node3D"):
-		if Spline.is_source(node) or _is_plain_point(node):
+		if Spline.is_source(node) or node is PipeFill or _is_plain_point(node):
 			(node as Node3D).clear_gizmos()
 			(node as Node3D).update_gizmos()
 

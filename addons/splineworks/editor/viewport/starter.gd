@@ -3,6 +3,7 @@ extends Node
 ## Gives a new spline a first shape, where the user is looking, for the first click to replace.
 
 const Branching := preload("branching.gd")
+const FillActions := preload("../fill/actions.gd")
 const Junctions := preload("../edits/junctions.gd")
 const Looks := preload("../style/looks.gd")
 const Points := preload("../edits/points.gd")
@@ -64,6 +65,8 @@ static func clear(spline: Node3D, pivot: Vector3) -> void:
 
 # The dock's undo step takes the spline away and brings it back whole, so this needs none.
 func _on_node_created(node: Node) -> void:
+	if node is PipeFill:
+		FillActions.start(node)
 	if not Spline.is_spline(node) or Spline.count(node) > 0:
 		return
 	var spline: Node3D = node

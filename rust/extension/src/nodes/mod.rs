@@ -3,6 +3,8 @@
 mod cargo;
 mod driving;
 mod mesh_spline;
+mod pipe_fill;
+mod pipe_outlet;
 mod pipe_spline;
 mod ride;
 mod shared_members;

@@ -6,12 +6,11 @@ use splineworks_scheduler::Host;
 use super::shared_members::spline_node;
 use crate::control::arrays::SideArray;
 use crate::convert::{choice, uv_rules, vec3};
-use crate::pipes::{self, PipeKind};
+use crate::pipes::{self, PipeKind, RouteRequest};
 use crate::properties::NodeRef;
 use crate::resources::{PipeKit, SplineTemplate};
 use crate::settings;
 use crate::sources::Sources;
-use crate::world::RouteRequest;
 
 spline_node! {
     /// A pipe that follows its child nodes, with rounded corners and connectors.
@@ -120,6 +119,15 @@ spline_node! {
         /// Prefers routes along floors, walls and ceilings.
         #[export]
         route_hug_surfaces: bool = false,
+        /// Lets legs run at 45 degrees between two axes.
+        #[export]
+        route_diagonals: bool = false,
+        /// The least straight run between one bend and the next. Zero prefers room for the corners, but does not insist.
+        #[export(range = (0.0, 5.0, 0.01, or_greater, suffix = "m"))]
+        route_min_straight: f64 = 0.0,
+        /// Above zero, routes a drain: it never rises, and drops this much for each metre that it runs level.
+        #[export(range = (0.0, 0.2, 0.001, or_greater))]
+        route_fall: f64 = 0.0,
         /// Keeps routes clear of the scene's other pipes, even those with no collision.
         #[export]
         route_avoid_pipes: bool = true,
@@ -243,6 +251,9 @@ impl PipeSpline {
             clearance: self.route_clearance,
             step: self.route_step,
             hugs_surfaces: self.route_hug_surfaces,
+            has_diagonals: self.route_diagonals,
+            min_straight: self.route_min_straight,
+            fall: self.route_fall,
         };
         RouteRequest {
             ends: [from, to].map(vec3),

@@ -8,7 +8,7 @@ use std::sync::Arc;
 use godot::classes::MeshInstance3D;
 use godot::prelude::*;
 pub use joints::hosts;
-pub use routing::find_route;
+pub use routing::{RouteRequest, find_route, for_pipes_round};
 use splineworks_geometry::{Attachments, ControlPoints, Inline, Path, Pipe, Probed, Recipe, Warnings};
 use splineworks_scheduler::Host;
 

@@ -1,12 +1,12 @@
 //! Answers the geometry's questions about the world around a spline.
 
+mod colliders;
 mod footings;
 mod ground;
 pub mod keepers;
 mod rays;
-mod route;
 
+pub use colliders::{add_bodies, add_shape};
 pub use footings::footings;
 pub use ground::GroundSource;
-pub use rays::World;
-pub use route::{RouteRequest, route};
+pub use rays::{World, space_of};

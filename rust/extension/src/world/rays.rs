@@ -52,6 +52,12 @@ pub fn space_of(node: &Gd<Node3D>) -> Option<Gd<PhysicsDirectSpaceState3D>> {
     quietly(|| node.get_world_3d()?.get_direct_space_state())
 }
 
+impl World<'_> {
+    pub fn has_as_scenery(&self, collider: &Variant) -> bool {
+        is_scenery(collider, self, &[])
+    }
+}
+
 /// Moving bodies are not scenery.
 fn is_scenery(collider: &Variant, world: &World, terrains: &[Gd<Node>]) -> bool {
     let Ok(collider) = collider.try_to::<Gd<Node>>() else { return true };

@@ -2,218 +2,18 @@
 
 use std::sync::Arc;
 
-use fastrand::Rng;
 use glam::{Affine3A, DVec3, Vec2, Vec3};
 use splineworks_geometry::*;
 
 use crate::checker::unpack;
 use crate::land::{Land, Site, grounded, hills};
 use crate::live::Live;
-use crate::random::{between, for_seeds};
+use crate::random::for_seeds;
 use crate::streets::{Streets, marker, source, with_paint, with_pavements};
 use crate::support::*;
+use crate::wild::Wild;
 
-/// Each case has its own share of absurd numbers, so that some get far and some are refused early.
-struct Wild<'a> {
-    rng: &'a mut Rng,
-    rate: f32,
-}
-
-impl<'a> Wild<'a> {
-    fn new(rng: &'a mut Rng) -> Self {
-        Self { rate: [0.005, 0.03, 0.15][rng.usize(..3)], rng }
-    }
-
-    fn float(&mut self, low: f32, high: f32) -> f32 {
-        if self.rng.f32() > self.rate {
-            let value = between(self.rng, low, high);
-            return if self.rng.u8(..4) == 0 { value.round().clamp(low, high) } else { value };
-        }
-        let size = match self.rng.u8(..12) {
-            0 => [f32::NAN, f32::INFINITY, f32::MAX, 1e-42][self.rng.usize(..4)],
-            1 | 2 => 0.0,
-            _ => 10f32.powf(between(self.rng, -7.0, 7.0)),
-        };
-        if self.rng.u8(..5) == 0 { -size } else { size }
-    }
-
-    fn number(&mut self, low: f32, high: f32) -> f64 {
-        self.float(low, high).into()
-    }
-
-    /// Mostly zero, which is off.
-    fn option(&mut self, high: f32) -> f64 {
-        if self.rng.u8(..3) == 0 { self.number(0.0, high) } else { 0.0 }
-    }
-
-    fn pick<T: Copy>(&mut self, choices: &[T]) -> T {
-        choices[self.rng.usize(..choices.len())]
-    }
-
-    fn vector(&mut self, reach: f32) -> Vec3 {
-        Vec3::from([(); 3].map(|()| if self.rng.u8(..4) == 0 { 0.0 } else { self.float(-reach, reach) }))
-    }
-
-    fn rare_vector(&mut self, reach: f32) -> Vec3 {
-        if self.rng.u8(..4) == 0 { self.vector(reach) } else { Vec3::ZERO }
-    }
-
-    fn list<T>(&mut self, most: usize, item: impl Fn(&mut Self) -> T) -> Vec<T> {
-        (0..self.rng.usize(..=most)).map(|_| item(self)).collect()
-    }
-
-    fn course(&mut self) -> ControlPoints {
-        let (origin, scale) = (self.rare_vector(10.0), self.float(0.9, 1.1));
-        let mut positions = self.list(7, |wild| origin + wild.vector(6.0) * scale);
-        if positions.len() > 2 && self.rng.u8(..4) == 0 {
-            positions.push(self.pick(&positions) + self.rare_vector(1e-4));
-        }
-        let counts = [3, 6].map(|odds| if self.rng.u8(..odds) == 0 { positions.len() } else { 0 });
-        ControlPoints {
-            values: Attribute::ALL.map(|_| (0..counts[0]).map(|_| self.float(-1.0, 3.0)).collect()),
-            ups: (0..counts[0]).map(|_| self.vector(1.0)).collect(),
-            hidden: (0..counts[0]).map(|_| self.rng.u32(..4) / 2).collect(),
-            handles: (0..counts[1]).map(|_| [self.vector(3.0), self.rare_vector(3.0)]).collect(),
-            is_curve3d: counts[1] > 0 && self.rng.bool(),
-            colors: (0..counts[0]).map(|_| self.vector(1.0).extend(1.0)).collect(),
-            closed: self.rng.u8(..3) == 0,
-            start_direction: self.rare_vector(1.0),
-            end_direction: self.rare_vector(1.0),
-            start_up: self.rare_vector(1.0),
-            gravity: self.rare_vector(1.0),
-            positions,
-        }
-    }
-
-    fn options(&mut self) -> Options {
-        let finish = Finish {
-            texel_size: (self.rng.u8(..12) == 0).then(|| self.number(0.05, 1.0)),
-            lods: self.rng.u8(..12) == 0,
-            strips: self.rng.bool(),
-        };
-        Options {
-            limits: Limits { points: 1000, triangles: 40_000, ..Limits::default() },
-            trim: [self.option(0.5), self.option(0.5)],
-            division: chunks(self.option(9.0)),
-            collision: self.rng.u8(..8) == 0,
-            collision_tolerance: self.option(0.05),
-            animated: self.rng.bool(),
-            write_distance: self.rng.u8(..4) == 0,
-            finish,
-        }
-    }
-
-    fn uv(&mut self) -> UvRules {
-        UvRules {
-            normalized: self.rng.bool(),
-            scale: self.vector(2.0).truncate(),
-            offset: self.rare_vector(1.0).truncate(),
-        }
-    }
-
-    fn template(&mut self) -> Template {
-        let surface = |wild: &mut Self| {
-            let count = wild.rng.usize(..10);
-            let mut each = |reach| {
-                (0..if wild.rng.u8(..3) > 0 { count } else { 0 }).map(|_| wild.vector(reach)).collect::<Vec<_>>()
-            };
-            let (normals, tangents, uvs) = (each(1.0), each(1.0), each(2.0));
-            RawSurface {
-                positions: (0..count).map(|_| wild.vector(1.0)).collect(),
-                normals,
-                tangents: tangents.iter().map(|tangent| tangent.extend(tangent.x)).collect(),
-                uvs: uvs.iter().map(|uv| uv.truncate()).collect(),
-                colors: vec![[9; 4]; wild.pick(&[0, 0, 2, count])],
-                indices: wild.list(24, |wild| wild.float(0.0, count as f32 - 1.0 + f32::from(count == 0)) as u32),
-                transform: Affine3A::from_scale(Vec3::ONE - 2.0 * wild.rare_vector(1.0)),
-                material: MaterialId(wild.rng.u64(..3)),
-            }
-        };
-        let surfaces = [surface(self), surface(self)];
-        let axis = self.pick(&[Axis::PlusZ, Axis::MinusX, Axis::PlusY]);
-        Template {
-            scale: self.number(0.3, 2.0),
-            weight: self.number(0.0, 2.0),
-            length: self.option(2.0),
-            source: self.rng.u64(..2),
-            ..Template::new("model", Asset::new(&surfaces, axis).map(Arc::new))
-        }
-    }
-
-    fn rare_template(&mut self) -> Option<Template> {
-        (self.rng.u8(..4) == 0).then(|| self.template())
-    }
-
-    fn pipe(&mut self) -> Pipe {
-        let fittings = [
-            Fitting::Connector,
-            Fitting::WallPlate,
-            Fitting::Tee,
-            Fitting::Wye,
-            Fitting::Reducer,
-            Fitting::Clamp,
-            Fitting::SupportArm,
-        ];
-        let kit = Kit {
-            style: self.pick(&[FittingStyle::Flanged, FittingStyle::Soldered, FittingStyle::Moulded]),
-            models: self.list(2, |wild| (wild.pick(&fittings), wild.template())),
-            reference_radius: self.number(0.1, 1.0),
-            is_live: self.rng.u8(..6) == 0,
-            ..Kit::default()
-        };
-        Pipe {
-            radius: self.number(0.02, 0.6),
-            sides: self.float(3.0, 8.0) as i64,
-            wall_thickness: self.option(0.1),
-            caps: [self.rng.bool(), self.rng.bool()],
-            corner_style: self.pick(&[CornerStyle::Bezier, CornerStyle::Arc, CornerStyle::Mitre]),
-            corner_radius: self.number(0.0, 2.0),
-            corner_steps: self.float(1.0, 5.0) as i64,
-            connectors_enabled: self.rng.u8(..3) == 0,
-            connector: self.rare_template(),
-            connector_spacing: self.option(4.0),
-            end_pieces: [(); 2]
-                .map(|()| self.pick(&[EndPiece::Open, EndPiece::Open, EndPiece::BlindFlange, EndPiece::WallPlate])),
-            kit,
-            support_spacing: self.option(4.0),
-            support_reach: self.number(0.5, 3.0),
-            parallel_count: 1 + self.option(3.0) as i32 as i64,
-            parallel_spacing: self.number(0.1, 1.0),
-            parallel_angle: self.option(6.0),
-            sag: self.option(1.0),
-            rest_length: self.option(50.0) * f64::from(self.rng.u8(..2)),
-            uv: self.uv(),
-            ..Pipe::default()
-        }
-    }
-
-    fn styled(&mut self, kind: impl LayerKind + 'static) -> Style {
-        let placing = Placing {
-            other_side: false,
-            offset: self.rare_vector(3.0).truncate(),
-            across: 0.5 + self.option(1.0) as f32,
-            mirror: self.rng.u8(..4) == 0,
-            ratios: [self.option(0.5), 1.0 - self.option(0.5)],
-            collide: true,
-            body: self.rng.u8(..2),
-        };
-        Style {
-            is_track: false,
-            joins: Vec::new(),
-            lanes: [1, 1],
-            layers: vec![Layer { placing, ..Layer::new(kind) }],
-            width: self.number(0.5, 5.0),
-            curve_type: self.pick(&[CurveType::CatmullRom, CurveType::Rounded, CurveType::Linear, CurveType::Smooth]),
-            corner_radius: self.number(0.0, 3.0),
-            frame_mode: self.pick(&[FrameMode::Level, FrameMode::Transport, FrameMode::PointUp]),
-            auto_bank: self.option(1.0),
-            tolerance: self.number(0.02, 0.3),
-            simplify_degrees: self.number(0.0, 30.0),
-            max_segment_length: self.option(3.0),
-            terrain: None,
-        }
-    }
-
+impl Wild<'_> {
     fn measured(&mut self, recipe: &impl Recipe) -> Option<(Path, Options)> {
         let (course, options) = (self.course(), self.options());
         let path = recipe
@@ -425,25 +225,48 @@ fn routes() {
             clearance: wild.number(0.0, 0.5),
             step: wild.number(1.0, 4.0),
             hugs_surfaces: wild.rng.bool(),
+            has_diagonals: wild.rng.u8(..4) == 0,
+            min_straight: wild.option(2.0),
+            fall: wild.option(0.05),
         };
-        let Ok(mut router) = Router::new(&pipe, from, to, &rules) else { return };
-        let chain = other.chain(&wild.course(), &wild.options());
-        router.avoid(&other, &chain, Affine3A::from_scale(Vec3::ONE + wild.rare_vector(2.0)));
-        let blocks = wild.list(6, |wild| (wild.vector(6.0), wild.vector(3.0).abs()));
-        let is_free = |bounds: Bounds| {
-            blocks.iter().all(|&(middle, half)| {
-                !(bounds.min.cmplt((middle + half).into()) & bounds.max.cmpgt((middle - half).into())).all()
-            })
-        };
-        if let Ok(route) = router.find(is_free, |_| false) {
+        let Ok(router) = Router::new(&pipe, from, to, &rules) else { return };
+        let (chain, mut solids) = (other.chain(&wild.course(), &wild.options()), router.solids());
+        _ = router.avoid(&mut solids, &other, &chain, Affine3A::from_scale(Vec3::ONE + wild.rare_vector(2.0)));
+        wild.add_colliders(&mut solids);
+        if let Ok(route) = router.find(&solids.into()) {
             assert_eq!([route[0], route[route.len() - 1]], [from, to]);
-            assert!(
-                route
-                    .windows(2)
-                    .all(|leg| (leg[1] - leg[0]).abs().cmpgt(Vec3::splat(3e-5)).bitmask().count_ones() <= 1),
-                "{route:?}"
-            );
+            let is_on_axis =
+                |leg: &[Vec3]| (leg[1] - leg[0]).abs().cmpgt(Vec3::splat(3e-5)).bitmask().count_ones() <= 1;
+            assert!(rules.has_diagonals || rules.fall > 0.0 || route.windows(2).all(is_on_axis), "{route:?}");
         }
+    });
+}
+
+#[test]
+fn fills() {
+    for_seeds(|rng| {
+        let mut wild = Wild::new(rng);
+        let outlets = wild.list(3, |wild| Outlet {
+            name: String::new(),
+            position: wild.vector(3.0),
+            facing: wild.vector(1.0),
+            radius: wild.option(0.2),
+            has_kit: wild.rng.bool(),
+            target: wild.rng.bool().then(|| wild.rng.usize(..4)),
+        });
+        let rules = FillRules {
+            size: wild.vector(9.0).abs(),
+            seed: wild.rng.u64(..),
+            count: wild.number(0.0, 6.0) as i64,
+            radii: wild.list(3, |wild| wild.float(0.02, 0.2)),
+            kits: wild.rng.usize(..3),
+            clearance: wild.float(0.0, 0.2),
+            outlets,
+        };
+        let Ok(mut solids) = rules.solids() else { return };
+        wild.add_colliders(&mut solids);
+        let runs = rules.fill(solids, |_| true).runs;
+        assert!(runs.iter().flat_map(|run| run.positions()).all(Vec3::is_finite));
     });
 }
 

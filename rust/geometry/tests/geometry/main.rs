@@ -20,11 +20,13 @@ mod ordinary;
 mod outlines;
 mod pipes;
 mod pipework;
+mod plumbing;
 mod railways;
 mod random;
 mod reshaping;
 mod riding;
 mod roads;
+mod routes;
 mod scale;
 mod steering;
 mod streets;
@@ -32,6 +34,7 @@ mod support;
 mod sweeps;
 mod towns;
 mod traffic;
+mod wild;
 
 /// Input that asks for too much must be refused before it is allocated.
 #[global_allocator]

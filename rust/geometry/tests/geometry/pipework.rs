@@ -4,8 +4,8 @@ use std::f64::consts::FRAC_PI_2;
 
 use glam::{Affine3A, Vec3, Vec3A};
 use splineworks_geometry::{
-    Attachments, Bounds, Branch, ControlPoints, CornerStyle, EndPiece, FittingStyle, Inline, InlineModel, Kit, Options,
-    Pipe, PlacementKind, RouteRules, Router,
+    Attachments, Branch, ControlPoints, CornerStyle, EndPiece, FittingStyle, Inline, InlineModel, Kit, Options, Pipe,
+    PlacementKind,
 };
 
 use crate::checker::{Built, check};
@@ -207,81 +207,10 @@ fn random_pipework_is_sound() {
     });
 }
 
-const RULES: RouteRules = RouteRules { clearance: 0.1, step: 0.5, hugs_surfaces: false };
-
-fn among(blocks: &[[[f32; 3]; 2]]) -> impl Fn(Bounds) -> bool {
-    |bounds| blocks.iter().all(|&[min, max]| !(bounds.min.cmplt(max.into()) & bounds.max.cmpgt(min.into())).all())
-}
-
-#[test]
-fn a_route_goes_through_the_door_with_its_clearance() {
-    let wall = [[[4.0, -99.0, -99.0], [5.0, 99.0, 3.0]], [[4.0, -99.0, 4.2], [5.0, 99.0, 99.0]]];
-    let (pipe, ends) = (bare_pipe(), [Vec3::ZERO, Vec3::new(9.1, 0.0, 0.3)]);
-    let route = Router::new(&pipe, ends[0], ends[1], &RULES).unwrap().find(among(&wall), |_| false).unwrap();
-    assert_eq!((route.len(), [route[0], route[3]]), (4, ends));
-    assert!(route.windows(2).all(|leg| (leg[1] - leg[0]).cmpne(Vec3::ZERO).bitmask().count_ones() == 1));
-    let is_free = among(&wall);
-    assert!(
-        pipe.build(&ControlPoints::through(route))
-            .positions()
-            .map(Vec3A::from)
-            .all(|at| is_free(Bounds { min: at - 0.099, max: at + 0.099 }))
-    );
-}
-
-#[test]
-fn a_route_can_start_on_a_wall_hug_the_floor_and_avoid_a_pipe() {
-    let room = [[[-99.0; 3], [99.0, 0.0, 99.0]], [[-99.0; 3], [0.0, 99.0, 99.0]]];
-    let (pipe, from, to) = (bare_pipe(), Vec3::new(0.0, 2.0, 0.0), Vec3::new(20.0, 2.0, 0.0));
-    let mut router = Router::new(&pipe, from, to, &RULES).unwrap();
-    assert_eq!(router.find(among(&room), |_| false).unwrap(), [from, to]);
-    router.avoid(
-        &pipe,
-        &pipe.chain(&course(&[[9.0, 2.0, -5.0], [9.0, 2.0, 5.0]]), &Options::default()),
-        Affine3A::IDENTITY,
-    );
-    assert!(router.find(among(&room), |_| false).unwrap().len() > 2);
-    let hugging = Router::new(&pipe, from, to, &RouteRules { hugs_surfaces: true, ..RULES })
-        .unwrap()
-        .find(among(&room), |_| false)
-        .unwrap();
-    assert!(hugging.windows(2).any(|leg| leg[0].y == 0.5 && leg[1].x - leg[0].x > 18.0), "{hugging:?}");
-}
-
-#[test]
-fn a_route_goes_the_long_way_rather_than_make_a_leg_too_short_for_its_corners() {
-    let router = Router::new(&bare_pipe(), Vec3::NEG_X * 3.0, Vec3::new(3.0, 0.05, 0.02), &RULES).unwrap();
-    let route = router.find(among(&[[[-0.5; 3], [0.5; 3]]]), |_| false).unwrap();
-    assert!(route.windows(2).all(|leg| leg[0].distance(leg[1]) > 0.4), "{route:?}");
-}
-
-#[test]
-fn a_route_leaves_a_niche_that_is_too_narrow_for_its_clearance() {
-    let niche = [-0.45, 0.15].map(|z| [[-1.0, -9.0, z], [0.9, 9.0, z + 0.3]]);
-    let ends = [Vec3::ZERO, Vec3::X * 5.0];
-    assert_eq!(
-        Router::new(&bare_pipe(), ends[0], ends[1], &RULES).unwrap().find(among(&niche), |_| false).unwrap(),
-        ends
-    );
-}
-
 #[test]
 fn a_valve_on_a_corner_is_named() {
     let inlines = vec![Inline { point: 1, model: InlineModel::Valve, up: Vec3::Y, back: Vec3::Z }];
     let elbow = course(&[[0.0; 3], [3.0, 0.0, 0.0], [3.0, 0.0, 3.0]]);
     fitted(&Pipe::default(), &elbow, &Attachments { inlines, ..Attachments::default() })
         .assert_warns("Point 1: a valve");
-}
-
-#[test]
-fn no_route_says_why() {
-    let cause = |from: Vec3, blocks: &[[[f32; 3]; 2]]| {
-        Router::new(&bare_pipe(), from, Vec3::X * 9.0, &RULES)
-            .and_then(|router| router.find(among(blocks), |_| false))
-            .unwrap_err()
-            .cause
-    };
-    assert!(cause(Vec3::ZERO, &[[[-1.0; 3], [1.0; 3]]]).contains("start is inside"));
-    assert!(cause(Vec3::NAN, &[]).contains("finite"));
-    assert!(cause(Vec3::ZERO, &[[[4.0, -99.0, -99.0], [5.0, 99.0, 99.0]]]).contains("limit"));
 }

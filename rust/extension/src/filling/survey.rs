@@ -1,0 +1,78 @@
+//! What a fill is made from, read from the scene.
+
+use std::rc::Rc;
+
+use godot::classes::{CollisionShape3D, Marker3D};
+use godot::prelude::*;
+use splineworks_geometry::{FillRules, Outlet, Result, SolidRole, Solids};
+
+use crate::control::relative_transform;
+use crate::convert::{affine, vec3};
+use crate::internal::GENERATED;
+use crate::pipes::for_pipes_round;
+use crate::resources::PipeKit;
+use crate::spline::Spline;
+use crate::world::{self, World};
+
+/// A fill's properties.
+#[derive(Clone, Default, PartialEq)]
+pub struct Settings {
+    pub enabled: bool,
+    pub rules: FillRules,
+    /// The fill's own, and then one for each outlet.
+    pub kits: Vec<Option<Gd<PipeKit>>>,
+    pub mask: u32,
+    pub collides: bool,
+}
+
+pub type FindSpline = fn(InstanceId) -> Option<Rc<Spline>>;
+
+impl Settings {
+    /// A plain marker has none of an outlet's properties, and so the defaults.
+    pub(super) fn add_outlets(&mut self, fill: &Gd<Node3D>) {
+        let markers: Vec<Gd<Marker3D>> =
+            fill.get_children().iter_shared().filter_map(|child| child.try_cast().ok()).collect();
+        for marker in &markers {
+            let (Transform3D { basis, origin }, kit) =
+                (relative_transform(marker, fill), marker.get("kit").try_to().ok());
+            let target = marker.get("target").try_to::<Gd<Marker3D>>().ok();
+            self.rules.outlets.push(Outlet {
+                name: marker.get_name().to_string(),
+                position: vec3(origin),
+                facing: vec3(-basis.col_c()),
+                radius: marker.get("radius").try_to().unwrap_or_default(),
+                has_kit: kit.is_some(),
+                target: target.and_then(|target| markers.iter().position(|marker| *marker == target)),
+            });
+            self.kits.push(kit);
+        }
+    }
+
+    /// What moves or is generated is left out, so that every run gives the same pipes.
+    pub(super) fn solids(&self, fill: &Gd<Node3D>, find: FindSpline) -> Result<Solids> {
+        let mut solids = self.rules.solids()?;
+        let is_scenery = |id| find(id).is_none_or(|spline| spline.reader.input().kind().is_scenery());
+        let world = World { node: fill.clone(), placement: fill.get_global_transform(), is_scenery: &is_scenery };
+        world::add_bodies(&mut solids, fill, self.mask, |_, collider| world.has_as_scenery(collider))?;
+
+        let holders = fill.find_children_ex("*").type_("CollisionShape3D").owned(false).done();
+        for holder in holders.iter_shared().map(Gd::cast::<CollisionShape3D>).filter(|holder| !holder.is_disabled()) {
+            if let Some(shape) =
+                holder.get_shape().filter(|_| holder.get_parent().is_some_and(|it| it.is_class("Area3D")))
+            {
+                world::add_shape(
+                    &mut solids,
+                    shape.get_rid(),
+                    affine(relative_transform(&holder, fill)),
+                    SolidRole::Obstacle,
+                )?;
+            }
+        }
+        let is_generated = |pipe: &Gd<Node>| {
+            std::iter::successors(pipe.get_parent(), |node| node.get_parent()).any(|node| node.has_meta(GENERATED))
+        };
+        let drawn = |pipe: &Gd<Node>| find(pipe.instance_id()).filter(|_| !is_generated(pipe));
+        for_pipes_round(fill, drawn, |pipe, chain, transform| solids.add_pipe(pipe, chain, transform, |_| false))?;
+        Ok(solids)
+    }
+}

@@ -1,0 +1,95 @@
+//! Reads the colliders round a node once, so that searches run on plain data.
+
+use glam::{Affine3A, Vec3};
+use godot::classes::physics_server_3d::{BodyState, ShapeType};
+use godot::classes::{BoxShape3D, CollisionObject3D, PhysicsServer3D, PhysicsShapeQueryParameters3D};
+use godot::prelude::*;
+use rustc_hash::FxHashSet;
+use splineworks_geometry::{Collider, Problem, Result, SolidRole, Solids};
+
+use super::rays::space_of;
+use crate::convert::{affine, vec3, vec3s, vector3};
+
+/// Adds the shapes of the bodies on `mask` that `counts` picks, by their colliders, in the node's space.
+pub fn add_bodies(
+    solids: &mut Solids,
+    node: &Gd<Node3D>,
+    mask: u32,
+    counts: impl Fn(Rid, &Variant) -> bool,
+) -> Result<()> {
+    let mut space = space_of(node).ok_or_else(|| {
+        Problem::new("the node must be in the tree, and with physics on its own thread the search must be made in a physics frame.")
+    })?;
+    let (to_world, region, server) = (node.get_global_transform(), solids.region(), PhysicsServer3D::singleton());
+    let to_own = Some(affine(to_world).inverse()).filter(|to_own| to_own.is_finite());
+    let to_own = to_own.ok_or_else(|| Problem::new("the node's scale is zero."))?;
+    let around = to_world * Aabb::new(vector3(region.min), vector3(region.size()));
+    let (mut probe, mut query, mut seen) =
+        (BoxShape3D::new_gd(), PhysicsShapeQueryParameters3D::new_gd(), Array::new());
+    probe.set_size(2.0 * around.size);
+    // Physics on its own thread has no such shape until it is asked something.
+    server.shape_get_type(probe.get_rid());
+    query.set_shape(&probe);
+    query.set_collision_mask(mask);
+    // Jolt overlooks triangles that face away from the middle of the box. Each faces some corner of the region.
+    for corner in (0..8).map(|corner| around.get_corner(corner)) {
+        query.set_transform(Transform3D::new(Basis::IDENTITY, corner));
+        while let Some(hit) = space.intersect_shape_ex(&query).max_results(1).done().front() {
+            let (body, collider): (Rid, _) = (hit.at("rid").to(), hit.get_or_nil("collider"));
+            seen.push(body);
+            query.set_exclude(&seen);
+            let is_soft = collider.try_to::<Gd<Object>>().is_ok_and(|object| object.is_class("SoftBody3D"));
+            if !is_soft && counts(body, &collider) {
+                add_body(solids, body, collider.try_to().ok(), to_own)?;
+            }
+        }
+    }
+    Ok(())
+}
+
+fn add_body(solids: &mut Solids, body: Rid, node: Option<Gd<CollisionObject3D>>, to_own: Affine3A) -> Result<()> {
+    let server = PhysicsServer3D::singleton();
+    let placed = to_own * affine(server.body_get_state(body, BodyState::TRANSFORM).try_to().unwrap_or_default());
+    // Only a body's node can say which of its shapes are disabled.
+    let disabled = node.iter().flat_map(|node| {
+        let owners = node.clone().get_shape_owners().to_vec().into_iter().map(|owner| owner as u32);
+        owners.filter(move |&owner| node.is_shape_owner_disabled(owner)).flat_map(move |owner| {
+            let shapes = 0..node.shape_owner_get_shape_count(owner);
+            shapes.map(move |shape| node.shape_owner_get_shape_index(owner, shape))
+        })
+    });
+    let disabled: FxHashSet<i32> = disabled.collect();
+    (0..server.body_get_shape_count(body)).filter(|shape| !disabled.contains(shape)).try_for_each(|shape| {
+        let transform = placed * affine(server.body_get_shape_transform(body, shape));
+        add_shape(solids, server.body_get_shape(body, shape), transform, SolidRole::Surface)
+    })
+}
+
+pub fn add_shape(solids: &mut Solids, shape: Rid, transform: Affine3A, role: SolidRole) -> Result<()> {
+    let server = PhysicsServer3D::singleton();
+    let (kind, data) = (server.shape_get_type(shape), server.shape_get_data(shape));
+    let entry = |name: &str| data.try_to::<VarDictionary>().map(|entries| entries.get_or_nil(name)).unwrap_or_default();
+    let number = |value: &Variant| value.try_to_relaxed::<f32>().unwrap_or_default();
+    let points = |value: &Variant| vec3s(&value.try_to().unwrap_or_default());
+    let mut add = |collider: Collider| solids.add(collider, transform, role);
+    match kind {
+        ShapeType::BOX => add(Collider::Box { half_size: data.try_to().map_or(Vec3::ZERO, vec3) }),
+        ShapeType::SPHERE => {
+            add(Collider::Round { radius: number(&data), half_height: number(&data), is_rounded: true })
+        }
+        ShapeType::CAPSULE | ShapeType::CYLINDER => {
+            let (radius, half_height) = (number(&entry("radius")), 0.5 * number(&entry("height")));
+            add(Collider::Round { radius, half_height, is_rounded: kind == ShapeType::CAPSULE })
+        }
+        ShapeType::CONVEX_POLYGON => add(Collider::Hull(&points(&data))),
+        ShapeType::CONCAVE_POLYGON => add(Collider::Triangles(&points(&entry("faces")))),
+        ShapeType::HEIGHTMAP => {
+            let heights: PackedFloat32Array = entry("heights").try_to().unwrap_or_default();
+            add(Collider::Heights { width: number(&entry("width")) as usize, heights: heights.as_slice() })
+        }
+        ShapeType::WORLD_BOUNDARY => data
+            .try_to()
+            .map_or(Ok(()), |Plane { normal, d }| add(Collider::Ground { normal: vec3(normal), distance: d })),
+        _ => Ok(()),
+    }
+}
