@@ -1,7 +1,6 @@
 @tool
 extends "res://tests/editor/inspector_suite.gd"
 
-
 var _fill: PipeFill
 
 

@@ -115,6 +115,17 @@ func test_a_carriage_cuts_the_corner() -> void:
 	check_near(-carriage.basis.z, Vector3(1, 0, -1).normalized())
 
 
+func test_a_copy_keeps_its_distance_and_a_join_its_name() -> void:
+	var road := Splines.road([])
+	_rider(Splines.with_children(road, LINE.slice(0, 2)), 9).name = "Cart"
+	add(Splines.with_children(road, LINE.slice(2)))
+	var copy: MeshSpline = add(road.duplicate())
+	check_near(copy.get_node("Cart").distance, 9)
+	copy.position.z = -10
+	road.join(copy)
+	check_near(road.get_node("Cart2").distance, 19)
+
+
 func test_a_nan_changes_nothing() -> void:
 	var follower := _rider(add(Splines.road(LINE)), 3)
 	for property in ["distance", "speed", "across", "wheelbase"]:

@@ -2,99 +2,68 @@
 extends "res://tests/support/suite.gd"
 ## `cargo xtask soak` runs this for longer, through the environment.
 
+const Edits := preload("res://tests/support/soak/edits.gd")
+const Level := preload("res://tests/support/soak/level.gd")
 const Memory := preload("res://tests/support/memory.gd")
-const Soak := preload("res://tests/support/soak.gd")
-const Splines := preload("res://tests/support/splines.gd")
 const MAX_TRIANGLES := "splineworks/limits/max_triangles"
-const EDITS_BETWEEN_CHECKS := 20
+const EDITS_BETWEEN_CHECKS := 50
+const SLOW_MSEC := 1000
 
 
-func test_random_edits_always_give_the_mesh_of_a_fresh_build() -> void:
-	var edits := maxi(OS.get_environment("SPLINEWORKS_SOAK_EDITS").to_int(), 300)
-	time_limit_msec = edits * 400
+func test_random_edits_always_give_the_level_of_a_fresh_build() -> void:
+	var count := maxi(OS.get_environment("SPLINEWORKS_SOAK_EDITS").to_int(), 400)
+	time_limit_msec = count * 400
 	var limit: int = ProjectSettings.get_setting(MAX_TRIANGLES)
 	ProjectSettings.set_setting(MAX_TRIANGLES, 40000)
-	add(Splines.block(Vector3(200, 1, 200), Vector3(0, -3, 0)))
-	var soak := Soak.new(self, OS.get_environment("SPLINEWORKS_SOAK_SEED").to_int())
+	Edits.REFUSALS.map(allow_error)
+	var level: Level = add(Level.new())
+	var edits := Edits.new(level, OS.get_environment("SPLINEWORKS_SOAK_SEED").to_int())
 	var memory := []
 	var triangles := 0
-	for edit in range(1, edits + 1):
-		soak.edit()
+	for edit in range(1, count + 1):
+		var start := Time.get_ticks_msec()
+		edits.edit()
 		await frames(edit % 3)
-		if edit % EDITS_BETWEEN_CHECKS == 0:
-			if not await _check_against_a_copy(soak, edit):
-				break
-			triangles += soak.scene.get_triangle_count()
-			memory.append(Memory.resident())
-	soak.finish()
+		if Time.get_ticks_msec() - start > SLOW_MSEC:
+			print("soak: edit %d took %d ms" % [edit, Time.get_ticks_msec() - start])
+		if edit % EDITS_BETWEEN_CHECKS != 0:
+			continue
+		edits.pause()
+		var when := "after edit %d" % edit
+		if not await _check_against_a_copy(level, when):
+			break
+		if edit % (4 * EDITS_BETWEEN_CHECKS) == 0:
+			level.terrain.restore()
+			check(level.map.shape.map_data == level.own_ground, "ground was lost " + when)
+			level.terrain.apply()
+		triangles += level.scene.get_triangle_count()
+		memory.append(Memory.resident())
+	edits.finish()
 	ProjectSettings.set_setting(MAX_TRIANGLES, limit)
-	check(triangles > edits * 10, "the edits must leave something to compare")
+	check(triangles > count * 4, "the edits must leave something to compare")
 	if memory.size() >= 100:
 		var growth: float = (memory[-1] - memory[memory.size() >> 2]) / 1e6
-		print("soak: %d edits; memory grew %.1f MB after the first quarter" % [edits, growth])
+		print("soak: %d edits; memory grew %.1f MB after the first quarter" % [count, growth])
 		check(not growth > 40, "memory must be flat")
 
 
-func _check_against_a_copy(soak: Soak, edit: int) -> bool:
-	for spline in soak.splines():
-		for connection in spline.rebuilt.get_connections():
-			if connection.flags & CONNECT_ONE_SHOT:
-				spline.rebuilt.disconnect(connection.callable)
-		spline.auto_update = true
-		# What it shows is bent by bones, which a test with no renderer cannot see.
-		if spline.animated:
-			spline.rebuild()
-	soak.scene.get_child(0).auto_update = true
+func _check_against_a_copy(level: Level, when: String) -> bool:
 	await frames()
-	var fresh := soak.copy()
-	add_child(fresh)
+	check(level.followers().all(func(follower): return follower.transform.is_finite()), when)
+	var fresh: Level = add(level.fresh_copy())
 	# Threads, and the ground's first answers, take some frames.
 	var differing := []
-	var has_same_junctions := false
 	for frame in 400:
 		await physics_frames()
 		await frames()
-		var pairs := [soak.splines(), fresh.get_splines()]
-		var differs := func(index): return _state(pairs[0][index]) != _state(pairs[1][index])
-		differing = range(pairs[0].size()).filter(differs).map(func(index): return pairs[0][index])
-		has_same_junctions = _junctions(soak.scene) == _junctions(fresh)
-		if differing.is_empty() and has_same_junctions:
+		if frame == 1:
+			[level, fresh].map(func(each): each.fill.generate())
+		var states := [level.state(), fresh.state()]
+		differing = states[0].keys().filter(func(key): return states[0][key] != states[1].get(key))
+		if differing.is_empty() and frame > 0:
 			break
 		OS.delay_msec(frame >> 5)
-	for spline in differing:
-		print(_describe(spline), "\nbut a fresh copy: ")
-		print(_describe(fresh.get_splines()[soak.splines().find(spline)]))
+	for key in differing:
+		print("%s: %s\nbut a fresh copy: %s" % [key, level.describe(key), fresh.describe(key)])
 	fresh.free()
-	return check_eq([differing.size(), has_same_junctions], [0, true], "after edit %d" % edit)
-
-
-func _describe(spline: MeshInstance3D) -> String:
-	var facts := [spline.get_path(), spline.get_length(), spline.get_triangle_count()]
-	for property in ClassDB.class_get_property_list(spline.get_class(), true):
-		var value: Variant = spline.get(property.name)
-		if value != ClassDB.class_get_property_default_value(spline.get_class(), property.name):
-			facts.append("%s=%s" % [property.name, value])
-	return str(facts, spline.get_warnings())
-
-
-func _junctions(scene: Node) -> Array:
-	return _surfaces(scene.get_child(0).get_junction_meshes())
-
-
-func _state(spline: MeshInstance3D) -> Array:
-	return [_surfaces(spline.get_chunk_meshes()), spline.get_placements(), spline.get_length()]
-
-
-func _surfaces(meshes: Array) -> Array:
-	var surfaces := []
-	for mesh: ArrayMesh in meshes:
-		for surface in mesh.get("_surfaces"):
-			surfaces.append(
-				[
-					surface.vertex_data,
-					surface.attribute_data,
-					surface.index_data,
-					surface.get("lods")
-				]
-			)
-	return surfaces
+	return check_eq(differing, [], when)

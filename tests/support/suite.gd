@@ -76,6 +76,11 @@ func expect_error(text: String) -> void:
 	print("@@expect ", text)
 
 
+## Lets engine errors that contain the text pass, whether or not any comes.
+func allow_error(text: String) -> void:
+	print("@@allow ", text)
+
+
 ## Adds a node to the tree until the test ends, and returns it.
 func add(node: Node) -> Node:
 	add_child(own(node))

@@ -72,6 +72,9 @@ enum Task {
         edits: u32,
         #[arg(long, default_value_t = 0)]
         seed: u32,
+        /// Share the edits among this many seeds, with one running on each core
+        #[arg(long, default_value_t = 1, value_parser = clap::value_parser!(u32).range(1..))]
+        shards: u32,
     },
     /// Make the manual's pictures again, in docs/images
     Pictures {
@@ -93,7 +96,7 @@ fn main() -> ExitCode {
         Task::Demo { filter } => demo::run(&filter.unwrap_or_default()),
         Task::Bench { filter } => bench::run(filter.as_deref()),
         Task::Fuzz { filter, minutes } => endurance::fuzz(&filter.unwrap_or_default(), minutes),
-        Task::Soak { edits, seed } => endurance::soak(edits, seed),
+        Task::Soak { edits, seed, shards } => endurance::soak(edits, seed, shards),
         Task::Package(options) => package::run(&options),
         Task::Install(destination) => package::install(&destination),
         Task::Pictures { filter } => pictures::run(&filter.unwrap_or_default()),

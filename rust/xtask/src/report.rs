@@ -47,6 +47,7 @@ fn starts_with_any(line: &str, prefixes: &[&str]) -> bool {
 struct Section {
     output: Vec<String>,
     expected: Vec<String>,
+    allowed: Vec<String>,
     failed: bool,
 }
 
@@ -59,7 +60,7 @@ impl Section {
     /// Prints the verdict and returns whether the section passed.
     fn judge(mut self, name: &str) -> bool {
         let complaints: Vec<_> = self.output.iter().filter(|line| is_complaint(line)).collect();
-        let expected = |line: &str| self.expected.iter().any(|text| line.contains(text));
+        let expected = |line: &str| self.expected.iter().chain(&self.allowed).any(|text| line.contains(text));
         let mut faults = Vec::new();
         if let Some(line) = complaints.iter().find(|line| is_fatal(line) || !expected(line)) {
             faults.push(format!("not expected: {line}"));
@@ -117,6 +118,7 @@ impl<'a> Report<'a> {
         match event.split_once(' ').unwrap_or((event, "")) {
             ("begin", name) => self.test = Some(format!("[{}] {name}", self.mode)),
             ("expect", text) => self.section().expected.push(text.to_owned()),
+            ("allow", text) => self.section().allowed.push(text.to_owned()),
             ("fail", message) => self.section().fail(message.to_owned()),
             ("end", _) => self.end_test(),
             ("done", _) => self.done = true,
@@ -180,6 +182,7 @@ mod tests {
         assert!(!passes("WARNING: a bad radius"));
         assert!(!passes("@@expect bad radius|a bad radius"));
         assert!(!passes("@@fail a.gd:3"));
+        assert!(passes("@@allow bad radius") && passes("@@allow bad radius|ERROR: a bad radius"));
     }
 
     #[test]

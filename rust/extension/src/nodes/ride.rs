@@ -72,6 +72,10 @@ impl Ride {
         self.leave_traffic(node.instance_id());
         let from = self.distance.replace(goal);
         let Some(chain) = self.chain(node) else { return };
+        if !node.is_inside_tree() {
+            // In a copy that is being made, the points after it are not yet in their places.
+            return self.stand(node, &chain, true);
+        }
         let (length, loops, mut by) = (chain.length(), self.motion.get().loops, goal - from);
         let laps = loops && chain.is_closed();
         if laps {

@@ -159,7 +159,10 @@ inspected! {
             }
             ride.distance.set(distance);
             if ride.track().is_some_and(|track| track.is_parent && track.spline.id != spline.instance_id()) {
+                let name = this.get_name();
                 this.reparent_ex(&spline).keep_global_transform(false).done();
+                // If it is taken, this gives a readable one.
+                this.set_name(&GString::from(&name));
             }
             this.bind_mut()._find_track();
             this.bind_mut().place(false);

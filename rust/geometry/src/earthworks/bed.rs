@@ -54,9 +54,10 @@ impl Bed {
     }
 
     /// In proportion to the time that it takes to stamp.
-    pub fn cost(&self) -> f64 {
-        let tiles = (self.tiles[1] - self.tiles[0] + 1).max(IVec2::ZERO).as_dvec2().element_product();
-        tiles * (self.rims.len() as f64 + 0.1 * self.faces.len() as f64)
+    pub fn cost(&self, grid: &Grid) -> f64 {
+        let count = |[first, last]: [IVec2; 2]| (last - first + 1).max(IVec2::ZERO).as_dvec2().element_product();
+        let (rims, faces) = (self.rims.len() as f64, self.faces.len() as f64);
+        count(self.tiles) * (rims + 1.0) + count(grid.tiles_over(self.bounds)) * (rims + faces)
     }
 }
 

@@ -20,6 +20,9 @@ use crate::workers::Workers;
 
 /// About 250 km of road on cells of a metre.
 const MAX_COST: f64 = 2e7;
+/// A small terrain takes less, since more could only lie in a heap, where no slope can be skipped.
+const COST_OF_A_TILE: f64 = 2000.0;
+const LEAST_COST: f64 = 1.5e6;
 /// With this many tiles, threads are worth waking.
 const MANY_TILES: usize = 32;
 /// Tiles are read, shaped and written this many at a time, so that they are still in the processor's cache.
@@ -55,7 +58,8 @@ pub(super) struct Yard<'a> {
     new: Stamper,
     /// Those of the source that is being laid.
     added: Vec<u64>,
-    cost: f64,
+    /// What is left of the cost that this terrain may take.
+    allowance: f64,
 }
 
 impl Yard<'_> {
@@ -82,13 +86,14 @@ impl Yard<'_> {
     }
 
     fn keep(&mut self, fingerprint: u64, bed: Arc<Bed>) -> Result<()> {
-        self.cost += bed.cost();
-        if self.cost > MAX_COST {
+        let cost = bed.cost(&self.grid);
+        self.allowance -= cost;
+        if self.allowance < 0.0 {
             return Err(Problem::new(
                 "The ground layers reach too many cells, so nothing is written. Lower their slope_reach, or use larger cells.",
             ));
         }
-        if bed.cost() > 0.0 {
+        if cost > 0.0 {
             self.added.push(fingerprint);
             self.new.beds.insert(fingerprint, bed);
         }
@@ -109,8 +114,10 @@ impl Stamper {
     ) -> Result<Option<[Vec2; 2]>> {
         let (grid, nothing) = (field.grid(), Self::default());
         let old = if self.grid == Some(grid) { &*self } else { &nothing };
+        let tiles = (grid.ends[1] - grid.ends[0]).as_dvec2().element_product() / AREA as f64;
+        let allowance = (tiles * COST_OF_A_TILE).clamp(LEAST_COST, MAX_COST);
         let mut yard =
-            Yard { grid, old, new: Self { grid: Some(grid), ..Self::default() }, added: Vec::new(), cost: 0.0 };
+            Yard { grid, old, new: Self { grid: Some(grid), ..Self::default() }, added: Vec::new(), allowance };
         for work in works {
             match work {
                 Work::Strip(strip) => strip.lay(&mut yard)?,

@@ -15,6 +15,7 @@ use crate::problem::Warnings;
 const PINCH: f64 = 1e-3;
 /// An island keeps its corners, where the largest ball would make it round.
 const ISLAND_RADIUS: f64 = 1.0;
+const FEW_STEPS: usize = 32;
 
 /// From the left edge of one arm to the right edge of the next, or all round an island.
 pub(super) struct Kerb {
@@ -55,8 +56,15 @@ impl Outline {
     }
 }
 
+/// Its points are relative to the junction's centre.
+type Shape = Vec<[f64; 2]>;
+
 fn union(junction: &Junction, sag: f64) -> Vec<Vec<DVec2>> {
-    let (mut shapes, centre) = (junction.fillers.clone(), on_map(junction.centre));
+    let centre = on_map(junction.centre);
+    let local = |shape: Vec<DVec2>| -> Option<Shape> {
+        (shape.len() > 2).then(|| shape.into_iter().map(|point| (point - centre).to_array()).collect())
+    };
+    let mut shapes: Vec<Shape> = junction.fillers.iter().cloned().filter_map(local).collect();
     for part in &junction.parts {
         let mut ribs: Vec<Segment> = part.road.ribs_over(part.extent).iter().map(|rib| rib.segment()).collect();
         for (end, rib) in [0, ribs.len() - 1].into_iter().enumerate() {
@@ -65,19 +73,15 @@ fn union(junction: &Junction, sag: f64) -> Vec<Vec<DVec2>> {
                 ribs[rib] = [ribs[rib][0] + inward, ribs[rib][1] - inward];
             }
         }
-        shapes.extend(ribs.array_windows().map(|[from, to]| flat::hull([*from, *to].into_iter().flatten())));
+        let steps = ribs.array_windows().filter_map(|[from, to]| local(flat::hull([*from, *to].into_iter().flatten())));
+        shapes.extend(merged(&steps.collect::<Vec<_>>()));
     }
     let disc = |radius: f64| {
-        let circle = (radius > 0.0).then(|| flat::arc(centre, centre + DVec2::X * radius, TAU, sag).skip(1));
-        circle.into_iter().flatten().collect::<Vec<_>>()
+        local((radius > 0.0).then(|| flat::arc(centre, centre + DVec2::X * radius, TAU, sag).skip(1).collect())?)
     };
-    shapes.push(disc(junction.rules.roundabout_radius));
-    let local = |shapes: Vec<Vec<DVec2>>| -> Vec<Vec<[f64; 2]>> {
-        let shapes = shapes.into_iter().filter(|shape| shape.len() > 2);
-        shapes.map(|shape| shape.into_iter().map(|point| (point - centre).to_array()).collect()).collect()
-    };
-    let island = local(vec![disc(junction.island_radius())]);
-    let edges = local(shapes).overlay(&island, OverlayRule::Difference, FillRule::NonZero).into_iter().flatten();
+    shapes.extend(disc(junction.rules.roundabout_radius));
+    let island = Vec::from_iter(disc(junction.island_radius()));
+    let edges = shapes.overlay(&island, OverlayRule::Difference, FillRule::NonZero).into_iter().flatten();
     let edges = edges.map(|edge| edge.into_iter().map(|point| DVec2::from(point) + centre).collect::<Vec<_>>());
     // Rounding leaves slivers where shapes only just meet.
     let edges = edges.filter(|edge| flat::area(edge).abs() > 0.01);
@@ -87,6 +91,16 @@ fn union(junction: &Junction, sag: f64) -> Vec<Vec<DVec2>> {
             edge
         })
         .collect()
+}
+
+/// The same area with fewer inner edges, whose crossings would grow with the square of their number.
+fn merged(steps: &[Shape]) -> Vec<Shape> {
+    if steps.len() <= FEW_STEPS {
+        return steps.to_vec();
+    }
+    // The halves share a step, so that rounding cannot part them.
+    let middle = steps.len() / 2;
+    merged(&steps[..=middle]).overlay(&merged(&steps[middle..]), OverlayRule::Union, FillRule::NonZero).concat()
 }
 
 fn kerbs_of(edge: &[DVec2], junction: &Junction, [least, best]: [f64; 2], sag: f64) -> Vec<Kerb> {

@@ -10,8 +10,14 @@ pub(super) fn touches(points: &[Vec3], bounds: &Bounds) -> bool {
     let (middle, half) = (bounds.min.midpoint(bounds.max).as_dvec3(), 0.5 * bounds.size().as_dvec3());
     // They touch if the set of their differences holds the origin. This is its furthest point in a direction.
     let furthest = |way: DVec3| {
-        let points = points.iter().map(|point| point.as_dvec3() - middle);
-        points.max_by(|a, b| a.dot(way).total_cmp(&b.dot(way))).unwrap_or_default() + half * way.signum()
+        let (mut best, mut most) = (Vec3::ZERO, f64::MIN);
+        for &point in points {
+            let reach = point.as_dvec3().dot(way);
+            if reach >= most {
+                (best, most) = (point, reach);
+            }
+        }
+        best.as_dvec3() - middle + half * way.signum()
     };
     let (mut simplex, mut nearest) = (Vec::with_capacity(4), furthest(DVec3::X));
     for _ in 0..MAX_STEPS {

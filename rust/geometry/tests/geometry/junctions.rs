@@ -311,6 +311,17 @@ fn what_cannot_be_joined_is_named_and_can_still_be_driven_on() {
 }
 
 #[test]
+fn thousands_of_rings_that_cross_each_other_pave_the_same_area() {
+    let area = |max_segment_length: f64| {
+        let style = || Style { max_segment_length, ..flat(4.0) };
+        let streets = crossroads(style);
+        assert_eq!((streets.arms(), streets.troubles()), (vec![4], vec![]));
+        streets.decks().area
+    };
+    assert_near(area(0.01), area(0.0), 0.05);
+}
+
+#[test]
 fn roads_with_ids_meet_only_where_they_share_one() {
     let route = |ids: [&[i64]; 2]| {
         let [along, across] = ids.map(|ids| Style { joins: ids.into(), ..flat(8.0) });

@@ -25,8 +25,8 @@ pub fn for_seeds(case: impl Fn(&mut Rng) + std::panic::RefUnwindSafe) {
     let fails = |&seed: &u64| {
         let (start, outcome) = (Instant::now(), std::panic::catch_unwind(|| case(&mut Rng::with_seed(seed))));
         count += 1;
-        if start.elapsed().as_secs() >= 3 {
-            eprintln!("seed {seed} took {:.0?}", start.elapsed());
+        if start.elapsed().as_secs() >= 2 {
+            eprintln!("seed {seed} took {:.1?}", start.elapsed());
         }
         outcome.is_err()
     };
