@@ -2,6 +2,8 @@
 extends "res://tests/editor/inspector_suite.gd"
 ## Stages the manual's pictures of the inspector and the help, for `cargo xtask pictures`.
 
+const ImportDialog := preload("res://addons/splineworks/editor/import/dialog.gd")
+const Maps := preload("res://tests/support/maps.gd")
 const Studio := preload("studio.gd")
 const BEND := [Vector3(-9, 0.1, 5), Vector3(0, 0.1, 2), Vector3(3, 0.1, -6), Vector3(-1, 0.1, -16)]
 
@@ -51,6 +53,18 @@ func test_profile_editor() -> void:
 	scene = await Studio.open([rail, Studio.yard()])
 	var profile: SplineProfile = scene.get_child(0).style.layers[0].profile
 	await _shoot(profile, Vector3(0.16, 0.24, 0.22), Vector3(0.04, 0.1, -0.1))
+
+
+func test_editor_import() -> void:
+	var town := SplineImporter.load_file(Maps.grid(5))
+	town.name = "Town"
+	town.position.y = 0.1
+	scene = await Studio.open([town, Studio.yard()])
+	var dialog: ImportDialog = add(ImportDialog.new())
+	dialog.path.text = "res://town.osm"
+	dialog.open()
+	dialog.position = Vector2i(290, 500)
+	await _shoot(scene, Vector3(-60, 55, 125), Vector3(0, 0, 45))
 
 
 func test_editor_help() -> void:

@@ -4,8 +4,9 @@ use crate::files;
 use crate::package::compiler::{self, Linker};
 use crate::package::manifest;
 use crate::package::platform::Platform;
-use anyhow::{Result, ensure};
+use anyhow::{Error, Result, ensure};
 use std::path::{Path, PathBuf};
+use std::sync::OnceLock;
 use std::{env, fs};
 
 pub const FOLDER: &str = "addons/splineworks";
@@ -24,10 +25,11 @@ pub fn build() -> Result<()> {
     Ok(())
 }
 
-/// Builds the addon, unless `SPLINEWORKS_NO_BUILD=1` asks for the library that is there.
+/// Builds the addon once, unless `SPLINEWORKS_NO_BUILD=1` asks for the library that is there.
 pub fn prepare() -> Result<()> {
     if env::var_os("SPLINEWORKS_NO_BUILD").is_none_or(|value| value != "1") {
-        return build();
+        static BUILT: OnceLock<Result<(), String>> = OnceLock::new();
+        return BUILT.get_or_init(|| build().map_err(|error| format!("{error:#}"))).clone().map_err(Error::msg);
     }
     let library = Platform::host()?.library()?;
     ensure!(

@@ -3,6 +3,7 @@
 use crate::files;
 use crate::project::{Project, run_cleanly};
 use anyhow::{Context, Result, ensure};
+use rayon::prelude::*;
 use std::time::Duration;
 use xshell::cmd;
 
@@ -54,15 +55,22 @@ fn gdlint() -> Result<()> {
 /// Has Godot compile the addon's and the demo's scripts, refusing untyped declarations.
 fn type_check() -> Result<()> {
     let project = Project::demo()?;
-    let mut faults = String::new();
-    for script in files::list(&project.path())?.iter().filter(|file| file.ends_with(".gd")) {
-        let access = if script.starts_with("addons/") { CHECKED_ACCESS } else { "" };
-        project.write("override.cfg", &format!("{STRICT_TYPING}{access}"))?;
+    let scripts = files::list(&project.path())?.into_iter().filter(|file| file.ends_with(".gd"));
+    let (of_addon, of_demo): (Vec<_>, _) = scripts.partition(|script| script.starts_with("addons/"));
+    let check = |script: &String| {
         let mut godot = project.godot(None);
         godot.args(["--check-only", "-s", &format!("res://{script}")]);
-        if let Err(error) = run_cleanly(godot, Duration::from_secs(60), |_| {}) {
-            faults += &format!("\n{script}: {error:#}");
-        }
+        run_cleanly(godot, Duration::from_secs(60), |_| {}).err().map(|error| {
+            format!(
+                "
+{script}: {error:#}"
+            )
+        })
+    };
+    let mut faults = String::new();
+    for (scripts, access) in [(of_addon, CHECKED_ACCESS), (of_demo, "")] {
+        project.write("override.cfg", &format!("{STRICT_TYPING}{access}"))?;
+        faults.par_extend(scripts.par_iter().filter_map(check));
     }
     ensure!(faults.is_empty(), faults);
     Ok(())

@@ -13,7 +13,7 @@ const THUMBNAIL_WIDTH: u32 = 480;
 const LIMIT: Duration = Duration::from_secs(300);
 
 /// Each is staged by the method `test_<name>` of a suite in `tests/pictures`.
-const OF_THE_EDITOR: [(&str, &str); 10] = [
+const OF_THE_EDITOR: [(&str, &str); 11] = [
     ("editor_network", "viewport"),
     ("editor_palette", "viewport"),
     ("editor_drawing", "viewport"),
@@ -22,6 +22,7 @@ const OF_THE_EDITOR: [(&str, &str); 10] = [
     ("editor_handles", "viewport"),
     ("editor_convert", "inspector"),
     ("editor_help", "inspector"),
+    ("editor_import", "inspector"),
     ("baking", "inspector"),
     ("profile_editor", "inspector"),
 ];

@@ -16,6 +16,13 @@ pub struct Tally {
     pub failed: Vec<String>,
 }
 
+impl Tally {
+    pub fn add(&mut self, other: Self) {
+        self.passed += other.passed;
+        self.failed.extend(other.failed);
+    }
+}
+
 impl fmt::Display for Tally {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         write!(f, "{} passed, {} failed", self.passed, self.failed.len())
@@ -72,8 +79,8 @@ impl Section {
         }
         faults.into_iter().for_each(|fault| self.fail(fault));
         if self.failed {
-            println!("FAIL {name}");
-            self.output.iter().for_each(|line| println!("       {line}"));
+            // In one piece, since other runs print meanwhile.
+            println!("FAIL {name}\n       {}", self.output.join("\n       "));
         }
         !self.failed
     }

@@ -7,6 +7,7 @@ use crate::project::Project;
 use crate::report::{Report, Tally};
 use crate::{demo, files, process};
 use anyhow::Result;
+use rayon::prelude::*;
 use std::fs;
 use std::process::{Command, ExitCode};
 use std::time::Duration;
@@ -44,7 +45,10 @@ struct Mode {
 /// The project setting that picks the other physics engine.
 pub const JOLT: &str = "[physics]\n3d/physics_engine=\"Jolt Physics\"\n";
 
+/// The longest come first, so that the cores finish together.
 const MODES: [Mode; 5] = [
+    // Its own suites come last: they leave scenes open, whose colliders other rays would meet.
+    Mode { name: "editor", host: Host::Editor, suites: &["nodes/test_", "editor/test_"], settings: "" },
     Mode { name: "game", host: Host::Game, suites: &["nodes/test_", "promises/test_", "manual/test_"], settings: "" },
     Mode { name: "jolt", host: Host::Game, suites: &["nodes/test_physics_"], settings: JOLT },
     Mode {
@@ -54,9 +58,6 @@ const MODES: [Mode; 5] = [
         settings: "[physics]\n3d/run_on_separate_thread=true\n",
     },
     Mode { name: "rendered", host: Host::RenderedGame, suites: &["rendered/test_", "terrains/test_"], settings: "" },
-    // Last, because the editor may save overridden settings into the project.
-    // Its own suites come last too: they leave scenes open, whose colliders other rays would meet.
-    Mode { name: "editor", host: Host::Editor, suites: &["nodes/test_", "editor/test_"], settings: "" },
 ];
 
 pub fn run(filter: &str, engine_only: bool, platform: Option<Platform>) -> ExitCode {
@@ -85,22 +86,31 @@ fn native_tests(filter: &str, engine_only: bool, tally: &mut Tally) -> Result<()
         cargo.current_dir(files::root()).args(["test", "--workspace"]);
         rust_tests(cargo, filter, tally);
     }
-    crate::package::test(filter, tally);
     let mut suites = find_suites(filter)?;
+    let mut groups = Vec::new();
     for (suite, variable) in OTHER_ADDONS {
         let suite: Vec<_> = suites.extract_if(.., |each| each == suite).collect();
         match (suite.first(), std::env::var_os(variable)) {
-            (Some(_), Some(folder)) => {
-                engine_tests(&Project::tests_with(&[folder.into()])?, &suite, filter, None, tally)?
-            }
+            (Some(_), Some(folder)) => groups.push((suite, vec![folder.into()])),
             (Some(suite), None) => println!("skipped: {suite}: {variable} does not name the addon's folder"),
             (None, _) => {}
         }
     }
-    if suites.is_empty() {
-        return Ok(());
-    }
-    engine_tests(&Project::tests()?, &suites, filter, None, tally)
+    groups.push((suites, Vec::new()));
+    let runs = MODES.iter().flat_map(|mode| groups.iter().map(move |group| Some((mode, group))));
+    // An engine keeps about one core busy. The last run is the package's.
+    let tallies = runs.chain([None]).par_bridge().map(|run| {
+        let mut tally = Tally::default();
+        match run {
+            Some((mode, (suites, addons))) if !mode.arguments(suites).is_empty() => {
+                mode.run(&Project::tests_with(addons)?, suites, filter, None, &mut tally)?
+            }
+            Some(_) => {}
+            None => crate::package::test(filter, &mut tally),
+        }
+        Ok(tally)
+    });
+    tallies.collect::<Vec<Result<Tally>>>().into_iter().try_for_each(|each| each.map(|each| tally.add(each)))
 }
 
 /// The Rust tests and the node suites, and then the demo's meshes against this machine's.
@@ -117,7 +127,9 @@ fn emulated_tests(platform: Platform, filter: &str, engine_only: bool, tally: &m
     if !suites.is_empty() {
         let project = Project::tests()?;
         emulator.equip(&project)?;
-        engine_tests(&project, &suites, filter, Some(&emulator), tally)?;
+        for mode in MODES.iter().filter(|mode| mode.host == Host::Game && !mode.arguments(&suites).is_empty()) {
+            mode.run(&project, &suites, filter, Some(&emulator), tally)?;
+        }
     }
     if demo::COMPARISON.contains(filter) {
         demo::compare(&mut emulator, tally)?;
@@ -143,42 +155,38 @@ fn rust_tests(mut cargo: Command, filter: &str, tally: &mut Tally) {
     }
 }
 
-fn engine_tests(
-    project: &Project,
-    suites: &[String],
-    filter: &str,
-    emulator: Option<&Emulator>,
-    tally: &mut Tally,
-) -> Result<()> {
-    let patience = if emulator.is_some() { EMULATED_PATIENCE } else { 1 };
-    for mode in MODES.iter().filter(|mode| emulator.is_none() || mode.host == Host::Game) {
-        let paths: Vec<_> = mode
-            .suites
-            .iter()
-            .flat_map(|start| suites.iter().filter(move |suite| suite.starts_with(start)))
-            .map(|suite| format!("--suite={suite}"))
-            .collect();
-        if paths.is_empty() {
-            continue;
+impl Mode {
+    /// Those that name its share of some suites.
+    fn arguments(&self, suites: &[String]) -> Vec<String> {
+        let own = self.suites.iter().flat_map(|start| suites.iter().filter(move |suite| suite.starts_with(start)));
+        own.map(|suite| format!("--suite={suite}")).collect()
+    }
+
+    fn run(
+        &self,
+        project: &Project,
+        suites: &[String],
+        filter: &str,
+        emulator: Option<&Emulator>,
+        tally: &mut Tally,
+    ) -> Result<()> {
+        let patience = if emulator.is_some() { EMULATED_PATIENCE } else { 1 };
+        let display = if self.host == Host::RenderedGame { Display::find()? } else { None };
+        if self.host == Host::RenderedGame && display.is_none() {
+            println!("skipped: the rendered suites need a display or Xvfb");
+            return Ok(());
         }
-        let mut display = None;
-        if mode.host == Host::RenderedGame {
-            display = Display::find()?;
-            if display.is_none() {
-                println!("skipped: the rendered suites need a display or Xvfb");
-                continue;
-            }
-        }
-        project.write("override.cfg", mode.settings)?;
+        project.write("override.cfg", self.settings)?;
         let mut godot = emulator.map_or_else(|| project.godot(display.as_ref()), |emulator| emulator.godot(project));
-        match mode.host {
+        match self.host {
             Host::Editor => godot.args(["--editor", "--language", "en"]),
             _ => godot.args(AS_A_GAME),
         };
-        godot.arg("--").args([format!("--filter={filter}"), format!("--patience={patience}")]).args(paths);
-        Report::new(mode.name, tally).follow(godot, ENGINE_LIMIT * patience, |_| true);
+        godot.arg("--").args([format!("--filter={filter}"), format!("--patience={patience}")]);
+        godot.args(self.arguments(suites));
+        Report::new(self.name, tally).follow(godot, ENGINE_LIMIT * patience, |_| true);
+        Ok(())
     }
-    Ok(())
 }
 
 /// The suites that may hold a test matching `filter`. The runner picks the tests themselves.

@@ -3,7 +3,7 @@ use godot::prelude::*;
 use splineworks_geometry::{Attribute, CurveType, FrameMode, Style, Terrain};
 use splineworks_scheduler::Host;
 
-use super::shared_members::spline_node;
+use super::shared::spline_node;
 use super::spline_network::SplineNetwork;
 use crate::control::arrays::{Beside, HiddenLayers, SideArray};
 use crate::convert::{choice, vector3};

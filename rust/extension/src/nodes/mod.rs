@@ -7,7 +7,7 @@ mod pipe_fill;
 mod pipe_outlet;
 mod pipe_spline;
 mod ride;
-mod shared_members;
+mod shared;
 mod spline_follower;
 mod spline_junction;
 mod spline_manager;

@@ -3,7 +3,7 @@ use godot::prelude::*;
 use splineworks_geometry::{CornerStyle, EndPiece, Pipe, RouteRules};
 use splineworks_scheduler::Host;
 
-use super::shared_members::spline_node;
+use super::shared::spline_node;
 use crate::control::arrays::SideArray;
 use crate::convert::{choice, uv_rules, vec3};
 use crate::pipes::{self, PipeKind, RouteRequest};

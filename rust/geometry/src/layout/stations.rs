@@ -145,7 +145,10 @@ pub(crate) fn stations(
             if steps > 1.0 {
                 budget.check(stations.len() as f64 + steps)?;
                 let length = (end - start) / steps;
-                (0..steps as u32).for_each(|step| keep(&mut stations, start + length * f64::from(step)));
+                // A short range may be asked of a long span many times over.
+                let [low, high] = if steps > 64.0 { inner.map(|end| (end - start) / length) } else { [0.0, steps] };
+                let wanted = low as u32..(high + 2.0).min(steps) as u32;
+                wanted.for_each(|step| keep(&mut stations, start + length * f64::from(step)));
                 run = None;
             } else if is_stepped || !run.as_mut().is_some_and(|run| placer.extend(run, span, &cell)) {
                 keep(&mut stations, start);

@@ -20,7 +20,7 @@ use crate::output::Options;
 use crate::problem::{MAX_SIZE, Problem, Result, Warnings};
 use crate::recipes::{Deck, Lining, MarkingsLayer, Rails, Style};
 
-const MAX_RINGS: usize = 500_000;
+const MAX_RINGS: usize = 100_000;
 /// Lengths along a road are in its own units, and so are only roughly metres if it is scaled.
 const SCALES: std::ops::RangeInclusive<f32> = 0.2..=5.0;
 const MAX_WIDTH: f64 = 200.0;

@@ -13,6 +13,8 @@ use crate::problem::{Problem, Result};
 use crate::recipes::Pipe;
 
 const MAX_SOLIDS: usize = 2_000_000;
+/// A pipe that would need more gets larger ones.
+const MAX_PIPE_BOXES: f32 = 100_000.0;
 /// Corners are rounded to this part of a metre, so that a room gives the same pipes wherever it stands.
 const GRID: f32 = 4096.0;
 const ROUND_SIDES: usize = 16;
@@ -165,17 +167,18 @@ impl Solids {
         is_spared: impl Fn(&Bounds) -> bool,
     ) -> Result<()> {
         let radius = pipe.reach().map_or(f32::NAN, |reach| reach * scale_of(transform));
-        for [from, to] in
-            chain.centre_lines().into_iter().map(|line| line.map(|end| transform.transform_point3a(end.into())))
-        {
-            if self.region.touches(&Bounds::around(from, to, radius)) {
-                let steps = (from.distance(to) / (2.0 * radius).max(0.2)).ceil().clamp(1.0, 1e4);
-                let at = |step: u32| from.lerp(to, step as f32 / steps);
-                let boxes = (0..steps as u32).map(|step| Bounds::around(at(step), at(step + 1), radius));
-                boxes
-                    .filter(|bounds| !is_spared(bounds))
-                    .try_for_each(|bounds| self.push(Solid::block(bounds, Role::Obstacle)))?;
-            }
+        let lines =
+            chain.centre_lines().into_iter().map(|line| line.map(|end| transform.transform_point3a(end.into())));
+        let lines: Vec<_> =
+            lines.filter(|&[from, to]| self.region.touches(&Bounds::around(from, to, radius))).collect();
+        let most_steps = (MAX_PIPE_BOXES / lines.len() as f32).floor().clamp(1.0, 1e4);
+        for [from, to] in lines {
+            let steps = (from.distance(to) / (2.0 * radius).max(0.2)).ceil().clamp(1.0, most_steps);
+            let at = |step: u32| from.lerp(to, step as f32 / steps);
+            let boxes = (0..steps as u32).map(|step| Bounds::around(at(step), at(step + 1), radius));
+            boxes
+                .filter(|bounds| !is_spared(bounds))
+                .try_for_each(|bounds| self.push(Solid::block(bounds, Role::Obstacle)))?;
         }
         Ok(())
     }

@@ -18,6 +18,8 @@ const MAX_ARMS: usize = 24;
 const MAX_PAVED_LENGTH: f64 = 2000.0;
 /// The width of every ring in it, added up.
 const MAX_RIB_LENGTH: f64 = 25_000.0;
+/// A narrower ring is no less work.
+const LEAST_RIB_LENGTH: f64 = 6.0;
 
 impl Town {
     /// Returns the roads whose openings have changed.
@@ -78,7 +80,7 @@ impl Town {
         let ribs = || junction.parts.iter().flat_map(|part| part.road.ribs_over(part.extent));
         let is_too_large = junction.arms.len() > MAX_ARMS
             || length > MAX_PAVED_LENGTH
-            || ribs().map(|rib| 2.0 * rib.half_width()).sum::<f64>() > MAX_RIB_LENGTH;
+            || ribs().map(|rib| (2.0 * rib.half_width()).max(LEAST_RIB_LENGTH)).sum::<f64>() > MAX_RIB_LENGTH;
         (if is_too_large { &mut self.tangles } else { &mut self.junctions }).insert(place, Arc::new(junction));
     }
 

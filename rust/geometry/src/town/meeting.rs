@@ -66,7 +66,9 @@ impl Pair<'_> {
         for mut seed in seeds.into_iter().chain(self.turning_circles()) {
             // A hair's difference would otherwise move a mouth, and so rebuild its road.
             let distances = [0, 1].map(|road| self.roads[road].wrap((seed.distances[road] * 1024.0).round() / 1024.0));
-            if contacts.iter().rev().any(|contact| self.accounts_for(contact, seed)) {
+            let known = contacts.iter().rev().position(|contact| self.accounts_for(contact, seed));
+            spend(&mut effort, known.unwrap_or(contacts.len()))?;
+            if known.is_some() {
                 continue;
             }
             match &mut meetings_left {
@@ -114,6 +116,7 @@ impl Pair<'_> {
 
     fn add_overlaps(&self, ranges: [[f64; 2]; 2], seeds: &mut Vec<Seed>, effort: &mut usize) -> Result<()> {
         let [first, second] = [0, 1].map(|road| self.roads[road].ribs_over(ranges[road]));
+        spend(effort, 10 * (first.len() + second.len()))?;
         // Most of a road's pairs with itself are neighbours on a gentle run.
         let runs_on = |rib: &Rib| rib.forward().dot(first[0].forward()) > 0.5;
         if self.is_one_road() && ranges[1][0] <= ranges[0][1] && first.iter().chain(&second).all(runs_on) {
@@ -130,11 +133,9 @@ impl Pair<'_> {
                 .collect()
         };
         let (first, second) = (steps(&first), steps(&second));
+        spend(effort, 10 * (first.len() + second.len()))?;
         for (a, b) in first.iter().flat_map(|a| second.iter().map(move |b| (a, b))) {
-            *effort += 1;
-            if *effort > MAX_EFFORT {
-                return Err(too_tangled());
-            }
+            spend(effort, 1)?;
             let apart = (a.1[0].min(a.1[1]) - b.1[0].max(b.1[1])).max(b.1[0].min(b.1[1]) - a.1[0].max(a.1[1]));
             if apart.max_element() > a.2 + b.2 || !self.is_far_enough_round([&a.0[0], &b.0[1]]) {
                 continue;
@@ -204,6 +205,11 @@ fn strips_overlap(steps: [&[Rib; 2]; 2]) -> bool {
         [from[0], from[1], to[1], to[0]]
     });
     flat::overlap(&first, &second)
+}
+
+fn spend(effort: &mut usize, more: usize) -> Result<()> {
+    *effort += more;
+    if *effort > MAX_EFFORT { Err(too_tangled()) } else { Ok(()) }
 }
 
 fn too_tangled() -> Problem {
