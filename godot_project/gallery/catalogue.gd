@@ -7,6 +7,7 @@ const ORBIT: String = "Drag to look around, and scroll to zoom."
 
 ## By the name of the file in res://scenes: a title, a line about it, and its controls.
 const SCENES: Dictionary[String, Array] = {
+	"village": ["Village", "All of it in one level", ORBIT + " Space takes the driver's seat."],
 	"boiler_room": ["Boiler room", "Branches, valves, brackets and cables", ORBIT],
 	"plant_room": ["Plant room", "Filled from one seed", ORBIT + " Space tries another."],
 	"corridor":
@@ -19,8 +20,6 @@ const SCENES: Dictionary[String, Array] = {
 		"Draped over hills, and ready to drive",
 		"Arrow keys take the wheel. Space puts the car back on the road.",
 	],
-	"village":
-	["Village", "Junctions, lanes and traffic", ORBIT + " Space takes the driver's seat."],
 	"station":
 	["Station", "Turnouts, a diamond and a train", ORBIT + " Space throws the first turnout."],
 	"mountain_pass":

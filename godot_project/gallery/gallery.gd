@@ -1,6 +1,6 @@
 @tool
 extends Control
-## The demo's first screen: a card for each scene.
+## A card for each of the demo's scenes.
 
 const Card := preload("card.gd")
 const Catalogue := preload("catalogue.gd")

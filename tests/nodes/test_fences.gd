@@ -167,3 +167,15 @@ func test_collision_of_instances_counts_towards_a_limit() -> void:
 	var spline := _linear([spheres], [Vector3.ZERO, Vector3(0, 0, -4700)])
 	spline.collision_enabled = true
 	check_warning(add(spline), "max_collision_triangles")
+
+
+func test_a_wall_has_a_gate_only_where_that_layer_is_hidden_too() -> void:
+	var wall: MeshSpline = add(MeshSpline.new())
+	wall.style = load("res://addons/splineworks/presets/styles/stone_wall.tres")
+	wall.points = range(6).map(func(index): return Vector3(3 * index, 0, 0))
+	wall.rebuild()
+	check_eq([wall.get_placements(), wall.get_warnings()], [[], PackedStringArray()])
+	wall.point_hidden_layers = [0, 0b011, 0, 0b111, 0, 0]
+	wall.rebuild()
+	check_near(wall.get_placements().map(func(gate): return gate.distance).pop_back(), 10.5)
+	check_eq([wall.get_placements().size(), wall.get_warnings()], [1, PackedStringArray()])

@@ -87,6 +87,15 @@ func test_each_way_of_letting_go_gives_the_ground_back() -> void:
 		_level.free()
 
 
+func test_the_height_of_the_shaped_ground_can_be_asked() -> void:
+	var level: Node3D = add(Lands.level())
+	var keeper: SplineTerrain = level.get_node("Keeper")
+	keeper.apply()
+	check_near(keeper.get_ground_height(Lands.WINDING[2] + Vector3.UP * 50), 3 - 0.05, 0.05)
+	check_near(keeper.get_ground_height(Vector3(-60, 0, 60)), Lands.hills(-60, 60))
+	check([500, NAN].all(func(x): return is_nan(keeper.get_ground_height(Vector3(x, 0, 0)))))
+
+
 func test_without_auto_update_only_apply_writes() -> void:
 	var level := Lands.level()
 	level.get_node("Keeper").auto_update = false

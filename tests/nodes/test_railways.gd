@@ -27,6 +27,14 @@ func test_each_kind_of_junction_is_listed_and_sound() -> void:
 	check_mesh(Towns.meshes(network), false)
 
 
+func test_a_style_that_holds_track_is_track() -> void:
+	var network := Towns.turnout()
+	var grounded := SplineStyle.new()
+	grounded.layers = [network.get_child(1).style, SplineGround.new()]
+	network.get_child(1).style = grounded
+	check_eq(add(network).get_junctions().map(func(it): return it.kind), ["turnout"])
+
+
 func test_the_blades_swing_and_the_setting_outlives_an_edit() -> void:
 	var network: SplineNetwork = add(Towns.turnout())
 	var arms: Array = network.get_junctions()[0].arms

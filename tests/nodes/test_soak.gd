@@ -50,6 +50,9 @@ func test_random_edits_always_give_the_level_of_a_fresh_build() -> void:
 func _check_against_a_copy(level: Level, when: String) -> bool:
 	await frames()
 	check(level.followers().all(func(follower): return follower.transform.is_finite()), when)
+	# Ground that is refused stays as it was.
+	if level.terrain.get_warnings():
+		return true
 	var fresh: Level = add(level.fresh_copy())
 	# Threads, and the ground's first answers, take some frames.
 	var differing := []

@@ -58,7 +58,7 @@ impl SplineMesher {
     fn build(style: Option<Gd<SplineStyle>>, points: PackedVector3Array) -> Gd<ArrayMesh> {
         let mut sources = Sources::default();
         sources.merges_everything = true;
-        let layers = style.as_ref().map(|style| SplineStyle::read(style, &mut sources)).unwrap_or_else(|| {
+        let layers = style.as_ref().map(|style| SplineStyle::read(style, &mut sources).0).unwrap_or_else(|| {
             sources.warnings.say("The style is null.");
             Vec::new()
         });

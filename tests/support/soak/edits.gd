@@ -10,7 +10,9 @@ const MAX_FOLLOWERS := 6
 ## Splines that lay on each other would never come to rest.
 const FIXED := ["collision_layer", "terrain_mask", "support_mask", "obstacle_mask"]
 ## What these calls print when they are given something that they cannot do.
-const REFUSALS := ["split: ", "join: ", "extend: ", "set_switch: ", "SplineFollower"]
+const REFUSALS := [
+	"split: ", "join: ", "extend: ", "set_switch: ", "SplineFollower", "too many cells"
+]
 
 ## The ground was given back, and stays so until it is asked for.
 var is_ground_held := false
@@ -54,6 +56,13 @@ func pause() -> void:
 				event.disconnect(connection.callable)
 	for spline in _splines():
 		spline.auto_update = true
+		# It would lie on the stamp of its own junction, and so only settle to within a hair.
+		if (
+			spline is MeshSpline
+			and _level.network.is_ancestor_of(spline)
+			and not _shapes_ground(spline)
+		):
+			spline.terrain_mode = MeshSpline.TERRAIN_OFF
 		# What it shows is bent by bones, which a test with no renderer cannot see.
 		if spline.animated:
 			spline.rebuild()
@@ -66,6 +75,11 @@ func pause() -> void:
 
 func _splines() -> Array:
 	return _level.scene.get_splines()
+
+
+func _shapes_ground(road: MeshSpline) -> bool:
+	var is_ground := func(layer): return layer is SplineGround and layer.enabled
+	return road.style and road.style.enabled and road.style.layers.any(is_ground)
 
 
 func _events() -> Array:

@@ -13,7 +13,7 @@ const REACH := 0.4
 
 static func is_track(spline: Node3D) -> bool:
 	var style: SplineStyle = (spline as MeshSpline).style if spline is MeshSpline else null
-	return style != null and style.traffic == SplineStyle.TRAFFIC_RAIL
+	return style != null and style._is_track()
 
 
 ## Gives a handle to each end that is on other track, if it or its neighbour is among `moved`.

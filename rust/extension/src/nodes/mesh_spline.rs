@@ -189,13 +189,13 @@ impl MeshSpline {
         }
         let curves = [CurveType::CatmullRom, CurveType::Rounded, CurveType::Linear, CurveType::Smooth];
         let frames = [FrameMode::Level, FrameMode::Transport, FrameMode::PointUp];
-        let (traffic, mut joins) =
-            (self.style.as_ref().map_or(0, |style| style.bind().traffic), self.join_ids.to_vec());
+        let (layers, traffic) = self.style.as_ref().map(|style| SplineStyle::read(style, sources)).unwrap_or_default();
+        let mut joins = self.join_ids.to_vec();
         joins.sort_unstable();
         let style = Style {
             is_track: traffic == SplineStyle::TRAFFIC_RAIL,
             joins,
-            layers: self.style.as_ref().map(|style| SplineStyle::read(style, sources)).unwrap_or_default(),
+            layers,
             width: self.width,
             lanes: [self.lanes_forward, self.lanes_backward],
             curve_type: choice("curve_type", self.curve_type, &curves, &mut sources.warnings),

@@ -63,6 +63,13 @@ inspected! {
             Self::terrain_of(&this).forget_base();
         }
 
+        /// The global height of the target above or below a global position, as it is shaped now. NaN if there is none.
+        #[func]
+        fn get_ground_height(&self, global_position: Vector3) -> f32 {
+            let terrain = self.target.get().and_then(|target| fields::open(&target)?.ok());
+            terrain.map_or(f32::NAN, |terrain| Heights::new(&*terrain, None).at(vec3(global_position)))
+        }
+
         /// Why the ground is not shaped or drawn. The editor shows the same beside the node.
         #[func(gd_self)]
         fn get_warnings(this: Gd<Self>) -> PackedStringArray {

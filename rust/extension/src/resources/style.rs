@@ -51,13 +51,13 @@ inspected! {
         #[export]
         layers: List<Option<Gd<Resource>>> = List::default()
             => (hint = TYPE_STRING, hint_string = "24/17:SplineRoad,SplineSweep,SplineTiles,SplineDeform,SplineMarkings,SplineGround,SplineStyle"),
-        /// What its splines join in a `SplineNetwork`: one of the `TRAFFIC_` constants. That of an inner style is not used.
+        /// What its splines join in a `SplineNetwork`: one of the `TRAFFIC_` constants.
         #[export]
         traffic: i32 = 0 => (hint = ENUM, hint_string = "Auto,Road,Rail,None"),
     }
 
     api {
-        /// It is a road if it has a `SplineRoad` layer.
+        /// It is track if a style inside it is, or else a road if it has a `SplineRoad` layer.
         #[constant]
         const TRAFFIC_AUTO: i32 = 0;
         /// It joins roads. With no `SplineRoad` layer, its junctions are a flat patch.
@@ -69,15 +69,21 @@ inspected! {
         /// It joins nothing, as a river or a fence does not.
         #[constant]
         const TRAFFIC_NONE: i32 = 3;
+
+        #[func(gd_self)]
+        fn _is_track(this: Gd<Self>) -> bool {
+            Self::read(&this, &mut Sources::default()).1 == Self::TRAFFIC_RAIL
+        }
     }
 }
 
 impl SplineStyle {
-    /// With the layers of the styles inside it in their places.
-    pub fn read(style: &Gd<Self>, sources: &mut Sources) -> Vec<Layer> {
-        let mut flattener = Flattener { sources, layers: Vec::new(), open: Vec::new(), nested: 0 };
+    /// With the layers of the styles inside it in their places, and its `traffic` as those leave it.
+    pub fn read(style: &Gd<Self>, sources: &mut Sources) -> (Vec<Layer>, i32) {
+        let traffic = style.bind().traffic;
+        let mut flattener = Flattener { sources, layers: Vec::new(), traffic, open: Vec::new(), nested: 0 };
         flattener.add_style(style, "", None);
-        flattener.layers
+        (flattener.layers, flattener.traffic)
     }
 
     /// The names of the bits that hide its layers, as the inspector takes them.
@@ -106,6 +112,7 @@ fn title(layer: &Gd<Resource>) -> String {
 struct Flattener<'a> {
     sources: &'a mut Sources,
     layers: Vec<Layer>,
+    traffic: i32,
     /// The styles that are being read, from the outermost in.
     open: Vec<InstanceId>,
     /// How many layers have been met inside inner styles.
@@ -118,6 +125,9 @@ impl Flattener<'_> {
         self.sources.watch(style);
         if !style.bind().enabled {
             return;
+        }
+        if [self.traffic, style.bind().traffic] == [SplineStyle::TRAFFIC_AUTO, SplineStyle::TRAFFIC_RAIL] {
+            self.traffic = SplineStyle::TRAFFIC_RAIL;
         }
         let resources = style.bind().layers.0.clone();
         self.nested += mask.map_or(0, |_| resources.len());

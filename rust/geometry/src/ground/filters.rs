@@ -7,11 +7,20 @@ const MAX_BRIDGE_STEPS: usize = 400;
 pub(super) fn bridge(heights: &mut [f64], run: &[f64], length: f64) {
     let ground = heights.to_vec();
     for from in 0..ground.len() {
-        let slope = |to: usize| (ground[to] - ground[from]) / (run[to] - run[from]).max(1e-9);
-        let ahead = (from + 1..ground.len()).take(MAX_BRIDGE_STEPS).take_while(|&to| run[to] - run[from] <= length);
-        let Some(to) = ahead.max_by(|&a, &b| slope(a).total_cmp(&slope(b))) else { continue };
-        for step in from + 1..to {
-            heights[step] = heights[step].max(ground[from] + slope(to) * (run[step] - run[from]));
+        let (start, foot) = (run[from], ground[from]);
+        let ahead = &run[from + 1..run.len().min(from + 1 + MAX_BRIDGE_STEPS)];
+        let ahead = &ahead[..ahead.partition_point(|at| at - start <= length)];
+        // The steepest chord, or the longest of those. Comparing products spares a division at each step.
+        let (mut rise, mut span, mut steps) = (f64::MIN, 1.0, 0);
+        for (step, (at, height)) in ahead.iter().zip(&ground[from + 1..]).enumerate() {
+            let chord = (height - foot, (at - start).max(1e-9));
+            if chord.0 * span >= rise * chord.1 {
+                ((rise, span), steps) = (chord, step);
+            }
+        }
+        let slope = rise / span;
+        for (height, at) in heights[from + 1..].iter_mut().zip(&ahead[..steps]) {
+            *height = height.max(foot + slope * (at - start));
         }
     }
 }

@@ -26,6 +26,8 @@ struct Painter<'a> {
 impl Junction {
     pub(super) fn paint(&self) -> Vec<(MaterialId, Mesh)> {
         let (mut painter, main) = (Painter { junction: self, meshes: Vec::new() }, self.main_arms());
+        // Every road gives way to a train, and no line runs over the rails.
+        let main = main.filter(|_| !self.is_level_crossing());
         let is_crossroads = self.arms.len() > 2 || self.is_roundabout() && self.arms.len() > 1;
         let mut is_crossed = vec![false; self.arms.len()];
         for (index, arm) in self.arms.iter().enumerate().filter(|_| is_crossroads) {
@@ -92,8 +94,8 @@ impl Painter<'_> {
     /// The line across the lanes that enter.
     fn add_halt(&mut self, arm: &Arm, markings: &MarkingsLayer) {
         let pattern = match self.junction.rules.control {
-            Control::GiveWay => GIVE_WAY_DASHES,
-            Control::Stop => UNBROKEN,
+            Control::GiveWay if !self.junction.is_level_crossing() => GIVE_WAY_DASHES,
+            Control::GiveWay | Control::Stop => UNBROKEN,
             Control::Unmarked => return,
         };
         let (lanes, [left, right]) = (arm.lanes(false, self.junction.keeps_left), arm.rib.segment());

@@ -277,7 +277,7 @@ impl<'a> Bender<'a> {
         if !fit.is_whole || model.mesh.vertices.len() > THIN_SLICE * slices || is_at_end || !self.allows_knots {
             return None;
         }
-        let steps = ((to - from) / self.finest_step([from, to])).ceil().clamp(2.0, slices as f64) as usize;
+        let steps = ((to - from) / self.finest_step([from, to])).ceil().min(slices as f64).max(2.0) as usize;
         let [first, last] = [0, slices - 1].map(|slice| model.slices[slice].0);
         let depth = |step: usize| first + (last - first) * step as f32 / steps as f32;
         (4 * steps < slices).then(|| (0..steps).map(depth).chain([last]).collect())

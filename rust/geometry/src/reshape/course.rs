@@ -15,6 +15,8 @@ use crate::stretch::{Frame, Path, PathRules};
 
 /// Far enough from a kink to be on one side of it.
 pub(super) const ASIDE: f64 = 1e-5;
+/// Every draft works out the lean all along the path again.
+const MAX_LEANS: f64 = 2500.0;
 
 pub struct Course {
     pub(super) points: Arc<ControlPoints>,
@@ -53,6 +55,10 @@ impl Course {
         let warnings = &mut Warnings::default();
         let rules = recipe.rules(&points, warnings)?;
         let whole = Path::measure(&points, &rules, None, &options.limits, warnings)?;
+        let longest = MAX_LEANS * rules.bank_window();
+        if rules.auto_bank != 0.0 && whole.length() > longest {
+            return Err(Problem::new(format!("with auto_bank, a path this wide may be at most {longest:.0} m long.")));
+        }
         let automatic_handles = Self::automatic_handles(&points, recipe, &options.limits)?;
         let (transform, usual_width, options) = (Affine3A::IDENTITY, rules.width, *options);
         let chain = Chain::default();

@@ -52,6 +52,8 @@ pub(super) struct Lattice<'a> {
     /// The solids near each brick, and the surfaces, unless they are many.
     lists: Vec<[Option<Vec<&'a Solid>>; 2]>,
     pub cells: Vec<Cell>,
+    /// That of the exact tests so far.
+    pub effort: std::cell::Cell<usize>,
 }
 
 impl<'a> Lattice<'a> {
@@ -68,7 +70,7 @@ impl<'a> Lattice<'a> {
         });
         let size = IVec3::from(lines.each_ref().map(|lines| lines.len() as i32));
         let table = vec![0; ((size >> 2i32) + 1).element_product() as usize];
-        Self { room, lines, size, margins, table, lists: Vec::new(), cells: Vec::new() }
+        Self { room, lines, size, margins, table, lists: Vec::new(), cells: Vec::new(), effort: 0.into() }
     }
 
     pub fn place_of(&self, pin: Vec3A) -> IVec3 {
@@ -112,8 +114,8 @@ impl<'a> Lattice<'a> {
     #[inline(always)]
     pub fn is_clear(&self, cell: usize, bounds: &Bounds) -> bool {
         match &self.lists[cell / 64][0] {
-            Some(list) => !list.iter().any(|solid| solid.touches(bounds)),
-            None => self.room.is_clear(bounds),
+            Some(list) => !list.iter().any(|solid| self.touches(solid, bounds)),
+            None => !self.room.near(bounds).any(|solid| self.touches(solid, bounds)),
         }
     }
 
@@ -121,8 +123,16 @@ impl<'a> Lattice<'a> {
     #[inline(always)]
     pub fn touches_surface(&self, cell: usize, bounds: &Bounds) -> bool {
         match &self.lists[cell / 64][1] {
-            Some(list) => list.iter().any(|solid| solid.touches(bounds)),
-            None => self.room.touches_surface(bounds),
+            Some(list) => list.iter().any(|solid| self.touches(solid, bounds)),
+            None => self.room.surfaces_near(bounds).any(|solid| self.touches(solid, bounds)),
+        }
+    }
+
+    #[inline(always)]
+    fn touches(&self, solid: &Solid, bounds: &Bounds) -> bool {
+        solid.bounds.touches(bounds) && {
+            self.effort.update(|effort| effort + solid.effort());
+            solid.touches(bounds)
         }
     }
 }

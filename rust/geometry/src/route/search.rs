@@ -19,6 +19,7 @@ const UNIT: f32 = 64.0;
 /// A search that takes more steps than this is being misled, and starts again with the true distances to its goal.
 const BLIND_STEPS: usize = 15_000;
 const MAX_FLOODED: usize = 1_000_000;
+const LEAST_EFFORT: usize = 400_000;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Failure {
@@ -90,7 +91,7 @@ impl<'a> Search<'a> {
             if arrival.place == self.going.ends[1] && number > 0 {
                 return Ok(number as usize);
             }
-            if self.steps > patience {
+            if self.steps > patience || self.is_spent() {
                 return Err(Failure::TooLong);
             }
             let cell = self.going.lattice.cell(arrival.place);
@@ -99,6 +100,11 @@ impl<'a> Search<'a> {
             }
         }
         Err(Failure::Blocked)
+    }
+
+    /// Among hulls and triangles, the tests cost far more than the steps.
+    fn is_spent(&self) -> bool {
+        self.going.lattice.effort.get() > self.task.patience.max(LEAST_EFFORT)
     }
 
     /// In steps. None if the turn is too sharp.
@@ -191,7 +197,7 @@ impl<'a> Search<'a> {
             if place == self.going.ends[0] {
                 return Ok(());
             }
-            if self.going.lattice.cells.len() > MAX_FLOODED {
+            if self.going.lattice.cells.len() > MAX_FLOODED || self.is_spent() {
                 return Err(Failure::TooLong);
             }
             for (way, &step) in WAYS[..6].iter().enumerate() {

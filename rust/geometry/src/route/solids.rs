@@ -74,6 +74,16 @@ impl Solid {
         Self { bounds, role, form: Form::Block }
     }
 
+    /// What an exact test against it costs, in steps of a search.
+    #[inline]
+    pub(super) fn effort(&self) -> usize {
+        match &self.form {
+            Form::Block => 0,
+            Form::Hull(points) => 8 + points.len() / 12,
+            Form::Sheet(_) => 8,
+        }
+    }
+
     #[inline]
     pub fn touches(&self, bounds: &Bounds) -> bool {
         self.bounds.touches(bounds)

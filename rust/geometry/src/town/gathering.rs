@@ -69,7 +69,8 @@ impl Town {
         };
         let (parts, mut contacts): (Vec<_>, Vec<_>) =
             (members.iter().map(part).collect(), contacts.into_values().collect());
-        contacts.sort_by_key(|contact| by_place(contact.centre));
+        // Two may have one centre, and their order shows in the last bits of the heights.
+        contacts.sort_by_key(|contact| (by_place(contact.centre), contact.parties.map(|it| it.distance.to_bits())));
         let fillers = self.fillers(&parts, &mut contacts);
         let junction = Junction::new(parts, contacts, fillers, &self.usual_rules(), self.rules.keeps_left);
         let place = (by_place(junction.centre), Id::unique());

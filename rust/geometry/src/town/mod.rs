@@ -16,7 +16,7 @@ mod views;
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
-use atlas::Atlas;
+use atlas::{Atlas, Ranges};
 use claims::Claim;
 use meeting::Pair;
 use rustc_hash::FxHashMap;
@@ -59,6 +59,8 @@ pub struct Trouble {
 struct Entry {
     road: Arc<Road>,
     contacts: Vec<Arc<Contact>>,
+    /// Those that it would have with no markers. Markers choose among these, so that no earlier choice can sway them.
+    unmarked: Vec<Arc<Contact>>,
     /// In order along the road.
     claims: Vec<Claim>,
     /// The claim that each party to a contact is in.
@@ -132,11 +134,14 @@ impl Town {
     }
 
     fn forget_contacts(&mut self, stale: &BTreeSet<RoadKey>, touched: &mut BTreeSet<RoadKey>) {
-        let contacts = stale.iter().filter_map(|key| self.entries.get(key)).flat_map(|entry| &entry.contacts);
+        let entries = stale.iter().filter_map(|key| self.entries.get(key));
+        let contacts = entries.flat_map(|entry| entry.contacts.iter().chain(&entry.unmarked));
         let roads: BTreeSet<RoadKey> = contacts.flat_map(|contact| contact.parties.map(|party| party.road)).collect();
         for key in &roads {
-            let contacts = &mut self.entries.get_mut(key).expect("a contact is between known roads").contacts;
-            contacts.retain(|contact| !contact.parties.iter().any(|party| stale.contains(&party.road)));
+            let entry = self.entries.get_mut(key).expect("a contact is between known roads");
+            for contacts in [&mut entry.contacts, &mut entry.unmarked] {
+                contacts.retain(|contact| !contact.parties.iter().any(|party| stale.contains(&party.road)));
+            }
         }
         self.problems.retain(|roads, _| !roads.iter().any(|road| stale.contains(road)));
         touched.extend(roads.iter().chain(stale));
@@ -158,9 +163,8 @@ impl Town {
         dissolved.extend(added.iter().flat_map(|added| self.filled_near(&added.0)));
         self.atlas.extend(added.iter().map(|added| &*added.0));
         for (road, openings) in added {
-            let (contacts, claims, claim_of) = Default::default();
-            self.entries
-                .insert(road.key, Entry { road, contacts, claims, claim_of, openings: openings.unwrap_or_default() });
+            let ((contacts, unmarked, claims, claim_of), openings) = (Default::default(), openings.unwrap_or_default());
+            self.entries.insert(road.key, Entry { road, contacts, unmarked, claims, claim_of, openings });
         }
         dissolved
     }
@@ -171,18 +175,31 @@ impl Town {
             // Of two roads that are both stale, only one looks for the other.
             let beside =
                 self.atlas.beside(road, snap).into_iter().filter(|it| it.0 >= road.key || !stale.contains(&it.0));
-            let pair =
-                |other| Pair { roads: [road, &self.entries[&other].road], snap, usual: &usual, sites: &self.sites };
-            beside.map(|(other, ranges)| ([road.key, other], pair(other).contacts(ranges))).collect::<Vec<_>>()
+            let of_pair = |(other, ranges): (RoadKey, Ranges)| {
+                let roads = [road, &self.entries[&other].road];
+                let contacts = |sites| {
+                    let found = Pair { roads, snap, usual: &usual, sites }.contacts(ranges.clone());
+                    found.map(|found| found.into_iter().map(Arc::new).collect::<Vec<_>>())
+                };
+                let marked = contacts(&self.sites);
+                let has_no_marker = |found: &&Vec<Arc<Contact>>| found.iter().all(|contact| contact.rules.is_none());
+                let unmarked = match marked.as_ref().ok().filter(has_no_marker) {
+                    None if !self.sites.is_empty() => contacts(&[]).ok(),
+                    same => same.cloned(),
+                };
+                ([road.key, other], marked, unmarked.unwrap_or_default())
+            };
+            beside.map(of_pair).collect::<Vec<_>>()
         };
         let roads = stale.iter().filter_map(|key| Some(&*self.entries.get(key)?.road)).collect();
-        for (roads, contacts) in workers.map(roads, stale.len() > MANY_ROADS, find).into_iter().flatten() {
-            let contacts = contacts.map_err(|problem| self.problems.insert(roads, problem));
-            for contact in contacts.into_iter().flatten().map(Arc::new) {
-                for key in BTreeSet::from(roads) {
-                    self.entries.entry(key).and_modify(|entry| entry.contacts.push(contact.clone()));
-                    touched.insert(key);
-                }
+        for (roads, marked, unmarked) in workers.map(roads, stale.len() > MANY_ROADS, find).into_iter().flatten() {
+            let marked = marked.map_err(|problem| self.problems.insert(roads, problem)).unwrap_or_default();
+            for key in roads.into_iter().take(1 + usize::from(roads[0] != roads[1])) {
+                self.entries.entry(key).and_modify(|entry| {
+                    entry.contacts.extend_from_slice(&marked);
+                    entry.unmarked.extend_from_slice(&unmarked);
+                });
+                touched.extend((!marked.is_empty()).then_some(key));
             }
         }
     }

@@ -6,7 +6,7 @@ use glam::DVec3;
 
 use super::{MAX_RADIUS, Town};
 use crate::flat::on_map;
-use crate::junction::{JunctionRules, Touch};
+use crate::junction::JunctionRules;
 use crate::road::RoadKey;
 
 #[derive(Clone, Debug)]
@@ -72,7 +72,7 @@ impl Town {
                 break;
             }
             let (entry, road) = (&self.entries[&key], &self.entries[&key].road);
-            let contacts = || entry.contacts.iter().filter(|contact| contact.touch != Touch::DeadEnd);
+            let contacts = || entry.unmarked.iter();
             let is_free =
                 |&end: &usize| !contacts().flat_map(|it| &it.parties).any(|it| it.road == key && it.end == Some(end));
             let ends = (0..2).filter(|_| rules.roundabout_radius > 0.0 && !road.is_loop).filter(is_free);

@@ -199,7 +199,15 @@ impl Cars {
                 other.speed < 1.0 && other.distance_on(&self.lanes, exit.lane).is_some_and(|at| at < needed)
             })
         });
-        is_clear && has_exit
+        is_clear && has_exit && (self.lanes.all[own].crossing.is_none() || self.has_room_to_queue(driver, leg, habits))
+    }
+
+    /// Whether it would be off a lane even if all those ahead of it stopped at the end of the next.
+    fn has_room_to_queue(&self, driver: &Driver, leg: usize, habits: Habits) -> bool {
+        let (own, Some(exit)) = (driver.legs[leg].lane, driver.legs.get(leg + 1)) else { return true };
+        let ahead = self.users_of(own).filter(|other| other.booked.contains(&own)).count()
+            + self.users_of(exit.lane).filter(|other| other.legs[0].lane == exit.lane).count();
+        ahead == 0 || (ahead as f64 + 0.5) * habits.spacing <= self.lanes.line(exit.lane).length()
     }
 
     /// The speed from which it can slow for every bend ahead.

@@ -8,7 +8,7 @@ use splineworks_geometry::*;
 use crate::checker::unpack;
 use crate::land::{Land, Site, grounded, hills};
 use crate::live::Live;
-use crate::random::for_seeds;
+use crate::random::{for_seeds, for_seeds_and};
 use crate::streets::{Streets, marker, source, with_paint, with_pavements};
 use crate::support::*;
 use crate::wild::Wild;
@@ -177,7 +177,8 @@ fn roads() {
 
 #[test]
 fn models() {
-    for_seeds(|rng| {
+    // In these, a part of a model has only one slice.
+    for_seeds_and(&[2741, 6428], |rng| {
         let mut wild = Wild::new(rng);
         let styled = if wild.rng.u8(..3) == 0 {
             let deform = DeformLayer { template: wild.template(), slide: wild.option(2.0) };

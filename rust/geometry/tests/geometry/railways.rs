@@ -243,3 +243,25 @@ fn a_road_rises_to_the_rails_and_its_cars_wait_for_the_train() {
     }
     assert!(furthest < -10.0);
 }
+
+#[test]
+fn no_car_queues_on_a_level_crossing() {
+    let streets = Streets::of(vec![
+        track(&[[-150., 0., 0.], [150., 0., 0.]]),
+        road(flat(6.0), &[[0., 0., -34.], [0., 0., 150.]]),
+        road(flat(6.0), &[[-60., 0., -34.], [60., 0., -34.]]),
+    ]);
+    let (mut traffic, car) = (Traffic::default(), Habits { wheelbase: 2.5, spacing: 6.5, ..CARRIAGE });
+    traffic.use_lanes(&Arc::new(streets.lanes()));
+    for key in 0..6 {
+        traffic.add(key, [DVec3::new(1.5, 0.0, 30.0 + 12.0 * key as f64), DVec3::NEG_Z], car, None);
+    }
+    let place = |traffic: &Traffic, key| traffic.frame(key, 0.0).unwrap().translation.z;
+    for _ in 0..800 {
+        // The first keeps moving until the others are committed, and then breaks down.
+        let first = Habits { speed: if place(&traffic, 0) < -22.0 { 0.0 } else { car.speed }, ..car };
+        (0..6).for_each(|key| _ = traffic.step(key, if key == 0 { first } else { car }, 0.05));
+    }
+    let places = Vec::from_iter((0..6).map(|key| place(&traffic, key)));
+    assert!(places[0] < -22.0 && places.iter().all(|z| z.abs() > 4.0), "{places:?}");
+}

@@ -11,13 +11,18 @@ use crate::support::*;
 
 /// Runs a case for each seed, and names those that fail.
 pub fn for_seeds(case: impl Fn(&mut Rng) + std::panic::RefUnwindSafe) {
+    for_seeds_and(&[], case)
+}
+
+/// A quick run takes the `hard` ones too, which only a long one would reach.
+pub fn for_seeds_and(hard: &[u64], case: impl Fn(&mut Rng) + std::panic::RefUnwindSafe) {
     let setting = |name| {
         std::env::var(name).ok().map(|list| list.split(',').map(|number| number.parse().unwrap()).collect::<Vec<u64>>())
     };
     let (start, minutes) = (Instant::now(), setting("MINUTES").map(|minutes| minutes[0]));
     let seeds: Box<dyn Iterator<Item = u64>> = match (setting("CASES").as_deref(), minutes) {
         (_, Some(minutes)) => Box::new((0..).take_while(move |_| start.elapsed().as_secs() < 60 * minutes)),
-        (None, _) => Box::new(0..150),
+        (None, _) => Box::new((0..150).chain(Vec::from(hard))),
         (Some(&[count]), _) => Box::new(0..count),
         (Some(seeds), _) => Box::new(Vec::from(seeds).into_iter()),
     };

@@ -71,7 +71,7 @@ impl<'a> Kinds<'a> {
         let ends = [(&layer.start_template, -1), (&layer.end_template, -2)]
             .map(|(template, index)| usable(template.as_ref()?, index, needs_length));
         let gap = layer.gap_template.as_ref().and_then(|template| usable(template, -3, true));
-        if picks.is_empty() {
+        if picks.is_empty() && (gap.is_none() || !layer.templates.is_empty()) {
             return Err(Problem::new(if layer.templates.is_empty() {
                 "it has no templates."
             } else {
@@ -83,7 +83,7 @@ impl<'a> Kinds<'a> {
             let weight = planner.warnings.clamp(&format!("{}: weight", template.name), template.weight, 0.0, 1e9)?;
             totals.push(totals.last().unwrap_or(&0.0) + weight);
         }
-        if totals[totals.len() - 1] == 0.0 {
+        if totals.last() == Some(&0.0) {
             return Err(Problem::new("the weight of every template is zero, so none can be picked."));
         }
         Ok(Self { picks, totals, ends, gap })

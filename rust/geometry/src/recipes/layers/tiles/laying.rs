@@ -48,6 +48,14 @@ impl<'a> Laying<'a> {
 
     /// In order along the path.
     pub fn tiles(mut self, warnings: &mut Warnings) -> Result<Vec<Tile<'a>>> {
+        if !self.kinds.picks.is_empty() {
+            self.lay_parts(warnings)?;
+        }
+        self.lay_gaps();
+        Ok(self.tiles)
+    }
+
+    fn lay_parts(&mut self, warnings: &mut Warnings) -> Result<()> {
         let (LayerContext { path, extent, reach, .. }, nominal) = (*self.context, self.nominal_length()?);
         let parts: Vec<[f64; 2]> = without(reach, &self.context.gaps()).collect();
         let goes_round = path.closed
@@ -69,6 +77,11 @@ impl<'a> Laying<'a> {
                 warnings.say("the path is shorter than one tile. Switch on compress_to_fit to get one.");
             }
         }
+        Ok(())
+    }
+
+    fn lay_gaps(&mut self) {
+        let LayerContext { path, extent, .. } = *self.context;
         if let Some(kind) = &self.kinds.gap {
             let is_open =
                 |slot: &[f64; 2]| self.context.openings.iter().any(|gap| gap[0] < slot[1] && slot[0] < gap[1]);
@@ -79,7 +92,6 @@ impl<'a> Laying<'a> {
             self.tiles.extend(gates.map(|(slot, index)| Tile { index, kind, slot, fills_slot: true }));
             self.tiles.sort_by(|a, b| a.middle().total_cmp(&b.middle()));
         }
-        Ok(self.tiles)
     }
 
     /// The length of a usual tile, if there are not too many of those.
