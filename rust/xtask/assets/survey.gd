@@ -13,11 +13,15 @@ func _initialize() -> void:
 		return
 	# Software rendering is slow, and only the last frame is wanted.
 	RenderingServer.render_loop_enabled = false
-	await create_timer(PLAY_SECONDS).timeout
+	await process_frame
+	await process_frame
+	# A fill takes real time, in which nothing else may move on.
+	paused = true
 	for fill: PipeFill in current_scene.find_children("*", "PipeFill"):
 		while fill.get_progress() < 1.0:
 			await physics_frame
-	await create_timer(0.1).timeout
+	paused = false
+	await create_timer(PLAY_SECONDS).timeout
 	var triangles := _count_triangles(current_scene)
 	print("%s: %d triangles" % [arguments[0].get_file().get_basename(), triangles])
 	if triangles == 0 and current_scene is Node3D:

@@ -73,7 +73,8 @@ impl Town {
         contacts.sort_by_key(|contact| (by_place(contact.centre), contact.parties.map(|it| it.distance.to_bits())));
         let fillers = self.fillers(&parts, &mut contacts);
         let junction = Junction::new(parts, contacts, fillers, &self.usual_rules(), self.rules.keeps_left);
-        let place = (by_place(junction.centre), Id::unique());
+        let start = junction.parts[0].road.rib(junction.parts[0].extent[0]).edges[0];
+        let place = ([junction.centre, start].map(by_place), Id::unique());
         for (key, claim) in members {
             self.entries.entry(key).and_modify(|entry| entry.claims[claim].junction = Some(place));
         }

@@ -69,7 +69,8 @@ struct Entry {
     openings: Vec<[f64; 2]>,
 }
 
-type Place = ([i64; 3], Id);
+/// A junction's centre, and where its first road starts, since a marker can give two the same centre.
+type Place = ([[i64; 3]; 2], Id);
 
 #[derive(Default)]
 pub struct Town {
