@@ -1,6 +1,6 @@
 @tool
 extends EditorNode3DGizmoPlugin
-## Draws a PipeFill's box, with a handle on each side. Dragging one leaves the opposite side in place.
+## Draws a PipeFill's box, with a handle on each side. Dragging one leaves the others in place.
 
 const Ink := preload("../viewport/ink.gd")
 

@@ -127,8 +127,7 @@ fn a_drain_falls_steadily_round_a_wall() {
 #[test]
 fn a_route_keeps_its_clearance_from_round_and_turned_solids() {
     for_seeds(|rng| {
-        let turn =
-            Quat::from_euler(glam::EulerRot::XYZ, between(rng, 0.0, 3.0) as f32, between(rng, 0.0, 3.0) as f32, 0.0);
+        let turn = Quat::from_euler(glam::EulerRot::XYZ, between(rng, 0.0, 3.0), between(rng, 0.0, 3.0), 0.0);
         let (mut solids, placed, is_round) = (among(&[]), Affine3A::from_quat(turn), rng.bool());
         let collider = match is_round {
             true => Collider::Round { radius: 1.0, half_height: 2.0, is_rounded: true },
