@@ -2,7 +2,6 @@
 extends "res://tests/editor/inspector_suite.gd"
 ## Stages the manual's pictures of the inspector and the help, for `cargo xtask pictures`.
 
-const ImportDialog := preload("res://addons/splineworks/editor/import/dialog.gd")
 const Maps := preload("res://tests/support/maps.gd")
 const Studio := preload("studio.gd")
 const BEND := [Vector3(-9, 0.1, 5), Vector3(0, 0.1, 2), Vector3(3, 0.1, -6), Vector3(-1, 0.1, -16)]
@@ -60,11 +59,13 @@ func test_editor_import() -> void:
 	town.name = "Town"
 	town.position.y = 0.1
 	scene = await Studio.open([town, Studio.yard()])
-	var dialog: ImportDialog = add(ImportDialog.new())
+	var dialogs := get_tree().root.find_children("*", "ConfirmationDialog", true, false)
+	var dialog: Window = dialogs.filter(func(each): return each.title == "Import a Map")[0]
 	dialog.path.text = "res://town.osm"
 	dialog.open()
 	dialog.position = Vector2i(290, 500)
 	await _shoot(scene, Vector3(-60, 55, 125), Vector3(0, 0, 45))
+	dialog.hide()
 
 
 func test_editor_help() -> void:

@@ -50,7 +50,7 @@ func _photograph(path: String) -> void:
 	(root.get_node("WayBack") as CanvasLayer).hide()
 	RenderingServer.render_loop_enabled = true
 	# The sky and reflection probes take several frames to settle.
-	for frame in 12:
+	for frame in 12 if current_scene.find_children("*", "ReflectionProbe") else 3:
 		await RenderingServer.frame_post_draw
 	if root.get_texture().get_image().save_png(path) != OK:
 		push_error("Could not save %s." % path)
