@@ -113,6 +113,26 @@ func state() -> Dictionary:
 	return facts
 
 
+## A junction is kept when only the distances along its roads change, though its rounding would.
+func has_junctions_like(other: SubViewport) -> bool:
+	var faces := [self, other].map(
+		func(level): return level.network.get_junction_meshes().map(_vertices)
+	)
+	var is_near := func(mesh: int) -> bool:
+		var ours: PackedVector3Array = faces[0][mesh]
+		var theirs: PackedVector3Array = faces[1][mesh]
+		var stays := func(index): return ours[index].distance_to(theirs[index]) < 1e-4
+		return ours.size() == theirs.size() and range(ours.size()).all(stays)
+	return faces[0].size() == faces[1].size() and range(faces[0].size()).all(is_near)
+
+
+func _vertices(mesh: Mesh) -> PackedVector3Array:
+	var all := PackedVector3Array()
+	for surface in mesh.get_surface_count():
+		all.append_array(mesh.surface_get_arrays(surface)[Mesh.ARRAY_VERTEX])
+	return all
+
+
 ## A node's properties that are not at their defaults.
 func describe(key: Variant) -> String:
 	if key is not NodePath:

@@ -2,11 +2,15 @@
 
 /// Keeps bridging linear in the length of the path.
 const MAX_BRIDGE_STEPS: usize = 400;
+/// The chords that are tried in all columns together. Past it, they start from only some of the steps.
+const MAX_CHORDS: usize = 100_000_000;
 
-/// Raises every dip to the highest chord of at most `length` that crosses it.
-pub(super) fn bridge(heights: &mut [f64], run: &[f64], length: f64) {
-    let ground = heights.to_vec();
-    for from in 0..ground.len() {
+/// Raises every dip to the highest chord of at most `length` that crosses it. It is one of `columns` like it.
+pub(super) fn bridge(heights: &mut [f64], run: &[f64], length: f64, columns: usize) {
+    let (ground, steps) = (heights.to_vec(), run.len() as f64);
+    let in_reach = (steps * length / run[run.len() - 1]).min(steps).min(MAX_BRIDGE_STEPS as f64);
+    let stride = 1 + (steps * in_reach * columns as f64 / MAX_CHORDS as f64) as usize;
+    for from in (0..ground.len()).step_by(stride) {
         let (start, foot) = (run[from], ground[from]);
         let ahead = &run[from + 1..run.len().min(from + 1 + MAX_BRIDGE_STEPS)];
         let ahead = &ahead[..ahead.partition_point(|at| at - start <= length)];

@@ -183,7 +183,7 @@ impl Survey {
         }
         self.filter_columns(path, up, rises, |heights, run| {
             if bridge_length > 0.0 {
-                filters::bridge(heights, run, bridge_length);
+                filters::bridge(heights, run, bridge_length, self.columns.len());
             }
             if max_slope > 0.0 {
                 filters::limit_slope(heights, run, max_slope.tan());
