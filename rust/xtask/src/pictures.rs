@@ -59,7 +59,8 @@ fn photograph_editor(display: &Display, name: &str, suite: &str) -> Result<()> {
     let mut godot = project.godot(Some(display));
     godot.args(["--editor", "--single-window", "--language", "en", "--"]);
     godot.args([&format!("--suite=pictures/{suite}.gd"), &format!("--filter=test_{name}")]);
-    Report::new("picture", &mut tally).follow(godot, LIMIT, |_| true);
+    // Godot 4.6 does not free the plugin's scripts as it quits a staged run. The suites look for real leaks.
+    Report::new("picture", &mut tally).follow(godot, LIMIT, |line| !line.contains(" at exit"));
     ensure!(tally.passed == 1 && tally.failed.is_empty(), "could not stage {name}");
     publish(&project, &project.path().join(".picture.png"), name)
 }

@@ -131,6 +131,10 @@ impl Solids {
             (0..8).map(move |bits| half * Vec3::from([1, 2, 4].map(|bit| if bits & bit == 0 { -1.0 } else { 1.0 })))
         };
         match collider {
+            // Scaled to nothing, these have no inside.
+            Collider::Heights { .. } | Collider::Ground { .. } if !transform.matrix3.determinant().is_normal() => {
+                Ok(())
+            }
             Collider::Box { half_size } => self.add_hull(corners(half_size).map(placed).collect(), role),
             Collider::Round { radius, half_height, is_rounded } => {
                 self.add_hull(round(radius, half_height, is_rounded).map(placed).collect(), role)
