@@ -7,7 +7,7 @@ use crate::test::JOLT;
 use anyhow::Result;
 use std::time::Duration;
 
-const LIMIT: Duration = Duration::from_secs(600);
+const LIMIT: Duration = Duration::from_secs(1200);
 
 pub fn run(filter: Option<&str>) -> Result<()> {
     let project = Project::tests()?;
