@@ -1,27 +1,11 @@
 @tool
-extends CollisionShape3D
+extends "height_map.gd"
 ## Fills an empty height map with a valley, ringed by hills that hide its edges.
 
-const SIDE: int = 385
 ## Knolls in the railway's way, each as x, z, radius and height.
 const KNOLLS: Array[Vector4] = [
 	Vector4(27, -11, 12, 7), Vector4(-76, -16, 19, 10), Vector4(8, -98, 22, 15)
 ]
-
-var _noise: FastNoiseLite = FastNoiseLite.new()
-
-
-func _enter_tree() -> void:
-	var map: HeightMapShape3D = shape
-	if map.map_width == SIDE:
-		return
-	var heights: PackedFloat32Array = []
-	for row: int in SIDE:
-		for column: int in SIDE:
-			heights.append(_height_at(column - (SIDE - 1) / 2.0, row - (SIDE - 1) / 2.0))
-	map.map_width = SIDE
-	map.map_depth = SIDE
-	map.map_data = heights
 
 
 func _height_at(x: float, z: float) -> float:

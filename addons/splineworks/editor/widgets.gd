@@ -32,6 +32,16 @@ static func row(controls: Array[Control]) -> HFlowContainer:
 	return made
 
 
+## A row of buttons that each call an action with `object`. Each entry is text, tooltip and action.
+static func actions(object: Object, entries: Array[Array]) -> HFlowContainer:
+	var buttons: Array[Control] = []
+	for entry in entries:
+		var made := button(entry[0], "", entry[1])
+		made.pressed.connect((entry[2] as Callable).bind(object))
+		buttons.append(made)
+	return row(buttons)
+
+
 static func note(text := "") -> Label:
 	var made := Label.new()
 	made.text = text

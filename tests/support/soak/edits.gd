@@ -11,7 +11,13 @@ const MAX_FOLLOWERS := 6
 const FIXED := ["collision_layer", "terrain_mask", "support_mask", "obstacle_mask"]
 ## What these calls print when they are given something that they cannot do.
 const REFUSALS := [
-	"split: ", "join: ", "extend: ", "set_switch: ", "SplineFollower", "too many cells"
+	"split: ",
+	"join: ",
+	"extend: ",
+	"set_switch: ",
+	"SplineFollower: ",
+	"its spline was freed",
+	"too many cells"
 ]
 
 ## The ground was given back, and stays so until it is asked for.
@@ -93,7 +99,7 @@ func _find_node(type: String) -> Node:
 	match type:
 		"Path3D":
 			return _level.scene.get_node_or_null("Path3D")
-		"PipeSpline,MeshSpline", "MeshSpline,PipeSpline":
+		"PipeSpline,MeshSpline":
 			return _dice.pick(_splines())
 		"Node" when _dice.chance(0.8):
 			return _level.map

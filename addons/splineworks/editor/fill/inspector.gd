@@ -11,17 +11,13 @@ func _can_handle(object: Object) -> bool:
 
 
 func _parse_begin(object: Object) -> void:
-	var buttons: Array[Control] = []
-	var add := func(text: String, tooltip: String, action: Callable) -> void:
-		var button := Widgets.button(text, "", tooltip)
-		button.pressed.connect(action.bind(object))
-		buttons.append(button)
-	add.call("Another Seed", "Fill the room another way.", Actions.try_another_seed)
-	add.call("Fit to Room", "Move the box's sides out to the walls.", Actions.fit_to_room)
-	add.call("Add Keep-Out", "Add a box for a door or a walkway.", Actions.add_keep_out)
-	add.call("Add Outlet", "Add a place that must have a pipe.", Actions.add_outlet)
-	add.call("Make Editable", "Turn the result into ordinary pipes.", Actions.make_editable)
-	add_custom_control(Widgets.row(buttons))
+	var entries: Array[Array] = []
+	entries.append(["Another Seed", "Fill the room another way.", Actions.try_another_seed])
+	entries.append(["Fit to Room", "Move the box's sides out to the walls.", Actions.fit_to_room])
+	entries.append(["Add Keep-Out", "Add a box for a door or a walkway.", Actions.add_keep_out])
+	entries.append(["Add Outlet", "Add a place that must have a pipe.", Actions.add_outlet])
+	entries.append(["Make Editable", "Turn the result into ordinary pipes.", Actions.make_editable])
+	add_custom_control(Widgets.actions(object, entries))
 	var bar := ProgressBar.new()
 	var timer := Timer.new()
 	timer.wait_time = 0.05

@@ -12,18 +12,18 @@ func _can_handle(object: Object) -> bool:
 
 
 func _parse_begin(object: Object) -> void:
-	var buttons: Array[Control] = []
-	var add := func(text: String, tooltip: String, action: Callable) -> void:
-		var button := Widgets.button(text, "", tooltip)
-		button.pressed.connect(action.bind(object))
-		buttons.append(button)
+	var entries: Array[Array] = []
 	if object is SplineTerrain:
-		add.call("Apply", "Shape the ground now.", _apply)
-		add.call("Restore", "Give the ground back, until a spline changes.", _restore)
-		add.call("Forget Base", "Keep the ground as it is now, even without its splines.", _forget)
+		entries.append(["Apply", "Shape the ground now.", _apply])
+		entries.append(["Restore", "Give the ground back, until a spline changes.", _restore])
+		entries.append(
+			["Forget Base", "Keep the ground as it is now, even without its splines.", _forget]
+		)
 	else:
-		add.call("Shape to Splines", "Add a SplineTerrain, for styles with a Ground layer.", _keep)
-	add_custom_control(Widgets.row(buttons))
+		entries.append(
+			["Shape to Splines", "Add a SplineTerrain, for styles with a Ground layer.", _keep]
+		)
+	add_custom_control(Widgets.actions(object, entries))
 
 
 static func _lacks_keeper(node: Node) -> bool:

@@ -15,7 +15,6 @@ use anyhow::{Context, Result, ensure};
 use std::env;
 use std::path::{Path, PathBuf};
 use std::process::Command;
-use std::sync::Mutex;
 use std::time::Duration;
 
 const OLDEST: (u32, u32) = (4, 4);
@@ -32,9 +31,6 @@ pub fn find() -> Result<PathBuf> {
     if let Some(path) = installed.find_map(|path| recent(path).ok()) {
         return Ok(path);
     }
-    // Runs that start together must not each fetch it.
-    static FETCHING: Mutex<()> = Mutex::new(());
-    let _alone = FETCHING.lock();
     let fetched = if debian::is_host() {
         cached("godot-debian", debian::LAUNCHER, debian::install)
     } else {
