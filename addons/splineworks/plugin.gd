@@ -15,6 +15,7 @@ var toolbar: Control:
 		return _viewport.toolbar if _viewport else null
 
 var _viewport: ViewportHooks
+var _preset_guard: GDScript
 
 
 func _init() -> void:
@@ -25,6 +26,7 @@ func _init() -> void:
 	add_child((load(folder.path_join("editor/inspectors.gd")) as GDScript).new())
 	_viewport = (load(folder.path_join("editor/viewport/plugin.gd")) as GDScript).new()
 	add_child(_viewport)
+	_preset_guard = load(folder.path_join("editor/preset_guard.gd"))
 
 
 func _enter_tree() -> void:
@@ -33,6 +35,11 @@ func _enter_tree() -> void:
 	if tools:
 		set_input_event_forwarding_always_enabled()
 		set_force_draw_over_forwarding_enabled()
+
+
+func _apply_changes() -> void:
+	if _preset_guard:
+		_preset_guard.call(&"check_presets")
 
 
 func _forward_3d_gui_input(camera: Camera3D, event: InputEvent) -> int:

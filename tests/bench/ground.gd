@@ -3,6 +3,9 @@ extends "res://tests/bench/table.gd"
 
 const Lands := preload("res://tests/support/lands.gd")
 
+## The engine's share of the last stamp.
+var _upload_msec := 0.0
+
 
 func stamp() -> void:
 	var wholes := []
@@ -28,9 +31,7 @@ func stamp() -> void:
 			times[2].append(_applying(keeper))
 		_row("stamping %d km on %d squared" % [size[1], size[0]], "copying the map", times)
 		_row("moving one point", "the whole stamp", [times[2], times[0]])
-		_row(
-			"the engine's upload", "copying the map", [[keeper._get_upload_usec() / 1e3], times[1]]
-		)
+		_row("the engine's upload", "copying the map", [[_upload_msec], times[1]])
 		wholes.push_front(times[0])
 		level.free()
 	_row("stamping 20 km", "2 km", wholes)
@@ -42,9 +43,12 @@ func _copy(heights: PackedFloat32Array) -> void:
 
 
 func _applying(keeper: SplineTerrain) -> float:
+	var uploaded := keeper._get_upload_usec()
 	var start := Time.get_ticks_usec()
 	keeper.apply()
-	return (Time.get_ticks_usec() - start - keeper._get_upload_usec()) / 1000.0
+	var whole := (Time.get_ticks_usec() - start) / 1000.0
+	_upload_msec = (keeper._get_upload_usec() - uploaded) / 1000.0
+	return whole - _upload_msec
 
 
 ## Points 20 m apart, on turns 150 m apart.

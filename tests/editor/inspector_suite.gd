@@ -16,14 +16,55 @@ func open_scene(root := Node3D.new()) -> void:
 			node.owner = root
 	var path := Splines.save(root, "scene_%d" % Time.get_ticks_usec())
 	root.free()
+	await go_to(path)
+
+
+## Opens a scene, or switches to its tab.
+func go_to(path: String) -> void:
 	EditorInterface.open_scene_from_path(path)
 	await frames(2)
 	scene = EditorInterface.get_edited_scene_root()
 
 
+## Opens and saves a new scene that inherits the edited one.
+func inherit_scene() -> void:
+	EditorInterface.open_scene_from_path(scene.scene_file_path, true)
+	await frames(2)
+	scene = EditorInterface.get_edited_scene_root()
+	await save_scene(new_path())
+
+
+## Drops what is unsaved.
+func close_scene() -> void:
+	EditorInterface.close_scene()
+	await frames(2)
+	scene = EditorInterface.get_edited_scene_root()
+
+
+func reopen_scene() -> void:
+	var path := scene.scene_file_path
+	await close_scene()
+	await go_to(path)
+
+
+func new_path(extension := "tscn") -> String:
+	return "res://file_%d.%s" % [Time.get_ticks_usec(), extension]
+
+
+## As the files alone have it. The caller frees it.
+func from_disk(path := scene.scene_file_path) -> Node:
+	return ResourceLoader.load(path, "", ResourceLoader.CACHE_MODE_IGNORE_DEEP).instantiate()
+
+
+func place_instance(path: String, node_name: String, is_editable := false) -> Node3D:
+	var instance := place(load(path).instantiate(PackedScene.GEN_EDIT_STATE_INSTANCE), node_name)
+	scene.set_editable_instance(instance, is_editable)
+	return instance
+
+
 ## Saving with a preview needs a renderer.
-func save_scene() -> void:
-	EditorInterface.save_scene_as(scene.scene_file_path, false)
+func save_scene(path := scene.scene_file_path) -> void:
+	EditorInterface.save_scene_as(path, false)
 	await frames(2)
 
 

@@ -145,6 +145,23 @@ func test_a_copied_scene_leaves_the_first_scenes_files() -> void:
 	check_eq(listing(folder), files)
 
 
+func test_the_first_scene_leaves_the_files_that_its_copy_uses() -> void:
+	await _add_pipe()
+	await _bake()
+	await save_scene()
+	var first := scene.scene_file_path
+	var folder := folder_of(bake)
+	var files := listing(folder)
+	await save_scene(new_path())
+	await undo()
+	await close_scene()
+	await go_to(first)
+	scene.get_node("Pipe").radius = 0.3
+	await press(scene.get_node("Pipe"), "Bake")
+	await save_scene()
+	check_eq(listing(folder), files)
+
+
 func test_a_file_of_the_users_is_never_overwritten() -> void:
 	await _add_pipe()
 	await _bake()

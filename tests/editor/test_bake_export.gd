@@ -1,6 +1,8 @@
 @tool
 extends "inspector_suite.gd"
 
+const Lands := preload("res://tests/support/lands.gd")
+const Towns := preload("res://tests/support/towns.gd")
 ## Runs in the project that has no addon.
 const COUNTER := """extends SceneTree
 func _initialize():
@@ -67,6 +69,31 @@ func test_gltf_holds_a_baked_spline_once() -> void:
 	# The exporter says this of any MeshInstance3D with nothing to draw.
 	expect_error("Tried to export a MeshInstance3D node named Pipe,")
 	check_eq(_exported_triangles(), triangles)
+
+
+func test_gltf_holds_all_that_a_scenes_root_draws() -> void:
+	var fence := Splines.styled([], BENDS)
+	fence.style = load(PRESETS + "styles/fence.tres")
+	fence.chunk_length = 3
+	var land := Lands.keeper(null)
+	land.add_child(Lands.body(17), true)
+	land.target = land.get_child(0).get_child(0)
+	land.material = StandardMaterial3D.new()
+	# The test reads the file from memory, and glTF has no height maps for physics.
+	["Couldn't extract image", "GLTFPhysicsShape"].map(allow_error)
+	for root in [Towns.crossroads(), Towns.turnout(), fence, land]:
+		await open_scene(root)
+		await seconds(1.0)
+		var drawn := triangles_under(scene)
+		if scene is MeshInstance3D and scene.mesh:
+			drawn += scene.mesh.get_faces().size() / 3
+		for batch in scene.find_children("*", "MultiMeshInstance3D", true, false):
+			drawn += batch.multimesh.instance_count * batch.multimesh.mesh.get_faces().size() / 3
+		check(drawn > 0)
+		check_eq(_exported_triangles(), drawn, scene.get_class())
+		var children := scene.get_child_count()
+		await save_scene()
+		check_eq(own(from_disk()).get_child_count(), children)
 
 
 func _open_pipe(chunk_length: float) -> PipeSpline:

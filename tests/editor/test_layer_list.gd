@@ -21,6 +21,10 @@ func _add(text: String) -> void:
 	await frames(2)
 
 
+func _masks() -> Array:
+	return range(spline.style.layers.size()).map(spline.style.get_layer_mask)
+
+
 func _names() -> Array:
 	return panel.list.get_root().get_children().map(func(item): return item.get_text(0))
 
@@ -65,20 +69,15 @@ func test_points_go_on_hiding_the_same_layers() -> void:
 	await press(spline, "Make Unique")
 	spline.point_hidden_layers = [0b010, 0b100, 0]
 	await _on(1, &"raise_layer")
-	check_eq(
-		[_names(), spline.point_hidden_layers],
-		[["Sleepers", "Ballast", "Rails"], [1, 4, 0] as PackedInt32Array]
-	)
+	check_eq([_names(), _masks()], [["Sleepers", "Ballast", "Rails"], [2, 1, 4]])
 	await _on(1, &"remove_layer")
 	await _on(0, &"duplicate_layer")
-	check_eq(spline.point_hidden_layers, [1, 4, 0])
+	check_eq(_masks(), [2, 8, 4])
 	check(spline.style.layers[0] != spline.style.layers[1])
 	for step in 3:
 		await undo()
-	check_eq(
-		[_names(), spline.point_hidden_layers],
-		[["Ballast", "Sleepers", "Rails"], [2, 4, 0] as PackedInt32Array]
-	)
+	check_eq([_names(), _masks()], [["Ballast", "Sleepers", "Rails"], [1, 2, 4]])
+	check_eq(spline.point_hidden_layers, [2, 4, 0])
 
 
 func test_make_unique_leaves_the_file_alone() -> void:

@@ -154,11 +154,27 @@ func test_points_turn_sharp_and_smooth_again() -> void:
 
 func test_a_point_that_is_more_than_a_point_is_left_alone() -> void:
 	var road: MeshSpline = await open([Splines.with_children(Splines.road([]), ROW)])
-	road.get_child(2).renamed.connect(road.hide, CONNECT_PERSIST)
+	road.get_child(2).set_script(GDScript.new())
 	await click_points([ROW[1], ROW[2]])
 	await push(&"sharp")
 	check(was_toasted("Make it a SplinePoint") and not history.has_undo())
 	check(road.get_children().all(func(point): return point.get_class() == "Node3D"))
+
+
+func test_a_point_that_is_replaced_keeps_its_connections_through_undo() -> void:
+	var road: MeshSpline = await open([Splines.with_children(Splines.road([]), ROW, Marker3D)])
+	var old := road.get_child(1)
+	old.ready.connect(road.hide, CONNECT_PERSIST)
+	root.ready.connect(old.hide, CONNECT_PERSIST)
+	await click(ROW[1])
+	await push(&"sharp")
+	var point := road.get_child(1)
+	for is_undone in [false, true, false]:
+		var shown := old if is_undone else point
+		check(road.get_child(1) == shown and shown.ready.is_connected(road.hide))
+		var listeners := [old, point].filter(func(each): return root.ready.is_connected(each.hide))
+		check_eq(listeners, [shown])
+		await undo(is_undone)
 
 
 func test_every_button_has_a_shortcut_that_can_be_changed() -> void:

@@ -4,6 +4,7 @@ extends "res://tests/support/suite.gd"
 
 const Lands := preload("res://tests/support/lands.gd")
 const Splines := preload("res://tests/support/splines.gd")
+const UNDER_THE_ROAD := 74 * 129 + 44
 
 var _level: Node3D
 var _keeper: SplineTerrain
@@ -26,8 +27,19 @@ func _follow() -> void:
 		await edits_pause()
 
 
+## Whether the shaped ground has these very bits.
 func _is(heights: PackedFloat32Array) -> bool:
-	return _map.shape.map_data.to_byte_array() == heights.to_byte_array()
+	return _keeper.get_shaped_heights().to_byte_array() == heights.to_byte_array()
+
+
+func _check_own(heights := _own) -> void:
+	check(_map.shape.map_data.to_byte_array() == heights.to_byte_array(), "the user's ground")
+
+
+## Those that the body collides with.
+func _physical(map := _map) -> PackedFloat32Array:
+	var body: StaticBody3D = map.get_parent()
+	return body.shape_owner_get_shape(body.get_shape_owners()[0], 0).map_data
 
 
 func _saved(file: String) -> String:
@@ -37,21 +49,9 @@ func _saved(file: String) -> String:
 	return Splines.save(_level, file)
 
 
-func _refuses(cause: String) -> void:
-	if not in_editor:
-		expect_error(cause)
-	var before: PackedFloat32Array = _map.shape.map_data
-	_road.position.y += 3
-	_keeper.apply()
-	_keeper.restore()
-	await _follow()
-	check_warning(_keeper, cause)
-	check(_is(before))
-
-
 func test_moving_a_road_away_and_back_gives_the_same_bits() -> void:
 	await _enter()
-	var stamped: PackedFloat32Array = _map.shape.map_data
+	var stamped := _keeper.get_shaped_heights()
 	var signals := []
 	_keeper.applied.connect(func(): signals.append(1))
 	check(not _is(_own))
@@ -65,6 +65,7 @@ func test_moving_a_road_away_and_back_gives_the_same_bits() -> void:
 		check(_is(stamped))
 	await _follow()
 	check_eq(signals.size(), 4)
+	_check_own()
 	check_eq(_keeper.get_warnings(), [])
 
 
@@ -79,10 +80,11 @@ func test_each_way_of_letting_go_gives_the_ground_back() -> void:
 		func(): _keeper.free(),
 	]:
 		await _enter()
-		check(not _is(_own))
+		check(_physical() != _own)
 		let_go.call()
 		await _follow()
-		check(_is(_own))
+		check(_physical() == _own)
+		_check_own()
 		check_eq(_map.shape.get_meta_list(), [])
 		_level.free()
 
@@ -105,58 +107,103 @@ func test_without_auto_update_only_apply_writes() -> void:
 	check_near(Lands.height_of(_map, Lands.WINDING[1]), -0.05, 0.01)
 
 
-func test_sculpting_after_a_stamp_is_kept() -> void:
+func test_a_script_that_keeps_its_own_heights_gets_them() -> void:
 	await _enter()
-	var sculpted: PackedFloat32Array = _map.shape.map_data
-	var under_the_road := 74 * 129 + 44
-	for index in [0, under_the_road]:
-		sculpted[index] += 2
-	_map.shape.map_data = sculpted
+	var heights := _own.duplicate()
+	for dig in 30:
+		for index in [0, UNDER_THE_ROAD]:
+			heights[index] -= 0.01
+		_map.shape.map_data = heights.duplicate()
+		await frames()
 	await _follow()
-	check_near(_map.shape.map_data[under_the_road], -0.05, 0.01)
-	_keeper.restore()
-	for index in [0, under_the_road]:
-		check_near(_map.shape.map_data[index], _own[index] + 2)
-	check_eq(_map.shape.map_data[under_the_road + 1], _own[under_the_road + 1])
-
-
-func test_a_reopened_scene_still_has_its_base() -> void:
-	await _enter()
-	var stamped: PackedFloat32Array = _map.shape.map_data
-	var path := _saved("stamped")
-	_level.free()
-	await _enter(Splines.open(path))
-	check(_is(stamped))
+	check_near(_physical()[UNDER_THE_ROAD], -0.05, 0.01)
+	check_eq(_physical()[0], heights[0])
 	_road.free()
 	await _follow()
-	check(_is(_own))
+	check(_is(heights))
+	_check_own(heights)
 
 
-func test_a_missing_or_damaged_base_writes_nothing() -> void:
+func test_a_script_that_reads_and_writes_back_loses_nothing() -> void:
 	await _enter()
-	var base: PackedByteArray = _keeper._base
-	_keeper._base = PackedByteArray()
-	await _refuses("the stored base is missing")
-	var damaged := "no base".to_utf8_buffer().compress(FileAccess.COMPRESSION_GZIP)
-	_keeper._base = damaged
-	await _refuses("The stored base is damaged")
-	check_eq(_keeper._base, damaged)
-	_keeper._base = base
-	_keeper.restore()
-	check(_is(_own))
+	var expected := _own.duplicate()
+	for dig in 100:
+		var heights: PackedFloat32Array = _map.shape.map_data
+		heights[UNDER_THE_ROAD] -= 0.01
+		expected[UNDER_THE_ROAD] -= 0.01
+		_map.shape.map_data = heights
+		_keeper.apply()
+	_check_own(expected)
 
 
-func test_another_size_writes_nothing_until_the_base_is_forgotten() -> void:
+func test_new_heights_of_any_size_are_shaped_as_if_they_had_been_there_first() -> void:
+	var other := func(x, z): return 0.03 * x - 0.02 * z + 1.0
 	await _enter()
-	_map.shape.map_depth = 140
-	await _refuses("size has changed")
-	var resized: PackedFloat32Array = _map.shape.map_data
-	_keeper.forget_base()
-	_keeper.apply()
-	check(not _is(resized))
-	_keeper.restore()
-	check(_is(resized))
+	for side in [129, 141, 65]:
+		_map.shape.map_width = side
+		_map.shape.map_depth = side
+		_map.shape.map_data = Lands.heights(side, other)
+		await _follow()
+		var shaped := _physical()
+		_check_own(Lands.heights(side, other))
+		_map.shape = own(Lands.body(side, other)).get_child(0).shape
+		await _follow()
+		check(shaped == _physical() and shaped != _map.shape.map_data, "a side of %d" % side)
 	check_eq(_keeper.get_warnings(), [])
+
+
+func test_a_saved_scene_holds_the_users_ground_and_opens_shaped() -> void:
+	for auto_update in [true, false]:
+		await _enter()
+		_keeper.auto_update = auto_update
+		var stamped := _keeper.get_shaped_heights()
+		var path := _saved("stamped")
+		_level.free()
+		var reopened := Splines.open(path)
+		check(reopened.get_node("Body/Map").shape.map_data == _own)
+		await _enter(reopened)
+		check(_is(stamped))
+		_level.free()
+
+
+func test_two_instances_have_their_own_stamps_on_the_same_ground() -> void:
+	await _enter()
+	var stamped := _keeper.get_shaped_heights()
+	var scene: PackedScene = load(_saved("twice_%s" % in_editor))
+	_level.free()
+	var levels := [scene.instantiate(), scene.instantiate()]
+	levels[1].position.x = 256
+	levels.map(add)
+	await _follow()
+	var maps := levels.map(func(level): return level.get_node("Body/Map"))
+	check(maps[0].shape == maps[1].shape and maps[0].shape.map_data == _own)
+	check(_physical(maps[0]) == stamped and _physical(maps[1]) == stamped)
+	levels[1].get_node("Road").position.y = 3
+	await _follow()
+	check(_physical(maps[0]) == stamped and _physical(maps[1]) != stamped)
+
+
+func test_forgetting_the_base_keeps_the_stamps_and_the_road_stays_live() -> void:
+	await _enter()
+	var stamped := _keeper.get_shaped_heights()
+	_keeper.forget_base()
+	_check_own(stamped)
+	_road.position.z = 30
+	await _follow()
+	check(not _is(stamped))
+	_road.free()
+	await _follow()
+	check(_is(stamped))
+
+
+func test_the_shaped_heights_are_the_callers_own() -> void:
+	await _enter()
+	var heights := _keeper.get_shaped_heights()
+	heights.fill(0)
+	check(not _is(heights))
+	_keeper.target = null
+	expect_error("get_shaped_heights: the target is no")
+	check_eq(_keeper.get_shaped_heights(), [])
 
 
 func test_a_draped_road_does_not_creep_on_its_own_stamp() -> void:
@@ -165,13 +212,13 @@ func test_a_draped_road_does_not_creep_on_its_own_stamp() -> void:
 	_road.terrain_node = _map
 	_road.terrain_smoothing = 20
 	await _follow()
-	var first := [mesh_bytes(_road.mesh), _map.shape.map_data]
+	var first := [mesh_bytes(_road.mesh), _physical()]
 	for turn in 4:
 		_road.terrain_node = [_keeper, _map][turn % 2]
 		_road.rebuild()
 		_keeper.apply()
 		await _follow()
-	check(first == [mesh_bytes(_road.mesh), _map.shape.map_data])
+	check(first == [mesh_bytes(_road.mesh), _physical()])
 	check_eq(_road.get_warnings(), [])
 
 
@@ -198,14 +245,19 @@ func test_a_target_that_cannot_be_shaped_says_why() -> void:
 	_keeper.target = _road
 	await _follow()
 	check_warning(_keeper, "is no Terrain3D")
-	check(_is(_own))
+	check(_physical() == _own)
 
 
 func test_a_handler_may_free_anything() -> void:
 	await _enter()
 	var shape: Shape3D = _map.shape
-	shape.changed.connect(_level.free, CONNECT_ONE_SHOT)
+	_keeper.applied.connect(_level.queue_free, CONNECT_ONE_SHOT)
 	_road.position.y = 4
 	await _follow()
 	check(not is_instance_valid(_level))
 	check(shape.map_data == _own)
+	await _enter()
+	_map.shape.changed.connect(_road.free, CONNECT_ONE_SHOT)
+	_keeper.forget_base()
+	await _follow()
+	check(not is_instance_valid(_road) and _is(_map.shape.map_data))

@@ -65,7 +65,28 @@ func test_a_height_map_is_read_exactly_and_what_stands_on_it_still_counts() -> v
 	await physics_frames(3)
 	road.rebuild()
 	await physics_frames(3)
-	check_near(road.mesh.get_aabb().position.y, 41.25, 1e-3)
+	check(road.mesh.get_aabb().end.y < 26, "it stays under a roof")
+	roof.position.y = 24
+	roof.get_child(0).shape = Splines.box(Vector3(9, 6, 30)).create_trimesh_shape()
+	await physics_frames(3)
+	road.rebuild()
+	await physics_frames(3)
+	check_near(road.mesh.get_aabb().position.y, 27.25, 1e-3)
+
+
+func test_a_road_stays_under_a_flyover() -> void:
+	add(Splines.block(Vector3(90, 2, 90), Vector3(0, -1, 0)))
+	var across := [Vector3(-30, 12, 0), Vector3(30, 12, 0)]
+	var flyovers := [Splines.block(Vector3(60, 1, 8), Vector3(0, 12, 0)), Splines.road(across)]
+	flyovers[1].collision_enabled = true
+	for flyover in flyovers:
+		add(flyover)
+		await physics_frames(3)
+		var road: MeshSpline = add(_road())
+		await physics_frames(6)
+		check_near(road.mesh.get_aabb().end.y, 0.25, 1e-3)
+		road.free()
+		flyover.free()
 
 
 func test_the_mask_and_reach_choose_the_ground() -> void:

@@ -23,7 +23,7 @@ func test_those_of_a_ground_layer() -> void:
 	var level: Node3D = add(Lands.level())
 	var heights := func():
 		level.get_node("Keeper").apply()
-		return var_to_bytes(level.get_node("Body/Map").shape.map_data)
+		return var_to_bytes(level.get_node("Keeper").get_shaped_heights())
 	var ground: SplineGround = level.get_node("Road").style.layers[1]
 	var slopes := {cut_slope = 0.3, fill_slope = 0.3, slope_reach = 5, shoulder = 3, depth = 0.4}
 	_check_each(ground, slopes, heights)

@@ -55,3 +55,30 @@ func test_a_scene_loads_and_is_made_on_threads() -> void:
 	thread.start(scene.instantiate)
 	var loaded: PipeSpline = add(thread.wait_to_finish())
 	check_eq(mesh_bytes(loaded.mesh), mesh_bytes(pipe.mesh))
+
+
+func test_a_scene_with_followers_is_the_same_each_time_that_it_is_saved() -> void:
+	var level := Node3D.new()
+	var road := Splines.road([Vector3.ZERO, Vector3(9, 2, -20), Vector3(-14, 5, -41)])
+	level.add_child(road, true)
+	for number in 10:
+		var follower := SplineFollower.new()
+		follower.distance = 4.25 * number
+		follower.scale = Vector3.ONE * (1.0 + 0.3 * (number % 3))
+		road.add_child(follower, true)
+	for node in [road] + road.get_children():
+		node.owner = level
+	var texts := []
+	for turn in 4:
+		add(level)
+		await frames(3)
+		var path := Splines.save(level, "followers")
+		texts.append(Array(FileAccess.get_file_as_string(path).split("\n")).filter(_is_a_value))
+		level.free()
+		level = own(Splines.open(path))
+	for text in texts:
+		check_eq(text.filter(func(line): return line not in texts[0]), [])
+
+
+func _is_a_value(line: String) -> bool:
+	return not line.begins_with("[") and "SubResource" not in line

@@ -32,10 +32,7 @@ func test_random_edits_always_give_the_level_of_a_fresh_build() -> void:
 		var when := "after edit %d" % edit
 		if not await _check_against_a_copy(level, when):
 			break
-		if edit % (4 * EDITS_BETWEEN_CHECKS) == 0:
-			level.terrain.restore()
-			check(level.map.shape.map_data == level.own_ground, "ground was lost " + when)
-			level.terrain.apply()
+		check(level.map.shape.map_data == level.own_ground, "ground was lost " + when)
 		triangles += level.scene.get_triangle_count()
 		memory.append(Memory.resident())
 	edits.finish()

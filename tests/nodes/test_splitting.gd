@@ -184,3 +184,36 @@ func test_a_spline_with_no_parent_or_name_splits_and_joins() -> void:
 	check_near(road.get_length(), length, 0.01)
 	road.free()
 	await frames(2)
+
+
+func test_a_point_that_needs_handles_keeps_all_that_the_user_gave_it() -> void:
+	var row := [Vector3.ZERO, Vector3(4, 0, -9), Vector3(-3, 0, -18), Vector3(2, 0, -30)]
+	var edits := [func(road): road.split(14.0), func(road): road.extend(Vector3(20, 0, -33))]
+	for edit in edits:
+		var level: Node3D = add(Node3D.new())
+		var road := Splines.with_children(Splines.road([]), row, Marker3D)
+		level.add_child(road)
+		var watcher := Node3D.new()
+		level.add_child(watcher)
+		for point: Marker3D in road.get_children():
+			point.name = "Stop%d" % point.get_index()
+			point.owner = level
+			point.unique_name_in_owner = true
+			point.editor_description = "about " + point.name
+			point.gizmo_extents = 3
+			point.process_priority = 7
+			point.add_to_group("stops", true)
+			point.set_meta("fare", 2)
+			point.ready.connect(watcher.set_meta.bind(point.name, true), CONNECT_PERSIST)
+			watcher.ready.connect(point.set_meta.bind("called", true), CONNECT_PERSIST)
+		edit.call(road)
+		await frames(2)
+		watcher.ready.emit()
+		var points := range(4).map(func(index): return level.get_node("%%Stop%d" % index))
+		check(points.any(func(point): return point is SplinePoint))
+		for point: Marker3D in points:
+			point.ready.emit()
+			check_eq(point.editor_description, "about " + point.name)
+			check_eq([point.gizmo_extents, point.process_priority], [3.0, 7])
+			check(point.is_in_group("stops") and point.get_meta("fare") == 2)
+			check(point.has_meta("called") and watcher.has_meta(point.name))

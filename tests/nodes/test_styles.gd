@@ -158,3 +158,23 @@ func test_extrude_into_keeps_the_material_and_survives_bad_input() -> void:
 	check_eq(mesh.surface_get_material(0), material)
 	expect_error("Point 1: its position is not finite")
 	check_eq(SplineMesher.pipe([Vector3.ZERO, Vector3.INF], 1, 1).get_surface_count(), 0)
+
+
+func test_gaps_in_any_scene_stay_with_their_layers_when_a_style_is_rearranged() -> void:
+	var layers := [0.1, 0.2, 0.4].map(func(half): return Splines.sweep(Splines.square(half)))
+	var spline := Splines.styled(layers, [Vector3.ZERO, Vector3(0, 0, -5), Vector3(0, 0, -10)])
+	var style_path := "res://shared_style_%s.tres" % in_editor
+	ResourceSaver.save(spline.style, style_path)
+	spline.style = load(style_path)
+	spline.point_hidden_layers = [0b001, 0b100, 0]
+	var volume: float = check_mesh(add(spline).mesh).volume
+	check_near(volume, 5 * (0.16 + 0.64) + 5 * (0.04 + 0.16), 1e-3)
+	var scene_path := Splines.save(spline, "gaps")
+	var style := spline.style
+	spline.free()
+	var old := style.layers.duplicate()
+	style.layers = [old[2], Splines.sweep(Splines.square(0.05)), old[0], old[1]]
+	check_eq(range(5).map(style.get_layer_mask), [4, 8, 1, 2, 0])
+	ResourceSaver.save(style, style_path)
+	var scene := ResourceLoader.load(scene_path, "", ResourceLoader.CACHE_MODE_IGNORE_DEEP)
+	check_near(check_mesh(add(scene.instantiate()).mesh).volume, volume + 10 * 0.01, 1e-3)

@@ -5,7 +5,15 @@ extends RefCounted
 const LISTING := "res://tests/promises/api.txt"
 const PRESETS := "res://addons/splineworks/presets"
 ## Scripts cannot name these, but ClassDB does not say so.
-const INTERNAL_CLASSES := ["SplineChangeFlag", "SplineWatcher"]
+const INTERNAL_CLASSES := [
+	"SplineChangeFlag",
+	"SplineEditorHooks",
+	"SplineGltfExport",
+	"SplinePermanentStamps",
+	"SplineSaveWatcher",
+	"SplineServerExport",
+	"SplineWatcher",
+]
 
 
 static func promised() -> PackedStringArray:

@@ -49,12 +49,3 @@ func test_finer_triangles_are_the_same_shape() -> void:
 	var refine := func(root): root.get_node("Track").max_segment_length = 0.2
 	var faults := SavedFile.differences(file.frozen(), await file.read(self, refine))
 	check_eq(faults, ["[Track] max_segment_length was 1.5, and is 0.2"])
-
-
-func test_a_stored_base_gives_its_ground_back() -> void:
-	var level := add(load(SavedFile.FOLDER + "/0.2.0/ground.tscn").instantiate())
-	var map: HeightMapShape3D = level.get_node("Body/Map").shape
-	var slope := PackedFloat32Array(range(33 * 33).map(func(index): return index % 33 / 4.0 - 4))
-	check(map.map_data != slope)
-	level.get_node("Keeper").restore()
-	check(map.map_data == slope)

@@ -81,6 +81,13 @@ func allow_error(text: String) -> void:
 	print("@@allow ", text)
 
 
+## Only in the editor.
+func was_toasted(text: String) -> bool:
+	var toaster: Node = Engine.get_singleton(&"EditorInterface").get_editor_toaster()
+	var labels := toaster.find_children("*", "Label", true, false)
+	return labels.any(func(label): return text in label.text)
+
+
 ## Adds a node to the tree until the test ends, and returns it.
 func add(node: Node) -> Node:
 	add_child(own(node))

@@ -22,6 +22,12 @@ func open(nodes: Array) -> Node3D:
 	var path := "res://viewport_%d.tscn" % Time.get_ticks_usec()
 	ResourceSaver.save(Splines.packed(scene), path)
 	EditorInterface.open_scene_from_path(path)
+	await follow_edited_scene()
+	await select(root.get_child(0) if nodes else root)
+	return root.get_child(0) if nodes else root
+
+
+func follow_edited_scene() -> void:
 	EditorInterface.set_main_screen_editor("3D")
 	await frames(3)
 	root = EditorInterface.get_edited_scene_root()
@@ -29,8 +35,6 @@ func open(nodes: Array) -> Node3D:
 	history = manager.get_history_undo_redo(manager.get_object_history_id(root))
 	for option in plugin().tools.options:
 		plugin().tools.options[option] = false
-	await select(root.get_child(0) if nodes else root)
-	return root.get_child(0) if nodes else root
 
 
 func plugin() -> EditorPlugin:
@@ -164,11 +168,6 @@ func click_points(positions: Array) -> void:
 ## A spline of these points as an array, and another with them as plain children.
 func both_ways(make: Callable, positions: Array) -> Array:
 	return [make.call(positions), Splines.with_children(make.call([]), positions)]
-
-
-func was_toasted(text: String) -> bool:
-	var labels := EditorInterface.get_editor_toaster().find_children("*", "Label", true, false)
-	return labels.any(func(label): return text in label.text)
 
 
 func check_points(spline: Node3D, expected: Array) -> void:

@@ -28,8 +28,8 @@ func surface_at(_at: Vector3) -> Dictionary:
 	return {}
 
 
-## Raises a vertex as the addon's brush would.
-func sculpt(_at: Vector3, _by: float) -> void:
+## Of one vertex, as a script would.
+func set_height(_at: Vector3, _height: float) -> void:
 	pass
 
 
@@ -71,15 +71,17 @@ func test_a_tunnels_holes_are_taken_back() -> void:
 	check(contents() == own_ground)
 
 
-func test_sculpting_after_a_stamp_is_kept() -> void:
+func test_a_height_that_a_script_writes_is_the_users_own() -> void:
 	await make()
 	var keeper := await _shape(Lands.road())
 	var place := Lands.WINDING[1]
-	sculpt(place, 2)
-	await frames(3)
-	check_near(height_at(place), -0.05, 0.02)
+	for dig in range(1, 31):
+		set_height(place, -0.125 * dig)
+		await frames(2)
+		check_near(height_at(place), -0.05, 0.02)
 	keeper.restore()
-	check_near(height_at(place), Lands.hills(place.x, place.z) + 2, 0.02)
+	check_eq(height_at(place), -3.75)
+	check_near(height_at(place + Vector3.RIGHT), Lands.hills(place.x + 1, place.z))
 
 
 func test_a_road_is_draped_with_no_dents_and_does_not_creep() -> void:

@@ -41,9 +41,8 @@ func surface_at(at: Vector3) -> Dictionary:
 	}
 
 
-func sculpt(at: Vector3, by: float) -> void:
-	var raised := _pixel(Channel.HEIGHT, at) + Color(by, 0, 0)
-	_data.get_image(Channel.HEIGHT).set_pixelv(_cell(at), raised)
+func set_height(at: Vector3, height: float) -> void:
+	_data.get_image(Channel.HEIGHT).set_pixelv(_cell(at), Color(height, 0, 0))
 	_data.notify_region_change(Rect2i(_cell(at), Vector2i.ONE), Channel.HEIGHT)
 
 

@@ -1,16 +1,12 @@
 @tool
 extends "res://tests/terrains/terrain_suite.gd"
 
-static var _is_first := true
-
 var _data: Object
 
 
 func make() -> void:
-	# Terrain3D is built for Godot 4.4, and the engine says this once.
-	if _is_first:
-		expect_error("instance_reset_physics_interpolation() is deprecated")
-		_is_first = false
+	# Terrain3D is built for Godot 4.4.
+	allow_error("instance_reset_physics_interpolation() is deprecated")
 	terrain = ClassDB.instantiate("Terrain3D")
 	# Otherwise it loads its assets again by their path, and these have none.
 	terrain.free_editor_textures = false
@@ -54,9 +50,8 @@ func surface_at(at: Vector3) -> Dictionary:
 	}
 
 
-func sculpt(at: Vector3, by: float) -> void:
-	var middle := at + Vector3(0.5, 0, 0.5)
-	_data.set_height(middle, _data.get_pixel(0, middle).r + by)
+func set_height(at: Vector3, height: float) -> void:
+	_data.set_height(at + Vector3(0.5, 0, 0.5), height)
 	_data.update_maps()
 
 

@@ -13,6 +13,7 @@ const ImportDialog := preload("import/dialog.gd")
 const LayerDefaults := preload("style/layer_defaults.gd")
 const ManagerInspector := preload("manager/inspector.gd")
 const PointInspector := preload("point/inspector.gd")
+const PresetGuard := preload("preset_guard.gd")
 const ProfileInspector := preload("profile/inspector.gd")
 const Progress := preload("manager/progress.gd")
 const Shortcuts := preload("shortcuts.gd")
@@ -56,6 +57,7 @@ func _enter_tree() -> void:
 		EditorInterface.get_editor_undo_redo().connect(event, _refresh_fills)
 	Shortcuts.register(StylePanel.COMMANDS)
 	add_undo_redo_inspector_hook_callback(LayerDefaults.follow_edit)
+	add_undo_redo_inspector_hook_callback(PresetGuard.follow_edit)
 	# The editor signals only the plugin that it loaded itself.
 	if get_parent() is EditorPlugin:
 		(get_parent() as EditorPlugin).scene_saved.connect(_scene_saved)
@@ -71,6 +73,7 @@ func _exit_tree() -> void:
 	for event: StringName in HISTORY_SIGNALS:
 		EditorInterface.get_editor_undo_redo().disconnect(event, _refresh_fills)
 	remove_undo_redo_inspector_hook_callback(LayerDefaults.follow_edit)
+	remove_undo_redo_inspector_hook_callback(PresetGuard.follow_edit)
 	remove_tool_menu_item(IMPORT_ITEM)
 	_progress.cancel()
 	_progress.queue_free()

@@ -54,6 +54,17 @@ static func open_scene_roots() -> Array:
 	return editor.get_open_scene_roots().filter(is_instance_valid) if _has_4_5 else []
 
 
+## Whether the editor would write a resource with the next scene. Before 4.6 it does not say.
+static func is_edited(resource: Resource) -> bool:
+	var editor: Object = EditorInterface
+	return _has_4_6 and editor.is_object_edited(resource)
+
+
+static func mark_unedited(resource: Resource) -> void:
+	var editor: Object = EditorInterface
+	editor.set_object_edited(resource, false)
+
+
 static func close_scene() -> void:
 	var editor: Object = EditorInterface
 	editor.close_scene()

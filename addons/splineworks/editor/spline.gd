@@ -111,6 +111,44 @@ static func remove_point(spline: Node3D, index: int) -> void:
 	spline.remove_point(index)
 
 
+## Adds a child at the end, which belongs to the edited scene.
+static func append_node(spline: Node3D, position: Vector3) -> SplinePoint:
+	return spline._append_point_node(position, EditorInterface.get_edited_scene_root())
+
+
+## Turns the arrays into children, for what only a node can do.
+static func make_nodes(spline: Node3D) -> void:
+	spline._make_point_nodes(EditorInterface.get_edited_scene_root())
+
+
+static func clear_arrays(spline: Node3D) -> void:
+	spline._clear_point_arrays()
+
+
+## Those of a `SplinePoint` that the spline also has an array for.
+static func point_properties(spline: Node3D) -> Array[StringName]:
+	return spline._get_point_properties()
+
+
+## A point's own value for a property of `SplinePoint`, whether the points are children or arrays.
+static func point_value(spline: Node3D, index: int, property: StringName) -> Variant:
+	return spline._get_point_value(property, index)
+
+
+static func point_values(spline: Node3D, property: StringName) -> Array:
+	return spline._get_point_values(property)
+
+
+## By the points' indices. Frees no node. False if one of the points cannot hold its value.
+static func set_point_values(spline: Node3D, property: StringName, values: Dictionary) -> bool:
+	return spline._set_point_values(property, values)
+
+
+## Tells of each change that an edit of points makes beyond the spline's own nodes.
+static func relinked(spline: Node3D) -> Signal:
+	return spline._relinked
+
+
 ## Frees no node. Returns what went wrong, or nothing.
 static func split(spline: Node3D, distance: float) -> String:
 	return spline._split_for_undo(distance)

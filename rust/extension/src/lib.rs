@@ -5,6 +5,7 @@ mod allocator;
 mod control;
 mod convert;
 mod display;
+mod editor;
 mod entry;
 mod fields;
 mod filling;
@@ -25,6 +26,7 @@ mod settings;
 mod slider;
 mod sources;
 mod spline;
+mod stamps;
 mod surfaces;
 mod terrain;
 mod workers;
@@ -41,7 +43,10 @@ struct Splineworks;
 unsafe impl ExtensionLibrary for Splineworks {
     fn on_stage_init(stage: InitStage) {
         match stage {
-            InitStage::Scene => settings::register(),
+            InitStage::Scene => {
+                settings::register();
+                stamps::watch_saves();
+            }
             InitStage::Editor => help::name_keyword_properties(),
             _ => {}
         }
@@ -50,6 +55,7 @@ unsafe impl ExtensionLibrary for Splineworks {
     fn on_stage_deinit(stage: InitStage) {
         if stage == InitStage::Scene {
             workers::stop();
+            stamps::stop_watching_saves();
             models::forget_all();
             resources::paints::forget_all();
             surfaces::spares::forget_all();

@@ -1,6 +1,6 @@
 //! The addon's threads.
 
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use splineworks_geometry::Workers;
 
@@ -27,7 +27,7 @@ impl<T: Default + Send + 'static> Pending<T> {
         BACKGROUND.spawn(move || {
             let finished = (wanted.strong_count() > 0).then(job);
             if let Some(result) = wanted.upgrade() {
-                *result.lock().unwrap_or_else(PoisonError::into_inner) = finished;
+                *locked(&result) = finished;
             }
         });
         Self(result)
@@ -38,6 +38,11 @@ impl<T: Default + Send + 'static> Pending<T> {
     }
 
     pub fn take(self) -> T {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner).take().unwrap_or_default()
+        locked(&self.0).take().unwrap_or_default()
     }
+}
+
+/// A panic under the lock has been reported already, and must not fail every later call.
+pub fn locked<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

@@ -68,6 +68,9 @@ enum Task {
     },
     /// Edit a scene at random in Godot, comparing it with fresh builds
     Soak {
+        /// Work on ground in the editor instead: sculpt, save, inherit, bake and reopen
+        #[arg(long)]
+        ground: bool,
         #[arg(long, default_value_t = 10_000)]
         edits: u32,
         #[arg(long, default_value_t = 0)]
@@ -96,7 +99,7 @@ fn main() -> ExitCode {
         Task::Demo { filter } => demo::run(&filter.unwrap_or_default()),
         Task::Bench { filter } => bench::run(filter.as_deref()),
         Task::Fuzz { filter, minutes } => endurance::fuzz(&filter.unwrap_or_default(), minutes),
-        Task::Soak { edits, seed, shards } => endurance::soak(edits, seed, shards),
+        Task::Soak { ground, edits, seed, shards } => endurance::soak(ground, edits, seed, shards),
         Task::Package(options) => package::run(&options),
         Task::Install(destination) => package::install(&destination),
         Task::Pictures { filter } => pictures::run(&filter.unwrap_or_default()),

@@ -13,7 +13,7 @@ use std::process::{Command, ExitCode};
 use std::time::Duration;
 
 const RUST_LIMIT: Duration = Duration::from_secs(3600);
-const ENGINE_LIMIT: Duration = Duration::from_secs(600);
+const ENGINE_LIMIT: Duration = Duration::from_secs(1200);
 
 /// How many times longer an emulated engine may take.
 const EMULATED_PATIENCE: u32 = 10;
@@ -21,15 +21,47 @@ const EMULATED_PATIENCE: u32 = 10;
 /// The arguments that run suites as a game.
 pub const AS_A_GAME: [&str; 4] = ["--fixed-fps", "60", "-s", "res://tests/support/game.gd"];
 
-/// Suites that need another's addon, and the variable that names its folder.
-const OTHER_ADDONS: [(&str, &str); 2] =
-    [("terrains/test_terrain3d.gd", "SPLINEWORKS_TERRAIN3D"), ("terrains/test_hterrain.gd", "SPLINEWORKS_HTERRAIN")];
+/// The arguments that run suites in the editor, whose menus they find by their English text.
+pub const IN_THE_EDITOR: [&str; 3] = ["--editor", "--language", "en"];
+
+/// Another's addon, which some suites need.
+struct OtherAddon {
+    /// How the names of those suites end.
+    suite_ending: &'static str,
+    /// The environment variable that names its folder.
+    variable: &'static str,
+    /// What its editor plugin warns of and leaks by itself.
+    own_complaints: &'static [&'static str],
+}
+
+const OTHER_ADDONS: [OtherAddon; 2] = [
+    OtherAddon {
+        suite_ending: "terrain3d.gd",
+        variable: "SPLINEWORKS_TERRAIN3D",
+        own_complaints: &[
+            "res://addons/terrain_3d/brushes/",
+            " leaked ",
+            " was leaked",
+            "1 resources still in use at exit",
+        ],
+    },
+    OtherAddon {
+        suite_ending: "hterrain.gd",
+        variable: "SPLINEWORKS_HTERRAIN",
+        own_complaints: &[
+            "WARNING: res://addons/zylann.hterrain/tools/",
+            "ObjectDB instances leaked at exit",
+            "1 resources still in use at exit",
+        ],
+    },
+];
 
 #[derive(PartialEq)]
 enum Host {
     Game,
     Editor,
     RenderedGame,
+    RenderedEditor,
 }
 
 /// One way of running suites.
@@ -46,7 +78,7 @@ struct Mode {
 pub const JOLT: &str = "[physics]\n3d/physics_engine=\"Jolt Physics\"\n";
 
 /// The longest come first, so that the cores finish together.
-const MODES: [Mode; 5] = [
+const MODES: [Mode; 6] = [
     // Its own suites come last: they leave scenes open, whose colliders other rays would meet.
     Mode { name: "editor", host: Host::Editor, suites: &["nodes/test_", "editor/test_"], settings: "" },
     Mode { name: "game", host: Host::Game, suites: &["nodes/test_", "promises/test_", "manual/test_"], settings: "" },
@@ -58,6 +90,7 @@ const MODES: [Mode; 5] = [
         settings: "[physics]\n3d/run_on_separate_thread=true\n",
     },
     Mode { name: "rendered", host: Host::RenderedGame, suites: &["rendered/test_", "terrains/test_"], settings: "" },
+    Mode { name: "rendered editor", host: Host::RenderedEditor, suites: &["terrains/editor/test_"], settings: "" },
 ];
 
 pub fn run(filter: &str, engine_only: bool, platform: Option<Platform>) -> ExitCode {
@@ -88,12 +121,13 @@ fn native_tests(filter: &str, engine_only: bool, tally: &mut Tally) -> Result<()
     }
     let mut suites = find_suites(filter)?;
     let mut groups = Vec::new();
-    for (suite, variable) in OTHER_ADDONS {
-        let suite: Vec<_> = suites.extract_if(.., |each| each == suite).collect();
-        match (suite.first(), std::env::var_os(variable)) {
-            (Some(_), Some(folder)) => groups.push((suite, vec![folder.into()])),
-            (Some(suite), None) => println!("skipped: {suite}: {variable} does not name the addon's folder"),
-            (None, _) => {}
+    for OtherAddon { suite_ending, variable, .. } in OTHER_ADDONS {
+        let its_own: Vec<_> = suites.extract_if(.., |each| each.ends_with(suite_ending)).collect();
+        match std::env::var_os(variable) {
+            Some(folder) => groups.push((its_own, vec![folder.into()])),
+            None => its_own
+                .iter()
+                .for_each(|suite| println!("skipped: {suite}: {variable} does not name the addon's folder")),
         }
     }
     groups.push((suites, Vec::new()));
@@ -171,20 +205,27 @@ impl Mode {
         tally: &mut Tally,
     ) -> Result<()> {
         let patience = if emulator.is_some() { EMULATED_PATIENCE } else { 1 };
-        let display = if self.host == Host::RenderedGame { Display::find()? } else { None };
-        if self.host == Host::RenderedGame && display.is_none() {
+        let is_rendered = matches!(self.host, Host::RenderedGame | Host::RenderedEditor);
+        let display = if is_rendered { Display::find()? } else { None };
+        if is_rendered && display.is_none() {
             println!("skipped: the rendered suites need a display or Xvfb");
             return Ok(());
         }
         project.write("override.cfg", self.settings)?;
         let mut godot = emulator.map_or_else(|| project.godot(display.as_ref()), |emulator| emulator.godot(project));
         match self.host {
-            Host::Editor => godot.args(["--editor", "--language", "en"]),
-            _ => godot.args(AS_A_GAME),
+            Host::Editor | Host::RenderedEditor => godot.args(IN_THE_EDITOR),
+            Host::Game | Host::RenderedGame => godot.args(AS_A_GAME),
         };
         godot.arg("--").args([format!("--filter={filter}"), format!("--patience={patience}")]);
         godot.args(self.arguments(suites));
-        Report::new(self.name, tally).follow(godot, ENGINE_LIMIT * patience, |_| true);
+        let addon = OTHER_ADDONS.iter().find(|addon| suites.iter().any(|suite| suite.ends_with(addon.suite_ending)));
+        let ignored = match (addon, &self.host) {
+            (Some(addon), Host::RenderedEditor) => addon.own_complaints,
+            _ => &[],
+        };
+        let is_reported = |line: &str| !ignored.iter().any(|text| line.contains(text));
+        Report::new(self.name, tally).follow(godot, ENGINE_LIMIT * patience, is_reported);
         Ok(())
     }
 }

@@ -165,8 +165,6 @@ func _edit_ground() -> void:
 
 
 func _sculpt() -> void:
-	is_ground_held = true
-	_level.terrain.restore()
 	var heights: PackedFloat32Array = _level.map.shape.map_data
 	var cell := _dice.randi() % heights.size()
 	heights[cell] = _dice.randf()

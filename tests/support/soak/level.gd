@@ -61,9 +61,7 @@ func followers() -> Array:
 
 ## Saves the scene and opens it again.
 func reload() -> void:
-	var shape: Shape3D = map.shape.duplicate()
 	var next := _packed().instantiate()
-	next.get_node("Land/Map").shape = shape
 	scene.free()
 	scene = next
 	add_child(scene)
@@ -78,7 +76,6 @@ func fresh_copy() -> SubViewport:
 	shape.map_depth = SIDE
 	shape.map_data = own_ground
 	copy.get_node("Land/Map").shape = shape
-	copy.get_node("Terrain").set("_base", PackedByteArray())
 	return get_script().new(copy)
 
 
@@ -97,7 +94,8 @@ func _own_children(node: Node) -> void:
 
 ## All that must not depend on the edits that led here, by what it is of.
 func state() -> Dictionary:
-	var facts := {ground = map.shape.map_data, junctions = _surfaces(network.get_junction_meshes())}
+	var facts := {ground = terrain.get_shaped_heights()}
+	facts.junctions = _surfaces(network.get_junction_meshes())
 	var lanes := range(network.get_lane_count())
 	facts.lanes = lanes.map(func(lane): return network.get_next_lanes(lane).size())
 	facts.lanes.sort()

@@ -2,17 +2,24 @@
 extends RefCounted
 ## Baking splines, making them live again and deleting them, each as one undo step.
 
+const EditedScene := preload("../edited_scene.gd")
 const Edits := preload("../edits/edits.gd")
 const Family := preload("family.gd")
 const Files := preload("files.gd")
 const Job := preload("job.gd")
 const Link := preload("link.gd")
 const Merge := preload("merge.gd")
+const Permanence := preload("../terrain/permanence.gd")
 const Presets := preload("../presets.gd")
 const Progress := preload("../manager/progress.gd")
 const Spline := preload("../spline.gd")
 const Step := preload("../history/step.gd")
+const Widgets := preload("../widgets.gd")
 const DEFAULT_FOLDER := "res://baked"
+const NO_GROUND := (
+	"This scene has no shaped ground to keep the beds. "
+	+ "If a level that holds it has, undo this and press Forget Base there first."
+)
 
 
 ## Where the spline was last baked, or else the folder that the user last chose in this project.
@@ -57,6 +64,8 @@ static func bake(chosen: Array[Node3D], progress: Progress, folder := "") -> Str
 		jobs.append(job)
 		problem = _folder_problem(target)
 		if problem.is_empty():
+			problem = _inheritance_problem(job.spline)
+		if problem.is_empty():
 			problem = await job.write(target, pause)
 			if job.is_empty() and (job.spline not in chosen or job.spline is SplineNetwork):
 				job.abandon()
@@ -100,15 +109,24 @@ static func obstacle_to_deleting(splines: Array[Node3D]) -> String:
 		var has_bake := Spline.is_baked(spline) and Link.bake_of(spline) != null
 		if not can_bake(spline) or not has_bake and _draws(spline):
 			return '"%s" is not baked in this scene.' % spline.name
+		var obstacle := EditedScene.obstacle_to_removing(spline)
+		if not obstacle.is_empty():
+			return obstacle
 		if has_bake and Link.outermost_spline(Link.bake_of(spline)) != Link.bake_of(spline):
 			return 'The bake of "%s" is inside a spline. Bake again to move it out.' % spline.name
 	return ""
 
 
-## Leaves only the bakes. The user's own nodes move into them, and stay where they are.
+## Leaves only the bakes, and their beds in the ground. The user's own nodes move into the bakes,
+## and stay where they are.
 static func delete_sources(chosen: Array[Node3D]) -> void:
 	var splines := Family.of(chosen)
 	var step := Step.new()
+	for terrain in Permanence.terrains():
+		var problem := Permanence.keep_stamps(step, terrain, splines)
+		if not problem.is_empty():
+			step.finish("", problem)
+			return
 	var bakes: Array[Node] = []
 	for spline in splines:
 		var baked := Link.bake_of(spline)
@@ -124,7 +142,8 @@ static func delete_sources(chosen: Array[Node3D]) -> void:
 	for spline in splines:
 		if spline.is_inside_tree():
 			Edits.remove_node(spline)
-	step.commit("Delete Baked Splines")
+	if step.commit("Delete Baked Splines") and not Permanence.terrains():
+		Widgets.warn(NO_GROUND if splines.any(_has_ground_layer) else "")
 
 
 ## Call after a save, when the scene on disk has stopped needing them.
@@ -133,6 +152,10 @@ static func remove_stale_files(scene: Node) -> void:
 		var record := Link.record_of(node)
 		if record.get("scene") == scene.scene_file_path and can_bake(node):
 			Files.new(record.id, record.folder, record.scene).remove_all_but(record.files)
+
+
+static func _has_ground_layer(spline: Node3D) -> bool:
+	return spline is MeshSpline and Permanence.shapes_ground((spline as MeshSpline).style)
 
 
 static func _draws(source: Node3D) -> bool:
@@ -155,6 +178,15 @@ static func _all_in_scene(splines: Array[Node3D]) -> bool:
 		):
 			return false
 	return true
+
+
+## A new bake may have fewer nodes, and this scene could not save their removal.
+static func _inheritance_problem(spline: Node3D) -> String:
+	var baked := Link.bake_of(spline)
+	var source := (
+		EditedScene.source_of(baked.get_parent(), baked.name, baked.owner) if baked else ""
+	)
+	return "Its bake comes from %s. Bake it there, or go live here." % source if source else ""
 
 
 static func _folder_problem(folder: String) -> String:

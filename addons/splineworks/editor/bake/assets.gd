@@ -2,6 +2,7 @@
 extends RefCounted
 ## Moves the resources of a fresh bake into its files, with copies of whatever needs the addon.
 
+const Dependencies := preload("../dependencies.gd")
 const Files := preload("files.gd")
 const Presets := preload("../presets.gd")
 
@@ -81,7 +82,7 @@ func _stand_in(resource: Resource, stem: String) -> Resource:
 
 
 func _needs_addon(path: String) -> bool:
-	for needed: String in [path] + Files.dependencies(path).keys():
+	for needed: String in [path] + Dependencies.of(path).keys():
 		if needed.begins_with(_addon_folder):
 			return true
 	return false

@@ -4,7 +4,6 @@ extends RefCounted
 
 const Junctions := preload("../edits/junctions.gd")
 const Networks := preload("../network/networks.gd")
-const Points := preload("../edits/points.gd")
 const Spline := preload("../spline.gd")
 
 
@@ -31,7 +30,7 @@ static func guests_of(parent: Node) -> Array[Node]:
 		if Spline.is_source(child) or child is SplineJunction or child.owner == null:
 			continue
 		var is_point := child in points
-		if is_point and Points.is_plain(child):
+		if is_point and SplinePoint._is_bare(child):
 			guests.append_array(guests_of(child))
 		else:
 			guests.append(child)

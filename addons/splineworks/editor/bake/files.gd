@@ -2,6 +2,8 @@
 extends RefCounted
 ## The files of one bake. Each is stamped inside, and only stamped files are replaced or removed.
 
+const Dependencies := preload("../dependencies.gd")
+
 const STAMP := &"_bake_file"
 
 ## The first thing that went wrong, or nothing.
@@ -64,7 +66,8 @@ func restore() -> void:
 	_show_folder()
 
 
-## Spares what the scene on disk still needs, since the user may close it without saving.
+## Spares what the scene on disk still needs, since the user may close it without saving, and what
+## any other scene does.
 func remove_all_but(kept: PackedStringArray) -> void:
 	if not DirAccess.dir_exists_absolute(_folder):
 		return
@@ -74,22 +77,14 @@ func remove_all_but(kept: PackedStringArray) -> void:
 			stale.append(_folder.path_join(file))
 	if stale.is_empty():
 		return
-	var needed := dependencies(_scene_path)
+	var needed := Dependencies.of(_scene_path)
+	for path in stale:
+		if Dependencies.is_used_elsewhere(path, _scene_path, _folder):
+			needed[path] = true
+			Dependencies.of(path, needed)
 	for path in stale:
 		if path not in needed and DirAccess.remove_absolute(path) == OK:
 			EditorInterface.get_resource_filesystem().update_file(path)
-
-
-## Every file that a file needs, directly or not, as the keys.
-static func dependencies(path: String, found := {}) -> Dictionary:
-	if not FileAccess.file_exists(path):
-		return found
-	for entry in ResourceLoader.get_dependencies(path):
-		var needed := "res://" + entry.get_slice("res://", 1)
-		if needed not in found:
-			found[needed] = true
-			dependencies(needed, found)
-	return found
 
 
 ## The editor takes no notice of files in a folder that it has not scanned.

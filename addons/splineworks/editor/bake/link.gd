@@ -4,6 +4,7 @@ extends RefCounted
 ##
 ## Duplicating copies metadata, so an id may be held by several splines and bakes.
 
+const Dependencies := preload("../dependencies.gd")
 const Spline := preload("../spline.gd")
 
 ## On a spline: its bake's `id`, `scene`, `folder` and `files`.
@@ -69,6 +70,10 @@ static func owns_files(spline: Node) -> bool:
 		return false
 	if record.scene != scene_of(spline).scene_file_path and FileAccess.file_exists(record.scene):
 		return false
+	for file: String in record.files:
+		var path := str(record.folder).path_join(file)
+		if Dependencies.is_used_elsewhere(path, scene_of(spline).scene_file_path, record.folder):
+			return false
 	var splines := _holders(spline, RECORD, record.id)
 	var baked := splines.filter(func(other: Node) -> bool: return bake_of(other) != null)
 	return splines.front() == spline if baked.is_empty() else baked == [spline]

@@ -2,6 +2,7 @@
 extends RefCounted
 ## The conversions, each one undo step. They add a spline and delete nothing.
 
+const Copies := preload("../style/copies.gd")
 const FromCsg := preload("from_csg.gd")
 const Presets := preload("../presets.gd")
 const Spline := preload("../spline.gd")
@@ -31,7 +32,7 @@ static func path_to_pipe(path: Path3D) -> PipeSpline:
 
 static func path_to_mesh_spline(path: Path3D) -> MeshSpline:
 	var spline := MeshSpline.new()
-	spline.style = Presets.get_preset("styles/road.tres")
+	spline.style = Copies.own(Presets.get_preset("styles/road.tres"))
 	return _follow(path, spline)
 
 

@@ -12,12 +12,12 @@ const BLENDED: Array[StringName] = [&"width", &"bank", &"size", &"conform", &"co
 ## Adds a point at a position in the spline's space. It takes after its neighbours.
 static func insert(step: Step, spline: Node3D, index: int, position: Vector3) -> void:
 	if Spline.count(spline) == 0:
-		Points.append_node(spline, position)
+		Spline.append_node(spline, position)
 		return
 	var overrides := _blend_neighbours(spline, index, position)
 	# The last point has no leg, so its mask is the one for new legs at either end.
 	var before := posmod(index - 1, Spline.count(spline))
-	overrides[&"hidden_layers"] = Points.override(spline, before, &"hidden_layers")
+	overrides[&"hidden_layers"] = Spline.point_value(spline, before, &"hidden_layers")
 	var nodes := Spline.nodes(spline)
 	Spline.add_point(spline, position, index)
 	if not nodes.is_empty():
@@ -37,7 +37,7 @@ static func move(step: Step, spline: Node3D, positions: Dictionary[int, Vector3]
 ## The indices are in rising order.
 static func remove(step: Step, spline: Node3D, indices: PackedInt32Array) -> void:
 	var nodes := Spline.nodes(spline)
-	var last_mask: int = Points.override(spline, Spline.count(spline) - 1, &"hidden_layers")
+	var last_mask: int = Spline.point_value(spline, Spline.count(spline) - 1, &"hidden_layers")
 	for place in range(indices.size() - 1, -1, -1):
 		if nodes.is_empty():
 			Spline.remove_point(spline, indices[place])
@@ -76,8 +76,8 @@ static func _blend_neighbours(
 	var behind := position.distance_to(positions[before])
 	var weight := behind / maxf(behind + position.distance_to(positions[after]), 1e-6)
 	for property in BLENDED:
-		overrides[property] = Points.override(spline, before, property)
-		if overrides[property] != Points.override(spline, after, property):
+		overrides[property] = Spline.point_value(spline, before, property)
+		if overrides[property] != Spline.point_value(spline, after, property):
 			var from: Variant = Points.effective(spline, before, property)
 			overrides[property] = lerp(from, Points.effective(spline, after, property), weight)
 	return overrides

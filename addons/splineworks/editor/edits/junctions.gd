@@ -66,7 +66,7 @@ static func course(spline: Node3D) -> PackedVector3Array:
 static func point_for(step: Step, host: PipeSpline, index: int, distance: float) -> Node3D:
 	step.include(host)
 	if Spline.uses_array(host):
-		Points.make_nodes(step, host)
+		Spline.make_nodes(host)
 	if index < 0:
 		index = Points.index_at(host, distance)
 		Edits.insert(step, host, index, host.sample(distance).origin)

@@ -27,7 +27,7 @@ static func legs_of(spline: MeshSpline, indices: PackedInt32Array) -> PackedInt3
 
 ## The layers that are hidden on any of the legs, or with none given, anywhere.
 static func hidden(spline: MeshSpline, legs := PackedInt32Array()) -> int:
-	var masks := Points.overrides(spline, &"hidden_layers")
+	var masks := Spline.point_values(spline, &"hidden_layers")
 	var union := 0
 	for leg: int in range(masks.size()) if legs.is_empty() else Array(legs):
 		union |= masks[leg]
@@ -37,9 +37,10 @@ static func hidden(spline: MeshSpline, legs := PackedInt32Array()) -> int:
 static func show(
 	step: Step, spline: MeshSpline, layer: int, legs: PackedInt32Array, is_shown: bool
 ) -> bool:
-	var masks := Points.overrides(spline, &"hidden_layers")
+	var masks := Spline.point_values(spline, &"hidden_layers")
+	var bit := spline.style.get_layer_mask(layer)
 	for leg in legs:
-		masks[leg] = masks[leg] & ~(1 << layer) | int(not is_shown) << layer
+		masks[leg] = masks[leg] & ~bit if is_shown else masks[leg] | bit
 	return Points.set_all(step, spline, &"hidden_layers", masks)
 
 
@@ -47,15 +48,3 @@ static func show(
 static func show_only(step: Step, spline: MeshSpline, layer: int, legs: PackedInt32Array) -> bool:
 	var everywhere := PackedInt32Array(range(Spline.count(spline)))
 	return show(step, spline, layer, everywhere, false) and show(step, spline, layer, legs, true)
-
-
-## Follows a change in the list of layers. `sources` has each one's old place, or -1 if it is new.
-static func rearrange(step: Step, spline: MeshSpline, sources: Array[int]) -> void:
-	var masks := Points.overrides(spline, &"hidden_layers")
-	for leg in masks.size():
-		var old: int = masks[leg]
-		masks[leg] = 0
-		for layer in mini(sources.size(), MOST_LAYERS):
-			if sources[layer] >= 0 and sources[layer] < MOST_LAYERS:
-				masks[leg] |= (old >> sources[layer] & 1) << layer
-	Points.set_all(step, spline, &"hidden_layers", masks)

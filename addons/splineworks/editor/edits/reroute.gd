@@ -10,7 +10,7 @@ const Step := preload("../history/step.gd")
 ## The route is in the pipe's space.
 static func apply(step: Step, pipe: PipeSpline, route: PackedVector3Array) -> void:
 	if Spline.uses_array(pipe):
-		Points.clear_arrays(pipe)
+		Spline.clear_arrays(pipe)
 		pipe.points = route
 	else:
 		_replace_nodes(step, pipe, route)
@@ -35,7 +35,7 @@ static func _replace_nodes(step: Step, pipe: PipeSpline, route: PackedVector3Arr
 			settled[index].global_position = pipe.to_global(places[index])
 			pipe.move_child(settled[index], -1)
 		elif places[index] in route:
-			Points.append_node(pipe, places[index])
+			Spline.append_node(pipe, places[index])
 
 
 ## The route's points, and at least `count` in all with the stops between them, clear of corners.

@@ -88,7 +88,7 @@ static func _append(step: Step, first: Node3D, second: Node3D, ends: Vector2i) -
 
 static func _is_steered(spline: Node3D, index: int) -> bool:
 	for side: StringName in [&"handle_in", &"handle_out"]:
-		if index >= 0 and index < Spline.count(spline) and Points.override(spline, index, side):
+		if index >= 0 and index < Spline.count(spline) and Spline.point_value(spline, index, side):
 			return true
 	return false
 
@@ -100,7 +100,7 @@ static func _relax(step: Step, spline: Node3D, seams: Array[Vector3]) -> void:
 	for index in positions.size():
 		if seams.any(func(seam: Vector3) -> bool: return seam.distance_to(positions[index]) < 0.01):
 			for property: StringName in [&"sharp", &"corner_radius", &"handle_in", &"handle_out"]:
-				Points.set_overrides(step, spline, property, {index: Points.OVERRIDES[property][1]})
+				Points.set_overrides(step, spline, property, {index: null})
 
 
 static func _is_free(spline: Node3D, end: int) -> bool:

@@ -14,13 +14,14 @@ const OPPOSITES: Dictionary[StringName, StringName] = {
 ## False if a point cannot hold what it is given.
 static func reverse(step: Step, spline: Node3D) -> bool:
 	var reversed: Dictionary[StringName, Array] = {}
-	for property in Points.OVERRIDES:
-		reversed[property] = Points.overrides(spline, OPPOSITES.get(property, property))
+	for property in Spline.point_properties(spline):
+		reversed[property] = Spline.point_values(spline, OPPOSITES.get(property, property))
 		reversed[property].reverse()
 	reversed[&"bank"] = reversed[&"bank"].map(func(bank: float) -> float: return 0.0 - bank)
-	# A mask belongs to the leg after its point, which is now the leg before it.
-	var masks := reversed[&"hidden_layers"]
-	reversed[&"hidden_layers"] = masks.slice(1) + masks.slice(0, 1)
+	if spline is MeshSpline:
+		# A mask belongs to the leg after its point, which is now the leg before it.
+		var masks := reversed[&"hidden_layers"]
+		reversed[&"hidden_layers"] = masks.slice(1) + masks.slice(0, 1)
 	_reverse_order(spline)
 	Spline.swap_ends(spline)
 	if spline is PipeSpline:

@@ -2,6 +2,7 @@
 extends RefCounted
 ## What the buttons of a PipeFill do, each as one undo step.
 
+const Copies := preload("../style/copies.gd")
 const Presets := preload("../presets.gd")
 const SceneSelection := preload("../scene_selection.gd")
 const Step := preload("../history/step.gd")
@@ -67,8 +68,8 @@ static func fit_to_room(fill: PipeFill) -> void:
 ## For a fill that the user has just created.
 static func start(fill: PipeFill) -> void:
 	fill.kits = [
-		Presets.get_preset("kits/industrial_steel.tres"),
-		Presets.get_preset("kits/copper_plumbing.tres"),
+		Copies.own(Presets.get_preset("kits/industrial_steel.tres")),
+		Copies.own(Presets.get_preset("kits/copper_plumbing.tres")),
 	]
 	fill.position.y += fill.size.y / 2
 

@@ -8,8 +8,8 @@ static var _stored: Dictionary[String, Array] = {}
 
 ## Each parent's children, in order.
 var children: Dictionary[Node, Array] = {}
-## The name and owner of each of those children.
-var labels: Dictionary[Node, Array] = {}
+## The `name` and `owner` of each of those children.
+var labels: Dictionary[Node, Dictionary] = {}
 ## Each object's stored properties.
 var values: Dictionary[Object, Dictionary] = {}
 ## The nodes that are under one of the parents only in the state on the other side of the step.
@@ -18,11 +18,15 @@ var absent: Array[Node] = []
 var selection := EditorInterface.get_selection().get_selected_nodes()
 
 
+static func label_of(node: Node) -> Dictionary:
+	return {name = node.name, owner = node.owner}
+
+
 func take_children(parent: Node) -> void:
 	if parent not in children:
 		children[parent] = parent.get_children()
 		for child: Node in children[parent]:
-			labels[child] = [child.name, child.owner]
+			labels[child] = label_of(child)
 
 
 func take_tree(top: Node) -> void:
@@ -56,8 +60,8 @@ func _takes_from_another(parent: Node) -> bool:
 func _put_back() -> void:
 	var owners := _detach_strays()
 	for node: Node in _living(labels.keys()):
-		node.name = labels[node][0]
-		owners[node] = labels[node][1]
+		node.name = labels[node].name
+		owners[node] = labels[node].owner
 	for parent: Node in _living(children.keys()):
 		_arrange(parent, _living(children[parent]))
 	for node in owners:

@@ -79,13 +79,14 @@ static func positions_of(junctions: Array[Dictionary]) -> PackedVector3Array:
 
 ## Which of the junctions at these positions a marker overrides, or -1.
 static func junction_of(marker: SplineJunction, positions: PackedVector3Array) -> int:
-	var place := of(marker).to_local(marker.global_position)
+	var place := marker._get_place()
+	if not marker.enabled or not place.is_finite():
+		return -1
 	var nearest := -1
-	for index in positions.size() if marker.enabled else 0:
-		if (
-			nearest < 0
-			or place.distance_to(positions[index]) < place.distance_to(positions[nearest])
-		):
+	var least := INF
+	for index in positions.size():
+		if place.distance_to(positions[index]) < least:
+			least = place.distance_to(positions[index])
 			nearest = index
 	return nearest
 

@@ -4,6 +4,7 @@ extends Control
 
 const Outlines := preload("outlines.gd")
 const Painter := preload("painter.gd")
+const PresetGuard := preload("../preset_guard.gd")
 const View := preload("view.gd")
 const REACH_PIXELS := 8.0
 const ZOOM_STEP := 1.2
@@ -156,6 +157,7 @@ func _remove_point(pixel: Vector2) -> void:
 
 
 func _commit(action: String, before: Outlines, after: Outlines) -> void:
+	PresetGuard.detach(_profile)
 	var undo := EditorInterface.get_editor_undo_redo()
 	undo.create_action(action, UndoRedo.MERGE_DISABLE, _profile)
 	undo.add_do_property(_profile, "polygon", after.rings[0])

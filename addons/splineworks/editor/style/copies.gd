@@ -1,10 +1,12 @@
 @tool
 extends RefCounted
-## Copies of styles and layers that can be edited without changing any other.
+## Copies of styles, layers and kits that can be edited without changing any other.
 
+const Presets := preload("../presets.gd")
 const Spline := preload("../spline.gd")
 
 const PARTS: Array[String] = [
+	"PipeKit",
 	"SplineStyle",
 	"SplineRoad",
 	"SplineSweep",
@@ -47,6 +49,31 @@ static func unique(resource: Resource, copies: Dictionary[Resource, Resource] = 
 	if is_file(resource):
 		copy.resource_name = title(resource)
 	return copy
+
+
+## A preset is copied, since an update of the addon would undo any edit of it.
+static func own(resource: Resource) -> Resource:
+	return unique(resource) if resource != null and Presets.is_preset(resource) else resource
+
+
+## Whether two values are the same, or copies that have not come to differ.
+static func are_alike(ours: Variant, theirs: Variant) -> bool:
+	if typeof(ours) != typeof(theirs) or ours == theirs:
+		return typeof(ours) == typeof(theirs)
+	if ours is Array:
+		var is_alike_at := func(index: int) -> bool: return are_alike(ours[index], theirs[index])
+		return len(ours) == len(theirs) and range(len(ours)).all(is_alike_at)
+	if ours is not Resource or theirs is not Resource:
+		return false
+	var one: Resource = ours
+	var other: Resource = theirs
+	if one.get_class() != other.get_class():
+		return false
+	for property in one.get_property_list():
+		if property.usage & PROPERTY_USAGE_STORAGE and property.name != "resource_name":
+			if not are_alike(one.get(property.name), other.get(property.name)):
+				return false
+	return true
 
 
 ## What a list calls it.

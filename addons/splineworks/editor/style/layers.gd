@@ -1,7 +1,6 @@
 @tool
 extends RefCounted
-## Changes to a style's list of layers, each one undo step. The points of the edited scene go on
-## hiding the layers that they hid.
+## Changes to a style's list of layers, each one undo step.
 
 const Copies := preload("copies.gd")
 const Masks := preload("../edits/masks.gd")
@@ -9,32 +8,31 @@ const Step := preload("../history/step.gd")
 
 
 static func add(style: SplineStyle, layer: Resource) -> void:
-	_rearrange(style, _places(style) + ([-1] as Array[int]), layer, "Add Layer")
+	_rearrange(style, style.layers + [layer], "Add Layer")
 
 
 static func duplicate_layer(style: SplineStyle, index: int) -> void:
-	var sources := _places(style)
-	sources.insert(index + 1, -1)
-	_rearrange(style, sources, Copies.unique(style.layers[index]), "Duplicate Layer")
+	var layers := style.layers.duplicate()
+	layers.insert(index + 1, Copies.unique(layers[index]))
+	_rearrange(style, layers, "Duplicate Layer")
 
 
 static func remove(style: SplineStyle, index: int) -> void:
-	var sources := _places(style)
-	sources.remove_at(index)
-	_rearrange(style, sources, null, "Remove Layer")
+	var layers := style.layers.duplicate()
+	layers.remove_at(index)
+	_rearrange(style, layers, "Remove Layer")
 
 
 static func move(style: SplineStyle, from: int, to: int) -> void:
-	var sources := _places(style)
-	sources.remove_at(from)
-	sources.insert(to, from)
-	_rearrange(style, sources, null, "Move Layer")
+	var layers := style.layers.duplicate()
+	layers.insert(to, layers.pop_at(from))
+	_rearrange(style, layers, "Move Layer")
 
 
 static func make_unique(style: SplineStyle, index: int) -> void:
 	var layers := style.layers.duplicate()
 	layers[index] = Copies.unique(layers[index])
-	change(style, &"layers", layers, "Make Layer Unique")
+	_rearrange(style, layers, "Make Layer Unique")
 
 
 static func change(object: Object, property: StringName, value: Variant, action: String) -> void:
@@ -53,28 +51,13 @@ static func add_for(spline: MeshSpline, layer: Resource) -> int:
 		spline.style = outer
 	else:
 		spline.style = Copies.unique(spline.style)
-	spline.style.layers = spline.style.layers + [layer]
+	spline.style._rearrange(spline.style.layers + [layer])
 	return spline.style.layers.size() - 1
 
 
-static func _places(style: SplineStyle) -> Array[int]:
-	var places: Array[int] = []
-	places.assign(range(style.layers.size()))
-	return places
-
-
-## `sources` has each layer's old place, or -1 for `added`.
-static func _rearrange(
-	style: SplineStyle, sources: Array[int], added: Resource, action: String
-) -> void:
+## Each layer keeps its bit, so points in any scene go on hiding the layers that they hid.
+static func _rearrange(style: SplineStyle, layers: Array, action: String) -> void:
 	var step := Step.new()
 	step.watch(style)
-	var layers: Array[Resource] = []
-	for source in sources:
-		layers.append(style.layers[source] if source >= 0 else added)
-	style.layers = layers
-	for spline in Copies.users(style):
-		if Masks.hidden(spline) != 0:
-			step.include(spline)
-			Masks.rearrange(step, spline, sources)
+	style._rearrange(layers)
 	step.commit(action)

@@ -33,17 +33,15 @@ static func title(path: String) -> String:
 	return path.get_file().get_basename().capitalize() if not path.is_empty() else "Pipe"
 
 
-## A preset is copied, since an update of the addon would undo any edit of it.
 static func style(path: String) -> SplineStyle:
-	var loaded := load(path) as SplineStyle
-	return Copies.unique(loaded) if loaded != null and Presets.is_preset(loaded) else loaded
+	return Copies.own(load(path) as SplineStyle)
 
 
 ## It has no points, and is outside the tree.
 static func spline(path: String) -> MeshInstance3D:
 	var look := load(path) if not path.is_empty() else null
 	var made: MeshInstance3D = (
-		_styled(style(path)) if look is SplineStyle else _pipe(look as PipeKit)
+		_styled(style(path)) if look is SplineStyle else _pipe(Copies.own(look as PipeKit))
 	)
 	made.name = title(path).to_pascal_case()
 	if look != null and Presets.is_preset(look):

@@ -156,7 +156,7 @@ func _show_sharing(style: SplineStyle) -> void:
 	_sharing.visible = style != null and Copies.is_shared(style)
 	unique_button.visible = _sharing.visible and _subject is MeshSpline
 	if _sharing.visible and Presets.is_preset(style):
-		_sharing.text = "This is a preset. An update of the addon would undo your edits."
+		_sharing.text = "This is a preset. An edit gives the scene its own copy."
 	elif _sharing.visible:
 		_sharing.text = "Edits change every spline that shares this style."
 

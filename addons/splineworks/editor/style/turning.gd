@@ -13,7 +13,7 @@ static func turned(style: SplineStyle, masks: int, depth := 0) -> SplineStyle:
 	var result := style
 	for index in style.layers.size() if depth < DEEPEST else 0:
 		var layer: Resource = style.layers[index]
-		var is_masked := index < 32 and masks >> index & 1 == 1
+		var is_masked := masks & style.get_layer_mask(index) != 0
 		var replacement := layer
 		if layer is SplineStyle:
 			replacement = turned(layer, -int(is_masked), depth + 1)
@@ -21,7 +21,9 @@ static func turned(style: SplineStyle, masks: int, depth := 0) -> SplineStyle:
 			replacement = _turn(Copies.unique(layer))
 		if replacement != layer:
 			result = Copies.unique(style) if result == style else result
-			result.layers[index] = replacement
+			var layers := result.layers.duplicate()
+			layers[index] = replacement
+			result._rearrange(layers)
 	return result
 
 

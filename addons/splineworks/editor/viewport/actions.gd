@@ -15,23 +15,12 @@ const Spline := preload("../spline.gd")
 const Step := preload("../history/step.gd")
 const Surfaces := preload("surfaces.gd")
 const Turning := preload("../style/turning.gd")
-const Widgets := preload("../widgets.gd")
 
 const OWN_STYLE := "The spline now has its own copy of the style, to keep its layers in place."
 
 
-## Commits the step, or takes it back and says why. Returns whether it stands.
-static func finish(step: Step, action: String, problem := "") -> bool:
-	if problem.is_empty():
-		step.commit(action)
-	else:
-		step.cancel()
-		Widgets.warn(problem)
-	return problem.is_empty()
-
-
 static func finish_overrides(step: Step, action: String, were_set: bool) -> bool:
-	return finish(step, action, "" if were_set else Points.NOT_PLAIN)
+	return step.finish(action, "" if were_set else Points.NOT_PLAIN)
 
 
 static func remove(spline: Node3D, indices: PackedInt32Array) -> void:
@@ -42,13 +31,13 @@ static func remove(spline: Node3D, indices: PackedInt32Array) -> void:
 
 static func split(spline: Node3D, distance: float) -> bool:
 	var step := Step.new(spline)
-	return finish(step, "Split Spline", Reshaping.split(step, spline, distance))
+	return step.finish("Split Spline", Reshaping.split(step, spline, distance))
 
 
 static func join(spline: Node3D, other: Node3D) -> bool:
 	var step := Step.new(spline)
 	var ends := Reshaping.nearest_ends(spline, other)
-	return finish(step, "Join Splines", Reshaping.join(step, spline, other, ends))
+	return step.finish("Join Splines", Reshaping.join(step, spline, other, ends))
 
 
 ## At the point `index`, or with -1 at a distance. The branch is selected.
@@ -81,7 +70,7 @@ static func reverse(selection: Selection) -> void:
 
 
 static func are_sharp(selection: Selection) -> bool:
-	var sharps := Points.overrides(selection.spline, &"sharp") if selection.indices else []
+	var sharps := Spline.point_values(selection.spline, &"sharp") if selection.indices else []
 	var is_sharp := func(index: int) -> bool: return sharps[index]
 	return not sharps.is_empty() and Array(selection.indices).all(is_sharp)
 
@@ -111,7 +100,7 @@ static func drop(selection: Selection) -> void:
 			places[index] = spline.to_local(place)
 	var step := Step.new(spline)
 	Edits.move(step, spline, places)
-	finish(step, "Drop Spline Points", "" if places else "There is no ground for the points.")
+	step.finish("Drop Spline Points", "" if places else "There is no ground for the points.")
 
 
 static func _fill(

@@ -51,7 +51,7 @@ static func _tangents(spline: Node3D, index: int, always: bool) -> Array[Handle]
 	var automatic := Spline.automatic_handles(spline, index)
 	var owns := PackedVector3Array()
 	for property in Tangent.PROPERTIES:
-		owns.append(Points.override(spline, index, property) as Vector3)
+		owns.append(Spline.point_value(spline, index, property) as Vector3)
 	var is_straight := (owns + automatic).count(Vector3.ZERO) == 4
 	# This runs in every frame of a drag, so the dearer check comes last.
 	if (is_straight and not always) or not Points.can_override(spline, index, &"handle_in"):

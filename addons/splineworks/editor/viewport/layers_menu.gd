@@ -33,7 +33,7 @@ func open_under(control: Control, selection: Selection) -> void:
 	var hidden := Masks.hidden(_spline, _legs)
 	for layer in mini(layers.size(), Masks.MOST_LAYERS):
 		add_check_item(titles[layer])
-		set_item_checked(layer, hidden >> layer & 1 == 0)
+		set_item_checked(layer, hidden & _spline.style.get_layer_mask(layer) == 0)
 		set_item_metadata(layer, layer)
 		only_here.add_item(titles[layer])
 	if not layers.is_empty():

@@ -2,7 +2,6 @@
 extends RefCounted
 ## Moves some points together, by the one that the mouse holds. Positions are global.
 
-const Actions := preload("actions.gd")
 const Edits := preload("../edits/edits.gd")
 const Ink := preload("ink.gd")
 const Junctions := preload("../edits/junctions.gd")
@@ -88,7 +87,7 @@ func commit() -> bool:
 	if is_joining:
 		SceneSelection.select([_spline])
 	var meets := is_joining or _target != null and _spline is MeshSpline
-	Actions.finish(_step, "Move Spline Point", _target.meet(_step, _spline, _end) if meets else "")
+	_step.finish("Move Spline Point", _target.meet(_step, _spline, _end) if meets else "")
 	return not is_joining
 
 

@@ -95,7 +95,7 @@ static func _shape_for(spline: Node3D) -> PackedVector3Array:
 
 static func _give(spline: Node3D, positions: PackedVector3Array) -> void:
 	for position in positions:
-		Points.append_node(spline, position)
+		Spline.append_node(spline, position)
 	_given[spline.get_instance_id()] = positions
 
 

@@ -28,7 +28,7 @@ func drag(step: Step, spline: Node3D, pressed: Pointer, pointer: Pointer) -> voi
 	var nodes := Spline.nodes(spline)
 	var to_own := (spline if nodes.is_empty() else nodes[index]).global_basis.inverse()
 	Edits.fill(step, spline, [index], property, to_own * (place - root))
-	if not Points.override(spline, index, &"sharp") and opposite != Vector3.ZERO:
+	if not Spline.point_value(spline, index, &"sharp") and opposite != Vector3.ZERO:
 		var other := PROPERTIES[1 - PROPERTIES.find(property)]
 		Edits.fill(
 			step, spline, [index], other, to_own * place.direction_to(root) * opposite.length()

@@ -2,6 +2,7 @@
 extends RefCounted
 ## A place on a spline's path, drawn to its points and ends, at which another can end or branch.
 
+const Copies := preload("../style/copies.gd")
 const Ink := preload("ink.gd")
 const Junctions := preload("../edits/junctions.gd")
 const Networks := preload("../network/networks.gd")
@@ -89,7 +90,7 @@ func _merges(other: Node3D, own_end: int) -> bool:
 	if end < 0 or other is not PipeSpline or spline.get_script() != null:
 		return false
 	var is_alike := LOOK.all(
-		func(key: StringName) -> bool: return spline.get(key) == other.get(key)
+		func(key: StringName) -> bool: return Copies.are_alike(spline.get(key), other.get(key))
 	)
 	return is_alike and Reshaping.objection(other, spline, Vector2i(own_end, end)).is_empty()
 

@@ -28,6 +28,15 @@ impl PointEdit {
 pub trait SideArray {
     fn name(&self) -> &'static str;
 
+    /// The property of a `SplinePoint` that holds the same.
+    fn property(&self) -> &'static str;
+
+    /// One point's value, as that property has it. None if the array ends before it.
+    fn value(&self, index: usize) -> Option<Variant>;
+
+    /// The array for `count` points, with new values for some. None if that changes nothing.
+    fn with_values(&self, count: usize, values: &[(usize, Variant)]) -> Option<Variant>;
+
     /// Gives the points its values, and returns how many it has.
     fn read(&self, points: &mut ControlPoints) -> usize;
 
@@ -40,7 +49,18 @@ pub trait SideArray {
 
 /// What an array holds.
 pub trait Part: Copy {
-    type Element: PackedElement + AsArg<Self::Element> + Copy + PartialEq;
+    type Element: PackedElement + AsArg<Self::Element> + FromGodot + ToGodot + Copy + PartialEq;
+
+    fn property(self) -> &'static str;
+
+    /// An element as the property has it.
+    fn to_property(element: Self::Element) -> Variant {
+        element.to_variant()
+    }
+
+    fn from_property(value: &Variant) -> Option<Self::Element> {
+        value.try_to_relaxed().ok()
+    }
 
     fn get(self, point: &Point) -> Self::Element;
     fn set(self, points: &mut ControlPoints, index: usize, value: Self::Element);
@@ -52,6 +72,23 @@ pub struct Beside<'a, P: Part>(pub &'static str, pub &'a PackedArray<P::Element>
 impl<P: Part> SideArray for Beside<'_, P> {
     fn name(&self) -> &'static str {
         self.0
+    }
+
+    fn property(&self) -> &'static str {
+        self.2.property()
+    }
+
+    fn value(&self, index: usize) -> Option<Variant> {
+        self.1.get(index).map(P::to_property)
+    }
+
+    fn with_values(&self, count: usize, values: &[(usize, Variant)]) -> Option<Variant> {
+        let old: Vec<_> = (0..count).map(|index| self.1.get(index).unwrap_or(unset(self.2))).collect();
+        let mut new = old.clone();
+        for (index, value) in values {
+            *new.get_mut(*index)? = P::from_property(value)?;
+        }
+        (new != old).then(|| PackedArray::from(&new[..]).to_variant())
     }
 
     fn read(&self, points: &mut ControlPoints) -> usize {
@@ -96,6 +133,17 @@ pub fn read_beside(arrays: &[&dyn SideArray], owner: &str, points: &mut ControlP
 impl Part for Attribute {
     type Element = f32;
 
+    fn property(self) -> &'static str {
+        match self {
+            Self::CornerRadius => "corner_radius",
+            Self::Size => "size",
+            Self::Width => "width",
+            Self::Bank => "bank",
+            Self::Conform => "conform",
+            Self::Sharp => "sharp",
+        }
+    }
+
     fn get(self, point: &Point) -> f32 {
         point[self]
     }
@@ -112,6 +160,14 @@ pub struct Sharps;
 impl Part for Sharps {
     type Element = u8;
 
+    fn property(self) -> &'static str {
+        "sharp"
+    }
+
+    fn to_property(element: u8) -> Variant {
+        (element != 0).to_variant()
+    }
+
     fn get(self, point: &Point) -> u8 {
         (point[Attribute::Sharp] != 0.0).into()
     }
@@ -127,6 +183,10 @@ pub struct Handles(pub usize);
 
 impl Part for Handles {
     type Element = Vector3;
+
+    fn property(self) -> &'static str {
+        if self.0 == 0 { "handle_in" } else { "handle_out" }
+    }
 
     fn get(self, point: &Point) -> Vector3 {
         vector3(point.handles[self.0])
@@ -148,6 +208,10 @@ pub struct Colors;
 impl Part for Colors {
     type Element = Color;
 
+    fn property(self) -> &'static str {
+        "color"
+    }
+
     fn get(self, point: &Point) -> Color {
         color(point.color)
     }
@@ -162,6 +226,19 @@ pub struct HiddenLayers;
 
 impl Part for HiddenLayers {
     type Element = i32;
+
+    fn property(self) -> &'static str {
+        "hidden_layers"
+    }
+
+    // The last layer's bit is the element's sign.
+    fn to_property(element: i32) -> Variant {
+        (element as u32).to_variant()
+    }
+
+    fn from_property(value: &Variant) -> Option<i32> {
+        value.try_to::<i64>().ok().map(|mask| mask as i32)
+    }
 
     fn get(self, point: &Point) -> i32 {
         point.hidden as i32

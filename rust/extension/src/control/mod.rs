@@ -2,6 +2,7 @@
 
 pub mod arrays;
 mod children;
+pub mod point_nodes;
 mod source_path;
 mod spline_point;
 mod transforms;

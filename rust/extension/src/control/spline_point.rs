@@ -4,6 +4,7 @@ use godot::prelude::*;
 use godot::register::info::{PropertyInfo, PropertyUsageFlags};
 use splineworks_geometry::{Attribute, InlineModel, Point};
 
+use super::point_nodes;
 use crate::convert::{affine, choice, color, vec3, vec4, vector3};
 use crate::inspected::inspected;
 use crate::resources::{SplineStyle, SplineTemplate};
@@ -35,7 +36,8 @@ inspected! {
         #[export]
         color: Color = Color::WHITE,
 
-        /// The layers of a `MeshSpline` that are left out from this point to the next. Bit 0 is the style's first.
+        /// The layers of a `MeshSpline` that are left out from this point to the next. `SplineStyle.get_layer_mask` gives
+        /// each one's bit.
         #[export]
         hidden_layers: i64 = 0 => (hint = FLAGS, hint_string = "Layer 0,Layer 1,Layer 2,Layer 3"),
 
@@ -75,6 +77,16 @@ inspected! {
         /// A pressure gauge.
         #[constant]
         const FITTING_GAUGE: i32 = 2;
+
+        #[func]
+        fn _can_replace(node: Gd<Node3D>) -> bool {
+            point_nodes::is_replaceable(&node)
+        }
+
+        #[func]
+        fn _is_bare(node: Gd<Node3D>) -> bool {
+            point_nodes::is_bare(&node)
+        }
     }
 }
 

@@ -1,20 +1,23 @@
 //! A `CollisionShape3D` with a `HeightMapShape3D`.
 
 use glam::{Affine3A, IVec2, Vec3};
-use godot::classes::{CollisionObject3D, CollisionShape3D, HeightMapShape3D};
+use godot::classes::resource_saver::SaverFlags;
+use godot::classes::{CollisionObject3D, CollisionShape3D, HeightMapShape3D, PhysicsServer3D, ResourceSaver};
+use godot::global::Error;
 use godot::prelude::*;
-use splineworks_geometry::{Cells, Field, Grid, Map, Result, TILE};
+use splineworks_geometry::{Cells, Field, FieldMut, Grid, HEIGHTS, Map, Result, TILE};
 
 use super::picture::rows;
-use super::{Adapter, lacks};
+use super::{Adapter, Upload, lacks};
 use crate::control::world_transform;
 use crate::convert::affine;
 
 pub struct HeightMap {
-    shape: Gd<HeightMapShape3D>,
-    /// The shape's own until the first write. The shape copies what it is given, so later writes copy nothing.
-    heights: PackedFloat32Array,
-    size: IVec2,
+    collider: InstanceId,
+    pub shape: Gd<HeightMapShape3D>,
+    /// It shares the shape's memory until either is written to.
+    pub heights: PackedFloat32Array,
+    pub size: IVec2,
     grid: Grid,
     collision_layer: u32,
     is_written: bool,
@@ -32,7 +35,27 @@ impl HeightMap {
         let grid = Grid::new(affine(world_transform(collider)) * corner, [IVec2::ZERO, size - 1])?;
         let body = collider.get_parent().and_then(|body| body.try_cast::<CollisionObject3D>().ok());
         let collision_layer = body.filter(|_| !collider.is_disabled()).map_or(0, |body| body.get_collision_layer());
-        Ok(Self { shape, heights, size, grid, collision_layer, is_written: false })
+        Ok(Self { collider: collider.instance_id(), shape, heights, size, grid, collision_layer, is_written: false })
+    }
+
+    /// The heights of another shape of the same size, in this one's place.
+    pub fn with_shape(&self, shape: Gd<HeightMapShape3D>) -> Self {
+        Self { heights: shape.get_map_data(), shape, is_written: false, ..*self }
+    }
+
+    /// The same heights, which an upload gives to a new shape.
+    pub fn copy(&self) -> Self {
+        let mut shape = HeightMapShape3D::new_gd();
+        shape.set_margin(self.shape.get_margin());
+        shape.set_custom_solver_bias(self.shape.get_custom_solver_bias());
+        shape.set_map_width(self.size.x);
+        shape.set_map_depth(self.size.y);
+        Self { heights: self.heights.clone(), shape, is_written: true, ..*self }
+    }
+
+    /// A shape that is given heights while this holds its old ones puts them in new memory.
+    pub fn has_same_heights(&self, other: &Self) -> bool {
+        std::ptr::eq(self.heights.as_slice(), other.heights.as_slice())
     }
 }
 
@@ -42,15 +65,19 @@ impl Field for HeightMap {
     }
 
     fn read(&self, map: Map, tile: IVec2) -> Option<Cells> {
-        let (heights, mut cells) = (bytemuck::cast_slice(self.heights.as_slice()), [f32::NAN.to_bits(); _]);
         let mut rows = rows(self.size, tile * TILE as i32, TILE).peekable();
-        rows.peek().filter(|_| map == splineworks_geometry::HEIGHTS)?;
-        rows.for_each(|[cell, vertex, count]| {
-            cells[cell..cell + count].copy_from_slice(&heights[vertex..vertex + count])
-        });
+        if map != HEIGHTS || rows.peek().is_none() {
+            return None;
+        }
+        let (heights, mut cells) = (bytemuck::cast_slice(self.heights.as_slice()), [f32::NAN.to_bits(); _]);
+        for [cell, vertex, count] in rows {
+            cells[cell..cell + count].copy_from_slice(&heights[vertex..vertex + count]);
+        }
         Some(cells)
     }
+}
 
+impl FieldMut for HeightMap {
     fn write(&mut self, _map: Map, tile: IVec2, cells: &Cells) {
         let heights: &mut [u32] = bytemuck::cast_slice_mut(self.heights.as_mut_slice());
         for [cell, vertex, count] in rows(self.size, tile * TILE as i32, TILE) {
@@ -61,35 +88,52 @@ impl Field for HeightMap {
 }
 
 impl Adapter for HeightMap {
-    fn data(&self) -> (InstanceId, &'static str) {
-        (self.saved(), "changed")
+    fn node(&self) -> InstanceId {
+        self.collider
     }
 
-    fn saved(&self) -> InstanceId {
-        self.shape.instance_id()
+    /// Colliders that share a shape each get a shaped copy of their own.
+    fn key(&self) -> InstanceId {
+        self.collider
     }
 
-    fn size(&self) -> [u32; 2] {
-        self.size.as_uvec2().into()
+    fn edit_signal(&self) -> (InstanceId, &'static str) {
+        (self.shape.instance_id(), "changed")
     }
 
-    fn announces_every_edit(&self) -> bool {
-        true
+    fn has_same_images(&self, other: &dyn Adapter) -> bool {
+        other.as_kind::<Self>().is_some_and(|other| self.shape == other.shape && self.size == other.size)
     }
 
     fn collision_layer(&self) -> u32 {
         self.collision_layer
     }
 
-    fn reread(&mut self) {
-        let size = IVec2::new(self.shape.get_map_width(), self.shape.get_map_depth());
-        (self.heights, self.size, self.grid.ends[1]) = (self.shape.get_map_data(), size, size - 1);
+    fn take_upload(&mut self, _nodes: Vec<InstanceId>) -> Upload {
+        if !std::mem::take(&mut self.is_written) {
+            return Box::new(|| {});
+        }
+        let (mut shape, heights) = (self.shape.clone(), self.heights.clone());
+        Box::new(move || {
+            // While the physics shares the shape's old heights, the shape would copy them before overwriting them.
+            let stand_in = vdict! {
+                "width" => 2,
+                "depth" => 2,
+                "heights" => &PackedFloat32Array::from([0.0; 4]),
+                "min_height" => 0.0,
+                "max_height" => 0.0,
+            };
+            PhysicsServer3D::singleton().shape_set_data(shape.get_rid(), &stand_in.to_variant());
+            shape.set_map_data(&heights);
+        })
     }
 
-    fn upload(&mut self) {
-        // Only a property that is set by name makes the editor save a resource's own file.
-        if std::mem::take(&mut self.is_written) {
-            self.shape.set("map_data", &self.heights.to_variant());
-        }
+    fn mark_unsaved(&mut self) {
+        super::mark_unsaved(self.shape.clone().upcast());
+    }
+
+    fn save(&self) -> bool {
+        self.shape.is_built_in()
+            || ResourceSaver::singleton().save_ex(&self.shape).flags(SaverFlags::COMPRESS).done() == Error::OK
     }
 }

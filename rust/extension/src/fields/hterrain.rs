@@ -2,14 +2,16 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use glam::{IVec2, Vec3};
-use godot::classes::{Engine, Texture2D};
+use glam::{Affine3A, IVec2, Vec3};
+use godot::classes::{ResourceSaver, Texture2D, Window};
+use godot::global::Error;
 use godot::prelude::*;
-use splineworks_geometry::{Cells, Field, Grid, HEIGHTS, Heights, Map, Problem, Result, TILE, Treatment};
+use splineworks_geometry::{Cells, Field, FieldMut, Grid, HEIGHTS, Heights, Map, Result, TILE, TileBox, Treatment};
 
 use super::picture::Picture;
-use super::{Adapter, ask, lacks};
-use crate::convert::affine;
+use super::{Adapter, Upload, ask, lacks};
+use crate::control::world_transform;
+use crate::convert::{affine, vec3};
 
 /// A map is 256 times its channel, plus its index in that.
 const NORMALS: u32 = 1;
@@ -20,9 +22,16 @@ const SPLAT_INDEX: u32 = 6;
 const SPLAT_WEIGHT: u32 = 7;
 const ALPHA: u32 = 0xff << 24;
 
+/// The side of the squares that the undo of a brush writes.
+const UNDO_CHUNK: i32 = 64;
+/// The scripts of its dialogs that only read the ground, and should see it shaped.
+const READING_DIALOGS: [&str; 2] = ["generate_mesh_dialog.gd", "export_image_dialog.gd"];
+
 pub struct HTerrain {
     node: Gd<Node>,
     data: Gd<Resource>,
+    /// The addon's own objects, each with an image and a texture.
+    maps: BTreeMap<Map, Gd<Object>>,
     grid: Grid,
     is_indexed: bool,
     splat_count: u32,
@@ -34,21 +43,32 @@ pub fn is_one(node: &Gd<Node>) -> bool {
     ["get_internal_transform", "get_data", "update_collider"].iter().all(|&method| node.has_method(method))
 }
 
-fn count(data: &Gd<Resource>, channel: u32) -> u32 {
-    ask(data, "get_map_count", vslice![channel]).try_to().unwrap_or(0)
+/// The map and the tiles that the signal `region_changed` is of, if they are what the undo of a brush writes.
+pub fn undo_chunk(pixels: Rect2i, channel: u32, index: u32) -> Option<(Map, TileBox)> {
+    let start = IVec2::new(pixels.position.x, pixels.position.y);
+    let is_chunk = pixels.size == Vector2i::splat(UNDO_CHUNK) && start % UNDO_CHUNK == IVec2::ZERO;
+    is_chunk.then(|| (channel << 8 | index, TileBox::inside(start, start + UNDO_CHUNK)))
 }
 
-fn picture(data: &Gd<Resource>, map: Map) -> Option<Picture> {
-    let (channel, index) = (map >> 8, map & 0xff);
-    let mut image = (index < count(data, channel)).then(|| ask(data, "get_image", vslice![channel, index]))?;
-    // A game keeps most maps only as textures.
-    if image.is_nil() {
-        let texture: Gd<Texture2D> = ask(data, "get_texture", vslice![channel, index]).try_to().ok()?;
-        image = texture.get_image()?.to_variant();
-        let maps: AnyArray = data.get("_maps").try_to::<AnyArray>().ok()?.get(channel as usize)?.try_to().ok()?;
-        maps.get(index as usize)?.try_to::<Gd<Object>>().ok()?.set("image", &image);
+fn maps_of(data: &Gd<Resource>) -> BTreeMap<Map, Gd<Object>> {
+    let items = |list: Variant| list.try_to::<AnyArray>().map_or(Vec::new(), |list| list.iter_shared().collect());
+    let mut maps = BTreeMap::new();
+    for (of_channel, channel) in items(data.get("_maps")).into_iter().zip(0..) {
+        for (map, index) in items(of_channel).into_iter().zip(0..256) {
+            maps.extend(map.try_to().ok().map(|map| (channel << 8 | index, map)));
+        }
     }
-    Picture::of(&image, map)
+    maps
+}
+
+fn picture_of(maps: &BTreeMap<Map, Gd<Object>>, map: Map) -> Option<Picture> {
+    let mut holder = maps.get(&map)?.clone();
+    // A game keeps most maps only as textures.
+    if holder.get("image").is_nil() {
+        let image = holder.get("texture").try_to::<Gd<Texture2D>>().ok()?.get_image()?;
+        holder.set("image", &image.to_variant());
+    }
+    Picture::of(&holder.get("image"), map)
 }
 
 /// Each byte goes a share of the way to 255 if it is the chosen one, and to 0 if not.
@@ -63,18 +83,36 @@ fn towards(cell: u32, chosen: Option<u32>, share: u8) -> u32 {
 impl HTerrain {
     pub fn open(node: &Gd<Node>) -> Result<Self> {
         let data: Gd<Resource> = ask(node, "get_data", &[]).try_to().map_err(|_| lacks("data"))?;
-        let size = picture(&data, HEIGHTS).ok_or_else(|| lacks("height map of 32-bit floats"))?.size();
-        let transform = node.is_inside_tree().then(|| ask(node, "get_internal_transform", &[]).try_to().ok());
-        let transform = transform.flatten().ok_or_else(|| Problem::new("is not in the tree"))?;
-        let grid = Grid::new(affine(transform), [IVec2::ZERO, size - 1])?;
-        let (is_indexed, splat_count) = (ask(node, "is_using_indexed_splatmap", &[]).booleanize(), count(&data, SPLAT));
-        Ok(Self { node: node.clone(), data, grid, is_indexed, splat_count, written: BTreeMap::new() })
+        let maps = maps_of(&data);
+        let size = picture_of(&maps, HEIGHTS).ok_or_else(|| lacks("height map of 32-bit floats"))?.size();
+
+        // As its `get_internal_transform`, which works only in the tree.
+        let placed = node.clone().try_cast::<Node3D>().map_err(|_| lacks("transform"))?;
+        let scale = node.get("map_scale").try_to().map_or(Vec3::ONE, vec3);
+        let inset = if node.get("centered").booleanize() { 0.5 * (size.x - 1) as f32 } else { 0.0 };
+        let corner = Affine3A::from_translation(Vec3::new(-inset, 0.0, -inset));
+        let transform = affine(world_transform(&placed)) * Affine3A::from_scale(scale) * corner;
+
+        Ok(Self {
+            node: node.clone(),
+            data,
+            grid: Grid::new(transform, [IVec2::ZERO, size - 1])?,
+            is_indexed: ask(node, "is_using_indexed_splatmap", &[]).booleanize(),
+            splat_count: maps.keys().filter(|&map| map >> 8 == SPLAT).count() as u32,
+            maps,
+            written: BTreeMap::new(),
+        })
     }
 
-    /// The addon makes them only in the editor.
+    /// None once the terrain has been resized, since its tiles are then in other places.
+    fn picture(&self, map: Map) -> Option<Picture> {
+        picture_of(&self.maps, map).filter(|picture| picture.size() == self.grid.ends[1] + 1)
+    }
+
+    /// The addon makes them only in the editor, and there some frames later.
     fn write_normals(&mut self) -> Option<()> {
-        let (tiles, mut normals) = (self.written.get(&HEIGHTS)?.clone(), picture(&self.data, NORMALS << 8)?);
-        let (mut heights, Grid { ends, scale, .. }) = (Heights::new(self, None), self.grid);
+        let (tiles, mut normals) = (self.written.get(&HEIGHTS)?.clone(), self.picture(NORMALS << 8)?);
+        let (mut heights, Grid { ends, scale, .. }) = (Heights::new(self), self.grid);
         for first in tiles.iter().map(|&tile| IVec2::from(tile) * TILE as i32 - 1) {
             let side = TILE as i32 + 2;
             let normal = |index: i32| {
@@ -97,19 +135,25 @@ impl Field for HTerrain {
     }
 
     fn read(&self, map: Map, tile: IVec2) -> Option<Cells> {
-        picture(&self.data, map)?.read(tile * TILE as i32)
+        self.picture(map)?.read(tile * TILE as i32)
     }
 
+    fn has_fixed_diagonals(&self) -> bool {
+        false
+    }
+}
+
+impl FieldMut for HTerrain {
     fn write(&mut self, map: Map, tile: IVec2, cells: &Cells) {
-        picture(&self.data, map).iter_mut().for_each(|picture| picture.write(tile * TILE as i32, cells));
-        self.written.entry(map).or_default().insert(tile.into());
+        if let Some(mut picture) = self.picture(map) {
+            picture.write(tile * TILE as i32, cells);
+            self.written.entry(map).or_default().insert(tile.into());
+        }
     }
 
-    fn maps(&self) -> Vec<Map> {
-        let channels = [SPLAT, TINT, GRASS, SPLAT_INDEX, SPLAT_WEIGHT].into_iter();
-        channels
-            .flat_map(|channel| (0..count(&self.data, channel).min(256)).map(move |index| channel << 8 | index))
-            .collect()
+    fn paint_maps(&self) -> Vec<Map> {
+        let is_paint = |map: &Map| [SPLAT, TINT, GRASS, SPLAT_INDEX, SPLAT_WEIGHT].contains(&(map >> 8));
+        self.maps.keys().copied().filter(is_paint).collect()
     }
 
     fn treat(&self, map: Map, cell: u32, Treatment { texture, paint, is_cleared, is_hole }: Treatment) -> u32 {
@@ -127,57 +171,93 @@ impl Field for HTerrain {
         }
     }
 
-    fn parts(&self, map: Map) -> &'static [u32] {
+    fn bit_fields(&self, map: Map) -> &'static [u32] {
         if map >> 8 == TINT { &[ALPHA, !ALPHA] } else { &[u32::MAX] }
-    }
-
-    fn has_fixed_diagonals(&self) -> bool {
-        false
     }
 }
 
 impl Adapter for HTerrain {
-    fn data(&self) -> (InstanceId, &'static str) {
-        (self.data.instance_id(), "changed")
-    }
-
-    fn saved(&self) -> InstanceId {
+    fn node(&self) -> InstanceId {
         self.node.instance_id_unchecked()
     }
 
-    fn size(&self) -> [u32; 2] {
-        (self.grid.ends[1] + 1).as_uvec2().into()
+    fn key(&self) -> InstanceId {
+        self.data.instance_id()
+    }
+
+    fn edit_signal(&self) -> (InstanceId, &'static str) {
+        (self.data.instance_id(), "changed")
+    }
+
+    fn has_same_images(&self, other: &dyn Adapter) -> bool {
+        other.as_kind::<Self>().is_some_and(|other| self.maps == other.maps && self.grid.ends == other.grid.ends)
     }
 
     fn collision_layer(&self) -> u32 {
-        self.node
-            .get("collision_layer")
-            .try_to()
-            .ok()
-            .filter(|_| self.node.get("collision_enabled").booleanize())
-            .unwrap_or(0)
+        if self.node.get("collision_enabled").booleanize() {
+            self.node.get("collision_layer").try_to().unwrap_or(0)
+        } else {
+            0
+        }
     }
 
-    fn upload(&mut self) {
-        if !Engine::singleton().is_editor_hint() {
-            self.write_normals();
-        }
-        let written = std::mem::take(&mut self.written);
-        for (map, tiles) in &written {
+    fn derive_images(&mut self) {
+        self.write_normals();
+    }
+
+    fn take_upload(&mut self, nodes: Vec<InstanceId>) -> Upload {
+        self.derive_images();
+        let (data, current) = (self.data.clone(), maps_of(&self.data));
+        let whole = Rect2i::from_components(0, 0, self.grid.ends[1].x + 1, self.grid.ends[1].y + 1);
+        let mut changes = Vec::new();
+        for (map, tiles) in std::mem::take(&mut self.written) {
             let tiles = tiles.iter().map(|&[x, y]| Rect2i::from_components(x, y, 1, 1));
             let Rect2i { position, size } = tiles.reduce(Rect2i::merge).unwrap_or_default();
-            let whole = Rect2i::from_components(0, 0, self.grid.ends[1].x + 1, self.grid.ends[1].y + 1);
             let pixels = Rect2i::new(position * TILE as i32, size * TILE as i32).grow(1).intersect(whole);
-            ask(&self.data, "notify_region_change", vslice![pixels.unwrap_or(whole), map >> 8, map & 0xff]);
-            // Only a property that is set by name makes the editor save a resource's own files.
-            let name = self.data.get_name().to_variant();
-            self.data.set("resource_name", &name);
+            // Removing a grass layer gives the later ones other numbers.
+            let now = current.iter().find(|(_, holder)| Some(*holder) == self.maps.get(&map));
+            changes.extend(now.map(|(&map, _)| (map, pixels.unwrap_or(whole))));
         }
-        if written.contains_key(&HEIGHTS)
-            && self.node.is_instance_valid()
-            && self.node.get("collision_enabled").booleanize()
-        {
-            ask(&self.node, "update_collider", &[]);
-        }
+        Box::new(move || {
+            for &(map, pixels) in &changes {
+                ask(&data, "notify_region_change", vslice![pixels, map >> 8, map & 0xff]);
+            }
+            if changes.iter().any(|&(map, _)| map == HEIGHTS) {
+                nodes.into_iter().for_each(update_collider);
+            }
+        })
+    }
+
+    fn mark_unsaved(&mut self) {
+        super::mark_unsaved(self.data.clone());
+    }
+
+    fn save(&self) -> bool {
+        self.data.is_built_in() || ResourceSaver::singleton().save(&self.data) == Error::OK
+    }
+
+    /// The addon writes its heights first, and then its other images by a way that cannot be watched.
+    fn tiles_in(&self, resource: InstanceId) -> Option<TileBox> {
+        let heights = self.maps.get(&HEIGHTS)?.get("image").object_id();
+        (resource == self.data.instance_id() || Some(resource) == heights).then_some(TileBox::EVERYWHERE)
+    }
+
+    fn has_brushes_for(&self, selected: &Gd<Node>) -> bool {
+        let is_grass_layer = !selected.get("layer_index").is_nil() && selected.get_parent() == Some(self.node.clone());
+        *selected == self.node || is_grass_layer
+    }
+
+    fn may_be_rewritten_by(&self, dialog: &Gd<Window>) -> bool {
+        let script = dialog.get_script().map(|script| script.get_path().get_file().to_string());
+        script.is_none_or(|script| !READING_DIALOGS.contains(&script.as_str()))
+    }
+}
+
+fn update_collider(node: InstanceId) {
+    if let Ok(node) = Gd::<Node>::try_from_instance_id(node)
+        && node.get("collision_enabled").booleanize()
+        && !node.get("data").is_nil()
+    {
+        ask(&node, "update_collider", &[]);
     }
 }

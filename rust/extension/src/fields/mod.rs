@@ -1,36 +1,73 @@
-//! The kinds of terrain that can be read in bulk and reshaped. Each is a small adapter to the geometry's `Field`.
+//! The kinds of terrain that can be read in bulk and reshaped. Each is a small adapter to the geometry's `FieldMut`.
 
 mod height_map;
 mod hterrain;
 mod picture;
 mod terrain3d;
 
-use godot::classes::{CollisionObject3D, CollisionShape3D, PhysicsServer3D};
+use std::any::Any;
+
+use godot::classes::{CollisionObject3D, CollisionShape3D, PhysicsServer3D, Window};
 use godot::prelude::*;
-use splineworks_geometry::{Field, Problem, Result};
+pub use height_map::HeightMap;
+pub use hterrain::undo_chunk;
+use splineworks_geometry::{FieldMut, Problem, Result, TileBox};
 
-pub trait Adapter: Field {
-    /// What holds the heights, and its signal that they have changed.
-    fn data(&self) -> (InstanceId, &'static str);
+/// Hands what has been written to the engine. The user's code may run during it, so no lock may be held.
+pub type Upload = Box<dyn FnOnce()>;
 
-    /// What is saved with the terrain, and keeps its metadata.
-    fn saved(&self) -> InstanceId;
+/// A terrain's images as they were when it was opened. If the terrain puts others in their place, this keeps the old.
+pub trait Adapter: FieldMut + Any {
+    /// The node that it was opened from.
+    fn node(&self) -> InstanceId;
 
-    /// If this differs, so does the meaning of a base.
-    fn size(&self) -> [u32; 2];
+    /// What stamps belong to. Terrains that have the same show the same stamps.
+    fn key(&self) -> InstanceId;
 
-    /// No script can change a height without the signal.
-    fn announces_every_edit(&self) -> bool {
-        false
-    }
+    /// The object that says when the user has changed the ground, and its signal.
+    fn edit_signal(&self) -> (InstanceId, &'static str);
+
+    fn has_same_images(&self, other: &dyn Adapter) -> bool;
 
     fn collision_layer(&self) -> u32;
 
-    /// Drops any copy that it has of the heights.
-    fn reread(&mut self) {}
+    /// Brings the images that follow from the heights up to date with what has been written.
+    fn derive_images(&mut self) {}
 
-    /// Hands what has been written to the engine. The user's code may run.
-    fn upload(&mut self);
+    /// `nodes` are all the terrains that show these images.
+    fn take_upload(&mut self, nodes: Vec<InstanceId>) -> Upload;
+
+    /// What has been written since the last upload is the user's own ground, and is to be saved with their scene.
+    fn mark_unsaved(&mut self);
+
+    /// Writes the ground's own files, if it has any. False if that fails.
+    fn save(&self) -> bool;
+
+    /// The tiles that would be in the file if this resource were saved.
+    fn tiles_in(&self, _resource: InstanceId) -> Option<TileBox> {
+        None
+    }
+
+    /// Whether the terrain's brushes work while this node is selected in the editor.
+    fn has_brushes_for(&self, _selected: &Gd<Node>) -> bool {
+        false
+    }
+
+    /// Whether a dialog that is open while its brushes work may change the ground, or copy it for an undo.
+    fn may_be_rewritten_by(&self, _dialog: &Gd<Window>) -> bool {
+        false
+    }
+}
+
+impl dyn Adapter {
+    pub fn as_kind<Kind: Adapter>(&self) -> Option<&Kind> {
+        (self as &dyn Any).downcast_ref()
+    }
+
+    /// The same terrain, as it is now.
+    pub fn reopen(&self) -> Option<Box<dyn Adapter>> {
+        open(&Gd::try_from_instance_id(self.node()).ok()?)?.ok()
+    }
 }
 
 /// None if the node is no kind of terrain. A problem reads on from the node's name.
@@ -66,6 +103,12 @@ pub fn is_body_of(collider: &Gd<Node>, terrain: &Gd<Node>) -> bool {
                 || collider.get_parent().as_ref() == Some(terrain) && collider.get_owner().as_ref() == Some(terrain)
         }
     }
+}
+
+/// The editor saves a resource's own file only once a property has been set by name.
+fn mark_unsaved(mut resource: Gd<Resource>) {
+    let is_local = resource.is_local_to_scene();
+    resource.set("resource_local_to_scene", &is_local.to_variant());
 }
 
 fn lacks(what: &'static str) -> Problem {

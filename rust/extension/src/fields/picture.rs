@@ -9,6 +9,7 @@ use splineworks_geometry::{Cells, HEIGHTS, Map, TILE};
 pub struct Picture {
     image: Gd<Image>,
     size: IVec2,
+    /// Of a cell's number.
     pixel_bytes: usize,
 }
 
@@ -26,7 +27,7 @@ impl Picture {
     pub fn of(image: &Variant, map: Map) -> Option<Self> {
         let image: Gd<Image> = image.try_to().ok()?;
         let pixel_bytes = match image.get_format() {
-            Format::RF => 4,
+            Format::RF | Format::RH => 4,
             _ if map == HEIGHTS => return None,
             Format::RGBA8 => 4,
             Format::RGB8 => 3,
@@ -41,10 +42,23 @@ impl Picture {
         self.size
     }
 
+    /// Terrain3D turns its heights into half floats for as long as it takes to save them in 16 bits.
+    fn has_half_floats(&self) -> bool {
+        self.image.get_format() == Format::RH
+    }
+
     /// None if it is all outside. Any of it that is reads as NaN does.
     pub fn read(&self, first: IVec2) -> Option<Cells> {
-        let (data, mut cells) = (self.image.get_data(), [f32::NAN.to_bits(); _]);
         rows(self.size, first, TILE).next()?;
+        if self.has_half_floats() {
+            return widened(self.image.get_region(Rect2i::from_components(
+                first.x,
+                first.y,
+                TILE as i32,
+                TILE as i32,
+            ))?);
+        }
+        let (data, mut cells) = (self.image.get_data(), [f32::NAN.to_bits(); _]);
         for [cell, pixel, count] in rows(self.size, first, TILE) {
             let pixels = data.as_slice().get(pixel * self.pixel_bytes..)?.chunks_exact(self.pixel_bytes);
             for (cell, bytes) in cells[cell..cell + count].iter_mut().zip(pixels) {
@@ -56,13 +70,34 @@ impl Picture {
 
     /// In place, since the terrain holds this very image.
     pub fn write(&mut self, first: IVec2, cells: &[u32]) {
+        if let Some(patch) = self.patch(cells) {
+            self.image.blit_rect(
+                &patch,
+                Rect2i::new(Vector2i::ZERO, patch.get_size()),
+                Vector2i::new(first.x, first.y),
+            );
+        }
+    }
+
+    /// What these cells would read as, once written.
+    pub fn as_stored(&self, cells: &Cells) -> Cells {
+        if self.has_half_floats() { self.patch(cells).and_then(widened).unwrap_or(*cells) } else { *cells }
+    }
+
+    /// A square of cells in this image's format.
+    fn patch(&self, cells: &[u32]) -> Option<Gd<Image>> {
         let side = cells.len().isqrt() as i32;
         let bytes: Vec<u8> =
             cells.iter().flat_map(|cell| cell.to_le_bytes().into_iter().take(self.pixel_bytes)).collect();
-        if let Some(patch) =
-            Image::create_from_data(side, side, false, self.image.get_format(), &bytes.as_slice().into())
-        {
-            self.image.blit_rect(&patch, Rect2i::from_components(0, 0, side, side), Vector2i::new(first.x, first.y));
-        }
+        let format = if self.has_half_floats() { Format::RF } else { self.image.get_format() };
+        let mut patch = Image::create_from_data(side, side, false, format, &bytes.as_slice().into())?;
+        patch.convert(self.image.get_format());
+        Some(patch)
     }
+}
+
+/// One tile of half floats, as whole ones.
+fn widened(mut tile: Gd<Image>) -> Option<Cells> {
+    tile.convert(Format::RF);
+    bytemuck::try_pod_read_unaligned(tile.get_data().as_slice()).ok()
 }

@@ -1,12 +1,14 @@
-//! The Terrain3D addon. Its regions are looked up each time, since its undo replaces them.
+//! The Terrain3D addon.
 
 use glam::{Affine3A, IVec2, Vec2, Vec3};
 use godot::prelude::*;
-use rustc_hash::FxHashMap;
-use splineworks_geometry::{Cells, Field, Grid, HEIGHTS, Map, Plant, Result, TILE, Treatment};
+use rustc_hash::{FxHashMap, FxHashSet};
+use splineworks_geometry::{
+    Cells, Field, FieldMut, Grid, HEIGHTS, Map, Plant, Problem, Result, TILE, TileBox, Treatment,
+};
 
 use super::picture::Picture;
-use super::{Adapter, ask, lacks};
+use super::{Adapter, Upload, ask, lacks};
 
 /// Its own number for the map of textures and holes.
 const CONTROL: Map = 1;
@@ -21,9 +23,21 @@ const PAINT: u32 = u32::MAX << BLEND | AUTO_TEXTURE;
 /// The vertices along the side of one batch of foliage.
 const BATCH: i32 = 32;
 
+/// The versions whose calls are known. They differ in how collision and foliage are rebuilt.
+#[derive(Clone, Copy)]
+enum Version {
+    V1_0,
+    V1_1,
+}
+
 pub struct Terrain3D {
     node: Gd<Node>,
     data: Gd<Object>,
+    version: Version,
+    /// By their locations. The addon's undo puts other regions in the place of these.
+    regions: VarDictionary,
+    /// Those of the regions that are not deleted.
+    locations: FxHashSet<IVec2>,
     grid: Grid,
     region_size: i32,
     /// The regions that have been written, and the range of their new heights.
@@ -36,17 +50,53 @@ fn vector2i(vector: IVec2) -> Vector2i {
     Vector2i::new(vector.x, vector.y)
 }
 
+impl Version {
+    fn of(node: &Gd<Node>) -> Result<Self> {
+        let version = node.get("version").to_string();
+        match version.split('.').collect::<Vec<_>>()[..] {
+            ["1", "0", ..] => Ok(Self::V1_0),
+            ["1", "1", ..] => Ok(Self::V1_1),
+            _ => Err(Problem::new(format!("is Terrain3D {version}, and only 1.0 and 1.1 are known"))),
+        }
+    }
+
+    fn rebuild_collision(self, collision: &Gd<Object>) {
+        match self {
+            Self::V1_0 => ask(collision, "update", vslice![true]),
+            Self::V1_1 => ask(collision, "update", vslice![Vector2i::MAX, true]),
+        };
+    }
+
+    fn update_foliage(self, instancer: &Gd<Object>, rebuilds: bool) {
+        match self {
+            Self::V1_0 => ask(instancer, "update_mmis", vslice![rebuilds]),
+            Self::V1_1 => ask(instancer, "update_mmis", vslice![-1, Vector2i::MAX, rebuilds]),
+        };
+    }
+}
+
 impl Terrain3D {
     pub fn open(node: &Gd<Node>) -> Result<Self> {
+        let version = Version::of(node)?;
         let data: Gd<Object> = node.get("data").try_to().map_err(|_| lacks("data"))?;
+        let regions: VarDictionary = ask(&data, "get_regions_all", &[]).try_to().unwrap_or_default();
         let locations: Array<Vector2i> = ask(&data, "get_region_locations", &[]).try_to().unwrap_or_default();
+        let locations: FxHashSet<IVec2> = locations.iter_shared().map(|at| IVec2::new(at.x, at.y)).collect();
         let (region_size, spacing): (i32, f32) = (node.get("region_size").to(), node.get("vertex_spacing").to());
-        let corners = locations.iter_shared().map(|at| IVec2::new(at.x, at.y) * region_size);
-        let ends =
-            corners.map(|first| [first, first + region_size - 1]).reduce(|a, b| [a[0].min(b[0]), a[1].max(b[1])]);
-        let grid =
-            Grid::new(Affine3A::from_scale(Vec3::new(spacing, 1.0, spacing)), ends.ok_or_else(|| lacks("regions"))?)?;
-        Ok(Self { node: node.clone(), data, grid, region_size, written: FxHashMap::default(), replanted: None })
+        let first = locations.iter().copied().reduce(IVec2::min).ok_or_else(|| lacks("regions"))?;
+        let last = locations.iter().copied().fold(first, IVec2::max);
+        let ends = [first * region_size, (last + 1) * region_size - 1];
+        Ok(Self {
+            node: node.clone(),
+            data,
+            version,
+            regions: regions.duplicate_shallow(),
+            locations,
+            grid: Grid::new(Affine3A::from_scale(Vec3::new(spacing, 1.0, spacing)), ends)?,
+            region_size,
+            written: FxHashMap::default(),
+            replanted: None,
+        })
     }
 
     /// A tile's region, and its first vertex there.
@@ -56,8 +106,7 @@ impl Terrain3D {
     }
 
     fn region(&self, location: IVec2) -> Option<Gd<Object>> {
-        let region: Gd<Object> = ask(&self.data, "get_region", vslice![vector2i(location)]).try_to().ok()?;
-        (!region.get("deleted").booleanize()).then_some(region)
+        self.regions.get_or_nil(vector2i(*self.locations.get(&location)?)).try_to().ok()
     }
 
     fn picture(&self, map: Map, location: IVec2) -> Option<Picture> {
@@ -111,6 +160,16 @@ impl Field for Terrain3D {
         self.picture(map, location)?.read(first)
     }
 
+    fn hole_bit(&self) -> Option<(Map, u32)> {
+        Some((CONTROL, HOLE))
+    }
+
+    fn has_fixed_diagonals(&self) -> bool {
+        false
+    }
+}
+
+impl FieldMut for Terrain3D {
     fn write(&mut self, map: Map, tile: IVec2, cells: &Cells) {
         let (location, first) = self.locate(tile);
         self.picture(map, location).iter_mut().for_each(|picture| picture.write(first, cells));
@@ -120,7 +179,11 @@ impl Field for Terrain3D {
         }
     }
 
-    fn maps(&self) -> Vec<Map> {
+    fn as_stored(&self, map: Map, tile: IVec2, cells: &Cells) -> Cells {
+        self.picture(map, self.locate(tile).0).map_or(*cells, |picture| picture.as_stored(cells))
+    }
+
+    fn paint_maps(&self) -> Vec<Map> {
         vec![CONTROL]
     }
 
@@ -140,20 +203,8 @@ impl Field for Terrain3D {
         }
     }
 
-    fn parts(&self, _map: Map) -> &'static [u32] {
-        &[PAINT, HOLE, !(PAINT | HOLE)]
-    }
-
-    fn hole_bit(&self) -> Option<(Map, u32)> {
-        Some((CONTROL, HOLE))
-    }
-
-    fn has_fixed_diagonals(&self) -> bool {
-        false
-    }
-
-    fn rounding(&self) -> f32 {
-        if self.node.get("save_16_bit").booleanize() { 1.0 / 1024.0 } else { 0.0 }
+    fn bit_fields(&self, map: Map) -> &'static [u32] {
+        if map == CONTROL { &[PAINT, HOLE, !(PAINT | HOLE)] } else { &[u32::MAX] }
     }
 
     fn plants(&self, tile: IVec2) -> Vec<Plant> {
@@ -183,44 +234,87 @@ impl Field for Terrain3D {
     }
 }
 
+// Regions are changed through their methods. Setting a property by name would have the editor save them with any scene.
 impl Adapter for Terrain3D {
-    fn data(&self) -> (InstanceId, &'static str) {
-        (self.data.instance_id_unchecked(), "maps_changed")
-    }
-
-    fn saved(&self) -> InstanceId {
+    fn node(&self) -> InstanceId {
         self.node.instance_id_unchecked()
     }
 
-    fn size(&self) -> [u32; 2] {
-        [self.grid.scale.x.to_bits(), 0]
+    fn key(&self) -> InstanceId {
+        self.data.instance_id_unchecked()
+    }
+
+    fn edit_signal(&self) -> (InstanceId, &'static str) {
+        (self.key(), "maps_changed")
+    }
+
+    fn has_same_images(&self, other: &dyn Adapter) -> bool {
+        other.as_kind::<Self>().is_some_and(|other| self.locations == other.locations && self.regions == other.regions)
     }
 
     fn collision_layer(&self) -> u32 {
         self.node.get("collision_layer").try_to().unwrap_or(0)
     }
 
-    fn upload(&mut self) {
+    fn take_upload(&mut self, _nodes: Vec<InstanceId>) -> Upload {
         let written = std::mem::take(&mut self.written).into_iter();
-        let mut regions: Vec<_> = written.filter_map(|(at, range)| Some((self.region(at)?, range))).collect();
-        if regions.is_empty() {
-            return;
-        }
-        for (region, [low, high]) in &mut regions {
-            ["modified", "edited"].into_iter().for_each(|flag| region.set(flag, &true.to_variant()));
-            if low <= high {
-                ask(region, "update_heights", vslice![Vector2::new(*low, *high)]);
+        let regions: Vec<_> = written.filter_map(|(at, range)| Some((self.region(at)?, range))).collect();
+        let (node, data, version, replanted) = (self.node(), self.key(), self.version, self.replanted.take());
+        Box::new(move || {
+            let (Ok(data), false) = (Gd::<Object>::try_from_instance_id(data), regions.is_empty()) else { return };
+            for (region, [low, high]) in &regions {
+                ask(region, "set_edited", vslice![true]);
+                if low <= high {
+                    // A wider range would have the addon write the region's file again.
+                    let was_modified = region.get("modified");
+                    ask(region, "update_heights", vslice![Vector2::new(*low, *high)]);
+                    ask(region, "set_modified", &[was_modified]);
+                }
             }
+            ask(&data, "calc_height_range", &[]);
+            ask(&data, "update_maps", vslice![ALL_MAPS, false]);
+            // Its brushes keep no copy for their undo of a region that is marked.
+            for (region, _) in &regions {
+                ask(region, "set_edited", vslice![false]);
+            }
+            let Some(node) = Gd::<Node>::try_from_instance_id(node).ok().filter(|node| node.is_inside_tree()) else {
+                return;
+            };
+            if let Ok(collision) = node.get("collision").try_to() {
+                version.rebuild_collision(&collision);
+            }
+            if let (Ok(instancer), Some(rebuilds)) = (node.get("instancer").try_to(), replanted) {
+                version.update_foliage(&instancer, rebuilds);
+            }
+        })
+    }
+
+    fn mark_unsaved(&mut self) {
+        for region in self.written.keys().filter_map(|&location| self.region(location)) {
+            ask(&region, "set_modified", vslice![true]);
         }
-        ask(&self.data, "calc_height_range", &[]);
-        ask(&self.data, "update_maps", vslice![ALL_MAPS, false]);
-        // Its brushes keep no copy for their undo of a region that is marked.
-        regions.iter_mut().for_each(|(region, _)| region.set("edited", &false.to_variant()));
-        let is_live = self.node.is_instance_valid() && self.node.is_inside_tree();
-        let part = |name| is_live.then(|| self.node.get(name).try_to::<Gd<Object>>().ok()).flatten();
-        part("collision").iter().for_each(|collision| drop(ask(collision, "update", vslice![true])));
-        if let Some((instancer, rebuilds)) = part("instancer").zip(self.replanted.take()) {
-            ask(&instancer, "update_mmis", vslice![rebuilds]);
+    }
+
+    fn save(&self) -> bool {
+        let is_saved = || {
+            let mut regions = self.locations.iter().filter_map(|&location| self.region(location));
+            regions.all(|region| !region.get("modified").booleanize())
+        };
+        let folder = self.node.get("data_directory");
+        if folder.booleanize() && !is_saved() {
+            ask(&self.data, "save_directory", &[folder]);
         }
+        is_saved()
+    }
+
+    fn tiles_in(&self, resource: InstanceId) -> Option<TileBox> {
+        let is_it = |location: &&IVec2| self.region(**location).is_some_and(|region| region.instance_id() == resource);
+        let start = self.locations.iter().find(is_it)? * self.region_size;
+        Some(TileBox::inside(start, start + self.region_size))
+    }
+
+    /// Its tools stay with the last terrain while a navigation region is selected.
+    fn has_brushes_for(&self, selected: &Gd<Node>) -> bool {
+        *selected == self.node || selected.is_class("NavigationRegion3D")
     }
 }

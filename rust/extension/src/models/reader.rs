@@ -64,6 +64,11 @@ impl Reading {
     }
 
     fn add_mesh(&mut self, mesh: Gd<Mesh>, transform: Affine3A, overriding: impl Fn(i32) -> Option<Gd<Material>>) {
+        if mesh.is_class("PlaceholderMesh") {
+            self.omission = Some(Problem::new(
+                "its mesh was stripped by the export, so it has no shape or collision. Set its file to Keep in the export's Resources tab.",
+            ));
+        }
         for surface in 0..mesh.get_surface_count() {
             let primitive = primitive(&mesh, surface);
             if ![PrimitiveType::TRIANGLES, PrimitiveType::TRIANGLE_STRIP].contains(&primitive) {

@@ -3,6 +3,7 @@
 //! The scheduler times it as it does a spline. Its roads are not linked to it there, since an edit to one would
 //! then make them all due. Instead each tells it of any change, and it wakes those whose junctions have moved.
 
+mod bans;
 mod blades;
 mod queries;
 mod reading;
@@ -11,13 +12,14 @@ use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 use std::sync::Arc;
 
+pub use bans::Bans;
 use blades::Blades;
 use godot::classes::notify::Node3DNotification;
 use godot::classes::{Engine, MeshInstance3D};
 use godot::prelude::*;
 pub use queries::meeting;
-pub use reading::Class;
 use reading::Reading;
+pub use reading::{Class, MarkerNews};
 use splineworks_geometry::{Id, JunctionView, Junctions, Lanes, TownBuild, Traffic};
 use splineworks_scheduler::{Action, Event, Moment, Order, Outcome, Switches, Work};
 
@@ -187,6 +189,7 @@ impl Network {
             Action::Poll { .. } => return Some(Event::Polled { hosts: Vec::new(), has_moved: false }),
             Action::Read { .. } => {
                 self.read(false);
+                self.tell_markers();
                 // A handler of `rebuilt` must find the roads finished too.
                 let woken = std::mem::take(&mut self.reading.borrow_mut().woken);
                 woken.into_iter().filter_map(self.class.find_spline).for_each(|spline| spline.woke(Moment::Soon));

@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use godot::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
-use splineworks_geometry::{Attachments, Junctions, MAX_BODIES, Marker, RoadSource, Town, TownRules};
+use splineworks_geometry::{ArmName, ArmRef, Attachments, Junctions, MAX_BODIES, Marker, RoadSource, Town, TownRules};
 use splineworks_scheduler::Event;
 
 use super::Network;
@@ -19,8 +19,17 @@ use crate::workers::POOL;
 pub struct Class {
     /// Its rules, and whether it updates by itself and is baked.
     pub settings: fn(&Gd<Node3D>) -> (TownRules, [bool; 2]),
-    pub markers: fn(&Gd<Node3D>) -> Vec<Marker>,
+    pub markers: fn(&Gd<Node3D>) -> Vec<(InstanceId, Marker)>,
+    /// Returns the marker's banned turns, as they are afterwards.
+    pub tell_marker: fn(InstanceId, MarkerNews) -> Option<Vec<[ArmRef; 2]>>,
     pub find_spline: fn(InstanceId) -> Option<Rc<Spline>>,
+}
+
+/// What came of a marker.
+pub struct MarkerNews {
+    /// Its junction's position, or why it has none.
+    pub place: Result<glam::DVec3, &'static str>,
+    pub arms: Option<Vec<ArmName>>,
 }
 
 struct Member {
@@ -35,6 +44,10 @@ pub(super) struct Reading {
     pub town: Town,
     members: FxHashMap<InstanceId, Member>,
     markers: Vec<Marker>,
+    /// In the same order.
+    marker_nodes: Vec<InstanceId>,
+    /// The town has been updated since the markers were told of it.
+    has_marker_news: bool,
     /// Those of its bodies, from body 1 on.
     pub surfaces: Vec<Surface>,
     /// The roads whose meshes may not have caught up.
@@ -117,13 +130,43 @@ impl Network {
         let (rules, switches) = (self.class.settings)(&node);
         let markers = (lists || news.settings).then(|| (self.class.markers)(&node));
         let mut reading = self.reading.borrow_mut();
+        if let Some(markers) = markers {
+            (reading.marker_nodes, reading.markers) = markers.into_iter().unzip();
+        }
+        reading.has_marker_news = true;
         let Reading { town, markers: known, woken, .. } = &mut *reading;
-        markers.into_iter().for_each(|markers| *known = markers);
         let moved: Vec<InstanceId> = town.update(rules, known, changes, &POOL).into_iter().map(schedule::id).collect();
         woken.extend(&moved);
         drop(reading);
         self.set_switches(switches);
         moved.into_iter().for_each(|road| schedule::tell(road, Event::Edited));
+        if polls {
+            self.tell_markers();
+        }
+    }
+
+    /// Each road that enters the tree has the network read. Markers hear only of queries and builds, so that they do not
+    /// name their bans after a junction that a script has half made.
+    pub(super) fn tell_markers(&self) {
+        let mut reading = self.reading.borrow_mut();
+        if reading.marker_nodes.is_empty() || !std::mem::take(&mut reading.has_marker_news) {
+            return;
+        }
+        let is_settled = !reading.is_provisional();
+        let Reading { town, markers, marker_nodes, .. } = &mut *reading;
+        for (index, (marker, &node)) in markers.iter_mut().zip(&*marker_nodes).enumerate() {
+            let has_bans = !marker.rules.banned_turns.is_empty();
+            let arms = if has_bans && is_settled { town.marked_arms(index) } else { None };
+            if let Some(turns) = (self.class.tell_marker)(node, MarkerNews { place: town.marked_place(index), arms }) {
+                marker.rules.banned_turns = turns;
+            }
+        }
+    }
+
+    /// Has the markers take in every change that has been reported.
+    pub fn update_markers(&self) {
+        self.read(false);
+        self.tell_markers();
     }
 
     /// None if the town is to keep what it has.

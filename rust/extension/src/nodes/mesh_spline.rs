@@ -74,7 +74,8 @@ spline_node! {
         /// The greatest distance along the path between looks at the ground.
         #[export(range = (0.05, 10.0, 0.01, or_greater, suffix = "m"))]
         terrain_spacing: f64 = 1.0,
-        /// How far above and below the path rays search. The highest ground in that range is used.
+        /// How far above and below the path rays search. The highest ground in that range is used, unless the way beneath
+        /// it is open, as under a flyover.
         #[export(range = (0.1, 1000.0, 0.1, or_greater, suffix = "m"))]
         terrain_reach: f64 = 500.0,
         /// Averages the ground's height over this length. Zero is off.
@@ -105,7 +106,8 @@ spline_node! {
         /// How much the path lies on the terrain at each point, from 0 to 1. Empty is 1.
         #[export]
         point_conforms: PackedFloat32Array = PackedFloat32Array::new(),
-        /// For each of `points`, the layers that are left out from there to the next. Bit 0 is the style's first.
+        /// For each of `points`, the layers that are left out from there to the next. `SplineStyle.get_layer_mask`
+        /// gives each one's bit.
         #[export]
         point_hidden_layers: PackedInt32Array = PackedInt32Array::new(),
     }

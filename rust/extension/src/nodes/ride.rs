@@ -15,6 +15,9 @@ use crate::convert::{affine, transform, vec3, vector3};
 use crate::network::Network;
 use crate::spline::Spline;
 
+/// A scale that is read back from a transform is off by less than this.
+const SCALE_NOISE: f32 = 1e-5;
+
 #[derive(Clone, Copy, Default)]
 pub struct Motion {
     pub speed: f64,
@@ -42,6 +45,7 @@ pub struct Ride {
     pub cargo: RefCell<Rc<Cargo>>,
     /// What it has passed, until the node's `_tell` emits the signals.
     pub untold: RefCell<Vec<Passing>>,
+    /// The node's own, rounded. As read back from its transform it would creep with every move, and every save.
     scale: Cell<Vec3>,
 }
 
@@ -128,10 +132,11 @@ impl Ride {
 
     /// Gives the node a frame that is in another's `space`, or with none in its parent's.
     pub fn pose(&self, node: &mut Gd<Node3D>, frame: Affine3A, space: Option<Gd<Node3D>>, is_jump: bool) {
-        // Reading the scale back each time would let rounding grow.
         let scale = vec3(node.get_scale());
-        let scale = Some(self.scale.get()).filter(|known| known.abs_diff_eq(scale, 1e-4)).unwrap_or(scale);
-        self.scale.set(scale);
+        if !self.scale.get().abs_diff_eq(scale, SCALE_NOISE) {
+            self.scale.set(scale.map(to_five_digits));
+        }
+        let scale = self.scale.get();
         if space.is_none() {
             node.set_transform(transform(frame * Affine3A::from_scale(scale)));
         } else if let Some(space) = space.filter(|each| each.is_inside_tree() && node.is_inside_tree()) {
@@ -146,4 +151,9 @@ impl Ride {
             cargo.jump();
         }
     }
+}
+
+fn to_five_digits(number: f32) -> f32 {
+    let unit = 10f64.powf(f64::from(number).abs().log10().floor() - 4.0);
+    if unit.is_normal() { ((f64::from(number) / unit).round() * unit) as f32 } else { number }
 }

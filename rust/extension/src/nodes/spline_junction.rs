@@ -1,21 +1,27 @@
+use std::cell::{Cell, RefCell};
+
 use godot::classes::notify::Node3DNotification;
 use godot::classes::{IMarker3D, Marker3D};
 use godot::prelude::*;
-use splineworks_geometry::{Control, JunctionRules, Marker, Warnings};
+use splineworks_geometry::{ArmRef, Control, JunctionRules, Marker, Warnings};
 
 use super::spline_network::SplineNetwork;
 use crate::control::relative_transform;
-use crate::convert::{choice, vec3};
+use crate::convert::{choice, vec3, vector3};
 use crate::inspected::inspected;
+use crate::network::{Bans, MarkerNews};
 use crate::properties::List;
 use crate::schedule::{self, Change};
 
 inspected! {
-    /// Overrides the junction of its `SplineNetwork` that is nearest to it. Junctions need none to appear.
+    /// Overrides the junction of its `SplineNetwork` that is nearest to it, within its `reach`. Junctions need none to appear.
     pub struct SplineJunction: Marker3D {
         /// Switch off to leave the roads unjoined there.
         #[export]
         enabled: bool = true,
+        /// The furthest that its junction may be. With none that near, it overrides nothing and has a warning.
+        #[export(range = (0.0, 100.0, 0.1, or_greater, suffix = "m"))]
+        reach: f64 = 20.0,
         /// The radius of its kerbs. A negative value uses the network's.
         #[export(range = (-1.0, 30.0, 0.01, or_greater, suffix = "m"))]
         kerb_radius: f64 = -1.0,
@@ -28,10 +34,19 @@ inspected! {
         /// Switch off to leave out the crossings that the roads' `SplineMarkings` ask for.
         #[export]
         crossings: bool = true,
-        /// Each is from one arm to another, numbered as in `SplineNetwork.get_junctions()`. After changing the array
-        /// in place from a script, assign it again.
+        /// Each is from one arm to another, numbered as in `SplineNetwork.get_junctions()`. When a road comes or goes,
+        /// the same turns stay banned and get their new numbers. After changing the array in place from a script, assign it
+        /// again.
         #[export]
         banned_turns: List<Vector2i> = List::default(),
+    }
+
+    state {
+        #[var(get = _get_banned_arms, set = _set_banned_arms, usage_flags = [STORAGE])]
+        _banned_arms: PhantomVar<VarArray>,
+        bans: RefCell<Bans>,
+        /// Its junction's position in the network's space, or why it has none. None until the network says.
+        place: Cell<Option<Result<Vector3, &'static str>>>,
     }
 
     api {
@@ -44,6 +59,23 @@ inspected! {
         /// No line. The lesser arms still give way.
         #[constant]
         const MARKINGS_NONE: i32 = 2;
+
+        #[func]
+        fn _get_banned_arms(&self) -> VarArray {
+            self.bans.borrow().to_saved(&self.base().clone().upcast())
+        }
+
+        #[func]
+        fn _set_banned_arms(&mut self, saved: VarArray) {
+            self.bans.replace(Bans::Saved(saved));
+            self.tell_network();
+        }
+
+        // Its junction's position in the network's space, as of the last query or build. Infinite if it has none.
+        #[func]
+        fn _get_place(&self) -> Vector3 {
+            self.place.get().and_then(Result::ok).unwrap_or(Vector3::INF)
+        }
     }
 }
 
@@ -56,21 +88,66 @@ impl SplineJunction {
             roundabout_radius: own.roundabout_radius,
             control: choice("markings", own.markings, &controls, &mut Warnings::default()),
             crossings: own.crossings,
-            banned_turns: own.banned_turns.0.iter_shared().map(|turn| [turn.x as usize, turn.y as usize]).collect(),
+            banned_turns: own.turns(),
         };
         Marker {
             name: this.get_name().to_string(),
             position: vec3(relative_transform(this, network).origin).as_dvec3(),
+            reach: own.reach,
             rules,
         }
+    }
+
+    fn turns(&self) -> Vec<[ArmRef; 2]> {
+        self.bans.borrow_mut().turns(&self.base().clone().upcast(), &self.banned_turns.0)
+    }
+
+    /// Returns its banned turns, which it may now know by name.
+    pub fn hear(&self, MarkerNews { place, arms }: MarkerNews) -> Vec<[ArmRef; 2]> {
+        let place = place.map(|position| vector3(position.as_vec3()));
+        if self.place.replace(Some(place)).and_then(Result::err) != place.err() {
+            self.base().clone().call_deferred("update_configuration_warnings", &[]);
+        }
+        if let Some(arms) = arms {
+            self.bans.borrow_mut().name(&self.banned_turns.0, &arms);
+            if let Some(numbers) = self.bans.borrow().numbers(&arms).filter(|numbers| *numbers != self.banned_turns.0) {
+                let mut shown = self.banned_turns.0.clone();
+                shown.clear();
+                shown.extend_array(&numbers);
+            }
+        }
+        self.turns()
     }
 
     fn network(&self) -> Option<InstanceId> {
         SplineNetwork::above(&self.base().clone().upcast())
     }
 
-    fn edited(&mut self, _property: &str, _differs: bool) {
-        self.network().into_iter().for_each(|network| schedule::post(network, Change::Settings));
+    fn tell_network(&self) {
+        if let Some(network) = self.network() {
+            schedule::post(network, Change::Settings);
+        }
+    }
+
+    fn edited(&mut self, property: &str, _differs: bool) {
+        self.tell_network();
+        if property == "banned_turns" {
+            // It is renumbered in place, which must not reach the caller's array or an undo's.
+            self.banned_turns = List(self.banned_turns.0.duplicate_shallow());
+            self.bans.replace(Bans::Numbered);
+            self.name_bans();
+        }
+    }
+
+    /// The numbers are those of the junction as it is now, even if a road is added later in this frame.
+    fn name_bans(&mut self) {
+        let is_numbered = matches!(*self.bans.borrow(), Bans::Numbered) && !self.banned_turns.0.is_empty();
+        let network = self.network().and_then(SplineNetwork::find);
+        let is_live = network.as_ref().and_then(|network| network.node()).is_some_and(|node| node.is_node_ready());
+        if let (true, Some(network)) = (is_numbered && is_live, network) {
+            let _allows_calls_back = self.base_mut();
+            network.update_markers();
+        }
     }
 }
 
@@ -84,12 +161,18 @@ impl IMarker3D for SplineJunction {
         }
         if matches!(what, PARENTED | UNPARENTED | ENTER_TREE | EXIT_TREE | TRANSFORM_CHANGED | LOCAL_TRANSFORM_CHANGED)
         {
-            self.edited("", true);
+            self.tell_network();
+        }
+        if what == ENTER_TREE {
+            self.name_bans();
         }
     }
 
     fn get_configuration_warnings(&self) -> PackedStringArray {
-        let warning = "It overrides nothing. Put it under a SplineNetwork.";
-        self.network().is_none().then(|| warning.into()).into_iter().collect()
+        match (self.network(), self.place.get()) {
+            (None, _) => ["It overrides nothing. Put it under a SplineNetwork.".into()].into(),
+            (Some(_), Some(Err(cause))) => [GString::from(&format!("It {cause}"))].into(),
+            (Some(_), _) => PackedStringArray::new(),
+        }
     }
 }

@@ -188,8 +188,9 @@ impl SplineNetwork {
         markers: |node| {
             let markers = node.find_children_ex("*").type_("SplineJunction").owned(false).done();
             let own = markers.iter_shared().filter(|marker| Self::above(marker) == Some(node.instance_id()));
-            own.map(|marker| SplineJunction::read(&marker.cast(), node)).collect()
+            own.map(|marker| (marker.instance_id(), SplineJunction::read(&marker.cast(), node))).collect()
         },
+        tell_marker: |marker, news| Some(Gd::<SplineJunction>::try_from_instance_id(marker).ok()?.bind().hear(news)),
         find_spline,
     };
 

@@ -1,25 +1,27 @@
 use std::cell::OnceCell;
 use std::rc::Rc;
 
-use godot::classes::Material;
 use godot::classes::notify::Node3DNotification;
+use godot::classes::{InputEvent, Material};
 use godot::prelude::*;
+use godot::register::info::{PropertyInfo, PropertyUsageFlags};
 use splineworks_geometry::Heights;
 
 use super::find_spline;
 use super::spline_network::SplineNetwork;
 use crate::convert::{vec3, vector3};
-use crate::fields;
+use crate::fields::{self, HeightMap};
 use crate::inspected::inspected;
 use crate::properties::NodeRef;
+use crate::stamps;
 use crate::terrain::{Class, Settings, Terrain};
-use crate::world::keepers::locked;
+use crate::workers::locked;
 
 inspected! {
     /// Shapes a terrain to every spline in the scene that has a `SplineGround` layer.
     ///
-    /// It keeps the terrain's own heights, paint and foliage as a base, which is saved with this node. So moving a road
-    /// heals the hill, and removing this node gives the ground back.
+    /// Your own ground is all that is ever saved. The stamps are made from it again, as meshes are. So moving a road heals
+    /// the hill, and removing this node gives the ground back.
     pub struct SplineTerrain: Node3D {
         /// A Terrain3D, an HTerrain, or a `CollisionShape3D` with a `HeightMapShape3D`.
         #[export]
@@ -34,6 +36,10 @@ inspected! {
     }
 
     state {
+        // With `auto_update` off, whether the scene opens shaped.
+        #[var(get = _get_opens_shaped, set = _set_opens_shaped, usage_flags = [STORAGE])]
+        _opens_shaped: PhantomVar<bool>,
+        // Only scenes of 0.2.0 have one.
         #[var(get = _get_base, set = _set_base, usage_flags = [STORAGE])]
         _base: PhantomVar<PackedByteArray>,
         // A node has no id while it is being constructed, so this is made on first use.
@@ -51,23 +57,35 @@ inspected! {
             Self::terrain_of(&this).apply();
         }
 
-        /// Gives the base back exactly, with any sculpting since. It stays until a spline changes, or `apply()`.
+        /// Takes the stamps away, and leaves your own ground. It stays until a spline changes, or `apply()`.
         #[func(gd_self)]
         fn restore(this: Gd<Self>) {
             Self::terrain_of(&this).restore();
         }
 
-        /// Takes the ground as it is now for the base, so that what is stamped stays when its spline is gone.
+        /// Writes the stamps into your own ground, so that they stay when their splines are gone.
         #[func(gd_self)]
         fn forget_base(this: Gd<Self>) {
             Self::terrain_of(&this).forget_base();
         }
 
         /// The global height of the target above or below a global position, as it is shaped now. NaN if there is none.
-        #[func]
-        fn get_ground_height(&self, global_position: Vector3) -> f32 {
-            let terrain = self.target.get().and_then(|target| fields::open(&target)?.ok());
-            terrain.map_or(f32::NAN, |terrain| Heights::new(&*terrain, None).at(vec3(global_position)))
+        #[func(gd_self)]
+        fn get_ground_height(this: Gd<Self>, global_position: Vector3) -> f32 {
+            let terrain = Self::terrain_of(&this).shaped();
+            terrain.map_or(f32::NAN, |terrain| Heights::new(&*terrain).at(vec3(global_position)))
+        }
+
+        /// A height map's `map_data` with the stamps, as the physics has it, for a mesh of your own. A tunnel's holes are
+        /// NaN. Empty, with an error, if the target is no `HeightMapShape3D`.
+        #[func(gd_self)]
+        fn get_shaped_heights(this: Gd<Self>) -> PackedFloat32Array {
+            let terrain = Self::terrain_of(&this).shaped();
+            let Some(map) = terrain.as_deref().and_then(|terrain| terrain.as_kind::<HeightMap>()) else {
+                godot_error!("get_shaped_heights: the target is no level CollisionShape3D with a HeightMapShape3D.");
+                return PackedFloat32Array::new();
+            };
+            map.heights.clone()
         }
 
         /// Why the ground is not shaped or drawn. The editor shows the same beside the node.
@@ -77,28 +95,53 @@ inspected! {
         }
 
         #[func]
+        fn _get_opens_shaped(&self) -> bool {
+            !self.auto_update && self.terrain().is_shaped()
+        }
+
+        #[func]
+        fn _set_opens_shaped(&mut self, opens_shaped: bool) {
+            self.terrain().set_shaped(opens_shaped);
+        }
+
+        #[func]
         fn _get_base(&self) -> PackedByteArray {
-            self.terrain().saved_base()
+            self.terrain().migration.base_to_save().unwrap_or_default()
         }
 
         #[func]
         fn _set_base(&mut self, saved: PackedByteArray) {
-            self.terrain().load_base(saved);
+            self.terrain().migration.add_base(saved);
+        }
+
+        #[func]
+        fn _is_shaped(&self) -> bool {
+            self.terrain().is_shaped()
         }
 
         #[func(gd_self)]
-        fn _get_seal(this: Gd<Self>) -> Variant {
-            Self::terrain_of(&this).seal().map(|seal| (seal as i64).to_variant()).unwrap_or_default()
+        fn _has_lost_base(this: Gd<Self>) -> bool {
+            Self::terrain_of(&this).has_lost_base()
         }
 
+        // Undoes a `forget_base()` that was called while the base was lost.
         #[func(gd_self)]
-        fn _set_seal(this: Gd<Self>, seal: Variant) {
-            Self::terrain_of(&this).set_seal(seal.try_to::<i64>().ok().map(|seal| seal as u64));
+        fn _recall_lost_base(this: Gd<Self>) {
+            Self::terrain_of(&this).undo_dismissal();
+        }
+
+        // A callable that makes the stamps of these splines permanent when given true, and undoes that when given false.
+        // With no splines it is for all that show. It is invalid if there are no such stamps.
+        #[func(gd_self)]
+        fn _permanent_stamp(this: Gd<Self>, splines: Array<Gd<Node3D>>) -> Callable {
+            let ids: Vec<InstanceId> = splines.iter_shared().map(|spline| spline.instance_id()).collect();
+            let splines = if ids.is_empty() { None } else { Some(&ids[..]) };
+            Self::terrain_of(&this).permanent_stamp(splines).unwrap_or_else(Callable::invalid)
         }
 
         #[func]
         fn _get_upload_usec(&self) -> i64 {
-            self.terrain().upload_time.get().as_micros() as i64
+            self.terrain().upload_time().as_micros() as i64
         }
 
         #[func]
@@ -110,7 +153,7 @@ inspected! {
         #[func]
         fn _cast(node: Gd<Node>, from: Vector3, to: Vector3) -> PackedVector3Array {
             let terrain = fields::open(&node).and_then(Result::ok);
-            let hit = terrain.and_then(|terrain| Heights::new(&*terrain, None).cast(vec3(from), vec3(to)));
+            let hit = terrain.and_then(|terrain| Heights::new(&*stamps::shaped(terrain)).cast(vec3(from), vec3(to)));
             hit.into_iter().flatten().map(vector3).collect()
         }
 
@@ -121,7 +164,27 @@ inspected! {
 
         #[func(gd_self)]
         fn _ground_changed(this: Gd<Self>) {
-            Self::terrain_of(&this).hear_of_sculpting();
+            Self::terrain_of(&this).hear_of_edit();
+        }
+
+        #[func(gd_self)]
+        fn _follow_now(this: Gd<Self>) {
+            Self::terrain_of(&this).follow_now();
+        }
+
+        #[func(gd_self)]
+        fn _editor_input(this: Gd<Self>, event: Gd<InputEvent>) {
+            Self::terrain_of(&this).take_editor_input(&event);
+        }
+
+        #[func(gd_self)]
+        fn _region_changed(this: Gd<Self>, pixels: Rect2i, channel: u32, index: u32) {
+            Self::terrain_of(&this).hear_of_region(pixels, channel, index);
+        }
+
+        #[func(gd_self)]
+        fn _history_moved(this: Gd<Self>) {
+            Self::terrain_of(&this).history_moved();
         }
 
         #[func(gd_self)]
@@ -149,9 +212,8 @@ impl SplineTerrain {
     fn edited(&mut self, _property: &str, differs: bool) {
         if differs {
             let terrain = self.terrain();
-            terrain.settings.replace(self.settings());
             *locked(&terrain.keeper.target) = self.target.get().map(|target| target.instance_id());
-            terrain.hear_of_sculpting();
+            terrain.settings_changed(self.settings());
         }
     }
 }
@@ -163,6 +225,13 @@ impl INode3D for SplineTerrain {
             let terrain = self.terrain();
             let _allows_calls_back = self.base_mut();
             terrain.notify(what);
+        }
+    }
+
+    fn on_validate_property(&self, property: &mut PropertyInfo) {
+        // An inherited scene would otherwise save an empty base over the one that its parent still has.
+        if property.property_name == "_base" && self.terrain().migration.base_to_save().is_none() {
+            property.usage = PropertyUsageFlags::NONE;
         }
     }
 

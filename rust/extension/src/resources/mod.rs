@@ -4,6 +4,7 @@ mod deform;
 mod ground;
 mod kit;
 mod layer;
+mod layer_bits;
 mod map_rules;
 mod markings;
 pub mod paints;

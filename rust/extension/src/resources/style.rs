@@ -1,15 +1,17 @@
 use godot::obj::{Bounds, bounds};
 use godot::prelude::*;
+use godot::register::info::{PropertyInfo, PropertyUsageFlags};
 use splineworks_geometry::Layer;
 
 use super::deform::SplineDeform;
 use super::ground::SplineGround;
 use super::layer::LayerResource;
+use super::layer_bits::LayerBits;
 use super::markings::SplineMarkings;
 use super::road::SplineRoad;
 use super::sweep::SplineSweep;
 use super::tiles::SplineTiles;
-use crate::inspected::{EmitsChanged, inspected};
+use crate::inspected::inspected;
 use crate::properties::List;
 use crate::sources::Sources;
 
@@ -56,6 +58,13 @@ inspected! {
         traffic: i32 = 0 => (hint = ENUM, hint_string = "Auto,Road,Rail,None"),
     }
 
+    state {
+        #[var(get = _get_layer_bits, set = _set_layer_bits, usage_flags = [STORAGE])]
+        _layer_bits: PhantomVar<PackedInt32Array>,
+        /// As of the last time that `layers` was assigned.
+        assigned_bits: LayerBits,
+    }
+
     api {
         /// It is track if a style inside it is, or else a road if it has a `SplineRoad` layer.
         #[constant]
@@ -69,6 +78,37 @@ inspected! {
         /// It joins nothing, as a river or a fence does not.
         #[constant]
         const TRAFFIC_NONE: i32 = 3;
+
+        /// The bit of a point's `hidden_layers` that hides the layer at an index. It is `1 << index` at first. Once the
+        /// style has been saved, each layer keeps its bit when others are added, removed or moved. Zero if there is no such
+        /// layer, or it is past the 32 that can be hidden.
+        #[func]
+        fn get_layer_mask(&self, index: i64) -> i64 {
+            match usize::try_from(index) {
+                Ok(index) if index < self.layers.0.len() => self.bits().mask(index).into(),
+                _ => 0,
+            }
+        }
+
+        // Sets `layers`. They keep their bits even if the style has never been saved.
+        #[func]
+        fn _rearrange(&mut self, layers: List<Option<Gd<Resource>>>) {
+            let before = self.bits();
+            self.layers = layers;
+            self.assigned_bits = before.following(self.layer_ids());
+            self.base_mut().emit_changed();
+        }
+
+        #[func]
+        fn _get_layer_bits(&self) -> PackedInt32Array {
+            self.bits().to_saved().into()
+        }
+
+        #[func]
+        fn _set_layer_bits(&mut self, saved: PackedInt32Array) {
+            self.assigned_bits = LayerBits::from_saved(self.layer_ids(), saved.as_slice());
+            self.base_mut().emit_changed();
+        }
 
         #[func(gd_self)]
         fn _is_track(this: Gd<Self>) -> bool {
@@ -88,19 +128,39 @@ impl SplineStyle {
 
     /// The names of the bits that hide its layers, as the inspector takes them.
     pub fn flag_names(&self) -> GString {
-        let name = |(index, layer): (usize, Option<Gd<Resource>>)| {
-            format!("{index} {}", layer.as_ref().map(title).unwrap_or_default().replace([',', ':'], " "))
-        };
-        self.layers
-            .0
-            .iter_shared()
-            .take(u32::BITS as usize)
-            .enumerate()
-            .map(name)
-            .collect::<Vec<_>>()
-            .join(",")
-            .as_str()
-            .into()
+        let (bits, mut names) = (self.bits(), Vec::new());
+        for (index, layer) in self.layers.0.iter_shared().enumerate().filter(|(index, _)| bits.mask(*index) != 0) {
+            let title = layer.as_ref().map(title).unwrap_or_default().replace([',', ':'], " ");
+            names.push(format!("{index} {title}:{}", bits.mask(index)));
+        }
+        names.join(",").as_str().into()
+    }
+
+    fn layer_ids(&self) -> Vec<Option<InstanceId>> {
+        self.layers.0.iter_shared().map(|layer| Some(layer?.instance_id())).collect()
+    }
+
+    /// No scene can hold masks for a style that has no path, so one that a script builds up has its bits in order.
+    fn bits(&self) -> LayerBits {
+        if self.base().get_path().is_empty() && self.assigned_bits.is_in_order() {
+            LayerBits::in_order(self.layer_ids())
+        } else {
+            self.assigned_bits.following(self.layer_ids())
+        }
+    }
+
+    fn edited(&mut self, _property: &str, _differs: bool) {
+        self.assigned_bits = self.bits();
+        self.base_mut().emit_changed();
+    }
+}
+
+#[godot_api]
+impl IResource for SplineStyle {
+    fn on_validate_property(&self, property: &mut PropertyInfo) {
+        if property.property_name == "_layer_bits" && self.bits().is_in_order() {
+            property.usage = PropertyUsageFlags::NONE;
+        }
     }
 }
 
@@ -129,7 +189,7 @@ impl Flattener<'_> {
         if [self.traffic, style.bind().traffic] == [SplineStyle::TRAFFIC_AUTO, SplineStyle::TRAFFIC_RAIL] {
             self.traffic = SplineStyle::TRAFFIC_RAIL;
         }
-        let resources = style.bind().layers.0.clone();
+        let (resources, bits) = (style.bind().layers.0.clone(), style.bind().bits());
         self.nested += mask.map_or(0, |_| resources.len());
         if self.open.contains(&style.instance_id()) {
             return self.sources.warnings.say(format!("{prefix}the style contains itself, so it is left out here."));
@@ -144,7 +204,7 @@ impl Flattener<'_> {
         for (resource, index) in resources.iter_shared().zip(0..) {
             let slot = format!("{prefix}Layer {index}");
             match resource {
-                Some(resource) => self.add_layer(&resource, &slot, mask.or(1u32.checked_shl(index)).unwrap_or(0)),
+                Some(resource) => self.add_layer(&resource, &slot, mask.unwrap_or(bits.mask(index))),
                 None => self.sources.warnings.say(format!("{slot} is an empty slot.")),
             }
         }

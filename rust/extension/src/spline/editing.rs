@@ -9,8 +9,11 @@ use crate::convert::packed_vector3s;
 
 impl Spline {
     pub fn control_nodes(&self) -> Array<Gd<Node3D>> {
-        let has_any = self.input().reading.source == PointSource::Children;
-        self.reader.children().nodes().iter().filter(|_| has_any).cloned().collect()
+        if self.has_child_points() { self.reader.children().nodes().iter().cloned().collect() } else { Array::new() }
+    }
+
+    pub(super) fn has_child_points(&self) -> bool {
+        self.input().reading.source == PointSource::Children
     }
 
     pub fn point_positions(&self) -> PackedVector3Array {

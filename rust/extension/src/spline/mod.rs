@@ -10,6 +10,7 @@ mod input;
 mod job;
 mod kind;
 mod point_calls;
+mod point_values;
 mod queries;
 mod reader;
 mod reshaping;
@@ -32,7 +33,6 @@ use reader::Reader;
 use riders::Riders;
 use splineworks_geometry::{Attachments, Problem};
 use splineworks_scheduler::{Action, Event, Moment, Order, Outcome, Switches};
-pub use writing::Leftovers;
 
 use crate::display::{self, Pace, Stage, saved_chunk_count};
 use crate::schedule::{self, Change};

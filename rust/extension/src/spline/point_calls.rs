@@ -5,7 +5,7 @@ use godot::prelude::*;
 
 use super::Spline;
 use crate::control::arrays::{PointEdit, SideArray};
-use crate::control::{SplinePoint, relative_transform};
+use crate::control::{point_nodes, relative_transform};
 use crate::schedule::Change;
 
 /// The points that a node has besides its children.
@@ -62,7 +62,7 @@ impl Spline {
         index.and_then(|index| self.chain_of(&input).point_distance(input.own_points().start + index)).unwrap_or(0.0)
     }
 
-    fn child(&self, index: usize) -> Option<Gd<Node3D>> {
+    pub(super) fn child(&self, index: usize) -> Option<Gd<Node3D>> {
         self.reader.children().nodes().get(index).cloned()
     }
 
@@ -128,21 +128,15 @@ impl Spline {
         neighbour: Gd<Node3D>,
         position: Vector3,
     ) {
-        let (mut point, owner) = (SplinePoint::new_alloc(), neighbour.get_owner());
-        let place = (index < count).then(|| neighbour.get_index());
-        // The engine's search for a free name counts up from the number given.
-        point.set_name(&format!("Point{}", count + 1));
-        point.set_position(position);
-        node.add_child_ex(&point).force_readable_name(true).done();
-        if !(point.is_instance_valid() && node.is_instance_valid()) {
+        let (place, transform) =
+            ((index < count).then(|| neighbour.get_index()), Transform3D::IDENTITY.translated(position));
+        let Some(point) = point_nodes::add_point(&node.clone().upcast(), count + 1, transform, neighbour.get_owner())
+        else {
             return;
+        };
+        self.reader.patch_children(self, usize::MAX, Some(point.clone()));
+        if let Some(place) = place {
+            node.move_child(&point, place);
         }
-        // A node that is busy with its children has refused, and said so.
-        if point.get_parent().is_none() {
-            return point.free();
-        }
-        point.set_owner(owner.filter(Gd::is_instance_valid).as_ref());
-        self.reader.patch_children(self, usize::MAX, Some(point.clone().upcast()));
-        place.into_iter().for_each(|place| node.move_child(&point, place));
     }
 }

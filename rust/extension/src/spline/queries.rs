@@ -49,6 +49,10 @@ impl Spline {
         schedule::branches(self.id).into_iter().filter_map(self.class.find).collect()
     }
 
+    pub(super) fn branch_nodes(&self) -> Vec<Gd<Node>> {
+        self.branches().iter().filter_map(|branch| Some(branch.node()?.upcast())).collect()
+    }
+
     /// Vertices and triangles.
     pub fn counts(&self) -> [i64; 2] {
         self.stage.summary().counts.map(|count| count as i64)

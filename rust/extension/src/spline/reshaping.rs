@@ -8,8 +8,9 @@ use godot::prelude::*;
 use godot::register::info::PropertyUsageFlags;
 use splineworks_geometry::{Course, Problem, Result};
 
-use super::writing::{Leftovers, Origin, move_under};
+use super::writing::Origin;
 use super::{PointSource, Spline};
+use crate::control::point_nodes::{Leftovers, has_usage, move_under};
 use crate::control::relative_transform;
 use crate::convert::{affine, vec3};
 
@@ -22,11 +23,11 @@ impl Spline {
         let is_draped = self.input().kind().rests_on_world();
         let [first, second] =
             course.split(if is_draped { course.distance_over(&chain, distance) } else { distance })?;
-        let (origin, trims, riders) = ([Origin::of(self, leftovers)], trims(&node, chain.length()), self.riders.all());
+        let (origin, trims, riders) = ([Origin::of(self)], trims(&node, chain.length()), self.riders.all());
         let mut rest = self.add_twin(&node)?;
         let Some(rest_spline) = (self.class.find)(rest.instance_id()) else { return Ok(rest) };
-        rest_spline.write(&second, &origin, [true, false]);
-        self.write(&first, &origin, [false, true]);
+        rest_spline.write(&second, &origin, [true, false], leftovers);
+        self.write(&first, &origin, [false, true], leftovers);
         self.reset_end(&mut rest, 0);
         self.reset_end(&mut node, 1);
         set_trims(&mut node, trims, distance);
@@ -55,7 +56,7 @@ impl Spline {
         let ends = self.class.end_properties[1].iter().map(|&name| (name, other_node.get(name)));
         ends.for_each(|(name, value)| node.set(name, &value));
         pool_join_ids(&mut node, &other_node);
-        self.write(&joined, &[Origin::of(self, leftovers), Origin::of(&other, leftovers)], [false; 2]);
+        self.write(&joined, &[Origin::of(self), Origin::of(&other)], [false; 2], leftovers);
         let (length, scale) = (self.chain().length(), f64::from(to_this.basis.determinant().abs().cbrt()));
         let onto_this = |distance: f64| length - (lengths[1] - distance) * scale;
         set_trims(&mut node, [start, onto_this(end)], length);
@@ -72,7 +73,7 @@ impl Spline {
         if !position.is_finite() {
             return Err(Problem::new(format!("the position {position} is not finite (NaN or infinity).")));
         }
-        self.write(&self.course()?.1.extend(vec3(position))?, &[Origin::of(self, Leftovers::Free)], [false; 2]);
+        self.write(&self.course()?.1.extend(vec3(position))?, &[Origin::of(self)], [false; 2], Leftovers::Free);
         Ok(())
     }
 
@@ -90,10 +91,9 @@ impl Spline {
     fn add_twin(&self, node: &Gd<MeshInstance3D>) -> Result<Gd<MeshInstance3D>> {
         let mut twin: Gd<MeshInstance3D> = ClassDb::singleton().instantiate(&StringName::from(&node.get_class())).to();
         for property in node.get_property_list().iter_shared() {
-            let (name, usage): (String, u64) =
-                (property.at("name").to_string(), property.at("usage").to::<i64>() as u64);
+            let name = property.at("name").to_string();
             let is_its_own = name.starts_with("metadata/_") || name == "unique_name_in_owner" || name == "points";
-            if usage & PropertyUsageFlags::STORAGE.ord() != 0 && !is_its_own {
+            if has_usage(&property, PropertyUsageFlags::STORAGE) && !is_its_own {
                 let value = node.get(&name);
                 // A script's variable that holds an array would otherwise be shared.
                 let is_shared = value.get_type().ord() >= VariantType::DICTIONARY.ord();

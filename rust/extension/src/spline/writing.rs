@@ -8,72 +8,32 @@ use godot::prelude::*;
 use splineworks_geometry::{Point, Reshaped};
 
 use super::{Input, PointSource, Spline};
+use crate::control::point_nodes::{self, Leftovers, Replacements, move_under};
 use crate::control::{SplinePoint, relative_transform};
 use crate::convert::{packed_vector3s, vec3, vector3};
 
-/// What becomes of the nodes that a new shape has no place for.
-#[derive(Clone, Copy, PartialEq)]
-pub enum Leftovers {
-    Free,
-    /// For the editor, whose history takes them.
-    Keep,
-}
-
-impl Leftovers {
-    pub(super) fn remove(self, mut node: Gd<Node>) {
-        if self == Self::Free {
-            node.queue_free();
-        }
-        node.get_parent().iter_mut().for_each(|parent| parent.remove_child(&node));
-    }
-}
-
 /// Where a spline's points were before they were reshaped.
 pub(super) struct Origin {
+    spline: Option<Gd<MeshInstance3D>>,
     input: Rc<Input>,
     /// Empty if they were in arrays.
     nodes: Vec<Gd<Node3D>>,
     /// The pipes that may end on them.
-    branches: Vec<Rc<Spline>>,
-    leftovers: Leftovers,
+    branches: Vec<Gd<Node>>,
 }
 
 impl Origin {
-    pub fn of(spline: &Spline, leftovers: Leftovers) -> Self {
+    pub fn of(spline: &Spline) -> Self {
         Self {
+            spline: spline.node(),
             input: spline.input(),
             nodes: spline.control_nodes().iter_shared().collect(),
-            branches: spline.branches(),
-            leftovers,
+            branches: spline.branch_nodes(),
         }
     }
 
     fn node(&self, point: usize) -> Option<Gd<Node3D>> {
         self.nodes.get(self.input.own_point(point)?).cloned()
-    }
-
-    /// Puts a `SplinePoint` in the place of a node, with all that hung on that. A node with more to it goes beneath.
-    fn replace(&self, old: Gd<Node3D>, new: &Gd<Node3D>) {
-        for mut branch in self.branches.iter().filter_map(|branch| branch.node()) {
-            if branch.get("end_point") == old.to_variant() {
-                branch.set("end_point", &new.to_variant());
-            }
-        }
-        old.get_children().iter_shared().for_each(|child| move_under(child, new));
-        let is_bare = ["Node3D", "Marker3D", "SplinePoint"].iter().any(|&class| old.get_class() == class)
-            && old.get("script").is_nil()
-            && old.get_scene_file_path().is_empty();
-        if !is_bare {
-            return move_under(old.upcast(), new);
-        }
-        if has_fitting(&old) {
-            for name in ["fitting", "fitting_model", "fitting_live"] {
-                new.clone().set(name, &old.get(name));
-            }
-        }
-        old.get_groups().iter_shared().for_each(|group| new.clone().add_to_group_ex(&group).persistent(true).done());
-        old.get_meta_list().iter_shared().for_each(|name| new.clone().set_meta(&name, &old.get_meta(&name)));
-        self.leftovers.remove(old.upcast());
     }
 }
 
@@ -81,22 +41,9 @@ fn has_fitting(node: &Gd<Node3D>) -> bool {
     node.clone().try_cast::<SplinePoint>().is_ok_and(|point| point.bind().has_fitting())
 }
 
-/// Gives a node another parent, and leaves it where it is.
-pub(super) fn move_under(mut node: Gd<Node>, parent: &Gd<Node3D>) {
-    let placed = node.clone().try_cast::<Node3D>().ok().filter(|node| !node.is_set_as_top_level());
-    let (transform, name) = (placed.as_ref().map(|node| relative_transform(node, parent)), node.get_name());
-    node.reparent_ex(parent).keep_global_transform(false).done();
-    placed.zip(transform).into_iter().for_each(|(mut node, transform)| node.set_transform(transform));
-    if node.get_name() != name {
-        // The engine's search for a free name counts up from the number given.
-        let stem = name.to_string().trim_end_matches(|letter: char| letter.is_ascii_digit()).to_owned();
-        node.set_name(&format!("{stem}{}", parent.get_child_count()));
-    }
-}
-
 impl Spline {
     /// A joint at an end stays a joint, unless that end `is_cut` from its host or it has been given a handle.
-    pub(super) fn write(&self, reshaped: &Reshaped, origins: &[Origin], is_cut: [bool; 2]) {
+    pub(super) fn write(&self, reshaped: &Reshaped, origins: &[Origin], is_cut: [bool; 2], leftovers: Leftovers) {
         let (Some(mut node), Reshaped { points, sources }) = (self.node(), reshaped) else { return };
         let [first, last] = [0, sources.len() - 1];
         let is_joint = |index: usize, end: usize| {
@@ -118,19 +65,26 @@ impl Spline {
         node.set("points", &packed_vector3s(&in_arrays.positions).to_variant());
         self.set_beside(|array| Some(array.holding(&in_arrays)));
         if has_children {
-            write_children(&node, &own, origins);
+            let edited = origins[0].spline.as_ref().unwrap_or(&node).clone();
+            let mut replacements = Replacements::new(&node.clone().upcast(), &edited.upcast(), leftovers);
+            write_children(&node, &own, origins, &mut replacements);
+            replacements.finish(origins.iter().flat_map(|origin| origin.branches.iter().cloned()));
         }
     }
 }
 
-fn write_children(spline: &Gd<MeshInstance3D>, points: &[(Point, Option<[usize; 2]>)], origins: &[Origin]) {
+fn write_children(
+    spline: &Gd<MeshInstance3D>,
+    points: &[(Point, Option<[usize; 2]>)],
+    origins: &[Origin],
+    replacements: &mut Replacements,
+) -> Option<()> {
     let (parent, mut last_source) = (spline.clone().upcast::<Node3D>(), None);
     let owner = origins.iter().find_map(|origin| origin.nodes.first()).and_then(|node| node.get_owner());
     let mut previous: Option<Gd<Node3D>> = None;
     for (index, (point, source)) in points.iter().enumerate() {
         let old = source.and_then(|[origin, point]| origins[origin].node(point)).filter(Gd::is_instance_valid);
-        let (mut node, mut is_in_order) =
-            (old.clone().unwrap_or_else(|| new_point(&parent, point, index, &owner)), false);
+        let (mut node, mut is_in_order) = (old.clone().or_else(|| new_point(&parent, point, index, &owner))?, false);
         if old.is_some() {
             is_in_order = *source > last_source;
             last_source = last_source.max(*source);
@@ -146,32 +100,26 @@ fn write_children(spline: &Gd<MeshInstance3D>, points: &[(Point, Option<[usize; 
         let next_source = points[index + 1..].iter().find_map(|(_, source)| *source);
         let absorbed =
             origins.get(1).filter(|_| source.is_some_and(|source| source[0] == 0) && next_source == Some([1, 1]));
-        let absorbed = absorbed.and_then(|origin| Some((origin, origin.node(0)?)));
-        let needs_more = !point.is_plain() || absorbed.as_ref().is_some_and(|(_, other)| has_fitting(other));
-        if let Some([origin, _]) = source.filter(|_| needs_more && !node.is_class("SplinePoint")) {
-            let (mut new, name) = (new_point(&parent, point, index, &node.get_owner()), node.get_name());
-            new.set_transform(relative_transform(&node, &parent));
-            place_after(&parent, &new, Some(&node));
-            origins[origin].replace(std::mem::replace(&mut node, new.clone()), &new);
-            new.set_name(&GString::from(&name));
+        let absorbed = absorbed.and_then(|origin| origin.node(0));
+        let needs_more = !point.is_plain() || absorbed.as_ref().is_some_and(has_fitting);
+        if needs_more && !node.is_class("SplinePoint") {
+            node = replacements.promote(node)?;
         }
-        absorbed.into_iter().for_each(|(origin, other)| origin.replace(other, &node));
+        if let Some(other) = absorbed {
+            replacements.merge(other, &node);
+        }
         let transform = move_point(&mut node, &parent, vector3(point.position));
         node.clone().try_cast::<SplinePoint>().iter_mut().for_each(|node| node.bind_mut().take_after(point, transform));
         previous = Some(node);
     }
+    Some(())
 }
 
-fn new_point(parent: &Gd<Node3D>, point: &Point, index: usize, owner: &Option<Gd<Node>>) -> Gd<Node3D> {
-    let mut node = SplinePoint::new_alloc().upcast::<Node3D>();
-    node.set_name(&format!("Point{}", index + 1));
+fn new_point(parent: &Gd<Node3D>, point: &Point, index: usize, owner: &Option<Gd<Node>>) -> Option<Gd<Node3D>> {
     // Only frames that follow the points' own ups have a list of those.
     let turn = glam::Quat::from_rotation_arc(Vec3::Y, point.up.normalize_or(Vec3::Y));
-    node.set_transform(crate::convert::transform(glam::Affine3A::from_rotation_translation(turn, point.position)));
-    parent.clone().add_child_ex(&node).force_readable_name(true).done();
-    let owner = owner.as_ref().filter(|owner| owner.is_ancestor_of(&node));
-    node.set_owner(owner);
-    node
+    let transform = crate::convert::transform(glam::Affine3A::from_rotation_translation(turn, point.position));
+    point_nodes::add_point(parent, index + 1, transform, owner.clone())
 }
 
 fn place_after(parent: &Gd<Node3D>, node: &Gd<Node3D>, previous: Option<&Gd<Node3D>>) {

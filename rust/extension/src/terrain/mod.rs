@@ -2,30 +2,42 @@
 //!
 //! As with a spline, the user's code may call back or free it during an upload, so no borrow is held over one.
 
+mod attachment;
+mod brushes;
 mod drawing;
-mod storage;
+mod migration;
+mod permanent;
 mod works;
 
 use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 use std::sync::Arc;
 use std::sync::atomic::Ordering;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
+use attachment::Attachment;
+use brushes::AnnouncedChunks;
 use drawing::Drawing;
 use godot::classes::notify::Node3DNotification;
-use godot::classes::{Engine, Input, Material};
+use godot::classes::{Engine, Input, InputEvent, Material};
 use godot::prelude::*;
-use splineworks_geometry::{Base, Grid, Problem, Result, Stamper, Work};
+use migration::{LaterChanges, Migration};
+pub use permanent::resume_permanent_stamps;
+use permanent::{SplinePermanentStamps, stamp_for_good};
+use splineworks_geometry::{Grid, Problem, Result, Stamper};
+use splineworks_scheduler::Clock;
 pub use works::Class;
 use works::{Shapers, State};
 
 use crate::fields::{self, Adapter};
-use crate::workers::POOL;
-use crate::world::keepers::{Keeper, lies_under, locked, seal_of, set_seal};
+use crate::schedule;
+use crate::stamps::{self, Changes, SharedGround};
+use crate::world::keepers::Keeper;
 
 /// How long the editor waits after an edit. Rebuilding a terrain's collision is too slow for every frame.
 const PAUSE: Duration = Duration::from_millis(200);
+/// HTerrain finishes a stroke on the GPU, in the frames after it ends. However slow those are, the editor waits for them.
+const PAUSE_FRAMES: u64 = 3;
 
 #[derive(Clone, Default)]
 pub struct Settings {
@@ -41,66 +53,61 @@ enum Goal {
     Restore,
 }
 
+#[derive(Default, PartialEq)]
+enum Shaping {
+    #[default]
+    NotYet,
+    Shaped,
+    /// The user's own ground stays until the splines differ from these.
+    Restored(Vec<State>),
+}
+
 pub struct Terrain {
     pub keeper: Arc<Keeper>,
     class: &'static Class,
-    pub settings: RefCell<Settings>,
-    /// A saved base that could not be read. It is saved again as it is.
-    unread: RefCell<Option<(PackedByteArray, Problem)>>,
-    /// The terrain that the base was last found under.
-    adapter: RefCell<Option<Box<dyn Adapter>>>,
-    /// The target that has that terrain.
-    kept: Cell<Option<InstanceId>>,
-    /// What was last seen of the target.
-    seen: Cell<Option<(InstanceId, Grid)>>,
-    stamper: RefCell<Stamper>,
+    settings: RefCell<Settings>,
+    pub migration: Migration,
+    attachment: Attachment,
+    shaping: RefCell<Shaping>,
     drawing: Drawing,
-    /// Someone else may have changed the ground since the last stamp.
-    is_sculpted: Cell<bool>,
-    /// The same, since the splines that lie on it and its own mesh were last told.
-    is_news: Cell<bool>,
-    is_busy: Cell<bool>,
-    last_edit: Cell<Option<Instant>>,
-    has_paused: Cell<bool>,
-    /// The splines as they were when the base was given back. It stays until they change.
-    restored_with: RefCell<Option<Vec<State>>>,
+    /// The target's key and place at the last update. None if it was no terrain.
+    seen: Cell<Option<(InstanceId, Grid)>>,
+    /// The settings have changed since the ground was drawn.
+    needs_redraw: Cell<bool>,
+    is_updating: Cell<bool>,
+    /// When an update was last put off: in the editor until edits pause, and in a game until the next frame.
+    put_off_at: Cell<Option<Clock>>,
+    announced_chunks: AnnouncedChunks,
     refusal: RefCell<Option<Problem>>,
     announced_warnings: RefCell<PackedStringArray>,
-    /// The engine's share of the last stamp.
-    pub upload_time: Cell<Duration>,
 }
 
 impl Terrain {
     /// Those that `notify` acts on.
-    pub const NOTIFICATIONS: [Node3DNotification; 4] = [
+    pub const NOTIFICATIONS: [Node3DNotification; 5] = [
         Node3DNotification::POST_ENTER_TREE,
         Node3DNotification::EXIT_TREE,
         Node3DNotification::INTERNAL_PROCESS,
+        Node3DNotification::EDITOR_PRE_SAVE,
         Node3DNotification::PREDELETE,
     ];
 
     pub fn new(id: InstanceId, class: &'static Class, settings: Settings) -> Rc<Self> {
-        let (unread, adapter, seen, stamper, drawing, is_busy, last_edit, restored_with) = Default::default();
-        let (kept, has_paused, refusal, announced_warnings, upload_time) = Default::default();
         Rc::new(Self {
             keeper: Keeper::register(id),
             class,
             settings: RefCell::new(settings),
-            unread,
-            adapter,
-            kept,
-            seen,
-            stamper,
-            drawing,
-            is_sculpted: Cell::new(true),
-            is_news: Cell::new(true),
-            is_busy,
-            last_edit,
-            has_paused,
-            restored_with,
-            refusal,
-            announced_warnings,
-            upload_time,
+            migration: Migration::default(),
+            attachment: Attachment::new(id),
+            shaping: RefCell::default(),
+            drawing: Drawing::default(),
+            seen: Cell::default(),
+            needs_redraw: Cell::default(),
+            is_updating: Cell::default(),
+            put_off_at: Cell::default(),
+            announced_chunks: AnnouncedChunks::default(),
+            refusal: RefCell::default(),
+            announced_warnings: RefCell::default(),
         })
     }
 
@@ -108,68 +115,102 @@ impl Terrain {
         Gd::try_from_instance_id(self.keeper.id).ok()
     }
 
+    fn open(&self) -> Result<Box<dyn Adapter>> {
+        let opened = self.keeper.target().ok_or_else(|| Problem::new("is not set")).and_then(|target| {
+            let others = "is no Terrain3D, HTerrain or CollisionShape3D";
+            fields::open(&target).unwrap_or_else(|| Err(Problem::new(others)))
+        });
+        opened.map_err(|problem| Problem::new(format!("The target {problem}.")))
+    }
+
     pub fn notify(&self, what: Node3DNotification) {
         let Some(mut node) = self.node() else { return };
         match what {
             Node3DNotification::POST_ENTER_TREE => {
                 node.set_process_internal(true);
+                if Engine::singleton().is_editor_hint() {
+                    brushes::listen(&node);
+                }
+                // Scripts that read the ground in `_ready` must find the user's own. A refusal is reported by the update.
+                if let Ok(terrain) = self.open() {
+                    _ = self.migrate(&*terrain, Goal::Follow);
+                }
                 self.keeper.wake();
             }
             Node3DNotification::EXIT_TREE => drop(node.call_deferred("_check_left", &[])),
-            Node3DNotification::INTERNAL_PROCESS => self.poll(),
+            Node3DNotification::INTERNAL_PROCESS => self.poll(&mut node),
+            Node3DNotification::EDITOR_PRE_SAVE => {
+                if let Ok(terrain) = self.open() {
+                    self.migration.save_ground(&*terrain);
+                }
+            }
             Node3DNotification::PREDELETE => {
                 self.keeper.unregister();
-                // A resource may outlive the scene, and be the ground of the next.
-                let data = self.adapter.borrow().as_ref().map(|adapter| adapter.data().0);
-                if self.is_target_live() || data.is_some_and(|data| Gd::<Resource>::try_from_instance_id(data).is_ok())
-                {
-                    self.let_go();
-                }
+                self.attachment.detach();
                 self.drawing.release();
             }
             _ => {}
         }
     }
 
-    fn is_target_live(&self) -> bool {
-        self.keeper.target().is_some_and(|target| target.is_inside_tree())
-    }
-
-    /// If it has left without its target, the base would go with it.
+    /// A level that leaves the tree whole keeps a shaped copy. Stamps in a terrain's own images must go, since another
+    /// scene may show those images.
     pub fn check_left(&self) {
-        if self.node().is_some_and(|node| !node.is_inside_tree()) && self.is_target_live() {
-            self.let_go();
+        let has_left = self.node().is_some_and(|node| !node.is_inside_tree());
+        let is_target_live = self.keeper.target().is_some_and(|target| target.is_inside_tree());
+        if has_left && (is_target_live || self.attachment.stamps_in_place()) {
+            self.attachment.detach();
         }
     }
 
-    pub fn hear_of_sculpting(&self) {
-        if !self.is_busy.get() {
-            self.is_sculpted.set(true);
-            self.is_news.set(true);
+    pub fn settings_changed(&self, settings: Settings) {
+        self.settings.replace(settings);
+        self.needs_redraw.set(true);
+        self.keeper.wake();
+    }
+
+    pub fn hear_of_edit(&self) {
+        if self.attachment.hear_of_edit() {
             self.keeper.wake();
         }
     }
 
-    /// No signal says that the target has moved, or has other data.
-    fn poll(&self) {
-        let now = self.open().ok().map(|adapter| (adapter.data().0, adapter.grid()));
-        if self.seen.replace(now) != now {
-            self.hear_of_sculpting();
+    /// No signal says that the target has moved, or has another shape or other images.
+    fn poll(&self, node: &mut Gd<Node3D>) {
+        self.announced_chunks.take();
+        let terrain = self.open().ok();
+        let has_moved = terrain.as_ref().map(|terrain| (terrain.key(), terrain.grid())) != self.seen.get();
+        let is_behind = has_moved || terrain.as_deref().is_some_and(|terrain| self.attachment.is_behind(terrain));
+        let now = schedule::clock();
+        match self.put_off_at.get() {
+            None if is_behind => self.keeper.wake(),
+            Some(_) if Engine::singleton().is_editor_hint() && Input::singleton().is_anything_pressed() => {
+                self.put_off_at.set(Some(now));
+            }
+            Some(then) if !Engine::singleton().is_editor_hint() || has_paused(then, now) => {
+                // A handler could not free the node during its own notification.
+                node.call_deferred("_follow_now", &[]);
+            }
+            _ => {}
         }
-        if self.last_edit.get().is_some_and(|last| last.elapsed() > PAUSE) && !Input::singleton().is_anything_pressed()
-        {
-            // A handler could not free the node during its own notification.
-            self.has_paused.set(true);
-            self.keeper.wake();
+        if Engine::singleton().is_editor_hint() && terrain.as_deref().is_some_and(brushes::is_under_dialog) {
+            self.lift();
         }
     }
 
     pub fn woke(&self) {
-        if self.keeper.is_due.swap(false, Ordering::Relaxed) && self.node().is_some_and(|node| node.is_inside_tree()) {
-            match Engine::singleton().is_editor_hint() && !self.has_paused.take() && self.adapter.borrow().is_some() {
-                true => self.last_edit.set(Some(Instant::now())),
-                false => self.pursue(Goal::Follow),
-            }
+        self.keeper.is_due.store(false, Ordering::Relaxed);
+        if Engine::singleton().is_editor_hint() && self.attachment.ground().is_some() || self.put_off_at.get().is_some()
+        {
+            self.put_off_at.set(Some(schedule::clock()));
+        } else {
+            self.follow_now();
+        }
+    }
+
+    pub fn follow_now(&self) {
+        if self.node().is_some_and(|node| node.is_inside_tree()) {
+            self.pursue(Goal::Follow);
         }
     }
 
@@ -181,151 +222,207 @@ impl Terrain {
         self.pursue(Goal::Restore);
     }
 
-    fn open(&self) -> Result<Box<dyn Adapter>> {
-        let opened = self.keeper.target().ok_or_else(|| Problem::new("is not set")).and_then(|target| {
-            let others = "is no Terrain3D, HTerrain or CollisionShape3D";
-            fields::open(&target).unwrap_or_else(|| Err(Problem::new(others)))
-        });
-        opened.map_err(|problem| Problem::new(format!("The target {problem}.")))
+    pub fn is_shaped(&self) -> bool {
+        *self.shaping.borrow() == Shaping::Shaped
+    }
+
+    /// For a scene that was saved shaped, with `auto_update` off.
+    pub fn set_shaped(&self, is_shaped: bool) {
+        self.shaping.replace(if is_shaped { Shaping::Shaped } else { Shaping::NotYet });
     }
 
     fn pursue(&self, goal: Goal) {
-        if self.is_busy.replace(true) {
-            return self.keeper.wake();
+        if self.is_updating.replace(true) {
+            return self.put_off_at.set(Some(schedule::clock()));
         }
-        self.last_edit.take();
-        let is_applied = self.update(goal).unwrap_or(false);
-        self.is_busy.set(false);
-        let Some(mut node) = self.node() else { return };
-        let warnings = self.warnings();
-        if self.announced_warnings.replace(warnings.clone()) != warnings {
-            node.update_configuration_warnings();
-            // In a game nothing else would say why the ground stays as it is.
-            let refusal = self.refusal.borrow().clone().filter(|_| !Engine::singleton().is_editor_hint());
-            refusal.iter().for_each(|refusal| godot_warn!("{}: {refusal}", node.get_name()));
-        }
-        if is_applied {
+        self.put_off_at.take();
+        let outcome = self.update(goal);
+        self.refusal.replace(outcome.as_ref().err().cloned());
+        self.announce_warnings();
+        self.is_updating.set(false);
+        if let (Ok(true), Some(mut node)) = (outcome, self.node()) {
             node.emit_signal("applied", &[]);
+            // A handler that edits the ground would otherwise set itself off again, and the frame might never end.
+            if self.keeper.is_due.load(Ordering::Relaxed) && goal == Goal::Follow {
+                self.put_off_at.set(Some(schedule::clock()));
+            }
         }
     }
 
-    /// True if `applied` is to be emitted. None if there is no terrain.
-    fn update(&self, goal: Goal) -> Option<bool> {
-        self.refusal.take();
-        let Some(fresh) = self.attach() else {
-            self.drawing.show(&self.node()?, None);
-            return None;
+    /// True if `applied` is to be emitted.
+    fn update(&self, goal: Goal) -> Result<bool> {
+        let Some(node) = self.node() else { return Ok(false) };
+        let terrain = self.open().ok();
+        let place = terrain.as_ref().map(|terrain| (terrain.key(), terrain.grid()));
+        let has_moved = self.seen.replace(place) != place;
+        let migrated = terrain.map_or(Ok(()), |terrain| self.migrate(&*terrain, goal));
+        // A migration has given it other heights.
+        let (Ok(()), Ok(terrain)) = (&migrated, self.open()) else {
+            self.attachment.detach();
+            self.draw();
+            return migrated.map(|()| false);
         };
-        let shapers = Shapers::find(&self.node()?, self.class);
-        let looks_everywhere = self.is_sculpted.get() || goal != Goal::Follow && !fresh.announces_every_edit();
-        let is_held = || self.restored_with.borrow().as_ref().is_some_and(|held| *held == shapers.states());
-        let stamps = goal != Goal::Follow || self.settings.borrow().auto_update && !is_held();
-        drop(fresh);
-        if stamps && looks_everywhere {
+
+        let grid = terrain.grid();
+        let ground = self.attachment.attach(terrain, goal != Goal::Follow);
+        let shaped = self.shape(&node, &ground, &grid, goal, has_moved);
+        if self.node().is_none() {
+            return Ok(false);
+        }
+        let Changes { tiles, is_own_unknown, .. } = ground.change(|ground| ground.take_changes(self.keeper.id));
+        if has_moved || is_own_unknown {
+            works::tell_resting(&node, self.class, None);
+        } else if let Some(bounds) = grid.world_bounds(&tiles) {
+            works::tell_resting(&node, self.class, Some(bounds));
+        }
+        if self.needs_redraw.take() || has_moved || is_own_unknown || !tiles.is_empty() {
+            self.draw();
+        }
+        Ok(shaped? && (goal == Goal::Apply || goal == Goal::Follow && !tiles.is_empty()))
+    }
+
+    fn migrate(&self, terrain: &dyn Adapter, goal: Goal) -> Result<()> {
+        // With `auto_update` on, 0.2.0 stamped again after any sculpting, so a scene and its ground were saved alike.
+        let are_expected = goal == Goal::Restore || !self.settings.borrow().auto_update;
+        let later_changes = if are_expected { LaterChanges::AreSculpting } else { LaterChanges::AreRefused };
+        if self.migration.run(terrain, later_changes)? {
+            self.set_shaped(true);
+        }
+        Ok(())
+    }
+
+    /// Gives the ground the splines as they are now, if the goal calls for that, and stamps. True if it took them.
+    fn shape(
+        &self,
+        node: &Gd<Node3D>,
+        ground: &SharedGround,
+        grid: &Grid,
+        goal: Goal,
+        has_moved: bool,
+    ) -> Result<bool> {
+        let (id, shapers) = (self.keeper.id, Shapers::find(node, self.class));
+        let auto_update = self.settings.borrow().auto_update;
+        let takes_splines = match (goal, &*self.shaping.borrow()) {
+            (Goal::Apply, _) => true,
+            (Goal::Restore, _) => false,
+            (Goal::Follow, Shaping::NotYet) => auto_update,
+            (Goal::Follow, Shaping::Shaped) => auto_update || !ground.read(|ground| ground.has_works_of(id)),
+            (Goal::Follow, Shaping::Restored(states)) => auto_update && *states != shapers.states(),
+        };
+        if takes_splines && (has_moved || ground.read(|it| it.changes(id).is_some_and(|changes| changes.has_new_own))) {
             shapers.probe();
         }
-        let works = if goal == Goal::Restore { Some(Vec::new()) } else { stamps.then(|| shapers.works()).flatten() };
-        let stamped = works.map(|works| self.stamp(&works, looks_everywhere));
-        let stamped = stamped.and_then(|stamped| stamped.map_err(|refusal| self.refusal.replace(Some(refusal))).ok());
-        if stamped.is_some() {
-            self.restored_with.replace((goal == Goal::Restore).then(|| shapers.states()));
+        let works = match goal {
+            Goal::Restore => Some(Vec::new()),
+            _ if takes_splines => shapers.works(grid),
+            _ => None,
+        };
+        let has_works = works.is_some();
+        let laid = ground.change(|ground| {
+            let laid = works.map_or(Ok(()), |works| ground.set_works(id, *grid, works));
+            ground.set_lifted(false);
+            ground.stamp();
+            laid
+        });
+        if has_works && laid.is_ok() {
+            self.shaping.replace(if takes_splines { Shaping::Shaped } else { Shaping::Restored(shapers.states()) });
         }
-        let (node, changed, is_news) = (self.node()?, stamped.flatten(), self.is_news.take());
-        if changed.is_some() || is_news {
-            works::tell_resting(&node, self.class, changed.filter(|_| !is_news));
-            let material = self.settings.borrow().material.clone();
-            self.drawing.show(&node, self.open().ok().filter(|_| self.can_draw()).zip(material));
+        laid.map(|()| has_works)
+    }
+
+    fn draw(&self) {
+        let material = self.settings.borrow().material.clone().filter(|_| self.can_draw());
+        let subject = material.and_then(|material| Some((self.shaped()?, material)));
+        if let Some(node) = self.node() {
+            self.drawing.show(&node, subject);
         }
-        Some(stamped.is_some() && (goal == Goal::Apply || goal == Goal::Follow && changed.is_some()))
     }
 
     fn can_draw(&self) -> bool {
         self.keeper.target().is_some_and(|target| target.is_class("CollisionShape3D"))
     }
 
-    /// Opens the target. If it has other ground than before, the old is given back.
-    fn attach(&self) -> Option<Box<dyn Adapter>> {
-        let (fresh, old) = (self.open().ok(), self.adapter.borrow().as_ref().map(|old| old.data().0));
-        self.seen.set(fresh.as_ref().map(|fresh| (fresh.data().0, fresh.grid())));
-        let target = *locked(&self.keeper.target);
-        match &fresh {
-            Some(fresh) if old != Some(fresh.data().0) => {
-                // A copy of stamped ground has the same base under it.
-                let base = locked(&self.keeper.base);
-                let copy = (old.is_some() && seal_of(&**fresh) == Some(base.seal)).then(|| base.clone());
-                drop(base);
-                self.let_go();
-                copy.into_iter().for_each(|copy| *locked(&self.keeper.base) = copy);
-                self.listen(&**fresh, true);
-                self.adapter.replace(self.open().ok());
+    /// The target with its stamps.
+    pub fn shaped(&self) -> Option<Box<dyn Adapter>> {
+        self.open().ok().map(stamps::shaped)
+    }
+
+    pub fn upload_time(&self) -> Duration {
+        self.attachment.ground().map(|ground| ground.upload_time()).unwrap_or_default()
+    }
+
+    pub fn take_editor_input(&self, event: &Gd<InputEvent>) {
+        if brushes::is_click(event) && self.open().is_ok_and(|terrain| brushes::is_under_brush(&*terrain)) {
+            self.lift();
+        }
+    }
+
+    /// The stamps stay off until edits pause.
+    fn lift(&self) {
+        if let Some(ground) = self.attachment.ground() {
+            ground.change(|ground| ground.set_lifted(true));
+            self.put_off_at.set(Some(schedule::clock()));
+        }
+    }
+
+    pub fn hear_of_region(&self, pixels: Rect2i, channel: u32, index: u32) {
+        if self.attachment.ground().is_some_and(|ground| !ground.is_uploading())
+            && let Some(chunk) = fields::undo_chunk(pixels, channel, index)
+        {
+            self.announced_chunks.add(chunk);
+        }
+    }
+
+    pub fn history_moved(&self) {
+        if let Some(ground) = self.attachment.ground() {
+            let chunks = self.announced_chunks.take();
+            ground.change(|ground| chunks.into_iter().for_each(|(map, within)| ground.forget(map, within)));
+        }
+    }
+
+    /// The stamps as they are now become the user's own ground.
+    pub fn forget_base(&self) {
+        let Ok(mut terrain) = self.open() else { return };
+        if self.migrate(&*terrain, Goal::Follow).is_err() {
+            self.migration.dismiss(&mut *terrain);
+            self.refusal.take();
+            self.keeper.wake();
+        } else if let (Some(beds), Ok(terrain)) = (self.shown_beds(), self.open()) {
+            stamp_for_good(terrain, &beds);
+        }
+    }
+
+    /// Whether it refuses the ground of a scene of 0.2.0.
+    pub fn has_lost_base(&self) -> bool {
+        self.open().is_ok_and(|terrain| self.migrate(&*terrain, Goal::Follow).is_err())
+    }
+
+    pub fn undo_dismissal(&self) {
+        self.attachment.detach();
+        if let Ok(mut terrain) = self.open() {
+            self.migration.undo_dismissal(&mut *terrain);
+        }
+        self.keeper.wake();
+    }
+
+    /// None if there are none.
+    fn shown_beds(&self) -> Option<Stamper> {
+        self.attachment.ground()?.read(|ground| ground.beds_of(self.keeper.id)).filter(|beds| !beds.is_empty())
+    }
+
+    /// For the editor: as `SplinePermanentStamps::add`, for the stamps of some splines, or with None all that show.
+    pub fn permanent_stamp(&self, splines: Option<&[InstanceId]>) -> Option<Callable> {
+        self.follow_now();
+        let beds = match splines {
+            None => self.shown_beds()?,
+            Some(splines) => {
+                let (grid, mut beds) = (self.open().ok()?.grid(), Stamper::default());
+                beds.lay(grid, &Shapers::find(&self.node()?, self.class).among(splines).works(&grid)?).ok()?;
+                beds
             }
-            None if target != self.kept.get() => self.let_go(),
-            _ => {}
-        }
-        self.kept.set(target);
-        fresh
-    }
-
-    fn listen(&self, terrain: &dyn Adapter, listens: bool) -> Option<()> {
-        let (mut data, signal) = (Gd::<Object>::try_from_instance_id(terrain.data().0).ok()?, terrain.data().1);
-        let listener = Callable::from_object_method(&self.node()?, "_ground_changed");
-        match (data.is_connected(signal, &listener), listens) {
-            (false, true) => _ = data.connect(signal, &listener),
-            (true, false) => data.disconnect(signal, &listener),
-            _ => {}
-        }
-        Some(())
-    }
-
-    /// Gives the base back to the terrain that it was last under, and forgets that terrain.
-    fn let_go(&self) {
-        let Some(mut old) = self.adapter.take() else { return };
-        self.listen(&*old, false);
-        self.is_sculpted.set(true);
-        self.is_news.set(true);
-        if Gd::<Object>::try_from_instance_id(old.data().0).is_ok() && !locked(&self.keeper.base).is_empty() {
-            old.reread();
-            _ = self.write(&mut *old, &[], true);
-        }
-    }
-
-    fn stamp(&self, works: &[Work], looks_everywhere: bool) -> Result<Option<[glam::Vec2; 2]>> {
-        self.check_is_saved()?;
-        let (fresh, old) = (self.open()?, self.adapter.take());
-        let is_current = |old: &dyn Adapter| (old.data(), old.grid()) == (fresh.data(), fresh.grid());
-        let mut terrain = old.filter(|old| !looks_everywhere && is_current(&**old)).unwrap_or(fresh);
-        let changed = self.write(&mut *terrain, works, looks_everywhere);
-        self.is_sculpted.set(changed.is_err());
-        self.adapter.replace(Some(terrain));
-        if self.node().is_none() {
-            self.let_go();
-        }
-        changed
-    }
-
-    fn write(
-        &self,
-        terrain: &mut dyn Adapter,
-        works: &[Work],
-        looks_everywhere: bool,
-    ) -> Result<Option<[glam::Vec2; 2]>> {
-        let mut base = locked(&self.keeper.base);
-        let unread = self.unread.borrow().as_ref().map_or(Ok(()), |unread| Err(unread.1.clone()));
-        let is_under = unread.and_then(|()| lies_under(&base, terrain)).map_err(|problem| {
-            let advice = "Undo the change, or call forget_base() to take the ground as it is now.";
-            Problem::new(format!("{problem}, so nothing is written. {advice}"))
-        })?;
-        if !is_under {
-            *base = Base::of_size(terrain.size());
-        }
-        let changed =
-            self.stamper.borrow_mut().update(terrain, &mut base, works, looks_everywhere || !is_under, &POOL)?;
-        set_seal(terrain, (!base.is_empty()).then_some(base.seal));
-        drop(base);
-        let start = Instant::now();
-        terrain.upload();
-        self.upload_time.set(start.elapsed());
-        Ok(changed)
+        };
+        let target = self.keeper.target()?;
+        (self.is_shaped() && !beds.is_empty()).then(|| SplinePermanentStamps::add(&target, beds))
     }
 
     pub fn warnings(&self) -> PackedStringArray {
@@ -335,4 +432,19 @@ impl Terrain {
         let problems = [opened, self.refusal.borrow().clone(), unused, self.drawing.problem()];
         problems.iter().flatten().map(|problem| GString::from(&problem.to_string())).collect()
     }
+
+    fn announce_warnings(&self) {
+        let (Some(mut node), warnings) = (self.node(), self.warnings()) else { return };
+        if self.announced_warnings.replace(warnings.clone()) != warnings {
+            node.update_configuration_warnings();
+            // In a game nothing else would say why the ground stays as it is.
+            if let (Some(refusal), false) = (self.refusal.borrow().clone(), Engine::singleton().is_editor_hint()) {
+                godot_warn!("{}: {refusal}", node.get_name());
+            }
+        }
+    }
+}
+
+fn has_paused(since: Clock, now: Clock) -> bool {
+    now.time > since.time + PAUSE && now.frame >= since.frame + PAUSE_FRAMES
 }

@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use glam::{Vec2, Vec3Swizzles};
 use godot::prelude::*;
-use splineworks_geometry::{Junctions, Strip, Work};
+use splineworks_geometry::{Grid, Junctions, Strip, Work};
 use splineworks_scheduler::Event;
 
 use crate::control::world_transform;
@@ -57,6 +57,12 @@ impl Shapers {
         Self { class, splines }
     }
 
+    /// Leaves only those of some nodes.
+    pub fn among(mut self, nodes: &[InstanceId]) -> Self {
+        self.splines.retain(|spline| nodes.contains(&spline.id));
+        self
+    }
+
     pub fn states(&self) -> Vec<State> {
         let state = |spline: &Rc<Spline>| {
             (spline.id, spline.input().reading.clone(), spline.node().map(|node| world_transform(&node)))
@@ -70,7 +76,8 @@ impl Shapers {
     }
 
     /// None while any is waiting for the world, and so is not yet where it will be.
-    pub fn works(&self) -> Option<Vec<Work>> {
+    pub fn works(&self, grid: &Grid) -> Option<Vec<Work>> {
+        let from_world = grid.to_world.inverse();
         let (mut works, mut networks) = (Vec::new(), Vec::new());
         for spline in &self.splines {
             let (chain, input) = (spline.chain(), spline.reader.input());
@@ -78,15 +85,14 @@ impl Shapers {
             if input.is_provisional() && kind.style.terrain.is_some() {
                 return None;
             }
-            let (to_world, trim) = (affine(world_transform(&node)), input.reading.settings.options.trim);
+            let (to_grid, trim) = (from_world * affine(world_transform(&node)), input.reading.settings.options.trim);
             let openings = spline.junctions().openings;
             networks.extend(spline.find_network().filter(|network| !networks.contains(network)));
-            works.push(Work::Strip(Strip { chain, style: kind.style.clone(), to_world, trim, openings }));
+            works.push(Work::Strip(Strip { chain, style: kind.style.clone(), to_grid, trim, openings }));
         }
         let junctions = |network: InstanceId| {
             let node = Gd::<Node3D>::try_from_instance_id(network).ok()?;
-            let to_world = affine(world_transform(&node));
-            Some(Work::Junctions((self.class.junctions)(network)?, to_world))
+            Some(Work::Junctions((self.class.junctions)(network)?, from_world * affine(world_transform(&node))))
         };
         works.extend(networks.into_iter().filter_map(junctions));
         Some(works)

@@ -5,16 +5,21 @@ use std::sync::Arc;
 use glam::{Vec3, Vec3A};
 use godot::classes::{Engine, Script};
 use godot::prelude::*;
-use splineworks_geometry::{Bounds, Heights, Path, Probed, Problem, Result, Style};
+use splineworks_geometry::{Bounds, Heights, Path, Probed, Problem, Result, Scenery, Style, Survey, pass_under_roofs};
 
-use super::keepers::{Keeper, lies_under, locked};
+use super::keepers::Keeper;
 use super::rays::{Rays, World};
 use crate::convert::{affine, vector3};
 use crate::fields::{self, Adapter};
 use crate::properties::NodeRef;
+use crate::stamps;
 
 /// The physics is asked once what lies under this many probes.
 const BATCH: usize = 1024;
+/// A ray exactly along an edge between two of the ground's triangles can slip through, so a miss is tried again this far away.
+const NUDGE: Vec3 = Vec3::new(1e-3, 0.0, 6e-4);
+/// How far from a surface a ray starts, so as not to meet it. In metres.
+const SKIN: f32 = 0.05;
 
 #[derive(Clone)]
 pub enum GroundSource {
@@ -77,7 +82,7 @@ impl GroundSource {
             && let Ok(survey) = style.survey(path, &mut probed.warnings).map_err(|refusal| probed.warnings.add(refusal))
         {
             let mut rises = |sees_base: bool| {
-                let (up, rises) = self.rises(world?, &survey.probes, sees_base)?;
+                let (up, rises) = self.rises(world?, &survey, sees_base)?;
                 probed.heights.extend(rises.iter().map(|rise| rise.to_bits()));
                 Some((up, rises))
             };
@@ -98,37 +103,37 @@ impl GroundSource {
     /// The height of a terrain, or with `sees_base` of the user's own ground, under places in the world. None if it gives no heights.
     pub fn heights_of(terrain: &Gd<Node>, probes: &[Vec3], sees_base: bool) -> Option<Vec<f32>> {
         Some(match Giver::of(terrain)? {
-            Giver::Terrain(node, terrain) => {
-                read(&node, &*terrain.ok().filter(|_| is_ready(&node))?, probes, sees_base)
-            }
+            Giver::Terrain(node, terrain) => read(terrain.ok().filter(|_| is_ready(&node))?, probes, sees_base),
             Giver::Method(giver) => call(&Some(giver).filter(|giver| !is_asleep(giver))?, probes),
         })
     }
 
     /// The world's up in the node's space, and how far along it the ground is from each probe.
-    fn rises(&self, world: &World, probes: &[Vec3], sees_base: bool) -> Option<(Vec3, Vec<f32>)> {
+    fn rises(&self, world: &World, survey: &Survey, sees_base: bool) -> Option<(Vec3, Vec<f32>)> {
         let to_world = affine(world.placement);
         let up = to_world.inverse().transform_vector3(Vec3::Y);
         let (unit_up, scale) = (up.try_normalize()?, up.length());
-        let probes: Vec<Vec3> = probes.iter().map(|&probe| to_world.transform_point3a(probe.into()).into()).collect();
+        let probes: Vec<Vec3> =
+            survey.probes.iter().map(|&probe| to_world.transform_point3a(probe.into()).into()).collect();
         let heights = match self {
-            Self::Physics { mask, reach } => cast(world, &probes, *mask, *reach, sees_base)?,
+            Self::Physics { mask, reach } => cast(world, &probes, survey.column_count(), *mask, *reach, sees_base)?,
             Self::Node(terrain) => Self::heights_of(&terrain.get().filter(is_ready)?, &probes, sees_base)?,
         };
         Some((unit_up, heights.into_iter().zip(probes).map(|(height, probe)| (height - probe.y) * scale).collect()))
     }
 }
 
-fn read(node: &Gd<Node>, terrain: &dyn Adapter, probes: &[Vec3], sees_base: bool) -> Vec<f32> {
-    let keepers = Keeper::all();
-    let bases = keepers.iter().filter(|keeper| sees_base && keeper.target().as_ref() == Some(node));
-    let base = bases.map(|keeper| locked(&keeper.base)).find(|base| lies_under(base, terrain) == Ok(true));
-    Heights::new(terrain, base.as_deref()).at_each(probes)
+fn read(terrain: Box<dyn Adapter>, probes: &[Vec3], sees_base: bool) -> Vec<f32> {
+    if sees_base {
+        stamps::read_own(&*terrain, |own| Heights::new(own).at_each(probes))
+    } else {
+        Heights::new(&*stamps::shaped(terrain)).at_each(probes)
+    }
 }
 
 /// Height maps are read, which is far quicker than rays. So is any terrain that is being reshaped, since its collision
 /// may be a frame behind and always has the stamps.
-fn cast(world: &World, probes: &[Vec3], mask: u32, reach: f32, sees_base: bool) -> Option<Vec<f32>> {
+fn cast(world: &World, probes: &[Vec3], columns: usize, mask: u32, reach: f32, sees_base: bool) -> Option<Vec<f32>> {
     let mut rays = Rays::new(world, mask)?;
     let is_here = |node: &Gd<Node>| node.is_inside_tree() && node.get_viewport() == world.node.get_viewport();
     let open = |node: &Gd<Node>| fields::open(node)?.ok().filter(|terrain| terrain.collision_layer() & mask != 0);
@@ -146,22 +151,53 @@ fn cast(world: &World, probes: &[Vec3], mask: u32, reach: f32, sees_base: bool) 
     let batches: Vec<bool> = probes.chunks(BATCH).map(needs_rays).collect();
 
     let mut heights = vec![f32::NAN; probes.len()];
-    for (node, terrain) in rays.terrains.iter().filter_map(|node| Some((node, open(node)?))) {
-        for ((height, probe), highest) in
-            read(node, &*terrain, probes, sees_base).into_iter().zip(probes).zip(&mut heights)
-        {
+    for terrain in rays.terrains.iter().filter_map(open) {
+        for ((height, probe), highest) in read(terrain, probes, sees_base).into_iter().zip(probes).zip(&mut heights) {
             *highest = if (height - probe.y).abs() <= reach { highest.max(height) } else { *highest };
         }
     }
+    if !batches.contains(&true) && !heights.iter().any(|height| height.is_nan()) {
+        return Some(heights);
+    }
+    let terrain = heights.clone();
     let mut cast = |from: Vector3| rays.cast(from + Vector3::UP * reach, from + Vector3::DOWN * reach);
     for (index, (height, probe)) in heights.iter_mut().zip(probes.iter().copied().map(vector3)).enumerate() {
         if batches[index / BATCH] || height.is_nan() {
-            // A ray exactly along an edge between two of the ground's triangles can slip through.
-            let hit = cast(probe).or_else(|| height.is_nan().then(|| cast(probe + Vector3::new(1e-3, 0.0, 6e-4)))?);
+            let hit = cast(probe).or_else(|| height.is_nan().then(|| cast(probe + vector3(NUDGE)))?);
             *height = height.max(hit.map_or(f32::NAN, |hit| hit.position.y));
         }
     }
+    pass_under_roofs(probes, columns, &mut heights, &mut Surroundings { rays, probes, terrain, reach });
     Some(heights)
+}
+
+struct Surroundings<'a> {
+    rays: Rays<'a>,
+    probes: &'a [Vec3],
+    /// The height of the height maps at each probe. Rays pass through those, and no floor is beneath one.
+    terrain: Vec<f32>,
+    reach: f32,
+}
+
+impl Scenery for Surroundings<'_> {
+    fn floor_below(&mut self, probe: usize, ceiling: f32) -> f32 {
+        let (place, terrain) = (self.probes[probe], self.terrain[probe]);
+        let bottom = (place.y - self.reach).max(terrain);
+        if bottom >= ceiling {
+            return terrain;
+        }
+        let mut cast = |at: Vec3| self.rays.cast(vector3(at.with_y(ceiling)), vector3(at.with_y(bottom)));
+        cast(place).or_else(|| cast(place + NUDGE)).map_or(terrain, |hit| hit.position.y)
+    }
+
+    fn is_open(&mut self, from: Vec3, to: Vec3) -> bool {
+        self.rays.cast(vector3(from), vector3(to)).is_none()
+    }
+
+    fn is_roof(&mut self, floor: Vec3, top: f32) -> bool {
+        let (low, high) = (vector3(floor + Vec3::Y * SKIN), vector3(floor.with_y(top + SKIN)));
+        self.rays.meets_front_face(low, high) || self.rays.cast(high, low).is_some_and(|hit| hit.is_spline)
+    }
 }
 
 fn call(giver: &Gd<Object>, probes: &[Vec3]) -> Vec<f32> {

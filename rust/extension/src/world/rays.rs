@@ -18,6 +18,8 @@ const MAX_SKIPS: usize = 16;
 pub struct Hit {
     pub position: Vector3,
     pub normal: Vector3,
+    /// It is the collision of a spline.
+    pub is_spline: bool,
 }
 
 /// A spline's place in the world.
@@ -35,7 +37,8 @@ pub struct Rays<'a> {
     space: Gd<PhysicsDirectSpaceState3D>,
     query: Gd<PhysicsRayQueryParameters3D>,
     skipped: Array<Rid>,
-    accepted: Option<Rid>,
+    /// The body that was last hit, and whether it is a spline's.
+    accepted: Option<(Rid, bool)>,
     rid_key: Variant,
     position_key: Variant,
     normal_key: Variant,
@@ -110,6 +113,14 @@ impl<'a> Rays<'a> {
         true
     }
 
+    /// Whether any scenery between two points faces the first.
+    pub fn meets_front_face(&mut self, from: Vector3, to: Vector3) -> bool {
+        self.query.set_hit_back_faces(false);
+        let hit = self.cast(from, to);
+        self.query.set_hit_back_faces(true);
+        hit.is_some()
+    }
+
     /// The first scenery between two points in world space.
     pub fn cast(&mut self, from: Vector3, to: Vector3) -> Option<Hit> {
         self.query.set_from(from);
@@ -117,9 +128,14 @@ impl<'a> Rays<'a> {
         for _ in 0..MAX_SKIPS {
             let hit = self.space.intersect_ray(&self.query);
             let body: Rid = hit.get(&self.rid_key)?.to();
-            if self.accepted == Some(body) || is_scenery(&hit.get_or_nil("collider"), self.world, &self.terrains) {
-                self.accepted = Some(body);
-                return Some(Hit { position: hit.at(&self.position_key).to(), normal: hit.at(&self.normal_key).to() });
+            if self.accepted.is_none_or(|(last, _)| last != body) {
+                let collider = hit.get_or_nil("collider");
+                let is_spline = collider.try_to::<Gd<Object>>().is_ok_and(|collider| collider.has_meta(GENERATED));
+                self.accepted = is_scenery(&collider, self.world, &self.terrains).then_some((body, is_spline));
+            }
+            if let Some((_, is_spline)) = self.accepted {
+                let (position, normal) = (hit.at(&self.position_key).to(), hit.at(&self.normal_key).to());
+                return Some(Hit { position, normal, is_spline });
             }
             self.skipped.push(body);
             self.query.set_exclude(&self.skipped);

@@ -1,6 +1,7 @@
 //! What the earthworks need of a terrain: a grid, and square tiles of numbers on it.
 
 use glam::{Affine3A, IVec2, Vec2, Vec3, Vec3Swizzles};
+use rustc_hash::FxHashSet;
 
 use super::plants::Plant;
 use crate::problem::{MAX_SIZE, Problem, Result};
@@ -13,7 +14,30 @@ const CELL_SIZES: std::ops::RangeInclusive<f32> = 1e-3..=1e3;
 /// One number for each vertex of a tile, row by row.
 pub type Cells = [u32; AREA];
 
-/// A terrain's own name for one of its images. It is saved, so it must never change.
+/// Tiles, each by its place on the grid of tiles.
+pub type Tiles = FxHashSet<IVec2>;
+
+/// A rectangle of tiles, with both corners in it.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct TileBox {
+    pub first: IVec2,
+    pub last: IVec2,
+}
+
+impl TileBox {
+    pub const EVERYWHERE: Self = Self { first: IVec2::MIN, last: IVec2::MAX };
+
+    /// The tiles that lie wholly within a rectangle of vertices. `end` is the first vertex past it.
+    pub fn inside(start: IVec2, end: IVec2) -> Self {
+        Self { first: Grid::tile_of(start.saturating_add(IVec2::splat(TILE as i32 - 1))), last: Grid::tile_of(end) - 1 }
+    }
+
+    pub fn contains(self, tile: IVec2) -> bool {
+        tile.cmpge(self.first).all() && tile.cmple(self.last).all()
+    }
+}
+
+/// A terrain's own name for one of its images. Scenes of 0.2.0 hold these numbers.
 pub type Map = u32;
 /// The bits of `f32`s. A vertex that is off the map is NaN.
 pub const HEIGHTS: Map = 0;
@@ -53,6 +77,21 @@ impl Grid {
         Ok(Self { to_world: Affine3A::from_cols(x, y, z, transform.translation), scale, ends })
     }
 
+    /// The least and the greatest X and Z, in the world, at which a change to some tiles can show.
+    pub fn world_bounds(&self, tiles: &Tiles) -> Option<[Vec2; 2]> {
+        let (first, last) = (tiles.iter().copied().reduce(IVec2::min)?, tiles.iter().copied().reduce(IVec2::max)?);
+        let [low, high] = [first, last + 1].map(|tile| (tile * TILE as i32).as_vec2() * self.cell());
+        let corners = [low, low.with_x(high.x), high.with_x(low.x), high]
+            .map(|corner| self.to_world.transform_point3(corner.extend(0.0).xzy()).xz());
+        let margin = self.cell().length();
+        Some([corners.into_iter().reduce(Vec2::min)? - margin, corners.into_iter().reduce(Vec2::max)? + margin])
+    }
+
+    /// Whether a bed in its own space covers the same vertices of both.
+    pub fn has_same_cells(&self, other: &Self) -> bool {
+        self.scale == other.scale && self.ends == other.ends
+    }
+
     #[inline]
     pub(super) fn cell(&self) -> Vec2 {
         self.scale.xz()
@@ -81,29 +120,12 @@ pub(super) fn between([first, last]: [IVec2; 2]) -> impl Iterator<Item = IVec2> 
     (first.y..=last.y).flat_map(move |y| (first.x..=last.x).map(move |x| IVec2::new(x, y)))
 }
 
-/// One terrain. All but the first three methods suit one that has nothing but heights.
+/// A terrain that can be read. The defaults suit one that has nothing but heights.
 pub trait Field {
     fn grid(&self) -> Grid;
 
     /// None where it has no such tile.
     fn read(&self, map: Map, tile: IVec2) -> Option<Cells>;
-
-    fn write(&mut self, map: Map, tile: IVec2, cells: &Cells);
-
-    /// Its maps besides the heights.
-    fn maps(&self) -> Vec<Map> {
-        Vec::new()
-    }
-
-    /// What a treatment makes of one vertex of a map.
-    fn treat(&self, _map: Map, cell: u32, treatment: Treatment) -> u32 {
-        if treatment.is_hole { f32::NAN.to_bits() } else { cell }
-    }
-
-    /// The groups of bits in a map's numbers that the user can change apart from each other.
-    fn parts(&self, _map: Map) -> &'static [u32] {
-        &[u32::MAX]
-    }
 
     /// A map, and the bit of it that makes a vertex a hole.
     fn hole_bit(&self) -> Option<(Map, u32)> {
@@ -114,10 +136,30 @@ pub trait Field {
     fn has_fixed_diagonals(&self) -> bool {
         true
     }
+}
 
-    /// The share of a height that saving it may lose.
-    fn rounding(&self) -> f32 {
-        0.0
+/// A terrain that can be written too. The defaults suit one that has nothing but heights.
+pub trait FieldMut: Field {
+    fn write(&mut self, map: Map, tile: IVec2, cells: &Cells);
+
+    /// What `read` would give after these cells were written, which differs if the map has less precision.
+    fn as_stored(&self, _map: Map, _tile: IVec2, cells: &Cells) -> Cells {
+        *cells
+    }
+
+    /// Its maps besides the heights.
+    fn paint_maps(&self) -> Vec<Map> {
+        Vec::new()
+    }
+
+    /// What a treatment makes of one vertex of a map.
+    fn treat(&self, _map: Map, cell: u32, treatment: Treatment) -> u32 {
+        if treatment.is_hole { f32::NAN.to_bits() } else { cell }
+    }
+
+    /// The groups of bits in a map's numbers that the user can change apart from each other.
+    fn bit_fields(&self, _map: Map) -> &'static [u32] {
+        &[u32::MAX]
     }
 
     fn plants(&self, _tile: IVec2) -> Vec<Plant> {
@@ -125,4 +167,10 @@ pub trait Field {
     }
 
     fn set_plants(&mut self, _tile: IVec2, _plants: &[Plant]) {}
+}
+
+/// The tiles whose heights differ between two terrains of the same size.
+pub fn differing_tiles(old: &dyn Field, new: &dyn Field) -> Tiles {
+    let all = between(new.grid().ends.map(Grid::tile_of));
+    all.filter(|&tile| old.read(HEIGHTS, tile) != new.read(HEIGHTS, tile)).collect()
 }

@@ -3,8 +3,7 @@
 use glam::{Affine3A, IVec2, Vec2, Vec3, Vec3Swizzles, Vec4};
 use rustc_hash::FxHashMap;
 
-use super::base::Base;
-use super::field::{Cells, Field, Grid, HEIGHTS, Map, TILE};
+use super::field::{Cells, Field, Grid, HEIGHTS, TILE};
 
 /// How many tiles are kept: 16 MB.
 const MAX_TILES: usize = 1 << 14;
@@ -36,8 +35,6 @@ pub(super) fn blend(place: Vec2, has_diagonals: bool, mut value: impl FnMut(IVec
 
 pub struct Heights<'a> {
     field: &'a dyn Field,
-    /// With one, the stamps are seen through.
-    base: Option<&'a Base>,
     grid: Grid,
     to_grid: Affine3A,
     has_diagonals: bool,
@@ -47,14 +44,9 @@ pub struct Heights<'a> {
 }
 
 impl<'a> Heights<'a> {
-    pub fn new(field: &'a dyn Field, base: Option<&'a Base>) -> Self {
+    pub fn new(field: &'a dyn Field) -> Self {
         let (grid, has_diagonals, (tiles, numbers)) = (field.grid(), field.has_fixed_diagonals(), Default::default());
-        Self { field, base, grid, to_grid: grid.to_world.inverse(), has_diagonals, tiles, numbers, recent: [None; 4] }
-    }
-
-    fn read(&self, map: Map, tile: IVec2) -> Option<Cells> {
-        let now = self.field.read(map, tile)?;
-        Some(self.base.map_or(now, |base| base.under(self.field, (map, tile), &now)))
+        Self { field, grid, to_grid: grid.to_world.inverse(), has_diagonals, tiles, numbers, recent: [None; 4] }
     }
 
     #[inline(never)]
@@ -62,8 +54,10 @@ impl<'a> Heights<'a> {
         if self.tiles.len() == MAX_TILES {
             (self.tiles, self.numbers, self.recent) = Default::default();
         }
-        let mut heights = self.read(HEIGHTS, tile).unwrap_or([f32::NAN.to_bits(); _]);
-        if let Some((flags, bit)) = self.field.hole_bit().and_then(|(map, bit)| Some((self.read(map, tile)?, bit))) {
+        let mut heights = self.field.read(HEIGHTS, tile).unwrap_or([f32::NAN.to_bits(); _]);
+        if let Some((flags, bit)) =
+            self.field.hole_bit().and_then(|(map, bit)| Some((self.field.read(map, tile)?, bit)))
+        {
             let holes = heights.iter_mut().zip(flags).filter(|(_, flags)| flags & bit != 0);
             holes.for_each(|(height, _)| *height = f32::NAN.to_bits());
         }

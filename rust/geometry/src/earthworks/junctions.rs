@@ -30,8 +30,7 @@ fn formations(Part { road, extent, .. }: &Part) -> impl Iterator<Item = (Formati
 }
 
 /// It is shaped as the road that has the most fill there. Between tunnels it is open to the sky.
-pub(super) fn lay(junction: &Arc<Junction>, to_world: Affine3A, yard: &mut Yard) -> Result<()> {
-    let to_grid = yard.grid.to_world.inverse() * to_world;
+pub(super) fn lay(junction: &Arc<Junction>, to_grid: Affine3A, yard: &mut Yard) -> Result<()> {
     yard.lay((Arc::as_ptr(junction), to_grid.to_cols_array().map(f32::to_bits)), junction.clone(), |yard| {
         let all: Vec<_> = junction.parts.iter().flat_map(formations).collect();
         let Some((formation, fill)) = all.iter().max_by(|a, b| a.1.total_cmp(&b.1)) else { return Ok(()) };

@@ -1,24 +1,28 @@
-//! Shapes a height map to the splines that cross it, and never loses what was there.
+//! Shapes a height map to the splines that cross it.
 //!
-//! Ground is the user's [`Base`] with the splines' beds stamped on it, tile by tile. Every stamp starts from the
-//! base, so the result depends on no earlier one. A [`Field`] stands for one kind of terrain.
+//! The user's own ground is the only truth. A [`Stamper`] derives the shaped ground from it, tile by tile, so the
+//! result depends on no earlier stamp. It goes into a copy where the terrain allows that. Otherwise it goes over the
+//! user's ground, and [`Covered`] holds what lay there. A [`Field`] stands for one kind of terrain.
 
-mod base;
 mod bed;
+mod covered;
 mod field;
-mod format;
 mod heights;
 mod junctions;
+mod lifted;
 mod plants;
 mod relief;
 mod shaping;
 mod stamper;
+mod stored_base;
 mod strips;
 
-pub use base::Base;
-pub use field::{Cells, Field, Grid, HEIGHTS, Map, TILE, Treatment};
+pub use covered::Covered;
+pub use field::{Cells, Field, FieldMut, Grid, HEIGHTS, Map, TILE, TileBox, Tiles, Treatment, differing_tiles};
 pub use heights::Heights;
+pub use lifted::Lifted;
 pub use plants::Plant;
 pub use relief::Relief;
 pub use stamper::{Stamper, Work};
+pub use stored_base::{Agreement, StoredBase};
 pub use strips::Strip;

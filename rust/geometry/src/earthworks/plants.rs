@@ -4,8 +4,8 @@ use bytemuck::{Pod, Zeroable};
 use glam::{IVec2, Vec2};
 use rustc_hash::FxHashMap;
 
-use super::base::Base;
-use super::field::{AREA, Field, Grid, HEIGHTS, TILE, Treatment};
+use super::covered::Covered;
+use super::field::{AREA, FieldMut, Grid, HEIGHTS, TILE, Treatment};
 use super::heights::blend;
 
 #[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable)]
@@ -19,73 +19,100 @@ pub struct Plant {
     pub rest: [u32; 16],
 }
 
-/// A plant where the user put it, and the height that it was moved to. That is NaN if it was cleared.
+/// Scenes of 0.2.0 hold this layout.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
-pub(super) struct Moved {
-    plant: Plant,
-    shown: f32,
+pub(super) struct MovedPlant {
+    /// As the user put it.
+    own: Plant,
+    /// The height that it was moved to, or NaN if it was cleared.
+    stamped_height: f32,
 }
 
-/// The plants of a tile as they stand, and as the user put them.
-pub(super) struct Planting {
-    tile: IVec2,
-    standing: Vec<Plant>,
-    own: Vec<Plant>,
+impl MovedPlant {
+    fn is_cleared(&self) -> bool {
+        self.stamped_height.is_nan()
+    }
 }
 
-impl Base {
-    /// How far the stamps have moved the ground.
-    fn lift(&self, place: Vec2) -> f32 {
+impl Covered {
+    /// How far the stamps have raised the ground.
+    fn rise(&self, place: Vec2) -> f32 {
         blend(place, false, |vertex| {
-            let (record, index) = (self.records.get(&(HEIGHTS, Grid::tile_of(vertex))), Grid::index_of(vertex));
-            let lift = record.map(|record| f32::from_bits(record.shown[index]) - f32::from_bits(record.base[index]));
-            lift.filter(|lift| lift.is_finite()).unwrap_or(0.0)
+            let Some(tile) = self.tiles.get(&(HEIGHTS, Grid::tile_of(vertex))) else { return 0.0 };
+            let index = Grid::index_of(vertex);
+            let rise = f32::from_bits(tile.stamped[index]) - f32::from_bits(tile.own[index]);
+            if rise.is_finite() { rise } else { 0.0 }
         })
     }
 
-    /// To be taken before the ground moves. None if there are no plants.
-    pub(super) fn planting(&self, field: &dyn Field, tile: IVec2) -> Option<Planting> {
-        let (standing, moved) = (field.plants(tile), self.plants.get(&tile).map_or(&[][..], Vec::as_slice));
-        let mut unseen: FxHashMap<_, Vec<&Moved>> = FxHashMap::default();
-        moved.iter().for_each(|moved| unseen.entry(&moved.plant.rest).or_default().push(moved));
-        let own = |plant: &Plant| match unseen.get_mut(&plant.rest).and_then(Vec::pop) {
-            Some(Moved { plant: own, shown }) if shown.is_nan() || [*shown, own.height].contains(&plant.height) => *own,
-            Some(Moved { plant: own, shown }) => Plant { height: own.height + plant.height - shown, ..*own },
-            None => Plant { height: plant.height - self.lift(plant.place), ..*plant },
-        };
-        let mut own: Vec<Plant> = standing.iter().map(own).collect();
-        // One that was left standing and is gone, the user has erased.
-        let is_aside =
-            |moved: &&Moved| moved.shown.is_nan() && unseen.get_mut(&moved.plant.rest).and_then(Vec::pop).is_some();
-        own.extend(moved.iter().filter(is_aside).map(|moved| moved.plant));
-        (!standing.is_empty() || !moved.is_empty()).then_some(Planting { tile, standing, own })
+    /// A tile's plants as they would stand with no stamps. It must be asked before the ground moves.
+    pub(super) fn own_plants(&self, field: &dyn FieldMut, tile: IVec2) -> Vec<Plant> {
+        let moved = self.plants.get(&tile).map_or(&[][..], Vec::as_slice);
+        let mut unmatched: FxHashMap<_, Vec<&MovedPlant>> = FxHashMap::default();
+        for plant in moved {
+            unmatched.entry(&plant.own.rest).or_default().push(plant);
+        }
+        let mut take_match = |plant: &Plant| unmatched.get_mut(&plant.rest).and_then(Vec::pop);
+
+        let mut own = Vec::new();
+        for plant in field.plants(tile) {
+            own.push(match take_match(&plant) {
+                Some(moved) if plant.height == moved.stamped_height || plant.height == moved.own.height => moved.own,
+                Some(moved) if moved.is_cleared() => moved.own,
+                // A script has put it on the stamped ground, and it keeps its height above that.
+                _ => Plant { height: plant.height - self.rise(plant.place), ..plant },
+            });
+        }
+        // The cleared ones come back. One that was left standing and is gone, the user has erased.
+        for plant in moved {
+            if plant.is_cleared() && take_match(&plant.own).is_some() {
+                own.push(plant.own);
+            }
+        }
+        own
     }
 
-    /// To be done once all the ground has moved. True if any plant has changed.
+    /// Stands a tile's plants on the stamped ground. True if any has changed.
     pub(super) fn replant(
         &mut self,
-        field: &mut dyn Field,
-        planting: Planting,
-        treatments: Option<&[Treatment; AREA]>,
+        field: &mut dyn FieldMut,
+        tile: IVec2,
+        own: Vec<Plant>,
+        treatments: &[Treatment; AREA],
     ) -> bool {
-        let Planting { tile, standing, own } = planting;
-        let moved = own.into_iter().map(|plant| {
-            let first = tile * TILE as i32;
-            let nearest = Grid::index_of(plant.place.round().as_ivec2().clamp(first, first + TILE as i32 - 1));
-            let is_cleared = treatments.is_some_and(|all| all[nearest].is_cleared || all[nearest].is_hole);
-            Moved { plant, shown: if is_cleared { f32::NAN } else { plant.height + self.lift(plant.place) } }
-        });
-        let mut moved: Vec<Moved> = moved.collect();
-        let left = moved.iter().filter(|moved| !moved.shown.is_nan());
-        let shown: Vec<Plant> = left.map(|moved| Plant { height: moved.shown, ..moved.plant }).collect();
-        moved.retain(|moved| moved.shown != moved.plant.height);
-        self.plants.remove(&tile);
-        self.plants.extend((!moved.is_empty()).then_some((tile, moved)));
-        let has_changed = shown != standing;
-        if has_changed {
-            field.set_plants(tile, &shown);
+        let first = tile * TILE as i32;
+        let (mut standing, mut moved) = (Vec::new(), Vec::new());
+        for own in own {
+            let nearest =
+                treatments[Grid::index_of(own.place.round().as_ivec2().clamp(first, first + TILE as i32 - 1))];
+            let is_cleared = nearest.is_cleared || nearest.is_hole;
+            let height = if is_cleared { f32::NAN } else { own.height + self.rise(own.place) };
+            if !is_cleared {
+                standing.push(Plant { height, ..own });
+            }
+            if height != own.height {
+                moved.push(MovedPlant { own, stamped_height: height });
+            }
         }
-        has_changed
+        if !moved.is_empty() {
+            self.plants.insert(tile, moved);
+        }
+        set_plants_if_different(field, tile, &standing)
     }
+
+    /// Puts a tile's plants where the user put them, and notes that they are there.
+    pub(super) fn uncover_plants(&mut self, field: &mut dyn FieldMut, tile: IVec2) {
+        let own = self.own_plants(field, tile);
+        set_plants_if_different(field, tile, &own);
+        self.plants.insert(tile, own.into_iter().map(|own| MovedPlant { own, stamped_height: own.height }).collect());
+    }
+}
+
+fn set_plants_if_different(field: &mut dyn FieldMut, tile: IVec2, plants: &[Plant]) -> bool {
+    let differs = field.plants(tile) != plants;
+    if differs {
+        field.set_plants(tile, plants);
+    }
+    differs
 }

@@ -37,7 +37,7 @@ impl Relief {
         limits: &Limits,
         workers: &Workers,
     ) -> Result<Update> {
-        let (grid, mut heights, old) = (field.grid(), Heights::new(field, None), std::mem::take(&mut self.0));
+        let (grid, mut heights, old) = (field.grid(), Heights::new(field), std::mem::take(&mut self.0));
         let cells = grid.ends[1] - grid.ends[0];
         limits.check_triangles(2.0 * cells.as_dvec2().element_product())?;
         let (mut update, mut new) = (Update::default(), Vec::new());

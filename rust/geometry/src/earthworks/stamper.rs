@@ -1,15 +1,15 @@
-//! Keeps a terrain in step with the splines on it. Only the tiles near a bed that has come or gone are shaped again.
+//! Holds the beds of the splines on a terrain, and shapes tiles to them. Only the tiles near a bed that has come or
+//! gone need shaping again.
 
 use std::any::Any;
 use std::hash::{BuildHasher, Hash};
 use std::sync::Arc;
 
-use glam::{Affine3A, IVec2, Vec2, Vec3Swizzles};
+use glam::{Affine3A, IVec2};
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
-use super::base::Base;
 use super::bed::Bed;
-use super::field::{AREA, Cells, Field, Grid, HEIGHTS, Map, TILE, Treatment, between};
+use super::field::{AREA, Cells, Field, FieldMut, Grid, HEIGHTS, Tiles, Treatment, between};
 use super::junctions;
 use super::shaping::{self, Shaped};
 use super::strips::Strip;
@@ -31,7 +31,7 @@ const BATCH: usize = 512;
 /// Something that shapes the ground.
 pub enum Work {
     Strip(Strip),
-    /// With the transform from their space to the world.
+    /// With the transform from their space to the grid's.
     Junctions(Junctions, Affine3A),
 }
 
@@ -101,116 +101,156 @@ impl Yard<'_> {
     }
 }
 
+/// Where a stamper finds the user's own ground, and puts the shaped ground.
+pub(super) trait Canvas {
+    fn own_heights(&self, tile: IVec2) -> Option<Cells>;
+
+    /// Whether it has paint or foliage, whose treatments take time to work out.
+    fn has_paint(&self) -> bool;
+
+    /// `stamp` is None where the beds leave the tile as it is. True if what the tile shows has changed.
+    fn show(&mut self, tile: IVec2, own_heights: &Cells, stamp: Option<&Stamp>) -> bool;
+}
+
+/// What the beds make of one tile.
+pub(super) struct Stamp {
+    /// In the terrain's units.
+    heights: Cells,
+    pub treatments: [Treatment; AREA],
+}
+
+impl Stamp {
+    /// What has not moved keeps its very bits, and so does a hole of the user's.
+    fn new(own: &Cells, shaped: &Shaped, scale: f32) -> Self {
+        let heights = std::array::from_fn(|index| {
+            let (old, new) = (f32::from_bits(own[index]), shaped.heights[index] / scale);
+            if shaped.heights[index] == old * scale || !(old + new).is_finite() { own[index] } else { new.to_bits() }
+        });
+        Self { heights, treatments: shaped.treatments }
+    }
+
+    /// With the holes, if the terrain keeps those in its heights.
+    pub fn heights_for(&self, field: &dyn FieldMut) -> Cells {
+        let mut heights = self.heights;
+        for (height, &treatment) in heights.iter_mut().zip(&self.treatments) {
+            if treatment.is_hole {
+                *height = field.treat(HEIGHTS, *height, treatment);
+            }
+        }
+        heights
+    }
+}
+
+/// Leaves the user's ground as it is, and shapes a copy of its heights.
+struct Apart<'a> {
+    own: &'a dyn Field,
+    copy: &'a mut dyn FieldMut,
+}
+
+impl Canvas for Apart<'_> {
+    fn own_heights(&self, tile: IVec2) -> Option<Cells> {
+        self.own.read(HEIGHTS, tile)
+    }
+
+    fn has_paint(&self) -> bool {
+        false
+    }
+
+    fn show(&mut self, tile: IVec2, own_heights: &Cells, stamp: Option<&Stamp>) -> bool {
+        let heights = stamp.map_or(*own_heights, |stamp| stamp.heights_for(self.copy));
+        let has_changed = self.copy.read(HEIGHTS, tile) != Some(heights);
+        if has_changed {
+            self.copy.write(HEIGHTS, tile, &heights);
+        }
+        has_changed
+    }
+}
+
 impl Stamper {
-    /// With no works, it gives the base back. `looks_everywhere` finds what the user has sculpted since the last stamp.
-    /// Returns the world's X and Z round all that has changed. If it fails, nothing has.
-    pub fn update(
-        &mut self,
-        field: &mut dyn Field,
-        base: &mut Base,
-        works: &[Work],
-        looks_everywhere: bool,
-        workers: &Workers,
-    ) -> Result<Option<[Vec2; 2]>> {
-        let (grid, nothing) = (field.grid(), Self::default());
-        let old = if self.grid == Some(grid) { &*self } else { &nothing };
+    /// Takes the beds of these works in place of those that it had. Returns the tiles that need shaping again. If it
+    /// fails, it keeps the old beds.
+    pub fn lay<'a>(&mut self, grid: Grid, works: impl IntoIterator<Item = &'a Work>) -> Result<Tiles> {
+        let nothing = Self::default();
+        let reusable = if self.grid.is_some_and(|old| old.has_same_cells(&grid)) { &*self } else { &nothing };
         let tiles = (grid.ends[1] - grid.ends[0]).as_dvec2().element_product() / AREA as f64;
         let allowance = (tiles * COST_OF_A_TILE).clamp(LEAST_COST, MAX_COST);
-        let mut yard =
-            Yard { grid, old, new: Self { grid: Some(grid), ..Self::default() }, added: Vec::new(), allowance };
+        let new = Self { grid: Some(grid), ..Self::default() };
+        let mut yard = Yard { grid, old: reusable, new, added: Vec::new(), allowance };
         for work in works {
             match work {
                 Work::Strip(strip) => strip.lay(&mut yard)?,
-                Work::Junctions(all, to_world) => {
-                    all.0.iter().try_for_each(|(_, junction)| junctions::lay(junction, *to_world, &mut yard))?
+                Work::Junctions(all, to_grid) => {
+                    all.0.iter().try_for_each(|(_, junction)| junctions::lay(junction, *to_grid, &mut yard))?
                 }
             }
         }
         let new = yard.new;
-        let tiles = new.stale_tiles(old, (looks_everywhere || old.grid.is_none()).then_some(base));
-        let changed = stamp(field, base, &tiles, workers);
-        let corners = changed.into_iter().flat_map(|tile| between([tile, tile + 1]));
-        let corners = corners.map(|tile| (tile * TILE as i32).as_vec2() * grid.cell());
-        let corners = corners.map(|corner| grid.to_world.transform_point3(corner.extend(0.0).xzy()).xz());
-        let margin = grid.cell().length();
+        let is_kept = |fingerprint| reusable.beds.contains_key(fingerprint) && new.beds.contains_key(fingerprint);
+        let come_or_gone = self.beds.iter().chain(&new.beds).filter(|(fingerprint, _)| !is_kept(*fingerprint));
+        let stale = come_or_gone.flat_map(|(_, bed)| between(bed.tiles)).collect();
         *self = new;
-        Ok(corners.map(|at| [at - margin, at + margin]).reduce(|a, b| [a[0].min(b[0]), a[1].max(b[1])]))
+        Ok(stale)
     }
 
-    /// Each with the beds that reach it. With a base, they are all that any stamp has reached.
-    fn stale_tiles(&self, old: &Self, everything: Option<&Base>) -> Vec<(IVec2, Vec<&Bed>)> {
-        let gone = old.beds.iter().filter(|(print, _)| !self.beds.contains_key(print));
-        let come = self.beds.iter().filter(|(print, _)| everything.is_some() || !old.beds.contains_key(print));
-        let stale = gone.chain(come).flat_map(|(_, bed)| between(bed.tiles));
-        let mut tiles: FxHashMap<IVec2, Vec<&Bed>> = FxHashMap::default();
-        stale.chain(everything.into_iter().flat_map(Base::tiles)).for_each(|tile| _ = tiles.entry(tile).or_default());
+    /// The one that its beds were laid on.
+    pub fn grid(&self) -> Option<Grid> {
+        self.grid
+    }
 
-        let [first, last] =
-            tiles.keys().fold([IVec2::MAX, IVec2::MIN], |[low, high], &tile| [low.min(tile), high.max(tile)]);
-        let overlap = |bed: &Bed| [bed.tiles[0].max(first), bed.tiles[1].min(last)];
-        let mut beds: Vec<_> = self.beds.iter().filter(|(_, bed)| between(overlap(bed)).next().is_some()).collect();
+    pub fn is_empty(&self) -> bool {
+        self.beds.is_empty()
+    }
+
+    /// All that its beds reach.
+    pub fn tiles(&self) -> Tiles {
+        self.beds.values().flat_map(|bed| between(bed.tiles)).collect()
+    }
+
+    /// Shapes some tiles of a copy of the user's ground. Returns those that have changed.
+    pub fn stamp_copy(&self, own: &dyn Field, copy: &mut dyn FieldMut, tiles: &Tiles, workers: &Workers) -> Tiles {
+        self.stamp(&own.grid(), &mut Apart { own, copy }, tiles, workers)
+    }
+
+    /// Returns those of the tiles that have changed.
+    pub(super) fn stamp(&self, grid: &Grid, canvas: &mut dyn Canvas, tiles: &Tiles, workers: &Workers) -> Tiles {
+        let (grid, has_paint) = (self.grid.as_ref().unwrap_or(grid), canvas.has_paint());
+        let mut changed = Tiles::default();
+        for batch in self.beds_by_tile(tiles).chunks(BATCH) {
+            let jobs =
+                batch.iter().filter_map(|(tile, beds)| Some((*tile, beds, Box::new(canvas.own_heights(*tile)?))));
+            let stamps = workers.map(jobs.collect(), batch.len() > MANY_TILES, |(tile, beds, own)| {
+                let metres = own.map(|height| f32::from_bits(height) * grid.scale.y);
+                let shaped = shaping::shape(grid, tile, &metres, beds, has_paint);
+                (tile, shaped.map(|shaped| Box::new(Stamp::new(&own, &shaped, grid.scale.y))), own)
+            });
+            for (tile, stamp, own) in stamps {
+                if canvas.show(tile, &own, stamp.as_deref()) {
+                    changed.insert(tile);
+                }
+            }
+        }
+        changed
+    }
+
+    /// Each tile with the beds that reach it, row by row.
+    fn beds_by_tile(&self, tiles: &Tiles) -> Vec<(IVec2, Vec<&Bed>)> {
+        let first = tiles.iter().copied().fold(IVec2::MAX, IVec2::min);
+        let last = tiles.iter().copied().fold(IVec2::MIN, IVec2::max);
+        let overlap = |bed: &Bed| between([bed.tiles[0].max(first), bed.tiles[1].min(last)]);
+        let mut beds: Vec<_> = self.beds.iter().filter(|(_, bed)| overlap(bed).next().is_some()).collect();
         // Where two beds tie, the same one must win each time.
-        beds.sort_unstable_by_key(|(print, _)| **print);
+        beds.sort_unstable_by_key(|(fingerprint, _)| **fingerprint);
+
+        let mut by_tile: FxHashMap<IVec2, Vec<&Bed>> = tiles.iter().map(|&tile| (tile, Vec::new())).collect();
         for (_, bed) in beds {
-            between(overlap(bed)).for_each(|tile| tiles.get_mut(&tile).into_iter().for_each(|near| near.push(bed)));
+            for tile in overlap(bed) {
+                if let Some(near) = by_tile.get_mut(&tile) {
+                    near.push(bed);
+                }
+            }
         }
-        let mut tiles: Vec<_> = tiles.into_iter().collect();
-        tiles.sort_unstable_by_key(|(tile, _)| (tile.y, tile.x));
-        tiles
+        let mut rows: Vec<_> = by_tile.into_iter().collect();
+        rows.sort_unstable_by_key(|(tile, _)| (tile.y, tile.x));
+        rows
     }
-}
-
-/// Returns those of the tiles that have changed, or whose base has.
-fn stamp(field: &mut dyn Field, base: &mut Base, tiles: &[(IVec2, Vec<&Bed>)], workers: &Workers) -> Vec<IVec2> {
-    let (grid, maps, mut changed) = (field.grid(), field.maps(), Vec::new());
-    let mut plantings: FxHashMap<_, _> =
-        tiles.iter().filter_map(|&(tile, _)| Some((tile, (base.planting(field, tile)?, None)))).collect();
-    for batch in tiles.chunks(BATCH) {
-        let mut jobs = Vec::with_capacity(batch.len());
-        for (tile, beds) in batch {
-            let Some(now) = field.read(HEIGHTS, *tile) else { continue };
-            jobs.push((*tile, beds, Box::new([now, base.under(field, (HEIGHTS, *tile), &now)])));
-        }
-        let shaped = workers.map(jobs, batch.len() > MANY_TILES, |(tile, beds, cells)| {
-            let metres = cells[1].map(|height| f32::from_bits(height) * grid.scale.y);
-            (tile, cells, shaping::shape(&grid, tile, &metres, beds, !maps.is_empty()))
-        });
-        for (tile, cells, shaped) in shaped {
-            let [now, under] = &*cells;
-            let shown = shaped.as_ref().map_or(*under, |shaped| heights(field, under, shaped, grid.scale.y));
-            let treatments = shaped.as_ref().map(|shaped| &shaped.treatments);
-            let mut has_changed = base.stamp(field, (HEIGHTS, tile), [now, under, &shown]);
-            maps.iter().for_each(|&map| has_changed |= treat(field, base, (map, tile), treatments));
-            changed.extend(has_changed.then_some(tile));
-            plantings.entry(tile).and_modify(|planting| planting.1 = treatments.copied());
-        }
-    }
-    for (tile, (planting, treatments)) in plantings {
-        changed.extend(base.replant(field, planting, treatments.as_ref()).then_some(tile));
-    }
-    changed
-}
-
-/// In the terrain's units. What has not moved keeps its very bits, and so does a hole of the user's.
-fn heights(field: &dyn Field, base: &Cells, Shaped { heights, treatments }: &Shaped, scale: f32) -> Cells {
-    let mut cells: Cells = std::array::from_fn(|index| {
-        let (own, new) = (f32::from_bits(base[index]), heights[index] / scale);
-        if heights[index] == own * scale || !(own + new).is_finite() { base[index] } else { new.to_bits() }
-    });
-    for (cell, &treatment) in cells.iter_mut().zip(treatments).filter(|(_, treatment)| treatment.is_hole) {
-        *cell = field.treat(HEIGHTS, *cell, treatment);
-    }
-    cells
-}
-
-/// True if the tile has changed.
-fn treat(field: &mut dyn Field, base: &mut Base, key: (Map, IVec2), treatments: Option<&[Treatment; AREA]>) -> bool {
-    let treatments = treatments.filter(|all| **all != [Treatment::default(); AREA]);
-    let now = (treatments.is_some() || base.knows(key)).then(|| field.read(key.0, key.1));
-    now.flatten().is_some_and(|now| {
-        let under = base.under(field, key, &now);
-        let shown =
-            treatments.map_or(under, |all| std::array::from_fn(|index| field.treat(key.0, under[index], all[index])));
-        base.stamp(field, key, [&now, &under, &shown])
-    })
 }

@@ -28,7 +28,8 @@ const LEVEL_COS: f32 = 0.5;
 pub struct Strip {
     pub chain: Arc<Chain>,
     pub style: Arc<Style>,
-    pub to_world: Affine3A,
+    /// From the spline's space to the grid's.
+    pub to_grid: Affine3A,
     pub trim: [f64; 2],
     /// Where junctions take its place.
     pub openings: Vec<[f64; 2]>,
@@ -56,7 +57,7 @@ impl Strip {
     }
 
     pub(super) fn lay(&self, yard: &mut Yard) -> Result<()> {
-        let to_grid = yard.grid.to_world.inverse() * self.to_world;
+        let to_grid = self.to_grid;
         for (number, (layer, ground)) in self.style.ground_layers().enumerate() {
             for link in self.chain.links.iter().filter(|link| !link.is_empty()) {
                 let parts = self.parts(link, layer);

@@ -3,7 +3,10 @@
 
 mod filters;
 mod holes;
+mod roofs;
+
 use glam::{Vec2, Vec3};
+pub use roofs::{Scenery, pass_under_roofs};
 
 use crate::layout::{Accuracy, Alignment, ROAD_HARD_COS, Ring, RingLayout};
 use crate::limits::{Budget, Limits, MAX_PROBES};
@@ -102,6 +105,11 @@ impl Survey {
                 ))
             })?;
         Ok(Self { probes: grid(&layout, &rows, &columns), terrain, accuracy, rows, columns })
+    }
+
+    /// How many probes are in each row.
+    pub fn column_count(&self) -> usize {
+        self.columns.len()
     }
 
     /// `rises` holds how far along the unit vector `up` the ground is from each probe, or NaN where there is none.

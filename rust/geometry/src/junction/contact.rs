@@ -2,6 +2,7 @@
 
 use glam::{DVec2, DVec3};
 
+use super::ArmRef;
 use crate::ids::Id;
 use crate::road::{Road, RoadKey};
 
@@ -32,7 +33,7 @@ pub struct JunctionRules {
     /// Arms whose markings ask for a crossing get one.
     pub crossings: bool,
     /// From one arm to another.
-    pub banned_turns: Vec<[usize; 2]>,
+    pub banned_turns: Vec<[ArmRef; 2]>,
 }
 
 impl Default for JunctionRules {

@@ -3,6 +3,7 @@
 //! Its outline is the union of those parts, with a ball rolled round it for kerbs. So acute arms, and junctions
 //! that run into each other, need no rules of their own.
 
+mod arm_names;
 mod contact;
 mod corners;
 mod course;
@@ -18,6 +19,7 @@ mod turns;
 
 use std::sync::{Arc, OnceLock};
 
+pub use arm_names::{ArmName, ArmRef};
 pub(crate) use contact::{Contact, Party, Touch};
 pub use contact::{Control, JunctionRules};
 use glam::{DVec2, DVec3};

@@ -59,7 +59,7 @@ impl Junction {
         let exits = ways.filter_map(|(arm, legs)| {
             let angle = kerbward * (-self.arms[from].outward()).angle_to(self.arms[arm].outward());
             let legs = legs.or_else(|| self.is_roundabout().then(Vec::new))?;
-            (arm != from && !self.rules.banned_turns.contains(&[from, arm])).then_some(Exit { arm, angle, legs })
+            (arm != from && !self.is_banned(from, arm)).then_some(Exit { arm, angle, legs })
         });
         let has_lanes = |exit: &Exit| !self.arms[exit.arm].lanes(true, self.keeps_left).is_empty();
         let mut exits: Vec<Exit> = exits.filter(has_lanes).collect();

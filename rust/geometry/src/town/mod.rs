@@ -22,7 +22,7 @@ use meeting::Pair;
 use rustc_hash::FxHashMap;
 pub use showing::{Junctions, TownBuild};
 pub use sites::Marker;
-use sites::Site;
+use sites::{Marking, Site};
 pub use views::{JunctionKind, JunctionView};
 
 use crate::ids::Id;
@@ -78,6 +78,8 @@ pub struct Town {
     entries: FxHashMap<RoadKey, Entry>,
     atlas: Atlas,
     sites: Vec<Site>,
+    /// One for each marker.
+    markings: Vec<Marking>,
     junctions: BTreeMap<Place, Arc<Junction>>,
     /// Those that are too large to make.
     tangles: BTreeMap<Place, Arc<Junction>>,

@@ -24,7 +24,7 @@ fn on_the_flat(streets: &Streets) -> Land {
 
 /// The least and the most that the ground is below the roads and junctions.
 fn depths(streets: &Streets, land: &Land) -> [f32; 2] {
-    let (built, mut ground, mut range) = (streets.decks(), Heights::new(land, None), [f32::MAX, f32::MIN]);
+    let (built, mut ground, mut range) = (streets.decks(), Heights::new(land), [f32::MAX, f32::MIN]);
     for [a, b, c] in built.mesh.triangles.iter().map(|&triangle| built.mesh.positions(triangle)) {
         for (u, v) in (0..=12).flat_map(|u| (0..=12 - u).map(move |v| (u as f32 / 12.0, v as f32 / 12.0))) {
             let point = a + (b - a) * u + (c - a) * v;
@@ -121,24 +121,47 @@ fn paint_and_foliage_come_back() {
     let land = site.stamp(&straight(4.0, GroundLayer { texture: 3, ..GroundLayer::default() }));
     assert_eq!([2, 9].map(|z| *land.cell(SURFACE, 0, z)), [CLEARED | 0xff03, 0]);
     assert_eq!(land.plants[&IVec2::ZERO], [plant(15), Plant { height: 0.25 + land.at(3.0, 8.0), ..plant(8) }]);
-    site.base = Base::from_bytes(&site.base.to_bytes()).unwrap();
     assert!(*site.restore() == own);
 }
 
 #[test]
-fn sculpting_is_added_to_the_base_but_an_old_stamp_is_not() {
+fn what_is_written_over_a_stamp_is_the_users_own_ground() {
     let (mut site, mut own) = (Site::on(Land::new(1.0, |_| 1.0)), Land::new(1.0, |_| 1.0));
-    let [low, high] = [2.0, 4.0].map(|height| straight(height, GroundLayer { depth: 0.25, ..Default::default() }));
-    let earlier = site.stamp(&low).clone();
-    site.stamp(&high);
-    site.land = earlier;
-    site.try_stamp(&high, true).unwrap();
-    for land in [&mut site.land, &mut own] {
-        [0, 80].into_iter().for_each(|z| land.raise(5, z, 0.5));
+    site.stamp(&straight(4.0, GroundLayer { depth: 0.25, ..Default::default() }));
+    for dig in 1..=30 {
+        for land in [&mut site.land, &mut own] {
+            [0, 80].into_iter().for_each(|z| *land.cell(HEIGHTS, 5, z) = (1.0 - 0.01 * dig as f32).to_bits());
+        }
+        site.stamp_again();
+        assert_eq!(site.land.at(5.0, 0.0), 3.75);
     }
-    site.try_stamp(&high, true).unwrap();
-    assert_eq!(site.land.at(5.0, 0.0), 3.75);
+    assert_eq!(Heights::new(&site.covered.beneath(&site.land)).at(Vec3::X * 5.0), own.at(5.0, 0.0));
     assert!(*site.restore() == own);
+}
+
+#[test]
+fn stamps_come_out_for_a_save_and_go_back() {
+    let own = Land::new(1.0, hills);
+    let mut site = Site::on(own.clone());
+    let stamped = site.stamp(&straight(4.0, GroundLayer { texture: 3, ..GroundLayer::default() })).clone();
+    site.covered.uncover(&mut site.land, TileBox::EVERYWHERE);
+    assert!(site.land == own);
+    site.stamp_again();
+    assert!(site.land == stamped);
+}
+
+#[test]
+fn lifted_stamps_go_back_with_what_was_sculpted_on_them() {
+    let mut own = Land::new(1.0, hills);
+    own.plants.insert(IVec2::ZERO, vec![Plant { place: Vec2::new(3.0, 2.0), height: 0.25, rest: [1; 16] }]);
+    let mut site = Site::on(own.clone());
+    site.stamp(&straight(4.0, GroundLayer::default())).raise(5, 0, 0.5);
+    let sculpted = site.land.clone();
+    *own.cell(HEIGHTS, 5, 0) = *site.land.cell(HEIGHTS, 5, 0);
+    let lifted = Lifted::new(&mut site.land, &site.covered);
+    assert!(site.land == own);
+    lifted.put_back(&mut site.land);
+    assert!(site.land == sculpted);
 }
 
 #[test]
@@ -156,26 +179,53 @@ fn no_order_of_edits_shows_in_the_ground() {
         let first = site.stamp(&here).clone();
         assert!(site.stamp(&away) == Site::on(own.clone()).stamp(&away));
         assert!(*site.stamp(&here) == first);
-        assert_eq!(site.try_stamp(&here, true), Ok(None));
-        let mut reopened = Site { base: Base::from_bytes(&site.base.to_bytes()).unwrap(), ..Site::on(first) };
-        assert!(*reopened.restore() == own && reopened.base.is_empty());
+        assert!(site.stamp_again().is_empty());
+
+        let (mut copy, mut stamper) = (own.clone(), Stamper::default());
+        for streets in [&away, &here] {
+            let stale = lay(&mut stamper, own.grid(), streets).unwrap();
+            stamper.stamp_copy(&own, &mut copy, &stale, &WORKERS);
+        }
+        assert!(differing_tiles(&copy, &first).is_empty());
+        assert!(*site.restore() == own && site.covered.tiles().is_empty());
     });
 }
 
 #[test]
+fn a_stored_base_gives_back_the_ground_with_what_was_sculpted_on_its_stamps() {
+    let mut own = Land::new(1.0, |_| 1.0);
+    let stamped =
+        Site::on(own.clone()).stamp(&straight(4.0, GroundLayer { depth: 0.25, ..Default::default() })).clone();
+    let bytes = stored_base(&own, &stamped);
+    let recovered = |land: &Land| {
+        let (base, mut land) = (StoredBase::from_bytes(&bytes).unwrap(), land.clone());
+        let agreement = base.compare(&land, 0.0);
+        base.recover(&mut land, 0.0);
+        (agreement, land)
+    };
+    for (land, expected) in [(&stamped, Agreement::Stamped), (&own, Agreement::Unstamped)] {
+        let (agreement, land) = recovered(land);
+        assert!(agreement == expected && differing_tiles(&land, &own).is_empty());
+    }
+    let mut sculpted = stamped.clone();
+    [&mut sculpted, &mut own].into_iter().for_each(|land| land.raise(5, 0, 0.5));
+    let (agreement, land) = recovered(&sculpted);
+    assert!(agreement == Agreement::Changed && differing_tiles(&land, &own).is_empty());
+}
+
+#[test]
 fn a_damaged_base_is_refused() {
-    let mut site = Site::on(Land::new(1.0, hills));
-    site.stamp(&straight(0.0, GroundLayer::default()));
-    let bytes = site.base.to_bytes();
-    let cause = |bytes: &[u8]| Base::from_bytes(bytes).err().unwrap().to_string();
+    let own = Land::new(1.0, hills);
+    let bytes = stored_base(&own, Site::on(own.clone()).stamp(&straight(0.0, GroundLayer::default())));
+    let cause = |bytes: &[u8]| StoredBase::from_bytes(bytes).err().unwrap().to_string();
     [0, 9, 100, bytes.len() - 1].iter().for_each(|&length| assert_eq!(cause(&bytes[..length]), "is damaged"));
-    assert!(cause(&[&[2], &bytes[1..]].concat()).contains("format 2"));
+    assert_eq!(cause(&[&[2], &bytes[1..]].concat()), "is damaged");
 }
 
 #[test]
 fn a_line_finds_the_ground() {
     let land = Land::new(0.7, |at| 0.5 * at.x);
-    let mut heights = Heights::new(&land, None);
+    let mut heights = Heights::new(&land);
     let [position, normal] = heights.cast(Vec3::new(-300.0, 10.0, 3.0), Vec3::new(300.0, 10.0, 3.0)).unwrap();
     assert!(position.abs_diff_eq(Vec3::new(20.0, 10.0, 3.0), 1e-3));
     assert!(normal.abs_diff_eq(Vec3::new(-1.0, 2.0, 0.0).normalize(), 1e-3));

@@ -6,7 +6,7 @@ use glam::{Affine3A, DVec3, Vec2, Vec3};
 use splineworks_geometry::*;
 
 use crate::checker::unpack;
-use crate::land::{Land, Site, grounded, hills};
+use crate::land::{Land, Site, grounded, hills, stored_base};
 use crate::live::Live;
 use crate::random::{for_seeds, for_seeds_and};
 use crate::streets::{Streets, marker, source, with_paint, with_pavements};
@@ -405,15 +405,15 @@ fn earthworks() {
         };
         let own = Land::new(wild.pick(&[0.01, 0.7, 1.0, 1.0, 4.0, 900.0]), hills);
         let mut site = Site::on(own.clone());
-        if site.try_stamp(&Streets::of(wild.list(3, road)), false).is_err() {
+        if site.try_stamp(&Streets::of(wild.list(3, road))).is_err() {
             assert!(site.land == own);
         }
-        let mut heights = Heights::new(&site.land, Some(&site.base));
-        assert!(heights.cast(wild.vector(90.0), wild.vector(90.0)).is_none_or(|hit| hit[1].is_finite()));
-        let mut bytes = site.base.to_bytes();
+        let hit = Heights::new(&site.covered.beneath(&site.land)).cast(wild.vector(90.0), wild.vector(90.0));
+        assert!(hit.is_none_or(|hit| hit[1].is_finite()));
+        let mut bytes = stored_base(&own, &site.land);
         assert!(*site.restore() == own);
         let index = wild.rng.usize(..bytes.len().min(60));
         bytes[index] = wild.rng.u8(..);
-        Base::from_bytes(&bytes).into_iter().for_each(|base| _ = Site { base, ..Site::on(own.clone()) }.restore());
+        StoredBase::from_bytes(&bytes).into_iter().for_each(|base| base.recover(&mut site.land, 0.0));
     });
 }

@@ -46,7 +46,7 @@ impl Land {
     }
 
     pub fn at(&self, x: f32, z: f32) -> f32 {
-        Heights::new(self, None).at(Vec3::new(x, 0.0, z))
+        Heights::new(self).at(Vec3::new(x, 0.0, z))
     }
 
     pub fn cell(&mut self, map: Map, x: i32, z: i32) -> &mut u32 {
@@ -69,12 +69,14 @@ impl Field for Land {
     fn read(&self, map: Map, tile: IVec2) -> Option<Cells> {
         self.tiles.get(&(map, tile)).copied()
     }
+}
 
+impl FieldMut for Land {
     fn write(&mut self, map: Map, tile: IVec2, cells: &Cells) {
         self.tiles.insert((map, tile), *cells).expect("it has the tile");
     }
 
-    fn maps(&self) -> Vec<Map> {
+    fn paint_maps(&self) -> Vec<Map> {
         vec![SURFACE]
     }
 
@@ -95,37 +97,62 @@ impl Field for Land {
     }
 }
 
-/// Land, and what keeps it.
+/// The beds of some streets, on a grid.
+pub fn lay(stamper: &mut Stamper, grid: Grid, streets: &Streets) -> Result<Tiles> {
+    let town = streets.town();
+    let strips = streets.roads.iter().zip(0..).map(|(road, key)| {
+        let (chain, style, openings) = (road.chain.clone(), road.style.clone(), town.attachments(key).openings);
+        Work::Strip(Strip { chain, style, to_grid: road.transform, trim: road.options.trim, openings })
+    });
+    let works: Vec<Work> = strips.chain([Work::Junctions(town.junctions(), Affine3A::IDENTITY)]).collect();
+    stamper.lay(grid, &works)
+}
+
+/// Land that is stamped in place, as Terrain3D is.
 pub struct Site {
     pub land: Land,
-    pub base: Base,
+    pub covered: Covered,
     pub stamper: Stamper,
 }
 
 impl Site {
     pub fn on(land: Land) -> Self {
-        Self { land, base: Base::default(), stamper: Stamper::default() }
+        Self { land, covered: Covered::default(), stamper: Stamper::default() }
     }
 
-    pub fn try_stamp(&mut self, streets: &Streets, looks_everywhere: bool) -> Result<Option<[Vec2; 2]>> {
-        let town = streets.town();
-        let strips = streets.roads.iter().zip(0..).map(|(road, key)| {
-            let (chain, style, openings) = (road.chain.clone(), road.style.clone(), town.attachments(key).openings);
-            Work::Strip(Strip { chain, style, to_world: road.transform, trim: road.options.trim, openings })
-        });
-        let works: Vec<Work> = strips.chain([Work::Junctions(town.junctions(), Affine3A::IDENTITY)]).collect();
-        self.stamper.update(&mut self.land, &mut self.base, &works, looks_everywhere, &WORKERS)
+    /// Returns the tiles that have changed.
+    pub fn try_stamp(&mut self, streets: &Streets) -> Result<Tiles> {
+        let stale = lay(&mut self.stamper, self.land.grid, streets)?;
+        Ok(self.covered.stamp(&mut self.land, &self.stamper, &stale, &WORKERS))
     }
 
     #[track_caller]
     pub fn stamp(&mut self, streets: &Streets) -> &mut Land {
-        self.try_stamp(streets, false).unwrap();
+        self.try_stamp(streets).unwrap();
         &mut self.land
+    }
+
+    /// After the land has been edited. Returns the tiles that have changed.
+    pub fn stamp_again(&mut self) -> Tiles {
+        self.covered.stamp(&mut self.land, &self.stamper, &self.stamper.tiles(), &WORKERS)
     }
 
     #[track_caller]
     pub fn restore(&mut self) -> &mut Land {
-        self.try_stamp(&Streets::default(), true).unwrap();
-        &mut self.land
+        self.stamp(&Streets::default())
     }
+}
+
+/// What 0.2.0 stored to undo the stamps on some heights.
+pub fn stored_base(own: &Land, stamped: &Land) -> Vec<u8> {
+    let mut keys: Vec<_> =
+        own.tiles.keys().filter(|key| key.0 == HEIGHTS && own.tiles[key] != stamped.tiles[key]).collect();
+    keys.sort_by_key(|(_, tile)| tile.to_array());
+    let mut numbers = vec![1, 192, 192, 7, 0, keys.len() as u32, 0];
+    for key @ (map, tile) in keys {
+        numbers.extend([*map, tile.x as u32, tile.y as u32]);
+        numbers.extend(own.tiles[key]);
+        numbers.extend(own.tiles[key].iter().zip(stamped.tiles[key]).map(|(own, stamped)| own ^ stamped));
+    }
+    numbers.into_iter().flat_map(u32::to_le_bytes).collect()
 }

@@ -26,6 +26,7 @@ mod random;
 mod reshaping;
 mod riding;
 mod roads;
+mod roofs;
 mod routes;
 mod scale;
 mod steering;

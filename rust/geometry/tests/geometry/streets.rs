@@ -63,7 +63,7 @@ pub fn crossroads(style: impl Fn() -> Style) -> Streets {
 }
 
 pub fn marker(position: [f64; 3], rules: JunctionRules) -> Marker {
-    Marker { name: "Marker".into(), position: position.into(), rules }
+    Marker { name: "Marker".into(), position: position.into(), reach: 20.0, rules }
 }
 
 #[derive(Clone, Default)]

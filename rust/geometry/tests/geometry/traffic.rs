@@ -4,7 +4,7 @@ use std::f64::consts::PI;
 use std::sync::Arc;
 
 use glam::DVec3;
-use splineworks_geometry::{Habits, JunctionRules, Lanes, Style, Traffic};
+use splineworks_geometry::{ArmRef, Habits, JunctionRules, Lanes, Style, Traffic};
 
 use crate::streets::*;
 use crate::support::*;
@@ -51,8 +51,9 @@ fn routes_obey_one_way_roads_and_banned_turns() {
     assert!(length(&lanes, at(-40.0, 2.0), at(0.0, 40.0)).is_some());
     assert_eq!(length(&lanes, at(-40.0, 2.0), at(0.0, -40.0)), None);
     // The arms are north, east, south and west.
-    let banned =
-        streets.marked([0.0; 3], JunctionRules { banned_turns: vec![[3, 2]], ..JunctionRules::default() }).lanes();
+    let banned = streets
+        .marked([0.0; 3], JunctionRules { banned_turns: vec![[3, 2].map(ArmRef::Number)], ..JunctionRules::default() })
+        .lanes();
     assert!(length(&banned, at(-40.0, 2.0), at(0.0, 40.0)).unwrap() > 170.0);
 }
 

@@ -34,7 +34,8 @@ pub fn narrowed(manifest: &str, is_held: impl Fn(&str) -> bool) -> String {
 fn entry(line: &str) -> Option<(&str, &str)> {
     let (name, value) = line.split_once('=')?;
     let path = value.trim().trim_matches('"');
-    path.starts_with("bin/").then_some((name.trim(), path))
+    let platform = name.trim().strip_suffix(".single")?;
+    path.starts_with("bin/").then_some((platform, path))
 }
 
 #[cfg(test)]
@@ -42,9 +43,16 @@ mod tests {
     use super::*;
 
     #[test]
+    fn no_library_is_offered_to_a_double_precision_engine() {
+        let manifest = read().unwrap();
+        let offers: Vec<_> = manifest.lines().filter(|line| line.contains("\"bin/")).collect();
+        assert!(!offers.is_empty() && offers.iter().all(|line| line.contains(".single = ")));
+    }
+
+    #[test]
     fn narrowing_drops_only_the_missing_libraries() {
-        let whole = "[libraries]\na = \"bin/a.so\"\nb = \"bin/b.dll\"\n\n[icons]\nC = \"icons/c.svg\"\n";
-        let narrow = "[libraries]\nb = \"bin/b.dll\"\n\n[icons]\nC = \"icons/c.svg\"\n";
+        let whole = "[libraries]\na.single = \"bin/a.so\"\nb.single = \"bin/b.dll\"\n\n[icons]\nC = \"icons/c.svg\"\n";
+        let narrow = "[libraries]\nb.single = \"bin/b.dll\"\n\n[icons]\nC = \"icons/c.svg\"\n";
         assert_eq!(narrowed(whole, |path| path == "bin/b.dll"), narrow);
     }
 }

@@ -94,7 +94,7 @@ func _add_places() -> void:
 	):
 		problem = _pen.target.meet(step, spline, end)
 		_has_met = problem.is_empty() and not is_first and spline is PipeSpline
-	Actions.finish(step, "Add Spline Point", problem)
+	step.finish("Add Spline Point", problem)
 	_pen.lift()
 
 

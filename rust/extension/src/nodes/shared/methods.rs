@@ -19,6 +19,10 @@ macro_rules! with_methods {
                 #[signal]
                 fn rebuilt();
 
+                // For the editor's history: an edit of points has made a change beyond the spline's own nodes.
+                #[signal(internal)]
+                fn relinked(change: Callable, undo: Callable);
+
                 /// Builds the whole mesh now. It works outside the tree too.
                 #[func(gd_self)]
                 fn rebuild(this: Gd<Self>) {
@@ -82,14 +86,14 @@ macro_rules! with_methods {
                 /// handles are added so that nothing moves. Null, with an error, if it cannot be done.
                 #[func(gd_self)]
                 fn split(this: Gd<Self>, distance: f64) -> Option<Gd<Self>> {
-                    Self::spline_of(&this).split(distance, $crate::spline::Leftovers::Free).map(Gd::cast).map_err(|problem| godot_error!("split: {problem}")).ok()
+                    Self::spline_of(&this).split(distance, $crate::control::point_nodes::Leftovers::Free).map(Gd::cast).map_err(|problem| godot_error!("split: {problem}")).ok()
                 }
 
                 /// Carries on along another spline of the same class, takes its children and followers, and frees it.
                 /// Neither path moves. If the other starts more than a centimetre from this one's end, a new leg bridges the gap.
                 #[func(gd_self)]
                 fn join(this: Gd<Self>, other: Option<Gd<Node3D>>) {
-                    Self::spline_of(&this).join(other, $crate::spline::Leftovers::Free).unwrap_or_else(|problem| godot_error!("join: {problem}"));
+                    Self::spline_of(&this).join(other, $crate::control::point_nodes::Leftovers::Free).unwrap_or_else(|problem| godot_error!("join: {problem}"));
                 }
 
                 /// Adds a point at the end, as `add_point` does, and gives the old end handles so that it does not move.
@@ -217,12 +221,47 @@ macro_rules! with_methods {
 
                 #[func(gd_self)]
                 fn _split_for_undo(this: Gd<Self>, distance: f64) -> GString {
-                    $crate::convert::complaint(Self::spline_of(&this).split(distance, $crate::spline::Leftovers::Keep))
+                    $crate::convert::complaint(Self::spline_of(&this).split(distance, $crate::control::point_nodes::Leftovers::Keep))
                 }
 
                 #[func(gd_self)]
                 fn _join_for_undo(this: Gd<Self>, other: Option<Gd<Node3D>>) -> GString {
-                    $crate::convert::complaint(Self::spline_of(&this).join(other, $crate::spline::Leftovers::Keep))
+                    $crate::convert::complaint(Self::spline_of(&this).join(other, $crate::control::point_nodes::Leftovers::Keep))
+                }
+
+                #[func]
+                fn _get_point_properties(&self) -> Array<StringName> {
+                    self.spline().point_properties()
+                }
+
+                #[func(gd_self)]
+                fn _get_point_value(this: Gd<Self>, property: StringName, index: u32) -> Variant {
+                    Self::spline_of(&this).point_values(&property, std::iter::once(index as usize)).get(0).unwrap_or_default()
+                }
+
+                #[func(gd_self)]
+                fn _get_point_values(this: Gd<Self>, property: StringName) -> VarArray {
+                    Self::spline_of(&this).point_values(&property, 0..Self::get_point_count(this) as usize)
+                }
+
+                #[func(gd_self)]
+                fn _set_point_values(this: Gd<Self>, property: StringName, values: AnyDictionary) -> bool {
+                    Self::spline_of(&this).set_point_values(&property, &values.iter_shared().collect())
+                }
+
+                #[func(gd_self)]
+                fn _append_point_node(this: Gd<Self>, position: Vector3, owner: Option<Gd<Node>>) -> Option<Gd<Node3D>> {
+                    Self::spline_of(&this).append_point_node(position, owner)
+                }
+
+                #[func(gd_self)]
+                fn _make_point_nodes(this: Gd<Self>, owner: Option<Gd<Node>>) {
+                    Self::spline_of(&this).make_point_nodes(owner);
+                }
+
+                #[func(gd_self)]
+                fn _clear_point_arrays(this: Gd<Self>) {
+                    Self::spline_of(&this).clear_point_arrays();
                 }
 
                 #[func(gd_self)]

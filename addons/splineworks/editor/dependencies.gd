@@ -1,0 +1,53 @@
+@tool
+extends RefCounted
+## Which files the project's saved scenes and resources need.
+
+## The scenes that name each file, as of `_frame`.
+static var _users: Dictionary[String, Array] = {}
+static var _frame := -1
+
+
+## Every file that a file needs, directly or not, as the keys.
+static func of(path: String, found := {}) -> Dictionary:
+	if FileAccess.file_exists(path):
+		for needed in _named_in(path):
+			if needed not in found:
+				found[needed] = true
+				of(needed, found)
+	return found
+
+
+## Whether a scene other than the one at `scene_path` names a file, as one made by Save As does.
+## The scenes in `own_folder` do not count either.
+static func is_used_elsewhere(path: String, scene_path: String, own_folder := "") -> bool:
+	if _frame != Engine.get_process_frames():
+		_frame = Engine.get_process_frames()
+		_users.clear()
+		_find_users(EditorInterface.get_resource_filesystem().get_filesystem())
+	for user: String in _users.get(path, []):
+		if user != scene_path and user.get_base_dir() != own_folder:
+			return true
+	return false
+
+
+static func _find_users(folder: EditorFileSystemDirectory) -> void:
+	for index in folder.get_file_count():
+		var scene := folder.get_file_path(index)
+		if folder.get_file_type(index) == "PackedScene" and FileAccess.file_exists(scene):
+			for needed in _named_in(scene):
+				var users: Array = _users.get_or_add(needed, [])
+				users.append(scene)
+	for index in folder.get_subdir_count():
+		_find_users(folder.get_subdir(index))
+
+
+## An entry is a path, or a UID with the path that the file had when it was saved.
+static func _named_in(path: String) -> PackedStringArray:
+	var paths := PackedStringArray()
+	for entry in ResourceLoader.get_dependencies(path):
+		var id := ResourceUID.text_to_id(entry.get_slice("::", 0))
+		if id != ResourceUID.INVALID_ID and ResourceUID.has_id(id):
+			paths.append(ResourceUID.get_id_path(id))
+		else:
+			paths.append("res://" + entry.get_slice("res://", 1))
+	return paths

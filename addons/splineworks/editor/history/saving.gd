@@ -1,0 +1,69 @@
+@tool
+extends RefCounted
+## Checks that the scene can save all of a step, so that it reopens as it is shown.
+
+const EditedScene := preload("../edited_scene.gd")
+const Snapshot := preload("snapshot.gd")
+
+
+## Why it cannot. Empty if it can. The snapshots hold only what differs.
+static func obstacle(before: Snapshot, after: Snapshot) -> String:
+	for parent: Node in before.children:
+		if parent.is_inside_tree():
+			var problem := _obstacle_among_children(parent, before)
+			if not problem.is_empty():
+				return problem
+	for node: Node in before.labels:
+		if node.is_inside_tree() and node.name != before.labels[node].name:
+			var source := _source_of(node, node.get_parent(), before)
+			if not source.is_empty():
+				return EditedScene.FIXED % [before.labels[node].name, source.get_file()]
+	for object: Object in before.values:
+		# A follower that rides on a changed spline finds its own place again.
+		var is_gone: bool = object is Node and not (object as Node).is_inside_tree()
+		if object in after.values and not is_gone and object is not SplineFollower:
+			var problem := EditedScene.obstacle_to_changing(object)
+			if not problem.is_empty():
+				return problem
+	return ""
+
+
+static func _obstacle_among_children(parent: Node, before: Snapshot) -> String:
+	var problem := EditedScene.obstacle_to_changing(parent)
+	if not problem.is_empty():
+		return problem
+	var is_only_added_to := (
+		parent.get_children().slice(0, before.children[parent].size()) == before.children[parent]
+	)
+	if is_only_added_to:
+		return ""
+	var last_place := -1
+	var last_fixed: Node = null
+	for child: Node in before.children[parent]:
+		var source := _source_of(child, parent, before)
+		if source.is_empty():
+			continue
+		if child.get_parent() != parent or child.get_index() < last_place:
+			return EditedScene.FIXED % [_old_label(child, before).name, source.get_file()]
+		last_place = child.get_index()
+		last_fixed = child
+	if last_fixed != null and not _keeps_places(parent):
+		for child: Node in parent.get_children().slice(0, last_place):
+			if child.owner == EditedScene.root():
+				return EditedScene.FIXED % [parent.name, parent.scene_file_path.get_file()]
+	return ""
+
+
+## Whether the children that are added to a node are saved with their places among the others.
+## Those of an instance's root come last.
+static func _keeps_places(parent: Node) -> bool:
+	return parent == EditedScene.root() or parent.scene_file_path.is_empty()
+
+
+static func _source_of(child: Node, parent: Node, before: Snapshot) -> String:
+	var label := _old_label(child, before)
+	return EditedScene.source_of(parent, label.name, label.owner)
+
+
+static func _old_label(node: Node, before: Snapshot) -> Dictionary:
+	return before.labels.get(node, Snapshot.label_of(node))

@@ -1,0 +1,116 @@
+@tool
+extends RefCounted
+## Keeps edits out of the addon's presets, which an update would undo. The editor writes any changed
+## resource to its file, so a preset that is edited through a scene becomes part of that scene.
+
+const Copies := preload("style/copies.gd")
+const EditedScene := preload("edited_scene.gd")
+const NewerEngine := preload("newer_engine.gd")
+const Presets := preload("presets.gd")
+const Widgets := preload("widgets.gd")
+
+const NOT_OURS := "This is a preset that only another scene uses. Edit it there, or make it unique."
+
+
+## An inspector hook: `object` still has the old value.
+static func follow_edit(
+	history: EditorUndoRedoManager, object: Object, property: String, _value: Variant
+) -> void:
+	if not detach(object):
+		history.add_do_property(object, property, object.get(property))
+		Widgets.warn(NOT_OURS)
+
+
+## Call before a save. The editor takes every part of a file that it has just loaded for changed,
+## and a script may have changed a preset with no undo step.
+static func check_presets(folder := Presets.addon_folder() + "presets") -> void:
+	for inner in DirAccess.get_directories_at(folder):
+		check_presets(folder.path_join(inner))
+	for file in DirAccess.get_files_at(folder):
+		var path := folder.path_join(file)
+		if file.get_extension() != "tres" or not ResourceLoader.has_cached(path):
+			continue
+		var preset := load(path)
+		var edited := _built_into(preset).filter(NewerEngine.is_edited)
+		if edited.is_empty():
+			continue
+		if Copies.are_alike(
+			preset, ResourceLoader.load(path, "", ResourceLoader.CACHE_MODE_IGNORE)
+		):
+			edited.map(NewerEngine.mark_unedited)
+		else:
+			edited.map(detach)
+
+
+## Call when an object is edited. False if it is a preset that the scene uses but cannot save. One
+## that the scene does not use was opened on purpose, and is left as it is.
+static func detach(object: Object) -> bool:
+	if object is not Resource or not Presets.is_preset(object) or EditedScene.root() == null:
+		return true
+	var holders: Dictionary[Object, bool] = {object: true}
+	var is_used := false
+	var is_saved := false
+	for node: Node in [EditedScene.root()] + EditedScene.root().find_children("*"):
+		if _holds(node, holders):
+			is_used = true
+			is_saved = is_saved or _is_own(node)
+	if not is_saved:
+		return not is_used
+	for holder in holders:
+		if holders[holder] and holder is Resource:
+			_take_in(holder)
+	EditorInterface.mark_scene_as_unsaved()
+	return true
+
+
+## `holders` says of each object that has been met whether it leads to the preset.
+static func _holds(value: Variant, holders: Dictionary[Object, bool]) -> bool:
+	var parts: Array = value if value is Array else []
+	if value is Object and is_instance_valid(value):
+		if value in holders:
+			return holders[value]
+		holders[value] = false
+		parts = _parts_of(value)
+	var found := false
+	for part: Variant in parts:
+		found = _holds(part, holders) or found
+	if found and value is Object:
+		holders[value] = true
+	return found
+
+
+static func _parts_of(object: Object) -> Array:
+	var parts := []
+	for property in object.get_property_list():
+		if property.usage & PROPERTY_USAGE_STORAGE and property.type in [TYPE_OBJECT, TYPE_ARRAY]:
+			var part: Variant = object.get(property.name)
+			if part is Array or part is Resource and part is not Mesh:
+				parts.append(part)
+	return parts
+
+
+## A resource, and those inside it that have no files of their own.
+static func _built_into(resource: Resource) -> Array:
+	var found := [resource]
+	var waiting := _parts_of(resource)
+	for part: Variant in waiting:
+		if part is Array:
+			waiting.append_array(part)
+		elif part is Resource and (part as Resource).is_built_in() and part not in found:
+			found.append(part)
+			waiting.append_array(_parts_of(part))
+	return found
+
+
+## The values that a node has from another scene are not saved with this one.
+static func _is_own(node: Node) -> bool:
+	return node == EditedScene.root() or EditedScene.obstacle_to_removing(node).is_empty()
+
+
+static func _take_in(resource: Resource) -> void:
+	if Presets.is_preset(resource):
+		resource.resource_path = ""
+	else:
+		# A file of the user's is written again, with its own copy of the preset. To set a
+		# property is what marks a resource as changed.
+		resource.set(&"resource_name", resource.resource_name)

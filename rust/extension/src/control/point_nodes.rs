@@ -1,0 +1,317 @@
+//! Makes the nodes of control points, and puts a `SplinePoint` in the place of a plain node with nothing lost.
+
+use godot::classes::object::ConnectFlags;
+use godot::classes::{ClassDb, Engine};
+use godot::prelude::*;
+use godot::register::info::PropertyUsageFlags;
+use rustc_hash::FxHashMap;
+
+use super::{SplinePoint, relative_transform};
+
+/// What becomes of the nodes that an edit has no place for.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Leftovers {
+    Free,
+    /// For the editor, whose history takes them.
+    Keep,
+}
+
+impl Leftovers {
+    pub fn remove(self, mut node: Gd<Node>) {
+        if self == Self::Free {
+            node.queue_free();
+        }
+        if let Some(mut parent) = node.get_parent() {
+            parent.remove_child(&node);
+        }
+    }
+}
+
+/// Adds a `SplinePoint` after a spline's other children. None if a handler freed either, or the spline was busy with its
+/// children, which the engine reports.
+pub fn add_point(
+    spline: &Gd<Node3D>,
+    number: usize,
+    transform: Transform3D,
+    owner: Option<Gd<Node>>,
+) -> Option<Gd<Node3D>> {
+    let mut point = SplinePoint::new_alloc().upcast::<Node3D>();
+    // The engine's search for a free name counts up from the number given.
+    point.set_name(&format!("Point{number}"));
+    point.set_transform(transform);
+    spline.clone().add_child_ex(&point).force_readable_name(true).done();
+    if !point.is_instance_valid() || !spline.is_instance_valid() {
+        return None;
+    }
+    if point.get_parent().is_none() {
+        point.free();
+        return None;
+    }
+    let owner = owner.filter(|owner| owner.is_instance_valid() && owner.is_ancestor_of(&point));
+    point.set_owner(owner.as_ref());
+    Some(point)
+}
+
+/// Gives a node another parent, and leaves it where it is.
+pub fn move_under(mut node: Gd<Node>, parent: &Gd<Node3D>) {
+    let placed = node.clone().try_cast::<Node3D>().ok().filter(|node| !node.is_set_as_top_level());
+    let (transform, name) = (placed.as_ref().map(|node| relative_transform(node, parent)), node.get_name());
+    node.reparent_ex(parent).keep_global_transform(false).done();
+    if let (Some(mut placed), Some(transform)) = (placed, transform) {
+        placed.set_transform(transform);
+    }
+    if node.get_name() != name {
+        // The engine's search for a free name counts up from the number given.
+        let stem = name.to_string().trim_end_matches(|letter: char| letter.is_ascii_digit()).to_owned();
+        node.set_name(&format!("{stem}{}", parent.get_child_count()));
+    }
+}
+
+/// Whether a `SplinePoint` can be all that this node is.
+pub fn is_replaceable(node: &Gd<Node3D>) -> bool {
+    ["Node3D", "Marker3D", "SplinePoint"].iter().any(|&class| node.get_class() == class)
+        && node.get("script").is_nil()
+        && node.get_scene_file_path().is_empty()
+}
+
+/// Whether the user has made nothing more of a node than a control point.
+pub fn is_bare(node: &Gd<Node3D>) -> bool {
+    is_replaceable(node)
+        && !node.is_unique_name_in_owner()
+        && node.get_editor_description().is_empty()
+        && !node.get_groups().iter_shared().any(|group| !group.begins_with("_") && group != "spline_point")
+        && node.get_meta_list().iter_shared().all(|name| name.begins_with("_"))
+        && !Connection::all_of(node).iter().any(Connection::is_lasting)
+}
+
+struct Connection {
+    signal: Signal,
+    listener: Callable,
+    flags: u32,
+}
+
+impl Connection {
+    /// Those that the user has made from a node's signals, and to its methods. The editor makes many of its own.
+    fn all_of(node: &Gd<Node3D>) -> Vec<Self> {
+        let signals =
+            node.get_signal_list().iter_shared().map(|signal| signal.at("name").to_string()).collect::<Vec<_>>();
+        let outgoing =
+            signals.iter().flat_map(|name| node.get_signal_connection_list(name).iter_shared().collect::<Vec<_>>());
+        let incoming = node.get_incoming_connections().iter_shared().collect::<Vec<_>>();
+        let mut all: Vec<Self> = Vec::new();
+        for entry in outgoing.chain(incoming) {
+            let it = Self {
+                signal: entry.at("signal").to(),
+                listener: entry.at("callable").to(),
+                flags: entry.at("flags").to(),
+            };
+            // One from the node to itself is in both lists.
+            if it.is_users() && !all.iter().any(|known| known.signal == it.signal && known.listener == it.listener) {
+                all.push(it);
+            }
+        }
+        all
+    }
+
+    /// In the editor, only one that the scene saves is.
+    fn is_lasting(&self) -> bool {
+        self.flags & ConnectFlags::PERSIST.ord() as u32 != 0 || !Engine::singleton().is_editor_hint()
+    }
+
+    fn is_users(&self) -> bool {
+        let is_scripted = |object: Gd<Object>| object.is_class("Script") || object.get_script().is_some();
+        self.is_lasting() || self.listener.object().is_some_and(is_scripted)
+    }
+
+    /// The same, with `new` at each end that was `old`.
+    fn moved(&self, old: InstanceId, new: &Gd<Node3D>) -> Self {
+        let (mut signal, mut listener) = (self.signal.clone(), self.listener.clone());
+        if signal.object_id() == Some(old) {
+            signal = Signal::from_object_signal(new, &signal.name());
+        }
+        if let Some(method) = listener.method_name().filter(|_| listener.object_id() == Some(old)) {
+            let bound = listener.get_bound_arguments();
+            let unbound = listener.to_variant().call("get_unbound_arguments_count", &[]).to::<u32>() as usize;
+            listener = Callable::from_object_method(new, &method).bindv(&bound);
+            if unbound > 0 {
+                listener = listener.unbind(unbound);
+            }
+        }
+        Self { signal, listener, flags: self.flags }
+    }
+
+    /// The calls that make it and that break it.
+    fn calls(&self) -> Option<(Callable, Callable)> {
+        let (source, name) = (self.signal.object()?, self.signal.name());
+        Some((
+            Callable::from_object_method(&source, "connect").bind(vslice![name, self.listener, self.flags]),
+            Callable::from_object_method(&source, "disconnect").bind(vslice![name, self.listener]),
+        ))
+    }
+}
+
+/// The control points that one edit of a spline replaces.
+///
+/// The editor's history compares the spline's own nodes before and after. What is changed elsewhere it cannot foresee, so
+/// the signal `_relinked` gives it each such change and the call that undoes it.
+pub struct Replacements {
+    /// The points' parent.
+    spline: Gd<Node3D>,
+    /// The spline on which the edit was called. After a split it is not the parent of all the points.
+    edited: Gd<Node3D>,
+    leftovers: Leftovers,
+    /// By the node that each has taken over from.
+    successors: FxHashMap<InstanceId, Successor>,
+}
+
+struct Successor {
+    point: Gd<Node3D>,
+    /// The old node is still there, beneath the point, and only pipes that ended at it need the point.
+    has_old_beneath: bool,
+}
+
+impl Replacements {
+    pub fn new(spline: &Gd<Node3D>, edited: &Gd<Node3D>, leftovers: Leftovers) -> Self {
+        Self { spline: spline.clone(), edited: edited.clone(), leftovers, successors: FxHashMap::default() }
+    }
+
+    /// Puts a `SplinePoint` in a child's place, with its name. A child that is not replaceable goes beneath it.
+    pub fn promote(&mut self, old: Gd<Node3D>) -> Option<Gd<Node3D>> {
+        let (name, is_unique) = (old.get_name(), old.is_unique_name_in_owner());
+        let transform = relative_transform(&old, &self.spline);
+        let mut point =
+            add_point(&self.spline, self.spline.get_child_count() as usize + 1, transform, old.get_owner())?;
+        self.spline.move_child(&point, old.get_index());
+        let is_replaced = is_replaceable(&old);
+        if is_replaced {
+            copy_properties(&old, &mut point);
+            self.move_connections(&old, &point);
+        }
+        self.succeed(old, &point, is_replaced);
+        point.set_name(&GString::from(&name));
+        point.set_unique_name_in_owner(is_unique && is_replaced);
+        Some(point)
+    }
+
+    /// Where two splines are joined, one point stands for two. The other goes beneath it, unless it is bare.
+    pub fn merge(&mut self, old: Gd<Node3D>, point: &Gd<Node3D>) {
+        if old.clone().try_cast::<SplinePoint>().is_ok_and(|old| old.bind().has_fitting()) {
+            for name in ["fitting", "fitting_model", "fitting_live"] {
+                point.clone().set(name, &old.get(name));
+            }
+        }
+        let is_replaced = is_bare(&old);
+        self.succeed(old, point, is_replaced);
+    }
+
+    fn succeed(&mut self, old: Gd<Node3D>, point: &Gd<Node3D>, is_replaced: bool) {
+        self.successors.insert(old.instance_id(), Successor { point: point.clone(), has_old_beneath: !is_replaced });
+        old.get_children().iter_shared().for_each(|child| move_under(child, point));
+        if is_replaced {
+            self.leftovers.remove(old.upcast());
+        } else {
+            move_under(old.upcast(), point);
+        }
+    }
+
+    fn move_connections(&mut self, old: &Gd<Node3D>, point: &Gd<Node3D>) {
+        for connection in Connection::all_of(old) {
+            if let Some((connect, disconnect)) = connection.calls() {
+                self.relink(disconnect, connect);
+            }
+            if let Some((connect, disconnect)) = connection.moved(old.instance_id(), point).calls() {
+                self.relink(connect, disconnect);
+            }
+        }
+    }
+
+    fn relink(&mut self, change: Callable, undo: Callable) {
+        change.call(&[]);
+        if self.edited.is_instance_valid() {
+            self.edited.emit_signal("_relinked", vslice![change, undo]);
+        }
+    }
+
+    /// Points what referred to the old nodes at the new: `pipes` that ended there, and the variables of the scene's scripts.
+    pub fn finish(mut self, pipes: impl IntoIterator<Item = Gd<Node>>) {
+        if self.successors.is_empty() || !self.spline.is_instance_valid() {
+            return;
+        }
+        for pipe in pipes.into_iter().filter(Gd::is_instance_valid) {
+            let end = pipe.get("end_point");
+            if let Some(successor) = end.object_id().and_then(|old| self.successors.get(&old)) {
+                self.set(&pipe, "end_point", end, successor.point.to_variant());
+            }
+        }
+        let spline = self.spline.clone().upcast::<Node>();
+        let scene = spline.get_owner().or_else(|| spline.get_parent()).unwrap_or(spline);
+        let nodes = scene.find_children_ex("*").owned(false).done();
+        for node in
+            nodes.iter_shared().chain([scene]).filter(|node| node.is_instance_valid() && node.get_script().is_some())
+        {
+            for name in node_variables(&node) {
+                let old = node.get(&name);
+                if let Some(new) = self.updated(&old) {
+                    self.set(&node, &name, old, new);
+                }
+            }
+        }
+    }
+
+    /// A node, or an array of them, with successors in the place of those that are gone. None if it has none of those.
+    fn updated(&self, value: &Variant) -> Option<Variant> {
+        let successor = |item: &Variant| {
+            let successor = self.successors.get(&item.object_id_unchecked()?)?;
+            (!successor.has_old_beneath).then(|| successor.point.to_variant())
+        };
+        let Ok(items) = value.try_to::<AnyArray>() else { return successor(value) };
+        let mut copy = None;
+        for (index, item) in items.iter_shared().enumerate() {
+            if let Some(point) = successor(&item) {
+                copy.get_or_insert_with(|| value.call("duplicate", &[])).call("set", vslice![index as i64, point]);
+            }
+        }
+        copy
+    }
+
+    fn set(&mut self, node: &Gd<Node>, property: &str, old: Variant, new: Variant) {
+        let set = Callable::from_object_method(node, "set");
+        self.relink(set.bind(vslice![property, new]), set.bind(vslice![property, old]));
+    }
+}
+
+/// The variables of a node's script that can hold nodes.
+fn node_variables(node: &Gd<Node>) -> Vec<String> {
+    let can_hold_nodes = |property: &VarDictionary| {
+        let kind = VariantType::from_ord(property.at("type").to());
+        has_usage(property, PropertyUsageFlags::SCRIPT_VARIABLE)
+            && [VariantType::NIL, VariantType::OBJECT, VariantType::ARRAY].contains(&kind)
+    };
+    node.get_property_list()
+        .iter_shared()
+        .filter(can_hold_nodes)
+        .map(|property| property.at("name").to_string())
+        .collect()
+}
+
+pub fn has_usage(property: &VarDictionary, usage: PropertyUsageFlags) -> bool {
+    property.at("usage").to::<i64>() as u64 & usage.ord() != 0
+}
+
+/// All that a scene would save of a node, but for its name.
+fn copy_properties(from: &Gd<Node3D>, to: &mut Gd<Node3D>) {
+    for property in ClassDb::singleton().class_get_property_list(&StringName::from(&from.get_class())).iter_shared() {
+        let name = property.at("name").to_string();
+        if has_usage(&property, PropertyUsageFlags::STORAGE) && name != "unique_name_in_owner" {
+            to.set(&name, &from.get(&name));
+        }
+    }
+    // Setting `top_level` has moved it.
+    to.set_transform(from.get_transform());
+    for name in from.get_meta_list().iter_shared() {
+        to.set_meta(&name, &from.get_meta(&name));
+    }
+    for group in from.get_groups().iter_shared().filter(|group| !group.begins_with("_")) {
+        to.add_to_group_ex(&group).persistent(true).done();
+    }
+}

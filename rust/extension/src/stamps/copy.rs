@@ -1,0 +1,79 @@
+//! A shaped copy of a height map, which stands in for the user's shape inside its body.
+//!
+//! Physics and navigation take a body's shapes from its shape owners, and a scene saves the `CollisionShape3D`'s. So
+//! the one can have the copy while the other keeps the user's own.
+
+use godot::classes::{CollisionObject3D, CollisionShape3D, HeightMapShape3D, Shape3D};
+use godot::prelude::*;
+use splineworks_geometry::{Stamper, Tiles};
+
+use crate::fields::{Adapter, HeightMap, Upload};
+use crate::workers::POOL;
+
+/// Dropping it gives the body the user's shape back.
+pub struct ShapedCopy {
+    pub shape: Gd<HeightMapShape3D>,
+    collider: InstanceId,
+}
+
+/// Where a body keeps the shape of one of its colliders.
+struct ShapeOwner {
+    body: Gd<CollisionObject3D>,
+    id: u32,
+}
+
+impl ShapeOwner {
+    fn of(collider: InstanceId) -> Option<Self> {
+        let parent = Gd::<Node>::try_from_instance_id(collider).ok()?.get_parent()?;
+        let body = parent.try_cast::<CollisionObject3D>().ok()?;
+        let mut ids = body.get_shape_owners().to_vec().into_iter().map(|id| id as u32);
+        let id = ids.find(|&id| body.shape_owner_get_owner(id).is_some_and(|node| node.instance_id() == collider))?;
+        Some(Self { body, id })
+    }
+
+    fn has(&self, shape: &Gd<HeightMapShape3D>) -> bool {
+        self.body.shape_owner_get_shape_count(self.id) == 1
+            && self.body.shape_owner_get_shape(self.id, 0) == Some(shape.clone().upcast())
+    }
+
+    fn set(&mut self, shape: &Gd<Shape3D>) {
+        self.body.shape_owner_clear_shapes(self.id);
+        self.body.shape_owner_add_shape(self.id, shape);
+    }
+}
+
+impl ShapedCopy {
+    /// Shapes some tiles of the copy, which is made if there is none. Returns those that have changed.
+    pub fn stamp(copy: &mut Option<Self>, own: &HeightMap, stamper: &Stamper, tiles: &Tiles) -> (Tiles, Upload) {
+        let mut heights = match copy {
+            Some(copy) => own.with_shape(copy.shape.clone()),
+            None => own.copy(),
+        };
+        let changed = stamper.stamp_copy(own, &mut heights, tiles, &POOL);
+        let (fill, shape, collider) = (heights.take_upload(Vec::new()), heights.shape, own.node());
+        copy.get_or_insert_with(|| Self { shape: shape.clone(), collider });
+        let upload = move || {
+            fill();
+            if let Some(mut owner) = ShapeOwner::of(collider).filter(|owner| !owner.has(&shape)) {
+                owner.set(&shape.upcast());
+            }
+        };
+        (changed, Box::new(upload))
+    }
+
+    /// A collider that is given another body hands that the user's shape.
+    pub fn is_in_body(&self) -> bool {
+        ShapeOwner::of(self.collider).is_none_or(|owner| owner.has(&self.shape))
+    }
+}
+
+impl Drop for ShapedCopy {
+    fn drop(&mut self) {
+        if let Some(mut owner) = ShapeOwner::of(self.collider).filter(|owner| owner.has(&self.shape))
+            && let Ok(collider) = Gd::<CollisionShape3D>::try_from_instance_id(self.collider)
+            && let Some(own) = collider.get_shape()
+        {
+            owner.set(&own);
+        }
+    }
+}

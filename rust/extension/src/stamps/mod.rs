@@ -1,0 +1,131 @@
+//! Where a terrain's stamps are kept, apart from the user's own ground. Nothing here is ever saved.
+//!
+//! A height map's go into a copy. Terrain3D's and HTerrain's go over their images, and come out again for every save.
+
+mod copy;
+mod ground;
+mod saver;
+
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, LazyLock, Mutex, Weak};
+use std::time::{Duration, Instant};
+
+use godot::prelude::*;
+pub use ground::{Changes, Ground};
+use rustc_hash::FxHashMap;
+pub use saver::{stop_watching_saves, watch_saves};
+use splineworks_geometry::{Field, FieldMut};
+
+use crate::fields::{Adapter, HeightMap};
+use crate::workers::locked;
+
+/// By their adapters' keys. Each lives for as long as some `SplineTerrain` shapes it.
+static GROUNDS: LazyLock<Mutex<FxHashMap<InstanceId, Weak<SharedGround>>>> = LazyLock::new(Mutex::default);
+
+/// One ground, which several `SplineTerrain`s may shape at once.
+pub struct SharedGround {
+    pub key: InstanceId,
+    ground: Mutex<Ground>,
+    is_uploading: AtomicBool,
+    upload_time: Mutex<Duration>,
+}
+
+impl SharedGround {
+    pub fn find(key: InstanceId) -> Option<Arc<Self>> {
+        locked(&GROUNDS).get(&key)?.upgrade()
+    }
+
+    pub fn find_or_start(terrain: Box<dyn Adapter>) -> Arc<Self> {
+        let key = terrain.key();
+        Self::find(key).unwrap_or_else(|| {
+            let ground = Mutex::new(Ground::new(terrain));
+            let shared = Arc::new(Self { key, ground, is_uploading: false.into(), upload_time: Mutex::default() });
+            let mut grounds = locked(&GROUNDS);
+            grounds.retain(|_, ground| ground.strong_count() > 0);
+            grounds.insert(key, Arc::downgrade(&shared));
+            shared
+        })
+    }
+
+    fn all() -> Vec<Arc<Self>> {
+        locked(&GROUNDS).values().filter_map(Weak::upgrade).collect()
+    }
+
+    pub fn read<R>(&self, look: impl FnOnce(&Ground) -> R) -> R {
+        look(&locked(&self.ground))
+    }
+
+    /// Makes a change, and then hands what it wrote to the engine. That may run the user's code.
+    pub fn change<R>(&self, change: impl FnOnce(&mut Ground) -> R) -> R {
+        let mut ground = locked(&self.ground);
+        let (result, uploads) = (change(&mut ground), ground.take_uploads());
+        drop(ground);
+
+        let (start, was_uploading) = (Instant::now(), self.is_uploading.swap(true, Ordering::Relaxed));
+        uploads.into_iter().for_each(|upload| upload());
+        self.is_uploading.store(was_uploading, Ordering::Relaxed);
+        *locked(&self.upload_time) += start.elapsed();
+        result
+    }
+
+    /// Meanwhile a terrain's signals are of the stamps, and not of the user's edits.
+    pub fn is_uploading(&self) -> bool {
+        self.is_uploading.load(Ordering::Relaxed)
+    }
+
+    /// The engine's share of all the stamps so far.
+    pub fn upload_time(&self) -> Duration {
+        *locked(&self.upload_time)
+    }
+}
+
+/// A terrain with its stamps, on the user's ground as that is now.
+pub fn shaped(terrain: Box<dyn Adapter>) -> Box<dyn Adapter> {
+    let (Some(own), Some(shared)) = (terrain.as_kind::<HeightMap>(), SharedGround::find(terrain.key())) else {
+        return terrain;
+    };
+    if !shared.read(|ground| ground.is_current(&*terrain))
+        && let Some(fresh) = terrain.reopen()
+    {
+        shared.change(|ground| {
+            ground.adopt(fresh);
+            ground.stamp();
+        });
+    }
+    match shared.read(|ground| ground.shaped_copy()) {
+        Some(copy) => Box::new(own.with_shape(copy)),
+        None => terrain,
+    }
+}
+
+/// Looks at a terrain as it would be with no stamps.
+pub fn read_own<R>(terrain: &dyn Adapter, look: impl FnOnce(&dyn Field) -> R) -> R {
+    let Some(shared) = SharedGround::find(terrain.key()) else { return look(terrain) };
+    shared.read(|ground| match ground.covered() {
+        Some(covered) => look(&covered.beneath(terrain)),
+        None => look(terrain),
+    })
+}
+
+/// Changes the user's own ground, which the editor then saves. Its stamps go on top again.
+pub fn edit_own<R>(mut terrain: Box<dyn Adapter>, edit: impl FnOnce(&mut dyn FieldMut) -> R) -> R {
+    let shared = SharedGround::find(terrain.key());
+    let mut nodes = vec![terrain.node()];
+    if let (Some(shared), Some(fresh)) = (&shared, terrain.reopen()) {
+        nodes = shared.change(|ground| {
+            ground.adopt(fresh);
+            ground.uncover();
+            ground.targets()
+        });
+    }
+    let result = edit(&mut *terrain);
+    terrain.mark_unsaved();
+    terrain.take_upload(nodes)();
+    if let (Some(shared), Some(fresh)) = (&shared, terrain.reopen()) {
+        shared.change(|ground| {
+            ground.adopt(fresh);
+            ground.stamp();
+        });
+    }
+    result
+}

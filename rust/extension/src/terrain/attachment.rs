@@ -1,0 +1,120 @@
+//! A terrain node's hold on the ground that it shapes, and its ear for the user's edits to that.
+
+use std::cell::{Cell, RefCell};
+use std::sync::Arc;
+
+use godot::classes::Engine;
+use godot::prelude::*;
+
+use crate::fields::Adapter;
+use crate::stamps::SharedGround;
+
+/// A signal that the node is connected to.
+#[derive(Clone, Copy, PartialEq)]
+struct Connection {
+    source: InstanceId,
+    signal: &'static str,
+    method: &'static str,
+}
+
+pub struct Attachment {
+    node: InstanceId,
+    ground: RefCell<Option<Arc<SharedGround>>>,
+    connections: RefCell<Vec<Connection>>,
+    /// The terrain has announced an edit since the last `attach`.
+    is_edited: Cell<bool>,
+}
+
+impl Attachment {
+    pub fn new(node: InstanceId) -> Self {
+        Self { node, ground: RefCell::default(), connections: RefCell::default(), is_edited: Cell::default() }
+    }
+
+    pub fn ground(&self) -> Option<Arc<SharedGround>> {
+        self.ground.borrow().clone()
+    }
+
+    pub fn stamps_in_place(&self) -> bool {
+        self.ground().is_some_and(|ground| ground.read(|ground| ground.covered().is_some()))
+    }
+
+    /// Brings the ground up to date with the terrain. One that it had before loses its stamps. `expects_edits` is for
+    /// those that a script may have made with no signal.
+    pub fn attach(&self, terrain: Box<dyn Adapter>, expects_edits: bool) -> Arc<SharedGround> {
+        if self.ground().is_some_and(|old| old.key != terrain.key()) {
+            self.detach();
+        }
+        self.connect(connections_to(&*terrain));
+        let (target, fresh) = (terrain.node(), terrain.reopen());
+        let ground = SharedGround::find_or_start(terrain);
+        self.ground.replace(Some(ground.clone()));
+        let is_edited = self.is_edited.take() || expects_edits;
+        ground.change(|ground| {
+            ground.join(self.node, target);
+            if let Some(fresh) = fresh {
+                ground.adopt(fresh);
+            }
+            if is_edited {
+                ground.expect_edits();
+            }
+        });
+        ground
+    }
+
+    pub fn detach(&self) {
+        self.connect(Vec::new());
+        if let Some(ground) = self.ground.take() {
+            ground.change(|ground| ground.leave(self.node));
+        }
+    }
+
+    /// False if the signal was of the stamps themselves.
+    pub fn hear_of_edit(&self) -> bool {
+        let is_users = self.ground().is_some_and(|ground| !ground.is_uploading());
+        self.is_edited.set(self.is_edited.get() || is_users);
+        is_users
+    }
+
+    /// Whether the ground has changed in a way that the node has not followed.
+    pub fn is_behind(&self, terrain: &dyn Adapter) -> bool {
+        self.ground().is_some_and(|ground| {
+            ground.read(|ground| {
+                !ground.is_current(terrain) || ground.changes(self.node).is_some_and(|changes| !changes.is_empty())
+            })
+        })
+    }
+
+    fn connect(&self, wanted: Vec<Connection>) {
+        let old = self.connections.replace(wanted.clone());
+        let Ok(node) = Gd::<Node>::try_from_instance_id(self.node) else { return };
+        let source = |connection: &Connection| Gd::<Object>::try_from_instance_id(connection.source).ok();
+        for gone in old.iter().filter(|connection| !wanted.contains(connection)) {
+            if let Some(mut source) = source(gone) {
+                source.disconnect(gone.signal, &Callable::from_object_method(&node, gone.method));
+            }
+        }
+        for new in wanted.iter().filter(|connection| !old.contains(connection)) {
+            if let Some(mut source) = source(new) {
+                source.connect(new.signal, &Callable::from_object_method(&node, new.method));
+            }
+        }
+    }
+}
+
+fn connections_to(terrain: &dyn Adapter) -> Vec<Connection> {
+    let (source, signal) = terrain.edit_signal();
+    let mut connections = vec![Connection { source, signal, method: "_ground_changed" }];
+    if Engine::singleton().is_editor_hint() && has_region_signal(source) {
+        connections.push(Connection { source, signal: "region_changed", method: "_region_changed" });
+    }
+    connections
+}
+
+/// HTerrain's, which had other arguments up to 1.8.
+fn has_region_signal(source: InstanceId) -> bool {
+    let Ok(source) = Gd::<Object>::try_from_instance_id(source) else { return false };
+    source.get_signal_list().iter_shared().any(|signal| {
+        let arguments = signal.get_or_nil("args").try_to::<AnyArray>().map_or(0, |arguments| arguments.len());
+        signal.get_or_nil("name").to_string() == "region_changed" && arguments == 3
+    })
+}
