@@ -34,29 +34,36 @@ var _folder: String
 var _ground: OwnGround
 ## In the order that they were made. A scene holds only earlier ones.
 var _scenes: Array[String]
-## For each open root's id: its steps that are `done` and `undone`, and earlier `unsaved_beds`.
+## For each open root's id: its steps that are `done` and `undone`, earlier `unsaved_beds`, and what
+## was `lifted` when its tab was left.
 var _histories := {}
 ## What the editor showed of each scene when it was saved, and the state of the files then.
 var _shown := {}
 var _is_sound := true
 var _when := ""
+## The steps on this level, for a failure to show.
+var _trail := []
 
 
 func test_no_order_of_work_loses_the_ground() -> void:
 	var count := maxi(OS.get_environment("SPLINEWORKS_SOAK_EDITS").to_int(), 150)
 	_dice.seed = OS.get_environment("SPLINEWORKS_SOAK_SEED").to_int()
 	time_limit_msec = count * 2000
+	# Godot says these when a base scene has lost a node that an inheriting one had changed.
+	["has been removed or moved", "but it has vanished"].map(allow_error)
 	var tally := {}
 	for number in count:
 		if number % STEPS_ON_A_LEVEL == 0:
 			await _start_level()
 		var step: String = STEPS.keys()[_dice.rand_weighted(STEPS.values())]
-		_when = "after step %d, %s" % [number, step]
+		_trail.append("%s in %s" % [step, scene.scene_file_path.get_file()])
+		_when = "after step %d" % number
 		if await call(step):
 			tally[step] = tally.get(step, 0) + 1
 		await frames(_dice.randi() % 3)
 		_check_ground()
 		if not _is_sound:
+			print("\n".join(_trail))
 			break
 		if (number + 1) % 500 == 0:
 			print("soak: %d steps: %s" % [number + 1, tally])
@@ -81,6 +88,7 @@ func _start_level() -> void:
 	EditorInterface.get_resource_filesystem().scan()
 	await _settle()
 	_histories.clear()
+	_trail.clear()
 	_ground = OwnGround.new()
 	_ground.on_disk = OwnGround.read(_files())
 	await _go_to(_scenes[0])
@@ -131,7 +139,7 @@ func _undo() -> bool:
 		return false
 	await undo()
 	_history().undone.append(_history().done.pop_back())
-	_ground.apply(_history().undone[-1].changes, true)
+	_ground.apply(_history().undone[-1].changes, _history().undone[-1].has_beds, true)
 	return true
 
 
@@ -140,7 +148,7 @@ func _redo() -> bool:
 		return false
 	await redo()
 	_history().done.append(_history().undone.pop_back())
-	_ground.apply(_history().done[-1].changes)
+	_ground.apply(_history().done[-1].changes, _history().done[-1].has_beds)
 	return true
 
 
@@ -152,13 +160,10 @@ func _switch_tab() -> bool:
 func _save(path := scene.scene_file_path) -> bool:
 	await save_scene(path)
 	_history().unsaved_beds.clear()
-	# Other scenes may come to share the ground now, so these beds are no longer this one's to undo.
+	# The model has no account of a bed that is undone after its save. `test_terrain.gd` has that.
 	if _history().done.any(_has_beds) or _history().undone.any(_has_beds):
 		_histories.erase(scene.get_instance_id())
-	var unsaved_beds := []
-	for steps in _histories.values():
-		unsaved_beds.append_array(_unsaved_beds(steps))
-	var wrong := _ground.follow_save(_files(), path, unsaved_beds)
+	var wrong := _ground.follow_save(_files(), path)
 	_require(wrong.is_empty(), "%s is not the user's ground" % [wrong])
 	await edits_pause()
 	_shown[path] = [_state_of(scene), _state_of_files()]
@@ -290,30 +295,44 @@ func _world_for(nodes: Array) -> SubViewport:
 	return add(world)
 
 
-## The editor makes a tab's nodes anew if a scene inside it has changed, and drops its history.
 func _go_to(path: String) -> void:
+	if is_instance_valid(scene):
+		_leave_tab()
+	if path not in EditorInterface.get_open_scenes():
+		_ground.reload(path)
 	await go_to(path)
-	for id in _histories.keys().filter(func(each): return not is_instance_id_valid(each)):
-		var owed := _unsaved_beds(_histories[id])
-		for root: Node in EditorInterface.get_open_scene_roots():
-			if root != null and root.scene_file_path == _histories[id].path:
-				_history(root).unsaved_beds = owed
-		_histories.erase(id)
+	_enter_tab()
 
 
 func _discard() -> void:
-	var beds := _unsaved_beds(_history())
-	for id in _ground.in_memory:
-		_ground.in_memory[id] = _ground.without(id, beds)
+	_leave_tab()
 	_histories.erase(scene.get_instance_id())
 	await close_scene()
+	if scene != null:
+		_enter_tab()
 
 
-func _history(root: Node = scene) -> Dictionary:
+## A scene's unsaved beds are in the ground only while it is being edited.
+func _leave_tab() -> void:
+	_history().lifted = _ground.lift(_unsaved_beds(_history()))
+
+
+## The editor makes a tab's nodes anew if a scene inside it has changed, and drops its history.
+func _enter_tab() -> void:
+	for id in _histories.keys().filter(func(each): return not is_instance_id_valid(each)):
+		if _histories[id].path == scene.scene_file_path:
+			_history().unsaved_beds = _unsaved_beds(_histories[id])
+			_history().lifted = _histories[id].lifted
+		_histories.erase(id)
+	_ground.apply(_history().lifted, true)
+	_history().lifted = []
+
+
+func _history() -> Dictionary:
 	var steps: Dictionary = _histories.get_or_add(
-		root.get_instance_id(), {done = [], undone = [], unsaved_beds = []}
+		scene.get_instance_id(), {done = [], undone = [], unsaved_beds = [], lifted = []}
 	)
-	steps.path = root.scene_file_path
+	steps.path = scene.scene_file_path
 	return steps
 
 
@@ -326,7 +345,7 @@ func _unsaved_beds(steps: Dictionary) -> Array:
 
 
 func _note(changes: Array, has_beds := false) -> void:
-	_ground.apply(changes)
+	_ground.apply(changes, has_beds)
 	_history().done.append({changes = changes, has_beds = has_beds})
 	_history().undone.clear()
 
@@ -359,7 +378,7 @@ func _check_ground() -> void:
 		var is_own: bool = (
 			map.shape.map_data.to_byte_array() == _ground.heights_of(map.shape).to_byte_array()
 		)
-		_require(is_own, "%s has changed" % scene.get_path_to(map))
+		_require(is_own, "%s has changed" % map.shape.resource_path)
 	_require(_ground.is_on_disk(_files()), "the files have changed")
 
 

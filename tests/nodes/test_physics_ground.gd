@@ -86,3 +86,15 @@ func test_a_stream_lies_between_its_banks() -> void:
 	check(_ground(Vector3.ZERO) < water.end.y - 0.3)
 	for side in [water.position.z, water.end.z]:
 		check(_ground(Vector3(0, 0, side)) > water.end.y)
+
+
+func test_a_ray_meets_the_stamps_and_reports_the_users_body() -> void:
+	var level := add(Lands.level())
+	await _settle()
+	var from := Lands.WINDING[1] + Vector3(0.0013, 99, 0.0007)
+	var query := PhysicsRayQueryParameters3D.create(from, from + Vector3.DOWN * 200)
+	var hit := get_viewport().find_world_3d().direct_space_state.intersect_ray(query)
+	var body: StaticBody3D = level.get_node("Body")
+	check_near(hit.position.y, -0.05, 0.02)
+	check_eq(hit.collider, body)
+	check_eq(body.shape_owner_get_owner(body.shape_find_owner(hit.shape)), body.get_node("Map"))

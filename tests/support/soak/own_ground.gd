@@ -16,31 +16,43 @@ func heights_of(shape: HeightMapShape3D) -> PackedFloat32Array:
 	return in_memory[shape.get_instance_id()]
 
 
-## One undo step's changes, each as `[shape id, before, after]`.
-func apply(changes: Array, is_undo := false) -> void:
+## Opening a scene reads the shapes that are built into it again, even if other tabs still hold them.
+func reload(scene_path: String) -> void:
+	for id in in_memory.keys().filter(is_instance_id_valid):
+		if instance_from_id(id).resource_path.begins_with(scene_path):
+			in_memory.erase(id)
+
+
+## Does or undoes one step's changes, each `[shape id, before, after]`. A bed leaves alone any cell
+## that has been written since.
+func apply(changes: Array, is_bed: bool, is_undo := false) -> void:
 	for change in changes:
-		in_memory[change[0]] = change[1 if is_undo else 2]
+		var from: PackedFloat32Array = change[2 if is_undo else 1]
+		var to: PackedFloat32Array = change[1 if is_undo else 2]
+		var heights: PackedFloat32Array = in_memory.get(change[0], from).duplicate()
+		for cell in heights.size():
+			if heights[cell] == from[cell] or not is_bed:
+				heights[cell] = to[cell]
+		in_memory[change[0]] = heights
 
 
-## A shape's heights without some steps' beds. What was sculpted on those stays.
-func without(id: int, steps: Array) -> PackedFloat32Array:
-	var heights: PackedFloat32Array = in_memory[id].duplicate()
+## Takes some steps' beds out, and returns the changes that put them back.
+func lift(steps: Array) -> Array:
+	var before := in_memory.duplicate()
 	for place in range(steps.size() - 1, -1, -1):
-		for change in steps[place].filter(func(each): return each[0] == id):
-			for cell in heights.size():
-				if heights[cell] == change[2][cell]:
-					heights[cell] = change[1][cell]
-	return heights
+		apply(steps[place], true, true)
+	var lifted := before.keys().filter(func(id): return before[id] != in_memory[id])
+	return lifted.map(func(id): return [id, in_memory[id], before[id]])
 
 
 ## Takes in what a save has written: its scene, and any file of ground that was changed in memory.
 ## Returns the paths of those that are not the user's ground.
-func follow_save(files: Array, saved_scene: String, unsaved_beds: Array) -> Array:
+func follow_save(files: Array, saved_scene: String) -> Array:
 	var found := read(files)
 	var wrong := []
 	for path: String in found:
 		var is_written := path.begins_with(saved_scene) or "::" not in path
-		var is_its := func(id): return _is_at(id, path) and found[path] == without(id, unsaved_beds)
+		var is_its := func(id): return _is_at(id, path) and found[path] == in_memory[id]
 		if found[path] != on_disk.get(path) and not (is_written and in_memory.keys().any(is_its)):
 			wrong.append(path)
 	on_disk = found

@@ -3,7 +3,9 @@
 //! Physics and navigation take a body's shapes from its shape owners, and a scene saves the `CollisionShape3D`'s. So
 //! the one can have the copy while the other keeps the user's own.
 
-use godot::classes::{CollisionObject3D, CollisionShape3D, HeightMapShape3D, Shape3D};
+use godot::classes::{
+    CollisionObject3D, CollisionShape3D, HeightMapShape3D, PhysicsServer3D, ProjectSettings, Shape3D,
+};
 use godot::prelude::*;
 use splineworks_geometry::{Stamper, Tiles};
 
@@ -52,10 +54,12 @@ impl ShapedCopy {
         let changed = stamper.stamp_copy(own, &mut heights, tiles, &POOL);
         let (fill, shape, collider) = (heights.take_upload(Vec::new()), heights.shape, own.node());
         copy.get_or_insert_with(|| Self { shape: shape.clone(), collider });
+        let own_shape = own.shape.clone();
         let upload = move || {
             fill();
             if let Some(mut owner) = ShapeOwner::of(collider).filter(|owner| !owner.has(&shape)) {
                 owner.set(&shape.upcast());
+                release_physics_cache(&own_shape);
             }
         };
         (changed, Box::new(upload))
@@ -64,6 +68,15 @@ impl ShapedCopy {
     /// A collider that is given another body hands that the user's shape.
     pub fn is_in_body(&self) -> bool {
         ShapeOwner::of(self.collider).is_none_or(|owner| owner.has(&self.shape))
+    }
+}
+
+/// Jolt keeps what it has built from a shape, which is nearly as large as the heights, until the shape is given data again.
+fn release_physics_cache(shape: &Gd<HeightMapShape3D>) {
+    let mut server = PhysicsServer3D::singleton();
+    if ProjectSettings::singleton().get_setting("physics/3d/physics_engine").to_string() == "Jolt Physics" {
+        let data = server.shape_get_data(shape.get_rid());
+        server.shape_set_data(shape.get_rid(), &data);
     }
 }
 
