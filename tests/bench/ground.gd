@@ -1,10 +1,7 @@
 extends "res://tests/bench/table.gd"
-## What shaping the ground costs, without the engine's own upload.
+## What shaping the ground costs, with the engine's own upload.
 
 const Lands := preload("res://tests/support/lands.gd")
-
-## The engine's share of the last stamp.
-var _upload_msec := 0.0
 
 
 func stamp() -> void:
@@ -20,6 +17,7 @@ func stamp() -> void:
 		_tree.root.add_child(level)
 		var heights: PackedFloat32Array = keeper.target.shape.map_data
 		var times := [[], [], []]
+		var uploads := []
 		for run in 21:
 			keeper.restore()
 			times[0].append(_applying(keeper))
@@ -28,10 +26,12 @@ func stamp() -> void:
 			var by := Vector3(2, 1, 2) * (1 if run % 2 else -1)
 			road.set_point_position(middle, road.get_point_position(middle) + by)
 			road._update_spline()
+			var uploaded := keeper._get_upload_usec()
 			times[2].append(_applying(keeper))
+			uploads.append((keeper._get_upload_usec() - uploaded) / 1000.0)
 		_row("stamping %d km on %d squared" % [size[1], size[0]], "copying the map", times)
 		_row("moving one point", "the whole stamp", [times[2], times[0]])
-		_row("the engine's upload", "copying the map", [[_upload_msec], times[1]])
+		_row("the engine's upload", "moving one point", [uploads, times[2]])
 		wholes.push_front(times[0])
 		level.free()
 	_row("stamping 20 km", "2 km", wholes)
@@ -43,12 +43,9 @@ func _copy(heights: PackedFloat32Array) -> void:
 
 
 func _applying(keeper: SplineTerrain) -> float:
-	var uploaded := keeper._get_upload_usec()
 	var start := Time.get_ticks_usec()
 	keeper.apply()
-	var whole := (Time.get_ticks_usec() - start) / 1000.0
-	_upload_msec = (keeper._get_upload_usec() - uploaded) / 1000.0
-	return whole - _upload_msec
+	return (Time.get_ticks_usec() - start) / 1000.0
 
 
 ## Points 20 m apart, on turns 150 m apart.

@@ -92,6 +92,7 @@ func _start_level() -> void:
 	_ground = OwnGround.new()
 	_ground.on_disk = OwnGround.read(_files())
 	await _go_to(_scenes[0])
+	_check_ground()
 	_add_road()
 
 
