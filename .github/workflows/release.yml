@@ -61,7 +61,7 @@ jobs:
       - run: rustup toolchain install "$RUSTUP_TOOLCHAIN" --profile minimal --no-self-update
       - if: matrix.name == 'macos'
         run: rustup target add x86_64-apple-darwin
-      - run: cargo test --package splineworks-geometry --package splineworks-scheduler
+      - run: cargo test --workspace --exclude splineworks --exclude xtask
       - run: cargo xtask package ${{ matrix.targets }}
       - if: matrix.name == 'macos'
         run: codesign --force --sign - target/package/bin/*.dylib

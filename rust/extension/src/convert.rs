@@ -3,7 +3,9 @@
 use glam::{Affine3A, Vec2, Vec3, Vec4};
 use godot::classes::{Curve3D, Material};
 use godot::prelude::*;
-use splineworks_geometry::{Line, MaterialId, UvRules, Warnings};
+use splineworks_layers::UvRules;
+use splineworks_mesh::MaterialId;
+use splineworks_path::{Line, Warnings};
 
 pub fn vec2(vector: Vector2) -> Vec2 {
     Vec2::new(vector.x, vector.y)
@@ -86,7 +88,7 @@ pub fn uv_rules(mode: i32, scale: Vector2, offset: Vector2, warnings: &mut Warni
 }
 
 /// What went wrong, or nothing.
-pub fn complaint<T>(outcome: splineworks_geometry::Result<T>) -> GString {
+pub fn complaint<T>(outcome: splineworks_path::Result<T>) -> GString {
     outcome.err().map(|problem| GString::from(&problem.to_string())).unwrap_or_default()
 }
 

@@ -2,9 +2,10 @@
 
 use godot::classes::ArrayMesh;
 use godot::prelude::*;
-use splineworks_geometry::{
-    Attachments, ControlPoints, CurveType, Layer, Options, Outline, Pipe, Recipe, Style, SweepLayer, Warnings,
-};
+use splineworks_layers::{CurveType, Layer, Outline, Style, SweepLayer};
+use splineworks_mesh::{Attachments, Options, Recipe};
+use splineworks_path::{ControlPoints, Warnings};
+use splineworks_pipes::Pipe;
 
 use crate::convert::{vec2s, vec3s};
 use crate::resources::SplineStyle;

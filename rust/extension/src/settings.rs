@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use godot::classes::ProjectSettings;
 use godot::prelude::*;
-use splineworks_geometry::Limits;
+use splineworks_path::Limits;
 
 const MAX_POINTS: &str = "splineworks/limits/max_points";
 const MAX_TRIANGLES: &str = "splineworks/limits/max_triangles";

@@ -3,7 +3,9 @@
 use godot::classes::object::ConnectFlags;
 use godot::classes::{Material, PhysicsMaterial};
 use godot::prelude::*;
-use splineworks_geometry::{MAX_BODIES, MaterialId, Warnings};
+use splineworks_mesh::MaterialId;
+use splineworks_path::Warnings;
+use splineworks_path::limits::MAX_BODIES;
 
 use crate::convert;
 use crate::slider::Slider;

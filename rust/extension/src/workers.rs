@@ -2,7 +2,7 @@
 
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use splineworks_geometry::Workers;
+use splineworks_mesh::Workers;
 
 /// A web page has only a few threads, most of them Godot's, and its main one cannot wait for others.
 const COUNT: usize = if cfg!(target_family = "wasm") { 1 } else { 0 };

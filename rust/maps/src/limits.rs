@@ -1,6 +1,6 @@
 //! The most that a file may hold. Each is several times what a large city needs.
 
-use splineworks_geometry::{Problem, Result};
+use splineworks_path::{Problem, Result};
 
 /// Of a file, and of what it unpacks to.
 pub const MAX_BYTES: usize = 1 << 30;

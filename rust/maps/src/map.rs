@@ -4,8 +4,9 @@ use std::ops::Deref;
 
 use glam::{DVec2, DVec3};
 use rustc_hash::FxHashMap;
-use splineworks_geometry::flat::at_height;
-use splineworks_geometry::{JunctionView, Problem, Result, RoadKey};
+use splineworks_path::{Problem, Result};
+use splineworks_roads::flat::at_height;
+use splineworks_roads::{JunctionView, RoadKey};
 
 use crate::graph::{Graph, Line, Vertex};
 use crate::limits::{self, MAX_POINTS, MAX_REACH};

@@ -4,7 +4,8 @@ use pathfinding::prelude::dijkstra_reach;
 use rstar::primitives::{GeomWithData, Rectangle};
 use rstar::{AABB, RTree};
 use rustc_hash::{FxHashMap, FxHashSet};
-use splineworks_geometry::{Result, flat};
+use splineworks_path::Result;
+use splineworks_roads::flat;
 
 use crate::graph::Graph;
 use crate::limits;

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use glam::DVec3;
 use rustc_hash::{FxHashMap, FxHashSet};
-use splineworks_geometry::{JunctionKind, JunctionView, RoadKey};
+use splineworks_roads::{JunctionKind, JunctionView, RoadKey};
 
 use crate::graph::Line;
 use crate::source::Relation;

@@ -3,8 +3,8 @@
 use std::collections::BTreeMap;
 
 use glam::{DVec3, Vec3};
-use splineworks_geometry::flat::{on_map, share_nearest};
-use splineworks_geometry::thin;
+use splineworks_path::thin;
+use splineworks_roads::flat::{on_map, share_nearest};
 
 use crate::graph::{Graph, Line};
 use crate::rules::Group;

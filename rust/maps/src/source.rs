@@ -2,7 +2,7 @@
 
 use glam::DVec2;
 use rustc_hash::FxHashMap;
-use splineworks_geometry::{Problem, Result};
+use splineworks_path::{Problem, Result};
 
 use crate::limits::{self, MAX_NODES, MAX_POINTS, MAX_TAG_BYTES, MAX_WAYS};
 use crate::rules::Rules;

@@ -3,7 +3,7 @@
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicBool, AtomicU32};
 
-use splineworks_geometry::{Problem, Result};
+use splineworks_path::{Problem, Result};
 
 #[derive(Default)]
 pub struct Watch {

@@ -76,9 +76,7 @@ impl Emulator {
     /// `cargo test` of the crates that need no engine.
     pub fn cargo_test(&self) -> Result<Command> {
         let mut cargo = compiler::cargo("test", self.platform, self.linker)?;
-        cargo
-            .args(["geometry", "maps", "scheduler"].map(|name| format!("--package=splineworks-{name}")))
-            .arg("--tests");
+        cargo.args(["--workspace", "--exclude=splineworks", "--exclude=xtask", "--tests"]);
         let runner = format!("CARGO_TARGET_{}_RUNNER", self.platform.triple.to_uppercase().replace('-', "_"));
         cargo.env(runner, self.launcher.join(" ".as_ref())).envs(self.environment.clone());
         Ok(cargo)

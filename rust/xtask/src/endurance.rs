@@ -11,7 +11,7 @@ use xshell::cmd;
 pub fn fuzz(filter: &str, minutes: u32) -> Result<()> {
     let shell = files::shell()?;
     let tests =
-        "test --profile fuzz --package splineworks-geometry --package splineworks-maps --test geometry --test maps --"
+        "test --profile fuzz --package splineworks-testkit --package splineworks-maps --test testkit --test maps --"
             .split(' ');
     Ok(cmd!(shell, "cargo {tests...} fuzz::{filter} --nocapture").env("MINUTES", minutes.to_string()).run()?)
 }

@@ -8,7 +8,7 @@ use proc_macro2::{TokenStream, TokenTree};
 use std::fs;
 
 pub fn check() -> Result<()> {
-    for name in ["geometry", "maps", "scheduler", "extension"] {
+    for name in ["path", "mesh", "layers", "pipes", "roads", "traffic", "terrain", "maps", "scheduler", "extension"] {
         let folder = files::root().join("rust").join(name).join("src");
         let read = |file: String| Ok((fs::read_to_string(folder.join(&file))?, file));
         let sources: Vec<(String, String)> = files::list(&folder)?.into_iter().map(read).collect::<Result<_>>()?;

@@ -2,7 +2,7 @@
 
 use godot::meta::{AsArg, PackedElement};
 use godot::prelude::*;
-use splineworks_geometry::{Attribute, ControlPoints, Point, Warnings};
+use splineworks_path::{Attribute, ControlPoints, Point, Warnings};
 
 use crate::convert::{color, vec3, vec4, vector3};
 

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use godot::classes::MeshInstance3D;
 use godot::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
-use splineworks_geometry::ControlPoints;
+use splineworks_path::ControlPoints;
 
 use super::{SplinePoint, Watch, differ, relative_transform};
 use crate::convert::vec3;

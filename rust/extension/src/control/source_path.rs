@@ -2,7 +2,7 @@
 
 use godot::classes::{MeshInstance3D, Path3D};
 use godot::prelude::*;
-use splineworks_geometry::{Attribute, ControlPoints};
+use splineworks_path::{Attribute, ControlPoints};
 
 use super::relative_transform;
 use crate::convert::vec3;

@@ -2,7 +2,8 @@ use godot::classes::notify::Node3DNotification;
 use godot::classes::{IMarker3D, Marker3D};
 use godot::prelude::*;
 use godot::register::info::{PropertyInfo, PropertyUsageFlags};
-use splineworks_geometry::{Attribute, InlineModel, Point};
+use splineworks_mesh::InlineModel;
+use splineworks_path::{Attribute, Point};
 
 use super::point_nodes;
 use crate::convert::{affine, choice, color, vec3, vec4, vector3};

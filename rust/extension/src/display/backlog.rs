@@ -4,7 +4,8 @@ use glam::Vec3A;
 use godot::classes::MeshInstance3D;
 use godot::prelude::*;
 use rustc_hash::FxHashMap;
-use splineworks_geometry::{Bounds, Chunk, Id, Parcel};
+use splineworks_mesh::{Chunk, Parcel};
+use splineworks_path::{Bounds, Id};
 use splineworks_scheduler::Publish;
 
 use super::collision::Shape;

@@ -2,7 +2,8 @@
 
 use godot::classes::ArrayMesh;
 use godot::prelude::*;
-use splineworks_geometry::{Chunk, Copies, Id, Update};
+use splineworks_mesh::{Chunk, Copies, Update};
+use splineworks_path::Id;
 
 use crate::surfaces::{self, Filled};
 

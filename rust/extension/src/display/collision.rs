@@ -4,7 +4,8 @@ use godot::classes::physics_server_3d::BodyState;
 use godot::classes::{ConcavePolygonShape3D, PhysicsMaterial, PhysicsServer3D, StaticBody3D};
 use godot::prelude::*;
 use rustc_hash::FxHashMap;
-use splineworks_geometry::{Chunk, Id, Parcel};
+use splineworks_mesh::{Chunk, Parcel};
+use splineworks_path::Id;
 
 use crate::convert;
 use crate::internal::InternalChild;

@@ -6,7 +6,8 @@ use std::sync::Arc;
 use godot::classes::multi_mesh::TransformFormat;
 use godot::classes::{ArrayMesh, Mesh, MeshInstance3D, MultiMesh, MultiMeshInstance3D, PackedScene};
 use godot::prelude::*;
-use splineworks_geometry::{Asset, Batch, Copies, Id, Mark, realign};
+use splineworks_mesh::{Asset, Batch, Copies, Mark};
+use splineworks_path::{Id, realign};
 
 use super::appearance::DrawSettings;
 use crate::internal::InternalChild;

@@ -1,7 +1,7 @@
 //! Lets a baked lightmap find a spline's chunks when a scene is loaded.
 
 use godot::prelude::*;
-use splineworks_geometry::MAX_CHUNKS;
+use splineworks_path::limits::MAX_CHUNKS;
 
 use super::slot::Slot;
 

@@ -32,7 +32,8 @@ pub use pacing::Pace;
 use rustc_hash::FxHashMap;
 use skeleton::Skeleton;
 use slot::Slot;
-use splineworks_geometry::{Bounds, Chunk, Id, realign};
+use splineworks_mesh::Chunk;
+use splineworks_path::{Bounds, Id, realign};
 use splineworks_scheduler::Publish;
 pub use stage::Stage;
 

@@ -2,7 +2,7 @@
 
 use godot::classes::{ArrayMesh, MeshInstance3D};
 use godot::prelude::*;
-use splineworks_geometry::{Bounds, Id};
+use splineworks_path::{Bounds, Id};
 
 use super::appearance::DrawSettings;
 use super::built::FilledChunk;

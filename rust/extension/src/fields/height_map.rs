@@ -5,7 +5,8 @@ use godot::classes::resource_saver::SaverFlags;
 use godot::classes::{CollisionObject3D, CollisionShape3D, HeightMapShape3D, PhysicsServer3D, ResourceSaver};
 use godot::global::Error;
 use godot::prelude::*;
-use splineworks_geometry::{Cells, Field, FieldMut, Grid, HEIGHTS, Map, Result, TILE};
+use splineworks_path::Result;
+use splineworks_terrain::{Cells, Field, FieldMut, Grid, HEIGHTS, Map, TILE};
 
 use super::picture::rows;
 use super::{Adapter, Upload, lacks};

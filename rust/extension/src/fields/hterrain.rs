@@ -6,7 +6,8 @@ use glam::{Affine3A, IVec2, Vec3};
 use godot::classes::{ResourceSaver, Texture2D, Window};
 use godot::global::Error;
 use godot::prelude::*;
-use splineworks_geometry::{Cells, Field, FieldMut, Grid, HEIGHTS, Heights, Map, Result, TILE, TileBox, Treatment};
+use splineworks_path::Result;
+use splineworks_terrain::{Cells, Field, FieldMut, Grid, HEIGHTS, Heights, Map, TILE, TileBox, Treatment};
 
 use super::picture::Picture;
 use super::{Adapter, Upload, ask, lacks};

@@ -11,7 +11,8 @@ use godot::classes::{CollisionObject3D, CollisionShape3D, PhysicsServer3D, Windo
 use godot::prelude::*;
 pub use height_map::HeightMap;
 pub use hterrain::undo_chunk;
-use splineworks_geometry::{FieldMut, Problem, Result, TileBox};
+use splineworks_path::{Problem, Result};
+use splineworks_terrain::{FieldMut, TileBox};
 
 /// Hands what has been written to the engine. The user's code may run during it, so no lock may be held.
 pub type Upload = Box<dyn FnOnce()>;

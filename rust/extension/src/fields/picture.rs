@@ -4,7 +4,7 @@ use glam::IVec2;
 use godot::classes::Image;
 use godot::classes::image::Format;
 use godot::prelude::*;
-use splineworks_geometry::{Cells, HEIGHTS, Map, TILE};
+use splineworks_terrain::{Cells, HEIGHTS, Map, TILE};
 
 pub struct Picture {
     image: Gd<Image>,

@@ -3,9 +3,8 @@
 use glam::{Affine3A, IVec2, Vec2, Vec3};
 use godot::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
-use splineworks_geometry::{
-    Cells, Field, FieldMut, Grid, HEIGHTS, Map, Plant, Problem, Result, TILE, TileBox, Treatment,
-};
+use splineworks_path::{Problem, Result};
+use splineworks_terrain::{Cells, Field, FieldMut, Grid, HEIGHTS, Map, Plant, TILE, TileBox, Treatment};
 
 use super::picture::Picture;
 use super::{Adapter, Upload, ask, lacks};

@@ -3,7 +3,7 @@
 use glam::Vec3;
 use godot::classes::ClassDb;
 use godot::prelude::*;
-use splineworks_geometry::{Run, RunEnd, Stop, StopKind};
+use splineworks_pipes::{Run, RunEnd, Stop, StopKind};
 
 use super::survey::Settings;
 use crate::convert::vector3;

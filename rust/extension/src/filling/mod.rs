@@ -14,7 +14,8 @@ use std::time::{Duration, Instant};
 use assembly::Assembly;
 use godot::classes::object::ConnectFlags;
 use godot::prelude::*;
-use splineworks_geometry::{FillRules, Pipework, Result, Solids};
+use splineworks_path::Result;
+use splineworks_pipes::{FillRules, Pipework, Solids};
 pub use survey::{FindSpline, Settings};
 
 use crate::internal::{self, InternalChild};

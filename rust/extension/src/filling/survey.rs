@@ -4,7 +4,8 @@ use std::rc::Rc;
 
 use godot::classes::{CollisionShape3D, Marker3D};
 use godot::prelude::*;
-use splineworks_geometry::{FillRules, Outlet, Result, SolidRole, Solids};
+use splineworks_path::Result;
+use splineworks_pipes::{FillRules, Outlet, SolidRole, Solids};
 
 use crate::control::relative_transform;
 use crate::convert::{affine, vec3};

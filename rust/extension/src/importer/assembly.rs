@@ -2,8 +2,8 @@
 
 use godot::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
-use splineworks_geometry::{Problem, Result};
 use splineworks_maps::{Map, Street};
+use splineworks_path::{Problem, Result};
 
 use super::markers;
 use super::options::Options;

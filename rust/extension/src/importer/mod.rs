@@ -12,8 +12,8 @@ use godot::classes::FileAccess;
 use godot::classes::file_access::ModeFlags;
 use godot::prelude::*;
 use options::Options;
-use splineworks_geometry::{Problem, Result};
 use splineworks_maps::{MAX_BYTES, Map, Watch};
+use splineworks_path::{Problem, Result};
 
 use crate::nodes::SplineNetwork;
 use crate::properties::Settings;

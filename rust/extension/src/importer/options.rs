@@ -2,8 +2,8 @@
 
 use godot::classes::ResourceUid;
 use godot::prelude::*;
-use splineworks_geometry::{Problem, Result};
 use splineworks_maps::{Group, Rules};
+use splineworks_path::{Problem, Result};
 
 use crate::resources::{SplineMapClass, SplineMapRules, SplineStyle};
 

@@ -9,7 +9,8 @@ use godot::classes::resource_loader::CacheMode;
 use godot::classes::{EditorInterface, Engine, Material, Mesh, ResourceLoader};
 use godot::prelude::*;
 use reader::Reading;
-use splineworks_geometry::{Asset, Axis, Problem, Result, Template};
+use splineworks_mesh::{Asset, Axis, Template};
+use splineworks_path::{Problem, Result};
 
 use crate::sources::Sources;
 

@@ -5,7 +5,8 @@ use godot::classes::mesh::{ArrayType, PrimitiveType};
 use godot::classes::{ArrayMesh, Material, Mesh, MeshInstance3D, PackedScene};
 use godot::obj::IndexEnum;
 use godot::prelude::*;
-use splineworks_geometry::{Problem, RawSurface};
+use splineworks_mesh::RawSurface;
+use splineworks_path::Problem;
 
 use crate::convert;
 

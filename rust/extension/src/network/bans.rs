@@ -2,7 +2,7 @@
 //! each is noted as its road and its direction, and is given its number again from those.
 
 use godot::prelude::*;
-use splineworks_geometry::{ArmName, ArmRef};
+use splineworks_roads::{ArmName, ArmRef};
 
 use crate::convert::{object, vec2};
 use crate::schedule::key;

@@ -5,7 +5,9 @@ use std::cell::RefCell;
 use godot::classes::{MeshInstance3D, Tween};
 use godot::prelude::*;
 use rustc_hash::FxHashMap;
-use splineworks_geometry::{Blade, Id, TownBuild, Traffic};
+use splineworks_path::Id;
+use splineworks_roads::{Blade, TownBuild};
+use splineworks_traffic::Traffic;
 
 use crate::convert::vector3;
 use crate::internal::{self, InternalChild};

@@ -20,8 +20,10 @@ use godot::prelude::*;
 pub use queries::meeting;
 use reading::Reading;
 pub use reading::{Class, MarkerNews};
-use splineworks_geometry::{Id, JunctionView, Junctions, Lanes, TownBuild, Traffic};
+use splineworks_path::Id;
+use splineworks_roads::{JunctionView, Junctions, TownBuild};
 use splineworks_scheduler::{Action, Event, Moment, Order, Outcome, Switches, Work};
+use splineworks_traffic::{Lanes, Traffic};
 
 use crate::display::{BodySettings, Built, Pace, Stage, is_root, saved_chunk_count};
 use crate::internal::{self, InternalChild};

@@ -5,7 +5,9 @@ use std::sync::Arc;
 
 use godot::classes::Path3D;
 use godot::prelude::*;
-use splineworks_geometry::{JunctionView, Lanes, Lie, Problem, Result, Town, TownRules, Traffic, Trouble};
+use splineworks_path::{Problem, Result};
+use splineworks_roads::{JunctionView, Lie, Town, TownRules, Trouble};
+use splineworks_traffic::{Lanes, Traffic};
 
 use super::Network;
 use super::reading::source_of;

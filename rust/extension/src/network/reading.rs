@@ -4,7 +4,9 @@ use std::rc::Rc;
 
 use godot::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
-use splineworks_geometry::{ArmName, ArmRef, Attachments, Junctions, MAX_BODIES, Marker, RoadSource, Town, TownRules};
+use splineworks_mesh::Attachments;
+use splineworks_path::limits::MAX_BODIES;
+use splineworks_roads::{ArmName, ArmRef, Junctions, Marker, RoadSource, Town, TownRules};
 use splineworks_scheduler::Event;
 
 use super::Network;

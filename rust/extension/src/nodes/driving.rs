@@ -4,7 +4,8 @@ use std::rc::Rc;
 
 use glam::Affine3A;
 use godot::prelude::*;
-use splineworks_geometry::{Habits, Passing};
+use splineworks_path::Passing;
+use splineworks_traffic::Habits;
 
 use super::ride::{Motion, Ride};
 use super::spline_network::SplineNetwork;

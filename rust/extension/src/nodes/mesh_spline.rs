@@ -1,6 +1,7 @@
 use godot::classes::MeshInstance3D;
 use godot::prelude::*;
-use splineworks_geometry::{Attribute, CurveType, FrameMode, Style, Terrain};
+use splineworks_layers::{CurveType, Style};
+use splineworks_path::{Attribute, FrameMode, Terrain};
 use splineworks_scheduler::Host;
 
 use super::shared::spline_node;

@@ -3,7 +3,7 @@ use std::rc::Rc;
 
 use godot::classes::notify::Node3DNotification;
 use godot::prelude::*;
-use splineworks_geometry::FillRules;
+use splineworks_pipes::FillRules;
 
 use super::find_spline;
 use super::pipe_spline::PipeSpline;

@@ -1,6 +1,7 @@
 use godot::classes::{Material, MeshInstance3D};
 use godot::prelude::*;
-use splineworks_geometry::{CornerStyle, EndPiece, Pipe, RouteRules};
+use splineworks_path::CornerStyle;
+use splineworks_pipes::{EndPiece, Pipe, RouteRules};
 use splineworks_scheduler::Host;
 
 use super::shared::spline_node;

@@ -8,7 +8,7 @@ use std::sync::Arc;
 
 use glam::{Affine3A, Vec3};
 use godot::prelude::*;
-use splineworks_geometry::{Chain, Mount, Passing};
+use splineworks_path::{Chain, Mount, Passing};
 
 use super::cargo::Cargo;
 use crate::convert::{affine, transform, vec3, vector3};

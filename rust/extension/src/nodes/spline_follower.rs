@@ -5,7 +5,7 @@ use godot::classes::{Engine, MeshInstance3D};
 use godot::meta::shape::GodotShape;
 use godot::prelude::*;
 use godot::register::property::{Export, Var};
-use splineworks_geometry::{Mount, Passing};
+use splineworks_path::{Mount, Passing};
 
 use super::cargo::Cargo;
 use super::find_spline;

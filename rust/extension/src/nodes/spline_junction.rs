@@ -3,7 +3,8 @@ use std::cell::{Cell, RefCell};
 use godot::classes::notify::Node3DNotification;
 use godot::classes::{IMarker3D, Marker3D};
 use godot::prelude::*;
-use splineworks_geometry::{ArmRef, Control, JunctionRules, Marker, Warnings};
+use splineworks_path::Warnings;
+use splineworks_roads::{ArmRef, Control, JunctionRules, Marker};
 
 use super::spline_network::SplineNetwork;
 use crate::control::relative_transform;

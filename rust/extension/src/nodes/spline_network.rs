@@ -4,8 +4,9 @@ use std::rc::Rc;
 use godot::classes::notify::Node3DNotification;
 use godot::classes::{ArrayMesh, Curve3D, MeshInstance3D};
 use godot::prelude::*;
-use splineworks_geometry::{Lanes, TownRules};
+use splineworks_roads::TownRules;
 use splineworks_scheduler::Moment;
+use splineworks_traffic::Lanes;
 
 use super::find_spline;
 use super::spline_junction::SplineJunction;

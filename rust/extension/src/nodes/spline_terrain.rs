@@ -5,7 +5,7 @@ use godot::classes::notify::Node3DNotification;
 use godot::classes::{InputEvent, Material};
 use godot::prelude::*;
 use godot::register::info::{PropertyInfo, PropertyUsageFlags};
-use splineworks_geometry::Heights;
+use splineworks_terrain::Heights;
 
 use super::find_spline;
 use super::spline_network::SplineNetwork;

@@ -9,7 +9,7 @@ use std::sync::Arc;
 
 use godot::classes::Engine;
 use godot::prelude::*;
-use splineworks_geometry::Chain;
+use splineworks_path::Chain;
 
 use super::ride::Ride;
 

@@ -5,7 +5,8 @@ use std::sync::Arc;
 use glam::{Affine3A, Vec3};
 use godot::classes::MeshInstance3D;
 use godot::prelude::*;
-use splineworks_geometry::{Branch, ControlPoints, Warnings};
+use splineworks_mesh::Branch;
+use splineworks_path::{ControlPoints, Warnings};
 use splineworks_scheduler::Host;
 
 use super::PipeKind;
@@ -100,7 +101,7 @@ pub(super) fn branches(host: &Spline) -> Vec<Branch> {
         let Some(PipeKind { pipe, .. }) = input.kind_as() else { continue };
         for (end, joined) in input.reading.joints.ends.iter().enumerate() {
             branches.extend(joined.as_ref().filter(|joined| joined.host == host.id).and_then(|joined| {
-                Branch::of(pipe, input.in_the_air.get(), end, (joined.point, joined.joint.strand), joined.to_host)
+                pipe.branch(input.in_the_air.get(), end, (joined.point, joined.joint.strand), joined.to_host)
             }));
         }
     }

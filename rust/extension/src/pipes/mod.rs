@@ -9,7 +9,9 @@ use godot::classes::MeshInstance3D;
 use godot::prelude::*;
 pub use joints::hosts;
 pub use routing::{RouteRequest, find_route, for_pipes_round};
-use splineworks_geometry::{Attachments, ControlPoints, Inline, Path, Pipe, Probed, Recipe, Warnings};
+use splineworks_mesh::{Attachments, Inline, Recipe};
+use splineworks_path::{ControlPoints, Path, Probed, Warnings};
+use splineworks_pipes::Pipe;
 use splineworks_scheduler::Host;
 
 use crate::control::world_transform;

@@ -4,7 +4,8 @@ use std::rc::Rc;
 
 use glam::{Affine3A, Vec3};
 use godot::prelude::*;
-use splineworks_geometry::{Chain, Pipe, Problem, Result, RouteRules, Router};
+use splineworks_path::{Chain, Problem, Result};
+use splineworks_pipes::{Pipe, RouteRules, Router};
 
 use super::PipeKind;
 use crate::control::relative_transform;

@@ -1,5 +1,6 @@
 use godot::prelude::*;
-use splineworks_geometry::{DeformLayer, Result};
+use splineworks_layers::DeformLayer;
+use splineworks_path::Result;
 
 use super::SplineTemplate;
 use super::layer::spline_layer;

@@ -1,7 +1,7 @@
 use std::sync::Arc;
 
 use godot::prelude::*;
-use splineworks_geometry::{GroundLayer, GroundMode, Layer, Placing};
+use splineworks_layers::{GroundLayer, GroundMode, Layer, Placing};
 
 use super::layer::LayerResource;
 use crate::convert::{choice, vec2s};

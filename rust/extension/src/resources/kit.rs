@@ -1,6 +1,6 @@
 use godot::classes::Material;
 use godot::prelude::*;
-use splineworks_geometry::{Fitting, FittingStyle, Kit};
+use splineworks_pipes::{Fitting, FittingStyle, Kit};
 
 use super::{SplineTemplate, paints};
 use crate::convert::choice;

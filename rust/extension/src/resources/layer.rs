@@ -1,6 +1,6 @@
 //! What every layer of a style has.
 
-use splineworks_geometry::Layer;
+use splineworks_layers::Layer;
 
 use crate::sources::Sources;
 
@@ -60,12 +60,12 @@ macro_rules! spline_layer {
         }
 
         impl $crate::resources::layer::LayerResource for $Class {
-            fn layer(&self, name: String, mask: u32, sources: &mut $crate::sources::Sources) -> Option<splineworks_geometry::Layer> {
+            fn layer(&self, name: String, mask: u32, sources: &mut $crate::sources::Sources) -> Option<splineworks_layers::Layer> {
                 if !self.enabled {
                     return None;
                 }
                 let kind = self.kind(sources).map_err(|problem| sources.warnings.add(problem.within(&name))).ok()?;
-                let placing = splineworks_geometry::Placing {
+                let placing = splineworks_layers::Placing {
                     offset: $crate::convert::vec2(self.offset),
                     across: self.across as f32,
                     mirror: self.mirror,
@@ -74,7 +74,7 @@ macro_rules! spline_layer {
                     collide: self.collide,
                     body: sources.body($crate::sources::Surface { name: self.surface_name.clone(), material: self.physics_material.clone(), layers: None }),
                 };
-                Some(splineworks_geometry::Layer { name, mask, placing, kind: std::sync::Arc::new(kind) })
+                Some(splineworks_layers::Layer { name, mask, placing, kind: std::sync::Arc::new(kind) })
             }
         }
     };

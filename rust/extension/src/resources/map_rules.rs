@@ -1,6 +1,6 @@
 use godot::prelude::*;
-use splineworks_geometry::Warnings;
 use splineworks_maps::{Class, Group};
+use splineworks_path::Warnings;
 
 use super::SplineStyle;
 use crate::convert::choice;

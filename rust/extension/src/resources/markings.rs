@@ -2,7 +2,7 @@ use std::sync::Arc;
 
 use godot::classes::Material;
 use godot::prelude::*;
-use splineworks_geometry::{Layer, MarkingsLayer, Placing};
+use splineworks_layers::{Layer, MarkingsLayer, Placing};
 
 use super::layer::LayerResource;
 use crate::inspected::{EmitsChanged, inspected};

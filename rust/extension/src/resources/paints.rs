@@ -5,7 +5,7 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 use godot::builtin::ColorChannelOrder;
 use godot::classes::StandardMaterial3D;
 use godot::prelude::*;
-use splineworks_geometry::Palette;
+use splineworks_pipes::Palette;
 
 use crate::convert::material_id;
 

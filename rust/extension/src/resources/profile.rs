@@ -1,5 +1,5 @@
 use godot::prelude::*;
-use splineworks_geometry::{Outline, SweepLayer};
+use splineworks_layers::{Outline, SweepLayer};
 
 use crate::convert::vec2s;
 use crate::inspected::{EmitsChanged, inspected};

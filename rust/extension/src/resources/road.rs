@@ -1,6 +1,7 @@
 use godot::classes::Material;
 use godot::prelude::*;
-use splineworks_geometry::{Result, RoadLayer};
+use splineworks_layers::RoadLayer;
+use splineworks_path::Result;
 
 use super::layer::spline_layer;
 use crate::convert::vec3s;

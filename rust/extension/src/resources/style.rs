@@ -1,7 +1,7 @@
 use godot::obj::{Bounds, bounds};
 use godot::prelude::*;
 use godot::register::info::{PropertyInfo, PropertyUsageFlags};
-use splineworks_geometry::Layer;
+use splineworks_layers::Layer;
 
 use super::deform::SplineDeform;
 use super::ground::SplineGround;

@@ -1,6 +1,7 @@
 use godot::classes::Material;
 use godot::prelude::*;
-use splineworks_geometry::{Problem, Result, SweepLayer};
+use splineworks_layers::SweepLayer;
+use splineworks_path::{Problem, Result};
 
 use super::layer::spline_layer;
 use super::profile::SplineProfile;

@@ -1,5 +1,6 @@
 use godot::prelude::*;
-use splineworks_geometry::{Axis, Problem, Template};
+use splineworks_mesh::{Axis, Template};
+use splineworks_path::Problem;
 
 use crate::convert::choice;
 use crate::inspected::{EmitsChanged, inspected};

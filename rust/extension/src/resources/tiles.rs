@@ -1,5 +1,6 @@
 use godot::prelude::*;
-use splineworks_geometry::{Anchor, Result, TileMode, TilesLayer};
+use splineworks_layers::{Anchor, TileMode, TilesLayer};
+use splineworks_path::Result;
 
 use super::SplineTemplate;
 use super::layer::spline_layer;

@@ -5,7 +5,8 @@ use std::rc::{Rc, Weak};
 use std::sync::Arc;
 
 use glam::Affine3A;
-use splineworks_geometry::{Attachments, Build, Options, Warnings};
+use splineworks_mesh::{Attachments, Build, Options};
+use splineworks_path::Warnings;
 use splineworks_scheduler::{Order, Outcome, Work};
 
 use super::Spline;

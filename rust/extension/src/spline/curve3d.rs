@@ -2,7 +2,7 @@
 
 use godot::classes::Curve3D;
 use godot::prelude::*;
-use splineworks_geometry::{BezierPoint, nearest_turn};
+use splineworks_path::{BezierPoint, nearest_turn};
 
 use super::Spline;
 use crate::convert::{vec3, vector3};

@@ -1,7 +1,7 @@
 //! What the editor's tools ask of a spline.
 
 use godot::prelude::*;
-use splineworks_geometry::Course;
+use splineworks_path::{Course, Warnings};
 
 use super::input::Reading;
 use super::{PointSource, Spline};
@@ -31,7 +31,8 @@ impl Spline {
     pub fn automatic_handles(&self, point: usize) -> PackedVector3Array {
         let input = self.input();
         let Reading { points, settings, .. } = &input.reading;
-        let handles = Course::automatic_handles(points, &*input.kind().recipe(), &settings.options.limits);
+        let rules = input.kind().recipe().rules(points, &mut Warnings::default());
+        let handles = rules.and_then(|rules| Course::automatic_handles(points, &rules, &settings.options.limits));
         let own = input.own_points().nth(point).and_then(|point| handles.ok()?.get(point).copied());
         packed_vector3s(&own.unwrap_or_default())
     }
@@ -51,7 +52,7 @@ impl Spline {
     }
 
     pub fn preview_lines(&self) -> PackedVector3Array {
-        let lines = self.previews().then(|| self.chain().preview(&*self.reader.input().kind().recipe()));
+        let lines = self.previews().then(|| self.reader.input().kind().recipe().preview_all(&self.chain()));
         packed_vector3s(lines.unwrap_or_default().as_flattened())
     }
 }

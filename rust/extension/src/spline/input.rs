@@ -7,7 +7,8 @@ use std::rc::Rc;
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use godot::prelude::*;
-use splineworks_geometry::{Chain, ControlPoints, Options, Recipe, Warnings};
+use splineworks_mesh::{Options, Recipe};
+use splineworks_path::{Chain, ControlPoints, Warnings};
 
 use super::kind::{Joints, Kind, Settings};
 use crate::world::World;

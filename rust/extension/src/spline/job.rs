@@ -2,7 +2,8 @@
 
 use std::sync::Arc;
 
-use splineworks_geometry::{Attachments, Build, Chain, Options, Recipe};
+use splineworks_mesh::{Attachments, Build, Options, Recipe};
+use splineworks_path::Chain;
 
 use super::input::LazyChain;
 use crate::display::Built;

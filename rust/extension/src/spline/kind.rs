@@ -7,7 +7,9 @@ use std::sync::Arc;
 use glam::Affine3A;
 use godot::classes::{MeshInstance3D, Path3D};
 use godot::prelude::*;
-use splineworks_geometry::{Attachments, ControlPoints, Joint, Options, Path, Probed, Recipe, Result, Style, Warnings};
+use splineworks_layers::Style;
+use splineworks_mesh::{Attachments, Joint, Options, Recipe};
+use splineworks_path::{ControlPoints, Path, Probed, Result, Warnings};
 use splineworks_scheduler::Host;
 
 use super::{Input, Spline};
@@ -159,7 +161,7 @@ impl Kind for Styled {
     }
 
     fn wants_point_ups(&self) -> bool {
-        self.style.frame_mode == splineworks_geometry::FrameMode::PointUp
+        self.style.frame_mode == splineworks_path::FrameMode::PointUp
     }
 
     fn check(&self) -> Result<()> {

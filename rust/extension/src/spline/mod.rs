@@ -31,7 +31,8 @@ pub use kind::{Class, Joined, Joints, Kind, Settings, Styled};
 pub use point_calls::OwnPoints;
 use reader::Reader;
 use riders::Riders;
-use splineworks_geometry::{Attachments, Problem};
+use splineworks_mesh::Attachments;
+use splineworks_path::Problem;
 use splineworks_scheduler::{Action, Event, Moment, Order, Outcome, Switches};
 
 use crate::display::{self, Pace, Stage, saved_chunk_count};

@@ -5,7 +5,8 @@ use std::sync::Arc;
 
 use godot::classes::ArrayMesh;
 use godot::prelude::*;
-use splineworks_geometry::{Chain, PlacementKind, Problem, Warnings};
+use splineworks_mesh::PlacementKind;
+use splineworks_path::{Chain, Problem, Warnings};
 use splineworks_scheduler::Event;
 
 use super::{Input, PointSource, Spline};

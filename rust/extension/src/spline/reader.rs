@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use godot::classes::MeshInstance3D;
 use godot::prelude::*;
-use splineworks_geometry::{ControlPoints, Warnings};
+use splineworks_path::{ControlPoints, Warnings};
 use splineworks_scheduler::{Event, Host};
 
 use super::Spline;

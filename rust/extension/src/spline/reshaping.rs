@@ -6,7 +6,7 @@ use std::rc::Rc;
 use godot::classes::{ClassDb, MeshInstance3D};
 use godot::prelude::*;
 use godot::register::info::PropertyUsageFlags;
-use splineworks_geometry::{Course, Problem, Result};
+use splineworks_path::{Course, Problem, Result};
 
 use super::writing::Origin;
 use super::{PointSource, Spline};
@@ -82,8 +82,7 @@ impl Spline {
         if input.reading.source == PointSource::Path {
             return Err(Problem::new("the points come from source_path. Edit its curve, or clear source_path."));
         }
-        let course =
-            Course::new(input.reading.points.clone(), &*input.kind().recipe(), &input.reading.settings.options)?;
+        let course = input.kind().recipe().course(input.reading.points.clone(), &input.reading.settings.options)?;
         Ok((self.node().ok_or_else(|| Problem::new("the spline was freed."))?, course))
     }
 

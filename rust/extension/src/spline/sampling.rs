@@ -3,7 +3,7 @@
 use godot::classes::MultiMesh;
 use godot::classes::multi_mesh::TransformFormat;
 use godot::prelude::*;
-use splineworks_geometry::Path;
+use splineworks_path::Path;
 
 use super::Spline;
 use crate::convert;

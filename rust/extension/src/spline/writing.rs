@@ -5,7 +5,7 @@ use std::rc::Rc;
 use glam::Vec3;
 use godot::classes::MeshInstance3D;
 use godot::prelude::*;
-use splineworks_geometry::{Point, Reshaped};
+use splineworks_path::{Point, Reshaped};
 
 use super::{Input, PointSource, Spline};
 use crate::control::point_nodes::{self, Leftovers, Replacements, move_under};

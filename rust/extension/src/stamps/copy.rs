@@ -7,7 +7,7 @@ use godot::classes::{
     CollisionObject3D, CollisionShape3D, HeightMapShape3D, PhysicsServer3D, ProjectSettings, Shape3D,
 };
 use godot::prelude::*;
-use splineworks_geometry::{Stamper, Tiles};
+use splineworks_terrain::{Stamper, Tiles};
 
 use crate::fields::{Adapter, HeightMap, Upload};
 use crate::workers::POOL;

@@ -4,7 +4,8 @@ use std::collections::BTreeMap;
 
 use godot::classes::HeightMapShape3D;
 use godot::prelude::*;
-use splineworks_geometry::{Covered, Grid, Map, Problem, Result, Stamper, TileBox, Tiles, Work, differing_tiles};
+use splineworks_path::{Problem, Result};
+use splineworks_terrain::{Covered, Grid, Map, Stamper, TileBox, Tiles, Work, differing_tiles};
 
 use super::copy::ShapedCopy;
 use crate::fields::{Adapter, HeightMap, Upload};

@@ -14,7 +14,7 @@ use godot::prelude::*;
 pub use ground::{Changes, Ground};
 use rustc_hash::FxHashMap;
 pub use saver::{stop_watching_saves, watch_saves};
-use splineworks_geometry::{Field, FieldMut};
+use splineworks_terrain::{Field, FieldMut};
 
 use crate::fields::{Adapter, HeightMap};
 use crate::workers::locked;

@@ -10,7 +10,8 @@ use godot::classes::{ArrayMesh, ClassDb, DisplayServer};
 use godot::init::GdextBuild;
 use godot::obj::IndexEnum;
 use godot::prelude::*;
-use splineworks_geometry::{self as geometry, Bounds, Buffers, Chunk, Layout, MaterialId, Skin, Vertex};
+use splineworks_mesh::{Buffers, Chunk, FORMAT_VERSION, Layout, MaterialId, Skin, Vertex};
+use splineworks_path::Bounds;
 
 pub use stream::Stream;
 
@@ -34,7 +35,7 @@ pub struct Filled {
 
 /// The surfaces of each chunk.
 pub fn fill(chunks: &[&Chunk]) -> Vec<Vec<Filled>> {
-    let allocate = |surface: &geometry::Surface| {
+    let allocate = |surface: &splineworks_mesh::Surface| {
         let Buffers { vertices, attributes, indices } = surface.layout.byte_sizes();
         let [vertices, attributes, indices] = spares::take_all([vertices, attributes, indices]);
         let bytes = Buffers { vertices, attributes, indices };
@@ -59,7 +60,8 @@ pub fn fill(chunks: &[&Chunk]) -> Vec<Vec<Filled>> {
         attributes: bytes.attributes.as_mut_slice(),
         indices: bytes.indices.as_mut_slice(),
     });
-    let bounds = geometry::fill(chunks.iter().flat_map(|chunk| &chunk.surfaces).zip(lent).collect(), &workers::POOL);
+    let bounds =
+        splineworks_mesh::fill(chunks.iter().flat_map(|chunk| &chunk.surfaces).zip(lent).collect(), &workers::POOL);
     filled.iter_mut().flatten().zip(bounds).for_each(|(surface, bounds)| surface.bounds = bounds);
     filled
 }
@@ -117,7 +119,7 @@ fn takes_packed_bytes() -> bool {
         && *MATCHES.get_or_init(|| {
             let version =
                 ClassDb::singleton().class_get_integer_constant("RenderingServer", "ARRAY_FLAG_FORMAT_CURRENT_VERSION");
-            version as u64 == geometry::FORMAT_VERSION
+            version as u64 == FORMAT_VERSION
         })
 }
 

@@ -2,7 +2,7 @@
 
 use godot::classes::{ArrayMesh, RenderingServer};
 use godot::prelude::*;
-use splineworks_geometry::Bounds;
+use splineworks_path::Bounds;
 
 use super::{Filled, is_headless, takes_packed_bytes, upload};
 

@@ -8,7 +8,7 @@ use std::cell::RefCell;
 use godot::classes::{EditorInterface, InputEvent, InputEventMouseButton};
 use godot::global::MouseButton;
 use godot::prelude::*;
-use splineworks_geometry::{Map, TileBox};
+use splineworks_terrain::{Map, TileBox};
 
 use crate::fields::Adapter;
 

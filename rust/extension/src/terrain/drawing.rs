@@ -6,8 +6,9 @@ use std::rc::Rc;
 
 use godot::classes::{Material, MeshInstance3D};
 use godot::prelude::*;
-use splineworks_geometry::{Problem, Relief};
+use splineworks_path::Problem;
 use splineworks_scheduler::Publish;
+use splineworks_terrain::Relief;
 
 use crate::convert::{material_id, transform};
 use crate::display::{BodySettings, Pace, Stage};

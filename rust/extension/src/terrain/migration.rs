@@ -5,7 +5,8 @@ use std::cell::{Cell, RefCell};
 
 use godot::classes::file_access::CompressionMode;
 use godot::prelude::*;
-use splineworks_geometry::{Agreement, Problem, Result, StoredBase};
+use splineworks_path::{Problem, Result};
+use splineworks_terrain::{Agreement, StoredBase};
 
 use crate::fields::{Adapter, HeightMap};
 use crate::stamps;

@@ -24,8 +24,9 @@ use godot::prelude::*;
 use migration::{LaterChanges, Migration};
 pub use permanent::resume_permanent_stamps;
 use permanent::{SplinePermanentStamps, stamp_for_good};
-use splineworks_geometry::{Grid, Problem, Result, Stamper};
+use splineworks_path::{Problem, Result};
 use splineworks_scheduler::Clock;
+use splineworks_terrain::{Grid, Stamper};
 pub use works::Class;
 use works::{Shapers, State};
 

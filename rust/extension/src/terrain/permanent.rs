@@ -6,7 +6,7 @@ use std::rc::Rc;
 use godot::classes::EditorInterface;
 use godot::classes::notify::NodeNotification;
 use godot::prelude::*;
-use splineworks_geometry::{Covered, Lifted, Stamper};
+use splineworks_terrain::{Covered, Lifted, Stamper};
 
 use crate::fields::{self, Adapter};
 use crate::internal::{self, GENERATED};

@@ -4,8 +4,9 @@ use std::rc::Rc;
 
 use glam::{Vec2, Vec3Swizzles};
 use godot::prelude::*;
-use splineworks_geometry::{Grid, Junctions, Strip, Work};
+use splineworks_roads::Junctions;
 use splineworks_scheduler::Event;
+use splineworks_terrain::{Grid, Strip, Work};
 
 use crate::control::world_transform;
 use crate::convert::affine;

@@ -5,7 +5,8 @@ use godot::classes::physics_server_3d::{BodyState, ShapeType};
 use godot::classes::{BoxShape3D, CollisionObject3D, PhysicsServer3D, PhysicsShapeQueryParameters3D};
 use godot::prelude::*;
 use rustc_hash::FxHashSet;
-use splineworks_geometry::{Collider, Problem, Result, SolidRole, Solids};
+use splineworks_path::{Problem, Result};
+use splineworks_pipes::{Collider, SolidRole, Solids};
 
 use super::rays::space_of;
 use crate::convert::{affine, vec3, vec3s, vector3};

@@ -2,7 +2,8 @@
 
 use std::sync::Arc;
 
-use splineworks_geometry::{Path, Pipe, Probed};
+use splineworks_path::{Path, Probed};
+use splineworks_pipes::Pipe;
 
 use super::rays::{Rays, World};
 use crate::convert::{affine, vec3, vector3};

@@ -5,7 +5,9 @@ use std::sync::Arc;
 use glam::{Vec3, Vec3A};
 use godot::classes::{Engine, Script};
 use godot::prelude::*;
-use splineworks_geometry::{Bounds, Heights, Path, Probed, Problem, Result, Scenery, Style, Survey, pass_under_roofs};
+use splineworks_layers::Style;
+use splineworks_path::{Bounds, Path, Probed, Problem, Result, Scenery, Survey, pass_under_roofs};
+use splineworks_terrain::Heights;
 
 use super::keepers::Keeper;
 use super::rays::{Rays, World};

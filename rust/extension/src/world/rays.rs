@@ -5,7 +5,7 @@ use godot::classes::{
     PhysicsShapeQueryParameters3D, ProjectSettings,
 };
 use godot::prelude::*;
-use splineworks_geometry::Bounds;
+use splineworks_path::Bounds;
 
 use crate::convert::vector3;
 use crate::fields;

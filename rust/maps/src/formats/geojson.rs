@@ -1,7 +1,7 @@
 //! The lines of a GeoJSON file. Their properties are their tags.
 
 use serde_json::Value;
-use splineworks_geometry::{Problem, Result};
+use splineworks_path::{Problem, Result};
 
 use crate::limits::{self, MAX_JSON_BYTES};
 use crate::source::{Node, OSM_CREDIT, Source};

@@ -1,6 +1,6 @@
 //! The tracks and routes of a GPX file. Each is a road.
 
-use splineworks_geometry::Result;
+use splineworks_path::Result;
 
 use super::xml::{self, Step};
 use crate::limits::{self, MAX_POINTS};

@@ -9,7 +9,7 @@ mod xml;
 use std::io::Read;
 
 use flate2::read::MultiGzDecoder;
-use splineworks_geometry::{Problem, Result};
+use splineworks_path::{Problem, Result};
 
 use crate::limits::{self, MAX_BYTES};
 use crate::map::Map;

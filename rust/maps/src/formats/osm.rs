@@ -1,6 +1,6 @@
 //! OpenStreetMap's XML.
 
-use splineworks_geometry::Result;
+use splineworks_path::Result;
 
 use super::xml::{self, Element, Step};
 use crate::limits::{self, MAX_POINTS};

@@ -2,7 +2,7 @@
 
 use osmpbf::{BlobDecode, BlobReader, Element, RelMemberType};
 use rustc_hash::FxHashSet;
-use splineworks_geometry::{Problem, Result};
+use splineworks_path::{Problem, Result};
 
 use crate::limits::{self, MAX_NODES, MAX_PBF_BLOCKS};
 use crate::source::{Node, OSM_CREDIT, Relation, Source};

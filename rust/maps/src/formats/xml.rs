@@ -5,7 +5,7 @@ use std::str::FromStr;
 
 use quick_xml::events::{BytesStart, Event};
 use quick_xml::{Reader, XmlVersion};
-use splineworks_geometry::{Problem, Result};
+use splineworks_path::{Problem, Result};
 
 use super::on_line;
 use crate::limits::MAX_DEPTH;

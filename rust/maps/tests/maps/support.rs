@@ -1,6 +1,6 @@
 use glam::DVec3;
-use splineworks_geometry::Result;
 use splineworks_maps::{Class, Group, Map, Rules, Street, Watch};
+use splineworks_path::Result;
 
 /// Metres in a degree north and east, on the equator.
 pub const DEGREE: [f64; 2] = [110_574.3, 111_319.5];

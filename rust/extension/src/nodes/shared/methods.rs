@@ -72,7 +72,7 @@ macro_rules! with_methods {
                 /// One over the radius of the bend at a distance. It is zero on a straight, and a sharp corner does not count.
                 #[func(gd_self)]
                 fn sample_curvature(this: Gd<Self>, distance: f64) -> f64 {
-                    Self::spline_of(&this).at("sample_curvature", distance, splineworks_geometry::Path::curvature_at).unwrap_or(0.0).into()
+                    Self::spline_of(&this).at("sample_curvature", distance, splineworks_path::Path::curvature_at).unwrap_or(0.0).into()
                 }
 
                 /// The path as a new curve in local space, with tilts that make a `PathFollow3D` agree with `sample()`.

@@ -6,7 +6,7 @@ macro_rules! wire_to_spline {
             const CLASS: $crate::spline::Class = $crate::spline::Class {
                 settings: |node| node.clone().cast::<Self>().bind().settings(),
                 arrays: |node, look| {
-                    use splineworks_geometry::Attribute;
+                    use splineworks_path::Attribute;
                     use $crate::control::arrays::{Beside, Colors, Handles, Sharps, SideArray};
 
                     let node = node.clone().cast::<Self>();
@@ -98,10 +98,10 @@ macro_rules! wire_to_spline {
                 let mut sources = $crate::sources::Sources::default();
                 $crate::spline::Settings {
                     kind: std::rc::Rc::new(self.kind(&mut sources)),
-                    options: splineworks_geometry::Options {
+                    options: splineworks_mesh::Options {
                         limits: $crate::settings::limits(),
                         trim: [self.trim_start, 1.0 - self.trim_end],
-                        division: splineworks_geometry::Division {
+                        division: splineworks_path::Division {
                             chunk_length: self.chunk_length,
                             is_independent: self.independent_chunks,
                         },
@@ -109,7 +109,7 @@ macro_rules! wire_to_spline {
                         collision_tolerance: self.collision_tolerance,
                         write_distance: self.write_distance,
                         animated: self.animated && !godot::classes::Engine::singleton().is_editor_hint(),
-                        finish: splineworks_geometry::Finish {
+                        finish: splineworks_mesh::Finish {
                             texel_size: self.lightmap_uv2.then_some(self.lightmap_texel_size),
                             strips: self.lightmap_strips,
                             lods: self.generate_lods,
@@ -121,7 +121,7 @@ macro_rules! wire_to_spline {
                         material: self.physics_material.clone(),
                         surfaces: std::mem::take(&mut sources.surfaces),
                     },
-                    blank: splineworks_geometry::ControlPoints {
+                    blank: splineworks_path::ControlPoints {
                         closed: self.closed,
                         start_direction: $crate::convert::vec3(self.start_direction),
                         end_direction: $crate::convert::vec3(self.end_direction),

@@ -1,0 +1,362 @@
+//! Works out the frames that bend a model along a stretch of path.
+
+use std::sync::Arc;
+
+use glam::{Affine3A, Vec2, Vec3A};
+use splineworks_mesh::{Bent, Frames, Knots, Mesh, Model, Planner, SliceFrame, cut, triangles_after};
+use splineworks_path::limits::Budget;
+use splineworks_path::{Attribute, Bounds, CORNER_COS, Path, Result, Ring, RingLayout, Station, Warnings, margin};
+
+use super::LayerContext;
+
+/// The cosine of a kink too slight to matter.
+const SLIGHT_COS: f32 = 0.999_999;
+/// With fewer vertices than this in a slice, its frame takes longer than they do.
+const THIN_SLICE: usize = 48;
+/// The inside of a turn keeps at least this share of its length.
+const MIN_SPEED: f32 = 0.1;
+
+/// How a model's coordinates map onto the path.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Fit {
+    pub bounds: Bounds,
+    /// The distance at which the middle of the bounds lies.
+    pub middle: f64,
+    /// Metres of path for each unit along the model.
+    pub stretch: f64,
+    /// The model's (x, y) that rides on the layer's line.
+    pub pivot: Vec2,
+    /// A negative x mirrors.
+    pub scale: Vec2,
+    /// Then `scale.x` is in widths of the path.
+    pub to_width: bool,
+    /// It is one model. The parts of others must meet exactly, and so each slice has a frame of its own.
+    pub is_whole: bool,
+    /// Applied last.
+    pub jitter: Option<Affine3A>,
+}
+
+impl Fit {
+    fn middle_z(&self) -> f64 {
+        0.5 * (f64::from(self.bounds.min.z) + f64::from(self.bounds.max.z))
+    }
+
+    #[inline]
+    fn distance(&self, z: f32) -> f64 {
+        self.middle + (self.middle_z() - f64::from(z)) * self.stretch
+    }
+
+    fn z(&self, distance: f64) -> f32 {
+        (self.middle_z() - (distance - self.middle) / self.stretch) as f32
+    }
+
+    pub fn extent(&self) -> [f64; 2] {
+        [self.bounds.max.z, self.bounds.min.z].map(|z| self.distance(z))
+    }
+}
+
+/// A distance at which a model is parted, and the span that starts there if it is a kink.
+#[derive(Clone, Copy, Debug)]
+struct Parting {
+    distance: f64,
+    kink: Option<usize>,
+}
+
+pub(crate) struct Bender<'a> {
+    path: &'a Path,
+    layout: RingLayout<'a>,
+    tolerance: f32,
+    is_upright: bool,
+    /// Frames change smoothly, and no saved lightmap depends on where vertices are to the last bit.
+    allows_knots: bool,
+    stations: Vec<Station>,
+    kinks: Vec<(f64, usize)>,
+    /// The rings on which the stretch meets its neighbours.
+    seams: [Option<Ring>; 2],
+    /// The first distance at which a model was narrowed to get round a turn.
+    first_squeeze: Option<f64>,
+}
+
+impl<'a> Bender<'a> {
+    /// `half_size` is how far the models reach from the layer's line, to the side and up.
+    pub fn new(context: &LayerContext<'a>, half_size: Vec2, planner: &Planner) -> Result<Self> {
+        let layout_on = |path: &'a Path| {
+            let mut size = context.alignment.section_size(path, half_size.length(), 2.0 * half_size.max_element());
+            size.footprint = half_size.x;
+            size.response.y += 0.5;
+            RingLayout::new(path, context.alignment, size, [0.0, path.length()], SLIGHT_COS, &context.accuracy)
+        };
+        let (path, layout) = (context.path, layout_on(context.path));
+        let stations = layout.stations(
+            [0.0, path.length()],
+            &planner.pliable(context.accuracy),
+            std::iter::empty(),
+            &planner.budget(1),
+        )?;
+        let seams = [
+            path.cuts.seams[0].then(|| layout.seam()[1]),
+            context.next.map(|next| Ring { distance: path.cuts.range[1], ..layout_on(next).seam()[0] }),
+        ];
+        let kinks = (0..path.spans.len())
+            .filter(|&span| path.kink_cos(span) < SLIGHT_COS)
+            .map(|span| (path.spans[span].start, span))
+            .collect();
+        Ok(Self {
+            allows_knots: path.heights.is_none()
+                && !layout.leans()
+                && path.channels.keys.is_empty()
+                && !planner.unwraps_in_patches(),
+            path,
+            layout,
+            tolerance: context.accuracy.tolerance,
+            is_upright: context.alignment.upright.is_some(),
+            stations,
+            kinks,
+            seams,
+            first_squeeze: None,
+        })
+    }
+
+    /// The entries of a sorted list that lie in a stretch, which on a loop may run over the seam.
+    fn within<'b, T>(
+        &self,
+        list: &'b [T],
+        distance: fn(&T) -> f64,
+        [from, to]: [f64; 2],
+    ) -> impl Iterator<Item = (f64, &'b T)> + use<'b, T> {
+        let length = self.path.length();
+        let laps = if self.path.closed { (from / length).floor() as i32..=(to / length).floor() as i32 } else { 0..=0 };
+        laps.map(move |lap| f64::from(lap) * length).flat_map(move |lap| {
+            let first = list.partition_point(|entry| distance(entry) + lap < from);
+            list[first..].iter().map(move |entry| (distance(entry) + lap, entry)).take_while(move |&(at, _)| at <= to)
+        })
+    }
+
+    /// The distances in a stretch at which a sweep would have rings.
+    pub fn stations_in(&self, extent: [f64; 2]) -> Vec<f64> {
+        self.within(&self.stations, |station| station.distance, extent).map(|(distance, _)| distance).collect()
+    }
+
+    /// The longest that a triangle may be anywhere in a stretch.
+    pub fn finest_step(&self, [from, to]: [f64; 2]) -> f64 {
+        let around = self
+            .stations
+            .partition_point(|station| station.distance <= self.path.wrap(from))
+            .clamp(1, self.stations.len() - 1);
+        let later = self
+            .within(&self.stations, |station| station.distance, [from, to])
+            .filter_map(|(_, station)| self.stations.element_offset(station));
+        let gaps = later
+            .chain([around - 1])
+            .filter_map(|index| Some(self.stations.get(index + 1)?.distance - self.stations[index].distance));
+        // One gap from end to end is a straight, along which any length will do.
+        if self.stations.len() == 2 { f64::INFINITY } else { gaps.fold(f64::INFINITY, f64::min) }
+    }
+
+    /// Bends a model, cut at the sorted distances `cuts`. It is parted at corners and at the sorted
+    /// distances `partings`. Each part comes with the distance of its middle.
+    pub fn bend(
+        &mut self,
+        model: &Arc<Model>,
+        fit: &Fit,
+        cuts: &[f64],
+        partings: &[f64],
+        budget: &Budget,
+    ) -> Result<Vec<(f64, Bent)>> {
+        let [from, to] = fit.extent();
+        let slack = margin(self.path, self.path.wrap(fit.middle))
+            + 1e-6 * fit.stretch * f64::from(fit.bounds.min.z.abs().max(fit.bounds.max.z.abs()));
+        let longest = model.longest_step * fit.stretch as f32;
+        let matters = |cos: f32| cos < CORNER_COS || 0.25 * longest * (2.0 - 2.0 * cos).sqrt() > self.tolerance;
+        let kinks = self
+            .within(&self.kinks, |kink| kink.0, [from - slack, to + slack])
+            .filter(|(_, kink)| matters(self.path.kink_cos(kink.1)));
+        let mut breaks: Vec<Parting> = kinks.map(|(distance, kink)| Parting { distance, kink: Some(kink.1) }).collect();
+        let is_free = |distance: &&f64| {
+            let next = breaks.get(breaks.partition_point(|each| each.distance < **distance - 2.0 * slack));
+            next.is_none_or(|each| each.distance > **distance + 2.0 * slack)
+        };
+        let partings: Vec<Parting> =
+            partings.iter().filter(is_free).map(|&distance| Parting { distance, kink: None }).collect();
+        breaks.extend(partings);
+        breaks.sort_by(|a, b| a.distance.total_cmp(&b.distance));
+
+        let is_inner = |each: &&Parting| each.distance > from + slack && each.distance < to - slack;
+        if cuts.is_empty() && !breaks.iter().any(|each| is_inner(&each)) {
+            return Ok(vec![(fit.middle, self.bend_part(model.clone(), fit, &breaks, fit.middle, slack))]);
+        }
+        let snapped = |distance: f64, reach: f64| model.snapped(fit.z(distance), (reach / fit.stretch) as f32);
+        let inner: Vec<&Parting> = breaks.iter().filter(is_inner).collect();
+        let break_planes: Vec<f32> = inner.iter().map(|each| snapped(each.distance, 0.5 * slack)).collect();
+        // A cut close to a parting, or to the model's own vertices, would only make slivers.
+        let mut planes: Vec<f32> = (cuts.iter().enumerate())
+            .filter_map(|(index, &distance)| {
+                let neighbours = [
+                    index.checked_sub(1).map_or(from, |before| cuts[before]),
+                    cuts.get(index + 1).copied().unwrap_or(to),
+                ];
+                let reach = (0.1 * (distance - neighbours[0]).min(neighbours[1] - distance)).max(2.0 * slack);
+                let next = breaks.partition_point(|each| each.distance < distance - reach);
+                breaks.get(next).is_none_or(|each| each.distance > distance + reach).then(|| snapped(distance, reach))
+            })
+            .chain(break_planes.iter().copied())
+            .collect();
+        planes.sort_by(f32::total_cmp);
+        planes.dedup();
+        budget.limits.check_triangles((budget.spent + 3 * triangles_after(&model.mesh, &planes)) as f64)?;
+
+        let whole = cut(&model.mesh, &planes);
+        let mut parts = vec![Mesh { has_colors: whole.has_colors, ..Mesh::default() }; inner.len() + 1];
+        for corners in whole.triangles.iter().map(|&triangle| whole.corners(triangle)) {
+            let front = corners.iter().map(|corner| corner.position.z).fold(f32::MAX, f32::min);
+            parts[break_planes.partition_point(|&plane| plane > front)].push(corners);
+        }
+        let ends: Vec<f64> = [from].into_iter().chain(inner.iter().map(|each| each.distance)).chain([to]).collect();
+        let bend = |(mut part, ends): (Mesh, &[f64])| {
+            let middle = 0.5 * (ends[0] + ends[1]);
+            part.weld();
+            (middle, self.bend_part(Arc::new(Model::new(part)), fit, &breaks, middle, slack))
+        };
+        Ok(parts.into_iter().zip(ends.windows(2)).filter(|(part, _)| !part.triangles.is_empty()).map(bend).collect())
+    }
+
+    /// Bends a model that has no parting inside it.
+    fn bend_part(&mut self, model: Arc<Model>, fit: &Fit, breaks: &[Parting], middle: f64, slack: f64) -> Bent {
+        let next = breaks.partition_point(|each| each.distance < middle);
+        let ends = [breaks[..next].last(), breaks.get(next)];
+        let mut span = self.path.span_at(self.path.wrap(fit.distance(model.slices[0].0)));
+        let (depths, is_smooth) = (self.knot_depths(&model, fit).filter(|_| breaks.is_empty()), self.kinks.is_empty());
+        let mut frame = |z: f32| {
+            let distance = fit.distance(z);
+            if let Some(&ring) = self.seams.iter().flatten().find(|ring| (ring.distance - distance).abs() <= slack) {
+                return self.slice_frame(ring, Vec3A::ZERO, fit);
+            }
+            let parting =
+                (0..2).find_map(|end| Some((end, ends[end].filter(|each| (each.distance - distance).abs() <= slack)?)));
+            // Both sides of a corner take the same axes, bit for bit.
+            if let Some((end, &Parting { kink: Some(kink), .. })) = parting {
+                let (arriving, leaving) = self.layout.kink(kink);
+                return self.slice_frame(leaving.filter(|_| end == 0).unwrap_or(arriving), Vec3A::ZERO, fit);
+            }
+            let on_path = self.path.wrap(distance);
+            if !(self.path.spans[span].start..self.path.spans[span].end()).contains(&on_path) {
+                span = self.path.span_at(on_path);
+            }
+            let mut ring = self.layout.ring(span, on_path);
+            let mut curvature = self.path.spans[span].curvature(self.path.spans[span].fraction(on_path));
+            // Past the end of an open path, a model carries straight on.
+            if !self.path.closed && (distance - on_path).abs() > slack {
+                ring.origin += ring.forward * (distance - on_path) as f32;
+                (ring.flow, curvature) = ([Vec2::ZERO; 3], Vec3A::ZERO);
+            }
+            self.slice_frame(ring, curvature, fit)
+        };
+        let (mirrored, distances, atlas) = (fit.scale.x < 0.0, [fit.distance(0.0), -fit.stretch], [Vec2::ZERO; 2]);
+        let bent = |frames| Bent { model: model.clone(), frames, mirrored, is_smooth, distances, marks: None, atlas };
+        let knots = depths.map(|depths| Knots { frames: depths.iter().map(|&z| frame(z)).collect(), depths });
+        let quick = knots.map(|knots| bent(Frames::Knots(knots.into()))).filter(|bent| !bent.is_strained());
+        quick.unwrap_or_else(|| {
+            bent(Frames::PerSlice(Arc::new(model.slices.iter().map(|slice| frame(slice.0)).collect())))
+        })
+    }
+
+    /// The depths of a few frames that can stand for those of all a model's slices: about one for each ring that a
+    /// sweep would have.
+    fn knot_depths(&self, model: &Model, fit: &Fit) -> Option<Vec<f32>> {
+        let ([from, to], slices) = (fit.extent(), model.slices.len());
+        let [start, end] = self.path.cuts.range;
+        let is_at_end = !self.path.closed && (from < start - 1e-4 || to > end + 1e-4)
+            || self.seams.iter().flatten().any(|seam| (from - 1e-3..=to + 1e-3).contains(&seam.distance));
+        if !fit.is_whole || model.mesh.vertices.len() > THIN_SLICE * slices || is_at_end || !self.allows_knots {
+            return None;
+        }
+        let steps = ((to - from) / self.finest_step([from, to])).ceil().min(slices as f64).max(2.0) as usize;
+        let [first, last] = [0, slices - 1].map(|slice| model.slices[slice].0);
+        let depth = |step: usize| first + (last - first) * step as f32 / steps as f32;
+        (4 * steps < slices).then(|| (0..steps).map(depth).chain([last]).collect())
+    }
+
+    #[inline(always)]
+    fn slice_frame(&mut self, ring: Ring, curvature: Vec3A, fit: &Fit) -> SliceFrame {
+        let ([mut origin, x, y], ([right, up], _), forward) =
+            (ring.axes(), ring.square_axes(), Vec3A::from(ring.forward));
+        let [drift, mut along_x, mut along_y] = ring.flow.map(|velocity| right * velocity.x + up * velocity.y);
+        let mut scale = fit.scale;
+        if fit.to_width {
+            let (width, size) = (
+                self.path.channels[Attribute::Width].at(ring.distance),
+                self.path.channels[Attribute::Size].at(ring.distance).value.max(1e-4),
+            );
+            scale.x *= width.value / size;
+            along_x += right * (width.rate / width.value - ring.flow[1].x);
+        }
+        let lag = Vec2::new(curvature.dot(x), if self.is_upright { 0.0 } else { curvature.dot(y) });
+        let origin_speed = 1.0 - curvature.dot(self.layout.alignment_offset(&ring));
+        let mut shift = -fit.pivot * scale;
+        self.squeeze(&mut scale, &mut shift, origin_speed, lag, fit, ring.distance);
+        (along_x, along_y) = (along_x - forward * lag.x, along_y - forward * lag.y);
+        origin += x * shift.x + y * shift.y;
+        let along = forward * origin_speed + drift + along_x * shift.x + along_y * shift.y;
+
+        let mut axes = [origin, x * scale.x, y * scale.y];
+        let mut per_z = [along, along_x * scale.x, along_y * scale.y].map(|rate| rate * -fit.stretch as f32);
+        if let Some(jitter) = fit.jitter {
+            (axes, per_z) = (axes.map(|axis| jitter.matrix3 * axis), per_z.map(|rate| jitter.matrix3 * rate));
+            axes[0] += jitter.translation;
+        }
+        SliceFrame { axes: axes.map(Into::into), per_z: per_z.map(Into::into) }
+    }
+
+    /// Narrows a slice that would reach past the centre of its turn, and so come out inside out.
+    /// Its point (x, y) advances at `origin_speed - lag · (shift + scale * (x, y))`.
+    #[inline]
+    fn squeeze(&mut self, scale: &mut Vec2, shift: &mut Vec2, origin_speed: f32, lag: Vec2, fit: &Fit, distance: f64) {
+        let [low, high] = [fit.bounds.min, fit.bounds.max].map(|corner| lag * (*shift + *scale * corner.truncate()));
+        let (inner, outer) = (low.max(high), low.min(high));
+        let excess = MIN_SPEED - (origin_speed - inner.element_sum());
+        if excess <= 0.0 {
+            return;
+        }
+        self.first_squeeze.get_or_insert(distance);
+        let axis = inner.max_position();
+        if lag[axis] != 0.0 {
+            let breadth = inner[axis] - outer[axis];
+            let factor = (1.0 - excess / breadth).max(0.05);
+            scale[axis] *= factor;
+            shift[axis] = ((inner[axis] - excess) + (lag[axis] * shift[axis] - inner[axis]) * factor) / lag[axis];
+        }
+    }
+
+    pub fn report(&self, warnings: &mut Warnings) {
+        if let Some(distance) = self.first_squeeze {
+            warnings.at(
+                self.path.point_near(distance),
+                "the turn is tighter than the model is wide, so it is narrowed there.",
+            );
+        }
+    }
+
+    /// The ring at a distance, for a model that is not bent.
+    pub fn square_ring(&self, distance: f64) -> Ring {
+        let distance = self.path.wrap(distance);
+        self.layout.square_ring(self.path.span_at(distance), distance)
+    }
+
+    /// The ring that a bent model has there.
+    pub fn eased_ring(&self, distance: f64) -> Ring {
+        let distance = self.path.wrap(distance);
+        self.layout.ring(self.path.span_at(distance), distance)
+    }
+
+    /// The ring for a post. At a corner it is where the legs' lines meet, and faces half way between them.
+    pub fn joint_ring(&self, distance: f64) -> Ring {
+        let (on_path, reach) = (self.path.wrap(distance), margin(self.path, distance));
+        let Some((_, &(_, span))) = self.within(&self.kinks, |kink| kink.0, [on_path - reach, on_path + reach]).next()
+        else {
+            return self.square_ring(distance);
+        };
+        let (arriving, leaving) = self.layout.kink(span);
+        let forward = (arriving.forward + leaving.unwrap_or(arriving).forward).normalize_or(arriving.forward);
+        Ring { forward, ..arriving }
+    }
+}

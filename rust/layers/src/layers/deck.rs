@@ -1,0 +1,154 @@
+//! The part of a style that is driven on, and the layers that line its sides.
+
+use glam::{FloatExt, Vec2};
+use splineworks_mesh::{Options, Plan, Planner, Position, Recipe};
+use splineworks_path::{Alignment, ControlPoints, Path, Result, Warnings, step_at};
+
+use super::track::MAX_HALF_GAUGE;
+use super::{CurveType, Layer, LayerContext, MarkingsLayer, Placing, RoadLayer, Role, Style};
+use crate::sweep::Sweep;
+
+/// A layer whose middle is this share of the width from the centre line, or more, lines a side.
+const SIDE_SHARE: f32 = 0.35;
+/// What stands further than this from the edge does not follow a kerb.
+const MAX_REACH: f32 = 8.0;
+pub(crate) const MAX_LANES: i64 = 16;
+
+/// The carriageway: the top of a style's first road layer that is in the middle of the path, between its edges.
+pub struct Deck {
+    pub layer: RoadLayer,
+    pub placing: Placing,
+    /// With the verges and the underside.
+    pub sweep: Sweep,
+    /// The first and last of the top's columns that are driven on. They run from right to left.
+    pub columns: [usize; 2],
+    /// Those columns' places in the section, from left to right.
+    pub points: Vec<Vec2>,
+}
+
+/// One copy of a layer that runs along a side of the deck, and so turns the corner at a junction.
+pub struct Lining {
+    pub layer: usize,
+    /// 0 is the left and 1 the right.
+    pub side: usize,
+    pub mirrored: bool,
+    pub alignment: Alignment,
+    /// Tiles have none.
+    pub sweep: Option<Sweep>,
+}
+
+impl Deck {
+    /// The place in the section that is a share of the way from its left edge to its right.
+    pub fn point(&self, across: f64) -> Vec2 {
+        let x = self.points[0].x.lerp(self.points[self.points.len() - 1].x, across as f32);
+        let ([left, right], share) = step_at(&self.points, |point| point.x.into(), x.into());
+        Vec2::new(x, self.points[left].y.lerp(self.points[right].y, share as f32))
+    }
+
+    /// How far verges, pavements and rails stand out from it, where the path has a width and a size.
+    pub fn reach(&self, linings: &[Lining], [usual_width, width]: [f32; 2], size: f32) -> f32 {
+        let (stretch, edges) = (width / usual_width, [0.0, 1.0].map(|across| self.point(across).x));
+        let reaches = linings.iter().filter_map(|lining| lining.sweep.as_ref()).chain([&self.sweep]).map(|sweep| {
+            let scale = if sweep.alignment.drawn_width.is_some() { stretch } else { size };
+            let [left, right] = sweep.shape.span().map(|x| x * scale + sweep.alignment.sideways(width));
+            (edges[0] * stretch - left).max(right - edges[1] * stretch)
+        });
+        reaches.fold(0.0, f32::max)
+    }
+}
+
+impl LayerContext<'_> {
+    /// The side that a section lines, if it does. `span` is its least and greatest x.
+    pub(super) fn side_lined(&self, span: [f32; 2]) -> Option<usize> {
+        let [left, right] = span.map(|x| x + self.alignment.sideways(self.width));
+        let least = (SIDE_SHARE * self.width).max(if self.style.is_track { MAX_HALF_GAUGE } else { 0.0 });
+        let is_beside = left * right > 0.0 && left.midpoint(right).abs() >= least;
+        (is_beside && left.abs().max(right.abs()) <= 0.5 * self.width + MAX_REACH).then_some(usize::from(left > 0.0))
+    }
+}
+
+impl Style {
+    pub fn has_road_layer(&self) -> bool {
+        self.layers.iter().any(|layer| matches!(layer.kind.role(), Role::Road(_)))
+    }
+
+    /// How many lanes run forward and backward.
+    pub fn lane_counts(&self, warnings: &mut Warnings) -> [usize; 2] {
+        [0, 1].map(|way| {
+            let name = ["lanes_forward", "lanes_backward"][way];
+            warnings.clamp(name, self.lanes[way] as f64, 0.0, MAX_LANES as f64).map_or(0, |count| count as usize)
+        })
+    }
+
+    pub fn markings(&self) -> Option<&MarkingsLayer> {
+        self.layers.iter().find_map(|layer| match layer.kind.role() {
+            Role::Markings(markings) => Some(markings),
+            _ => None,
+        })
+    }
+
+    pub(super) fn deck_layer(&self) -> Option<(&Layer, &RoadLayer)> {
+        self.layers.iter().find_map(|layer| match (layer.kind.role(), layer.placing) {
+            (Role::Road(road), placing) if placing.is_central() && !placing.other_side => Some((layer, road)),
+            _ => None,
+        })
+    }
+
+    /// Track with no such layer has its bed, and any other style a flat one.
+    pub fn deck(&self, path: &Path) -> Result<Deck> {
+        let (plain, mut ignored) = (Layer::new(RoadLayer::default()), Warnings::default());
+        let own = self.deck_layer().map(|own| (own.0, own.1.clone(), None));
+        let (layer, road, fixed_width) = own.or_else(|| self.bed()).unwrap_or((&plain, RoadLayer::default(), None));
+        let mut context = self.context(layer, path, 1.0)?;
+        context.width = fixed_width.unwrap_or(context.width);
+        let mut sweep = road.strip(&context, &mut ignored)?;
+        sweep.alignment.drawn_width.take_if(|_| fixed_width.is_some());
+        let (top, edge) = (sweep.shape.first_columns(), 0.4999 * context.width);
+        let right = top.iter().rposition(|column| column.position.x >= edge).unwrap_or(0);
+        let left = top.iter().position(|column| column.position.x <= -edge).unwrap_or(top.len() - 1);
+        let columns = if right < left { [right, left] } else { [0, top.len() - 1] };
+        let points = top[columns[0]..=columns[1]].iter().rev().map(|column| column.position).collect();
+        Ok(Deck { layer: road, placing: layer.placing, sweep, columns, points })
+    }
+
+    /// Layers that cannot be drawn are left out. The spline itself warns of those.
+    pub fn linings(&self, path: &Path) -> Vec<Lining> {
+        let copies = self.layers.iter().enumerate();
+        let copies = copies.flat_map(|(index, layer)| layer.placing.sides().iter().map(move |&side| (index, side)));
+        let lining = |(index, side): (usize, f32)| {
+            let (layer, ignored) = (&self.layers[index], &mut Warnings::default());
+            let context = self.context(layer, path, side).ok()?;
+            let sweep = match layer.kind.role() {
+                Role::Road(road) => Some(road.strip(&context, ignored).ok()?),
+                Role::Sweep(profile) => Some(profile.sweep(&context, ignored).ok()?),
+                Role::Tiles(tiles) if !tiles.stretch_to_width => None,
+                _ => return None,
+            };
+            let side = context.side_lined(sweep.as_ref().map_or([0.0; 2], |sweep| sweep.shape.span()))?;
+            Some(Lining { layer: index, side, mirrored: context.mirrored, alignment: context.alignment, sweep })
+        };
+        copies.filter_map(lining).collect()
+    }
+
+    /// One layer, mirrored or not, along straight steps through other points than the spline's.
+    pub fn plan_sweep_along(
+        &self,
+        (layer, mirrored): (usize, bool),
+        points: &ControlPoints,
+        offset: Vec2,
+        own: &Options,
+    ) -> Plan {
+        let options = Options { limits: own.limits, collision: own.collision, ..Options::default() };
+        let straight = Self { curve_type: CurveType::Linear, ..Self::default() };
+        let Ok(path) = straight.measure(points, &options.limits, &mut Warnings::default()) else {
+            return Plan::default();
+        };
+        Planner::run((&path, None), Position::alone(&path), &options, |planner| {
+            let layer = &self.layers[layer];
+            let context = self.context(layer, &path, 1.0)?;
+            let alignment = Alignment { offset, ..Alignment::default() };
+            planner.body = layer.placing.body;
+            layer.kind.plan(&LayerContext { alignment, mirrored, ..context }, planner)
+        })
+    }
+}

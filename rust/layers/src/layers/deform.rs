@@ -1,0 +1,86 @@
+//! One model bent along the path.
+
+use glam::Vec2;
+use splineworks_mesh::{Planner, Rig, Template};
+use splineworks_path::Result;
+
+use super::bender::{Bender, Fit};
+use super::{LayerContext, LayerKind};
+
+#[derive(Clone, Debug)]
+pub struct DeformLayer {
+    pub template: Template,
+    /// A fraction of the path's length.
+    pub slide: f64,
+}
+
+impl LayerKind for DeformLayer {
+    fn plan(&self, context: &LayerContext, planner: &mut Planner) -> Result<()> {
+        let (path, [from, to]) = (context.path, context.extent);
+        let ((asset, scale), length) = (self.template.checked()?, self.template.own_length()?);
+        self.template.check_axis(&mut planner.warnings);
+        // Each chunk that is laid out alone has a model of its own, which slides into the next.
+        let has_seams = path.cuts.seams != [false; 2];
+        let (slide, lap) = match context.slide.map_or(self.slide, |slide| slide.1) {
+            slide if has_seams => (slide.fract(), to - from),
+            slide if path.closed => (slide.rem_euclid(1.0), path.length()),
+            slide => (slide, path.length()),
+        };
+        let fit = Fit {
+            bounds: asset.bounds,
+            middle: 0.5 * (from + to) + planner.warnings.clamp("slide", slide, -100.0, 100.0)? * lap,
+            stretch: (to - from) / length,
+            pivot: Vec2::ZERO,
+            scale: Vec2::new(if context.mirrored { -scale } else { scale }, scale),
+            to_width: false,
+            is_whole: asset.parts.len() == 1,
+            jitter: None,
+        };
+        let half_size = asset.bounds.min.abs().max(asset.bounds.max.abs()).truncate() * scale;
+        let mut bender = Bender::new(context, half_size, planner)?;
+
+        let (extent, mut visible) = (fit.extent(), planner.within_stretch(planner.visible));
+        let is_untrimmed = !planner.is_trimmed(0) && !planner.is_trimmed(1);
+        for end in (0..2).filter(|&end| is_untrimmed && !path.cuts.seams[end]) {
+            visible[end] = [f64::NEG_INFINITY, f64::INFINITY][end];
+        }
+        let gaps = context.gaps();
+        let edges = gaps.iter().flatten().copied().chain(visible).filter(|distance| distance.is_finite());
+        let mut partings: Vec<f64> = planner.cuts(path.cuts.range).chain(edges).collect();
+        partings.sort_by(f64::total_cmp);
+        partings.dedup();
+        if path.closed {
+            partings.extend((planner.cuts(path.cuts.range).count() > 0).then_some(0.0));
+            let laps = (extent[0] / path.length()).floor() as i32..=(extent[1] / path.length()).floor() as i32;
+            partings = laps
+                .flat_map(|lap| partings.iter().map(move |distance| distance + f64::from(lap) * path.length()))
+                .collect();
+        }
+        let arrives = slide != 0.0 && context.reach[usize::from(slide < 0.0)].is_infinite();
+        let fits =
+            [Some(fit), arrives.then(|| Fit { middle: fit.middle - lap.copysign(slide), ..fit })].into_iter().flatten();
+        // A trim or a gap would slide along with the model that it had cut.
+        let sliding = planner.rig.as_mut().zip(context.slide).filter(|_| partings.is_empty());
+        let bones = sliding.map(|(rig, slide)| rig.start_sliding(slide, extent));
+        for (part, fit) in fits.flat_map(|fit| asset.parts.iter().map(move |part| (part, fit))) {
+            let extent = fit.extent();
+            let longest_step = f64::from(part.model.longest_step) * fit.stretch;
+            let cuts = match &bones {
+                Some(bones) if longest_step > bones[1] - bones[0] => bones[1..bones.len() - 1].to_vec(),
+                None if longest_step > bender.finest_step(extent) => bender.stations_in(extent),
+                _ => Vec::new(),
+            };
+            for (middle, bent) in bender.bend(&part.model, &fit, &cuts, &partings, &planner.budget(1))? {
+                let middle = if path.closed { path.wrap(middle) } else { middle };
+                let is_hidden =
+                    gaps.get(gaps.partition_point(|gap| gap[1] < middle)).is_some_and(|gap| gap[0] < middle);
+                if (visible[0]..=visible[1]).contains(&middle) && !is_hidden {
+                    planner.add(planner.chunk_at(middle), part.material, bent.into_sound_piece(), context.collide)?;
+                }
+            }
+        }
+        planner.rig.iter_mut().for_each(Rig::stop_sliding);
+        bender.report(&mut planner.warnings);
+        Ok(())
+    }
+}

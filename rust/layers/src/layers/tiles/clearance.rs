@@ -1,0 +1,85 @@
+//! Stops tiles beside the path where a corner or a tight turn cuts their line, so that none stands in the road.
+
+use glam::{FloatExt, Vec3A};
+use splineworks_path::{Attribute, precision};
+
+use super::LayerContext;
+use super::laying::Tile;
+use super::posing::Poser;
+
+/// In offsets, how far along the path the other leg of a corner may be. What lies beyond is a crossing.
+const WINDOW: f64 = 10.0;
+/// The share of its offset that a tile must keep.
+const KEPT: f64 = 0.99;
+/// A tile that the outside of a turn stretches this much is divided, if its chord cuts the corner.
+const MAX_STRETCH: f64 = 1.5;
+/// A tile with less than this share of its slot left is dropped.
+const LEAST_SHARE: f64 = 0.1;
+
+pub(super) struct Clearance<'a> {
+    pub on_centre: &'a LayerContext<'a>,
+    pub poser: &'a Poser<'a>,
+    /// Takes a tile's distance onto the centre line.
+    pub to_centre: &'a dyn Fn(f64) -> f64,
+}
+
+impl Clearance<'_> {
+    pub fn divide<'t>(&self, tile: Tile<'t>) -> impl Iterator<Item = Tile<'t>> + use<'t> {
+        let ([from, to], mut count) = (tile.slot, 1.0);
+        if tile.fills_slot && !self.poser.bends(&tile) {
+            let [start, end] = self.poser.chord(&tile);
+            let sag = start.midpoint(end).distance(self.poser.ring_at(&tile, tile.middle()).origin.into());
+            let stretch = f64::from(start.distance(end)) / (to - from);
+            if stretch > MAX_STRETCH && f64::from(sag) > 0.05 * self.offset((self.to_centre)(tile.middle())) {
+                count = stretch.round().min(8.0);
+            }
+        }
+        let at = move |end: u32| if f64::from(end) == count { to } else { from.lerp(to, f64::from(end) / count) };
+        (0..count as u32).map(move |part| Tile { slot: [at(part), at(part + 1)], ..tile })
+    }
+
+    /// What is left of a tile.
+    pub fn cut<'t>(&self, tile: Tile<'t>) -> Option<Tile<'t>> {
+        let (is_clear, middle) = (|distance: f64| self.is_clear(&tile, distance), tile.middle());
+        // Just inside, so that an end on a corner is seen from the tile's own leg.
+        let ends = tile.slot.map(|end| end + (middle - end) * 1e-6);
+        if !tile.fills_slot {
+            let half = (0.5 * f64::from(tile.kind.bounds.size().z * tile.kind.scale)).min(ends[1] - middle);
+            return [middle, middle - half, middle + half].into_iter().all(is_clear).then_some(tile);
+        }
+        let inside = [middle, ends[0], ends[1]].into_iter().find(|&distance| is_clear(distance))?;
+        let slot = [0, 1].map(|end| {
+            if is_clear(ends[end]) && (inside == middle || inside == ends[end]) {
+                return tile.slot[end];
+            }
+            let (mut clear, mut blocked) = (inside, if inside == middle { ends[end] } else { middle });
+            for _ in 0..16 {
+                let between = clear.midpoint(blocked);
+                *(if is_clear(between) { &mut clear } else { &mut blocked }) = between;
+            }
+            clear
+        });
+        (slot[1] - slot[0] > LEAST_SHARE * (tile.slot[1] - tile.slot[0])).then_some(Tile { slot, ..tile })
+    }
+
+    fn offset(&self, on_centre: f64) -> f64 {
+        let LayerContext { path, alignment, .. } = self.on_centre;
+        alignment.sideways(path.channels[Attribute::Width].at(path.wrap(on_centre)).value).abs().into()
+    }
+
+    fn is_clear(&self, tile: &Tile, distance: f64) -> bool {
+        let LayerContext { path, alignment, accuracy, .. } = self.on_centre;
+        let (ring, distance) = (self.poser.ring_at(tile, distance), path.wrap((self.to_centre)(distance)));
+        let (offset, height) = (self.offset(distance), alignment.offset.y);
+        let up = if height == 0.0 { Vec3A::ZERO } else { path.frame_at(distance).up };
+        let foot = (Vec3A::from(ring.origin) - up * height).as_dvec3();
+        // A foot that has drifted towards its own leg is no nearer to another for that.
+        let own = path.spans[path.span_at(distance)];
+        let beside = (foot - own.position(own.fraction(distance)))
+            .reject_from_normalized(own.pose(own.fraction(distance)).1.as_dvec3());
+        let gap = KEPT * offset.min(beside.length().max(0.8 * offset))
+            - f64::from(accuracy.tolerance).min(0.1 * offset)
+            - 4.0 * precision(foot);
+        gap <= 0.0 || !path.passes_within(foot, gap, distance, WINDOW * offset)
+    }
+}

@@ -1,0 +1,99 @@
+//! The models that a layer's tiles can have, and which each gets.
+
+use std::sync::Arc;
+
+use glam::Vec3A;
+use splineworks_mesh::{Asset, Planner, Template};
+use splineworks_path::random::chance;
+use splineworks_path::{Bounds, Problem, Result};
+
+use super::{TileMode, TilesLayer};
+
+/// A template that has been checked.
+#[derive(Clone, Copy)]
+pub(super) struct TileModel<'a> {
+    pub template: &'a Template,
+    /// What placements call it.
+    pub index: i64,
+    /// A live scene may have no mesh.
+    pub asset: Option<&'a Arc<Asset>>,
+    pub bounds: Bounds,
+    pub scale: f32,
+    /// The length that it fills, in its own units.
+    pub length: f64,
+}
+
+impl<'a> TileModel<'a> {
+    fn new(template: &'a Template, index: i64, mode: TileMode, needs_length: bool) -> Result<Self> {
+        let (asset, scale) = if mode == TileMode::Scenes {
+            template.checked_live()?
+        } else {
+            template.checked().map(|(asset, scale)| (Some(asset), scale))?
+        };
+        let length = if needs_length { template.own_length()? } else { 1.0 };
+        let bounds = asset.map_or(Bounds { min: Vec3A::ZERO, max: Vec3A::ZERO }, |asset| asset.bounds);
+        Ok(Self { template, index, asset, bounds, scale, length })
+    }
+
+    pub fn metres(&self) -> f64 {
+        self.length * f64::from(self.scale)
+    }
+}
+
+pub(super) struct Kinds<'a> {
+    /// Never empty.
+    pub picks: Vec<TileModel<'a>>,
+    /// Running totals of their weights.
+    totals: Vec<f64>,
+    pub ends: [Option<TileModel<'a>>; 2],
+    pub gap: Option<TileModel<'a>>,
+}
+
+impl<'a> Kinds<'a> {
+    pub fn new(layer: &'a TilesLayer, planner: &mut Planner) -> Result<Self> {
+        let needs_length = layer.fills_slots() || layer.is_spaced_by_models();
+        let mut usable = |template: &'a Template, index, needs_length| {
+            if needs_length && !layer.stretch_to_width {
+                template.check_axis(&mut planner.warnings);
+            }
+            TileModel::new(template, index, layer.mode, needs_length)
+                .map_err(|refusal| planner.refusals.add(refusal))
+                .ok()
+        };
+        let picks: Vec<_> = layer
+            .templates
+            .iter()
+            .zip(0..)
+            .filter_map(|(template, index)| usable(template, index, needs_length))
+            .collect();
+        let ends = [(&layer.start_template, -1), (&layer.end_template, -2)]
+            .map(|(template, index)| usable(template.as_ref()?, index, needs_length));
+        let gap = layer.gap_template.as_ref().and_then(|template| usable(template, -3, true));
+        if picks.is_empty() && (gap.is_none() || !layer.templates.is_empty()) {
+            return Err(Problem::new(if layer.templates.is_empty() {
+                "it has no templates."
+            } else {
+                "none of its templates can be used."
+            }));
+        }
+        let mut totals = Vec::with_capacity(picks.len());
+        for TileModel { template, .. } in &picks {
+            let weight = planner.warnings.clamp(&format!("{}: weight", template.name), template.weight, 0.0, 1e9)?;
+            totals.push(totals.last().unwrap_or(&0.0) + weight);
+        }
+        if totals.last() == Some(&0.0) {
+            return Err(Problem::new("the weight of every template is zero, so none can be picked."));
+        }
+        Ok(Self { picks, totals, ends, gap })
+    }
+
+    /// No template of weight zero is ever picked.
+    pub fn pick(&self, seed: u64, tile: usize) -> &TileModel<'a> {
+        let (total, chance) = (self.totals[self.totals.len() - 1], chance([seed, tile as u64, 0]));
+        &self.picks[self.totals.partition_point(|&sum| sum <= chance * total && sum < total)]
+    }
+
+    pub fn in_use(&self) -> impl Iterator<Item = &TileModel<'a>> {
+        self.picks.iter().filter(|kind| kind.template.weight > 0.0).chain(self.ends.iter().flatten()).chain(&self.gap)
+    }
+}

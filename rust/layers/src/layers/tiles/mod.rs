@@ -1,0 +1,154 @@
+//! Models repeated along the path.
+
+mod clearance;
+mod kinds;
+mod laying;
+mod posing;
+mod slots;
+
+use clearance::Clearance;
+use glam::{Vec2, Vec3};
+use kinds::Kinds;
+use laying::Laying;
+use posing::Poser;
+use splineworks_mesh::{Planner, Template};
+use splineworks_path::{Alignment, OwnLine, Result, problem};
+
+use super::bender::Bender;
+use super::{LayerContext, LayerKind, Role};
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum TileMode {
+    #[default]
+    Bend,
+    Rigid,
+    MultiMesh,
+    Scenes,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Anchor {
+    /// Each tile is in the middle of its share of the path.
+    #[default]
+    Middle,
+    /// Tiles are posts: at the ends, on the corners and evenly between.
+    Joints,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct TilesLayer {
+    pub templates: Vec<Template>,
+    pub start_template: Option<Template>,
+    pub end_template: Option<Template>,
+    /// Stands from each point that hides the layer to the next.
+    pub gap_template: Option<Template>,
+    pub mode: TileMode,
+    pub anchor: Anchor,
+    pub seed: i64,
+    /// Zero takes the first template's length.
+    pub tile_length: f64,
+    /// Each tile takes its own template's length, in place of `tile_length`.
+    pub keep_lengths: bool,
+    /// Tiles keep their size, in place of filling the path exactly.
+    pub keep_size: bool,
+    /// Tiles are laid along the layer's own line beside the path.
+    pub own_line: bool,
+    pub stretch_to_width: bool,
+    pub keep_origin: bool,
+    pub upright: bool,
+    /// Each tile is stretched from its top down to the ground, and is never bent.
+    pub reach_ground: bool,
+    /// The most that each tile is moved, turned and resized, either way.
+    pub jitter_position: Vec3,
+    pub jitter_rotation: Vec3,
+    pub jitter_scale: f32,
+}
+
+impl LayerKind for TilesLayer {
+    fn plan(&self, on_centre: &LayerContext, planner: &mut Planner) -> Result<()> {
+        let jitter = [self.jitter_position, self.jitter_rotation, Vec3::splat(self.jitter_scale)];
+        problem::finite("the jitter", bytemuck::cast_slice(&jitter))?;
+        let kinds = Kinds::new(self, planner)?;
+        let [line, next_line] = [Some(on_centre.path), on_centre.next].map(|path| {
+            let path = path.filter(|_| self.own_line && !on_centre.alignment.is_centred())?;
+            let marks = if std::ptr::eq(path, on_centre.path) { on_centre.extent } else { path.cuts.range };
+            Some(OwnLine::new(path, &on_centre.alignment, marks, &on_centre.accuracy, &planner.budget(1)))
+        });
+        let (line, next_line) = (line.transpose()?, next_line.transpose()?);
+        let onto_line = |distance: f64| line.as_ref().map_or(distance, |line| line.remap.onto_new(distance));
+        let openings: Vec<[f64; 2]> = on_centre.openings.iter().map(|opening| opening.map(onto_line)).collect();
+        let context = line.as_ref().map_or(*on_centre, |line| on_centre.along(line, next_line.as_ref()));
+        let mut context = LayerContext { openings: &openings, ..context };
+        context.alignment.upright = self.upright.then_some(0.0);
+        let to_centre = |distance: f64| line.as_ref().map_or(distance, |line| line.remap.onto_old(distance));
+
+        let mut joints: Vec<f64> =
+            line.as_ref().map_or_else(|| context.path.corners().collect(), |line| line.corners.clone());
+        if context.has_posts() {
+            joints.extend(context.path.gap_edges());
+            joints.sort_by(f64::total_cmp);
+        }
+        let mut tiles = Laying::new(self, &kinds, &context, &joints).tiles(&mut planner.warnings)?;
+        // Rounding must not lose a post that stands on an end.
+        let visible = planner.visible[0] - 1e-6..=planner.visible[1] + 1e-6;
+        tiles.retain(|tile| visible.contains(&to_centre(tile.middle())));
+        let half_size = kinds.in_use().map(|kind| self.half_size(kind, &context)).fold(Vec2::ZERO, Vec2::max);
+        let mut poser = Poser::new(self, &context, on_centre, Bender::new(&context, half_size, planner)?);
+        if !on_centre.alignment.is_centred() {
+            let clearance = Clearance { on_centre, poser: &poser, to_centre: &to_centre };
+            tiles = tiles
+                .into_iter()
+                .flat_map(|tile| clearance.divide(tile))
+                .filter_map(|tile| clearance.cut(tile))
+                .collect();
+        }
+        let triangles = tiles.iter().filter_map(|tile| tile.kind.asset).map(|asset| asset.triangle_count()).sum();
+        planner.check_room(triangles, if self.mode == TileMode::Scenes { tiles.len() } else { 0 })?;
+        tiles.iter().try_for_each(|tile| poser.add(tile, &to_centre, planner))?;
+        poser.bender.report(&mut planner.warnings);
+        Ok(())
+    }
+
+    fn role(&self) -> Role<'_> {
+        Role::Tiles(self)
+    }
+}
+
+impl TilesLayer {
+    pub(super) fn is_posts(&self) -> bool {
+        self.anchor == Anchor::Joints
+    }
+
+    /// Whether the templates' own lengths decide how many tiles there are.
+    fn is_spaced_by_models(&self) -> bool {
+        self.tile_length == 0.0 || (self.keep_lengths && !self.is_posts())
+    }
+
+    /// Whether each tile is stretched to its slot. Whole models with a `tile_length` are spaced out instead.
+    fn fills_slots(&self) -> bool {
+        !self.keep_size && !self.is_posts() && (self.mode == TileMode::Bend || self.is_spaced_by_models())
+    }
+
+    /// Each independent chunk has picks of its own.
+    fn seed(&self, context: &LayerContext) -> u64 {
+        self.seed as u64 ^ context.path.cuts.seed
+    }
+}
+
+impl LayerContext<'_> {
+    /// The same layer, in the middle of its own line.
+    fn along<'a>(&'a self, line: &'a OwnLine, next: Option<&'a OwnLine>) -> LayerContext<'a> {
+        let moved = |distance: f64| {
+            let end = self.path.cuts.range.iter().position(|&end| end == distance);
+            end.map_or_else(|| line.remap.onto_new(distance), |end| line.path.cuts.range[end])
+        };
+        LayerContext {
+            path: &line.path,
+            next: next.map(|next| &next.path),
+            alignment: Alignment { offset: self.alignment.offset * Vec2::Y, ..Alignment::default() },
+            extent: self.extent.map(moved),
+            reach: self.reach.map(moved),
+            ..*self
+        }
+    }
+}

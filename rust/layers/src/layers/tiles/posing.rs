@@ -1,0 +1,237 @@
+//! Gives each tile its frame, and adds it to the plan: bent, merged, instanced or live.
+
+use std::collections::hash_map::Entry;
+use std::sync::Arc;
+
+use glam::{Affine3A, EulerRot, Quat, Vec2, Vec3, Vec3A};
+use rustc_hash::FxHashMap;
+use splineworks_mesh::{Model, Placement, PlacementKind, Planner};
+use splineworks_path::random::chance;
+use splineworks_path::{Attribute, Bounds, Result, Ring, can_stand};
+
+use super::kinds::TileModel;
+use super::laying::Tile;
+use super::{LayerContext, TileMode, TilesLayer};
+use crate::layers::bender::{Bender, Fit};
+
+const MAX_SUBDIVISIONS: f64 = 32.0;
+/// How far a pier runs on into the ground.
+const FOOTING: f32 = 1.0;
+
+pub(super) struct Poser<'a> {
+    layer: &'a TilesLayer,
+    context: &'a LayerContext<'a>,
+    /// The same layer, not on a line of its own.
+    on_centre: &'a LayerContext<'a>,
+    pub bender: Bender<'a>,
+    /// Models cut into even lengths, by their fingerprint and the number of lengths.
+    subdivisions: FxHashMap<(u64, usize), Arc<Model>>,
+}
+
+impl TilesLayer {
+    fn pivot(&self, bounds: &Bounds) -> Vec2 {
+        let centred = Vec2::new(bounds.min.x.midpoint(bounds.max.x), bounds.min.y);
+        Vec2::select(
+            glam::BVec2::new(self.keep_origin && !self.stretch_to_width, self.keep_origin),
+            Vec2::ZERO,
+            centred,
+        )
+    }
+
+    pub(super) fn half_size(&self, kind: &TileModel, context: &LayerContext) -> Vec2 {
+        let [low, high] = [kind.bounds.min, kind.bounds.max]
+            .map(|corner| (corner.truncate() - self.pivot(&kind.bounds)).abs() * kind.scale);
+        if self.stretch_to_width {
+            low.max(high).with_x(0.5 * context.path.channels[Attribute::Width].max())
+        } else {
+            low.max(high)
+        }
+    }
+}
+
+impl<'a> Poser<'a> {
+    pub fn new(
+        layer: &'a TilesLayer,
+        context: &'a LayerContext<'a>,
+        on_centre: &'a LayerContext<'a>,
+        bender: Bender<'a>,
+    ) -> Self {
+        Self { layer, context, on_centre, bender, subdivisions: FxHashMap::default() }
+    }
+
+    /// A post that was bent round its corner would lose its inner side.
+    pub fn bends(&self, tile: &Tile) -> bool {
+        self.layer.mode == TileMode::Bend && !tile.is_post() && !self.layer.reach_ground
+    }
+
+    pub fn ring_at(&self, tile: &Tile, distance: f64) -> Ring {
+        match tile.is_post() {
+            true => self.bender.joint_ring(distance),
+            false if self.bends(tile) => self.bender.eased_ring(distance),
+            false => self.bender.square_ring(distance),
+        }
+    }
+
+    /// The ends of a tile that is not bent, each seen from its own side of any corner.
+    pub fn chord(&self, tile: &Tile) -> [Vec3A; 2] {
+        [tile.slot[0] + 1e-9, tile.slot[1] - 1e-9].map(|end| self.ring_at(tile, end).origin.into())
+    }
+
+    /// `to_centre` takes a distance on the layer's line to the centre line.
+    pub fn add(&mut self, tile: &Tile, to_centre: &impl Fn(f64) -> f64, planner: &mut Planner) -> Result<()> {
+        let (mut fit, distance) = (self.fit(tile), to_centre(tile.middle()));
+        let ((frame, scale), jitter) = (self.rigid_frame(tile, &fit), self.jitter(tile.index));
+        let (transform, chunk) = (jitter.map_or(frame, |jitter| frame * jitter), planner.chunk_at(distance));
+        let top = (fit.bounds.max.y - fit.pivot.y) * scale.y;
+        let Some(reaching) = self.reaching(transform, top, fit.bounds.size() * Vec3A::from(scale), distance) else {
+            return Ok(());
+        };
+        planner.placements.push(Placement {
+            kind: PlacementKind::Tile,
+            transform,
+            distance,
+            template: tile.kind.index,
+        });
+        if self.bends(tile) {
+            fit.jitter = jitter.map(|_| transform * frame.inverse());
+            return self.add_bent(tile.kind, &fit, fit.extent().map(to_centre), chunk, planner);
+        }
+        let keeps_depth = self.layer.keep_origin && !tile.fills_slot;
+        let pivot = fit.pivot.extend(if keeps_depth { 0.0 } else { fit.bounds.min.z.midpoint(fit.bounds.max.z) });
+        self.add_whole(
+            tile.kind,
+            transform * reaching * Affine3A::from_scale(scale) * Affine3A::from_translation(-pivot),
+            distance,
+            planner,
+        )
+    }
+
+    /// What stretches a pier down from its `top` to the lowest ground under it. None if it would be buried.
+    fn reaching(&self, frame: Affine3A, top: f32, size: Vec3A, distance: f64) -> Option<Affine3A> {
+        let LayerContext { path, alignment, .. } = self.on_centre;
+        let Some(floor) = path.floor.as_ref().filter(|_| self.layer.reach_ground) else {
+            return Some(Affine3A::IDENTITY);
+        };
+        let width = path.channels[Attribute::Width].at(distance).value;
+        let ground = |[across, along]: [f32; 2]| {
+            floor.lift(distance + f64::from(along * size.z), (alignment.sideways(width) + across * size.x) / width)
+        };
+        let feet = [[0.0, 0.0], [-0.5, -0.5], [-0.5, 0.5], [0.5, -0.5], [0.5, 0.5]].map(ground);
+        let drop = frame.transform_point3a(Vec3A::Y * top).dot(floor.up) - feet.into_iter().fold(f32::NAN, f32::min);
+        match (drop + FOOTING) / (frame.y_axis.dot(floor.up) * size.y) {
+            _ if drop <= 0.0 => None,
+            stretch @ 1e-4..1e4 => {
+                let scale = Affine3A::from_scale(Vec3::new(1.0, stretch, 1.0));
+                Some(Affine3A::from_translation(Vec3::Y * top * (1.0 - stretch)) * scale)
+            }
+            _ => Some(Affine3A::IDENTITY),
+        }
+    }
+
+    fn fit(&self, tile @ Tile { kind, slot, .. }: &Tile) -> Fit {
+        let to_width = self.layer.stretch_to_width && kind.bounds.size().x > 1e-6;
+        let across = if to_width { kind.bounds.size().x.recip() } else { kind.scale };
+        Fit {
+            bounds: kind.bounds,
+            middle: tile.middle(),
+            stretch: if tile.fills_slot { (slot[1] - slot[0]) / kind.length } else { kind.scale.into() },
+            pivot: self.layer.pivot(&kind.bounds),
+            scale: Vec2::new(if self.context.mirrored { -across } else { across }, kind.scale),
+            to_width,
+            is_whole: kind.asset.is_some_and(|asset| asset.parts.len() == 1),
+            jitter: None,
+        }
+    }
+
+    /// A tile's frame and scale if it is not bent. One that fills its slot lies on the slot's chord, so that it meets its neighbours.
+    fn rigid_frame(&self, tile: &Tile, fit: &Fit) -> (Affine3A, Vec3) {
+        let (path, ring) = (self.context.path, self.ring_at(tile, fit.middle));
+        let ([mut origin, _, mut up], mut forward, mut stretch) =
+            (ring.axes(), Vec3A::from(ring.forward), fit.stretch as f32);
+        if self.bends(tile) {
+            // What the mesh takes up of a corner's roll is no part of the tile's own frame.
+            up = self.bender.square_ring(fit.middle).y.into();
+        } else if tile.fills_slot {
+            let [start, end] = self.chord(tile);
+            if let (chord, length @ 1e-6..) = (end - start).normalize_and_length() {
+                (origin, forward, stretch) = (start.midpoint(end), chord, length / tile.kind.length as f32);
+            }
+        }
+        up = up.reject_from_normalized(forward).normalize_or(forward.any_orthonormal_vector());
+        if self.layer.upright && can_stand(forward, path.vertical) {
+            let (level, share) = forward.reject_from_normalized(path.vertical).normalize_and_length();
+            (forward, up) = (level, path.vertical);
+            stretch *= if tile.fills_slot { share } else { 1.0 };
+        }
+        let (size, width) = (
+            path.channels[Attribute::Size].at(fit.middle).value.max(1e-4),
+            path.channels[Attribute::Width].at(fit.middle).value,
+        );
+        let scale = (fit.scale * Vec2::new(if fit.to_width { width } else { size }, size)).extend(stretch);
+        (Affine3A::from_cols(forward.cross(up), up, -forward, origin), scale)
+    }
+
+    fn jitter(&self, tile: usize) -> Option<Affine3A> {
+        let (TilesLayer { jitter_position, jitter_rotation, jitter_scale, .. }, seed) =
+            (self.layer, self.layer.seed(self.context));
+        if *jitter_position == Vec3::ZERO && *jitter_rotation == Vec3::ZERO && *jitter_scale == 0.0 {
+            return None;
+        }
+        let spread =
+            |first: u64| Vec3::from([0, 1, 2].map(|axis| 2.0 * chance([seed, tile as u64, first + axis]) as f32 - 1.0));
+        let turn = jitter_rotation * spread(4);
+        let size = (1.0 + jitter_scale * spread(7).x).max(0.01);
+        let rotation = Quat::from_euler(EulerRot::YXZ, turn.y, turn.x, turn.z);
+        Some(Affine3A::from_scale_rotation_translation(Vec3::splat(size), rotation, jitter_position * spread(1)))
+    }
+
+    fn add_whole(&self, kind: &TileModel, transform: Affine3A, distance: f64, planner: &mut Planner) -> Result<()> {
+        let (mode, collide, chunk) = (self.layer.mode, self.context.collide, planner.chunk_at(distance));
+        match (mode, kind.asset) {
+            (TileMode::MultiMesh, Some(asset)) => planner.add_instance(asset, transform, distance),
+            (TileMode::Scenes, _) => planner.add_scene(kind.template, transform),
+            _ => {}
+        }
+        for part in kind.asset.into_iter().flat_map(|asset| &asset.parts) {
+            let piece = planner.rigid(&part.model, transform, distance);
+            match mode {
+                TileMode::Bend | TileMode::Rigid => planner.add(chunk, part.material, piece, collide)?,
+                TileMode::MultiMesh | TileMode::Scenes => planner.add_undrawn(chunk, piece, collide),
+            }
+        }
+        Ok(())
+    }
+
+    /// It lies beside the centre line from one of `ends` to the other.
+    fn add_bent(
+        &mut self,
+        kind: &TileModel,
+        fit: &Fit,
+        ends: [f64; 2],
+        chunk: usize,
+        planner: &mut Planner,
+    ) -> Result<()> {
+        let extent = fit.extent();
+        let per_z = (ends[0] - ends[1]) / f64::from(fit.bounds.size().z).max(1e-9);
+        let step = self.bender.finest_step(extent) * 1.001;
+        for part in kind.asset.into_iter().flat_map(|asset| &asset.parts) {
+            let mut model = &part.model;
+            if f64::from(model.longest_step) * fit.stretch > step {
+                // Powers of two, so that most tiles share a few subdivisions.
+                let steps =
+                    (((extent[1] - extent[0]) / step).ceil().min(MAX_SUBDIVISIONS) as usize).next_power_of_two();
+                model = match self.subdivisions.entry((model.fingerprint, steps)) {
+                    Entry::Occupied(known) => known.into_mut(),
+                    Entry::Vacant(new) => {
+                        new.insert(Arc::new(model.subdivided(&fit.bounds, steps, &planner.budget(1))?))
+                    }
+                };
+            }
+            for (_, mut bent) in self.bender.bend(model, fit, &[], &[], &planner.budget(1))? {
+                bent.distances = [ends[0] - per_z * f64::from(fit.bounds.max.z), per_z];
+                planner.add(chunk, part.material, bent.into_sound_piece(), self.context.collide)?;
+            }
+        }
+        Ok(())
+    }
+}

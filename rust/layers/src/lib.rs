@@ -1,0 +1,18 @@
+//! What a `MeshSpline` draws: a [`Style`] is a list of [`Layer`]s on one path, and is itself a recipe for the mesh crate.
+//!
+//! Each kind of layer implements [`LayerKind`]. Roads, profiles and markings are built on [`Sweep`], which carries a
+//! cross-section along the path. Tiles and deformed models are bent to it slice by slice. A [`GroundLayer`] draws
+//! nothing: it is what the terrain crate reads.
+
+#![forbid(unsafe_code)]
+
+mod layers;
+mod profile;
+mod sweep;
+
+pub use layers::{
+    Anchor, CurveType, Deck, DeformLayer, Formation, Grading, GroundLayer, GroundMode, Layer, LayerKind, Lining,
+    MarkingsLayer, Placing, Rails, RoadLayer, Role, Style, SweepLayer, TileMode, TilesLayer,
+};
+pub use profile::{Outline, Profile, SectionStyle, unit_circle};
+pub use sweep::{CutStrip, Sweep, UvRules};

@@ -1,0 +1,117 @@
+//! Lays the points of a section that stretches with the width on the ground.
+
+use glam::{Vec2, Vec3, Vec3A};
+use splineworks_mesh::{Lift, Lifts};
+use splineworks_path::{Alignment, Attribute, HeightGrid, Path, Ring};
+
+use super::CrossSection;
+
+/// Ground that slopes more than this across the strip, or along it, may leave a triangle facing from its normals.
+const GENTLE: Vec2 = Vec2::new(0.7, 0.3);
+
+pub(super) struct Drape<'a> {
+    path: &'a Path,
+    next: Option<&'a Path>,
+    alignment: Alignment,
+}
+
+/// The ground under a ring.
+struct Under<'a> {
+    heights: &'a HeightGrid,
+    distance: f64,
+    width: f32,
+}
+
+impl<'a> Drape<'a> {
+    pub fn new(path: &'a Path, next: Option<&'a Path>, alignment: Alignment) -> Self {
+        Self { path, next, alignment }
+    }
+
+    pub fn is_active(&self) -> bool {
+        self.alignment.drawn_width.is_some()
+            && [Some(self.path), self.next].iter().flatten().any(|path| path.heights.is_some())
+    }
+
+    #[inline]
+    fn under(&self, ring: &Ring) -> Option<Under<'a>> {
+        let (path, distance) = match self.next {
+            Some(next) if ring.is(Ring::BORROWED) => (next, next.cuts.range[0]),
+            _ => (self.path, ring.distance),
+        };
+        let heights = path.heights.as_ref().filter(|_| self.alignment.drawn_width.is_some())?;
+        // Both ends of a loop must come out the same, bit for bit.
+        let distance = path.wrap(distance);
+        Some(Under { heights, distance, width: path.channels[Attribute::Width].at(distance).value })
+    }
+
+    /// The fraction of the width, from the middle, at which a point of the section lies.
+    fn across(&self, point: Vec2, width: f32) -> f32 {
+        let Alignment { offset, across, drawn_width, .. } = self.alignment;
+        across + point.x / drawn_width.unwrap_or(width) + if offset.x == 0.0 { 0.0 } else { offset.x / width }
+    }
+
+    pub fn position(&self, ring: &Ring, point: Vec2) -> Vec3A {
+        match self.under(ring) {
+            Some(Under { heights, distance, width }) => {
+                ring.position(point) + heights.up * heights.lift(distance, self.across(point, width))
+            }
+            None => ring.position(point),
+        }
+    }
+
+    /// None if it is not active.
+    pub fn lifts(&self, rings: &[Ring], points: &[Vec2]) -> Option<Lifts> {
+        let (mut lifts, mut first) = (None, 0);
+        for run in rings.chunk_by(|ring, next| ring.is(Ring::BORROWED) == next.is(Ring::BORROWED)) {
+            let (mut traverse, mut places, mut found_at) = (None, Vec::new(), 0.0);
+            for (ring, number) in run.iter().zip(first..) {
+                let Some(Under { heights, distance, width }) = self.under(ring) else { break };
+                if places.is_empty() || (width != found_at && self.alignment.offset.x != 0.0) {
+                    places = points.iter().map(|&point| heights.across(self.across(point, width))).collect();
+                    found_at = width;
+                }
+                let traverse = traverse.get_or_insert_with(|| heights.traverse());
+                traverse.move_to(distance);
+                let lifts = lifts.get_or_insert_with(|| Lifts::new(heights.up, rings.len(), points.len()));
+                let per_metre = Vec2::new(width.recip(), 1.0);
+                for (point, place) in places.iter().enumerate() {
+                    let (height, slope) = traverse.at(place);
+                    lifts.set(number, point, Lift { height, slope: slope * per_metre });
+                }
+            }
+            first += run.len();
+        }
+        lifts
+    }
+}
+
+/// For each ring, whether the ground from there to the next is too rough to be left to the kernel.
+pub(super) fn rough_rows(
+    lifts: &Lifts,
+    rings: &[Ring],
+    &CrossSection { ref points, extent, .. }: &CrossSection,
+) -> Vec<bool> {
+    let least_advance = |[from, to]: &[Ring; 2]| {
+        let step = |start: Vec3, end: Vec3| (end - start).dot(from.forward);
+        step(from.origin, to.origin) - Vec2::new(step(from.x, to.x), step(from.y, to.y)).abs().dot(extent)
+    };
+    let advances: Vec<f32> = rings.array_windows().map(|row| GENTLE.y * least_advance(row)).collect();
+    let scales: Vec<f32> = rings.iter().map(|ring| GENTLE.x * ring.x.length()).collect();
+    let (rows, mut are_rough) = (advances.len(), vec![false; advances.len()]);
+    for point in 0..points.len() {
+        let neighbour = (point + 1) % points.len();
+        let ([heights, across, along], [beside, ..]) = (lifts.of_point(point as u32), lifts.of_point(neighbour as u32));
+        let [heights, across, along, beside] = [heights, across, along, beside].map(|field| &field[..=rows]);
+        let gap = (points[point].x - points[neighbour].x).abs();
+        let is_steep = |ring: usize| {
+            (across[ring].abs() > GENTLE.x)
+                | (along[ring].abs() > GENTLE.y)
+                | ((beside[ring] - heights[ring]).abs() > scales[..=rows][ring] * gap)
+        };
+        for row in 0..rows {
+            are_rough[row] |=
+                is_steep(row) | is_steep(row + 1) | ((heights[row + 1] - heights[row]).abs() > advances[row]);
+        }
+    }
+    are_rough
+}

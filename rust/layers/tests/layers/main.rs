@@ -1,0 +1,9 @@
+//! The crate's tests, as one program so that they are linked once.
+
+mod corners;
+mod fences;
+mod models;
+mod ordinary;
+mod outlines;
+mod roads;
+mod sweeps;

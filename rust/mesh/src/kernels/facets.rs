@@ -1,0 +1,100 @@
+//! The sweep kernel for flat shading, in which each triangle has vertices of its own.
+
+use bytemuck::cast_slice_mut;
+use fearless_simd::prelude::*;
+use glam::{Vec2, Vec3};
+use splineworks_path::Bounds;
+
+use super::band::{Band, joined};
+use super::packed::{Target, encode_normals, encode_tangents};
+use crate::simd::{MAX_WIDTH, WideVec3};
+
+/// Few enough vertices to stay in the cache between the passes over them.
+const AT_ONCE: usize = 256;
+
+/// For each diagonal and each of its quad's triangles, the ring of its edge across and the column of its edge along.
+const EDGES: [[[usize; 2]; 2]; 2] = [[[0, 0], [1, 1]], [[0, 1], [1, 0]]];
+
+/// The two sides of a triangle that are not its diagonal, and how U and V grow along them.
+#[derive(Clone, Copy)]
+struct Sides {
+    across: Vec3,
+    along: Vec3,
+    /// U across, V across and V along.
+    uvs: Vec3,
+}
+
+impl Band {
+    /// Whether UVs grow across and along every face, so that the kernel can aim tangents by them.
+    pub fn has_textured_faces(&self) -> bool {
+        let (u, rings) = (|column: u32| self.section.columns[column as usize].u, self.rings());
+        let advances = |row: usize| self.v.at(&rings[row + 1]) != self.v.at(&rings[row]);
+        self.section.edges.iter().all(|&edge| u(edge) != u(edge + 1)) && joined(rings).all(advances)
+    }
+
+    #[inline(always)]
+    pub fn fill_facets<S: Simd>(&self, simd: S, target: &mut Target) -> Bounds {
+        let (section, mut bounds, mut sides) = (&*self.section, Bounds::EMPTY, Vec::new());
+        let columns = section.columns.len();
+        for part in self.parts(AT_ONCE) {
+            let (positions, uvs, mut target) = (part.positions(), part.uvs(), target.take(part.counts()));
+            positions.iter().for_each(|&position| bounds.include(position.into()));
+            sides.clear();
+            for row in joined(part.rings()) {
+                let (first, pattern, marks) =
+                    (row * columns, &section.rows[row % 2], [part.mark(row), part.mark(row + 1)]);
+                let (positions, uvs, done) = (&positions[first..], &uvs[first..], 3 * sides.len());
+                let out: &mut [Vec3] = cast_slice_mut(&mut target.positions[3 * done..]);
+                out.iter_mut().zip(pattern).for_each(|(out, &index)| *out = positions[index as usize]);
+                let attributes = |&index: &u32| (uvs[index as usize], marks[usize::from(index as usize >= columns)]);
+                target.write_attributes(done, pattern.iter().map(attributes));
+                for (number, &edge) in section.edges.iter().enumerate() {
+                    for [ring, column] in EDGES[(row + number) % 2] {
+                        let (left, back) = (edge as usize + ring * columns, edge as usize + column);
+                        let (across, along) = (uvs[left + 1][0] - uvs[left][0], uvs[back + columns][0] - uvs[back][0]);
+                        sides.push(Sides {
+                            across: positions[left + 1] - positions[left],
+                            along: positions[back + columns] - positions[back],
+                            uvs: across.extend(along.y),
+                        });
+                    }
+                }
+            }
+            for (sides, out) in sides.chunks(S::f32s::LEN).zip(target.frames.chunks_mut(3 * S::f32s::LEN)) {
+                light(simd, sides, out.as_chunks_mut().0);
+            }
+            target.indices.count_up(target.first_vertex);
+        }
+        bounds
+    }
+
+    /// Both UVs, ring by ring.
+    fn uvs(&self) -> Vec<[Vec2; 2]> {
+        let (columns, mut uvs) =
+            (&self.section.columns, Vec::with_capacity(self.range.len() * self.section.columns.len()));
+        for ring in self.rings() {
+            let (v, lean) = (self.v.at(ring), ring.square_axes().1 * self.v.per_lead);
+            uvs.extend(
+                columns.iter().enumerate().map(|(number, column)| {
+                    [Vec2::new(column.u, v + lean.dot(column.position)), self.uv2(ring, number)]
+                }),
+            );
+        }
+        uvs
+    }
+}
+
+/// Writes the normal and tangent of each corner of up to a vector of triangles.
+#[inline(always)]
+fn light<S: Simd>(simd: S, sides: &[Sides], out: &mut [[[u32; 2]; 3]]) {
+    let (across, along) = (WideVec3::gather(simd, sides, |it| it.across), WideVec3::gather(simd, sides, |it| it.along));
+    let (uvs, one) = (WideVec3::gather(simd, sides, |it| it.uvs), S::f32s::splat(simd, 1.0));
+    let handedness = one.copysign(uvs.x * uvs.z);
+    let tangent = across.times(uvs.z * handedness).plus(along.times(-uvs.y * handedness));
+    let (mut normals, mut tangents) = ([0; MAX_WIDTH], [0; MAX_WIDTH]);
+    encode_normals(simd, along.cross(across)).store_slice(&mut normals[..S::u32s::LEN]);
+    encode_tangents(simd, tangent, handedness).store_slice(&mut tangents[..S::u32s::LEN]);
+    for ((out, normal), tangent) in out.iter_mut().zip(normals).zip(tangents) {
+        *out = [[normal, tangent]; 3];
+    }
+}

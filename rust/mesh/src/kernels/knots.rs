@@ -1,0 +1,97 @@
+//! The bend kernel for a model whose vertices are not in rings. A frame for each slice would be one for nearly each
+//! vertex, so there are a few, with cubics between them.
+
+use std::ops::Range;
+
+use fearless_simd::prelude::*;
+use glam::{Vec3, Vec3A};
+use splineworks_path::Bounds;
+
+use super::bend::{SliceFrame, write_directions};
+use super::packed::Target;
+use crate::models::Model;
+use crate::simd::{TripleBounds, Triples, WideVec3, WideWriter, load};
+
+#[derive(Debug)]
+pub struct Knots {
+    /// From the model's first slice to its last, which so get their frames exactly.
+    pub depths: Vec<f32>,
+    pub frames: Vec<SliceFrame>,
+}
+
+/// Each axis as a cubic in z past a knot: the terms from the constant up.
+type Cubics = [[Vec3A; 4]; 3];
+
+impl Knots {
+    /// The vertices from a knot to the next, and their axes.
+    #[inline(always)]
+    fn interval(&self, knot: usize, model: &Model) -> (Range<usize>, Cubics) {
+        let first_at = |knot: usize| {
+            let slice = self.depths.get(knot).map(|&z| model.slices.partition_point(|slice| slice.0 > z));
+            slice.map_or(model.mesh.vertices.len(), |slice| model.slices[slice].1.start)
+        };
+        let next = (knot + 1).min(self.depths.len() - 1);
+        let per_step = if next == knot { 0.0 } else { (self.depths[next] - self.depths[knot]).recip() };
+        let cubic = |axis: usize| {
+            let (from, to) = (&self.frames[knot], &self.frames[next]);
+            let (rates, start) = ([from.per_z[axis], to.per_z[axis]].map(Vec3A::from), Vec3A::from(from.axes[axis]));
+            let chord = (Vec3A::from(to.axes[axis]) - start) * per_step;
+            let third = rates[0] + rates[1] - 2.0 * chord;
+            [start, rates[0], (chord - rates[0] - third) * per_step, third * (per_step * per_step)]
+        };
+        (first_at(knot)..first_at(knot + 1), [cubic(0), cubic(1), cubic(2)])
+    }
+
+    /// The frame of each of the model's slices.
+    pub fn per_slice(&self, model: &Model) -> Vec<SliceFrame> {
+        let frame = |&(z, _): &(f32, _)| {
+            let knot = self.depths.partition_point(|&depth| depth >= z) - 1;
+            let (t, cubics) = (z - self.depths[knot], self.interval(knot, model).1);
+            SliceFrame {
+                axes: cubics.map(|[a, b, c, d]| Vec3::from(a + (b + (c + d * t) * t) * t)),
+                per_z: cubics.map(|[_, b, c, d]| Vec3::from(b + (c * 2.0 + d * (3.0 * t)) * t)),
+            }
+        };
+        model.slices.iter().map(frame).collect()
+    }
+
+    /// Writes the positions and directions.
+    #[inline(always)]
+    pub fn fill<S: Simd>(&self, simd: S, model: &Model, sign: f32, target: &mut Target) -> Bounds {
+        let (triples, mut bounds, [xs, ys, zs]) = (Triples::new(simd), TripleBounds::new(simd), &model.tripled);
+        for (knot, &depth) in self.depths.iter().enumerate() {
+            let (range, cubics) = self.interval(knot, model);
+            let mut terms = [[S::f32s::splat(simd, 0.0); 4]; 3];
+            for (term, &cubic) in terms.as_flattened_mut().iter_mut().zip(cubics.as_flattened()) {
+                *term = triples.of(cubic);
+            }
+            let (mut at, end) = (3 * range.start, 3 * range.end);
+            let mut writer = WideWriter(&mut target.positions[at..]);
+            while at < end {
+                let (t, mut axes) = (load(simd, zs, at) - depth, [terms[0][0]; 3]);
+                for (axis, &[a, b, c, d]) in axes.iter_mut().zip(&terms) {
+                    *axis = a + (b + (c + d * t) * t) * t;
+                }
+                let positions = axes[0] + axes[1] * load(simd, xs, at) + axes[2] * load(simd, ys, at);
+                bounds.include_first(simd, positions, end - at);
+                writer.write(positions, Triples::<S>::STEP);
+                at += Triples::<S>::STEP;
+            }
+
+            let mut writer = WideWriter(&mut target.frames.as_flattened_mut()[2 * range.start..]);
+            for first in range.step_by(S::f32s::LEN) {
+                let (t, zero) = (load(simd, &model.depths, first) - depth, WideVec3::splat(simd, Vec3A::ZERO));
+                let (mut axes, mut per_z) = ([zero; 3], [zero; 3]);
+                for (axis, &[a, b, c, d]) in cubics.iter().enumerate() {
+                    let (b, c, last) =
+                        (WideVec3::splat(simd, b), WideVec3::splat(simd, c), WideVec3::splat(simd, d).times(t));
+                    axes[axis] = WideVec3::splat(simd, a).plus(b.plus(c.plus(last).times(t)).times(t));
+                    per_z[axis] = b.plus(c.times(2.0).plus(last.times(3.0)).times(t));
+                }
+                let axes = [axes[1], axes[2], axes[1].cross(axes[2])];
+                write_directions(simd, model.fields.load(simd, first), (axes, per_z, sign), &mut writer);
+            }
+        }
+        bounds.finish()
+    }
+}

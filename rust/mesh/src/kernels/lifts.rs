@@ -1,0 +1,83 @@
+//! How draping moves each point of a sweep: a shear along the world's up, which normals and tangents follow.
+
+use fearless_simd::prelude::*;
+use glam::{Vec2, Vec3, Vec3A};
+use splineworks_path::Ring;
+
+use crate::mesh::Vertex;
+use crate::simd::{MAX_WIDTH, WideVec3, load};
+
+/// What the ground does to one point of a ring.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Lift {
+    pub height: f32,
+    /// The rise for each metre to the right and along the path.
+    pub slope: Vec2,
+}
+
+impl Lift {
+    pub fn apply(self, up: Vec3A, ring: &Ring, vertex: &mut Vertex) {
+        let gradient =
+            ring.square_axes().0[0].normalize_or_zero() * self.slope.x + Vec3A::from(ring.forward) * self.slope.y;
+        let (normal, tangent) = (Vec3A::from(vertex.normal), Vec3A::from(vertex.tangent));
+        vertex.position += Vec3::from(up * self.height);
+        vertex.normal = (normal * (1.0 + up.dot(gradient)) - gradient * up.dot(normal)).normalize_or(normal).into();
+        vertex.tangent = (tangent + up * gradient.dot(tangent)).normalize_or(tangent).into();
+    }
+}
+
+/// A lift for each point of a shape on each ring. One point's are side by side, so that a kernel loads many at once.
+#[derive(Debug)]
+pub struct Lifts {
+    pub up: Vec3A,
+    stride: usize,
+    /// The heights, and the two slopes.
+    fields: [Vec<f32>; 3],
+}
+
+impl Lifts {
+    pub fn new(up: Vec3A, rings: usize, points: usize) -> Self {
+        let stride = rings + MAX_WIDTH;
+        Self { up, stride, fields: [(); 3].map(|()| vec![0.0; stride * points]) }
+    }
+
+    #[inline(always)]
+    pub fn set(&mut self, ring: usize, point: usize, Lift { height, slope }: Lift) {
+        let ([heights, across, along], at) = (&mut self.fields, point * self.stride + ring);
+        (heights[at], across[at], along[at]) = (height, slope.x, slope.y);
+    }
+
+    #[inline(always)]
+    pub fn height(&self, ring: usize, point: u32) -> f32 {
+        self.fields[0][point as usize * self.stride + ring]
+    }
+
+    pub fn at(&self, ring: usize, point: u32) -> Lift {
+        let [height, across, along] = self.of_point(point).map(|field| field[ring]);
+        Lift { height, slope: Vec2::new(across, along) }
+    }
+
+    /// The heights and the two slopes, by ring.
+    #[inline(always)]
+    pub fn of_point(&self, point: u32) -> [&[f32]; 3] {
+        let ([heights, across, along], first) = (&self.fields, point as usize * self.stride);
+        [&heights[first..], &across[first..], &along[first..]]
+    }
+
+    /// As `Lift::apply`, for the normal and tangent of one point on a vector of rings. `axes` are right and forward.
+    #[inline(always)]
+    pub fn tilt<S: Simd>(
+        &self,
+        simd: S,
+        (first_ring, point): (usize, u32),
+        axes: [WideVec3<S>; 2],
+        [normal, tangent]: [WideVec3<S>; 2],
+    ) -> [WideVec3<S>; 2] {
+        let ([_, across, along], up) = (self.of_point(point), WideVec3::splat(simd, self.up));
+        let gradient = axes[0].times(load(simd, across, first_ring)).plus(axes[1].times(load(simd, along, first_ring)));
+        [
+            normal.times(up.dot(gradient) + 1.0).plus(gradient.times(-up.dot(normal))),
+            tangent.plus(up.times(gradient.dot(tangent))),
+        ]
+    }
+}

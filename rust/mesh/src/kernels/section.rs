@@ -1,0 +1,123 @@
+//! A cross-section made ready for the kernel: one column for each vertex of a ring.
+
+use std::hash::{Hash, Hasher};
+
+use bytemuck::{Pod, Zeroable};
+use glam::Vec2;
+
+use crate::simd::padded;
+
+#[derive(Clone, Copy, Debug, Pod, Zeroable)]
+#[repr(C)]
+pub struct Column {
+    pub position: Vec2,
+    /// The outline's direction, with the outside on its right.
+    pub along: Vec2,
+    pub u: f32,
+    /// 1 where U grows along the outline, otherwise -1.
+    pub u_sign: f32,
+    /// Columns at the same corner of the outline share this number.
+    pub point: u32,
+}
+
+/// One corner of a strip.
+#[derive(Clone, Copy, Debug)]
+pub struct Corner {
+    pub point: u32,
+    pub u: f32,
+}
+
+impl Corner {
+    /// A strip through the numbered points, with `u` made from the distance round it.
+    pub fn measured(points: &[Vec2], strip: impl Iterator<Item = u32>, u: impl Fn(f32) -> f32) -> Vec<Self> {
+        let (mut around, mut previous) = (0.0, None);
+        let corner = |point: u32| {
+            let position = points[point as usize];
+            around += previous.replace(position).map_or(0.0, |previous| position.distance(previous));
+            Self { point, u: u(around) }
+        };
+        strip.map(corner).collect()
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Section {
+    pub columns: Vec<Column>,
+    /// The first of each two neighbouring columns that a face joins.
+    pub edges: Vec<u32>,
+    /// How far the whole shape reaches from its origin, other surfaces included.
+    pub extent: Vec2,
+    /// Each column's x, and its y, three times over: once for each coordinate of its position.
+    pub tripled: [Vec<f32>; 2],
+    /// Each column's (u, 0), (0, x) and (0, y), of which its UV is a sum.
+    pub paired: [Vec<f32>; 3],
+    /// The indices of one row of quads, for even and odd rows.
+    pub rows: [Vec<u32>; 2],
+}
+
+impl Section {
+    /// Each strip runs with the outside on its right, and is a loop if it ends on its first point.
+    /// A corner whose turn has a cosine below `hard_cos` gets a column for each side.
+    pub fn new(points: &[Vec2], strips: &[Vec<Corner>], hard_cos: f32) -> Self {
+        let (mut columns, mut edges) = (Vec::with_capacity(2 * points.len()), Vec::with_capacity(points.len()));
+        for strip in strips {
+            let sides: Vec<(Vec2, f32)> = strip
+                .windows(2)
+                .map(|pair| {
+                    let side = points[pair[1].point as usize] - points[pair[0].point as usize];
+                    (side, (pair[1].u - pair[0].u).signum())
+                })
+                .collect();
+            let (count, is_loop) = (sides.len(), strip[0].point == strip[strip.len() - 1].point);
+            let is_smooth = |a: (Vec2, f32), b: (Vec2, f32)| {
+                a.0.normalize().dot(b.0.normalize()) >= hard_cos.max(-0.9) - 1e-5 && a.1 == b.1
+            };
+            for (index, &side) in sides.iter().enumerate() {
+                let column = |corner: Corner, neighbour: Option<(Vec2, f32)>| Column {
+                    position: points[corner.point as usize],
+                    // Weighted by length, so that a wide face stays flat beside a small fillet.
+                    along: neighbour.map_or(side.0, |neighbour| side.0 + neighbour.0).normalize_or(Vec2::X),
+                    u: corner.u,
+                    u_sign: side.1,
+                    point: corner.point,
+                };
+                let neighbour = |other: usize, exists: bool| {
+                    Some(sides[other % count]).filter(|&other| exists && is_smooth(side, other))
+                };
+                let before = neighbour(index + count - 1, is_loop || index > 0);
+                if index == 0 || before.is_none() {
+                    columns.push(column(strip[index], before));
+                }
+                edges.push(columns.len() as u32 - 1);
+                columns.push(column(strip[index + 1], neighbour(index + 1, is_loop || index + 1 < count)));
+            }
+        }
+        let tripled = [0, 1].map(|axis| padded(columns.iter().map(|column| [column.position[axis]; 3])));
+        let pairs: [fn(&Column) -> [f32; 2]; 3] =
+            [|column| [column.u, 0.0], |column| [0.0, column.position.x], |column| [0.0, column.position.y]];
+        let paired = pairs.map(|pair| padded(columns.iter().map(pair)));
+        let stride = columns.len() as u32;
+        let rows = [0, 1].map(|row| {
+            let mut indices = Vec::with_capacity(6 * edges.len());
+            for (edge, &a) in edges.iter().enumerate() {
+                indices.extend(quad([a, a + 1, a + stride, a + 1 + stride], row + edge).as_flattened());
+            }
+            indices
+        });
+        let extent = points.iter().fold(Vec2::ZERO, |extent, point| extent.max(point.abs()));
+        Self { columns, edges, extent, tripled, paired, rows }
+    }
+}
+
+impl Hash for Section {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        state.write(bytemuck::cast_slice(&self.columns));
+        self.edges.hash(state);
+    }
+}
+
+/// The triangles between columns a and b of two rings. Diagonals alternate with `parity`, so that
+/// twisted quads fold both ways and no bias shows in shading or volume.
+pub fn quad([a0, b0, a1, b1]: [u32; 4], parity: usize) -> [[u32; 3]; 2] {
+    if parity.is_multiple_of(2) { [[a0, b0, a1], [b0, b1, a1]] } else { [[a0, b0, b1], [a0, b1, a1]] }
+}

@@ -1,0 +1,36 @@
+//! Turns plans of meshes into the engine's packed buffers, with their levels of detail, lightmap UVs and collision.
+//!
+//! A [`Recipe`] says what to draw along a path by adding pieces to a [`Planner`], which sorts them into [`Chunk`]s and
+//! [`Surface`]s. So every size is known before any memory is taken, and the caller can lend the buffers that [`fill`]
+//! writes with its vector kernels. A [`Build`] keeps each chunk whose inputs are unchanged.
+//!
+//! The user's own models come in as [`RawSurface`]s, and are cleaned once into an [`Asset`].
+
+#![forbid(unsafe_code)]
+
+mod attachments;
+mod build;
+mod kernels;
+mod mending;
+mod mesh;
+mod models;
+mod output;
+pub mod paint;
+mod recipe;
+pub mod simd;
+mod workers;
+
+pub use attachments::{Attachments, Branch, Inline, InlineModel, Joint, scale_of};
+pub use build::{Build, Update};
+pub use kernels::{
+    Band, Bent, Buffers, Column, Corner, FORMAT_VERSION, Frames, Knots, Layout, Lift, Lifts, Piece, Section,
+    SliceFrame, VMap, joined, quad, vertex_on,
+};
+pub use mesh::{Mark, MaterialId, Mesh, Vertex, face_normal};
+pub use models::{Asset, Axis, Model, RawSurface, Template, box_uv, cut, triangles_after};
+pub use output::{
+    Batch, Chunk, Copies, Finish, Options, Parcel, Placement, PlacementKind, Plan, Planner, Position, Rig, Skin,
+    Surface, fill, fill_at,
+};
+pub use recipe::Recipe;
+pub use workers::Workers;

@@ -1,0 +1,89 @@
+//! Models that the host draws as instances or live scenes, in place of merging them.
+
+use std::sync::Arc;
+
+use glam::{Affine3A, Vec3};
+use splineworks_path::Result;
+use splineworks_path::limits::check_scenes;
+
+use super::chunk::Chunk;
+use super::plan::Planner;
+use crate::kernels::{Bent, Piece};
+use crate::mesh::Mark;
+use crate::models::{Asset, Template};
+
+#[derive(Clone, Debug, Default)]
+pub struct Copies {
+    pub batches: Vec<Batch>,
+    pub scenes: Vec<LiveScene>,
+}
+
+impl Copies {
+    pub fn is_empty(&self) -> bool {
+        self.batches.is_empty() && self.scenes.is_empty()
+    }
+}
+
+/// Copies of one model in one chunk.
+#[derive(Clone, Debug)]
+pub struct Batch {
+    pub asset: Arc<Asset>,
+    /// Instances cannot mirror, so a mirrored batch has a mirrored mesh.
+    pub mirrored: bool,
+    pub transforms: Vec<Affine3A>,
+    /// One for each transform, unless there are neither colours nor distances.
+    pub marks: Vec<Mark>,
+    pub has_colors: bool,
+    pub has_distances: bool,
+    chunk: usize,
+}
+
+/// One live copy of a source, in the source's own axes.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct LiveScene {
+    pub source: u64,
+    pub transform: Affine3A,
+}
+
+fn mirror(mirrored: bool) -> Affine3A {
+    Affine3A::from_scale(Vec3::new(if mirrored { -1.0 } else { 1.0 }, 1.0, 1.0))
+}
+
+impl Batch {
+    /// The mesh that the transforms place.
+    pub fn mesh(&self) -> Chunk {
+        let mut chunk = Chunk::default();
+        for part in &self.asset.parts {
+            chunk.push(part.material, Piece::Bent(Bent::rigid(part.model.clone(), mirror(self.mirrored))));
+        }
+        chunk
+    }
+}
+
+impl Planner<'_> {
+    /// Refuses, before anything is made, what would not fit within the limits.
+    pub fn check_room(&self, triangles: usize, scenes: usize) -> Result<()> {
+        check_scenes(scenes + self.copies.scenes.len())?;
+        self.budget(triangles).check(1.0)
+    }
+
+    pub fn add_instance(&mut self, asset: &Arc<Asset>, transform: Affine3A, distance: f64) {
+        let (chunk, mirrored) = (self.chunk_at(distance), transform.matrix3.determinant() < 0.0);
+        let (mark, batches) = (self.has_marks().then(|| self.marker(distance)(distance)), &mut self.copies.batches);
+        let mut in_chunk = (0..batches.len()).rev().take_while(|&index| batches[index].chunk == chunk);
+        let known =
+            in_chunk.find(|&index| Arc::ptr_eq(&batches[index].asset, asset) && batches[index].mirrored == mirrored);
+        let index = known.unwrap_or_else(|| {
+            let (has_colors, has_distances) = (!self.path.colors.is_empty(), self.options.write_distance);
+            let (transforms, marks) = Default::default();
+            batches.push(Batch { asset: asset.clone(), mirrored, transforms, marks, has_colors, has_distances, chunk });
+            batches.len() - 1
+        });
+        batches[index].transforms.push(transform * mirror(mirrored));
+        batches[index].marks.extend(mark);
+    }
+
+    pub fn add_scene(&mut self, template: &Template, transform: Affine3A) {
+        self.copies.scenes.push(LiveScene { source: template.source, transform: transform * template.axis.rotation() });
+    }
+}

@@ -1,0 +1,42 @@
+//! Fills planned surfaces into buffers that the caller lends.
+
+use fearless_simd::Level;
+use splineworks_path::Bounds;
+
+use super::chunk::Surface;
+use crate::kernels::{Buffers, Piece};
+use crate::simd::best_level;
+use crate::workers::Workers;
+
+/// Below this many vertices in all, one thread is done before others would have woken.
+const LARGE: usize = 100_000;
+/// The vertices in one thread's share of a long sweep.
+const SHARE: usize = 16_000;
+
+/// Fills each surface's buffers, sized by its layout, and returns each surface's bounds.
+pub fn fill(jobs: Vec<(&Surface, Buffers<&mut [u8]>)>, workers: &Workers) -> Vec<Bounds> {
+    fill_at(best_level(), jobs, workers)
+}
+
+/// The same with the vector instructions of a given level, which all write the same bytes.
+pub fn fill_at(level: Level, jobs: Vec<(&Surface, Buffers<&mut [u8]>)>, workers: &Workers) -> Vec<Bounds> {
+    let mut all_bounds = vec![Bounds::EMPTY; jobs.len()];
+    let is_large = jobs.iter().map(|(surface, _)| surface.layout.vertices).sum::<usize>() >= LARGE;
+    let mut tasks = Vec::with_capacity(jobs.iter().map(|(surface, _)| surface.pieces.len()).sum());
+    for (index, (surface, buffers)) in jobs.into_iter().enumerate() {
+        let mut rest = surface.layout.target(buffers);
+        let mut add = |piece: Piece| tasks.push((index, rest.take(piece.counts()), piece));
+        for piece in &surface.pieces {
+            match piece {
+                Piece::Swept(band) if is_large => band.parts(SHARE).map(Piece::Swept).for_each(&mut add),
+                _ => add(piece.clone()),
+            }
+        }
+    }
+    for (index, bounds) in
+        workers.map(tasks, is_large, |(index, mut target, piece)| (index, piece.fill(level, &mut target)))
+    {
+        all_bounds[index] = all_bounds[index].union(bounds);
+    }
+    all_bounds
+}

@@ -1,0 +1,24 @@
+//! Pieces sorted into chunks and surfaces, within the limits.
+
+mod chunk;
+mod collision;
+mod copies;
+mod extent;
+mod fill;
+mod fingerprint;
+mod lightmap;
+mod lods;
+mod marking;
+mod plan;
+mod rig;
+mod thinning;
+
+pub use chunk::{Chunk, Finish, Surface};
+pub use collision::Parcel;
+pub use copies::{Batch, Copies};
+pub use fill::{fill, fill_at};
+pub use plan::{Options, Placement, PlacementKind, Plan, Planner};
+pub use rig::Skin;
+
+pub use extent::Position;
+pub use rig::Rig;

@@ -1,0 +1,307 @@
+//! What a build will make, sized but not yet filled.
+
+use glam::{Affine3A, Vec3};
+use splineworks_path::limits::{Budget, MAX_CHUNKS};
+use splineworks_path::{Accuracy, Division, Limits, MAX_SIZE, Path, Problem, Result, Warnings};
+
+use super::chunk::{Chunk, Finish};
+use super::collision::End;
+use super::copies::Copies;
+use super::extent::Position;
+use super::rig::{Rig, Skin};
+use crate::kernels::Piece;
+use crate::mesh::MaterialId;
+
+const MAX_SURFACES: usize = 256;
+
+/// Unwrapping holds about a kilobyte for each triangle of a chunk.
+const MAX_UNWRAPPED_TRIANGLES: usize = 1_000_000;
+
+/// How a result is divided and what it carries, whatever its shape.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Options {
+    pub limits: Limits,
+    /// The fractions of the length to leave off at the start and at the end.
+    pub trim: [f64; 2],
+    pub division: Division,
+    pub collision: bool,
+    /// How far that may stray from the mesh, to have fewer triangles.
+    pub collision_tolerance: f64,
+    /// Each vertex gets its distance along the spline.
+    pub write_distance: bool,
+    /// The mesh gets bones, if it can, so that it need not be built again when it moves.
+    pub animated: bool,
+    pub finish: Finish,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum PlacementKind {
+    Connector,
+    End,
+    Junction,
+    Support,
+    Inline,
+    Tile,
+}
+
+/// One model on the path. The transform's -Z is the direction of travel.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Placement {
+    pub kind: PlacementKind,
+    pub transform: Affine3A,
+    pub distance: f64,
+    pub template: i64,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Plan {
+    /// In order along the path. None is empty.
+    pub chunks: Vec<Chunk>,
+    pub placements: Vec<Placement>,
+    pub copies: Copies,
+    /// What was repaired.
+    pub warnings: Warnings,
+    /// What could not be, and so is missing from the mesh.
+    pub refusals: Warnings,
+    pub(crate) rig: Option<Rig>,
+    /// Those that are drawn, or only collide.
+    pub(crate) triangles: usize,
+    /// The fractions of the spline's length that it depends on, and where they fell.
+    pub(crate) extents: Vec<[[f64; 2]; 2]>,
+}
+
+/// Collects pieces into chunks and surfaces, and keeps their total within the limits.
+pub struct Planner<'a> {
+    pub path: &'a Path,
+    /// The path of the stretch that follows.
+    pub next: Option<&'a Path>,
+    pub warnings: Warnings,
+    pub refusals: Warnings,
+    pub placements: Vec<Placement>,
+    pub(super) copies: Copies,
+    /// The distances between which the trim lets anything show. They are infinite past a seam.
+    pub visible: [f64; 2],
+    /// The body that what is added now collides in.
+    pub body: u8,
+    pub rig: Option<Rig>,
+    pub(super) position: Position,
+    extents: Vec<[[f64; 2]; 2]>,
+    pub(super) options: Options,
+    chunk_length: f64,
+    chunks: Vec<Chunk>,
+    triangles: usize,
+}
+
+impl<'a> Planner<'a> {
+    /// Runs a recipe. If it refuses, the plan holds only the reason.
+    pub fn run(
+        (path, next): (&'a Path, Option<&'a Path>),
+        position: Position,
+        options: &Options,
+        recipe: impl FnOnce(&mut Self) -> Result<()>,
+    ) -> Plan {
+        let plan = Self::new(path, next, position, options).and_then(|mut planner| {
+            let [from, to] = planner.within_stretch(planner.visible);
+            if from < to {
+                recipe(&mut planner)?;
+            }
+            planner.finish()
+        });
+        plan.unwrap_or_else(|refusal| {
+            let mut plan = Plan::default();
+            plan.refusals.add(refusal);
+            plan
+        })
+    }
+
+    fn new(path: &'a Path, next: Option<&'a Path>, position: Position, options: &Options) -> Result<Self> {
+        let (mut warnings, length) = (Warnings::default(), path.cuts.length());
+        let start = warnings.clamp("trim_start", options.trim[0], 0.0, 1.0)?;
+        let end = warnings.clamp("trim_end", 1.0 - options.trim[1], 0.0, 1.0)?;
+        if start > end + 1e-9 {
+            warnings.say("trim_start is past trim_end, so nothing shows.");
+        }
+        let mut chunk_length = warnings.clamp("chunk_length", options.division.chunk_length, 0.0, 1e9)?;
+        if path.cuts.is_independent {
+            chunk_length = 0.0;
+        }
+        if chunk_length > 0.0 && length / chunk_length > MAX_CHUNKS as f64 {
+            let asked = std::mem::replace(&mut chunk_length, length / 100.0);
+            warnings
+                .say(format!("chunk_length is {asked}, which would make more than {MAX_CHUNKS} chunks; 100 are made."));
+        }
+        // A last chunk of next to no length joins the one before it.
+        let count = if chunk_length > 0.0 { (length / chunk_length - 1e-3).ceil().max(1.0) } else { 1.0 };
+        let is_divided = count > 1.0 || path.cuts.seams != [false; 2];
+        let mut planner = Self {
+            path,
+            next,
+            warnings,
+            refusals: Warnings::default(),
+            placements: Vec::new(),
+            copies: Copies::default(),
+            visible: [0.0; 2],
+            body: 0,
+            rig: (options.animated && !is_divided && options.finish.texel_size.is_none())
+                .then(|| Rig::new(path))
+                .flatten(),
+            position,
+            extents: Vec::new(),
+            options: *options,
+            chunk_length,
+            chunks: vec![Chunk::default(); count as usize],
+            triangles: 0,
+        };
+        planner.visible = planner.extent([start, end]);
+        Ok(planner)
+    }
+
+    fn finish(mut self) -> Result<Plan> {
+        for chunk in 0..self.chunks.len() {
+            if self.chunks[chunk].has_collision() {
+                self.chunks[chunk].collision_tolerance =
+                    self.warnings.clamp("collision_tolerance", self.options.collision_tolerance, 0.0, MAX_SIZE)? as f32;
+                self.chunks[chunk].ends = [0, 1].map(|end| self.end_of(chunk, end)).into();
+            }
+        }
+        self.chunks.retain(|chunk| !chunk.is_empty());
+        if self.chunks.iter().any(|chunk| chunk.surfaces.len() > MAX_SURFACES) {
+            return Err(Problem::new(format!(
+                "More than {MAX_SURFACES} materials are in use, which is all that a mesh can hold."
+            )));
+        }
+        let mut finish = self.options.finish;
+        if let Some(size) = &mut finish.texel_size {
+            *size = self.warnings.clamp("lightmap_texel_size", *size, 1e-3, 1e3)?;
+        }
+        if finish.texel_size.is_some()
+            && self.chunks.iter().any(|chunk| chunk.triangle_count() > MAX_UNWRAPPED_TRIANGLES)
+        {
+            self.refusals.say(format!("lightmap_uv2 is left out, because a chunk has over {MAX_UNWRAPPED_TRIANGLES} triangles. Set a shorter chunk_length."));
+            finish.texel_size = None;
+        }
+        self.chunks.iter_mut().for_each(|chunk| chunk.finish = finish);
+        for surface in self.chunks.iter_mut().flat_map(|chunk| &mut chunk.surfaces) {
+            surface.layout.has_colors |= !self.path.colors.is_empty();
+            surface.layout.has_distances = self.options.write_distance;
+        }
+        // A repair would stay in the mesh after its cause had gone.
+        let rig = self.rig.filter(|rig| !rig.is_too_large() && self.copies.is_empty() && self.warnings.is_empty());
+        for chunk in self.chunks.iter_mut().filter(|_| self.options.animated) {
+            chunk.bones = rig.as_ref().map_or(0, Rig::bone_count);
+            chunk.surfaces.iter_mut().filter(|_| rig.is_none()).for_each(|surface| surface.skin = Skin::default());
+        }
+        Ok(Plan {
+            rig,
+            chunks: self.chunks,
+            placements: self.placements,
+            copies: self.copies,
+            warnings: self.warnings,
+            refusals: self.refusals,
+            triangles: self.triangles,
+            extents: self.extents,
+        })
+    }
+
+    fn end_of(&self, chunk: usize, end: usize) -> End {
+        let (cuts, is_outer) = (&self.path.cuts, [chunk == 0, chunk + 1 == self.chunks.len()][end]);
+        let frame = self.path.frame_at(if is_outer { cuts.range[end] } else { self.chunk_start(chunk + end) });
+        let has_neighbour = !is_outer || cuts.seams[end] || (self.path.is_closed() && self.chunks.len() > 1);
+        let outward = if has_neighbour { Vec3::from(frame.forward) * [-1.0, 1.0][end] } else { Vec3::ZERO };
+        End { position: frame.position.as_vec3(), outward, overlap: 0.0 }
+    }
+
+    /// Runs one part of a recipe, whose name goes before its messages. If it refuses before it
+    /// has added anything, the rest of the plan stands.
+    pub fn part(&mut self, name: &str, recipe: impl FnOnce(&mut Self) -> Result<()>) -> Result<()> {
+        let (before, triangles) = ([&mut self.warnings, &mut self.refusals].map(std::mem::take), self.triangles);
+        let outcome = recipe(self);
+        for (mut all, own) in before.into_iter().zip([&mut self.warnings, &mut self.refusals]) {
+            own.iter().for_each(|problem| all.add(problem.clone().within(name)));
+            *own = all;
+        }
+        match outcome.map_err(|refusal| refusal.within(name)) {
+            Err(refusal) if self.triangles == triangles => self.refusals.add(refusal),
+            outcome => outcome?,
+        }
+        Ok(())
+    }
+
+    /// With rings close enough together for any bones to bend them.
+    pub fn pliable(&self, accuracy: Accuracy) -> Accuracy {
+        let longest = Some(accuracy.max_length).filter(|&length| length > 0.0).unwrap_or(f64::INFINITY);
+        self.rig
+            .as_ref()
+            .map_or(accuracy, |_| Accuracy { max_length: longest.min(Rig::longest_step(self.path)), ..accuracy })
+    }
+
+    pub fn unwraps_in_patches(&self) -> bool {
+        self.options.finish.texel_size.is_some() && !self.options.finish.strips
+    }
+
+    pub fn budget(&self, triangles_per_step: usize) -> Budget {
+        Budget { limits: self.options.limits, spent: self.triangles, triangles_per_step }
+    }
+
+    /// The distances of two fractions of the whole spline's length. They are infinite past a seam.
+    pub fn extent(&mut self, fractions: [f64; 2]) -> [f64; 2] {
+        let extent = self.position.extent(fractions, self.path.cuts.range);
+        if fractions != [0.0, 1.0] {
+            self.extents.push([fractions, extent]);
+        }
+        extent
+    }
+
+    pub fn within_stretch(&self, distances: [f64; 2]) -> [f64; 2] {
+        let [from, to] = self.path.cuts.range;
+        distances.map(|distance| distance.clamp(from, to))
+    }
+
+    /// Whether a model at this distance is this stretch's to draw.
+    pub fn shows(&self, distance: f64) -> bool {
+        (self.visible[0]..=self.visible[1]).contains(&distance) && self.path.cuts.owns(distance)
+    }
+
+    /// The distances within a range at which one chunk ends and the next begins.
+    pub fn cuts(&self, range: [f64; 2]) -> impl Iterator<Item = f64> + use<> {
+        let (from, length) = (self.path.cuts.range[0], self.chunk_length);
+        (self.chunk_at(range[0]) + 1..=self.chunk_at(range[1])).map(move |cut| from + cut as f64 * length)
+    }
+
+    /// `end` is 0 for the start and 1 for the end.
+    pub fn is_trimmed(&self, end: usize) -> bool {
+        self.options.trim[end] > 0.0
+    }
+
+    pub fn chunk_start(&self, chunk: usize) -> f64 {
+        self.path.cuts.range[0] + chunk as f64 * self.chunk_length
+    }
+
+    pub fn chunk_at(&self, distance: f64) -> usize {
+        (((distance - self.path.cuts.range[0]) / self.chunk_length) as usize).min(self.chunks.len() - 1)
+    }
+
+    /// A piece that the host draws by other means. It still collides, and counts towards the limits.
+    pub fn add_undrawn(&mut self, chunk: usize, piece: Piece, collide: bool) {
+        self.triangles += piece.counts().1;
+        if collide && self.options.collision {
+            self.chunks[chunk].solids.push((self.body, piece));
+        }
+    }
+
+    pub fn add(&mut self, chunk: usize, material: MaterialId, mut piece: Piece, collide: bool) -> Result<()> {
+        if piece.counts().1 == 0 {
+            return Ok(());
+        }
+        self.add_undrawn(chunk, piece.clone(), collide);
+        self.options.limits.check_triangles(self.triangles as f64)?;
+        if let Some(rig) = self.rig.as_mut().filter(|rig| !rig.is_too_large()) {
+            rig.bind(&piece, &mut self.chunks[chunk].surface(material).skin);
+        }
+        if self.has_marks() {
+            self.mark(&mut piece);
+        }
+        self.chunks[chunk].push(material, piece);
+        Ok(())
+    }
+}

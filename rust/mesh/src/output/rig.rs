@@ -1,0 +1,231 @@
+//! Bones along a path, by which the host bends a mesh that was built once.
+
+use std::ops::Range;
+
+use glam::{Affine3A, Mat3A, Vec3A};
+use splineworks_path::{Attribute, Bounds, Path, step_at};
+
+use super::plan::Placement;
+use crate::kernels::{Bent, Frames, Piece};
+use crate::mesh::Mesh;
+
+const MAX_BONES: usize = 1024;
+/// The fewest steps along a path, and how far it turns in one at most, in radians.
+const MIN_STEPS: f64 = 12.0;
+const STEP_TURN: f64 = 0.15;
+/// How far a bone may turn from its neighbour, compared with the rest pose. The mesh then strays from a new build by
+/// a fortieth of their distance.
+const MAX_BEND: f32 = 0.2;
+/// The cosine of 20 degrees. Bones cannot make a mitre.
+const SMOOTH_COS: f32 = 0.94;
+const MAX_STRETCH: f64 = 1.5;
+
+/// The path's own bones are on no layer's slide.
+type Slider = Option<usize>;
+
+#[derive(Clone, Debug)]
+struct Bone {
+    distance: f64,
+    slider: Slider,
+    /// It carries one model that does not bend, and has no neighbours.
+    is_rigid: bool,
+    /// It starts a row of neighbours.
+    is_first: bool,
+    from_rest: Affine3A,
+}
+
+/// A surface's part of a rig.
+#[derive(Clone, Debug, Default)]
+pub struct Skin {
+    /// For each vertex, four bones and then their weights.
+    pub vertices: Vec<[u16; 8]>,
+    /// The vertices that each bone moves.
+    pub bounds: Vec<Bounds>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Rig {
+    rest: Path,
+    landmarks: Vec<f64>,
+    bones: Vec<Bone>,
+    /// The bones of the whole path, once a piece needs them.
+    main_row: Option<Range<usize>>,
+    /// Those of the layer that is being bound, if it slides.
+    sliding_row: Option<Range<usize>>,
+    /// The layers that have bones of their own, and their slides at rest.
+    slides: Vec<(usize, f64)>,
+    /// How far any vertex is from the path.
+    reach: f32,
+}
+
+/// The distances that stay where they are as the points move: the ends, the points and the ends of corners.
+fn landmarks(path: &Path) -> Vec<f64> {
+    let inner = path.anchors.iter().chain(path.straights.as_flattened());
+    let mut landmarks: Vec<f64> =
+        inner.map(|distance| distance.clamp(0.0, path.length())).chain([0.0, path.length()]).collect();
+    landmarks.sort_by(f64::total_cmp);
+    landmarks.dedup_by(|next, kept| *next - *kept < 1e-6);
+    landmarks
+}
+
+fn is_smooth(path: &Path) -> bool {
+    (0..path.spans.len()).all(|span| path.kink_cos(span) > SMOOTH_COS)
+}
+
+/// With the size of the section. It carries straight on past the ends of an open path.
+#[inline(always)]
+fn frame(path: &Path, near: &mut usize, distance: f64) -> Affine3A {
+    let on_path = path.wrap(distance);
+    let frame = path.frame(path.span_near(near, on_path), on_path);
+    let (size, overrun) = (frame.size().max(1e-4), if path.closed { 0.0 } else { distance - on_path });
+    let position = frame.position.as_vec3a() + frame.forward * overrun as f32;
+    Affine3A::from_cols(frame.right() * size, frame.up * size, -frame.forward, position)
+}
+
+/// How many steps suit a length of a path, if it turns this much.
+fn steps(length: f64, longest: f64, turn: f64) -> usize {
+    (length / longest).max(turn / STEP_TURN).ceil().clamp(1.0, MAX_BONES as f64) as usize
+}
+
+impl Rig {
+    /// None for a path that bones cannot stand for.
+    pub(super) fn new(path: &Path) -> Option<Self> {
+        let is_plain =
+            path.heights.is_none() && path.floor.is_none() && path.channels[Attribute::Width].distances().count() == 0;
+        let landmarks = Some(landmarks(path)).filter(|all| all.len() < MAX_BONES && is_plain && is_smooth(path))?;
+        let (bones, main_row, sliding_row, slides, reach) = Default::default();
+        Some(Self { rest: path.clone(), landmarks, bones, main_row, sliding_row, slides, reach })
+    }
+
+    fn main_row(&mut self) -> Range<usize> {
+        if let Some(row) = &self.main_row {
+            return row.clone();
+        }
+        let (path, mut distances) = (&self.rest, Vec::new());
+        for &[from, to] in self.landmarks.array_windows() {
+            let spans = &path.spans[path.span_at(from + 1e-7)..=path.span_at(to - 1e-7)];
+            let count =
+                steps(to - from, Self::longest_step(path), spans.iter().map(|span| f64::from(span.peak_turn())).sum());
+            distances.extend((0..count).map(|step| from + (to - from) * step as f64 / count as f64));
+        }
+        distances.push(path.length());
+        let row = self.add_row(&distances, None);
+        self.main_row.insert(row).clone()
+    }
+
+    /// The most that a mesh may go between its rings, if it is to bend.
+    pub(super) fn longest_step(path: &Path) -> f64 {
+        path.length() / MIN_STEPS.max(3.0 * path.anchors.len() as f64)
+    }
+
+    fn add_row(&mut self, distances: &[f64], slider: Slider) -> Range<usize> {
+        self.bones.extend(distances.iter().enumerate().map(|(index, &distance)| {
+            let from_rest = frame(&self.rest, &mut 0, distance).inverse();
+            Bone { distance, slider, is_rigid: distances.len() == 1, is_first: index == 0, from_rest }
+        }));
+        self.bones.len() - distances.len()..self.bones.len()
+    }
+
+    /// What is bound next slides with a layer, between these distances. Returns those of its bones.
+    pub fn start_sliding(&mut self, (layer, slide): (usize, f64), [from, to]: [f64; 2]) -> Vec<f64> {
+        let bend = self.rest.spans.iter().map(|span| f64::from(span.peak_turn()) / span.length).fold(0.0, f64::max);
+        let count = steps(to - from, (to - from) / MIN_STEPS, bend * (to - from)).min(MAX_BONES / 4);
+        let distances: Vec<f64> = (0..=count).map(|step| from + (to - from) * step as f64 / count as f64).collect();
+        self.sliding_row = Some(self.add_row(&distances, Some(self.slides.len())));
+        self.slides.push((layer, slide));
+        distances
+    }
+
+    pub fn stop_sliding(&mut self) {
+        self.sliding_row = None;
+    }
+
+    /// Adds a piece that has not been marked yet to its surface's skin.
+    pub(super) fn bind(&mut self, piece: &Piece, skin: &mut Skin) {
+        let Mesh { vertices, .. } = &*piece.mesh();
+        let distances = || vertices.iter().map(|vertex| f64::from(vertex.mark.along.x));
+        let middle = distances().sum::<f64>() / vertices.len() as f64;
+        // Rounding must not take a cap at the end of a loop round to its start.
+        let inner = middle * (1.0 - 1e-6);
+        let laps = if self.sliding_row.is_none() && self.rest.closed { self.rest.wrap(inner) - inner } else { 0.0 };
+        let row = match piece {
+            Piece::Bent(Bent { frames: Frames::Rigid(_), .. }) => self.add_row(&[middle + laps], None),
+            _ => self.sliding_row.clone().unwrap_or_else(|| self.main_row()),
+        };
+        skin.bounds.resize(self.bones.len(), Bounds::EMPTY);
+        for (vertex, distance) in vertices.iter().zip(distances()) {
+            let (pair, share) = step_at(&self.bones[row.clone()], |bone| bone.distance, distance + laps);
+            let (pair, weight) = (pair.map(|bone| row.start + bone), (share * f64::from(u16::MAX)) as u16);
+            skin.vertices.push([pair[0] as u16, pair[1] as u16, 0, 0, u16::MAX - weight, weight, 0, 0]);
+            pair.iter().for_each(|&bone| skin.bounds[bone].include(vertex.position.into()));
+            let from_path = self.bones[pair[0]].from_rest.transform_point3(vertex.position).truncate();
+            self.reach = self.reach.max(if row.len() > 1 { from_path.length() } else { 0.0 });
+        }
+    }
+
+    pub(super) fn is_too_large(&self) -> bool {
+        self.bones.len() > MAX_BONES
+    }
+
+    /// Where each distance at rest is on another path, and how much it is stretched there.
+    fn mapping(&self, path: &Path) -> Option<impl Fn(f64) -> (f64, f64)> {
+        let (old, new) = (&self.landmarks, landmarks(path));
+        let stretch = move |new: &[f64], step: usize| (new[step + 1] - new[step]) / (old[step + 1] - old[step]);
+        let is_slight = |step| (MAX_STRETCH.recip()..=MAX_STRETCH).contains(&stretch(&new, step));
+        (new.len() == old.len() && (0..old.len() - 1).all(is_slight)).then_some(move |distance: f64| {
+            let step = old.partition_point(|&landmark| landmark <= distance).clamp(1, old.len() - 1) - 1;
+            (new[step] + (distance - old[step]) * stretch(&new, step), stretch(&new, step))
+        })
+    }
+
+    /// What takes each bone from rest onto a path. None if that would spoil the mesh.
+    pub(crate) fn pose(&self, path: &Path, slides: &[(usize, f64)]) -> Option<Vec<Affine3A>> {
+        let (onto, stretch) = (self.mapping(path).filter(|_| is_smooth(path))?, path.length() / self.rest.length());
+        let shift = |&(layer, rest): &(usize, f64)| {
+            (slides.iter().find(|slide| slide.0 == layer).map_or(rest, |slide| slide.1) - rest) * path.length()
+        };
+        let shifts: Vec<f64> = self.slides.iter().map(shift).collect();
+        let (mut pose, mut last) =
+            (Vec::<Affine3A>::with_capacity(self.bones.len()), (Affine3A::IDENTITY, Mat3A::ZERO));
+        let mut span = 0;
+        for bone in &self.bones {
+            let (distance, stretch) = bone
+                .slider
+                .map_or_else(|| onto(bone.distance), |slider| (bone.distance * stretch + shifts[slider], stretch));
+            let mut frame = frame(path, &mut span, distance);
+            let (unstretched, before) = (frame.matrix3 * bone.from_rest.matrix3, last.0);
+            let (turn, step) = (frame.z_axis - before.z_axis, frame.translation - before.translation);
+            let size = frame.x_axis.length_squared();
+            let is_sound = (self.reach * self.reach * size) * turn.length_squared() < 0.6 * step.length_squared()
+                && squared_size(unstretched - last.1) < 2.0 / 3.0 * MAX_BEND * MAX_BEND * squared_size(unstretched);
+            if !(bone.is_first || is_sound) || !frame.is_finite() {
+                return None;
+            }
+            last = (frame, unstretched);
+            frame.matrix3.z_axis *= if bone.is_rigid { 1.0 } else { stretch as f32 };
+            pose.push(frame * bone.from_rest);
+        }
+        Some(pose)
+    }
+
+    pub(crate) fn can_slide(&self, layer: usize) -> bool {
+        self.slides.iter().any(|slide| slide.0 == layer)
+    }
+
+    /// A placement as it lies on a path that the rig has been posed on.
+    pub(crate) fn carry(&self, path: &Path, placement: Placement) -> Placement {
+        let distance = self.mapping(path).map_or(placement.distance, |onto| onto(placement.distance).0);
+        let transform = frame(path, &mut 0, distance)
+            * frame(&self.rest, &mut 0, placement.distance).inverse()
+            * placement.transform;
+        Placement { distance, transform, ..placement }
+    }
+
+    pub fn bone_count(&self) -> usize {
+        self.bones.len()
+    }
+}
+
+fn squared_size(matrix: Mat3A) -> f32 {
+    [matrix.x_axis, matrix.y_axis, matrix.z_axis].map(Vec3A::length_squared).iter().sum()
+}

@@ -1,0 +1,133 @@
+//! A band with rings and sides skipped, for collision and for drawing at a distance.
+
+use glam::{FloatExt, Vec3A};
+use splineworks_path::{Ring, thin};
+
+use super::lods::Lod;
+use crate::kernels::Band;
+
+impl Band {
+    /// The rings at which it meets anything else stay whole.
+    pub fn thinned(&self, tolerance: f32) -> Lod {
+        let (rings, stride) = (self.rings(), self.section.columns.len());
+        let scale = rings.iter().map(|ring| ring.x.length().max(ring.y.length())).fold(1e-6, f32::max);
+        let (sides, side_error) = self.kept_sides(0.5 * tolerance / scale);
+        let (spare, mut lod, mut first) = (0.5 * tolerance - side_error * scale, Lod::default(), 0);
+        for run in rings.chunk_by(|_, next| !next.is(Ring::DETACHED)) {
+            let ends = [first, first + run.len() - 1];
+            let (rows, ring_error) = thin(ends, 0.5 * tolerance, |row, ring| self.ring_stray(row, ring));
+            let mut back: Vec<Vec<usize>> = sides.iter().map(|&[left, right]| (left..=right).collect()).collect();
+            let mut front = Vec::new();
+            for (index, &row) in rows.iter().enumerate() {
+                let next = rows.get(index + 1).map(|next| next[1]);
+                let twist = [Some(row[0]), next]
+                    .into_iter()
+                    .flatten()
+                    .map(|other| twist([&rings[row[1]], &rings[other]]))
+                    .fold(0.0, f32::max);
+                for (&side @ [left, right], back) in sides.iter().zip(&mut back) {
+                    front.clear();
+                    if let Some(next) = next.filter(|_| right > left + 1) {
+                        let error = self.keep_columns([row[0], row[1], next], twist, side, spare, &mut front);
+                        lod.error = lod.error.max(ring_error + error);
+                    } else {
+                        front.extend(left..=right);
+                    }
+                    zip(&mut lod.triangles, row.map(|ring| ring * stride), [back, &front]);
+                    std::mem::swap(back, &mut front);
+                }
+            }
+            (lod.error, first) = (lod.error.max(ring_error), first + run.len());
+        }
+        Lod { error: lod.error + side_error * scale, ..lod }
+    }
+
+    /// The most that a point of a ring can lie from the quads between two others.
+    fn ring_stray(&self, row: [usize; 2], ring: usize) -> f32 {
+        let ([from, to], own, extent) = (row.map(|end| &self.rings()[end]), &self.rings()[ring], self.section.extent);
+        let share = ((own.distance - from.distance) / (to.distance - from.distance)) as f32;
+        let (start, end, own) = (from.axes(), to.axes(), own.axes());
+        let [origin, x, y] = [0, 1, 2].map(|axis| start[axis].lerp(end[axis], share).distance(own[axis]));
+        let columns = 0..if self.lifts.is_some() { self.section.columns.len() } else { 0 };
+        let bump =
+            |column| (self.lift(row[0], column).lerp(self.lift(row[1], column), share) - self.lift(ring, column)).abs();
+        origin
+            + x * extent.x
+            + y * extent.y
+            + 0.5 * twist([from, to]) * extent.max_element()
+            + columns.map(bump).fold(0.0, f32::max)
+    }
+
+    /// Lists the columns of a flat side that the middle one of three rings needs, and returns how far the rest stray:
+    /// by the ground's bumps, and the fold of the wider quads on each side.
+    fn keep_columns(
+        &self,
+        [before, ring, after]: [usize; 3],
+        twist: f32,
+        side: [usize; 2],
+        tolerance: f32,
+        kept: &mut Vec<usize>,
+    ) -> f32 {
+        let gap =
+            |from: usize, to: usize| self.section.columns[from].position.distance(self.section.columns[to].position);
+        let fold = 0.25 * twist * gap(side[0], side[1]);
+        if self.lifts.is_none() && fold <= tolerance {
+            kept.extend(side);
+            return fold;
+        }
+        let (parts, error) = thin(side, tolerance, |[left, right], column| {
+            let (share, tilt) = ((gap(left, column) / gap(left, right)).min(1.0), |ring| {
+                self.lift(ring, right) - self.lift(ring, left)
+            });
+            let wring = (tilt(before) - tilt(ring)).abs().max((tilt(after) - tilt(ring)).abs());
+            let bump = self.lift(ring, left) + tilt(ring) * share - self.lift(ring, column);
+            bump.abs() + (twist * gap(left, right) + wring) * share * (1.0 - share)
+        });
+        kept.extend([side[0]].into_iter().chain(parts.iter().map(|part| part[1])));
+        error
+    }
+
+    /// The first and last column of each face that remains, and how far the faces stray.
+    fn kept_sides(&self, tolerance: f32) -> (Vec<[usize; 2]>, f32) {
+        let position = |column: usize| self.section.columns[column].position;
+        let (mut sides, mut worst) = (Vec::new(), 0.0f32);
+        for strip in self.section.edges.chunk_by(|a, b| a + 1 == *b) {
+            let first = strip[0] as usize;
+            // A loop stays at least a triangle.
+            let parts = if position(first) == position(first + strip.len()) {
+                strip.len().min(3 + usize::from(strip.len() % 4 == 0))
+            } else {
+                1
+            };
+            for part in 0..parts {
+                let (kept, error) =
+                    thin([part, part + 1].map(|end| first + strip.len() * end / parts), tolerance, |ends, column| {
+                        let ([from, to], point) = (ends.map(position), position(column));
+                        point.distance(
+                            from.lerp(to, ((point - from).dot(to - from) / from.distance_squared(to)).clamp(0.0, 1.0)),
+                        )
+                    });
+                sides.extend(kept);
+                worst = worst.max(error);
+            }
+        }
+        (sides, worst)
+    }
+}
+
+/// How far a unit of the section's x rises from one ring to the other. A twisted quad folds along its diagonal.
+#[inline]
+fn twist([from, to]: [&Ring; 2]) -> f32 {
+    let (rise, up) = (Vec3A::from(to.x - from.x), Vec3A::from(from.y + to.y));
+    rise.dot(up.normalize_or_zero()).abs()
+}
+
+/// Joins some columns of one ring, which starts at `firsts[0]`, to some of a later one.
+fn zip(triangles: &mut Vec<[u32; 3]>, firsts: [usize; 2], [mut back, mut front]: [&[usize]; 2]) {
+    while back.len() + front.len() > 2 {
+        let advances_back = front.len() == 1 || (back.len() > 1 && back[0] + back[1] <= front[0] + front[1]);
+        let next = if advances_back { firsts[0] + back[1] } else { firsts[1] + front[1] };
+        triangles.push([firsts[0] + back[0], next, firsts[1] + front[0]].map(|index| index as u32));
+        if advances_back { back = &back[1..] } else { front = &front[1..] }
+    }
+}

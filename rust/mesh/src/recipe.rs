@@ -1,0 +1,44 @@
+//! What to draw along a path. A recipe plans sizes, and leaves the filling to the kernels.
+
+use std::sync::Arc;
+
+use splineworks_path::{Chain, ControlPoints, Course, Limits, Lines, Path, PathRules, Result, Warnings};
+
+use crate::attachments::Attachments;
+use crate::output::{Options, Plan, Planner, Position};
+
+/// A preview is cut off at this many lines.
+const MAX_LINES: usize = 500_000;
+
+/// Plain data that says what to draw along a spline.
+pub trait Recipe: Send + Sync {
+    fn rules(&self, points: &ControlPoints, warnings: &mut Warnings) -> Result<PathRules>;
+
+    /// Adds one stretch to the plan.
+    fn add_to(&self, planner: &mut Planner, attachments: &Attachments) -> Result<()>;
+
+    /// Lines that stand for the mesh of one stretch.
+    fn preview(&self, path: &Path) -> Result<Lines>;
+
+    /// The same for each stretch of a chain.
+    fn preview_all(&self, chain: &Chain) -> Lines {
+        let lines = chain.paths().flat_map(|path| self.preview(path).unwrap_or_default());
+        lines.take(MAX_LINES).collect()
+    }
+
+    /// The path through some points, ready to be split, joined or extended.
+    fn course(&self, points: Arc<ControlPoints>, options: &Options) -> Result<Course> {
+        let rules = self.rules(&points, &mut Warnings::default())?;
+        Course::new(points, rules, options.division, options.limits)
+    }
+
+    /// All the points as one stretch.
+    fn measure(&self, points: &ControlPoints, limits: &Limits, warnings: &mut Warnings) -> Result<Path> {
+        Path::measure(points, &self.rules(points, warnings)?, None, limits, warnings)
+    }
+
+    /// The plan of a path that came from `measure`.
+    fn plan(&self, path: &Path, attachments: &Attachments, options: &Options) -> Plan {
+        Planner::run((path, None), Position::alone(path), options, |planner| self.add_to(planner, attachments))
+    }
+}

@@ -1,0 +1,96 @@
+//! UV2s for lightmaps.
+
+use glam::Vec2;
+use splineworks_layers::{Layer, RoadLayer, Style, TilesLayer};
+use splineworks_mesh::{Chunk, Finish, Options};
+use splineworks_pipes::Pipe;
+use splineworks_testkit::checker::decode_surface;
+use splineworks_testkit::models::{block, tiles};
+use splineworks_testkit::random::{for_seeds, random_course};
+use splineworks_testkit::support::*;
+
+fn lit(texel_size: f64) -> Options {
+    Options { finish: Finish { texel_size: Some(texel_size), ..Finish::default() }, ..Options::default() }
+}
+
+/// Rasterises the UV2s, checks that no sample is covered twice, and returns the texels covered.
+fn coverage(chunk: &Chunk) -> f64 {
+    const SAMPLES: f32 = 3.0;
+    let size = chunk.lightmap_size.as_vec2() * SAMPLES;
+    let mut covered = vec![false; size.element_product() as usize];
+    for mesh in chunk.surfaces.iter().map(decode_surface) {
+        for &triangle in &mesh.triangles {
+            let [a, b, c] = mesh.corners(triangle).map(|corner| corner.uv2 * size);
+            let (low, high) = (a.min(b).min(c), a.max(b).max(c));
+            assert!(low.min_element() > 1.99 * SAMPLES && (size - high).min_element() > 1.99 * SAMPLES, "no padding");
+            for (x, y) in
+                (low.x as usize..=high.x as usize).flat_map(|x| (low.y as usize..=high.y as usize).map(move |y| (x, y)))
+            {
+                let sample = Vec2::new(x as f32 + 0.43, y as f32 + 0.57);
+                let sides = [(a, b), (b, c), (c, a)].map(|(from, to)| (to - from).normalize().perp_dot(sample - from));
+                if sides.iter().all(|&side| side > 0.01) || sides.iter().all(|&side| side < -0.01) {
+                    assert!(!std::mem::replace(&mut covered[y * size.x as usize + x], true), "overlap at {sample}");
+                }
+            }
+        }
+    }
+    covered.iter().filter(|&&sample| sample).count() as f64 / f64::from(SAMPLES * SAMPLES)
+}
+
+#[test]
+fn a_pipe_and_its_flanges_get_about_the_texels_asked_for() {
+    let elbow = course(&[[0.0; 3], [3.0, 0.0, 0.0], [3.0, 0.0, 3.0]]);
+    let (plain, built) = (Pipe::default().build(&elbow), Pipe::default().build_with(&elbow, &lit(0.01)).watertight());
+    assert_near(built.area, plain.area, 1e-6);
+    assert_near(coverage(&built.plan.chunks[0]) * 1e-4 / plain.area, 1.0, 0.25);
+}
+
+#[test]
+fn a_spiral_ramp_does_not_overlap_itself() {
+    let points: Vec<_> =
+        (0..40).map(|step| step as f32).map(|turn| [4.0 * turn.cos(), 0.1 * turn, 4.0 * turn.sin()]).collect();
+    let ramp = Style {
+        layers: vec![Layer::new(RoadLayer { width_subdivisions: 0, ..RoadLayer::default() })],
+        tolerance: 0.2,
+        simplify_degrees: 30.0,
+        ..Style::default()
+    };
+    let built = ramp.build_with(&course(&points), &lit(0.2));
+    assert_near(coverage(&built.plan.chunks[0]) * 0.04 / built.area, 1.0, 0.15);
+}
+
+#[test]
+fn random_pipes_never_overlap() {
+    for_seeds(|rng| {
+        let options = Options { finish: Finish { strips: rng.bool(), ..lit(0.1).finish }, ..Options::default() };
+        let built =
+            Pipe { sides: rng.i64(3..9), corner_steps: 3, ..bare_pipe() }.build_with(&random_course(rng), &options);
+        assert!(coverage(&built.watertight().plan.chunks[0]) > 0.0);
+    });
+}
+
+#[test]
+fn an_absurd_texel_size_still_fits_an_image() {
+    let built = bare_pipe().build_with(&course(&[[0.0; 3], [900.0, 0.0, 0.0]]), &lit(0.0));
+    built.assert_warns("lightmap_texel_size");
+    assert!(built.plan.chunks[0].lightmap_size.max_element() <= 8192);
+}
+
+#[test]
+fn strips_cover_the_same_texels_with_few_new_vertices() {
+    let options = Options { finish: Finish { strips: true, ..lit(0.02).finish }, ..Options::default() };
+    let flat = Layer::new(RoadLayer { thickness: 0.2, flat_shading: true, ..RoadLayer::default() });
+    let posts = Layer::new(TilesLayer { tile_length: 1.0, ..tiles(vec![block([0.5; 3])]) });
+    let (style, way) = (
+        Style { layers: vec![flat, posts], ..Style::default() },
+        course(&[[0.0; 3], [9.0, 1.0, 0.0], [12.0, 0.0, 9.0]]),
+    );
+    for (plain, built) in [
+        (Pipe::default().build(&way), Pipe::default().build_with(&way, &options)),
+        (style.build(&way), style.build_with(&way, &options)),
+    ] {
+        assert_near(built.area / plain.area, 1.0, 1e-4);
+        assert_near(coverage(&built.plan.chunks[0]) * 4e-4 / plain.area, 1.0, 0.25);
+        assert!(built.watertight().mesh.vertices.len() < 2 * plain.mesh.vertices.len());
+    }
+}

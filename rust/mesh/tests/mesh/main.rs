@@ -1,0 +1,10 @@
+//! The crate's tests, as one program so that they are linked once.
+
+mod animation;
+mod collision;
+mod edits;
+mod extremes;
+mod kernels;
+mod lightmaps;
+mod marks;
+mod scale;

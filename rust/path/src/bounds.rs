@@ -1,0 +1,53 @@
+//! Axis-aligned boxes.
+
+use glam::Vec3A;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Bounds {
+    pub min: Vec3A,
+    pub max: Vec3A,
+}
+
+impl Default for Bounds {
+    fn default() -> Self {
+        Self::EMPTY
+    }
+}
+
+impl Bounds {
+    pub const EMPTY: Self = Self { min: Vec3A::INFINITY, max: Vec3A::NEG_INFINITY };
+
+    #[inline(always)]
+    pub fn include(&mut self, position: Vec3A) {
+        *self = self.union(Self { min: position, max: position });
+    }
+
+    #[inline(always)]
+    #[must_use]
+    pub fn union(self, other: Self) -> Self {
+        Self { min: self.min.min(other.min), max: self.max.max(other.max) }
+    }
+
+    /// The box of a line, grown by `margin`.
+    pub fn around(from: Vec3A, to: Vec3A, margin: f32) -> Self {
+        Self { min: from.min(to) - margin, max: from.max(to) + margin }
+    }
+
+    pub fn touches(&self, other: &Self) -> bool {
+        (self.min.cmplt(other.max) & self.max.cmpgt(other.min)).all()
+    }
+
+    #[inline]
+    pub fn distance_squared(&self, point: Vec3A) -> f32 {
+        (self.min - point).max(point - self.max).max(Vec3A::ZERO).length_squared()
+    }
+
+    /// To its furthest corner.
+    pub fn furthest_squared(&self, point: Vec3A) -> f32 {
+        (point - self.min).max(self.max - point).length_squared()
+    }
+
+    pub fn size(&self) -> Vec3A {
+        self.max - self.min
+    }
+}

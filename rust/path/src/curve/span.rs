@@ -1,0 +1,138 @@
+//! The one kind of piece that every path is measured into.
+
+use glam::{DVec3, Vec3A};
+
+use super::rotation::{level_up, rolled, transported};
+use crate::bounds::Bounds;
+use crate::points::precision;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum SpanKind {
+    Straight,
+    /// Gets as many rings as the tolerance needs.
+    Curve,
+    /// Gets a ring at each `Continuity::Step`, and no others.
+    Stepped,
+}
+
+/// How a span meets the one before it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Continuity {
+    Smooth,
+    Step,
+    Kink,
+}
+
+/// A line, or a piece of curve so gentle that the Hermite cubic between its ends, taken by
+/// distance, stands for it. Finding a place by distance therefore needs no iteration.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Span {
+    pub start: f64,
+    pub length: f64,
+    pub from: DVec3,
+    pub to: DVec3,
+    pub forward: [Vec3A; 2],
+    pub up: [Vec3A; 2],
+    /// Roll from start to end, beyond parallel transport.
+    pub twist: f32,
+    /// Roll gained at once in the kink where this span starts.
+    pub kink_roll: f32,
+    pub kind: SpanKind,
+    pub continuity: Continuity,
+    /// The side axis is horizontal all along.
+    pub level: bool,
+}
+
+impl Span {
+    #[inline]
+    pub fn end(&self) -> f64 {
+        self.start + self.length
+    }
+
+    #[inline]
+    pub fn fraction(&self, distance: f64) -> f64 {
+        if distance <= self.start {
+            0.0
+        } else if distance >= self.end() {
+            1.0
+        } else {
+            (distance - self.start) / self.length
+        }
+    }
+
+    /// The chord, and how far each end's velocity departs from it.
+    #[inline]
+    fn hermite(&self) -> [Vec3A; 3] {
+        let chord = (self.to - self.from).as_vec3a();
+        let length = self.length as f32;
+        [chord, self.forward[0] * length - chord, self.forward[1] * length - chord]
+    }
+
+    #[inline(always)]
+    pub fn position(&self, fraction: f64) -> DVec3 {
+        let on_chord = self.from + (self.to - self.from) * fraction;
+        if self.kind == SpanKind::Straight {
+            return on_chord;
+        }
+        let ([_, a, b], u) = (self.hermite(), fraction as f32);
+        on_chord + ((a * (1.0 - u) - b * u) * (u * (1.0 - u))).as_dvec3()
+    }
+
+    pub fn bounds(&self) -> Bounds {
+        let [_, a, b] = self.hermite();
+        let rounding = precision(self.from.abs().max(self.to.abs())) as f32;
+        Bounds::around(self.from.as_vec3a(), self.to.as_vec3a(), 0.25 * a.abs().max(b.abs()).max_element() + rounding)
+    }
+
+    /// Position, forward and up.
+    #[inline(always)]
+    pub fn pose(&self, fraction: f64) -> (DVec3, Vec3A, Vec3A) {
+        if fraction == 0.0 {
+            return (self.from, self.forward[0], self.up[0]);
+        }
+        if fraction == 1.0 {
+            return (self.to, self.forward[1], self.up[1]);
+        }
+        let u = fraction as f32;
+        let velocity = if self.kind == SpanKind::Straight {
+            self.forward[0]
+        } else {
+            let [chord, a, b] = self.hermite();
+            chord + a * ((1.0 - u) * (1.0 - 3.0 * u)) - b * (u * (2.0 - 3.0 * u))
+        };
+        let forward = if self.kind == SpanKind::Straight { velocity } else { velocity.normalize_or(self.forward[0]) };
+        let up = if self.level {
+            level_up(velocity) * self.up[0].y.signum()
+        } else {
+            rolled(transported(self.up[0], self.forward[0], forward), forward, self.twist * u)
+        };
+        (self.position(fraction), forward, up)
+    }
+
+    /// How fast the direction changes with distance: towards the bend's centre, one over its radius long.
+    pub fn curvature(&self, fraction: f64) -> Vec3A {
+        if self.kind == SpanKind::Straight {
+            return Vec3A::ZERO;
+        }
+        let ([_, a, b], u) = (self.hermite(), fraction as f32);
+        (a * (6.0 * u - 4.0) + b * (6.0 * u - 2.0)) / (self.length * self.length) as f32
+    }
+
+    /// The size of the curvature. Its mean is the span's true turn, so an arc's is exact.
+    pub fn bend(&self, fraction: f64) -> f32 {
+        let (inward, gap) = (self.forward[1] - self.forward[0]).normalize_and_length();
+        let mean = inward * (2.0 * (0.5 * gap).min(1.0).asin() / self.length as f32);
+        let change = (self.curvature(1.0) - self.curvature(0.0)).reject_from_normalized(self.pose(0.5).1);
+        (mean + change * (fraction as f32 - 0.5)).length()
+    }
+
+    /// The angle that the span would turn if all of it bent as hard as its tightest part.
+    #[inline]
+    pub fn peak_turn(&self) -> f32 {
+        if self.kind == SpanKind::Straight {
+            return 0.0;
+        }
+        let [_, a, b] = self.hermite();
+        (a + a + b).length_squared().max((a + b + b).length_squared()).sqrt() * (2.0 / self.length as f32)
+    }
+}

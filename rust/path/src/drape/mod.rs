@@ -1,0 +1,224 @@
+//! Lays a path on the ground. A [`Survey`] lists the places to probe, the host answers them in one
+//! batch, and the answers make a new path.
+
+mod filters;
+mod holes;
+mod roofs;
+
+use glam::{Vec2, Vec3};
+pub use roofs::{Scenery, pass_under_roofs};
+
+use crate::layout::{Accuracy, Alignment, ROAD_HARD_COS, Ring, RingLayout};
+use crate::limits::{Budget, Limits, MAX_PROBES};
+use crate::points::Attribute;
+use crate::problem::{MAX_SIZE, Problem, Result, Warnings};
+use crate::segment::{HeightGrid, Path, Station};
+
+const NO_GROUND: &str =
+    "no ground was found, so the path keeps its own height. Check terrain_mask, terrain_reach or terrain_node.";
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Terrain {
+    pub offset: f64,
+    /// The greatest distance along the path between probes.
+    pub spacing: f64,
+    /// Rests the strip on its highest probe instead of bending it across.
+    pub level_across: bool,
+    /// For each of these three, zero is off.
+    pub smoothing: f64,
+    pub max_slope: f64,
+    pub bridge_length: f64,
+}
+
+impl Default for Terrain {
+    fn default() -> Self {
+        Self { offset: 0.0, spacing: 1.0, level_across: false, smoothing: 0.0, max_slope: 0.0, bridge_length: 0.0 }
+    }
+}
+
+impl Terrain {
+    /// How far along the path the ground at one place can move it. A ramp has no limit, so this allows a tall one.
+    pub fn reach(&self) -> f64 {
+        const TALLEST_RAMP: f64 = 10.0;
+        let ramp = if self.max_slope > 0.0 { TALLEST_RAMP / self.max_slope.min(1.5).tan() } else { 0.0 };
+        [2.0 * self.spacing, holes::MAX_HOLE, 0.5 * self.smoothing, self.bridge_length, ramp]
+            .map(|reach| reach.max(0.0))
+            .iter()
+            .sum()
+    }
+}
+
+pub struct Survey {
+    /// In the path's space, row by row.
+    pub probes: Vec<Vec3>,
+    terrain: Terrain,
+    accuracy: Accuracy,
+    rows: Vec<Station>,
+    columns: Vec<f32>,
+}
+
+/// A layout whose rings have an x axis one width long.
+fn strip_layout<'a>(path: &'a Path, columns: &[f32], accuracy: &Accuracy) -> RingLayout<'a> {
+    let alignment = Alignment { drawn_width: Some(1.0), ..Alignment::default() };
+    let widest_gap = columns.windows(2).map(|pair| pair[1] - pair[0]).fold(0.0, f32::max);
+    let section_size = alignment.section_size(path, columns[0].abs().max(columns[columns.len() - 1]), widest_gap);
+    RingLayout::new(path, alignment, section_size, [0.0, path.length()], ROAD_HARD_COS, accuracy)
+}
+
+fn grid(layout: &RingLayout, rows: &[Station], columns: &[f32]) -> Vec<Vec3> {
+    let mut grid = Vec::with_capacity(rows.len() * columns.len());
+    for axes in rows.iter().map(|&row| layout.ring_at(row).axes()) {
+        grid.extend(columns.iter().map(|&across| Vec3::from(Ring::place(axes, Vec2::X * across))));
+    }
+    grid
+}
+
+impl Survey {
+    /// `columns` are the fractions of the width, from the middle, at which layers need the ground.
+    pub fn new(
+        path: &Path,
+        terrain: &Terrain,
+        mut columns: Vec<f32>,
+        accuracy: Accuracy,
+        warnings: &mut Warnings,
+    ) -> Result<Self> {
+        let terrain = Terrain {
+            offset: warnings.clamp("terrain_offset", terrain.offset, -MAX_SIZE, MAX_SIZE)?,
+            spacing: warnings.clamp("terrain_spacing", terrain.spacing, 1e-3, MAX_SIZE)?,
+            smoothing: warnings.clamp("terrain_smoothing", terrain.smoothing, 0.0, MAX_SIZE)?,
+            max_slope: warnings.clamp("terrain_max_slope", terrain.max_slope, 0.0, std::f64::consts::FRAC_PI_2)?,
+            bridge_length: warnings.clamp("terrain_bridge_length", terrain.bridge_length, 0.0, MAX_SIZE)?,
+            ..*terrain
+        };
+        columns.retain(|across| (1e-4..MAX_SIZE as f32).contains(&across.abs()));
+        columns.extend([-0.5, 0.0, 0.5]);
+        columns.sort_by(f32::total_cmp);
+        columns.dedup_by(|next, kept| *next - *kept < 1e-5);
+
+        let accuracy = Accuracy { max_length: terrain.spacing, ..accuracy };
+        let layout = strip_layout(path, &columns, &accuracy);
+        let budget = Budget::new(Limits { triangles: MAX_PROBES, ..Limits::default() }, columns.len());
+        let rows =
+            layout.stations([0.0, path.length()], &accuracy, path.cuts.range.into_iter(), &budget).map_err(|_| {
+                Problem::new(format!(
+                    "The terrain would need more than {MAX_PROBES} probes. Raise terrain_spacing, or split the spline."
+                ))
+            })?;
+        Ok(Self { probes: grid(&layout, &rows, &columns), terrain, accuracy, rows, columns })
+    }
+
+    /// How many probes are in each row.
+    pub fn column_count(&self) -> usize {
+        self.columns.len()
+    }
+
+    /// `rises` holds how far along the unit vector `up` the ground is from each probe, or NaN where there is none.
+    pub fn drape(&self, path: &Path, up: Vec3, rises: &[f32], warnings: &mut Warnings) -> Path {
+        let (count, middle) = (self.columns.len(), self.columns.partition_point(|&across| across < 0.0));
+
+        let mut rises: Vec<f32> = rises
+            .iter()
+            .map(|&rise| if rise.abs() < MAX_SIZE as f32 { rise + self.terrain.offset as f32 } else { f32::NAN })
+            .collect();
+        if rises.iter().any(|rise| rise.is_nan()) {
+            self.fill_holes(path, up, &mut rises, warnings);
+        }
+        if self.terrain.level_across {
+            rises.chunks_exact_mut(count).for_each(|row| row.fill(row.iter().copied().fold(f32::NAN, f32::max)));
+        }
+        self.ease(path, up, &mut rises);
+        for (row, station) in rises.chunks_exact_mut(count).zip(&self.rows) {
+            let weight = path.channels[Attribute::Conform].at(station.distance).value;
+            row.iter_mut().for_each(|rise| *rise *= weight);
+        }
+        if path.closed {
+            let last_row = rises.len() - count;
+            rises.copy_within(..count, last_row);
+        }
+
+        let centre: Vec<f32> = rises.iter().skip(middle).step_by(count).copied().collect();
+        let Some((mut draped, distances)) = path.raised(&self.rows, up.into(), &centre) else { return path.clone() };
+        if !self.terrain.level_across {
+            let mut span = 0;
+            let station = |&distance: &f64| Station { distance, span: draped.span_near(&mut span, distance) as u32 };
+            let rows: Vec<Station> = distances.iter().map(station).collect();
+            let columns = self.columns.iter().copied().map(f64::from).collect();
+            // Rings are laid out another way on a path that has heights.
+            draped.heights = Some(HeightGrid { up: up.into(), rows: distances, columns, lifts: Vec::new() });
+            let flat = grid(&strip_layout(&draped, &self.columns, &self.accuracy), &rows, &self.columns);
+            let mut lifts: Vec<f32> = (self.probes.iter().zip(flat).zip(rises))
+                .map(|((probe, flat), rise)| (probe - flat).dot(up) + rise)
+                .collect();
+            if path.closed {
+                let last_row = lifts.len() - count;
+                lifts.copy_within(..count, last_row);
+            }
+            if let Some(heights) = &mut draped.heights {
+                heights.lifts = lifts;
+            }
+        }
+        draped
+    }
+
+    /// The same path, knowing how high the ground under it is. `rises` are as for `drape`.
+    pub fn with_floor(&self, path: &Path, up: Vec3, rises: &[f32]) -> Path {
+        let lifts = self.probes.iter().zip(rises).map(|(probe, rise)| probe.dot(up) + rise).collect();
+        let (rows, columns) = (self.rows.iter().map(|row| row.distance), self.columns.iter().copied().map(f64::from));
+        let mut path = path.clone();
+        path.floor = Some(HeightGrid { up: up.into(), rows: rows.collect(), columns: columns.collect(), lifts });
+        path
+    }
+
+    fn fill_holes(&self, path: &Path, up: Vec3, rises: &mut [f32], warnings: &mut Warnings) {
+        self.filter_columns(path, up, rises, holes::bridge);
+        for (row, station) in rises.chunks_exact_mut(self.columns.len()).zip(&self.rows) {
+            holes::spread_across(row);
+            if row[0].is_nan() {
+                row.fill(0.0);
+                if path.channels[Attribute::Conform].at(station.distance).value > 0.0
+                    && path.cuts.owns(station.distance)
+                {
+                    warnings.at(path.point_near(station.distance), NO_GROUND);
+                }
+            }
+        }
+    }
+
+    fn ease(&self, path: &Path, up: Vec3, rises: &mut [f32]) {
+        let Terrain { smoothing, max_slope, bridge_length, .. } = self.terrain;
+        if smoothing + max_slope + bridge_length == 0.0 {
+            return;
+        }
+        self.filter_columns(path, up, rises, |heights, run| {
+            if bridge_length > 0.0 {
+                filters::bridge(heights, run, bridge_length, self.columns.len());
+            }
+            if max_slope > 0.0 {
+                filters::limit_slope(heights, run, max_slope.tan());
+            }
+            if smoothing > 0.0 {
+                filters::smooth(heights, run, smoothing);
+            }
+        });
+    }
+
+    /// Gives `filter` the heights along each column, and the horizontal distance to each.
+    fn filter_columns(&self, path: &Path, up: Vec3, rises: &mut [f32], filter: impl Fn(&mut [f64], &[f64])) {
+        // A loop is filtered over three laps, so that the middle one has no ends.
+        let (count, lap) = (self.columns.len(), self.rows.len() - usize::from(path.closed));
+        let (steps, first) = if path.closed { (3 * lap, lap) } else { (lap, 0) };
+        let probe = |step: usize, column: usize| self.probes[step % lap * count + column];
+        let (middle, mut run) = (self.columns.partition_point(|&across| across < 0.0), vec![0.0; steps]);
+        for step in 1..steps {
+            run[step] = run[step - 1]
+                + f64::from((probe(step, middle) - probe(step - 1, middle)).reject_from_normalized(up).length());
+        }
+        for column in 0..count {
+            let own = |step: usize| f64::from(probe(step, column).dot(up));
+            let mut heights: Vec<f64> =
+                (0..steps).map(|step| own(step) + f64::from(rises[step % lap * count + column])).collect();
+            filter(&mut heights, &run);
+            (0..self.rows.len()).for_each(|row| rises[row * count + column] = (heights[first + row] - own(row)) as f32);
+        }
+    }
+}

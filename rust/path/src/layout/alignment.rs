@@ -1,0 +1,47 @@
+//! Where a layer sits on the path.
+
+use glam::Vec2;
+
+use super::stations::SectionSize;
+use crate::points::Attribute;
+use crate::segment::Path;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Alignment {
+    pub offset: Vec2,
+    /// A fraction of the width, from the middle to the right.
+    pub across: f32,
+    /// When set, the section was drawn for this width and stretches with the path's. Otherwise it scales with size.
+    pub drawn_width: Option<f32>,
+    /// When set, the section's up stays vertical, and it is lifted straight up by this much.
+    pub upright: Option<f32>,
+}
+
+impl Alignment {
+    /// How far to the right of the path it is, where that has this width.
+    #[inline(always)]
+    pub fn sideways(&self, width: f32) -> f32 {
+        self.offset.x + self.across * width
+    }
+
+    pub fn is_centred(&self) -> bool {
+        self.offset.x == 0.0 && self.across == 0.0
+    }
+
+    /// The size of a section that reaches `radius` from its origin.
+    pub fn section_size(&self, path: &Path, radius: f32, edge: f32) -> SectionSize {
+        let (size, width) = (path.channels[Attribute::Size].max(), path.channels[Attribute::Width].max());
+        let (scale, growth) = match self.drawn_width {
+            Some(drawn) => ((width / drawn).max(1.0), Vec2::Y / drawn),
+            None => (size, Vec2::X),
+        };
+        let reach = radius * scale + self.offset.length() + self.across.abs() * width;
+        SectionSize {
+            reach: reach.max(1e-6),
+            edge: (edge * scale).max(1e-6),
+            response: growth * radius + Vec2::Y * self.across.abs(),
+            taper: growth * edge,
+            footprint: radius * scale,
+        }
+    }
+}

@@ -1,0 +1,149 @@
+//! The kinks whose lean and roll are eased into the rings beside them, so that none of those cross.
+
+use glam::Vec3A;
+
+use super::alignment::Alignment;
+use super::stations::{Accuracy, SectionSize};
+use super::upright::slant;
+use crate::curve::Continuity;
+use crate::points::Attribute;
+use crate::segment::{MITRE_LIMIT, Path, margin};
+
+/// Its pairs are for before and after the kink.
+#[derive(Clone, Copy, Debug, Default)]
+struct Mitre {
+    distance: f64,
+    /// The other leg's direction over one plus the turn's cosine.
+    lean: [Vec3A; 2],
+    /// The same seen from above, for an upright section.
+    slant: f32,
+    roll: f32,
+    /// How many rings on each side take up the roll. With none, it is too slight to show.
+    steps: u32,
+    zone: [f64; 2],
+}
+
+/// What the mitres on either side ask of a ring.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Easing {
+    pub lean: Vec3A,
+    pub slant: f32,
+    pub roll: f32,
+    pub twist: f32,
+}
+
+pub(super) struct Mitres(Vec<Mitre>);
+
+impl Mitres {
+    /// Of the kinks within `range`, those that are sharper than `hard_cos`, or that roll enough to show.
+    pub fn find(
+        path: &Path,
+        range: [f64; 2],
+        alignment: &Alignment,
+        size: &SectionSize,
+        hard_cos: f32,
+        accuracy: &Accuracy,
+    ) -> Self {
+        let is_loop = path.closed && range[0] <= 0.0 && range[1] >= path.length();
+        let inner = range[0] + margin(path, range[0])..range[1] - margin(path, range[1]);
+        let (first, last) = (path.span_at(range[0]), path.span_at(range[1]));
+        // What stands on a road takes up the roll over the same length as the road.
+        let breadth = if alignment.across == 0.0 {
+            size.reach
+        } else {
+            size.reach.max(0.5 * path.channels[Attribute::Width].max())
+        };
+        let (max_twist, mut mitres) = (accuracy.max_twist(size), Vec::new());
+        for (span, index) in
+            path.spans[first..=last].iter().zip(first..).filter(|(span, _)| span.continuity == Continuity::Kink)
+        {
+            // The ground sets the roll of every ring beside the kink.
+            let half_roll = if path.heights.is_some() { 0.0 } else { 0.5 * span.kink_roll };
+            let twists = half_roll.abs() > max_twist || half_roll.abs() * size.reach > accuracy.tolerance;
+            let cos = path.kink_cos(index);
+            if (cos >= hard_cos && !twists) || !(inner.contains(&span.start) || (index == 0 && is_loop)) {
+                continue;
+            }
+            let mut mitre = Mitre { distance: span.start, ..Mitre::default() };
+            if cos >= MITRE_LIMIT {
+                let legs = [path.spans[path.span_before(index)].forward[1], span.forward[0]];
+                mitre.slant = alignment.upright.map_or(0.0, |_| slant(legs, path.vertical));
+                let depth = ((1.0 - cos).max(0.0) / (1.0 + cos)).sqrt().max(mitre.slant.abs());
+                mitre.zone = [f64::from(if twists {
+                    breadth * (1.5 * depth).max(1.0)
+                } else {
+                    size.reach * (2.0 * depth).max(1e-3)
+                }); 2];
+                mitre.lean = [legs[1], legs[0]].map(|other| other / (1.0 + cos));
+                (mitre.roll, mitre.steps) =
+                    (half_roll, if twists { (half_roll.abs() / max_twist).ceil() as u32 } else { 0 });
+            }
+            mitres.push(mitre);
+        }
+        if let Some(&seam) = mitres.first().filter(|mitre| mitre.distance == 0.0) {
+            mitres.push(Mitre { distance: path.length(), ..seam });
+        }
+        for index in 0..mitres.len() {
+            let before = index.checked_sub(1).map_or(0.0, |before| mitres[before].distance);
+            let after = mitres.get(index + 1).map_or(path.length(), |after| after.distance);
+            let Mitre { distance, zone, .. } = &mut mitres[index];
+            *zone = [zone[0].min(*distance - before), zone[1].min(after - *distance)];
+        }
+        Self(mitres)
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
+    pub fn has_one_at(&self, distance: f64) -> bool {
+        self.0.binary_search_by(|mitre| mitre.distance.total_cmp(&distance)).is_ok()
+    }
+
+    /// Those whose zones may reach into a range.
+    fn near(&self, [from, to]: [f64; 2]) -> &[Mitre] {
+        let first = self.0.partition_point(|mitre| mitre.distance <= from).saturating_sub(1);
+        &self.0[first..self.0.len().min(self.0.partition_point(|mitre| mitre.distance < to) + 1).max(first)]
+    }
+
+    pub fn twist_station_count(&self, range: [f64; 2]) -> f64 {
+        self.near(range).iter().map(|mitre| 2.0 * f64::from(mitre.steps)).sum()
+    }
+
+    /// The distances at which rings take up the rolls, so that the legs beyond keep theirs.
+    pub fn twist_stations(&self, range: [f64; 2]) -> impl Iterator<Item = f64> {
+        self.near(range)
+            .iter()
+            .flat_map(|mitre| (1..=mitre.steps).flat_map(|step| mitre.around(f64::from(step) / f64::from(mitre.steps))))
+    }
+
+    pub fn zone_ends(&self) -> impl Iterator<Item = f64> {
+        self.0.iter().flat_map(|mitre| mitre.around(1.0))
+    }
+
+    /// At a distance on the span that starts at `span_start`.
+    pub fn easing(&self, span_start: f64, distance: f64) -> Easing {
+        let (next, mut easing) = (self.0.partition_point(|mitre| mitre.distance <= span_start), Easing::default());
+        for (mitre, side, sign) in [(self.0.get(next), 0, 1.0), (self.0[..next].last(), 1, -1.0)] {
+            let Some(mitre) = mitre.filter(|mitre| (mitre.distance - distance).abs() < mitre.zone[side] * (1.0 - 1e-9))
+            else {
+                continue;
+            };
+            let weight = (1.0 - (mitre.distance - distance).abs() / mitre.zone[side]) as f32;
+            easing.lean += mitre.lean[side] * weight;
+            easing.slant += sign * mitre.slant * weight;
+            easing.roll += sign * mitre.roll * weight;
+            if mitre.steps > 0 {
+                easing.twist += mitre.roll / mitre.zone[side] as f32;
+            }
+        }
+        easing
+    }
+}
+
+impl Mitre {
+    /// The distances at a share of its zone on each side.
+    fn around(&self, share: f64) -> [f64; 2] {
+        [self.distance - self.zone[0] * share, self.distance + self.zone[1] * share]
+    }
+}

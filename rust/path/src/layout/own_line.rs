@@ -1,0 +1,103 @@
+//! The line that a layer runs along beside the path, measured as a path of its own.
+
+use glam::{Vec2, Vec3A};
+
+use super::alignment::Alignment;
+use super::pools::{Pool, REPAIR_REACH, meeting_point, pools};
+use super::ring::Ring;
+use super::rings::RingLayout;
+use super::stations::Accuracy;
+use crate::limits::Budget;
+use crate::points::Attribute;
+use crate::problem::{Problem, Result};
+use crate::segment::{CORNER_COS, Knot, MITRE_LIMIT, Path, Remap};
+
+/// The cosine of 8 degrees. A heading that is further from the line to the next knot would make a bulge.
+const GENTLE: f32 = 0.99;
+
+pub struct OwnLine {
+    pub path: Path,
+    /// From distances on the centre line.
+    pub remap: Remap,
+    /// The centre line's, and those that its tight turns make.
+    pub corners: Vec<f64>,
+}
+
+impl OwnLine {
+    /// The line takes only the sideways part of the alignment. It is exactly beside the centre line at `marks`.
+    pub fn new(
+        centre: &Path,
+        alignment: &Alignment,
+        marks: [f64; 2],
+        accuracy: &Accuracy,
+        budget: &Budget,
+    ) -> Result<Self> {
+        let alignment =
+            Alignment { offset: alignment.offset * Vec2::X, across: alignment.across, ..Alignment::default() };
+        let (size, range) = (alignment.section_size(centre, 0.0, 0.0), [0.0, centre.length()]);
+        let layout = RingLayout::new(centre, alignment, size, range, 1.0, accuracy);
+        let marks = marks.into_iter().chain(centre.cuts.range).chain(centre.gap_edges()).chain(layout.zone_ends());
+        let rings = layout.rings(&layout.stations(range, accuracy, marks, budget)?);
+        let (mut knots, mut is_corner) = (Vec::with_capacity(rings.len()), Vec::with_capacity(rings.len()));
+        for solid in rings.chunk_by(|_, next| !next.is(Ring::OPENS)) {
+            let mut pools = pools(solid, size.reach, |ring| solid[ring].origin.into());
+            if centre.closed && !solid[0].is(Ring::OPENS) && solid.len() == rings.len() {
+                close(&mut pools, solid, size.reach);
+            }
+            for Pool { first, last, place } in pools {
+                let ends = [&solid[first], &solid[last]];
+                let is_end = first == 0 || last + 1 == solid.len();
+                is_corner
+                    .push(is_end && solid.len() < rings.len() || ends[0].forward.dot(ends[1].forward) < CORNER_COS);
+                knots.push(Knot {
+                    distance: if is_end {
+                        ends[usize::from(first > 0)].distance
+                    } else {
+                        ends[0].distance.midpoint(ends[1].distance)
+                    },
+                    position: place.as_dvec3(),
+                    forward: ends.map(|ring| heading(&layout, ring)),
+                    right: ends.map(|ring| ring.square_axes().0[0].normalize()),
+                });
+            }
+        }
+        for step in 1..knots.len() {
+            let chord = (knots[step].position - knots[step - 1].position).normalize_or_zero().as_vec3a();
+            if knots[step - 1].forward[1].dot(chord).min(knots[step].forward[0].dot(chord)) < GENTLE
+                && chord != Vec3A::ZERO
+            {
+                (knots[step - 1].forward[1], knots[step].forward[0]) = (chord, chord);
+            }
+        }
+        let (mut path, remap) = centre.retraced(&knots).ok_or_else(|| Problem::new("its own line has no length."))?;
+        path.channels.drop_roll();
+        let is_reversal = |distance: f64| path.kink_cos(path.span_at(distance)) < MITRE_LIMIT;
+        let corners =
+            remap.new.iter().zip(is_corner).filter(|&(&distance, is_corner)| is_corner || is_reversal(distance));
+        let corners = corners.map(|(&distance, _)| distance).collect();
+        Ok(Self { path, remap, corners })
+    }
+}
+
+/// A tight turn across a loop's seam has left a pool at each end.
+fn close(pools: &mut [Pool], rings: &[Ring], reach: f32) {
+    if let [first, .., last] = pools
+        && first.last + (last.last - last.first) > 0
+    {
+        let ends = [last.first, first.last].map(|ring| (rings[ring].origin.into(), rings[ring].forward.into()));
+        first.place = meeting_point(ends, REPAIR_REACH * reach);
+        last.place = first.place;
+    }
+}
+
+/// The direction in which a ring's origin moves.
+fn heading(layout: &RingLayout, ring: &Ring) -> Vec3A {
+    let (path, ([right, up], _), forward) = (layout.path, ring.square_axes(), Vec3A::from(ring.forward));
+    let (span, offset) = (&path.spans[path.span_at(ring.distance)], layout.alignment_offset(ring));
+    let speed = (1.0 - span.curvature(span.fraction(ring.distance)).dot(offset)).max(0.1);
+    let climb = path.heights.as_ref().map_or(Vec3A::ZERO, |heights| {
+        let width = path.channels[Attribute::Width].at(ring.distance).value;
+        heights.up * heights.climb(ring.distance, offset.dot(right.normalize()) / width)
+    });
+    (forward * speed + right * ring.flow[0].x + up * ring.flow[0].y + climb).normalize_or(forward)
+}

@@ -1,0 +1,289 @@
+//! Turns places on a path into rings for one layer, with mitres at the path's kinks.
+
+use bytemuck::Zeroable;
+use glam::{Vec2, Vec3A};
+
+use super::alignment::Alignment;
+use super::mitres::{Easing, Mitres};
+use super::ring::Ring;
+use super::stations::{Accuracy, SectionSize, stations, with_stations_at};
+use super::upright::{can_stand, slant};
+use crate::curve::{Continuity, Span, rolled};
+use crate::limits::Budget;
+use crate::points::Attribute;
+use crate::problem::Result;
+use crate::segment::{Frame, MITRE_LIMIT, Path, Station, margin};
+
+/// The cosine of 30 degrees: a road is creased where it turns more sharply, across or along.
+pub const ROAD_HARD_COS: f32 = 0.866;
+/// A section scaled by less than this is a point.
+const PINCHED_SIZE: f32 = 1e-4;
+
+pub struct RingLayout<'a> {
+    pub path: &'a Path,
+    pub section_size: SectionSize,
+    alignment: Alignment,
+    is_loop: bool,
+    /// Kinks with a smaller cosine get a ring for each side, and so a hard edge.
+    hard_cos: f32,
+    mitres: Mitres,
+}
+
+impl<'a> RingLayout<'a> {
+    /// Rings ease into the mitres within `range`.
+    pub fn new(
+        path: &'a Path,
+        alignment: Alignment,
+        section_size: SectionSize,
+        range: [f64; 2],
+        hard_cos: f32,
+        accuracy: &Accuracy,
+    ) -> Self {
+        let (hard_cos, is_loop) =
+            (hard_cos.max(MITRE_LIMIT), path.closed && range[0] <= 0.0 && range[1] >= path.length());
+        let mitres = Mitres::find(path, range, &alignment, &section_size, hard_cos, accuracy);
+        Self { path, section_size, alignment, is_loop, hard_cos, mitres }
+    }
+
+    /// The ring that arrives at the start of the stretch, and the one that leaves it. Both neighbours take them from here.
+    pub fn seam(&self) -> [Ring; 2] {
+        let (path, distance) = (self.path, self.path.cuts.range[0]);
+        let span = path.span_at(distance + margin(path, distance));
+        let Span { start, continuity, .. } = path.spans[span];
+        let (arriving, leaving) = if continuity == Continuity::Kink && start > distance - margin(path, distance) {
+            self.kink(span)
+        } else {
+            (self.ring(span, distance.max(start)), None)
+        };
+        [arriving, leaving.unwrap_or(arriving)].map(|ring| Ring { distance, ..ring })
+    }
+
+    pub fn is_loop(&self) -> bool {
+        self.is_loop
+    }
+
+    /// Whether any ring may be other than square to the path.
+    pub fn leans(&self) -> bool {
+        !self.mitres.is_empty() || self.alignment.upright.is_some()
+    }
+
+    /// The distances beyond which rings no longer lean into a mitre.
+    pub fn zone_ends(&self) -> impl Iterator<Item = f64> {
+        self.mitres.zone_ends()
+    }
+
+    /// The stations that the shape needs within a range, and one at each of the `marks`.
+    pub fn stations(
+        &self,
+        range: [f64; 2],
+        accuracy: &Accuracy,
+        marks: impl Iterator<Item = f64>,
+        budget: &Budget,
+    ) -> Result<Vec<Station>> {
+        let stations = stations(self.path, range, accuracy, &self.section_size, budget)?;
+        budget.check(stations.len() as f64 - 1.0 + self.mitres.twist_station_count(range))?;
+        let mut marks: Vec<f64> = marks.chain(self.mitres.twist_stations(range)).collect();
+        marks.extend(self.path.skipped_colors(&stations));
+        marks.sort_by(f64::total_cmp);
+        Ok(with_stations_at(stations, self.path, marks.into_iter()))
+    }
+
+    pub fn rings(&self, stations: &[Station]) -> Vec<Ring> {
+        let is_plain = !self.leans() && self.path.heights.is_none() && self.path.channels.are_plain();
+        let mut rings = if is_plain { self.plain_rings(stations) } else { self.any_rings(stations) };
+        let (last, length) = (rings.len() - 1, self.path.length());
+        rings[0].flags |= Ring::OPENS;
+        if self.is_loop {
+            let (arriving, leaving) = if self.path.spans[0].continuity == Continuity::Kink {
+                self.kink(0)
+            } else {
+                (self.ring(0, 0.0), None)
+            };
+            let near = 2.0 * margin(self.path, 0.0);
+            if rings[last].distance >= length - near {
+                rings[last] = Ring { distance: length, ..arriving };
+            }
+            if rings[0].distance <= near {
+                rings[0] = Ring { distance: 0.0, ..leaving.unwrap_or(arriving) };
+            }
+        }
+        rings[0].flags |= Ring::DETACHED;
+        rings
+    }
+
+    fn any_rings(&self, stations: &[Station]) -> Vec<Ring> {
+        let mut rings = Vec::with_capacity(2 * stations.len());
+        for (index, station) in stations.iter().enumerate() {
+            if self.is_inner_kink(stations, index) {
+                let (arriving, leaving) = self.kink(station.span as usize);
+                rings.push(arriving);
+                rings.extend(leaving);
+            } else {
+                rings.push(self.ring(station.span as usize, station.distance));
+            }
+        }
+        rings
+    }
+
+    /// The same with nothing to look up but the path, and one ring for each station. It takes half as long.
+    fn plain_rings(&self, stations: &[Station]) -> Vec<Ring> {
+        let (path, mut rings) = (self.path, vec![Ring::zeroed(); stations.len()]);
+        for (index, (ring, station)) in rings.iter_mut().zip(stations).enumerate() {
+            let span = station.span as usize;
+            if self.is_inner_kink(stations, index) {
+                let before = path.span_before(span);
+                let frame = path.plain_frame(before, path.spans[before].end());
+                *ring = shared(self.mitred(frame, span, Easing::default()), frame.forward, path.spans[span].forward[0]);
+            } else {
+                *ring = self.aligned(&path.plain_frame(span, station.distance), None, station.distance);
+            }
+        }
+        rings
+    }
+
+    #[inline(always)]
+    fn is_inner_kink(&self, stations: &[Station], index: usize) -> bool {
+        let span = &self.path.spans[stations[index].span as usize];
+        span.continuity == Continuity::Kink
+            && stations[index].distance == span.start
+            && index > 0
+            && index + 1 < stations.len()
+    }
+
+    /// The ring that arrives at a station.
+    pub fn ring_at(&self, Station { distance, span }: Station) -> Ring {
+        let own = &self.path.spans[span as usize];
+        if own.continuity == Continuity::Kink && own.start == distance {
+            self.kink(span as usize).0
+        } else {
+            self.ring(span as usize, distance)
+        }
+    }
+
+    /// A section that stretches with the width is draped point by point. Any other rests on the ground whole.
+    #[inline(always)]
+    fn frame(&self, span: usize, distance: f64) -> Frame {
+        let frame = self.path.frame(span, distance);
+        match &self.path.heights {
+            Some(heights) if self.alignment.drawn_width.is_none() => {
+                heights.settled(frame, distance, self.alignment.sideways(frame.width()), self.section_size.footprint)
+            }
+            _ => frame,
+        }
+    }
+
+    #[inline(always)]
+    pub fn ring(&self, span: usize, distance: f64) -> Ring {
+        let mut frame = self.frame(span, distance);
+        if !self.leans() {
+            return self.aligned(&frame, None, distance);
+        }
+        let Easing { lean, slant, roll, twist } = self.mitres.easing(self.path.spans[span].start, distance);
+        (frame.up, frame.twist) = (rolled(frame.up, frame.forward, roll), frame.twist + twist);
+        self.stood(self.aligned(&frame, Some(lean).filter(|&lean| lean != Vec3A::ZERO), distance), slant)
+    }
+
+    #[inline(always)]
+    fn stood(&self, ring: Ring, slant: f32) -> Ring {
+        self.alignment.upright.map_or(ring, |lift| ring.stood(self.path.vertical, lift, slant))
+    }
+
+    /// A ring with no lean, whatever mitres are near.
+    pub fn square_ring(&self, span: usize, distance: f64) -> Ring {
+        self.stood(self.aligned(&self.frame(span, distance), None, distance), 0.0)
+    }
+
+    /// From the path to a ring's origin.
+    #[inline]
+    pub fn alignment_offset(&self, ring: &Ring) -> Vec3A {
+        if self.alignment.offset == Vec2::ZERO && self.alignment.across == 0.0 {
+            return Vec3A::ZERO;
+        }
+        let ([right, up], _) = ring.square_axes();
+        let x = self.alignment.sideways(self.path.channels[Attribute::Width].at(ring.distance).value);
+        right.normalize() * x + up.normalize() * self.alignment.offset.y
+    }
+
+    /// The ring in which two spans meet and, unless both share it, the one that the second starts from.
+    pub fn kink(&self, span: usize) -> (Ring, Option<Ring>) {
+        let (after, before) = (&self.path.spans[span], self.path.span_before(span));
+        let arrival = self.path.spans[before].end();
+        let frame = self.frame(before, arrival);
+        let cos = frame.forward.dot(after.forward[0]);
+        if cos >= self.hard_cos {
+            // A slight kink may lie in the zone of a mitre.
+            let easing = if self.mitres.has_one_at(after.start) {
+                Easing::default()
+            } else {
+                self.mitres.easing(after.start, after.start)
+            };
+            return (shared(self.mitred(frame, span, easing), frame.forward, after.forward[0]), None);
+        }
+        let own = self.ring(span, after.start);
+        if cos < MITRE_LIMIT {
+            return (self.ring(before, arrival), Some(Ring { flags: own.flags | Ring::DETACHED | Ring::OPENS, ..own }));
+        }
+        let arriving = self.mitred(frame, span, Easing::default());
+        let flags = arriving.flags | Ring::DETACHED;
+        (arriving, Some(Ring { forward: own.forward, flow: own.flow, lead: -arriving.lead, flags, ..arriving }))
+    }
+
+    /// The ring in the plane that halves the kink where `span` starts, given the frame that arrives there.
+    #[inline(always)]
+    fn mitred(&self, mut frame: Frame, span: usize, easing: Easing) -> Ring {
+        let after = &self.path.spans[span];
+        let legs = [frame.forward, after.forward[0]];
+        frame.up = rolled(frame.up, frame.forward, 0.5 * after.kink_roll + easing.roll);
+        let ring = self.aligned(&frame, Some(legs[1] / (1.0 + legs[0].dot(legs[1])) + easing.lean), after.start);
+        match self.alignment.upright {
+            Some(_) if can_stand(legs[1], self.path.vertical) => {
+                self.stood(ring, slant(legs, self.path.vertical) + easing.slant)
+            }
+            _ => ring,
+        }
+    }
+
+    /// `lean` slides each point back along the path by its dot product with the point's offset.
+    #[inline(always)]
+    fn aligned(&self, frame: &Frame, lean: Option<Vec3A>, distance: f64) -> Ring {
+        let Frame { forward, up, twist, size, width, .. } = *frame;
+        let right = frame.right();
+        let offset = self.alignment.offset + Vec2::X * (self.alignment.across * width.value);
+        let (x, y, lead) = match lean {
+            Some(lean) => {
+                let slide = -Vec2::new(right.dot(lean), up.dot(lean));
+                (right + forward * slide.x, up + forward * slide.y, slide.dot(offset))
+            }
+            None => (right, up, 0.0),
+        };
+        let (scale, growth) = match self.alignment.drawn_width {
+            Some(drawn) => (Vec2::new(width.value / drawn, 1.0), Vec2::new(width.rate / drawn, 0.0)),
+            None => (Vec2::splat(size.value.max(PINCHED_SIZE)), Vec2::splat(size.rate)),
+        };
+        let flow = if twist == 0.0 && size.rate == 0.0 && width.rate == 0.0 {
+            [Vec2::ZERO; 3]
+        } else {
+            let drift = offset.perp() * twist + Vec2::X * (self.alignment.across * width.rate);
+            let per_scale = scale.recip();
+            [drift, Vec2::new(growth.x, twist * scale.x), Vec2::new(-twist * scale.y, growth.y)]
+                .map(|velocity| velocity * per_scale)
+        };
+        let pinched = self.alignment.drawn_width.is_none() && size.value <= PINCHED_SIZE;
+        Ring {
+            distance,
+            origin: (frame.position.as_vec3a() + (x * offset.x + y * offset.y)).into(),
+            x: (x * scale.x).into(),
+            y: (y * scale.y).into(),
+            forward: forward.into(),
+            flow,
+            lead,
+            flags: if pinched { Ring::PINCHED } else { 0 },
+        }
+    }
+}
+
+/// A kink's ring as both of its spans use it.
+#[inline(always)]
+fn shared(ring: Ring, arriving: Vec3A, leaving: Vec3A) -> Ring {
+    Ring { forward: (arriving + leaving).normalize().into(), lead: 0.0, ..ring }
+}

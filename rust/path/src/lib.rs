@@ -1,0 +1,43 @@
+//! Paths through control points: their shape, their length, and a frame at every distance along them.
+//!
+//! [`ControlPoints`] are traced into lines, arcs and cubics, in f64. A [`Path`] is a measured run of those, along which
+//! the points' attributes blend as channels. A [`Chain`] holds the paths of one spline, and measures again only those
+//! that an edit touches. A [`RingLayout`] says where a mesh needs a ring of vertices, and a [`Survey`] drapes a path on
+//! the heights that the caller finds for it. A [`Course`] gives other points for the same path, to split or join it.
+//!
+//! Every crate reports bad input as a [`Problem`] that names the cause, and keeps within the same [`Limits`].
+
+#![forbid(unsafe_code)]
+
+mod bounds;
+mod bvh;
+mod curve;
+mod drape;
+mod ids;
+mod layout;
+pub mod limits;
+mod line;
+mod points;
+pub mod problem;
+pub mod random;
+mod reshape;
+mod segment;
+mod segmented;
+mod wireframe;
+
+pub use bounds::Bounds;
+pub use bvh::Bvh;
+pub use curve::{Continuity, CornerStyle, Corners, CurveKind, Slack, any_up, nearest_turn};
+pub use drape::{Scenery, Survey, Terrain, pass_under_roofs};
+pub use ids::{Id, realign};
+pub use layout::{Accuracy, Alignment, OwnLine, Pool, REPAIR_REACH, ROAD_HARD_COS, Ring, RingLayout, can_stand, pools};
+pub use limits::Limits;
+pub use line::{Line, step_at, thin};
+pub use points::{Attribute, ControlPoints, Point, precision};
+pub use problem::{MAX_SIZE, Problem, Result, Warnings};
+pub use reshape::{BezierPoint, Course, Reshaped};
+pub use segment::{
+    CORNER_COS, Frame, FrameMode, HeightGrid, MITRE_LIMIT, Path, PathRules, Station, joined, margin, without,
+};
+pub use segmented::{Chain, Division, Footing, Link, Mount, Passing, Probed};
+pub use wireframe::Lines;

@@ -1,0 +1,174 @@
+//! Checks control points, and drops those that repeat.
+
+use bytemuck::cast_slice;
+use glam::{DVec3, Vec3};
+
+use super::{Attribute, ControlPoints};
+use crate::limits::Limits;
+use crate::problem::{self, Problem, Result, Warnings};
+
+const MAX_COORDINATE: f32 = 1e7;
+
+/// The shortest distance that a mesh's 32-bit coordinates hold reliably near `position`.
+#[inline]
+pub fn precision(position: DVec3) -> f64 {
+    1e-6 + 5e-7 * position.abs().max_element()
+}
+
+/// Control points that are finite, and of which none repeats the one before.
+pub struct CleanPoints<'a> {
+    pub given: &'a ControlPoints,
+    /// Indices of the points that remain.
+    pub kept: Vec<u32>,
+    /// The first of the points that end a loop by repeating its start, or the number of points.
+    pub lap_end: usize,
+    pub closed: bool,
+}
+
+impl CleanPoints<'_> {
+    pub fn len(&self) -> usize {
+        self.kept.len()
+    }
+
+    pub fn legs(&self) -> usize {
+        self.len() - usize::from(!self.closed)
+    }
+
+    #[inline]
+    pub fn position(&self, index: usize) -> DVec3 {
+        self.given.positions[self.kept[index] as usize].as_dvec3()
+    }
+
+    /// The given points that a leg leaves from and arrives at: of a repeated point, its last copy and its first.
+    pub fn leg_ends(&self, leg: usize) -> [usize; 2] {
+        let next = self.kept.get(leg + 1).map_or(self.lap_end, |&point| point as usize);
+        [next - 1, next % self.given.positions.len()]
+    }
+
+    pub fn value(&self, attribute: Attribute, index: usize) -> f32 {
+        self.given.value(attribute, self.kept[index] as usize)
+    }
+
+    /// The handles that shape a leg: out of its first point, and into its second.
+    pub fn leg_handles(&self, leg: usize) -> [Vec3; 2] {
+        self.given.leg_handles(self.leg_ends(leg))
+    }
+
+    pub fn has_handles(&self, leg: usize) -> bool {
+        !self.given.handles.is_empty() && self.leg_handles(leg) != [Vec3::ZERO; 2]
+    }
+
+    /// The points at the start and the end of a leg.
+    #[inline]
+    pub fn leg(&self, leg: usize) -> [usize; 2] {
+        [leg, if leg + 1 == self.len() { 0 } else { leg + 1 }]
+    }
+
+    /// The legs before and after a leg, where there are any.
+    pub fn legs_beside(&self, leg: usize) -> [Option<usize>; 2] {
+        let (legs, is_inner) = (self.legs(), [leg > 0, leg + 1 < self.legs()]);
+        [0, 1].map(|end| (self.closed || is_inner[end]).then_some((leg + [legs - 1, 1][end]) % legs))
+    }
+
+    #[inline]
+    pub fn chord(&self, leg: usize) -> DVec3 {
+        self.position(self.leg(leg)[1]) - self.position(leg)
+    }
+
+    /// The directions that the path must leave and arrive along. A loop has no ends.
+    pub fn end_directions(&self) -> [Option<DVec3>; 2] {
+        [self.given.start_direction, self.given.end_direction]
+            .map(|direction| direction.as_dvec3().try_normalize().filter(|_| !self.closed))
+    }
+}
+
+impl ControlPoints {
+    pub(crate) fn clean(&self, limits: &Limits, warnings: &mut Warnings) -> Result<CleanPoints<'_>> {
+        limits.check_points(self.positions.len())?;
+        self.check_numbers()?;
+        let mut kept: Vec<u32> = Vec::with_capacity(self.positions.len());
+        let mut repeated = Vec::new();
+        for point in 0..self.positions.len() {
+            match kept.last() {
+                Some(&last) if self.is_repeat(last as usize, point) => {
+                    repeated.extend((!self.tilts_between(point - 1, point)).then_some(point))
+                }
+                _ => kept.push(point as u32),
+            }
+        }
+        // Ending a loop on its first point is a common way to write one, and no mistake.
+        let mut lap_end = self.positions.len();
+        while self.closed && kept.len() > 1 && self.is_repeat(kept[kept.len() - 1] as usize, 0) {
+            lap_end = kept.pop().map_or(lap_end, |point| point as usize);
+        }
+        if kept.len() < 2 {
+            return Err(match self.positions.len() {
+                0 | 1 => Problem::new(
+                    "A path needs at least two points. Add Node3D or SplinePoint children and move them apart, or fill in the points property.",
+                ),
+                _ => Problem::at(1, "every point repeats the first, and a path needs two different points."),
+            });
+        }
+        if !repeated.is_empty() {
+            warnings.add(Problem { cause: "repeats the point before it, and is skipped.".into(), points: repeated });
+        }
+        let closed = self.closed && (kept.len() > 2 || self.is_curve3d);
+        if closed != self.closed {
+            warnings.say("A closed path needs at least three different points; it is left open.");
+        }
+        Ok(CleanPoints { given: self, kept, lap_end, closed })
+    }
+
+    #[inline(always)]
+    pub(crate) fn is_repeat(&self, from: usize, to: usize) -> bool {
+        let (a, b) = (self.positions[from].as_dvec3(), self.positions[to].as_dvec3());
+        let makes_a_loop = || self.is_curve3d && self.handle(from)[1].cross(self.handle(to)[0]) != Vec3::ZERO;
+        (b - a).abs().max_element() <= 2.0 * precision(a) && !makes_a_loop()
+    }
+
+    /// A `Curve3D` repeats a point to change its tilt at once.
+    pub(crate) fn tilts_between(&self, from: usize, to: usize) -> bool {
+        self.is_curve3d && self.value(Attribute::Bank, from) != self.value(Attribute::Bank, to)
+    }
+
+    /// The handles that leave one point and arrive at another.
+    pub(crate) fn leg_handles(&self, [from, to]: [usize; 2]) -> [Vec3; 2] {
+        let into = self.handle(to)[0];
+        // Either copy of a loop's first point may hold the handle that closes it.
+        let closes = into == Vec3::ZERO && self.closed && to + 1 == self.positions.len() && self.is_repeat(to, 0);
+        [self.handle(from)[1], if closes { self.handle(0)[0] } else { into }]
+    }
+
+    fn check_numbers(&self) -> Result<()> {
+        let in_range = |vector: &Vec3| vector.abs().cmple(Vec3::splat(MAX_COORDINATE)).all();
+        // With no early exit, this pass takes many numbers at a time.
+        let coordinates: &[f32] = cast_slice(&self.positions);
+        let all_in_range = coordinates.iter().fold(true, |all, coordinate| all & (coordinate.abs() <= MAX_COORDINATE));
+        if !all_in_range && let Some(point) = self.positions.iter().position(|position| !in_range(position)) {
+            return Err(Problem::at(
+                point,
+                if self.positions[point].is_finite() {
+                    "its position is more than 10,000 km from the node, too far for a mesh."
+                } else {
+                    "its position is not finite (NaN or infinity)."
+                },
+            ));
+        }
+        if let Some(point) = self.handles.iter().position(|handles| !handles.iter().all(in_range)) {
+            return Err(Problem::at(point, "a handle is not finite (NaN or infinity), or is absurdly long."));
+        }
+        let values = Attribute::ALL.map(|attribute| (attribute.name(), &self.values[attribute as usize][..], 1));
+        let vectors = [("its rotation", cast_slice(&self.ups), 3), ("its color", cast_slice(&self.colors), 4)];
+        for (name, numbers, each) in vectors.into_iter().chain(values) {
+            if numbers.iter().fold(true, |all, number| all & (number.abs() <= problem::MAX_SIZE as f32)) {
+                continue;
+            }
+            for (point, numbers) in numbers.chunks(each).enumerate() {
+                problem::finite(name, numbers).map_err(|problem| Problem::at(point, problem.cause))?;
+            }
+        }
+        problem::finite("start_direction", &self.start_direction.to_array())?;
+        problem::finite("start_up", &self.start_up.to_array())?;
+        problem::finite("end_direction", &self.end_direction.to_array())
+    }
+}

@@ -1,0 +1,188 @@
+//! Control points as the user gave them.
+
+mod clean;
+mod point;
+mod windows;
+
+use bytemuck::cast_slice;
+use glam::{Vec3, Vec4};
+
+pub use clean::{CleanPoints, precision};
+pub use point::Point;
+pub(crate) use windows::Change;
+
+/// A number that each control point may set.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Attribute {
+    /// Negative inherits.
+    CornerRadius,
+    Size,
+    /// Negative inherits.
+    Width,
+    Bank,
+    Conform,
+    /// Any value but zero makes a hard corner.
+    Sharp,
+}
+
+impl Attribute {
+    pub const ALL: [Self; 6] = [Self::CornerRadius, Self::Size, Self::Width, Self::Bank, Self::Conform, Self::Sharp];
+
+    pub fn name(self) -> &'static str {
+        ["corner_radius", "size", "width", "bank", "conform", "sharp"][self as usize]
+    }
+
+    /// The value of a point that sets none.
+    pub fn unset(self) -> f32 {
+        [-1.0, 1.0, -1.0, 0.0, 1.0, 0.0][self as usize]
+    }
+}
+
+/// Every list but `positions` is either empty or has an entry for each position.
+#[derive(Clone, Debug, Default)]
+pub struct ControlPoints {
+    pub positions: Vec<Vec3>,
+    /// A list for each attribute.
+    pub values: [Vec<f32>; Attribute::ALL.len()],
+    pub ups: Vec<Vec3>,
+    /// The layers that are left out from each point to the next, a bit for each.
+    pub hidden: Vec<u32>,
+    pub colors: Vec<Vec4>,
+    /// Each position's in and out handles. Zero is automatic.
+    pub handles: Vec<[Vec3; 2]>,
+    /// The points are a `Curve3D`'s: the handles alone decide the curve, even those that are zero.
+    pub is_curve3d: bool,
+    pub closed: bool,
+    /// Zero is free.
+    pub start_direction: Vec3,
+    pub end_direction: Vec3,
+    /// The first frame's up is as near to this as can be. Zero is level.
+    pub start_up: Vec3,
+    /// The way that cables hang. Zero is -Y.
+    pub gravity: Vec3,
+}
+
+/// Bit for bit, so that points that hold NaN are unchanged when they are read again.
+impl PartialEq for ControlPoints {
+    fn eq(&self, other: &Self) -> bool {
+        self.settings() == other.settings() && self.lists().eq(other.lists())
+    }
+}
+
+impl ControlPoints {
+    pub fn through(positions: impl Into<Vec<Vec3>>) -> Self {
+        Self { positions: positions.into(), ..Self::default() }
+    }
+
+    /// Other positions with the same settings, and nothing in the other lists.
+    #[must_use]
+    pub fn with_positions(&self, positions: Vec<Vec3>) -> Self {
+        Self {
+            positions,
+            values: Default::default(),
+            ups: Vec::new(),
+            hidden: Vec::new(),
+            colors: Vec::new(),
+            handles: Vec::new(),
+            ..*self
+        }
+    }
+
+    /// Whether they differ only in what frames along the path can follow.
+    pub fn is_same_but_for_shape(&self, other: &Self) -> bool {
+        let is_same = |attribute: Attribute| self.values[attribute as usize] == other.values[attribute as usize];
+        (self.positions.len(), self.closed, &self.hidden, &self.colors)
+            == (other.positions.len(), other.closed, &other.hidden, &other.colors)
+            && [Attribute::Size, Attribute::Width].into_iter().all(is_same)
+    }
+
+    /// Makes the points start (`end` 0) or finish at a place. A point already within `near` of it is moved
+    /// there; otherwise one is added, and the answer is true.
+    pub fn reach_to(&mut self, end: usize, position: Vec3, near: f32) -> bool {
+        let nearest = if end == 0 { self.positions.first_mut() } else { self.positions.last_mut() };
+        if let Some(point) = nearest.filter(|point| point.distance(position) <= near) {
+            *point = position;
+            return false;
+        }
+        let index = end * self.positions.len();
+        fn repeat_neighbour<T: Copy>(list: &mut Vec<T>, index: usize) {
+            if let Some(&neighbour) = list.get(index.saturating_sub(1)) {
+                list.insert(index, neighbour);
+            }
+        }
+        self.values.iter_mut().for_each(|values| repeat_neighbour(values, index));
+        repeat_neighbour(&mut self.ups, index);
+        repeat_neighbour(&mut self.hidden, index);
+        repeat_neighbour(&mut self.colors, index);
+        if !self.handles.is_empty() {
+            self.handles.insert(index, [Vec3::ZERO; 2]);
+        }
+        self.positions.insert(index, position);
+        true
+    }
+
+    /// Gives the first points these values.
+    #[must_use]
+    pub fn with(mut self, attribute: Attribute, values: impl IntoIterator<Item = f32>) -> Self {
+        (0..self.positions.len()).zip(values).for_each(|(point, value)| self.set(attribute, point, value));
+        self
+    }
+
+    pub fn set(&mut self, attribute: Attribute, point: usize, value: f32) {
+        set_in(&mut self.values[attribute as usize], self.positions.len(), point, [value, attribute.unset()]);
+    }
+
+    pub fn hide(&mut self, point: usize, layers: u32) {
+        set_in(&mut self.hidden, self.positions.len(), point, [layers, 0]);
+    }
+
+    pub fn set_color(&mut self, point: usize, color: Vec4) {
+        set_in(&mut self.colors, self.positions.len(), point, [color, Vec4::ONE]);
+    }
+
+    pub fn set_handles(&mut self, point: usize, handles: [Vec3; 2]) {
+        set_in(&mut self.handles, self.positions.len(), point, [handles, [Vec3::ZERO; 2]]);
+    }
+
+    pub fn value(&self, attribute: Attribute, point: usize) -> f32 {
+        self.values[attribute as usize].get(point).copied().unwrap_or(attribute.unset())
+    }
+
+    /// Whether any point sets the attribute.
+    pub(crate) fn varies(&self, attribute: Attribute) -> bool {
+        self.values[attribute as usize].iter().any(|&value| value != attribute.unset())
+    }
+
+    /// The bits of each list.
+    fn lists(&self) -> impl Iterator<Item = &[u32]> {
+        let vectors =
+            [cast_slice(&self.positions), cast_slice(&self.ups), cast_slice(&self.handles), cast_slice(&self.colors)];
+        vectors.into_iter().chain([&self.hidden[..]]).chain(self.values.iter().map(|values| cast_slice(values)))
+    }
+
+    /// The bits of all that is not in a list.
+    fn settings(&self) -> ([bool; 2], [u32; 12]) {
+        (
+            [self.closed, self.is_curve3d],
+            bytemuck::cast([self.start_direction, self.end_direction, self.start_up, self.gravity]),
+        )
+    }
+
+    /// Whether any handle shapes the curve.
+    pub(crate) fn has_handles(&self) -> bool {
+        self.is_curve3d || self.handles.iter().any(|handles| *handles != [Vec3::ZERO; 2])
+    }
+
+    pub fn handle(&self, point: usize) -> [Vec3; 2] {
+        self.handles.get(point).copied().unwrap_or_default()
+    }
+}
+
+/// A list stays empty until it has to hold a value.
+#[inline]
+fn set_in<T: Copy + PartialEq>(list: &mut Vec<T>, count: usize, point: usize, [value, unset]: [T; 2]) {
+    if value != list.get(point).copied().unwrap_or(unset) {
+        list.resize(count, unset);
+        list[point] = value;
+    }
+}

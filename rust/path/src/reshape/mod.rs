@@ -1,0 +1,79 @@
+//! Other control points for the same path: its two parts, two paths as one, or plain Beziers.
+
+mod beziers;
+mod course;
+mod draft;
+mod fit;
+mod matching;
+
+use glam::{Affine3A, Vec3};
+
+pub use beziers::BezierPoint;
+pub use course::Course;
+use draft::{Draft, Knot};
+
+use crate::points::{ControlPoints, Point};
+use crate::problem::{Problem, Result};
+use crate::segment::FrameMode;
+
+/// The shortest part that a split makes, and the widest gap that a join closes without a leg.
+const CENTIMETRE: f64 = 0.01;
+
+/// The points that a spline is to have.
+#[derive(Clone, Debug)]
+pub struct Reshaped {
+    pub points: ControlPoints,
+    /// For each that is not new, which course it came from (a joined one is 1) and its number there.
+    pub sources: Vec<Option<[usize; 2]>>,
+}
+
+impl Course {
+    /// The parts before and after a distance. A loop is opened at its start as well.
+    pub fn split(&self, distance: f64) -> Result<[Reshaped; 2]> {
+        let length = self.whole.length();
+        if !(CENTIMETRE..=length - CENTIMETRE).contains(&distance) {
+            return Err(Problem::new(format!(
+                "the distance {distance} is not on the path. It must be a centimetre or more inside 0 to {length:.3}."
+            )));
+        }
+        let (courses, distance) = ([self], distance + self.origin);
+        let mut first = Draft::new(&courses);
+        let mut second = first.split_off(distance);
+        first.blank.end_direction = Vec3::ZERO;
+        second.blank.start_direction = Vec3::ZERO;
+        let carries_roll = match self.rules.frames {
+            FrameMode::Level => self.points.start_up != Vec3::ZERO,
+            frames => frames == FrameMode::Transport,
+        };
+        second.blank.start_up = if carries_roll { self.unrolled_up(distance) } else { Vec3::ZERO };
+        Ok([first.matched()?, second.matched()?])
+    }
+
+    /// This path and then another, which `transform` brings into this one's space. A leg bridges any gap.
+    pub fn join(&self, other: Self, transform: Affine3A) -> Result<Reshaped> {
+        self.check_open()?;
+        other.check_open()?;
+        let other = other.seen_from(self, transform)?;
+        let courses = [self, &other];
+        let mut draft = Draft::new(&courses);
+        draft.append(Knot::all_of(&other, 1));
+        draft.blank.end_direction = transform.transform_vector3(other.points.end_direction);
+        draft.matched()
+    }
+
+    /// This path and a leg on to a new point, which takes after the last.
+    pub fn extend(&self, position: Vec3) -> Result<Reshaped> {
+        self.check_open()?;
+        let (courses, last) = ([self], self.points.point(self.points.positions.len() - 1));
+        if f64::from(last.position.distance(position)) <= CENTIMETRE {
+            return Err(Problem::new("the position is within a centimetre of the path's end."));
+        }
+        let mut draft = Draft::new(&courses);
+        draft.append(vec![Knot::new(Point { position, handles: [Vec3::ZERO; 2], ..last }, None)]);
+        draft.matched()
+    }
+
+    fn check_open(&self) -> Result<()> {
+        if self.whole.closed { Err(Problem::new("a closed path has no ends. Split it first.")) } else { Ok(()) }
+    }
+}

@@ -1,0 +1,52 @@
+//! The control points' colours. They blend evenly from one to the next, as a triangle's do, so they need few rings.
+
+use glam::Vec4;
+
+use super::path::{Path, Station};
+
+/// A ring this near to a point, as a share of its shorter leg, stands in for one on it.
+const NEAR: f64 = 0.02;
+
+impl Path {
+    /// Gives the colour at a distance. It is quickest if each is near the last.
+    pub fn color_finder(&self) -> impl FnMut(f64) -> Vec4 {
+        let (mut leg, mut ends, mut per_metre) = (0, [f64::INFINITY; 2], Vec4::ZERO);
+        let lap_end = self.anchors[0] + self.length();
+        move |distance: f64| {
+            if self.colors.is_empty() {
+                return Vec4::ONE;
+            }
+            let distance = if self.closed && distance > lap_end { distance - self.length() } else { distance };
+            if !(ends[0]..ends[1]).contains(&distance) {
+                let is_next = distance >= ends[1] && self.anchors.get(leg + 2).is_some_and(|&end| distance < end);
+                leg = if is_next {
+                    leg + 1
+                } else {
+                    self.anchors.partition_point(|&at| at <= distance).saturating_sub(1)
+                };
+                let (end, color) = match self.anchors.get(leg + 1) {
+                    Some(&end) => (end, self.colors[leg + 1]),
+                    None => (lap_end, self.colors[if self.closed { 0 } else { leg }]),
+                };
+                ends = [self.anchors[leg], end];
+                per_metre = (color - self.colors[leg]) / ((end - ends[0]) as f32).max(1e-9);
+            }
+            self.colors[leg] + per_metre * (distance - ends[0]).max(0.0) as f32
+        }
+    }
+
+    /// The distances of the points whose colour these stations would pass over.
+    pub(crate) fn skipped_colors(&self, stations: &[Station]) -> Vec<f64> {
+        let (count, mut next) = (self.colors.len(), 0);
+        let is_skipped = |&point: &usize| {
+            let beside = [point.checked_sub(1).unwrap_or(count - 1), if point + 1 == count { 0 } else { point + 1 }];
+            let distance = self.anchors[point];
+            let near =
+                NEAR * (distance - self.anchors[beside[0]]).abs().min((self.anchors[beside[1]] - distance).abs());
+            next += stations[next..].iter().take_while(|station| station.distance < distance - near).count();
+            stations.get(next).is_some_and(|station| station.distance > distance + near)
+                && beside.iter().any(|&other| self.colors[other] != self.colors[point])
+        };
+        (0..count).filter(is_skipped).map(|point| self.wrap(self.anchors[point])).collect()
+    }
+}

@@ -1,0 +1,94 @@
+//! The distance along a path that is closest to a point.
+
+use glam::DVec3;
+
+use super::path::Path;
+use crate::bounds::Bounds;
+use crate::bvh::Bvh;
+use crate::curve::{Span, SpanKind};
+
+/// The spans in one box of a path's index.
+const SPANS_IN_A_BOX: usize = 4;
+
+/// The best that a search has found so far.
+pub(crate) struct Nearest {
+    pub point: DVec3,
+    pub gap: f64,
+    pub distance: f64,
+}
+
+impl Path {
+    /// The distance at which the stretch comes closest to a point.
+    pub fn closest_distance(&self, point: DVec3) -> f64 {
+        let mut nearest = Nearest { point, gap: f64::INFINITY, distance: 0.0 };
+        self.search(self.cuts.range, 0.0, &mut nearest);
+        self.wrap(nearest.distance)
+    }
+
+    pub(crate) fn index(&self) -> &Bvh {
+        let bounds = |spans: &[Span]| spans.iter().map(Span::bounds).fold(Bounds::EMPTY, Bounds::union);
+        self.index.get_or_init(|| Bvh::new(self.spans.chunks(SPANS_IN_A_BOX).map(bounds)))
+    }
+
+    /// Whether the path comes within `gap` of a point, no further than `window` from the distance `near`.
+    pub fn passes_within(&self, point: DVec3, gap: f64, near: f64, window: f64) -> bool {
+        /// From the middle of a ring every box is as near as the next, and none need be near enough.
+        const MAX_BOXES: usize = 256;
+        let laps: &[f64] = if self.closed { &[0.0, -1.0, 1.0] } else { &[0.0] };
+        let passes = |span: &Span| {
+            let is_in_window =
+                |lap: &f64| (span.start - window..span.end() + window).contains(&(near + lap * self.length()));
+            laps.iter().any(is_in_window)
+                && span.position(closest_fraction(span, point)).distance_squared(point) < gap * gap
+        };
+        let (mut is_found, mut boxes) = (false, 0);
+        self.index().search(point, gap, &mut |item| {
+            (is_found, boxes) = (is_found || self.spans_in(item).iter().any(passes), boxes + 1);
+            if is_found || boxes >= MAX_BOXES { 0.0 } else { gap }
+        });
+        is_found
+    }
+
+    fn spans_in(&self, item: usize) -> &[Span] {
+        &self.spans[item * SPANS_IN_A_BOX..self.spans.len().min((item + 1) * SPANS_IN_A_BOX)]
+    }
+
+    /// Looks for a nearer place between two distances. `offset` is added to the distance that is found.
+    pub(crate) fn search(&self, [from, to]: [f64; 2], offset: f64, nearest: &mut Nearest) {
+        let (point, gap) = (nearest.point, nearest.gap);
+        let mut try_spans = |spans: &[Span]| {
+            for span in spans.iter().filter(|span| span.end() >= from && span.start <= to) {
+                let reach = nearest.gap + span.length;
+                if span.from.distance_squared(point) <= reach * reach {
+                    let fraction = closest_fraction(span, point).clamp(span.fraction(from), span.fraction(to));
+                    let found = (span.position(fraction).distance(point), span.start + fraction * span.length + offset);
+                    if found < (nearest.gap, nearest.distance) {
+                        (nearest.gap, nearest.distance) = found;
+                    }
+                }
+            }
+            nearest.gap
+        };
+        // The index knows nothing of distances, so it would lead a search of one part through all the others.
+        if [from, to] == self.cuts.range {
+            self.index().search(point, gap, &mut |item| try_spans(self.spans_in(item)));
+        } else {
+            try_spans(&self.spans[self.span_at(from)..=self.span_at(to)]);
+        }
+    }
+}
+
+fn closest_fraction(span: &Span, point: DVec3) -> f64 {
+    let chord = span.to - span.from;
+    let mut fraction = ((point - span.from).dot(chord) / chord.length_squared()).clamp(0.0, 1.0);
+    if span.kind != SpanKind::Straight {
+        for _ in 0..3 {
+            let (position, forward, _) = span.pose(fraction);
+            let offset = point - position;
+            // Newton's step, damped near the centre of the bend, where every place is as close.
+            let stiffness = (1.0 - offset.dot(span.curvature(fraction).as_dvec3())).max(0.1);
+            fraction = (fraction + offset.dot(forward.as_dvec3()) / (span.length * stiffness)).clamp(0.0, 1.0);
+        }
+    }
+    fraction
+}

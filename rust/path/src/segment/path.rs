@@ -1,0 +1,322 @@
+//! A path, measured once and then queried by distance.
+
+use std::sync::OnceLock;
+
+use glam::{Affine3A, DVec3, Vec3A, Vec4};
+
+use super::channel::{Channel, Sample};
+use super::channels::Channels;
+use super::cuts::Cuts;
+use super::frames;
+use super::heights::HeightGrid;
+use crate::bvh::Bvh;
+use crate::curve::{Continuity, Corners, CurveKind, Span, Traced, rolled};
+use crate::limits::{Budget, Limits};
+use crate::points::{Attribute, ControlPoints, precision};
+use crate::problem::{Problem, Result, Warnings};
+use crate::random::mix;
+
+/// The cosine of 20 degrees: a sharper kink is a corner, where tiles meet and models are mitred.
+pub const CORNER_COS: f32 = 0.94;
+/// The cosine of 150 degrees. A mitre at a sharper kink would be a spike, so the mesh ends there and starts again.
+pub const MITRE_LIMIT: f32 = -0.866_1;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum FrameMode {
+    /// The side axis stays horizontal.
+    #[default]
+    Level,
+    Transport,
+    /// Each control point's own up, blended by distance.
+    PointUp,
+}
+
+/// How a recipe wants its control points measured.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct PathRules {
+    pub curve: CurveKind,
+    pub frames: FrameMode,
+    pub width: f32,
+    /// Its mesh is the same however it is rolled.
+    pub is_round: bool,
+    pub auto_bank: f32,
+    /// The fewest triangles that each step along the path will make.
+    pub triangles_per_step: usize,
+    /// How far past a cut the recipe looks.
+    pub reach: f64,
+    /// The mesh at one place can depend on points far ahead of it, as tiles fitted to the whole length do.
+    pub looks_ahead: bool,
+}
+
+/// A place on a path at which a mesh has a ring.
+#[derive(Clone, Copy, Debug)]
+pub struct Station {
+    pub distance: f64,
+    pub span: u32,
+}
+
+/// A place on a path. Forward and up are unit vectors at right angles.
+#[derive(Clone, Copy, Debug)]
+pub struct Frame {
+    pub position: DVec3,
+    pub forward: Vec3A,
+    pub up: Vec3A,
+    /// Roll per metre, beyond parallel transport.
+    pub(crate) twist: f32,
+    pub(crate) size: Sample,
+    pub(crate) width: Sample,
+}
+
+impl Frame {
+    #[inline]
+    pub fn right(&self) -> Vec3A {
+        self.forward.cross(self.up)
+    }
+
+    /// -Z is forward, +Y up and +X right.
+    pub fn transform(&self) -> Affine3A {
+        Affine3A::from_cols(self.right(), self.up, -self.forward, self.position.as_vec3a())
+    }
+
+    pub fn width(&self) -> f32 {
+        self.width.value
+    }
+
+    pub fn size(&self) -> f32 {
+        self.size.value
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Path {
+    /// Never empty.
+    pub spans: Vec<Span>,
+    pub closed: bool,
+    /// The distance of each control point. A loop starts after its first corner, which is then below zero.
+    pub anchors: Vec<f64>,
+    /// The layers that each control point hides. It may be empty.
+    pub(crate) hidden: Vec<u32>,
+    /// The colour of each control point. It is empty if all are white.
+    pub colors: Vec<Vec4>,
+    /// Where each straight section starts and ends, including those that corners have used up.
+    pub straights: Vec<[f64; 2]>,
+    pub channels: Channels,
+    /// What stays upright keeps this direction: the world's up on terrain, and otherwise the node's.
+    pub vertical: Vec3A,
+    pub heights: Option<HeightGrid>,
+    /// How high the ground beneath it is, for piers. NaN where there is none.
+    pub floor: Option<HeightGrid>,
+    pub cuts: Cuts,
+    /// Made by the first search.
+    pub(super) index: OnceLock<Bvh>,
+}
+
+impl Path {
+    /// With `pins`, the path is laid out alone, and has a seam at each of those points.
+    pub fn measure(
+        given: &ControlPoints,
+        rules: &PathRules,
+        pins: Option<[Option<usize>; 2]>,
+        limits: &Limits,
+        warnings: &mut Warnings,
+    ) -> Result<Self> {
+        let points = given.clean(limits, warnings)?;
+        let (is_independent, pins) = (pins.is_some(), pins.unwrap_or_default());
+        let curve = match rules.curve {
+            CurveKind::Legs(corners) => CurveKind::Legs(Corners { is_rolled: is_independent, ..corners }),
+            curve => curve,
+        };
+        let Traced { mut spans, mut anchors, straights } =
+            curve.trace(&points, &Budget::new(*limits, rules.triangles_per_step), warnings)?;
+        if spans.len() < 1 + usize::from(points.closed) {
+            return Err(Problem::new("The points are too close together to make a path."));
+        }
+        match rules.frames {
+            FrameMode::Level => frames::level(&mut spans, points.closed, given.start_up),
+            FrameMode::Transport | FrameMode::PointUp => frames::transport(&mut spans, points.closed, given.start_up),
+        }
+        if points.len() < given.positions.len() {
+            let first_copy = |point: usize| points.kept.partition_point(|&kept| kept as usize <= point) - 1;
+            let lap = anchors[0] + spans[spans.len() - 1].end();
+            let anchor =
+                |point| if points.closed && point >= points.lap_end { lap } else { anchors[first_copy(point)] };
+            anchors = (0..given.positions.len()).map(anchor).collect();
+        }
+        let cuts = Cuts {
+            range: [0, 1].map(|end| pins[end].map_or(end as f64 * spans[spans.len() - 1].end(), |pin| anchors[pin])),
+            seams: pins.map(|pin| pin.is_some()),
+            is_independent,
+            lead: 0.0,
+            seed: pins[0].map_or(0, |pin| mix(given.positions[pin].to_array().map(|axis| axis.to_bits().into()))),
+        };
+        let (closed, channels) = (points.closed, Channels::constant(rules));
+        let mut path = Self {
+            spans,
+            closed,
+            anchors,
+            hidden: given.hidden.clone(),
+            colors: if given.colors.iter().all(|&color| color == Vec4::ONE) {
+                Vec::new()
+            } else {
+                given.colors.clone()
+            },
+            straights,
+            channels,
+            vertical: Vec3A::Y,
+            heights: None,
+            floor: None,
+            cuts,
+            index: OnceLock::new(),
+        };
+        frames::pin(&mut path);
+        path.channels = Channels::new(&path, &points, rules, warnings);
+        for span in (0..path.spans.len()).filter(|&span| path.kink_cos(span) < MITRE_LIMIT) {
+            warnings.at(
+                path.point_near(path.spans[span].start),
+                "the path turns back on itself (a reversal of over 150 degrees), so the mesh ends here and starts again.",
+            );
+        }
+        Ok(path)
+    }
+
+    #[inline]
+    pub fn length(&self) -> f64 {
+        self.spans[self.spans.len() - 1].end()
+    }
+
+    pub fn is_closed(&self) -> bool {
+        self.closed
+    }
+
+    /// The distance at which the path passes a control point.
+    pub fn point_distance(&self, point: usize) -> Option<f64> {
+        self.anchors.get(point).map(|&distance| self.wrap(distance))
+    }
+
+    pub fn wrap(&self, distance: f64) -> f64 {
+        wrap(distance, self.length(), self.closed)
+    }
+
+    pub fn frame_at(&self, distance: f64) -> Frame {
+        let distance = self.wrap(distance);
+        let frame = self.frame(self.span_at(distance), distance);
+        self.heights.as_ref().map_or(frame, |heights| heights.settled(frame, distance, 0.0, 0.0))
+    }
+
+    #[inline]
+    pub(crate) fn position_at(&self, distance: f64) -> DVec3 {
+        if self.heights.is_some() {
+            return self.frame_at(distance).position;
+        }
+        let span = &self.spans[self.span_at(distance)];
+        span.position(span.fraction(distance))
+    }
+
+    /// One over the radius of the bend. A sharp corner has no length, and so does not count.
+    pub fn curvature_at(&self, distance: f64) -> f32 {
+        let span = &self.spans[self.span_at(distance)];
+        span.bend(span.fraction(distance))
+    }
+
+    /// A point on the strip: `across` is 0 at the left edge and 1 at the right.
+    pub fn point_across(&self, distance: f64, across: f32) -> Vec3A {
+        let (distance, across) = (self.wrap(distance), if across.is_finite() { across - 0.5 } else { 0.0 });
+        let frame = self.frame(self.span_at(distance), distance);
+        let lift = self.heights.as_ref().map_or(Vec3A::ZERO, |heights| heights.up * heights.lift(distance, across));
+        frame.position.as_vec3a() + frame.right() * (across * frame.width()) + lift
+    }
+
+    /// The span is given as well as the distance, since a kink has a frame on each side.
+    #[inline(always)]
+    pub fn frame(&self, span: usize, distance: f64) -> Frame {
+        let (frame, roll) = (self.plain_frame(span, distance), self.channels.roll(distance));
+        Frame {
+            up: rolled(frame.up, frame.forward, roll.value),
+            twist: frame.twist + roll.rate,
+            size: self.channels[Attribute::Size].at(distance),
+            width: self.channels[Attribute::Width].at(distance),
+            ..frame
+        }
+    }
+
+    /// The frame where the channels are plain.
+    #[inline(always)]
+    pub(crate) fn plain_frame(&self, span: usize, distance: f64) -> Frame {
+        let span = &self.spans[span];
+        let (position, forward, up) = span.pose(span.fraction(distance));
+        let constant = |channel: &Channel| Sample { value: channel.max(), rate: 0.0 };
+        Frame {
+            position,
+            forward,
+            up,
+            twist: if span.twist == 0.0 { 0.0 } else { span.twist / span.length as f32 },
+            size: constant(&self.channels[Attribute::Size]),
+            width: constant(&self.channels[Attribute::Width]),
+        }
+    }
+
+    pub fn span_at(&self, distance: f64) -> usize {
+        self.spans.partition_point(|span| span.start <= distance).saturating_sub(1)
+    }
+
+    /// The same, but quicker if it is the span `near` or the next. That becomes the answer.
+    #[inline]
+    pub fn span_near(&self, near: &mut usize, distance: f64) -> usize {
+        let starts_by = |span: usize| self.spans.get(span).is_some_and(|span| span.start <= distance);
+        *near += usize::from(starts_by(*near + 1));
+        if !starts_by(*near) || starts_by(*near + 1) {
+            *near = self.span_at(distance);
+        }
+        *near
+    }
+
+    #[inline]
+    pub(crate) fn span_before(&self, span: usize) -> usize {
+        span.checked_sub(1).unwrap_or(self.spans.len() - 1)
+    }
+
+    /// The cosine of the turn at the start of a span: 1 where there is no kink.
+    #[inline]
+    pub fn kink_cos(&self, span: usize) -> f32 {
+        match &self.spans[span] {
+            Span { continuity: Continuity::Kink, forward, .. } => {
+                self.spans[self.span_before(span)].forward[1].dot(forward[0])
+            }
+            _ => 1.0,
+        }
+    }
+
+    /// The distances at which it turns sharply.
+    pub fn corners(&self) -> impl Iterator<Item = f64> {
+        (0..self.spans.len()).filter(|&span| self.kink_cos(span) < CORNER_COS).map(|span| self.spans[span].start)
+    }
+
+    /// The control point to name in a message about this distance.
+    pub fn point_near(&self, distance: f64) -> usize {
+        let next = self.anchors.partition_point(|&anchor| anchor < distance);
+        let (next, ahead) = match self.anchors.get(next) {
+            Some(&anchor) => (next, anchor - distance),
+            None if self.closed => (0, self.anchors[0] + self.length() - distance),
+            None => return next - 1,
+        };
+        let previous = next.checked_sub(1).unwrap_or(self.anchors.len() - 1);
+        if (distance - self.anchors[previous]).abs() < ahead { previous } else { next }
+    }
+}
+
+/// Rings closer together than this would make slivers.
+pub fn margin(path: &Path, distance: f64) -> f64 {
+    let span = &path.spans[path.span_at(distance)];
+    8.0 * precision(span.position(span.fraction(distance)))
+}
+
+/// Wraps on a loop and clamps otherwise. NaN is the start.
+#[inline]
+pub fn wrap(distance: f64, length: f64, closed: bool) -> f64 {
+    let wrapped = if closed && !(0.0..length).contains(&distance) {
+        distance.rem_euclid(length)
+    } else {
+        distance.clamp(0.0, length)
+    };
+    if wrapped.is_nan() { 0.0 } else { wrapped }
+}

@@ -1,0 +1,99 @@
+//! A path drawn again through other places, with all that was measured along it carried over.
+
+use glam::{DVec3, Vec3A};
+
+use super::cuts::Cuts;
+use super::path::Path;
+use crate::curve::{Continuity, SpanBuilder, any_up, roll_between, transported};
+
+/// A place that the new path passes, with its axes as it arrives and as it leaves.
+pub struct Knot {
+    /// On the old path.
+    pub distance: f64,
+    pub position: DVec3,
+    pub forward: [Vec3A; 2],
+    pub right: [Vec3A; 2],
+}
+
+/// Each knot's distance on the old path, and on the new.
+pub struct Remap {
+    old: Vec<f64>,
+    pub new: Vec<f64>,
+    closed: bool,
+}
+
+impl Remap {
+    pub fn onto_new(&self, distance: f64) -> f64 {
+        self.between(&self.old, &self.new, distance)
+    }
+
+    pub fn onto_old(&self, distance: f64) -> f64 {
+        self.between(&self.new, &self.old, distance)
+    }
+
+    fn between(&self, from: &[f64], to: &[f64], distance: f64) -> f64 {
+        if distance.is_infinite() {
+            return distance;
+        }
+        let last = from.len() - 1;
+        let laps = if self.closed { (distance / from[last]).floor() } else { 0.0 };
+        let distance = distance - laps * from[last];
+        let step = from.partition_point(|&knot| knot <= distance).clamp(1, last) - 1;
+        let share = (distance - from[step]) / (from[step + 1] - from[step]).max(1e-12);
+        to[step] * (1.0 - share) + to[step + 1] * share + laps * to[last]
+    }
+}
+
+impl Path {
+    /// The new path has a ring at every knot, of which there must be one at least. None if it has no length.
+    pub(crate) fn retraced(&self, knots: &[Knot]) -> Option<(Self, Remap)> {
+        let mut builder = SpanBuilder::new(knots[0].position, knots.len());
+        let mut new = vec![0.0];
+        for [start, end] in knots.array_windows() {
+            if let Some(span) = builder.step_to(end.position, [start.forward[1], end.forward[0]]) {
+                span.up = [(start.right[1], span.forward[0]), (end.right[0], span.forward[1])]
+                    .map(|(right, forward)| right.cross(forward).normalize_or(any_up(forward)));
+                span.twist = roll_between(
+                    transported(span.up[0], span.forward[0], span.forward[1]),
+                    span.up[1],
+                    span.forward[1],
+                );
+            }
+            new.push(builder.distance);
+        }
+        let mut spans = builder.finish(self.closed);
+        if spans.len() < 1 + usize::from(self.closed) {
+            return None;
+        }
+        for index in 0..spans.len() {
+            let (before, span) = (spans[(index + spans.len() - 1) % spans.len()], &mut spans[index]);
+            if span.continuity == Continuity::Kink {
+                span.kink_roll = roll_between(
+                    transported(before.up[1], before.forward[1], span.forward[0]),
+                    span.up[0],
+                    span.forward[0],
+                );
+            }
+        }
+        let remap = Remap { old: knots.iter().map(|knot| knot.distance).collect(), new, closed: self.closed };
+        let moved = |old: f64| remap.onto_new(old);
+        let Cuts { range, seams, .. } = self.cuts;
+        let range =
+            [0, 1].map(|end| if seams[end] { moved(range[end]) } else { end as f64 * spans[spans.len() - 1].end() });
+        let path = Self {
+            spans,
+            closed: self.closed,
+            anchors: self.anchors.iter().copied().map(moved).collect(),
+            hidden: self.hidden.clone(),
+            colors: self.colors.clone(),
+            straights: self.straights.iter().map(|straight| straight.map(moved)).collect(),
+            channels: self.channels.moved(moved),
+            vertical: self.vertical,
+            heights: None,
+            floor: None,
+            cuts: Cuts { range, ..self.cuts },
+            index: Default::default(),
+        };
+        Some((path, remap))
+    }
+}

@@ -1,0 +1,71 @@
+//! Divides a spline into stretches of whole chunks, each of which carries on the distance and roll of the one before.
+//! The mesh is that of one long path, and an edit leaves the stretches before it as they were.
+
+use std::sync::Arc;
+
+use super::link::{Link, Measurer, Probed, Stretch};
+use crate::limits::MAX_CHUNKS;
+use crate::points::{Change, ControlPoints};
+use crate::problem::Result;
+use crate::segment::{Cuts, Path};
+
+/// The fewest points in a window.
+const WINDOW: usize = 128;
+/// The legs at each end of a window whose corners and channels could differ from the whole path's.
+const UNSURE_LEGS: usize = 3;
+
+/// Brings the links up to date. False if the spline must be measured whole.
+pub(super) fn divide(links: &mut Vec<Link>, change: Change, measurer: &mut Measurer, length: f64) -> Result<bool> {
+    links.truncate(links.partition_point(|link| link.window.end < change.head as isize));
+    measurer.spend(&*links)?;
+    while links.last().is_none_or(|link| link.path().cuts.seams[1]) {
+        let Some(link) = next_link(links.last(), measurer, length)? else { return Ok(false) };
+        measurer.spend([&link])?;
+        if (link.path().cuts.lead + link.length) / length > MAX_CHUNKS as f64 {
+            return Ok(false);
+        }
+        links.push(link);
+    }
+    Ok(true)
+}
+
+/// The straight that holds a distance, or the corner after it does.
+fn leg_at(path: &Path, distance: f64) -> usize {
+    path.straights.partition_point(|[start, _]| *start <= distance).saturating_sub(1)
+}
+
+fn next_link(before: Option<&Link>, measurer: &Measurer, length: f64) -> Result<Option<Link>> {
+    let (mut first, mut count, mut up, mut into_leg, mut lead) = (0, WINDOW, measurer.points.start_up, 0.0, 0.0);
+    if let Some((before, path)) = before.map(|link| (link, link.path())) {
+        let leg = leg_at(path, path.cuts.range[1]);
+        let corner = [path.straights[leg - UNSURE_LEGS - 1][1], path.straights[leg - UNSURE_LEGS][0]];
+        first = before.window.start + path.anchors.partition_point(|&at| at < 0.5 * (corner[0] + corner[1])) as isize;
+        count = count.max((2.0 * before.window.len() as f64 * length / before.length) as usize);
+        up = path.spans[path.span_at(corner[1])].up[0].into();
+        into_leg = path.cuts.range[1] - path.straights[leg][0];
+        lead = ((path.cuts.lead + before.length) / length).round() * length;
+    }
+    loop {
+        let end = (first + count as isize).min(measurer.points.positions.len() as isize);
+        let window = ControlPoints { start_up: up, ..measurer.points.window(first..end) };
+        count *= 2;
+        let is_last = end == measurer.points.positions.len() as isize;
+        let (mut path, warnings) = match measurer.path(&window, first, None) {
+            // A window of repeated points has no path, though the spline may have.
+            Err(_) if !is_last => return Ok(None),
+            measured => measured?,
+        };
+        let from = match (before, path.straights.get(UNSURE_LEGS)) {
+            (None, _) => 0.0,
+            (Some(_), Some([start, _])) => start + into_leg,
+            (Some(_), None) => return Ok(None),
+        };
+        let sure = path.straights[path.straights.len().saturating_sub(UNSURE_LEGS + 1)][0];
+        let to = if is_last { path.length() } else { from + ((sure - from) / length).floor() * length };
+        if is_last || (to > from && leg_at(&path, to) > UNSURE_LEGS + 1) {
+            path.cuts = Cuts { range: [from, to], seams: [before.is_some(), !is_last], lead, ..path.cuts };
+            let probed = Probed { warnings, ..Probed::new(Arc::new(path)) };
+            return Ok(Some(Link::new(Stretch { points: Arc::new(window), pins: None, probed }, first..end)));
+        }
+    }
+}

@@ -1,0 +1,133 @@
+//! What can be asked of a chain, by distance from its start.
+
+use std::sync::Arc;
+
+use glam::{DVec3, Vec3};
+
+use super::chain::Chain;
+use super::link::Link;
+use crate::bvh::Bvh;
+use crate::segment::{Frame, Nearest, Path, wrap};
+
+impl Chain {
+    /// Whether the input was refused.
+    pub fn is_empty(&self) -> bool {
+        self.links.is_empty()
+    }
+
+    pub fn length(&self) -> f64 {
+        self.links.last().map_or(0.0, |link| link.start + link.length)
+    }
+
+    pub fn is_closed(&self) -> bool {
+        self.links.first().is_some_and(|link| link.path().closed || link.path().cuts.seams[0])
+    }
+
+    pub fn paths(&self) -> impl Iterator<Item = &Arc<Path>> {
+        self.links.iter().map(Link::path)
+    }
+
+    /// The path that holds a distance, and the distance on it. It wraps on a loop and clamps otherwise.
+    #[inline]
+    pub fn locate(&self, distance: f64) -> Option<(&Path, f64)> {
+        let distance = self.wrap(distance);
+        let link = self.links.get(self.link_at(distance))?;
+        Some((link.path(), distance - link.offset()))
+    }
+
+    pub fn frame_at(&self, distance: f64) -> Option<Frame> {
+        self.locate(distance).map(|(path, distance)| path.frame_at(distance))
+    }
+
+    /// As the frame's, but quicker.
+    #[inline]
+    pub fn position_at(&self, distance: f64) -> Vec3 {
+        self.locate(distance).map_or(Vec3::ZERO, |(path, distance)| path.position_at(distance).as_vec3())
+    }
+
+    /// The path that holds a control point, and its number for the point.
+    pub fn locate_point(&self, point: usize) -> Option<(&Path, usize)> {
+        let (link, point) = self.link_of(point)?;
+        Some((link.path(), point))
+    }
+
+    /// The distance at which the chain passes a control point.
+    pub fn point_distance(&self, point: usize) -> Option<f64> {
+        let (link, point) = self.link_of(point)?;
+        Some(self.wrap(link.path().point_distance(point)? + link.offset()))
+    }
+
+    /// With `around`, a distance and a window, only the part within that window of it is searched.
+    pub fn closest_distance(&self, point: DVec3, around: Option<(f64, f64)>) -> f64 {
+        let length = self.length();
+        let mut nearest = Nearest { point, gap: f64::INFINITY, distance: 0.0 };
+        match around.filter(|&(_, window)| window < length) {
+            _ if self.is_empty() => {}
+            None => self.search_all(&mut nearest),
+            Some((near, window)) => {
+                let (near, window) = (self.wrap(near), window.max(0.0));
+                nearest.distance = (near - window).max(0.0);
+                for lap in [0.0, -length, length].into_iter().take(if self.is_closed() { 3 } else { 1 }) {
+                    self.search([(near + lap - window).max(0.0), (near + lap + window).min(length)], &mut nearest);
+                }
+            }
+        }
+        self.wrap(nearest.distance)
+    }
+
+    /// The same for the whole chain, if it comes within `reach` of the point.
+    pub fn closest_within(&self, point: DVec3, reach: f64) -> Option<f64> {
+        let mut nearest = Nearest { point, gap: reach, distance: f64::INFINITY };
+        if !self.is_empty() {
+            self.search_all(&mut nearest);
+        }
+        nearest.distance.is_finite().then(|| self.wrap(nearest.distance))
+    }
+
+    fn search_all(&self, nearest: &mut Nearest) {
+        let index = self.index.get_or_init(|| Bvh::new(self.paths().map(|path| path.index().bounds())));
+        index.search(nearest.point, nearest.gap, &mut |link| {
+            let link = &self.links[link];
+            link.path().search(link.path().cuts.range, link.offset(), nearest);
+            nearest.gap
+        });
+    }
+
+    fn search(&self, [from, to]: [f64; 2], nearest: &mut Nearest) {
+        for link in self.links[self.link_at(from)..].iter().take_while(|link| from <= to && link.start <= to) {
+            let [first, last] = link.path().cuts.range;
+            link.path().search([from, to].map(|end| (end - link.offset()).clamp(first, last)), link.offset(), nearest);
+        }
+    }
+
+    pub fn wrap(&self, distance: f64) -> f64 {
+        wrap(distance, self.length(), self.is_closed())
+    }
+
+    pub(crate) fn link_at(&self, distance: f64) -> usize {
+        self.links.partition_point(|link| link.start <= distance).saturating_sub(1)
+    }
+
+    fn link_of(&self, point: usize) -> Option<(&Link, usize)> {
+        // Points that repeat a loop's first may have been dropped.
+        let point = if point >= self.points.positions.len() && self.is_closed() { 0 } else { point };
+        let link = self.links[..self.links.partition_point(|link| link.first_point <= point)].last()?;
+        Some((link, point.checked_add_signed(-link.window.start)?))
+    }
+
+    /// Those that touch a link, by distance on its path. On a loop, one may run on past either end.
+    pub fn openings_on(&self, link: &Link, openings: &[[f64; 2]]) -> Vec<[f64; 2]> {
+        let laps: &[f64] = if self.is_closed() { &[-1.0, 0.0, 1.0] } else { &[0.0] };
+        let mut own = Vec::new();
+        for lap in laps.iter().map(|lap| lap * self.length()) {
+            let ahead = openings[openings.partition_point(|opening| opening[1] + lap < link.start)..].iter();
+            let touching = ahead.take_while(|opening| opening[0] + lap <= link.start + link.length);
+            own.extend(touching.map(|opening| opening.map(|end| end + lap - link.offset())));
+        }
+        own
+    }
+
+    pub fn point_count(&self) -> usize {
+        self.points.positions.len()
+    }
+}

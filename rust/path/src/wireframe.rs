@@ -1,0 +1,55 @@
+//! Lines that stand for a mesh in the editor.
+
+use glam::{Vec2, Vec3};
+
+use crate::layout::{Accuracy, Alignment, Ring, RingLayout};
+use crate::limits::{Budget, Limits};
+use crate::problem::Result;
+use crate::segment::Path;
+use crate::segmented::Chain;
+
+/// The two ends of each line.
+pub type Lines = Vec<[Vec3; 2]>;
+
+/// A longer path is drawn more coarsely.
+const MAX_STEPS: usize = 8000;
+/// A path that needs more has no preview but its centre line.
+const MAX_RINGS: usize = 200_000;
+
+impl Chain {
+    pub fn centre_lines(&self) -> Lines {
+        self.paths().flat_map(|path| path.centre_lines(path.cuts.length() / self.length())).collect()
+    }
+}
+
+impl Path {
+    /// Coarser, the smaller the `share` of a spline that the stretch is.
+    fn centre_lines(&self, share: f64) -> impl Iterator<Item = [Vec3; 2]> {
+        let [from, to] = self.cuts.range;
+        let spans = &self.spans[self.span_at(from)..=self.span_at(to)];
+        let runs = spans.chunks(spans.len().div_ceil((share * MAX_STEPS as f64) as usize + 1));
+        let ends = runs.map(|run| [&run[0], &run[run.len() - 1]]).filter(move |[first, _]| first.start < to);
+        ends.map(move |[first, last]| {
+            [first.position(first.fraction(from)), last.position(last.fraction(to))].map(|end| end.as_vec3())
+        })
+    }
+
+    /// An outline at each ring that a sweep of it would have, and a line along each of its points.
+    pub fn wireframe(&self, outline: &[Vec2], alignment: Alignment, accuracy: &Accuracy) -> Result<Lines> {
+        let section_size = alignment.section_size(self, outline[0].length(), outline[0].distance(outline[1]));
+        let layout = RingLayout::new(self, alignment, section_size, self.cuts.range, 1.0, accuracy);
+        let rings = layout.rings(&layout.stations(
+            self.cuts.range,
+            accuracy,
+            std::iter::empty(),
+            &Budget::new(Limits { triangles: MAX_RINGS, ..Limits::default() }, 1),
+        )?);
+        let rings: Vec<&Ring> = rings.iter().step_by(rings.len().div_ceil(MAX_STEPS)).chain(rings.last()).collect();
+        let sides = || outline.iter().zip(outline.iter().cycle().skip(1)).skip(usize::from(outline.len() == 2));
+        let across = rings.iter().flat_map(|ring| sides().map(|(&from, &to)| [ring.position(from), ring.position(to)]));
+        let along = rings
+            .windows(2)
+            .flat_map(|pair| outline.iter().map(|&point| [pair[0].position(point), pair[1].position(point)]));
+        Ok(across.chain(along).map(|line| line.map(Vec3::from)).collect())
+    }
+}

@@ -1,0 +1,112 @@
+//! The models that go on a pipe: a kit's, or else generated ones.
+
+mod lathe;
+mod shapes;
+
+use std::sync::{Arc, LazyLock, Mutex, PoisonError};
+
+use rustc_hash::FxHashMap;
+use splineworks_mesh::{Asset, MaterialId, Template};
+
+/// The radius of a sleeve over a pipe, in radii.
+pub(super) const SLEEVE: f32 = 1.12;
+/// The radius of the widest generated connector, in radii.
+pub(super) const FLANGE: f32 = 1.6;
+
+/// Each faces along the pipe with its origin on the centre line, unless it says otherwise.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Fitting {
+    Connector,
+    /// These two face out of the pipe's end.
+    BlindFlange,
+    WallPlate,
+    Valve,
+    Gauge,
+    /// For these three, up is towards the first branch. They are generated from sleeves, to fit any angle.
+    Tee,
+    Cross,
+    Wye,
+    /// Its origin is at the host's end of it.
+    Reducer,
+    /// Down is towards the surface.
+    Clamp,
+    /// It is stretched to reach.
+    SupportArm,
+    /// It faces into the surface that its origin is on.
+    SupportPlate,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub enum FittingStyle {
+    #[default]
+    Flanged,
+    Soldered,
+    Moulded,
+}
+
+/// The materials of generated fittings.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Palette {
+    /// The default is the pipe's own.
+    pub body: MaterialId,
+    pub wheel: MaterialId,
+    pub dial: MaterialId,
+    pub ink: MaterialId,
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Kit {
+    pub style: FittingStyle,
+    pub palette: Palette,
+    pub models: Vec<(Fitting, Template)>,
+    /// The radius that the models were made for.
+    pub reference_radius: f64,
+    /// The models are live scenes, and are not merged.
+    pub is_live: bool,
+}
+
+impl Kit {
+    pub(super) fn model(&self, fitting: Fitting) -> Option<&Template> {
+        self.models.iter().find(|(known, _)| *known == fitting).map(|(_, template)| template)
+    }
+}
+
+/// A generated model.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(super) enum Part {
+    Fitting(Fitting),
+
+    Sleeve,
+    Ball,
+}
+
+/// All that a generated model depends on.
+#[derive(Clone, Copy)]
+pub(super) struct Pattern {
+    pub style: FittingStyle,
+    pub palette: Palette,
+    pub sides: usize,
+    pub radius: f32,
+    /// The bore; for a reducer the radius of its far end; for a sleeve or an arm its length.
+    pub measure: f32,
+}
+
+impl Pattern {
+    pub fn asset(self, part: Part) -> Arc<Asset> {
+        type Key = (Part, FittingStyle, Palette, usize, [u32; 2]);
+        const KEPT: usize = 256;
+        static MADE: LazyLock<Mutex<FxHashMap<Key, Arc<Asset>>>> = LazyLock::new(Mutex::default);
+
+        let key = (part, self.style, self.palette, self.sides, [self.radius, self.measure].map(f32::to_bits));
+        let mut made = MADE.lock().unwrap_or_else(PoisonError::into_inner);
+        if made.len() >= KEPT && !made.contains_key(&key) {
+            made.clear();
+        }
+        made.entry(key).or_insert_with(|| Arc::new(self.make(part))).clone()
+    }
+}
+
+/// How long a reducer between two radii is.
+pub(super) fn reducer_length(from: f32, to: f32) -> f32 {
+    1.5 * (from - to).abs() + 0.3 * from.max(to)
+}

@@ -1,0 +1,281 @@
+//! The pipe: one or more round sweeps, with fittings.
+
+mod connectors;
+mod fitter;
+mod fittings;
+mod junction;
+
+mod supports;
+
+use std::f32::consts::FRAC_PI_2;
+
+use fitter::Fitter;
+pub use fittings::{Fitting, FittingStyle, Kit, Palette};
+use glam::Vec2;
+
+use splineworks_layers::Sweep;
+use splineworks_layers::UvRules;
+use splineworks_layers::{Profile, SectionStyle, unit_circle};
+use splineworks_mesh::Attachments;
+use splineworks_mesh::MaterialId;
+use splineworks_mesh::Planner;
+use splineworks_mesh::Recipe;
+use splineworks_mesh::Template;
+use splineworks_path::ControlPoints;
+use splineworks_path::Lines;
+use splineworks_path::{Accuracy, Alignment};
+use splineworks_path::{CornerStyle, Corners, CurveKind, Slack};
+use splineworks_path::{FrameMode, Path, PathRules};
+use splineworks_path::{MAX_SIZE, Result, Warnings, problem};
+
+const MAX_SIDES: f64 = 256.0;
+const MAX_CORNER_STEPS: f64 = 128.0;
+const MAX_PARALLEL: f64 = 64.0;
+const MAX_SAG: f64 = 10.0;
+/// In radii, how far along the pipe a junction or a valve may reach from its point.
+const FITTING_REACH: f64 = 16.0;
+/// The cosine of 20 degrees: a sharper mitre is shaded as an edge.
+const HARD_MITRE: f32 = 0.94;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum EndPiece {
+    #[default]
+    Open,
+    BlindFlange,
+    WallPlate,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Pipe {
+    pub radius: f64,
+    pub sides: i64,
+    pub wall_thickness: f64,
+    pub caps: [bool; 2],
+    pub material: MaterialId,
+    pub corner_style: CornerStyle,
+    pub corner_radius: f64,
+    pub corner_steps: i64,
+    pub connectors_enabled: bool,
+    /// It wins over the kit's, and is not scaled to the radius.
+    pub connector: Option<Template>,
+    /// Zero puts connectors only at the ends of straights.
+    pub connector_spacing: f64,
+    pub end_pieces: [EndPiece; 2],
+    pub kit: Kit,
+    pub support_spacing: f64,
+    pub support_reach: f64,
+    pub parallel_count: i64,
+    pub parallel_spacing: f64,
+    /// Turns the row of parallel pipes from right towards up.
+    pub parallel_angle: f64,
+    /// For these two, zero is off. The length wins.
+    pub sag: f64,
+    pub rest_length: f64,
+    pub uv: UvRules,
+}
+
+impl Default for Pipe {
+    fn default() -> Self {
+        Self {
+            radius: 0.1,
+            sides: 16,
+            wall_thickness: 0.0,
+            caps: [true; 2],
+            material: MaterialId::default(),
+            corner_style: CornerStyle::Bezier,
+            corner_radius: 0.3,
+            corner_steps: 8,
+            connectors_enabled: true,
+            connector: None,
+            connector_spacing: 0.0,
+            end_pieces: [EndPiece::Open; 2],
+            kit: Kit::default(),
+            support_spacing: 0.0,
+            support_reach: 2.0,
+            parallel_count: 1,
+            parallel_spacing: 0.35,
+            parallel_angle: 0.0,
+            sag: 0.0,
+            rest_length: 0.0,
+            uv: UvRules::default(),
+        }
+    }
+}
+
+/// The settings of the cross-section, repaired.
+struct Tube {
+    radius: f32,
+    bore: f32,
+    sides: usize,
+    /// Where each pipe of the bundle lies in the frame, from one side to the other.
+    strands: Vec<Vec2>,
+}
+
+impl Tube {
+    /// From the centre line to the outside of the bundle.
+    fn reach(&self) -> f32 {
+        self.radius + self.strands[0].length()
+    }
+}
+
+impl Recipe for Pipe {
+    fn rules(&self, points: &ControlPoints, warnings: &mut Warnings) -> Result<PathRules> {
+        let (steps, strands) = (self.steps(warnings)?, self.strands(warnings)?);
+        let radius = warnings.clamp("corner_radius", self.corner_radius, 0.0, MAX_SIZE)?;
+        let curve = match (
+            warnings.clamp("sag", self.sag, 0.0, MAX_SAG)?,
+            warnings.clamp("rest_length", self.rest_length, 0.0, MAX_SIZE)?,
+        ) {
+            (0.0, 0.0) => CurveKind::Legs(Corners {
+                style: self.corner_style,
+                radius,
+                steps: Some(steps),
+                spread: strands[0],
+                is_rolled: false,
+            }),
+            (sag, 0.0) => CurveKind::Hanging(Slack::Sag(sag), 2 * steps),
+            (_, length) => CurveKind::Hanging(Slack::Length(length), 2 * steps),
+        };
+        if self.hangs() && points.is_curve3d {
+            warnings.say("sag and rest_length are ignored, because source_path gives the curve.");
+        }
+        Ok(PathRules {
+            curve,
+            frames: FrameMode::Transport,
+            width: 2.0 * (self.radius.clamp(1e-6, MAX_SIZE) as f32 + strands[0].length()).max(1e-6),
+            is_round: strands.len() == 1,
+            auto_bank: 0.0,
+            triangles_per_step: 2 * self.sides(warnings)? * strands.len(),
+            reach: FITTING_REACH * self.radius.max(0.0),
+            // A bundle's corners depend on its roll, which any bank can change.
+            looks_ahead: self.uv.normalized || strands.len() > 1,
+        })
+    }
+
+    fn add_to(&self, planner: &mut Planner, attachments: &Attachments) -> Result<()> {
+        let path = planner.path;
+        let tube = self.tube(&mut planner.warnings)?;
+        self.uv.check()?;
+        let mut fitter = Fitter { pipe: self, path, tube: &tube, planner, taken: Vec::new() };
+        let (extent, is_joined) = fitter.join(attachments);
+        fitter.add_tubes(attachments, extent, is_joined)?;
+        for end in (0..2).filter(|&end| !path.closed && !path.cuts.seams[end]) {
+            fitter.add_end(end, self.end_pieces[end])?;
+        }
+        attachments.inlines.iter().try_for_each(|inline| fitter.add_inline(inline))?;
+        let connectors = if self.connectors_enabled { fitter.add_connectors()? } else { (Vec::new(), 0.0) };
+        if !attachments.footings.is_empty() {
+            fitter.add_supports(&attachments.footings, connectors)?;
+        }
+        planner.placements.sort_by(|a, b| a.distance.total_cmp(&b.distance));
+        Ok(())
+    }
+
+    /// The sides of the pipe and its rings.
+    fn preview(&self, path: &Path) -> Result<Lines> {
+        let tube = self.tube(&mut Warnings::default())?;
+        let outline: Vec<_> = unit_circle(4).map(|point| point * tube.reach()).collect();
+        path.wireframe(&outline, Alignment::default(), &self.accuracy(&tube))
+    }
+}
+
+impl Pipe {
+    pub fn hangs(&self) -> bool {
+        self.sag > 0.0 || self.rest_length > 0.0
+    }
+
+    /// From the centre line to the outside of the bundle.
+    pub fn reach(&self) -> Result<f32> {
+        Ok(self.tube(&mut Warnings::default())?.reach())
+    }
+
+    /// Free curves are drawn about as finely as corners are.
+    fn accuracy(&self, tube: &Tube) -> Accuracy {
+        let max_turn = FRAC_PI_2 / self.corner_steps.clamp(1, MAX_CORNER_STEPS as i64) as f32;
+        Accuracy { tolerance: tube.radius * (0.5 * max_turn).min(0.1), max_turn, max_length: 0.0 }
+    }
+
+    fn steps(&self, warnings: &mut Warnings) -> Result<usize> {
+        Ok(warnings.clamp("corner_steps", self.corner_steps as f64, 1.0, MAX_CORNER_STEPS)? as usize)
+    }
+
+    fn sides(&self, warnings: &mut Warnings) -> Result<usize> {
+        Ok(warnings.clamp("sides", self.sides as f64, 3.0, MAX_SIDES)? as usize)
+    }
+
+    fn strands(&self, warnings: &mut Warnings) -> Result<Vec<Vec2>> {
+        let count = warnings.clamp("parallel_count", self.parallel_count as f64, 1.0, MAX_PARALLEL)? as usize;
+        if count == 1 {
+            return Ok(vec![Vec2::ZERO]);
+        }
+        let spacing = warnings.clamp(
+            "parallel_spacing",
+            self.parallel_spacing,
+            2.0 * problem::positive("radius", self.radius)?,
+            2.0 * MAX_SIZE,
+        )?;
+        let step = Vec2::from_angle(warnings.clamp("parallel_angle", self.parallel_angle, -MAX_SIZE, MAX_SIZE)? as f32)
+            * spacing as f32;
+        Ok((0..count).map(|strand| step * (strand as f32 - 0.5 * (count - 1) as f32)).collect())
+    }
+
+    fn tube(&self, warnings: &mut Warnings) -> Result<Tube> {
+        let radius = problem::positive("radius", self.radius)?;
+        let wall = warnings.clamp("wall_thickness", self.wall_thickness, 0.0, MAX_SIZE)?;
+        let has_bore = wall < radius * 0.999;
+        if !has_bore {
+            warnings.say(format!("wall_thickness ({wall}) leaves no bore in a radius of {radius}; the pipe is solid."));
+        }
+        let bore = if wall > 0.0 && has_bore { radius - wall.max(1e-3 * radius) } else { 0.0 };
+        Ok(Tube {
+            radius: radius as f32,
+            bore: bore as f32,
+            sides: self.sides(warnings)?,
+            strands: self.strands(warnings)?,
+        })
+    }
+}
+
+impl Fitter<'_, '_> {
+    /// A capped sweep along the whole of one strand.
+    fn sweep(&self, profile: &Profile, material: MaterialId, strand: Vec2) -> Sweep {
+        let uv = self.pipe.uv;
+        let style = SectionStyle {
+            material,
+            uv,
+            v: uv.v(self.path, self.path.cuts.range),
+            hard_cos: -1.0,
+            mirror: false,
+            flip: false,
+        };
+        Sweep {
+            shape: profile.shape(&style),
+            alignment: Alignment { offset: strand, ..Alignment::default() },
+            extent: [f64::NEG_INFINITY, f64::INFINITY],
+            gaps: Vec::new(),
+            mouths: Default::default(),
+            overhangs: false,
+            accuracy: self.pipe.accuracy(self.tube),
+            hard_cos: HARD_MITRE,
+            caps: [true; 2],
+            flat: false,
+            collide: true,
+        }
+    }
+
+    /// The tubes come before the junctions, so that theirs is the first surface.
+    fn add_tubes(&mut self, attachments: &Attachments, extent: [f64; 2], is_joined: [bool; 2]) -> Result<()> {
+        let junctions = || attachments.branches.chunk_by(|a, b| (a.point, a.strand) == (b.point, b.strand));
+        let profile = Profile::round(self.tube.radius, self.tube.bore, self.tube.sides);
+        for (index, &strand) in self.tube.strands.iter().enumerate() {
+            let is_buried = |end: usize| {
+                is_joined[end]
+                    || junctions()
+                        .any(|branches| branches[0].strand == index && self.junction_end(branches) == Some(end))
+            };
+            let caps = [0, 1].map(|end| self.pipe.caps[end] && (self.planner.is_trimmed(end) || !is_buried(end)));
+            Sweep { extent, caps, ..self.sweep(&profile, self.pipe.material, strand) }.plan(self.planner)?;
+        }
+        junctions().try_for_each(|branches| self.add_junction(branches))
+    }
+}

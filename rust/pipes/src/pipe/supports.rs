@@ -1,0 +1,154 @@
+//! Brackets along straights. The pipe lists rays, the host casts them, and the nearest hit holds each bracket.
+
+use glam::{Affine3A, Vec3, Vec3A};
+use splineworks_mesh::PlacementKind;
+use splineworks_path::{Footing, Path, Problem, Result, Warnings, any_up, problem};
+
+use super::fitter::{Fitter, FittingModel, facing};
+use super::fittings::{Fitting, Part};
+use super::{Pipe, Tube, connectors};
+
+const MAX_SUPPORTS: f64 = 100_000.0;
+/// The radii that a bracket keeps from a control point, where a valve or a junction may be.
+const CLEARANCE: f64 = 4.5;
+/// The radii from a pipe's centre to the bar that a bundle rests on.
+const BAR_DROP: f32 = 1.6;
+
+/// A place for a bracket, and the start and end of each ray to try, best first.
+pub struct SupportSite {
+    distance: f64,
+    pub rays: [[Vec3; 2]; 4],
+}
+
+impl SupportSite {
+    /// `hits` holds each ray's position and normal.
+    pub fn footing(&self, hits: [Option<[Vec3; 2]>; 4]) -> Option<Footing> {
+        let gaps = hits.into_iter().zip(self.rays).filter_map(|(hit, [from, _])| Some((hit?, hit?[0].distance(from))));
+        let ([position, normal], _) = gaps.reduce(|best, next| if next.1 < 0.999 * best.1 { next } else { best })?;
+        Some(Footing { distance: self.distance, position, normal: normal.try_normalize()? })
+    }
+}
+
+impl Pipe {
+    /// `world` turns the world's axes into the pipe's space.
+    pub fn support_sites(&self, path: &Path, world: Affine3A) -> Result<Vec<SupportSite>> {
+        let tube = self.tube(&mut Warnings::default())?;
+        let spacing = problem::positive("support_spacing", self.support_spacing)?;
+        let reach = problem::positive("support_reach", self.support_reach)? as f32 + tube.radius;
+        if path.length() / spacing > MAX_SUPPORTS {
+            return Err(Problem::new(format!(
+                "support_spacing is {spacing}, which makes over {MAX_SUPPORTS} supports."
+            )));
+        }
+        let (radius, clearance) = (f64::from(tube.radius), CLEARANCE * f64::from(tube.radius));
+        let mut obstacles = path.anchors.clone();
+        if self.connectors_enabled && self.connector_spacing > path.length() / MAX_SUPPORTS {
+            obstacles.extend(connectors::distances(path, tube.reach().into(), radius, self.connector_spacing));
+            obstacles.sort_by(f64::total_cmp);
+        }
+        let mut distances = Vec::new();
+        for [start, end] in path.own_straights() {
+            let count = ((end - start) / spacing).round();
+            let even = (0..count as usize).map(|site| start + (end - start) * (site as f64 + 0.5) / count);
+            let nudged =
+                even.map(|distance| match obstacles.get(obstacles.partition_point(|&at| at <= distance - clearance)) {
+                    Some(&at) if at < distance + clearance => at + clearance.copysign(distance - at),
+                    _ => distance,
+                });
+            distances.extend(nudged.filter(|distance| (start + radius..end - radius).contains(distance)));
+        }
+        distances.dedup_by(|next, kept| *next - *kept < radius);
+        Ok(distances
+            .into_iter()
+            .filter(|&distance| path.cuts.owns(distance))
+            .map(|distance| site(path, &tube, distance, reach, world))
+            .collect())
+    }
+}
+
+fn site(path: &Path, tube: &Tube, distance: f64, reach: f32, world: Affine3A) -> SupportSite {
+    let (frame, outermost) = (path.frame_at(distance), tube.strands[0]);
+    let spread = frame.right() * outermost.x + frame.up * outermost.y;
+    let is_square = |axis: &Vec3A| axis.cross(frame.forward).length() > 0.3;
+    let level = [world.y_axis, world.z_axis]
+        .map(Vec3A::normalize_or_zero)
+        .into_iter()
+        .find(is_square)
+        .unwrap_or(any_up(frame.forward));
+    let up =
+        spread.cross(frame.forward).try_normalize().unwrap_or(level.reject_from_normalized(frame.forward).normalize());
+    let (up, centre) = (up * up.dot(level).signum(), frame.position.as_vec3a());
+    let rays = [-up, up, frame.forward.cross(up), up.cross(frame.forward)].map(|way| {
+        let from = centre + way * way.dot(spread).abs();
+        [from.into(), (from + way * reach).into()]
+    });
+    SupportSite { distance, rays }
+}
+
+impl Fitter<'_, '_> {
+    /// `connectors` are sorted distances, each of which reaches `half_length` either way.
+    pub(super) fn add_supports(
+        &mut self,
+        footings: &[Footing],
+        (connectors, half_length): (Vec<f64>, f64),
+    ) -> Result<()> {
+        let [Some(clamp), Some(plate)] =
+            [Fitting::Clamp, Fitting::SupportPlate].map(|part| self.fitting(part, self.tube.radius))
+        else {
+            return Ok(());
+        };
+        let reach = f64::from(0.5 * clamp.length() + 0.3 * self.tube.radius);
+        for footing in footings {
+            let next = connectors.get(connectors.partition_point(|&at| at < footing.distance - reach - half_length));
+            if self.shows(footing.distance)
+                && self.is_free(None, footing.distance, reach)
+                && next.is_none_or(|&at| at > footing.distance + reach + half_length)
+            {
+                self.add_support(footing, [&clamp, &plate])?;
+            }
+        }
+        Ok(())
+    }
+
+    fn add_support(&mut self, footing: &Footing, [clamp, plate]: [&FittingModel; 2]) -> Result<()> {
+        let (distance, frame) = (footing.distance, self.path.frame_at(footing.distance));
+        let (centre, forward, radius) = (frame.position.as_vec3a(), frame.forward, self.tube.radius * frame.size());
+        let (ground, normal, sized) = (
+            Vec3A::from(footing.position),
+            Vec3A::from(footing.normal),
+            Affine3A::from_scale(Vec3::splat(frame.size())),
+        );
+        let Some(outward) = (ground - centre).reject_from_normalized(forward).try_normalize() else { return Ok(()) };
+        let spread = frame.right() * self.tube.strands[0].x + frame.up * self.tube.strands[0].y;
+        let side = spread.normalize_or_zero();
+        // A bundle rests on a bar, which runs on into a surface at its side, or else stands on a leg at each end.
+        let is_cantilever = side.dot(outward).abs() > 0.7;
+        let down = if is_cantilever { side.cross(forward) * -side.cross(forward).y.signum() } else { outward };
+        self.note(PlacementKind::Support, facing(centre, forward, -outward), distance, 0);
+        for &strand in &self.tube.strands {
+            self.add(clamp, facing(self.frame(distance, strand).translation, forward, -down) * sized, distance, false)?;
+        }
+        let ends = [-1.0, 1.0].map(|end| centre + down * BAR_DROP * radius + (spread + side * 1.2 * radius) * end);
+        let (mut bars, legs) = match side.dot(outward) {
+            _ if spread == Vec3A::ZERO => (Vec::new(), vec![centre + outward * 1.1 * radius]),
+            along if is_cantilever => (Vec::new(), vec![ends[usize::from(along < 0.0)]]),
+            _ => (vec![ends], ends.map(|end| end.move_towards(ends[0].midpoint(ends[1]), 0.5 * radius)).to_vec()),
+        };
+        for from in legs {
+            let length = (ground - from).dot(normal) / outward.dot(normal).min(-0.2);
+            bars.extend((length > 0.01 * radius).then_some([from, from + outward * length]));
+            self.add(plate, facing(from + outward * length, -normal, forward) * sized, distance, false)?;
+        }
+        for [from, to] in bars {
+            let (way, length) = (to - from).normalize_and_length();
+            self.add_stretched(
+                Part::Fitting(Fitting::SupportArm),
+                radius,
+                facing(from, way, forward),
+                length,
+                distance,
+            )?;
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,219 @@
+//! Works out how much of two roads a contact takes, by walking along each until a kerb has room.
+
+use std::f64::consts::TAU;
+
+use crate::flat::{self, eased, on_map};
+use glam::DVec2;
+use splineworks_path::{Id, Problem, Result};
+
+use super::meeting::{HEADROOM, Pair, Seed};
+use crate::junction::{CROSSING_ROOM, Contact, Party, Touch};
+use crate::road::{Rib, nearest_on};
+
+/// Mouths lie a whole number of these from the meeting.
+const STEP: f64 = 0.25;
+const MAX_OVERLAP: f64 = 300.0;
+/// The straight length that every arm gets before its kerbs turn, where there is room.
+const LEAST_APRON: f64 = 1.0;
+/// Metres of apron for each metre that an edge must rise or fall to meet the other road, and the most of those.
+const EASING: [f64; 2] = [25.0, 10.0];
+/// The cosine of 45 degrees: ends that turn less from one to the other are one road.
+const IN_LINE: f64 = 0.7;
+
+/// What a road must get clear of.
+struct Obstacles<'a> {
+    pair: &'a Pair<'a>,
+    seed: Seed,
+    bridge: &'a [DVec2],
+    /// A roundabout's centre and radius.
+    disc: Option<(DVec2, f64)>,
+}
+
+impl Pair<'_> {
+    pub fn contact(&self, seed: Seed) -> Result<Contact> {
+        let ribs = [0, 1].map(|road| self.roads[road].rib(seed.distances[road]));
+        let (halves, cos) = (ribs.map(|rib| rib.half_width()), ribs[0].forward().dot(ribs[1].forward()).abs().min(1.0));
+        let sin = (1.0 - cos * cos).sqrt();
+        let ends = [0, 1].map(|own| {
+            let overshoot =
+                if self.are_tracks() { self.snap + STEP } else { (halves[1 - own] + self.snap) / sin.max(0.3) };
+            let road = self.roads[own];
+            let left = road.range.map(|end| (end - seed.distances[own]).abs());
+            let end = usize::from(left[1] < left[0]);
+            (!road.is_loop && seed.touch != Touch::Graze && left[end] < overshoot).then_some(end)
+        });
+        let centre = match ends {
+            [None, Some(_)] => ribs[0].middle,
+            [Some(_), None] => ribs[1].middle,
+            _ => ribs[0].middle.midpoint(ribs[1].middle),
+        };
+        let site = self.sites.iter().find(|site| site.position.distance(centre) <= site.reach);
+        let rules = site.map_or(self.usual, |site| &site.rules).clone().between(self.roads);
+
+        // The way that each ending road runs from here.
+        let outward = [0, 1].map(|own| ends[own].map(|end| ribs[own].forward() * [1.0, -1.0][end]));
+        let ways = outward[0].zip(outward[1]).filter(|_| seed.touch == Touch::Meeting);
+        let is_in_line = ways.is_some_and(|(a, b)| a.dot(b) < -IN_LINE);
+        let (bridge, mut taper) =
+            (bridge(&ribs, ends).filter(|_| seed.touch == Touch::Meeting).unwrap_or_default(), Vec::new());
+        let blends = [0, 1].map(|own| if is_in_line { self.blend_length(own, halves, ends) } else { 0.0 });
+        for own in (0..2).filter(|&own| blends[own] > 0.0 && halves[own] < halves[1 - own] - 0.005) {
+            let length = blends[own] * if ends[own] == Some(0) { 1.0 } else { -1.0 };
+            taper.extend(self.taper(own, [seed.distances[own], length], halves[1 - own]));
+        }
+
+        let [least, best] = rules.radii(self.roads[0].reach.max(self.roads[1].reach));
+        let disc = site.map(|site| (on_map(site.position), rules.roundabout_radius)).filter(|disc| disc.1 > 0.0);
+        // A sharp fork would need a long way for the whole radius.
+        let fitting = if disc.is_some() { best } else { (1.5 * best * sin / (1.0 + cos)).clamp(least, best) };
+        let obstacles = Obstacles { pair: self, seed, bridge: &bridge, disc };
+        let party = |own: usize| {
+            let clear = |way: usize, from: f64, radius: f64| match ends[own] {
+                Some(end) if end == way => Ok([f64::NEG_INFINITY, f64::INFINITY][way]),
+                _ => obstacles.clear(own, from, [-1.0, 1.0][way], radius),
+            };
+            let (distance, blend) = (seed.distances[own], blends[own].max(STEP));
+            let needs = [clear(0, distance - blend, least)?, clear(1, distance + blend, least)?];
+            let wants = [clear(0, needs[0], fitting)?, clear(1, needs[1], fitting)?];
+            let has_crossing =
+                rules.crossings && !is_in_line && self.roads[own].markings.is_some_and(|it| it.crossings);
+            // Track keeps its own grade.
+            let easing = if self.roads[own].is_track() { 0.0 } else { self.easing(own, &ribs) };
+            let apron = easing.max(if has_crossing { CROSSING_ROOM } else { LEAST_APRON });
+            Ok(Party { road: self.roads[own].key, distance, end: ends[own], needs, wants, apron })
+        };
+        Ok(Contact {
+            id: Id::unique(),
+            parties: [party(0)?, party(1)?],
+            touch: seed.touch,
+            centre,
+            elbow: ways.map(|(a, b)| elbow(&ribs, [a, b])).unwrap_or_default(),
+            bridge,
+            taper,
+            size: halves[0] + halves[1],
+            rules: site.map(|site| (site.rules.clone(), site.position)),
+        })
+    }
+
+    /// How far along a road its width and lanes take to become those of the one that it runs on from.
+    fn blend_length(&self, own: usize, halves: [f64; 2], ends: [Option<usize>; 2]) -> f64 {
+        let [lanes, mut others] = [own, 1 - own].map(|road| self.roads[road].lanes);
+        if ends[0] == ends[1] {
+            others.reverse();
+        }
+        let widening = halves[1 - own] - halves[own];
+        let length = if widening > 0.005 { (4.0 + 6.0 * widening).min(40.0) } else { 0.0 };
+        (length.max(if lanes == others { 0.0 } else { 6.0 }).min(0.5 * self.roads[own].length()) / STEP).round() * STEP
+    }
+
+    fn taper(&self, own: usize, [start, length]: [f64; 2], half_width: f64) -> Vec<Vec<DVec2>> {
+        const STEPS: u32 = 12;
+        let rib = |step: u32| {
+            let share = f64::from(step) / f64::from(STEPS);
+            let rib = self.roads[own].rib(start + length * share);
+            rib.widened(half_width + (rib.half_width() - 0.002 - half_width) * eased(share))
+        };
+        (0..STEPS).map(|step| flat::hull([rib(step), rib(step + 1)].into_iter().flatten())).collect()
+    }
+
+    /// The apron that a road needs to roll into the other's slope and reach its height.
+    fn easing(&self, own: usize, ribs: &[Rib; 2]) -> f64 {
+        let ([rib, other], slopes) = ([ribs[own], ribs[1 - own]], self.roads[1 - own].slopes(ribs[1 - own].distance));
+        let gradient = other.forward() * slopes.x + other.right() * slopes.y;
+        let mismatch =
+            DVec2::new(gradient.dot(rib.forward()), gradient.dot(rib.right())) - self.roads[own].slopes(rib.distance);
+        let height = |road: usize| ribs[road].middle.y + self.roads[road].rail_height();
+        let along = rib.forward().dot(other.forward()).abs();
+        let rise =
+            rib.half_width() * (mismatch.y.abs() + along * mismatch.x.abs()) + (height(own) - height(1 - own)).abs();
+        ((EASING[0] * rise).min(EASING[1]) / STEP).round() * STEP
+    }
+}
+
+impl Obstacles<'_> {
+    /// The first distance on a road, from one onward, at which balls of a radius fit against both its edges.
+    fn clear(&self, own: usize, from: f64, way: f64, radius: f64) -> Result<f64> {
+        let (road, start) = (self.pair.roads[own], self.seed.distances[own]);
+        let is_over = |distance: f64| match road.is_loop {
+            true => (distance - start).abs() > road.length(),
+            false => !(road.range[0]..road.range[1]).contains(&distance),
+        };
+        let is_blocked = |distance: f64| {
+            !is_over(distance)
+                && (road.uncuttable_at(distance).is_some() || self.blocks(own, &road.rib(distance), radius))
+        };
+        let mut distance = from;
+        if !is_blocked(distance) {
+            return Ok(distance);
+        }
+        for stride in [8.0 * STEP, 2.0 * STEP, STEP] {
+            while is_blocked(distance + way * stride) {
+                distance += way * stride;
+                if (distance - start).abs() > MAX_OVERLAP {
+                    let cause = format!("they lie on each other for over {MAX_OVERLAP} m, so they are not joined.");
+                    return Err(Problem::new(cause));
+                }
+            }
+        }
+        Ok(distance + way * STEP)
+    }
+
+    fn blocks(&self, own: usize, rib: &Rib, radius: f64) -> bool {
+        let (balls, reach) = (rib.widened(rib.half_width() + radius), radius - 1e-3);
+        let hits = |shape: &[DVec2]| {
+            balls.iter().any(|&ball| flat::is_near(shape, ball, reach)) || flat::touches(shape, rib.segment())
+        };
+        let on_disc = |(centre, size): (DVec2, f64)| flat::nearest(centre, balls).distance(centre) < size + radius;
+        let mut is_blocked = self.disc.is_some_and(on_disc);
+        let (other, seeds) = (self.pair.roads[1 - own], self.seed.distances);
+        let is_other_pass =
+            |distance: f64| other.between(seeds[1 - own], distance).abs() < other.between(seeds[own], distance).abs();
+        // A road that meets itself is in the way only as far as halfway round.
+        if self.pair.is_one_road() && (self.seed.touch == Touch::DeadEnd || is_other_pass(rib.distance)) {
+            return is_blocked;
+        }
+        is_blocked |= hits(self.bridge);
+        other.steps_near(rib.centre(), if is_blocked { 0.0 } else { rib.half_width() + 2.0 * radius }, |step| {
+            let near = nearest_on(step, rib.centre());
+            let is_level = (near.middle.y - rib.middle.y).abs() < HEADROOM + 0.3 * near.centre().distance(rib.centre());
+            is_blocked = is_blocked
+                || is_level
+                    && (!self.pair.is_one_road() || is_other_pass(near.distance))
+                    && hits(&step[0].quad_to(&step[1]));
+        });
+        is_blocked
+    }
+}
+
+/// What joins an end to the road that it stops short of.
+fn bridge(ribs: &[Rib; 2], ends: [Option<usize>; 2]) -> Option<Vec<DVec2>> {
+    let own = ends.iter().position(Option::is_some)?;
+    let [tip, other] = [ribs[own], ribs[1 - own]];
+    let far = match ends[1 - own] {
+        Some(_) => other.segment(),
+        None => {
+            // It must not stick out of the far side.
+            let half_width = tip.half_width().min(other.half_width() / tip.right().dot(other.right()).abs());
+            tip.widened(half_width).map(|edge| edge + other.centre() - tip.centre())
+        }
+    };
+    // It reaches a hair into both, so that rounding leaves no slit.
+    let hair = |segment: [DVec2; 2], rib: &Rib| {
+        let inward = flat::heading(segment) * 0.002;
+        [-0.01, 0.01].map(|by| [segment[0] + inward, segment[1] - inward].map(|edge| edge + rib.forward() * by))
+    };
+    let far = hair(far, if ends[1 - own].is_some() { &other } else { &tip });
+    Some(flat::hull([hair(tip.segment(), &tip), far].into_iter().flatten().flatten()))
+}
+
+/// The wedge between two ends on the outside of their bend. They run from it in the directions `ways`.
+fn elbow(ribs: &[Rib; 2], ways: [DVec2; 2]) -> Vec<DVec2> {
+    let [first, second] = if ways[0].perp_dot(ways[1]) > 0.0 { [1, 0] } else { [0, 1] };
+    let (start, halves) = (ways[first].perp(), [first, second].map(|own| ribs[own].half_width()));
+    let angle = start.angle_to(flat::right_of(ways[second])).abs().min(0.5 * TAU);
+    let rim = flat::arc_shares(halves[0].max(halves[1]), angle, 0.005).map(|share| {
+        let centre = ribs[first].centre().lerp(ribs[second].centre(), share);
+        centre + DVec2::from_angle(angle * share).rotate(start) * (halves[0] + (halves[1] - halves[0]) * share)
+    });
+    flat::hull(rim.chain(ribs.iter().map(Rib::centre)))
+}

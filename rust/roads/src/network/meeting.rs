@@ -1,0 +1,218 @@
+//! Finds where two roads touch: where they cross, where an end reaches the other, and where they only overlap.
+
+use glam::DVec2;
+use splineworks_path::{Problem, Result};
+
+use crate::flat;
+
+use super::atlas::{MAX_PAIRS, Ranges};
+use super::sites::Site;
+use crate::junction::{Contact, JunctionRules, Touch};
+use crate::road::{Rib, Road, nearest_on};
+
+/// Roads that differ in height by more than this pass over each other.
+pub(super) const HEADROOM: f64 = 1.5;
+/// Overlaps are looked for at least this often along a road.
+const LONGEST_STEP: f64 = 5.0;
+/// A road cannot meet itself within this many of its half-widths.
+const LEAST_LOOP: f64 = 7.0;
+const MAX_CONTACTS: usize = 1000;
+/// In tests of one step against another, of which a close one counts for many. It is about a tenth of a second.
+const MAX_EFFORT: usize = 20_000_000;
+
+pub(super) struct Pair<'a> {
+    /// They may be the same.
+    pub roads: [&'a Road; 2],
+    pub snap: f64,
+    pub usual: &'a JunctionRules,
+    pub sites: &'a [Site],
+}
+
+/// A place on each road.
+#[derive(Clone, Copy)]
+pub(super) struct Seed {
+    pub distances: [f64; 2],
+    pub touch: Touch,
+}
+
+impl Pair<'_> {
+    pub fn is_one_road(&self) -> bool {
+        self.roads[0].key == self.roads[1].key
+    }
+
+    pub fn contacts(mut self, mut ranges: Ranges) -> Result<Vec<Contact>> {
+        if ranges.len() > MAX_PAIRS {
+            return Err(too_tangled());
+        }
+        // Which of the two was edited must not show.
+        if self.roads[1].place() < self.roads[0].place() {
+            self.roads.reverse();
+            ranges.iter_mut().for_each(|pair| pair.reverse());
+        }
+        ranges.sort_by(|a, b| a[0][0].total_cmp(&b[0][0]).then(a[1][0].total_cmp(&b[1][0])));
+        let (mut seeds, mut effort) = (Vec::new(), 0);
+        ranges.iter().try_for_each(|&ranges| self.add_overlaps(ranges, &mut seeds, &mut effort))?;
+        let (crossings, grazes): (Vec<Seed>, _) = seeds.into_iter().partition(|seed| seed.touch == Touch::Meeting);
+        // A branch that leaves along a tangent may cross its host a little, which says nothing of where it starts.
+        let mut seeds = if self.are_tracks() {
+            [self.end_touches(), crossings, grazes]
+        } else {
+            [crossings, self.end_touches(), grazes]
+        }
+        .concat();
+        let (mut contacts, mut meetings_left) = (Vec::<Contact>::new(), self.roads[0].meetings_with(self.roads[1]));
+        if meetings_left.is_some() {
+            seeds.sort_by_cached_key(|seed| (seed.touch == Touch::Graze, (10.0 * self.gap(seed)) as u64));
+        }
+        for mut seed in seeds.into_iter().chain(self.turning_circles()) {
+            // A hair's difference would otherwise move a mouth, and so rebuild its road.
+            let distances = [0, 1].map(|road| self.roads[road].wrap((seed.distances[road] * 1024.0).round() / 1024.0));
+            let known = contacts.iter().rev().position(|contact| self.accounts_for(contact, seed));
+            spend(&mut effort, known.unwrap_or(contacts.len()))?;
+            if known.is_some() {
+                continue;
+            }
+            match &mut meetings_left {
+                Some(left) if seed.touch != Touch::DeadEnd && *left > 0 => {
+                    (seed.touch, *left) = (Touch::Meeting, *left - 1)
+                }
+                Some(_) if seed.touch == Touch::Meeting && self.gap(&seed) > 0.01 => continue,
+                Some(_) if seed.touch == Touch::Meeting => seed.touch = Touch::Graze,
+                _ => {}
+            }
+            contacts.push(self.contact(Seed { distances, ..seed })?);
+            if contacts.len() > MAX_CONTACTS {
+                return Err(too_tangled());
+            }
+        }
+        Ok(contacts)
+    }
+
+    pub fn are_tracks(&self) -> bool {
+        self.roads.iter().all(|road| road.is_track())
+    }
+
+    /// Between the two centre lines.
+    fn gap(&self, seed: &Seed) -> f64 {
+        self.roads[0].rib(seed.distances[0]).centre().distance(self.roads[1].rib(seed.distances[1]).centre())
+    }
+
+    fn accounts_for(&self, contact: &Contact, seed: Seed) -> bool {
+        let holds = |party: usize, distance: f64| {
+            let own = contact.parties[party];
+            let by = self.roads[party].between(own.distance, distance);
+            match seed.touch {
+                Touch::Graze => (own.needs[0] - 0.5..=own.needs[1] + 0.5).contains(&(own.distance + by)),
+                _ => by.abs() < 0.5 * contact.size + self.snap || own.end == Some(usize::from(by > 0.0)),
+            }
+        };
+        let is_at = |order: [usize; 2]| (0..2).all(|party| holds(party, seed.distances[order[party]]));
+        is_at([0, 1]) || self.is_one_road() && is_at([1, 0])
+    }
+
+    fn is_far_enough_round(&self, [first, second]: [&Rib; 2]) -> bool {
+        !self.is_one_road()
+            || self.roads[0].between(first.distance, second.distance).abs() > LEAST_LOOP * first.half_width()
+    }
+
+    fn add_overlaps(&self, ranges: [[f64; 2]; 2], seeds: &mut Vec<Seed>, effort: &mut usize) -> Result<()> {
+        let [first, second] = [0, 1].map(|road| self.roads[road].ribs_over(ranges[road]));
+        spend(effort, 10 * (first.len() + second.len()))?;
+        // Most of a road's pairs with itself are neighbours on a gentle run.
+        let runs_on = |rib: &Rib| rib.forward().dot(first[0].forward()) > 0.5;
+        if self.is_one_road() && ranges[1][0] <= ranges[0][1] && first.iter().chain(&second).all(runs_on) {
+            return Ok(());
+        }
+        let steps = |ribs: &[Rib]| -> Vec<_> {
+            let level = ribs.array_windows().filter(|[from, to]: &&[Rib; 2]| from.is_level && to.is_level);
+            let short = level.flat_map(|[from, to]| {
+                let count = ((to.distance - from.distance) / LONGEST_STEP).ceil().clamp(1.0, 64.0);
+                (0..count as u32).map(move |step| [step, step + 1].map(|end| from.towards(to, f64::from(end) / count)))
+            });
+            short
+                .map(|[from, to]| ([from, to], [from.centre(), to.centre()], from.half_width().max(to.half_width())))
+                .collect()
+        };
+        let (first, second) = (steps(&first), steps(&second));
+        spend(effort, 10 * (first.len() + second.len()))?;
+        for (a, b) in first.iter().flat_map(|a| second.iter().map(move |b| (a, b))) {
+            spend(effort, 1)?;
+            let apart = (a.1[0].min(a.1[1]) - b.1[0].max(b.1[1])).max(b.1[0].min(b.1[1]) - a.1[0].max(a.1[1]));
+            if apart.max_element() > a.2 + b.2 || !self.is_far_enough_round([&a.0[0], &b.0[1]]) {
+                continue;
+            }
+            *effort += 50;
+            let crossing = flat::crossing(a.1, b.1);
+            let shares = crossing.unwrap_or_else(|| flat::nearest_shares(a.1, b.1));
+            let ribs = [a.0[0].towards(&a.0[1], shares[0]), b.0[0].towards(&b.0[1], shares[1])];
+            let rise = (ribs[0].middle.y - ribs[1].middle.y).abs();
+            let touch = match crossing {
+                _ if !self.is_far_enough_round([&ribs[0], &ribs[1]]) => continue,
+                _ if rise >= HEADROOM => continue,
+                Some(_) => Touch::Meeting,
+                None if strips_overlap([&a.0, &b.0]) => Touch::Graze,
+                _ => continue,
+            };
+            seeds.push(Seed { distances: ribs.map(|rib| rib.distance), touch });
+        }
+        Ok(())
+    }
+
+    fn end_touches(&self) -> Vec<Seed> {
+        let mut seeds = Vec::new();
+        for (own, end) in [(0, 0), (0, 1), (1, 0), (1, 1)].into_iter().filter(|&(own, _)| !self.roads[own].is_loop) {
+            let (tip, other) = (self.roads[own].rib(self.roads[own].range[end]), self.roads[1 - own]);
+            let mut nearest: Option<(f64, Rib)> = None;
+            other.steps_near(tip.centre(), tip.half_width() + self.snap, |step| {
+                let (rib, quad) = (nearest_on(step, tip.centre()), step[0].quad_to(&step[1]));
+                let gap = rib.centre().distance(tip.centre());
+                let touches = flat::is_near(&quad, tip.centre(), self.snap + 1e-3)
+                    || flat::touches(&quad, tip.widened(tip.half_width() - 0.05));
+                let is_level = tip.is_level && (rib.middle.y - tip.middle.y).abs() < HEADROOM;
+                let is_nearer = nearest.is_none_or(|known| (gap, rib.distance) < (known.0, known.1.distance));
+                if touches && is_level && is_nearer && self.is_far_enough_round([&tip, &rib]) {
+                    nearest = Some((gap, rib));
+                }
+            });
+            let Some((gap, rib)) = nearest.filter(|near| !self.are_tracks() || near.0 <= self.snap + 1e-3) else {
+                continue;
+            };
+            // An end that stops short runs on to the middle of the other road, as straight as it can within a short way.
+            let ahead = [tip.centre(), tip.centre() + tip.forward() * [-1.0, 1.0][end]];
+            let crossing = flat::line_crossing(ahead, [rib.centre(), rib.centre() + rib.forward()]);
+            let along = crossing
+                .filter(|shares| shares[0] >= 0.0 && !self.are_tracks())
+                .map_or(0.0, |shares| shares[1].clamp(-2.0 * gap, 2.0 * gap));
+            let mut distances = [other.wrap(rib.distance + along); 2];
+            distances[own] = tip.distance;
+            seeds.push(Seed { distances, touch: Touch::Meeting });
+        }
+        seeds
+    }
+
+    fn turning_circles(&self) -> impl Iterator<Item = Seed> {
+        let is_marked = |&end: &f64| {
+            self.sites.iter().any(|site| site.is_dead_end && site.position == self.roads[0].rib(end).middle)
+        };
+        let ends = self.roads[0].range.into_iter().filter(|_| self.is_one_road()).filter(is_marked);
+        ends.map(|end| Seed { distances: [end; 2], touch: Touch::DeadEnd }).collect::<Vec<_>>().into_iter()
+    }
+}
+
+/// Roads that lie exactly side by side do not.
+fn strips_overlap(steps: [&[Rib; 2]; 2]) -> bool {
+    let [first, second]: [[DVec2; 4]; 2] = steps.map(|step| {
+        let [from, to] = step.map(|rib| rib.widened(rib.half_width() - 0.02));
+        [from[0], from[1], to[1], to[0]]
+    });
+    flat::overlap(&first, &second)
+}
+
+fn spend(effort: &mut usize, more: usize) -> Result<()> {
+    *effort += more;
+    if *effort > MAX_EFFORT { Err(too_tangled()) } else { Ok(()) }
+}
+
+fn too_tangled() -> Problem {
+    Problem::new(format!("they touch over {MAX_CONTACTS} times or lie in a heap, so they are not joined."))
+}

@@ -1,0 +1,81 @@
+//! The meshes of a town's junctions, a chunk for each. As on a spline, one that comes out the same is kept.
+
+use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
+use splineworks_mesh::{Update, Workers};
+use splineworks_path::{Id, Problem, realign};
+
+use super::Trouble;
+use crate::junction::{Blade, Junction, Made};
+
+/// With this many junctions to make, threads are worth waking.
+const MANY: usize = 32;
+
+/// A town's junctions at one moment. They can be built on any thread.
+pub struct Junctions(pub Vec<(Id, Arc<Junction>)>);
+
+#[derive(Clone, Default)]
+struct Shown {
+    id: Id,
+    /// Kept for as long as the fingerprint is.
+    junction: Option<Arc<Junction>>,
+    fingerprint: u64,
+    chunk: Id,
+    copies: Option<Id>,
+    bodies: u64,
+    is_plain: bool,
+    blades: Vec<Blade>,
+}
+
+#[derive(Clone, Default)]
+pub struct TownBuild(Vec<Shown>);
+
+impl TownBuild {
+    pub fn update(&mut self, Junctions(junctions): &Junctions, workers: &Workers) -> Update {
+        let (ids, mut new, mut old) = (junctions.iter().map(|each| each.0).collect::<Vec<_>>(), Vec::new(), Vec::new());
+        let unused = realign(
+            &mut self.0,
+            |shown| shown.id,
+            &ids,
+            |index, spare| {
+                new.push(index);
+                old.extend(spare);
+                Shown::default()
+            },
+        );
+        let mut old: FxHashMap<u64, Shown> = old.into_iter().chain(unused).map(|it| (it.fingerprint, it)).collect();
+        let make = |index: usize| (index, junctions[index].1.make(|fingerprint| old.contains_key(&fingerprint)));
+        let (is_many, mut update) = (new.len() > MANY, Update::default());
+        for (index, (fingerprint, made)) in workers.map(new, is_many, make) {
+            let shown = old.remove(&fingerprint).unwrap_or_else(|| {
+                let Made { chunk, copies, blades, is_plain } = made.unwrap_or_default();
+                let (id, copy_id, bodies) = (Id::unique(), (!copies.is_empty()).then(Id::unique), chunk.bodies());
+                update.new_chunks.push((id, chunk));
+                update.new_copies.extend(copy_id.map(|id| (id, copies)));
+                Shown { fingerprint, chunk: id, copies: copy_id, bodies, is_plain, blades, ..Shown::default() }
+            });
+            self.0[index] = Shown { id: junctions[index].0, junction: Some(junctions[index].1.clone()), ..shown };
+        }
+        update.finish(workers);
+        update.chunk_ids = self.0.iter().map(|shown| shown.chunk).collect();
+        update.copy_ids = self.0.iter().filter_map(|shown| shown.copies).collect();
+        update.bodies = self.0.iter().fold(0, |bodies, shown| bodies | shown.bodies);
+        update
+    }
+
+    /// Those of each junction that has any, with an id that changes when they do.
+    pub fn blades(&self) -> impl Iterator<Item = (Id, &[Blade])> {
+        self.0.iter().filter(|shown| !shown.blades.is_empty()).map(|shown| (shown.chunk, &shown.blades[..]))
+    }
+
+    pub fn troubles(&self) -> impl Iterator<Item = Trouble> {
+        self.0.iter().filter(|shown| shown.is_plain).flat_map(|shown| &shown.junction).map(|junction| {
+            let [x, y, z] = junction.centre.round().as_ivec3().to_array();
+            let cause = format!(
+                "one runs over another as they leave their junction at ({x}, {y}, {z}), so it is a plain patch. Move them apart."
+            );
+            Trouble::new(junction.roads().map(|road| road.key), Problem::new(cause))
+        })
+    }
+}

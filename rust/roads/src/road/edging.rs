@@ -1,0 +1,193 @@
+//! A road's cross-section where a junction cuts it, sorted into what is driven on and what turns the corner.
+
+use glam::{Vec2, Vec3};
+use splineworks_layers::{CutStrip, Lining};
+use splineworks_mesh::{Column, MaterialId, Mesh, Vertex};
+use splineworks_path::{Attribute, Path};
+
+use super::Road;
+
+/// Vertices that faces join. Seen along a kerb that has the road on its left, the outside is on their right.
+#[derive(Clone, Debug)]
+pub struct EdgingStrip {
+    /// Never empty.
+    pub vertices: Vec<Vertex>,
+    /// With none it has no faces of its own, and only says where another road's strip ends.
+    pub material: Option<MaterialId>,
+    pub v_per_metre: f32,
+}
+
+/// What one layer has beside the deck.
+#[derive(Clone, Debug)]
+pub struct Edging {
+    pub strips: Vec<EdgingStrip>,
+    pub cap: Option<(MaterialId, Mesh)>,
+    pub body: Option<u8>,
+    pub is_flat: bool,
+    pub is_inside_out: bool,
+}
+
+impl Edging {
+    /// Whether one can run on into the other.
+    pub fn is_like(&self, other: &Self) -> bool {
+        let look = |strip: &EdgingStrip| (strip.vertices.len(), strip.material);
+        self.strips.iter().map(look).eq(other.strips.iter().map(look))
+    }
+}
+
+/// Tiles that stand beside the deck.
+pub struct Tiling<'a> {
+    pub lining: &'a Lining,
+    /// From the deck's edge, as the spline sees it.
+    pub offset: Vec2,
+}
+
+/// All in the network's space. Pairs are for the right and the left, looking out of the junction.
+pub struct Mouth<'a> {
+    /// The deck's top, from right to left.
+    pub top: Vec<Vertex>,
+    /// What is under each of those, if the deck has an underside.
+    pub floor: Option<(MaterialId, Vec<Vec3>)>,
+    /// The rest of the deck, in four strips: its verge, side, underside and skirt.
+    pub verges: [Edging; 2],
+    pub edgings: [Vec<Edging>; 2],
+    pub tilings: [Vec<Tiling<'a>>; 2],
+}
+
+impl Road {
+    /// `leaves_forward` says which way the road runs on from the junction.
+    pub fn mouth(&self, distance: f64, leaves_forward: bool) -> Mouth<'_> {
+        let (path, on_path) = self.source.chain.locate(distance).expect("a road has a path");
+        // The spline's own side that is on the right.
+        let right = usize::from(leaves_forward != self.is_mirrored());
+        let deck = self.deck_at(path, on_path);
+        let mut top: Vec<_> = deck[0].columns[self.deck.columns[0]..=self.deck.columns[1]].to_vec();
+        if right == 0 {
+            top.reverse();
+        }
+        let floor = self.underside(&deck).map(|under| {
+            let beneath = |(column, _): &(Column, Vertex)| {
+                let gap = |other: &&(Column, Vertex)| (other.0.position.x - column.position.x).abs();
+                let nearest = self.floor_of(under).iter().min_by(|a, b| gap(a).total_cmp(&gap(b)));
+                nearest.map_or(Vec3::ZERO, |nearest| nearest.1.position)
+            };
+            (under.material, top.iter().map(beneath).collect())
+        });
+        let (mut edgings, mut tilings) = (<[Vec<Edging>; 2]>::default(), <[Vec<Tiling>; 2]>::default());
+        for lining in self.linings.iter().filter(|lining| self.shows(lining, distance, path, on_path)) {
+            let place = usize::from(lining.side != right);
+            match self.edging(lining, path, on_path) {
+                Some(edging) => edgings[place].push(edging),
+                None => tilings[place].push(Tiling { lining, offset: self.offset_from_edge(lining, path, on_path) }),
+            }
+        }
+        let verges = [right, 1 - right].map(|side| self.verge(&deck, side));
+        Mouth { top: top.into_iter().map(|column| column.1).collect(), floor, verges, edgings, tilings }
+    }
+
+    fn in_network(&self, mut strip: CutStrip) -> CutStrip {
+        if self.source.transform != glam::Affine3A::IDENTITY {
+            let mesh = Mesh { vertices: strip.columns.iter().map(|column| column.1).collect(), ..Mesh::default() };
+            let placed = mesh.transformed(self.source.transform).vertices;
+            strip.columns.iter_mut().zip(placed).for_each(|(column, vertex)| column.1 = vertex);
+        }
+        strip
+    }
+
+    /// The top, then any underside, then any skirts.
+    fn deck_at(&self, path: &Path, distance: f64) -> Vec<CutStrip> {
+        let sweep = &self.deck.sweep;
+        sweep.strips(path, &sweep.mouth_ring(path, distance)).into_iter().map(|strip| self.in_network(strip)).collect()
+    }
+
+    fn underside<'a>(&self, deck: &'a [CutStrip]) -> Option<&'a CutStrip> {
+        deck.get(1).filter(|_| self.deck.layer.thickness > 0.0 || self.deck.layer.bottom_material.is_some())
+    }
+
+    /// An underside without a slab's sides, from left to right.
+    fn floor_of<'a>(&self, under: &'a CutStrip) -> &'a [(Column, Vertex)] {
+        let side = if self.deck.layer.thickness > 0.0 && under.columns.len() >= 6 { 2 } else { 0 };
+        &under.columns[side..under.columns.len() - side]
+    }
+
+    /// `side` is 0 for the spline's left and 1 for its right.
+    fn verge(&self, deck: &[CutStrip], side: usize) -> Edging {
+        // Each is taken from the middle of the road outward on the right, as a mirror shows it on the left.
+        let as_on_the_right = |columns: &[(Column, Vertex)]| {
+            let mut columns = columns.to_vec();
+            if side == 0 {
+                columns.reverse();
+            }
+            columns
+        };
+        let strip = |columns: &[(Column, Vertex)], of: Option<&CutStrip>| EdgingStrip {
+            vertices: columns.iter().map(|column| column.1).collect(),
+            material: of.filter(|_| columns.len() > 1).map(|strip| strip.material),
+            v_per_metre: deck[0].v_per_metre,
+        };
+        let top = as_on_the_right(&deck[0].columns);
+        let verge = &top[..=[top.len() - 1 - self.deck.columns[1], self.deck.columns[0]][side]];
+        let (under, edge) = (self.underside(deck), verge[verge.len() - 1].0.position.x);
+        let (wall, floor) = match under {
+            Some(under) => {
+                let (all, floor) = (as_on_the_right(&under.columns), as_on_the_right(self.floor_of(under)));
+                let gap = |column: usize| (floor[column].0.position.x - edge).abs();
+                let first = (0..floor.len()).min_by(|&a, &b| gap(a).total_cmp(&gap(b))).unwrap_or(0);
+                (all[all.len() - if all.len() > floor.len() { 2 } else { 1 }..].to_vec(), floor[first..].to_vec())
+            }
+            None => (verge[..1].to_vec(), verge.iter().rev().copied().collect()),
+        };
+        let skirts = &deck[(1 + usize::from(under.is_some())).min(deck.len())..];
+        let skirt = skirts.get(side).map_or(wall[..1].to_vec(), |skirt| as_on_the_right(&skirt.columns));
+        Edging {
+            strips: vec![
+                strip(verge, Some(&deck[0])),
+                strip(&wall, under),
+                strip(&floor, under),
+                strip(&skirt, skirts.get(side)),
+            ],
+            cap: None,
+            body: self.body(self.deck.placing.body, self.deck.placing.collide),
+            is_flat: self.deck.sweep.flat,
+            is_inside_out: false,
+        }
+    }
+
+    /// None for tiles.
+    fn edging(&self, lining: &Lining, path: &Path, distance: f64) -> Option<Edging> {
+        let (sweep, placing) = (lining.sweep.as_ref()?, self.source.style.layers[lining.layer].placing);
+        let ring = sweep.mouth_ring(path, distance);
+        let strip = |strip: CutStrip| {
+            let CutStrip { columns, material, v_per_metre, .. } = self.in_network(strip);
+            let mut vertices: Vec<Vertex> = columns.into_iter().map(|column| column.1).collect();
+            if lining.side == 0 {
+                vertices.reverse();
+            }
+            EdgingStrip { vertices, material: Some(material), v_per_metre }
+        };
+        let cap = sweep.cap_at(path, &ring);
+        let is_inside_out =
+            cap.as_ref().is_some_and(|cap| cap.1.vertices.iter().any(|it| it.normal.dot(ring.forward) > 0.0));
+        let cap = cap.map(|(material, cap)| (material, cap.transformed(self.source.transform)));
+        Some(Edging {
+            strips: sweep.strips(path, &ring).into_iter().map(strip).collect(),
+            cap,
+            body: self.body(placing.body, placing.collide),
+            is_flat: sweep.flat,
+            is_inside_out,
+        })
+    }
+
+    fn shows(&self, lining: &Lining, distance: f64, path: &Path, on_path: f64) -> bool {
+        let (layer, share) =
+            (&self.source.style.layers[lining.layer], self.wrap(distance) / self.source.chain.length());
+        (layer.placing.ratios[0]..=layer.placing.ratios[1]).contains(&share)
+            && !path.gaps(layer.mask).iter().any(|gap| (gap[0]..=gap[1]).contains(&on_path))
+    }
+
+    fn offset_from_edge(&self, lining: &Lining, path: &Path, distance: f64) -> Vec2 {
+        let width = path.channels[Attribute::Width].at(distance).value;
+        let edge = self.deck.point(lining.side as f64) * Vec2::new(width / self.source.style.width as f32, 1.0);
+        Vec2::new(lining.alignment.sideways(width), lining.alignment.offset.y) - edge - self.deck.placing.offset
+    }
+}

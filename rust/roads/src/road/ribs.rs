@@ -1,0 +1,111 @@
+//! The lines across a road from which its shape on the map is known.
+
+use crate::flat::{Segment, on_map};
+use glam::{DVec2, DVec3, FloatExt};
+use splineworks_layers::Deck;
+use splineworks_mesh::scale_of;
+use splineworks_path::{Attribute, Continuity, Ring, joined};
+
+use super::{Road, RoadSource};
+
+/// The cosine of 50 degrees. A road that leans further is a stunt.
+const LEVEL_COS: f64 = 0.64;
+
+#[derive(Clone, Copy, Debug)]
+pub struct Rib {
+    pub distance: f64,
+    /// Left and right, looking along the road from above.
+    pub edges: [DVec3; 2],
+    /// On the crown.
+    pub middle: DVec3,
+    pub is_level: bool,
+}
+
+/// Rounded to a micrometre, so that moving the far end of a straight changes no bit of what lies along it.
+pub(super) fn between(from: DVec3, to: DVec3, share: f64) -> DVec3 {
+    // Adding this leaves no bits below 2^-20.
+    const COARSE: f64 = 1.5 * (1u64 << 32) as f64;
+    (from.lerp(to, share) + COARSE) - COARSE
+}
+
+impl Rib {
+    pub(super) fn at(source: &RoadSource, deck: &Deck, link: usize, ring: &Ring) -> Self {
+        let [left, middle, right] = [0.0, 0.5, 1.0].map(|across| source.point(deck, link, ring, across));
+        let up = (right - left).cross(source.transform.transform_vector3(ring.forward).as_dvec3());
+        let distance = ring.distance + source.chain.links[link].offset();
+        Self { distance, edges: [left, right], middle, is_level: up.normalize_or_zero().y > LEVEL_COS }
+    }
+
+    pub fn towards(&self, other: &Self, share: f64) -> Self {
+        Self {
+            distance: self.distance.lerp(other.distance, share),
+            edges: [0, 1].map(|edge| between(self.edges[edge], other.edges[edge], share)),
+            middle: between(self.middle, other.middle, share),
+            is_level: self.is_level && other.is_level,
+        }
+    }
+
+    pub fn centre(&self) -> DVec2 {
+        on_map(self.middle)
+    }
+
+    pub fn segment(&self) -> Segment {
+        self.edges.map(on_map)
+    }
+
+    pub fn half_width(&self) -> f64 {
+        0.5 * on_map(self.edges[0]).distance(on_map(self.edges[1]))
+    }
+
+    pub fn right(&self) -> DVec2 {
+        crate::flat::heading(self.segment())
+    }
+
+    pub fn forward(&self) -> DVec2 {
+        self.right().perp()
+    }
+
+    /// The same centre line with another width.
+    pub fn widened(&self, half_width: f64) -> Segment {
+        [-half_width, half_width].map(|side| self.centre() + self.right() * side)
+    }
+
+    /// Counter-clockwise, unless the road folds over itself there.
+    pub fn quad_to(&self, ahead: &Self) -> [DVec2; 4] {
+        [self.edges[0], self.edges[1], ahead.edges[1], ahead.edges[0]].map(on_map)
+    }
+}
+
+impl Road {
+    pub(super) fn measure_reach(&self) -> f64 {
+        let most = |attribute| self.source.chain.paths().map(|path| path.channels[attribute].max()).fold(0.0, f32::max);
+        let widths = [self.source.style.width as f32, most(Attribute::Width)];
+        let reach = self.deck.reach(&self.linings, widths, most(Attribute::Size));
+        f64::from(reach * scale_of(self.source.transform)).min(10.0)
+    }
+
+    pub(super) fn find_uncuttable(&self) -> Vec<[f64; 2]> {
+        const CLEAR: f64 = 0.15;
+        let (chain, mut zones) = (&self.source.chain, Vec::new());
+        for link in &chain.links {
+            if link.start > 0.0 || self.is_loop {
+                zones.extend([link.start, chain.length()].map(|seam| [seam - CLEAR, seam + CLEAR]));
+            }
+            let (path, offset) = (link.path(), link.offset());
+            for (index, span) in path.spans.iter().enumerate().filter(|(_, span)| path.cuts.owns(span.start)) {
+                let (start, turn) = (span.start + offset, f64::from(span.peak_turn()));
+                let radius = || self.rib(start).half_width() + self.reach;
+                if span.continuity == Continuity::Kink && (index > 0 || path.closed) {
+                    // Rings lean into a mitre for twice its depth.
+                    let cos = f64::from(path.kink_cos(index));
+                    let zone = CLEAR + 2.0 * radius() * ((1.0 - cos).max(0.0) / (1.0 + cos)).sqrt().min(4.0);
+                    zones.push([start - zone, start + zone]);
+                }
+                if turn > 0.0 && turn * radius() > 0.9 * span.length {
+                    zones.push([start - radius(), start + span.length + radius()]);
+                }
+            }
+        }
+        joined(zones)
+    }
+}

@@ -1,0 +1,187 @@
+//! Random networks, and edits to them. `CASES=10000` runs that many.
+
+use fastrand::Rng;
+use glam::{Quat, Vec3};
+use splineworks_layers::{CurveType, MarkingsLayer, RoadLayer, Role, Style};
+use splineworks_mesh::Options;
+use splineworks_path::{Attribute, ControlPoints, Division};
+use splineworks_roads::{JunctionRules, RoadSource, Town, TownBuild};
+use splineworks_testkit::checker::WORKERS;
+use splineworks_testkit::random::{between, for_seeds};
+use splineworks_testkit::streets::*;
+use splineworks_traffic::Lanes;
+
+/// Ground that slopes by up to about 10% and rolls, and whether the roads on it may have verges.
+#[derive(Clone, Copy)]
+struct Land([f32; 3], bool);
+
+impl Land {
+    fn new(rng: &mut Rng) -> Self {
+        let relief = f32::from(rng.u8(..3) > 0);
+        Self(
+            [between(rng, -0.06, 0.06), between(rng, -0.06, 0.06), between(rng, 0.0, 1.0)].map(|term| term * relief),
+            rng.u8(..3) == 0,
+        )
+    }
+
+    fn under(self, point: Vec3) -> Vec3 {
+        point.with_y(
+            self.0[0] * point.x + self.0[1] * point.z + self.0[2] * (point.x / 40.0).sin() * (point.z / 50.0).cos(),
+        )
+    }
+}
+
+/// It starts anywhere, on another road, or at another's end.
+fn random_road(rng: &mut Rng, land: Land, others: &[RoadSource]) -> RoadSource {
+    let anywhere = Vec3::new(between(rng, -70.0, 70.0), 0.0, between(rng, -70.0, 70.0));
+    let mut position = match rng.choice(others).map(|other| (&other.chain, rng.u8(..4))) {
+        Some((chain, 0)) => chain.position_at(chain.length() * f64::from(rng.u8(..2))),
+        Some((chain, 1 | 2)) => chain.position_at(chain.length() * rng.f64()) + anywhere * 0.02,
+        _ => anywhere,
+    };
+    let (mut heading, mut positions) = (between(rng, 0.0, 7.0), vec![land.under(position)]);
+    for _ in 0..rng.usize(1..6) {
+        position += Quat::from_rotation_y(heading) * Vec3::Z * between(rng, 25.0, 60.0);
+        heading += between(rng, -0.9, 0.9);
+        positions.push(land.under(position));
+    }
+    if rng.bool() {
+        positions.reverse();
+    }
+    let banks: Vec<f32> = positions.iter().map(|_| between(rng, -0.06, 0.06) * f32::from(rng.u8(..4) == 0)).collect();
+    let verges =
+        vec![Vec3::new(-0.12, -0.05, -0.12), Vec3::ZERO, Vec3::new(1.0, 0.0, 1.0), Vec3::new(1.12, -0.05, 1.12)];
+    let deck = RoadLayer {
+        cross_section: if land.1 && rng.bool() { verges } else { Vec::new() },
+        crown: [0.0, 0.06][rng.usize(..2)],
+        thickness: between(rng, 0.3, 0.5).into(),
+        ..RoadLayer::default()
+    };
+    let (lanes, width) =
+        [([1, 1], 6.0), ([1, 1], 8.0), ([2, 2], 13.0), ([1, 0], 4.0), ([0, 2], 7.0), ([2, 1], 10.0)][rng.usize(..6)];
+    let curve_type = [CurveType::CatmullRom, CurveType::Smooth, CurveType::Rounded][rng.usize(..3)];
+    let mut style = Style { lanes, curve_type, corner_radius: 20.0, ..decked(width, deck) };
+    if rng.u8(..3) == 0 {
+        style = with_paint(
+            with_pavements(style),
+            MarkingsLayer { crossings: true, edge_lines: rng.bool(), ..MarkingsLayer::default() },
+        );
+    }
+    let division = [Division::default(), Division { chunk_length: 40.0, is_independent: rng.bool() }]
+        [usize::from(rng.u8(..4) == 0)];
+    source(
+        style,
+        &ControlPoints::through(positions).with(Attribute::Bank, banks),
+        Options { division, ..Options::default() },
+    )
+}
+
+fn random_streets(rng: &mut Rng) -> Streets {
+    let (land, mut streets) = (Land::new(rng), Streets::default());
+    for _ in 0..rng.usize(2..7) {
+        streets.roads.push(random_road(rng, land, &streets.roads));
+    }
+    streets.rules.kerb_radius = [4.0, 4.0, 1.5, 8.0][rng.usize(..4)];
+    streets.rules.keeps_left = rng.bool();
+    streets
+}
+
+#[test]
+fn random_networks_are_sound_and_their_lanes_lie_on_them() {
+    for_seeds(|rng| {
+        let streets = random_streets(rng);
+        assert_eq!(streets.troubles(), [""; 0]);
+        let tops = Tops::of(&streets.decks().watertight());
+        // The verges of roads that pass close by, and do not touch, may overlap.
+        assert_eq!(tops.overlap().filter(|_| streets.roads.iter().all(|road| !has_verges(road))), None);
+        assert_eq!(streets.built(PAVING).open_edges(), 0);
+        streets.built(PAINT);
+        let (lanes, has_one_way) = (streets.lanes(), streets.roads.iter().any(|road| road.style.lanes.contains(&0)));
+        for lane in 0..lanes.count() {
+            let line = lanes.line(lane);
+            for point in
+                (0..=line.length() as u32).map(|metre| line.at((f64::from(metre) + 0.01).min(line.length() - 0.01)))
+            {
+                let heights = tops.heights(point);
+                assert!(heights.iter().any(|height| (height - point.y).abs() < 0.05), "{point} is off {heights:?}");
+            }
+            assert!(lanes.next(lane).iter().all(|&next| lanes.line(next).at(0.0).distance(line.at(f64::MAX)) < 0.01));
+            assert!(!lanes.next(lane).is_empty() || has_one_way && is_on_one_way_road(&streets, line.at(f64::MAX)));
+        }
+    });
+}
+
+fn has_verges(road: &RoadSource) -> bool {
+    matches!(road.style.layers[0].kind.role(), Role::Road(deck) if !deck.cross_section.is_empty())
+}
+
+fn is_on_one_way_road(streets: &Streets, point: glam::DVec3) -> bool {
+    let one_way = streets.roads.iter().filter(|road| road.style.lanes.contains(&0));
+    { one_way }.any(|road| road.chain.closest_within(point, 0.5 * road.style.width).is_some())
+}
+
+/// All that a town gives, to compare.
+fn contents(town: &Town, roads: u64) -> impl PartialEq + std::fmt::Debug + use<> {
+    let chunks = TownBuild::default().update(&town.junctions(), &WORKERS).new_chunks;
+    let lanes = Lanes::new(town);
+    (
+        (0..roads).map(|road| town.attachments(road)).collect::<Vec<_>>(),
+        chunks.iter().map(|(_, chunk)| chunk.fingerprint()).collect::<Vec<_>>(),
+        (0..lanes.count()).map(|lane| (lanes.line(lane).length(), lanes.next(lane).to_vec())).collect::<Vec<_>>(),
+    )
+}
+
+#[test]
+fn edits_give_what_a_fresh_town_does_and_name_every_road_that_changes() {
+    for_seeds(|rng| {
+        let (mut streets, land) = (random_streets(rng), Land([0.0; 3], true));
+        let (mut town, count) = (streets.town(), streets.roads.len());
+        for _ in 0..3 {
+            let (key, before) =
+                (rng.usize(..count), (0..count as u64).map(|road| town.attachments(road)).collect::<Vec<_>>());
+            match rng.u8(..4) {
+                0 => {
+                    let rules = JunctionRules {
+                        enabled: rng.u8(..4) > 0,
+                        roundabout_radius: [0.0, 14.0][rng.usize(..2)],
+                        kerb_radius: 2.0,
+                        ..JunctionRules::default()
+                    };
+                    streets.markers = vec![marker([0.0; 3].map(|_| between(rng, -50.0, 50.0).into()), rules)];
+                }
+                1 => streets.roads[key].options.trim = [0.0, [0.4, 1.0][rng.usize(..2)]],
+                _ => streets.roads[key] = random_road(rng, land, &streets.roads),
+            }
+            let changed = town.update(
+                streets.rules,
+                &streets.markers,
+                vec![(key as u64, Some(streets.roads[key].clone()))],
+                &WORKERS,
+            );
+            assert!(
+                (0..count)
+                    .all(|road| town.attachments(road as u64) == before[road] || changed.contains(&(road as u64)))
+            );
+        }
+        assert_eq!(contents(&town, count as u64), contents(&streets.town(), count as u64));
+    });
+}
+
+#[test]
+fn moving_an_end_rebuilds_only_the_junction_that_it_changes() {
+    let street = |line: usize, across: bool, end: [f32; 2]| {
+        let place = |[along, aside]: [f32; 2]| if across { [along, 0., aside] } else { [aside, 0., along] };
+        let aside = 80.0 * line as f32;
+        road(flat(8.0), &[place([-40., aside]), place([end[0], aside + end[1]])])
+    };
+    let streets = Streets::of((0..10).map(|road| street(road / 2, road % 2 == 0, [360.0, 0.0])).collect());
+    let (mut town, mut build) = (streets.town(), TownBuild::default());
+    assert_eq!(build.update(&town.junctions(), &WORKERS).new_chunks.len(), 25);
+    let shortened = RoadSource { style: streets.roads[4].style.clone(), ..street(2, true, [320.0, 0.0]) };
+    let mut changed = town.update(streets.rules, &[], vec![(4, Some(shortened))], &WORKERS);
+    changed.sort_unstable();
+    assert_eq!((changed, build.update(&town.junctions(), &WORKERS).new_chunks.len()), (vec![4], 1));
+    town.update(streets.rules, &[], vec![(4, None)], &WORKERS);
+    let update = build.update(&town.junctions(), &WORKERS);
+    assert_eq!((update.chunk_ids.len(), update.new_chunks.len()), (20, 0));
+}

@@ -1,0 +1,70 @@
+//! A short part of a spline or a junction, as the ground sees it.
+
+use std::hash::{Hash, Hasher};
+
+use glam::{IVec2, Vec2, Vec4, Vec4Swizzles};
+use rustc_hash::FxHasher;
+use splineworks_layers::Grading;
+use splineworks_path::random::mix;
+
+use crate::field::Grid;
+
+/// A place in the grid's space. Its `w` is how much of any fill it gets, from 0 to 1.
+pub(super) type Corner = Vec4;
+
+#[derive(Clone, Copy)]
+pub(super) struct Face {
+    pub corners: [u32; 3],
+    /// As a column's.
+    pub headroom: f32,
+}
+
+pub(super) struct Bed {
+    pub corners: Vec<Corner>,
+    pub faces: Vec<Face>,
+    /// The edges that slopes start from.
+    pub rims: Vec<[u32; 2]>,
+    /// Triangles in which every vertex of the ground is a hole.
+    pub holes: Vec<[Corner; 3]>,
+    pub grading: Grading,
+    /// On the map, without the slopes.
+    pub bounds: [Vec2; 2],
+    /// The first and the last that it may change.
+    pub tiles: [IVec2; 2],
+}
+
+impl Bed {
+    /// It has no faces, rims or holes yet.
+    pub fn new(corners: Vec<Corner>, grading: Grading, grid: &Grid) -> Self {
+        let include = |[low, high]: [Vec2; 2], corner: &Corner| [low.min(corner.xz()), high.max(corner.xz())];
+        let bounds = corners.iter().fold([Vec2::INFINITY, Vec2::NEG_INFINITY], include);
+        let margin = grading.reach + 3.0 * grid.cell().length();
+        let tiles = grid.tiles_over([bounds[0] - margin, bounds[1] + margin]);
+        Self { corners, faces: Vec::new(), rims: Vec::new(), holes: Vec::new(), grading, bounds, tiles }
+    }
+
+    /// Its corners go round it.
+    pub fn add_quad(&mut self, [a, b, c, d]: [usize; 4], headroom: f32) {
+        let face = |corners: [usize; 3]| Face { corners: corners.map(|corner| corner as u32), headroom };
+        self.faces.extend([face([a, b, c]), face([a, c, d])]);
+    }
+
+    pub fn add_rim(&mut self, from: usize, to: usize) {
+        self.rims.push([from as u32, to as u32]);
+    }
+
+    /// In proportion to the time that it takes to stamp.
+    pub fn cost(&self, grid: &Grid) -> f64 {
+        let count = |[first, last]: [IVec2; 2]| (last - first + 1).max(IVec2::ZERO).as_dvec2().element_product();
+        let (rims, faces) = (self.rims.len() as f64, self.faces.len() as f64);
+        count(self.tiles) * (rims + 1.0) + count(grid.tiles_over(self.bounds)) * (rims + faces)
+    }
+}
+
+/// The same for beds that are made of the same.
+pub(super) fn fingerprint(corners: &[Corner], grading: &Grading, rest: impl Hash) -> u64 {
+    let (Grading { mode, slopes, reach, texture, clears_foliage }, mut hasher) = (grading, FxHasher::default());
+    hasher.write(bytemuck::cast_slice(corners));
+    (mode, [slopes.x, slopes.y, *reach].map(f32::to_bits), texture, clears_foliage, rest).hash(&mut hasher);
+    mix([hasher.finish()])
+}

@@ -1,0 +1,187 @@
+//! Stamps on a terrain that draws from the very images that it saves, and the user's own ground beneath them.
+//!
+//! One rule tells the two apart. A cell that still holds what was stamped has the user's own value beneath it. Any
+//! other value was written by the user, and is their ground as it stands.
+
+pub mod lifted;
+mod plants;
+pub mod stored_base;
+
+use glam::IVec2;
+use plants::MovedPlant;
+use rustc_hash::FxHashMap;
+use splineworks_mesh::Workers;
+
+use crate::field::{AREA, Cells, Field, FieldMut, Grid, HEIGHTS, Map, TileBox, Tiles, Treatment};
+use crate::stamper::{Canvas, Stamp, Stamper};
+
+/// One tile of one map that a stamp has changed.
+#[derive(Clone)]
+pub(super) struct CoveredTile {
+    pub own: Cells,
+    pub stamped: Cells,
+}
+
+/// The user's own ground, wherever a stamp covers it.
+#[derive(Clone, Default)]
+pub struct Covered {
+    pub(super) tiles: FxHashMap<(Map, IVec2), Box<CoveredTile>>,
+    pub(super) plants: FxHashMap<IVec2, Vec<MovedPlant>>,
+}
+
+impl Covered {
+    /// Those that may hold a stamp.
+    pub fn tiles(&self) -> Tiles {
+        self.tiles.keys().map(|&(_, tile)| tile).chain(self.plants.keys().copied()).collect()
+    }
+
+    /// The terrain as it would be with no stamps.
+    pub fn beneath<'a>(&'a self, field: &'a dyn FieldMut) -> impl Field {
+        Beneath { covered: self, field }
+    }
+
+    /// Shapes some tiles of the terrain itself. Returns those that have changed.
+    pub fn stamp(&mut self, field: &mut dyn FieldMut, stamper: &Stamper, tiles: &Tiles, workers: &Workers) -> Tiles {
+        let own_plants: Vec<_> = tiles.iter().map(|&tile| (tile, self.own_plants(field, tile))).collect();
+        let planted = own_plants.iter().filter(|(_, plants)| !plants.is_empty());
+        let treatments = planted.map(|&(tile, _)| (tile, [Treatment::default(); AREA])).collect();
+
+        let grid = field.grid();
+        let mut canvas = InPlace { paint_maps: field.paint_maps(), covered: self, field, treatments };
+        let mut changed = stamper.stamp(&grid, &mut canvas, tiles, workers);
+
+        // A plant stands between vertices that may be in the next tile, so all the ground moves first.
+        let treatments = canvas.treatments;
+        for (tile, plants) in own_plants {
+            self.plants.remove(&tile);
+            if treatments.get(&tile).is_some_and(|treatments| self.replant(field, tile, plants, treatments)) {
+                changed.insert(tile);
+            }
+        }
+        changed
+    }
+
+    /// Writes the user's own ground over the stamps. It remembers them, so it does not matter whether the terrain keeps
+    /// what is written, or goes back to a copy that it had taken.
+    pub fn uncover(&mut self, field: &mut dyn FieldMut, within: TileBox) {
+        for tile in self.tiles().into_iter().filter(|&tile| within.contains(tile)) {
+            self.uncover_plants(field, tile);
+        }
+        for &(map, tile) in self.tiles.keys().filter(|(_, tile)| within.contains(*tile)) {
+            if let Some(own) = self.own(field, map, tile) {
+                write_if_different(field, map, tile, &own);
+            }
+        }
+    }
+
+    /// For tiles that are known to have been written whole with the user's own ground, as by an undo.
+    pub fn forget(&mut self, map: Map, within: TileBox) {
+        self.tiles.retain(|&(its_map, tile), _| its_map != map || !within.contains(tile));
+    }
+
+    /// Whether some tile of a terrain's heights is, to the bit, what was stamped. Then it is a copy of the stamped one.
+    pub fn lies_under(&self, field: &dyn FieldMut) -> bool {
+        self.tiles.iter().any(|(&(map, tile), covered)| {
+            map == HEIGHTS && field.read(map, tile) == Some(field.as_stored(map, tile, &covered.stamped))
+        })
+    }
+
+    pub(super) fn own(&self, field: &dyn FieldMut, map: Map, tile: IVec2) -> Option<Cells> {
+        let now = field.read(map, tile)?;
+        let Some(covered) = self.tiles.get(&(map, tile)) else { return Some(now) };
+        let (stamped, bit_fields) = (field.as_stored(map, tile, &covered.stamped), field.bit_fields(map));
+        Some(std::array::from_fn(|index| {
+            let changes = now[index] ^ stamped[index];
+            let rewritten = bit_fields.iter().filter(|&bits| changes & bits != 0).fold(0, |all, bits| all | bits);
+            covered.own[index] & !rewritten | now[index] & rewritten
+        }))
+    }
+}
+
+/// True if it was different.
+pub(super) fn write_if_different(field: &mut dyn FieldMut, map: Map, tile: IVec2, cells: &Cells) -> bool {
+    let differs = field.read(map, tile).as_ref() != Some(cells);
+    if differs {
+        field.write(map, tile, cells);
+    }
+    differs
+}
+
+struct Beneath<'a> {
+    covered: &'a Covered,
+    field: &'a dyn FieldMut,
+}
+
+impl Field for Beneath<'_> {
+    fn grid(&self) -> Grid {
+        self.field.grid()
+    }
+
+    fn read(&self, map: Map, tile: IVec2) -> Option<Cells> {
+        self.covered.own(self.field, map, tile)
+    }
+
+    fn hole_bit(&self) -> Option<(Map, u32)> {
+        self.field.hole_bit()
+    }
+
+    fn has_fixed_diagonals(&self) -> bool {
+        self.field.has_fixed_diagonals()
+    }
+}
+
+struct InPlace<'a> {
+    covered: &'a mut Covered,
+    field: &'a mut dyn FieldMut,
+    paint_maps: Vec<Map>,
+    /// For each tile that has plants.
+    treatments: FxHashMap<IVec2, [Treatment; AREA]>,
+}
+
+impl InPlace<'_> {
+    /// True if the tile has changed.
+    fn cover(&mut self, map: Map, tile: IVec2, own: Cells, stamped: Cells) -> bool {
+        if own == stamped {
+            self.covered.tiles.remove(&(map, tile));
+        } else {
+            self.covered.tiles.insert((map, tile), Box::new(CoveredTile { own, stamped }));
+        }
+        write_if_different(self.field, map, tile, &stamped)
+    }
+
+    /// True if the tile has changed.
+    fn paint(&mut self, map: Map, tile: IVec2, treatments: Option<&[Treatment; AREA]>) -> bool {
+        if treatments.is_none() && !self.covered.tiles.contains_key(&(map, tile)) {
+            return false;
+        }
+        let Some(own) = self.covered.own(self.field, map, tile) else { return false };
+        let painted = match treatments {
+            Some(treatments) => std::array::from_fn(|index| self.field.treat(map, own[index], treatments[index])),
+            None => own,
+        };
+        self.cover(map, tile, own, painted)
+    }
+}
+
+impl Canvas for InPlace<'_> {
+    fn own_heights(&self, tile: IVec2) -> Option<Cells> {
+        self.covered.own(self.field, HEIGHTS, tile)
+    }
+
+    fn has_paint(&self) -> bool {
+        !self.paint_maps.is_empty()
+    }
+
+    fn show(&mut self, tile: IVec2, own_heights: &Cells, stamp: Option<&Stamp>) -> bool {
+        let heights = stamp.map_or(*own_heights, |stamp| stamp.heights_for(self.field));
+        let mut has_changed = self.cover(HEIGHTS, tile, *own_heights, heights);
+        let treatments = stamp.map(|stamp| &stamp.treatments).filter(|all| **all != [Treatment::default(); AREA]);
+        for map in self.paint_maps.clone() {
+            has_changed |= self.paint(map, tile, treatments);
+        }
+        if let (Some(kept), Some(treatments)) = (self.treatments.get_mut(&tile), treatments) {
+            *kept = *treatments;
+        }
+        has_changed
+    }
+}

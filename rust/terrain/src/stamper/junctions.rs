@@ -1,0 +1,80 @@
+//! The bed under one junction.
+
+use std::sync::Arc;
+
+use glam::{Affine3A, DVec2, DVec3};
+use splineworks_layers::{Formation, GroundMode};
+use splineworks_path::{Attribute, Result};
+use splineworks_roads::flat::{self, at_height, on_map};
+use splineworks_roads::{Junction, Part, RoadSource};
+
+use super::Yard;
+use super::strips::Strip;
+use crate::bed::{self, Bed, Face};
+
+/// The ground layers of a road where it enters a junction, each with its share of fill.
+fn formations(Part { road, extent, .. }: &Part) -> impl Iterator<Item = (Formation, f32)> {
+    let (RoadSource { chain, style, options, .. }, distance) = (&road.source, road.wrap(extent[0].midpoint(extent[1])));
+    style.ground_layers().filter_map(move |(layer, ground)| {
+        let ((path, along), [from, to]) = (chain.locate(distance)?, Strip::extent(chain, options.trim, layer));
+        let is_hidden = path.gaps(layer.mask).iter().any(|gap| (gap[0]..gap[1]).contains(&along));
+        let fill = match ground.mode {
+            _ if is_hidden || !(from..=to).contains(&distance) => return None,
+            GroundMode::CutAndFill => path.channels[Attribute::Conform].at(along).value.clamp(0.0, 1.0),
+            GroundMode::Bridge | GroundMode::Tunnel => 0.0,
+        };
+        Some((style.formation(ground, path).ok()?, fill))
+    })
+}
+
+/// It is shaped as the road that has the most fill there. Between tunnels it is open to the sky.
+pub(super) fn lay(junction: &Arc<Junction>, to_grid: Affine3A, yard: &mut Yard) -> Result<()> {
+    yard.lay((Arc::as_ptr(junction), to_grid.to_cols_array().map(f32::to_bits)), junction.clone(), |yard| {
+        let all: Vec<_> = junction.parts.iter().flat_map(formations).collect();
+        let Some((formation, fill)) = all.iter().max_by(|a, b| a.1.total_cmp(&b.1)) else { return Ok(()) };
+        let Some((paving, kerbs)) = junction.surface() else { return Ok(()) };
+        let sink = all.iter().map(|each| each.0.sink).fold(0.0, f32::max);
+        let shoulder = f64::from(formation.shoulder.max(yard.grid.cell().length()));
+        let margin = shoulder + junction.roads().map(|road| road.reach).fold(0.0, f64::max);
+
+        let corner = |at: DVec3| (to_grid.transform_point3(at.as_vec3()) - glam::Vec3::Y * sink).extend(*fill);
+        let mut corners: Vec<_> = paving.positions.iter().map(|at| corner(at.as_dvec3())).collect();
+        for kerb in &kerbs {
+            for (index, &point) in kerb.iter().enumerate() {
+                let outside = at_height(on_map(point) + outward(kerb, index) * margin, point.y);
+                corners.extend([point, outside].map(corner));
+            }
+        }
+        if !corners.iter().all(|corner| corner.is_finite()) {
+            return Ok(());
+        }
+        let grading = splineworks_layers::Grading { mode: GroundMode::CutAndFill, ..formation.grading };
+        yard.add(bed::fingerprint(&corners, &grading, ()), |grid| {
+            let (mut bed, mut first) = (Bed::new(corners, grading, grid), paving.positions.len());
+            bed.faces.extend(paving.triangles.iter().map(|&corners| Face { corners, headroom: 0.8 * sink }));
+            for kerb in &kerbs {
+                for back in (first..).step_by(2).take(kerb.len() - 1) {
+                    bed.add_quad([back, back + 1, back + 3, back + 2], f32::INFINITY);
+                    bed.add_rim(back + 1, back + 3);
+                }
+                first += 2 * kerb.len();
+            }
+            bed
+        })
+    })
+}
+
+/// Away from the road, at one point of a kerb.
+fn outward(kerb: &[DVec3], index: usize) -> DVec2 {
+    let (last, is_loop) = (kerb.len() - 1, kerb[0] == kerb[kerb.len() - 1]);
+    let side = |from: usize| flat::heading([kerb[from], kerb[from + 1]].map(on_map));
+    let back = index.checked_sub(1).unwrap_or(if is_loop { last - 1 } else { 0 });
+    let ahead = if index < last {
+        index
+    } else if is_loop {
+        0
+    } else {
+        last - 1
+    };
+    flat::right_of((side(back) + side(ahead)).normalize_or_zero())
+}

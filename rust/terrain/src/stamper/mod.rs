@@ -1,0 +1,258 @@
+//! Holds the beds of the splines on a terrain, and shapes tiles to them. Only the tiles near a bed that has come or
+//! gone need shaping again.
+
+mod junctions;
+pub mod strips;
+
+use std::any::Any;
+use std::hash::{BuildHasher, Hash};
+use std::sync::Arc;
+
+use glam::{Affine3A, IVec2};
+use rustc_hash::{FxBuildHasher, FxHashMap};
+use splineworks_mesh::Workers;
+use splineworks_path::random::mix;
+use splineworks_path::{Problem, Result};
+use splineworks_roads::Junctions;
+use strips::Strip;
+
+use crate::bed::Bed;
+use crate::field::{AREA, Cells, Field, FieldMut, Grid, HEIGHTS, Tiles, Treatment, between};
+use crate::shaping::{self, Shaped};
+
+/// About 250 km of road on cells of a metre.
+const MAX_COST: f64 = 2e7;
+/// A small terrain takes less, since more could only lie in a heap, where no slope can be skipped.
+const COST_OF_A_TILE: f64 = 2000.0;
+const LEAST_COST: f64 = 1.5e6;
+/// With this many tiles, threads are worth waking.
+const MANY_TILES: usize = 32;
+/// Tiles are read, shaped and written this many at a time, so that they are still in the processor's cache.
+const BATCH: usize = 512;
+
+/// Something that shapes the ground.
+pub enum Work {
+    Strip(Strip),
+    /// With the transform from their space to the grid's.
+    Junctions(Junctions, Affine3A),
+}
+
+/// The beds that were made from one part of a work.
+#[derive(Clone)]
+struct Source {
+    /// Its address is in the key, so nothing else may be given that.
+    _kept_alive: Arc<dyn Any>,
+    beds: Arc<[u64]>,
+}
+
+#[derive(Default)]
+pub struct Stamper {
+    grid: Option<Grid>,
+    sources: FxHashMap<u64, Source>,
+    /// By their fingerprints.
+    beds: FxHashMap<u64, Arc<Bed>>,
+}
+
+/// Gathers the beds of a stamp, taking what it can from the last.
+pub(super) struct Yard<'a> {
+    pub grid: Grid,
+    old: &'a Stamper,
+    new: Stamper,
+    /// Those of the source that is being laid.
+    added: Vec<u64>,
+    /// What is left of the cost that this terrain may take.
+    allowance: f64,
+}
+
+impl Yard<'_> {
+    /// `add_all` is called only if the last stamp had no source with this key.
+    pub fn lay(
+        &mut self,
+        key: impl Hash,
+        owner: Arc<dyn Any>,
+        add_all: impl FnOnce(&mut Self) -> Result<()>,
+    ) -> Result<()> {
+        let (key, old) = (mix([FxBuildHasher.hash_one(key)]), self.old);
+        match old.sources.get(&key) {
+            Some(source) => source.beds.iter().try_for_each(|bed| self.keep(*bed, old.beds[bed].clone()))?,
+            None => add_all(self)?,
+        }
+        self.new.sources.insert(key, Source { _kept_alive: owner, beds: self.added.drain(..).collect() });
+        Ok(())
+    }
+
+    /// `make` is called only if the last stamp had no such bed.
+    pub fn add(&mut self, fingerprint: u64, make: impl FnOnce(&Grid) -> Bed) -> Result<()> {
+        let bed = self.old.beds.get(&fingerprint).cloned().unwrap_or_else(|| Arc::new(make(&self.grid)));
+        self.keep(fingerprint, bed)
+    }
+
+    fn keep(&mut self, fingerprint: u64, bed: Arc<Bed>) -> Result<()> {
+        let cost = bed.cost(&self.grid);
+        self.allowance -= cost;
+        if self.allowance < 0.0 {
+            return Err(Problem::new(
+                "The ground layers reach too many cells, so nothing is written. Lower their slope_reach, or use larger cells.",
+            ));
+        }
+        if cost > 0.0 {
+            self.added.push(fingerprint);
+            self.new.beds.insert(fingerprint, bed);
+        }
+        Ok(())
+    }
+}
+
+/// Where a stamper finds the user's own ground, and puts the shaped ground.
+pub(super) trait Canvas {
+    fn own_heights(&self, tile: IVec2) -> Option<Cells>;
+
+    /// Whether it has paint or foliage, whose treatments take time to work out.
+    fn has_paint(&self) -> bool;
+
+    /// `stamp` is None where the beds leave the tile as it is. True if what the tile shows has changed.
+    fn show(&mut self, tile: IVec2, own_heights: &Cells, stamp: Option<&Stamp>) -> bool;
+}
+
+/// What the beds make of one tile.
+pub(super) struct Stamp {
+    /// In the terrain's units.
+    heights: Cells,
+    pub treatments: [Treatment; AREA],
+}
+
+impl Stamp {
+    /// What has not moved keeps its very bits, and so does a hole of the user's.
+    fn new(own: &Cells, shaped: &Shaped, scale: f32) -> Self {
+        let heights = std::array::from_fn(|index| {
+            let (old, new) = (f32::from_bits(own[index]), shaped.heights[index] / scale);
+            if shaped.heights[index] == old * scale || !(old + new).is_finite() { own[index] } else { new.to_bits() }
+        });
+        Self { heights, treatments: shaped.treatments }
+    }
+
+    /// With the holes, if the terrain keeps those in its heights.
+    pub fn heights_for(&self, field: &dyn FieldMut) -> Cells {
+        let mut heights = self.heights;
+        for (height, &treatment) in heights.iter_mut().zip(&self.treatments) {
+            if treatment.is_hole {
+                *height = field.treat(HEIGHTS, *height, treatment);
+            }
+        }
+        heights
+    }
+}
+
+/// Leaves the user's ground as it is, and shapes a copy of its heights.
+struct Apart<'a> {
+    own: &'a dyn Field,
+    copy: &'a mut dyn FieldMut,
+}
+
+impl Canvas for Apart<'_> {
+    fn own_heights(&self, tile: IVec2) -> Option<Cells> {
+        self.own.read(HEIGHTS, tile)
+    }
+
+    fn has_paint(&self) -> bool {
+        false
+    }
+
+    fn show(&mut self, tile: IVec2, own_heights: &Cells, stamp: Option<&Stamp>) -> bool {
+        let heights = stamp.map_or(*own_heights, |stamp| stamp.heights_for(self.copy));
+        let has_changed = self.copy.read(HEIGHTS, tile) != Some(heights);
+        if has_changed {
+            self.copy.write(HEIGHTS, tile, &heights);
+        }
+        has_changed
+    }
+}
+
+impl Stamper {
+    /// Takes the beds of these works in place of those that it had. Returns the tiles that need shaping again. If it
+    /// fails, it keeps the old beds.
+    pub fn lay<'a>(&mut self, grid: Grid, works: impl IntoIterator<Item = &'a Work>) -> Result<Tiles> {
+        let nothing = Self::default();
+        let reusable = if self.grid.is_some_and(|old| old.has_same_cells(&grid)) { &*self } else { &nothing };
+        let tiles = (grid.ends[1] - grid.ends[0]).as_dvec2().element_product() / AREA as f64;
+        let allowance = (tiles * COST_OF_A_TILE).clamp(LEAST_COST, MAX_COST);
+        let new = Self { grid: Some(grid), ..Self::default() };
+        let mut yard = Yard { grid, old: reusable, new, added: Vec::new(), allowance };
+        for work in works {
+            match work {
+                Work::Strip(strip) => strip.lay(&mut yard)?,
+                Work::Junctions(all, to_grid) => {
+                    all.0.iter().try_for_each(|(_, junction)| junctions::lay(junction, *to_grid, &mut yard))?
+                }
+            }
+        }
+        let new = yard.new;
+        let is_kept = |fingerprint| reusable.beds.contains_key(fingerprint) && new.beds.contains_key(fingerprint);
+        let come_or_gone = self.beds.iter().chain(&new.beds).filter(|(fingerprint, _)| !is_kept(*fingerprint));
+        let stale = come_or_gone.flat_map(|(_, bed)| between(bed.tiles)).collect();
+        *self = new;
+        Ok(stale)
+    }
+
+    /// The one that its beds were laid on.
+    pub fn grid(&self) -> Option<Grid> {
+        self.grid
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.beds.is_empty()
+    }
+
+    /// All that its beds reach.
+    pub fn tiles(&self) -> Tiles {
+        self.beds.values().flat_map(|bed| between(bed.tiles)).collect()
+    }
+
+    /// Shapes some tiles of a copy of the user's ground. Returns those that have changed.
+    pub fn stamp_copy(&self, own: &dyn Field, copy: &mut dyn FieldMut, tiles: &Tiles, workers: &Workers) -> Tiles {
+        self.stamp(&own.grid(), &mut Apart { own, copy }, tiles, workers)
+    }
+
+    /// Returns those of the tiles that have changed.
+    pub(super) fn stamp(&self, grid: &Grid, canvas: &mut dyn Canvas, tiles: &Tiles, workers: &Workers) -> Tiles {
+        let (grid, has_paint) = (self.grid.as_ref().unwrap_or(grid), canvas.has_paint());
+        let mut changed = Tiles::default();
+        for batch in self.beds_by_tile(tiles).chunks(BATCH) {
+            let jobs =
+                batch.iter().filter_map(|(tile, beds)| Some((*tile, beds, Box::new(canvas.own_heights(*tile)?))));
+            let stamps = workers.map(jobs.collect(), batch.len() > MANY_TILES, |(tile, beds, own)| {
+                let metres = own.map(|height| f32::from_bits(height) * grid.scale.y);
+                let shaped = shaping::shape(grid, tile, &metres, beds, has_paint);
+                (tile, shaped.map(|shaped| Box::new(Stamp::new(&own, &shaped, grid.scale.y))), own)
+            });
+            for (tile, stamp, own) in stamps {
+                if canvas.show(tile, &own, stamp.as_deref()) {
+                    changed.insert(tile);
+                }
+            }
+        }
+        changed
+    }
+
+    /// Each tile with the beds that reach it, row by row.
+    fn beds_by_tile(&self, tiles: &Tiles) -> Vec<(IVec2, Vec<&Bed>)> {
+        let first = tiles.iter().copied().fold(IVec2::MAX, IVec2::min);
+        let last = tiles.iter().copied().fold(IVec2::MIN, IVec2::max);
+        let overlap = |bed: &Bed| between([bed.tiles[0].max(first), bed.tiles[1].min(last)]);
+        let mut beds: Vec<_> = self.beds.iter().filter(|(_, bed)| overlap(bed).next().is_some()).collect();
+        // Where two beds tie, the same one must win each time.
+        beds.sort_unstable_by_key(|(fingerprint, _)| **fingerprint);
+
+        let mut by_tile: FxHashMap<IVec2, Vec<&Bed>> = tiles.iter().map(|&tile| (tile, Vec::new())).collect();
+        for (_, bed) in beds {
+            for tile in overlap(bed) {
+                if let Some(near) = by_tile.get_mut(&tile) {
+                    near.push(bed);
+                }
+            }
+        }
+        let mut rows: Vec<_> = by_tile.into_iter().collect();
+        rows.sort_unstable_by_key(|(tile, _)| (tile.y, tile.x));
+        rows
+    }
+}

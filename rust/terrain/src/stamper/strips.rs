@@ -1,0 +1,240 @@
+//! The beds under one spline.
+
+use std::sync::Arc;
+
+use glam::{Affine3A, FloatExt, Vec3, Vec3A};
+use splineworks_layers::{Formation, Grading, GroundMode, Layer, Style};
+use splineworks_path::limits::Budget;
+use splineworks_path::{Attribute, Chain, Limits, Link, Path, Problem, Result, Ring, joined, without};
+
+use super::Yard;
+use crate::bed::{self, Bed, Corner};
+
+/// The most that a bed runs between two ribs, and the most steps that it has.
+const STEP: f64 = 4.0;
+const STEPS: usize = 8;
+const MAX_CORNERS: usize = 8_000_000;
+/// How far the ground is opened in front of a tunnel.
+const APRON: f32 = 8.0;
+/// The cosine of 60 degrees. What leans further is a stunt, and gets no fill.
+const LEVEL_COS: f32 = 0.5;
+
+/// All that the ground needs of a spline.
+#[derive(Clone)]
+pub struct Strip {
+    pub chain: Arc<Chain>,
+    pub style: Arc<Style>,
+    /// From the spline's space to the grid's.
+    pub to_grid: Affine3A,
+    pub trim: [f64; 2],
+    /// Where junctions take its place.
+    pub openings: Vec<[f64; 2]>,
+}
+
+#[derive(Clone, Copy, PartialEq, Hash)]
+enum End {
+    /// More of the same bed follows.
+    Seam,
+    Junction,
+    Free,
+}
+
+/// Distances on a link's path between which a layer has no gap.
+struct Part {
+    range: [f64; 2],
+    ends: [End; 2],
+}
+
+impl Strip {
+    /// The distances that a layer covers, but for its gaps.
+    pub(super) fn extent(chain: &Chain, trim: [f64; 2], layer: &Layer) -> [f64; 2] {
+        let [from, to] = layer.placing.ratios;
+        [from.max(trim[0]), to.min(1.0 - trim[1])].map(|share| share.clamp(0.0, 1.0) * chain.length())
+    }
+
+    pub(super) fn lay(&self, yard: &mut Yard) -> Result<()> {
+        let to_grid = self.to_grid;
+        for (number, (layer, ground)) in self.style.ground_layers().enumerate() {
+            for link in self.chain.links.iter().filter(|link| !link.is_empty()) {
+                let parts = self.parts(link, layer);
+                let bits: Vec<_> = parts.iter().map(|part| (part.range.map(f64::to_bits), part.ends)).collect();
+                let key = (link.id, Arc::as_ptr(&self.style), number, to_grid.to_cols_array().map(f32::to_bits), bits);
+                yard.lay(key, self.style.clone(), |yard| {
+                    let Ok(formation) = self.style.formation(ground, link.path()) else { return Ok(()) };
+                    let layer = Layout { path: link.path(), formation, to_grid, cell: yard.grid.cell().length() };
+                    parts.iter().try_for_each(|part| layer.lay(part, yard))
+                })?;
+            }
+        }
+        Ok(())
+    }
+
+    fn parts(&self, link: &Link, layer: &Layer) -> Vec<Part> {
+        let (chain, path) = (&self.chain, link.path());
+        let (extent, own) = (Self::extent(chain, self.trim, layer), path.cuts.range);
+        let is_loop = chain.is_closed() && extent == [0.0, chain.length()];
+        let reach = if is_loop { [f64::MIN, f64::MAX] } else { extent.map(|end| end - link.offset()) };
+        let openings = chain.openings_on(link, &self.openings);
+        let gaps = joined([path.gaps(layer.mask), openings.clone()].concat());
+        let part = |whole: [f64; 2]| {
+            let range = whole.map(|end| end.clamp(own[0], own[1]));
+            let end = |end: usize| match () {
+                _ if (whole[end] - range[end]).abs() > 1e-4 => End::Seam,
+                _ if openings.as_flattened().contains(&whole[end]) => End::Junction,
+                _ => End::Free,
+            };
+            (range[1] - range[0] > link.margin.max(0.01)).then(|| Part { range, ends: [0, 1].map(end) })
+        };
+        without(reach, &gaps).filter_map(part).collect()
+    }
+}
+
+/// One ground layer on one path.
+struct Layout<'a> {
+    path: &'a Path,
+    formation: Formation,
+    to_grid: Affine3A,
+    /// The diagonal of the ground's cells.
+    cell: f32,
+}
+
+fn moved(rib: &[Corner], by: Vec3) -> Vec<Corner> {
+    rib.iter().map(|corner| corner + by.extend(0.0)).collect()
+}
+
+impl Layout<'_> {
+    /// The corners across the bed, with a shoulder at each end.
+    fn stride(&self) -> usize {
+        self.formation.columns.len() + 2
+    }
+
+    fn lay(&self, part: &Part, yard: &mut Yard) -> Result<()> {
+        let (Formation { sweep, grading, tunnel_height, .. }, stride) = (&self.formation, self.stride());
+        let too_long = |_| Problem::new(format!("A ground layer needs over {MAX_CORNERS} vertices. Split its spline."));
+        let budget = Budget::new(Limits { triangles: MAX_CORNERS, ..Limits::default() }, stride);
+        budget.check((part.range[1] - part.range[0]) / STEP).map_err(too_long)?;
+        let rings = sweep.rings(self.path, part.range, &budget).map_err(too_long)?;
+        let (mut corners, breaks) = self.ribs(&rings);
+        if !corners.iter().all(|corner| corner.is_finite()) {
+            return Ok(());
+        }
+        for (end, ring) in [rings[0], rings[rings.len() - 1]].iter().enumerate() {
+            let outward = self.to_grid.transform_vector3(ring.forward).normalize_or_zero() * [-1.0, 1.0][end];
+            let rib = if end == 0 { &corners[..stride] } else { &corners[corners.len() - stride..] };
+            match (part.ends[end], grading.mode) {
+                (End::Seam, _) => {}
+                (_, GroundMode::Tunnel) => self.lay_mouth(rib, outward, yard)?,
+                (End::Junction, _) => {}
+                // Without this, the cells under the very end would sag.
+                (End::Free, _) => self.lay_end(rib, outward * self.cell, *grading, Vec::new(), yard)?,
+            }
+        }
+        if grading.mode == GroundMode::Tunnel {
+            corners.iter_mut().for_each(|corner| corner.y += tunnel_height);
+        }
+        let columns = &self.formation.columns;
+        let headrooms = columns.array_windows().map(|[left, right]| match left.headroom.max(right.headroom) {
+            f32::INFINITY => f32::INFINITY,
+            _ => left.headroom.min(right.headroom),
+        });
+        let headrooms: Vec<f32> = [f32::INFINITY].into_iter().chain(headrooms).chain([f32::INFINITY]).collect();
+        for &[first, last] in breaks.array_windows() {
+            let corners = &corners[first * stride..(last + 1) * stride];
+            let fingerprint = bed::fingerprint(corners, grading, bytemuck::cast_slice::<_, u8>(&headrooms));
+            yard.add(fingerprint, |grid| ribbon(Bed::new(corners.to_vec(), *grading, grid), &headrooms))?;
+        }
+        Ok(())
+    }
+
+    /// The corners of every rib, and the ribs at which one bed ends and the next starts. Those depend only on the
+    /// control points beside them.
+    fn ribs(&self, rings: &[Ring]) -> (Vec<Corner>, Vec<usize>) {
+        let (stride, anchors) = (self.stride(), &self.path.anchors);
+        let (mut corners, mut breaks, mut rib) = (Vec::with_capacity(rings.len() * stride), vec![0], Vec::new());
+        let mut anchor = anchors.partition_point(|&anchor| anchor <= rings[0].distance + 1e-6);
+        self.add_rib(&rings[0], &mut corners);
+        for [back, ring] in rings.array_windows() {
+            let (start, steps) = (corners.len() - stride, ((ring.distance - back.distance) / STEP).ceil().max(1.0));
+            rib.clear();
+            self.add_rib(ring, &mut rib);
+            for step in 1..=steps as u32 {
+                let (share, number) = (f64::from(step) / steps, corners.len() / stride);
+                let distance = back.distance.lerp(ring.distance, share);
+                let fill = self.fill_at(distance) * corners[start].w.max(rib[0].w).ceil();
+                for (column, corner) in rib.iter().enumerate() {
+                    corners.push(corners[start + column].lerp(*corner, share as f32).with_w(fill));
+                }
+                let passed = anchors[anchor..].iter().take_while(|&&anchor| anchor <= distance + 1e-6).count();
+                anchor += passed;
+                breaks.extend((passed > 0 || number - breaks[breaks.len() - 1] == STEPS).then_some(number));
+            }
+        }
+        breaks.push(corners.len() / stride - 1);
+        breaks.dedup();
+        (corners, breaks)
+    }
+
+    fn fill_at(&self, distance: f64) -> f32 {
+        match self.formation.grading.mode {
+            GroundMode::CutAndFill => self.path.channels[Attribute::Conform].at(distance).value.clamp(0.0, 1.0),
+            GroundMode::Bridge => 0.0,
+            GroundMode::Tunnel => 1.0,
+        }
+    }
+
+    fn add_rib(&self, ring: &Ring, corners: &mut Vec<Corner>) {
+        let Formation { sweep, columns, shoulder, .. } = &self.formation;
+        let [right, up] = [ring.x, ring.y].map(|axis| self.to_grid.transform_vector3a(axis.into()).normalize_or_zero());
+        let fill = if up.y > LEVEL_COS { self.fill_at(ring.distance) } else { 0.0 };
+        let at = |column: usize| self.to_grid.transform_point3a(sweep.position(self.path, ring, columns[column].point));
+        // In a mitre the ring leans, so it is further to the same width.
+        let lean = Vec3A::from(ring.x).length() / ring.square_axes().0[0].length().max(1e-9);
+        let beside = right * shoulder.max(self.cell) * lean.min(4.0);
+        corners.push((at(0) - beside).extend(fill));
+        corners.extend((0..columns.len()).map(|column| at(column).extend(fill)));
+        corners.push((at(columns.len() - 1) + beside).extend(fill));
+    }
+
+    /// The bed runs straight on from its last rib, and slopes start from there.
+    fn lay_end(
+        &self,
+        rib: &[Corner],
+        by: Vec3,
+        grading: Grading,
+        holes: Vec<[Corner; 3]>,
+        yard: &mut Yard,
+    ) -> Result<()> {
+        let corners = [rib.to_vec(), moved(rib, by)].concat();
+        yard.add(bed::fingerprint(&corners, &grading, holes.len()), |grid| {
+            let mut bed = ribbon(Bed::new(corners, grading, grid), &vec![f32::INFINITY; rib.len() - 1]);
+            (rib.len() + 1..2 * rib.len()).for_each(|corner| bed.add_rim(corner - 1, corner));
+            Bed { holes, ..bed }
+        })
+    }
+
+    /// The ground steps up from the floor to the cover within two cells of a mouth, so those are left out.
+    /// Behind them it is cut down to the cover, or the hole would show above the portal.
+    fn lay_mouth(&self, rib: &[Corner], outward: Vec3, yard: &mut Yard) -> Result<()> {
+        let [left, right] = [rib[1], rib[rib.len() - 2]];
+        let inward = (-2.0 * self.cell * outward).extend(0.0);
+        let holes = vec![[left, right, right + inward], [left, right + inward, left + inward]];
+        let [floor, roof] =
+            [GroundMode::CutAndFill, GroundMode::Bridge].map(|mode| Grading { mode, ..self.formation.grading });
+        let cover: Vec<_> =
+            moved(rib, Vec3::Y * self.formation.tunnel_height).iter().map(|at| at.with_w(0.0)).collect();
+        self.lay_end(&cover, -3.0 * self.cell * outward, Grading { texture: None, ..roof }, Vec::new(), yard)?;
+        self.lay_end(rib, outward * APRON, floor, holes, yard)
+    }
+}
+
+/// Joins each rib to the next, with a rim down both sides.
+fn ribbon(mut bed: Bed, headrooms: &[f32]) -> Bed {
+    let stride = headrooms.len() + 1;
+    for back in (0..bed.corners.len() - stride).step_by(stride) {
+        for (left, &headroom) in (back..).zip(headrooms) {
+            bed.add_quad([left, left + 1, left + 1 + stride, left + stride], headroom);
+        }
+        [back, back + stride - 1].into_iter().for_each(|edge| bed.add_rim(edge, edge + stride));
+    }
+    bed
+}

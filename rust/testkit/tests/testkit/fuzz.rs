@@ -1,0 +1,429 @@
+//! Absurd input to every entry point, which must give a valid mesh or say why not. `cargo xtask fuzz` runs these for long.
+
+use std::sync::Arc;
+
+use crate::wild::Wild;
+use glam::{Affine3A, DVec3, Vec2, Vec3};
+use splineworks_layers::{
+    Anchor, DeformLayer, GroundLayer, GroundMode, MarkingsLayer, Outline, RoadLayer, Style, SweepLayer, TileMode,
+    TilesLayer,
+};
+use splineworks_mesh::{
+    Attachments, Branch, Build, Chunk, Inline, InlineModel, MaterialId, Options, Plan, Recipe, Workers,
+};
+use splineworks_path::{Mount, Path, Terrain, Warnings};
+use splineworks_pipes::{FillRules, Outlet, RouteRules, Router};
+use splineworks_roads::{JunctionRules, RoadSource, TownRules};
+use splineworks_terrain::{Heights, StoredBase};
+use splineworks_testkit::checker::unpack;
+use splineworks_testkit::land::{Land, Site, grounded, hills, stored_base};
+use splineworks_testkit::live::Live;
+use splineworks_testkit::random::{for_seeds, for_seeds_and};
+use splineworks_testkit::streets::{Streets, marker, source, with_paint, with_pavements};
+use splineworks_testkit::support::*;
+use splineworks_traffic::{Habits, Lanes, Traffic};
+
+impl Wild<'_> {
+    fn measured(&mut self, recipe: &impl Recipe) -> Option<(Path, Options)> {
+        let (course, options) = (self.course(), self.options());
+        let path = recipe
+            .measure(&course, &options.limits, &mut Warnings::default())
+            .inspect_err(|refusal| assert!(!refusal.cause.is_empty()))
+            .ok()?;
+        self.query(&path);
+        let near = self.rng.bool().then(|| (self.number(0.0, 30.0), self.number(0.0, 9.0)));
+        let chain = recipe.chain(&course, &options);
+        assert!((0.0..=chain.length()).contains(&chain.closest_distance(DVec3::from(self.vector(9.0)), near)));
+        Some((path, options))
+    }
+
+    fn query(&mut self, path: &Path) {
+        let (distance, across) = (self.number(-5.0, 40.0), self.float(0.0, 1.0));
+        let frame = path.frame_at(distance).transform();
+        assert!(frame.is_finite() && (frame.matrix3.determinant() - 1.0).abs() < 0.01, "{frame:?}");
+        assert!(across.abs() > 1e6 || path.point_across(distance, across).is_finite());
+    }
+
+    fn build(&mut self, styled: &Style) {
+        let Some((mut path, options)) = self.measured(styled) else { return };
+        if self.rng.u8(..3) == 0 {
+            let terrain = Terrain {
+                offset: self.option(1.0),
+                spacing: self.number(0.5, 3.0).max(path.length() / 5000.0),
+                level_across: self.rng.bool(),
+                smoothing: self.option(9.0),
+                max_slope: self.option(1.5),
+                bridge_length: self.option(9.0),
+            };
+            let draped = Style { terrain: Some(terrain), ..styled.clone() };
+            let Ok(survey) = draped.survey(&path, &mut Warnings::default()) else { return };
+            let rises: Vec<f32> =
+                survey.probes.iter().map(|probe| (0.4 * probe.x).sin() - probe.y + self.float(0.0, 0.01)).collect();
+            let up = self.rare_vector(1.0).normalize_or(Vec3::Y);
+            path = survey.drape(&survey.with_floor(&path, up, &rises), up, &rises, &mut Warnings::default());
+            self.query(&path);
+        }
+        assert!(styled.preview(&path).unwrap_or_default().as_flattened().iter().all(|end| end.is_finite()));
+        check_valid(styled.plan_along(&path, &options), &options);
+    }
+}
+
+fn check_valid(mut plan: Plan, options: &Options) {
+    let workers = Workers::new(1);
+    assert!(plan.chunks.iter().map(Chunk::triangle_count).sum::<usize>() <= options.limits.triangles);
+    assert!(plan.placements.iter().all(|placement| placement.transform.is_finite() && placement.distance.is_finite()));
+    assert!(
+        plan.copies
+            .batches
+            .iter()
+            .flat_map(|batch| &batch.transforms)
+            .chain(plan.copies.scenes.iter().map(|scene| &scene.transform))
+            .all(Affine3A::is_finite)
+    );
+    for chunk in &mut plan.chunks {
+        chunk.finish(&workers);
+        assert!(chunk.collision_faces(&chunk.whole(0)).iter().all(|corner| corner.is_finite()));
+        for surface in &chunk.surfaces {
+            let (mesh, bounds) = unpack(surface);
+            let lists = surface.lods.iter().map(|lod| &lod.triangles).chain([&mesh.triangles]);
+            assert!(
+                lists
+                    .flat_map(|triangles| triangles.as_flattened())
+                    .all(|&index| (index as usize) < mesh.vertices.len())
+            );
+            assert!(bounds.size().is_finite() && surface.lods.iter().all(|lod| lod.error.is_finite()));
+        }
+    }
+    workers.stop();
+}
+
+#[test]
+fn pipes() {
+    for_seeds(|rng| {
+        let mut wild = Wild::new(rng);
+        let pipe = wild.pipe();
+        let Some((path, options)) = wild.measured(&pipe) else { return };
+        let branch = |wild: &mut Wild| {
+            Some(Branch {
+                point: wild.rng.usize(..4),
+                strand: wild.rng.usize(..2),
+                direction: wild.vector(1.0).try_normalize()?,
+                radius: Some(wild.float(0.02, 0.6)).filter(|radius| (1e-6..1e12).contains(radius))?,
+            })
+        };
+        let inline = |wild: &mut Wild| {
+            let model = wild
+                .rare_template()
+                .map_or([InlineModel::Valve, InlineModel::Gauge][wild.rng.usize(..2)].clone(), |template| {
+                    InlineModel::Own { template, is_live: wild.rng.bool() }
+                });
+            Inline { point: wild.rng.usize(..9), model, up: wild.vector(1.0), back: wild.vector(1.0) }
+        };
+        let sites =
+            pipe.support_sites(&path, Affine3A::from_scale(Vec3::ONE + wild.rare_vector(2.0))).unwrap_or_default();
+        let mut hit = |[from, to]: [Vec3; 2]| {
+            wild.rng.bool().then(|| [from.lerp(to, wild.rng.f32()), from - to + wild.rare_vector(2.0)])
+        };
+        let attachments = Attachments {
+            footings: sites.iter().filter_map(|site| site.footing(site.rays.map(&mut hit))).collect(),
+            hosts: [0, 1].map(|end| {
+                pipe.joint(&path, 2 - end, wild.vector(4.0)).filter(|_| wild.rng.u8(..4) == 0 && !path.is_closed())
+            }),
+            branches: wild.list(2, branch).into_iter().flatten().collect(),
+            inlines: wild.list(1, inline),
+            ..Attachments::default()
+        };
+        check_valid(pipe.plan(&path, &attachments, &options), &options);
+    });
+}
+
+#[test]
+fn profiles() {
+    for_seeds(|rng| {
+        let mut wild = Wild::new(rng);
+        let star = |wild: &mut Wild, size: f32| {
+            let count = wild.rng.usize(1..9);
+            (0..count)
+                .map(|point| {
+                    Vec2::from_angle(std::f32::consts::TAU * point as f32 / count as f32) * wild.float(0.5 * size, size)
+                })
+                .collect::<Vec<_>>()
+        };
+        let polygon =
+            if wild.rng.u8(..5) == 0 { wild.list(7, |wild| wild.vector(2.0).truncate()) } else { star(&mut wild, 1.0) };
+        let outline = Outline { polygon, holes: wild.list(1, |wild| star(wild, 0.3)), is_open: wild.rng.u8(..4) == 0 };
+        let sweep = SweepLayer {
+            smooth_degrees: wild.number(0.0, 180.0),
+            flat_shading: wild.rng.u8(..4) == 0,
+            flip_faces: wild.rng.bool(),
+            upright: wild.rng.bool(),
+            uv: wild.uv(),
+            ..SweepLayer::new(outline)
+        };
+        let styled = wild.styled(sweep);
+        wild.build(&styled);
+    });
+}
+
+#[test]
+fn roads() {
+    for_seeds(|rng| {
+        let mut wild = Wild::new(rng);
+        let road = RoadLayer {
+            cross_section: if wild.rng.bool() { Vec::new() } else { wild.list(5, |wild| wild.vector(1.0)) },
+            crown: wild.option(0.3),
+            width_subdivisions: wild.float(0.0, 3.0) as i64,
+            thickness: wild.option(1.0),
+            skirt_depth: wild.option(1.0),
+            texture_length: wild.number(1.0, 5.0),
+            bottom_material: wild.rng.bool().then_some(MaterialId(1)),
+            flat_shading: wild.rng.u8(..4) == 0,
+            ..RoadLayer::default()
+        };
+        let styled = wild.styled(road);
+        wild.build(&styled);
+    });
+}
+
+#[test]
+fn models() {
+    // In these, a part of a model has only one slice.
+    for_seeds_and(&[2741, 6428], |rng| {
+        let mut wild = Wild::new(rng);
+        let styled = if wild.rng.u8(..3) == 0 {
+            let deform = DeformLayer { template: wild.template(), slide: wild.option(2.0) };
+            wild.styled(deform)
+        } else {
+            let tiles = TilesLayer {
+                templates: wild.list(3, Wild::template),
+                start_template: wild.rare_template(),
+                end_template: wild.rare_template(),
+                gap_template: wild.rare_template(),
+                anchor: wild.pick(&[Anchor::Middle, Anchor::Middle, Anchor::Joints]),
+                keep_lengths: wild.rng.bool(),
+                own_line: wild.rng.bool(),
+                mode: wild.pick(&[
+                    TileMode::Bend,
+                    TileMode::Bend,
+                    TileMode::Rigid,
+                    TileMode::MultiMesh,
+                    TileMode::Scenes,
+                ]),
+                seed: wild.rng.i64(..),
+                tile_length: wild.option(3.0),
+                keep_size: wild.rng.bool(),
+                stretch_to_width: wild.rng.bool(),
+                keep_origin: wild.rng.bool(),
+                upright: wild.rng.bool(),
+                reach_ground: wild.rng.bool(),
+                jitter_position: wild.rare_vector(1.0),
+                jitter_rotation: wild.rare_vector(3.0),
+                jitter_scale: wild.option(0.9) as f32,
+            };
+            wild.styled(tiles)
+        };
+        wild.build(&styled);
+    });
+}
+
+#[test]
+fn routes() {
+    for_seeds(|rng| {
+        let mut wild = Wild::new(rng);
+
+        let (pipe, other, from, to) = (wild.pipe(), wild.pipe(), wild.vector(6.0), wild.vector(6.0));
+        let rules = RouteRules {
+            clearance: wild.number(0.0, 0.5),
+            step: wild.number(1.0, 4.0),
+            hugs_surfaces: wild.rng.bool(),
+            has_diagonals: wild.rng.u8(..4) == 0,
+            min_straight: wild.option(2.0),
+            fall: wild.option(0.05),
+        };
+        let Ok(router) = Router::new(&pipe, from, to, &rules) else { return };
+        let (chain, mut solids) = (other.chain(&wild.course(), &wild.options()), router.solids());
+        _ = router.avoid(&mut solids, &other, &chain, Affine3A::from_scale(Vec3::ONE + wild.rare_vector(2.0)));
+        wild.add_colliders(&mut solids);
+        if let Ok(route) = router.find(&solids.into()) {
+            assert_eq!([route[0], route[route.len() - 1]], [from, to]);
+            let is_on_axis =
+                |leg: &[Vec3]| (leg[1] - leg[0]).abs().cmpgt(Vec3::splat(3e-5)).bitmask().count_ones() <= 1;
+            assert!(rules.has_diagonals || rules.fall > 0.0 || route.windows(2).all(is_on_axis), "{route:?}");
+        }
+    });
+}
+
+#[test]
+fn fills() {
+    for_seeds(|rng| {
+        let mut wild = Wild::new(rng);
+        let outlets = wild.list(3, |wild| Outlet {
+            name: String::new(),
+            position: wild.vector(3.0),
+            facing: wild.vector(1.0),
+            radius: wild.option(0.2),
+            has_kit: wild.rng.bool(),
+            target: wild.rng.bool().then(|| wild.rng.usize(..4)),
+        });
+        let rules = FillRules {
+            size: wild.vector(9.0).abs(),
+            seed: wild.rng.u64(..),
+            count: wild.number(0.0, 6.0) as i64,
+            radii: wild.list(3, |wild| wild.float(0.02, 0.2)),
+            kits: wild.rng.usize(..3),
+            clearance: wild.float(0.0, 0.2),
+            outlets,
+        };
+        let Ok(mut solids) = rules.solids() else { return };
+        wild.add_colliders(&mut solids);
+        let runs = rules.fill(solids, |_| true).runs;
+        assert!(runs.iter().flat_map(|run| run.positions()).all(Vec3::is_finite));
+    });
+}
+
+#[test]
+fn edits() {
+    for_seeds(|rng| {
+        let mut wild = Wild::new(rng);
+        let mut options = wild.options();
+        options.division.is_independent = true;
+        let mut live = match wild.rng.bool() {
+            true => Live::new(wild.pipe(), options),
+            false => Live::new(wild.styled(RoadLayer { thickness: 0.2, ..RoadLayer::default() }), options),
+        };
+        let mut points = wild.course();
+        live.show(&points);
+        points.positions.iter_mut().skip(wild.rng.usize(..6)).take(1).for_each(|point| *point = wild.vector(9.0));
+        live.show(&points);
+        live.assert_same(&live.fresh(&points));
+        check_valid(live.plan(), &options);
+    });
+}
+
+#[test]
+fn reshaping() {
+    for_seeds(|rng| {
+        let mut wild = Wild::new(rng);
+        let mut options = wild.options();
+        options.division.is_independent = wild.rng.bool();
+        let recipes: [Box<dyn Recipe>; 2] = [(); 2].map(|()| match wild.rng.bool() {
+            true => Box::new(wild.pipe()) as Box<dyn Recipe>,
+            false => Box::new(wild.styled(RoadLayer::default())),
+        });
+        let [first, second] = recipes.each_ref().map(|recipe| recipe.course(wild.course().into(), &options));
+        let Ok(first) = first else { return };
+        let turned = Affine3A::from_scale(Vec3::ONE + wild.rare_vector(2.0));
+        let joined = second.and_then(|second| first.join(second, turned));
+        let parts = first.split(wild.number(0.0, 9.0)).into_iter().flatten();
+        for reshaped in parts.chain(joined).chain(first.extend(wild.vector(9.0))) {
+            assert_eq!(reshaped.points.positions.len(), reshaped.sources.len());
+            let mut chain = splineworks_path::Chain::default();
+            let rules = |warnings: &mut _| recipes[0].rules(&reshaped.points, warnings);
+            chain.update(reshaped.points.clone().into(), rules, options.division, &options.limits);
+            assert!(chain.beziers(0.01).iter().all(|point| point.position.is_finite() && point.handles[0].is_finite()));
+            let distance = chain.travel(0.0, wild.number(-50.0, 50.0), wild.rng.bool(), |_| {});
+            let mount = Mount { across: 0.2, offset: Vec2::ONE, wheelbase: 2.0 };
+            assert!(chain.ride(distance, &mount).is_some_and(|frame| frame.is_finite()));
+        }
+    });
+}
+
+#[test]
+fn networks() {
+    for_seeds(|rng| {
+        let mut wild = Wild::new(rng);
+        let road = |wild: &mut Wild| {
+            let deck = RoadLayer {
+                cross_section: wild.list(1, |wild| wild.list(4, |wild| wild.vector(1.2))).concat(),
+                crown: wild.option(0.2),
+                thickness: wild.option(0.5),
+                skirt_depth: wild.option(0.5),
+                bottom_material: wild.rng.bool().then_some(MaterialId(1)),
+                ..RoadLayer::default()
+            };
+            let markings = MarkingsLayer {
+                line_width: wild.number(0.05, 0.3),
+                dash_length: wild.number(0.5, 3.0),
+                dash_gap: wild.option(3.0),
+                edge_lines: wild.rng.bool(),
+                crossings: wild.rng.bool(),
+                ..MarkingsLayer::default()
+            };
+            let mut style = with_paint(with_pavements(wild.styled(deck)), markings);
+            style.lanes = [(); 2].map(|()| wild.float(0.0, 3.0) as i64);
+            style.joins = (0..3).filter(|_| wild.rng.u8(..6) == 0).collect();
+            if wild.rng.u8(..3) == 0 {
+                style = Style { layers: splineworks_testkit::railways::railway().layers, is_track: true, ..style };
+            }
+            let mut course = wild.course();
+            course.positions.iter_mut().for_each(|position| *position *= Vec3::new(6.0, 0.2, 6.0));
+            let transform = Affine3A::from_scale(Vec3::ONE + wild.rare_vector(2.0));
+            RoadSource { transform, ..source(style, &course, wild.options()) }
+        };
+        let override_at = |wild: &mut Wild| {
+            let (kerb_radius, roundabout_radius) = (wild.number(-1.0, 9.0), wild.option(20.0));
+            let rules = JunctionRules { kerb_radius, roundabout_radius, ..JunctionRules::default() };
+            marker(wild.vector(30.0).as_dvec3().into(), rules)
+        };
+        let rules = TownRules {
+            snap_distance: wild.number(0.0, 3.0),
+            kerb_radius: wild.number(0.0, 9.0),
+            keeps_left: wild.rng.bool(),
+        };
+        let streets = Streets { roads: wild.list(4, road), markers: wild.list(2, override_at), rules };
+        let town = streets.town();
+        for (road, key) in streets.roads.iter().zip(0..) {
+            let recipe: Arc<dyn Recipe> = road.style.clone();
+            Build::default().update(&road.chain, &recipe, &town.attachments(key), &road.options, &Workers::new(1));
+        }
+        streets.junction_chunks().iter().flat_map(|chunk| &chunk.surfaces).for_each(|surface| _ = unpack(surface));
+        let (lanes, mut traffic) = (Arc::new(Lanes::new(&town)), Traffic::default());
+        assert!((0..lanes.count()).all(|lane| lanes.line(lane).length().is_finite()));
+        let [from, to] = [(); 2].map(|()| wild.vector(30.0).as_dvec3());
+        assert!(lanes.route(from, to).is_none_or(|route| route.length().is_finite()));
+        traffic.use_lanes(&lanes);
+        let [speed, wheelbase, spacing] = [(); 3].map(|()| wild.rng.f64() * 50.0);
+        let habits = Habits { speed: speed - 20.0, wheelbase, spacing, loops: true };
+        traffic.add(0, [from, DVec3::X], habits, None);
+        traffic.set_goal(0, wild.rng.bool().then_some(to));
+        (0..20).for_each(|_| _ = traffic.step(0, habits, wild.rng.f64()));
+        assert!(traffic.frame(0, 2.0).is_none_or(|frame| frame.is_finite()));
+    });
+}
+
+#[test]
+fn earthworks() {
+    for_seeds(|rng| {
+        let mut wild = Wild::new(rng);
+        let road = |wild: &mut Wild| {
+            let ground = GroundLayer {
+                mode: wild.pick(&[GroundMode::CutAndFill, GroundMode::Bridge, GroundMode::Tunnel]),
+                shoulder: wild.number(0.0, 3.0),
+                depth: wild.number(0.0, 0.5),
+                cut_slope: wild.number(0.1, 1.5),
+                fill_slope: wild.number(0.1, 1.5),
+                slope_reach: wild.number(1.0, 20.0),
+                cross_section: wild.list(4, |wild| wild.vector(2.0).truncate()),
+                tunnel_height: wild.number(0.0, 9.0),
+                texture: wild.float(-1.0, 9.0) as i64,
+                clear_foliage: wild.rng.bool(),
+            };
+            let (style, mut course) = (grounded(wild.styled(RoadLayer::default()), ground), wild.course());
+            course.positions.iter_mut().for_each(|position| *position *= Vec3::new(6.0, 0.5, 6.0));
+            let transform = Affine3A::from_scale(Vec3::ONE + wild.rare_vector(2.0));
+            RoadSource { transform, ..source(style, &course, wild.options()) }
+        };
+        let own = Land::new(wild.pick(&[0.01, 0.7, 1.0, 1.0, 4.0, 900.0]), hills);
+        let mut site = Site::on(own.clone());
+        if site.try_stamp(&Streets::of(wild.list(3, road))).is_err() {
+            assert!(site.land == own);
+        }
+        let hit = Heights::new(&site.covered.beneath(&site.land)).cast(wild.vector(90.0), wild.vector(90.0));
+        assert!(hit.is_none_or(|hit| hit[1].is_finite()));
+        let mut bytes = stored_base(&own, &site.land);
+        assert!(*site.restore() == own);
+        let index = wild.rng.usize(..bytes.len().min(60));
+        bytes[index] = wild.rng.u8(..);
+        StoredBase::from_bytes(&bytes).into_iter().for_each(|base| base.recover(&mut site.land, 0.0));
+    });
+}

@@ -1,0 +1,5 @@
+//! The crate's tests, as one program so that they are linked once.
+
+mod fuzz;
+mod random;
+mod wild;

@@ -1,0 +1,20 @@
+//! The lanes of a road network, routes along them, and the cars and trains that share them.
+//!
+//! [`Lanes`] is the graph: a polyline for each lane and each turn, with the lanes that follow it and those that it
+//! conflicts with. Routes are found on it by A*. [`Traffic`] moves every driver a step at a time. Cars keep their distance
+//! and book their way through each junction, and a turnout stays as it is while a train passes.
+
+#![forbid(unsafe_code)]
+
+mod driver;
+mod drivers;
+mod driving;
+mod habits;
+mod lanes;
+mod routes;
+mod tracks;
+mod trains;
+
+pub use drivers::Traffic;
+pub use habits::Habits;
+pub use lanes::Lanes;

@@ -1,0 +1,4 @@
+//! The crate's tests, as one program so that they are linked once.
+
+mod railways;
+mod traffic;
