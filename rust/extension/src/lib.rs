@@ -1,5 +1,6 @@
 //! The Godot side of Splineworks: nodes, resources, and the hand-over of meshes. It computes no geometry.
 
+mod adapters;
 #[cfg(target_os = "linux")]
 mod allocator;
 mod control;
@@ -7,7 +8,6 @@ mod convert;
 mod display;
 mod editor;
 mod entry;
-mod fields;
 mod filling;
 mod help;
 mod importer;

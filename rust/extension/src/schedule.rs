@@ -29,7 +29,7 @@ pub enum Change {
 
 /// The changes since a spline was last read.
 #[derive(Default)]
-pub struct News {
+pub struct DirtyFlags {
     pub is_any: bool,
     pub settings: bool,
     pub arrays: bool,
@@ -42,7 +42,7 @@ pub struct News {
 #[derive(Default)]
 struct Shared {
     scheduler: Scheduler,
-    news: FxHashMap<InstanceId, News>,
+    dirty: FxHashMap<InstanceId, DirtyFlags>,
     /// For each spline that is in a network, that network.
     networks: FxHashMap<InstanceId, InstanceId>,
 }
@@ -67,28 +67,29 @@ pub fn clock() -> Clock {
 }
 
 pub fn register(spline: InstanceId) {
-    let news = News { is_any: true, settings: true, children: true, may_hide_moves: true, ..News::default() };
-    shared().news.insert(spline, news);
+    let dirty =
+        DirtyFlags { is_any: true, settings: true, children: true, may_hide_moves: true, ..DirtyFlags::default() };
+    shared().dirty.insert(spline, dirty);
     tell(spline, Event::Created);
 }
 
 pub fn unregister(spline: InstanceId) {
     enlist(spline, None);
-    shared().news.remove(&spline);
+    shared().dirty.remove(&spline);
     tell(spline, Event::Freed);
 }
 
 /// Does nothing if the node is no spline.
 pub fn post(spline: InstanceId, change: Change) {
-    with_news(spline, |news| {
-        news.is_any = true;
-        news.may_hide_moves |= !matches!(change, Change::Moved(_));
+    mark_dirty(spline, |dirty| {
+        dirty.is_any = true;
+        dirty.may_hide_moves |= !matches!(change, Change::Moved(_));
         match change {
-            Change::Settings => news.settings = true,
-            Change::Arrays => news.arrays = true,
-            Change::Children => news.children = true,
+            Change::Settings => dirty.settings = true,
+            Change::Arrays => dirty.arrays = true,
+            Change::Children => dirty.children = true,
             Change::Place | Change::Slide => {}
-            Change::Point(node) | Change::Moved(node) => _ = news.points.insert(node),
+            Change::Point(node) | Change::Moved(node) => _ = dirty.points.insert(node),
         }
     });
     tell(spline, Event::Edited);
@@ -114,8 +115,8 @@ pub fn tell_network(spline: InstanceId) {
     network_of(spline).into_iter().for_each(|network| post(network, Change::Point(spline)));
 }
 
-pub fn with_news<R: Default>(spline: InstanceId, look: impl FnOnce(&mut News) -> R) -> R {
-    shared().news.get_mut(&spline).map(look).unwrap_or_default()
+pub fn mark_dirty<R: Default>(spline: InstanceId, look: impl FnOnce(&mut DirtyFlags) -> R) -> R {
+    shared().dirty.get_mut(&spline).map(look).unwrap_or_default()
 }
 
 pub fn branches(spline: InstanceId) -> Vec<InstanceId> {

@@ -26,7 +26,7 @@ pub(crate) fn separate(graph: &Graph, overlaps: Vec<Overlap>, mut heights: Vec<f
     let (beside, mut apart): (Vec<_>, Vec<_>) = overlaps.into_iter().partition(|overlap| overlap.gap == 0.0);
     // Roads that run side by side rise and fall together.
     for Overlap { spots, .. } in beside {
-        let ends = spots.map(|(ends, share)| ends[usize::from(share > 0.5)]);
+        let ends = spots.map(|(ends, fraction)| ends[usize::from(fraction > 0.5)]);
         (0..2).for_each(|end| neighbours[ends[end]].push((ends[1 - end], 0.5 * graph.length(ends), Group::Roads)));
     }
     for (round, mover) in (0..ROUNDS).flat_map(|round| [(round, 0), (round, 1)]) {

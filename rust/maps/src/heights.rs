@@ -41,7 +41,7 @@ pub(crate) fn solve(graph: &Graph, overlaps: &[Overlap], ground: Option<&[f64]>)
 }
 
 /// What each vertex adds to the height of one spot above another.
-fn shares([(ours, first), (theirs, second)]: [Spot; 2]) -> impl Iterator<Item = (usize, f64)> {
+fn fractions([(ours, first), (theirs, second)]: [Spot; 2]) -> impl Iterator<Item = (usize, f64)> {
     [(ours[0], 1.0 - first), (ours[1], first), (theirs[0], second - 1.0), (theirs[1], -second)].into_iter()
 }
 
@@ -51,14 +51,14 @@ fn balance(pulls: &[f64], mut residual: Vec<f64>, ties: &[([Spot; 2], f64)]) -> 
         let mut forces: Vec<f64> = heights.iter().zip(pulls).map(|(height, pull)| height * pull).collect();
         for &(spots, stiffness) in ties {
             let tension = stiffness * (height_at(heights, spots[0]) - height_at(heights, spots[1]));
-            shares(spots).for_each(|(vertex, share)| forces[vertex] += share * tension);
+            fractions(spots).for_each(|(vertex, fraction)| forces[vertex] += fraction * tension);
         }
         forces
     };
     let dot = |a: &[f64], b: &[f64]| a.iter().zip(b).map(|(a, b)| a * b).sum::<f64>();
     let mut diagonal = pulls.to_vec();
     for &(spots, stiffness) in ties {
-        shares(spots).for_each(|(vertex, share)| diagonal[vertex] += share * share * stiffness);
+        fractions(spots).for_each(|(vertex, fraction)| diagonal[vertex] += fraction * fraction * stiffness);
     }
     let mut heights: Vec<f64> = residual.iter().zip(pulls).map(|(goal, pull)| goal / pull).collect();
     residual.iter_mut().zip(force(&heights)).for_each(|(residual, force)| *residual -= force);

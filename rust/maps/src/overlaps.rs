@@ -37,8 +37,8 @@ pub(crate) struct Overlap {
     pub crosses: bool,
 }
 
-pub(crate) fn height_at(heights: &[f64], ([from, to], share): Spot) -> f64 {
-    heights[from] + (heights[to] - heights[from]) * share
+pub(crate) fn height_at(heights: &[f64], ([from, to], fraction): Spot) -> f64 {
+    heights[from] + (heights[to] - heights[from]) * fraction
 }
 
 pub(crate) fn find(graph: &Graph) -> Result<Vec<Overlap>> {
@@ -90,17 +90,17 @@ pub(crate) fn find(graph: &Graph) -> Result<Vec<Overlap>> {
 fn between(graph: &Graph, steps: [([usize; 2], &Traits); 2], way: f64) -> Option<Overlap> {
     let ([ours, theirs], [own, other]) = (steps.map(|step| graph.segment(step.0)), steps.map(|step| step.1));
     let crossing = flat::crossing(ours, theirs);
-    let shares = crossing.unwrap_or_else(|| flat::nearest_shares(ours, theirs));
-    let apart = ours[0].lerp(ours[1], shares[0]).distance(theirs[0].lerp(theirs[1], shares[1]));
+    let fractions = crossing.unwrap_or_else(|| flat::nearest_fractions(ours, theirs));
+    let apart = ours[0].lerp(ours[1], fractions[0]).distance(theirs[0].lerp(theirs[1], fractions[1]));
     let (mover, crosses) = (usize::from(own.level > other.level), crossing.is_some());
-    let mut spots = [0, 1].map(|step| (steps[step].0, shares[step]));
+    let mut spots = [0, 1].map(|step| (steps[step].0, fractions[step]));
     spots.rotate_left(mover);
     let is_built = [own, other].iter().any(|traits| traits.structure != Structure::Ground);
     let is_along = (ours[1] - ours[0]).normalize_or_zero().dot((theirs[1] - theirs[0]).normalize_or_zero()).abs() > 0.7;
     let gap = match [own, other][mover].group {
         _ if apart > 0.5 * (own.width + other.width) + MARGIN => return None,
         _ if own.level == other.level || way < SAME_RAMP[usize::from(!crosses)] || !(is_built || crosses) => {
-            let is_beside = is_along && shares.iter().any(|share| (0.01..0.99).contains(share));
+            let is_beside = is_along && fractions.iter().any(|fraction| (0.01..0.99).contains(fraction));
             (is_beside && own.group == other.group).then_some(0.0)?
         }
         Group::Roads => OVER_ROAD,

@@ -4,13 +4,13 @@ use std::collections::BTreeMap;
 
 use glam::{DVec3, Vec3};
 use splineworks_path::thin;
-use splineworks_roads::flat::{on_map, share_nearest};
+use splineworks_roads::flat::{fraction_nearest, on_map};
 
 use crate::graph::{Graph, Line};
 use crate::rules::Group;
 use crate::tags::Traits;
 
-/// How far a spline may stray up or down, and a railway sideways. A road may by a share of its width.
+/// How far a spline may stray up or down, and a railway sideways. A road may by a fraction of its width.
 const RISE: f64 = 0.06;
 const RAIL_STRAY: f64 = 0.15;
 const ROAD_STRAY: f64 = 0.1;
@@ -76,8 +76,8 @@ impl<'a> Street<'a> {
 
 fn thinned(points: &[DVec3], stray: f64) -> Vec<DVec3> {
     let error = |[from, to]: [usize; 2], point: usize| {
-        let share = share_nearest(on_map(points[point]), [from, to].map(|end| on_map(points[end])));
-        ((points[point] - points[from].lerp(points[to], share)) / DVec3::new(stray, RISE, stray)).length() as f32
+        let fraction = fraction_nearest(on_map(points[point]), [from, to].map(|end| on_map(points[end])));
+        ((points[point] - points[from].lerp(points[to], fraction)) / DVec3::new(stray, RISE, stray)).length() as f32
     };
     let (parts, _) = thin([0, points.len() - 1], 1.0, error);
     [0].into_iter().chain(parts.iter().map(|part| part[1])).map(|point| points[point]).collect()

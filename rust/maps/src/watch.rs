@@ -7,14 +7,14 @@ use splineworks_path::{Problem, Result};
 
 #[derive(Default)]
 pub struct Watch {
-    share: AtomicU32,
+    fraction: AtomicU32,
     is_cancelled: AtomicBool,
 }
 
 impl Watch {
     /// From 0 to 1.
-    pub fn share(&self) -> f32 {
-        f32::from_bits(self.share.load(Relaxed))
+    pub fn fraction(&self) -> f32 {
+        f32::from_bits(self.fraction.load(Relaxed))
     }
 
     pub fn cancel(&self) {
@@ -22,7 +22,7 @@ impl Watch {
     }
 
     pub(crate) fn report(&self, done: usize, all: usize) -> Result<()> {
-        self.share.store((done as f32 / all.max(1) as f32).to_bits(), Relaxed);
+        self.fraction.store((done as f32 / all.max(1) as f32).to_bits(), Relaxed);
         if self.is_cancelled.load(Relaxed) { Err(Problem::new("the import was cancelled.")) } else { Ok(()) }
     }
 }

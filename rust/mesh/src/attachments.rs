@@ -1,7 +1,7 @@
 //! What meets a spline, or stands at its points. None of it moves the path.
 
 use glam::{Affine3A, Vec3};
-use splineworks_path::{Chain, Footing, Link};
+use splineworks_path::{Footing, Segment, SegmentedPath};
 
 use crate::models::Template;
 
@@ -77,24 +77,27 @@ pub struct Attachments {
 }
 
 impl Attachments {
-    /// Those that a link's window holds, by its own numbers for their points.
-    pub(crate) fn within(&self, chain: &Chain, link: &Link) -> Self {
-        let count = chain.points.positions.len() as isize;
-        let laps =
-            if link.path().cuts.is_independent && chain.is_closed() && !link.path().closed { -2..=2 } else { 0..=0 };
-        let seams = link.path().cuts.seams;
+    /// Those that a segment's window holds, by its own numbers for their points.
+    pub(crate) fn within(&self, spline_path: &SegmentedPath, segment: &Segment) -> Self {
+        let count = spline_path.points.positions.len() as isize;
+        let laps = if segment.path().cuts.is_independent && spline_path.is_closed() && !segment.path().closed {
+            -2..=2
+        } else {
+            0..=0
+        };
+        let seams = segment.path().cuts.seams;
         let mut own = Self {
             hosts: [0, 1].map(|end| self.hosts[end].filter(|_| !seams[end])),
-            footings: link.stretch.probed.footings.clone(),
-            openings: chain.openings_on(link, &self.openings),
+            footings: segment.geometry.probed.footings.clone(),
+            openings: spline_path.openings_on(segment, &self.openings),
             keeps_left: self.keeps_left,
             slides: self.slides.clone(),
             ..Self::default()
         };
-        for first in laps.map(|lap| link.window.start + lap * count) {
-            let inlines = in_window(&self.inlines, |inline| inline.point, first, link.window.len());
+        for first in laps.map(|lap| segment.window.start + lap * count) {
+            let inlines = in_window(&self.inlines, |inline| inline.point, first, segment.window.len());
             own.inlines.extend(inlines.map(|(point, inline)| Inline { point, ..inline.clone() }));
-            let branches = in_window(&self.branches, |branch| branch.point, first, link.window.len());
+            let branches = in_window(&self.branches, |branch| branch.point, first, segment.window.len());
             own.branches.extend(branches.map(|(point, branch)| Branch { point, ..*branch }));
         }
         own

@@ -1,6 +1,6 @@
 //! What a spline shows, and the one rule by which it is kept: a chunk whose inputs are unchanged stays.
 //!
-//! A stretch with the same inputs is not planned again. Of one that is, a chunk with the same plan is not filled again.
+//! A segment with the same inputs is not planned again. Of one that is, a chunk with the same plan is not filled again.
 
 use std::sync::Arc;
 
@@ -8,20 +8,20 @@ use glam::Affine3A;
 use rustc_hash::FxHashMap;
 use splineworks_path::limits::check_scenes;
 use splineworks_path::random::mix;
-use splineworks_path::{Chain, ControlPoints, Id, Link, Path, Problem, Result, Warnings, realign};
+use splineworks_path::{ControlPoints, Id, Path, Problem, Result, Segment, SegmentedPath, Warnings, realign};
 
 use crate::attachments::Attachments;
-use crate::output::{Chunk, Copies, Options, Placement, Plan, Planner, Position, Rig};
+use crate::output::{Chunk, Instances, Options, Placement, Plan, Planner, Position, Rig};
 use crate::recipe::Recipe;
 use crate::workers::Workers;
 
 /// With this many chunks, sharing them out is worth waking threads for.
 const MANY_CHUNKS: usize = 64;
 
-/// All that the plan of a stretch depends on, besides the recipe, the options and its extents.
+/// All that the plan of a segment depends on, besides the recipe, the options and its extents.
 #[derive(Clone, Default, PartialEq)]
 struct Inputs {
-    stretch: Id,
+    geometry: Id,
     next: Option<Id>,
     has_previous: bool,
     /// No chunk comes before it. A host may draw its first chunk another way than the rest.
@@ -31,14 +31,14 @@ struct Inputs {
     distances: Option<[f64; 2]>,
 }
 
-/// What is kept of one stretch's plan.
+/// What is kept of one segment's plan.
 #[derive(Clone, Default)]
-struct Part {
+struct SegmentBuild {
     inputs: Inputs,
     extents: Vec<[[f64; 2]; 2]>,
     /// The id and fingerprint of each.
     chunks: Vec<(Id, Option<u64>)>,
-    copies: Option<Id>,
+    instances: Option<Id>,
     placements: Arc<Vec<Placement>>,
     problems: Warnings,
     rig: Option<Arc<Rig>>,
@@ -56,7 +56,7 @@ struct Part {
 #[derive(Clone, Default)]
 pub struct Build {
     planned_by: Option<(Arc<dyn Recipe>, Options)>,
-    parts: Vec<Part>,
+    parts: Vec<SegmentBuild>,
     /// Those that it was built from, if it has a rig.
     rest: Option<Arc<ControlPoints>>,
     /// The path that the rig has been posed on since.
@@ -71,7 +71,7 @@ pub struct Update {
     pub chunk_ids: Vec<Id>,
     pub new_chunks: Vec<(Id, Chunk)>,
     pub copy_ids: Vec<Id>,
-    pub new_copies: Vec<(Id, Copies)>,
+    pub new_instances: Vec<(Id, Instances)>,
     /// A bit for each body that has collision.
     pub bodies: u64,
 }
@@ -87,14 +87,14 @@ impl Build {
     /// Whatever this build was before, it ends up showing the same.
     pub fn update(
         &mut self,
-        chain: &Chain,
+        spline_path: &SegmentedPath,
         recipe: &Arc<dyn Recipe>,
         attachments: &Attachments,
         options: &Options,
         workers: &Workers,
     ) -> Update {
         let mut update = Update::default();
-        let (planned, discarded) = match self.plan(chain, recipe, attachments, options, &mut update) {
+        let (planned, discarded) = match self.plan(spline_path, recipe, attachments, options, &mut update) {
             Ok(planned) => planned,
             Err(refusal) => {
                 *self = Self { refusal: Some(refusal), ..Self::default() };
@@ -105,11 +105,12 @@ impl Build {
             options.limits.check_collision(self.parts.iter().map(|part| part.collision_triangles).sum())
         {
             *self = Self::default();
-            let update = self.update(chain, recipe, attachments, &Options { collision: false, ..*options }, workers);
+            let update =
+                self.update(spline_path, recipe, attachments, &Options { collision: false, ..*options }, workers);
             self.refusal = Some(refusal);
             return update;
         }
-        self.rest = self.rig().map(|_| chain.points.clone());
+        self.rest = self.rig().map(|_| spline_path.points.clone());
         let is_many = planned.len() > MANY_CHUNKS;
         // A lone chunk changes with nearly every edit.
         let is_alone = self.parts.len() == 1 && planned.len() == 1;
@@ -120,7 +121,7 @@ impl Build {
             discarded.into_iter().filter_map(|(id, print)| Some((print?, id))).collect();
         for ((part, chunk), fingerprint) in planned.into_iter().zip(fingerprints) {
             let part = &mut self.parts[part];
-            // A chunk keeps its place among those of its stretch.
+            // A chunk keeps its place among those of its segment.
             let place = [part.inputs.is_first.into(), part.chunks.len() as u64];
             let fingerprint = fingerprint.map(|print| mix([print, place[0], place[1]]));
             let id = fingerprint.and_then(|print| shown.remove(&print)).unwrap_or_else(|| {
@@ -135,18 +136,18 @@ impl Build {
         update.chunk_ids.reserve(self.parts.len());
         for part in &self.parts {
             update.chunk_ids.extend(part.chunks.iter().map(|&(id, _)| id));
-            update.copy_ids.extend(part.copies);
+            update.copy_ids.extend(part.instances);
             update.bodies |= part.bodies;
         }
         update
     }
 
-    /// Plans the stretches whose inputs have changed. Returns their chunks, each with the index of its part, and the
+    /// Plans the segments whose inputs have changed. Returns their chunks, each with the index of its part, and the
     /// chunks that those replace.
     #[expect(clippy::type_complexity, reason = "both lists go straight to `update`")]
     fn plan(
         &mut self,
-        chain: &Chain,
+        spline_path: &SegmentedPath,
         recipe: &Arc<dyn Recipe>,
         attachments: &Attachments,
         options: &Options,
@@ -156,29 +157,29 @@ impl Build {
         let is_at_rest = self.posed_on.take().is_none();
         let is_same_recipe =
             is_at_rest && earlier.is_some_and(|earlier| Arc::ptr_eq(&earlier.0, recipe) && earlier.1 == *options);
-        (self.point_count, self.refusal) = (chain.point_count(), None);
-        let links: Vec<&Link> = chain.links.iter().filter(|link| !link.is_empty()).collect();
-        let ids: Vec<Id> = links.iter().map(|link| link.id).collect();
-        let unused = realign(&mut self.parts, |part| part.inputs.stretch, &ids, |_, spare| spare.unwrap_or_default());
+        (self.point_count, self.refusal) = (spline_path.point_count(), None);
+        let segments: Vec<&Segment> = spline_path.segments.iter().filter(|segment| !segment.is_empty()).collect();
+        let ids: Vec<Id> = segments.iter().map(|segment| segment.id).collect();
+        let unused = realign(&mut self.parts, |part| part.inputs.geometry, &ids, |_, spare| spare.unwrap_or_default());
         let mut discarded: Vec<_> = unused.into_iter().flat_map(|part| part.chunks).collect();
 
         let (mut planned, mut triangles, mut scenes, mut is_first) = (Vec::new(), 0, 0, true);
-        let (total, is_loop) = (chain.length(), chain.is_closed() && chain.links.len() > 1);
+        let (total, is_loop) = (spline_path.length(), spline_path.is_closed() && spline_path.segments.len() > 1);
         let is_bare = *attachments == Attachments::default();
-        for (index, (part, link)) in self.parts.iter_mut().zip(&links).enumerate() {
+        for (index, (part, segment)) in self.parts.iter_mut().zip(&segments).enumerate() {
             let (next, has_previous) =
-                (links.get(index + 1).or(links.first().filter(|_| is_loop)), index > 0 || is_loop);
+                (segments.get(index + 1).or(segments.first().filter(|_| is_loop)), index > 0 || is_loop);
             let position = Position {
-                ends: [link.start, link.start + link.length],
+                ends: [segment.start, segment.start + segment.length],
                 total,
-                seams: [has_previous.then_some(link.margin), next.map(|next| next.margin)],
+                seams: [has_previous.then_some(segment.margin), next.map(|next| next.margin)],
             };
-            let has_attachments = !is_bare || link.id != link.source;
-            let attachments = has_attachments.then(|| Arc::new(attachments.within(chain, link)));
+            let has_attachments = !is_bare || segment.id != segment.source;
+            let attachments = has_attachments.then(|| Arc::new(attachments.within(spline_path, segment)));
             let attachments = attachments.filter(|own| **own != Attachments::default());
-            let distances = options.write_distance.then_some([link.start, total]);
+            let distances = options.write_distance.then_some([segment.start, total]);
             let inputs = Inputs {
-                stretch: link.id,
+                geometry: segment.id,
                 next: next.map(|next| next.id),
                 has_previous,
                 is_first,
@@ -186,11 +187,11 @@ impl Build {
                 distances,
             };
             let holds =
-                |&[fractions, extent]: &[[f64; 2]; 2]| position.extent(fractions, link.path().cuts.range) == extent;
+                |&[fractions, extent]: &[[f64; 2]; 2]| position.extent(fractions, segment.path().cuts.range) == extent;
             if is_same_recipe && part.inputs == inputs && part.extents.iter().all(holds) {
                 is_first &= part.chunks.is_empty();
             } else {
-                let paths = (&**link.path(), next.map(|next| &**next.path()));
+                let paths = (&**segment.path(), next.map(|next| &**next.path()));
                 let own = inputs.attachments.clone().unwrap_or_default();
                 let mut plan = Planner::run(paths, position, options, |planner| recipe.add_to(planner, &own));
                 is_first &= plan.chunks.is_empty();
@@ -198,17 +199,17 @@ impl Build {
                 let collision_triangles = chunks.iter().map(Chunk::collision_triangle_count).sum();
                 let bodies = chunks.iter().fold(0, |bodies, chunk| bodies | chunk.bodies());
                 planned.extend(chunks.into_iter().map(|chunk| (index, chunk)));
-                let new = Part {
+                let new = SegmentBuild {
                     collision_triangles,
                     bodies,
-                    offset: -link.path().cuts.range[0],
-                    ..Part::new(inputs, plan, update)
+                    offset: -segment.path().cuts.range[0],
+                    ..SegmentBuild::new(inputs, plan, update)
                 };
                 discarded.append(&mut std::mem::replace(part, new).chunks);
             }
-            (part.start, part.first_point) = (link.start, link.window.start);
+            (part.start, part.first_point) = (segment.start, segment.window.start);
             (triangles, scenes) = (triangles + part.triangles, scenes + part.scenes);
-            if links.len() > 1 {
+            if segments.len() > 1 {
                 options.limits.check_triangles(triangles as f64)?;
                 check_scenes(scenes)?;
             }
@@ -220,23 +221,23 @@ impl Build {
         self.parts.first().and_then(|part| part.rig.as_deref())
     }
 
-    /// The bones that make what it shows stand for a build of this chain, with the same recipe and options. None if
+    /// The bones that make what it shows stand for a build of this segmented path, with the same recipe and options. None if
     /// it must be updated instead.
-    pub fn pose(&mut self, chain: &Chain, attachments: &Attachments) -> Option<Vec<Affine3A>> {
-        let ([link], rig) = (&chain.links[..], self.rig()?) else { return None };
-        let (own, rest) = (attachments.within(chain, link), self.parts[0].inputs.attachments.as_deref());
+    pub fn pose(&mut self, spline_path: &SegmentedPath, attachments: &Attachments) -> Option<Vec<Affine3A>> {
+        let ([segment], rig) = (&spline_path.segments[..], self.rig()?) else { return None };
+        let (own, rest) = (attachments.within(spline_path, segment), self.parts[0].inputs.attachments.as_deref());
         let rest_slides = rest.map_or(&[][..], |rest| &rest.slides);
         let follows =
             |slide: &(usize, f64)| rest_slides.contains(slide) || rig.can_slide(slide.0) && slide.1.abs() < 100.0;
         let is_alike = own.slides.iter().all(follows)
             && own.is_same_but_for_slides(rest.unwrap_or(&Attachments::default()))
-            && self.rest.as_ref()?.is_same_but_for_shape(&chain.points);
-        let pose = is_alike.then(|| rig.pose(link.path(), &own.slides))??;
-        self.posed_on = Some(link.path().clone());
+            && self.rest.as_ref()?.is_same_but_for_shape(&spline_path.points);
+        let pose = is_alike.then(|| rig.pose(segment.path(), &own.slides))??;
+        self.posed_on = Some(segment.path().clone());
         Some(pose)
     }
 
-    /// In order along each stretch.
+    /// In order along each segment.
     pub fn placements(&self) -> impl Iterator<Item = Placement> {
         self.parts.iter().flat_map(move |part| {
             let offset = part.start + part.offset;
@@ -260,16 +261,16 @@ impl Build {
     }
 }
 
-impl Part {
+impl SegmentBuild {
     fn new(inputs: Inputs, plan: Plan, update: &mut Update) -> Self {
-        let Plan { placements, copies, warnings, refusals: mut problems, triangles, extents, rig, .. } = plan;
+        let Plan { placements, instances, warnings, refusals: mut problems, triangles, extents, rig, .. } = plan;
         problems.extend(&warnings);
-        let (scenes, id) = (copies.scenes.len(), (!copies.is_empty()).then(Id::unique));
-        update.new_copies.extend(id.map(|id| (id, copies)));
+        let (scenes, id) = (instances.scenes.len(), (!instances.is_empty()).then(Id::unique));
+        update.new_instances.extend(id.map(|id| (id, instances)));
         Self {
             inputs,
             extents,
-            copies: id,
+            instances: id,
             placements: Arc::new(placements),
             problems,
             rig: rig.map(Arc::new),

@@ -26,11 +26,11 @@ pub use kernels::{
     Band, Bent, Buffers, Column, Corner, FORMAT_VERSION, Frames, Knots, Layout, Lift, Lifts, Piece, Section,
     SliceFrame, VMap, joined, quad, vertex_on,
 };
-pub use mesh::{Mark, MaterialId, Mesh, Vertex, face_normal};
+pub use mesh::{MaterialId, Mesh, Vertex, VertexAttributes, face_normal};
 pub use models::{Asset, Axis, Model, RawSurface, Template, box_uv, cut, triangles_after};
 pub use output::{
-    Batch, Chunk, Copies, Finish, Options, Parcel, Placement, PlacementKind, Plan, Planner, Position, Rig, Skin,
-    Surface, fill, fill_at,
+    Batch, Chunk, CollisionBatch, Finish, Instances, Options, Placement, PlacementKind, Plan, Planner, Position, Rig,
+    Skin, Surface, fill, fill_at,
 };
 pub use recipe::Recipe;
 pub use workers::Workers;

@@ -4,7 +4,7 @@ use glam::{Vec3, Vec3A};
 use rustc_hash::FxHashMap;
 use splineworks_path::precision;
 
-use crate::mesh::{Mark, Mesh, Vertex, face_normal, uv_directions};
+use crate::mesh::{Mesh, Vertex, VertexAttributes, face_normal, uv_directions};
 
 /// A triangle whose height is less than this share of its length is a line.
 const NEEDLE: f32 = 1e-6;
@@ -142,12 +142,12 @@ impl Mesh {
                 if is_changed[needle] || is_changed[other] {
                     continue;
                 }
-                let (split, share) = (
+                let (split, fraction) = (
                     self.vertices.len() as u32,
                     start.position.distance(middle) / start.position.distance(end.position),
                 );
-                let mark = Mark { along: start.mark.along.lerp(end.mark.along, share), ..start.mark };
-                self.vertices.push(Vertex { position: middle, uv: start.uv.lerp(end.uv, share), mark, ..start });
+                let mark = VertexAttributes { along: start.mark.along.lerp(end.mark.along, fraction), ..start.mark };
+                self.vertices.push(Vertex { position: middle, uv: start.uv.lerp(end.uv, fraction), mark, ..start });
                 (self.triangles[other], self.triangles[needle]) = ([from, split, apex], [split, to, apex]);
                 (is_changed[needle], is_changed[other]) = (true, true);
             }

@@ -15,19 +15,19 @@ pub struct Vertex {
     pub handedness: f32,
     pub uv: Vec2,
     pub uv2: Vec2,
-    pub mark: Mark,
+    pub mark: VertexAttributes,
 }
 
 /// What a vertex takes from the place on the path where it lies.
 #[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable)]
 #[repr(C)]
-pub struct Mark {
+pub struct VertexAttributes {
     pub color: [u8; 4],
     /// Metres along the spline, and the fraction of its length. Until a piece is marked, metres along its own path.
     pub along: Vec2,
 }
 
-impl Mark {
+impl VertexAttributes {
     pub const NONE: Self = Self { color: [255; 4], along: Vec2::ZERO };
 
     pub fn at(distance: f64) -> Self {
@@ -44,7 +44,7 @@ impl Mark {
 
 impl Vertex {
     pub fn new(position: Vec3, normal: Vec3, uv: Vec2) -> Self {
-        Self { position, normal, tangent: Vec3::X, handedness: 1.0, uv, uv2: Vec2::ZERO, mark: Mark::NONE }
+        Self { position, normal, tangent: Vec3::X, handedness: 1.0, uv, uv2: Vec2::ZERO, mark: VertexAttributes::NONE }
     }
 
     /// Sets the tangent from the directions in which U and V grow.

@@ -3,7 +3,7 @@
 use glam::{Vec2, Vec3};
 use splineworks_path::step_at;
 
-use crate::mesh::{Mark, Mesh, Vertex};
+use crate::mesh::{Mesh, Vertex, VertexAttributes};
 
 /// A little more than the default tolerance, by which a surface may stray from the shape that paint follows.
 const LIFT: f32 = 0.012;
@@ -19,7 +19,7 @@ pub struct Row {
 pub fn dashes([from, to]: [f64; 2], [dash, gap]: [f64; 2]) -> impl ExactSizeIterator<Item = [f64; 2]> {
     let count = if gap > 0.0 { ((to - from) / (dash + gap)).round().max(1.0) } else { 1.0 };
     let (period, bare) = ((to - from) / count, 0.5 * gap / (dash + gap));
-    (0..count as usize).map(move |index| [bare, 1.0 - bare].map(|share| from + period * (index as f64 + share)))
+    (0..count as usize).map(move |index| [bare, 1.0 - bare].map(|fraction| from + period * (index as f64 + fraction)))
 }
 
 impl Mesh {
@@ -27,8 +27,8 @@ impl Mesh {
     pub fn paint(&mut self, rows: &[Row], [from, to]: [f64; 2]) {
         const SHORTEST: f64 = 0.01;
         let at = |distance: f64| {
-            let ([before, after], share) = step_at(rows, |row| row.distance, distance);
-            let edges = [0, 1].map(|edge| rows[before].edges[edge].lerp(rows[after].edges[edge], share as f32));
+            let ([before, after], fraction) = step_at(rows, |row| row.distance, distance);
+            let edges = [0, 1].map(|edge| rows[before].edges[edge].lerp(rows[after].edges[edge], fraction as f32));
             Row { distance, edges }
         };
         let inner = &rows[rows.partition_point(|row| row.distance < from + SHORTEST)..];
@@ -59,7 +59,7 @@ impl Mesh {
         let (tangent, width) = (edges[1] - edges[0]).normalize_and_length();
         for (edge, u) in edges.into_iter().zip([0.0, width]) {
             let vertex = Vertex::new(edge + normal * LIFT, normal, Vec2::new(u, (start - distance) as f32));
-            self.vertices.push(Vertex { tangent, mark: Mark::at(distance), ..vertex });
+            self.vertices.push(Vertex { tangent, mark: VertexAttributes::at(distance), ..vertex });
         }
         self.vertices.len() as u32 - 2
     }

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use splineworks_path::{Chain, ControlPoints, Course, Limits, Lines, Path, PathRules, Result, Warnings};
+use splineworks_path::{ControlPoints, Course, Limits, Lines, Path, PathRules, Result, SegmentedPath, Warnings};
 
 use crate::attachments::Attachments;
 use crate::output::{Options, Plan, Planner, Position};
@@ -14,15 +14,15 @@ const MAX_LINES: usize = 500_000;
 pub trait Recipe: Send + Sync {
     fn rules(&self, points: &ControlPoints, warnings: &mut Warnings) -> Result<PathRules>;
 
-    /// Adds one stretch to the plan.
+    /// Adds one segment to the plan.
     fn add_to(&self, planner: &mut Planner, attachments: &Attachments) -> Result<()>;
 
-    /// Lines that stand for the mesh of one stretch.
+    /// Lines that stand for the mesh of one segment.
     fn preview(&self, path: &Path) -> Result<Lines>;
 
-    /// The same for each stretch of a chain.
-    fn preview_all(&self, chain: &Chain) -> Lines {
-        let lines = chain.paths().flat_map(|path| self.preview(path).unwrap_or_default());
+    /// The same for each segment of a segmented path.
+    fn preview_all(&self, spline_path: &SegmentedPath) -> Lines {
+        let lines = spline_path.paths().flat_map(|path| self.preview(path).unwrap_or_default());
         lines.take(MAX_LINES).collect()
     }
 
@@ -32,7 +32,7 @@ pub trait Recipe: Send + Sync {
         Course::new(points, rules, options.division, options.limits)
     }
 
-    /// All the points as one stretch.
+    /// All the points as one segment.
     fn measure(&self, points: &ControlPoints, limits: &Limits, warnings: &mut Warnings) -> Result<Path> {
         Path::measure(points, &self.rules(points, warnings)?, None, limits, warnings)
     }

@@ -1,7 +1,7 @@
 //! Paths through control points: their shape, their length, and a frame at every distance along them.
 //!
 //! [`ControlPoints`] are traced into lines, arcs and cubics, in f64. A [`Path`] is a measured run of those, along which
-//! the points' attributes blend as channels. A [`Chain`] holds the paths of one spline, and measures again only those
+//! the points' attributes blend as channels. A [`SegmentedPath`] holds the paths of one spline, and measures again only those
 //! that an edit touches. A [`RingLayout`] says where a mesh needs a ring of vertices, and a [`Survey`] drapes a path on
 //! the heights that the caller finds for it. A [`Course`] gives other points for the same path, to split or join it.
 //!
@@ -17,11 +17,11 @@ mod ids;
 mod layout;
 pub mod limits;
 mod line;
+mod measured;
 mod points;
 pub mod problem;
 pub mod random;
 mod reshape;
-mod segment;
 mod segmented;
 mod wireframe;
 
@@ -33,11 +33,11 @@ pub use ids::{Id, realign};
 pub use layout::{Accuracy, Alignment, OwnLine, Pool, REPAIR_REACH, ROAD_HARD_COS, Ring, RingLayout, can_stand, pools};
 pub use limits::Limits;
 pub use line::{Line, step_at, thin};
+pub use measured::{
+    CORNER_COS, Frame, FrameMode, HeightGrid, MITRE_LIMIT, Path, PathRules, Station, joined, margin, without,
+};
 pub use points::{Attribute, ControlPoints, Point, precision};
 pub use problem::{MAX_SIZE, Problem, Result, Warnings};
 pub use reshape::{BezierPoint, Course, Reshaped};
-pub use segment::{
-    CORNER_COS, Frame, FrameMode, HeightGrid, MITRE_LIMIT, Path, PathRules, Station, joined, margin, without,
-};
-pub use segmented::{Chain, Division, Footing, Link, Mount, Passing, Probed};
+pub use segmented::{Division, Footing, Mount, Passing, Probed, Segment, SegmentedPath};
 pub use wireframe::Lines;

@@ -36,8 +36,8 @@ impl Line {
     }
 
     pub fn at(&self, distance: f64) -> DVec3 {
-        let ([from, to], share) = step_at(&self.distances, |&each| each, distance);
-        self.points[from].lerp(self.points[to], share)
+        let ([from, to], fraction) = step_at(&self.distances, |&each| each, distance);
+        self.points[from].lerp(self.points[to], fraction)
     }
 
     pub fn direction(&self, distance: f64) -> DVec3 {

@@ -4,9 +4,9 @@ use glam::{Vec2, Vec3};
 
 use crate::layout::{Accuracy, Alignment, Ring, RingLayout};
 use crate::limits::{Budget, Limits};
+use crate::measured::Path;
 use crate::problem::Result;
-use crate::segment::Path;
-use crate::segmented::Chain;
+use crate::segmented::SegmentedPath;
 
 /// The two ends of each line.
 pub type Lines = Vec<[Vec3; 2]>;
@@ -16,18 +16,18 @@ const MAX_STEPS: usize = 8000;
 /// A path that needs more has no preview but its centre line.
 const MAX_RINGS: usize = 200_000;
 
-impl Chain {
+impl SegmentedPath {
     pub fn centre_lines(&self) -> Lines {
         self.paths().flat_map(|path| path.centre_lines(path.cuts.length() / self.length())).collect()
     }
 }
 
 impl Path {
-    /// Coarser, the smaller the `share` of a spline that the stretch is.
-    fn centre_lines(&self, share: f64) -> impl Iterator<Item = [Vec3; 2]> {
+    /// Coarser, the smaller the `fraction` of a spline that the stretch is.
+    fn centre_lines(&self, fraction: f64) -> impl Iterator<Item = [Vec3; 2]> {
         let [from, to] = self.cuts.range;
         let spans = &self.spans[self.span_at(from)..=self.span_at(to)];
-        let runs = spans.chunks(spans.len().div_ceil((share * MAX_STEPS as f64) as usize + 1));
+        let runs = spans.chunks(spans.len().div_ceil((fraction * MAX_STEPS as f64) as usize + 1));
         let ends = runs.map(|run| [&run[0], &run[run.len() - 1]]).filter(move |[first, _]| first.start < to);
         ends.map(move |[first, last]| {
             [first.position(first.fraction(from)), last.position(last.fraction(to))].map(|end| end.as_vec3())

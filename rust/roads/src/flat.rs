@@ -2,7 +2,7 @@
 
 use glam::{DVec2, DVec3};
 
-pub type Segment = [DVec2; 2];
+pub type LineSegment = [DVec2; 2];
 
 pub fn on_map(position: impl Into<DVec3>) -> DVec2 {
     let position = position.into();
@@ -22,39 +22,41 @@ pub fn right_of(direction: DVec2) -> DVec2 {
     -direction.perp()
 }
 
-pub fn heading([from, to]: Segment) -> DVec2 {
+pub fn heading([from, to]: LineSegment) -> DVec2 {
     (to - from).normalize_or(DVec2::X)
 }
 
 /// How far along a segment it comes nearest to a point, from 0 to 1.
-pub fn share_nearest(point: DVec2, [from, to]: Segment) -> f64 {
+pub fn fraction_nearest(point: DVec2, [from, to]: LineSegment) -> f64 {
     ((point - from).dot(to - from) / from.distance_squared(to).max(1e-18)).clamp(0.0, 1.0)
 }
 
-pub(crate) fn nearest(point: DVec2, segment: Segment) -> DVec2 {
-    segment[0].lerp(segment[1], share_nearest(point, segment))
+pub(crate) fn nearest(point: DVec2, segment: LineSegment) -> DVec2 {
+    segment[0].lerp(segment[1], fraction_nearest(point, segment))
 }
 
 /// How far along each of two endless lines they cross, in lengths of their segments.
-pub(crate) fn line_crossing([a, b]: Segment, [c, d]: Segment) -> Option<[f64; 2]> {
+pub(crate) fn line_crossing([a, b]: LineSegment, [c, d]: LineSegment) -> Option<[f64; 2]> {
     let turn = (b - a).perp_dot(d - c);
     (turn * turn > 1e-12 * a.distance_squared(b) * c.distance_squared(d))
         .then(|| [(c - a).perp_dot(d - c) / turn, (c - a).perp_dot(b - a) / turn])
 }
 
-pub fn crossing(first: Segment, second: Segment) -> Option<[f64; 2]> {
-    line_crossing(first, second).filter(|shares| shares.iter().all(|share| (-1e-9..=1.0 + 1e-9).contains(share)))
+pub fn crossing(first: LineSegment, second: LineSegment) -> Option<[f64; 2]> {
+    line_crossing(first, second)
+        .filter(|fractions| fractions.iter().all(|fraction| (-1e-9..=1.0 + 1e-9).contains(fraction)))
 }
 
 /// The shares at which two segments that do not cross come nearest.
-pub fn nearest_shares(first: Segment, second: Segment) -> [f64; 2] {
+pub fn nearest_fractions(first: LineSegment, second: LineSegment) -> [f64; 2] {
     let gap = |[a, b]: &[f64; 2]| first[0].lerp(first[1], *a).distance_squared(second[0].lerp(second[1], *b));
-    let from_ends = [0, 1]
-        .map(|end| [[end as f64, share_nearest(first[end], second)], [share_nearest(second[end], first), end as f64]]);
+    let from_ends = [0, 1].map(|end| {
+        [[end as f64, fraction_nearest(first[end], second)], [fraction_nearest(second[end], first), end as f64]]
+    });
     from_ends.into_iter().flatten().min_by(|a, b| gap(a).total_cmp(&gap(b))).unwrap_or_default()
 }
 
-pub(crate) fn sides(polygon: &[DVec2]) -> impl Iterator<Item = Segment> {
+pub(crate) fn sides(polygon: &[DVec2]) -> impl Iterator<Item = LineSegment> {
     polygon.iter().zip(polygon.iter().skip(1).chain(polygon.first())).map(|(&from, &to)| [from, to])
 }
 
@@ -64,7 +66,7 @@ pub(crate) fn area(polygon: &[DVec2]) -> f64 {
 }
 
 /// The x at which a segment passes a y.
-pub(crate) fn passing([from, to]: Segment, y: f64) -> Option<f64> {
+pub(crate) fn passing([from, to]: LineSegment, y: f64) -> Option<f64> {
     ((from.y > y) != (to.y > y)).then(|| from.x + (to.x - from.x) * (y - from.y) / (to.y - from.y))
 }
 
@@ -77,7 +79,7 @@ pub(crate) fn is_near(polygon: &[DVec2], point: DVec2, reach: f64) -> bool {
     sides(polygon).any(|side| nearest(point, side).distance_squared(point) < reach * reach) || encloses(polygon, point)
 }
 
-pub(crate) fn touches(polygon: &[DVec2], segment: Segment) -> bool {
+pub(crate) fn touches(polygon: &[DVec2], segment: LineSegment) -> bool {
     sides(polygon).any(|side| crossing(side, segment).is_some()) || encloses(polygon, segment[0])
 }
 
@@ -85,7 +87,7 @@ pub(crate) fn overlap(first: &[DVec2], second: &[DVec2]) -> bool {
     sides(first).any(|side| touches(second, side)) || encloses(first, second[0])
 }
 
-/// Counter-clockwise, by Andrew's monotone chain.
+/// Counter-clockwise, by Andrew's monotone segmented path.
 pub(crate) fn hull(points: impl IntoIterator<Item = DVec2>) -> Vec<DVec2> {
     let mut points: Vec<DVec2> = points.into_iter().collect();
     points.sort_by(|a, b| a.x.total_cmp(&b.x).then(a.y.total_cmp(&b.y)));
@@ -107,15 +109,15 @@ pub(crate) fn hull(points: impl IntoIterator<Item = DVec2>) -> Vec<DVec2> {
 }
 
 /// The fractions of a turn at which chords stay within `sag` of its arc, both ends included.
-pub(crate) fn arc_shares(radius: f64, angle: f64, sag: f64) -> impl Iterator<Item = f64> {
+pub(crate) fn arc_fractions(radius: f64, angle: f64, sag: f64) -> impl Iterator<Item = f64> {
     let steps = (angle.abs() / (8.0 * sag / radius).sqrt().clamp(0.02, 0.4)).ceil().max(1.0);
     (0..=steps as u32).map(move |step| f64::from(step) / steps)
 }
 
 /// From `start`, counter-clockwise by `angle`.
 pub(crate) fn arc(centre: DVec2, start: DVec2, angle: f64, sag: f64) -> impl Iterator<Item = DVec2> {
-    arc_shares(centre.distance(start), angle, sag)
-        .map(move |share| centre + DVec2::from_angle(angle * share).rotate(start - centre))
+    arc_fractions(centre.distance(start), angle, sag)
+        .map(move |fraction| centre + DVec2::from_angle(angle * fraction).rotate(start - centre))
 }
 
 /// The same line, with no step longer than `spacing`.
@@ -128,7 +130,7 @@ pub(crate) fn divided(points: &[DVec2], spacing: f64) -> Vec<DVec2> {
 }
 
 /// From 0 to 1, level at both ends.
-pub fn eased(share: f64) -> f64 {
-    let share = share.clamp(0.0, 1.0);
-    share * share * (3.0 - 2.0 * share)
+pub fn eased(fraction: f64) -> f64 {
+    let fraction = fraction.clamp(0.0, 1.0);
+    fraction * fraction * (3.0 - 2.0 * fraction)
 }

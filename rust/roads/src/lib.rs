@@ -1,9 +1,9 @@
 //! Road networks: where roads meet, and the junctions that take their place there.
 //!
-//! Each [`RoadSource`] is measured into a [`Road`], a row of cross-sections on the map. A [`Town`] finds where roads touch
+//! Each [`RoadSource`] is measured into a [`Road`], a row of cross-sections on the map. A [`RoadNetwork`] finds where roads touch
 //! with an R-tree, and which part of each makes a [`Junction`]. A change goes only as far as it has any effect. A
 //! junction's outline is the union of those parts, with a ball rolled round it for kerbs, and a constrained Delaunay
-//! triangulation paves it. Track gets turnouts and diamonds. A [`TownBuild`] meshes the junctions that have changed.
+//! triangulation paves it. Track gets turnouts and diamonds. A [`NetworkBuild`] meshes the junctions that have changed.
 
 #![forbid(unsafe_code)]
 
@@ -15,5 +15,5 @@ mod road;
 pub use junction::{
     ArmName, ArmRef, Blade, Conflict, Control, Junction, JunctionRules, Leg, Lie, Part, SwitchKey, Trackwork,
 };
-pub use network::{JunctionKind, JunctionView, Junctions, Marker, Town, TownBuild, TownRules, Trouble};
+pub use network::{JunctionKind, JunctionView, Junctions, Marker, NetworkBuild, NetworkRules, RoadNetwork, Trouble};
 pub use road::{Road, RoadKey, RoadSource};

@@ -2,9 +2,9 @@
 
 use std::time::Duration;
 
-use crate::messages::{Action, Goal, Moment, Order, Outcome, Publish, Stage, Work};
+use crate::messages::{Action, Goal, Moment, Order, Outcome, Progress, Publish, Work};
 use crate::scheduler::Turn;
-use crate::state::{Activity, Shown, State};
+use crate::state::{Activity, LastBuild, State};
 
 /// How long edits must pause for before the work that they put off is done.
 const PAUSE: Duration = Duration::from_millis(250);
@@ -21,7 +21,8 @@ impl Turn<'_> {
             return;
         }
         // One slow frame is no pause.
-        let is_moving = |shown: Shown| clock.time < shown.clock.time + PAUSE || clock.frame <= shown.clock.frame + 1;
+        let is_moving =
+            |shown: LastBuild| clock.time < shown.clock.time + PAUSE || clock.frame <= shown.clock.frame + 1;
         let work = match goal {
             Goal::Settle if state.is_live && state.shown.is_some_and(is_moving) => return self.rest(),
             Goal::Collect if !state.has_background_build => return,
@@ -69,7 +70,7 @@ impl Turn<'_> {
             return self.attach(None, false);
         }
         let streak = if goal.is_automatic() { state.streak_at(clock.frame) } else { 0 };
-        state.shown = Some(Shown { is_off, is_provisional, is_posed, clock, streak });
+        state.shown = Some(LastBuild { is_off, is_provisional, is_posed, clock, streak });
         state.has_background_build = false;
         // The edits that were made meanwhile have waited for this.
         state.is_due |= goal == Goal::Collect && state.wants_updates();
@@ -90,7 +91,7 @@ impl Turn<'_> {
         }
         let is_live = self.state().is_live;
         self.ask(self.spline, Action::Attach { is_live });
-        self.then(Stage::IsAttached { signals });
+        self.then(Progress::IsAttached { signals });
     }
 
     pub fn finish(&mut self, signals: bool) {
@@ -100,7 +101,7 @@ impl Turn<'_> {
         self.rest();
         if signals {
             self.ask(self.spline, Action::Signal);
-            self.then(Stage::IsSignalled);
+            self.then(Progress::IsSignalled);
         }
     }
 

@@ -160,10 +160,10 @@ pub enum Publish {
 
 /// Where a sequence of effects goes on, once those before it are done.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Step(pub(crate) Stage);
+pub struct Step(pub(crate) Progress);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Stage {
+pub(crate) enum Progress {
     HostsAreRead,
     IsRead(Goal),
     BranchesAreRead(Goal),

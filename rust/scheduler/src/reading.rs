@@ -1,6 +1,6 @@
 //! Brings inputs up to date, hosts before their branches.
 
-use crate::messages::{Action, Goal, Host, Key, Stage};
+use crate::messages::{Action, Goal, Host, Key, Progress};
 use crate::scheduler::Turn;
 
 impl Turn<'_> {
@@ -19,7 +19,7 @@ impl Turn<'_> {
             }
             Goal::Update => self.ask(self.spline, Action::Poll { is_quick: true }),
         }
-        self.then(Stage::IsRead(goal));
+        self.then(Progress::IsRead(goal));
     }
 
     pub fn poll_upstream(&mut self) {
@@ -38,7 +38,7 @@ impl Turn<'_> {
             return self.read();
         }
         stale.into_iter().for_each(|host| self.ask(host, Action::Poll { is_quick: false }));
-        self.then(Stage::HostsAreRead);
+        self.then(Progress::HostsAreRead);
     }
 
     pub fn read(&mut self) {
@@ -54,7 +54,7 @@ impl Turn<'_> {
                 self.ask(branch, Action::Poll { is_quick: false });
             }
         }
-        self.then(Stage::BranchesAreRead(goal));
+        self.then(Progress::BranchesAreRead(goal));
     }
 
     fn stale_hosts(&self) -> impl Iterator<Item = Key> {

@@ -3,7 +3,7 @@
 use rustc_hash::FxHashMap;
 
 use crate::graph::Graph;
-use crate::messages::{Action, Clock, Effect, Event, Goal, Host, Key, Moment, Stage, Step};
+use crate::messages::{Action, Clock, Effect, Event, Goal, Host, Key, Moment, Progress, Step};
 use crate::state::State;
 
 /// Ground that enters the tree with a spline can take this many physics frames to be there.
@@ -94,11 +94,11 @@ impl Turn<'_> {
                     self.pursue(Goal::Update);
                 }
             }
-            Event::Resume(Step(Stage::HostsAreRead)) => self.read(),
-            Event::Resume(Step(Stage::IsRead(goal))) => self.poll_branches(goal),
-            Event::Resume(Step(Stage::BranchesAreRead(goal))) => self.start(goal),
-            Event::Resume(Step(Stage::IsAttached { signals })) => self.finish(signals),
-            Event::Resume(Step(Stage::IsSignalled)) => self.signalled(),
+            Event::Resume(Step(Progress::HostsAreRead)) => self.read(),
+            Event::Resume(Step(Progress::IsRead(goal))) => self.poll_branches(goal),
+            Event::Resume(Step(Progress::BranchesAreRead(goal))) => self.start(goal),
+            Event::Resume(Step(Progress::IsAttached { signals })) => self.finish(signals),
+            Event::Resume(Step(Progress::IsSignalled)) => self.signalled(),
         }
     }
 
@@ -107,13 +107,13 @@ impl Turn<'_> {
             Moment::Soon => self.update(),
             Moment::NextFrame => {
                 if self.state().has_background_build && self.state().is_live {
-                    self.then(Stage::BranchesAreRead(Goal::Collect));
+                    self.then(Progress::BranchesAreRead(Goal::Collect));
                 }
                 if std::mem::take(&mut self.state().is_postponed) {
                     self.update();
                 }
                 if self.state().is_unsettled {
-                    self.then(Stage::BranchesAreRead(Goal::Settle));
+                    self.then(Progress::BranchesAreRead(Goal::Settle));
                 }
             }
             Moment::PhysicsFrame => {
@@ -144,7 +144,7 @@ impl Turn<'_> {
         self.effects.push(Effect { spline, action });
     }
 
-    pub fn then(&mut self, stage: Stage) {
+    pub fn then(&mut self, stage: Progress) {
         self.ask(self.spline, Action::Resume(Step(stage)));
     }
 

@@ -14,7 +14,7 @@ pub(crate) enum Activity {
 
 /// What the last build left.
 #[derive(Clone, Copy)]
-pub(crate) struct Shown {
+pub(crate) struct LastBuild {
     pub is_off: bool,
     pub is_provisional: bool,
     pub is_posed: bool,
@@ -39,7 +39,7 @@ pub(crate) struct State {
     pub activity: Activity,
     pub is_signalling: bool,
     pub has_background_build: bool,
-    pub shown: Option<Shown>,
+    pub shown: Option<LastBuild>,
     /// Some work waits for edits to pause.
     pub is_unsettled: bool,
     /// How many more physics frames will ask the world again.

@@ -7,7 +7,7 @@ use rustc_hash::FxHasher;
 use splineworks_layers::Grading;
 use splineworks_path::random::mix;
 
-use crate::field::Grid;
+use crate::adapter::Grid;
 
 /// A place in the grid's space. Its `w` is how much of any fill it gets, from 0 to 1.
 pub(super) type Corner = Vec4;

@@ -3,7 +3,7 @@
 use glam::{Affine3A, IVec2, Vec2, Vec3, Vec3Swizzles, Vec4};
 use rustc_hash::FxHashMap;
 
-use crate::field::{Cells, Field, Grid, HEIGHTS, TILE};
+use crate::adapter::{Cells, Grid, HEIGHTS, TILE, TerrainAdapter};
 
 /// How many tiles are kept: 16 MB.
 const MAX_TILES: usize = 1 << 14;
@@ -34,7 +34,7 @@ pub(super) fn blend(place: Vec2, has_diagonals: bool, mut value: impl FnMut(IVec
 }
 
 pub struct Heights<'a> {
-    field: &'a dyn Field,
+    terrain: &'a dyn TerrainAdapter,
     grid: Grid,
     to_grid: Affine3A,
     has_diagonals: bool,
@@ -44,9 +44,10 @@ pub struct Heights<'a> {
 }
 
 impl<'a> Heights<'a> {
-    pub fn new(field: &'a dyn Field) -> Self {
-        let (grid, has_diagonals, (tiles, numbers)) = (field.grid(), field.has_fixed_diagonals(), Default::default());
-        Self { field, grid, to_grid: grid.to_world.inverse(), has_diagonals, tiles, numbers, recent: [None; 4] }
+    pub fn new(terrain: &'a dyn TerrainAdapter) -> Self {
+        let (grid, has_diagonals, (tiles, numbers)) =
+            (terrain.grid(), terrain.has_fixed_diagonals(), Default::default());
+        Self { terrain, grid, to_grid: grid.to_world.inverse(), has_diagonals, tiles, numbers, recent: [None; 4] }
     }
 
     #[inline(never)]
@@ -54,9 +55,9 @@ impl<'a> Heights<'a> {
         if self.tiles.len() == MAX_TILES {
             (self.tiles, self.numbers, self.recent) = Default::default();
         }
-        let mut heights = self.field.read(HEIGHTS, tile).unwrap_or([f32::NAN.to_bits(); _]);
+        let mut heights = self.terrain.read(HEIGHTS, tile).unwrap_or([f32::NAN.to_bits(); _]);
         if let Some((flags, bit)) =
-            self.field.hole_bit().and_then(|(map, bit)| Some((self.field.read(map, tile)?, bit)))
+            self.terrain.hole_bit().and_then(|(map, bit)| Some((self.terrain.read(map, tile)?, bit)))
         {
             let holes = heights.iter_mut().zip(flags).filter(|(_, flags)| flags & bit != 0);
             holes.for_each(|(height, _)| *height = f32::NAN.to_bits());
@@ -116,7 +117,7 @@ impl<'a> Heights<'a> {
         let (enters, leaves) = (low.min(high).max_element().max(0.0), low.max(high).min_element().min(1.0));
         let steps = Some((2.0 * start.distance(end) * (leaves - enters)).ceil().max(1.0));
         let steps = steps.filter(|&steps| enters <= leaves && steps < 1e6)?;
-        let mut above = |share: f32| (share, from.lerp(to, share).y - self.at(from.lerp(to, share)));
+        let mut above = |fraction: f32| (fraction, from.lerp(to, fraction).y - self.at(from.lerp(to, fraction)));
         let mut back = above(enters);
         for step in 1..=steps as u32 {
             let mut ahead = above(enters + (leaves - enters) * step as f32 / steps);

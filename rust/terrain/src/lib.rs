@@ -2,22 +2,25 @@
 //!
 //! The user's own ground is the only truth. A [`Stamper`] derives the shaped ground from it, tile by tile, so the
 //! result depends on no earlier stamp. It goes into a copy where the terrain allows that. Otherwise it goes over the
-//! user's ground, and [`Covered`] holds what lay there. A [`Field`] stands for one kind of terrain.
+//! user's ground, and [`Covered`] holds what lay there. A [`TerrainAdapter`] stands for one kind of terrain.
 
 #![forbid(unsafe_code)]
 
+mod adapter;
 mod bed;
 mod covered;
-mod field;
 mod heights;
 mod relief;
 mod shaping;
 mod stamper;
 
+pub use adapter::{
+    Cells, Grid, HEIGHTS, Map, Plant, TILE, TerrainAdapter, TerrainAdapterMut, TileBox, Tiles, Treatment,
+    differing_tiles,
+};
 pub use covered::Covered;
 pub use covered::lifted::Lifted;
 pub use covered::stored_base::{Agreement, StoredBase};
-pub use field::{Cells, Field, FieldMut, Grid, HEIGHTS, Map, Plant, TILE, TileBox, Tiles, Treatment, differing_tiles};
 pub use heights::Heights;
 pub use relief::Relief;
 pub use stamper::strips::Strip;

@@ -7,7 +7,7 @@ use rustc_hash::{FxBuildHasher, FxHashMap};
 use splineworks_mesh::{Chunk, MaterialId, Mesh, Update, Vertex, Workers};
 use splineworks_path::{Id, Limits, Result};
 
-use crate::field::{Field, Grid, between};
+use crate::adapter::{Grid, TerrainAdapter, between};
 use crate::heights::Heights;
 
 /// The cells along a chunk's side.
@@ -27,12 +27,12 @@ impl Relief {
     /// The mesh is in the grid's space, and its UVs are in metres.
     pub fn update(
         &mut self,
-        field: &dyn Field,
+        terrain: &dyn TerrainAdapter,
         material: MaterialId,
         limits: &Limits,
         workers: &Workers,
     ) -> Result<Update> {
-        let (grid, mut heights, old) = (field.grid(), Heights::new(field), std::mem::take(&mut self.0));
+        let (grid, mut heights, old) = (terrain.grid(), Heights::new(terrain), std::mem::take(&mut self.0));
         let cells = grid.ends[1] - grid.ends[0];
         limits.check_triangles(2.0 * cells.as_dvec2().element_product())?;
         let (mut update, mut new) = (Update::default(), Vec::new());

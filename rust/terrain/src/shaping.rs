@@ -10,8 +10,8 @@ use glam::{IVec2, Vec2, Vec4, Vec4Swizzles};
 use splineworks_layers::{Grading, GroundMode};
 use splineworks_mesh::simd::best_level;
 
+use crate::adapter::{AREA, Grid, TILE, Treatment};
 use crate::bed::{Bed, Corner};
-use crate::field::{AREA, Grid, TILE, Treatment};
 
 /// The width over which a shoulder rounds into its slope.
 const SHOULDER_ROUNDING: f32 = 1.5;
@@ -106,12 +106,12 @@ fn add_cones(
     let per_square = (to - from).xz().length_squared().max(1e-12).recip();
     for index in 0..AREA {
         let (x, z) = (xs[index] - from_x, zs[index] - from_z);
-        let share = lesser(greater((x * step_x + z * step_z) * per_square, 0.0), 1.0);
-        let (across, along) = (x - share * step_x, z - share * step_z);
-        let (rise, height) = (rise((across * across + along * along).sqrt(), reach), from_y + share * step_y);
+        let fraction = lesser(greater((x * step_x + z * step_z) * per_square, 0.0), 1.0);
+        let (across, along) = (x - fraction * step_x, z - fraction * step_z);
+        let (rise, height) = (rise((across * across + along * along).sqrt(), reach), from_y + fraction * step_y);
         let (up, down) = (rise * slopes.x, rise * slopes.y);
         let (cut, fill) = (height + up, height - down);
-        let withheld = 1.0 - from_fill - share * step_fill;
+        let withheld = 1.0 - from_fill - fraction * step_fill;
         let fill = fill - withheld * (greater(fill - ys[index], 0.0) + TOE_ROUNDING);
         cuts.set_if(cut < cuts.heights[index], index, cut, up);
         fills.set_if(fill > fills.heights[index], index, fill, down);
@@ -294,8 +294,8 @@ impl Tile<'_> {
             for row in Self::span(&self.zs, self.cell.y, low.z, high.z) {
                 for column in Self::span(&self.xs, self.cell.x, low.x, high.x) {
                     let place = Vec2::new(self.xs[column], self.zs[row]);
-                    let share = (place - from.xz()).dot(step) / step.length_squared().max(1e-12);
-                    let nearest = from.lerp(to, share.clamp(0.0, 1.0));
+                    let fraction = (place - from.xz()).dot(step) / step.length_squared().max(1e-12);
+                    let nearest = from.lerp(to, fraction.clamp(0.0, 1.0));
                     treat(row * TILE + column, nearest.y, nearest.xz().distance(place));
                 }
             }

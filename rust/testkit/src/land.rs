@@ -6,7 +6,8 @@ use glam::{Affine3A, IVec2, Vec2, Vec3};
 use splineworks_layers::{GroundLayer, Layer, Style};
 use splineworks_path::Result;
 use splineworks_terrain::{
-    Cells, Covered, Field, FieldMut, Grid, HEIGHTS, Heights, Map, Plant, Stamper, Strip, TILE, Tiles, Treatment, Work,
+    Cells, Covered, Grid, HEIGHTS, Heights, Map, Plant, Stamper, Strip, TILE, TerrainAdapter, TerrainAdapterMut, Tiles,
+    Treatment, Work,
 };
 
 use crate::checker::WORKERS;
@@ -66,7 +67,7 @@ impl Land {
     }
 }
 
-impl Field for Land {
+impl TerrainAdapter for Land {
     fn grid(&self) -> Grid {
         self.grid
     }
@@ -76,7 +77,7 @@ impl Field for Land {
     }
 }
 
-impl FieldMut for Land {
+impl TerrainAdapterMut for Land {
     fn write(&mut self, map: Map, tile: IVec2, cells: &Cells) {
         self.tiles.insert((map, tile), *cells).expect("it has the tile");
     }
@@ -104,12 +105,13 @@ impl FieldMut for Land {
 
 /// The beds of some streets, on a grid.
 pub fn lay(stamper: &mut Stamper, grid: Grid, streets: &Streets) -> Result<Tiles> {
-    let town = streets.town();
+    let road_network = streets.road_network();
     let strips = streets.roads.iter().zip(0..).map(|(road, key)| {
-        let (chain, style, openings) = (road.chain.clone(), road.style.clone(), town.attachments(key).openings);
-        Work::Strip(Strip { chain, style, to_grid: road.transform, trim: road.options.trim, openings })
+        let (spline_path, style, openings) =
+            (road.spline_path.clone(), road.style.clone(), road_network.attachments(key).openings);
+        Work::Strip(Strip { spline_path, style, to_grid: road.transform, trim: road.options.trim, openings })
     });
-    let works: Vec<Work> = strips.chain([Work::Junctions(town.junctions(), Affine3A::IDENTITY)]).collect();
+    let works: Vec<Work> = strips.chain([Work::Junctions(road_network.junctions(), Affine3A::IDENTITY)]).collect();
     stamper.lay(grid, &works)
 }
 

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use glam::{Affine3A, Vec3};
 use splineworks_layers::Style;
 use splineworks_mesh::{Attachments, Build, Chunk, Options, Plan};
-use splineworks_path::{Chain, ControlPoints, Division, Id, Probed};
+use splineworks_path::{ControlPoints, Division, Id, Probed, SegmentedPath};
 
 use crate::checker::WORKERS;
 use crate::roads::hills;
@@ -23,22 +23,22 @@ pub struct Live {
     pub attachments: Attachments,
     /// With one, the spline lies on hills.
     pub draped: Option<Style>,
-    pub air: Chain,
-    pub chain: Chain,
+    pub air: SegmentedPath,
+    pub spline_path: SegmentedPath,
     pub build: Build,
     pub chunks: Vec<(Id, Chunk)>,
 }
 
 impl Live {
     pub fn new(recipe: impl Recipe + 'static, options: Options) -> Self {
-        let (attachments, draped, air, chain, build, chunks) = Default::default();
-        Self { recipe: Arc::new(recipe), options, attachments, draped, air, chain, build, chunks }
+        let (attachments, draped, air, spline_path, build, chunks) = Default::default();
+        Self { recipe: Arc::new(recipe), options, attachments, draped, air, spline_path, build, chunks }
     }
 
     /// The same spline with no history.
     pub fn fresh(&self, points: &ControlPoints) -> Self {
-        let (air, chain, build, chunks) = Default::default();
-        let mut fresh = Self { air, chain, build, chunks, ..self.clone() };
+        let (air, spline_path, build, chunks) = Default::default();
+        let mut fresh = Self { air, spline_path, build, chunks, ..self.clone() };
         fresh.show(points);
         fresh
     }
@@ -48,8 +48,8 @@ impl Live {
         let Options { division, limits, .. } = self.options;
         self.air.update(points.clone().into(), |warnings| self.recipe.rules(points, warnings), division, &limits);
         match &self.draped {
-            None => self.chain = self.air.clone(),
-            Some(style) => assert!(self.chain.probe(&self.air, |path| {
+            None => self.spline_path = self.air.clone(),
+            Some(style) => assert!(self.spline_path.probe(&self.air, |path| {
                 let mut probed = Probed::new(path.clone());
                 if let Ok(survey) = style.survey(path, &mut probed.warnings) {
                     let rises: Vec<f32> = survey.probes.iter().map(|&probe| 0.3 * hills(probe) - probe.y).collect();
@@ -58,7 +58,7 @@ impl Live {
                 Some(probed)
             })),
         }
-        let update = self.build.update(&self.chain, &self.recipe, &self.attachments, &self.options, &WORKERS);
+        let update = self.build.update(&self.spline_path, &self.recipe, &self.attachments, &self.options, &WORKERS);
         let made = update.new_chunks.len();
         let mut known: HashMap<Id, Chunk> = self.chunks.drain(..).chain(update.new_chunks).collect();
         self.chunks = update.chunk_ids.into_iter().map(|id| (id, known.remove(&id).unwrap())).collect();
@@ -69,7 +69,7 @@ impl Live {
         let mut plan = Plan::default();
         plan.chunks = self.chunks.iter().map(|(_, chunk)| chunk.clone()).collect();
         plan.placements = self.build.placements().collect();
-        plan.warnings = self.chain.warnings();
+        plan.warnings = self.spline_path.warnings();
         plan.warnings.extend(&self.build.problems());
         plan
     }
@@ -85,7 +85,7 @@ impl Live {
             if text.contains("needs at least") { text.replace(|it: char| it.is_ascii_digit(), "") } else { text }
         };
         assert_eq!((&ours.placements, causes(&ours)), (&theirs.placements, causes(&theirs)));
-        assert_eq!(self.chain.length(), other.chain.length());
+        assert_eq!(self.spline_path.length(), other.spline_path.length());
     }
 
     /// As the engine would draw them.

@@ -57,8 +57,8 @@ pub fn ball() -> Template {
     for (row, column) in (0..=rows).flat_map(|row| (0..columns).map(move |column| (row, column))) {
         let (down, around) =
             (std::f32::consts::PI * row as f32 / rows as f32, std::f32::consts::TAU * column as f32 / columns as f32);
-        let girth = if row % rows == 0 { 0.0 } else { down.sin() };
-        let normal = Vec3::new(girth * around.cos(), down.cos(), girth * around.sin()) + 0.0;
+        let ring_radius = if row % rows == 0 { 0.0 } else { down.sin() };
+        let normal = Vec3::new(ring_radius * around.cos(), down.cos(), ring_radius * around.sin()) + 0.0;
         raw.positions.push(0.5 * normal);
         raw.normals.push(normal);
         let (here, next) = (row * columns + column, row * columns + (column + 1) % columns);

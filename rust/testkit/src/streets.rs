@@ -7,7 +7,7 @@ use glam::{Affine3A, DVec2, DVec3, Vec2, Vec3, Vec3Swizzles};
 use splineworks_layers::{Layer, MarkingsLayer, Outline, Placing, RoadLayer, Style, SweepLayer};
 use splineworks_mesh::{Build, Chunk, MaterialId, Options, Plan, Recipe};
 use splineworks_path::ControlPoints;
-use splineworks_roads::{JunctionRules, Marker, RoadSource, Town, TownBuild, TownRules};
+use splineworks_roads::{JunctionRules, Marker, NetworkBuild, NetworkRules, RoadNetwork, RoadSource};
 use splineworks_traffic::Lanes;
 
 use crate::checker::{Built, WORKERS, check};
@@ -44,9 +44,9 @@ pub fn with_paint(mut style: Style, markings: MarkingsLayer) -> Style {
 }
 
 pub fn source(style: Style, course: &ControlPoints, options: Options) -> RoadSource {
-    let chain = Arc::new(style.chain(course, &options));
+    let spline_path = Arc::new(style.spline_path(course, &options));
     RoadSource {
-        chain,
+        spline_path,
         style: Arc::new(style),
         transform: Affine3A::IDENTITY,
         options,
@@ -71,7 +71,7 @@ pub fn marker(position: [f64; 3], rules: JunctionRules) -> Marker {
 #[derive(Clone, Default)]
 pub struct Streets {
     pub roads: Vec<RoadSource>,
-    pub rules: TownRules,
+    pub rules: NetworkRules,
     pub markers: Vec<Marker>,
 }
 
@@ -84,40 +84,56 @@ impl Streets {
         Self { markers: vec![marker(position, rules)], ..self }
     }
 
-    pub fn town(&self) -> Town {
-        let mut town = Town::default();
-        town.update(self.rules, &self.markers, (0..).zip(self.roads.iter().cloned().map(Some)).collect(), &WORKERS);
-        town
+    pub fn road_network(&self) -> RoadNetwork {
+        let mut road_network = RoadNetwork::default();
+        road_network.update(
+            self.rules,
+            &self.markers,
+            (0..).zip(self.roads.iter().cloned().map(Some)).collect(),
+            &WORKERS,
+        );
+        road_network
     }
 
     pub fn lanes(&self) -> Lanes {
-        Lanes::new(&self.town())
+        Lanes::new(&self.road_network())
     }
 
     /// How many arms each junction has.
     pub fn arms(&self) -> Vec<usize> {
-        self.town().views().map(|junction| junction.arms.len()).collect()
+        self.road_network().views().map(|junction| junction.arms.len()).collect()
     }
 
     pub fn troubles(&self) -> Vec<String> {
-        let (town, mut build) = (self.town(), TownBuild::default());
-        build.update(&town.junctions(), &WORKERS);
-        town.troubles().into_iter().chain(build.troubles()).map(|it| format!("{:?} {}", it.roads, it.problem)).collect()
+        let (road_network, mut build) = (self.road_network(), NetworkBuild::default());
+        build.update(&road_network.junctions(), &WORKERS);
+        road_network
+            .troubles()
+            .into_iter()
+            .chain(build.troubles())
+            .map(|it| format!("{:?} {}", it.roads, it.problem))
+            .collect()
     }
 
     pub fn junction_chunks(&self) -> Vec<Chunk> {
-        let update = TownBuild::default().update(&self.town().junctions(), &WORKERS);
+        let update = NetworkBuild::default().update(&self.road_network().junctions(), &WORKERS);
         update.new_chunks.into_iter().map(|(_, chunk)| chunk).collect()
     }
 
     /// The surfaces of one material, of the roads and the junctions. The roads must not be transformed.
     #[track_caller]
     pub fn built(&self, material: MaterialId) -> Built {
-        let (town, mut plan) = (self.town(), Plan::default());
+        let (road_network, mut plan) = (self.road_network(), Plan::default());
         plan.chunks = self.junction_chunks();
         for (road, key) in self.roads.iter().zip(0..) {
             let recipe: Arc<dyn Recipe> = road.style.clone();
-            let update = Build::default().update(&road.chain, &recipe, &town.attachments(key), &road.options, &WORKERS);
+            let update = Build::default().update(
+                &road.spline_path,
+                &recipe,
+                &road_network.attachments(key),
+                &road.options,
+                &WORKERS,
+            );
             plan.chunks.extend(update.new_chunks.into_iter().map(|(_, chunk)| chunk));
         }
         plan.chunks.iter_mut().for_each(|chunk| chunk.surfaces.retain(|surface| surface.material == material));

@@ -5,7 +5,7 @@ use std::f64::consts::TAU;
 use glam::Vec3;
 pub use splineworks_mesh::Recipe;
 use splineworks_mesh::{Attachments, Options, Plan};
-use splineworks_path::{Chain, ControlPoints, Division, Limits, Path, Warnings};
+use splineworks_path::{ControlPoints, Division, Limits, Path, SegmentedPath, Warnings};
 use splineworks_pipes::Pipe;
 
 use crate::checker::{Built, check};
@@ -32,8 +32,8 @@ pub fn polygon_area(radius: f64, sides: i64) -> f64 {
     0.5 * sides as f64 * radius * radius * (TAU / sides as f64).sin()
 }
 
-pub fn position_at(chain: &Chain, distance: f64) -> glam::DVec3 {
-    let (path, distance) = chain.locate(distance).unwrap();
+pub fn position_at(spline_path: &SegmentedPath, distance: f64) -> glam::DVec3 {
+    let (path, distance) = spline_path.locate(distance).unwrap();
     path.frame_at(distance).position
 }
 
@@ -55,10 +55,15 @@ pub trait Building: Recipe {
         self.plan(path, &Attachments::default(), options)
     }
 
-    fn chain(&self, course: &ControlPoints, options: &Options) -> Chain {
-        let mut chain = Chain::default();
-        chain.update(course.clone().into(), |warnings| self.rules(course, warnings), options.division, &options.limits);
-        chain
+    fn spline_path(&self, course: &ControlPoints, options: &Options) -> SegmentedPath {
+        let mut spline_path = SegmentedPath::default();
+        spline_path.update(
+            course.clone().into(),
+            |warnings| self.rules(course, warnings),
+            options.division,
+            &options.limits,
+        );
+        spline_path
     }
 
     fn path(&self, course: &ControlPoints) -> Path {

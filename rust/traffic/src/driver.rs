@@ -5,17 +5,17 @@ use std::collections::VecDeque;
 use glam::DVec3;
 use splineworks_path::random::mix;
 
-use crate::habits::LEAST_WHEELBASE;
 use crate::lanes::{Lanes, Spot};
-use crate::routes::Leg;
+use crate::parameters::LEAST_WHEELBASE;
+use crate::routes::RouteLeg;
 
 const MAX_LEGS_AHEAD: usize = 32;
 
 #[derive(Clone, Debug)]
 pub(super) struct Driver {
     /// Never empty. It is on the first.
-    pub legs: VecDeque<Leg>,
-    pub behind: Option<Leg>,
+    pub legs: VecDeque<RouteLeg>,
+    pub behind: Option<RouteLeg>,
     pub distance: f64,
     pub speed: f64,
     pub goal: Option<DVec3>,

@@ -1,4 +1,4 @@
-//! All that moves on one town's lanes, by road or by rail.
+//! All that moves on one network's lanes, by road or by rail.
 
 use std::sync::Arc;
 
@@ -6,8 +6,8 @@ use glam::{Affine3A, DVec3, Vec3};
 use splineworks_roads::Lie;
 
 use crate::driving::Cars;
-use crate::habits::{DriverKey, Habits, LEAST_WHEELBASE, Progress};
 use crate::lanes::Lanes;
+use crate::parameters::{DriverKey, DriverParameters, LEAST_WHEELBASE, Progress};
 use crate::trains::Trains;
 
 #[derive(Default)]
@@ -32,13 +32,18 @@ impl Traffic {
         &mut self,
         key: DriverKey,
         [position, facing]: [DVec3; 2],
-        habits: Habits,
+        parameters: DriverParameters,
         on_track: Option<bool>,
     ) -> bool {
         self.remove(key);
         match on_track.or_else(|| Some(self.lanes.is_track(self.lanes.nearest(position)?))) {
-            Some(true) => self.trains.add(key, position, facing, habits),
-            _ => self.cars.add(key, position, if habits.speed < 0.0 { -facing } else { facing }, habits.speed.abs()),
+            Some(true) => self.trains.add(key, position, facing, parameters),
+            _ => self.cars.add(
+                key,
+                position,
+                if parameters.speed < 0.0 { -facing } else { facing },
+                parameters.speed.abs(),
+            ),
         }
     }
 
@@ -53,8 +58,8 @@ impl Traffic {
     }
 
     /// A carriage must know of its neighbours' new speeds before any of them moves.
-    pub fn set_habits(&mut self, key: DriverKey, habits: Habits) {
-        self.trains.set_habits(key, habits);
+    pub fn set_parameters(&mut self, key: DriverKey, parameters: DriverParameters) {
+        self.trains.set_parameters(key, parameters);
     }
 
     /// With no goal it wanders, or obeys the turnouts. False if there is no way there, which changes nothing.
@@ -62,9 +67,11 @@ impl Traffic {
         self.trains.set_goal(key, goal).unwrap_or_else(|| self.cars.set_goal(key, goal))
     }
 
-    pub fn step(&mut self, key: DriverKey, habits: Habits, seconds: f64) -> Progress {
-        let by_road = Habits { speed: habits.speed.abs(), ..habits };
-        self.trains.step(key, habits, seconds).unwrap_or_else(|| self.cars.step(key, by_road, &self.trains, seconds))
+    pub fn step(&mut self, key: DriverKey, parameters: DriverParameters, seconds: f64) -> Progress {
+        let by_road = DriverParameters { speed: parameters.speed.abs(), ..parameters };
+        self.trains
+            .step(key, parameters, seconds)
+            .unwrap_or_else(|| self.cars.step(key, by_road, &self.trains, seconds))
     }
 
     /// Where a vehicle is, resting on two points a wheelbase apart. -Z is forward.

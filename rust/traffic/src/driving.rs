@@ -10,8 +10,8 @@ use splineworks_path::random::mix;
 use splineworks_roads::Conflict;
 
 use crate::driver::Driver;
-use crate::habits::{DriverKey, Habits, Progress};
 use crate::lanes::Lanes;
+use crate::parameters::{DriverKey, DriverParameters, Progress};
 use crate::trains::Trains;
 
 /// In metres a second each second.
@@ -105,13 +105,13 @@ impl Cars {
         is_set
     }
 
-    pub fn step(&mut self, key: DriverKey, habits: Habits, trains: &Trains, seconds: f64) -> Progress {
+    pub fn step(&mut self, key: DriverKey, parameters: DriverParameters, trains: &Trains, seconds: f64) -> Progress {
         let Some(mut driver) = self.take(key) else { return Progress::default() };
         let (was_at_end, ticks) = (driver.is_at_end, (seconds / TICK).ceil().min(MAX_TICKS));
-        (0..ticks as u32).for_each(|_| self.drive(&mut driver, habits, trains, (seconds / ticks).min(TICK)));
-        let starts_again = driver.is_at_end && driver.goal.is_none() && habits.loops;
+        (0..ticks as u32).for_each(|_| self.drive(&mut driver, parameters, trains, (seconds / ticks).min(TICK)));
+        let starts_again = driver.is_at_end && driver.goal.is_none() && parameters.loops;
         let is_free =
-            |new: &Driver| self.occupants(new.legs[0].lane).all(|at| (at - new.distance).abs() > habits.spacing);
+            |new: &Driver| self.occupants(new.legs[0].lane).all(|at| (at - new.distance).abs() > parameters.spacing);
         let again = starts_again.then(|| self.seated(driver.origin[0], driver.origin[1])).flatten().filter(is_free);
         let progress = Progress { has_arrived: driver.is_at_end && !was_at_end, has_jumped: again.is_some() };
         self.put(key, again.map(|again| Driver { seed: driver.seed, ..again }).unwrap_or(driver));
@@ -127,24 +127,24 @@ impl Cars {
         self.users_of(lane).filter_map(move |other| other.distance_on(&self.lanes, lane))
     }
 
-    fn drive(&self, driver: &mut Driver, habits: Habits, trains: &Trains, seconds: f64) {
+    fn drive(&self, driver: &mut Driver, parameters: DriverParameters, trains: &Trains, seconds: f64) {
         let lookahead =
-            (driver.speed * (driver.speed / (2.0 * BRAKING) + 2.0) + 2.0 * habits.spacing + 5.0).min(MAX_LOOKAHEAD);
+            (driver.speed * (driver.speed / (2.0 * BRAKING) + 2.0) + 2.0 * parameters.spacing + 5.0).min(MAX_LOOKAHEAD);
         driver.plan(&self.lanes, lookahead);
-        let [car, halt] = self.room(driver, habits, trains, lookahead);
+        let [car, halt] = self.room(driver, parameters, trains, lookahead);
         let stopping = |room: f64| (2.0 * BRAKING * room.max(0.0)).sqrt();
         let wanted =
-            habits.speed.min(self.cornering(driver, lookahead)).min(stopping(car.min(halt))).min(car / HEADWAY);
+            parameters.speed.min(self.cornering(driver, lookahead)).min(stopping(car.min(halt))).min(car / HEADWAY);
         let slowest = (driver.speed - 3.0 * BRAKING * seconds).max(0.0);
         driver.speed = wanted.clamp(slowest, driver.speed + ACCELERATION * seconds);
         let by = (driver.speed * seconds).min(car.min(halt).max(0.0));
         driver.speed = by / seconds;
-        driver.waited = if driver.speed < 0.2 && habits.speed > 0.0 { driver.waited + seconds } else { 0.0 };
+        driver.waited = if driver.speed < 0.2 && parameters.speed > 0.0 { driver.waited + seconds } else { 0.0 };
         driver.advance(by);
     }
 
     /// How far it may go before it is too near the car in front, and before it must halt. It books what it can.
-    fn room(&self, driver: &mut Driver, habits: Habits, trains: &Trains, lookahead: f64) -> [f64; 2] {
+    fn room(&self, driver: &mut Driver, parameters: DriverParameters, trains: &Trains, lookahead: f64) -> [f64; 2] {
         let (mut start, mut car) = (-driver.distance, f64::INFINITY);
         for index in 0..driver.legs.len() {
             let leg = driver.legs[index];
@@ -153,11 +153,15 @@ impl Cars {
                 && (!lane.conflicts.is_empty() || lane.crossing.is_some())
                 && !driver.booked.contains(&leg.lane)
             {
-                let halt = start - 0.5 * habits.spacing;
+                let halt = start - 0.5 * parameters.spacing;
                 let is_time = halt < driver.speed * (driver.speed / (2.0 * BRAKING) + 0.5) + 2.0;
                 // Nobody books past the car in front, who might then be kept waiting by the booking.
                 let is_open = || lane.crossing.is_none_or(|crossing| !trains.shut(crossing));
-                if !(is_time && car + habits.spacing > start && is_open() && self.may_enter(driver, index, habits)) {
+                if !(is_time
+                    && car + parameters.spacing > start
+                    && is_open()
+                    && self.may_enter(driver, index, parameters))
+                {
                     if driver.waited > PATIENCE && driver.goal.is_none() {
                         driver.legs.truncate(index);
                     }
@@ -167,13 +171,13 @@ impl Cars {
             }
             let is_changing = leg.joined != leg.lane && (index > 0 || driver.distance < leg.range[0] + leg.changing());
             let forks =
-                lane.forks.iter().flat_map(|&fork| self.occupants(fork).filter(|&at| at < 2.0 * habits.spacing));
+                lane.forks.iter().flat_map(|&fork| self.occupants(fork).filter(|&at| at < 2.0 * parameters.spacing));
             let others = self
                 .occupants(leg.lane)
                 .chain(forks)
                 .chain(is_changing.then(|| self.occupants(leg.joined)).into_iter().flatten());
-            car = others.map(|at| start + at).filter(|&ahead| ahead > 0.0).fold(car + habits.spacing, f64::min)
-                - habits.spacing;
+            car = others.map(|at| start + at).filter(|&ahead| ahead > 0.0).fold(car + parameters.spacing, f64::min)
+                - parameters.spacing;
             start += leg.range[1];
             if start > lookahead {
                 return [car, f64::INFINITY];
@@ -182,10 +186,10 @@ impl Cars {
         [car, start]
     }
 
-    fn may_enter(&self, driver: &Driver, leg: usize, habits: Habits) -> bool {
+    fn may_enter(&self, driver: &Driver, leg: usize, parameters: DriverParameters) -> bool {
         let (own, is_patient) = (driver.legs[leg].lane, driver.waited < PATIENCE);
         let is_in_the_way = |other: &Driver, conflict: &Conflict| match other.distance_on(&self.lanes, conflict.other) {
-            Some(at) => at < conflict.cleared_at + 0.5 * habits.spacing,
+            Some(at) => at < conflict.cleared_at + 0.5 * parameters.spacing,
             None if other.booked.contains(&conflict.other) => true,
             None => conflict.yields && is_patient && other.way_to(conflict.other) < SAFE_GAP * other.speed,
         };
@@ -194,20 +198,22 @@ impl Cars {
             conflicts.iter().all(|conflict| !self.users_of(conflict.other).any(|other| is_in_the_way(other, conflict)));
         // It must be able to leave again, behind those who are already on their way through.
         let has_exit = driver.legs.get(leg + 1).is_none_or(|exit| {
-            let needed = habits.spacing * (1.5 + self.occupants(own).count() as f64);
+            let needed = parameters.spacing * (1.5 + self.occupants(own).count() as f64);
             !self.users_of(exit.lane).any(|other| {
                 other.speed < 1.0 && other.distance_on(&self.lanes, exit.lane).is_some_and(|at| at < needed)
             })
         });
-        is_clear && has_exit && (self.lanes.all[own].crossing.is_none() || self.has_room_to_queue(driver, leg, habits))
+        is_clear
+            && has_exit
+            && (self.lanes.all[own].crossing.is_none() || self.has_room_to_queue(driver, leg, parameters))
     }
 
     /// Whether it would be off a lane even if all those ahead of it stopped at the end of the next.
-    fn has_room_to_queue(&self, driver: &Driver, leg: usize, habits: Habits) -> bool {
+    fn has_room_to_queue(&self, driver: &Driver, leg: usize, parameters: DriverParameters) -> bool {
         let (own, Some(exit)) = (driver.legs[leg].lane, driver.legs.get(leg + 1)) else { return true };
         let ahead = self.users_of(own).filter(|other| other.booked.contains(&own)).count()
             + self.users_of(exit.lane).filter(|other| other.legs[0].lane == exit.lane).count();
-        ahead == 0 || (ahead as f64 + 0.5) * habits.spacing <= self.lanes.line(exit.lane).length()
+        ahead == 0 || (ahead as f64 + 0.5) * parameters.spacing <= self.lanes.line(exit.lane).length()
     }
 
     /// The speed from which it can slow for every bend ahead.

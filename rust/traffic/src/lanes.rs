@@ -5,7 +5,7 @@ use std::ops::Range;
 use glam::{DVec3, Vec3};
 use rustc_hash::FxHashMap;
 use splineworks_path::{Bounds, Bvh, Line, without};
-use splineworks_roads::{Conflict, Lie, Road, RoadKey, Town};
+use splineworks_roads::{Conflict, Lie, Road, RoadKey, RoadNetwork};
 
 const STEPS_IN_A_BOX: usize = 16;
 /// Lanes that are no more than this much further than the nearest are as good a place to start or stop.
@@ -47,20 +47,20 @@ pub struct Lanes {
 }
 
 impl Lanes {
-    pub fn new(town: &Town) -> Self {
+    pub fn new(road_network: &RoadNetwork) -> Self {
         let (mut lanes, mut ports) = (Self::default(), FxHashMap::<Port, usize>::default());
-        for (road, openings) in town.roads() {
+        for (road, openings) in road_network.roads() {
             for (range, mouths) in links(road, openings) {
-                lanes.add_link(road, range, mouths, town.keeps_left(), &mut ports);
+                lanes.add_link(road, range, mouths, road_network.keeps_left(), &mut ports);
             }
         }
-        lanes.add_tracks(town);
-        for (_, junction) in &town.junctions().0 {
+        lanes.add_tracks(road_network);
+        for (_, junction) in &road_network.junctions().0 {
             let first = lanes.all.len();
             for (index, turn) in (first..).zip(junction.turns()) {
                 let [from, to] = turn.ends.map(|(arm, lane)| {
                     let arm = &junction.arms[arm];
-                    ports.get(&(arm.road.key, arm.rib.distance.to_bits(), lane)).copied()
+                    ports.get(&(arm.road.key, arm.section.distance.to_bits(), lane)).copied()
                 });
                 from.into_iter().for_each(|from| lanes.all[from].next.push(index));
                 let forks =
@@ -103,7 +103,7 @@ impl Lanes {
         let turns_back = [0, 1].map(|end| mouths[end].is_none() && !is_ring && ways.iter().all(|way| !way.is_empty()));
         let length = range[1] - range[0];
         for end in (0..2).filter(|&end| turns_back[end]) {
-            let room = road.rib(range[end]).half_width().min(0.45 * length);
+            let room = road.section(range[end]).half_width().min(0.45 * length);
             range[end] += [room, -room][end];
         }
         let first = [self.all.len(), self.all.len() + ways[0].len()];
@@ -222,7 +222,7 @@ fn links(road: &Road, openings: &[[f64; 2]]) -> Vec<([f64; 2], [Option<f64>; 2])
 fn hairpin(road: &Road, distance: f64, room: f64, lanes: [usize; 2]) -> Line {
     const STEPS: u32 = 16;
     let [from, to] = lanes.map(|lane| road.across(lane));
-    let depth = ((to - from).abs() * road.rib(distance).half_width()).min(0.8 * room.abs()).copysign(room);
+    let depth = ((to - from).abs() * road.section(distance).half_width()).min(0.8 * room.abs()).copysign(room);
     let point = |step: u32| {
         let (sin, cos) = (std::f64::consts::PI * f64::from(step) / f64::from(STEPS)).sin_cos();
         road.point(distance + depth * sin, from.midpoint(to) + 0.5 * (from - to) * cos)

@@ -9,12 +9,12 @@
 mod driver;
 mod drivers;
 mod driving;
-mod habits;
 mod lanes;
+mod parameters;
 mod routes;
 mod tracks;
 mod trains;
 
 pub use drivers::Traffic;
-pub use habits::Habits;
 pub use lanes::Lanes;
+pub use parameters::DriverParameters;

@@ -12,7 +12,7 @@ const CHANGING: [f64; 2] = [30.0, 4.0];
 
 /// A part of a drive. It starts beside `lane` if `joined` is another lane, and moves over.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Leg {
+pub(super) struct RouteLeg {
     pub lane: usize,
     pub joined: usize,
     /// Distances on `lane`.
@@ -40,8 +40,8 @@ impl Lanes {
         Some(Line::new(points))
     }
 
-    pub(super) fn whole(&self, lane: usize) -> Leg {
-        Leg { lane, joined: lane, range: [0.0, self.line(lane).length()] }
+    pub(super) fn whole(&self, lane: usize) -> RouteLeg {
+        RouteLeg { lane, joined: lane, range: [0.0, self.line(lane).length()] }
     }
 
     /// The distance on one lane that is beside a distance on its sibling.
@@ -49,7 +49,7 @@ impl Lanes {
         distance * self.line(to).length() / self.line(from).length().max(1e-9)
     }
 
-    pub(super) fn position(&self, leg: &Leg, distance: f64) -> DVec3 {
+    pub(super) fn position(&self, leg: &RouteLeg, distance: f64) -> DVec3 {
         let own = self.line(leg.lane).at(distance);
         if leg.lane == leg.joined {
             return own;
@@ -59,7 +59,7 @@ impl Lanes {
     }
 
     /// `starts` are with their gaps, which count as length.
-    pub(super) fn legs(&self, starts: &[(f64, Spot)], to: DVec3) -> Option<Vec<Leg>> {
+    pub(super) fn legs(&self, starts: &[(f64, Spot)], to: DVec3) -> Option<Vec<RouteLeg>> {
         let goals = self.spots_near(to, Some(self.is_track(starts.first()?.1.lane)));
         let find = |spots: &[(f64, Spot)], lane: usize| spots.iter().copied().find(|spot| spot.1.lane == lane);
         let leg = |node: Node| {
@@ -75,7 +75,7 @@ impl Lanes {
             let (start, changes) = (self.beside(start, [joined, lane]), joined.abs_diff(lane) as f64);
             let cost = before + after + end - start + 3.0 * changes;
             (end - start >= changes * CHANGING[1] - 1e-6)
-                .then_some((Leg { lane, joined, range: [start, end.max(start)] }, cost))
+                .then_some((RouteLeg { lane, joined, range: [start, end.max(start)] }, cost))
         };
         let onward = |&node: &Node| {
             let joined: Vec<usize> = match node {
@@ -99,7 +99,7 @@ impl Lanes {
     }
 }
 
-impl Leg {
+impl RouteLeg {
     /// The length over which it moves across from the lane that it joined.
     pub fn changing(&self) -> f64 {
         (self.range[1] - self.range[0]).clamp(1e-6, CHANGING[0])

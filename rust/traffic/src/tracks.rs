@@ -3,7 +3,7 @@
 use glam::DVec3;
 use rustc_hash::FxHashMap;
 use splineworks_path::Line;
-use splineworks_roads::{Leg, Road, RoadKey, Town, Trackwork};
+use splineworks_roads::{Leg, Road, RoadKey, RoadNetwork, Trackwork};
 
 use crate::lanes::{Lane, Lanes};
 
@@ -27,8 +27,8 @@ struct Changes {
 }
 
 impl Lanes {
-    pub(super) fn add_tracks(&mut self, town: &Town) {
-        let (junctions, mut changes) = (town.junctions().0, FxHashMap::<RoadKey, Changes>::default());
+    pub(super) fn add_tracks(&mut self, road_network: &RoadNetwork) {
+        let (junctions, mut changes) = (road_network.junctions().0, FxHashMap::<RoadKey, Changes>::default());
         let works = || junctions.iter().map(|(_, junction)| junction.trackwork());
         for work in works() {
             for course in &work.courses {
@@ -45,7 +45,7 @@ impl Lanes {
             }
         }
         let mut leaving = FxHashMap::<Port, usize>::default();
-        for (road, _) in town.roads().into_iter().filter(|(road, _)| road.is_track()) {
+        for (road, _) in road_network.roads().into_iter().filter(|(road, _)| road.is_track()) {
             self.add_track(road, changes.remove(&road.key).unwrap_or_default(), &mut leaving);
         }
         for (work, toe) in works().flat_map(|work| work.toes.iter().map(move |toe| (work, toe))) {

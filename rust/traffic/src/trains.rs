@@ -9,8 +9,8 @@ use glam::DVec3;
 use rustc_hash::FxHashMap;
 use splineworks_roads::{Lie, SwitchKey};
 
-use crate::habits::{DriverKey, Habits, Progress};
 use crate::lanes::{Lanes, Spot};
+use crate::parameters::{DriverKey, DriverParameters, Progress};
 
 /// How far past a turnout a vehicle holds it, which is more than any carriage is long.
 const HOLDING: f64 = 32.0;
@@ -28,7 +28,7 @@ struct Vehicle {
     distance: f64,
     /// It faces the other way.
     is_backing: bool,
-    habits: Habits,
+    parameters: DriverParameters,
     speed: f64,
     goal: Option<DVec3>,
     /// The lanes to its goal that it is not yet on, and the place where it stops.
@@ -91,7 +91,7 @@ impl Vehicle {
 
     /// From its middle to its wheels.
     fn reach(&self) -> f64 {
-        0.5 * self.habits.wheelbase.clamp(1.0, 100.0)
+        0.5 * self.parameters.wheelbase.clamp(1.0, 100.0)
     }
 
     fn turn_round(&mut self, lanes: &Lanes) {
@@ -108,7 +108,7 @@ impl Trains {
         let old = std::mem::replace(self, Self { lanes: lanes.clone(), settings, has_thrown: true, ..Self::default() });
         for (&key, vehicle) in &old.vehicles {
             let [rear, front] = old.wheels(key, 1.0).unwrap_or_default();
-            self.add(key, rear.midpoint(front), front - rear, vehicle.habits);
+            self.add(key, rear.midpoint(front), front - rear, vehicle.parameters);
             vehicle.goal.into_iter().for_each(|goal| _ = self.set_goal(key, Some(goal)));
         }
     }
@@ -134,16 +134,16 @@ impl Trains {
     }
 
     /// `facing` is the way that its front points. False if there is no track.
-    pub fn add(&mut self, key: DriverKey, position: DVec3, facing: DVec3, habits: Habits) -> bool {
-        let is_backing = habits.speed < 0.0;
+    pub fn add(&mut self, key: DriverKey, position: DVec3, facing: DVec3, parameters: DriverParameters) -> bool {
+        let is_backing = parameters.speed < 0.0;
         let heading = if is_backing { -facing } else { facing }.normalize_or_zero();
         let Some(Spot { lane, distance }) = self.lanes.seat(position, heading, true) else { return false };
-        let (speed, route) = (habits.speed.abs(), VecDeque::new());
+        let (speed, route) = (parameters.speed.abs(), VecDeque::new());
         let mut vehicle = Vehicle {
             lanes: [lane].into(),
             distance,
             is_backing,
-            habits,
+            parameters,
             speed,
             goal: None,
             route,
@@ -206,10 +206,10 @@ impl Trains {
         self.vehicles.get(&key).map(|vehicle| if vehicle.is_backing { -vehicle.speed } else { vehicle.speed })
     }
 
-    pub fn set_habits(&mut self, key: DriverKey, habits: Habits) {
+    pub fn set_parameters(&mut self, key: DriverKey, parameters: DriverParameters) {
         let Some(mut vehicle) = self.take(key) else { return };
-        vehicle.habits = habits;
-        if habits.speed != 0.0 && (habits.speed < 0.0) != vehicle.is_backing {
+        vehicle.parameters = parameters;
+        if parameters.speed != 0.0 && (parameters.speed < 0.0) != vehicle.is_backing {
             vehicle.turn_round(&self.lanes);
             self.release(key, f64::INFINITY);
         }
@@ -247,21 +247,21 @@ impl Trains {
                 }
             }
             start += stop.filter(|_| stop_at == Some(index)).map_or(length, |stop| stop.distance);
-            if stop_at == Some(index) || start > wanted + vehicle.habits.spacing {
+            if stop_at == Some(index) || start > wanted + vehicle.parameters.spacing {
                 break;
             }
         }
         // The one in front may not have made its own move yet.
-        let behind = ahead.filter(|ahead| ahead.0 < wanted + vehicle.habits.spacing).map_or(
+        let behind = ahead.filter(|ahead| ahead.0 < wanted + vehicle.parameters.spacing).map_or(
             wanted,
             |(gap, other, is_leaving)| {
-                let own_move = other.habits.speed.abs() * seconds;
+                let own_move = other.parameters.speed.abs() * seconds;
                 let moved = if is_leaving && depth < MAX_TRAIN {
                     self.room(other, own_move, seconds, depth + 1)[1]
                 } else {
                     0.0
                 };
-                let spare = gap - vehicle.habits.spacing;
+                let spare = gap - vehicle.parameters.spacing;
                 // Carriages that started closer than their spacing stay so, for as long as they move.
                 if moved > 0.0 && moved >= own_move { spare.max(0.0) + moved } else { spare + moved }
             },
@@ -269,11 +269,11 @@ impl Trains {
         [start, start.min(behind).clamp(0.0, wanted)]
     }
 
-    pub fn step(&mut self, key: DriverKey, habits: Habits, seconds: f64) -> Option<Progress> {
-        self.set_habits(key, habits);
+    pub fn step(&mut self, key: DriverKey, parameters: DriverParameters, seconds: f64) -> Option<Progress> {
+        self.set_parameters(key, parameters);
         let mut vehicle = self.take(key)?;
-        let [track, by] = self.room(&vehicle, habits.speed.abs() * seconds, seconds, 0);
-        let is_at_end = track - by < 1e-6 && (by > 0.0 || habits.speed != 0.0 || vehicle.is_at_end);
+        let [track, by] = self.room(&vehicle, parameters.speed.abs() * seconds, seconds, 0);
+        let is_at_end = track - by < 1e-6 && (by > 0.0 || parameters.speed != 0.0 || vehicle.is_at_end);
         let has_arrived = is_at_end && !vehicle.is_at_end;
         (vehicle.distance, vehicle.speed, vehicle.is_at_end) =
             (vehicle.distance + by, by / seconds.max(1e-9), is_at_end);

@@ -98,7 +98,7 @@ func _corners(from: Vector3, back: Vector3) -> PackedVector3Array:
 	var legs: Array[Vector3] = []
 	for index in 3:
 		var leg := (target.position - from).project(_spline.global_basis[index])
-		if leg.length() > 2.0 * Target.girth(_spline, false):
+		if leg.length() > 2.0 * Target.outer_radius(_spline, false):
 			legs.append(leg)
 	var lateness := func(leg: Vector3) -> float:
 		var alignment := absf(leg.normalized().dot(along.normalized()))

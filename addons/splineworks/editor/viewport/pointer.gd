@@ -85,8 +85,8 @@ func on_path(spline: Node3D) -> Vector3:
 	return on_lines(spline.global_transform * Spline.centre_lines(spline))
 
 
-## The same for pairs of ends, which are hit from `girth` metres away too.
-func on_lines(lines: PackedVector3Array, girth := 0.0) -> Vector3:
+## The same for pairs of ends, which are hit from `outer_radius` metres away too.
+func on_lines(lines: PackedVector3Array, outer_radius := 0.0) -> Vector3:
 	var nearest := Vector3.INF
 	var least := INF
 	for index in range(0, lines.size(), 2):
@@ -96,7 +96,7 @@ func on_lines(lines: PackedVector3Array, girth := 0.0) -> Vector3:
 		if pixels < least:
 			least = pixels
 			nearest = position
-	if least < reach() or least < INF and least / reach() * reach_at(nearest) < girth:
+	if least < reach() or least < INF and least / reach() * reach_at(nearest) < outer_radius:
 		return nearest
 	return Vector3.INF
 

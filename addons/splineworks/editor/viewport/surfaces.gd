@@ -66,7 +66,7 @@ func stand_off(normal: Vector3) -> float:
 	var pipe := _spline as PipeSpline
 	if pipe == null:
 		return 0.0
-	return (pipe._get_girth() + Bundle.reach(pipe, normal)) * pipe.global_basis.y.length()
+	return (pipe._get_outer_radius() + Bundle.reach(pipe, normal)) * pipe.global_basis.y.length()
 
 
 ## Where the centre line is when the spline rests on a place, and is clear of any wall beside it.

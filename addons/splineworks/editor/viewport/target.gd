@@ -29,7 +29,7 @@ func _init(on: Node3D, place: Vector3, pointer: Pointer) -> void:
 	distance = Spline.closest_distance(on, on.to_local(place))
 	var distances := Spline.distances(on)
 	# A junction needs room, so beside a pipe's corner it goes into the corner.
-	var least := maxf(pointer.reach_at(place) * 1.5, girth(on, false) * 3.0)
+	var least := maxf(pointer.reach_at(place) * 1.5, outer_radius(on, false) * 3.0)
 	for point in distances.size():
 		if absf(distances[point] - distance) < least:
 			least = absf(distances[point] - distance)
@@ -40,7 +40,7 @@ func _init(on: Node3D, place: Vector3, pointer: Pointer) -> void:
 
 
 ## How far from the centre line the mouse is still on the spline.
-static func girth(of: Node3D, whole_width: bool) -> float:
+static func outer_radius(of: Node3D, whole_width: bool) -> float:
 	var scale := of.global_basis.x.length()
 	if of is PipeSpline:
 		return (of as PipeSpline).radius * scale

@@ -37,14 +37,14 @@ func _init(spline: Node3D) -> void:
 func under(pointer: Pointer, whole_width := false) -> Target:
 	var best: Target = null
 	for other: Node3D in ([] + _lines.keys()).filter(is_instance_valid):
-		var girth := Target.girth(other, whole_width)
+		var outer_radius := Target.outer_radius(other, whole_width)
 		var farthest := _bounds[other].get_support(pointer.direction)
-		var bounds := _bounds[other].grow(girth + pointer.reach_at(farthest))
+		var bounds := _bounds[other].grow(outer_radius + pointer.reach_at(farthest))
 		if (
 			other.is_inside_tree()
 			and bounds.intersects_ray(pointer.origin, pointer.direction) != null
 		):
-			var place := pointer.on_lines(_lines[other], girth)
+			var place := pointer.on_lines(_lines[other], outer_radius)
 			if (
 				place.is_finite()
 				and (not best or pointer.depth(place) < pointer.depth(best.position))
@@ -60,8 +60,8 @@ func seen(pointer: Pointer, surfaces: Surfaces) -> Target:
 		return null
 	var hit := surfaces.cast(pointer.origin, target.position)
 	# The spline's own mesh is in the way too: a pipe's fittings, or a wall's whole height.
-	var girth := Target.girth(target.spline, _joins_roads)
-	var thickness := girth * 4.0 if target.spline is PipeSpline else 3.0 + girth * 4.0
+	var outer_radius := Target.outer_radius(target.spline, _joins_roads)
+	var thickness := outer_radius * 4.0 if target.spline is PipeSpline else 3.0 + outer_radius * 4.0
 	return (
 		target if hit.is_empty() or target.position.distance_to(hit.position) < thickness else null
 	)

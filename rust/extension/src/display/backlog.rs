@@ -4,7 +4,7 @@ use glam::Vec3A;
 use godot::classes::MeshInstance3D;
 use godot::prelude::*;
 use rustc_hash::FxHashMap;
-use splineworks_mesh::{Chunk, Parcel};
+use splineworks_mesh::{Chunk, CollisionBatch};
 use splineworks_path::{Bounds, Id};
 use splineworks_scheduler::Publish;
 
@@ -14,7 +14,7 @@ use super::{Display, Pace, pacing};
 use crate::surfaces::Filled;
 
 /// The engine takes about a quarter of a millisecond over this many.
-const PARCEL_TRIANGLES: usize = 500;
+const BATCH_TRIANGLES: usize = 500;
 
 /// A new chunk that is not all there yet.
 pub struct Waiting {
@@ -23,13 +23,13 @@ pub struct Waiting {
     pub chunk: Chunk,
     pub surfaces: Option<Vec<Filled>>,
     /// From last to first.
-    pub parcels: Vec<Parcel>,
+    pub collision_batches: Vec<CollisionBatch>,
 }
 
 impl Waiting {
     pub fn new(id: Id, bounds: Bounds, chunk: Chunk, surfaces: Vec<Filled>) -> Self {
-        let parcels = chunk.parcels(PARCEL_TRIANGLES).into_iter().rev().collect();
-        Self { id, bounds, chunk, surfaces: Some(surfaces), parcels }
+        let collision_batches = chunk.collision_batches(BATCH_TRIANGLES).into_iter().rev().collect();
+        Self { id, bounds, chunk, surfaces: Some(surfaces), collision_batches }
     }
 }
 
@@ -95,9 +95,9 @@ impl Display {
             let Some(mut next) = self.backlog.waiting.pop_if(|_| is_due) else { break };
             match (next.surfaces.take(), slots.iter_mut().find(|slot| slot.id == next.id)) {
                 (Some(surfaces), Some(slot)) => self.upload(slot, surfaces, Pace::AtOnce),
-                _ => shapes.extend(next.parcels.pop().map(|parcel| Shape::new(next.id, &next.chunk, &parcel))),
+                _ => shapes.extend(next.collision_batches.pop().map(|batch| Shape::new(next.id, &next.chunk, &batch))),
             }
-            self.backlog.waiting.extend((!next.parcels.is_empty()).then_some(next));
+            self.backlog.waiting.extend((!next.collision_batches.is_empty()).then_some(next));
         }
         self.slots = slots;
         let replaced = self.backlog.take_replaced();

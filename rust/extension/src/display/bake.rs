@@ -3,7 +3,7 @@
 use godot::classes::{ArrayMesh, CollisionShape3D, MeshInstance3D, MultiMeshInstance3D, StaticBody3D};
 use godot::prelude::*;
 
-use super::copies::{self, BatchMeshes};
+use super::instances::{self, BatchMeshes};
 use super::slot::Slot;
 use super::{Appearance, BodySettings, Built, collision};
 use crate::control::relative_transform;
@@ -17,7 +17,7 @@ pub fn bake(
     appearance: &Appearance,
 ) -> Gd<Node3D> {
     let chunks = || built.new_chunks.iter().map(|(_, chunk)| chunk).enumerate();
-    let copies = || built.new_copies.iter().map(|(_, copies)| copies);
+    let instances = || built.new_instances.iter().map(|(_, instances)| instances);
     let first_surfaces = chunks().take(1).flat_map(|(_, first)| &first.chunk.surfaces);
     let settings =
         appearance.read_for(node, first_surfaces.map(|surface| convert::material(surface.material)).collect());
@@ -39,7 +39,7 @@ pub fn bake(
         adopt(root.clone().upcast(), instance.upcast(), &Slot::name(index));
     }
     let mut meshes = BatchMeshes::default();
-    for (index, batch) in copies().flat_map(|copies| &copies.batches).enumerate() {
+    for (index, batch) in instances().flat_map(|instances| &instances.batches).enumerate() {
         let mut instance = MultiMeshInstance3D::new_alloc();
         instance.set_multimesh(&meshes.multimesh(batch));
         settings.apply(&instance);
@@ -57,8 +57,8 @@ pub fn bake(
             adopt(body.clone().upcast(), holder.upcast(), &format!("Shape{slot}"));
         }
     }
-    for (index, scene) in copies().flat_map(|copies| &copies.scenes).enumerate() {
-        let Some((mut copy, own)) = copies::instantiate(scene.source) else { continue };
+    for (index, scene) in instances().flat_map(|instances| &instances.scenes).enumerate() {
+        let Some((mut copy, own)) = instances::instantiate(scene.source) else { continue };
         copy.set_transform(convert::transform(scene.transform) * own);
         let is_instance = !copy.get_scene_file_path().is_empty();
         adopt(root.clone().upcast(), copy.clone().upcast(), &format!("Scene{index}"));

@@ -2,7 +2,7 @@
 
 use godot::classes::ArrayMesh;
 use godot::prelude::*;
-use splineworks_mesh::{Chunk, Copies, Update};
+use splineworks_mesh::{Chunk, Instances, Update};
 use splineworks_path::Id;
 
 use crate::surfaces::{self, Filled};
@@ -19,7 +19,7 @@ pub struct Built {
     pub chunk_ids: Vec<Id>,
     pub new_chunks: Vec<(Id, FilledChunk)>,
     pub copy_ids: Vec<Id>,
-    pub new_copies: Vec<(Id, Copies)>,
+    pub new_instances: Vec<(Id, Instances)>,
     pub bodies: u64,
 }
 
@@ -27,11 +27,11 @@ pub struct Built {
 unsafe impl Send for Built {}
 
 impl From<Update> for Built {
-    fn from(Update { chunk_ids, new_chunks, copy_ids, new_copies, bodies }: Update) -> Self {
+    fn from(Update { chunk_ids, new_chunks, copy_ids, new_instances, bodies }: Update) -> Self {
         let filled = surfaces::fill(&new_chunks.iter().map(|(_, chunk)| chunk).collect::<Vec<_>>());
         let new_chunks =
             new_chunks.into_iter().zip(filled).map(|((id, chunk), surfaces)| (id, FilledChunk { chunk, surfaces }));
-        Self { chunk_ids, new_chunks: new_chunks.collect(), copy_ids, new_copies, bodies }
+        Self { chunk_ids, new_chunks: new_chunks.collect(), copy_ids, new_instances, bodies }
     }
 }
 

@@ -4,7 +4,7 @@ use godot::classes::physics_server_3d::BodyState;
 use godot::classes::{ConcavePolygonShape3D, PhysicsMaterial, PhysicsServer3D, StaticBody3D};
 use godot::prelude::*;
 use rustc_hash::FxHashMap;
-use splineworks_mesh::{Chunk, Parcel};
+use splineworks_mesh::{Chunk, CollisionBatch};
 use splineworks_path::Id;
 
 use crate::convert;
@@ -67,12 +67,8 @@ pub struct Shape {
 }
 
 impl Shape {
-    pub fn new(id: Id, chunk: &Chunk, parcel: &Parcel) -> Self {
-        Self {
-            chunk: id,
-            body: parcel.body,
-            faces: convert::packed_vector3s(&chunk.overlapping_collision_faces(parcel)),
-        }
+    pub fn new(id: Id, chunk: &Chunk, batch: &CollisionBatch) -> Self {
+        Self { chunk: id, body: batch.body, faces: convert::packed_vector3s(&chunk.overlapping_collision_faces(batch)) }
     }
 
     fn fill(&self, mut shape: Gd<ConcavePolygonShape3D>) -> Gd<ConcavePolygonShape3D> {

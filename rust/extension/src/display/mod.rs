@@ -7,7 +7,7 @@ mod backlog;
 mod bake;
 mod built;
 mod collision;
-mod copies;
+mod instances;
 mod lightmap;
 mod pacing;
 mod skeleton;
@@ -24,9 +24,9 @@ pub use built::Built;
 use built::FilledChunk;
 pub use collision::BodySettings;
 use collision::{Body, Shape};
-use copies::CopyNodes;
 use godot::classes::{ArrayMesh, Engine, MeshInstance3D};
 use godot::prelude::*;
+use instances::CopyNodes;
 pub use lightmap::saved_chunk_count;
 pub use pacing::Pace;
 use rustc_hash::FxHashMap;
@@ -77,7 +77,7 @@ struct Display {
     skeleton: Option<Skeleton>,
     /// The node may still have one that is gone.
     has_new_skeleton: bool,
-    copies: CopyNodes,
+    instances: CopyNodes,
     /// What the instances were last given.
     settings: DrawSettings,
     /// The nodes that are still to be attached.
@@ -100,7 +100,7 @@ impl Display {
 
     /// Draws a build, in at least `min_chunks` meshes. The rest is left to `publish` and `attach`.
     pub fn show(&mut self, built: Built, body: &BodySettings, min_chunks: usize, mut pace: Pace) {
-        let Built { mut chunk_ids, new_chunks, copy_ids, new_copies, bodies } = built;
+        let Built { mut chunk_ids, new_chunks, copy_ids, new_instances, bodies } = built;
         chunk_ids.resize_with(chunk_ids.len().max(min_chunks), Id::unique);
         if let Some(bones) = new_chunks.first().map(|(_, filled)| filled.chunk.bones) {
             self.has_new_skeleton |= self.skeleton.is_some();
@@ -136,7 +136,7 @@ impl Display {
             });
             each.node.get().iter_mut().for_each(|node| body.apply(number, node));
         }
-        self.copies.show(&copy_ids, new_copies, &self.settings, &mut self.loose);
+        self.instances.show(&copy_ids, new_instances, &self.settings, &mut self.loose);
     }
 
     /// Lets go of a slot's chunk. The slot is returned, unless its mesh must stay for now.
@@ -241,7 +241,7 @@ impl Display {
     }
 
     fn has_instances(&self) -> bool {
-        self.slots.len() > 1 || !self.copies.is_empty()
+        self.slots.len() > 1 || !self.instances.is_empty()
     }
 
     /// Brings the internal children into the tree, looking as the spline does.
@@ -250,7 +250,7 @@ impl Display {
             let settings = appearance().read(node);
             if self.settings != settings {
                 self.slots.iter().filter_map(Slot::instance).for_each(|instance| settings.apply(&instance));
-                self.copies.batches().for_each(|batch| settings.apply(&batch));
+                self.instances.batches().for_each(|batch| settings.apply(&batch));
                 self.settings = settings;
             }
         }
@@ -277,7 +277,7 @@ impl Display {
     pub fn own_instances(&mut self, node: &Gd<MeshInstance3D>) {
         self.owns_instances = !is_root(node);
         let owner = self.owns_instances.then(|| node.clone().upcast::<Node>());
-        let instances = self.slots.iter().filter_map(Slot::instance).map(Gd::upcast).chain(self.copies.nodes());
+        let instances = self.slots.iter().filter_map(Slot::instance).map(Gd::upcast).chain(self.instances.nodes());
         for instance in instances.filter(|instance| instance.get_parent().is_some() && instance.get_owner() != owner) {
             internal::set_owner(instance, owner.as_ref());
         }

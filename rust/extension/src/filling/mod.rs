@@ -28,12 +28,12 @@ const SLICE: Duration = Duration::from_millis(12);
 const SETTLING_FRAMES: u32 = 2;
 
 #[derive(Default)]
-enum Stage {
+enum FillProgress {
     #[default]
     Done,
     /// The room is read after this many more frames.
     Due(u32),
-    /// With the bits of the share that is done.
+    /// With the bits of the fraction that is done.
     Planning(Pending<Pipework>, Arc<AtomicU32>),
     Placing,
 }
@@ -42,7 +42,7 @@ pub struct Filling {
     id: InstanceId,
     find: FindSpline,
     pub settings: RefCell<Settings>,
-    stage: RefCell<Stage>,
+    stage: RefCell<FillProgress>,
     /// The settings with their outlets, and the fingerprint of the room, that the pipes are planned for.
     planned_for: RefCell<Option<(Settings, Result<u64>)>>,
     pipework: RefCell<Rc<Pipework>>,
@@ -64,7 +64,10 @@ impl Filling {
 
     /// Reads everything again soon. The pipes stay if nothing has changed.
     pub fn look_again(&self) {
-        if matches!(self.stage.replace(Stage::Due(SETTLING_FRAMES)), Stage::Planning(..) | Stage::Placing) {
+        if matches!(
+            self.stage.replace(FillProgress::Due(SETTLING_FRAMES)),
+            FillProgress::Planning(..) | FillProgress::Placing
+        ) {
             self.planned_for.take();
         }
         self.wake();
@@ -84,23 +87,25 @@ impl Filling {
     pub fn go_on(&self) {
         let Some(node) = self.node().filter(|node| node.is_inside_tree()) else { return };
         match self.stage.take() {
-            Stage::Done => return,
-            Stage::Due(0) => self.read(&node).into_iter().for_each(|(settings, solids)| {
-                let share = Arc::new(AtomicU32::new(0));
-                let watched = Arc::downgrade(&share);
+            FillProgress::Done => return,
+            FillProgress::Due(0) => self.read(&node).into_iter().for_each(|(settings, solids)| {
+                let fraction = Arc::new(AtomicU32::new(0));
+                let watched = Arc::downgrade(&fraction);
                 let goes_on = move |done: f32| {
-                    watched.upgrade().map(|share| share.store(done.to_bits(), Ordering::Relaxed)).is_some()
+                    watched.upgrade().map(|fraction| fraction.store(done.to_bits(), Ordering::Relaxed)).is_some()
                 };
                 let (enabled, rules) = (settings.enabled, settings.rules);
-                self.stage
-                    .replace(Stage::Planning(Pending::start(move || plan(enabled, &rules, solids, goes_on)), share));
+                self.stage.replace(FillProgress::Planning(
+                    Pending::start(move || plan(enabled, &rules, solids, goes_on)),
+                    fraction,
+                ));
             }),
-            Stage::Due(frames) => drop(self.stage.replace(Stage::Due(frames - 1))),
-            Stage::Planning(pending, _) if pending.is_done() => self.adopt(pending.take(), SLICE),
-            Stage::Placing => self.place(SLICE),
+            FillProgress::Due(frames) => drop(self.stage.replace(FillProgress::Due(frames - 1))),
+            FillProgress::Planning(pending, _) if pending.is_done() => self.adopt(pending.take(), SLICE),
+            FillProgress::Placing => self.place(SLICE),
             planning => drop(self.stage.replace(planning)),
         }
-        if !matches!(*self.stage.borrow(), Stage::Done) {
+        if !matches!(*self.stage.borrow(), FillProgress::Done) {
             self.wake();
         }
     }
@@ -145,7 +150,7 @@ impl Filling {
     fn place(&self, limit: Duration) {
         let (started, plan, pipework) = (Instant::now(), self.plans.get(), self.pipework.borrow().clone());
         let (settings, first) = (self.planned_settings(), self.assembly.borrow().pipes.len());
-        self.stage.replace(Stage::Placing);
+        self.stage.replace(FillProgress::Placing);
         for run in &pipework.runs[first..] {
             let Some(holder) = self.holder.borrow().as_ref().and_then(InternalChild::get) else { break };
             let (pipe, parent) = self.assembly.borrow_mut().add(run, &settings);
@@ -154,8 +159,9 @@ impl Filling {
                 return;
             }
         }
-        self.stage
-            .replace_with(|stage| if matches!(stage, Stage::Placing) { Stage::Done } else { std::mem::take(stage) });
+        self.stage.replace_with(|stage| {
+            if matches!(stage, FillProgress::Placing) { FillProgress::Done } else { std::mem::take(stage) }
+        });
         if let Some(mut node) = self.node() {
             node.update_configuration_warnings();
             node.emit_signal("generated", &[]);
@@ -177,10 +183,10 @@ impl Filling {
     /// Planning is the first half.
     pub fn progress(&self) -> f32 {
         match &*self.stage.borrow() {
-            Stage::Done => 1.0,
-            Stage::Due(_) => 0.0,
-            Stage::Planning(_, share) => 0.5 * f32::from_bits(share.load(Ordering::Relaxed)),
-            Stage::Placing => {
+            FillProgress::Done => 1.0,
+            FillProgress::Due(_) => 0.0,
+            FillProgress::Planning(_, fraction) => 0.5 * f32::from_bits(fraction.load(Ordering::Relaxed)),
+            FillProgress::Placing => {
                 0.5 + 0.5 * self.assembly.borrow().pipes.len() as f32 / (self.pipework.borrow().runs.len() + 1) as f32
             }
         }

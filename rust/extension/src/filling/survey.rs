@@ -73,7 +73,9 @@ impl Settings {
             std::iter::successors(pipe.get_parent(), |node| node.get_parent()).any(|node| node.has_meta(GENERATED))
         };
         let drawn = |pipe: &Gd<Node>| find(pipe.instance_id()).filter(|_| !is_generated(pipe));
-        for_pipes_round(fill, drawn, |pipe, chain, transform| solids.add_pipe(pipe, chain, transform, |_| false))?;
+        for_pipes_round(fill, drawn, |pipe, spline_path, transform| {
+            solids.add_pipe(pipe, spline_path, transform, |_| false)
+        })?;
         Ok(solids)
     }
 }

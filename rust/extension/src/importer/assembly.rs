@@ -7,7 +7,7 @@ use splineworks_path::{Problem, Result};
 
 use super::markers;
 use super::options::Options;
-use super::wardrobe::Wardrobe;
+use super::style_cache::StyleCache;
 use crate::convert::{packed_vector3s, vector3};
 use crate::nodes::{MeshSpline, SplineNetwork};
 use crate::world::GroundSource;
@@ -16,7 +16,7 @@ use crate::world::GroundSource;
 pub struct Assembly {
     map: Map,
     options: Options,
-    wardrobe: Wardrobe,
+    style_cache: StyleCache,
     network: Option<Gd<SplineNetwork>>,
     streets: Vec<InstanceId>,
     names: Names,
@@ -60,11 +60,11 @@ impl Assembly {
         network.set("left_hand_traffic", &options.keeps_left.to_variant());
         network.set_meta("origin", &PackedFloat64Array::from(&map.origin).to_variant());
         network.set_meta("credit", &map.credit.to_variant());
-        let (wardrobe, streets, names) = Default::default();
-        Ok(Self { map, options, wardrobe, network: Some(network), streets, names })
+        let (style_cache, streets, names) = Default::default();
+        Ok(Self { map, options, style_cache, network: Some(network), streets, names })
     }
 
-    pub fn share(&self) -> f32 {
+    pub fn fraction(&self) -> f32 {
         self.streets.len() as f32 / self.map.street_count() as f32
     }
 
@@ -77,7 +77,7 @@ impl Assembly {
         }
         let street = self.map.street(self.streets.len());
         let mut spline = spline_of(&street);
-        spline.set("style", &self.wardrobe.style(&street.traits, &self.options).to_variant());
+        spline.set("style", &self.style_cache.style(&street.traits, &self.options).to_variant());
         self.streets.push(spline.instance_id());
         self.names.adopt(network, spline.upcast(), &street.name);
         None

@@ -3,7 +3,7 @@
 mod assembly;
 mod markers;
 mod options;
-mod wardrobe;
+mod style_cache;
 
 use std::sync::Arc;
 
@@ -24,11 +24,11 @@ use crate::workers::Pending;
 #[class(tool, no_init, base = RefCounted)]
 struct SplineImporter {
     watch: Arc<Watch>,
-    stage: Stage,
+    stage: ImportProgress,
 }
 
 /// How far an import for the editor has got.
-enum Stage {
+enum ImportProgress {
     Reading(Pending<Option<Result<Map>>>, Options),
     Assembling(Box<Assembly>),
     Over(Result<Option<Gd<SplineNetwork>>>),
@@ -59,32 +59,35 @@ impl SplineImporter {
         let (watch, name) = (Arc::<Watch>::default(), path.to_string());
         let stage = Options::read(&options, &path).and_then(|options| {
             let (bytes, rules, watch) = (bytes_of(&path)?, options.rules.clone(), watch.clone());
-            Ok(Stage::Reading(
+            Ok(ImportProgress::Reading(
                 Pending::start(move || Some(splineworks_maps::read(&name, &bytes, &rules, &watch))),
                 options,
             ))
         });
-        Gd::from_object(Self { watch, stage: stage.unwrap_or_else(|problem| Stage::Over(Err(problem))) })
+        Gd::from_object(Self { watch, stage: stage.unwrap_or_else(|problem| ImportProgress::Over(Err(problem))) })
     }
 
-    /// Returns the share that is done, which is 1 only when it is over.
+    /// Returns the fraction that is done, which is 1 only when it is over.
     #[func]
     fn _advance(&mut self) -> f32 {
-        self.stage = match std::mem::replace(&mut self.stage, Stage::Over(Ok(None))) {
-            Stage::Reading(pending, options) if pending.is_done() => {
+        self.stage = match std::mem::replace(&mut self.stage, ImportProgress::Over(Ok(None))) {
+            ImportProgress::Reading(pending, options) if pending.is_done() => {
                 let map = pending.take().unwrap_or_else(|| Err(Problem::new("it could not be read.")));
                 let assembly = map.and_then(|map| Assembly::new(map, options));
-                assembly.map_or_else(|problem| Stage::Over(Err(problem)), |it| Stage::Assembling(it.into()))
+                assembly.map_or_else(
+                    |problem| ImportProgress::Over(Err(problem)),
+                    |it| ImportProgress::Assembling(it.into()),
+                )
             }
-            Stage::Assembling(mut assembly) => {
-                assembly.advance().map_or(Stage::Assembling(assembly), |it| Stage::Over(Ok(Some(it))))
+            ImportProgress::Assembling(mut assembly) => {
+                assembly.advance().map_or(ImportProgress::Assembling(assembly), |it| ImportProgress::Over(Ok(Some(it))))
             }
             waiting => waiting,
         };
         match &self.stage {
-            Stage::Reading(..) => 0.5 * self.watch.share(),
-            Stage::Assembling(assembly) => 0.5 + 0.49 * assembly.share(),
-            Stage::Over(_) => 1.0,
+            ImportProgress::Reading(..) => 0.5 * self.watch.fraction(),
+            ImportProgress::Assembling(assembly) => 0.5 + 0.49 * assembly.fraction(),
+            ImportProgress::Over(_) => 1.0,
         }
     }
 
@@ -92,8 +95,8 @@ impl SplineImporter {
     #[func]
     fn _take(&mut self) -> Variant {
         match &mut self.stage {
-            Stage::Over(Ok(network)) => network.take().to_variant(),
-            Stage::Over(Err(problem)) => problem.to_string().to_variant(),
+            ImportProgress::Over(Ok(network)) => network.take().to_variant(),
+            ImportProgress::Over(Err(problem)) => problem.to_string().to_variant(),
             _ => Variant::nil(),
         }
     }

@@ -6,7 +6,7 @@ use godot::classes::{MeshInstance3D, Tween};
 use godot::prelude::*;
 use rustc_hash::FxHashMap;
 use splineworks_path::Id;
-use splineworks_roads::{Blade, TownBuild};
+use splineworks_roads::{Blade, NetworkBuild};
 use splineworks_traffic::Traffic;
 
 use crate::convert::vector3;
@@ -15,7 +15,7 @@ use crate::surfaces;
 
 const SWING_SECONDS: f64 = 0.4;
 
-struct Shown {
+struct BladeNode {
     blade: Blade,
     node: InternalChild<MeshInstance3D>,
     angle: f32,
@@ -24,7 +24,7 @@ struct Shown {
 
 /// By the junction that they are in.
 #[derive(Default)]
-pub struct Blades(RefCell<FxHashMap<Id, Vec<Shown>>>);
+pub struct Blades(RefCell<FxHashMap<Id, Vec<BladeNode>>>);
 
 fn angle(blade: &Blade, traffic: &Traffic) -> f32 {
     if blade.closed_for.contains(&traffic.lie(blade.usual).unwrap_or(blade.usual)) { 0.0 } else { blade.open_angle }
@@ -44,9 +44,9 @@ fn named(node: Gd<MeshInstance3D>) -> InternalChild<MeshInstance3D> {
 }
 
 impl Blades {
-    pub fn show(&self, build: &TownBuild, traffic: &Traffic) {
+    pub fn show(&self, build: &NetworkBuild, traffic: &Traffic) {
         let mut old = self.0.take();
-        let shown = |blade: &Blade| Shown {
+        let shown = |blade: &Blade| BladeNode {
             node: named(node_of(blade, traffic)),
             blade: blade.clone(),
             angle: angle(blade, traffic),

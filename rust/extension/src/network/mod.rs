@@ -1,4 +1,4 @@
-//! What a network node does: it keeps a town in step with its roads, and shows the junctions.
+//! What a network node does: it keeps a network in step with its roads, and shows the junctions.
 //!
 //! The scheduler times it as it does a spline. Its roads are not linked to it there, since an edit to one would
 //! then make them all due. Instead each tells it of any change, and it wakes those whose junctions have moved.
@@ -19,9 +19,9 @@ use godot::classes::{Engine, MeshInstance3D};
 use godot::prelude::*;
 pub use queries::meeting;
 use reading::Reading;
-pub use reading::{Class, MarkerNews};
+pub use reading::{Class, MarkerResult};
 use splineworks_path::Id;
-use splineworks_roads::{JunctionView, Junctions, TownBuild};
+use splineworks_roads::{JunctionView, Junctions, NetworkBuild};
 use splineworks_scheduler::{Action, Event, Moment, Order, Outcome, Switches, Work};
 use splineworks_traffic::{Lanes, Traffic};
 
@@ -31,7 +31,7 @@ use crate::schedule::{self, Change};
 use crate::workers::{POOL, Pending};
 use crate::world::keepers::wake_terrains;
 
-type Finished = (Arc<TownBuild>, Built);
+type Finished = (Arc<NetworkBuild>, Built);
 
 pub struct Network {
     pub id: InstanceId,
@@ -44,8 +44,8 @@ pub struct Network {
     blades: Blades,
     reading: RefCell<Reading>,
     is_reading: Cell<bool>,
-    build: RefCell<Arc<TownBuild>>,
-    /// The version of the town that is shown or is being built, and whether it is switched off.
+    build: RefCell<Arc<NetworkBuild>>,
+    /// The version of the network that is shown or is being built, and whether it is switched off.
     shown: Cell<Option<(Id, bool)>>,
     pending: RefCell<Option<Pending<Finished>>>,
     lanes: RefCell<(Id, Arc<Lanes>)>,
@@ -54,7 +54,7 @@ pub struct Network {
     announced_warnings: RefCell<PackedStringArray>,
 }
 
-fn run(mut build: Arc<TownBuild>, junctions: &Junctions) -> Finished {
+fn run(mut build: Arc<NetworkBuild>, junctions: &Junctions) -> Finished {
     let update = Arc::make_mut(&mut build).update(junctions, &POOL);
     (build, update.into())
 }
@@ -215,8 +215,8 @@ impl Network {
     }
 
     fn build(&self, order @ Order { work, is_off, .. }: Order) -> Outcome {
-        let state = Some((self.reading.borrow().town.version(), is_off));
-        let junctions = || self.reading.borrow().town.junctions();
+        let state = Some((self.reading.borrow().road_network.version(), is_off));
+        let junctions = || self.reading.borrow().road_network.junctions();
         let finished = match work {
             Work::Collect => match self.pending.borrow_mut().take_if(|pending| pending.is_done()) {
                 Some(pending) => pending.take(),

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use godot::classes::Path3D;
 use godot::prelude::*;
 use splineworks_path::{Problem, Result};
-use splineworks_roads::{JunctionView, Lie, Town, TownRules, Trouble};
+use splineworks_roads::{JunctionView, Lie, NetworkRules, RoadNetwork, Trouble};
 use splineworks_traffic::{Lanes, Traffic};
 
 use super::Network;
@@ -20,9 +20,9 @@ use crate::workers::POOL;
 impl Network {
     pub fn views(&self) -> Rc<[JunctionView]> {
         self.read(true);
-        let (town, mut known) = (&self.reading.borrow().town, self.views.borrow_mut());
-        if known.0 != town.version() {
-            *known = (town.version(), town.views().collect());
+        let (road_network, mut known) = (&self.reading.borrow().road_network, self.views.borrow_mut());
+        if known.0 != road_network.version() {
+            *known = (road_network.version(), road_network.views().collect());
         }
         known.1.clone()
     }
@@ -86,15 +86,22 @@ impl Network {
             names.truncate(NAMED);
             GString::from(&problem.within(&(names.join(", ") + &others)).to_string())
         };
-        self.reading.borrow().town.troubles().into_iter().chain(self.build.borrow().troubles()).map(describe).collect()
+        self.reading
+            .borrow()
+            .road_network
+            .troubles()
+            .into_iter()
+            .chain(self.build.borrow().troubles())
+            .map(describe)
+            .collect()
     }
 
     /// With `polls`, it looks for moves that have not been reported yet.
     pub fn lanes(&self, polls: bool) -> Arc<Lanes> {
         self.read(polls);
-        let (town, mut known) = (&self.reading.borrow().town, self.lanes.borrow_mut());
-        if known.0 != town.version() {
-            *known = (town.version(), Arc::new(Lanes::new(town)));
+        let (road_network, mut known) = (&self.reading.borrow().road_network, self.lanes.borrow_mut());
+        if known.0 != road_network.version() {
+            *known = (road_network.version(), Arc::new(Lanes::new(road_network)));
         }
         known.1.clone()
     }
@@ -114,7 +121,7 @@ impl Network {
     pub fn bake_junctions(&self, lanes: bool) -> Gd<Node3D> {
         self.read(true);
         let Some((holder, node)) = self.holder().zip(self.node()) else { return Node3D::new_alloc() };
-        let (build, built) = super::run(Arc::default(), &self.reading.borrow().town.junctions());
+        let (build, built) = super::run(Arc::default(), &self.reading.borrow().road_network.junctions());
         let mut root = display::bake(&holder, built, &self.body_settings(), &self.stage.appearance(&holder));
         root.set_name(&format!("{}Baked", node.get_name()));
         root.set_transform(node.get_transform());
@@ -152,7 +159,7 @@ pub fn meeting(splines: &[Rc<Spline>]) -> Vec<u64> {
     let road = |spline: &Rc<Spline>| Some((schedule::key(spline.id), Some(source_of(spline, &space)?)));
     // The editor asks whenever a spline is selected, and most have nothing to be compared with.
     let roads: Vec<_> = road(&splines[0]).map(|_| splines.iter().filter_map(road).collect()).unwrap_or_default();
-    let (mut town, roads) = (Town::default(), if roads.len() > 1 { roads } else { Vec::new() });
-    town.update(TownRules::default(), &[], roads, &POOL);
-    town.joined_to(schedule::key(first))
+    let (mut road_network, roads) = (RoadNetwork::default(), if roads.len() > 1 { roads } else { Vec::new() });
+    road_network.update(NetworkRules::default(), &[], roads, &POOL);
+    road_network.joined_to(schedule::key(first))
 }

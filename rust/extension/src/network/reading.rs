@@ -1,4 +1,4 @@
-//! Reads the roads and markers that have changed into the town.
+//! Reads the roads and markers that have changed into the network.
 
 use std::rc::Rc;
 
@@ -6,7 +6,7 @@ use godot::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 use splineworks_mesh::Attachments;
 use splineworks_path::limits::MAX_BODIES;
-use splineworks_roads::{ArmName, ArmRef, Junctions, Marker, RoadSource, Town, TownRules};
+use splineworks_roads::{ArmName, ArmRef, Junctions, Marker, NetworkRules, RoadNetwork, RoadSource};
 use splineworks_scheduler::Event;
 
 use super::Network;
@@ -20,15 +20,15 @@ use crate::workers::POOL;
 /// How a network reads its node.
 pub struct Class {
     /// Its rules, and whether it updates by itself and is baked.
-    pub settings: fn(&Gd<Node3D>) -> (TownRules, [bool; 2]),
+    pub settings: fn(&Gd<Node3D>) -> (NetworkRules, [bool; 2]),
     pub markers: fn(&Gd<Node3D>) -> Vec<(InstanceId, Marker)>,
     /// Returns the marker's banned turns, as they are afterwards.
-    pub tell_marker: fn(InstanceId, MarkerNews) -> Option<Vec<[ArmRef; 2]>>,
+    pub tell_marker: fn(InstanceId, MarkerResult) -> Option<Vec<[ArmRef; 2]>>,
     pub find_spline: fn(InstanceId) -> Option<Rc<Spline>>,
 }
 
 /// What came of a marker.
-pub struct MarkerNews {
+pub struct MarkerResult {
     /// Its junction's position, or why it has none.
     pub place: Result<glam::DVec3, &'static str>,
     pub arms: Option<Vec<ArmName>>,
@@ -43,13 +43,13 @@ struct Member {
 
 #[derive(Default)]
 pub(super) struct Reading {
-    pub town: Town,
+    pub road_network: RoadNetwork,
     members: FxHashMap<InstanceId, Member>,
     markers: Vec<Marker>,
     /// In the same order.
     marker_nodes: Vec<InstanceId>,
-    /// The town has been updated since the markers were told of it.
-    has_marker_news: bool,
+    /// The network has been updated since the markers were told of it.
+    have_markers_changed: bool,
     /// Those of its bodies, from body 1 on.
     pub surfaces: Vec<Surface>,
     /// The roads whose meshes may not have caught up.
@@ -85,9 +85,9 @@ impl Reading {
 pub(super) fn source_of(spline: &Spline, space: &Gd<Node3D>) -> Option<RoadSource> {
     let input = spline.input();
     let style = input.kind_as::<Styled>().filter(|kind| kind.is_road)?.style.clone();
-    let (chain, node) = (spline.chain(), spline.node().filter(|_| space.is_instance_valid())?);
+    let (spline_path, node) = (spline.spline_path(), spline.node().filter(|_| space.is_instance_valid())?);
     let (options, transform) = (input.reading.settings.options, affine(relative_transform(&node, space)));
-    Some(RoadSource { chain, style, transform, options, bodies: Vec::new(), is_off: spline.is_off() })
+    Some(RoadSource { spline_path, style, transform, options, bodies: Vec::new(), is_off: spline.is_off() })
 }
 
 impl Network {
@@ -101,12 +101,12 @@ impl Network {
 
     pub fn attachments(&self, road: InstanceId) -> Attachments {
         self.read(false);
-        self.reading.borrow().town.attachments(schedule::key(road))
+        self.reading.borrow().road_network.attachments(schedule::key(road))
     }
 
     pub fn surfaces(&self) -> Junctions {
         self.read(true);
-        self.reading.borrow().town.junctions()
+        self.reading.borrow().road_network.junctions()
     }
 
     pub fn has_road(&self, road: InstanceId) -> bool {
@@ -116,28 +116,29 @@ impl Network {
     /// Takes in the changes that have been reported. With `polls` it asks every road, and so sees the moves that
     /// are reported only later in the frame.
     pub(super) fn read(&self, polls: bool) {
-        let is_needed = polls || schedule::with_news(self.id, |news| news.is_any);
+        let is_needed = polls || schedule::mark_dirty(self.id, |dirty| dirty.is_any);
         // A terrain's script may ask about the network while a road is being laid on it.
         let Some(node) = self.node().filter(|_| is_needed && !self.is_reading.replace(true)) else { return };
-        let mut news = schedule::with_news(self.id, std::mem::take);
-        let lists = news.children || polls && !node.is_inside_tree();
+        let mut dirty = schedule::mark_dirty(self.id, std::mem::take);
+        let lists = dirty.children || polls && !node.is_inside_tree();
         if lists || polls {
-            news.points.extend(self.reading.borrow().members.keys());
-            news.points.extend(lists.then(|| self.splines()).into_iter().flatten().map(|spline| spline.id));
+            dirty.points.extend(self.reading.borrow().members.keys());
+            dirty.points.extend(lists.then(|| self.splines()).into_iter().flatten().map(|spline| spline.id));
         }
-        let changes: Vec<_> = news.points.into_iter().filter_map(|road| self.read_road(road, &node)).collect();
+        let changes: Vec<_> = dirty.points.into_iter().filter_map(|road| self.read_road(road, &node)).collect();
         self.is_reading.set(false);
         let Some(node) = self.node() else { return };
 
         let (rules, switches) = (self.class.settings)(&node);
-        let markers = (lists || news.settings).then(|| (self.class.markers)(&node));
+        let markers = (lists || dirty.settings).then(|| (self.class.markers)(&node));
         let mut reading = self.reading.borrow_mut();
         if let Some(markers) = markers {
             (reading.marker_nodes, reading.markers) = markers.into_iter().unzip();
         }
-        reading.has_marker_news = true;
-        let Reading { town, markers: known, woken, .. } = &mut *reading;
-        let moved: Vec<InstanceId> = town.update(rules, known, changes, &POOL).into_iter().map(schedule::id).collect();
+        reading.have_markers_changed = true;
+        let Reading { road_network, markers: known, woken, .. } = &mut *reading;
+        let moved: Vec<InstanceId> =
+            road_network.update(rules, known, changes, &POOL).into_iter().map(schedule::id).collect();
         woken.extend(&moved);
         drop(reading);
         self.set_switches(switches);
@@ -151,15 +152,17 @@ impl Network {
     /// name their bans after a junction that a script has half made.
     pub(super) fn tell_markers(&self) {
         let mut reading = self.reading.borrow_mut();
-        if reading.marker_nodes.is_empty() || !std::mem::take(&mut reading.has_marker_news) {
+        if reading.marker_nodes.is_empty() || !std::mem::take(&mut reading.have_markers_changed) {
             return;
         }
         let is_settled = !reading.is_provisional();
-        let Reading { town, markers, marker_nodes, .. } = &mut *reading;
+        let Reading { road_network, markers, marker_nodes, .. } = &mut *reading;
         for (index, (marker, &node)) in markers.iter_mut().zip(&*marker_nodes).enumerate() {
             let has_bans = !marker.rules.banned_turns.is_empty();
-            let arms = if has_bans && is_settled { town.marked_arms(index) } else { None };
-            if let Some(turns) = (self.class.tell_marker)(node, MarkerNews { place: town.marked_place(index), arms }) {
+            let arms = if has_bans && is_settled { road_network.marked_arms(index) } else { None };
+            if let Some(turns) =
+                (self.class.tell_marker)(node, MarkerResult { place: road_network.marked_place(index), arms })
+            {
                 marker.rules.banned_turns = turns;
             }
         }
@@ -171,7 +174,7 @@ impl Network {
         self.tell_markers();
     }
 
-    /// None if the town is to keep what it has.
+    /// None if the network is to keep what it has.
     fn read_road(&self, id: InstanceId, node: &Gd<Node3D>) -> Option<(u64, Option<RoadSource>)> {
         let spline = (self.class.find_spline)(id).filter(|spline| spline.find_network() == Some(self.id));
         let source = spline.as_ref().and_then(|spline| source_of(spline, node));

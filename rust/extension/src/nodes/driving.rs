@@ -5,7 +5,7 @@ use std::rc::Rc;
 use glam::Affine3A;
 use godot::prelude::*;
 use splineworks_path::Passing;
-use splineworks_traffic::Habits;
+use splineworks_traffic::DriverParameters;
 
 use super::ride::{Motion, Ride};
 use super::spline_network::SplineNetwork;
@@ -24,14 +24,16 @@ impl Ride {
         known.or_else(|| SplineNetwork::find(id).filter(|network| road.is_none_or(|road| network.has_road(road.0))))
     }
 
-    fn habits(&self) -> Habits {
+    fn parameters(&self) -> DriverParameters {
         let Motion { speed, loops, spacing, mount, .. } = self.motion.get();
-        Habits { speed, wheelbase: mount.wheelbase, spacing: spacing.max(0.0), loops }
+        DriverParameters { speed, wheelbase: mount.wheelbase, spacing: spacing.max(0.0), loops }
     }
 
-    pub fn tell_habits(&self, follower: InstanceId) {
+    pub fn send_parameters(&self, follower: InstanceId) {
         let network = self.driving_in.borrow().clone();
-        network.into_iter().for_each(|it| it.with_traffic(|traffic| traffic.set_habits(key(follower), self.habits())));
+        network
+            .into_iter()
+            .for_each(|it| it.with_traffic(|traffic| traffic.set_parameters(key(follower), self.parameters())));
     }
 
     pub fn is_driving(&self) -> bool {
@@ -52,7 +54,7 @@ impl Ride {
             let place = [own.translation, -own.z_axis.normalize_or_zero()].map(|it| it.as_dvec3());
             let on_track =
                 self.track().and_then(|track| Some(track.spline.input().kind_as::<Styled>()?.style.is_track));
-            network.with_traffic(|traffic| traffic.add(key(id), place, self.habits(), on_track)).then_some(())?;
+            network.with_traffic(|traffic| traffic.add(key(id), place, self.parameters(), on_track)).then_some(())?;
             self.driving_in.replace(Some(network.clone()));
             self.stand_in_lane(node, true);
         }
@@ -78,10 +80,10 @@ impl Ride {
 
     /// False if it has no lanes to drive.
     pub fn drive(&self, node: &mut Gd<Node3D>, seconds: f64) -> bool {
-        let (id, habits) = (key(node.instance_id()), self.habits());
-        let is_under_way = self.is_driving() || habits.speed != 0.0 && seconds > 0.0 && self.network().is_some();
+        let (id, parameters) = (key(node.instance_id()), self.parameters());
+        let is_under_way = self.is_driving() || parameters.speed != 0.0 && seconds > 0.0 && self.network().is_some();
         let Some(network) = is_under_way.then(|| self.join_traffic(node)).flatten() else { return false };
-        let progress = network.with_traffic(|traffic| traffic.step(id, habits, seconds));
+        let progress = network.with_traffic(|traffic| traffic.step(id, parameters, seconds));
         network.swing_blades();
         if progress.has_arrived {
             self.tell(node, [Passing::End].into_iter());

@@ -183,8 +183,8 @@ spline_node! {
         }
 
         #[func(gd_self)]
-        fn _get_girth(this: Gd<Self>) -> f32 {
-            Self::spline_of(&this).input().kind_as::<PipeKind>().and_then(|kind| kind.pipe.girth().ok()).unwrap_or(0.0)
+        fn _get_outer_radius(this: Gd<Self>) -> f32 {
+            Self::spline_of(&this).input().kind_as::<PipeKind>().and_then(|kind| kind.pipe.outer_radius().ok()).unwrap_or(0.0)
         }
     }
 }

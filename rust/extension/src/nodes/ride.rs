@@ -8,7 +8,7 @@ use std::sync::Arc;
 
 use glam::{Affine3A, Vec3};
 use godot::prelude::*;
-use splineworks_path::{Chain, Mount, Passing};
+use splineworks_path::{Mount, Passing, SegmentedPath};
 
 use super::cargo::Cargo;
 use crate::convert::{affine, transform, vec3, vector3};
@@ -55,19 +55,19 @@ impl Ride {
     }
 
     /// None if there is no path.
-    pub fn chain(&self, node: &mut Gd<Node3D>) -> Option<Arc<Chain>> {
+    pub fn spline_path(&self, node: &mut Gd<Node3D>) -> Option<Arc<SegmentedPath>> {
         let spline = self.track()?.spline;
         if spline.is_freed() {
             godot_error!("SplineFollower {}: its spline was freed, so it stays where it is.", node.get_name());
             node.call("_find_track", &[]);
             return None;
         }
-        Some(spline.reported_chain()).filter(|chain| !chain.is_empty())
+        Some(spline.reported_path()).filter(|spline_path| !spline_path.is_empty())
     }
 
     pub fn place(&self, node: &mut Gd<Node3D>, is_jump: bool) {
         if self.stand_in_lane(node, is_jump).is_none() {
-            self.chain(node).into_iter().for_each(|chain| self.stand(node, &chain, is_jump));
+            self.spline_path(node).into_iter().for_each(|spline_path| self.stand(node, &spline_path, is_jump));
         }
     }
 
@@ -75,34 +75,34 @@ impl Ride {
     pub fn go_to(&self, node: &mut Gd<Node3D>, goal: f64) {
         self.leave_traffic(node.instance_id());
         let from = self.distance.replace(goal);
-        let Some(chain) = self.chain(node) else { return };
+        let Some(spline_path) = self.spline_path(node) else { return };
         if !node.is_inside_tree() {
             // In a copy that is being made, the points after it are not yet in their places.
-            return self.stand(node, &chain, true);
+            return self.stand(node, &spline_path, true);
         }
-        let (length, loops, mut by) = (chain.length(), self.motion.get().loops, goal - from);
-        let laps = loops && chain.is_closed();
+        let (length, loops, mut by) = (spline_path.length(), self.motion.get().loops, goal - from);
+        let laps = loops && spline_path.is_closed();
         if laps {
             by -= (by / length).round() * length;
         }
         // Without wrapping, a step that lands on the end stays there.
         let wraps = loops && !(0.0..=length).contains(&goal);
-        let is_jump = by.abs() > 0.5 * length || self.travel(node, &chain, from, by, wraps || laps);
+        let is_jump = by.abs() > 0.5 * length || self.travel(node, &spline_path, from, by, wraps || laps);
         self.distance.set(if wraps { goal.rem_euclid(length) } else { goal.clamp(0.0, length) });
-        self.stand(node, &chain, is_jump);
+        self.stand(node, &spline_path, is_jump);
     }
 
-    pub fn advance(&self, node: &mut Gd<Node3D>, chain: &Chain, seconds: f64) {
+    pub fn advance(&self, node: &mut Gd<Node3D>, spline_path: &SegmentedPath, seconds: f64) {
         let Motion { speed, loops, .. } = self.motion.get();
-        let is_jump = self.travel(node, chain, self.distance.get(), speed * seconds, loops);
-        self.stand(node, chain, is_jump);
+        let is_jump = self.travel(node, spline_path, self.distance.get(), speed * seconds, loops);
+        self.stand(node, spline_path, is_jump);
     }
 
     /// True if it has jumped from one end to the other. The signals are deferred, so that a handler may edit anything.
-    fn travel(&self, node: &mut Gd<Node3D>, chain: &Chain, from: f64, by: f64, loops: bool) -> bool {
+    fn travel(&self, node: &mut Gd<Node3D>, spline_path: &SegmentedPath, from: f64, by: f64, loops: bool) -> bool {
         let mut passed = Vec::new();
-        self.distance.set(chain.travel(from, by, loops, |passing| passed.push(passing)));
-        let has_jumped = loops && !chain.is_closed() && passed.contains(&Passing::End);
+        self.distance.set(spline_path.travel(from, by, loops, |passing| passed.push(passing)));
+        let has_jumped = loops && !spline_path.is_closed() && passed.contains(&Passing::End);
         if let Some(input) = self.track().filter(|_| !passed.is_empty()).map(|track| track.spline.reader.input()) {
             let own = passed.into_iter().filter_map(|passing| match passing {
                 Passing::Point(point) => input.own_point(point).map(Passing::Point),
@@ -123,8 +123,8 @@ impl Ride {
         }
     }
 
-    fn stand(&self, node: &mut Gd<Node3D>, chain: &Chain, is_jump: bool) {
-        let frame = chain.ride(chain.wrap(self.distance.get()), &self.motion.get().mount);
+    fn stand(&self, node: &mut Gd<Node3D>, spline_path: &SegmentedPath, is_jump: bool) {
+        let frame = spline_path.ride(spline_path.wrap(self.distance.get()), &self.motion.get().mount);
         let Some((frame, track)) = frame.zip(self.track()) else { return };
         let space = (!track.is_parent).then(|| track.spline.node()).flatten();
         self.pose(node, frame, space.map(Gd::upcast), is_jump);

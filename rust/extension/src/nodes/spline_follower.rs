@@ -229,7 +229,7 @@ impl SplineFollower {
                 ride.go_to(&mut self.base_mut(), goal);
             }
             "speed" => {
-                self.ride().tell_habits(self.base().instance_id());
+                self.ride().send_parameters(self.base().instance_id());
                 self._choose_step();
             }
             "spline" | "follow_lanes" => {

@@ -10,7 +10,7 @@ use super::spline_network::SplineNetwork;
 use crate::control::relative_transform;
 use crate::convert::{choice, vec3, vector3};
 use crate::inspected::inspected;
-use crate::network::{Bans, MarkerNews};
+use crate::network::{Bans, MarkerResult};
 use crate::properties::List;
 use crate::schedule::{self, Change};
 
@@ -104,7 +104,7 @@ impl SplineJunction {
     }
 
     /// Returns its banned turns, which it may now know by name.
-    pub fn hear(&self, MarkerNews { place, arms }: MarkerNews) -> Vec<[ArmRef; 2]> {
+    pub fn hear(&self, MarkerResult { place, arms }: MarkerResult) -> Vec<[ArmRef; 2]> {
         let place = place.map(|position| vector3(position.as_vec3()));
         if self.place.replace(Some(place)).and_then(Result::err) != place.err() {
             self.base().clone().call_deferred("update_configuration_warnings", &[]);

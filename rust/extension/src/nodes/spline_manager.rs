@@ -39,13 +39,13 @@ inspected! {
             let (point, mut reach, mut best) = (vec3(global_point), radius, None);
             for spline in Self::listed(this).iter().filter_map(Weak::upgrade) {
                 let Some(node) = spline.node().filter(|node| node.is_inside_tree()) else { continue };
-                let (placed, chain) = (affine(node.get_global_transform()), spline.reported_chain());
+                let (placed, spline_path) = (affine(node.get_global_transform()), spline.reported_path());
                 let to_local = placed.inverse();
                 // No scale stretches a length by more than this.
                 let stretch = to_local.matrix3.to_cols_array().iter().map(|each| each * each).sum::<f32>().sqrt();
                 let local = to_local.transform_point3(point).as_dvec3();
-                let Some(distance) = chain.closest_within(local, reach * f64::from(stretch)) else { continue };
-                let position = placed.transform_point3(chain.position_at(distance));
+                let Some(distance) = spline_path.closest_within(local, reach * f64::from(stretch)) else { continue };
+                let position = placed.transform_point3(spline_path.position_at(distance));
                 if f64::from(position.distance(point)) <= reach {
                     (reach, best) = (position.distance(point).into(), Some((node, distance, position)));
                 }

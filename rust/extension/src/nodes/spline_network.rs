@@ -4,7 +4,7 @@ use std::rc::Rc;
 use godot::classes::notify::Node3DNotification;
 use godot::classes::{ArrayMesh, Curve3D, MeshInstance3D};
 use godot::prelude::*;
-use splineworks_roads::TownRules;
+use splineworks_roads::NetworkRules;
 use splineworks_scheduler::Moment;
 use splineworks_traffic::Lanes;
 
@@ -184,14 +184,14 @@ impl SplineNetwork {
         settings: |node| {
             let Self { snap_distance, kerb_radius, left_hand_traffic, auto_update, baked, .. } =
                 *node.clone().cast::<Self>().bind();
-            (TownRules { snap_distance, kerb_radius, keeps_left: left_hand_traffic }, [auto_update, baked])
+            (NetworkRules { snap_distance, kerb_radius, keeps_left: left_hand_traffic }, [auto_update, baked])
         },
         markers: |node| {
             let markers = node.find_children_ex("*").type_("SplineJunction").owned(false).done();
             let own = markers.iter_shared().filter(|marker| Self::above(marker) == Some(node.instance_id()));
             own.map(|marker| (marker.instance_id(), SplineJunction::read(&marker.cast(), node))).collect()
         },
-        tell_marker: |marker, news| Some(Gd::<SplineJunction>::try_from_instance_id(marker).ok()?.bind().hear(news)),
+        tell_marker: |marker, dirty| Some(Gd::<SplineJunction>::try_from_instance_id(marker).ok()?.bind().hear(dirty)),
         find_spline,
     };
 

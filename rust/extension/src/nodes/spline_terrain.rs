@@ -9,8 +9,8 @@ use splineworks_terrain::Heights;
 
 use super::find_spline;
 use super::spline_network::SplineNetwork;
+use crate::adapters::{self, HeightMap};
 use crate::convert::{vec3, vector3};
-use crate::fields::{self, HeightMap};
 use crate::inspected::inspected;
 use crate::properties::NodeRef;
 use crate::stamps;
@@ -146,13 +146,13 @@ inspected! {
 
         #[func]
         fn _is_terrain(node: Gd<Node>) -> bool {
-            fields::open(&node).is_some_and(|terrain| terrain.is_ok())
+            adapters::open(&node).is_some_and(|terrain| terrain.is_ok())
         }
 
         // Empty, or the position and the normal at which a line in the world first crosses a terrain.
         #[func]
         fn _cast(node: Gd<Node>, from: Vector3, to: Vector3) -> PackedVector3Array {
-            let terrain = fields::open(&node).and_then(Result::ok);
+            let terrain = adapters::open(&node).and_then(Result::ok);
             let hit = terrain.and_then(|terrain| Heights::new(&*stamps::shaped(terrain)).cast(vec3(from), vec3(to)));
             hit.into_iter().flatten().map(vector3).collect()
         }

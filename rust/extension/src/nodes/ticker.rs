@@ -9,7 +9,7 @@ use std::sync::Arc;
 
 use godot::classes::Engine;
 use godot::prelude::*;
-use splineworks_path::Chain;
+use splineworks_path::SegmentedPath;
 
 use super::ride::Ride;
 
@@ -39,7 +39,7 @@ impl Step {
 
     pub fn tick(self, seconds: f64) {
         let entries: Vec<Entry> = LISTS.with(|lists| lists[self as usize].borrow().values().cloned().collect());
-        let mut known: Option<(InstanceId, Arc<Chain>)> = None;
+        let mut known: Option<(InstanceId, Arc<SegmentedPath>)> = None;
         // A script that one move runs may take others off the list.
         for entry in entries.iter().filter(|entry| Rc::strong_count(entry) > 1) {
             let (node, ride) = (&mut *entry.0.borrow_mut(), &entry.1);
@@ -48,9 +48,9 @@ impl Step {
                 continue;
             };
             if known.as_ref().is_none_or(|known| known.0 != spline) {
-                known = ride.chain(node).map(|chain| (spline, chain));
+                known = ride.spline_path(node).map(|spline_path| (spline, spline_path));
             }
-            known.iter().for_each(|(_, chain)| ride.advance(node, chain, seconds));
+            known.iter().for_each(|(_, spline_path)| ride.advance(node, spline_path, seconds));
         }
     }
 

@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use glam::{Affine3A, Vec3};
 use godot::prelude::*;
-use splineworks_path::{Chain, Problem, Result};
+use splineworks_path::{Problem, Result, SegmentedPath};
 use splineworks_pipes::{Pipe, RouteRules, Router};
 
 use super::PipeKind;
@@ -36,7 +36,9 @@ fn route(spline: &Spline, request: &RouteRequest) -> Result<Vec<Vec3>> {
     own.push(spline.id);
     if request.avoids_pipes {
         let find = |pipe: &Gd<Node>| (spline.class.find)(Some(pipe.instance_id()).filter(|id| !own.contains(id))?);
-        for_pipes_round(&node, find, |pipe, chain, transform| router.avoid(&mut solids, pipe, chain, transform))?;
+        for_pipes_round(&node, find, |pipe, spline_path, transform| {
+            router.avoid(&mut solids, pipe, spline_path, transform)
+        })?;
     }
     own.extend(spline.reader.hosts().iter().map(|host| schedule::id(host.spline)));
     let splines = own.into_iter().filter_map(spline.class.find);
@@ -49,7 +51,7 @@ fn route(spline: &Spline, request: &RouteRequest) -> Result<Vec<Vec3>> {
 pub fn for_pipes_round(
     node: &Gd<Node3D>,
     find: impl Fn(&Gd<Node>) -> Option<Rc<Spline>>,
-    mut visit: impl FnMut(&Pipe, &Chain, Affine3A) -> Result<()>,
+    mut visit: impl FnMut(&Pipe, &SegmentedPath, Affine3A) -> Result<()>,
 ) -> Result<()> {
     let pipes =
         node.get_viewport().map(|viewport| viewport.find_children_ex("*").type_("PipeSpline").owned(false).done());

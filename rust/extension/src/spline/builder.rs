@@ -52,7 +52,7 @@ impl Subject {
             options: input.reading.settings.options,
             attachments: self.attachments.clone(),
             in_the_air: input.in_the_air.clone(),
-            in_the_world: input.kind().rests_on_world().then(|| spline.chain_of(input)),
+            in_the_world: input.kind().rests_on_world().then(|| spline.spline_path_of(input)),
             build: build(),
         }
     }
@@ -101,7 +101,7 @@ impl Builder {
             return Err(Outcome::Unchanged);
         }
         let is_provisional = work != Work::Clear && input.kind().rests_on_world() && {
-            spline.chain_of(&input);
+            spline.spline_path_of(&input);
             input.is_provisional()
         };
         if is_provisional && keeps_shown && self.has_built() {

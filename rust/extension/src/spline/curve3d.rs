@@ -12,22 +12,23 @@ const MAX_BAKED_POINTS: f64 = 500_000.0;
 
 impl Spline {
     pub fn to_curve3d(&self, tolerance: f64) -> Gd<Curve3D> {
-        let (chain, mut curve) = (self.chain(), Curve3D::new_gd());
+        let (spline_path, mut curve) = (self.spline_path(), Curve3D::new_gd());
         let tolerance = if tolerance.is_nan() { 0.01 } else { tolerance.max(1e-4) };
-        let points = chain.beziers(tolerance);
+        let points = spline_path.beziers(tolerance);
         let Some(last) = points.last() else { return curve };
         for BezierPoint { position, handles: [into, out], .. } in &points {
             curve.add_point_ex(vector3(*position)).in_(vector3(*into)).out(vector3(*out)).done();
         }
         // The chords between baked points cut across the tightest bend.
-        let bends = points.array_windows().filter_map(|[from, to]| chain.locate(from.distance.midpoint(to.distance)));
+        let bends =
+            points.array_windows().filter_map(|[from, to]| spline_path.locate(from.distance.midpoint(to.distance)));
         let curvature = bends.map(|(path, distance)| path.curvature_at(distance)).fold(0.0, f32::max);
         let interval = (2.0 * tolerance / f64::from(curvature)).sqrt().clamp(0.01, 0.2);
         curve.set_bake_interval(interval.max(last.distance / MAX_BAKED_POINTS) as f32);
 
         let tilts = tilts(&curve, &points);
         tilts.iter().zip(0..).for_each(|(&tilt, index)| curve.set_point_tilt(index, tilt));
-        if chain.is_closed() && points.len() > 2 {
+        if spline_path.is_closed() && points.len() > 2 {
             let (end, into) = (points.len() as i32 - 1, last.handles[0]);
             if (tilts[0] - tilts[tilts.len() - 1]).abs() < 0.005 {
                 curve.set_point_in(0, vector3(into));

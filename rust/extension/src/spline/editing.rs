@@ -23,8 +23,8 @@ impl Spline {
 
     pub fn point_distances(&self) -> PackedFloat64Array {
         let input = self.input();
-        let chain = self.chain_of(&input);
-        input.own_points().map_while(|point| chain.point_distance(point)).collect()
+        let spline_path = self.spline_path_of(&input);
+        input.own_points().map_while(|point| spline_path.point_distance(point)).collect()
     }
 
     /// In and out. They are zero where the curve has none.
@@ -48,11 +48,11 @@ impl Spline {
     }
 
     pub fn centre_lines(&self) -> PackedVector3Array {
-        packed_vector3s(self.chain().centre_lines().as_flattened())
+        packed_vector3s(self.spline_path().centre_lines().as_flattened())
     }
 
     pub fn preview_lines(&self) -> PackedVector3Array {
-        let lines = self.previews().then(|| self.reader.input().kind().recipe().preview_all(&self.chain()));
+        let lines = self.previews().then(|| self.reader.input().kind().recipe().preview_all(&self.spline_path()));
         packed_vector3s(lines.unwrap_or_default().as_flattened())
     }
 }

@@ -8,7 +8,7 @@ use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use godot::prelude::*;
 use splineworks_mesh::{Options, Recipe};
-use splineworks_path::{Chain, ControlPoints, Warnings};
+use splineworks_path::{ControlPoints, SegmentedPath, Warnings};
 
 use super::kind::{Joints, Kind, Settings};
 use crate::world::World;
@@ -42,19 +42,19 @@ impl PartialEq for Reading {
     }
 }
 
-/// A chain that is measured once, by whichever thread needs it first.
-pub struct LazyChain {
+/// A segmented path that is measured once, by whichever thread needs it first.
+pub struct LazyPath {
     points: Arc<ControlPoints>,
     recipe: Arc<dyn Recipe>,
     options: Options,
-    /// The spline's last chain, whose unchanged stretches are kept.
-    last: Arc<Mutex<Arc<Chain>>>,
-    chain: OnceLock<Arc<Chain>>,
+    /// The spline's last segmented path, whose unchanged segments are kept.
+    last: Arc<Mutex<Arc<SegmentedPath>>>,
+    spline_path: OnceLock<Arc<SegmentedPath>>,
 }
 
-impl LazyChain {
-    pub fn get(&self) -> &Arc<Chain> {
-        self.chain.get_or_init(|| {
+impl LazyPath {
+    pub fn get(&self) -> &Arc<SegmentedPath> {
+        self.spline_path.get_or_init(|| {
             let Self { points, recipe, options, .. } = self;
             let mut last = self.last.lock().unwrap_or_else(PoisonError::into_inner);
             Arc::make_mut(&mut last).update(
@@ -71,9 +71,9 @@ impl LazyChain {
 /// Never changes: an edit makes a new one.
 pub struct Input {
     pub reading: Reading,
-    pub in_the_air: Arc<LazyChain>,
-    /// The last chain that the world answered for. Its stretches are not asked about again.
-    in_the_world: RefCell<Arc<Chain>>,
+    pub in_the_air: Arc<LazyPath>,
+    /// The last segmented path that the world answered for. Its segments are not asked about again.
+    in_the_world: RefCell<Arc<SegmentedPath>>,
     /// Whether the world has answered for this input. None until it is asked.
     is_answered: Cell<Option<bool>>,
     is_asking: Cell<bool>,
@@ -84,12 +84,12 @@ impl Input {
     pub fn new(reading: Reading, earlier: Option<&Self>) -> Self {
         let Settings { kind, options, .. } = &*reading.settings;
         let last = earlier.map(|earlier| earlier.in_the_air.last.clone()).unwrap_or_default();
-        let in_the_air = LazyChain {
+        let in_the_air = LazyPath {
             points: reading.points.clone(),
             recipe: kind.recipe(),
             options: *options,
             last,
-            chain: OnceLock::new(),
+            spline_path: OnceLock::new(),
         };
         let is_in_place = |earlier: &&Self| {
             Rc::ptr_eq(&earlier.reading.settings, &reading.settings) && earlier.reading.placement == reading.placement
@@ -125,12 +125,12 @@ impl Input {
         (self.kind() as &dyn Any).downcast_ref()
     }
 
-    /// The chain as it lies in the world, or in the air until the world can be asked.
-    pub fn chain(&self, node: &Gd<Node3D>, is_scenery: &dyn Fn(InstanceId) -> bool) -> Arc<Chain> {
+    /// The segmented path as it lies in the world, or in the air until the world can be asked.
+    pub fn spline_path(&self, node: &Gd<Node3D>, is_scenery: &dyn Fn(InstanceId) -> bool) -> Arc<SegmentedPath> {
         // A terrain script may ask about the very path that it is being asked for.
         if self.is_answered.get().is_none() && self.kind().rests_on_world() && !self.is_asking.replace(true) {
-            let mut chain = Chain::clone(&self.in_the_world.borrow());
-            let is_answered = chain.probe(self.in_the_air.get(), |path| {
+            let mut spline_path = SegmentedPath::clone(&self.in_the_world.borrow());
+            let is_answered = spline_path.probe(self.in_the_air.get(), |path| {
                 let placement = self.reading.placement.filter(|_| node.is_instance_valid());
                 self.kind().probe(
                     path,
@@ -138,7 +138,7 @@ impl Input {
                 )
             });
             if is_answered {
-                self.in_the_world.replace(Arc::new(chain));
+                self.in_the_world.replace(Arc::new(spline_path));
             }
             self.is_answered.set(Some(is_answered));
         }

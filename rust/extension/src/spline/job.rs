@@ -3,9 +3,9 @@
 use std::sync::Arc;
 
 use splineworks_mesh::{Attachments, Build, Options, Recipe};
-use splineworks_path::Chain;
+use splineworks_path::SegmentedPath;
 
-use super::input::LazyChain;
+use super::input::LazyPath;
 use crate::display::Built;
 use crate::workers::POOL;
 
@@ -13,9 +13,9 @@ pub struct Job {
     pub recipe: Arc<dyn Recipe>,
     pub options: Options,
     pub attachments: Arc<Attachments>,
-    pub in_the_air: Arc<LazyChain>,
-    /// Takes the place of the chain in the air.
-    pub in_the_world: Option<Arc<Chain>>,
+    pub in_the_air: Arc<LazyPath>,
+    /// Takes the place of the segmented path in the air.
+    pub in_the_world: Option<Arc<SegmentedPath>>,
     /// What is shown now.
     pub build: Arc<Build>,
 }
@@ -28,9 +28,9 @@ pub struct Finished {
 
 impl Job {
     pub fn run(mut self) -> Finished {
-        let chain = self.in_the_world.as_ref().unwrap_or_else(|| self.in_the_air.get());
+        let spline_path = self.in_the_world.as_ref().unwrap_or_else(|| self.in_the_air.get());
         let update =
-            Arc::make_mut(&mut self.build).update(chain, &self.recipe, &self.attachments, &self.options, &POOL);
+            Arc::make_mut(&mut self.build).update(spline_path, &self.recipe, &self.attachments, &self.options, &POOL);
         Finished { build: self.build, built: update.into() }
     }
 }

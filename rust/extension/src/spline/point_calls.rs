@@ -59,7 +59,9 @@ impl Spline {
     pub fn point_distance(&self, index: i64) -> f64 {
         let input = self.input();
         let index = Self::checked_index("get_point_distance", index, input.own_points().len());
-        index.and_then(|index| self.chain_of(&input).point_distance(input.own_points().start + index)).unwrap_or(0.0)
+        index
+            .and_then(|index| self.spline_path_of(&input).point_distance(input.own_points().start + index))
+            .unwrap_or(0.0)
     }
 
     pub(super) fn child(&self, index: usize) -> Option<Gd<Node3D>> {

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use godot::classes::ArrayMesh;
 use godot::prelude::*;
 use splineworks_mesh::PlacementKind;
-use splineworks_path::{Chain, Problem, Warnings};
+use splineworks_path::{Problem, SegmentedPath, Warnings};
 use splineworks_scheduler::Event;
 
 use super::{Input, PointSource, Spline};
@@ -21,27 +21,27 @@ impl Spline {
         self.reader.input()
     }
 
-    pub(super) fn chain_of(&self, input: &Input) -> Arc<Chain> {
+    pub(super) fn spline_path_of(&self, input: &Input) -> Arc<SegmentedPath> {
         // Roads of one network would climb on each other, and so move the junctions that cut them.
         let is_apart = |id| schedule::network_of(id).is_none_or(|its| Some(its) != schedule::network_of(self.id));
         let is_scenery =
             |id| (self.class.find)(id).is_some_and(|it| it.reader.input().kind().is_scenery() && is_apart(id));
         match input.kind().rests_on_world().then(|| self.node()).flatten() {
-            Some(node) => input.chain(&node.upcast(), &is_scenery),
+            Some(node) => input.spline_path(&node.upcast(), &is_scenery),
             None => input.in_the_air.get().clone(),
         }
     }
 
-    pub fn chain(&self) -> Arc<Chain> {
-        self.chain_of(&self.input())
+    pub fn spline_path(&self) -> Arc<SegmentedPath> {
+        self.spline_path_of(&self.input())
     }
 
-    /// The chain after every change that has been reported. It is quicker, since it asks no plain child whether it has moved.
-    pub fn reported_chain(&self) -> Arc<Chain> {
-        if schedule::with_news(self.id, |news| news.is_any) {
-            self.chain()
+    /// The segmented path after every change that has been reported. It is quicker, since it asks no plain child whether it has moved.
+    pub fn reported_path(&self) -> Arc<SegmentedPath> {
+        if schedule::mark_dirty(self.id, |dirty| dirty.is_any) {
+            self.spline_path()
         } else {
-            self.chain_of(&self.reader.input())
+            self.spline_path_of(&self.reader.input())
         }
     }
 
@@ -99,7 +99,7 @@ impl Spline {
             warnings.say("The source_path node was freed, so the spline's own points are used.");
         }
         input.kind().check().unwrap_or_else(|problem| warnings.add(problem));
-        warnings.extend(&self.chain_of(input).warnings());
+        warnings.extend(&self.spline_path_of(input).warnings());
         warnings.extend(&self.builder.problems());
         self.call_problem.borrow().iter().for_each(|problem| warnings.add(problem.clone()));
         warnings

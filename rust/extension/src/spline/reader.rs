@@ -17,7 +17,7 @@ use crate::control::arrays::read_beside;
 use crate::control::{self, Children, Watch, differ, relative_transform};
 use crate::convert::vec3s;
 use crate::internal;
-use crate::schedule::{self, News};
+use crate::schedule::{self, DirtyFlags};
 
 pub struct Reader {
     input: RefCell<Rc<Input>>,
@@ -71,7 +71,7 @@ impl Reader {
 
     /// Whether the last reading holds, and depends on no other spline.
     pub fn is_current(&self, spline: &Spline, node: &Gd<MeshInstance3D>) -> bool {
-        !schedule::with_news(spline.id, |news| news.is_any)
+        !schedule::mark_dirty(spline.id, |dirty| dirty.is_any)
             && self.hosts.borrow().is_empty()
             && self.poll(spline, node, false) == Event::Polled { hosts: Vec::new(), has_moved: false }
     }
@@ -79,8 +79,8 @@ impl Reader {
     /// Watchers hear of a move only later in the frame, and a query must see it at once.
     pub fn poll(&self, spline: &Spline, node: &Gd<MeshInstance3D>, is_quick: bool) -> Event {
         let hosts = (spline.class.hosts)(node);
-        let (is_read_whole, names_all) = schedule::with_news(spline.id, |news| {
-            (news.settings || news.children, news.is_any && !news.may_hide_moves)
+        let (is_read_whole, names_all) = schedule::mark_dirty(spline.id, |dirty| {
+            (dirty.settings || dirty.children, dirty.is_any && !dirty.may_hide_moves)
         });
         let mut has_moved = false;
         if !(is_read_whole || is_quick && names_all) {
@@ -89,7 +89,7 @@ impl Reader {
             has_moved =
                 !moved.is_empty() || before.len() != now.len() || before.iter().zip(now).any(|(&a, b)| differ(a, b));
             if !moved.is_empty() {
-                schedule::with_news(spline.id, |news| news.points.extend(moved));
+                schedule::mark_dirty(spline.id, |dirty| dirty.points.extend(moved));
             }
         }
         self.hosts.borrow_mut().clone_from(&hosts);
@@ -98,7 +98,7 @@ impl Reader {
 
     /// Lists the children again, if they have changed.
     pub fn list_children(&self, spline: &Spline, node: &Gd<MeshInstance3D>) {
-        if schedule::with_news(spline.id, |news| std::mem::take(&mut news.children)) {
+        if schedule::mark_dirty(spline.id, |dirty| std::mem::take(&mut dirty.children)) {
             self.children.borrow_mut().list(node);
         }
     }
@@ -106,22 +106,22 @@ impl Reader {
     /// Notes a control point that the spline itself has just added or removed.
     pub fn patch_children(&self, spline: &Spline, index: usize, added: Option<Gd<Node3D>>) {
         // A handler may have asked for the list meanwhile, and then it is right already.
-        if schedule::with_news(spline.id, |news| std::mem::take(&mut news.children)) {
+        if schedule::mark_dirty(spline.id, |dirty| std::mem::take(&mut dirty.children)) {
             self.children.borrow_mut().patch(index, added);
         }
     }
 
     pub fn read(&self, spline: &Spline, node: &Gd<MeshInstance3D>, refused: &[Host]) {
-        let news = schedule::with_news(spline.id, std::mem::take);
+        let dirty = schedule::mark_dirty(spline.id, std::mem::take);
         let mut settings = self.input().reading.settings.clone();
-        if news.settings {
+        if dirty.settings {
             settings = self.read_settings(spline, node, &settings);
         }
         // Reading a model runs its scripts.
         if !node.is_instance_valid() {
             return;
         }
-        let (mut points, source, mut warnings) = self.read_points(spline, node, &settings, &news);
+        let (mut points, source, mut warnings) = self.read_points(spline, node, &settings, &dirty);
         let joints = settings.kind.surround(spline, refused, &mut points, &mut warnings);
         let old = self.input();
         let mut reading = Reading { settings, points, source, joints, warnings, placement: old.reading.placement };
@@ -130,7 +130,7 @@ impl Reader {
         let earlier = (!self.starts_afresh.take()).then_some(&*old);
         if earlier.is_none_or(|old| old.reading != reading) {
             // With the very same points, a change of material or trim needs no measuring.
-            if news.settings && old.reading.points == reading.points {
+            if dirty.settings && old.reading.points == reading.points {
                 reading.points = old.reading.points.clone();
             }
             self.replace(spline, Rc::new(Input::new(reading, earlier)));
@@ -160,21 +160,21 @@ impl Reader {
         spline: &Spline,
         node: &Gd<MeshInstance3D>,
         settings: &Settings,
-        news: &News,
+        dirty: &DirtyFlags,
     ) -> (Arc<ControlPoints>, PointSource, Warnings) {
-        if news.settings || news.arrays {
+        if dirty.settings || dirty.arrays {
             (spline.class.arrays)(node, &mut |positions, beside| {
                 let (mut points, mut warnings) = (settings.blank.with_positions(vec3s(positions)), Warnings::default());
                 read_beside(beside, "points", &mut points, &mut warnings);
                 self.arrays.replace((Arc::new(points), warnings));
             });
         }
-        if news.children {
+        if dirty.children {
             self.children.borrow_mut().list(node);
         }
         self.list_children(spline, node);
         let ((own, mut warnings), children) =
-            (self.arrays.borrow().clone(), self.children.borrow_mut().read(node, &news.points));
+            (self.arrays.borrow().clone(), self.children.borrow_mut().read(node, &dirty.points));
         let (points, source, overriding) = match settings.source_path.get() {
             Some(path) => {
                 let mut points = control::read_path(&path, node, &settings.blank);

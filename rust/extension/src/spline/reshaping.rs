@@ -19,11 +19,11 @@ const TRIMS: [&str; 2] = ["trim_start", "trim_end"];
 
 impl Spline {
     pub fn split(self: &Rc<Self>, distance: f64, leftovers: Leftovers) -> Result<Gd<MeshInstance3D>> {
-        let ((mut node, course), chain) = (self.course()?, self.chain());
+        let ((mut node, course), spline_path) = (self.course()?, self.spline_path());
         let is_draped = self.input().kind().rests_on_world();
         let [first, second] =
-            course.split(if is_draped { course.distance_over(&chain, distance) } else { distance })?;
-        let (origin, trims, riders) = ([Origin::of(self)], trims(&node, chain.length()), self.riders.all());
+            course.split(if is_draped { course.distance_over(&spline_path, distance) } else { distance })?;
+        let (origin, trims, riders) = ([Origin::of(self)], trims(&node, spline_path.length()), self.riders.all());
         let mut rest = self.add_twin(&node)?;
         let Some(rest_spline) = (self.class.find)(rest.instance_id()) else { return Ok(rest) };
         rest_spline.write(&second, &origin, [true, false], leftovers);
@@ -31,7 +31,7 @@ impl Spline {
         self.reset_end(&mut rest, 0);
         self.reset_end(&mut node, 1);
         set_trims(&mut node, trims, distance);
-        set_trims(&mut rest, trims.map(|trim| trim - distance), chain.length() - distance);
+        set_trims(&mut rest, trims.map(|trim| trim - distance), spline_path.length() - distance);
         rest_spline.rebuild();
         for rider in riders.into_iter().filter(|rider| rider.distance > distance) {
             let beyond = rider.distance - distance;
@@ -51,13 +51,13 @@ impl Spline {
         }
         let to_this = relative_transform(&other_node, &node);
         let joined = course.join(other_course, affine(to_this))?;
-        let (lengths, riders) = ([self, &other].map(|spline| spline.chain().length()), other.riders.all());
+        let (lengths, riders) = ([self, &other].map(|spline| spline.spline_path().length()), other.riders.all());
         let [start, end] = [trims(&node, lengths[0])[0], trims(&other_node, lengths[1])[1]];
         let ends = self.class.end_properties[1].iter().map(|&name| (name, other_node.get(name)));
         ends.for_each(|(name, value)| node.set(name, &value));
         pool_join_ids(&mut node, &other_node);
         self.write(&joined, &[Origin::of(self), Origin::of(&other)], [false; 2], leftovers);
-        let (length, scale) = (self.chain().length(), f64::from(to_this.basis.determinant().abs().cbrt()));
+        let (length, scale) = (self.spline_path().length(), f64::from(to_this.basis.determinant().abs().cbrt()));
         let onto_this = |distance: f64| length - (lengths[1] - distance) * scale;
         set_trims(&mut node, [start, onto_this(end)], length);
         for rider in riders {

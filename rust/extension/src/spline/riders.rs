@@ -83,25 +83,27 @@ impl Spline {
         if riders.is_empty() {
             return edit();
         }
-        let chain = self.chain();
+        let spline_path = self.spline_path();
         let (positions, length): (Vec<_>, _) =
-            (riders.iter().map(|rider| chain.position_at(rider.distance)).collect(), chain.length());
-        // A chain that is still held is copied by the next edit.
-        drop(chain);
+            (riders.iter().map(|rider| spline_path.position_at(rider.distance)).collect(), spline_path.length());
+        // A segmented path that is still held is copied by the next edit.
+        drop(spline_path);
         edit();
-        let Some((node, chain)) = self.node().zip(Some(self.chain()).filter(|chain| !chain.is_empty() && length > 0.0))
+        let Some((node, spline_path)) =
+            self.node().zip(Some(self.spline_path()).filter(|spline_path| !spline_path.is_empty() && length > 0.0))
         else {
             return;
         };
-        let gain = chain.length() - length;
+        let gain = spline_path.length() - length;
         for (rider, position) in riders.into_iter().zip(positions) {
-            let is_unmoved = |distance: &f64| chain.position_at(*distance).distance(position) < 1e-3;
+            let is_unmoved = |distance: &f64| spline_path.position_at(*distance).distance(position) < 1e-3;
             let around = Some((rider.distance + 0.5 * gain, gain.abs() + 1.0));
             let distance = [rider.distance, rider.distance + gain]
-                .map(|distance| chain.wrap(distance))
+                .map(|distance| spline_path.wrap(distance))
                 .into_iter()
                 .find(is_unmoved);
-            rider.transfer(&node, distance.unwrap_or_else(|| chain.closest_distance(position.as_dvec3(), around)));
+            rider
+                .transfer(&node, distance.unwrap_or_else(|| spline_path.closest_distance(position.as_dvec3(), around)));
         }
     }
 }

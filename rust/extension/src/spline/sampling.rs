@@ -23,7 +23,7 @@ impl Spline {
     /// Looks at the path at a distance. None if there is no path.
     pub fn at<R>(&self, method: &str, distance: f64, look: impl FnOnce(&Path, f64) -> R) -> Option<R> {
         are_numbers(method, &[distance]);
-        self.chain().locate(distance).map(|(path, distance)| look(path, distance))
+        self.spline_path().locate(distance).map(|(path, distance)| look(path, distance))
     }
 
     pub fn sample(&self, distance: f64) -> Transform3D {
@@ -35,15 +35,15 @@ impl Spline {
         if !point.is_finite() {
             godot_error!("get_closest_distance: the point {point} is not finite (NaN or infinity).");
         }
-        self.chain().closest_distance(convert::vec3(point).as_dvec3(), (near >= 0.0).then_some((near, window)))
+        self.spline_path().closest_distance(convert::vec3(point).as_dvec3(), (near >= 0.0).then_some((near, window)))
     }
 
     pub fn sample_positions(&self, distances: &[f32]) -> PackedVector3Array {
-        let (chain, mut positions) = (self.chain(), PackedVector3Array::new());
+        let (spline_path, mut positions) = (self.spline_path(), PackedVector3Array::new());
         if are_numbers("sample_positions", distances) {
             positions.resize(distances.len());
             for (position, &distance) in positions.as_mut_slice().iter_mut().zip(distances) {
-                *position = convert::vector3(chain.position_at(distance.into()));
+                *position = convert::vector3(spline_path.position_at(distance.into()));
             }
         }
         positions
@@ -59,7 +59,7 @@ impl Spline {
         } else if multimesh.get_transform_format() != TransformFormat::TRANSFORM_3D {
             return godot_error!("sample_into: the MultiMesh has 2D transforms. Set its transform_format to 3D.");
         }
-        let (chain, has_colors) = (self.chain(), multimesh.is_using_colors());
+        let (spline_path, has_colors) = (self.spline_path(), multimesh.is_using_colors());
         let stride = 12 + 4 * (usize::from(has_colors) + usize::from(multimesh.is_using_custom_data()));
         // To read the buffer may mean waiting for the GPU, so that is done only to keep colours and custom data.
         let mut buffer = if stride > 12 && count > 0 { multimesh.get_buffer() } else { PackedFloat32Array::new() };
@@ -67,7 +67,7 @@ impl Spline {
         buffer.resize(stride * count.max(distances.len()));
         for (index, (instance, &distance)) in buffer.as_mut_slice().chunks_exact_mut(stride).zip(distances).enumerate()
         {
-            let frame = chain.frame_at(distance.into()).map(|frame| frame.transform());
+            let frame = spline_path.frame_at(distance.into()).map(|frame| frame.transform());
             instance[..12].copy_from_slice(&convert::rows(frame.unwrap_or_default()));
             if has_colors && index >= known {
                 instance[12..16].fill(1.0);

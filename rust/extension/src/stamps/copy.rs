@@ -9,7 +9,7 @@ use godot::classes::{
 use godot::prelude::*;
 use splineworks_terrain::{Stamper, Tiles};
 
-use crate::fields::{Adapter, HeightMap, Upload};
+use crate::adapters::{EngineTerrain, HeightMap, Upload};
 use crate::workers::POOL;
 
 /// Dropping it gives the body the user's shape back.

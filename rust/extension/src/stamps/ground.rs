@@ -8,7 +8,7 @@ use splineworks_path::{Problem, Result};
 use splineworks_terrain::{Covered, Grid, Map, Stamper, TileBox, Tiles, Work, differing_tiles};
 
 use super::copy::ShapedCopy;
-use crate::fields::{Adapter, HeightMap, Upload};
+use crate::adapters::{EngineTerrain, HeightMap, Upload};
 use crate::workers::POOL;
 
 /// What has happened to a ground since a `SplineTerrain` last asked.
@@ -43,7 +43,7 @@ enum Stamps {
 }
 
 pub struct Ground {
-    terrain: Box<dyn Adapter>,
+    terrain: Box<dyn EngineTerrain>,
     stamps: Stamps,
     stamper: Stamper,
     /// By their nodes.
@@ -60,7 +60,7 @@ pub struct Ground {
 unsafe impl Send for Ground {}
 
 impl Ground {
-    pub(super) fn new(terrain: Box<dyn Adapter>) -> Self {
+    pub(super) fn new(terrain: Box<dyn EngineTerrain>) -> Self {
         let is_height_map = terrain.as_kind::<HeightMap>().is_some();
         Self {
             terrain,
@@ -123,7 +123,7 @@ impl Ground {
     }
 
     /// Whether this still has the images and the heights that the terrain has, and the physics has its copy.
-    pub fn is_current(&self, fresh: &dyn Adapter) -> bool {
+    pub fn is_current(&self, fresh: &dyn EngineTerrain) -> bool {
         self.terrain.has_same_images(fresh)
             && match (&self.stamps, self.terrain.as_kind::<HeightMap>().zip(fresh.as_kind())) {
                 (Stamps::OnCopy(copy), Some((old, new))) => {
@@ -134,7 +134,7 @@ impl Ground {
     }
 
     /// Goes on with the terrain as it is now.
-    pub fn adopt(&mut self, mut fresh: Box<dyn Adapter>) {
+    pub fn adopt(&mut self, mut fresh: Box<dyn EngineTerrain>) {
         if !self.terrain.has_same_images(&*fresh) {
             self.move_to_new_images(&mut *fresh);
         } else if let Some((old, new)) = self.terrain.as_kind::<HeightMap>().zip(fresh.as_kind::<HeightMap>())
@@ -153,7 +153,7 @@ impl Ground {
     }
 
     /// The old images get the user's ground back, since a terrain's undo may bring them back in their turn.
-    fn move_to_new_images(&mut self, fresh: &mut dyn Adapter) {
+    fn move_to_new_images(&mut self, fresh: &mut dyn EngineTerrain) {
         match &mut self.stamps {
             Stamps::OnCopy(copy) => *copy = None,
             Stamps::InPlace(covered) => {

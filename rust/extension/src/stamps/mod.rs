@@ -14,9 +14,9 @@ use godot::prelude::*;
 pub use ground::{Changes, Ground};
 use rustc_hash::FxHashMap;
 pub use saver::{stop_watching_saves, watch_saves};
-use splineworks_terrain::{Field, FieldMut};
+use splineworks_terrain::{TerrainAdapter, TerrainAdapterMut};
 
-use crate::fields::{Adapter, HeightMap};
+use crate::adapters::{EngineTerrain, HeightMap};
 use crate::workers::locked;
 
 /// By their adapters' keys. Each lives for as long as some `SplineTerrain` shapes it.
@@ -35,7 +35,7 @@ impl SharedGround {
         locked(&GROUNDS).get(&key)?.upgrade()
     }
 
-    pub fn find_or_start(terrain: Box<dyn Adapter>) -> Arc<Self> {
+    pub fn find_or_start(terrain: Box<dyn EngineTerrain>) -> Arc<Self> {
         let key = terrain.key();
         Self::find(key).unwrap_or_else(|| {
             let ground = Mutex::new(Ground::new(terrain));
@@ -80,7 +80,7 @@ impl SharedGround {
 }
 
 /// A terrain with its stamps, on the user's ground as that is now.
-pub fn shaped(terrain: Box<dyn Adapter>) -> Box<dyn Adapter> {
+pub fn shaped(terrain: Box<dyn EngineTerrain>) -> Box<dyn EngineTerrain> {
     let (Some(own), Some(shared)) = (terrain.as_kind::<HeightMap>(), SharedGround::find(terrain.key())) else {
         return terrain;
     };
@@ -99,7 +99,7 @@ pub fn shaped(terrain: Box<dyn Adapter>) -> Box<dyn Adapter> {
 }
 
 /// Looks at a terrain as it would be with no stamps.
-pub fn read_own<R>(terrain: &dyn Adapter, look: impl FnOnce(&dyn Field) -> R) -> R {
+pub fn read_own<R>(terrain: &dyn EngineTerrain, look: impl FnOnce(&dyn TerrainAdapter) -> R) -> R {
     let Some(shared) = SharedGround::find(terrain.key()) else { return look(terrain) };
     shared.read(|ground| match ground.covered() {
         Some(covered) => look(&covered.beneath(terrain)),
@@ -108,7 +108,7 @@ pub fn read_own<R>(terrain: &dyn Adapter, look: impl FnOnce(&dyn Field) -> R) ->
 }
 
 /// Changes the user's own ground, which the editor then saves. Its stamps go on top again.
-pub fn edit_own<R>(mut terrain: Box<dyn Adapter>, edit: impl FnOnce(&mut dyn FieldMut) -> R) -> R {
+pub fn edit_own<R>(mut terrain: Box<dyn EngineTerrain>, edit: impl FnOnce(&mut dyn TerrainAdapterMut) -> R) -> R {
     let shared = SharedGround::find(terrain.key());
     let mut nodes = vec![terrain.node()];
     if let (Some(shared), Some(fresh)) = (&shared, terrain.reopen()) {

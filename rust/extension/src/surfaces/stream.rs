@@ -6,7 +6,7 @@ use splineworks_path::Bounds;
 
 use super::{Filled, is_headless, takes_packed_bytes, upload};
 
-/// The share of its size that a box is grown by on each side, since only a whole upload can change it.
+/// The fraction of its size that a box is grown by on each side, since only a whole upload can change it.
 const ROOM: f32 = 0.1;
 
 pub struct Stream {

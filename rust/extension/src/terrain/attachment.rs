@@ -6,7 +6,7 @@ use std::sync::Arc;
 use godot::classes::Engine;
 use godot::prelude::*;
 
-use crate::fields::Adapter;
+use crate::adapters::EngineTerrain;
 use crate::stamps::SharedGround;
 
 /// A signal that the node is connected to.
@@ -40,7 +40,7 @@ impl Attachment {
 
     /// Brings the ground up to date with the terrain. One that it had before loses its stamps. `expects_edits` is for
     /// those that a script may have made with no signal.
-    pub fn attach(&self, terrain: Box<dyn Adapter>, expects_edits: bool) -> Arc<SharedGround> {
+    pub fn attach(&self, terrain: Box<dyn EngineTerrain>, expects_edits: bool) -> Arc<SharedGround> {
         if self.ground().is_some_and(|old| old.key != terrain.key()) {
             self.detach();
         }
@@ -76,7 +76,7 @@ impl Attachment {
     }
 
     /// Whether the ground has changed in a way that the node has not followed.
-    pub fn is_behind(&self, terrain: &dyn Adapter) -> bool {
+    pub fn is_behind(&self, terrain: &dyn EngineTerrain) -> bool {
         self.ground().is_some_and(|ground| {
             ground.read(|ground| {
                 !ground.is_current(terrain) || ground.changes(self.node).is_some_and(|changes| !changes.is_empty())
@@ -101,7 +101,7 @@ impl Attachment {
     }
 }
 
-fn connections_to(terrain: &dyn Adapter) -> Vec<Connection> {
+fn connections_to(terrain: &dyn EngineTerrain) -> Vec<Connection> {
     let (source, signal) = terrain.edit_signal();
     let mut connections = vec![Connection { source, signal, method: "_ground_changed" }];
     if Engine::singleton().is_editor_hint() && has_region_signal(source) {

@@ -10,7 +10,7 @@ use godot::global::MouseButton;
 use godot::prelude::*;
 use splineworks_terrain::{Map, TileBox};
 
-use crate::fields::Adapter;
+use crate::adapters::EngineTerrain;
 
 /// Has a `SplineTerrain` hear of input before any tool does, and of each undo and redo.
 pub fn listen(node: &Gd<Node3D>) {
@@ -26,7 +26,7 @@ pub fn listen(node: &Gd<Node3D>) {
     }
 }
 
-fn has_brushes_out(terrain: &dyn Adapter) -> bool {
+fn has_brushes_out(terrain: &dyn EngineTerrain) -> bool {
     let selected = EditorInterface::singleton().get_selection().map(|selection| selection.get_selected_nodes());
     selected.is_some_and(|nodes| nodes.iter_shared().any(|node| terrain.has_brushes_for(&node)))
 }
@@ -37,14 +37,14 @@ pub fn is_click(event: &Gd<InputEvent>) -> bool {
 }
 
 /// Whether a click now would start a stroke.
-pub fn is_under_brush(terrain: &dyn Adapter) -> bool {
+pub fn is_under_brush(terrain: &dyn EngineTerrain) -> bool {
     let window = EditorInterface::singleton().get_base_control().and_then(|base| base.get_window());
     let hovered = window.and_then(|window| window.gui_get_hovered_control()?.get_parent());
     hovered.is_some_and(|parent| parent.is_class("Node3DEditorViewport")) && has_brushes_out(terrain)
 }
 
 /// Whether a dialog is open that may rewrite the terrain, as HTerrain's generator does.
-pub fn is_under_dialog(terrain: &dyn Adapter) -> bool {
+pub fn is_under_dialog(terrain: &dyn EngineTerrain) -> bool {
     let Some(base) = EditorInterface::singleton().get_base_control() else { return false };
     let dialog = base.get_last_exclusive_window().filter(|top| Some(top) != base.get_window().as_ref());
     dialog.is_some_and(|dialog| terrain.may_be_rewritten_by(&dialog)) && has_brushes_out(terrain)

@@ -10,14 +10,14 @@ use splineworks_path::Problem;
 use splineworks_scheduler::Publish;
 use splineworks_terrain::Relief;
 
+use crate::adapters::EngineTerrain;
 use crate::convert::{material_id, transform};
 use crate::display::{BodySettings, Pace, Stage};
-use crate::fields::Adapter;
 use crate::internal::{self, InternalChild};
 use crate::settings;
 use crate::workers::POOL;
 
-struct Shown {
+struct DrawnGround {
     holder: InternalChild<MeshInstance3D>,
     stage: Rc<Stage>,
     relief: Relief,
@@ -25,15 +25,15 @@ struct Shown {
 }
 
 #[derive(Default)]
-pub struct Drawing(RefCell<Option<Shown>>);
+pub struct Drawing(RefCell<Option<DrawnGround>>);
 
 impl Drawing {
-    pub fn show(&self, parent: &Gd<Node3D>, subject: Option<(Box<dyn Adapter>, Gd<Material>)>) {
+    pub fn show(&self, parent: &Gd<Node3D>, subject: Option<(Box<dyn EngineTerrain>, Gd<Material>)>) {
         let old = self.0.take().filter(|shown| shown.holder.get().is_some());
         let Some((terrain, material)) = subject else { return };
         let mut shown = old.unwrap_or_else(|| {
             let holder = InternalChild::new(MeshInstance3D::new_alloc(), "Ground");
-            Shown { holder, stage: Rc::default(), relief: Relief::default(), problem: None }
+            DrawnGround { holder, stage: Rc::default(), relief: Relief::default(), problem: None }
         });
         let Some(mut holder) = shown.holder.get() else { return };
         let update = shown.relief.update(&*terrain, material_id(Some(&material)), &settings::limits(), &POOL);

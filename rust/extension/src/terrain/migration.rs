@@ -8,7 +8,7 @@ use godot::prelude::*;
 use splineworks_path::{Problem, Result};
 use splineworks_terrain::{Agreement, StoredBase};
 
-use crate::fields::{Adapter, HeightMap};
+use crate::adapters::{EngineTerrain, HeightMap};
 use crate::stamps;
 
 const SEAL: &str = "_splineworks_seal";
@@ -55,7 +55,7 @@ struct OldTerrain {
 }
 
 impl OldTerrain {
-    fn of(terrain: &dyn Adapter) -> Option<Self> {
+    fn of(terrain: &dyn EngineTerrain) -> Option<Self> {
         let (node, grid) = (Gd::<Object>::try_from_instance_id(terrain.node()).ok()?, terrain.grid());
         let size = (grid.ends[1] + 1).as_uvec2().into();
         Some(if let Some(map) = terrain.as_kind::<HeightMap>() {
@@ -97,7 +97,7 @@ impl Migration {
     }
 
     /// True if a base has just met its terrain. Then 0.2.0 had left the ground shaped.
-    pub fn run(&self, terrain: &dyn Adapter, later_changes: LaterChanges) -> Result<bool> {
+    pub fn run(&self, terrain: &dyn EngineTerrain, later_changes: LaterChanges) -> Result<bool> {
         let Some(mut old) = OldTerrain::of(terrain) else { return Ok(false) };
         if old.seal().is_none() && self.progress.get() != Progress::Waiting {
             return Ok(false);
@@ -138,14 +138,14 @@ impl Migration {
     }
 
     /// Call just before the scene is saved.
-    pub fn save_ground(&self, terrain: &dyn Adapter) {
+    pub fn save_ground(&self, terrain: &dyn EngineTerrain) {
         if self.progress.get() == Progress::Unsaved && terrain.save() {
             self.progress.set(Progress::Done);
         }
     }
 
     /// Takes a ground whose base is lost as it is.
-    pub fn dismiss(&self, terrain: &mut dyn Adapter) {
+    pub fn dismiss(&self, terrain: &mut dyn EngineTerrain) {
         let Some(mut old) = OldTerrain::of(terrain) else { return };
         if old.seal().is_some() || self.progress.get() == Progress::Waiting {
             self.dismissed.set(old.seal());
@@ -155,7 +155,7 @@ impl Migration {
         }
     }
 
-    pub fn undo_dismissal(&self, terrain: &mut dyn Adapter) {
+    pub fn undo_dismissal(&self, terrain: &mut dyn EngineTerrain) {
         if let Some(mut old) = OldTerrain::of(terrain) {
             old.set_seal(self.dismissed.take());
             self.progress.set(if self.bases.borrow().is_empty() { Progress::Done } else { Progress::Waiting });

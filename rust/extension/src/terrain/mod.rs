@@ -30,7 +30,7 @@ use splineworks_terrain::{Grid, Stamper};
 pub use works::Class;
 use works::{Shapers, State};
 
-use crate::fields::{self, Adapter};
+use crate::adapters::{self, EngineTerrain};
 use crate::schedule;
 use crate::stamps::{self, Changes, SharedGround};
 use crate::world::keepers::Keeper;
@@ -116,10 +116,10 @@ impl Terrain {
         Gd::try_from_instance_id(self.keeper.id).ok()
     }
 
-    fn open(&self) -> Result<Box<dyn Adapter>> {
+    fn open(&self) -> Result<Box<dyn EngineTerrain>> {
         let opened = self.keeper.target().ok_or_else(|| Problem::new("is not set")).and_then(|target| {
             let others = "is no Terrain3D, HTerrain or CollisionShape3D";
-            fields::open(&target).unwrap_or_else(|| Err(Problem::new(others)))
+            adapters::open(&target).unwrap_or_else(|| Err(Problem::new(others)))
         });
         opened.map_err(|problem| Problem::new(format!("The target {problem}.")))
     }
@@ -282,7 +282,7 @@ impl Terrain {
         Ok(shaped? && (goal == Goal::Apply || goal == Goal::Follow && !tiles.is_empty()))
     }
 
-    fn migrate(&self, terrain: &dyn Adapter, goal: Goal) -> Result<()> {
+    fn migrate(&self, terrain: &dyn EngineTerrain, goal: Goal) -> Result<()> {
         // With `auto_update` on, 0.2.0 stamped again after any sculpting, so a scene and its ground were saved alike.
         let are_expected = goal == Goal::Restore || !self.settings.borrow().auto_update;
         let later_changes = if are_expected { LaterChanges::AreSculpting } else { LaterChanges::AreRefused };
@@ -344,7 +344,7 @@ impl Terrain {
     }
 
     /// The target with its stamps.
-    pub fn shaped(&self) -> Option<Box<dyn Adapter>> {
+    pub fn shaped(&self) -> Option<Box<dyn EngineTerrain>> {
         self.open().ok().map(stamps::shaped)
     }
 
@@ -368,7 +368,7 @@ impl Terrain {
 
     pub fn hear_of_region(&self, pixels: Rect2i, channel: u32, index: u32) {
         if self.attachment.ground().is_some_and(|ground| !ground.is_uploading())
-            && let Some(chunk) = fields::undo_chunk(pixels, channel, index)
+            && let Some(chunk) = adapters::undo_chunk(pixels, channel, index)
         {
             self.announced_chunks.add(chunk);
         }

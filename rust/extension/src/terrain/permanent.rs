@@ -8,7 +8,7 @@ use godot::classes::notify::NodeNotification;
 use godot::prelude::*;
 use splineworks_terrain::{Covered, Lifted, Stamper};
 
-use crate::fields::{self, Adapter};
+use crate::adapters::{self, EngineTerrain};
 use crate::internal::{self, GENERATED};
 use crate::stamps;
 use crate::workers::POOL;
@@ -17,7 +17,7 @@ use crate::workers::POOL;
 const BOOKMARKS: &str = "_splineworks_unsaved_stamps";
 
 /// Returns what the stamps now cover for good.
-pub fn stamp_for_good(terrain: Box<dyn Adapter>, beds: &Stamper) -> Covered {
+pub fn stamp_for_good(terrain: Box<dyn EngineTerrain>, beds: &Stamper) -> Covered {
     let mut covered = Covered::default();
     stamps::edit_own(terrain, |field| covered.stamp(field, beds, &beds.tiles(), &POOL));
     covered
@@ -31,7 +31,7 @@ enum Place {
 }
 
 impl Place {
-    fn put_in(self, terrain: Box<dyn Adapter>) -> Self {
+    fn put_in(self, terrain: Box<dyn EngineTerrain>) -> Self {
         Self::InGround(match self {
             Self::NotYet(beds) => stamp_for_good(terrain, &beds),
             Self::InGround(covered) => covered,
@@ -42,7 +42,7 @@ impl Place {
         })
     }
 
-    fn take_out(self, terrain: Box<dyn Adapter>) -> Self {
+    fn take_out(self, terrain: Box<dyn EngineTerrain>) -> Self {
         let Self::InGround(covered) = self else { return self };
         let lifted = stamps::edit_own(terrain, |field| Lifted::new(field, &covered));
         Self::Lifted(covered, lifted)
@@ -99,8 +99,8 @@ impl SplinePermanentStamps {
         })
     }
 
-    fn terrain(&self) -> Option<Box<dyn Adapter>> {
-        fields::open(&self.base().get_parent()?)?.ok()
+    fn terrain(&self) -> Option<Box<dyn EngineTerrain>> {
+        adapters::open(&self.base().get_parent()?)?.ok()
     }
 
     /// Leaves just these in the ground. A later one may lie on an earlier, so they come out in the reverse order.
@@ -115,7 +115,7 @@ impl SplinePermanentStamps {
         self.stamps.replace(stamps);
     }
 
-    fn move_stamp(&self, stamp: &mut PermanentStamp, to: fn(Place, Box<dyn Adapter>) -> Place) {
+    fn move_stamp(&self, stamp: &mut PermanentStamp, to: fn(Place, Box<dyn EngineTerrain>) -> Place) {
         if let Some(terrain) = self.terrain() {
             stamp.place = to(std::mem::replace(&mut stamp.place, Place::NotYet(Stamper::default())), terrain);
         }

@@ -81,7 +81,7 @@ impl Shapers {
         let from_world = grid.to_world.inverse();
         let (mut works, mut networks) = (Vec::new(), Vec::new());
         for spline in &self.splines {
-            let (chain, input) = (spline.chain(), spline.reader.input());
+            let (spline_path, input) = (spline.spline_path(), spline.reader.input());
             let Some((node, kind)) = spline.node().zip(input.kind_as::<Styled>()) else { continue };
             if input.is_provisional() && kind.style.terrain.is_some() {
                 return None;
@@ -89,7 +89,7 @@ impl Shapers {
             let (to_grid, trim) = (from_world * affine(world_transform(&node)), input.reading.settings.options.trim);
             let openings = spline.junctions().openings;
             networks.extend(spline.find_network().filter(|network| !networks.contains(network)));
-            works.push(Work::Strip(Strip { chain, style: kind.style.clone(), to_grid, trim, openings }));
+            works.push(Work::Strip(Strip { spline_path, style: kind.style.clone(), to_grid, trim, openings }));
         }
         let junctions = |network: InstanceId| {
             let node = Gd::<Node3D>::try_from_instance_id(network).ok()?;

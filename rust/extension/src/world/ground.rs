@@ -11,8 +11,8 @@ use splineworks_terrain::Heights;
 
 use super::keepers::Keeper;
 use super::rays::{Rays, World};
+use crate::adapters::{self, EngineTerrain};
 use crate::convert::{affine, vector3};
-use crate::fields::{self, Adapter};
 use crate::properties::NodeRef;
 use crate::stamps;
 
@@ -34,19 +34,19 @@ pub enum GroundSource {
 }
 
 /// How a `terrain_node` gives its heights.
-enum Giver {
-    Terrain(Gd<Node>, Result<Box<dyn Adapter>>),
+enum HeightSource {
+    Terrain(Gd<Node>, Result<Box<dyn EngineTerrain>>),
     Method(Gd<Object>),
 }
 
-impl Giver {
+impl HeightSource {
     /// A `SplineTerrain` stands for its target.
     fn of(node: &Gd<Node>) -> Option<Self> {
         let keeper = Keeper::all().into_iter().find(|keeper| keeper.id == node.instance_id());
         let node = keeper.map_or_else(|| Some(node.clone()), |keeper| keeper.target())?;
         let method = |object: Gd<Object>| object.has_method("get_height").then_some(Self::Method(object));
         method(node.clone().upcast())
-            .or_else(|| Some(Self::Terrain(node.clone(), fields::open(&node)?)))
+            .or_else(|| Some(Self::Terrain(node.clone(), adapters::open(&node)?)))
             .or_else(|| method(node.get("data").try_to().ok()?))
     }
 }
@@ -60,11 +60,11 @@ impl GroundSource {
             ))),
             Self::Physics { .. } => Ok(()),
             Self::Node(terrain) => {
-                let cause = match terrain.get().map(|node| (is_ready(&node), Giver::of(&node))) {
-                    Some((_, Some(Giver::Method(giver)))) if is_asleep(&giver) => {
+                let cause = match terrain.get().map(|node| (is_ready(&node), HeightSource::of(&node))) {
+                    Some((_, Some(HeightSource::Method(source)))) if is_asleep(&source) => {
                         "has a script that does not run in the editor (add @tool to it)".into()
                     }
-                    Some((true, Some(Giver::Terrain(node, Err(problem))))) if is_ready(&node) => problem.cause,
+                    Some((true, Some(HeightSource::Terrain(node, Err(problem))))) if is_ready(&node) => problem.cause,
                     Some((true, None)) => {
                         "has no get_height(global_position) method, and is no Terrain3D, HTerrain or height map".into()
                     }
@@ -104,9 +104,9 @@ impl GroundSource {
 
     /// The height of a terrain, or with `sees_base` of the user's own ground, under places in the world. None if it gives no heights.
     pub fn heights_of(terrain: &Gd<Node>, probes: &[Vec3], sees_base: bool) -> Option<Vec<f32>> {
-        Some(match Giver::of(terrain)? {
-            Giver::Terrain(node, terrain) => read(terrain.ok().filter(|_| is_ready(&node))?, probes, sees_base),
-            Giver::Method(giver) => call(&Some(giver).filter(|giver| !is_asleep(giver))?, probes),
+        Some(match HeightSource::of(terrain)? {
+            HeightSource::Terrain(node, terrain) => read(terrain.ok().filter(|_| is_ready(&node))?, probes, sees_base),
+            HeightSource::Method(source) => call(&Some(source).filter(|source| !is_asleep(source))?, probes),
         })
     }
 
@@ -125,7 +125,7 @@ impl GroundSource {
     }
 }
 
-fn read(terrain: Box<dyn Adapter>, probes: &[Vec3], sees_base: bool) -> Vec<f32> {
+fn read(terrain: Box<dyn EngineTerrain>, probes: &[Vec3], sees_base: bool) -> Vec<f32> {
     if sees_base {
         stamps::read_own(&*terrain, |own| Heights::new(own).at_each(probes))
     } else {
@@ -138,7 +138,7 @@ fn read(terrain: Box<dyn Adapter>, probes: &[Vec3], sees_base: bool) -> Vec<f32>
 fn cast(world: &World, probes: &[Vec3], columns: usize, mask: u32, reach: f32, sees_base: bool) -> Option<Vec<f32>> {
     let mut rays = Rays::new(world, mask)?;
     let is_here = |node: &Gd<Node>| node.is_inside_tree() && node.get_viewport() == world.node.get_viewport();
-    let open = |node: &Gd<Node>| fields::open(node)?.ok().filter(|terrain| terrain.collision_layer() & mask != 0);
+    let open = |node: &Gd<Node>| adapters::open(node)?.ok().filter(|terrain| terrain.collision_layer() & mask != 0);
     rays.terrains.extend(
         Keeper::all().iter().filter_map(|keeper| keeper.target()).filter(|it| is_here(it) && open(it).is_some()),
     );
@@ -202,8 +202,8 @@ impl Scenery for Surroundings<'_> {
     }
 }
 
-fn call(giver: &Gd<Object>, probes: &[Vec3]) -> Vec<f32> {
-    let get_height = Callable::from_object_method(giver, "get_height");
+fn call(source: &Gd<Object>, probes: &[Vec3]) -> Vec<f32> {
+    let get_height = Callable::from_object_method(source, "get_height");
     // One failed call has printed its error, and thousands more would say nothing new.
     let answers = probes.iter().map_while(|&probe| {
         get_height.is_valid().then(|| get_height.call(&[vector3(probe).to_variant()]))?.try_to_relaxed().ok()
@@ -217,7 +217,7 @@ fn is_ready(node: &Gd<Node>) -> bool {
 }
 
 /// The editor lists the methods of a script that is no tool, but does not run them.
-fn is_asleep(giver: &Gd<Object>) -> bool {
+fn is_asleep(source: &Gd<Object>) -> bool {
     let has_it = |script: &Gd<Script>| {
         script
             .get_script_method_list()
@@ -225,5 +225,5 @@ fn is_asleep(giver: &Gd<Object>) -> bool {
             .any(|method| method.get_or_nil("name").to_string() == "get_height")
     };
     Engine::singleton().is_editor_hint()
-        && giver.get_script().is_some_and(|script| !script.is_tool() && has_it(&script))
+        && source.get_script().is_some_and(|script| !script.is_tool() && has_it(&script))
 }

@@ -7,8 +7,8 @@ use godot::classes::{
 use godot::prelude::*;
 use splineworks_path::Bounds;
 
+use crate::adapters;
 use crate::convert::vector3;
-use crate::fields;
 use crate::internal::GENERATED;
 use crate::quiet::quietly;
 
@@ -68,7 +68,7 @@ fn is_scenery(collider: &Variant, world: &World, terrains: &[Gd<Node>]) -> bool 
         .iter()
         .any(|&class| collider.is_class(class));
     let spline = collider.get_parent().filter(|_| collider.has_meta(GENERATED));
-    let is_terrain = terrains.iter().any(|terrain| fields::is_body_of(&collider, terrain));
+    let is_terrain = terrains.iter().any(|terrain| adapters::is_body_of(&collider, terrain));
     !moves && !is_terrain && spline.is_none_or(|spline| (world.is_scenery)(spline.instance_id()))
 }
 
@@ -104,7 +104,7 @@ impl<'a> Rays<'a> {
             let Some(hit) = self.space.intersect_shape_ex(&query).max_results(1).done().front() else { return false };
             let collider = hit.get_or_nil("collider");
             if is_scenery(&collider, self.world, &self.terrains) {
-                let Some(maps) = collider.try_to().ok().and_then(|body| fields::height_maps_of(&body)) else { break };
+                let Some(maps) = collider.try_to().ok().and_then(|body| adapters::height_maps_of(&body)) else { break };
                 self.terrains.extend(maps);
             }
             self.skipped.push(hit.at(&self.rid_key).to::<Rid>());

@@ -9,7 +9,7 @@ use super::{CurveType, Layer, LayerContext, MarkingsLayer, Placing, RoadLayer, R
 use crate::sweep::Sweep;
 
 /// A layer whose middle is this share of the width from the centre line, or more, lines a side.
-const SIDE_SHARE: f32 = 0.35;
+const SIDE_FRACTION: f32 = 0.35;
 /// What stands further than this from the edge does not follow a kerb.
 const MAX_REACH: f32 = 8.0;
 pub(crate) const MAX_LANES: i64 = 16;
@@ -27,7 +27,7 @@ pub struct Deck {
 }
 
 /// One copy of a layer that runs along a side of the deck, and so turns the corner at a junction.
-pub struct Lining {
+pub struct RoadsideLayer {
     pub layer: usize,
     /// 0 is the left and 1 the right.
     pub side: usize,
@@ -38,21 +38,24 @@ pub struct Lining {
 }
 
 impl Deck {
-    /// The place in the section that is a share of the way from its left edge to its right.
+    /// The place in the section that is a fraction of the way from its left edge to its right.
     pub fn point(&self, across: f64) -> Vec2 {
         let x = self.points[0].x.lerp(self.points[self.points.len() - 1].x, across as f32);
-        let ([left, right], share) = step_at(&self.points, |point| point.x.into(), x.into());
-        Vec2::new(x, self.points[left].y.lerp(self.points[right].y, share as f32))
+        let ([left, right], fraction) = step_at(&self.points, |point| point.x.into(), x.into());
+        Vec2::new(x, self.points[left].y.lerp(self.points[right].y, fraction as f32))
     }
 
     /// How far verges, pavements and rails stand out from it, where the path has a width and a size.
-    pub fn reach(&self, linings: &[Lining], [usual_width, width]: [f32; 2], size: f32) -> f32 {
+    pub fn reach(&self, roadside_layers: &[RoadsideLayer], [usual_width, width]: [f32; 2], size: f32) -> f32 {
         let (stretch, edges) = (width / usual_width, [0.0, 1.0].map(|across| self.point(across).x));
-        let reaches = linings.iter().filter_map(|lining| lining.sweep.as_ref()).chain([&self.sweep]).map(|sweep| {
-            let scale = if sweep.alignment.drawn_width.is_some() { stretch } else { size };
-            let [left, right] = sweep.shape.span().map(|x| x * scale + sweep.alignment.sideways(width));
-            (edges[0] * stretch - left).max(right - edges[1] * stretch)
-        });
+        let reaches =
+            roadside_layers.iter().filter_map(|roadside_layer| roadside_layer.sweep.as_ref()).chain([&self.sweep]).map(
+                |sweep| {
+                    let scale = if sweep.alignment.drawn_width.is_some() { stretch } else { size };
+                    let [left, right] = sweep.shape.span().map(|x| x * scale + sweep.alignment.sideways(width));
+                    (edges[0] * stretch - left).max(right - edges[1] * stretch)
+                },
+            );
         reaches.fold(0.0, f32::max)
     }
 }
@@ -61,7 +64,7 @@ impl LayerContext<'_> {
     /// The side that a section lines, if it does. `span` is its least and greatest x.
     pub(super) fn side_lined(&self, span: [f32; 2]) -> Option<usize> {
         let [left, right] = span.map(|x| x + self.alignment.sideways(self.width));
-        let least = (SIDE_SHARE * self.width).max(if self.style.is_track { MAX_HALF_GAUGE } else { 0.0 });
+        let least = (SIDE_FRACTION * self.width).max(if self.style.is_track { MAX_HALF_GAUGE } else { 0.0 });
         let is_beside = left * right > 0.0 && left.midpoint(right).abs() >= least;
         (is_beside && left.abs().max(right.abs()) <= 0.5 * self.width + MAX_REACH).then_some(usize::from(left > 0.0))
     }
@@ -112,10 +115,11 @@ impl Style {
     }
 
     /// Layers that cannot be drawn are left out. The spline itself warns of those.
-    pub fn linings(&self, path: &Path) -> Vec<Lining> {
-        let copies = self.layers.iter().enumerate();
-        let copies = copies.flat_map(|(index, layer)| layer.placing.sides().iter().map(move |&side| (index, side)));
-        let lining = |(index, side): (usize, f32)| {
+    pub fn roadside_layers(&self, path: &Path) -> Vec<RoadsideLayer> {
+        let instances = self.layers.iter().enumerate();
+        let instances =
+            instances.flat_map(|(index, layer)| layer.placing.sides().iter().map(move |&side| (index, side)));
+        let roadside_layer = |(index, side): (usize, f32)| {
             let (layer, ignored) = (&self.layers[index], &mut Warnings::default());
             let context = self.context(layer, path, side).ok()?;
             let sweep = match layer.kind.role() {
@@ -125,9 +129,9 @@ impl Style {
                 _ => return None,
             };
             let side = context.side_lined(sweep.as_ref().map_or([0.0; 2], |sweep| sweep.shape.span()))?;
-            Some(Lining { layer: index, side, mirrored: context.mirrored, alignment: context.alignment, sweep })
+            Some(RoadsideLayer { layer: index, side, mirrored: context.mirrored, alignment: context.alignment, sweep })
         };
-        copies.filter_map(lining).collect()
+        instances.filter_map(roadside_layer).collect()
     }
 
     /// One layer, mirrored or not, along straight steps through other points than the spline's.

@@ -39,7 +39,7 @@ impl LayerKind for DeformLayer {
         let half_size = asset.bounds.min.abs().max(asset.bounds.max.abs()).truncate() * scale;
         let mut bender = Bender::new(context, half_size, planner)?;
 
-        let (extent, mut visible) = (fit.extent(), planner.within_stretch(planner.visible));
+        let (extent, mut visible) = (fit.extent(), planner.within_segment(planner.visible));
         let is_untrimmed = !planner.is_trimmed(0) && !planner.is_trimmed(1);
         for end in (0..2).filter(|&end| is_untrimmed && !path.cuts.seams[end]) {
             visible[end] = [f64::NEG_INFINITY, f64::INFINITY][end];

@@ -101,8 +101,8 @@ impl LayerKind for GroundLayer {
 }
 
 fn height_at(line: &[Vec2], x: f32) -> f32 {
-    let ([left, right], share) = step_at(line, |point| point.x.into(), x.into());
-    line[left].y.lerp(line[right].y, share as f32)
+    let ([left, right], fraction) = step_at(line, |point| point.x.into(), x.into());
+    line[left].y.lerp(line[right].y, fraction as f32)
 }
 
 impl GroundLayer {
@@ -155,7 +155,7 @@ impl Style {
         let top = deck.sweep.shape.first_columns().iter().map(|column| column.position);
         let mut top: Vec<Vec2> = top.map(|point| Vec2::new(point.x / width + 0.5, point.y + lift)).collect();
         top.sort_by(|a, b| a.x.total_cmp(&b.x));
-        let beside = deck.reach(&self.linings(path), [width; 2], 1.0) / width;
+        let beside = deck.reach(&self.roadside_layers(path), [width; 2], 1.0) / width;
 
         let mut places: Vec<f32> = (0..=STRIPS).map(|strip| strip as f32 / STRIPS as f32).collect();
         places.extend(top.iter().chain(&layer.cross_section).map(|point| point.x).chain([-beside, 1.0 + beside]));

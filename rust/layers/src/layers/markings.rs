@@ -55,7 +55,7 @@ impl MarkingsLayer {
         [self.dash_length, if index == lanes[0] && lanes != [1, 1] { 0.0 } else { self.dash_gap }]
     }
 
-    /// A line that is `inward` metres to the right of a share of the width.
+    /// A line that is `inward` metres to the right of a fraction of the width.
     fn rows(&self, (deck, path): (&Deck, &Path), rings: &[Ring], across: f64, inward: f64) -> Vec<Row> {
         let drawn = deck.point(1.0).x - deck.point(0.0).x;
         let row = |ring: &Ring| {

@@ -13,7 +13,7 @@ mod track;
 use std::fmt::Debug;
 use std::sync::Arc;
 
-pub use deck::{Deck, Lining};
+pub use deck::{Deck, RoadsideLayer};
 pub use deform::DeformLayer;
 use glam::Vec2;
 pub use ground::{Formation, Grading};
@@ -132,12 +132,12 @@ pub struct Layer {
 pub struct LayerContext<'a> {
     pub(crate) style: &'a Style,
     pub(crate) path: &'a Path,
-    /// The path of the stretch that follows.
+    /// The path of the segment that follows.
     pub(crate) next: Option<&'a Path>,
     pub(crate) alignment: Alignment,
     /// The path's width where no point sets its own.
     pub(crate) width: f32,
-    /// The distances that the layer covers on this stretch.
+    /// The distances that the layer covers on this segment.
     pub(crate) extent: [f64; 2],
     /// The same, but infinite where it runs on past a seam.
     pub(crate) reach: [f64; 2],
@@ -339,7 +339,7 @@ impl Style {
             return Ok(());
         }
         let (path, next, reach) = (planner.path, planner.next, planner.extent([from, to]));
-        let (extent, Attachments { openings, keeps_left, .. }) = (planner.within_stretch(reach), attachments);
+        let (extent, Attachments { openings, keeps_left, .. }) = (planner.within_segment(reach), attachments);
         planner.body = layer.placing.body;
         for &side in layer.placing.sides().iter().filter(|_| extent[0] < extent[1]) {
             let whole = self.context(layer, path, side)?;

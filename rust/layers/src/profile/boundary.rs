@@ -30,7 +30,7 @@ pub(super) fn loops(points: &[Vec2], contours: &[Contour]) -> Result<Vec<Loop>> 
         }
     }
     let (sides, doubled) = cancel_opposites(sides);
-    let winding = |point: DVec2| sides.iter().map(|side| winding_share(side.ends.map(place), point)).sum::<i32>();
+    let winding = |point: DVec2| sides.iter().map(|side| winding_fraction(side.ends.map(place), point)).sum::<i32>();
     let (mut next, mut loops) = (successors(&sides, place)?, Vec::new());
     for (first, side) in sides.iter().enumerate() {
         let (mut at, mut corners) = (first, Loop::new());
@@ -64,7 +64,7 @@ pub(super) fn islands<'a>(points: &[Vec2], loops: &'a [Loop]) -> Vec<Vec<&'a Loo
     for hole in holes {
         let inside = just_left_of([hole[0], hole[1]].map(place));
         let holds = |island: &&mut Vec<&Loop>| {
-            edges(island[0]).map(|ends| winding_share(ends.map(place), inside)).sum::<i32>() != 0
+            edges(island[0]).map(|ends| winding_fraction(ends.map(place), inside)).sum::<i32>() != 0
         };
         islands.iter_mut().find(holds).into_iter().for_each(|island| island.push(hole));
     }
@@ -160,7 +160,7 @@ fn just_left_of([from, to]: [DVec2; 2]) -> DVec2 {
 }
 
 /// What a side adds to the number of times that its loop winds round a point.
-fn winding_share([from, to]: [DVec2; 2], point: DVec2) -> i32 {
+fn winding_fraction([from, to]: [DVec2; 2], point: DVec2) -> i32 {
     let rises = i32::from(to.y > point.y) - i32::from(from.y > point.y);
     if ((to - from).perp_dot(point - from) > 0.0) == (rises > 0) { rises } else { 0 }
 }
@@ -181,7 +181,7 @@ fn misplaced(side: &Side, inside: DVec2, sides: &[Side], place: impl Fn(u32) -> 
     let mut others =
         sides.chunk_by(|a, b| a.contour == b.contour).filter(|sides| ![0, side.contour].contains(&sides[0].contour));
     let around =
-        others.find(|sides| sides.iter().map(|side| winding_share(side.ends.map(place), inside)).sum::<i32>() != 0);
+        others.find(|sides| sides.iter().map(|side| winding_fraction(side.ends.map(place), inside)).sum::<i32>() != 0);
     let (relation, other) = around.map_or(("outside", 0), |sides| ("inside", sides[0].contour));
     Problem::new(format!("Hole {hole} of the profile lies {relation} {}.", contour_name(other)))
 }

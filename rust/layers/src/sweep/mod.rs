@@ -18,7 +18,7 @@ pub use uv::UvRules;
 
 use splineworks_mesh::Planner;
 use splineworks_mesh::{Band, Lifts, Piece, Section, VMap, joined};
-use splineworks_mesh::{Mark, MaterialId, Mesh, Vertex, face_normal};
+use splineworks_mesh::{MaterialId, Mesh, Vertex, VertexAttributes, face_normal};
 use splineworks_path::Result;
 use splineworks_path::precision;
 use splineworks_path::{Accuracy, Alignment, Ring, RingLayout};
@@ -89,7 +89,7 @@ pub struct Sweep {
     /// What is left out of those, in order.
     pub gaps: Vec<[f64; 2]>,
     pub mouths: Mouths,
-    /// It is drawn whole by this stretch, even past a seam.
+    /// It is drawn whole by this segment, even past a seam.
     pub overhangs: bool,
     pub accuracy: Accuracy,
     /// Kinks whose turn has a smaller cosine are hard edges.
@@ -111,7 +111,7 @@ impl Sweep {
         let layout = self.layout(path, on_path(reach));
         let mut lids = Vec::new();
         for part in without(reach, &self.gaps) {
-            let whole = if self.overhangs { on_path(part) } else { planner.within_stretch(part) };
+            let whole = if self.overhangs { on_path(part) } else { planner.within_segment(part) };
             let mut pending = vec![(whole, 0)];
             while let Some((range, splits)) = pending.pop() {
                 if !has_room(range) {
@@ -364,7 +364,8 @@ impl Sweep {
         });
         let normal =
             ring.x.cross(ring.y).normalize_or(ring.forward) * if turns_clockwise == is_end { -1.0 } else { 1.0 };
-        let mut shared = Vertex { mark: Mark::at(ring.distance), ..Vertex::new(ring.origin, normal, Vec2::ZERO) };
+        let mut shared =
+            Vertex { mark: VertexAttributes::at(ring.distance), ..Vertex::new(ring.origin, normal, Vec2::ZERO) };
         shared.aim_tangent([ring.x * uv_scale.x.signum(), ring.y * uv_scale.y.signum()]);
         let vertex = |&point: &Vec2| Vertex {
             position: drape.position(ring, point).into(),

@@ -205,18 +205,18 @@ fn every_mode_puts_the_same_tiles_in_the_same_places() {
     assert!(rigid.positions().zip(build(TileMode::Bend).positions()).all(|(a, b)| a.abs_diff_eq(b, 1e-4)));
     let (instanced, live) = (build(TileMode::MultiMesh).plan, build(TileMode::Scenes).plan);
     assert_eq!(
-        instanced.copies.batches.iter().map(|batch| (batch.mirrored, batch.transforms.len())).collect::<Vec<_>>(),
+        instanced.instances.batches.iter().map(|batch| (batch.mirrored, batch.transforms.len())).collect::<Vec<_>>(),
         [(false, 5), (true, 5)]
     );
     assert!(
         instanced
-            .copies
+            .instances
             .batches
             .iter()
             .flat_map(|batch| &batch.transforms)
             .all(|transform| transform.matrix3.determinant() > 0.0)
     );
-    assert_eq!(live.copies.scenes.len(), 10);
+    assert_eq!(live.instances.scenes.len(), 10);
     for plan in [instanced, live] {
         assert!(plan.chunks[0].surfaces.is_empty());
         let [own, merged] =

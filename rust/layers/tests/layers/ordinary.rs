@@ -107,13 +107,14 @@ fn tiles_are_sound_and_keep_their_distance_from_the_path() {
         let path = style.path(&course);
         let built = check(style.plan_along(&path, &Options::default()));
         assert_eq!(built.open_edges(), 0);
-        let chain = style.chain(&course, &Options::default());
+        let spline_path = style.spline_path(&course, &Options::default());
         for tile in &built.plan.placements {
             let (at, offset) = (
                 tile.transform.translation.as_dvec3(),
                 f64::from((placing.across - 0.5).abs() * path.frame_at(tile.distance).width()),
             );
-            let nearest = position_at(&chain, chain.closest_distance(at, Some((tile.distance, 6.0 * offset))));
+            let nearest =
+                position_at(&spline_path, spline_path.closest_distance(at, Some((tile.distance, 6.0 * offset))));
             // A tile that is not bent lies on a chord of its line.
             assert!(
                 nearest.distance(at) > 0.8 * offset - 0.4,

@@ -79,7 +79,7 @@ fn a_broken_file_gets_its_cause_and_place() {
 #[test]
 fn a_read_can_be_watched_and_cancelled() {
     let watch = Watch::default();
-    assert!(splineworks_maps::read("a.osm", tee().as_bytes(), &rules(), &watch).is_ok() && watch.share() > 0.9);
+    assert!(splineworks_maps::read("a.osm", tee().as_bytes(), &rules(), &watch).is_ok() && watch.fraction() > 0.9);
     watch.cancel();
     assert!(splineworks_maps::read("a.osm", tee().as_bytes(), &rules(), &watch).is_err());
 }

@@ -8,7 +8,7 @@ use splineworks_path::Ring;
 
 use super::lifts::Lifts;
 use super::section::{Column, Section};
-use crate::mesh::{Mark, Mesh, Vertex};
+use crate::mesh::{Mesh, Vertex, VertexAttributes};
 
 /// V as a function of distance.
 #[derive(Clone, Copy, Debug)]
@@ -60,7 +60,7 @@ pub struct Band {
     pub range: Range<usize>,
     pub v: VMap,
     /// One for each ring from the one with this number on, once it is marked.
-    pub marks: Option<(usize, Arc<Vec<Mark>>)>,
+    pub marks: Option<(usize, Arc<Vec<VertexAttributes>>)>,
     /// For all the rings, if it is draped.
     pub lifts: Option<Arc<Lifts>>,
     pub unwrap: Option<Arc<Unwrap>>,
@@ -112,11 +112,11 @@ impl Band {
 
     /// That of one of its own rings.
     #[inline(always)]
-    pub fn mark(&self, ring: usize) -> Mark {
+    pub fn mark(&self, ring: usize) -> VertexAttributes {
         let ring = self.range.start + ring;
         self.marks
             .as_ref()
-            .map_or_else(|| Mark::at(self.all_rings[ring].distance), |(first, marks)| marks[ring - first])
+            .map_or_else(|| VertexAttributes::at(self.all_rings[ring].distance), |(first, marks)| marks[ring - first])
     }
 
     pub fn counts(&self) -> (usize, usize) {

@@ -11,7 +11,7 @@ use splineworks_path::{Bounds, Ring};
 
 use super::knots::Knots;
 use super::packed::{Target, encode_normals, encode_tangents};
-use crate::mesh::{Mark, Mesh, Vertex};
+use crate::mesh::{Mesh, Vertex, VertexAttributes};
 use crate::models::Model;
 use crate::simd::{TripleBounds, Triples, WideVec3, WideWriter, load};
 
@@ -43,7 +43,7 @@ pub struct Bent {
     /// The distance along the path at which the model's z is zero, and what a unit of z adds to that.
     pub distances: [f64; 2],
     /// One for each slice, once it is marked.
-    pub marks: Option<Arc<Vec<Mark>>>,
+    pub marks: Option<Arc<Vec<VertexAttributes>>>,
     /// The corner and size of the part of a lightmap that the model's own UV2s are fitted to.
     pub atlas: [Vec2; 2],
 }
@@ -64,9 +64,10 @@ impl Bent {
 
     /// The vertices of each slice, and its mark.
     #[inline(always)]
-    fn marked_slices(&self) -> impl Iterator<Item = (Range<usize>, Mark)> {
-        let mark =
-            |slice: usize| self.marks.as_ref().map_or_else(|| Mark::at(self.distance(slice)), |marks| marks[slice]);
+    fn marked_slices(&self) -> impl Iterator<Item = (Range<usize>, VertexAttributes)> {
+        let mark = |slice: usize| {
+            self.marks.as_ref().map_or_else(|| VertexAttributes::at(self.distance(slice)), |marks| marks[slice])
+        };
         self.model.slices.iter().enumerate().map(move |(slice, (_, vertices))| (vertices.clone(), mark(slice)))
     }
 

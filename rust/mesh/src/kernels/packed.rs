@@ -10,7 +10,7 @@ use fearless_simd::prelude::*;
 use glam::{Vec2, Vec3};
 use splineworks_path::Bounds;
 
-use crate::mesh::{Mark, Mesh, Vertex};
+use crate::mesh::{Mesh, Vertex, VertexAttributes};
 use crate::simd::{WideVec3, WideWriter};
 
 /// The flag that the engine sets on surfaces in this format.
@@ -120,8 +120,8 @@ impl Layout {
                         handedness: tangent.y.signum(),
                         uv: uvs[0],
                         uv2: if self.has_uv2 { uvs[1] } else { Vec2::ZERO },
-                        mark: Mark {
-                            color: color.first().map_or(Mark::NONE.color, |color| color.to_ne_bytes()),
+                        mark: VertexAttributes {
+                            color: color.first().map_or(VertexAttributes::NONE.color, |color| color.to_ne_bytes()),
                             along: if self.has_distances { uvs[uvs.len() - 1] } else { Vec2::ZERO },
                         },
                     }
@@ -217,13 +217,13 @@ impl<'a> Target<'a> {
 
     /// Writes both UVs and the mark of each vertex from `first` on, as far as the layout has them.
     #[inline(always)]
-    pub fn write_attributes(&mut self, first: usize, vertices: impl Iterator<Item = ([Vec2; 2], Mark)>) {
+    pub fn write_attributes(&mut self, first: usize, vertices: impl Iterator<Item = ([Vec2; 2], VertexAttributes)>) {
         /// Each layout has a loop of its own, with no branch in it.
         #[inline(always)]
         fn write<const WORDS: usize>(
             out: &mut [u32],
             has_uv2: bool,
-            vertices: impl Iterator<Item = ([Vec2; 2], Mark)>,
+            vertices: impl Iterator<Item = ([Vec2; 2], VertexAttributes)>,
         ) {
             for (out, ([uv, uv2], mark)) in out.as_chunks_mut::<WORDS>().0.iter_mut().zip(vertices) {
                 let (color, pairs) = out.split_at_mut(WORDS % 2);

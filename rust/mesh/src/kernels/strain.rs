@@ -8,7 +8,7 @@ use super::piece::Piece;
 
 /// The cosine of 25 degrees: how far a point may stray from the direction that its normal was worked out for.
 const ON_COURSE: f32 = 0.9;
-/// The share of its height that a corner of a triangle may be moved by.
+/// The fraction of its height that a corner of a triangle may be moved by.
 const MAX_WARP: f32 = 0.3;
 
 /// The slices that the quick look takes at once.
@@ -20,7 +20,7 @@ impl Bent {
             return Piece::Bent(self);
         }
         let mut mesh = self.mesh();
-        if self.model.frailty().has_own_lighting {
+        if self.model.bend_limits().has_own_lighting {
             mesh.remove_collapsed()
         } else {
             mesh.mend(false)
@@ -29,16 +29,16 @@ impl Bent {
     }
 
     pub fn is_strained(&self) -> bool {
-        let (frailty, frames) = (self.model.frailty(), self.frames());
-        let [low, high] = [frailty.bounds.min, frailty.bounds.max].map(Vec3A::truncate);
+        let (bend_limits, frames) = (self.model.bend_limits(), self.frames());
+        let [low, high] = [bend_limits.bounds.min, bend_limits.bounds.max].map(Vec3A::truncate);
         let corners = [low, high, low.with_x(high.x), high.with_x(low.x)];
         let extent = low.abs().max(high.abs());
         let SliceFrame { axes: [origin, x, y], per_z: [along, ..] } = frames[frames.len() / 2];
         let (scale, rounding) = (x.length().min(y.length()).min(along.length()), precision(origin.as_dvec3()) as f32);
-        if frailty.thinnest * scale < 0.5 * rounding {
+        if bend_limits.thinnest * scale < 0.5 * rounding {
             return true;
         }
-        let (swing_rate, last) = (MAX_WARP * scale / frailty.slenderness, frames.len() - 1);
+        let (swing_rate, last) = (MAX_WARP * scale / bend_limits.slenderness, frames.len() - 1);
         if let Frames::Knots(knots) = &self.frames {
             return !(0..last).all(|knot| {
                 let depth = knots.depths[knot] - knots.depths[knot + 1];
@@ -55,7 +55,7 @@ impl Bent {
             return false;
         }
         // Between slices that are closer than this, rounding hides the way that a point goes.
-        let least_depth = (4.0 * rounding / along.length()).max(1e-4 * frailty.bounds.size().z);
+        let least_depth = (4.0 * rounding / along.length()).max(1e-4 * bend_limits.bounds.size().z);
         let mut slices = self.model.slices.iter().map(|slice| slice.0).zip(frames);
         let Some(mut last) = slices.next() else { return false };
         slices.any(|(z, frame)| {

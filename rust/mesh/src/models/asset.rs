@@ -7,7 +7,7 @@ use glam::{Affine3A, Mat3, Vec2, Vec3, Vec4};
 use splineworks_path::{Bounds, Problem, Result, Warnings, problem};
 
 use super::model::Model;
-use crate::mesh::{Mark, MaterialId, Mesh, Vertex, face_normal};
+use crate::mesh::{MaterialId, Mesh, Vertex, VertexAttributes, face_normal};
 
 /// The model's axis that is turned onto the direction of travel.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -120,7 +120,10 @@ impl RawSurface {
             Vertex {
                 tangent: tangent.truncate(),
                 handedness: if tangent.w < 0.0 { -1.0 } else { 1.0 },
-                mark: self.colors.get(index).map_or(Mark::NONE, |&color| Mark { color, ..Mark::NONE }),
+                mark: self
+                    .colors
+                    .get(index)
+                    .map_or(VertexAttributes::NONE, |&color| VertexAttributes { color, ..VertexAttributes::NONE }),
                 ..Vertex::new(
                     self.positions[index],
                     self.normals.get(index).copied().unwrap_or_default(),

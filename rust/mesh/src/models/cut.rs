@@ -1,6 +1,6 @@
 //! Cuts a mesh across its length, so that it can bend there.
 
-use crate::mesh::{Mark, Mesh, Vertex};
+use crate::mesh::{Mesh, Vertex, VertexAttributes};
 
 /// The planes, of a sorted list, that lie strictly between two depths.
 fn between(planes: &[f32], low: f32, high: f32) -> &[f32] {
@@ -57,18 +57,19 @@ pub fn cut(mesh: &Mesh, planes: &[f32]) -> Mesh {
 }
 
 fn crossing(from: &Vertex, to: &Vertex, z: f32) -> Vertex {
-    let share = (z - from.position.z) / (to.position.z - from.position.z);
+    let fraction = (z - from.position.z) / (to.position.z - from.position.z);
     let channel = |index: usize| {
-        (f32::from(from.mark.color[index]) * (1.0 - share) + f32::from(to.mark.color[index]) * share).round() as u8
+        (f32::from(from.mark.color[index]) * (1.0 - fraction) + f32::from(to.mark.color[index]) * fraction).round()
+            as u8
     };
-    let normal = (from.normal + (to.normal - from.normal) * share).normalize_or(from.normal);
-    let tangent = (from.tangent + (to.tangent - from.tangent) * share).reject_from_normalized(normal);
+    let normal = (from.normal + (to.normal - from.normal) * fraction).normalize_or(from.normal);
+    let tangent = (from.tangent + (to.tangent - from.tangent) * fraction).reject_from_normalized(normal);
     Vertex {
-        position: (from.position + (to.position - from.position) * share).with_z(z),
+        position: (from.position + (to.position - from.position) * fraction).with_z(z),
         normal,
         tangent: tangent.normalize_or(from.tangent),
-        uv: from.uv + (to.uv - from.uv) * share,
-        mark: Mark { color: std::array::from_fn(channel), ..from.mark },
+        uv: from.uv + (to.uv - from.uv) * fraction,
+        mark: VertexAttributes { color: std::array::from_fn(channel), ..from.mark },
         ..*from
     }
 }

@@ -28,24 +28,24 @@ pub struct Model {
     /// The greatest length along z of any triangle.
     pub longest_step: f32,
     pub fingerprint: u64,
-    frailty: OnceLock<Frailty>,
+    bend_limits: OnceLock<BendLimits>,
 }
 
 /// How easily bending spoils a model's triangles.
 #[derive(Clone, Copy, Debug)]
-pub struct Frailty {
+pub struct BendLimits {
     pub bounds: Bounds,
     /// The least height of any.
     pub thinnest: f32,
-    /// The most that a curvature of one moves a corner off the line between the others, as a share of its height.
+    /// The most that a curvature of one moves a corner off the line between the others, as a fraction of its height.
     pub slenderness: f32,
     /// Its normals are not meant to follow its faces, as those of foliage are not.
     pub has_own_lighting: bool,
 }
 
 impl Model {
-    pub fn frailty(&self) -> &Frailty {
-        self.frailty.get_or_init(|| {
+    pub fn bend_limits(&self) -> &BendLimits {
+        self.bend_limits.get_or_init(|| {
             let (mut bounds, mut thinnest, mut slenderness, mut odd) = (Bounds::EMPTY, f32::INFINITY, 0f32, 0);
             self.mesh.vertices.iter().for_each(|vertex| bounds.include(vertex.position.into()));
             for &triangle in &self.mesh.triangles {
@@ -57,7 +57,7 @@ impl Model {
                 slenderness = slenderness.max(0.5 * (depths[1] - depths[0]) * (depths[2] - depths[1]) / height);
                 odd += usize::from(!is_lit_truly(&self.mesh.corners(triangle)));
             }
-            Frailty { bounds, thinnest, slenderness, has_own_lighting: 8 * odd > self.mesh.triangles.len() }
+            BendLimits { bounds, thinnest, slenderness, has_own_lighting: 8 * odd > self.mesh.triangles.len() }
         })
     }
 
@@ -98,7 +98,7 @@ impl Model {
             uv2s,
             longest_step,
             fingerprint: hasher.finish(),
-            frailty: OnceLock::new(),
+            bend_limits: OnceLock::new(),
         }
     }
 }

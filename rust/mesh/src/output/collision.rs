@@ -23,7 +23,7 @@ pub(super) struct End {
 
 /// Some of a chunk's pieces, which make one shape of a body.
 #[derive(Clone, Debug)]
-pub struct Parcel {
+pub struct CollisionBatch {
     pub body: u8,
     solids: Range<usize>,
 }
@@ -55,39 +55,39 @@ impl Chunk {
     }
 
     /// All of it that collides in a body.
-    pub fn whole(&self, body: u8) -> Parcel {
-        Parcel { body, solids: 0..self.solids.len() }
+    pub fn whole(&self, body: u8) -> CollisionBatch {
+        CollisionBatch { body, solids: 0..self.solids.len() }
     }
 
-    /// All that collides, in parcels of up to this many triangles. No piece is parted, so they add no seam to roll over.
-    pub fn parcels(&self, triangles: usize) -> Vec<Parcel> {
-        let (mut parcels, mut room) = (Vec::<Parcel>::new(), 0);
+    /// All that collides, in batches of up to this many triangles. No piece is parted, so they add no seam to roll over.
+    pub fn collision_batches(&self, triangles: usize) -> Vec<CollisionBatch> {
+        let (mut collision_batches, mut room) = (Vec::<CollisionBatch>::new(), 0);
         for (index, (body, piece)) in self.solids.iter().enumerate() {
-            match parcels.last_mut().filter(|last| last.body == *body && piece.counts().1 <= room) {
+            match collision_batches.last_mut().filter(|last| last.body == *body && piece.counts().1 <= room) {
                 Some(last) => last.solids.end += 1,
                 None => {
-                    parcels.push(Parcel { body: *body, solids: index..index + 1 });
+                    collision_batches.push(CollisionBatch { body: *body, solids: index..index + 1 });
                     room = triangles;
                 }
             }
             room = room.saturating_sub(piece.counts().1);
         }
-        parcels
+        collision_batches
     }
 
     /// Three corners for each triangle. Neighbours share their corners exactly.
-    pub fn collision_faces(&self, parcel: &Parcel) -> Vec<Vec3> {
-        let (solids, mut faces) = (self.solids[parcel.solids.clone()].iter(), Vec::new());
+    pub fn collision_faces(&self, batch: &CollisionBatch) -> Vec<Vec3> {
+        let (solids, mut faces) = (self.solids[batch.solids.clone()].iter(), Vec::new());
         solids
-            .filter(|solid| solid.0 == parcel.body)
+            .filter(|solid| solid.0 == batch.body)
             .for_each(|solid| solid.1.add_faces(self.collision_tolerance, &mut faces));
         faces
     }
 
     /// The same, stretched by a hair into its neighbours. Jolt rounds each shape's corners to 21 bits of its own
     /// bounds, so shapes that only touch leave cracks that rays slip through.
-    pub fn overlapping_collision_faces(&self, parcel: &Parcel) -> Vec<Vec3> {
-        let mut faces = self.collision_faces(parcel);
+    pub fn overlapping_collision_faces(&self, batch: &CollisionBatch) -> Vec<Vec3> {
+        let mut faces = self.collision_faces(batch);
         if self.ends.iter().any(|end| end.outward != Vec3::ZERO) {
             let (low, high) = faces.iter().fold((Vec3::MAX, Vec3::MIN), |(low, high), &at| (low.min(at), high.max(at)));
             let overlap = 2e-6 * (high - low).max_element() + precision(low.abs().max(high.abs()).as_dvec3()) as f32;

@@ -1,8 +1,8 @@
-//! Where fractions of a whole spline's length fall on one of its stretches.
+//! Where fractions of a whole spline's length fall on one of its segments.
 
 use splineworks_path::Path;
 
-/// One stretch among the others of its spline.
+/// One segment among the others of its spline.
 #[derive(Clone, Copy, Debug)]
 pub struct Position {
     /// Where it starts and ends on the spline.
@@ -17,7 +17,7 @@ impl Position {
         Self { ends: [0.0, path.length()], total: path.length(), seams: [None; 2] }
     }
 
-    /// The distances on the stretch's path. One that lies past a seam is infinite, so most edits leave it the same.
+    /// The distances on the segment's path. One that lies past a seam is infinite, so most edits leave it the same.
     pub fn extent(&self, fractions: [f64; 2], range: [f64; 2]) -> [f64; 2] {
         const BEYOND: [f64; 2] = [f64::NEG_INFINITY, f64::INFINITY];
         if fractions == [0.0, 1.0] {

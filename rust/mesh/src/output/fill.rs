@@ -11,7 +11,7 @@ use crate::workers::Workers;
 /// Below this many vertices in all, one thread is done before others would have woken.
 const LARGE: usize = 100_000;
 /// The vertices in one thread's share of a long sweep.
-const SHARE: usize = 16_000;
+const FRACTION: usize = 16_000;
 
 /// Fills each surface's buffers, sized by its layout, and returns each surface's bounds.
 pub fn fill(jobs: Vec<(&Surface, Buffers<&mut [u8]>)>, workers: &Workers) -> Vec<Bounds> {
@@ -28,7 +28,7 @@ pub fn fill_at(level: Level, jobs: Vec<(&Surface, Buffers<&mut [u8]>)>, workers:
         let mut add = |piece: Piece| tasks.push((index, rest.take(piece.counts()), piece));
         for piece in &surface.pieces {
             match piece {
-                Piece::Swept(band) if is_large => band.parts(SHARE).map(Piece::Swept).for_each(&mut add),
+                Piece::Swept(band) if is_large => band.parts(FRACTION).map(Piece::Swept).for_each(&mut add),
                 _ => add(piece.clone()),
             }
         }

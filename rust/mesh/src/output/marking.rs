@@ -6,7 +6,7 @@ use glam::{Affine3A, Vec2, Vec4};
 
 use super::plan::Planner;
 use crate::kernels::{Bent, Piece};
-use crate::mesh::Mark;
+use crate::mesh::VertexAttributes;
 use crate::models::Model;
 
 impl Planner<'_> {
@@ -26,7 +26,7 @@ impl Planner<'_> {
     }
 
     /// Gives the mark for each distance of a piece. On a loop, the piece goes on the lap that holds its `middle`.
-    pub(super) fn marker(&self, middle: f64) -> impl FnMut(f64) -> Mark {
+    pub(super) fn marker(&self, middle: f64) -> impl FnMut(f64) -> VertexAttributes {
         let (path, total, mut color_at) = (self.path, self.position.total, self.path.color_finder());
         let laps =
             if path.closed && !(0.0..=path.length()).contains(&middle) { path.wrap(middle) - middle } else { 0.0 };
@@ -37,7 +37,7 @@ impl Planner<'_> {
         move |distance| {
             let color = color_at(distance + laps).clamp(Vec4::ZERO, Vec4::ONE) * 255.0 + 0.5;
             let along: Vec2 = (scale * (distance + laps + offset).max(0.0).min(total)).as_vec2();
-            Mark { color: color.as_ivec4().to_array().map(|channel| channel as u8), along }
+            VertexAttributes { color: color.as_ivec4().to_array().map(|channel| channel as u8), along }
         }
     }
 

@@ -2,10 +2,10 @@
 
 mod chunk;
 mod collision;
-mod copies;
 mod extent;
 mod fill;
 mod fingerprint;
+mod instances;
 mod lightmap;
 mod lods;
 mod marking;
@@ -14,9 +14,9 @@ mod rig;
 mod thinning;
 
 pub use chunk::{Chunk, Finish, Surface};
-pub use collision::Parcel;
-pub use copies::{Batch, Copies};
+pub use collision::CollisionBatch;
 pub use fill::{fill, fill_at};
+pub use instances::{Batch, Instances};
 pub use plan::{Options, Placement, PlacementKind, Plan, Planner};
 pub use rig::Skin;
 

@@ -6,8 +6,8 @@ use splineworks_path::{Accuracy, Division, Limits, MAX_SIZE, Path, Problem, Resu
 
 use super::chunk::{Chunk, Finish};
 use super::collision::End;
-use super::copies::Copies;
 use super::extent::Position;
+use super::instances::Instances;
 use super::rig::{Rig, Skin};
 use crate::kernels::Piece;
 use crate::mesh::MaterialId;
@@ -58,7 +58,7 @@ pub struct Plan {
     /// In order along the path. None is empty.
     pub chunks: Vec<Chunk>,
     pub placements: Vec<Placement>,
-    pub copies: Copies,
+    pub instances: Instances,
     /// What was repaired.
     pub warnings: Warnings,
     /// What could not be, and so is missing from the mesh.
@@ -73,12 +73,12 @@ pub struct Plan {
 /// Collects pieces into chunks and surfaces, and keeps their total within the limits.
 pub struct Planner<'a> {
     pub path: &'a Path,
-    /// The path of the stretch that follows.
+    /// The path of the segment that follows.
     pub next: Option<&'a Path>,
     pub warnings: Warnings,
     pub refusals: Warnings,
     pub placements: Vec<Placement>,
-    pub(super) copies: Copies,
+    pub(super) instances: Instances,
     /// The distances between which the trim lets anything show. They are infinite past a seam.
     pub visible: [f64; 2],
     /// The body that what is added now collides in.
@@ -101,7 +101,7 @@ impl<'a> Planner<'a> {
         recipe: impl FnOnce(&mut Self) -> Result<()>,
     ) -> Plan {
         let plan = Self::new(path, next, position, options).and_then(|mut planner| {
-            let [from, to] = planner.within_stretch(planner.visible);
+            let [from, to] = planner.within_segment(planner.visible);
             if from < to {
                 recipe(&mut planner)?;
             }
@@ -139,7 +139,7 @@ impl<'a> Planner<'a> {
             warnings,
             refusals: Warnings::default(),
             placements: Vec::new(),
-            copies: Copies::default(),
+            instances: Instances::default(),
             visible: [0.0; 2],
             body: 0,
             rig: (options.animated && !is_divided && options.finish.texel_size.is_none())
@@ -186,7 +186,7 @@ impl<'a> Planner<'a> {
             surface.layout.has_distances = self.options.write_distance;
         }
         // A repair would stay in the mesh after its cause had gone.
-        let rig = self.rig.filter(|rig| !rig.is_too_large() && self.copies.is_empty() && self.warnings.is_empty());
+        let rig = self.rig.filter(|rig| !rig.is_too_large() && self.instances.is_empty() && self.warnings.is_empty());
         for chunk in self.chunks.iter_mut().filter(|_| self.options.animated) {
             chunk.bones = rig.as_ref().map_or(0, Rig::bone_count);
             chunk.surfaces.iter_mut().filter(|_| rig.is_none()).for_each(|surface| surface.skin = Skin::default());
@@ -195,7 +195,7 @@ impl<'a> Planner<'a> {
             rig,
             chunks: self.chunks,
             placements: self.placements,
-            copies: self.copies,
+            instances: self.instances,
             warnings: self.warnings,
             refusals: self.refusals,
             triangles: self.triangles,
@@ -252,12 +252,12 @@ impl<'a> Planner<'a> {
         extent
     }
 
-    pub fn within_stretch(&self, distances: [f64; 2]) -> [f64; 2] {
+    pub fn within_segment(&self, distances: [f64; 2]) -> [f64; 2] {
         let [from, to] = self.path.cuts.range;
         distances.map(|distance| distance.clamp(from, to))
     }
 
-    /// Whether a model at this distance is this stretch's to draw.
+    /// Whether a model at this distance is this segment's to draw.
     pub fn shows(&self, distance: f64) -> bool {
         (self.visible[0]..=self.visible[1]).contains(&distance) && self.path.cuts.owns(distance)
     }

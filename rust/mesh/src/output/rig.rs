@@ -154,8 +154,8 @@ impl Rig {
         };
         skin.bounds.resize(self.bones.len(), Bounds::EMPTY);
         for (vertex, distance) in vertices.iter().zip(distances()) {
-            let (pair, share) = step_at(&self.bones[row.clone()], |bone| bone.distance, distance + laps);
-            let (pair, weight) = (pair.map(|bone| row.start + bone), (share * f64::from(u16::MAX)) as u16);
+            let (pair, fraction) = step_at(&self.bones[row.clone()], |bone| bone.distance, distance + laps);
+            let (pair, weight) = (pair.map(|bone| row.start + bone), (fraction * f64::from(u16::MAX)) as u16);
             skin.vertices.push([pair[0] as u16, pair[1] as u16, 0, 0, u16::MAX - weight, weight, 0, 0]);
             pair.iter().for_each(|&bone| skin.bounds[bone].include(vertex.position.into()));
             let from_path = self.bones[pair[0]].from_rest.transform_point3(vertex.position).truncate();

@@ -45,12 +45,13 @@ impl Band {
     /// The most that a point of a ring can lie from the quads between two others.
     fn ring_stray(&self, row: [usize; 2], ring: usize) -> f32 {
         let ([from, to], own, extent) = (row.map(|end| &self.rings()[end]), &self.rings()[ring], self.section.extent);
-        let share = ((own.distance - from.distance) / (to.distance - from.distance)) as f32;
+        let fraction = ((own.distance - from.distance) / (to.distance - from.distance)) as f32;
         let (start, end, own) = (from.axes(), to.axes(), own.axes());
-        let [origin, x, y] = [0, 1, 2].map(|axis| start[axis].lerp(end[axis], share).distance(own[axis]));
+        let [origin, x, y] = [0, 1, 2].map(|axis| start[axis].lerp(end[axis], fraction).distance(own[axis]));
         let columns = 0..if self.lifts.is_some() { self.section.columns.len() } else { 0 };
-        let bump =
-            |column| (self.lift(row[0], column).lerp(self.lift(row[1], column), share) - self.lift(ring, column)).abs();
+        let bump = |column| {
+            (self.lift(row[0], column).lerp(self.lift(row[1], column), fraction) - self.lift(ring, column)).abs()
+        };
         origin
             + x * extent.x
             + y * extent.y
@@ -76,12 +77,12 @@ impl Band {
             return fold;
         }
         let (parts, error) = thin(side, tolerance, |[left, right], column| {
-            let (share, tilt) = ((gap(left, column) / gap(left, right)).min(1.0), |ring| {
+            let (fraction, tilt) = ((gap(left, column) / gap(left, right)).min(1.0), |ring| {
                 self.lift(ring, right) - self.lift(ring, left)
             });
             let wring = (tilt(before) - tilt(ring)).abs().max((tilt(after) - tilt(ring)).abs());
-            let bump = self.lift(ring, left) + tilt(ring) * share - self.lift(ring, column);
-            bump.abs() + (twist * gap(left, right) + wring) * share * (1.0 - share)
+            let bump = self.lift(ring, left) + tilt(ring) * fraction - self.lift(ring, column);
+            bump.abs() + (twist * gap(left, right) + wring) * fraction * (1.0 - fraction)
         });
         kept.extend([side[0]].into_iter().chain(parts.iter().map(|part| part[1])));
         error

@@ -17,7 +17,7 @@ fn animated(recipe: impl Recipe + 'static, points: &ControlPoints, slides: &[(us
 }
 
 fn pose(live: &mut Live, points: &ControlPoints) -> Option<Vec<Affine3A>> {
-    live.build.pose(&live.fresh(points).chain, &live.attachments)
+    live.build.pose(&live.fresh(points).spline_path, &live.attachments)
 }
 
 #[test]

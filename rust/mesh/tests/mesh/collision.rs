@@ -62,10 +62,13 @@ fn a_solid_stays_closed_across_its_chunks() {
 }
 
 #[test]
-fn parcels_hold_each_triangle_once() {
+fn collision_batches_hold_each_triangle_once() {
     let plan =
         splineworks_pipes::Pipe::default().plan_with(&course(&[[0.; 3], [3., 0., 0.], [3., 3., 0.]]), &solid(0.01));
-    let (chunk, parcels) = (&plan.chunks[0], plan.chunks[0].parcels(100));
-    assert!(parcels.len() > 1);
-    assert_eq!(parcels.iter().flat_map(|parcel| chunk.collision_faces(parcel)).collect::<Vec<_>>(), faces(chunk));
+    let (chunk, collision_batches) = (&plan.chunks[0], plan.chunks[0].collision_batches(100));
+    assert!(collision_batches.len() > 1);
+    assert_eq!(
+        collision_batches.iter().flat_map(|batch| chunk.collision_faces(batch)).collect::<Vec<_>>(),
+        faces(chunk)
+    );
 }

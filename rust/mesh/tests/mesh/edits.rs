@@ -142,12 +142,12 @@ fn independent_chunks_follow_the_same_path_as_one_piece() {
         let (live, points) = random_spline(rng);
         let live = Live { draped: None, ..live }.fresh(&points);
         let whole = Live { options: Options::default(), ..live.clone() }.fresh(&points);
-        assert_near(live.chain.length() / whole.chain.length(), 1.0, 1e-3);
+        assert_near(live.spline_path.length() / whole.spline_path.length(), 1.0, 1e-3);
         for point in 0..points.positions.len() {
-            let [ours, theirs] =
-                [&live, &whole].map(|each| position_at(&each.chain, each.chain.point_distance(point).unwrap()));
+            let [ours, theirs] = [&live, &whole]
+                .map(|each| position_at(&each.spline_path, each.spline_path.point_distance(point).unwrap()));
             assert!(ours.distance(theirs) < 0.02, "{ours} {theirs}");
-            let found = position_at(&live.chain, live.chain.closest_distance(ours, None));
+            let found = position_at(&live.spline_path, live.spline_path.closest_distance(ours, None));
             assert!(found.distance(ours) < 1e-3);
         }
     });
@@ -196,7 +196,7 @@ fn dropping_the_first_point_while_adding_a_last_moves_no_distant_post() {
 fn chunks_are_about_as_long_as_asked() {
     let live = Live::new(slab(), independent(100.0)).fresh(&winding(4000));
     let plan = live.plan();
-    assert_near(live.chain.length() / plan.chunks.len() as f64, 100.0, 10.0);
+    assert_near(live.spline_path.length() / plan.chunks.len() as f64, 100.0, 10.0);
     for mesh in plan.chunks.iter().map(|chunk| decode_surface(&chunk.surfaces[0])) {
         let xs = || mesh.vertices.iter().map(|vertex| vertex.position.x);
         let length = xs().fold(f32::MIN, f32::max) - xs().fold(f32::MAX, f32::min);
@@ -312,9 +312,9 @@ fn a_long_pipe_keeps_its_start_through_an_edit_and_is_the_mesh_of_one_path() {
             2 => points.positions.truncate(rng.usize(last - 20..last)),
             _ => points.positions[rng.usize(last - 20..last)] += shift,
         }
-        let first = live.chain.paths().next().unwrap().clone();
+        let first = live.spline_path.paths().next().unwrap().clone();
         assert!(live.show(&points) as f64 <= 3.0 + 50.0 / options.division.chunk_length);
-        assert!(std::sync::Arc::ptr_eq(&first, live.chain.paths().next().unwrap()));
+        assert!(std::sync::Arc::ptr_eq(&first, live.spline_path.paths().next().unwrap()));
         live.assert_same(&live.fresh(&points));
 
         let (ours, theirs) = (decode(live.plan()).watertight(), decode(pipe.plan_with(&points, &options)));
@@ -328,17 +328,17 @@ fn a_long_pipe_keeps_its_start_through_an_edit_and_is_the_mesh_of_one_path() {
 
 #[test]
 fn the_index_finds_what_trying_every_distance_does() {
-    let chain = Style::default().chain(&ring(200), &independent(50.0));
+    let spline_path = Style::default().spline_path(&ring(200), &independent(50.0));
     let samples: Vec<_> =
-        (0..8000).map(|step| position_at(&chain, chain.length() * f64::from(step) / 8000.0)).collect();
+        (0..8000).map(|step| position_at(&spline_path, spline_path.length() * f64::from(step) / 8000.0)).collect();
     for_seeds(|rng| {
         let point =
             Vec3::new(between(rng, -300.0, 300.0), between(rng, -9.0, 9.0), between(rng, -300.0, 300.0)).as_dvec3();
         let best = samples.iter().map(|sample| sample.distance(point)).fold(f64::MAX, f64::min);
-        let found = chain.closest_distance(point, None);
-        assert!(position_at(&chain, found).distance(point) < best + 0.01);
+        let found = spline_path.closest_distance(point, None);
+        assert!(position_at(&spline_path, found).distance(point) < best + 0.01);
         assert_near(
-            position_at(&chain, chain.closest_distance(point, Some((found + 30.0, 60.0)))).distance(point),
+            position_at(&spline_path, spline_path.closest_distance(point, Some((found + 30.0, 60.0)))).distance(point),
             best,
             0.1,
         );

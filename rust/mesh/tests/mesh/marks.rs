@@ -59,7 +59,7 @@ fn every_vertex_of_each_kind_of_layer_has_them() {
         assert_marked(&Style { layers, ..Style::default() }.build_with(&painted(), &writing(7.0)));
     }
     let instanced = Style { layers: vec![tiled(TileMode::MultiMesh, false)], ..Style::default() };
-    let batch = &instanced.plan_with(&painted(), &writing(0.0)).copies.batches[0];
+    let batch = &instanced.plan_with(&painted(), &writing(0.0)).instances.batches[0];
     assert_eq!(
         (batch.marks.len(), batch.marks[2].color, batch.marks[2].along),
         (10, [0, 255, 0, 255], Vec2::new(5.0, 0.25))

@@ -1,4 +1,4 @@
-//! Spans that hang between their points, as a chain does.
+//! Spans that hang between their points, as a segmented path does.
 
 use glam::DVec3;
 
@@ -9,12 +9,12 @@ use crate::limits::Budget;
 use crate::points::CleanPoints;
 use crate::problem::{Result, Warnings};
 
-/// The share of its chord that a span is taken to reach sideways at least.
+/// The fraction of its chord that a span is taken to reach sideways at least.
 const MIN_REACH: f64 = 1e-4;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Slack {
-    /// How far the middle of a level span drops, as a share of its length.
+    /// How far the middle of a level span drops, as a fraction of its length.
     Sag(f64),
     /// The length of all spans together, which they share by their chords.
     Length(f64),

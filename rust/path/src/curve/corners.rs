@@ -218,9 +218,9 @@ fn fit_corners(turns: &mut [Turn], points: &CleanPoints, corners: &Corners, warn
         })
         .collect();
     for index in 0..count {
-        let share = |leg: f64, rival: usize| (0.5 * leg).max(leg - wanted[rival]);
-        let before = share(turns[previous(index)].leg, previous(index));
-        let after = share(turns[index].leg, if index + 1 == count { 0 } else { index + 1 });
+        let fraction = |leg: f64, rival: usize| (0.5 * leg).max(leg - wanted[rival]);
+        let before = fraction(turns[previous(index)].leg, previous(index));
+        let after = fraction(turns[index].leg, if index + 1 == count { 0 } else { index + 1 });
         let turn = &mut turns[index];
         turn.setback = wanted[index].min(before).min(after);
         if let Some(point) = turn.point.filter(|_| turn.setback < wanted[index] * (1.0 - 1e-4)) {

@@ -15,7 +15,7 @@ pub fn transported(up: Vec3A, from: Vec3A, to: Vec3A) -> Vec3A {
     if one_plus_cos < 1e-3 {
         return up.reject_from_normalized(to).normalize_or(any_up(to));
     }
-    // One Newton step keeps rounding from growing. It takes the old length, so that a chain of these need not wait for it.
+    // One Newton step keeps rounding from growing. It takes the old length, so that a segmented path of these need not wait for it.
     (up - sum * one_plus_cos.recip() * up.dot(to)) * (1.5 - 0.5 * up.length_squared())
 }
 

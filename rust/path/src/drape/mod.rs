@@ -10,9 +10,9 @@ pub use roofs::{Scenery, pass_under_roofs};
 
 use crate::layout::{Accuracy, Alignment, ROAD_HARD_COS, Ring, RingLayout};
 use crate::limits::{Budget, Limits, MAX_PROBES};
+use crate::measured::{HeightGrid, Path, Station};
 use crate::points::Attribute;
 use crate::problem::{MAX_SIZE, Problem, Result, Warnings};
-use crate::segment::{HeightGrid, Path, Station};
 
 const NO_GROUND: &str =
     "no ground was found, so the path keeps its own height. Check terrain_mask, terrain_reach or terrain_node.";

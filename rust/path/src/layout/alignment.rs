@@ -3,15 +3,15 @@
 use glam::Vec2;
 
 use super::stations::SectionSize;
+use crate::measured::Path;
 use crate::points::Attribute;
-use crate::segment::Path;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Alignment {
     pub offset: Vec2,
     /// A fraction of the width, from the middle to the right.
     pub across: f32,
-    /// When set, the section was drawn for this width and stretches with the path's. Otherwise it scales with size.
+    /// When set, the section was drawn for this width and segments with the path's. Otherwise it scales with size.
     pub drawn_width: Option<f32>,
     /// When set, the section's up stays vertical, and it is lifted straight up by this much.
     pub upright: Option<f32>,

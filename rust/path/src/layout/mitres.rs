@@ -6,8 +6,8 @@ use super::alignment::Alignment;
 use super::stations::{Accuracy, SectionSize};
 use super::upright::slant;
 use crate::curve::Continuity;
+use crate::measured::{MITRE_LIMIT, Path, margin};
 use crate::points::Attribute;
-use crate::segment::{MITRE_LIMIT, Path, margin};
 
 /// Its pairs are for before and after the kink.
 #[derive(Clone, Copy, Debug, Default)]
@@ -142,8 +142,8 @@ impl Mitres {
 }
 
 impl Mitre {
-    /// The distances at a share of its zone on each side.
-    fn around(&self, share: f64) -> [f64; 2] {
-        [self.distance - self.zone[0] * share, self.distance + self.zone[1] * share]
+    /// The distances at a fraction of its zone on each side.
+    fn around(&self, fraction: f64) -> [f64; 2] {
+        [self.distance - self.zone[0] * fraction, self.distance + self.zone[1] * fraction]
     }
 }

@@ -8,9 +8,9 @@ use super::ring::Ring;
 use super::rings::RingLayout;
 use super::stations::Accuracy;
 use crate::limits::Budget;
+use crate::measured::{CORNER_COS, Knot, MITRE_LIMIT, Path, Remap};
 use crate::points::Attribute;
 use crate::problem::{Problem, Result};
-use crate::segment::{CORNER_COS, Knot, MITRE_LIMIT, Path, Remap};
 
 /// The cosine of 8 degrees. A heading that is further from the line to the next knot would make a bulge.
 const GENTLE: f32 = 0.99;

@@ -27,7 +27,7 @@ impl Ring {
     pub const OPENS: u32 = 2;
     /// It has no size. Its axes are tiny rather than zero, to keep their directions.
     pub const PINCHED: u32 = 4;
-    /// It is the first ring of the next stretch.
+    /// It is the first ring of the next segment.
     pub const BORROWED: u32 = 8;
 
     #[inline]

@@ -10,9 +10,9 @@ use super::stations::{Accuracy, SectionSize, stations, with_stations_at};
 use super::upright::{can_stand, slant};
 use crate::curve::{Continuity, Span, rolled};
 use crate::limits::Budget;
+use crate::measured::{Frame, MITRE_LIMIT, Path, Station, margin};
 use crate::points::Attribute;
 use crate::problem::Result;
-use crate::segment::{Frame, MITRE_LIMIT, Path, Station, margin};
 
 /// The cosine of 30 degrees: a road is creased where it turns more sharply, across or along.
 pub const ROAD_HARD_COS: f32 = 0.866;
@@ -45,7 +45,7 @@ impl<'a> RingLayout<'a> {
         Self { path, section_size, alignment, is_loop, hard_cos, mitres }
     }
 
-    /// The ring that arrives at the start of the stretch, and the one that leaves it. Both neighbours take them from here.
+    /// The ring that arrives at the start of the segment, and the one that leaves it. Both neighbours take them from here.
     pub fn seam(&self) -> [Ring; 2] {
         let (path, distance) = (self.path, self.path.cuts.range[0]);
         let span = path.span_at(distance + margin(path, distance));
@@ -160,7 +160,7 @@ impl<'a> RingLayout<'a> {
         }
     }
 
-    /// A section that stretches with the width is draped point by point. Any other rests on the ground whole.
+    /// A section that segments with the width is draped point by point. Any other rests on the ground whole.
     #[inline(always)]
     fn frame(&self, span: usize, distance: f64) -> Frame {
         let frame = self.path.frame(span, distance);

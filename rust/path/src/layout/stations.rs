@@ -4,9 +4,9 @@ use glam::{DVec3, Vec2, Vec3A, Vec4};
 
 use crate::curve::{Continuity, Span, SpanKind};
 use crate::limits::Budget;
+use crate::measured::{Path, Station, margin};
 use crate::points::{Attribute, precision};
 use crate::problem::Result;
-use crate::segment::{Path, Station, margin};
 
 /// The step along a curve when rings are not skipped by angle.
 const USUAL_TURN: f32 = 5.0 * std::f32::consts::PI / 180.0;
@@ -60,7 +60,7 @@ struct Cell {
     bulge: f32,
     turn: f32,
     twist: f32,
-    /// How far a taper would bend a texture's lines along a quad's diagonal, as a share of what is allowed.
+    /// How far a taper would bend a texture's lines along a quad's diagonal, as a fraction of what is allowed.
     skew: f32,
     /// The shifts that size and width cause at each end.
     shifts: [Vec2; 2],
@@ -177,11 +177,11 @@ impl Placer<'_> {
     #[inline(always)]
     fn cell(&self, span: &Span, from: f64, to: f64) -> Cell {
         let length = (to - from) as f32;
-        let share = if from == span.start && to == span.end() { 1.0 } else { length / span.length as f32 };
-        let turn = if span.kind == SpanKind::Curve { span.peak_turn() * share } else { 0.0 };
+        let fraction = if from == span.start && to == span.end() { 1.0 } else { length / span.length as f32 };
+        let turn = if span.kind == SpanKind::Curve { span.peak_turn() * fraction } else { 0.0 };
         let bulge = turn * (length + self.section_size.reach * turn) * 0.125;
         let mut cell =
-            Cell { from, to, bulge, turn, twist: span.twist.abs() * share, skew: 0.0, shifts: [Vec2::ZERO; 2] };
+            Cell { from, to, bulge, turn, twist: span.twist.abs() * fraction, skew: 0.0, shifts: [Vec2::ZERO; 2] };
         if !self.path.channels.keys.is_empty() {
             self.add_channels(&mut cell);
         }

@@ -1,13 +1,13 @@
-//! A whole chain as plain Beziers, along each of which the roll is even.
+//! A whole segmented path as plain Beziers, along each of which the roll is even.
 
 use glam::{Vec3, Vec3A};
 
 use super::course::ASIDE;
 use super::fit::{STEPS, fit, steps};
 use crate::curve::{Continuity, roll_between, transported};
+use crate::measured::Frame;
 use crate::points::precision;
-use crate::segment::Frame;
-use crate::segmented::Chain;
+use crate::segmented::SegmentedPath;
 
 /// In radians: a centimetre at the edge of a 4 m road.
 const ROLL_TOLERANCE: f32 = 0.005;
@@ -34,7 +34,7 @@ impl BezierPoint {
     }
 }
 
-impl Chain {
+impl SegmentedPath {
     /// A loop ends on a copy of its first point.
     pub fn beziers(&self, tolerance: f64) -> Vec<BezierPoint> {
         let Some(start) = self.frame_at(0.0) else { return Vec::new() };
@@ -63,12 +63,12 @@ impl Chain {
     /// Where a Bezier must end, from the last to the first.
     fn breaks(&self) -> Vec<f64> {
         let mut breaks: Vec<f64> = (0..self.point_count()).filter_map(|point| self.point_distance(point)).collect();
-        for link in &self.links {
-            let path = link.path();
+        for segment in &self.segments {
+            let path = segment.path();
             let kinks = path.spans.iter().filter(|span| span.continuity == Continuity::Kink).map(|span| span.start);
             let own =
                 kinks.chain(path.straights.iter().flatten().copied()).filter(|&distance| path.cuts.owns(distance));
-            breaks.extend(own.map(|distance| distance + link.offset()));
+            breaks.extend(own.map(|distance| distance + segment.offset()));
         }
         breaks.retain(|&distance| distance > 100.0 * ASIDE && distance < self.length() - 100.0 * ASIDE);
         breaks.push(self.length());

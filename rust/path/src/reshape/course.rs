@@ -6,10 +6,10 @@ use glam::{Affine3A, Vec3, Vec3A};
 
 use crate::curve::rolled;
 use crate::limits::Limits;
+use crate::measured::{Frame, Path, PathRules};
 use crate::points::{Attribute, ControlPoints, Point};
 use crate::problem::{Problem, Result, Warnings};
-use crate::segment::{Frame, Path, PathRules};
-use crate::segmented::{Chain, Division};
+use crate::segmented::{Division, SegmentedPath};
 
 /// Far enough from a kink to be on one side of it.
 pub(super) const ASIDE: f64 = 1e-5;
@@ -22,10 +22,10 @@ pub struct Course {
     pub(super) division: Division,
     pub(super) limits: Limits,
     /// It knows the frames, which depend on where chunks are cut.
-    chain: Chain,
+    spline_path: SegmentedPath,
     /// It knows the corners and straights.
     pub(super) whole: Path,
-    /// The distance on `whole` at which the chain starts. A loop of independent chunks starts within its first corner.
+    /// The distance on `whole` at which the segmented path starts. A loop of independent chunks starts within its first corner.
     pub(super) origin: f64,
     pub(super) automatic_handles: Vec<[Vec3; 2]>,
     transform: Affine3A,
@@ -43,8 +43,8 @@ pub(super) struct Pose {
 }
 
 impl Pose {
-    pub fn on(chain: &Chain, distance: f64) -> Self {
-        let (path, distance) = chain.locate(distance).expect("the chain was measured");
+    pub fn on(spline_path: &SegmentedPath, distance: f64) -> Self {
+        let (path, distance) = spline_path.locate(distance).expect("the chain was measured");
         Self { frame: path.frame_at(distance), conform: path.channels[Attribute::Conform].at(distance).value }
     }
 }
@@ -59,13 +59,13 @@ impl Course {
         }
         let automatic_handles = Self::automatic_handles(&points, &rules, &limits)?;
         let (transform, usual_width) = (Affine3A::IDENTITY, rules.width);
-        let chain = Chain::default();
+        let spline_path = SegmentedPath::default();
         let course = Self {
             points,
             rules,
             division,
             limits,
-            chain,
+            spline_path,
             whole,
             origin: 0.0,
             automatic_handles,
@@ -73,8 +73,12 @@ impl Course {
             growth: [1.0; 2],
             usual_width,
         };
-        let chain = course.measure(course.points.clone(), Chain::default())?;
-        Ok(Self { origin: if chain.links.len() > 1 { course.whole.anchors[0] } else { 0.0 }, chain, ..course })
+        let spline_path = course.measure(course.points.clone(), SegmentedPath::default())?;
+        Ok(Self {
+            origin: if spline_path.segments.len() > 1 { course.whole.anchors[0] } else { 0.0 },
+            spline_path,
+            ..course
+        })
     }
 
     /// The handles, in and out, that would leave each point's legs as they are. Zero where they are straight or hang.
@@ -83,12 +87,12 @@ impl Course {
         Ok(rules.curve.automatic_handles(&points.clean(limits, warnings)?))
     }
 
-    /// Other points by the same rules. What `chain` held before only saves time.
-    pub(super) fn measure(&self, points: Arc<ControlPoints>, mut chain: Chain) -> Result<Chain> {
-        chain.update(points, |_| Ok(self.rules), self.division, &self.limits);
-        match chain.warnings().iter().last() {
-            Some(refusal) if chain.is_empty() => Err(refusal.clone()),
-            _ => Ok(chain),
+    /// Other points by the same rules. What `spline_path` held before only saves time.
+    pub(super) fn measure(&self, points: Arc<ControlPoints>, mut spline_path: SegmentedPath) -> Result<SegmentedPath> {
+        spline_path.update(points, |_| Ok(self.rules), self.division, &self.limits);
+        match spline_path.warnings().iter().last() {
+            Some(refusal) if spline_path.is_empty() => Err(refusal.clone()),
+            _ => Ok(spline_path),
         }
     }
 
@@ -110,23 +114,23 @@ impl Course {
         })
     }
 
-    /// The distance in the air that lies above or below one on the `draped` chain.
-    pub fn distance_over(&self, draped: &Chain, distance: f64) -> f64 {
+    /// The distance in the air that lies above or below one on the `draped` segmented path.
+    pub fn distance_over(&self, draped: &SegmentedPath, distance: f64) -> f64 {
         let Some((path, on_path)) = draped.locate(distance).filter(|_| (0.0..=draped.length()).contains(&distance))
         else {
             return distance;
         };
         let level = |position: glam::DVec3| position.as_vec3a().reject_from_normalized(path.vertical);
         let count = self.points.positions.len();
-        let marks =
-            (1..count).filter_map(|point| Some([draped.point_distance(point)?, self.chain.point_distance(point)?]));
+        let marks = (1..count)
+            .filter_map(|point| Some([draped.point_distance(point)?, self.spline_path.point_distance(point)?]));
         let marks: Vec<_> =
             [[0.0; 2]].into_iter().chain(marks).chain([[draped.length(), self.whole.length()]]).collect();
         let next = marks.iter().position(|mark| mark[0] > distance).unwrap_or(marks.len() - 1).max(1);
         let ([from, to], target) = ([marks[next - 1], marks[next]], level(path.position_at(on_path)));
         let mut over = from[1] + (to[1] - from[1]) * (distance - from[0]) / (to[0] - from[0]).max(1e-9);
         for _ in 0..8 {
-            let frame = Pose::on(&self.chain, over).frame;
+            let frame = Pose::on(&self.spline_path, over).frame;
             let heading = level(frame.forward.as_dvec3());
             let step = (target - level(frame.position)).dot(heading) / heading.length_squared().max(0.01);
             over = (over + f64::from(step)).max(from[1]).min(to[1]);
@@ -135,7 +139,7 @@ impl Course {
     }
 
     pub(super) fn pose(&self, distance: f64) -> Pose {
-        let Pose { mut frame, conform } = Pose::on(&self.chain, distance - self.origin);
+        let Pose { mut frame, conform } = Pose::on(&self.spline_path, distance - self.origin);
         frame.position = self.transform.as_daffine3().transform_point3(frame.position);
         frame.forward = (self.transform.matrix3 * frame.forward).normalize_or(Vec3A::Z);
         frame.up = (self.transform.matrix3 * frame.up).reject_from_normalized(frame.forward).normalize_or(Vec3A::Y);
@@ -146,7 +150,7 @@ impl Course {
 
     /// The up that the frames have before any bank.
     pub(super) fn unrolled_up(&self, distance: f64) -> Vec3 {
-        let located = self.chain.locate(distance - self.origin + ASIDE);
+        let located = self.spline_path.locate(distance - self.origin + ASIDE);
         located.map_or(Vec3::ZERO, |(path, distance)| path.plain_frame(path.span_at(distance), distance).up.into())
     }
 

@@ -12,7 +12,7 @@ use crate::points::{Attribute, ControlPoints, Point, precision};
 const NEAR: f64 = 1e-3;
 
 #[derive(Clone, Copy)]
-pub(super) struct Leg {
+pub(super) struct DraftSpan {
     pub course: usize,
     pub range: [f64; 2],
     /// How far its start was moved to meet another course.
@@ -37,10 +37,10 @@ pub struct Knot {
     /// The distances that its rounded corner takes.
     rounding: Option<[f64; 2]>,
     /// The one that leaves it. Without one, the path is free there.
-    pub leg: Option<Leg>,
+    pub leg: Option<DraftSpan>,
 }
 
-impl Leg {
+impl DraftSpan {
     fn part(self, range: [f64; 2], remedy: Option<Remedy>) -> Self {
         Self { range, is_fitted: false, remedy, ..self }
     }
@@ -51,7 +51,7 @@ impl Leg {
 }
 
 impl Knot {
-    pub fn new(point: Point, leg: Option<Leg>) -> Self {
+    pub fn new(point: Point, leg: Option<DraftSpan>) -> Self {
         Self { point, source: None, automatic: [Vec3::ZERO; 2], rounding: None, leg }
     }
 
@@ -80,7 +80,8 @@ impl Knot {
         }
         let ends: Vec<f64> = knots.iter().skip(1).map(|knot| knot.0).collect();
         for ((start, knot), end) in knots.iter_mut().zip(ends) {
-            knot.leg = Some(Leg { course: number, range: [*start, end], slack: 0.0, is_fitted: false, remedy: None });
+            knot.leg =
+                Some(DraftSpan { course: number, range: [*start, end], slack: 0.0, is_fitted: false, remedy: None });
         }
         knots.into_iter().map(|(_, knot)| knot).collect()
     }
@@ -163,7 +164,7 @@ impl<'a> Draft<'a> {
         if let Some((leg, leaving)) = first.leg.zip(leaving).filter(|_| f64::from(gap) <= CENTIMETRE) {
             last.point[Attribute::Sharp] = f32::from(is_kink(arriving, leaving));
             (last.point.handles[1], last.point.hidden) = (first.point.handles[1], first.point.hidden);
-            (last.automatic[1], last.leg) = (first.automatic[1], Some(Leg { slack: gap.into(), ..leg }));
+            (last.automatic[1], last.leg) = (first.automatic[1], Some(DraftSpan { slack: gap.into(), ..leg }));
             more.remove(0);
         } else {
             // A rounded corner would cut into the path that was there.
@@ -183,7 +184,7 @@ impl<'a> Draft<'a> {
         let old = std::mem::take(&mut self.knots);
         for (index, knot) in old.iter().enumerate() {
             self.knots.push(*knot);
-            if let Some(leg @ Leg { remedy: Some(Remedy::Cut(distance)), .. }) = knot.leg {
+            if let Some(leg @ DraftSpan { remedy: Some(Remedy::Cut(distance)), .. }) = knot.leg {
                 let next = &old[index + 1];
                 let between = [
                     knot.rounding.map_or(leg.range[0], |corner| corner[1]),
@@ -195,21 +196,21 @@ impl<'a> Draft<'a> {
             }
         }
         for index in 0..self.knots.len() - 1 {
-            if let Some(leg @ Leg { remedy: Some(_), .. }) = self.knots[index].leg {
+            if let Some(leg @ DraftSpan { remedy: Some(_), .. }) = self.knots[index].leg {
                 self.fit_leg(index, leg);
             }
         }
     }
 
     /// Adds a knot on the leg of the last, and gives each part a remedy.
-    fn cut(&mut self, leg: Leg, distance: f64, remedies: [Option<Remedy>; 2]) {
+    fn cut(&mut self, leg: DraftSpan, distance: f64, remedies: [Option<Remedy>; 2]) {
         let Some(last) = self.knots.last_mut() else { return };
         last.leg = Some(leg.part([leg.range[0], distance], remedies[0]));
         let point = self.courses[leg.course].point_at(distance, last.point.hidden);
         self.knots.push(Knot::new(point, Some(leg.part([distance, leg.range[1]], remedies[1]))));
     }
 
-    fn is_straight(&self, leg: &Leg) -> bool {
+    fn is_straight(&self, leg: &DraftSpan) -> bool {
         let frames = steps(leg.range).map(|distance| self.courses[leg.course].pose(distance).frame);
         frames.iter().all(|frame| frame.forward.distance(frames[0].forward) < 1e-6)
     }
@@ -223,7 +224,7 @@ impl<'a> Draft<'a> {
                 self.knots.push(knot);
                 continue;
             };
-            let disturbs = |leg: &Leg| match leg.remedy {
+            let disturbs = |leg: &DraftSpan| match leg.remedy {
                 Some(Remedy::Cut(distance)) => (from..=to).contains(&distance),
                 remedy => remedy.is_some(),
             };
@@ -246,7 +247,7 @@ impl<'a> Draft<'a> {
     }
 
     /// Puts both ends of a leg on its course, and gives them handles that follow it.
-    fn fit_leg(&mut self, index: usize, leg: Leg) {
+    fn fit_leg(&mut self, index: usize, leg: DraftSpan) {
         let course = self.courses[leg.course];
         let handles = fit(&steps(leg.range).map(|distance| course.pose(distance).frame)).handles;
         for (end, knot) in self.knots[index..=index + 1].iter_mut().enumerate() {
@@ -257,6 +258,6 @@ impl<'a> Draft<'a> {
             knot.hold(end);
             knot.point.handles[1 - end] = handles[end];
         }
-        self.knots[index].leg = Some(Leg { is_fitted: true, remedy: None, ..leg });
+        self.knots[index].leg = Some(DraftSpan { is_fitted: true, remedy: None, ..leg });
     }
 }

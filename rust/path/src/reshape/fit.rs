@@ -3,7 +3,7 @@
 use glam::{DMat2, DVec2, DVec3, Vec3};
 
 use super::course::ASIDE;
-use crate::segment::Frame;
+use crate::measured::Frame;
 
 /// The frames are this many even steps apart.
 pub(super) const STEPS: usize = 12;

@@ -6,12 +6,12 @@ use std::sync::Arc;
 
 use super::Reshaped;
 use super::course::{ASIDE, Pose};
-use super::draft::{Draft, Leg, Remedy};
+use super::draft::{Draft, DraftSpan, Remedy};
 use super::fit::steps;
 use crate::curve::{nearest_turn, roll_between};
 use crate::points::{Attribute, precision};
 use crate::problem::Result;
-use crate::segmented::Chain;
+use crate::segmented::SegmentedPath;
 
 /// For the centre line, and again for what the edges add. Together, and between the places looked at, that is within a centimetre.
 const TOLERANCE: f64 = 0.003;
@@ -24,14 +24,14 @@ const CONFORM_REACH: f32 = 2.0;
 
 impl Draft<'_> {
     pub fn matched(mut self) -> Result<Reshaped> {
-        let mut chain = Chain::default();
+        let mut spline_path = SegmentedPath::default();
         for _ in 0..MAX_ROUNDS {
             let points = self.blank.with_points(self.knots.iter().map(|knot| &knot.point));
-            chain = self.courses[0].measure(Arc::new(points), chain)?;
+            spline_path = self.courses[0].measure(Arc::new(points), spline_path)?;
             // Roll depends on the shape, and blends on the roll at each point.
-            let is_changed = self.remedy(&chain, Self::shape_error, true)
-                || self.correct_banks(&chain)
-                || self.remedy(&chain, Self::blend_error, false);
+            let is_changed = self.remedy(&spline_path, Self::shape_error, true)
+                || self.correct_banks(&spline_path)
+                || self.remedy(&spline_path, Self::blend_error, false);
             if !is_changed {
                 break;
             }
@@ -41,11 +41,11 @@ impl Draft<'_> {
     }
 
     /// Treats the legs that have too much of an error. False if there were none.
-    fn remedy(&mut self, chain: &Chain, error: fn(&Self, [Pose; 2]) -> f64, is_shape: bool) -> bool {
+    fn remedy(&mut self, spline_path: &SegmentedPath, error: fn(&Self, [Pose; 2]) -> f64, is_shape: bool) -> bool {
         let mut is_any = false;
         for index in 0..self.knots.len() {
             let Some(leg) = self.knots[index].leg.filter(|leg| leg.length() > 100.0 * ASIDE) else { continue };
-            let drafted = [index, index + 1].map(|point| chain.point_distance(point).unwrap_or(0.0));
+            let drafted = [index, index + 1].map(|point| spline_path.point_distance(point).unwrap_or(0.0));
             // A lean can come and go anywhere along a leg. All else is a cubic from end to end.
             let leans = !is_shape && self.courses.iter().any(|course| course.rules.auto_bank != 0.0);
             let parts =
@@ -56,7 +56,7 @@ impl Draft<'_> {
                 })
             };
             let strays = looks(leg.range).zip(looks(drafted)).any(|(wanted, drafted)| {
-                let poses = [self.courses[leg.course].pose(wanted), Pose::on(chain, drafted)];
+                let poses = [self.courses[leg.course].pose(wanted), Pose::on(spline_path, drafted)];
                 error(self, poses) > TOLERANCE + leg.slack + 4.0 * precision(poses[0].frame.position)
             });
             let remedy = match strays {
@@ -64,7 +64,7 @@ impl Draft<'_> {
                 true if leg.length() > 2.0 * SHORTEST_LEG => Remedy::Cut(self.place_to_cut(&leg)),
                 _ => continue,
             };
-            (self.knots[index].leg, is_any) = (Some(Leg { remedy: Some(remedy), ..leg }), true);
+            (self.knots[index].leg, is_any) = (Some(DraftSpan { remedy: Some(remedy), ..leg }), true);
         }
         if is_any {
             self.apply_remedies();
@@ -73,7 +73,7 @@ impl Draft<'_> {
     }
 
     /// A Bezier is poor at following a straight into a bend, so a fitted leg is cut where one ends.
-    fn place_to_cut(&self, leg @ Leg { range: [from, to], .. }: &Leg) -> f64 {
+    fn place_to_cut(&self, leg @ DraftSpan { range: [from, to], .. }: &DraftSpan) -> f64 {
         let ends = self.courses[leg.course].whole.straights.as_flattened();
         let end = ends.get(ends.partition_point(|&end| end < from + SHORTEST_LEG));
         end.copied().filter(|&end| leg.is_fitted && end < to - SHORTEST_LEG).unwrap_or(from.midpoint(*to))
@@ -106,16 +106,18 @@ impl Draft<'_> {
     }
 
     /// Gives each point the bank that makes up for any other roll. False if none needed it.
-    fn correct_banks(&mut self, chain: &Chain) -> bool {
+    fn correct_banks(&mut self, spline_path: &SegmentedPath) -> bool {
         let (mut is_any, mut last_roll) = (false, 0f32);
         for index in 0..self.knots.len() {
             let leaving = self.knots[index].leg.map(|leg| (leg, leg.range[0], ASIDE));
             let arriving = || self.knots[index.checked_sub(1)?].leg.map(|leg| (leg, leg.range[1], -ASIDE));
-            let Some(((leg, distance, aside), drafted)) = leaving.or_else(arriving).zip(chain.point_distance(index))
+            let Some(((leg, distance, aside), drafted)) =
+                leaving.or_else(arriving).zip(spline_path.point_distance(index))
             else {
                 continue;
             };
-            let (wanted, drafted) = (self.courses[leg.course].pose(distance + aside), Pose::on(chain, drafted + aside));
+            let (wanted, drafted) =
+                (self.courses[leg.course].pose(distance + aside), Pose::on(spline_path, drafted + aside));
             let roll = roll_between(drafted.frame.up, wanted.frame.up, wanted.frame.forward);
             if f64::from(roll.abs() * self.roll_reach(&wanted)) > 0.25 * TOLERANCE && roll.abs() > 1e-5 {
                 // Half a turn must go the same way at every point.

@@ -12,9 +12,9 @@ pub use beziers::BezierPoint;
 pub use course::Course;
 use draft::{Draft, Knot};
 
+use crate::measured::FrameMode;
 use crate::points::{ControlPoints, Point};
 use crate::problem::{Problem, Result};
-use crate::segment::FrameMode;
 
 /// The shortest part that a split makes, and the widest gap that a join closes without a leg.
 const CENTIMETRE: f64 = 0.01;

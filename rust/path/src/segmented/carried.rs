@@ -1,30 +1,35 @@
-//! Divides a spline into stretches of whole chunks, each of which carries on the distance and roll of the one before.
-//! The mesh is that of one long path, and an edit leaves the stretches before it as they were.
+//! Divides a spline into segments of whole chunks, each of which carries on the distance and roll of the one before.
+//! The mesh is that of one long path, and an edit leaves the segments before it as they were.
 
 use std::sync::Arc;
 
-use super::link::{Link, Measurer, Probed, Stretch};
+use super::segment::{Measurer, Probed, Segment, SegmentGeometry};
 use crate::limits::MAX_CHUNKS;
+use crate::measured::{Cuts, Path};
 use crate::points::{Change, ControlPoints};
 use crate::problem::Result;
-use crate::segment::{Cuts, Path};
 
 /// The fewest points in a window.
 const WINDOW: usize = 128;
 /// The legs at each end of a window whose corners and channels could differ from the whole path's.
 const UNSURE_LEGS: usize = 3;
 
-/// Brings the links up to date. False if the spline must be measured whole.
-pub(super) fn divide(links: &mut Vec<Link>, change: Change, measurer: &mut Measurer, length: f64) -> Result<bool> {
-    links.truncate(links.partition_point(|link| link.window.end < change.head as isize));
-    measurer.spend(&*links)?;
-    while links.last().is_none_or(|link| link.path().cuts.seams[1]) {
-        let Some(link) = next_link(links.last(), measurer, length)? else { return Ok(false) };
-        measurer.spend([&link])?;
-        if (link.path().cuts.lead + link.length) / length > MAX_CHUNKS as f64 {
+/// Brings the segments up to date. False if the spline must be measured whole.
+pub(super) fn divide(
+    segments: &mut Vec<Segment>,
+    change: Change,
+    measurer: &mut Measurer,
+    length: f64,
+) -> Result<bool> {
+    segments.truncate(segments.partition_point(|segment| segment.window.end < change.head as isize));
+    measurer.spend(&*segments)?;
+    while segments.last().is_none_or(|segment| segment.path().cuts.seams[1]) {
+        let Some(segment) = next_segment(segments.last(), measurer, length)? else { return Ok(false) };
+        measurer.spend([&segment])?;
+        if (segment.path().cuts.lead + segment.length) / length > MAX_CHUNKS as f64 {
             return Ok(false);
         }
-        links.push(link);
+        segments.push(segment);
     }
     Ok(true)
 }
@@ -34,9 +39,9 @@ fn leg_at(path: &Path, distance: f64) -> usize {
     path.straights.partition_point(|[start, _]| *start <= distance).saturating_sub(1)
 }
 
-fn next_link(before: Option<&Link>, measurer: &Measurer, length: f64) -> Result<Option<Link>> {
+fn next_segment(before: Option<&Segment>, measurer: &Measurer, length: f64) -> Result<Option<Segment>> {
     let (mut first, mut count, mut up, mut into_leg, mut lead) = (0, WINDOW, measurer.points.start_up, 0.0, 0.0);
-    if let Some((before, path)) = before.map(|link| (link, link.path())) {
+    if let Some((before, path)) = before.map(|segment| (segment, segment.path())) {
         let leg = leg_at(path, path.cuts.range[1]);
         let corner = [path.straights[leg - UNSURE_LEGS - 1][1], path.straights[leg - UNSURE_LEGS][0]];
         first = before.window.start + path.anchors.partition_point(|&at| at < 0.5 * (corner[0] + corner[1])) as isize;
@@ -65,7 +70,10 @@ fn next_link(before: Option<&Link>, measurer: &Measurer, length: f64) -> Result<
         if is_last || (to > from && leg_at(&path, to) > UNSURE_LEGS + 1) {
             path.cuts = Cuts { range: [from, to], seams: [before.is_some(), !is_last], lead, ..path.cuts };
             let probed = Probed { warnings, ..Probed::new(Arc::new(path)) };
-            return Ok(Some(Link::new(Stretch { points: Arc::new(window), pins: None, probed }, first..end)));
+            return Ok(Some(Segment::new(
+                SegmentGeometry { points: Arc::new(window), pins: None, probed },
+                first..end,
+            )));
         }
     }
 }

@@ -81,9 +81,9 @@ fn between(points: &ControlPoints, first: usize, last: usize, length: f64) -> Ve
     let (mut cuts, mut from) = (vec![Cut { point: first, is_peak: true }], 0);
     for peak in (1..count).filter(is_peak).chain([count]) {
         let gap = distances[peak] - distances[from];
-        let share = gap / ((gap + CHUNK / 2) / CHUNK).max(1);
+        let fraction = gap / ((gap + CHUNK / 2) / CHUNK).max(1);
         for step in from + 1..peak {
-            if distances[step] - distances[from] >= share && distances[peak] - distances[step] > CHUNK / 2 {
+            if distances[step] - distances[from] >= fraction && distances[peak] - distances[step] > CHUNK / 2 {
                 cuts.push(Cut { point: first + step, is_peak: false });
                 from = step;
             }

@@ -1,4 +1,4 @@
-//! Divides a spline at control points into stretches that take nothing from each other.
+//! Divides a spline at control points into segments that take nothing from each other.
 
 use std::ops::Range;
 use std::sync::Arc;
@@ -6,7 +6,7 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 
 use super::cutting::{Cut, recut};
-use super::link::{Link, Measurer};
+use super::segment::{Measurer, Segment};
 use crate::curve::{CornerStyle, Corners, CurveKind};
 use crate::limits::MAX_CHUNKS;
 use crate::points::{Attribute, Change};
@@ -17,9 +17,9 @@ const NEEDED_POINTS: usize = 2;
 /// Past this many points and this many chunks, a window looks no further whatever the recipe asks.
 const MAX_OVERLAP: (usize, f64) = (32, 8.0);
 
-/// Brings the links and cuts of `old_count` points up to date. False if there would be too many.
+/// Brings the segments and cuts of `old_count` points up to date. False if there would be too many.
 pub(super) fn divide(
-    (links, cuts): (&mut Vec<Link>, &mut Vec<Cut>),
+    (segments, cuts): (&mut Vec<Segment>, &mut Vec<Cut>),
     (old_count, change): (usize, Change),
     measurer: &mut Measurer,
     length: f64,
@@ -31,29 +31,30 @@ pub(super) fn divide(
     }
     // A window stands if both its cuts do, and the change is clear of it. Those that go round a loop's seam are not.
     let [head, tail] = kept_cuts.map(|cuts| cuts.saturating_sub(1));
-    let is_before = |link: &Link| link.window.start >= 0 && link.window.end < change.head as isize;
-    let is_after =
-        |link: &Link| link.window.start > (old_count - change.tail) as isize && link.window.end <= old_count as isize;
+    let is_before = |segment: &Segment| segment.window.start >= 0 && segment.window.end < change.head as isize;
+    let is_after = |segment: &Segment| {
+        segment.window.start > (old_count - change.tail) as isize && segment.window.end <= old_count as isize
+    };
     let mut replaced = FxHashMap::default();
-    let (old, last) = (std::mem::replace(links, Vec::with_capacity(cuts.len())), cuts.len() - 2);
+    let (old, last) = (std::mem::replace(segments, Vec::with_capacity(cuts.len())), cuts.len() - 2);
     let first_of_tail = old.len() - tail;
     let mut kept = Vec::with_capacity(old.len());
-    for (index, mut link) in old.into_iter().enumerate() {
-        if index < head && is_before(&link) {
-            kept.push((index, link));
-        } else if index >= first_of_tail && is_after(&link) {
-            link.shift(count as isize - old_count as isize);
-            kept.push((index - first_of_tail + last + 1 - tail, link));
+    for (index, mut segment) in old.into_iter().enumerate() {
+        if index < head && is_before(&segment) {
+            kept.push((index, segment));
+        } else if index >= first_of_tail && is_after(&segment) {
+            segment.shift(count as isize - old_count as isize);
+            kept.push((index - first_of_tail + last + 1 - tail, segment));
         } else {
-            replaced.insert((link.stretch.points.fingerprint(), link.stretch.pins), link);
+            replaced.insert((segment.geometry.points.fingerprint(), segment.geometry.pins), segment);
         }
     }
-    measurer.spend(kept.iter().map(|(_, link)| link))?;
+    measurer.spend(kept.iter().map(|(_, segment)| segment))?;
 
     let mut kept = kept.into_iter().peekable();
     for index in 0..=last {
-        if let Some((_, link)) = kept.next_if(|(place, _)| *place == index) {
-            links.push(link);
+        if let Some((_, segment)) = kept.next_if(|(place, _)| *place == index) {
+            segments.push(segment);
             continue;
         }
         let ends = [index, index + 1].map(|cut| cuts[cut].point as isize);
@@ -65,15 +66,15 @@ pub(super) fn divide(
             let pins = [0, 1].map(|end| seams[end].then_some((ends[end] - range.start) as usize));
             (Arc::new(points.window(range.clone())), range.start, pins)
         };
-        let link = match replaced.remove(&(window.fingerprint(), Some(pins))) {
-            Some(mut link) if link.stretch.points == window => {
-                link.shift(first - link.window.start);
-                link
+        let segment = match replaced.remove(&(window.fingerprint(), Some(pins))) {
+            Some(mut segment) if segment.geometry.points == window => {
+                segment.shift(first - segment.window.start);
+                segment
             }
-            _ => measurer.link(window, first, Some(pins))?,
+            _ => measurer.segment(window, first, Some(pins))?,
         };
-        measurer.spend([&link])?;
-        links.push(link);
+        measurer.spend([&segment])?;
+        segments.push(segment);
     }
     Ok(true)
 }

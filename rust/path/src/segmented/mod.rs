@@ -1,14 +1,14 @@
-//! Which stretches a spline has, and how long each is.
+//! Which segments a spline has, and how long each is.
 
 mod carried;
-mod chain;
 mod cutting;
 mod independent;
-mod link;
 mod queries;
 mod riding;
+mod segment;
+mod spline_path;
 
-pub use chain::{Chain, Division};
-pub use link::Link;
-pub use link::{Footing, Probed};
 pub use riding::{Mount, Passing};
+pub use segment::Segment;
+pub use segment::{Footing, Probed};
+pub use spline_path::{Division, SegmentedPath};

@@ -1,38 +1,38 @@
-//! What can be asked of a chain, by distance from its start.
+//! What can be asked of a segmented path, by distance from its start.
 
 use std::sync::Arc;
 
 use glam::{DVec3, Vec3};
 
-use super::chain::Chain;
-use super::link::Link;
+use super::segment::Segment;
+use super::spline_path::SegmentedPath;
 use crate::bvh::Bvh;
-use crate::segment::{Frame, Nearest, Path, wrap};
+use crate::measured::{Frame, Nearest, Path, wrap};
 
-impl Chain {
+impl SegmentedPath {
     /// Whether the input was refused.
     pub fn is_empty(&self) -> bool {
-        self.links.is_empty()
+        self.segments.is_empty()
     }
 
     pub fn length(&self) -> f64 {
-        self.links.last().map_or(0.0, |link| link.start + link.length)
+        self.segments.last().map_or(0.0, |segment| segment.start + segment.length)
     }
 
     pub fn is_closed(&self) -> bool {
-        self.links.first().is_some_and(|link| link.path().closed || link.path().cuts.seams[0])
+        self.segments.first().is_some_and(|segment| segment.path().closed || segment.path().cuts.seams[0])
     }
 
     pub fn paths(&self) -> impl Iterator<Item = &Arc<Path>> {
-        self.links.iter().map(Link::path)
+        self.segments.iter().map(Segment::path)
     }
 
     /// The path that holds a distance, and the distance on it. It wraps on a loop and clamps otherwise.
     #[inline]
     pub fn locate(&self, distance: f64) -> Option<(&Path, f64)> {
         let distance = self.wrap(distance);
-        let link = self.links.get(self.link_at(distance))?;
-        Some((link.path(), distance - link.offset()))
+        let segment = self.segments.get(self.segment_at(distance))?;
+        Some((segment.path(), distance - segment.offset()))
     }
 
     pub fn frame_at(&self, distance: f64) -> Option<Frame> {
@@ -47,14 +47,14 @@ impl Chain {
 
     /// The path that holds a control point, and its number for the point.
     pub fn locate_point(&self, point: usize) -> Option<(&Path, usize)> {
-        let (link, point) = self.link_of(point)?;
-        Some((link.path(), point))
+        let (segment, point) = self.segment_of(point)?;
+        Some((segment.path(), point))
     }
 
-    /// The distance at which the chain passes a control point.
+    /// The distance at which the segmented path passes a control point.
     pub fn point_distance(&self, point: usize) -> Option<f64> {
-        let (link, point) = self.link_of(point)?;
-        Some(self.wrap(link.path().point_distance(point)? + link.offset()))
+        let (segment, point) = self.segment_of(point)?;
+        Some(self.wrap(segment.path().point_distance(point)? + segment.offset()))
     }
 
     /// With `around`, a distance and a window, only the part within that window of it is searched.
@@ -75,7 +75,7 @@ impl Chain {
         self.wrap(nearest.distance)
     }
 
-    /// The same for the whole chain, if it comes within `reach` of the point.
+    /// The same for the whole segmented path, if it comes within `reach` of the point.
     pub fn closest_within(&self, point: DVec3, reach: f64) -> Option<f64> {
         let mut nearest = Nearest { point, gap: reach, distance: f64::INFINITY };
         if !self.is_empty() {
@@ -86,17 +86,23 @@ impl Chain {
 
     fn search_all(&self, nearest: &mut Nearest) {
         let index = self.index.get_or_init(|| Bvh::new(self.paths().map(|path| path.index().bounds())));
-        index.search(nearest.point, nearest.gap, &mut |link| {
-            let link = &self.links[link];
-            link.path().search(link.path().cuts.range, link.offset(), nearest);
+        index.search(nearest.point, nearest.gap, &mut |segment| {
+            let segment = &self.segments[segment];
+            segment.path().search(segment.path().cuts.range, segment.offset(), nearest);
             nearest.gap
         });
     }
 
     fn search(&self, [from, to]: [f64; 2], nearest: &mut Nearest) {
-        for link in self.links[self.link_at(from)..].iter().take_while(|link| from <= to && link.start <= to) {
-            let [first, last] = link.path().cuts.range;
-            link.path().search([from, to].map(|end| (end - link.offset()).clamp(first, last)), link.offset(), nearest);
+        for segment in
+            self.segments[self.segment_at(from)..].iter().take_while(|segment| from <= to && segment.start <= to)
+        {
+            let [first, last] = segment.path().cuts.range;
+            segment.path().search(
+                [from, to].map(|end| (end - segment.offset()).clamp(first, last)),
+                segment.offset(),
+                nearest,
+            );
         }
     }
 
@@ -104,25 +110,25 @@ impl Chain {
         wrap(distance, self.length(), self.is_closed())
     }
 
-    pub(crate) fn link_at(&self, distance: f64) -> usize {
-        self.links.partition_point(|link| link.start <= distance).saturating_sub(1)
+    pub(crate) fn segment_at(&self, distance: f64) -> usize {
+        self.segments.partition_point(|segment| segment.start <= distance).saturating_sub(1)
     }
 
-    fn link_of(&self, point: usize) -> Option<(&Link, usize)> {
+    fn segment_of(&self, point: usize) -> Option<(&Segment, usize)> {
         // Points that repeat a loop's first may have been dropped.
         let point = if point >= self.points.positions.len() && self.is_closed() { 0 } else { point };
-        let link = self.links[..self.links.partition_point(|link| link.first_point <= point)].last()?;
-        Some((link, point.checked_add_signed(-link.window.start)?))
+        let segment = self.segments[..self.segments.partition_point(|segment| segment.first_point <= point)].last()?;
+        Some((segment, point.checked_add_signed(-segment.window.start)?))
     }
 
-    /// Those that touch a link, by distance on its path. On a loop, one may run on past either end.
-    pub fn openings_on(&self, link: &Link, openings: &[[f64; 2]]) -> Vec<[f64; 2]> {
+    /// Those that touch a segment, by distance on its path. On a loop, one may run on past either end.
+    pub fn openings_on(&self, segment: &Segment, openings: &[[f64; 2]]) -> Vec<[f64; 2]> {
         let laps: &[f64] = if self.is_closed() { &[-1.0, 0.0, 1.0] } else { &[0.0] };
         let mut own = Vec::new();
         for lap in laps.iter().map(|lap| lap * self.length()) {
-            let ahead = openings[openings.partition_point(|opening| opening[1] + lap < link.start)..].iter();
-            let touching = ahead.take_while(|opening| opening[0] + lap <= link.start + link.length);
-            own.extend(touching.map(|opening| opening.map(|end| end + lap - link.offset())));
+            let ahead = openings[openings.partition_point(|opening| opening[1] + lap < segment.start)..].iter();
+            let touching = ahead.take_while(|opening| opening[0] + lap <= segment.start + segment.length);
+            own.extend(touching.map(|opening| opening.map(|end| end + lap - segment.offset())));
         }
         own
     }

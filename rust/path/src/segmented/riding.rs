@@ -1,8 +1,8 @@
-//! Something that travels along a chain: where it stands, and what it passes.
+//! Something that travels along a segmented path: where it stands, and what it passes.
 
 use glam::{Affine3A, Vec2, Vec3A};
 
-use super::chain::Chain;
+use super::spline_path::SegmentedPath;
 
 /// How a rider rests on the strip.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -27,7 +27,7 @@ pub enum Passing {
     End,
 }
 
-impl Chain {
+impl SegmentedPath {
     /// The frame of a rider whose middle is at a distance. None if there is no path.
     pub fn ride(&self, distance: f64, mount: &Mount) -> Option<Affine3A> {
         let mut frame = self.foothold(distance, mount.across)?;
@@ -100,15 +100,15 @@ impl Chain {
     fn points_within(&self, [from, to]: [f64; 2], mut visit: impl FnMut(usize, f64)) {
         let length = self.length();
         // A point on a seam may round to either side of it.
-        for index in self.link_at(from).saturating_sub(1)..self.links.len().min(self.link_at(to) + 2) {
-            let link = &self.links[index];
-            let end = self.links.get(index + 1).map_or(self.point_count(), |next| next.first_point);
-            let anchors = &link.path().anchors[(link.first_point as isize - link.window.start) as usize..];
-            let own = &anchors[..(end - link.first_point).min(anchors.len())];
-            let distance = |anchor: &f64| (anchor + link.offset()).min(length);
+        for index in self.segment_at(from).saturating_sub(1)..self.segments.len().min(self.segment_at(to) + 2) {
+            let segment = &self.segments[index];
+            let end = self.segments.get(index + 1).map_or(self.point_count(), |next| next.first_point);
+            let anchors = &segment.path().anchors[(segment.first_point as isize - segment.window.start) as usize..];
+            let own = &anchors[..(end - segment.first_point).min(anchors.len())];
+            let distance = |anchor: &f64| (anchor + segment.offset()).min(length);
             let skipped = own.partition_point(|anchor| distance(anchor) < from);
             let within = own[skipped..].iter().map(distance).take_while(|&distance| distance <= to);
-            (link.first_point + skipped..).zip(within).for_each(|(point, distance)| visit(point, distance));
+            (segment.first_point + skipped..).zip(within).for_each(|(point, distance)| visit(point, distance));
         }
     }
 }

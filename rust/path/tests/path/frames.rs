@@ -165,7 +165,7 @@ fn end_directions_are_met_on_every_curve() {
 
 #[test]
 fn searching_near_a_distance_stays_on_that_level() {
-    let path = Style::default().chain(
+    let path = Style::default().spline_path(
         &closed(&[[-9., 0., -9.], [9., 0., 9.], [20., 1., 0.], [9., 3., -9.], [-9., 3., 9.], [-20., 1., 0.]]),
         &Default::default(),
     );

@@ -4,7 +4,7 @@ use fastrand::Rng;
 use glam::{Affine3A, Quat, Vec3, Vec3A};
 use splineworks_layers::{CurveType, Layer, RoadLayer, Style};
 use splineworks_mesh::Options;
-use splineworks_path::{Attribute, Chain, ControlPoints, CornerStyle, Course, Division, FrameMode};
+use splineworks_path::{Attribute, ControlPoints, CornerStyle, Course, Division, FrameMode, SegmentedPath};
 use splineworks_pipes::Pipe;
 use splineworks_testkit::ordinary::{level_course, style_of};
 use splineworks_testkit::random::{between, for_seeds};
@@ -19,41 +19,41 @@ impl<R: Recipe> Case<R> {
         self.0.course(points.clone().into(), &self.1).unwrap()
     }
 
-    fn chain(&self, points: &ControlPoints) -> Chain {
-        self.0.chain(points, &self.1)
+    fn spline_path(&self, points: &ControlPoints) -> SegmentedPath {
+        self.0.spline_path(points, &self.1)
     }
 
     /// `across` is what is compared: both edges, or a pipe's middle.
     #[track_caller]
-    fn assert_holds(&self, points: &ControlPoints, share: f64, across: &[f32]) {
-        let whole = self.chain(points);
-        let (length, distance) = (whole.length(), whole.length() * share);
+    fn assert_holds(&self, points: &ControlPoints, fraction: f64, across: &[f32]) {
+        let whole = self.spline_path(points);
+        let (length, distance) = (whole.length(), whole.length() * fraction);
         let [first, second] = self.course(points).split(distance).unwrap().map(|part| part.points);
-        assert_follows(&self.chain(&first), &whole, [0.0, distance], across);
-        assert_follows(&self.chain(&second), &whole, [distance, length], across);
+        assert_follows(&self.spline_path(&first), &whole, [0.0, distance], across);
+        assert_follows(&self.spline_path(&second), &whole, [distance, length], across);
         let joined = self.course(&first).join(self.course(&second), Affine3A::IDENTITY).unwrap().points;
-        let (joined, first, second) = (self.chain(&joined), self.chain(&first), self.chain(&second));
+        let (joined, first, second) = (self.spline_path(&joined), self.spline_path(&first), self.spline_path(&second));
         assert_follows(&first, &joined, [0.0, first.length()], across);
         assert_follows(&second, &joined, [joined.length() - second.length(), joined.length()], across);
     }
 }
 
-fn edge(chain: &Chain, distance: f64, across: f32) -> Vec3A {
-    let (path, distance) = chain.locate(distance).unwrap();
+fn edge(spline_path: &SegmentedPath, distance: f64, across: f32) -> Vec3A {
+    let (path, distance) = spline_path.locate(distance).unwrap();
     path.point_across(distance, across)
 }
 
 /// Lengths drift by a hair, so each place is compared with the nearest of a few.
 #[track_caller]
-fn assert_follows(part: &Chain, whole: &Chain, [from, to]: [f64; 2], across: &[f32]) {
+fn assert_follows(part: &SegmentedPath, whole: &SegmentedPath, [from, to]: [f64; 2], across: &[f32]) {
     assert_near(part.length(), to - from, 0.01);
     for (step, &across) in (0..400).flat_map(|step| across.iter().map(move |across| (step, across))) {
-        let share = (f64::from(step) + 0.5) / 400.0;
-        let wanted = edge(whole, from + (to - from) * share, across);
+        let fraction = (f64::from(step) + 0.5) / 400.0;
+        let wanted = edge(whole, from + (to - from) * fraction, across);
         let gaps =
-            (-8..=8).map(|slip| edge(part, part.length() * share + f64::from(slip) * 1e-3, across).distance(wanted));
+            (-8..=8).map(|slip| edge(part, part.length() * fraction + f64::from(slip) * 1e-3, across).distance(wanted));
         let gap = gaps.fold(f32::INFINITY, f32::min);
-        assert!(gap < 0.01, "{gap} m apart at {}", from + (to - from) * share);
+        assert!(gap < 0.01, "{gap} m apart at {}", from + (to - from) * fraction);
     }
 }
 
@@ -106,13 +106,13 @@ fn a_plain_split_adds_only_the_point_that_it_needs() {
     let counts = |course: Course, distance| course.split(distance).unwrap().map(|part| part.points.positions.len());
     let (road, pipe) = (Case(Style::default(), Options::default()), Case(bare_pipe(), Options::default()));
     assert_eq!(counts(road.course(&course(&BENDS)), 30.0), [3, 4]);
-    let at_point = road.chain(&course(&BENDS)).point_distance(2).unwrap();
+    let at_point = road.spline_path(&course(&BENDS)).point_distance(2).unwrap();
     assert_eq!(counts(road.course(&course(&BENDS)), at_point), [3, 3]);
     let [first, second] = pipe.course(&course(&BENDS)).split(30.0).unwrap();
     assert_eq!(first.sources, [Some([0, 0]), Some([0, 1]), None]);
     assert!(first.points.handles.is_empty() && second.points.handles.is_empty());
-    let in_corner = pipe.chain(&course(&BENDS)).point_distance(2).unwrap();
-    pipe.assert_holds(&course(&BENDS), in_corner / pipe.chain(&course(&BENDS)).length(), &[0.5]);
+    let in_corner = pipe.spline_path(&course(&BENDS)).point_distance(2).unwrap();
+    pipe.assert_holds(&course(&BENDS), in_corner / pipe.spline_path(&course(&BENDS)).length(), &[0.5]);
 }
 
 #[test]
@@ -121,7 +121,7 @@ fn extending_leaves_the_old_path_where_it_was() {
         let case = Case(Style { curve_type, ..Style::default() }, Options::default());
         let points = course(&BENDS).with(Attribute::Width, [4.0, 5.0, 5.0, 6.0, 9.0]);
         let longer = case.course(&points).extend(Vec3::new(-10.0, 0.0, -100.0)).unwrap().points;
-        let (old, new) = (case.chain(&points), case.chain(&longer));
+        let (old, new) = (case.spline_path(&points), case.spline_path(&longer));
         assert_eq!(new.position_at(new.length()), Vec3::new(-10.0, 0.0, -100.0));
         for distance in (0..200).map(|step| old.length() * f64::from(step) / 200.0) {
             assert!(
@@ -137,8 +137,9 @@ fn a_joined_path_keeps_its_own_curve_width_and_place() {
     let [ours, theirs] = [(CurveType::CatmullRom, 4.0), (CurveType::Rounded, 7.0)]
         .map(|(curve_type, width)| Case(Style { curve_type, width, ..Style::default() }, Options::default()));
     let placed = Affine3A::from_rotation_translation(Quat::from_rotation_y(0.7), Vec3::new(-20.0, 1.0, -90.0));
-    let joined = ours.chain(&ours.course(&course(&BENDS)).join(theirs.course(&course(&BENDS)), placed).unwrap().points);
-    let other = theirs.chain(&course(&BENDS));
+    let joined =
+        ours.spline_path(&ours.course(&course(&BENDS)).join(theirs.course(&course(&BENDS)), placed).unwrap().points);
+    let other = theirs.spline_path(&course(&BENDS));
     for back in (0..200).map(|step| other.length() * f64::from(step) / 200.0) {
         let wanted = placed.transform_point3a(edge(&other, other.length() - back, 1.0));
         assert!(wanted.distance(edge(&joined, joined.length() - back, 1.0)) < 0.01, "{back} from the end");
@@ -160,12 +161,12 @@ fn what_cannot_be_done_says_why() {
 fn beziers_follow_the_path_within_the_tolerance() {
     for_seeds(|rng| {
         let style = style_of(rng, Layer::new(RoadLayer::default()));
-        let chain = style.chain(&any_points(rng), &Options::default());
-        for [from, to] in chain.beziers(0.01).array_windows() {
+        let spline_path = style.spline_path(&any_points(rng), &Options::default());
+        for [from, to] in spline_path.beziers(0.01).array_windows() {
             for t in [0.2, 0.5, 0.7] {
                 let bulge = from.handles[1].lerp(to.handles[0], t) * (3.0 * t * (1.0 - t));
                 let point = from.position.lerp(to.position, t * t * (3.0 - 2.0 * t)) + bulge;
-                assert!(chain.closest_within(point.as_dvec3(), 0.01).is_some(), "{from:?} {to:?}");
+                assert!(spline_path.closest_within(point.as_dvec3(), 0.01).is_some(), "{from:?} {to:?}");
             }
         }
     });

@@ -1,22 +1,22 @@
-//! Standing on a chain, and travelling along it.
+//! Standing on a segmented path, and travelling along it.
 
 use glam::{DVec3, Vec2, Vec3, Vec3A};
 use splineworks_layers::{CurveType, Style};
 use splineworks_mesh::Options;
 use splineworks_path::Passing::{End, Point};
-use splineworks_path::{Chain, ControlPoints, Division, Mount, Passing};
+use splineworks_path::{ControlPoints, Division, Mount, Passing, SegmentedPath};
 use splineworks_testkit::roads::circle;
 use splineworks_testkit::support::*;
 
 const CENTRED: Mount = Mount { across: 0.5, offset: Vec2::ZERO, wheelbase: 0.0 };
 
-fn line() -> Chain {
-    Style::default().chain(&course(&[[0., 0., 0.], [0., 0., -4.], [0., 0., -10.]]), &Options::default())
+fn line() -> SegmentedPath {
+    Style::default().spline_path(&course(&[[0., 0., 0.], [0., 0., -4.], [0., 0., -10.]]), &Options::default())
 }
 
-fn journey(chain: &Chain, from: f64, by: f64, loops: bool) -> (f64, Vec<Passing>) {
+fn journey(spline_path: &SegmentedPath, from: f64, by: f64, loops: bool) -> (f64, Vec<Passing>) {
     let mut passed = Vec::new();
-    (chain.travel(from, by, loops, |passing| passed.push(passing)), passed)
+    (spline_path.travel(from, by, loops, |passing| passed.push(passing)), passed)
 }
 
 #[test]
@@ -27,7 +27,8 @@ fn a_rider_stands_across_the_strip_and_off_it() {
 
 #[test]
 fn both_ends_of_a_wheelbase_are_on_the_path() {
-    let ring = Style { curve_type: CurveType::Smooth, ..Style::default() }.chain(&circle(20.0), &Options::default());
+    let ring =
+        Style { curve_type: CurveType::Smooth, ..Style::default() }.spline_path(&circle(20.0), &Options::default());
     let mount = Mount { wheelbase: 12.0, ..CENTRED };
     let frame = ring.ride(1.0, &mount).unwrap();
     assert_near(frame.translation.length(), (400.0f64 - 36.0).sqrt(), 0.005);
@@ -52,11 +53,12 @@ fn a_lap_passes_each_point_once_in_order() {
     {
         let options =
             Options { division: Division { chunk_length, is_independent: chunk_length > 0.0 }, ..Options::default() };
-        let chain = Style { curve_type, ..Style::default() }.chain(&circle(20.0), &options);
+        let spline_path = Style { curve_type, ..Style::default() }.spline_path(&circle(20.0), &options);
         for sign in [1.0, -1.0] {
             let (mut distance, mut passed) = (1.0, Vec::new());
             (0..100).for_each(|_| {
-                distance = chain.travel(distance, sign * chain.length() / 100.0, true, |each| passed.push(each))
+                distance =
+                    spline_path.travel(distance, sign * spline_path.length() / 100.0, true, |each| passed.push(each))
             });
             assert_eq!(passed.extract_if(.., |passing| *passing == End).count(), 1);
             let order = (0..24).map(|step| Point(if sign > 0.0 { (step + 1) % 24 } else { (24 - step) % 24 }));
@@ -69,7 +71,7 @@ fn a_lap_passes_each_point_once_in_order() {
 fn a_search_with_a_reach_finds_nothing_beyond_it() {
     assert_eq!([2.9, 3.1].map(|reach| line().closest_within(DVec3::new(3.0, 0.0, -5.0), reach)), [None, Some(5.0)]);
     assert_eq!(
-        Style::default().chain(&ControlPoints::default(), &Options::default()).closest_within(DVec3::ZERO, 1.0),
+        Style::default().spline_path(&ControlPoints::default(), &Options::default()).closest_within(DVec3::ZERO, 1.0),
         None
     );
 }

@@ -6,7 +6,7 @@ use glam::{Affine3A, Vec2, Vec3, Vec3A};
 use splineworks_mesh::{Asset, Inline, InlineModel, MaterialId, Placement, PlacementKind, Planner, Template};
 use splineworks_path::{Attribute, MAX_SIZE, Path, Result, Warnings, any_up, problem};
 
-use super::fittings::{Fitting, Part, Pattern};
+use super::fittings::{Fitting, GeneratedModel, Pattern};
 use super::{EndPiece, Pipe, Tube, connectors};
 
 /// A model that is ready to be placed.
@@ -28,7 +28,7 @@ impl<'a> FittingModel<'a> {
     }
 
     /// The furthest that it reaches to any side.
-    fn girth(&self) -> f32 {
+    fn outer_radius(&self) -> f32 {
         let sides = |asset: &Arc<Asset>| asset.bounds.max.max(-asset.bounds.min).truncate().max_element();
         self.asset.as_ref().map_or(0.0, sides) * self.scale
     }
@@ -45,10 +45,10 @@ impl<'a> FittingModel<'a> {
 
 impl Pipe {
     /// From the middle of one pipe to the outside of its connectors: how far from a wall it can run.
-    pub fn girth(&self) -> Result<f32> {
+    pub fn outer_radius(&self) -> Result<f32> {
         let tube = self.tube(&mut Warnings::default())?;
         let connector = self.fitting(&tube, Fitting::Connector, tube.radius).ok().filter(|_| self.connectors_enabled);
-        Ok(connector.map_or(0.0, |connector| connector.girth()).max(tube.radius))
+        Ok(connector.map_or(0.0, |connector| connector.outer_radius()).max(tube.radius))
     }
 
     /// The user's model for a pipe of this radius, or else the generated one.
@@ -60,12 +60,12 @@ impl Pipe {
                 FittingModel::of(shared, f64::from(radius) / reference, self.kit.is_live)
             }
             (None, None) => {
-                Ok(self.generated(tube, Part::Fitting(fitting), radius, tube.bore * (radius / tube.radius)))
+                Ok(self.generated(tube, GeneratedModel::Fitting(fitting), radius, tube.bore * (radius / tube.radius)))
             }
         }
     }
 
-    fn generated(&self, tube: &Tube, part: Part, radius: f32, measure: f32) -> FittingModel<'static> {
+    fn generated(&self, tube: &Tube, part: GeneratedModel, radius: f32, measure: f32) -> FittingModel<'static> {
         let pattern = Pattern { style: self.kit.style, palette: self.kit.palette, sides: tube.sides, radius, measure };
         FittingModel { asset: Some(pattern.asset(part)), live: None, scale: 1.0 }
     }
@@ -96,7 +96,7 @@ impl<'a> Fitter<'a, '_> {
             * Affine3A::from_scale(Vec3::splat(frame.size()))
     }
 
-    pub fn generated(&self, part: Part, radius: f32, measure: f32) -> FittingModel<'a> {
+    pub fn generated(&self, part: GeneratedModel, radius: f32, measure: f32) -> FittingModel<'a> {
         self.pipe.generated(self.tube, part, radius, measure)
     }
 
@@ -139,14 +139,14 @@ impl<'a> Fitter<'a, '_> {
     /// Adds a part that runs `length` forward from the origin of `frame`.
     pub fn add_stretched(
         &mut self,
-        part: Part,
+        part: GeneratedModel,
         radius: f32,
         frame: Affine3A,
         length: f32,
         distance: f64,
     ) -> Result<()> {
         let ready = match part {
-            Part::Fitting(fitting) if self.pipe.kit.model(fitting).is_some() => self.fitting(fitting, radius),
+            GeneratedModel::Fitting(fitting) if self.pipe.kit.model(fitting).is_some() => self.fitting(fitting, radius),
             // Made at nearly the right length, so that its texture is hardly stretched and few are made.
             _ => Some(self.generated(part, radius, (0.25 * (4.0 * length.max(1e-6).log2()).round()).exp2())),
         };
@@ -156,7 +156,7 @@ impl<'a> Fitter<'a, '_> {
             &ready,
             frame * stretch * Affine3A::from_translation(Vec3::NEG_Z * ready.depths()[1]),
             distance,
-            part == Part::Sleeve,
+            part == GeneratedModel::Sleeve,
         )
     }
 

@@ -3,10 +3,10 @@
 use glam::{Affine3A, Vec3, Vec3A};
 use splineworks_layers::{Profile, Sweep};
 use splineworks_mesh::{Attachments, Branch, Joint, PlacementKind, scale_of};
-use splineworks_path::{Chain, Path, Result, Warnings};
+use splineworks_path::{Path, Result, SegmentedPath, Warnings};
 
 use super::fitter::{Fitter, facing};
-use super::fittings::{FLANGE, Fitting, Part, SLEEVE, reducer_length};
+use super::fittings::{FLANGE, Fitting, GeneratedModel, SLEEVE, reducer_length};
 use super::{Pipe, Tube};
 
 /// The cosine of 15 degrees: a branch closer than this to its host would lie inside it for a long way.
@@ -50,15 +50,15 @@ impl Arm {
 }
 
 impl Pipe {
-    /// The branch that leaves an end of `chain` (0 or 1) for a host's point. `to_host` takes it into the host's space.
+    /// The branch that leaves an end of `spline_path` (0 or 1) for a host's point. `to_host` takes it into the host's space.
     pub fn branch(
         &self,
-        chain: &Chain,
+        spline_path: &SegmentedPath,
         end: usize,
         (point, strand): (usize, usize),
         to_host: Affine3A,
     ) -> Option<Branch> {
-        let (direction, size) = leaving(chain.locate(end as f64 * chain.length())?.0, end);
+        let (direction, size) = leaving(spline_path.locate(end as f64 * spline_path.length())?.0, end);
         let radius = self.tube(&mut Warnings::default()).ok()?.radius * size * scale_of(to_host);
         (radius > 1e-6).then_some(Branch {
             point,
@@ -173,7 +173,8 @@ impl Fitter<'_, '_> {
             };
             let is_reduced = arm.reduced > arm.neck;
             if is_reduced {
-                let generated = || self.generated(Part::Fitting(Fitting::Reducer), arm.neck_radius, branch.radius);
+                let generated =
+                    || self.generated(GeneratedModel::Fitting(Fitting::Reducer), arm.neck_radius, branch.radius);
                 let reducer = if self.pipe.kit.model(Fitting::Reducer).is_some() {
                     self.fitting(Fitting::Reducer, arm.neck_radius)
                 } else {
@@ -187,7 +188,7 @@ impl Fitter<'_, '_> {
                     (branch.radius, [arm.reduced, arm.mouth]),
                 ];
                 for (radius, [from, to]) in sleeves.into_iter().take(1 + usize::from(is_reduced)) {
-                    self.add_stretched(Part::Sleeve, radius, at(from), to - from, distance)?;
+                    self.add_stretched(GeneratedModel::Sleeve, radius, at(from), to - from, distance)?;
                 }
                 self.add_mouth(at(arm.mouth), branch.radius, distance)?;
             }
@@ -211,7 +212,12 @@ impl Fitter<'_, '_> {
             self.add_mouth(self.frame(end, strand), self.tube.radius, distance)?;
         }
         if joint.ways.contains(&None) {
-            self.add(&self.generated(Part::Ball, self.tube.radius, 0.0), self.frame(distance, strand), distance, true)?;
+            self.add(
+                &self.generated(GeneratedModel::Ball, self.tube.radius, 0.0),
+                self.frame(distance, strand),
+                distance,
+                true,
+            )?;
         }
         Ok(())
     }

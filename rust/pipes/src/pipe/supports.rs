@@ -5,7 +5,7 @@ use splineworks_mesh::PlacementKind;
 use splineworks_path::{Footing, Path, Problem, Result, Warnings, any_up, problem};
 
 use super::fitter::{Fitter, FittingModel, facing};
-use super::fittings::{Fitting, Part};
+use super::fittings::{Fitting, GeneratedModel};
 use super::{Pipe, Tube, connectors};
 
 const MAX_SUPPORTS: f64 = 100_000.0;
@@ -142,7 +142,7 @@ impl Fitter<'_, '_> {
         for [from, to] in bars {
             let (way, length) = (to - from).normalize_and_length();
             self.add_stretched(
-                Part::Fitting(Fitting::SupportArm),
+                GeneratedModel::Fitting(Fitting::SupportArm),
                 radius,
                 facing(from, way, forward),
                 length,

@@ -5,7 +5,7 @@ use splineworks_path::Bounds;
 
 use super::Plumber;
 use super::ports::{OVERREACH, Port};
-use super::run::{GIRTH, LEG, PLATE, RunEnd, WAYS, sleeve, square_to, way};
+use super::run::{LEG, OUTER_RADIUS, PLATE, RunEnd, WAYS, sleeve, square_to, way};
 use crate::route::{Hug, Task};
 
 /// How far from a wall or a ceiling a pipe still counts as on it.
@@ -40,7 +40,7 @@ impl Course {
 impl Plumber<'_> {
     /// Half the width of the box that must be free round a pipe.
     pub(super) fn room_for(&self, radius: f32) -> f32 {
-        GIRTH * radius + self.rules.clearance
+        OUTER_RADIUS * radius + self.rules.clearance
     }
 
     /// It may turn at the `hints`, and try as many steps as its `patience`.
@@ -92,7 +92,7 @@ impl Plumber<'_> {
 
     /// The next of a rack: at one distance from another all the way, on the side that keeps it closest to the walls.
     pub(super) fn beside(&self, turns: &[Vec3A], radius: f32) -> Option<Course> {
-        let pitch = (2.0 * GIRTH * radius).max(2.0 * PLATE * radius) + self.rules.clearance + 0.005;
+        let pitch = (2.0 * OUTER_RADIUS * radius).max(2.0 * PLATE * radius) + self.rules.clearance + 0.005;
         let ways: Vec<Vec3A> = turns.array_windows().map(|&[from, to]| way(from, to)).collect();
         let offset = |mut side: Vec3A| {
             let mut moved = vec![turns[0] + side * pitch];
@@ -124,7 +124,7 @@ impl Plumber<'_> {
         };
         let sum = |[from, to]: [Vec3A; 2]| {
             from.distance(to)
-                * [0.2, 0.5, 0.8].map(|share| gap(from.lerp(to, share), way(from, to))).iter().sum::<f32>()
+                * [0.2, 0.5, 0.8].map(|fraction| gap(from.lerp(to, fraction), way(from, to))).iter().sum::<f32>()
                 / 3.0
         };
         course.legs().map(sum).sum::<f32>() / course.length()
@@ -147,7 +147,7 @@ impl Plumber<'_> {
             }
             self.room.is_clear(&bounds)
         };
-        let own: Vec<Bounds> = course.boxes(GIRTH * radius + 0.5 * self.rules.clearance.min(*radius)).collect();
+        let own: Vec<Bounds> = course.boxes(OUTER_RADIUS * radius + 0.5 * self.rules.clearance.min(*radius)).collect();
         let is_crossed = |(leg, bounds): (usize, &Bounds)| own.iter().skip(leg + 3).any(|other| other.touches(bounds));
         course.legs().enumerate().all(is_long_enough)
             && course.boxes(self.room_for(*radius) - 1e-3).enumerate().all(is_clear)

@@ -6,24 +6,24 @@ use splineworks_path::{Bounds, ControlPoints, Limits, Warnings};
 
 use super::Plumber;
 use super::courses::{Course, HUG};
-use super::dice::Dice;
-use super::run::{CORNER, GIRTH, PLATE, Run, RunEnd, Stop, StopKind, sleeve, square_to, way};
+use super::random::Random;
+use super::run::{CORNER, OUTER_RADIUS, PLATE, Run, RunEnd, Stop, StopKind, sleeve, square_to, way};
 use crate::route::{Solid, SolidRole};
 
 /// In radii: how far a valve, a gauge or a junction reaches along the pipe, and how far the first two stand up.
 const FITTING: f32 = 3.6;
 const FITTING_HEIGHT: f32 = 4.7;
-/// The spacings of brackets that are tried, as shares of the usual one.
+/// The spacings of brackets that are tried, as fractions of the usual one.
 const SPACINGS: [f32; 8] = [1.0, 1.15, 0.85, 1.35, 0.7, 1.6, 2.0, 2.6];
 
 impl Plumber<'_> {
     /// False if it is `choosy`, and the brackets would have nowhere to go.
-    pub(super) fn lay(&mut self, course: &Course, kit: usize, dice: &mut Dice, is_choosy: bool) -> bool {
+    pub(super) fn lay(&mut self, course: &Course, kit: usize, random: &mut Random, is_choosy: bool) -> bool {
         let (radius, mut taken) = (course.radius, Vec::new());
-        let stops = self.stops(course, dice, &mut taken);
+        let stops = self.stops(course, random, &mut taken);
         let (ends, support_reach) = (course.ports.map(|port| port.end), HUG + 6.0 * radius);
         let mut run = Run { stops, ends, radius, kit, support_spacing: 0.0, support_reach };
-        let spaced = |share: &f32| Run { support_spacing: share * (1.2 + 12.0 * radius), ..run.clone() };
+        let spaced = |fraction: &f32| Run { support_spacing: fraction * (1.2 + 12.0 * radius), ..run.clone() };
         match SPACINGS.iter().map(spaced).find_map(|run| Some((self.bracket_arms(&run)?, run))) {
             Some((arms, supported)) => {
                 taken.extend(arms);
@@ -38,13 +38,17 @@ impl Plumber<'_> {
                     taken.push(sleeve(port.position, port.position + port.outward * PLATE * radius, PLATE * radius))
                 }
                 RunEnd::Joined(host, stop) => {
-                    taken.push(sleeve(port.position, port.tip(), GIRTH * self.runs[host].radius.min(1.35 * radius)));
+                    taken.push(sleeve(
+                        port.position,
+                        port.tip(),
+                        OUTER_RADIUS * self.runs[host].radius.min(1.35 * radius),
+                    ));
                     self.taps.retain(|&tap| tap != (host, stop));
                 }
             }
         }
         let role = SolidRole::Pipe(self.runs.len());
-        course.boxes(GIRTH * radius).chain(taken).for_each(|bounds| self.room.add(Solid::block(bounds, role)));
+        course.boxes(OUTER_RADIUS * radius).chain(taken).for_each(|bounds| self.room.add(Solid::block(bounds, role)));
         let taps = (0..run.stops.len()).filter(|&stop| run.stops[stop].kind == StopKind::Tap);
         self.taps.extend(taps.map(|stop| (self.runs.len(), stop)));
         self.runs.push(run);
@@ -52,9 +56,14 @@ impl Plumber<'_> {
     }
 
     /// Adds the boxes of its valves and gauges to `taken`.
-    fn stops(&self, Course { turns, ports, radius }: &Course, dice: &mut Dice, taken: &mut Vec<Bounds>) -> Vec<Stop> {
+    fn stops(
+        &self,
+        Course { turns, ports, radius }: &Course,
+        random: &mut Random,
+        taken: &mut Vec<Bounds>,
+    ) -> Vec<Stop> {
         let turn = |position: Vec3A| Stop { position: position.into(), kind: StopKind::Turn };
-        let (mut stops, mut wanted) = (vec![turn(turns[0])], [0.8, 0.35].map(|chance| dice.roll() < chance));
+        let (mut stops, mut wanted) = (vec![turn(turns[0])], [0.8, 0.35].map(|chance| random.roll() < chance));
         for (leg, &[from, to]) in turns.array_windows().enumerate() {
             let ends = [leg == 0, leg + 2 == turns.len()];
             let [first, last] =
@@ -65,7 +74,7 @@ impl Plumber<'_> {
                 let position = from + along * (first + free * (site as f32 + 0.5) / count.min(64) as f32);
                 // Those that are worked by hand are mostly within reach.
                 let chance = if position.y < self.space.min.y + 2.2 { 0.7 } else { 0.12 };
-                let fitting = (0..2).find(|&kind| wanted[kind] && dice.roll() < chance);
+                let fitting = (0..2).find(|&kind| wanted[kind] && random.roll() < chance);
                 let kind = match fitting.zip(self.up_at(position, along, *radius)) {
                     Some((kind, (up, bounds))) => {
                         wanted[kind] = false;
@@ -84,7 +93,7 @@ impl Plumber<'_> {
 
     /// The side on which a fitting has room and faces away from the nearest surface, and its box.
     fn up_at(&self, position: Vec3A, along: Vec3A, radius: f32) -> Option<(Vec3A, Bounds)> {
-        let bounds = |up: Vec3A| sleeve(position, position + up * FITTING_HEIGHT * radius, GIRTH * radius);
+        let bounds = |up: Vec3A| sleeve(position, position + up * FITTING_HEIGHT * radius, OUTER_RADIUS * radius);
         let is_clear =
             |up: &Vec3A| self.room.is_clear(&Bounds::around(bounds(*up).min, bounds(*up).max, self.rules.clearance));
         // Along a wall it would be in the way of the rack's next pipe.

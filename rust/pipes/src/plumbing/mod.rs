@@ -1,18 +1,18 @@
 //! Fills a room with pipes, one after another. Each depends only on those before it, so asking for more moves none.
 
 mod courses;
-mod dice;
 mod fitting;
 mod outlets;
 mod ports;
+mod random;
 mod run;
 mod scouting;
 
 use courses::{Course, HUG};
-use dice::Dice;
 use glam::{Vec3, Vec3A};
 pub use outlets::Outlet;
 use ports::{OVERREACH, Port};
+use random::Random;
 pub use run::{Run, RunEnd, Stop, StopKind};
 use scouting::Trail;
 
@@ -75,7 +75,7 @@ impl FillRules {
         Ok(Solids::within(Bounds::around(-half, half, OVERREACH + 2.0 * HUG)))
     }
 
-    /// `goes_on` hears what share is done, and may stop it.
+    /// `goes_on` hears what fraction is done, and may stop it.
     pub fn fill(&self, solids: Solids, goes_on: impl Fn(f32) -> bool) -> Pipework {
         let mut warnings = Warnings::default();
         let runs = self.lay_all(solids, &mut warnings, goes_on).map_err(|refusal| warnings.add(refusal));
@@ -96,13 +96,13 @@ impl FillRules {
         let (half, room) = (0.5 * Vec3A::from(self.size), Room::from(solids));
         let space = Bounds { min: -half, max: half };
         let has_surfaces = room.touches_surface(&Bounds::around(-half, half, OVERREACH));
-        let racks = Dice::new(self.seed, MAX_PIPES).below(self.kits);
+        let racks = Random::new(self.seed, MAX_PIPES).below(self.kits);
         let mut plumber =
             Plumber { rules, radii, space, room, runs: Vec::new(), taps: Vec::new(), rack: (0, 0), racks };
 
         let (outlets, mut misses) = (plumber.connect_outlets(warnings), 0);
         for pipe in (outlets..count).take_while(|&pipe| has_surfaces && goes_on(pipe as f32 / count as f32)) {
-            misses = if plumber.add_any(&mut Dice::new(self.seed, pipe)) { 0 } else { misses + 1 };
+            misses = if plumber.add_any(&mut Random::new(self.seed, pipe)) { 0 } else { misses + 1 };
             if misses == MAX_MISSES {
                 break;
             }
@@ -124,45 +124,45 @@ fn checked_radius(name: &str, radius: f64, warnings: &mut Warnings) -> Result<f3
 }
 
 impl Plumber<'_> {
-    fn add_any(&mut self, dice: &mut Dice) -> bool {
-        if self.rack.1 > 0 && self.widen_rack(dice) {
+    fn add_any(&mut self, random: &mut Random) -> bool {
+        if self.rack.1 > 0 && self.widen_rack(random) {
             return true;
         }
         self.rack.1 = 0;
-        let tries = if dice.roll() < 0.55 { ATTEMPTS / 4 } else { 0 };
-        (0..tries).any(|_| self.add_branch(dice)) || (0..ATTEMPTS).any(|attempt| self.start_rack(dice, attempt))
+        let tries = if random.roll() < 0.55 { ATTEMPTS / 4 } else { 0 };
+        (0..tries).any(|_| self.add_branch(random)) || (0..ATTEMPTS).any(|attempt| self.start_rack(random, attempt))
     }
 
-    fn widen_rack(&mut self, dice: &mut Dice) -> bool {
+    fn widen_rack(&mut self, random: &mut Random) -> bool {
         self.rack.1 -= 1;
         (self.rack.0..self.runs.len()).rev().any(|neighbour| {
             let neighbour @ &Run { radius, kit, .. } = &self.runs[neighbour];
             let course = self.beside(&neighbour.turns(), radius);
-            course.is_some_and(|course| self.exposure(&course) < HUG && self.lay(&course, kit, dice, true))
+            course.is_some_and(|course| self.exposure(&course) < HUG && self.lay(&course, kit, random, true))
         })
     }
 
-    fn start_rack(&mut self, dice: &mut Dice, attempt: usize) -> bool {
+    fn start_rack(&mut self, random: &mut Random, attempt: usize) -> bool {
         // The large ones need the room most, and the small ones take what is left.
         let (sizes, is_lax) = (self.radii.len(), attempt >= ATTEMPTS / 2);
         let size = if self.runs.len() < 2 {
             attempt * sizes / ATTEMPTS
         } else {
-            dice.below(sizes).max(2 * attempt * sizes / ATTEMPTS)
+            random.below(sizes).max(2 * attempt * sizes / ATTEMPTS)
         };
         let (size, trails) = (size.min(sizes - 1), 0..if is_lax { 2 } else { 4 });
         let radius = self.radii[size];
         let trail = |_| {
-            let start = self.random_port(dice, self.space, radius, is_lax)?;
-            Some((start, self.scout(start, radius, RACK_REACH, dice)?))
+            let start = self.random_port(random, self.space, radius, is_lax)?;
+            Some((start, self.scout(start, radius, RACK_REACH, random)?))
         };
         let longest = trails.filter_map(trail).max_by(|a, b| a.1.length.total_cmp(&b.1.length));
         let Some(course) = longest.and_then(|(start, trail)| self.follow(start, &trail, radius)) else { return false };
-        let more = (1.0 + 2.0 * size as f32 / sizes as f32 + 2.0 * dice.roll() - f32::from(size == 0)) as usize;
+        let more = (1.0 + 2.0 * size as f32 / sizes as f32 + 2.0 * random.roll() - f32::from(size == 0)) as usize;
         let has_lane = || more == 0 || attempt >= ATTEMPTS / 6 || self.beside(&course.turns, radius).is_some();
         let is_tidy = is_lax || course.turns.len() <= 7 && self.exposure(&course) < 0.8 * HUG && has_lane();
         let is_laid =
-            is_tidy && self.lay(&course, self.racks % self.rules.kits.max(1), dice, attempt < ATTEMPTS * 3 / 4);
+            is_tidy && self.lay(&course, self.racks % self.rules.kits.max(1), random, attempt < ATTEMPTS * 3 / 4);
         self.rack = (self.runs.len().saturating_sub(1), if is_laid { more } else { 0 });
         self.racks += usize::from(is_laid);
         is_laid
@@ -173,27 +173,27 @@ impl Plumber<'_> {
     }
 
     /// From a wider pipe straight to a surface, or else round to one or to another pipe.
-    fn add_branch(&mut self, dice: &mut Dice) -> bool {
-        let Some(tap) = dice.pick(&self.taps) else { return false };
+    fn add_branch(&mut self, random: &mut Random) -> bool {
+        let Some(tap) = random.pick(&self.taps) else { return false };
         let Run { radius: wide, kit, .. } = self.runs[tap.0];
         let Some(&radius) = self.radii.iter().find(|&&radius| radius < wide) else { return false };
         let ports = self.ports_on(tap, radius);
-        let Some(start) = dice.pick(&ports) else { return false };
-        let course = match dice.below(4) {
-            0 => self.scout(start, radius, BRANCH_REACH, dice).and_then(|trail| self.follow(start, &trail, radius)),
+        let Some(start) = random.pick(&ports) else { return false };
+        let course = match random.below(4) {
+            0 => self.scout(start, radius, BRANCH_REACH, random).and_then(|trail| self.follow(start, &trail, radius)),
             1 => {
                 let is_near = |&(run, stop): &(usize, usize)| {
                     let gap = start.position.distance(self.runs[run].stops[stop].position.into());
                     self.runs[run].radius > radius && gap > 0.0 && gap < BRANCH_REACH
                 };
                 let taps: Vec<_> = self.taps.iter().copied().filter(is_near).collect();
-                let end = dice.pick(&taps).and_then(|other| dice.pick(&self.ports_on(other, radius)));
+                let end = random.pick(&taps).and_then(|other| random.pick(&self.ports_on(other, radius)));
                 end.and_then(|end| self.route([start, end], radius, &[], PATIENCE))
                     .filter(|course| course.turns.len() <= 4)
             }
             _ => ports.iter().filter(|port| port.outward.y < 0.0).find_map(|&port| self.straight(port, radius)),
         };
         let is_tidy = |course: &Course| course.turns.len() <= 5 && self.exposure(course) < HUG;
-        course.filter(is_tidy).is_some_and(|course| self.lay(&course, kit, dice, true))
+        course.filter(is_tidy).is_some_and(|course| self.lay(&course, kit, random, true))
     }
 }

@@ -4,8 +4,8 @@ use glam::{Vec3, Vec3A};
 use rustc_hash::FxHashSet;
 use splineworks_path::{Bounds, Warnings};
 
-use super::dice::Dice;
 use super::ports::Port;
+use super::random::Random;
 use super::{ATTEMPTS, MAX_PIPES, Plumber, checked_radius};
 use crate::route::{Solid, SolidRole};
 
@@ -64,9 +64,9 @@ impl Plumber<'_> {
         guards.iter().flatten().for_each(|guard| self.room.add(guard.clone()));
         for ((number, ports, radius), guards) in jobs.iter().zip(&guards) {
             guards.iter().for_each(|guard| self.room.remove(guard));
-            let mut dice = Dice::new(!self.rules.seed, *number);
-            let kit = if outlets[*number].has_kit { self.rules.kits + number } else { dice.below(self.rules.kits) };
-            if !ports.as_ref().is_some_and(|ports| self.connect(ports, *radius, kit, &mut dice)) {
+            let mut random = Random::new(!self.rules.seed, *number);
+            let kit = if outlets[*number].has_kit { self.rules.kits + number } else { random.below(self.rules.kits) };
+            if !ports.as_ref().is_some_and(|ports| self.connect(ports, *radius, kit, &mut random)) {
                 warnings.say(format!(
                     "{} has no pipe: it is outside the box, or there is no room for one there.",
                     outlets[*number].name
@@ -76,13 +76,13 @@ impl Plumber<'_> {
         jobs.len()
     }
 
-    fn connect(&mut self, ports: &[Port], radius: f32, kit: usize, dice: &mut Dice) -> bool {
+    fn connect(&mut self, ports: &[Port], radius: f32, kit: usize, random: &mut Random) -> bool {
         let course = match *ports {
             [from, to] => self.route([from, to], radius, &[], 1_000_000),
             _ => self.straight(ports[0], radius).filter(|course| course.length() < STRAIGHT_REACH).or_else(|| {
                 (0..ATTEMPTS).find_map(|attempt| {
                     let near = Bounds::around(ports[0].position, ports[0].position, 3.0 + attempt as f32);
-                    let ends = (0..4).filter_map(|_| self.random_port(dice, near, radius, attempt > ATTEMPTS / 2));
+                    let ends = (0..4).filter_map(|_| self.random_port(random, near, radius, attempt > ATTEMPTS / 2));
                     let courses = ends.filter_map(|end| self.route([ports[0], end], radius, &[], 15_000));
                     courses.min_by(|a, b| {
                         (a.turns.len() as f32 + self.exposure(a)).total_cmp(&(b.turns.len() as f32 + self.exposure(b)))
@@ -90,6 +90,6 @@ impl Plumber<'_> {
                 })
             }),
         };
-        course.is_some_and(|course| self.lay(&course, kit, dice, false))
+        course.is_some_and(|course| self.lay(&course, kit, random, false))
     }
 }

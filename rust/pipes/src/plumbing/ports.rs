@@ -4,8 +4,8 @@ use glam::Vec3A;
 use splineworks_path::Bounds;
 
 use super::Plumber;
-use super::dice::Dice;
-use super::run::{GIRTH, PLATE, RunEnd, STUB, WAYS, sleeve, square_to, way};
+use super::random::Random;
+use super::run::{OUTER_RADIUS, PLATE, RunEnd, STUB, WAYS, sleeve, square_to, way};
 use crate::route::SolidRole;
 
 /// Ports lie on a grid, so that neighbouring pipes line up.
@@ -63,12 +63,12 @@ impl Plumber<'_> {
     }
 
     /// One within a box. Unless it is `lax`, only the room's own walls, floor and ceiling will do.
-    pub(super) fn random_port(&self, dice: &mut Dice, within: Bounds, radius: f32, is_lax: bool) -> Option<Port> {
+    pub(super) fn random_port(&self, random: &mut Random, within: Bounds, radius: f32, is_lax: bool) -> Option<Port> {
         let (low, high) = (within.min.max(self.space.min), within.max.min(self.space.max));
         (0..24).find_map(|_| {
             // Pipes are mostly overhead.
-            let shares = Vec3A::new(dice.roll(), dice.roll().max(dice.roll()), dice.roll());
-            let (from, way) = (((low + (high - low) * shares) / GRID).round() * GRID, dice.pick(&WAYS)?);
+            let fractions = Vec3A::new(random.roll(), random.roll().max(random.roll()), random.roll());
+            let (from, way) = (((low + (high - low) * fractions) / GRID).round() * GRID, random.pick(&WAYS)?);
             let port = self.port_towards(from, way, radius)?;
             let depth = port.position.dot(way);
             // The outside of a wall faces away from the middle.
@@ -85,10 +85,10 @@ impl Plumber<'_> {
     /// The ways in which a branch can leave a run's tap.
     pub(super) fn ports_on(&self, (run, stop): (usize, usize), radius: f32) -> Vec<Port> {
         let (host, position) = (&self.runs[run], Vec3A::from(self.runs[run].stops[stop].position));
-        let stub = (ARM * host.radius + STUB * radius).max(GIRTH * host.radius + self.room_for(radius) + 0.01);
+        let stub = (ARM * host.radius + STUB * radius).max(OUTER_RADIUS * host.radius + self.room_for(radius) + 0.01);
         let port = |outward| Port { position, outward, stub, end: RunEnd::Joined(run, stop), is_outlet: false };
         let is_clear = |port: &Port| {
-            let arm = sleeve(position, port.tip(), self.room_for(radius).max(GIRTH * host.radius));
+            let arm = sleeve(position, port.tip(), self.room_for(radius).max(OUTER_RADIUS * host.radius));
             self.room.is_clear_of(&arm, |role| role != SolidRole::Pipe(run)) && self.has_room_at(port.tip(), radius)
         };
         square_to(way(position, host.stops[stop + 1].position.into())).map(port).filter(is_clear).collect()

@@ -5,8 +5,8 @@ use splineworks_path::{Bounds, CornerStyle};
 
 use crate::pipe::Pipe;
 
-/// These are all in radii. Flanges and the insides of corners are within the girth of a leg.
-pub(super) const GIRTH: f32 = 1.65;
+/// These are all in radii. Flanges and the insides of corners are within the outer radius of a leg.
+pub(super) const OUTER_RADIUS: f32 = 1.65;
 pub(super) const CORNER: f32 = 2.0;
 /// The shortest leg between two corners.
 pub(super) const LEG: f32 = 5.2;

@@ -5,8 +5,8 @@ use glam::Vec3A;
 
 use super::Plumber;
 use super::courses::HUG;
-use super::dice::Dice;
 use super::ports::Port;
+use super::random::Random;
 use super::run::{LEG, square_to};
 
 /// A port at the end of a few clear legs, and their corners.
@@ -17,28 +17,28 @@ pub(super) struct Trail {
 }
 
 impl Plumber<'_> {
-    pub(super) fn scout(&self, start: Port, radius: f32, reach: f32, dice: &mut Dice) -> Option<Trail> {
+    pub(super) fn scout(&self, start: Port, radius: f32, reach: f32, random: &mut Random) -> Option<Trail> {
         let (room, stub) = (self.room_for(radius), self.stub(radius));
         let free_run = |from: Vec3A, way: Vec3A| {
             let to_side = (self.space.min - from).dot(way).max((self.space.max - from).dot(way));
             self.room.free_run(from, way, room, reach.min(to_side).max(0.0))
         };
         // In a crowded room, it passes over the pipes that are there.
-        let standoff = dice.pick(&[0.0, 0.0, 1.0, 2.0])? * (room + self.room_for(self.radii[0]));
+        let standoff = random.pick(&[0.0, 0.0, 1.0, 2.0])? * (room + self.room_for(self.radii[0]));
         let first = start.tip() + start.outward * standoff.min(free_run(start.tip(), start.outward));
         let (mut corners, mut heading, mut length) = (vec![first], start.outward, 0.0);
-        let legs = 1 + dice.below(3);
+        let legs = 1 + random.below(3);
         for leg in 1..=legs {
             let from = corners[corners.len() - 1];
             let step = |way: Vec3A| {
-                let (free, share) = (free_run(from, way) - (stub - room), dice.roll());
+                let (free, fraction) = (free_run(from, way) - (stub - room), random.roll());
                 // The last leg may stop short, and go into the wall beside it.
-                let run = if leg == legs && share < 0.5 { free * (1.0 - share) } else { free };
+                let run = if leg == legs && fraction < 0.5 { free * (1.0 - fraction) } else { free };
                 let is_supported = |side: Vec3A| {
                     side.y >= 0.0 && self.room.distance_to_surface(from + way * 0.5 * run, side, HUG).is_some()
                 };
                 (run > (2.0 * LEG * radius).max(0.6) && square_to(way).any(is_supported))
-                    .then(|| (way, run, run.sqrt() * dice.roll()))
+                    .then(|| (way, run, run.sqrt() * random.roll()))
             };
             let Some((way, run, _)) = square_to(heading).filter_map(step).max_by(|a, b| a.2.total_cmp(&b.2)) else {
                 break;

@@ -44,8 +44,8 @@ fn foot(corner: DVec3, others: &[DVec3]) -> Option<DVec3> {
         true => DVec3::from(edges.map(|edge| edge.dot(edges[axis]))),
         false => DVec3::AXES[axis],
     };
-    let shares = DMat3::from_cols(products(0), products(1), products(2)).try_inverse()?
+    let fractions = DMat3::from_cols(products(0), products(1), products(2)).try_inverse()?
         * DVec3::from(edges.map(|edge| -edge.dot(corner)));
-    let foot = if others.len() == 3 { DVec3::ZERO } else { corner + edges[0] * shares.x + edges[1] * shares.y };
-    (shares.cmpge(DVec3::ZERO).all() && shares.element_sum() <= 1.0).then_some(foot)
+    let foot = if others.len() == 3 { DVec3::ZERO } else { corner + edges[0] * fractions.x + edges[1] * fractions.y };
+    (fractions.cmpge(DVec3::ZERO).all() && fractions.element_sum() <= 1.0).then_some(foot)
 }

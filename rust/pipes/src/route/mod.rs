@@ -1,14 +1,14 @@
 //! Finds a way for a pipe between two points, along the axes and with few bends.
 
 mod convex;
-mod going;
+mod cost_field;
 mod lattice;
 mod room;
 mod search;
 mod solids;
 
+use cost_field::CostField;
 use glam::{Affine3A, Vec3, Vec3A};
-use going::Going;
 pub use room::Room;
 use search::{Failure, Search};
 pub(crate) use solids::Solid;
@@ -16,8 +16,8 @@ pub use solids::{Collider, Role as SolidRole, Solids};
 
 use crate::pipe::Pipe;
 use splineworks_path::Bounds;
-use splineworks_path::Chain;
 use splineworks_path::CornerStyle;
+use splineworks_path::SegmentedPath;
 use splineworks_path::{MAX_SIZE, Problem, Result, Warnings, problem};
 
 /// About half a second.
@@ -79,7 +79,7 @@ pub(crate) struct Task {
 impl Task {
     /// The control points, both ends included.
     pub fn find(&self, room: &Room) -> std::result::Result<Vec<Vec3A>, Failure> {
-        let route = Search::new(self, Going::new(self, room, 0.0)).find()?;
+        let route = Search::new(self, CostField::new(self, room, 0.0)).find()?;
         Ok(route.into_iter().map(|(position, _)| position).collect())
     }
 }
@@ -128,9 +128,15 @@ impl Router {
     }
 
     /// Adds another pipe, but for where the route starts or ends on it.
-    pub fn avoid(&self, solids: &mut Solids, pipe: &Pipe, chain: &Chain, transform: Affine3A) -> Result<()> {
+    pub fn avoid(
+        &self,
+        solids: &mut Solids,
+        pipe: &Pipe,
+        spline_path: &SegmentedPath,
+        transform: Affine3A,
+    ) -> Result<()> {
         let around_ends = self.0.ends.map(|end| Bounds::around(end, end, self.0.room));
-        solids.add_pipe(pipe, chain, transform, |bounds| around_ends.iter().any(|end| end.touches(bounds)))
+        solids.add_pipe(pipe, spline_path, transform, |bounds| around_ends.iter().any(|end| end.touches(bounds)))
     }
 
     /// The control points, both ends included.
@@ -164,7 +170,7 @@ impl Router {
             let fall = if spare < self.0.leg && run > 0.0 { height / run } else { self.0.fall };
             let task = Task { fall, patience: MAX_STEPS / DRAIN_ROUNDS, ..self.0.clone() };
             let lift = if fall == self.0.fall { fall * run } else { height };
-            let route = Search::new(&task, Going::new(&task, room, lift)).find().map_err(explain)?;
+            let route = Search::new(&task, CostField::new(&task, room, lift)).find().map_err(explain)?;
             let guess = std::mem::replace(&mut run, route[route.len() - 1].1);
             if (guess - run).abs() * fall < 1e-4 {
                 return Ok(route.into_iter().map(|(position, run)| position - Vec3A::Y * fall * run).collect());

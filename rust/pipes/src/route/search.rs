@@ -7,7 +7,7 @@ use std::collections::{BinaryHeap, VecDeque};
 use glam::{IVec3, Vec3A};
 
 use super::Task;
-use super::going::Going;
+use super::cost_field::CostField;
 use super::lattice::WAYS;
 
 /// What a leg costs that has no room at all for its corners, in bends.
@@ -40,7 +40,7 @@ struct Arrival {
 
 pub(super) struct Search<'a> {
     task: &'a Task,
-    going: Going<'a>,
+    cost_field: CostField<'a>,
     ways: usize,
     arrivals: Vec<Arrival>,
     /// For each way of arriving at each cell that has been reached, the least cost so far.
@@ -52,10 +52,10 @@ pub(super) struct Search<'a> {
 }
 
 impl<'a> Search<'a> {
-    pub fn new(task: &'a Task, going: Going<'a>) -> Self {
+    pub fn new(task: &'a Task, cost_field: CostField<'a>) -> Self {
         let (ways, (arrivals, costs, queue, steps, flooded_to)) =
             (if task.has_diagonals { 18 } else { 6 }, Default::default());
-        Self { task, going, ways, arrivals, costs, queue, steps, flooded_to }
+        Self { task, cost_field, ways, arrivals, costs, queue, steps, flooded_to }
     }
 
     /// Both ends and the bends between, each with the level distance to it.
@@ -78,23 +78,24 @@ impl<'a> Search<'a> {
         Ok([start]
             .iter()
             .chain(turns.iter().rev())
-            .map(|turn| (self.going.lattice.position(turn.place), turn.run))
+            .map(|turn| (self.cost_field.lattice.position(turn.place), turn.run))
             .collect())
     }
 
     /// The number of the arrival at the goal.
     fn run(&mut self, patience: usize) -> Result<usize, Failure> {
-        let start = Arrival { place: self.going.ends[0], way: self.task.ways[0], cost: 0.0, run: 0.0, from: u32::MAX };
+        let start =
+            Arrival { place: self.cost_field.ends[0], way: self.task.ways[0], cost: 0.0, run: 0.0, from: u32::MAX };
         (self.arrivals, self.queue, self.steps) = (vec![start], [(Reverse(0), 0)].into(), 0);
         while let Some((_, number)) = self.queue.pop() {
             let arrival = self.arrivals[number as usize];
-            if arrival.place == self.going.ends[1] && number > 0 {
+            if arrival.place == self.cost_field.ends[1] && number > 0 {
                 return Ok(number as usize);
             }
             if self.steps > patience || self.is_spent() {
                 return Err(Failure::TooLong);
             }
-            let cell = self.going.lattice.cell(arrival.place);
+            let cell = self.cost_field.lattice.cell(arrival.place);
             if number == 0 || arrival.way.is_some_and(|way| arrival.cost <= *self.least_cost(cell, way)) {
                 (0..self.ways).for_each(|way| self.set_out(arrival, number, cell, way));
             }
@@ -104,7 +105,7 @@ impl<'a> Search<'a> {
 
     /// Among hulls and triangles, the tests cost far more than the steps.
     fn is_spent(&self) -> bool {
-        self.going.lattice.effort.get() > self.task.patience.max(LEAST_EFFORT)
+        self.cost_field.lattice.effort.get() > self.task.patience.max(LEAST_EFFORT)
     }
 
     /// In steps. None if the turn is too sharp.
@@ -126,20 +127,20 @@ impl<'a> Search<'a> {
         let (is_first, mut lacking) = (start.way.is_none(), if start.way == Some(way) { 0.0 } else { task.leg });
         loop {
             self.steps += 1;
-            let (lattice, ahead) = (&self.going.lattice, next.place + WAYS[way]);
+            let (lattice, ahead) = (&self.cost_field.lattice, next.place + WAYS[way]);
             let Some(step) = lattice.holds(ahead).then(|| lattice.position(ahead) - lattice.position(next.place))
             else {
                 return;
             };
             let run = if task.fall > 0.0 { next.run + step.with_y(0.0).length() } else { 0.0 };
-            if !self.going.can_take((next.place, cell), way, [next.run * task.fall, run * task.fall]) {
+            if !self.cost_field.can_take((next.place, cell), way, [next.run * task.fall, run * task.fall]) {
                 return;
             }
-            (next.place, next.run, cell) = (ahead, run, self.going.lattice.cell(ahead));
+            (next.place, next.run, cell) = (ahead, run, self.cost_field.lattice.cell(ahead));
             let length = if way < 6 { step.abs().element_sum() } else { step.length() };
-            next.cost += length / self.going.step * self.going.toll((ahead, cell));
+            next.cost += length / self.cost_field.step * self.cost_field.toll((ahead, cell));
             lacking = (lacking - length - 1e-5).max(0.0);
-            let is_goal = ahead == self.going.ends[1];
+            let is_goal = ahead == self.cost_field.ends[1];
             let last_turn = task.ways[1].filter(|_| is_goal).map_or(Some(0.0), |last| self.turn_cost(Some(way), last));
             // A leg that runs on past the goal, or from end to end, has no corner there.
             let needs_less = is_goal && task.ways[1].map_or(is_first, |last| last == way);
@@ -161,7 +162,7 @@ impl<'a> Search<'a> {
 
     #[inline(always)]
     fn least_cost(&mut self, cell: usize, way: usize) -> &mut f32 {
-        let states = &mut self.going.lattice.cells[cell].states;
+        let states = &mut self.cost_field.lattice.cells[cell].states;
         if *states == 0 {
             *states = self.costs.len() as u32 + 1;
             self.costs.resize(self.costs.len() + self.ways, f32::INFINITY);
@@ -176,8 +177,8 @@ impl<'a> Search<'a> {
             return;
         }
         *least = arrival.cost;
-        let (lattice, goal) = (&self.going.lattice, self.going.ends[1]);
-        let apart = (lattice.position(arrival.place) - lattice.position(goal)).abs() / self.going.step;
+        let (lattice, goal) = (&self.cost_field.lattice, self.cost_field.ends[1]);
+        let apart = (lattice.position(arrival.place) - lattice.position(goal)).abs() / self.cost_field.step;
         let flooded = lattice.cells[cell].remoteness.checked_sub(1).unwrap_or(self.flooded_to);
         let steps = apart.element_sum().max(flooded.into()) * if self.ways > 6 { 0.71 } else { 1.0 };
         let others = (arrival.place.cmpne(goal) & WAYS[way].cmpeq(IVec3::ZERO)).bitmask().count_ones();
@@ -189,27 +190,27 @@ impl<'a> Search<'a> {
 
     /// Counts the steps from the goal to each cell, as far out as the start.
     fn flood(&mut self) -> Result<(), Failure> {
-        let goal = self.going.lattice.cell(self.going.ends[1]);
-        self.going.lattice.cells[goal].remoteness = 1;
-        let mut front = VecDeque::from([(self.going.ends[1], goal)]);
+        let goal = self.cost_field.lattice.cell(self.cost_field.ends[1]);
+        self.cost_field.lattice.cells[goal].remoteness = 1;
+        let mut front = VecDeque::from([(self.cost_field.ends[1], goal)]);
         while let Some((place, cell)) = front.pop_front() {
-            self.flooded_to = self.going.lattice.cells[cell].remoteness;
-            if place == self.going.ends[0] {
+            self.flooded_to = self.cost_field.lattice.cells[cell].remoteness;
+            if place == self.cost_field.ends[0] {
                 return Ok(());
             }
-            if self.going.lattice.cells.len() > MAX_FLOODED || self.is_spent() {
+            if self.cost_field.lattice.cells.len() > MAX_FLOODED || self.is_spent() {
                 return Err(Failure::TooLong);
             }
             for (way, &step) in WAYS[..6].iter().enumerate() {
                 let Some(beside) =
-                    self.going.lattice.holds(place + step).then(|| self.going.lattice.cell(place + step))
+                    self.cost_field.lattice.holds(place + step).then(|| self.cost_field.lattice.cell(place + step))
                 else {
                     continue;
                 };
-                if self.going.lattice.cells[beside].remoteness == 0
-                    && self.going.can_take((place + step, beside), way ^ 1, [0.0; 2])
+                if self.cost_field.lattice.cells[beside].remoteness == 0
+                    && self.cost_field.can_take((place + step, beside), way ^ 1, [0.0; 2])
                 {
-                    self.going.lattice.cells[beside].remoteness = self.flooded_to.saturating_add(1);
+                    self.cost_field.lattice.cells[beside].remoteness = self.flooded_to.saturating_add(1);
                     front.push_back((place + step, beside));
                 }
             }

@@ -6,7 +6,7 @@ use std::hash::{Hash, Hasher};
 use glam::{Affine3A, Vec2, Vec3, Vec3A};
 use rustc_hash::FxHasher;
 use splineworks_mesh::scale_of;
-use splineworks_path::{Bounds, Chain, Problem, Result};
+use splineworks_path::{Bounds, Problem, Result, SegmentedPath};
 
 use super::convex;
 use crate::pipe::Pipe;
@@ -175,13 +175,13 @@ impl Solids {
     pub fn add_pipe(
         &mut self,
         pipe: &Pipe,
-        chain: &Chain,
+        spline_path: &SegmentedPath,
         transform: Affine3A,
         is_spared: impl Fn(&Bounds) -> bool,
     ) -> Result<()> {
         let radius = pipe.reach().map_or(f32::NAN, |reach| reach * scale_of(transform));
         let lines =
-            chain.centre_lines().into_iter().map(|line| line.map(|end| transform.transform_point3a(end.into())));
+            spline_path.centre_lines().into_iter().map(|line| line.map(|end| transform.transform_point3a(end.into())));
         let lines: Vec<_> =
             lines.filter(|&[from, to]| self.region.touches(&Bounds::around(from, to, radius))).collect();
         let most_steps = (MAX_PIPE_BOXES / lines.len() as f32).floor().clamp(1.0, 1e4);

@@ -75,12 +75,12 @@ fn every_generated_fitting_is_sound() {
 }
 
 #[test]
-fn the_girth_is_as_far_as_the_mesh_reaches() {
+fn the_outer_radius_is_as_far_as_the_mesh_reaches() {
     for (style, connectors_enabled) in STYLES.into_iter().flat_map(|style| [(style, true), (style, false)]) {
         let pipe = Pipe { connectors_enabled, kit: Kit { style, ..Kit::default() }, ..Pipe::default() };
         let built = fitted(&pipe, &run(), &Attachments::default());
         let widest = built.positions().map(|position| position.y.abs().max(position.z.abs())).fold(0.0, f32::max);
-        assert!((pipe.girth().unwrap() - widest).abs() < 1e-5, "{style:?}: {widest}");
+        assert!((pipe.outer_radius().unwrap() - widest).abs() < 1e-5, "{style:?}: {widest}");
     }
 }
 

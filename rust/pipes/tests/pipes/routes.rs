@@ -52,7 +52,7 @@ fn a_route_can_start_on_a_wall_hug_the_floor_and_avoid_a_pipe() {
     let router = Router::new(&pipe, from, to, &RULES).unwrap();
     assert_eq!(router.find(&among(&room).into()).unwrap(), [from, to]);
     let (mut solids, other) =
-        (among(&room), pipe.chain(&course(&[[9.0, 2.0, -5.0], [9.0, 2.0, 5.0]]), &Options::default()));
+        (among(&room), pipe.spline_path(&course(&[[9.0, 2.0, -5.0], [9.0, 2.0, 5.0]]), &Options::default()));
     router.avoid(&mut solids, &pipe, &other, Affine3A::IDENTITY).unwrap();
     assert!(router.find(&solids.into()).unwrap().len() > 2);
     let hugging = Router::new(&pipe, from, to, &RouteRules { hugs_surfaces: true, ..RULES })

@@ -67,7 +67,7 @@ impl JunctionRules {
 
 /// One road's part in a contact.
 #[derive(Clone, Copy, Debug)]
-pub struct Party {
+pub struct Approach {
     pub road: RoadKey,
     pub distance: f64,
     /// 0 if the road starts here and 1 if it ends. What it overshoots by is dropped.
@@ -92,7 +92,7 @@ pub enum Touch {
 #[derive(Clone, Debug)]
 pub struct Contact {
     pub id: Id,
-    pub parties: [Party; 2],
+    pub approaches: [Approach; 2],
     pub touch: Touch,
     pub centre: DVec3,
     /// Closes the gap between an end and the other road. It is convex, as these others are.

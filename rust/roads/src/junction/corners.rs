@@ -4,7 +4,7 @@ use crate::flat::eased;
 use glam::{Mat3A, Vec2, Vec3, Vec3A};
 use splineworks_mesh::{MaterialId, Mesh, Vertex, quad};
 
-use crate::road::{Edging, EdgingStrip};
+use crate::road::{Roadside, RoadsideStrip};
 
 /// A place on a kerb. Its axes are outward, up and backward.
 #[derive(Clone, Copy)]
@@ -18,7 +18,7 @@ struct Station {
     room: f32,
     distance: f32,
     /// How far what is on the kerb has blended here, from the first road's to the second's.
-    share: f32,
+    fraction: f32,
 }
 
 /// How one column of a strip is shaded, in a station's leaning axes.
@@ -60,7 +60,7 @@ impl Corner {
                 shading: Mat3A::from_cols(outward, back.cross(outward), back),
                 room: f32::MAX,
                 distance,
-                share: eased((distance / length.max(1e-6)).into()) as f32,
+                fraction: eased((distance / length.max(1e-6)).into()) as f32,
             }
         };
         let mut stations: Vec<Station> = points.iter().enumerate().map(station).collect();
@@ -76,7 +76,7 @@ impl Corner {
 
     /// The station that halves it.
     pub fn middle(&self) -> usize {
-        self.stations.partition_point(|station| station.share < 0.499).clamp(1, (self.last() - 1).max(1))
+        self.stations.partition_point(|station| station.fraction < 0.499).clamp(1, (self.last() - 1).max(1))
     }
 
     pub fn last(&self) -> usize {
@@ -87,13 +87,13 @@ impl Corner {
     pub fn track(&self, ends: [Vec3; 2]) -> impl Iterator<Item = Vec3> {
         let [from, to] = [0, 1].map(|end| self.stations[end * self.last()].local(ends[end]));
         let inner =
-            self.stations[1..self.last()].iter().map(move |station| station.placed(from.lerp(to, station.share)));
+            self.stations[1..self.last()].iter().map(move |station| station.placed(from.lerp(to, station.fraction)));
         [ends[0]].into_iter().chain(inner).chain([ends[1]])
     }
 
-    /// Joins the edging at the start to the one at the end, strip by strip.
-    pub fn blend(&self, [from, to]: [&Edging; 2], sink: &mut Sink) {
-        for strips in from.strips.iter().zip(&to.strips).map(<[&EdgingStrip; 2]>::from) {
+    /// Joins the roadside at the start to the one at the end, strip by strip.
+    pub fn blend(&self, [from, to]: [&Roadside; 2], sink: &mut Sink) {
+        for strips in from.strips.iter().zip(&to.strips).map(<[&RoadsideStrip; 2]>::from) {
             let Some(material) = strips[0].material.or(strips[1].material) else { continue };
             let count = strips[0].vertices.len().max(strips[1].vertices.len());
             let mut vertices = Vec::with_capacity(count * self.stations.len());
@@ -110,34 +110,34 @@ impl Corner {
         }
     }
 
-    /// Carries the edging at one `end` as far as a station, and caps it there.
-    pub fn run_out(&self, edging: &Edging, end: usize, until: usize, sink: &mut Sink) {
+    /// Carries the roadside at one `end` as far as a station, and caps it there.
+    pub fn run_out(&self, roadside: &Roadside, end: usize, until: usize, sink: &mut Sink) {
         let own = &self.stations[end * self.last()];
         let stations = if end == 0 { &self.stations[..=until] } else { &self.stations[until..] };
         let moved =
             |at: Vec3, station: &Station| if std::ptr::eq(station, own) { at } else { station.placed(own.local(at)) };
-        for (strip, material) in edging.strips.iter().filter_map(|strip| Some((strip, strip.material?))) {
+        for (strip, material) in roadside.strips.iter().filter_map(|strip| Some((strip, strip.material?))) {
             let mut vertices = Vec::with_capacity(strip.vertices.len() * stations.len());
             for vertex in &strip.vertices {
                 let places = stations.iter().map(|station| (station, moved(vertex.position, station)));
                 shade(&mut vertices, places, [own.look(vertex); 2], strip.v_per_metre);
             }
-            sink(material, joined(vertices, strip.vertices.len(), edging.is_flat), edging.body);
+            sink(material, joined(vertices, strip.vertices.len(), roadside.is_flat), roadside.body);
         }
-        if let Some((material, mut cap)) = edging.cap.clone() {
+        if let Some((material, mut cap)) = roadside.cap.clone() {
             // It must face away from the mouth.
             let faces_ahead = cap.vertices.first().is_some_and(|it| own.axes.z_axis.dot(it.normal.into()) < 0.0);
-            let flips = (faces_ahead != (end == 0)) != edging.is_inside_out;
+            let flips = (faces_ahead != (end == 0)) != roadside.is_inside_out;
             cap.triangles.iter_mut().filter(|_| flips).for_each(|triangle| triangle.swap(1, 2));
             cap.vertices.iter_mut().for_each(|vertex| vertex.position = moved(vertex.position, &self.stations[until]));
             cap.mend(true);
-            sink(material, cap, edging.body);
+            sink(material, cap, roadside.body);
         }
     }
 
-    /// Carries an edging round an island. It was cut at the start of the corner `mouth`.
-    pub fn encircle(&self, edging: &Edging, mouth: &Self, sink: &mut Sink) {
-        let (turn, mut moved) = (self.stations[0].shading * mouth.stations[0].shading.transpose(), edging.clone());
+    /// Carries a roadside round an island. It was cut at the start of the corner `mouth`.
+    pub fn encircle(&self, roadside: &Roadside, mouth: &Self, sink: &mut Sink) {
+        let (turn, mut moved) = (self.stations[0].shading * mouth.stations[0].shading.transpose(), roadside.clone());
         for vertex in moved.strips.iter_mut().flat_map(|strip| &mut strip.vertices) {
             let [normal, tangent] = [vertex.normal, vertex.tangent].map(|direction| turn * direction);
             *vertex = Vertex { position: self.moved_from(mouth, vertex.position), normal, tangent, ..*vertex };
@@ -179,7 +179,7 @@ fn shade<'a>(
     vertices.extend(places.map(|(station, position)| {
         let (mut normal, mut tangent) = (from.normal, from.tangent);
         if blends {
-            normal = normal.lerp(to.normal, station.share).normalize_or(normal);
+            normal = normal.lerp(to.normal, station.fraction).normalize_or(normal);
             tangent = tangent.reject_from_normalized(normal).normalize_or(normal.any_orthonormal_vector());
         }
         let uv = Vec2::new(from.u, station.distance * v_per_metre);

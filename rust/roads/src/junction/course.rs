@@ -2,7 +2,7 @@
 
 use std::f64::consts::TAU;
 
-use crate::flat::{self, Segment, at_height, on_map};
+use crate::flat::{self, LineSegment, at_height, on_map};
 use glam::DVec2;
 use pathfinding::prelude::{build_path, dijkstra_all};
 use splineworks_path::Line;
@@ -16,7 +16,7 @@ const SLACK: f64 = 3.0;
 /// Mouths that are closer than this are first tried with one curve.
 const ONE_CURVE: f64 = 60.0;
 
-/// How much of each leg a curve between two may take: shares of it, and then metres.
+/// How much of each leg a curve between two may take: fractions of it, and then metres.
 const CUTS: [f64; 11] = [0.9, 0.75, 0.6, 0.45, 24.0, 12.0, 9.0, 6.5, 4.5, 3.0, 1.5];
 
 /// Along one part, from one distance to another.
@@ -33,17 +33,17 @@ impl Junction {
     /// The arms' mouths, and then both sides of each meeting.
     fn stops(&self) -> Vec<Stop> {
         let meetings = self.contacts.iter().filter(|contact| contact.touch == Touch::Meeting);
-        let on_parts = meetings.flat_map(|contact| contact.parties).map(|party| {
-            let placed = self.parts.iter().enumerate().filter(|(_, part)| part.road.key == party.road);
+        let on_parts = meetings.flat_map(|contact| contact.approaches).map(|approach| {
+            let placed = self.parts.iter().enumerate().filter(|(_, part)| part.road.key == approach.road);
             let placed = placed.map(|(index, part)| {
                 let middle = part.extent[0].midpoint(part.extent[1]);
-                let distance = middle + part.road.between(middle, party.distance);
+                let distance = middle + part.road.between(middle, approach.distance);
                 let within = distance.clamp(part.extent[0], part.extent[1]);
                 ((distance - within).abs(), Stop { part: index, distance: within })
             });
             placed.min_by(|a, b| a.0.total_cmp(&b.0)).map_or(Stop { part: 0, distance: 0.0 }, |placed| placed.1)
         });
-        self.arms.iter().map(|arm| Stop { part: arm.part, distance: arm.rib.distance }).chain(on_parts).collect()
+        self.arms.iter().map(|arm| Stop { part: arm.part, distance: arm.section.distance }).chain(on_parts).collect()
     }
 
     /// For each arm, the shortest way to it from this one. A `legal` way obeys one-way roads.
@@ -78,11 +78,12 @@ impl Junction {
         (0..arms).map(|goal| reached.contains_key(&goal).then(|| legs(goal))).collect()
     }
 
-    /// From a share of one arm's width to a share of another's. With no legs it turns back, or goes round the island.
+    /// From a fraction of one arm's width to a fraction of another's. With no legs it turns back, or goes round the island.
     pub(super) fn course(&self, ends: [(&Arm, f64); 2], legs: &[Leg]) -> Line {
-        let [start, end] = ends.map(|(arm, across)| arm.road.point(arm.rib.distance, across));
-        let lane_width =
-            |(arm, _): (&Arm, f64)| 2.0 * arm.rib.half_width() / (arm.road.lanes[0] + arm.road.lanes[1]).max(1) as f64;
+        let [start, end] = ends.map(|(arm, across)| arm.road.point(arm.section.distance, across));
+        let lane_width = |(arm, _): (&Arm, f64)| {
+            2.0 * arm.section.half_width() / (arm.road.lanes[0] + arm.road.lanes[1]).max(1) as f64
+        };
         let clearance = (0.3 * lane_width(ends[0]).min(lane_width(ends[1]))).min(1.2);
         let rays = [[on_map(start), -ends[0].0.outward()], [on_map(end), ends[1].0.outward()]];
         let (lines, centres) = match () {
@@ -98,7 +99,7 @@ impl Junction {
     }
 
     /// A line on each leg, and between each two, the places on their centre lines at which they meet.
-    fn along_legs(&self, ends: [(&Arm, f64); 2], legs: &[Leg]) -> (Vec<Line>, Vec<Segment>) {
+    fn along_legs(&self, ends: [(&Arm, f64); 2], legs: &[Leg]) -> (Vec<Line>, Vec<LineSegment>) {
         let line = |(index, &(part, range)): (usize, &Leg)| {
             let road = &self.parts[part].road;
             let inner =
@@ -110,30 +111,31 @@ impl Junction {
                 _ => [inner; 2],
             };
             let count = ((range[1] - range[0]).abs() / STEP).ceil().max(1.0);
-            let point = |share: f64| {
-                road.point(range[0] + (range[1] - range[0]) * share, from + (to - from) * flat::eased(share))
+            let point = |fraction: f64| {
+                road.point(range[0] + (range[1] - range[0]) * fraction, from + (to - from) * flat::eased(fraction))
             };
             Line::new((0..=count as u32).map(|step| point(f64::from(step) / count).with_y(0.0)))
         };
-        let centre = |(part, range): Leg, end: usize| self.parts[part].road.rib(range[end]).centre();
+        let centre = |(part, range): Leg, end: usize| self.parts[part].road.section(range[end]).centre();
         let centres = legs.array_windows().map(|&[before, after]| [centre(before, 1), centre(after, 0)]);
         (legs.iter().enumerate().map(line).collect(), centres.collect())
     }
 
-    fn turning_back(&self, ends: [(&Arm, f64); 2]) -> (Vec<Line>, Vec<Segment>) {
+    fn turning_back(&self, ends: [(&Arm, f64); 2]) -> (Vec<Line>, Vec<LineSegment>) {
         let (arm, extent) = (ends[0].0, self.parts[ends[0].0.part].extent);
-        let depth = (2.0 * arm.rib.half_width()).min(0.5 * (extent[1] - extent[0]));
-        let [mouth, inside] = [0.0, depth].map(|by| arm.rib.distance + if arm.leaves_forward { -by } else { by });
+        let depth = (2.0 * arm.section.half_width()).min(0.5 * (extent[1] - extent[0]));
+        let [mouth, inside] = [0.0, depth].map(|by| arm.section.distance + if arm.leaves_forward { -by } else { by });
         self.along_legs(ends, &[(arm.part, [mouth, inside]), (arm.part, [inside, mouth])])
     }
 
     /// In to the ring, round it, and out.
-    fn round_island(&self, ends: [(&Arm, f64); 2], rays: [Segment; 2]) -> (Vec<Line>, Vec<Segment>) {
+    fn round_island(&self, ends: [(&Arm, f64); 2], rays: [LineSegment; 2]) -> (Vec<Line>, Vec<LineSegment>) {
         let (centre, outer, island) = (on_map(self.centre), self.rules.roundabout_radius, self.island_radius());
         let radius = if island > 0.0 { outer.midpoint(island) } else { 0.65 * outer };
         let [entry, mut exit] = ends.map(|(arm, across)| {
             let inner = self.parts[arm.part].extent[usize::from(!arm.leaves_forward)];
-            let line: Vec<DVec2> = arm.road.line([arm.rib.distance, inner], across).into_iter().map(on_map).collect();
+            let line: Vec<DVec2> =
+                arm.road.line([arm.section.distance, inner], across).into_iter().map(on_map).collect();
             let mut points = flat::divided(&line, STEP);
             let nearest =
                 (0..points.len()).min_by_key(|&point| (points[point].distance(centre).max(radius) * 100.0) as u64);
@@ -150,22 +152,23 @@ impl Junction {
     }
 
     /// Rounds each joint as widely as the road allows.
-    fn joined(&self, lines: &[Line], centres: &[Segment], clearance: f64) -> Vec<DVec2> {
+    fn joined(&self, lines: &[Line], centres: &[LineSegment], clearance: f64) -> Vec<DVec2> {
         let ray = |line: &Line, distance: f64| [line.at(distance), line.direction(distance)].map(on_map);
         let (mut points, mut on, mut from, last) = (Vec::new(), 0, 0.0, lines.len() - 1);
         while on < last {
             let before = &lines[on];
-            let join = |(next, cut, share): (usize, f64, f64)| {
+            let join = |(next, cut, fraction): (usize, f64, f64)| {
                 let spare = [before.length() - from, lines[next].length() * if next == last { 1.0 } else { 0.5 }];
-                // The longest cuts are shares of what there is, for roads that overlap long before they meet.
+                // The longest cuts are fractions of what there is, for roads that overlap long before they meet.
                 let [leave, join] = spare.map(|spare| if cut < 1.0 { spare * cut } else { spare.min(cut) });
                 let rays = [ray(before, before.length() - leave), ray(&lines[next], join)];
                 let is_far = cut < 1.0 && (self.is_roundabout() || rays[0][0].distance(rays[1][0]) > 0.5 * ONE_CURVE);
-                Some((before.length() - leave, (!is_far).then(|| self.curve(rays, clearance * share))??, next, join))
+                Some((before.length() - leave, (!is_far).then(|| self.curve(rays, clearance * fraction))??, next, join))
             };
             // A short leg between two others may be cut out, but not the way round an island.
             let furthest = if self.is_roundabout() { on + 1 } else { last.min(on + 3) };
-            let tries = |share: f64| (on + 1..=furthest).rev().flat_map(move |next| CUTS.map(|cut| (next, cut, share)));
+            let tries =
+                |fraction: f64| (on + 1..=furthest).rev().flat_map(move |next| CUTS.map(|cut| (next, cut, fraction)));
             let found = tries(1.0).chain(tries(0.1)).find_map(join);
             let (leave, curve, next, join) = found.unwrap_or((before.length(), centres[on].to_vec(), on + 1, 0.0));
             points.extend(before.between([from, leave]).map(on_map).chain(curve));
@@ -177,7 +180,7 @@ impl Junction {
     }
 
     /// A cubic between two places and headings, if there is one that stays on the road.
-    fn curve(&self, [[start, leaving], [end, arriving]]: [Segment; 2], clearance: f64) -> Option<Vec<DVec2>> {
+    fn curve(&self, [[start, leaving], [end, arriving]]: [LineSegment; 2], clearance: f64) -> Option<Vec<DVec2>> {
         let outline = &self.shape().outline;
         [1.0, 1.35, 0.6].into_iter().find_map(|fullness| {
             let points = cubic([[start, leaving], [end, arriving]], fullness);
@@ -191,7 +194,7 @@ impl Junction {
 }
 
 /// At a `fullness` of 1 it is near to a circle's arc, where one would fit.
-fn cubic([[start, leaving], [end, arriving]]: [Segment; 2], fullness: f64) -> Vec<DVec2> {
+fn cubic([[start, leaving], [end, arriving]]: [LineSegment; 2], fullness: f64) -> Vec<DVec2> {
     let (chord, half_turn) = (start.distance(end), 0.5 * leaving.angle_to(arriving).abs());
     let even = chord * 2.0 / (3.0 * (1.0 + half_turn.cos()));
     let corner = flat::line_crossing([start, start + leaving], [end, end - arriving]);

@@ -21,14 +21,14 @@ impl Junction {
                 .hash(&mut hasher);
             (options.collision, options.finish).hash(&mut hasher);
             hasher.write(cast_slice(&transform.to_cols_array()));
-            for rib in part.road.ribs_over(part.extent) {
-                hasher.write(cast_slice(&[rib.edges[0], rib.middle, rib.edges[1]]));
+            for section in part.road.sections_over(part.extent) {
+                hasher.write(cast_slice(&[section.edges[0], section.middle, section.edges[1]]));
             }
         }
         for (arm, mouth) in self.arms.iter().zip(mouths) {
-            let edgings = mouth.verges.iter().chain(mouth.edgings.iter().flatten());
+            let roadsides = mouth.verges.iter().chain(mouth.roadsides.iter().flatten());
             for Vertex { position, normal, .. } in
-                edgings.flat_map(|it| &it.strips).flat_map(|it| &it.vertices).chain(&mouth.top)
+                roadsides.flat_map(|it| &it.strips).flat_map(|it| &it.vertices).chain(&mouth.top)
             {
                 hasher.write(cast_slice(&[*position, *normal]));
             }
@@ -36,8 +36,8 @@ impl Junction {
                 .tilings
                 .iter()
                 .flatten()
-                .for_each(|tiling| (tiling.lining.layer, tiling.lining.side).hash(&mut hasher));
-            hasher.write(cast_slice(&[arm.road.slopes(arm.rib.distance)]));
+                .for_each(|tiling| (tiling.roadside_layer.layer, tiling.roadside_layer.side).hash(&mut hasher));
+            hasher.write(cast_slice(&[arm.road.slopes(arm.section.distance)]));
         }
         self.contacts
             .iter()

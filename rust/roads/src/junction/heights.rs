@@ -66,12 +66,14 @@ impl Heights {
         for part in junction.parts.iter().filter(|part| part.road.is_track() || !is_crossing) {
             let ([from, to], first) = (part.extent, samples.len());
             let count = ((to - from) / 3.0).ceil().max(1.0);
-            for rib in (0..=count as u32).map(|step| part.road.rib(from + (to - from) * f64::from(step) / count)) {
-                let crown = DVec3::Y * (rib.middle.y - rib.edges[0].y.midpoint(rib.edges[1].y));
+            for section in
+                (0..=count as u32).map(|step| part.road.section(from + (to - from) * f64::from(step) / count))
+            {
+                let crown = DVec3::Y * (section.middle.y - section.edges[0].y.midpoint(section.edges[1].y));
                 samples.extend([
-                    (rib.middle, 1.0),
-                    (rib.edges[0] + crown, EDGE_WEIGHT),
-                    (rib.edges[1] + crown, EDGE_WEIGHT),
+                    (section.middle, 1.0),
+                    (section.edges[0] + crown, EDGE_WEIGHT),
+                    (section.edges[1] + crown, EDGE_WEIGHT),
                 ]);
             }
             let rise = if is_crossing { part.road.rail_height() - RAIL_SHOWING } else { 0.0 };
@@ -99,20 +101,20 @@ impl Heights {
     }
 
     fn easing(&self, junction: &Junction, arm: &Arm) -> Easing {
-        let (Arm { road, rib, .. }, mouth, outward) = (arm, arm.edges(), arm.outward());
+        let (Arm { road, section, .. }, mouth, outward) = (arm, arm.edges(), arm.outward());
         let [first, last] = [0.0, 1.0].map(|across| road.deck.point(across).x);
         let beyond = if arm.leaves_forward { 0.25 } else { -0.25 };
         let column = |x: f32| {
             let across = f64::from((x - first) / (last - first));
             let across = if road.is_mirrored() { 1.0 - across } else { across };
-            let [on, past] = [0.0, beyond].map(|by| road.point(rib.distance + by, across));
+            let [on, past] = [0.0, beyond].map(|by| road.point(section.distance + by, across));
             let [excess, further] = [on, past].map(|point| point.y - self.fitted(on_map(point)));
             let grade = (further - excess) / on_map(on).distance(on_map(past)).max(0.1);
             DVec3::new(on_map(on).distance(mouth[0]), excess, grade)
         };
         let mut columns: Vec<DVec3> = road.deck.points.iter().map(|point| column(point.x)).collect();
         columns.sort_by(|a, b| a.x.total_cmp(&b.x));
-        let to_centres = junction.contacts.iter().map(|contact| on_map(contact.centre).distance(rib.centre()));
+        let to_centres = junction.contacts.iter().map(|contact| on_map(contact.centre).distance(section.centre()));
         let length = if road.is_track() { TRACK_EASING } else { to_centres.fold(20.0, f64::min).max(3.0) };
         Easing { right_edge: mouth[0], outward, length, columns }
     }
@@ -143,8 +145,8 @@ impl Heights {
             let local = DVec2::new(offset.dot(easing.outward.perp()), offset.dot(easing.outward));
             let square = local.distance_squared(DVec2::X * local.x.clamp(0.0, width));
             if square < easing.length * easing.length {
-                let share = eased(1.0 - square.sqrt() / easing.length);
-                let weight = share / (1.0 - share).max(1e-12);
+                let fraction = eased(1.0 - square.sqrt() / easing.length);
+                let weight = fraction / (1.0 - fraction).max(1e-12);
                 (excess, weights) = (excess + weight * easing.excess(local), weights + weight);
             }
         }
@@ -155,9 +157,9 @@ impl Heights {
 impl Easing {
     /// At a point that is some way along the mouth, and some way out of it.
     fn excess(&self, DVec2 { x: along, y: out }: DVec2) -> f64 {
-        let (step, share) = step_at(&self.columns, |column| column.x, along);
+        let (step, fraction) = step_at(&self.columns, |column| column.x, along);
         let [from, to] = step.map(|column| self.columns[column]);
-        let within = from.lerp(to, share);
+        let within = from.lerp(to, fraction);
         // Past an edge the slope runs on and fades, since to stop it would crease the kerb lane.
         let past = along - within.x;
         let slope = ((to.y - from.y) / (to.x - from.x).max(0.01)).clamp(-0.3, 0.3);

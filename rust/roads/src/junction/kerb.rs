@@ -1,10 +1,10 @@
 //! Rounds the inner corners of an edge by rolling a ball along it. The road is on the edge's left.
 
-use crate::flat::{self, Segment, heading, nearest, right_of};
+use crate::flat::{self, LineSegment, heading, nearest, right_of};
 use glam::DVec2;
 use splineworks_path::thin;
 
-/// The share of its radius by which a ball may sink into an edge that it rests on.
+/// The fraction of its radius by which a ball may sink into an edge that it rests on.
 const GIVE: f64 = 0.01;
 /// A smaller ball leaves the corners as they are.
 const SMALLEST: f64 = 0.02;
@@ -24,7 +24,7 @@ pub(super) fn rounded(edge: &[DVec2], radius: f64, sag: f64) -> Vec<DVec2> {
 /// The same for a loop, which is given back with its first point repeated. None if no ball fits inside it.
 pub(super) fn rounded_loop(edge: &[DVec2], radius: f64, sag: f64) -> Option<Vec<DVec2>> {
     let edge = &straightened(edge);
-    let has_room = |&(_, side): &(usize, Segment)| {
+    let has_room = |&(_, side): &(usize, LineSegment)| {
         is_clear(side[0].midpoint(side[1]) + right_of(heading(side)) * radius, radius, flat::sides(edge))
     };
     flat::sides(edge).enumerate().take(MAX_SIDES).filter(has_room).take(4).find_map(|(side, [from, to])| {
@@ -42,7 +42,7 @@ fn straightened(edge: &[DVec2]) -> Vec<DVec2> {
     [0].into_iter().chain(sides.into_iter().map(|[_, end]| end)).map(|point| edge[point]).collect()
 }
 
-fn is_clear(centre: DVec2, radius: f64, mut sides: impl Iterator<Item = Segment>) -> bool {
+fn is_clear(centre: DVec2, radius: f64, mut sides: impl Iterator<Item = LineSegment>) -> bool {
     sides.all(|side| nearest(centre, side).distance(centre) >= radius * (1.0 - GIVE))
 }
 
@@ -68,7 +68,7 @@ fn roll(edge: &[DVec2], radius: f64, sag: f64) -> Option<Vec<DVec2>> {
         // A loop's last side runs on into its first, behind the ball.
         let ahead = on + 1..if is_loop && on == 0 { last - 1 } else { last };
         let hits = ahead.filter_map(|index| Some((first_touch(path, radius * 0.9999, side(index))?, index)));
-        let Some((share, hit)) = hits.min_by(|a, b| a.0.total_cmp(&b.0)) else {
+        let Some((fraction, hit)) = hits.min_by(|a, b| a.0.total_cmp(&b.0)) else {
             facing = next;
             if !pivots {
                 (on, touch) = (on + 1, edge[on + 1]);
@@ -76,7 +76,7 @@ fn roll(edge: &[DVec2], radius: f64, sag: f64) -> Option<Vec<DVec2>> {
             }
             continue;
         };
-        let centre = path[0].lerp(path[1], share);
+        let centre = path[0].lerp(path[1], fraction);
         let [from, to] = [if pivots { touch } else { centre - next * radius }, nearest(centre, side(hit))];
         if hit == on + 1 && outward(on).perp_dot(outward(hit)).abs() < GENTLE && outward(on).dot(outward(hit)) > 0.0 {
             points.push(edge[hit]);
@@ -105,17 +105,17 @@ fn roll(edge: &[DVec2], radius: f64, sag: f64) -> Option<Vec<DVec2>> {
 }
 
 /// How far along its path a ball first runs into a side, or into the corner at that side's end.
-fn first_touch([from, to]: Segment, radius: f64, side: Segment) -> Option<f64> {
+fn first_touch([from, to]: LineSegment, radius: f64, side: LineSegment) -> Option<f64> {
     let (step, outward) = (to - from, right_of(heading(side)));
     let (gap, closing) = ((from - side[0]).dot(outward), -step.dot(outward));
-    let on_side = (gap > 0.0 && closing > 1e-12).then(|| ((gap - radius) / closing).max(0.0)).filter(|&share| {
-        let along = (from + step * share - side[0]).dot(side[1] - side[0]);
+    let on_side = (gap > 0.0 && closing > 1e-12).then(|| ((gap - radius) / closing).max(0.0)).filter(|&fraction| {
+        let along = (from + step * fraction - side[0]).dot(side[1] - side[0]);
         (0.0..=side[0].distance_squared(side[1])).contains(&along)
     });
     let (towards, length) = ((side[1] - from).dot(step), step.length_squared());
     let root = towards * towards - length * (from.distance_squared(side[1]) - radius * radius);
     let on_corner = (towards > 0.0 && root >= 0.0).then(|| ((towards - root.sqrt()) / length).max(0.0));
-    on_side.or(on_corner).filter(|&share| share <= 1.0)
+    on_side.or(on_corner).filter(|&fraction| fraction <= 1.0)
 }
 
 /// Drops points that are too close to the one before, and keeps both ends.

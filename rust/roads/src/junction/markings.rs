@@ -75,17 +75,17 @@ impl Painter<'_> {
     /// False if there is no room for one.
     fn add_crossing(&mut self, arm: &Arm, markings: &MarkingsLayer) -> bool {
         let (road, extent) = (&arm.road, self.junction.parts[arm.part].extent);
-        let distances = CROSSING.map(|by| arm.rib.distance + if arm.leaves_forward { -by } else { by });
-        let ribs = distances.map(|distance| road.rib(distance));
+        let distances = CROSSING.map(|by| arm.section.distance + if arm.leaves_forward { -by } else { by });
+        let sections = distances.map(|distance| road.section(distance));
         // It must lead from kerb to kerb, and not into another road.
         let outline = &self.junction.shape().outline;
-        let beyond = ribs[1].widened(ribs[1].half_width() + 1.0);
+        let beyond = sections[1].widened(sections[1].half_width() + 1.0);
         if !(extent[0]..extent[1]).contains(&distances[1]) || beyond.iter().any(|&point| outline.holds(point, 0.0)) {
             return false;
         }
-        let count = (arm.rib.half_width() / BAR_WIDTH).floor().max(1.0);
-        for share in (0..count as u32).map(|bar| (f64::from(bar) + 0.5) / count) {
-            let ends = ribs.map(|rib| on_map(rib.edges[0].lerp(rib.edges[1], share)));
+        let count = (arm.section.half_width() / BAR_WIDTH).floor().max(1.0);
+        for fraction in (0..count as u32).map(|bar| (f64::from(bar) + 0.5) / count) {
+            let ends = sections.map(|section| on_map(section.edges[0].lerp(section.edges[1], fraction)));
             self.stripe(markings.material, &ends, [0.0, BAR_WIDTH], UNBROKEN);
         }
         true
@@ -98,11 +98,11 @@ impl Painter<'_> {
             Control::GiveWay | Control::Stop => UNBROKEN,
             Control::Unmarked => return,
         };
-        let (lanes, [left, right]) = (arm.lanes(false, self.junction.keeps_left), arm.rib.segment());
+        let (lanes, [left, right]) = (arm.lanes(false, self.junction.keeps_left), arm.section.segment());
         let Some((&first, &last)) = lanes.iter().min().zip(lanes.iter().max()) else { return };
         let half_lane = arm.road.across(0) - markings.line_width / left.distance(right);
         let ends = [arm.road.across(first) - half_lane, arm.road.across(last) + half_lane];
-        let ends = ends.map(|share| left.lerp(right, share) - arm.outward() * STOP_LINE);
+        let ends = ends.map(|fraction| left.lerp(right, fraction) - arm.outward() * STOP_LINE);
         self.stripe(markings.material, &ends, [0.0, STOP_WIDTH], pattern);
     }
 
@@ -120,8 +120,8 @@ impl Painter<'_> {
         let shared = [0, 1].map(|side| sides[0][side].min(sides[1][side]));
         for line in 1..shared[0] + shared[1] {
             let ends = [0, 1].map(|end| {
-                let share = (sides[end][0] - shared[0] + line) as f64 / (sides[end][0] + sides[end][1]) as f64;
-                (arms[end], if arms[end].leaves_forward == (end == 1) { share } else { 1.0 - share })
+                let fraction = (sides[end][0] - shared[0] + line) as f64 / (sides[end][0] + sides[end][1]) as f64;
+                (arms[end], if arms[end].leaves_forward == (end == 1) { fraction } else { 1.0 - fraction })
             });
             let course = junction.course(ends, &legs);
             let [start, end] = is_crossed.map(|is_crossed| if is_crossed { CROSSING_ROOM + 0.5 } else { 0.0 });

@@ -2,14 +2,14 @@
 
 use crate::flat::{self, at_height};
 use glam::{DVec2, Vec3};
-use splineworks_mesh::{Chunk, Copies, Finish, MaterialId, Mesh, Plan};
+use splineworks_mesh::{Chunk, Finish, Instances, MaterialId, Mesh, Plan};
 use splineworks_path::ControlPoints;
 
 use super::corners::Corner;
 use super::outline::Kerb;
 use super::paving::{self, Paving};
 use super::{Blade, Junction, Shape};
-use crate::road::{Edging, Mouth, Road, Tiling};
+use crate::road::{Mouth, Road, Roadside, Tiling};
 
 /// How far a junction's collision runs on under its roads', whose corners the physics engine may round.
 const OVERLAP: f32 = 0.005;
@@ -17,7 +17,7 @@ const OVERLAP: f32 = 0.005;
 #[derive(Default)]
 pub struct Made {
     pub chunk: Chunk,
-    pub copies: Copies,
+    pub instances: Instances,
     pub blades: Vec<Blade>,
     /// It has no kerbs, since they could not be made.
     pub is_plain: bool,
@@ -42,7 +42,7 @@ impl<'a> Model<'a> {
     fn of(junction: &'a Junction) -> Self {
         let road = junction.main_road();
         let distance = junction.parts.iter().find(|part| part.road.key == road.key).map_or(0.0, |part| part.extent[0]);
-        let (mouth, inward) = (road.mouth(distance, false), level(road.rib(distance).forward()));
+        let (mouth, inward) = (road.mouth(distance, false), level(road.section(distance).forward()));
         let edge = mouth.top[mouth.top.len() - 1].position;
         Self { road, mouth, start: Corner::new(&[edge, edge + inward], [inward; 2]) }
     }
@@ -62,7 +62,8 @@ fn level(direction: DVec2) -> Vec3 {
 impl Junction {
     /// Its fingerprint, and its mesh unless one with that fingerprint `is_known`.
     pub fn make(&self, is_known: impl Fn(u64) -> bool) -> (u64, Option<Made>) {
-        let mouths: Vec<_> = self.arms.iter().map(|arm| arm.road.mouth(arm.rib.distance, arm.leaves_forward)).collect();
+        let mouths: Vec<_> =
+            self.arms.iter().map(|arm| arm.road.mouth(arm.section.distance, arm.leaves_forward)).collect();
         let (fingerprint, is_off) = (self.fingerprint(&mouths), self.roads().all(|road| road.source.is_off));
         (fingerprint, (!is_known(fingerprint)).then(|| if is_off { Made::default() } else { self.mesh(mouths) }))
     }
@@ -79,7 +80,7 @@ impl Junction {
         let texel_size = sizes.reduce(f64::min).map(|size| size.clamp(1e-3, 1e3));
         made.chunk.finish = Finish { texel_size, lods: finishes().any(|finish| finish.lods), strips: false };
         for arm in &self.arms {
-            made.chunk.reach_out(arm.rib.middle.as_vec3(), level(arm.outward()), OVERLAP);
+            made.chunk.reach_out(arm.section.middle.as_vec3(), level(arm.outward()), OVERLAP);
         }
         made
     }
@@ -138,7 +139,7 @@ impl<'a> Mesher<'a> {
 
     fn build(&self, kerb: &'a Kerb) -> Built<'a> {
         let (heights, arms) = (&self.shape.heights, &self.junction.arms);
-        // Two linings that each end halfway need a place to do so.
+        // Two roadside layers that each end halfway need a place to do so.
         let length: f64 = kerb.points.array_windows().map(|[from, to]| from.distance(*to)).sum();
         let on_the_map = flat::divided(&kerb.points, heights.spacing.min((0.51 * length).max(0.1)));
         let mut points: Vec<Vec3> = on_the_map.iter().map(|&point| heights.at(point).as_vec3()).collect();
@@ -202,17 +203,17 @@ impl<'a> Mesher<'a> {
         let (chunk, mouths) = (&mut self.made.chunk, [&self.mouths[from], &self.mouths[to]]);
         let sink = &mut |material, mesh: Mesh, body| chunk.add(material, mesh.into(), body);
         corner.blend([&mouths[0].verges[1], &mouths[1].verges[0]], sink);
-        let (pairs, alone) = paired([&mouths[0].edgings[1], &mouths[1].edgings[0]], Edging::is_like);
+        let (pairs, alone) = paired([&mouths[0].roadsides[1], &mouths[1].roadsides[0]], Roadside::is_like);
         pairs.into_iter().for_each(|pair| corner.blend(pair, sink));
         // What the next road lacks goes all the way round, unless that road has things of its own.
         let until = |end: usize, is_shared: bool| if is_shared { corner.middle() } else { (1 - end) * corner.last() };
         for end in 0..2 {
             let until = until(end, !alone[1 - end].is_empty());
-            alone[end].iter().for_each(|edging| corner.run_out(edging, end, until, sink));
+            alone[end].iter().for_each(|roadside| corner.run_out(roadside, end, until, sink));
         }
 
         let roads = [from, to].map(|arm| &*self.junction.arms[arm].road);
-        let name = |end: usize, tiling: &Tiling| &roads[end].source.style.layers[tiling.lining.layer].name;
+        let name = |end: usize, tiling: &Tiling| &roads[end].source.style.layers[tiling.roadside_layer.layer].name;
         let (pairs, alone) = paired([&mouths[0].tilings[1], &mouths[1].tilings[0]], |a, b| name(0, a) == name(1, b));
         pairs.iter().for_each(|pair| self.made.add_tiles(roads[0], pair[0], points, false));
         for end in 0..2 {
@@ -224,8 +225,8 @@ impl<'a> Mesher<'a> {
 
     fn add_island(&mut self, Built { corner, points, .. }: &Built, Model { road, mouth, start }: &Model) {
         let chunk = &mut self.made.chunk;
-        for edging in [&mouth.verges[1]].into_iter().chain(&mouth.edgings[1]) {
-            corner.encircle(edging, start, &mut |material, mesh, body| chunk.add(material, mesh.into(), body));
+        for roadside in [&mouth.verges[1]].into_iter().chain(&mouth.roadsides[1]) {
+            corner.encircle(roadside, start, &mut |material, mesh, body| chunk.add(material, mesh.into(), body));
         }
         mouth.tilings[1].iter().for_each(|tiling| self.made.add_tiles(road, tiling, points, true));
     }
@@ -244,21 +245,26 @@ fn paired<T>([first, second]: [&Vec<T>; 2], are_alike: impl Fn(&T, &T) -> bool) 
 }
 
 impl Made {
-    fn add_tiles(&mut self, road: &Road, Tiling { lining, offset }: &Tiling, kerb: &[Vec3], closed: bool) {
+    fn add_tiles(&mut self, road: &Road, Tiling { roadside_layer, offset }: &Tiling, kerb: &[Vec3], closed: bool) {
         let mut points = ControlPoints { closed, ..ControlPoints::through(kerb) };
         // The outside is on a kerb's right.
-        if lining.side == 0 {
+        if roadside_layer.side == 0 {
             points.positions.reverse();
         }
         self.absorb(
             road,
-            road.source.style.plan_sweep_along((lining.layer, lining.mirrored), &points, *offset, &road.source.options),
+            road.source.style.plan_sweep_along(
+                (roadside_layer.layer, roadside_layer.mirrored),
+                &points,
+                *offset,
+                &road.source.options,
+            ),
         );
     }
 
     pub(super) fn absorb(&mut self, road: &Road, mut plan: Plan) {
         plan.chunks.into_iter().for_each(|chunk| self.chunk.absorb(chunk, |body| road.body(body, true).unwrap_or(0)));
-        self.copies.batches.append(&mut plan.copies.batches);
-        self.copies.scenes.append(&mut plan.copies.scenes);
+        self.instances.batches.append(&mut plan.instances.batches);
+        self.instances.scenes.append(&mut plan.instances.scenes);
     }
 }

@@ -20,7 +20,7 @@ mod turns;
 use std::sync::{Arc, OnceLock};
 
 pub use arm_names::{ArmName, ArmRef};
-pub use contact::{Contact, Party, Touch};
+pub use contact::{Approach, Contact, Touch};
 pub use contact::{Control, JunctionRules};
 use glam::{DVec2, DVec3};
 use heights::Heights;
@@ -33,7 +33,7 @@ pub use track::{Leg, SwitchKey, Trackwork};
 pub use turns::{Conflict, Turn};
 
 use crate::flat::{self, by_place, on_map};
-use crate::road::{Rib, Road};
+use crate::road::{Road, RoadSection};
 
 /// The part of a road that a junction takes.
 #[derive(Clone)]
@@ -52,7 +52,7 @@ pub struct Arm {
     /// The way that the road's distances grow is out of the junction.
     pub leaves_forward: bool,
     /// At its mouth, where the road's own mesh starts.
-    pub rib: Rib,
+    pub section: RoadSection,
 }
 
 pub struct Junction {
@@ -78,12 +78,12 @@ struct Shape {
 
 impl Arm {
     pub fn outward(&self) -> DVec2 {
-        self.rib.forward() * if self.leaves_forward { 1.0 } else { -1.0 }
+        self.section.forward() * if self.leaves_forward { 1.0 } else { -1.0 }
     }
 
     /// Right and left, looking outward.
     fn edges(&self) -> [DVec2; 2] {
-        let [left, right] = self.rib.segment();
+        let [left, right] = self.section.segment();
         if self.leaves_forward { [right, left] } else { [left, right] }
     }
 
@@ -94,7 +94,7 @@ impl Arm {
 
     /// The greater road has the greater rank.
     fn rank(&self) -> f64 {
-        let size = (4.0 * self.rib.half_width()).round() + (self.road.lanes[0] + self.road.lanes[1]) as f64;
+        let size = (4.0 * self.section.half_width()).round() + (self.road.lanes[0] + self.road.lanes[1]) as f64;
         if self.road.is_track() { size - 1000.0 } else { size }
     }
 }
@@ -107,7 +107,7 @@ impl Junction {
         usual: &JunctionRules,
         keeps_left: bool,
     ) -> Self {
-        parts.sort_by_cached_key(|part| part.extent.map(|end| by_place(part.road.rib(end).edges[0])));
+        parts.sort_by_cached_key(|part| part.extent.map(|end| by_place(part.road.section(end).edges[0])));
         let (rules, site) = contacts.iter().find_map(|contact| contact.rules.clone()).unzip();
         let (rules, mean) = (
             rules.unwrap_or_else(|| usual.clone()).between(parts.iter().map(|part| &*part.road)),
@@ -121,11 +121,11 @@ impl Junction {
                     part: index,
                     road: road.clone(),
                     leaves_forward: end == 1,
-                    rib: road.rib(opening[end]),
+                    section: road.section(opening[end]),
                 });
             }
         }
-        let way = |arm: &Arm| bearing(arm.rib.centre() - on_map(centre));
+        let way = |arm: &Arm| bearing(arm.section.centre() - on_map(centre));
         arms.sort_by(|a, b| way(a).total_cmp(&way(b)));
         Self {
             parts,
@@ -196,7 +196,7 @@ impl Junction {
 
     /// The radius of a roundabout's island, or zero. A turning circle is all road unless it is very wide.
     fn island_radius(&self) -> f64 {
-        let widest = self.parts.iter().map(|part| part.road.rib(part.extent[0]).half_width()).fold(0.0, f64::max);
+        let widest = self.parts.iter().map(|part| part.road.section(part.extent[0]).half_width()).fold(0.0, f64::max);
         let island = self.rules.roundabout_radius - (1.5 * widest).max(5.0);
         if island >= if self.arms.len() > 1 { 1.0 } else { 5.0 } { island } else { 0.0 }
     }

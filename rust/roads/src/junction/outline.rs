@@ -2,7 +2,7 @@
 
 use std::f64::consts::TAU;
 
-use crate::flat::{self, Segment, on_map};
+use crate::flat::{self, LineSegment, on_map};
 use glam::DVec2;
 use i_overlay::core::fill_rule::FillRule;
 use i_overlay::core::overlay_rule::OverlayRule;
@@ -66,14 +66,16 @@ fn union(junction: &Junction, sag: f64) -> Vec<Vec<DVec2>> {
     };
     let mut shapes: Vec<Shape> = junction.fillers.iter().cloned().filter_map(local).collect();
     for part in &junction.parts {
-        let mut ribs: Vec<Segment> = part.road.ribs_over(part.extent).iter().map(|rib| rib.segment()).collect();
-        for (end, rib) in [0, ribs.len() - 1].into_iter().enumerate() {
+        let mut sections: Vec<LineSegment> =
+            part.road.sections_over(part.extent).iter().map(|section| section.segment()).collect();
+        for (end, section) in [0, sections.len() - 1].into_iter().enumerate() {
             if part.opening[end].is_finite() {
-                let inward = flat::heading(ribs[rib]) * PINCH;
-                ribs[rib] = [ribs[rib][0] + inward, ribs[rib][1] - inward];
+                let inward = flat::heading(sections[section]) * PINCH;
+                sections[section] = [sections[section][0] + inward, sections[section][1] - inward];
             }
         }
-        let steps = ribs.array_windows().filter_map(|[from, to]| local(flat::hull([*from, *to].into_iter().flatten())));
+        let steps =
+            sections.array_windows().filter_map(|[from, to]| local(flat::hull([*from, *to].into_iter().flatten())));
         shapes.extend(merged(&steps.collect::<Vec<_>>()));
     }
     let disc = |radius: f64| {
@@ -104,8 +106,9 @@ fn merged(steps: &[Shape]) -> Vec<Shape> {
 }
 
 fn kerbs_of(edge: &[DVec2], junction: &Junction, [least, best]: [f64; 2], sag: f64) -> Vec<Kerb> {
-    let is_mouth = |side: Segment, mouth: Segment| (0..2).all(|end| side[end].distance(mouth[end]) < 3.0 * PINCH);
-    let mouths: Vec<Segment> = junction.arms.iter().map(|arm| arm.edges()).collect();
+    let is_mouth =
+        |side: LineSegment, mouth: LineSegment| (0..2).all(|end| side[end].distance(mouth[end]) < 3.0 * PINCH);
+    let mouths: Vec<LineSegment> = junction.arms.iter().map(|arm| arm.edges()).collect();
     let arm_at = |(index, side)| Some((index, mouths.iter().position(|&mouth| is_mouth(side, mouth))?));
     let found: Vec<(usize, usize)> = flat::sides(edge).enumerate().filter_map(arm_at).collect();
     if found.is_empty() {

@@ -7,8 +7,8 @@ use glam::DVec2;
 use splineworks_path::{Id, Problem, Result};
 
 use super::meeting::{HEADROOM, Pair, Seed};
-use crate::junction::{CROSSING_ROOM, Contact, Party, Touch};
-use crate::road::{Rib, nearest_on};
+use crate::junction::{Approach, CROSSING_ROOM, Contact, Touch};
+use crate::road::{RoadSection, nearest_on};
 
 /// Mouths lie a whole number of these from the meeting.
 const STEP: f64 = 0.25;
@@ -31,8 +31,11 @@ struct Obstacles<'a> {
 
 impl Pair<'_> {
     pub fn contact(&self, seed: Seed) -> Result<Contact> {
-        let ribs = [0, 1].map(|road| self.roads[road].rib(seed.distances[road]));
-        let (halves, cos) = (ribs.map(|rib| rib.half_width()), ribs[0].forward().dot(ribs[1].forward()).abs().min(1.0));
+        let sections = [0, 1].map(|road| self.roads[road].section(seed.distances[road]));
+        let (halves, cos) = (
+            sections.map(|section| section.half_width()),
+            sections[0].forward().dot(sections[1].forward()).abs().min(1.0),
+        );
         let sin = (1.0 - cos * cos).sqrt();
         let ends = [0, 1].map(|own| {
             let overshoot =
@@ -43,19 +46,19 @@ impl Pair<'_> {
             (!road.is_loop && seed.touch != Touch::Graze && left[end] < overshoot).then_some(end)
         });
         let centre = match ends {
-            [None, Some(_)] => ribs[0].middle,
-            [Some(_), None] => ribs[1].middle,
-            _ => ribs[0].middle.midpoint(ribs[1].middle),
+            [None, Some(_)] => sections[0].middle,
+            [Some(_), None] => sections[1].middle,
+            _ => sections[0].middle.midpoint(sections[1].middle),
         };
         let site = self.sites.iter().find(|site| site.position.distance(centre) <= site.reach);
         let rules = site.map_or(self.usual, |site| &site.rules).clone().between(self.roads);
 
         // The way that each ending road runs from here.
-        let outward = [0, 1].map(|own| ends[own].map(|end| ribs[own].forward() * [1.0, -1.0][end]));
+        let outward = [0, 1].map(|own| ends[own].map(|end| sections[own].forward() * [1.0, -1.0][end]));
         let ways = outward[0].zip(outward[1]).filter(|_| seed.touch == Touch::Meeting);
         let is_in_line = ways.is_some_and(|(a, b)| a.dot(b) < -IN_LINE);
         let (bridge, mut taper) =
-            (bridge(&ribs, ends).filter(|_| seed.touch == Touch::Meeting).unwrap_or_default(), Vec::new());
+            (bridge(&sections, ends).filter(|_| seed.touch == Touch::Meeting).unwrap_or_default(), Vec::new());
         let blends = [0, 1].map(|own| if is_in_line { self.blend_length(own, halves, ends) } else { 0.0 });
         for own in (0..2).filter(|&own| blends[own] > 0.0 && halves[own] < halves[1 - own] - 0.005) {
             let length = blends[own] * if ends[own] == Some(0) { 1.0 } else { -1.0 };
@@ -67,7 +70,7 @@ impl Pair<'_> {
         // A sharp fork would need a long way for the whole radius.
         let fitting = if disc.is_some() { best } else { (1.5 * best * sin / (1.0 + cos)).clamp(least, best) };
         let obstacles = Obstacles { pair: self, seed, bridge: &bridge, disc };
-        let party = |own: usize| {
+        let approach = |own: usize| {
             let clear = |way: usize, from: f64, radius: f64| match ends[own] {
                 Some(end) if end == way => Ok([f64::NEG_INFINITY, f64::INFINITY][way]),
                 _ => obstacles.clear(own, from, [-1.0, 1.0][way], radius),
@@ -78,16 +81,16 @@ impl Pair<'_> {
             let has_crossing =
                 rules.crossings && !is_in_line && self.roads[own].markings.is_some_and(|it| it.crossings);
             // Track keeps its own grade.
-            let easing = if self.roads[own].is_track() { 0.0 } else { self.easing(own, &ribs) };
+            let easing = if self.roads[own].is_track() { 0.0 } else { self.easing(own, &sections) };
             let apron = easing.max(if has_crossing { CROSSING_ROOM } else { LEAST_APRON });
-            Ok(Party { road: self.roads[own].key, distance, end: ends[own], needs, wants, apron })
+            Ok(Approach { road: self.roads[own].key, distance, end: ends[own], needs, wants, apron })
         };
         Ok(Contact {
             id: Id::unique(),
-            parties: [party(0)?, party(1)?],
+            approaches: [approach(0)?, approach(1)?],
             touch: seed.touch,
             centre,
-            elbow: ways.map(|(a, b)| elbow(&ribs, [a, b])).unwrap_or_default(),
+            elbow: ways.map(|(a, b)| elbow(&sections, [a, b])).unwrap_or_default(),
             bridge,
             taper,
             size: halves[0] + halves[1],
@@ -108,24 +111,25 @@ impl Pair<'_> {
 
     fn taper(&self, own: usize, [start, length]: [f64; 2], half_width: f64) -> Vec<Vec<DVec2>> {
         const STEPS: u32 = 12;
-        let rib = |step: u32| {
-            let share = f64::from(step) / f64::from(STEPS);
-            let rib = self.roads[own].rib(start + length * share);
-            rib.widened(half_width + (rib.half_width() - 0.002 - half_width) * eased(share))
+        let section = |step: u32| {
+            let fraction = f64::from(step) / f64::from(STEPS);
+            let section = self.roads[own].section(start + length * fraction);
+            section.widened(half_width + (section.half_width() - 0.002 - half_width) * eased(fraction))
         };
-        (0..STEPS).map(|step| flat::hull([rib(step), rib(step + 1)].into_iter().flatten())).collect()
+        (0..STEPS).map(|step| flat::hull([section(step), section(step + 1)].into_iter().flatten())).collect()
     }
 
     /// The apron that a road needs to roll into the other's slope and reach its height.
-    fn easing(&self, own: usize, ribs: &[Rib; 2]) -> f64 {
-        let ([rib, other], slopes) = ([ribs[own], ribs[1 - own]], self.roads[1 - own].slopes(ribs[1 - own].distance));
+    fn easing(&self, own: usize, sections: &[RoadSection; 2]) -> f64 {
+        let ([section, other], slopes) =
+            ([sections[own], sections[1 - own]], self.roads[1 - own].slopes(sections[1 - own].distance));
         let gradient = other.forward() * slopes.x + other.right() * slopes.y;
-        let mismatch =
-            DVec2::new(gradient.dot(rib.forward()), gradient.dot(rib.right())) - self.roads[own].slopes(rib.distance);
-        let height = |road: usize| ribs[road].middle.y + self.roads[road].rail_height();
-        let along = rib.forward().dot(other.forward()).abs();
-        let rise =
-            rib.half_width() * (mismatch.y.abs() + along * mismatch.x.abs()) + (height(own) - height(1 - own)).abs();
+        let mismatch = DVec2::new(gradient.dot(section.forward()), gradient.dot(section.right()))
+            - self.roads[own].slopes(section.distance);
+        let height = |road: usize| sections[road].middle.y + self.roads[road].rail_height();
+        let along = section.forward().dot(other.forward()).abs();
+        let rise = section.half_width() * (mismatch.y.abs() + along * mismatch.x.abs())
+            + (height(own) - height(1 - own)).abs();
         ((EASING[0] * rise).min(EASING[1]) / STEP).round() * STEP
     }
 }
@@ -140,7 +144,7 @@ impl Obstacles<'_> {
         };
         let is_blocked = |distance: f64| {
             !is_over(distance)
-                && (road.uncuttable_at(distance).is_some() || self.blocks(own, &road.rib(distance), radius))
+                && (road.uncuttable_at(distance).is_some() || self.blocks(own, &road.section(distance), radius))
         };
         let mut distance = from;
         if !is_blocked(distance) {
@@ -158,10 +162,10 @@ impl Obstacles<'_> {
         Ok(distance + way * STEP)
     }
 
-    fn blocks(&self, own: usize, rib: &Rib, radius: f64) -> bool {
-        let (balls, reach) = (rib.widened(rib.half_width() + radius), radius - 1e-3);
+    fn blocks(&self, own: usize, section: &RoadSection, radius: f64) -> bool {
+        let (balls, reach) = (section.widened(section.half_width() + radius), radius - 1e-3);
         let hits = |shape: &[DVec2]| {
-            balls.iter().any(|&ball| flat::is_near(shape, ball, reach)) || flat::touches(shape, rib.segment())
+            balls.iter().any(|&ball| flat::is_near(shape, ball, reach)) || flat::touches(shape, section.segment())
         };
         let on_disc = |(centre, size): (DVec2, f64)| flat::nearest(centre, balls).distance(centre) < size + radius;
         let mut is_blocked = self.disc.is_some_and(on_disc);
@@ -169,26 +173,31 @@ impl Obstacles<'_> {
         let is_other_pass =
             |distance: f64| other.between(seeds[1 - own], distance).abs() < other.between(seeds[own], distance).abs();
         // A road that meets itself is in the way only as far as halfway round.
-        if self.pair.is_one_road() && (self.seed.touch == Touch::DeadEnd || is_other_pass(rib.distance)) {
+        if self.pair.is_one_road() && (self.seed.touch == Touch::DeadEnd || is_other_pass(section.distance)) {
             return is_blocked;
         }
         is_blocked |= hits(self.bridge);
-        other.steps_near(rib.centre(), if is_blocked { 0.0 } else { rib.half_width() + 2.0 * radius }, |step| {
-            let near = nearest_on(step, rib.centre());
-            let is_level = (near.middle.y - rib.middle.y).abs() < HEADROOM + 0.3 * near.centre().distance(rib.centre());
-            is_blocked = is_blocked
-                || is_level
-                    && (!self.pair.is_one_road() || is_other_pass(near.distance))
-                    && hits(&step[0].quad_to(&step[1]));
-        });
+        other.steps_near(
+            section.centre(),
+            if is_blocked { 0.0 } else { section.half_width() + 2.0 * radius },
+            |step| {
+                let near = nearest_on(step, section.centre());
+                let is_level = (near.middle.y - section.middle.y).abs()
+                    < HEADROOM + 0.3 * near.centre().distance(section.centre());
+                is_blocked = is_blocked
+                    || is_level
+                        && (!self.pair.is_one_road() || is_other_pass(near.distance))
+                        && hits(&step[0].quad_to(&step[1]));
+            },
+        );
         is_blocked
     }
 }
 
 /// What joins an end to the road that it stops short of.
-fn bridge(ribs: &[Rib; 2], ends: [Option<usize>; 2]) -> Option<Vec<DVec2>> {
+fn bridge(sections: &[RoadSection; 2], ends: [Option<usize>; 2]) -> Option<Vec<DVec2>> {
     let own = ends.iter().position(Option::is_some)?;
-    let [tip, other] = [ribs[own], ribs[1 - own]];
+    let [tip, other] = [sections[own], sections[1 - own]];
     let far = match ends[1 - own] {
         Some(_) => other.segment(),
         None => {
@@ -198,22 +207,22 @@ fn bridge(ribs: &[Rib; 2], ends: [Option<usize>; 2]) -> Option<Vec<DVec2>> {
         }
     };
     // It reaches a hair into both, so that rounding leaves no slit.
-    let hair = |segment: [DVec2; 2], rib: &Rib| {
+    let hair = |segment: [DVec2; 2], section: &RoadSection| {
         let inward = flat::heading(segment) * 0.002;
-        [-0.01, 0.01].map(|by| [segment[0] + inward, segment[1] - inward].map(|edge| edge + rib.forward() * by))
+        [-0.01, 0.01].map(|by| [segment[0] + inward, segment[1] - inward].map(|edge| edge + section.forward() * by))
     };
     let far = hair(far, if ends[1 - own].is_some() { &other } else { &tip });
     Some(flat::hull([hair(tip.segment(), &tip), far].into_iter().flatten().flatten()))
 }
 
 /// The wedge between two ends on the outside of their bend. They run from it in the directions `ways`.
-fn elbow(ribs: &[Rib; 2], ways: [DVec2; 2]) -> Vec<DVec2> {
+fn elbow(sections: &[RoadSection; 2], ways: [DVec2; 2]) -> Vec<DVec2> {
     let [first, second] = if ways[0].perp_dot(ways[1]) > 0.0 { [1, 0] } else { [0, 1] };
-    let (start, halves) = (ways[first].perp(), [first, second].map(|own| ribs[own].half_width()));
+    let (start, halves) = (ways[first].perp(), [first, second].map(|own| sections[own].half_width()));
     let angle = start.angle_to(flat::right_of(ways[second])).abs().min(0.5 * TAU);
-    let rim = flat::arc_shares(halves[0].max(halves[1]), angle, 0.005).map(|share| {
-        let centre = ribs[first].centre().lerp(ribs[second].centre(), share);
-        centre + DVec2::from_angle(angle * share).rotate(start) * (halves[0] + (halves[1] - halves[0]) * share)
+    let rim = flat::arc_fractions(halves[0].max(halves[1]), angle, 0.005).map(|fraction| {
+        let centre = sections[first].centre().lerp(sections[second].centre(), fraction);
+        centre + DVec2::from_angle(angle * fraction).rotate(start) * (halves[0] + (halves[1] - halves[0]) * fraction)
     });
-    flat::hull(rim.chain(ribs.iter().map(Rib::centre)))
+    flat::hull(rim.chain(sections.iter().map(RoadSection::centre)))
 }

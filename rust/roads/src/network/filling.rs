@@ -8,14 +8,14 @@ use splineworks_path::{joined, without};
 use crate::flat;
 
 use super::meeting::HEADROOM;
-use super::{Place, Town};
+use super::{Place, RoadNetwork};
 use crate::junction::{Contact, Part, Touch};
 use crate::road::Road;
 
 /// How far such a shape may be from its own roads.
 const REACH: f64 = 15.0;
 
-impl Town {
+impl RoadNetwork {
     /// No traffic passes where a bridge is left out, so that contact becomes a graze.
     pub(super) fn fillers(&self, parts: &[Part], contacts: &mut [Arc<Contact>]) -> Vec<Vec<DVec2>> {
         let mut fillers = Vec::new();
@@ -39,7 +39,7 @@ impl Town {
     }
 
     fn covers_a_road(&self, shape: &[DVec2], height: f64, parts: &[Part]) -> bool {
-        self.atlas.under(shape).any(|(key, range)| {
+        self.spatial_index.under(shape).any(|(key, range)| {
             let road = &self.entries[&key].road;
             let own = parts.iter().filter(|part| part.road.key == key);
             let laps = |part: &Part| {
@@ -48,7 +48,7 @@ impl Town {
                     .map(|by| [part.opening[0] + by - 0.002, part.opening[1] + by + 0.002])
             };
             without(range, &joined(own.flat_map(laps).collect())).any(|range| {
-                road.ribs_over(range).array_windows().any(|[from, to]| {
+                road.sections_over(range).array_windows().any(|[from, to]| {
                     let quad = from.quad_to(to);
                     let is_level = (from.middle.y.min(to.middle.y) - 2.0 * HEADROOM
                         ..from.middle.y.max(to.middle.y) + 2.0 * HEADROOM)
@@ -62,13 +62,13 @@ impl Town {
     /// The junctions whose fillers a road may be in the way of.
     pub(super) fn filled_near(&self, road: &Road) -> Vec<Place> {
         let mut places = Vec::new();
-        for (other, ranges) in self.atlas.beside(road, REACH) {
+        for (other, ranges) in self.spatial_index.beside(road, REACH) {
             let Some(entry) = self.entries.get(&other) else { continue };
-            let filled = entry.claims.iter().filter(|claim| claim.contacts.iter().any(|it| !it.bridge.is_empty()));
+            let filled = entry.trims.iter().filter(|trim| trim.contacts.iter().any(|it| !it.bridge.is_empty()));
             let is_near = |[from, to]: [f64; 2]| {
                 entry.road.is_loop || ranges.iter().any(|[_, its]| its[0] <= to && from <= its[1])
             };
-            places.extend(filled.filter(|claim| is_near(claim.extent)).filter_map(|claim| claim.junction));
+            places.extend(filled.filter(|trim| is_near(trim.extent)).filter_map(|trim| trim.junction));
         }
         places
     }

@@ -1,4 +1,4 @@
-//! Gathers the claims that contacts link into junctions.
+//! Gathers the trims that contacts link into junctions.
 
 use std::collections::BTreeSet;
 use std::sync::Arc;
@@ -7,8 +7,8 @@ use crate::flat::by_place;
 use rustc_hash::FxHashMap;
 use splineworks_path::{Id, Problem};
 
-use super::claims::Claim;
-use super::{Entry, Place, Town, Trouble};
+use super::trims::Trim;
+use super::{Entry, Place, RoadNetwork, Trouble};
 use crate::junction::{Junction, Part};
 use crate::road::RoadKey;
 
@@ -16,72 +16,73 @@ use crate::road::RoadKey;
 const MAX_ARMS: usize = 24;
 const MAX_PAVED_LENGTH: f64 = 2000.0;
 /// The width of every ring in it, added up.
-const MAX_RIB_LENGTH: f64 = 25_000.0;
+const MAX_SECTION_LENGTH: f64 = 25_000.0;
 /// A narrower ring is no less work.
-const LEAST_RIB_LENGTH: f64 = 6.0;
+const LEAST_SECTION_LENGTH: f64 = 6.0;
 
-impl Town {
+impl RoadNetwork {
     /// Returns the roads whose openings have changed.
     pub(super) fn make_junctions(&mut self, mut touched: BTreeSet<RoadKey>, mut dissolved: Vec<Place>) -> Vec<RoadKey> {
         for key in &touched {
-            dissolved.extend(self.entries.get_mut(key).map(Entry::claim_again).unwrap_or_default());
+            dissolved.extend(self.entries.get_mut(key).map(Entry::trim_again).unwrap_or_default());
         }
         for place in dissolved {
             let junction = self.junctions.remove(&place).or_else(|| self.tangles.remove(&place));
             for key in junction.iter().flat_map(|junction| junction.roads()).map(|road| road.key) {
-                let claims = self.entries.get_mut(&key).into_iter().flat_map(|entry| &mut entry.claims);
-                claims.for_each(|claim| _ = claim.junction.take_if(|own| *own == place));
+                let trims = self.entries.get_mut(&key).into_iter().flat_map(|entry| &mut entry.trims);
+                trims.for_each(|trim| _ = trim.junction.take_if(|own| *own == place));
                 touched.insert(key);
             }
         }
         for &key in &touched {
-            for claim in 0..self.entries.get(&key).map_or(0, |entry| entry.claims.len()) {
-                if self.entries[&key].claims[claim].junction.is_none() {
-                    self.make_junction((key, claim));
+            for trim in 0..self.entries.get(&key).map_or(0, |entry| entry.trims.len()) {
+                if self.entries[&key].trims[trim].junction.is_none() {
+                    self.make_junction((key, trim));
                 }
             }
         }
         let has_changed = |key: &RoadKey| {
             let Some(entry) = self.entries.get_mut(key) else { return true };
-            let is_made = |claim: &&Claim| claim.junction.is_some_and(|place| self.junctions.contains_key(&place));
-            let openings: Vec<_> = entry.claims.iter().filter(is_made).map(|claim| claim.opening).collect();
+            let is_made = |trim: &&Trim| trim.junction.is_some_and(|place| self.junctions.contains_key(&place));
+            let openings: Vec<_> = entry.trims.iter().filter(is_made).map(|trim| trim.opening).collect();
             std::mem::replace(&mut entry.openings, openings) != entry.openings
         };
         touched.into_iter().filter(has_changed).collect()
     }
 
-    /// Gathers all the claims that contacts link to one.
+    /// Gathers all the trims that contacts link to one.
     fn make_junction(&mut self, first: (RoadKey, usize)) {
         let (mut members, mut pending, mut contacts) = (BTreeSet::from([first]), vec![first], FxHashMap::default());
-        while let Some((key, claim)) = pending.pop() {
-            for contact in &self.entries[&key].claims[claim].contacts {
+        while let Some((key, trim)) = pending.pop() {
+            for contact in &self.entries[&key].trims[trim].contacts {
                 contacts.insert(contact.id, contact.clone());
-                for (index, party) in contact.parties.iter().enumerate() {
-                    let member = (party.road, self.entries[&party.road].claim_of[&(contact.id, index)]);
+                for (index, approach) in contact.approaches.iter().enumerate() {
+                    let member = (approach.road, self.entries[&approach.road].trim_of[&(contact.id, index)]);
                     pending.extend(members.insert(member).then_some(member));
                 }
             }
         }
-        let part = |(key, claim): &(RoadKey, usize)| {
-            let Claim { opening, extent, .. } = self.entries[key].claims[*claim];
+        let part = |(key, trim): &(RoadKey, usize)| {
+            let Trim { opening, extent, .. } = self.entries[key].trims[*trim];
             Part { road: self.entries[key].road.clone(), opening, extent }
         };
         let (parts, mut contacts): (Vec<_>, Vec<_>) =
             (members.iter().map(part).collect(), contacts.into_values().collect());
         // Two may have one centre, and their order shows in the last bits of the heights.
-        contacts.sort_by_key(|contact| (by_place(contact.centre), contact.parties.map(|it| it.distance.to_bits())));
+        contacts.sort_by_key(|contact| (by_place(contact.centre), contact.approaches.map(|it| it.distance.to_bits())));
         let fillers = self.fillers(&parts, &mut contacts);
         let junction = Junction::new(parts, contacts, fillers, &self.usual_rules(), self.rules.keeps_left);
-        let start = junction.parts[0].road.rib(junction.parts[0].extent[0]).edges[0];
+        let start = junction.parts[0].road.section(junction.parts[0].extent[0]).edges[0];
         let place = ([junction.centre, start].map(by_place), Id::unique());
-        for (key, claim) in members {
-            self.entries.entry(key).and_modify(|entry| entry.claims[claim].junction = Some(place));
+        for (key, trim) in members {
+            self.entries.entry(key).and_modify(|entry| entry.trims[trim].junction = Some(place));
         }
         let length: f64 = junction.parts.iter().map(|part| part.extent[1] - part.extent[0]).sum();
-        let ribs = || junction.parts.iter().flat_map(|part| part.road.ribs_over(part.extent));
+        let sections = || junction.parts.iter().flat_map(|part| part.road.sections_over(part.extent));
         let is_too_large = junction.arms.len() > MAX_ARMS
             || length > MAX_PAVED_LENGTH
-            || ribs().map(|rib| (2.0 * rib.half_width()).max(LEAST_RIB_LENGTH)).sum::<f64>() > MAX_RIB_LENGTH;
+            || sections().map(|section| (2.0 * section.half_width()).max(LEAST_SECTION_LENGTH)).sum::<f64>()
+                > MAX_SECTION_LENGTH;
         (if is_too_large { &mut self.tangles } else { &mut self.junctions }).insert(place, Arc::new(junction));
     }
 

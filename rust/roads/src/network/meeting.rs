@@ -5,10 +5,10 @@ use splineworks_path::{Problem, Result};
 
 use crate::flat;
 
-use super::atlas::{MAX_PAIRS, Ranges};
 use super::sites::Site;
+use super::spatial_index::{MAX_PAIRS, Ranges};
 use crate::junction::{Contact, JunctionRules, Touch};
-use crate::road::{Rib, Road, nearest_on};
+use crate::road::{Road, RoadSection, nearest_on};
 
 /// Roads that differ in height by more than this pass over each other.
 pub(super) const HEADROOM: f64 = 1.5;
@@ -94,37 +94,37 @@ impl Pair<'_> {
 
     /// Between the two centre lines.
     fn gap(&self, seed: &Seed) -> f64 {
-        self.roads[0].rib(seed.distances[0]).centre().distance(self.roads[1].rib(seed.distances[1]).centre())
+        self.roads[0].section(seed.distances[0]).centre().distance(self.roads[1].section(seed.distances[1]).centre())
     }
 
     fn accounts_for(&self, contact: &Contact, seed: Seed) -> bool {
-        let holds = |party: usize, distance: f64| {
-            let own = contact.parties[party];
-            let by = self.roads[party].between(own.distance, distance);
+        let holds = |approach: usize, distance: f64| {
+            let own = contact.approaches[approach];
+            let by = self.roads[approach].between(own.distance, distance);
             match seed.touch {
                 Touch::Graze => (own.needs[0] - 0.5..=own.needs[1] + 0.5).contains(&(own.distance + by)),
                 _ => by.abs() < 0.5 * contact.size + self.snap || own.end == Some(usize::from(by > 0.0)),
             }
         };
-        let is_at = |order: [usize; 2]| (0..2).all(|party| holds(party, seed.distances[order[party]]));
+        let is_at = |order: [usize; 2]| (0..2).all(|approach| holds(approach, seed.distances[order[approach]]));
         is_at([0, 1]) || self.is_one_road() && is_at([1, 0])
     }
 
-    fn is_far_enough_round(&self, [first, second]: [&Rib; 2]) -> bool {
+    fn is_far_enough_round(&self, [first, second]: [&RoadSection; 2]) -> bool {
         !self.is_one_road()
             || self.roads[0].between(first.distance, second.distance).abs() > LEAST_LOOP * first.half_width()
     }
 
     fn add_overlaps(&self, ranges: [[f64; 2]; 2], seeds: &mut Vec<Seed>, effort: &mut usize) -> Result<()> {
-        let [first, second] = [0, 1].map(|road| self.roads[road].ribs_over(ranges[road]));
+        let [first, second] = [0, 1].map(|road| self.roads[road].sections_over(ranges[road]));
         spend(effort, 10 * (first.len() + second.len()))?;
         // Most of a road's pairs with itself are neighbours on a gentle run.
-        let runs_on = |rib: &Rib| rib.forward().dot(first[0].forward()) > 0.5;
+        let runs_on = |section: &RoadSection| section.forward().dot(first[0].forward()) > 0.5;
         if self.is_one_road() && ranges[1][0] <= ranges[0][1] && first.iter().chain(&second).all(runs_on) {
             return Ok(());
         }
-        let steps = |ribs: &[Rib]| -> Vec<_> {
-            let level = ribs.array_windows().filter(|[from, to]: &&[Rib; 2]| from.is_level && to.is_level);
+        let steps = |sections: &[RoadSection]| -> Vec<_> {
+            let level = sections.array_windows().filter(|[from, to]: &&[RoadSection; 2]| from.is_level && to.is_level);
             let short = level.flat_map(|[from, to]| {
                 let count = ((to.distance - from.distance) / LONGEST_STEP).ceil().clamp(1.0, 64.0);
                 (0..count as u32).map(move |step| [step, step + 1].map(|end| from.towards(to, f64::from(end) / count)))
@@ -143,17 +143,17 @@ impl Pair<'_> {
             }
             *effort += 50;
             let crossing = flat::crossing(a.1, b.1);
-            let shares = crossing.unwrap_or_else(|| flat::nearest_shares(a.1, b.1));
-            let ribs = [a.0[0].towards(&a.0[1], shares[0]), b.0[0].towards(&b.0[1], shares[1])];
-            let rise = (ribs[0].middle.y - ribs[1].middle.y).abs();
+            let fractions = crossing.unwrap_or_else(|| flat::nearest_fractions(a.1, b.1));
+            let sections = [a.0[0].towards(&a.0[1], fractions[0]), b.0[0].towards(&b.0[1], fractions[1])];
+            let rise = (sections[0].middle.y - sections[1].middle.y).abs();
             let touch = match crossing {
-                _ if !self.is_far_enough_round([&ribs[0], &ribs[1]]) => continue,
+                _ if !self.is_far_enough_round([&sections[0], &sections[1]]) => continue,
                 _ if rise >= HEADROOM => continue,
                 Some(_) => Touch::Meeting,
                 None if strips_overlap([&a.0, &b.0]) => Touch::Graze,
                 _ => continue,
             };
-            seeds.push(Seed { distances: ribs.map(|rib| rib.distance), touch });
+            seeds.push(Seed { distances: sections.map(|section| section.distance), touch });
         }
         Ok(())
     }
@@ -161,29 +161,29 @@ impl Pair<'_> {
     fn end_touches(&self) -> Vec<Seed> {
         let mut seeds = Vec::new();
         for (own, end) in [(0, 0), (0, 1), (1, 0), (1, 1)].into_iter().filter(|&(own, _)| !self.roads[own].is_loop) {
-            let (tip, other) = (self.roads[own].rib(self.roads[own].range[end]), self.roads[1 - own]);
-            let mut nearest: Option<(f64, Rib)> = None;
+            let (tip, other) = (self.roads[own].section(self.roads[own].range[end]), self.roads[1 - own]);
+            let mut nearest: Option<(f64, RoadSection)> = None;
             other.steps_near(tip.centre(), tip.half_width() + self.snap, |step| {
-                let (rib, quad) = (nearest_on(step, tip.centre()), step[0].quad_to(&step[1]));
-                let gap = rib.centre().distance(tip.centre());
+                let (section, quad) = (nearest_on(step, tip.centre()), step[0].quad_to(&step[1]));
+                let gap = section.centre().distance(tip.centre());
                 let touches = flat::is_near(&quad, tip.centre(), self.snap + 1e-3)
                     || flat::touches(&quad, tip.widened(tip.half_width() - 0.05));
-                let is_level = tip.is_level && (rib.middle.y - tip.middle.y).abs() < HEADROOM;
-                let is_nearer = nearest.is_none_or(|known| (gap, rib.distance) < (known.0, known.1.distance));
-                if touches && is_level && is_nearer && self.is_far_enough_round([&tip, &rib]) {
-                    nearest = Some((gap, rib));
+                let is_level = tip.is_level && (section.middle.y - tip.middle.y).abs() < HEADROOM;
+                let is_nearer = nearest.is_none_or(|known| (gap, section.distance) < (known.0, known.1.distance));
+                if touches && is_level && is_nearer && self.is_far_enough_round([&tip, &section]) {
+                    nearest = Some((gap, section));
                 }
             });
-            let Some((gap, rib)) = nearest.filter(|near| !self.are_tracks() || near.0 <= self.snap + 1e-3) else {
+            let Some((gap, section)) = nearest.filter(|near| !self.are_tracks() || near.0 <= self.snap + 1e-3) else {
                 continue;
             };
             // An end that stops short runs on to the middle of the other road, as straight as it can within a short way.
             let ahead = [tip.centre(), tip.centre() + tip.forward() * [-1.0, 1.0][end]];
-            let crossing = flat::line_crossing(ahead, [rib.centre(), rib.centre() + rib.forward()]);
+            let crossing = flat::line_crossing(ahead, [section.centre(), section.centre() + section.forward()]);
             let along = crossing
-                .filter(|shares| shares[0] >= 0.0 && !self.are_tracks())
-                .map_or(0.0, |shares| shares[1].clamp(-2.0 * gap, 2.0 * gap));
-            let mut distances = [other.wrap(rib.distance + along); 2];
+                .filter(|fractions| fractions[0] >= 0.0 && !self.are_tracks())
+                .map_or(0.0, |fractions| fractions[1].clamp(-2.0 * gap, 2.0 * gap));
+            let mut distances = [other.wrap(section.distance + along); 2];
             distances[own] = tip.distance;
             seeds.push(Seed { distances, touch: Touch::Meeting });
         }
@@ -192,7 +192,7 @@ impl Pair<'_> {
 
     fn turning_circles(&self) -> impl Iterator<Item = Seed> {
         let is_marked = |&end: &f64| {
-            self.sites.iter().any(|site| site.is_dead_end && site.position == self.roads[0].rib(end).middle)
+            self.sites.iter().any(|site| site.is_dead_end && site.position == self.roads[0].section(end).middle)
         };
         let ends = self.roads[0].range.into_iter().filter(|_| self.is_one_road()).filter(is_marked);
         ends.map(|end| Seed { distances: [end; 2], touch: Touch::DeadEnd }).collect::<Vec<_>>().into_iter()
@@ -200,9 +200,9 @@ impl Pair<'_> {
 }
 
 /// Roads that lie exactly side by side do not.
-fn strips_overlap(steps: [&[Rib; 2]; 2]) -> bool {
+fn strips_overlap(steps: [&[RoadSection; 2]; 2]) -> bool {
     let [first, second]: [[DVec2; 4]; 2] = steps.map(|step| {
-        let [from, to] = step.map(|rib| rib.widened(rib.half_width() - 0.02));
+        let [from, to] = step.map(|section| section.widened(section.half_width() - 0.02));
         [from[0], from[1], to[1], to[0]]
     });
     flat::overlap(&first, &second)

@@ -1,28 +1,28 @@
 //! A network of roads: where they touch, and the junctions that they make there.
 //!
 //! A change to one road is followed only as far as it has any effect. Whatever the changes were, the result is the
-//! same as that of a fresh town.
+//! same as that of a fresh network.
 
-mod atlas;
-mod claims;
 mod clearing;
 mod filling;
 mod gathering;
 mod meeting;
 mod showing;
 mod sites;
+mod spatial_index;
+mod trims;
 mod views;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
-use atlas::{Atlas, Ranges};
-use claims::Claim;
 use meeting::Pair;
 use rustc_hash::FxHashMap;
-pub use showing::{Junctions, TownBuild};
+pub use showing::{Junctions, NetworkBuild};
 pub use sites::Marker;
 use sites::{Marking, Site};
+use spatial_index::{Ranges, SpatialIndex};
+use trims::Trim;
 pub use views::{JunctionKind, JunctionView};
 
 use crate::junction::{Contact, Junction, JunctionRules};
@@ -37,13 +37,13 @@ const MAX_RADIUS: f64 = 100.0;
 const MANY_ROADS: usize = 8;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct TownRules {
+pub struct NetworkRules {
     pub snap_distance: f64,
     pub kerb_radius: f64,
     pub keeps_left: bool,
 }
 
-impl Default for TownRules {
+impl Default for NetworkRules {
     fn default() -> Self {
         Self { snap_distance: 1.0, kerb_radius: 4.0, keeps_left: false }
     }
@@ -62,10 +62,10 @@ struct Entry {
     /// Those that it would have with no markers. Markers choose among these, so that no earlier choice can sway them.
     unmarked: Vec<Arc<Contact>>,
     /// In order along the road.
-    claims: Vec<Claim>,
-    /// The claim that each party to a contact is in.
-    claim_of: FxHashMap<(Id, usize), usize>,
-    /// Those of the claims whose junctions are made.
+    trims: Vec<Trim>,
+    /// The trim that each approach to a contact is in.
+    trim_of: FxHashMap<(Id, usize), usize>,
+    /// Those of the trims whose junctions are made.
     openings: Vec<[f64; 2]>,
 }
 
@@ -73,10 +73,10 @@ struct Entry {
 type Place = ([[i64; 3]; 2], Id);
 
 #[derive(Default)]
-pub struct Town {
-    rules: TownRules,
+pub struct RoadNetwork {
+    rules: NetworkRules,
     entries: FxHashMap<RoadKey, Entry>,
-    atlas: Atlas,
+    spatial_index: SpatialIndex,
     sites: Vec<Site>,
     /// One for each marker.
     markings: Vec<Marking>,
@@ -89,11 +89,11 @@ pub struct Town {
     version: Id,
 }
 
-impl Town {
+impl RoadNetwork {
     /// Takes in the roads that are new, have changed or are gone. Returns those whose `attachments` have changed.
     pub fn update(
         &mut self,
-        rules: TownRules,
+        rules: NetworkRules,
         markers: &[Marker],
         mut changes: Vec<(RoadKey, Option<RoadSource>)>,
         workers: &Workers,
@@ -105,9 +105,9 @@ impl Town {
                 usual
             })
         };
-        let rules = TownRules {
-            snap_distance: within("snap_distance", rules.snap_distance, TownRules::default().snap_distance),
-            kerb_radius: within("kerb_radius", rules.kerb_radius, TownRules::default().kerb_radius),
+        let rules = NetworkRules {
+            snap_distance: within("snap_distance", rules.snap_distance, NetworkRules::default().snap_distance),
+            kerb_radius: within("kerb_radius", rules.kerb_radius, NetworkRules::default().kerb_radius),
             ..rules
         };
         let is_new = std::mem::replace(&mut self.rules, rules) != rules;
@@ -139,11 +139,12 @@ impl Town {
     fn forget_contacts(&mut self, stale: &BTreeSet<RoadKey>, touched: &mut BTreeSet<RoadKey>) {
         let entries = stale.iter().filter_map(|key| self.entries.get(key));
         let contacts = entries.flat_map(|entry| entry.contacts.iter().chain(&entry.unmarked));
-        let roads: BTreeSet<RoadKey> = contacts.flat_map(|contact| contact.parties.map(|party| party.road)).collect();
+        let roads: BTreeSet<RoadKey> =
+            contacts.flat_map(|contact| contact.approaches.map(|approach| approach.road)).collect();
         for key in &roads {
             let entry = self.entries.get_mut(key).expect("a contact is between known roads");
             for contacts in [&mut entry.contacts, &mut entry.unmarked] {
-                contacts.retain(|contact| !contact.parties.iter().any(|party| stale.contains(&party.road)));
+                contacts.retain(|contact| !contact.approaches.iter().any(|approach| stale.contains(&approach.road)));
             }
         }
         self.problems.retain(|roads, _| !roads.iter().any(|road| stale.contains(road)));
@@ -155,19 +156,19 @@ impl Town {
         let (mut dissolved, mut added) = (Vec::new(), Vec::new());
         for (key, source) in changes {
             let old = self.entries.remove(&key);
-            dissolved.extend(old.iter().flat_map(|old| &old.claims).filter_map(|claim| claim.junction));
+            dissolved.extend(old.iter().flat_map(|old| &old.trims).filter_map(|trim| trim.junction));
             dissolved.extend(old.iter().flat_map(|old| self.filled_near(&old.road)));
-            old.iter().for_each(|old| self.atlas.remove(&old.road));
+            old.iter().for_each(|old| self.spatial_index.remove(&old.road));
             match source.map_or(Ok(None), |source| Road::new(key, source)) {
                 Ok(road) => added.extend(road.map(|road| (Arc::new(road), old.map(|old| old.openings)))),
                 Err(problem) => _ = self.problems.insert([key; 2], problem),
             }
         }
         dissolved.extend(added.iter().flat_map(|added| self.filled_near(&added.0)));
-        self.atlas.extend(added.iter().map(|added| &*added.0));
+        self.spatial_index.extend(added.iter().map(|added| &*added.0));
         for (road, openings) in added {
-            let ((contacts, unmarked, claims, claim_of), openings) = (Default::default(), openings.unwrap_or_default());
-            self.entries.insert(road.key, Entry { road, contacts, unmarked, claims, claim_of, openings });
+            let ((contacts, unmarked, trims, trim_of), openings) = (Default::default(), openings.unwrap_or_default());
+            self.entries.insert(road.key, Entry { road, contacts, unmarked, trims, trim_of, openings });
         }
         dissolved
     }
@@ -176,8 +177,11 @@ impl Town {
         let (usual, snap) = (self.usual_rules(), self.rules.snap_distance);
         let find = |road: &Road| {
             // Of two roads that are both stale, only one looks for the other.
-            let beside =
-                self.atlas.beside(road, snap).into_iter().filter(|it| it.0 >= road.key || !stale.contains(&it.0));
+            let beside = self
+                .spatial_index
+                .beside(road, snap)
+                .into_iter()
+                .filter(|it| it.0 >= road.key || !stale.contains(&it.0));
             let of_pair = |(other, ranges): (RoadKey, Ranges)| {
                 let roads = [road, &self.entries[&other].road];
                 let contacts = |sites| {
@@ -224,8 +228,9 @@ impl Town {
     /// The other roads that can be reached from one through junctions.
     pub fn joined_to(&self, road: RoadKey) -> Vec<RoadKey> {
         let contacts = |key: &RoadKey| self.entries.get(key).into_iter().flat_map(|entry| &entry.contacts);
-        let beside =
-            |key: &RoadKey| contacts(key).flat_map(|it| it.parties.map(|party| party.road)).collect::<Vec<_>>();
+        let beside = |key: &RoadKey| {
+            contacts(key).flat_map(|it| it.approaches.map(|approach| approach.road)).collect::<Vec<_>>()
+        };
         pathfinding::prelude::bfs_reach(road, beside).skip(1).collect()
     }
 

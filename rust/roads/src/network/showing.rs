@@ -1,4 +1,4 @@
-//! The meshes of a town's junctions, a chunk for each. As on a spline, one that comes out the same is kept.
+//! The meshes of a network's junctions, a chunk for each. As on a spline, one that comes out the same is kept.
 
 use std::sync::Arc;
 
@@ -12,26 +12,26 @@ use crate::junction::{Blade, Junction, Made};
 /// With this many junctions to make, threads are worth waking.
 const MANY: usize = 32;
 
-/// A town's junctions at one moment. They can be built on any thread.
+/// A network's junctions at one moment. They can be built on any thread.
 pub struct Junctions(pub Vec<(Id, Arc<Junction>)>);
 
 #[derive(Clone, Default)]
-struct Shown {
+struct JunctionBuild {
     id: Id,
     /// Kept for as long as the fingerprint is.
     junction: Option<Arc<Junction>>,
     fingerprint: u64,
     chunk: Id,
-    copies: Option<Id>,
+    instances: Option<Id>,
     bodies: u64,
     is_plain: bool,
     blades: Vec<Blade>,
 }
 
 #[derive(Clone, Default)]
-pub struct TownBuild(Vec<Shown>);
+pub struct NetworkBuild(Vec<JunctionBuild>);
 
-impl TownBuild {
+impl NetworkBuild {
     pub fn update(&mut self, Junctions(junctions): &Junctions, workers: &Workers) -> Update {
         let (ids, mut new, mut old) = (junctions.iter().map(|each| each.0).collect::<Vec<_>>(), Vec::new(), Vec::new());
         let unused = realign(
@@ -41,25 +41,35 @@ impl TownBuild {
             |index, spare| {
                 new.push(index);
                 old.extend(spare);
-                Shown::default()
+                JunctionBuild::default()
             },
         );
-        let mut old: FxHashMap<u64, Shown> = old.into_iter().chain(unused).map(|it| (it.fingerprint, it)).collect();
+        let mut old: FxHashMap<u64, JunctionBuild> =
+            old.into_iter().chain(unused).map(|it| (it.fingerprint, it)).collect();
         let make = |index: usize| (index, junctions[index].1.make(|fingerprint| old.contains_key(&fingerprint)));
         let (is_many, mut update) = (new.len() > MANY, Update::default());
         for (index, (fingerprint, made)) in workers.map(new, is_many, make) {
             let shown = old.remove(&fingerprint).unwrap_or_else(|| {
-                let Made { chunk, copies, blades, is_plain } = made.unwrap_or_default();
-                let (id, copy_id, bodies) = (Id::unique(), (!copies.is_empty()).then(Id::unique), chunk.bodies());
+                let Made { chunk, instances, blades, is_plain } = made.unwrap_or_default();
+                let (id, copy_id, bodies) = (Id::unique(), (!instances.is_empty()).then(Id::unique), chunk.bodies());
                 update.new_chunks.push((id, chunk));
-                update.new_copies.extend(copy_id.map(|id| (id, copies)));
-                Shown { fingerprint, chunk: id, copies: copy_id, bodies, is_plain, blades, ..Shown::default() }
+                update.new_instances.extend(copy_id.map(|id| (id, instances)));
+                JunctionBuild {
+                    fingerprint,
+                    chunk: id,
+                    instances: copy_id,
+                    bodies,
+                    is_plain,
+                    blades,
+                    ..JunctionBuild::default()
+                }
             });
-            self.0[index] = Shown { id: junctions[index].0, junction: Some(junctions[index].1.clone()), ..shown };
+            self.0[index] =
+                JunctionBuild { id: junctions[index].0, junction: Some(junctions[index].1.clone()), ..shown };
         }
         update.finish(workers);
         update.chunk_ids = self.0.iter().map(|shown| shown.chunk).collect();
-        update.copy_ids = self.0.iter().filter_map(|shown| shown.copies).collect();
+        update.copy_ids = self.0.iter().filter_map(|shown| shown.instances).collect();
         update.bodies = self.0.iter().fold(0, |bodies, shown| bodies | shown.bodies);
         update
     }

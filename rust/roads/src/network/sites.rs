@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use crate::flat::on_map;
 use glam::DVec3;
 
-use super::{Entry, MAX_RADIUS, Town};
+use super::{Entry, MAX_RADIUS, RoadNetwork};
 use crate::junction::{ArmName, JunctionRules};
 use crate::road::RoadKey;
 
@@ -43,7 +43,7 @@ pub(super) enum Marking {
     Overruled,
 }
 
-impl Town {
+impl RoadNetwork {
     /// Where the junction of one of the last update's markers is, or why it overrides none.
     pub fn marked_place(&self, marker: usize) -> Result<DVec3, &'static str> {
         match self.markings.get(marker) {
@@ -56,7 +56,7 @@ impl Town {
     /// The arms of that junction. None if it has none, or has switched it off.
     pub fn marked_arms(&self, marker: usize) -> Option<Vec<ArmName>> {
         let Marking::Placed(position, road) = *self.markings.get(marker)? else { return None };
-        let mut junctions = self.entries.get(&road)?.claims.iter().filter_map(|it| self.junctions.get(&it.junction?));
+        let mut junctions = self.entries.get(&road)?.trims.iter().filter_map(|it| self.junctions.get(&it.junction?));
         let marked = junctions.find(|junction| {
             junction.contacts.iter().any(|contact| contact.rules.as_ref().is_some_and(|(_, site)| *site == position))
         })?;
@@ -102,7 +102,7 @@ impl Town {
         };
         let roads = changed
             .iter()
-            .flat_map(|site| self.atlas.nearest(on_map(site.position)).take_while(|near| near.1 <= site.reach));
+            .flat_map(|site| self.spatial_index.nearest(on_map(site.position)).take_while(|near| near.1 <= site.reach));
         roads.map(|near| near.0).collect()
     }
 
@@ -114,7 +114,7 @@ impl Town {
         // Ties go by position, so that the order in which roads were added does not show.
         let rank = |position: DVec3| (position.distance(point), position.to_array());
         let (mut best, mut seen) = (None::<(Site, RoadKey)>, BTreeSet::new());
-        for (key, least) in self.atlas.nearest(on_map(point)).filter(|near| seen.insert(near.0)) {
+        for (key, least) in self.spatial_index.nearest(on_map(point)).filter(|near| seen.insert(near.0)) {
             if least > best.as_ref().map_or(reach, |(site, _)| site.position.distance(point)) {
                 break;
             }
@@ -129,9 +129,11 @@ impl Town {
                 consider(contact.centre, contact.size, false);
             }
             if rules.roundabout_radius > 0.0 && !road.is_loop {
-                let parties = || contacts.iter().flat_map(|contact| &contact.parties);
-                for end in (0..2).filter(|&end| !parties().any(|party| party.road == key && party.end == Some(end))) {
-                    consider(road.rib(road.range[end]).middle, DEAD_END_SIZE, true);
+                let approaches = || contacts.iter().flat_map(|contact| &contact.approaches);
+                for end in (0..2)
+                    .filter(|&end| !approaches().any(|approach| approach.road == key && approach.end == Some(end)))
+                {
+                    consider(road.section(road.range[end]).middle, DEAD_END_SIZE, true);
                 }
             }
         }

@@ -1,10 +1,10 @@
-//! A town's junctions as scripts see them. Each turnout and diamond is one, even where several share a bed.
+//! A network's junctions as scripts see them. Each turnout and diamond is one, even where several share a bed.
 
 use crate::flat::at_height;
 use glam::DVec3;
 use splineworks_path::Problem;
 
-use super::{Town, Trouble};
+use super::{RoadNetwork, Trouble};
 use crate::junction::{Junction, Leg, Lie, bearing};
 use crate::road::{Road, RoadKey};
 
@@ -28,7 +28,7 @@ pub struct JunctionView {
     pub usual: Option<Lie>,
 }
 
-impl Town {
+impl RoadNetwork {
     /// From north to south.
     pub fn views(&self) -> impl Iterator<Item = JunctionView> {
         self.junctions.values().enumerate().flat_map(|(mesh, junction)| views(junction, mesh))
@@ -46,7 +46,7 @@ fn views(junction: &Junction, mesh: usize) -> Vec<JunctionView> {
     let (work, mut views) = (junction.trackwork(), Vec::new());
     if !junction.roads().all(Road::is_track) {
         let arms = junction.arms.iter();
-        let arms = arms.map(|arm| (arm.road.key, arm.road.wrap(arm.rib.distance), at_height(arm.outward(), 0.0)));
+        let arms = arms.map(|arm| (arm.road.key, arm.road.wrap(arm.section.distance), at_height(arm.outward(), 0.0)));
         let kind = if junction.is_level_crossing() { JunctionKind::LevelCrossing } else { JunctionKind::Road };
         views.push(JunctionView {
             position: junction.centre,

@@ -1,22 +1,22 @@
 //! A spline as a network sees it: a strip in the network's space, whose up is +Y.
 
-mod edging;
-mod ribs;
+mod roadside;
+mod sections;
 
 use std::sync::Arc;
 
-pub use edging::{Edging, EdgingStrip, Mouth, Tiling};
 use glam::{Affine3A, DVec2, DVec3, Vec3A};
-pub use ribs::Rib;
+pub use roadside::{Mouth, Roadside, RoadsideStrip, Tiling};
+pub use sections::RoadSection;
 
 use crate::flat::{self, by_place, on_map};
-use splineworks_layers::{Deck, Lining, MarkingsLayer, Rails, Style};
+use splineworks_layers::{Deck, MarkingsLayer, Rails, RoadsideLayer, Style};
 use splineworks_mesh::Options;
 use splineworks_path::Bounds;
 use splineworks_path::Bvh;
-use splineworks_path::Chain;
 use splineworks_path::Limits;
 use splineworks_path::Ring;
+use splineworks_path::SegmentedPath;
 use splineworks_path::limits::Budget;
 use splineworks_path::step_at;
 use splineworks_path::{MAX_SIZE, Problem, Result, Warnings};
@@ -34,7 +34,7 @@ pub type RoadKey = u64;
 /// All that a network needs of a spline.
 #[derive(Clone)]
 pub struct RoadSource {
-    pub chain: Arc<Chain>,
+    pub spline_path: Arc<SegmentedPath>,
     pub style: Arc<Style>,
     /// From the spline's space to the network's.
     pub transform: Affine3A,
@@ -47,7 +47,7 @@ pub struct RoadSource {
 
 impl PartialEq for RoadSource {
     fn eq(&self, other: &Self) -> bool {
-        Arc::ptr_eq(&self.chain, &other.chain)
+        Arc::ptr_eq(&self.spline_path, &other.spline_path)
             && Arc::ptr_eq(&self.style, &other.style)
             && (self.transform, self.options, &self.bodies, self.is_off)
                 == (other.transform, other.options, &other.bodies, other.is_off)
@@ -58,7 +58,7 @@ pub struct Road {
     pub key: RoadKey,
     pub source: RoadSource,
     pub deck: Deck,
-    linings: Vec<Lining>,
+    roadside_layers: Vec<RoadsideLayer>,
     pub markings: Option<MarkingsLayer>,
     pub rails: Option<Rails>,
     /// Forward and backward. Track has none.
@@ -67,33 +67,34 @@ pub struct Road {
     pub range: [f64; 2],
     pub is_loop: bool,
     /// At least two, in order.
-    pub ribs: Vec<Rib>,
-    /// For each rib, the link that it is on and the deck's ring there.
+    pub sections: Vec<RoadSection>,
+    /// For each cross-section, the segment that it is on and the deck's ring there.
     rings: Vec<(usize, Ring)>,
     /// How far verges, pavements and rails stand out from the deck.
     pub reach: f64,
     /// Where it cannot be cut square: at corners, tight turns and seams. In order, and none overlap.
     uncuttable: Vec<[f64; 2]>,
-    /// Over the steps from rib to rib, on the map.
+    /// Over the steps from cross-section to cross-section, on the map.
     index: Bvh,
 }
 
 impl Road {
     /// None if it has no length.
     pub fn new(key: RoadKey, source: RoadSource) -> Result<Option<Self>> {
-        let RoadSource { chain, style, options, transform, .. } = &source;
-        let range = [options.trim[0], 1.0 - options.trim[1]].map(|share| share.clamp(0.0, 1.0) * chain.length());
-        let Some(path) = chain.paths().next().filter(|_| range[1] - range[0] > 0.01) else { return Ok(None) };
-        let (deck, linings, mut rings) = (style.deck(path)?, style.linings(path), Vec::new());
+        let RoadSource { spline_path, style, options, transform, .. } = &source;
+        let range =
+            [options.trim[0], 1.0 - options.trim[1]].map(|fraction| fraction.clamp(0.0, 1.0) * spline_path.length());
+        let Some(path) = spline_path.paths().next().filter(|_| range[1] - range[0] > 0.01) else { return Ok(None) };
+        let (deck, roadside_layers, mut rings) = (style.deck(path)?, style.roadside_layers(path), Vec::new());
         if deck.points[deck.points.len() - 1].x - deck.points[0].x < 1e-3 {
             return Err(Problem::new("its cross_section has no width, so it joins nothing."));
         }
-        for (index, link) in chain.links.iter().enumerate() {
-            let part = range.map(|end| end.clamp(link.start, link.start + link.length) - link.offset());
-            if part[1] - part[0] > link.margin {
+        for (index, segment) in spline_path.segments.iter().enumerate() {
+            let part = range.map(|end| end.clamp(segment.start, segment.start + segment.length) - segment.offset());
+            if part[1] - part[0] > segment.margin {
                 let limits = Limits { triangles: MAX_RINGS, ..Limits::default() };
                 let budget = Budget { spent: rings.len(), ..Budget::new(limits, 1) };
-                let own = deck.sweep.rings(link.path(), part, &budget);
+                let own = deck.sweep.rings(segment.path(), part, &budget);
                 let own = own.map_err(|_| Problem::new(format!("it has over {MAX_RINGS} rings, so it joins nothing.")));
                 rings.extend(own?.into_iter().map(|ring| (index, ring)));
             }
@@ -103,17 +104,19 @@ impl Road {
             next.1.origin.distance(kept.1.origin) < LEAST_STEP && next.1.x.angle_between(kept.1.x) < 0.05
         });
         rings.extend(last.filter(|last| rings[rings.len() - 1].1.distance != last.1.distance));
-        let ribs: Vec<Rib> = rings.iter().map(|(link, ring)| Rib::at(&source, &deck, *link, ring)).collect();
-        let is_sane =
-            |rib: &Rib| rib.middle.abs().max_element() < MAX_SIZE && rib.edges[0].distance(rib.edges[1]) <= MAX_WIDTH;
+        let sections: Vec<RoadSection> =
+            rings.iter().map(|(segment, ring)| RoadSection::at(&source, &deck, *segment, ring)).collect();
+        let is_sane = |section: &RoadSection| {
+            section.middle.abs().max_element() < MAX_SIZE && section.edges[0].distance(section.edges[1]) <= MAX_WIDTH
+        };
         let scales = [transform.x_axis, transform.y_axis, transform.z_axis].map(|axis| axis.length());
         let is_to_scale = scales.iter().all(|scale| SCALES.contains(scale)) && transform.inverse().is_finite();
-        if ribs.len() < 2 || !ribs.iter().all(is_sane) || !is_to_scale {
+        if sections.len() < 2 || !sections.iter().all(is_sane) || !is_to_scale {
             return Err(Problem::new(format!(
                 "it is over {MAX_WIDTH} m wide, over {MAX_SIZE} m away, or scaled outside {SCALES:?}, so it joins nothing."
             )));
         }
-        let boxes = ribs.array_windows().map(|[from, to]| {
+        let boxes = sections.array_windows().map(|[from, to]| {
             let corners = from.quad_to(to).map(|corner| corner.extend(0.0).as_vec3a());
             corners.into_iter().fold(Bounds::EMPTY, |all, corner| all.union(Bounds::around(corner, corner, 0.1)))
         });
@@ -122,15 +125,15 @@ impl Road {
             markings: style.markings().and_then(|markings| markings.checked(&mut Warnings::default()).ok()),
             rails: style.rails(),
             lanes: if style.is_track { [0; 2] } else { style.lane_counts(&mut Warnings::default()) },
-            is_loop: chain.is_closed() && range == [0.0, chain.length()],
+            is_loop: spline_path.is_closed() && range == [0.0, spline_path.length()],
             index: Bvh::new(boxes),
             reach: 0.0,
             uncuttable: Vec::new(),
             source,
             deck,
-            linings,
+            roadside_layers,
             range,
-            ribs,
+            sections,
             rings,
         };
         // The slopes of two beds may run into each other.
@@ -168,7 +171,7 @@ impl Road {
 
     /// An order that depends on nothing but where roads are.
     pub fn place(&self) -> [[i64; 3]; 3] {
-        [0.0, 0.5, 1.0].map(|share| by_place(self.rib(self.range[0] + share * self.length()).edges[0]))
+        [0.0, 0.5, 1.0].map(|fraction| by_place(self.section(self.range[0] + fraction * self.length()).edges[0]))
     }
 
     /// Its left is the network's right.
@@ -186,38 +189,40 @@ impl Road {
         to - from - laps * self.length()
     }
 
-    /// The rib at any distance. On a loop, that may be past an end.
-    pub fn rib(&self, distance: f64) -> Rib {
-        let ([from, to], share) = step_at(&self.ribs, |rib| rib.distance, self.wrap(distance));
-        Rib { distance, ..self.ribs[from].towards(&self.ribs[to], share) }
+    /// The cross-section at any distance. On a loop, that may be past an end.
+    pub fn section(&self, distance: f64) -> RoadSection {
+        let ([from, to], fraction) = step_at(&self.sections, |section| section.distance, self.wrap(distance));
+        RoadSection { distance, ..self.sections[from].towards(&self.sections[to], fraction) }
     }
 
     /// Rise for each metre forward, and to the right.
     pub fn slopes(&self, distance: f64) -> DVec2 {
         let rise = |[from, to]: [DVec3; 2]| (to.y - from.y) / on_map(from).distance(on_map(to)).max(0.1);
-        DVec2::new(rise([-1.0, 1.0].map(|by| self.rib(distance + by).middle)), rise(self.rib(distance).edges))
+        DVec2::new(rise([-1.0, 1.0].map(|by| self.section(distance + by).middle)), rise(self.section(distance).edges))
     }
 
-    /// The ends of a range, and the distances of the ribs between that are not right beside them.
+    /// The ends of a range, and the distances of the cross-sections between that are not right beside them.
     pub fn stations(&self, [from, to]: [f64; 2]) -> impl Iterator<Item = f64> {
         const CLEAR: f64 = 0.1;
         let laps: &[f64] = if self.is_loop { &[-1.0, 0.0, 1.0] } else { &[0.0] };
         let inner = laps.iter().map(|lap| lap * self.length()).flat_map(move |lap| {
-            let ahead = &self.ribs[self.ribs.partition_point(|rib| rib.distance + lap < from + CLEAR)..];
-            ahead.iter().map(move |rib| rib.distance + lap).take_while(move |&distance| distance < to - CLEAR)
+            let ahead =
+                &self.sections[self.sections.partition_point(|section| section.distance + lap < from + CLEAR)..];
+            ahead.iter().map(move |section| section.distance + lap).take_while(move |&distance| distance < to - CLEAR)
         });
         [from].into_iter().chain(inner).chain([to])
     }
 
-    pub fn ribs_over(&self, range: [f64; 2]) -> Vec<Rib> {
-        self.stations(range).map(|distance| self.rib(distance)).collect()
+    pub fn sections_over(&self, range: [f64; 2]) -> Vec<RoadSection> {
+        self.stations(range).map(|distance| self.section(distance)).collect()
     }
 
-    /// The place on the surface that is a share of the way from the left edge to the right.
+    /// The place on the surface that is a fraction of the way from the left edge to the right.
     pub fn point(&self, distance: f64, across: f64) -> DVec3 {
-        let (step, share) = step_at(&self.ribs, |rib| rib.distance, self.wrap(distance));
-        let [from, to] = step.map(|rib| self.source.point(&self.deck, self.rings[rib].0, &self.rings[rib].1, across));
-        ribs::between(from, to, share)
+        let (step, fraction) = step_at(&self.sections, |section| section.distance, self.wrap(distance));
+        let [from, to] =
+            step.map(|section| self.source.point(&self.deck, self.rings[section].0, &self.rings[section].1, across));
+        sections::between(from, to, fraction)
     }
 
     /// From one distance to another, which may be behind it.
@@ -236,17 +241,17 @@ impl Road {
         if forward == keeps_left { (0..count).rev().collect() } else { (all - count..all).collect() }
     }
 
-    /// The share of the width at the middle of a lane.
+    /// The fraction of the width at the middle of a lane.
     pub fn across(&self, lane: usize) -> f64 {
         (lane as f64 + 0.5) / (self.lanes[0] + self.lanes[1]) as f64
     }
 
     /// The steps that may come within `reach` of a point. Those that stand on edge or hang upside down meet nothing.
-    pub fn steps_near(&self, point: DVec2, reach: f64, mut visit: impl FnMut(&[Rib; 2])) {
+    pub fn steps_near(&self, point: DVec2, reach: f64, mut visit: impl FnMut(&[RoadSection; 2])) {
         self.index.search(point.extend(0.0), reach, &mut |step| {
-            let ribs = [self.ribs[step], self.ribs[step + 1]];
-            if ribs.iter().all(|rib| rib.is_level) {
-                visit(&ribs);
+            let sections = [self.sections[step], self.sections[step + 1]];
+            if sections.iter().all(|section| section.is_level) {
+                visit(&sections);
             }
             reach
         });
@@ -270,13 +275,13 @@ impl RoadSource {
         self.transform.transform_point3a(position).as_dvec3()
     }
 
-    fn point(&self, deck: &Deck, link: usize, ring: &Ring, across: f64) -> DVec3 {
+    fn point(&self, deck: &Deck, segment: usize, ring: &Ring, across: f64) -> DVec3 {
         let across = if self.transform.matrix3.determinant() < 0.0 { 1.0 - across } else { across };
-        self.placed(deck.sweep.position(self.chain.links[link].path(), ring, deck.point(across)))
+        self.placed(deck.sweep.position(self.spline_path.segments[segment].path(), ring, deck.point(across)))
     }
 }
 
 /// The place on a step's centre line that is nearest to a point.
-pub(crate) fn nearest_on([from, to]: &[Rib; 2], point: DVec2) -> Rib {
-    from.towards(to, flat::share_nearest(point, [from.centre(), to.centre()]))
+pub(crate) fn nearest_on([from, to]: &[RoadSection; 2], point: DVec2) -> RoadSection {
+    from.towards(to, flat::fraction_nearest(point, [from.centre(), to.centre()]))
 }

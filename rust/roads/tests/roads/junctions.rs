@@ -6,7 +6,7 @@ use glam::{Affine3A, DVec3, Vec3};
 use splineworks_layers::{Layer, MarkingsLayer, Placing, RoadLayer, Style, TileMode, TilesLayer};
 use splineworks_mesh::{Options, Plan};
 use splineworks_path::{Attribute, Division};
-use splineworks_roads::{Control, JunctionRules, TownBuild, TownRules};
+use splineworks_roads::{Control, JunctionRules, NetworkBuild, NetworkRules};
 use splineworks_testkit::checker::{WORKERS, check};
 use splineworks_testkit::models::{block, tiles};
 use splineworks_testkit::roads::circle;
@@ -45,7 +45,8 @@ fn a_crossroads_has_the_area_of_its_strips_and_four_fillets() {
     assert_near(crossroads(|| flat(8.0)).decks().area, area, 0.1);
     assert_near(crossroads(|| slab(8.0)).decks().watertight().volume, 0.3 * area, 0.05);
     for kerb_radius in [0.0, 1.0, 9.0] {
-        let streets = Streets { rules: TownRules { kerb_radius, ..TownRules::default() }, ..crossroads(|| flat(8.0)) };
+        let streets =
+            Streets { rules: NetworkRules { kerb_radius, ..NetworkRules::default() }, ..crossroads(|| flat(8.0)) };
         assert_near(streets.decks().area, 1536.0 + 4.0 * fillet(kerb_radius), 0.25);
     }
 }
@@ -80,7 +81,8 @@ fn stars_of_three_to_eight_arms_of_any_width_are_sound() {
 fn an_acute_fork_gets_a_nose_and_not_the_whole_radius() {
     let streets = star(&[(0.0, slab(7.0)), (20.0, slab(7.0)), (180.0, slab(7.0))]);
     assert_sound(&streets, &[3]);
-    let longest = streets.town().views().flat_map(|junction| junction.arms).map(|arm| arm.1).fold(0.0, f64::max);
+    let longest =
+        streets.road_network().views().flat_map(|junction| junction.arms).map(|arm| arm.1).fold(0.0, f64::max);
     assert!((20.0..30.0).contains(&longest), "{longest}");
 }
 
@@ -150,7 +152,7 @@ fn a_marker_overrides_only_the_nearest_junction() {
         streets.clone().marked([30.0, 0.0, 9.0], JunctionRules { kerb_radius: 1.0, ..JunctionRules::default() });
     assert_near(area - sharp.decks().area, 4.0 * (fillet(4.0) - fillet(1.0)), 0.1);
     let off = streets.marked([30.0, 0.0, 9.0], JunctionRules { enabled: false, ..JunctionRules::default() });
-    assert_eq!(off.town().views().map(|junction| junction.position).collect::<Vec<_>>(), [DVec3::ZERO]);
+    assert_eq!(off.road_network().views().map(|junction| junction.position).collect::<Vec<_>>(), [DVec3::ZERO]);
 }
 
 #[test]
@@ -184,15 +186,15 @@ fn posts_follow_the_kerb_and_none_stands_on_the_road() {
         layers: [flat(8.0).layers, vec![Layer { placing, ..Layer::new(posts.clone()) }]].concat(),
         ..flat(8.0)
     });
-    let update = TownBuild::default().update(&streets.town().junctions(), &WORKERS);
+    let update = NetworkBuild::default().update(&streets.road_network().junctions(), &WORKERS);
     let places: Vec<_> =
-        update.new_copies[0].1.batches.iter().flat_map(|batch| &batch.transforms).map(|it| it.translation).collect();
+        update.new_instances[0].1.batches.iter().flat_map(|batch| &batch.transforms).map(|it| it.translation).collect();
     assert_eq!(places.len(), 16);
     for place in places {
         assert_near(place.abs().with_y(0.0).distance(glam::Vec3A::new(8.0, 0.0, 8.0)), 3.5, 0.03);
     }
-    let (style, path) = (&streets.roads[0].style, streets.roads[0].chain.paths().next().unwrap());
-    let plan = style.plan(path, &streets.town().attachments(0), &Options::default());
+    let (style, path) = (&streets.roads[0].style, streets.roads[0].spline_path.paths().next().unwrap());
+    let plan = style.plan(path, &streets.road_network().attachments(0), &Options::default());
     assert!(plan.placements.len() > 70 && plan.placements.iter().all(|post| post.transform.translation.x.abs() > 9.0));
 }
 
@@ -288,9 +290,9 @@ fn a_moved_or_mirrored_spline_joins_as_its_points_would() {
 #[test]
 fn what_cannot_be_joined_is_named_and_can_still_be_driven_on() {
     let long = || road(flat(8.0), &[[0., 0., 0.], [2000., 0., 0.]]);
-    let copies = Streets::of(vec![long(), long()]);
-    assert!(copies.troubles()[0].contains("[0, 1] they lie on each other"), "{:?}", copies.troubles());
-    assert_near(copies.decks().area, 32_000.0, 0.1);
+    let instances = Streets::of(vec![long(), long()]);
+    assert!(instances.troubles()[0].contains("[0, 1] they lie on each other"), "{:?}", instances.troubles());
+    assert_near(instances.decks().area, 32_000.0, 0.1);
 
     // The ramp has climbed out of the junction before it has left the road's side.
     let ramp = course(&[[0., 0., 0.], [15., 1., 0.], [30., 6., 1.], [60., 12., 20.]]).with(Attribute::Width, [4.0; 4]);

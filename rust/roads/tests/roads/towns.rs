@@ -5,7 +5,7 @@ use glam::{Quat, Vec3};
 use splineworks_layers::{CurveType, MarkingsLayer, RoadLayer, Role, Style};
 use splineworks_mesh::Options;
 use splineworks_path::{Attribute, ControlPoints, Division};
-use splineworks_roads::{JunctionRules, RoadSource, Town, TownBuild};
+use splineworks_roads::{JunctionRules, NetworkBuild, RoadNetwork, RoadSource};
 use splineworks_testkit::checker::WORKERS;
 use splineworks_testkit::random::{between, for_seeds};
 use splineworks_testkit::streets::*;
@@ -34,9 +34,9 @@ impl Land {
 /// It starts anywhere, on another road, or at another's end.
 fn random_road(rng: &mut Rng, land: Land, others: &[RoadSource]) -> RoadSource {
     let anywhere = Vec3::new(between(rng, -70.0, 70.0), 0.0, between(rng, -70.0, 70.0));
-    let mut position = match rng.choice(others).map(|other| (&other.chain, rng.u8(..4))) {
-        Some((chain, 0)) => chain.position_at(chain.length() * f64::from(rng.u8(..2))),
-        Some((chain, 1 | 2)) => chain.position_at(chain.length() * rng.f64()) + anywhere * 0.02,
+    let mut position = match rng.choice(others).map(|other| (&other.spline_path, rng.u8(..4))) {
+        Some((spline_path, 0)) => spline_path.position_at(spline_path.length() * f64::from(rng.u8(..2))),
+        Some((spline_path, 1 | 2)) => spline_path.position_at(spline_path.length() * rng.f64()) + anywhere * 0.02,
         _ => anywhere,
     };
     let (mut heading, mut positions) = (between(rng, 0.0, 7.0), vec![land.under(position)]);
@@ -117,15 +117,15 @@ fn has_verges(road: &RoadSource) -> bool {
 
 fn is_on_one_way_road(streets: &Streets, point: glam::DVec3) -> bool {
     let one_way = streets.roads.iter().filter(|road| road.style.lanes.contains(&0));
-    { one_way }.any(|road| road.chain.closest_within(point, 0.5 * road.style.width).is_some())
+    { one_way }.any(|road| road.spline_path.closest_within(point, 0.5 * road.style.width).is_some())
 }
 
-/// All that a town gives, to compare.
-fn contents(town: &Town, roads: u64) -> impl PartialEq + std::fmt::Debug + use<> {
-    let chunks = TownBuild::default().update(&town.junctions(), &WORKERS).new_chunks;
-    let lanes = Lanes::new(town);
+/// All that a network gives, to compare.
+fn contents(road_network: &RoadNetwork, roads: u64) -> impl PartialEq + std::fmt::Debug + use<> {
+    let chunks = NetworkBuild::default().update(&road_network.junctions(), &WORKERS).new_chunks;
+    let lanes = Lanes::new(road_network);
     (
-        (0..roads).map(|road| town.attachments(road)).collect::<Vec<_>>(),
+        (0..roads).map(|road| road_network.attachments(road)).collect::<Vec<_>>(),
         chunks.iter().map(|(_, chunk)| chunk.fingerprint()).collect::<Vec<_>>(),
         (0..lanes.count()).map(|lane| (lanes.line(lane).length(), lanes.next(lane).to_vec())).collect::<Vec<_>>(),
     )
@@ -135,10 +135,10 @@ fn contents(town: &Town, roads: u64) -> impl PartialEq + std::fmt::Debug + use<>
 fn edits_give_what_a_fresh_town_does_and_name_every_road_that_changes() {
     for_seeds(|rng| {
         let (mut streets, land) = (random_streets(rng), Land([0.0; 3], true));
-        let (mut town, count) = (streets.town(), streets.roads.len());
+        let (mut road_network, count) = (streets.road_network(), streets.roads.len());
         for _ in 0..3 {
             let (key, before) =
-                (rng.usize(..count), (0..count as u64).map(|road| town.attachments(road)).collect::<Vec<_>>());
+                (rng.usize(..count), (0..count as u64).map(|road| road_network.attachments(road)).collect::<Vec<_>>());
             match rng.u8(..4) {
                 0 => {
                     let rules = JunctionRules {
@@ -152,7 +152,7 @@ fn edits_give_what_a_fresh_town_does_and_name_every_road_that_changes() {
                 1 => streets.roads[key].options.trim = [0.0, [0.4, 1.0][rng.usize(..2)]],
                 _ => streets.roads[key] = random_road(rng, land, &streets.roads),
             }
-            let changed = town.update(
+            let changed = road_network.update(
                 streets.rules,
                 &streets.markers,
                 vec![(key as u64, Some(streets.roads[key].clone()))],
@@ -160,10 +160,11 @@ fn edits_give_what_a_fresh_town_does_and_name_every_road_that_changes() {
             );
             assert!(
                 (0..count)
-                    .all(|road| town.attachments(road as u64) == before[road] || changed.contains(&(road as u64)))
+                    .all(|road| road_network.attachments(road as u64) == before[road]
+                        || changed.contains(&(road as u64)))
             );
         }
-        assert_eq!(contents(&town, count as u64), contents(&streets.town(), count as u64));
+        assert_eq!(contents(&road_network, count as u64), contents(&streets.road_network(), count as u64));
     });
 }
 
@@ -175,13 +176,13 @@ fn moving_an_end_rebuilds_only_the_junction_that_it_changes() {
         road(flat(8.0), &[place([-40., aside]), place([end[0], aside + end[1]])])
     };
     let streets = Streets::of((0..10).map(|road| street(road / 2, road % 2 == 0, [360.0, 0.0])).collect());
-    let (mut town, mut build) = (streets.town(), TownBuild::default());
-    assert_eq!(build.update(&town.junctions(), &WORKERS).new_chunks.len(), 25);
+    let (mut road_network, mut build) = (streets.road_network(), NetworkBuild::default());
+    assert_eq!(build.update(&road_network.junctions(), &WORKERS).new_chunks.len(), 25);
     let shortened = RoadSource { style: streets.roads[4].style.clone(), ..street(2, true, [320.0, 0.0]) };
-    let mut changed = town.update(streets.rules, &[], vec![(4, Some(shortened))], &WORKERS);
+    let mut changed = road_network.update(streets.rules, &[], vec![(4, Some(shortened))], &WORKERS);
     changed.sort_unstable();
-    assert_eq!((changed, build.update(&town.junctions(), &WORKERS).new_chunks.len()), (vec![4], 1));
-    town.update(streets.rules, &[], vec![(4, None)], &WORKERS);
-    let update = build.update(&town.junctions(), &WORKERS);
+    assert_eq!((changed, build.update(&road_network.junctions(), &WORKERS).new_chunks.len()), (vec![4], 1));
+    road_network.update(streets.rules, &[], vec![(4, None)], &WORKERS);
+    let update = build.update(&road_network.junctions(), &WORKERS);
     assert_eq!((update.chunk_ids.len(), update.new_chunks.len()), (20, 0));
 }

@@ -12,7 +12,7 @@ use plants::MovedPlant;
 use rustc_hash::FxHashMap;
 use splineworks_mesh::Workers;
 
-use crate::field::{AREA, Cells, Field, FieldMut, Grid, HEIGHTS, Map, TileBox, Tiles, Treatment};
+use crate::adapter::{AREA, Cells, Grid, HEIGHTS, Map, TerrainAdapter, TerrainAdapterMut, TileBox, Tiles, Treatment};
 use crate::stamper::{Canvas, Stamp, Stamper};
 
 /// One tile of one map that a stamp has changed.
@@ -36,25 +36,31 @@ impl Covered {
     }
 
     /// The terrain as it would be with no stamps.
-    pub fn beneath<'a>(&'a self, field: &'a dyn FieldMut) -> impl Field {
-        Beneath { covered: self, field }
+    pub fn beneath<'a>(&'a self, terrain: &'a dyn TerrainAdapterMut) -> impl TerrainAdapter {
+        Beneath { covered: self, terrain }
     }
 
     /// Shapes some tiles of the terrain itself. Returns those that have changed.
-    pub fn stamp(&mut self, field: &mut dyn FieldMut, stamper: &Stamper, tiles: &Tiles, workers: &Workers) -> Tiles {
-        let own_plants: Vec<_> = tiles.iter().map(|&tile| (tile, self.own_plants(field, tile))).collect();
+    pub fn stamp(
+        &mut self,
+        terrain: &mut dyn TerrainAdapterMut,
+        stamper: &Stamper,
+        tiles: &Tiles,
+        workers: &Workers,
+    ) -> Tiles {
+        let own_plants: Vec<_> = tiles.iter().map(|&tile| (tile, self.own_plants(terrain, tile))).collect();
         let planted = own_plants.iter().filter(|(_, plants)| !plants.is_empty());
         let treatments = planted.map(|&(tile, _)| (tile, [Treatment::default(); AREA])).collect();
 
-        let grid = field.grid();
-        let mut canvas = InPlace { paint_maps: field.paint_maps(), covered: self, field, treatments };
+        let grid = terrain.grid();
+        let mut canvas = InPlace { paint_maps: terrain.paint_maps(), covered: self, terrain, treatments };
         let mut changed = stamper.stamp(&grid, &mut canvas, tiles, workers);
 
         // A plant stands between vertices that may be in the next tile, so all the ground moves first.
         let treatments = canvas.treatments;
         for (tile, plants) in own_plants {
             self.plants.remove(&tile);
-            if treatments.get(&tile).is_some_and(|treatments| self.replant(field, tile, plants, treatments)) {
+            if treatments.get(&tile).is_some_and(|treatments| self.replant(terrain, tile, plants, treatments)) {
                 changed.insert(tile);
             }
         }
@@ -63,13 +69,13 @@ impl Covered {
 
     /// Writes the user's own ground over the stamps. It remembers them, so it does not matter whether the terrain keeps
     /// what is written, or goes back to a copy that it had taken.
-    pub fn uncover(&mut self, field: &mut dyn FieldMut, within: TileBox) {
+    pub fn uncover(&mut self, terrain: &mut dyn TerrainAdapterMut, within: TileBox) {
         for tile in self.tiles().into_iter().filter(|&tile| within.contains(tile)) {
-            self.uncover_plants(field, tile);
+            self.uncover_plants(terrain, tile);
         }
         for &(map, tile) in self.tiles.keys().filter(|(_, tile)| within.contains(*tile)) {
-            if let Some(own) = self.own(field, map, tile) {
-                write_if_different(field, map, tile, &own);
+            if let Some(own) = self.own(terrain, map, tile) {
+                write_if_different(terrain, map, tile, &own);
             }
         }
     }
@@ -80,16 +86,16 @@ impl Covered {
     }
 
     /// Whether some tile of a terrain's heights is, to the bit, what was stamped. Then it is a copy of the stamped one.
-    pub fn lies_under(&self, field: &dyn FieldMut) -> bool {
+    pub fn lies_under(&self, terrain: &dyn TerrainAdapterMut) -> bool {
         self.tiles.iter().any(|(&(map, tile), covered)| {
-            map == HEIGHTS && field.read(map, tile) == Some(field.as_stored(map, tile, &covered.stamped))
+            map == HEIGHTS && terrain.read(map, tile) == Some(terrain.as_stored(map, tile, &covered.stamped))
         })
     }
 
-    pub(super) fn own(&self, field: &dyn FieldMut, map: Map, tile: IVec2) -> Option<Cells> {
-        let now = field.read(map, tile)?;
+    pub(super) fn own(&self, terrain: &dyn TerrainAdapterMut, map: Map, tile: IVec2) -> Option<Cells> {
+        let now = terrain.read(map, tile)?;
         let Some(covered) = self.tiles.get(&(map, tile)) else { return Some(now) };
-        let (stamped, bit_fields) = (field.as_stored(map, tile, &covered.stamped), field.bit_fields(map));
+        let (stamped, bit_fields) = (terrain.as_stored(map, tile, &covered.stamped), terrain.bit_fields(map));
         Some(std::array::from_fn(|index| {
             let changes = now[index] ^ stamped[index];
             let rewritten = bit_fields.iter().filter(|&bits| changes & bits != 0).fold(0, |all, bits| all | bits);
@@ -99,40 +105,40 @@ impl Covered {
 }
 
 /// True if it was different.
-pub(super) fn write_if_different(field: &mut dyn FieldMut, map: Map, tile: IVec2, cells: &Cells) -> bool {
-    let differs = field.read(map, tile).as_ref() != Some(cells);
+pub(super) fn write_if_different(terrain: &mut dyn TerrainAdapterMut, map: Map, tile: IVec2, cells: &Cells) -> bool {
+    let differs = terrain.read(map, tile).as_ref() != Some(cells);
     if differs {
-        field.write(map, tile, cells);
+        terrain.write(map, tile, cells);
     }
     differs
 }
 
 struct Beneath<'a> {
     covered: &'a Covered,
-    field: &'a dyn FieldMut,
+    terrain: &'a dyn TerrainAdapterMut,
 }
 
-impl Field for Beneath<'_> {
+impl TerrainAdapter for Beneath<'_> {
     fn grid(&self) -> Grid {
-        self.field.grid()
+        self.terrain.grid()
     }
 
     fn read(&self, map: Map, tile: IVec2) -> Option<Cells> {
-        self.covered.own(self.field, map, tile)
+        self.covered.own(self.terrain, map, tile)
     }
 
     fn hole_bit(&self) -> Option<(Map, u32)> {
-        self.field.hole_bit()
+        self.terrain.hole_bit()
     }
 
     fn has_fixed_diagonals(&self) -> bool {
-        self.field.has_fixed_diagonals()
+        self.terrain.has_fixed_diagonals()
     }
 }
 
 struct InPlace<'a> {
     covered: &'a mut Covered,
-    field: &'a mut dyn FieldMut,
+    terrain: &'a mut dyn TerrainAdapterMut,
     paint_maps: Vec<Map>,
     /// For each tile that has plants.
     treatments: FxHashMap<IVec2, [Treatment; AREA]>,
@@ -146,7 +152,7 @@ impl InPlace<'_> {
         } else {
             self.covered.tiles.insert((map, tile), Box::new(CoveredTile { own, stamped }));
         }
-        write_if_different(self.field, map, tile, &stamped)
+        write_if_different(self.terrain, map, tile, &stamped)
     }
 
     /// True if the tile has changed.
@@ -154,9 +160,9 @@ impl InPlace<'_> {
         if treatments.is_none() && !self.covered.tiles.contains_key(&(map, tile)) {
             return false;
         }
-        let Some(own) = self.covered.own(self.field, map, tile) else { return false };
+        let Some(own) = self.covered.own(self.terrain, map, tile) else { return false };
         let painted = match treatments {
-            Some(treatments) => std::array::from_fn(|index| self.field.treat(map, own[index], treatments[index])),
+            Some(treatments) => std::array::from_fn(|index| self.terrain.treat(map, own[index], treatments[index])),
             None => own,
         };
         self.cover(map, tile, own, painted)
@@ -165,7 +171,7 @@ impl InPlace<'_> {
 
 impl Canvas for InPlace<'_> {
     fn own_heights(&self, tile: IVec2) -> Option<Cells> {
-        self.covered.own(self.field, HEIGHTS, tile)
+        self.covered.own(self.terrain, HEIGHTS, tile)
     }
 
     fn has_paint(&self) -> bool {
@@ -173,7 +179,7 @@ impl Canvas for InPlace<'_> {
     }
 
     fn show(&mut self, tile: IVec2, own_heights: &Cells, stamp: Option<&Stamp>) -> bool {
-        let heights = stamp.map_or(*own_heights, |stamp| stamp.heights_for(self.field));
+        let heights = stamp.map_or(*own_heights, |stamp| stamp.heights_for(self.terrain));
         let mut has_changed = self.cover(HEIGHTS, tile, *own_heights, heights);
         let treatments = stamp.map(|stamp| &stamp.treatments).filter(|all| **all != [Treatment::default(); AREA]);
         for map in self.paint_maps.clone() {

@@ -5,7 +5,7 @@ use glam::{IVec2, Vec2};
 use rustc_hash::FxHashMap;
 
 use super::Covered;
-use crate::field::{AREA, FieldMut, Grid, HEIGHTS, Plant, TILE, Treatment};
+use crate::adapter::{AREA, Grid, HEIGHTS, Plant, TILE, TerrainAdapterMut, Treatment};
 use crate::heights::blend;
 
 /// Scenes of 0.2.0 hold this layout.
@@ -36,7 +36,7 @@ impl Covered {
     }
 
     /// A tile's plants as they would stand with no stamps. It must be asked before the ground moves.
-    pub(super) fn own_plants(&self, field: &dyn FieldMut, tile: IVec2) -> Vec<Plant> {
+    pub(super) fn own_plants(&self, terrain: &dyn TerrainAdapterMut, tile: IVec2) -> Vec<Plant> {
         let moved = self.plants.get(&tile).map_or(&[][..], Vec::as_slice);
         let mut unmatched: FxHashMap<_, Vec<&MovedPlant>> = FxHashMap::default();
         for plant in moved {
@@ -45,7 +45,7 @@ impl Covered {
         let mut take_match = |plant: &Plant| unmatched.get_mut(&plant.rest).and_then(Vec::pop);
 
         let mut own = Vec::new();
-        for plant in field.plants(tile) {
+        for plant in terrain.plants(tile) {
             own.push(match take_match(&plant) {
                 Some(moved) if plant.height == moved.stamped_height || plant.height == moved.own.height => moved.own,
                 Some(moved) if moved.is_cleared() => moved.own,
@@ -65,7 +65,7 @@ impl Covered {
     /// Stands a tile's plants on the stamped ground. True if any has changed.
     pub(super) fn replant(
         &mut self,
-        field: &mut dyn FieldMut,
+        terrain: &mut dyn TerrainAdapterMut,
         tile: IVec2,
         own: Vec<Plant>,
         treatments: &[Treatment; AREA],
@@ -87,21 +87,21 @@ impl Covered {
         if !moved.is_empty() {
             self.plants.insert(tile, moved);
         }
-        set_plants_if_different(field, tile, &standing)
+        set_plants_if_different(terrain, tile, &standing)
     }
 
     /// Puts a tile's plants where the user put them, and notes that they are there.
-    pub(super) fn uncover_plants(&mut self, field: &mut dyn FieldMut, tile: IVec2) {
-        let own = self.own_plants(field, tile);
-        set_plants_if_different(field, tile, &own);
+    pub(super) fn uncover_plants(&mut self, terrain: &mut dyn TerrainAdapterMut, tile: IVec2) {
+        let own = self.own_plants(terrain, tile);
+        set_plants_if_different(terrain, tile, &own);
         self.plants.insert(tile, own.into_iter().map(|own| MovedPlant { own, stamped_height: own.height }).collect());
     }
 }
 
-fn set_plants_if_different(field: &mut dyn FieldMut, tile: IVec2, plants: &[Plant]) -> bool {
-    let differs = field.plants(tile) != plants;
+fn set_plants_if_different(terrain: &mut dyn TerrainAdapterMut, tile: IVec2, plants: &[Plant]) -> bool {
+    let differs = terrain.plants(tile) != plants;
     if differs {
-        field.set_plants(tile, plants);
+        terrain.set_plants(tile, plants);
     }
     differs
 }

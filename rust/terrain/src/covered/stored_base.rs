@@ -14,7 +14,7 @@ use splineworks_path::{Problem, Result};
 
 use super::plants::MovedPlant;
 use super::{Covered, CoveredTile, write_if_different};
-use crate::field::{Cells, Field, FieldMut, HEIGHTS, TileBox};
+use crate::adapter::{Cells, HEIGHTS, TerrainAdapter, TerrainAdapterMut, TileBox};
 
 const VERSION: u32 = 1;
 /// Far beyond any terrain, and far from overflowing.
@@ -92,23 +92,23 @@ impl StoredBase {
     }
 
     /// `rounding` is the fraction of a height that saving it may have lost.
-    pub fn compare(&self, field: &dyn Field, rounding: f32) -> Agreement {
+    pub fn compare(&self, terrain: &dyn TerrainAdapter, rounding: f32) -> Agreement {
         let heights = self.covered.tiles.iter().filter(|((map, _), _)| *map == HEIGHTS);
         let each =
-            heights.filter_map(|(&(map, tile), covered)| Some(covered.compare(&field.read(map, tile)?, rounding)));
+            heights.filter_map(|(&(map, tile), covered)| Some(covered.compare(&terrain.read(map, tile)?, rounding)));
         // A road that lies exactly on the ground has only painted it.
         each.max().unwrap_or(Agreement::Stamped)
     }
 
     /// Writes the user's own ground, as the `restore()` of 0.2.0 would have.
-    pub fn recover(mut self, field: &mut dyn FieldMut, rounding: f32) {
+    pub fn recover(mut self, terrain: &mut dyn TerrainAdapterMut, rounding: f32) {
         let mut heights = Vec::new();
         for (&(map, tile), covered) in self.covered.tiles.iter().filter(|((map, _), _)| *map == HEIGHTS) {
-            heights.extend(field.read(map, tile).map(|now| (tile, covered.recovered_heights(&now, rounding))));
+            heights.extend(terrain.read(map, tile).map(|now| (tile, covered.recovered_heights(&now, rounding))));
         }
-        self.covered.uncover(field, TileBox::EVERYWHERE);
+        self.covered.uncover(terrain, TileBox::EVERYWHERE);
         for (tile, own) in heights {
-            write_if_different(field, HEIGHTS, tile, &own);
+            write_if_different(terrain, HEIGHTS, tile, &own);
         }
     }
 }

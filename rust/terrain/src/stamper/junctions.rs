@@ -8,15 +8,17 @@ use splineworks_path::{Attribute, Result};
 use splineworks_roads::flat::{self, at_height, on_map};
 use splineworks_roads::{Junction, Part, RoadSource};
 
-use super::Yard;
+use super::StampCache;
 use super::strips::Strip;
 use crate::bed::{self, Bed, Face};
 
 /// The ground layers of a road where it enters a junction, each with its share of fill.
 fn formations(Part { road, extent, .. }: &Part) -> impl Iterator<Item = (Formation, f32)> {
-    let (RoadSource { chain, style, options, .. }, distance) = (&road.source, road.wrap(extent[0].midpoint(extent[1])));
+    let (RoadSource { spline_path, style, options, .. }, distance) =
+        (&road.source, road.wrap(extent[0].midpoint(extent[1])));
     style.ground_layers().filter_map(move |(layer, ground)| {
-        let ((path, along), [from, to]) = (chain.locate(distance)?, Strip::extent(chain, options.trim, layer));
+        let ((path, along), [from, to]) =
+            (spline_path.locate(distance)?, Strip::extent(spline_path, options.trim, layer));
         let is_hidden = path.gaps(layer.mask).iter().any(|gap| (gap[0]..gap[1]).contains(&along));
         let fill = match ground.mode {
             _ if is_hidden || !(from..=to).contains(&distance) => return None,
@@ -28,13 +30,13 @@ fn formations(Part { road, extent, .. }: &Part) -> impl Iterator<Item = (Formati
 }
 
 /// It is shaped as the road that has the most fill there. Between tunnels it is open to the sky.
-pub(super) fn lay(junction: &Arc<Junction>, to_grid: Affine3A, yard: &mut Yard) -> Result<()> {
-    yard.lay((Arc::as_ptr(junction), to_grid.to_cols_array().map(f32::to_bits)), junction.clone(), |yard| {
+pub(super) fn lay(junction: &Arc<Junction>, to_grid: Affine3A, cache: &mut StampCache) -> Result<()> {
+    cache.lay((Arc::as_ptr(junction), to_grid.to_cols_array().map(f32::to_bits)), junction.clone(), |cache| {
         let all: Vec<_> = junction.parts.iter().flat_map(formations).collect();
         let Some((formation, fill)) = all.iter().max_by(|a, b| a.1.total_cmp(&b.1)) else { return Ok(()) };
         let Some((paving, kerbs)) = junction.surface() else { return Ok(()) };
         let sink = all.iter().map(|each| each.0.sink).fold(0.0, f32::max);
-        let shoulder = f64::from(formation.shoulder.max(yard.grid.cell().length()));
+        let shoulder = f64::from(formation.shoulder.max(cache.grid.cell().length()));
         let margin = shoulder + junction.roads().map(|road| road.reach).fold(0.0, f64::max);
 
         let corner = |at: DVec3| (to_grid.transform_point3(at.as_vec3()) - glam::Vec3::Y * sink).extend(*fill);
@@ -49,7 +51,7 @@ pub(super) fn lay(junction: &Arc<Junction>, to_grid: Affine3A, yard: &mut Yard) 
             return Ok(());
         }
         let grading = splineworks_layers::Grading { mode: GroundMode::CutAndFill, ..formation.grading };
-        yard.add(bed::fingerprint(&corners, &grading, ()), |grid| {
+        cache.add(bed::fingerprint(&corners, &grading, ()), |grid| {
             let (mut bed, mut first) = (Bed::new(corners, grading, grid), paving.positions.len());
             bed.faces.extend(paving.triangles.iter().map(|&corners| Face { corners, headroom: 0.8 * sink }));
             for kerb in &kerbs {

@@ -16,8 +16,8 @@ use splineworks_path::{Problem, Result};
 use splineworks_roads::Junctions;
 use strips::Strip;
 
+use crate::adapter::{AREA, Cells, Grid, HEIGHTS, TerrainAdapter, TerrainAdapterMut, Tiles, Treatment, between};
 use crate::bed::Bed;
-use crate::field::{AREA, Cells, Field, FieldMut, Grid, HEIGHTS, Tiles, Treatment, between};
 use crate::shaping::{self, Shaped};
 
 /// About 250 km of road on cells of a metre.
@@ -54,7 +54,7 @@ pub struct Stamper {
 }
 
 /// Gathers the beds of a stamp, taking what it can from the last.
-pub(super) struct Yard<'a> {
+pub(super) struct StampCache<'a> {
     pub grid: Grid,
     old: &'a Stamper,
     new: Stamper,
@@ -64,7 +64,7 @@ pub(super) struct Yard<'a> {
     allowance: f64,
 }
 
-impl Yard<'_> {
+impl StampCache<'_> {
     /// `add_all` is called only if the last stamp had no source with this key.
     pub fn lay(
         &mut self,
@@ -132,11 +132,11 @@ impl Stamp {
     }
 
     /// With the holes, if the terrain keeps those in its heights.
-    pub fn heights_for(&self, field: &dyn FieldMut) -> Cells {
+    pub fn heights_for(&self, terrain: &dyn TerrainAdapterMut) -> Cells {
         let mut heights = self.heights;
         for (height, &treatment) in heights.iter_mut().zip(&self.treatments) {
             if treatment.is_hole {
-                *height = field.treat(HEIGHTS, *height, treatment);
+                *height = terrain.treat(HEIGHTS, *height, treatment);
             }
         }
         heights
@@ -145,8 +145,8 @@ impl Stamp {
 
 /// Leaves the user's ground as it is, and shapes a copy of its heights.
 struct Apart<'a> {
-    own: &'a dyn Field,
-    copy: &'a mut dyn FieldMut,
+    own: &'a dyn TerrainAdapter,
+    copy: &'a mut dyn TerrainAdapterMut,
 }
 
 impl Canvas for Apart<'_> {
@@ -177,16 +177,16 @@ impl Stamper {
         let tiles = (grid.ends[1] - grid.ends[0]).as_dvec2().element_product() / AREA as f64;
         let allowance = (tiles * COST_OF_A_TILE).clamp(LEAST_COST, MAX_COST);
         let new = Self { grid: Some(grid), ..Self::default() };
-        let mut yard = Yard { grid, old: reusable, new, added: Vec::new(), allowance };
+        let mut cache = StampCache { grid, old: reusable, new, added: Vec::new(), allowance };
         for work in works {
             match work {
-                Work::Strip(strip) => strip.lay(&mut yard)?,
+                Work::Strip(strip) => strip.lay(&mut cache)?,
                 Work::Junctions(all, to_grid) => {
-                    all.0.iter().try_for_each(|(_, junction)| junctions::lay(junction, *to_grid, &mut yard))?
+                    all.0.iter().try_for_each(|(_, junction)| junctions::lay(junction, *to_grid, &mut cache))?
                 }
             }
         }
-        let new = yard.new;
+        let new = cache.new;
         let is_kept = |fingerprint| reusable.beds.contains_key(fingerprint) && new.beds.contains_key(fingerprint);
         let come_or_gone = self.beds.iter().chain(&new.beds).filter(|(fingerprint, _)| !is_kept(*fingerprint));
         let stale = come_or_gone.flat_map(|(_, bed)| between(bed.tiles)).collect();
@@ -209,7 +209,13 @@ impl Stamper {
     }
 
     /// Shapes some tiles of a copy of the user's ground. Returns those that have changed.
-    pub fn stamp_copy(&self, own: &dyn Field, copy: &mut dyn FieldMut, tiles: &Tiles, workers: &Workers) -> Tiles {
+    pub fn stamp_copy(
+        &self,
+        own: &dyn TerrainAdapter,
+        copy: &mut dyn TerrainAdapterMut,
+        tiles: &Tiles,
+        workers: &Workers,
+    ) -> Tiles {
         self.stamp(&own.grid(), &mut Apart { own, copy }, tiles, workers)
     }
 

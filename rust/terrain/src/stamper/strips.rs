@@ -5,12 +5,12 @@ use std::sync::Arc;
 use glam::{Affine3A, FloatExt, Vec3, Vec3A};
 use splineworks_layers::{Formation, Grading, GroundMode, Layer, Style};
 use splineworks_path::limits::Budget;
-use splineworks_path::{Attribute, Chain, Limits, Link, Path, Problem, Result, Ring, joined, without};
+use splineworks_path::{Attribute, Limits, Path, Problem, Result, Ring, Segment, SegmentedPath, joined, without};
 
-use super::Yard;
+use super::StampCache;
 use crate::bed::{self, Bed, Corner};
 
-/// The most that a bed runs between two ribs, and the most steps that it has.
+/// The most that a bed runs between two cross-sections, and the most steps that it has.
 const STEP: f64 = 4.0;
 const STEPS: usize = 8;
 const MAX_CORNERS: usize = 8_000_000;
@@ -22,7 +22,7 @@ const LEVEL_COS: f32 = 0.5;
 /// All that the ground needs of a spline.
 #[derive(Clone)]
 pub struct Strip {
-    pub chain: Arc<Chain>,
+    pub spline_path: Arc<SegmentedPath>,
     pub style: Arc<Style>,
     /// From the spline's space to the grid's.
     pub to_grid: Affine3A,
@@ -39,42 +39,43 @@ enum End {
     Free,
 }
 
-/// Distances on a link's path between which a layer has no gap.
-struct Part {
+/// Distances on a segment's path between which a layer has no gap.
+struct Run {
     range: [f64; 2],
     ends: [End; 2],
 }
 
 impl Strip {
     /// The distances that a layer covers, but for its gaps.
-    pub(super) fn extent(chain: &Chain, trim: [f64; 2], layer: &Layer) -> [f64; 2] {
+    pub(super) fn extent(spline_path: &SegmentedPath, trim: [f64; 2], layer: &Layer) -> [f64; 2] {
         let [from, to] = layer.placing.ratios;
-        [from.max(trim[0]), to.min(1.0 - trim[1])].map(|share| share.clamp(0.0, 1.0) * chain.length())
+        [from.max(trim[0]), to.min(1.0 - trim[1])].map(|fraction| fraction.clamp(0.0, 1.0) * spline_path.length())
     }
 
-    pub(super) fn lay(&self, yard: &mut Yard) -> Result<()> {
+    pub(super) fn lay(&self, cache: &mut StampCache) -> Result<()> {
         let to_grid = self.to_grid;
         for (number, (layer, ground)) in self.style.ground_layers().enumerate() {
-            for link in self.chain.links.iter().filter(|link| !link.is_empty()) {
-                let parts = self.parts(link, layer);
+            for segment in self.spline_path.segments.iter().filter(|segment| !segment.is_empty()) {
+                let parts = self.parts(segment, layer);
                 let bits: Vec<_> = parts.iter().map(|part| (part.range.map(f64::to_bits), part.ends)).collect();
-                let key = (link.id, Arc::as_ptr(&self.style), number, to_grid.to_cols_array().map(f32::to_bits), bits);
-                yard.lay(key, self.style.clone(), |yard| {
-                    let Ok(formation) = self.style.formation(ground, link.path()) else { return Ok(()) };
-                    let layer = Layout { path: link.path(), formation, to_grid, cell: yard.grid.cell().length() };
-                    parts.iter().try_for_each(|part| layer.lay(part, yard))
+                let key =
+                    (segment.id, Arc::as_ptr(&self.style), number, to_grid.to_cols_array().map(f32::to_bits), bits);
+                cache.lay(key, self.style.clone(), |cache| {
+                    let Ok(formation) = self.style.formation(ground, segment.path()) else { return Ok(()) };
+                    let layer = Layout { path: segment.path(), formation, to_grid, cell: cache.grid.cell().length() };
+                    parts.iter().try_for_each(|part| layer.lay(part, cache))
                 })?;
             }
         }
         Ok(())
     }
 
-    fn parts(&self, link: &Link, layer: &Layer) -> Vec<Part> {
-        let (chain, path) = (&self.chain, link.path());
-        let (extent, own) = (Self::extent(chain, self.trim, layer), path.cuts.range);
-        let is_loop = chain.is_closed() && extent == [0.0, chain.length()];
-        let reach = if is_loop { [f64::MIN, f64::MAX] } else { extent.map(|end| end - link.offset()) };
-        let openings = chain.openings_on(link, &self.openings);
+    fn parts(&self, segment: &Segment, layer: &Layer) -> Vec<Run> {
+        let (spline_path, path) = (&self.spline_path, segment.path());
+        let (extent, own) = (Self::extent(spline_path, self.trim, layer), path.cuts.range);
+        let is_loop = spline_path.is_closed() && extent == [0.0, spline_path.length()];
+        let reach = if is_loop { [f64::MIN, f64::MAX] } else { extent.map(|end| end - segment.offset()) };
+        let openings = spline_path.openings_on(segment, &self.openings);
         let gaps = joined([path.gaps(layer.mask), openings.clone()].concat());
         let part = |whole: [f64; 2]| {
             let range = whole.map(|end| end.clamp(own[0], own[1]));
@@ -83,7 +84,7 @@ impl Strip {
                 _ if openings.as_flattened().contains(&whole[end]) => End::Junction,
                 _ => End::Free,
             };
-            (range[1] - range[0] > link.margin.max(0.01)).then(|| Part { range, ends: [0, 1].map(end) })
+            (range[1] - range[0] > segment.margin.max(0.01)).then(|| Run { range, ends: [0, 1].map(end) })
         };
         without(reach, &gaps).filter_map(part).collect()
     }
@@ -98,8 +99,8 @@ struct Layout<'a> {
     cell: f32,
 }
 
-fn moved(rib: &[Corner], by: Vec3) -> Vec<Corner> {
-    rib.iter().map(|corner| corner + by.extend(0.0)).collect()
+fn moved(section: &[Corner], by: Vec3) -> Vec<Corner> {
+    section.iter().map(|corner| corner + by.extend(0.0)).collect()
 }
 
 impl Layout<'_> {
@@ -108,25 +109,25 @@ impl Layout<'_> {
         self.formation.columns.len() + 2
     }
 
-    fn lay(&self, part: &Part, yard: &mut Yard) -> Result<()> {
+    fn lay(&self, part: &Run, cache: &mut StampCache) -> Result<()> {
         let (Formation { sweep, grading, tunnel_height, .. }, stride) = (&self.formation, self.stride());
         let too_long = |_| Problem::new(format!("A ground layer needs over {MAX_CORNERS} vertices. Split its spline."));
         let budget = Budget::new(Limits { triangles: MAX_CORNERS, ..Limits::default() }, stride);
         budget.check((part.range[1] - part.range[0]) / STEP).map_err(too_long)?;
         let rings = sweep.rings(self.path, part.range, &budget).map_err(too_long)?;
-        let (mut corners, breaks) = self.ribs(&rings);
+        let (mut corners, breaks) = self.sections(&rings);
         if !corners.iter().all(|corner| corner.is_finite()) {
             return Ok(());
         }
         for (end, ring) in [rings[0], rings[rings.len() - 1]].iter().enumerate() {
             let outward = self.to_grid.transform_vector3(ring.forward).normalize_or_zero() * [-1.0, 1.0][end];
-            let rib = if end == 0 { &corners[..stride] } else { &corners[corners.len() - stride..] };
+            let section = if end == 0 { &corners[..stride] } else { &corners[corners.len() - stride..] };
             match (part.ends[end], grading.mode) {
                 (End::Seam, _) => {}
-                (_, GroundMode::Tunnel) => self.lay_mouth(rib, outward, yard)?,
+                (_, GroundMode::Tunnel) => self.lay_mouth(section, outward, cache)?,
                 (End::Junction, _) => {}
                 // Without this, the cells under the very end would sag.
-                (End::Free, _) => self.lay_end(rib, outward * self.cell, *grading, Vec::new(), yard)?,
+                (End::Free, _) => self.lay_end(section, outward * self.cell, *grading, Vec::new(), cache)?,
             }
         }
         if grading.mode == GroundMode::Tunnel {
@@ -141,28 +142,28 @@ impl Layout<'_> {
         for &[first, last] in breaks.array_windows() {
             let corners = &corners[first * stride..(last + 1) * stride];
             let fingerprint = bed::fingerprint(corners, grading, bytemuck::cast_slice::<_, u8>(&headrooms));
-            yard.add(fingerprint, |grid| ribbon(Bed::new(corners.to_vec(), *grading, grid), &headrooms))?;
+            cache.add(fingerprint, |grid| ribbon(Bed::new(corners.to_vec(), *grading, grid), &headrooms))?;
         }
         Ok(())
     }
 
-    /// The corners of every rib, and the ribs at which one bed ends and the next starts. Those depend only on the
+    /// The corners of every cross-section, and the cross-sections at which one bed ends and the next starts. Those depend only on the
     /// control points beside them.
-    fn ribs(&self, rings: &[Ring]) -> (Vec<Corner>, Vec<usize>) {
+    fn sections(&self, rings: &[Ring]) -> (Vec<Corner>, Vec<usize>) {
         let (stride, anchors) = (self.stride(), &self.path.anchors);
-        let (mut corners, mut breaks, mut rib) = (Vec::with_capacity(rings.len() * stride), vec![0], Vec::new());
+        let (mut corners, mut breaks, mut section) = (Vec::with_capacity(rings.len() * stride), vec![0], Vec::new());
         let mut anchor = anchors.partition_point(|&anchor| anchor <= rings[0].distance + 1e-6);
-        self.add_rib(&rings[0], &mut corners);
+        self.add_section(&rings[0], &mut corners);
         for [back, ring] in rings.array_windows() {
             let (start, steps) = (corners.len() - stride, ((ring.distance - back.distance) / STEP).ceil().max(1.0));
-            rib.clear();
-            self.add_rib(ring, &mut rib);
+            section.clear();
+            self.add_section(ring, &mut section);
             for step in 1..=steps as u32 {
-                let (share, number) = (f64::from(step) / steps, corners.len() / stride);
-                let distance = back.distance.lerp(ring.distance, share);
-                let fill = self.fill_at(distance) * corners[start].w.max(rib[0].w).ceil();
-                for (column, corner) in rib.iter().enumerate() {
-                    corners.push(corners[start + column].lerp(*corner, share as f32).with_w(fill));
+                let (fraction, number) = (f64::from(step) / steps, corners.len() / stride);
+                let distance = back.distance.lerp(ring.distance, fraction);
+                let fill = self.fill_at(distance) * corners[start].w.max(section[0].w).ceil();
+                for (column, corner) in section.iter().enumerate() {
+                    corners.push(corners[start + column].lerp(*corner, fraction as f32).with_w(fill));
                 }
                 let passed = anchors[anchor..].iter().take_while(|&&anchor| anchor <= distance + 1e-6).count();
                 anchor += passed;
@@ -182,7 +183,7 @@ impl Layout<'_> {
         }
     }
 
-    fn add_rib(&self, ring: &Ring, corners: &mut Vec<Corner>) {
+    fn add_section(&self, ring: &Ring, corners: &mut Vec<Corner>) {
         let Formation { sweep, columns, shoulder, .. } = &self.formation;
         let [right, up] = [ring.x, ring.y].map(|axis| self.to_grid.transform_vector3a(axis.into()).normalize_or_zero());
         let fill = if up.y > LEVEL_COS { self.fill_at(ring.distance) } else { 0.0 };
@@ -195,39 +196,39 @@ impl Layout<'_> {
         corners.push((at(columns.len() - 1) + beside).extend(fill));
     }
 
-    /// The bed runs straight on from its last rib, and slopes start from there.
+    /// The bed runs straight on from its last cross-section, and slopes start from there.
     fn lay_end(
         &self,
-        rib: &[Corner],
+        section: &[Corner],
         by: Vec3,
         grading: Grading,
         holes: Vec<[Corner; 3]>,
-        yard: &mut Yard,
+        cache: &mut StampCache,
     ) -> Result<()> {
-        let corners = [rib.to_vec(), moved(rib, by)].concat();
-        yard.add(bed::fingerprint(&corners, &grading, holes.len()), |grid| {
-            let mut bed = ribbon(Bed::new(corners, grading, grid), &vec![f32::INFINITY; rib.len() - 1]);
-            (rib.len() + 1..2 * rib.len()).for_each(|corner| bed.add_rim(corner - 1, corner));
+        let corners = [section.to_vec(), moved(section, by)].concat();
+        cache.add(bed::fingerprint(&corners, &grading, holes.len()), |grid| {
+            let mut bed = ribbon(Bed::new(corners, grading, grid), &vec![f32::INFINITY; section.len() - 1]);
+            (section.len() + 1..2 * section.len()).for_each(|corner| bed.add_rim(corner - 1, corner));
             Bed { holes, ..bed }
         })
     }
 
     /// The ground steps up from the floor to the cover within two cells of a mouth, so those are left out.
     /// Behind them it is cut down to the cover, or the hole would show above the portal.
-    fn lay_mouth(&self, rib: &[Corner], outward: Vec3, yard: &mut Yard) -> Result<()> {
-        let [left, right] = [rib[1], rib[rib.len() - 2]];
+    fn lay_mouth(&self, section: &[Corner], outward: Vec3, cache: &mut StampCache) -> Result<()> {
+        let [left, right] = [section[1], section[section.len() - 2]];
         let inward = (-2.0 * self.cell * outward).extend(0.0);
         let holes = vec![[left, right, right + inward], [left, right + inward, left + inward]];
         let [floor, roof] =
             [GroundMode::CutAndFill, GroundMode::Bridge].map(|mode| Grading { mode, ..self.formation.grading });
         let cover: Vec<_> =
-            moved(rib, Vec3::Y * self.formation.tunnel_height).iter().map(|at| at.with_w(0.0)).collect();
-        self.lay_end(&cover, -3.0 * self.cell * outward, Grading { texture: None, ..roof }, Vec::new(), yard)?;
-        self.lay_end(rib, outward * APRON, floor, holes, yard)
+            moved(section, Vec3::Y * self.formation.tunnel_height).iter().map(|at| at.with_w(0.0)).collect();
+        self.lay_end(&cover, -3.0 * self.cell * outward, Grading { texture: None, ..roof }, Vec::new(), cache)?;
+        self.lay_end(section, outward * APRON, floor, holes, cache)
     }
 }
 
-/// Joins each rib to the next, with a rim down both sides.
+/// Joins each cross-section to the next, with a rim down both sides.
 fn ribbon(mut bed: Bed, headrooms: &[f32]) -> Bed {
     let stride = headrooms.len() + 1;
     for back in (0..bed.corners.len() - stride).step_by(stride) {

@@ -5,7 +5,7 @@ use splineworks_layers::{GroundLayer, GroundMode, RoadLayer, Style};
 use splineworks_mesh::{MaterialId, Options, Plan};
 use splineworks_path::{Attribute, Limits};
 use splineworks_terrain::{
-    Agreement, Field, HEIGHTS, Heights, Lifted, Plant, Relief, Stamper, StoredBase, TileBox, differing_tiles,
+    Agreement, HEIGHTS, Heights, Lifted, Plant, Relief, Stamper, StoredBase, TerrainAdapter, TileBox, differing_tiles,
 };
 use splineworks_testkit::checker::{WORKERS, check};
 use splineworks_testkit::land::*;

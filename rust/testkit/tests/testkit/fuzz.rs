@@ -13,7 +13,7 @@ use splineworks_mesh::{
 };
 use splineworks_path::{Mount, Path, Terrain, Warnings};
 use splineworks_pipes::{FillRules, Outlet, RouteRules, Router};
-use splineworks_roads::{JunctionRules, RoadSource, TownRules};
+use splineworks_roads::{JunctionRules, NetworkRules, RoadSource};
 use splineworks_terrain::{Heights, StoredBase};
 use splineworks_testkit::checker::unpack;
 use splineworks_testkit::land::{Land, Site, grounded, hills, stored_base};
@@ -21,7 +21,7 @@ use splineworks_testkit::live::Live;
 use splineworks_testkit::random::{for_seeds, for_seeds_and};
 use splineworks_testkit::streets::{Streets, marker, source, with_paint, with_pavements};
 use splineworks_testkit::support::*;
-use splineworks_traffic::{Habits, Lanes, Traffic};
+use splineworks_traffic::{DriverParameters, Lanes, Traffic};
 
 impl Wild<'_> {
     fn measured(&mut self, recipe: &impl Recipe) -> Option<(Path, Options)> {
@@ -32,8 +32,10 @@ impl Wild<'_> {
             .ok()?;
         self.query(&path);
         let near = self.rng.bool().then(|| (self.number(0.0, 30.0), self.number(0.0, 9.0)));
-        let chain = recipe.chain(&course, &options);
-        assert!((0.0..=chain.length()).contains(&chain.closest_distance(DVec3::from(self.vector(9.0)), near)));
+        let spline_path = recipe.spline_path(&course, &options);
+        assert!(
+            (0.0..=spline_path.length()).contains(&spline_path.closest_distance(DVec3::from(self.vector(9.0)), near))
+        );
         Some((path, options))
     }
 
@@ -73,11 +75,11 @@ fn check_valid(mut plan: Plan, options: &Options) {
     assert!(plan.chunks.iter().map(Chunk::triangle_count).sum::<usize>() <= options.limits.triangles);
     assert!(plan.placements.iter().all(|placement| placement.transform.is_finite() && placement.distance.is_finite()));
     assert!(
-        plan.copies
+        plan.instances
             .batches
             .iter()
             .flat_map(|batch| &batch.transforms)
-            .chain(plan.copies.scenes.iter().map(|scene| &scene.transform))
+            .chain(plan.instances.scenes.iter().map(|scene| &scene.transform))
             .all(Affine3A::is_finite)
     );
     for chunk in &mut plan.chunks {
@@ -241,8 +243,8 @@ fn routes() {
             fall: wild.option(0.05),
         };
         let Ok(router) = Router::new(&pipe, from, to, &rules) else { return };
-        let (chain, mut solids) = (other.chain(&wild.course(), &wild.options()), router.solids());
-        _ = router.avoid(&mut solids, &other, &chain, Affine3A::from_scale(Vec3::ONE + wild.rare_vector(2.0)));
+        let (spline_path, mut solids) = (other.spline_path(&wild.course(), &wild.options()), router.solids());
+        _ = router.avoid(&mut solids, &other, &spline_path, Affine3A::from_scale(Vec3::ONE + wild.rare_vector(2.0)));
         wild.add_colliders(&mut solids);
         if let Ok(route) = router.find(&solids.into()) {
             assert_eq!([route[0], route[route.len() - 1]], [from, to]);
@@ -317,13 +319,18 @@ fn reshaping() {
         let parts = first.split(wild.number(0.0, 9.0)).into_iter().flatten();
         for reshaped in parts.chain(joined).chain(first.extend(wild.vector(9.0))) {
             assert_eq!(reshaped.points.positions.len(), reshaped.sources.len());
-            let mut chain = splineworks_path::Chain::default();
+            let mut spline_path = splineworks_path::SegmentedPath::default();
             let rules = |warnings: &mut _| recipes[0].rules(&reshaped.points, warnings);
-            chain.update(reshaped.points.clone().into(), rules, options.division, &options.limits);
-            assert!(chain.beziers(0.01).iter().all(|point| point.position.is_finite() && point.handles[0].is_finite()));
-            let distance = chain.travel(0.0, wild.number(-50.0, 50.0), wild.rng.bool(), |_| {});
+            spline_path.update(reshaped.points.clone().into(), rules, options.division, &options.limits);
+            assert!(
+                spline_path
+                    .beziers(0.01)
+                    .iter()
+                    .all(|point| point.position.is_finite() && point.handles[0].is_finite())
+            );
+            let distance = spline_path.travel(0.0, wild.number(-50.0, 50.0), wild.rng.bool(), |_| {});
             let mount = Mount { across: 0.2, offset: Vec2::ONE, wheelbase: 2.0 };
-            assert!(chain.ride(distance, &mount).is_some_and(|frame| frame.is_finite()));
+            assert!(spline_path.ride(distance, &mount).is_some_and(|frame| frame.is_finite()));
         }
     });
 }
@@ -365,28 +372,34 @@ fn networks() {
             let rules = JunctionRules { kerb_radius, roundabout_radius, ..JunctionRules::default() };
             marker(wild.vector(30.0).as_dvec3().into(), rules)
         };
-        let rules = TownRules {
+        let rules = NetworkRules {
             snap_distance: wild.number(0.0, 3.0),
             kerb_radius: wild.number(0.0, 9.0),
             keeps_left: wild.rng.bool(),
         };
         let streets = Streets { roads: wild.list(4, road), markers: wild.list(2, override_at), rules };
-        let town = streets.town();
+        let road_network = streets.road_network();
         for (road, key) in streets.roads.iter().zip(0..) {
             let recipe: Arc<dyn Recipe> = road.style.clone();
-            Build::default().update(&road.chain, &recipe, &town.attachments(key), &road.options, &Workers::new(1));
+            Build::default().update(
+                &road.spline_path,
+                &recipe,
+                &road_network.attachments(key),
+                &road.options,
+                &Workers::new(1),
+            );
         }
         streets.junction_chunks().iter().flat_map(|chunk| &chunk.surfaces).for_each(|surface| _ = unpack(surface));
-        let (lanes, mut traffic) = (Arc::new(Lanes::new(&town)), Traffic::default());
+        let (lanes, mut traffic) = (Arc::new(Lanes::new(&road_network)), Traffic::default());
         assert!((0..lanes.count()).all(|lane| lanes.line(lane).length().is_finite()));
         let [from, to] = [(); 2].map(|()| wild.vector(30.0).as_dvec3());
         assert!(lanes.route(from, to).is_none_or(|route| route.length().is_finite()));
         traffic.use_lanes(&lanes);
         let [speed, wheelbase, spacing] = [(); 3].map(|()| wild.rng.f64() * 50.0);
-        let habits = Habits { speed: speed - 20.0, wheelbase, spacing, loops: true };
-        traffic.add(0, [from, DVec3::X], habits, None);
+        let parameters = DriverParameters { speed: speed - 20.0, wheelbase, spacing, loops: true };
+        traffic.add(0, [from, DVec3::X], parameters, None);
         traffic.set_goal(0, wild.rng.bool().then_some(to));
-        (0..20).for_each(|_| _ = traffic.step(0, habits, wild.rng.f64()));
+        (0..20).for_each(|_| _ = traffic.step(0, parameters, wild.rng.f64()));
         assert!(traffic.frame(0, 2.0).is_none_or(|frame| frame.is_finite()));
     });
 }

@@ -5,14 +5,14 @@ use std::sync::Arc;
 use glam::{DVec3, Vec3};
 use splineworks_layers::Style;
 use splineworks_mesh::Options;
-use splineworks_roads::{JunctionKind, JunctionView, RoadSource, TownBuild};
+use splineworks_roads::{JunctionKind, JunctionView, NetworkBuild, RoadSource};
 use splineworks_testkit::checker::{WORKERS, decode_surface};
 use splineworks_testkit::railways::*;
 use splineworks_testkit::streets::*;
 use splineworks_testkit::support::*;
-use splineworks_traffic::{Habits, Traffic};
+use splineworks_traffic::{DriverParameters, Traffic};
 
-const CARRIAGE: Habits = Habits { speed: 10.0, wheelbase: 8.0, spacing: 12.0, loops: true };
+const CARRIAGE: DriverParameters = DriverParameters { speed: 10.0, wheelbase: 8.0, spacing: 12.0, loops: true };
 
 fn track(points: &[[f32; 3]]) -> RoadSource {
     road(railway(), points)
@@ -39,7 +39,7 @@ fn turnouts() -> Vec<(Streets, f64)> {
 }
 
 fn kinds(streets: &Streets) -> Vec<(JunctionKind, usize)> {
-    streets.town().views().map(|view| (view.kind, view.arms.len())).collect()
+    streets.road_network().views().map(|view| (view.kind, view.arms.len())).collect()
 }
 
 /// Traffic with three carriages whose middles are 12 m apart, heading along X. The first is at `front`.
@@ -49,16 +49,16 @@ fn train(streets: &Streets, front: f64) -> (Traffic, JunctionView) {
     for key in 0..3 {
         assert!(traffic.add(key, [DVec3::X * (front - 12.0 * key as f64), DVec3::X], CARRIAGE, None));
     }
-    (traffic, streets.town().views().next().unwrap())
+    (traffic, streets.road_network().views().next().unwrap())
 }
 
 /// Returns where the first carriage gets to. They must stay coupled all the way.
 #[track_caller]
 fn run(traffic: &mut Traffic, speed: f64, seconds: u32) -> Vec3 {
-    let (habits, mut places) = (Habits { speed, ..CARRIAGE }, [Vec3::ZERO; 3]);
-    (0..3).for_each(|key| traffic.set_habits(key, habits));
+    let (parameters, mut places) = (DriverParameters { speed, ..CARRIAGE }, [Vec3::ZERO; 3]);
+    (0..3).for_each(|key| traffic.set_parameters(key, parameters));
     for _ in 0..20 * seconds {
-        [1, 0, 2].into_iter().for_each(|key| _ = traffic.step(key, habits, 0.05));
+        [1, 0, 2].into_iter().for_each(|key| _ = traffic.step(key, parameters, 0.05));
         places = [0, 1, 2].map(|key| traffic.frame(key, 8.0).unwrap().translation.into());
         places.array_windows().for_each(|[front, rear]| assert_near(front.distance(*rear), 12.0, 0.07));
     }
@@ -108,8 +108,8 @@ fn a_turnout_has_grooves_for_every_flange_and_check_rails_opposite_its_frog() {
 #[test]
 fn one_blade_is_closed_for_each_branch_and_the_other_stands_off_inward() {
     for (streets, _) in turnouts() {
-        let mut build = TownBuild::default();
-        build.update(&streets.town().junctions(), &WORKERS);
+        let mut build = NetworkBuild::default();
+        build.update(&streets.road_network().junctions(), &WORKERS);
         let blades = build.blades().next().unwrap().1;
         assert!(blades.len() == 2 && blades[0].closed_for != blades[1].closed_for);
         for blade in blades {
@@ -147,8 +147,8 @@ fn a_train_backs_into_a_branch_and_a_goal_sets_the_switches() {
     assert!(run(&mut traffic, 10.0, 30).as_dvec3().distance(goal) < 0.1);
     assert_ne!(traffic.setting(view.usual.unwrap()), view.usual);
 
-    traffic.add(9, [DVec3::X * -20.0, DVec3::NEG_X], Habits { speed: -10.0, ..CARRIAGE }, None);
-    (0..60).for_each(|_| _ = traffic.step(9, Habits { speed: -10.0, ..CARRIAGE }, 0.1));
+    traffic.add(9, [DVec3::X * -20.0, DVec3::NEG_X], DriverParameters { speed: -10.0, ..CARRIAGE }, None);
+    (0..60).for_each(|_| _ = traffic.step(9, DriverParameters { speed: -10.0, ..CARRIAGE }, 0.1));
     let frame = traffic.frame(9, 8.0).unwrap();
     assert!(frame.translation.z > 3.0 && frame.z_axis.x > 0.99 && traffic.speed(9) == Some(-10.0));
 }
@@ -205,7 +205,8 @@ fn a_road_rises_to_the_rails_and_its_cars_wait_for_the_train() {
     assert_eq!((kinds(&streets), streets.troubles()), (vec![(JunctionKind::LevelCrossing, 4)], Vec::new()));
     assert_near(Tops::of(&streets.decks()).heights(DVec3::new(0.1, 0.0, 0.7))[0], 0.488, 0.012);
     assert!(streets.lanes().route(DVec3::Z * 50.0, DVec3::X * 50.0).unwrap().at(f64::MAX).x < 3.0);
-    let ((mut traffic, _), car) = (train(&streets, -60.0), Habits { wheelbase: 2.5, spacing: 6.5, ..CARRIAGE });
+    let ((mut traffic, _), car) =
+        (train(&streets, -60.0), DriverParameters { wheelbase: 2.5, spacing: 6.5, ..CARRIAGE });
     traffic.add(9, [DVec3::new(1.5, 0.0, 60.0), DVec3::NEG_Z], car, None);
     let mut furthest = f32::MAX;
     for _ in 0..400 {
@@ -225,7 +226,7 @@ fn no_car_queues_on_a_level_crossing() {
         road(flat(6.0), &[[0., 0., -34.], [0., 0., 150.]]),
         road(flat(6.0), &[[-60., 0., -34.], [60., 0., -34.]]),
     ]);
-    let (mut traffic, car) = (Traffic::default(), Habits { wheelbase: 2.5, spacing: 6.5, ..CARRIAGE });
+    let (mut traffic, car) = (Traffic::default(), DriverParameters { wheelbase: 2.5, spacing: 6.5, ..CARRIAGE });
     traffic.use_lanes(&Arc::new(streets.lanes()));
     for key in 0..6 {
         traffic.add(key, [DVec3::new(1.5, 0.0, 30.0 + 12.0 * key as f64), DVec3::NEG_Z], car, None);
@@ -233,7 +234,7 @@ fn no_car_queues_on_a_level_crossing() {
     let place = |traffic: &Traffic, key| traffic.frame(key, 0.0).unwrap().translation.z;
     for _ in 0..800 {
         // The first keeps moving until the others are committed, and then breaks down.
-        let first = Habits { speed: if place(&traffic, 0) < -22.0 { 0.0 } else { car.speed }, ..car };
+        let first = DriverParameters { speed: if place(&traffic, 0) < -22.0 { 0.0 } else { car.speed }, ..car };
         (0..6).for_each(|key| _ = traffic.step(key, if key == 0 { first } else { car }, 0.05));
     }
     let places = Vec::from_iter((0..6).map(|key| place(&traffic, key)));

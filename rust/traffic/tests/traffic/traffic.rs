@@ -8,11 +8,11 @@ use splineworks_layers::Style;
 use splineworks_roads::{ArmRef, JunctionRules};
 use splineworks_testkit::streets::*;
 use splineworks_testkit::support::*;
-use splineworks_traffic::{Habits, Lanes, Traffic};
+use splineworks_traffic::{DriverParameters, Lanes, Traffic};
 
-const HABITS: Habits = Habits { speed: 12.0, wheelbase: 0.0, spacing: 6.5, loops: true };
+const PARAMETERS: DriverParameters = DriverParameters { speed: 12.0, wheelbase: 0.0, spacing: 6.5, loops: true };
 
-const AT_REST: Habits = Habits { speed: 0.0, ..HABITS };
+const AT_REST: DriverParameters = DriverParameters { speed: 0.0, ..PARAMETERS };
 
 fn at(x: f64, z: f64) -> DVec3 {
     DVec3::new(x, 0.0, z)
@@ -113,7 +113,7 @@ fn a_driver_stops_at_its_goal_and_another_waits_behind() {
         assert!(traffic.add(key, [at(x, 2.0), DVec3::X], AT_REST, None) && traffic.set_goal(key, Some(at(2.0, -40.0))));
     }
     let arrivals: Vec<u64> =
-        (0..1200).map(|step| step % 2).filter(|&key| traffic.step(key, HABITS, 0.05).has_arrived).collect();
+        (0..1200).map(|step| step % 2).filter(|&key| traffic.step(key, PARAMETERS, 0.05).has_arrived).collect();
     assert_eq!(arrivals, [0]);
     assert_near(traffic.frame(0, 0.0).unwrap().translation.z, -40.0, 0.01);
     assert_near(traffic.frame(1, 0.0).unwrap().translation.z, -33.5, 0.05);
@@ -146,7 +146,7 @@ fn wanderers_keep_moving_and_never_touch() {
             traffic.use_lanes(&Arc::new(streets.lanes()));
         }
         for key in 0..30 {
-            traffic.step(key, HABITS, 0.05);
+            traffic.step(key, PARAMETERS, 0.05);
             travelled[key as usize] += 0.05 * traffic.speed(key).unwrap();
         }
         // Each car is two circles a metre wide.

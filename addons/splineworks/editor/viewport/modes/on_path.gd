@@ -13,7 +13,7 @@ func move(pointer: Pointer) -> void:
 	var point := pointer.point_of(spline)
 	var lines := spline.global_transform * Spline.centre_lines(spline)
 	var place := (
-		position_of(point) if point >= 0 else pointer.on_lines(lines, Target.girth(spline, true))
+		position_of(point) if point >= 0 else pointer.on_lines(lines, Target.outer_radius(spline, true))
 	)
 	_target = Target.new(spline, place, pointer) if place.is_finite() and lines else null
 

@@ -45,7 +45,7 @@ macro_rules! with_methods {
                 /// The length of the whole path in metres, whatever the trim.
                 #[func(gd_self)]
                 fn get_length(this: Gd<Self>) -> f64 {
-                    Self::spline_of(&this).chain().length()
+                    Self::spline_of(&this).spline_path().length()
                 }
 
                 /// The orthonormal frame at a distance along the path, in local space: -Z is forward and +Y up.

@@ -9,12 +9,12 @@ use super::posing::Poser;
 
 /// In offsets, how far along the path the other leg of a corner may be. What lies beyond is a crossing.
 const WINDOW: f64 = 10.0;
-/// The share of its offset that a tile must keep.
+/// The fraction of its offset that a tile must keep.
 const KEPT: f64 = 0.99;
 /// A tile that the outside of a turn stretches this much is divided, if its chord cuts the corner.
 const MAX_STRETCH: f64 = 1.5;
 /// A tile with less than this share of its slot left is dropped.
-const LEAST_SHARE: f64 = 0.1;
+const LEAST_FRACTION: f64 = 0.1;
 
 pub(super) struct Clearance<'a> {
     pub on_centre: &'a LayerContext<'a>,
@@ -59,7 +59,7 @@ impl Clearance<'_> {
             }
             clear
         });
-        (slot[1] - slot[0] > LEAST_SHARE * (tile.slot[1] - tile.slot[0])).then_some(Tile { slot, ..tile })
+        (slot[1] - slot[0] > LEAST_FRACTION * (tile.slot[1] - tile.slot[0])).then_some(Tile { slot, ..tile })
     }
 
     fn offset(&self, on_centre: f64) -> f64 {

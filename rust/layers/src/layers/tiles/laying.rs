@@ -69,7 +69,7 @@ impl<'a> Laying<'a> {
             let continues = [0, 1].map(|end| part[end] != range[end] || (is_at_seam[end] && parts.len() > 1));
             let before = self.tiles.len();
             self.lay_part(range, continues, nominal)?;
-            // The next stretch, or the start of a loop, has this post.
+            // The next segment, or the start of a loop, has this post.
             if self.layer.is_posts() && !continues[1] && !is_at_seam[1] {
                 self.push([range[1]; 2], self.kinds.ends[1].as_ref());
             }

@@ -159,9 +159,9 @@ impl<'a> Poser<'a> {
         }
         up = up.reject_from_normalized(forward).normalize_or(forward.any_orthonormal_vector());
         if self.layer.upright && can_stand(forward, path.vertical) {
-            let (level, share) = forward.reject_from_normalized(path.vertical).normalize_and_length();
+            let (level, fraction) = forward.reject_from_normalized(path.vertical).normalize_and_length();
             (forward, up) = (level, path.vertical);
-            stretch *= if tile.fills_slot { share } else { 1.0 };
+            stretch *= if tile.fills_slot { fraction } else { 1.0 };
         }
         let (size, width) = (
             path.channels[Attribute::Size].at(fit.middle).value.max(1e-4),

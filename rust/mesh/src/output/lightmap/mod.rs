@@ -33,9 +33,9 @@ pub(super) fn unwrap(surfaces: &mut [Surface], texel_size: f32, strips: bool) ->
     let charts = stencils.iter().flat_map(|stencil| &stencil.charts).map(|chart| chart.size);
     let longest = sheets.iter().flat_map(|(_, sheet)| sheet.sizes()).chain(charts).map(Vec2::max_element);
     let (Atlas { image, places }, texel_size) = Atlas::new(texel_size, longest.fold(0.0, f32::max), |texel_size| {
-        let copies: Vec<UVec2> = stencils.iter().map(|stencil| stencil.size(texel_size)).collect();
+        let instances: Vec<UVec2> = stencils.iter().map(|stencil| stencil.size(texel_size)).collect();
         let boxes = |(_, sheet): &(usize, Sheet)| match sheet {
-            Sheet::Copy(_, stencil) => vec![copies[*stencil]],
+            Sheet::Copy(_, stencil) => vec![instances[*stencil]],
             _ => sheet.sizes().into_iter().map(|size| padded(size, texel_size)).collect(),
         };
         sheets.iter().flat_map(boxes).collect()

@@ -73,7 +73,7 @@ impl Kit {
 
 /// A generated model.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub(super) enum Part {
+pub(super) enum GeneratedModel {
     Fitting(Fitting),
 
     Sleeve,
@@ -92,8 +92,8 @@ pub(super) struct Pattern {
 }
 
 impl Pattern {
-    pub fn asset(self, part: Part) -> Arc<Asset> {
-        type Key = (Part, FittingStyle, Palette, usize, [u32; 2]);
+    pub fn asset(self, part: GeneratedModel) -> Arc<Asset> {
+        type Key = (GeneratedModel, FittingStyle, Palette, usize, [u32; 2]);
         const KEPT: usize = 256;
         static MADE: LazyLock<Mutex<FxHashMap<Key, Arc<Asset>>>> = LazyLock::new(Mutex::default);
 

@@ -6,25 +6,29 @@ use glam::{Affine3A, Vec2, Vec3};
 use splineworks_mesh::{Asset, MaterialId, Mesh, box_uv};
 
 use super::lathe::{circled, lathe};
-use super::{FLANGE, Fitting, FittingStyle, Part, Pattern, SLEEVE, reducer_length};
+use super::{FLANGE, Fitting, FittingStyle, GeneratedModel, Pattern, SLEEVE, reducer_length};
 
 type Outline = Vec<[f32; 2]>;
 
 impl Pattern {
-    pub(super) fn make(&self, part: Part) -> Asset {
+    pub(super) fn make(&self, part: GeneratedModel) -> Asset {
         let body = |mesh| vec![(MaterialId::default(), mesh)];
         let mut meshes = match part {
-            Part::Fitting(Fitting::Connector) => body(self.connector()),
-            Part::Fitting(Fitting::BlindFlange) => body(self.blind_flange()),
-            Part::Fitting(Fitting::WallPlate) => body(self.wall_plate()),
-            Part::Fitting(Fitting::Valve) => self.valve(),
-            Part::Fitting(Fitting::Gauge) => self.gauge(),
-            Part::Fitting(Fitting::Reducer) => body(self.reducer()),
-            Part::Fitting(Fitting::Clamp) => body(self.clamp()),
-            Part::Fitting(Fitting::SupportArm) => body(block(Vec3::new(0.56, 0.56, self.measure / self.radius))),
-            Part::Fitting(Fitting::SupportPlate) => body(support_plate()),
-            Part::Sleeve => body(rod(SLEEVE, [-self.measure / self.radius, 0.0], self.sides)),
-            Part::Ball | Part::Fitting(Fitting::Tee | Fitting::Cross | Fitting::Wye) => body(self.ball()),
+            GeneratedModel::Fitting(Fitting::Connector) => body(self.connector()),
+            GeneratedModel::Fitting(Fitting::BlindFlange) => body(self.blind_flange()),
+            GeneratedModel::Fitting(Fitting::WallPlate) => body(self.wall_plate()),
+            GeneratedModel::Fitting(Fitting::Valve) => self.valve(),
+            GeneratedModel::Fitting(Fitting::Gauge) => self.gauge(),
+            GeneratedModel::Fitting(Fitting::Reducer) => body(self.reducer()),
+            GeneratedModel::Fitting(Fitting::Clamp) => body(self.clamp()),
+            GeneratedModel::Fitting(Fitting::SupportArm) => {
+                body(block(Vec3::new(0.56, 0.56, self.measure / self.radius)))
+            }
+            GeneratedModel::Fitting(Fitting::SupportPlate) => body(support_plate()),
+            GeneratedModel::Sleeve => body(rod(SLEEVE, [-self.measure / self.radius, 0.0], self.sides)),
+            GeneratedModel::Ball | GeneratedModel::Fitting(Fitting::Tee | Fitting::Cross | Fitting::Wye) => {
+                body(self.ball())
+            }
         };
         for vertex in meshes.iter_mut().flat_map(|(_, mesh)| &mut mesh.vertices) {
             (vertex.position, vertex.uv) = (vertex.position * self.radius, vertex.uv * self.radius);
@@ -152,9 +156,9 @@ impl Pattern {
     fn reducer(&self) -> Mesh {
         let far = self.measure / self.radius;
         let length = reducer_length(1.0, far);
-        let eased = (0..=6)
-            .map(|step| step as f32 / 6.0)
-            .map(|share| [SLEEVE * (far + (1.0 - far) * share * share * (3.0 - 2.0 * share)), length * (share - 1.0)]);
+        let eased = (0..=6).map(|step| step as f32 / 6.0).map(|fraction| {
+            [SLEEVE * (far + (1.0 - far) * fraction * fraction * (3.0 - 2.0 * fraction)), length * (fraction - 1.0)]
+        });
         lathe(&[[0.0, -length]].into_iter().chain(eased).chain([[0.0, 0.0]]).collect::<Outline>(), self.sides)
     }
 

@@ -8,7 +8,7 @@ use std::sync::Arc;
 use glam::{DVec2, DVec3};
 pub use rails::Blade;
 
-use super::{Contact, Made, Part, Party, Touch};
+use super::{Approach, Contact, Made, Part, Touch};
 use crate::flat::{self, at_height, on_map};
 use crate::road::{Road, RoadKey};
 use splineworks_path::step_at;
@@ -78,9 +78,9 @@ impl Course {
     fn new(Part { road, extent, .. }: &Part) -> Self {
         let count = ((extent[1] - extent[0]) / STEP).ceil().max(1.0);
         let station = |step: u32| {
-            let rib = road.rib(extent[0] + (extent[1] - extent[0]) * f64::from(step) / count);
-            let right = (rib.edges[1] - rib.edges[0]).normalize_or(DVec3::X);
-            Station { distance: rib.distance, centre: rib.middle - DVec3::Y * road.lift(), right }
+            let section = road.section(extent[0] + (extent[1] - extent[0]) * f64::from(step) / count);
+            let right = (section.edges[1] - section.edges[0]).normalize_or(DVec3::X);
+            Station { distance: section.distance, centre: section.middle - DVec3::Y * road.lift(), right }
         };
         Self { road: road.clone(), stations: (0..=count as u32).map(station).collect() }
     }
@@ -90,13 +90,13 @@ impl Course {
     }
 
     pub fn at(&self, distance: f64) -> Station {
-        let (step, share) = step_at(&self.stations, |station| station.distance, distance);
+        let (step, fraction) = step_at(&self.stations, |station| station.distance, distance);
         let [from, to] = step.map(|station| self.stations[station]);
-        Station { distance, centre: from.centre.lerp(to.centre, share), right: from.right.lerp(to.right, share) }
+        Station { distance, centre: from.centre.lerp(to.centre, fraction), right: from.right.lerp(to.right, fraction) }
     }
 
     /// The steps of a line that is some way to its right, with the distances of their ends.
-    fn steps(&self, aside: f64) -> impl Iterator<Item = (flat::Segment, [f64; 2])> + Clone {
+    fn steps(&self, aside: f64) -> impl Iterator<Item = (flat::LineSegment, [f64; 2])> + Clone {
         let step = move |ends: &[Station; 2]| {
             (ends.map(|it| on_map(it.centre + it.right * aside)), ends.map(|it| it.distance))
         };
@@ -108,9 +108,9 @@ impl Course {
         let mut found: Vec<([f64; 2], f64)> = Vec::new();
         for ours in self.steps(asides[0]) {
             for theirs in other.steps(asides[1]).filter(|it| it.0[0].distance_squared(ours.0[0]) < 9.0 * STEP * STEP) {
-                let Some(shares) = flat::crossing(ours.0, theirs.0) else { continue };
-                let distances =
-                    [(ours.1, shares[0]), (theirs.1, shares[1])].map(|([from, to], share)| from + (to - from) * share);
+                let Some(fractions) = flat::crossing(ours.0, theirs.0) else { continue };
+                let distances = [(ours.1, fractions[0]), (theirs.1, fractions[1])]
+                    .map(|([from, to], fraction)| from + (to - from) * fraction);
                 let sine = flat::heading(ours.0).perp_dot(flat::heading(theirs.0));
                 let is_new = found.last().is_none_or(|last| distances[0] - last.0[0] > STEP);
                 found.extend((is_new && sine.abs() > LEAST_CROSSING).then_some((distances, sine)));
@@ -139,7 +139,9 @@ impl Trackwork {
         let (mut work, mut groups) =
             (Self { courses, ..Self::default() }, Vec::<(DVec3, Vec<Leg>, Option<Leg>)>::new());
         for contact in contacts.iter().filter(|contact| contact.touch == Touch::Meeting) {
-            let [Some(first), Some(second)] = contact.parties.map(|party| work.leg_of(party)) else { continue };
+            let [Some(first), Some(second)] = contact.approaches.map(|approach| work.leg_of(approach)) else {
+                continue;
+            };
             if !first.is_end && !second.is_end {
                 continue;
             }
@@ -158,17 +160,17 @@ impl Trackwork {
     }
 
     /// None unless it is track.
-    fn leg_of(&self, party: Party) -> Option<Leg> {
-        self.courses.iter().enumerate().filter(|(_, course)| course.road.key == party.road).find_map(
+    fn leg_of(&self, approach: Approach) -> Option<Leg> {
+        self.courses.iter().enumerate().filter(|(_, course)| course.road.key == approach.road).find_map(
             |(index, course)| {
                 let range = course.range();
                 let middle = range[0].midpoint(range[1]);
-                let distance = middle + course.road.between(middle, party.distance);
+                let distance = middle + course.road.between(middle, approach.distance);
                 let leg = Leg {
                     course: index,
-                    distance: party.end.map_or(distance, |end| range[end]),
-                    forward: party.end != Some(1),
-                    is_end: party.end.is_some(),
+                    distance: approach.end.map_or(distance, |end| range[end]),
+                    forward: approach.end != Some(1),
+                    is_end: approach.end.is_some(),
                 };
                 (range[0] - 0.5..=range[1] + 0.5).contains(&distance).then_some(leg)
             },

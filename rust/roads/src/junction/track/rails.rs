@@ -17,7 +17,7 @@ const FLANGEWAY: f64 = 0.044;
 const THROW: f64 = 0.16;
 const HEEL_GAP: f64 = 0.24;
 const MAX_BLADE: f64 = 16.0;
-/// The size of a blade's tip, as a share of a rail's.
+/// The size of a blade's tip, as a fraction of a rail's.
 const TIP_SIZE: f64 = 0.45;
 /// Half the length of a check rail, and how far its ends flare.
 const CHECK: f64 = 2.2;

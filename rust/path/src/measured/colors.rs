@@ -4,7 +4,7 @@ use glam::Vec4;
 
 use super::path::{Path, Station};
 
-/// A ring this near to a point, as a share of its shorter leg, stands in for one on it.
+/// A ring this near to a point, as a fraction of its shorter leg, stands in for one on it.
 const NEAR: f64 = 0.02;
 
 impl Path {

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use godot::classes::multi_mesh::TransformFormat;
 use godot::classes::{ArrayMesh, Mesh, MeshInstance3D, MultiMesh, MultiMeshInstance3D, PackedScene};
 use godot::prelude::*;
-use splineworks_mesh::{Asset, Batch, Copies, Mark};
+use splineworks_mesh::{Asset, Batch, Instances, VertexAttributes};
 use splineworks_path::{Id, realign};
 
 use super::appearance::DrawSettings;
@@ -28,7 +28,7 @@ impl BatchMeshes {
         let mut buffer = Vec::with_capacity(12 * batch.transforms.len());
         for (index, &transform) in batch.transforms.iter().enumerate() {
             buffer.extend(convert::rows(transform));
-            if let Some(Mark { color, along }) = batch.marks.get(index) {
+            if let Some(VertexAttributes { color, along }) = batch.marks.get(index) {
                 buffer.extend(color.iter().filter(|_| batch.has_colors).map(|&channel| f32::from(channel) / 255.0));
                 buffer.extend([along.x, along.y, 0.0, 0.0].into_iter().filter(|_| batch.has_distances));
             }
@@ -69,7 +69,7 @@ struct Scene {
     own_transform: Transform3D,
 }
 
-/// The copies of one stretch.
+/// The copies of one segment.
 #[derive(Default)]
 struct Group {
     id: Id,
@@ -77,7 +77,7 @@ struct Group {
     scenes: Vec<Scene>,
 }
 
-/// The nodes of a spline's copies. Those of a stretch that has changed are used again, in order along the path.
+/// The nodes of a spline's copies. Those of a segment that has changed are used again, in order along the path.
 #[derive(Default)]
 pub struct CopyNodes {
     groups: Vec<Group>,
@@ -88,7 +88,13 @@ pub struct CopyNodes {
 
 impl CopyNodes {
     /// Adds the nodes that it makes to `loose`.
-    pub fn show(&mut self, ids: &[Id], new: Vec<(Id, Copies)>, settings: &DrawSettings, loose: &mut Vec<InstanceId>) {
+    pub fn show(
+        &mut self,
+        ids: &[Id],
+        new: Vec<(Id, Instances)>,
+        settings: &DrawSettings,
+        loose: &mut Vec<InstanceId>,
+    ) {
         let (mut spare, mut places) = (Vec::new(), Vec::new());
         let unused = realign(
             &mut self.groups,
@@ -108,8 +114,8 @@ impl CopyNodes {
             }
         }
         let mut contents = BTreeMap::new();
-        for (place, (_, copies)) in places.into_iter().zip(new) {
-            for batch in &copies.batches {
+        for (place, (_, instances)) in places.into_iter().zip(new) {
+            for batch in &instances.batches {
                 let node = batches.pop_front().unwrap_or_else(|| {
                     let node = MultiMeshInstance3D::new_alloc();
                     settings.apply(&node);
@@ -120,7 +126,7 @@ impl CopyNodes {
                 node.get().iter_mut().for_each(|node| node.set_multimesh(&self.meshes.multimesh(batch)));
                 self.groups[place].batches.push(node);
             }
-            for wanted in &copies.scenes {
+            for wanted in &instances.scenes {
                 let state = || convert::object(wanted.source).as_ref().map_or(0, models::contents);
                 let source = (wanted.source, *contents.entry(wanted.source).or_insert_with(state));
                 let scene = scenes.get_mut(&source).and_then(VecDeque::pop_front).or_else(|| {

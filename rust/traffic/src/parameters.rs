@@ -7,7 +7,7 @@ pub(super) const LEAST_WHEELBASE: f64 = 1.5;
 pub type DriverKey = u64;
 
 #[derive(Clone, Copy, Debug)]
-pub struct Habits {
+pub struct DriverParameters {
     /// On track, a negative one backs.
     pub speed: f64,
     pub wheelbase: f64,

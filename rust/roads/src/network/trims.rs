@@ -3,14 +3,14 @@
 use std::sync::Arc;
 
 use super::{Entry, Place};
-use crate::junction::{Contact, Party};
+use crate::junction::{Approach, Contact};
 use crate::road::Road;
 
 /// The least length of road that is left between two junctions, and beyond one.
 const LEAST_LINK: f64 = 2.0;
 const LEAST_STUB: f64 = 0.5;
 
-pub(super) struct Claim {
+pub(super) struct Trim {
     /// Infinite where the road does not run on.
     pub opening: [f64; 2],
     /// What is paved of that.
@@ -19,36 +19,37 @@ pub(super) struct Claim {
     pub junction: Option<Place>,
 }
 
-/// Parties that are close together. Each has its contact, and its number in that.
+/// Approaches that are close together. Each has its contact, and its number in that.
 struct Group {
-    members: Vec<(Party, Arc<Contact>, usize)>,
+    members: Vec<(Approach, Arc<Contact>, usize)>,
     wants: [f64; 2],
 }
 
 impl Entry {
-    /// Works out the claims from the contacts. Returns the junctions of those that are no longer the same.
-    pub fn claim_again(&mut self) -> Vec<Place> {
-        let (groups, mut old) = (groups(&self.road, &self.contacts), std::mem::take(&mut self.claims));
-        self.claim_of.clear();
+    /// Works out the trims from the contacts. Returns the junctions of those that are no longer the same.
+    pub fn trim_again(&mut self) -> Vec<Place> {
+        let (groups, mut old) = (groups(&self.road, &self.contacts), std::mem::take(&mut self.trims));
+        self.trim_of.clear();
         for (index, group) in groups.iter().enumerate() {
             let opening = [0, 1].map(|end| mouth(&self.road, &groups, index, end));
             let contacts: Vec<Arc<Contact>> = group.members.iter().map(|member| member.1.clone()).collect();
-            self.claim_of.extend(group.members.iter().map(|(_, contact, party)| ((contact.id, *party), index)));
-            let place = old.partition_point(|claim| claim.opening[0] < opening[0]);
-            let same = old.get_mut(place).filter(|claim| {
-                claim.opening == opening && claim.contacts.iter().map(|it| it.id).eq(contacts.iter().map(|it| it.id))
+            self.trim_of.extend(group.members.iter().map(|(_, contact, approach)| ((contact.id, *approach), index)));
+            let place = old.partition_point(|trim| trim.opening[0] < opening[0]);
+            let same = old.get_mut(place).filter(|trim| {
+                trim.opening == opening && trim.contacts.iter().map(|it| it.id).eq(contacts.iter().map(|it| it.id))
             });
-            let (extent, junction) = (group.extent(&self.road, opening), same.and_then(|claim| claim.junction.take()));
-            self.claims.push(Claim { opening, extent, contacts, junction });
+            let (extent, junction) = (group.extent(&self.road, opening), same.and_then(|trim| trim.junction.take()));
+            self.trims.push(Trim { opening, extent, contacts, junction });
         }
-        old.into_iter().filter_map(|claim| claim.junction).collect()
+        old.into_iter().filter_map(|trim| trim.junction).collect()
     }
 }
 
 fn groups(road: &Road, contacts: &[Arc<Contact>]) -> Vec<Group> {
     let enabled = contacts.iter().filter(|contact| contact.rules.as_ref().is_none_or(|rules| rules.0.enabled));
-    let parties = enabled.flat_map(|contact| (0..2).map(|index| (contact.parties[index], contact.clone(), index)));
-    let mut groups: Vec<Group> = (parties.filter(|member| member.0.road == road.key))
+    let approaches =
+        enabled.flat_map(|contact| (0..2).map(|index| (contact.approaches[index], contact.clone(), index)));
+    let mut groups: Vec<Group> = (approaches.filter(|member| member.0.road == road.key))
         .map(|member| Group { wants: member.0.wants, members: vec![member] })
         .collect();
     groups.sort_by(|a, b| a.wants[0].total_cmp(&b.wants[0]));
@@ -73,16 +74,18 @@ impl Group {
         is_near
     }
 
-    fn parties(&self) -> impl Iterator<Item = &Party> {
+    fn approaches(&self) -> impl Iterator<Item = &Approach> {
         self.members.iter().map(|member| &member.0)
     }
 
     fn extent(&self, road: &Road, opening: [f64; 2]) -> [f64; 2] {
         let extent = [0, 1].map(|end| match opening[end] {
             mouth if mouth.is_finite() => mouth,
-            _ if self.parties().any(|party| party.end == Some(end)) => {
-                self.parties().map(|party| party.distance).reduce([f64::min, f64::max][end]).unwrap_or_default()
-            }
+            _ if self.approaches().any(|approach| approach.end == Some(end)) => self
+                .approaches()
+                .map(|approach| approach.distance)
+                .reduce([f64::min, f64::max][end])
+                .unwrap_or_default(),
             _ => road.range[end],
         });
         [extent[0], extent[1].max(extent[0])]
@@ -104,13 +107,15 @@ fn mouth(road: &Road, groups: &[Group], index: usize, end: usize) -> f64 {
         }
     };
     let needed = match is_outermost && !road.is_loop {
-        true => group.parties().map(|party| way * party.needs[end]).fold(f64::MIN, f64::max),
+        true => group.approaches().map(|approach| way * approach.needs[end]).fold(f64::MIN, f64::max),
         false => wanted,
     };
     if furthest < needed {
         return way * f64::INFINITY;
     }
-    let aprons = group.parties().map(|party| party.apron - (wanted - way * party.wants[end]).rem_euclid(road.length()));
+    let aprons = group
+        .approaches()
+        .map(|approach| approach.apron - (wanted - way * approach.wants[end]).rem_euclid(road.length()));
     let mouth = (wanted + aprons.fold(0.0, f64::max)).min(furthest);
     way * road.uncuttable_at(way * mouth).map_or(mouth, |zone| (way * zone[1 - end]).max(needed))
 }

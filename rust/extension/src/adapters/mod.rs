@@ -1,4 +1,4 @@
-//! The kinds of terrain that can be read in bulk and reshaped. Each is a small adapter to the geometry's `FieldMut`.
+//! The kinds of terrain that can be read in bulk and reshaped. Each is a small adapter to the geometry's `TerrainAdapterMut`.
 
 mod height_map;
 mod hterrain;
@@ -12,13 +12,13 @@ use godot::prelude::*;
 pub use height_map::HeightMap;
 pub use hterrain::undo_chunk;
 use splineworks_path::{Problem, Result};
-use splineworks_terrain::{FieldMut, TileBox};
+use splineworks_terrain::{TerrainAdapterMut, TileBox};
 
 /// Hands what has been written to the engine. The user's code may run during it, so no lock may be held.
 pub type Upload = Box<dyn FnOnce()>;
 
 /// A terrain's images as they were when it was opened. If the terrain puts others in their place, this keeps the old.
-pub trait Adapter: FieldMut + Any {
+pub trait EngineTerrain: TerrainAdapterMut + Any {
     /// The node that it was opened from.
     fn node(&self) -> InstanceId;
 
@@ -28,7 +28,7 @@ pub trait Adapter: FieldMut + Any {
     /// The object that says when the user has changed the ground, and its signal.
     fn edit_signal(&self) -> (InstanceId, &'static str);
 
-    fn has_same_images(&self, other: &dyn Adapter) -> bool;
+    fn has_same_images(&self, other: &dyn EngineTerrain) -> bool;
 
     fn collision_layer(&self) -> u32;
 
@@ -60,20 +60,20 @@ pub trait Adapter: FieldMut + Any {
     }
 }
 
-impl dyn Adapter {
-    pub fn as_kind<Kind: Adapter>(&self) -> Option<&Kind> {
+impl dyn EngineTerrain {
+    pub fn as_kind<Kind: EngineTerrain>(&self) -> Option<&Kind> {
         (self as &dyn Any).downcast_ref()
     }
 
     /// The same terrain, as it is now.
-    pub fn reopen(&self) -> Option<Box<dyn Adapter>> {
+    pub fn reopen(&self) -> Option<Box<dyn EngineTerrain>> {
         open(&Gd::try_from_instance_id(self.node()).ok()?)?.ok()
     }
 }
 
 /// None if the node is no kind of terrain. A problem reads on from the node's name.
-pub fn open(node: &Gd<Node>) -> Option<Result<Box<dyn Adapter>>> {
-    fn boxed(adapter: Result<impl Adapter + 'static>) -> Option<Result<Box<dyn Adapter>>> {
+pub fn open(node: &Gd<Node>) -> Option<Result<Box<dyn EngineTerrain>>> {
+    fn boxed(adapter: Result<impl EngineTerrain + 'static>) -> Option<Result<Box<dyn EngineTerrain>>> {
         Some(adapter.map(|adapter| Box::new(adapter) as _))
     }
     match node.clone().try_cast() {

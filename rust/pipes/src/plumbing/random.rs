@@ -2,9 +2,9 @@
 
 use splineworks_path::random::chance;
 
-pub(super) struct Dice([u64; 3]);
+pub(super) struct Random([u64; 3]);
 
-impl Dice {
+impl Random {
     pub fn new(seed: u64, pipe: usize) -> Self {
         Self([seed, pipe as u64, 0])
     }

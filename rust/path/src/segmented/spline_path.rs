@@ -1,17 +1,17 @@
-//! A spline as a chain of stretches. A stretch whose input is unchanged is kept.
+//! A spline as a segmented path of segments. A segment whose input is unchanged is kept.
 
 use std::sync::{Arc, OnceLock};
 
 use super::cutting::Cut;
-use super::link::{Footing, Link, Measurer, Probed, Stretch};
+use super::segment::{Footing, Measurer, Probed, Segment, SegmentGeometry};
 use super::{carried, independent};
 use crate::bvh::Bvh;
 use crate::curve::{CurveKind, Slack};
 use crate::ids::{Id, realign};
 use crate::limits::{Limits, MAX_CHUNKS, MAX_PROBES};
+use crate::measured::{Path, PathRules};
 use crate::points::{Change, ControlPoints};
 use crate::problem::{Result, Warnings};
-use crate::segment::{Path, PathRules};
 
 /// How a spline is cut into chunks.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -30,21 +30,21 @@ enum Method {
 }
 
 #[derive(Clone, Debug, Default)]
-pub struct Chain {
+pub struct SegmentedPath {
     pub points: Arc<ControlPoints>,
-    /// What the links were measured by, besides the points.
+    /// What the segments were measured by, besides the points.
     measured_by: Option<(PathRules, Limits, Method)>,
     cuts: Vec<Cut>,
     /// Empty if the input was refused.
-    pub links: Vec<Link>,
-    /// Those that belong to no one link.
+    pub segments: Vec<Segment>,
+    /// Those that belong to no one segment.
     warnings: Warnings,
-    /// Over the links. Made by the first search.
+    /// Over the segments. Made by the first search.
     pub(super) index: OnceLock<Bvh>,
 }
 
-impl Chain {
-    /// Measures the points. Whatever chain this was before, the result is the same.
+impl SegmentedPath {
+    /// Measures the points. Whatever segmented path this was before, the result is the same.
     pub fn update(
         &mut self,
         points: Arc<ControlPoints>,
@@ -78,22 +78,22 @@ impl Chain {
         }
         let old = std::mem::replace(&mut self.points, points.clone());
         if self.measured_by.replace((*rules, *limits, method)) != Some((*rules, *limits, method)) {
-            (self.links, self.cuts) = Default::default();
+            (self.segments, self.cuts) = Default::default();
         } else if Arc::ptr_eq(&old, &points) {
             return Ok(());
         }
 
         let mut measurer = Measurer { points: &points, rules, limits, spent: [0; 2] };
-        let change = || if self.links.is_empty() { Change::default() } else { points.change_from(&old) };
+        let change = || if self.segments.is_empty() { Change::default() } else { points.change_from(&old) };
         let is_divided = match method {
             Method::Whole => false,
             Method::Carried(length) => {
                 let change = change();
-                carried::divide(&mut self.links, change, &mut measurer, length)?
+                carried::divide(&mut self.segments, change, &mut measurer, length)?
             }
             Method::Independent(length) => {
                 let edit = (old.positions.len(), change());
-                independent::divide((&mut self.links, &mut self.cuts), edit, &mut measurer, length)?
+                independent::divide((&mut self.segments, &mut self.cuts), edit, &mut measurer, length)?
             }
         };
         if !is_divided {
@@ -101,47 +101,49 @@ impl Chain {
                 warnings.say(format!("independent_chunks is ignored, because it would make over {MAX_CHUNKS} chunks."));
             }
             self.measured_by = self.measured_by.filter(|_| method == Method::Whole);
-            (self.links, self.cuts) = Default::default();
-            self.links.push(measurer.link(points.clone(), 0, None)?);
+            (self.segments, self.cuts) = Default::default();
+            self.segments.push(measurer.segment(points.clone(), 0, None)?);
         }
         Ok(())
     }
 
-    /// There are too few links for a tree of their lengths to beat one pass.
+    /// There are too few segments for a tree of their lengths to beat one pass.
     fn lay_end_to_end(&mut self) {
         self.index.take();
         let mut start = 0.0;
-        for link in &mut self.links {
-            (link.start, start) = (start, start + link.length);
+        for segment in &mut self.segments {
+            (segment.start, start) = (start, start + segment.length);
         }
     }
 
-    /// Makes this the chain `air` as it lies in the world. `probe` is given each path that has not met the world yet.
-    /// False if it could not answer for one, which leaves this chain of no use.
+    /// Makes this the segmented path `air` as it lies in the world. `probe` is given each path that has not met the world yet.
+    /// False if it could not answer for one, which leaves this segmented path of no use.
     pub fn probe(&mut self, air: &Self, mut probe: impl FnMut(&Arc<Path>) -> Option<Probed>) -> bool {
         let (mut is_answered, mut probes) = (true, 0);
-        let sources: Vec<Id> = air.links.iter().map(|link| link.id).collect();
+        let sources: Vec<Id> = air.segments.iter().map(|segment| segment.id).collect();
         realign(
-            &mut self.links,
-            |link| link.source,
+            &mut self.segments,
+            |segment| segment.source,
             &sources,
             |index, _| {
-                let link = &air.links[index];
-                let answer = (is_answered && probes <= MAX_PROBES).then(|| probe(link.path()));
+                let segment = &air.segments[index];
+                let answer = (is_answered && probes <= MAX_PROBES).then(|| probe(segment.path()));
                 is_answered &= !matches!(answer, Some(None));
-                let Some(mut probed) = answer.flatten() else { return link.clone() };
+                let Some(mut probed) = answer.flatten() else { return segment.clone() };
                 probes += probed.probes;
-                probed.warnings.extend(&link.stretch.probed.warnings);
-                let stretch = Stretch { points: link.stretch.points.clone(), pins: link.stretch.pins, probed };
-                Link { source: link.id, ..Link::new(stretch, link.window.clone()) }
+                probed.warnings.extend(&segment.geometry.probed.warnings);
+                let geometry =
+                    SegmentGeometry { points: segment.geometry.points.clone(), pins: segment.geometry.pins, probed };
+                Segment { source: segment.id, ..Segment::new(geometry, segment.window.clone()) }
             },
         );
-        for (link, source) in self.links.iter_mut().zip(&air.links) {
-            (link.window, link.first_point) = (source.window.clone(), source.first_point);
+        for (segment, source) in self.segments.iter_mut().zip(&air.segments) {
+            (segment.window, segment.first_point) = (source.window.clone(), source.first_point);
         }
         (self.points, self.warnings) = (air.points.clone(), air.warnings.clone());
-        if self.links.iter().map(|link| link.stretch.probed.probes).sum::<usize>() > MAX_PROBES {
-            self.links = air.links.iter().map(|link| Link { source: Id::default(), ..link.clone() }).collect();
+        if self.segments.iter().map(|segment| segment.geometry.probed.probes).sum::<usize>() > MAX_PROBES {
+            self.segments =
+                air.segments.iter().map(|segment| Segment { source: Id::default(), ..segment.clone() }).collect();
             self.warnings.say(format!(
                 "The spline would need more than {MAX_PROBES} probes of the world. Raise terrain_spacing or support_spacing, or split it."
             ));
@@ -150,22 +152,23 @@ impl Chain {
         is_answered
     }
 
-    /// Whether the world gave both chains the same answers.
+    /// Whether the world gave both segmented paths the same answers.
     pub fn met_the_same_world(&self, other: &Self) -> bool {
-        fn answers(link: &Link) -> (&[u32], &[Footing]) {
-            (&link.stretch.probed.heights, &link.stretch.probed.footings)
+        fn answers(segment: &Segment) -> (&[u32], &[Footing]) {
+            (&segment.geometry.probed.heights, &segment.geometry.probed.footings)
         }
-        self.links.iter().map(answers).eq(other.links.iter().map(answers))
+        self.segments.iter().map(answers).eq(other.segments.iter().map(answers))
     }
 
     pub fn warnings(&self) -> Warnings {
         let mut warnings = self.warnings.clone();
-        for (index, link) in self.links.iter().enumerate() {
+        for (index, segment) in self.segments.iter().enumerate() {
             // Past its cuts, a window has false ends.
-            let own = link.first_point
-                ..self.links.get(index + 1).map_or(self.points.positions.len(), |next| next.first_point);
-            let number = |point: usize| point.checked_add_signed(link.window.start).filter(|point| own.contains(point));
-            warnings.extend_renumbered(&link.stretch.probed.warnings, number);
+            let own = segment.first_point
+                ..self.segments.get(index + 1).map_or(self.points.positions.len(), |next| next.first_point);
+            let number =
+                |point: usize| point.checked_add_signed(segment.window.start).filter(|point| own.contains(point));
+            warnings.extend_renumbered(&segment.geometry.probed.warnings, number);
         }
         warnings
     }

@@ -6,10 +6,10 @@ use godot::classes::{CollisionObject3D, CollisionShape3D, HeightMapShape3D, Phys
 use godot::global::Error;
 use godot::prelude::*;
 use splineworks_path::Result;
-use splineworks_terrain::{Cells, Field, FieldMut, Grid, HEIGHTS, Map, TILE};
+use splineworks_terrain::{Cells, Grid, HEIGHTS, Map, TILE, TerrainAdapter, TerrainAdapterMut};
 
 use super::picture::rows;
-use super::{Adapter, Upload, lacks};
+use super::{EngineTerrain, Upload, lacks};
 use crate::control::world_transform;
 use crate::convert::affine;
 
@@ -60,7 +60,7 @@ impl HeightMap {
     }
 }
 
-impl Field for HeightMap {
+impl TerrainAdapter for HeightMap {
     fn grid(&self) -> Grid {
         self.grid
     }
@@ -78,7 +78,7 @@ impl Field for HeightMap {
     }
 }
 
-impl FieldMut for HeightMap {
+impl TerrainAdapterMut for HeightMap {
     fn write(&mut self, _map: Map, tile: IVec2, cells: &Cells) {
         let heights: &mut [u32] = bytemuck::cast_slice_mut(self.heights.as_mut_slice());
         for [cell, vertex, count] in rows(self.size, tile * TILE as i32, TILE) {
@@ -88,7 +88,7 @@ impl FieldMut for HeightMap {
     }
 }
 
-impl Adapter for HeightMap {
+impl EngineTerrain for HeightMap {
     fn node(&self) -> InstanceId {
         self.collider
     }
@@ -102,7 +102,7 @@ impl Adapter for HeightMap {
         (self.shape.instance_id(), "changed")
     }
 
-    fn has_same_images(&self, other: &dyn Adapter) -> bool {
+    fn has_same_images(&self, other: &dyn EngineTerrain) -> bool {
         other.as_kind::<Self>().is_some_and(|other| self.shape == other.shape && self.size == other.size)
     }
 

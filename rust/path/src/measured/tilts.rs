@@ -27,8 +27,8 @@ pub(super) fn channel(path: &Path, points: &CleanPoints) -> Channel {
         let arrival = if (jump - whole_turns).abs() > 1e-3 { end - JUMP_LENGTH.min(0.25 * (end - start)) } else { end };
         keys.push((start, from));
         if from != to {
-            let between = shares_of_length(points, ends).into_iter().zip(1..).map(|(share, key): (f64, u8)| {
-                (start + share * (end - start), from + (to - from) * f32::from(key) / KEYS_IN_A_LEG as f32)
+            let between = fractions_of_length(points, ends).into_iter().zip(1..).map(|(fraction, key): (f64, u8)| {
+                (start + fraction * (end - start), from + (to - from) * f32::from(key) / KEYS_IN_A_LEG as f32)
             });
             keys.extend(between.filter(|&(distance, _)| distance < arrival - 1e-3 * (end - start)));
         }
@@ -39,7 +39,7 @@ pub(super) fn channel(path: &Path, points: &CleanPoints) -> Channel {
 }
 
 /// How much of a leg's length lies before each key.
-fn shares_of_length(points: &CleanPoints, ends: [usize; 2]) -> [f64; KEYS_IN_A_LEG] {
+fn fractions_of_length(points: &CleanPoints, ends: [usize; 2]) -> [f64; KEYS_IN_A_LEG] {
     let [start, end] = ends.map(|point| points.given.positions[point].as_dvec3());
     let [out, into] = points.given.leg_handles(ends).map(|handle| handle.as_dvec3());
     let (mut length, mut last) = (0.0, start);

@@ -1,7 +1,7 @@
 //! A road's cross-section where a junction cuts it, sorted into what is driven on and what turns the corner.
 
 use glam::{Vec2, Vec3};
-use splineworks_layers::{CutStrip, Lining};
+use splineworks_layers::{CutStrip, RoadsideLayer};
 use splineworks_mesh::{Column, MaterialId, Mesh, Vertex};
 use splineworks_path::{Attribute, Path};
 
@@ -9,7 +9,7 @@ use super::Road;
 
 /// Vertices that faces join. Seen along a kerb that has the road on its left, the outside is on their right.
 #[derive(Clone, Debug)]
-pub struct EdgingStrip {
+pub struct RoadsideStrip {
     /// Never empty.
     pub vertices: Vec<Vertex>,
     /// With none it has no faces of its own, and only says where another road's strip ends.
@@ -19,25 +19,25 @@ pub struct EdgingStrip {
 
 /// What one layer has beside the deck.
 #[derive(Clone, Debug)]
-pub struct Edging {
-    pub strips: Vec<EdgingStrip>,
+pub struct Roadside {
+    pub strips: Vec<RoadsideStrip>,
     pub cap: Option<(MaterialId, Mesh)>,
     pub body: Option<u8>,
     pub is_flat: bool,
     pub is_inside_out: bool,
 }
 
-impl Edging {
+impl Roadside {
     /// Whether one can run on into the other.
     pub fn is_like(&self, other: &Self) -> bool {
-        let look = |strip: &EdgingStrip| (strip.vertices.len(), strip.material);
+        let look = |strip: &RoadsideStrip| (strip.vertices.len(), strip.material);
         self.strips.iter().map(look).eq(other.strips.iter().map(look))
     }
 }
 
 /// Tiles that stand beside the deck.
 pub struct Tiling<'a> {
-    pub lining: &'a Lining,
+    pub roadside_layer: &'a RoadsideLayer,
     /// From the deck's edge, as the spline sees it.
     pub offset: Vec2,
 }
@@ -49,15 +49,15 @@ pub struct Mouth<'a> {
     /// What is under each of those, if the deck has an underside.
     pub floor: Option<(MaterialId, Vec<Vec3>)>,
     /// The rest of the deck, in four strips: its verge, side, underside and skirt.
-    pub verges: [Edging; 2],
-    pub edgings: [Vec<Edging>; 2],
+    pub verges: [Roadside; 2],
+    pub roadsides: [Vec<Roadside>; 2],
     pub tilings: [Vec<Tiling<'a>>; 2],
 }
 
 impl Road {
     /// `leaves_forward` says which way the road runs on from the junction.
     pub fn mouth(&self, distance: f64, leaves_forward: bool) -> Mouth<'_> {
-        let (path, on_path) = self.source.chain.locate(distance).expect("a road has a path");
+        let (path, on_path) = self.source.spline_path.locate(distance).expect("a road has a path");
         // The spline's own side that is on the right.
         let right = usize::from(leaves_forward != self.is_mirrored());
         let deck = self.deck_at(path, on_path);
@@ -73,16 +73,19 @@ impl Road {
             };
             (under.material, top.iter().map(beneath).collect())
         });
-        let (mut edgings, mut tilings) = (<[Vec<Edging>; 2]>::default(), <[Vec<Tiling>; 2]>::default());
-        for lining in self.linings.iter().filter(|lining| self.shows(lining, distance, path, on_path)) {
-            let place = usize::from(lining.side != right);
-            match self.edging(lining, path, on_path) {
-                Some(edging) => edgings[place].push(edging),
-                None => tilings[place].push(Tiling { lining, offset: self.offset_from_edge(lining, path, on_path) }),
+        let (mut roadsides, mut tilings) = (<[Vec<Roadside>; 2]>::default(), <[Vec<Tiling>; 2]>::default());
+        for roadside_layer in
+            self.roadside_layers.iter().filter(|roadside_layer| self.shows(roadside_layer, distance, path, on_path))
+        {
+            let place = usize::from(roadside_layer.side != right);
+            match self.roadside(roadside_layer, path, on_path) {
+                Some(roadside) => roadsides[place].push(roadside),
+                None => tilings[place]
+                    .push(Tiling { roadside_layer, offset: self.offset_from_edge(roadside_layer, path, on_path) }),
             }
         }
         let verges = [right, 1 - right].map(|side| self.verge(&deck, side));
-        Mouth { top: top.into_iter().map(|column| column.1).collect(), floor, verges, edgings, tilings }
+        Mouth { top: top.into_iter().map(|column| column.1).collect(), floor, verges, roadsides, tilings }
     }
 
     fn in_network(&self, mut strip: CutStrip) -> CutStrip {
@@ -111,7 +114,7 @@ impl Road {
     }
 
     /// `side` is 0 for the spline's left and 1 for its right.
-    fn verge(&self, deck: &[CutStrip], side: usize) -> Edging {
+    fn verge(&self, deck: &[CutStrip], side: usize) -> Roadside {
         // Each is taken from the middle of the road outward on the right, as a mirror shows it on the left.
         let as_on_the_right = |columns: &[(Column, Vertex)]| {
             let mut columns = columns.to_vec();
@@ -120,7 +123,7 @@ impl Road {
             }
             columns
         };
-        let strip = |columns: &[(Column, Vertex)], of: Option<&CutStrip>| EdgingStrip {
+        let strip = |columns: &[(Column, Vertex)], of: Option<&CutStrip>| RoadsideStrip {
             vertices: columns.iter().map(|column| column.1).collect(),
             material: of.filter(|_| columns.len() > 1).map(|strip| strip.material),
             v_per_metre: deck[0].v_per_metre,
@@ -139,7 +142,7 @@ impl Road {
         };
         let skirts = &deck[(1 + usize::from(under.is_some())).min(deck.len())..];
         let skirt = skirts.get(side).map_or(wall[..1].to_vec(), |skirt| as_on_the_right(&skirt.columns));
-        Edging {
+        Roadside {
             strips: vec![
                 strip(verge, Some(&deck[0])),
                 strip(&wall, under),
@@ -154,22 +157,22 @@ impl Road {
     }
 
     /// None for tiles.
-    fn edging(&self, lining: &Lining, path: &Path, distance: f64) -> Option<Edging> {
-        let (sweep, placing) = (lining.sweep.as_ref()?, self.source.style.layers[lining.layer].placing);
+    fn roadside(&self, roadside_layer: &RoadsideLayer, path: &Path, distance: f64) -> Option<Roadside> {
+        let (sweep, placing) = (roadside_layer.sweep.as_ref()?, self.source.style.layers[roadside_layer.layer].placing);
         let ring = sweep.mouth_ring(path, distance);
         let strip = |strip: CutStrip| {
             let CutStrip { columns, material, v_per_metre, .. } = self.in_network(strip);
             let mut vertices: Vec<Vertex> = columns.into_iter().map(|column| column.1).collect();
-            if lining.side == 0 {
+            if roadside_layer.side == 0 {
                 vertices.reverse();
             }
-            EdgingStrip { vertices, material: Some(material), v_per_metre }
+            RoadsideStrip { vertices, material: Some(material), v_per_metre }
         };
         let cap = sweep.cap_at(path, &ring);
         let is_inside_out =
             cap.as_ref().is_some_and(|cap| cap.1.vertices.iter().any(|it| it.normal.dot(ring.forward) > 0.0));
         let cap = cap.map(|(material, cap)| (material, cap.transformed(self.source.transform)));
-        Some(Edging {
+        Some(Roadside {
             strips: sweep.strips(path, &ring).into_iter().map(strip).collect(),
             cap,
             body: self.body(placing.body, placing.collide),
@@ -178,16 +181,18 @@ impl Road {
         })
     }
 
-    fn shows(&self, lining: &Lining, distance: f64, path: &Path, on_path: f64) -> bool {
-        let (layer, share) =
-            (&self.source.style.layers[lining.layer], self.wrap(distance) / self.source.chain.length());
-        (layer.placing.ratios[0]..=layer.placing.ratios[1]).contains(&share)
+    fn shows(&self, roadside_layer: &RoadsideLayer, distance: f64, path: &Path, on_path: f64) -> bool {
+        let (layer, fraction) =
+            (&self.source.style.layers[roadside_layer.layer], self.wrap(distance) / self.source.spline_path.length());
+        (layer.placing.ratios[0]..=layer.placing.ratios[1]).contains(&fraction)
             && !path.gaps(layer.mask).iter().any(|gap| (gap[0]..=gap[1]).contains(&on_path))
     }
 
-    fn offset_from_edge(&self, lining: &Lining, path: &Path, distance: f64) -> Vec2 {
+    fn offset_from_edge(&self, roadside_layer: &RoadsideLayer, path: &Path, distance: f64) -> Vec2 {
         let width = path.channels[Attribute::Width].at(distance).value;
-        let edge = self.deck.point(lining.side as f64) * Vec2::new(width / self.source.style.width as f32, 1.0);
-        Vec2::new(lining.alignment.sideways(width), lining.alignment.offset.y) - edge - self.deck.placing.offset
+        let edge = self.deck.point(roadside_layer.side as f64) * Vec2::new(width / self.source.style.width as f32, 1.0);
+        Vec2::new(roadside_layer.alignment.sideways(width), roadside_layer.alignment.offset.y)
+            - edge
+            - self.deck.placing.offset
     }
 }

@@ -1,4 +1,4 @@
-//! Where a stretch lies on its path, which runs on past each cut so that neighbours agree there.
+//! Where a segment lies on its path, which runs on past each cut so that neighbours agree there.
 
 use super::path::Path;
 
@@ -7,15 +7,15 @@ const ROUNDING: f64 = 1e-6;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Cuts {
-    /// The distances that are the stretch's own.
+    /// The distances that are the segment's own.
     pub range: [f64; 2],
-    /// Whether another stretch comes before it, and after it.
+    /// Whether another segment comes before it, and after it.
     pub seams: [bool; 2],
     /// It is laid out alone: textures and tiles fit its own length.
     pub is_independent: bool,
-    /// The distance that textures have run when the stretch starts.
+    /// The distance that textures have run when the segment starts.
     pub lead: f64,
-    /// Differs from one independent stretch to the next.
+    /// Differs from one independent segment to the next.
     pub seed: u64,
 }
 
@@ -24,7 +24,7 @@ impl Cuts {
         self.range[1] - self.range[0]
     }
 
-    /// What stands on a seam belongs to the stretch that starts there.
+    /// What stands on a seam belongs to the segment that starts there.
     pub fn owns(&self, distance: f64) -> bool {
         !(self.seams[0] && distance < self.range[0] - ROUNDING || self.seams[1] && distance >= self.range[1] - ROUNDING)
     }

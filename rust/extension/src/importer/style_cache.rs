@@ -8,9 +8,9 @@ use super::options::Options;
 use crate::resources::SplineStyle;
 
 #[derive(Default)]
-pub struct Wardrobe(FxHashMap<([InstanceId; 2], [bool; 2]), Gd<SplineStyle>>);
+pub struct StyleCache(FxHashMap<([InstanceId; 2], [bool; 2]), Gd<SplineStyle>>);
 
-impl Wardrobe {
+impl StyleCache {
     pub fn style(&mut self, traits: &Traits, options: &Options) -> Option<Gd<SplineStyle>> {
         let class = options.classes[traits.class].bind();
         let special = match traits.structure {

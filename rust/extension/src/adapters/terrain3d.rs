@@ -4,10 +4,12 @@ use glam::{Affine3A, IVec2, Vec2, Vec3};
 use godot::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 use splineworks_path::{Problem, Result};
-use splineworks_terrain::{Cells, Field, FieldMut, Grid, HEIGHTS, Map, Plant, TILE, TileBox, Treatment};
+use splineworks_terrain::{
+    Cells, Grid, HEIGHTS, Map, Plant, TILE, TerrainAdapter, TerrainAdapterMut, TileBox, Treatment,
+};
 
 use super::picture::Picture;
-use super::{Adapter, Upload, ask, lacks};
+use super::{EngineTerrain, Upload, ask, lacks};
 
 /// Its own number for the map of textures and holes.
 const CONTROL: Map = 1;
@@ -149,7 +151,7 @@ fn instance_of(plant: &Plant) -> (Transform3D, Color) {
     (Transform3D::new(Basis { rows }, Vector3::new(x, plant.height, z)), Color::from_rgba(r, g, b, a))
 }
 
-impl Field for Terrain3D {
+impl TerrainAdapter for Terrain3D {
     fn grid(&self) -> Grid {
         self.grid
     }
@@ -168,7 +170,7 @@ impl Field for Terrain3D {
     }
 }
 
-impl FieldMut for Terrain3D {
+impl TerrainAdapterMut for Terrain3D {
     fn write(&mut self, map: Map, tile: IVec2, cells: &Cells) {
         let (location, first) = self.locate(tile);
         self.picture(map, location).iter_mut().for_each(|picture| picture.write(first, cells));
@@ -234,7 +236,7 @@ impl FieldMut for Terrain3D {
 }
 
 // Regions are changed through their methods. Setting a property by name would have the editor save them with any scene.
-impl Adapter for Terrain3D {
+impl EngineTerrain for Terrain3D {
     fn node(&self) -> InstanceId {
         self.node.instance_id_unchecked()
     }
@@ -247,7 +249,7 @@ impl Adapter for Terrain3D {
         (self.key(), "maps_changed")
     }
 
-    fn has_same_images(&self, other: &dyn Adapter) -> bool {
+    fn has_same_images(&self, other: &dyn EngineTerrain) -> bool {
         other.as_kind::<Self>().is_some_and(|other| self.locations == other.locations && self.regions == other.regions)
     }
 

@@ -13,7 +13,7 @@ const EXPOSED: f32 = 4.0;
 const TIERS: [(f32, f32); 3] = [(0.7, 1.0), (1.7, 1.25), (2.7, 1.75)];
 const ON_THE_FLOOR: f32 = 2.5;
 
-pub(super) struct Going<'a> {
+pub(super) struct CostField<'a> {
     task: &'a Task,
     room: &'a Room,
     pub lattice: Lattice<'a>,
@@ -24,7 +24,7 @@ pub(super) struct Going<'a> {
     exits: [[Vec3A; 2]; 2],
 }
 
-impl<'a> Going<'a> {
+impl<'a> CostField<'a> {
     /// A drain's lattice is level, and its goal is `lift` above the task's.
     pub fn new(task: &'a Task, room: &'a Room, lift: f32) -> Self {
         let step = task.step.max(task.region.size().max_element() / MAX_STEPS);

@@ -39,8 +39,8 @@ impl Remap {
         let laps = if self.closed { (distance / from[last]).floor() } else { 0.0 };
         let distance = distance - laps * from[last];
         let step = from.partition_point(|&knot| knot <= distance).clamp(1, last) - 1;
-        let share = (distance - from[step]) / (from[step + 1] - from[step]).max(1e-12);
-        to[step] * (1.0 - share) + to[step + 1] * share + laps * to[last]
+        let fraction = (distance - from[step]) / (from[step + 1] - from[step]).max(1e-12);
+        to[step] * (1.0 - fraction) + to[step + 1] * fraction + laps * to[last]
     }
 }
 

@@ -7,10 +7,12 @@ use godot::classes::{ResourceSaver, Texture2D, Window};
 use godot::global::Error;
 use godot::prelude::*;
 use splineworks_path::Result;
-use splineworks_terrain::{Cells, Field, FieldMut, Grid, HEIGHTS, Heights, Map, TILE, TileBox, Treatment};
+use splineworks_terrain::{
+    Cells, Grid, HEIGHTS, Heights, Map, TILE, TerrainAdapter, TerrainAdapterMut, TileBox, Treatment,
+};
 
 use super::picture::Picture;
-use super::{Adapter, Upload, ask, lacks};
+use super::{EngineTerrain, Upload, ask, lacks};
 use crate::control::world_transform;
 use crate::convert::{affine, vec3};
 
@@ -72,12 +74,12 @@ fn picture_of(maps: &BTreeMap<Map, Gd<Object>>, map: Map) -> Option<Picture> {
     Picture::of(&holder.get("image"), map)
 }
 
-/// Each byte goes a share of the way to 255 if it is the chosen one, and to 0 if not.
-fn towards(cell: u32, chosen: Option<u32>, share: u8) -> u32 {
+/// Each byte goes a fraction of the way to 255 if it is the chosen one, and to 0 if not.
+fn towards(cell: u32, chosen: Option<u32>, fraction: u8) -> u32 {
     let bytes = cell.to_le_bytes().map(u32::from);
     u32::from_le_bytes(std::array::from_fn(|byte| {
         let goal = if chosen == Some(byte as u32) { 255 } else { 0 };
-        ((bytes[byte] * u32::from(255 - share) + goal * u32::from(share) + 127) / 255) as u8
+        ((bytes[byte] * u32::from(255 - fraction) + goal * u32::from(fraction) + 127) / 255) as u8
     }))
 }
 
@@ -130,7 +132,7 @@ impl HTerrain {
     }
 }
 
-impl Field for HTerrain {
+impl TerrainAdapter for HTerrain {
     fn grid(&self) -> Grid {
         self.grid
     }
@@ -144,7 +146,7 @@ impl Field for HTerrain {
     }
 }
 
-impl FieldMut for HTerrain {
+impl TerrainAdapterMut for HTerrain {
     fn write(&mut self, map: Map, tile: IVec2, cells: &Cells) {
         if let Some(mut picture) = self.picture(map) {
             picture.write(tile * TILE as i32, cells);
@@ -177,7 +179,7 @@ impl FieldMut for HTerrain {
     }
 }
 
-impl Adapter for HTerrain {
+impl EngineTerrain for HTerrain {
     fn node(&self) -> InstanceId {
         self.node.instance_id_unchecked()
     }
@@ -190,7 +192,7 @@ impl Adapter for HTerrain {
         (self.data.instance_id(), "changed")
     }
 
-    fn has_same_images(&self, other: &dyn Adapter) -> bool {
+    fn has_same_images(&self, other: &dyn EngineTerrain) -> bool {
         other.as_kind::<Self>().is_some_and(|other| self.maps == other.maps && self.grid.ends == other.grid.ends)
     }
 

@@ -1,4 +1,4 @@
-//! One stretch, and its place in a chain.
+//! One segment, and its place in a segmented path.
 
 use std::ops::Range;
 use std::sync::Arc;
@@ -8,13 +8,13 @@ use glam::Vec3;
 use crate::curve::Continuity;
 use crate::ids::Id;
 use crate::limits::{Budget, Limits, check_steps};
+use crate::measured::{Path, PathRules, margin};
 use crate::points::ControlPoints;
 use crate::problem::{Result, Warnings};
-use crate::segment::{Path, PathRules, margin};
 
 /// A path that is measured from a window of the control points. It never changes.
 #[derive(Debug)]
-pub struct Stretch {
+pub struct SegmentGeometry {
     pub points: Arc<ControlPoints>,
     /// The points of the window at which it is cut from its neighbours, if it is laid out alone.
     pub pins: Option<[Option<usize>; 2]>,
@@ -48,18 +48,18 @@ impl Probed {
     }
 }
 
-/// What passes over a whole chain need is kept beside the stretch, so that they read memory in order.
+/// What passes over a whole segmented path need is kept beside the segment, so that they read memory in order.
 #[derive(Clone, Debug)]
-pub struct Link {
-    pub stretch: Arc<Stretch>,
+pub struct Segment {
+    pub geometry: Arc<SegmentGeometry>,
     pub id: Id,
-    /// The id of the stretch that this one was before it met the world.
+    /// The id of the segment that this one was before it met the world.
     pub source: Id,
     /// The spline's points that it was measured from. On a loop they run on past the ends.
     pub window: Range<isize>,
     /// The first of the spline's points that it owns.
     pub first_point: usize,
-    /// Its distance from the start of the chain.
+    /// Its distance from the start of the segmented path.
     pub start: f64,
     pub length: f64,
     /// Rings closer than this to its start would make slivers.
@@ -69,16 +69,16 @@ pub struct Link {
     pub steps: usize,
 }
 
-impl Link {
-    pub fn new(stretch: Stretch, window: Range<isize>) -> Self {
-        let (path, id) = (&*stretch.probed.path, Id::unique());
+impl Segment {
+    pub fn new(geometry: SegmentGeometry, window: Range<isize>) -> Self {
+        let (path, id) = (&*geometry.probed.path, Id::unique());
         let own = &path.spans[path.span_at(path.cuts.range[0])..path.span_at(path.cuts.range[1])];
         let has_seams = path.cuts.seams != [false; 2];
         let first_own = path.anchors.partition_point(|&anchor| anchor < path.cuts.range[0] && !path.cuts.owns(anchor));
         Self {
             id,
             source: id,
-            first_point: (window.start + stretch.pins.and_then(|pins| pins[0]).unwrap_or(first_own) as isize) as usize,
+            first_point: (window.start + geometry.pins.and_then(|pins| pins[0]).unwrap_or(first_own) as isize) as usize,
             window,
             start: 0.0,
             length: path.cuts.length(),
@@ -86,12 +86,12 @@ impl Link {
             spans: path.spans.len(),
             // A path with no seams has checked its own.
             steps: if has_seams { own.iter().filter(|span| span.continuity == Continuity::Step).count() } else { 0 },
-            stretch: Arc::new(stretch),
+            geometry: Arc::new(geometry),
         }
     }
 
     pub fn path(&self) -> &Arc<Path> {
-        &self.stretch.probed.path
+        &self.geometry.probed.path
     }
 
     /// Too short for a mesh, so its neighbours meet each other.
@@ -99,12 +99,12 @@ impl Link {
         self.length < self.margin
     }
 
-    /// What is added to a distance on its path to give one on the chain.
+    /// What is added to a distance on its path to give one on the segmented path.
     pub fn offset(&self) -> f64 {
         self.start - self.path().cuts.range[0]
     }
 
-    /// The same stretch, after points were added or removed before it.
+    /// The same segment, after points were added or removed before it.
     pub fn shift(&mut self, by: isize) {
         self.window = self.window.start + by..self.window.end + by;
         self.first_point = self.first_point.wrapping_add_signed(by);
@@ -137,16 +137,22 @@ impl Measurer<'_> {
         }
     }
 
-    pub fn link(&self, window: Arc<ControlPoints>, first: isize, pins: Option<[Option<usize>; 2]>) -> Result<Link> {
+    pub fn segment(
+        &self,
+        window: Arc<ControlPoints>,
+        first: isize,
+        pins: Option<[Option<usize>; 2]>,
+    ) -> Result<Segment> {
         let (path, warnings) = self.path(&window, first, pins)?;
         let range = first..first + window.positions.len() as isize;
         let probed = Probed { warnings, ..Probed::new(Arc::new(path)) };
-        Ok(Link::new(Stretch { points: window, pins, probed }, range))
+        Ok(Segment::new(SegmentGeometry { points: window, pins, probed }, range))
     }
 
-    pub fn spend<'a>(&mut self, links: impl IntoIterator<Item = &'a Link>) -> Result<()> {
-        self.spent =
-            links.into_iter().fold(self.spent, |[spans, steps], link| [spans + link.spans, steps + link.steps]);
+    pub fn spend<'a>(&mut self, segments: impl IntoIterator<Item = &'a Segment>) -> Result<()> {
+        self.spent = segments
+            .into_iter()
+            .fold(self.spent, |[spans, steps], segment| [spans + segment.spans, steps + segment.steps]);
         Budget::new(*self.limits, self.rules.triangles_per_step).check(self.spent[1] as f64)?;
         check_steps(self.spent[0] as f64)
     }

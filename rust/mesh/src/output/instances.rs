@@ -9,16 +9,16 @@ use splineworks_path::limits::check_scenes;
 use super::chunk::Chunk;
 use super::plan::Planner;
 use crate::kernels::{Bent, Piece};
-use crate::mesh::Mark;
+use crate::mesh::VertexAttributes;
 use crate::models::{Asset, Template};
 
 #[derive(Clone, Debug, Default)]
-pub struct Copies {
+pub struct Instances {
     pub batches: Vec<Batch>,
     pub scenes: Vec<LiveScene>,
 }
 
-impl Copies {
+impl Instances {
     pub fn is_empty(&self) -> bool {
         self.batches.is_empty() && self.scenes.is_empty()
     }
@@ -32,7 +32,7 @@ pub struct Batch {
     pub mirrored: bool,
     pub transforms: Vec<Affine3A>,
     /// One for each transform, unless there are neither colours nor distances.
-    pub marks: Vec<Mark>,
+    pub marks: Vec<VertexAttributes>,
     pub has_colors: bool,
     pub has_distances: bool,
     chunk: usize,
@@ -63,13 +63,13 @@ impl Batch {
 impl Planner<'_> {
     /// Refuses, before anything is made, what would not fit within the limits.
     pub fn check_room(&self, triangles: usize, scenes: usize) -> Result<()> {
-        check_scenes(scenes + self.copies.scenes.len())?;
+        check_scenes(scenes + self.instances.scenes.len())?;
         self.budget(triangles).check(1.0)
     }
 
     pub fn add_instance(&mut self, asset: &Arc<Asset>, transform: Affine3A, distance: f64) {
         let (chunk, mirrored) = (self.chunk_at(distance), transform.matrix3.determinant() < 0.0);
-        let (mark, batches) = (self.has_marks().then(|| self.marker(distance)(distance)), &mut self.copies.batches);
+        let (mark, batches) = (self.has_marks().then(|| self.marker(distance)(distance)), &mut self.instances.batches);
         let mut in_chunk = (0..batches.len()).rev().take_while(|&index| batches[index].chunk == chunk);
         let known =
             in_chunk.find(|&index| Arc::ptr_eq(&batches[index].asset, asset) && batches[index].mirrored == mirrored);
@@ -84,6 +84,8 @@ impl Planner<'_> {
     }
 
     pub fn add_scene(&mut self, template: &Template, transform: Affine3A) {
-        self.copies.scenes.push(LiveScene { source: template.source, transform: transform * template.axis.rotation() });
+        self.instances
+            .scenes
+            .push(LiveScene { source: template.source, transform: transform * template.axis.rotation() });
     }
 }

@@ -18,19 +18,19 @@ type Cell = GeomWithData<Rectangle<[f64; 2]>, (RoadKey, [f64; 2])>;
 pub(super) type Ranges = Vec<[[f64; 2]; 2]>;
 
 #[derive(Default)]
-pub(super) struct Atlas(RTree<Cell>);
+pub(super) struct SpatialIndex(RTree<Cell>);
 
 fn cells(road: &Road) -> impl Iterator<Item = Cell> {
     let count = (road.length() / CELL_LENGTH).ceil().min(0.25 * MAX_PAIRS as f64);
     (0..count as u32).map(move |cell| {
         let range = [cell, cell + 1].map(|end| road.range[0] + road.length() * f64::from(end) / count);
         let corners: Vec<_> =
-            road.ribs_over(range).iter().flat_map(|rib| rib.segment().map(|it| it.to_array())).collect();
+            road.sections_over(range).iter().flat_map(|section| section.segment().map(|it| it.to_array())).collect();
         Cell::new(Rectangle::from_aabb(AABB::from_points(&corners)), (road.key, range))
     })
 }
 
-impl Atlas {
+impl SpatialIndex {
     pub fn extend<'a>(&mut self, roads: impl Iterator<Item = &'a Road>) {
         match self.0.size() {
             0 => self.0 = RTree::bulk_load(roads.flat_map(cells).collect()),

@@ -30,8 +30,8 @@ fn window(marks: &[f64], at: f64) -> [f64; 2] {
 }
 
 #[inline(always)]
-fn mix(from: f32, to: f32, share: f32) -> f32 {
-    from * (1.0 - share) + to * share
+fn mix(from: f32, to: f32, fraction: f32) -> f32 {
+    from * (1.0 - fraction) + to * fraction
 }
 
 /// A place across the strip, found once for any number of distances.
@@ -57,10 +57,10 @@ impl Traverse<'_> {
         let near = self.row.saturating_sub(2)..(self.row + 6).min(rows.len());
         let near = if rows[near.start] <= back && ahead < rows[near.end - 1] { near } else { 0..rows.len() };
         let mut pairs = |distance: f64| {
-            let (row, share) = locate(&rows[near.clone()], distance);
+            let (row, fraction) = locate(&rows[near.clone()], distance);
             self.row = near.start + row;
             let (from, to) = lifts[self.row * count..][..2 * count].split_at(count);
-            from.iter().zip(to).map(move |(&from, &to)| mix(from, to, share))
+            from.iter().zip(to).map(move |(&from, &to)| mix(from, to, fraction))
         };
         let (slopes, per_metre) = (pairs(back).zip(pairs(ahead)), ((ahead - back) as f32).recip());
         for ((column, lift), (back, ahead)) in self.columns.iter_mut().zip(pairs(distance)).zip(slopes) {
@@ -71,8 +71,9 @@ impl Traverse<'_> {
     /// The lift, and its rise for each width to the right and each metre along the path.
     #[inline(always)]
     pub fn at(&self, across: &Across) -> (f32, Vec2) {
-        let blend =
-            |(column, share): (usize, f32)| self.columns[column] * (1.0 - share) + self.columns[column + 1] * share;
+        let blend = |(column, fraction): (usize, f32)| {
+            self.columns[column] * (1.0 - fraction) + self.columns[column + 1] * fraction
+        };
         let (own, left, right) = (blend(across.places[0]), blend(across.places[1]), blend(across.places[2]));
         (own.x, Vec2::new((right.x - left.x) * across.per_window, own.y))
     }

@@ -132,7 +132,7 @@ pub(super) fn between([first, last]: [IVec2; 2]) -> impl Iterator<Item = IVec2> 
 }
 
 /// A terrain that can be read. The defaults suit one that has nothing but heights.
-pub trait Field {
+pub trait TerrainAdapter {
     fn grid(&self) -> Grid;
 
     /// None where it has no such tile.
@@ -150,7 +150,7 @@ pub trait Field {
 }
 
 /// A terrain that can be written too. The defaults suit one that has nothing but heights.
-pub trait FieldMut: Field {
+pub trait TerrainAdapterMut: TerrainAdapter {
     fn write(&mut self, map: Map, tile: IVec2, cells: &Cells);
 
     /// What `read` would give after these cells were written, which differs if the map has less precision.
@@ -181,7 +181,7 @@ pub trait FieldMut: Field {
 }
 
 /// The tiles whose heights differ between two terrains of the same size.
-pub fn differing_tiles(old: &dyn Field, new: &dyn Field) -> Tiles {
+pub fn differing_tiles(old: &dyn TerrainAdapter, new: &dyn TerrainAdapter) -> Tiles {
     let all = between(new.grid().ends.map(Grid::tile_of));
     all.filter(|&tile| old.read(HEIGHTS, tile) != new.read(HEIGHTS, tile)).collect()
 }

@@ -1,6 +1,6 @@
 //! The lines across a road from which its shape on the map is known.
 
-use crate::flat::{Segment, on_map};
+use crate::flat::{LineSegment, on_map};
 use glam::{DVec2, DVec3, FloatExt};
 use splineworks_layers::Deck;
 use splineworks_mesh::scale_of;
@@ -12,7 +12,7 @@ use super::{Road, RoadSource};
 const LEVEL_COS: f64 = 0.64;
 
 #[derive(Clone, Copy, Debug)]
-pub struct Rib {
+pub struct RoadSection {
     pub distance: f64,
     /// Left and right, looking along the road from above.
     pub edges: [DVec3; 2],
@@ -22,25 +22,25 @@ pub struct Rib {
 }
 
 /// Rounded to a micrometre, so that moving the far end of a straight changes no bit of what lies along it.
-pub(super) fn between(from: DVec3, to: DVec3, share: f64) -> DVec3 {
+pub(super) fn between(from: DVec3, to: DVec3, fraction: f64) -> DVec3 {
     // Adding this leaves no bits below 2^-20.
     const COARSE: f64 = 1.5 * (1u64 << 32) as f64;
-    (from.lerp(to, share) + COARSE) - COARSE
+    (from.lerp(to, fraction) + COARSE) - COARSE
 }
 
-impl Rib {
-    pub(super) fn at(source: &RoadSource, deck: &Deck, link: usize, ring: &Ring) -> Self {
-        let [left, middle, right] = [0.0, 0.5, 1.0].map(|across| source.point(deck, link, ring, across));
+impl RoadSection {
+    pub(super) fn at(source: &RoadSource, deck: &Deck, segment: usize, ring: &Ring) -> Self {
+        let [left, middle, right] = [0.0, 0.5, 1.0].map(|across| source.point(deck, segment, ring, across));
         let up = (right - left).cross(source.transform.transform_vector3(ring.forward).as_dvec3());
-        let distance = ring.distance + source.chain.links[link].offset();
+        let distance = ring.distance + source.spline_path.segments[segment].offset();
         Self { distance, edges: [left, right], middle, is_level: up.normalize_or_zero().y > LEVEL_COS }
     }
 
-    pub fn towards(&self, other: &Self, share: f64) -> Self {
+    pub fn towards(&self, other: &Self, fraction: f64) -> Self {
         Self {
-            distance: self.distance.lerp(other.distance, share),
-            edges: [0, 1].map(|edge| between(self.edges[edge], other.edges[edge], share)),
-            middle: between(self.middle, other.middle, share),
+            distance: self.distance.lerp(other.distance, fraction),
+            edges: [0, 1].map(|edge| between(self.edges[edge], other.edges[edge], fraction)),
+            middle: between(self.middle, other.middle, fraction),
             is_level: self.is_level && other.is_level,
         }
     }
@@ -49,7 +49,7 @@ impl Rib {
         on_map(self.middle)
     }
 
-    pub fn segment(&self) -> Segment {
+    pub fn segment(&self) -> LineSegment {
         self.edges.map(on_map)
     }
 
@@ -66,7 +66,7 @@ impl Rib {
     }
 
     /// The same centre line with another width.
-    pub fn widened(&self, half_width: f64) -> Segment {
+    pub fn widened(&self, half_width: f64) -> LineSegment {
         [-half_width, half_width].map(|side| self.centre() + self.right() * side)
     }
 
@@ -78,23 +78,24 @@ impl Rib {
 
 impl Road {
     pub(super) fn measure_reach(&self) -> f64 {
-        let most = |attribute| self.source.chain.paths().map(|path| path.channels[attribute].max()).fold(0.0, f32::max);
+        let most =
+            |attribute| self.source.spline_path.paths().map(|path| path.channels[attribute].max()).fold(0.0, f32::max);
         let widths = [self.source.style.width as f32, most(Attribute::Width)];
-        let reach = self.deck.reach(&self.linings, widths, most(Attribute::Size));
+        let reach = self.deck.reach(&self.roadside_layers, widths, most(Attribute::Size));
         f64::from(reach * scale_of(self.source.transform)).min(10.0)
     }
 
     pub(super) fn find_uncuttable(&self) -> Vec<[f64; 2]> {
         const CLEAR: f64 = 0.15;
-        let (chain, mut zones) = (&self.source.chain, Vec::new());
-        for link in &chain.links {
-            if link.start > 0.0 || self.is_loop {
-                zones.extend([link.start, chain.length()].map(|seam| [seam - CLEAR, seam + CLEAR]));
+        let (spline_path, mut zones) = (&self.source.spline_path, Vec::new());
+        for segment in &spline_path.segments {
+            if segment.start > 0.0 || self.is_loop {
+                zones.extend([segment.start, spline_path.length()].map(|seam| [seam - CLEAR, seam + CLEAR]));
             }
-            let (path, offset) = (link.path(), link.offset());
+            let (path, offset) = (segment.path(), segment.offset());
             for (index, span) in path.spans.iter().enumerate().filter(|(_, span)| path.cuts.owns(span.start)) {
                 let (start, turn) = (span.start + offset, f64::from(span.peak_turn()));
-                let radius = || self.rib(start).half_width() + self.reach;
+                let radius = || self.section(start).half_width() + self.reach;
                 if span.continuity == Continuity::Kink && (index > 0 || path.closed) {
                     // Rings lean into a mitre for twice its depth.
                     let cos = f64::from(path.kink_cos(index));
