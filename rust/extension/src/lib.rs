@@ -3,6 +3,7 @@
 mod adapters;
 #[cfg(target_os = "linux")]
 mod allocator;
+mod announced;
 mod control;
 mod convert;
 mod display;
@@ -45,6 +46,7 @@ unsafe impl ExtensionLibrary for Splineworks {
         match stage {
             InitStage::Scene => {
                 settings::register();
+                nodes::frame_loop::start();
                 stamps::watch_saves();
             }
             InitStage::Editor => help::name_keyword_properties(),
@@ -55,6 +57,7 @@ unsafe impl ExtensionLibrary for Splineworks {
     fn on_stage_deinit(stage: InitStage) {
         if stage == InitStage::Scene {
             workers::stop();
+            nodes::frame_loop::stop();
             stamps::stop_watching_saves();
             models::forget_all();
             resources::paints::forget_all();

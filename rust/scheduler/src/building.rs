@@ -2,31 +2,33 @@
 
 use std::time::Duration;
 
-use crate::messages::{Action, Goal, Moment, Order, Outcome, Progress, Publish, Work};
+use crate::messages::{Action, Goal, Moment, Order, Outcome, Progress, Publish, Role, Work};
 use crate::scheduler::Turn;
 use crate::state::{Activity, LastBuild, State};
 
 /// How long edits must pause for before the work that they put off is done.
-const PAUSE: Duration = Duration::from_millis(250);
+const SETTLING_TIME: Duration = Duration::from_millis(250);
 /// A spline that has changed for this many frames in a row is likely to go on.
 const FRAMES_BEFORE_STREAMING: u64 = 5;
 
 impl Turn<'_> {
     pub fn start(&mut self, goal: Goal) {
-        let (clock, streams) = (self.all.clock, self.streams(goal));
+        let streams = self.streams(goal);
+        let is_moving = self.is_moving();
         let state = self.state();
-        // What a build sets off cannot start another of the same spline. A continuous drag would never show
-        // if it called off each build in the background.
-        if state.activity != Activity::Idle || (goal == Goal::Update && state.has_background_build) {
+        // What a build sets off cannot start another of the same node.
+        if state.activity != Activity::Idle {
             return;
         }
-        // One slow frame is no pause.
-        let is_moving =
-            |shown: LastBuild| clock.time < shown.clock.time + PAUSE || clock.frame <= shown.clock.frame + 1;
         let work = match goal {
-            Goal::Settle if state.is_live && state.shown.is_some_and(is_moving) => return self.rest(),
+            // A continuous drag would never show if it called off each build in the background.
+            Goal::Update if state.has_background_build => {
+                state.is_due = true;
+                return self.rest();
+            }
+            Goal::Settle if is_moving => return self.rest(),
             Goal::Collect if !state.has_background_build => return,
-            Goal::Settle if state.shown.is_some_and(|shown| shown.is_posed) => Some(Work::Everything),
+            Goal::Settle if state.last_build.is_some_and(|last| last.is_posed) => Some(Work::Everything),
             Goal::Settle | Goal::Attach => None,
             Goal::Rebuild => Some(Work::Everything),
             Goal::Clear => Some(Work::Clear),
@@ -35,21 +37,33 @@ impl Turn<'_> {
             Goal::Enter | Goal::Update => Some(Work::Changes),
         };
         let is_off = state.switches.is_off && goal != Goal::Collect;
-        let spreads = (goal.is_automatic() || goal == Goal::Enter) && state.is_live && !state.switches.puts_off;
+        let spreads =
+            (goal.is_automatic() || goal == Goal::Enter) && state.is_live() && !state.switches.defers_collision;
         if goal == Goal::Clear {
             state.probes_left = 0;
         }
         if !matches!(goal, Goal::Settle | Goal::Collect) {
-            // Reading can run the user's code, whose edits this build has not seen.
-            let has_missed_edits =
-                self.all.graph.branches(self.spline).chain([self.spline]).any(|spline| self.is_stale(spline));
-            self.state().is_due &= has_missed_edits && self.state().wants_updates();
+            self.state().is_due &= self.has_missed_edits() && self.state().wants_updates();
         }
         self.change(|state| state.activity = Activity::Building { goal, is_off });
         match work {
-            Some(work) => self.ask(self.spline, Action::Build(Order { work, is_off, streams, spreads })),
-            None => self.attach((goal == Goal::Settle).then_some(Publish::All), false),
+            Some(work) => self.ask(self.node, Action::Build(Order { work, is_off, streams, spreads })),
+            None if goal == Goal::Settle => self.attach(Some(Publish::All), false),
+            None => self.attach(None, false),
         }
+    }
+
+    /// Reading can run the user's code, whose edits the build that follows has not seen.
+    fn has_missed_edits(&self) -> bool {
+        self.all.graph.branches(self.node).chain([self.node]).any(|node| self.all.is_stale(node))
+    }
+
+    /// Whether edits have not paused since the last build. One slow frame is no pause.
+    fn is_moving(&mut self) -> bool {
+        let now = self.all.clock;
+        let is_recent =
+            |last: LastBuild| now.time < last.clock.time + SETTLING_TIME || now.frame <= last.clock.frame + 1;
+        self.state().is_live() && self.state().last_build.is_some_and(is_recent)
     }
 
     fn streams(&mut self, goal: Goal) -> bool {
@@ -60,47 +74,59 @@ impl Turn<'_> {
 
     pub fn built(&mut self, outcome: Outcome) {
         let Activity::Building { goal, is_off } = self.state().activity else { return };
-        let (clock, streams) = (self.all.clock, self.streams(goal));
-        let state = self.state();
-        let (is_provisional, is_posed) =
-            (outcome == Outcome::Shown { is_provisional: true }, outcome == Outcome::Posed);
-        if matches!(outcome, Outcome::Unchanged | Outcome::AwaitsWorld | Outcome::Running) {
-            state.has_background_build |= outcome == Outcome::Running;
-            self.probe_for(u32::from(outcome == Outcome::AwaitsWorld));
-            return self.attach(None, false);
+        match outcome {
+            Outcome::Shown { .. } | Outcome::Posed => return self.shown(goal, is_off, outcome),
+            Outcome::Running => self.state().has_background_build = true,
+            Outcome::AwaitsWorld => self.probe_for(1),
+            // Its build in the background was called off.
+            Outcome::Unchanged if goal == Goal::Collect => self.state().has_background_build = false,
+            Outcome::Unchanged => {}
         }
+        self.attach(None, false);
+    }
+
+    fn shown(&mut self, goal: Goal, is_off: bool, outcome: Outcome) {
+        let clock = self.all.clock;
+        let streams = self.streams(goal);
+        let is_provisional = outcome == Outcome::Shown { is_provisional: true };
+        let is_posed = outcome == Outcome::Posed;
+        let state = self.state();
         let streak = if goal.is_automatic() { state.streak_at(clock.frame) } else { 0 };
-        state.shown = Some(LastBuild { is_off, is_provisional, is_posed, clock, streak });
+        state.last_build = Some(LastBuild { is_off, is_provisional, is_posed, clock, streak });
         state.has_background_build = false;
-        // The edits that were made meanwhile have waited for this.
-        state.is_due |= goal == Goal::Collect && state.wants_updates();
-        let publish = match goal.is_automatic() {
-            _ if is_posed => Publish::Drawing,
-            true if state.switches.puts_off => Publish::Drawing,
-            true if streams => Publish::Collision,
-            _ => Publish::All,
+        let publish = if is_posed || (goal.is_automatic() && state.switches.defers_collision) {
+            Publish::Drawing
+        } else if streams {
+            Publish::Collision
+        } else {
+            Publish::All
         };
-        self.probe_for(is_provisional.into());
+        if is_provisional {
+            self.probe_for(1);
+        }
         self.attach(Some(publish), goal != Goal::Clear);
     }
 
     fn attach(&mut self, publish: Option<Publish>, signals: bool) {
         if let Some(publish) = publish {
             self.state().is_unsettled = publish != Publish::All;
-            self.ask(self.spline, Action::Publish(publish));
+            self.ask(self.node, Action::Publish(publish));
         }
-        let is_live = self.state().is_live;
-        self.ask(self.spline, Action::Attach { is_live });
+        let is_live = self.state().is_live();
+        self.ask(self.node, Action::Attach { is_live });
         self.then(Progress::IsAttached { signals });
     }
 
     pub fn finish(&mut self, signals: bool) {
-        // A handler that calls `rebuild()` must not be called again for that build.
-        let signals = signals && !self.state().is_signalling;
-        self.change(|state| (state.activity, state.is_signalling) = (Activity::Idle, state.is_signalling || signals));
+        self.change(|state| state.activity = Activity::Idle);
+        if signals && self.state().role != Role::Terrain {
+            self.outdate_stamps();
+        }
         self.rest();
-        if signals {
-            self.ask(self.spline, Action::Signal);
+        // A handler that calls `rebuild()` must not be called again for that build.
+        if signals && !self.state().is_signalling {
+            self.change(|state| state.is_signalling = true);
+            self.ask(self.node, Action::Signal);
             self.then(Progress::IsSignalled);
         }
     }
@@ -114,13 +140,14 @@ impl Turn<'_> {
         let state = self.state();
         let is_waiting = state.has_background_build || state.is_unsettled || state.is_postponed;
         if state.is_due && !state.is_postponed && !state.has_background_build {
-            self.wake(self.spline, Moment::Soon);
+            self.wake(self.node, Moment::Soon);
         }
         if is_waiting {
-            self.wake(self.spline, Moment::NextFrame);
+            self.wake(self.node, Moment::NextFrame);
         }
     }
 
+    /// Makes a change that may start or end the node's being busy.
     fn change(&mut self, change: impl FnOnce(&mut State)) {
         let was_busy = self.state().is_busy();
         change(self.state());

@@ -17,7 +17,7 @@ struct Node {
 pub(crate) struct Graph(FxHashMap<Key, Node>);
 
 impl Graph {
-    /// With those that are refused.
+    /// All that it names, even those that are refused.
     pub fn hosts(&self, spline: Key) -> &[Host] {
         self.0.get(&spline).map_or(&[], |node| &node.hosts)
     }
@@ -53,7 +53,10 @@ impl Graph {
         affected.retain(|&member| {
             let closes_circle = |host: &Host| host.is_optional && self.upstream(host.spline).contains(&member);
             let refused: Vec<Host> = self.hosts(member).iter().copied().filter(closes_circle).collect();
-            self.0.get_mut(&member).is_some_and(|node| std::mem::replace(&mut node.refused, refused.clone()) != refused)
+            let Some(node) = self.0.get_mut(&member) else { return false };
+            let has_changed = node.refused != refused;
+            node.refused = refused;
+            has_changed
         });
         self.forget_if_alone(spline);
         affected
@@ -81,6 +84,7 @@ impl Graph {
     }
 }
 
+/// A breadth-first search: `from`, and all that can be reached from it, the nearest first.
 fn reach<I: Iterator<Item = Key>>(from: Key, neighbours: impl Fn(Key) -> I) -> Vec<Key> {
     let (mut found, mut seen, mut done) = (vec![from], FxHashSet::default(), 0);
     while let Some(&spline) = found.get(done) {

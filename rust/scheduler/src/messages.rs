@@ -2,8 +2,29 @@
 
 use std::time::Duration;
 
-/// The caller's name for a spline.
+/// The caller's name for a node.
 pub type Key = u64;
+
+/// What kind of node it is. Those that are due together are woken in this order, which is the way that data flows.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Role {
+    #[default]
+    Spline,
+    Network,
+    /// It is polled in every frame, since nothing reports that its target has moved.
+    Terrain,
+    /// It reads colliders, so it starts in a physics frame, once those have settled.
+    Fill,
+}
+
+/// What a spline has to do with the ground.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct GroundUse {
+    /// Terrains are stamped with it.
+    pub shapes: bool,
+    /// It is draped, or stands on piers or brackets.
+    pub rests: bool,
+}
 
 /// A spline that another depends on.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -21,9 +42,11 @@ pub struct Switches {
     /// A preview or a bake stands in for the mesh.
     pub is_off: bool,
     /// Picking and collision wait for edits to pause. In the editor they cost far more than the mesh.
-    pub puts_off: bool,
+    pub defers_collision: bool,
     /// A mesh that keeps moving can be written in place.
     pub can_stream: bool,
+    /// The whole update waits for edits to pause, since it is too slow for every frame of a drag.
+    pub waits_for_pause: bool,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -40,24 +63,38 @@ pub enum Moment {
     PhysicsFrame,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq)]
 pub enum Event {
-    Created,
+    Created(Role),
     Freed,
+    /// It is in the tree, but its children are not yet.
+    Entering,
     /// It is in the tree, with its children ready.
     Entered,
     Left,
     Switched(Switches),
     /// Something that it reads may have changed.
     Edited,
+    /// The user is in the middle of a drag, so edits have not paused.
+    Dragging,
+    /// It has moved as a whole, which matters to its network and to terrains.
+    Moved,
     /// The way that it is drawn has changed, and its mesh has not.
     Restyled,
     /// These are the splines that its path depends on.
     Linked(Vec<Host>),
-    /// The world that it rests on may still be entering the tree.
+    /// This is the network that the spline is now in.
+    Joined(Option<Key>),
+    /// The world that it rests on has changed, or may still be entering the tree.
     WorldIsNew,
     /// A query needs its path as it is now.
     Asked,
+    /// A query needs a network, or a road's network, as it is now. With `polls`, it needs unreported moves too.
+    NetworkAsked {
+        polls: bool,
+    },
+    /// Make the next automatic update now, without waiting for a pause.
+    UpdateNow,
     Rebuild,
     Clear,
     Woke(Moment, Clock),
@@ -67,8 +104,14 @@ pub enum Event {
         hosts: Vec<Host>,
         has_moved: bool,
     },
+    /// A spline's answer to `Read`.
+    Read(GroundUse),
+    /// The answer to `JoinRoads`: the roads whose junctions have changed.
+    Trimmed(Vec<Key>),
     /// The answer to `Build`.
     Built(Outcome, Clock),
+    /// The answer to `Publish` and `CatchUp`: how far from the camera the nearest work is that is left, if any is.
+    Backlog(Option<f32>),
     /// The answer to `Probe`, if the world has changed. The flag says whether the mesh was up to date until then.
     WorldChanged {
         was_shown: bool,
@@ -76,37 +119,55 @@ pub enum Event {
     Resume(Step),
 }
 
+impl Event {
+    /// The answer to `Poll` of a node that has no hosts, and reports its own changes.
+    pub const UNMOVED: Self = Self::Polled { hosts: Vec::new(), has_moved: false };
+}
+
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Effect {
-    pub spline: Key,
+    pub node: Key,
     pub action: Action,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Action {
-    /// Send `Woke` at that moment. This alone runs nothing now.
+    /// At that moment, send `Woke` to each node of `Scheduler::take_sleepers`. One of these serves all nodes.
     Wake(Moment),
     /// Find its hosts, and look for moves that no event reports. A quick look may trust those that report late.
     Poll {
         is_quick: bool,
     },
-    /// Read its input again, if it is stale. Its hosts have been read. Those that are `refused` would close a circle.
+    /// Read its input again. Its hosts have been read. Those that are `refused` would close a circle.
     Read {
-        is_stale: bool,
         refused: Vec<Host>,
+    },
+    /// A network's form of `Read`: take in these splines, which have changed, come or gone. Give each its junctions.
+    JoinRoads {
+        changed: Vec<Key>,
+        polls: bool,
     },
     Build(Order),
     Publish(Publish),
+    /// Show some of what a build has put off to later frames.
+    CatchUp(CatchUp),
     /// Bring the nodes that it has made into the tree.
     Attach {
         is_live: bool,
     },
-    /// Emit `rebuilt`.
+    /// Emit the signal that says that a build is done.
     Signal,
     /// Ask the world again.
     Probe,
     /// `run` sends this back as an event.
     Resume(Step),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum CatchUp {
+    /// All that is too near the camera to wait.
+    Nearby,
+    NextStep,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -143,7 +204,7 @@ pub enum Outcome {
     Shown {
         is_provisional: bool,
     },
-    /// The same, but the old mesh was only bent, and must be built when edits pause.
+    /// The old mesh was only bent to the new path, and must be built when edits pause.
     Posed,
 }
 
@@ -165,9 +226,16 @@ pub struct Step(pub(crate) Progress);
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Progress {
     HostsAreRead,
+    RoadsAreJoined,
     IsRead(Goal),
-    BranchesAreRead(Goal),
-    IsAttached { signals: bool },
+    /// A network has joined its roads, and those whose junctions have changed are due.
+    RoadsAreTrimmed(Goal),
+    IsReadyToBuild(Goal),
+    /// The node makes its update here, if it is still due.
+    IsAwaited,
+    IsAttached {
+        signals: bool,
+    },
     IsSignalled,
 }
 
@@ -187,23 +255,24 @@ pub(crate) enum Goal {
 
 /// Sends an event, and carries out all that follows from it. `perform` returns the answer to an effect that has one.
 pub fn run(
-    spline: Key,
+    node: Key,
     event: Event,
     mut handle: impl FnMut(Key, Event, &mut Vec<Effect>),
     mut perform: impl FnMut(Effect) -> Option<Event>,
 ) {
     // A stack, so that a long chain of splines needs no recursion.
-    let (mut pending, mut next) = (Vec::new(), Some((spline, event)));
+    let mut pending = Vec::new();
+    let mut next = Some((node, event));
     loop {
-        if let Some((spline, event)) = next {
+        if let Some((node, event)) = next {
             let older = pending.len();
-            handle(spline, event, &mut pending);
+            handle(node, event, &mut pending);
             pending[older..].reverse();
         }
         next = match pending.pop() {
             None => return,
-            Some(Effect { spline, action: Action::Resume(step) }) => Some((spline, Event::Resume(step))),
-            Some(effect) => Some(effect.spline).zip(perform(effect)),
+            Some(Effect { node, action: Action::Resume(step) }) => Some((node, Event::Resume(step))),
+            Some(effect) => Some(effect.node).zip(perform(effect)),
         };
     }
 }

@@ -1,37 +1,50 @@
-//! The scheduler, and when it wakes a spline.
+//! The scheduler: what it knows, and which step each event leads to.
+
+use std::collections::{BTreeMap, BTreeSet};
 
 use rustc_hash::FxHashMap;
 
 use crate::graph::Graph;
-use crate::messages::{Action, Clock, Effect, Event, Goal, Host, Key, Moment, Progress, Step};
-use crate::state::State;
+use crate::messages::{Action, Clock, Effect, Event, Goal, Key, Moment, Progress, Role, Step};
+use crate::state::{Presence, State};
+use crate::waking::Alarm;
 
 /// Ground that enters the tree with a spline can take this many physics frames to be there.
-const SETTLING_FRAMES: u32 = 3;
+const GROUND_SETTLING_FRAMES: u32 = 3;
 
 #[derive(Default)]
 pub struct Scheduler {
-    pub(crate) splines: FxHashMap<Key, State>,
+    pub(crate) nodes: FxHashMap<Key, State>,
     pub(crate) graph: Graph,
+    pub(crate) terrains: BTreeSet<Key>,
+    /// One for each `Moment`.
+    pub(crate) alarms: [Alarm; 3],
+    /// The nodes that have put off part of a build, each with the distance from the camera of its nearest part.
+    backlogs: BTreeMap<Key, f32>,
     pub(crate) clock: Clock,
-    /// How many splines are building or signalling.
+    /// How many nodes are building or signalling.
     pub(crate) busy: usize,
+    /// Counts the splines that have entered or left the tree.
+    tree_changes: u64,
 }
 
-/// The handling of one event, for a spline that exists.
+/// The handling of one event, for a node that exists.
 pub(crate) struct Turn<'a> {
     pub all: &'a mut Scheduler,
-    pub spline: Key,
+    pub node: Key,
     effects: &'a mut Vec<Effect>,
 }
 
 impl Scheduler {
-    /// Adds the effects to the list, in the order to carry them out. Events of splines that were freed do nothing.
-    pub fn handle(&mut self, spline: Key, event: Event, effects: &mut Vec<Effect>) {
-        if event == Event::Created {
-            self.splines.insert(spline, State { is_stale: true, ..State::default() });
-        } else if self.splines.contains_key(&spline) {
-            Turn { all: self, spline, effects }.handle(event);
+    /// Adds the effects to the list, in the order to carry them out. Events of nodes that were freed do nothing.
+    pub fn handle(&mut self, node: Key, event: Event, effects: &mut Vec<Effect>) {
+        if let Event::Created(role) = event {
+            self.nodes.insert(node, State { role, is_stale: true, ..State::default() });
+            if role == Role::Terrain {
+                self.terrains.insert(node);
+            }
+        } else if self.nodes.contains_key(&node) {
+            Turn { all: self, node, effects }.handle(event);
         }
     }
 
@@ -40,169 +53,183 @@ impl Scheduler {
         self.graph.branches(spline).collect()
     }
 
-    /// Whether nothing is known of any spline.
+    pub fn network_of(&self, spline: Key) -> Option<Key> {
+        self.nodes.get(&spline)?.network
+    }
+
+    /// Whether its input must be read again.
+    pub fn is_stale(&self, node: Key) -> bool {
+        self.nodes.get(&node).is_some_and(|state| state.is_stale)
+    }
+
+    /// Whether it has an update coming that has not started.
+    pub fn is_due(&self, node: Key) -> bool {
+        self.nodes.get(&node).is_some_and(|state| state.is_due)
+    }
+
+    /// Those that are in the tree.
+    pub fn terrains(&self) -> Vec<Key> {
+        self.terrains.iter().copied().filter(|terrain| self.nodes[terrain].presence != Presence::Outside).collect()
+    }
+
+    /// The splines in the tree that shape the ground, or may be found to when they are next read.
+    pub fn ground_shapers(&self) -> Vec<Key> {
+        self.splines_in_tree(|state| state.ground_use.shapes || state.is_stale)
+    }
+
+    /// The splines in the tree that rest on the ground.
+    pub fn resting_splines(&self) -> Vec<Key> {
+        self.splines_in_tree(|state| state.ground_use.rests)
+    }
+
+    fn splines_in_tree(&self, is_wanted: fn(&State) -> bool) -> Vec<Key> {
+        let in_tree = |state: &State| state.role == Role::Spline && state.presence != Presence::Outside;
+        let mut splines: Vec<Key> =
+            self.nodes.iter().filter(|(_, state)| in_tree(state) && is_wanted(state)).map(|(&key, _)| key).collect();
+        splines.sort_unstable();
+        splines
+    }
+
+    /// It differs whenever a spline has entered or left the tree.
+    pub fn tree_version(&self) -> u64 {
+        self.tree_changes
+    }
+
+    /// The nodes that have put off part of a build.
+    pub fn backlogs(&self) -> Vec<Key> {
+        self.backlogs.keys().copied().collect()
+    }
+
+    /// The node whose backlog is nearest to the camera.
+    pub fn nearest_backlog(&self) -> Option<Key> {
+        self.backlogs.iter().min_by(|a, b| a.1.total_cmp(b.1)).map(|(&node, _)| node)
+    }
+
+    /// Whether nothing is known of any node.
     pub fn is_empty(&self) -> bool {
-        self.splines.is_empty() && self.graph.is_empty() && self.busy == 0
+        self.nodes.is_empty()
+            && self.graph.is_empty()
+            && self.terrains.is_empty()
+            && self.backlogs.is_empty()
+            && self.busy == 0
     }
 }
 
 impl Turn<'_> {
     fn handle(&mut self, event: Event) {
         match event {
-            Event::Created => {}
-            Event::Freed => {
-                self.outdate(self.spline);
-                self.link(Vec::new());
-                self.all.busy -= usize::from(self.state().is_busy());
-                self.all.splines.remove(&self.spline);
-            }
-            Event::Entered => {
-                self.state().is_live = true;
-                // Nothing generated is saved, so even a manual spline builds once when it is loaded.
-                let builds = self.state().wants_updates() || self.state().shown.is_none();
-                self.pursue(if builds { Goal::Enter } else { Goal::Attach });
-            }
+            Event::Created(_) => {}
+            Event::Freed => self.freed(),
+            Event::Entering => self.set_presence(Presence::Entering),
+            Event::Entered => self.entered(),
             Event::Left => {
-                self.state().is_live = false;
-                self.outdate(self.spline);
+                self.set_presence(Presence::Outside);
+                self.outdate(self.node);
+                self.outdate_stamps();
             }
             Event::Switched(switches) => {
                 if std::mem::replace(&mut self.state().switches, switches) != switches {
-                    self.make_due(self.spline, false);
+                    self.make_due(self.node);
+                    self.outdate_network_of(self.node);
                 }
             }
-            Event::Edited => self.outdate(self.spline),
-            Event::Restyled => self.make_due(self.spline, true),
+            Event::Edited => self.outdate(self.node),
+            Event::Dragging => self.state().quiet_since = None,
+            Event::Moved => {
+                self.outdate_network_of(self.node);
+                self.outdate_stamps();
+            }
+            Event::Restyled => self.force_due(self.node),
             Event::Linked(hosts) => self.link(hosts),
-            Event::WorldIsNew => self.probe_for(SETTLING_FRAMES),
+            Event::Joined(network) => self.join(network),
+            Event::WorldIsNew => self.probe_for(GROUND_SETTLING_FRAMES),
             Event::Asked => self.poll_upstream(),
+            Event::NetworkAsked { polls } => self.read_network(polls),
+            Event::UpdateNow => self.pursue(Goal::Update),
             Event::Rebuild => self.pursue(Goal::Rebuild),
             Event::Clear => self.pursue(Goal::Clear),
             Event::Woke(moment, clock) => {
                 self.all.clock = clock;
-                self.state().wakes[moment as usize] = false;
                 self.woke(moment);
             }
             Event::Polled { hosts, has_moved } => self.polled(hosts, has_moved),
+            Event::Read(ground_use) => self.set_ground_use(ground_use),
+            Event::Trimmed(roads) => roads.into_iter().for_each(|road| self.make_due(road)),
             Event::Built(outcome, clock) => {
                 self.all.clock = clock;
                 self.built(outcome);
             }
+            Event::Backlog(Some(distance)) => {
+                self.all.backlogs.insert(self.node, distance);
+                self.wake(self.node, Moment::NextFrame);
+            }
+            Event::Backlog(None) => _ = self.all.backlogs.remove(&self.node),
             Event::WorldChanged { was_shown } => {
+                self.outdate_network_of(self.node);
                 let state = self.state();
-                if was_shown || state.wants_updates() || state.shown.is_some_and(|shown| shown.is_provisional) {
+                if was_shown || state.wants_updates() || state.last_build.is_some_and(|last| last.is_provisional) {
                     self.pursue(Goal::Update);
                 }
             }
-            Event::Resume(Step(Progress::HostsAreRead)) => self.read(),
-            Event::Resume(Step(Progress::IsRead(goal))) => self.poll_branches(goal),
-            Event::Resume(Step(Progress::BranchesAreRead(goal))) => self.start(goal),
-            Event::Resume(Step(Progress::IsAttached { signals })) => self.finish(signals),
-            Event::Resume(Step(Progress::IsSignalled)) => self.signalled(),
+            Event::Resume(Step(progress)) => self.resume(progress),
         }
     }
 
-    fn woke(&mut self, moment: Moment) {
-        match moment {
-            Moment::Soon => self.update(),
-            Moment::NextFrame => {
-                if self.state().has_background_build && self.state().is_live {
-                    self.then(Progress::BranchesAreRead(Goal::Collect));
-                }
-                if std::mem::take(&mut self.state().is_postponed) {
-                    self.update();
-                }
-                if self.state().is_unsettled {
-                    self.then(Progress::BranchesAreRead(Goal::Settle));
-                }
-            }
-            Moment::PhysicsFrame => {
-                let state = self.state();
-                if let Some(left) = state.probes_left.checked_sub(1).filter(|_| state.is_live) {
-                    state.probes_left = 0;
-                    self.probe_for(left);
-                    self.ask(self.spline, Action::Poll { is_quick: false });
-                    self.ask(self.spline, Action::Probe);
-                }
-            }
+    fn resume(&mut self, progress: Progress) {
+        match progress {
+            Progress::HostsAreRead => self.read(),
+            Progress::RoadsAreJoined => self.state().is_joining = false,
+            Progress::IsRead(goal) => self.prepare(goal),
+            Progress::RoadsAreTrimmed(goal) => self.finish_roads(goal),
+            Progress::IsReadyToBuild(goal) => self.start(goal),
+            Progress::IsAwaited => self.update(Moment::Soon),
+            Progress::IsAttached { signals } => self.finish(signals),
+            Progress::IsSignalled => self.signalled(),
         }
     }
 
-    fn update(&mut self) {
-        let state = self.state();
-        if state.is_live && state.is_due && !state.is_postponed {
-            let goal = if state.wants_updates() { Goal::Update } else { Goal::Attach };
-            self.pursue(goal);
+    fn entered(&mut self) {
+        self.set_presence(Presence::Live);
+        match self.state().role {
+            Role::Spline | Role::Network => {
+                // Nothing generated is saved, so even a manual node builds once when it is loaded.
+                let builds = self.state().wants_updates() || self.state().last_build.is_none();
+                self.pursue(if builds { Goal::Enter } else { Goal::Attach });
+            }
+            // What these read may enter the tree after them.
+            Role::Terrain | Role::Fill => self.outdate(self.node),
         }
+        if self.state().role == Role::Terrain {
+            self.wake(self.node, Moment::NextFrame);
+        }
+        self.outdate_stamps();
+    }
+
+    fn set_presence(&mut self, presence: Presence) {
+        self.state().presence = presence;
+        self.all.tree_changes += u64::from(self.state().role == Role::Spline);
+    }
+
+    fn freed(&mut self) {
+        self.outdate(self.node);
+        self.outdate_stamps();
+        self.link(Vec::new());
+        self.all.busy -= usize::from(self.state().is_busy());
+        self.all.nodes.remove(&self.node);
+        self.all.terrains.remove(&self.node);
+        self.all.backlogs.remove(&self.node);
     }
 
     pub fn state(&mut self) -> &mut State {
-        self.all.splines.get_mut(&self.spline).expect("a turn is only taken for a spline that exists")
+        self.all.nodes.get_mut(&self.node).expect("a turn is only taken for a node that exists")
     }
 
-    pub fn ask(&mut self, spline: Key, action: Action) {
-        self.effects.push(Effect { spline, action });
+    pub fn ask(&mut self, node: Key, action: Action) {
+        self.effects.push(Effect { node, action });
     }
 
-    pub fn then(&mut self, stage: Progress) {
-        self.ask(self.spline, Action::Resume(Step(stage)));
-    }
-
-    /// Marks a spline stale, and all that depends on it. Their meshes are due, and those of their hosts.
-    pub fn outdate(&mut self, first: Key) {
-        let mut pending = vec![first];
-        while let Some(spline) = pending.pop() {
-            let Some(state) = self.all.splines.get_mut(&spline) else { continue };
-            if !std::mem::replace(&mut state.is_stale, true) {
-                pending.extend(self.all.graph.branches(spline));
-            } else if spline != first {
-                continue;
-            }
-            self.make_due(spline, false);
-            self.make_hosts_due(spline);
-        }
-    }
-
-    fn make_hosts_due(&mut self, spline: Key) {
-        for index in 0..self.all.graph.hosts(spline).len() {
-            self.make_due(self.all.graph.hosts(spline)[index].spline, false);
-        }
-    }
-
-    pub fn link(&mut self, hosts: Vec<Host>) {
-        if self.all.graph.hosts(self.spline) != hosts {
-            self.make_hosts_due(self.spline);
-            let affected = self.all.graph.link(self.spline, hosts);
-            affected.into_iter().chain([self.spline]).for_each(|spline| self.outdate(spline));
-        }
-    }
-
-    /// Any number of these in a frame make one update. Only a restyling wakes a manual spline.
-    pub fn make_due(&mut self, spline: Key, is_restyled: bool) {
-        let (frame, is_in_handler) = (self.all.clock.frame, self.all.busy > 0);
-        let Some(state) = self.all.splines.get_mut(&spline).filter(|state| is_restyled || state.wants_updates()) else {
-            return;
-        };
-        state.is_due = true;
-        // Handlers that edit would otherwise set off each other's updates, and the frame might never end.
-        let was_updated = state.shown.is_some_and(|shown| shown.streak > 0 && shown.clock.frame == frame);
-        // A move that a handler made is reported again later in the frame, so a postponement holds.
-        let waits = state.is_postponed || state.is_signalling || (is_in_handler && was_updated);
-        state.is_postponed = waits;
-        self.wake(spline, if waits { Moment::NextFrame } else { Moment::Soon });
-    }
-
-    pub fn probe_for(&mut self, frames: u32) {
-        if frames > 0 {
-            self.state().probes_left = self.state().probes_left.max(frames);
-            self.wake(self.spline, Moment::PhysicsFrame);
-        }
-    }
-
-    pub fn wake(&mut self, spline: Key, moment: Moment) {
-        let state = self.all.splines.get_mut(&spline).filter(|state| state.is_live);
-        if state.is_some_and(|state| !std::mem::replace(&mut state.wakes[moment as usize], true)) {
-            self.ask(spline, Action::Wake(moment));
-        }
+    /// Goes on from there once all that has been asked for so far is done.
+    pub fn then(&mut self, progress: Progress) {
+        self.ask(self.node, Action::Resume(Step(progress)));
     }
 }

@@ -13,6 +13,7 @@ mod heights;
 mod relief;
 mod shaping;
 mod stamper;
+mod storeys;
 
 pub use adapter::{
     Cells, Grid, HEIGHTS, Map, Plant, TILE, TerrainAdapter, TerrainAdapterMut, TileBox, Tiles, Treatment,
@@ -25,3 +26,4 @@ pub use heights::Heights;
 pub use relief::Relief;
 pub use stamper::strips::Strip;
 pub use stamper::{Stamper, Work};
+pub use storeys::is_on_other_storey;

@@ -145,13 +145,16 @@ impl Children {
 
     /// The control points that have moved without saying so.
     pub fn silent_moves(&self, parent: &Gd<MeshInstance3D>) -> Vec<InstanceId> {
-        let silent = self
-            .all
-            .iter()
-            .take(if self.has_silent && !self.needs_listing && !self.needs_reading { usize::MAX } else { 0 })
-            .filter(|child| child.is_silent());
+        if !self.has_silent || self.needs_listing || self.needs_reading {
+            return Vec::new();
+        }
+        let silent = self.all.iter().filter(|child| child.is_silent());
         let moved = silent.filter(|child| differ(child.current_transform(parent), child.transform));
         moved.map(|child| child.node.instance_id_unchecked()).collect()
+    }
+
+    pub fn has_silent_points(&self) -> bool {
+        self.has_silent
     }
 
     /// Makes the next reading a whole one, of points that start as `blank`.

@@ -11,5 +11,5 @@ mod watcher;
 pub use children::Children;
 pub use source_path::read_path;
 pub use spline_point::SplinePoint;
-pub use transforms::{differ, relative_transform, world_transform};
+pub use transforms::{ancestors, differ, relative_transform, world_transform};
 pub use watcher::Watch;

@@ -9,6 +9,11 @@ pub fn differ(a: Transform3D, b: Transform3D) -> bool {
     a != b && (a.is_finite() || b.is_finite())
 }
 
+/// From its parent up to the root.
+pub fn ancestors<T: Inherits<Node>>(node: &Gd<T>) -> impl Iterator<Item = Gd<Node>> + use<T> {
+    std::iter::successors(node.upcast_ref::<Node>().get_parent(), |node| node.get_parent())
+}
+
 /// The ancestor that moves a node.
 fn mover(node: &Gd<Node3D>) -> Option<Gd<Node3D>> {
     node.get_parent().filter(|_| !node.is_set_as_top_level())?.try_cast().ok()

@@ -1,28 +1,24 @@
 //! Holds a display, and lends it out whole, so that no borrow is held while the user's code runs.
 
 use std::cell::{Cell, Ref, RefCell};
-use std::rc::Rc;
 
 use glam::Affine3A;
 use godot::classes::MeshInstance3D;
 use godot::prelude::*;
-use splineworks_scheduler::Publish;
+use splineworks_scheduler::{CatchUp, Event, Publish};
 
 use super::lightmap::save_chunk_count;
-use super::{Appearance, BodySettings, Built, Display, Pace, Summary, pacing};
+use super::{Appearance, BodySettings, Built, Display, Pace, Summary};
 
 pub struct Stage {
     display: Cell<Option<Box<Display>>>,
     summary: RefCell<Summary>,
     appearance: RefCell<Appearance>,
-    /// Its backlog will be worked on in the next frame.
-    is_listed: Cell<bool>,
 }
 
 impl Default for Stage {
     fn default() -> Self {
-        let (summary, appearance, is_listed) = Default::default();
-        Self { display: Cell::new(Some(Box::default())), summary, appearance, is_listed }
+        Self { display: Cell::new(Some(Box::default())), summary: RefCell::default(), appearance: RefCell::default() }
     }
 }
 
@@ -82,41 +78,34 @@ impl Stage {
         self.lend(|display| display.skeleton.iter_mut().for_each(|skeleton| skeleton.pose(bones)));
     }
 
-    pub fn publish(self: &Rc<Self>, node: &mut Gd<MeshInstance3D>, publish: Publish) {
+    /// Returns the scheduler's `Backlog`, if there is one.
+    pub fn publish(&self, node: &mut Gd<MeshInstance3D>, publish: Publish) -> Option<Event> {
         self.announcing(node, |display, node| {
             display.catch_up_nearby(node);
             display.publish(publish);
-        });
-        if !self.is_listed.get() {
-            self.relist(node);
-        }
+        })
     }
 
-    pub(super) fn relist(self: &Rc<Self>, node: &Gd<MeshInstance3D>) {
-        self.is_listed.set(self.lend(|display| !display.backlog.is_empty()));
-        if self.is_listed.get() {
-            pacing::enlist(self, node.instance_id_unchecked());
-        }
-    }
-
-    pub(super) fn next_distance(&self) -> Option<f32> {
-        self.lend(|display| display.backlog.next_distance())
-    }
-
-    pub(super) fn catch_up_nearby(&self, node: &mut Gd<MeshInstance3D>) {
-        self.announcing(node, Display::catch_up_nearby);
-    }
-
-    pub(super) fn take_step(&self, node: &mut Gd<MeshInstance3D>) {
-        self.announcing(node, |display, _| display.take_steps(|_, taken| taken == 0));
+    /// Returns the scheduler's `Backlog`, if there still is one.
+    pub fn catch_up(&self, node: &mut Gd<MeshInstance3D>, catch_up: CatchUp) -> Option<Event> {
+        self.announcing(node, |display, node| match catch_up {
+            CatchUp::Nearby => display.catch_up_nearby(node),
+            CatchUp::NextStep => display.take_steps(|_, taken| taken == 0),
+        })
     }
 
     /// A node loses the overrides of its surfaces when it hears that its mesh has changed.
-    fn announcing(&self, node: &mut Gd<MeshInstance3D>, work: impl FnOnce(&mut Display, &Gd<MeshInstance3D>)) {
+    fn announcing(
+        &self,
+        node: &mut Gd<MeshInstance3D>,
+        work: impl FnOnce(&mut Display, &Gd<MeshInstance3D>),
+    ) -> Option<Event> {
         self.lend(|display| work(display, node));
         if node.is_instance_valid() {
             self.appearance.borrow().restore_overrides(node);
         }
+        let distance = self.lend(|display| display.backlog.next_distance())?;
+        Some(Event::Backlog(Some(distance)))
     }
 
     pub fn attach(&self, node: &Gd<MeshInstance3D>) {

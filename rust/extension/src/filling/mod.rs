@@ -1,138 +1,135 @@
 //! Keeps a fill's pipes in step with its settings: planned in the background, and made over several frames.
-//!
-//! Adding a node can run the user's code, so no borrow is held meanwhile.
 
 mod assembly;
 mod survey;
 
-use std::cell::{Cell, RefCell};
+use std::cell::RefCell;
 use std::rc::Rc;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU32, Ordering};
 use std::time::{Duration, Instant};
 
 use assembly::Assembly;
-use godot::classes::object::ConnectFlags;
 use godot::prelude::*;
 use splineworks_path::Result;
 use splineworks_pipes::{FillRules, Pipework, Solids};
-pub use survey::{FindSpline, Settings};
+use splineworks_scheduler::{Action, Event, Outcome, Role, Switches, Work};
+pub use survey::Settings;
 
 use crate::internal::{self, InternalChild};
+use crate::schedule::{self, Task};
 use crate::workers::Pending;
 use crate::world::space_of;
 
 /// How long pipes are made for in one frame.
 const SLICE: Duration = Duration::from_millis(12);
-/// Colliders that enter the tree with it, such as CSG's, take this many physics frames to be there.
-const SETTLING_FRAMES: u32 = 2;
 
-#[derive(Default)]
-enum FillProgress {
-    #[default]
-    Done,
-    /// The room is read after this many more frames.
-    Due(u32),
+/// What is left to do of one plan. Dropping it calls the plan off.
+enum Job {
     /// With the bits of the fraction that is done.
     Planning(Pending<Pipework>, Arc<AtomicU32>),
     Placing,
 }
 
+/// What a plan is made from.
+#[derive(Clone, PartialEq)]
+struct Input {
+    /// With their outlets.
+    settings: Settings,
+    room_fingerprint: Result<u64>,
+}
+
 pub struct Filling {
     id: InstanceId,
-    find: FindSpline,
-    pub settings: RefCell<Settings>,
-    stage: RefCell<FillProgress>,
-    /// The settings with their outlets, and the fingerprint of the room, that the pipes are planned for.
-    planned_for: RefCell<Option<(Settings, Result<u64>)>>,
+    settings: RefCell<Settings>,
+    job: RefCell<Option<Job>>,
+    planned_for: RefCell<Option<Input>>,
     pipework: RefCell<Rc<Pipework>>,
     holder: RefCell<Option<InternalChild<Node3D>>>,
     assembly: RefCell<Assembly>,
-    /// Counts the plans, so that one which is replaced while its pipes are made stops.
-    plans: Cell<u64>,
 }
 
 impl Filling {
-    pub fn new(id: InstanceId, find: FindSpline, settings: Settings) -> Rc<Self> {
-        let (stage, planned_for, pipework, holder, assembly, plans) = Default::default();
-        Rc::new(Self { id, find, settings: settings.into(), stage, planned_for, pipework, holder, assembly, plans })
+    pub fn new(id: InstanceId, settings: Settings) -> Rc<Self> {
+        let filling = Self {
+            id,
+            settings: settings.into(),
+            job: RefCell::default(),
+            planned_for: RefCell::default(),
+            pipework: RefCell::default(),
+            holder: RefCell::default(),
+            assembly: RefCell::default(),
+        };
+        let filling = schedule::register(id, Role::Fill, filling);
+        schedule::send(id, Event::Switched(Switches { auto_update: true, threaded: true, ..Switches::default() }));
+        filling
     }
 
     fn node(&self) -> Option<Gd<Node3D>> {
         Gd::try_from_instance_id(self.id).ok()
     }
 
+    pub fn set_settings(&self, settings: Settings) {
+        self.settings.replace(settings);
+        self.look_again();
+    }
+
     /// Reads everything again soon. The pipes stay if nothing has changed.
     pub fn look_again(&self) {
-        if matches!(
-            self.stage.replace(FillProgress::Due(SETTLING_FRAMES)),
-            FillProgress::Planning(..) | FillProgress::Placing
-        ) {
+        if self.job.take().is_some() {
             self.planned_for.take();
         }
-        self.wake();
-    }
-
-    /// By name, since such a call is dropped if the node is freed first.
-    fn wake(&self) {
-        let Some((mut tree, node)) = self.node().and_then(|node| Some((node.get_tree_or_null()?, node))) else {
-            return;
-        };
-        let callable = Callable::from_object_method(&node, "_go_on");
-        if !tree.is_connected("physics_frame", &callable) {
-            tree.connect_flags("physics_frame", &callable, ConnectFlags::ONE_SHOT);
-        }
-    }
-
-    pub fn go_on(&self) {
-        let Some(node) = self.node().filter(|node| node.is_inside_tree()) else { return };
-        match self.stage.take() {
-            FillProgress::Done => return,
-            FillProgress::Due(0) => self.read(&node).into_iter().for_each(|(settings, solids)| {
-                let fraction = Arc::new(AtomicU32::new(0));
-                let watched = Arc::downgrade(&fraction);
-                let goes_on = move |done: f32| {
-                    watched.upgrade().map(|fraction| fraction.store(done.to_bits(), Ordering::Relaxed)).is_some()
-                };
-                let (enabled, rules) = (settings.enabled, settings.rules);
-                self.stage.replace(FillProgress::Planning(
-                    Pending::start(move || plan(enabled, &rules, solids, goes_on)),
-                    fraction,
-                ));
-            }),
-            FillProgress::Due(frames) => drop(self.stage.replace(FillProgress::Due(frames - 1))),
-            FillProgress::Planning(pending, _) if pending.is_done() => self.adopt(pending.take(), SLICE),
-            FillProgress::Placing => self.place(SLICE),
-            planning => drop(self.stage.replace(planning)),
-        }
-        if !matches!(*self.stage.borrow(), FillProgress::Done) {
-            self.wake();
-        }
+        schedule::send(self.id, Event::Edited);
     }
 
     /// Now, unless physics is on its own thread and cannot be asked until its next frame.
     pub fn generate(&self) {
-        let Some(node) = self.node() else { return };
         self.planned_for.take();
-        if node.is_inside_tree() && space_of(&node).is_none() {
-            return self.look_again();
+        self.look_again();
+        if self.node().is_some_and(|node| !node.is_inside_tree() || space_of(&node).is_some()) {
+            schedule::send(self.id, Event::Rebuild);
         }
-        if let Some((settings, solids)) = self.read(&node) {
-            self.adopt(plan(settings.enabled, &settings.rules, solids, |_| true), Duration::MAX);
+    }
+
+    /// None if there is nothing new to show.
+    fn build(&self, work: Work) -> Option<Outcome> {
+        if work == Work::Collect {
+            return match self.job.take()? {
+                Job::Planning(pending, _) if pending.is_done() => self.adopt(pending.take(), SLICE),
+                Job::Placing => self.place(SLICE),
+                planning => self.run(planning),
+            };
         }
+        let (Settings { enabled, rules, .. }, solids) = self.read(&self.node()?)?;
+        if work == Work::Everything {
+            return self.adopt(plan(enabled, &rules, solids, |_| true), Duration::MAX);
+        }
+        let fraction = Arc::new(AtomicU32::new(0));
+        let watched = Arc::downgrade(&fraction);
+        let goes_on = move |done: f32| {
+            let Some(fraction) = watched.upgrade() else { return false };
+            fraction.store(done.to_bits(), Ordering::Relaxed);
+            true
+        };
+        self.run(Job::Planning(Pending::start(move || plan(enabled, &rules, solids, goes_on)), fraction))
+    }
+
+    fn run(&self, job: Job) -> Option<Outcome> {
+        self.job.replace(Some(job));
+        Some(Outcome::Running)
     }
 
     /// None if the pipes are already planned for all this.
     fn read(&self, node: &Gd<Node3D>) -> Option<(Settings, Result<Solids>)> {
         let mut settings = self.settings.borrow().clone();
         settings.add_outlets(node);
-        let solids = settings.solids(node, self.find);
-        let state = Some((settings.clone(), solids.as_ref().map(Solids::fingerprint).map_err(Clone::clone)));
-        (self.planned_for.replace(state.clone()) != state).then_some((settings, solids))
+        let solids = settings.solids(node);
+        let room_fingerprint = solids.as_ref().map(Solids::fingerprint).map_err(Clone::clone);
+        let input = Some(Input { settings: settings.clone(), room_fingerprint });
+        if self.planned_for.replace(input.clone()) == input { None } else { Some((settings, solids)) }
     }
 
-    fn adopt(&self, pipework: Pipework, limit: Duration) {
-        self.plans.set(self.plans.get() + 1);
+    fn adopt(&self, pipework: Pipework, limit: Duration) -> Option<Outcome> {
         self.pipework.replace(pipework.into());
         self.assembly.take();
         let holder = InternalChild::new(Node3D::new_alloc(), "Pipes");
@@ -144,32 +141,37 @@ impl Filling {
         }
         drop(old);
         internal::attach(id, self.id);
-        self.place(limit);
+        self.place(limit)
     }
 
-    fn place(&self, limit: Duration) {
-        let (started, plan, pipework) = (Instant::now(), self.plans.get(), self.pipework.borrow().clone());
-        let (settings, first) = (self.planned_settings(), self.assembly.borrow().pipes.len());
-        self.stage.replace(FillProgress::Placing);
+    /// Makes the next pipes, for as long as `limit`.
+    fn place(&self, limit: Duration) -> Option<Outcome> {
+        let started = Instant::now();
+        let pipework = self.pipework.borrow().clone();
+        let settings = self.planned_settings();
+        let first = self.assembly.borrow().pipes.len();
+        self.job.replace(Some(Job::Placing));
         for run in &pipework.runs[first..] {
             let Some(holder) = self.holder.borrow().as_ref().and_then(InternalChild::get) else { break };
             let (pipe, parent) = self.assembly.borrow_mut().add(run, &settings);
             parent.unwrap_or(holder).add_child(&pipe);
-            if self.plans.get() != plan || started.elapsed() > limit {
-                return;
+            // Adding a node can run a script that edits the fill, and so calls the job off.
+            if self.job.borrow().is_none() {
+                return None;
+            }
+            if started.elapsed() > limit {
+                return Some(Outcome::Running);
             }
         }
-        self.stage.replace_with(|stage| {
-            if matches!(stage, FillProgress::Placing) { FillProgress::Done } else { std::mem::take(stage) }
-        });
-        if let Some(mut node) = self.node() {
-            node.update_configuration_warnings();
-            node.emit_signal("generated", &[]);
-        }
+        self.job.take();
+        Some(Outcome::Shown { is_provisional: false })
     }
 
     fn planned_settings(&self) -> Settings {
-        self.planned_for.borrow().as_ref().map_or_else(|| self.settings.borrow().clone(), |planned| planned.0.clone())
+        match &*self.planned_for.borrow() {
+            Some(input) => input.settings.clone(),
+            None => self.settings.borrow().clone(),
+        }
     }
 
     pub fn pipes(&self) -> Vec<Gd<Node3D>> {
@@ -182,11 +184,11 @@ impl Filling {
 
     /// Planning is the first half.
     pub fn progress(&self) -> f32 {
-        match &*self.stage.borrow() {
-            FillProgress::Done => 1.0,
-            FillProgress::Due(_) => 0.0,
-            FillProgress::Planning(_, fraction) => 0.5 * f32::from_bits(fraction.load(Ordering::Relaxed)),
-            FillProgress::Placing => {
+        match &*self.job.borrow() {
+            None if schedule::ask(|scheduler| scheduler.is_due(schedule::key(self.id))) => 0.0,
+            None => 1.0,
+            Some(Job::Planning(_, fraction)) => 0.5 * f32::from_bits(fraction.load(Ordering::Relaxed)),
+            Some(Job::Placing) => {
                 0.5 + 0.5 * self.assembly.borrow().pipes.len() as f32 / (self.pipework.borrow().runs.len() + 1) as f32
             }
         }
@@ -206,7 +208,25 @@ impl Filling {
     }
 
     pub fn release(&self) {
-        drop((self.stage.take(), self.holder.take(), self.assembly.take()));
+        schedule::unregister(self.id);
+        drop((self.job.take(), self.holder.take(), self.assembly.take()));
+    }
+}
+
+impl Task for Filling {
+    fn perform(&self, action: Action) -> Option<Event> {
+        match action {
+            Action::Poll { .. } => return Some(Event::UNMOVED),
+            Action::Build(order) => {
+                return Some(Event::Built(self.build(order.work).unwrap_or(Outcome::Unchanged), schedule::clock()));
+            }
+            Action::Signal => {
+                self.node()?.update_configuration_warnings();
+                self.node()?.emit_signal("generated", &[]);
+            }
+            _ => {}
+        }
+        None
     }
 }
 

@@ -1,17 +1,16 @@
 //! What a fill is made from, read from the scene.
 
-use std::rc::Rc;
-
 use godot::classes::{CollisionShape3D, Marker3D};
 use godot::prelude::*;
 use splineworks_path::Result;
 use splineworks_pipes::{FillRules, Outlet, SolidRole, Solids};
 
-use crate::control::relative_transform;
+use crate::control::{ancestors, relative_transform};
 use crate::convert::{affine, vec3};
 use crate::internal::GENERATED;
 use crate::pipes::for_pipes_round;
 use crate::resources::PipeKit;
+use crate::schedule;
 use crate::spline::Spline;
 use crate::world::{self, World};
 
@@ -25,8 +24,6 @@ pub struct Settings {
     pub mask: u32,
     pub collides: bool,
 }
-
-pub type FindSpline = fn(InstanceId) -> Option<Rc<Spline>>;
 
 impl Settings {
     /// A plain marker has none of an outlet's properties, and so the defaults.
@@ -50,9 +47,10 @@ impl Settings {
     }
 
     /// What moves or is generated is left out, so that every run gives the same pipes.
-    pub(super) fn solids(&self, fill: &Gd<Node3D>, find: FindSpline) -> Result<Solids> {
+    pub(super) fn solids(&self, fill: &Gd<Node3D>) -> Result<Solids> {
         let mut solids = self.rules.solids()?;
-        let is_scenery = |id| find(id).is_none_or(|spline| spline.reader.input().kind().is_scenery());
+        let is_scenery =
+            |id| schedule::find::<Spline>(id).is_none_or(|spline| spline.reader.input().kind().is_scenery());
         let world = World { node: fill.clone(), placement: fill.get_global_transform(), is_scenery: &is_scenery };
         world::add_bodies(&mut solids, fill, self.mask, |_, collider| world.has_as_scenery(collider))?;
 
@@ -69,11 +67,9 @@ impl Settings {
                 )?;
             }
         }
-        let is_generated = |pipe: &Gd<Node>| {
-            std::iter::successors(pipe.get_parent(), |node| node.get_parent()).any(|node| node.has_meta(GENERATED))
-        };
-        let drawn = |pipe: &Gd<Node>| find(pipe.instance_id()).filter(|_| !is_generated(pipe));
-        for_pipes_round(fill, drawn, |pipe, spline_path, transform| {
+        let is_drawn_by_user =
+            |pipe: &Spline| pipe.node().is_some_and(|pipe| !ancestors(&pipe).any(|node| node.has_meta(GENERATED)));
+        for_pipes_round(fill, is_drawn_by_user, |pipe, spline_path, transform| {
             solids.add_pipe(pipe, spline_path, transform, |_| false)
         })?;
         Ok(solids)

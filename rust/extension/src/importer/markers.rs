@@ -5,7 +5,8 @@ use splineworks_maps::Map;
 
 use super::assembly::Names;
 use crate::convert::vector3;
-use crate::nodes::{SplineJunction, SplineNetwork};
+use crate::network::SplineJunction;
+use crate::nodes::SplineNetwork;
 use crate::schedule::key;
 
 /// A junction that is this near to a turning circle or a small roundabout is that one.

@@ -1,49 +1,54 @@
-//! What a network node does: it keeps a network in step with its roads, and shows the junctions.
-//!
-//! The scheduler times it as it does a spline. Its roads are not linked to it there, since an edit to one would
-//! then make them all due. Instead each tells it of any change, and it wakes those whose junctions have moved.
+//! What a network node does: it keeps a `RoadNetwork` in step with its roads, and shows the junctions.
 
 mod bans;
 mod blades;
 mod queries;
 mod reading;
+mod spline_junction;
 
 use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 use std::sync::Arc;
 
-pub use bans::Bans;
+use bans::Bans;
 use blades::Blades;
 use godot::classes::notify::Node3DNotification;
 use godot::classes::{Engine, MeshInstance3D};
 use godot::prelude::*;
 pub use queries::meeting;
 use reading::Reading;
-pub use reading::{Class, MarkerResult};
+pub use spline_junction::SplineJunction;
 use splineworks_path::Id;
-use splineworks_roads::{JunctionView, Junctions, NetworkBuild};
-use splineworks_scheduler::{Action, Event, Moment, Order, Outcome, Switches, Work};
+use splineworks_roads::{JunctionView, Junctions, NetworkBuild, NetworkRules};
+use splineworks_scheduler::{Action, Event, Order, Outcome, Role, Switches, Work};
 use splineworks_traffic::{Lanes, Traffic};
 
+use crate::announced::AnnouncedWarnings;
 use crate::display::{BodySettings, Built, Pace, Stage, is_root, saved_chunk_count};
 use crate::internal::{self, InternalChild};
-use crate::schedule::{self, Change};
+use crate::schedule::{self, Change, Task};
 use crate::workers::{POOL, Pending};
-use crate::world::keepers::wake_terrains;
 
 type Finished = (Arc<NetworkBuild>, Built);
 
+/// The node's properties.
+#[derive(Clone, Copy)]
+pub struct Settings {
+    pub rules: NetworkRules,
+    pub auto_update: bool,
+    pub baked: bool,
+}
+
 pub struct Network {
     pub id: InstanceId,
-    class: &'static Class,
+    settings: Cell<Settings>,
     /// None once it is being freed.
     node: RefCell<Option<Gd<Node3D>>>,
     /// Draws the first junction, and holds the rest.
     holder: RefCell<Option<InternalChild<MeshInstance3D>>>,
-    pub stage: Rc<Stage>,
+    pub stage: Stage,
     blades: Blades,
     reading: RefCell<Reading>,
-    is_reading: Cell<bool>,
     build: RefCell<Arc<NetworkBuild>>,
     /// The version of the network that is shown or is being built, and whether it is switched off.
     shown: Cell<Option<(Id, bool)>>,
@@ -51,7 +56,7 @@ pub struct Network {
     lanes: RefCell<(Id, Arc<Lanes>)>,
     traffic: RefCell<Traffic>,
     views: RefCell<(Id, Rc<[JunctionView]>)>,
-    announced_warnings: RefCell<PackedStringArray>,
+    announced_warnings: AnnouncedWarnings,
 }
 
 fn run(mut build: Arc<NetworkBuild>, junctions: &Junctions) -> Finished {
@@ -60,36 +65,35 @@ fn run(mut build: Arc<NetworkBuild>, junctions: &Junctions) -> Finished {
 }
 
 impl Network {
-    pub fn new(id: InstanceId, class: &'static Class) -> Rc<Self> {
-        let (holder, stage, reading, is_reading, build, shown, pending, lanes, traffic, announced_warnings) =
-            Default::default();
-        let node = RefCell::new(Gd::try_from_instance_id(id).ok());
-        schedule::register(id);
-        Rc::new(Self {
+    pub fn new(id: InstanceId, settings: Settings) -> Rc<Self> {
+        let network = Self {
             id,
-            class,
-            node,
-            holder,
-            stage,
+            settings: Cell::new(settings),
+            node: RefCell::new(Gd::try_from_instance_id(id).ok()),
+            holder: RefCell::default(),
+            stage: Stage::default(),
             blades: Blades::default(),
-            reading,
-            is_reading,
-            build,
-            shown,
-            pending,
-            lanes,
-            traffic,
+            reading: RefCell::default(),
+            build: RefCell::default(),
+            shown: Cell::default(),
+            pending: RefCell::default(),
+            lanes: RefCell::default(),
+            traffic: RefCell::default(),
             views: RefCell::default(),
-            announced_warnings,
-        })
+            announced_warnings: AnnouncedWarnings::default(),
+        };
+        let network = schedule::register(id, Role::Network, network);
+        network.tell_switches();
+        network
     }
 
     pub fn node(&self) -> Option<Gd<Node3D>> {
         self.node.borrow().clone()
     }
 
-    /// Those that `notify` acts on.
-    pub const NOTIFICATIONS: [Node3DNotification; 5] = [
+    /// Those that `notify` acts on. The first only makes sure that a network with roads is known to the scheduler.
+    pub const NOTIFICATIONS: [Node3DNotification; 6] = [
+        Node3DNotification::CHILD_ORDER_CHANGED,
         Node3DNotification::ENTER_TREE,
         Node3DNotification::POST_ENTER_TREE,
         Node3DNotification::EXIT_TREE,
@@ -100,6 +104,7 @@ impl Network {
     pub fn notify(&self, what: Node3DNotification) {
         match what {
             Node3DNotification::ENTER_TREE => {
+                self.send(Event::Entering);
                 schedule::post(self.id, Change::Children);
                 if let Some((mut holder, node)) = self.holder().zip(self.node()) {
                     internal::attach(holder.instance_id(), self.id);
@@ -107,11 +112,8 @@ impl Network {
                         .reserve(&mut holder, if self.shown.get().is_some() { 1 } else { saved_chunk_count(&node) });
                 }
             }
-            Node3DNotification::POST_ENTER_TREE => {
-                self.read(false);
-                self.send(Event::Entered);
-            }
-            Node3DNotification::EXIT_TREE => schedule::tell(self.id, Event::Left),
+            Node3DNotification::POST_ENTER_TREE => self.send(Event::Entered),
+            Node3DNotification::EXIT_TREE => self.send(Event::Left),
             Node3DNotification::EDITOR_PRE_SAVE => {
                 let is_lightmapped = self.reading.borrow().is_lightmapped();
                 self.own_holder();
@@ -134,17 +136,13 @@ impl Network {
     pub fn rebuild(&self) {
         let splines = self.splines();
         splines.iter().for_each(|spline| spline.start_afresh());
-        schedule::post(self.id, Change::Children);
-        if !self.is_reading.get() {
-            self.reading.take();
-        }
-        self.read(false);
+        schedule::post(self.id, Change::Everything);
         splines.iter().for_each(|spline| spline.build_now());
         self.rebuild_junctions();
     }
 
     pub fn rebuild_junctions(&self) {
-        self.read(true);
+        self.read_all();
         self.send(Event::Rebuild);
     }
 
@@ -152,20 +150,27 @@ impl Network {
         self.send(Event::Clear);
     }
 
-    pub fn woke(&self, moment: Moment) {
-        self.send(Event::Woke(moment, schedule::clock()));
-    }
-
     fn send(&self, event: Event) {
-        schedule::send(self.id, event, |_, action| self.perform(action));
+        schedule::send(self.id, event);
     }
 
-    pub fn set_switches(&self, [auto_update, is_off]: [bool; 2]) {
-        let (threaded, puts_off) = (self.reading.borrow().is_threaded(), Engine::singleton().is_editor_hint());
-        schedule::tell(
-            self.id,
-            Event::Switched(Switches { auto_update, threaded, is_off, puts_off, can_stream: false }),
-        );
+    pub fn set_settings(&self, settings: Settings) {
+        self.settings.set(settings);
+        self.tell_switches();
+        schedule::post(self.id, Change::Settings);
+    }
+
+    fn tell_switches(&self) {
+        let Settings { auto_update, baked, .. } = self.settings.get();
+        let threaded = self.reading.borrow().is_threaded();
+        let defers_collision = Engine::singleton().is_editor_hint();
+        self.send(Event::Switched(Switches {
+            auto_update,
+            threaded,
+            is_off: baked,
+            defers_collision,
+            ..Switches::default()
+        }));
     }
 
     /// None if the network is being freed.
@@ -183,35 +188,6 @@ impl Network {
         if Engine::singleton().is_editor_hint() && holder.get_parent().is_some() && holder.get_owner() != owner {
             internal::set_owner(holder.upcast(), owner.as_ref());
         }
-    }
-
-    fn perform(&self, action: Action) -> Option<Event> {
-        let mut holder = self.holder()?;
-        match action {
-            Action::Poll { .. } => return Some(Event::Polled { hosts: Vec::new(), has_moved: false }),
-            Action::Read { .. } => {
-                self.read(false);
-                self.tell_markers();
-                // A handler of `rebuilt` must find the roads finished too.
-                let woken = std::mem::take(&mut self.reading.borrow_mut().woken);
-                woken.into_iter().filter_map(self.class.find_spline).for_each(|spline| spline.woke(Moment::Soon));
-            }
-            Action::Build(order) => return Some(Event::Built(self.build(order), schedule::clock())),
-            Action::Publish(publish) => self.stage.publish(&mut holder, publish),
-            Action::Attach { is_live } if is_live || !self.node()?.is_inside_tree() => {
-                internal::attach(holder.instance_id(), self.id);
-                self.own_holder();
-                self.holder().iter().for_each(|holder| self.stage.attach(holder));
-                self.blades.attach(self.id);
-                self.announce_warnings();
-            }
-            Action::Signal => {
-                wake_terrains();
-                self.node()?.emit_signal("rebuilt", &[]);
-            }
-            Action::Attach { .. } | Action::Probe | Action::Wake(_) | Action::Resume(_) => {}
-        }
-        None
     }
 
     fn build(&self, order @ Order { work, is_off, .. }: Order) -> Outcome {
@@ -253,13 +229,30 @@ impl Network {
     fn body_settings(&self) -> BodySettings {
         BodySettings { surfaces: self.reading.borrow().surfaces.clone(), ..BodySettings::default() }
     }
+}
 
-    fn announce_warnings(&self) {
-        if Engine::singleton().is_editor_hint() {
-            let warnings = self.describe_troubles();
-            if self.announced_warnings.replace(warnings.clone()) != warnings {
-                self.node().iter_mut().for_each(|node| node.update_configuration_warnings());
+impl Task for Network {
+    fn perform(&self, action: Action) -> Option<Event> {
+        match action {
+            Action::Poll { .. } => return Some(Event::UNMOVED),
+            Action::JoinRoads { changed, polls } => return self.join_roads(changed, polls).map(Event::Trimmed),
+            Action::Build(order) => {
+                self.tell_markers();
+                return Some(Event::Built(self.build(order), schedule::clock()));
             }
+            Action::Publish(publish) => return self.stage.publish(&mut self.holder()?, publish),
+            Action::CatchUp(catch_up) => return self.stage.catch_up(&mut self.holder()?, catch_up),
+            // A node takes no new children while its own are entering or leaving the tree.
+            Action::Attach { is_live } if is_live || !self.node()?.is_inside_tree() => {
+                internal::attach(self.holder()?.instance_id(), self.id);
+                self.own_holder();
+                self.stage.attach(&self.holder()?);
+                self.blades.attach(self.id);
+                self.announced_warnings.update_in_editor(self.id, || self.describe_troubles());
+            }
+            Action::Signal => _ = self.node()?.emit_signal("rebuilt", &[]),
+            _ => {}
         }
+        None
     }
 }

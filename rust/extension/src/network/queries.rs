@@ -19,7 +19,7 @@ use crate::workers::POOL;
 
 impl Network {
     pub fn views(&self) -> Rc<[JunctionView]> {
-        self.read(true);
+        self.read_all();
         let (road_network, mut known) = (&self.reading.borrow().road_network, self.views.borrow_mut());
         if known.0 != road_network.version() {
             *known = (road_network.version(), road_network.views().collect());
@@ -72,7 +72,7 @@ impl Network {
     }
 
     pub fn warnings(&self) -> PackedStringArray {
-        self.read(true);
+        self.read_all();
         self.describe_troubles()
     }
 
@@ -98,7 +98,11 @@ impl Network {
 
     /// With `polls`, it looks for moves that have not been reported yet.
     pub fn lanes(&self, polls: bool) -> Arc<Lanes> {
-        self.read(polls);
+        if polls {
+            self.read_all();
+        } else {
+            self.read_reported();
+        }
         let (road_network, mut known) = (&self.reading.borrow().road_network, self.lanes.borrow_mut());
         if known.0 != road_network.version() {
             *known = (road_network.version(), Arc::new(Lanes::new(road_network)));
@@ -119,7 +123,7 @@ impl Network {
 
     /// The junctions as plain nodes in the network's space, and with `lanes` a path for each lane.
     pub fn bake_junctions(&self, lanes: bool) -> Gd<Node3D> {
-        self.read(true);
+        self.read_all();
         let Some((holder, node)) = self.holder().zip(self.node()) else { return Node3D::new_alloc() };
         let (build, built) = super::run(Arc::default(), &self.reading.borrow().road_network.junctions());
         let mut root = display::bake(&holder, built, &self.body_settings(), &self.stage.appearance(&holder));

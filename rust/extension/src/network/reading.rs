@@ -4,35 +4,18 @@ use std::rc::Rc;
 
 use godot::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
-use splineworks_mesh::Attachments;
 use splineworks_path::limits::MAX_BODIES;
-use splineworks_roads::{ArmName, ArmRef, Junctions, Marker, NetworkRules, RoadNetwork, RoadSource};
+use splineworks_roads::{Junctions, Marker, RoadKey, RoadNetwork, RoadSource};
 use splineworks_scheduler::Event;
 
-use super::Network;
-use crate::control::relative_transform;
+use super::{Network, SplineJunction};
+use crate::control::{differ, relative_transform, world_transform};
 use crate::convert::affine;
+use crate::display::BodySettings;
 use crate::schedule;
 use crate::sources::Surface;
-use crate::spline::{Settings, Spline, Styled};
+use crate::spline::{Settings, Spline, Styled, network_above};
 use crate::workers::POOL;
-
-/// How a network reads its node.
-pub struct Class {
-    /// Its rules, and whether it updates by itself and is baked.
-    pub settings: fn(&Gd<Node3D>) -> (NetworkRules, [bool; 2]),
-    pub markers: fn(&Gd<Node3D>) -> Vec<(InstanceId, Marker)>,
-    /// Returns the marker's banned turns, as they are afterwards.
-    pub tell_marker: fn(InstanceId, MarkerResult) -> Option<Vec<[ArmRef; 2]>>,
-    pub find_spline: fn(InstanceId) -> Option<Rc<Spline>>,
-}
-
-/// What came of a marker.
-pub struct MarkerResult {
-    /// Its junction's position, or why it has none.
-    pub place: Result<glam::DVec3, &'static str>,
-    pub arms: Option<Vec<ArmName>>,
-}
 
 struct Member {
     /// They keep its materials and models alive.
@@ -45,15 +28,17 @@ struct Member {
 pub(super) struct Reading {
     pub road_network: RoadNetwork,
     members: FxHashMap<InstanceId, Member>,
+    /// The members whose points can move with no report until later in the frame. A query polls only these.
+    silent_members: FxHashSet<InstanceId>,
+    /// Where the network and its members' parents were in the world. Their moves are reported late too.
+    parents: FxHashMap<InstanceId, Transform3D>,
     markers: Vec<Marker>,
-    /// In the same order.
+    /// In the same order as `markers`.
     marker_nodes: Vec<InstanceId>,
     /// The network has been updated since the markers were told of it.
-    have_markers_changed: bool,
+    are_markers_behind: bool,
     /// Those of its bodies, from body 1 on.
     pub surfaces: Vec<Surface>,
-    /// The roads whose meshes may not have caught up.
-    pub woken: FxHashSet<InstanceId>,
 }
 
 impl Reading {
@@ -69,15 +54,32 @@ impl Reading {
         self.members.values().any(|member| member.is_provisional)
     }
 
-    /// For each of a road's bodies, the number of one that is like it. Past the limit, that is the last.
-    fn bodies(&mut self, settings: &Settings) -> Vec<u8> {
+    /// For each of a road's bodies, the number of the network's body that is like it. Past the limit, that is the last.
+    fn number_bodies(&mut self, body: &BodySettings) -> Vec<u8> {
         let number = |own: usize| {
-            let surface = settings.body.surface(own as u8);
-            let known = self.surfaces.iter().position(|known| *known == surface);
-            self.surfaces.extend((known.is_none() && self.surfaces.len() + 1 < MAX_BODIES).then_some(surface));
-            known.map_or(self.surfaces.len(), |index| index + 1) as u8
+            let surface = body.surface(own as u8);
+            if let Some(index) = self.surfaces.iter().position(|known| *known == surface) {
+                return index as u8 + 1;
+            }
+            if self.surfaces.len() + 1 < MAX_BODIES {
+                self.surfaces.push(surface);
+            }
+            self.surfaces.len() as u8
         };
-        (0..=settings.body.surfaces.len()).filter(|_| settings.options.collision).map(number).collect()
+        (0..=body.surfaces.len()).map(number).collect()
+    }
+
+    /// The members that may have moved without a report.
+    fn unreported(&mut self) -> Vec<InstanceId> {
+        let has_moved = |(&parent, &was): (&InstanceId, &Transform3D)| {
+            Gd::<Node3D>::try_from_instance_id(parent).ok().is_none_or(|parent| differ(world_transform(&parent), was))
+        };
+        if self.parents.iter().any(has_moved) {
+            self.parents.clear();
+            self.members.keys().copied().collect()
+        } else {
+            self.silent_members.iter().copied().collect()
+        }
     }
 }
 
@@ -85,27 +87,32 @@ impl Reading {
 pub(super) fn source_of(spline: &Spline, space: &Gd<Node3D>) -> Option<RoadSource> {
     let input = spline.input();
     let style = input.kind_as::<Styled>().filter(|kind| kind.is_road)?.style.clone();
-    let (spline_path, node) = (spline.spline_path(), spline.node().filter(|_| space.is_instance_valid())?);
-    let (options, transform) = (input.reading.settings.options, affine(relative_transform(&node, space)));
+    let spline_path = spline.spline_path();
+    // Draping can run a script that frees either node.
+    let node = spline.node()?;
+    if !space.is_instance_valid() {
+        return None;
+    }
+    let transform = affine(relative_transform(&node, space));
+    let options = input.reading.settings.options;
     Some(RoadSource { spline_path, style, transform, options, bodies: Vec::new(), is_off: spline.is_off() })
 }
 
 impl Network {
     /// Every `MeshSpline` that has no nearer network, in tree order.
     pub fn splines(&self) -> Vec<Rc<Spline>> {
+        let splines = self.descendants("MeshSpline").into_iter().filter_map(|node| schedule::find(node.instance_id()));
+        splines.filter(|spline: &Rc<Spline>| spline.find_network() == Some(self.id)).collect()
+    }
+
+    fn descendants(&self, class: &str) -> Vec<Gd<Node>> {
         let Some(node) = self.node() else { return Vec::new() };
-        let nodes = node.find_children_ex("*").type_("MeshSpline").owned(false).done();
-        let splines = nodes.iter_shared().filter_map(|node| (self.class.find_spline)(node.instance_id()));
-        splines.filter(|spline| spline.find_network() == Some(self.id)).collect()
+        node.find_children_ex("*").type_(class).owned(false).done().iter_shared().collect()
     }
 
-    pub fn attachments(&self, road: InstanceId) -> Attachments {
-        self.read(false);
-        self.reading.borrow().road_network.attachments(schedule::key(road))
-    }
-
-    pub fn surfaces(&self) -> Junctions {
-        self.read(true);
+    /// As they are now, for a terrain to be stamped with.
+    pub fn junction_shapes(&self) -> Junctions {
+        self.read_all();
         self.reading.borrow().road_network.junctions()
     }
 
@@ -113,46 +120,77 @@ impl Network {
         self.reading.borrow().members.contains_key(&road)
     }
 
-    /// Takes in the changes that have been reported. With `polls` it asks every road, and so sees the moves that
-    /// are reported only later in the frame.
-    pub(super) fn read(&self, polls: bool) {
-        let is_needed = polls || schedule::mark_dirty(self.id, |dirty| dirty.is_any);
-        // A terrain's script may ask about the network while a road is being laid on it.
-        let Some(node) = self.node().filter(|_| is_needed && !self.is_reading.replace(true)) else { return };
-        let mut dirty = schedule::mark_dirty(self.id, std::mem::take);
-        let lists = dirty.children || polls && !node.is_inside_tree();
-        if lists || polls {
-            dirty.points.extend(self.reading.borrow().members.keys());
-            dirty.points.extend(lists.then(|| self.splines()).into_iter().flatten().map(|spline| spline.id));
+    /// Takes in the changes that have been reported.
+    pub(super) fn read_reported(&self) {
+        if schedule::ask(|scheduler| scheduler.is_stale(schedule::key(self.id))) {
+            self.send(Event::NetworkAsked { polls: false });
         }
-        let changes: Vec<_> = dirty.points.into_iter().filter_map(|road| self.read_road(road, &node)).collect();
-        self.is_reading.set(false);
-        let Some(node) = self.node() else { return };
+    }
 
-        let (rules, switches) = (self.class.settings)(&node);
-        let markers = (lists || dirty.settings).then(|| (self.class.markers)(&node));
-        let mut reading = self.reading.borrow_mut();
-        if let Some(markers) = markers {
-            (reading.marker_nodes, reading.markers) = markers.into_iter().unzip();
+    /// Takes in every change, even a move that will only be reported later in the frame.
+    pub(super) fn read_all(&self) {
+        self.send(Event::NetworkAsked { polls: true });
+        self.tell_markers();
+    }
+
+    /// Reads the roads that have changed, and gives each road the junctions that it now has. Returns those whose
+    /// junctions differ.
+    pub(super) fn join_roads(&self, changed: Vec<RoadKey>, polls: bool) -> Option<Vec<RoadKey>> {
+        let node = self.node()?;
+        let dirty = schedule::with_dirty_flags(self.id, std::mem::take);
+        let mut roads: FxHashSet<InstanceId> = changed.into_iter().map(schedule::id).collect();
+        if dirty.everything {
+            self.reading.take();
         }
-        reading.have_markers_changed = true;
-        let Reading { road_network, markers: known, woken, .. } = &mut *reading;
-        let moved: Vec<InstanceId> =
-            road_network.update(rules, known, changes, &POOL).into_iter().map(schedule::id).collect();
-        woken.extend(&moved);
-        drop(reading);
-        self.set_switches(switches);
-        moved.into_iter().for_each(|road| schedule::tell(road, Event::Edited));
+        // Outside the tree, nothing reports what comes or goes beneath a child.
+        let lists_all = dirty.everything || dirty.children || (polls && !node.is_inside_tree());
+        if lists_all {
+            let splines = self.splines();
+            roads.extend(splines.iter().map(|spline| spline.id).chain(self.reading.borrow().members.keys().copied()));
+        } else if polls {
+            roads.extend(self.reading.borrow_mut().unreported());
+        }
         if polls {
-            self.tell_markers();
+            self.reading.borrow_mut().parents.entry(self.id).or_insert_with(|| world_transform(&node));
         }
+        let changes: Vec<_> = roads.iter().filter_map(|&road| self.read_road(road, &node)).collect();
+        if lists_all || dirty.settings {
+            self.read_markers(&self.node()?);
+        }
+
+        let mut reading = self.reading.borrow_mut();
+        let Reading { road_network, markers, are_markers_behind, .. } = &mut *reading;
+        let version = road_network.version();
+        let trimmed = road_network.update(self.settings.get().rules, markers, changes, &POOL);
+        *are_markers_behind |= lists_all || dirty.settings || !roads.is_empty() || road_network.version() != version;
+        let has_read_roads = !roads.is_empty();
+        roads.extend(trimmed.iter().copied().map(schedule::id));
+        for road in roads.into_iter().filter(|&road| schedule::network_of(road) == Some(self.id)) {
+            if let Some(spline) = schedule::find::<Spline>(road) {
+                spline.set_junctions(road_network.attachments(schedule::key(road)));
+            }
+        }
+        drop(reading);
+        if has_read_roads {
+            self.tell_switches();
+        }
+        Some(trimmed)
+    }
+
+    fn read_markers(&self, node: &Gd<Node3D>) {
+        let own = self.descendants("SplineJunction").into_iter().filter(|it| network_above(it) == Some(self.id));
+        let (nodes, markers) =
+            own.map(|marker| (marker.instance_id(), SplineJunction::read(&marker.cast(), node))).unzip();
+        let mut reading = self.reading.borrow_mut();
+        reading.marker_nodes = nodes;
+        reading.markers = markers;
     }
 
     /// Each road that enters the tree has the network read. Markers hear only of queries and builds, so that they do not
     /// name their bans after a junction that a script has half made.
     pub(super) fn tell_markers(&self) {
         let mut reading = self.reading.borrow_mut();
-        if reading.marker_nodes.is_empty() || !std::mem::take(&mut reading.have_markers_changed) {
+        if reading.marker_nodes.is_empty() || !std::mem::take(&mut reading.are_markers_behind) {
             return;
         }
         let is_settled = !reading.is_provisional();
@@ -160,37 +198,44 @@ impl Network {
         for (index, (marker, &node)) in markers.iter_mut().zip(&*marker_nodes).enumerate() {
             let has_bans = !marker.rules.banned_turns.is_empty();
             let arms = if has_bans && is_settled { road_network.marked_arms(index) } else { None };
-            if let Some(turns) =
-                (self.class.tell_marker)(node, MarkerResult { place: road_network.marked_place(index), arms })
-            {
-                marker.rules.banned_turns = turns;
+            if let Ok(node) = Gd::<SplineJunction>::try_from_instance_id(node) {
+                marker.rules.banned_turns = node.bind().set_junction(road_network.marked_place(index), arms);
             }
         }
     }
 
     /// Has the markers take in every change that has been reported.
-    pub fn update_markers(&self) {
-        self.read(false);
+    pub(super) fn update_markers(&self) {
+        self.read_reported();
         self.tell_markers();
     }
 
-    /// None if the network is to keep what it has.
-    fn read_road(&self, id: InstanceId, node: &Gd<Node3D>) -> Option<(u64, Option<RoadSource>)> {
-        let spline = (self.class.find_spline)(id).filter(|spline| spline.find_network() == Some(self.id));
+    /// A road's new source, or with no source its removal. None if the network is to keep what it has.
+    fn read_road(&self, id: InstanceId, node: &Gd<Node3D>) -> Option<(RoadKey, Option<RoadSource>)> {
+        let spline = schedule::find::<Spline>(id).filter(|spline| spline.find_network() == Some(self.id));
         let source = spline.as_ref().and_then(|spline| source_of(spline, node));
         let mut reading = self.reading.borrow_mut();
-        let Some((spline, source)) = spline.zip(source) else {
+        reading.silent_members.remove(&id);
+        let Some((spline, mut source)) = spline.zip(source) else {
             return reading.members.remove(&id).map(|_| (schedule::key(id), None));
         };
+        if spline.reader.has_silent_points() {
+            reading.silent_members.insert(id);
+        }
+        if let Some(parent) = spline.node()?.get_parent().and_then(|parent| parent.try_cast::<Node3D>().ok()) {
+            reading.parents.entry(parent.instance_id()).or_insert_with(|| world_transform(&parent));
+        }
         let input = spline.reader.input();
+        let is_provisional = input.is_provisional();
         // Until the ground answers, the old road is the better stand-in.
-        if input.is_provisional() && reading.members.get(&id).is_some_and(|known| !known.is_provisional) {
+        if is_provisional && reading.members.get(&id).is_some_and(|known| !known.is_provisional) {
             return None;
         }
-        let (settings, is_provisional) = (input.reading.settings.clone(), input.is_provisional());
-        let bodies = reading.bodies(&settings);
+        if source.options.collision {
+            source.bodies = reading.number_bodies(&input.reading.body);
+        }
+        let settings = input.reading.settings.clone();
         reading.members.insert(id, Member { settings, is_threaded: spline.is_threaded(), is_provisional });
-        reading.woken.insert(id);
-        Some((schedule::key(id), Some(RoadSource { bodies, ..source })))
+        Some((schedule::key(id), Some(source)))
     }
 }

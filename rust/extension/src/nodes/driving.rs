@@ -8,11 +8,10 @@ use splineworks_path::Passing;
 use splineworks_traffic::DriverParameters;
 
 use super::ride::{Motion, Ride};
-use super::spline_network::SplineNetwork;
 use crate::control::relative_transform;
 use crate::convert::{affine, vec3};
 use crate::network::Network;
-use crate::schedule::{key, network_of};
+use crate::schedule::{self, key, network_of};
 use crate::spline::Styled;
 
 impl Ride {
@@ -21,7 +20,9 @@ impl Ride {
         let road = self.track.borrow().as_ref().map(|track| (track.spline.id, network_of(track.spline.id)));
         let id = road.map_or(self.network_above.get(), |road| road.1).filter(|_| self.motion.get().follows_lanes)?;
         let known = self.driving_in.borrow().clone().filter(|known| known.id == id);
-        known.or_else(|| SplineNetwork::find(id).filter(|network| road.is_none_or(|road| network.has_road(road.0))))
+        known.or_else(|| {
+            schedule::find::<Network>(id).filter(|network| road.is_none_or(|road| network.has_road(road.0)))
+        })
     }
 
     fn parameters(&self) -> DriverParameters {

@@ -5,7 +5,6 @@ use splineworks_path::{Attribute, FrameMode, Terrain};
 use splineworks_scheduler::Host;
 
 use super::shared::spline_node;
-use super::spline_network::SplineNetwork;
 use crate::control::arrays::{Beside, HiddenLayers, SideArray};
 use crate::convert::{choice, vector3};
 use crate::properties::NodeRef;
@@ -162,6 +161,7 @@ spline_node! {
 
 impl MeshSpline {
     const END_PROPERTIES: [&[&str]; 2] = [&[], &[]];
+    const JOINS_NETWORKS: bool = true;
 
     fn with_own_arrays(&self, look: impl FnOnce(&[&dyn SideArray])) {
         look(&[
@@ -175,11 +175,7 @@ impl MeshSpline {
         self.tolerance
     }
 
-    fn network(node: &Gd<MeshInstance3D>) -> Option<InstanceId> {
-        SplineNetwork::above(&node.clone().upcast())
-    }
-
-    fn hosts(_node: &Gd<MeshInstance3D>) -> Vec<Host> {
+    fn hosts(_this: &Gd<Self>) -> Vec<Host> {
         Vec::new()
     }
 

@@ -2,6 +2,7 @@
 
 mod cargo;
 mod driving;
+pub mod frame_loop;
 mod mesh_spline;
 mod pipe_fill;
 mod pipe_outlet;
@@ -9,22 +10,20 @@ mod pipe_spline;
 mod ride;
 mod shared;
 mod spline_follower;
-mod spline_junction;
 mod spline_manager;
 mod spline_network;
 mod spline_terrain;
-mod ticker;
 
 use std::rc::Rc;
 
 use godot::prelude::*;
 pub use mesh_spline::MeshSpline;
 use pipe_spline::PipeSpline;
-pub use spline_junction::SplineJunction;
 pub use spline_network::SplineNetwork;
 
 use crate::spline::Spline;
 
+/// Unlike `schedule::find`, this also finds a node that has had no property set, and so has no `Spline` yet.
 fn find_spline(id: InstanceId) -> Option<Rc<Spline>> {
     match Gd::<Node>::try_from_instance_id(id).ok()?.try_cast() {
         Ok(pipe) => Some(PipeSpline::spline_of(&pipe)),

@@ -4,14 +4,15 @@ use std::rc::Rc;
 use godot::classes::notify::Node3DNotification;
 use godot::prelude::*;
 use splineworks_pipes::FillRules;
+use splineworks_scheduler::Event;
 
-use super::find_spline;
 use super::pipe_spline::PipeSpline;
 use crate::convert::vec3;
 use crate::filling::{Filling, Settings};
 use crate::inspected::inspected;
 use crate::properties::List;
 use crate::resources::PipeKit;
+use crate::schedule;
 
 /// The editor has these look again after each action, since nothing reports a moved wall.
 const GROUP: &str = "_splineworks_fills";
@@ -105,11 +106,6 @@ inspected! {
             pipes
         }
 
-        #[func(gd_self)]
-        fn _go_on(this: Gd<Self>) {
-            Self::filling_of(&this).go_on();
-        }
-
         #[func]
         fn _look_again(&self) {
             self.filling().look_again();
@@ -145,7 +141,7 @@ impl PipeFill {
     }
 
     fn filling(&self) -> Rc<Filling> {
-        self.filling.get_or_init(|| Filling::new(self.base().instance_id(), find_spline, self.settings())).clone()
+        self.filling.get_or_init(|| Filling::new(self.base().instance_id(), self.settings())).clone()
     }
 
     pub(super) fn filling_of(this: &Gd<Self>) -> Rc<Filling> {
@@ -154,8 +150,7 @@ impl PipeFill {
 
     /// An array that was edited in place and assigned again is equal to itself, so every set counts.
     fn edited(&mut self, _property: &str, _differs: bool) {
-        self.filling().settings.replace(self.settings());
-        self.filling().look_again();
+        self.filling().set_settings(self.settings());
         self.base_mut().update_gizmos();
     }
 }
@@ -168,6 +163,8 @@ impl INode3D for PipeFill {
                 self.base_mut().add_to_group(GROUP);
                 self.filling().look_again();
             }
+            Node3DNotification::POST_ENTER_TREE => schedule::send(self.base().instance_id(), Event::Entered),
+            Node3DNotification::EXIT_TREE => schedule::send(self.base().instance_id(), Event::Left),
             Node3DNotification::PREDELETE => {
                 let filling = self.filling();
                 let _allows_calls_back = self.base_mut();

@@ -191,6 +191,7 @@ spline_node! {
 
 impl PipeSpline {
     const END_PROPERTIES: [&[&str]; 2] = [&["cap_start", "start_piece"], &["cap_end", "end_piece", "end_point"]];
+    const JOINS_NETWORKS: bool = false;
 
     fn with_own_arrays(&self, look: impl FnOnce(&[&dyn SideArray])) {
         look(&[]);
@@ -200,13 +201,9 @@ impl PipeSpline {
         (0.02 * self.radius).min(0.01)
     }
 
-    fn network(_node: &Gd<MeshInstance3D>) -> Option<InstanceId> {
-        None
-    }
-
-    fn hosts(node: &Gd<MeshInstance3D>) -> Vec<Host> {
-        let end_point = node.clone().cast::<Self>().bind().end_point.get();
-        pipes::hosts(node, end_point)
+    fn hosts(this: &Gd<Self>) -> Vec<Host> {
+        let end_point = this.bind().end_point.get();
+        pipes::hosts(&this.clone().upcast(), end_point)
     }
 
     fn kind(&self, sources: &mut Sources) -> PipeKind {

@@ -9,17 +9,17 @@ use splineworks_path::{Mount, Passing};
 
 use super::cargo::Cargo;
 use super::find_spline;
+use super::frame_loop::Tick;
 use super::ride::{Motion, Ride, Track};
-use super::spline_network::SplineNetwork;
-use super::ticker::Step;
 use crate::convert::vec2;
 use crate::inspected::inspected;
 use crate::properties::NodeRef;
+use crate::spline::network_above;
 
 inspected! {
     /// A node that rides along a spline, with -Z forward. It is never a control point.
     ///
-    /// Give it a `speed`, or key its `distance`. It moves in the physics step if it is interpolated or carries an
+    /// Give it a `speed`, or key its `distance`. It moves in the physics tick if it is interpolated or carries an
     /// `AnimatableBody3D`, and otherwise once a frame, before any script's callback.
     ///
     /// On a road of a `SplineNetwork`, or under the network itself, a `speed` makes it drive the lanes. On track it
@@ -58,7 +58,7 @@ inspected! {
     state {
         /// Unlike the engine's, this is false already as it leaves.
         is_in_tree: bool,
-        step: Option<Step>,
+        tick: Option<Tick>,
     }
     api {
         /// Emitted when it reaches the end that it was heading for, or the goal of `travel_to`, or completes a lap.
@@ -104,39 +104,29 @@ inspected! {
             let track = spline.and_then(find_spline).map(|spline| Track { is_parent: Some(spline.id) == parent, spline });
             track.iter().for_each(|track| track.spline.riders.add(id, track.is_parent));
             self.ride().track.replace(track);
-            self.ride().network_above.set(SplineNetwork::above(&self.base().clone().upcast()));
+            self.ride().network_above.set(network_above(&self.base()));
             self.accept_motion();
-            self._choose_step();
+            self._choose_tick();
             self.base_mut().update_configuration_warnings();
         }
 
         #[func]
-        fn _choose_step(&mut self) {
+        fn _choose_tick(&mut self) {
             let in_editor = Engine::singleton().is_editor_hint();
             // Only a parent takes it along when it moves.
             let (track, moves) = (self.ride().track(), !in_editor && (self.speed != 0.0 || self.ride().is_driving()));
             let is_needed = track.map_or(moves && self.ride().network_above.get().is_some(), |it| moves || !it.is_parent);
-            let step = (self.is_in_tree && is_needed).then(|| {
+            let tick = (self.is_in_tree && is_needed).then(|| {
                 let is_physical = self.base().is_physics_interpolated_and_enabled() || !self.ride().cargo.borrow().is_empty();
-                if is_physical && !in_editor { Step::Physics } else { Step::Frame }
+                if is_physical && !in_editor { Tick::Physics } else { Tick::Process }
             });
-            if step != self.step && !godot::init::is_main_thread() {
-                self.base_mut().call_deferred("_choose_step", &[]);
-            } else if step != self.step {
-                let (old, node) = (std::mem::replace(&mut self.step, step), self.base().clone());
+            if tick != self.tick && !godot::init::is_main_thread() {
+                self.base_mut().call_deferred("_choose_tick", &[]);
+            } else if tick != self.tick {
+                let (old, node) = (std::mem::replace(&mut self.tick, tick), self.base().clone());
                 old.into_iter().for_each(|old| old.remove(node.instance_id()));
-                step.into_iter().for_each(|step| step.add(node.clone(), self.ride().clone()));
+                tick.into_iter().for_each(|tick| tick.add(node.clone(), self.ride().clone()));
             }
-        }
-
-        #[func(gd_self)]
-        fn _tick_frame(this: Gd<Self>) {
-            Step::Frame.tick(if Engine::singleton().is_editor_hint() { 0.0 } else { this.get_process_delta_time() });
-        }
-
-        #[func(gd_self)]
-        fn _tick_physics(this: Gd<Self>) {
-            Step::Physics.tick(this.get_physics_process_delta_time());
         }
 
         #[func(gd_self)]
@@ -230,7 +220,7 @@ impl SplineFollower {
             }
             "speed" => {
                 self.ride().send_parameters(self.base().instance_id());
-                self._choose_step();
+                self._choose_tick();
             }
             "spline" | "follow_lanes" => {
                 self.ride().leave_traffic(self.base().instance_id());
@@ -261,7 +251,7 @@ impl SplineFollower {
         if self.is_in_tree {
             self.ride().cargo.replace(Rc::new(Cargo::beneath(&self.base())));
         }
-        self._choose_step();
+        self._choose_tick();
     }
 
     fn tell_parent(&self) {
@@ -284,7 +274,7 @@ impl INode3D for SplineFollower {
             }
             Node3DNotification::POST_ENTER_TREE | Node3DNotification::EXIT_TREE => {
                 self.is_in_tree = what != Node3DNotification::EXIT_TREE;
-                self.ride().network_above.set(SplineNetwork::above(&self.base().clone().upcast()));
+                self.ride().network_above.set(network_above(&self.base()));
                 self.load_cargo();
                 match self.is_in_tree {
                     true => self.place(true),
@@ -292,7 +282,7 @@ impl INode3D for SplineFollower {
                 }
             }
             Node3DNotification::CHILD_ORDER_CHANGED => self.load_cargo(),
-            Node3DNotification::RESET_PHYSICS_INTERPOLATION => self._choose_step(),
+            Node3DNotification::RESET_PHYSICS_INTERPOLATION => self._choose_tick(),
             Node3DNotification::PREDELETE => {
                 self.ride().leave_traffic(self.base().instance_id());
                 self.leave_track();

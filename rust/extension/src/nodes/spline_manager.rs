@@ -1,5 +1,4 @@
 use std::rc::{Rc, Weak};
-use std::sync::atomic::Ordering;
 
 use godot::classes::MeshInstance3D;
 use godot::prelude::*;
@@ -9,7 +8,8 @@ use super::spline_network::SplineNetwork;
 use crate::convert::{affine, vec3, vector3};
 use crate::display::gather;
 use crate::inspected::inspected;
-use crate::spline::{Spline, TREE_CHANGES};
+use crate::schedule;
+use crate::spline::Spline;
 
 inspected! {
     /// Rebuilds, clears, previews, bakes or searches every spline beneath it.
@@ -116,7 +116,7 @@ impl SplineManager {
     }
 
     fn listed(mut this: Gd<Self>) -> Rc<[Weak<Spline>]> {
-        let changes = TREE_CHANGES.load(Ordering::Relaxed);
+        let changes = schedule::ask(|scheduler| scheduler.tree_version());
         let known = this.bind().listed.clone().filter(|listed| listed.0 == changes);
         let listed = known
             .unwrap_or_else(|| (changes, splines_beneath(&this.clone().upcast()).iter().map(Rc::downgrade).collect()));

@@ -9,12 +9,11 @@ use splineworks_scheduler::Moment;
 use splineworks_traffic::Lanes;
 
 use super::find_spline;
-use super::spline_junction::SplineJunction;
 use crate::convert::{lane_curve, lane_numbers, object, packed_vector3s, vec3};
 use crate::display::gather;
 use crate::inspected::inspected;
-use crate::network::{self, Class, Network};
-use crate::schedule::{self, Change};
+use crate::network::{self, Network, Settings};
+use crate::schedule;
 
 inspected! {
     /// Joins the roads beneath it wherever they cross or meet, and knows their lanes.
@@ -166,51 +165,30 @@ inspected! {
             network::meeting(&splines).into_iter().filter_map(object).collect()
         }
 
-        // The scheduler wakes it by a spline's names.
+        // For benchmarks: does now what the end of this frame would.
         #[func(gd_self)]
         fn _update_spline(this: Gd<Self>) {
-            Self::network_of(&this).woke(Moment::Soon);
-        }
-
-        #[func(gd_self)]
-        fn _poll_spline(this: Gd<Self>) {
-            Self::network_of(&this).woke(Moment::NextFrame);
+            schedule::wake(this.instance_id(), Moment::Soon);
         }
     }
 }
 
 impl SplineNetwork {
-    const CLASS: Class = Class {
-        settings: |node| {
-            let Self { snap_distance, kerb_radius, left_hand_traffic, auto_update, baked, .. } =
-                *node.clone().cast::<Self>().bind();
-            (NetworkRules { snap_distance, kerb_radius, keeps_left: left_hand_traffic }, [auto_update, baked])
-        },
-        markers: |node| {
-            let markers = node.find_children_ex("*").type_("SplineJunction").owned(false).done();
-            let own = markers.iter_shared().filter(|marker| Self::above(marker) == Some(node.instance_id()));
-            own.map(|marker| (marker.instance_id(), SplineJunction::read(&marker.cast(), node))).collect()
-        },
-        tell_marker: |marker, dirty| Some(Gd::<SplineJunction>::try_from_instance_id(marker).ok()?.bind().hear(dirty)),
-        find_spline,
-    };
+    fn settings(&self) -> Settings {
+        let Self { snap_distance, kerb_radius, left_hand_traffic, auto_update, baked, .. } = *self;
+        Settings {
+            rules: NetworkRules { snap_distance, kerb_radius, keeps_left: left_hand_traffic },
+            auto_update,
+            baked,
+        }
+    }
 
     fn network(&self) -> Rc<Network> {
-        self.network.get_or_init(|| Network::new(self.base().instance_id(), &Self::CLASS)).clone()
+        self.network.get_or_init(|| Network::new(self.base().instance_id(), self.settings())).clone()
     }
 
     pub fn network_of(this: &Gd<Self>) -> Rc<Network> {
         this.bind().network()
-    }
-
-    pub fn find(id: InstanceId) -> Option<Rc<Network>> {
-        Gd::try_from_instance_id(id).ok().as_ref().map(Self::network_of)
-    }
-
-    /// The nearest network that a node is beneath.
-    pub fn above(node: &Gd<Node>) -> Option<InstanceId> {
-        let mut ancestors = std::iter::successors(node.get_parent(), |node| node.get_parent());
-        ancestors.find_map(|node| Some(node.try_cast::<Self>().ok()?.instance_id()))
     }
 
     fn of_lane<R: Default>(this: &Gd<Self>, method: &str, lane: i64, ask: impl FnOnce(&Lanes, usize) -> R) -> R {
@@ -226,9 +204,7 @@ impl SplineNetwork {
 
     fn edited(&mut self, _property: &str, differs: bool) {
         if differs {
-            let network = self.network();
-            network.set_switches([self.auto_update, self.baked]);
-            schedule::post(network.id, Change::Settings);
+            self.network().set_settings(self.settings());
         }
     }
 }

@@ -7,15 +7,12 @@ use godot::prelude::*;
 use godot::register::info::{PropertyInfo, PropertyUsageFlags};
 use splineworks_terrain::Heights;
 
-use super::find_spline;
-use super::spline_network::SplineNetwork;
 use crate::adapters::{self, HeightMap};
 use crate::convert::{vec3, vector3};
 use crate::inspected::inspected;
 use crate::properties::NodeRef;
 use crate::stamps;
-use crate::terrain::{Class, Settings, Terrain};
-use crate::workers::locked;
+use crate::terrain::{Settings, Terrain};
 
 inspected! {
     /// Shapes a terrain to every spline in the scene that has a `SplineGround` layer.
@@ -158,18 +155,8 @@ inspected! {
         }
 
         #[func(gd_self)]
-        fn _update_ground(this: Gd<Self>) {
-            Self::terrain_of(&this).woke();
-        }
-
-        #[func(gd_self)]
         fn _ground_changed(this: Gd<Self>) {
             Self::terrain_of(&this).hear_of_edit();
-        }
-
-        #[func(gd_self)]
-        fn _follow_now(this: Gd<Self>) {
-            Self::terrain_of(&this).follow_now();
         }
 
         #[func(gd_self)]
@@ -195,14 +182,12 @@ inspected! {
 }
 
 impl SplineTerrain {
-    const CLASS: Class = Class { find_spline, junctions: |network| Some(SplineNetwork::find(network)?.surfaces()) };
-
     fn settings(&self) -> Settings {
-        Settings { auto_update: self.auto_update, material: self.material.clone() }
+        Settings { target: self.target.clone(), auto_update: self.auto_update, material: self.material.clone() }
     }
 
     fn terrain(&self) -> Rc<Terrain> {
-        self.terrain.get_or_init(|| Terrain::new(self.base().instance_id(), &Self::CLASS, self.settings())).clone()
+        self.terrain.get_or_init(|| Terrain::new(self.base().instance_id(), self.settings())).clone()
     }
 
     fn terrain_of(this: &Gd<Self>) -> Rc<Terrain> {
@@ -211,9 +196,7 @@ impl SplineTerrain {
 
     fn edited(&mut self, _property: &str, differs: bool) {
         if differs {
-            let terrain = self.terrain();
-            *locked(&terrain.keeper.target) = self.target.get().map(|target| target.instance_id());
-            terrain.settings_changed(self.settings());
+            self.terrain().set_settings(self.settings());
         }
     }
 }

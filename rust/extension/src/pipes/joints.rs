@@ -47,7 +47,6 @@ impl PipeKind {
     /// Adds the joints to the pipe's own points.
     pub(super) fn join(
         &self,
-        spline: &Spline,
         node: &Gd<MeshInstance3D>,
         refused: &[Host],
         points: &mut Arc<ControlPoints>,
@@ -59,7 +58,7 @@ impl PipeKind {
             let other_end =
                 || Some(affine(relative_transform(&anchors[1 - end].as_ref()?.point, node)).translation.into());
             let towards = [points.positions.first(), points.positions.last()][end].copied().or_else(other_end);
-            let host = (spline.class.find)(anchor.pipe.instance_id()).filter(|_| !refused.contains(&anchor.host));
+            let host = schedule::find::<Spline>(anchor.pipe.instance_id()).filter(|_| !refused.contains(&anchor.host));
             let to_host = affine(relative_transform(node, &anchor.pipe));
             joints.ends[end] =
                 host.and_then(|host| joint(&host, anchor.point.instance_id(), to_host, towards.unwrap_or_default()));
@@ -88,7 +87,7 @@ fn joint(host: &Spline, point: InstanceId, to_host: Affine3A, towards: Vec3) -> 
     let input = host.reader.input();
     let own = host.reader.children().index_of(point).filter(|_| input.reading.source == PointSource::Children)?;
     let point = own + input.reading.joints.added[0];
-    let (path, on_path) = input.in_the_air.get().locate_point(point)?;
+    let (path, on_path) = input.undraped.get().locate_point(point)?;
     let joint = input.kind_as::<PipeKind>()?.pipe.joint(path, on_path, to_host.transform_point3(towards))?;
     let joint = joint.transformed(to_host.inverse());
     (joint.position.is_finite() && joint.radius.is_finite()).then_some(Joined { host: host.id, point, joint, to_host })
@@ -101,7 +100,7 @@ pub(super) fn branches(host: &Spline) -> Vec<Branch> {
         let Some(PipeKind { pipe, .. }) = input.kind_as() else { continue };
         for (end, joined) in input.reading.joints.ends.iter().enumerate() {
             branches.extend(joined.as_ref().filter(|joined| joined.host == host.id).and_then(|joined| {
-                pipe.branch(input.in_the_air.get(), end, (joined.point, joined.joint.strand), joined.to_host)
+                pipe.branch(input.undraped.get(), end, (joined.point, joined.joint.strand), joined.to_host)
             }));
         }
     }

@@ -65,7 +65,7 @@ impl Kind for PipeKind {
         if let Some((gravity, turn)) = self.gravity.zip(self.watched_transform(&node)) {
             Arc::make_mut(points).gravity = affine(turn).inverse().transform_vector3(vec3(gravity)).normalize_or_zero();
         }
-        self.join(spline, &node, refused, points, warnings)
+        self.join(&node, refused, points, warnings)
     }
 
     fn attachments(&self, spline: &Spline, input: &Input, sources: &mut Sources) -> Attachments {

@@ -32,35 +32,35 @@ fn route(spline: &Spline, request: &RouteRequest) -> Result<Vec<Vec3>> {
         input.kind_as::<PipeKind>().zip(spline.node()).ok_or_else(|| Problem::new("the pipe was freed."))?;
     let (router, node) = (Router::new(&kind.pipe, request.ends[0], request.ends[1], &request.rules)?, node.upcast());
     // Its own branches will move with it.
-    let (mut own, mut solids) = (schedule::branches(spline.id), router.solids());
-    own.push(spline.id);
+    let mut solids = router.solids();
+    let mut own = spline.branches();
+    own.extend(schedule::find(spline.id));
     if request.avoids_pipes {
-        let find = |pipe: &Gd<Node>| (spline.class.find)(Some(pipe.instance_id()).filter(|id| !own.contains(id))?);
-        for_pipes_round(&node, find, |pipe, spline_path, transform| {
-            router.avoid(&mut solids, pipe, spline_path, transform)
-        })?;
+        let is_other = |pipe: &Spline| own.iter().all(|own| own.id != pipe.id);
+        for_pipes_round(&node, is_other, |pipe, path, transform| router.avoid(&mut solids, pipe, path, transform))?;
     }
-    own.extend(spline.reader.hosts().iter().map(|host| schedule::id(host.spline)));
-    let splines = own.into_iter().filter_map(spline.class.find);
-    let ignored: Vec<Rid> = splines.flat_map(|spline| spline.stage.summary().bodies.clone()).collect();
+    own.extend(spline.reader.hosts().iter().filter_map(|host| schedule::find(schedule::id(host.spline))));
+    let ignored: Vec<Rid> = own.iter().flat_map(|spline| spline.stage.summary().bodies.clone()).collect();
     world::add_bodies(&mut solids, &node, request.mask, |body, _| !ignored.contains(&body))?;
     router.find(&solids.into())
 }
 
-/// Visits the pipes in a node's world for which `find` gives a spline, each with its transform as the node sees it.
+/// Visits the pipes in a node's world that are wanted, each with its transform as the node sees it.
 pub fn for_pipes_round(
     node: &Gd<Node3D>,
-    find: impl Fn(&Gd<Node>) -> Option<Rc<Spline>>,
+    is_wanted: impl Fn(&Spline) -> bool,
     mut visit: impl FnMut(&Pipe, &SegmentedPath, Affine3A) -> Result<()>,
 ) -> Result<()> {
     let pipes =
         node.get_viewport().map(|viewport| viewport.find_children_ex("*").type_("PipeSpline").owned(false).done());
-    for other in pipes.unwrap_or_default().iter_shared().filter_map(|pipe| find(&pipe)).collect::<Vec<_>>() {
+    let pipes: Vec<Rc<Spline>> =
+        pipes.unwrap_or_default().iter_shared().filter_map(|pipe| schedule::find(pipe.instance_id())).collect();
+    for other in pipes.into_iter().filter(|other| is_wanted(other)) {
         let input = other.input();
         if let Some((PipeKind { pipe, .. }, other)) = input.kind_as().zip(other.node())
             && other.get_world_3d() == node.get_world_3d()
         {
-            visit(pipe, input.in_the_air.get(), affine(relative_transform(&other, node)))?;
+            visit(pipe, input.undraped.get(), affine(relative_transform(&other, node)))?;
         }
     }
     Ok(())

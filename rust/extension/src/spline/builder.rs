@@ -13,7 +13,7 @@ use super::Spline;
 use super::input::Input;
 use super::job::{Finished, Job};
 use super::kind::Settings;
-use crate::display::Built;
+use crate::display::{BodySettings, Built};
 use crate::sources::Sources;
 use crate::workers::Pending;
 
@@ -26,6 +26,7 @@ struct Subject {
     sources: Sources,
     /// They keep its materials and models alive.
     settings: Rc<Settings>,
+    body: Rc<BodySettings>,
     is_off: bool,
 }
 
@@ -33,7 +34,14 @@ impl Subject {
     fn of(spline: &Spline, input: &Rc<Input>, is_off: bool) -> Self {
         let mut sources = Sources::default();
         let attachments = Arc::new(input.kind().attachments(spline, input, &mut sources));
-        Self { input: Rc::downgrade(input), attachments, sources, settings: input.reading.settings.clone(), is_off }
+        Self {
+            input: Rc::downgrade(input),
+            attachments,
+            sources,
+            settings: input.reading.settings.clone(),
+            body: input.reading.body.clone(),
+            is_off,
+        }
     }
 
     fn is_same(&self, other: &Self) -> bool {
@@ -43,7 +51,9 @@ impl Subject {
     }
 
     fn has_same_sources(&self, other: &Self) -> bool {
-        Rc::ptr_eq(&self.settings, &other.settings) && self.sources.warnings == other.sources.warnings
+        Rc::ptr_eq(&self.settings, &other.settings)
+            && Rc::ptr_eq(&self.body, &other.body)
+            && self.sources.warnings == other.sources.warnings
     }
 
     fn job(&self, spline: &Spline, input: &Input, build: impl FnOnce() -> Arc<Build>) -> Job {
@@ -51,8 +61,8 @@ impl Subject {
             recipe: input.kind().recipe(),
             options: input.reading.settings.options,
             attachments: self.attachments.clone(),
-            in_the_air: input.in_the_air.clone(),
-            in_the_world: input.kind().rests_on_world().then(|| spline.spline_path_of(input)),
+            undraped: input.undraped.clone(),
+            draped: input.kind().rests_on_world().then(|| spline.spline_path_of(input)),
             build: build(),
         }
     }
@@ -61,7 +71,7 @@ impl Subject {
 /// A build that is to be shown.
 pub struct Showing {
     pub built: Built,
-    pub settings: Rc<Settings>,
+    pub body: Rc<BodySettings>,
     pub is_provisional: bool,
 }
 
@@ -82,7 +92,7 @@ impl Builder {
         let subject = is_wanted.then(|| Subject::of(spline, &input, false))?;
         let mut shown = self.shown.borrow_mut();
         let shown = shown.as_mut().filter(|shown| shown.has_same_sources(&subject) && !shown.is_same(&subject))?;
-        let bones = Arc::get_mut(&mut self.build.borrow_mut())?.pose(input.in_the_air.get(), &subject.attachments)?;
+        let bones = Arc::get_mut(&mut self.build.borrow_mut())?.pose(input.undraped.get(), &subject.attachments)?;
         (shown.input, shown.attachments) = (subject.input, subject.attachments);
         Some((bones, if collision { Outcome::Posed } else { Outcome::Shown { is_provisional: false } }))
     }
@@ -131,10 +141,10 @@ impl Builder {
     ) -> Showing {
         let before = self.shown.take().unwrap_or_default();
         spline.node().iter().for_each(|node| subject.sources.take_over_from(&before.sources, node));
-        let settings = subject.settings.clone();
+        let body = subject.body.clone();
         self.shown.replace(Some(subject));
         self.build.replace(build);
-        Showing { built, settings, is_provisional }
+        Showing { built, body, is_provisional }
     }
 
     /// A whole build of the input, which leaves what is shown as it is.

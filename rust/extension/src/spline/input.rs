@@ -11,6 +11,7 @@ use splineworks_mesh::{Options, Recipe};
 use splineworks_path::{ControlPoints, SegmentedPath, Warnings};
 
 use super::kind::{Joints, Kind, Settings};
+use crate::display::BodySettings;
 use crate::world::World;
 
 #[derive(Clone, Copy, Default, PartialEq)]
@@ -25,6 +26,7 @@ pub enum PointSource {
 #[derive(Clone, Default)]
 pub struct Reading {
     pub settings: Rc<Settings>,
+    pub body: Rc<BodySettings>,
     pub points: Arc<ControlPoints>,
     pub source: PointSource,
     pub joints: Joints,
@@ -36,6 +38,7 @@ pub struct Reading {
 impl PartialEq for Reading {
     fn eq(&self, other: &Self) -> bool {
         Rc::ptr_eq(&self.settings, &other.settings)
+            && Rc::ptr_eq(&self.body, &other.body)
             && (Arc::ptr_eq(&self.points, &other.points) || self.points == other.points)
             && (self.source, &self.joints, self.placement, &self.warnings)
                 == (other.source, &other.joints, other.placement, &other.warnings)
@@ -68,52 +71,59 @@ impl LazyPath {
     }
 }
 
+/// What the world has said of one input.
+#[derive(Clone, Copy, PartialEq)]
+enum Answer {
+    Unasked,
+    /// A terrain's script may ask about the very path that is being draped on it.
+    Awaited,
+    /// The world could not be asked yet.
+    Missing,
+    Given,
+}
+
 /// Never changes: an edit makes a new one.
 pub struct Input {
     pub reading: Reading,
-    pub in_the_air: Arc<LazyPath>,
-    /// The last segmented path that the world answered for. Its segments are not asked about again.
-    in_the_world: RefCell<Arc<SegmentedPath>>,
-    /// Whether the world has answered for this input. None until it is asked.
-    is_answered: Cell<Option<bool>>,
-    is_asking: Cell<bool>,
+    /// The path through the points, before it is draped or given its supports.
+    pub undraped: Arc<LazyPath>,
+    /// The last path that the world answered for. Its segments are not asked about again.
+    draped: RefCell<Arc<SegmentedPath>>,
+    answer: Cell<Answer>,
+}
+
+impl Default for Input {
+    fn default() -> Self {
+        Self::new(Reading::default(), None)
+    }
 }
 
 impl Input {
     /// Keeps what it can of what was worked out for the `earlier` input.
     pub fn new(reading: Reading, earlier: Option<&Self>) -> Self {
         let Settings { kind, options, .. } = &*reading.settings;
-        let last = earlier.map(|earlier| earlier.in_the_air.last.clone()).unwrap_or_default();
-        let in_the_air = LazyPath {
+        let undraped = LazyPath {
             points: reading.points.clone(),
             recipe: kind.recipe(),
             options: *options,
-            last,
+            last: earlier.map(|earlier| earlier.undraped.last.clone()).unwrap_or_default(),
             spline_path: OnceLock::new(),
         };
         let is_in_place = |earlier: &&Self| {
             Rc::ptr_eq(&earlier.reading.settings, &reading.settings) && earlier.reading.placement == reading.placement
         };
-        let in_the_world = earlier.filter(is_in_place).map(|earlier| earlier.in_the_world.clone()).unwrap_or_default();
-        Self {
-            reading,
-            in_the_air: Arc::new(in_the_air),
-            in_the_world,
-            is_answered: Cell::new(None),
-            is_asking: Cell::new(false),
-        }
+        let draped = earlier.filter(is_in_place).map(|earlier| earlier.draped.clone()).unwrap_or_default();
+        Self { reading, undraped: Arc::new(undraped), draped, answer: Cell::new(Answer::Unasked) }
     }
 
     /// The same input, with the world still to be asked. Unless the last answer is missing, all of it is asked again.
     pub fn unprobed(&self) -> Self {
-        let in_the_world = if self.is_provisional() { self.in_the_world.clone() } else { RefCell::default() };
-        let (is_answered, is_asking) = Default::default();
+        let draped = if self.is_provisional() { self.draped.clone() } else { RefCell::default() };
         Self {
             reading: self.reading.clone(),
-            in_the_air: self.in_the_air.clone(),
-            in_the_world,
-            is_answered,
-            is_asking,
+            undraped: self.undraped.clone(),
+            draped,
+            answer: Cell::new(Answer::Unasked),
         }
     }
 
@@ -125,33 +135,27 @@ impl Input {
         (self.kind() as &dyn Any).downcast_ref()
     }
 
-    /// The segmented path as it lies in the world, or in the air until the world can be asked.
+    /// The path as it lies in the world, or undraped until the world can be asked.
     pub fn spline_path(&self, node: &Gd<Node3D>, is_scenery: &dyn Fn(InstanceId) -> bool) -> Arc<SegmentedPath> {
-        // A terrain script may ask about the very path that it is being asked for.
-        if self.is_answered.get().is_none() && self.kind().rests_on_world() && !self.is_asking.replace(true) {
-            let mut spline_path = SegmentedPath::clone(&self.in_the_world.borrow());
-            let is_answered = spline_path.probe(self.in_the_air.get(), |path| {
-                let placement = self.reading.placement.filter(|_| node.is_instance_valid());
-                self.kind().probe(
-                    path,
-                    placement.map(|placement| World { node: node.clone(), placement, is_scenery }).as_ref(),
-                )
+        if self.answer.get() == Answer::Unasked && self.kind().rests_on_world() {
+            self.answer.set(Answer::Awaited);
+            let mut draped = SegmentedPath::clone(&self.draped.borrow());
+            let is_answered = draped.probe(self.undraped.get(), |path| {
+                let placement = if node.is_instance_valid() { self.reading.placement } else { None };
+                let world = placement.map(|placement| World { node: node.clone(), placement, is_scenery });
+                self.kind().probe(path, world.as_ref())
             });
             if is_answered {
-                self.in_the_world.replace(Arc::new(spline_path));
+                self.draped.replace(Arc::new(draped));
             }
-            self.is_answered.set(Some(is_answered));
+            self.answer.set(if is_answered { Answer::Given } else { Answer::Missing });
         }
-        if self.is_answered.get() == Some(true) {
-            self.in_the_world.borrow().clone()
-        } else {
-            self.in_the_air.get().clone()
-        }
+        if self.answer.get() == Answer::Given { self.draped.borrow().clone() } else { self.undraped.get().clone() }
     }
 
     /// The world was asked, and could not answer yet.
     pub fn is_provisional(&self) -> bool {
-        self.is_answered.get() == Some(false)
+        self.answer.get() == Answer::Missing
     }
 
     /// The indices of the points that are the spline's own, and not joints.

@@ -13,9 +13,9 @@ pub struct Job {
     pub recipe: Arc<dyn Recipe>,
     pub options: Options,
     pub attachments: Arc<Attachments>,
-    pub in_the_air: Arc<LazyPath>,
-    /// Takes the place of the segmented path in the air.
-    pub in_the_world: Option<Arc<SegmentedPath>>,
+    pub undraped: Arc<LazyPath>,
+    /// Takes the place of the undraped path.
+    pub draped: Option<Arc<SegmentedPath>>,
     /// What is shown now.
     pub build: Arc<Build>,
 }
@@ -28,7 +28,7 @@ pub struct Finished {
 
 impl Job {
     pub fn run(mut self) -> Finished {
-        let spline_path = self.in_the_world.as_ref().unwrap_or_else(|| self.in_the_air.get());
+        let spline_path = self.draped.as_ref().unwrap_or_else(|| self.undraped.get());
         let update =
             Arc::make_mut(&mut self.build).update(spline_path, &self.recipe, &self.attachments, &self.options, &POOL);
         Finished { build: self.build, built: update.into() }

@@ -21,27 +21,28 @@ use crate::world::{GroundSource, World};
 
 pub type LookAtArrays<'a> = dyn FnMut(&PackedVector3Array, &[&dyn SideArray]) + 'a;
 
-/// How a spline reads its node.
-pub struct Class {
-    pub settings: fn(&Gd<MeshInstance3D>) -> Settings,
+/// A node whose properties describe a spline.
+pub trait SplineNode {
+    fn settings(&self) -> Settings;
+
+    /// With none of the surfaces, which come from the layers in `settings`.
+    fn body(&self) -> BodySettings;
+
     /// Lends its `points` and the arrays beside them.
-    pub arrays: fn(&Gd<MeshInstance3D>, &mut LookAtArrays),
+    fn arrays(&self, look: &mut LookAtArrays);
+
     /// The properties that say how it starts, and how it ends.
-    pub end_properties: [&'static [&'static str]; 2],
-    pub hosts: fn(&Gd<MeshInstance3D>) -> Vec<Host>,
-    /// The network that it is in, if its class joins any.
-    pub network: fn(&Gd<MeshInstance3D>) -> Option<InstanceId>,
-    /// The spline of any class that has this id.
-    pub find: fn(InstanceId) -> Option<Rc<Spline>>,
-    /// What a network asks of one of its splines.
-    pub junctions: fn(InstanceId, InstanceId) -> Option<Attachments>,
+    fn end_properties(&self) -> [&'static [&'static str]; 2];
+
+    fn hosts(&self) -> Vec<Host>;
+
+    fn joins_networks(&self) -> bool;
 }
 
-/// A snapshot of a node's properties, but for its points.
+/// A snapshot of a node's properties, but for its points and its collision body.
 pub struct Settings {
     pub kind: Rc<dyn Kind>,
     pub options: Options,
-    pub body: BodySettings,
     /// No points, but all that applies to any.
     pub blank: ControlPoints,
     pub source_path: NodeRef<Path3D>,
@@ -50,14 +51,12 @@ pub struct Settings {
 
 impl Default for Settings {
     fn default() -> Self {
-        let (options, body, blank, source_path, sources) = Default::default();
         Self {
             kind: Rc::new(Styled { style: Arc::default(), ground: None, is_road: false }),
-            options,
-            body,
-            blank,
-            source_path,
-            sources,
+            options: Options::default(),
+            blank: ControlPoints::default(),
+            source_path: NodeRef::NONE,
+            sources: Sources::default(),
         }
     }
 }

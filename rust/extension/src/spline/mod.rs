@@ -1,7 +1,4 @@
 //! What every spline node does: it tells the scheduler what happens, and carries out what that asks for.
-//!
-//! The user's code may call back into a spline, or free it, during almost any engine call. So its state is shared
-//! through an `Rc`, and no borrow is held over such a call.
 
 mod builder;
 mod curve3d;
@@ -20,28 +17,25 @@ mod writing;
 
 use std::cell::{Cell, RefCell};
 use std::rc::Rc;
-use std::sync::atomic::{AtomicU64, Ordering};
 
 use builder::{Builder, Showing};
 use godot::classes::notify::Node3DNotification;
 use godot::classes::{Engine, MeshInstance3D};
 use godot::prelude::*;
 pub use input::{Input, PointSource, Reading};
-pub use kind::{Class, Joined, Joints, Kind, Settings, Styled};
+pub use kind::{Joined, Joints, Kind, LookAtArrays, Settings, SplineNode, Styled};
 pub use point_calls::OwnPoints;
 use reader::Reader;
 use riders::Riders;
 use splineworks_mesh::Attachments;
 use splineworks_path::Problem;
-use splineworks_scheduler::{Action, Event, Moment, Order, Outcome, Switches};
+use splineworks_scheduler::{Action, Event, GroundUse, Order, Outcome, Role, Switches};
 
+use crate::announced::AnnouncedWarnings;
+use crate::control::ancestors;
 use crate::display::{self, Pace, Stage, saved_chunk_count};
-use crate::schedule::{self, Change};
+use crate::schedule::{self, Change, Task};
 use crate::surfaces::Stream;
-use crate::world::keepers::wake_terrains;
-
-/// Counts the splines that have entered or left the tree.
-pub static TREE_CHANGES: AtomicU64 = AtomicU64::new(0);
 
 /// The properties that decide when and whether a mesh is built, and not what it is.
 #[derive(Clone, Copy)]
@@ -54,24 +48,30 @@ pub struct Building {
 
 pub struct Spline {
     pub id: InstanceId,
-    pub class: &'static Class,
+    /// It is only called while `node` is there.
+    source: Box<dyn SplineNode>,
     pub reader: Reader,
     builder: Builder,
-    pub stage: Rc<Stage>,
+    pub stage: Stage,
     pub riders: Riders,
     /// None once it is being freed.
     node: RefCell<Option<Gd<MeshInstance3D>>>,
     building: Cell<Building>,
     /// Why the last call since the last build had no answer.
     call_problem: RefCell<Option<Problem>>,
-    announced_warnings: RefCell<PackedStringArray>,
-    /// It had a ground layer when the terrains were last told of it.
-    is_stamped: Cell<bool>,
+    announced_warnings: AnnouncedWarnings,
+    /// What its network last asked of its mesh.
+    junctions: RefCell<Attachments>,
+}
+
+/// The nearest network that a node is beneath.
+pub fn network_above(node: &Gd<impl Inherits<Node>>) -> Option<InstanceId> {
+    ancestors(node).find(|ancestor| ancestor.is_class("SplineNetwork")).map(|network| network.instance_id())
 }
 
 impl Spline {
     /// Those that `notify` acts on.
-    pub const NOTIFICATIONS: [Node3DNotification; 9] = [
+    pub const NOTIFICATIONS: [Node3DNotification; 10] = [
         Node3DNotification::PARENTED,
         Node3DNotification::UNPARENTED,
         Node3DNotification::ENTER_TREE,
@@ -79,29 +79,32 @@ impl Spline {
         Node3DNotification::EXIT_TREE,
         Node3DNotification::CHILD_ORDER_CHANGED,
         Node3DNotification::TRANSFORM_CHANGED,
+        Node3DNotification::LOCAL_TRANSFORM_CHANGED,
         Node3DNotification::EDITOR_PRE_SAVE,
         Node3DNotification::PREDELETE,
     ];
 
-    pub fn new(id: InstanceId, class: &'static Class, building: Building) -> Rc<Self> {
-        let (reader, builder, stage, riders, call_problem, announced_warnings, is_stamped) = Default::default();
-        let (node, building) = (RefCell::new(Gd::try_from_instance_id(id).ok()), Cell::new(building));
+    pub fn new<T: Inherits<MeshInstance3D>>(node: Gd<T>, building: Building) -> Rc<Self>
+    where
+        Gd<T>: SplineNode,
+    {
+        let id = node.instance_id();
         let spline = Self {
             id,
-            class,
-            reader,
-            builder,
-            stage,
-            riders,
-            node,
-            building,
-            call_problem,
-            announced_warnings,
-            is_stamped,
+            node: RefCell::new(Some(node.clone().upcast())),
+            source: Box::new(node),
+            reader: Reader::default(),
+            builder: Builder::default(),
+            stage: Stage::default(),
+            riders: Riders::default(),
+            building: Cell::new(building),
+            call_problem: RefCell::default(),
+            announced_warnings: AnnouncedWarnings::default(),
+            junctions: RefCell::default(),
         };
-        schedule::register(id);
+        let spline = schedule::register(id, Role::Spline, spline);
         spline.tell_switches();
-        Rc::new(spline)
+        spline
     }
 
     pub fn node(&self) -> Option<Gd<MeshInstance3D>> {
@@ -127,16 +130,17 @@ impl Spline {
     }
 
     pub fn tell_switches(&self) {
-        let (Building { auto_update, threaded, .. }, in_editor) =
-            (self.building.get(), Engine::singleton().is_editor_hint());
+        let in_editor = Engine::singleton().is_editor_hint();
         // Splines can be made before the display server is, but only those in the tree ever stream.
-        let is_live = self.node().is_some_and(|node| node.is_inside_tree());
-        let (is_off, can_stream) = (self.is_off(), is_live && !in_editor && Stream::is_possible());
-        schedule::tell(
-            self.id,
-            Event::Switched(Switches { auto_update, threaded, is_off, puts_off: in_editor, can_stream }),
-        );
-        schedule::tell_network(self.id);
+        let is_in_tree = self.node().is_some_and(|node| node.is_inside_tree());
+        self.send(Event::Switched(Switches {
+            auto_update: self.building.get().auto_update,
+            threaded: self.is_threaded(),
+            is_off: self.is_off(),
+            defers_collision: in_editor,
+            can_stream: is_in_tree && !in_editor && Stream::is_possible(),
+            waits_for_pause: false,
+        }));
     }
 
     pub fn is_off(&self) -> bool {
@@ -149,38 +153,48 @@ impl Spline {
 
     /// The network that it is in now.
     pub fn find_network(&self) -> Option<InstanceId> {
-        let network = self.node().and_then(|node| (self.class.network)(&node));
-        schedule::enlist(self.id, network);
+        let mut node = self.node()?;
+        let network = if self.source.joins_networks() { network_above(&node) } else { None };
+        if network != schedule::network_of(self.id) {
+            self.junctions.take();
+            // A network's queries must see a moved road at once.
+            node.set_notify_local_transform(true);
+            self.send(Event::Joined(network.map(schedule::key)));
+        }
         network
     }
 
-    /// What its network, if it has one, asks of its mesh.
+    /// What its network asks of its mesh, as of the network's last reading.
     pub fn junctions(&self) -> Attachments {
-        self.find_network().and_then(|network| (self.class.junctions)(network, self.id)).unwrap_or_default()
+        self.junctions.borrow().clone()
     }
 
-    fn tell_terrains(&self) {
-        let shapes_ground = self.reader.input().kind().shapes_ground();
-        if self.is_stamped.replace(shapes_ground) || shapes_ground {
-            wake_terrains();
-        }
+    pub fn set_junctions(&self, junctions: Attachments) {
+        self.junctions.replace(junctions);
+    }
+
+    /// Brings `junctions` up to date, for a use outside the scheduler's own builds.
+    pub fn ask_for_junctions(&self) {
+        self.find_network();
+        self.send(Event::NetworkAsked { polls: false });
     }
 
     fn previews(&self) -> bool {
-        let ancestors =
-            || std::iter::successors(self.node().and_then(|node| node.get_parent()), |node| node.get_parent());
         let previews_all = |node: Gd<Node>| node.is_class("SplineManager") && node.get("preview_only").booleanize();
-        Engine::singleton().is_editor_hint() && (self.building.get().preview_only || ancestors().any(previews_all))
+        let is_under_preview = || self.node().is_some_and(|node| ancestors(&node).any(previews_all));
+        Engine::singleton().is_editor_hint() && (self.building.get().preview_only || is_under_preview())
     }
 
     fn relink(&self) {
-        self.node().iter().for_each(|node| schedule::tell(self.id, Event::Linked((self.class.hosts)(node))));
+        if !self.is_freed() {
+            self.send(Event::Linked(self.source.hosts()));
+        }
     }
 
     /// Called for every property that is set by name, and for the setters that change how a node draws.
     pub fn property_set(&self, property: &StringName, value: &Variant) {
         if self.stage.note(property, value) {
-            schedule::tell(self.id, Event::Restyled);
+            self.send(Event::Restyled);
         }
     }
 
@@ -190,8 +204,7 @@ impl Spline {
     }
 
     pub fn start_afresh(&self) {
-        self.reader.start_afresh();
-        self.post(Change::Settings);
+        self.post(Change::Everything);
         self.tell_switches();
     }
 
@@ -204,17 +217,14 @@ impl Spline {
         self.send(Event::Clear);
     }
 
-    pub fn woke(&self, moment: Moment) {
-        self.send(Event::Woke(moment, schedule::clock()));
-    }
-
     pub fn bake(&self) -> Gd<Node3D> {
         self.input();
         self.branches().iter().for_each(|branch| drop(branch.input()));
+        self.ask_for_junctions();
         let input = self.reader.input();
         let (built, _kept_alive) = Builder::build_apart(self, &input);
         self.node().map_or_else(Node3D::new_alloc, |node| {
-            display::bake(&node, built, &input.reading.settings.body, &self.stage.appearance(&node))
+            display::bake(&node, built, &input.reading.body, &self.stage.appearance(&node))
         })
     }
 
@@ -222,7 +232,7 @@ impl Spline {
         let Some(mut node) = self.node() else { return };
         match what {
             Node3DNotification::ENTER_TREE => {
-                TREE_CHANGES.fetch_add(1, Ordering::Relaxed);
+                self.send(Event::Entering);
                 self.post(Change::Place);
                 self.find_network();
                 let count = if self.builder.has_built() { 1 } else { saved_chunk_count(&node) };
@@ -232,16 +242,10 @@ impl Spline {
                 self.tell_switches();
                 self.send(Event::Entered);
                 if self.reader.input().kind().rests_on_world() {
-                    schedule::tell(self.id, Event::WorldIsNew);
+                    self.send(Event::WorldIsNew);
                 }
-                self.tell_terrains();
             }
-            Node3DNotification::EXIT_TREE => {
-                TREE_CHANGES.fetch_add(1, Ordering::Relaxed);
-                schedule::tell(self.id, Event::Left);
-                schedule::tell_network(self.id);
-                self.tell_terrains();
-            }
+            Node3DNotification::EXIT_TREE => self.send(Event::Left),
             Node3DNotification::PARENTED | Node3DNotification::UNPARENTED => {
                 self.post(Change::Place);
                 self.relink();
@@ -252,16 +256,15 @@ impl Spline {
                 if self.reader.depends_on_place() {
                     self.post(Change::Place);
                 }
-                schedule::tell_network(self.id);
-                self.tell_terrains();
+                self.send(Event::Moved);
                 self.riders.follow_move();
             }
+            Node3DNotification::LOCAL_TRANSFORM_CHANGED => self.send(Event::Moved),
             Node3DNotification::EDITOR_PRE_SAVE => {
                 let is_lightmapped = self.input().reading.settings.options.finish.texel_size.is_some();
                 self.stage.prepare_to_save(&node, &node.clone().upcast(), is_lightmapped);
             }
             Node3DNotification::PREDELETE => {
-                self.tell_terrains();
                 self.node.take();
                 schedule::unregister(self.id);
                 self.builder.release();
@@ -273,36 +276,7 @@ impl Spline {
     }
 
     fn send(&self, event: Event) {
-        schedule::send(self.id, event, |id, action| match id == self.id {
-            true => self.perform(action),
-            false => (self.class.find)(id)?.perform(action),
-        });
-    }
-
-    fn perform(&self, action: Action) -> Option<Event> {
-        let mut node = self.node()?;
-        match action {
-            Action::Poll { is_quick } => return Some(self.reader.poll(self, &node, is_quick)),
-            Action::Read { is_stale: true, refused } => self.reader.read(self, &node, &refused),
-            Action::Build(order) => return Some(Event::Built(self.build(order), schedule::clock())),
-            Action::Publish(publish) => {
-                self.stage.publish(&mut node, publish);
-                self.announce_warnings();
-            }
-            // A node takes no new children while its own are entering or leaving the tree.
-            Action::Attach { is_live } if is_live || !node.is_inside_tree() => {
-                self.stage.attach(&node);
-                self.node().iter().filter(|_| is_live).for_each(|node| self.reader.watch(self, node));
-            }
-            Action::Signal => {
-                self.tell_terrains();
-                self.riders.place_all();
-                self.node()?.emit_signal("rebuilt", &[]);
-            }
-            Action::Probe => return self.probe(),
-            Action::Read { .. } | Action::Attach { .. } | Action::Wake(_) | Action::Resume(_) => {}
-        }
-        None
+        schedule::send(self.id, event);
     }
 
     fn build(&self, order: Order) -> Outcome {
@@ -310,22 +284,25 @@ impl Spline {
             self.stage.pose(&bones);
             return outcome;
         }
-        let Showing { built, settings, is_provisional } = match self.builder.build(self, order) {
+        let Showing { built, body, is_provisional } = match self.builder.build(self, order) {
             Ok(showing) => showing,
             Err(outcome) => return outcome,
         };
         self.call_problem.take();
         if let Some(mut node) = self.node() {
             let min_chunks = if is_provisional { saved_chunk_count(&node) } else { 1 };
-            self.stage.show(&mut node, built, &settings.body, min_chunks, Pace::of(order));
+            self.stage.show(&mut node, built, &body, min_chunks, Pace::of(order));
         }
         Outcome::Shown { is_provisional }
     }
 
     /// Asks the world again at once, if it rests on that.
     pub fn probe_now(&self) {
-        let event = self.input().kind().rests_on_world().then(|| self.probe());
-        event.flatten().into_iter().for_each(|event| self.send(event));
+        if self.input().kind().rests_on_world()
+            && let Some(change) = self.probe()
+        {
+            self.send(change);
+        }
     }
 
     /// Asks the world again. If it answers differently, that is a new input.
@@ -338,16 +315,49 @@ impl Spline {
         if new.is_provisional() || is_same || !Rc::ptr_eq(&old, &self.reader.input()) {
             return None;
         }
-        self.reader.replace(self, new);
+        self.reader.replace(new);
         Some(Event::WorldChanged { was_shown })
     }
+}
 
-    fn announce_warnings(&self) {
-        if Engine::singleton().is_editor_hint() {
-            let warnings = self.describe_problems(&self.reader.input());
-            if self.announced_warnings.replace(warnings.clone()) != warnings {
-                self.node().iter_mut().for_each(|node| node.update_configuration_warnings());
+impl Task for Spline {
+    fn perform(&self, action: Action) -> Option<Event> {
+        let mut node = self.node()?;
+        match action {
+            Action::Poll { is_quick } => {
+                // Outside the tree, nothing reports that an ancestor has a new parent.
+                if !node.is_inside_tree() {
+                    self.find_network();
+                }
+                return Some(self.reader.poll(self, &node, is_quick));
             }
+            Action::Read { refused } => {
+                self.reader.read(self, &node, &refused);
+                let input = self.reader.input();
+                let kind = input.kind();
+                return Some(Event::Read(GroundUse { shapes: kind.shapes_ground(), rests: kind.rests_on_world() }));
+            }
+            Action::Build(order) => return Some(Event::Built(self.build(order), schedule::clock())),
+            Action::Publish(publish) => {
+                let backlog = self.stage.publish(&mut node, publish);
+                self.announced_warnings.update_in_editor(self.id, || self.describe_problems(&self.reader.input()));
+                return backlog;
+            }
+            Action::CatchUp(catch_up) => return self.stage.catch_up(&mut node, catch_up),
+            // A node takes no new children while its own are entering or leaving the tree.
+            Action::Attach { is_live } if is_live || !node.is_inside_tree() => {
+                self.stage.attach(&node);
+                if is_live {
+                    self.reader.watch(self, &self.node()?);
+                }
+            }
+            Action::Signal => {
+                self.riders.place_all();
+                self.node()?.emit_signal("rebuilt", &[]);
+            }
+            Action::Probe => return self.probe(),
+            _ => {}
         }
+        None
     }
 }

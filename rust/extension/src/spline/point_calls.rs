@@ -78,7 +78,7 @@ impl Spline {
     /// Gives each array beside `points` the value that is returned for it.
     pub(super) fn set_beside(&self, value: impl Fn(&dyn SideArray) -> Option<Variant>) {
         let (Some(mut node), mut values) = (self.node(), Vec::new()) else { return };
-        (self.class.arrays)(&node, &mut |_, beside| {
+        self.source.arrays(&mut |_, beside| {
             values.extend(beside.iter().filter_map(|&array| Some((array.name(), value(array)?))))
         });
         values.iter().for_each(|(name, value)| node.set(*name, value));

@@ -18,8 +18,8 @@ impl Spline {
     /// Those that its class has an array for.
     pub fn point_properties(&self) -> Array<StringName> {
         let mut properties = Array::new();
-        if let Some(node) = self.node() {
-            (self.class.arrays)(&node, &mut |_, beside| {
+        if !self.is_freed() {
+            self.source.arrays(&mut |_, beside| {
                 properties.extend(beside.iter().map(|array| StringName::from(array.property())));
             });
         }
@@ -33,8 +33,8 @@ impl Spline {
             let of_node =
                 |node: Option<Gd<Node3D>>| node.filter(|it| it.is_class("SplinePoint")).map(|it| it.get(property));
             values.extend(nodes.into_iter().map(|node| of_node(node).unwrap_or_else(|| unset.clone())));
-        } else if let Some(node) = self.node() {
-            (self.class.arrays)(&node, &mut |_, beside| {
+        } else if !self.is_freed() {
+            self.source.arrays(&mut |_, beside| {
                 let array = beside.iter().find(|array| *property == array.property());
                 let value = |index| array.and_then(|array| array.value(index)).unwrap_or_else(|| unset.clone());
                 values.extend(indices.clone().map(value));

@@ -16,7 +16,7 @@ impl Spline {
     /// The input as it is now, whether or not the mesh has caught up.
     pub fn input(&self) -> Rc<Input> {
         if self.node().is_some_and(|node| !self.reader.is_current(self, &node)) {
-            self.send(Event::Asked);
+            schedule::send(self.id, Event::Asked);
         }
         self.reader.input()
     }
@@ -25,10 +25,10 @@ impl Spline {
         // Roads of one network would climb on each other, and so move the junctions that cut them.
         let is_apart = |id| schedule::network_of(id).is_none_or(|its| Some(its) != schedule::network_of(self.id));
         let is_scenery =
-            |id| (self.class.find)(id).is_some_and(|it| it.reader.input().kind().is_scenery() && is_apart(id));
+            |id| schedule::find::<Spline>(id).is_some_and(|it| it.reader.input().kind().is_scenery() && is_apart(id));
         match input.kind().rests_on_world().then(|| self.node()).flatten() {
             Some(node) => input.spline_path(&node.upcast(), &is_scenery),
-            None => input.in_the_air.get().clone(),
+            None => input.undraped.get().clone(),
         }
     }
 
@@ -38,7 +38,7 @@ impl Spline {
 
     /// The segmented path after every change that has been reported. It is quicker, since it asks no plain child whether it has moved.
     pub fn reported_path(&self) -> Arc<SegmentedPath> {
-        if schedule::mark_dirty(self.id, |dirty| dirty.is_any) {
+        if schedule::with_dirty_flags(self.id, |dirty| dirty.is_any) {
             self.spline_path()
         } else {
             self.spline_path_of(&self.reader.input())
@@ -47,7 +47,7 @@ impl Spline {
 
     /// The splines whose paths depend directly on this one's.
     pub fn branches(&self) -> Vec<Rc<Self>> {
-        schedule::branches(self.id).into_iter().filter_map(self.class.find).collect()
+        schedule::find_all(|scheduler| scheduler.branches(schedule::key(self.id)))
     }
 
     pub(super) fn branch_nodes(&self) -> Vec<Gd<Node>> {

@@ -16,9 +16,11 @@ use super::point_calls::children_are_the_points;
 use crate::control::arrays::read_beside;
 use crate::control::{self, Children, Watch, differ, relative_transform};
 use crate::convert::vec3s;
+use crate::display::BodySettings;
 use crate::internal;
 use crate::schedule::{self, DirtyFlags};
 
+#[derive(Default)]
 pub struct Reader {
     input: RefCell<Rc<Input>>,
     children: RefCell<Children>,
@@ -29,16 +31,6 @@ pub struct Reader {
     transforms: RefCell<Vec<Transform3D>>,
     /// On `source_path`, and on the node that the kind watches.
     watches: Cell<[Option<Watch>; 2]>,
-    /// The next reading keeps nothing of the last.
-    starts_afresh: Cell<bool>,
-}
-
-impl Default for Reader {
-    fn default() -> Self {
-        let (children, arrays, hosts, transforms, watches, starts_afresh) = Default::default();
-        let input = RefCell::new(Rc::new(Input::new(Reading::default(), None)));
-        Self { input, children, arrays, hosts, transforms, watches, starts_afresh }
-    }
 }
 
 impl Reader {
@@ -47,9 +39,8 @@ impl Reader {
         self.input.borrow().clone()
     }
 
-    pub fn replace(&self, spline: &Spline, input: Rc<Input>) {
+    pub fn replace(&self, input: Rc<Input>) {
         self.input.replace(input);
-        schedule::tell_network(spline.id);
     }
 
     /// The children as they were last listed. No call that can run the user's code may be made while this is held.
@@ -61,25 +52,26 @@ impl Reader {
         self.hosts.borrow().clone()
     }
 
-    pub fn start_afresh(&self) {
-        self.starts_afresh.set(true);
-    }
-
     pub fn depends_on_place(&self) -> bool {
         !self.transforms.borrow().is_empty()
     }
 
+    /// Whether some of its points can move with no report until later in the frame.
+    pub fn has_silent_points(&self) -> bool {
+        self.children.borrow().has_silent_points() || self.input().reading.source == PointSource::Path
+    }
+
     /// Whether the last reading holds, and depends on no other spline.
     pub fn is_current(&self, spline: &Spline, node: &Gd<MeshInstance3D>) -> bool {
-        !schedule::mark_dirty(spline.id, |dirty| dirty.is_any)
+        !schedule::with_dirty_flags(spline.id, |dirty| dirty.is_any)
             && self.hosts.borrow().is_empty()
-            && self.poll(spline, node, false) == Event::Polled { hosts: Vec::new(), has_moved: false }
+            && self.poll(spline, node, false) == Event::UNMOVED
     }
 
     /// Watchers hear of a move only later in the frame, and a query must see it at once.
     pub fn poll(&self, spline: &Spline, node: &Gd<MeshInstance3D>, is_quick: bool) -> Event {
-        let hosts = (spline.class.hosts)(node);
-        let (is_read_whole, names_all) = schedule::mark_dirty(spline.id, |dirty| {
+        let hosts = spline.source.hosts();
+        let (is_read_whole, names_all) = schedule::with_dirty_flags(spline.id, |dirty| {
             (dirty.settings || dirty.children, dirty.is_any && !dirty.may_hide_moves)
         });
         let mut has_moved = false;
@@ -89,7 +81,7 @@ impl Reader {
             has_moved =
                 !moved.is_empty() || before.len() != now.len() || before.iter().zip(now).any(|(&a, b)| differ(a, b));
             if !moved.is_empty() {
-                schedule::mark_dirty(spline.id, |dirty| dirty.points.extend(moved));
+                schedule::with_dirty_flags(spline.id, |dirty| dirty.points.extend(moved));
             }
         }
         self.hosts.borrow_mut().clone_from(&hosts);
@@ -98,7 +90,7 @@ impl Reader {
 
     /// Lists the children again, if they have changed.
     pub fn list_children(&self, spline: &Spline, node: &Gd<MeshInstance3D>) {
-        if schedule::mark_dirty(spline.id, |dirty| std::mem::take(&mut dirty.children)) {
+        if schedule::with_dirty_flags(spline.id, |dirty| std::mem::take(&mut dirty.children)) {
             self.children.borrow_mut().list(node);
         }
     }
@@ -106,13 +98,13 @@ impl Reader {
     /// Notes a control point that the spline itself has just added or removed.
     pub fn patch_children(&self, spline: &Spline, index: usize, added: Option<Gd<Node3D>>) {
         // A handler may have asked for the list meanwhile, and then it is right already.
-        if schedule::mark_dirty(spline.id, |dirty| std::mem::take(&mut dirty.children)) {
+        if schedule::with_dirty_flags(spline.id, |dirty| std::mem::take(&mut dirty.children)) {
             self.children.borrow_mut().patch(index, added);
         }
     }
 
     pub fn read(&self, spline: &Spline, node: &Gd<MeshInstance3D>, refused: &[Host]) {
-        let dirty = schedule::mark_dirty(spline.id, std::mem::take);
+        let dirty = schedule::with_dirty_flags(spline.id, std::mem::take);
         let mut settings = self.input().reading.settings.clone();
         if dirty.settings {
             settings = self.read_settings(spline, node, &settings);
@@ -121,29 +113,34 @@ impl Reader {
         if !node.is_instance_valid() {
             return;
         }
+        let mut body = self.input().reading.body.clone();
+        if dirty.settings || dirty.body {
+            body = Rc::new(BodySettings { surfaces: settings.sources.surfaces.clone(), ..spline.source.body() });
+        }
         let (mut points, source, mut warnings) = self.read_points(spline, node, &settings, &dirty);
         let joints = settings.kind.surround(spline, refused, &mut points, &mut warnings);
         let old = self.input();
-        let mut reading = Reading { settings, points, source, joints, warnings, placement: old.reading.placement };
+        let mut reading =
+            Reading { settings, body, points, source, joints, warnings, placement: old.reading.placement };
         reading.placement = placement(&reading, node);
         self.transforms.replace(transforms(&reading, &self.hosts.borrow(), node));
-        let earlier = (!self.starts_afresh.take()).then_some(&*old);
+        let earlier = if dirty.everything { None } else { Some(&*old) };
         if earlier.is_none_or(|old| old.reading != reading) {
             // With the very same points, a change of material or trim needs no measuring.
-            if dirty.settings && old.reading.points == reading.points {
+            if (dirty.settings || dirty.body) && old.reading.points == reading.points {
                 reading.points = old.reading.points.clone();
             }
-            self.replace(spline, Rc::new(Input::new(reading, earlier)));
+            self.replace(Rc::new(Input::new(reading, earlier)));
         }
 
         let (grandchildren, retired) = self.children.borrow_mut().take_leftovers();
         // A branch hears nothing when the point that it hangs under is given to a spline.
-        grandchildren.into_iter().filter_map(spline.class.find).for_each(|branch| branch.relink());
+        grandchildren.into_iter().filter_map(schedule::find::<Spline>).for_each(|branch| branch.relink());
         drop(retired);
     }
 
     fn read_settings(&self, spline: &Spline, node: &Gd<MeshInstance3D>, old: &Settings) -> Rc<Settings> {
-        let mut settings = (spline.class.settings)(node);
+        let mut settings = spline.source.settings();
         if let Some(path) = settings.source_path.get() {
             settings.sources.watch_signal(path.instance_id(), "curve_changed");
             path.get_curve().iter().for_each(|curve| settings.sources.watch(curve));
@@ -163,7 +160,7 @@ impl Reader {
         dirty: &DirtyFlags,
     ) -> (Arc<ControlPoints>, PointSource, Warnings) {
         if dirty.settings || dirty.arrays {
-            (spline.class.arrays)(node, &mut |positions, beside| {
+            spline.source.arrays(&mut |positions, beside| {
                 let (mut points, mut warnings) = (settings.blank.with_positions(vec3s(positions)), Warnings::default());
                 read_beside(beside, "points", &mut points, &mut warnings);
                 self.arrays.replace((Arc::new(points), warnings));
@@ -181,9 +178,9 @@ impl Reader {
                 // With `points`, the arrays are theirs.
                 if own.positions.is_empty() {
                     warnings = Warnings::default();
-                    (spline.class.arrays)(node, &mut |_, beside| {
-                        read_beside(beside, "source_path", &mut points, &mut warnings)
-                    });
+                    spline
+                        .source
+                        .arrays(&mut |_, beside| read_beside(beside, "source_path", &mut points, &mut warnings));
                 }
                 (Arc::new(points), PointSource::Path, "source_path overrides")
             }

@@ -13,6 +13,7 @@ use super::{PointSource, Spline};
 use crate::control::point_nodes::{Leftovers, has_usage, move_under};
 use crate::control::relative_transform;
 use crate::convert::{affine, vec3};
+use crate::schedule;
 
 /// The properties that say where the mesh starts and ends, as fractions of the length.
 const TRIMS: [&str; 2] = ["trim_start", "trim_end"];
@@ -25,7 +26,7 @@ impl Spline {
             course.split(if is_draped { course.distance_over(&spline_path, distance) } else { distance })?;
         let (origin, trims, riders) = ([Origin::of(self)], trims(&node, spline_path.length()), self.riders.all());
         let mut rest = self.add_twin(&node)?;
-        let Some(rest_spline) = (self.class.find)(rest.instance_id()) else { return Ok(rest) };
+        let Some(rest_spline) = schedule::find::<Spline>(rest.instance_id()) else { return Ok(rest) };
         rest_spline.write(&second, &origin, [true, false], leftovers);
         self.write(&first, &origin, [false, true], leftovers);
         self.reset_end(&mut rest, 0);
@@ -43,7 +44,7 @@ impl Spline {
     pub fn join(self: &Rc<Self>, other: Option<Gd<Node3D>>, leftovers: Leftovers) -> Result<()> {
         let (mut node, course) = self.course()?;
         let other = other.filter(|other| other.get_class() == node.get_class());
-        let other = other.and_then(|other| (self.class.find)(other.instance_id()));
+        let other = other.and_then(|other| schedule::find::<Spline>(other.instance_id()));
         let other = other.ok_or_else(|| Problem::new(format!("the other spline must be a {}.", node.get_class())))?;
         let (other_node, other_course) = other.course().map_err(|problem| problem.within("the other spline"))?;
         if other.id == self.id || other_node.is_ancestor_of(&node) || other_node.is_queued_for_deletion() {
@@ -53,7 +54,7 @@ impl Spline {
         let joined = course.join(other_course, affine(to_this))?;
         let (lengths, riders) = ([self, &other].map(|spline| spline.spline_path().length()), other.riders.all());
         let [start, end] = [trims(&node, lengths[0])[0], trims(&other_node, lengths[1])[1]];
-        let ends = self.class.end_properties[1].iter().map(|&name| (name, other_node.get(name)));
+        let ends = self.source.end_properties()[1].iter().map(|&name| (name, other_node.get(name)));
         ends.for_each(|(name, value)| node.set(name, &value));
         pool_join_ids(&mut node, &other_node);
         self.write(&joined, &[Origin::of(self), Origin::of(&other)], [false; 2], leftovers);
@@ -130,7 +131,7 @@ impl Spline {
     /// `end` is 0 for the start and 1 for the end.
     fn reset_end(&self, node: &mut Gd<MeshInstance3D>, end: usize) {
         let class = StringName::from(&node.get_class());
-        for &name in self.class.end_properties[end] {
+        for &name in self.source.end_properties()[end] {
             node.set(name, &ClassDb::singleton().class_get_property_default_value(&class, name));
         }
     }

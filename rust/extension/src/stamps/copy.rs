@@ -38,9 +38,17 @@ impl ShapeOwner {
             && self.body.shape_owner_get_shape(self.id, 0) == Some(shape.clone().upcast())
     }
 
-    fn set(&mut self, shape: &Gd<Shape3D>) {
+    fn swap(&mut self, old: &Gd<Shape3D>, new: &Gd<Shape3D>) {
         self.body.shape_owner_clear_shapes(self.id);
-        self.body.shape_owner_add_shape(self.id, shape);
+        self.body.shape_owner_add_shape(self.id, new);
+        // Giving a shape its data again does what each engine leaves undone. Jolt lets go of what it built from the old
+        // one, which is nearly as large as the heights. Godot Physics lets rays see the new one before its next step.
+        let is_jolt =
+            ProjectSettings::singleton().get_setting("physics/3d/physics_engine").to_string() == "Jolt Physics";
+        let shape = if is_jolt { old.get_rid() } else { new.get_rid() };
+        let mut server = PhysicsServer3D::singleton();
+        let data = server.shape_get_data(shape);
+        server.shape_set_data(shape, &data);
     }
 }
 
@@ -58,8 +66,7 @@ impl ShapedCopy {
         let upload = move || {
             fill();
             if let Some(mut owner) = ShapeOwner::of(collider).filter(|owner| !owner.has(&shape)) {
-                owner.set(&shape.upcast());
-                release_physics_cache(&own_shape);
+                owner.swap(&own_shape.upcast(), &shape.upcast());
             }
         };
         (changed, Box::new(upload))
@@ -71,22 +78,13 @@ impl ShapedCopy {
     }
 }
 
-/// Jolt keeps what it has built from a shape, which is nearly as large as the heights, until the shape is given data again.
-fn release_physics_cache(shape: &Gd<HeightMapShape3D>) {
-    let mut server = PhysicsServer3D::singleton();
-    if ProjectSettings::singleton().get_setting("physics/3d/physics_engine").to_string() == "Jolt Physics" {
-        let data = server.shape_get_data(shape.get_rid());
-        server.shape_set_data(shape.get_rid(), &data);
-    }
-}
-
 impl Drop for ShapedCopy {
     fn drop(&mut self) {
         if let Some(mut owner) = ShapeOwner::of(self.collider).filter(|owner| owner.has(&self.shape))
             && let Ok(collider) = Gd::<CollisionShape3D>::try_from_instance_id(self.collider)
             && let Some(own) = collider.get_shape()
         {
-            owner.set(&own);
+            owner.swap(&self.shape.clone().upcast(), &own);
         }
     }
 }

@@ -5,10 +5,12 @@ use std::collections::BTreeMap;
 use godot::classes::HeightMapShape3D;
 use godot::prelude::*;
 use splineworks_path::{Problem, Result};
+use splineworks_scheduler::Event;
 use splineworks_terrain::{Covered, Grid, Map, Stamper, TileBox, Tiles, Work, differing_tiles};
 
 use super::copy::ShapedCopy;
 use crate::adapters::{EngineTerrain, HeightMap, Upload};
+use crate::schedule;
 use crate::workers::POOL;
 
 /// What has happened to a ground since a `SplineTerrain` last asked.
@@ -256,8 +258,8 @@ impl Ground {
         covered.uncover(&mut *self.terrain, within);
         self.stale.extend(covered.tiles().into_iter().filter(|&tile| within.contains(tile)));
         self.terrain.derive_images();
-        for mut shaper in self.shapers.keys().filter_map(|&id| Gd::<Node>::try_from_instance_id(id).ok()) {
-            shaper.call_deferred("_update_ground", &[]);
+        for &shaper in self.shapers.keys() {
+            schedule::send(shaper, Event::Edited);
         }
     }
 

@@ -2,8 +2,6 @@
 
 use std::cell::RefCell;
 
-use std::rc::Rc;
-
 use godot::classes::{Material, MeshInstance3D};
 use godot::prelude::*;
 use splineworks_path::Problem;
@@ -19,7 +17,7 @@ use crate::workers::POOL;
 
 struct DrawnGround {
     holder: InternalChild<MeshInstance3D>,
-    stage: Rc<Stage>,
+    stage: Stage,
     relief: Relief,
     problem: Option<Problem>,
 }
@@ -33,7 +31,7 @@ impl Drawing {
         let Some((terrain, material)) = subject else { return };
         let mut shown = old.unwrap_or_else(|| {
             let holder = InternalChild::new(MeshInstance3D::new_alloc(), "Ground");
-            DrawnGround { holder, stage: Rc::default(), relief: Relief::default(), problem: None }
+            DrawnGround { holder, stage: Stage::default(), relief: Relief::default(), problem: None }
         });
         let Some(mut holder) = shown.holder.get() else { return };
         let update = shown.relief.update(&*terrain, material_id(Some(&material)), &settings::limits(), &POOL);

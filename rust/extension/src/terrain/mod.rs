@@ -1,6 +1,4 @@
 //! What a terrain node does: it keeps its target in step with the splines that shape the ground.
-//!
-//! As with a spline, the user's code may call back or free it during an upload, so no borrow is held over one.
 
 mod attachment;
 mod brushes;
@@ -11,8 +9,6 @@ mod works;
 
 use std::cell::{Cell, RefCell};
 use std::rc::Rc;
-use std::sync::Arc;
-use std::sync::atomic::Ordering;
 use std::time::Duration;
 
 use attachment::Attachment;
@@ -25,23 +21,20 @@ use migration::{LaterChanges, Migration};
 pub use permanent::resume_permanent_stamps;
 use permanent::{SplinePermanentStamps, stamp_for_good};
 use splineworks_path::{Problem, Result};
-use splineworks_scheduler::Clock;
+use splineworks_scheduler::{Action, Event, Outcome, Role, Switches, Work};
 use splineworks_terrain::{Grid, Stamper};
-pub use works::Class;
-use works::{Shapers, State};
+use works::{ShaperState, Shapers};
 
 use crate::adapters::{self, EngineTerrain};
-use crate::schedule;
+use crate::announced::AnnouncedWarnings;
+use crate::properties::NodeRef;
+use crate::schedule::{self, Task};
 use crate::stamps::{self, Changes, SharedGround};
-use crate::world::keepers::Keeper;
 
-/// How long the editor waits after an edit. Rebuilding a terrain's collision is too slow for every frame.
-const PAUSE: Duration = Duration::from_millis(200);
-/// HTerrain finishes a stroke on the GPU, in the frames after it ends. However slow those are, the editor waits for them.
-const PAUSE_FRAMES: u64 = 3;
-
-#[derive(Clone, Default)]
+/// The node's properties.
+#[derive(Clone)]
 pub struct Settings {
+    pub target: NodeRef<Node>,
     pub auto_update: bool,
     pub material: Option<Gd<Material>>,
 }
@@ -60,12 +53,11 @@ enum Shaping {
     NotYet,
     Shaped,
     /// The user's own ground stays until the splines differ from these.
-    Restored(Vec<State>),
+    Restored(Vec<ShaperState>),
 }
 
 pub struct Terrain {
-    pub keeper: Arc<Keeper>,
-    class: &'static Class,
+    id: InstanceId,
     settings: RefCell<Settings>,
     pub migration: Migration,
     attachment: Attachment,
@@ -75,28 +67,24 @@ pub struct Terrain {
     seen: Cell<Option<(InstanceId, Grid)>>,
     /// The settings have changed since the ground was drawn.
     needs_redraw: Cell<bool>,
-    is_updating: Cell<bool>,
-    /// When an update was last put off: in the editor until edits pause, and in a game until the next frame.
-    put_off_at: Cell<Option<Clock>>,
     announced_chunks: AnnouncedChunks,
     refusal: RefCell<Option<Problem>>,
-    announced_warnings: RefCell<PackedStringArray>,
+    announced_warnings: AnnouncedWarnings,
 }
 
 impl Terrain {
     /// Those that `notify` acts on.
     pub const NOTIFICATIONS: [Node3DNotification; 5] = [
+        Node3DNotification::ENTER_TREE,
         Node3DNotification::POST_ENTER_TREE,
         Node3DNotification::EXIT_TREE,
-        Node3DNotification::INTERNAL_PROCESS,
         Node3DNotification::EDITOR_PRE_SAVE,
         Node3DNotification::PREDELETE,
     ];
 
-    pub fn new(id: InstanceId, class: &'static Class, settings: Settings) -> Rc<Self> {
-        Rc::new(Self {
-            keeper: Keeper::register(id),
-            class,
+    pub fn new(id: InstanceId, settings: Settings) -> Rc<Self> {
+        let terrain = Self {
+            id,
             settings: RefCell::new(settings),
             migration: Migration::default(),
             attachment: Attachment::new(id),
@@ -104,20 +92,36 @@ impl Terrain {
             drawing: Drawing::default(),
             seen: Cell::default(),
             needs_redraw: Cell::default(),
-            is_updating: Cell::default(),
-            put_off_at: Cell::default(),
             announced_chunks: AnnouncedChunks::default(),
             refusal: RefCell::default(),
-            announced_warnings: RefCell::default(),
-        })
+            announced_warnings: AnnouncedWarnings::default(),
+        };
+        let terrain = schedule::register(id, Role::Terrain, terrain);
+        terrain.tell_switches();
+        terrain
+    }
+
+    fn send(&self, event: Event) {
+        schedule::send(self.id, event);
+    }
+
+    /// Even with `auto_update` off it follows the user's own ground. Rebuilding a terrain's collision is too slow for every
+    /// frame of a drag, but a scene that opens in the editor is shaped at once.
+    fn tell_switches(&self) {
+        let waits_for_pause = Engine::singleton().is_editor_hint() && self.attachment.ground().is_some();
+        self.send(Event::Switched(Switches { auto_update: true, waits_for_pause, ..Switches::default() }));
+    }
+
+    fn target(&self) -> Option<Gd<Node>> {
+        self.settings.borrow().target.get()
     }
 
     fn node(&self) -> Option<Gd<Node3D>> {
-        Gd::try_from_instance_id(self.keeper.id).ok()
+        Gd::try_from_instance_id(self.id).ok()
     }
 
     fn open(&self) -> Result<Box<dyn EngineTerrain>> {
-        let opened = self.keeper.target().ok_or_else(|| Problem::new("is not set")).and_then(|target| {
+        let opened = self.target().ok_or_else(|| Problem::new("is not set")).and_then(|target| {
             let others = "is no Terrain3D, HTerrain or CollisionShape3D";
             adapters::open(&target).unwrap_or_else(|| Err(Problem::new(others)))
         });
@@ -127,8 +131,8 @@ impl Terrain {
     pub fn notify(&self, what: Node3DNotification) {
         let Some(mut node) = self.node() else { return };
         match what {
+            Node3DNotification::ENTER_TREE => self.send(Event::Entering),
             Node3DNotification::POST_ENTER_TREE => {
-                node.set_process_internal(true);
                 if Engine::singleton().is_editor_hint() {
                     brushes::listen(&node);
                 }
@@ -136,17 +140,20 @@ impl Terrain {
                 if let Ok(terrain) = self.open() {
                     _ = self.migrate(&*terrain, Goal::Follow);
                 }
-                self.keeper.wake();
+                self.tell_switches();
+                self.send(Event::Entered);
             }
-            Node3DNotification::EXIT_TREE => drop(node.call_deferred("_check_left", &[])),
-            Node3DNotification::INTERNAL_PROCESS => self.poll(&mut node),
+            Node3DNotification::EXIT_TREE => {
+                self.send(Event::Left);
+                node.call_deferred("_check_left", &[]);
+            }
             Node3DNotification::EDITOR_PRE_SAVE => {
                 if let Ok(terrain) = self.open() {
                     self.migration.save_ground(&*terrain);
                 }
             }
             Node3DNotification::PREDELETE => {
-                self.keeper.unregister();
+                schedule::unregister(self.id);
                 self.attachment.detach();
                 self.drawing.release();
             }
@@ -158,69 +165,47 @@ impl Terrain {
     /// scene may show those images.
     pub fn check_left(&self) {
         let has_left = self.node().is_some_and(|node| !node.is_inside_tree());
-        let is_target_live = self.keeper.target().is_some_and(|target| target.is_inside_tree());
+        let is_target_live = self.target().is_some_and(|target| target.is_inside_tree());
         if has_left && (is_target_live || self.attachment.stamps_in_place()) {
             self.attachment.detach();
         }
     }
 
-    pub fn settings_changed(&self, settings: Settings) {
+    pub fn set_settings(&self, settings: Settings) {
         self.settings.replace(settings);
         self.needs_redraw.set(true);
-        self.keeper.wake();
+        self.send(Event::Edited);
     }
 
     pub fn hear_of_edit(&self) {
         if self.attachment.hear_of_edit() {
-            self.keeper.wake();
+            self.send(Event::Edited);
         }
     }
 
     /// No signal says that the target has moved, or has another shape or other images.
-    fn poll(&self, node: &mut Gd<Node3D>) {
+    fn poll(&self) -> Event {
         self.announced_chunks.take();
         let terrain = self.open().ok();
+        if Engine::singleton().is_editor_hint() {
+            if Input::singleton().is_anything_pressed() {
+                self.send(Event::Dragging);
+            }
+            if terrain.as_deref().is_some_and(brushes::is_under_dialog) {
+                self.lift();
+            }
+        }
         let has_moved = terrain.as_ref().map(|terrain| (terrain.key(), terrain.grid())) != self.seen.get();
-        let is_behind = has_moved || terrain.as_deref().is_some_and(|terrain| self.attachment.is_behind(terrain));
-        let now = schedule::clock();
-        match self.put_off_at.get() {
-            None if is_behind => self.keeper.wake(),
-            Some(_) if Engine::singleton().is_editor_hint() && Input::singleton().is_anything_pressed() => {
-                self.put_off_at.set(Some(now));
-            }
-            Some(then) if !Engine::singleton().is_editor_hint() || has_paused(then, now) => {
-                // A handler could not free the node during its own notification.
-                node.call_deferred("_follow_now", &[]);
-            }
-            _ => {}
-        }
-        if Engine::singleton().is_editor_hint() && terrain.as_deref().is_some_and(brushes::is_under_dialog) {
-            self.lift();
-        }
-    }
-
-    pub fn woke(&self) {
-        self.keeper.is_due.store(false, Ordering::Relaxed);
-        if Engine::singleton().is_editor_hint() && self.attachment.ground().is_some() || self.put_off_at.get().is_some()
-        {
-            self.put_off_at.set(Some(schedule::clock()));
-        } else {
-            self.follow_now();
-        }
-    }
-
-    pub fn follow_now(&self) {
-        if self.node().is_some_and(|node| node.is_inside_tree()) {
-            self.pursue(Goal::Follow);
-        }
+        let is_behind = terrain.as_deref().is_some_and(|terrain| self.attachment.is_behind(terrain));
+        Event::Polled { hosts: Vec::new(), has_moved: has_moved || is_behind }
     }
 
     pub fn apply(&self) {
-        self.pursue(Goal::Apply);
+        self.send(Event::Rebuild);
     }
 
     pub fn restore(&self) {
-        self.pursue(Goal::Restore);
+        self.send(Event::Clear);
     }
 
     pub fn is_shaped(&self) -> bool {
@@ -232,22 +217,16 @@ impl Terrain {
         self.shaping.replace(if is_shaped { Shaping::Shaped } else { Shaping::NotYet });
     }
 
-    fn pursue(&self, goal: Goal) {
-        if self.is_updating.replace(true) {
-            return self.put_off_at.set(Some(schedule::clock()));
-        }
-        self.put_off_at.take();
-        let outcome = self.update(goal);
+    fn build(&self, work: Work) -> Outcome {
+        let outcome = self.update(match work {
+            Work::Everything => Goal::Apply,
+            Work::Clear => Goal::Restore,
+            _ => Goal::Follow,
+        });
         self.refusal.replace(outcome.as_ref().err().cloned());
         self.announce_warnings();
-        self.is_updating.set(false);
-        if let (Ok(true), Some(mut node)) = (outcome, self.node()) {
-            node.emit_signal("applied", &[]);
-            // A handler that edits the ground would otherwise set itself off again, and the frame might never end.
-            if self.keeper.is_due.load(Ordering::Relaxed) && goal == Goal::Follow {
-                self.put_off_at.set(Some(schedule::clock()));
-            }
-        }
+        self.tell_switches();
+        if outcome == Ok(true) { Outcome::Shown { is_provisional: false } } else { Outcome::Unchanged }
     }
 
     /// True if `applied` is to be emitted.
@@ -256,6 +235,9 @@ impl Terrain {
         let terrain = self.open().ok();
         let place = terrain.as_ref().map(|terrain| (terrain.key(), terrain.grid()));
         let has_moved = self.seen.replace(place) != place;
+        if has_moved {
+            self.send(Event::Moved);
+        }
         let migrated = terrain.map_or(Ok(()), |terrain| self.migrate(&*terrain, goal));
         // A migration has given it other heights.
         let (Ok(()), Ok(terrain)) = (&migrated, self.open()) else {
@@ -270,11 +252,11 @@ impl Terrain {
         if self.node().is_none() {
             return Ok(false);
         }
-        let Changes { tiles, is_own_unknown, .. } = ground.change(|ground| ground.take_changes(self.keeper.id));
+        let Changes { tiles, is_own_unknown, .. } = ground.change(|ground| ground.take_changes(self.id));
         if has_moved || is_own_unknown {
-            works::tell_resting(&node, self.class, None);
+            works::tell_resting(&node, None);
         } else if let Some(bounds) = grid.world_bounds(&tiles) {
-            works::tell_resting(&node, self.class, Some(bounds));
+            works::tell_resting(&node, Some(bounds));
         }
         if self.needs_redraw.take() || has_moved || is_own_unknown || !tiles.is_empty() {
             self.draw();
@@ -301,7 +283,7 @@ impl Terrain {
         goal: Goal,
         has_moved: bool,
     ) -> Result<bool> {
-        let (id, shapers) = (self.keeper.id, Shapers::find(node, self.class));
+        let (id, shapers) = (self.id, Shapers::find(node, self.target()));
         let auto_update = self.settings.borrow().auto_update;
         let takes_splines = match (goal, &*self.shaping.borrow()) {
             (Goal::Apply, _) => true,
@@ -340,7 +322,7 @@ impl Terrain {
     }
 
     fn can_draw(&self) -> bool {
-        self.keeper.target().is_some_and(|target| target.is_class("CollisionShape3D"))
+        self.target().is_some_and(|target| target.is_class("CollisionShape3D"))
     }
 
     /// The target with its stamps.
@@ -362,7 +344,7 @@ impl Terrain {
     fn lift(&self) {
         if let Some(ground) = self.attachment.ground() {
             ground.change(|ground| ground.set_lifted(true));
-            self.put_off_at.set(Some(schedule::clock()));
+            self.send(Event::Edited);
         }
     }
 
@@ -387,7 +369,7 @@ impl Terrain {
         if self.migrate(&*terrain, Goal::Follow).is_err() {
             self.migration.dismiss(&mut *terrain);
             self.refusal.take();
-            self.keeper.wake();
+            self.send(Event::Edited);
         } else if let (Some(beds), Ok(terrain)) = (self.shown_beds(), self.open()) {
             stamp_for_good(terrain, &beds);
         }
@@ -403,49 +385,57 @@ impl Terrain {
         if let Ok(mut terrain) = self.open() {
             self.migration.undo_dismissal(&mut *terrain);
         }
-        self.keeper.wake();
+        self.send(Event::Edited);
     }
 
     /// None if there are none.
     fn shown_beds(&self) -> Option<Stamper> {
-        self.attachment.ground()?.read(|ground| ground.beds_of(self.keeper.id)).filter(|beds| !beds.is_empty())
+        self.attachment.ground()?.read(|ground| ground.beds_of(self.id)).filter(|beds| !beds.is_empty())
     }
 
     /// For the editor: as `SplinePermanentStamps::add`, for the stamps of some splines, or with None all that show.
     pub fn permanent_stamp(&self, splines: Option<&[InstanceId]>) -> Option<Callable> {
-        self.follow_now();
+        self.send(Event::UpdateNow);
         let beds = match splines {
             None => self.shown_beds()?,
             Some(splines) => {
                 let (grid, mut beds) = (self.open().ok()?.grid(), Stamper::default());
-                beds.lay(grid, &Shapers::find(&self.node()?, self.class).among(splines).works(&grid)?).ok()?;
+                beds.lay(grid, &Shapers::find(&self.node()?, self.target()).among(splines).works(&grid)?).ok()?;
                 beds
             }
         };
-        let target = self.keeper.target()?;
+        let target = self.target()?;
         (self.is_shaped() && !beds.is_empty()).then(|| SplinePermanentStamps::add(&target, beds))
     }
 
     pub fn warnings(&self) -> PackedStringArray {
-        let opened = self.open().err().filter(|_| self.keeper.target().is_none_or(|target| target.is_node_ready()));
-        let is_unused = self.settings.borrow().material.is_some() && self.keeper.target().is_some() && !self.can_draw();
+        let opened = self.open().err().filter(|_| self.target().is_none_or(|target| target.is_node_ready()));
+        let is_unused = self.settings.borrow().material.is_some() && self.target().is_some() && !self.can_draw();
         let unused = is_unused.then(|| Problem::new("material does nothing, since the target draws itself."));
         let problems = [opened, self.refusal.borrow().clone(), unused, self.drawing.problem()];
         problems.iter().flatten().map(|problem| GString::from(&problem.to_string())).collect()
     }
 
     fn announce_warnings(&self) {
-        let (Some(mut node), warnings) = (self.node(), self.warnings()) else { return };
-        if self.announced_warnings.replace(warnings.clone()) != warnings {
-            node.update_configuration_warnings();
-            // In a game nothing else would say why the ground stays as it is.
-            if let (Some(refusal), false) = (self.refusal.borrow().clone(), Engine::singleton().is_editor_hint()) {
-                godot_warn!("{}: {refusal}", node.get_name());
-            }
+        let is_new = self.announced_warnings.update(self.id, self.warnings());
+        // In a game nothing else would say why the ground stays as it is.
+        if is_new
+            && !Engine::singleton().is_editor_hint()
+            && let Some((node, refusal)) = self.node().zip(self.refusal.borrow().clone())
+        {
+            godot_warn!("{}: {refusal}", node.get_name());
         }
     }
 }
 
-fn has_paused(since: Clock, now: Clock) -> bool {
-    now.time > since.time + PAUSE && now.frame >= since.frame + PAUSE_FRAMES
+impl Task for Terrain {
+    fn perform(&self, action: Action) -> Option<Event> {
+        match action {
+            Action::Poll { .. } => return Some(self.poll()),
+            Action::Build(order) => return Some(Event::Built(self.build(order.work), schedule::clock())),
+            Action::Signal => _ = self.node()?.emit_signal("applied", &[]),
+            _ => {}
+        }
+        None
+    }
 }

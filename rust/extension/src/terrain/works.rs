@@ -2,117 +2,136 @@
 
 use std::rc::Rc;
 
-use glam::{Vec2, Vec3Swizzles};
+use glam::{Vec2, Vec3, Vec3Swizzles};
 use godot::prelude::*;
-use splineworks_roads::Junctions;
-use splineworks_scheduler::Event;
-use splineworks_terrain::{Grid, Strip, Work};
+use splineworks_scheduler::{Event, Key, Scheduler};
+use splineworks_terrain::{Grid, Strip, Work, is_on_other_storey};
 
-use crate::control::world_transform;
+use crate::control::{ancestors, world_transform};
 use crate::convert::affine;
+use crate::network::Network;
 use crate::schedule;
 use crate::spline::{Reading, Spline, Styled};
+use crate::world::{GroundSource, shaped_targets};
 
 /// How far a curve and its width may stray from the box of its points, and still hear of a change of the ground.
 const STRAY: f32 = 100.0;
 
-/// How a terrain finds its splines.
-pub struct Class {
-    pub find_spline: fn(InstanceId) -> Option<Rc<Spline>>,
-    /// Those of a network, as they are now.
-    pub junctions: fn(InstanceId) -> Option<Junctions>,
-}
-
 /// Equal for as long as a spline is unchanged.
-pub type State = (InstanceId, Reading, Option<Transform3D>);
+#[derive(PartialEq)]
+pub struct ShaperState {
+    spline: InstanceId,
+    reading: Reading,
+    placement: Option<Transform3D>,
+}
 
-/// Those of a class in the same viewport, or outside the tree beneath the same root.
-fn splines(node: &Gd<Node3D>, class: &Class, name: &str) -> Vec<Rc<Spline>> {
+/// Those of one of the scheduler's lists that are in the same viewport as a node.
+fn in_viewport(node: &Gd<Node3D>, list: fn(&Scheduler) -> Vec<Key>) -> Vec<Rc<Spline>> {
     let viewport = node.get_viewport();
-    let top = || std::iter::successors(Some(node.clone().upcast::<Node>()), |node| node.get_parent()).last();
-    let root = viewport.clone().map(Gd::upcast).or_else(top);
-    let nodes = root.iter().flat_map(|root| {
-        root.find_children_ex("*")
-            .type_(name)
-            .owned(false)
-            .done()
-            .iter_shared()
-            .chain([root.clone()])
-            .collect::<Vec<_>>()
-    });
-    let nodes =
-        nodes.filter(|node| node.is_class(name) && node.get_viewport() == viewport && !node.is_queued_for_deletion());
-    nodes.filter_map(|node| (class.find_spline)(node.instance_id())).collect()
+    let mut splines: Vec<Rc<Spline>> = schedule::find_all(|scheduler| list(scheduler));
+    splines.retain(|spline| spline.node().is_some_and(|node| node.get_viewport() == viewport));
+    splines
 }
 
-/// The splines that have ground layers.
-pub struct Shapers {
-    class: &'static Class,
-    splines: Vec<Rc<Spline>>,
+/// Outside the tree nothing reports where a spline is, so they are looked for beneath the same root.
+fn beneath_root(node: &Gd<Node3D>) -> Vec<Rc<Spline>> {
+    let root = ancestors(node).last().unwrap_or_else(|| node.clone().upcast());
+    let nodes = root.find_children_ex("*").type_("MeshSpline").owned(false).done();
+    nodes.iter_shared().chain([root]).filter_map(|node| schedule::find(node.instance_id())).collect()
 }
+
+fn points_in_world(spline: &Spline) -> Vec<Vec3> {
+    let Some(to_world) = spline.node().map(|node| affine(world_transform(&node))) else { return Vec::new() };
+    spline.reader.input().reading.points.positions.iter().map(|&point| to_world.transform_point3(point)).collect()
+}
+
+/// The splines whose ground layers shape one terrain.
+pub struct Shapers(Vec<Rc<Spline>>);
 
 impl Shapers {
-    pub fn find(node: &Gd<Node3D>, class: &'static Class) -> Self {
-        let mut splines = splines(node, class, "MeshSpline");
-        splines.retain(|spline| spline.input().kind().shapes_ground());
-        Self { class, splines }
+    pub fn find(node: &Gd<Node3D>, target: Option<Gd<Node>>) -> Self {
+        let is_in_tree = node.is_inside_tree();
+        let mut splines = if is_in_tree { in_viewport(node, Scheduler::ground_shapers) } else { beneath_root(node) };
+        let mut others = shaped_targets(node);
+        others.retain(|other| Some(other) != target.as_ref());
+        splines.retain(|spline| {
+            spline.node().is_some_and(|node| !node.is_queued_for_deletion()) && spline.input().kind().shapes_ground()
+        });
+        if let (Some(target), false) = (target, others.is_empty()) {
+            splines.retain(|spline| {
+                let points = points_in_world(spline);
+                let heights = |ground: &Gd<Node>| GroundSource::heights_of(ground, &points, true).unwrap_or_default();
+                !is_on_other_storey(&points, &heights(&target), &others.iter().map(heights).collect::<Vec<_>>())
+            });
+        }
+        Self(splines)
     }
 
     /// Leaves only those of some nodes.
     pub fn among(mut self, nodes: &[InstanceId]) -> Self {
-        self.splines.retain(|spline| nodes.contains(&spline.id));
+        self.0.retain(|spline| nodes.contains(&spline.id));
         self
     }
 
-    pub fn states(&self) -> Vec<State> {
-        let state = |spline: &Rc<Spline>| {
-            (spline.id, spline.input().reading.clone(), spline.node().map(|node| world_transform(&node)))
+    pub fn states(&self) -> Vec<ShaperState> {
+        let state = |spline: &Rc<Spline>| ShaperState {
+            spline: spline.id,
+            reading: spline.input().reading.clone(),
+            placement: spline.node().map(|node| world_transform(&node)),
         };
-        self.splines.iter().map(state).collect()
+        self.0.iter().map(state).collect()
     }
 
     /// Has those that lie on the ground look at it again now.
     pub fn probe(&self) {
-        self.splines.iter().for_each(|spline| spline.probe_now());
+        self.0.iter().for_each(|spline| spline.probe_now());
     }
 
     /// None while any is waiting for the world, and so is not yet where it will be.
     pub fn works(&self, grid: &Grid) -> Option<Vec<Work>> {
         let from_world = grid.to_world.inverse();
-        let (mut works, mut networks) = (Vec::new(), Vec::new());
-        for spline in &self.splines {
-            let (spline_path, input) = (spline.spline_path(), spline.reader.input());
-            let Some((node, kind)) = spline.node().zip(input.kind_as::<Styled>()) else { continue };
+        let mut works = Vec::new();
+        let mut networks: Vec<Rc<Network>> = Vec::new();
+        for spline in &self.0 {
+            let spline_path = spline.spline_path();
+            let input = spline.reader.input();
+            let Some(kind) = input.kind_as::<Styled>() else { continue };
             if input.is_provisional() && kind.style.terrain.is_some() {
                 return None;
             }
-            let (to_grid, trim) = (from_world * affine(world_transform(&node)), input.reading.settings.options.trim);
-            let openings = spline.junctions().openings;
-            networks.extend(spline.find_network().filter(|network| !networks.contains(network)));
-            works.push(Work::Strip(Strip { spline_path, style: kind.style.clone(), to_grid, trim, openings }));
+            if let Some(network) = spline.find_network().and_then(schedule::find::<Network>)
+                && networks.iter().all(|known| known.id != network.id)
+            {
+                // This also brings its roads' junctions up to date.
+                let junctions = network.junction_shapes();
+                works.extend(
+                    network.node().map(|node| Work::Junctions(junctions, from_world * affine(world_transform(&node)))),
+                );
+                networks.push(network);
+            }
+            let Some(node) = spline.node() else { continue };
+            works.push(Work::Strip(Strip {
+                spline_path,
+                style: kind.style.clone(),
+                to_grid: from_world * affine(world_transform(&node)),
+                trim: input.reading.settings.options.trim,
+                openings: spline.junctions().openings,
+            }));
         }
-        let junctions = |network: InstanceId| {
-            let node = Gd::<Node3D>::try_from_instance_id(network).ok()?;
-            Some(Work::Junctions((self.class.junctions)(network)?, from_world * affine(world_transform(&node))))
-        };
-        works.extend(networks.into_iter().filter_map(junctions));
         Some(works)
     }
 }
 
 /// Has what rests on the world look at it again, within a box of X and Z or anywhere.
-pub fn tell_resting(node: &Gd<Node3D>, class: &Class, changed: Option<[Vec2; 2]>) {
-    for spline in ["MeshSpline", "PipeSpline"].into_iter().flat_map(|name| splines(node, class, name)) {
-        let input = spline.reader.input();
-        let Some(placement) = input.reading.placement.filter(|_| input.kind().rests_on_world()) else { continue };
+pub fn tell_resting(node: &Gd<Node3D>, changed: Option<[Vec2; 2]>) {
+    for spline in in_viewport(node, Scheduler::resting_splines) {
         let is_near = |[low, high]: [Vec2; 2]| {
-            let places =
-                input.reading.points.positions.iter().map(|&point| affine(placement).transform_point3(point).xz());
+            let places = points_in_world(&spline).into_iter().map(Vec3::xz);
             let [least, most] = places.fold([Vec2::MAX, Vec2::MIN], |[least, most], at| [least.min(at), most.max(at)]);
             (least - STRAY).cmple(high).all() && (most + STRAY).cmpge(low).all()
         };
         if changed.is_none_or(is_near) {
-            schedule::tell(spline.id, Event::WorldIsNew);
+            schedule::send(spline.id, Event::WorldIsNew);
         }
     }
 }

@@ -9,12 +9,11 @@ use splineworks_layers::Style;
 use splineworks_path::{Bounds, Path, Probed, Problem, Result, Scenery, Survey, pass_under_roofs};
 use splineworks_terrain::Heights;
 
-use super::keepers::Keeper;
 use super::rays::{Rays, World};
 use crate::adapters::{self, EngineTerrain};
-use crate::convert::{affine, vector3};
+use crate::convert::{affine, object, vector3};
 use crate::properties::NodeRef;
-use crate::stamps;
+use crate::{schedule, stamps};
 
 /// The physics is asked once what lies under this many probes.
 const BATCH: usize = 1024;
@@ -42,13 +41,23 @@ enum HeightSource {
 impl HeightSource {
     /// A `SplineTerrain` stands for its target.
     fn of(node: &Gd<Node>) -> Option<Self> {
-        let keeper = Keeper::all().into_iter().find(|keeper| keeper.id == node.instance_id());
-        let node = keeper.map_or_else(|| Some(node.clone()), |keeper| keeper.target())?;
+        let node = if node.is_class("SplineTerrain") { target_of(node)? } else { node.clone() };
         let method = |object: Gd<Object>| object.has_method("get_height").then_some(Self::Method(object));
         method(node.clone().upcast())
             .or_else(|| Some(Self::Terrain(node.clone(), adapters::open(&node)?)))
             .or_else(|| method(node.get("data").try_to().ok()?))
     }
+}
+
+fn target_of(spline_terrain: &Gd<Node>) -> Option<Gd<Node>> {
+    spline_terrain.get("target").try_to().ok()
+}
+
+/// The targets of the `SplineTerrain`s, as far as they are in the same viewport as a node.
+pub fn shaped_targets(node: &Gd<Node3D>) -> Vec<Gd<Node>> {
+    let terrains = schedule::ask(|scheduler| scheduler.terrains()).into_iter().filter_map(object);
+    let targets = terrains.filter_map(|terrain| target_of(&terrain));
+    targets.filter(|target| target.is_inside_tree() && target.get_viewport() == node.get_viewport()).collect()
 }
 
 impl GroundSource {
@@ -137,11 +146,8 @@ fn read(terrain: Box<dyn EngineTerrain>, probes: &[Vec3], sees_base: bool) -> Ve
 /// may be a frame behind and always has the stamps.
 fn cast(world: &World, probes: &[Vec3], columns: usize, mask: u32, reach: f32, sees_base: bool) -> Option<Vec<f32>> {
     let mut rays = Rays::new(world, mask)?;
-    let is_here = |node: &Gd<Node>| node.is_inside_tree() && node.get_viewport() == world.node.get_viewport();
     let open = |node: &Gd<Node>| adapters::open(node)?.ok().filter(|terrain| terrain.collision_layer() & mask != 0);
-    rays.terrains.extend(
-        Keeper::all().iter().filter_map(|keeper| keeper.target()).filter(|it| is_here(it) && open(it).is_some()),
-    );
+    rays.terrains.extend(shaped_targets(&world.node).into_iter().filter(|target| open(target).is_some()));
     let needs_rays = |batch: &[Vec3]| {
         let mut bounds = Bounds::EMPTY;
         batch.iter().for_each(|&probe| bounds.include(probe.into()));

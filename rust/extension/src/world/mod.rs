@@ -3,10 +3,9 @@
 mod colliders;
 mod footings;
 mod ground;
-pub mod keepers;
 mod rays;
 
 pub use colliders::{add_bodies, add_shape};
 pub use footings::footings;
-pub use ground::GroundSource;
+pub use ground::{GroundSource, shaped_targets};
 pub use rays::{World, space_of};

@@ -1,5 +1,6 @@
 //! The scheduler's tests, which need no engine.
 
+mod levels;
 mod random;
 mod world;
 
@@ -12,7 +13,7 @@ fn chain(depth: Key) -> World {
     // Children enter before their parents.
     (0..depth).rev().for_each(|key| world.enter(key));
     world.frames(2);
-    world.splines.values_mut().for_each(|spline| spline.signals.clear());
+    world.nodes.values_mut().for_each(|spline| spline.signals.clear());
     world
 }
 
@@ -20,9 +21,9 @@ fn chain(depth: Key) -> World {
 fn many_edits_make_one_build_in_the_same_frame_and_then_nothing_runs() {
     let mut world = chain(1);
     (0..5).for_each(|_| world.edit(0));
-    assert_eq!(world.splines[&0].mesh, Some((0, false)));
+    assert_eq!(world.nodes[&0].mesh, Some((0, false)));
     world.frame();
-    assert_eq!((world.splines[&0].mesh, &world.splines[&0].signals[..]), (Some((5, false)), &[2][..]));
+    assert_eq!((world.nodes[&0].mesh, &world.nodes[&0].signals[..]), (Some((5, false)), &[2][..]));
     assert!(world.is_at_rest());
 }
 
@@ -31,17 +32,17 @@ fn an_edit_reaches_branches_and_hosts_once_each() {
     let mut world = chain(4);
     world.edit(2);
     world.frame();
-    assert_eq!(world.splines.values().map(|spline| spline.signals.len()).collect::<Vec<_>>(), [0, 1, 1, 1]);
+    assert_eq!(world.nodes.values().map(|spline| spline.signals.len()).collect::<Vec<_>>(), [0, 1, 1, 1]);
 }
 
 #[test]
 fn a_query_sees_a_silent_move_far_upstream_without_building() {
     let mut world = chain(5);
-    world.spline(0).input = 9;
+    world.node(0).input = 9;
     world.send(4, Event::Asked);
-    assert_eq!((world.splines[&4].path, world.splines[&4].signals.len()), (world.true_path(4), 0));
+    assert_eq!((world.nodes[&4].path, world.nodes[&4].signals.len()), (world.true_path(4), 0));
     world.frame();
-    assert_eq!(world.splines[&2].mesh, Some(world.true_mesh(2)));
+    assert_eq!(world.nodes[&2].mesh, Some(world.true_mesh(2)));
 }
 
 #[test]
@@ -50,7 +51,7 @@ fn work_grows_no_faster_than_a_chain_and_takes_no_stack() {
         let mut world = chain(depth);
         world.edit(0);
         world.frame();
-        assert_eq!(world.spline(depth - 1).signals.len(), 1);
+        assert_eq!(world.node(depth - 1).signals.len(), 1);
         world.effects
     });
     assert!(effects[1] < 21 * effects[0], "{effects:?}");
@@ -59,15 +60,15 @@ fn work_grows_no_faster_than_a_chain_and_takes_no_stack() {
 #[test]
 fn every_optional_link_of_a_circle_is_refused_until_it_is_broken() {
     let (mut world, link) = (chain(2), Host { spline: 1, is_optional: true });
-    world.spline(0).hosts = vec![link];
+    world.node(0).hosts = vec![link];
     world.edit(0);
     world.frames(2);
-    assert_eq!((&world.splines[&0].refused[..], &world.splines[&1].refused[..]), (&[link][..], &[][..]));
+    assert_eq!((&world.nodes[&0].refused[..], &world.nodes[&1].refused[..]), (&[link][..], &[][..]));
     assert!(world.is_at_rest());
-    world.spline(1).hosts.clear();
+    world.node(1).hosts.clear();
     world.edit(1);
     world.frame();
-    assert_eq!((world.splines[&0].refused.len(), world.splines[&0].path), (0, world.true_path(0)));
+    assert_eq!((world.nodes[&0].refused.len(), world.nodes[&0].path), (0, world.true_path(0)));
 }
 
 #[test]
@@ -75,12 +76,12 @@ fn handlers_that_edit_each_other_get_one_build_a_frame() {
     let mut world = chain(1);
     world.create(1, Vec::new());
     world.enter(1);
-    world.spline(1).signals.clear();
+    world.node(1).signals.clear();
     world.on_signal = Some(Box::new(|world, key| world.edit(1 - key)));
     world.edit(0);
     world.frames(3);
-    assert_eq!(world.spline(0).signals, [2, 3, 4, 5]);
-    assert_eq!(world.spline(1).signals, [2, 3, 4]);
+    assert_eq!(world.node(0).signals, [2, 3, 4, 5]);
+    assert_eq!(world.node(1).signals, [2, 3, 4]);
 }
 
 #[test]
@@ -88,7 +89,7 @@ fn a_handler_may_rebuild_or_free() {
     let mut world = chain(2);
     world.on_signal = Some(Box::new(|world, key| world.send(key, Event::Rebuild)));
     world.send(0, Event::Rebuild);
-    assert_eq!(world.spline(0).signals.len(), 1);
+    assert_eq!(world.node(0).signals.len(), 1);
     world.on_signal = Some(Box::new(|world, _| [1, 0].into_iter().for_each(|key| world.free(key))));
     world.edit(0);
     world.frames(2);
@@ -103,10 +104,10 @@ fn a_manual_spline_builds_on_entering_and_when_switched_but_not_for_edits() {
     world.enter(0);
     world.edit(0);
     world.frames(2);
-    assert_eq!(world.splines[&0].mesh, Some((0, false)));
+    assert_eq!(world.nodes[&0].mesh, Some((0, false)));
     world.switch(0, Switches { is_off: true, ..manual });
     world.frame();
-    assert_eq!(world.splines[&0].mesh, Some((1, true)));
+    assert_eq!(world.nodes[&0].mesh, Some((1, true)));
 }
 
 #[test]
@@ -120,28 +121,28 @@ fn a_background_build_finishes_and_the_next_takes_all_edits_made_meanwhile() {
     }
     world.is_background_slow = false;
     world.frame();
-    assert_eq!(world.splines[&0].mesh, Some((1, false)));
+    assert_eq!(world.nodes[&0].mesh, Some((1, false)));
     world.frame();
-    assert_eq!((world.splines[&0].mesh, world.spline(0).signals.len()), (Some((4, false)), 2));
+    assert_eq!((world.nodes[&0].mesh, world.node(0).signals.len()), (Some((4, false)), 2));
 }
 
 #[test]
 fn a_moving_spline_streams_and_settles_after_a_pause() {
     let mut world = chain(1);
     world.switch(0, Switches { can_stream: true, ..AUTOMATIC });
-    world.spline(0).orders.clear();
+    world.node(0).orders.clear();
     for _ in 0..6 {
         world.edit(0);
         world.frame();
     }
     assert_eq!(
-        world.spline(0).orders.iter().map(|order| u8::from(order.streams)).collect::<Vec<_>>(),
+        world.node(0).orders.iter().map(|order| u8::from(order.streams)).collect::<Vec<_>>(),
         [0, 0, 0, 0, 1, 1]
     );
     world.frame();
-    assert!(!world.spline(0).is_settled);
+    assert!(!world.node(0).is_settled);
     world.frame();
-    assert!(world.spline(0).is_settled && world.is_at_rest());
+    assert!(world.node(0).is_settled && world.is_at_rest());
 }
 
 #[test]
@@ -149,5 +150,5 @@ fn a_new_world_is_asked_for_a_few_physics_frames() {
     let mut world = chain(1);
     world.send(0, Event::WorldIsNew);
     world.frames(9);
-    assert_eq!((world.spline(0).probes, world.is_at_rest()), (3, true));
+    assert_eq!((world.node(0).probes, world.is_at_rest()), (3, true));
 }

@@ -192,9 +192,16 @@ macro_rules! with_methods {
                     Self::spline_of(&this).warnings()
                 }
 
+                // For benchmarks: does now what the end of this frame would.
                 #[func(gd_self)]
                 fn _update_spline(this: Gd<Self>) {
-                    Self::spline_of(&this).woke(splineworks_scheduler::Moment::Soon);
+                    $crate::schedule::wake(this.instance_id(), splineworks_scheduler::Moment::Soon);
+                }
+
+                // For benchmarks: does now what the start of the next frame would.
+                #[func(gd_self)]
+                fn _poll_spline(this: Gd<Self>) {
+                    $crate::schedule::wake(this.instance_id(), splineworks_scheduler::Moment::NextFrame);
                 }
 
                 #[func]
@@ -205,16 +212,6 @@ macro_rules! with_methods {
                 #[func]
                 fn _slider_changed(&self) {
                     self.spline().slider_changed();
-                }
-
-                #[func(gd_self)]
-                fn _check_world(this: Gd<Self>) {
-                    Self::spline_of(&this).woke(splineworks_scheduler::Moment::PhysicsFrame);
-                }
-
-                #[func(gd_self)]
-                fn _poll_spline(this: Gd<Self>) {
-                    Self::spline_of(&this).woke(splineworks_scheduler::Moment::NextFrame);
                 }
 
                 // These two free nothing, and return what went wrong.

@@ -2,35 +2,54 @@
 
 macro_rules! wire_to_spline {
     ($Class:ident) => {
+        impl $crate::spline::SplineNode for Gd<$Class> {
+            fn settings(&self) -> $crate::spline::Settings {
+                self.bind().settings()
+            }
+
+            fn body(&self) -> $crate::display::BodySettings {
+                let node = self.bind();
+                $crate::display::BodySettings {
+                    layer: node.collision_layer as u32,
+                    mask: node.collision_mask as u32,
+                    material: node.physics_material.clone(),
+                    surfaces: Vec::new(),
+                }
+            }
+
+            fn arrays(&self, look: &mut $crate::spline::LookAtArrays) {
+                use splineworks_path::Attribute;
+                use $crate::control::arrays::{Beside, Colors, Handles, Sharps, SideArray};
+
+                let node = self.bind();
+                let shared: [&dyn SideArray; 7] = [
+                    &Beside("point_sizes", &node.point_sizes, Attribute::Size),
+                    &Beside("point_colors", &node.point_colors, Colors),
+                    &Beside("point_banks", &node.point_banks, Attribute::Bank),
+                    &Beside("point_corner_radii", &node.point_corner_radii, Attribute::CornerRadius),
+                    &Beside("point_sharps", &node.point_sharps, Sharps),
+                    &Beside("point_handles_in", &node.point_handles_in, Handles(0)),
+                    &Beside("point_handles_out", &node.point_handles_out, Handles(1)),
+                ];
+                node.with_own_arrays(|own| look(&node.points, &[own, &shared].concat()));
+            }
+
+            fn end_properties(&self) -> [&'static [&'static str]; 2] {
+                $Class::END_PROPERTIES
+            }
+
+            fn hosts(&self) -> Vec<splineworks_scheduler::Host> {
+                $Class::hosts(self)
+            }
+
+            fn joins_networks(&self) -> bool {
+                $Class::JOINS_NETWORKS
+            }
+        }
+
         impl $Class {
-            const CLASS: $crate::spline::Class = $crate::spline::Class {
-                settings: |node| node.clone().cast::<Self>().bind().settings(),
-                arrays: |node, look| {
-                    use splineworks_path::Attribute;
-                    use $crate::control::arrays::{Beside, Colors, Handles, Sharps, SideArray};
-
-                    let node = node.clone().cast::<Self>();
-                    let node = node.bind();
-                    let shared: [&dyn SideArray; 7] = [
-                        &Beside("point_sizes", &node.point_sizes, Attribute::Size),
-                        &Beside("point_colors", &node.point_colors, Colors),
-                        &Beside("point_banks", &node.point_banks, Attribute::Bank),
-                        &Beside("point_corner_radii", &node.point_corner_radii, Attribute::CornerRadius),
-                        &Beside("point_sharps", &node.point_sharps, Sharps),
-                        &Beside("point_handles_in", &node.point_handles_in, Handles(0)),
-                        &Beside("point_handles_out", &node.point_handles_out, Handles(1)),
-                    ];
-                    node.with_own_arrays(|own| look(&node.points, &[own, &shared].concat()));
-                },
-                end_properties: Self::END_PROPERTIES,
-                hosts: Self::hosts,
-                network: Self::network,
-                find: super::find_spline,
-                junctions: |network, road| Some(super::spline_network::SplineNetwork::find(network)?.attachments(road)),
-            };
-
             fn spline(&self) -> std::rc::Rc<$crate::spline::Spline> {
-                let new = || $crate::spline::Spline::new(self.base().instance_id(), &Self::CLASS, self.building());
+                let new = || $crate::spline::Spline::new(self.to_gd(), self.building());
                 self.spline.get_or_init(new).clone()
             }
 
@@ -49,6 +68,9 @@ macro_rules! wire_to_spline {
                     _ if !differs => {}
                     "auto_update" | "threaded" | "preview_only" | "baked" => {
                         self.spline().set_building(self.building())
+                    }
+                    "collision_layer" | "collision_mask" | "physics_material" => {
+                        self.spline().post($crate::schedule::Change::Body)
                     }
                     _ if property.starts_with("point") => self.spline().post($crate::schedule::Change::Arrays),
                     _ => self.spline().post($crate::schedule::Change::Settings),
@@ -114,12 +136,6 @@ macro_rules! wire_to_spline {
                             strips: self.lightmap_strips,
                             lods: self.generate_lods,
                         },
-                    },
-                    body: $crate::display::BodySettings {
-                        layer: self.collision_layer as u32,
-                        mask: self.collision_mask as u32,
-                        material: self.physics_material.clone(),
-                        surfaces: std::mem::take(&mut sources.surfaces),
                     },
                     blank: splineworks_path::ControlPoints {
                         closed: self.closed,

@@ -4,15 +4,15 @@ use godot::classes::notify::Node3DNotification;
 use godot::classes::{IMarker3D, Marker3D};
 use godot::prelude::*;
 use splineworks_path::Warnings;
-use splineworks_roads::{ArmRef, Control, JunctionRules, Marker};
+use splineworks_roads::{ArmName, ArmRef, Control, JunctionRules, Marker};
 
-use super::spline_network::SplineNetwork;
+use super::{Bans, Network};
 use crate::control::relative_transform;
 use crate::convert::{choice, vec3, vector3};
 use crate::inspected::inspected;
-use crate::network::{Bans, MarkerResult};
 use crate::properties::List;
 use crate::schedule::{self, Change};
+use crate::spline::network_above;
 
 inspected! {
     /// Overrides the junction of its `SplineNetwork` that is nearest to it, within its `reach`. Junctions need none to appear.
@@ -81,7 +81,7 @@ inspected! {
 }
 
 impl SplineJunction {
-    pub fn read(this: &Gd<Self>, network: &Gd<Node3D>) -> Marker {
+    pub(super) fn read(this: &Gd<Self>, network: &Gd<Node3D>) -> Marker {
         let (own, controls) = (this.bind(), [Control::GiveWay, Control::Stop, Control::Unmarked]);
         let rules = JunctionRules {
             enabled: own.enabled,
@@ -103,8 +103,12 @@ impl SplineJunction {
         self.bans.borrow_mut().turns(&self.base().clone().upcast(), &self.banned_turns.0)
     }
 
-    /// Returns its banned turns, which it may now know by name.
-    pub fn hear(&self, MarkerResult { place, arms }: MarkerResult) -> Vec<[ArmRef; 2]> {
+    /// Takes its junction's position, or why it has none. Returns its banned turns, which with `arms` it may now know by name.
+    pub(super) fn set_junction(
+        &self,
+        place: Result<glam::DVec3, &'static str>,
+        arms: Option<Vec<ArmName>>,
+    ) -> Vec<[ArmRef; 2]> {
         let place = place.map(|position| vector3(position.as_vec3()));
         if self.place.replace(Some(place)).and_then(Result::err) != place.err() {
             self.base().clone().call_deferred("update_configuration_warnings", &[]);
@@ -121,7 +125,7 @@ impl SplineJunction {
     }
 
     fn network(&self) -> Option<InstanceId> {
-        SplineNetwork::above(&self.base().clone().upcast())
+        network_above(&self.base())
     }
 
     fn tell_network(&self) {
@@ -143,7 +147,7 @@ impl SplineJunction {
     /// The numbers are those of the junction as it is now, even if a road is added later in this frame.
     fn name_bans(&mut self) {
         let is_numbered = matches!(*self.bans.borrow(), Bans::Numbered) && !self.banned_turns.0.is_empty();
-        let network = self.network().and_then(SplineNetwork::find);
+        let network = self.network().and_then(schedule::find::<Network>);
         let is_live = network.as_ref().and_then(|network| network.node()).is_some_and(|node| node.is_node_ready());
         if let (true, Some(network)) = (is_numbered && is_live, network) {
             let _allows_calls_back = self.base_mut();
