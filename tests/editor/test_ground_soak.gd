@@ -49,8 +49,9 @@ func test_no_order_of_work_loses_the_ground() -> void:
 	var count := maxi(OS.get_environment("SPLINEWORKS_SOAK_EDITS").to_int(), 150)
 	_dice.seed = OS.get_environment("SPLINEWORKS_SOAK_SEED").to_int()
 	time_limit_msec = count * 2000
-	# Godot says these when a base scene has lost a node that an inheriting one had changed.
-	["has been removed or moved", "but it has vanished"].map(allow_error)
+	# Godot says these when a base scene has lost a node that an inheriting one had changed
+	# or selected.
+	["has been removed or moved", "but it has vanished", 'Node not found: "Road'].map(allow_error)
 	var tally := {}
 	for number in count:
 		if number % STEPS_ON_A_LEVEL == 0:

@@ -1,5 +1,6 @@
 //! Raises bridges and sinks tunnels until they clear what they cross, with ramps along all that leads to them.
 
+use splineworks_path::End;
 use std::collections::BinaryHeap;
 
 use rustc_hash::FxHashMap;
@@ -9,7 +10,8 @@ use crate::overlaps::{Overlap, height_at};
 use crate::rules::Group;
 
 /// The grade that a ramp adds to a road and to a railway.
-const RAMPS: [f64; 2] = [0.06, 0.03];
+const ROAD_RAMP: f64 = 0.06;
+const RAILWAY_RAMP: f64 = 0.03;
 /// A ramp lifts what it passes over too, if that is near along the roads, and then another round is needed.
 const ROUNDS: i32 = 5;
 /// Each is steeper, or two such roads would rise together without end.
@@ -26,8 +28,10 @@ pub(crate) fn separate(graph: &Graph, overlaps: Vec<Overlap>, mut heights: Vec<f
     let (beside, mut apart): (Vec<_>, Vec<_>) = overlaps.into_iter().partition(|overlap| overlap.gap == 0.0);
     // Roads that run side by side rise and fall together.
     for Overlap { spots, .. } in beside {
-        let ends = spots.map(|(ends, fraction)| ends[usize::from(fraction > 0.5)]);
-        (0..2).for_each(|end| neighbours[ends[end]].push((ends[1 - end], 0.5 * graph.length(ends), Group::Roads)));
+        let ends = spots.map(|(ends, fraction)| ends[if fraction > 0.5 { End::End } else { End::Start }]);
+        for end in End::BOTH {
+            neighbours[ends[end]].push((ends[end.opposite()], 0.5 * graph.length(ends), Group::Roads));
+        }
     }
     for (round, mover) in (0..ROUNDS).flat_map(|round| [(round, 0), (round, 1)]) {
         // Roads that only overlap are not worth a steep ramp.
@@ -44,8 +48,8 @@ fn make_room(overlaps: &[Overlap], mover: usize, steepness: f64, neighbours: &Ne
     let mut moves = FxHashMap::default();
     while let Some((size, vertex)) = pending.pop().filter(|next| next.0 > 10) {
         moves.entry(vertex).or_insert_with(|| {
-            let fade =
-                |length: f64, group| (1e3 * length * steepness * RAMPS[usize::from(group == Group::Railways)]) as i64;
+            let ramp = |group| if group == Group::Railways { RAILWAY_RAMP } else { ROAD_RAMP };
+            let fade = |length: f64, group| (1e3 * length * steepness * ramp(group)) as i64;
             pending.extend(neighbours[vertex].iter().map(|&(next, length, group)| (size - fade(length, group), next)));
             size
         });

@@ -1,6 +1,7 @@
 //! The wanted ways on the flat, with a vertex for each node and more between.
 
 use glam::DVec2;
+use splineworks_path::End;
 
 use crate::rules::Group;
 use crate::tags::{Tags, Traits};
@@ -49,7 +50,9 @@ impl Graph {
     pub fn neighbours(&self) -> Neighbours {
         let mut neighbours = vec![Vec::new(); self.vertices.len()];
         for (ends, traits) in self.steps() {
-            (0..2).for_each(|end| neighbours[ends[end]].push((ends[1 - end], self.length(ends), traits.group)));
+            for end in End::BOTH {
+                neighbours[ends[end]].push((ends[end.opposite()], self.length(ends), traits.group));
+            }
         }
         neighbours
     }

@@ -7,7 +7,8 @@ use crate::rules::Group;
 use crate::tags::Structure;
 
 /// The lengths over which a road and a railway even out a terrain.
-const SMOOTHING: [f64; 2] = [5.0, 40.0];
+const ROAD_SMOOTHING: f64 = 5.0;
+const RAILWAY_SMOOTHING: f64 = 40.0;
 /// The pull, for each metre, of a height from the file, and of the guess for what is tied to no ground at all.
 const FIRM: f64 = 1e3;
 const FAINT: f64 = 1e-9;
@@ -22,7 +23,7 @@ pub(crate) fn solve(graph: &Graph, overlaps: &[Overlap], ground: Option<&[f64]>)
     let (mut pulls, mut goals) = (vec![FAINT; graph.vertices.len()], vec![0.0; graph.vertices.len()]);
     for (ends, traits) in graph.steps() {
         for end in ends {
-            let smoothing = SMOOTHING[usize::from(traits.group == Group::Railways)];
+            let smoothing = if traits.group == Group::Railways { RAILWAY_SMOOTHING } else { ROAD_SMOOTHING };
             let (pull, goal) = match (ground, traits.structure) {
                 (None, _) => (FIRM, graph.vertices[end].height),
                 (Some(ground), Structure::Ground) => (smoothing.powi(-2), ground[end]),

@@ -25,7 +25,7 @@ mod watch;
 pub use formats::read;
 pub use limits::MAX_BYTES;
 pub use map::{Circle, Map};
-pub use rules::{Class, Group, Rules};
+pub use rules::{Class, Group, LatLon, Rules};
 pub use shaping::Street;
 pub use tags::{Structure, Traits};
 pub use watch::Watch;

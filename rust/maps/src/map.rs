@@ -14,12 +14,13 @@ use crate::projection::{self, Projection};
 use crate::restrictions::{self, Placed, Restriction};
 use crate::shaping::Street;
 use crate::source::{Source, Way};
-use crate::{clearance, heights, overlaps};
+use crate::{LatLon, clearance, heights, overlaps};
 
 /// The ground is looked at this often along a road.
 const SPACING: f64 = 15.0;
 /// The radius of a turning circle or a small roundabout: the least, and in widths of its road.
-const CIRCLE: [f64; 2] = [6.0, 1.1];
+const LEAST_CIRCLE: f64 = 6.0;
+const CIRCLE_IN_WIDTHS: f64 = 1.1;
 
 /// A turning circle or a small roundabout.
 #[derive(Clone, Copy, Debug)]
@@ -29,8 +30,7 @@ pub struct Circle {
 }
 
 pub struct Map {
-    /// Latitude and longitude.
-    pub origin: [f64; 2],
+    pub origin: LatLon,
     pub credit: String,
     graph: Graph,
     heights: Vec<f64>,
@@ -43,7 +43,8 @@ impl Map {
         ways.sort_by_key(|way| way.id);
         ways.dedup_by_key(|way| way.id);
         let used = ways.iter().flat_map(|way| &way.nodes).filter_map(|id| nodes.get(id));
-        let origin = rules.origin.map_or_else(|| projection::middle(used.map(|node| node.degrees)), DVec2::from);
+        let given = rules.origin.map(|origin| DVec2::new(origin.latitude, origin.longitude));
+        let origin = given.unwrap_or_else(|| projection::middle(used.map(|node| node.degrees)));
         let (projection, mut graph, mut numbers) = (Projection::at(origin), Graph::default(), FxHashMap::default());
         let mut circles = FxHashMap::<usize, f64>::default();
         for Way { id: way, nodes: ids, tags, traits } in &mut ways {
@@ -57,8 +58,8 @@ impl Map {
                     let vertex = Vertex { place, height: node.height.into(), id: Some(id), arms: 0 };
                     graph.vertices.extend((number == graph.vertices.len()).then_some(vertex));
                     if node.is_circle {
-                        let radius = circles.entry(number).or_insert(CIRCLE[0]);
-                        *radius = radius.max(CIRCLE[1] * traits.width);
+                        let radius = circles.entry(number).or_insert(LEAST_CIRCLE);
+                        *radius = radius.max(CIRCLE_IN_WIDTHS * traits.width);
                     }
                     vertices.push(number);
                 }
@@ -87,7 +88,7 @@ impl Map {
         graph.merge();
         graph.divide(SPACING);
         Ok(Self {
-            origin: origin.into(),
+            origin: LatLon { latitude: origin.x, longitude: origin.y },
             credit,
             heights: vec![0.0; graph.vertices.len()],
             graph,

@@ -10,15 +10,18 @@ const MAX_VERTICES: usize = 256;
 /// No more lines than this are compared at one node.
 const MAX_CHOICES: usize = 8;
 /// The cosines of the sharpest turn that runs on where there is no other way, and where there is.
-const RUNS_ON: [f64; 2] = [-0.2, 0.7];
+const RUNS_ON_ALONE: f64 = -0.2;
+const RUNS_ON_AT_FORK: f64 = 0.7;
 /// The same for the turn at which one way is broken, and the most breaks in it.
-const BREAKS: [f64; 2] = [-0.6, 0.4];
+const BREAKS_ALONE: f64 = -0.6;
+const BREAKS_AT_FORK: f64 = 0.4;
 const MAX_BREAKS: usize = 16;
 
 impl Graph {
     /// Whether a line may run through the middle one of three vertices.
     pub fn is_gentle(&self, [before, at, after]: [usize; 3]) -> bool {
-        self.cos([before, at, after]) > BREAKS[usize::from(self.vertices[at].arms > 2)]
+        let least = if self.vertices[at].arms > 2 { BREAKS_AT_FORK } else { BREAKS_ALONE };
+        self.cos([before, at, after]) > least
     }
 
     fn cos(&self, [before, at, after]: [usize; 3]) -> f64 {
@@ -70,7 +73,7 @@ impl Graph {
     /// None unless the one can run on into the other.
     fn straightness(&self, line: &Line, next: &Line) -> Option<f64> {
         let cos = self.cos([line.vertices[line.vertices.len() - 2], next.vertices[0], next.vertices[1]]);
-        let least = RUNS_ON[usize::from(self.vertices[next.vertices[0]].arms > 2)];
+        let least = if self.vertices[next.vertices[0]].arms > 2 { RUNS_ON_AT_FORK } else { RUNS_ON_ALONE };
         Some(cos).filter(|&cos| cos > least && line.tags == next.tags && !next.is_ring())
     }
 }

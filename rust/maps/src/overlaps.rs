@@ -17,7 +17,8 @@ const OVER_ROAD: f64 = 6.0;
 const OVER_RAIL: f64 = 7.0;
 const OVER_PATH: f64 = 3.5;
 /// Two places that are less than this apart along the roads are one ramp: if they cross, and if they run together.
-const SAME_RAMP: [f64; 2] = [30.0, 90.0];
+const SAME_RAMP_CROSSING: f64 = 30.0;
+const SAME_RAMP_ALONG: f64 = 90.0;
 /// Kerbs that are nearer than this share a junction.
 const MARGIN: f64 = 1.0;
 const MAX_EFFORT: usize = 50_000_000;
@@ -59,7 +60,7 @@ pub(crate) fn find(graph: &Graph) -> Result<Vec<Overlap>> {
     for (ends, own, line) in steps() {
         let onward = |&vertex: &usize| neighbours[vertex].iter().map(|step| (step.0, (100.0 * step.1) as u32));
         let reached = dijkstra_reach(&ends[0], onward).map(|it| (it.node, f64::from(it.total_cost) / 100.0));
-        let near: FxHashMap<usize, f64> = reached.take_while(|it| own.level != 0 && it.1 < SAME_RAMP[1]).collect();
+        let near: FxHashMap<usize, f64> = reached.take_while(|it| own.level != 0 && it.1 < SAME_RAMP_ALONG).collect();
         effort += near.keys().map(|&vertex| neighbours[vertex].len()).sum::<usize>();
         for &(others, other, other_line) in
             all.locate_in_envelope_intersecting(around(ends, own)).map(|cell| &cell.data)
@@ -91,16 +92,17 @@ fn between(graph: &Graph, steps: [([usize; 2], &Traits); 2], way: f64) -> Option
     let ([ours, theirs], [own, other]) = (steps.map(|step| graph.segment(step.0)), steps.map(|step| step.1));
     let crossing = flat::crossing(ours, theirs);
     let fractions = crossing.unwrap_or_else(|| flat::nearest_fractions(ours, theirs));
-    let apart = ours[0].lerp(ours[1], fractions[0]).distance(theirs[0].lerp(theirs[1], fractions[1]));
+    let apart = ours[0].lerp(ours[1], fractions.first).distance(theirs[0].lerp(theirs[1], fractions.second));
     let (mover, crosses) = (usize::from(own.level > other.level), crossing.is_some());
-    let mut spots = [0, 1].map(|step| (steps[step].0, fractions[step]));
+    let mut spots = [(steps[0].0, fractions.first), (steps[1].0, fractions.second)];
     spots.rotate_left(mover);
     let is_built = [own, other].iter().any(|traits| traits.structure != Structure::Ground);
     let is_along = (ours[1] - ours[0]).normalize_or_zero().dot((theirs[1] - theirs[0]).normalize_or_zero()).abs() > 0.7;
+    let same_ramp = if crosses { SAME_RAMP_CROSSING } else { SAME_RAMP_ALONG };
     let gap = match [own, other][mover].group {
         _ if apart > 0.5 * (own.width + other.width) + MARGIN => return None,
-        _ if own.level == other.level || way < SAME_RAMP[usize::from(!crosses)] || !(is_built || crosses) => {
-            let is_beside = is_along && fractions.iter().any(|fraction| (0.01..0.99).contains(fraction));
+        _ if own.level == other.level || way < same_ramp || !(is_built || crosses) => {
+            let is_beside = is_along && fractions.both().iter().any(|fraction| (0.01..0.99).contains(fraction));
             (is_beside && own.group == other.group).then_some(0.0)?
         }
         Group::Roads => OVER_ROAD,

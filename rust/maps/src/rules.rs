@@ -8,14 +8,21 @@ pub enum Group {
     Paths,
 }
 
+/// A place on the earth, in degrees.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct LatLon {
+    pub latitude: f64,
+    pub longitude: f64,
+}
+
 /// The ways whose tag `key` has one of some values.
 #[derive(Clone, Debug, Default)]
 pub struct Class {
     pub key: String,
     pub values: Vec<String>,
     pub group: Group,
-    /// Two-way and one-way.
-    pub widths: [f64; 2],
+    pub width: f64,
+    pub one_way_width: f64,
     pub lane_width: f64,
     pub has_pavements: bool,
 }
@@ -25,6 +32,6 @@ pub struct Rules {
     /// The first that fits a way is its class.
     pub classes: Vec<Class>,
     pub groups: Vec<Group>,
-    /// Latitude and longitude. With none, it is the middle of the map.
-    pub origin: Option<[f64; 2]>,
+    /// With none, it is the middle of the map.
+    pub origin: Option<LatLon>,
 }

@@ -52,8 +52,8 @@ impl Traits {
         pavements.rotate_left(usize::from(is_reversed));
         let (lanes, width) = match class.group {
             Group::Roads => tags.carriageway(class, direction),
-            Group::Paths => ([0; 2], tags.width().unwrap_or(class.widths[0])),
-            Group::Railways => ([1; 2], class.widths[0]),
+            Group::Paths => ([0; 2], tags.width().unwrap_or(class.width)),
+            Group::Railways => ([1; 2], class.width),
         };
         let layer = tags.word("layer").and_then(|layer| layer.parse::<i32>().ok()).unwrap_or(0).clamp(-9, 9);
         let level = match structure {
@@ -118,7 +118,7 @@ impl Reader<'_> {
     /// The lanes and the width.
     fn carriageway(&self, class: &Class, direction: Option<i32>) -> ([u32; 2], f64) {
         let (all, ways) = (self.count("lanes"), ["lanes:forward", "lanes:backward"].map(|key| self.count(key)));
-        let usual = class.widths[usize::from(direction.is_some())];
+        let usual = if direction.is_some() { class.one_way_width } else { class.width };
         let rest = |taken: u32| all.map_or(1, |all| all.saturating_sub(taken).max(1));
         let lanes = match (direction, ways) {
             (Some(way), _) => {
@@ -133,7 +133,7 @@ impl Reader<'_> {
         let count = f64::from(lanes[0] + lanes[1]);
         // One lane for both ways is a narrow road, on which they share the width.
         let counted = (all.is_some() || ways != [None; 2]).then(|| class.lane_width * all.map_or(count, f64::from));
-        let implied = counted.map_or(usual, |width| width.max(class.widths[1].min(4.0)));
+        let implied = counted.map_or(usual, |width| width.max(class.one_way_width.min(4.0)));
         (lanes, self.width().unwrap_or(implied.max(NARROW_LANE * count).min(*WIDTHS.end())))
     }
 }

@@ -1,7 +1,7 @@
 //! What meets a spline, or stands at its points. None of it moves the path.
 
 use glam::{Affine3A, Vec3};
-use splineworks_path::{Footing, Segment, SegmentedPath};
+use splineworks_path::{End, Footing, Interval, Segment, SegmentedPath};
 
 use crate::models::Template;
 
@@ -69,7 +69,7 @@ pub struct Attachments {
     pub hosts: [Option<Joint>; 2],
     pub footings: Vec<Footing>,
     /// The ranges of distance in which junctions take a road's place, in order. One that takes an end is infinite.
-    pub openings: Vec<[f64; 2]>,
+    pub openings: Vec<Interval>,
     /// Its traffic drives on the left.
     pub keeps_left: bool,
     /// The numbers of some layers of a style, each with a slide that takes the place of its own.
@@ -87,7 +87,7 @@ impl Attachments {
         };
         let seams = segment.path().cuts.seams;
         let mut own = Self {
-            hosts: [0, 1].map(|end| self.hosts[end].filter(|_| !seams[end])),
+            hosts: End::BOTH.map(|end| self.hosts[end].filter(|_| !seams[end])),
             footings: segment.geometry.probed.footings.clone(),
             openings: spline_path.openings_on(segment, &self.openings),
             keeps_left: self.keeps_left,

@@ -5,13 +5,12 @@
 use std::sync::Arc;
 
 use glam::Affine3A;
-use rustc_hash::FxHashMap;
 use splineworks_path::limits::check_scenes;
-use splineworks_path::random::mix;
 use splineworks_path::{ControlPoints, Id, Path, Problem, Result, Segment, SegmentedPath, Warnings, realign};
 
 use crate::attachments::Attachments;
-use crate::output::{Chunk, Instances, Options, Placement, Plan, Planner, Position, Rig};
+use crate::cache::{Cache, Content, Fingerprint};
+use crate::output::{Chunk, Extent, Instances, Options, Placement, Plan, Planner, Position, Rig};
 use crate::recipe::Recipe;
 use crate::workers::Workers;
 
@@ -27,17 +26,38 @@ struct Inputs {
     /// No chunk comes before it. A host may draw its first chunk another way than the rest.
     is_first: bool,
     attachments: Option<Arc<Attachments>>,
-    /// Where it starts and how long the spline is, if its vertices are to say so.
-    distances: Option<[f64; 2]>,
+    /// None unless its vertices are to say how far along the spline they are.
+    distances: Option<WrittenDistances>,
+}
+
+/// What the distances in a segment's vertices depend on.
+#[derive(Clone, Copy, PartialEq)]
+struct WrittenDistances {
+    segment_start: f64,
+    spline_length: f64,
+}
+
+#[derive(Clone, Copy)]
+struct ShownChunk {
+    id: Id,
+    /// None for a spline's only chunk, which changes with nearly every edit.
+    fingerprint: Option<Fingerprint>,
+}
+
+/// What planning the changed segments has given.
+struct Planned {
+    /// Each with the index of its segment.
+    chunks: Vec<(usize, Chunk)>,
+    /// The chunks that those segments had.
+    replaced: Vec<ShownChunk>,
 }
 
 /// What is kept of one segment's plan.
 #[derive(Clone, Default)]
 struct SegmentBuild {
     inputs: Inputs,
-    extents: Vec<[[f64; 2]; 2]>,
-    /// The id and fingerprint of each.
-    chunks: Vec<(Id, Option<u64>)>,
+    extents: Vec<Extent>,
+    chunks: Vec<ShownChunk>,
     instances: Option<Id>,
     placements: Arc<Vec<Placement>>,
     problems: Warnings,
@@ -55,7 +75,7 @@ struct SegmentBuild {
 
 #[derive(Clone, Default)]
 pub struct Build {
-    planned_by: Option<(Arc<dyn Recipe>, Options)>,
+    planned_by: Option<(Fingerprint, Options)>,
     parts: Vec<SegmentBuild>,
     /// Those that it was built from, if it has a rig.
     rest: Option<Arc<ControlPoints>>,
@@ -94,13 +114,14 @@ impl Build {
         workers: &Workers,
     ) -> Update {
         let mut update = Update::default();
-        let (planned, discarded) = match self.plan(spline_path, recipe, attachments, options, &mut update) {
-            Ok(planned) => planned,
-            Err(refusal) => {
-                *self = Self { refusal: Some(refusal), ..Self::default() };
-                return Update::default();
-            }
-        };
+        let Planned { chunks: planned, replaced } =
+            match self.plan(spline_path, recipe, attachments, options, &mut update) {
+                Ok(planned) => planned,
+                Err(refusal) => {
+                    *self = Self { refusal: Some(refusal), ..Self::default() };
+                    return Update::default();
+                }
+            };
         if let Err(refusal) =
             options.limits.check_collision(self.parts.iter().map(|part| part.collision_triangles).sum())
         {
@@ -112,39 +133,36 @@ impl Build {
         }
         self.rest = self.rig().map(|_| spline_path.points.clone());
         let is_many = planned.len() > MANY_CHUNKS;
-        // A lone chunk changes with nearly every edit.
         let is_alone = self.parts.len() == 1 && planned.len() == 1;
         let fingerprints =
             workers.map(planned.iter().collect(), is_many, |(_, chunk)| (!is_alone).then(|| chunk.fingerprint()));
 
-        let mut shown: FxHashMap<u64, Id> =
-            discarded.into_iter().filter_map(|(id, print)| Some((print?, id))).collect();
+        let mut shown = Cache::default();
+        shown.extend(replaced.into_iter().filter_map(|chunk| Some((chunk.fingerprint?, chunk.id))));
         for ((part, chunk), fingerprint) in planned.into_iter().zip(fingerprints) {
             let part = &mut self.parts[part];
             // A chunk keeps its place among those of its segment.
-            let place = [part.inputs.is_first.into(), part.chunks.len() as u64];
-            let fingerprint = fingerprint.map(|print| mix([print, place[0], place[1]]));
-            let id = fingerprint.and_then(|print| shown.remove(&print)).unwrap_or_else(|| {
+            let place = (part.inputs.is_first, part.chunks.len());
+            let fingerprint = fingerprint.map(|contents| (contents, place).fingerprint());
+            let id = fingerprint.and_then(|fingerprint| shown.take(fingerprint)).unwrap_or_else(|| {
                 let id = Id::unique();
                 update.new_chunks.push((id, chunk));
                 id
             });
-            part.chunks.push((id, fingerprint));
+            part.chunks.push(ShownChunk { id, fingerprint });
         }
         update.finish(workers);
 
         update.chunk_ids.reserve(self.parts.len());
         for part in &self.parts {
-            update.chunk_ids.extend(part.chunks.iter().map(|&(id, _)| id));
+            update.chunk_ids.extend(part.chunks.iter().map(|chunk| chunk.id));
             update.copy_ids.extend(part.instances);
             update.bodies |= part.bodies;
         }
         update
     }
 
-    /// Plans the segments whose inputs have changed. Returns their chunks, each with the index of its part, and the
-    /// chunks that those replace.
-    #[expect(clippy::type_complexity, reason = "both lists go straight to `update`")]
+    /// Plans the segments whose inputs have changed.
     fn plan(
         &mut self,
         spline_path: &SegmentedPath,
@@ -152,11 +170,10 @@ impl Build {
         attachments: &Attachments,
         options: &Options,
         update: &mut Update,
-    ) -> Result<(Vec<(usize, Chunk)>, Vec<(Id, Option<u64>)>)> {
-        let earlier = self.planned_by.replace((recipe.clone(), *options));
-        let is_at_rest = self.posed_on.take().is_none();
-        let is_same_recipe =
-            is_at_rest && earlier.is_some_and(|earlier| Arc::ptr_eq(&earlier.0, recipe) && earlier.1 == *options);
+    ) -> Result<Planned> {
+        let planned_by = Some((recipe.fingerprint(), *options));
+        let is_same_recipe = self.planned_by == planned_by && self.posed_on.is_none();
+        (self.planned_by, self.posed_on) = (planned_by, None);
         (self.point_count, self.refusal) = (spline_path.point_count(), None);
         let segments: Vec<&Segment> = spline_path.segments.iter().filter(|segment| !segment.is_empty()).collect();
         let ids: Vec<Id> = segments.iter().map(|segment| segment.id).collect();
@@ -170,14 +187,16 @@ impl Build {
             let (next, has_previous) =
                 (segments.get(index + 1).or(segments.first().filter(|_| is_loop)), index > 0 || is_loop);
             let position = Position {
-                ends: [segment.start, segment.start + segment.length],
+                on_spline: segment.range(),
                 total,
                 seams: [has_previous.then_some(segment.margin), next.map(|next| next.margin)],
             };
             let has_attachments = !is_bare || segment.id != segment.source;
             let attachments = has_attachments.then(|| Arc::new(attachments.within(spline_path, segment)));
             let attachments = attachments.filter(|own| **own != Attachments::default());
-            let distances = options.write_distance.then_some([segment.start, total]);
+            let distances = options
+                .write_distance
+                .then_some(WrittenDistances { segment_start: segment.start, spline_length: total });
             let inputs = Inputs {
                 geometry: segment.id,
                 next: next.map(|next| next.id),
@@ -187,7 +206,7 @@ impl Build {
                 distances,
             };
             let holds =
-                |&[fractions, extent]: &[[f64; 2]; 2]| position.extent(fractions, segment.path().cuts.range) == extent;
+                |extent: &Extent| position.extent(extent.fractions, segment.path().cuts.range) == extent.distances;
             if is_same_recipe && part.inputs == inputs && part.extents.iter().all(holds) {
                 is_first &= part.chunks.is_empty();
             } else {
@@ -202,7 +221,7 @@ impl Build {
                 let new = SegmentBuild {
                     collision_triangles,
                     bodies,
-                    offset: -segment.path().cuts.range[0],
+                    offset: -segment.path().cuts.range.start,
                     ..SegmentBuild::new(inputs, plan, update)
                 };
                 discarded.append(&mut std::mem::replace(part, new).chunks);
@@ -214,7 +233,7 @@ impl Build {
                 check_scenes(scenes)?;
             }
         }
-        Ok((planned, discarded))
+        Ok(Planned { chunks: planned, replaced: discarded })
     }
 
     fn rig(&self) -> Option<&Rig> {

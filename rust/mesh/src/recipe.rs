@@ -5,13 +5,14 @@ use std::sync::Arc;
 use splineworks_path::{ControlPoints, Course, Limits, Lines, Path, PathRules, Result, SegmentedPath, Warnings};
 
 use crate::attachments::Attachments;
+use crate::cache::Content;
 use crate::output::{Options, Plan, Planner, Position};
 
 /// A preview is cut off at this many lines.
 const MAX_LINES: usize = 500_000;
 
 /// Plain data that says what to draw along a spline.
-pub trait Recipe: Send + Sync {
+pub trait Recipe: Content + Send + Sync {
     fn rules(&self, points: &ControlPoints, warnings: &mut Warnings) -> Result<PathRules>;
 
     /// Adds one segment to the plan.

@@ -5,6 +5,8 @@
 //! that an edit touches. A [`RingLayout`] says where a mesh needs a ring of vertices, and a [`Survey`] drapes a path on
 //! the heights that the caller finds for it. A [`Course`] gives other points for the same path, to split or join it.
 //!
+//! A range of distances is an [`Interval`]. An [`End`] or a [`Side`] says which of two is meant.
+//!
 //! Every crate reports bad input as a [`Problem`] that names the cause, and keeps within the same [`Limits`].
 
 #![forbid(unsafe_code)]
@@ -13,7 +15,9 @@ mod bounds;
 mod bvh;
 mod curve;
 mod drape;
+mod ends;
 mod ids;
+mod interval;
 mod layout;
 pub mod limits;
 mod line;
@@ -29,13 +33,13 @@ pub use bounds::Bounds;
 pub use bvh::Bvh;
 pub use curve::{Continuity, CornerStyle, Corners, CurveKind, Slack, any_up, nearest_turn};
 pub use drape::{Scenery, Survey, Terrain, pass_under_roofs};
+pub use ends::{End, Side};
 pub use ids::{Id, realign};
+pub use interval::Interval;
 pub use layout::{Accuracy, Alignment, OwnLine, Pool, REPAIR_REACH, ROAD_HARD_COS, Ring, RingLayout, can_stand, pools};
 pub use limits::Limits;
 pub use line::{Line, step_at, thin};
-pub use measured::{
-    CORNER_COS, Frame, FrameMode, HeightGrid, MITRE_LIMIT, Path, PathRules, Station, joined, margin, without,
-};
+pub use measured::{CORNER_COS, Frame, FrameMode, HeightGrid, MITRE_LIMIT, Path, PathRules, Station, margin};
 pub use points::{Attribute, ControlPoints, Point, precision};
 pub use problem::{MAX_SIZE, Problem, Result, Warnings};
 pub use reshape::{BezierPoint, Course, Reshaped};

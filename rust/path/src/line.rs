@@ -2,6 +2,8 @@
 
 use glam::DVec3;
 
+use crate::interval::Interval;
+
 /// A longer stretch is halved instead of searched, which bounds the work.
 const MAX_SEARCH: usize = 64;
 
@@ -50,10 +52,10 @@ impl Line {
         self.direction(distance) * (distance - distance.clamp(0.0, self.length()))
     }
 
-    pub fn between(&self, [from, to]: [f64; 2]) -> impl Iterator<Item = DVec3> {
-        let first = self.distances.partition_point(|&each| each <= from);
-        let inner = (first..self.points.len()).take_while(move |&point| self.distances[point] < to);
-        [self.at(from)].into_iter().chain(inner.map(|point| self.points[point])).chain([self.at(to)])
+    pub fn between(&self, range: Interval) -> impl Iterator<Item = DVec3> {
+        let first = self.distances.partition_point(|&each| each <= range.start);
+        let inner = (first..self.points.len()).take_while(move |&point| self.distances[point] < range.end);
+        [self.at(range.start)].into_iter().chain(inner.map(|point| self.points[point])).chain([self.at(range.end)])
     }
 
     /// How near some of its steps come to a point, and at what distance.

@@ -25,12 +25,13 @@ impl SegmentedPath {
 impl Path {
     /// Coarser, the smaller the `fraction` of a spline that the stretch is.
     fn centre_lines(&self, fraction: f64) -> impl Iterator<Item = [Vec3; 2]> {
-        let [from, to] = self.cuts.range;
-        let spans = &self.spans[self.span_at(from)..=self.span_at(to)];
+        let range = self.cuts.range;
+        let spans = &self.spans[self.span_at(range.start)..=self.span_at(range.end)];
         let runs = spans.chunks(spans.len().div_ceil((fraction * MAX_STEPS as f64) as usize + 1));
-        let ends = runs.map(|run| [&run[0], &run[run.len() - 1]]).filter(move |[first, _]| first.start < to);
+        let ends = runs.map(|run| [&run[0], &run[run.len() - 1]]).filter(move |[first, _]| first.start < range.end);
         ends.map(move |[first, last]| {
-            [first.position(first.fraction(from)), last.position(last.fraction(to))].map(|end| end.as_vec3())
+            [first.position(first.fraction(range.start)), last.position(last.fraction(range.end))]
+                .map(|end| end.as_vec3())
         })
     }
 

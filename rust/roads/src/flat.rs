@@ -1,8 +1,23 @@
 //! Geometry on the map: x is east and y is north, so counter-clockwise is as seen from above.
 
 use glam::{DVec2, DVec3};
+use splineworks_path::{End, Interval};
 
 pub type LineSegment = [DVec2; 2];
+
+/// A place on each of two segments, as a fraction of the way along it.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Fractions {
+    pub first: f64,
+    pub second: f64,
+}
+
+impl Fractions {
+    #[inline]
+    pub fn both(self) -> [f64; 2] {
+        [self.first, self.second]
+    }
+}
 
 pub fn on_map(position: impl Into<DVec3>) -> DVec2 {
     let position = position.into();
@@ -36,22 +51,26 @@ pub(crate) fn nearest(point: DVec2, segment: LineSegment) -> DVec2 {
 }
 
 /// How far along each of two endless lines they cross, in lengths of their segments.
-pub(crate) fn line_crossing([a, b]: LineSegment, [c, d]: LineSegment) -> Option<[f64; 2]> {
+pub(crate) fn line_crossing([a, b]: LineSegment, [c, d]: LineSegment) -> Option<Fractions> {
     let turn = (b - a).perp_dot(d - c);
     (turn * turn > 1e-12 * a.distance_squared(b) * c.distance_squared(d))
-        .then(|| [(c - a).perp_dot(d - c) / turn, (c - a).perp_dot(b - a) / turn])
+        .then(|| Fractions { first: (c - a).perp_dot(d - c) / turn, second: (c - a).perp_dot(b - a) / turn })
 }
 
-pub fn crossing(first: LineSegment, second: LineSegment) -> Option<[f64; 2]> {
+pub fn crossing(first: LineSegment, second: LineSegment) -> Option<Fractions> {
     line_crossing(first, second)
-        .filter(|fractions| fractions.iter().all(|fraction| (-1e-9..=1.0 + 1e-9).contains(fraction)))
+        .filter(|fractions| fractions.both().iter().all(|fraction| (-1e-9..=1.0 + 1e-9).contains(fraction)))
 }
 
 /// The shares at which two segments that do not cross come nearest.
-pub fn nearest_fractions(first: LineSegment, second: LineSegment) -> [f64; 2] {
-    let gap = |[a, b]: &[f64; 2]| first[0].lerp(first[1], *a).distance_squared(second[0].lerp(second[1], *b));
-    let from_ends = [0, 1].map(|end| {
-        [[end as f64, fraction_nearest(first[end], second)], [fraction_nearest(second[end], first), end as f64]]
+pub fn nearest_fractions(first: LineSegment, second: LineSegment) -> Fractions {
+    let gap = |at: &Fractions| first[0].lerp(first[1], at.first).distance_squared(second[0].lerp(second[1], at.second));
+    let from_ends = End::BOTH.map(|end| {
+        let at_end = Interval::UNIT.at(end);
+        [
+            Fractions { first: at_end, second: fraction_nearest(first[end], second) },
+            Fractions { first: fraction_nearest(second[end], first), second: at_end },
+        ]
     });
     from_ends.into_iter().flatten().min_by(|a, b| gap(a).total_cmp(&gap(b))).unwrap_or_default()
 }

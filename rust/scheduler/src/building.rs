@@ -94,6 +94,8 @@ impl Turn<'_> {
         let streak = if goal.is_automatic() { state.streak_at(clock.frame) } else { 0 };
         state.last_build = Some(LastBuild { is_off, is_provisional, is_posed, clock, streak });
         state.has_background_build = false;
+        // An edit that went back to what was shown meanwhile found nothing to do. Any edit calls a fill's plan off.
+        state.is_due |= goal == Goal::Collect && state.role != Role::Fill && state.wants_updates();
         let publish = if is_posed || (goal.is_automatic() && state.switches.defers_collision) {
             Publish::Drawing
         } else if streams {

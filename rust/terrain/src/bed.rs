@@ -1,11 +1,10 @@
 //! A short part of a spline or a junction, as the ground sees it.
 
-use std::hash::{Hash, Hasher};
+use std::hash::Hash;
 
 use glam::{IVec2, Vec2, Vec4, Vec4Swizzles};
-use rustc_hash::FxHasher;
 use splineworks_layers::Grading;
-use splineworks_path::random::mix;
+use splineworks_mesh::{ContentHasher, Fingerprint};
 
 use crate::adapter::Grid;
 
@@ -62,9 +61,10 @@ impl Bed {
 }
 
 /// The same for beds that are made of the same.
-pub(super) fn fingerprint(corners: &[Corner], grading: &Grading, rest: impl Hash) -> u64 {
-    let (Grading { mode, slopes, reach, texture, clears_foliage }, mut hasher) = (grading, FxHasher::default());
-    hasher.write(bytemuck::cast_slice(corners));
-    (mode, [slopes.x, slopes.y, *reach].map(f32::to_bits), texture, clears_foliage, rest).hash(&mut hasher);
-    mix([hasher.finish()])
+pub(super) fn fingerprint(corners: &[Corner], grading: &Grading, rest: impl Hash) -> Fingerprint {
+    let Grading { mode, slopes, reach, texture, clears_foliage } = grading;
+    let mut hasher = ContentHasher::default();
+    hasher.add_numbers(corners);
+    hasher.add(&(mode, [slopes.x, slopes.y, *reach].map(f32::to_bits), texture, clears_foliage, rest));
+    hasher.finish()
 }

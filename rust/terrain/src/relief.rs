@@ -1,10 +1,7 @@
 //! A mesh for a height map that draws nothing itself. A chunk whose heights are unchanged is kept.
 
-use std::hash::BuildHasher;
-
 use glam::{IVec2, Vec2, Vec3, Vec3Swizzles};
-use rustc_hash::{FxBuildHasher, FxHashMap};
-use splineworks_mesh::{Chunk, MaterialId, Mesh, Update, Vertex, Workers};
+use splineworks_mesh::{Cache, Chunk, ContentHasher, MaterialId, Mesh, Update, Vertex, Workers};
 use splineworks_path::{Id, Limits, Result};
 
 use crate::adapter::{Grid, TerrainAdapter, between};
@@ -13,9 +10,9 @@ use crate::heights::Heights;
 /// The cells along a chunk's side.
 const SIDE: i32 = 64;
 
-/// By their fingerprints.
+/// The ids of the chunks that it shows.
 #[derive(Default)]
-pub struct Relief(FxHashMap<u64, Id>);
+pub struct Relief(Cache<Id>);
 
 /// The heights of a chunk, and of one more vertex all round for its normals.
 struct Patch {
@@ -40,9 +37,12 @@ impl Relief {
             let ends = [chunk, chunk + 1].map(|corner| (grid.ends[0] + corner * SIDE).min(grid.ends[1]));
             let heights: Vec<f32> =
                 between([ends[0] - 1, ends[1] + 1]).map(|vertex| heights.at_vertex(vertex)).collect();
-            let bytes: [&[u8]; 2] = [bytemuck::cast_slice(&heights), bytemuck::bytes_of(&grid.scale)];
-            let fingerprint = FxBuildHasher.hash_one((bytes, ends, material));
-            let id = old.get(&fingerprint).copied().unwrap_or_else(|| {
+            let mut hasher = ContentHasher::default();
+            hasher.add_numbers(&heights);
+            hasher.add_numbers(&[grid.scale]);
+            hasher.add(&(ends, material));
+            let fingerprint = hasher.finish();
+            let id = old.get(fingerprint).copied().unwrap_or_else(|| {
                 new.push((Id::unique(), Patch { ends, heights }));
                 new[new.len() - 1].0
             });

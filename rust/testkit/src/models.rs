@@ -5,7 +5,7 @@ use std::sync::Arc;
 use glam::Vec3;
 use splineworks_layers::{DeformLayer, Layer, Placing, Style, TilesLayer};
 use splineworks_mesh::{Asset, Axis, RawSurface, Template};
-use splineworks_path::ControlPoints;
+use splineworks_path::{ControlPoints, Interval};
 
 use crate::support::*;
 
@@ -32,7 +32,7 @@ pub fn block(size: [f32; 3]) -> Template {
     template_of(&[raw_box(size)], Axis::MinusZ)
 }
 
-pub fn deformed(template: Template, slide: f64, ratios: [f64; 2]) -> Style {
+pub fn deformed(template: Template, slide: f64, ratios: Interval) -> Style {
     let layer =
         Layer { placing: Placing { ratios, ..Placing::default() }, ..Layer::new(DeformLayer { template, slide }) };
     Style { layers: vec![layer], ..Style::default() }

@@ -4,7 +4,7 @@ use std::time::Instant;
 
 use fastrand::Rng;
 use glam::Vec3;
-use splineworks_mesh::Options;
+use splineworks_mesh::{Options, TrimFractions};
 use splineworks_path::{Attribute, ControlPoints};
 
 use crate::support::*;
@@ -70,6 +70,10 @@ pub fn random_course(rng: &mut Rng) -> ControlPoints {
 }
 
 pub fn random_options(rng: &mut Rng) -> Options {
-    let trim = if rng.u8(..4) == 0 { [0.4 * rng.f64(), 0.4 * rng.f64()] } else { [0.0; 2] };
+    let trim = if rng.u8(..4) == 0 {
+        TrimFractions { start: 0.4 * rng.f64(), end: 0.4 * rng.f64() }
+    } else {
+        TrimFractions::default()
+    };
     Options { trim, division: chunks(if rng.bool() { 0.0 } else { 1.0 + 5.0 * rng.f64() }), ..Options::default() }
 }

@@ -39,13 +39,13 @@ impl Driver {
     /// While it changes lane, it is on both.
     pub fn distance_on(&self, lanes: &Lanes, lane: usize) -> Option<f64> {
         let leg = self.legs[0];
-        let is_on = lane == leg.lane || lane == leg.joined && self.distance < leg.range[0] + leg.changing();
+        let is_on = lane == leg.lane || lane == leg.joined && self.distance < leg.range.start + leg.changing();
         is_on.then(|| lanes.beside(self.distance, [leg.lane, lane]))
     }
 
     /// How far it is from the start of a lane ahead.
     pub fn way_to(&self, lane: usize) -> f64 {
-        self.legs.iter().take_while(|leg| leg.lane != lane).map(|leg| leg.range[1]).sum::<f64>() - self.distance
+        self.legs.iter().take_while(|leg| leg.lane != lane).map(|leg| leg.range.end).sum::<f64>() - self.distance
     }
 
     pub fn head_for(&mut self, lanes: &Lanes, goal: DVec3) -> bool {
@@ -53,7 +53,7 @@ impl Driver {
             return false;
         };
         self.booked.retain(|&lane| legs.iter().take(3).any(|leg| leg.lane == lane));
-        (self.distance, self.legs, self.goal) = (legs[0].range[0], legs.into(), Some(goal));
+        (self.distance, self.legs, self.goal) = (legs[0].range.start, legs.into(), Some(goal));
         true
     }
 
@@ -72,22 +72,22 @@ impl Driver {
 
     pub fn advance(&mut self, by: f64) {
         self.distance += by;
-        while self.legs.len() > 1 && self.distance >= self.legs[0].range[1] {
+        while self.legs.len() > 1 && self.distance >= self.legs[0].range.end {
             let left = self.legs[0];
             self.booked.retain(|&lane| lane != left.lane);
-            (self.distance, self.behind) = (self.distance - left.range[1], self.legs.pop_front());
+            (self.distance, self.behind) = (self.distance - left.range.end, self.legs.pop_front());
         }
-        self.is_at_end = self.legs.len() == 1 && self.distance >= self.legs[0].range[1] - 1e-3;
+        self.is_at_end = self.legs.len() == 1 && self.distance >= self.legs[0].range.end - 1e-3;
     }
 
     /// The place that is some way ahead on its drive. Past either end, that runs straight on.
     pub fn position(&self, lanes: &Lanes, ahead: f64) -> DVec3 {
         let (mut leg, mut distance, mut later) = (self.legs[0], self.distance + ahead, self.legs.iter().skip(1));
         if let Some(behind) = self.behind.filter(|_| distance < 0.0) {
-            (leg, distance) = (behind, distance + behind.range[1]);
+            (leg, distance) = (behind, distance + behind.range.end);
         }
-        while let Some(&next) = later.next().filter(|_| distance > leg.range[1]) {
-            (leg, distance) = (next, distance - leg.range[1]);
+        while let Some(&next) = later.next().filter(|_| distance > leg.range.end) {
+            (leg, distance) = (next, distance - leg.range.end);
         }
         lanes.position(&leg, distance) + lanes.line(leg.lane).overrun(distance)
     }

@@ -27,6 +27,14 @@ const TICK: f64 = 0.1;
 const MAX_TICKS: f64 = 20.0;
 const MAX_LOOKAHEAD: f64 = 400.0;
 
+/// How far a driver may go.
+struct Room {
+    /// Before it is too near the car in front.
+    car: f64,
+    /// Before it must halt.
+    halt: f64,
+}
+
 #[derive(Default)]
 pub(super) struct Cars {
     lanes: Arc<Lanes>,
@@ -97,7 +105,7 @@ impl Cars {
         let Some(mut driver) = self.take(key) else { return false };
         let is_set = goal.is_none_or(|goal| driver.head_for(&self.lanes, goal));
         if goal.is_none() && driver.goal.take().is_some() {
-            driver.legs.iter_mut().for_each(|leg| leg.range[1] = self.lanes.line(leg.lane).length());
+            driver.legs.iter_mut().for_each(|leg| leg.range.end = self.lanes.line(leg.lane).length());
             driver.legs.truncate(1);
         }
         driver.is_at_end &= !is_set;
@@ -131,7 +139,7 @@ impl Cars {
         let lookahead =
             (driver.speed * (driver.speed / (2.0 * BRAKING) + 2.0) + 2.0 * parameters.spacing + 5.0).min(MAX_LOOKAHEAD);
         driver.plan(&self.lanes, lookahead);
-        let [car, halt] = self.room(driver, parameters, trains, lookahead);
+        let Room { car, halt } = self.room(driver, parameters, trains, lookahead);
         let stopping = |room: f64| (2.0 * BRAKING * room.max(0.0)).sqrt();
         let wanted =
             parameters.speed.min(self.cornering(driver, lookahead)).min(stopping(car.min(halt))).min(car / HEADWAY);
@@ -143,8 +151,8 @@ impl Cars {
         driver.advance(by);
     }
 
-    /// How far it may go before it is too near the car in front, and before it must halt. It books what it can.
-    fn room(&self, driver: &mut Driver, parameters: DriverParameters, trains: &Trains, lookahead: f64) -> [f64; 2] {
+    /// How far it may go. It books what it can.
+    fn room(&self, driver: &mut Driver, parameters: DriverParameters, trains: &Trains, lookahead: f64) -> Room {
         let (mut start, mut car) = (-driver.distance, f64::INFINITY);
         for index in 0..driver.legs.len() {
             let leg = driver.legs[index];
@@ -165,11 +173,12 @@ impl Cars {
                     if driver.waited > PATIENCE && driver.goal.is_none() {
                         driver.legs.truncate(index);
                     }
-                    return [car, halt];
+                    return Room { car, halt };
                 }
                 driver.booked.push(leg.lane);
             }
-            let is_changing = leg.joined != leg.lane && (index > 0 || driver.distance < leg.range[0] + leg.changing());
+            let is_changing =
+                leg.joined != leg.lane && (index > 0 || driver.distance < leg.range.start + leg.changing());
             let forks =
                 lane.forks.iter().flat_map(|&fork| self.occupants(fork).filter(|&at| at < 2.0 * parameters.spacing));
             let others = self
@@ -178,12 +187,12 @@ impl Cars {
                 .chain(is_changing.then(|| self.occupants(leg.joined)).into_iter().flatten());
             car = others.map(|at| start + at).filter(|&ahead| ahead > 0.0).fold(car + parameters.spacing, f64::min)
                 - parameters.spacing;
-            start += leg.range[1];
+            start += leg.range.end;
             if start > lookahead {
-                return [car, f64::INFINITY];
+                return Room { car, halt: f64::INFINITY };
             }
         }
-        [car, start]
+        Room { car, halt: start }
     }
 
     fn may_enter(&self, driver: &Driver, leg: usize, parameters: DriverParameters) -> bool {

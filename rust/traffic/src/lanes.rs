@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use glam::{DVec3, Vec3};
 use rustc_hash::FxHashMap;
-use splineworks_path::{Bounds, Bvh, Line, without};
+use splineworks_path::{Bounds, Bvh, End, Interval, Line};
 use splineworks_roads::{Conflict, Lie, Road, RoadKey, RoadNetwork};
 
 const STEPS_IN_A_BOX: usize = 16;
@@ -63,8 +63,9 @@ impl Lanes {
                     ports.get(&(arm.road.key, arm.section.distance.to_bits(), lane)).copied()
                 });
                 from.into_iter().for_each(|from| lanes.all[from].next.push(index));
-                let forks =
-                    (first..).zip(junction.turns()).filter(|other| other.1.ends[0] == turn.ends[0] && other.0 != index);
+                let forks = (first..)
+                    .zip(junction.turns())
+                    .filter(|other| other.1.ends[End::Start] == turn.ends[End::Start] && other.0 != index);
                 lanes.all.push(Lane {
                     line: turn.line.clone(),
                     next: to.into_iter().collect(),
@@ -93,41 +94,46 @@ impl Lanes {
     fn add_link(
         &mut self,
         road: &Road,
-        mut range: [f64; 2],
+        mut range: Interval,
         mouths: [Option<f64>; 2],
         keeps_left: bool,
         ports: &mut FxHashMap<Port, usize>,
     ) {
-        let ways = [true, false].map(|forward| road.lanes_going(forward, keeps_left));
+        // Each way is known by the end that it sets out from.
+        let ways = End::BOTH.map(|from| road.lanes_going(from == End::Start, keeps_left));
         let is_ring = road.is_loop && mouths == [None; 2];
-        let turns_back = [0, 1].map(|end| mouths[end].is_none() && !is_ring && ways.iter().all(|way| !way.is_empty()));
-        let length = range[1] - range[0];
-        for end in (0..2).filter(|&end| turns_back[end]) {
-            let room = road.section(range[end]).half_width().min(0.45 * length);
-            range[end] += [room, -room][end];
+        let turns_back =
+            End::BOTH.map(|end| mouths[end].is_none() && !is_ring && ways.iter().all(|way| !way.is_empty()));
+        let length = range.length();
+        for end in End::BOTH.into_iter().filter(|&end| turns_back[end]) {
+            let room = road.section(range.at(end)).half_width().min(0.45 * length);
+            *range.at_mut(end) -= end.outward() * room;
         }
-        let first = [self.all.len(), self.all.len() + ways[0].len()];
-        for (way, lanes) in ways.iter().enumerate() {
+        let first = [self.all.len(), self.all.len() + ways[End::Start].len()];
+        for (way, lanes) in End::BOTH.into_iter().zip(&ways) {
             for (index, &lane) in (first[way]..).zip(lanes) {
                 ports.extend(mouths.iter().flatten().map(|mouth| ((road.key, mouth.to_bits(), lane), index)));
                 self.all.push(Lane {
-                    line: Line::new(road.line([range[way], range[1 - way]], road.across(lane))),
+                    line: Line::new(
+                        road.line(Interval::new(range.at(way), range.at(way.opposite())), road.across(lane)),
+                    ),
                     next: is_ring.then_some(index).into_iter().collect(),
                     siblings: first[way]..first[way] + lanes.len(),
                     ..Lane::default()
                 });
             }
         }
-        for (end, way) in [(1, 0), (0, 1)].into_iter().filter(|&(end, _)| turns_back[end]) {
-            let room = (road.range[end] - range[end]).abs();
-            for lane in 0..ways[way].len() {
-                let [from, to] = [first[way] + lane, first[1 - way] + lane.min(ways[1 - way].len() - 1)];
+        for end in [End::End, End::Start].into_iter().filter(|&end| turns_back[end]) {
+            let (arriving, leaving) = (end.opposite(), end);
+            let room = (road.range.at(end) - range.at(end)).abs();
+            for lane in 0..ways[arriving].len() {
+                let [from, to] = [first[arriving] + lane, first[leaving] + lane.min(ways[leaving].len() - 1)];
                 let index = self.all.len();
                 let line = hairpin(
                     road,
-                    range[end],
-                    [room, -room][way],
-                    [ways[way][lane], ways[1 - way][to - first[1 - way]]],
+                    range.at(end),
+                    end.outward() * room,
+                    [ways[arriving][lane], ways[leaving][to - first[leaving]]],
                 );
                 self.all[from].next.push(index);
                 self.all.push(Lane { line, next: vec![to], siblings: index..index + 1, ..Lane::default() });
@@ -205,15 +211,16 @@ impl Lanes {
 }
 
 /// The ranges of a road that junctions leave, with the mouth at each end as its junction knows it.
-fn links(road: &Road, openings: &[[f64; 2]]) -> Vec<([f64; 2], [Option<f64>; 2])> {
+fn links(road: &Road, openings: &[Interval]) -> Vec<(Interval, [Option<f64>; 2])> {
     if !road.is_loop || openings.is_empty() {
-        let mouths = |range: [f64; 2]| [0, 1].map(|end| Some(range[end]).filter(|&at| at != road.range[end]));
-        return without(road.range, openings).map(|range| (range, mouths(range))).collect();
+        let mouths = |range: Interval| End::BOTH.map(|end| Some(range.at(end)).filter(|&at| at != road.range.at(end)));
+        return road.range.without(openings).map(|range| (range, mouths(range))).collect();
     }
     let link = |index: usize| {
-        let [from, to] = [openings[index][1], openings[(index + 1) % openings.len()][0]];
+        let [from, to] = [openings[index].end, openings[(index + 1) % openings.len()].start];
         let lap = if index + 1 == openings.len() { road.length() } else { 0.0 };
-        from.is_finite().then(|| ([road.wrap(from), road.wrap(from) + to + lap - from], [Some(from), Some(to)]))
+        from.is_finite()
+            .then(|| (Interval::new(road.wrap(from), road.wrap(from) + to + lap - from), [Some(from), Some(to)]))
     };
     (0..openings.len()).filter_map(link).collect()
 }

@@ -2,13 +2,14 @@
 
 use glam::DVec3;
 use pathfinding::prelude::astar;
-use splineworks_path::Line;
+use splineworks_path::{Interval, Line};
 use splineworks_roads::flat::eased;
 
 use crate::lanes::{Lanes, Spot};
 
 /// The length of road that a change of lane takes where there is that much, and the least that it can do with.
-const CHANGING: [f64; 2] = [30.0, 4.0];
+const USUAL_CHANGE: f64 = 30.0;
+const LEAST_CHANGE: f64 = 4.0;
 
 /// A part of a drive. It starts beside `lane` if `joined` is another lane, and moves over.
 #[derive(Clone, Copy, Debug)]
@@ -16,7 +17,7 @@ pub(super) struct RouteLeg {
     pub lane: usize,
     pub joined: usize,
     /// Distances on `lane`.
-    pub range: [f64; 2],
+    pub range: Interval,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -32,16 +33,16 @@ impl Lanes {
     pub fn route(&self, from: DVec3, to: DVec3) -> Option<Line> {
         let legs = self.legs(&self.spots_near(from, Some(self.is_track(self.nearest(from)?))), to)?;
         let points = legs.iter().flat_map(|leg| {
-            let over = if leg.lane == leg.joined { leg.range[0] } else { leg.range[0] + leg.changing() };
-            let steps = (over - leg.range[0]).ceil() as u32;
-            let changing = (0..steps).map(move |step| self.position(leg, leg.range[0] + f64::from(step)));
-            changing.chain(self.line(leg.lane).between([over, leg.range[1]]))
+            let over = if leg.lane == leg.joined { leg.range.start } else { leg.range.start + leg.changing() };
+            let steps = (over - leg.range.start).ceil() as u32;
+            let changing = (0..steps).map(move |step| self.position(leg, leg.range.start + f64::from(step)));
+            changing.chain(self.line(leg.lane).between(Interval::new(over, leg.range.end)))
         });
         Some(Line::new(points))
     }
 
     pub(super) fn whole(&self, lane: usize) -> RouteLeg {
-        RouteLeg { lane, joined: lane, range: [0.0, self.line(lane).length()] }
+        RouteLeg { lane, joined: lane, range: Interval::new(0.0, self.line(lane).length()) }
     }
 
     /// The distance on one lane that is beside a distance on its sibling.
@@ -55,7 +56,7 @@ impl Lanes {
             return own;
         }
         let old = self.line(leg.joined).at(self.beside(distance, [leg.lane, leg.joined]));
-        old.lerp(own, eased((distance - leg.range[0]) / leg.changing()))
+        old.lerp(own, eased((distance - leg.range.start) / leg.changing()))
     }
 
     /// `starts` are with their gaps, which count as length.
@@ -74,8 +75,8 @@ impl Lanes {
             };
             let (start, changes) = (self.beside(start, [joined, lane]), joined.abs_diff(lane) as f64);
             let cost = before + after + end - start + 3.0 * changes;
-            (end - start >= changes * CHANGING[1] - 1e-6)
-                .then_some((RouteLeg { lane, joined, range: [start, end.max(start)] }, cost))
+            (end - start >= changes * LEAST_CHANGE - 1e-6)
+                .then_some((RouteLeg { lane, joined, range: Interval::new(start, end.max(start)) }, cost))
         };
         let onward = |&node: &Node| {
             let joined: Vec<usize> = match node {
@@ -102,6 +103,6 @@ impl Lanes {
 impl RouteLeg {
     /// The length over which it moves across from the lane that it joined.
     pub fn changing(&self) -> f64 {
-        (self.range[1] - self.range[0]).clamp(1e-6, CHANGING[0])
+        self.range.length().clamp(1e-6, USUAL_CHANGE)
     }
 }

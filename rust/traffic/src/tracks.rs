@@ -2,7 +2,7 @@
 
 use glam::DVec3;
 use rustc_hash::FxHashMap;
-use splineworks_path::Line;
+use splineworks_path::{End, Interval, Line};
 use splineworks_roads::{Leg, Road, RoadKey, RoadNetwork, Trackwork};
 
 use crate::lanes::{Lane, Lanes};
@@ -22,7 +22,7 @@ struct Changes {
     /// Where it starts and ends, if that is at a toe.
     ends: [Option<f64>; 2],
     /// The ranges of distances that they lay, and the points there.
-    ranges: Vec<[f64; 2]>,
+    ranges: Vec<Interval>,
     points: Vec<(f64, DVec3)>,
 }
 
@@ -40,8 +40,8 @@ impl Lanes {
                 let road = &work.courses[leg.course].road;
                 let own = changes.entry(road.key).or_default();
                 own.cuts.push(road.wrap(leg.distance));
-                own.ends[usize::from(!leg.forward)] =
-                    own.ends[usize::from(!leg.forward)].or(leg.is_end.then_some(leg.distance));
+                let behind = End::ahead(leg.forward).opposite();
+                own.ends[behind] = own.ends[behind].or(leg.is_end.then_some(leg.distance));
             }
         }
         let mut leaving = FxHashMap::<Port, usize>::default();
@@ -72,7 +72,7 @@ impl Lanes {
         leaving: &mut FxHashMap<Port, usize>,
     ) {
         let is_laid = |distance: f64| {
-            ranges.iter().any(|[from, to]| road.between(from.midpoint(*to), distance).abs() <= 0.5 * (to - from) + 0.01)
+            ranges.iter().any(|range| road.between(range.middle(), distance).abs() <= 0.5 * range.length() + 0.01)
         };
         let free = road.stations(road.range).filter(|&distance| !is_laid(distance));
         points.extend(free.map(|distance| (distance, road.point(distance, 0.5) - DVec3::Y * road.lift())));
@@ -83,9 +83,9 @@ impl Lanes {
                 .flat_map(|lap| points.iter().map(move |it| (it.0 + lap * road.length(), it.1)))
                 .collect();
         } else {
-            let range = [0, 1].map(|end| ends[end].unwrap_or(road.range[end]));
-            cuts.retain(|cut| (range[0]..range[1]).contains(cut));
-            cuts.extend(range);
+            let range = Interval::from_fn(|end| ends[end].unwrap_or(road.range.at(end)));
+            cuts.retain(|&cut| range.contains_half_open(cut));
+            cuts.extend(range.ends());
         }
         let is_ring = cuts.is_empty();
         cuts.extend(is_ring.then_some(0.0));
@@ -95,7 +95,8 @@ impl Lanes {
             Line { distances: points.iter().map(|it| it.0).collect(), points: points.iter().map(|it| it.1).collect() };
         let round = road.is_loop.then(|| ([cuts[cuts.len() - 1], cuts[0]], road.length()));
         for ([from, to], lap) in cuts.array_windows().map(|&run| (run, 0.0)).chain(round) {
-            let (first, mut points) = (self.all.len(), whole.between([from, to + lap]).collect::<Vec<_>>());
+            let (first, mut points) =
+                (self.all.len(), whole.between(Interval::new(from, to + lap)).collect::<Vec<_>>());
             for (lane, reverse, start) in [(first, first + 1, from), (first + 1, first, to)] {
                 leaving.insert((road.key, start.to_bits(), lane == first), lane);
                 let (line, next) = (Line::new(points.iter().copied()), is_ring.then_some(lane).into_iter().collect());

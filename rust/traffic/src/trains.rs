@@ -15,7 +15,8 @@ use crate::parameters::{DriverKey, DriverParameters, Progress};
 /// How far past a turnout a vehicle holds it, which is more than any carriage is long.
 const HOLDING: f64 = 32.0;
 /// A level crossing is shut while a moving vehicle is within this many metres, and seconds.
-const WARNING: [f64; 2] = [25.0, 5.0];
+const WARNING_METRES: f64 = 25.0;
+const WARNING_SECONDS: f64 = 5.0;
 const MAX_LANES: usize = 64;
 /// The most vehicles ahead that one allows for.
 const MAX_TRAIN: usize = 100;
@@ -35,6 +36,14 @@ struct Vehicle {
     route: VecDeque<usize>,
     stop: Option<Spot>,
     is_at_end: bool,
+}
+
+/// How far a vehicle may go.
+struct Headway {
+    /// For the track and its goal.
+    track: f64,
+    /// For the vehicles ahead as well, and no further than it wants to.
+    allowed: f64,
 }
 
 struct Hold {
@@ -224,14 +233,14 @@ impl Trains {
         let Some(legs) = goal.map_or(Some(Vec::new()), |goal| lanes.legs(&[(0.0, front)], goal)) else {
             return Some(false);
         };
-        vehicle.stop = legs.last().map(|leg| Spot { lane: leg.lane, distance: leg.range[1] });
+        vehicle.stop = legs.last().map(|leg| Spot { lane: leg.lane, distance: leg.range.end });
         (vehicle.goal, vehicle.route, vehicle.is_at_end) =
             (goal, legs.iter().skip(1).map(|leg| leg.lane).collect(), false);
         Some(true)
     }
 
-    /// How far a vehicle may go, up to `wanted`: for the track and its goal, and for the vehicles ahead as well.
-    fn room(&self, vehicle: &Vehicle, wanted: f64, seconds: f64, depth: usize) -> [f64; 2] {
+    /// How far a vehicle may go, up to `wanted`.
+    fn room(&self, vehicle: &Vehicle, wanted: f64, seconds: f64, depth: usize) -> Headway {
         let known: Vec<usize> = vehicle.lanes.iter().chain(&vehicle.route).copied().take(2 * MAX_LANES).collect();
         let stop = vehicle.stop.filter(|_| known.len() == vehicle.lanes.len() + vehicle.route.len());
         let stop_at = stop.and_then(|stop| known.iter().rposition(|&lane| lane == stop.lane));
@@ -257,7 +266,7 @@ impl Trains {
             |(gap, other, is_leaving)| {
                 let own_move = other.parameters.speed.abs() * seconds;
                 let moved = if is_leaving && depth < MAX_TRAIN {
-                    self.room(other, own_move, seconds, depth + 1)[1]
+                    self.room(other, own_move, seconds, depth + 1).allowed
                 } else {
                     0.0
                 };
@@ -266,13 +275,13 @@ impl Trains {
                 if moved > 0.0 && moved >= own_move { spare.max(0.0) + moved } else { spare + moved }
             },
         );
-        [start, start.min(behind).clamp(0.0, wanted)]
+        Headway { track: start, allowed: start.min(behind).clamp(0.0, wanted) }
     }
 
     pub fn step(&mut self, key: DriverKey, parameters: DriverParameters, seconds: f64) -> Option<Progress> {
         self.set_parameters(key, parameters);
         let mut vehicle = self.take(key)?;
-        let [track, by] = self.room(&vehicle, parameters.speed.abs() * seconds, seconds, 0);
+        let Headway { track, allowed: by } = self.room(&vehicle, parameters.speed.abs() * seconds, seconds, 0);
         let is_at_end = track - by < 1e-6 && (by > 0.0 || parameters.speed != 0.0 || vehicle.is_at_end);
         let has_arrived = is_at_end && !vehicle.is_at_end;
         (vehicle.distance, vehicle.speed, vehicle.is_at_end) =
@@ -292,8 +301,11 @@ impl Trains {
 
     pub fn shut(&self, crossing: DVec3) -> bool {
         self.vehicles.values().any(|vehicle| {
-            let reach =
-                if vehicle.speed > 0.0 { WARNING[0] + WARNING[1] * vehicle.speed } else { vehicle.reach() + 8.0 };
+            let reach = if vehicle.speed > 0.0 {
+                WARNING_METRES + WARNING_SECONDS * vehicle.speed
+            } else {
+                vehicle.reach() + 8.0
+            };
             vehicle.position(&self.lanes, 0.0).distance(crossing) < reach
         })
     }

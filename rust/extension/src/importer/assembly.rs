@@ -58,7 +58,7 @@ impl Assembly {
         let mut network = SplineNetwork::new_alloc();
         network.set_name(&if options.name.is_empty() { "Map".into() } else { options.name.clone() });
         network.set("left_hand_traffic", &options.keeps_left.to_variant());
-        network.set_meta("origin", &PackedFloat64Array::from(&map.origin).to_variant());
+        network.set_meta("origin", &PackedFloat64Array::from([map.origin.latitude, map.origin.longitude]).to_variant());
         network.set_meta("credit", &map.credit.to_variant());
         let (style_cache, streets, names) = Default::default();
         Ok(Self { map, options, style_cache, network: Some(network), streets, names })

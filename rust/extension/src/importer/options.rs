@@ -2,7 +2,7 @@
 
 use godot::classes::ResourceUid;
 use godot::prelude::*;
-use splineworks_maps::{Group, Rules};
+use splineworks_maps::{Group, LatLon, Rules};
 use splineworks_path::{Problem, Result};
 
 use crate::resources::{SplineMapClass, SplineMapRules, SplineStyle};
@@ -61,7 +61,7 @@ fn usual_rules() -> Result<Gd<SplineMapRules>> {
 }
 
 /// A `Vector2` holds them only to about half a metre.
-fn degrees(origin: &Variant) -> Result<[f64; 2]> {
+fn degrees(origin: &Variant) -> Result<LatLon> {
     let rough = origin.try_to_relaxed::<Vector2>().ok().map(|it| [it.x, it.y].map(f64::from));
     let exact = || {
         let numbers = origin.try_to_relaxed::<PackedFloat64Array>().ok()?;
@@ -70,5 +70,6 @@ fn degrees(origin: &Variant) -> Result<[f64; 2]> {
     let degrees =
         rough.or_else(exact).filter(|[latitude, longitude]| latitude.abs() <= 90.0 && longitude.abs() <= 180.0);
     degrees
+        .map(|[latitude, longitude]| LatLon { latitude, longitude })
         .ok_or_else(|| Problem::new("the option origin must be a latitude and a longitude, in a Vector2 or an array."))
 }

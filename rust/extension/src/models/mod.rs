@@ -88,6 +88,7 @@ pub fn template(role: &str, source: &Gd<Resource>, axis: Axis, sources: &mut Sou
     Template {
         axis,
         source: source.instance_id().to_i64() as u64,
+        source_version: entry.contents,
         not_live: entry.not_live,
         ..Template::new(name, asset)
     }

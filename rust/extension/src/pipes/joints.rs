@@ -6,7 +6,7 @@ use glam::{Affine3A, Vec3};
 use godot::classes::MeshInstance3D;
 use godot::prelude::*;
 use splineworks_mesh::Branch;
-use splineworks_path::{ControlPoints, Warnings};
+use splineworks_path::{ControlPoints, End, Warnings};
 use splineworks_scheduler::Host;
 
 use super::PipeKind;
@@ -52,12 +52,14 @@ impl PipeKind {
         points: &mut Arc<ControlPoints>,
         warnings: &mut Warnings,
     ) -> Joints {
-        let (anchors, mut joints) = (anchors(node, self.end_point.get()), Joints::default());
-        for (end, anchor) in anchors.iter().enumerate().filter_map(|(end, anchor)| Some((end, anchor.as_ref()?))) {
+        let anchors = anchors(node, self.end_point.get());
+        let mut joints = Joints::default();
+        for end in End::BOTH {
+            let Some(anchor) = &anchors[end] else { continue };
             // A branch with no points of its own heads for its other end.
             let other_end =
-                || Some(affine(relative_transform(&anchors[1 - end].as_ref()?.point, node)).translation.into());
-            let towards = [points.positions.first(), points.positions.last()][end].copied().or_else(other_end);
+                || Some(affine(relative_transform(&anchors[end.opposite()].as_ref()?.point, node)).translation.into());
+            let towards = end.pick(points.positions.first(), points.positions.last()).copied().or_else(other_end);
             let host = schedule::find::<Spline>(anchor.pipe.instance_id()).filter(|_| !refused.contains(&anchor.host));
             let to_host = affine(relative_transform(node, &anchor.pipe));
             joints.ends[end] =
@@ -73,9 +75,8 @@ impl PipeKind {
             joints.ends = [None, None];
             warnings.say("A closed pipe has no ends, so it joins no other.");
         }
-        for (end, Joined { joint, .. }) in
-            joints.ends.iter().enumerate().filter_map(|(end, joined)| Some((end, joined.as_ref()?)))
-        {
+        for end in End::BOTH {
+            let Some(Joined { joint, .. }) = joints.ends[end] else { continue };
             let near = joint.radius.max(self.pipe.radius as f32);
             joints.added[end] = usize::from(Arc::make_mut(points).reach_to(end, joint.position, near));
         }
@@ -98,7 +99,7 @@ pub(super) fn branches(host: &Spline) -> Vec<Branch> {
     let mut branches = Vec::new();
     for input in host.branches().iter().map(|branch| branch.reader.input()) {
         let Some(PipeKind { pipe, .. }) = input.kind_as() else { continue };
-        for (end, joined) in input.reading.joints.ends.iter().enumerate() {
+        for (end, joined) in End::BOTH.into_iter().zip(&input.reading.joints.ends) {
             branches.extend(joined.as_ref().filter(|joined| joined.host == host.id).and_then(|joined| {
                 pipe.branch(input.undraped.get(), end, (joined.point, joined.joint.strand), joined.to_host)
             }));

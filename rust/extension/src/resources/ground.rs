@@ -92,7 +92,8 @@ impl LayerResource for SplineGround {
             texture,
             clear_foliage,
         };
-        let placing = Placing { ratios: [self.from_ratio, self.to_ratio], ..Placing::default() };
+        let placing =
+            Placing { ratios: splineworks_path::Interval::new(self.from_ratio, self.to_ratio), ..Placing::default() };
         self.enabled.then(|| Layer { name, mask, placing, kind: Arc::new(kind) })
     }
 }

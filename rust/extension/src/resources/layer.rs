@@ -70,7 +70,7 @@ macro_rules! spline_layer {
                     across: self.across as f32,
                     mirror: self.mirror,
                     other_side: self.other_side,
-                    ratios: [self.from_ratio, self.to_ratio],
+                    ratios: splineworks_path::Interval::new(self.from_ratio, self.to_ratio),
                     collide: self.collide,
                     body: sources.body($crate::sources::Surface { name: self.surface_name.clone(), material: self.physics_material.clone(), layers: None }),
                 };

@@ -81,7 +81,8 @@ impl SplineMapClass {
                 &[Group::Roads, Group::Railways, Group::Paths],
                 &mut Warnings::default(),
             ),
-            widths: [self.width, self.one_way_width].map(sane),
+            width: sane(self.width),
+            one_way_width: sane(self.one_way_width),
             lane_width: sane(self.lane_width),
             has_pavements: self.has_pavements,
         }

@@ -3,9 +3,11 @@
 use std::sync::Arc;
 
 use glam::{Affine3A, Vec2, Vec3A};
-use splineworks_mesh::{Bent, Frames, Knots, Mesh, Model, Planner, SliceFrame, cut, triangles_after};
+use splineworks_mesh::{Bent, DistanceMap, Frames, Knots, Mesh, Model, Planner, SliceFrame, cut, triangles_after};
 use splineworks_path::limits::Budget;
-use splineworks_path::{Attribute, Bounds, CORNER_COS, Path, Result, Ring, RingLayout, Station, Warnings, margin};
+use splineworks_path::{
+    Attribute, Bounds, CORNER_COS, End, Interval, Path, Result, Ring, RingLayout, Station, Warnings, margin,
+};
 
 use super::LayerContext;
 
@@ -50,8 +52,8 @@ impl Fit {
         (self.middle_z() - (distance - self.middle) / self.stretch) as f32
     }
 
-    pub fn extent(&self) -> [f64; 2] {
-        [self.bounds.max.z, self.bounds.min.z].map(|z| self.distance(z))
+    pub fn extent(&self) -> Interval {
+        Interval::new(self.distance(self.bounds.max.z), self.distance(self.bounds.min.z))
     }
 }
 
@@ -84,18 +86,18 @@ impl<'a> Bender<'a> {
             let mut size = context.alignment.section_size(path, half_size.length(), 2.0 * half_size.max_element());
             size.footprint = half_size.x;
             size.response.y += 0.5;
-            RingLayout::new(path, context.alignment, size, [0.0, path.length()], SLIGHT_COS, &context.accuracy)
+            RingLayout::new(path, context.alignment, size, path.range(), SLIGHT_COS, &context.accuracy)
         };
         let (path, layout) = (context.path, layout_on(context.path));
         let stations = layout.stations(
-            [0.0, path.length()],
+            path.range(),
             &planner.pliable(context.accuracy),
             std::iter::empty(),
             &planner.budget(1),
         )?;
         let seams = [
-            path.cuts.seams[0].then(|| layout.seam()[1]),
-            context.next.map(|next| Ring { distance: path.cuts.range[1], ..layout_on(next).seam()[0] }),
+            path.cuts.seams[End::Start].then(|| layout.seam()[1]),
+            context.next.map(|next| Ring { distance: path.cuts.range.end, ..layout_on(next).seam()[0] }),
         ];
         let kinks = (0..path.spans.len())
             .filter(|&span| path.kink_cos(span) < SLIGHT_COS)
@@ -122,29 +124,36 @@ impl<'a> Bender<'a> {
         &self,
         list: &'b [T],
         distance: fn(&T) -> f64,
-        [from, to]: [f64; 2],
+        range: Interval,
     ) -> impl Iterator<Item = (f64, &'b T)> + use<'b, T> {
         let length = self.path.length();
-        let laps = if self.path.closed { (from / length).floor() as i32..=(to / length).floor() as i32 } else { 0..=0 };
+        let laps = if self.path.closed {
+            (range.start / length).floor() as i32..=(range.end / length).floor() as i32
+        } else {
+            0..=0
+        };
         laps.map(move |lap| f64::from(lap) * length).flat_map(move |lap| {
-            let first = list.partition_point(|entry| distance(entry) + lap < from);
-            list[first..].iter().map(move |entry| (distance(entry) + lap, entry)).take_while(move |&(at, _)| at <= to)
+            let first = list.partition_point(|entry| distance(entry) + lap < range.start);
+            list[first..]
+                .iter()
+                .map(move |entry| (distance(entry) + lap, entry))
+                .take_while(move |&(at, _)| at <= range.end)
         })
     }
 
     /// The distances in a stretch at which a sweep would have rings.
-    pub fn stations_in(&self, extent: [f64; 2]) -> Vec<f64> {
+    pub fn stations_in(&self, extent: Interval) -> Vec<f64> {
         self.within(&self.stations, |station| station.distance, extent).map(|(distance, _)| distance).collect()
     }
 
     /// The longest that a triangle may be anywhere in a stretch.
-    pub fn finest_step(&self, [from, to]: [f64; 2]) -> f64 {
+    pub fn finest_step(&self, range: Interval) -> f64 {
         let around = self
             .stations
-            .partition_point(|station| station.distance <= self.path.wrap(from))
+            .partition_point(|station| station.distance <= self.path.wrap(range.start))
             .clamp(1, self.stations.len() - 1);
         let later = self
-            .within(&self.stations, |station| station.distance, [from, to])
+            .within(&self.stations, |station| station.distance, range)
             .filter_map(|(_, station)| self.stations.element_offset(station));
         let gaps = later
             .chain([around - 1])
@@ -163,13 +172,13 @@ impl<'a> Bender<'a> {
         partings: &[f64],
         budget: &Budget,
     ) -> Result<Vec<(f64, Bent)>> {
-        let [from, to] = fit.extent();
+        let extent = fit.extent();
         let slack = margin(self.path, self.path.wrap(fit.middle))
             + 1e-6 * fit.stretch * f64::from(fit.bounds.min.z.abs().max(fit.bounds.max.z.abs()));
         let longest = model.longest_step * fit.stretch as f32;
         let matters = |cos: f32| cos < CORNER_COS || 0.25 * longest * (2.0 - 2.0 * cos).sqrt() > self.tolerance;
         let kinks = self
-            .within(&self.kinks, |kink| kink.0, [from - slack, to + slack])
+            .within(&self.kinks, |kink| kink.0, extent.grown(slack))
             .filter(|(_, kink)| matters(self.path.kink_cos(kink.1)));
         let mut breaks: Vec<Parting> = kinks.map(|(distance, kink)| Parting { distance, kink: Some(kink.1) }).collect();
         let is_free = |distance: &&f64| {
@@ -181,7 +190,7 @@ impl<'a> Bender<'a> {
         breaks.extend(partings);
         breaks.sort_by(|a, b| a.distance.total_cmp(&b.distance));
 
-        let is_inner = |each: &&Parting| each.distance > from + slack && each.distance < to - slack;
+        let is_inner = |each: &&Parting| each.distance > extent.start + slack && each.distance < extent.end - slack;
         if cuts.is_empty() && !breaks.iter().any(|each| is_inner(&each)) {
             return Ok(vec![(fit.middle, self.bend_part(model.clone(), fit, &breaks, fit.middle, slack))]);
         }
@@ -192,8 +201,8 @@ impl<'a> Bender<'a> {
         let mut planes: Vec<f32> = (cuts.iter().enumerate())
             .filter_map(|(index, &distance)| {
                 let neighbours = [
-                    index.checked_sub(1).map_or(from, |before| cuts[before]),
-                    cuts.get(index + 1).copied().unwrap_or(to),
+                    index.checked_sub(1).map_or(extent.start, |before| cuts[before]),
+                    cuts.get(index + 1).copied().unwrap_or(extent.end),
                 ];
                 let reach = (0.1 * (distance - neighbours[0]).min(neighbours[1] - distance)).max(2.0 * slack);
                 let next = breaks.partition_point(|each| each.distance < distance - reach);
@@ -211,7 +220,8 @@ impl<'a> Bender<'a> {
             let front = corners.iter().map(|corner| corner.position.z).fold(f32::MAX, f32::min);
             parts[break_planes.partition_point(|&plane| plane > front)].push(corners);
         }
-        let ends: Vec<f64> = [from].into_iter().chain(inner.iter().map(|each| each.distance)).chain([to]).collect();
+        let ends: Vec<f64> =
+            [extent.start].into_iter().chain(inner.iter().map(|each| each.distance)).chain([extent.end]).collect();
         let bend = |(mut part, ends): (Mesh, &[f64])| {
             let middle = 0.5 * (ends[0] + ends[1]);
             part.weld();
@@ -231,12 +241,13 @@ impl<'a> Bender<'a> {
             if let Some(&ring) = self.seams.iter().flatten().find(|ring| (ring.distance - distance).abs() <= slack) {
                 return self.slice_frame(ring, Vec3A::ZERO, fit);
             }
-            let parting =
-                (0..2).find_map(|end| Some((end, ends[end].filter(|each| (each.distance - distance).abs() <= slack)?)));
+            let parting = End::BOTH
+                .into_iter()
+                .find_map(|end| Some((end, ends[end].filter(|each| (each.distance - distance).abs() <= slack)?)));
             // Both sides of a corner take the same axes, bit for bit.
             if let Some((end, &Parting { kink: Some(kink), .. })) = parting {
                 let (arriving, leaving) = self.layout.kink(kink);
-                return self.slice_frame(leaving.filter(|_| end == 0).unwrap_or(arriving), Vec3A::ZERO, fit);
+                return self.slice_frame(leaving.filter(|_| end == End::Start).unwrap_or(arriving), Vec3A::ZERO, fit);
             }
             let on_path = self.path.wrap(distance);
             if !(self.path.spans[span].start..self.path.spans[span].end()).contains(&on_path) {
@@ -251,7 +262,8 @@ impl<'a> Bender<'a> {
             }
             self.slice_frame(ring, curvature, fit)
         };
-        let (mirrored, distances, atlas) = (fit.scale.x < 0.0, [fit.distance(0.0), -fit.stretch], [Vec2::ZERO; 2]);
+        let distances = DistanceMap { at_origin: fit.distance(0.0), per_z: -fit.stretch };
+        let (mirrored, atlas) = (fit.scale.x < 0.0, [Vec2::ZERO; 2]);
         let bent = |frames| Bent { model: model.clone(), frames, mirrored, is_smooth, distances, marks: None, atlas };
         let knots = depths.map(|depths| Knots { frames: depths.iter().map(|&z| frame(z)).collect(), depths });
         let quick = knots.map(|knots| bent(Frames::Knots(knots.into()))).filter(|bent| !bent.is_strained());
@@ -263,14 +275,13 @@ impl<'a> Bender<'a> {
     /// The depths of a few frames that can stand for those of all a model's slices: about one for each ring that a
     /// sweep would have.
     fn knot_depths(&self, model: &Model, fit: &Fit) -> Option<Vec<f32>> {
-        let ([from, to], slices) = (fit.extent(), model.slices.len());
-        let [start, end] = self.path.cuts.range;
-        let is_at_end = !self.path.closed && (from < start - 1e-4 || to > end + 1e-4)
-            || self.seams.iter().flatten().any(|seam| (from - 1e-3..=to + 1e-3).contains(&seam.distance));
+        let (extent, slices) = (fit.extent(), model.slices.len());
+        let is_at_end = !self.path.closed && !self.path.cuts.range.grown(1e-4).covers(extent)
+            || self.seams.iter().flatten().any(|seam| extent.grown(1e-3).contains(seam.distance));
         if !fit.is_whole || model.mesh.vertices.len() > THIN_SLICE * slices || is_at_end || !self.allows_knots {
             return None;
         }
-        let steps = ((to - from) / self.finest_step([from, to])).ceil().min(slices as f64).max(2.0) as usize;
+        let steps = (extent.length() / self.finest_step(extent)).ceil().min(slices as f64).max(2.0) as usize;
         let [first, last] = [0, slices - 1].map(|slice| model.slices[slice].0);
         let depth = |step: usize| first + (last - first) * step as f32 / steps as f32;
         (4 * steps < slices).then(|| (0..steps).map(depth).chain([last]).collect())
@@ -351,7 +362,7 @@ impl<'a> Bender<'a> {
     /// The ring for a post. At a corner it is where the legs' lines meet, and faces half way between them.
     pub fn joint_ring(&self, distance: f64) -> Ring {
         let (on_path, reach) = (self.path.wrap(distance), margin(self.path, distance));
-        let Some((_, &(_, span))) = self.within(&self.kinks, |kink| kink.0, [on_path - reach, on_path + reach]).next()
+        let Some((_, &(_, span))) = self.within(&self.kinks, |kink| kink.0, Interval::around(on_path, reach)).next()
         else {
             return self.square_ring(distance);
         };

@@ -2,7 +2,7 @@
 
 use glam::{FloatExt, Vec2};
 use splineworks_mesh::{Options, Plan, Planner, Position, Recipe};
-use splineworks_path::{Alignment, ControlPoints, Path, Result, Warnings, step_at};
+use splineworks_path::{Alignment, ControlPoints, Path, Result, Side, Warnings, step_at};
 
 use super::track::MAX_HALF_GAUGE;
 use super::{CurveType, Layer, LayerContext, MarkingsLayer, Placing, RoadLayer, Role, Style};
@@ -29,8 +29,7 @@ pub struct Deck {
 /// One copy of a layer that runs along a side of the deck, and so turns the corner at a junction.
 pub struct RoadsideLayer {
     pub layer: usize,
-    /// 0 is the left and 1 the right.
-    pub side: usize,
+    pub side: Side,
     pub mirrored: bool,
     pub alignment: Alignment,
     /// Tiles have none.
@@ -62,11 +61,12 @@ impl Deck {
 
 impl LayerContext<'_> {
     /// The side that a section lines, if it does. `span` is its least and greatest x.
-    pub(super) fn side_lined(&self, span: [f32; 2]) -> Option<usize> {
+    pub(super) fn side_lined(&self, span: [f32; 2]) -> Option<Side> {
         let [left, right] = span.map(|x| x + self.alignment.sideways(self.width));
         let least = (SIDE_FRACTION * self.width).max(if self.style.is_track { MAX_HALF_GAUGE } else { 0.0 });
         let is_beside = left * right > 0.0 && left.midpoint(right).abs() >= least;
-        (is_beside && left.abs().max(right.abs()) <= 0.5 * self.width + MAX_REACH).then_some(usize::from(left > 0.0))
+        let side = if left > 0.0 { Side::Right } else { Side::Left };
+        (is_beside && left.abs().max(right.abs()) <= 0.5 * self.width + MAX_REACH).then_some(side)
     }
 }
 

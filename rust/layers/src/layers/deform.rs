@@ -1,8 +1,8 @@
 //! One model bent along the path.
 
 use glam::Vec2;
-use splineworks_mesh::{Planner, Rig, Template};
-use splineworks_path::Result;
+use splineworks_mesh::{Planner, Rig, Template, content};
+use splineworks_path::{End, Interval, Result};
 
 use super::bender::{Bender, Fit};
 use super::{LayerContext, LayerKind};
@@ -14,22 +14,24 @@ pub struct DeformLayer {
     pub slide: f64,
 }
 
+content!(DeformLayer { template, slide });
+
 impl LayerKind for DeformLayer {
     fn plan(&self, context: &LayerContext, planner: &mut Planner) -> Result<()> {
-        let (path, [from, to]) = (context.path, context.extent);
+        let (path, covered) = (context.path, context.extent);
         let ((asset, scale), length) = (self.template.checked()?, self.template.own_length()?);
         self.template.check_axis(&mut planner.warnings);
         // Each chunk that is laid out alone has a model of its own, which slides into the next.
         let has_seams = path.cuts.seams != [false; 2];
         let (slide, lap) = match context.slide.map_or(self.slide, |slide| slide.1) {
-            slide if has_seams => (slide.fract(), to - from),
+            slide if has_seams => (slide.fract(), covered.length()),
             slide if path.closed => (slide.rem_euclid(1.0), path.length()),
             slide => (slide, path.length()),
         };
         let fit = Fit {
             bounds: asset.bounds,
-            middle: 0.5 * (from + to) + planner.warnings.clamp("slide", slide, -100.0, 100.0)? * lap,
-            stretch: (to - from) / length,
+            middle: covered.middle() + planner.warnings.clamp("slide", slide, -100.0, 100.0)? * lap,
+            stretch: covered.length() / length,
             pivot: Vec2::ZERO,
             scale: Vec2::new(if context.mirrored { -scale } else { scale }, scale),
             to_width: false,
@@ -40,23 +42,24 @@ impl LayerKind for DeformLayer {
         let mut bender = Bender::new(context, half_size, planner)?;
 
         let (extent, mut visible) = (fit.extent(), planner.within_segment(planner.visible));
-        let is_untrimmed = !planner.is_trimmed(0) && !planner.is_trimmed(1);
-        for end in (0..2).filter(|&end| is_untrimmed && !path.cuts.seams[end]) {
-            visible[end] = [f64::NEG_INFINITY, f64::INFINITY][end];
+        let is_untrimmed = !planner.is_trimmed(End::Start) && !planner.is_trimmed(End::End);
+        for end in End::BOTH.into_iter().filter(|&end| is_untrimmed && !path.cuts.seams[end]) {
+            *visible.at_mut(end) = Interval::EVERYTHING.at(end);
         }
         let gaps = context.gaps();
-        let edges = gaps.iter().flatten().copied().chain(visible).filter(|distance| distance.is_finite());
+        let edges =
+            gaps.iter().chain([&visible]).flat_map(|range| range.ends()).filter(|distance| distance.is_finite());
         let mut partings: Vec<f64> = planner.cuts(path.cuts.range).chain(edges).collect();
         partings.sort_by(f64::total_cmp);
         partings.dedup();
         if path.closed {
             partings.extend((planner.cuts(path.cuts.range).count() > 0).then_some(0.0));
-            let laps = (extent[0] / path.length()).floor() as i32..=(extent[1] / path.length()).floor() as i32;
+            let laps = (extent.start / path.length()).floor() as i32..=(extent.end / path.length()).floor() as i32;
             partings = laps
                 .flat_map(|lap| partings.iter().map(move |distance| distance + f64::from(lap) * path.length()))
                 .collect();
         }
-        let arrives = slide != 0.0 && context.reach[usize::from(slide < 0.0)].is_infinite();
+        let arrives = slide != 0.0 && context.reach.at(End::ahead(slide < 0.0)).is_infinite();
         let fits =
             [Some(fit), arrives.then(|| Fit { middle: fit.middle - lap.copysign(slide), ..fit })].into_iter().flatten();
         // A trim or a gap would slide along with the model that it had cut.
@@ -73,8 +76,8 @@ impl LayerKind for DeformLayer {
             for (middle, bent) in bender.bend(&part.model, &fit, &cuts, &partings, &planner.budget(1))? {
                 let middle = if path.closed { path.wrap(middle) } else { middle };
                 let is_hidden =
-                    gaps.get(gaps.partition_point(|gap| gap[1] < middle)).is_some_and(|gap| gap[0] < middle);
-                if (visible[0]..=visible[1]).contains(&middle) && !is_hidden {
+                    gaps.get(gaps.partition_point(|gap| gap.end < middle)).is_some_and(|gap| gap.start < middle);
+                if visible.contains(middle) && !is_hidden {
                     planner.add(planner.chunk_at(middle), part.material, bent.into_sound_piece(), context.collide)?;
                 }
             }

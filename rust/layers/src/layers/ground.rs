@@ -1,15 +1,15 @@
 //! The layer that draws nothing, and says how the ground under the strip is to be shaped.
 
 use glam::{FloatExt, Vec2};
-use splineworks_mesh::Planner;
-use splineworks_path::{MAX_SIZE, Path, Problem, Result, Warnings, problem, step_at};
+use splineworks_mesh::{Planner, content};
+use splineworks_path::{Interval, MAX_SIZE, Path, Problem, Result, Warnings, problem, step_at};
 
 use super::{Layer, LayerContext, LayerKind, Role, Style};
 use crate::sweep::Sweep;
 
 const MAX_SECTION_POINTS: usize = 64;
 const MAX_REACH: f64 = 500.0;
-const SLOPES: [f64; 2] = [1f64.to_radians(), 89f64.to_radians()];
+const SLOPES: Interval = Interval::new(1f64.to_radians(), 89f64.to_radians());
 /// However wide the strip's own triangles are, a twist is followed in this many steps across.
 const STRIPS: usize = 8;
 /// The least that the ground stays below a road.
@@ -22,6 +22,8 @@ pub enum GroundMode {
     Bridge,
     Tunnel,
 }
+
+content!(enum GroundMode);
 
 #[derive(Clone, Debug)]
 pub struct GroundLayer {
@@ -39,6 +41,19 @@ pub struct GroundLayer {
     pub texture: i64,
     pub clear_foliage: bool,
 }
+
+content!(GroundLayer {
+    mode,
+    shoulder,
+    depth,
+    cut_slope,
+    fill_slope,
+    slope_reach,
+    cross_section,
+    tunnel_height,
+    texture,
+    clear_foliage
+});
 
 impl Default for GroundLayer {
     fn default() -> Self {
@@ -124,8 +139,8 @@ impl GroundLayer {
         Ok(Self {
             shoulder: warnings.clamp("shoulder", self.shoulder, 0.0, MAX_REACH)?,
             depth: warnings.clamp("depth", self.depth, 0.0, MAX_SIZE)?,
-            cut_slope: warnings.clamp("cut_slope", self.cut_slope, SLOPES[0], SLOPES[1])?,
-            fill_slope: warnings.clamp("fill_slope", self.fill_slope, SLOPES[0], SLOPES[1])?,
+            cut_slope: warnings.clamp("cut_slope", self.cut_slope, SLOPES.start, SLOPES.end)?,
+            fill_slope: warnings.clamp("fill_slope", self.fill_slope, SLOPES.start, SLOPES.end)?,
             slope_reach: warnings.clamp("slope_reach", self.slope_reach, 0.1, MAX_REACH)?,
             tunnel_height: warnings.clamp("tunnel_height", self.tunnel_height, 0.0, MAX_REACH)?,
             texture: warnings.clamp("texture", self.texture as f64, -1.0, 31.0)? as i64,

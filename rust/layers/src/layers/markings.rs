@@ -3,9 +3,10 @@
 use std::collections::BTreeMap;
 
 use glam::Vec3;
-use splineworks_mesh::paint::{Row, dashes};
+use splineworks_mesh::content;
+use splineworks_mesh::paint::{DashPattern, Row, dashes};
 use splineworks_mesh::{MaterialId, Mesh, Planner};
-use splineworks_path::{MAX_SIZE, Path, Result, Ring, Warnings, without};
+use splineworks_path::{Interval, MAX_SIZE, Path, Result, Ring, Side, Warnings};
 
 use super::deck::Deck;
 use super::{LayerContext, LayerKind, Role};
@@ -20,6 +21,8 @@ pub struct MarkingsLayer {
     /// Junctions get a crossing for people on this road's arms.
     pub crossings: bool,
 }
+
+content!(MarkingsLayer { material, line_width, dash_length, dash_gap, edge_lines, crossings });
 
 impl Default for MarkingsLayer {
     fn default() -> Self {
@@ -51,8 +54,9 @@ impl MarkingsLayer {
 
     /// The dash and gap of the line that has `index` lanes on its left. `lanes` are those that run each way, from
     /// left to right. Nobody overtakes across the middle of a road with lanes to spare.
-    pub fn pattern(&self, index: usize, lanes: [usize; 2]) -> [f64; 2] {
-        [self.dash_length, if index == lanes[0] && lanes != [1, 1] { 0.0 } else { self.dash_gap }]
+    pub fn pattern(&self, index: usize, lanes: [usize; 2]) -> DashPattern {
+        let gap = if index == lanes[Side::Left] && lanes != [1, 1] { 0.0 } else { self.dash_gap };
+        DashPattern { dash: self.dash_length, gap }
     }
 
     /// A line that is `inward` metres to the right of a fraction of the width.
@@ -75,22 +79,23 @@ impl LayerKind for MarkingsLayer {
         let lanes = if context.keeps_left { [forward, backward] } else { [backward, forward] };
         let count = forward + backward;
         let between = (1..count).map(|index| (index as f64 / count as f64, 0.0, this.pattern(index, lanes)));
-        let edges = [(0.0, this.inset(), [1.0, 0.0]), (1.0, -this.inset(), [1.0, 0.0])];
+        let edges = [(0.0, this.inset(), DashPattern::UNBROKEN), (1.0, -this.inset(), DashPattern::UNBROKEN)];
         let lines: Vec<_> = between.chain(edges.into_iter().filter(|_| this.edge_lines)).collect();
 
         let (mut meshes, mut triangles) = (BTreeMap::<usize, Mesh>::new(), 0);
-        for part in without(context.extent, &context.gaps()).filter(|[from, to]| to - from > 0.1) {
+        for part in context.extent.without(&context.gaps()).filter(|part| part.length() > 0.1) {
             let rings = deck.sweep.rings(context.path, part, &planner.budget(2 * lines.len()))?;
             for &(across, inward, pattern) in &lines {
                 triangles += 2 * (dashes(part, pattern).len().min(1 << 40) + rings.len());
                 planner.check_room(triangles, 0)?;
                 let rows = this.rows((&deck, context.path), &rings, across, inward);
-                for [from, to] in dashes(part, pattern) {
-                    let [mut from, to] = [from.max(planner.visible[0]), to.min(planner.visible[1])];
-                    for end in planner.cuts([from, to]).chain([to]) {
-                        if end - from > 0.01 {
-                            meshes.entry(planner.chunk_at(from.midpoint(end))).or_default().paint(&rows, [from, end]);
-                            from = end;
+                for dash in dashes(part, pattern) {
+                    let mut rest = dash.intersection(planner.visible);
+                    for end in planner.cuts(rest).chain([rest.end]) {
+                        let piece = Interval::new(rest.start, end);
+                        if piece.length() > 0.01 {
+                            meshes.entry(planner.chunk_at(piece.middle())).or_default().paint(&rows, piece);
+                            rest.start = end;
                         }
                     }
                 }

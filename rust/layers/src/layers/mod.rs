@@ -25,14 +25,14 @@ pub use tiles::{Anchor, TileMode, TilesLayer};
 pub use track::Rails;
 
 use crate::sweep::{CrossSection, Mouths, Sweep};
-use splineworks_mesh::Attachments;
 use splineworks_mesh::Planner;
 use splineworks_mesh::Recipe;
+use splineworks_mesh::{Attachments, Content, content};
 use splineworks_path::ControlPoints;
 use splineworks_path::Lines;
-use splineworks_path::{Accuracy, Alignment};
+use splineworks_path::{Accuracy, Alignment, Interval};
 use splineworks_path::{CornerStyle, Corners, CurveKind};
-use splineworks_path::{FrameMode, Path, PathRules, joined};
+use splineworks_path::{FrameMode, Path, PathRules};
 use splineworks_path::{MAX_SIZE, Result, Warnings, problem};
 use splineworks_path::{Survey, Terrain};
 
@@ -47,7 +47,9 @@ pub enum CurveType {
     Smooth,
 }
 
-pub trait LayerKind: Debug + Send + Sync {
+content!(enum CurveType);
+
+pub trait LayerKind: Content + Debug + Send + Sync {
     /// Adds one copy of the layer to the plan. A mirrored layer is asked twice.
     fn plan(&self, context: &LayerContext, planner: &mut Planner) -> Result<()>;
 
@@ -82,11 +84,13 @@ pub struct Placing {
     pub mirror: bool,
     /// Only that copy is drawn.
     pub other_side: bool,
-    pub ratios: [f64; 2],
+    pub ratios: Interval,
     pub collide: bool,
     /// Which of the host's bodies it collides in, below `MAX_BODIES`.
     pub body: u8,
 }
+
+content!(Placing { offset, across, mirror, other_side, ratios, collide, body });
 
 impl Default for Placing {
     fn default() -> Self {
@@ -95,7 +99,7 @@ impl Default for Placing {
             across: 0.5,
             mirror: false,
             other_side: false,
-            ratios: [0.0, 1.0],
+            ratios: Interval::UNIT,
             collide: true,
             body: 0,
         }
@@ -105,7 +109,7 @@ impl Default for Placing {
 impl Placing {
     /// It runs along the middle of the whole path.
     fn is_central(&self) -> bool {
-        self.across == 0.5 && self.offset.x == 0.0 && self.ratios == [0.0, 1.0]
+        self.across == 0.5 && self.offset.x == 0.0 && self.ratios == Interval::UNIT
     }
 
     fn sides(&self) -> &'static [f32] {
@@ -127,6 +131,8 @@ pub struct Layer {
     pub kind: Arc<dyn LayerKind>,
 }
 
+content!(Layer { name, mask, placing, kind });
+
 /// One copy of a layer, placed.
 #[derive(Clone, Copy)]
 pub struct LayerContext<'a> {
@@ -138,12 +144,12 @@ pub struct LayerContext<'a> {
     /// The path's width where no point sets its own.
     pub(crate) width: f32,
     /// The distances that the layer covers on this segment.
-    pub(crate) extent: [f64; 2],
+    pub(crate) extent: Interval,
     /// The same, but infinite where it runs on past a seam.
-    pub(crate) reach: [f64; 2],
+    pub(crate) reach: Interval,
     pub(crate) mask: u32,
     /// Where junctions take the road's place.
-    pub(crate) openings: &'a [[f64; 2]],
+    pub(crate) openings: &'a [Interval],
     pub(crate) keeps_left: bool,
     /// The layer's number in its style, and the slide that takes the place of its own.
     pub(crate) slide: Option<(usize, f64)>,
@@ -156,10 +162,10 @@ pub struct LayerContext<'a> {
 
 impl LayerContext<'_> {
     /// Where the control points hide the layer, or a junction takes its place. In order, and none overlap.
-    pub(crate) fn gaps(&self) -> Vec<[f64; 2]> {
+    pub(crate) fn gaps(&self) -> Vec<Interval> {
         let mut gaps = self.path.gaps(self.mask);
         gaps.extend(self.openings);
-        joined(gaps)
+        Interval::merged(gaps)
     }
 
     /// Some layer of the style stands at joints, which the other tiles then meet at.
@@ -175,7 +181,10 @@ impl LayerContext<'_> {
             alignment: self.alignment,
             extent: self.reach,
             gaps: self.gaps(),
-            mouths: Mouths { distances: self.openings.as_flattened().to_vec(), are_open: turns_corners },
+            mouths: Mouths {
+                distances: self.openings.iter().flat_map(|opening| opening.ends()).collect(),
+                are_open: turns_corners,
+            },
             overhangs: false,
             accuracy: self.accuracy,
             hard_cos,
@@ -206,6 +215,22 @@ pub struct Style {
     /// How the strip lies on the ground, if it does.
     pub terrain: Option<Terrain>,
 }
+
+content!(Style {
+    layers,
+    width,
+    lanes,
+    is_track,
+    joins,
+    curve_type,
+    corner_radius,
+    frame_mode,
+    auto_bank,
+    tolerance,
+    simplify_degrees,
+    max_segment_length,
+    terrain
+});
 
 impl Default for Style {
     fn default() -> Self {
@@ -332,16 +357,16 @@ impl Style {
 
     fn add_layer(&self, number: usize, attachments: &Attachments, planner: &mut Planner) -> Result<()> {
         let (layer, slide) = (&self.layers[number], attachments.slides.iter().copied().find(|slide| slide.0 == number));
-        let from = planner.warnings.clamp("from_ratio", layer.placing.ratios[0], 0.0, 1.0)?;
-        let to = planner.warnings.clamp("to_ratio", layer.placing.ratios[1], 0.0, 1.0)?;
+        let from = planner.warnings.clamp("from_ratio", layer.placing.ratios.start, 0.0, 1.0)?;
+        let to = planner.warnings.clamp("to_ratio", layer.placing.ratios.end, 0.0, 1.0)?;
         if from >= to {
             planner.warnings.say("from_ratio is not below to_ratio, so nothing shows.");
             return Ok(());
         }
-        let (path, next, reach) = (planner.path, planner.next, planner.extent([from, to]));
+        let (path, next, reach) = (planner.path, planner.next, planner.extent(Interval::new(from, to)));
         let (extent, Attachments { openings, keeps_left, .. }) = (planner.within_segment(reach), attachments);
         planner.body = layer.placing.body;
-        for &side in layer.placing.sides().iter().filter(|_| extent[0] < extent[1]) {
+        for &side in layer.placing.sides().iter().filter(|_| extent.has_length()) {
             let whole = self.context(layer, path, side)?;
             layer.kind.plan(
                 &LayerContext { next, extent, reach, openings, keeps_left: *keeps_left, slide, ..whole },

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use glam::{Vec2, Vec3};
-use splineworks_mesh::{Corner, MaterialId, Planner, Section};
+use splineworks_mesh::{Corner, MaterialId, Planner, Section, content};
 use splineworks_path::{Alignment, MAX_SIZE, Problem, ROAD_HARD_COS, Result, Warnings, problem};
 
 use super::{LayerContext, LayerKind, Role};
@@ -31,6 +31,19 @@ pub struct RoadLayer {
     pub junction_material: Option<MaterialId>,
     pub flat_shading: bool,
 }
+
+content!(RoadLayer {
+    cross_section,
+    crown,
+    width_subdivisions,
+    thickness,
+    skirt_depth,
+    texture_length,
+    top_material,
+    bottom_material,
+    junction_material,
+    flat_shading
+});
 
 impl Default for RoadLayer {
     fn default() -> Self {

@@ -1,6 +1,6 @@
 //! A profile drawn along the path.
 
-use splineworks_mesh::{MaterialId, Planner};
+use splineworks_mesh::{MaterialId, Planner, content};
 use splineworks_path::{Result, Warnings, can_stand};
 
 use super::{LayerContext, LayerKind, Role};
@@ -20,6 +20,8 @@ pub struct SweepLayer {
     pub upright: bool,
     pub uv: UvRules,
 }
+
+content!(SweepLayer { outline, smooth_degrees, material, caps, flat_shading, flip_faces, upright, uv });
 
 impl SweepLayer {
     pub fn new(outline: Outline) -> Self {

@@ -8,7 +8,7 @@ use std::sync::Arc;
 
 use boundary::Loop;
 use glam::Vec2;
-use splineworks_mesh::{Corner, MaterialId, Section, VMap};
+use splineworks_mesh::{Corner, MaterialId, Section, VMap, content};
 use splineworks_path::{Problem, Result, problem};
 
 use crate::sweep::{Cap, CrossSection, SectionSurface, UvRules};
@@ -23,6 +23,8 @@ pub struct Outline {
     pub holes: Vec<Vec<Vec2>>,
     pub is_open: bool,
 }
+
+content!(Outline { polygon, holes, is_open });
 
 #[derive(Clone, Debug)]
 pub struct Profile {

@@ -3,7 +3,7 @@
 use glam::{Vec2, Vec3A};
 use splineworks_mesh::{Column, MaterialId, Mesh, Vertex, vertex_on};
 use splineworks_path::limits::Budget;
-use splineworks_path::{Path, Result, Ring};
+use splineworks_path::{End, Interval, Path, Result, Ring};
 
 use super::drape::Drape;
 use super::{CrossSection, Sweep};
@@ -28,8 +28,8 @@ impl CrossSection {
 }
 
 impl Sweep {
-    pub fn rings(&self, path: &Path, range: [f64; 2], budget: &Budget) -> Result<Vec<Ring>> {
-        let layout = self.layout(path, [0.0, path.length()]);
+    pub fn rings(&self, path: &Path, range: Interval, budget: &Budget) -> Result<Vec<Ring>> {
+        let layout = self.layout(path, path.range());
         Ok(layout.rings(&layout.stations(range, &self.accuracy, std::iter::empty(), budget)?))
     }
 
@@ -39,7 +39,7 @@ impl Sweep {
 
     /// The road and the junction both take this ring from here, so that they meet bit for bit.
     pub fn mouth_ring(&self, path: &Path, distance: f64) -> Ring {
-        self.layout(path, [distance; 2]).square_ring(path.span_at(distance), distance)
+        self.layout(path, Interval::point(distance)).square_ring(path.span_at(distance), distance)
     }
 
     pub fn strips(&self, path: &Path, ring: &Ring) -> Vec<CutStrip> {
@@ -68,6 +68,6 @@ impl Sweep {
     /// What would close it at a ring, facing the start of the path.
     pub fn cap_at(&self, path: &Path, ring: &Ring) -> Option<(MaterialId, Mesh)> {
         let cap = self.shape.cap.as_ref()?;
-        Some((cap.material, self.cap_mesh(cap, ring, false, &Drape::new(path, None, self.alignment))))
+        Some((cap.material, self.cap_mesh(cap, ring, End::Start, &Drape::new(path, None, self.alignment))))
     }
 }

@@ -35,7 +35,7 @@ impl<'a> Drape<'a> {
     #[inline]
     fn under(&self, ring: &Ring) -> Option<Under<'a>> {
         let (path, distance) = match self.next {
-            Some(next) if ring.is(Ring::BORROWED) => (next, next.cuts.range[0]),
+            Some(next) if ring.is(Ring::BORROWED) => (next, next.cuts.range.start),
             _ => (self.path, ring.distance),
         };
         let heights = path.heights.as_ref().filter(|_| self.alignment.drawn_width.is_some())?;

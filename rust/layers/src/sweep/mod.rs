@@ -21,8 +21,8 @@ use splineworks_mesh::{Band, Lifts, Piece, Section, VMap, joined};
 use splineworks_mesh::{MaterialId, Mesh, Vertex, VertexAttributes, face_normal};
 use splineworks_path::Result;
 use splineworks_path::precision;
-use splineworks_path::{Accuracy, Alignment, Ring, RingLayout};
-use splineworks_path::{MITRE_LIMIT, Path, margin, without};
+use splineworks_path::{Accuracy, Alignment, End, Interval, Ring, RingLayout};
+use splineworks_path::{MITRE_LIMIT, Path, margin};
 
 /// What is left beside a swallowed turn can be inside out again, but seldom is.
 const MAX_SPLITS: u8 = 3;
@@ -69,7 +69,7 @@ impl CrossSection {
 /// Closes what lies beyond a seam, when this side of it has been swallowed.
 struct Lid {
     ring: Ring,
-    is_end: bool,
+    end: End,
 }
 
 /// Where a sweep meets junctions.
@@ -85,9 +85,9 @@ pub struct Sweep {
     pub shape: CrossSection,
     pub alignment: Alignment,
     /// The distances to cover, before trimming.
-    pub extent: [f64; 2],
+    pub extent: Interval,
     /// What is left out of those, in order.
-    pub gaps: Vec<[f64; 2]>,
+    pub gaps: Vec<Interval>,
     pub mouths: Mouths,
     /// It is drawn whole by this segment, even past a seam.
     pub overhangs: bool,
@@ -102,26 +102,25 @@ pub struct Sweep {
 impl Sweep {
     pub fn plan(&self, planner: &mut Planner) -> Result<()> {
         let path = planner.path;
-        let reach = [self.extent[0].max(planner.visible[0]), self.extent[1].min(planner.visible[1])];
-        let on_path = |ends: [f64; 2]| ends.map(|end| end.clamp(0.0, path.length()));
-        if reach[0] >= reach[1] {
+        let reach = self.extent.intersection(planner.visible);
+        if reach.start >= reach.end {
             return Ok(());
         }
-        let has_room = |[from, to]: [f64; 2]| to - from >= margin(path, from).min(0.5 * path.length());
-        let layout = self.layout(path, on_path(reach));
+        let has_room = |range: Interval| range.length() >= margin(path, range.start).min(0.5 * path.length());
+        let layout = self.layout(path, reach.clamped_to(path.range()));
         let mut lids = Vec::new();
-        for part in without(reach, &self.gaps) {
-            let whole = if self.overhangs { on_path(part) } else { planner.within_segment(part) };
+        for part in reach.without(&self.gaps) {
+            let whole = if self.overhangs { part.clamped_to(path.range()) } else { planner.within_segment(part) };
             let mut pending = vec![(whole, 0)];
             while let Some((range, splits)) = pending.pop() {
                 if !has_room(range) {
                     continue;
                 }
-                let continues =
-                    [0, 1].map(|end| part[end] != whole[end] && range[end] == whole[end] && !self.overhangs);
+                let continues = End::BOTH
+                    .map(|end| part.at(end) != whole.at(end) && range.at(end) == whole.at(end) && !self.overhangs);
                 let swallowed = self.add_part(planner, &layout, range, continues, splits == MAX_SPLITS, &mut lids)?;
                 if !swallowed.is_empty() {
-                    pending.extend(without(range, &swallowed).map(|rest| (rest, splits + 1)));
+                    pending.extend(range.without(&swallowed).map(|rest| (rest, splits + 1)));
                 }
             }
         }
@@ -130,7 +129,7 @@ impl Sweep {
             return Ok(());
         }
         let drape = Drape::new(path, planner.next, self.alignment);
-        lids.iter().try_for_each(|lid| self.add_cap(planner, &lid.ring, lid.is_end, lid.ring.distance, &drape))
+        lids.iter().try_for_each(|lid| self.add_cap(planner, &lid.ring, lid.end, lid.ring.distance, &drape))
     }
 
     /// `continues` says at which ends it runs on past a seam. If turns would leave it inside out, nothing is added,
@@ -139,11 +138,11 @@ impl Sweep {
         &self,
         planner: &mut Planner,
         layout: &RingLayout,
-        range: [f64; 2],
+        range: Interval,
         continues: [bool; 2],
         last_try: bool,
         lids: &mut Vec<Lid>,
-    ) -> Result<Vec<[f64; 2]>> {
+    ) -> Result<Vec<Interval>> {
         let (path, shape) = (planner.path, &self.shape);
         let drape = Drape::new(path, planner.next, self.alignment);
         // These can take several times the memory, so each triangle counts for more.
@@ -152,11 +151,11 @@ impl Sweep {
         let mut rings =
             layout.rings(&layout.stations(range, &planner.pliable(self.accuracy), planner.cuts(range), &budget)?);
         let mut caps = self.caps;
-        let is_at_seam = |[from, to]: [f64; 2]| [from <= 0.0, to >= path.length()];
+        let is_at_seam = |range: Interval| [range.start <= 0.0, range.end >= path.length()];
         if layout.is_loop()
             && !self.gaps.first().into_iter().chain(self.gaps.last()).any(|&gap| is_at_seam(gap).contains(&true))
         {
-            caps = [0, 1].map(|end| if is_at_seam(range)[end] { path.kink_cos(0) < MITRE_LIMIT } else { caps[end] });
+            caps = End::BOTH.map(|end| if is_at_seam(range)[end] { path.kink_cos(0) < MITRE_LIMIT } else { caps[end] });
         }
         self.meet_neighbours(planner, continues, &mut rings, &mut caps);
         self.meet_junctions(path, range, &mut rings, &mut caps);
@@ -186,17 +185,19 @@ impl Sweep {
                     "the turn is tighter than the mesh is wide, so its inner side is pinched.",
                 );
             }
-            swallowed.extend(lost.into_iter().map(|ends| ends.map(|ring| rings[ring].distance)));
+            swallowed.extend(
+                lost.into_iter().map(|[first, last]| Interval::new(rings[first].distance, rings[last].distance)),
+            );
             grids.push(grid);
         }
         if !swallowed.is_empty() {
             if last_try {
                 swallowed = vec![range];
             }
-            for (end, ring) in [rings[0], rings[last]].into_iter().enumerate() {
-                let is_lost = last_try || swallowed.iter().any(|turn| turn[end] == ring.distance);
+            for (end, ring) in [(End::Start, rings[0]), (End::End, rings[last])] {
+                let is_lost = last_try || swallowed.iter().any(|turn| turn.at(end) == ring.distance);
                 if is_lost && !caps[end] && (continues[end] || layout.is_loop() && is_at_seam(range)[end]) {
-                    lids.push(Lid { ring, is_end: end == 0 });
+                    lids.push(Lid { ring, end: end.opposite() });
                 }
             }
             return Ok(swallowed);
@@ -217,7 +218,7 @@ impl Sweep {
         !(self.alignment.is_centred() && reaches(-1.0) && reaches(1.0))
     }
 
-    fn layout<'a>(&self, path: &'a Path, range: [f64; 2]) -> RingLayout<'a> {
+    fn layout<'a>(&self, path: &'a Path, range: Interval) -> RingLayout<'a> {
         let size = self.alignment.section_size(path, self.shape.radius, self.shape.edge_lengths().fold(0.0, f32::max));
         RingLayout::new(path, self.alignment, size, range, self.hard_cos, &self.accuracy)
     }
@@ -225,21 +226,23 @@ impl Sweep {
     /// Where the sweep `continues` past a seam, it ends on the very ring that its neighbour does, and is open.
     fn meet_neighbours(&self, planner: &Planner, continues: [bool; 2], rings: &mut [Ring], caps: &mut [bool; 2]) {
         let (path, last) = (planner.path, rings.len() - 1);
-        let seam = |path: &Path| self.layout(path, [0.0, path.length()]).seam();
-        if continues[0] && path.cuts.seams[0] {
+        let seam = |path: &Path| self.layout(path, path.range()).seam();
+        if continues[End::Start] && path.cuts.seams[End::Start] {
             let [_, leaving] = seam(path);
-            (rings[0], caps[0]) = (Ring { flags: leaving.flags | Ring::DETACHED, ..leaving }, leaving.is(Ring::OPENS));
+            (rings[0], caps[End::Start]) =
+                (Ring { flags: leaving.flags | Ring::DETACHED, ..leaving }, leaving.is(Ring::OPENS));
         }
-        if let Some([arriving, leaving]) = planner.next.filter(|_| continues[1]).map(seam) {
-            rings[last] = Ring { distance: path.cuts.range[1], flags: arriving.flags | Ring::BORROWED, ..arriving };
-            caps[1] = leaving.is(Ring::OPENS);
+        if let Some([arriving, leaving]) = planner.next.filter(|_| continues[End::End]).map(seam) {
+            rings[last] = Ring { distance: path.cuts.range.end, flags: arriving.flags | Ring::BORROWED, ..arriving };
+            caps[End::End] = leaving.is(Ring::OPENS);
         }
     }
 
-    fn meet_junctions(&self, path: &Path, range: [f64; 2], rings: &mut [Ring], caps: &mut [bool; 2]) {
-        for (end, ring) in [0, rings.len() - 1].into_iter().enumerate() {
-            if self.mouths.distances.binary_search_by(|mouth| mouth.total_cmp(&range[end])).is_ok() {
-                rings[ring] = Ring { flags: rings[ring].flags, ..self.mouth_ring(path, range[end]) };
+    fn meet_junctions(&self, path: &Path, range: Interval, rings: &mut [Ring], caps: &mut [bool; 2]) {
+        for end in End::BOTH {
+            let ring = end.index_in(rings);
+            if self.mouths.distances.binary_search_by(|mouth| mouth.total_cmp(&range.at(end))).is_ok() {
+                rings[ring] = Ring { flags: rings[ring].flags, ..self.mouth_ring(path, range.at(end)) };
                 caps[end] &= !self.mouths.are_open;
             }
         }
@@ -330,9 +333,10 @@ impl Sweep {
         let mut first = 0;
         for solid in rings.chunk_by(|_, next| !next.is(Ring::OPENS)) {
             let (last, is_outer) = (solid.len() - 1, [first == 0, first + solid.len() == rings.len()]);
-            for end in (0..2).filter(|&end| caps[end] || !is_outer[end]) {
-                let (ring, neighbour) = (&solid[end * last], &solid[[1.min(last), last.saturating_sub(1)][end]]);
-                self.add_cap(planner, ring, end == 1, 0.5 * (ring.distance + neighbour.distance), drape)?;
+            for end in End::BOTH.into_iter().filter(|&end| caps[end] || !is_outer[end]) {
+                let (ring, neighbour) =
+                    (&solid[end.index_in(solid)], &solid[end.pick(1.min(last), last.saturating_sub(1))]);
+                self.add_cap(planner, ring, end, 0.5 * (ring.distance + neighbour.distance), drape)?;
             }
             first += solid.len();
         }
@@ -340,18 +344,13 @@ impl Sweep {
     }
 
     /// It goes into the chunk that holds the distance `within`.
-    fn add_cap(&self, planner: &mut Planner, ring: &Ring, is_end: bool, within: f64, drape: &Drape) -> Result<()> {
+    fn add_cap(&self, planner: &mut Planner, ring: &Ring, end: End, within: f64, drape: &Drape) -> Result<()> {
         let Some(cap) = &self.shape.cap else { return Ok(()) };
-        planner.add(
-            planner.chunk_at(within),
-            cap.material,
-            self.cap_mesh(cap, ring, is_end, drape).into(),
-            self.collide,
-        )
+        planner.add(planner.chunk_at(within), cap.material, self.cap_mesh(cap, ring, end, drape).into(), self.collide)
     }
 
-    fn cap_mesh(&self, cap: &Cap, ring: &Ring, is_end: bool, drape: &Drape) -> Mesh {
-        let ([right, up], _) = ring.square_axes();
+    fn cap_mesh(&self, cap: &Cap, ring: &Ring, end: End, drape: &Drape) -> Mesh {
+        let (([right, up], _), is_end) = (ring.square_axes(), end == End::End);
         let mut mesh = Mesh { triangles: cap.triangles.clone(), ..Mesh::default() };
         if is_end {
             mesh.triangles.iter_mut().for_each(|triangle| triangle.swap(1, 2));

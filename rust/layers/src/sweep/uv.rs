@@ -1,8 +1,8 @@
 //! Texture coordinates for sweeps.
 
 use glam::Vec2;
-use splineworks_mesh::VMap;
-use splineworks_path::{Path, Result, problem};
+use splineworks_mesh::{VMap, content};
+use splineworks_path::{Interval, Path, Result, problem};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct UvRules {
@@ -11,6 +11,8 @@ pub struct UvRules {
     pub scale: Vec2,
     pub offset: Vec2,
 }
+
+content!(UvRules { normalized, scale, offset });
 
 impl Default for UvRules {
     fn default() -> Self {
@@ -29,10 +31,13 @@ impl UvRules {
     }
 
     /// V runs over the distances given, before any trimming. Where its ends must meet, it makes whole repeats.
-    pub fn v(&self, path: &Path, [from, to]: [f64; 2]) -> VMap {
-        let (length, scale) = (to - from, f64::from(self.scale.y));
-        let (start, covered) =
-            if self.normalized { (from, length) } else { (path.cuts.range[0] - path.cuts.lead, path.cuts.length()) };
+    pub fn v(&self, path: &Path, range: Interval) -> VMap {
+        let (length, scale) = (range.length(), f64::from(self.scale.y));
+        let (start, covered) = if self.normalized {
+            (range.start, length)
+        } else {
+            (path.cuts.range.start - path.cuts.lead, path.cuts.length())
+        };
         let mut per_metre = if self.normalized { scale / length } else { scale };
         let meets_itself = path.closed && length >= path.length() && !self.normalized;
         if (meets_itself || path.cuts.is_independent) && scale != 0.0 {

@@ -3,7 +3,7 @@
 use glam::{Quat, Vec3, Vec3A};
 use splineworks_layers::{Anchor, CurveType, Layer, Placing, RoadLayer, Style, SweepLayer, TileMode, TilesLayer};
 use splineworks_mesh::{Options, Placement, Template};
-use splineworks_path::{Attribute, ControlPoints};
+use splineworks_path::{Attribute, ControlPoints, Interval};
 use splineworks_testkit::checker::check;
 use splineworks_testkit::live::{Live, independent};
 use splineworks_testkit::models::{block, deformed, line, tiled, tiles};
@@ -181,7 +181,7 @@ fn a_hidden_layer_loses_just_those_legs() {
         }
     }
     let middle = hiding(course(&[[0., 0., 0.], [3., 0., 0.], [5., 0., 0.], [9., 0., 0.]]), &[0, 1]);
-    assert_near(deformed(block([1.0; 3]), 0.0, [0.0, 1.0]).build(&middle).area, 4.0 * 7.0 + 2.0, 1e-4);
+    assert_near(deformed(block([1.0; 3]), 0.0, Interval::UNIT).build(&middle).area, 4.0 * 7.0 + 2.0, 1e-4);
 }
 
 #[test]

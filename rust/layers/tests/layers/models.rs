@@ -4,8 +4,8 @@ use std::f32::consts::{PI, TAU};
 
 use glam::{Affine3A, Vec2, Vec3, Vec3A};
 use splineworks_layers::{CurveType, Layer, Placing, Style, TileMode, TilesLayer};
-use splineworks_mesh::{Axis, Options, RawSurface, Template};
-use splineworks_path::{ControlPoints, Terrain};
+use splineworks_mesh::{Axis, Options, RawSurface, Template, TrimFractions};
+use splineworks_path::{ControlPoints, Interval, Terrain};
 use splineworks_testkit::checker::check;
 use splineworks_testkit::models::*;
 use splineworks_testkit::random::*;
@@ -22,7 +22,7 @@ fn arc(angle: f32, steps: usize) -> ControlPoints {
 
 #[test]
 fn a_plain_cube_becomes_a_smooth_watertight_half_ring() {
-    let built = deformed(block([1.0; 3]), 0.0, [0.0, 1.0]).build(&arc(PI, 90)).watertight();
+    let built = deformed(block([1.0; 3]), 0.0, Interval::UNIT).build(&arc(PI, 90)).watertight();
     assert_near(built.volume / (5.0 * f64::from(PI)), 1.0, 2e-3);
     for vertex in built.mesh.vertices.iter().filter(|vertex| vertex.position.z > 0.5 && vertex.normal.y.abs() < 0.5) {
         let (outward, radius) = vertex.position.with_y(0.0).normalize_and_length();
@@ -40,7 +40,7 @@ fn a_straight_path_keeps_normals_and_tangents() {
     (raw.normals, raw.tangents, raw.uvs) = (vec![normal; 36], vec![tangent.extend(-1.0); 36], vec![Vec2::ONE; 36]);
     let length = 2.0 * raw.positions.iter().map(|position| position.z).fold(0.0, f32::max);
     for stretch in [1.0, 3.0] {
-        let plan = deformed(template_of(&[raw.clone()], Axis::MinusZ), 0.0, [0.0, 1.0])
+        let plan = deformed(template_of(&[raw.clone()], Axis::MinusZ), 0.0, Interval::UNIT)
             .plan_with(&line(length * stretch), &Options::default());
         let along = Vec3::new(1.0, 1.0, stretch);
         for vertex in splineworks_testkit::checker::decode(plan).mesh.vertices {
@@ -79,7 +79,7 @@ fn mirrored_parts_colours_and_flat_triangles_come_out_clean() {
     };
     mirrored.positions.extend([Vec3::ZERO, Vec3::X * 0.1, Vec3::X * 0.2, Vec3::ZERO, Vec3::ZERO, Vec3::ZERO]);
     mirrored.colors = vec![[9, 8, 7, 255]; 42];
-    let built = deformed(template_of(&[raw_box([1.0; 3]), mirrored], Axis::MinusZ), 0.0, [0.0, 1.0])
+    let built = deformed(template_of(&[raw_box([1.0; 3]), mirrored], Axis::MinusZ), 0.0, Interval::UNIT)
         .build(&line(1.0))
         .watertight();
     assert_near(built.volume, 3.0, 1e-5);
@@ -92,12 +92,13 @@ fn mirrored_parts_colours_and_flat_triangles_come_out_clean() {
 fn a_sliding_model_crosses_a_loops_seam_whole() {
     for slide in [0.0, 0.8, 0.9, 1.0, -0.1, 57.85] {
         let options = Options { division: chunks(4.0), ..Options::default() };
-        let built = deformed(block([1.0; 3]), slide, [0.0, 0.25]).build_with(&arc(TAU, 48), &options).watertight();
+        let built =
+            deformed(block([1.0; 3]), slide, Interval::new(0.0, 0.25)).build_with(&arc(TAU, 48), &options).watertight();
         assert_near(built.volume / (2.5 * f64::from(PI)), 1.0, 3e-3);
         let middle = Vec2::from_angle(TAU * (0.125 + slide as f32)) * 5.0;
         assert!(built.positions().all(|position| position.distance(Vec3::new(middle.x, 0.0, middle.y)) < 4.2));
     }
-    let off_the_end = deformed(block([1.0; 3]), 0.5, [0.0, 1.0]).build(&line(4.0)).watertight();
+    let off_the_end = deformed(block([1.0; 3]), 0.5, Interval::UNIT).build(&line(4.0)).watertight();
     assert!(off_the_end.positions().all(|position| [-2.0, -6.0].contains(&position.z)));
 }
 
@@ -227,7 +228,7 @@ fn every_mode_puts_the_same_tiles_in_the_same_places() {
 
 #[test]
 fn a_model_wider_than_its_turn_is_narrowed_not_turned_inside_out() {
-    let built = deformed(block([12.0, 1.0, 1.0]), 0.0, [0.0, 1.0]).build(&arc(TAU, 48)).watertight();
+    let built = deformed(block([12.0, 1.0, 1.0]), 0.0, Interval::UNIT).build(&arc(TAU, 48)).watertight();
     built.assert_warns("tighter than the model is wide");
     assert!(built.positions().all(|position| (0.3..11.01).contains(&position.with_y(0.0).length())));
 }
@@ -254,13 +255,13 @@ fn random_models_on_random_curves_are_watertight() {
     for_seeds(|rng| {
         let model = block([between(rng, 0.05, 0.2), between(rng, 0.05, 0.2), between(rng, 0.5, 3.0)]);
         let mut style = if rng.bool() {
-            deformed(model, rng.f64(), [0.1, 0.7])
+            deformed(model, rng.f64(), Interval::new(0.1, 0.7))
         } else {
             tiled(TilesLayer { keep_size: false, ..tiles(vec![model]) })
         };
         style.curve_type = [CurveType::CatmullRom, CurveType::Rounded, CurveType::Linear][rng.usize(..3)];
         let course = random_course(rng);
-        let plan = style.plan_with(&course, &Options { trim: [0.0; 2], ..random_options(rng) });
+        let plan = style.plan_with(&course, &Options { trim: TrimFractions::default(), ..random_options(rng) });
         let is_troubled = plan.warnings.iter().any(|warning| warning.cause.contains("turn"));
         if is_troubled {
             splineworks_testkit::checker::decode(plan)

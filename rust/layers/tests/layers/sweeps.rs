@@ -4,7 +4,7 @@ use std::f32::consts::TAU;
 
 use glam::{Vec2, Vec3};
 use splineworks_layers::{CurveType, Layer, Outline, Placing, Style, SweepLayer, UvRules};
-use splineworks_path::{Attribute, ControlPoints, FrameMode};
+use splineworks_path::{Attribute, ControlPoints, FrameMode, Interval};
 use splineworks_testkit::random::*;
 use splineworks_testkit::support::*;
 use splineworks_testkit::sweeps::*;
@@ -155,8 +155,13 @@ fn texture_stays_square_through_a_mitre() {
 #[test]
 fn placing_moves_mirrors_and_shortens_a_layer() {
     let wedge = SweepLayer::new(outline(&[[0., 0.], [1., 0.], [1., 1.]]));
-    let placing =
-        Placing { offset: Vec2::new(0.5, 2.0), across: 1.0, mirror: true, ratios: [0.2, 0.6], ..Placing::default() };
+    let placing = Placing {
+        offset: Vec2::new(0.5, 2.0),
+        across: 1.0,
+        mirror: true,
+        ratios: Interval::new(0.2, 0.6),
+        ..Placing::default()
+    };
     let broken = Layer { name: "Layer 1".into(), ..Layer::new(SweepLayer::new(outline(&[]))) };
     let style = Style { layers: vec![Layer { placing, ..Layer::new(wedge) }, broken], ..Style::default() };
     let built = style.build(&course(&STRAIGHT)).watertight();

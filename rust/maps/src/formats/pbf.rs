@@ -28,14 +28,14 @@ pub(super) fn read(bytes: &[u8], source: &mut Source, watch: &Watch) -> Result<(
         _ => Ok(()),
     })?;
     let wanted: FxHashSet<i64> = source.ways.iter().flat_map(|way| &way.nodes).copied().collect();
-    let mut add = |id: i64, [latitude, longitude]: [f64; 2], tags: &mut dyn Iterator<Item = (&str, &str)>| {
+    let mut add = |id: i64, latitude: f64, longitude: f64, tags: &mut dyn Iterator<Item = (&str, &str)>| {
         let mut node = Node::new(latitude, longitude, None)?;
         tags.for_each(|(key, value)| node.tag(key, value));
         source.add_node(id, node)
     };
     walk(bytes, 1, watch, |element| match element {
-        Element::Node(it) if wanted.contains(&it.id()) => add(it.id(), [it.lat(), it.lon()], &mut it.tags()),
-        Element::DenseNode(it) if wanted.contains(&it.id()) => add(it.id(), [it.lat(), it.lon()], &mut it.tags()),
+        Element::Node(it) if wanted.contains(&it.id()) => add(it.id(), it.lat(), it.lon(), &mut it.tags()),
+        Element::DenseNode(it) if wanted.contains(&it.id()) => add(it.id(), it.lat(), it.lon(), &mut it.tags()),
         _ => Ok(()),
     })
 }

@@ -1,5 +1,5 @@
 use glam::DVec3;
-use splineworks_maps::{Class, Group, Map, Rules, Street, Watch};
+use splineworks_maps::{Class, Group, LatLon, Map, Rules, Street, Watch};
 use splineworks_path::Result;
 
 /// Metres in a degree north and east, on the equator.
@@ -10,7 +10,8 @@ pub fn rules() -> Rules {
         key: key.into(),
         values: values.split(' ').map(String::from).collect(),
         group,
-        widths: [5.5, 4.0],
+        width: 5.5,
+        one_way_width: 4.0,
         lane_width: 3.25,
         has_pavements: false,
     };
@@ -19,7 +20,7 @@ pub fn rules() -> Rules {
         class("railway", "rail", Group::Railways),
         class("highway", "footway", Group::Paths),
     ];
-    Rules { classes, groups: vec![Group::Roads, Group::Railways], origin: Some([0.0; 2]) }
+    Rules { classes, groups: vec![Group::Roads, Group::Railways], origin: Some(LatLon::default()) }
 }
 
 /// Nodes are numbered from 1, and are metres east and north. A way's tags are like `lanes=2&oneway=yes`.

@@ -32,6 +32,15 @@ pub enum Frames {
     Knots(Arc<Knots>),
 }
 
+/// Takes a model's z to a distance along the path.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct DistanceMap {
+    /// The distance at which z is zero.
+    pub at_origin: f64,
+    /// What a unit of z adds to that.
+    pub per_z: f64,
+}
+
 #[derive(Clone, Debug)]
 pub struct Bent {
     pub model: Arc<Model>,
@@ -40,8 +49,7 @@ pub struct Bent {
     pub mirrored: bool,
     /// The path has no kinks, so the frames change gradually from slice to slice.
     pub is_smooth: bool,
-    /// The distance along the path at which the model's z is zero, and what a unit of z adds to that.
-    pub distances: [f64; 2],
+    pub distances: DistanceMap,
     /// One for each slice, once it is marked.
     pub marks: Option<Arc<Vec<VertexAttributes>>>,
     /// The corner and size of the part of a lightmap that the model's own UV2s are fitted to.
@@ -59,7 +67,7 @@ impl Bent {
     }
 
     pub fn distance(&self, slice: usize) -> f64 {
-        self.distances[0] + self.distances[1] * f64::from(self.model.slices[slice].0)
+        self.distances.at_origin + self.distances.per_z * f64::from(self.model.slices[slice].0)
     }
 
     /// The vertices of each slice, and its mark.

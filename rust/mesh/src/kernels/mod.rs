@@ -12,7 +12,7 @@ mod strain;
 mod sweep;
 
 pub use band::{Band, Unwrap, VMap, joined, vertex_on};
-pub use bend::{Bent, Frames, SliceFrame};
+pub use bend::{Bent, DistanceMap, Frames, SliceFrame};
 pub use knots::Knots;
 pub use lifts::{Lift, Lifts};
 pub use packed::{Buffers, FORMAT_VERSION, Layout};

@@ -7,6 +7,8 @@ use glam::{Affine3A, Mat3, Vec2, Vec3, Vec4};
 use splineworks_path::{Bounds, Problem, Result, Warnings, problem};
 
 use super::model::Model;
+use crate::cache::{Content, ContentHasher};
+use crate::content;
 use crate::mesh::{MaterialId, Mesh, Vertex, VertexAttributes, face_normal};
 
 /// The model's axis that is turned onto the direction of travel.
@@ -20,6 +22,8 @@ pub enum Axis {
     PlusY,
     MinusY,
 }
+
+content!(enum Axis);
 
 impl Axis {
     /// The rotation that takes this axis to -Z. +Y stays up; where it is the axis, +Z is up.
@@ -62,10 +66,16 @@ pub struct Asset {
     pub bounds: Bounds,
 }
 
-/// Each reading of a model is a new asset.
+impl Content for Asset {
+    fn write(&self, hasher: &mut ContentHasher) {
+        hasher.add(&self.parts.len());
+        self.parts.iter().for_each(|part| hasher.add(&(part.material, part.model.fingerprint)));
+    }
+}
+
 impl PartialEq for Asset {
     fn eq(&self, other: &Self) -> bool {
-        std::ptr::eq(self, other)
+        self.fingerprint() == other.fingerprint()
     }
 }
 
@@ -191,10 +201,14 @@ pub struct Template {
     pub length: f64,
     /// The host's name for the source, and the axis that the asset was turned by, for live copies.
     pub source: u64,
+    /// Differs when the source has changed in a way that only its live copies show.
+    pub source_version: u32,
     pub axis: Axis,
     /// Why there can be no live copies.
     pub not_live: Option<Problem>,
 }
+
+content!(Template { name, asset, scale, weight, length, source, source_version, axis, not_live });
 
 impl Template {
     pub fn new(name: impl Into<String>, asset: Result<Arc<Asset>>) -> Self {
@@ -206,6 +220,7 @@ impl Template {
             length: 0.0,
             source: 0,
             axis: Axis::default(),
+            source_version: 0,
             not_live: None,
         }
     }

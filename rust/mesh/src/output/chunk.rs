@@ -2,7 +2,7 @@
 
 use glam::UVec2;
 
-use super::collision::End;
+use super::collision::ChunkEnd;
 use super::lightmap;
 use super::lods::{self, Lod};
 use super::rig::Skin;
@@ -64,7 +64,7 @@ pub struct Chunk {
     /// How far the collision may stray from the mesh.
     pub(super) collision_tolerance: f32,
     pub finish: Finish,
-    pub(super) ends: Vec<End>,
+    pub(super) ends: Vec<ChunkEnd>,
 }
 
 impl Chunk {

@@ -13,7 +13,7 @@ const MAX_STRAY: f32 = 0.1;
 
 /// Where the path enters or leaves a chunk that collides.
 #[derive(Clone, Copy, Debug, Default)]
-pub(super) struct End {
+pub(super) struct ChunkEnd {
     pub position: Vec3,
     /// Towards the neighbouring chunk, or zero without one.
     pub outward: Vec3,
@@ -51,7 +51,7 @@ impl Piece {
 impl Chunk {
     /// Makes the collision near a position run on into a neighbour.
     pub fn reach_out(&mut self, position: Vec3, outward: Vec3, overlap: f32) {
-        self.ends.push(End { position, outward, overlap });
+        self.ends.push(ChunkEnd { position, outward, overlap });
     }
 
     /// All of it that collides in a body.
@@ -92,7 +92,7 @@ impl Chunk {
             let (low, high) = faces.iter().fold((Vec3::MAX, Vec3::MIN), |(low, high), &at| (low.min(at), high.max(at)));
             let overlap = 2e-6 * (high - low).max_element() + precision(low.abs().max(high.abs()).as_dvec3()) as f32;
             for corner in &mut faces {
-                let gap = |end: &&End| corner.distance_squared(end.position);
+                let gap = |end: &&ChunkEnd| corner.distance_squared(end.position);
                 let end = self.ends.iter().min_by(|a, b| gap(a).total_cmp(&gap(b))).copied().unwrap_or_default();
                 *corner += (overlap + end.overlap) * end.outward;
             }

@@ -3,20 +3,20 @@
 use std::hash::{Hash, Hasher};
 
 use bytemuck::cast_slice;
-use rustc_hash::FxHasher;
 
 use super::chunk::{Chunk, Finish};
+use crate::cache::{ContentHasher, Fingerprint};
 use crate::kernels::Piece;
 
 impl Chunk {
     /// Equal for chunks whose surfaces and collision are equal.
-    pub fn fingerprint(&self) -> u64 {
-        let mut hasher = FxHasher::default();
+    pub fn fingerprint(&self) -> Fingerprint {
+        let mut hasher = ContentHasher::default();
         for surface in &self.surfaces {
-            (surface.material, surface.layout, &surface.pieces).hash(&mut hasher);
+            hasher.add(&(surface.material, surface.layout, &surface.pieces));
         }
-        (&self.solids, self.collision_tolerance.to_bits(), self.finish).hash(&mut hasher);
-        self.ends.iter().for_each(|end| hasher.write(cast_slice(&[end.position, end.outward])));
+        hasher.add(&(&self.solids, self.collision_tolerance.to_bits(), self.finish));
+        self.ends.iter().for_each(|end| hasher.add_numbers(&[end.position, end.outward]));
         hasher.finish()
     }
 }

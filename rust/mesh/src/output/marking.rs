@@ -5,7 +5,7 @@ use std::sync::Arc;
 use glam::{Affine3A, Vec2, Vec4};
 
 use super::plan::Planner;
-use crate::kernels::{Bent, Piece};
+use crate::kernels::{Bent, DistanceMap, Piece};
 use crate::mesh::VertexAttributes;
 use crate::models::Model;
 
@@ -20,7 +20,10 @@ impl Planner<'_> {
         if self.has_marks() || self.rig.is_some() {
             let frame = self.path.frame_at(distance);
             let ahead = (transform.translation - frame.position.as_vec3a()).dot(frame.forward);
-            bent.distances = [distance + f64::from(ahead), transform.z_axis.dot(frame.forward).into()];
+            bent.distances = DistanceMap {
+                at_origin: distance + f64::from(ahead),
+                per_z: transform.z_axis.dot(frame.forward).into(),
+            };
         }
         Piece::Bent(bent)
     }
@@ -28,11 +31,10 @@ impl Planner<'_> {
     /// Gives the mark for each distance of a piece. On a loop, the piece goes on the lap that holds its `middle`.
     pub(super) fn marker(&self, middle: f64) -> impl FnMut(f64) -> VertexAttributes {
         let (path, total, mut color_at) = (self.path, self.position.total, self.path.color_finder());
-        let laps =
-            if path.closed && !(0.0..=path.length()).contains(&middle) { path.wrap(middle) - middle } else { 0.0 };
+        let laps = if path.closed && !path.range().contains(middle) { path.wrap(middle) - middle } else { 0.0 };
         // Distances that are not written must not make a chunk differ.
         let (offset, metres) =
-            (self.position.ends[0] - path.cuts.range[0], f64::from(u8::from(self.options.write_distance)));
+            (self.position.on_spline.start - path.cuts.range.start, f64::from(u8::from(self.options.write_distance)));
         let scale = glam::DVec2::new(metres, metres / total);
         move |distance| {
             let color = color_at(distance + laps).clamp(Vec4::ZERO, Vec4::ONE) * 255.0 + 0.5;

@@ -17,8 +17,9 @@ pub use chunk::{Chunk, Finish, Surface};
 pub use collision::CollisionBatch;
 pub use fill::{fill, fill_at};
 pub use instances::{Batch, Instances};
-pub use plan::{Options, Placement, PlacementKind, Plan, Planner};
+pub use plan::{Options, Placement, PlacementKind, Plan, Planner, TrimFractions};
 pub use rig::Skin;
 
+pub(crate) use extent::Extent;
 pub use extent::Position;
 pub use rig::Rig;

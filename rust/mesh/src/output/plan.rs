@@ -2,11 +2,11 @@
 
 use glam::{Affine3A, Vec3};
 use splineworks_path::limits::{Budget, MAX_CHUNKS};
-use splineworks_path::{Accuracy, Division, Limits, MAX_SIZE, Path, Problem, Result, Warnings};
+use splineworks_path::{Accuracy, Division, End, Interval, Limits, MAX_SIZE, Path, Problem, Result, Warnings};
 
 use super::chunk::{Chunk, Finish};
-use super::collision::End;
-use super::extent::Position;
+use super::collision::ChunkEnd;
+use super::extent::{Extent, Position};
 use super::instances::Instances;
 use super::rig::{Rig, Skin};
 use crate::kernels::Piece;
@@ -17,12 +17,26 @@ const MAX_SURFACES: usize = 256;
 /// Unwrapping holds about a kilobyte for each triangle of a chunk.
 const MAX_UNWRAPPED_TRIANGLES: usize = 1_000_000;
 
+/// The fractions of a spline's length to leave off at its start and at its end.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct TrimFractions {
+    pub start: f64,
+    pub end: f64,
+}
+
+impl TrimFractions {
+    /// The fractions between which the spline is left.
+    #[inline]
+    pub fn kept(self) -> Interval {
+        Interval::new(self.start, 1.0 - self.end)
+    }
+}
+
 /// How a result is divided and what it carries, whatever its shape.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Options {
     pub limits: Limits,
-    /// The fractions of the length to leave off at the start and at the end.
-    pub trim: [f64; 2],
+    pub trim: TrimFractions,
     pub division: Division,
     pub collision: bool,
     /// How far that may stray from the mesh, to have fewer triangles.
@@ -67,7 +81,7 @@ pub struct Plan {
     /// Those that are drawn, or only collide.
     pub(crate) triangles: usize,
     /// The fractions of the spline's length that it depends on, and where they fell.
-    pub(crate) extents: Vec<[[f64; 2]; 2]>,
+    pub(crate) extents: Vec<Extent>,
 }
 
 /// Collects pieces into chunks and surfaces, and keeps their total within the limits.
@@ -80,12 +94,12 @@ pub struct Planner<'a> {
     pub placements: Vec<Placement>,
     pub(super) instances: Instances,
     /// The distances between which the trim lets anything show. They are infinite past a seam.
-    pub visible: [f64; 2],
+    pub visible: Interval,
     /// The body that what is added now collides in.
     pub body: u8,
     pub rig: Option<Rig>,
     pub(super) position: Position,
-    extents: Vec<[[f64; 2]; 2]>,
+    extents: Vec<Extent>,
     pub(super) options: Options,
     chunk_length: f64,
     chunks: Vec<Chunk>,
@@ -101,8 +115,7 @@ impl<'a> Planner<'a> {
         recipe: impl FnOnce(&mut Self) -> Result<()>,
     ) -> Plan {
         let plan = Self::new(path, next, position, options).and_then(|mut planner| {
-            let [from, to] = planner.within_segment(planner.visible);
-            if from < to {
+            if planner.within_segment(planner.visible).has_length() {
                 recipe(&mut planner)?;
             }
             planner.finish()
@@ -116,8 +129,8 @@ impl<'a> Planner<'a> {
 
     fn new(path: &'a Path, next: Option<&'a Path>, position: Position, options: &Options) -> Result<Self> {
         let (mut warnings, length) = (Warnings::default(), path.cuts.length());
-        let start = warnings.clamp("trim_start", options.trim[0], 0.0, 1.0)?;
-        let end = warnings.clamp("trim_end", 1.0 - options.trim[1], 0.0, 1.0)?;
+        let start = warnings.clamp("trim_start", options.trim.kept().start, 0.0, 1.0)?;
+        let end = warnings.clamp("trim_end", options.trim.kept().end, 0.0, 1.0)?;
         if start > end + 1e-9 {
             warnings.say("trim_start is past trim_end, so nothing shows.");
         }
@@ -140,7 +153,7 @@ impl<'a> Planner<'a> {
             refusals: Warnings::default(),
             placements: Vec::new(),
             instances: Instances::default(),
-            visible: [0.0; 2],
+            visible: Interval::default(),
             body: 0,
             rig: (options.animated && !is_divided && options.finish.texel_size.is_none())
                 .then(|| Rig::new(path))
@@ -152,7 +165,7 @@ impl<'a> Planner<'a> {
             chunks: vec![Chunk::default(); count as usize],
             triangles: 0,
         };
-        planner.visible = planner.extent([start, end]);
+        planner.visible = planner.extent(Interval::new(start, end));
         Ok(planner)
     }
 
@@ -161,7 +174,7 @@ impl<'a> Planner<'a> {
             if self.chunks[chunk].has_collision() {
                 self.chunks[chunk].collision_tolerance =
                     self.warnings.clamp("collision_tolerance", self.options.collision_tolerance, 0.0, MAX_SIZE)? as f32;
-                self.chunks[chunk].ends = [0, 1].map(|end| self.end_of(chunk, end)).into();
+                self.chunks[chunk].ends = End::BOTH.map(|end| self.end_of(chunk, end)).into();
             }
         }
         self.chunks.retain(|chunk| !chunk.is_empty());
@@ -203,12 +216,16 @@ impl<'a> Planner<'a> {
         })
     }
 
-    fn end_of(&self, chunk: usize, end: usize) -> End {
-        let (cuts, is_outer) = (&self.path.cuts, [chunk == 0, chunk + 1 == self.chunks.len()][end]);
-        let frame = self.path.frame_at(if is_outer { cuts.range[end] } else { self.chunk_start(chunk + end) });
+    fn end_of(&self, chunk: usize, end: End) -> ChunkEnd {
+        let (cuts, is_outer) = (&self.path.cuts, chunk == end.index_in(&self.chunks));
+        let frame = self.path.frame_at(if is_outer {
+            cuts.range.at(end)
+        } else {
+            self.chunk_start(end.pick(chunk, chunk + 1))
+        });
         let has_neighbour = !is_outer || cuts.seams[end] || (self.path.is_closed() && self.chunks.len() > 1);
-        let outward = if has_neighbour { Vec3::from(frame.forward) * [-1.0, 1.0][end] } else { Vec3::ZERO };
-        End { position: frame.position.as_vec3(), outward, overlap: 0.0 }
+        let outward = if has_neighbour { Vec3::from(frame.forward) * end.outward() as f32 } else { Vec3::ZERO };
+        ChunkEnd { position: frame.position.as_vec3(), outward, overlap: 0.0 }
     }
 
     /// Runs one part of a recipe, whose name goes before its messages. If it refuses before it
@@ -244,41 +261,39 @@ impl<'a> Planner<'a> {
     }
 
     /// The distances of two fractions of the whole spline's length. They are infinite past a seam.
-    pub fn extent(&mut self, fractions: [f64; 2]) -> [f64; 2] {
+    pub fn extent(&mut self, fractions: Interval) -> Interval {
         let extent = self.position.extent(fractions, self.path.cuts.range);
-        if fractions != [0.0, 1.0] {
-            self.extents.push([fractions, extent]);
+        if fractions != Interval::UNIT {
+            self.extents.push(Extent { fractions, distances: extent });
         }
         extent
     }
 
-    pub fn within_segment(&self, distances: [f64; 2]) -> [f64; 2] {
-        let [from, to] = self.path.cuts.range;
-        distances.map(|distance| distance.clamp(from, to))
+    pub fn within_segment(&self, distances: Interval) -> Interval {
+        distances.clamped_to(self.path.cuts.range)
     }
 
     /// Whether a model at this distance is this segment's to draw.
     pub fn shows(&self, distance: f64) -> bool {
-        (self.visible[0]..=self.visible[1]).contains(&distance) && self.path.cuts.owns(distance)
+        self.visible.contains(distance) && self.path.cuts.owns(distance)
     }
 
     /// The distances within a range at which one chunk ends and the next begins.
-    pub fn cuts(&self, range: [f64; 2]) -> impl Iterator<Item = f64> + use<> {
-        let (from, length) = (self.path.cuts.range[0], self.chunk_length);
-        (self.chunk_at(range[0]) + 1..=self.chunk_at(range[1])).map(move |cut| from + cut as f64 * length)
+    pub fn cuts(&self, range: Interval) -> impl Iterator<Item = f64> + use<> {
+        let (from, length) = (self.path.cuts.range.start, self.chunk_length);
+        (self.chunk_at(range.start) + 1..=self.chunk_at(range.end)).map(move |cut| from + cut as f64 * length)
     }
 
-    /// `end` is 0 for the start and 1 for the end.
-    pub fn is_trimmed(&self, end: usize) -> bool {
-        self.options.trim[end] > 0.0
+    pub fn is_trimmed(&self, end: End) -> bool {
+        end.pick(self.options.trim.start, self.options.trim.end) > 0.0
     }
 
     pub fn chunk_start(&self, chunk: usize) -> f64 {
-        self.path.cuts.range[0] + chunk as f64 * self.chunk_length
+        self.path.cuts.range.start + chunk as f64 * self.chunk_length
     }
 
     pub fn chunk_at(&self, distance: f64) -> usize {
-        (((distance - self.path.cuts.range[0]) / self.chunk_length) as usize).min(self.chunks.len() - 1)
+        (((distance - self.path.cuts.range.start) / self.chunk_length) as usize).min(self.chunks.len() - 1)
     }
 
     /// A piece that the host draws by other means. It still collides, and counts towards the limits.

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use glam::{Affine3A, Mat3A, Vec3A};
-use splineworks_path::{Attribute, Bounds, Path, step_at};
+use splineworks_path::{Attribute, Bounds, Interval, Path, step_at};
 
 use super::plan::Placement;
 use crate::kernels::{Bent, Frames, Piece};
@@ -60,9 +60,9 @@ pub struct Rig {
 
 /// The distances that stay where they are as the points move: the ends, the points and the ends of corners.
 fn landmarks(path: &Path) -> Vec<f64> {
-    let inner = path.anchors.iter().chain(path.straights.as_flattened());
+    let inner = path.anchors.iter().copied().chain(path.straights.iter().flat_map(|straight| straight.ends()));
     let mut landmarks: Vec<f64> =
-        inner.map(|distance| distance.clamp(0.0, path.length())).chain([0.0, path.length()]).collect();
+        inner.map(|distance| path.range().clamp(distance)).chain(path.range().ends()).collect();
     landmarks.sort_by(f64::total_cmp);
     landmarks.dedup_by(|next, kept| *next - *kept < 1e-6);
     landmarks
@@ -127,10 +127,10 @@ impl Rig {
     }
 
     /// What is bound next slides with a layer, between these distances. Returns those of its bones.
-    pub fn start_sliding(&mut self, (layer, slide): (usize, f64), [from, to]: [f64; 2]) -> Vec<f64> {
+    pub fn start_sliding(&mut self, (layer, slide): (usize, f64), range: Interval) -> Vec<f64> {
         let bend = self.rest.spans.iter().map(|span| f64::from(span.peak_turn()) / span.length).fold(0.0, f64::max);
-        let count = steps(to - from, (to - from) / MIN_STEPS, bend * (to - from)).min(MAX_BONES / 4);
-        let distances: Vec<f64> = (0..=count).map(|step| from + (to - from) * step as f64 / count as f64).collect();
+        let count = steps(range.length(), range.length() / MIN_STEPS, bend * range.length()).min(MAX_BONES / 4);
+        let distances: Vec<f64> = (0..=count).map(|step| range.after_steps(step as f64, count as f64)).collect();
         self.sliding_row = Some(self.add_row(&distances, Some(self.slides.len())));
         self.slides.push((layer, slide));
         distances

@@ -2,7 +2,7 @@
 
 use glam::{Affine3A, Vec3};
 use splineworks_mesh::Options;
-use splineworks_path::{Attribute, ControlPoints, CornerStyle};
+use splineworks_path::{Attribute, ControlPoints, CornerStyle, Interval};
 use splineworks_pipes::Pipe;
 use splineworks_testkit::live::Live;
 use splineworks_testkit::models::{block, deformed};
@@ -51,7 +51,7 @@ fn fittings_keep_their_size_and_follow_their_corners() {
 fn a_model_slides_round_a_loop_and_off_the_end_of_a_line() {
     for (points, slides) in [(circle(5.0), [0.3, 0.95, -7.2]), (course(&[[0.0; 3], [9.0, 0.0, 0.0]]), [0.3, 0.9, -0.5])]
     {
-        let mut live = animated(deformed(block([1.0; 3]), 0.0, [0.0, 0.2]), &points, &[(0, 0.0)]);
+        let mut live = animated(deformed(block([1.0; 3]), 0.0, Interval::new(0.0, 0.2)), &points, &[(0, 0.0)]);
         for slide in slides {
             live.attachments.slides = vec![(0, slide)];
             let (bones, fresh) = (pose(&mut live, &points).unwrap(), live.fresh(&points));

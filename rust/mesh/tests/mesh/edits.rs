@@ -6,8 +6,8 @@ use std::f32::consts::TAU;
 use fastrand::Rng;
 use glam::{Quat, Vec3};
 use splineworks_layers::{CurveType, DeformLayer, Layer, Placing, RoadLayer, Style, SweepLayer, TileMode, TilesLayer};
-use splineworks_mesh::{Branch, Finish, Inline, InlineModel, Options, PlacementKind};
-use splineworks_path::{Attribute, ControlPoints, CornerStyle, FrameMode, Limits, Terrain};
+use splineworks_mesh::{Branch, Finish, Inline, InlineModel, Options, PlacementKind, TrimFractions};
+use splineworks_path::{Attribute, ControlPoints, CornerStyle, FrameMode, Interval, Limits, Terrain};
 use splineworks_pipes::Pipe;
 use splineworks_testkit::checker::{check, decode, decode_surface};
 use splineworks_testkit::live::{Live, independent};
@@ -65,7 +65,7 @@ fn random_spline(rng: &mut Rng) -> (Live, ControlPoints) {
     }
     let mut options = independent(between(rng, 2.0, 60.0).into());
     if rng.u8(..4) == 0 {
-        options.trim = [0.4 * rng.f64(), 0.4 * rng.f64()];
+        options.trim = TrimFractions { start: 0.4 * rng.f64(), end: 0.4 * rng.f64() };
     }
     if rng.u8(..3) == 0 {
         let pipe = Pipe {
@@ -88,7 +88,7 @@ fn random_spline(rng: &mut Rng) -> (Live, ControlPoints) {
         terrain: (rng.u8(..4) == 0).then(|| Terrain { spacing: 2.0, smoothing: 9.0 * rng.f64(), ..Terrain::default() }),
         ..slab()
     };
-    let ratios = if rng.bool() { [0.0, 1.0] } else { [0.5 * rng.f64(), 0.6 + 0.4 * rng.f64()] };
+    let ratios = if rng.bool() { Interval::UNIT } else { Interval::new(0.5 * rng.f64(), 0.6 + 0.4 * rng.f64()) };
     let placing = Placing { across: 1.2, ratios, ..Placing::default() };
     style.layers.push(Layer { placing, ..Layer::new(SweepLayer::new(square(0.2))) });
     let mut live = Live::new(style.clone(), options);

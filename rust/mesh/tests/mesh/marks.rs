@@ -2,7 +2,7 @@
 
 use glam::{Vec2, Vec3, Vec4};
 use splineworks_layers::{DeformLayer, Layer, Placing, RoadLayer, Style, TileMode, TilesLayer};
-use splineworks_mesh::{Finish, Options};
+use splineworks_mesh::{Finish, Options, TrimFractions};
 use splineworks_path::{Attribute, ControlPoints, Division};
 use splineworks_pipes::Pipe;
 use splineworks_testkit::checker::{Built, check};
@@ -37,7 +37,12 @@ fn assert_marked(built: &Built) {
 fn every_vertex_of_a_pipe_has_its_colour_and_distance() {
     let pipe = Pipe { connector_spacing: 3.0, ..Pipe::default() };
     let lightmapped = Options { finish: Finish { texel_size: Some(0.2), lods: true, strips: false }, ..writing(0.0) };
-    for options in [writing(0.0), writing(6.0), Options { trim: [0.1, 0.2], ..writing(0.0) }, lightmapped] {
+    for options in [
+        writing(0.0),
+        writing(6.0),
+        Options { trim: TrimFractions { start: 0.1, end: 0.2 }, ..writing(0.0) },
+        lightmapped,
+    ] {
         let built = pipe.build_with(&painted(), &options);
         assert_marked(&built);
         assert!(built.mesh.vertices.iter().any(|vertex| vertex.mark.color == [0, 255, 0, 255]));

@@ -3,6 +3,7 @@
 use glam::{DVec3, Vec3A};
 
 use super::span::{Continuity, Span, SpanKind};
+use crate::ends::End;
 use crate::points::precision;
 
 /// The cosine of 8 degrees: how far a span's ends may point from its chord.
@@ -164,7 +165,7 @@ impl SpanBuilder {
         if length <= precision(to) {
             return;
         }
-        let continuity = continuity_between(self.forward, forward[0], self.at_step);
+        let continuity = continuity_between(self.forward, forward[End::Start], self.at_step);
         self.spans.push(Span {
             start: self.distance,
             length,
@@ -180,14 +181,14 @@ impl SpanBuilder {
         });
         self.distance += length;
         self.position = to;
-        self.forward = forward[1];
+        self.forward = forward[End::End];
         self.at_step = false;
     }
 
     pub fn finish(mut self, closed: bool) -> Vec<Span> {
         if let Some(&Span { from, forward, .. }) = self.spans.first() {
             self.spans[0].continuity =
-                if closed { continuity_between(self.forward, forward[0], true) } else { Continuity::Step };
+                if closed { continuity_between(self.forward, forward[End::Start], true) } else { Continuity::Step };
             if let Some(last) = self.spans.last_mut().filter(|_| closed) {
                 last.to = from;
             }

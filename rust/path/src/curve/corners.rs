@@ -7,6 +7,7 @@ use super::headings::{heading, steered};
 use super::rotation::{first_up, transported};
 use super::span::SpanKind;
 use super::{Traced, cubics};
+use crate::interval::Interval;
 use crate::limits::{Budget, check_steps};
 use crate::points::{Attribute, CleanPoints, precision};
 use crate::problem::{Result, Warnings};
@@ -89,7 +90,7 @@ pub(super) fn trace(
             }
         };
         let end = builder.distance;
-        straights.extend(is_straight.then_some([start, end]));
+        straights.extend(is_straight.then_some(Interval::new(start, end)));
         if next.setback > 0.0 {
             round(&mut builder, turn.direction, next, corners);
         }

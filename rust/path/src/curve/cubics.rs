@@ -6,6 +6,7 @@ use super::Traced;
 use super::builder::{Curve, CurvePoint, SpanBuilder};
 use super::headings::{Heading, heading, steered};
 use super::span::{Continuity, Span, SpanKind};
+use crate::interval::Interval;
 use crate::limits::check_steps;
 use crate::points::{Attribute, CleanPoints};
 use crate::problem::Result;
@@ -104,10 +105,10 @@ pub(super) fn runs_along(velocity: DVec3, chord: DVec3) -> bool {
     velocity.cross(chord).length_squared() < 1e-12 * square * square && (0.0..=3.0 * square).contains(&along)
 }
 
-fn straight_runs(spans: &[Span]) -> Vec<[f64; 2]> {
+fn straight_runs(spans: &[Span]) -> Vec<Interval> {
     spans
         .chunk_by(|a, b| a.kind == b.kind && b.continuity != Continuity::Kink)
         .filter(|run| run[0].kind == SpanKind::Straight)
-        .map(|run| [run[0].start, run[run.len() - 1].end()])
+        .map(|run| Interval::new(run[0].start, run[run.len() - 1].end()))
         .collect()
 }

@@ -2,6 +2,7 @@
 
 use glam::{DVec3, Vec3};
 
+use crate::ends::End;
 use crate::points::{Attribute, CleanPoints};
 
 /// A direction, or zero, and a speed.
@@ -17,8 +18,8 @@ pub(super) fn heading(velocity: DVec3) -> Heading {
 /// A point with one handle carries on smoothly on its other side.
 pub(super) fn steered(points: &CleanPoints, leg: usize, automatic: [Heading; 2]) -> [Heading; 2] {
     let (own, beside, chord) = (points.leg_handles(leg), points.legs_beside(leg), points.chord(leg));
-    [0, 1].map(|end| {
-        let onward = [3.0, -3.0][end];
+    End::BOTH.map(|end| {
+        let onward = -3.0 * end.outward();
         let is_free = points.given.is_curve3d || own[end] == Vec3::ZERO;
         if is_free
             && beside[end].is_none()

@@ -19,6 +19,7 @@ pub use span::{Continuity, Span, SpanKind};
 
 use glam::Vec3;
 
+use crate::interval::Interval;
 use crate::limits::Budget;
 use crate::points::CleanPoints;
 use crate::problem::{Result, Warnings};
@@ -36,7 +37,7 @@ pub struct Traced {
     pub spans: Vec<Span>,
     /// The distance of each clean point.
     pub anchors: Vec<f64>,
-    pub straights: Vec<[f64; 2]>,
+    pub straights: Vec<Interval>,
 }
 
 impl CurveKind {

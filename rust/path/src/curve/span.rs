@@ -4,6 +4,7 @@ use glam::{DVec3, Vec3A};
 
 use super::rotation::{level_up, rolled, transported};
 use crate::bounds::Bounds;
+use crate::ends::End;
 use crate::points::precision;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -65,7 +66,7 @@ impl Span {
     fn hermite(&self) -> [Vec3A; 3] {
         let chord = (self.to - self.from).as_vec3a();
         let length = self.length as f32;
-        [chord, self.forward[0] * length - chord, self.forward[1] * length - chord]
+        [chord, self.forward[End::Start] * length - chord, self.forward[End::End] * length - chord]
     }
 
     #[inline(always)]
@@ -88,23 +89,24 @@ impl Span {
     #[inline(always)]
     pub fn pose(&self, fraction: f64) -> (DVec3, Vec3A, Vec3A) {
         if fraction == 0.0 {
-            return (self.from, self.forward[0], self.up[0]);
+            return (self.from, self.forward[End::Start], self.up[End::Start]);
         }
         if fraction == 1.0 {
-            return (self.to, self.forward[1], self.up[1]);
+            return (self.to, self.forward[End::End], self.up[End::End]);
         }
         let u = fraction as f32;
         let velocity = if self.kind == SpanKind::Straight {
-            self.forward[0]
+            self.forward[End::Start]
         } else {
             let [chord, a, b] = self.hermite();
             chord + a * ((1.0 - u) * (1.0 - 3.0 * u)) - b * (u * (2.0 - 3.0 * u))
         };
-        let forward = if self.kind == SpanKind::Straight { velocity } else { velocity.normalize_or(self.forward[0]) };
+        let forward =
+            if self.kind == SpanKind::Straight { velocity } else { velocity.normalize_or(self.forward[End::Start]) };
         let up = if self.level {
-            level_up(velocity) * self.up[0].y.signum()
+            level_up(velocity) * self.up[End::Start].y.signum()
         } else {
-            rolled(transported(self.up[0], self.forward[0], forward), forward, self.twist * u)
+            rolled(transported(self.up[End::Start], self.forward[End::Start], forward), forward, self.twist * u)
         };
         (self.position(fraction), forward, up)
     }
@@ -120,7 +122,7 @@ impl Span {
 
     /// The size of the curvature. Its mean is the span's true turn, so an arc's is exact.
     pub fn bend(&self, fraction: f64) -> f32 {
-        let (inward, gap) = (self.forward[1] - self.forward[0]).normalize_and_length();
+        let (inward, gap) = (self.forward[End::End] - self.forward[End::Start]).normalize_and_length();
         let mean = inward * (2.0 * (0.5 * gap).min(1.0).asin() / self.length as f32);
         let change = (self.curvature(1.0) - self.curvature(0.0)).reject_from_normalized(self.pose(0.5).1);
         (mean + change * (fraction as f32 - 0.5)).length()

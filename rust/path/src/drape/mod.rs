@@ -62,7 +62,7 @@ fn strip_layout<'a>(path: &'a Path, columns: &[f32], accuracy: &Accuracy) -> Rin
     let alignment = Alignment { drawn_width: Some(1.0), ..Alignment::default() };
     let widest_gap = columns.windows(2).map(|pair| pair[1] - pair[0]).fold(0.0, f32::max);
     let section_size = alignment.section_size(path, columns[0].abs().max(columns[columns.len() - 1]), widest_gap);
-    RingLayout::new(path, alignment, section_size, [0.0, path.length()], ROAD_HARD_COS, accuracy)
+    RingLayout::new(path, alignment, section_size, path.range(), ROAD_HARD_COS, accuracy)
 }
 
 fn grid(layout: &RingLayout, rows: &[Station], columns: &[f32]) -> Vec<Vec3> {
@@ -99,7 +99,7 @@ impl Survey {
         let layout = strip_layout(path, &columns, &accuracy);
         let budget = Budget::new(Limits { triangles: MAX_PROBES, ..Limits::default() }, columns.len());
         let rows =
-            layout.stations([0.0, path.length()], &accuracy, path.cuts.range.into_iter(), &budget).map_err(|_| {
+            layout.stations(path.range(), &accuracy, path.cuts.range.ends().into_iter(), &budget).map_err(|_| {
                 Problem::new(format!(
                     "The terrain would need more than {MAX_PROBES} probes. Raise terrain_spacing, or split the spline."
                 ))

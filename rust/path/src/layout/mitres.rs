@@ -6,10 +6,12 @@ use super::alignment::Alignment;
 use super::stations::{Accuracy, SectionSize};
 use super::upright::slant;
 use crate::curve::Continuity;
+use crate::ends::End;
+use crate::interval::Interval;
 use crate::measured::{MITRE_LIMIT, Path, margin};
 use crate::points::Attribute;
 
-/// Its pairs are for before and after the kink.
+/// Its pairs are for before and after the kink: towards the path's start, and towards its end.
 #[derive(Clone, Copy, Debug, Default)]
 struct Mitre {
     distance: f64,
@@ -38,15 +40,15 @@ impl Mitres {
     /// Of the kinks within `range`, those that are sharper than `hard_cos`, or that roll enough to show.
     pub fn find(
         path: &Path,
-        range: [f64; 2],
+        range: Interval,
         alignment: &Alignment,
         size: &SectionSize,
         hard_cos: f32,
         accuracy: &Accuracy,
     ) -> Self {
-        let is_loop = path.closed && range[0] <= 0.0 && range[1] >= path.length();
-        let inner = range[0] + margin(path, range[0])..range[1] - margin(path, range[1]);
-        let (first, last) = (path.span_at(range[0]), path.span_at(range[1]));
+        let is_loop = path.closed && range.covers(path.range());
+        let inner = range.start + margin(path, range.start)..range.end - margin(path, range.end);
+        let (first, last) = (path.span_at(range.start), path.span_at(range.end));
         // What stands on a road takes up the roll over the same length as the road.
         let breadth = if alignment.across == 0.0 {
             size.reach
@@ -66,7 +68,7 @@ impl Mitres {
             }
             let mut mitre = Mitre { distance: span.start, ..Mitre::default() };
             if cos >= MITRE_LIMIT {
-                let legs = [path.spans[path.span_before(index)].forward[1], span.forward[0]];
+                let legs = [path.spans[path.span_before(index)].forward[End::End], span.forward[End::Start]];
                 mitre.slant = alignment.upright.map_or(0.0, |_| slant(legs, path.vertical));
                 let depth = ((1.0 - cos).max(0.0) / (1.0 + cos)).sqrt().max(mitre.slant.abs());
                 mitre.zone = [f64::from(if twists {
@@ -87,7 +89,7 @@ impl Mitres {
             let before = index.checked_sub(1).map_or(0.0, |before| mitres[before].distance);
             let after = mitres.get(index + 1).map_or(path.length(), |after| after.distance);
             let Mitre { distance, zone, .. } = &mut mitres[index];
-            *zone = [zone[0].min(*distance - before), zone[1].min(after - *distance)];
+            *zone = [zone[End::Start].min(*distance - before), zone[End::End].min(after - *distance)];
         }
         Self(mitres)
     }
@@ -101,17 +103,17 @@ impl Mitres {
     }
 
     /// Those whose zones may reach into a range.
-    fn near(&self, [from, to]: [f64; 2]) -> &[Mitre] {
-        let first = self.0.partition_point(|mitre| mitre.distance <= from).saturating_sub(1);
-        &self.0[first..self.0.len().min(self.0.partition_point(|mitre| mitre.distance < to) + 1).max(first)]
+    fn near(&self, range: Interval) -> &[Mitre] {
+        let first = self.0.partition_point(|mitre| mitre.distance <= range.start).saturating_sub(1);
+        &self.0[first..self.0.len().min(self.0.partition_point(|mitre| mitre.distance < range.end) + 1).max(first)]
     }
 
-    pub fn twist_station_count(&self, range: [f64; 2]) -> f64 {
+    pub fn twist_station_count(&self, range: Interval) -> f64 {
         self.near(range).iter().map(|mitre| 2.0 * f64::from(mitre.steps)).sum()
     }
 
     /// The distances at which rings take up the rolls, so that the legs beyond keep theirs.
-    pub fn twist_stations(&self, range: [f64; 2]) -> impl Iterator<Item = f64> {
+    pub fn twist_stations(&self, range: Interval) -> impl Iterator<Item = f64> {
         self.near(range)
             .iter()
             .flat_map(|mitre| (1..=mitre.steps).flat_map(|step| mitre.around(f64::from(step) / f64::from(mitre.steps))))
@@ -124,7 +126,7 @@ impl Mitres {
     /// At a distance on the span that starts at `span_start`.
     pub fn easing(&self, span_start: f64, distance: f64) -> Easing {
         let (next, mut easing) = (self.0.partition_point(|mitre| mitre.distance <= span_start), Easing::default());
-        for (mitre, side, sign) in [(self.0.get(next), 0, 1.0), (self.0[..next].last(), 1, -1.0)] {
+        for (mitre, side, sign) in [(self.0.get(next), End::Start, 1.0), (self.0[..next].last(), End::End, -1.0)] {
             let Some(mitre) = mitre.filter(|mitre| (mitre.distance - distance).abs() < mitre.zone[side] * (1.0 - 1e-9))
             else {
                 continue;
@@ -144,6 +146,6 @@ impl Mitres {
 impl Mitre {
     /// The distances at a fraction of its zone on each side.
     fn around(&self, fraction: f64) -> [f64; 2] {
-        [self.distance - self.zone[0] * fraction, self.distance + self.zone[1] * fraction]
+        [self.distance - self.zone[End::Start] * fraction, self.distance + self.zone[End::End] * fraction]
     }
 }

@@ -7,6 +7,8 @@ use super::pools::{Pool, REPAIR_REACH, meeting_point, pools};
 use super::ring::Ring;
 use super::rings::RingLayout;
 use super::stations::Accuracy;
+use crate::ends::End;
+use crate::interval::Interval;
 use crate::limits::Budget;
 use crate::measured::{CORNER_COS, Knot, MITRE_LIMIT, Path, Remap};
 use crate::points::Attribute;
@@ -28,15 +30,20 @@ impl OwnLine {
     pub fn new(
         centre: &Path,
         alignment: &Alignment,
-        marks: [f64; 2],
+        marks: Interval,
         accuracy: &Accuracy,
         budget: &Budget,
     ) -> Result<Self> {
         let alignment =
             Alignment { offset: alignment.offset * Vec2::X, across: alignment.across, ..Alignment::default() };
-        let (size, range) = (alignment.section_size(centre, 0.0, 0.0), [0.0, centre.length()]);
+        let (size, range) = (alignment.section_size(centre, 0.0, 0.0), centre.range());
         let layout = RingLayout::new(centre, alignment, size, range, 1.0, accuracy);
-        let marks = marks.into_iter().chain(centre.cuts.range).chain(centre.gap_edges()).chain(layout.zone_ends());
+        let marks = marks
+            .ends()
+            .into_iter()
+            .chain(centre.cuts.range.ends())
+            .chain(centre.gap_edges())
+            .chain(layout.zone_ends());
         let rings = layout.rings(&layout.stations(range, accuracy, marks, budget)?);
         let (mut knots, mut is_corner) = (Vec::with_capacity(rings.len()), Vec::with_capacity(rings.len()));
         for solid in rings.chunk_by(|_, next| !next.is(Ring::OPENS)) {
@@ -47,13 +54,15 @@ impl OwnLine {
             for Pool { first, last, place } in pools {
                 let ends = [&solid[first], &solid[last]];
                 let is_end = first == 0 || last + 1 == solid.len();
-                is_corner
-                    .push(is_end && solid.len() < rings.len() || ends[0].forward.dot(ends[1].forward) < CORNER_COS);
+                is_corner.push(
+                    is_end && solid.len() < rings.len()
+                        || ends[End::Start].forward.dot(ends[End::End].forward) < CORNER_COS,
+                );
                 knots.push(Knot {
                     distance: if is_end {
-                        ends[usize::from(first > 0)].distance
+                        ends[if first == 0 { End::Start } else { End::End }].distance
                     } else {
-                        ends[0].distance.midpoint(ends[1].distance)
+                        ends[End::Start].distance.midpoint(ends[End::End].distance)
                     },
                     position: place.as_dvec3(),
                     forward: ends.map(|ring| heading(&layout, ring)),

@@ -9,6 +9,8 @@ use super::ring::Ring;
 use super::stations::{Accuracy, SectionSize, stations, with_stations_at};
 use super::upright::{can_stand, slant};
 use crate::curve::{Continuity, Span, rolled};
+use crate::ends::End;
+use crate::interval::Interval;
 use crate::limits::Budget;
 use crate::measured::{Frame, MITRE_LIMIT, Path, Station, margin};
 use crate::points::Attribute;
@@ -35,19 +37,18 @@ impl<'a> RingLayout<'a> {
         path: &'a Path,
         alignment: Alignment,
         section_size: SectionSize,
-        range: [f64; 2],
+        range: Interval,
         hard_cos: f32,
         accuracy: &Accuracy,
     ) -> Self {
-        let (hard_cos, is_loop) =
-            (hard_cos.max(MITRE_LIMIT), path.closed && range[0] <= 0.0 && range[1] >= path.length());
+        let (hard_cos, is_loop) = (hard_cos.max(MITRE_LIMIT), path.closed && range.covers(path.range()));
         let mitres = Mitres::find(path, range, &alignment, &section_size, hard_cos, accuracy);
         Self { path, section_size, alignment, is_loop, hard_cos, mitres }
     }
 
     /// The ring that arrives at the start of the segment, and the one that leaves it. Both neighbours take them from here.
     pub fn seam(&self) -> [Ring; 2] {
-        let (path, distance) = (self.path, self.path.cuts.range[0]);
+        let (path, distance) = (self.path, self.path.cuts.range.start);
         let span = path.span_at(distance + margin(path, distance));
         let Span { start, continuity, .. } = path.spans[span];
         let (arriving, leaving) = if continuity == Continuity::Kink && start > distance - margin(path, distance) {
@@ -75,7 +76,7 @@ impl<'a> RingLayout<'a> {
     /// The stations that the shape needs within a range, and one at each of the `marks`.
     pub fn stations(
         &self,
-        range: [f64; 2],
+        range: Interval,
         accuracy: &Accuracy,
         marks: impl Iterator<Item = f64>,
         budget: &Budget,
@@ -133,7 +134,11 @@ impl<'a> RingLayout<'a> {
             if self.is_inner_kink(stations, index) {
                 let before = path.span_before(span);
                 let frame = path.plain_frame(before, path.spans[before].end());
-                *ring = shared(self.mitred(frame, span, Easing::default()), frame.forward, path.spans[span].forward[0]);
+                *ring = shared(
+                    self.mitred(frame, span, Easing::default()),
+                    frame.forward,
+                    path.spans[span].forward[End::Start],
+                );
             } else {
                 *ring = self.aligned(&path.plain_frame(span, station.distance), None, station.distance);
             }
@@ -209,7 +214,7 @@ impl<'a> RingLayout<'a> {
         let (after, before) = (&self.path.spans[span], self.path.span_before(span));
         let arrival = self.path.spans[before].end();
         let frame = self.frame(before, arrival);
-        let cos = frame.forward.dot(after.forward[0]);
+        let cos = frame.forward.dot(after.forward[End::Start]);
         if cos >= self.hard_cos {
             // A slight kink may lie in the zone of a mitre.
             let easing = if self.mitres.has_one_at(after.start) {
@@ -217,7 +222,7 @@ impl<'a> RingLayout<'a> {
             } else {
                 self.mitres.easing(after.start, after.start)
             };
-            return (shared(self.mitred(frame, span, easing), frame.forward, after.forward[0]), None);
+            return (shared(self.mitred(frame, span, easing), frame.forward, after.forward[End::Start]), None);
         }
         let own = self.ring(span, after.start);
         if cos < MITRE_LIMIT {
@@ -232,7 +237,7 @@ impl<'a> RingLayout<'a> {
     #[inline(always)]
     fn mitred(&self, mut frame: Frame, span: usize, easing: Easing) -> Ring {
         let after = &self.path.spans[span];
-        let legs = [frame.forward, after.forward[0]];
+        let legs = [frame.forward, after.forward[End::Start]];
         frame.up = rolled(frame.up, frame.forward, 0.5 * after.kink_roll + easing.roll);
         let ring = self.aligned(&frame, Some(legs[1] / (1.0 + legs[0].dot(legs[1])) + easing.lean), after.start);
         match self.alignment.upright {

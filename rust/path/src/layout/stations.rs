@@ -3,6 +3,8 @@
 use glam::{DVec3, Vec2, Vec3A, Vec4};
 
 use crate::curve::{Continuity, Span, SpanKind};
+use crate::ends::End;
+use crate::interval::Interval;
 use crate::limits::Budget;
 use crate::measured::{Path, Station, margin};
 use crate::points::{Attribute, precision};
@@ -89,10 +91,10 @@ struct Placer<'a> {
     min_cos: f32,
 }
 
-/// Rings from `from` to `to`, both included. Those between do not move when the ends do.
+/// Rings over a range, both ends included. Those between do not move when the ends do.
 pub(crate) fn stations(
     path: &Path,
-    [from, to]: [f64; 2],
+    range: Interval,
     accuracy: &Accuracy,
     section_size: &SectionSize,
     budget: &Budget,
@@ -104,18 +106,18 @@ pub(crate) fn stations(
         max_twist: accuracy.max_twist(section_size),
         min_cos: accuracy.max_turn.min(1.0).cos(),
     };
-    let inner = [from + margin(path, from), to - margin(path, to)];
-    let first = path.span_at(inner[0].min(0.5 * (from + to)));
-    let last = path.span_at(inner[1]).max(first);
+    let inner = Interval::new(range.start + margin(path, range.start), range.end - margin(path, range.end));
+    let first = path.span_at(inner.start.min(range.middle()));
+    let last = path.span_at(inner.end).max(first);
     let mut stations = Vec::with_capacity(2 * (last - first + 1));
-    stations.push(Station { distance: from.max(path.spans[first].start), span: first as u32 });
+    stations.push(Station { distance: range.start.max(path.spans[first].start), span: first as u32 });
 
     let mut keys = &path.channels.keys[path.channels.keys.partition_point(|&key| key < path.spans[first].start)..];
     let mut run: Option<Run> = None;
     let mut was_stepped = false;
     for (span, index) in path.spans[first..=last].iter().zip(first as u32..) {
         let keep = |stations: &mut Vec<Station>, distance: f64| {
-            if distance > inner[0] && distance < inner[1] {
+            if distance > inner.start && distance < inner.end {
                 stations.push(Station { distance, span: index });
             }
         };
@@ -131,7 +133,7 @@ pub(crate) fn stations(
 
         // A run is worth starting only if the next ring could be skipped.
         let next = path.spans.get(index as usize + 1);
-        let turns_away = next.is_some_and(|next| next.forward[1].dot(span.forward[0]) < placer.min_cos);
+        let turns_away = next.is_some_and(|next| next.forward[End::End].dot(span.forward[End::Start]) < placer.min_cos);
         let is_plain_leg = span.kind == SpanKind::Straight && span.twist == 0.0 && keys.is_empty();
         if turns_away && is_plain_leg && run.is_none() && accuracy.max_length == 0.0 {
             keep(&mut stations, span.start);
@@ -146,7 +148,8 @@ pub(crate) fn stations(
                 budget.check(stations.len() as f64 + steps)?;
                 let length = (end - start) / steps;
                 // A short range may be asked of a long span many times over.
-                let [low, high] = if steps > 64.0 { inner.map(|end| (end - start) / length) } else { [0.0, steps] };
+                let [low, high] =
+                    if steps > 64.0 { inner.ends().map(|end| (end - start) / length) } else { [0.0, steps] };
                 let wanted = low as u32..(high + 2.0).min(steps) as u32;
                 wanted.for_each(|step| keep(&mut stations, start + length * f64::from(step)));
                 run = None;
@@ -158,7 +161,7 @@ pub(crate) fn stations(
             start = end;
         }
     }
-    stations.push(Station { distance: to.min(path.spans[last].end()), span: last as u32 });
+    stations.push(Station { distance: range.end.min(path.spans[last].end()), span: last as u32 });
     budget.check(stations.len() as f64 - 1.0)?;
     Ok(stations)
 }
@@ -243,7 +246,7 @@ impl Placer<'_> {
     #[inline]
     fn extend(&self, run: &mut Run, span: &Span, cell: &Cell) -> bool {
         let Accuracy { tolerance, max_turn, max_length } = *self.accuracy;
-        let turned = span.forward[0].dot(run.forward).min(span.forward[1].dot(run.forward));
+        let turned = span.forward[End::Start].dot(run.forward).min(span.forward[End::End].dot(run.forward));
         if turned < self.min_cos || max_turn == 0.0 || (max_length > 0.0 && cell.to - run.distance > max_length) {
             return false;
         }
@@ -261,10 +264,10 @@ impl Placer<'_> {
                 ((distance - run.distance) as f32).recip(),
             )
         };
-        let (skipped, per_metre) = state(cell.from, cell.shifts[0]);
+        let (skipped, per_metre) = state(cell.from, cell.shifts[End::Start]);
         let slopes =
             [run.slopes[0].max((skipped - slack) * per_metre), run.slopes[1].min((skipped + slack) * per_metre)];
-        let (end, per_metre) = state(cell.to, cell.shifts[1]);
+        let (end, per_metre) = state(cell.to, cell.shifts[End::End]);
         let fits = ((end * per_metre).cmpge(slopes[0]) & (end * per_metre).cmple(slopes[1])).all();
         if fits {
             (run.slopes, run.twist, run.skew, run.bulge) = (slopes, twist, run.skew + cell.skew, cell.bulge);
@@ -283,7 +286,7 @@ impl Run {
             position,
             forward,
             up,
-            shift: cell.shifts[0],
+            shift: cell.shifts[End::Start],
             twist: cell.twist,
             skew: cell.skew,
             bulge: cell.bulge,

@@ -151,13 +151,14 @@ impl PathRules {
 
 /// Curvature is averaged over a few widths, so that the lean eases in ahead of each turn.
 fn lean_into_turns(path: &Path, rules: &PathRules) -> Channel {
-    let (Cuts { range: [from, _], seams, .. }, length) = (path.cuts, path.cuts.length());
+    let (Cuts { range, seams, .. }, length) = (path.cuts, path.cuts.length());
     let has_seams = seams != [false; 2];
     let window = rules.bank_window().min(if has_seams { f64::INFINITY } else { length / 8.0 });
     let count = (2.0 * length / window).ceil().clamp(1.0, MAX_AUTO_BANK_KEYS) as isize;
     // A key past each seam gives the one on it its slope.
-    let keys = (-isize::from(seams[0])..count + isize::from(!path.closed) + isize::from(seams[1])).map(|index| {
-        let distance = from + length * index as f64 / count as f64;
+    let [before, after] = seams.map(isize::from);
+    let keys = (-before..count + isize::from(!path.closed) + after).map(|index| {
+        let distance = range.after_steps(index as f64, count as f64);
         let here = path.frame_at(distance);
         let heading = |offset: f64| {
             let forward = path.frame_at(distance + offset).forward;

@@ -3,6 +3,7 @@
 use glam::Vec4;
 
 use super::path::{Path, Station};
+use crate::interval::Interval;
 
 /// A ring this near to a point, as a fraction of its shorter leg, stands in for one on it.
 const NEAR: f64 = 0.02;
@@ -10,15 +11,15 @@ const NEAR: f64 = 0.02;
 impl Path {
     /// Gives the colour at a distance. It is quickest if each is near the last.
     pub fn color_finder(&self) -> impl FnMut(f64) -> Vec4 {
-        let (mut leg, mut ends, mut per_metre) = (0, [f64::INFINITY; 2], Vec4::ZERO);
+        let (mut leg, mut range, mut per_metre) = (0, Interval::point(f64::INFINITY), Vec4::ZERO);
         let lap_end = self.anchors[0] + self.length();
         move |distance: f64| {
             if self.colors.is_empty() {
                 return Vec4::ONE;
             }
             let distance = if self.closed && distance > lap_end { distance - self.length() } else { distance };
-            if !(ends[0]..ends[1]).contains(&distance) {
-                let is_next = distance >= ends[1] && self.anchors.get(leg + 2).is_some_and(|&end| distance < end);
+            if !range.contains_half_open(distance) {
+                let is_next = distance >= range.end && self.anchors.get(leg + 2).is_some_and(|&end| distance < end);
                 leg = if is_next {
                     leg + 1
                 } else {
@@ -28,10 +29,10 @@ impl Path {
                     Some(&end) => (end, self.colors[leg + 1]),
                     None => (lap_end, self.colors[if self.closed { 0 } else { leg }]),
                 };
-                ends = [self.anchors[leg], end];
-                per_metre = (color - self.colors[leg]) / ((end - ends[0]) as f32).max(1e-9);
+                range = Interval::new(self.anchors[leg], end);
+                per_metre = (color - self.colors[leg]) / (range.length() as f32).max(1e-9);
             }
-            self.colors[leg] + per_metre * (distance - ends[0]).max(0.0) as f32
+            self.colors[leg] + per_metre * (distance - range.start).max(0.0) as f32
         }
     }
 

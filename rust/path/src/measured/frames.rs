@@ -7,6 +7,7 @@ use glam::{Vec3, Vec3A};
 use super::cuts::Cuts;
 use super::path::{MITRE_LIMIT, Path};
 use crate::curve::{Continuity, Span, SpanKind, any_up, first_up, level_up, roll_between, rolled, transported};
+use crate::ends::End;
 
 /// Within 17.5 degrees of vertical, a level frame would spin at the slightest turn.
 const STEEP: f32 = 0.954;
@@ -17,43 +18,48 @@ const STAYS_INVERTED_AT_KINK: f32 = 0.7;
 
 /// Parallel transport. On a loop, the roll left over at the seam is spread by distance.
 pub(super) fn transport(spans: &mut [Span], closed: bool, start_up: Vec3) {
-    let mut forward = spans[0].forward[0];
+    let mut forward = spans[0].forward[End::Start];
     let mut up = first_up(start_up, forward);
     for span in spans.iter_mut() {
         carry(span, &mut forward, &mut up);
     }
     if closed {
-        let arrived = transported(up, forward, spans[0].forward[0]);
-        spread_roll(spans, 0, spans.len(), roll_between(arrived, spans[0].up[0], spans[0].forward[0]));
+        let arrived = transported(up, forward, spans[0].forward[End::Start]);
+        spread_roll(
+            spans,
+            0,
+            spans.len(),
+            roll_between(arrived, spans[0].up[End::Start], spans[0].forward[End::Start]),
+        );
     }
 }
 
 /// Rolls the frames so that at each seam they depend on nothing but the direction there.
 pub(super) fn pin(path: &mut Path) {
     let Cuts { range, seams, .. } = path.cuts;
-    let needed = |end: usize| {
-        let frame = seams[end].then(|| path.frame_at(range[end]))?;
+    let needed = |end: End| {
+        let frame = seams[end].then(|| path.frame_at(range.at(end)))?;
         Some(roll_between(frame.up, any_up(frame.forward), frame.forward))
     };
-    let first = needed(0).unwrap_or(0.0);
-    let gain = needed(1).map_or(0.0, |last| (last - first + PI).rem_euclid(TAU) - PI);
+    let first = needed(End::Start).unwrap_or(0.0);
+    let gain = needed(End::End).map_or(0.0, |last| (last - first + PI).rem_euclid(TAU) - PI);
     if first.abs().max(gain.abs()) > 1e-5 {
-        let roll = |distance: f64| first + gain * ((distance - range[0]) / path.cuts.length().max(1e-6)) as f32;
+        let roll = |distance: f64| first + gain * ((distance - range.start) / path.cuts.length().max(1e-6)) as f32;
         path.spans.iter_mut().for_each(|span| add_roll(span, [span.start, span.end()].map(roll)));
     }
 }
 
 #[inline]
 fn carry(span: &mut Span, forward: &mut Vec3A, up: &mut Vec3A) {
-    if span.forward[0] != *forward {
-        *up = transported(*up, *forward, span.forward[0]);
+    if span.forward[End::Start] != *forward {
+        *up = transported(*up, *forward, span.forward[End::Start]);
     }
-    span.up[0] = *up;
+    span.up[End::Start] = *up;
     if span.kind != SpanKind::Straight {
-        *up = transported(*up, span.forward[0], span.forward[1]);
+        *up = transported(*up, span.forward[End::Start], span.forward[End::End]);
     }
-    span.up[1] = *up;
-    *forward = span.forward[1];
+    span.up[End::End] = *up;
+    *forward = span.forward[End::End];
 }
 
 /// Level frames, all rolled by the one angle that brings the first nearest to `start_up`.
@@ -69,12 +75,12 @@ pub(super) fn level(spans: &mut [Span], closed: bool, start_up: Vec3) {
 /// Keeps the side axis horizontal. Steep stretches are crossed by transport, and take up
 /// whatever roll is needed to come out level.
 fn keep_level(spans: &mut [Span], closed: bool) {
-    let is_steep = |span: &Span| span.forward[0].y.abs().max(span.forward[1].y.abs()) > STEEP;
+    let is_steep = |span: &Span| span.forward[End::Start].y.abs().max(span.forward[End::End].y.abs()) > STEEP;
     let Some(first) = spans.iter().position(|span| !is_steep(span)) else {
         return transport(spans, closed, Vec3::ZERO);
     };
     let count = spans.len();
-    let mut forward = spans[first].forward[0];
+    let mut forward = spans[first].forward[End::Start];
     let mut up = level_up(forward);
     let mut steep_spans = 0;
     // A loop is walked back into its first span, which settles the stretch or kink before it.
@@ -87,19 +93,19 @@ fn keep_level(spans: &mut [Span], closed: bool) {
             continue;
         }
         if steep_spans > 0 || span.continuity == Continuity::Kink {
-            let carried = transported(up, forward, span.forward[0]);
-            let upright = level_up(span.forward[0]);
+            let carried = transported(up, forward, span.forward[End::Start]);
+            let upright = level_up(span.forward[End::Start]);
             let inverted = if step == first + count {
                 false
             } else if steep_spans > 0 {
                 carried.dot(upright) < -STAYS_INVERTED
-            } else if forward.dot(span.forward[0]) < MITRE_LIMIT {
+            } else if forward.dot(span.forward[End::Start]) < MITRE_LIMIT {
                 up.y < 0.0
             } else {
                 carried.dot(upright) < -STAYS_INVERTED_AT_KINK
             };
             up = if inverted { -upright } else { upright };
-            let roll = roll_between(carried, up, span.forward[0]);
+            let roll = roll_between(carried, up, span.forward[End::Start]);
             if steep_spans == 0 {
                 span.kink_roll = roll;
             } else {
@@ -113,17 +119,21 @@ fn keep_level(spans: &mut [Span], closed: bool) {
         span.level = true;
         span.up = [up; 2];
         if span.kind != SpanKind::Straight {
-            span.up[1] = level_up(span.forward[1]) * up.y.signum();
-            span.twist = roll_between(transported(up, span.forward[0], span.forward[1]), span.up[1], span.forward[1]);
+            span.up[End::End] = level_up(span.forward[End::End]) * up.y.signum();
+            span.twist = roll_between(
+                transported(up, span.forward[End::Start], span.forward[End::End]),
+                span.up[End::End],
+                span.forward[End::End],
+            );
         }
-        (forward, up) = (span.forward[1], span.up[1]);
+        (forward, up) = (span.forward[End::End], span.up[End::End]);
     }
     if !closed {
-        let (mut forward, mut up) = (spans[first].forward[0], spans[first].up[0]);
+        let (mut forward, mut up) = (spans[first].forward[End::Start], spans[first].up[End::Start]);
         for span in spans[..first].iter_mut().rev() {
-            span.up[1] = transported(up, forward, span.forward[1]);
-            span.up[0] = transported(span.up[1], span.forward[1], span.forward[0]);
-            (forward, up) = (span.forward[0], span.up[0]);
+            span.up[End::End] = transported(up, forward, span.forward[End::End]);
+            span.up[End::Start] = transported(span.up[End::End], span.forward[End::End], span.forward[End::Start]);
+            (forward, up) = (span.forward[End::Start], span.up[End::Start]);
         }
     }
 }
@@ -145,7 +155,7 @@ fn spread_roll(spans: &mut [Span], first: usize, count: usize, roll: f32) {
 }
 
 fn add_roll(span: &mut Span, rolls: [f32; 2]) {
-    span.up = [0, 1].map(|end| rolled(span.up[end], span.forward[end], rolls[end]));
-    span.twist += rolls[1] - rolls[0];
+    span.up = End::BOTH.map(|end| rolled(span.up[end], span.forward[end], rolls[end]));
+    span.twist += rolls[End::End] - rolls[End::Start];
     span.level = false;
 }

@@ -4,6 +4,7 @@ use glam::{Vec2, Vec3A};
 
 use super::path::Frame;
 use crate::curve::rolled;
+use crate::interval::Interval;
 
 /// A grid of heights above the strip that the path's frames would make by themselves.
 #[derive(Clone, Debug)]
@@ -22,11 +23,11 @@ fn locate(marks: &[f64], at: f64) -> (usize, f32) {
     (first, ((at - marks[first]) / (marks[first + 1] - marks[first]).max(1e-12)).clamp(0.0, 1.0) as f32)
 }
 
-/// The ends of the interval round a place over which a slope is taken.
-fn window(marks: &[f64], at: f64) -> [f64; 2] {
+/// The interval round a place over which a slope is taken.
+fn window(marks: &[f64], at: f64) -> Interval {
     let (first, last) = (marks[0], marks[marks.len() - 1]);
     let (half, at) = (0.5 * (last - first) / marks.len() as f64, at.clamp(first, last));
-    [(at - half).max(first), (at + half).min(last)]
+    Interval::around(at, half).intersection(Interval::new(first, last))
 }
 
 #[inline(always)]
@@ -53,7 +54,7 @@ pub struct Traverse<'a> {
 impl Traverse<'_> {
     pub fn move_to(&mut self, distance: f64) {
         let (HeightGrid { rows, lifts, .. }, count) = (self.grid, self.columns.len());
-        let [back, ahead] = window(rows, distance);
+        let Interval { start: back, end: ahead } = window(rows, distance);
         let near = self.row.saturating_sub(2)..(self.row + 6).min(rows.len());
         let near = if rows[near.start] <= back && ahead < rows[near.end - 1] { near } else { 0..rows.len() };
         let mut pairs = |distance: f64| {
@@ -91,12 +92,12 @@ impl HeightGrid {
 
     /// The rise for each metre along the path.
     pub fn climb(&self, distance: f64, across: f32) -> f32 {
-        let [back, ahead] = window(&self.rows, distance);
+        let Interval { start: back, end: ahead } = window(&self.rows, distance);
         (self.lift(ahead, across) - self.lift(back, across)) / (ahead - back) as f32
     }
 
     pub fn across(&self, across: f32) -> Across {
-        let [left, right] = window(&self.columns, across.into());
+        let Interval { start: left, end: right } = window(&self.columns, across.into());
         let places = [across.into(), left, right].map(|place| locate(&self.columns, place));
         Across { places, per_window: ((right - left) as f32).recip() }
     }

@@ -14,7 +14,6 @@ mod retraced;
 mod tilts;
 
 pub use cuts::Cuts;
-pub use gaps::{joined, without};
 pub use heights::HeightGrid;
 pub(crate) use nearest::Nearest;
 pub use path::{CORNER_COS, MITRE_LIMIT, Station, margin, wrap};

@@ -6,6 +6,7 @@ use super::path::Path;
 use crate::bounds::Bounds;
 use crate::bvh::Bvh;
 use crate::curve::{Span, SpanKind};
+use crate::interval::Interval;
 
 /// The spans in one box of a path's index.
 const SPANS_IN_A_BOX: usize = 4;
@@ -54,13 +55,14 @@ impl Path {
     }
 
     /// Looks for a nearer place between two distances. `offset` is added to the distance that is found.
-    pub(crate) fn search(&self, [from, to]: [f64; 2], offset: f64, nearest: &mut Nearest) {
+    pub(crate) fn search(&self, range: Interval, offset: f64, nearest: &mut Nearest) {
         let (point, gap) = (nearest.point, nearest.gap);
         let mut try_spans = |spans: &[Span]| {
-            for span in spans.iter().filter(|span| span.end() >= from && span.start <= to) {
+            for span in spans.iter().filter(|span| span.end() >= range.start && span.start <= range.end) {
                 let reach = nearest.gap + span.length;
                 if span.from.distance_squared(point) <= reach * reach {
-                    let fraction = closest_fraction(span, point).clamp(span.fraction(from), span.fraction(to));
+                    let fraction =
+                        closest_fraction(span, point).clamp(span.fraction(range.start), span.fraction(range.end));
                     let found = (span.position(fraction).distance(point), span.start + fraction * span.length + offset);
                     if found < (nearest.gap, nearest.distance) {
                         (nearest.gap, nearest.distance) = found;
@@ -70,10 +72,10 @@ impl Path {
             nearest.gap
         };
         // The index knows nothing of distances, so it would lead a search of one part through all the others.
-        if [from, to] == self.cuts.range {
+        if range == self.cuts.range {
             self.index().search(point, gap, &mut |item| try_spans(self.spans_in(item)));
         } else {
-            try_spans(&self.spans[self.span_at(from)..=self.span_at(to)]);
+            try_spans(&self.spans[self.span_at(range.start)..=self.span_at(range.end)]);
         }
     }
 }

@@ -11,6 +11,8 @@ use super::frames;
 use super::heights::HeightGrid;
 use crate::bvh::Bvh;
 use crate::curve::{Continuity, Corners, CurveKind, Span, Traced, rolled};
+use crate::ends::End;
+use crate::interval::Interval;
 use crate::limits::{Budget, Limits};
 use crate::points::{Attribute, ControlPoints, precision};
 use crate::problem::{Problem, Result, Warnings};
@@ -99,7 +101,7 @@ pub struct Path {
     /// The colour of each control point. It is empty if all are white.
     pub colors: Vec<Vec4>,
     /// Where each straight section starts and ends, including those that corners have used up.
-    pub straights: Vec<[f64; 2]>,
+    pub straights: Vec<Interval>,
     pub channels: Channels,
     /// What stays upright keeps this direction: the world's up on terrain, and otherwise the node's.
     pub vertical: Vec3A,
@@ -142,12 +144,14 @@ impl Path {
                 |point| if points.closed && point >= points.lap_end { lap } else { anchors[first_copy(point)] };
             anchors = (0..given.positions.len()).map(anchor).collect();
         }
+        let whole = Interval::new(0.0, spans[spans.len() - 1].end());
         let cuts = Cuts {
-            range: [0, 1].map(|end| pins[end].map_or(end as f64 * spans[spans.len() - 1].end(), |pin| anchors[pin])),
+            range: Interval::from_fn(|end| pins[end].map_or(whole.at(end), |pin| anchors[pin])),
             seams: pins.map(|pin| pin.is_some()),
             is_independent,
             lead: 0.0,
-            seed: pins[0].map_or(0, |pin| mix(given.positions[pin].to_array().map(|axis| axis.to_bits().into()))),
+            seed: pins[End::Start]
+                .map_or(0, |pin| mix(given.positions[pin].to_array().map(|axis| axis.to_bits().into()))),
         };
         let (closed, channels) = (points.closed, Channels::constant(rules));
         let mut path = Self {
@@ -182,6 +186,12 @@ impl Path {
     #[inline]
     pub fn length(&self) -> f64 {
         self.spans[self.spans.len() - 1].end()
+    }
+
+    /// Every distance on it, including those past its cuts.
+    #[inline]
+    pub fn range(&self) -> Interval {
+        Interval::new(0.0, self.length())
     }
 
     pub fn is_closed(&self) -> bool {
@@ -280,7 +290,7 @@ impl Path {
     pub fn kink_cos(&self, span: usize) -> f32 {
         match &self.spans[span] {
             Span { continuity: Continuity::Kink, forward, .. } => {
-                self.spans[self.span_before(span)].forward[1].dot(forward[0])
+                self.spans[self.span_before(span)].forward[End::End].dot(forward[End::Start])
             }
             _ => 1.0,
         }

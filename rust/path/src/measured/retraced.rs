@@ -5,6 +5,8 @@ use glam::{DVec3, Vec3A};
 use super::cuts::Cuts;
 use super::path::Path;
 use crate::curve::{Continuity, SpanBuilder, any_up, roll_between, transported};
+use crate::ends::End;
+use crate::interval::Interval;
 
 /// A place that the new path passes, with its axes as it arrives and as it leaves.
 pub struct Knot {
@@ -51,12 +53,12 @@ impl Path {
         let mut new = vec![0.0];
         for [start, end] in knots.array_windows() {
             if let Some(span) = builder.step_to(end.position, [start.forward[1], end.forward[0]]) {
-                span.up = [(start.right[1], span.forward[0]), (end.right[0], span.forward[1])]
+                span.up = [(start.right[1], span.forward[End::Start]), (end.right[0], span.forward[End::End])]
                     .map(|(right, forward)| right.cross(forward).normalize_or(any_up(forward)));
                 span.twist = roll_between(
-                    transported(span.up[0], span.forward[0], span.forward[1]),
-                    span.up[1],
-                    span.forward[1],
+                    transported(span.up[End::Start], span.forward[End::Start], span.forward[End::End]),
+                    span.up[End::End],
+                    span.forward[End::End],
                 );
             }
             new.push(builder.distance);
@@ -69,17 +71,17 @@ impl Path {
             let (before, span) = (spans[(index + spans.len() - 1) % spans.len()], &mut spans[index]);
             if span.continuity == Continuity::Kink {
                 span.kink_roll = roll_between(
-                    transported(before.up[1], before.forward[1], span.forward[0]),
-                    span.up[0],
-                    span.forward[0],
+                    transported(before.up[End::End], before.forward[End::End], span.forward[End::Start]),
+                    span.up[End::Start],
+                    span.forward[End::Start],
                 );
             }
         }
         let remap = Remap { old: knots.iter().map(|knot| knot.distance).collect(), new, closed: self.closed };
         let moved = |old: f64| remap.onto_new(old);
         let Cuts { range, seams, .. } = self.cuts;
-        let range =
-            [0, 1].map(|end| if seams[end] { moved(range[end]) } else { end as f64 * spans[spans.len() - 1].end() });
+        let whole = Interval::new(0.0, spans[spans.len() - 1].end());
+        let range = Interval::from_fn(|end| if seams[end] { moved(range.at(end)) } else { whole.at(end) });
         let path = Self {
             spans,
             closed: self.closed,

@@ -4,6 +4,7 @@ use bytemuck::cast_slice;
 use glam::{DVec3, Vec3};
 
 use super::{Attribute, ControlPoints};
+use crate::ends::End;
 use crate::limits::Limits;
 use crate::problem::{self, Problem, Result, Warnings};
 
@@ -67,12 +68,12 @@ impl CleanPoints<'_> {
     /// The legs before and after a leg, where there are any.
     pub fn legs_beside(&self, leg: usize) -> [Option<usize>; 2] {
         let (legs, is_inner) = (self.legs(), [leg > 0, leg + 1 < self.legs()]);
-        [0, 1].map(|end| (self.closed || is_inner[end]).then_some((leg + [legs - 1, 1][end]) % legs))
+        End::BOTH.map(|end| (self.closed || is_inner[end]).then_some((leg + end.pick(legs - 1, 1)) % legs))
     }
 
     #[inline]
     pub fn chord(&self, leg: usize) -> DVec3 {
-        self.position(self.leg(leg)[1]) - self.position(leg)
+        self.position(self.leg(leg)[End::End]) - self.position(leg)
     }
 
     /// The directions that the path must leave and arrive along. A loop has no ends.

@@ -7,6 +7,8 @@ mod windows;
 use bytemuck::cast_slice;
 use glam::{Vec3, Vec4};
 
+use crate::ends::End;
+
 pub use clean::{CleanPoints, precision};
 pub use point::Point;
 pub(crate) use windows::Change;
@@ -96,15 +98,15 @@ impl ControlPoints {
             && [Attribute::Size, Attribute::Width].into_iter().all(is_same)
     }
 
-    /// Makes the points start (`end` 0) or finish at a place. A point already within `near` of it is moved
+    /// Makes the points start or finish at a place. A point already within `near` of it is moved
     /// there; otherwise one is added, and the answer is true.
-    pub fn reach_to(&mut self, end: usize, position: Vec3, near: f32) -> bool {
-        let nearest = if end == 0 { self.positions.first_mut() } else { self.positions.last_mut() };
+    pub fn reach_to(&mut self, end: End, position: Vec3, near: f32) -> bool {
+        let nearest = if end == End::Start { self.positions.first_mut() } else { self.positions.last_mut() };
         if let Some(point) = nearest.filter(|point| point.distance(position) <= near) {
             *point = position;
             return false;
         }
-        let index = end * self.positions.len();
+        let index = end.pick(0, self.positions.len());
         fn repeat_neighbour<T: Copy>(list: &mut Vec<T>, index: usize) {
             if let Some(&neighbour) = list.get(index.saturating_sub(1)) {
                 list.insert(index, neighbour);

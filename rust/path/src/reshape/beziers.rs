@@ -5,6 +5,7 @@ use glam::{Vec3, Vec3A};
 use super::course::ASIDE;
 use super::fit::{STEPS, fit, steps};
 use crate::curve::{Continuity, roll_between, transported};
+use crate::interval::Interval;
 use crate::measured::Frame;
 use crate::points::precision;
 use crate::segmented::SegmentedPath;
@@ -45,7 +46,7 @@ impl SegmentedPath {
         };
         let (mut points, mut ends) = (vec![point(0.0, Vec3::ZERO)], self.breaks());
         while let Some((&end, last)) = ends.last().zip(points.last_mut()) {
-            let frames = steps([last.distance, end]).map(frame);
+            let frames = steps(Interval::new(last.distance, end)).map(frame);
             let (fit, rounding) = (fit(&frames), 4.0 * precision(frames[0].position));
             let next = point(end, fit.handles[1]);
             let is_true = fit.error <= (0.5 * tolerance).max(rounding) && rolls_evenly(&frames, &fit.parameters, &next);
@@ -66,8 +67,9 @@ impl SegmentedPath {
         for segment in &self.segments {
             let path = segment.path();
             let kinks = path.spans.iter().filter(|span| span.continuity == Continuity::Kink).map(|span| span.start);
-            let own =
-                kinks.chain(path.straights.iter().flatten().copied()).filter(|&distance| path.cuts.owns(distance));
+            let own = kinks
+                .chain(path.straights.iter().flat_map(|straight| straight.ends()))
+                .filter(|&distance| path.cuts.owns(distance));
             breaks.extend(own.map(|distance| distance + segment.offset()));
         }
         breaks.retain(|&distance| distance > 100.0 * ASIDE && distance < self.length() - 100.0 * ASIDE);

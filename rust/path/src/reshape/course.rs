@@ -5,6 +5,7 @@ use std::sync::Arc;
 use glam::{Affine3A, Vec3, Vec3A};
 
 use crate::curve::rolled;
+use crate::interval::Interval;
 use crate::limits::Limits;
 use crate::measured::{Frame, Path, PathRules};
 use crate::points::{Attribute, ControlPoints, Point};
@@ -189,13 +190,16 @@ impl Course {
     }
 
     /// The distances that a point's rounded corner takes, if it has one.
-    pub(super) fn rounding(&self, index: usize) -> Option<[f64; 2]> {
+    pub(super) fn rounding(&self, index: usize) -> Option<Interval> {
         let (path, anchor) = (&self.whole, self.whole.wrap(self.whole.anchors[index]));
         let is_on_path = path.position_at(anchor).as_vec3().abs_diff_eq(self.points.positions[index], 1e-5);
-        let next = path.straights.partition_point(|[start, _]| *start < anchor);
-        let ends = [path.straights[..next].last()?[1], path.straights.get(next).map_or(path.length(), |next| next[0])];
+        let next = path.straights.partition_point(|straight| straight.start < anchor);
+        let corner = Interval::new(
+            path.straights[..next].last()?.end,
+            path.straights.get(next).map_or(path.length(), |next| next.start),
+        );
         let is_legs = matches!(self.rules.curve, crate::curve::CurveKind::Legs(_));
-        let is_middle = (ends[0].midpoint(ends[1]) - anchor).abs() < ASIDE && ends[1] - ends[0] > ASIDE;
-        (is_legs && is_middle && !is_on_path).then_some(ends)
+        let is_middle = (corner.middle() - anchor).abs() < ASIDE && corner.length() > ASIDE;
+        (is_legs && is_middle && !is_on_path).then_some(corner)
     }
 }

@@ -6,6 +6,8 @@ use super::CENTIMETRE;
 use super::course::{ASIDE, Course};
 use super::fit::{fit, steps};
 use crate::curve::{CornerStyle, Corners, CurveKind};
+use crate::ends::End;
+use crate::interval::Interval;
 use crate::points::{Attribute, ControlPoints, Point, precision};
 
 /// A point this near to where one is wanted will do.
@@ -14,7 +16,7 @@ const NEAR: f64 = 1e-3;
 #[derive(Clone, Copy)]
 pub(super) struct DraftSpan {
     pub course: usize,
-    pub range: [f64; 2],
+    pub range: Interval,
     /// How far its start was moved to meet another course.
     pub slack: f64,
     /// It is a Bezier already, so only more points can bring it nearer.
@@ -35,18 +37,18 @@ pub struct Knot {
     /// What its handles come to on the course, before its neighbours change.
     automatic: [Vec3; 2],
     /// The distances that its rounded corner takes.
-    rounding: Option<[f64; 2]>,
+    rounding: Option<Interval>,
     /// The one that leaves it. Without one, the path is free there.
     pub leg: Option<DraftSpan>,
 }
 
 impl DraftSpan {
-    fn part(self, range: [f64; 2], remedy: Option<Remedy>) -> Self {
+    fn part(self, range: Interval, remedy: Option<Remedy>) -> Self {
         Self { range, is_fitted: false, remedy, ..self }
     }
 
     pub fn length(&self) -> f64 {
-        self.range[1] - self.range[0]
+        self.range.length()
     }
 }
 
@@ -80,16 +82,21 @@ impl Knot {
         }
         let ends: Vec<f64> = knots.iter().skip(1).map(|knot| knot.0).collect();
         for ((start, knot), end) in knots.iter_mut().zip(ends) {
-            knot.leg =
-                Some(DraftSpan { course: number, range: [*start, end], slack: 0.0, is_fitted: false, remedy: None });
+            knot.leg = Some(DraftSpan {
+                course: number,
+                range: Interval::new(*start, end),
+                slack: 0.0,
+                is_fitted: false,
+                remedy: None,
+            });
         }
         knots.into_iter().map(|(_, knot)| knot).collect()
     }
 
-    /// Keeps the leg on one side as it is, whatever happens on the other.
-    fn hold(&mut self, side: usize) {
-        if self.point.handles[side] == Vec3::ZERO {
-            self.point.handles[side] = self.automatic[side];
+    /// Keeps the leg that leads towards one end of the path as it is, whatever happens to the other.
+    fn hold(&mut self, towards: End) {
+        if self.point.handles[towards] == Vec3::ZERO {
+            self.point.handles[towards] = self.automatic[towards];
         }
     }
 }
@@ -109,8 +116,8 @@ impl<'a> Draft<'a> {
         let mut blank = ControlPoints { closed: false, ..given.with_points([given.point(0)].iter()) };
         if courses[0].whole.closed {
             (blank.start_direction, blank.end_direction) = (Vec3::ZERO, Vec3::ZERO);
-            knots.first_mut().into_iter().for_each(|first| first.hold(1));
-            knots.last_mut().into_iter().for_each(|last| last.hold(0));
+            knots.first_mut().into_iter().for_each(|first| first.hold(End::End));
+            knots.last_mut().into_iter().for_each(|last| last.hold(End::Start));
         }
         let (mut draft, Course { origin, whole, .. }) = (Self { courses, blank, knots }, courses[0]);
         if *origin < 0.0 {
@@ -119,7 +126,7 @@ impl<'a> Draft<'a> {
             start
                 .iter_mut()
                 .flat_map(|knot| &mut knot.leg)
-                .for_each(|leg| leg.range = leg.range.map(|end| end - whole.length()));
+                .for_each(|leg| leg.range = leg.range.shifted(-whole.length()));
             draft.knots.splice(..0, start);
         }
         draft
@@ -128,13 +135,13 @@ impl<'a> Draft<'a> {
     /// Keeps the part before a distance, and returns the rest.
     pub fn split_off(&mut self, distance: f64) -> Self {
         let leg_at =
-            |knots: &[Knot]| knots.iter().position(|knot| knot.leg.is_none_or(|leg| leg.range[1] > distance + NEAR));
+            |knots: &[Knot]| knots.iter().position(|knot| knot.leg.is_none_or(|leg| leg.range.end > distance + NEAR));
         // The first try may only open up a corner.
         let mut index = 0;
         for _ in 0..3 {
             index = leg_at(&self.knots).unwrap_or(0);
             let Knot { leg, rounding, .. } = &mut self.knots[index];
-            let Some(leg) = leg.as_mut().filter(|leg| leg.range[0] < distance - NEAR || rounding.is_some()) else {
+            let Some(leg) = leg.as_mut().filter(|leg| leg.range.start < distance - NEAR || rounding.is_some()) else {
                 break;
             };
             leg.remedy = Some(Remedy::Cut(distance));
@@ -144,8 +151,8 @@ impl<'a> Draft<'a> {
         let mut end = Knot { leg: None, source: None, ..rest[0] };
         // A point that was there already stays with the first part.
         std::mem::swap(&mut end.source, &mut rest[0].source);
-        end.hold(0);
-        rest[0].hold(1);
+        end.hold(End::Start);
+        rest[0].hold(End::End);
         // Each end's spare handle lets a later leg carry on the same way.
         self.knots.push(end);
         Self { courses: self.courses, blank: self.blank.clone(), knots: rest }
@@ -158,8 +165,8 @@ impl<'a> Draft<'a> {
         let arriving = Vec3::from(course.pose(course.whole.length()).frame.forward);
         let leaving = first.leg.map(|leg| Vec3::from(self.courses[leg.course].pose(ASIDE).frame.forward));
         let (direction, gap) = (first.point.position - last.point.position).normalize_and_length();
-        last.hold(0);
-        first.hold(1);
+        last.hold(End::Start);
+        first.hold(End::End);
         let is_kink = |from: Vec3, to: Vec3| from.distance(to) > 1e-3;
         if let Some((leg, leaving)) = first.leg.zip(leaving).filter(|_| f64::from(gap) <= CENTIMETRE) {
             last.point[Attribute::Sharp] = f32::from(is_kink(arriving, leaving));
@@ -186,10 +193,10 @@ impl<'a> Draft<'a> {
             self.knots.push(*knot);
             if let Some(leg @ DraftSpan { remedy: Some(Remedy::Cut(distance)), .. }) = knot.leg {
                 let next = &old[index + 1];
-                let between = [
-                    knot.rounding.map_or(leg.range[0], |corner| corner[1]),
-                    next.rounding.map_or(leg.range[1], |corner| corner[0]),
-                ];
+                let between = Interval::new(
+                    knot.rounding.map_or(leg.range.start, |corner| corner.end),
+                    next.rounding.map_or(leg.range.end, |corner| corner.start),
+                );
                 let is_plain = self.is_straight(&leg.part(between, None))
                     && [knot.point.handles[1], next.point.handles[0]] == [Vec3::ZERO; 2];
                 self.cut(leg, distance, [(!is_plain).then_some(Remedy::Fit); 2]);
@@ -205,9 +212,9 @@ impl<'a> Draft<'a> {
     /// Adds a knot on the leg of the last, and gives each part a remedy.
     fn cut(&mut self, leg: DraftSpan, distance: f64, remedies: [Option<Remedy>; 2]) {
         let Some(last) = self.knots.last_mut() else { return };
-        last.leg = Some(leg.part([leg.range[0], distance], remedies[0]));
+        last.leg = Some(leg.part(Interval::new(leg.range.start, distance), remedies[0]));
         let point = self.courses[leg.course].point_at(distance, last.point.hidden);
-        self.knots.push(Knot::new(point, Some(leg.part([distance, leg.range[1]], remedies[1]))));
+        self.knots.push(Knot::new(point, Some(leg.part(Interval::new(distance, leg.range.end), remedies[1]))));
     }
 
     fn is_straight(&self, leg: &DraftSpan) -> bool {
@@ -220,12 +227,12 @@ impl<'a> Draft<'a> {
     fn open_corners(&mut self) {
         for mut knot in std::mem::take(&mut self.knots) {
             let legs = self.knots.last().and_then(|last| last.leg).zip(knot.leg);
-            let Some(([from, to], (before, after))) = knot.rounding.zip(legs) else {
+            let Some((corner, (before, after))) = knot.rounding.zip(legs) else {
                 self.knots.push(knot);
                 continue;
             };
             let disturbs = |leg: &DraftSpan| match leg.remedy {
-                Some(Remedy::Cut(distance)) => (from..=to).contains(&distance),
+                Some(Remedy::Cut(distance)) => corner.contains(distance),
                 remedy => remedy.is_some(),
             };
             if !disturbs(&before) && !disturbs(&after) {
@@ -233,15 +240,15 @@ impl<'a> Draft<'a> {
                 continue;
             }
             let fitted = Some(Remedy::Fit);
-            if from > before.range[0] + NEAR {
-                self.cut(before, from, [None, fitted]);
+            if corner.start > before.range.start + NEAR {
+                self.cut(before, corner.start, [None, fitted]);
             } else if let Some(last) = self.knots.last_mut() {
                 last.leg = Some(before.part(before.range, fitted));
             }
             (knot.rounding, knot.leg) = (None, Some(after.part(after.range, fitted)));
             self.knots.push(knot);
-            if to < after.range[1] - NEAR {
-                self.cut(after, to, [fitted, None]);
+            if corner.end < after.range.end - NEAR {
+                self.cut(after, corner.end, [fitted, None]);
             }
         }
     }
@@ -250,13 +257,13 @@ impl<'a> Draft<'a> {
     fn fit_leg(&mut self, index: usize, leg: DraftSpan) {
         let course = self.courses[leg.course];
         let handles = fit(&steps(leg.range).map(|distance| course.pose(distance).frame)).handles;
-        for (end, knot) in self.knots[index..=index + 1].iter_mut().enumerate() {
-            let position = course.pose(leg.range[end]).frame.position;
+        for (end, knot) in End::BOTH.into_iter().zip(&mut self.knots[index..=index + 1]) {
+            let position = course.pose(leg.range.at(end)).frame.position;
             if position.distance(knot.point.position.as_dvec3()) > leg.slack + 4.0 * precision(position) {
                 knot.point.position = position.as_vec3();
             }
             knot.hold(end);
-            knot.point.handles[1 - end] = handles[end];
+            knot.point.handles[end.opposite()] = handles[end];
         }
         self.knots[index].leg = Some(DraftSpan { is_fitted: true, remedy: None, ..leg });
     }

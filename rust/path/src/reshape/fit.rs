@@ -3,6 +3,7 @@
 use glam::{DMat2, DVec2, DVec3, Vec3};
 
 use super::course::ASIDE;
+use crate::interval::Interval;
 use crate::measured::Frame;
 
 /// The frames are this many even steps apart.
@@ -16,8 +17,10 @@ pub(super) struct Fit {
 }
 
 /// Even steps over a range, with the ends on its own side of any kink.
-pub(super) fn steps([from, to]: [f64; 2]) -> [f64; STEPS + 1] {
-    std::array::from_fn(|step| (from + (to - from) * step as f64 / STEPS as f64).max(from + ASIDE).min(to - ASIDE))
+pub(super) fn steps(range: Interval) -> [f64; STEPS + 1] {
+    std::array::from_fn(|step| {
+        range.after_steps(step as f64, STEPS as f64).max(range.start + ASIDE).min(range.end - ASIDE)
+    })
 }
 
 /// Gauss-Newton on the lengths of the two handles. Only misses across the curve count, so it settles in a few steps.

@@ -9,6 +9,7 @@ use super::course::{ASIDE, Pose};
 use super::draft::{Draft, DraftSpan, Remedy};
 use super::fit::steps;
 use crate::curve::{nearest_turn, roll_between};
+use crate::interval::Interval;
 use crate::points::{Attribute, precision};
 use crate::problem::Result;
 use crate::segmented::SegmentedPath;
@@ -45,15 +46,15 @@ impl Draft<'_> {
         let mut is_any = false;
         for index in 0..self.knots.len() {
             let Some(leg) = self.knots[index].leg.filter(|leg| leg.length() > 100.0 * ASIDE) else { continue };
-            let drafted = [index, index + 1].map(|point| spline_path.point_distance(point).unwrap_or(0.0));
+            let drafted =
+                Interval::from_fn(|end| spline_path.point_distance(end.pick(index, index + 1)).unwrap_or(0.0));
             // A lean can come and go anywhere along a leg. All else is a cubic from end to end.
             let leans = !is_shape && self.courses.iter().any(|course| course.rules.auto_bank != 0.0);
             let parts =
                 if leans { (leg.length() / self.courses[0].rules.bank_window()).ceil().min(MAX_PARTS) } else { 1.0 };
-            let looks = |[from, to]: [f64; 2]| {
-                (0..parts as u32).flat_map(move |part| {
-                    steps([part, part + 1].map(|end| from + (to - from) * f64::from(end) / parts))
-                })
+            let looks = |range: Interval| {
+                let joint = move |part: u32| range.after_steps(part.into(), parts);
+                (0..parts as u32).flat_map(move |part| steps(Interval::new(joint(part), joint(part + 1))))
             };
             let strays = looks(leg.range).zip(looks(drafted)).any(|(wanted, drafted)| {
                 let poses = [self.courses[leg.course].pose(wanted), Pose::on(spline_path, drafted)];
@@ -73,10 +74,11 @@ impl Draft<'_> {
     }
 
     /// A Bezier is poor at following a straight into a bend, so a fitted leg is cut where one ends.
-    fn place_to_cut(&self, leg @ DraftSpan { range: [from, to], .. }: &DraftSpan) -> f64 {
-        let ends = self.courses[leg.course].whole.straights.as_flattened();
-        let end = ends.get(ends.partition_point(|&end| end < from + SHORTEST_LEG));
-        end.copied().filter(|&end| leg.is_fitted && end < to - SHORTEST_LEG).unwrap_or(from.midpoint(*to))
+    fn place_to_cut(&self, leg: &DraftSpan) -> f64 {
+        let (straights, inner) = (&self.courses[leg.course].whole.straights, leg.range.grown(-SHORTEST_LEG));
+        let next = straights.get(straights.partition_point(|straight| straight.end < inner.start));
+        let end = next.map(|straight| if straight.start < inner.start { straight.end } else { straight.start });
+        end.filter(|&end| leg.is_fitted && end < inner.end).unwrap_or(leg.range.middle())
     }
 
     /// How far from the centre line the mesh may reach.
@@ -109,8 +111,8 @@ impl Draft<'_> {
     fn correct_banks(&mut self, spline_path: &SegmentedPath) -> bool {
         let (mut is_any, mut last_roll) = (false, 0f32);
         for index in 0..self.knots.len() {
-            let leaving = self.knots[index].leg.map(|leg| (leg, leg.range[0], ASIDE));
-            let arriving = || self.knots[index.checked_sub(1)?].leg.map(|leg| (leg, leg.range[1], -ASIDE));
+            let leaving = self.knots[index].leg.map(|leg| (leg, leg.range.start, ASIDE));
+            let arriving = || self.knots[index.checked_sub(1)?].leg.map(|leg| (leg, leg.range.end, -ASIDE));
             let Some(((leg, distance, aside), drafted)) =
                 leaving.or_else(arriving).zip(spline_path.point_distance(index))
             else {

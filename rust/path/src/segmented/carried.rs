@@ -4,6 +4,8 @@
 use std::sync::Arc;
 
 use super::segment::{Measurer, Probed, Segment, SegmentGeometry};
+use crate::ends::End;
+use crate::interval::Interval;
 use crate::limits::MAX_CHUNKS;
 use crate::measured::{Cuts, Path};
 use crate::points::{Change, ControlPoints};
@@ -23,7 +25,7 @@ pub(super) fn divide(
 ) -> Result<bool> {
     segments.truncate(segments.partition_point(|segment| segment.window.end < change.head as isize));
     measurer.spend(&*segments)?;
-    while segments.last().is_none_or(|segment| segment.path().cuts.seams[1]) {
+    while segments.last().is_none_or(|segment| segment.path().cuts.seams[End::End]) {
         let Some(segment) = next_segment(segments.last(), measurer, length)? else { return Ok(false) };
         measurer.spend([&segment])?;
         if (segment.path().cuts.lead + segment.length) / length > MAX_CHUNKS as f64 {
@@ -36,18 +38,18 @@ pub(super) fn divide(
 
 /// The straight that holds a distance, or the corner after it does.
 fn leg_at(path: &Path, distance: f64) -> usize {
-    path.straights.partition_point(|[start, _]| *start <= distance).saturating_sub(1)
+    path.straights.partition_point(|straight| straight.start <= distance).saturating_sub(1)
 }
 
 fn next_segment(before: Option<&Segment>, measurer: &Measurer, length: f64) -> Result<Option<Segment>> {
     let (mut first, mut count, mut up, mut into_leg, mut lead) = (0, WINDOW, measurer.points.start_up, 0.0, 0.0);
     if let Some((before, path)) = before.map(|segment| (segment, segment.path())) {
-        let leg = leg_at(path, path.cuts.range[1]);
-        let corner = [path.straights[leg - UNSURE_LEGS - 1][1], path.straights[leg - UNSURE_LEGS][0]];
-        first = before.window.start + path.anchors.partition_point(|&at| at < 0.5 * (corner[0] + corner[1])) as isize;
+        let leg = leg_at(path, path.cuts.range.end);
+        let corner = Interval::new(path.straights[leg - UNSURE_LEGS - 1].end, path.straights[leg - UNSURE_LEGS].start);
+        first = before.window.start + path.anchors.partition_point(|&at| at < corner.middle()) as isize;
         count = count.max((2.0 * before.window.len() as f64 * length / before.length) as usize);
-        up = path.spans[path.span_at(corner[1])].up[0].into();
-        into_leg = path.cuts.range[1] - path.straights[leg][0];
+        up = path.spans[path.span_at(corner.end)].up[End::Start].into();
+        into_leg = path.cuts.range.end - path.straights[leg].start;
         lead = ((path.cuts.lead + before.length) / length).round() * length;
     }
     loop {
@@ -62,13 +64,13 @@ fn next_segment(before: Option<&Segment>, measurer: &Measurer, length: f64) -> R
         };
         let from = match (before, path.straights.get(UNSURE_LEGS)) {
             (None, _) => 0.0,
-            (Some(_), Some([start, _])) => start + into_leg,
+            (Some(_), Some(straight)) => straight.start + into_leg,
             (Some(_), None) => return Ok(None),
         };
-        let sure = path.straights[path.straights.len().saturating_sub(UNSURE_LEGS + 1)][0];
+        let sure = path.straights[path.straights.len().saturating_sub(UNSURE_LEGS + 1)].start;
         let to = if is_last { path.length() } else { from + ((sure - from) / length).floor() * length };
         if is_last || (to > from && leg_at(&path, to) > UNSURE_LEGS + 1) {
-            path.cuts = Cuts { range: [from, to], seams: [before.is_some(), !is_last], lead, ..path.cuts };
+            path.cuts = Cuts { range: Interval::new(from, to), seams: [before.is_some(), !is_last], lead, ..path.cuts };
             let probed = Probed { warnings, ..Probed::new(Arc::new(path)) };
             return Ok(Some(Segment::new(
                 SegmentGeometry { points: Arc::new(window), pins: None, probed },

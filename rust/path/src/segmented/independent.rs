@@ -8,6 +8,7 @@ use rustc_hash::FxHashMap;
 use super::cutting::{Cut, recut};
 use super::segment::{Measurer, Segment};
 use crate::curve::{CornerStyle, Corners, CurveKind};
+use crate::ends::End;
 use crate::limits::MAX_CHUNKS;
 use crate::points::{Attribute, Change};
 use crate::problem::Result;
@@ -63,7 +64,7 @@ pub(super) fn divide(
         } else {
             let range = overlapping(ends, measurer, length);
             let seams = [index > 0, index < last].map(|is_inner| is_inner || points.closed);
-            let pins = [0, 1].map(|end| seams[end].then_some((ends[end] - range.start) as usize));
+            let pins = End::BOTH.map(|end| seams[end].then_some((ends[end] - range.start) as usize));
             (Arc::new(points.window(range.clone())), range.start, pins)
         };
         let segment = match replaced.remove(&(window.fingerprint(), Some(pins))) {
@@ -107,5 +108,5 @@ fn overlapping(cuts: [isize; 2], Measurer { points, rules, .. }: &Measurer, leng
             }
         }
     };
-    walk(cuts[0], -1)..walk(cuts[1], 1) + 1
+    walk(cuts[End::Start], -1)..walk(cuts[End::End], 1) + 1
 }

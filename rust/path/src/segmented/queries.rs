@@ -7,6 +7,8 @@ use glam::{DVec3, Vec3};
 use super::segment::Segment;
 use super::spline_path::SegmentedPath;
 use crate::bvh::Bvh;
+use crate::ends::End;
+use crate::interval::Interval;
 use crate::measured::{Frame, Nearest, Path, wrap};
 
 impl SegmentedPath {
@@ -19,8 +21,14 @@ impl SegmentedPath {
         self.segments.last().map_or(0.0, |segment| segment.start + segment.length)
     }
 
+    /// Every distance on it.
+    #[inline]
+    pub fn range(&self) -> Interval {
+        Interval::new(0.0, self.length())
+    }
+
     pub fn is_closed(&self) -> bool {
-        self.segments.first().is_some_and(|segment| segment.path().closed || segment.path().cuts.seams[0])
+        self.segments.first().is_some_and(|segment| segment.path().closed || segment.path().cuts.seams[End::Start])
     }
 
     pub fn paths(&self) -> impl Iterator<Item = &Arc<Path>> {
@@ -68,7 +76,7 @@ impl SegmentedPath {
                 let (near, window) = (self.wrap(near), window.max(0.0));
                 nearest.distance = (near - window).max(0.0);
                 for lap in [0.0, -length, length].into_iter().take(if self.is_closed() { 3 } else { 1 }) {
-                    self.search([(near + lap - window).max(0.0), (near + lap + window).min(length)], &mut nearest);
+                    self.search(Interval::around(near + lap, window).intersection(self.range()), &mut nearest);
                 }
             }
         }
@@ -93,16 +101,13 @@ impl SegmentedPath {
         });
     }
 
-    fn search(&self, [from, to]: [f64; 2], nearest: &mut Nearest) {
-        for segment in
-            self.segments[self.segment_at(from)..].iter().take_while(|segment| from <= to && segment.start <= to)
+    fn search(&self, range: Interval, nearest: &mut Nearest) {
+        for segment in self.segments[self.segment_at(range.start)..]
+            .iter()
+            .take_while(|segment| range.start <= range.end && segment.start <= range.end)
         {
-            let [first, last] = segment.path().cuts.range;
-            segment.path().search(
-                [from, to].map(|end| (end - segment.offset()).clamp(first, last)),
-                segment.offset(),
-                nearest,
-            );
+            let on_path = range.shifted(-segment.offset()).clamped_to(segment.path().cuts.range);
+            segment.path().search(on_path, segment.offset(), nearest);
         }
     }
 
@@ -122,13 +127,13 @@ impl SegmentedPath {
     }
 
     /// Those that touch a segment, by distance on its path. On a loop, one may run on past either end.
-    pub fn openings_on(&self, segment: &Segment, openings: &[[f64; 2]]) -> Vec<[f64; 2]> {
+    pub fn openings_on(&self, segment: &Segment, openings: &[Interval]) -> Vec<Interval> {
         let laps: &[f64] = if self.is_closed() { &[-1.0, 0.0, 1.0] } else { &[0.0] };
         let mut own = Vec::new();
         for lap in laps.iter().map(|lap| lap * self.length()) {
-            let ahead = openings[openings.partition_point(|opening| opening[1] + lap < segment.start)..].iter();
-            let touching = ahead.take_while(|opening| opening[0] + lap <= segment.start + segment.length);
-            own.extend(touching.map(|opening| opening.map(|end| end + lap - segment.offset())));
+            let ahead = openings[openings.partition_point(|opening| opening.end + lap < segment.start)..].iter();
+            let touching = ahead.take_while(|opening| opening.start + lap <= segment.start + segment.length);
+            own.extend(touching.map(|opening| opening.shifted(lap).shifted(-segment.offset())));
         }
         own
     }

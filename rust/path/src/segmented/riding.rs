@@ -3,6 +3,7 @@
 use glam::{Affine3A, Vec2, Vec3A};
 
 use super::spline_path::SegmentedPath;
+use crate::interval::Interval;
 
 /// How a rider rests on the strip.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -77,7 +78,7 @@ impl SegmentedPath {
             let mut points = Vec::new();
             for lap in [0.0, length].into_iter().take(1 + usize::from(self.is_closed())) {
                 let is_passed = |point: f64| has_jumped || point != at - lap;
-                self.points_within([at.min(to) - lap, at.max(to) - lap], |point, distance| {
+                self.points_within(Interval::new(at, to).ordered().shifted(-lap), |point, distance| {
                     points.extend(is_passed(distance).then_some(point))
                 });
             }
@@ -97,17 +98,19 @@ impl SegmentedPath {
     }
 
     /// Visits the control points in a range, ends included, with their distances. A loop's first may be below zero.
-    fn points_within(&self, [from, to]: [f64; 2], mut visit: impl FnMut(usize, f64)) {
+    fn points_within(&self, range: Interval, mut visit: impl FnMut(usize, f64)) {
         let length = self.length();
         // A point on a seam may round to either side of it.
-        for index in self.segment_at(from).saturating_sub(1)..self.segments.len().min(self.segment_at(to) + 2) {
+        for index in
+            self.segment_at(range.start).saturating_sub(1)..self.segments.len().min(self.segment_at(range.end) + 2)
+        {
             let segment = &self.segments[index];
             let end = self.segments.get(index + 1).map_or(self.point_count(), |next| next.first_point);
             let anchors = &segment.path().anchors[(segment.first_point as isize - segment.window.start) as usize..];
             let own = &anchors[..(end - segment.first_point).min(anchors.len())];
             let distance = |anchor: &f64| (anchor + segment.offset()).min(length);
-            let skipped = own.partition_point(|anchor| distance(anchor) < from);
-            let within = own[skipped..].iter().map(distance).take_while(|&distance| distance <= to);
+            let skipped = own.partition_point(|anchor| distance(anchor) < range.start);
+            let within = own[skipped..].iter().map(distance).take_while(|&distance| distance <= range.end);
             (segment.first_point + skipped..).zip(within).for_each(|(point, distance)| visit(point, distance));
         }
     }

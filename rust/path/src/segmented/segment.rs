@@ -6,7 +6,9 @@ use std::sync::Arc;
 use glam::Vec3;
 
 use crate::curve::Continuity;
+use crate::ends::End;
 use crate::ids::Id;
+use crate::interval::Interval;
 use crate::limits::{Budget, Limits, check_steps};
 use crate::measured::{Path, PathRules, margin};
 use crate::points::ControlPoints;
@@ -72,17 +74,19 @@ pub struct Segment {
 impl Segment {
     pub fn new(geometry: SegmentGeometry, window: Range<isize>) -> Self {
         let (path, id) = (&*geometry.probed.path, Id::unique());
-        let own = &path.spans[path.span_at(path.cuts.range[0])..path.span_at(path.cuts.range[1])];
+        let own = &path.spans[path.span_at(path.cuts.range.start)..path.span_at(path.cuts.range.end)];
         let has_seams = path.cuts.seams != [false; 2];
-        let first_own = path.anchors.partition_point(|&anchor| anchor < path.cuts.range[0] && !path.cuts.owns(anchor));
+        let first_own =
+            path.anchors.partition_point(|&anchor| anchor < path.cuts.range.start && !path.cuts.owns(anchor));
         Self {
             id,
             source: id,
-            first_point: (window.start + geometry.pins.and_then(|pins| pins[0]).unwrap_or(first_own) as isize) as usize,
+            first_point: (window.start + geometry.pins.and_then(|pins| pins[End::Start]).unwrap_or(first_own) as isize)
+                as usize,
             window,
             start: 0.0,
             length: path.cuts.length(),
-            margin: if has_seams { margin(path, path.cuts.range[0]) } else { 0.0 },
+            margin: if has_seams { margin(path, path.cuts.range.start) } else { 0.0 },
             spans: path.spans.len(),
             // A path with no seams has checked its own.
             steps: if has_seams { own.iter().filter(|span| span.continuity == Continuity::Step).count() } else { 0 },
@@ -94,6 +98,12 @@ impl Segment {
         &self.geometry.probed.path
     }
 
+    /// The distances that it takes on the segmented path.
+    #[inline]
+    pub fn range(&self) -> Interval {
+        Interval::new(self.start, self.start + self.length)
+    }
+
     /// Too short for a mesh, so its neighbours meet each other.
     pub fn is_empty(&self) -> bool {
         self.length < self.margin
@@ -101,7 +111,7 @@ impl Segment {
 
     /// What is added to a distance on its path to give one on the segmented path.
     pub fn offset(&self) -> f64 {
-        self.start - self.path().cuts.range[0]
+        self.start - self.path().cuts.range.start
     }
 
     /// The same segment, after points were added or removed before it.

@@ -44,6 +44,12 @@ pub struct SegmentedPath {
 }
 
 impl SegmentedPath {
+    /// Whether both are made of the very same measured segments, and so are the same path.
+    pub fn has_same_segments(&self, other: &Self) -> bool {
+        let id = |segment: &Segment| segment.id;
+        self.segments.iter().map(id).eq(other.segments.iter().map(id))
+    }
+
     /// Measures the points. Whatever segmented path this was before, the result is the same.
     pub fn update(
         &mut self,

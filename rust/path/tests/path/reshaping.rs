@@ -4,7 +4,7 @@ use fastrand::Rng;
 use glam::{Affine3A, Quat, Vec3, Vec3A};
 use splineworks_layers::{CurveType, Layer, RoadLayer, Style};
 use splineworks_mesh::Options;
-use splineworks_path::{Attribute, ControlPoints, CornerStyle, Course, Division, FrameMode, SegmentedPath};
+use splineworks_path::{Attribute, ControlPoints, CornerStyle, Course, Division, FrameMode, Interval, SegmentedPath};
 use splineworks_pipes::Pipe;
 use splineworks_testkit::ordinary::{level_course, style_of};
 use splineworks_testkit::random::{between, for_seeds};
@@ -29,12 +29,12 @@ impl<R: Recipe> Case<R> {
         let whole = self.spline_path(points);
         let (length, distance) = (whole.length(), whole.length() * fraction);
         let [first, second] = self.course(points).split(distance).unwrap().map(|part| part.points);
-        assert_follows(&self.spline_path(&first), &whole, [0.0, distance], across);
-        assert_follows(&self.spline_path(&second), &whole, [distance, length], across);
+        assert_follows(&self.spline_path(&first), &whole, Interval::new(0.0, distance), across);
+        assert_follows(&self.spline_path(&second), &whole, Interval::new(distance, length), across);
         let joined = self.course(&first).join(self.course(&second), Affine3A::IDENTITY).unwrap().points;
         let (joined, first, second) = (self.spline_path(&joined), self.spline_path(&first), self.spline_path(&second));
-        assert_follows(&first, &joined, [0.0, first.length()], across);
-        assert_follows(&second, &joined, [joined.length() - second.length(), joined.length()], across);
+        assert_follows(&first, &joined, first.range(), across);
+        assert_follows(&second, &joined, Interval::new(joined.length() - second.length(), joined.length()), across);
     }
 }
 
@@ -45,15 +45,15 @@ fn edge(spline_path: &SegmentedPath, distance: f64, across: f32) -> Vec3A {
 
 /// Lengths drift by a hair, so each place is compared with the nearest of a few.
 #[track_caller]
-fn assert_follows(part: &SegmentedPath, whole: &SegmentedPath, [from, to]: [f64; 2], across: &[f32]) {
-    assert_near(part.length(), to - from, 0.01);
+fn assert_follows(part: &SegmentedPath, whole: &SegmentedPath, range: Interval, across: &[f32]) {
+    assert_near(part.length(), range.length(), 0.01);
     for (step, &across) in (0..400).flat_map(|step| across.iter().map(move |across| (step, across))) {
         let fraction = (f64::from(step) + 0.5) / 400.0;
-        let wanted = edge(whole, from + (to - from) * fraction, across);
+        let wanted = edge(whole, range.lerp(fraction), across);
         let gaps =
             (-8..=8).map(|slip| edge(part, part.length() * fraction + f64::from(slip) * 1e-3, across).distance(wanted));
         let gap = gaps.fold(f32::INFINITY, f32::min);
-        assert!(gap < 0.01, "{gap} m apart at {}", from + (to - from) * fraction);
+        assert!(gap < 0.01, "{gap} m apart at {}", range.lerp(fraction));
     }
 }
 

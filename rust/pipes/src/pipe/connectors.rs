@@ -19,14 +19,14 @@ pub(super) fn distances(path: &Path, radius: f64, length: f64, spacing: f64) -> 
     let mut distances = Vec::with_capacity(2 * path.straights.len() + 2);
     // Only an even spacing needs a connector where a straight crosses a seam.
     for (&whole, own) in path.straights.iter().zip(path.own_straights()) {
-        let [start, end] = if spacing > 0.0 { own } else { whole };
-        let (first, last) = (start + setback(start), end - setback(end));
+        let straight = if spacing > 0.0 { own } else { whole };
+        let (first, last) = (straight.start + setback(straight.start), straight.end - setback(straight.end));
         if last - first >= apart {
             let parts = if spacing > 0.0 { ((last - first) / spacing - 1e-6).ceil().max(1.0) } else { 1.0 };
             distances
                 .extend((0..parts as usize).map(|part| first + (last - first) * part as f64 / parts).chain([last]));
         } else {
-            distances.push((0.5 * (first + last)).clamp(start, end))
+            distances.push(straight.clamp(0.5 * (first + last)))
         }
     }
     if !path.closed {

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use glam::{Affine3A, Vec2, Vec3, Vec3A};
 use splineworks_mesh::{Asset, Inline, InlineModel, MaterialId, Placement, PlacementKind, Planner, Template};
-use splineworks_path::{Attribute, MAX_SIZE, Path, Result, Warnings, any_up, problem};
+use splineworks_path::{Attribute, End, Interval, MAX_SIZE, Path, Result, Warnings, any_up, problem};
 
 use super::fittings::{Fitting, GeneratedModel, Pattern};
 use super::{EndPiece, Pipe, Tube, connectors};
@@ -77,7 +77,7 @@ pub(super) struct Fitter<'a, 'b> {
     pub tube: &'a Tube,
     pub planner: &'a mut Planner<'b>,
     /// The stretches that fittings have taken: of one strand, or of all.
-    pub taken: Vec<(Option<usize>, [f64; 2])>,
+    pub taken: Vec<(Option<usize>, Interval)>,
 }
 
 /// A frame whose -Z is `forward`, with its +Y as near to `up` as can be.
@@ -173,8 +173,8 @@ impl<'a> Fitter<'a, '_> {
     /// Whether nothing is within `reach` of a distance, on one strand or on any.
     pub fn is_free(&self, strand: Option<usize>, distance: f64, reach: f64) -> bool {
         let laps: &[f64] = if self.path.closed { &[0.0, -1.0, 1.0] } else { &[0.0] };
-        let is_in = |[from, to]: [f64; 2]| {
-            laps.iter().any(|lap| (from - reach..to + reach).contains(&(distance + lap * self.path.length())))
+        let is_in = |stretch: Interval| {
+            laps.iter().any(|lap| stretch.grown(reach).contains_half_open(distance + lap * self.path.length()))
         };
         !self
             .taken
@@ -182,16 +182,16 @@ impl<'a> Fitter<'a, '_> {
             .any(|&(taken, stretch)| (taken.is_none() || strand.is_none() || taken == strand) && is_in(stretch))
     }
 
-    /// `end` is 0 for the start and 1 for the end.
-    pub fn add_end(&mut self, end: usize, piece: EndPiece) -> Result<()> {
-        let (fitting, distance) = match piece {
+    pub fn add_end(&mut self, end: End, piece: EndPiece) -> Result<()> {
+        let fitting = match piece {
             EndPiece::Open => return Ok(()),
-            EndPiece::BlindFlange => (Fitting::BlindFlange, end as f64 * self.path.length()),
-            EndPiece::WallPlate => (Fitting::WallPlate, end as f64 * self.path.length()),
+            EndPiece::BlindFlange => Fitting::BlindFlange,
+            EndPiece::WallPlate => Fitting::WallPlate,
         };
+        let distance = self.path.range().at(end);
         let Some(ready) = self.fitting(fitting, self.tube.radius) else { return Ok(()) };
         let reach = f64::from(ready.depths()[1].max(1e-3 * self.tube.radius));
-        let outward = Affine3A::from_scale(if end == 0 { Vec3::new(-1.0, 1.0, -1.0) } else { Vec3::ONE });
+        let outward = Affine3A::from_scale(end.pick(Vec3::new(-1.0, 1.0, -1.0), Vec3::ONE));
         for (index, &strand) in self.tube.strands.iter().enumerate() {
             if self.shows(distance) && self.is_free(Some(index), distance, 0.0) {
                 let frame = self.frame(distance, strand);
@@ -199,7 +199,7 @@ impl<'a> Fitter<'a, '_> {
                 self.add(&ready, frame * outward, distance, false)?;
             }
         }
-        self.taken.push((None, [distance - reach, distance + reach]));
+        self.taken.push((None, Interval::around(distance, reach)));
         Ok(())
     }
 
@@ -212,10 +212,9 @@ impl<'a> Fitter<'a, '_> {
         let Some((ready, distance)) = ready.zip(self.path.point_distance(inline.point)) else { return Ok(()) };
         let [front, back] =
             ready.depths().map(|depth| f64::from(depth * self.path.channels[Attribute::Size].at(distance).value));
-        self.taken.push((None, [distance - back, distance - front]));
-        let is_straight = |[from, to]: &[f64; 2]| {
-            *from <= (distance - back).max(0.0) && *to >= (distance - front).min(self.path.length())
-        };
+        let stretch = Interval::new(distance - back, distance - front);
+        self.taken.push((None, stretch));
+        let is_straight = |straight: &Interval| straight.covers(stretch.intersection(self.path.range()));
         if inline.model == InlineModel::Valve
             && self.path.cuts.owns(distance)
             && !self.pipe.hangs()
@@ -252,7 +251,7 @@ impl<'a> Fitter<'a, '_> {
             .planner
             .budget(ready.asset.as_ref().map_or(1, |asset| asset.triangle_count()) * self.tube.strands.len());
         if spacing > 0.0 {
-            budget.check(self.path.straights.iter().map(|[start, end]| ((end - start) / spacing).floor()).sum())?;
+            budget.check(self.path.straights.iter().map(|straight| (straight.length() / spacing).floor()).sum())?;
         }
         let length = f64::from(ready.length());
         let mut distances = connectors::distances(self.path, self.tube.reach().into(), length, spacing);

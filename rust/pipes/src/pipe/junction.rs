@@ -3,7 +3,7 @@
 use glam::{Affine3A, Vec3, Vec3A};
 use splineworks_layers::{Profile, Sweep};
 use splineworks_mesh::{Attachments, Branch, Joint, PlacementKind, scale_of};
-use splineworks_path::{Path, Result, SegmentedPath, Warnings};
+use splineworks_path::{End, Interval, Path, Result, SegmentedPath, Warnings};
 
 use super::fitter::{Fitter, facing};
 use super::fittings::{FLANGE, Fitting, GeneratedModel, SLEEVE, reducer_length};
@@ -50,15 +50,15 @@ impl Arm {
 }
 
 impl Pipe {
-    /// The branch that leaves an end of `spline_path` (0 or 1) for a host's point. `to_host` takes it into the host's space.
+    /// The branch that leaves an end of `spline_path` for a host's point. `to_host` takes it into the host's space.
     pub fn branch(
         &self,
         spline_path: &SegmentedPath,
-        end: usize,
+        end: End,
         (point, strand): (usize, usize),
         to_host: Affine3A,
     ) -> Option<Branch> {
-        let (direction, size) = leaving(spline_path.locate(end as f64 * spline_path.length())?.0, end);
+        let (direction, size) = leaving(spline_path.locate(spline_path.range().at(end))?.0, end);
         let radius = self.tube(&mut Warnings::default()).ok()?.radius * size * scale_of(to_host);
         (radius > 1e-6).then_some(Branch {
             point,
@@ -70,9 +70,9 @@ impl Pipe {
 }
 
 /// The direction from an end into the path, and the size there.
-fn leaving(path: &Path, end: usize) -> (Vec3, f32) {
-    let frame = path.frame_at(end as f64 * path.length());
-    (Vec3::from(if end == 0 { frame.forward } else { -frame.forward }), frame.size())
+fn leaving(path: &Path, end: End) -> (Vec3, f32) {
+    let frame = path.frame_at(path.range().at(end));
+    (Vec3::from(end.pick(frame.forward, -frame.forward)), frame.size())
 }
 
 impl Pipe {
@@ -90,7 +90,7 @@ fn joint(path: &Path, tube: &Tube, distance: f64, strand: usize) -> Joint {
     let snapped = |vector: glam::DVec3| ((vector * GRID).round() / GRID).as_vec3() + 0.0;
     let (frame, step, offset) = (path.frame_at(distance), 1e-6, tube.strands[strand]);
     let way = |sign: f64| {
-        let is_on_path = path.closed || (0.0..=path.length()).contains(&(distance + sign * step));
+        let is_on_path = path.closed || path.range().contains(distance + sign * step);
         is_on_path.then(|| snapped(path.frame_at(distance + sign * step).forward.as_dvec3() * sign))
     };
     let position = snapped(frame.position + (frame.right() * offset.x + frame.up * offset.y).as_dvec3());
@@ -99,11 +99,11 @@ fn joint(path: &Path, tube: &Tube, distance: f64, strand: usize) -> Joint {
 
 impl Fitter<'_, '_> {
     /// Makes room for the junctions that the pipe's own ends meet. Returns the stretch that is left, and which ends they are.
-    pub(super) fn join(&mut self, attachments: &Attachments) -> ([f64; 2], [bool; 2]) {
-        let (length, mut is_joined) = (self.path.length(), [false; 2]);
-        let mut extent = [0.0, length];
-        for (end, joint) in attachments.hosts.iter().enumerate().filter_map(|(end, joint)| Some((end, (*joint)?))) {
-            let ((direction, size), point) = (leaving(self.path, end), end * (self.path.anchors.len() - 1));
+    pub(super) fn join(&mut self, attachments: &Attachments) -> (Interval, [bool; 2]) {
+        let (mut extent, mut is_joined) = (self.path.range(), [false; 2]);
+        for end in End::BOTH {
+            let Some(joint) = attachments.hosts[end] else { continue };
+            let ((direction, size), point) = (leaving(self.path, end), end.index_in(&self.path.anchors));
             let Some(arm) = Arm::new(&joint, direction, self.tube.radius * size) else {
                 self.planner.warnings.at(
                     point,
@@ -111,15 +111,16 @@ impl Fitter<'_, '_> {
                 );
                 continue;
             };
-            let (inward, taken) = (1.0 - 2.0 * end as f64, f64::from(arm.mouth + self.collar(self.tube.radius * size)));
-            let straight = [self.path.straights.first(), self.path.straights.last()][end];
-            if straight.is_some_and(|[from, to]| to - from < arm.mouth.into()) {
+            let taken = f64::from(arm.mouth + self.collar(self.tube.radius * size));
+            let straight = end.pick(self.path.straights.first(), self.path.straights.last());
+            if straight.is_some_and(|straight| straight.length() < arm.mouth.into()) {
                 self.planner
                     .warnings
                     .at(point, "the branch bends or ends inside its junction. Move the next point further away.");
             }
-            self.taken.push((None, [extent[end] - taken, extent[end] + taken]));
-            (extent[end], is_joined[end]) = (extent[end] + inward * f64::from(arm.reduced), true);
+            self.taken.push((None, Interval::around(extent.at(end), taken)));
+            *extent.at_mut(end) -= end.outward() * f64::from(arm.reduced);
+            is_joined[end] = true;
         }
         (extent, is_joined)
     }
@@ -137,16 +138,18 @@ impl Fitter<'_, '_> {
     }
 
     /// The end of the pipe that these branches' junction is on, if any.
-    pub(super) fn junction_end(&self, branches: &[Branch]) -> Option<usize> {
-        self.junction(branches)?.joint.ways.iter().position(Option::is_none)
+    pub(super) fn junction_end(&self, branches: &[Branch]) -> Option<End> {
+        let ways = self.junction(branches)?.joint.ways;
+        End::BOTH.into_iter().find(|&end| ways[end].is_none())
     }
 
     pub(super) fn add_junction(&mut self, branches: &[Branch]) -> Result<()> {
         let Some(Junction { distance, joint, arms }) = self.junction(branches) else { return Ok(()) };
         let (strand, first) = (joint.strand, Vec3A::from(arms[0].0.direction));
-        let reach = [0, 1].map(|way| arms.iter().map(|(_, arm)| f64::from(arm.clearances[way])).fold(0.0, f64::max));
-        let (stretch, collar) = ([distance - reach[0], distance + reach[1]], f64::from(self.collar(joint.radius)));
-        self.taken.push((Some(strand), [stretch[0] - collar, stretch[1] + collar]));
+        let reach = |end: End| arms.iter().map(|(_, arm)| f64::from(arm.clearances[end])).fold(0.0, f64::max);
+        let stretch = Interval::from_fn(|end| distance + end.outward() * reach(end));
+        let collar = f64::from(self.collar(joint.radius));
+        self.taken.push((Some(strand), stretch.grown(collar)));
         if !self.shows(distance) {
             return Ok(());
         }
@@ -197,18 +200,18 @@ impl Fitter<'_, '_> {
     }
 
     /// The part of a junction that follows its host.
-    fn add_run(&mut self, joint: &Joint, distance: f64, stretch: [f64; 2]) -> Result<()> {
+    fn add_run(&mut self, joint: &Joint, distance: f64, stretch: Interval) -> Result<()> {
         let (length, strand) = (self.path.length(), self.tube.strands[joint.strand]);
         let sleeve =
             Profile::round(SLEEVE * self.tube.radius, (0.97 * self.tube.radius).max(self.tube.bore), self.tube.sides);
         for lap in [0.0, -length, length].into_iter().take(if self.path.closed { 3 } else { 1 }) {
-            let extent = stretch.map(|end| (end + lap).clamp(0.0, length));
-            if extent[0] < extent[1] {
+            let extent = stretch.shifted(lap).clamped_to(self.path.range());
+            if extent.has_length() {
                 Sweep { extent, overhangs: true, ..self.sweep(&sleeve, self.body_material(), strand) }
                     .plan(self.planner)?;
             }
         }
-        for end in stretch.into_iter().filter(|end| self.path.closed || (0.0..length).contains(end)) {
+        for end in stretch.ends().into_iter().filter(|end| self.path.closed || (0.0..length).contains(end)) {
             self.add_mouth(self.frame(end, strand), self.tube.radius, distance)?;
         }
         if joint.ways.contains(&None) {

@@ -16,14 +16,14 @@ use glam::Vec2;
 use splineworks_layers::Sweep;
 use splineworks_layers::UvRules;
 use splineworks_layers::{Profile, SectionStyle, unit_circle};
-use splineworks_mesh::Attachments;
 use splineworks_mesh::MaterialId;
 use splineworks_mesh::Planner;
 use splineworks_mesh::Recipe;
 use splineworks_mesh::Template;
+use splineworks_mesh::{Attachments, content};
 use splineworks_path::ControlPoints;
 use splineworks_path::Lines;
-use splineworks_path::{Accuracy, Alignment};
+use splineworks_path::{Accuracy, Alignment, End, Interval};
 use splineworks_path::{CornerStyle, Corners, CurveKind, Slack};
 use splineworks_path::{FrameMode, Path, PathRules};
 use splineworks_path::{MAX_SIZE, Result, Warnings, problem};
@@ -44,6 +44,8 @@ pub enum EndPiece {
     BlindFlange,
     WallPlate,
 }
+
+content!(enum EndPiece);
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Pipe {
@@ -73,6 +75,30 @@ pub struct Pipe {
     pub rest_length: f64,
     pub uv: UvRules,
 }
+
+content!(Pipe {
+    radius,
+    sides,
+    wall_thickness,
+    caps,
+    material,
+    corner_style,
+    corner_radius,
+    corner_steps,
+    connectors_enabled,
+    connector,
+    connector_spacing,
+    end_pieces,
+    kit,
+    support_spacing,
+    support_reach,
+    parallel_count,
+    parallel_spacing,
+    parallel_angle,
+    sag,
+    rest_length,
+    uv
+});
 
 impl Default for Pipe {
     fn default() -> Self {
@@ -159,7 +185,7 @@ impl Recipe for Pipe {
         let mut fitter = Fitter { pipe: self, path, tube: &tube, planner, taken: Vec::new() };
         let (extent, is_joined) = fitter.join(attachments);
         fitter.add_tubes(attachments, extent, is_joined)?;
-        for end in (0..2).filter(|&end| !path.closed && !path.cuts.seams[end]) {
+        for end in End::BOTH.into_iter().filter(|&end| !path.closed && !path.cuts.seams[end]) {
             fitter.add_end(end, self.end_pieces[end])?;
         }
         attachments.inlines.iter().try_for_each(|inline| fitter.add_inline(inline))?;
@@ -251,7 +277,7 @@ impl Fitter<'_, '_> {
         Sweep {
             shape: profile.shape(&style),
             alignment: Alignment { offset: strand, ..Alignment::default() },
-            extent: [f64::NEG_INFINITY, f64::INFINITY],
+            extent: Interval::EVERYTHING,
             gaps: Vec::new(),
             mouths: Default::default(),
             overhangs: false,
@@ -264,16 +290,16 @@ impl Fitter<'_, '_> {
     }
 
     /// The tubes come before the junctions, so that theirs is the first surface.
-    fn add_tubes(&mut self, attachments: &Attachments, extent: [f64; 2], is_joined: [bool; 2]) -> Result<()> {
+    fn add_tubes(&mut self, attachments: &Attachments, extent: Interval, is_joined: [bool; 2]) -> Result<()> {
         let junctions = || attachments.branches.chunk_by(|a, b| (a.point, a.strand) == (b.point, b.strand));
         let profile = Profile::round(self.tube.radius, self.tube.bore, self.tube.sides);
         for (index, &strand) in self.tube.strands.iter().enumerate() {
-            let is_buried = |end: usize| {
+            let is_buried = |end: End| {
                 is_joined[end]
                     || junctions()
                         .any(|branches| branches[0].strand == index && self.junction_end(branches) == Some(end))
             };
-            let caps = [0, 1].map(|end| self.pipe.caps[end] && (self.planner.is_trimmed(end) || !is_buried(end)));
+            let caps = End::BOTH.map(|end| self.pipe.caps[end] && (self.planner.is_trimmed(end) || !is_buried(end)));
             Sweep { extent, caps, ..self.sweep(&profile, self.pipe.material, strand) }.plan(self.planner)?;
         }
         junctions().try_for_each(|branches| self.add_junction(branches))

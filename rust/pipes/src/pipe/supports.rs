@@ -2,7 +2,7 @@
 
 use glam::{Affine3A, Vec3, Vec3A};
 use splineworks_mesh::PlacementKind;
-use splineworks_path::{Footing, Path, Problem, Result, Warnings, any_up, problem};
+use splineworks_path::{Footing, Interval, Path, Problem, Result, Warnings, any_up, problem};
 
 use super::fitter::{Fitter, FittingModel, facing};
 use super::fittings::{Fitting, GeneratedModel};
@@ -47,7 +47,7 @@ impl Pipe {
             obstacles.sort_by(f64::total_cmp);
         }
         let mut distances = Vec::new();
-        for [start, end] in path.own_straights() {
+        for Interval { start, end } in path.own_straights() {
             let count = ((end - start) / spacing).round();
             let even = (0..count as usize).map(|site| start + (end - start) * (site as f64 + 0.5) / count);
             let nudged =

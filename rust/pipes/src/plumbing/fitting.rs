@@ -2,7 +2,7 @@
 
 use glam::{Affine3A, Vec3A};
 use splineworks_mesh::Recipe;
-use splineworks_path::{Bounds, ControlPoints, Limits, Warnings};
+use splineworks_path::{Bounds, ControlPoints, End, Limits, Warnings};
 
 use super::Plumber;
 use super::courses::{Course, HUG};
@@ -66,8 +66,8 @@ impl Plumber<'_> {
         let (mut stops, mut wanted) = (vec![turn(turns[0])], [0.8, 0.35].map(|chance| random.roll() < chance));
         for (leg, &[from, to]) in turns.array_windows().enumerate() {
             let ends = [leg == 0, leg + 2 == turns.len()];
-            let [first, last] =
-                [0, 1].map(|end| FITTING * radius + if ends[end] { ports[end].stub } else { (CORNER + 1.0) * radius });
+            let [first, last] = End::BOTH
+                .map(|end| FITTING * radius + if ends[end] { ports[end].stub } else { (CORNER + 1.0) * radius });
             let (along, free) = (way(from, to), from.distance(to) - first - last);
             let count = if free < 0.0 { 0 } else { (free / (3.0 * FITTING * radius).max(1.1)) as usize + 1 };
             for site in 0..count.min(64) {

@@ -1,7 +1,7 @@
 //! Which steps a route may take, and what each costs.
 
 use glam::{IVec3, Vec3A};
-use splineworks_path::Bounds;
+use splineworks_path::{Bounds, End};
 
 use super::lattice::{Lattice, MAX_STEPS, WAYS};
 use super::room::Room;
@@ -28,7 +28,7 @@ impl<'a> CostField<'a> {
     /// A drain's lattice is level, and its goal is `lift` above the task's.
     pub fn new(task: &'a Task, room: &'a Room, lift: f32) -> Self {
         let step = task.step.max(task.region.size().max_element() / MAX_STEPS);
-        let ends = [task.ends[0], task.ends[1] + Vec3A::Y * lift];
+        let ends = [task.ends[End::Start], task.ends[End::End] + Vec3A::Y * lift];
         let pins: Vec<Vec3A> = ends.into_iter().chain(task.pins.iter().copied()).collect();
         let reach = [0.0, 1.0, TIERS[2].0][task.hug as usize];
         let lattice = Lattice::new(room, task.region, step, &pins, [task.room, task.room + reach * step]);
@@ -75,7 +75,7 @@ impl<'a> CostField<'a> {
                 && is_clear(Bounds::around(middle, to, room));
         }
         let axis = way / 2;
-        let leaves = |end: usize| {
+        let leaves = |end: End| {
             let is_in_line = place.cmpeq(self.ends[end]).bitmask() | 1 << axis == 0b111;
             is_in_line && {
                 let (at, [down, up]) = (self.lattice.position(self.ends[end])[axis], self.exits[end]);
@@ -83,7 +83,7 @@ impl<'a> CostField<'a> {
                     && level[0].min(level[1])[axis] < at + up[axis] - 1e-5
             }
         };
-        if leaves(0) || leaves(1) {
+        if leaves(End::Start) || leaves(End::End) {
             self.can_leave([place, next], [from, to], axis)
         } else {
             is_clear(Bounds::around(from, to, room))
@@ -97,10 +97,10 @@ impl<'a> CostField<'a> {
             |place: IVec3| if self.ends.contains(&place) { (0.1 * radius).min(0.4 * from.distance(to)) } else { 0.0 };
         let line = Bounds::around(from + forward * inset(places[0]), to - forward * inset(places[1]), 0.0);
         let margin = (1.0 - Vec3A::AXES[axis]) * 0.9 * radius + 1e-6;
-        let is_behind = places[0] == self.ends[0]
+        let is_behind = places[0] == self.ends[End::Start]
             && self.room.enters([from - forward * 0.2 * radius, from + forward * 0.2 * radius]);
-        let arrives_behind =
-            places[1] == self.ends[1] && self.room.enters([to + forward * 0.2 * radius, to - forward * 0.2 * radius]);
+        let arrives_behind = places[1] == self.ends[End::End]
+            && self.room.enters([to + forward * 0.2 * radius, to - forward * 0.2 * radius]);
         !is_behind && !arrives_behind && self.room.is_clear(&Bounds { min: line.min - margin, max: line.max + margin })
     }
 

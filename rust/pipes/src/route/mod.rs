@@ -18,7 +18,7 @@ use crate::pipe::Pipe;
 use splineworks_path::Bounds;
 use splineworks_path::CornerStyle;
 use splineworks_path::SegmentedPath;
-use splineworks_path::{MAX_SIZE, Problem, Result, Warnings, problem};
+use splineworks_path::{End, MAX_SIZE, Problem, Result, Warnings, problem};
 
 /// About half a second.
 const MAX_STEPS: usize = 5_000_000;
@@ -105,7 +105,11 @@ impl Router {
         Ok(Self(Task {
             ends,
             ways: [None; 2],
-            region: Bounds::around(ends[0], ends[1], MARGIN.max(0.5 * from.distance(to)).max(8.0 * room)),
+            region: Bounds::around(
+                ends[End::Start],
+                ends[End::End],
+                MARGIN.max(0.5 * from.distance(to)).max(8.0 * room),
+            ),
             pins: Vec::new(),
             step: problem::positive("route_step", rules.step)? as f32,
             radius,
@@ -151,12 +155,15 @@ impl Router {
         }
         let route = if task.fall > 0.0 { self.drain(room)? } else { task.find(room).map_err(explain)? };
         let bends = route[1..route.len() - 1].iter().copied();
-        Ok([task.ends[0]].into_iter().chain(bends).chain([task.ends[1]]).map(Vec3::from).collect())
+        Ok([task.ends[End::Start]].into_iter().chain(bends).chain([task.ends[End::End]]).map(Vec3::from).collect())
     }
 
     /// How far a drain sinks depends on its length, which the search is to find. So that is guessed until it holds.
     fn drain(&self, room: &Room) -> Result<Vec<Vec3A>> {
-        let (apart, height) = ((self.0.ends[1] - self.0.ends[0]).with_y(0.0), self.0.ends[0].y - self.0.ends[1].y);
+        let (apart, height) = (
+            (self.0.ends[End::End] - self.0.ends[End::Start]).with_y(0.0),
+            self.0.ends[End::Start].y - self.0.ends[End::End].y,
+        );
         let mut run = if self.0.has_diagonals { apart.length() } else { apart.abs().element_sum() };
         for _ in 0..DRAIN_ROUNDS {
             let spare = height - self.0.fall * run;

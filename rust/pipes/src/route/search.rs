@@ -5,6 +5,7 @@ use std::cmp::Reverse;
 use std::collections::{BinaryHeap, VecDeque};
 
 use glam::{IVec3, Vec3A};
+use splineworks_path::End;
 
 use super::Task;
 use super::cost_field::CostField;
@@ -84,12 +85,17 @@ impl<'a> Search<'a> {
 
     /// The number of the arrival at the goal.
     fn run(&mut self, patience: usize) -> Result<usize, Failure> {
-        let start =
-            Arrival { place: self.cost_field.ends[0], way: self.task.ways[0], cost: 0.0, run: 0.0, from: u32::MAX };
+        let start = Arrival {
+            place: self.cost_field.ends[End::Start],
+            way: self.task.ways[0],
+            cost: 0.0,
+            run: 0.0,
+            from: u32::MAX,
+        };
         (self.arrivals, self.queue, self.steps) = (vec![start], [(Reverse(0), 0)].into(), 0);
         while let Some((_, number)) = self.queue.pop() {
             let arrival = self.arrivals[number as usize];
-            if arrival.place == self.cost_field.ends[1] && number > 0 {
+            if arrival.place == self.cost_field.ends[End::End] && number > 0 {
                 return Ok(number as usize);
             }
             if self.steps > patience || self.is_spent() {
@@ -140,7 +146,7 @@ impl<'a> Search<'a> {
             let length = if way < 6 { step.abs().element_sum() } else { step.length() };
             next.cost += length / self.cost_field.step * self.cost_field.toll((ahead, cell));
             lacking = (lacking - length - 1e-5).max(0.0);
-            let is_goal = ahead == self.cost_field.ends[1];
+            let is_goal = ahead == self.cost_field.ends[End::End];
             let last_turn = task.ways[1].filter(|_| is_goal).map_or(Some(0.0), |last| self.turn_cost(Some(way), last));
             // A leg that runs on past the goal, or from end to end, has no corner there.
             let needs_less = is_goal && task.ways[1].map_or(is_first, |last| last == way);
@@ -177,7 +183,7 @@ impl<'a> Search<'a> {
             return;
         }
         *least = arrival.cost;
-        let (lattice, goal) = (&self.cost_field.lattice, self.cost_field.ends[1]);
+        let (lattice, goal) = (&self.cost_field.lattice, self.cost_field.ends[End::End]);
         let apart = (lattice.position(arrival.place) - lattice.position(goal)).abs() / self.cost_field.step;
         let flooded = lattice.cells[cell].remoteness.checked_sub(1).unwrap_or(self.flooded_to);
         let steps = apart.element_sum().max(flooded.into()) * if self.ways > 6 { 0.71 } else { 1.0 };
@@ -190,12 +196,12 @@ impl<'a> Search<'a> {
 
     /// Counts the steps from the goal to each cell, as far out as the start.
     fn flood(&mut self) -> Result<(), Failure> {
-        let goal = self.cost_field.lattice.cell(self.cost_field.ends[1]);
+        let goal = self.cost_field.lattice.cell(self.cost_field.ends[End::End]);
         self.cost_field.lattice.cells[goal].remoteness = 1;
-        let mut front = VecDeque::from([(self.cost_field.ends[1], goal)]);
+        let mut front = VecDeque::from([(self.cost_field.ends[End::End], goal)]);
         while let Some((place, cell)) = front.pop_front() {
             self.flooded_to = self.cost_field.lattice.cells[cell].remoteness;
-            if place == self.cost_field.ends[0] {
+            if place == self.cost_field.ends[End::Start] {
                 return Ok(());
             }
             if self.cost_field.lattice.cells.len() > MAX_FLOODED || self.is_spent() {

@@ -2,7 +2,7 @@ use std::f64::consts::{FRAC_PI_2, PI};
 
 use glam::{Vec2, Vec3, Vec3A};
 use splineworks_layers::UvRules;
-use splineworks_mesh::Options;
+use splineworks_mesh::{Options, TrimFractions};
 use splineworks_path::{Attribute, ControlPoints, CornerStyle, Limits};
 use splineworks_pipes::Pipe;
 use splineworks_testkit::support::*;
@@ -149,7 +149,7 @@ fn texels_are_the_same_size_on_any_length() {
 #[test]
 fn trimming_moves_no_uv_or_connector() {
     let pipe = Pipe { uv: UvRules { normalized: true, ..UvRules::default() }, caps: [false; 2], ..bare_pipe() };
-    let trimmed = Options { trim: [0.25, 0.5], ..Options::default() };
+    let trimmed = Options { trim: TrimFractions { start: 0.25, end: 0.5 }, ..Options::default() };
     let built = pipe.build_with(&course(&STRAIGHT), &trimmed);
     assert!(
         built
@@ -162,7 +162,10 @@ fn trimming_moves_no_uv_or_connector() {
     assert_eq!(placements, Pipe::default().build(&course(&ELBOW)).plan.placements[1..2]);
     for step in 1..200 {
         for corner_style in STYLES {
-            let growing = Options { trim: [0.0, 1.0 - f64::from(step) / 200.0], ..Options::default() };
+            let growing = Options {
+                trim: TrimFractions { start: 0.0, end: 1.0 - f64::from(step) / 200.0 },
+                ..Options::default()
+            };
             Pipe { corner_style, ..bare_pipe() }.build_with(&course(&ELBOW), &growing).watertight();
         }
     }
@@ -226,7 +229,7 @@ fn bad_numbers_are_named() {
         Pipe { corner_steps: count, ..bare_pipe() }.build(&elbow).watertight().assert_warns("corner_steps is");
     }
     bare_pipe()
-        .build_with(&elbow, &Options { trim: [0.7, 0.7], ..Options::default() })
+        .build_with(&elbow, &Options { trim: TrimFractions { start: 0.7, end: 0.7 }, ..Options::default() })
         .assert_refused("trim_start is past");
 }
 

@@ -1,6 +1,7 @@
 //! Rooms filled with pipes.
 
 use glam::Vec3;
+use splineworks_path::End;
 use splineworks_pipes::{FillRules, Outlet, Pipework, Run, RunEnd, SolidRole, StopKind};
 use splineworks_testkit::routes::add_blocks;
 
@@ -60,7 +61,7 @@ fn thirty_pipes_fit_a_room_for_a_hundred_seeds() {
         assert!(runs.len() == 30 && warnings.is_empty(), "seed {seed}: {warnings:?}");
         check_clear(&runs);
         for run in &runs {
-            if let RunEnd::Joined(host, stop) = run.ends[0] {
+            if let RunEnd::Joined(host, stop) = run.ends[End::Start] {
                 assert!(runs[host].radius > run.radius && runs[host].stops[stop].position == run.stops[0].position);
                 branches += 1;
             }

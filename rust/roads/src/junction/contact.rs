@@ -1,7 +1,7 @@
 //! A place where two roads touch, or one touches itself.
 
 use glam::{DVec2, DVec3};
-use splineworks_path::Id;
+use splineworks_path::{End, Id, Interval};
 
 use super::ArmRef;
 use crate::road::{Road, RoadKey};
@@ -58,11 +58,18 @@ impl JunctionRules {
         }
     }
 
-    /// The least and the best radius for a kerb that carries something this wide.
-    pub(crate) fn radii(&self, reach: f64) -> [f64; 2] {
+    /// For a kerb that carries something this wide.
+    pub(crate) fn radii(&self, reach: f64) -> KerbRadii {
         let least = NOSE_RADIUS.min(self.kerb_radius).max(if reach > 0.0 { reach + BACK_RADIUS } else { 0.01 });
-        [least, least.max(self.kerb_radius)]
+        KerbRadii { least, best: least.max(self.kerb_radius) }
     }
+}
+
+/// The sharpest that a kerb may be, and how round it is where there is room.
+#[derive(Clone, Copy)]
+pub(crate) struct KerbRadii {
+    pub least: f64,
+    pub best: f64,
 }
 
 /// One road's part in a contact.
@@ -70,12 +77,12 @@ impl JunctionRules {
 pub struct Approach {
     pub road: RoadKey,
     pub distance: f64,
-    /// 0 if the road starts here and 1 if it ends. What it overshoots by is dropped.
-    pub end: Option<usize>,
+    /// The end of the road that is here, if any. What it overshoots by is dropped.
+    pub end: Option<End>,
     /// The distances between which even the sharpest kerbs need its place.
-    pub needs: [f64; 2],
+    pub needs: Interval,
     /// The same for kerbs of the radius that was asked for.
-    pub wants: [f64; 2],
+    pub wants: Interval,
     /// How much more it could use, for a crossing and to ease its slope.
     pub apron: f64,
 }

@@ -3,6 +3,7 @@
 use crate::flat::eased;
 use glam::{Mat3A, Vec2, Vec3, Vec3A};
 use splineworks_mesh::{MaterialId, Mesh, Vertex, quad};
+use splineworks_path::End;
 
 use crate::road::{Roadside, RoadsideStrip};
 
@@ -48,7 +49,7 @@ impl Corner {
         let length: f32 = (0..last).map(|index| step(index).length()).sum();
         let station = |(index, &origin): (usize, &Vec3)| {
             let [before, after] = [step(index.max(1) - 1), step(index.min(last - 1))];
-            let end = [0, last].iter().position(|&end| end == index);
+            let end = End::BOTH.into_iter().find(|end| end.index_in(points) == index);
             let forward = end.map_or_else(|| level(level(before) + level(after)), |end| headings[end].into());
             let mitre = if end.is_some() { 1.0 } else { forward.dot(level(after)).max(0.5).recip() };
             let slope = (before.y + after.y) / (before.with_y(0.0).length() + after.with_y(0.0).length()).max(1e-3);
@@ -83,12 +84,16 @@ impl Corner {
         self.stations.len() - 1
     }
 
+    fn at(&self, end: End) -> &Station {
+        &self.stations[end.index_in(&self.stations)]
+    }
+
     /// Where a point that is in one place at the start and in another at the end is at each station.
     pub fn track(&self, ends: [Vec3; 2]) -> impl Iterator<Item = Vec3> {
-        let [from, to] = [0, 1].map(|end| self.stations[end * self.last()].local(ends[end]));
+        let [from, to] = End::BOTH.map(|end| self.at(end).local(ends[end]));
         let inner =
             self.stations[1..self.last()].iter().map(move |station| station.placed(from.lerp(to, station.fraction)));
-        [ends[0]].into_iter().chain(inner).chain([ends[1]])
+        [ends[End::Start]].into_iter().chain(inner).chain([ends[End::End]])
     }
 
     /// Joins the roadside at the start to the one at the end, strip by strip.
@@ -101,8 +106,8 @@ impl Corner {
                 let ends =
                     strips.map(|it| &it.vertices[(column * (it.vertices.len() - 1) + (count - 1) / 2) / (count - 1)]);
                 // A strip that tapers to nothing keeps its shading.
-                let owners = [0, 1].map(|end| if strips[end].material.is_some() { end } else { 1 - end });
-                let looks = owners.map(|end| self.stations[end * self.last()].look(ends[end]));
+                let owners = End::BOTH.map(|end| if strips[end].material.is_some() { end } else { end.opposite() });
+                let looks = owners.map(|end| self.at(end).look(ends[end]));
                 let positions = self.track(ends.map(|end| end.position));
                 shade(&mut vertices, self.stations.iter().zip(positions), looks, strips[0].v_per_metre);
             }
@@ -111,9 +116,9 @@ impl Corner {
     }
 
     /// Carries the roadside at one `end` as far as a station, and caps it there.
-    pub fn run_out(&self, roadside: &Roadside, end: usize, until: usize, sink: &mut Sink) {
-        let own = &self.stations[end * self.last()];
-        let stations = if end == 0 { &self.stations[..=until] } else { &self.stations[until..] };
+    pub fn run_out(&self, roadside: &Roadside, end: End, until: usize, sink: &mut Sink) {
+        let own = self.at(end);
+        let stations = if end == End::Start { &self.stations[..=until] } else { &self.stations[until..] };
         let moved =
             |at: Vec3, station: &Station| if std::ptr::eq(station, own) { at } else { station.placed(own.local(at)) };
         for (strip, material) in roadside.strips.iter().filter_map(|strip| Some((strip, strip.material?))) {
@@ -127,7 +132,7 @@ impl Corner {
         if let Some((material, mut cap)) = roadside.cap.clone() {
             // It must face away from the mouth.
             let faces_ahead = cap.vertices.first().is_some_and(|it| own.axes.z_axis.dot(it.normal.into()) < 0.0);
-            let flips = (faces_ahead != (end == 0)) != roadside.is_inside_out;
+            let flips = (faces_ahead != (end == End::Start)) != roadside.is_inside_out;
             cap.triangles.iter_mut().filter(|_| flips).for_each(|triangle| triangle.swap(1, 2));
             cap.vertices.iter_mut().for_each(|vertex| vertex.position = moved(vertex.position, &self.stations[until]));
             cap.mend(true);

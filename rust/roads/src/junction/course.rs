@@ -5,7 +5,7 @@ use std::f64::consts::TAU;
 use crate::flat::{self, LineSegment, at_height, on_map};
 use glam::DVec2;
 use pathfinding::prelude::{build_path, dijkstra_all};
-use splineworks_path::Line;
+use splineworks_path::{End, Interval, Line};
 
 use super::{Arm, Junction, Touch};
 
@@ -20,7 +20,7 @@ const ONE_CURVE: f64 = 60.0;
 const CUTS: [f64; 11] = [0.9, 0.75, 0.6, 0.45, 24.0, 12.0, 9.0, 6.5, 4.5, 3.0, 1.5];
 
 /// Along one part, from one distance to another.
-pub type Leg = (usize, [f64; 2]);
+pub type Leg = (usize, Interval);
 
 /// A place on a part where an arm or another part joins it.
 #[derive(Clone, Copy)]
@@ -36,9 +36,9 @@ impl Junction {
         let on_parts = meetings.flat_map(|contact| contact.approaches).map(|approach| {
             let placed = self.parts.iter().enumerate().filter(|(_, part)| part.road.key == approach.road);
             let placed = placed.map(|(index, part)| {
-                let middle = part.extent[0].midpoint(part.extent[1]);
+                let middle = part.extent.middle();
                 let distance = middle + part.road.between(middle, approach.distance);
-                let within = distance.clamp(part.extent[0], part.extent[1]);
+                let within = part.extent.clamp(distance);
                 ((distance - within).abs(), Stop { part: index, distance: within })
             });
             placed.min_by(|a, b| a.0.total_cmp(&b.0)).map_or(Stop { part: 0, distance: 0.0 }, |placed| placed.1)
@@ -52,7 +52,7 @@ impl Junction {
         // A part that is a whole loop can be followed past its seam.
         let step = |from: Stop, to: Stop| {
             let (part, direct) = (&self.parts[from.part], to.distance - from.distance);
-            let is_ring = part.road.is_loop && part.opening[0].is_infinite();
+            let is_ring = part.road.is_loop && part.opening.start.is_infinite();
             let round = is_ring.then(|| direct - part.road.length().copysign(direct));
             let allowed = |by: &f64| !legal || by.abs() < SLACK || part.road.lanes[usize::from(*by < 0.0)] > 0;
             [direct].into_iter().chain(round).filter(allowed).min_by(|a, b| a.abs().total_cmp(&b.abs()))
@@ -66,11 +66,11 @@ impl Junction {
             along.chain(across(from).map(|to| (to, 500)))
         });
         let legs = |goal: usize| {
-            let mut legs = vec![(stops[arm].part, [stops[arm].distance; 2])];
+            let mut legs = vec![(stops[arm].part, Interval::point(stops[arm].distance))];
             for &[from, to] in build_path(&goal, &reached).array_windows() {
                 match legs.last_mut().zip(step(stops[from], stops[to])).filter(|_| across(from) != Some(to)) {
-                    Some(((_, [_, end]), by)) => *end += by,
-                    None => legs.push((stops[to].part, [stops[to].distance; 2])),
+                    Some(((_, range), by)) => range.end += by,
+                    None => legs.push((stops[to].part, Interval::point(stops[to].distance))),
                 }
             }
             legs
@@ -84,8 +84,8 @@ impl Junction {
         let lane_width = |(arm, _): (&Arm, f64)| {
             2.0 * arm.section.half_width() / (arm.road.lanes[0] + arm.road.lanes[1]).max(1) as f64
         };
-        let clearance = (0.3 * lane_width(ends[0]).min(lane_width(ends[1]))).min(1.2);
-        let rays = [[on_map(start), -ends[0].0.outward()], [on_map(end), ends[1].0.outward()]];
+        let clearance = (0.3 * lane_width(ends[End::Start]).min(lane_width(ends[End::End]))).min(1.2);
+        let rays = [[on_map(start), -ends[End::Start].0.outward()], [on_map(end), ends[End::End].0.outward()]];
         let (lines, centres) = match () {
             () if self.is_roundabout() => self.round_island(ends, rays),
             () if legs.is_empty() => self.turning_back(ends),
@@ -102,30 +102,31 @@ impl Junction {
     fn along_legs(&self, ends: [(&Arm, f64); 2], legs: &[Leg]) -> (Vec<Line>, Vec<LineSegment>) {
         let line = |(index, &(part, range)): (usize, &Leg)| {
             let road = &self.parts[part].road;
-            let inner =
-                road.lanes_going(range[0] <= range[1], self.keeps_left).first().map_or(0.5, |&lane| road.across(lane));
-            let [from, to] = match index {
-                _ if legs.len() == 1 => [ends[0].1, ends[1].1],
-                0 => [ends[0].1; 2],
-                _ if index + 1 == legs.len() => [ends[1].1; 2],
-                _ => [inner; 2],
+            let inner = road
+                .lanes_going(range.start <= range.end, self.keeps_left)
+                .first()
+                .map_or(0.5, |&lane| road.across(lane));
+            let across = match index {
+                _ if legs.len() == 1 => Interval::new(ends[End::Start].1, ends[End::End].1),
+                0 => Interval::point(ends[End::Start].1),
+                _ if index + 1 == legs.len() => Interval::point(ends[End::End].1),
+                _ => Interval::point(inner),
             };
-            let count = ((range[1] - range[0]).abs() / STEP).ceil().max(1.0);
-            let point = |fraction: f64| {
-                road.point(range[0] + (range[1] - range[0]) * fraction, from + (to - from) * flat::eased(fraction))
-            };
+            let count = (range.length().abs() / STEP).ceil().max(1.0);
+            let point = |fraction: f64| road.point(range.lerp(fraction), across.lerp(flat::eased(fraction)));
             Line::new((0..=count as u32).map(|step| point(f64::from(step) / count).with_y(0.0)))
         };
-        let centre = |(part, range): Leg, end: usize| self.parts[part].road.section(range[end]).centre();
-        let centres = legs.array_windows().map(|&[before, after]| [centre(before, 1), centre(after, 0)]);
+        let centre = |(part, range): Leg, end: End| self.parts[part].road.section(range.at(end)).centre();
+        let centres =
+            legs.array_windows().map(|&[before, after]| [centre(before, End::End), centre(after, End::Start)]);
         (legs.iter().enumerate().map(line).collect(), centres.collect())
     }
 
     fn turning_back(&self, ends: [(&Arm, f64); 2]) -> (Vec<Line>, Vec<LineSegment>) {
-        let (arm, extent) = (ends[0].0, self.parts[ends[0].0.part].extent);
-        let depth = (2.0 * arm.section.half_width()).min(0.5 * (extent[1] - extent[0]));
+        let (arm, extent) = (ends[End::Start].0, self.parts[ends[End::Start].0.part].extent);
+        let depth = (2.0 * arm.section.half_width()).min(0.5 * extent.length());
         let [mouth, inside] = [0.0, depth].map(|by| arm.section.distance + if arm.leaves_forward { -by } else { by });
-        self.along_legs(ends, &[(arm.part, [mouth, inside]), (arm.part, [inside, mouth])])
+        self.along_legs(ends, &[(arm.part, Interval::new(mouth, inside)), (arm.part, Interval::new(inside, mouth))])
     }
 
     /// In to the ring, round it, and out.
@@ -133,9 +134,9 @@ impl Junction {
         let (centre, outer, island) = (on_map(self.centre), self.rules.roundabout_radius, self.island_radius());
         let radius = if island > 0.0 { outer.midpoint(island) } else { 0.65 * outer };
         let [entry, mut exit] = ends.map(|(arm, across)| {
-            let inner = self.parts[arm.part].extent[usize::from(!arm.leaves_forward)];
+            let inner = self.parts[arm.part].extent.at(End::ahead(arm.leaves_forward).opposite());
             let line: Vec<DVec2> =
-                arm.road.line([arm.section.distance, inner], across).into_iter().map(on_map).collect();
+                arm.road.line(Interval::new(arm.section.distance, inner), across).into_iter().map(on_map).collect();
             let mut points = flat::divided(&line, STEP);
             let nearest =
                 (0..points.len()).min_by_key(|&point| (points[point].distance(centre).max(radius) * 100.0) as u64);
@@ -171,11 +172,11 @@ impl Junction {
                 |fraction: f64| (on + 1..=furthest).rev().flat_map(move |next| CUTS.map(|cut| (next, cut, fraction)));
             let found = tries(1.0).chain(tries(0.1)).find_map(join);
             let (leave, curve, next, join) = found.unwrap_or((before.length(), centres[on].to_vec(), on + 1, 0.0));
-            points.extend(before.between([from, leave]).map(on_map).chain(curve));
+            points.extend(before.between(Interval::new(from, leave)).map(on_map).chain(curve));
             (on, from) = (next, join);
         }
         let last = &lines[last];
-        points.extend(last.between([from, last.length()]).map(on_map));
+        points.extend(last.between(Interval::new(from, last.length())).map(on_map));
         super::kerb::thinned(points, 0.15)
     }
 
@@ -198,7 +199,8 @@ fn cubic([[start, leaving], [end, arriving]]: [LineSegment; 2], fullness: f64) -
     let (chord, half_turn) = (start.distance(end), 0.5 * leaving.angle_to(arriving).abs());
     let even = chord * 2.0 / (3.0 * (1.0 + half_turn.cos()));
     let corner = flat::line_crossing([start, start + leaving], [end, end - arriving]);
-    let corner = corner.filter(|legs| legs.iter().all(|&leg| leg > 0.0 && leg < 3.0 * chord));
+    let corner =
+        corner.map(flat::Fractions::both).filter(|legs| legs.iter().all(|&leg| leg > 0.0 && leg < 3.0 * chord));
     let [first, last] = corner.map_or([even; 2], |legs| legs.map(|leg| even * 2.0 * leg / (legs[0] + legs[1])));
     let controls = [start, start + leaving * first * fullness, end - arriving * last * fullness, end];
     let count = ((chord + first + last) / (1.5 * STEP)).max(12.0 * half_turn).ceil().max(2.0);

@@ -2,7 +2,7 @@
 
 use crate::flat::{self, eased, on_map};
 use glam::{DMat3, DVec2, DVec3, Vec4};
-use splineworks_path::step_at;
+use splineworks_path::{Interval, Side, step_at};
 
 use super::{Arm, Junction};
 
@@ -15,7 +15,7 @@ const EDGE_WEIGHT: f64 = 0.02;
 /// The change of grade that is aimed for from one triangle to the next.
 const CREASE: f64 = 0.009;
 /// The least and greatest size of triangles, where the surface is curved.
-const SPACINGS: [f64; 2] = [0.75, 4.0];
+const SPACINGS: Interval = Interval::new(0.75, 4.0);
 /// How far rails stand out of a road, and the length over which that falls to their bed.
 const RAIL_SHOWING: f64 = 0.012;
 const TRACK_EASING: f64 = 2.0;
@@ -64,16 +64,16 @@ impl Heights {
         // At a level crossing the road comes to the rails.
         let is_crossing = junction.is_level_crossing();
         for part in junction.parts.iter().filter(|part| part.road.is_track() || !is_crossing) {
-            let ([from, to], first) = (part.extent, samples.len());
-            let count = ((to - from) / 3.0).ceil().max(1.0);
-            for section in
-                (0..=count as u32).map(|step| part.road.section(from + (to - from) * f64::from(step) / count))
+            let first = samples.len();
+            let count = (part.extent.length() / 3.0).ceil().max(1.0);
+            for section in (0..=count as u32).map(|step| part.road.section(part.extent.after_steps(step.into(), count)))
             {
-                let crown = DVec3::Y * (section.middle.y - section.edges[0].y.midpoint(section.edges[1].y));
+                let crown =
+                    DVec3::Y * (section.middle.y - section.edges[Side::Left].y.midpoint(section.edges[Side::Right].y));
                 samples.extend([
                     (section.middle, 1.0),
-                    (section.edges[0] + crown, EDGE_WEIGHT),
-                    (section.edges[1] + crown, EDGE_WEIGHT),
+                    (section.edges[Side::Left] + crown, EDGE_WEIGHT),
+                    (section.edges[Side::Right] + crown, EDGE_WEIGHT),
                 ]);
             }
             let rise = if is_crossing { part.road.rail_height() - RAIL_SHOWING } else { 0.0 };
@@ -95,7 +95,7 @@ impl Heights {
         let own_bend = if heights.samples.is_empty() { 0.0 } else { (0.05 * stray).min(0.01) };
         let bend = own_bend + heights.easings.iter().map(Easing::bend).fold(0.0, f64::max);
         if bend > 2e-5 {
-            heights.spacing = (CREASE / bend).clamp(SPACINGS[0], SPACINGS[1]);
+            heights.spacing = SPACINGS.clamp(CREASE / bend);
         }
         heights
     }

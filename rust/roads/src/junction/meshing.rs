@@ -2,8 +2,8 @@
 
 use crate::flat::{self, at_height};
 use glam::{DVec2, Vec3};
-use splineworks_mesh::{Chunk, Finish, Instances, MaterialId, Mesh, Plan};
-use splineworks_path::ControlPoints;
+use splineworks_mesh::{Chunk, Fingerprint, Finish, Instances, MaterialId, Mesh, Plan};
+use splineworks_path::{ControlPoints, End, Side};
 
 use super::corners::Corner;
 use super::outline::Kerb;
@@ -34,14 +34,15 @@ struct Built<'a> {
 struct Model<'a> {
     road: &'a Road,
     mouth: Mouth<'a>,
-    /// A kerb that starts from the left of that mouth.
+    /// A kerb that starts from the right of that mouth, looking into the junction.
     start: Corner,
 }
 
 impl<'a> Model<'a> {
     fn of(junction: &'a Junction) -> Self {
         let road = junction.main_road();
-        let distance = junction.parts.iter().find(|part| part.road.key == road.key).map_or(0.0, |part| part.extent[0]);
+        let distance =
+            junction.parts.iter().find(|part| part.road.key == road.key).map_or(0.0, |part| part.extent.start);
         let (mouth, inward) = (road.mouth(distance, false), level(road.section(distance).forward()));
         let edge = mouth.top[mouth.top.len() - 1].position;
         Self { road, mouth, start: Corner::new(&[edge, edge + inward], [inward; 2]) }
@@ -61,7 +62,7 @@ fn level(direction: DVec2) -> Vec3 {
 
 impl Junction {
     /// Its fingerprint, and its mesh unless one with that fingerprint `is_known`.
-    pub fn make(&self, is_known: impl Fn(u64) -> bool) -> (u64, Option<Made>) {
+    pub fn make(&self, is_known: impl Fn(Fingerprint) -> bool) -> (Fingerprint, Option<Made>) {
         let mouths: Vec<_> =
             self.arms.iter().map(|arm| arm.road.mouth(arm.section.distance, arm.leaves_forward)).collect();
         let (fingerprint, is_off) = (self.fingerprint(&mouths), self.roads().all(|road| road.source.is_off));
@@ -179,13 +180,14 @@ impl<'a> Mesher<'a> {
             Some((_, floor)) => floor.clone(),
             None => mouth.top.iter().map(|vertex| vertex.position).collect(),
         };
-        let inner_edge = |mouth: &Mouth, side: usize| mouth.verges[side].strips[2].vertices[0].position;
+        let inner_edge = |mouth: &Mouth, side: Side| mouth.verges[side].strips[2].vertices[0].position;
         let along_kerb = |built: &Built| match (built.kerb.arms, model) {
-            (Some([from, to]), _) => {
-                built.corner.track([inner_edge(&self.mouths[from], 1), inner_edge(&self.mouths[to], 0)]).collect()
-            }
+            (Some([from, to]), _) => built
+                .corner
+                .track([inner_edge(&self.mouths[from], Side::Right), inner_edge(&self.mouths[to], Side::Left)])
+                .collect(),
             (None, Some(Model { mouth, start, .. })) => {
-                built.corner.track([built.corner.moved_from(start, inner_edge(mouth, 1)); 2]).collect()
+                built.corner.track([built.corner.moved_from(start, inner_edge(mouth, Side::Right)); 2]).collect()
             }
             (None, None) => built.points.clone(),
         };
@@ -200,35 +202,37 @@ impl<'a> Mesher<'a> {
     }
 
     fn add_corner(&mut self, Built { corner, points, .. }: &Built, [from, to]: [usize; 2]) {
-        let (chunk, mouths) = (&mut self.made.chunk, [&self.mouths[from], &self.mouths[to]]);
+        let (chunk, first, second) = (&mut self.made.chunk, &self.mouths[from], &self.mouths[to]);
         let sink = &mut |material, mesh: Mesh, body| chunk.add(material, mesh.into(), body);
-        corner.blend([&mouths[0].verges[1], &mouths[1].verges[0]], sink);
-        let (pairs, alone) = paired([&mouths[0].roadsides[1], &mouths[1].roadsides[0]], Roadside::is_like);
+        corner.blend([&first.verges[Side::Right], &second.verges[Side::Left]], sink);
+        let (pairs, alone) = paired([&first.roadsides[Side::Right], &second.roadsides[Side::Left]], Roadside::is_like);
         pairs.into_iter().for_each(|pair| corner.blend(pair, sink));
         // What the next road lacks goes all the way round, unless that road has things of its own.
-        let until = |end: usize, is_shared: bool| if is_shared { corner.middle() } else { (1 - end) * corner.last() };
-        for end in 0..2 {
-            let until = until(end, !alone[1 - end].is_empty());
+        let until = |end: End, is_shared: bool| if is_shared { corner.middle() } else { end.pick(corner.last(), 0) };
+        for end in End::BOTH {
+            let until = until(end, !alone[end.opposite()].is_empty());
             alone[end].iter().for_each(|roadside| corner.run_out(roadside, end, until, sink));
         }
 
         let roads = [from, to].map(|arm| &*self.junction.arms[arm].road);
-        let name = |end: usize, tiling: &Tiling| &roads[end].source.style.layers[tiling.roadside_layer.layer].name;
-        let (pairs, alone) = paired([&mouths[0].tilings[1], &mouths[1].tilings[0]], |a, b| name(0, a) == name(1, b));
-        pairs.iter().for_each(|pair| self.made.add_tiles(roads[0], pair[0], points, false));
-        for end in 0..2 {
-            let until = until(end, !alone[1 - end].is_empty());
-            let points = if end == 0 { &points[..=until] } else { &points[until..] };
+        let name = |end: End, tiling: &Tiling| &roads[end].source.style.layers[tiling.roadside_layer.layer].name;
+        let (pairs, alone) = paired([&first.tilings[Side::Right], &second.tilings[Side::Left]], |a, b| {
+            name(End::Start, a) == name(End::End, b)
+        });
+        pairs.iter().for_each(|pair| self.made.add_tiles(roads[End::Start], pair[End::Start], points, false));
+        for end in End::BOTH {
+            let until = until(end, !alone[end.opposite()].is_empty());
+            let points = if end == End::Start { &points[..=until] } else { &points[until..] };
             alone[end].iter().for_each(|tiling| self.made.add_tiles(roads[end], tiling, points, false));
         }
     }
 
     fn add_island(&mut self, Built { corner, points, .. }: &Built, Model { road, mouth, start }: &Model) {
         let chunk = &mut self.made.chunk;
-        for roadside in [&mouth.verges[1]].into_iter().chain(&mouth.roadsides[1]) {
+        for roadside in [&mouth.verges[Side::Right]].into_iter().chain(&mouth.roadsides[Side::Right]) {
             corner.encircle(roadside, start, &mut |material, mesh, body| chunk.add(material, mesh.into(), body));
         }
-        mouth.tilings[1].iter().for_each(|tiling| self.made.add_tiles(road, tiling, points, true));
+        mouth.tilings[Side::Right].iter().for_each(|tiling| self.made.add_tiles(road, tiling, points, true));
     }
 }
 
@@ -248,7 +252,7 @@ impl Made {
     fn add_tiles(&mut self, road: &Road, Tiling { roadside_layer, offset }: &Tiling, kerb: &[Vec3], closed: bool) {
         let mut points = ControlPoints { closed, ..ControlPoints::through(kerb) };
         // The outside is on a kerb's right.
-        if roadside_layer.side == 0 {
+        if roadside_layer.side == Side::Left {
             points.positions.reverse();
         }
         self.absorb(

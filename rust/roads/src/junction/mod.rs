@@ -20,6 +20,7 @@ mod turns;
 use std::sync::{Arc, OnceLock};
 
 pub use arm_names::{ArmName, ArmRef};
+pub(crate) use contact::KerbRadii;
 pub use contact::{Approach, Contact, Touch};
 pub use contact::{Control, JunctionRules};
 use glam::{DVec2, DVec3};
@@ -28,6 +29,7 @@ pub(crate) use markings::CROSSING_ROOM;
 pub use meshing::Made;
 use outline::Outline;
 use paving::Paving;
+use splineworks_path::{End, Interval, Side};
 pub use track::{Blade, Lie};
 pub use track::{Leg, SwitchKey, Trackwork};
 pub use turns::{Conflict, Turn};
@@ -40,9 +42,9 @@ use crate::road::{Road, RoadSection};
 pub struct Part {
     pub road: Arc<Road>,
     /// Infinite where the road does not run on.
-    pub opening: [f64; 2],
+    pub opening: Interval,
     /// What is paved of that.
-    pub extent: [f64; 2],
+    pub extent: Interval,
 }
 
 /// A road that leaves a junction.
@@ -107,7 +109,9 @@ impl Junction {
         usual: &JunctionRules,
         keeps_left: bool,
     ) -> Self {
-        parts.sort_by_cached_key(|part| part.extent.map(|end| by_place(part.road.section(end).edges[0])));
+        parts.sort_by_cached_key(|part| {
+            part.extent.ends().map(|end| by_place(part.road.section(end).edges[Side::Left]))
+        });
         let (rules, site) = contacts.iter().find_map(|contact| contact.rules.clone()).unzip();
         let (rules, mean) = (
             rules.unwrap_or_else(|| usual.clone()).between(parts.iter().map(|part| &*part.road)),
@@ -116,12 +120,12 @@ impl Junction {
         let centre = site.filter(|_| rules.roundabout_radius > 0.0).unwrap_or(mean);
         let mut arms = Vec::new();
         for (index, Part { road, opening, .. }) in parts.iter().enumerate() {
-            for end in (0..2).filter(|&end| opening[end].is_finite()) {
+            for end in End::BOTH.into_iter().filter(|&end| opening.at(end).is_finite()) {
                 arms.push(Arm {
                     part: index,
                     road: road.clone(),
-                    leaves_forward: end == 1,
-                    section: road.section(opening[end]),
+                    leaves_forward: end == End::End,
+                    section: road.section(opening.at(end)),
                 });
             }
         }
@@ -196,7 +200,8 @@ impl Junction {
 
     /// The radius of a roundabout's island, or zero. A turning circle is all road unless it is very wide.
     fn island_radius(&self) -> f64 {
-        let widest = self.parts.iter().map(|part| part.road.section(part.extent[0]).half_width()).fold(0.0, f64::max);
+        let widest =
+            self.parts.iter().map(|part| part.road.section(part.extent.start).half_width()).fold(0.0, f64::max);
         let island = self.rules.roundabout_radius - (1.5 * widest).max(5.0);
         if island >= if self.arms.len() > 1 { 1.0 } else { 5.0 } { island } else { 0.0 }
     }

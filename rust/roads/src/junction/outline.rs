@@ -7,9 +7,9 @@ use glam::DVec2;
 use i_overlay::core::fill_rule::FillRule;
 use i_overlay::core::overlay_rule::OverlayRule;
 use i_overlay::float::single::SingleFloatOverlay;
-use splineworks_path::Warnings;
+use splineworks_path::{End, Warnings};
 
-use super::{Junction, kerb};
+use super::{Junction, KerbRadii, kerb};
 
 /// Mouths are narrowed by this, so that two which lie side by side stay two.
 const PINCH: f64 = 1e-3;
@@ -68,8 +68,9 @@ fn union(junction: &Junction, sag: f64) -> Vec<Vec<DVec2>> {
     for part in &junction.parts {
         let mut sections: Vec<LineSegment> =
             part.road.sections_over(part.extent).iter().map(|section| section.segment()).collect();
-        for (end, section) in [0, sections.len() - 1].into_iter().enumerate() {
-            if part.opening[end].is_finite() {
+        for end in End::BOTH {
+            let section = end.index_in(&sections);
+            if part.opening.at(end).is_finite() {
                 let inward = flat::heading(sections[section]) * PINCH;
                 sections[section] = [sections[section][0] + inward, sections[section][1] - inward];
             }
@@ -105,9 +106,10 @@ fn merged(steps: &[Shape]) -> Vec<Shape> {
     merged(&steps[..=middle]).overlay(&merged(&steps[middle..]), OverlayRule::Union, FillRule::NonZero).concat()
 }
 
-fn kerbs_of(edge: &[DVec2], junction: &Junction, [least, best]: [f64; 2], sag: f64) -> Vec<Kerb> {
-    let is_mouth =
-        |side: LineSegment, mouth: LineSegment| (0..2).all(|end| side[end].distance(mouth[end]) < 3.0 * PINCH);
+fn kerbs_of(edge: &[DVec2], junction: &Junction, KerbRadii { least, best }: KerbRadii, sag: f64) -> Vec<Kerb> {
+    let is_mouth = |side: LineSegment, mouth: LineSegment| {
+        End::BOTH.into_iter().all(|end| side[end].distance(mouth[end]) < 3.0 * PINCH)
+    };
     let mouths: Vec<LineSegment> = junction.arms.iter().map(|arm| arm.edges()).collect();
     let arm_at = |(index, side)| Some((index, mouths.iter().position(|&mouth| is_mouth(side, mouth))?));
     let found: Vec<(usize, usize)> = flat::sides(edge).enumerate().filter_map(arm_at).collect();

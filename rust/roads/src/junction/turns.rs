@@ -3,7 +3,7 @@
 use std::f64::consts::PI;
 
 use crate::flat::on_map;
-use splineworks_path::Line;
+use splineworks_path::{End, Interval, Line};
 
 use super::Junction;
 use super::course::{Leg, STEP};
@@ -44,10 +44,11 @@ impl Junction {
             let mut turns: Vec<Turn> = (0..self.arms.len()).flat_map(|arm| self.turns_from(arm)).collect();
             for (first, second) in (0..turns.len()).flat_map(|second| (0..second).map(move |first| (first, second))) {
                 let pair = [&turns[first], &turns[second]];
-                let Some(places) = clash(pair).filter(|_| pair[0].ends[0] != pair[1].ends[0]) else { continue };
-                let yields = self.first_yields(pair, places.map(|place| place[0]));
-                turns[first].conflicts.push(Conflict { other: second, cleared_at: places[1][1], yields });
-                turns[second].conflicts.push(Conflict { other: first, cleared_at: places[0][1], yields: !yields });
+                let share_a_lane = pair[0].ends[End::Start] == pair[1].ends[End::Start];
+                let Some([on_first, on_second]) = clash(pair).filter(|_| !share_a_lane) else { continue };
+                let yields = self.first_yields(pair, on_first.start < on_second.start);
+                turns[first].conflicts.push(Conflict { other: second, cleared_at: on_second.end, yields });
+                turns[second].conflicts.push(Conflict { other: first, cleared_at: on_first.end, yields: !yields });
             }
             turns
         })
@@ -105,34 +106,36 @@ impl Junction {
         turns
     }
 
-    /// `entries` are how far along each they first come close.
-    fn first_yields(&self, [first, second]: [&Turn; 2], entries: [f64; 2]) -> bool {
+    /// `is_first_nearer`: the first has less far to go than the second before they come close.
+    fn first_yields(&self, [first, second]: [&Turn; 2], is_first_nearer: bool) -> bool {
         if self.is_roundabout() {
-            return entries[0] < entries[1];
+            return is_first_nearer;
         }
         // Equals give way to what comes from their kerb side.
-        let [own, other] = [first, second].map(|turn| self.arms[turn.ends[0].0].outward());
+        let [own, other] = [first, second].map(|turn| self.arms[turn.ends[End::Start].0].outward());
         let from_the_kerb_side = (own.perp_dot(other) > 0.0) != self.keeps_left;
         (first.precedence, from_the_kerb_side) > (second.precedence, false)
     }
 }
 
 /// For each of two turns, the first and last distance at which it is close to the other.
-fn clash(turns: [&Turn; 2]) -> Option<[[f64; 2]; 2]> {
+fn clash(turns: [&Turn; 2]) -> Option<[Interval; 2]> {
     // Lanes that run side by side on a narrow road must not count.
-    let side_by_side = [[0, 1], [1, 0], [0, 0], [1, 1]].map(|ends| {
-        let [a, b] = [0, 1].map(|turn| turns[turn].line.at(ends[turn] as f64 * f64::MAX));
-        Some(0.8 * a.distance(b)).filter(|&gap| gap > 0.1).unwrap_or(CAR_WIDTH)
-    });
-    let width = side_by_side.into_iter().fold(CAR_WIDTH, f64::min).max(0.5);
-    let ([first, second], mut found) = (turns.map(|turn| &turn.line), None::<[[f64; 2]; 2]>);
+    let tips = turns.map(|turn| [0.0, f64::MAX].map(|distance| turn.line.at(distance)));
+    let side_by_side = tips[0]
+        .into_iter()
+        .flat_map(|a| tips[1].map(|b| (a, b)))
+        .map(|(a, b)| Some(0.8 * a.distance(b)).filter(|&gap| gap > 0.1).unwrap_or(CAR_WIDTH));
+    let width = side_by_side.fold(CAR_WIDTH, f64::min).max(0.5);
+    let ([first, second], mut found) = (turns.map(|turn| &turn.line), None::<[Interval; 2]>);
     for (&point, &on_first) in first.points.iter().zip(&first.distances) {
         let mut other = 0;
         while let Some((&near, &on_second)) = second.points.get(other).zip(second.distances.get(other)) {
             let gap = on_map(point).distance(on_map(near)) - width;
             if gap < 0.0 {
-                let known = found.get_or_insert([[on_first; 2], [on_second; 2]]);
-                *known = [[known[0][0], on_first], [known[1][0].min(on_second), known[1][1].max(on_second)]];
+                let [along_first, along_second] = found.get_or_insert([on_first, on_second].map(Interval::point));
+                along_first.end = on_first;
+                *along_second = along_second.union(Interval::point(on_second));
             }
             other += ((gap / STEP) as usize).max(1);
         }

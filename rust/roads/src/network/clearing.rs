@@ -4,10 +4,10 @@ use std::f64::consts::TAU;
 
 use crate::flat::{self, eased, on_map};
 use glam::DVec2;
-use splineworks_path::{Id, Problem, Result};
+use splineworks_path::{End, Id, Interval, Problem, Result};
 
 use super::meeting::{HEADROOM, Pair, Seed};
-use crate::junction::{Approach, CROSSING_ROOM, Contact, Touch};
+use crate::junction::{Approach, CROSSING_ROOM, Contact, KerbRadii, Touch};
 use crate::road::{RoadSection, nearest_on};
 
 /// Mouths lie a whole number of these from the meeting.
@@ -16,7 +16,8 @@ const MAX_OVERLAP: f64 = 300.0;
 /// The straight length that every arm gets before its kerbs turn, where there is room.
 const LEAST_APRON: f64 = 1.0;
 /// Metres of apron for each metre that an edge must rise or fall to meet the other road, and the most of those.
-const EASING: [f64; 2] = [25.0, 10.0];
+const EASING_PER_RISE: f64 = 25.0;
+const MAX_EASING: f64 = 10.0;
 /// The cosine of 45 degrees: ends that turn less from one to the other are one road.
 const IN_LINE: f64 = 0.7;
 
@@ -41,8 +42,8 @@ impl Pair<'_> {
             let overshoot =
                 if self.are_tracks() { self.snap + STEP } else { (halves[1 - own] + self.snap) / sin.max(0.3) };
             let road = self.roads[own];
-            let left = road.range.map(|end| (end - seed.distances[own]).abs());
-            let end = usize::from(left[1] < left[0]);
+            let left = road.range.ends().map(|end| (end - seed.distances[own]).abs());
+            let end = if left[End::End] < left[End::Start] { End::End } else { End::Start };
             (!road.is_loop && seed.touch != Touch::Graze && left[end] < overshoot).then_some(end)
         });
         let centre = match ends {
@@ -54,30 +55,31 @@ impl Pair<'_> {
         let rules = site.map_or(self.usual, |site| &site.rules).clone().between(self.roads);
 
         // The way that each ending road runs from here.
-        let outward = [0, 1].map(|own| ends[own].map(|end| sections[own].forward() * [1.0, -1.0][end]));
+        let outward = [0, 1].map(|own| ends[own].map(|end| sections[own].forward() * -end.outward()));
         let ways = outward[0].zip(outward[1]).filter(|_| seed.touch == Touch::Meeting);
         let is_in_line = ways.is_some_and(|(a, b)| a.dot(b) < -IN_LINE);
         let (bridge, mut taper) =
             (bridge(&sections, ends).filter(|_| seed.touch == Touch::Meeting).unwrap_or_default(), Vec::new());
         let blends = [0, 1].map(|own| if is_in_line { self.blend_length(own, halves, ends) } else { 0.0 });
         for own in (0..2).filter(|&own| blends[own] > 0.0 && halves[own] < halves[1 - own] - 0.005) {
-            let length = blends[own] * if ends[own] == Some(0) { 1.0 } else { -1.0 };
-            taper.extend(self.taper(own, [seed.distances[own], length], halves[1 - own]));
+            let length = blends[own] * if ends[own] == Some(End::Start) { 1.0 } else { -1.0 };
+            taper.extend(self.taper(own, seed.distances[own], length, halves[1 - own]));
         }
 
-        let [least, best] = rules.radii(self.roads[0].reach.max(self.roads[1].reach));
+        let KerbRadii { least, best } = rules.radii(self.roads[0].reach.max(self.roads[1].reach));
         let disc = site.map(|site| (on_map(site.position), rules.roundabout_radius)).filter(|disc| disc.1 > 0.0);
         // A sharp fork would need a long way for the whole radius.
         let fitting = if disc.is_some() { best } else { (1.5 * best * sin / (1.0 + cos)).clamp(least, best) };
         let obstacles = Obstacles { pair: self, seed, bridge: &bridge, disc };
         let approach = |own: usize| {
-            let clear = |way: usize, from: f64, radius: f64| match ends[own] {
-                Some(end) if end == way => Ok([f64::NEG_INFINITY, f64::INFINITY][way]),
-                _ => obstacles.clear(own, from, [-1.0, 1.0][way], radius),
+            let clear = |way: End, from: f64, radius: f64| match ends[own] {
+                Some(end) if end == way => Ok(Interval::EVERYTHING.at(way)),
+                _ => obstacles.clear(own, from, way.outward(), radius),
             };
             let (distance, blend) = (seed.distances[own], blends[own].max(STEP));
-            let needs = [clear(0, distance - blend, least)?, clear(1, distance + blend, least)?];
-            let wants = [clear(0, needs[0], fitting)?, clear(1, needs[1], fitting)?];
+            let needs =
+                Interval::new(clear(End::Start, distance - blend, least)?, clear(End::End, distance + blend, least)?);
+            let wants = Interval::new(clear(End::Start, needs.start, fitting)?, clear(End::End, needs.end, fitting)?);
             let has_crossing =
                 rules.crossings && !is_in_line && self.roads[own].markings.is_some_and(|it| it.crossings);
             // Track keeps its own grade.
@@ -99,7 +101,7 @@ impl Pair<'_> {
     }
 
     /// How far along a road its width and lanes take to become those of the one that it runs on from.
-    fn blend_length(&self, own: usize, halves: [f64; 2], ends: [Option<usize>; 2]) -> f64 {
+    fn blend_length(&self, own: usize, halves: [f64; 2], ends: [Option<End>; 2]) -> f64 {
         let [lanes, mut others] = [own, 1 - own].map(|road| self.roads[road].lanes);
         if ends[0] == ends[1] {
             others.reverse();
@@ -109,7 +111,7 @@ impl Pair<'_> {
         (length.max(if lanes == others { 0.0 } else { 6.0 }).min(0.5 * self.roads[own].length()) / STEP).round() * STEP
     }
 
-    fn taper(&self, own: usize, [start, length]: [f64; 2], half_width: f64) -> Vec<Vec<DVec2>> {
+    fn taper(&self, own: usize, start: f64, length: f64, half_width: f64) -> Vec<Vec<DVec2>> {
         const STEPS: u32 = 12;
         let section = |step: u32| {
             let fraction = f64::from(step) / f64::from(STEPS);
@@ -130,7 +132,7 @@ impl Pair<'_> {
         let along = section.forward().dot(other.forward()).abs();
         let rise = section.half_width() * (mismatch.y.abs() + along * mismatch.x.abs())
             + (height(own) - height(1 - own)).abs();
-        ((EASING[0] * rise).min(EASING[1]) / STEP).round() * STEP
+        ((EASING_PER_RISE * rise).min(MAX_EASING) / STEP).round() * STEP
     }
 }
 
@@ -140,7 +142,7 @@ impl Obstacles<'_> {
         let (road, start) = (self.pair.roads[own], self.seed.distances[own]);
         let is_over = |distance: f64| match road.is_loop {
             true => (distance - start).abs() > road.length(),
-            false => !(road.range[0]..road.range[1]).contains(&distance),
+            false => !road.range.contains_half_open(distance),
         };
         let is_blocked = |distance: f64| {
             !is_over(distance)
@@ -195,7 +197,7 @@ impl Obstacles<'_> {
 }
 
 /// What joins an end to the road that it stops short of.
-fn bridge(sections: &[RoadSection; 2], ends: [Option<usize>; 2]) -> Option<Vec<DVec2>> {
+fn bridge(sections: &[RoadSection; 2], ends: [Option<End>; 2]) -> Option<Vec<DVec2>> {
     let own = ends.iter().position(Option::is_some)?;
     let [tip, other] = [sections[own], sections[1 - own]];
     let far = match ends[1 - own] {

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use glam::DVec2;
-use splineworks_path::{joined, without};
+use splineworks_path::Interval;
 
 use crate::flat;
 
@@ -45,14 +45,13 @@ impl RoadNetwork {
             let laps = |part: &Part| {
                 [-1.0, 0.0, 1.0]
                     .map(|lap| lap * road.length() * f64::from(road.is_loop))
-                    .map(|by| [part.opening[0] + by - 0.002, part.opening[1] + by + 0.002])
+                    .map(|by| part.opening.shifted(by).grown(0.002))
             };
-            without(range, &joined(own.flat_map(laps).collect())).any(|range| {
+            range.without(&Interval::merged(own.flat_map(laps).collect())).any(|range| {
                 road.sections_over(range).array_windows().any(|[from, to]| {
                     let quad = from.quad_to(to);
-                    let is_level = (from.middle.y.min(to.middle.y) - 2.0 * HEADROOM
-                        ..from.middle.y.max(to.middle.y) + 2.0 * HEADROOM)
-                        .contains(&height);
+                    let heights = Interval::new(from.middle.y, to.middle.y).ordered();
+                    let is_level = heights.grown(2.0 * HEADROOM).contains_half_open(height);
                     is_level && flat::overlap(shape, &quad)
                 })
             })
@@ -65,9 +64,7 @@ impl RoadNetwork {
         for (other, ranges) in self.spatial_index.beside(road, REACH) {
             let Some(entry) = self.entries.get(&other) else { continue };
             let filled = entry.trims.iter().filter(|trim| trim.contacts.iter().any(|it| !it.bridge.is_empty()));
-            let is_near = |[from, to]: [f64; 2]| {
-                entry.road.is_loop || ranges.iter().any(|[_, its]| its[0] <= to && from <= its[1])
-            };
+            let is_near = |extent: Interval| entry.road.is_loop || ranges.iter().any(|[_, its]| its.touches(extent));
             places.extend(filled.filter(|trim| is_near(trim.extent)).filter_map(|trim| trim.junction));
         }
         places

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use crate::flat::by_place;
 use rustc_hash::FxHashMap;
-use splineworks_path::{Id, Problem};
+use splineworks_path::{Id, Problem, Side};
 
 use super::trims::Trim;
 use super::{Entry, Place, RoadNetwork, Trouble};
@@ -72,12 +72,12 @@ impl RoadNetwork {
         contacts.sort_by_key(|contact| (by_place(contact.centre), contact.approaches.map(|it| it.distance.to_bits())));
         let fillers = self.fillers(&parts, &mut contacts);
         let junction = Junction::new(parts, contacts, fillers, &self.usual_rules(), self.rules.keeps_left);
-        let start = junction.parts[0].road.section(junction.parts[0].extent[0]).edges[0];
+        let start = junction.parts[0].road.section(junction.parts[0].extent.start).edges[Side::Left];
         let place = ([junction.centre, start].map(by_place), Id::unique());
         for (key, trim) in members {
             self.entries.entry(key).and_modify(|entry| entry.trims[trim].junction = Some(place));
         }
-        let length: f64 = junction.parts.iter().map(|part| part.extent[1] - part.extent[0]).sum();
+        let length: f64 = junction.parts.iter().map(|part| part.extent.length()).sum();
         let sections = || junction.parts.iter().flat_map(|part| part.road.sections_over(part.extent));
         let is_too_large = junction.arms.len() > MAX_ARMS
             || length > MAX_PAVED_LENGTH

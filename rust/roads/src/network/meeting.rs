@@ -1,7 +1,7 @@
 //! Finds where two roads touch: where they cross, where an end reaches the other, and where they only overlap.
 
 use glam::DVec2;
-use splineworks_path::{Problem, Result};
+use splineworks_path::{End, Interval, Problem, Result};
 
 use crate::flat;
 
@@ -49,7 +49,7 @@ impl Pair<'_> {
             self.roads.reverse();
             ranges.iter_mut().for_each(|pair| pair.reverse());
         }
-        ranges.sort_by(|a, b| a[0][0].total_cmp(&b[0][0]).then(a[1][0].total_cmp(&b[1][0])));
+        ranges.sort_by(|a, b| a[0].start.total_cmp(&b[0].start).then(a[1].start.total_cmp(&b[1].start)));
         let (mut seeds, mut effort) = (Vec::new(), 0);
         ranges.iter().try_for_each(|&ranges| self.add_overlaps(ranges, &mut seeds, &mut effort))?;
         let (crossings, grazes): (Vec<Seed>, _) = seeds.into_iter().partition(|seed| seed.touch == Touch::Meeting);
@@ -102,8 +102,8 @@ impl Pair<'_> {
             let own = contact.approaches[approach];
             let by = self.roads[approach].between(own.distance, distance);
             match seed.touch {
-                Touch::Graze => (own.needs[0] - 0.5..=own.needs[1] + 0.5).contains(&(own.distance + by)),
-                _ => by.abs() < 0.5 * contact.size + self.snap || own.end == Some(usize::from(by > 0.0)),
+                Touch::Graze => own.needs.grown(0.5).contains(own.distance + by),
+                _ => by.abs() < 0.5 * contact.size + self.snap || own.end == Some(End::ahead(by > 0.0)),
             }
         };
         let is_at = |order: [usize; 2]| (0..2).all(|approach| holds(approach, seed.distances[order[approach]]));
@@ -115,12 +115,12 @@ impl Pair<'_> {
             || self.roads[0].between(first.distance, second.distance).abs() > LEAST_LOOP * first.half_width()
     }
 
-    fn add_overlaps(&self, ranges: [[f64; 2]; 2], seeds: &mut Vec<Seed>, effort: &mut usize) -> Result<()> {
+    fn add_overlaps(&self, ranges: [Interval; 2], seeds: &mut Vec<Seed>, effort: &mut usize) -> Result<()> {
         let [first, second] = [0, 1].map(|road| self.roads[road].sections_over(ranges[road]));
         spend(effort, 10 * (first.len() + second.len()))?;
         // Most of a road's pairs with itself are neighbours on a gentle run.
         let runs_on = |section: &RoadSection| section.forward().dot(first[0].forward()) > 0.5;
-        if self.is_one_road() && ranges[1][0] <= ranges[0][1] && first.iter().chain(&second).all(runs_on) {
+        if self.is_one_road() && ranges[1].start <= ranges[0].end && first.iter().chain(&second).all(runs_on) {
             return Ok(());
         }
         let steps = |sections: &[RoadSection]| -> Vec<_> {
@@ -144,7 +144,7 @@ impl Pair<'_> {
             *effort += 50;
             let crossing = flat::crossing(a.1, b.1);
             let fractions = crossing.unwrap_or_else(|| flat::nearest_fractions(a.1, b.1));
-            let sections = [a.0[0].towards(&a.0[1], fractions[0]), b.0[0].towards(&b.0[1], fractions[1])];
+            let sections = [a.0[0].towards(&a.0[1], fractions.first), b.0[0].towards(&b.0[1], fractions.second)];
             let rise = (sections[0].middle.y - sections[1].middle.y).abs();
             let touch = match crossing {
                 _ if !self.is_far_enough_round([&sections[0], &sections[1]]) => continue,
@@ -160,8 +160,9 @@ impl Pair<'_> {
 
     fn end_touches(&self) -> Vec<Seed> {
         let mut seeds = Vec::new();
-        for (own, end) in [(0, 0), (0, 1), (1, 0), (1, 1)].into_iter().filter(|&(own, _)| !self.roads[own].is_loop) {
-            let (tip, other) = (self.roads[own].section(self.roads[own].range[end]), self.roads[1 - own]);
+        let open_roads = (0..2).filter(|&own| !self.roads[own].is_loop);
+        for (own, end) in open_roads.flat_map(|own| End::BOTH.map(|end| (own, end))) {
+            let (tip, other) = (self.roads[own].section(self.roads[own].range.at(end)), self.roads[1 - own]);
             let mut nearest: Option<(f64, RoadSection)> = None;
             other.steps_near(tip.centre(), tip.half_width() + self.snap, |step| {
                 let (section, quad) = (nearest_on(step, tip.centre()), step[0].quad_to(&step[1]));
@@ -178,11 +179,11 @@ impl Pair<'_> {
                 continue;
             };
             // An end that stops short runs on to the middle of the other road, as straight as it can within a short way.
-            let ahead = [tip.centre(), tip.centre() + tip.forward() * [-1.0, 1.0][end]];
+            let ahead = [tip.centre(), tip.centre() + tip.forward() * end.outward()];
             let crossing = flat::line_crossing(ahead, [section.centre(), section.centre() + section.forward()]);
             let along = crossing
-                .filter(|fractions| fractions[0] >= 0.0 && !self.are_tracks())
-                .map_or(0.0, |fractions| fractions[1].clamp(-2.0 * gap, 2.0 * gap));
+                .filter(|fractions| fractions.first >= 0.0 && !self.are_tracks())
+                .map_or(0.0, |fractions| fractions.second.clamp(-2.0 * gap, 2.0 * gap));
             let mut distances = [other.wrap(section.distance + along); 2];
             distances[own] = tip.distance;
             seeds.push(Seed { distances, touch: Touch::Meeting });
@@ -194,7 +195,7 @@ impl Pair<'_> {
         let is_marked = |&end: &f64| {
             self.sites.iter().any(|site| site.is_dead_end && site.position == self.roads[0].section(end).middle)
         };
-        let ends = self.roads[0].range.into_iter().filter(|_| self.is_one_road()).filter(is_marked);
+        let ends = self.roads[0].range.ends().into_iter().filter(|_| self.is_one_road()).filter(is_marked);
         ends.map(|end| Seed { distances: [end; 2], touch: Touch::DeadEnd }).collect::<Vec<_>>().into_iter()
     }
 }

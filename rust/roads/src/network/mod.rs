@@ -30,7 +30,7 @@ use crate::road::{Road, RoadKey, RoadSource};
 use splineworks_mesh::Attachments;
 use splineworks_mesh::Workers;
 use splineworks_path::Id;
-use splineworks_path::{Problem, Warnings};
+use splineworks_path::{Interval, Problem, Warnings};
 
 const MAX_RADIUS: f64 = 100.0;
 /// With this many roads to compare, threads are worth waking.
@@ -66,7 +66,7 @@ struct Entry {
     /// The trim that each approach to a contact is in.
     trim_of: FxHashMap<(Id, usize), usize>,
     /// Those of the trims whose junctions are made.
-    openings: Vec<[f64; 2]>,
+    openings: Vec<Interval>,
 }
 
 /// A junction's centre, and where its first road starts, since a marker can give two the same centre.
@@ -244,7 +244,7 @@ impl RoadNetwork {
     }
 
     /// Each with its openings, in an order that depends only on where they are.
-    pub fn roads(&self) -> Vec<(&Road, &[[f64; 2]])> {
+    pub fn roads(&self) -> Vec<(&Road, &[Interval])> {
         let mut roads: Vec<_> = self.entries.values().map(|entry| (&*entry.road, &entry.openings[..])).collect();
         roads.sort_by_cached_key(|(road, _)| road.place());
         roads

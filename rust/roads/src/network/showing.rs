@@ -2,8 +2,7 @@
 
 use std::sync::Arc;
 
-use rustc_hash::FxHashMap;
-use splineworks_mesh::{Update, Workers};
+use splineworks_mesh::{Cache, Fingerprint, Update, Workers};
 use splineworks_path::{Id, Problem, realign};
 
 use super::Trouble;
@@ -18,9 +17,8 @@ pub struct Junctions(pub Vec<(Id, Arc<Junction>)>);
 #[derive(Clone, Default)]
 struct JunctionBuild {
     id: Id,
-    /// Kept for as long as the fingerprint is.
     junction: Option<Arc<Junction>>,
-    fingerprint: u64,
+    fingerprint: Fingerprint,
     chunk: Id,
     instances: Option<Id>,
     bodies: u64,
@@ -44,12 +42,12 @@ impl NetworkBuild {
                 JunctionBuild::default()
             },
         );
-        let mut old: FxHashMap<u64, JunctionBuild> =
-            old.into_iter().chain(unused).map(|it| (it.fingerprint, it)).collect();
-        let make = |index: usize| (index, junctions[index].1.make(|fingerprint| old.contains_key(&fingerprint)));
+        let mut kept = Cache::default();
+        kept.extend(old.into_iter().chain(unused).map(|it| (it.fingerprint, it)));
+        let make = |index: usize| (index, junctions[index].1.make(|fingerprint| kept.has(fingerprint)));
         let (is_many, mut update) = (new.len() > MANY, Update::default());
         for (index, (fingerprint, made)) in workers.map(new, is_many, make) {
-            let shown = old.remove(&fingerprint).unwrap_or_else(|| {
+            let shown = kept.take(fingerprint).unwrap_or_else(|| {
                 let Made { chunk, instances, blades, is_plain } = made.unwrap_or_default();
                 let (id, copy_id, bodies) = (Id::unique(), (!instances.is_empty()).then(Id::unique), chunk.bodies());
                 update.new_chunks.push((id, chunk));

@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 
 use crate::flat::on_map;
 use glam::DVec3;
+use splineworks_path::End;
 
 use super::{Entry, MAX_RADIUS, RoadNetwork};
 use crate::junction::{ArmName, JunctionRules};
@@ -130,10 +131,11 @@ impl RoadNetwork {
             }
             if rules.roundabout_radius > 0.0 && !road.is_loop {
                 let approaches = || contacts.iter().flat_map(|contact| &contact.approaches);
-                for end in (0..2)
+                for end in End::BOTH
+                    .into_iter()
                     .filter(|&end| !approaches().any(|approach| approach.road == key && approach.end == Some(end)))
                 {
-                    consider(road.section(road.range[end]).middle, DEAD_END_SIZE, true);
+                    consider(road.section(road.range.at(end)).middle, DEAD_END_SIZE, true);
                 }
             }
         }

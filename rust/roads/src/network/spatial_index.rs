@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use glam::DVec2;
 use rstar::primitives::{GeomWithData, Rectangle};
 use rstar::{AABB, RTree, RTreeObject};
+use splineworks_path::Interval;
 
 use crate::road::{Road, RoadKey};
 
@@ -12,10 +13,10 @@ const CELL_LENGTH: f64 = 40.0;
 /// One road that is heaped on another would make more pairs than there is time for.
 pub(super) const MAX_PAIRS: usize = 20_000;
 
-type Cell = GeomWithData<Rectangle<[f64; 2]>, (RoadKey, [f64; 2])>;
+type Cell = GeomWithData<Rectangle<[f64; 2]>, (RoadKey, Interval)>;
 
 /// For each pair of cells, the range of distances on the one road and on the other.
-pub(super) type Ranges = Vec<[[f64; 2]; 2]>;
+pub(super) type Ranges = Vec<[Interval; 2]>;
 
 #[derive(Default)]
 pub(super) struct SpatialIndex(RTree<Cell>);
@@ -23,7 +24,7 @@ pub(super) struct SpatialIndex(RTree<Cell>);
 fn cells(road: &Road) -> impl Iterator<Item = Cell> {
     let count = (road.length() / CELL_LENGTH).ceil().min(0.25 * MAX_PAIRS as f64);
     (0..count as u32).map(move |cell| {
-        let range = [cell, cell + 1].map(|end| road.range[0] + road.length() * f64::from(end) / count);
+        let range = Interval::from_fn(|end| road.range.after_steps(end.pick(cell, cell + 1).into(), count));
         let corners: Vec<_> =
             road.sections_over(range).iter().flat_map(|section| section.segment().map(|it| it.to_array())).collect();
         Cell::new(Rectangle::from_aabb(AABB::from_points(&corners)), (road.key, range))
@@ -50,7 +51,7 @@ impl SpatialIndex {
             let around = AABB::from_corners((low - reach).to_array(), (high + reach).to_array());
             for &Cell { data: (other, range), .. } in self.0.locate_in_envelope_intersecting(around) {
                 let ranges = found.entry(other).or_default();
-                let is_repeat = other == road.key && range[0] < cell.data.1[0];
+                let is_repeat = other == road.key && range.start < cell.data.1.start;
                 ranges.extend((!is_repeat && ranges.len() <= MAX_PAIRS).then_some([cell.data.1, range]));
             }
         }
@@ -58,7 +59,7 @@ impl SpatialIndex {
     }
 
     /// The ranges of roads that may lie under a shape.
-    pub fn under(&self, shape: &[DVec2]) -> impl Iterator<Item = (RoadKey, [f64; 2])> {
+    pub fn under(&self, shape: &[DVec2]) -> impl Iterator<Item = (RoadKey, Interval)> {
         let corners: Vec<_> = shape.iter().map(DVec2::to_array).collect();
         self.0.locate_in_envelope_intersecting(AABB::from_points(&corners)).map(|cell| cell.data)
     }

@@ -1,5 +1,6 @@
 //! The parts of one road that junctions take. Contacts too close together for their kerbs share one.
 
+use splineworks_path::{End, Interval};
 use std::sync::Arc;
 
 use super::{Entry, Place};
@@ -12,9 +13,9 @@ const LEAST_STUB: f64 = 0.5;
 
 pub(super) struct Trim {
     /// Infinite where the road does not run on.
-    pub opening: [f64; 2],
+    pub opening: Interval,
     /// What is paved of that.
-    pub extent: [f64; 2],
+    pub extent: Interval,
     pub contacts: Vec<Arc<Contact>>,
     pub junction: Option<Place>,
 }
@@ -22,7 +23,7 @@ pub(super) struct Trim {
 /// Approaches that are close together. Each has its contact, and its number in that.
 struct Group {
     members: Vec<(Approach, Arc<Contact>, usize)>,
-    wants: [f64; 2],
+    wants: Interval,
 }
 
 impl Entry {
@@ -31,10 +32,10 @@ impl Entry {
         let (groups, mut old) = (groups(&self.road, &self.contacts), std::mem::take(&mut self.trims));
         self.trim_of.clear();
         for (index, group) in groups.iter().enumerate() {
-            let opening = [0, 1].map(|end| mouth(&self.road, &groups, index, end));
+            let opening = Interval::from_fn(|end| mouth(&self.road, &groups, index, end));
             let contacts: Vec<Arc<Contact>> = group.members.iter().map(|member| member.1.clone()).collect();
             self.trim_of.extend(group.members.iter().map(|(_, contact, approach)| ((contact.id, *approach), index)));
-            let place = old.partition_point(|trim| trim.opening[0] < opening[0]);
+            let place = old.partition_point(|trim| trim.opening.start < opening.start);
             let same = old.get_mut(place).filter(|trim| {
                 trim.opening == opening && trim.contacts.iter().map(|it| it.id).eq(contacts.iter().map(|it| it.id))
             });
@@ -52,7 +53,7 @@ fn groups(road: &Road, contacts: &[Arc<Contact>]) -> Vec<Group> {
     let mut groups: Vec<Group> = (approaches.filter(|member| member.0.road == road.key))
         .map(|member| Group { wants: member.0.wants, members: vec![member] })
         .collect();
-    groups.sort_by(|a, b| a.wants[0].total_cmp(&b.wants[0]));
+    groups.sort_by(|a, b| a.wants.start.total_cmp(&b.wants.start));
     groups.dedup_by(|next, kept| kept.take_if_near(next, 0.0));
     while road.is_loop
         && let [first, .., last] = &mut groups[..]
@@ -66,9 +67,9 @@ fn groups(road: &Road, contacts: &[Arc<Contact>]) -> Vec<Group> {
 impl Group {
     /// `lap` is added to the other's distances.
     fn take_if_near(&mut self, next: &mut Self, lap: f64) -> bool {
-        let is_near = next.wants[0] + lap - self.wants[1] < LEAST_LINK;
+        let is_near = next.wants.start + lap - self.wants.end < LEAST_LINK;
         if is_near {
-            self.wants = [self.wants[0].min(next.wants[0] + lap), self.wants[1].max(next.wants[1] + lap)];
+            self.wants = self.wants.union(next.wants.shifted(lap));
             self.members.append(&mut next.members);
         }
         is_near
@@ -78,36 +79,36 @@ impl Group {
         self.members.iter().map(|member| &member.0)
     }
 
-    fn extent(&self, road: &Road, opening: [f64; 2]) -> [f64; 2] {
-        let extent = [0, 1].map(|end| match opening[end] {
+    fn extent(&self, road: &Road, opening: Interval) -> Interval {
+        let extent = Interval::from_fn(|end| match opening.at(end) {
             mouth if mouth.is_finite() => mouth,
             _ if self.approaches().any(|approach| approach.end == Some(end)) => self
                 .approaches()
                 .map(|approach| approach.distance)
-                .reduce([f64::min, f64::max][end])
+                .reduce(|a, b| end.outermost(a, b))
                 .unwrap_or_default(),
-            _ => road.range[end],
+            _ => road.range.at(end),
         });
-        [extent[0], extent[1].max(extent[0])]
+        Interval::new(extent.start, extent.end.max(extent.start))
     }
 }
 
 /// Where a group's road starts again, before it or after it.
-fn mouth(road: &Road, groups: &[Group], index: usize, end: usize) -> f64 {
+fn mouth(road: &Road, groups: &[Group], index: usize, end: End) -> f64 {
     // Distances are negated before a group, so that outward is always more.
-    let (group, way) = (&groups[index], [-1.0, 1.0][end]);
-    let wanted = way * group.wants[end];
-    let beside = (index + if end == 1 { 1 } else { groups.len() - 1 }) % groups.len();
-    let is_outermost = [index == 0, index + 1 == groups.len()][end];
+    let (group, way) = (&groups[index], end.outward());
+    let wanted = way * group.wants.at(end);
+    let beside = (index + end.pick(groups.len() - 1, 1)) % groups.len();
+    let is_outermost = index == end.index_in(groups);
     let furthest = match (is_outermost, road.is_loop) {
-        (true, false) => way * road.range[end] - LEAST_STUB,
+        (true, false) => way * road.range.at(end) - LEAST_STUB,
         (laps, _) => {
-            let next = way * groups[beside].wants[1 - end] + if laps { road.length() } else { 0.0 };
+            let next = way * groups[beside].wants.at(end.opposite()) + if laps { road.length() } else { 0.0 };
             0.5 * (wanted + next - LEAST_LINK)
         }
     };
     let needed = match is_outermost && !road.is_loop {
-        true => group.approaches().map(|approach| way * approach.needs[end]).fold(f64::MIN, f64::max),
+        true => group.approaches().map(|approach| way * approach.needs.at(end)).fold(f64::MIN, f64::max),
         false => wanted,
     };
     if furthest < needed {
@@ -115,7 +116,7 @@ fn mouth(road: &Road, groups: &[Group], index: usize, end: usize) -> f64 {
     }
     let aprons = group
         .approaches()
-        .map(|approach| approach.apron - (wanted - way * approach.wants[end]).rem_euclid(road.length()));
+        .map(|approach| approach.apron - (wanted - way * approach.wants.at(end)).rem_euclid(road.length()));
     let mouth = (wanted + aprons.fold(0.0, f64::max)).min(furthest);
-    way * road.uncuttable_at(way * mouth).map_or(mouth, |zone| (way * zone[1 - end]).max(needed))
+    way * road.uncuttable_at(way * mouth).map_or(mouth, |zone| (way * zone.at(end.opposite())).max(needed))
 }

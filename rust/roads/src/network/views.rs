@@ -2,7 +2,7 @@
 
 use crate::flat::at_height;
 use glam::DVec3;
-use splineworks_path::Problem;
+use splineworks_path::{End, Problem};
 
 use super::{RoadNetwork, Trouble};
 use crate::junction::{Junction, Leg, Lie, bearing};
@@ -63,15 +63,19 @@ fn views(junction: &Junction, mesh: usize) -> Vec<JunctionView> {
             let course = &work.courses[leg.course];
             (
                 course.road.key,
-                course.road.wrap(course.range()[usize::from(leg.forward)]),
+                course.road.wrap(course.range().at(End::ahead(leg.forward))),
                 at_height(work.chord(leg), 0.0),
             )
         };
         let (arms, lies) = (legs.iter().map(arm).collect(), legs.iter().map(|leg| leg.1).collect());
         views.push(JunctionView { position, kind, mesh, arms, lies, usual });
     };
-    for (toe, side) in work.toes.iter().flat_map(|toe| [(toe, 0), (toe, 1)]) {
-        let ([branches, others], lies) = ([side, 1 - side].map(|side| &toe.sides[side]), work.lies(&toe.sides[side]));
+    let sides = work.toes.iter().flat_map(|toe| {
+        let [first, second] = &toe.sides;
+        [(toe, first, second), (toe, second, first)]
+    });
+    for (toe, branches, others) in sides {
+        let lies = work.lies(branches);
         let Some(&usual) = lies.get(work.usual(branches)) else { continue };
         let legs = branches.iter().copied().zip(lies.into_iter().map(Some)).chain([(others[work.usual(others)], None)]);
         add(toe.position, JunctionKind::Turnout, legs.collect(), Some(usual));

@@ -11,7 +11,7 @@ pub use sections::RoadSection;
 
 use crate::flat::{self, by_place, on_map};
 use splineworks_layers::{Deck, MarkingsLayer, Rails, RoadsideLayer, Style};
-use splineworks_mesh::Options;
+use splineworks_mesh::{Content, Fingerprint, Options};
 use splineworks_path::Bounds;
 use splineworks_path::Bvh;
 use splineworks_path::Limits;
@@ -19,7 +19,7 @@ use splineworks_path::Ring;
 use splineworks_path::SegmentedPath;
 use splineworks_path::limits::Budget;
 use splineworks_path::step_at;
-use splineworks_path::{MAX_SIZE, Problem, Result, Warnings};
+use splineworks_path::{Interval, MAX_SIZE, Problem, Result, Side, Warnings};
 
 const MAX_RINGS: usize = 100_000;
 /// Lengths along a road are in its own units, and so are only roughly metres if it is scaled.
@@ -47,8 +47,8 @@ pub struct RoadSource {
 
 impl PartialEq for RoadSource {
     fn eq(&self, other: &Self) -> bool {
-        Arc::ptr_eq(&self.spline_path, &other.spline_path)
-            && Arc::ptr_eq(&self.style, &other.style)
+        self.spline_path.has_same_segments(&other.spline_path)
+            && self.style.fingerprint() == other.style.fingerprint()
             && (self.transform, self.options, &self.bodies, self.is_off)
                 == (other.transform, other.options, &other.bodies, other.is_off)
     }
@@ -57,6 +57,8 @@ impl PartialEq for RoadSource {
 pub struct Road {
     pub key: RoadKey,
     pub source: RoadSource,
+    /// It is worked out once, for all the junctions that the road is in.
+    pub style_fingerprint: Fingerprint,
     pub deck: Deck,
     roadside_layers: Vec<RoadsideLayer>,
     pub markings: Option<MarkingsLayer>,
@@ -64,7 +66,7 @@ pub struct Road {
     /// Forward and backward. Track has none.
     pub lanes: [usize; 2],
     /// The distances that the trim leaves.
-    pub range: [f64; 2],
+    pub range: Interval,
     pub is_loop: bool,
     /// At least two, in order.
     pub sections: Vec<RoadSection>,
@@ -73,7 +75,7 @@ pub struct Road {
     /// How far verges, pavements and rails stand out from the deck.
     pub reach: f64,
     /// Where it cannot be cut square: at corners, tight turns and seams. In order, and none overlap.
-    uncuttable: Vec<[f64; 2]>,
+    uncuttable: Vec<Interval>,
     /// Over the steps from cross-section to cross-section, on the map.
     index: Bvh,
 }
@@ -82,16 +84,15 @@ impl Road {
     /// None if it has no length.
     pub fn new(key: RoadKey, source: RoadSource) -> Result<Option<Self>> {
         let RoadSource { spline_path, style, options, transform, .. } = &source;
-        let range =
-            [options.trim[0], 1.0 - options.trim[1]].map(|fraction| fraction.clamp(0.0, 1.0) * spline_path.length());
-        let Some(path) = spline_path.paths().next().filter(|_| range[1] - range[0] > 0.01) else { return Ok(None) };
+        let range = options.trim.kept().map(|fraction| fraction.clamp(0.0, 1.0) * spline_path.length());
+        let Some(path) = spline_path.paths().next().filter(|_| range.length() > 0.01) else { return Ok(None) };
         let (deck, roadside_layers, mut rings) = (style.deck(path)?, style.roadside_layers(path), Vec::new());
         if deck.points[deck.points.len() - 1].x - deck.points[0].x < 1e-3 {
             return Err(Problem::new("its cross_section has no width, so it joins nothing."));
         }
         for (index, segment) in spline_path.segments.iter().enumerate() {
-            let part = range.map(|end| end.clamp(segment.start, segment.start + segment.length) - segment.offset());
-            if part[1] - part[0] > segment.margin {
+            let part = range.clamped_to(segment.range()).shifted(-segment.offset());
+            if part.length() > segment.margin {
                 let limits = Limits { triangles: MAX_RINGS, ..Limits::default() };
                 let budget = Budget { spent: rings.len(), ..Budget::new(limits, 1) };
                 let own = deck.sweep.rings(segment.path(), part, &budget);
@@ -107,7 +108,8 @@ impl Road {
         let sections: Vec<RoadSection> =
             rings.iter().map(|(segment, ring)| RoadSection::at(&source, &deck, *segment, ring)).collect();
         let is_sane = |section: &RoadSection| {
-            section.middle.abs().max_element() < MAX_SIZE && section.edges[0].distance(section.edges[1]) <= MAX_WIDTH
+            section.middle.abs().max_element() < MAX_SIZE
+                && section.edges[Side::Left].distance(section.edges[Side::Right]) <= MAX_WIDTH
         };
         let scales = [transform.x_axis, transform.y_axis, transform.z_axis].map(|axis| axis.length());
         let is_to_scale = scales.iter().all(|scale| SCALES.contains(scale)) && transform.inverse().is_finite();
@@ -122,10 +124,11 @@ impl Road {
         });
         let mut road = Self {
             key,
+            style_fingerprint: style.fingerprint(),
             markings: style.markings().and_then(|markings| markings.checked(&mut Warnings::default()).ok()),
             rails: style.rails(),
             lanes: if style.is_track { [0; 2] } else { style.lane_counts(&mut Warnings::default()) },
-            is_loop: spline_path.is_closed() && range == [0.0, spline_path.length()],
+            is_loop: spline_path.is_closed() && range == spline_path.range(),
             index: Bvh::new(boxes),
             reach: 0.0,
             uncuttable: Vec::new(),
@@ -166,12 +169,12 @@ impl Road {
     }
 
     pub fn length(&self) -> f64 {
-        self.range[1] - self.range[0]
+        self.range.length()
     }
 
     /// An order that depends on nothing but where roads are.
     pub fn place(&self) -> [[i64; 3]; 3] {
-        [0.0, 0.5, 1.0].map(|fraction| by_place(self.section(self.range[0] + fraction * self.length()).edges[0]))
+        [0.0, 0.5, 1.0].map(|fraction| by_place(self.section(self.range.lerp(fraction)).edges[Side::Left]))
     }
 
     /// Its left is the network's right.
@@ -180,7 +183,7 @@ impl Road {
     }
 
     pub fn wrap(&self, distance: f64) -> f64 {
-        if self.is_loop { distance.rem_euclid(self.range[1]) } else { distance.clamp(self.range[0], self.range[1]) }
+        if self.is_loop { distance.rem_euclid(self.range.end) } else { self.range.clamp(distance) }
     }
 
     /// From one distance to another, the shorter way round.
@@ -202,18 +205,21 @@ impl Road {
     }
 
     /// The ends of a range, and the distances of the cross-sections between that are not right beside them.
-    pub fn stations(&self, [from, to]: [f64; 2]) -> impl Iterator<Item = f64> {
+    pub fn stations(&self, range: Interval) -> impl Iterator<Item = f64> {
         const CLEAR: f64 = 0.1;
         let laps: &[f64] = if self.is_loop { &[-1.0, 0.0, 1.0] } else { &[0.0] };
         let inner = laps.iter().map(|lap| lap * self.length()).flat_map(move |lap| {
             let ahead =
-                &self.sections[self.sections.partition_point(|section| section.distance + lap < from + CLEAR)..];
-            ahead.iter().map(move |section| section.distance + lap).take_while(move |&distance| distance < to - CLEAR)
+                &self.sections[self.sections.partition_point(|section| section.distance + lap < range.start + CLEAR)..];
+            ahead
+                .iter()
+                .map(move |section| section.distance + lap)
+                .take_while(move |&distance| distance < range.end - CLEAR)
         });
-        [from].into_iter().chain(inner).chain([to])
+        [range.start].into_iter().chain(inner).chain([range.end])
     }
 
-    pub fn sections_over(&self, range: [f64; 2]) -> Vec<RoadSection> {
+    pub fn sections_over(&self, range: Interval) -> Vec<RoadSection> {
         self.stations(range).map(|distance| self.section(distance)).collect()
     }
 
@@ -226,10 +232,10 @@ impl Road {
     }
 
     /// From one distance to another, which may be behind it.
-    pub fn line(&self, [from, to]: [f64; 2], across: f64) -> Vec<DVec3> {
+    pub fn line(&self, range: Interval, across: f64) -> Vec<DVec3> {
         let mut points: Vec<DVec3> =
-            self.stations([from.min(to), from.max(to)]).map(|distance| self.point(distance, across)).collect();
-        if to < from {
+            self.stations(range.ordered()).map(|distance| self.point(distance, across)).collect();
+        if range.end < range.start {
             points.reverse();
         }
         points
@@ -258,10 +264,10 @@ impl Road {
     }
 
     /// The range round a distance in which it cannot be cut, if there is one.
-    pub fn uncuttable_at(&self, distance: f64) -> Option<[f64; 2]> {
+    pub fn uncuttable_at(&self, distance: f64) -> Option<Interval> {
         let wrapped = self.wrap(distance);
-        let zone = self.uncuttable.get(self.uncuttable.partition_point(|zone| zone[1] <= wrapped))?;
-        (zone[0] < wrapped).then(|| zone.map(|end| end + distance - wrapped))
+        let zone = self.uncuttable.get(self.uncuttable.partition_point(|zone| zone.end <= wrapped))?;
+        (zone.start < wrapped).then(|| zone.map(|end| end + distance - wrapped))
     }
 
     /// The network's body for one of the spline's, if that collides.

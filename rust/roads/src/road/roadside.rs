@@ -3,7 +3,7 @@
 use glam::{Vec2, Vec3};
 use splineworks_layers::{CutStrip, RoadsideLayer};
 use splineworks_mesh::{Column, MaterialId, Mesh, Vertex};
-use splineworks_path::{Attribute, Path};
+use splineworks_path::{Attribute, Path, Side};
 
 use super::Road;
 
@@ -42,9 +42,9 @@ pub struct Tiling<'a> {
     pub offset: Vec2,
 }
 
-/// All in the network's space. Pairs are for the right and the left, looking out of the junction.
+/// All in the network's space. Pairs are for each `Side`, looking into the junction.
 pub struct Mouth<'a> {
-    /// The deck's top, from right to left.
+    /// The deck's top, from left to right.
     pub top: Vec<Vertex>,
     /// What is under each of those, if the deck has an underside.
     pub floor: Option<(MaterialId, Vec<Vec3>)>,
@@ -58,11 +58,11 @@ impl Road {
     /// `leaves_forward` says which way the road runs on from the junction.
     pub fn mouth(&self, distance: f64, leaves_forward: bool) -> Mouth<'_> {
         let (path, on_path) = self.source.spline_path.locate(distance).expect("a road has a path");
-        // The spline's own side that is on the right.
-        let right = usize::from(leaves_forward != self.is_mirrored());
+        // Whether the spline's own left is on the right, looking into the junction.
+        let is_flipped = leaves_forward != self.is_mirrored();
         let deck = self.deck_at(path, on_path);
         let mut top: Vec<_> = deck[0].columns[self.deck.columns[0]..=self.deck.columns[1]].to_vec();
-        if right == 0 {
+        if !is_flipped {
             top.reverse();
         }
         let floor = self.underside(&deck).map(|under| {
@@ -77,14 +77,14 @@ impl Road {
         for roadside_layer in
             self.roadside_layers.iter().filter(|roadside_layer| self.shows(roadside_layer, distance, path, on_path))
         {
-            let place = usize::from(roadside_layer.side != right);
+            let place = roadside_layer.side.flipped_if(is_flipped);
             match self.roadside(roadside_layer, path, on_path) {
                 Some(roadside) => roadsides[place].push(roadside),
                 None => tilings[place]
                     .push(Tiling { roadside_layer, offset: self.offset_from_edge(roadside_layer, path, on_path) }),
             }
         }
-        let verges = [right, 1 - right].map(|side| self.verge(&deck, side));
+        let verges = Side::BOTH.map(|side| self.verge(&deck, side.flipped_if(is_flipped)));
         Mouth { top: top.into_iter().map(|column| column.1).collect(), floor, verges, roadsides, tilings }
     }
 
@@ -113,12 +113,12 @@ impl Road {
         &under.columns[side..under.columns.len() - side]
     }
 
-    /// `side` is 0 for the spline's left and 1 for its right.
-    fn verge(&self, deck: &[CutStrip], side: usize) -> Roadside {
+    /// `side` is the spline's own.
+    fn verge(&self, deck: &[CutStrip], side: Side) -> Roadside {
         // Each is taken from the middle of the road outward on the right, as a mirror shows it on the left.
         let as_on_the_right = |columns: &[(Column, Vertex)]| {
             let mut columns = columns.to_vec();
-            if side == 0 {
+            if side == Side::Left {
                 columns.reverse();
             }
             columns
@@ -129,7 +129,7 @@ impl Road {
             v_per_metre: deck[0].v_per_metre,
         };
         let top = as_on_the_right(&deck[0].columns);
-        let verge = &top[..=[top.len() - 1 - self.deck.columns[1], self.deck.columns[0]][side]];
+        let verge = &top[..=side.pick(top.len() - 1 - self.deck.columns[1], self.deck.columns[0])];
         let (under, edge) = (self.underside(deck), verge[verge.len() - 1].0.position.x);
         let (wall, floor) = match under {
             Some(under) => {
@@ -141,13 +141,14 @@ impl Road {
             None => (verge[..1].to_vec(), verge.iter().rev().copied().collect()),
         };
         let skirts = &deck[(1 + usize::from(under.is_some())).min(deck.len())..];
-        let skirt = skirts.get(side).map_or(wall[..1].to_vec(), |skirt| as_on_the_right(&skirt.columns));
+        let own_skirt = side.pick(skirts.first(), skirts.get(1));
+        let skirt = own_skirt.map_or(wall[..1].to_vec(), |skirt| as_on_the_right(&skirt.columns));
         Roadside {
             strips: vec![
                 strip(verge, Some(&deck[0])),
                 strip(&wall, under),
                 strip(&floor, under),
-                strip(&skirt, skirts.get(side)),
+                strip(&skirt, own_skirt),
             ],
             cap: None,
             body: self.body(self.deck.placing.body, self.deck.placing.collide),
@@ -163,7 +164,7 @@ impl Road {
         let strip = |strip: CutStrip| {
             let CutStrip { columns, material, v_per_metre, .. } = self.in_network(strip);
             let mut vertices: Vec<Vertex> = columns.into_iter().map(|column| column.1).collect();
-            if roadside_layer.side == 0 {
+            if roadside_layer.side == Side::Left {
                 vertices.reverse();
             }
             RoadsideStrip { vertices, material: Some(material), v_per_metre }
@@ -184,13 +185,13 @@ impl Road {
     fn shows(&self, roadside_layer: &RoadsideLayer, distance: f64, path: &Path, on_path: f64) -> bool {
         let (layer, fraction) =
             (&self.source.style.layers[roadside_layer.layer], self.wrap(distance) / self.source.spline_path.length());
-        (layer.placing.ratios[0]..=layer.placing.ratios[1]).contains(&fraction)
-            && !path.gaps(layer.mask).iter().any(|gap| (gap[0]..=gap[1]).contains(&on_path))
+        layer.placing.ratios.contains(fraction) && !path.gaps(layer.mask).iter().any(|gap| gap.contains(on_path))
     }
 
     fn offset_from_edge(&self, roadside_layer: &RoadsideLayer, path: &Path, distance: f64) -> Vec2 {
         let width = path.channels[Attribute::Width].at(distance).value;
-        let edge = self.deck.point(roadside_layer.side as f64) * Vec2::new(width / self.source.style.width as f32, 1.0);
+        let edge = self.deck.point(roadside_layer.side.pick(0.0, 1.0))
+            * Vec2::new(width / self.source.style.width as f32, 1.0);
         Vec2::new(roadside_layer.alignment.sideways(width), roadside_layer.alignment.offset.y)
             - edge
             - self.deck.placing.offset

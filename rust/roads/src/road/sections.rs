@@ -4,7 +4,7 @@ use crate::flat::{LineSegment, on_map};
 use glam::{DVec2, DVec3, FloatExt};
 use splineworks_layers::Deck;
 use splineworks_mesh::scale_of;
-use splineworks_path::{Attribute, Continuity, Ring, joined};
+use splineworks_path::{Attribute, Continuity, Interval, Ring, Side};
 
 use super::{Road, RoadSource};
 
@@ -39,7 +39,7 @@ impl RoadSection {
     pub fn towards(&self, other: &Self, fraction: f64) -> Self {
         Self {
             distance: self.distance.lerp(other.distance, fraction),
-            edges: [0, 1].map(|edge| between(self.edges[edge], other.edges[edge], fraction)),
+            edges: Side::BOTH.map(|side| between(self.edges[side], other.edges[side], fraction)),
             middle: between(self.middle, other.middle, fraction),
             is_level: self.is_level && other.is_level,
         }
@@ -54,7 +54,7 @@ impl RoadSection {
     }
 
     pub fn half_width(&self) -> f64 {
-        0.5 * on_map(self.edges[0]).distance(on_map(self.edges[1]))
+        0.5 * on_map(self.edges[Side::Left]).distance(on_map(self.edges[Side::Right]))
     }
 
     pub fn right(&self) -> DVec2 {
@@ -72,7 +72,7 @@ impl RoadSection {
 
     /// Counter-clockwise, unless the road folds over itself there.
     pub fn quad_to(&self, ahead: &Self) -> [DVec2; 4] {
-        [self.edges[0], self.edges[1], ahead.edges[1], ahead.edges[0]].map(on_map)
+        [self.edges[Side::Left], self.edges[Side::Right], ahead.edges[Side::Right], ahead.edges[Side::Left]].map(on_map)
     }
 }
 
@@ -85,12 +85,12 @@ impl Road {
         f64::from(reach * scale_of(self.source.transform)).min(10.0)
     }
 
-    pub(super) fn find_uncuttable(&self) -> Vec<[f64; 2]> {
+    pub(super) fn find_uncuttable(&self) -> Vec<Interval> {
         const CLEAR: f64 = 0.15;
         let (spline_path, mut zones) = (&self.source.spline_path, Vec::new());
         for segment in &spline_path.segments {
             if segment.start > 0.0 || self.is_loop {
-                zones.extend([segment.start, spline_path.length()].map(|seam| [seam - CLEAR, seam + CLEAR]));
+                zones.extend([segment.start, spline_path.length()].map(|seam| Interval::around(seam, CLEAR)));
             }
             let (path, offset) = (segment.path(), segment.offset());
             for (index, span) in path.spans.iter().enumerate().filter(|(_, span)| path.cuts.owns(span.start)) {
@@ -100,13 +100,13 @@ impl Road {
                     // Rings lean into a mitre for twice its depth.
                     let cos = f64::from(path.kink_cos(index));
                     let zone = CLEAR + 2.0 * radius() * ((1.0 - cos).max(0.0) / (1.0 + cos)).sqrt().min(4.0);
-                    zones.push([start - zone, start + zone]);
+                    zones.push(Interval::around(start, zone));
                 }
                 if turn > 0.0 && turn * radius() > 0.9 * span.length {
-                    zones.push([start - radius(), start + span.length + radius()]);
+                    zones.push(Interval::new(start, start + span.length).grown(radius()));
                 }
             }
         }
-        joined(zones)
+        Interval::merged(zones)
     }
 }

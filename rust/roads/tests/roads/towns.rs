@@ -3,7 +3,7 @@
 use fastrand::Rng;
 use glam::{Quat, Vec3};
 use splineworks_layers::{CurveType, MarkingsLayer, RoadLayer, Role, Style};
-use splineworks_mesh::Options;
+use splineworks_mesh::{Options, TrimFractions};
 use splineworks_path::{Attribute, ControlPoints, Division};
 use splineworks_roads::{JunctionRules, NetworkBuild, RoadNetwork, RoadSource};
 use splineworks_testkit::checker::WORKERS;
@@ -149,7 +149,7 @@ fn edits_give_what_a_fresh_town_does_and_name_every_road_that_changes() {
                     };
                     streets.markers = vec![marker([0.0; 3].map(|_| between(rng, -50.0, 50.0).into()), rules)];
                 }
-                1 => streets.roads[key].options.trim = [0.0, [0.4, 1.0][rng.usize(..2)]],
+                1 => streets.roads[key].options.trim = TrimFractions { start: 0.0, end: [0.4, 1.0][rng.usize(..2)] },
                 _ => streets.roads[key] = random_road(rng, land, &streets.roads),
             }
             let changed = road_network.update(

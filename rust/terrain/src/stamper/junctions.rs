@@ -1,10 +1,9 @@
 //! The bed under one junction.
 
-use std::sync::Arc;
-
 use glam::{Affine3A, DVec2, DVec3};
 use splineworks_layers::{Formation, GroundMode};
-use splineworks_path::{Attribute, Result};
+use splineworks_mesh::Content;
+use splineworks_path::{Attribute, Id, Result};
 use splineworks_roads::flat::{self, at_height, on_map};
 use splineworks_roads::{Junction, Part, RoadSource};
 
@@ -14,14 +13,12 @@ use crate::bed::{self, Bed, Face};
 
 /// The ground layers of a road where it enters a junction, each with its share of fill.
 fn formations(Part { road, extent, .. }: &Part) -> impl Iterator<Item = (Formation, f32)> {
-    let (RoadSource { spline_path, style, options, .. }, distance) =
-        (&road.source, road.wrap(extent[0].midpoint(extent[1])));
+    let (RoadSource { spline_path, style, options, .. }, distance) = (&road.source, road.wrap(extent.middle()));
     style.ground_layers().filter_map(move |(layer, ground)| {
-        let ((path, along), [from, to]) =
-            (spline_path.locate(distance)?, Strip::extent(spline_path, options.trim, layer));
-        let is_hidden = path.gaps(layer.mask).iter().any(|gap| (gap[0]..gap[1]).contains(&along));
+        let ((path, along), covered) = (spline_path.locate(distance)?, Strip::extent(spline_path, options.trim, layer));
+        let is_hidden = path.gaps(layer.mask).iter().any(|gap| gap.contains_half_open(along));
         let fill = match ground.mode {
-            _ if is_hidden || !(from..=to).contains(&distance) => return None,
+            _ if is_hidden || !covered.contains(distance) => return None,
             GroundMode::CutAndFill => path.channels[Attribute::Conform].at(along).value.clamp(0.0, 1.0),
             GroundMode::Bridge | GroundMode::Tunnel => 0.0,
         };
@@ -30,8 +27,8 @@ fn formations(Part { road, extent, .. }: &Part) -> impl Iterator<Item = (Formati
 }
 
 /// It is shaped as the road that has the most fill there. Between tunnels it is open to the sky.
-pub(super) fn lay(junction: &Arc<Junction>, to_grid: Affine3A, cache: &mut StampCache) -> Result<()> {
-    cache.lay((Arc::as_ptr(junction), to_grid.to_cols_array().map(f32::to_bits)), junction.clone(), |cache| {
+pub(super) fn lay(id: Id, junction: &Junction, to_grid: Affine3A, cache: &mut StampCache) -> Result<()> {
+    cache.lay((id, to_grid).fingerprint(), |cache| {
         let all: Vec<_> = junction.parts.iter().flat_map(formations).collect();
         let Some((formation, fill)) = all.iter().max_by(|a, b| a.1.total_cmp(&b.1)) else { return Ok(()) };
         let Some((paving, kerbs)) = junction.surface() else { return Ok(()) };

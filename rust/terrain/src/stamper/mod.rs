@@ -4,14 +4,11 @@
 mod junctions;
 pub mod strips;
 
-use std::any::Any;
-use std::hash::{BuildHasher, Hash};
 use std::sync::Arc;
 
 use glam::{Affine3A, IVec2};
-use rustc_hash::{FxBuildHasher, FxHashMap};
-use splineworks_mesh::Workers;
-use splineworks_path::random::mix;
+use rustc_hash::FxHashMap;
+use splineworks_mesh::{Cache, Fingerprint, Workers};
 use splineworks_path::{Problem, Result};
 use splineworks_roads::Junctions;
 use strips::Strip;
@@ -37,20 +34,12 @@ pub enum Work {
     Junctions(Junctions, Affine3A),
 }
 
-/// The beds that were made from one part of a work.
-#[derive(Clone)]
-struct Source {
-    /// Its address is in the key, so nothing else may be given that.
-    _kept_alive: Arc<dyn Any>,
-    beds: Arc<[u64]>,
-}
-
 #[derive(Default)]
 pub struct Stamper {
     grid: Option<Grid>,
-    sources: FxHashMap<u64, Source>,
-    /// By their fingerprints.
-    beds: FxHashMap<u64, Arc<Bed>>,
+    /// The beds that were made from each segment or junction.
+    sources: Cache<Arc<[Fingerprint]>>,
+    beds: Cache<Arc<Bed>>,
 }
 
 /// Gathers the beds of a stamp, taking what it can from the last.
@@ -59,35 +48,34 @@ pub(super) struct StampCache<'a> {
     old: &'a Stamper,
     new: Stamper,
     /// Those of the source that is being laid.
-    added: Vec<u64>,
+    added: Vec<Fingerprint>,
     /// What is left of the cost that this terrain may take.
     allowance: f64,
 }
 
 impl StampCache<'_> {
-    /// `add_all` is called only if the last stamp had no source with this key.
-    pub fn lay(
-        &mut self,
-        key: impl Hash,
-        owner: Arc<dyn Any>,
-        add_all: impl FnOnce(&mut Self) -> Result<()>,
-    ) -> Result<()> {
-        let (key, old) = (mix([FxBuildHasher.hash_one(key)]), self.old);
-        match old.sources.get(&key) {
-            Some(source) => source.beds.iter().try_for_each(|bed| self.keep(*bed, old.beds[bed].clone()))?,
+    /// `add_all` is called only if the last stamp had no such source.
+    pub fn lay(&mut self, source: Fingerprint, add_all: impl FnOnce(&mut Self) -> Result<()>) -> Result<()> {
+        let old = self.old;
+        match old.sources.get(source) {
+            Some(beds) => {
+                for &bed in beds.iter() {
+                    self.keep(bed, old.beds.get(bed).expect("a source's beds are kept with it").clone())?;
+                }
+            }
             None => add_all(self)?,
         }
-        self.new.sources.insert(key, Source { _kept_alive: owner, beds: self.added.drain(..).collect() });
+        self.new.sources.insert(source, self.added.drain(..).collect());
         Ok(())
     }
 
     /// `make` is called only if the last stamp had no such bed.
-    pub fn add(&mut self, fingerprint: u64, make: impl FnOnce(&Grid) -> Bed) -> Result<()> {
-        let bed = self.old.beds.get(&fingerprint).cloned().unwrap_or_else(|| Arc::new(make(&self.grid)));
+    pub fn add(&mut self, fingerprint: Fingerprint, make: impl FnOnce(&Grid) -> Bed) -> Result<()> {
+        let bed = self.old.beds.get(fingerprint).cloned().unwrap_or_else(|| Arc::new(make(&self.grid)));
         self.keep(fingerprint, bed)
     }
 
-    fn keep(&mut self, fingerprint: u64, bed: Arc<Bed>) -> Result<()> {
+    fn keep(&mut self, fingerprint: Fingerprint, bed: Arc<Bed>) -> Result<()> {
         let cost = bed.cost(&self.grid);
         self.allowance -= cost;
         if self.allowance < 0.0 {
@@ -182,13 +170,13 @@ impl Stamper {
             match work {
                 Work::Strip(strip) => strip.lay(&mut cache)?,
                 Work::Junctions(all, to_grid) => {
-                    all.0.iter().try_for_each(|(_, junction)| junctions::lay(junction, *to_grid, &mut cache))?
+                    all.0.iter().try_for_each(|(id, junction)| junctions::lay(*id, junction, *to_grid, &mut cache))?
                 }
             }
         }
         let new = cache.new;
-        let is_kept = |fingerprint| reusable.beds.contains_key(fingerprint) && new.beds.contains_key(fingerprint);
-        let come_or_gone = self.beds.iter().chain(&new.beds).filter(|(fingerprint, _)| !is_kept(*fingerprint));
+        let is_kept = |fingerprint| reusable.beds.has(fingerprint) && new.beds.has(fingerprint);
+        let come_or_gone = self.beds.iter().chain(new.beds.iter()).filter(|(fingerprint, _)| !is_kept(*fingerprint));
         let stale = come_or_gone.flat_map(|(_, bed)| between(bed.tiles)).collect();
         *self = new;
         Ok(stale)
@@ -205,7 +193,7 @@ impl Stamper {
 
     /// All that its beds reach.
     pub fn tiles(&self) -> Tiles {
-        self.beds.values().flat_map(|bed| between(bed.tiles)).collect()
+        self.beds.iter().flat_map(|(_, bed)| between(bed.tiles)).collect()
     }
 
     /// Shapes some tiles of a copy of the user's ground. Returns those that have changed.
@@ -247,7 +235,7 @@ impl Stamper {
         let overlap = |bed: &Bed| between([bed.tiles[0].max(first), bed.tiles[1].min(last)]);
         let mut beds: Vec<_> = self.beds.iter().filter(|(_, bed)| overlap(bed).next().is_some()).collect();
         // Where two beds tie, the same one must win each time.
-        beds.sort_unstable_by_key(|(fingerprint, _)| **fingerprint);
+        beds.sort_unstable_by_key(|(fingerprint, _)| *fingerprint);
 
         let mut by_tile: FxHashMap<IVec2, Vec<&Bed>> = tiles.iter().map(|&tile| (tile, Vec::new())).collect();
         for (_, bed) in beds {

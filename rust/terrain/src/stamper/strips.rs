@@ -4,8 +4,9 @@ use std::sync::Arc;
 
 use glam::{Affine3A, FloatExt, Vec3, Vec3A};
 use splineworks_layers::{Formation, Grading, GroundMode, Layer, Style};
+use splineworks_mesh::{Content, ContentHasher, TrimFractions};
 use splineworks_path::limits::Budget;
-use splineworks_path::{Attribute, Limits, Path, Problem, Result, Ring, Segment, SegmentedPath, joined, without};
+use splineworks_path::{Attribute, End, Interval, Limits, Path, Problem, Result, Ring, Segment, SegmentedPath};
 
 use super::StampCache;
 use crate::bed::{self, Bed, Corner};
@@ -26,13 +27,13 @@ pub struct Strip {
     pub style: Arc<Style>,
     /// From the spline's space to the grid's.
     pub to_grid: Affine3A,
-    pub trim: [f64; 2],
+    pub trim: TrimFractions,
     /// Where junctions take its place.
-    pub openings: Vec<[f64; 2]>,
+    pub openings: Vec<Interval>,
 }
 
 #[derive(Clone, Copy, PartialEq, Hash)]
-enum End {
+enum EndKind {
     /// More of the same bed follows.
     Seam,
     Junction,
@@ -41,26 +42,26 @@ enum End {
 
 /// Distances on a segment's path between which a layer has no gap.
 struct Run {
-    range: [f64; 2],
-    ends: [End; 2],
+    range: Interval,
+    ends: [EndKind; 2],
 }
 
 impl Strip {
     /// The distances that a layer covers, but for its gaps.
-    pub(super) fn extent(spline_path: &SegmentedPath, trim: [f64; 2], layer: &Layer) -> [f64; 2] {
-        let [from, to] = layer.placing.ratios;
-        [from.max(trim[0]), to.min(1.0 - trim[1])].map(|fraction| fraction.clamp(0.0, 1.0) * spline_path.length())
+    pub(super) fn extent(spline_path: &SegmentedPath, trim: TrimFractions, layer: &Layer) -> Interval {
+        layer.placing.ratios.intersection(trim.kept()).map(|fraction| fraction.clamp(0.0, 1.0) * spline_path.length())
     }
 
     pub(super) fn lay(&self, cache: &mut StampCache) -> Result<()> {
         let to_grid = self.to_grid;
+        let placed_style = (self.style.fingerprint(), to_grid).fingerprint();
         for (number, (layer, ground)) in self.style.ground_layers().enumerate() {
             for segment in self.spline_path.segments.iter().filter(|segment| !segment.is_empty()) {
                 let parts = self.parts(segment, layer);
-                let bits: Vec<_> = parts.iter().map(|part| (part.range.map(f64::to_bits), part.ends)).collect();
-                let key =
-                    (segment.id, Arc::as_ptr(&self.style), number, to_grid.to_cols_array().map(f32::to_bits), bits);
-                cache.lay(key, self.style.clone(), |cache| {
+                let mut hasher = ContentHasher::default();
+                hasher.add(&(placed_style, number, segment.id));
+                parts.iter().for_each(|part| hasher.add(&(part.range.ends().map(f64::to_bits), part.ends)));
+                cache.lay(hasher.finish(), |cache| {
                     let Ok(formation) = self.style.formation(ground, segment.path()) else { return Ok(()) };
                     let layer = Layout { path: segment.path(), formation, to_grid, cell: cache.grid.cell().length() };
                     parts.iter().try_for_each(|part| layer.lay(part, cache))
@@ -73,20 +74,20 @@ impl Strip {
     fn parts(&self, segment: &Segment, layer: &Layer) -> Vec<Run> {
         let (spline_path, path) = (&self.spline_path, segment.path());
         let (extent, own) = (Self::extent(spline_path, self.trim, layer), path.cuts.range);
-        let is_loop = spline_path.is_closed() && extent == [0.0, spline_path.length()];
-        let reach = if is_loop { [f64::MIN, f64::MAX] } else { extent.map(|end| end - segment.offset()) };
+        let is_loop = spline_path.is_closed() && extent == spline_path.range();
+        let reach = if is_loop { Interval::new(f64::MIN, f64::MAX) } else { extent.shifted(-segment.offset()) };
         let openings = spline_path.openings_on(segment, &self.openings);
-        let gaps = joined([path.gaps(layer.mask), openings.clone()].concat());
-        let part = |whole: [f64; 2]| {
-            let range = whole.map(|end| end.clamp(own[0], own[1]));
-            let end = |end: usize| match () {
-                _ if (whole[end] - range[end]).abs() > 1e-4 => End::Seam,
-                _ if openings.as_flattened().contains(&whole[end]) => End::Junction,
-                _ => End::Free,
+        let gaps = Interval::merged([path.gaps(layer.mask), openings.clone()].concat());
+        let part = |whole: Interval| {
+            let range = whole.clamped_to(own);
+            let kind = |end: End| match () {
+                _ if (whole.at(end) - range.at(end)).abs() > 1e-4 => EndKind::Seam,
+                _ if openings.iter().any(|opening| opening.ends().contains(&whole.at(end))) => EndKind::Junction,
+                _ => EndKind::Free,
             };
-            (range[1] - range[0] > segment.margin.max(0.01)).then(|| Run { range, ends: [0, 1].map(end) })
+            (range.length() > segment.margin.max(0.01)).then(|| Run { range, ends: End::BOTH.map(kind) })
         };
-        without(reach, &gaps).filter_map(part).collect()
+        reach.without(&gaps).filter_map(part).collect()
     }
 }
 
@@ -113,21 +114,22 @@ impl Layout<'_> {
         let (Formation { sweep, grading, tunnel_height, .. }, stride) = (&self.formation, self.stride());
         let too_long = |_| Problem::new(format!("A ground layer needs over {MAX_CORNERS} vertices. Split its spline."));
         let budget = Budget::new(Limits { triangles: MAX_CORNERS, ..Limits::default() }, stride);
-        budget.check((part.range[1] - part.range[0]) / STEP).map_err(too_long)?;
+        budget.check(part.range.length() / STEP).map_err(too_long)?;
         let rings = sweep.rings(self.path, part.range, &budget).map_err(too_long)?;
         let (mut corners, breaks) = self.sections(&rings);
         if !corners.iter().all(|corner| corner.is_finite()) {
             return Ok(());
         }
-        for (end, ring) in [rings[0], rings[rings.len() - 1]].iter().enumerate() {
-            let outward = self.to_grid.transform_vector3(ring.forward).normalize_or_zero() * [-1.0, 1.0][end];
-            let section = if end == 0 { &corners[..stride] } else { &corners[corners.len() - stride..] };
+        for end in End::BOTH {
+            let ring = &rings[end.index_in(&rings)];
+            let outward = self.to_grid.transform_vector3(ring.forward).normalize_or_zero() * end.outward() as f32;
+            let section = if end == End::Start { &corners[..stride] } else { &corners[corners.len() - stride..] };
             match (part.ends[end], grading.mode) {
-                (End::Seam, _) => {}
+                (EndKind::Seam, _) => {}
                 (_, GroundMode::Tunnel) => self.lay_mouth(section, outward, cache)?,
-                (End::Junction, _) => {}
+                (EndKind::Junction, _) => {}
                 // Without this, the cells under the very end would sag.
-                (End::Free, _) => self.lay_end(section, outward * self.cell, *grading, Vec::new(), cache)?,
+                (EndKind::Free, _) => self.lay_end(section, outward * self.cell, *grading, Vec::new(), cache)?,
             }
         }
         if grading.mode == GroundMode::Tunnel {

@@ -11,7 +11,7 @@ use splineworks_layers::{
 use splineworks_mesh::{
     Attachments, Branch, Build, Chunk, Inline, InlineModel, MaterialId, Options, Plan, Recipe, Workers,
 };
-use splineworks_path::{Mount, Path, Terrain, Warnings};
+use splineworks_path::{End, Mount, Path, Terrain, Warnings};
 use splineworks_pipes::{FillRules, Outlet, RouteRules, Router};
 use splineworks_roads::{JunctionRules, NetworkRules, RoadSource};
 use splineworks_terrain::{Heights, StoredBase};
@@ -128,8 +128,9 @@ fn pipes() {
         };
         let attachments = Attachments {
             footings: sites.iter().filter_map(|site| site.footing(site.rays.map(&mut hit))).collect(),
-            hosts: [0, 1].map(|end| {
-                pipe.joint(&path, 2 - end, wild.vector(4.0)).filter(|_| wild.rng.u8(..4) == 0 && !path.is_closed())
+            hosts: End::BOTH.map(|end| {
+                pipe.joint(&path, end.pick(2, 1), wild.vector(4.0))
+                    .filter(|_| wild.rng.u8(..4) == 0 && !path.is_closed())
             }),
             branches: wild.list(2, branch).into_iter().flatten().collect(),
             inlines: wild.list(1, inline),

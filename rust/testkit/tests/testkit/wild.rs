@@ -5,8 +5,8 @@ use std::sync::Arc;
 use fastrand::Rng;
 use glam::{Affine3A, Vec3};
 use splineworks_layers::{CurveType, Layer, LayerKind, Placing, Style, UvRules};
-use splineworks_mesh::{Asset, Axis, Finish, MaterialId, Options, RawSurface, Template};
-use splineworks_path::{Attribute, ControlPoints, CornerStyle, FrameMode, Limits};
+use splineworks_mesh::{Asset, Axis, Finish, MaterialId, Options, RawSurface, Template, TrimFractions};
+use splineworks_path::{Attribute, ControlPoints, CornerStyle, FrameMode, Interval, Limits};
 use splineworks_pipes::{Collider, EndPiece, Fitting, FittingStyle, Kit, Pipe, SolidRole, Solids};
 
 use splineworks_testkit::random::between;
@@ -92,7 +92,7 @@ impl<'a> Wild<'a> {
         };
         Options {
             limits: Limits { points: 1000, triangles: 40_000, ..Limits::default() },
-            trim: [self.option(0.5), self.option(0.5)],
+            trim: TrimFractions { start: self.option(0.5), end: self.option(0.5) },
             division: chunks(self.option(9.0)),
             collision: self.rng.u8(..8) == 0,
             collision_tolerance: self.option(0.05),
@@ -214,7 +214,7 @@ impl<'a> Wild<'a> {
             offset: self.rare_vector(3.0).truncate(),
             across: 0.5 + self.option(1.0) as f32,
             mirror: self.rng.u8(..4) == 0,
-            ratios: [self.option(0.5), 1.0 - self.option(0.5)],
+            ratios: Interval::new(self.option(0.5), 1.0 - self.option(0.5)),
             collide: true,
             body: self.rng.u8(..2),
         };

@@ -122,7 +122,7 @@ macro_rules! wire_to_spline {
                     kind: std::rc::Rc::new(self.kind(&mut sources)),
                     options: splineworks_mesh::Options {
                         limits: $crate::settings::limits(),
-                        trim: [self.trim_start, 1.0 - self.trim_end],
+                        trim: splineworks_mesh::TrimFractions { start: self.trim_start, end: 1.0 - self.trim_end },
                         division: splineworks_path::Division {
                             chunk_length: self.chunk_length,
                             is_independent: self.independent_chunks,

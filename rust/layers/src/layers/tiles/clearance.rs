@@ -1,7 +1,7 @@
 //! Stops tiles beside the path where a corner or a tight turn cuts their line, so that none stands in the road.
 
-use glam::{FloatExt, Vec3A};
-use splineworks_path::{Attribute, precision};
+use glam::Vec3A;
+use splineworks_path::{Attribute, Interval, precision};
 
 use super::LayerContext;
 use super::laying::Tile;
@@ -25,41 +25,41 @@ pub(super) struct Clearance<'a> {
 
 impl Clearance<'_> {
     pub fn divide<'t>(&self, tile: Tile<'t>) -> impl Iterator<Item = Tile<'t>> + use<'t> {
-        let ([from, to], mut count) = (tile.slot, 1.0);
+        let (slot, mut count) = (tile.slot, 1.0);
         if tile.fills_slot && !self.poser.bends(&tile) {
             let [start, end] = self.poser.chord(&tile);
             let sag = start.midpoint(end).distance(self.poser.ring_at(&tile, tile.middle()).origin.into());
-            let stretch = f64::from(start.distance(end)) / (to - from);
+            let stretch = f64::from(start.distance(end)) / slot.length();
             if stretch > MAX_STRETCH && f64::from(sag) > 0.05 * self.offset((self.to_centre)(tile.middle())) {
                 count = stretch.round().min(8.0);
             }
         }
-        let at = move |end: u32| if f64::from(end) == count { to } else { from.lerp(to, f64::from(end) / count) };
-        (0..count as u32).map(move |part| Tile { slot: [at(part), at(part + 1)], ..tile })
+        let at = move |end: u32| if f64::from(end) == count { slot.end } else { slot.lerp(f64::from(end) / count) };
+        (0..count as u32).map(move |part| Tile { slot: Interval::new(at(part), at(part + 1)), ..tile })
     }
 
     /// What is left of a tile.
     pub fn cut<'t>(&self, tile: Tile<'t>) -> Option<Tile<'t>> {
         let (is_clear, middle) = (|distance: f64| self.is_clear(&tile, distance), tile.middle());
         // Just inside, so that an end on a corner is seen from the tile's own leg.
-        let ends = tile.slot.map(|end| end + (middle - end) * 1e-6);
+        let inner = tile.slot.map(|end| end + (middle - end) * 1e-6);
         if !tile.fills_slot {
-            let half = (0.5 * f64::from(tile.kind.bounds.size().z * tile.kind.scale)).min(ends[1] - middle);
+            let half = (0.5 * f64::from(tile.kind.bounds.size().z * tile.kind.scale)).min(inner.end - middle);
             return [middle, middle - half, middle + half].into_iter().all(is_clear).then_some(tile);
         }
-        let inside = [middle, ends[0], ends[1]].into_iter().find(|&distance| is_clear(distance))?;
-        let slot = [0, 1].map(|end| {
-            if is_clear(ends[end]) && (inside == middle || inside == ends[end]) {
-                return tile.slot[end];
+        let inside = [middle, inner.start, inner.end].into_iter().find(|&distance| is_clear(distance))?;
+        let slot = Interval::from_fn(|end| {
+            if is_clear(inner.at(end)) && (inside == middle || inside == inner.at(end)) {
+                return tile.slot.at(end);
             }
-            let (mut clear, mut blocked) = (inside, if inside == middle { ends[end] } else { middle });
+            let (mut clear, mut blocked) = (inside, if inside == middle { inner.at(end) } else { middle });
             for _ in 0..16 {
                 let between = clear.midpoint(blocked);
                 *(if is_clear(between) { &mut clear } else { &mut blocked }) = between;
             }
             clear
         });
-        (slot[1] - slot[0] > LEAST_FRACTION * (tile.slot[1] - tile.slot[0])).then_some(Tile { slot, ..tile })
+        (slot.length() > LEAST_FRACTION * tile.slot.length()).then_some(Tile { slot, ..tile })
     }
 
     fn offset(&self, on_centre: f64) -> f64 {

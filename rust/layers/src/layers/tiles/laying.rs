@@ -1,6 +1,6 @@
 //! Decides which tiles there are, and the distances between which each lies.
 
-use splineworks_path::{MITRE_LIMIT, Problem, Result, Warnings, margin, problem, without};
+use splineworks_path::{End, Interval, MITRE_LIMIT, Problem, Result, Warnings, margin, problem};
 
 use super::kinds::{Kinds, TileModel};
 use super::slots::{self, Spacing};
@@ -14,18 +14,18 @@ pub(super) struct Tile<'a> {
     pub index: usize,
     pub kind: &'a TileModel<'a>,
     /// A post's has no length.
-    pub slot: [f64; 2],
+    pub slot: Interval,
     /// It is stretched to its slot.
     pub fills_slot: bool,
 }
 
 impl Tile<'_> {
     pub fn middle(&self) -> f64 {
-        self.slot[0].midpoint(self.slot[1])
+        self.slot.middle()
     }
 
     pub fn is_post(&self) -> bool {
-        self.slot[0] == self.slot[1]
+        self.slot.start == self.slot.end
     }
 }
 
@@ -57,23 +57,26 @@ impl<'a> Laying<'a> {
 
     fn lay_parts(&mut self, warnings: &mut Warnings) -> Result<()> {
         let (LayerContext { path, extent, reach, .. }, nominal) = (*self.context, self.nominal_length()?);
-        let parts: Vec<[f64; 2]> = without(reach, &self.context.gaps()).collect();
+        let parts: Vec<Interval> = reach.without(&self.context.gaps()).collect();
         let goes_round = path.closed
-            && parts.first().zip(parts.last()).is_some_and(|(first, last)| first[0] <= 0.0 && last[1] >= path.length());
+            && parts
+                .first()
+                .zip(parts.last())
+                .is_some_and(|(first, last)| first.start <= 0.0 && last.end >= path.length());
         for part in &parts {
-            let range = part.map(|end| end.clamp(extent[0], extent[1]));
-            if range[0] == range[1] {
+            let range = part.clamped_to(extent);
+            if range.start == range.end {
                 continue;
             }
-            let is_at_seam = [range[0] <= 0.0, range[1] >= path.length()].map(|is_at_end| is_at_end && goes_round);
-            let continues = [0, 1].map(|end| part[end] != range[end] || (is_at_seam[end] && parts.len() > 1));
+            let is_at_seam = [range.start <= 0.0, range.end >= path.length()].map(|is_at_end| is_at_end && goes_round);
+            let continues = End::BOTH.map(|end| part.at(end) != range.at(end) || (is_at_seam[end] && parts.len() > 1));
             let before = self.tiles.len();
             self.lay_part(range, continues, nominal)?;
             // The next segment, or the start of a loop, has this post.
-            if self.layer.is_posts() && !continues[1] && !is_at_seam[1] {
-                self.push([range[1]; 2], self.kinds.ends[1].as_ref());
+            if self.layer.is_posts() && !continues[End::End] && !is_at_seam[End::End] {
+                self.push(Interval::point(range.end), self.kinds.ends[End::End].as_ref());
             }
-            if self.tiles.len() == before && !continues[0] {
+            if self.tiles.len() == before && !continues[End::Start] {
                 warnings.say("the path is shorter than one tile. Switch on compress_to_fit to get one.");
             }
         }
@@ -83,11 +86,8 @@ impl<'a> Laying<'a> {
     fn lay_gaps(&mut self) {
         let LayerContext { path, extent, .. } = *self.context;
         if let Some(kind) = &self.kinds.gap {
-            let is_open =
-                |slot: &[f64; 2]| self.context.openings.iter().any(|gap| gap[0] < slot[1] && slot[0] < gap[1]);
-            let is_covered = |slot: &[f64; 2]| {
-                !is_open(slot) && (extent[0]..extent[1]).contains(&path.wrap(slot[0].midpoint(slot[1])))
-            };
+            let is_open = |slot: &Interval| self.context.openings.iter().any(|gap| gap.overlaps(*slot));
+            let is_covered = |slot: &Interval| !is_open(slot) && extent.contains_half_open(path.wrap(slot.middle()));
             let gates = path.hidden_legs(self.context.mask).filter(is_covered).zip(self.tiles.len()..);
             self.tiles.extend(gates.map(|(slot, index)| Tile { index, kind, slot, fills_slot: true }));
             self.tiles.sort_by(|a, b| a.middle().total_cmp(&b.middle()));
@@ -110,19 +110,20 @@ impl<'a> Laying<'a> {
     }
 
     /// Lays a part that has no gap, as one run or as one from each joint to the next.
-    fn lay_part(&mut self, [from, to]: [f64; 2], continues: [bool; 2], nominal: f64) -> Result<()> {
+    fn lay_part(&mut self, part: Interval, continues: [bool; 2], nominal: f64) -> Result<()> {
         let (layer, path) = (self.layer, self.context.path);
-        let spacing = match (layer.keep_size && !layer.is_posts(), continues[1]) {
+        let spacing = match (layer.keep_size && !layer.is_posts(), continues[End::End]) {
             (false, _) => Spacing::Fitted,
             (true, false) => Spacing::Packed,
             (true, true) => Spacing::Spread,
         };
         let joints = self.joints;
-        let within = |[from, to]: [f64; 2]| {
-            &joints[joints.partition_point(|&joint| joint <= from)..joints.partition_point(|&joint| joint < to)]
+        let within = |run: Interval| {
+            let first = joints.partition_point(|&joint| joint <= run.start);
+            &joints[first..joints.partition_point(|&joint| joint < run.end)]
         };
-        let mut breaks = vec![from];
-        for &joint in within([from, to]) {
+        let mut breaks = vec![part.start];
+        for &joint in within(part) {
             // A tile that was bent round a reversal would be parted and left open.
             let is_reversal = layer.own_line && path.kink_cos(path.span_at(joint)) < MITRE_LIMIT;
             let shortest = match self.context.has_posts() || is_reversal {
@@ -130,15 +131,16 @@ impl<'a> Laying<'a> {
                 false if layer.keep_lengths && spacing == Spacing::Fitted => 0.4 * nominal,
                 false => continue,
             };
-            breaks.extend(((joint - breaks[breaks.len() - 1]).min(to - joint) > shortest).then_some(joint));
+            breaks.extend(((joint - breaks[breaks.len() - 1]).min(part.end - joint) > shortest).then_some(joint));
         }
-        breaks.push(to);
-        for &run in breaks.array_windows() {
-            let is_end = [run[0] == from && !continues[0], run[1] == to && !continues[1]];
-            let ends = [0, 1].map(|end| self.kinds.ends[end].as_ref().filter(|_| is_end[end]));
+        breaks.push(part.end);
+        for run in breaks.array_windows().map(|&[start, end]| Interval::new(start, end)) {
+            let is_end = |end: End| run.at(end) == part.at(end) && !continues[end];
+            let ends = End::BOTH.map(|end| self.kinds.ends[end].as_ref().filter(|_| is_end(end)));
             if layer.is_posts() {
-                let posts = slots::slots(run, &[], nominal, spacing).into_iter().map(|slot| [slot[0]; 2]);
-                self.lay_evenly(posts.collect(), [ends[0], None]);
+                let posts =
+                    slots::slots(run, &[], nominal, spacing).into_iter().map(|slot| Interval::point(slot.start));
+                self.lay_evenly(posts.collect(), [ends[End::Start], None]);
             } else if layer.keep_lengths {
                 self.lay_own_lengths(run, ends, spacing);
             } else {
@@ -153,20 +155,23 @@ impl<'a> Laying<'a> {
         Ok(())
     }
 
-    fn lay_evenly(&mut self, slots: Vec<[f64; 2]>, ends: Ends<'a>) {
+    fn lay_evenly(&mut self, slots: Vec<Interval>, ends: Ends<'a>) {
         for (place, &slot) in slots.iter().enumerate() {
-            self.push(slot, ends[0].filter(|_| place == 0).or(ends[1].filter(|_| place + 1 == slots.len())));
+            self.push(
+                slot,
+                ends[End::Start].filter(|_| place == 0).or(ends[End::End].filter(|_| place + 1 == slots.len())),
+            );
         }
     }
 
     /// Takes picks until the run is full. To fit it exactly, all are scaled alike.
-    fn lay_own_lengths(&mut self, [from, to]: [f64; 2], mut ends: Ends<'a>, spacing: Spacing) {
-        let (room, seed) = ((to - from) * (1.0 + 1e-6), self.layer.seed(self.context));
+    fn lay_own_lengths(&mut self, run: Interval, mut ends: Ends<'a>, spacing: Spacing) {
+        let (room, seed) = (run.length() * (1.0 + 1e-6), self.layer.seed(self.context));
         let total = |ends: &Ends| ends.iter().flatten().map(|kind| kind.metres()).sum::<f64>();
-        for end in [1, 0] {
+        for end in [End::End, End::Start] {
             ends[end] = ends[end].filter(|_| spacing == Spacing::Fitted || total(&ends) <= room);
         }
-        let (mut kinds, mut used) = (Vec::from_iter(ends[0]), total(&ends));
+        let (mut kinds, mut used) = (Vec::from_iter(ends[End::Start]), total(&ends));
         let first_pick = kinds.len();
         while self.tiles.len() + kinds.len() <= MAX_TILES {
             let next = self.kinds.pick(seed, self.tiles.len() + kinds.len());
@@ -183,15 +188,15 @@ impl<'a> Laying<'a> {
             kinds.push(next);
             used += next.metres();
         }
-        let (scale, mut start) = (if spacing == Spacing::Packed { 1.0 } else { (to - from) / used }, from);
-        for kind in kinds.into_iter().chain(ends[1]) {
+        let (scale, mut start) = (if spacing == Spacing::Packed { 1.0 } else { run.length() / used }, run.start);
+        for kind in kinds.into_iter().chain(ends[End::End]) {
             let end = start + kind.metres() * scale;
-            self.push([std::mem::replace(&mut start, end), end], Some(kind));
+            self.push(Interval::new(std::mem::replace(&mut start, end), end), Some(kind));
         }
     }
 
     /// With no model given, one is picked.
-    fn push(&mut self, slot: [f64; 2], kind: Option<&'a TileModel<'a>>) {
+    fn push(&mut self, slot: Interval, kind: Option<&'a TileModel<'a>>) {
         let index = self.tiles.len();
         let kind = kind.unwrap_or_else(|| self.kinds.pick(self.layer.seed(self.context), index));
         self.tiles.push(Tile { index, kind, slot, fills_slot: self.layer.fills_slots() });

@@ -11,8 +11,8 @@ use glam::{Vec2, Vec3};
 use kinds::Kinds;
 use laying::Laying;
 use posing::Poser;
-use splineworks_mesh::{Planner, Template};
-use splineworks_path::{Alignment, OwnLine, Result, problem};
+use splineworks_mesh::{Planner, Template, content};
+use splineworks_path::{Alignment, End, Interval, OwnLine, Result, problem};
 
 use super::bender::Bender;
 use super::{LayerContext, LayerKind, Role};
@@ -26,6 +26,8 @@ pub enum TileMode {
     Scenes,
 }
 
+content!(enum TileMode);
+
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Anchor {
     /// Each tile is in the middle of its share of the path.
@@ -34,6 +36,8 @@ pub enum Anchor {
     /// Tiles are posts: at the ends, on the corners and evenly between.
     Joints,
 }
+
+content!(enum Anchor);
 
 #[derive(Clone, Debug, Default)]
 pub struct TilesLayer {
@@ -64,6 +68,27 @@ pub struct TilesLayer {
     pub jitter_scale: f32,
 }
 
+content!(TilesLayer {
+    templates,
+    start_template,
+    end_template,
+    gap_template,
+    mode,
+    anchor,
+    seed,
+    tile_length,
+    keep_lengths,
+    keep_size,
+    own_line,
+    stretch_to_width,
+    keep_origin,
+    upright,
+    reach_ground,
+    jitter_position,
+    jitter_rotation,
+    jitter_scale
+});
+
 impl LayerKind for TilesLayer {
     fn plan(&self, on_centre: &LayerContext, planner: &mut Planner) -> Result<()> {
         let jitter = [self.jitter_position, self.jitter_rotation, Vec3::splat(self.jitter_scale)];
@@ -76,7 +101,7 @@ impl LayerKind for TilesLayer {
         });
         let (line, next_line) = (line.transpose()?, next_line.transpose()?);
         let onto_line = |distance: f64| line.as_ref().map_or(distance, |line| line.remap.onto_new(distance));
-        let openings: Vec<[f64; 2]> = on_centre.openings.iter().map(|opening| opening.map(onto_line)).collect();
+        let openings: Vec<Interval> = on_centre.openings.iter().map(|opening| opening.map(onto_line)).collect();
         let context = line.as_ref().map_or(*on_centre, |line| on_centre.along(line, next_line.as_ref()));
         let mut context = LayerContext { openings: &openings, ..context };
         context.alignment.upright = self.upright.then_some(0.0);
@@ -90,8 +115,8 @@ impl LayerKind for TilesLayer {
         }
         let mut tiles = Laying::new(self, &kinds, &context, &joints).tiles(&mut planner.warnings)?;
         // Rounding must not lose a post that stands on an end.
-        let visible = planner.visible[0] - 1e-6..=planner.visible[1] + 1e-6;
-        tiles.retain(|tile| visible.contains(&to_centre(tile.middle())));
+        let visible = planner.visible.grown(1e-6);
+        tiles.retain(|tile| visible.contains(to_centre(tile.middle())));
         let half_size = kinds.in_use().map(|kind| self.half_size(kind, &context)).fold(Vec2::ZERO, Vec2::max);
         let mut poser = Poser::new(self, &context, on_centre, Bender::new(&context, half_size, planner)?);
         if !on_centre.alignment.is_centred() {
@@ -139,8 +164,8 @@ impl LayerContext<'_> {
     /// The same layer, in the middle of its own line.
     fn along<'a>(&'a self, line: &'a OwnLine, next: Option<&'a OwnLine>) -> LayerContext<'a> {
         let moved = |distance: f64| {
-            let end = self.path.cuts.range.iter().position(|&end| end == distance);
-            end.map_or_else(|| line.remap.onto_new(distance), |end| line.path.cuts.range[end])
+            let end = End::BOTH.into_iter().find(|&end| self.path.cuts.range.at(end) == distance);
+            end.map_or_else(|| line.remap.onto_new(distance), |end| line.path.cuts.range.at(end))
         };
         LayerContext {
             path: &line.path,

@@ -5,9 +5,9 @@ use std::sync::Arc;
 
 use glam::{Affine3A, EulerRot, Quat, Vec2, Vec3, Vec3A};
 use rustc_hash::FxHashMap;
-use splineworks_mesh::{Model, Placement, PlacementKind, Planner};
+use splineworks_mesh::{DistanceMap, Model, Placement, PlacementKind, Planner};
 use splineworks_path::random::chance;
-use splineworks_path::{Attribute, Bounds, Result, Ring, can_stand};
+use splineworks_path::{Attribute, Bounds, Interval, Result, Ring, can_stand};
 
 use super::kinds::TileModel;
 use super::laying::Tile;
@@ -74,7 +74,7 @@ impl<'a> Poser<'a> {
 
     /// The ends of a tile that is not bent, each seen from its own side of any corner.
     pub fn chord(&self, tile: &Tile) -> [Vec3A; 2] {
-        [tile.slot[0] + 1e-9, tile.slot[1] - 1e-9].map(|end| self.ring_at(tile, end).origin.into())
+        tile.slot.grown(-1e-9).ends().map(|end| self.ring_at(tile, end).origin.into())
     }
 
     /// `to_centre` takes a distance on the layer's line to the centre line.
@@ -134,7 +134,7 @@ impl<'a> Poser<'a> {
         Fit {
             bounds: kind.bounds,
             middle: tile.middle(),
-            stretch: if tile.fills_slot { (slot[1] - slot[0]) / kind.length } else { kind.scale.into() },
+            stretch: if tile.fills_slot { slot.length() / kind.length } else { kind.scale.into() },
             pivot: self.layer.pivot(&kind.bounds),
             scale: Vec2::new(if self.context.mirrored { -across } else { across }, kind.scale),
             to_width,
@@ -202,24 +202,23 @@ impl<'a> Poser<'a> {
         Ok(())
     }
 
-    /// It lies beside the centre line from one of `ends` to the other.
+    /// It lies beside the distances `on_centre` of the centre line.
     fn add_bent(
         &mut self,
         kind: &TileModel,
         fit: &Fit,
-        ends: [f64; 2],
+        on_centre: Interval,
         chunk: usize,
         planner: &mut Planner,
     ) -> Result<()> {
         let extent = fit.extent();
-        let per_z = (ends[0] - ends[1]) / f64::from(fit.bounds.size().z).max(1e-9);
+        let per_z = (on_centre.start - on_centre.end) / f64::from(fit.bounds.size().z).max(1e-9);
         let step = self.bender.finest_step(extent) * 1.001;
         for part in kind.asset.into_iter().flat_map(|asset| &asset.parts) {
             let mut model = &part.model;
             if f64::from(model.longest_step) * fit.stretch > step {
                 // Powers of two, so that most tiles share a few subdivisions.
-                let steps =
-                    (((extent[1] - extent[0]) / step).ceil().min(MAX_SUBDIVISIONS) as usize).next_power_of_two();
+                let steps = ((extent.length() / step).ceil().min(MAX_SUBDIVISIONS) as usize).next_power_of_two();
                 model = match self.subdivisions.entry((model.fingerprint, steps)) {
                     Entry::Occupied(known) => known.into_mut(),
                     Entry::Vacant(new) => {
@@ -228,7 +227,8 @@ impl<'a> Poser<'a> {
                 };
             }
             for (_, mut bent) in self.bender.bend(model, fit, &[], &[], &planner.budget(1))? {
-                bent.distances = [ends[0] - per_z * f64::from(fit.bounds.max.z), per_z];
+                bent.distances =
+                    DistanceMap { at_origin: on_centre.start - per_z * f64::from(fit.bounds.max.z), per_z };
                 planner.add(chunk, part.material, bent.into_sound_piece(), self.context.collide)?;
             }
         }

@@ -5,8 +5,7 @@ mod shapes;
 
 use std::sync::{Arc, LazyLock, Mutex, PoisonError};
 
-use rustc_hash::FxHashMap;
-use splineworks_mesh::{Asset, MaterialId, Template};
+use splineworks_mesh::{Asset, Cache, Content, ContentHasher, MaterialId, Template, content};
 
 /// The radius of a sleeve over a pipe, in radii.
 pub(super) const SLEEVE: f32 = 1.12;
@@ -36,6 +35,8 @@ pub enum Fitting {
     SupportPlate,
 }
 
+content!(enum Fitting);
+
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub enum FittingStyle {
     #[default]
@@ -43,6 +44,8 @@ pub enum FittingStyle {
     Soldered,
     Moulded,
 }
+
+content!(enum FittingStyle);
 
 /// The materials of generated fittings.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -54,6 +57,8 @@ pub struct Palette {
     pub ink: MaterialId,
 }
 
+content!(Palette { body, wheel, dial, ink });
+
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Kit {
     pub style: FittingStyle,
@@ -64,6 +69,8 @@ pub struct Kit {
     /// The models are live scenes, and are not merged.
     pub is_live: bool,
 }
+
+content!(Kit { style, palette, models, reference_radius, is_live });
 
 impl Kit {
     pub(super) fn model(&self, fitting: Fitting) -> Option<&Template> {
@@ -91,18 +98,28 @@ pub(super) struct Pattern {
     pub measure: f32,
 }
 
+content!(Pattern { style, palette, sides, radius, measure });
+
 impl Pattern {
     pub fn asset(self, part: GeneratedModel) -> Arc<Asset> {
-        type Key = (GeneratedModel, FittingStyle, Palette, usize, [u32; 2]);
-        const KEPT: usize = 256;
-        static MADE: LazyLock<Mutex<FxHashMap<Key, Arc<Asset>>>> = LazyLock::new(Mutex::default);
+        /// All pipes share the cache, so no one build can say what is no longer used. It starts again at this size.
+        const MAX_KEPT: usize = 256;
+        static MADE: LazyLock<Mutex<Cache<Arc<Asset>>>> = LazyLock::new(Mutex::default);
 
-        let key = (part, self.style, self.palette, self.sides, [self.radius, self.measure].map(f32::to_bits));
+        let mut hasher = ContentHasher::default();
+        hasher.add(&part);
+        self.write(&mut hasher);
+        let fingerprint = hasher.finish();
         let mut made = MADE.lock().unwrap_or_else(PoisonError::into_inner);
-        if made.len() >= KEPT && !made.contains_key(&key) {
-            made.clear();
+        if let Some(asset) = made.get(fingerprint) {
+            return asset.clone();
         }
-        made.entry(key).or_insert_with(|| Arc::new(self.make(part))).clone()
+        if made.len() >= MAX_KEPT {
+            *made = Cache::default();
+        }
+        let asset = Arc::new(self.make(part));
+        made.insert(fingerprint, asset.clone());
+        asset
     }
 }
 

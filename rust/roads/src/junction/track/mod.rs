@@ -11,7 +11,7 @@ pub use rails::Blade;
 use super::{Approach, Contact, Made, Part, Touch};
 use crate::flat::{self, at_height, on_map};
 use crate::road::{Road, RoadKey};
-use splineworks_path::step_at;
+use splineworks_path::{End, Interval, Side, step_at};
 
 /// The longest step of a centre line.
 const STEP: f64 = 1.0;
@@ -74,19 +74,28 @@ pub struct Trackwork {
     pub is_skew: bool,
 }
 
+/// Where a line beside one course crosses a line beside another.
+struct Crossing {
+    /// The distance on each course.
+    ours: f64,
+    theirs: f64,
+    /// Of the angle from the one to the other.
+    sine: f64,
+}
+
 impl Course {
     fn new(Part { road, extent, .. }: &Part) -> Self {
-        let count = ((extent[1] - extent[0]) / STEP).ceil().max(1.0);
+        let count = (extent.length() / STEP).ceil().max(1.0);
         let station = |step: u32| {
-            let section = road.section(extent[0] + (extent[1] - extent[0]) * f64::from(step) / count);
-            let right = (section.edges[1] - section.edges[0]).normalize_or(DVec3::X);
+            let section = road.section(extent.after_steps(step.into(), count));
+            let right = (section.edges[Side::Right] - section.edges[Side::Left]).normalize_or(DVec3::X);
             Station { distance: section.distance, centre: section.middle - DVec3::Y * road.lift(), right }
         };
         Self { road: road.clone(), stations: (0..=count as u32).map(station).collect() }
     }
 
-    pub fn range(&self) -> [f64; 2] {
-        [0, self.stations.len() - 1].map(|end| self.stations[end].distance)
+    pub fn range(&self) -> Interval {
+        Interval::from_fn(|end| self.stations[end.index_in(&self.stations)].distance)
     }
 
     pub fn at(&self, distance: f64) -> Station {
@@ -96,24 +105,25 @@ impl Course {
     }
 
     /// The steps of a line that is some way to its right, with the distances of their ends.
-    fn steps(&self, aside: f64) -> impl Iterator<Item = (flat::LineSegment, [f64; 2])> + Clone {
+    fn steps(&self, aside: f64) -> impl Iterator<Item = (flat::LineSegment, Interval)> + Clone {
         let step = move |ends: &[Station; 2]| {
-            (ends.map(|it| on_map(it.centre + it.right * aside)), ends.map(|it| it.distance))
+            (ends.map(|it| on_map(it.centre + it.right * aside)), Interval::from_fn(|end| ends[end].distance))
         };
         self.stations.array_windows().map(step)
     }
 
-    /// Where a line beside it crosses one beside another: the distance on each, and the sine of the angle.
-    fn crossings(&self, other: &Self, asides: [f64; 2]) -> Vec<([f64; 2], f64)> {
-        let mut found: Vec<([f64; 2], f64)> = Vec::new();
-        for ours in self.steps(asides[0]) {
-            for theirs in other.steps(asides[1]).filter(|it| it.0[0].distance_squared(ours.0[0]) < 9.0 * STEP * STEP) {
+    /// Where a line that is `aside` to its right crosses one that is `other_aside` to the right of another.
+    fn crossings(&self, aside: f64, other: &Self, other_aside: f64) -> Vec<Crossing> {
+        let mut found: Vec<Crossing> = Vec::new();
+        for ours in self.steps(aside) {
+            for theirs in other.steps(other_aside).filter(|it| it.0[0].distance_squared(ours.0[0]) < 9.0 * STEP * STEP)
+            {
                 let Some(fractions) = flat::crossing(ours.0, theirs.0) else { continue };
-                let distances = [(ours.1, fractions[0]), (theirs.1, fractions[1])]
-                    .map(|([from, to], fraction)| from + (to - from) * fraction);
                 let sine = flat::heading(ours.0).perp_dot(flat::heading(theirs.0));
-                let is_new = found.last().is_none_or(|last| distances[0] - last.0[0] > STEP);
-                found.extend((is_new && sine.abs() > LEAST_CROSSING).then_some((distances, sine)));
+                let crossing =
+                    Crossing { ours: ours.1.lerp(fractions.first), theirs: theirs.1.lerp(fractions.second), sine };
+                let is_new = found.last().is_none_or(|last| crossing.ours - last.ours > STEP);
+                found.extend((is_new && sine.abs() > LEAST_CROSSING).then_some(crossing));
             }
         }
         found
@@ -121,8 +131,8 @@ impl Course {
 
     /// Bends it from one end, so that it leaves a place in a direction.
     fn ease(&mut self, leg: Leg, place: DVec3, outward: DVec2) {
-        let (tip, [from, to]) = (self.at(leg.distance), self.range());
-        let (length, way) = ((to - from).clamp(1e-3, EASING), if leg.forward { 1.0 } else { -1.0 });
+        let tip = self.at(leg.distance);
+        let (length, way) = (self.range().length().clamp(1e-3, EASING), if leg.forward { 1.0 } else { -1.0 });
         let turn = at_height(outward - on_map(tip.right).perp().normalize_or_zero() * way, 0.0);
         for station in &mut self.stations {
             let along = ((station.distance - leg.distance).abs() / length).min(1.0);
@@ -164,15 +174,15 @@ impl Trackwork {
         self.courses.iter().enumerate().filter(|(_, course)| course.road.key == approach.road).find_map(
             |(index, course)| {
                 let range = course.range();
-                let middle = range[0].midpoint(range[1]);
+                let middle = range.middle();
                 let distance = middle + course.road.between(middle, approach.distance);
                 let leg = Leg {
                     course: index,
-                    distance: approach.end.map_or(distance, |end| range[end]),
-                    forward: approach.end != Some(1),
+                    distance: approach.end.map_or(distance, |end| range.at(end)),
+                    forward: approach.end != Some(End::End),
                     is_end: approach.end.is_some(),
                 };
-                (range[0] - 0.5..=range[1] + 0.5).contains(&distance).then_some(leg)
+                range.grown(0.5).contains(distance).then_some(leg)
             },
         )
     }
@@ -189,7 +199,7 @@ impl Trackwork {
 
     /// How far a leg runs in the junction.
     pub fn room(&self, leg: Leg) -> f64 {
-        (self.courses[leg.course].range()[usize::from(leg.forward)] - leg.distance).abs()
+        (self.courses[leg.course].range().at(End::ahead(leg.forward)) - leg.distance).abs()
     }
 
     /// From its toe to a place far enough along it to tell it from others.
@@ -239,7 +249,8 @@ impl Trackwork {
     pub fn diamonds(&self) -> Vec<(DVec3, [Leg; 4])> {
         let mut diamonds = Vec::new();
         for courses in (0..self.courses.len()).flat_map(|second| (0..second).map(move |first| [first, second])) {
-            for (distances, _) in self.courses[courses[0]].crossings(&self.courses[courses[1]], [0.0; 2]) {
+            for crossing in self.courses[courses[0]].crossings(0.0, &self.courses[courses[1]], 0.0) {
+                let distances = [crossing.ours, crossing.theirs];
                 let leg = |leg: usize| Leg {
                     course: courses[leg / 2],
                     distance: distances[leg / 2],

@@ -5,9 +5,9 @@ use std::sync::Arc;
 use crate::flat::on_map;
 use glam::{DVec3, Vec2, Vec3};
 use splineworks_mesh::{Chunk, Plan};
-use splineworks_path::{Attribute, ControlPoints, joined, without};
+use splineworks_path::{Attribute, ControlPoints, Interval, Side};
 
-use super::{Course, Leg, Lie, STEP, Trackwork};
+use super::{Course, Crossing, Leg, Lie, STEP, Trackwork};
 use crate::junction::Made;
 
 /// The width of a rail's head, and of the groove that a flange needs beside it.
@@ -39,35 +39,40 @@ pub struct Blade {
 }
 
 /// For each course, the ranges that its left and its right rail lack.
-type Gaps = Vec<[Vec<[f64; 2]>; 2]>;
+type Gaps = Vec<[Vec<Interval>; 2]>;
 
 impl Course {
     /// How far to its right the left or the right rail is.
-    fn aside(&self, side: usize) -> f64 {
-        self.road.rails.map_or(0.0, |rails| rails.half_gauge) * [-1.0, 1.0][side]
+    fn aside(&self, side: Side) -> f64 {
+        self.road.rails.map_or(0.0, |rails| rails.half_gauge) * side.outward()
     }
 
     /// A rail from one distance to another. For each distance, `shape` gives how far inward it is moved, and its size.
-    fn rail(&self, side: usize, [from, to]: [f64; 2], origin: DVec3, shape: impl Fn(f64) -> (f64, f64)) -> Plan {
-        let Some(rails) = self.road.rails.filter(|_| to - from > 0.05) else { return Plan::default() };
-        let (mut points, count) = (ControlPoints::default(), ((to - from) / (0.7 * STEP)).ceil());
-        for station in (0..=count as u32).map(|step| self.at(from + (to - from) * f64::from(step) / count)) {
+    fn rail(&self, side: Side, range: Interval, origin: DVec3, shape: impl Fn(f64) -> (f64, f64)) -> Plan {
+        let Some(rails) = self.road.rails.filter(|_| range.length() > 0.05) else { return Plan::default() };
+        let (mut points, count) = (ControlPoints::default(), (range.length() / (0.7 * STEP)).ceil());
+        for station in (0..=count as u32).map(|step| self.at(range.after_steps(step.into(), count))) {
             let (inward, size) = shape(station.distance);
             // What is smaller keeps its top nearly as high.
             let height = rails.foot + 0.9 * (1.0 - size) * (rails.top - rails.foot);
-            let place = station.centre + station.right * (self.aside(side) - inward * [-1.0, 1.0][side]);
+            let place = station.centre + station.right * (self.aside(side) - inward * side.outward());
             points.positions.push((place + DVec3::Y * height - origin).as_vec3());
             points.values[Attribute::Size as usize].push(size as f32);
         }
         let source = &self.road.source;
-        source.style.plan_sweep_along((rails.layer, rails.is_left != (side == 0)), &points, Vec2::ZERO, &source.options)
+        source.style.plan_sweep_along(
+            (rails.layer, rails.is_left != (side == Side::Left)),
+            &points,
+            Vec2::ZERO,
+            &source.options,
+        )
     }
 
     /// Beside a rail, with a groove between. Its ends flare.
-    fn guard(&self, side: usize, range: [f64; 2], made: &mut Made) {
-        let [from, to] = range.map(|end| end.clamp(self.range()[0], self.range()[1]));
-        let flare = |at: f64| FLARE * (1.0 - (at - from).min(to - at) / 0.5).max(0.0);
-        made.absorb(&self.road, self.rail(side, [from, to], DVec3::ZERO, |at| (HEAD + FLANGEWAY + flare(at), 1.0)));
+    fn guard(&self, side: Side, range: Interval, made: &mut Made) {
+        let range = range.clamped_to(self.range());
+        let flare = |at: f64| FLARE * (1.0 - (at - range.start).min(range.end - at) / 0.5).max(0.0);
+        made.absorb(&self.road, self.rail(side, range, DVec3::ZERO, |at| (HEAD + FLANGEWAY + flare(at), 1.0)));
     }
 }
 
@@ -81,13 +86,15 @@ impl Trackwork {
         for (own, other) in
             (0..count).flat_map(|own| (0..count).map(move |other| (own, other))).filter(|it| it.0 != it.1)
         {
-            for sides in [[0, 0], [0, 1], [1, 0], [1, 1]] {
-                self.add_frogs([own, other], sides, &mut gaps[own][sides[0]], made);
+            for side in Side::BOTH {
+                for other_side in Side::BOTH {
+                    self.add_frogs((own, side), (other, other_side), &mut gaps[own][side], made);
+                }
             }
         }
         for (course, gaps) in self.courses.iter().zip(gaps) {
-            for (side, gaps) in gaps.into_iter().enumerate() {
-                let parts: Vec<[f64; 2]> = without(course.range(), &joined(gaps)).collect();
+            for (side, gaps) in Side::BOTH.into_iter().zip(gaps) {
+                let parts: Vec<Interval> = course.range().without(&Interval::merged(gaps)).collect();
                 parts
                     .into_iter()
                     .for_each(|part| made.absorb(&course.road, course.rail(side, part, DVec3::ZERO, |_| (0.0, 1.0))));
@@ -96,23 +103,29 @@ impl Trackwork {
     }
 
     /// Cuts one rail wherever the flanges of another track cross it, and guards its own wheels there.
-    fn add_frogs(&self, courses: [usize; 2], sides: [usize; 2], gaps: &mut Vec<[f64; 2]>, made: &mut Made) {
-        let [own, other] = courses.map(|course| &self.courses[course]);
-        let groove = other.aside(sides[1]) - 0.5 * (HEAD + FLANGEWAY) * [-1.0, 1.0][sides[1]];
-        for ([distance, theirs], sine) in own.crossings(other, [own.aside(sides[0]), groove]) {
-            if gaps.iter().any(|gap| (gap[0]..gap[1]).contains(&distance)) {
+    fn add_frogs(
+        &self,
+        (own, side): (usize, Side),
+        (other, other_side): (usize, Side),
+        gaps: &mut Vec<Interval>,
+        made: &mut Made,
+    ) {
+        let [own, other] = [own, other].map(|course| &self.courses[course]);
+        let groove = other.aside(other_side) - 0.5 * (HEAD + FLANGEWAY) * other_side.outward();
+        for Crossing { ours: distance, theirs, sine } in own.crossings(own.aside(side), other, groove) {
+            if gaps.iter().any(|gap| gap.contains_half_open(distance)) {
                 continue;
             }
             let half = 0.5 * (FLANGEWAY + 0.5 * HEAD * (1.0 - sine * sine).sqrt()) / sine.abs();
-            gaps.push([distance - half, distance + half]);
-            let is_opposed = usize::from(own.at(distance).right.dot(other.at(theirs).right) < 0.0);
-            if sine.abs() < CHECKED && sides[0] != sides[1] ^ is_opposed {
-                own.guard(1 - sides[0], [distance - CHECK, distance + CHECK], made);
+            gaps.push(Interval::around(distance, half));
+            let is_opposed = own.at(distance).right.dot(other.at(theirs).right) < 0.0;
+            if sine.abs() < CHECKED && side != other_side.flipped_if(is_opposed) {
+                own.guard(side.opposite(), Interval::around(distance, CHECK), made);
                 // The wing rail carries on from the other track's rail, beside the frog's nose.
-                let parting = (sine * [1.0, -1.0][sides[0] ^ is_opposed]).signum();
+                let parting = (sine * -side.flipped_if(is_opposed).outward()).signum();
                 let knuckle = distance - parting * half;
-                let ends = [knuckle, knuckle + parting * (2.0 * half + 0.7 * CHECK)];
-                own.guard(sides[0], [ends[0].min(ends[1]), ends[0].max(ends[1])], made);
+                let wing = Interval::new(knuckle, knuckle + parting * (2.0 * half + 0.7 * CHECK));
+                own.guard(side, wing.ordered(), made);
             }
         }
     }
@@ -120,18 +133,23 @@ impl Trackwork {
     /// The two blades between one leg of a side and the one before it.
     fn add_blades(&self, side: &[Leg], second: usize, gaps: &mut Gaps, made: &mut Made) {
         let (legs, lies) = ([side[second - 1], side[second]], self.lies(side));
-        let apart =
-            |along: f64| on_map(self.along(legs[0], along).centre).distance(on_map(self.along(legs[1], along).centre));
-        let room = self.room(legs[0]).min(self.room(legs[1])).min(MAX_BLADE);
+        let apart = |along: f64| {
+            on_map(self.along(legs[Side::Left], along).centre)
+                .distance(on_map(self.along(legs[Side::Right], along).centre))
+        };
+        let room = self.room(legs[Side::Left]).min(self.room(legs[Side::Right])).min(MAX_BLADE);
         let length = (4..(4.0 * room) as u32)
             .map(|step| 0.25 * f64::from(step))
             .find(|&it| apart(it) > HEEL_GAP)
             .unwrap_or(room);
-        for (hand, leg) in legs.into_iter().enumerate().filter(|_| length > 0.5 && !lies.is_empty()) {
+        for (hand, leg) in Side::BOTH.into_iter().zip(legs).filter(|_| length > 0.5 && !lies.is_empty()) {
             // The left leg's blade is its right rail.
-            let (course, rail) = (&self.courses[leg.course], usize::from((hand == 0) == leg.forward));
-            let range =
-                if leg.forward { [leg.distance, leg.distance + length] } else { [leg.distance - length, leg.distance] };
+            let (course, rail) = (&self.courses[leg.course], hand.flipped_if(leg.forward));
+            let range = if leg.forward {
+                Interval::new(leg.distance, leg.distance + length)
+            } else {
+                Interval::new(leg.distance - length, leg.distance)
+            };
             let shape = |distance: f64| {
                 let along = (distance - leg.distance).abs();
                 let size = TIP_SIZE + (1.0 - TIP_SIZE) * (apart(along) / HEAD).max(along / length).min(1.0);
@@ -144,8 +162,8 @@ impl Trackwork {
             made.blades.extend((!chunk.surfaces.is_empty()).then(|| Blade {
                 chunk: chunk.into(),
                 heel: heel.as_vec3(),
-                open_angle: (THROW / length) as f32 * [-1.0, 1.0][hand],
-                closed_for: [&lies[..second], &lies[second..]][hand].to_vec(),
+                open_angle: (THROW / length) as f32 * hand.outward() as f32,
+                closed_for: hand.pick(&lies[..second], &lies[second..]).to_vec(),
                 usual: lies[self.usual(side)],
             }));
         }

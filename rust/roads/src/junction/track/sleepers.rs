@@ -23,14 +23,13 @@ impl Trackwork {
         for (rank, course) in order.iter().enumerate() {
             let Some((layer, tiles)) = course.road.source.style.sleepers() else { continue };
             let Some(Ok((asset, scale))) = tiles.templates.first().map(|template| template.checked()) else { continue };
-            let (size, [from, to]) = ((asset.bounds.max - asset.bounds.min) * scale, course.range());
+            let (size, range) = ((asset.bounds.max - asset.bounds.min) * scale, course.range());
             let spacing = if tiles.tile_length > 0.0 { tiles.tile_length } else { size.z.into() };
-            let count = ((to - from) / spacing.max(LEAST_SPACING)).round();
+            let count = (range.length() / spacing.max(LEAST_SPACING)).round();
             let middle = asset.bounds.min.midpoint(asset.bounds.max).with_y(asset.bounds.min.y);
             let fit = Affine3A::from_scale(Vec3::splat(scale))
                 * Affine3A::from_translation(-middle.with_y(if tiles.keep_origin { 0.0 } else { middle.y }).to_vec3());
-            for station in (0..count as u32).map(|step| course.at(from + (to - from) * (f64::from(step) + 0.5) / count))
-            {
+            for station in (0..count as u32).map(|step| course.at(range.after_steps(f64::from(step) + 0.5, count))) {
                 let Some(tracks) = tracks_over(&order, rank, station, size.x.into()) else { continue };
                 triangles += tracks.len() * asset.triangle_count();
                 if triangles > MAX_TRIANGLES {
@@ -59,7 +58,7 @@ fn tracks_over(order: &[&Course], own: usize, station: Station, length: f64) -> 
     for (rank, course) in order.iter().enumerate().filter(|(rank, _)| *rank != own) {
         let beside = course.steps(0.0).filter(|step| flat::heading(step.0).perp_dot(right).abs() > SHARED);
         tracks.extend(
-            beside.filter_map(|step| flat::crossing(line, step.0)).map(|it| (length * (8.0 * it[0] - 4.0), rank)),
+            beside.filter_map(|step| flat::crossing(line, step.0)).map(|it| (length * (8.0 * it.first - 4.0), rank)),
         );
     }
     tracks.sort_by(|a, b| a.0.total_cmp(&b.0));
