@@ -38,6 +38,38 @@ func chains() -> void:
 	await _in_stages("a chain of 200 branches", [200, 50], Workloads.chain, "radius", 0.09)
 
 
+func splitting() -> void:
+	var jobs := []
+	var pipes := []
+	for count in [1000, 100]:
+		var places := range(count + 2).map(func(i): return Vector3(2 * i, 0, 0))
+		var pipe := Splines.with_children(PipeSpline.new(), places)
+		for index in count:
+			pipe.get_child(index + 1).add_child(Splines.bare_pipe([Vector3.UP]))
+		_tree.root.add_child(pipe)
+		pipes.append(pipe)
+		jobs.append(_split_and_join.bind(pipe))
+	var times := [[], []]
+	for run in 5:
+		for index in 2:
+			await _tree.process_frame
+			times[index].append_array(await _frames_of(jobs[index]))
+	_row("splitting and joining a pipe with 1,000 branches", "100", times)
+	pipes.map(func(pipe): pipe.free())
+
+
+func _split_and_join(pipe: PipeSpline) -> void:
+	pipe.join(pipe.split(pipe.get_length() / 2 + 0.3))
+
+
+## The time of a job, with the updates that it leaves for the end of the frame.
+func _frames_of(job: Callable) -> Array:
+	var start := Time.get_ticks_usec()
+	job.call()
+	await _tree.process_frame
+	return [(Time.get_ticks_usec() - start) / 1000.0]
+
+
 func collision() -> void:
 	var make := func(chunks: int):
 		var road := Splines.road(range(chunks + 1).map(func(i): return Vector3(5 * i, 0, sin(i))))

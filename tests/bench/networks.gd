@@ -66,6 +66,43 @@ func grid_lanes() -> void:
 	towns[0].free()
 
 
+## The larger town is nine of the smaller, so that the same edit touches as much of each.
+func short_queries() -> void:
+	var towns := [Towns.grid(11), Towns.grid(11)]
+	for copy in 8:
+		var more := Towns.grid(11)
+		for road in more.get_children():
+			road.position.x = 2000 * (copy + 1)
+			road.reparent(towns[0], false)
+		more.free()
+	for town: SplineNetwork in towns:
+		var tracks := Towns.turnout()
+		for track in tracks.get_children():
+			track.position.z = -500
+			track.reparent(town, false)
+		tracks.free()
+		_add(town)
+	for method in ["find_route", "get_lane_count", "get_switch"]:
+		var queries := towns.map(_short_query.bind(method))
+		_row("`%s` in a town nine times the size" % method, "once", Timing.in_turn(queries, 101))
+		var edits := []
+		for index in 2:
+			var move := _mover(towns[index])
+			edits.append(func(): [move, queries[index]].map(func(job): job.call()))
+		_row("an edit, and then the same", "once", Timing.in_turn(edits, 41))
+	towns.map(func(town): town.free())
+
+
+func _short_query(town: SplineNetwork, method: String) -> Callable:
+	var kinds := town.get_junctions().map(func(junction): return junction.kind)
+	var arguments := {
+		find_route = [Vector3(20, 0, 0), Vector3(100, 0, 80)],
+		get_lane_count = [],
+		get_switch = [kinds.find("turnout")],
+	}
+	return Callable(town, method).bindv(arguments[method])
+
+
 func map_import() -> void:
 	var wholes := []
 	for count in [19, 60]:

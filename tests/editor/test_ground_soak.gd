@@ -39,6 +39,8 @@ var _scenes: Array[String]
 var _histories := {}
 ## What the editor showed of each scene when it was saved, and the state of the files then.
 var _shown := {}
+## The open scenes whose base's own base has been saved since. Godot does not update those.
+var _outdated := {}
 var _is_sound := true
 var _when := ""
 ## The steps on this level, for a failure to show.
@@ -160,7 +162,11 @@ func _switch_tab() -> bool:
 
 
 func _save(path := scene.scene_file_path) -> bool:
+	var is_outdated: bool = scene.scene_file_path in _outdated
 	await save_scene(path)
+	for open in EditorInterface.get_open_scenes():
+		if path in _scenes_in(open, 2) or open == path and is_outdated:
+			_outdated[open] = true
 	_history().unsaved_beds.clear()
 	# The model has no account of a bed that is undone after its save. `test_terrain.gd` has that.
 	if _history().done.any(_has_beds) or _history().undone.any(_has_beds):
@@ -179,7 +185,10 @@ func _save(path := scene.scene_file_path) -> bool:
 			saved.map_data = map.shape.map_data
 	var world := _world_for([copy])
 	await edits_pause()
-	_require(_state_of(copy) == _shown[path][0], "the files show another level")
+	if is_outdated and _roads_of(copy) != _roads_of(scene):
+		_shown.erase(path)
+	else:
+		_require(_state_of(copy) == _shown[path][0], "the files show another level")
 	world.free()
 	return true
 
@@ -302,6 +311,7 @@ func _go_to(path: String) -> void:
 		_leave_tab()
 	if path not in EditorInterface.get_open_scenes():
 		_ground.reload(path)
+		_outdated.erase(path)
 	await go_to(path)
 	_enter_tab()
 
@@ -385,12 +395,26 @@ func _check_ground() -> void:
 
 
 func _state_of(level: Node) -> Dictionary:
-	var state := {}
+	var state := _roads_of(level)
 	for terrain in level.find_children("*", "SplineTerrain"):
 		state[level.get_path_to(terrain)] = [terrain.get_shaped_heights(), terrain.get_warnings()]
-	for road in level.find_children("*", "MeshSpline"):
-		state[level.get_path_to(road)] = [road.transform, road.baked]
 	return state
+
+
+func _roads_of(level: Node) -> Dictionary:
+	var roads := {}
+	for road in level.find_children("*", "MeshSpline"):
+		roads[level.get_path_to(road)] = [road.global_transform, road.baked]
+	return roads
+
+
+## Those that a scene inherits or instances through at least `depth` steps.
+func _scenes_in(path: String, depth: int) -> Array:
+	var found := [path] if depth <= 0 else []
+	if path in _scenes:
+		for dependency in ResourceLoader.get_dependencies(path):
+			found += _scenes_in(dependency.split("::")[-1], depth - 1)
+	return found
 
 
 ## With the ground in memory, which other tabs may have sculpted.

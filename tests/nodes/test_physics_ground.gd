@@ -98,3 +98,58 @@ func test_a_ray_meets_the_stamps_and_reports_the_users_body() -> void:
 	check_near(hit.position.y, -0.05, 0.02)
 	check_eq(hit.collider, body)
 	check_eq(body.shape_owner_get_owner(body.shape_find_owner(hit.shape)), body.get_node("Map"))
+
+
+func test_rays_meet_the_bed_as_soon_as_it_is_applied() -> void:
+	await physics_frames()
+	var level: Node3D = add(Lands.level())
+	level.get_node("Keeper").apply()
+	# On its own thread, the physics takes in changes only between its frames.
+	if ProjectSettings.get_setting("physics/3d/run_on_separate_thread"):
+		await physics_frames()
+	for at in [Lands.WINDING[1], Vector3(60, 0, -60)]:
+		check_near(_ground(at), level.get_node("Keeper").get_ground_height(at), 0.01)
+
+
+func test_a_road_shapes_only_the_nearest_of_grounds_that_lie_above_each_other() -> void:
+	var lower: Node3D = add(Lands.level())
+	await _settle()
+	var alone: PackedFloat32Array = lower.get_node("Keeper").get_shaped_heights()
+	var upper := Lands.level()
+	upper.position.y = 128
+	upper.get_node("Road").position.z = 20
+	add(upper)
+	await _settle()
+	check(lower.get_node("Keeper").get_shaped_heights() == alone)
+	check(Array(upper.get_node("Keeper").get_shaped_heights()).min() > -6)
+	upper.get_node("Keeper").free()
+	await _settle()
+	check(lower.get_node("Keeper").get_shaped_heights() != alone)
+
+
+func test_nothing_is_built_again_when_a_level_moves_as_a_whole() -> void:
+	for mode in [MeshSpline.TERRAIN_PHYSICS, MeshSpline.TERRAIN_NODE]:
+		var level := Lands.level()
+		var network := Towns.crossroads("", {terrain_mode = mode})
+		level.add_child(network)
+		var roads := network.get_children() + [level.get_node("Road")]
+		for road: MeshSpline in roads:
+			road.terrain_mode = mode
+			road.terrain_node = level.get_node("Keeper")
+			road.style = level.get_node("Road").style
+		add(level)
+		await _settle()
+		await _settle()
+		var builds := []
+		for node in roads + [network]:
+			node.rebuilt.connect(func(): builds.append(node))
+		level.get_node("Keeper").applied.connect(func(): builds.append("the ground"))
+		level.position = Vector3(1234.567, 8.9, -321.01)
+		await _settle()
+		await _settle()
+		check_eq(builds, [])
+		level.get_node("Body").position.y += 0.1
+		await _settle()
+		await _settle()
+		check(roads.all(func(road): return road in builds))
+		level.free()

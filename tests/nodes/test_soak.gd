@@ -6,7 +6,7 @@ const Edits := preload("res://tests/support/soak/edits.gd")
 const Level := preload("res://tests/support/soak/level.gd")
 const Memory := preload("res://tests/support/memory.gd")
 const MAX_TRIANGLES := "splineworks/limits/max_triangles"
-const EDITS_BETWEEN_CHECKS := 50
+const EDITS_BETWEEN_CHECKS := 20
 const SLOW_MSEC := 1000
 
 
@@ -37,7 +37,7 @@ func test_random_edits_always_give_the_level_of_a_fresh_build() -> void:
 		memory.append(Memory.resident())
 	edits.finish()
 	ProjectSettings.set_setting(MAX_TRIANGLES, limit)
-	check(triangles > count * 4, "the edits must leave something to compare")
+	check(triangles > count * 10, "the edits must leave something to compare")
 	if memory.size() >= 100:
 		# One large build raises it for a while, but only a leak keeps it up.
 		var early: float = memory.slice(0, memory.size() >> 1).max()
@@ -49,10 +49,9 @@ func test_random_edits_always_give_the_level_of_a_fresh_build() -> void:
 func _check_against_a_copy(level: Level, when: String) -> bool:
 	await frames()
 	check(level.followers().all(func(follower): return follower.transform.is_finite()), when)
-	# Ground that is refused stays as it was.
-	if level.terrain.get_warnings():
-		return true
 	var fresh: Level = add(level.fresh_copy())
+	if level.terrain.get_warnings():
+		await _check_refusal(level, fresh, when)
 	# Threads, and the ground's first answers, take some frames.
 	var differing := []
 	for frame in 400:
@@ -62,8 +61,6 @@ func _check_against_a_copy(level: Level, when: String) -> bool:
 			[level, fresh].map(func(each): each.fill.generate())
 		var states := [level.state(), fresh.state()]
 		differing = states[0].keys().filter(func(key): return states[0][key] != states[1].get(key))
-		if &"junctions" in differing and frame > 9 and level.has_junctions_like(fresh):
-			differing.erase(&"junctions")
 		if differing.is_empty() and frame > 0:
 			break
 		OS.delay_msec(frame >> 5)
@@ -71,3 +68,13 @@ func _check_against_a_copy(level: Level, when: String) -> bool:
 		print("%s: %s\nbut a fresh copy: %s" % [key, level.describe(key), fresh.describe(key)])
 	fresh.free()
 	return check_eq(differing, [], when)
+
+
+## Ground that is refused keeps its last stamps, which a copy never had. So both lose theirs.
+func _check_refusal(level: Level, fresh: Level, when: String) -> void:
+	await physics_frames(5)
+	await frames(2)
+	check_eq(level.terrain.get_warnings(), fresh.terrain.get_warnings(), when)
+	if level.terrain.get_warnings():
+		check_warning(level.terrain, "reach too many cells")
+		[level, fresh].map(func(each): each.terrain.restore())

@@ -90,6 +90,8 @@ pub struct Build {
 pub struct Update {
     pub chunk_ids: Vec<Id>,
     pub new_chunks: Vec<(Id, Chunk)>,
+    /// For chunks that are drawn as before, but collide in other bodies. Only their solids count.
+    pub new_collision: Vec<(Id, Chunk)>,
     pub copy_ids: Vec<Id>,
     pub new_instances: Vec<(Id, Instances)>,
     /// A bit for each body that has collision.

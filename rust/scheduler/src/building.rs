@@ -124,9 +124,17 @@ impl Turn<'_> {
         if signals && self.state().role != Role::Terrain {
             self.outdate_stamps();
         }
+        let state = self.state();
+        // A handler that builds again must not be called inside itself. A terrain's or a fill's hears of it next frame.
+        state.owes_signal |= signals && state.is_signalling && matches!(state.role, Role::Terrain | Role::Fill);
         self.rest();
-        // A handler that calls `rebuild()` must not be called again for that build.
-        if signals && !self.state().is_signalling {
+        if signals {
+            self.signal();
+        }
+    }
+
+    pub fn signal(&mut self) {
+        if !self.state().is_signalling {
             self.change(|state| state.is_signalling = true);
             self.ask(self.node, Action::Signal);
             self.then(Progress::IsSignalled);
@@ -140,12 +148,17 @@ impl Turn<'_> {
     /// Arranges to be woken for all that is left to do.
     fn rest(&mut self) {
         let state = self.state();
-        let is_waiting = state.has_background_build || state.is_unsettled || state.is_postponed;
-        if state.is_due && !state.is_postponed && !state.has_background_build {
+        let is_ready = state.is_due && !state.is_postponed && !state.has_background_build;
+        let is_waiting = state.is_unsettled || state.is_postponed || state.owes_signal;
+        let collects_at = state.has_background_build.then(|| state.role.collects_at());
+        if is_ready {
             self.wake(self.node, Moment::Soon);
         }
         if is_waiting {
             self.wake(self.node, Moment::NextFrame);
+        }
+        if let Some(moment) = collects_at {
+            self.wake(self.node, moment);
         }
     }
 

@@ -236,6 +236,7 @@ pub(crate) enum Progress {
     IsAttached {
         signals: bool,
     },
+    OwesSignal,
     IsSignalled,
 }
 

@@ -184,6 +184,7 @@ impl Turn<'_> {
             Progress::IsReadyToBuild(goal) => self.start(goal),
             Progress::IsAwaited => self.update(Moment::Soon),
             Progress::IsAttached { signals } => self.finish(signals),
+            Progress::OwesSignal => self.signal(),
             Progress::IsSignalled => self.signalled(),
         }
     }
@@ -193,7 +194,10 @@ impl Turn<'_> {
         match self.state().role {
             Role::Spline | Role::Network => {
                 // Nothing generated is saved, so even a manual node builds once when it is loaded.
-                let builds = self.state().wants_updates() || self.state().last_build.is_none();
+                let is_new = self.state().last_build.is_none();
+                // A split moves many branches, one at a time. To read their host again for each would be quadratic.
+                let waits_for_host = self.all.graph.accepted(self.node).any(|host| self.all.is_stale(host));
+                let builds = is_new || (self.state().wants_updates() && !waits_for_host);
                 self.pursue(if builds { Goal::Enter } else { Goal::Attach });
             }
             // What these read may enter the tree after them.

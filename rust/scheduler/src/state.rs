@@ -53,6 +53,8 @@ pub(crate) struct State {
     pub settled_frames: u32,
     pub activity: Activity,
     pub is_signalling: bool,
+    /// A build was finished during its own signal.
+    pub owes_signal: bool,
     pub has_background_build: bool,
     pub last_build: Option<LastBuild>,
     /// Some work waits for edits to pause.

@@ -29,6 +29,13 @@ impl Scheduler {
     }
 }
 
+impl Role {
+    /// When a build in the background is looked at. A fill's handler may read the room again, which needs a physics frame.
+    pub(crate) fn collects_at(self) -> Moment {
+        if self == Self::Fill { Moment::PhysicsFrame } else { Moment::NextFrame }
+    }
+}
+
 impl Turn<'_> {
     /// Any number of these in a frame make one update. A node with `auto_update` off gets none.
     pub fn make_due(&mut self, node: Key) {
@@ -71,6 +78,10 @@ impl Turn<'_> {
     }
 
     pub fn woke(&mut self, moment: Moment) {
+        let state = self.state();
+        if state.has_background_build && state.is_live() && state.role.collects_at() == moment {
+            self.then(Progress::IsReadyToBuild(Goal::Collect));
+        }
         match moment {
             Moment::Soon => self.update(moment),
             Moment::NextFrame => self.start_frame(),
@@ -85,8 +96,8 @@ impl Turn<'_> {
             self.wake(self.node, Moment::NextFrame);
             self.ask(self.node, Action::Poll { is_quick: true });
         }
-        if self.state().has_background_build && self.state().is_live() {
-            self.then(Progress::IsReadyToBuild(Goal::Collect));
+        if std::mem::take(&mut self.state().owes_signal) {
+            self.then(Progress::OwesSignal);
         }
         if is_waiting {
             self.then(Progress::IsAwaited);

@@ -94,7 +94,7 @@ func _own_children(node: Node) -> void:
 
 ## All that must not depend on the edits that led here, by what it is of.
 func state() -> Dictionary:
-	var facts := {ground = terrain.get_shaped_heights()}
+	var facts := {ground = terrain.get_shaped_heights(), refusals = terrain.get_warnings()}
 	facts.junctions = _surfaces(network.get_junction_meshes())
 	var lanes := range(network.get_lane_count())
 	facts.lanes = lanes.map(func(lane): return network.get_next_lanes(lane).size())
@@ -109,26 +109,6 @@ func state() -> Dictionary:
 			facts[scene.get_path_to(follower)] = follower.position.snappedf(0.001)
 	facts.fill = fill.get_pipes().map(func(pipe): return pipe.get_length())
 	return facts
-
-
-## A junction is kept when only the distances along its roads change, though its rounding would.
-func has_junctions_like(other: SubViewport) -> bool:
-	var faces := [self, other].map(
-		func(level): return level.network.get_junction_meshes().map(_vertices)
-	)
-	var is_near := func(mesh: int) -> bool:
-		var ours: PackedVector3Array = faces[0][mesh]
-		var theirs: PackedVector3Array = faces[1][mesh]
-		var stays := func(index): return ours[index].distance_to(theirs[index]) < 1e-4
-		return ours.size() == theirs.size() and range(ours.size()).all(stays)
-	return faces[0].size() == faces[1].size() and range(faces[0].size()).all(is_near)
-
-
-func _vertices(mesh: Mesh) -> PackedVector3Array:
-	var all := PackedVector3Array()
-	for surface in mesh.get_surface_count():
-		all.append_array(mesh.surface_get_arrays(surface)[Mesh.ARRAY_VERTEX])
-	return all
 
 
 ## A node's properties that are not at their defaults.

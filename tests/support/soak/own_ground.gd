@@ -16,7 +16,7 @@ func heights_of(shape: HeightMapShape3D) -> PackedFloat32Array:
 	return in_memory[shape.get_instance_id()]
 
 
-## Opening a scene reads the shapes that are built into it again, even if other tabs still hold them.
+## Opening a scene reads its built-in shapes again, even if other tabs still hold them.
 func reload(scene_path: String) -> void:
 	for id in in_memory.keys().filter(is_instance_id_valid):
 		if instance_from_id(id).resource_path.begins_with(scene_path):

@@ -10,7 +10,7 @@ use splineworks_terrain::{Cells, Grid, HEIGHTS, Map, TILE, TerrainAdapter, Terra
 
 use super::picture::rows;
 use super::{EngineTerrain, Upload, lacks};
-use crate::control::world_transform;
+use crate::control::{relative_transform, world_transform};
 use crate::convert::affine;
 
 pub struct HeightMap {
@@ -24,6 +24,11 @@ pub struct HeightMap {
     is_written: bool,
 }
 
+/// A shape is centred on its collider. This is that place, in cells from the first vertex.
+fn middle(size: IVec2) -> Vec3 {
+    0.5 * Vec3::new((size.x - 1) as f32, 0.0, (size.y - 1) as f32)
+}
+
 impl HeightMap {
     pub fn open(collider: &Gd<CollisionShape3D>) -> Result<Self> {
         let shape = collider.get_shape().and_then(|shape| shape.try_cast::<HeightMapShape3D>().ok());
@@ -32,7 +37,7 @@ impl HeightMap {
         if heights.len() as i64 != size.as_i64vec2().element_product() {
             return Err(lacks("map_data"));
         }
-        let corner = Affine3A::from_translation(-0.5 * Vec3::new((size.x - 1) as f32, 0.0, (size.y - 1) as f32));
+        let corner = Affine3A::from_translation(-middle(size));
         let grid = Grid::new(affine(world_transform(collider)) * corner, [IVec2::ZERO, size - 1])?;
         let body = collider.get_parent().and_then(|body| body.try_cast::<CollisionObject3D>().ok());
         let collision_layer = body.filter(|_| !collider.is_disabled()).map_or(0, |body| body.get_collision_layer());
@@ -108,6 +113,14 @@ impl EngineTerrain for HeightMap {
 
     fn collision_layer(&self) -> u32 {
         self.collision_layer
+    }
+
+    /// It does not go by way of the world, so moving both nodes together changes no bit of it.
+    fn to_grid(&self, node: &Gd<Node3D>) -> Affine3A {
+        let Ok(collider) = Gd::<Node3D>::try_from_instance_id(self.collider) else { return Affine3A::NAN };
+        Affine3A::from_scale(self.grid.scale)
+            * Affine3A::from_translation(middle(self.size))
+            * affine(relative_transform(node, &collider))
     }
 
     fn take_upload(&mut self, _nodes: Vec<InstanceId>) -> Upload {

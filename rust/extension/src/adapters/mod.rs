@@ -7,12 +7,16 @@ mod terrain3d;
 
 use std::any::Any;
 
+use glam::Affine3A;
 use godot::classes::{CollisionObject3D, CollisionShape3D, PhysicsServer3D, Window};
 use godot::prelude::*;
 pub use height_map::HeightMap;
 pub use hterrain::undo_chunk;
 use splineworks_path::{Problem, Result};
 use splineworks_terrain::{TerrainAdapterMut, TileBox};
+
+use crate::control::world_transform;
+use crate::convert::affine;
 
 /// Hands what has been written to the engine. The user's code may run during it, so no lock may be held.
 pub type Upload = Box<dyn FnOnce()>;
@@ -31,6 +35,11 @@ pub trait EngineTerrain: TerrainAdapterMut + Any {
     fn has_same_images(&self, other: &dyn EngineTerrain) -> bool;
 
     fn collision_layer(&self) -> u32;
+
+    /// From a node's space to the grid's.
+    fn to_grid(&self, node: &Gd<Node3D>) -> Affine3A {
+        self.grid().to_world.inverse() * affine(world_transform(node))
+    }
 
     /// Brings the images that follow from the heights up to date with what has been written.
     fn derive_images(&mut self) {}

@@ -100,7 +100,7 @@ impl Display {
 
     /// Draws a build, in at least `min_chunks` meshes. The rest is left to `publish` and `attach`.
     pub fn show(&mut self, built: Built, body: &BodySettings, min_chunks: usize, mut pace: Pace) {
-        let Built { mut chunk_ids, new_chunks, copy_ids, new_instances, bodies } = built;
+        let Built { mut chunk_ids, new_chunks, new_collision, copy_ids, new_instances, bodies } = built;
         chunk_ids.resize_with(chunk_ids.len().max(min_chunks), Id::unique);
         if let Some(bones) = new_chunks.first().map(|(_, filled)| filled.chunk.bones) {
             self.has_new_skeleton |= self.skeleton.is_some();
@@ -124,6 +124,13 @@ impl Display {
         (self.slots, self.chunk_ids) = (slots, chunk_ids);
         for slot in unused {
             self.discard(slot, pace, &mut unfinished).into_iter().for_each(|slot| self.empty(slot));
+        }
+        for (id, chunk) in new_collision {
+            if let Some(waiting) = unfinished.get_mut(&id) {
+                waiting.collision_batches.clear();
+            }
+            self.discarded.push(id);
+            self.unsolid.insert(id, chunk);
         }
         self.backlog.waiting.extend(unfinished.into_values());
 

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use glam::Affine3A;
 use splineworks_mesh::{Attachments, Build, Options};
-use splineworks_path::Warnings;
+use splineworks_path::{SegmentedPath, Warnings};
 use splineworks_scheduler::{Order, Outcome, Work};
 
 use super::Spline;
@@ -21,6 +21,8 @@ use crate::workers::Pending;
 #[derive(Default)]
 struct Subject {
     input: Weak<Input>,
+    /// None unless it rests on the world.
+    draped: Option<Arc<SegmentedPath>>,
     attachments: Arc<Attachments>,
     /// Those of the attachments.
     sources: Sources,
@@ -36,6 +38,7 @@ impl Subject {
         let attachments = Arc::new(input.kind().attachments(spline, input, &mut sources));
         Self {
             input: Rc::downgrade(input),
+            draped: input.kind().rests_on_world().then(|| spline.spline_path_of(input)),
             attachments,
             sources,
             settings: input.reading.settings.clone(),
@@ -45,9 +48,12 @@ impl Subject {
     }
 
     fn is_same(&self, other: &Self) -> bool {
-        self.input.ptr_eq(&other.input)
-            && (self.is_off, &self.attachments, &self.sources.warnings)
-                == (other.is_off, &other.attachments, &other.sources.warnings)
+        // A spline that has moved together with its ground has a new input, but the same path.
+        let has_same_path =
+            self.draped.as_ref().zip(other.draped.as_ref()).is_some_and(|(own, other)| own.has_same_segments(other));
+        (self.input.ptr_eq(&other.input) || has_same_path)
+            && self.has_same_sources(other)
+            && (self.is_off, &self.attachments) == (other.is_off, &other.attachments)
     }
 
     fn has_same_sources(&self, other: &Self) -> bool {
@@ -56,13 +62,13 @@ impl Subject {
             && self.sources.warnings == other.sources.warnings
     }
 
-    fn job(&self, spline: &Spline, input: &Input, build: impl FnOnce() -> Arc<Build>) -> Job {
+    fn job(&self, input: &Input, build: impl FnOnce() -> Arc<Build>) -> Job {
         Job {
             recipe: input.kind().recipe(),
             options: input.reading.settings.options,
             attachments: self.attachments.clone(),
             undraped: input.undraped.clone(),
-            draped: input.kind().rests_on_world().then(|| spline.spline_path_of(input)),
+            draped: self.draped.clone(),
             build: build(),
         }
     }
@@ -107,13 +113,11 @@ impl Builder {
         let input = spline.reader.input();
         let subject = Subject::of(spline, &input, is_off);
         let keeps_shown = matches!(work, Work::Changes | Work::ChangesInBackground);
-        if keeps_shown && self.shown.borrow().as_ref().is_some_and(|shown| shown.is_same(&subject)) {
+        if keeps_shown && let Some(shown) = self.shown.borrow_mut().as_mut().filter(|shown| shown.is_same(&subject)) {
+            shown.input = subject.input;
             return Err(Outcome::Unchanged);
         }
-        let is_provisional = work != Work::Clear && input.kind().rests_on_world() && {
-            spline.spline_path_of(&input);
-            input.is_provisional()
-        };
+        let is_provisional = work != Work::Clear && input.is_provisional();
         if is_provisional && keeps_shown && self.has_built() {
             return Err(Outcome::AwaitsWorld);
         }
@@ -121,12 +125,12 @@ impl Builder {
         let finished = match work {
             _ if is_off => Finished::default(),
             Work::ChangesInBackground if !is_provisional => {
-                let job = subject.job(spline, &input, || self.build.borrow().clone());
+                let job = subject.job(&input, || self.build.borrow().clone());
                 self.pending.replace(Some((subject, Pending::start(|| job.run()))));
                 return Err(Outcome::Running);
             }
-            Work::Changes | Work::ChangesInBackground => subject.job(spline, &input, || self.build.take()).run(),
-            Work::Everything => subject.job(spline, &input, Arc::default).run(),
+            Work::Changes | Work::ChangesInBackground => subject.job(&input, || self.build.take()).run(),
+            Work::Everything => subject.job(&input, Arc::default).run(),
             Work::Clear | Work::Collect => Finished::default(),
         };
         Ok(self.adopt(spline, subject, finished, is_provisional))
@@ -150,7 +154,7 @@ impl Builder {
     /// A whole build of the input, which leaves what is shown as it is.
     pub fn build_apart(spline: &Spline, input: &Rc<Input>) -> (Built, Sources) {
         let subject = Subject::of(spline, input, false);
-        let job = subject.job(spline, input, Arc::default);
+        let job = subject.job(input, Arc::default);
         (Job { options: Options { animated: false, ..job.options }, ..job }.run().built, subject.sources)
     }
 

@@ -90,6 +90,8 @@ pub struct Input {
     /// The last path that the world answered for. Its segments are not asked about again.
     draped: RefCell<Arc<SegmentedPath>>,
     answer: Cell<Answer>,
+    /// The path that was in use before the spline moved. It stays in use if the ground has moved with the spline.
+    carried: RefCell<Option<Arc<SegmentedPath>>>,
 }
 
 impl Default for Input {
@@ -109,11 +111,24 @@ impl Input {
             last: earlier.map(|earlier| earlier.undraped.last.clone()).unwrap_or_default(),
             spline_path: OnceLock::new(),
         };
-        let is_in_place = |earlier: &&Self| {
-            Rc::ptr_eq(&earlier.reading.settings, &reading.settings) && earlier.reading.placement == reading.placement
+        let mut input = Self {
+            reading,
+            undraped: Arc::new(undraped),
+            draped: RefCell::default(),
+            answer: Cell::new(Answer::Unasked),
+            carried: RefCell::default(),
         };
-        let draped = earlier.filter(is_in_place).map(|earlier| earlier.draped.clone()).unwrap_or_default();
-        Self { reading, undraped: Arc::new(undraped), draped, answer: Cell::new(Answer::Unasked) }
+        let Some(earlier) = earlier.filter(|earlier| Rc::ptr_eq(&earlier.reading.settings, &input.reading.settings))
+        else {
+            return input;
+        };
+        if earlier.reading.placement == input.reading.placement {
+            input.draped = earlier.draped.clone();
+        }
+        if earlier.reading.points == input.reading.points && earlier.answer.get() == Answer::Given {
+            input.carried.replace(Some(earlier.path_in_world()));
+        }
+        input
     }
 
     /// The same input, with the world still to be asked. Unless the last answer is missing, all of it is asked again.
@@ -124,6 +139,7 @@ impl Input {
             undraped: self.undraped.clone(),
             draped,
             answer: Cell::new(Answer::Unasked),
+            carried: RefCell::default(),
         }
     }
 
@@ -146,11 +162,23 @@ impl Input {
                 self.kind().probe(path, world.as_ref())
             });
             if is_answered {
+                let distance = self.reading.placement.map_or(0.0, |placement| placement.origin.length());
+                self.carried.borrow_mut().take_if(|carried| !carried.lies_as(&draped, distance));
                 self.draped.replace(Arc::new(draped));
             }
             self.answer.set(if is_answered { Answer::Given } else { Answer::Missing });
         }
-        if self.answer.get() == Answer::Given { self.draped.borrow().clone() } else { self.undraped.get().clone() }
+        if self.answer.get() == Answer::Given { self.path_in_world() } else { self.undraped.get().clone() }
+    }
+
+    fn path_in_world(&self) -> Arc<SegmentedPath> {
+        self.carried.borrow().clone().unwrap_or_else(|| self.draped.borrow().clone())
+    }
+
+    /// Whether the world has told both inputs the same, bit for bit.
+    pub fn has_same_answers(&self, other: &Self) -> bool {
+        let is_as_known = (self.answer.get() == Answer::Given) == (other.answer.get() == Answer::Given);
+        is_as_known && self.draped.borrow().met_the_same_world(&other.draped.borrow())
     }
 
     /// The world was asked, and could not answer yet.

@@ -309,8 +309,9 @@ impl Spline {
     fn probe(&self) -> Option<Event> {
         let old = self.reader.input();
         let (new, was_shown) = (Rc::new(old.unprobed()), self.builder.shows(&old));
-        let spline_path = self.spline_path_of(&new);
-        let is_same = was_shown && spline_path.met_the_same_world(&self.spline_path_of(&old));
+        self.spline_path_of(&old);
+        self.spline_path_of(&new);
+        let is_same = was_shown && new.has_same_answers(&old);
         // The terrain's script may have edited the spline.
         if new.is_provisional() || is_same || !Rc::ptr_eq(&old, &self.reader.input()) {
             return None;

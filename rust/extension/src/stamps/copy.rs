@@ -3,6 +3,7 @@
 //! Physics and navigation take a body's shapes from its shape owners, and a scene saves the `CollisionShape3D`'s. So
 //! the one can have the copy while the other keeps the user's own.
 
+use godot::classes::physics_server_3d::BodyState;
 use godot::classes::{
     CollisionObject3D, CollisionShape3D, HeightMapShape3D, PhysicsServer3D, ProjectSettings, Shape3D,
 };
@@ -41,14 +42,20 @@ impl ShapeOwner {
     fn swap(&mut self, old: &Gd<Shape3D>, new: &Gd<Shape3D>) {
         self.body.shape_owner_clear_shapes(self.id);
         self.body.shape_owner_add_shape(self.id, new);
-        // Giving a shape its data again does what each engine leaves undone. Jolt lets go of what it built from the old
-        // one, which is nearly as large as the heights. Godot Physics lets rays see the new one before its next step.
-        let is_jolt =
-            ProjectSettings::singleton().get_setting("physics/3d/physics_engine").to_string() == "Jolt Physics";
-        let shape = if is_jolt { old.get_rid() } else { new.get_rid() };
         let mut server = PhysicsServer3D::singleton();
-        let data = server.shape_get_data(shape);
-        server.shape_set_data(shape, &data);
+        // Godot Physics hides a new shape from rays until its next step. Placing the body shows it at once.
+        if self.body.is_inside_tree() && self.body.is_class("PhysicsBody3D") {
+            server.body_set_state(
+                self.body.get_rid(),
+                BodyState::TRANSFORM,
+                &self.body.get_global_transform().to_variant(),
+            );
+        }
+        // Jolt keeps what it has built from a shape, which is nearly as large as the heights, until it gets data again.
+        if ProjectSettings::singleton().get_setting("physics/3d/physics_engine").to_string() == "Jolt Physics" {
+            let data = server.shape_get_data(old.get_rid());
+            server.shape_set_data(old.get_rid(), &data);
+        }
     }
 }
 

@@ -297,7 +297,7 @@ impl Terrain {
         }
         let works = match goal {
             Goal::Restore => Some(Vec::new()),
-            _ if takes_splines => shapers.works(grid),
+            _ if takes_splines => shapers.works(&*self.open()?),
             _ => None,
         };
         let has_works = works.is_some();
@@ -399,8 +399,10 @@ impl Terrain {
         let beds = match splines {
             None => self.shown_beds()?,
             Some(splines) => {
-                let (grid, mut beds) = (self.open().ok()?.grid(), Stamper::default());
-                beds.lay(grid, &Shapers::find(&self.node()?, self.target()).among(splines).works(&grid)?).ok()?;
+                let terrain = self.open().ok()?;
+                let works = Shapers::find(&self.node()?, self.target()).among(splines).works(&*terrain)?;
+                let mut beds = Stamper::default();
+                beds.lay(terrain.grid(), &works).ok()?;
                 beds
             }
         };

@@ -5,8 +5,9 @@ use std::rc::Rc;
 use glam::{Vec2, Vec3, Vec3Swizzles};
 use godot::prelude::*;
 use splineworks_scheduler::{Event, Key, Scheduler};
-use splineworks_terrain::{Grid, Strip, Work, is_on_other_storey};
+use splineworks_terrain::{Strip, Work, is_on_other_storey};
 
+use crate::adapters::EngineTerrain;
 use crate::control::{ancestors, world_transform};
 use crate::convert::affine;
 use crate::network::Network;
@@ -88,8 +89,7 @@ impl Shapers {
     }
 
     /// None while any is waiting for the world, and so is not yet where it will be.
-    pub fn works(&self, grid: &Grid) -> Option<Vec<Work>> {
-        let from_world = grid.to_world.inverse();
+    pub fn works(&self, terrain: &dyn EngineTerrain) -> Option<Vec<Work>> {
         let mut works = Vec::new();
         let mut networks: Vec<Rc<Network>> = Vec::new();
         for spline in &self.0 {
@@ -104,16 +104,14 @@ impl Shapers {
             {
                 // This also brings its roads' junctions up to date.
                 let junctions = network.junction_shapes();
-                works.extend(
-                    network.node().map(|node| Work::Junctions(junctions, from_world * affine(world_transform(&node)))),
-                );
+                works.extend(network.node().map(|node| Work::Junctions(junctions, terrain.to_grid(&node))));
                 networks.push(network);
             }
             let Some(node) = spline.node() else { continue };
             works.push(Work::Strip(Strip {
                 spline_path,
                 style: kind.style.clone(),
-                to_grid: from_world * affine(world_transform(&node)),
+                to_grid: terrain.to_grid(&node.upcast()),
                 trim: input.reading.settings.options.trim,
                 openings: spline.junctions().openings,
             }));

@@ -5,6 +5,7 @@ mod cutting;
 mod independent;
 mod queries;
 mod riding;
+mod rounding;
 mod segment;
 mod spline_path;
 

@@ -8,13 +8,19 @@ use super::Junction;
 use crate::road::{Mouth, RoadSource};
 
 impl Junction {
+    /// Of the bodies that its collision goes into, which have no part in what is drawn.
+    pub(crate) fn body_fingerprint(&self) -> Fingerprint {
+        let mut hasher = ContentHasher::default();
+        self.parts.iter().for_each(|part| hasher.add(&part.road.source.bodies));
+        hasher.finish()
+    }
+
     pub(super) fn fingerprint(&self, mouths: &[Mouth]) -> Fingerprint {
         let mut hasher = ContentHasher::default();
         for part in &self.parts {
-            let RoadSource { transform, options, bodies, is_off, .. } = &part.road.source;
+            let RoadSource { transform, options, is_off, .. } = &part.road.source;
             hasher.add(&(
                 part.road.style_fingerprint,
-                bodies,
                 is_off,
                 part.opening.ends().map(f64::is_finite),
                 part.road.reach.to_bits(),

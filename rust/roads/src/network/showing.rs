@@ -19,11 +19,25 @@ struct JunctionBuild {
     id: Id,
     junction: Option<Arc<Junction>>,
     fingerprint: Fingerprint,
+    body_fingerprint: Fingerprint,
     chunk: Id,
     instances: Option<Id>,
     bodies: u64,
     is_plain: bool,
     blades: Vec<Blade>,
+}
+
+impl JunctionBuild {
+    /// Adds its chunk and its instances to the update.
+    fn new(fingerprint: Fingerprint, Made { chunk, instances, blades, is_plain }: Made, update: &mut Update) -> Self {
+        let mut build =
+            Self { fingerprint, chunk: Id::unique(), bodies: chunk.bodies(), is_plain, blades, ..Self::default() };
+        update.new_chunks.push((build.chunk, chunk));
+        if !instances.is_empty() {
+            update.new_instances.push((*build.instances.insert(Id::unique()), instances));
+        }
+        build
+    }
 }
 
 #[derive(Clone, Default)]
@@ -44,26 +58,29 @@ impl NetworkBuild {
         );
         let mut kept = Cache::default();
         kept.extend(old.into_iter().chain(unused).map(|it| (it.fingerprint, it)));
-        let make = |index: usize| (index, junctions[index].1.make(|fingerprint| kept.has(fingerprint)));
+        let make = |index: usize| {
+            let junction = &junctions[index].1;
+            let has_same_bodies = |kept: &JunctionBuild| kept.body_fingerprint == junction.body_fingerprint();
+            (index, junction.make(|fingerprint| kept.get(fingerprint).is_some_and(has_same_bodies)))
+        };
         let (is_many, mut update) = (new.len() > MANY, Update::default());
         for (index, (fingerprint, made)) in workers.map(new, is_many, make) {
-            let shown = kept.take(fingerprint).unwrap_or_else(|| {
-                let Made { chunk, instances, blades, is_plain } = made.unwrap_or_default();
-                let (id, copy_id, bodies) = (Id::unique(), (!instances.is_empty()).then(Id::unique), chunk.bodies());
-                update.new_chunks.push((id, chunk));
-                update.new_instances.extend(copy_id.map(|id| (id, instances)));
-                JunctionBuild {
-                    fingerprint,
-                    chunk: id,
-                    instances: copy_id,
-                    bodies,
-                    is_plain,
-                    blades,
-                    ..JunctionBuild::default()
+            let (id, junction) = &junctions[index];
+            let shown = match (kept.take(fingerprint), made) {
+                (Some(shown), None) => shown,
+                (Some(shown), Some(Made { chunk, .. })) => {
+                    let bodies = chunk.bodies();
+                    update.new_collision.push((shown.chunk, chunk));
+                    JunctionBuild { bodies, ..shown }
                 }
-            });
-            self.0[index] =
-                JunctionBuild { id: junctions[index].0, junction: Some(junctions[index].1.clone()), ..shown };
+                (None, made) => JunctionBuild::new(fingerprint, made.unwrap_or_default(), &mut update),
+            };
+            self.0[index] = JunctionBuild {
+                id: *id,
+                junction: Some(junction.clone()),
+                body_fingerprint: junction.body_fingerprint(),
+                ..shown
+            };
         }
         update.finish(workers);
         update.chunk_ids = self.0.iter().map(|shown| shown.chunk).collect();

@@ -113,3 +113,16 @@ fn the_nearest_backlog_comes_first_until_it_is_done() {
     world.free(ROADS[2]);
     assert_eq!(world.scheduler.backlogs(), [ROADS[0]]);
 }
+
+#[test]
+fn a_terrain_that_is_applied_in_its_own_handler_signals_again_in_the_next_frame() {
+    let mut world = level();
+    world.on_signal = Some(Box::new(|world, key| {
+        if world.node(key).signals.len() == 1 {
+            world.send(key, Event::Rebuild);
+        }
+    }));
+    world.send(TERRAIN, Event::Rebuild);
+    world.frames(3);
+    assert_eq!(world.node(TERRAIN).signals, [8, 9]);
+}

@@ -226,12 +226,13 @@ impl World {
 
     fn perform(&mut self, Effect { node: key, action }: Effect) -> Option<Event> {
         self.effects += 1;
+        if let Action::Wake(moment) = action {
+            assert!(!self.alarms.contains(&moment), "woken twice");
+            self.alarms.push(moment);
+            return None;
+        }
         let spline = self.nodes.get_mut(&key)?;
         match action {
-            Action::Wake(moment) => {
-                assert!(!self.alarms.contains(&moment), "woken twice");
-                self.alarms.push(moment);
-            }
             Action::Poll { .. } => {
                 return Some(Event::Polled {
                     hosts: spline.hosts.clone(),
@@ -260,7 +261,7 @@ impl World {
                 self.call(|world| &mut world.on_signal, key);
             }
             Action::Probe => spline.probes += 1,
-            Action::CatchUp(_) | Action::Resume(_) => unreachable!(),
+            Action::Wake(_) | Action::CatchUp(_) | Action::Resume(_) => unreachable!(),
         }
         None
     }
