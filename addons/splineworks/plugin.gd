@@ -1,7 +1,8 @@
 @tool
 extends EditorPlugin
-## The Splineworks entry in Project Settings > Plugins. It names none of the library's classes, so
-## that it still loads where the library does not.
+## The addon's entry point, listed in Project Settings > Plugins.
+##
+## It names none of the library's classes, so that it still loads where the library does not.
 
 const MissingLibrary := preload("editor/missing_library/guard.gd")
 const ViewportHooks := preload("editor/viewport/hooks.gd")

@@ -2,12 +2,12 @@
 extends RefCounted
 ## Which files the project's saved scenes and resources need.
 
-## The scenes that name each file, as of `_frame`.
+## The scenes that refer to each file. Cached for one process frame, `_frame`.
 static var _users: Dictionary[String, Array] = {}
 static var _frame := -1
 
 
-## Every file that a file needs, directly or not, as the keys.
+## The set of files that a file needs, directly or not. They are added to `found`.
 static func of(path: String, found := {}) -> Dictionary:
 	if FileAccess.file_exists(path):
 		for needed in _named_in(path):
@@ -17,8 +17,8 @@ static func of(path: String, found := {}) -> Dictionary:
 	return found
 
 
-## Whether a scene other than the one at `scene_path` names a file, as one made by Save As does.
-## The scenes in `own_folder` do not count either.
+## Whether a scene other than `scene_path` refers to a file, as a copy made by Save As does. Scenes
+## in `own_folder` do not count.
 static func is_used_elsewhere(path: String, scene_path: String, own_folder := "") -> bool:
 	if _frame != Engine.get_process_frames():
 		_frame = Engine.get_process_frames()
@@ -41,7 +41,8 @@ static func _find_users(folder: EditorFileSystemDirectory) -> void:
 		_find_users(folder.get_subdir(index))
 
 
-## An entry is a path, or a UID with the path that the file had when it was saved.
+## A file's direct dependencies. The engine lists each as a path, or as a UID followed by a path
+## that may be out of date.
 static func _named_in(path: String) -> PackedStringArray:
 	var paths := PackedStringArray()
 	for entry in ResourceLoader.get_dependencies(path):

@@ -1,7 +1,9 @@
 @tool
 extends RefCounted
-## What the edited scene can save. Of the nodes that it has from other scenes, by inheriting or
-## instancing, it saves only changed properties and added children.
+## Says which changes the edited scene can save.
+##
+## For nodes that are inherited or instanced from other scenes, Godot saves only changed properties
+## and added children.
 
 const IN_INSTANCE := (
 	'"%s" belongs to another scene or to a script. '
@@ -10,7 +12,7 @@ const IN_INSTANCE := (
 const FIXED := '"%s" comes from %s, so this scene could not save that change. Make it there.'
 const BUILT_INTO := '"%s" is part of %s. Edit it there, or make it unique.'
 
-## The scene that each root inherits, or null, by the root's id.
+## The scene that each root inherits, or null, by the root's instance id.
 static var _bases: Dictionary[int, PackedScene] = {}
 
 
@@ -28,17 +30,12 @@ static func obstacle_to_changing(object: Object) -> String:
 		return ""
 	if root() != null and file == root().scene_file_path:
 		return ""
-	return (
-		BUILT_INTO
-		% [
-			resource.resource_name if resource.resource_name else resource.get_class(),
-			file.get_file()
-		]
-	)
+	var title := resource.resource_name if resource.resource_name else resource.get_class()
+	return BUILT_INTO % [title, file.get_file()]
 
 
-## The file of the other scene that a child comes from, which keeps it from being removed, renamed
-## or moved in the tree. Empty if it is this scene's own. The child may have left `parent` already.
+## The path of the scene that a child is inherited or instanced from, or empty if it is the edited
+## scene's own. Only the latter can be removed, renamed or moved. The child may have left `parent`.
 static func source_of(parent: Node, child_name: StringName, child_owner: Node) -> String:
 	if child_owner == null:
 		return ""
@@ -47,7 +44,8 @@ static func source_of(parent: Node, child_name: StringName, child_owner: Node) -
 	var path := str(root().get_path_to(parent)).path_join(child_name).simplify_path()
 	if root().get_instance_id() in _bases and not _has_node(_bases[root().get_instance_id()], path):
 		return ""
-	# Only a packed scene tells what it inherits. That is slow, but the user may have cleared it.
+	# Only packing reveals the base scene. Packing is slow, but the cache is not enough to refuse an
+	# edit, because the user may have used Clear Inheritance since.
 	var packed := PackedScene.new()
 	var base := packed.get_state().get_node_instance(0) if packed.pack(root()) == OK else null
 	_bases[root().get_instance_id()] = base

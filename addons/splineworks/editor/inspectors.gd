@@ -1,7 +1,6 @@
 @tool
 extends EditorPlugin
-## Adds the inspector's panels: layers, points, profiles, conversion, baking, terrain, the manager,
-## and fills with their boxes. It adds the dialog for maps too, which shares their progress bar.
+## Registers the inspector plugins, the PipeFill gizmo and the map import dialog.
 
 const BakeActions := preload("bake/actions.gd")
 const BakeCopies := preload("bake/copies.gd")
@@ -35,7 +34,7 @@ func _init() -> void:
 
 func _enter_tree() -> void:
 	_progress = Progress.new()
-	# There its dialogs get the editor's theme.
+	# Under the base control, dialogs get the editor's theme.
 	EditorInterface.get_base_control().add_child(_progress)
 	var importer := ImportDialog.new()
 	importer.progress = _progress
@@ -55,7 +54,7 @@ func _enter_tree() -> void:
 	add_node_3d_gizmo_plugin(_fill_gizmo)
 	for event: StringName in HISTORY_SIGNALS:
 		EditorInterface.get_editor_undo_redo().connect(event, _refresh_fills)
-	Shortcuts.register(StylePanel.COMMANDS)
+	Shortcuts.register(StylePanel.commands())
 	add_undo_redo_inspector_hook_callback(LayerDefaults.follow_edit)
 	add_undo_redo_inspector_hook_callback(PresetGuard.follow_edit)
 	# The editor signals only the plugin that it loaded itself.
@@ -83,7 +82,7 @@ func _exit_tree() -> void:
 		inspected.notify_property_list_changed()
 
 
-## Any action may have moved a wall.
+## Has each PipeFill check its room again, since any undo step may have moved a wall.
 func _refresh_fills() -> void:
 	get_tree().call_group(&"_splineworks_fills", &"_look_again")
 

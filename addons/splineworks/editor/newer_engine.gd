@@ -1,10 +1,10 @@
 @tool
 extends RefCounted
-## What Godot has gained since 4.4. A typed call would not parse there, so these are unchecked.
+## Wraps the APIs added after Godot 4.4. Typed calls would not parse there, so these are unchecked.
 
 @warning_ignore_start("unsafe_method_access")
 
-## The grid in versions that keep their snap settings to themselves.
+## The grid step in metres before 4.6, where the editor's snap settings cannot be read.
 const FALLBACK_GRID := 1.0
 
 static var _has_4_5: bool = Engine.get_version_info().hex >= 0x040500
@@ -32,7 +32,7 @@ static func shortcut(path: String, default: Shortcut) -> Shortcut:
 	return settings.get_setting(path)
 
 
-## The place of the first face that a segment meets among `faces`, which are the mesh's, or -1.
+## The index of the first triangle that a segment hits, or -1. `faces` is `mesh.get_faces()`.
 static func first_face(mesh: Mesh, faces: PackedVector3Array, from: Vector3, to: Vector3) -> int:
 	if _has_4_5:
 		var triangles: Object = mesh.generate_triangle_mesh()
@@ -48,13 +48,13 @@ static func first_face(mesh: Mesh, faces: PackedVector3Array, from: Vector3, to:
 	return nearest
 
 
-## Empty in 4.4, which cannot close them either.
+## The roots of all open scenes. Empty in 4.4, which has no API to list or close them.
 static func open_scene_roots() -> Array:
 	var editor: Object = EditorInterface
 	return editor.get_open_scene_roots().filter(is_instance_valid) if _has_4_5 else []
 
 
-## Whether the editor would write a resource with the next scene. Before 4.6 it does not say.
+## Whether the editor would write a resource at the next save. Always false before 4.6.
 static func is_edited(resource: Resource) -> bool:
 	var editor: Object = EditorInterface
 	return _has_4_6 and editor.is_object_edited(resource)

@@ -1,7 +1,9 @@
 @tool
 extends RefCounted
-## Keeps edits out of the addon's presets, which an update would undo. The editor writes any changed
-## resource to its file, so a preset that is edited through a scene becomes part of that scene.
+## Keeps edits out of the addon's preset files, where an update of the addon would lose them.
+##
+## The editor writes any changed resource to its file, so a preset that is edited through a scene is
+## embedded in that scene instead.
 
 const Copies := preload("style/copies.gd")
 const EditedScene := preload("edited_scene.gd")
@@ -12,7 +14,7 @@ const Widgets := preload("widgets.gd")
 const NOT_OURS := "This is a preset that only another scene uses. Edit it there, or make it unique."
 
 
-## An inspector hook: `object` still has the old value.
+## An undo hook of the inspector, called while `object` still has the old value.
 static func follow_edit(
 	history: EditorUndoRedoManager, object: Object, property: String, _value: Variant
 ) -> void:
@@ -21,8 +23,8 @@ static func follow_edit(
 		Widgets.warn(NOT_OURS)
 
 
-## Call before a save. The editor takes every part of a file that it has just loaded for changed,
-## and a script may have changed a preset with no undo step.
+## Call before a save, to keep the editor from writing any preset. It marks a freshly loaded file's
+## subresources as edited, and a script may have changed a preset with no undo step.
 static func check_presets(folder := Presets.addon_folder() + "presets") -> void:
 	for inner in DirAccess.get_directories_at(folder):
 		check_presets(folder.path_join(inner))
@@ -34,16 +36,16 @@ static func check_presets(folder := Presets.addon_folder() + "presets") -> void:
 		var edited := _built_into(preset).filter(NewerEngine.is_edited)
 		if edited.is_empty():
 			continue
-		if Copies.are_alike(
-			preset, ResourceLoader.load(path, "", ResourceLoader.CACHE_MODE_IGNORE)
-		):
+		var on_disk := ResourceLoader.load(path, "", ResourceLoader.CACHE_MODE_IGNORE)
+		if Copies.are_alike(preset, on_disk):
 			edited.map(NewerEngine.mark_unedited)
 		else:
 			edited.map(detach)
 
 
-## Call when an object is edited. False if it is a preset that the scene uses but cannot save. One
-## that the scene does not use was opened on purpose, and is left as it is.
+## Call when an object is edited, to embed it in the scene if it is a preset. False if the scene
+## uses the preset but cannot save it. A preset that the scene does not use was opened on purpose,
+## and is left as it is.
 static func detach(object: Object) -> bool:
 	if object is not Resource or not Presets.is_preset(object) or EditedScene.root() == null:
 		return true
@@ -63,7 +65,8 @@ static func detach(object: Object) -> bool:
 	return true
 
 
-## `holders` says of each object that has been met whether it leads to the preset.
+## Whether `value` refers to the preset, directly or not. `holders` caches the answer for each
+## object visited, and starts with the preset itself.
 static func _holds(value: Variant, holders: Dictionary[Object, bool]) -> bool:
 	var parts: Array = value if value is Array else []
 	if value is Object and is_instance_valid(value):
@@ -84,7 +87,7 @@ static func _parts_of(object: Object) -> Array:
 	for property in object.get_property_list():
 		if property.usage & PROPERTY_USAGE_STORAGE and property.type in [TYPE_OBJECT, TYPE_ARRAY]:
 			var part: Variant = object.get(property.name)
-			if part is Array or part is Resource and part is not Mesh:
+			if part is Array or (part is Resource and part is not Mesh):
 				parts.append(part)
 	return parts
 
@@ -102,7 +105,8 @@ static func _built_into(resource: Resource) -> Array:
 	return found
 
 
-## The values that a node has from another scene are not saved with this one.
+## Whether the node is defined in the edited scene. What it has from another scene is not saved
+## here.
 static func _is_own(node: Node) -> bool:
 	return node == EditedScene.root() or EditedScene.obstacle_to_removing(node).is_empty()
 
@@ -111,6 +115,6 @@ static func _take_in(resource: Resource) -> void:
 	if Presets.is_preset(resource):
 		resource.resource_path = ""
 	else:
-		# A file of the user's is written again, with its own copy of the preset. To set a
-		# property is what marks a resource as changed.
+		# Setting any property marks the user's resource as edited, so that its file is saved
+		# again, with the preset embedded.
 		resource.set(&"resource_name", resource.resource_name)

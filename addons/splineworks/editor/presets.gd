@@ -5,12 +5,12 @@ extends RefCounted
 const Widgets := preload("widgets.gd")
 
 
-## With a slash at its end.
+## The addon's folder, with a trailing slash.
 static func addon_folder() -> String:
 	return (Widgets as Script).resource_path.get_base_dir().get_base_dir() + "/"
 
 
-## Nothing preloads one: in a new clone, the plugin starts before Godot knows the presets' UIDs.
+## Presets cannot be preloaded: in a new clone, the plugin starts before Godot knows their UIDs.
 static func get_preset(path: String) -> Resource:
 	return load(addon_folder() + "presets/" + path)
 
@@ -19,6 +19,6 @@ static func is_preset(resource: Resource) -> bool:
 	return resource.resource_path.begins_with(addon_folder())
 
 
-## Nor one of these: a project's first scan runs plugins before it has imported their icons.
+## Icons cannot be preloaded: a project's first scan runs plugins before it imports their icons.
 static func get_icon(icon_name: String) -> Texture2D:
 	return load("%sicons/%s.svg" % [addon_folder(), icon_name])

@@ -1,7 +1,9 @@
 @tool
 extends Node
-## Keeps the editor alive when the addon's folder is deleted under it. Godot then unloads the
-## library at once, whatever objects still need it, and compiles every loaded script again.
+## Keeps the editor from crashing when the addon's folder is deleted while it runs.
+##
+## Godot then unloads the library at once, whatever objects still need it, and compiles every loaded
+## script again.
 
 const NewerEngine := preload("newer_engine.gd")
 
@@ -16,14 +18,15 @@ var _addon := (get_script() as Script).resource_path.get_base_dir().get_base_dir
 var _scripts := _find_scripts(_addon)
 
 
-## The guard outlives the plugin, since people disable an addon before they delete it.
+## Adds the guard to the editor, once. It outlives the plugin, since people disable an addon before
+## they delete it.
 static func post() -> void:
 	var editor := EditorInterface.get_base_control()
 	if not editor.has_node(NAME):
 		editor.add_child(new())
 
 
-## Where to put copies of scenes that are made now.
+## A folder for backups of scenes, named after the present time.
 static func recovery_folder() -> String:
 	return RECOVERY.path_join(Time.get_datetime_string_from_system().validate_filename())
 
@@ -48,7 +51,7 @@ func _on_extension_unloading(extension: GDExtension) -> void:
 	queue_free()
 
 
-# It saves copies, since a scene's own file may have changed too, as on switching branches.
+# Saves copies, not the scenes' own files: those may have changed too, as on switching branches.
 func _close_scenes() -> void:
 	var roots := NewerEngine.open_scene_roots()
 	if roots.is_empty():

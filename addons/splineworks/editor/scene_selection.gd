@@ -1,9 +1,9 @@
 @tool
 extends RefCounted
-## The editor's own selection of nodes.
+## Reads and sets the editor's own selection of nodes.
 
 
-## For asking about many nodes.
+## The selected nodes as a set, for fast lookups.
 static func as_set() -> Dictionary[Node, bool]:
 	var selected: Dictionary[Node, bool] = {}
 	for node in EditorInterface.get_selection().get_selected_nodes():
@@ -11,7 +11,7 @@ static func as_set() -> Dictionary[Node, bool]:
 	return selected
 
 
-## Those of the nodes that are still in the scene.
+## Replaces the selection with those of `nodes` that are still in the scene.
 static func select(nodes: Array) -> void:
 	var selection := EditorInterface.get_selection()
 	if selection.get_selected_nodes() == nodes:
@@ -22,8 +22,9 @@ static func select(nodes: Array) -> void:
 			selection.add_node(node)
 
 
-## Runs `work`, and returns what it does. `nodes` are selected once the editor has caught up.
-## It would build its inspector anew for each node that changes parent: a minute for a thousand.
+## Runs `work` with nothing selected, returns its result, and selects `nodes` at the end of the
+## frame. Otherwise the editor rebuilds its inspector for each reparented node: a minute for a
+## thousand.
 static func empty_during(work: Callable, nodes: Array[Node]) -> Variant:
 	select([])
 	EditorInterface.inspect_object(null)

@@ -1,16 +1,24 @@
 @tool
 extends RefCounted
-## What PipeSpline and MeshSpline share, with types. They have no base class of their own, so this
-## is the one script that calls them unchecked. Positions are in the spline's space.
+## Typed access to the members that PipeSpline and MeshSpline share.
+##
+## They have no common base class, so this is the one script that calls them unchecked. Positions
+## are in the spline's space.
 
 @warning_ignore_start("unsafe_method_access", "unsafe_property_access")
+
+## The values of every `end` argument in the editor's scripts.
+const START := 0
+const END := 1
+const NO_END := -1
+const ENDS: Array[int] = [START, END]
 
 
 static func is_spline(object: Object) -> bool:
 	return object is PipeSpline or object is MeshSpline
 
 
-## Whether it is baked, and deleted afterwards: a spline, or a network with its junctions.
+## Whether the object can be baked: a spline, or a network with its junctions.
 static func is_source(object: Object) -> bool:
 	return is_spline(object) or object is SplineNetwork
 
@@ -23,7 +31,7 @@ static func of(node: Node) -> Node3D:
 	return parent if node is Node3D and is_spline(parent) and node in nodes(parent) else null
 
 
-## Those of the edited scene, in tree order.
+## The edited scene's splines, in tree order.
 static func all() -> Array[Node3D]:
 	var splines: Array[Node3D] = []
 	var root := EditorInterface.get_edited_scene_root()
@@ -42,7 +50,7 @@ static func ending_in(node: Node) -> Array[PipeSpline]:
 	return pipes
 
 
-## Empty unless the control points are children.
+## The control points' nodes. Empty unless the points are children.
 static func nodes(spline: Node3D) -> Array[Node3D]:
 	return spline._get_control_nodes()
 
@@ -55,11 +63,28 @@ static func count(spline: Node3D) -> int:
 	return spline.get_point_count()
 
 
+## The index of the control point at one end.
+static func end_index(spline: Node3D, end: int) -> int:
+	return 0 if end == START else count(spline) - 1
+
+
+## The distance along the path of one end.
+static func end_distance(spline: Node3D, end: int) -> float:
+	return 0.0 if end == START else length(spline)
+
+
+## The node that stores a point: the point's own, or the spline if its points are arrays.
+static func point_holder(spline: Node3D, index: int) -> Node3D:
+	var points := nodes(spline)
+	return spline if points.is_empty() else points[index]
+
+
+## The distance along the path of each control point.
 static func distances(spline: Node3D) -> PackedFloat64Array:
 	return spline._get_point_distances()
 
 
-## In and out. They are zero where the legs are straight.
+## A point's automatic in and out handles, in that order. They are zero on straight legs.
 static func automatic_handles(spline: Node3D, index: int) -> PackedVector3Array:
 	return spline._get_automatic_handles(index)
 
@@ -106,7 +131,7 @@ static func move_point(spline: Node3D, index: int, position: Vector3) -> void:
 	spline.set_point_position(index, position)
 
 
-## A child would be freed, so this is for arrays.
+## Only for points in arrays: a child point would be freed, which undo could not reverse.
 static func remove_point(spline: Node3D, index: int) -> void:
 	spline.remove_point(index)
 
@@ -116,7 +141,7 @@ static func append_node(spline: Node3D, position: Vector3) -> SplinePoint:
 	return spline._append_point_node(position, EditorInterface.get_edited_scene_root())
 
 
-## Turns the arrays into children, for what only a node can do.
+## Turns points in arrays into children, which a junction needs.
 static func make_nodes(spline: Node3D) -> void:
 	spline._make_point_nodes(EditorInterface.get_edited_scene_root())
 
@@ -125,7 +150,7 @@ static func clear_arrays(spline: Node3D) -> void:
 	spline._clear_point_arrays()
 
 
-## Those of a `SplinePoint` that the spline also has an array for.
+## The properties of `SplinePoint` that the spline also has an array for.
 static func point_properties(spline: Node3D) -> Array[StringName]:
 	return spline._get_point_properties()
 
@@ -139,22 +164,23 @@ static func point_values(spline: Node3D, property: StringName) -> Array:
 	return spline._get_point_values(property)
 
 
-## By the points' indices. Frees no node. False if one of the points cannot hold its value.
+## Sets `values`, keyed by point index, and frees no node. False if a point cannot hold its value.
 static func set_point_values(spline: Node3D, property: StringName, values: Dictionary) -> bool:
 	return spline._set_point_values(property, values)
 
 
-## Tells of each change that an edit of points makes beyond the spline's own nodes.
+## Emitted with a change and its undo whenever an edit of points alters something outside the
+## spline, such as a signal connection.
 static func relinked(spline: Node3D) -> Signal:
 	return spline._relinked
 
 
-## Frees no node. Returns what went wrong, or nothing.
+## Splits the spline without freeing any node, for undo. Returns an error message, or empty.
 static func split(spline: Node3D, distance: float) -> String:
 	return spline._split_for_undo(distance)
 
 
-## Frees no node. Returns what went wrong, or nothing.
+## Joins the splines without freeing any node, for undo. Returns an error message, or empty.
 static func join(spline: Node3D, other: Node3D) -> String:
 	return spline._join_for_undo(other)
 
@@ -171,7 +197,7 @@ static func closest_distance(spline: Node3D, position: Vector3) -> float:
 	return spline.get_closest_distance(position)
 
 
-## Pairs of ends.
+## The path as line segments, two vertices for each.
 static func centre_lines(spline: Node3D) -> PackedVector3Array:
 	return spline._get_centre_lines()
 
@@ -196,7 +222,7 @@ static func rebuild(spline: Node3D) -> void:
 	spline.rebuild()
 
 
-## A network's splines have bakes of their own.
+## For a network this bakes only the junctions, since its splines have bakes of their own.
 static func bake(source: Node3D) -> Node3D:
 	return source._bake_junctions() if source is SplineNetwork else source.bake()
 

@@ -2,12 +2,16 @@
 extends RefCounted
 ## The small controls that the panels share.
 
+const NOTE_OPACITY := 0.7
+## In pixels, before the editor's scale.
+const NOTE_FONT_SIZE := 12
+
 
 static func icon(icon_name: String) -> Texture2D:
 	return EditorInterface.get_editor_theme().get_icon(icon_name, "EditorIcons")
 
 
-## A toast, unless there is nothing to say.
+## Shows a warning toast, unless `text` is empty.
 static func warn(text: String) -> void:
 	if not text.is_empty():
 		EditorInterface.get_editor_toaster().push_toast(text, EditorToaster.SEVERITY_WARNING)
@@ -24,7 +28,7 @@ static func button(text: String, icon_name: String, tooltip: String) -> Button:
 	return made
 
 
-## Wraps in a narrow inspector.
+## A row of controls that wraps in a narrow inspector.
 static func row(controls: Array[Control]) -> HFlowContainer:
 	var made := HFlowContainer.new()
 	for control in controls:
@@ -32,20 +36,18 @@ static func row(controls: Array[Control]) -> HFlowContainer:
 	return made
 
 
-## A row of buttons that each call an action with `object`. Each entry is text, tooltip and action.
-static func actions(object: Object, entries: Array[Array]) -> HFlowContainer:
-	var buttons: Array[Control] = []
-	for entry in entries:
-		var made := button(entry[0], "", entry[1])
-		made.pressed.connect((entry[2] as Callable).bind(object))
-		buttons.append(made)
-	return row(buttons)
+## A button with no icon that calls `action`.
+static func action_button(text: String, tooltip: String, action: Callable) -> Button:
+	var made := button(text, "", tooltip)
+	made.pressed.connect(action)
+	return made
 
 
 static func note(text := "") -> Label:
 	var made := Label.new()
 	made.text = text
 	made.autowrap_mode = TextServer.AUTOWRAP_WORD_SMART
-	made.modulate.a = 0.7
-	made.add_theme_font_size_override("font_size", roundi(12 * EditorInterface.get_editor_scale()))
+	made.modulate.a = NOTE_OPACITY
+	var font_size := roundi(NOTE_FONT_SIZE * EditorInterface.get_editor_scale())
+	made.add_theme_font_size_override("font_size", font_size)
 	return made

@@ -22,7 +22,7 @@ const NO_GROUND := (
 )
 
 
-## Where the spline was last baked, or else the folder that the user last chose in this project.
+## The folder that the spline was last baked in, or else the one last chosen in this project.
 static func folder_for(spline: Node) -> String:
 	var record := Link.record_of(spline)
 	if not record.is_empty():
@@ -40,13 +40,13 @@ static func can_bake(spline: Node) -> bool:
 	return Link.scene_of(spline) == EditorInterface.get_edited_scene_root()
 
 
-## The splines, and all that belong with them and can be baked here.
+## The splines and those connected to them, except any that cannot be baked in this scene.
 static func with_family(splines: Array[Node3D]) -> Array[Node3D]:
 	return Family.of(splines).filter(can_bake)
 
 
-## Bakes all of the splines and their families, or none. With no folder, each uses its own.
-## Returns what went wrong, or nothing.
+## Bakes all of the splines and their families, or none. With no `folder`, each uses its own.
+## Returns an error message, which is empty on success.
 static func bake(chosen: Array[Node3D], progress: Progress, folder := "") -> String:
 	var splines := with_family(chosen)
 	if splines.is_empty() or not progress.begin("Baking"):
@@ -67,6 +67,7 @@ static func bake(chosen: Array[Node3D], progress: Progress, folder := "") -> Str
 			problem = _inheritance_problem(job.spline)
 		if problem.is_empty():
 			problem = await job.write(target, pause)
+			# Only a spline that the user chose is expected to have something to bake.
 			if job.is_empty() and (job.spline not in chosen or job.spline is SplineNetwork):
 				job.abandon()
 				jobs.pop_back()
@@ -107,7 +108,7 @@ static func obstacle_to_deleting(splines: Array[Node3D]) -> String:
 		if spline.owner == null:
 			return "The scene's root cannot be deleted. Change its type to Node3D."
 		var has_bake := Spline.is_baked(spline) and Link.bake_of(spline) != null
-		if not can_bake(spline) or not has_bake and _draws(spline):
+		if not can_bake(spline) or (not has_bake and _draws(spline)):
 			return '"%s" is not baked in this scene.' % spline.name
 		var obstacle := EditedScene.obstacle_to_removing(spline)
 		if not obstacle.is_empty():
@@ -117,8 +118,8 @@ static func obstacle_to_deleting(splines: Array[Node3D]) -> String:
 	return ""
 
 
-## Leaves only the bakes, and their beds in the ground. The user's own nodes move into the bakes,
-## and stay where they are.
+## Deletes the splines, and keeps their bakes and their stamps in the terrain. The user's own nodes
+## move into the bakes, and keep their global transforms.
 static func delete_sources(chosen: Array[Node3D]) -> void:
 	var splines := Family.of(chosen)
 	var step := Step.new()
@@ -142,11 +143,14 @@ static func delete_sources(chosen: Array[Node3D]) -> void:
 	for spline in splines:
 		if spline.is_inside_tree():
 			Edits.remove_node(spline)
-	if step.commit("Delete Baked Splines") and not Permanence.terrains():
-		Widgets.warn(NO_GROUND if splines.any(_has_ground_layer) else "")
+	if not step.commit("Delete Baked Splines"):
+		return
+	if Permanence.terrains().is_empty() and splines.any(_has_ground_layer):
+		Widgets.warn(NO_GROUND)
 
 
-## Call after a save, when the scene on disk has stopped needing them.
+## Deletes the files of earlier bakes. Call after a save, when the scene on disk no longer needs
+## them.
 static func remove_stale_files(scene: Node) -> void:
 	for node: Node in [scene] + scene.find_children("*", "Node3D"):
 		var record := Link.record_of(node)
@@ -159,8 +163,9 @@ static func _has_ground_layer(spline: Node3D) -> bool:
 
 
 static func _draws(source: Node3D) -> bool:
-	var network := source as SplineNetwork
-	return not network.get_junctions().is_empty() if network else Spline.length(source) > 0.0
+	if source is SplineNetwork:
+		return not (source as SplineNetwork).get_junctions().is_empty()
+	return Spline.length(source) > 0.0
 
 
 static func _commit(jobs: Array[Job]) -> void:
@@ -171,22 +176,26 @@ static func _commit(jobs: Array[Job]) -> void:
 	undo.commit_action()
 
 
+## The user can delete a spline or switch scenes while a bake is paused between frames.
 static func _all_in_scene(splines: Array[Node3D]) -> bool:
 	for spline: Variant in splines:
-		if not (
-			is_instance_valid(spline) and (spline as Node).is_inside_tree() and can_bake(spline)
-		):
+		if not is_instance_valid(spline):
+			return false
+		if not (spline as Node).is_inside_tree() or not can_bake(spline):
 			return false
 	return true
 
 
-## A new bake may have fewer nodes, and this scene could not save their removal.
+## Refuses to replace an inherited bake: the new one may have fewer nodes, and this scene could not
+## save their removal.
 static func _inheritance_problem(spline: Node3D) -> String:
 	var baked := Link.bake_of(spline)
-	var source := (
-		EditedScene.source_of(baked.get_parent(), baked.name, baked.owner) if baked else ""
-	)
-	return "Its bake comes from %s. Bake it there, or go live here." % source if source else ""
+	if baked == null:
+		return ""
+	var source := EditedScene.source_of(baked.get_parent(), baked.name, baked.owner)
+	if source.is_empty():
+		return ""
+	return "Its bake comes from %s. Bake it there, or go live here." % source
 
 
 static func _folder_problem(folder: String) -> String:

@@ -8,7 +8,7 @@ const Presets := preload("../presets.gd")
 
 var _files: Files
 var _addon_folder := Presets.addon_folder()
-## What stands in for each resource that has been met.
+## The resource that the bake uses in place of each one visited so far.
 var _stand_ins := {}
 
 
@@ -24,7 +24,8 @@ static func stored_properties(object: Object) -> Array[String]:
 	return names
 
 
-## Saves what one node of the bake uses. A scene instance is replaced by one that is fit to edit.
+## Saves the resources of one node of the bake. A scene instance is instantiated again with the
+## editor's edit state, so that it is saved as an instance.
 func store(node: Node) -> void:
 	if node.scene_file_path.is_empty():
 		_replace_resources(node, String(node.name).to_snake_case())
@@ -38,7 +39,7 @@ func store(node: Node) -> void:
 	instance.name = node_name
 
 
-## `stem` names the files of resources that have no name. If it is empty they stay embedded.
+## `stem` is the file name for resources that have none. If it is empty, they stay embedded.
 func _replace_resources(object: Object, stem: String) -> void:
 	for property in stored_properties(object):
 		var value: Variant = object.get(property)
@@ -65,6 +66,7 @@ func _replaced(value: Variant, stem: String) -> Variant:
 func _stand_in(resource: Resource, stem: String) -> Resource:
 	if resource in _stand_ins:
 		return _stand_ins[resource]
+	# Entered before copying, so that a resource that refers to itself does not recurse.
 	_stand_ins[resource] = resource
 	var is_file := not resource.resource_path.is_empty() and "::" not in resource.resource_path
 	if resource is Script or (is_file and not _needs_addon(resource.resource_path)):
@@ -72,7 +74,8 @@ func _stand_in(resource: Resource, stem: String) -> Resource:
 	var copy := _copy(resource)
 	if is_file:
 		stem = resource.resource_path.get_file().get_basename()
-		stem += "_shader" if resource is Shader else ""
+		if resource is Shader:
+			stem += "_shader"
 	elif resource is Material:
 		stem = "material"
 	elif resource is PhysicsMaterial:

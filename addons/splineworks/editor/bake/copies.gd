@@ -1,6 +1,6 @@
 @tool
 extends Node
-## Makes a duplicated or pasted spline live if its bake did not come with it. It would draw nothing.
+## Makes a duplicated or pasted spline live if it came without its bake, or it would draw nothing.
 
 const Link := preload("link.gd")
 const Spline := preload("../spline.gd")
@@ -24,7 +24,7 @@ func _on_node_added(node: Node) -> void:
 		_arrivals.append(node)
 
 
-# The dock's undo step takes the copy away and brings it back whole, so this needs none.
+# Needs no undo step: the Scene dock's own step removes and restores the whole duplicate.
 func _revive() -> void:
 	var root := EditorInterface.get_edited_scene_root()
 	for spline: Node3D in _arrivals.filter(is_instance_valid):

@@ -1,14 +1,13 @@
 @tool
 extends RefCounted
-## What belongs with a spline when it is baked or deleted.
+## Finds the splines that must be baked or deleted together, and the user's nodes under them.
 
 const Junctions := preload("../edits/junctions.gd")
 const Networks := preload("../network/networks.gd")
 const Spline := preload("../spline.gd")
 
 
-## The splines, those under them, and the pipes or networks that are joined to any, however
-## indirectly.
+## The splines, their descendants, and all pipes or networks joined to those, however indirectly.
 static func of(splines: Array[Node3D]) -> Array[Node3D]:
 	var relatives := _relatives()
 	var found: Dictionary[Node, bool] = {}
@@ -22,7 +21,7 @@ static func of(splines: Array[Node3D]) -> Array[Node3D]:
 	return family
 
 
-## The topmost nodes under a spline that are neither splines nor mere points.
+## The topmost nodes under a spline that are neither splines nor bare control points.
 static func guests_of(parent: Node) -> Array[Node]:
 	var guests: Array[Node] = []
 	var points := Spline.nodes(parent).duplicate() if Spline.is_spline(parent) else []
@@ -37,6 +36,7 @@ static func guests_of(parent: Node) -> Array[Node]:
 	return guests
 
 
+## For each spline or network in the scene, those that directly belong with it.
 static func _relatives() -> Dictionary[Node, Array]:
 	var relatives: Dictionary[Node, Array] = {}
 	var root := EditorInterface.get_edited_scene_root()
@@ -50,7 +50,9 @@ static func _relatives() -> Dictionary[Node, Array]:
 			relatives[above].append(spline)
 		if spline is MeshSpline and Networks.of(spline) in relatives:
 			relatives[spline].append(Networks.of(spline))
-		for end in 2 if spline is PipeSpline else 0:
+		if spline is not PipeSpline:
+			continue
+		for end in Spline.ENDS:
 			var point := Junctions.host_point(spline, end)
 			if point != null and point.get_parent() in relatives:
 				relatives[spline].append(point.get_parent())

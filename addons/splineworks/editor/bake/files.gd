@@ -1,12 +1,15 @@
 @tool
 extends RefCounted
-## The files of one bake. Each is stamped inside, and only stamped files are replaced or removed.
+## The files of one bake. Each holds an owner tag, and only tagged files are replaced or removed.
 
 const Dependencies := preload("../dependencies.gd")
 
+## The metadata key of the owner tag.
 const STAMP := &"_bake_file"
+## The first four bytes of a binary resource file: plain, and compressed.
+const RESOURCE_MAGIC: Array[String] = ["RSRC", "RSCC"]
 
-## The first thing that went wrong, or nothing.
+## The first error message, or empty.
 var problem := ""
 ## The bytes of each file, by path, with every file after those that it needs.
 var contents := {}
@@ -66,8 +69,8 @@ func restore() -> void:
 	_show_folder()
 
 
-## Spares what the scene on disk still needs, since the user may close it without saving, and what
-## any other scene does.
+## Deletes the bake's files that are not in `kept`. Spares those that the scene on disk still needs,
+## since the user may close it without saving, and those that other scenes need.
 func remove_all_but(kept: PackedStringArray) -> void:
 	if not DirAccess.dir_exists_absolute(_folder):
 		return
@@ -112,7 +115,7 @@ func _is_free(path: String, resource: Resource) -> bool:
 	return not FileAccess.file_exists(path) or _is_ours(path)
 
 
-## The name is part of the stamp, so that a copy made by the user is the user's.
+## The file name is part of the tag, so that a copy made by the user does not count as the bake's.
 func _stamp(path: String) -> String:
 	return "%s/%s" % [_id, path.get_file()]
 
@@ -121,7 +124,7 @@ func _is_ours(path: String) -> bool:
 	var file := FileAccess.open(path, FileAccess.READ)
 	if file == null or path.get_extension() not in ["res", "scn"]:
 		return false
-	if file.get_buffer(4).get_string_from_ascii() not in ["RSRC", "RSCC"]:
+	if file.get_buffer(4).get_string_from_ascii() not in RESOURCE_MAGIC:
 		return false
 	var resource := ResourceLoader.load(path, "", ResourceLoader.CACHE_MODE_IGNORE)
 	return resource != null and resource.get_meta(STAMP, "") == _stamp(path)
@@ -158,6 +161,6 @@ func _reload(path: String) -> Resource:
 		ResourceUID.add_id(uid, path)
 	var held := ResourceLoader.get_cached_ref(path)
 	if held is MultiMesh:
-		# It refuses a new format while it has instances.
+		# A MultiMesh refuses a new format while it has instances.
 		(held as MultiMesh).instance_count = 0
 	return ResourceLoader.load(path, "", ResourceLoader.CACHE_MODE_REPLACE)

@@ -8,10 +8,16 @@ const Link := preload("link.gd")
 const Merge := preload("merge.gd")
 const Spline := preload("../spline.gd")
 
+## The random bytes in a bake's id: enough that two bakes never get the same one.
+const ID_BYTES := 8
+
 var spline: Node3D
 
+## The spline's next `Link.RECORD` metadata.
 var _record: Dictionary
+## The nodes that the spline has just baked, outside the tree.
 var _fresh: Node3D
+## The files of the previous bake, for undo.
 var _before: Files
 var _after: Files
 
@@ -20,13 +26,13 @@ func _init(source: Node3D) -> void:
 	spline = source
 
 
-## Whether the spline drew nothing. It is known after write().
+## Whether the spline drew nothing. Valid only after write().
 func is_empty() -> bool:
 	return _fresh == null or _fresh.get_child_count() == 0
 
 
 ## Saves the bake under a folder. `pause` is awaited between files, and returns false to stop.
-## Returns what went wrong, or nothing.
+## Returns an error message, which is empty on success.
 func write(parent_folder: String, pause: Callable) -> String:
 	_fresh = Spline.bake(spline)
 	if is_empty():
@@ -68,7 +74,7 @@ func record() -> void:
 	if bake:
 		merge.update_children(bake, _fresh)
 		merge.change_meta(bake, Link.SOURCE, source)
-		# One that the user has put elsewhere stays there, unless that is inside a spline.
+		# A bake that the user has moved stays where it is, unless that is inside a spline.
 		var is_inside := Link.outermost_spline(bake) != bake
 		if is_inside and bake.get_parent() != parent:
 			merge.move(bake, parent)
@@ -86,7 +92,8 @@ func record() -> void:
 	merge.change(spline, "baked", true)
 
 
-## What makes a child of `parent` stand and show as the spline does.
+## The properties that give a child of `parent` the spline's global transform, visibility and
+## process mode.
 func _placing(parent: Node) -> Dictionary[String, Variant]:
 	var transform := Transform3D.IDENTITY
 	var is_visible := true
@@ -99,7 +106,8 @@ func _placing(parent: Node) -> Dictionary[String, Variant]:
 			transform = placed.transform * transform
 		is_top_level = is_top_level or placed == null or placed.top_level
 		is_visible = is_visible and (placed == null or placed.visible)
-		mode = node.process_mode if mode == Node.PROCESS_MODE_INHERIT else mode
+		if mode == Node.PROCESS_MODE_INHERIT:
+			mode = node.process_mode
 		node = node.get_parent()
 	return {
 		top_level = is_top_level, transform = transform, visible = is_visible, process_mode = mode
@@ -112,7 +120,7 @@ func _prepare_new(bake: Node3D, parent: Node) -> void:
 	for property in placing:
 		bake.set(property, placing[property])
 	if Spline.is_spline(parent):
-		# It would count as a control point.
+		# Otherwise the bake would count as a control point.
 		bake.add_to_group("spline_ignore", true)
 
 
@@ -120,7 +128,7 @@ func _next_record(parent_folder: String) -> Dictionary:
 	var scene_path := Link.scene_of(spline).scene_file_path
 	var next := Link.record_of(spline).duplicate()
 	if not Link.owns_files(spline) or str(next.folder).get_base_dir() != parent_folder:
-		next.id = Crypto.new().generate_random_bytes(8).hex_encode()
+		next.id = Crypto.new().generate_random_bytes(ID_BYTES).hex_encode()
 		next.folder = _unused_folder(parent_folder, scene_path.get_file().get_basename())
 		next.files = PackedStringArray()
 	next.scene = scene_path

@@ -4,12 +4,16 @@ extends RefCounted
 ##
 ## Duplicating copies metadata, so an id may be held by several splines and bakes.
 
+## How well a bake matches a spline that has the same id.
+enum Match { ID_ONLY, SAME_PARENT, SAME_PARENT_AND_NAME }
+
 const Dependencies := preload("../dependencies.gd")
 const Spline := preload("../spline.gd")
 
-## On a spline: its bake's `id`, `scene`, `folder` and `files`.
+## Metadata on a spline: its bake's `id`, `scene`, `folder` and `files`. Scenes save it, so it must
+## stay a plain Dictionary.
 const RECORD := &"_bake_record"
-## On the baked node: the `id`, and the name of the `spline`.
+## Metadata on the baked node: the `id`, and the name of the `spline`.
 const SOURCE := &"_bake_source"
 
 
@@ -17,8 +21,8 @@ static func record_of(spline: Node) -> Dictionary:
 	return spline.get_meta(RECORD, {})
 
 
-## Out of every spline, so that deleting those takes no bake with them. A scene's root has no
-## siblings, so it holds the bakes itself.
+## The parent for a spline's bake: outside every spline, so that deleting splines deletes no bake. A
+## scene's root has no siblings, so it holds the bakes itself.
 static func parent_for(spline: Node) -> Node:
 	var outermost := outermost_spline(spline)
 	return outermost if outermost.owner == null else outermost.get_parent()
@@ -29,7 +33,8 @@ static func outermost_spline(spline: Node) -> Node:
 	var node := spline
 	while node != scene_of(spline) and node.get_parent() != null:
 		node = node.get_parent()
-		outermost = node if Spline.is_source(node) else outermost
+		if Spline.is_source(node):
+			outermost = node
 	return outermost
 
 
@@ -50,7 +55,7 @@ static func bake_of(spline: Node) -> Node3D:
 	var splines := _holders(spline, RECORD, id)
 	var bakes := _holders(spline, SOURCE, id)
 	# The surest pairs are made first. A duplicate comes after its original, and so loses a tie.
-	for needed: int in [2, 1, 0]:
+	for needed: Match in [Match.SAME_PARENT_AND_NAME, Match.SAME_PARENT, Match.ID_ONLY]:
 		for candidate: Node in splines.duplicate():
 			for bake in bakes:
 				if _likeness(candidate, bake) < needed:
@@ -76,19 +81,24 @@ static func owns_files(spline: Node) -> bool:
 			return false
 	var splines := _holders(spline, RECORD, record.id)
 	var baked := splines.filter(func(other: Node) -> bool: return bake_of(other) != null)
-	return splines.front() == spline if baked.is_empty() else baked == [spline]
+	if baked.is_empty():
+		return splines.front() == spline
+	return baked == [spline]
 
 
 static func scene_of(node: Node) -> Node:
 	return node.owner if node.owner else node
 
 
-static func _likeness(spline: Node, bake: Node) -> int:
+static func _likeness(spline: Node, bake: Node) -> Match:
 	if bake.get_parent() != parent_for(spline):
-		return 0
-	return 2 if bake.get_meta(SOURCE).spline == String(spline.name) else 1
+		return Match.ID_ONLY
+	if bake.get_meta(SOURCE).spline == String(spline.name):
+		return Match.SAME_PARENT_AND_NAME
+	return Match.SAME_PARENT
 
 
+## The nodes of the spline's scene whose metadata `key` has this id.
 static func _holders(spline: Node, key: StringName, id: String) -> Array[Node]:
 	var scene := scene_of(spline)
 	var holders: Array[Node] = []

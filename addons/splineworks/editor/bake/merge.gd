@@ -1,9 +1,9 @@
 @tool
 extends RefCounted
-## Records the steps that bring a baked node up to date, keeping its nodes and the user's.
+## Adds to the open undo action the changes that update a bake, keeping its nodes and the user's.
 
 const Assets := preload("assets.gd")
-## On each node that a bake made: the name that it was given.
+## Metadata on each node that a bake generated: its original name, which survives a rename.
 const PART := &"_bake_part"
 
 var _undo := EditorInterface.get_editor_undo_redo()
@@ -14,7 +14,7 @@ func _init(scene: Node) -> void:
 	_scene = scene
 
 
-## The nodes that a bake made under a fresh one: all but the insides of scene instances.
+## The generated descendants of a fresh bake's node: all except those inside scene instances.
 static func made_under(node: Node) -> Array[Node]:
 	var made: Array[Node] = []
 	if node.scene_file_path.is_empty():
@@ -50,7 +50,7 @@ func add(node: Node, parent: Node, after: Node = null) -> void:
 	_undo.add_undo_method(parent, "remove_child", node)
 
 
-## It keeps its own transform.
+## Reparents a node, which keeps its local transform.
 func move(node: Node, parent: Node) -> void:
 	_undo.add_do_method(node, "reparent", parent, false)
 	_undo.add_do_property(node, "name", node.name)
@@ -128,7 +128,8 @@ func _owned(top: Node) -> Array[Node]:
 	return nodes.filter(func(node: Node) -> bool: return node.owner == _scene)
 
 
-## A part that the user duplicated is marked too, but comes later or has another name.
+## The generated children, by their original names. A user's duplicate of one has the same metadata,
+## but loses to it by coming later or having another name.
 func _parts_of(parent: Node) -> Dictionary:
 	var parts := {}
 	for child in parent.get_children():

@@ -59,7 +59,8 @@ func refresh() -> void:
 		_status.text = "Open this spline's own scene to bake it."
 	elif baked == 0 or _chosen_folder:
 		var others := Actions.with_family(splines).filter(Spline.is_spline).size()
-		others -= int(Spline.is_spline(_target))
+		if Spline.is_spline(_target):
+			others -= 1
 		_status.text = "Bakes into " + folder
 		if others > 0:
 			_status.text += ", with %d connected spline%s" % [others, "s" if others > 1 else ""]

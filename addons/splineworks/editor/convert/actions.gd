@@ -1,6 +1,6 @@
 @tool
 extends RefCounted
-## The conversions, each one undo step. They add a spline and delete nothing.
+## Converts a Path3D or CSGPolygon3D to a spline as one undo step, and keeps the original.
 
 const Copies := preload("../style/copies.gd")
 const FromCsg := preload("from_csg.gd")
@@ -59,5 +59,6 @@ static func _begin_adding(spline: Node3D, parent: Node, source: Node) -> EditorU
 	return undo
 
 
+## Whether a child of the polygon may draw something. A Path3D with no children does not.
 static func _may_show(node: Node) -> bool:
 	return node.owner != null and not (node is Path3D and node.get_child_count() == 0)

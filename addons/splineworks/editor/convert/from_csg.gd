@@ -5,9 +5,11 @@ extends RefCounted
 const SHARED_PROPERTIES: Array[String] = [
 	"visible", "top_level", "process_mode", "layers", "collision_layer", "collision_mask"
 ]
+## A smoothing angle at which every corner of a profile is smooth.
+const ALL_SMOOTH_DEGREES := 180.0
 
 
-## Why the node cannot be converted, or nothing.
+## Why the node cannot be converted. Empty if it can.
 static func obstacle(csg: CSGPolygon3D) -> String:
 	var path := _path_of(csg)
 	if csg.mode != CSGPolygon3D.MODE_PATH:
@@ -21,7 +23,7 @@ static func obstacle(csg: CSGPolygon3D) -> String:
 	return ""
 
 
-## What will look different, or nothing.
+## A warning about what will look different after the conversion. Empty if nothing will.
 static func difference(csg: CSGPolygon3D) -> String:
 	if csg.path_rotation == CSGPolygon3D.PATH_ROTATION_POLYGON:
 		return "A spline always turns its profile to face along the path."
@@ -64,11 +66,11 @@ static func _sweep_for(csg: CSGPolygon3D) -> SplineSweep:
 	sweep.flip_faces = csg.flip_faces
 	sweep.flat_shading = not csg.smooth_faces
 	if csg.smooth_faces:
-		sweep.profile.smooth_degrees = 180.0
+		sweep.profile.smooth_degrees = ALL_SMOOTH_DEGREES
 	return sweep
 
 
-## The path's own curve if it will do, so that the two stay linked. Otherwise an altered copy.
+## The path's own curve if it needs no change, so that the two stay linked, or else an altered copy.
 static func _curve_for(csg: CSGPolygon3D) -> Curve3D:
 	var original := _path_of(csg).curve
 	var curve: Curve3D = original.duplicate()
@@ -82,8 +84,8 @@ static func _curve_for(csg: CSGPolygon3D) -> Curve3D:
 	return curve if is_altered else original
 
 
-## CSG joins the ends with a straight piece, unless they already meet. A last point with a tilt of
-## its own stays, for the curve that leads to it.
+## Closes the curve as CSG does: with a straight piece, unless the ends already meet. A last point
+## whose tilt differs from the first's is kept, for the segment that leads to it.
 static func _close(curve: Curve3D) -> void:
 	var last := curve.point_count - 1
 	var meets := curve.get_point_position(last).is_equal_approx(curve.get_point_position(0))

@@ -34,4 +34,8 @@ func _follow(path: Path3D, as_pipe: bool) -> void:
 
 
 func _convert(csg: CSGPolygon3D) -> void:
-	Widgets.warn(FromCsg.difference(csg) if Actions.convert_csg(csg) else FromCsg.obstacle(csg))
+	var spline := Actions.convert_csg(csg)
+	if spline == null:
+		Widgets.warn(FromCsg.obstacle(csg))
+	else:
+		Widgets.warn(FromCsg.difference(csg))

@@ -1,15 +1,18 @@
 @tool
 extends RefCounted
-## Changes to the list of points, within a step that includes the spline.
+## Inserts, moves and removes control points, within a step that includes the spline.
 
 const Points := preload("points.gd")
 const Spline := preload("../spline.gd")
 const Step := preload("../history/step.gd")
 
+## The properties that a new point interpolates from its neighbours.
 const BLENDED: Array[StringName] = [&"width", &"bank", &"size", &"conform", &"color"]
+## In metres. Keeps a point between two coincident neighbours from dividing by zero.
+const MIN_SPAN := 1e-6
 
 
-## Adds a point at a position in the spline's space. It takes after its neighbours.
+## Adds a point at a position in the spline's space, with values taken from its neighbours.
 static func insert(step: Step, spline: Node3D, index: int, position: Vector3) -> void:
 	if Spline.count(spline) == 0:
 		Spline.append_node(spline, position)
@@ -34,7 +37,7 @@ static func move(step: Step, spline: Node3D, positions: Dictionary[int, Vector3]
 		Spline.move_point(spline, index, positions[index])
 
 
-## The indices are in rising order.
+## `indices` must be in ascending order.
 static func remove(step: Step, spline: Node3D, indices: PackedInt32Array) -> void:
 	var nodes := Spline.nodes(spline)
 	var last_mask: int = Spline.point_value(spline, Spline.count(spline) - 1, &"hidden_layers")
@@ -43,6 +46,7 @@ static func remove(step: Step, spline: Node3D, indices: PackedInt32Array) -> voi
 			Spline.remove_point(spline, indices[place])
 		else:
 			remove_node(nodes[indices[place]])
+	# The last point's mask is the one for new legs, so it passes to the new last point.
 	if Spline.count(spline) > 0 and not Spline.is_closed(spline):
 		Points.set_overrides(step, spline, &"hidden_layers", {Spline.count(spline) - 1: last_mask})
 
@@ -74,7 +78,7 @@ static func _blend_neighbours(
 	var before := posmod(index - 1, count) if is_closed else maxi(index - 1, 0)
 	var after := index % count if is_closed else mini(index, count - 1)
 	var behind := position.distance_to(positions[before])
-	var weight := behind / maxf(behind + position.distance_to(positions[after]), 1e-6)
+	var weight := behind / maxf(behind + position.distance_to(positions[after]), MIN_SPAN)
 	for property in BLENDED:
 		overrides[property] = Spline.point_value(spline, before, property)
 		if overrides[property] != Spline.point_value(spline, after, property):

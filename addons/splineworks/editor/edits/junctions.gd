@@ -1,12 +1,13 @@
 @tool
 extends RefCounted
-## Where a pipe joins others. An `end` is 0 for its start and 1 for its end.
+## Finds and makes the junctions where a pipe's end joins another pipe, its host.
 
 const Edits := preload("edits.gd")
 const Points := preload("points.gd")
 const Spline := preload("../spline.gd")
 const Step := preload("../history/step.gd")
 
+## The properties that a new branch copies from its host.
 const INHERITED: Array[StringName] = [
 	&"kit", &"material", &"radius", &"sides", &"corner_style", &"corner_radius"
 ]
@@ -17,9 +18,13 @@ static func host_point(spline: Node3D, end: int) -> Node3D:
 	var pipe := spline as PipeSpline
 	if pipe == null or pipe.closed:
 		return null
-	var point := (pipe.get_parent() if end == 0 else pipe.end_point) as Node3D
-	var host := point.get_parent() as PipeSpline if point != null else null
-	return point if host != null and host != pipe and point in Spline.nodes(host) else null
+	var point := (pipe.get_parent() if end == Spline.START else pipe.end_point) as Node3D
+	if point == null:
+		return null
+	var host := point.get_parent() as PipeSpline
+	if host == null or host == pipe or point not in Spline.nodes(host):
+		return null
+	return point
 
 
 static func is_joined(spline: Node3D, end: int) -> bool:
@@ -27,38 +32,37 @@ static func is_joined(spline: Node3D, end: int) -> bool:
 
 
 static func has_joint(spline: Node3D) -> bool:
-	return is_joined(spline, 0) or is_joined(spline, 1)
+	return is_joined(spline, Spline.START) or is_joined(spline, Spline.END)
 
 
-## Whether a spline's place follows from that of `host`.
+## Whether moving `host` would move the spline, through parents or junctions.
 static func depends_on(spline: Node3D, host: Node3D) -> bool:
 	var found: Array[Node3D] = [spline]
 	for each in found:
 		if each == host or host.is_ancestor_of(each):
 			return true
-		for end in 2:
+		for end in Spline.ENDS:
 			var point := host_point(each, end)
 			if point != null and point.get_parent() not in found:
 				found.append(point.get_parent())
 	return false
 
 
-## In the spline's space, or Vector3.INF for a free end.
+## The position of an end's junction in the spline's space, or Vector3.INF for a free end.
 static func position(spline: Node3D, end: int) -> Vector3:
 	var point := host_point(spline, end)
 	if point == null:
 		return Vector3.INF
-	var length := Spline.length(spline)
-	if length == 0.0:
+	if Spline.length(spline) == 0.0:
 		return spline.to_local(point.global_position)
 	# On a rounded corner or a bundle, the junction is beside the host's point.
-	return Spline.sample(spline, length * end).origin
+	return Spline.sample(spline, Spline.end_distance(spline, end)).origin
 
 
-## The spline's own points, and before and after them its junctions, or Vector3.INF for none.
+## The start junction, the spline's own points, then the end junction. A free end is Vector3.INF.
 static func course(spline: Node3D) -> PackedVector3Array:
-	var positions := PackedVector3Array([position(spline, 0)]) + Spline.positions(spline)
-	positions.append(position(spline, 1))
+	var positions := PackedVector3Array([position(spline, Spline.START)]) + Spline.positions(spline)
+	positions.append(position(spline, Spline.END))
 	return positions
 
 
@@ -84,15 +88,15 @@ static func add_branch(point: Node3D) -> PipeSpline:
 	return branch
 
 
-## The junction takes the place of the pipe's own point at that end.
+## Joins a pipe's end to a host's point, which replaces the pipe's own point at that end.
 static func attach(step: Step, pipe: PipeSpline, end: int, point: Node3D) -> void:
-	var own := end * (Spline.count(pipe) - 1)
+	var own := Spline.end_index(pipe, end)
 	if Spline.uses_array(pipe) or not Points.is_in_use(Spline.nodes(pipe)[own]):
 		Edits.remove(step, pipe, [own])
-	if end == 1:
+	if end == Spline.END:
 		pipe.end_point = point
 		return
 	var name := pipe.name
 	pipe.reparent(point)
-	# The engine gives a node whose name is taken one that is not fit to be seen.
+	# If the name is taken, reparent() makes one like "@Node3D@12". Setting it adds a number.
 	pipe.name = name

@@ -1,6 +1,6 @@
 @tool
 extends RefCounted
-## What each control point sets, whether the points are child nodes or arrays.
+## Reads and writes control points' overrides, whether the points are child nodes or arrays.
 
 const EditedScene := preload("../edited_scene.gd")
 const SceneSelection := preload("../scene_selection.gd")
@@ -11,6 +11,8 @@ const NOT_PLAIN := (
 	"A point with a script or a class of its own cannot hold this. "
 	+ "Make it a SplinePoint with Change Type."
 )
+## In metres. Keeps a distance at the very end of a path inside its first or last leg.
+const END_MARGIN := 1e-4
 
 
 ## Why the points cannot be edited here. Empty if they can.
@@ -25,7 +27,7 @@ static func obstacle(spline: Node3D) -> String:
 	return ""
 
 
-## The value that applies at a point: its own, or else the spline's. An index of -1 has none.
+## The value that applies at a point: its own, or else the spline's. Index -1 gives the spline's.
 static func effective(spline: Node3D, index: int, property: StringName) -> Variant:
 	if index < 0:
 		return spline.get(property)
@@ -39,12 +41,12 @@ static func can_override(spline: Node3D, index: int, property: StringName) -> bo
 	var nodes := Spline.nodes(spline)
 	if not nodes.is_empty():
 		return nodes[index] is SplinePoint or SplinePoint._can_replace(nodes[index])
-	# One radius for all corners is the usual wish.
+	# Users mostly want one radius for all corners, until they fill in the array themselves.
 	return property != &"corner_radius" or len(spline.get(&"point_corner_radii")) > 0
 
 
-## Sets values by their points' indices. Null makes a point set nothing. False if one of the points
-## cannot hold its value.
+## Sets `values`, keyed by point index. Null clears an override. False if a point cannot hold its
+## value.
 static func set_overrides(
 	step: Step, spline: Node3D, property: StringName, values: Dictionary[int, Variant]
 ) -> bool:
@@ -56,7 +58,7 @@ static func set_overrides(
 		step.watch(before[index])
 	if not Spline.set_point_values(spline, property, values):
 		return false
-	# A plain node has given way to a SplinePoint.
+	# A SplinePoint that has replaced a selected plain node is selected in its place.
 	var after := Spline.nodes(spline)
 	for index in values:
 		if after[index] != before[index] and before[index] in selected:
@@ -64,7 +66,7 @@ static func set_overrides(
 	return true
 
 
-## The same, with a value for every point.
+## Sets a property on every point, from one value for each. False if a point cannot hold its value.
 static func set_all(step: Step, spline: Node3D, property: StringName, values: Array) -> bool:
 	var by_index: Dictionary[int, Variant] = {}
 	for index in values.size():
@@ -72,7 +74,7 @@ static func set_all(step: Step, spline: Node3D, property: StringName, values: Ar
 	return set_overrides(step, spline, property, by_index)
 
 
-## Whether more than a place would be lost with the point.
+## Whether deleting the point would lose more than a position: a fitting, children or a junction.
 static func is_in_use(node: Node3D) -> bool:
 	var point := node as SplinePoint
 	if point != null and (point.fitting != SplinePoint.FITTING_NONE or point.fitting_model):
@@ -88,7 +90,7 @@ static func index_at(spline: Node3D, distance: float) -> int:
 	var length := Spline.length(spline)
 	if not Spline.is_closed(spline):
 		# A branch has legs before its first point and after its last.
-		return distances.bsearch(clampf(distance, 1e-4, length - 1e-4))
+		return distances.bsearch(clampf(distance, END_MARGIN, length - END_MARGIN))
 	var before := 0
 	for index in distances.size():
 		var behind := fposmod(distance - distances[index], length)

@@ -6,6 +6,11 @@ const Points := preload("points.gd")
 const Spline := preload("../spline.gd")
 const Step := preload("../history/step.gd")
 
+## The straight pipe that a junction or fitting needs beside a corner, in pipe radii.
+const CLEARANCE_RADII := 6.0
+## In metres. Keeps the number of candidate positions finite for a pipe with no radius.
+const MIN_SPACING := 0.01
+
 
 ## The route is in the pipe's space.
 static func apply(step: Step, pipe: PipeSpline, route: PackedVector3Array) -> void:
@@ -20,6 +25,7 @@ static func apply(step: Step, pipe: PipeSpline, route: PackedVector3Array) -> vo
 	pipe.end_direction = Vector3.ZERO
 
 
+## Points that are in use, as by a branch, are moved onto the route. The rest are replaced.
 static func _replace_nodes(step: Step, pipe: PipeSpline, route: PackedVector3Array) -> void:
 	var kept: Array[Node3D] = []
 	for point in Spline.nodes(pipe):
@@ -38,9 +44,9 @@ static func _replace_nodes(step: Step, pipe: PipeSpline, route: PackedVector3Arr
 			Spline.append_node(pipe, places[index])
 
 
-## The route's points, and at least `count` in all with the stops between them, clear of corners.
+## At least `count` positions for points: the route's corners, and evenly spaced ones between them.
 static func _places(pipe: PipeSpline, route: PackedVector3Array, count: int) -> PackedVector3Array:
-	var spacing := maxf(pipe.corner_radius + 6.0 * pipe.radius, 0.01)
+	var spacing := maxf(pipe.corner_radius + CLEARANCE_RADII * pipe.radius, MIN_SPACING)
 	var places := PackedVector3Array()
 	while places.size() < maxi(count, 1):
 		places = [route[0]]
@@ -53,7 +59,7 @@ static func _places(pipe: PipeSpline, route: PackedVector3Array, count: int) -> 
 	return places
 
 
-## Gives each point the nearest place that is still free, by its index.
+## Gives each point the nearest position that is still free. The keys are indices into `places`.
 static func _settle(
 	pipe: PipeSpline, points: Array[Node3D], places: PackedVector3Array
 ) -> Dictionary[int, Node3D]:

@@ -1,6 +1,6 @@
 @tool
 extends RefCounted
-## Turns a spline's direction of travel round, and keeps its shape.
+## Reverses a spline's direction of travel, and keeps its shape.
 
 const Points := preload("points.gd")
 const Spline := preload("../spline.gd")
@@ -11,12 +11,13 @@ const OPPOSITES: Dictionary[StringName, StringName] = {
 }
 
 
-## False if a point cannot hold what it is given.
+## False if a point cannot hold its new values.
 static func reverse(step: Step, spline: Node3D) -> bool:
 	var reversed: Dictionary[StringName, Array] = {}
 	for property in Spline.point_properties(spline):
 		reversed[property] = Spline.point_values(spline, OPPOSITES.get(property, property))
 		reversed[property].reverse()
+	# Subtracting, unlike negating, never gives -0.0, which the scene would save as a change.
 	reversed[&"bank"] = reversed[&"bank"].map(func(bank: float) -> float: return 0.0 - bank)
 	if spline is MeshSpline:
 		# A mask belongs to the leg after its point, which is now the leg before it.

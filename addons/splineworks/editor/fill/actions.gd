@@ -7,9 +7,14 @@ const Presets := preload("../presets.gd")
 const SceneSelection := preload("../scene_selection.gd")
 const Step := preload("../history/step.gd")
 
+## The size of a new keep-out box, in metres.
 const DOORWAY := Vector3(1.4, 2.3, 1.4)
-## How far a new fill looks for the walls of its room.
+## How far Fit to Room looks for walls, in metres.
 const REACH := 40.0
+## In metres. Rays start above the fill's origin, which may lie exactly on the floor.
+const RAY_LIFT := 0.1
+## A fitted box is rounded to this many metres, so that its numbers are readable.
+const FIT_SNAP := 0.001
 
 
 static func try_another_seed(fill: PipeFill) -> void:
@@ -49,29 +54,32 @@ static func add_keep_out(fill: PipeFill) -> void:
 static func fit_to_room(fill: PipeFill) -> void:
 	var step := Step.new()
 	step.watch(fill)
-	var space := fill.get_world_3d().direct_space_state
-	var sides: PackedVector3Array = [-fill.size / 2, fill.size / 2]
-	var eye := fill.to_global(Vector3.UP * 0.1)
-	for side in 6:
-		var way := Basis.IDENTITY[side % 3] * (1.0 if side >= 3 else -1.0)
-		var far := eye + fill.global_basis * way * REACH
-		var hit := space.intersect_ray(
-			PhysicsRayQueryParameters3D.create(eye, far, fill.obstacle_mask)
-		)
-		if not hit.is_empty():
-			sides[int(side >= 3)][side % 3] = fill.to_local(hit.position)[side % 3]
-	fill.size = (sides[1] - sides[0]).snappedf(0.001)
-	fill.position += fill.basis * ((sides[0] + sides[1]) / 2).snappedf(0.001)
+	var low := -fill.size / 2
+	var high := fill.size / 2
+	for axis in 3:
+		low[axis] = _wall_position(fill, -Basis.IDENTITY[axis], low)[axis]
+		high[axis] = _wall_position(fill, Basis.IDENTITY[axis], high)[axis]
+	fill.size = (high - low).snappedf(FIT_SNAP)
+	fill.position += fill.basis * ((low + high) / 2).snappedf(FIT_SNAP)
 	step.commit("Fit PipeFill to Room")
 
 
-## For a fill that the user has just created.
+## Gives default kits to a fill that the user has just created, and stands it on the floor.
 static func start(fill: PipeFill) -> void:
 	fill.kits = [
 		Copies.own(Presets.get_preset("kits/industrial_steel.tres")),
 		Copies.own(Presets.get_preset("kits/copper_plumbing.tres")),
 	]
 	fill.position.y += fill.size.y / 2
+
+
+## Where a ray from the fill's middle hits a collider, or else `fallback`. All in the fill's space.
+static func _wall_position(fill: PipeFill, direction: Vector3, fallback: Vector3) -> Vector3:
+	var from := fill.to_global(Vector3.UP * RAY_LIFT)
+	var to := from + fill.global_basis * direction * REACH
+	var query := PhysicsRayQueryParameters3D.create(from, to, fill.obstacle_mask)
+	var hit := fill.get_world_3d().direct_space_state.intersect_ray(query)
+	return fallback if hit.is_empty() else fill.to_local(hit.position)
 
 
 static func _add(fill: PipeFill, node: Node3D, action: String) -> void:

@@ -7,7 +7,9 @@ const Ink := preload("../viewport/ink.gd")
 const SIDES: PackedVector3Array = [
 	Vector3.RIGHT, Vector3.LEFT, Vector3.UP, Vector3.DOWN, Vector3.BACK, Vector3.FORWARD
 ]
+## The step of a dragged size, and the smallest size, in metres.
 const SNAP := 0.05
+## The length, in metres, of the segments that stand for the mouse's ray and a handle's axis.
 const FAR := 4096.0
 
 
@@ -29,6 +31,7 @@ func _redraw(gizmo: EditorNode3DGizmo) -> void:
 	var size := (gizmo.get_node_3d() as PipeFill).size
 	var box := AABB(-size / 2, size)
 	var lines := PackedVector3Array()
+	# A corner's index has one bit for each axis, so an edge joins indices that differ in one bit.
 	for corner in 8:
 		for bit: int in [1, 2, 4]:
 			if corner & bit == 0:

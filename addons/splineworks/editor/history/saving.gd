@@ -6,7 +6,7 @@ const EditedScene := preload("../edited_scene.gd")
 const Snapshot := preload("snapshot.gd")
 
 
-## Why it cannot. Empty if it can. The snapshots hold only what differs.
+## Why the scene could not save the change. Empty if it can. The snapshots hold only what differs.
 static func obstacle(before: Snapshot, after: Snapshot) -> String:
 	for parent: Node in before.children:
 		if parent.is_inside_tree():
@@ -19,7 +19,7 @@ static func obstacle(before: Snapshot, after: Snapshot) -> String:
 			if not source.is_empty():
 				return EditedScene.FIXED % [before.labels[node].name, source.get_file()]
 	for object: Object in before.values:
-		# A follower that rides on a changed spline finds its own place again.
+		# A follower works out its own transform from its spline, so that need not be saved.
 		var is_gone: bool = object is Node and not (object as Node).is_inside_tree()
 		if object in after.values and not is_gone and object is not SplineFollower:
 			var problem := EditedScene.obstacle_to_changing(object)
@@ -38,7 +38,7 @@ static func _obstacle_among_children(parent: Node, before: Snapshot) -> String:
 	if is_only_added_to:
 		return ""
 	var last_place := -1
-	var last_fixed: Node = null
+	# Children from another scene must stay under this parent, in the same order.
 	for child: Node in before.children[parent]:
 		var source := _source_of(child, parent, before)
 		if source.is_empty():
@@ -46,16 +46,15 @@ static func _obstacle_among_children(parent: Node, before: Snapshot) -> String:
 		if child.get_parent() != parent or child.get_index() < last_place:
 			return EditedScene.FIXED % [_old_label(child, before).name, source.get_file()]
 		last_place = child.get_index()
-		last_fixed = child
-	if last_fixed != null and not _keeps_places(parent):
+	if last_place >= 0 and not _keeps_places(parent):
 		for child: Node in parent.get_children().slice(0, last_place):
 			if child.owner == EditedScene.root():
 				return EditedScene.FIXED % [parent.name, parent.scene_file_path.get_file()]
 	return ""
 
 
-## Whether the children that are added to a node are saved with their places among the others.
-## Those of an instance's root come last.
+## Whether children added to a node are saved with their order among the others. Those added to an
+## instance's root always load last.
 static func _keeps_places(parent: Node) -> bool:
 	return parent == EditedScene.root() or parent.scene_file_path.is_empty()
 
@@ -65,5 +64,5 @@ static func _source_of(child: Node, parent: Node, before: Snapshot) -> String:
 	return EditedScene.source_of(parent, label.name, label.owner)
 
 
-static func _old_label(node: Node, before: Snapshot) -> Dictionary:
-	return before.labels.get(node, Snapshot.label_of(node))
+static func _old_label(node: Node, before: Snapshot) -> Snapshot.Identity:
+	return before.labels.get(node, Snapshot.Identity.new(node))

@@ -1,32 +1,29 @@
 @tool
 extends RefCounted
-## The state of some nodes and resources, which can be put back.
+## The state of some nodes and resources on one side of an undo step, which can be restored.
 
 const SceneSelection := preload("../scene_selection.gd")
 
+## A cache of each class's stored property names.
 static var _stored: Dictionary[String, Array] = {}
 
 ## Each parent's children, in order.
 var children: Dictionary[Node, Array] = {}
-## The `name` and `owner` of each of those children.
-var labels: Dictionary[Node, Dictionary] = {}
+## The name and owner of every node in `children`.
+var labels: Dictionary[Node, Identity] = {}
 ## Each object's stored properties.
 var values: Dictionary[Object, Dictionary] = {}
-## The nodes that are under one of the parents only in the state on the other side of the step.
+## The nodes that restore() removes, because they exist only on the other side of the step.
 var absent: Array[Node] = []
-## Empty leaves the editor's selection alone.
+## The nodes that restore() selects. Empty leaves the editor's selection alone.
 var selection := EditorInterface.get_selection().get_selected_nodes()
-
-
-static func label_of(node: Node) -> Dictionary:
-	return {name = node.name, owner = node.owner}
 
 
 func take_children(parent: Node) -> void:
 	if parent not in children:
 		children[parent] = parent.get_children()
 		for child: Node in children[parent]:
-			labels[child] = label_of(child)
+			labels[child] = Identity.new(child)
 
 
 func take_tree(top: Node) -> void:
@@ -52,6 +49,7 @@ func restore() -> void:
 		SceneSelection.select(selection)
 
 
+## Whether restoring would move a node to `parent` from another parent.
 func _takes_from_another(parent: Node) -> bool:
 	var is_elsewhere := func(child: Node) -> bool: return child.get_parent() not in [null, parent]
 	return _living(children[parent]).any(is_elsewhere)
@@ -72,7 +70,8 @@ func _put_back() -> void:
 			object.set(property, values[object][property])
 
 
-## All go before any comes, so that no name is taken. Returns the owners that they forget.
+## Removes every node that is under the wrong parent, before any is added, so that names cannot
+## clash. Returns the owners of the removed nodes, which removal clears.
 func _detach_strays() -> Dictionary[Node, Variant]:
 	var strays := _living(absent)
 	for parent: Node in _living(children.keys()):
@@ -98,11 +97,12 @@ static func _arrange(parent: Node, wanted: Array) -> void:
 			parent.move_child(child, index)
 
 
+## The objects that have not been freed, in an untyped array.
 static func _living(objects: Array) -> Array:
 	return ([] + objects).filter(is_instance_valid)
 
 
-## No tool changes what a script declares, so the class's own are enough.
+## The stored properties of a native class. No tool changes a script's own variables.
 static func _properties_of(type: String) -> Array:
 	if type not in _stored:
 		_stored[type] = []
@@ -110,3 +110,16 @@ static func _properties_of(type: String) -> Array:
 			if property.usage & PROPERTY_USAGE_STORAGE and property.name != "mesh":
 				_stored[type].append(property.name)
 	return _stored[type]
+
+
+## A node's name and owner, which the engine may change when the node changes parent.
+class Identity:
+	var name: StringName
+	var owner: Node
+
+	func _init(node: Node) -> void:
+		name = node.name
+		owner = node.owner
+
+	func equals(other: Identity) -> bool:
+		return name == other.name and owner == other.owner

@@ -1,7 +1,9 @@
 @tool
 extends RefCounted
-## One undo step. Name what may change, change it directly, then commit or cancel. A node that is
-## taken out of the tree must not be freed: the step takes it.
+## Builds one undo step by comparing snapshots from before and after an edit.
+##
+## Watch what may change, change it directly, then commit or cancel. Do not free a node that is
+## taken out of the tree: the step takes ownership of it.
 
 const PresetGuard := preload("../preset_guard.gd")
 const Saving := preload("saving.gd")
@@ -23,7 +25,8 @@ func _init(spline: Node3D = null) -> void:
 		include(spline)
 
 
-## A spline's properties, its place and that of all beneath it, and what rides on it or ends at it.
+## Watches all that an edit of a spline can change: its properties, its siblings, its descendants,
+## the pipes that end at it, and followers.
 func include(spline: Node3D) -> void:
 	var root := EditorInterface.get_edited_scene_root()
 	if spline != root:
@@ -38,37 +41,38 @@ func include(spline: Node3D) -> void:
 		watch(follower)
 
 
-## An object's properties.
+## Watches an object's properties.
 func watch(object: Object) -> void:
 	_before.take_values(object)
 
 
-## The properties of a node and of all beneath it.
+## Watches the properties of a node and of all its descendants.
 func watch_all(node: Node) -> void:
 	watch(node)
 	for child in node.get_children():
 		watch_all(child)
 
 
-## Which children a node has.
+## Watches which children a node has, and their order, names and owners.
 func watch_children(parent: Node) -> void:
 	_before.take_children(parent)
 
 
-## Runs `work` that gives many nodes other parents, and returns what it does.
+## Runs `work`, which reparents many nodes, with the selection cleared for speed. Returns its
+## result.
 func move_nodes(work: Callable, selected_after: Node) -> Variant:
 	_selected_after = [selected_after]
 	return SceneSelection.empty_during(work, _selected_after)
 
 
-## Takes in a change that watching cannot show, and which has been made already.
+## Records a change that has been made already, and that snapshots cannot see.
 func note(change: Callable, undo: Callable) -> void:
 	_redo.calls.append(change)
 	_undo.calls.push_front(undo)
 
 
-## Returns whether the step stands. One that the scene could not save is taken back, with the
-## reason. It adds nothing to the history if nothing has changed.
+## Adds the step to the history, unless nothing has changed. If the scene could not save the change,
+## it is rolled back with a warning, and the result is false.
 func commit(action: String) -> bool:
 	var after := _compare()
 	var obstacle := Saving.obstacle(_before, after)
@@ -80,13 +84,11 @@ func commit(action: String) -> bool:
 		return true
 	for object in after.values:
 		PresetGuard.detach(object)
-	var subjects := after.values.keys()
-	var is_of_resources: bool = (
-		after.children.is_empty() and subjects and subjects.all(_is_resource)
-	)
-	var context: Object = (
-		subjects[0] if is_of_resources else EditorInterface.get_edited_scene_root()
-	)
+	# The context decides whether the step goes in the scene's history or the global one.
+	var context: Object = EditorInterface.get_edited_scene_root()
+	var changed := after.values.keys()
+	if after.children.is_empty() and not changed.is_empty() and changed.all(_is_resource):
+		context = changed[0]
 	var history := EditorInterface.get_editor_undo_redo()
 	history.create_action(action, UndoRedo.MERGE_DISABLE, context)
 	history.add_do_method(after, &"restore")
@@ -101,7 +103,8 @@ func commit(action: String) -> bool:
 	return true
 
 
-## Commits it, or if there is a problem takes it back and says so. Returns whether it stands.
+## Commits if `problem` is empty, and otherwise cancels and shows it. True if the step was
+## committed.
 func finish(action: String, problem: String) -> bool:
 	if problem.is_empty():
 		return commit(action)
@@ -122,7 +125,7 @@ func _take_back() -> void:
 		node.queue_free()
 
 
-## Returns the state now. Both keep only what differs.
+## Returns a snapshot of the present. It and `_before` are reduced to what differs between them.
 func _compare() -> Snapshot:
 	var after := Snapshot.new()
 	for object in _before.values:
@@ -133,17 +136,20 @@ func _compare() -> Snapshot:
 		if node not in _before.labels:
 			_before.absent.append(node)
 			_give_to_scene(node)
-			after.labels[node] = Snapshot.label_of(node)
+			after.labels[node] = Snapshot.Identity.new(node)
 			after.take_tree(node)
 	for node in _before.labels:
 		if node.get_parent() == null:
 			after.absent.append(node)
-	# One that came and went within the step is in neither state.
+	# A point that was added and removed within the step is in neither snapshot, and would leak.
 	for node: Node in _removed.filter(is_instance_valid):
 		if node is SplinePoint and node.get_parent() == null and node not in _before.labels:
 			node.queue_free()
 	_drop_equal(_before.children, after.children)
-	_drop_equal(_before.labels, after.labels)
+	for node: Node in _before.labels.keys():
+		if node in after.labels and _before.labels[node].equals(after.labels[node]):
+			_before.labels.erase(node)
+			after.labels.erase(node)
 	for object in after.values:
 		_drop_equal(_before.values[object], after.values[object])
 	_drop_equal(_before.values, after.values)
@@ -155,7 +161,8 @@ func _compare() -> Snapshot:
 	return after
 
 
-## A new point takes its neighbours' owner. If that is an instance, nothing would save it.
+## Makes the edited scene own added nodes. A new point takes its neighbours' owner, and would not be
+## saved if that is an instance.
 func _give_to_scene(added: Node) -> void:
 	for node: Node in [added] + added.find_children("*"):
 		var is_of_an_outer_scene := node.owner != null and node.owner.is_ancestor_of(added)
@@ -178,6 +185,7 @@ static func _is_resource(object: Object) -> bool:
 	return object is Resource
 
 
+## A list of callables that the history can run as one method.
 class Calls:
 	var calls: Array[Callable] = []
 

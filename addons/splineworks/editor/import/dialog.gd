@@ -7,9 +7,14 @@ const SceneSelection := preload("../scene_selection.gd")
 const Step := preload("../history/step.gd")
 
 const FILTER := "*.osm, *.gz, *.pbf, *.geojson, *.json, *.gpx ; Maps"
+## The importer's on/off options, with their defaults.
 const FLAGS: Dictionary[String, bool] = {
 	roads = true, railways = true, paths = false, left_hand_traffic = false
 }
+## In pixels, before the editor's scale.
+const MIN_WIDTH := 460.0
+## Up to this fraction of an import, the file is being read on another thread.
+const READING_FRACTION := 0.5
 
 var progress: Progress
 var path := LineEdit.new()
@@ -26,7 +31,7 @@ func _init() -> void:
 	title = "Import a Map"
 	ok_button_text = "Import"
 	_grid.columns = 2
-	_grid.custom_minimum_size.x = 460.0 * EditorInterface.get_editor_scale()
+	_grid.custom_minimum_size.x = MIN_WIDTH * EditorInterface.get_editor_scale()
 	add_child(_grid)
 	_add_file_row()
 	for option in FLAGS:
@@ -66,8 +71,8 @@ func import() -> void:
 	var share := 0.0
 	while share < 1.0 and await progress.step(file.get_file(), share):
 		share = job._advance()
-		# The file is read on another thread meanwhile.
-		if share < 0.5:
+		# Sleeping leaves the processor to the reading thread.
+		if share < READING_FRACTION:
 			OS.delay_msec(1)
 	progress.end()
 	var outcome: Variant = job._take()
@@ -93,7 +98,7 @@ func _options(root: Node) -> Dictionary:
 	return options
 
 
-## Empty unless all are numbers.
+## Parses numbers separated by commas or spaces. Empty if any word is not a number.
 static func _numbers(text: String) -> PackedFloat64Array:
 	var spaced := text.replace(",", " ").strip_edges()
 	for word in spaced.split(" ", false):

@@ -76,6 +76,7 @@ func _set_preview(enabled: bool) -> void:
 	undo.commit_action()
 
 
+## A number with commas between its thousands.
 static func _grouped(count: int) -> String:
 	var digits := str(count)
 	for place in range(digits.length() - 3, 0, -3):

@@ -2,8 +2,12 @@
 extends Node
 ## Spreads long work over frames, and shows how far it has got once it is slow enough to notice.
 
+## How long work runs before the editor gets to draw a frame.
 const FRAME_MSEC := 50
+## How long work runs before the dialog appears, so that quick jobs do not flash it.
 const PATIENCE_MSEC := 250
+## In pixels, before the editor's scale.
+const MIN_WIDTH := 360.0
 
 var cancelled := false
 var is_running := false
@@ -17,7 +21,7 @@ var _drew_msec := 0
 
 func _init() -> void:
 	var box := VBoxContainer.new()
-	box.custom_minimum_size.x = 360.0 * EditorInterface.get_editor_scale()
+	box.custom_minimum_size.x = MIN_WIDTH * EditorInterface.get_editor_scale()
 	_label.text_overrun_behavior = TextServer.OVERRUN_TRIM_ELLIPSIS
 	box.add_child(_label)
 	box.add_child(bar)

@@ -1,6 +1,6 @@
 @tool
 extends Node
-## Looks after scenes while the library is missing: says so, keeps copies, and mends what is saved.
+## Protects scenes while the library is missing: warns, keeps backups, and repairs what is saved.
 
 const RemovalGuard := preload("../removal_guard.gd")
 const LinkSaver := preload("link_saver.gd")
@@ -15,7 +15,7 @@ rename or move. Each scene is copied before it is first saved, into
 
 var _folder := RemovalGuard.recovery_folder()
 var _saver := LinkSaver.new()
-## The instance ids of the scenes' roots.
+## The instance ids of the scene roots that have been repaired.
 var _mended: Dictionary[int, bool] = {}
 
 
@@ -47,7 +47,7 @@ func _warn() -> void:
 	dialog.canceled.connect(dialog.queue_free)
 
 
-# Unlike scene_changed, this is heard for each tab that the editor restores as it starts.
+# Unlike scene_changed, node_added is emitted for each tab that the editor restores as it starts.
 func _on_node_added(node: Node) -> void:
 	if node == EditorInterface.get_edited_scene_root():
 		_mend_current_scene()

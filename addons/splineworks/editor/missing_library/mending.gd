@@ -1,21 +1,23 @@
 @tool
 extends RefCounted
-## Gives a scene's missing nodes what Godot left out of them, and so would not save again.
+## Restores what Godot leaves out of a scene's MissingNodes, so that saving does not lose it.
 ##
-## A MissingNode holds only what is set while it is being made. That leaves out resources of missing
-## classes, links to nodes, which are set last, and what a scene overrides in an instance. And
-## it has none of the missing class's signals to connect.
+## A MissingNode records only what is set while it is being created. That leaves out resources of
+## missing classes, node references, which are set last, and a scene's overrides in an instance. It
+## also has none of the missing class's signals to connect.
 
-## The one property of a spline that is a path, and not a link.
+## The one property of a spline that is a plain NodePath, and not a node reference.
 const PLAIN_PATH := &"skeleton"
 
 
-## Returns the names of the properties that are links. They are held as paths.
+## Returns the names of the properties that are node references, which a MissingNode holds as paths.
 static func mend(root: Node, state: SceneState) -> PackedStringArray:
 	var links := PackedStringArray()
 	for index in state.get_node_count():
 		var node := root.get_node_or_null(state.get_node_path(index)) as MissingNode
-		for property in state.get_node_property_count(index) if node else 0:
+		if node == null:
+			continue
+		for property in state.get_node_property_count(index):
 			var name := state.get_node_property_name(index, property)
 			var value: Variant = state.get_node_property_value(index, property)
 			if name in node:

@@ -13,7 +13,9 @@ var is_shown := false:
 func _redraw() -> void:
 	clear()
 	var network := get_node_3d() as SplineNetwork
-	var lines := network._get_lane_lines() if is_shown and network else PackedVector3Array()
+	if not is_shown or network == null:
+		return
+	var lines := network._get_lane_lines()
 	if not lines.is_empty():
 		add_lines(lines, material)
 

@@ -7,7 +7,7 @@ const Spline := preload("../spline.gd")
 const Step := preload("../history/step.gd")
 
 
-## The network that a node is, or the nearest that it is beneath.
+## The node itself if it is a network, or else its nearest ancestor that is one, or null.
 static func of(node: Node) -> SplineNetwork:
 	while node != null and node is not SplineNetwork:
 		node = node.get_parent()
@@ -24,8 +24,8 @@ static func meeting(road: Node3D) -> Array[Node3D]:
 	return SplineNetwork._find_meeting(roads.filter(can_move))
 
 
-## Puts a road and those that it meets under one network, as one undo step. If any is in a network
-## already, it is that one.
+## Puts a road and those that it meets under one network, as one undo step. Reuses the network of
+## any that has one.
 static func gather(road: Node3D) -> void:
 	var met := meeting(road)
 	var roads := Spline.all().filter(func(each: Node3D) -> bool: return each == road or each in met)
@@ -63,7 +63,7 @@ static func override(network: SplineNetwork, junction: int) -> void:
 	step.commit("Override Junction")
 
 
-## Imported roads meet only if they have an id in common, so one that is led onto another gets one.
+## Gives `road` one of the join ids of `host`, since imported roads meet only if they share an id.
 static func let_meet(road: Node3D, host: Node3D) -> void:
 	if road is not MeshSpline or host is not MeshSpline:
 		return
@@ -91,12 +91,12 @@ static func junction_of(marker: SplineJunction, positions: PackedVector3Array) -
 	return nearest
 
 
-## A scene's root cannot, and nor can a road inside an instanced scene.
+## Whether a road can be reparented. A scene's root cannot, nor a road inside an instanced scene.
 static func can_move(road: Node) -> bool:
 	return road.owner != null and road.owner == EditorInterface.get_edited_scene_root()
 
 
-## One that is beneath another of them goes along with that.
+## A road that is a descendant of another moves with its ancestor, and is not reparented.
 static func _move(roads: Array, network: SplineNetwork) -> void:
 	for road: Node3D in roads:
 		if of(road) == null:

@@ -1,18 +1,17 @@
 @tool
 extends RefCounted
-## The network that the selection is in, as the viewport shows it. Each junction has a knob, and a
-## click on that overrides it.
+## Draws a knob on each junction of the selected network. Clicking one overrides that junction.
 
 const Ink := preload("../viewport/ink.gd")
 const Networks := preload("networks.gd")
 const Pointer := preload("../viewport/pointer.gd")
 
-## Knobs float above the road, clear of the control points that roads end at.
+## In pixels. Knobs float above the road, clear of the control points that roads end at.
 const LIFT := Vector2(0.0, -26.0)
 
-## Each of these may be null.
+## The network that the selection is in, or null.
 var network: SplineNetwork
-## A road that the selected one meets while it is in no network.
+## A road that the selected road meets while it is in no network, or null.
 var met: Node3D
 
 var _marker: SplineJunction
@@ -23,7 +22,7 @@ var _hovered := -1
 var _is_pressed := false
 
 
-## `spline` is the one that is selected, or whose point is.
+## Call when the selection changes. `spline` is the selected spline, or that of the selected point.
 func follow(selected: Node, spline: Node3D) -> void:
 	var is_part := spline is MeshSpline or selected is SplineNetwork or selected is SplineJunction
 	if is_instance_valid(network):
@@ -63,9 +62,11 @@ func draw(ink: Ink) -> void:
 	var chosen := Networks.junction_of(_marker, _positions) if has_marker else -1
 	for index in _positions.size():
 		var foot := ink.project(network.to_global(_positions[index]))
-		var color := (
-			Color.WHITE if index == _hovered else Ink.ACTIVE if index == chosen else Ink.KNOB
-		)
+		var color := Ink.KNOB
+		if index == _hovered:
+			color = Color.WHITE
+		elif index == chosen:
+			color = Ink.ACTIVE
 		if foot.is_finite():
 			ink.line(foot, foot + _lift(), color)
 			ink.diamond(foot + _lift(), color)
@@ -75,11 +76,13 @@ func draw(ink: Ink) -> void:
 		_number_arms(ink, _junctions[chosen].arms)
 
 
-## For `banned_turns`.
+## Labels each arm with the index that `banned_turns` knows it by.
 func _number_arms(ink: Ink, arms: Array) -> void:
 	for index in arms.size():
-		var road: MeshSpline = arms[index].spline if is_instance_valid(arms[index].spline) else null
-		if road != null and road.is_inside_tree():
+		if not is_instance_valid(arms[index].spline):
+			continue
+		var road: MeshSpline = arms[index].spline
+		if road.is_inside_tree():
 			var mouth := road.to_global(road.sample(arms[index].distance).origin)
 			ink.label(ink.project(mouth), "Arm %d" % index)
 

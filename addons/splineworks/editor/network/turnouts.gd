@@ -1,13 +1,14 @@
 @tool
 extends RefCounted
-## Lays an end of track along the track that it stands on, so that they make a turnout.
+## Aligns the end of a railway track with the track that it lies on, so that they form a turnout.
 
 const Edits := preload("../edits/edits.gd")
 const Spline := preload("../spline.gd")
 const Step := preload("../history/step.gd")
 
+## An end within this many metres of another track's centre line is on that track.
 const ON_TRACK := 0.05
-## The length of an end's handle, as a share of its leg.
+## The length of an end's handle, as a fraction of its leg.
 const REACH := 0.4
 
 
@@ -16,28 +17,29 @@ static func is_track(spline: Node3D) -> bool:
 	return style != null and style._is_track()
 
 
-## Gives a handle to each end that is on other track, if it or its neighbour is among `moved`.
+## Gives an aligned handle to each end that is on other track, if the end or its neighbour is among
+## the `moved` points.
 static func align(step: Step, spline: Node3D, moved: PackedInt32Array) -> void:
-	var count := Spline.count(spline)
-	if not is_track(spline) or count < 2 or Spline.is_closed(spline):
+	if not is_track(spline) or Spline.count(spline) < 2 or Spline.is_closed(spline):
 		return
-	for end in 2:
-		var index := end * (count - 1)
-		var beside := absi(index - 1)
-		if index not in moved and beside not in moved:
+	for end in Spline.ENDS:
+		var index := Spline.end_index(spline, end)
+		var neighbour := index + 1 if end == Spline.START else index - 1
+		if index not in moved and neighbour not in moved:
 			continue
-		var places := spline.global_transform * Spline.positions(spline)
-		var leg := places[beside] - places[index]
-		var along := _tangent_at(places[index], spline)
-		if along != Vector3.ZERO:
-			var nodes := Spline.nodes(spline)
-			var to_own := (spline if nodes.is_empty() else nodes[index]).global_basis.inverse()
-			var handle := along * (1.0 if along.dot(leg) >= 0.0 else -1.0) * REACH * leg.length()
-			var property := &"handle_out" if end == 0 else &"handle_in"
-			Edits.fill(step, spline, [index], property, to_own * handle)
+		var positions := spline.global_transform * Spline.positions(spline)
+		var leg := positions[neighbour] - positions[index]
+		var tangent := _tangent_at(positions[index], spline)
+		if tangent == Vector3.ZERO:
+			continue
+		if tangent.dot(leg) < 0.0:
+			tangent = -tangent
+		var to_local := Spline.point_holder(spline, index).global_basis.inverse()
+		var property := &"handle_out" if end == Spline.START else &"handle_in"
+		Edits.fill(step, spline, [index], property, to_local * (tangent * REACH * leg.length()))
 
 
-## That of other track at a global position, or zero.
+## The direction of any track but `own` that passes through a global position, or zero.
 static func _tangent_at(place: Vector3, own: Node3D) -> Vector3:
 	for other in Spline.all():
 		if other == own or not is_track(other) or Spline.length(other) == 0.0:

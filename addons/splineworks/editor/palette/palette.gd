@@ -1,6 +1,6 @@
 @tool
 extends PopupPanel
-## The looks that a new spline can have, as pictures.
+## A popup of thumbnails from which the user picks the style or kit of a new spline.
 
 signal picked(path: String)
 
@@ -9,6 +9,7 @@ const Presets := preload("../presets.gd")
 const Thumbnails := preload("thumbnails.gd")
 const Widgets := preload("../widgets.gd")
 
+## In pixels, before the editor's scale.
 const SIZE := Vector2(570, 420)
 
 var items := ItemList.new()
@@ -52,9 +53,8 @@ func _fill() -> void:
 	var kits := Looks.paths("PipeKit")
 	for path: String in [""] + kits + Looks.paths("SplineStyle"):
 		if filter.text.is_empty() or Looks.title(path).containsn(filter.text):
-			var icon := Presets.get_icon(
-				"pipe_spline" if not path or path in kits else "mesh_spline"
-			)
+			var is_pipe := path.is_empty() or path in kits
+			var icon := Presets.get_icon("pipe_spline" if is_pipe else "mesh_spline")
 			var picture := _thumbnails.known(path)
 			var item := items.add_item(Looks.title(path), picture if picture else icon)
 			items.set_item_metadata(item, path)
@@ -62,7 +62,7 @@ func _fill() -> void:
 	_photograph.call_deferred()
 
 
-## Those that have no picture yet, in turn, for as long as the palette is open.
+## Renders the missing thumbnails one at a time, for as long as the palette is open.
 func _photograph() -> void:
 	var tried: Array[String] = []
 	var item := 0

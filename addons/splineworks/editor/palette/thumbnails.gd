@@ -1,19 +1,31 @@
 @tool
 extends SubViewport
-## Photographs a short spline in each look.
+## Renders and caches a thumbnail of a short spline in each style or kit.
 
 const Looks := preload("../style/looks.gd")
 const Spline := preload("../spline.gd")
 
+## In pixels, before the editor's scale.
 const SIZE := Vector2i(122, 84)
+## The pictured spline's points, before they are scaled to suit its width.
 const SAMPLE: PackedVector3Array = [Vector3(-1, 0, 0.5), Vector3(0.6, 0, 0.5), Vector3(0.8, 0, -1)]
+## The direction from the spline to the camera.
 const VIEW := Vector3(0.35, 0.6, 1.0)
-## Noise textures are made on other threads.
+## The wait before rendering, since noise textures are generated on other threads.
 const SETTLING_SECONDS := 0.1
+## The camera's distance, in diagonals of the spline's bounding box.
+const CAMERA_DISTANCE := 1.5
+## The scale of `SAMPLE`, in radii of a pipe or widths of a strip, that leaves room for its bend.
+const SCALE_IN_RADII := 8.0
+const SCALE_IN_WIDTHS := 1.3
+## In metres. Lets a narrow style, such as a fence, show several tiles.
+const MIN_STRIP_SCALE := 2.0
 
 var _camera := Camera3D.new()
-## For each path, its file's time and its picture.
-var _pictures: Dictionary[String, Array] = {}
+## By the path of the style or kit.
+var _pictures: Dictionary[String, Texture2D] = {}
+## The modification time that each file had when its thumbnail was rendered.
+var _file_times: Dictionary[String, int] = {}
 
 
 func _init() -> void:
@@ -33,13 +45,14 @@ func _init() -> void:
 	add_child(sun)
 
 
-## Null if it has not been taken since its file changed.
+## The cached thumbnail, or null if none was rendered since the file last changed.
 func known(path: String) -> Texture2D:
-	var entry: Array = _pictures.get(path, [-1, null])
-	return entry[1] if entry[0] == _time_of(path) else null
+	if path not in _pictures or _file_times[path] != _time_of(path):
+		return null
+	return _pictures[path]
 
 
-## One at a time. Null with no renderer.
+## Renders a thumbnail. Await it before asking for another. Null when there is no renderer.
 func take(path: String) -> Texture2D:
 	if DisplayServer.get_name() == "headless":
 		return null
@@ -51,21 +64,23 @@ func take(path: String) -> Texture2D:
 		# Instanced tiles are not in the node's own mesh.
 		box = AABB().grow(_reach(spline))
 	var centre := box.get_center()
-	_camera.look_at_from_position(centre + VIEW.normalized() * box.size.length() * 1.5, centre)
+	var offset := VIEW.normalized() * box.size.length() * CAMERA_DISTANCE
+	_camera.look_at_from_position(centre + offset, centre)
 	await get_tree().create_timer(SETTLING_SECONDS).timeout
 	render_target_update_mode = UPDATE_ONCE
 	RenderingServer.force_draw(false)
 	var image := get_texture().get_image()
 	spline.free()
 	image.shrink_x2()
-	_pictures[path] = [_time_of(path), ImageTexture.create_from_image(image)]
+	_pictures[path] = ImageTexture.create_from_image(image)
+	_file_times[path] = _time_of(path)
 	return known(path)
 
 
 static func _reach(spline: Node3D) -> float:
 	if spline is PipeSpline:
-		return (spline as PipeSpline).radius * 8.0
-	return maxf((spline as MeshSpline).width * 1.3, 2.0)
+		return (spline as PipeSpline).radius * SCALE_IN_RADII
+	return maxf((spline as MeshSpline).width * SCALE_IN_WIDTHS, MIN_STRIP_SCALE)
 
 
 static func _time_of(path: String) -> int:

@@ -1,8 +1,10 @@
 @tool
 extends EditorProperty
-## A length that is the spline's until its box is ticked or its number is changed.
+## Edits a point's length, which follows the spline's until its box is ticked or its value changed.
 
+## The stored value that means "use the spline's".
 const INHERIT := -1.0
+const INHERITED_OPACITY := 0.6
 
 var box := CheckBox.new()
 var slider := EditorSpinSlider.new()
@@ -32,9 +34,10 @@ func _update_property() -> void:
 	if not is_instance_valid(_spline):
 		return
 	var own: float = get_edited_object().get(get_edited_property())
-	box.set_pressed_no_signal(own >= 0.0)
-	slider.set_value_no_signal(own if own >= 0.0 else _spline.get(get_edited_property()))
-	slider.modulate.a = 1.0 if own >= 0.0 else 0.6
+	var is_own := own >= 0.0
+	box.set_pressed_no_signal(is_own)
+	slider.set_value_no_signal(own if is_own else _spline.get(get_edited_property()))
+	slider.modulate.a = 1.0 if is_own else INHERITED_OPACITY
 
 
 func _on_toggled(is_own: bool) -> void:

@@ -1,6 +1,6 @@
 @tool
 extends EditorInspectorPlugin
-## Shows what a SplinePoint takes from its spline, in place of the -1 that stands for that.
+## Shows the value that a SplinePoint inherits from its spline, in place of the stored -1.
 
 const Inherited := preload("inherited.gd")
 

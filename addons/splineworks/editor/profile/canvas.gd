@@ -6,15 +6,19 @@ const Outlines := preload("outlines.gd")
 const Painter := preload("painter.gd")
 const PresetGuard := preload("../preset_guard.gd")
 const View := preload("view.gd")
+## How near the mouse must be to pick a point or an edge.
 const REACH_PIXELS := 8.0
 const ZOOM_STEP := 1.2
+## In pixels, before the editor's scale.
+const MIN_HEIGHT := 240.0
 
 var snap := true
 var view := View.new()
 
 var _profile: SplineProfile
 var _painter := Painter.new(self, view)
-var _point := Outlines.NONE
+## The point that is hovered or dragged, or null.
+var _point: Outlines.Address
 ## The profile when the drag began, or null between drags.
 var _before: Outlines
 var _action := ""
@@ -24,7 +28,7 @@ var _pressed_at := Vector2.INF
 func _init(profile: SplineProfile) -> void:
 	_profile = profile
 	_profile.changed.connect(queue_redraw)
-	custom_minimum_size.y = 240.0 * EditorInterface.get_editor_scale()
+	custom_minimum_size.y = MIN_HEIGHT * EditorInterface.get_editor_scale()
 	clip_contents = true
 	focus_mode = FOCUS_CLICK
 	resized.connect(fit)
@@ -88,7 +92,7 @@ func _mouse_moved(event: InputEventMouseMotion) -> void:
 	if _before:
 		_drag(event)
 	elif event.button_mask & MOUSE_BUTTON_MASK_MIDDLE:
-		view.centre -= event.relative * Vector2(1, -1) / view.pixels_per_metre
+		view.centre -= event.relative * View.FLIP_Y / view.pixels_per_metre
 		queue_redraw()
 	else:
 		_hover(event.position)
@@ -106,18 +110,17 @@ func _begin_drag(event: InputEventMouseButton) -> void:
 	var metres := view.to_metres(event.position)
 	_pressed_at = event.position
 	_point = outlines.nearest_point(metres, _reach())
-	if _point != Outlines.NONE:
+	if _point != null:
 		_action = "Move Profile Point"
 		_before = outlines
 		return
 	_point = outlines.nearest_edge(metres, _reach())
-	var is_unfinished := outlines.rings[0].size() < (3 if outlines.closed else 2)
-	if _point == Outlines.NONE and (event.double_click or is_unfinished):
+	if _point == null and (event.double_click or outlines.is_unfinished()):
 		_point = outlines.place_for(metres)
-	if _point != Outlines.NONE:
+	if _point != null:
 		_action = "Add Profile Point"
 		_before = Outlines.new(_profile)
-		outlines.rings[_point.x].insert(_point.y, _snapped(event))
+		outlines.rings[_point.ring].insert(_point.index, _snapped(event))
 		outlines.write_to(_profile)
 
 
@@ -127,8 +130,8 @@ func _drag(event: InputEventMouseMotion) -> void:
 		return
 	_pressed_at = Vector2.INF
 	var outlines := Outlines.new(_profile)
-	if outlines.has(_point) and outlines.rings[_point.x][_point.y] != _snapped(event):
-		outlines.rings[_point.x][_point.y] = _snapped(event)
+	if outlines.has(_point) and outlines.rings[_point.ring][_point.index] != _snapped(event):
+		outlines.rings[_point.ring][_point.index] = _snapped(event)
 		outlines.write_to(_profile)
 
 
@@ -144,15 +147,15 @@ func _cancel_drag() -> void:
 	if _before:
 		_before.write_to(_profile)
 		_before = null
-		_point = Outlines.NONE
+		_point = null
 
 
 func _remove_point(pixel: Vector2) -> void:
 	var outlines := Outlines.new(_profile)
 	var point := outlines.nearest_point(view.to_metres(pixel), _reach())
-	if point != Outlines.NONE:
+	if point != null:
 		outlines.remove(point)
-		_point = Outlines.NONE
+		_point = null
 		_commit("Remove Profile Point", Outlines.new(_profile), outlines)
 
 
@@ -167,6 +170,7 @@ func _commit(action: String, before: Outlines, after: Outlines) -> void:
 	undo.commit_action()
 
 
+## The mouse's position in metres. Ctrl inverts the Snap button.
 func _snapped(event: InputEventMouse) -> Vector2:
 	var metres := view.to_metres(event.position)
 	var snaps := snap != event.is_command_or_control_pressed()

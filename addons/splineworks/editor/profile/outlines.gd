@@ -1,8 +1,12 @@
 @tool
 extends RefCounted
-## A working copy of a profile's polygon and holes. A point is addressed as (outline, index).
+## A working copy of a profile's polygon and holes.
 
-const NONE := Vector2i(-1, -1)
+## The number of samples along each side of the grid that is searched for room for a hole.
+const HOLE_SAMPLES := 32
+## The fewest points that enclose an area, and that make a line.
+const MIN_CLOSED_POINTS := 3
+const MIN_OPEN_POINTS := 2
 
 ## The polygon, then the holes.
 var rings: Array[PackedVector2Array] = []
@@ -38,11 +42,16 @@ func edge_count(ring: int) -> int:
 	return count if closed and count > 2 else maxi(count - 1, 0)
 
 
-func has(point: Vector2i) -> bool:
-	return point != NONE and point.x < shown_count() and point.y < rings[point.x].size()
+## Whether the polygon has too few points to be swept.
+func is_unfinished() -> bool:
+	return rings[0].size() < (MIN_CLOSED_POINTS if closed else MIN_OPEN_POINTS)
 
 
-## Includes the origin, which is where the path runs.
+func has(point: Address) -> bool:
+	return point != null and point.ring < shown_count() and point.index < rings[point.ring].size()
+
+
+## The bounding box of the points and of the origin, which is where the path runs.
 func bounds() -> Rect2:
 	var box := Rect2()
 	for ring in shown_count():
@@ -52,19 +61,20 @@ func bounds() -> Rect2:
 	return box
 
 
-func nearest_point(to: Vector2, reach: float) -> Vector2i:
-	var nearest := NONE
+## The nearest point within `reach` metres, or null.
+func nearest_point(to: Vector2, reach: float) -> Address:
+	var nearest: Address = null
 	for ring in shown_count():
 		for index in rings[ring].size():
 			if rings[ring][index].distance_to(to) < reach:
 				reach = rings[ring][index].distance_to(to)
-				nearest = Vector2i(ring, index)
+				nearest = Address.new(ring, index)
 	return nearest
 
 
-## The address that a point would get if it were added to the nearest edge.
-func nearest_edge(to: Vector2, reach: float) -> Vector2i:
-	var nearest := NONE
+## The address that a point would get on the nearest edge within `reach` metres, or null.
+func nearest_edge(to: Vector2, reach: float) -> Address:
+	var nearest: Address = null
 	for ring in shown_count():
 		var corners := rings[ring]
 		for index in edge_count(ring):
@@ -72,39 +82,38 @@ func nearest_edge(to: Vector2, reach: float) -> Vector2i:
 			var foot := Geometry2D.get_closest_point_to_segment(to, corners[index], next)
 			if foot.distance_to(to) < reach:
 				reach = foot.distance_to(to)
-				nearest = Vector2i(ring, index + 1)
+				nearest = Address.new(ring, index + 1)
 	return nearest
 
 
 ## Where a point that is on no edge belongs: an open profile grows at its nearer end.
-func place_for(position: Vector2) -> Vector2i:
+func place_for(position: Vector2) -> Address:
 	var polygon := rings[0]
-	if polygon.size() < (3 if closed else 2):
-		return Vector2i(0, polygon.size())
+	if is_unfinished():
+		return Address.new(0, polygon.size())
 	if closed:
 		return nearest_edge(position, INF)
 	var at_start := position.distance_to(polygon[0]) < position.distance_to(polygon[-1])
-	return Vector2i(0, 0 if at_start else polygon.size())
+	return Address.new(0, 0 if at_start else polygon.size())
 
 
-## A hole that would be left with no area goes as a whole.
-func remove(point: Vector2i) -> void:
-	if point.x > 0 and rings[point.x].size() <= 3:
-		rings.remove_at(point.x)
+## Removes a point, or its whole hole if that would be left with no area.
+func remove(point: Address) -> void:
+	if point.ring > 0 and rings[point.ring].size() <= MIN_CLOSED_POINTS:
+		rings.remove_at(point.ring)
 	else:
-		rings[point.x].remove_at(point.y)
+		rings[point.ring].remove_at(point.index)
 
 
 ## Adds a square hole where the profile is thickest. False if there is no room.
 func add_hole() -> bool:
-	const SAMPLES := 32
 	var box := bounds()
 	var centre := Vector2.ZERO
 	var room := 0.0
-	for x in range(1, SAMPLES):
-		for y in range(1, SAMPLES):
-			var sample := box.position + box.size * Vector2(x, y) / SAMPLES
-			if _is_solid(sample) and nearest_edge(sample, room) == NONE:
+	for x in range(1, HOLE_SAMPLES):
+		for y in range(1, HOLE_SAMPLES):
+			var sample := box.position + box.size * Vector2(x, y) / HOLE_SAMPLES
+			if _is_solid(sample) and nearest_edge(sample, room) == null:
 				room = _distance_to_edge(sample)
 				centre = sample
 	if room == 0.0:
@@ -116,16 +125,27 @@ func add_hole() -> bool:
 	return true
 
 
+## Whether a position is inside the polygon and outside every hole.
 func _is_solid(position: Vector2) -> bool:
-	for ring in rings.size():
-		if Geometry2D.is_point_in_polygon(position, rings[ring]) != (ring == 0):
+	for hole: PackedVector2Array in rings.slice(1):
+		if Geometry2D.is_point_in_polygon(position, hole):
 			return false
-	return true
+	return Geometry2D.is_point_in_polygon(position, rings[0])
 
 
 func _distance_to_edge(position: Vector2) -> float:
 	var edge := nearest_edge(position, INF)
-	var corners := rings[edge.x]
-	var from := corners[edge.y - 1]
-	var to := corners[edge.y % corners.size()]
+	var corners := rings[edge.ring]
+	var from := corners[edge.index - 1]
+	var to := corners[edge.index % corners.size()]
 	return Geometry2D.get_closest_point_to_segment(position, from, to).distance_to(position)
+
+
+## Identifies the point `rings[ring][index]`.
+class Address:
+	var ring: int
+	var index: int
+
+	func _init(ring_index: int, point_index: int) -> void:
+		ring = ring_index
+		index = point_index

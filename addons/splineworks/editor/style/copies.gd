@@ -1,10 +1,11 @@
 @tool
 extends RefCounted
-## Copies of styles, layers and kits that can be edited without changing any other.
+## Makes copies of styles, layers and kits that can be edited without changing any other.
 
 const Presets := preload("../presets.gd")
 const Spline := preload("../spline.gd")
 
+## The classes that are copied in depth.
 const PARTS: Array[String] = [
 	"PipeKit",
 	"SplineStyle",
@@ -36,8 +37,8 @@ static func is_shared(style: SplineStyle) -> bool:
 	return is_file(style) or users(style).size() > 1
 
 
-## With copies of its inner parts. Those that are files of their own stay shared, as do materials
-## and models that belong to the scene.
+## A deep copy. Subresources that have files of their own stay shared, as do materials and models
+## that belong to the scene. `copies` maps each resource copied so far to its copy.
 static func unique(resource: Resource, copies: Dictionary[Resource, Resource] = {}) -> Resource:
 	var copy := resource.duplicate()
 	copies[resource] = copy
@@ -51,22 +52,25 @@ static func unique(resource: Resource, copies: Dictionary[Resource, Resource] = 
 	return copy
 
 
-## A preset is copied, since an update of the addon would undo any edit of it.
+## A copy of a preset, since an update of the addon would undo edits to it. Any other resource as
+## is.
 static func own(resource: Resource) -> Resource:
 	return unique(resource) if resource != null and Presets.is_preset(resource) else resource
 
 
-## Whether two values are the same, or copies that have not come to differ.
+## Whether two values are equal, comparing resources by their stored properties.
 static func are_alike(ours: Variant, theirs: Variant) -> bool:
-	if typeof(ours) != typeof(theirs) or ours == theirs:
-		return typeof(ours) == typeof(theirs)
+	if typeof(ours) != typeof(theirs):
+		return false
+	if ours == theirs:
+		return true
 	if ours is Array:
 		var is_alike_at := func(index: int) -> bool: return are_alike(ours[index], theirs[index])
 		return len(ours) == len(theirs) and range(len(ours)).all(is_alike_at)
-	if ours is not Resource or theirs is not Resource:
-		return false
-	var one: Resource = ours
-	var other: Resource = theirs
+	return ours is Resource and theirs is Resource and _have_equal_properties(ours, theirs)
+
+
+static func _have_equal_properties(one: Resource, other: Resource) -> bool:
 	if one.get_class() != other.get_class():
 		return false
 	for property in one.get_property_list():
@@ -76,7 +80,7 @@ static func are_alike(ours: Variant, theirs: Variant) -> bool:
 	return true
 
 
-## What a list calls it.
+## The name to show for a resource in lists and menus.
 static func title(resource: Resource) -> String:
 	if resource == null:
 		return "Empty"
@@ -93,8 +97,10 @@ static func _inner(value: Variant, copies: Dictionary[Resource, Resource]) -> Va
 		for index in items.size():
 			items[index] = _inner(items[index], copies)
 		return items
-	if value is not Resource or value in copies:
-		return copies[value] if value is Resource else value
+	if value is not Resource:
+		return value
+	if value in copies:
+		return copies[value]
 	var part: Resource = value
 	var is_of_a_file := part.resource_path.get_slice("::", 0).get_extension() in ["tres", "res"]
 	var is_copied := not is_file(part) and (part.get_class() in PARTS or is_of_a_file)

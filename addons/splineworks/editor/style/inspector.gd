@@ -18,7 +18,7 @@ func _parse_property(
 	_usage: int,
 	_wide: bool
 ) -> bool:
-	# A control goes before the property that is being parsed, and this one follows `style`.
+	# A custom control goes above the property being parsed, and `width` comes right after `style`.
 	if object is MeshSpline and property == "width":
 		add_custom_control(StylePanel.new(object))
 	if object is not SplineStyle or property != "layers":

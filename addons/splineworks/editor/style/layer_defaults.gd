@@ -1,13 +1,13 @@
 @tool
 extends RefCounted
-## Makes the choices that follow from an edit in the inspector, within that edit's undo step.
+## Adjusts related properties when a layer is edited in the inspector, in the same undo step.
 
 const MODEL_PROPERTIES: Array[String] = [
 	"template", "start_template", "end_template", "gap_template"
 ]
 
 
-## An inspector hook: `object` still has the old value.
+## An undo hook of the inspector, called while `object` still has the old value.
 static func follow_edit(
 	history: EditorUndoRedoManager, object: Object, property: String, value: Variant
 ) -> void:
@@ -18,7 +18,7 @@ static func follow_edit(
 			_change(history, object, &"forward_axis", SplineTemplate.AXIS_PLUS_X)
 	elif object is SplineTiles and property == "tile_length":
 		var tiles: SplineTiles = object
-		# It would do nothing otherwise.
+		# `tile_length` has no effect while `keep_lengths` is on.
 		if value > 0.0 and tiles.keep_lengths and tiles.anchor == SplineTiles.ANCHOR_MIDDLE:
 			_change(history, object, &"keep_lengths", false)
 	elif object is SplineTiles and property == "templates":
@@ -38,6 +38,7 @@ static func _change(
 	history.add_undo_property(object, property, object.get(property))
 
 
+## Wraps a model that lies along X in a template that turns it along the path. Others are unchanged.
 static func _turned(model: Resource) -> Resource:
 	if model is SplineTemplate or not SplineTemplate._lies_sideways(model):
 		return model

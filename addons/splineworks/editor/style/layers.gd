@@ -42,10 +42,11 @@ static func change(object: Object, property: StringName, value: Variant, action:
 	step.commit(action)
 
 
-## Gives one spline another layer, within a step that includes it, and returns its index.
+## Adds a layer to one spline only, within a step that includes the spline. Returns the layer's
+## index.
 static func add_for(spline: MeshSpline, layer: Resource) -> int:
-	if spline.style == null or Copies.is_shared(spline.style) and Masks.hidden(spline) == 0:
-		# As one layer of a new style, the shared one still follows its edits.
+	if spline.style == null or (Copies.is_shared(spline.style) and Masks.hidden(spline) == 0):
+		# The shared style is nested and not copied, so that edits to it still reach this spline.
 		var outer := SplineStyle.new()
 		outer.layers = [spline.style] if spline.style else []
 		spline.style = outer
@@ -55,7 +56,7 @@ static func add_for(spline: MeshSpline, layer: Resource) -> int:
 	return spline.style.layers.size() - 1
 
 
-## Each layer keeps its bit, so points in any scene go on hiding the layers that they hid.
+## Each layer keeps its mask bit, so points in any scene go on hiding the layers that they hid.
 static func _rearrange(style: SplineStyle, layers: Array, action: String) -> void:
 	var step := Step.new()
 	step.watch(style)

@@ -26,7 +26,7 @@ func _init() -> void:
 
 
 static func is_layer(resource: Resource) -> bool:
-	return resource is SplineStyle or resource != null and resource.get_class() in Starts.TIPS
+	return resource is SplineStyle or (resource != null and resource.get_class() in Starts.TIPS)
 
 
 ## The index of the selected layer, or -1.
@@ -82,13 +82,19 @@ func _drop_data(at: Vector2, data: Variant) -> void:
 		var item := get_item_at_position(at)
 		var gap := style.layers.size()
 		if item != null:
-			gap = item.get_index() + int(get_drop_section_at_position(at) > 0)
-		Layers.move(style, data.index, gap - int(gap > data.index))
+			var is_below := get_drop_section_at_position(at) > 0
+			gap = item.get_index() + 1 if is_below else item.get_index()
+		# Taking the layer out moves every later gap up by one.
+		if gap > data.index:
+			gap -= 1
+		Layers.move(style, data.index, gap)
 
 
 func _layer_files(data: Variant) -> Array[String]:
 	var paths: Array[String] = []
-	for path: String in (data as Dictionary).get("files", []) if data is Dictionary else []:
+	if data is not Dictionary:
+		return paths
+	for path: String in (data as Dictionary).get("files", []):
 		var type := EditorInterface.get_resource_filesystem().get_file_type(path)
 		if (type == "SplineStyle" or type in Starts.TIPS) and path != style.resource_path:
 			paths.append(path)

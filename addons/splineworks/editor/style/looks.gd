@@ -1,12 +1,13 @@
 @tool
 extends RefCounted
-## The styles and kits that a spline can start with. A look is known by its path, and the empty
-## path is a plain pipe.
+## Lists the looks, meaning styles and kits, that a new spline can have, and makes splines in them.
+##
+## A look is identified by its file's path. The empty path is a plain pipe.
 
 const Copies := preload("copies.gd")
 const Presets := preload("../presets.gd")
 
-## What suits each preset, where the defaults do not.
+## The spline properties that suit each preset, where the defaults do not.
 const SETTINGS: Dictionary[String, Dictionary] = {
 	"boardwalk.tres": {width = 2.0},
 	"footpath.tres": {width = 1.6},
@@ -16,10 +17,13 @@ const SETTINGS: Dictionary[String, Dictionary] = {
 	"cable.tres": {radius = 0.02, sag = 0.1},
 	"copper_plumbing.tres": {radius = 0.04, corner_radius = 0.12},
 }
+## The width of a new fence or wall, in metres.
 const FENCE_WIDTH := 0.2
+## Stops the recursion in a style that contains itself.
+const MAX_FENCE_NESTING := 4
 
 
-## The project's own come first. `type` is "SplineStyle" or "PipeKit".
+## All looks of a `type`, "SplineStyle" or "PipeKit", with the project's own before the presets.
 static func paths(type: String) -> Array[String]:
 	var found: Array[String] = []
 	_collect(EditorInterface.get_resource_filesystem().get_filesystem(), type, found)
@@ -37,7 +41,7 @@ static func style(path: String) -> SplineStyle:
 	return Copies.own(load(path) as SplineStyle)
 
 
-## It has no points, and is outside the tree.
+## A new spline in a look. It has no points, and is outside the tree.
 static func spline(path: String) -> MeshInstance3D:
 	var look := load(path) if not path.is_empty() else null
 	var made: MeshInstance3D = (
@@ -54,13 +58,18 @@ static func spline(path: String) -> MeshInstance3D:
 ## Whether every layer stands upright, as those of a fence or a wall do.
 static func is_fence(fence: SplineStyle, depth := 0) -> bool:
 	for layer: Resource in fence.layers:
-		var sweep := layer as SplineSweep
-		var tiles := layer as SplineTiles
-		var stands := sweep != null and sweep.upright
-		stands = stands or tiles != null and (tiles.upright or tiles.anchor == tiles.ANCHOR_JOINTS)
-		if not stands and not (layer is SplineStyle and depth < 4 and is_fence(layer, depth + 1)):
+		if not _is_upright(layer, depth):
 			return false
 	return not fence.layers.is_empty()
+
+
+static func _is_upright(layer: Resource, depth: int) -> bool:
+	if layer is SplineSweep:
+		return (layer as SplineSweep).upright
+	if layer is SplineTiles:
+		var tiles: SplineTiles = layer
+		return tiles.upright or tiles.anchor == SplineTiles.ANCHOR_JOINTS
+	return layer is SplineStyle and depth < MAX_FENCE_NESTING and is_fence(layer, depth + 1)
 
 
 static func _styled(look: SplineStyle) -> MeshSpline:

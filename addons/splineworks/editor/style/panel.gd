@@ -1,6 +1,6 @@
 @tool
 extends VBoxContainer
-## The layers of a style, or of a spline's, with buttons, and the chosen one's properties beneath.
+## The inspector's list of a style's layers, with its buttons and the selected layer's properties.
 
 const Copies := preload("copies.gd")
 const Layers := preload("layers.gd")
@@ -12,18 +12,9 @@ const Starts := preload("starts.gd")
 const Widgets := preload("../widgets.gd")
 
 const REFRESH_SECONDS := 0.2
-## Their shortcuts work while the list has the focus.
-const COMMANDS: Dictionary[StringName, Array] = {
-	&"add_layer": [KEY_A, "Add a layer or a whole style"],
-	&"hide_layer": [KEY_H, "Show or hide the layer"],
-	&"raise_layer": [KEY_UP, "Move the layer up"],
-	&"lower_layer": [KEY_DOWN, "Move the layer down"],
-	&"duplicate_layer": [KEY_D, "Duplicate the layer"],
-	&"make_layer_unique": [KEY_U, "Make Unique: give this style its own copy of the layer"],
-	&"remove_layer": [KEY_X, "Remove the layer"],
-}
 
-## The layer that was last chosen in each style, since the inspector often makes its panels anew.
+## The selected layer of each style, both as instance ids. Static, since the inspector often
+## rebuilds its panels.
 static var _chosen: Dictionary[int, int] = {}
 
 var list := List.new()
@@ -40,26 +31,47 @@ var details := EditorInspector.new()
 
 var _subject: Object
 var _sharing := Widgets.note()
-var _shown: Array = [null]
+var _commands := commands()
+# What the list shows now, so that refresh() rebuilds it only after a change.
+var _has_refreshed := false
+var _shown_style: SplineStyle
+var _shown_selection: Resource
+var _shown_layers: Array[Resource] = []
+var _shown_titles := PackedStringArray()
+var _shown_enabled: Array[bool] = []
+
+
+## The commands whose shortcuts work while the list has the focus.
+static func commands() -> Dictionary[StringName, Shortcuts.Command]:
+	return {
+		&"add_layer": Shortcuts.Command.new(KEY_A, "Add a layer or a whole style"),
+		&"hide_layer": Shortcuts.Command.new(KEY_H, "Show or hide the layer"),
+		&"raise_layer": Shortcuts.Command.new(KEY_UP, "Move the layer up"),
+		&"lower_layer": Shortcuts.Command.new(KEY_DOWN, "Move the layer down"),
+		&"duplicate_layer": Shortcuts.Command.new(KEY_D, "Duplicate the layer"),
+		&"make_layer_unique":
+		Shortcuts.Command.new(KEY_U, "Make Unique: give this style its own copy of the layer"),
+		&"remove_layer": Shortcuts.Command.new(KEY_X, "Remove the layer"),
+	}
 
 
 func _init(subject: Object = null) -> void:
 	_subject = subject
 	add_button.text = "Add Layer"
 	add_button.icon = Widgets.icon("Add")
-	add_button.tooltip_text = Shortcuts.tip(COMMANDS, &"add_layer")
+	add_button.tooltip_text = Shortcuts.tip(_commands, &"add_layer")
 	add_button.flat = false
 	add_button.theme_type_variation = &"InspectorActionButton"
 	add_button.about_to_popup.connect(_fill_add_menu)
 	add_button.get_popup().index_pressed.connect(_add)
 	add_button.size_flags_horizontal = SIZE_EXPAND_FILL
-	# They wrap together.
+	# One container, so that the small buttons wrap to the next line together.
 	var small_buttons := HBoxContainer.new()
 	small_buttons.add_theme_constant_override(&"separation", 0)
 	var row := Widgets.row([add_button, small_buttons])
 	for key in buttons:
 		buttons[key].pressed.connect(_press.bind(key))
-		buttons[key].tooltip_text = Shortcuts.tip(COMMANDS, key)
+		buttons[key].tooltip_text = Shortcuts.tip(_commands, key)
 		buttons[key].theme_type_variation = &"FlatButton"
 		buttons[key].size_flags_horizontal = SIZE_FILL
 		small_buttons.add_child(buttons[key])
@@ -87,12 +99,26 @@ func refresh() -> void:
 	if not is_instance_valid(_subject):
 		return
 	var style := _style()
-	var state: Array = [style, _chosen_layer()]
-	for layer: Resource in style.layers if style != null else []:
-		state.append([layer, Copies.title(layer), List.is_layer(layer) and layer.get(&"enabled")])
-	if state == _shown:
+	var layers: Array[Resource] = []
+	if style != null:
+		layers.assign(style.layers.duplicate())
+	var titles := PackedStringArray()
+	var enabled: Array[bool] = []
+	for layer in layers:
+		titles.append(Copies.title(layer))
+		enabled.append(List.is_layer(layer) and layer.get(&"enabled"))
+	var has_same_rows := (
+		layers == _shown_layers and titles == _shown_titles and enabled == _shown_enabled
+	)
+	var has_same_selection := style == _shown_style and _chosen_layer() == _shown_selection
+	if _has_refreshed and has_same_rows and has_same_selection:
 		return
-	_shown = state
+	_has_refreshed = true
+	_shown_style = style
+	_shown_selection = _chosen_layer()
+	_shown_layers = layers
+	_shown_titles = titles
+	_shown_enabled = enabled
 	list.style = style
 	list.visible = style != null and not style.layers.is_empty()
 	if style != null:
@@ -101,7 +127,8 @@ func refresh() -> void:
 	_show_choice()
 
 
-## Another spline may have taken up the style, or gone.
+## Any undo step may change whether the style is shared, by adding or removing a spline that uses
+## it.
 func _follow_history() -> void:
 	refresh()
 	if is_instance_valid(_subject):
@@ -113,9 +140,11 @@ func _style() -> SplineStyle:
 
 
 func _chosen_layer() -> Resource:
-	var id: int = _chosen.get(_style().get_instance_id(), 0) if _style() != null else 0
-	var layer := instance_from_id(id) as Resource
-	return layer if layer != null and layer in _style().layers else null
+	var style := _style()
+	if style == null:
+		return null
+	var layer := instance_from_id(_chosen.get(style.get_instance_id(), 0)) as Resource
+	return layer if layer != null and layer in style.layers else null
 
 
 func _choose(layer: Resource) -> void:
@@ -124,7 +153,7 @@ func _choose(layer: Resource) -> void:
 
 func _on_item_selected() -> void:
 	_choose(_style().layers[list.chosen()])
-	_shown[1] = _chosen_layer()
+	_shown_selection = _chosen_layer()
 	_show_choice()
 
 
@@ -137,12 +166,14 @@ func _show_choice() -> void:
 	buttons[&"raise_layer"].disabled = index <= 0
 	buttons[&"lower_layer"].disabled = index < 0 or index == _style().layers.size() - 1
 	# A style that holds itself would open without end.
-	layer = null if _is_open(layer) else layer
+	if _is_open(layer):
+		layer = null
 	details.visible = layer != null
 	if details.get_edited_object() != layer:
 		details.edit(layer)
 
 
+## Whether this panel, or an inspector around it, already shows the layer.
 func _is_open(layer: Resource) -> bool:
 	var node: Node = self
 	while node != null:
@@ -189,7 +220,7 @@ func _add(item: int) -> void:
 
 
 func _take_shortcut(event: InputEvent) -> void:
-	var key := Shortcuts.command_for(COMMANDS, event)
+	var key := Shortcuts.command_for(_commands, event)
 	if key.is_empty() or not event.is_pressed():
 		return
 	list.accept_event()
@@ -205,8 +236,10 @@ func _press(key: StringName) -> void:
 	var style := _style()
 	var index := list.chosen()
 	match key:
-		&"raise_layer", &"lower_layer":
-			Layers.move(style, index, index + (1 if key == &"lower_layer" else -1))
+		&"raise_layer":
+			Layers.move(style, index, index - 1)
+		&"lower_layer":
+			Layers.move(style, index, index + 1)
 		&"duplicate_layer":
 			Layers.duplicate_layer(style, index)
 			_choose(style.layers[index + 1])

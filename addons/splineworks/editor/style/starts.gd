@@ -1,11 +1,11 @@
 @tool
 extends RefCounted
-## New layers that show something at once, for the user to change.
+## Makes a new layer of each class, set up so that it shows something at once.
 
 const Copies := preload("copies.gd")
 const Presets := preload("../presets.gd")
 
-## For each class, what it is for.
+## Every layer class, with its tooltip in the Add Layer menu.
 const TIPS: Dictionary[String, String] = {
 	"SplineRoad": "A strip as wide as the spline.",
 	"SplineSweep": "A cross-section drawn along the path. It starts as a kerb on each edge.",

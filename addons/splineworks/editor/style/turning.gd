@@ -4,38 +4,46 @@ extends RefCounted
 
 const Copies := preload("copies.gd")
 
+## Stops the recursion in a style that contains itself.
 const DEEPEST := 16
+## A mask with every bit set.
+const ALL_LAYERS := -1
+## The value of `across` on the centre line.
+const CENTRE := 0.5
 
 
-## A copy with those layers turned round, or the style itself if it has none. `masks` has a bit for
-## each layer that some points hide.
+## A copy of the style with its partial layers reversed, or the style itself if it has none. `masks`
+## has a bit for each layer that some points hide.
 static func turned(style: SplineStyle, masks: int, depth := 0) -> SplineStyle:
+	if depth >= DEEPEST:
+		return style
 	var result := style
-	for index in style.layers.size() if depth < DEEPEST else 0:
+	for index in style.layers.size():
 		var layer: Resource = style.layers[index]
 		var is_masked := masks & style.get_layer_mask(index) != 0
 		var replacement := layer
 		if layer is SplineStyle:
-			replacement = turned(layer, -int(is_masked), depth + 1)
+			replacement = turned(layer, ALL_LAYERS if is_masked else 0, depth + 1)
 		elif layer != null and layer.get_class() in Copies.PARTS and _would_move(layer, is_masked):
 			replacement = _turn(Copies.unique(layer))
 		if replacement != layer:
-			result = Copies.unique(style) if result == style else result
+			if result == style:
+				result = Copies.unique(style)
 			var layers := result.layers.duplicate()
 			layers[index] = replacement
 			result._rearrange(layers)
 	return result
 
 
-# The layer types that can be placed share those properties, but no base class.
+# The layer types that can be placed share `from_ratio`, `across` and so on, but no base class.
 @warning_ignore_start("unsafe_property_access")
 
 
 static func _would_move(layer: Resource, is_masked: bool) -> bool:
 	if "from_ratio" not in layer:
 		return false
-	var is_one_sided: bool = not layer.mirror and (layer.across != 0.5 or layer.offset.x != 0.0)
-	return layer.from_ratio > 0.0 or layer.to_ratio < 1.0 or is_masked and is_one_sided
+	var is_one_sided: bool = not layer.mirror and (layer.across != CENTRE or layer.offset.x != 0.0)
+	return layer.from_ratio > 0.0 or layer.to_ratio < 1.0 or (is_masked and is_one_sided)
 
 
 static func _turn_placing(layer: Resource) -> void:
@@ -98,10 +106,12 @@ static func _mirrored(outline: PackedVector2Array) -> PackedVector2Array:
 static func _turned_model(model: Resource) -> Resource:
 	if model == null:
 		return null
-	var template := model.duplicate() as SplineTemplate if model is SplineTemplate else null
-	if template == null:
+	var template: SplineTemplate
+	if model is SplineTemplate:
+		template = model.duplicate()
+	else:
 		template = SplineTemplate.new()
 		template.source = model
-	# Each axis is followed by its opposite.
+	# The axis constants come in opposite pairs, so flipping the lowest bit reverses the axis.
 	template.forward_axis ^= 1
 	return template

@@ -9,22 +9,22 @@ const Widgets := preload("../widgets.gd")
 
 
 func _can_handle(object: Object) -> bool:
-	return object is SplineTerrain or object is Node and _lacks_spline_terrain(object)
+	return object is SplineTerrain or (object is Node and _lacks_spline_terrain(object))
 
 
 func _parse_begin(object: Object) -> void:
-	var entries: Array[Array] = []
+	var row := HFlowContainer.new()
+	var add := func(text: String, tooltip: String, action: Callable) -> void:
+		row.add_child(Widgets.action_button(text, tooltip, action.bind(object)))
 	if object is SplineTerrain:
-		entries.append(["Apply", "Shape the ground now.", _apply])
-		entries.append(["Restore", "Give the ground back, until a spline changes.", _restore])
-		entries.append(
-			["Forget Base", "Write the stamps into your own ground, so that they stay.", _forget]
+		add.call("Apply", "Shape the ground now.", _apply)
+		add.call("Restore", "Give the ground back, until a spline changes.", _restore)
+		add.call(
+			"Forget Base", "Write the stamps into your own ground, so that they stay.", _forget
 		)
 	else:
-		entries.append(
-			["Shape to Splines", "Add a SplineTerrain, for styles with a Ground layer.", _add]
-		)
-	add_custom_control(Widgets.actions(object, entries))
+		add.call("Shape to Splines", "Add a SplineTerrain, for styles with a Ground layer.", _add)
+	add_custom_control(row)
 
 
 static func _lacks_spline_terrain(node: Node) -> bool:
@@ -63,7 +63,7 @@ static func _forget(terrain: SplineTerrain) -> void:
 	step.finish("Forget Base", Permanence.keep_stamps(step, terrain, []))
 
 
-## The method that leaves the ground stamped or not, as it is now.
+## The terrain's method that returns the ground to its present state, stamped or not.
 static func _reshaping(terrain: SplineTerrain) -> StringName:
 	return &"apply" if terrain._is_shaped() else &"restore"
 

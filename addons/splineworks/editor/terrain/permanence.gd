@@ -1,12 +1,13 @@
 @tool
 extends RefCounted
-## Makes stamps part of the user's own ground, within a step.
+## Writes splines' stamps into the user's own terrain for good, within an undo step.
 
 const Dependencies := preload("../dependencies.gd")
 const EditedScene := preload("../edited_scene.gd")
 const NewerEngine := preload("../newer_engine.gd")
 const Step := preload("../history/step.gd")
 
+## Stops the recursion in a style that contains itself.
 const DEEPEST_STYLE := 16
 const NOT_WRITTEN := "The ground is shared, and its copy could not be written to %s."
 
@@ -24,8 +25,8 @@ static func terrains() -> Array[SplineTerrain]:
 	return found
 
 
-## Keeps the stamps of some splines, or with none given all that show. Returns what went wrong, or
-## nothing.
+## Makes the stamps of `splines` permanent, or all current stamps if none is given. Returns an error
+## message, which is empty on success.
 static func keep_stamps(step: Step, terrain: SplineTerrain, splines: Array[Node3D]) -> String:
 	var stamp := terrain._permanent_stamp(splines)
 	if not stamp.is_valid():
@@ -42,13 +43,15 @@ static func keep_stamps(step: Step, terrain: SplineTerrain, splines: Array[Node3
 
 ## Whether a style has a ground layer, at any depth.
 static func shapes_ground(style: SplineStyle, depth := 0) -> bool:
-	for layer: Resource in style.layers if style != null and depth < DEEPEST_STYLE else []:
-		if layer is SplineGround or layer is SplineStyle and shapes_ground(layer, depth + 1):
+	if style == null or depth >= DEEPEST_STYLE:
+		return false
+	for layer: Resource in style.layers:
+		if layer is SplineGround or (layer is SplineStyle and shapes_ground(layer, depth + 1)):
 			return true
 	return false
 
 
-## Otherwise the stamps would show in other scenes or instances, or would not be saved.
+## Stamps in a shared shape would show in other scenes or instances, or would not be saved.
 static func _has_shape_to_itself(collider: CollisionShape3D) -> bool:
 	return EditedScene.obstacle_to_changing(collider.shape).is_empty() and _is_only_user(collider)
 
@@ -62,7 +65,7 @@ static func _is_only_user(collider: CollisionShape3D) -> bool:
 	return not Dependencies.is_used_elsewhere(path, EditedScene.root().scene_file_path)
 
 
-## A shape that was a file gets a file beside that one.
+## Gives the collider a copy of its shape. If the shape is a file, the copy is saved beside it.
 static func _give_own_shape(step: Step, collider: CollisionShape3D) -> String:
 	var obstacle := EditedScene.obstacle_to_changing(collider)
 	if not obstacle.is_empty():

@@ -19,6 +19,7 @@ const Turning := preload("../style/turning.gd")
 const OWN_STYLE := "The spline now has its own copy of the style, to keep its layers in place."
 
 
+## Commits a step that sets overrides, or cancels it with a warning if a point could not hold one.
 static func finish_overrides(step: Step, action: String, were_set: bool) -> bool:
 	return step.finish(action, "" if were_set else Points.NOT_PLAIN)
 
@@ -40,7 +41,7 @@ static func join(spline: Node3D, other: Node3D) -> bool:
 	return step.finish("Join Splines", Reshaping.join(step, spline, other, ends))
 
 
-## At the point `index`, or with -1 at a distance. The branch is selected.
+## Adds and selects a branch at the host's point `index`, or with -1 at `distance` along the host.
 static func branch(host: PipeSpline, index: int, distance := 0.0) -> void:
 	var step := Step.new(host)
 	SceneSelection.select([Junctions.add_branch(Junctions.point_for(step, host, index, distance))])
@@ -70,12 +71,14 @@ static func reverse(selection: Selection) -> void:
 
 
 static func are_sharp(selection: Selection) -> bool:
-	var sharps := Spline.point_values(selection.spline, &"sharp") if selection.indices else []
+	if selection.indices.is_empty():
+		return false
+	var sharps := Spline.point_values(selection.spline, &"sharp")
 	var is_sharp := func(index: int) -> bool: return sharps[index]
 	return not sharps.is_empty() and Array(selection.indices).all(is_sharp)
 
 
-## A point that turns smooth loses its tangents, which would keep the corner.
+## Also clears the points' tangents, which would otherwise keep the old shape.
 static func toggle_sharp(selection: Selection) -> void:
 	var values: Dictionary[StringName, Variant] = {sharp = not are_sharp(selection)}
 	values.merge({handle_in = Vector3.ZERO, handle_out = Vector3.ZERO})
@@ -89,9 +92,9 @@ static func reset_tangents(selection: Selection) -> void:
 static func drop(selection: Selection) -> void:
 	var spline := selection.spline
 	var positions := spline.global_transform * Spline.positions(spline)
-	var chosen := (
-		selection.indices if selection.indices else PackedInt32Array(range(len(positions)))
-	)
+	var chosen := selection.indices
+	if chosen.is_empty():
+		chosen = PackedInt32Array(range(positions.size()))
 	var surfaces := Surfaces.new(spline)
 	var places: Dictionary[int, Vector3] = {}
 	for index in selection.unlocked(chosen):
@@ -109,8 +112,7 @@ static func _fill(
 	var step := Step.new(selection.spline)
 	var were_set := true
 	for property in values:
-		var value: Variant = values[property]
-		were_set = (
-			were_set and Edits.fill(step, selection.spline, selection.indices, property, value)
-		)
+		were_set = Edits.fill(step, selection.spline, selection.indices, property, values[property])
+		if not were_set:
+			break
 	finish_overrides(step, action, were_set)

@@ -1,15 +1,16 @@
 @tool
 extends RefCounted
-## A press that was left to the editor, and may turn out to be its selection box.
+## Tracks a mouse press that was left to the editor, and may become a box selection.
 
 const Pointer := preload("pointer.gd")
 const Spline := preload("../spline.gd")
 
-## Anything smaller was a click.
+## A box with a shorter diagonal than this was a click.
 const LEAST_PIXELS := 8.0
 
 var corner: Vector2
 
+## The selected nodes' transforms at the press. If they change, the drag was not a box.
 var _transforms := _of_selection()
 
 
@@ -17,7 +18,7 @@ func _init(pressed: Pointer) -> void:
 	corner = pressed.screen
 
 
-## The points inside it. There are none if the drag was of the editor's own move or rotate handles.
+## The indices of the points inside the box. Empty if the drag was on the editor's transform gizmo.
 func points(spline: Node3D, released: Pointer) -> PackedInt32Array:
 	var inside := PackedInt32Array()
 	var box := Rect2(corner, Vector2.ZERO).expand(released.screen)

@@ -1,22 +1,28 @@
 @tool
 extends RefCounted
-## Which way a branch can leave its host, when the user has not chosen one.
+## Chooses the direction in which a branch leaves its host, when the user has not drawn one.
 
 const Bundle := preload("bundle.gd")
 const Spline := preload("../spline.gd")
 const Surfaces := preload("surfaces.gd")
 
-## How far to each side of a point the path is looked at, to find its bend.
+## How far to each side of a point the path is sampled to find its bend, in metres.
 const GLANCE := 0.02
+## The straight pipe that a junction needs, in radii of the thicker pipe.
+const JUNCTION_RADII := 6.0
+## A component of a unit vector that is smaller than this is rounding noise.
+const EPSILON := 0.001
+## Two branches that leave a point within this many radians of each other would overlap.
+const MIN_BRANCH_ANGLE := PI / 4.0
 
 
 ## How long a first leg must be to hold the junction and a corner.
 static func lead(point: Node3D, branch: PipeSpline) -> float:
 	var radius := maxf(branch.radius, (point.get_parent() as PipeSpline).radius)
-	return 6.0 * radius + branch.corner_radius + branch.route_clearance
+	return JUNCTION_RADII * radius + branch.corner_radius + branch.route_clearance
 
 
-## The global end of a first leg that is square to the host, and if possible in the open.
+## The global end of a first leg that is perpendicular to the host, and if possible unobstructed.
 static func first_point(point: Node3D, branch: PipeSpline) -> Vector3:
 	var host: PipeSpline = point.get_parent()
 	var distances := Spline.distances(host)
@@ -29,21 +35,21 @@ static func first_point(point: Node3D, branch: PipeSpline) -> Vector3:
 	var surfaces := Surfaces.new(host)
 	for way in ways:
 		var end := start + host.global_basis * way * length
-		if not _is_taken(point, start.direction_to(end)) and surfaces.cast(start, end).is_empty():
+		if not _is_taken(point, start.direction_to(end)) and surfaces.cast(start, end) == null:
 			return end
 	return start + host.global_basis * ways[0] * length
 
 
-## In the host's space, the best first.
+## The four directions perpendicular to the host, in its space, with the best first.
 static func _square_ways(host: PipeSpline, distance: float) -> Array[Vector3]:
 	var frame := host.sample(distance)
 	var before := host.sample(distance - GLANCE).basis.z
 	var after := host.sample(distance + GLANCE).basis.z
 	var way := Bundle.face(host, frame)
-	# Only the axis of a bend is square to both of its legs.
-	if host.parallel_count == 1 and before.cross(after).length() > 0.001:
+	# Only the axis of a bend is perpendicular to both of its legs.
+	if host.parallel_count == 1 and before.cross(after).length() > EPSILON:
 		way = before.cross(after).normalized()
-	if (host.global_basis * way).y < -0.001:
+	if (host.global_basis * way).y < -EPSILON:
 		way = -way
 	var outward := way.cross(before + after).normalized()
 	if outward.dot(after - before) > 0.0:
@@ -56,6 +62,6 @@ static func _is_taken(point: Node3D, direction: Vector3) -> bool:
 	for pipe: PipeSpline in point.find_children("*", "PipeSpline", false, false):
 		if pipe.get_length() > 0.0:
 			var leaving := pipe.sample(GLANCE).origin - pipe.sample(0.0).origin
-			if (pipe.global_basis * leaving).angle_to(direction) < PI / 4.0:
+			if (pipe.global_basis * leaving).angle_to(direction) < MIN_BRANCH_ANGLE:
 				return true
 	return false

@@ -9,7 +9,7 @@ static func row(pipe: PipeSpline, frame: Transform3D) -> Vector3:
 	return frame.basis.x * cos(angle) + frame.basis.y * sin(angle)
 
 
-## The direction that no neighbour is in the way of.
+## The direction perpendicular to the row, in which no neighbouring pipe is in the way.
 static func face(pipe: PipeSpline, frame: Transform3D) -> Vector3:
 	return frame.basis.z.cross(row(pipe, frame))
 
@@ -20,12 +20,12 @@ static func middle(pipe: PipeSpline, frame: Transform3D) -> Vector3:
 	return frame.origin + row(pipe, frame) * offset
 
 
-## From the path to the centre of an outer pipe.
+## The distance from the path to the centre of an outermost pipe.
 static func half_width(pipe: PipeSpline) -> float:
 	return pipe.parallel_spacing * (pipe.parallel_count - 1) / 2.0
 
 
-## How far its pipes reach towards a surface. The row is taken to be turned from level.
+## How far the pipes' centres extend towards a surface, taking `parallel_angle` from the horizontal.
 static func reach(pipe: PipeSpline, normal: Vector3) -> float:
 	var rise := minf(absf(normal.y), 1.0)
 	var angle := pipe.parallel_angle

@@ -6,12 +6,21 @@ const Look := preload("gizmo_look.gd")
 const Spline := preload("../spline.gd")
 
 const MOST_ARROWS := 24
+## How long after the last rebuild the slow, full redraw waits, so that a drag does not pay for it.
 const PAUSE_SECONDS := 0.25
+## In metres. Keeps the arrows on a thin pipe visible.
+const MIN_ARROW_SIZE := 0.05
+## The size of an arrow on a strip, as a fraction of the strip's width.
+const ARROW_WIDTH_FRACTION := 0.1
+## A direction whose Y is larger than this is too near vertical to be crossed with UP.
+const NEARLY_VERTICAL := 0.99
+## How many segments to each side are searched for a straight on which to put an arrow.
+const ARROW_SEARCH_SEGMENTS := 4
 
 var look: Look
 ## Whether the spline or one of its points is selected.
 var is_highlighted := false
-## What is on show, by material.
+## The vertices that are drawn now, by material.
 var shown: Dictionary[Material, PackedVector3Array] = {}
 
 var _pause: SceneTreeTimer
@@ -87,20 +96,24 @@ func _warning_positions() -> PackedVector3Array:
 	return marks
 
 
-## About one arrowhead for each leg. They come from the lines, as sample() would check every point
-## for a move each time.
+## Line segments for about one arrowhead on each leg. They are placed from `lines`, because each
+## call of sample() would check every point for a move.
 func _arrows(lines: PackedVector3Array, point_count: int) -> PackedVector3Array:
 	var barbs := PackedVector3Array()
 	var spline := get_node_3d()
 	var pipe := spline as PipeSpline
-	var size := maxf(pipe.radius, 0.05) if pipe else (spline as MeshSpline).width / 10.0
+	var size: float
+	if pipe != null:
+		size = maxf(pipe.radius, MIN_ARROW_SIZE)
+	else:
+		size = (spline as MeshSpline).width * ARROW_WIDTH_FRACTION
 	var segments := lines.size() >> 1
 	var count := mini(clampi(point_count - 1, 1, MOST_ARROWS), segments)
 	for arrow in count:
 		var first := 2 * _longest_near(lines, int((arrow + 0.5) * segments / count))
 		var middle := (lines[first] + lines[first + 1]) / 2.0
 		var forward := lines[first].direction_to(lines[first + 1])
-		var side := forward.cross(Vector3.UP if absf(forward.y) < 0.99 else Vector3.BACK)
+		var side := forward.cross(Vector3.UP if absf(forward.y) < NEARLY_VERTICAL else Vector3.BACK)
 		side = side.normalized() * size
 		var tip := middle + forward * size
 		var tail := middle - forward * size
@@ -111,11 +124,14 @@ func _arrows(lines: PackedVector3Array, point_count: int) -> PackedVector3Array:
 	return barbs
 
 
-## Finds the straight between two corners, which are made of many short segments.
+## A nearby segment that is over twice as long as `segment`, or else `segment` itself. This moves an
+## arrow off a corner, which is made of many short segments.
 static func _longest_near(lines: PackedVector3Array, segment: int) -> int:
 	var best := segment
 	var longest := 2.0 * lines[2 * segment].distance_to(lines[2 * segment + 1])
-	for other in range(maxi(segment - 4, 0), mini(segment + 5, lines.size() >> 1)):
+	var from := maxi(segment - ARROW_SEARCH_SEGMENTS, 0)
+	var to := mini(segment + ARROW_SEARCH_SEGMENTS + 1, lines.size() >> 1)
+	for other in range(from, to):
 		var length := lines[2 * other].distance_to(lines[2 * other + 1])
 		if length > longest:
 			longest = length

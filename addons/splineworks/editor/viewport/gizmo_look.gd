@@ -13,7 +13,7 @@ var idle_path := _lines(Color(Ink.PATH, 0.8), false)
 var preview := _lines(Color(0.9, 0.95, 1.0, 0.6), false)
 var lanes := _lines(Color(0.35, 1.0, 0.6, 0.85), true)
 var point := _sprites(_disc([0.58, 0.7, 0.86, 1.0], [Ink.PATH, EDGE, EDGE, CLEAR]), 14.0)
-# A ring, as point sprites are upside down in some renderers.
+# A ring and not a warning sign, because point sprites are upside down in some renderers.
 var warning := _sprites(
 	_disc([0.55, 0.62, 0.68, 0.84, 0.92, 1.0], [CLEAR, EDGE, WARNING, WARNING, EDGE, CLEAR]), 32.0
 )

@@ -7,6 +7,9 @@ const LanesGizmo := preload("../network/lanes_gizmo.gd")
 const Look := preload("gizmo_look.gd")
 const Spline := preload("../spline.gd")
 
+## In metres. The editor picks a gizmo by its segments, so a plain point gets a tiny one.
+const PICK_HALF_LENGTH := 0.01
+
 var _look := Look.new()
 var _highlighted: Node3D
 var _showing_lanes: Node3D
@@ -32,13 +35,13 @@ func _create_gizmo(node: Node3D) -> EditorNode3DGizmo:
 	return gizmo
 
 
-# Only for plain points, which their spline's gizmo draws.
+# Called only for plain points. It draws nothing, since their spline's gizmo draws them.
 func _redraw(gizmo: EditorNode3DGizmo) -> void:
 	gizmo.clear()
-	gizmo.add_collision_segments([Vector3.DOWN * 0.01, Vector3.UP * 0.01])
+	gizmo.add_collision_segments([Vector3.DOWN * PICK_HALF_LENGTH, Vector3.UP * PICK_HALF_LENGTH])
 
 
-## Shows one spline in full, or none.
+## Shows the path and points of one spline, or with null of none.
 func highlight(spline: Node3D) -> void:
 	for node: Variant in [_highlighted, spline]:
 		if not is_instance_valid(node):
@@ -50,16 +53,18 @@ func highlight(spline: Node3D) -> void:
 	_highlighted = spline
 
 
-## Of one network, or none.
+## Shows the lanes of one network, or with null of none.
 func show_lanes(network: SplineNetwork) -> void:
 	for node: Variant in [_showing_lanes, network]:
-		for gizmo: Node3DGizmo in (node as Node3D).get_gizmos() if is_instance_valid(node) else []:
+		if not is_instance_valid(node):
+			continue
+		for gizmo: Node3DGizmo in (node as Node3D).get_gizmos():
 			if gizmo is LanesGizmo:
 				(gizmo as LanesGizmo).is_shown = node == network
 	_showing_lanes = network
 
 
-## The editor hands out gizmos only as nodes enter the tree, so open ones must ask again.
+## The editor creates gizmos only as nodes enter the tree, so those already in it must ask again.
 func renew_open_scene() -> void:
 	var root := EditorInterface.get_edited_scene_root()
 	if root == null:

@@ -9,21 +9,25 @@ const Points := preload("../edits/points.gd")
 const Spline := preload("../spline.gd")
 const Step := preload("../history/step.gd")
 
-## A knob keeps this many pixels from its root, so that a tiny value can still be grabbed.
+## A knob stays this many pixels from its root, so that a tiny value can still be grabbed.
 const CLEARANCE := 22.0
+## In metres. The knob's direction on screen is found by projecting a point this far past the tip.
+const DIRECTION_PROBE := 0.01
+## The step of a dragged value when not snapping, so that the number stays readable.
+const FINE_STEP := 0.001
 
 var label: String
 var property: StringName
-## The point that it sets, or -1 for the spline.
+## The index of the point whose property is set, or -1 for the spline's own.
 var index := -1
 var value: float
 var minimum := 0.0
 ## The step when snapping.
 var grid := 0.05
-## Where its stalk starts and ends.
+## The two ends of the line that is drawn to the knob, which is at `tip`.
 var root: Vector3
 var tip: Vector3
-## Where a stalk with no length would point.
+## The direction in which to draw the line, even when its length is zero.
 var outward: Vector3
 ## How the knob moves when the value grows by one.
 var travel: Vector3
@@ -31,7 +35,7 @@ var travel: Vector3
 
 ## Where the knob is drawn and grabbed, or Vector2.INF.
 func on_screen(camera: Camera3D) -> Vector2:
-	var nudged := tip + outward * 0.01
+	var nudged := tip + outward * DIRECTION_PROBE
 	if camera.is_position_behind(root) or camera.is_position_behind(nudged):
 		return Vector2.INF
 	var start := camera.unproject_position(root)
@@ -54,7 +58,7 @@ func draw(ink: Ink, color: Color) -> void:
 
 func drag(step: Step, spline: Node3D, pressed: Pointer, pointer: Pointer) -> void:
 	var next := value + pointer.along(tip, travel) - pressed.along(tip, travel)
-	next = maxf(snappedf(next, grid if pointer.grid > 0.0 else 0.001), minimum)
+	next = maxf(snappedf(next, grid if pointer.grid > 0.0 else FINE_STEP), minimum)
 	if index < 0:
 		spline.set(property, next)
 	else:

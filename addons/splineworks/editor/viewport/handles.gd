@@ -11,6 +11,18 @@ const Tangent := preload("tangent.gd")
 
 ## A corner that turns by less than this many radians has no handle.
 const SLIGHTEST_TURN := 0.05
+## On a straight leg, an automatic Bezier handle is drawn a third of the way along.
+const LEG_PER_HANDLE := 3.0
+
+# The smallest values that a drag can give, and its steps when snapping, in metres.
+const MIN_RADIUS := 0.001
+const RADIUS_STEP := 0.01
+const MIN_WIDTH := 0.01
+const WIDTH_STEP := 0.5
+
+const BANK_STEP_DEGREES := 5.0
+## In metres. Keeps the bank handle of a narrow strip long enough to drag.
+const MIN_BANK_HEIGHT := 0.25
 
 
 ## The handles of one point, or with an index of -1 those of the whole spline.
@@ -30,7 +42,7 @@ static func of(spline: Node3D, index: int, all_tangents := false) -> Array[Handl
 		handles.append(_width(spline, -1, midway, 1.0))
 		handles.append(_width(spline, -1, midway, -1.0))
 	var tangents := _tangents(spline, index, all_tangents)
-	# Both would lie along the same leg.
+	# A corner handle and a tangent would overlap on the same leg.
 	var corner := _corner(spline, index) if tangents.is_empty() else null
 	if corner != null:
 		handles.append(corner)
@@ -43,7 +55,7 @@ static func of(spline: Node3D, index: int, all_tangents := false) -> Array[Handl
 	return handles + tangents
 
 
-## In global space. Straight legs have them only if `always`.
+## A point's tangent handles, in global space. Straight legs have them only if `always`.
 static func _tangents(spline: Node3D, index: int, always: bool) -> Array[Handle]:
 	var tangents: Array[Handle] = []
 	if index < 0:
@@ -53,24 +65,23 @@ static func _tangents(spline: Node3D, index: int, always: bool) -> Array[Handle]
 	for property in Tangent.PROPERTIES:
 		owns.append(Spline.point_value(spline, index, property) as Vector3)
 	var is_straight := (owns + automatic).count(Vector3.ZERO) == 4
-	# This runs in every frame of a drag, so the dearer check comes last.
+	# This runs in every frame of a drag, so the slower check comes last.
 	if (is_straight and not always) or not Points.can_override(spline, index, &"handle_in"):
 		return tangents
 	var course := _course(spline)
-	var nodes := Spline.nodes(spline)
-	var axes := (spline if nodes.is_empty() else nodes[index]).global_basis
+	var position := course[index + 1]
+	var neighbours: PackedVector3Array = [course[index], course[index + 2]]
 	var arms := PackedVector3Array()
 	for side in 2:
-		var own := owns[side]
-		var leg := course[index + 2 * side] - course[index + 1]
-		var usual := automatic[side] if automatic[side] else leg / 3.0
-		arms.append(
-			(
-				(axes * own if own else spline.global_basis * usual)
-				if leg.is_finite()
-				else Vector3.ZERO
-			)
-		)
+		var leg := neighbours[side] - position
+		if not leg.is_finite():
+			arms.append(Vector3.ZERO)
+		elif owns[side] != Vector3.ZERO:
+			arms.append(Spline.point_holder(spline, index).global_basis * owns[side])
+		elif automatic[side] != Vector3.ZERO:
+			arms.append(spline.global_basis * automatic[side])
+		else:
+			arms.append(spline.global_basis * (leg / LEG_PER_HANDLE))
 	for side in 2:
 		if arms[side] != Vector3.ZERO:
 			var tangent := Tangent.new()
@@ -78,7 +89,7 @@ static func _tangents(spline: Node3D, index: int, always: bool) -> Array[Handle]
 			tangent.index = index
 			tangent.property = Tangent.PROPERTIES[side]
 			tangent.is_automatic = owns[side] == Vector3.ZERO
-			tangent.root = spline.to_global(course[index + 1])
+			tangent.root = spline.to_global(position)
 			tangent.outward = arms[side]
 			tangent.tip = tangent.root + arms[side]
 			tangent.opposite = arms[1 - side]
@@ -86,7 +97,8 @@ static func _tangents(spline: Node3D, index: int, always: bool) -> Array[Handle]
 	return tangents
 
 
-## The points, with what comes before the first and after the last.
+## The points, with the neighbour before the first and after the last, or Vector3.INF for none.
+## Point `index` is therefore at `index + 1`.
 static func _course(spline: Node3D) -> PackedVector3Array:
 	var course := Junctions.course(spline)
 	if Spline.is_closed(spline):
@@ -95,13 +107,14 @@ static func _course(spline: Node3D) -> PackedVector3Array:
 	return course
 
 
-## The middle of the leg after a point, or of the last leg. A branch's first is before any point.
+## The distance to the middle of the leg after a point, or of the last leg. A branch also has a leg
+## before its first point.
 static func _midway(spline: Node3D, distances: PackedFloat64Array, index: int) -> float:
 	var stops := distances.duplicate()
-	if Junctions.is_joined(spline, 0) and (stops.is_empty() or stops[0] > 0.0):
+	if Junctions.is_joined(spline, Spline.START) and (stops.is_empty() or stops[0] > 0.0):
 		stops.insert(0, 0.0)
 		index += 1
-	if stops.size() < 2 or Junctions.is_joined(spline, 1):
+	if stops.size() < 2 or Junctions.is_joined(spline, Spline.END):
 		stops.append(Spline.length(spline))
 	var leg := clampi(index, 0, stops.size() - 2)
 	return (stops[leg] + stops[leg + 1]) / 2.0
@@ -111,8 +124,8 @@ static func _radius(spline: PipeSpline, distance: float) -> Handle:
 	var frame := spline.sample(distance)
 	var handle := _new("Radius", spline, -1, &"radius")
 	_place(handle, Bundle.middle(spline, frame), Bundle.face(spline, frame), 1.0)
-	handle.minimum = 0.001
-	handle.grid = 0.01
+	handle.minimum = MIN_RADIUS
+	handle.grid = RADIUS_STEP
 	return handle
 
 
@@ -121,31 +134,36 @@ static func _width(spline: MeshSpline, index: int, distance: float, side: float)
 	var handle := _new("Width", spline, index, &"width")
 	_place(handle, frame.origin, frame.basis.x * side, 0.5)
 	handle.tip = spline.sample_across(distance, 0.5 + side / 2.0)
-	handle.minimum = 0.01
-	handle.grid = 0.5
+	handle.minimum = MIN_WIDTH
+	handle.grid = WIDTH_STEP
 	return handle
 
 
-## A mast that is pushed over sideways.
+## The bank handle stands up from the path, and is dragged sideways.
 static func _bank(spline: MeshSpline, index: int, distance: float) -> Handle:
 	var frame := spline.sample(distance)
 	var handle := _new("Bank", spline, index, &"bank")
-	var height := maxf(spline.sample_width(distance) / 2.0, 0.25)
+	var height := maxf(spline.sample_width(distance) / 2.0, MIN_BANK_HEIGHT)
 	handle.root = frame.origin
 	handle.outward = frame.basis.y
 	handle.tip = frame.origin + frame.basis.y * height
 	handle.travel = -frame.basis.x * height
 	handle.minimum = -INF
-	handle.grid = deg_to_rad(5.0)
+	handle.grid = deg_to_rad(BANK_STEP_DEGREES)
 	return handle
 
 
-## It sits where the bend starts. The whole spline's is at its first corner.
+## The corner radius handle, placed where the bend starts, or null. With an index of -1 it is at the
+## spline's first corner.
 static func _corner(spline: Node3D, index: int) -> Handle:
 	if not _has_round_corners(spline) or Spline.source_path(spline) != null:
 		return null
 	var course := _course(spline)
-	var at := index + 1 if index >= 0 else (1 if Junctions.is_joined(spline, 0) else 2)
+	var corner_index := index
+	if index < 0:
+		# A branch's first point is a corner already, since a leg leads to it.
+		corner_index = 0 if Junctions.is_joined(spline, Spline.START) else 1
+	var at := corner_index + 1
 	if at + 1 >= course.size() or not (course[at - 1] + course[at + 1]).is_finite():
 		return null
 	var back := course[at].direction_to(course[at - 1])
@@ -163,7 +181,7 @@ static func _corner(spline: Node3D, index: int) -> Handle:
 	_place(handle, course[at], back, 1.0 if is_bezier else tan(turn / 2.0))
 	if is_bundle:
 		# The radius is the innermost pipe's, so the path's own is greater.
-		var frame := pipe.sample(Spline.distances(pipe)[at - 1])
+		var frame := pipe.sample(Spline.distances(pipe)[corner_index])
 		var inward := (back + course[at].direction_to(course[at + 1])).normalized()
 		var extra := absf(Bundle.row(pipe, frame).dot(inward)) * Bundle.half_width(pipe)
 		handle.tip += handle.travel * extra
@@ -187,6 +205,7 @@ static func _new(label: String, spline: Node3D, index: int, property: StringName
 	return handle
 
 
+## `rate` is how many metres the knob moves for each unit of the value.
 static func _place(handle: Handle, root: Vector3, outward: Vector3, rate: float) -> void:
 	handle.root = root
 	handle.outward = outward

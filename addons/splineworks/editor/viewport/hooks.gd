@@ -1,6 +1,8 @@
 @tool
 extends EditorPlugin
-## What the addon's entry needs of the viewport's plugin. It names none of the library's classes.
+## The interface through which plugin.gd calls the viewport's plugin.
+##
+## It names none of the library's classes, so that plugin.gd still loads without the library.
 
 var tools: Node
 var toolbar: Control

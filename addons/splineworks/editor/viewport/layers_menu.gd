@@ -1,6 +1,6 @@
 @tool
 extends PopupMenu
-## Ticks the layers that show between the selected points, and adds others just there.
+## The menu that shows, hides and adds layers on the legs between the selected points.
 
 const Actions := preload("actions.gd")
 const Copies := preload("../style/copies.gd")
@@ -47,6 +47,7 @@ func open_under(control: Control, selection: Selection) -> void:
 	popup(Rect2i(control.get_screen_position() + Vector2.DOWN * control.size.y, Vector2i.ZERO))
 
 
+## An item's metadata is the index of an existing layer, or the path of a style to add.
 func _tick(item: int) -> void:
 	var step := Step.new(_spline)
 	var source: Variant = get_item_metadata(item)

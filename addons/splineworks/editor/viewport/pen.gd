@@ -1,6 +1,6 @@
 @tool
 extends RefCounted
-## Where the next click of the Draw tool would put points. Positions are global.
+## Works out where the next click of the Draw tool would put points. Positions are global.
 
 const Ink := preload("ink.gd")
 const Pointer := preload("pointer.gd")
@@ -9,11 +9,19 @@ const Surfaces := preload("surfaces.gd")
 const Target := preload("target.gd")
 const Targets := preload("targets.gd")
 
+## In metres. A click nearer than this to the last point adds nothing.
 const SHORTEST_LEG := 0.001
+## A leg runs back along the previous one if the cosine between them is above this: about 8 degrees.
+const BACKTRACK_COSINE := 0.99
+## The ray that looks for a wall starts and ends this many stand-offs past the leg's two ends.
+const RAY_START_MARGIN := 1.1
+const RAY_END_MARGIN := 1.2
+## Outweighs any alignment, which is at most 1, so that a leg that runs backwards comes last.
+const BACKTRACK_PENALTY := 2.0
 
-## One, or at right angles to a target up to three.
+## The positions to add: one, or up to three when drawing at right angles to a target.
 var places := PackedVector3Array()
-## The other spline that the last is on, or null.
+## The place on another spline where the last position lies, or null.
 var target: Target
 
 var _spline: Node3D
@@ -30,7 +38,8 @@ func lift() -> void:
 	target = null
 
 
-## The leg starts at `from`, which follows `before`. Either may be Vector3.INF.
+## Updates `places` and `target` for a leg that starts at `from`. `before` is the point before that.
+## Either may be Vector3.INF.
 func aim(pointer: Pointer, from: Vector3, before: Vector3, right_angles: bool) -> void:
 	if _surfaces == null:
 		_surfaces = Surfaces.new(_spline)
@@ -54,7 +63,7 @@ func aim(pointer: Pointer, from: Vector3, before: Vector3, right_angles: bool) -
 		lift()
 
 
-## `end` is the spline's that grows: 0 or 1.
+## `end` is the end of the spline that is being drawn.
 func draw(ink: Ink, from: Vector3, end: int) -> void:
 	var last := from
 	for place in places:
@@ -71,7 +80,8 @@ func draw(ink: Ink, from: Vector3, end: int) -> void:
 		ink.label(ink.project(last), "%.2f m" % from.distance_to(last))
 
 
-## Along whichever of the spline's axes passes nearest the mouse, as far as the first surface.
+## The end of a leg along whichever of the spline's axes passes nearest the mouse. It stops at the
+## first surface.
 func _square_leg(pointer: Pointer, from: Vector3, back: Vector3) -> Vector3:
 	var best := Vector3.INF
 	var least := INF
@@ -79,7 +89,7 @@ func _square_leg(pointer: Pointer, from: Vector3, back: Vector3) -> Vector3:
 		var axis := _spline.global_basis[index].normalized()
 		var reached := from + axis * pointer.along(from, axis)
 		var pixels := pointer.pixels_to(reached)
-		if pixels < least and from.direction_to(reached).dot(back) < 0.99:
+		if pixels < least and from.direction_to(reached).dot(back) < BACKTRACK_COSINE:
 			least = pixels
 			best = pointer.on_line(from, axis)
 	if not best.is_finite() or best.is_equal_approx(from):
@@ -87,12 +97,12 @@ func _square_leg(pointer: Pointer, from: Vector3, back: Vector3) -> Vector3:
 	# Starting past a surface that the pipe already touches lets the next click go through it.
 	var way := from.direction_to(best)
 	var margin := way * _surfaces.stand_off(way)
-	var hit := _surfaces.cast(from + margin * 1.1, best + margin * 1.2)
-	return best if hit.is_empty() else hit.position - margin
+	var hit := _surfaces.cast(from + margin * RAY_START_MARGIN, best + margin * RAY_END_MARGIN)
+	return best if hit == null else hit.position - margin
 
 
-## The turns on the way to the target along the spline's axes. It arrives across a pipe's side, or
-## in line with its end, and a leg too short for a bend is left out.
+## The corners on the way to the target along the spline's axes. The last leg arrives across a
+## pipe's side, or in line with its end. A leg too short for a bend is left out.
 func _corners(from: Vector3, back: Vector3) -> PackedVector3Array:
 	var along := target.spline.global_basis * Spline.sample(target.spline, target.distance).basis.z
 	var legs: Array[Vector3] = []
@@ -100,13 +110,21 @@ func _corners(from: Vector3, back: Vector3) -> PackedVector3Array:
 		var leg := (target.position - from).project(_spline.global_basis[index])
 		if leg.length() > 2.0 * Target.outer_radius(_spline, false):
 			legs.append(leg)
-	var lateness := func(leg: Vector3) -> float:
-		var alignment := absf(leg.normalized().dot(along.normalized()))
-		return 2.0 * float(leg.normalized().dot(back) > 0.99) + alignment * signf(target.end + 0.5)
-	legs.sort_custom(
-		func(a: Vector3, b: Vector3) -> bool: return lateness.call(a) < lateness.call(b)
-	)
+	var comes_first := func(a: Vector3, b: Vector3) -> bool:
+		return _leg_order(a, back, along) < _leg_order(b, back, along)
+	legs.sort_custom(comes_first)
 	var corners := PackedVector3Array()
+	var corner := from
 	for leg: Vector3 in legs.slice(0, -1):
-		corners.append((corners[-1] if corners else from) + leg)
+		corner += leg
+		corners.append(corner)
 	return corners
+
+
+## A sort key: legs with higher keys are drawn later. `along` is the direction of the target's path.
+func _leg_order(leg: Vector3, back: Vector3, along: Vector3) -> float:
+	var alignment := absf(leg.normalized().dot(along.normalized()))
+	var order := -alignment if target.end == Spline.NO_END else alignment
+	if leg.normalized().dot(back) > BACKTRACK_COSINE:
+		order += BACKTRACK_PENALTY
+	return order

@@ -31,7 +31,7 @@ func _enter_tree() -> void:
 		add_control_to_container(CONTAINER_SPATIAL_EDITOR_MENU, _controls[index])
 		# Ahead of the Mesh menu, which comes and goes as the spline or a point is selected.
 		_controls[index].get_parent().move_child(_controls[index], index)
-	Shortcuts.register(Commands.ALL)
+	Shortcuts.register(Commands.all())
 	_gizmos = GizmoPlugin.new()
 	_tools.spline_changed.connect(_gizmos.highlight)
 	_tools.lanes_wanted.connect(_gizmos.show_lanes)

@@ -14,22 +14,22 @@ const Target := preload("target.gd")
 const Targets := preload("targets.gd")
 const Turnouts := preload("../network/turnouts.gd")
 
-## A point that is this near its ground lies on it.
+## A point within this many metres of the ground counts as lying on it.
 const RESTING := 0.05
 
 var _spline: Node3D
 var _step: Step
 var _held: int
 var _starts: Dictionary[int, Vector3] = {}
-## Those of the other points that stay on the ground while sliding.
+## Whether each of the other points started on the ground, and so stays on it while sliding.
 var _grounded: Dictionary[int, bool] = {}
 var _surfaces: Surfaces
 var _slides: bool
 ## Where the held point was when Shift was last pressed or let go, and the mouse then.
 var _anchor: Vector3
 var _pressed: Pointer
-## The free end that is held alone, as 0 or 1, or else -1.
-var _end := -1
+## Which end is held, if it is a free end and is dragged alone. Only then can it snap to a spline.
+var _end := Spline.NO_END
 var _targets: Targets
 var _target: Target
 
@@ -48,11 +48,12 @@ func _init(
 	for index in indices:
 		_starts[index] = positions[index]
 		if slides and index != held:
-			_grounded[index] = (
-				_surfaces.grounded(positions[index]).distance_to(positions[index]) < RESTING
-			)
-	for end in 2 if indices.size() == 1 and not Spline.is_closed(spline) else 0:
-		if held == end * (positions.size() - 1) and not Junctions.is_joined(spline, end):
+			var ground := _surfaces.grounded(positions[index])
+			_grounded[index] = ground.distance_to(positions[index]) < RESTING
+	if indices.size() != 1 or Spline.is_closed(spline):
+		return
+	for end in Spline.ENDS:
+		if held == Spline.end_index(spline, end) and not Junctions.is_joined(spline, end):
 			_end = end
 			_targets = Targets.new(spline)
 
@@ -61,9 +62,8 @@ func move(pointer: Pointer) -> void:
 	if pointer.shift != _pressed.shift:
 		_anchor = _spline.to_global(Spline.positions(_spline)[_held])
 		_pressed = pointer
-	var place := _place(
-		pointer.shifted(pointer.camera.unproject_position(_anchor) - _pressed.screen)
-	)
+	var grab_offset := pointer.camera.unproject_position(_anchor) - _pressed.screen
+	var place := _place(pointer.shifted(grab_offset))
 	if not place.is_finite():
 		return
 	var places: Dictionary[int, Vector3] = {}
@@ -80,14 +80,16 @@ func draw(ink: Ink) -> void:
 		_target.draw(ink, _spline, _end)
 
 
-## Returns whether the points are still the same ones, as they are unless a pipe has joined another.
+## Returns whether the points keep their indices, which they do unless the pipe has joined another.
 func commit() -> bool:
 	Turnouts.align(_step, _spline, [_held])
 	var is_joining := _target != null and _target.tees(_spline)
 	if is_joining:
 		SceneSelection.select([_spline])
-	var meets := is_joining or _target != null and _spline is MeshSpline
-	_step.finish("Move Spline Point", _target.meet(_step, _spline, _end) if meets else "")
+	var problem := ""
+	if is_joining or (_target != null and _spline is MeshSpline):
+		problem = _target.meet(_step, _spline, _end)
+	_step.finish("Move Spline Point", problem)
 	return not is_joining
 
 

@@ -7,8 +7,10 @@ const Spline := preload("../spline.gd")
 
 ## How near the mouse must be to hit something, in pixels.
 const REACH := 10.0
-## A view that looks down less steeply than this sine is a side view.
+## A view is a side view if the sine of its pitch is below this: about 9 degrees.
 const SIDE_VIEW := 0.15
+## A line is seen end on if the squared sine of its angle to the ray is below this.
+const END_ON := 1e-5
 
 var camera: Camera3D
 var screen: Vector2
@@ -35,14 +37,14 @@ static func reach() -> float:
 	return REACH * EditorInterface.get_editor_scale()
 
 
-## The same reach in metres, as far away as a position.
+## The picking radius in metres, at the depth of a position.
 func reach_at(position: Vector3) -> float:
 	var away := maxf((camera.global_position - position).dot(camera.global_basis.z), camera.near)
 	var beside := camera.project_position(screen + Vector2.RIGHT * reach(), away)
 	return beside.distance_to(camera.project_position(screen, away))
 
 
-## As if the mouse were some pixels away. What is held off its middle then does not jump.
+## A Pointer some pixels away from this one, so that a knob grabbed off its centre does not jump.
 func shifted(pixels: Vector2) -> Variant:
 	var event: InputEventMouse = _event.duplicate()
 	event.position += pixels
@@ -62,7 +64,7 @@ func pixels_to(position: Vector3) -> float:
 ## How far along a line, in lengths of `axis`, the mouse is. Zero if the line is seen end on.
 func along(start: Vector3, axis: Vector3) -> float:
 	var across := axis.slide(direction)
-	if across.length_squared() <= 1e-5 * axis.length_squared():
+	if across.length_squared() <= END_ON * axis.length_squared():
 		return 0.0
 	return (origin - start).dot(across) / across.length_squared()
 
@@ -85,7 +87,8 @@ func on_path(spline: Node3D) -> Vector3:
 	return on_lines(spline.global_transform * Spline.centre_lines(spline))
 
 
-## The same for pairs of ends, which are hit from `outer_radius` metres away too.
+## The position under the mouse on line segments, given as pairs of vertices, or Vector3.INF. A
+## segment is also hit from `outer_radius` metres away.
 func on_lines(lines: PackedVector3Array, outer_radius := 0.0) -> Vector3:
 	var nearest := Vector3.INF
 	var least := INF
@@ -96,9 +99,12 @@ func on_lines(lines: PackedVector3Array, outer_radius := 0.0) -> Vector3:
 		if pixels < least:
 			least = pixels
 			nearest = position
-	if least < reach() or least < INF and least / reach() * reach_at(nearest) < outer_radius:
+	if least == INF:
+		return Vector3.INF
+	if least < reach():
 		return nearest
-	return Vector3.INF
+	var metres := least / reach() * reach_at(nearest)
+	return nearest if metres < outer_radius else Vector3.INF
 
 
 ## The snapped place under the mouse that is level with `anchor`, or Vector3.INF. Side views use

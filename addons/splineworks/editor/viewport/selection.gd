@@ -6,7 +6,7 @@ const SceneSelection := preload("../scene_selection.gd")
 const Spline := preload("../spline.gd")
 
 var spline: Node3D
-## In rising order.
+## The selected points, in ascending order.
 var indices := PackedInt32Array()
 
 
@@ -19,14 +19,15 @@ func single() -> int:
 	return indices[0] if indices.size() == 1 else -1
 
 
-## With none, the spline itself is selected.
+## Selects these points, or with none the spline itself.
 func choose(next: PackedInt32Array) -> void:
 	indices = next.duplicate()
 	indices.sort()
 	var points := Spline.nodes(spline)
 	var nodes := []
-	for index: int in indices if not points.is_empty() else PackedInt32Array():
-		nodes.append(points[index])
+	if not points.is_empty():
+		for index in indices:
+			nodes.append(points[index])
 	SceneSelection.select(nodes if not nodes.is_empty() else [spline])
 
 
@@ -39,7 +40,7 @@ func toggle(index: int) -> void:
 	choose(next)
 
 
-## After the editor's selection or the points have changed.
+## Updates `indices`. Call after the editor's selection or the points have changed.
 func follow() -> void:
 	var points := Spline.nodes(spline)
 	if points.is_empty():

@@ -1,6 +1,6 @@
 @tool
 extends Node
-## Gives a new spline a first shape, where the user is looking, for the first click to replace.
+## Gives a new spline placeholder points where the user is looking, which the first click replaces.
 
 const Branching := preload("branching.gd")
 const FillActions := preload("../fill/actions.gd")
@@ -15,12 +15,17 @@ const Surfaces := preload("surfaces.gd")
 
 const PIPE: PackedVector3Array = [Vector3.ZERO, Vector3(2, 0, 0), Vector3(2, 0, -2)]
 const CURVE: PackedVector3Array = [Vector3.ZERO, Vector3(2, 0, -8), Vector3(8, 0, -14)]
-## A wider spline needs a larger curve.
+## The widest spline that `CURVE` suits, in metres. It is scaled up for wider ones.
 const CURVE_WIDTH := 7.0
-## How far ahead a spline starts when the view has nothing in its middle.
+## How many metres ahead of the camera a spline starts when there is nothing in the middle of the
+## view.
 const REACH := 10.0
+## In metres. A spline starts on the ground plane only if the view meets that within this distance.
+const GROUND_PLANE_REACH := 200.0
+## A position is near the middle of the view within this fraction of the view's height.
+const MIDDLE_FRACTION := 0.25
 
-## The points that each new spline was given, by its id.
+## The placeholder points that each new spline was given, by its instance id.
 static var _given: Dictionary[int, PackedVector3Array] = {}
 
 
@@ -45,17 +50,17 @@ static func create(look: String) -> void:
 	step.commit("Create " + spline.get_class())
 
 
+## Whether the spline still has only its placeholder points, unchanged.
 static func is_untouched(spline: Node3D) -> bool:
-	var nodes := Spline.nodes(spline)
-	if spline.get_instance_id() not in _given:
+	var id := spline.get_instance_id()
+	if id not in _given or _given[id] != Spline.positions(spline):
 		return false
-	var is_as_given := _given[spline.get_instance_id()] == Spline.positions(spline)
-	return (
-		is_as_given and nodes.size() == spline.get_child_count() and not nodes.any(Points.is_in_use)
-	)
+	var nodes := Spline.nodes(spline)
+	return nodes.size() == spline.get_child_count() and not nodes.any(Points.is_in_use)
 
 
-## Takes the starter points away. A free spline's pivot goes to a global position.
+## Removes the placeholder points, and moves a spline with no junction to the global position
+## `pivot`.
 static func clear(spline: Node3D, pivot: Vector3) -> void:
 	for point in Spline.nodes(spline):
 		spline.remove_child(point)
@@ -63,7 +68,7 @@ static func clear(spline: Node3D, pivot: Vector3) -> void:
 		spline.global_position = pivot
 
 
-# The dock's undo step takes the spline away and brings it back whole, so this needs none.
+# Needs no undo step: the Scene dock's own step removes and restores the whole spline.
 func _on_node_created(node: Node) -> void:
 	if node is PipeFill:
 		FillActions.start(node)
@@ -75,7 +80,7 @@ func _on_node_created(node: Node) -> void:
 			Presets.addon_folder() + "presets/styles/road.tres"
 		)
 	var positions := _shape_for(spline)
-	var host_point := Junctions.host_point(spline, 0)
+	var host_point := Junctions.host_point(spline, Spline.START)
 	if host_point != null:
 		positions = [spline.to_local(Branching.first_point(host_point, spline))]
 	elif spline.owner != null and not _is_near_middle(spline.global_position):
@@ -99,7 +104,8 @@ static func _give(spline: Node3D, positions: PackedVector3Array) -> void:
 	_given[spline.get_instance_id()] = positions
 
 
-## Beside the selected spline, or in the selected group. Anything else may be scaled, or scenery.
+## The nearest grouping node at or above the selection, or else the root. Any other node may be
+## scaled, or be scenery.
 static func _parent_for_new() -> Node:
 	var root := EditorInterface.get_edited_scene_root()
 	var nodes := EditorInterface.get_selection().get_selected_nodes()
@@ -121,7 +127,8 @@ static func _is_near_middle(position: Vector3) -> bool:
 	var view := _camera().get_viewport().get_visible_rect()
 	if not _camera().is_position_in_frustum(position):
 		return false
-	return _camera().unproject_position(position).distance_to(view.get_center()) < view.size.y / 4.0
+	var pixels := _camera().unproject_position(position).distance_to(view.get_center())
+	return pixels < view.size.y * MIDDLE_FRACTION
 
 
 static func _place_in_view(spline: Node3D) -> Vector3:
@@ -129,9 +136,11 @@ static func _place_in_view(spline: Node3D) -> Vector3:
 	var forward := -_camera().global_basis.z
 	var surfaces := Surfaces.new(spline)
 	var hit := surfaces.cast(from, from + forward * _camera().far)
-	if not hit.is_empty():
+	if hit != null:
 		return surfaces.resting(hit.position, hit.normal)
-	var level: Variant = Plane.PLANE_XZ.intersects_segment(from, from + forward * REACH * 20.0)
+	var level: Variant = Plane.PLANE_XZ.intersects_segment(
+		from, from + forward * GROUND_PLANE_REACH
+	)
 	return level if level != null else from + forward * REACH
 
 

@@ -1,16 +1,26 @@
 @tool
 extends RefCounted
-## Finds what a ray meets in the edited scene: colliders, terrains, meshes and CSG, but not the
-## spline. Positions are global.
+## Casts rays at the edited scene's colliders, terrains, meshes and CSG, ignoring one spline.
+##
+## Positions are global.
 
 const Bundle := preload("bundle.gd")
 const NewerEngine := preload("../newer_engine.gd")
 const Pointer := preload("pointer.gd")
 
-## How far above and below a point its ground is looked for.
+## How many metres above and below a point its ground is looked for.
 const GROUND_REACH := 2000.0
-## Enough to be clear of a surface that a point lies on.
+## In metres. A ray starts this far above a point, to be clear of a surface that the point lies on.
 const CLEARANCE := 0.01
+## In metres. Gives the bounding box of a flat mesh some thickness.
+const BOUNDS_MARGIN := 0.001
+## A direction whose cosine with a surface's normal is below this points into that surface.
+const INTO_SURFACE_COSINE := -0.9
+## Limits how far a pipe is lifted on steep ground: slopes count as 60 degrees at most.
+const MIN_SLOPE_COSINE := 0.5
+const AXIS_DIRECTIONS: PackedVector3Array = [
+	Vector3.LEFT, Vector3.RIGHT, Vector3.DOWN, Vector3.UP, Vector3.FORWARD, Vector3.BACK
+]
 
 var _spline: Node3D
 var _instances: Array[Node]
@@ -27,28 +37,27 @@ func _init(spline: Node3D) -> void:
 	_terrains = _terrains.filter(SplineTerrain._is_terrain)
 
 
-## The nearest hit's `position`, the `normal` that faces `from`, and whether that `is_back`, as
-## from inside. Empty if there is none.
-func cast(from: Vector3, to: Vector3) -> Dictionary:
+## The nearest hit on a segment, or null.
+func cast(from: Vector3, to: Vector3) -> Hit:
 	var nearest := _cast_at_colliders(from, to)
 	# In the editor, a terrain has no collision or mesh that a ray could meet.
 	for terrain: Variant in _terrains:
 		if is_instance_valid(terrain) and _counts(terrain):
-			var hit := SplineTerrain._cast(terrain, from, nearest.get("position", to))
-			if not hit.is_empty():
-				nearest = {position = hit[0], normal = hit[1]}
+			var hit := _cast_at_terrain(terrain, from, nearest.position if nearest else to)
+			if hit != null:
+				nearest = hit
 	for instance: Variant in _instances:
 		if is_instance_valid(instance) and instance is GeometryInstance3D and _counts(instance):
-			var hit := _cast_at_instance(instance, from, nearest.get("position", to))
-			if not hit.is_empty():
+			var hit := _cast_at_instance(instance, from, nearest.position if nearest else to)
+			if hit != null:
 				nearest = hit
-	if not nearest.is_empty():
-		nearest.is_back = (to - from).dot(nearest.normal) > 0.0
-		nearest.normal *= -1.0 if nearest.is_back else 1.0
+	if nearest != null and (to - from).dot(nearest.normal) > 0.0:
+		nearest.is_back_face = true
+		nearest.normal = -nearest.normal
 	return nearest
 
 
-func cast_from(pointer: Pointer) -> Dictionary:
+func cast_from(pointer: Pointer) -> Hit:
 	return cast(pointer.origin, pointer.origin + pointer.direction * pointer.camera.far)
 
 
@@ -56,7 +65,7 @@ func cast_from(pointer: Pointer) -> Dictionary:
 ## `anchor`.
 func under(pointer: Pointer, anchor: Vector3) -> Vector3:
 	var hit := cast_from(pointer)
-	if hit.is_empty():
+	if hit == null:
 		return pointer.on_plane(anchor)
 	return resting(pointer.snap_on(hit.position, hit.normal), hit.normal)
 
@@ -69,16 +78,17 @@ func stand_off(normal: Vector3) -> float:
 	return (pipe._get_outer_radius() + Bundle.reach(pipe, normal)) * pipe.global_basis.y.length()
 
 
-## Where the centre line is when the spline rests on a place, and is clear of any wall beside it.
+## Where the centre line is when the spline rests on a surface, and is clear of any wall beside it.
 func resting(place: Vector3, normal: Vector3) -> Vector3:
 	var position := place + normal * stand_off(normal)
-	for side in 6 if _spline is PipeSpline else 0:
-		var way := Basis.IDENTITY[side >> 1] * (1.0 if side & 1 else -1.0)
-		var hit := cast(position, position + way * stand_off(way)) if way.dot(normal) > -0.9 else {}
-		if not hit.is_empty() and not hit.is_back:
-			var depth: float = (
-				stand_off(hit.normal) - (position - (hit.position as Vector3)).dot(hit.normal)
-			)
+	if _spline is not PipeSpline:
+		return position
+	for direction in AXIS_DIRECTIONS:
+		if direction.dot(normal) <= INTO_SURFACE_COSINE:
+			continue
+		var hit := cast(position, position + direction * stand_off(direction))
+		if hit != null and not hit.is_back_face:
+			var depth := stand_off(hit.normal) - (position - hit.position).dot(hit.normal)
 			position += hit.normal * maxf(depth, 0.0)
 	return position
 
@@ -89,16 +99,20 @@ func grounded(position: Vector3) -> Vector3:
 	var sky := start + Vector3.UP * GROUND_REACH
 	var below := cast(start, start + Vector3.DOWN * GROUND_REACH)
 	var above := cast(start, sky)
-	var ground: Dictionary = below if not below.get("is_back", true) else {}
-	if above.get("is_back", false):
-		var is_nearer: bool = not ground or above.position.y - start.y < start.y - ground.position.y
-		ground = above if is_nearer else ground
-	if ground.is_empty():
+	var ground: Hit = null
+	if below != null and not below.is_back_face:
+		ground = below
+	# A back face overhead means that the position is under the ground.
+	if above != null and above.is_back_face:
+		if ground == null or above.position.y - start.y < start.y - ground.position.y:
+			ground = above
+	if ground == null:
 		# A collider cannot be seen from inside.
 		ground = cast(sky, start)
-	if ground.is_empty():
+	if ground == null:
 		return Vector3.INF
-	return ground.position + Vector3.UP * stand_off(Vector3.UP) / maxf(absf(ground.normal.y), 0.5)
+	var slope_cosine := maxf(absf(ground.normal.y), MIN_SLOPE_COSINE)
+	return ground.position + Vector3.UP * stand_off(Vector3.UP) / slope_cosine
 
 
 func _counts(node: Node3D) -> bool:
@@ -106,30 +120,37 @@ func _counts(node: Node3D) -> bool:
 	return not is_own and node.is_inside_tree() and node.is_visible_in_tree()
 
 
-func _cast_at_colliders(from: Vector3, to: Vector3) -> Dictionary:
+func _cast_at_colliders(from: Vector3, to: Vector3) -> Hit:
 	# Threaded physics answers only during its own step.
 	if ProjectSettings.get_setting("physics/3d/run_on_separate_thread"):
-		return {}
+		return null
 	var space := _spline.get_world_3d().direct_space_state
 	var query := PhysicsRayQueryParameters3D.create(from, to)
 	var hit := space.intersect_ray(query)
 	while hit.get("collider") is Node3D and not _counts(hit.collider):
 		query.exclude += [hit.rid]
 		hit = space.intersect_ray(query)
-	return hit
+	return null if hit.is_empty() else Hit.new(hit.position, hit.normal)
 
 
-func _cast_at_instance(node: GeometryInstance3D, from: Vector3, to: Vector3) -> Dictionary:
+static func _cast_at_terrain(terrain: Node3D, from: Vector3, to: Vector3) -> Hit:
+	var position_and_normal := SplineTerrain._cast(terrain, from, to)
+	if position_and_normal.is_empty():
+		return null
+	return Hit.new(position_and_normal[0], position_and_normal[1])
+
+
+func _cast_at_instance(node: GeometryInstance3D, from: Vector3, to: Vector3) -> Hit:
 	var mesh := _mesh_of(node)
 	if mesh == null or node.global_basis.determinant() == 0.0:
-		return {}
+		return null
 	var inverse := node.global_transform.affine_inverse()
-	if mesh.get_aabb().grow(0.001).intersects_segment(inverse * from, inverse * to) == null:
-		return {}
+	if mesh.get_aabb().grow(BOUNDS_MARGIN).intersects_segment(inverse * from, inverse * to) == null:
+		return null
 	var hit := _cast_at_mesh(mesh, inverse * from, inverse * to)
-	if not hit.is_empty():
+	if hit != null:
 		hit.position = node.to_global(hit.position)
-		hit.normal = (inverse.basis.transposed() * (hit.normal as Vector3)).normalized()
+		hit.normal = (inverse.basis.transposed() * hit.normal).normalized()
 	return hit
 
 
@@ -139,23 +160,36 @@ static func _mesh_of(node: GeometryInstance3D) -> Mesh:
 	# By name, as a build of the engine may leave CSG out.
 	@warning_ignore("unsafe_method_access")
 	var meshes: Array = node.get_meshes() if node.is_class("CSGShape3D") else []
+	# A CSG root gives its transform and then its mesh. Other CSG nodes give nothing.
 	return meshes[1] if not meshes.is_empty() else null
 
 
-func _cast_at_mesh(mesh: Mesh, from: Vector3, to: Vector3) -> Dictionary:
+func _cast_at_mesh(mesh: Mesh, from: Vector3, to: Vector3) -> Hit:
 	if mesh.generate_triangle_mesh() == null:
-		return {}
+		return null
 	if mesh not in _faces:
 		_faces[mesh] = mesh.get_faces()
 		mesh.changed.connect(_forget.bind(mesh), CONNECT_ONE_SHOT)
 	var faces := _faces[mesh]
 	var first := 3 * NewerEngine.first_face(mesh, faces, from, to)
 	if first < 0 or first >= faces.size():
-		return {}
+		return null
 	var plane := Plane(faces[first], faces[first + 1], faces[first + 2])
 	var position: Variant = plane.intersects_segment(from, to)
-	return {position = position, normal = plane.normal} if position != null else {}
+	return Hit.new(position, plane.normal) if position != null else null
 
 
 func _forget(mesh: Mesh) -> void:
 	_faces.erase(mesh)
+
+
+class Hit:
+	var position: Vector3
+	## In a result of cast(), this always faces the start of the ray.
+	var normal: Vector3
+	## Whether the ray met the surface from behind, as from inside a solid.
+	var is_back_face := false
+
+	func _init(hit_position: Vector3, hit_normal: Vector3) -> void:
+		position = hit_position
+		normal = hit_normal

@@ -1,11 +1,12 @@
 @tool
 extends "handle.gd"
-## A knob that sets one of a point's two Bezier handles. Unless the point is sharp, the other
-## stays opposite.
+## A knob that sets one of a point's two Bezier handles.
+##
+## Unless the point is sharp, the other handle is kept opposite.
 
 const PROPERTIES: Array[StringName] = [&"handle_in", &"handle_out"]
 
-## From the point to its other knob.
+## The global offset from the point to its other handle.
 var opposite: Vector3
 var is_automatic := false
 
@@ -25,11 +26,9 @@ func drag(step: Step, spline: Node3D, pressed: Pointer, pointer: Pointer) -> voi
 	var place := aimed.on_line(tip, Vector3.UP) if pointer.shift else aimed.on_plane(tip)
 	if not place.is_finite() or place.is_equal_approx(root):
 		return
-	var nodes := Spline.nodes(spline)
-	var to_own := (spline if nodes.is_empty() else nodes[index]).global_basis.inverse()
+	var to_own := Spline.point_holder(spline, index).global_basis.inverse()
 	Edits.fill(step, spline, [index], property, to_own * (place - root))
 	if not Spline.point_value(spline, index, &"sharp") and opposite != Vector3.ZERO:
 		var other := PROPERTIES[1 - PROPERTIES.find(property)]
-		Edits.fill(
-			step, spline, [index], other, to_own * place.direction_to(root) * opposite.length()
-		)
+		var mirrored := to_own * place.direction_to(root) * opposite.length()
+		Edits.fill(step, spline, [index], other, mirrored)

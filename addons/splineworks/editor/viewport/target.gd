@@ -1,6 +1,6 @@
 @tool
 extends RefCounted
-## A place on a spline's path, drawn to its points and ends, at which another can end or branch.
+## A snap target: a place on a spline's path at which another spline can end or branch.
 
 const Copies := preload("../style/copies.gd")
 const Ink := preload("ink.gd")
@@ -12,16 +12,23 @@ const Reshaping := preload("../edits/reshaping.gd")
 const Spline := preload("../spline.gd")
 const Step := preload("../history/step.gd")
 
+## The properties that two pipes must share to be merged into one.
 const LOOK: Array[StringName] = [&"kit", &"material", &"radius", &"parallel_count", &"sag"]
+## A target snaps to a control point within this many picking radii, or radii of the pipe.
+const POINT_SNAP_PICK_RADII := 1.5
+const POINT_SNAP_PIPE_RADII := 3.0
+## A target snaps to the foot of a perpendicular within this many picking radii.
+const PERPENDICULAR_SNAP_PICK_RADII := 2.0
 
 var spline: Node3D
 ## In global space.
 var position: Vector3
+## Along the spline's path.
 var distance: float
 ## The control point that is there, or -1.
 var index := -1
-## 0 or 1 at the spline's start or end, and otherwise -1.
-var end := -1
+## The spline's end that is there, if any.
+var end := Spline.NO_END
 
 
 func _init(on: Node3D, place: Vector3, pointer: Pointer) -> void:
@@ -29,14 +36,18 @@ func _init(on: Node3D, place: Vector3, pointer: Pointer) -> void:
 	distance = Spline.closest_distance(on, on.to_local(place))
 	var distances := Spline.distances(on)
 	# A junction needs room, so beside a pipe's corner it goes into the corner.
-	var least := maxf(pointer.reach_at(place) * 1.5, outer_radius(on, false) * 3.0)
+	var junction_room := outer_radius(on, false) * POINT_SNAP_PIPE_RADII
+	var least := maxf(pointer.reach_at(place) * POINT_SNAP_PICK_RADII, junction_room)
 	for point in distances.size():
 		if absf(distances[point] - distance) < least:
 			least = absf(distances[point] - distance)
 			index = point
 	_go_to(distances[index] if index >= 0 else distance)
 	if index >= 0 and not Spline.is_closed(on):
-		end = [0.0, Spline.length(on)].find_custom(is_equal_approx.bind(distance))
+		if is_equal_approx(0.0, distance):
+			end = Spline.START
+		elif is_equal_approx(Spline.length(on), distance):
+			end = Spline.END
 
 
 ## How far from the centre line the mouse is still on the spline.
@@ -47,14 +58,15 @@ static func outer_radius(of: Node3D, whole_width: bool) -> float:
 	return (of as MeshSpline).width * scale / 2.0 if whole_width else 0.0
 
 
-## Slides along the path to where a leg from a position meets it squarely, if that is near.
+## Slides along the path to where a leg from a position meets it at right angles, if that is near.
 func square_to(from: Vector3, pointer: Pointer) -> void:
 	var foot := Spline.closest_distance(spline, spline.to_local(from))
-	if index < 0 and absf(foot - distance) < pointer.reach_at(position) * 2.0:
+	var tolerance := pointer.reach_at(position) * PERPENDICULAR_SNAP_PICK_RADII
+	if index < 0 and absf(foot - distance) < tolerance:
 		_go_to(foot)
 
 
-## With what will happen when the `own_end` of `other` is put here.
+## Marks the target, and says what will happen if the `own_end` of `other` is put here.
 func draw(ink: Ink, other: Node3D, own_end: int) -> void:
 	var text := "Snap to %s"
 	if _merges(other, own_end):
@@ -75,11 +87,12 @@ func tees(other: Node3D) -> bool:
 	return Points.obstacle(spline).is_empty() and not Junctions.depends_on(spline, other)
 
 
-## Joins the two, once the `own_end` of `other` has a point here. Returns what went wrong.
+## Connects `other` to the target's spline, once its `own_end` has a point here. Returns an error
+## message, which is empty on success.
 func meet(step: Step, other: Node3D, own_end: int) -> String:
 	Networks.let_meet(other, spline)
 	if _merges(other, own_end):
-		return Reshaping.join(step, other, spline, Vector2i(own_end, end))
+		return Reshaping.join(step, other, spline, Reshaping.EndPair.new(own_end, end))
 	if tees(other):
 		Junctions.attach(step, other, own_end, Junctions.point_for(step, spline, index, distance))
 	return ""
@@ -87,12 +100,13 @@ func meet(step: Step, other: Node3D, own_end: int) -> String:
 
 ## Two pipes become one only if nothing of the second would be lost.
 func _merges(other: Node3D, own_end: int) -> bool:
-	if end < 0 or other is not PipeSpline or spline.get_script() != null:
+	if end == Spline.NO_END or other is not PipeSpline or spline.get_script() != null:
 		return false
 	var is_alike := LOOK.all(
 		func(key: StringName) -> bool: return Copies.are_alike(spline.get(key), other.get(key))
 	)
-	return is_alike and Reshaping.objection(other, spline, Vector2i(own_end, end)).is_empty()
+	var ends := Reshaping.EndPair.new(own_end, end)
+	return is_alike and Reshaping.objection(other, spline, ends).is_empty()
 
 
 func _go_to(next: float) -> void:

@@ -9,16 +9,19 @@ const Presets := preload("../presets.gd")
 const Shortcuts := preload("../shortcuts.gd")
 const Tools := preload("tools.gd")
 
+## The commands that have a separator before them.
 const GROUP_STARTS: Array[StringName] = [&"right_angles", &"sharp", &"close"]
-## The editor's Mesh menu, which a spline has and a point has not.
+## The pixels reserved for the editor's Mesh menu, which shows for a spline but not for a point.
 const MESH_MENU_WIDTH := 100.0
 
-## The palette's is always on show, so it is beside the toolbar and not in it.
+## By command name. The palette's button is always visible, so it is beside the toolbar and not in
+## it.
 var buttons: Dictionary[StringName, Button] = {}
 var palette := Palette.new()
 var layers_menu := LayersMenu.new()
 
 var _tools: Tools
+var _commands := Commands.all()
 
 
 func _init(tools: Tools = null) -> void:
@@ -29,7 +32,7 @@ func _init(tools: Tools = null) -> void:
 	if tools == null:
 		add_child(palette)
 		return
-	for key in Commands.ALL:
+	for key in _commands:
 		var button := Button.new()
 		button.theme_type_variation = &"FlatButton"
 		button.toggle_mode = true
@@ -71,12 +74,13 @@ func _refresh() -> void:
 			button.icon = Presets.get_icon("tool_" + key)
 		var objection := _tools.objection(key)
 		button.disabled = not objection.is_empty()
-		button.tooltip_text = (Shortcuts.tip(Commands.ALL, key) + "\n" + objection).strip_edges()
+		button.tooltip_text = (Shortcuts.tip(_commands, key) + "\n" + objection).strip_edges()
 		button.set_pressed_no_signal(_tools.is_on(key))
 	_hold_size()
 
 
-## If the row that holds it could grow and shrink, it would wrap, and move the viewport.
+## Keeps the editor's menu row from shrinking. If its size changed with the selection, it would wrap
+## and move the viewport.
 func _hold_size() -> void:
 	var row := get_parent() as Control
 	if row == null:

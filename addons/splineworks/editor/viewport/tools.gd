@@ -3,12 +3,12 @@ extends Node
 ## Follows the selection, carries out commands, and hands the viewport's input to the current mode.
 
 signal spline_changed(spline: Node3D)
-## With the network whose lanes are to be shown, or null.
+## Emitted with the network whose lanes are to be shown, or null.
 signal lanes_wanted(network: SplineNetwork)
 ## Something that the toolbar shows has changed.
 signal state_changed
 signal overlay_changed
-## A command that has a menu was given.
+## A command that opens a menu was run.
 signal menu_wanted(key: StringName)
 
 const Actions := preload("actions.gd")
@@ -37,10 +37,13 @@ const MODES: Dictionary[StringName, GDScript] = {
 	&"branch": preload("modes/branch.gd"),
 }
 const FOR_PIPES: Array[StringName] = [&"route", &"right_angles", &"branch"]
+## The hint that suggests making a network.
 const OFFER := "%s meets %s. %s puts them under a network, for junctions."
 const VIEWPORT_COUNT := 4
 ## A right button that is held for longer is looking around, not clicking.
 const CLICK_MSEC := 300
+## A mouse that moves by more pixels than this with a button held is looking around, not clicking.
+const CLICK_PIXELS := 2.0
 
 ## The selected spline, or that of the selected points.
 var spline: Node3D
@@ -49,7 +52,7 @@ var mode_name := &"select"
 var mode: Mode
 ## Why the spline's points cannot be edited. Empty if they can.
 var obstacle := ""
-## The commands that are switches, and whether each is on.
+## The commands that are toggles, and whether each is on.
 var options: Dictionary[StringName, bool] = {
 	right_angles = false, slide = false, tangents = false, lanes = false
 }
@@ -65,7 +68,9 @@ var _overlay := Overlay.new()
 var _is_pressed := false
 var _right_press_msec := 0
 var _cameras: Array[Camera3D] = []
+## All that the overlay's projection depended on when it was last redrawn. Only ever compared.
 var _views: Array = []
+var _commands := Commands.all()
 
 
 func _enter_tree() -> void:
@@ -92,7 +97,8 @@ func _exit_tree() -> void:
 func _process(_delta: float) -> void:
 	if not _is_active() and not _shows_junctions():
 		return
-	var views: Array = [(spline if _is_active() else _overlay.network as Node3D).global_transform]
+	var subject: Node3D = spline if _is_active() else _overlay.network
+	var views: Array = [subject.global_transform]
 	for camera in _cameras:
 		views.append_array([camera.global_transform, camera.size, camera.fov, camera.projection])
 	if views != _views:
@@ -136,29 +142,41 @@ func run(key: StringName) -> void:
 	_announce()
 
 
-## Whether a command means anything for this class of spline.
+## Whether a command applies to the selected spline, and so has its button shown.
 func offers(key: StringName) -> bool:
-	if key == &"palette" or not is_instance_valid(spline):
-		return key == &"palette"
-	if key in [&"network", &"lanes"]:
-		return spline is MeshSpline and _overlay.is_shown() == (key == &"lanes")
-	return key != &"layers" if spline is PipeSpline else key not in FOR_PIPES
+	if key == &"palette":
+		return true
+	if not is_instance_valid(spline):
+		return false
+	if key == &"network":
+		return spline is MeshSpline and not _overlay.is_shown()
+	if key == &"lanes":
+		return spline is MeshSpline and _overlay.is_shown()
+	if spline is PipeSpline:
+		return key != &"layers"
+	return key not in FOR_PIPES
 
 
 ## Why a command cannot be used now. Empty if it can.
 func objection(key: StringName) -> String:
-	if key == &"palette":
-		return "" if EditorInterface.get_edited_scene_root() else "Make or open a scene first."
-	if key in [&"network", &"lanes"]:
-		return (
-			"" if key == &"lanes" or Networks.can_move(spline) else "It cannot be moved from here."
-		)
+	match key:
+		&"palette":
+			return "" if EditorInterface.get_edited_scene_root() else "Make or open a scene first."
+		&"network":
+			return "" if Networks.can_move(spline) else "It cannot be moved from here."
+		&"lanes":
+			return ""
+	return _why_cannot_edit_points(key)
+
+
+func _why_cannot_edit_points(key: StringName) -> String:
 	if not obstacle.is_empty():
 		return obstacle
 	if key in [&"sharp", &"automatic", &"layers"] and selection.indices.is_empty():
 		return "Select some points first."
-	var is_stuck := key in [&"close", &"reverse"] and Junctions.has_joint(spline)
-	return "A pipe that joins another cannot be closed or reversed." if is_stuck else ""
+	if key in [&"close", &"reverse"] and Junctions.has_joint(spline):
+		return "A pipe that joins another cannot be closed or reversed."
+	return ""
 
 
 func is_on(key: StringName) -> bool:
@@ -177,7 +195,9 @@ func take_input(camera: Camera3D, event: InputEvent) -> bool:
 	if event is not InputEventMouse or not (_is_active() or _shows_junctions()):
 		return false
 	overlay_changed.emit()
-	var is_taken := _shows_junctions() and not _is_pressed and _overlay.take_input(camera, event)
+	var is_taken := false
+	if _shows_junctions() and not _is_pressed:
+		is_taken = _overlay.take_input(camera, event)
 	if is_taken or not _is_active():
 		return is_taken
 	if event is InputEventMouseButton:
@@ -185,7 +205,7 @@ func take_input(camera: Camera3D, event: InputEvent) -> bool:
 	var motion := event as InputEventMouseMotion
 	if _is_pressed or motion.button_mask == 0:
 		mode.move(Pointer.new(camera, motion))
-	elif motion.relative.length() > 2.0:
+	elif motion.relative.length() > CLICK_PIXELS:
 		_right_press_msec = 0
 	return _is_pressed
 
@@ -206,7 +226,7 @@ func draw_over(overlay: Control) -> void:
 func _hint() -> String:
 	var hint := mode.hint() if obstacle.is_empty() else obstacle
 	if hint.is_empty() and is_instance_valid(_overlay.met):
-		return OFFER % [spline.name, _overlay.met.name, Shortcuts.keys(Commands.ALL, &"network")]
+		return OFFER % [spline.name, _overlay.met.name, Shortcuts.keys(_commands, &"network")]
 	return hint
 
 
@@ -214,7 +234,7 @@ func _shows_junctions() -> bool:
 	return _overlay.is_shown() and mode_name == &"select"
 
 
-## False if the command needs a click in the viewport first.
+## Runs a command at once if it can. False if the command is a mode, which needs a click first.
 func _act(key: StringName) -> bool:
 	var point := selection.single()
 	match key:
@@ -256,17 +276,12 @@ func _take_key(event: InputEventKey) -> bool:
 	if _is_pressed:
 		# An undo in the middle of a drag would pull the point away from under it.
 		return event.keycode not in [KEY_CTRL, KEY_META, KEY_SHIFT]
-	# The editor would delete the whole spline, as that is the selected node.
-	if (
-		event.keycode == KEY_DELETE
-		and _is_active()
-		and Spline.uses_array(spline)
-		and selection.indices
-	):
+	# For points in an array the selected node is the spline, which the editor would delete whole.
+	if event.keycode == KEY_DELETE and _has_selected_array_points():
 		Actions.remove(spline, selection.indices)
 		selection.choose([])
 		return true
-	var key := Shortcuts.command_for(Commands.ALL, event)
+	var key := Shortcuts.command_for(_commands, event)
 	var is_flying := Input.mouse_mode == Input.MOUSE_MODE_CAPTURED
 	if key.is_empty() or is_flying or not offers(key):
 		return false
@@ -275,11 +290,18 @@ func _take_key(event: InputEventKey) -> bool:
 	return true
 
 
+func _has_selected_array_points() -> bool:
+	return _is_active() and Spline.uses_array(spline) and not selection.indices.is_empty()
+
+
 func _take_button(event: InputEventMouseButton, pointer: Pointer) -> bool:
 	var was_pressed := _is_pressed
 	if event.button_index == MOUSE_BUTTON_LEFT:
 		# Alt and the left button orbit in some navigation schemes.
-		_is_pressed = event.pressed and not event.alt_pressed and mode.press(pointer)
+		if event.pressed and not event.alt_pressed:
+			_is_pressed = mode.press(pointer)
+		else:
+			_is_pressed = false
 		if not event.pressed:
 			mode.release(pointer)
 			_announce()
@@ -296,7 +318,7 @@ func _escape() -> void:
 	_carry_on(&"select")
 
 
-## With whichever spline an action has just selected.
+## Switches mode on whichever spline an action has just selected, and selects any `points`.
 func _carry_on(next_mode: StringName, points := PackedInt32Array()) -> void:
 	_follow_selection()
 	set_mode(next_mode)

@@ -1,7 +1,8 @@
 @tool
 extends "insert.gd"
-## A click adds a point at one end, or ends the spline on another. Clicking a free end carries on
-## from that one.
+## A click adds a point at one end, or ends the spline on another spline.
+##
+## Clicking the other free end continues from there.
 
 const Pen := preload("../pen.gd")
 const Starter := preload("../starter.gd")
@@ -11,6 +12,7 @@ var _pen: Pen
 var _keeps_starter := false
 var _at_start := false
 var _hovered_end := -1
+## Whether the last click joined the pipe to another, which ends drawing on release.
 var _has_met := false
 
 
@@ -26,9 +28,14 @@ func follow_scene() -> void:
 
 
 func move(pointer: Pointer) -> void:
-	var point := pointer.point_of(spline) if not _is_fresh() else -1
-	_hovered_end = point if point == 0 or point == Spline.count(spline) - 1 else -1
-	_on_path = pointer.on_path(spline) if point < 0 and not _is_fresh() else Vector3.INF
+	_hovered_end = -1
+	_on_path = Vector3.INF
+	if not _is_fresh():
+		var point := pointer.point_of(spline)
+		if point < 0:
+			_on_path = pointer.on_path(spline)
+		elif point == 0 or point == Spline.count(spline) - 1:
+			_hovered_end = point
 	_pen.lift()
 	if _hovered_end < 0 and not _on_path.is_finite():
 		_pen.aim(pointer, _end(), _end(1), options.right_angles and spline is PipeSpline)
@@ -50,10 +57,14 @@ func release(_pointer: Pointer) -> void:
 		ended.emit(&"select", PackedInt32Array())
 
 
-## A branch that was never drawn goes again.
+## Removes a branch that was added but never drawn.
 func give_up() -> void:
 	var is_bare := spline.get_child_count() == 0 and Spline.count(spline) == 0
-	if is_bare and Junctions.is_joined(spline, 0) and not Junctions.is_joined(spline, 1):
+	if (
+		is_bare
+		and Junctions.is_joined(spline, Spline.START)
+		and not Junctions.is_joined(spline, Spline.END)
+	):
 		var step := Step.new(spline)
 		SceneSelection.select([spline.get_parent()])
 		Edits.remove_node(spline)
@@ -84,14 +95,12 @@ func _add_places() -> void:
 	if _is_fresh():
 		Starter.clear(spline, _pen.places[0])
 	for place in _pen.places:
-		Edits.insert(step, spline, end * Spline.count(spline), spline.to_local(place))
-	Turnouts.align(step, spline, [end * (Spline.count(spline) - 1)])
+		var index := 0 if end == Spline.START else Spline.count(spline)
+		Edits.insert(step, spline, index, spline.to_local(place))
+	Turnouts.align(step, spline, [Spline.end_index(spline, end)])
 	var problem := ""
-	if (
-		_pen.target != null
-		and not Spline.is_closed(spline)
-		and not Junctions.is_joined(spline, end)
-	):
+	var is_free_end := not Spline.is_closed(spline) and not Junctions.is_joined(spline, end)
+	if _pen.target != null and is_free_end:
 		problem = _pen.target.meet(step, spline, end)
 		_has_met = problem.is_empty() and not is_first and spline is PipeSpline
 	step.finish("Add Spline Point", problem)
@@ -103,27 +112,30 @@ func _is_fresh() -> bool:
 	return not _keeps_starter and Starter.is_untouched(spline)
 
 
-## 0 if the next point goes at the start, and 1 at the end.
+## The end at which the next point goes.
 func _growing_end() -> int:
-	return 0 if _at_start or not _end().is_finite() else 1
+	return Spline.START if _at_start or not _end().is_finite() else Spline.END
 
 
 ## A joined end stays where it is, so the pipe grows at the other.
 func _choose_end(point: int) -> void:
-	if Junctions.is_joined(spline, 0):
+	if Junctions.is_joined(spline, Spline.START):
 		_at_start = false
 	else:
-		_at_start = Junctions.is_joined(spline, 1) or (point == 0 and Spline.count(spline) > 1)
+		_at_start = (
+			Junctions.is_joined(spline, Spline.END) or (point == 0 and Spline.count(spline) > 1)
+		)
 
 
-## The end that drawing can move to, or -1.
+## The index of the point at the end that is not being drawn from, or -1 if the pipe has a junction.
 func _other_index() -> int:
 	if Junctions.has_joint(spline):
 		return -1
 	return Spline.count(spline) - 1 if _at_start else 0
 
 
-## The point or junction that is drawn from, or with `inward` one of those before it.
+## The global position of the point or junction that is drawn from, or of the one `inward` points
+## before it. Vector3.INF if there is none.
 func _end(inward := 0) -> Vector3:
 	var course := Junctions.course(spline)
 	if _is_fresh():

@@ -17,7 +17,8 @@ func follow_scene() -> void:
 
 
 func move(pointer: Pointer) -> void:
-	_targets = _targets if _targets != null else Targets.new(spline)
+	if _targets == null:
+		_targets = Targets.new(spline)
 	_target = _targets.under(pointer, true)
 
 
@@ -39,14 +40,13 @@ func draw(ink: Ink) -> void:
 	var ends := Reshaping.nearest_ends(spline, _target.spline)
 	var objection := Reshaping.objection(spline, _target.spline, ends)
 	if objection.is_empty():
-		var from := Reshaping.end_position(spline, ends.x)
-		var to := Reshaping.end_position(_target.spline, ends.y)
+		var from := Reshaping.end_position(spline, ends.own)
+		var to := Reshaping.end_position(_target.spline, ends.other)
 		ink.new_leg(from, to)
 		ink.ring(ink.project(from), Ink.KNOB)
 		ink.ring(ink.project(to), Ink.KNOB)
-	ink.label(
-		ink.project(_target.position), objection if objection else "Join " + _target.spline.name
-	)
+	var text := "Join " + _target.spline.name if objection.is_empty() else objection
+	ink.label(ink.project(_target.position), text)
 
 
 func hint() -> String:

@@ -1,8 +1,10 @@
 @tool
 extends RefCounted
-## What the left mouse button does to a spline. A new one is made each time a mode is entered.
+## The base of the modes, which decide what the left mouse button does to a spline.
+##
+## A new instance is made each time a mode is entered.
 
-## The tools go on in another mode, with whichever spline is selected, and with any points given.
+## Asks the tools to switch to `next_mode` on the selected spline, and to select any `points`.
 @warning_ignore("unused_signal")
 signal ended(next_mode: StringName, points: PackedInt32Array)
 
@@ -20,7 +22,7 @@ const Step := preload("../../history/step.gd")
 const HOW_TO_END := "  Esc or right-click ends."
 
 var selection: Selection
-## The toolbar's switches.
+## The state of the toolbar's toggles, by command name.
 var options: Dictionary[StringName, bool]
 var spline: Node3D:
 	get:
@@ -60,7 +62,7 @@ func give_up() -> void:
 	pass
 
 
-## Something was done, undone or selected.
+## Called after an edit, an undo or a change of selection, to drop whatever is cached.
 func follow_scene() -> void:
 	pass
 

@@ -12,10 +12,12 @@ var _is_pressed := false
 func move(pointer: Pointer) -> void:
 	var point := pointer.point_of(spline)
 	var lines := spline.global_transform * Spline.centre_lines(spline)
-	var place := (
-		position_of(point) if point >= 0 else pointer.on_lines(lines, Target.outer_radius(spline, true))
-	)
-	_target = Target.new(spline, place, pointer) if place.is_finite() and lines else null
+	var place := position_of(point)
+	if point < 0:
+		place = pointer.on_lines(lines, Target.outer_radius(spline, true))
+	_target = null
+	if place.is_finite() and not lines.is_empty():
+		_target = Target.new(spline, place, pointer)
 
 
 func press(_pointer: Pointer) -> bool:
@@ -36,5 +38,6 @@ func draw(ink: Ink) -> void:
 		ink.label(ink.project(_target.position), _label)
 
 
+## Override this to act on `_target`.
 func _act() -> void:
 	pass

@@ -1,15 +1,19 @@
 @tool
 extends "mode.gd"
-## Two clicks route a pipe round what is between them. An end that is joined needs no click.
+## Two clicks route a pipe round the obstacles between them. A joined end needs no click.
 
 const Branching := preload("../branching.gd")
 const Reroute := preload("../../edits/reroute.gd")
 const Surfaces := preload("../surfaces.gd")
 const Widgets := preload("../../widgets.gd")
 
+## The start of the library's warning about a failed search.
 const FAILURE := "No route was found"
-## Physics cannot tell which side of a concave collider an end is on, if it lies exactly on it.
+## In metres. Physics cannot tell which side of a concave collider an end is on, if it lies exactly
+## on the surface.
 const STAND_OFF := 0.001
+## Two legs are in line if the cosine of the angle between them is above this: under a degree.
+const STRAIGHT_COSINE := 0.9999
 
 var _pipe: PipeSpline:
 	get:
@@ -29,7 +33,7 @@ func move(pointer: Pointer) -> void:
 	var level := anchor if anchor.is_finite() else spline.global_position
 	var hit := _surfaces.cast_from(pointer)
 	_hovered = pointer.on_plane(level)
-	if not hit.is_empty():
+	if hit != null:
 		_hovered = pointer.snap_on(hit.position, hit.normal) + hit.normal * STAND_OFF
 
 
@@ -41,7 +45,7 @@ func press(pointer: Pointer) -> bool:
 		_first = _hovered
 		return true
 	var from := _first if _first.is_finite() else _hovered
-	var route := _pipe.find_route(_end(0, from), _end(1, _hovered))
+	var route := _pipe.find_route(_end(Spline.START, from), _end(Spline.END, _hovered))
 	if route.is_empty():
 		_report_failure()
 	else:
@@ -62,29 +66,30 @@ func draw(ink: Ink) -> void:
 
 func hint() -> String:
 	var step := "Click where the pipe starts."
-	if Junctions.is_joined(spline, 0) and Junctions.is_joined(spline, 1):
+	if Junctions.is_joined(spline, Spline.START) and Junctions.is_joined(spline, Spline.END):
 		step = "Click to route between the two junctions."
-	elif Junctions.is_joined(spline, 0) or _first.is_finite():
+	elif Junctions.is_joined(spline, Spline.START) or _first.is_finite():
 		step = "Click where the pipe ends."
 	return step + "  Ctrl toggles the grid." + HOW_TO_END
 
 
 ## The global place of an end that is already settled, or Vector3.INF.
 func _anchor() -> Vector3:
-	for end in 2:
+	for end in Spline.ENDS:
 		if Junctions.is_joined(spline, end):
 			return spline.to_global(Junctions.position(spline, end))
 	return _first
 
 
-## In the spline's space. A joined end is a little way out, or the route could run along its host.
+## Where the search starts or ends, in the spline's space. For a joined end that is a little way out
+## from the junction, or the route could run along its host.
 func _end(end: int, clicked: Vector3) -> Vector3:
 	var point := Junctions.host_point(spline, end)
 	if point == null:
 		return spline.to_local(clicked)
 	var junction := Junctions.position(spline, end)
 	var positions := Spline.positions(spline)
-	if end == 1:
+	if end == Spline.END:
 		positions.reverse()
 	for position in positions:
 		if position.distance_to(junction) > _pipe.radius:
@@ -94,12 +99,15 @@ func _end(end: int, clicked: Vector3) -> Vector3:
 
 ## Drops the point beside a junction where the route runs straight through it.
 func _without_idle_leads(route: PackedVector3Array) -> PackedVector3Array:
-	for end in 2:
+	for end in Spline.ENDS:
 		var junction := Junctions.position(spline, end)
-		if junction.is_finite() and route.size() > 2:
-			var lead := route[-end]
-			if junction.direction_to(lead).dot(lead.direction_to(route[1 - 3 * end])) > 0.9999:
-				route.remove_at(end * (route.size() - 1))
+		if not junction.is_finite() or route.size() <= 2:
+			continue
+		var index := 0 if end == Spline.START else route.size() - 1
+		var lead := route[index]
+		var next := route[1] if end == Spline.START else route[-2]
+		if junction.direction_to(lead).dot(lead.direction_to(next)) > STRAIGHT_COSINE:
+			route.remove_at(index)
 	return route
 
 

@@ -13,6 +13,7 @@ const DRAG_THRESHOLD := 4.0
 var _hovered_point := -1
 var _hovered_handle := -1
 
+## The mouse when it was pressed on a point or a handle, or null.
 var _pressed: Pointer
 ## The handle that is held, as it was when pressed, and the step that its drag makes.
 var _handle: Handle
@@ -84,13 +85,13 @@ func draw(ink: Ink) -> void:
 		handles[index].draw(ink, Color.WHITE if index == _hovered_handle else Ink.KNOB)
 	ink.dot(ink.project(position_of(_hovered_point)), Color.WHITE)
 	var positions := spline.global_transform * Spline.positions(spline)
-	for index in _held_points() if _drag != null else selection.indices:
+	var active := _held_points() if _drag != null else selection.indices
+	for index in active:
 		if index < positions.size():
 			ink.dot(ink.project(positions[index]), Ink.ACTIVE)
 	if _hovered_handle >= 0 and _hovered_handle < handles.size():
-		ink.label(
-			handles[_hovered_handle].on_screen(ink.camera), handles[_hovered_handle].describe()
-		)
+		var hovered := handles[_hovered_handle]
+		ink.label(hovered.on_screen(ink.camera), hovered.describe())
 	if _drag != null:
 		_drag.draw(ink)
 
@@ -98,8 +99,11 @@ func draw(ink: Ink) -> void:
 func hint() -> String:
 	if _step == null and _drag == null:
 		return ""
-	var lifts := _drag != null or _handle.travel == Vector3.ZERO
-	return ("Shift moves up and down.  " if lifts else "") + "Ctrl toggles the grid.  Esc cancels."
+	var text := "Ctrl toggles the grid.  Esc cancels."
+	# A tangent has no line of travel, and so moves freely like a point.
+	if _drag != null or _handle.travel == Vector3.ZERO:
+		return "Shift moves up and down.  " + text
+	return text
 
 
 func _handles() -> Array[Handle]:
@@ -123,7 +127,8 @@ func _hover(pointer: Pointer) -> void:
 			_hovered_point = -1
 
 
-## A selected point brings the rest of the selection with it.
+## The points that a drag moves: the whole selection if the hovered point is in it, or else that
+## one.
 func _held_points() -> PackedInt32Array:
 	return selection.indices if _hovered_point in selection.indices else [_hovered_point]
 
@@ -137,16 +142,17 @@ func _begin_drag() -> void:
 		_drag = PointDrag.new(spline, indices, _hovered_point, _pressed, options.slide)
 
 
-## After the editor has made its own choice of what is in the box.
+## Selects the points in the box. Deferred, so that it overrides the editor's own box selection.
 func _select_box(pointer: Pointer) -> void:
 	var points := _box.points(spline, pointer)
 	if points.is_empty():
 		if pointer.screen == _box.corner and not pointer.shift and Spline.uses_array(spline):
 			selection.indices = []
 		return
-	for index in selection.indices if pointer.shift else PackedInt32Array():
-		if index not in points:
-			points.append(index)
+	if pointer.shift:
+		for index in selection.indices:
+			if index not in points:
+				points.append(index)
 	SceneSelection.select.call_deferred([spline])
 	ended.emit(&"select", points)
 
