@@ -44,7 +44,7 @@ func _apply_changes() -> void:
 
 
 func _forward_3d_gui_input(camera: Camera3D, event: InputEvent) -> int:
-	var is_taken := _viewport.take_input(camera, event)
+	var is_taken := _viewport.handle_input(camera, event)
 	return AFTER_GUI_INPUT_STOP if is_taken else AFTER_GUI_INPUT_PASS
 
 

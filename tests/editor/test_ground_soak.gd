@@ -272,7 +272,7 @@ func _reopen() -> bool:
 
 ## One that this scene made, since only those can be deleted here.
 func _bake_a_road() -> MeshSpline:
-	var is_own := func(road): return EditedScene.obstacle_to_removing(road).is_empty()
+	var is_own := func(road): return EditedScene.why_cannot_remove(road).is_empty()
 	var road = _pick(_all("MeshSpline").filter(is_own))
 	if road:
 		var steps := history().get_current_action()
@@ -436,7 +436,7 @@ func _maps() -> Array:
 
 
 func _can_change(object: Object) -> bool:
-	return EditedScene.obstacle_to_changing(object).is_empty()
+	return EditedScene.why_cannot_change(object).is_empty()
 
 
 func _pick(choices: Array) -> Variant:

@@ -127,7 +127,7 @@ func test_baking_one_road_bakes_its_network_and_the_editor_exports_junctions() -
 	await frames(2)
 	check_eq(Towns.meshes(network), [])
 	check_eq(Link.bake_of(network).find_children("*", "Path3D").size(), network.get_lane_count())
-	check_eq(BakeActions.obstacle_to_deleting(chosen), "")
+	check_eq(BakeActions.why_cannot_delete(chosen), "")
 	BakeActions.delete_sources(chosen)
 	await frames(2)
 	check_eq(root.find_children("*", "SplineNetwork"), [])

@@ -10,7 +10,7 @@ static var _frame := -1
 ## The set of files that a file needs, directly or not. They are added to `found`.
 static func of(path: String, found := {}) -> Dictionary:
 	if FileAccess.file_exists(path):
-		for needed in _named_in(path):
+		for needed in _direct_dependencies(path):
 			if needed not in found:
 				found[needed] = true
 				of(needed, found)
@@ -34,7 +34,7 @@ static func _find_users(folder: EditorFileSystemDirectory) -> void:
 	for index in folder.get_file_count():
 		var scene := folder.get_file_path(index)
 		if folder.get_file_type(index) == "PackedScene" and FileAccess.file_exists(scene):
-			for needed in _named_in(scene):
+			for needed in _direct_dependencies(scene):
 				var users: Array = _users.get_or_add(needed, [])
 				users.append(scene)
 	for index in folder.get_subdir_count():
@@ -43,7 +43,7 @@ static func _find_users(folder: EditorFileSystemDirectory) -> void:
 
 ## A file's direct dependencies. The engine lists each as a path, or as a UID followed by a path
 ## that may be out of date.
-static func _named_in(path: String) -> PackedStringArray:
+static func _direct_dependencies(path: String) -> PackedStringArray:
 	var paths := PackedStringArray()
 	for entry in ResourceLoader.get_dependencies(path):
 		var id := ResourceUID.text_to_id(entry.get_slice("::", 0))

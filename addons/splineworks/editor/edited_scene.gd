@@ -9,8 +9,8 @@ const IN_INSTANCE := (
 	'"%s" belongs to another scene or to a script. '
 	+ "Edit it there, or turn on Editable Children."
 )
-const FIXED := '"%s" comes from %s, so this scene could not save that change. Make it there.'
-const BUILT_INTO := '"%s" is part of %s. Edit it there, or make it unique.'
+const INHERITED := '"%s" comes from %s, so this scene could not save that change. Make it there.'
+const EMBEDDED_ELSEWHERE := '"%s" is part of %s. Edit it there, or make it unique.'
 
 ## The scene that each root inherits, or null, by the root's instance id.
 static var _bases: Dictionary[int, PackedScene] = {}
@@ -21,9 +21,9 @@ static func root() -> Node:
 
 
 ## Why a change to a node's or a resource's properties would be lost. Empty if it would be saved.
-static func obstacle_to_changing(object: Object) -> String:
+static func why_cannot_change(object: Object) -> String:
 	if object is Node:
-		return "" if _is_reached_by_save(object) else IN_INSTANCE % (object as Node).name
+		return "" if _is_saved_with_scene(object) else IN_INSTANCE % (object as Node).name
 	var resource: Resource = object
 	var file := resource.resource_path.get_slice("::", 0)
 	if not resource.is_built_in() or file.is_empty() or _is_resource_file(file):
@@ -31,7 +31,7 @@ static func obstacle_to_changing(object: Object) -> String:
 	if root() != null and file == root().scene_file_path:
 		return ""
 	var title := resource.resource_name if resource.resource_name else resource.get_class()
-	return BUILT_INTO % [title, file.get_file()]
+	return EMBEDDED_ELSEWHERE % [title, file.get_file()]
 
 
 ## The path of the scene that a child is inherited or instanced from, or empty if it is the edited
@@ -53,12 +53,12 @@ static func source_of(parent: Node, child_name: StringName, child_owner: Node) -
 
 
 ## Why a node cannot be removed, renamed or moved in the tree. Empty if it can.
-static func obstacle_to_removing(node: Node) -> String:
+static func why_cannot_remove(node: Node) -> String:
 	var source := source_of(node.get_parent(), node.name, node.owner)
-	return FIXED % [node.name, source.get_file()] if source else ""
+	return INHERITED % [node.name, source.get_file()] if source else ""
 
 
-static func _is_reached_by_save(node: Node) -> bool:
+static func _is_saved_with_scene(node: Node) -> bool:
 	while node != root():
 		if node == null or node.owner == null:
 			return false

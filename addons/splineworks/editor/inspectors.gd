@@ -3,9 +3,9 @@ extends EditorPlugin
 ## Registers the inspector plugins, the PipeFill gizmo and the map import dialog.
 
 const BakeActions := preload("bake/actions.gd")
-const BakeCopies := preload("bake/copies.gd")
 const BakeInspector := preload("bake/inspector.gd")
 const ConvertInspector := preload("convert/inspector.gd")
+const DuplicateWatcher := preload("bake/duplicate_watcher.gd")
 const FillGizmo := preload("fill/box_gizmo.gd")
 const FillInspector := preload("fill/inspector.gd")
 const ImportDialog := preload("import/dialog.gd")
@@ -29,7 +29,7 @@ var _fill_gizmo: FillGizmo
 
 
 func _init() -> void:
-	add_child(BakeCopies.new())
+	add_child(DuplicateWatcher.new())
 
 
 func _enter_tree() -> void:
@@ -55,8 +55,8 @@ func _enter_tree() -> void:
 	for event: StringName in HISTORY_SIGNALS:
 		EditorInterface.get_editor_undo_redo().connect(event, _refresh_fills)
 	Shortcuts.register(StylePanel.commands())
-	add_undo_redo_inspector_hook_callback(LayerDefaults.follow_edit)
-	add_undo_redo_inspector_hook_callback(PresetGuard.follow_edit)
+	add_undo_redo_inspector_hook_callback(LayerDefaults.on_inspector_edit)
+	add_undo_redo_inspector_hook_callback(PresetGuard.on_inspector_edit)
 	# The editor signals only the plugin that it loaded itself.
 	if get_parent() is EditorPlugin:
 		(get_parent() as EditorPlugin).scene_saved.connect(_scene_saved)
@@ -71,8 +71,8 @@ func _exit_tree() -> void:
 	remove_node_3d_gizmo_plugin(_fill_gizmo)
 	for event: StringName in HISTORY_SIGNALS:
 		EditorInterface.get_editor_undo_redo().disconnect(event, _refresh_fills)
-	remove_undo_redo_inspector_hook_callback(LayerDefaults.follow_edit)
-	remove_undo_redo_inspector_hook_callback(PresetGuard.follow_edit)
+	remove_undo_redo_inspector_hook_callback(LayerDefaults.on_inspector_edit)
+	remove_undo_redo_inspector_hook_callback(PresetGuard.on_inspector_edit)
 	remove_tool_menu_item(IMPORT_ITEM)
 	_progress.cancel()
 	_progress.queue_free()

@@ -11,20 +11,20 @@ const NewerEngine := preload("newer_engine.gd")
 const Presets := preload("presets.gd")
 const Widgets := preload("widgets.gd")
 
-const NOT_OURS := "This is a preset that only another scene uses. Edit it there, or make it unique."
+const FOREIGN := "This is a preset that only another scene uses. Edit it there, or make it unique."
 
 
 ## An undo hook of the inspector, called while `object` still has the old value.
-static func follow_edit(
+static func on_inspector_edit(
 	history: EditorUndoRedoManager, object: Object, property: String, _value: Variant
 ) -> void:
 	if not detach(object):
 		history.add_do_property(object, property, object.get(property))
-		Widgets.warn(NOT_OURS)
+		Widgets.warn(FOREIGN)
 
 
-## Call before a save, to keep the editor from writing any preset. It marks a freshly loaded file's
-## subresources as edited, and a script may have changed a preset with no undo step.
+## Call before a save, to keep the editor from writing any preset. The editor marks a freshly loaded
+## file's subresources as edited, and a script may have changed a preset with no undo step.
 static func check_presets(folder := Presets.addon_folder() + "presets") -> void:
 	for inner in DirAccess.get_directories_at(folder):
 		check_presets(folder.path_join(inner))
@@ -33,7 +33,7 @@ static func check_presets(folder := Presets.addon_folder() + "presets") -> void:
 		if file.get_extension() != "tres" or not ResourceLoader.has_cached(path):
 			continue
 		var preset := load(path)
-		var edited := _built_into(preset).filter(NewerEngine.is_edited)
+		var edited := _with_subresources(preset).filter(NewerEngine.is_edited)
 		if edited.is_empty():
 			continue
 		var on_disk := ResourceLoader.load(path, "", ResourceLoader.CACHE_MODE_IGNORE)
@@ -53,21 +53,21 @@ static func detach(object: Object) -> bool:
 	var is_used := false
 	var is_saved := false
 	for node: Node in [EditedScene.root()] + EditedScene.root().find_children("*"):
-		if _holds(node, holders):
+		if _refers_to_preset(node, holders):
 			is_used = true
 			is_saved = is_saved or _is_own(node)
 	if not is_saved:
 		return not is_used
 	for holder in holders:
 		if holders[holder] and holder is Resource:
-			_take_in(holder)
+			_embed(holder)
 	EditorInterface.mark_scene_as_unsaved()
 	return true
 
 
 ## Whether `value` refers to the preset, directly or not. `holders` caches the answer for each
 ## object visited, and starts with the preset itself.
-static func _holds(value: Variant, holders: Dictionary[Object, bool]) -> bool:
+static func _refers_to_preset(value: Variant, holders: Dictionary[Object, bool]) -> bool:
 	var parts: Array = value if value is Array else []
 	if value is Object and is_instance_valid(value):
 		if value in holders:
@@ -76,7 +76,7 @@ static func _holds(value: Variant, holders: Dictionary[Object, bool]) -> bool:
 		parts = _parts_of(value)
 	var found := false
 	for part: Variant in parts:
-		found = _holds(part, holders) or found
+		found = _refers_to_preset(part, holders) or found
 	if found and value is Object:
 		holders[value] = true
 	return found
@@ -93,7 +93,7 @@ static func _parts_of(object: Object) -> Array:
 
 
 ## A resource, and those inside it that have no files of their own.
-static func _built_into(resource: Resource) -> Array:
+static func _with_subresources(resource: Resource) -> Array:
 	var found := [resource]
 	var waiting := _parts_of(resource)
 	for part: Variant in waiting:
@@ -108,10 +108,10 @@ static func _built_into(resource: Resource) -> Array:
 ## Whether the node is defined in the edited scene. What it has from another scene is not saved
 ## here.
 static func _is_own(node: Node) -> bool:
-	return node == EditedScene.root() or EditedScene.obstacle_to_removing(node).is_empty()
+	return node == EditedScene.root() or EditedScene.why_cannot_remove(node).is_empty()
 
 
-static func _take_in(resource: Resource) -> void:
+static func _embed(resource: Resource) -> void:
 	if Presets.is_preset(resource):
 		resource.resource_path = ""
 	else:

@@ -20,7 +20,7 @@ var _scripts := _find_scripts(_addon)
 
 ## Adds the guard to the editor, once. It outlives the plugin, since people disable an addon before
 ## they delete it.
-static func post() -> void:
+static func install() -> void:
 	var editor := EditorInterface.get_base_control()
 	if not editor.has_node(NAME):
 		editor.add_child(new())

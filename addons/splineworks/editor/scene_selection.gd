@@ -25,7 +25,7 @@ static func select(nodes: Array) -> void:
 ## Runs `work` with nothing selected, returns its result, and selects `nodes` at the end of the
 ## frame. Otherwise the editor rebuilds its inspector for each reparented node: a minute for a
 ## thousand.
-static func empty_during(work: Callable, nodes: Array[Node]) -> Variant:
+static func run_deselected(work: Callable, nodes: Array[Node]) -> Variant:
 	select([])
 	EditorInterface.inspect_object(null)
 	var result: Variant = work.call()

@@ -19,7 +19,7 @@ static func is_spline(object: Object) -> bool:
 
 
 ## Whether the object can be baked: a spline, or a network with its junctions.
-static func is_source(object: Object) -> bool:
+static func is_bakeable(object: Object) -> bool:
 	return is_spline(object) or object is SplineNetwork
 
 

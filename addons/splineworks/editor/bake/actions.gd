@@ -9,7 +9,7 @@ const Files := preload("files.gd")
 const Job := preload("job.gd")
 const Link := preload("link.gd")
 const Merge := preload("merge.gd")
-const Permanence := preload("../terrain/permanence.gd")
+const PermanentStamps := preload("../terrain/permanence.gd")
 const Presets := preload("../presets.gd")
 const Progress := preload("../manager/progress.gd")
 const Spline := preload("../spline.gd")
@@ -103,16 +103,16 @@ static func go_live(splines: Array[Node3D]) -> void:
 
 
 ## Why the splines and their families cannot be deleted yet. Empty if they can.
-static func obstacle_to_deleting(splines: Array[Node3D]) -> String:
+static func why_cannot_delete(splines: Array[Node3D]) -> String:
 	for spline in Family.of(splines):
 		if spline.owner == null:
 			return "The scene's root cannot be deleted. Change its type to Node3D."
 		var has_bake := Spline.is_baked(spline) and Link.bake_of(spline) != null
-		if not can_bake(spline) or (not has_bake and _draws(spline)):
+		if not can_bake(spline) or (not has_bake and _has_geometry(spline)):
 			return '"%s" is not baked in this scene.' % spline.name
-		var obstacle := EditedScene.obstacle_to_removing(spline)
-		if not obstacle.is_empty():
-			return obstacle
+		var reason := EditedScene.why_cannot_remove(spline)
+		if not reason.is_empty():
+			return reason
 		if has_bake and Link.outermost_spline(Link.bake_of(spline)) != Link.bake_of(spline):
 			return 'The bake of "%s" is inside a spline. Bake again to move it out.' % spline.name
 	return ""
@@ -123,8 +123,8 @@ static func obstacle_to_deleting(splines: Array[Node3D]) -> String:
 static func delete_sources(chosen: Array[Node3D]) -> void:
 	var splines := Family.of(chosen)
 	var step := Step.new()
-	for terrain in Permanence.terrains():
-		var problem := Permanence.keep_stamps(step, terrain, splines)
+	for terrain in PermanentStamps.terrains():
+		var problem := PermanentStamps.keep_stamps(step, terrain, splines)
 		if not problem.is_empty():
 			step.finish("", problem)
 			return
@@ -135,17 +135,17 @@ static func delete_sources(chosen: Array[Node3D]) -> void:
 		step.include(spline)
 		step.watch_children(bakes[-1])
 	for index in splines.size():
-		for guest in Family.guests_of(splines[index]):
-			var name := guest.name
-			step.watch(guest)
-			guest.reparent(bakes[index])
-			guest.name = name
+		for user_node in Family.user_nodes_under(splines[index]):
+			var name := user_node.name
+			step.watch(user_node)
+			user_node.reparent(bakes[index])
+			user_node.name = name
 	for spline in splines:
 		if spline.is_inside_tree():
 			Edits.remove_node(spline)
 	if not step.commit("Delete Baked Splines"):
 		return
-	if Permanence.terrains().is_empty() and splines.any(_has_ground_layer):
+	if PermanentStamps.terrains().is_empty() and splines.any(_has_ground_layer):
 		Widgets.warn(NO_GROUND)
 
 
@@ -159,10 +159,10 @@ static func remove_stale_files(scene: Node) -> void:
 
 
 static func _has_ground_layer(spline: Node3D) -> bool:
-	return spline is MeshSpline and Permanence.shapes_ground((spline as MeshSpline).style)
+	return spline is MeshSpline and PermanentStamps.shapes_ground((spline as MeshSpline).style)
 
 
-static func _draws(source: Node3D) -> bool:
+static func _has_geometry(source: Node3D) -> bool:
 	if source is SplineNetwork:
 		return not (source as SplineNetwork).get_junctions().is_empty()
 	return Spline.length(source) > 0.0

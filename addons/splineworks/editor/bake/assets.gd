@@ -9,7 +9,7 @@ const Presets := preload("../presets.gd")
 var _files: Files
 var _addon_folder := Presets.addon_folder()
 ## The resource that the bake uses in place of each one visited so far.
-var _stand_ins := {}
+var _replacements := {}
 
 
 func _init(files: Files) -> void:
@@ -30,7 +30,7 @@ func store(node: Node) -> void:
 	if node.scene_file_path.is_empty():
 		_replace_resources(node, String(node.name).to_snake_case())
 		return
-	var scene: PackedScene = _stand_in(load(node.scene_file_path), "scene")
+	var scene: PackedScene = _replacement_for(load(node.scene_file_path), "scene")
 	var instance: Node3D = scene.instantiate(PackedScene.GEN_EDIT_STATE_INSTANCE)
 	var node_name := node.name
 	instance.transform = (node as Node3D).transform
@@ -50,7 +50,7 @@ func _replace_resources(object: Object, stem: String) -> void:
 
 func _replaced(value: Variant, stem: String) -> Variant:
 	if value is Resource:
-		return _stand_in(value, stem)
+		return _replacement_for(value, stem)
 	if value is Array:
 		var items := (value as Array).duplicate()
 		items.assign(items.map(_replaced.bind(stem)))
@@ -63,11 +63,11 @@ func _replaced(value: Variant, stem: String) -> Variant:
 	return value
 
 
-func _stand_in(resource: Resource, stem: String) -> Resource:
-	if resource in _stand_ins:
-		return _stand_ins[resource]
+func _replacement_for(resource: Resource, stem: String) -> Resource:
+	if resource in _replacements:
+		return _replacements[resource]
 	# Entered before copying, so that a resource that refers to itself does not recurse.
-	_stand_ins[resource] = resource
+	_replacements[resource] = resource
 	var is_file := not resource.resource_path.is_empty() and "::" not in resource.resource_path
 	if resource is Script or (is_file and not _needs_addon(resource.resource_path)):
 		return resource
@@ -80,8 +80,8 @@ func _stand_in(resource: Resource, stem: String) -> Resource:
 		stem = "material"
 	elif resource is PhysicsMaterial:
 		stem = "physics_material"
-	_stand_ins[resource] = copy if stem.is_empty() else _files.save(copy, stem)
-	return _stand_ins[resource]
+	_replacements[resource] = copy if stem.is_empty() else _files.save(copy, stem)
+	return _replacements[resource]
 
 
 func _needs_addon(path: String) -> bool:

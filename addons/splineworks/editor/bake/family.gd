@@ -22,25 +22,25 @@ static func of(splines: Array[Node3D]) -> Array[Node3D]:
 
 
 ## The topmost nodes under a spline that are neither splines nor bare control points.
-static func guests_of(parent: Node) -> Array[Node]:
-	var guests: Array[Node] = []
+static func user_nodes_under(parent: Node) -> Array[Node]:
+	var user_nodes: Array[Node] = []
 	var points := Spline.nodes(parent).duplicate() if Spline.is_spline(parent) else []
 	for child in parent.get_children():
-		if Spline.is_source(child) or child is SplineJunction or child.owner == null:
+		if Spline.is_bakeable(child) or child is SplineJunction or child.owner == null:
 			continue
 		var is_point := child in points
 		if is_point and SplinePoint._is_bare(child):
-			guests.append_array(guests_of(child))
+			user_nodes.append_array(user_nodes_under(child))
 		else:
-			guests.append(child)
-	return guests
+			user_nodes.append(child)
+	return user_nodes
 
 
 ## For each spline or network in the scene, those that directly belong with it.
 static func _relatives() -> Dictionary[Node, Array]:
 	var relatives: Dictionary[Node, Array] = {}
 	var root := EditorInterface.get_edited_scene_root()
-	for source: Node in ([root] + root.find_children("*", "Node3D")).filter(Spline.is_source):
+	for source: Node in ([root] + root.find_children("*", "Node3D")).filter(Spline.is_bakeable):
 		relatives[source] = []
 	for spline in relatives:
 		var above := spline.get_parent()

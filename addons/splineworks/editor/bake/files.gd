@@ -5,7 +5,7 @@ extends RefCounted
 const Dependencies := preload("../dependencies.gd")
 
 ## The metadata key of the owner tag.
-const STAMP := &"_bake_file"
+const OWNER_TAG := &"_bake_file"
 ## The first four bytes of a binary resource file: plain, and compressed.
 const RESOURCE_MAGIC: Array[String] = ["RSRC", "RSCC"]
 
@@ -41,8 +41,8 @@ func names() -> PackedStringArray:
 func save(resource: Resource, stem: String) -> Resource:
 	if not problem.is_empty():
 		return resource
-	var path := _free_path(stem, resource)
-	resource.set_meta(STAMP, _stamp(path))
+	var path := _unused_path(stem, resource)
+	resource.set_meta(OWNER_TAG, _owner_tag(path))
 	var error := _make_folder()
 	if error == OK:
 		error = _write_resource(resource, path)
@@ -66,7 +66,7 @@ func restore() -> void:
 		else:
 			push_error("Could not restore %s. Bake again." % path)
 	remove_all_but(names())
-	_show_folder()
+	_scan_if_new_folder()
 
 
 ## Deletes the bake's files that are not in `kept`. Spares those that the scene on disk still needs,
@@ -91,32 +91,32 @@ func remove_all_but(kept: PackedStringArray) -> void:
 
 
 ## The editor takes no notice of files in a folder that it has not scanned.
-func _show_folder() -> void:
+func _scan_if_new_folder() -> void:
 	var project := EditorInterface.get_resource_filesystem()
 	if contents and not project.is_scanning() and project.get_filesystem_path(_folder) == null:
 		project.scan()
 
 
-func _free_path(stem: String, resource: Resource) -> String:
+func _unused_path(stem: String, resource: Resource) -> String:
 	var extension := "scn" if resource is PackedScene else "res"
 	var path := _folder.path_join("%s.%s" % [stem, extension])
 	var number := 1
-	while not _is_free(path, resource):
+	while not _is_available(path, resource):
 		number += 1
 		path = _folder.path_join("%s_%d.%s" % [stem, number, extension])
 	return path
 
 
 ## A loaded resource can be refilled from its file, but cannot change its class.
-func _is_free(path: String, resource: Resource) -> bool:
-	var held := ResourceLoader.get_cached_ref(path)
-	if path in contents or (held and held.get_class() != resource.get_class()):
+func _is_available(path: String, resource: Resource) -> bool:
+	var cached := ResourceLoader.get_cached_ref(path)
+	if path in contents or (cached and cached.get_class() != resource.get_class()):
 		return false
 	return not FileAccess.file_exists(path) or _is_ours(path)
 
 
 ## The file name is part of the tag, so that a copy made by the user does not count as the bake's.
-func _stamp(path: String) -> String:
+func _owner_tag(path: String) -> String:
 	return "%s/%s" % [_id, path.get_file()]
 
 
@@ -127,7 +127,7 @@ func _is_ours(path: String) -> bool:
 	if file.get_buffer(4).get_string_from_ascii() not in RESOURCE_MAGIC:
 		return false
 	var resource := ResourceLoader.load(path, "", ResourceLoader.CACHE_MODE_IGNORE)
-	return resource != null and resource.get_meta(STAMP, "") == _stamp(path)
+	return resource != null and resource.get_meta(OWNER_TAG, "") == _owner_tag(path)
 
 
 ## Checks for a file in the way first, which the engine would only report as an error of its own.
@@ -159,8 +159,8 @@ func _reload(path: String) -> Resource:
 	var uid := ResourceLoader.get_resource_uid(path)
 	if uid != ResourceUID.INVALID_ID and not ResourceUID.has_id(uid):
 		ResourceUID.add_id(uid, path)
-	var held := ResourceLoader.get_cached_ref(path)
-	if held is MultiMesh:
+	var cached := ResourceLoader.get_cached_ref(path)
+	if cached is MultiMesh:
 		# A MultiMesh refuses a new format while it has instances.
-		(held as MultiMesh).instance_count = 0
+		(cached as MultiMesh).instance_count = 0
 	return ResourceLoader.load(path, "", ResourceLoader.CACHE_MODE_REPLACE)

@@ -10,7 +10,7 @@ var progress: Progress
 
 
 func _can_handle(object: Object) -> bool:
-	return Spline.is_source(object)
+	return Spline.is_bakeable(object)
 
 
 func _parse_begin(object: Object) -> void:

@@ -42,13 +42,13 @@ func write(parent_folder: String, pause: Callable) -> String:
 	_after = Files.new(_record.id, _record.folder, _record.scene)
 	_before.read(_record.files)
 	var assets := Assets.new(_after)
-	var parts := Merge.made_under(_fresh)
+	var parts := Merge.generated_under(_fresh)
 	for index in parts.size():
 		if not await pause.call(float(index) / parts.size()):
 			break
 		parts[index].owner = null
 		assets.store(parts[index])
-	for part in Merge.made_under(_fresh):
+	for part in Merge.generated_under(_fresh):
 		part.set_meta(Merge.PART, String(part.name))
 	_record.files = _after.names()
 	return _after.problem
@@ -78,10 +78,10 @@ func record() -> void:
 		var is_inside := Link.outermost_spline(bake) != bake
 		if is_inside and bake.get_parent() != parent:
 			merge.move(bake, parent)
-		var placing := _placing(parent)
-		for property in placing:
+		var placement := _placement(parent)
+		for property in placement:
 			if is_inside or bake.get_parent() == parent or property in ["visible", "process_mode"]:
-				merge.change(bake, property, placing[property])
+				merge.change(bake, property, placement[property])
 		_fresh.free()
 	else:
 		_fresh.set_meta(Link.SOURCE, source)
@@ -94,7 +94,7 @@ func record() -> void:
 
 ## The properties that give a child of `parent` the spline's global transform, visibility and
 ## process mode.
-func _placing(parent: Node) -> Dictionary[String, Variant]:
+func _placement(parent: Node) -> Dictionary[String, Variant]:
 	var transform := Transform3D.IDENTITY
 	var is_visible := true
 	var is_top_level := false
@@ -116,9 +116,9 @@ func _placing(parent: Node) -> Dictionary[String, Variant]:
 
 func _prepare_new(bake: Node3D, parent: Node) -> void:
 	bake.set_display_folded(true)
-	var placing := _placing(parent)
-	for property in placing:
-		bake.set(property, placing[property])
+	var placement := _placement(parent)
+	for property in placement:
+		bake.set(property, placement[property])
 	if Spline.is_spline(parent):
 		# Otherwise the bake would count as a control point.
 		bake.add_to_group("spline_ignore", true)

@@ -33,32 +33,32 @@ static func outermost_spline(spline: Node) -> Node:
 	var node := spline
 	while node != scene_of(spline) and node.get_parent() != null:
 		node = node.get_parent()
-		if Spline.is_source(node):
+		if Spline.is_bakeable(node):
 			outermost = node
 	return outermost
 
 
 ## Whether the spline is a copy that came without a bake of its own.
-static func is_bare_copy(spline: Node) -> bool:
+static func is_copy_without_bake(spline: Node) -> bool:
 	var record := record_of(spline)
 	if record.is_empty():
 		return false
-	var count := _holders(spline, RECORD, record.id).size()
+	var count := _nodes_with_id(spline, RECORD, record.id).size()
 	var is_copy: bool = count > 1 or record.scene != scene_of(spline).scene_file_path
-	return is_copy and count > _holders(spline, SOURCE, record.id).size()
+	return is_copy and count > _nodes_with_id(spline, SOURCE, record.id).size()
 
 
 static func bake_of(spline: Node) -> Node3D:
 	var id: String = record_of(spline).get("id", "")
 	if id.is_empty():
 		return null
-	var splines := _holders(spline, RECORD, id)
-	var bakes := _holders(spline, SOURCE, id)
+	var splines := _nodes_with_id(spline, RECORD, id)
+	var bakes := _nodes_with_id(spline, SOURCE, id)
 	# The surest pairs are made first. A duplicate comes after its original, and so loses a tie.
 	for needed: Match in [Match.SAME_PARENT_AND_NAME, Match.SAME_PARENT, Match.ID_ONLY]:
 		for candidate: Node in splines.duplicate():
 			for bake in bakes:
-				if _likeness(candidate, bake) < needed:
+				if _match_of(candidate, bake) < needed:
 					continue
 				if candidate == spline:
 					return bake
@@ -79,7 +79,7 @@ static func owns_files(spline: Node) -> bool:
 		var path := str(record.folder).path_join(file)
 		if Dependencies.is_used_elsewhere(path, scene_of(spline).scene_file_path, record.folder):
 			return false
-	var splines := _holders(spline, RECORD, record.id)
+	var splines := _nodes_with_id(spline, RECORD, record.id)
 	var baked := splines.filter(func(other: Node) -> bool: return bake_of(other) != null)
 	if baked.is_empty():
 		return splines.front() == spline
@@ -90,7 +90,7 @@ static func scene_of(node: Node) -> Node:
 	return node.owner if node.owner else node
 
 
-static func _likeness(spline: Node, bake: Node) -> Match:
+static func _match_of(spline: Node, bake: Node) -> Match:
 	if bake.get_parent() != parent_for(spline):
 		return Match.ID_ONLY
 	if bake.get_meta(SOURCE).spline == String(spline.name):
@@ -99,7 +99,7 @@ static func _likeness(spline: Node, bake: Node) -> Match:
 
 
 ## The nodes of the spline's scene whose metadata `key` has this id.
-static func _holders(spline: Node, key: StringName, id: String) -> Array[Node]:
+static func _nodes_with_id(spline: Node, key: StringName, id: String) -> Array[Node]:
 	var scene := scene_of(spline)
 	var holders: Array[Node] = []
 	for node: Node in [scene] + scene.find_children("*", "Node3D"):

@@ -15,12 +15,12 @@ func _init(scene: Node) -> void:
 
 
 ## The generated descendants of a fresh bake's node: all except those inside scene instances.
-static func made_under(node: Node) -> Array[Node]:
+static func generated_under(node: Node) -> Array[Node]:
 	var made: Array[Node] = []
 	if node.scene_file_path.is_empty():
 		for child in node.get_children():
 			made.append(child)
-			made.append_array(made_under(child))
+			made.append_array(generated_under(child))
 	return made
 
 
@@ -44,7 +44,7 @@ func add(node: Node, parent: Node, after: Node = null) -> void:
 		_undo.add_do_method(after, "add_sibling", node, true)
 	else:
 		_undo.add_do_method(parent, "add_child", node, true)
-	for part: Node in [node] + made_under(node):
+	for part: Node in [node] + generated_under(node):
 		_undo.add_do_method(part, "set_owner", _scene)
 	_undo.add_do_reference(node)
 	_undo.add_undo_method(parent, "remove_child", node)
@@ -77,7 +77,7 @@ func update_children(old: Node3D, fresh: Node) -> void:
 		fresh.remove_child(child)
 		add(child, old)
 	for part: Node in parts.values():
-		_record_return(part, old)
+		_record_undo_of_removal(part, old)
 
 
 func _update(part: Node, fresh: Node) -> void:
@@ -92,34 +92,34 @@ func _update(part: Node, fresh: Node) -> void:
 
 ## The user's nodes under a stale part move up, and stay where they are in the world.
 func _record_removal(part: Node, parent: Node3D) -> void:
-	for guest in _guests_of(part):
-		_undo.add_do_method(guest, "reparent", parent)
-		_undo.add_do_property(guest, "name", guest.name)
+	for user_node in _user_nodes_under(part):
+		_undo.add_do_method(user_node, "reparent", parent)
+		_undo.add_do_property(user_node, "name", user_node.name)
 	_undo.add_do_method(parent, "remove_child", part)
 
 
-func _record_return(part: Node, parent: Node3D) -> void:
+func _record_undo_of_removal(part: Node, parent: Node3D) -> void:
 	_undo.add_undo_method(parent, "add_child", part, true)
 	_undo.add_undo_method(parent, "move_child", part, part.get_index())
 	_undo.add_undo_reference(part)
-	for guest in _guests_of(part):
-		_undo.add_undo_method(guest, "reparent", guest.get_parent())
-		_undo.add_undo_property(guest, "name", guest.name)
-		if guest is Node3D:
-			_undo.add_undo_property(guest, "transform", (guest as Node3D).transform)
+	for user_node in _user_nodes_under(part):
+		_undo.add_undo_method(user_node, "reparent", user_node.get_parent())
+		_undo.add_undo_property(user_node, "name", user_node.name)
+		if user_node is Node3D:
+			_undo.add_undo_property(user_node, "transform", (user_node as Node3D).transform)
 	for node in _owned(part):
 		_undo.add_undo_method(node, "set_owner", _scene)
 
 
-func _guests_of(part: Node) -> Array[Node]:
-	var guests: Array[Node] = []
+func _user_nodes_under(part: Node) -> Array[Node]:
+	var user_nodes: Array[Node] = []
 	var parts := _parts_of(part).values()
 	for child in part.get_children():
 		if child in parts or child.owner != _scene:
-			guests.append_array(_guests_of(child))
+			user_nodes.append_array(_user_nodes_under(child))
 		else:
-			guests.append(child)
-	return guests
+			user_nodes.append(child)
+	return user_nodes
 
 
 func _owned(top: Node) -> Array[Node]:

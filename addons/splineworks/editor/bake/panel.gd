@@ -52,7 +52,7 @@ func refresh() -> void:
 	live_button.disabled = baked == 0
 	delete_button.visible = baked > 0
 	_folder_button.tooltip_text = "Choose where to bake. Now: %s" % folder
-	if not Spline.is_source(_target):
+	if not Spline.is_bakeable(_target):
 		bake_button.text = "Bake All"
 		_status.text = "%d of %d baked. New bakes go in %s" % [baked, splines.size(), folder]
 	elif splines.is_empty():
@@ -78,7 +78,7 @@ func choose_folder(folder: String) -> void:
 
 func _bake() -> void:
 	# A manager leaves earlier bakes where they are.
-	_bake_and_report(_splines(), _progress, _chosen_folder if Spline.is_source(_target) else "")
+	_bake_and_report(_splines(), _progress, _chosen_folder if Spline.is_bakeable(_target) else "")
 	_chosen_folder = ""
 
 
@@ -90,9 +90,9 @@ static func _bake_and_report(splines: Array[Node3D], progress: Progress, folder:
 
 
 func _delete() -> void:
-	var obstacle := Actions.obstacle_to_deleting(_splines())
-	Widgets.warn(obstacle)
-	if obstacle.is_empty():
+	var reason := Actions.why_cannot_delete(_splines())
+	Widgets.warn(reason)
+	if reason.is_empty():
 		Actions.delete_sources(_splines())
 
 

@@ -10,7 +10,7 @@ const Spline := preload("../spline.gd")
 
 ## Returns null if the polygon cannot be converted.
 static func convert_csg(csg: CSGPolygon3D) -> MeshSpline:
-	if not FromCsg.obstacle(csg).is_empty():
+	if not FromCsg.why_cannot_convert(csg).is_empty():
 		return null
 	var spline := FromCsg.spline_for(csg)
 	var undo := _begin_adding(spline, csg.get_parent(), csg)
@@ -32,7 +32,7 @@ static func path_to_pipe(path: Path3D) -> PipeSpline:
 
 static func path_to_mesh_spline(path: Path3D) -> MeshSpline:
 	var spline := MeshSpline.new()
-	spline.style = Copies.own(Presets.get_preset("styles/road.tres"))
+	spline.style = Copies.copy_if_preset(Presets.get_preset("styles/road.tres"))
 	return _follow(path, spline)
 
 

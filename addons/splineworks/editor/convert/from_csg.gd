@@ -10,7 +10,7 @@ const ALL_SMOOTH_DEGREES := 180.0
 
 
 ## Why the node cannot be converted. Empty if it can.
-static func obstacle(csg: CSGPolygon3D) -> String:
+static func why_cannot_convert(csg: CSGPolygon3D) -> String:
 	var path := _path_of(csg)
 	if csg.mode != CSGPolygon3D.MODE_PATH:
 		return "Only a polygon in Path mode can become a spline."
@@ -24,7 +24,7 @@ static func obstacle(csg: CSGPolygon3D) -> String:
 
 
 ## A warning about what will look different after the conversion. Empty if nothing will.
-static func difference(csg: CSGPolygon3D) -> String:
+static func conversion_warning(csg: CSGPolygon3D) -> String:
 	if csg.path_rotation == CSGPolygon3D.PATH_ROTATION_POLYGON:
 		return "A spline always turns its profile to face along the path."
 	return ""

@@ -36,6 +36,6 @@ func _follow(path: Path3D, as_pipe: bool) -> void:
 func _convert(csg: CSGPolygon3D) -> void:
 	var spline := Actions.convert_csg(csg)
 	if spline == null:
-		Widgets.warn(FromCsg.obstacle(csg))
+		Widgets.warn(FromCsg.why_cannot_convert(csg))
 	else:
-		Widgets.warn(FromCsg.difference(csg))
+		Widgets.warn(FromCsg.conversion_warning(csg))

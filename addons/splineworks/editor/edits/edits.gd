@@ -59,7 +59,7 @@ static func remove_node(node: Node) -> void:
 
 
 ## Gives each of the points the same value. False if one cannot hold it.
-static func fill(
+static func set_override(
 	step: Step, spline: Node3D, indices: PackedInt32Array, property: StringName, value: Variant
 ) -> bool:
 	var values: Dictionary[int, Variant] = {}
@@ -82,6 +82,8 @@ static func _blend_neighbours(
 	for property in BLENDED:
 		overrides[property] = Spline.point_value(spline, before, property)
 		if overrides[property] != Spline.point_value(spline, after, property):
-			var from: Variant = Points.effective(spline, before, property)
-			overrides[property] = lerp(from, Points.effective(spline, after, property), weight)
+			var from: Variant = Points.effective_value(spline, before, property)
+			overrides[property] = lerp(
+				from, Points.effective_value(spline, after, property), weight
+			)
 	return overrides

@@ -31,7 +31,7 @@ static func is_joined(spline: Node3D, end: int) -> bool:
 	return host_point(spline, end) != null
 
 
-static func has_joint(spline: Node3D) -> bool:
+static func has_junction(spline: Node3D) -> bool:
 	return is_joined(spline, Spline.START) or is_joined(spline, Spline.END)
 
 
@@ -60,7 +60,7 @@ static func position(spline: Node3D, end: int) -> Vector3:
 
 
 ## The start junction, the spline's own points, then the end junction. A free end is Vector3.INF.
-static func course(spline: Node3D) -> PackedVector3Array:
+static func positions_with_ends(spline: Node3D) -> PackedVector3Array:
 	var positions := PackedVector3Array([position(spline, Spline.START)]) + Spline.positions(spline)
 	positions.append(position(spline, Spline.END))
 	return positions

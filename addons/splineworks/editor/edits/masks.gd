@@ -9,7 +9,7 @@ const Spline := preload("../spline.gd")
 const Step := preload("../history/step.gd")
 
 ## The number of bits in a mask.
-const MOST_LAYERS := 32
+const MAX_LAYERS := 32
 
 
 ## The legs between adjacent points in `indices`, and the leg after each isolated one.

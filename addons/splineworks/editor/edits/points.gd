@@ -7,7 +7,7 @@ const SceneSelection := preload("../scene_selection.gd")
 const Spline := preload("../spline.gd")
 const Step := preload("../history/step.gd")
 
-const NOT_PLAIN := (
+const CANNOT_OVERRIDE := (
 	"A point with a script or a class of its own cannot hold this. "
 	+ "Make it a SplinePoint with Change Type."
 )
@@ -16,19 +16,19 @@ const END_MARGIN := 1e-4
 
 
 ## Why the points cannot be edited here. Empty if they can.
-static func obstacle(spline: Node3D) -> String:
+static func why_cannot_edit(spline: Node3D) -> String:
 	var path := Spline.source_path(spline)
 	if path != null:
 		return 'The path comes from "%s". Edit that, or clear Source Path.' % path.name
 	for node: Node in [spline] + Spline.nodes(spline):
-		var problem := EditedScene.obstacle_to_changing(node)
+		var problem := EditedScene.why_cannot_change(node)
 		if not problem.is_empty():
 			return problem
 	return ""
 
 
 ## The value that applies at a point: its own, or else the spline's. Index -1 gives the spline's.
-static func effective(spline: Node3D, index: int, property: StringName) -> Variant:
+static func effective_value(spline: Node3D, index: int, property: StringName) -> Variant:
 	if index < 0:
 		return spline.get(property)
 	var value: Variant = Spline.point_value(spline, index, property)

@@ -33,19 +33,21 @@ static func _replace_nodes(step: Step, pipe: PipeSpline, route: PackedVector3Arr
 			kept.append(point)
 		else:
 			pipe.remove_child(point)
-	var places := _places(pipe, route, kept.size())
-	var settled := _settle(pipe, kept, places)
+	var places := _candidate_positions(pipe, route, kept.size())
+	var assigned := _assign_nearest(pipe, kept, places)
 	for index in places.size():
-		if index in settled:
-			step.watch(settled[index])
-			settled[index].global_position = pipe.to_global(places[index])
-			pipe.move_child(settled[index], -1)
+		if index in assigned:
+			step.watch(assigned[index])
+			assigned[index].global_position = pipe.to_global(places[index])
+			pipe.move_child(assigned[index], -1)
 		elif places[index] in route:
 			Spline.append_node(pipe, places[index])
 
 
 ## At least `count` positions for points: the route's corners, and evenly spaced ones between them.
-static func _places(pipe: PipeSpline, route: PackedVector3Array, count: int) -> PackedVector3Array:
+static func _candidate_positions(
+	pipe: PipeSpline, route: PackedVector3Array, count: int
+) -> PackedVector3Array:
 	var spacing := maxf(pipe.corner_radius + CLEARANCE_RADII * pipe.radius, MIN_SPACING)
 	var places := PackedVector3Array()
 	while places.size() < maxi(count, 1):
@@ -60,16 +62,16 @@ static func _places(pipe: PipeSpline, route: PackedVector3Array, count: int) -> 
 
 
 ## Gives each point the nearest position that is still free. The keys are indices into `places`.
-static func _settle(
+static func _assign_nearest(
 	pipe: PipeSpline, points: Array[Node3D], places: PackedVector3Array
 ) -> Dictionary[int, Node3D]:
-	var settled: Dictionary[int, Node3D] = {}
+	var assigned: Dictionary[int, Node3D] = {}
 	for point in points:
 		var from := pipe.to_local(point.global_position)
 		var best := -1
 		for index in places.size():
 			var is_nearer := from.distance_to(places[index]) < from.distance_to(places[best])
-			if index not in settled and (best < 0 or is_nearer):
+			if index not in assigned and (best < 0 or is_nearer):
 				best = index
-		settled[best] = point
-	return settled
+		assigned[best] = point
+	return assigned

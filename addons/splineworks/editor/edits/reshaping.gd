@@ -41,35 +41,35 @@ static func nearest_ends(spline: Node3D, other: Node3D) -> EndPair:
 		EndPair.new(Spline.START, Spline.START),
 	]
 	var best: EndPair = null
-	var least := INF
+	var min_distance := INF
 	for ends in candidates:
 		var gap := end_position(spline, ends.own).distance_to(end_position(other, ends.other))
-		if _is_free(spline, ends.own) and _is_free(other, ends.other) and gap < least:
-			least = gap
+		if _is_free(spline, ends.own) and _is_free(other, ends.other) and gap < min_distance:
+			min_distance = gap
 			best = ends
 	return best
 
 
 ## Why these ends cannot be joined. Empty if they can.
-static func objection(spline: Node3D, other: Node3D, ends: EndPair) -> String:
+static func why_cannot_join(spline: Node3D, other: Node3D, ends: EndPair) -> String:
 	if spline.get_class() != other.get_class():
 		return "Only splines of the same class can be joined."
 	if ends == null or not (_is_free(spline, ends.own) and _is_free(other, ends.other)):
 		return "Both splines need a free end."
-	if ends.own == ends.other and Junctions.has_joint(spline) and Junctions.has_joint(other):
+	if ends.own == ends.other and Junctions.has_junction(spline) and Junctions.has_junction(other):
 		return "One would have to be reversed, and both join other pipes."
 	if Junctions.depends_on(spline, other) or Junctions.depends_on(other, spline):
 		return "One of the two hangs on the other."
 	if not (_is_in_scene(spline) and _is_in_scene(other) and other.scene_file_path.is_empty()):
 		return "A spline from another scene is joined in that scene."
-	return Points.obstacle(other)
+	return Points.why_cannot_edit(other)
 
 
 ## `spline` takes the points of `other` and keeps its direction. If that would detach a pipe from
 ## its junction, `other` takes the points instead. Returns an error message, which is empty on
 ## success.
 static func join(step: Step, spline: Node3D, other: Node3D, ends: EndPair) -> String:
-	var problem := objection(spline, other, ends)
+	var problem := why_cannot_join(spline, other, ends)
 	if not problem.is_empty():
 		return problem
 	step.include(other)
@@ -82,23 +82,23 @@ static func join(step: Step, spline: Node3D, other: Node3D, ends: EndPair) -> St
 
 static func _append(step: Step, first: Node3D, second: Node3D, ends: EndPair) -> String:
 	if ends.own == Spline.START and not Reversing.reverse(step, first):
-		return Points.NOT_PLAIN
+		return Points.CANNOT_OVERRIDE
 	if ends.other == Spline.END and not Reversing.reverse(step, second):
-		return Points.NOT_PLAIN
+		return Points.CANNOT_OVERRIDE
 	var seams: Array[Vector3] = [
 		end_position(first, Spline.END), end_position(second, Spline.START)
 	]
-	var is_steered := _is_steered(first, Spline.count(first) - 1) or _is_steered(second, 0)
+	var has_handles := _has_handles(first, Spline.count(first) - 1) or _has_handles(second, 0)
 	var problem: String = step.move_nodes(Spline.join.bind(first, second), first)
 	var styled := first as MeshSpline
-	if not is_steered and (styled == null or styled.curve_type in STRAIGHT_LEGS):
-		_relax(step, first, seams)
-	if problem.is_empty() and ends.own == Spline.START and not Junctions.has_joint(first):
+	if not has_handles and (styled == null or styled.curve_type in STRAIGHT_LEGS):
+		_clear_seam_overrides(step, first, seams)
+	if problem.is_empty() and ends.own == Spline.START and not Junctions.has_junction(first):
 		Reversing.reverse(step, first)
 	return problem
 
 
-static func _is_steered(spline: Node3D, index: int) -> bool:
+static func _has_handles(spline: Node3D, index: int) -> bool:
 	for side: StringName in [&"handle_in", &"handle_out"]:
 		if index >= 0 and index < Spline.count(spline) and Spline.point_value(spline, index, side):
 			return true
@@ -107,7 +107,7 @@ static func _is_steered(spline: Node3D, index: int) -> bool:
 
 ## Clears the overrides of the points at a seam. The library's join keeps both shapes exactly, which
 ## leaves hard corners and a curved bridge, but straight legs should meet as if drawn in one go.
-static func _relax(step: Step, spline: Node3D, seams: Array[Vector3]) -> void:
+static func _clear_seam_overrides(step: Step, spline: Node3D, seams: Array[Vector3]) -> void:
 	var positions := spline.global_transform * Spline.positions(spline)
 	for index in positions.size():
 		if not _is_at_seam(positions[index], seams):

@@ -8,9 +8,9 @@ const SceneSelection := preload("../scene_selection.gd")
 const Step := preload("../history/step.gd")
 
 ## The size of a new keep-out box, in metres.
-const DOORWAY := Vector3(1.4, 2.3, 1.4)
+const KEEP_OUT_SIZE := Vector3(1.4, 2.3, 1.4)
 ## How far Fit to Room looks for walls, in metres.
-const REACH := 40.0
+const WALL_SEARCH_DISTANCE := 40.0
 ## In metres. Rays start above the fill's origin, which may lie exactly on the floor.
 const RAY_LIFT := 0.1
 ## A fitted box is rounded to this many metres, so that its numbers are readable.
@@ -38,14 +38,14 @@ static func add_outlet(fill: PipeFill) -> void:
 
 static func add_keep_out(fill: PipeFill) -> void:
 	var box := BoxShape3D.new()
-	box.size = DOORWAY
+	box.size = KEEP_OUT_SIZE
 	var holder := CollisionShape3D.new()
 	holder.shape = box
 	var area := Area3D.new()
 	area.name = "KeepOut"
 	area.collision_layer = 0
 	area.collision_mask = 0
-	area.position.y = (DOORWAY.y - fill.size.y) / 2
+	area.position.y = (KEEP_OUT_SIZE.y - fill.size.y) / 2
 	area.add_child(holder, true)
 	_add(fill, area, "Add Keep-Out Box")
 
@@ -65,10 +65,10 @@ static func fit_to_room(fill: PipeFill) -> void:
 
 
 ## Gives default kits to a fill that the user has just created, and stands it on the floor.
-static func start(fill: PipeFill) -> void:
+static func set_defaults(fill: PipeFill) -> void:
 	fill.kits = [
-		Copies.own(Presets.get_preset("kits/industrial_steel.tres")),
-		Copies.own(Presets.get_preset("kits/copper_plumbing.tres")),
+		Copies.copy_if_preset(Presets.get_preset("kits/industrial_steel.tres")),
+		Copies.copy_if_preset(Presets.get_preset("kits/copper_plumbing.tres")),
 	]
 	fill.position.y += fill.size.y / 2
 
@@ -76,7 +76,7 @@ static func start(fill: PipeFill) -> void:
 ## Where a ray from the fill's middle hits a collider, or else `fallback`. All in the fill's space.
 static func _wall_position(fill: PipeFill, direction: Vector3, fallback: Vector3) -> Vector3:
 	var from := fill.to_global(Vector3.UP * RAY_LIFT)
-	var to := from + fill.global_basis * direction * REACH
+	var to := from + fill.global_basis * direction * WALL_SEARCH_DISTANCE
 	var query := PhysicsRayQueryParameters3D.create(from, to, fill.obstacle_mask)
 	var hit := fill.get_world_3d().direct_space_state.intersect_ray(query)
 	return fallback if hit.is_empty() else fill.to_local(hit.position)

@@ -2,7 +2,7 @@
 extends EditorNode3DGizmoPlugin
 ## Draws a PipeFill's box, with a handle on each side. Dragging one leaves the others in place.
 
-const Ink := preload("../viewport/ink.gd")
+const OverlayPainter := preload("../viewport/overlay_painter.gd")
 
 const SIDES: PackedVector3Array = [
 	Vector3.RIGHT, Vector3.LEFT, Vector3.UP, Vector3.DOWN, Vector3.BACK, Vector3.FORWARD
@@ -14,7 +14,7 @@ const FAR := 4096.0
 
 
 func _init() -> void:
-	create_material("box", Ink.PATH)
+	create_material("box", OverlayPainter.PATH)
 	create_handle_material("handles")
 
 
@@ -55,16 +55,16 @@ func _set_handle(
 	gizmo: EditorNode3DGizmo, side: int, _secondary: bool, camera: Camera3D, at: Vector2
 ) -> void:
 	var fill := gizmo.get_node_3d() as PipeFill
-	var eye := camera.project_ray_origin(at)
-	var far := eye + camera.project_ray_normal(at) * FAR
-	var way := SIDES[side]
+	var ray_origin := camera.project_ray_origin(at)
+	var far := ray_origin + camera.project_ray_normal(at) * FAR
+	var direction := SIDES[side]
 	var nearest := Geometry3D.get_closest_points_between_segments(
-		-way * FAR, way * FAR, fill.to_local(eye), fill.to_local(far)
+		-direction * FAR, direction * FAR, fill.to_local(ray_origin), fill.to_local(far)
 	)
-	var length := fill.size.dot(way.abs())
-	var growth := maxf(snappedf(nearest[0].dot(way) + length / 2, SNAP), SNAP) - length
-	fill.size += way.abs() * growth
-	fill.position += fill.basis * way * growth / 2
+	var length := fill.size.dot(direction.abs())
+	var growth := maxf(snappedf(nearest[0].dot(direction) + length / 2, SNAP), SNAP) - length
+	fill.size += direction.abs() * growth
+	fill.position += fill.basis * direction * growth / 2
 
 
 func _commit_handle(

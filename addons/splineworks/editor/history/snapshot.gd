@@ -10,7 +10,7 @@ static var _stored: Dictionary[String, Array] = {}
 ## Each parent's children, in order.
 var children: Dictionary[Node, Array] = {}
 ## The name and owner of every node in `children`.
-var labels: Dictionary[Node, Identity] = {}
+var identities: Dictionary[Node, Identity] = {}
 ## Each object's stored properties.
 var values: Dictionary[Object, Dictionary] = {}
 ## The nodes that restore() removes, because they exist only on the other side of the step.
@@ -19,20 +19,20 @@ var absent: Array[Node] = []
 var selection := EditorInterface.get_selection().get_selected_nodes()
 
 
-func take_children(parent: Node) -> void:
+func capture_children(parent: Node) -> void:
 	if parent not in children:
 		children[parent] = parent.get_children()
 		for child: Node in children[parent]:
-			labels[child] = Identity.new(child)
+			identities[child] = Identity.new(child)
 
 
-func take_tree(top: Node) -> void:
-	take_children(top)
+func capture_tree(top: Node) -> void:
+	capture_children(top)
 	for child in top.get_children():
-		take_tree(child)
+		capture_tree(child)
 
 
-func take_values(object: Object) -> void:
+func capture_values(object: Object) -> void:
 	if object not in values:
 		values[object] = {}
 		for property: String in _properties_of(object.get_class()):
@@ -40,51 +40,51 @@ func take_values(object: Object) -> void:
 
 
 func restore() -> void:
-	if _living(children.keys()).any(_takes_from_another):
+	if _valid(children.keys()).any(_needs_reparenting):
 		var selected := EditorInterface.get_selection().get_selected_nodes()
-		SceneSelection.empty_during(_put_back, selection if selection else selected)
+		SceneSelection.run_deselected(_apply, selection if selection else selected)
 		return
-	_put_back()
+	_apply()
 	if not selection.is_empty():
 		SceneSelection.select(selection)
 
 
 ## Whether restoring would move a node to `parent` from another parent.
-func _takes_from_another(parent: Node) -> bool:
+func _needs_reparenting(parent: Node) -> bool:
 	var is_elsewhere := func(child: Node) -> bool: return child.get_parent() not in [null, parent]
-	return _living(children[parent]).any(is_elsewhere)
+	return _valid(children[parent]).any(is_elsewhere)
 
 
-func _put_back() -> void:
-	var owners := _detach_strays()
-	for node: Node in _living(labels.keys()):
-		node.name = labels[node].name
-		owners[node] = labels[node].owner
-	for parent: Node in _living(children.keys()):
-		_arrange(parent, _living(children[parent]))
+func _apply() -> void:
+	var owners := _detach_misplaced()
+	for node: Node in _valid(identities.keys()):
+		node.name = identities[node].name
+		owners[node] = identities[node].owner
+	for parent: Node in _valid(children.keys()):
+		_arrange(parent, _valid(children[parent]))
 	for node in owners:
 		if is_instance_valid(owners[node]) and (owners[node] as Node).is_ancestor_of(node):
 			node.owner = owners[node]
-	for object: Object in _living(values.keys()):
+	for object: Object in _valid(values.keys()):
 		for property: String in values[object]:
 			object.set(property, values[object][property])
 
 
 ## Removes every node that is under the wrong parent, before any is added, so that names cannot
 ## clash. Returns the owners of the removed nodes, which removal clears.
-func _detach_strays() -> Dictionary[Node, Variant]:
-	var strays := _living(absent)
-	for parent: Node in _living(children.keys()):
-		for child: Node in _living(children[parent]):
+func _detach_misplaced() -> Dictionary[Node, Variant]:
+	var misplaced := _valid(absent)
+	for parent: Node in _valid(children.keys()):
+		for child: Node in _valid(children[parent]):
 			if child.get_parent() != parent:
-				strays.append(child)
+				misplaced.append(child)
 	var owners: Dictionary[Node, Variant] = {}
-	for stray: Node in strays:
-		for node: Node in [stray] + stray.find_children("*"):
+	for top: Node in misplaced:
+		for node: Node in [top] + top.find_children("*"):
 			owners[node] = node.owner
-	for stray: Node in strays:
-		if stray.get_parent() != null:
-			stray.get_parent().remove_child(stray)
+	for top: Node in misplaced:
+		if top.get_parent() != null:
+			top.get_parent().remove_child(top)
 	return owners
 
 
@@ -98,7 +98,7 @@ static func _arrange(parent: Node, wanted: Array) -> void:
 
 
 ## The objects that have not been freed, in an untyped array.
-static func _living(objects: Array) -> Array:
+static func _valid(objects: Array) -> Array:
 	return ([] + objects).filter(is_instance_valid)
 
 

@@ -31,10 +31,10 @@ func include(spline: Node3D) -> void:
 	var root := EditorInterface.get_edited_scene_root()
 	if spline != root:
 		watch_children(spline.get_parent())
-	_before.take_tree(spline)
+	_before.capture_tree(spline)
 	watch(spline)
-	if Spline.is_spline(spline) and not Spline.relinked(spline).is_connected(note):
-		Spline.relinked(spline).connect(note)
+	if Spline.is_spline(spline) and not Spline.relinked(spline).is_connected(record_change):
+		Spline.relinked(spline).connect(record_change)
 	for pipe in Spline.ending_in(spline):
 		watch(pipe)
 	for follower in root.find_children("*", "SplineFollower"):
@@ -43,7 +43,7 @@ func include(spline: Node3D) -> void:
 
 ## Watches an object's properties.
 func watch(object: Object) -> void:
-	_before.take_values(object)
+	_before.capture_values(object)
 
 
 ## Watches the properties of a node and of all its descendants.
@@ -55,18 +55,18 @@ func watch_all(node: Node) -> void:
 
 ## Watches which children a node has, and their order, names and owners.
 func watch_children(parent: Node) -> void:
-	_before.take_children(parent)
+	_before.capture_children(parent)
 
 
 ## Runs `work`, which reparents many nodes, with the selection cleared for speed. Returns its
 ## result.
 func move_nodes(work: Callable, selected_after: Node) -> Variant:
 	_selected_after = [selected_after]
-	return SceneSelection.empty_during(work, _selected_after)
+	return SceneSelection.run_deselected(work, _selected_after)
 
 
 ## Records a change that has been made already, and that snapshots cannot see.
-func note(change: Callable, undo: Callable) -> void:
+func record_change(change: Callable, undo: Callable) -> void:
 	_redo.calls.append(change)
 	_undo.calls.push_front(undo)
 
@@ -75,10 +75,10 @@ func note(change: Callable, undo: Callable) -> void:
 ## it is rolled back with a warning, and the result is false.
 func commit(action: String) -> bool:
 	var after := _compare()
-	var obstacle := Saving.obstacle(_before, after)
-	if not obstacle.is_empty():
-		_take_back()
-		Widgets.warn(obstacle)
+	var problem := Saving.why_cannot_save(_before, after)
+	if not problem.is_empty():
+		_roll_back()
+		Widgets.warn(problem)
 		return false
 	if after.children.is_empty() and after.values.is_empty() and _redo.calls.is_empty():
 		return true
@@ -115,10 +115,10 @@ func finish(action: String, problem: String) -> bool:
 
 func cancel() -> void:
 	_compare()
-	_take_back()
+	_roll_back()
 
 
-func _take_back() -> void:
+func _roll_back() -> void:
 	_undo.run()
 	_before.restore()
 	for node in _before.absent:
@@ -129,27 +129,27 @@ func _take_back() -> void:
 func _compare() -> Snapshot:
 	var after := Snapshot.new()
 	for object in _before.values:
-		after.take_values(object)
+		after.capture_values(object)
 	for parent in _before.children:
-		after.take_children(parent)
-	for node: Node in after.labels.keys():
-		if node not in _before.labels:
+		after.capture_children(parent)
+	for node: Node in after.identities.keys():
+		if node not in _before.identities:
 			_before.absent.append(node)
-			_give_to_scene(node)
-			after.labels[node] = Snapshot.Identity.new(node)
-			after.take_tree(node)
-	for node in _before.labels:
+			_set_scene_as_owner(node)
+			after.identities[node] = Snapshot.Identity.new(node)
+			after.capture_tree(node)
+	for node in _before.identities:
 		if node.get_parent() == null:
 			after.absent.append(node)
 	# A point that was added and removed within the step is in neither snapshot, and would leak.
 	for node: Node in _removed.filter(is_instance_valid):
-		if node is SplinePoint and node.get_parent() == null and node not in _before.labels:
+		if node is SplinePoint and node.get_parent() == null and node not in _before.identities:
 			node.queue_free()
 	_drop_equal(_before.children, after.children)
-	for node: Node in _before.labels.keys():
-		if node in after.labels and _before.labels[node].equals(after.labels[node]):
-			_before.labels.erase(node)
-			after.labels.erase(node)
+	for node: Node in _before.identities.keys():
+		if node in after.identities and _before.identities[node].equals(after.identities[node]):
+			_before.identities.erase(node)
+			after.identities.erase(node)
 	for object in after.values:
 		_drop_equal(_before.values[object], after.values[object])
 	_drop_equal(_before.values, after.values)
@@ -163,10 +163,10 @@ func _compare() -> Snapshot:
 
 ## Makes the edited scene own added nodes. A new point takes its neighbours' owner, and would not be
 ## saved if that is an instance.
-func _give_to_scene(added: Node) -> void:
+func _set_scene_as_owner(added: Node) -> void:
 	for node: Node in [added] + added.find_children("*"):
 		var is_of_an_outer_scene := node.owner != null and node.owner.is_ancestor_of(added)
-		if is_of_an_outer_scene and node not in _before.labels:
+		if is_of_an_outer_scene and node not in _before.identities:
 			node.owner = EditorInterface.get_edited_scene_root()
 
 

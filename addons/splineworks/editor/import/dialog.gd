@@ -68,11 +68,11 @@ func import() -> void:
 		return
 	var file := path.text.strip_edges()
 	var job := SplineImporter._begin(file, _options(root))
-	var share := 0.0
-	while share < 1.0 and await progress.step(file.get_file(), share):
-		share = job._advance()
+	var fraction := 0.0
+	while fraction < 1.0 and await progress.step(file.get_file(), fraction):
+		fraction = job._advance()
 		# Sleeping leaves the processor to the reading thread.
-		if share < READING_FRACTION:
+		if fraction < READING_FRACTION:
 			OS.delay_msec(1)
 	progress.end()
 	var outcome: Variant = job._take()
@@ -94,12 +94,12 @@ func _options(root: Node) -> Dictionary:
 		var place: NodePath = terrain.get_selected_metadata()
 		options.terrain = root.get_node_or_null(place)
 	if not origin.text.strip_edges().is_empty():
-		options.origin = _numbers(origin.text)
+		options.origin = _parse_numbers(origin.text)
 	return options
 
 
 ## Parses numbers separated by commas or spaces. Empty if any word is not a number.
-static func _numbers(text: String) -> PackedFloat64Array:
+static func _parse_numbers(text: String) -> PackedFloat64Array:
 	var spaced := text.replace(",", " ").strip_edges()
 	for word in spaced.split(" ", false):
 		if not word.is_valid_float():

@@ -39,9 +39,9 @@ func refresh() -> void:
 	if not is_instance_valid(_manager):
 		return
 	var lines: Array[String] = [
-		"Splines: " + _grouped(_manager.get_splines().size()),
-		"Vertices: " + _grouped(_manager.get_vertex_count()),
-		"Triangles: " + _grouped(_manager.get_triangle_count()),
+		"Splines: " + _with_commas(_manager.get_splines().size()),
+		"Vertices: " + _with_commas(_manager.get_vertex_count()),
+		"Triangles: " + _with_commas(_manager.get_triangle_count()),
 	]
 	totals.text = "\n".join(lines)
 	preview_button.set_pressed_no_signal(_manager.preview_only)
@@ -77,7 +77,7 @@ func _set_preview(enabled: bool) -> void:
 
 
 ## A number with commas between its thousands.
-static func _grouped(count: int) -> String:
+static func _with_commas(count: int) -> String:
 	var digits := str(count)
 	for place in range(digits.length() - 3, 0, -3):
 		digits = digits.insert(place, ",")

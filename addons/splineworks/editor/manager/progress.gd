@@ -5,7 +5,7 @@ extends Node
 ## How long work runs before the editor gets to draw a frame.
 const FRAME_MSEC := 50
 ## How long work runs before the dialog appears, so that quick jobs do not flash it.
-const PATIENCE_MSEC := 250
+const DIALOG_DELAY_MSEC := 250
 ## In pixels, before the editor's scale.
 const MIN_WIDTH := 360.0
 
@@ -53,7 +53,7 @@ func step(subject: String, fraction: float) -> bool:
 	_label.text = subject
 	bar.ratio = fraction
 	if not cancelled and Time.get_ticks_msec() - _drew_msec >= FRAME_MSEC:
-		if not dialog.visible and Time.get_ticks_msec() - _began_msec >= PATIENCE_MSEC:
+		if not dialog.visible and Time.get_ticks_msec() - _began_msec >= DIALOG_DELAY_MSEC:
 			dialog.popup_centered()
 		await get_tree().process_frame
 		_drew_msec = Time.get_ticks_msec()

@@ -2,9 +2,9 @@
 extends Node
 ## Protects scenes while the library is missing: warns, keeps backups, and repairs what is saved.
 
-const RemovalGuard := preload("../removal_guard.gd")
 const LinkSaver := preload("link_saver.gd")
-const Mending := preload("mending.gd")
+const RemovalGuard := preload("../removal_guard.gd")
+const SceneRepair := preload("mending.gd")
 
 const NOTICE := """Splineworks has no library that loads on this machine (%s, %s).
 Splines show as missing nodes. Get a copy of the addon that supports this platform.
@@ -16,20 +16,20 @@ rename or move. Each scene is copied before it is first saved, into
 var _folder := RemovalGuard.recovery_folder()
 var _saver := LinkSaver.new()
 ## The instance ids of the scene roots that have been repaired.
-var _mended: Dictionary[int, bool] = {}
+var _repaired: Dictionary[int, bool] = {}
 
 
 func _enter_tree() -> void:
 	ResourceSaver.add_resource_format_saver(_saver, true)
-	_saver.saving.connect(_keep_copy)
+	_saver.saving.connect(_back_up)
 	get_tree().node_added.connect(_on_node_added)
-	_mend_current_scene.call_deferred()
+	_repair_current_scene.call_deferred()
 	_warn.call_deferred()
 
 
 func _exit_tree() -> void:
 	get_tree().node_added.disconnect(_on_node_added)
-	_saver.saving.disconnect(_keep_copy)
+	_saver.saving.disconnect(_back_up)
 	ResourceSaver.remove_resource_format_saver(_saver)
 
 
@@ -50,20 +50,20 @@ func _warn() -> void:
 # Unlike scene_changed, node_added is emitted for each tab that the editor restores as it starts.
 func _on_node_added(node: Node) -> void:
 	if node == EditorInterface.get_edited_scene_root():
-		_mend_current_scene()
+		_repair_current_scene()
 
 
-func _mend_current_scene() -> void:
+func _repair_current_scene() -> void:
 	var root := EditorInterface.get_edited_scene_root()
-	if root == null or root.scene_file_path.is_empty() or root.get_instance_id() in _mended:
+	if root == null or root.scene_file_path.is_empty() or root.get_instance_id() in _repaired:
 		return
-	_mended[root.get_instance_id()] = true
+	_repaired[root.get_instance_id()] = true
 	var scene: PackedScene = load(root.scene_file_path)
 	if scene:
-		_saver.links.append_array(Mending.mend(root, scene.get_state()))
+		_saver.links.append_array(SceneRepair.repair(root, scene.get_state()))
 
 
-func _keep_copy(path: String) -> void:
+func _back_up(path: String) -> void:
 	var copy := _folder.path_join(path.trim_prefix("res://"))
 	var is_the_users := path.begins_with("res://") and not path.begins_with("res://.godot")
 	if is_the_users and FileAccess.file_exists(path) and not FileAccess.file_exists(copy):

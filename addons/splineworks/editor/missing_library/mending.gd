@@ -11,7 +11,7 @@ const PLAIN_PATH := &"skeleton"
 
 
 ## Returns the names of the properties that are node references, which a MissingNode holds as paths.
-static func mend(root: Node, state: SceneState) -> PackedStringArray:
+static func repair(root: Node, state: SceneState) -> PackedStringArray:
 	var links := PackedStringArray()
 	for index in state.get_node_count():
 		var node := root.get_node_or_null(state.get_node_path(index)) as MissingNode

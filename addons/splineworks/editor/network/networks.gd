@@ -15,7 +15,7 @@ static func of(node: Node) -> SplineNetwork:
 
 
 ## The roads that a road in no network meets, however indirectly.
-static func meeting(road: Node3D) -> Array[Node3D]:
+static func roads_meeting(road: Node3D) -> Array[Node3D]:
 	if road is not MeshSpline or of(road) != null or not can_move(road):
 		return []
 	var others := Spline.all().filter(func(other: Node3D) -> bool: return other != road)
@@ -27,7 +27,7 @@ static func meeting(road: Node3D) -> Array[Node3D]:
 ## Puts a road and those that it meets under one network, as one undo step. Reuses the network of
 ## any that has one.
 static func gather(road: Node3D) -> void:
-	var met := meeting(road)
+	var met := roads_meeting(road)
 	var roads := Spline.all().filter(func(each: Node3D) -> bool: return each == road or each in met)
 	var joined := roads.filter(func(each: Node3D) -> bool: return of(each) != null)
 	var network := of(joined[0]) if joined else SplineNetwork.new()
@@ -46,7 +46,7 @@ static func gather(road: Node3D) -> void:
 
 
 ## Selects the marker that overrides one of `get_junctions()`, and adds it if there is none.
-static func override(network: SplineNetwork, junction: int) -> void:
+static func override_junction(network: SplineNetwork, junction: int) -> void:
 	var positions := positions_of(network.get_junctions())
 	for marker: SplineJunction in network.find_children("*", "SplineJunction"):
 		if of(marker) == network and junction_of(marker, positions) == junction:
@@ -64,7 +64,7 @@ static func override(network: SplineNetwork, junction: int) -> void:
 
 
 ## Gives `road` one of the join ids of `host`, since imported roads meet only if they share an id.
-static func let_meet(road: Node3D, host: Node3D) -> void:
+static func share_join_id(road: Node3D, host: Node3D) -> void:
 	if road is not MeshSpline or host is not MeshSpline:
 		return
 	var ours := (road as MeshSpline).join_ids
@@ -83,10 +83,10 @@ static func junction_of(marker: SplineJunction, positions: PackedVector3Array) -
 	if not marker.enabled or not place.is_finite():
 		return -1
 	var nearest := -1
-	var least := INF
+	var min_distance := INF
 	for index in positions.size():
-		if place.distance_to(positions[index]) < least:
-			least = place.distance_to(positions[index])
+		if place.distance_to(positions[index]) < min_distance:
+			min_distance = place.distance_to(positions[index])
 			nearest = index
 	return nearest
 

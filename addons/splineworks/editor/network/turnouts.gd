@@ -7,9 +7,9 @@ const Spline := preload("../spline.gd")
 const Step := preload("../history/step.gd")
 
 ## An end within this many metres of another track's centre line is on that track.
-const ON_TRACK := 0.05
+const ON_TRACK_TOLERANCE := 0.05
 ## The length of an end's handle, as a fraction of its leg.
-const REACH := 0.4
+const HANDLE_FRACTION := 0.4
 
 
 static func is_track(spline: Node3D) -> bool:
@@ -36,7 +36,9 @@ static func align(step: Step, spline: Node3D, moved: PackedInt32Array) -> void:
 			tangent = -tangent
 		var to_local := Spline.point_holder(spline, index).global_basis.inverse()
 		var property := &"handle_out" if end == Spline.START else &"handle_in"
-		Edits.fill(step, spline, [index], property, to_local * (tangent * REACH * leg.length()))
+		Edits.set_override(
+			step, spline, [index], property, to_local * (tangent * HANDLE_FRACTION * leg.length())
+		)
 
 
 ## The direction of any track but `own` that passes through a global position, or zero.
@@ -46,6 +48,6 @@ static func _tangent_at(place: Vector3, own: Node3D) -> Vector3:
 			continue
 		var distance := Spline.closest_distance(other, other.to_local(place))
 		var frame := other.global_transform * Spline.sample(other, distance)
-		if frame.origin.distance_to(place) < ON_TRACK:
+		if frame.origin.distance_to(place) < ON_TRACK_TOLERANCE:
 			return frame.basis.z.normalized()
 	return Vector3.ZERO

@@ -16,7 +16,7 @@ var items := ItemList.new()
 var filter := LineEdit.new()
 
 var _thumbnails := Thumbnails.new()
-var _is_photographing := false
+var _is_rendering := false
 
 
 func _init() -> void:
@@ -55,29 +55,29 @@ func _fill() -> void:
 		if filter.text.is_empty() or Looks.title(path).containsn(filter.text):
 			var is_pipe := path.is_empty() or path in kits
 			var icon := Presets.get_icon("pipe_spline" if is_pipe else "mesh_spline")
-			var picture := _thumbnails.known(path)
+			var picture := _thumbnails.cached(path)
 			var item := items.add_item(Looks.title(path), picture if picture else icon)
 			items.set_item_metadata(item, path)
 			items.set_item_tooltip(item, path if path else "A plain pipe, with no kit")
-	_photograph.call_deferred()
+	_render_thumbnails.call_deferred()
 
 
 ## Renders the missing thumbnails one at a time, for as long as the palette is open.
-func _photograph() -> void:
+func _render_thumbnails() -> void:
 	var tried: Array[String] = []
 	var item := 0
-	while not _is_photographing and visible and item < items.item_count:
+	while not _is_rendering and visible and item < items.item_count:
 		var path: String = items.get_item_metadata(item)
-		if _thumbnails.known(path) == null and path not in tried:
+		if _thumbnails.cached(path) == null and path not in tried:
 			tried.append(path)
-			_is_photographing = true
-			await _thumbnails.take(path)
-			_is_photographing = false
+			_is_rendering = true
+			await _thumbnails.render(path)
+			_is_rendering = false
 			# The filter may have changed meanwhile.
 			item = 0
 			continue
-		if _thumbnails.known(path) != null:
-			items.set_item_icon(item, _thumbnails.known(path))
+		if _thumbnails.cached(path) != null:
+			items.set_item_icon(item, _thumbnails.cached(path))
 		item += 1
 
 

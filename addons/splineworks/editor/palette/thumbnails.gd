@@ -46,23 +46,25 @@ func _init() -> void:
 
 
 ## The cached thumbnail, or null if none was rendered since the file last changed.
-func known(path: String) -> Texture2D:
+func cached(path: String) -> Texture2D:
 	if path not in _pictures or _file_times[path] != _time_of(path):
 		return null
 	return _pictures[path]
 
 
 ## Renders a thumbnail. Await it before asking for another. Null when there is no renderer.
-func take(path: String) -> Texture2D:
+func render(path: String) -> Texture2D:
 	if DisplayServer.get_name() == "headless":
 		return null
 	var spline := Looks.spline(path)
-	Spline.set_array(spline, Transform3D.IDENTITY.scaled(Vector3.ONE * _reach(spline)) * SAMPLE)
+	Spline.set_array(
+		spline, Transform3D.IDENTITY.scaled(Vector3.ONE * _sample_scale(spline)) * SAMPLE
+	)
 	add_child(spline)
 	var box := spline.get_aabb()
 	if not box.has_surface():
 		# Instanced tiles are not in the node's own mesh.
-		box = AABB().grow(_reach(spline))
+		box = AABB().grow(_sample_scale(spline))
 	var centre := box.get_center()
 	var offset := VIEW.normalized() * box.size.length() * CAMERA_DISTANCE
 	_camera.look_at_from_position(centre + offset, centre)
@@ -74,10 +76,10 @@ func take(path: String) -> Texture2D:
 	image.shrink_x2()
 	_pictures[path] = ImageTexture.create_from_image(image)
 	_file_times[path] = _time_of(path)
-	return known(path)
+	return cached(path)
 
 
-static func _reach(spline: Node3D) -> float:
+static func _sample_scale(spline: Node3D) -> float:
 	if spline is PipeSpline:
 		return (spline as PipeSpline).radius * SCALE_IN_RADII
 	return maxf((spline as MeshSpline).width * SCALE_IN_WIDTHS, MIN_STRIP_SCALE)

@@ -7,7 +7,7 @@ const Painter := preload("painter.gd")
 const PresetGuard := preload("../preset_guard.gd")
 const View := preload("view.gd")
 ## How near the mouse must be to pick a point or an edge.
-const REACH_PIXELS := 8.0
+const PICK_PIXELS := 8.0
 const ZOOM_STEP := 1.2
 ## In pixels, before the editor's scale.
 const MIN_HEIGHT := 240.0
@@ -100,7 +100,7 @@ func _mouse_moved(event: InputEventMouseMotion) -> void:
 
 func _hover(pixel: Vector2) -> void:
 	if not _before:
-		_point = Outlines.new(_profile).nearest_point(view.to_metres(pixel), _reach())
+		_point = Outlines.new(_profile).nearest_point(view.to_metres(pixel), _pick_radius())
 		queue_redraw()
 
 
@@ -109,12 +109,12 @@ func _begin_drag(event: InputEventMouseButton) -> void:
 	var outlines := Outlines.new(_profile)
 	var metres := view.to_metres(event.position)
 	_pressed_at = event.position
-	_point = outlines.nearest_point(metres, _reach())
+	_point = outlines.nearest_point(metres, _pick_radius())
 	if _point != null:
 		_action = "Move Profile Point"
 		_before = outlines
 		return
-	_point = outlines.nearest_edge(metres, _reach())
+	_point = outlines.nearest_edge(metres, _pick_radius())
 	if _point == null and (event.double_click or outlines.is_unfinished()):
 		_point = outlines.place_for(metres)
 	if _point != null:
@@ -126,7 +126,7 @@ func _begin_drag(event: InputEventMouseButton) -> void:
 
 func _drag(event: InputEventMouseMotion) -> void:
 	# A shaky click must not snap a point that is off the grid.
-	if event.position.distance_to(_pressed_at) < REACH_PIXELS / 2.0:
+	if event.position.distance_to(_pressed_at) < PICK_PIXELS / 2.0:
 		return
 	_pressed_at = Vector2.INF
 	var outlines := Outlines.new(_profile)
@@ -152,7 +152,7 @@ func _cancel_drag() -> void:
 
 func _remove_point(pixel: Vector2) -> void:
 	var outlines := Outlines.new(_profile)
-	var point := outlines.nearest_point(view.to_metres(pixel), _reach())
+	var point := outlines.nearest_point(view.to_metres(pixel), _pick_radius())
 	if point != null:
 		outlines.remove(point)
 		_point = null
@@ -177,5 +177,5 @@ func _snapped(event: InputEventMouse) -> Vector2:
 	return metres.snappedf(view.grid_step()) if snaps else metres
 
 
-func _reach() -> float:
-	return REACH_PIXELS * EditorInterface.get_editor_scale() / view.pixels_per_metre
+func _pick_radius() -> float:
+	return PICK_PIXELS * EditorInterface.get_editor_scale() / view.pixels_per_metre

@@ -61,27 +61,27 @@ func bounds() -> Rect2:
 	return box
 
 
-## The nearest point within `reach` metres, or null.
-func nearest_point(to: Vector2, reach: float) -> Address:
+## The nearest point within `max_distance` metres, or null.
+func nearest_point(to: Vector2, max_distance: float) -> Address:
 	var nearest: Address = null
 	for ring in shown_count():
 		for index in rings[ring].size():
-			if rings[ring][index].distance_to(to) < reach:
-				reach = rings[ring][index].distance_to(to)
+			if rings[ring][index].distance_to(to) < max_distance:
+				max_distance = rings[ring][index].distance_to(to)
 				nearest = Address.new(ring, index)
 	return nearest
 
 
-## The address that a point would get on the nearest edge within `reach` metres, or null.
-func nearest_edge(to: Vector2, reach: float) -> Address:
+## The address that a point would get on the nearest edge within `max_distance` metres, or null.
+func nearest_edge(to: Vector2, max_distance: float) -> Address:
 	var nearest: Address = null
 	for ring in shown_count():
 		var corners := rings[ring]
 		for index in edge_count(ring):
 			var next := corners[(index + 1) % corners.size()]
 			var foot := Geometry2D.get_closest_point_to_segment(to, corners[index], next)
-			if foot.distance_to(to) < reach:
-				reach = foot.distance_to(to)
+			if foot.distance_to(to) < max_distance:
+				max_distance = foot.distance_to(to)
 				nearest = Address.new(ring, index + 1)
 	return nearest
 

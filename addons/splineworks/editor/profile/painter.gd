@@ -31,10 +31,10 @@ func _init(canvas: Control, view: View) -> void:
 
 func paint(outlines: Outlines, highlighted: Outlines.Address) -> void:
 	_canvas.draw_rect(Rect2(Vector2.ZERO, _view.size), _background())
-	var filling := _filling(outlines)
+	var triangles := _cap_triangles(outlines)
 	var solid := _background().lerp(_color("accent_color"), FILL_TINT)
-	for first in range(0, filling.size(), 3):
-		_canvas.draw_primitive(_pixels(filling.slice(first, first + 3)), [solid], [])
+	for first in range(0, triangles.size(), 3):
+		_canvas.draw_primitive(_pixels(triangles.slice(first, first + 3)), [solid], [])
 	_grid()
 	for ring in outlines.shown_count():
 		_outline(outlines, ring)
@@ -48,12 +48,12 @@ func paint(outlines: Outlines, highlighted: Outlines.Address) -> void:
 		_heading("%s, %s m" % [String.num(corner.x, 4), String.num(corner.y, 4)])
 	elif outlines.is_unfinished():
 		_heading("Click to add points")
-	elif outlines.closed and filling.is_empty():
+	elif outlines.closed and triangles.is_empty():
 		_heading("The outline crosses itself or a hole", "error_color")
 
 
 ## The vertices of the triangles that cap a sweep. Empty if the outline is open or crosses itself.
-func _filling(outlines: Outlines) -> PackedVector2Array:
+func _cap_triangles(outlines: Outlines) -> PackedVector2Array:
 	if not outlines.closed:
 		return PackedVector2Array()
 	return SplineProfile._fill(outlines.rings[0], outlines.rings.slice(1))

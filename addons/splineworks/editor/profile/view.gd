@@ -39,9 +39,9 @@ func zoom(factor: float, about: Vector2) -> void:
 
 ## The side of a grid cell in metres: 1, 2 or 5 times a power of ten.
 func grid_step() -> float:
-	var least := SMALLEST_CELL_PIXELS * EditorInterface.get_editor_scale() / pixels_per_metre
-	var power := pow(10.0, floorf(log(least) / log(10.0)))
+	var min_step := SMALLEST_CELL_PIXELS * EditorInterface.get_editor_scale() / pixels_per_metre
+	var power := pow(10.0, floorf(log(min_step) / log(10.0)))
 	for multiple: float in [1.0, 2.0, 5.0]:
-		if power * multiple >= least:
+		if power * multiple >= min_step:
 			return power * multiple
 	return power * 10.0

@@ -6,7 +6,7 @@ const Presets := preload("../presets.gd")
 const Spline := preload("../spline.gd")
 
 ## The classes that are copied in depth.
-const PARTS: Array[String] = [
+const DEEP_COPIED_CLASSES: Array[String] = [
 	"PipeKit",
 	"SplineStyle",
 	"SplineRoad",
@@ -42,11 +42,11 @@ static func is_shared(style: SplineStyle) -> bool:
 static func unique(resource: Resource, copies: Dictionary[Resource, Resource] = {}) -> Resource:
 	var copy := resource.duplicate()
 	copies[resource] = copy
-	if resource.get_class() not in PARTS:
+	if resource.get_class() not in DEEP_COPIED_CLASSES:
 		return copy
 	for property in resource.get_property_list():
 		if property.usage & PROPERTY_USAGE_STORAGE and property.name != "script":
-			copy.set(property.name, _inner(resource.get(property.name), copies))
+			copy.set(property.name, _copy_value(resource.get(property.name), copies))
 	if is_file(resource):
 		copy.resource_name = title(resource)
 	return copy
@@ -54,7 +54,7 @@ static func unique(resource: Resource, copies: Dictionary[Resource, Resource] = 
 
 ## A copy of a preset, since an update of the addon would undo edits to it. Any other resource as
 ## is.
-static func own(resource: Resource) -> Resource:
+static func copy_if_preset(resource: Resource) -> Resource:
 	return unique(resource) if resource != null and Presets.is_preset(resource) else resource
 
 
@@ -91,11 +91,11 @@ static func title(resource: Resource) -> String:
 	return resource.get_class().trim_prefix("Spline")
 
 
-static func _inner(value: Variant, copies: Dictionary[Resource, Resource]) -> Variant:
+static func _copy_value(value: Variant, copies: Dictionary[Resource, Resource]) -> Variant:
 	if value is Array:
 		var items := (value as Array).duplicate()
 		for index in items.size():
-			items[index] = _inner(items[index], copies)
+			items[index] = _copy_value(items[index], copies)
 		return items
 	if value is not Resource:
 		return value
@@ -103,5 +103,5 @@ static func _inner(value: Variant, copies: Dictionary[Resource, Resource]) -> Va
 		return copies[value]
 	var part: Resource = value
 	var is_of_a_file := part.resource_path.get_slice("::", 0).get_extension() in ["tres", "res"]
-	var is_copied := not is_file(part) and (part.get_class() in PARTS or is_of_a_file)
+	var is_copied := not is_file(part) and (part.get_class() in DEEP_COPIED_CLASSES or is_of_a_file)
 	return unique(part, copies) if is_copied else part

@@ -8,7 +8,7 @@ const MODEL_PROPERTIES: Array[String] = [
 
 
 ## An undo hook of the inspector, called while `object` still has the old value.
-static func follow_edit(
+static func on_inspector_edit(
 	history: EditorUndoRedoManager, object: Object, property: String, value: Variant
 ) -> void:
 	if object is SplineTemplate and property == "source":
@@ -25,10 +25,10 @@ static func follow_edit(
 		var models := (value as Array).duplicate()
 		for index in models.size():
 			if models[index] not in (object as SplineTiles).templates:
-				models[index] = _turned(models[index])
+				models[index] = _facing_along_path(models[index])
 		history.add_do_property(object, property, models)
 	elif (object is SplineTiles or object is SplineDeform) and property in MODEL_PROPERTIES:
-		history.add_do_property(object, property, _turned(value))
+		history.add_do_property(object, property, _facing_along_path(value))
 
 
 static func _change(
@@ -39,7 +39,7 @@ static func _change(
 
 
 ## Wraps a model that lies along X in a template that turns it along the path. Others are unchanged.
-static func _turned(model: Resource) -> Resource:
+static func _facing_along_path(model: Resource) -> Resource:
 	if model is SplineTemplate or not SplineTemplate._lies_sideways(model):
 		return model
 	var template := SplineTemplate.new()

@@ -5,8 +5,8 @@ extends Tree
 const Copies := preload("copies.gd")
 const Layers := preload("layers.gd")
 const Looks := preload("looks.gd")
+const NewLayers := preload("new_layers.gd")
 const Presets := preload("../presets.gd")
-const Starts := preload("starts.gd")
 const Widgets := preload("../widgets.gd")
 
 var style: SplineStyle
@@ -26,11 +26,11 @@ func _init() -> void:
 
 
 static func is_layer(resource: Resource) -> bool:
-	return resource is SplineStyle or (resource != null and resource.get_class() in Starts.TIPS)
+	return resource is SplineStyle or (resource != null and resource.get_class() in NewLayers.TIPS)
 
 
 ## The index of the selected layer, or -1.
-func chosen() -> int:
+func selected_index() -> int:
 	return get_selected().get_index() if get_selected() != null else -1
 
 
@@ -56,7 +56,7 @@ func toggle(item: TreeItem) -> void:
 
 
 func _rename() -> void:
-	var layer: Resource = style.layers[chosen()] if chosen() >= 0 else null
+	var layer: Resource = style.layers[selected_index()] if selected_index() >= 0 else null
 	if layer != null:
 		Layers.change(layer, &"resource_name", get_selected().get_text(0), "Rename Layer")
 
@@ -96,6 +96,6 @@ func _layer_files(data: Variant) -> Array[String]:
 		return paths
 	for path: String in (data as Dictionary).get("files", []):
 		var type := EditorInterface.get_resource_filesystem().get_file_type(path)
-		if (type == "SplineStyle" or type in Starts.TIPS) and path != style.resource_path:
+		if (type == "SplineStyle" or type in NewLayers.TIPS) and path != style.resource_path:
 			paths.append(path)
 	return paths

@@ -38,14 +38,16 @@ static func title(path: String) -> String:
 
 
 static func style(path: String) -> SplineStyle:
-	return Copies.own(load(path) as SplineStyle)
+	return Copies.copy_if_preset(load(path) as SplineStyle)
 
 
 ## A new spline in a look. It has no points, and is outside the tree.
 static func spline(path: String) -> MeshInstance3D:
 	var look := load(path) if not path.is_empty() else null
 	var made: MeshInstance3D = (
-		_styled(style(path)) if look is SplineStyle else _pipe(Copies.own(look as PipeKit))
+		_styled(style(path))
+		if look is SplineStyle
+		else _pipe(Copies.copy_if_preset(look as PipeKit))
 	)
 	made.name = title(path).to_pascal_case()
 	if look != null and Presets.is_preset(look):

@@ -6,16 +6,16 @@ const Copies := preload("copies.gd")
 const Layers := preload("layers.gd")
 const List := preload("list.gd")
 const Looks := preload("looks.gd")
+const NewLayers := preload("new_layers.gd")
 const Presets := preload("../presets.gd")
 const Shortcuts := preload("../shortcuts.gd")
-const Starts := preload("starts.gd")
 const Widgets := preload("../widgets.gd")
 
 const REFRESH_SECONDS := 0.2
 
 ## The selected layer of each style, both as instance ids. Static, since the inspector often
 ## rebuilds its panels.
-static var _chosen: Dictionary[int, int] = {}
+static var _selected_ids: Dictionary[int, int] = {}
 
 var list := List.new()
 var add_button := MenuButton.new()
@@ -77,7 +77,7 @@ func _init(subject: Object = null) -> void:
 		small_buttons.add_child(buttons[key])
 	unique_button.pressed.connect(_make_style_unique)
 	list.item_selected.connect(_on_item_selected)
-	list.gui_input.connect(_take_shortcut)
+	list.gui_input.connect(_handle_shortcut)
 	details.vertical_scroll_mode = ScrollContainer.SCROLL_MODE_DISABLED
 	for control: Control in [_sharing, unique_button, list, row, details]:
 		add_child(control)
@@ -110,25 +110,24 @@ func refresh() -> void:
 	var has_same_rows := (
 		layers == _shown_layers and titles == _shown_titles and enabled == _shown_enabled
 	)
-	var has_same_selection := style == _shown_style and _chosen_layer() == _shown_selection
+	var has_same_selection := style == _shown_style and _selected_layer() == _shown_selection
 	if _has_refreshed and has_same_rows and has_same_selection:
 		return
 	_has_refreshed = true
 	_shown_style = style
-	_shown_selection = _chosen_layer()
+	_shown_selection = _selected_layer()
 	_shown_layers = layers
 	_shown_titles = titles
 	_shown_enabled = enabled
 	list.style = style
 	list.visible = style != null and not style.layers.is_empty()
 	if style != null:
-		list.show_layers(_chosen_layer())
+		list.show_layers(_selected_layer())
 	_show_sharing(style)
-	_show_choice()
+	_show_selection()
 
 
-## Any undo step may change whether the style is shared, by adding or removing a spline that uses
-## it.
+## Any undo step may change whether the style is shared, by adding or removing a spline.
 func _follow_history() -> void:
 	refresh()
 	if is_instance_valid(_subject):
@@ -139,27 +138,27 @@ func _style() -> SplineStyle:
 	return (_subject as MeshSpline).style if _subject is MeshSpline else _subject
 
 
-func _chosen_layer() -> Resource:
+func _selected_layer() -> Resource:
 	var style := _style()
 	if style == null:
 		return null
-	var layer := instance_from_id(_chosen.get(style.get_instance_id(), 0)) as Resource
+	var layer := instance_from_id(_selected_ids.get(style.get_instance_id(), 0)) as Resource
 	return layer if layer != null and layer in style.layers else null
 
 
-func _choose(layer: Resource) -> void:
-	_chosen[_style().get_instance_id()] = layer.get_instance_id() if layer != null else 0
+func _select(layer: Resource) -> void:
+	_selected_ids[_style().get_instance_id()] = layer.get_instance_id() if layer != null else 0
 
 
 func _on_item_selected() -> void:
-	_choose(_style().layers[list.chosen()])
-	_shown_selection = _chosen_layer()
-	_show_choice()
+	_select(_style().layers[list.selected_index()])
+	_shown_selection = _selected_layer()
+	_show_selection()
 
 
-func _show_choice() -> void:
-	var index := list.chosen() if list.visible else -1
-	var layer := _chosen_layer()
+func _show_selection() -> void:
+	var index := list.selected_index() if list.visible else -1
+	var layer := _selected_layer()
 	for key in buttons:
 		buttons[key].disabled = layer == null
 	buttons[&"remove_layer"].disabled = index < 0
@@ -195,10 +194,10 @@ func _show_sharing(style: SplineStyle) -> void:
 func _fill_add_menu() -> void:
 	var menu := add_button.get_popup()
 	menu.clear()
-	for type in Starts.TIPS:
+	for type in NewLayers.TIPS:
 		menu.add_icon_item(Presets.get_icon(type.to_snake_case()), type.trim_prefix("Spline"))
 		menu.set_item_metadata(-1, type)
-		menu.set_item_tooltip(-1, Starts.TIPS[type])
+		menu.set_item_tooltip(-1, NewLayers.TIPS[type])
 	menu.add_separator("Styles")
 	for path in Looks.paths("SplineStyle"):
 		if _style() == null or path != _style().resource_path:
@@ -209,24 +208,26 @@ func _fill_add_menu() -> void:
 
 func _add(item: int) -> void:
 	var source: String = add_button.get_popup().get_item_metadata(item)
-	var layer: Resource = Starts.layer(source) if source in Starts.TIPS else Looks.style(source)
+	var layer: Resource = (
+		NewLayers.layer(source) if source in NewLayers.TIPS else Looks.style(source)
+	)
 	if _style() != null:
 		Layers.add(_style(), layer)
 	else:
 		var style := SplineStyle.new()
 		style.layers = [layer]
 		Layers.change(_subject, &"style", style, "Add Layer")
-	_choose(layer)
+	_select(layer)
 
 
-func _take_shortcut(event: InputEvent) -> void:
+func _handle_shortcut(event: InputEvent) -> void:
 	var key := Shortcuts.command_for(_commands, event)
 	if key.is_empty() or not event.is_pressed():
 		return
 	list.accept_event()
 	if key == &"add_layer":
 		add_button.show_popup()
-	elif key == &"hide_layer" and List.is_layer(_chosen_layer()):
+	elif key == &"hide_layer" and List.is_layer(_selected_layer()):
 		list.toggle(list.get_selected())
 	elif key in buttons and not buttons[key].disabled:
 		_press(key)
@@ -234,7 +235,7 @@ func _take_shortcut(event: InputEvent) -> void:
 
 func _press(key: StringName) -> void:
 	var style := _style()
-	var index := list.chosen()
+	var index := list.selected_index()
 	match key:
 		&"raise_layer":
 			Layers.move(style, index, index - 1)
@@ -242,10 +243,10 @@ func _press(key: StringName) -> void:
 			Layers.move(style, index, index + 1)
 		&"duplicate_layer":
 			Layers.duplicate_layer(style, index)
-			_choose(style.layers[index + 1])
+			_select(style.layers[index + 1])
 		&"make_layer_unique":
 			Layers.make_unique(style, index)
-			_choose(style.layers[index])
+			_select(style.layers[index])
 		&"remove_layer":
 			Layers.remove(style, index)
 

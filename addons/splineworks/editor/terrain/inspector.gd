@@ -2,7 +2,7 @@
 extends EditorInspectorPlugin
 ## Puts buttons above a SplineTerrain's properties, and offers one to a terrain that has none.
 
-const Permanence := preload("permanence.gd")
+const PermanentStamps := preload("permanence.gd")
 const SceneSelection := preload("../scene_selection.gd")
 const Step := preload("../history/step.gd")
 const Widgets := preload("../widgets.gd")
@@ -48,11 +48,11 @@ static func _add(target: Node) -> void:
 
 
 static func _apply(terrain: SplineTerrain) -> void:
-	_call_with_undo("Shape Ground", terrain, &"apply", _reshaping(terrain))
+	_call_with_undo("Shape Ground", terrain, &"apply", _undo_method(terrain))
 
 
 static func _restore(terrain: SplineTerrain) -> void:
-	_call_with_undo("Restore Ground", terrain, &"restore", _reshaping(terrain))
+	_call_with_undo("Restore Ground", terrain, &"restore", _undo_method(terrain))
 
 
 static func _forget(terrain: SplineTerrain) -> void:
@@ -60,11 +60,11 @@ static func _forget(terrain: SplineTerrain) -> void:
 		_call_with_undo("Forget Base", terrain, &"forget_base", &"_recall_lost_base")
 		return
 	var step := Step.new()
-	step.finish("Forget Base", Permanence.keep_stamps(step, terrain, []))
+	step.finish("Forget Base", PermanentStamps.keep_stamps(step, terrain, []))
 
 
 ## The terrain's method that returns the ground to its present state, stamped or not.
-static func _reshaping(terrain: SplineTerrain) -> StringName:
+static func _undo_method(terrain: SplineTerrain) -> StringName:
 	return &"apply" if terrain._is_shaped() else &"restore"
 
 

@@ -8,7 +8,7 @@ const NewerEngine := preload("../newer_engine.gd")
 const Step := preload("../history/step.gd")
 
 ## Stops the recursion in a style that contains itself.
-const DEEPEST_STYLE := 16
+const MAX_NESTING := 16
 const NOT_WRITTEN := "The ground is shared, and its copy could not be written to %s."
 
 
@@ -37,13 +37,13 @@ static func keep_stamps(step: Step, terrain: SplineTerrain, splines: Array[Node3
 		if not problem.is_empty():
 			return problem
 	stamp.call(true)
-	step.note(stamp.bind(true), stamp.bind(false))
+	step.record_change(stamp.bind(true), stamp.bind(false))
 	return ""
 
 
 ## Whether a style has a ground layer, at any depth.
 static func shapes_ground(style: SplineStyle, depth := 0) -> bool:
-	if style == null or depth >= DEEPEST_STYLE:
+	if style == null or depth >= MAX_NESTING:
 		return false
 	for layer: Resource in style.layers:
 		if layer is SplineGround or (layer is SplineStyle and shapes_ground(layer, depth + 1)):
@@ -53,7 +53,7 @@ static func shapes_ground(style: SplineStyle, depth := 0) -> bool:
 
 ## Stamps in a shared shape would show in other scenes or instances, or would not be saved.
 static func _has_shape_to_itself(collider: CollisionShape3D) -> bool:
-	return EditedScene.obstacle_to_changing(collider.shape).is_empty() and _is_only_user(collider)
+	return EditedScene.why_cannot_change(collider.shape).is_empty() and _is_only_user(collider)
 
 
 static func _is_only_user(collider: CollisionShape3D) -> bool:
@@ -67,9 +67,9 @@ static func _is_only_user(collider: CollisionShape3D) -> bool:
 
 ## Gives the collider a copy of its shape. If the shape is a file, the copy is saved beside it.
 static func _give_own_shape(step: Step, collider: CollisionShape3D) -> String:
-	var obstacle := EditedScene.obstacle_to_changing(collider)
-	if not obstacle.is_empty():
-		return "The ground cannot keep the stamps. " + obstacle
+	var reason := EditedScene.why_cannot_change(collider)
+	if not reason.is_empty():
+		return "The ground cannot keep the stamps. " + reason
 	var copy: Shape3D = collider.shape.duplicate()
 	if not collider.shape.is_built_in():
 		var path := _unused_path(collider.shape.resource_path)

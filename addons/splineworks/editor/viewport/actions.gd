@@ -5,6 +5,7 @@ extends RefCounted
 const Copies := preload("../style/copies.gd")
 const Edits := preload("../edits/edits.gd")
 const Junctions := preload("../edits/junctions.gd")
+const LayerReversal := preload("../style/layer_reversal.gd")
 const Masks := preload("../edits/masks.gd")
 const Points := preload("../edits/points.gd")
 const Reshaping := preload("../edits/reshaping.gd")
@@ -14,14 +15,13 @@ const Selection := preload("selection.gd")
 const Spline := preload("../spline.gd")
 const Step := preload("../history/step.gd")
 const Surfaces := preload("surfaces.gd")
-const Turning := preload("../style/turning.gd")
 
 const OWN_STYLE := "The spline now has its own copy of the style, to keep its layers in place."
 
 
 ## Commits a step that sets overrides, or cancels it with a warning if a point could not hold one.
 static func finish_overrides(step: Step, action: String, were_set: bool) -> bool:
-	return step.finish(action, "" if were_set else Points.NOT_PLAIN)
+	return step.finish(action, "" if were_set else Points.CANNOT_OVERRIDE)
 
 
 static func remove(spline: Node3D, indices: PackedInt32Array) -> void:
@@ -60,7 +60,7 @@ static func reverse(selection: Selection) -> void:
 	var style := styled.style if styled != null else null
 	var was_shared := style != null and Copies.is_shared(style)
 	if style != null:
-		styled.style = Turning.turned(style, Masks.hidden(styled))
+		styled.style = LayerReversal.reversed(style, Masks.hidden(styled))
 	if not finish_overrides(step, "Reverse Spline", Reversing.reverse(step, selection.spline)):
 		return
 	if was_shared and styled.style != style:
@@ -82,11 +82,13 @@ static func are_sharp(selection: Selection) -> bool:
 static func toggle_sharp(selection: Selection) -> void:
 	var values: Dictionary[StringName, Variant] = {sharp = not are_sharp(selection)}
 	values.merge({handle_in = Vector3.ZERO, handle_out = Vector3.ZERO})
-	_fill(selection, values, "Make Points Sharp" if values.sharp else "Make Points Smooth")
+	_set_overrides(selection, values, "Make Points Sharp" if values.sharp else "Make Points Smooth")
 
 
 static func reset_tangents(selection: Selection) -> void:
-	_fill(selection, {handle_in = Vector3.ZERO, handle_out = Vector3.ZERO}, "Reset Tangents")
+	_set_overrides(
+		selection, {handle_in = Vector3.ZERO, handle_out = Vector3.ZERO}, "Reset Tangents"
+	)
 
 
 static func drop(selection: Selection) -> void:
@@ -106,13 +108,15 @@ static func drop(selection: Selection) -> void:
 	step.finish("Drop Spline Points", "" if places else "There is no ground for the points.")
 
 
-static func _fill(
+static func _set_overrides(
 	selection: Selection, values: Dictionary[StringName, Variant], action: String
 ) -> void:
 	var step := Step.new(selection.spline)
 	var were_set := true
 	for property in values:
-		were_set = Edits.fill(step, selection.spline, selection.indices, property, values[property])
+		were_set = Edits.set_override(
+			step, selection.spline, selection.indices, property, values[property]
+		)
 		if not were_set:
 			break
 	finish_overrides(step, action, were_set)

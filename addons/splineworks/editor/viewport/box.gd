@@ -6,12 +6,12 @@ const Pointer := preload("pointer.gd")
 const Spline := preload("../spline.gd")
 
 ## A box with a shorter diagonal than this was a click.
-const LEAST_PIXELS := 8.0
+const MIN_PIXELS := 8.0
 
 var corner: Vector2
 
 ## The selected nodes' transforms at the press. If they change, the drag was not a box.
-var _transforms := _of_selection()
+var _transforms := _selected_transforms()
 
 
 func _init(pressed: Pointer) -> void:
@@ -22,7 +22,7 @@ func _init(pressed: Pointer) -> void:
 func points(spline: Node3D, released: Pointer) -> PackedInt32Array:
 	var inside := PackedInt32Array()
 	var box := Rect2(corner, Vector2.ZERO).expand(released.screen)
-	if box.size.length() < LEAST_PIXELS or _transforms != _of_selection():
+	if box.size.length() < MIN_PIXELS or _transforms != _selected_transforms():
 		return inside
 	var positions := spline.global_transform * Spline.positions(spline)
 	for index in positions.size():
@@ -32,7 +32,7 @@ func points(spline: Node3D, released: Pointer) -> PackedInt32Array:
 	return inside
 
 
-static func _of_selection() -> Array[Transform3D]:
+static func _selected_transforms() -> Array[Transform3D]:
 	var transforms: Array[Transform3D] = []
 	for node in EditorInterface.get_selection().get_selected_nodes():
 		if node is Node3D:

@@ -4,20 +4,20 @@ extends RefCounted
 
 
 ## The direction of the row, across a frame of the path.
-static func row(pipe: PipeSpline, frame: Transform3D) -> Vector3:
+static func row_direction(pipe: PipeSpline, frame: Transform3D) -> Vector3:
 	var angle := pipe.parallel_angle if pipe.parallel_count > 1 else 0.0
 	return frame.basis.x * cos(angle) + frame.basis.y * sin(angle)
 
 
 ## The direction perpendicular to the row, in which no neighbouring pipe is in the way.
-static func face(pipe: PipeSpline, frame: Transform3D) -> Vector3:
-	return frame.basis.z.cross(row(pipe, frame))
+static func row_normal(pipe: PipeSpline, frame: Transform3D) -> Vector3:
+	return frame.basis.z.cross(row_direction(pipe, frame))
 
 
 ## The centre of the middle pipe, or of one of the middle two.
 static func middle(pipe: PipeSpline, frame: Transform3D) -> Vector3:
 	var offset := pipe.parallel_spacing / 2.0 if pipe.parallel_count % 2 == 0 else 0.0
-	return frame.origin + row(pipe, frame) * offset
+	return frame.origin + row_direction(pipe, frame) * offset
 
 
 ## The distance from the path to the centre of an outermost pipe.
@@ -26,7 +26,7 @@ static func half_width(pipe: PipeSpline) -> float:
 
 
 ## How far the pipes' centres extend towards a surface, taking `parallel_angle` from the horizontal.
-static func reach(pipe: PipeSpline, normal: Vector3) -> float:
+static func extent_towards(pipe: PipeSpline, normal: Vector3) -> float:
 	var rise := minf(absf(normal.y), 1.0)
 	var angle := pipe.parallel_angle
 	return half_width(pipe) * (absf(sin(angle)) * rise + absf(cos(angle)) * sqrt(1.0 - rise * rise))

@@ -5,9 +5,9 @@ extends EditorNode3DGizmo
 const Look := preload("gizmo_look.gd")
 const Spline := preload("../spline.gd")
 
-const MOST_ARROWS := 24
+const MAX_ARROWS := 24
 ## How long after the last rebuild the slow, full redraw waits, so that a drag does not pay for it.
-const PAUSE_SECONDS := 0.25
+const REDRAW_DELAY_SECONDS := 0.25
 ## In metres. Keeps the arrows on a thin pipe visible.
 const MIN_ARROW_SIZE := 0.05
 ## The size of an arrow on a strip, as a fraction of the strip's width.
@@ -23,7 +23,7 @@ var is_highlighted := false
 ## The vertices that are drawn now, by material.
 var shown: Dictionary[Material, PackedVector3Array] = {}
 
-var _pause: SceneTreeTimer
+var _redraw_timer: SceneTreeTimer
 
 
 func _redraw() -> void:
@@ -53,14 +53,14 @@ func on_rebuilt() -> void:
 	if not spline.is_inside_tree():
 		return
 	paint()
-	if _pause == null:
-		_pause = spline.get_tree().create_timer(PAUSE_SECONDS)
-		_pause.timeout.connect(_on_pause)
-	_pause.time_left = PAUSE_SECONDS
+	if _redraw_timer == null:
+		_redraw_timer = spline.get_tree().create_timer(REDRAW_DELAY_SECONDS)
+		_redraw_timer.timeout.connect(_on_redraw_timeout)
+	_redraw_timer.time_left = REDRAW_DELAY_SECONDS
 
 
-func _on_pause() -> void:
-	_pause = null
+func _on_redraw_timeout() -> void:
+	_redraw_timer = null
 	# Only a full redraw makes the new path clickable. A mesh that changes asks for its own.
 	if _has_mesh():
 		_redraw()
@@ -99,7 +99,7 @@ func _warning_positions() -> PackedVector3Array:
 ## Line segments for about one arrowhead on each leg. They are placed from `lines`, because each
 ## call of sample() would check every point for a move.
 func _arrows(lines: PackedVector3Array, point_count: int) -> PackedVector3Array:
-	var barbs := PackedVector3Array()
+	var arrow_lines := PackedVector3Array()
 	var spline := get_node_3d()
 	var pipe := spline as PipeSpline
 	var size: float
@@ -108,7 +108,7 @@ func _arrows(lines: PackedVector3Array, point_count: int) -> PackedVector3Array:
 	else:
 		size = (spline as MeshSpline).width * ARROW_WIDTH_FRACTION
 	var segments := lines.size() >> 1
-	var count := mini(clampi(point_count - 1, 1, MOST_ARROWS), segments)
+	var count := mini(clampi(point_count - 1, 1, MAX_ARROWS), segments)
 	for arrow in count:
 		var first := 2 * _longest_near(lines, int((arrow + 0.5) * segments / count))
 		var middle := (lines[first] + lines[first + 1]) / 2.0
@@ -117,11 +117,11 @@ func _arrows(lines: PackedVector3Array, point_count: int) -> PackedVector3Array:
 		side = side.normalized() * size
 		var tip := middle + forward * size
 		var tail := middle - forward * size
-		barbs.append_array([tail - side, tip, tail + side, tip])
+		arrow_lines.append_array([tail - side, tip, tail + side, tip])
 		if spline is PipeSpline:
 			var up := side.cross(forward)
-			barbs.append_array([tail - up, tip, tail + up, tip])
-	return barbs
+			arrow_lines.append_array([tail - up, tip, tail + up, tip])
+	return arrow_lines
 
 
 ## A nearby segment that is over twice as long as `segment`, or else `segment` itself. This moves an

@@ -2,17 +2,17 @@
 extends RefCounted
 ## The materials that all spline gizmos share.
 
-const Ink := preload("ink.gd")
+const OverlayPainter := preload("overlay_painter.gd")
 
-const EDGE := Ink.OUTLINE
+const EDGE := OverlayPainter.OUTLINE
 const CLEAR := Color(EDGE, 0.0)
 const WARNING := Color(1.0, 0.85, 0.1)
 
-var path := _lines(Ink.PATH, true)
-var idle_path := _lines(Color(Ink.PATH, 0.8), false)
+var path := _lines(OverlayPainter.PATH, true)
+var idle_path := _lines(Color(OverlayPainter.PATH, 0.8), false)
 var preview := _lines(Color(0.9, 0.95, 1.0, 0.6), false)
 var lanes := _lines(Color(0.35, 1.0, 0.6, 0.85), true)
-var point := _sprites(_disc([0.58, 0.7, 0.86, 1.0], [Ink.PATH, EDGE, EDGE, CLEAR]), 14.0)
+var point := _sprites(_disc([0.58, 0.7, 0.86, 1.0], [OverlayPainter.PATH, EDGE, EDGE, CLEAR]), 14.0)
 # A ring and not a warning sign, because point sprites are upside down in some renderers.
 var warning := _sprites(
 	_disc([0.55, 0.62, 0.68, 0.84, 0.92, 1.0], [CLEAR, EDGE, WARNING, WARNING, EDGE, CLEAR]), 32.0

@@ -65,12 +65,12 @@ func show_lanes(network: SplineNetwork) -> void:
 
 
 ## The editor creates gizmos only as nodes enter the tree, so those already in it must ask again.
-func renew_open_scene() -> void:
+func recreate_gizmos() -> void:
 	var root := EditorInterface.get_edited_scene_root()
 	if root == null:
 		return
 	for node: Node in [root] + root.find_children("*", "Node3D"):
-		if Spline.is_source(node) or node is PipeFill or _is_plain_point(node):
+		if Spline.is_bakeable(node) or node is PipeFill or _is_plain_point(node):
 			(node as Node3D).clear_gizmos()
 			(node as Node3D).update_gizmos()
 

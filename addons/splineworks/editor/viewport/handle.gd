@@ -3,7 +3,7 @@ extends RefCounted
 ## A knob that sets one number by sliding along a line. Positions are global.
 
 const Edits := preload("../edits/edits.gd")
-const Ink := preload("ink.gd")
+const OverlayPainter := preload("overlay_painter.gd")
 const Pointer := preload("pointer.gd")
 const Points := preload("../edits/points.gd")
 const Spline := preload("../spline.gd")
@@ -50,10 +50,10 @@ func describe() -> String:
 	return "%s %s m" % [label, String.num(value, 3)]
 
 
-func draw(ink: Ink, color: Color) -> void:
-	var at := on_screen(ink.camera)
-	ink.line(ink.project(root), at, Ink.KNOB)
-	ink.knob(at, color)
+func draw(painter: OverlayPainter, color: Color) -> void:
+	var at := on_screen(painter.camera)
+	painter.line(painter.project(root), at, OverlayPainter.KNOB)
+	painter.knob(at, color)
 
 
 func drag(step: Step, spline: Node3D, pressed: Pointer, pointer: Pointer) -> void:
@@ -62,4 +62,4 @@ func drag(step: Step, spline: Node3D, pressed: Pointer, pointer: Pointer) -> voi
 	if index < 0:
 		spline.set(property, next)
 	else:
-		Edits.fill(step, spline, [index], property, next)
+		Edits.set_override(step, spline, [index], property, next)

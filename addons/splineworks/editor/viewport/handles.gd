@@ -10,7 +10,7 @@ const Spline := preload("../spline.gd")
 const Tangent := preload("tangent.gd")
 
 ## A corner that turns by less than this many radians has no handle.
-const SLIGHTEST_TURN := 0.05
+const MIN_TURN := 0.05
 ## On a straight leg, an automatic Bezier handle is drawn a third of the way along.
 const LEG_PER_HANDLE := 3.0
 
@@ -61,50 +61,50 @@ static func _tangents(spline: Node3D, index: int, always: bool) -> Array[Handle]
 	if index < 0:
 		return tangents
 	var automatic := Spline.automatic_handles(spline, index)
-	var owns := PackedVector3Array()
+	var overrides := PackedVector3Array()
 	for property in Tangent.PROPERTIES:
-		owns.append(Spline.point_value(spline, index, property) as Vector3)
-	var is_straight := (owns + automatic).count(Vector3.ZERO) == 4
+		overrides.append(Spline.point_value(spline, index, property) as Vector3)
+	var is_straight := (overrides + automatic).count(Vector3.ZERO) == 4
 	# This runs in every frame of a drag, so the slower check comes last.
 	if (is_straight and not always) or not Points.can_override(spline, index, &"handle_in"):
 		return tangents
-	var course := _course(spline)
-	var position := course[index + 1]
-	var neighbours: PackedVector3Array = [course[index], course[index + 2]]
-	var arms := PackedVector3Array()
+	var positions := _padded_positions(spline)
+	var position := positions[index + 1]
+	var neighbours: PackedVector3Array = [positions[index], positions[index + 2]]
+	var offsets := PackedVector3Array()
 	for side in 2:
 		var leg := neighbours[side] - position
 		if not leg.is_finite():
-			arms.append(Vector3.ZERO)
-		elif owns[side] != Vector3.ZERO:
-			arms.append(Spline.point_holder(spline, index).global_basis * owns[side])
+			offsets.append(Vector3.ZERO)
+		elif overrides[side] != Vector3.ZERO:
+			offsets.append(Spline.point_holder(spline, index).global_basis * overrides[side])
 		elif automatic[side] != Vector3.ZERO:
-			arms.append(spline.global_basis * automatic[side])
+			offsets.append(spline.global_basis * automatic[side])
 		else:
-			arms.append(spline.global_basis * (leg / LEG_PER_HANDLE))
+			offsets.append(spline.global_basis * (leg / LEG_PER_HANDLE))
 	for side in 2:
-		if arms[side] != Vector3.ZERO:
+		if offsets[side] != Vector3.ZERO:
 			var tangent := Tangent.new()
 			tangent.label = "Tangent"
 			tangent.index = index
 			tangent.property = Tangent.PROPERTIES[side]
-			tangent.is_automatic = owns[side] == Vector3.ZERO
+			tangent.is_automatic = overrides[side] == Vector3.ZERO
 			tangent.root = spline.to_global(position)
-			tangent.outward = arms[side]
-			tangent.tip = tangent.root + arms[side]
-			tangent.opposite = arms[1 - side]
+			tangent.outward = offsets[side]
+			tangent.tip = tangent.root + offsets[side]
+			tangent.opposite = offsets[1 - side]
 			tangents.append(tangent)
 	return tangents
 
 
 ## The points, with the neighbour before the first and after the last, or Vector3.INF for none.
 ## Point `index` is therefore at `index + 1`.
-static func _course(spline: Node3D) -> PackedVector3Array:
-	var course := Junctions.course(spline)
+static func _padded_positions(spline: Node3D) -> PackedVector3Array:
+	var positions := Junctions.positions_with_ends(spline)
 	if Spline.is_closed(spline):
-		course[0] = course[-2]
-		course[-1] = course[1]
-	return course
+		positions[0] = positions[-2]
+		positions[-1] = positions[1]
+	return positions
 
 
 ## The distance to the middle of the leg after a point, or of the last leg. A branch also has a leg
@@ -123,7 +123,7 @@ static func _midway(spline: Node3D, distances: PackedFloat64Array, index: int) -
 static func _radius(spline: PipeSpline, distance: float) -> Handle:
 	var frame := spline.sample(distance)
 	var handle := _new("Radius", spline, -1, &"radius")
-	_place(handle, Bundle.middle(spline, frame), Bundle.face(spline, frame), 1.0)
+	_place(handle, Bundle.middle(spline, frame), Bundle.row_normal(spline, frame), 1.0)
 	handle.minimum = MIN_RADIUS
 	handle.grid = RADIUS_STEP
 	return handle
@@ -158,17 +158,17 @@ static func _bank(spline: MeshSpline, index: int, distance: float) -> Handle:
 static func _corner(spline: Node3D, index: int) -> Handle:
 	if not _has_round_corners(spline) or Spline.source_path(spline) != null:
 		return null
-	var course := _course(spline)
+	var positions := _padded_positions(spline)
 	var corner_index := index
 	if index < 0:
 		# A branch's first point is a corner already, since a leg leads to it.
 		corner_index = 0 if Junctions.is_joined(spline, Spline.START) else 1
 	var at := corner_index + 1
-	if at + 1 >= course.size() or not (course[at - 1] + course[at + 1]).is_finite():
+	if at + 1 >= positions.size() or not (positions[at - 1] + positions[at + 1]).is_finite():
 		return null
-	var back := course[at].direction_to(course[at - 1])
-	var turn := PI - back.angle_to(course[at + 1] - course[at])
-	if back == Vector3.ZERO or turn < SLIGHTEST_TURN or turn > PI - SLIGHTEST_TURN:
+	var back := positions[at].direction_to(positions[at - 1])
+	var turn := PI - back.angle_to(positions[at + 1] - positions[at])
+	if back == Vector3.ZERO or turn < MIN_TURN or turn > PI - MIN_TURN:
 		return null
 	var is_own := index >= 0 and Points.can_override(spline, index, &"corner_radius")
 	var label := "Corner Radius" if is_own else "Radius of All Corners"
@@ -178,12 +178,12 @@ static func _corner(spline: Node3D, index: int) -> Handle:
 	var is_bezier := (
 		pipe != null and pipe.corner_style == PipeSpline.CORNER_BEZIER and not is_bundle
 	)
-	_place(handle, course[at], back, 1.0 if is_bezier else tan(turn / 2.0))
+	_place(handle, positions[at], back, 1.0 if is_bezier else tan(turn / 2.0))
 	if is_bundle:
 		# The radius is the innermost pipe's, so the path's own is greater.
 		var frame := pipe.sample(Spline.distances(pipe)[corner_index])
-		var inward := (back + course[at].direction_to(course[at + 1])).normalized()
-		var extra := absf(Bundle.row(pipe, frame).dot(inward)) * Bundle.half_width(pipe)
+		var inward := (back + positions[at].direction_to(positions[at + 1])).normalized()
+		var extra := absf(Bundle.row_direction(pipe, frame).dot(inward)) * Bundle.half_width(pipe)
 		handle.tip += handle.travel * extra
 	return handle
 
@@ -201,7 +201,7 @@ static func _new(label: String, spline: Node3D, index: int, property: StringName
 	handle.label = label
 	handle.index = index
 	handle.property = property
-	handle.value = Points.effective(spline, index, property)
+	handle.value = Points.effective_value(spline, index, property)
 	return handle
 
 

@@ -9,7 +9,7 @@ var toolbar: Control
 
 
 ## Returns whether the event was used.
-func take_input(_camera: Camera3D, _event: InputEvent) -> bool:
+func handle_input(_camera: Camera3D, _event: InputEvent) -> bool:
 	return false
 
 

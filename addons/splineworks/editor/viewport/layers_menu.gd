@@ -18,7 +18,7 @@ var _legs: PackedInt32Array
 
 func _init() -> void:
 	auto_translate_mode = AUTO_TRANSLATE_MODE_DISABLED
-	index_pressed.connect(_tick)
+	index_pressed.connect(_on_item_pressed)
 	only_here.index_pressed.connect(_show_only)
 	add_child(only_here)
 
@@ -31,14 +31,14 @@ func open_under(control: Control, selection: Selection) -> void:
 	var layers: Array = _spline.style.layers if _spline.style != null else []
 	var titles := layers.map(Copies.title)
 	var hidden := Masks.hidden(_spline, _legs)
-	for layer in mini(layers.size(), Masks.MOST_LAYERS):
+	for layer in mini(layers.size(), Masks.MAX_LAYERS):
 		add_check_item(titles[layer])
 		set_item_checked(layer, hidden & _spline.style.get_layer_mask(layer) == 0)
 		set_item_metadata(layer, layer)
 		only_here.add_item(titles[layer])
 	if not layers.is_empty():
 		add_submenu_node_item("Only Here", only_here)
-	if layers.size() < Masks.MOST_LAYERS:
+	if layers.size() < Masks.MAX_LAYERS:
 		add_separator("Add Here")
 		for path in Looks.paths("SplineStyle"):
 			if Looks.title(path) not in titles:
@@ -48,7 +48,7 @@ func open_under(control: Control, selection: Selection) -> void:
 
 
 ## An item's metadata is the index of an existing layer, or the path of a style to add.
-func _tick(item: int) -> void:
+func _on_item_pressed(item: int) -> void:
 	var step := Step.new(_spline)
 	var source: Variant = get_item_metadata(item)
 	if source is String:

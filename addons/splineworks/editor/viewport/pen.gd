@@ -2,7 +2,7 @@
 extends RefCounted
 ## Works out where the next click of the Draw tool would put points. Positions are global.
 
-const Ink := preload("ink.gd")
+const OverlayPainter := preload("overlay_painter.gd")
 const Pointer := preload("pointer.gd")
 const Spline := preload("../spline.gd")
 const Surfaces := preload("surfaces.gd")
@@ -10,7 +10,7 @@ const Target := preload("target.gd")
 const Targets := preload("targets.gd")
 
 ## In metres. A click nearer than this to the last point adds nothing.
-const SHORTEST_LEG := 0.001
+const MIN_LEG_LENGTH := 0.001
 ## A leg runs back along the previous one if the cosine between them is above this: about 8 degrees.
 const BACKTRACK_COSINE := 0.99
 ## The ray that looks for a wall starts and ends this many stand-offs past the leg's two ends.
@@ -33,7 +33,7 @@ func _init(spline: Node3D) -> void:
 	_spline = spline
 
 
-func lift() -> void:
+func clear() -> void:
 	places = []
 	target = null
 
@@ -45,58 +45,58 @@ func aim(pointer: Pointer, from: Vector3, before: Vector3, right_angles: bool) -
 		_surfaces = Surfaces.new(_spline)
 		_targets = Targets.new(_spline)
 	var back := from.direction_to(before) if before.is_finite() else Vector3.ZERO
-	var is_square := right_angles and from.is_finite()
-	target = _targets.seen(pointer, _surfaces) if not pointer.shift else null
+	var is_axis_aligned := right_angles and from.is_finite()
+	target = _targets.visible_under(pointer, _surfaces) if not pointer.shift else null
 	# A first leg would otherwise cling to the pipe that it leaves.
 	if target != null and not before.is_finite() and target.spline.is_ancestor_of(_spline):
 		target = null
 	if target != null:
 		if from.is_finite():
-			target.square_to(from, pointer)
-		places = _corners(from, back) if is_square else PackedVector3Array()
+			target.snap_perpendicular(from, pointer)
+		places = _corners(from, back) if is_axis_aligned else PackedVector3Array()
 		places.append(target.position)
-	elif is_square:
-		places = [_square_leg(pointer, from, back)]
+	elif is_axis_aligned:
+		places = [_axis_aligned_leg(pointer, from, back)]
 	else:
 		places = [_surfaces.under(pointer, from if from.is_finite() else _spline.global_position)]
-	if not places[-1].is_finite() or places[-1].distance_to(from) < SHORTEST_LEG:
-		lift()
+	if not places[-1].is_finite() or places[-1].distance_to(from) < MIN_LEG_LENGTH:
+		clear()
 
 
 ## `end` is the end of the spline that is being drawn.
-func draw(ink: Ink, from: Vector3, end: int) -> void:
+func draw(painter: OverlayPainter, from: Vector3, end: int) -> void:
 	var last := from
 	for place in places:
 		if last.is_finite():
-			ink.new_leg(last, place)
+			painter.new_leg(last, place)
 		last = place
-	ink.dot(ink.project(from), Ink.ACTIVE)
+	painter.dot(painter.project(from), OverlayPainter.ACTIVE)
 	if places.is_empty():
 		return
-	ink.dot(ink.project(last), Ink.KNOB)
+	painter.dot(painter.project(last), OverlayPainter.KNOB)
 	if target != null:
-		target.draw(ink, _spline, end)
+		target.draw(painter, _spline, end)
 	elif from.is_finite():
-		ink.label(ink.project(last), "%.2f m" % from.distance_to(last))
+		painter.label(painter.project(last), "%.2f m" % from.distance_to(last))
 
 
 ## The end of a leg along whichever of the spline's axes passes nearest the mouse. It stops at the
 ## first surface.
-func _square_leg(pointer: Pointer, from: Vector3, back: Vector3) -> Vector3:
+func _axis_aligned_leg(pointer: Pointer, from: Vector3, back: Vector3) -> Vector3:
 	var best := Vector3.INF
-	var least := INF
+	var min_distance := INF
 	for index in 3:
 		var axis := _spline.global_basis[index].normalized()
 		var reached := from + axis * pointer.along(from, axis)
 		var pixels := pointer.pixels_to(reached)
-		if pixels < least and from.direction_to(reached).dot(back) < BACKTRACK_COSINE:
-			least = pixels
+		if pixels < min_distance and from.direction_to(reached).dot(back) < BACKTRACK_COSINE:
+			min_distance = pixels
 			best = pointer.on_line(from, axis)
 	if not best.is_finite() or best.is_equal_approx(from):
 		return Vector3.INF
 	# Starting past a surface that the pipe already touches lets the next click go through it.
-	var way := from.direction_to(best)
-	var margin := way * _surfaces.stand_off(way)
+	var direction := from.direction_to(best)
+	var margin := direction * _surfaces.surface_offset(direction)
 	var hit := _surfaces.cast(from + margin * RAY_START_MARGIN, best + margin * RAY_END_MARGIN)
 	return best if hit == null else hit.position - margin
 

@@ -2,9 +2,9 @@
 extends "hooks.gd"
 ## Adds the gizmos, the toolbar and the tools to the 3D viewport.
 
-const RemovalGuard := preload("../removal_guard.gd")
 const Commands := preload("commands.gd")
 const GizmoPlugin := preload("gizmo_plugin.gd")
+const RemovalGuard := preload("../removal_guard.gd")
 const Shortcuts := preload("../shortcuts.gd")
 const Starter := preload("starter.gd")
 const Toolbar := preload("toolbar.gd")
@@ -23,7 +23,7 @@ func _init() -> void:
 
 
 func _enter_tree() -> void:
-	RemovalGuard.post()
+	RemovalGuard.install()
 	var bar := Toolbar.new(_tools)
 	toolbar = bar
 	_controls = [bar.buttons[&"palette"], bar]
@@ -34,9 +34,9 @@ func _enter_tree() -> void:
 	Shortcuts.register(Commands.all())
 	_gizmos = GizmoPlugin.new()
 	_tools.spline_changed.connect(_gizmos.highlight)
-	_tools.lanes_wanted.connect(_gizmos.show_lanes)
+	_tools.lanes_requested.connect(_gizmos.show_lanes)
 	add_node_3d_gizmo_plugin(_gizmos)
-	_gizmos.renew_open_scene()
+	_gizmos.recreate_gizmos()
 
 
 func _exit_tree() -> void:
@@ -44,15 +44,15 @@ func _exit_tree() -> void:
 		remove_control_from_container(CONTAINER_SPATIAL_EDITOR_MENU, control)
 		control.free()
 	_tools.spline_changed.disconnect(_gizmos.highlight)
-	_tools.lanes_wanted.disconnect(_gizmos.show_lanes)
+	_tools.lanes_requested.disconnect(_gizmos.show_lanes)
 	remove_node_3d_gizmo_plugin(_gizmos)
-	_gizmos.renew_open_scene()
+	_gizmos.recreate_gizmos()
 	_gizmos = null
 	update_overlays()
 
 
-func take_input(camera: Camera3D, event: InputEvent) -> bool:
-	return _tools.take_input(camera, event)
+func handle_input(camera: Camera3D, event: InputEvent) -> bool:
+	return _tools.handle_input(camera, event)
 
 
 func draw_over(overlay: Control) -> void:

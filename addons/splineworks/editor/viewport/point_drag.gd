@@ -3,8 +3,8 @@ extends RefCounted
 ## Moves some points together, by the one that the mouse holds. Positions are global.
 
 const Edits := preload("../edits/edits.gd")
-const Ink := preload("ink.gd")
 const Junctions := preload("../edits/junctions.gd")
+const OverlayPainter := preload("overlay_painter.gd")
 const Pointer := preload("pointer.gd")
 const SceneSelection := preload("../scene_selection.gd")
 const Spline := preload("../spline.gd")
@@ -15,7 +15,7 @@ const Targets := preload("targets.gd")
 const Turnouts := preload("../network/turnouts.gd")
 
 ## A point within this many metres of the ground counts as lying on it.
-const RESTING := 0.05
+const ON_GROUND_TOLERANCE := 0.05
 
 var _spline: Node3D
 var _step: Step
@@ -49,7 +49,7 @@ func _init(
 		_starts[index] = positions[index]
 		if slides and index != held:
 			var ground := _surfaces.grounded(positions[index])
-			_grounded[index] = ground.distance_to(positions[index]) < RESTING
+			_grounded[index] = ground.distance_to(positions[index]) < ON_GROUND_TOLERANCE
 	if indices.size() != 1 or Spline.is_closed(spline):
 		return
 	for end in Spline.ENDS:
@@ -75,15 +75,15 @@ func move(pointer: Pointer) -> void:
 	Edits.move(_step, _spline, places)
 
 
-func draw(ink: Ink) -> void:
+func draw(painter: OverlayPainter) -> void:
 	if _target != null:
-		_target.draw(ink, _spline, _end)
+		_target.draw(painter, _spline, _end)
 
 
 ## Returns whether the points keep their indices, which they do unless the pipe has joined another.
 func commit() -> bool:
 	Turnouts.align(_step, _spline, [_held])
-	var is_joining := _target != null and _target.tees(_spline)
+	var is_joining := _target != null and _target.makes_tee(_spline)
 	if is_joining:
 		SceneSelection.select([_spline])
 	var problem := ""
@@ -102,7 +102,7 @@ func _place(pointer: Pointer) -> Vector3:
 	if pointer.shift:
 		return pointer.on_line(_anchor, Vector3.UP)
 	if _targets != null:
-		_target = _targets.seen(pointer, _surfaces)
+		_target = _targets.visible_under(pointer, _surfaces)
 	# A pipe's own branches move with it.
 	if _target != null and Junctions.depends_on(_target.spline, _spline):
 		_target = null

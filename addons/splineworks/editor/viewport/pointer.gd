@@ -6,7 +6,7 @@ const NewerEngine := preload("../newer_engine.gd")
 const Spline := preload("../spline.gd")
 
 ## How near the mouse must be to hit something, in pixels.
-const REACH := 10.0
+const PICK_PIXELS := 10.0
 ## A view is a side view if the sine of its pitch is below this: about 9 degrees.
 const SIDE_VIEW := 0.15
 ## A line is seen end on if the squared sine of its angle to the ray is below this.
@@ -33,14 +33,14 @@ func _init(view: Camera3D, event: InputEventMouse) -> void:
 	grid = NewerEngine.grid(event.is_command_or_control_pressed())
 
 
-static func reach() -> float:
-	return REACH * EditorInterface.get_editor_scale()
+static func pick_radius() -> float:
+	return PICK_PIXELS * EditorInterface.get_editor_scale()
 
 
 ## The picking radius in metres, at the depth of a position.
-func reach_at(position: Vector3) -> float:
+func pick_radius_at(position: Vector3) -> float:
 	var away := maxf((camera.global_position - position).dot(camera.global_basis.z), camera.near)
-	var beside := camera.project_position(screen + Vector2.RIGHT * reach(), away)
+	var beside := camera.project_position(screen + Vector2.RIGHT * pick_radius(), away)
 	return beside.distance_to(camera.project_position(screen, away))
 
 
@@ -73,11 +73,11 @@ func along(start: Vector3, axis: Vector3) -> float:
 func point_of(spline: Node3D) -> int:
 	var positions := spline.global_transform * Spline.positions(spline)
 	var nearest := -1
-	var least := reach()
+	var min_distance := pick_radius()
 	for index in positions.size():
 		var pixels := pixels_to(positions[index])
-		if pixels < least:
-			least = pixels
+		if pixels < min_distance:
+			min_distance = pixels
 			nearest = index
 	return nearest
 
@@ -91,19 +91,19 @@ func on_path(spline: Node3D) -> Vector3:
 ## segment is also hit from `outer_radius` metres away.
 func on_lines(lines: PackedVector3Array, outer_radius := 0.0) -> Vector3:
 	var nearest := Vector3.INF
-	var least := INF
+	var min_distance := INF
 	for index in range(0, lines.size(), 2):
 		var leg := lines[index + 1] - lines[index]
 		var position := lines[index] + leg * clampf(along(lines[index], leg), 0.0, 1.0)
 		var pixels := pixels_to(position)
-		if pixels < least:
-			least = pixels
+		if pixels < min_distance:
+			min_distance = pixels
 			nearest = position
-	if least == INF:
+	if min_distance == INF:
 		return Vector3.INF
-	if least < reach():
+	if min_distance < pick_radius():
 		return nearest
-	var metres := least / reach() * reach_at(nearest)
+	var metres := min_distance / pick_radius() * pick_radius_at(nearest)
 	return nearest if metres < outer_radius else Vector3.INF
 
 

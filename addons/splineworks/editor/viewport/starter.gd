@@ -19,14 +19,14 @@ const CURVE: PackedVector3Array = [Vector3.ZERO, Vector3(2, 0, -8), Vector3(8, 0
 const CURVE_WIDTH := 7.0
 ## How many metres ahead of the camera a spline starts when there is nothing in the middle of the
 ## view.
-const REACH := 10.0
+const FALLBACK_DISTANCE := 10.0
 ## In metres. A spline starts on the ground plane only if the view meets that within this distance.
 const GROUND_PLANE_REACH := 200.0
 ## A position is near the middle of the view within this fraction of the view's height.
 const MIDDLE_FRACTION := 0.25
 
 ## The placeholder points that each new spline was given, by its instance id.
-static var _given: Dictionary[int, PackedVector3Array] = {}
+static var _placeholders: Dictionary[int, PackedVector3Array] = {}
 
 
 func _ready() -> void:
@@ -45,7 +45,7 @@ static func create(look: String) -> void:
 	parent.add_child(spline, true)
 	spline.owner = EditorInterface.get_edited_scene_root()
 	spline.global_transform = Transform3D(Basis.IDENTITY, _place_in_view(spline))
-	_give(spline, _shape_for(spline))
+	_add_placeholders(spline, _shape_for(spline))
 	SceneSelection.select([spline])
 	step.commit("Create " + spline.get_class())
 
@@ -53,7 +53,7 @@ static func create(look: String) -> void:
 ## Whether the spline still has only its placeholder points, unchanged.
 static func is_untouched(spline: Node3D) -> bool:
 	var id := spline.get_instance_id()
-	if id not in _given or _given[id] != Spline.positions(spline):
+	if id not in _placeholders or _placeholders[id] != Spline.positions(spline):
 		return false
 	var nodes := Spline.nodes(spline)
 	return nodes.size() == spline.get_child_count() and not nodes.any(Points.is_in_use)
@@ -64,14 +64,14 @@ static func is_untouched(spline: Node3D) -> bool:
 static func clear(spline: Node3D, pivot: Vector3) -> void:
 	for point in Spline.nodes(spline):
 		spline.remove_child(point)
-	if not Junctions.has_joint(spline) and spline != EditorInterface.get_edited_scene_root():
+	if not Junctions.has_junction(spline) and spline != EditorInterface.get_edited_scene_root():
 		spline.global_position = pivot
 
 
 # Needs no undo step: the Scene dock's own step removes and restores the whole spline.
 func _on_node_created(node: Node) -> void:
 	if node is PipeFill:
-		FillActions.start(node)
+		FillActions.set_defaults(node)
 	if not Spline.is_spline(node) or Spline.count(node) > 0:
 		return
 	var spline: Node3D = node
@@ -85,10 +85,10 @@ func _on_node_created(node: Node) -> void:
 		positions = [spline.to_local(Branching.first_point(host_point, spline))]
 	elif spline.owner != null and not _is_near_middle(spline.global_position):
 		spline.global_position = _place_in_view(spline)
-	_give(spline, positions)
+	_add_placeholders(spline, positions)
 	for point in spline.get_children():
 		# A redo gives only the spline its owner back.
-		point.tree_entered.connect(_adopt.bind(point))
+		point.tree_entered.connect(_restore_owner.bind(point))
 
 
 static func _shape_for(spline: Node3D) -> PackedVector3Array:
@@ -98,10 +98,10 @@ static func _shape_for(spline: Node3D) -> PackedVector3Array:
 	return Transform3D.IDENTITY.scaled(Vector3.ONE * size) * CURVE
 
 
-static func _give(spline: Node3D, positions: PackedVector3Array) -> void:
+static func _add_placeholders(spline: Node3D, positions: PackedVector3Array) -> void:
 	for position in positions:
 		Spline.append_node(spline, position)
-	_given[spline.get_instance_id()] = positions
+	_placeholders[spline.get_instance_id()] = positions
 
 
 ## The nearest grouping node at or above the selection, or else the root. Any other node may be
@@ -141,10 +141,10 @@ static func _place_in_view(spline: Node3D) -> Vector3:
 	var level: Variant = Plane.PLANE_XZ.intersects_segment(
 		from, from + forward * GROUND_PLANE_REACH
 	)
-	return level if level != null else from + forward * REACH
+	return level if level != null else from + forward * FALLBACK_DISTANCE
 
 
-static func _adopt(point: Node) -> void:
+static func _restore_owner(point: Node) -> void:
 	var root := EditorInterface.get_edited_scene_root()
 	if point.owner == null and root != null and root.is_ancestor_of(point):
 		point.owner = root

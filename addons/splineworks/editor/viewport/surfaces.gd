@@ -42,12 +42,12 @@ func cast(from: Vector3, to: Vector3) -> Hit:
 	var nearest := _cast_at_colliders(from, to)
 	# In the editor, a terrain has no collision or mesh that a ray could meet.
 	for terrain: Variant in _terrains:
-		if is_instance_valid(terrain) and _counts(terrain):
+		if is_instance_valid(terrain) and _can_be_hit(terrain):
 			var hit := _cast_at_terrain(terrain, from, nearest.position if nearest else to)
 			if hit != null:
 				nearest = hit
 	for instance: Variant in _instances:
-		if is_instance_valid(instance) and instance is GeometryInstance3D and _counts(instance):
+		if is_instance_valid(instance) and instance is GeometryInstance3D and _can_be_hit(instance):
 			var hit := _cast_at_instance(instance, from, nearest.position if nearest else to)
 			if hit != null:
 				nearest = hit
@@ -71,24 +71,27 @@ func under(pointer: Pointer, anchor: Vector3) -> Vector3:
 
 
 ## How far from a surface the centre line must be, for flanges and neighbours to be clear of it.
-func stand_off(normal: Vector3) -> float:
+func surface_offset(normal: Vector3) -> float:
 	var pipe := _spline as PipeSpline
 	if pipe == null:
 		return 0.0
-	return (pipe._get_outer_radius() + Bundle.reach(pipe, normal)) * pipe.global_basis.y.length()
+	return (
+		(pipe._get_outer_radius() + Bundle.extent_towards(pipe, normal))
+		* pipe.global_basis.y.length()
+	)
 
 
 ## Where the centre line is when the spline rests on a surface, and is clear of any wall beside it.
 func resting(place: Vector3, normal: Vector3) -> Vector3:
-	var position := place + normal * stand_off(normal)
+	var position := place + normal * surface_offset(normal)
 	if _spline is not PipeSpline:
 		return position
 	for direction in AXIS_DIRECTIONS:
 		if direction.dot(normal) <= INTO_SURFACE_COSINE:
 			continue
-		var hit := cast(position, position + direction * stand_off(direction))
+		var hit := cast(position, position + direction * surface_offset(direction))
 		if hit != null and not hit.is_back_face:
-			var depth := stand_off(hit.normal) - (position - hit.position).dot(hit.normal)
+			var depth := surface_offset(hit.normal) - (position - hit.position).dot(hit.normal)
 			position += hit.normal * maxf(depth, 0.0)
 	return position
 
@@ -112,10 +115,10 @@ func grounded(position: Vector3) -> Vector3:
 	if ground == null:
 		return Vector3.INF
 	var slope_cosine := maxf(absf(ground.normal.y), MIN_SLOPE_COSINE)
-	return ground.position + Vector3.UP * stand_off(Vector3.UP) / slope_cosine
+	return ground.position + Vector3.UP * surface_offset(Vector3.UP) / slope_cosine
 
 
-func _counts(node: Node3D) -> bool:
+func _can_be_hit(node: Node3D) -> bool:
 	var is_own := node == _spline or _spline.is_ancestor_of(node)
 	return not is_own and node.is_inside_tree() and node.is_visible_in_tree()
 
@@ -127,7 +130,7 @@ func _cast_at_colliders(from: Vector3, to: Vector3) -> Hit:
 	var space := _spline.get_world_3d().direct_space_state
 	var query := PhysicsRayQueryParameters3D.create(from, to)
 	var hit := space.intersect_ray(query)
-	while hit.get("collider") is Node3D and not _counts(hit.collider):
+	while hit.get("collider") is Node3D and not _can_be_hit(hit.collider):
 		query.exclude += [hit.rid]
 		hit = space.intersect_ray(query)
 	return null if hit.is_empty() else Hit.new(hit.position, hit.normal)

@@ -43,7 +43,7 @@ func under(pointer: Pointer, whole_width := false) -> Target:
 	for other: Node3D in ([] + _lines.keys()).filter(is_instance_valid):
 		var outer_radius := Target.outer_radius(other, whole_width)
 		var farthest := _bounds[other].get_support(pointer.direction)
-		var bounds := _bounds[other].grow(outer_radius + pointer.reach_at(farthest))
+		var bounds := _bounds[other].grow(outer_radius + pointer.pick_radius_at(farthest))
 		var is_near := bounds.intersects_ray(pointer.origin, pointer.direction) != null
 		if not is_near or not other.is_inside_tree():
 			continue
@@ -56,7 +56,7 @@ func under(pointer: Pointer, whole_width := false) -> Target:
 
 
 ## The target under the mouse, or null if there is none or a surface hides it.
-func seen(pointer: Pointer, surfaces: Surfaces) -> Target:
+func visible_under(pointer: Pointer, surfaces: Surfaces) -> Target:
 	var target := under(pointer, _joins_roads)
 	if target == null:
 		return null

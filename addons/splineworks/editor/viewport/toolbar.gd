@@ -14,8 +14,7 @@ const GROUP_STARTS: Array[StringName] = [&"right_angles", &"sharp", &"close"]
 ## The pixels reserved for the editor's Mesh menu, which shows for a spline but not for a point.
 const MESH_MENU_WIDTH := 100.0
 
-## By command name. The palette's button is always visible, so it is beside the toolbar and not in
-## it.
+## By command name. The palette's button is always visible, so it sits outside the toolbar.
 var buttons: Dictionary[StringName, Button] = {}
 var palette := Palette.new()
 var layers_menu := LayersMenu.new()
@@ -47,7 +46,7 @@ func _init(tools: Tools = null) -> void:
 			add_child(button)
 	buttons[&"palette"].add_child(palette)
 	palette.picked.connect(tools.start)
-	tools.menu_wanted.connect(_open_menu)
+	tools.menu_requested.connect(_open_menu)
 	tools.state_changed.connect(_refresh)
 	EditorInterface.get_resource_filesystem().filesystem_changed.connect(_refresh)
 
@@ -67,14 +66,14 @@ func _refresh() -> void:
 	visible = is_instance_valid(_tools.spline)
 	for key in buttons:
 		var button := buttons[key]
-		button.visible = _tools.offers(key)
+		button.visible = _tools.is_available(key)
 		if not button.visible:
 			continue
 		if button.icon == null and not EditorInterface.get_resource_filesystem().is_scanning():
 			button.icon = Presets.get_icon("tool_" + key)
-		var objection := _tools.objection(key)
-		button.disabled = not objection.is_empty()
-		button.tooltip_text = (Shortcuts.tip(_commands, key) + "\n" + objection).strip_edges()
+		var reason := _tools.why_disabled(key)
+		button.disabled = not reason.is_empty()
+		button.tooltip_text = (Shortcuts.tip(_commands, key) + "\n" + reason).strip_edges()
 		button.set_pressed_no_signal(_tools.is_on(key))
 	_hold_size()
 
@@ -86,7 +85,7 @@ func _hold_size() -> void:
 	if row == null:
 		return
 	var own := get_combined_minimum_size().x + buttons[&"palette"].get_combined_minimum_size().x
-	var least := Vector2(own + MESH_MENU_WIDTH * EditorInterface.get_editor_scale(), 0.0)
+	var min_size := Vector2(own + MESH_MENU_WIDTH * EditorInterface.get_editor_scale(), 0.0)
 	for menu: MenuButton in row.find_children("*", "MenuButton", false, false):
-		least.y = maxf(least.y, menu.get_combined_minimum_size().y)
-	row.custom_minimum_size = least.max(row.size) if visible else Vector2.ZERO
+		min_size.y = maxf(min_size.y, menu.get_combined_minimum_size().y)
+	row.custom_minimum_size = min_size.max(row.size) if visible else Vector2.ZERO

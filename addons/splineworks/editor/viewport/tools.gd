@@ -4,20 +4,20 @@ extends Node
 
 signal spline_changed(spline: Node3D)
 ## Emitted with the network whose lanes are to be shown, or null.
-signal lanes_wanted(network: SplineNetwork)
+signal lanes_requested(network: SplineNetwork)
 ## Something that the toolbar shows has changed.
 signal state_changed
 signal overlay_changed
 ## A command that opens a menu was run.
-signal menu_wanted(key: StringName)
+signal menu_requested(key: StringName)
 
 const Actions := preload("actions.gd")
 const Commands := preload("commands.gd")
-const Ink := preload("ink.gd")
 const Junctions := preload("../edits/junctions.gd")
 const Mode := preload("modes/mode.gd")
 const Networks := preload("../network/networks.gd")
 const Overlay := preload("../network/overlay.gd")
+const OverlayPainter := preload("overlay_painter.gd")
 const Pointer := preload("pointer.gd")
 const Points := preload("../edits/points.gd")
 const Selection := preload("selection.gd")
@@ -38,7 +38,7 @@ const MODES: Dictionary[StringName, GDScript] = {
 }
 const FOR_PIPES: Array[StringName] = [&"route", &"right_angles", &"branch"]
 ## The hint that suggests making a network.
-const OFFER := "%s meets %s. %s puts them under a network, for junctions."
+const NETWORK_HINT := "%s meets %s. %s puts them under a network, for junctions."
 const VIEWPORT_COUNT := 4
 ## A right button that is held for longer is looking around, not clicking.
 const CLICK_MSEC := 300
@@ -51,7 +51,7 @@ var selection: Selection
 var mode_name := &"select"
 var mode: Mode
 ## Why the spline's points cannot be edited. Empty if they can.
-var obstacle := ""
+var edit_problem := ""
 ## The commands that are toggles, and whether each is on.
 var options: Dictionary[StringName, bool] = {
 	right_angles = false, slide = false, tangents = false, lanes = false
@@ -63,7 +63,7 @@ var right_angles: bool:
 		options.right_angles = value
 
 ## The second of two selected splines.
-var _partner: Node3D
+var _second_spline: Node3D
 var _overlay := Overlay.new()
 var _is_pressed := false
 var _right_press_msec := 0
@@ -84,7 +84,7 @@ func _enter_tree() -> void:
 
 
 func _exit_tree() -> void:
-	_use(null)
+	_set_spline(null)
 	_overlay.follow(null, null)
 	_cameras.clear()
 	EditorInterface.get_selection().selection_changed.disconnect(_follow_selection)
@@ -116,34 +116,34 @@ func set_mode(key: StringName) -> void:
 		mode = MODES[key].new()
 		mode.selection = selection
 		mode.options = options
-		mode.ended.connect(_carry_on, CONNECT_DEFERRED)
+		mode.ended.connect(_switch_mode, CONNECT_DEFERRED)
 		mode.enter()
-	_announce()
+	_emit_state()
 
 
 ## Makes a spline in one of the palette's looks, and starts to draw it.
 func start(look: String) -> void:
 	Starter.create(look)
-	_carry_on(&"draw")
+	_switch_mode(&"draw")
 
 
 ## Does what a toolbar button or its shortcut asks.
 func run(key: StringName) -> void:
-	if not offers(key):
+	if not is_available(key):
 		return
-	if not objection(key).is_empty():
-		Widgets.warn(objection(key))
+	if not why_disabled(key).is_empty():
+		Widgets.warn(why_disabled(key))
 	elif key in [&"palette", &"layers"]:
-		menu_wanted.emit(key)
+		menu_requested.emit(key)
 	elif key in options:
 		options[key] = not options[key]
-	elif not _act(key):
+	elif not _run_at_once(key):
 		set_mode(key)
-	_announce()
+	_emit_state()
 
 
 ## Whether a command applies to the selected spline, and so has its button shown.
-func offers(key: StringName) -> bool:
+func is_available(key: StringName) -> bool:
 	if key == &"palette":
 		return true
 	if not is_instance_valid(spline):
@@ -158,7 +158,7 @@ func offers(key: StringName) -> bool:
 
 
 ## Why a command cannot be used now. Empty if it can.
-func objection(key: StringName) -> String:
+func why_disabled(key: StringName) -> String:
 	match key:
 		&"palette":
 			return "" if EditorInterface.get_edited_scene_root() else "Make or open a scene first."
@@ -170,11 +170,11 @@ func objection(key: StringName) -> String:
 
 
 func _why_cannot_edit_points(key: StringName) -> String:
-	if not obstacle.is_empty():
-		return obstacle
+	if not edit_problem.is_empty():
+		return edit_problem
 	if key in [&"sharp", &"automatic", &"layers"] and selection.indices.is_empty():
 		return "Select some points first."
-	if key in [&"close", &"reverse"] and Junctions.has_joint(spline):
+	if key in [&"close", &"reverse"] and Junctions.has_junction(spline):
 		return "A pipe that joins another cannot be closed or reversed."
 	return ""
 
@@ -189,19 +189,19 @@ func is_on(key: StringName) -> bool:
 
 
 ## Returns whether the event was used.
-func take_input(camera: Camera3D, event: InputEvent) -> bool:
+func handle_input(camera: Camera3D, event: InputEvent) -> bool:
 	if event is InputEventKey:
-		return event.is_pressed() and _take_key(event)
+		return event.is_pressed() and _handle_key(event)
 	if event is not InputEventMouse or not (_is_active() or _shows_junctions()):
 		return false
 	overlay_changed.emit()
 	var is_taken := false
 	if _shows_junctions() and not _is_pressed:
-		is_taken = _overlay.take_input(camera, event)
+		is_taken = _overlay.handle_input(camera, event)
 	if is_taken or not _is_active():
 		return is_taken
 	if event is InputEventMouseButton:
-		return _take_button(event, Pointer.new(camera, event))
+		return _handle_button(event, Pointer.new(camera, event))
 	var motion := event as InputEventMouseMotion
 	if _is_pressed or motion.button_mask == 0:
 		mode.move(Pointer.new(camera, motion))
@@ -214,19 +214,22 @@ func draw_over(overlay: Control) -> void:
 	for camera in _cameras:
 		if not overlay.get_parent().is_ancestor_of(camera):
 			continue
-		var ink := Ink.new(overlay, camera)
+		var painter := OverlayPainter.new(overlay, camera)
 		if _shows_junctions():
-			_overlay.draw(ink)
+			_overlay.draw(painter)
 		if _is_active():
-			mode.draw(ink)
+			mode.draw(painter)
 		if is_instance_valid(spline) and not _hint().is_empty():
-			ink.hint(_hint())
+			painter.hint(_hint())
 
 
 func _hint() -> String:
-	var hint := mode.hint() if obstacle.is_empty() else obstacle
-	if hint.is_empty() and is_instance_valid(_overlay.met):
-		return OFFER % [spline.name, _overlay.met.name, Shortcuts.keys(_commands, &"network")]
+	var hint := mode.hint() if edit_problem.is_empty() else edit_problem
+	if hint.is_empty() and is_instance_valid(_overlay.touching_road):
+		return (
+			NETWORK_HINT
+			% [spline.name, _overlay.touching_road.name, Shortcuts.keys(_commands, &"network")]
+		)
 	return hint
 
 
@@ -235,17 +238,17 @@ func _shows_junctions() -> bool:
 
 
 ## Runs a command at once if it can. False if the command is a mode, which needs a click first.
-func _act(key: StringName) -> bool:
+func _run_at_once(key: StringName) -> bool:
 	var point := selection.single()
 	match key:
 		&"split" when point >= 0 and point < Spline.distances(spline).size():
 			Actions.split(spline, Spline.distances(spline)[point])
 			selection.indices = []
-		&"join" when is_instance_valid(_partner):
-			Actions.join(spline, _partner)
+		&"join" when is_instance_valid(_second_spline):
+			Actions.join(spline, _second_spline)
 		&"branch" when point >= 0:
 			Actions.branch(spline, point)
-			_carry_on(&"draw")
+			_switch_mode(&"draw")
 		&"sharp":
 			Actions.toggle_sharp(selection)
 		&"automatic":
@@ -266,10 +269,10 @@ func _act(key: StringName) -> bool:
 
 func _is_active() -> bool:
 	var is_there := is_instance_valid(spline) and spline.is_inside_tree()
-	return is_there and obstacle.is_empty() and spline.is_visible_in_tree()
+	return is_there and edit_problem.is_empty() and spline.is_visible_in_tree()
 
 
-func _take_key(event: InputEventKey) -> bool:
+func _handle_key(event: InputEventKey) -> bool:
 	if event.keycode == KEY_ESCAPE and _is_active() and (_is_pressed or mode_name != &"select"):
 		_escape()
 		return true
@@ -283,7 +286,7 @@ func _take_key(event: InputEventKey) -> bool:
 		return true
 	var key := Shortcuts.command_for(_commands, event)
 	var is_flying := Input.mouse_mode == Input.MOUSE_MODE_CAPTURED
-	if key.is_empty() or is_flying or not offers(key):
+	if key.is_empty() or is_flying or not is_available(key):
 		return false
 	if not event.echo:
 		run(key)
@@ -294,7 +297,7 @@ func _has_selected_array_points() -> bool:
 	return _is_active() and Spline.uses_array(spline) and not selection.indices.is_empty()
 
 
-func _take_button(event: InputEventMouseButton, pointer: Pointer) -> bool:
+func _handle_button(event: InputEventMouseButton, pointer: Pointer) -> bool:
 	var was_pressed := _is_pressed
 	if event.button_index == MOUSE_BUTTON_LEFT:
 		# Alt and the left button orbit in some navigation schemes.
@@ -304,7 +307,7 @@ func _take_button(event: InputEventMouseButton, pointer: Pointer) -> bool:
 			_is_pressed = false
 		if not event.pressed:
 			mode.release(pointer)
-			_announce()
+			_emit_state()
 	elif event.button_index == MOUSE_BUTTON_RIGHT:
 		var now := Time.get_ticks_msec()
 		if was_pressed or (not event.pressed and now - _right_press_msec < CLICK_MSEC):
@@ -314,17 +317,17 @@ func _take_button(event: InputEventMouseButton, pointer: Pointer) -> bool:
 
 
 func _escape() -> void:
-	mode.give_up()
-	_carry_on(&"select")
+	mode.on_escape()
+	_switch_mode(&"select")
 
 
 ## Switches mode on whichever spline an action has just selected, and selects any `points`.
-func _carry_on(next_mode: StringName, points := PackedInt32Array()) -> void:
+func _switch_mode(next_mode: StringName, points := PackedInt32Array()) -> void:
 	_follow_selection()
 	set_mode(next_mode)
 	if spline != null and not points.is_empty():
 		selection.choose(points)
-		_announce()
+		_emit_state()
 
 
 func _follow_selection() -> void:
@@ -332,35 +335,35 @@ func _follow_selection() -> void:
 		return
 	var nodes := EditorInterface.get_selection().get_selected_nodes()
 	var found := Spline.of(nodes[0]) if not nodes.is_empty() else null
-	_partner = nodes[1] if nodes.size() == 2 and nodes.all(Spline.is_spline) else null
+	_second_spline = nodes[1] if nodes.size() == 2 and nodes.all(Spline.is_spline) else null
 	for node in nodes:
-		if node not in [found, _partner] and node.get_parent() != found:
+		if node not in [found, _second_spline] and node.get_parent() != found:
 			found = null
 	if not is_same(found, spline):
-		_use(found)
+		_set_spline(found)
 	if spline != null:
-		obstacle = Points.obstacle(spline)
+		edit_problem = Points.why_cannot_edit(spline)
 		selection.follow()
-		mode.follow_scene()
+		mode.on_scene_changed()
 	_overlay.follow(nodes[0] if not nodes.is_empty() else null, spline)
-	_announce()
+	_emit_state()
 
 
-func _use(next: Node3D) -> void:
+func _set_spline(next: Node3D) -> void:
 	if is_instance_valid(spline):
 		Spline.rebuilt(spline).disconnect(_on_rebuilt)
 	spline = next
 	selection = Selection.new(next) if next != null else null
-	obstacle = ""
+	edit_problem = ""
 	if spline != null:
 		Spline.rebuilt(spline).connect(_on_rebuilt)
 	set_mode(&"select")
 	spline_changed.emit(spline)
 
 
-func _announce() -> void:
+func _emit_state() -> void:
 	var shows_lanes := _overlay.is_shown() and (spline == null or options.lanes)
-	lanes_wanted.emit(_overlay.network if shows_lanes else null)
+	lanes_requested.emit(_overlay.network if shows_lanes else null)
 	state_changed.emit()
 	overlay_changed.emit()
 

@@ -17,8 +17,8 @@ func press(pointer: Pointer) -> bool:
 	return true
 
 
-func draw(ink: Ink) -> void:
-	ink.dot(ink.project(position_of(_hovered)), Ink.DANGER)
+func draw(painter: OverlayPainter) -> void:
+	painter.dot(painter.project(position_of(_hovered)), OverlayPainter.DANGER)
 
 
 func hint() -> String:

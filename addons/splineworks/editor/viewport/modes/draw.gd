@@ -13,30 +13,30 @@ var _keeps_starter := false
 var _at_start := false
 var _hovered_end := -1
 ## Whether the last click joined the pipe to another, which ends drawing on release.
-var _has_met := false
+var _has_joined := false
 
 
 func enter() -> void:
 	_keeps_starter = selected >= 0
 	_choose_end(selected)
-	follow_scene()
+	on_scene_changed()
 	super()
 
 
-func follow_scene() -> void:
+func on_scene_changed() -> void:
 	_pen = Pen.new(spline)
 
 
 func move(pointer: Pointer) -> void:
 	_hovered_end = -1
 	_on_path = Vector3.INF
-	if not _is_fresh():
+	if not _replaces_starter():
 		var point := pointer.point_of(spline)
 		if point < 0:
 			_on_path = pointer.on_path(spline)
 		elif point == 0 or point == Spline.count(spline) - 1:
 			_hovered_end = point
-	_pen.lift()
+	_pen.clear()
 	if _hovered_end < 0 and not _on_path.is_finite():
 		_pen.aim(pointer, _end(), _end(1), options.right_angles and spline is PipeSpline)
 
@@ -53,12 +53,12 @@ func press(pointer: Pointer) -> bool:
 
 
 func release(_pointer: Pointer) -> void:
-	if _has_met:
+	if _has_joined:
 		ended.emit(&"select", PackedInt32Array())
 
 
 ## Removes a branch that was added but never drawn.
-func give_up() -> void:
+func on_escape() -> void:
 	var is_bare := spline.get_child_count() == 0 and Spline.count(spline) == 0
 	if (
 		is_bare
@@ -71,19 +71,19 @@ func give_up() -> void:
 		step.commit("Remove Branch")
 
 
-func draw(ink: Ink) -> void:
-	super(ink)
-	_pen.draw(ink, _end(), _growing_end())
+func draw(painter: OverlayPainter) -> void:
+	super(painter)
+	_pen.draw(painter, _end(), _growing_end())
 	if Spline.is_closed(spline) and not _pen.places.is_empty():
-		ink.leg(_pen.places[-1], position_of(_other_index()), Ink.ACTIVE)
+		painter.line_3d(_pen.places[-1], position_of(_other_index()), OverlayPainter.ACTIVE)
 	if _hovered_end == _other_index() and Spline.count(spline) > 1:
 		var other := position_of(_hovered_end)
-		ink.dot(ink.project(other), Ink.KNOB)
-		ink.label(ink.project(other), "Draw from this end")
+		painter.dot(painter.project(other), OverlayPainter.KNOB)
+		painter.label(painter.project(other), "Draw from this end")
 
 
 func hint() -> String:
-	if _is_fresh() and not Junctions.has_joint(spline):
+	if _replaces_starter() and not Junctions.has_junction(spline):
 		return "Click where the spline starts.  Esc keeps this shape."
 	return "Click to add a point.  Ctrl toggles the grid.  Shift ignores splines.  Esc ends."
 
@@ -92,7 +92,7 @@ func _add_places() -> void:
 	var step := Step.new(spline)
 	var end := _growing_end()
 	var is_first := not _end().is_finite()
-	if _is_fresh():
+	if _replaces_starter():
 		Starter.clear(spline, _pen.places[0])
 	for place in _pen.places:
 		var index := 0 if end == Spline.START else Spline.count(spline)
@@ -102,13 +102,13 @@ func _add_places() -> void:
 	var is_free_end := not Spline.is_closed(spline) and not Junctions.is_joined(spline, end)
 	if _pen.target != null and is_free_end:
 		problem = _pen.target.meet(step, spline, end)
-		_has_met = problem.is_empty() and not is_first and spline is PipeSpline
+		_has_joined = problem.is_empty() and not is_first and spline is PipeSpline
 	step.finish("Add Spline Point", problem)
-	_pen.lift()
+	_pen.clear()
 
 
 ## Whether the next click replaces the starter points.
-func _is_fresh() -> bool:
+func _replaces_starter() -> bool:
 	return not _keeps_starter and Starter.is_untouched(spline)
 
 
@@ -129,7 +129,7 @@ func _choose_end(point: int) -> void:
 
 ## The index of the point at the end that is not being drawn from, or -1 if the pipe has a junction.
 func _other_index() -> int:
-	if Junctions.has_joint(spline):
+	if Junctions.has_junction(spline):
 		return -1
 	return Spline.count(spline) - 1 if _at_start else 0
 
@@ -137,10 +137,10 @@ func _other_index() -> int:
 ## The global position of the point or junction that is drawn from, or of the one `inward` points
 ## before it. Vector3.INF if there is none.
 func _end(inward := 0) -> Vector3:
-	var course := Junctions.course(spline)
-	if _is_fresh():
-		course = [course[0], course[-1]]
-	var index := 1 + inward if _at_start else course.size() - 2 - inward
-	if index < 0 or index >= course.size() or not course[index].is_finite():
+	var positions := Junctions.positions_with_ends(spline)
+	if _replaces_starter():
+		positions = [positions[0], positions[-1]]
+	var index := 1 + inward if _at_start else positions.size() - 2 - inward
+	if index < 0 or index >= positions.size() or not positions[index].is_finite():
 		return Vector3.INF
-	return spline.to_global(course[index])
+	return spline.to_global(positions[index])

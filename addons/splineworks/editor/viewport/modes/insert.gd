@@ -21,9 +21,9 @@ func press(pointer: Pointer) -> bool:
 	return true
 
 
-func draw(ink: Ink) -> void:
-	ink.dot(ink.project(_on_path), Ink.KNOB)
-	ink.label(ink.project(_on_path), "Insert")
+func draw(painter: OverlayPainter) -> void:
+	painter.dot(painter.project(_on_path), OverlayPainter.KNOB)
+	painter.label(painter.project(_on_path), "Insert")
 
 
 func hint() -> String:

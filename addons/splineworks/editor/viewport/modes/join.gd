@@ -11,7 +11,7 @@ var _target: Target
 var _is_pressed := false
 
 
-func follow_scene() -> void:
+func on_scene_changed() -> void:
 	_targets = null
 	_target = null
 
@@ -34,19 +34,19 @@ func release(pointer: Pointer) -> void:
 	_is_pressed = false
 
 
-func draw(ink: Ink) -> void:
+func draw(painter: OverlayPainter) -> void:
 	if _target == null or not _target.spline.is_inside_tree():
 		return
 	var ends := Reshaping.nearest_ends(spline, _target.spline)
-	var objection := Reshaping.objection(spline, _target.spline, ends)
-	if objection.is_empty():
+	var problem := Reshaping.why_cannot_join(spline, _target.spline, ends)
+	if problem.is_empty():
 		var from := Reshaping.end_position(spline, ends.own)
 		var to := Reshaping.end_position(_target.spline, ends.other)
-		ink.new_leg(from, to)
-		ink.ring(ink.project(from), Ink.KNOB)
-		ink.ring(ink.project(to), Ink.KNOB)
-	var text := "Join " + _target.spline.name if objection.is_empty() else objection
-	ink.label(ink.project(_target.position), text)
+		painter.new_leg(from, to)
+		painter.ring(painter.project(from), OverlayPainter.KNOB)
+		painter.ring(painter.project(to), OverlayPainter.KNOB)
+	var text := "Join " + _target.spline.name if problem.is_empty() else problem
+	painter.label(painter.project(_target.position), text)
 
 
 func hint() -> String:

@@ -10,8 +10,8 @@ signal ended(next_mode: StringName, points: PackedInt32Array)
 
 const Actions := preload("../actions.gd")
 const Edits := preload("../../edits/edits.gd")
-const Ink := preload("../ink.gd")
 const Junctions := preload("../../edits/junctions.gd")
+const OverlayPainter := preload("../overlay_painter.gd")
 const Pointer := preload("../pointer.gd")
 const Points := preload("../../edits/points.gd")
 const SceneSelection := preload("../../scene_selection.gd")
@@ -58,16 +58,16 @@ func cancel() -> void:
 
 
 ## The user has pressed Esc.
-func give_up() -> void:
+func on_escape() -> void:
 	pass
 
 
 ## Called after an edit, an undo or a change of selection, to drop whatever is cached.
-func follow_scene() -> void:
+func on_scene_changed() -> void:
 	pass
 
 
-func draw(_ink: Ink) -> void:
+func draw(_ink: OverlayPainter) -> void:
 	pass
 
 

@@ -32,10 +32,10 @@ func release(pointer: Pointer) -> void:
 	_is_pressed = false
 
 
-func draw(ink: Ink) -> void:
+func draw(painter: OverlayPainter) -> void:
 	if _target != null:
-		ink.ring(ink.project(_target.position), Ink.KNOB)
-		ink.label(ink.project(_target.position), _label)
+		painter.ring(painter.project(_target.position), OverlayPainter.KNOB)
+		painter.label(painter.project(_target.position), _label)
 
 
 ## Override this to act on `_target`.

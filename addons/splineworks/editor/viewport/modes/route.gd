@@ -11,7 +11,7 @@ const Widgets := preload("../../widgets.gd")
 const FAILURE := "No route was found"
 ## In metres. Physics cannot tell which side of a concave collider an end is on, if it lies exactly
 ## on the surface.
-const STAND_OFF := 0.001
+const SURFACE_OFFSET := 0.001
 ## Two legs are in line if the cosine of the angle between them is above this: under a degree.
 const STRAIGHT_COSINE := 0.9999
 
@@ -34,7 +34,7 @@ func move(pointer: Pointer) -> void:
 	var hit := _surfaces.cast_from(pointer)
 	_hovered = pointer.on_plane(level)
 	if hit != null:
-		_hovered = pointer.snap_on(hit.position, hit.normal) + hit.normal * STAND_OFF
+		_hovered = pointer.snap_on(hit.position, hit.normal) + hit.normal * SURFACE_OFFSET
 
 
 func press(pointer: Pointer) -> bool:
@@ -45,23 +45,25 @@ func press(pointer: Pointer) -> bool:
 		_first = _hovered
 		return true
 	var from := _first if _first.is_finite() else _hovered
-	var route := _pipe.find_route(_end(Spline.START, from), _end(Spline.END, _hovered))
+	var route := _pipe.find_route(
+		_search_end(Spline.START, from), _search_end(Spline.END, _hovered)
+	)
 	if route.is_empty():
 		_report_failure()
 	else:
 		var step := Step.new(spline)
-		Reroute.apply(step, spline, _without_idle_leads(route))
+		Reroute.apply(step, spline, _without_redundant_ends(route))
 		step.commit("Route Pipe")
 	_first = Vector3.INF
 	return true
 
 
-func draw(ink: Ink) -> void:
+func draw(painter: OverlayPainter) -> void:
 	var anchor := _anchor()
 	if anchor.is_finite() and _hovered.is_finite():
-		ink.leg(anchor, _hovered, Ink.ACTIVE)
-	ink.dot(ink.project(anchor), Ink.ACTIVE)
-	ink.dot(ink.project(_hovered), Ink.KNOB)
+		painter.line_3d(anchor, _hovered, OverlayPainter.ACTIVE)
+	painter.dot(painter.project(anchor), OverlayPainter.ACTIVE)
+	painter.dot(painter.project(_hovered), OverlayPainter.KNOB)
 
 
 func hint() -> String:
@@ -83,7 +85,7 @@ func _anchor() -> Vector3:
 
 ## Where the search starts or ends, in the spline's space. For a joined end that is a little way out
 ## from the junction, or the route could run along its host.
-func _end(end: int, clicked: Vector3) -> Vector3:
+func _search_end(end: int, clicked: Vector3) -> Vector3:
 	var point := Junctions.host_point(spline, end)
 	if point == null:
 		return spline.to_local(clicked)
@@ -93,12 +95,15 @@ func _end(end: int, clicked: Vector3) -> Vector3:
 		positions.reverse()
 	for position in positions:
 		if position.distance_to(junction) > _pipe.radius:
-			return junction + junction.direction_to(position) * Branching.lead(point, spline)
+			return (
+				junction
+				+ junction.direction_to(position) * Branching.first_leg_length(point, spline)
+			)
 	return spline.to_local(Branching.first_point(point, spline))
 
 
 ## Drops the point beside a junction where the route runs straight through it.
-func _without_idle_leads(route: PackedVector3Array) -> PackedVector3Array:
+func _without_redundant_ends(route: PackedVector3Array) -> PackedVector3Array:
 	for end in Spline.ENDS:
 		var junction := Junctions.position(spline, end)
 		if not junction.is_finite() or route.size() <= 2:

@@ -62,7 +62,7 @@ func release(pointer: Pointer) -> void:
 		selection.choose([_hovered_point])
 	elif _box != null:
 		_select_box(pointer)
-	_let_go()
+	_clear_drag()
 
 
 func cancel() -> void:
@@ -70,30 +70,32 @@ func cancel() -> void:
 		_step.cancel()
 	if _drag != null:
 		_drag.cancel()
-	_let_go()
+	_clear_drag()
 
 
-func follow_scene() -> void:
+func on_scene_changed() -> void:
 	if _pressed == null:
 		_hovered_point = -1
 		_hovered_handle = -1
 
 
-func draw(ink: Ink) -> void:
+func draw(painter: OverlayPainter) -> void:
 	var handles := _handles()
 	for index in handles.size():
-		handles[index].draw(ink, Color.WHITE if index == _hovered_handle else Ink.KNOB)
-	ink.dot(ink.project(position_of(_hovered_point)), Color.WHITE)
+		handles[index].draw(
+			painter, Color.WHITE if index == _hovered_handle else OverlayPainter.KNOB
+		)
+	painter.dot(painter.project(position_of(_hovered_point)), Color.WHITE)
 	var positions := spline.global_transform * Spline.positions(spline)
 	var active := _held_points() if _drag != null else selection.indices
 	for index in active:
 		if index < positions.size():
-			ink.dot(ink.project(positions[index]), Ink.ACTIVE)
+			painter.dot(painter.project(positions[index]), OverlayPainter.ACTIVE)
 	if _hovered_handle >= 0 and _hovered_handle < handles.size():
 		var hovered := handles[_hovered_handle]
-		ink.label(hovered.on_screen(ink.camera), hovered.describe())
+		painter.label(hovered.on_screen(painter.camera), hovered.describe())
 	if _drag != null:
-		_drag.draw(ink)
+		_drag.draw(painter)
 
 
 func hint() -> String:
@@ -115,14 +117,14 @@ func _handles() -> Array[Handle]:
 func _hover(pointer: Pointer) -> void:
 	_hovered_point = pointer.point_of(spline)
 	_hovered_handle = -1
-	var least := Pointer.reach()
+	var min_distance := Pointer.pick_radius()
 	if _hovered_point >= 0:
-		least = pointer.pixels_to(position_of(_hovered_point))
+		min_distance = pointer.pixels_to(position_of(_hovered_point))
 	var handles := _handles()
 	for index in handles.size():
 		var pixels := handles[index].on_screen(pointer.camera).distance_to(pointer.screen)
-		if pixels < least:
-			least = pixels
+		if pixels < min_distance:
+			min_distance = pixels
 			_hovered_handle = index
 			_hovered_point = -1
 
@@ -157,7 +159,7 @@ func _select_box(pointer: Pointer) -> void:
 	ended.emit(&"select", points)
 
 
-func _let_go() -> void:
+func _clear_drag() -> void:
 	_pressed = null
 	_step = null
 	_drag = null

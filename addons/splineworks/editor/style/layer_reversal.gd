@@ -1,11 +1,11 @@
 @tool
 extends RefCounted
-## Keeps the layers that cover only part of a spline where they are when it is reversed.
+## Mirrors the layers that cover only part of a spline, so that reversing the spline moves none.
 
 const Copies := preload("copies.gd")
 
 ## Stops the recursion in a style that contains itself.
-const DEEPEST := 16
+const MAX_NESTING := 16
 ## A mask with every bit set.
 const ALL_LAYERS := -1
 ## The value of `across` on the centre line.
@@ -14,8 +14,8 @@ const CENTRE := 0.5
 
 ## A copy of the style with its partial layers reversed, or the style itself if it has none. `masks`
 ## has a bit for each layer that some points hide.
-static func turned(style: SplineStyle, masks: int, depth := 0) -> SplineStyle:
-	if depth >= DEEPEST:
+static func reversed(style: SplineStyle, masks: int, depth := 0) -> SplineStyle:
+	if depth >= MAX_NESTING:
 		return style
 	var result := style
 	for index in style.layers.size():
@@ -23,9 +23,13 @@ static func turned(style: SplineStyle, masks: int, depth := 0) -> SplineStyle:
 		var is_masked := masks & style.get_layer_mask(index) != 0
 		var replacement := layer
 		if layer is SplineStyle:
-			replacement = turned(layer, ALL_LAYERS if is_masked else 0, depth + 1)
-		elif layer != null and layer.get_class() in Copies.PARTS and _would_move(layer, is_masked):
-			replacement = _turn(Copies.unique(layer))
+			replacement = reversed(layer, ALL_LAYERS if is_masked else 0, depth + 1)
+		elif (
+			layer != null
+			and layer.get_class() in Copies.DEEP_COPIED_CLASSES
+			and _would_move(layer, is_masked)
+		):
+			replacement = _reverse(Copies.unique(layer))
 		if replacement != layer:
 			if result == style:
 				result = Copies.unique(style)
@@ -46,7 +50,7 @@ static func _would_move(layer: Resource, is_masked: bool) -> bool:
 	return layer.from_ratio > 0.0 or layer.to_ratio < 1.0 or (is_masked and is_one_sided)
 
 
-static func _turn_placing(layer: Resource) -> void:
+static func _reverse_placement(layer: Resource) -> void:
 	var from: float = layer.from_ratio
 	layer.from_ratio = 1.0 - layer.to_ratio
 	layer.to_ratio = 1.0 - from
@@ -57,29 +61,29 @@ static func _turn_placing(layer: Resource) -> void:
 @warning_ignore_restore("unsafe_property_access")
 
 
-static func _turn(layer: Resource) -> Resource:
-	_turn_placing(layer)
+static func _reverse(layer: Resource) -> Resource:
+	_reverse_placement(layer)
 	if layer is SplineRoad:
-		_turn_road(layer)
+		_reverse_road(layer)
 	elif layer is SplineSweep:
-		_turn_sweep(layer)
+		_reverse_sweep(layer)
 	elif layer is SplineTiles:
-		_turn_tiles(layer)
+		_reverse_tiles(layer)
 	elif layer is SplineDeform:
 		var deform: SplineDeform = layer
-		deform.template = _turned_model(deform.template)
+		deform.template = _reversed_model(deform.template)
 		deform.slide = 0.0 - deform.slide
 	return layer
 
 
-static func _turn_road(road: SplineRoad) -> void:
+static func _reverse_road(road: SplineRoad) -> void:
 	var section := PackedVector3Array()
 	for corner in road.cross_section:
 		section.insert(0, Vector3(1.0 - corner.x, corner.y, corner.z))
 	road.cross_section = section
 
 
-static func _turn_sweep(sweep: SplineSweep) -> void:
+static func _reverse_sweep(sweep: SplineSweep) -> void:
 	var cap := sweep.cap_start
 	sweep.cap_start = sweep.cap_end
 	sweep.cap_end = cap
@@ -89,12 +93,12 @@ static func _turn_sweep(sweep: SplineSweep) -> void:
 		sweep.profile.holes = sweep.profile.holes.map(_mirrored)
 
 
-static func _turn_tiles(tiles: SplineTiles) -> void:
+static func _reverse_tiles(tiles: SplineTiles) -> void:
 	var start := tiles.start_template
-	tiles.start_template = _turned_model(tiles.end_template)
-	tiles.end_template = _turned_model(start)
-	tiles.gap_template = _turned_model(tiles.gap_template)
-	tiles.templates = tiles.templates.map(_turned_model)
+	tiles.start_template = _reversed_model(tiles.end_template)
+	tiles.end_template = _reversed_model(start)
+	tiles.gap_template = _reversed_model(tiles.gap_template)
+	tiles.templates = tiles.templates.map(_reversed_model)
 
 
 static func _mirrored(outline: PackedVector2Array) -> PackedVector2Array:
@@ -103,7 +107,7 @@ static func _mirrored(outline: PackedVector2Array) -> PackedVector2Array:
 	return mirrored
 
 
-static func _turned_model(model: Resource) -> Resource:
+static func _reversed_model(model: Resource) -> Resource:
 	if model == null:
 		return null
 	var template: SplineTemplate

@@ -73,7 +73,7 @@ func line(from: Vector2, to: Vector2, color: Color, width := 1.0) -> void:
 
 
 ## A line in the scene, cut short where it passes behind the camera.
-func leg(from: Vector3, to: Vector3, color: Color, width := 1.0) -> void:
+func line_3d(from: Vector3, to: Vector3, color: Color, width := 1.0) -> void:
 	var forward := -camera.global_basis.z
 	var near := Plane(forward, camera.global_position + forward * camera.near * 2.0)
 	var crossing: Variant = near.intersects_segment(from, to)
@@ -85,8 +85,8 @@ func leg(from: Vector3, to: Vector3, color: Color, width := 1.0) -> void:
 
 ## Previews a leg that a click would add.
 func new_leg(from: Vector3, to: Vector3) -> void:
-	leg(from, to, OUTLINE, 4.0)
-	leg(from, to, ACTIVE, 2.0)
+	line_3d(from, to, OUTLINE, 4.0)
+	line_3d(from, to, ACTIVE, 2.0)
 
 
 ## Text beside a mark, on the side that has room.
