@@ -1,7 +1,8 @@
 @tool
 extends Node
-## Prints what dragging a point costs in each frame of the real editor, then quits.
+## Prints what dragging a point costs in each frame of the real editor, runs sharp.gd, then quits.
 
+const Sharp := preload("res://tests/bench/sharp.gd")
 const Splines := preload("res://tests/support/splines.gd")
 const Timing := preload("res://tests/bench/timing.gd")
 const Workloads := preload("res://tests/bench/workloads.gd")
@@ -33,6 +34,9 @@ func _ready() -> void:
 	Timing.header(columns + ["Yardsticks"])
 	var cells := ["drag"] + [point, other, yardsticks].map(Timing.summary)
 	Timing.row(cells + ["%.2f" % (ours / Timing.median(yardsticks))])
+	var sharp := Sharp.new()
+	add_child(sharp)
+	await sharp.compare()
 	get_tree().quit()
 
 

@@ -152,6 +152,23 @@ func test_points_turn_sharp_and_smooth_again() -> void:
 		check(_kink(road, 2) < 0.05)
 
 
+func test_many_plain_points_turn_sharp_and_keep_their_order_names_and_selection() -> void:
+	var positions := range(60).map(func(index): return Vector3(4 * index, 0, index % 2))
+	var road: MeshSpline = await open([Splines.with_children(Splines.road([]), positions)])
+	var names := road.get_children().map(func(point): return point.name)
+	var chosen := range(60).filter(func(index): return index % 3 != 0)
+	plugin().tools.selection.choose(chosen)
+	await frames(3)
+	await one_step(push.bind(&"sharp"))
+	check_points(road, positions)
+	check_eq(road.get_children().map(func(point): return point.name), names)
+	check_eq(road._get_point_values(&"sharp"), range(60).map(chosen.has))
+	check_eq(
+		road.get_children().map(func(point): return point is SplinePoint), range(60).map(chosen.has)
+	)
+	check_eq(plugin().tools.selection.indices, PackedInt32Array(chosen))
+
+
 func test_a_point_that_is_more_than_a_point_is_left_alone() -> void:
 	var road: MeshSpline = await open([Splines.with_children(Splines.road([]), ROW)])
 	road.get_child(2).set_script(GDScript.new())
