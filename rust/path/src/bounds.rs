@@ -28,7 +28,7 @@ impl Bounds {
         Self { min: self.min.min(other.min), max: self.max.max(other.max) }
     }
 
-    /// The box of a line, grown by `margin`.
+    /// The box of a line segment, grown by `margin`.
     pub fn around(from: Vec3A, to: Vec3A, margin: f32) -> Self {
         Self { min: from.min(to) - margin, max: from.max(to) + margin }
     }
@@ -42,7 +42,7 @@ impl Bounds {
         (self.min - point).max(point - self.max).max(Vec3A::ZERO).length_squared()
     }
 
-    /// To its furthest corner.
+    /// The squared distance from a point to the box's furthest corner.
     pub fn furthest_squared(&self, point: Vec3A) -> f32 {
         (point - self.min).max(self.max - point).length_squared()
     }

@@ -1,10 +1,10 @@
-//! Stable ids, and keeping a list of things in step with a list of their ids.
+//! Stable ids, and reordering a list to match a list of ids.
 
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use rustc_hash::FxHashMap;
 
-/// Names one thing that was made. The default names nothing.
+/// Unique within the process. `Id::unique` never returns the default.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Id(u64);
 
@@ -15,8 +15,9 @@ impl Id {
     }
 }
 
-/// Rearranges `items` to have the `wanted` ids. For each that is missing, `make` gets its index and the next of
-/// the items that are no longer wanted. Returns those that are left over.
+/// Rearranges `items` to have the `wanted` ids, and returns the items left over.
+///
+/// For each id that is missing, `make` gets its index and an unwanted item to recycle, while there are any.
 pub fn realign<T>(
     items: &mut Vec<T>,
     id_of: impl Fn(&T) -> Id,
@@ -26,10 +27,12 @@ pub fn realign<T>(
     let is_same = |&(item, &id): &(&T, &Id)| id_of(item) == id;
     let head = items.iter().zip(wanted).take_while(is_same).count();
     let tail = items[head..].iter().rev().zip(wanted[head..].iter().rev()).take_while(is_same).count();
-    let (replaced, wanted) = (head..items.len() - tail, &wanted[head..wanted.len() - tail]);
+    let replaced = head..items.len() - tail;
+    let wanted = &wanted[head..wanted.len() - tail];
 
     let mut places: FxHashMap<Id, usize> = wanted.iter().copied().zip(0..).collect();
-    let (mut kept, mut spare): (Vec<Option<T>>, _) = (wanted.iter().map(|_| None).collect(), Vec::new());
+    let mut kept: Vec<Option<T>> = wanted.iter().map(|_| None).collect();
+    let mut spare = Vec::new();
     for item in items.drain(replaced) {
         match places.remove(&id_of(&item)) {
             Some(place) => kept[place] = Some(item),
@@ -37,7 +40,13 @@ pub fn realign<T>(
         }
     }
     let mut spare = spare.into_iter();
-    let middle = kept.into_iter().zip(head..).map(|(item, index)| item.unwrap_or_else(|| make(index, spare.next())));
-    items.splice(head..head, middle.collect::<Vec<_>>());
+    let mut middle = Vec::with_capacity(kept.len());
+    for (item, index) in kept.into_iter().zip(head..) {
+        middle.push(match item {
+            Some(item) => item,
+            None => make(index, spare.next()),
+        });
+    }
+    items.splice(head..head, middle);
     spare.collect()
 }

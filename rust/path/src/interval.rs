@@ -4,8 +4,8 @@ use crate::ends::End;
 
 /// The values from `start` to `end`. Either may be infinite.
 ///
-/// Nothing keeps the ends in order. One that runs backwards contains nothing, but can still stand for a way that is
-/// travelled against the path.
+/// Nothing keeps the ends in order. An interval that runs backwards contains nothing, but can describe travel against
+/// the path's direction.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Interval {
     pub start: f64,
@@ -53,13 +53,13 @@ impl Interval {
         [self.start, self.end]
     }
 
-    /// Negative if it runs backwards.
+    /// Negative if the interval runs backwards.
     #[inline]
     pub fn length(self) -> f64 {
         self.end - self.start
     }
 
-    /// Whether it ends after it starts.
+    /// Whether the end is after the start.
     #[inline]
     pub fn has_length(self) -> bool {
         self.start < self.end
@@ -94,7 +94,7 @@ impl Interval {
         self.start <= value && value < self.end
     }
 
-    /// Whether all of the other lies within it.
+    /// Whether all of `other` lies within this interval.
     #[inline]
     pub fn covers(self, other: Self) -> bool {
         self.start <= other.start && other.end <= self.end
@@ -112,20 +112,20 @@ impl Interval {
         self.start <= other.end && other.start <= self.end
     }
 
-    /// The nearest value within it. Like `f64::clamp`, it panics if the interval runs backwards.
+    /// The nearest value within the interval. Like `f64::clamp`, this panics if the interval runs backwards.
     #[inline]
     pub fn clamp(self, value: f64) -> f64 {
         value.clamp(self.start, self.end)
     }
 
-    /// With each end clamped to `bounds`. If it lies outside those, one point is left.
+    /// Clamps each end to `bounds`. An interval outside them shrinks to a point.
     #[inline]
     #[must_use]
     pub fn clamped_to(self, bounds: Self) -> Self {
         self.map(|end| bounds.clamp(end))
     }
 
-    /// What both cover. It runs backwards if they are apart.
+    /// The values that both cover. The result runs backwards if they are apart.
     #[inline]
     #[must_use]
     pub fn intersection(self, other: Self) -> Self {
@@ -165,14 +165,14 @@ impl Interval {
         Self::new(change(self.start), change(self.end))
     }
 
-    /// The parts that `gaps` leave of it. Those must be in order, and not overlap.
+    /// The parts that remain when `gaps` are removed. The gaps must be sorted, and must not overlap.
     pub fn without(self, gaps: &[Self]) -> impl Iterator<Item = Self> {
         let starts = [self.start].into_iter().chain(gaps.iter().map(move |gap| gap.end.max(self.start)));
         let ends = gaps.iter().map(move |gap| gap.start.min(self.end)).chain([self.end]);
         starts.zip(ends).map(|(start, end)| Self::new(start, end)).filter(|part| part.has_length())
     }
 
-    /// The same intervals in order, with those that touch made one.
+    /// Sorts the intervals, and merges those that touch.
     pub fn merged(mut intervals: Vec<Self>) -> Vec<Self> {
         intervals.sort_by(|a, b| a.start.total_cmp(&b.start));
         intervals.dedup_by(|next, kept| {

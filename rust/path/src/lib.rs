@@ -1,9 +1,12 @@
 //! Paths through control points: their shape, their length, and a frame at every distance along them.
 //!
-//! [`ControlPoints`] are traced into lines, arcs and cubics, in f64. A [`Path`] is a measured run of those, along which
-//! the points' attributes blend as channels. A [`SegmentedPath`] holds the paths of one spline, and measures again only those
-//! that an edit touches. A [`RingLayout`] says where a mesh needs a ring of vertices, and a [`Survey`] drapes a path on
-//! the heights that the caller finds for it. A [`Course`] gives other points for the same path, to split or join it.
+//! [`ControlPoints`] are traced into lines, arcs and cubics, in f64. A *leg* runs from one point to the next, and is
+//! measured into *spans*, which are short enough to look up by distance. A [`Path`] is a run of spans, along which the
+//! points' attributes blend as channels. A [`SegmentedPath`] holds one spline as [`Segment`]s, each with its own path,
+//! and measures again only those that an edit touches.
+//!
+//! A [`RingLayout`] says where a mesh needs a ring of vertices, and a [`Survey`] drapes a path on the heights that the
+//! caller finds for it. A [`Course`] gives other points for the same path, to split or join it.
 //!
 //! A range of distances is an [`Interval`]. An [`End`] or a [`Side`] says which of two is meant.
 //!
@@ -27,6 +30,7 @@ pub mod problem;
 pub mod random;
 mod reshape;
 mod segmented;
+mod tolerance;
 mod wireframe;
 
 pub use bounds::Bounds;

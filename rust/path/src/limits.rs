@@ -16,7 +16,7 @@ pub(crate) const MAX_PROBES: usize = 1_000_000;
 pub struct Limits {
     pub points: usize,
     pub triangles: usize,
-    /// The physics engine holds about half a kilobyte for each.
+    /// The physics engine needs about half a kilobyte for each triangle.
     pub collision_triangles: usize,
 }
 
@@ -59,10 +59,11 @@ impl Limits {
     }
 }
 
-/// What is left to spend on steps along a path, each of which makes some triangles.
+/// The triangle limit, as a limit on the steps along a path.
 #[derive(Clone, Copy, Debug)]
 pub struct Budget {
     pub limits: Limits,
+    /// The triangles that are already used.
     pub spent: usize,
     pub triangles_per_step: usize,
 }

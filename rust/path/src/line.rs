@@ -1,12 +1,16 @@
-//! Straight steps through points, asked by distance.
+//! Polylines: lookup by arc length, and simplification.
 
 use glam::DVec3;
 
 use crate::interval::Interval;
+use crate::tolerance::MIN_DIVISOR;
 
-/// A longer stretch is halved instead of searched, which bounds the work.
+/// `thin` halves a run of more items than this instead of splitting at its worst, which avoids quadratic time.
 const MAX_SEARCH: usize = 64;
+/// In square metres: points within a millimetre are merged, so that every step has a direction.
+const MERGE_DISTANCE_SQUARED: f64 = 1e-6;
 
+/// A polyline, with the arc length at each point.
 #[derive(Clone, Debug, Default)]
 pub struct Line {
     /// Never empty.
@@ -14,23 +18,27 @@ pub struct Line {
     pub distances: Vec<f64>,
 }
 
-/// The step of some rising distances that holds one, and how far into that step it is.
+/// The indices of the two items on either side of `distance`, and the fraction of the way from one to the other.
+/// The items must be sorted by distance.
 pub fn step_at<T>(items: &[T], distance_of: impl Fn(&T) -> f64, distance: f64) -> ([usize; 2], f64) {
     let next = items.partition_point(|item| distance_of(item) <= distance).max(1).min(items.len() - 1);
     let step = [next.saturating_sub(1), next];
     let [from, to] = step.map(|item| distance_of(&items[item]));
-    (step, ((distance - from) / (to - from).max(1e-12)).clamp(0.0, 1.0))
+    (step, ((distance - from) / (to - from).max(MIN_DIVISOR)).clamp(0.0, 1.0))
 }
 
 impl Line {
     pub fn new(points: impl IntoIterator<Item = DVec3>) -> Self {
         let mut points: Vec<DVec3> = points.into_iter().collect();
-        points.dedup_by(|next, kept| next.distance_squared(*kept) < 1e-6);
-        let steps = points.array_windows().scan(0.0, |sum, [from, to]| {
-            *sum += from.distance(*to);
-            Some(*sum)
-        });
-        Self { distances: [0.0].into_iter().chain(steps).collect(), points }
+        points.dedup_by(|next, kept| next.distance_squared(*kept) < MERGE_DISTANCE_SQUARED);
+        let mut distances = Vec::with_capacity(points.len());
+        let mut length = 0.0;
+        distances.push(length);
+        for [from, to] in points.array_windows() {
+            length += from.distance(*to);
+            distances.push(length);
+        }
+        Self { points, distances }
     }
 
     pub fn length(&self) -> f64 {
@@ -47,7 +55,7 @@ impl Line {
         (self.points[to] - self.points[from]).normalize_or(DVec3::NEG_Z)
     }
 
-    /// From the nearer end straight on to a distance that is past it. Zero for any other.
+    /// What to add to `at` to extrapolate straight past an end. Zero for a distance on the line.
     pub fn overrun(&self, distance: f64) -> DVec3 {
         self.direction(distance) * (distance - distance.clamp(0.0, self.length()))
     }
@@ -58,10 +66,11 @@ impl Line {
         [self.at(range.start)].into_iter().chain(inner.map(|point| self.points[point])).chain([self.at(range.end)])
     }
 
-    /// How near some of its steps come to a point, and at what distance.
+    /// The gap from a point to the nearest of `steps`, and the distance along the line at which that gap is found.
     pub fn nearest(&self, steps: std::ops::Range<usize>, point: DVec3) -> (f64, f64) {
         let on_step = |step: usize| {
-            let (start, length) = (self.points[step], self.distances[step + 1] - self.distances[step]);
+            let start = self.points[step];
+            let length = self.distances[step + 1] - self.distances[step];
             let direction = (self.points[step + 1] - start) / length;
             let along = (point - start).dot(direction).clamp(0.0, length);
             (point.distance(start + direction * along), self.distances[step] + along)
@@ -70,10 +79,14 @@ impl Line {
     }
 }
 
-/// Splits a stretch until no item strays too far from the part that skips it (Douglas and Peucker).
-/// Returns the parts in order, and the furthest that any item strays.
+/// Douglas-Peucker simplification of the items from one index to another.
+///
+/// `stray` gives an item's error if a part skips it. Returns the parts in order, and the largest error of any skipped
+/// item, which is at most `tolerance`.
 pub fn thin(whole: [usize; 2], tolerance: f32, stray: impl Fn([usize; 2], usize) -> f32) -> (Vec<[usize; 2]>, f32) {
-    let (mut kept, mut pending, mut worst) = (Vec::new(), vec![whole], 0.0f32);
+    let mut kept = Vec::new();
+    let mut pending = vec![whole];
+    let mut worst = 0.0f32;
     while let Some(part @ [from, to]) = pending.pop() {
         let middle = from.midpoint(to);
         if to - from > MAX_SEARCH && stray(part, middle) > tolerance {
@@ -86,8 +99,12 @@ pub fn thin(whole: [usize; 2], tolerance: f32, stray: impl Fn([usize; 2], usize)
                 pending.extend([[split, to], [from, split]]);
             }
             furthest => {
-                worst = furthest.map_or(worst, |(_, error)| worst.max(error));
-                kept.extend((from < to).then_some(part));
+                if let Some((_, error)) = furthest {
+                    worst = worst.max(error);
+                }
+                if from < to {
+                    kept.push(part);
+                }
             }
         }
     }

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::fmt;
 
-/// One cause and the control points that have it. As an error it means that no mesh was made.
+/// One cause, and the control points that it affects. Returned as an error, a problem means that no mesh was made.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Problem {
     pub cause: Cow<'static, str>,
@@ -31,7 +31,7 @@ impl Problem {
         Self { cause: format!("{part}: {}", self.cause).into(), ..self }
     }
 
-    /// The same problem with other numbers for its points. None if it had some, and none is left.
+    /// Maps the point indices through `number`. None if that drops every point of a problem that had some.
     pub(crate) fn renumbered(&self, number: impl Fn(usize) -> Option<usize>) -> Option<Self> {
         let mut points: Vec<usize> = self.points.iter().filter_map(|&point| number(point)).collect();
         points.sort_unstable();
@@ -43,7 +43,8 @@ impl Problem {
     pub fn describe(&self, label: impl Fn(usize) -> String) -> String {
         const NAMED: usize = 6;
         let names: Vec<_> = self.points.iter().take(NAMED).map(|&point| label(point)).collect();
-        let (names, cause) = (names.join(", "), &self.cause);
+        let names = names.join(", ");
+        let cause = &self.cause;
         match self.points.len() {
             0 => cause.to_string(),
             1 => format!("Point {names}: {cause}"),
@@ -88,11 +89,15 @@ impl Warnings {
     }
 
     pub fn extend(&mut self, other: &Self) {
-        other.iter().for_each(|problem| self.add(problem.clone()));
+        for problem in other.iter() {
+            self.add(problem.clone());
+        }
     }
 
     pub fn extend_renumbered(&mut self, other: &Self, number: impl Fn(usize) -> Option<usize>) {
-        other.iter().filter_map(|problem| problem.renumbered(&number)).for_each(|problem| self.add(problem));
+        for problem in other.iter().filter_map(|problem| problem.renumbered(&number)) {
+            self.add(problem);
+        }
     }
 
     pub fn iter(&self) -> impl Iterator<Item = &Problem> {
@@ -103,7 +108,7 @@ impl Warnings {
         self.0.is_empty()
     }
 
-    /// Repairs a setting that is out of range, and refuses one that is no number.
+    /// Clamps a setting that is out of range, with a warning. NaN and infinity are errors.
     pub fn clamp(&mut self, name: &str, value: f64, min: f64, max: f64) -> Result<f64> {
         if !value.is_finite() {
             return Err(Problem::new(format!("{name} is {value}; it must be a finite number.")));
@@ -120,7 +125,7 @@ impl Warnings {
 pub const MAX_SIZE: f64 = 1e6;
 const MIN_SIZE: f64 = 1e-6;
 
-/// Refuses a size that nothing can be made of.
+/// Refuses a size that is too small or too large to build a mesh from.
 pub fn positive(name: &str, value: f64) -> Result<f64> {
     if (MIN_SIZE..=MAX_SIZE).contains(&value) {
         return Ok(value);

@@ -1,4 +1,4 @@
-//! Numbers that look random but depend on nothing besides their arguments.
+//! Stateless pseudo-random numbers: hashes of their arguments, so a rebuild gives the same result.
 
 /// SplitMix64's finaliser, applied to each part in turn.
 pub fn mix(parts: impl IntoIterator<Item = u64>) -> u64 {
@@ -10,7 +10,7 @@ pub fn mix(parts: impl IntoIterator<Item = u64>) -> u64 {
     })
 }
 
-/// From 0 to 1.
+/// A hash of the parts, uniform from 0 up to but not including 1.
 pub fn chance(parts: impl IntoIterator<Item = u64>) -> f64 {
     (mix(parts) >> 11) as f64 / (1u64 << 53) as f64
 }

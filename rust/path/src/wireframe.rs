@@ -1,4 +1,4 @@
-//! Lines that stand for a mesh in the editor.
+//! Wireframe previews for the editor.
 
 use glam::{Vec2, Vec3};
 
@@ -23,7 +23,7 @@ impl SegmentedPath {
 }
 
 impl Path {
-    /// Coarser, the smaller the `fraction` of a spline that the stretch is.
+    /// `fraction` is this segment's part of the spline's length, and so of `MAX_STEPS`.
     fn centre_lines(&self, fraction: f64) -> impl Iterator<Item = [Vec3; 2]> {
         let range = self.cuts.range;
         let spans = &self.spans[self.span_at(range.start)..=self.span_at(range.end)];
@@ -35,7 +35,7 @@ impl Path {
         })
     }
 
-    /// An outline at each ring that a sweep of it would have, and a line along each of its points.
+    /// The outline at each ring that a sweep would have, and a line along the path through each of its points.
     pub fn wireframe(&self, outline: &[Vec2], alignment: Alignment, accuracy: &Accuracy) -> Result<Lines> {
         let section_size = alignment.section_size(self, outline[0].length(), outline[0].distance(outline[1]));
         let layout = RingLayout::new(self, alignment, section_size, self.cuts.range, 1.0, accuracy);
@@ -46,6 +46,7 @@ impl Path {
             &Budget::new(Limits { triangles: MAX_RINGS, ..Limits::default() }, 1),
         )?);
         let rings: Vec<&Ring> = rings.iter().step_by(rings.len().div_ceil(MAX_STEPS)).chain(rings.last()).collect();
+        // An outline of two points has one side, not two.
         let sides = || outline.iter().zip(outline.iter().cycle().skip(1)).skip(usize::from(outline.len() == 2));
         let across = rings.iter().flat_map(|ring| sides().map(|(&from, &to)| [ring.position(from), ring.position(to)]));
         let along = rings

@@ -1,4 +1,4 @@
-//! Measures lines and curves into spans.
+//! Flattens lines and curves into spans by adaptive subdivision, and measures their arc length.
 
 use glam::{DVec3, Vec3A};
 
@@ -6,13 +6,22 @@ use super::span::{Continuity, Span, SpanKind};
 use crate::ends::End;
 use crate::points::precision;
 
-/// The cosine of 8 degrees: how far a span's ends may point from its chord.
-const GENTLE: f64 = 0.990_268;
-/// Ends the halving at a cusp, where no piece is gentle.
+/// The cosine of 8 degrees: the most that a span's end tangents may differ from its chord.
+const GENTLE_COS: f64 = 0.990_268;
+/// Stops the subdivision at a cusp, where no piece is ever flat enough.
 const MAX_HALVINGS: u32 = 9;
-/// Directions closer than this, in radians, differ only by rounding.
-const KINK: f32 = 1e-4;
+/// In radians: directions closer than this differ only by rounding, and make no kink.
+const MIN_KINK_ANGLE: f32 = 1e-4;
+/// In metres for each unit of `t`: below this speed, a velocity has no reliable direction.
+pub(super) const MIN_SPEED: f64 = 1e-12;
+/// In units of `t`: how far from a stationary point its direction is sampled instead.
+const TANGENT_NUDGE: f64 = 1e-6;
+/// The error that uneven speed may cause in a span, as a fraction of its length.
+const RELATIVE_SPEED_ERROR: f64 = 2e-3;
+/// In metres: caps the error that uneven speed may cause in a long span.
+const MAX_SPEED_ERROR: f64 = 1e-2;
 
+/// A parametric curve, with `t` from 0 to 1.
 pub(super) trait Curve {
     /// Whether uneven speed bends the curve away from a span's cubic enough to matter.
     const NEEDS_EVEN_SPEED: bool = false;
@@ -37,12 +46,13 @@ pub(super) struct CurvePoint {
 impl CurvePoint {
     #[inline(always)]
     pub fn on(curve: &impl Curve, t: f64) -> Self {
-        let (velocity, speed) = (curve.velocity(t), curve.speed(t));
-        let forward = if speed > 1e-12 {
+        let velocity = curve.velocity(t);
+        let speed = curve.speed(t);
+        let forward = if speed > MIN_SPEED {
             velocity * speed.recip()
         } else {
             // A zero-length handle stops the curve, but it still has a direction close by.
-            curve.velocity(t + (0.5 - t).signum() * 1e-6).normalize_or_zero()
+            curve.velocity(t + (0.5 - t).signum() * TANGENT_NUDGE).normalize_or_zero()
         };
         Self { t, position: curve.position(t), forward, speed }
     }
@@ -53,9 +63,10 @@ pub(crate) struct SpanBuilder {
     pub distance: f64,
     position: DVec3,
     forward: Vec3A,
+    /// The next span starts on a step, and so gets a ring.
     at_step: bool,
-    /// Kept only for its allocation.
-    marks: Vec<CurvePoint>,
+    /// Scratch space for `follow`, kept to reuse its allocation.
+    samples: Vec<CurvePoint>,
 }
 
 impl SpanBuilder {
@@ -66,7 +77,7 @@ impl SpanBuilder {
             position: start,
             forward: Vec3A::ZERO,
             at_step: false,
-            marks: Vec::new(),
+            samples: Vec::new(),
         }
     }
 
@@ -83,36 +94,39 @@ impl SpanBuilder {
         self.push(to, [direction.as_vec3a(); 2], length, SpanKind::Straight);
     }
 
-    /// One step, with a ring at each end, between known directions. It is straight if they do not
-    /// suit its chord. Returns its span, unless it is too short to have one.
+    /// Adds one span with a ring at each end and the given end tangents, or a straight one if they are far from its
+    /// chord. Returns the span, unless the step is too short to have one.
     pub fn step_to(&mut self, to: DVec3, forward: [Vec3A; 2]) -> Option<&mut Span> {
-        let (chord, count) = (to - self.position, self.spans.len());
+        let chord = to - self.position;
+        let count = self.spans.len();
         let direction = chord.normalize_or_zero().as_vec3a();
         let forward = if forward.iter().all(|forward| forward.dot(direction) > 0.1) { forward } else { [direction; 2] };
         let [a, b] = forward.map(|forward| forward - direction);
-        let slack = (2.0 * (a.length_squared() + b.length_squared()) - a.dot(b)) / 30.0;
+        // How much longer the Hermite cubic is than its chord, to second order in the tangents' deviations.
+        let excess = (2.0 * (a.length_squared() + b.length_squared()) - a.dot(b)) / 30.0;
         self.at_step = true;
-        self.push(to, forward, chord.length() * (1.0 + f64::from(slack)), SpanKind::Stepped);
+        self.push(to, forward, chord.length() * (1.0 + f64::from(excess)), SpanKind::Stepped);
         self.spans.get_mut(count)
     }
 
     /// Follows `curve` from 0 to 1. With `steps`, rings go at that many even steps of its parameter.
     #[inline(always)]
     pub(super) fn follow(&mut self, curve: &impl Curve, steps: Option<usize>) {
-        let (kind, count) = steps.map_or((SpanKind::Curve, 1), |steps| (SpanKind::Stepped, steps));
-        // All the marks first: a loop this short lets the processor overlap their square roots.
-        let mut marks = std::mem::take(&mut self.marks);
-        marks.clear();
-        marks.extend((0..count + 1).map(|step| CurvePoint::on(curve, step as f64 / count as f64)));
-        for [from, to] in marks.array_windows() {
+        let kind = if steps.is_some() { SpanKind::Stepped } else { SpanKind::Curve };
+        let count = steps.unwrap_or(1);
+        // Sample first: a loop this short lets the processor overlap the square roots.
+        let mut samples = std::mem::take(&mut self.samples);
+        samples.clear();
+        samples.extend((0..count + 1).map(|step| CurvePoint::on(curve, step as f64 / count as f64)));
+        for [from, to] in samples.array_windows() {
             self.at_step |= steps.is_some();
             self.cover(curve, from, to, kind);
         }
-        self.marks = marks;
+        self.samples = samples;
         self.at_step |= steps.is_some();
     }
 
-    /// Follows `curve` between two of its marks.
+    /// Follows `curve` between two of its points, halving until each piece is flat enough for a span.
     #[inline(always)]
     pub(super) fn cover(&mut self, curve: &impl Curve, from: &CurvePoint, to: &CurvePoint, kind: SpanKind) {
         if !self.try_span(curve, from, to, kind) {
@@ -133,9 +147,10 @@ impl SpanBuilder {
         }
     }
 
+    /// Adds the piece as one span. False if the piece must be subdivided instead.
     #[inline(always)]
     fn try_span<C: Curve>(&mut self, curve: &C, from: &CurvePoint, to: &CurvePoint, kind: SpanKind) -> bool {
-        // Four-point Gauss-Lobatto, which reuses the speeds at the ends.
+        // Arc length by four-point Gauss-Lobatto quadrature, which reuses the speeds at the ends.
         const INNER: f64 = 0.276_393_202_250_021;
         let range = to.t - from.t;
         let inner = [curve.speed(from.t + range * INNER), curve.speed(to.t - range * INNER)];
@@ -143,14 +158,16 @@ impl SpanBuilder {
         let chord = to.position - self.position;
         let chord_squared = chord.length_squared();
         let along = from.forward.dot(chord).min(to.forward.dot(chord));
-        if along * along.abs() < GENTLE * GENTLE * chord_squared || chord_squared < GENTLE * GENTLE * length * length {
+        if along * along.abs() < GENTLE_COS * GENTLE_COS * chord_squared
+            || chord_squared < GENTLE_COS * GENTLE_COS * length * length
+        {
             return length <= precision(to.position);
         }
         if C::NEEDS_EVEN_SPEED {
             let unevenness = ((from.speed - inner[1]).abs()).max((to.speed - inner[0]).abs()) * range;
             // The span strays by about an eighth of deflection times unevenness.
             let deflection_squared = chord_squared - along * along;
-            let allowed = (2e-3 * length).min(1e-2);
+            let allowed = (RELATIVE_SPEED_ERROR * length).min(MAX_SPEED_ERROR);
             if deflection_squared * unevenness * unevenness > allowed * allowed * chord_squared {
                 return false;
             }
@@ -189,7 +206,7 @@ impl SpanBuilder {
         if let Some(&Span { from, forward, .. }) = self.spans.first() {
             self.spans[0].continuity =
                 if closed { continuity_between(self.forward, forward[End::Start], true) } else { Continuity::Step };
-            if let Some(last) = self.spans.last_mut().filter(|_| closed) {
+            if closed && let Some(last) = self.spans.last_mut() {
                 last.to = from;
             }
         }
@@ -199,7 +216,7 @@ impl SpanBuilder {
 
 #[inline]
 fn continuity_between(before: Vec3A, after: Vec3A, at_step: bool) -> Continuity {
-    if before.distance_squared(after) > KINK * KINK {
+    if before.distance_squared(after) > MIN_KINK_ANGLE * MIN_KINK_ANGLE {
         Continuity::Kink
     } else if at_step {
         Continuity::Step

@@ -1,9 +1,10 @@
 //! Straight legs joined by rounded or sharp corners. A leg that has a handle is a Bezier, with no corner at its ends.
 
-use glam::{DVec3, Vec2};
+use glam::{DVec3, Vec2, Vec3A};
 
-use super::builder::{Curve, SpanBuilder};
-use super::headings::{heading, steered};
+use super::builder::SpanBuilder;
+use super::fillets::{Arc, Quadratic};
+use super::headings::{Heading, steered};
 use super::rotation::{first_up, transported};
 use super::span::SpanKind;
 use super::{Traced, cubics};
@@ -13,9 +14,13 @@ use crate::points::{Attribute, CleanPoints, precision};
 use crate::problem::{Result, Warnings};
 
 /// A turn with a smaller sine than this is rounding in the user's coordinates.
-const COLLINEAR: f64 = 2e-4;
+const COLLINEAR_SIN: f64 = 2e-4;
 /// The cosine of 178 degrees: nothing can round a sharper turn.
-const REVERSAL: f64 = -0.999_39;
+const REVERSAL_COS: f64 = -0.999_39;
+/// A corner may shrink by this fraction without a warning, so that one that just fits makes none.
+const FIT_TOLERANCE: f64 = 1e-4;
+/// In metres: gives the empty leg after an open path's last point a zero direction instead of NaN.
+const MIN_LEG_LENGTH: f64 = 1e-30;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum CornerStyle {
@@ -48,12 +53,12 @@ impl Corners {
 struct Turn {
     position: DVec3,
     direction: DVec3,
-    leg: f64,
+    leg_length: f64,
     /// How much of each neighbouring leg the corner takes.
     setback: f64,
-    /// The index among the clean points. The bends that end directions add have none.
+    /// The index among the clean points. None for the extra turn that an end direction adds.
     point: Option<u32>,
-    /// Its leg has a handle.
+    /// The leg that leaves the turn has a handle.
     is_curved: bool,
 }
 
@@ -76,29 +81,34 @@ pub(super) fn trace(
 
     let first = turns[0];
     let mut builder = SpanBuilder::new(first.position + first.direction * first.setback, expected_spans);
-    let (mut anchors, mut straights) = (Vec::with_capacity(points.len()), Vec::with_capacity(legs));
+    let mut anchors = Vec::with_capacity(points.len());
+    let mut straights = Vec::with_capacity(legs);
     anchors.push(0.0);
     for (index, turn) in turns[..legs].iter().enumerate() {
         let next = turns.get(index + 1).unwrap_or(&first);
         let start = builder.distance;
-        let length = turn.leg - turn.setback - next.setback;
-        let is_straight = match turn.point.filter(|_| turn.is_curved) {
-            Some(leg) => add_curved(&mut builder, points, leg as usize, corners),
-            None => {
+        let length = turn.leg_length - turn.setback - next.setback;
+        let is_straight = match turn.point {
+            Some(leg) if turn.is_curved => add_curved(&mut builder, points, leg as usize, corners),
+            _ => {
                 builder.line_along(next.position - turn.direction * next.setback, turn.direction, length);
                 true
             }
         };
         let end = builder.distance;
-        straights.extend(is_straight.then_some(Interval::new(start, end)));
+        if is_straight {
+            straights.push(Interval::new(start, end));
+        }
         if next.setback > 0.0 {
-            round(&mut builder, turn.direction, next, corners);
+            add_fillet(&mut builder, turn.direction, next, corners);
         }
         check_steps(builder.spans.len() as f64)?;
 
         let Some(next_point) = next.point else { continue };
         let wrapped = index + 1 == turns.len();
-        for passed in anchors.len()..if wrapped { points.len() } else { next_point as usize } {
+        // Collinear points made no turn, so they are projected onto the leg. A turn's anchor is its fillet's middle.
+        let next_anchor = if wrapped { points.len() } else { next_point as usize };
+        for passed in anchors.len()..next_anchor {
             let along = (points.position(passed) - turn.position).dot(turn.direction) - turn.setback;
             anchors.push((start + along).clamp(start, end));
         }
@@ -111,13 +121,19 @@ pub(super) fn trace(
     Ok(Traced { spans: builder.finish(points.closed), anchors, straights })
 }
 
-/// An end with no handle lines up with the leg beside it. True if the leg is straight after all.
+/// Adds a leg that has a handle. An end without one lines up with the leg beside it. True if the result is straight.
 fn add_curved(builder: &mut SpanBuilder, points: &CleanPoints, leg: usize, corners: &Corners) -> bool {
-    let ((own, length), first) = (heading(points.chord(leg)), builder.spans.len());
-    let automatic = points.legs_beside(leg).map(|beside| {
-        let Some(beside) = beside.filter(|_| corners.style != CornerStyle::Mitre) else { return (own, length) };
-        let direction = points.chord(beside).normalize_or(own);
-        (if points.has_handles(beside) { (direction + own).normalize_or(own) } else { direction }, length)
+    let own = Heading::of(points.chord(leg));
+    let first = builder.spans.len();
+    let automatic = points.legs_beside(leg).map(|beside| match beside {
+        Some(beside) if corners.style != CornerStyle::Mitre => {
+            let mut direction = points.chord(beside).normalize_or(own.direction);
+            if points.has_handles(beside) {
+                direction = (direction + own.direction).normalize_or(own.direction);
+            }
+            Heading { direction, ..own }
+        }
+        _ => own,
     });
     cubics::add_leg(builder, points, leg, steered(points, leg, automatic));
     matches!(&builder.spans[first..], [span] if span.kind == SpanKind::Straight)
@@ -128,19 +144,21 @@ fn find_turns(points: &CleanPoints, corners: &Corners) -> Vec<Turn> {
     let is_curved = |leg: usize| leg < points.legs() && points.has_handles(leg);
     let turn_at = |position, point: Option<u32>| {
         let is_curved = point.is_some_and(|point| is_curved(point as usize));
-        Turn { position, direction: DVec3::ZERO, leg: 0.0, setback: 0.0, point, is_curved }
+        Turn { position, direction: DVec3::ZERO, leg_length: 0.0, setback: 0.0, point, is_curved }
     };
     let [leaving, arriving] = points.end_directions();
     // An end direction adds a short leg, and so a corner, at that end.
     let lead = |direction: Option<DVec3>, end: usize, neighbour: usize| {
-        let (from, leg) = (points.position(end), points.position(neighbour) - points.position(end));
+        let direction = direction?;
+        let from = points.position(end);
+        let leg = points.position(neighbour) - from;
         let room = leg.length() / 3.0;
         let rounded = corners.style != CornerStyle::Mitre && corners.radius > 0.0;
         let length = if rounded { room.min(2.0 * corners.radius) } else { room };
-        direction
-            .filter(|_| !is_curved(end.min(neighbour)))
-            .filter(|&direction| !is_straight(direction, leg) && length > 2.0 * precision(from))
-            .map(|direction| from + direction * length)
+        if is_curved(end.min(neighbour)) || is_straight(direction, leg) {
+            return None;
+        }
+        (length > 2.0 * precision(from)).then(|| from + direction * length)
     };
     let lead_in = lead(leaving, 0, 1);
     let lead_out = lead(arriving.map(|direction| -direction), count - 1, count - 2);
@@ -166,9 +184,10 @@ fn find_turns(points: &CleanPoints, corners: &Corners) -> Vec<Turn> {
     }
     let mut next = turns[0].position;
     for turn in turns.iter_mut().rev() {
-        let leg = std::mem::replace(&mut next, turn.position) - turn.position;
-        turn.leg = leg.length();
-        turn.direction = leg * turn.leg.max(1e-30).recip();
+        let leg = next - turn.position;
+        next = turn.position;
+        turn.leg_length = leg.length();
+        turn.direction = leg * turn.leg_length.max(MIN_LEG_LENGTH).recip();
     }
     turns
 }
@@ -176,55 +195,80 @@ fn find_turns(points: &CleanPoints, corners: &Corners) -> Vec<Turn> {
 #[inline]
 fn is_straight(before: DVec3, after: DVec3) -> bool {
     let along = before.dot(after);
-    along > 0.0 && before.length_squared() * after.length_squared() <= (1.0 + COLLINEAR * COLLINEAR) * along * along
+    along > 0.0
+        && before.length_squared() * after.length_squared() <= (1.0 + COLLINEAR_SIN * COLLINEAR_SIN) * along * along
 }
 
-/// Each corner may take half of a leg, and whatever the corner at its other end leaves.
-fn fit_corners(turns: &mut [Turn], points: &CleanPoints, corners: &Corners, warnings: &mut Warnings) {
+/// The setback that each turn's radius asks for, whether or not its legs have room.
+fn wanted_setbacks(turns: &[Turn], points: &CleanPoints, corners: &Corners) -> Vec<f64> {
     let count = turns.len();
-    let previous = |index: usize| if index == 0 { count - 1 } else { index - 1 };
     let is_rolled = corners.is_rolled || points.closed || points.given.varies(Attribute::Bank);
     let mut up = first_up(points.given.start_up, turns[0].direction.as_vec3a());
-    let mut spread_into = |before: DVec3, after: DVec3| {
-        let (before, after) = (before.as_vec3a(), after.as_vec3a());
-        let strand = before.cross(up) * corners.spread.x + up * corners.spread.y;
-        up = transported(up, before, after);
-        f64::from(if is_rolled {
-            corners.spread.length()
-        } else {
-            strand.dot(after.reject_from_normalized(before).normalize_or_zero()).abs()
-        })
-    };
-    let wanted: Vec<f64> = (0..count)
-        .map(|index| {
-            let (before, after) = (turns[previous(index)].direction, turns[index].direction);
-            let cos = before.dot(after);
-            let is_end = !points.closed && (index == 0 || index == count - 1);
-            let spread = if is_end || corners.spread == Vec2::ZERO { 0.0 } else { spread_into(before, after) };
-            let value = |attribute| turns[index].point.map(|point| points.value(attribute, point as usize));
-            let is_sharp = value(Attribute::Sharp).is_some_and(|sharp| sharp != 0.0);
-            let meets_curve = turns[previous(index)].is_curved || turns[index].is_curved;
-            if is_end || is_sharp || meets_curve || cos < REVERSAL || is_straight(before, after) {
-                return 0.0;
-            }
-            let own = value(Attribute::CornerRadius).unwrap_or(-1.0);
-            let radius = if own < 0.0 { corners.radius } else { f64::from(own) };
-            let per_radius = || ((1.0 - cos).max(0.0) / (1.0 + cos)).sqrt();
-            match corners.style {
-                _ if radius == 0.0 => 0.0,
-                CornerStyle::Arc => (radius + spread) * per_radius(),
-                _ if spread > 0.0 => radius + spread * per_radius(),
-                _ => radius,
-            }
-        })
-        .collect();
+    let mut setbacks = Vec::with_capacity(count);
+    for (index, turn) in turns.iter().enumerate() {
+        let previous = &turns[if index == 0 { count - 1 } else { index - 1 }];
+        if !points.closed && (index == 0 || index == count - 1) {
+            setbacks.push(0.0);
+            continue;
+        }
+        let mut spread = 0.0;
+        if corners.spread != Vec2::ZERO {
+            let before = previous.direction.as_vec3a();
+            let after = turn.direction.as_vec3a();
+            spread = f64::from(if is_rolled {
+                corners.spread.length()
+            } else {
+                spread_into_turn(corners.spread, up, before, after)
+            });
+            up = transported(up, before, after);
+        }
+        setbacks.push(wanted_setback(previous, turn, spread, points, corners));
+    }
+    setbacks
+}
+
+/// How far a bundle's outermost pipe lies towards the inside of a turn.
+#[inline]
+fn spread_into_turn(spread: Vec2, up: Vec3A, before: Vec3A, after: Vec3A) -> f32 {
+    let outermost = before.cross(up) * spread.x + up * spread.y;
+    outermost.dot(after.reject_from_normalized(before).normalize_or_zero()).abs()
+}
+
+#[inline]
+fn wanted_setback(previous: &Turn, turn: &Turn, spread: f64, points: &CleanPoints, corners: &Corners) -> f64 {
+    let cos = previous.direction.dot(turn.direction);
+    let value = |attribute| turn.point.map(|point| points.value(attribute, point as usize));
+    let is_sharp = value(Attribute::Sharp).is_some_and(|sharp| sharp != 0.0);
+    let meets_curve = previous.is_curved || turn.is_curved;
+    if is_sharp || meets_curve || cos < REVERSAL_COS || is_straight(previous.direction, turn.direction) {
+        return 0.0;
+    }
+    let own = value(Attribute::CornerRadius).unwrap_or(-1.0);
+    let radius = if own < 0.0 { corners.radius } else { f64::from(own) };
+    let tan_half_turn = || ((1.0 - cos).max(0.0) / (1.0 + cos)).sqrt();
+    match corners.style {
+        _ if radius == 0.0 => 0.0,
+        CornerStyle::Arc => (radius + spread) * tan_half_turn(),
+        _ if spread > 0.0 => radius + spread * tan_half_turn(),
+        _ => radius,
+    }
+}
+
+/// Sets each turn's setback. A corner may take half of a leg, or more if the corner at the other end needs less.
+fn fit_corners(turns: &mut [Turn], points: &CleanPoints, corners: &Corners, warnings: &mut Warnings) {
+    let count = turns.len();
+    let wanted = wanted_setbacks(turns, points, corners);
     for index in 0..count {
-        let fraction = |leg: f64, rival: usize| (0.5 * leg).max(leg - wanted[rival]);
-        let before = fraction(turns[previous(index)].leg, previous(index));
-        let after = fraction(turns[index].leg, if index + 1 == count { 0 } else { index + 1 });
+        let previous = if index == 0 { count - 1 } else { index - 1 };
+        let next = if index + 1 == count { 0 } else { index + 1 };
+        let room = |leg_length: f64, neighbour: usize| (0.5 * leg_length).max(leg_length - wanted[neighbour]);
+        let before = room(turns[previous].leg_length, previous);
+        let after = room(turns[index].leg_length, next);
         let turn = &mut turns[index];
         turn.setback = wanted[index].min(before).min(after);
-        if let Some(point) = turn.point.filter(|_| turn.setback < wanted[index] * (1.0 - 1e-4)) {
+        if let Some(point) = turn.point
+            && turn.setback < wanted[index] * (1.0 - FIT_TOLERANCE)
+        {
             warnings.at(
                 points.kept[point as usize] as usize,
                 "the corner radius does not fit between the neighbouring points, and is reduced.",
@@ -237,9 +281,9 @@ fn fit_corners(turns: &mut [Turn], points: &CleanPoints, corners: &Corners, warn
 }
 
 #[inline]
-fn round(builder: &mut SpanBuilder, before: DVec3, turn: &Turn, corners: &Corners) {
+fn add_fillet(builder: &mut SpanBuilder, before: DVec3, turn: &Turn, corners: &Corners) {
     let after = turn.direction;
-    // Only arcs can be concentric.
+    // A bundle's pipes must be concentric, which only arcs can be.
     if corners.style == CornerStyle::Bezier && corners.spread == Vec2::ZERO {
         let curve = Quadratic {
             handle: turn.position,
@@ -258,53 +302,4 @@ fn round(builder: &mut SpanBuilder, before: DVec3, turn: &Turn, corners: &Corner
         &Arc { start, ahead: before * radius, inward: inward * radius, angle, length: angle * radius },
         corners.steps,
     );
-}
-
-struct Quadratic {
-    handle: DVec3,
-    before: DVec3,
-    after: DVec3,
-    setback: f64,
-    cos: f64,
-}
-
-impl Curve for Quadratic {
-    #[inline]
-    fn position(&self, t: f64) -> DVec3 {
-        self.handle + self.after * (t * t) - self.before * ((1.0 - t) * (1.0 - t))
-    }
-
-    #[inline]
-    fn velocity(&self, t: f64) -> DVec3 {
-        self.after * (2.0 * t) + self.before * (2.0 - 2.0 * t)
-    }
-
-    #[inline]
-    fn speed(&self, t: f64) -> f64 {
-        2.0 * self.setback * (1.0 - 2.0 * (1.0 - self.cos) * t * (1.0 - t)).sqrt()
-    }
-}
-
-struct Arc {
-    start: DVec3,
-    ahead: DVec3,
-    inward: DVec3,
-    angle: f64,
-    length: f64,
-}
-
-impl Curve for Arc {
-    fn position(&self, t: f64) -> DVec3 {
-        let (sin, cos) = (t * self.angle).sin_cos();
-        self.start + self.ahead * sin + self.inward * (1.0 - cos)
-    }
-
-    fn velocity(&self, t: f64) -> DVec3 {
-        let (sin, cos) = (t * self.angle).sin_cos();
-        (self.ahead * cos + self.inward * sin) * self.angle
-    }
-
-    fn speed(&self, _t: f64) -> f64 {
-        self.length
-    }
 }

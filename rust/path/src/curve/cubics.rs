@@ -3,13 +3,16 @@
 use glam::DVec3;
 
 use super::Traced;
-use super::builder::{Curve, CurvePoint, SpanBuilder};
-use super::headings::{Heading, heading, steered};
+use super::builder::{Curve, CurvePoint, MIN_SPEED, SpanBuilder};
+use super::headings::{Heading, steered};
 use super::span::{Continuity, Span, SpanKind};
 use crate::interval::Interval;
 use crate::limits::check_steps;
 use crate::points::{Attribute, CleanPoints};
 use crate::problem::Result;
+
+/// A velocity runs along a chord if its sideways part, as a fraction of the chord, squares to less than this.
+const COLLINEAR_SQUARED: f64 = 1e-12;
 
 struct Cubic {
     start: DVec3,
@@ -35,36 +38,45 @@ impl Curve for Cubic {
 /// spaced (Yuksel, Schaefer and Keyser, "Parameterization and applications of Catmull-Rom curves").
 pub(super) fn catmull_rom(points: &CleanPoints) -> impl Fn(usize) -> [Heading; 2] {
     let legs = points.legs();
-    // Each leg's knot interval, and its chord over that.
-    let paces: Vec<(f64, DVec3)> = (0..legs)
+    #[derive(Clone, Copy)]
+    struct Leg {
+        knot_interval: f64,
+        /// The chord over the knot interval.
+        mean_velocity: DVec3,
+    }
+    let paces: Vec<Leg> = (0..legs)
         .map(|leg| {
             let chord = points.chord(leg);
-            let interval = chord.length().sqrt();
-            (interval, chord * interval.recip())
+            let knot_interval = chord.length().sqrt();
+            Leg { knot_interval, mean_velocity: chord * knot_interval.recip() }
         })
         .collect();
     let velocity_at = |index: usize| {
         let (before, after) = match (points.closed, index) {
-            (false, 0) => return paces[0].1,
-            (false, _) if index == legs => return paces[legs - 1].1,
+            (false, 0) => return paces[0].mean_velocity,
+            (false, _) if index == legs => return paces[legs - 1].mean_velocity,
             (true, 0) => (paces[legs - 1], paces[0]),
             _ => (paces[index - 1], paces[index]),
         };
-        before.1 + (after.1 - before.1) * (before.0 / (before.0 + after.0))
+        let weight = before.knot_interval / (before.knot_interval + after.knot_interval);
+        before.mean_velocity + (after.mean_velocity - before.mean_velocity) * weight
     };
     // Each point's direction and speed, in a short loop that lets the processor overlap their square roots.
-    let headings: Vec<Heading> = (0..points.len()).map(|index| heading(velocity_at(index))).collect();
-    move |leg| points.leg(leg).map(|end| (headings[end].0, headings[end].1 * paces[leg].0))
+    let headings: Vec<Heading> = (0..points.len()).map(|index| Heading::of(velocity_at(index))).collect();
+    move |leg| {
+        points.leg(leg).map(|end| Heading { speed: headings[end].speed * paces[leg].knot_interval, ..headings[end] })
+    }
 }
 
-/// Goes through every point. `add` draws a leg, given its number and its headings.
+/// Traces a curve through every point. `add` draws one leg, given its index and its headings.
 #[inline]
 pub(super) fn trace(
     points: &CleanPoints,
     automatic: impl Fn(usize) -> [Heading; 2],
     add: impl Fn(&mut SpanBuilder, &CleanPoints, usize, [Heading; 2]),
 ) -> Result<Traced> {
-    let (count, legs) = (points.len(), points.legs());
+    let count = points.len();
+    let legs = points.legs();
     let is_steered = points.given.has_handles() || points.given.varies(Attribute::Sharp);
     let mut builder = SpanBuilder::new(points.position(0), legs + legs / 8);
     let mut anchors = Vec::with_capacity(count + 1);
@@ -83,26 +95,29 @@ pub(super) fn trace(
     Ok(Traced { straights: straight_runs(&spans), spans, anchors })
 }
 
-/// Draws a leg as one cubic.
+/// Draws a leg as one cubic Hermite curve.
 #[inline(always)]
 pub(super) fn add_leg(builder: &mut SpanBuilder, points: &CleanPoints, leg: usize, ends: [Heading; 2]) {
     let [start, end] = points.leg(leg).map(|point| points.position(point));
-    let (chord, [first, last]) = (end - start, ends.map(|(direction, speed)| direction * speed));
+    let chord = end - start;
+    let [first, last] = ends.map(Heading::velocity);
     if runs_along(first, chord) && runs_along(last, chord) {
         return builder.line_to(end);
     }
     let curve = Cubic { start, terms: [first, chord * 3.0 - first * 2.0 - last, first + last - chord * 2.0] };
-    let mark = |t, position, (forward, speed): Heading| {
-        if speed > 1e-12 { CurvePoint { t, position, forward, speed } } else { CurvePoint::on(&curve, t) }
+    let sample = |t, position, Heading { direction: forward, speed }| {
+        if speed > MIN_SPEED { CurvePoint { t, position, forward, speed } } else { CurvePoint::on(&curve, t) }
     };
-    builder.cover(&curve, &mark(0.0, start, ends[0]), &mark(1.0, end, ends[1]), SpanKind::Curve);
+    builder.cover(&curve, &sample(0.0, start, ends[0]), &sample(1.0, end, ends[1]), SpanKind::Curve);
 }
 
 /// Whether a cubic with this end velocity can stay on its chord without turning back.
 #[inline]
 pub(super) fn runs_along(velocity: DVec3, chord: DVec3) -> bool {
-    let (along, square) = (velocity.dot(chord), chord.length_squared());
-    velocity.cross(chord).length_squared() < 1e-12 * square * square && (0.0..=3.0 * square).contains(&along)
+    let along = velocity.dot(chord);
+    let square = chord.length_squared();
+    velocity.cross(chord).length_squared() < COLLINEAR_SQUARED * square * square
+        && (0.0..=3.0 * square).contains(&along)
 }
 
 fn straight_runs(spans: &[Span]) -> Vec<Interval> {

@@ -4,6 +4,7 @@ mod builder;
 mod catenary;
 mod corners;
 mod cubics;
+mod fillets;
 mod headings;
 mod rotation;
 mod smooth;
@@ -11,10 +12,9 @@ mod span;
 
 pub(crate) use builder::SpanBuilder;
 pub use catenary::Slack;
-pub use corners::CornerStyle;
-pub use corners::Corners;
-pub use rotation::nearest_turn;
-pub use rotation::{any_up, first_up, level_up, roll_between, rolled, transported};
+pub use corners::{CornerStyle, Corners};
+pub use rotation::{any_up, nearest_turn};
+pub(crate) use rotation::{first_up, level_up, roll_between, rolled, transported};
 pub use span::{Continuity, Span, SpanKind};
 
 use glam::Vec3;
@@ -33,7 +33,7 @@ pub enum CurveKind {
     Hanging(Slack, usize),
 }
 
-pub struct Traced {
+pub(crate) struct Traced {
     pub spans: Vec<Span>,
     /// The distance of each clean point.
     pub anchors: Vec<f64>,
@@ -41,8 +41,8 @@ pub struct Traced {
 }
 
 impl CurveKind {
-    /// The handles that would hold each given point's legs as they are. Only a curve through every point has any.
-    pub fn automatic_handles(self, points: &CleanPoints) -> Vec<[Vec3; 2]> {
+    /// The Bezier handles, in and out, that match each given point's automatic tangents. Zero for legs and catenaries.
+    pub(crate) fn automatic_handles(self, points: &CleanPoints) -> Vec<[Vec3; 2]> {
         let mut handles = vec![[Vec3::ZERO; 2]; points.given.positions.len()];
         let automatic: &dyn Fn(usize) -> _ = match self {
             Self::CatmullRom => &cubics::catmull_rom(points),
@@ -50,15 +50,15 @@ impl CurveKind {
             Self::Legs(_) | Self::Hanging(..) => return handles,
         };
         for leg in 0..points.legs() {
-            let [out, into] =
-                headings::steered(points, leg, automatic(leg)).map(|(direction, speed)| direction * speed / 3.0);
+            let [out, into] = headings::steered(points, leg, automatic(leg)).map(|heading| heading.velocity() / 3.0);
             let [from, to] = points.leg_ends(leg);
-            (handles[from][1], handles[to][0]) = (out.as_vec3(), -into.as_vec3());
+            handles[from][1] = out.as_vec3();
+            handles[to][0] = -into.as_vec3();
         }
         handles
     }
 
-    pub fn trace(self, points: &CleanPoints, budget: &Budget, warnings: &mut Warnings) -> Result<Traced> {
+    pub(crate) fn trace(self, points: &CleanPoints, budget: &Budget, warnings: &mut Warnings) -> Result<Traced> {
         match self {
             _ if points.given.is_curve3d => cubics::trace(points, |_| Default::default(), cubics::add_leg),
             Self::CatmullRom => cubics::trace(points, cubics::catmull_rom(points), cubics::add_leg),

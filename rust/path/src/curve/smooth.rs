@@ -1,6 +1,6 @@
 //! A curve through every point whose curvature never jumps (Yuksel, "A Class of C2 Interpolating Splines", 2020).
 //!
-//! Each point has a parabola through it and its neighbours, with its vertex at the point. A leg blends its two parabolas.
+//! Each point is the vertex of a parabola through its neighbours. A leg blends the parabolas of its two ends.
 
 use std::f64::consts::PI;
 
@@ -8,7 +8,7 @@ use glam::{DVec3, Vec3};
 
 use super::builder::{Curve, CurvePoint, SpanBuilder};
 use super::cubics::{self, runs_along};
-use super::headings::{Heading, heading};
+use super::headings::Heading;
 use super::span::SpanKind;
 use crate::points::CleanPoints;
 
@@ -30,7 +30,8 @@ impl Curve for Blend {
     }
 
     fn velocity(&self, t: f64) -> DVec3 {
-        let ([first, second], (sin, cos)) = (self.bulges, (PI * t).sin_cos());
+        let [first, second] = self.bulges;
+        let (sin, cos) = (PI * t).sin_cos();
         self.chord
             + first.lerp(second, 0.5 - 0.5 * cos) * (1.0 - 2.0 * t)
             + (second - first) * (0.5 * PI * sin * t * (1.0 - t))
@@ -50,17 +51,20 @@ pub(super) fn headings(points: &CleanPoints) -> impl Fn(usize) -> [Heading; 2] {
         [velocity * t, velocity * (1.0 - t)]
     };
     let velocities: Vec<[DVec3; 2]> = (0..points.len()).map(velocities_at).collect();
-    move |leg| [velocities[leg][1], velocities[points.leg(leg)[1]][0]].map(heading)
+    move |leg| [velocities[leg][1], velocities[points.leg(leg)[1]][0]].map(Heading::of)
 }
 
-/// Where a parabola from 0 to 1 must pass the middle of three points to turn hardest there.
+/// The parameter at which a parabola through three points must pass the middle one to have its vertex there.
+/// Found by bisection.
 fn vertex_parameter(before: DVec3, after: DVec3) -> f64 {
-    let (first, both, second) = (before.length_squared(), before.dot(after), after.length_squared());
+    let first = before.length_squared();
+    let both = before.dot(after);
+    let second = after.length_squared();
     let (mut low, mut high) = (0.0, 1.0);
     for _ in 0..40 {
         let t = f64::midpoint(low, high);
         let s = 1.0 - t;
-        // The velocity at the point, times the acceleration.
+        // Velocity dot acceleration changes sign at the vertex.
         let is_past = second * t * t * t + both * t * s * (s - t) > first * s * s * s;
         if is_past { high = t } else { low = t }
     }
@@ -69,7 +73,8 @@ fn vertex_parameter(before: DVec3, after: DVec3) -> f64 {
 
 /// With both its handles set, a leg is the Bezier that they draw.
 pub(super) fn add_leg(builder: &mut SpanBuilder, points: &CleanPoints, leg: usize, ends: [Heading; 2]) {
-    let (chord, [first, last]) = (points.chord(leg), ends.map(|(direction, speed)| direction * speed));
+    let chord = points.chord(leg);
+    let [first, last] = ends.map(Heading::velocity);
     if !points.leg_handles(leg).contains(&Vec3::ZERO) || runs_along(first, chord) && runs_along(last, chord) {
         return cubics::add_leg(builder, points, leg, ends);
     }
@@ -77,6 +82,7 @@ pub(super) fn add_leg(builder: &mut SpanBuilder, points: &CleanPoints, leg: usiz
     let mut from = CurvePoint::on(&curve, 0.0);
     for step in 1..=SPANS_IN_A_LEG {
         let to = CurvePoint::on(&curve, f64::from(step) / f64::from(SPANS_IN_A_LEG));
-        builder.cover(&curve, &std::mem::replace(&mut from, to), &to, SpanKind::Curve);
+        builder.cover(&curve, &from, &to, SpanKind::Curve);
+        from = to;
     }
 }

@@ -19,15 +19,19 @@ pub enum SpanKind {
 /// How a span meets the one before it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Continuity {
+    /// The tangent is continuous.
     Smooth,
+    /// The tangent is continuous, and a stepped curve has a ring here.
     Step,
+    /// The tangent jumps.
     Kink,
 }
 
-/// A line, or a piece of curve so gentle that the Hermite cubic between its ends, taken by
-/// distance, stands for it. Finding a place by distance therefore needs no iteration.
+/// A line, or a piece of curve so gentle that the cubic Hermite curve between its ends, parameterised by arc length,
+/// can replace it. Finding a place by distance therefore needs no iteration.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Span {
+    /// The distance along the path at which the span starts.
     pub start: f64,
     pub length: f64,
     pub from: DVec3,
@@ -37,11 +41,18 @@ pub struct Span {
     /// Roll from start to end, beyond parallel transport.
     pub twist: f32,
     /// Roll gained at once in the kink where this span starts.
-    pub kink_roll: f32,
+    pub(crate) kink_roll: f32,
     pub kind: SpanKind,
     pub continuity: Continuity,
     /// The side axis is horizontal all along.
     pub level: bool,
+}
+
+/// A span's cubic, as its chord and how far the velocity at each end differs from the chord.
+struct Hermite {
+    chord: Vec3A,
+    a: Vec3A,
+    b: Vec3A,
 }
 
 impl Span {
@@ -61,12 +72,11 @@ impl Span {
         }
     }
 
-    /// The chord, and how far each end's velocity departs from it.
     #[inline]
-    fn hermite(&self) -> [Vec3A; 3] {
+    fn hermite(&self) -> Hermite {
         let chord = (self.to - self.from).as_vec3a();
         let length = self.length as f32;
-        [chord, self.forward[End::Start] * length - chord, self.forward[End::End] * length - chord]
+        Hermite { chord, a: self.forward[End::Start] * length - chord, b: self.forward[End::End] * length - chord }
     }
 
     #[inline(always)]
@@ -75,12 +85,13 @@ impl Span {
         if self.kind == SpanKind::Straight {
             return on_chord;
         }
-        let ([_, a, b], u) = (self.hermite(), fraction as f32);
+        let Hermite { a, b, .. } = self.hermite();
+        let u = fraction as f32;
         on_chord + ((a * (1.0 - u) - b * u) * (u * (1.0 - u))).as_dvec3()
     }
 
-    pub fn bounds(&self) -> Bounds {
-        let [_, a, b] = self.hermite();
+    pub(crate) fn bounds(&self) -> Bounds {
+        let Hermite { a, b, .. } = self.hermite();
         let rounding = precision(self.from.abs().max(self.to.abs())) as f32;
         Bounds::around(self.from.as_vec3a(), self.to.as_vec3a(), 0.25 * a.abs().max(b.abs()).max_element() + rounding)
     }
@@ -98,7 +109,7 @@ impl Span {
         let velocity = if self.kind == SpanKind::Straight {
             self.forward[End::Start]
         } else {
-            let [chord, a, b] = self.hermite();
+            let Hermite { chord, a, b } = self.hermite();
             chord + a * ((1.0 - u) * (1.0 - 3.0 * u)) - b * (u * (2.0 - 3.0 * u))
         };
         let forward =
@@ -111,17 +122,18 @@ impl Span {
         (self.position(fraction), forward, up)
     }
 
-    /// How fast the direction changes with distance: towards the bend's centre, one over its radius long.
+    /// The curvature vector, which points to the bend's centre and is one over its radius long.
     pub fn curvature(&self, fraction: f64) -> Vec3A {
         if self.kind == SpanKind::Straight {
             return Vec3A::ZERO;
         }
-        let ([_, a, b], u) = (self.hermite(), fraction as f32);
+        let Hermite { a, b, .. } = self.hermite();
+        let u = fraction as f32;
         (a * (6.0 * u - 4.0) + b * (6.0 * u - 2.0)) / (self.length * self.length) as f32
     }
 
-    /// The size of the curvature. Its mean is the span's true turn, so an arc's is exact.
-    pub fn bend(&self, fraction: f64) -> f32 {
+    /// The magnitude of the curvature, corrected to match the span's true turn, so that an arc's is exact.
+    pub(crate) fn bend(&self, fraction: f64) -> f32 {
         let (inward, gap) = (self.forward[End::End] - self.forward[End::Start]).normalize_and_length();
         let mean = inward * (2.0 * (0.5 * gap).min(1.0).asin() / self.length as f32);
         let change = (self.curvature(1.0) - self.curvature(0.0)).reject_from_normalized(self.pose(0.5).1);
@@ -134,7 +146,7 @@ impl Span {
         if self.kind == SpanKind::Straight {
             return 0.0;
         }
-        let [_, a, b] = self.hermite();
+        let Hermite { a, b, .. } = self.hermite();
         (a + a + b).length_squared().max((a + b + b).length_squared()).sqrt() * (2.0 / self.length as f32)
     }
 }

@@ -10,12 +10,18 @@ pub use roofs::{Scenery, pass_under_roofs};
 
 use crate::layout::{Accuracy, Alignment, ROAD_HARD_COS, Ring, RingLayout};
 use crate::limits::{Budget, Limits, MAX_PROBES};
-use crate::measured::{HeightGrid, Path, Station};
+use crate::measured::{HeightGrid, Path, Raised, Station};
 use crate::points::Attribute;
 use crate::problem::{MAX_SIZE, Problem, Result, Warnings};
 
 const NO_GROUND: &str =
     "no ground was found, so the path keeps its own height. Check terrain_mask, terrain_reach or terrain_node.";
+/// In metres: the least `terrain_spacing`.
+const MIN_SPACING: f64 = 1e-3;
+/// As a fraction of the width: a column nearer to the middle than this is left to the middle one.
+const MIDDLE_CLEARANCE: f32 = 1e-4;
+/// As a fraction of the width: columns closer together than this are merged.
+const MIN_COLUMN_SPACING: f32 = 1e-5;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Terrain {
@@ -24,9 +30,11 @@ pub struct Terrain {
     pub spacing: f64,
     /// Rests the strip on its highest probe instead of bending it across.
     pub level_across: bool,
-    /// For each of these three, zero is off.
+    /// The length over which heights are averaged. Zero is off.
     pub smoothing: f64,
+    /// In radians. Zero is off.
     pub max_slope: f64,
+    /// The longest dip that is bridged. Zero is off.
     pub bridge_length: f64,
 }
 
@@ -37,7 +45,7 @@ impl Default for Terrain {
 }
 
 impl Terrain {
-    /// How far along the path the ground at one place can move it. A ramp has no limit, so this allows a tall one.
+    /// How far along the path the ground at one place has an effect. Ramps have no limit, so a tall one is assumed.
     pub fn reach(&self) -> f64 {
         const TALLEST_RAMP: f64 = 10.0;
         let ramp = if self.max_slope > 0.0 { TALLEST_RAMP / self.max_slope.min(1.5).tan() } else { 0.0 };
@@ -84,16 +92,16 @@ impl Survey {
     ) -> Result<Self> {
         let terrain = Terrain {
             offset: warnings.clamp("terrain_offset", terrain.offset, -MAX_SIZE, MAX_SIZE)?,
-            spacing: warnings.clamp("terrain_spacing", terrain.spacing, 1e-3, MAX_SIZE)?,
+            spacing: warnings.clamp("terrain_spacing", terrain.spacing, MIN_SPACING, MAX_SIZE)?,
             smoothing: warnings.clamp("terrain_smoothing", terrain.smoothing, 0.0, MAX_SIZE)?,
             max_slope: warnings.clamp("terrain_max_slope", terrain.max_slope, 0.0, std::f64::consts::FRAC_PI_2)?,
             bridge_length: warnings.clamp("terrain_bridge_length", terrain.bridge_length, 0.0, MAX_SIZE)?,
             ..*terrain
         };
-        columns.retain(|across| (1e-4..MAX_SIZE as f32).contains(&across.abs()));
+        columns.retain(|across| (MIDDLE_CLEARANCE..MAX_SIZE as f32).contains(&across.abs()));
         columns.extend([-0.5, 0.0, 0.5]);
         columns.sort_by(f32::total_cmp);
-        columns.dedup_by(|next, kept| *next - *kept < 1e-5);
+        columns.dedup_by(|next, kept| *next - *kept < MIN_COLUMN_SPACING);
 
         let accuracy = Accuracy { max_length: terrain.spacing, ..accuracy };
         let layout = strip_layout(path, &columns, &accuracy);
@@ -114,7 +122,8 @@ impl Survey {
 
     /// `rises` holds how far along the unit vector `up` the ground is from each probe, or NaN where there is none.
     pub fn drape(&self, path: &Path, up: Vec3, rises: &[f32], warnings: &mut Warnings) -> Path {
-        let (count, middle) = (self.columns.len(), self.columns.partition_point(|&across| across < 0.0));
+        let count = self.columns.len();
+        let middle = self.middle_column();
 
         let mut rises: Vec<f32> = rises
             .iter()
@@ -124,12 +133,16 @@ impl Survey {
             self.fill_holes(path, up, &mut rises, warnings);
         }
         if self.terrain.level_across {
-            rises.chunks_exact_mut(count).for_each(|row| row.fill(row.iter().copied().fold(f32::NAN, f32::max)));
+            for row in rises.chunks_exact_mut(count) {
+                row.fill(row.iter().copied().fold(f32::NAN, f32::max));
+            }
         }
-        self.ease(path, up, &mut rises);
+        self.apply_filters(path, up, &mut rises);
         for (row, station) in rises.chunks_exact_mut(count).zip(&self.rows) {
             let weight = path.channels[Attribute::Conform].at(station.distance).value;
-            row.iter_mut().for_each(|rise| *rise *= weight);
+            for rise in row {
+                *rise *= weight;
+            }
         }
         if path.closed {
             let last_row = rises.len() - count;
@@ -137,13 +150,17 @@ impl Survey {
         }
 
         let centre: Vec<f32> = rises.iter().skip(middle).step_by(count).copied().collect();
-        let Some((mut draped, distances)) = path.raised(&self.rows, up.into(), &centre) else { return path.clone() };
+        let Some(Raised { path: mut draped, distances }) = path.raised(&self.rows, up.into(), &centre) else {
+            return path.clone();
+        };
         if !self.terrain.level_across {
             let mut span = 0;
-            let station = |&distance: &f64| Station { distance, span: draped.span_near(&mut span, distance) as u32 };
-            let rows: Vec<Station> = distances.iter().map(station).collect();
+            let mut rows = Vec::with_capacity(distances.len());
+            for &distance in &distances {
+                rows.push(Station { distance, span: draped.span_near(&mut span, distance) as u32 });
+            }
             let columns = self.columns.iter().copied().map(f64::from).collect();
-            // Rings are laid out another way on a path that has heights.
+            // Mitres are laid out differently on a path with heights, so the grid is set before its lifts are known.
             draped.heights = Some(HeightGrid { up: up.into(), rows: distances, columns, lifts: Vec::new() });
             let flat = grid(&strip_layout(&draped, &self.columns, &self.accuracy), &rows, &self.columns);
             let mut lifts: Vec<f32> = (self.probes.iter().zip(flat).zip(rises))
@@ -160,13 +177,18 @@ impl Survey {
         draped
     }
 
-    /// The same path, knowing how high the ground under it is. `rises` are as for `drape`.
+    /// A copy of the path that records the height of the ground beneath. `rises` are as for `drape`.
     pub fn with_floor(&self, path: &Path, up: Vec3, rises: &[f32]) -> Path {
         let lifts = self.probes.iter().zip(rises).map(|(probe, rise)| probe.dot(up) + rise).collect();
-        let (rows, columns) = (self.rows.iter().map(|row| row.distance), self.columns.iter().copied().map(f64::from));
+        let rows = self.rows.iter().map(|row| row.distance);
+        let columns = self.columns.iter().copied().map(f64::from);
         let mut path = path.clone();
         path.floor = Some(HeightGrid { up: up.into(), rows: rows.collect(), columns: columns.collect(), lifts });
         path
+    }
+
+    fn middle_column(&self) -> usize {
+        self.columns.partition_point(|&across| across < 0.0)
     }
 
     fn fill_holes(&self, path: &Path, up: Vec3, rises: &mut [f32], warnings: &mut Warnings) {
@@ -184,7 +206,7 @@ impl Survey {
         }
     }
 
-    fn ease(&self, path: &Path, up: Vec3, rises: &mut [f32]) {
+    fn apply_filters(&self, path: &Path, up: Vec3, rises: &mut [f32]) {
         let Terrain { smoothing, max_slope, bridge_length, .. } = self.terrain;
         if smoothing + max_slope + bridge_length == 0.0 {
             return;
@@ -204,11 +226,13 @@ impl Survey {
 
     /// Gives `filter` the heights along each column, and the horizontal distance to each.
     fn filter_columns(&self, path: &Path, up: Vec3, rises: &mut [f32], filter: impl Fn(&mut [f64], &[f64])) {
+        let count = self.columns.len();
+        let lap = self.rows.len() - usize::from(path.closed);
         // A loop is filtered over three laps, so that the middle one has no ends.
-        let (count, lap) = (self.columns.len(), self.rows.len() - usize::from(path.closed));
         let (steps, first) = if path.closed { (3 * lap, lap) } else { (lap, 0) };
         let probe = |step: usize, column: usize| self.probes[step % lap * count + column];
-        let (middle, mut run) = (self.columns.partition_point(|&across| across < 0.0), vec![0.0; steps]);
+        let middle = self.middle_column();
+        let mut run = vec![0.0; steps];
         for step in 1..steps {
             run[step] = run[step - 1]
                 + f64::from((probe(step, middle) - probe(step - 1, middle)).reject_from_normalized(up).length());
@@ -218,7 +242,9 @@ impl Survey {
             let mut heights: Vec<f64> =
                 (0..steps).map(|step| own(step) + f64::from(rises[step % lap * count + column])).collect();
             filter(&mut heights, &run);
-            (0..self.rows.len()).for_each(|row| rises[row * count + column] = (heights[first + row] - own(row)) as f32);
+            for row in 0..self.rows.len() {
+                rises[row * count + column] = (heights[first + row] - own(row)) as f32;
+            }
         }
     }
 }

@@ -1,16 +1,16 @@
 //! Keeps a draped path on the ground that it is on, where something passes overhead.
 //!
-//! A probe finds the highest surface, since a path that is drawn through a hill must climb it. A flyover is told from a
-//! hill or a wall as a driver would tell it: the surface above starts and ends all at once, and the way beneath is open.
+//! A probe finds the highest surface, since a path that is drawn through a hill must climb it. A flyover differs from a
+//! hill or a wall in two ways: its surface starts and ends abruptly, and the way beneath is open.
 
 use glam::{Vec3, Vec3Swizzles};
 
-/// What is less than this far above the ground is a step, and the path climbs it. In metres.
+/// In metres: anything lower than this above the ground is a step, which the path climbs.
 const HEADROOM: f32 = 2.0;
 /// Between probes that are far apart, the ground may rise by this much for each metre, and be no step.
 const STEEPEST_GRADE: f32 = 0.5;
 
-/// The world round some probes. Heights are along +Y, and NaN is no surface.
+/// Ray casts into the world around the probes. Heights are along +Y, and NaN is no surface.
 pub trait Scenery {
     /// The highest surface under a probe that is below a height.
     fn floor_below(&mut self, probe: usize, ceiling: f32) -> f32;
@@ -29,20 +29,20 @@ pub fn pass_under_roofs(probes: &[Vec3], columns: usize, heights: &mut [f32], sc
         let mut line: Vec<usize> = (column..probes.len()).step_by(columns).collect();
         // A path that starts under a roof shows the roof's edge only from its other end.
         for _ in 0..2 {
-            Drive { probes, line: &line, scenery }.run(heights);
+            Pass { probes, line: &line, scenery }.run(heights);
             line.reverse();
         }
     }
 }
 
 /// One pass along one line of probes.
-struct Drive<'a, S> {
+struct Pass<'a, S> {
     probes: &'a [Vec3],
     line: &'a [usize],
     scenery: &'a mut S,
 }
 
-impl<S: Scenery> Drive<'_, S> {
+impl<S: Scenery> Pass<'_, S> {
     fn run(&mut self, heights: &mut [f32]) {
         let mut step = 0;
         while step < self.line.len() {
@@ -67,26 +67,30 @@ impl<S: Scenery> Drive<'_, S> {
     /// The floor at a step, if the line goes under something there.
     fn entrance(&mut self, step: usize, heights: &[f32]) -> Option<f32> {
         let probe = self.line[step];
-        let (own, top) = (self.probes[probe], heights[probe]);
-        // Points that were put up there say that the path runs on top.
+        let own = self.probes[probe];
+        let top = heights[probe];
+        // A path that was drawn near the top surface is meant to run on it.
         if top.is_nan() || own.y >= top - HEADROOM {
             return None;
         }
         if step == 0 {
             let floor = self.own_floor(probe, top);
-            return (top - floor > HEADROOM && self.scenery.is_roof(own.with_y(floor), top)).then_some(floor);
+            let is_under_roof = top - floor > HEADROOM && self.scenery.is_roof(own.with_y(floor), top);
+            return is_under_roof.then_some(floor);
         }
         let before = self.probes[self.line[step - 1]].with_y(heights[self.line[step - 1]]);
         let rise = self.greatest_rise(step);
         if before.y.is_nan() || top - before.y <= rise {
             return None;
         }
-        let (floor, knee) = (self.scenery.floor_below(probe, before.y + rise), Vec3::Y * 0.5 * HEADROOM);
-        let runs_on = (floor - before.y).abs() <= rise && self.scenery.is_open(before + knee, own.with_y(floor) + knee);
+        let floor = self.scenery.floor_below(probe, before.y + rise);
+        let clearance = Vec3::Y * 0.5 * HEADROOM;
+        let runs_on =
+            (floor - before.y).abs() <= rise && self.scenery.is_open(before + clearance, own.with_y(floor) + clearance);
         runs_on.then_some(floor)
     }
 
-    /// The surface that a probe stands on or over. If it is buried, the lowest one above it.
+    /// The surface that a probe stands on or over. For a buried probe, the lowest surface above.
     fn own_floor(&mut self, probe: usize, top: f32) -> f32 {
         let beneath = self.scenery.floor_below(probe, self.probes[probe].y + HEADROOM);
         if !beneath.is_nan() {
@@ -104,9 +108,11 @@ impl<S: Scenery> Drive<'_, S> {
 
     /// The floor at each step from the first, for as long as something is overhead.
     fn floors_from(&mut self, first: usize, floor: f32, heights: &[f32]) -> Vec<f32> {
-        let (mut floors, mut level) = (vec![floor], floor);
+        let mut floors = vec![floor];
+        let mut level = floor;
         for step in first + 1..self.line.len() {
-            let (probe, ceiling) = (self.line[step], level + self.greatest_rise(step));
+            let probe = self.line[step];
+            let ceiling = level + self.greatest_rise(step);
             if heights[probe].is_nan() || heights[probe] <= ceiling {
                 break;
             }
@@ -114,7 +120,9 @@ impl<S: Scenery> Drive<'_, S> {
             if floor >= heights[probe] {
                 break;
             }
-            level = if floor.is_nan() { level } else { floor };
+            if !floor.is_nan() {
+                level = floor;
+            }
             floors.push(floor);
         }
         floors

@@ -1,4 +1,4 @@
-//! The kinks whose lean and roll are eased into the rings beside them, so that none of those cross.
+//! Mitre joints at a path's kinks. Each one's shear and roll fade out over the rings beside it, so that none cross.
 
 use glam::Vec3A;
 
@@ -11,21 +11,28 @@ use crate::interval::Interval;
 use crate::measured::{MITRE_LIMIT, Path, margin};
 use crate::points::Attribute;
 
-/// Its pairs are for before and after the kink: towards the path's start, and towards its end.
+/// As a fraction of the section's reach: keeps the zone of a very slight mitre from vanishing.
+const MIN_ZONE: f32 = 1e-3;
+/// As a fraction of a zone: a ring that rounds to just inside the zone's end counts as outside.
+const ZONE_ROUNDING: f64 = 1e-9;
+
+/// One joint. Each pair is indexed by `End`: `Start` is the side before the kink, and `End` the side after.
 #[derive(Clone, Copy, Debug, Default)]
 struct Mitre {
     distance: f64,
-    /// The other leg's direction over one plus the turn's cosine.
+    /// The shear into the mitre plane: the other leg's direction over one plus the turn's cosine.
     lean: [Vec3A; 2],
-    /// The same seen from above, for an upright section.
+    /// The shear of an upright section, seen from above.
     slant: f32,
+    /// Half of the kink's roll, which is what each side takes up.
     roll: f32,
-    /// How many rings on each side take up the roll. With none, it is too slight to show.
+    /// How many rings on each side take up the roll. Zero if the roll is too slight to show.
     steps: u32,
+    /// The length over which the shear and roll fade out.
     zone: [f64; 2],
 }
 
-/// What the mitres on either side ask of a ring.
+/// The shear and roll that the mitres on either side give a ring.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Easing {
     pub lean: Vec3A,
@@ -55,7 +62,8 @@ impl Mitres {
         } else {
             size.reach.max(0.5 * path.channels[Attribute::Width].max())
         };
-        let (max_twist, mut mitres) = (accuracy.max_twist(size), Vec::new());
+        let max_twist = accuracy.max_twist(size);
+        let mut mitres = Vec::new();
         for (span, index) in
             path.spans[first..=last].iter().zip(first..).filter(|(span, _)| span.continuity == Continuity::Kink)
         {
@@ -69,20 +77,25 @@ impl Mitres {
             let mut mitre = Mitre { distance: span.start, ..Mitre::default() };
             if cos >= MITRE_LIMIT {
                 let legs = [path.spans[path.span_before(index)].forward[End::End], span.forward[End::Start]];
-                mitre.slant = alignment.upright.map_or(0.0, |_| slant(legs, path.vertical));
+                if alignment.upright.is_some() {
+                    mitre.slant = slant(legs, path.vertical);
+                }
                 let depth = ((1.0 - cos).max(0.0) / (1.0 + cos)).sqrt().max(mitre.slant.abs());
-                mitre.zone = [f64::from(if twists {
-                    breadth * (1.5 * depth).max(1.0)
-                } else {
-                    size.reach * (2.0 * depth).max(1e-3)
-                }); 2];
+                let zone =
+                    if twists { breadth * (1.5 * depth).max(1.0) } else { size.reach * (2.0 * depth).max(MIN_ZONE) };
+                mitre.zone = [f64::from(zone); 2];
                 mitre.lean = [legs[1], legs[0]].map(|other| other / (1.0 + cos));
-                (mitre.roll, mitre.steps) =
-                    (half_roll, if twists { (half_roll.abs() / max_twist).ceil() as u32 } else { 0 });
+                mitre.roll = half_roll;
+                if twists {
+                    mitre.steps = (half_roll.abs() / max_twist).ceil() as u32;
+                }
             }
             mitres.push(mitre);
         }
-        if let Some(&seam) = mitres.first().filter(|mitre| mitre.distance == 0.0) {
+        // A mitre on a loop's seam also shapes the rings at the path's end.
+        if let Some(&seam) = mitres.first()
+            && seam.distance == 0.0
+        {
             mitres.push(Mitre { distance: path.length(), ..seam });
         }
         for index in 0..mitres.len() {
@@ -102,7 +115,7 @@ impl Mitres {
         self.0.binary_search_by(|mitre| mitre.distance.total_cmp(&distance)).is_ok()
     }
 
-    /// Those whose zones may reach into a range.
+    /// The mitres whose zones may reach into a range.
     fn near(&self, range: Interval) -> &[Mitre] {
         let first = self.0.partition_point(|mitre| mitre.distance <= range.start).saturating_sub(1);
         &self.0[first..self.0.len().min(self.0.partition_point(|mitre| mitre.distance < range.end) + 1).max(first)]
@@ -123,14 +136,16 @@ impl Mitres {
         self.0.iter().flat_map(|mitre| mitre.around(1.0))
     }
 
-    /// At a distance on the span that starts at `span_start`.
+    /// The easing at a distance on the span that starts at `span_start`.
     pub fn easing(&self, span_start: f64, distance: f64) -> Easing {
-        let (next, mut easing) = (self.0.partition_point(|mitre| mitre.distance <= span_start), Easing::default());
+        let next = self.0.partition_point(|mitre| mitre.distance <= span_start);
+        let mut easing = Easing::default();
         for (mitre, side, sign) in [(self.0.get(next), End::Start, 1.0), (self.0[..next].last(), End::End, -1.0)] {
-            let Some(mitre) = mitre.filter(|mitre| (mitre.distance - distance).abs() < mitre.zone[side] * (1.0 - 1e-9))
-            else {
+            let Some(mitre) = mitre else { continue };
+            let is_in_zone = (mitre.distance - distance).abs() < mitre.zone[side] * (1.0 - ZONE_ROUNDING);
+            if !is_in_zone {
                 continue;
-            };
+            }
             let weight = (1.0 - (mitre.distance - distance).abs() / mitre.zone[side]) as f32;
             easing.lean += mitre.lean[side] * weight;
             easing.slant += sign * mitre.slant * weight;

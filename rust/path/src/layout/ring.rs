@@ -21,13 +21,13 @@ pub struct Ring {
 }
 
 impl Ring {
-    /// No quads join it to the ring before it.
+    /// No quads join this ring to the one before.
     pub const DETACHED: u32 = 1;
-    /// A solid starts here: the ring before it, if any, ended another.
+    /// A solid starts here: the ring before, if any, ended another.
     pub const OPENS: u32 = 2;
-    /// It has no size. Its axes are tiny rather than zero, to keep their directions.
+    /// The ring is collapsed to a point. Its axes are tiny rather than zero, to keep their directions.
     pub const PINCHED: u32 = 4;
-    /// It is the first ring of the next segment.
+    /// This is the first ring of the next segment.
     pub const BORROWED: u32 = 8;
 
     #[inline]
@@ -55,10 +55,11 @@ impl Ring {
         if self.is(Self::PINCHED) { self.origin.into() } else { Self::place(self.axes(), point) }
     }
 
-    /// The axes without their lean, and how far each leans.
+    /// The x and y axes made perpendicular to the path, and how far each of them leans along it.
     #[inline(always)]
     pub fn square_axes(&self) -> ([Vec3A; 2], Vec2) {
-        let ([_, x, y], forward) = (self.axes(), Vec3A::from(self.forward));
+        let [_, x, y] = self.axes();
+        let forward = Vec3A::from(self.forward);
         let lean = Vec2::new(x.dot(forward), y.dot(forward));
         ([x - forward * lean.x, y - forward * lean.y], lean)
     }

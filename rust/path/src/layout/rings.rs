@@ -41,14 +41,16 @@ impl<'a> RingLayout<'a> {
         hard_cos: f32,
         accuracy: &Accuracy,
     ) -> Self {
-        let (hard_cos, is_loop) = (hard_cos.max(MITRE_LIMIT), path.closed && range.covers(path.range()));
+        let hard_cos = hard_cos.max(MITRE_LIMIT);
+        let is_loop = path.closed && range.covers(path.range());
         let mitres = Mitres::find(path, range, &alignment, &section_size, hard_cos, accuracy);
         Self { path, section_size, alignment, is_loop, hard_cos, mitres }
     }
 
-    /// The ring that arrives at the start of the segment, and the one that leaves it. Both neighbours take them from here.
+    /// The rings that arrive at and leave the segment's start. The segment before uses these too, so no crack opens.
     pub fn seam(&self) -> [Ring; 2] {
-        let (path, distance) = (self.path, self.path.cuts.range.start);
+        let path = self.path;
+        let distance = path.cuts.range.start;
         let span = path.span_at(distance + margin(path, distance));
         let Span { start, continuity, .. } = path.spans[span];
         let (arriving, leaving) = if continuity == Continuity::Kink && start > distance - margin(path, distance) {
@@ -69,7 +71,7 @@ impl<'a> RingLayout<'a> {
     }
 
     /// The distances beyond which rings no longer lean into a mitre.
-    pub fn zone_ends(&self) -> impl Iterator<Item = f64> {
+    pub(super) fn zone_ends(&self) -> impl Iterator<Item = f64> {
         self.mitres.zone_ends()
     }
 
@@ -91,8 +93,9 @@ impl<'a> RingLayout<'a> {
 
     pub fn rings(&self, stations: &[Station]) -> Vec<Ring> {
         let is_plain = !self.leans() && self.path.heights.is_none() && self.path.channels.are_plain();
-        let mut rings = if is_plain { self.plain_rings(stations) } else { self.any_rings(stations) };
-        let (last, length) = (rings.len() - 1, self.path.length());
+        let mut rings = if is_plain { self.plain_rings(stations) } else { self.general_rings(stations) };
+        let last = rings.len() - 1;
+        let length = self.path.length();
         rings[0].flags |= Ring::OPENS;
         if self.is_loop {
             let (arriving, leaving) = if self.path.spans[0].continuity == Continuity::Kink {
@@ -112,7 +115,7 @@ impl<'a> RingLayout<'a> {
         rings
     }
 
-    fn any_rings(&self, stations: &[Station]) -> Vec<Ring> {
+    fn general_rings(&self, stations: &[Station]) -> Vec<Ring> {
         let mut rings = Vec::with_capacity(2 * stations.len());
         for (index, station) in stations.iter().enumerate() {
             if self.is_inner_kink(stations, index) {
@@ -126,9 +129,10 @@ impl<'a> RingLayout<'a> {
         rings
     }
 
-    /// The same with nothing to look up but the path, and one ring for each station. It takes half as long.
+    /// A fast path, twice as quick as `general_rings`, for a layout with no mitres, terrain or varying channels.
     fn plain_rings(&self, stations: &[Station]) -> Vec<Ring> {
-        let (path, mut rings) = (self.path, vec![Ring::zeroed(); stations.len()]);
+        let path = self.path;
+        let mut rings = vec![Ring::zeroed(); stations.len()];
         for (index, (ring, station)) in rings.iter_mut().zip(stations).enumerate() {
             let span = station.span as usize;
             if self.is_inner_kink(stations, index) {
@@ -159,13 +163,14 @@ impl<'a> RingLayout<'a> {
     pub fn ring_at(&self, Station { distance, span }: Station) -> Ring {
         let own = &self.path.spans[span as usize];
         if own.continuity == Continuity::Kink && own.start == distance {
-            self.kink(span as usize).0
+            let (arriving, _) = self.kink(span as usize);
+            arriving
         } else {
             self.ring(span as usize, distance)
         }
     }
 
-    /// A section that segments with the width is draped point by point. Any other rests on the ground whole.
+    /// A section that stretches with the width is draped point by point later. Any other rests rigidly on the ground.
     #[inline(always)]
     fn frame(&self, span: usize, distance: f64) -> Frame {
         let frame = self.path.frame(span, distance);
@@ -184,18 +189,20 @@ impl<'a> RingLayout<'a> {
             return self.aligned(&frame, None, distance);
         }
         let Easing { lean, slant, roll, twist } = self.mitres.easing(self.path.spans[span].start, distance);
-        (frame.up, frame.twist) = (rolled(frame.up, frame.forward, roll), frame.twist + twist);
-        self.stood(self.aligned(&frame, Some(lean).filter(|&lean| lean != Vec3A::ZERO), distance), slant)
+        frame.up = rolled(frame.up, frame.forward, roll);
+        frame.twist += twist;
+        let lean = (lean != Vec3A::ZERO).then_some(lean);
+        self.upright(self.aligned(&frame, lean, distance), slant)
     }
 
     #[inline(always)]
-    fn stood(&self, ring: Ring, slant: f32) -> Ring {
-        self.alignment.upright.map_or(ring, |lift| ring.stood(self.path.vertical, lift, slant))
+    fn upright(&self, ring: Ring, slant: f32) -> Ring {
+        self.alignment.upright.map_or(ring, |lift| ring.upright(self.path.vertical, lift, slant))
     }
 
     /// A ring with no lean, whatever mitres are near.
     pub fn square_ring(&self, span: usize, distance: f64) -> Ring {
-        self.stood(self.aligned(&self.frame(span, distance), None, distance), 0.0)
+        self.upright(self.aligned(&self.frame(span, distance), None, distance), 0.0)
     }
 
     /// From the path to a ring's origin.
@@ -209,9 +216,10 @@ impl<'a> RingLayout<'a> {
         right.normalize() * x + up.normalize() * self.alignment.offset.y
     }
 
-    /// The ring in which two spans meet and, unless both share it, the one that the second starts from.
+    /// The ring that arrives at the kink where `span` starts and, unless both spans share it, the ring that leaves.
     pub fn kink(&self, span: usize) -> (Ring, Option<Ring>) {
-        let (after, before) = (&self.path.spans[span], self.path.span_before(span));
+        let after = &self.path.spans[span];
+        let before = self.path.span_before(span);
         let arrival = self.path.spans[before].end();
         let frame = self.frame(before, arrival);
         let cos = frame.forward.dot(after.forward[End::Start]);
@@ -233,7 +241,7 @@ impl<'a> RingLayout<'a> {
         (arriving, Some(Ring { forward: own.forward, flow: own.flow, lead: -arriving.lead, flags, ..arriving }))
     }
 
-    /// The ring in the plane that halves the kink where `span` starts, given the frame that arrives there.
+    /// The ring in the plane that bisects the kink where `span` starts, given the frame that arrives there.
     #[inline(always)]
     fn mitred(&self, mut frame: Frame, span: usize, easing: Easing) -> Ring {
         let after = &self.path.spans[span];
@@ -242,7 +250,7 @@ impl<'a> RingLayout<'a> {
         let ring = self.aligned(&frame, Some(legs[1] / (1.0 + legs[0].dot(legs[1])) + easing.lean), after.start);
         match self.alignment.upright {
             Some(_) if can_stand(legs[1], self.path.vertical) => {
-                self.stood(ring, slant(legs, self.path.vertical) + easing.slant)
+                self.upright(ring, slant(legs, self.path.vertical) + easing.slant)
             }
             _ => ring,
         }

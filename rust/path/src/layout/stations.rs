@@ -1,6 +1,6 @@
 //! The distances along a path at which a mesh needs a ring.
 
-use glam::{DVec3, Vec2, Vec3A, Vec4};
+use glam::{DVec3, Vec2, Vec3, Vec3A, Vec4};
 
 use crate::curve::{Continuity, Span, SpanKind};
 use crate::ends::End;
@@ -10,19 +10,21 @@ use crate::measured::{Path, Station, margin};
 use crate::points::{Attribute, precision};
 use crate::problem::Result;
 
-/// The step along a curve when rings are not skipped by angle.
-const USUAL_TURN: f32 = 5.0 * std::f32::consts::PI / 180.0;
-
-/// A steeper taper than these can straighten is no road's or rail's.
+/// In radians: the turn between rings on a curve, when `max_turn` is zero.
+const DEFAULT_TURN: f32 = 5.0 * std::f32::consts::PI / 180.0;
+/// In radians: the least twist between rings, so that a tiny tolerance cannot ask for endless rings.
+const MIN_TWIST: f32 = 1e-3;
+/// Caps the rings spent on keeping a taper's texture straight. No road or rail needs more.
 const MAX_SKEW_STEPS: f32 = 256.0;
 
 /// How closely a mesh must follow its path.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Accuracy {
+    /// In metres: how far the mesh may stray from the true shape.
     pub tolerance: f32,
     /// The most that the path turns between rings, in radians. Zero skips no ring.
     pub max_turn: f32,
-    /// Zero has no limit.
+    /// The greatest distance between rings. Zero has no limit.
     pub max_length: f64,
 }
 
@@ -35,7 +37,7 @@ pub struct SectionSize {
     pub edge: f32,
     /// How far the mesh moves for a unit change of size, and of width.
     pub response: Vec2,
-    /// How much the longest edge grows for the same.
+    /// How much the longest edge grows for a unit change of size, and of width.
     pub taper: Vec2,
     /// The half-width that rests on the ground.
     pub footprint: f32,
@@ -43,14 +45,15 @@ pub struct SectionSize {
 
 impl Accuracy {
     fn step_turn(&self) -> f32 {
-        if self.max_turn > 0.0 { self.max_turn.max(USUAL_TURN / 5.0) } else { USUAL_TURN }
+        if self.max_turn > 0.0 { self.max_turn.max(DEFAULT_TURN / 5.0) } else { DEFAULT_TURN }
     }
 
-    /// A twisted quad folds along its diagonal, and its corners cut across their arcs.
-    pub fn max_twist(&self, section_size: &SectionSize) -> f32 {
+    /// The most roll between rings that keeps within the tolerance. A twisted quad errs in two ways: by folding along
+    /// its diagonal, and by cutting across the arcs of its corners.
+    pub(super) fn max_twist(&self, section_size: &SectionSize) -> f32 {
         let by_fold = 4.0 * self.tolerance / section_size.edge;
         let by_arc = (8.0 * self.tolerance / section_size.reach).sqrt();
-        by_fold.min(by_arc).min(self.max_turn.max(USUAL_TURN)).max(1e-3)
+        by_fold.min(by_arc).min(self.max_turn.max(DEFAULT_TURN)).max(MIN_TWIST)
     }
 }
 
@@ -80,7 +83,9 @@ struct Run {
     skew: f32,
     /// The bulge of the newest cell.
     bulge: f32,
-    slopes: [Vec4; 2],
+    /// The bounds on the slope of a straight run, for sideways offset, upward offset, size and width.
+    min_slope: Vec4,
+    max_slope: Vec4,
 }
 
 struct Placer<'a> {
@@ -91,7 +96,7 @@ struct Placer<'a> {
     min_cos: f32,
 }
 
-/// Rings over a range, both ends included. Those between do not move when the ends do.
+/// The stations over a range, both ends included. The inner ones do not move when the ends do.
 pub(crate) fn stations(
     path: &Path,
     range: Interval,
@@ -126,7 +131,8 @@ pub(crate) fn stations(
             if span.continuity != Continuity::Smooth || !was_stepped {
                 keep(&mut stations, span.start);
             }
-            (run, was_stepped) = (None, true);
+            run = None;
+            was_stepped = true;
             continue;
         }
         was_stepped = is_stepped;
@@ -147,16 +153,23 @@ pub(crate) fn stations(
             if steps > 1.0 {
                 budget.check(stations.len() as f64 + steps)?;
                 let length = (end - start) / steps;
-                // A short range may be asked of a long span many times over.
+                // A long span may be asked for many short ranges, so only the steps near the range are visited.
                 let [low, high] =
                     if steps > 64.0 { inner.ends().map(|end| (end - start) / length) } else { [0.0, steps] };
-                let wanted = low as u32..(high + 2.0).min(steps) as u32;
-                wanted.for_each(|step| keep(&mut stations, start + length * f64::from(step)));
+                for step in low as u32..(high + 2.0).min(steps) as u32 {
+                    keep(&mut stations, start + length * f64::from(step));
+                }
                 run = None;
-            } else if is_stepped || !run.as_mut().is_some_and(|run| placer.extend(run, span, &cell)) {
-                keep(&mut stations, start);
-                let is_whole = start == span.start && end == span.end();
-                run = (!(turns_away && is_whole)).then(|| Run::new(span, &cell));
+            } else {
+                let is_skipped = match &mut run {
+                    Some(run) if !is_stepped => placer.extend(run, span, &cell),
+                    _ => false,
+                };
+                if !is_skipped {
+                    keep(&mut stations, start);
+                    let is_whole = start == span.start && end == span.end();
+                    run = if turns_away && is_whole { None } else { Some(Run::new(span, &cell)) };
+                }
             }
             start = end;
         }
@@ -166,9 +179,12 @@ pub(crate) fn stations(
     Ok(stations)
 }
 
+/// Drops the keys up to `after`, and returns the next one if it lies well inside the span.
 #[inline]
 fn next_key(keys: &mut &[f64], after: f64, span: &Span) -> Option<f64> {
-    keys.first()?;
+    if keys.is_empty() {
+        return None;
+    }
     let margin = 8.0 * precision(span.to.abs().max(span.from.abs()));
     while keys.first().is_some_and(|&key| key < after + margin) {
         *keys = &keys[1..];
@@ -192,7 +208,9 @@ impl Placer<'_> {
     }
 
     fn add_channels(&self, cell: &mut Cell) {
-        let (channels, length) = (&self.path.channels, (cell.to - cell.from) as f32);
+        let channels = &self.path.channels;
+        let length = (cell.to - cell.from) as f32;
+        // Each vector here holds size, width and roll.
         let weights = self.section_size.response.extend(self.section_size.reach);
         let [(start, start_rate), (end, end_rate)] = [cell.from, cell.to].map(|distance| {
             let samples = [
@@ -200,7 +218,7 @@ impl Placer<'_> {
                 channels[Attribute::Width].at(distance),
                 channels.roll(distance),
             ];
-            (glam::Vec3::from(samples.map(|sample| sample.value)), glam::Vec3::from(samples.map(|sample| sample.rate)))
+            (Vec3::from(samples.map(|sample| sample.value)), Vec3::from(samples.map(|sample| sample.rate)))
         });
         let change = end - start;
         let (a, b) = (start_rate * length - change, end_rate * length - change);
@@ -212,10 +230,12 @@ impl Placer<'_> {
         cell.shifts = [start, end].map(|values| (values * weights).truncate());
     }
 
+    /// How many even steps a cell needs to keep within the accuracy.
     #[inline(always)]
     fn steps(&self, span: &Span, cell: &Cell) -> f64 {
         let Accuracy { tolerance, max_length, .. } = *self.accuracy;
-        let (length, step_turn) = (cell.to - cell.from, self.accuracy.step_turn());
+        let length = cell.to - cell.from;
+        let step_turn = self.accuracy.step_turn();
         if max_length == 0.0
             && cell.bulge <= tolerance
             && cell.turn <= step_turn
@@ -256,21 +276,23 @@ impl Placer<'_> {
             return false;
         }
         let right = run.forward.cross(run.up);
-        let state = |distance: f64, shift: Vec2| {
+        let deviation = |distance: f64, shift: Vec2| {
             let offset = (span.position(span.fraction(distance)) - run.position).as_vec3a();
             let shift = shift - run.shift;
-            (
-                Vec4::new(offset.dot(right), offset.dot(run.up), shift.x, shift.y),
-                ((distance - run.distance) as f32).recip(),
-            )
+            Vec4::new(offset.dot(right), offset.dot(run.up), shift.x, shift.y)
         };
-        let (skipped, per_metre) = state(cell.from, cell.shifts[End::Start]);
-        let slopes =
-            [run.slopes[0].max((skipped - slack) * per_metre), run.slopes[1].min((skipped + slack) * per_metre)];
-        let (end, per_metre) = state(cell.to, cell.shifts[End::End]);
-        let fits = ((end * per_metre).cmpge(slopes[0]) & (end * per_metre).cmple(slopes[1])).all();
+        let per_metre = |distance: f64| ((distance - run.distance) as f32).recip();
+        let skipped = deviation(cell.from, cell.shifts[End::Start]);
+        let min_slope = run.min_slope.max((skipped - slack) * per_metre(cell.from));
+        let max_slope = run.max_slope.min((skipped + slack) * per_metre(cell.from));
+        let slope = deviation(cell.to, cell.shifts[End::End]) * per_metre(cell.to);
+        let fits = (slope.cmpge(min_slope) & slope.cmple(max_slope)).all();
         if fits {
-            (run.slopes, run.twist, run.skew, run.bulge) = (slopes, twist, run.skew + cell.skew, cell.bulge);
+            run.min_slope = min_slope;
+            run.max_slope = max_slope;
+            run.twist = twist;
+            run.skew += cell.skew;
+            run.bulge = cell.bulge;
         }
         fits
     }
@@ -280,7 +302,6 @@ impl Run {
     #[inline]
     fn new(span: &Span, cell: &Cell) -> Self {
         let (position, forward, up) = span.pose(span.fraction(cell.from));
-        let slopes = [Vec4::NEG_INFINITY, Vec4::INFINITY];
         Self {
             distance: cell.from,
             position,
@@ -290,7 +311,8 @@ impl Run {
             twist: cell.twist,
             skew: cell.skew,
             bulge: cell.bulge,
-            slopes,
+            min_slope: Vec4::NEG_INFINITY,
+            max_slope: Vec4::INFINITY,
         }
     }
 }

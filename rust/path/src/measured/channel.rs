@@ -1,5 +1,25 @@
 //! A value that is set at some distances and blends smoothly between them.
 
+/// In metres: keys closer than this are merged, since the slope between them would be huge.
+const MIN_KEY_SPACING: f64 = 1e-6;
+/// As fractions of an interval between keys: a distance that rounds just past an end key still gets its slope.
+const WITHIN_KEYS: std::ops::RangeInclusive<f32> = -1e-4..=1.0001;
+
+/// A value at a distance.
+#[derive(Clone, Copy)]
+pub(super) struct Keyframe {
+    pub distance: f64,
+    pub value: f32,
+}
+
+/// How a channel repeats on a closed path.
+#[derive(Clone, Copy)]
+pub(super) struct Period {
+    pub length: f64,
+    /// What the value gains in each lap, such as whole turns of roll.
+    pub gain: f32,
+}
+
 #[derive(Clone, Copy, Debug, PartialEq)]
 struct Key {
     distance: f64,
@@ -14,7 +34,7 @@ pub struct Sample {
     pub rate: f32,
 }
 
-/// A monotone cubic: it never overshoots its keys, and two keys blend evenly.
+/// Monotone cubic Hermite interpolation: the value never overshoots its keys, and is linear if there are only two.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Channel {
     /// Empty when the value never changes.
@@ -23,23 +43,27 @@ pub struct Channel {
 }
 
 impl Channel {
-    pub fn constant(value: f32) -> Self {
+    pub(super) fn constant(value: f32) -> Self {
         Self { keys: Vec::new(), max: value }
     }
 
-    /// `values` are in order of distance. A loop gives its length, and what the value gains in a lap.
-    pub fn new(values: impl Iterator<Item = (f64, f32)>, lap: Option<(f64, f32)>) -> Self {
-        let mut keys: Vec<Key> = values.map(|(distance, value)| Key { distance, value, slope: 0.0 }).collect();
-        keys.dedup_by(|key, kept| key.distance - kept.distance < 1e-6);
-        if let Some((length, gain)) = lap.filter(|_| !keys.is_empty()) {
-            if keys.len() > 1 && keys[0].distance + length - keys[keys.len() - 1].distance < 1e-6 {
+    /// The keyframes must be in order of distance.
+    pub(super) fn new(keyframes: impl Iterator<Item = Keyframe>, period: Option<Period>) -> Self {
+        let mut keys: Vec<Key> =
+            keyframes.map(|Keyframe { distance, value }| Key { distance, value, slope: 0.0 }).collect();
+        keys.dedup_by(|key, kept| key.distance - kept.distance < MIN_KEY_SPACING);
+        if let Some(Period { length, gain }) = period
+            && !keys.is_empty()
+        {
+            if keys.len() > 1 && keys[0].distance + length - keys[keys.len() - 1].distance < MIN_KEY_SPACING {
                 keys.pop();
             }
             // Two more keys on each side give those at the seam their true slopes.
             let count = keys.len() as isize;
             keys = (-2..count + 3)
                 .map(|index| {
-                    let (key, laps) = (keys[index.rem_euclid(count) as usize], index.div_euclid(count));
+                    let key = keys[index.rem_euclid(count) as usize];
+                    let laps = index.div_euclid(count);
                     Key { distance: key.distance + length * laps as f64, value: key.value + gain * laps as f32, ..key }
                 })
                 .collect();
@@ -56,12 +80,12 @@ impl Channel {
         Self { keys, max }
     }
 
-    /// The same values at other distances.
-    pub fn moved(&self, moved: impl Fn(f64) -> f64) -> Self {
+    /// The channel with each key's distance mapped through `moved`.
+    pub(super) fn moved(&self, moved: impl Fn(f64) -> f64) -> Self {
         if self.keys.is_empty() {
             self.clone()
         } else {
-            Self::new(self.keys.iter().map(|key| (moved(key.distance), key.value)), None)
+            Self::new(self.keys.iter().map(|key| Keyframe { distance: moved(key.distance), value: key.value }), None)
         }
     }
 
@@ -83,7 +107,7 @@ impl Channel {
         let (from, to) = (self.keys[next - 1], self.keys[next]);
         let length = (to.distance - from.distance) as f32;
         let u = (distance - from.distance) as f32 / length;
-        if !(-1e-4..=1.0001).contains(&u) {
+        if !WITHIN_KEYS.contains(&u) {
             return Sample { value: if u < 0.0 { from.value } else { to.value }, rate: 0.0 };
         }
         let u = u.clamp(0.0, 1.0);
@@ -96,7 +120,7 @@ impl Channel {
     }
 }
 
-/// A slope between two others that makes no overshoot on either side: their harmonic mean.
+/// The harmonic mean of two secant slopes, or zero at an extremum. A cubic with such end slopes cannot overshoot.
 pub(crate) fn monotone_slope(before: f32, after: f32) -> f32 {
     if before * after > 0.0 { 2.0 * before * after / (before + after) } else { 0.0 }
 }

@@ -2,7 +2,7 @@
 
 use std::ops::Index;
 
-use super::channel::{Channel, Sample};
+use super::channel::{Channel, Keyframe, Period, Sample};
 use super::cuts::Cuts;
 use super::path::{FrameMode, Path, PathRules};
 use super::tilts;
@@ -10,6 +10,7 @@ use crate::curve::{nearest_turn, roll_between};
 use crate::points::{Attribute, CleanPoints};
 use crate::problem::Warnings;
 
+/// In metres: keeps divisions by the width finite.
 const MIN_WIDTH: f32 = 1e-3;
 /// With `auto_bank` at 1, a turn of this radius in metres leans 45 degrees.
 const AUTO_BANK_RADIUS: f32 = 10.0;
@@ -42,17 +43,21 @@ impl Channels {
     }
 
     pub(super) fn new(path: &Path, points: &CleanPoints, rules: &PathRules, warnings: &mut Warnings) -> Self {
-        let (mut channels, source) = (Self::constant(rules), points.given);
+        let mut channels = Self::constant(rules);
+        let source = points.given;
         for attribute in Attribute::ALL.into_iter().filter(|&attribute| source.varies(attribute)) {
             let value = |point: usize| source.value(attribute, point);
             for point in points.kept.iter().map(|&point| point as usize) {
-                repair(attribute, value(point)).into_iter().for_each(|cause| warnings.at(point, cause));
+                if let Some(cause) = range_warning(attribute, value(point)) {
+                    warnings.at(point, cause);
+                }
             }
             let keys = path.anchors.iter().enumerate();
-            let keys = keys.map(|(point, &distance)| (distance, resolved(attribute, value(point), rules)));
+            let keys =
+                keys.map(|(point, &distance)| Keyframe { distance, value: resolved(attribute, value(point), rules) });
             channels.blended[attribute as usize] = match attribute {
                 Attribute::Bank if source.is_curve3d => tilts::channel(path, points),
-                _ => Channel::new(keys, path.closed.then_some((path.length(), 0.0))),
+                _ => Channel::new(keys, path.closed.then_some(Period { length: path.length(), gain: 0.0 })),
             };
         }
         if rules.frames == FrameMode::PointUp {
@@ -74,14 +79,15 @@ impl Channels {
         channels
     }
 
-    /// For a path whose spans hold the roll themselves.
-    pub fn drop_roll(&mut self) {
-        (self.blended[Attribute::Bank as usize], self.rolls) = (Channel::constant(0.0), Vec::new());
+    /// Removes the bank and the other rolls, for a path whose spans already include them.
+    pub(crate) fn drop_roll(&mut self) {
+        self.blended[Attribute::Bank as usize] = Channel::constant(0.0);
+        self.rolls = Vec::new();
         self.gather_keys();
     }
 
     /// Size and width are constant, and there is no roll.
-    pub fn are_plain(&self) -> bool {
+    pub(crate) fn are_plain(&self) -> bool {
         self.keys.is_empty() && self.rolls.is_empty() && self[Attribute::Bank].max() == 0.0
     }
 
@@ -101,7 +107,7 @@ impl Channels {
     }
 }
 
-/// The value that is blended for a point's own.
+/// A point's value as it is interpolated: inherited if unset, and clamped to its range.
 fn resolved(attribute: Attribute, value: f32, rules: &PathRules) -> f32 {
     match attribute {
         Attribute::Size => value.max(0.0),
@@ -112,8 +118,8 @@ fn resolved(attribute: Attribute, value: f32, rules: &PathRules) -> f32 {
     }
 }
 
-/// What `resolved` changes that the user should hear of.
-fn repair(attribute: Attribute, value: f32) -> Option<&'static str> {
+/// The warning for a value that `resolved` has to clamp, where the user should know.
+fn range_warning(attribute: Attribute, value: f32) -> Option<&'static str> {
     match attribute {
         Attribute::Size if value < 0.0 => Some("its size is negative; zero is used."),
         Attribute::Width if (0.0..MIN_WIDTH).contains(&value) => {
@@ -125,25 +131,27 @@ fn repair(attribute: Attribute, value: f32) -> Option<&'static str> {
 
 /// The roll that turns transported frames to each point's own up, the shorter way round.
 fn roll_to_point_ups(path: &Path, points: &CleanPoints) -> Channel {
-    let mut keys: Vec<(f64, f32)> = Vec::with_capacity(points.len());
+    let mut keys: Vec<Keyframe> = Vec::with_capacity(points.len());
     for &point in &points.kept {
         let distance = path.anchors[point as usize];
         let frame = path.frame_at(distance);
         let own = points.given.ups.get(point as usize).copied().unwrap_or(glam::Vec3::Y);
-        let chosen = points.given.start_up.try_normalize().filter(|_| point == 0);
-        let up = glam::Vec3A::from(chosen.unwrap_or(own)).normalize_or_zero();
+        let wanted = if point == 0 { points.given.start_up.try_normalize().unwrap_or(own) } else { own };
+        let up = glam::Vec3A::from(wanted).normalize_or_zero();
         // An up that lies along the path says nothing about roll.
         if up.cross(frame.forward).length() > 0.1 {
             let roll = roll_between(frame.up, up, frame.forward);
-            keys.push((distance, keys.last().map_or(roll, |last| nearest_turn(roll, last.1))));
+            let value = keys.last().map_or(roll, |last| nearest_turn(roll, last.value));
+            keys.push(Keyframe { distance, value });
         }
     }
-    let gain = keys.first().zip(keys.last()).map_or(0.0, |(first, last)| nearest_turn(first.1, last.1) - first.1);
-    Channel::new(keys.into_iter(), path.closed.then_some((path.length(), gain)))
+    let gain =
+        keys.first().zip(keys.last()).map_or(0.0, |(first, last)| nearest_turn(first.value, last.value) - first.value);
+    Channel::new(keys.into_iter(), path.closed.then_some(Period { length: path.length(), gain }))
 }
 
 impl PathRules {
-    /// How far each way the lean into turns looks.
+    /// How far each way, in metres, automatic banking averages the curvature.
     pub(crate) fn bank_window(&self) -> f64 {
         (2.0 * f64::from(self.width)).max(4.0)
     }
@@ -151,7 +159,8 @@ impl PathRules {
 
 /// Curvature is averaged over a few widths, so that the lean eases in ahead of each turn.
 fn lean_into_turns(path: &Path, rules: &PathRules) -> Channel {
-    let (Cuts { range, seams, .. }, length) = (path.cuts, path.cuts.length());
+    let Cuts { range, seams, .. } = path.cuts;
+    let length = path.cuts.length();
     let has_seams = seams != [false; 2];
     let window = rules.bank_window().min(if has_seams { f64::INFINITY } else { length / 8.0 });
     let count = (2.0 * length / window).ceil().clamp(1.0, MAX_AUTO_BANK_KEYS) as isize;
@@ -165,7 +174,7 @@ fn lean_into_turns(path: &Path, rules: &PathRules) -> Channel {
             forward.dot(here.right()).atan2(forward.dot(here.forward))
         };
         let rightward_turn = (heading(window) - heading(-window)) / (2.0 * window) as f32;
-        (distance, -(rules.auto_bank * AUTO_BANK_RADIUS * rightward_turn).atan())
+        Keyframe { distance, value: -(rules.auto_bank * AUTO_BANK_RADIUS * rightward_turn).atan() }
     });
-    Channel::new(keys, path.closed.then_some((length, 0.0)))
+    Channel::new(keys, path.closed.then_some(Period { length, gain: 0.0 }))
 }

@@ -1,4 +1,4 @@
-//! The control points' colours. They blend evenly from one to the next, as a triangle's do, so they need few rings.
+//! The control points' colours. They are interpolated linearly, as vertex colours are, so they need few rings.
 
 use glam::Vec4;
 
@@ -7,11 +7,15 @@ use crate::interval::Interval;
 
 /// A ring this near to a point, as a fraction of its shorter leg, stands in for one on it.
 const NEAR: f64 = 0.02;
+/// In metres: keeps the gradient between repeated points finite.
+const MIN_LEG_LENGTH: f32 = 1e-9;
 
 impl Path {
-    /// Gives the colour at a distance. It is quickest if each is near the last.
+    /// A function from distance to colour. It caches the last leg, so nearby distances are quickest.
     pub fn color_finder(&self) -> impl FnMut(f64) -> Vec4 {
-        let (mut leg, mut range, mut per_metre) = (0, Interval::point(f64::INFINITY), Vec4::ZERO);
+        let mut leg = 0;
+        let mut range = Interval::point(f64::INFINITY);
+        let mut per_metre = Vec4::ZERO;
         let lap_end = self.anchors[0] + self.length();
         move |distance: f64| {
             if self.colors.is_empty() {
@@ -30,7 +34,7 @@ impl Path {
                     None => (lap_end, self.colors[if self.closed { 0 } else { leg }]),
                 };
                 range = Interval::new(self.anchors[leg], end);
-                per_metre = (color - self.colors[leg]) / (range.length() as f32).max(1e-9);
+                per_metre = (color - self.colors[leg]) / (range.length() as f32).max(MIN_LEG_LENGTH);
             }
             self.colors[leg] + per_metre * (distance - range.start).max(0.0) as f32
         }
@@ -38,16 +42,20 @@ impl Path {
 
     /// The distances of the points whose colour these stations would pass over.
     pub(crate) fn skipped_colors(&self, stations: &[Station]) -> Vec<f64> {
-        let (count, mut next) = (self.colors.len(), 0);
-        let is_skipped = |&point: &usize| {
+        let count = self.colors.len();
+        let mut skipped = Vec::new();
+        let mut next = 0;
+        for point in 0..count {
             let beside = [point.checked_sub(1).unwrap_or(count - 1), if point + 1 == count { 0 } else { point + 1 }];
             let distance = self.anchors[point];
             let near =
                 NEAR * (distance - self.anchors[beside[0]]).abs().min((self.anchors[beside[1]] - distance).abs());
             next += stations[next..].iter().take_while(|station| station.distance < distance - near).count();
-            stations.get(next).is_some_and(|station| station.distance > distance + near)
-                && beside.iter().any(|&other| self.colors[other] != self.colors[point])
-        };
-        (0..count).filter(is_skipped).map(|point| self.wrap(self.anchors[point])).collect()
+            let has_no_station = stations.get(next).is_some_and(|station| station.distance > distance + near);
+            if has_no_station && beside.iter().any(|&other| self.colors[other] != self.colors[point]) {
+                skipped.push(self.wrap(distance));
+            }
+        }
+        skipped
     }
 }

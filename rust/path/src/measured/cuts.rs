@@ -1,23 +1,26 @@
-//! Where a segment lies on its path, which runs on past each cut so that neighbours agree there.
+//! The part of a measured path that a segment owns. The path runs on past each cut, so that neighbours agree there.
 
 use super::path::Path;
 use crate::ends::End;
 use crate::interval::Interval;
 
-/// Neighbours measure the same place apart, and get distances that differ by less than this.
+/// In metres: neighbouring segments measure a seam separately, and their distances differ by less than this.
 const ROUNDING: f64 = 1e-6;
+
+/// For each end of an independent segment, the control point at which it meets a neighbour, if it has one.
+pub(crate) type Pins = [Option<usize>; 2];
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Cuts {
     /// The distances that are the segment's own.
     pub range: Interval,
-    /// Whether another segment comes before it, and after it.
+    /// For each end, whether another segment joins there.
     pub seams: [bool; 2],
-    /// It is laid out alone: textures and tiles fit its own length.
+    /// The segment is laid out alone: textures and tiles fit its own length.
     pub is_independent: bool,
-    /// The distance that textures have run when the segment starts.
+    /// The texture distance at the segment's start.
     pub lead: f64,
-    /// Differs from one independent segment to the next.
+    /// A random seed that differs from one independent segment to the next.
     pub seed: u64,
 }
 
@@ -26,7 +29,7 @@ impl Cuts {
         self.range.length()
     }
 
-    /// What stands on a seam belongs to the segment that starts there.
+    /// Whether a distance belongs to this segment. A seam belongs to the segment that starts there.
     pub fn owns(&self, distance: f64) -> bool {
         !(self.seams[End::Start] && distance < self.range.start - ROUNDING
             || self.seams[End::End] && distance >= self.range.end - ROUNDING)
@@ -39,12 +42,11 @@ impl Cuts {
 }
 
 impl Path {
-    /// Its straights, parted at the seams if it is laid out alone.
+    /// The straight sections, clipped at the seams if the segment is independent.
     pub fn own_straights(&self) -> impl Iterator<Item = Interval> + Clone {
         let Cuts { range, is_independent, .. } = self.cuts;
-        self.straights.iter().map(move |&straight| match is_independent && straight.overlaps(range) {
-            true => straight.intersection(range),
-            false => straight,
+        self.straights.iter().map(move |&straight| {
+            if is_independent && straight.overlaps(range) { straight.intersection(range) } else { straight }
         })
     }
 }

@@ -1,4 +1,4 @@
-//! Gives each span its up vectors.
+//! Gives each span its up vectors: rotation-minimising frames, or level ones whose side axis is horizontal.
 
 use std::f32::consts::{PI, TAU};
 
@@ -11,17 +11,23 @@ use crate::ends::End;
 
 /// Within 17.5 degrees of vertical, a level frame would spin at the slightest turn.
 const STEEP: f32 = 0.954;
-/// A path that leaves a steep stretch this close to upside down is in a loop, and stays inverted.
+/// A path that leaves a steep section this far past sideways (a sine) is looping the loop, and stays inverted.
 const STAYS_INVERTED: f32 = 0.26;
-/// The same for one sharp corner, where there is no stretch to spread the rest over.
+/// A path stays inverted after a kink only this far past sideways (a sine), since a kink cannot spread any roll.
 const STAYS_INVERTED_AT_KINK: f32 = 0.7;
+/// In radians: a smaller roll is rounding, and adding it would cost a span its `level` flag.
+const MIN_ROLL: f32 = 1e-6;
+/// In radians: frames that agree this closely at a seam are left alone.
+const MIN_SEAM_ROLL: f32 = 1e-5;
+/// In metres: keeps the rate of roll finite on a segment with no length.
+const MIN_SEGMENT_LENGTH: f64 = 1e-6;
 
-/// Parallel transport. On a loop, the roll left over at the seam is spread by distance.
+/// Rotation-minimising frames, by parallel transport. A loop's leftover roll is spread evenly by distance, to close it.
 pub(super) fn transport(spans: &mut [Span], closed: bool, start_up: Vec3) {
     let mut forward = spans[0].forward[End::Start];
     let mut up = first_up(start_up, forward);
     for span in spans.iter_mut() {
-        carry(span, &mut forward, &mut up);
+        transport_across(span, &mut forward, &mut up);
     }
     if closed {
         let arrived = transported(up, forward, spans[0].forward[End::Start]);
@@ -34,23 +40,30 @@ pub(super) fn transport(spans: &mut [Span], closed: bool, start_up: Vec3) {
     }
 }
 
-/// Rolls the frames so that at each seam they depend on nothing but the direction there.
+/// Rolls the frames so that at each seam they depend only on the direction there, and so match the next segment's.
 pub(super) fn pin(path: &mut Path) {
     let Cuts { range, seams, .. } = path.cuts;
     let needed = |end: End| {
-        let frame = seams[end].then(|| path.frame_at(range.at(end)))?;
+        if !seams[end] {
+            return None;
+        }
+        let frame = path.frame_at(range.at(end));
         Some(roll_between(frame.up, any_up(frame.forward), frame.forward))
     };
     let first = needed(End::Start).unwrap_or(0.0);
     let gain = needed(End::End).map_or(0.0, |last| (last - first + PI).rem_euclid(TAU) - PI);
-    if first.abs().max(gain.abs()) > 1e-5 {
-        let roll = |distance: f64| first + gain * ((distance - range.start) / path.cuts.length().max(1e-6)) as f32;
-        path.spans.iter_mut().for_each(|span| add_roll(span, [span.start, span.end()].map(roll)));
+    if first.abs().max(gain.abs()) > MIN_SEAM_ROLL {
+        let roll =
+            |distance: f64| first + gain * ((distance - range.start) / range.length().max(MIN_SEGMENT_LENGTH)) as f32;
+        for span in &mut path.spans {
+            add_roll(span, [span.start, span.end()].map(roll));
+        }
     }
 }
 
+/// Sets a span's ups from the frame that arrives, and advances that frame to the span's end.
 #[inline]
-fn carry(span: &mut Span, forward: &mut Vec3A, up: &mut Vec3A) {
+fn transport_across(span: &mut Span, forward: &mut Vec3A, up: &mut Vec3A) {
     if span.forward[End::Start] != *forward {
         *up = transported(*up, *forward, span.forward[End::Start]);
     }
@@ -67,12 +80,14 @@ pub(super) fn level(spans: &mut [Span], closed: bool, start_up: Vec3) {
     keep_level(spans, closed);
     let Span { forward: [forward, _], up: [up, _], .. } = spans[0];
     let roll = roll_between(up, first_up(start_up, forward), forward);
-    if start_up != Vec3::ZERO && roll.abs() > 1e-6 {
-        spans.iter_mut().for_each(|span| add_roll(span, [roll; 2]));
+    if start_up != Vec3::ZERO && roll.abs() > MIN_ROLL {
+        for span in spans {
+            add_roll(span, [roll; 2]);
+        }
     }
 }
 
-/// Keeps the side axis horizontal. Steep stretches are crossed by transport, and take up
+/// Keeps the side axis horizontal. Steep sections are crossed by parallel transport, and take up
 /// whatever roll is needed to come out level.
 fn keep_level(spans: &mut [Span], closed: bool) {
     let is_steep = |span: &Span| span.forward[End::Start].y.abs().max(span.forward[End::End].y.abs()) > STEEP;
@@ -83,12 +98,12 @@ fn keep_level(spans: &mut [Span], closed: bool) {
     let mut forward = spans[first].forward[End::Start];
     let mut up = level_up(forward);
     let mut steep_spans = 0;
-    // A loop is walked back into its first span, which settles the stretch or kink before it.
+    // A loop is walked back into its first span, which settles the steep section or kink before that span.
     for step in first..if closed { first + count + 1 } else { count } {
         let index = if step < count { step } else { step - count };
         let span = &mut spans[index];
         if is_steep(span) {
-            carry(span, &mut forward, &mut up);
+            transport_across(span, &mut forward, &mut up);
             steep_spans += 1;
             continue;
         }
@@ -126,21 +141,29 @@ fn keep_level(spans: &mut [Span], closed: bool) {
                 span.forward[End::End],
             );
         }
-        (forward, up) = (span.forward[End::End], span.up[End::End]);
+        forward = span.forward[End::End];
+        up = span.up[End::End];
     }
     if !closed {
-        let (mut forward, mut up) = (spans[first].forward[End::Start], spans[first].up[End::Start]);
-        for span in spans[..first].iter_mut().rev() {
-            span.up[End::End] = transported(up, forward, span.forward[End::End]);
-            span.up[End::Start] = transported(span.up[End::End], span.forward[End::End], span.forward[End::Start]);
-            (forward, up) = (span.forward[End::Start], span.up[End::Start]);
-        }
+        transport_backwards(spans, first);
+    }
+}
+
+/// Carries the frame at the start of span `first` back through all the spans before it.
+fn transport_backwards(spans: &mut [Span], first: usize) {
+    let mut forward = spans[first].forward[End::Start];
+    let mut up = spans[first].up[End::Start];
+    for span in spans[..first].iter_mut().rev() {
+        span.up[End::End] = transported(up, forward, span.forward[End::End]);
+        span.up[End::Start] = transported(span.up[End::End], span.forward[End::End], span.forward[End::Start]);
+        forward = span.forward[End::Start];
+        up = span.up[End::Start];
     }
 }
 
 /// Adds a roll that grows evenly from nothing to `roll` over `count` spans, wrapping round a loop.
 fn spread_roll(spans: &mut [Span], first: usize, count: usize, roll: f32) {
-    if roll.abs() < 1e-6 {
+    if roll.abs() < MIN_ROLL {
         return;
     }
     let all = spans.len();

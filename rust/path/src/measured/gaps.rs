@@ -14,16 +14,21 @@ impl Path {
         legs.filter(|leg| leg.has_length())
     }
 
-    /// The same legs, joined where they meet, and parted at a loop's seam.
+    /// The ranges in which any of these layers is hidden, merged where they meet, and split at a loop's seam.
     pub fn gaps(&self, layers: u32) -> Vec<Interval> {
         let mut gaps: Vec<Interval> = self.hidden_legs(layers).collect();
-        if let Some(first) = gaps.first_mut().filter(|first| first.start < 0.0) {
-            let before_the_seam = Interval::new(std::mem::take(&mut first.start) + self.length(), self.length());
+        if let Some(first) = gaps.first_mut()
+            && first.start < 0.0
+        {
+            let before_the_seam = Interval::new(first.start + self.length(), self.length());
+            first.start = 0.0;
             gaps.push(before_the_seam);
         }
         gaps.dedup_by(|next, kept| {
             let meets = next.start - kept.end < margin(self, next.start);
-            kept.end = if meets { next.end } else { kept.end };
+            if meets {
+                kept.end = next.end;
+            }
             meets
         });
         gaps

@@ -14,8 +14,11 @@ mod retraced;
 mod tilts;
 
 pub use cuts::Cuts;
+pub(crate) use cuts::Pins;
 pub use heights::HeightGrid;
 pub(crate) use nearest::Nearest;
-pub use path::{CORNER_COS, MITRE_LIMIT, Station, margin, wrap};
-pub use path::{Frame, FrameMode, Path, PathRules};
-pub use retraced::{Knot, Remap};
+pub(crate) use path::wrap;
+pub use path::{CORNER_COS, Frame, FrameMode, MITRE_LIMIT, Path, PathRules, Station, margin};
+pub(crate) use raised::Raised;
+pub(crate) use retraced::Knot;
+pub use retraced::Remap;

@@ -6,7 +6,7 @@ use glam::{Affine3A, DVec3, Vec3A, Vec4};
 
 use super::channel::{Channel, Sample};
 use super::channels::Channels;
-use super::cuts::Cuts;
+use super::cuts::{Cuts, Pins};
 use super::frames;
 use super::heights::HeightGrid;
 use crate::bvh::Bvh;
@@ -28,6 +28,7 @@ pub enum FrameMode {
     /// The side axis stays horizontal.
     #[default]
     Level,
+    /// Rotation-minimising frames, which never twist about the path.
     Transport,
     /// Each control point's own up, blended by distance.
     PointUp,
@@ -39,7 +40,7 @@ pub struct PathRules {
     pub curve: CurveKind,
     pub frames: FrameMode,
     pub width: f32,
-    /// Its mesh is the same however it is rolled.
+    /// The mesh is the same however it is rolled.
     pub is_round: bool,
     pub auto_bank: f32,
     /// The fewest triangles that each step along the path will make.
@@ -50,14 +51,14 @@ pub struct PathRules {
     pub looks_ahead: bool,
 }
 
-/// A place on a path at which a mesh has a ring.
+/// A distance along a path at which a mesh has a ring of vertices.
 #[derive(Clone, Copy, Debug)]
 pub struct Station {
     pub distance: f64,
     pub span: u32,
 }
 
-/// A place on a path. Forward and up are unit vectors at right angles.
+/// A position and orientation on a path. Forward and up are unit vectors at right angles.
 #[derive(Clone, Copy, Debug)]
 pub struct Frame {
     pub position: DVec3,
@@ -96,17 +97,17 @@ pub struct Path {
     pub closed: bool,
     /// The distance of each control point. A loop starts after its first corner, which is then below zero.
     pub anchors: Vec<f64>,
-    /// The layers that each control point hides. It may be empty.
+    /// The layers that each control point hides. Empty if none hides any.
     pub(crate) hidden: Vec<u32>,
-    /// The colour of each control point. It is empty if all are white.
+    /// The colour of each control point. Empty if all are white.
     pub colors: Vec<Vec4>,
     /// Where each straight section starts and ends, including those that corners have used up.
     pub straights: Vec<Interval>,
     pub channels: Channels,
-    /// What stays upright keeps this direction: the world's up on terrain, and otherwise the node's.
+    /// The direction that upright sections keep: the world's up on terrain, and otherwise the node's.
     pub vertical: Vec3A,
     pub heights: Option<HeightGrid>,
-    /// How high the ground beneath it is, for piers. NaN where there is none.
+    /// The height of the ground beneath the path, for piers. NaN where there is none.
     pub floor: Option<HeightGrid>,
     pub cuts: Cuts,
     /// Made by the first search.
@@ -118,12 +119,13 @@ impl Path {
     pub fn measure(
         given: &ControlPoints,
         rules: &PathRules,
-        pins: Option<[Option<usize>; 2]>,
+        pins: Option<Pins>,
         limits: &Limits,
         warnings: &mut Warnings,
     ) -> Result<Self> {
         let points = given.clean(limits, warnings)?;
-        let (is_independent, pins) = (pins.is_some(), pins.unwrap_or_default());
+        let is_independent = pins.is_some();
+        let pins = pins.unwrap_or_default();
         let curve = match rules.curve {
             CurveKind::Legs(corners) => CurveKind::Legs(Corners { is_rolled: is_independent, ..corners }),
             curve => curve,
@@ -138,6 +140,7 @@ impl Path {
             FrameMode::Transport | FrameMode::PointUp => frames::transport(&mut spans, points.closed, given.start_up),
         }
         if points.len() < given.positions.len() {
+            // A point that was dropped as a repeat takes the distance of the point that it repeats.
             let first_copy = |point: usize| points.kept.partition_point(|&kept| kept as usize <= point) - 1;
             let lap = anchors[0] + spans[spans.len() - 1].end();
             let anchor =
@@ -153,10 +156,9 @@ impl Path {
             seed: pins[End::Start]
                 .map_or(0, |pin| mix(given.positions[pin].to_array().map(|axis| axis.to_bits().into()))),
         };
-        let (closed, channels) = (points.closed, Channels::constant(rules));
         let mut path = Self {
             spans,
-            closed,
+            closed: points.closed,
             anchors,
             hidden: given.hidden.clone(),
             colors: if given.colors.iter().all(|&color| color == Vec4::ONE) {
@@ -165,7 +167,7 @@ impl Path {
                 given.colors.clone()
             },
             straights,
-            channels,
+            channels: Channels::constant(rules),
             vertical: Vec3A::Y,
             heights: None,
             floor: None,
@@ -188,7 +190,7 @@ impl Path {
         self.spans[self.spans.len() - 1].end()
     }
 
-    /// Every distance on it, including those past its cuts.
+    /// Every distance on the path, including those past its cuts.
     #[inline]
     pub fn range(&self) -> Interval {
         Interval::new(0.0, self.length())
@@ -230,7 +232,8 @@ impl Path {
 
     /// A point on the strip: `across` is 0 at the left edge and 1 at the right.
     pub fn point_across(&self, distance: f64, across: f32) -> Vec3A {
-        let (distance, across) = (self.wrap(distance), if across.is_finite() { across - 0.5 } else { 0.0 });
+        let distance = self.wrap(distance);
+        let across = if across.is_finite() { across - 0.5 } else { 0.0 };
         let frame = self.frame(self.span_at(distance), distance);
         let lift = self.heights.as_ref().map_or(Vec3A::ZERO, |heights| heights.up * heights.lift(distance, across));
         frame.position.as_vec3a() + frame.right() * (across * frame.width()) + lift
@@ -239,7 +242,8 @@ impl Path {
     /// The span is given as well as the distance, since a kink has a frame on each side.
     #[inline(always)]
     pub fn frame(&self, span: usize, distance: f64) -> Frame {
-        let (frame, roll) = (self.plain_frame(span, distance), self.channels.roll(distance));
+        let frame = self.plain_frame(span, distance);
+        let roll = self.channels.roll(distance);
         Frame {
             up: rolled(frame.up, frame.forward, roll.value),
             twist: frame.twist + roll.rate,
@@ -249,7 +253,7 @@ impl Path {
         }
     }
 
-    /// The frame where the channels are plain.
+    /// The frame with no bank, and with the greatest size and width. Exact if `Channels::are_plain`.
     #[inline(always)]
     pub(crate) fn plain_frame(&self, span: usize, distance: f64) -> Frame {
         let span = &self.spans[span];
@@ -269,7 +273,7 @@ impl Path {
         self.spans.partition_point(|span| span.start <= distance).saturating_sub(1)
     }
 
-    /// The same, but quicker if it is the span `near` or the next. That becomes the answer.
+    /// Like `span_at`, but in constant time if the answer is the hint `near` or the next span. Updates the hint.
     #[inline]
     pub fn span_near(&self, near: &mut usize, distance: f64) -> usize {
         let starts_by = |span: usize| self.spans.get(span).is_some_and(|span| span.start <= distance);
@@ -296,7 +300,7 @@ impl Path {
         }
     }
 
-    /// The distances at which it turns sharply.
+    /// The distances at which the path turns sharply.
     pub fn corners(&self) -> impl Iterator<Item = f64> {
         (0..self.spans.len()).filter(|&span| self.kink_cos(span) < CORNER_COS).map(|span| self.spans[span].start)
     }
@@ -314,7 +318,7 @@ impl Path {
     }
 }
 
-/// Rings closer together than this would make slivers.
+/// The least spacing of rings near a distance. Closer ones would make sliver triangles.
 pub fn margin(path: &Path, distance: f64) -> f64 {
     let span = &path.spans[path.span_at(distance)];
     8.0 * precision(span.position(span.fraction(distance)))

@@ -7,10 +7,16 @@ use super::heights::HeightGrid;
 use super::path::{Path, Station};
 use super::retraced::Knot;
 
+pub(crate) struct Raised {
+    pub path: Path,
+    /// Each station's distance along the new path.
+    pub distances: Vec<f64>,
+}
+
 impl Path {
-    /// The new path, and each station's distance along it. It keeps the side axis of the old, and has
-    /// a ring at every station. None if the rises flatten it to nothing.
-    pub(crate) fn raised(&self, stations: &[Station], up: Vec3A, rises: &[f32]) -> Option<(Self, Vec<f64>)> {
+    /// Moves each station along `up` by its rise. The new path keeps the old side axis, and has a ring at each one.
+    /// None if the rises flatten the path to nothing.
+    pub(crate) fn raised(&self, stations: &[Station], up: Vec3A, rises: &[f32]) -> Option<Raised> {
         let steps = stations.len() - 1;
         let secant = |step: usize| {
             (rises[step + 1] - rises[step]) / (stations[step + 1].distance - stations[step].distance) as f32
@@ -22,12 +28,14 @@ impl Path {
         };
         let knot = |(index, &Station { distance, span }): (usize, &Station)| {
             let pose = |span: usize| self.spans[span].pose(self.spans[span].fraction(distance));
-            let (span, leaving) = (span as usize, pose(span as usize));
-            let poses =
-                [if span > 0 && self.spans[span].start == distance { pose(span - 1) } else { leaving }, leaving];
+            let span = span as usize;
+            let leaving = pose(span);
+            let arriving = if span > 0 && self.spans[span].start == distance { pose(span - 1) } else { leaving };
+            let (position, ..) = arriving;
+            let poses = [arriving, leaving];
             Knot {
                 distance,
-                position: poses[0].0 + (up * rises[index]).as_dvec3(),
+                position: position + (up * rises[index]).as_dvec3(),
                 forward: poses.map(|(_, forward, _)| (forward + up * slope(index)).normalize_or(forward)),
                 right: poses.map(|(_, forward, old_up)| forward.cross(old_up)),
             }
@@ -35,6 +43,6 @@ impl Path {
         let (path, remap) = self.retraced(&stations.iter().enumerate().map(knot).collect::<Vec<_>>())?;
         // A floor has a row at each station.
         let floor = self.floor.clone().map(|floor| HeightGrid { rows: remap.new.clone(), ..floor });
-        Some((Self { vertical: up, floor, ..path }, remap.new))
+        Some(Raised { path: Self { vertical: up, floor, ..path }, distances: remap.new })
     }
 }

@@ -1,4 +1,4 @@
-//! A path drawn again through other places, with all that was measured along it carried over.
+//! Rebuilds a path through new positions, carrying over its anchors, channels and cuts.
 
 use glam::{DVec3, Vec3A};
 
@@ -7,9 +7,10 @@ use super::path::Path;
 use crate::curve::{Continuity, SpanBuilder, any_up, roll_between, transported};
 use crate::ends::End;
 use crate::interval::Interval;
+use crate::tolerance::MIN_DIVISOR;
 
 /// A place that the new path passes, with its axes as it arrives and as it leaves.
-pub struct Knot {
+pub(crate) struct Knot {
     /// On the old path.
     pub distance: f64,
     pub position: DVec3,
@@ -17,7 +18,7 @@ pub struct Knot {
     pub right: [Vec3A; 2],
 }
 
-/// Each knot's distance on the old path, and on the new.
+/// A piecewise linear map between distances on the old path and on the new, with an entry for each knot.
 pub struct Remap {
     old: Vec<f64>,
     pub new: Vec<f64>,
@@ -41,13 +42,13 @@ impl Remap {
         let laps = if self.closed { (distance / from[last]).floor() } else { 0.0 };
         let distance = distance - laps * from[last];
         let step = from.partition_point(|&knot| knot <= distance).clamp(1, last) - 1;
-        let fraction = (distance - from[step]) / (from[step + 1] - from[step]).max(1e-12);
+        let fraction = (distance - from[step]) / (from[step + 1] - from[step]).max(MIN_DIVISOR);
         to[step] * (1.0 - fraction) + to[step + 1] * fraction + laps * to[last]
     }
 }
 
 impl Path {
-    /// The new path has a ring at every knot, of which there must be one at least. None if it has no length.
+    /// The new path has a ring at every knot, of which there must be at least one. None if that path has no length.
     pub(crate) fn retraced(&self, knots: &[Knot]) -> Option<(Self, Remap)> {
         let mut builder = SpanBuilder::new(knots[0].position, knots.len());
         let mut new = vec![0.0];
@@ -68,7 +69,8 @@ impl Path {
             return None;
         }
         for index in 0..spans.len() {
-            let (before, span) = (spans[(index + spans.len() - 1) % spans.len()], &mut spans[index]);
+            let before = spans[(index + spans.len() - 1) % spans.len()];
+            let span = &mut spans[index];
             if span.continuity == Continuity::Kink {
                 span.kink_roll = roll_between(
                     transported(before.up[End::End], before.forward[End::End], span.forward[End::Start]),

@@ -9,15 +9,19 @@ use crate::limits::Limits;
 use crate::problem::{self, Problem, Result, Warnings};
 
 const MAX_COORDINATE: f32 = 1e7;
+/// In metres: the precision at the origin.
+const ABSOLUTE_PRECISION: f64 = 1e-6;
+/// The precision as a fraction of the largest coordinate: about four units in the last place of an `f32`.
+const RELATIVE_PRECISION: f64 = 5e-7;
 
 /// The shortest distance that a mesh's 32-bit coordinates hold reliably near `position`.
 #[inline]
 pub fn precision(position: DVec3) -> f64 {
-    1e-6 + 5e-7 * position.abs().max_element()
+    ABSOLUTE_PRECISION + RELATIVE_PRECISION * position.abs().max_element()
 }
 
-/// Control points that are finite, and of which none repeats the one before.
-pub struct CleanPoints<'a> {
+/// Control points that are finite, and of which none repeats the one before. A leg runs from each to the next.
+pub(crate) struct CleanPoints<'a> {
     pub given: &'a ControlPoints,
     /// Indices of the points that remain.
     pub kept: Vec<u32>,
@@ -67,7 +71,8 @@ impl CleanPoints<'_> {
 
     /// The legs before and after a leg, where there are any.
     pub fn legs_beside(&self, leg: usize) -> [Option<usize>; 2] {
-        let (legs, is_inner) = (self.legs(), [leg > 0, leg + 1 < self.legs()]);
+        let legs = self.legs();
+        let is_inner = [leg > 0, leg + 1 < legs];
         End::BOTH.map(|end| (self.closed || is_inner[end]).then_some((leg + end.pick(legs - 1, 1)) % legs))
     }
 
@@ -78,8 +83,10 @@ impl CleanPoints<'_> {
 
     /// The directions that the path must leave and arrive along. A loop has no ends.
     pub fn end_directions(&self) -> [Option<DVec3>; 2] {
-        [self.given.start_direction, self.given.end_direction]
-            .map(|direction| direction.as_dvec3().try_normalize().filter(|_| !self.closed))
+        if self.closed {
+            return [None; 2];
+        }
+        [self.given.start_direction, self.given.end_direction].map(|direction| direction.as_dvec3().try_normalize())
     }
 }
 
@@ -92,7 +99,9 @@ impl ControlPoints {
         for point in 0..self.positions.len() {
             match kept.last() {
                 Some(&last) if self.is_repeat(last as usize, point) => {
-                    repeated.extend((!self.tilts_between(point - 1, point)).then_some(point))
+                    if !self.tilts_between(point - 1, point) {
+                        repeated.push(point);
+                    }
                 }
                 _ => kept.push(point as u32),
             }
@@ -127,7 +136,7 @@ impl ControlPoints {
         (b - a).abs().max_element() <= 2.0 * precision(a) && !makes_a_loop()
     }
 
-    /// A `Curve3D` repeats a point to change its tilt at once.
+    /// Whether two points of a `Curve3D` differ in tilt. Repeating a point is how such a curve makes its tilt jump.
     pub(crate) fn tilts_between(&self, from: usize, to: usize) -> bool {
         self.is_curve3d && self.value(Attribute::Bank, from) != self.value(Attribute::Bank, to)
     }
@@ -142,7 +151,7 @@ impl ControlPoints {
 
     fn check_numbers(&self) -> Result<()> {
         let in_range = |vector: &Vec3| vector.abs().cmple(Vec3::splat(MAX_COORDINATE)).all();
-        // With no early exit, this pass takes many numbers at a time.
+        // A fold has no early exit, so the compiler can vectorise it.
         let coordinates: &[f32] = cast_slice(&self.positions);
         let all_in_range = coordinates.iter().fold(true, |all, coordinate| all & (coordinate.abs() <= MAX_COORDINATE));
         if !all_in_range && let Some(point) = self.positions.iter().position(|position| !in_range(position)) {
@@ -160,11 +169,11 @@ impl ControlPoints {
         }
         let values = Attribute::ALL.map(|attribute| (attribute.name(), &self.values[attribute as usize][..], 1));
         let vectors = [("its rotation", cast_slice(&self.ups), 3), ("its color", cast_slice(&self.colors), 4)];
-        for (name, numbers, each) in vectors.into_iter().chain(values) {
+        for (name, numbers, stride) in vectors.into_iter().chain(values) {
             if numbers.iter().fold(true, |all, number| all & (number.abs() <= problem::MAX_SIZE as f32)) {
                 continue;
             }
-            for (point, numbers) in numbers.chunks(each).enumerate() {
+            for (point, numbers) in numbers.chunks(stride).enumerate() {
                 problem::finite(name, numbers).map_err(|problem| Problem::at(point, problem.cause))?;
             }
         }

@@ -9,7 +9,8 @@ use glam::{Vec3, Vec4};
 
 use crate::ends::End;
 
-pub use clean::{CleanPoints, precision};
+pub(crate) use clean::CleanPoints;
+pub use clean::precision;
 pub use point::Point;
 pub(crate) use windows::Change;
 
@@ -55,7 +56,7 @@ pub struct ControlPoints {
     /// The points are a `Curve3D`'s: the handles alone decide the curve, even those that are zero.
     pub is_curve3d: bool,
     pub closed: bool,
-    /// Zero is free.
+    /// The direction in which the path must leave its first point. Zero leaves that free, as for `end_direction`.
     pub start_direction: Vec3,
     pub end_direction: Vec3,
     /// The first frame's up is as near to this as can be. Zero is level.
@@ -76,7 +77,7 @@ impl ControlPoints {
         Self { positions: positions.into(), ..Self::default() }
     }
 
-    /// Other positions with the same settings, and nothing in the other lists.
+    /// A copy of the settings with new positions, and no per-point values.
     #[must_use]
     pub fn with_positions(&self, positions: Vec<Vec3>) -> Self {
         Self {
@@ -90,7 +91,7 @@ impl ControlPoints {
         }
     }
 
-    /// Whether they differ only in what frames along the path can follow.
+    /// Whether the points differ only in ways that bending an existing mesh along the path can reproduce.
     pub fn is_same_but_for_shape(&self, other: &Self) -> bool {
         let is_same = |attribute: Attribute| self.values[attribute as usize] == other.values[attribute as usize];
         (self.positions.len(), self.closed, &self.hidden, &self.colors)
@@ -98,11 +99,13 @@ impl ControlPoints {
             && [Attribute::Size, Attribute::Width].into_iter().all(is_same)
     }
 
-    /// Makes the points start or finish at a place. A point already within `near` of it is moved
-    /// there; otherwise one is added, and the answer is true.
+    /// Makes the points start or finish at a position. An end point within `near` is moved there. Otherwise a point is
+    /// added, and the result is true.
     pub fn reach_to(&mut self, end: End, position: Vec3, near: f32) -> bool {
         let nearest = if end == End::Start { self.positions.first_mut() } else { self.positions.last_mut() };
-        if let Some(point) = nearest.filter(|point| point.distance(position) <= near) {
+        if let Some(point) = nearest
+            && point.distance(position) <= near
+        {
             *point = position;
             return false;
         }
@@ -112,7 +115,9 @@ impl ControlPoints {
                 list.insert(index, neighbour);
             }
         }
-        self.values.iter_mut().for_each(|values| repeat_neighbour(values, index));
+        for values in &mut self.values {
+            repeat_neighbour(values, index);
+        }
         repeat_neighbour(&mut self.ups, index);
         repeat_neighbour(&mut self.hidden, index);
         repeat_neighbour(&mut self.colors, index);
@@ -126,24 +131,26 @@ impl ControlPoints {
     /// Gives the first points these values.
     #[must_use]
     pub fn with(mut self, attribute: Attribute, values: impl IntoIterator<Item = f32>) -> Self {
-        (0..self.positions.len()).zip(values).for_each(|(point, value)| self.set(attribute, point, value));
+        for (point, value) in (0..self.positions.len()).zip(values) {
+            self.set(attribute, point, value);
+        }
         self
     }
 
     pub fn set(&mut self, attribute: Attribute, point: usize, value: f32) {
-        set_in(&mut self.values[attribute as usize], self.positions.len(), point, [value, attribute.unset()]);
+        set_in(&mut self.values[attribute as usize], self.positions.len(), point, value, attribute.unset());
     }
 
     pub fn hide(&mut self, point: usize, layers: u32) {
-        set_in(&mut self.hidden, self.positions.len(), point, [layers, 0]);
+        set_in(&mut self.hidden, self.positions.len(), point, layers, 0);
     }
 
     pub fn set_color(&mut self, point: usize, color: Vec4) {
-        set_in(&mut self.colors, self.positions.len(), point, [color, Vec4::ONE]);
+        set_in(&mut self.colors, self.positions.len(), point, color, Vec4::ONE);
     }
 
     pub fn set_handles(&mut self, point: usize, handles: [Vec3; 2]) {
-        set_in(&mut self.handles, self.positions.len(), point, [handles, [Vec3::ZERO; 2]]);
+        set_in(&mut self.handles, self.positions.len(), point, handles, [Vec3::ZERO; 2]);
     }
 
     pub fn value(&self, attribute: Attribute, point: usize) -> f32 {
@@ -162,12 +169,12 @@ impl ControlPoints {
         vectors.into_iter().chain([&self.hidden[..]]).chain(self.values.iter().map(|values| cast_slice(values)))
     }
 
-    /// The bits of all that is not in a list.
-    fn settings(&self) -> ([bool; 2], [u32; 12]) {
-        (
-            [self.closed, self.is_curve3d],
-            bytemuck::cast([self.start_direction, self.end_direction, self.start_up, self.gravity]),
-        )
+    fn settings(&self) -> SettingBits {
+        SettingBits {
+            closed: self.closed,
+            is_curve3d: self.is_curve3d,
+            vectors: bytemuck::cast([self.start_direction, self.end_direction, self.start_up, self.gravity]),
+        }
     }
 
     /// Whether any handle shapes the curve.
@@ -180,9 +187,17 @@ impl ControlPoints {
     }
 }
 
-/// A list stays empty until it has to hold a value.
+/// Everything in `ControlPoints` that is not a list, in a form that compares bit for bit.
+#[derive(PartialEq)]
+struct SettingBits {
+    closed: bool,
+    is_curve3d: bool,
+    vectors: [u32; 12],
+}
+
+/// Sets one entry of a per-point list, which stays empty while every entry is `unset`.
 #[inline]
-fn set_in<T: Copy + PartialEq>(list: &mut Vec<T>, count: usize, point: usize, [value, unset]: [T; 2]) {
+fn set_in<T: Copy + PartialEq>(list: &mut Vec<T>, count: usize, point: usize, value: T, unset: T) {
     if value != list.get(point).copied().unwrap_or(unset) {
         list.resize(count, unset);
         list[point] = value;

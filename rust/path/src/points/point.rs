@@ -18,13 +18,13 @@ pub struct Point {
 }
 
 impl Point {
-    /// One that sets nothing.
+    /// A point with every attribute unset.
     pub fn at(position: Vec3) -> Self {
         let values = Attribute::ALL.map(Attribute::unset);
         Self { position, up: Vec3::Y, handles: [Vec3::ZERO; 2], values, color: Vec4::ONE, hidden: 0 }
     }
 
-    /// Whether it is no more than a place and an up.
+    /// Whether the point sets only its position and its up.
     pub fn is_plain(&self) -> bool {
         *self == Self { up: self.up, ..Self::at(self.position) }
     }
@@ -56,22 +56,28 @@ impl ControlPoints {
         }
     }
 
-    /// Its up is kept only if there is a list of those.
+    /// The point's up is stored only if `ups` is not empty.
     pub fn set_point(&mut self, index: usize, point: &Point) {
         self.positions[index] = point.position;
-        self.ups.get_mut(index).into_iter().for_each(|up| *up = point.up);
-        Attribute::ALL.into_iter().for_each(|attribute| self.set(attribute, index, point[attribute]));
+        if let Some(up) = self.ups.get_mut(index) {
+            *up = point.up;
+        }
+        for attribute in Attribute::ALL {
+            self.set(attribute, index, point[attribute]);
+        }
         self.set_handles(index, point.handles);
         self.set_color(index, point.color);
         self.hide(index, point.hidden);
     }
 
-    /// Other points with the same settings.
+    /// A copy of the settings with new points.
     #[must_use]
     pub fn with_points<'a>(&self, points: impl ExactSizeIterator<Item = &'a Point>) -> Self {
         let mut all = self.with_positions(vec![Vec3::ZERO; points.len()]);
         all.ups.resize(if self.ups.is_empty() { 0 } else { points.len() }, Vec3::Y);
-        points.enumerate().for_each(|(index, point)| all.set_point(index, point));
+        for (index, point) in points.enumerate() {
+            all.set_point(index, point);
+        }
         all
     }
 }

@@ -8,7 +8,7 @@ use rustc_hash::FxBuildHasher;
 
 use super::{Attribute, ControlPoints};
 
-/// How many points at the start, and how many others at the end, an edit has left as they were.
+/// The lengths of the prefix and the suffix of the points that an edit left unchanged. They do not overlap.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) struct Change {
     pub head: usize,
@@ -16,7 +16,7 @@ pub(crate) struct Change {
 }
 
 impl ControlPoints {
-    /// The index that one past either end of a loop stands for.
+    /// Wraps an index that runs past either end of a loop.
     #[inline]
     pub(crate) fn wrapped(&self, index: isize) -> usize {
         let count = self.positions.len() as isize;
@@ -30,7 +30,7 @@ impl ControlPoints {
         }
         let indices = || range.clone().map(|index| self.wrapped(index));
         let at_end = |is_end: bool, vector: Vec3| if is_end && !self.closed { vector } else { Vec3::ZERO };
-        // A window must not show whether points outside it set anything.
+        // All-default lists are emptied, so that a window compares equal whatever the points outside it set.
         fn if_set<T: PartialEq>(values: Vec<T>, unset: T) -> Vec<T> {
             if values.iter().all(|value| *value == unset) { Vec::new() } else { values }
         }
@@ -53,29 +53,40 @@ impl ControlPoints {
     }
 
     pub(crate) fn change_from(&self, old: &Self) -> Change {
-        /// Comparing many numbers at once is far quicker.
-        const BLOCK: usize = 256;
-        let (old_count, count) = (old.positions.len(), self.positions.len());
+        let old_count = old.positions.len();
+        let count = self.positions.len();
         let shared = old_count.min(count);
         if shared == 0 || self.settings() != old.settings() {
             return Change::default();
         }
         let (mut head, mut tail) = (shared, shared);
         for (new, old) in self.lists().zip(old.lists()).filter(|(new, old)| new.len() + old.len() > 0) {
-            let each = (new.len() / count).max(old.len() / old_count);
-            let same = BLOCK * new.chunks_exact(BLOCK).zip(old.chunks_exact(BLOCK)).take_while(|(a, b)| a == b).count();
-            head = head.min((same + new[same..].iter().zip(&old[same..]).take_while(|(a, b)| a == b).count()) / each);
-            let same =
-                BLOCK * new.rchunks_exact(BLOCK).zip(old.rchunks_exact(BLOCK)).take_while(|(a, b)| a == b).count();
-            let rest = new.iter().rev().zip(old.iter().rev()).skip(same);
-            tail = tail.min((same + rest.take_while(|(a, b)| a == b).count()) / each);
+            let stride = (new.len() / count).max(old.len() / old_count);
+            head = head.min(common_prefix(new, old) / stride);
+            tail = tail.min(common_suffix(new, old) / stride);
         }
         Change { head, tail: tail.min(shared - head) }
     }
 
     pub(crate) fn fingerprint(&self) -> u64 {
         let mut hasher = FxBuildHasher.build_hasher();
-        self.lists().for_each(|list| list.hash(&mut hasher));
+        for list in self.lists() {
+            list.hash(&mut hasher);
+        }
         hasher.finish()
     }
+}
+
+/// Lists are compared in blocks of this many numbers first, which is far quicker than one by one.
+const BLOCK: usize = 256;
+
+fn common_prefix(new: &[u32], old: &[u32]) -> usize {
+    let same = BLOCK * new.chunks_exact(BLOCK).zip(old.chunks_exact(BLOCK)).take_while(|(a, b)| a == b).count();
+    same + new[same..].iter().zip(&old[same..]).take_while(|(a, b)| a == b).count()
+}
+
+fn common_suffix(new: &[u32], old: &[u32]) -> usize {
+    let same = BLOCK * new.rchunks_exact(BLOCK).zip(old.rchunks_exact(BLOCK)).take_while(|(a, b)| a == b).count();
+    let rest = new.iter().rev().zip(old.iter().rev()).skip(same);
+    same + rest.take_while(|(a, b)| a == b).count()
 }

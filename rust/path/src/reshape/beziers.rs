@@ -1,8 +1,8 @@
-//! A whole segmented path as plain Beziers, along each of which the roll is even.
+//! Approximates a segmented path by cubic Beziers, along each of which the roll is even.
 
 use glam::{Vec3, Vec3A};
 
-use super::course::ASIDE;
+use super::course::{KINK_OFFSET, MIN_LEG_LENGTH};
 use super::fit::{STEPS, fit, steps};
 use crate::curve::{Continuity, roll_between, transported};
 use crate::interval::Interval;
@@ -14,7 +14,7 @@ use crate::segmented::SegmentedPath;
 const ROLL_TOLERANCE: f32 = 0.005;
 /// A Bezier that rolls or turns further than this, in radians, is halved.
 const MAX_TURN: f32 = 1.6;
-/// A roll that comes all at once is made within this length.
+/// In metres: a Bezier is not halved below this length, so a jump in roll is made within about this much.
 const SHORTEST: f64 = 0.02;
 
 #[derive(Clone, Copy, Debug)]
@@ -23,7 +23,7 @@ pub struct BezierPoint {
     pub position: Vec3,
     /// In and out.
     pub handles: [Vec3; 2],
-    /// Those of the frame that leaves it.
+    /// The axes of the frame that leaves the point.
     pub forward: Vec3A,
     pub up: Vec3A,
 }
@@ -41,16 +41,19 @@ impl SegmentedPath {
         let Some(start) = self.frame_at(0.0) else { return Vec::new() };
         let frame = |distance: f64| self.frame_at(distance).unwrap_or(start);
         let point = |distance: f64, into: Vec3| {
-            let Frame { forward, up, .. } = frame((distance + ASIDE).min(self.length() - ASIDE));
+            let Frame { forward, up, .. } = frame((distance + KINK_OFFSET).min(self.length() - KINK_OFFSET));
             BezierPoint { distance, position: self.position_at(distance), handles: [into, Vec3::ZERO], forward, up }
         };
-        let (mut points, mut ends) = (vec![point(0.0, Vec3::ZERO)], self.breaks());
+        let mut points = vec![point(0.0, Vec3::ZERO)];
+        let mut ends = self.breaks();
         while let Some((&end, last)) = ends.last().zip(points.last_mut()) {
             let frames = steps(Interval::new(last.distance, end)).map(frame);
-            let (fit, rounding) = (fit(&frames), 4.0 * precision(frames[0].position));
+            let fit = fit(&frames);
+            let rounding = 4.0 * precision(frames[0].position);
             let next = point(end, fit.handles[1]);
-            let is_true = fit.error <= (0.5 * tolerance).max(rounding) && rolls_evenly(&frames, &fit.parameters, &next);
-            if is_true || end - last.distance < 2.0 * SHORTEST.max(rounding) {
+            let is_close =
+                fit.error <= (0.5 * tolerance).max(rounding) && rolls_evenly(&frames, &fit.parameters, &next);
+            if is_close || end - last.distance < 2.0 * SHORTEST.max(rounding) {
                 last.handles[1] = fit.handles[0];
                 points.push(next);
                 ends.pop();
@@ -72,17 +75,18 @@ impl SegmentedPath {
                 .filter(|&distance| path.cuts.owns(distance));
             breaks.extend(own.map(|distance| distance + segment.offset()));
         }
-        breaks.retain(|&distance| distance > 100.0 * ASIDE && distance < self.length() - 100.0 * ASIDE);
+        breaks.retain(|&distance| distance > MIN_LEG_LENGTH && distance < self.length() - MIN_LEG_LENGTH);
         breaks.push(self.length());
         breaks.sort_by(|a, b| b.total_cmp(a));
-        breaks.dedup_by(|next, kept| *kept - *next < 100.0 * ASIDE);
+        breaks.dedup_by(|next, kept| *kept - *next < MIN_LEG_LENGTH);
         breaks
     }
 }
 
 /// Whether the roll beyond parallel transport keeps pace with the Bezier's parameter, as a `Curve3D`'s tilt does.
 fn rolls_evenly(frames: &[Frame; STEPS + 1], parameters: &[f64; STEPS + 1], next: &BezierPoint) -> bool {
-    let (mut rolls, mut turn) = ([0.0; STEPS + 1], 0.0);
+    let mut rolls = [0.0; STEPS + 1];
+    let mut turn = 0.0;
     for (step, [from, to]) in frames.array_windows().enumerate() {
         rolls[step + 1] = rolls[step] + roll_between(transported(from.up, from.forward, to.forward), to.up, to.forward);
         turn += from.forward.distance(to.forward);

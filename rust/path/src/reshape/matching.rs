@@ -1,20 +1,23 @@
 //! Measures a draft against its courses, and adds handles, banks and points until it lies where they do.
 //!
-//! Whatever makes a path depend on its ends (blends, leans, carried roll, corners that share a leg) is met this one way.
+//! Blends, automatic banking, transported roll and corners that share a leg all change when a path gets new ends.
+//! Measuring and refining corrects them all, with no special case for each.
 
 use std::sync::Arc;
 
 use super::Reshaped;
-use super::course::{ASIDE, Pose};
-use super::draft::{Draft, DraftSpan, Remedy};
+use super::course::{KINK_OFFSET, MIN_LEG_LENGTH, Pose};
+use super::draft::{Draft, DraftLeg, Refinement};
 use super::fit::steps;
 use crate::curve::{nearest_turn, roll_between};
+use crate::ends::End;
 use crate::interval::Interval;
 use crate::points::{Attribute, precision};
 use crate::problem::Result;
 use crate::segmented::SegmentedPath;
 
-/// For the centre line, and again for what the edges add. Together, and between the places looked at, that is within a centimetre.
+/// In metres, allowed once for the centre line and once more for the edges. That leaves room within a centimetre for
+/// the error between samples.
 const TOLERANCE: f64 = 0.003;
 /// A step in width or roll, which no blend can make, is made within this length.
 const SHORTEST_LEG: f64 = 0.02;
@@ -22,72 +25,90 @@ const MAX_PARTS: f64 = 64.0;
 const MAX_ROUNDS: usize = 60;
 /// In metres, how far a change of `conform` is taken to move the path.
 const CONFORM_REACH: f32 = 2.0;
+/// In radians: a smaller error in roll is rounding, which no bank can correct.
+const MIN_ROLL: f32 = 1e-5;
+
+/// What a round of refinement compares.
+#[derive(Clone, Copy, PartialEq)]
+enum Check {
+    /// Position and direction.
+    Shape,
+    /// Roll, size, width and conform.
+    Blends,
+}
 
 impl Draft<'_> {
     pub fn matched(mut self) -> Result<Reshaped> {
         let mut spline_path = SegmentedPath::default();
         for _ in 0..MAX_ROUNDS {
-            let points = self.blank.with_points(self.knots.iter().map(|knot| &knot.point));
+            let points = self.settings.with_points(self.knots.iter().map(|knot| &knot.point));
             spline_path = self.courses[0].measure(Arc::new(points), spline_path)?;
             // Roll depends on the shape, and blends on the roll at each point.
-            let is_changed = self.remedy(&spline_path, Self::shape_error, true)
+            let is_changed = self.refine(&spline_path, Check::Shape)
                 || self.correct_banks(&spline_path)
-                || self.remedy(&spline_path, Self::blend_error, false);
+                || self.refine(&spline_path, Check::Blends);
             if !is_changed {
                 break;
             }
         }
-        let points = self.blank.with_points(self.knots.iter().map(|knot| &knot.point));
+        let points = self.settings.with_points(self.knots.iter().map(|knot| &knot.point));
         Ok(Reshaped { points, sources: self.knots.iter().map(|knot| knot.source).collect() })
     }
 
-    /// Treats the legs that have too much of an error. False if there were none.
-    fn remedy(&mut self, spline_path: &SegmentedPath, error: fn(&Self, [Pose; 2]) -> f64, is_shape: bool) -> bool {
+    /// Fits or splits each leg whose error is over the tolerance. False if there were none.
+    fn refine(&mut self, spline_path: &SegmentedPath, check: Check) -> bool {
         let mut is_any = false;
         for index in 0..self.knots.len() {
-            let Some(leg) = self.knots[index].leg.filter(|leg| leg.length() > 100.0 * ASIDE) else { continue };
+            let Some(leg) = self.knots[index].leg.filter(|leg| leg.length() > MIN_LEG_LENGTH) else { continue };
             let drafted =
                 Interval::from_fn(|end| spline_path.point_distance(end.pick(index, index + 1)).unwrap_or(0.0));
-            // A lean can come and go anywhere along a leg. All else is a cubic from end to end.
-            let leans = !is_shape && self.courses.iter().any(|course| course.rules.auto_bank != 0.0);
+            // Automatic banking can vary anywhere along a leg, so it needs more samples. All else is one cubic.
+            let leans = check == Check::Blends && self.courses.iter().any(|course| course.rules.auto_bank != 0.0);
             let parts =
                 if leans { (leg.length() / self.courses[0].rules.bank_window()).ceil().min(MAX_PARTS) } else { 1.0 };
-            let looks = |range: Interval| {
+            let samples = |range: Interval| {
                 let joint = move |part: u32| range.after_steps(part.into(), parts);
                 (0..parts as u32).flat_map(move |part| steps(Interval::new(joint(part), joint(part + 1))))
             };
-            let strays = looks(leg.range).zip(looks(drafted)).any(|(wanted, drafted)| {
-                let poses = [self.courses[leg.course].pose(wanted), Pose::on(spline_path, drafted)];
-                error(self, poses) > TOLERANCE + leg.slack + 4.0 * precision(poses[0].frame.position)
+            let strays = samples(leg.range).zip(samples(drafted)).any(|(wanted, drafted)| {
+                let wanted = self.courses[leg.course].pose(wanted);
+                let drafted = Pose::on(spline_path, drafted);
+                let error = match check {
+                    Check::Shape => self.shape_error(wanted, drafted),
+                    Check::Blends => self.blend_error(wanted, drafted),
+                };
+                error > TOLERANCE + leg.slack + 4.0 * precision(wanted.frame.position)
             });
-            let remedy = match strays {
-                true if is_shape && !leg.is_fitted => Remedy::Fit,
-                true if leg.length() > 2.0 * SHORTEST_LEG => Remedy::Cut(self.place_to_cut(&leg)),
+            let refinement = match strays {
+                true if check == Check::Shape && !leg.is_fitted => Refinement::Fit,
+                true if leg.length() > 2.0 * SHORTEST_LEG => Refinement::Cut(self.place_to_cut(&leg)),
                 _ => continue,
             };
-            (self.knots[index].leg, is_any) = (Some(DraftSpan { remedy: Some(remedy), ..leg }), true);
+            self.knots[index].leg = Some(DraftLeg { refinement: Some(refinement), ..leg });
+            is_any = true;
         }
         if is_any {
-            self.apply_remedies();
+            self.apply_refinements();
         }
         is_any
     }
 
     /// A Bezier is poor at following a straight into a bend, so a fitted leg is cut where one ends.
-    fn place_to_cut(&self, leg: &DraftSpan) -> f64 {
-        let (straights, inner) = (&self.courses[leg.course].whole.straights, leg.range.grown(-SHORTEST_LEG));
+    fn place_to_cut(&self, leg: &DraftLeg) -> f64 {
+        let straights = &self.courses[leg.course].whole.straights;
+        let inner = leg.range.grown(-SHORTEST_LEG);
         let next = straights.get(straights.partition_point(|straight| straight.end < inner.start));
         let end = next.map(|straight| if straight.start < inner.start { straight.end } else { straight.start });
-        end.filter(|&end| leg.is_fitted && end < inner.end).unwrap_or(leg.range.middle())
+        match end {
+            Some(end) if leg.is_fitted && end < inner.end => end,
+            _ => leg.range.middle(),
+        }
     }
 
     /// How far from the centre line the mesh may reach.
     fn reach(&self, pose: &Pose) -> f32 {
-        (0.5 * pose.frame.width() * pose.frame.size().max(1.0)).max(if self.courses[0].rules.is_round {
-            0.0
-        } else {
-            1.0
-        })
+        let least = if self.courses[0].rules.is_round { 0.0 } else { 1.0 };
+        (0.5 * pose.frame.width() * pose.frame.size().max(1.0)).max(least)
     }
 
     /// How far a radian of roll moves the mesh.
@@ -95,12 +116,12 @@ impl Draft<'_> {
         if self.courses[0].rules.is_round { 0.0 } else { self.reach(pose) }
     }
 
-    fn shape_error(&self, [wanted, drafted]: [Pose; 2]) -> f64 {
+    fn shape_error(&self, wanted: Pose, drafted: Pose) -> f64 {
         let swing = wanted.frame.forward.distance(drafted.frame.forward) * self.reach(&wanted);
         wanted.frame.position.distance(drafted.frame.position).max(swing.into())
     }
 
-    fn blend_error(&self, [wanted, drafted]: [Pose; 2]) -> f64 {
+    fn blend_error(&self, wanted: Pose, drafted: Pose) -> f64 {
         let (a, b) = (wanted.frame, drafted.frame);
         let roll = roll_between(a.up, b.up, a.forward).abs() * self.roll_reach(&wanted);
         let growth = (0.5 * (a.width() - b.width()).abs()).max((a.size() - b.size()).abs() * self.reach(&wanted));
@@ -109,19 +130,25 @@ impl Draft<'_> {
 
     /// Gives each point the bank that makes up for any other roll. False if none needed it.
     fn correct_banks(&mut self, spline_path: &SegmentedPath) -> bool {
-        let (mut is_any, mut last_roll) = (false, 0f32);
+        let mut is_any = false;
+        let mut last_roll = 0f32;
         for index in 0..self.knots.len() {
-            let leaving = self.knots[index].leg.map(|leg| (leg, leg.range.start, ASIDE));
-            let arriving = || self.knots[index.checked_sub(1)?].leg.map(|leg| (leg, leg.range.end, -ASIDE));
-            let Some(((leg, distance, aside), drafted)) =
-                leaving.or_else(arriving).zip(spline_path.point_distance(index))
-            else {
+            // Compare on the leg that leaves the point, or else on the one that arrives.
+            let (leg, end) = if let Some(leaving) = self.knots[index].leg {
+                (leaving, End::Start)
+            } else if index > 0
+                && let Some(arriving) = self.knots[index - 1].leg
+            {
+                (arriving, End::End)
+            } else {
                 continue;
             };
-            let (wanted, drafted) =
-                (self.courses[leg.course].pose(distance + aside), Pose::on(spline_path, drafted + aside));
+            let Some(drafted) = spline_path.point_distance(index) else { continue };
+            let inward = end.pick(KINK_OFFSET, -KINK_OFFSET);
+            let wanted = self.courses[leg.course].pose(leg.range.at(end) + inward);
+            let drafted = Pose::on(spline_path, drafted + inward);
             let roll = roll_between(drafted.frame.up, wanted.frame.up, wanted.frame.forward);
-            if f64::from(roll.abs() * self.roll_reach(&wanted)) > 0.25 * TOLERANCE && roll.abs() > 1e-5 {
+            if f64::from(roll.abs() * self.roll_reach(&wanted)) > 0.25 * TOLERANCE && roll.abs() > MIN_ROLL {
                 // Half a turn must go the same way at every point.
                 last_roll = nearest_turn(roll, last_roll);
                 self.knots[index].point[Attribute::Bank] += last_roll;

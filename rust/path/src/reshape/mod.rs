@@ -1,4 +1,4 @@
-//! Other control points for the same path: its two parts, two paths as one, or plain Beziers.
+//! New control points that keep a path's shape when it is split, joined, extended or converted to Beziers.
 
 mod beziers;
 mod course;
@@ -23,7 +23,7 @@ const CENTIMETRE: f64 = 0.01;
 #[derive(Clone, Debug)]
 pub struct Reshaped {
     pub points: ControlPoints,
-    /// For each that is not new, which course it came from (a joined one is 1) and its number there.
+    /// For each point that is not new, which course it came from (a joined one is 1) and its index there.
     pub sources: Vec<Option<[usize; 2]>>,
 }
 
@@ -36,16 +36,17 @@ impl Course {
                 "the distance {distance} is not on the path. It must be a centimetre or more inside 0 to {length:.3}."
             )));
         }
-        let (courses, distance) = ([self], distance + self.origin);
+        let courses = [self];
+        let distance = distance + self.origin;
         let mut first = Draft::new(&courses);
         let mut second = first.split_off(distance);
-        first.blank.end_direction = Vec3::ZERO;
-        second.blank.start_direction = Vec3::ZERO;
+        first.settings.end_direction = Vec3::ZERO;
+        second.settings.start_direction = Vec3::ZERO;
         let carries_roll = match self.rules.frames {
             FrameMode::Level => self.points.start_up != Vec3::ZERO,
             frames => frames == FrameMode::Transport,
         };
-        second.blank.start_up = if carries_roll { self.unrolled_up(distance) } else { Vec3::ZERO };
+        second.settings.start_up = if carries_roll { self.unrolled_up(distance) } else { Vec3::ZERO };
         Ok([first.matched()?, second.matched()?])
     }
 
@@ -57,14 +58,15 @@ impl Course {
         let courses = [self, &other];
         let mut draft = Draft::new(&courses);
         draft.append(Knot::all_of(&other, 1));
-        draft.blank.end_direction = transform.transform_vector3(other.points.end_direction);
+        draft.settings.end_direction = transform.transform_vector3(other.points.end_direction);
         draft.matched()
     }
 
-    /// This path and a leg on to a new point, which takes after the last.
+    /// This path and a leg on to a new point, which copies the last point's attributes.
     pub fn extend(&self, position: Vec3) -> Result<Reshaped> {
         self.check_open()?;
-        let (courses, last) = ([self], self.points.point(self.points.positions.len() - 1));
+        let courses = [self];
+        let last = self.points.point(self.points.positions.len() - 1);
         if f64::from(last.position.distance(position)) <= CENTIMETRE {
             return Err(Problem::new("the position is within a centimetre of the path's end."));
         }

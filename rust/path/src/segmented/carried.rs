@@ -36,14 +36,20 @@ pub(super) fn divide(
     Ok(true)
 }
 
-/// The straight that holds a distance, or the corner after it does.
+/// The index of the straight that holds a distance. A corner counts with the straight before it.
 fn leg_at(path: &Path, distance: f64) -> usize {
     path.straights.partition_point(|straight| straight.start <= distance).saturating_sub(1)
 }
 
+/// Measures the segment after `before`, doubling its window until that holds a whole chunk clear of the unsure legs.
 fn next_segment(before: Option<&Segment>, measurer: &Measurer, length: f64) -> Result<Option<Segment>> {
-    let (mut first, mut count, mut up, mut into_leg, mut lead) = (0, WINDOW, measurer.points.start_up, 0.0, 0.0);
-    if let Some((before, path)) = before.map(|segment| (segment, segment.path())) {
+    let mut first = 0;
+    let mut count = WINDOW;
+    let mut up = measurer.points.start_up;
+    let mut into_leg = 0.0;
+    let mut lead = 0.0;
+    if let Some(before) = before {
+        let path = before.path();
         let leg = leg_at(path, path.cuts.range.end);
         let corner = Interval::new(path.straights[leg - UNSURE_LEGS - 1].end, path.straights[leg - UNSURE_LEGS].start);
         first = before.window.start + path.anchors.partition_point(|&at| at < corner.middle()) as isize;

@@ -1,4 +1,4 @@
-//! Divides a spline at control points into segments that take nothing from each other.
+//! Divides a spline at control points into segments that do not depend on each other.
 
 use std::ops::Range;
 use std::sync::Arc;
@@ -16,28 +16,34 @@ use crate::problem::Result;
 /// The points past a cut that decide the curve on it.
 const NEEDED_POINTS: usize = 2;
 /// Past this many points and this many chunks, a window looks no further whatever the recipe asks.
-const MAX_OVERLAP: (usize, f64) = (32, 8.0);
+const MAX_OVERLAP_POINTS: usize = 32;
+const MAX_OVERLAP_CHUNKS: f64 = 8.0;
 
-/// Brings the segments and cuts of `old_count` points up to date. False if there would be too many.
+/// Updates the segments and cuts that were made for `old_count` points. False if there would be too many.
 pub(super) fn divide(
-    (segments, cuts): (&mut Vec<Segment>, &mut Vec<Cut>),
-    (old_count, change): (usize, Change),
+    segments: &mut Vec<Segment>,
+    cuts: &mut Vec<Cut>,
+    old_count: usize,
+    change: Change,
     measurer: &mut Measurer,
     length: f64,
 ) -> Result<bool> {
-    let (points, count) = (measurer.points, measurer.points.positions.len());
+    let points = measurer.points;
+    let count = points.positions.len();
     let kept_cuts = recut(cuts, old_count, points, change, length);
     if cuts.len() > MAX_CHUNKS + 1 {
         return Ok(false);
     }
-    // A window stands if both its cuts do, and the change is clear of it. Those that go round a loop's seam are not.
-    let [head, tail] = kept_cuts.map(|cuts| cuts.saturating_sub(1));
+    // A segment is kept if both its cuts are, and its window touches neither the change nor a loop's seam.
+    let head = kept_cuts.head.saturating_sub(1);
+    let tail = kept_cuts.tail.saturating_sub(1);
     let is_before = |segment: &Segment| segment.window.start >= 0 && segment.window.end < change.head as isize;
     let is_after = |segment: &Segment| {
         segment.window.start > (old_count - change.tail) as isize && segment.window.end <= old_count as isize
     };
     let mut replaced = FxHashMap::default();
-    let (old, last) = (std::mem::replace(segments, Vec::with_capacity(cuts.len())), cuts.len() - 2);
+    let old = std::mem::replace(segments, Vec::with_capacity(cuts.len()));
+    let last = cuts.len() - 2;
     let first_of_tail = old.len() - tail;
     let mut kept = Vec::with_capacity(old.len());
     for (index, mut segment) in old.into_iter().enumerate() {
@@ -92,10 +98,13 @@ fn overlapping(cuts: [isize; 2], Measurer { points, rules, .. }: &Measurer, leng
     };
     let walk = |from: isize, step: isize| {
         let mut reach = rules.reach + if rules.auto_bank == 0.0 { 0.0 } else { 2.0 * rules.bank_window() };
-        let (mut at, mut last, mut passed, mut distance) = (from, points.wrapped(from), 0, 0.0);
+        let mut at = from;
+        let mut last = points.wrapped(from);
+        let mut passed = 0;
+        let mut distance = 0.0;
         loop {
             reach = reach.max(corner_reach(last));
-            let is_far = distance >= reach || (passed >= MAX_OVERLAP.0 && distance >= MAX_OVERLAP.1 * length);
+            let is_far = distance >= reach || (passed >= MAX_OVERLAP_POINTS && distance >= MAX_OVERLAP_CHUNKS * length);
             let is_at_end = if points.closed { (at - from).abs() >= count } else { !(0..count).contains(&(at + step)) };
             if is_at_end || (passed >= NEEDED_POINTS && (is_far || distance.is_nan())) {
                 return at;
@@ -104,7 +113,8 @@ fn overlapping(cuts: [isize; 2], Measurer { points, rules, .. }: &Measurer, leng
             let next = points.wrapped(at);
             if !points.is_repeat(last, next) {
                 distance += f64::from(points.positions[last].distance(points.positions[next]));
-                (last, passed) = (next, passed + 1);
+                last = next;
+                passed += 1;
             }
         }
     };

@@ -1,8 +1,9 @@
-//! Which segments a spline has, and how long each is.
+//! A spline split into segments that are measured separately, so that an edit measures only those it touches.
 
 mod carried;
 mod cutting;
 mod independent;
+mod probing;
 mod queries;
 mod riding;
 mod rounding;
@@ -10,6 +11,5 @@ mod segment;
 mod spline_path;
 
 pub use riding::{Mount, Passing};
-pub use segment::Segment;
-pub use segment::{Footing, Probed};
+pub use segment::{Footing, Probed, Segment};
 pub use spline_path::{Division, SegmentedPath};

@@ -1,4 +1,4 @@
-//! What can be asked of a segmented path, by distance from its start.
+//! Queries on a segmented path, by distance from its start.
 
 use std::sync::Arc;
 
@@ -21,7 +21,7 @@ impl SegmentedPath {
         self.segments.last().map_or(0.0, |segment| segment.start + segment.length)
     }
 
-    /// Every distance on it.
+    /// Every distance on the path.
     #[inline]
     pub fn range(&self) -> Interval {
         Interval::new(0.0, self.length())
@@ -35,7 +35,7 @@ impl SegmentedPath {
         self.segments.iter().map(Segment::path)
     }
 
-    /// The path that holds a distance, and the distance on it. It wraps on a loop and clamps otherwise.
+    /// The segment's path that holds a distance, and the distance on that path. Wraps on a loop and clamps otherwise.
     #[inline]
     pub fn locate(&self, distance: f64) -> Option<(&Path, f64)> {
         let distance = self.wrap(distance);
@@ -47,13 +47,13 @@ impl SegmentedPath {
         self.locate(distance).map(|(path, distance)| path.frame_at(distance))
     }
 
-    /// As the frame's, but quicker.
+    /// The position of `frame_at`, without the cost of the axes.
     #[inline]
     pub fn position_at(&self, distance: f64) -> Vec3 {
         self.locate(distance).map_or(Vec3::ZERO, |(path, distance)| path.position_at(distance).as_vec3())
     }
 
-    /// The path that holds a control point, and its number for the point.
+    /// The segment's path that holds a control point, and the point's index in that path.
     pub fn locate_point(&self, point: usize) -> Option<(&Path, usize)> {
         let (segment, point) = self.segment_of(point)?;
         Some((segment.path(), point))
@@ -65,7 +65,8 @@ impl SegmentedPath {
         Some(self.wrap(segment.path().point_distance(point)? + segment.offset()))
     }
 
-    /// With `around`, a distance and a window, only the part within that window of it is searched.
+    /// The distance at which the path comes closest to a point. `around` is a distance and a window either side of it,
+    /// to which the search is limited.
     pub fn closest_distance(&self, point: DVec3, around: Option<(f64, f64)>) -> f64 {
         let length = self.length();
         let mut nearest = Nearest { point, gap: f64::INFINITY, distance: 0.0 };
@@ -73,9 +74,11 @@ impl SegmentedPath {
             _ if self.is_empty() => {}
             None => self.search_all(&mut nearest),
             Some((near, window)) => {
-                let (near, window) = (self.wrap(near), window.max(0.0));
+                let near = self.wrap(near);
+                let window = window.max(0.0);
                 nearest.distance = (near - window).max(0.0);
-                for lap in [0.0, -length, length].into_iter().take(if self.is_closed() { 3 } else { 1 }) {
+                let laps: &[f64] = if self.is_closed() { &[0.0, -length, length] } else { &[0.0] };
+                for lap in laps {
                     self.search(Interval::around(near + lap, window).intersection(self.range()), &mut nearest);
                 }
             }
@@ -83,7 +86,7 @@ impl SegmentedPath {
         self.wrap(nearest.distance)
     }
 
-    /// The same for the whole segmented path, if it comes within `reach` of the point.
+    /// The distance at which the path comes closest to a point, if it comes within `reach`.
     pub fn closest_within(&self, point: DVec3, reach: f64) -> Option<f64> {
         let mut nearest = Nearest { point, gap: reach, distance: f64::INFINITY };
         if !self.is_empty() {
@@ -126,7 +129,7 @@ impl SegmentedPath {
         Some((segment, point.checked_add_signed(-segment.window.start)?))
     }
 
-    /// Those that touch a segment, by distance on its path. On a loop, one may run on past either end.
+    /// The sorted `openings` that touch a segment, as distances on its path. On a loop, one may run past either end.
     pub fn openings_on(&self, segment: &Segment, openings: &[Interval]) -> Vec<Interval> {
         let laps: &[f64] = if self.is_closed() { &[-1.0, 0.0, 1.0] } else { &[0.0] };
         let mut own = Vec::new();

@@ -5,13 +5,18 @@ use glam::{Affine3A, Vec2, Vec3A};
 use super::spline_path::SegmentedPath;
 use crate::interval::Interval;
 
+/// In metres: how closely the contact points must match the wheelbase.
+const WHEELBASE_TOLERANCE: f64 = 1e-4;
+/// In metres: contact points closer than this give no direction.
+const MIN_WHEELBASE: f32 = 1e-4;
+
 /// How a rider rests on the strip.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Mount {
     /// 0 is the left edge and 1 the right.
     pub across: f64,
     pub offset: Vec2,
-    /// Above zero, it rests on two points this far apart.
+    /// Above zero, the rider rests on two points this far apart.
     pub wheelbase: f64,
 }
 
@@ -24,25 +29,27 @@ impl Default for Mount {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Passing {
     Point(usize),
-    /// The end that it was heading for, or a loop's seam.
+    /// The end that the rider was heading for, or a loop's seam.
     End,
 }
 
 impl SegmentedPath {
     /// The frame of a rider whose middle is at a distance. None if there is no path.
     pub fn ride(&self, distance: f64, mount: &Mount) -> Option<Affine3A> {
-        let mut frame = self.foothold(distance, mount.across)?;
+        let mut frame = self.contact_frame(distance, mount.across)?;
         let mut reach = 0.5 * mount.wheelbase;
-        // On a bend, points a wheelbase apart are further than that along the path.
-        for _ in 0..if reach > 0.0 { 3 } else { 0 } {
-            let [rear, front] =
-                [self.foothold(distance - reach, mount.across)?, self.foothold(distance + reach, mount.across)?];
+        // On a bend, points a wheelbase apart are further apart along the path. Fixed-point iteration finds how far.
+        let iterations = if reach > 0.0 { 3 } else { 0 };
+        for _ in 0..iterations {
+            let rear = self.contact_frame(distance - reach, mount.across)?;
+            let front = self.contact_frame(distance + reach, mount.across)?;
             let (back, length) = (rear.translation - front.translation).normalize_and_length();
-            let Some(right) = (rear.y_axis + front.y_axis).cross(back).try_normalize().filter(|_| length > 1e-4) else {
-                break;
+            let right = match (rear.y_axis + front.y_axis).cross(back).try_normalize() {
+                Some(right) if length > MIN_WHEELBASE => right,
+                _ => break,
             };
             frame = Affine3A::from_cols(right, back.cross(right), back, rear.translation.midpoint(front.translation));
-            if (f64::from(length) - mount.wheelbase).abs() < 1e-4 {
+            if (f64::from(length) - mount.wheelbase).abs() < WHEELBASE_TOLERANCE {
                 break;
             }
             reach = (reach * mount.wheelbase / f64::from(length)).min(mount.wheelbase);
@@ -51,8 +58,8 @@ impl SegmentedPath {
         Some(frame)
     }
 
-    /// Past an end, it carries straight on.
-    fn foothold(&self, distance: f64, across: f64) -> Option<Affine3A> {
+    /// The frame at a place on the strip, extrapolated straight past an open end.
+    fn contact_frame(&self, distance: f64, across: f64) -> Option<Affine3A> {
         let (path, on_path) = self.locate(distance)?;
         let mut frame = path.frame_at(on_path).transform();
         if across != 0.5 {
@@ -63,37 +70,43 @@ impl SegmentedPath {
         Some(frame)
     }
 
-    /// Goes `by` from a distance, and returns where that ends. With `loops` it goes on from the other end, and otherwise
-    /// stops. Of many laps, only the last two are told to `pass`.
+    /// Moves `by` from a distance, and returns the new distance. At an end, the move wraps round with `loops` and stops
+    /// without. `pass` is called for each thing passed, but only in the last two of many laps.
     pub fn travel(&self, from: f64, by: f64, loops: bool, mut pass: impl FnMut(Passing)) -> f64 {
         let length = self.length();
         if by == 0.0 || !by.is_finite() || length == 0.0 {
             return from;
         }
         let [start, end] = if by > 0.0 { [0.0, length] } else { [length, 0.0] };
-        let mut left = if by.abs() > 2.0 * length { by % length + length.copysign(by) } else { by };
-        let (mut at, mut has_jumped) = (from.clamp(0.0, length), false);
+        let mut remaining = if by.abs() > 2.0 * length { by % length + length.copysign(by) } else { by };
+        let mut at = from.clamp(0.0, length);
+        let mut has_jumped = false;
         loop {
-            let to = (at + left).clamp(0.0, length);
+            let to = (at + remaining).clamp(0.0, length);
             let mut points = Vec::new();
             for lap in [0.0, length].into_iter().take(1 + usize::from(self.is_closed())) {
-                let is_passed = |point: f64| has_jumped || point != at - lap;
                 self.points_within(Interval::new(at, to).ordered().shifted(-lap), |point, distance| {
-                    points.extend(is_passed(distance).then_some(point))
+                    // A point at the start of a move was reported by the move before.
+                    if has_jumped || distance != at - lap {
+                        points.push(point);
+                    }
                 });
             }
             if by < 0.0 {
                 points.reverse();
             }
-            points.into_iter().map(Passing::Point).for_each(&mut pass);
+            for point in points {
+                pass(Passing::Point(point));
+            }
             if to == end && (loops || at != end) {
                 pass(Passing::End);
             }
             if to != end || !loops {
                 return to;
             }
-            left = if (left - (to - at)) * by > 0.0 { left - (to - at) } else { 0.0 };
-            (at, has_jumped) = (start, !self.is_closed());
+            remaining = if (remaining - (to - at)) * by > 0.0 { remaining - (to - at) } else { 0.0 };
+            at = start;
+            has_jumped = !self.is_closed();
         }
     }
 
@@ -111,7 +124,9 @@ impl SegmentedPath {
             let distance = |anchor: &f64| (anchor + segment.offset()).min(length);
             let skipped = own.partition_point(|anchor| distance(anchor) < range.start);
             let within = own[skipped..].iter().map(distance).take_while(|&distance| distance <= range.end);
-            (segment.first_point + skipped..).zip(within).for_each(|(point, distance)| visit(point, distance));
+            for (point, distance) in (segment.first_point + skipped..).zip(within) {
+                visit(point, distance);
+            }
         }
     }
 }

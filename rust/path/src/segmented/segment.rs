@@ -10,16 +10,16 @@ use crate::ends::End;
 use crate::ids::Id;
 use crate::interval::Interval;
 use crate::limits::{Budget, Limits, check_steps};
-use crate::measured::{Path, PathRules, margin};
+use crate::measured::{Path, PathRules, Pins, margin};
 use crate::points::ControlPoints;
 use crate::problem::{Result, Warnings};
 
-/// A path that is measured from a window of the control points. It never changes.
+/// The path measured from a window of the control points. It is immutable, so copies of a `Segment` share it.
 #[derive(Debug)]
 pub struct SegmentGeometry {
-    pub points: Arc<ControlPoints>,
-    /// The points of the window at which it is cut from its neighbours, if it is laid out alone.
-    pub pins: Option<[Option<usize>; 2]>,
+    pub(super) points: Arc<ControlPoints>,
+    /// None unless the segment is independent.
+    pub(super) pins: Option<Pins>,
     pub probed: Probed,
 }
 
@@ -31,16 +31,16 @@ pub struct Footing {
     pub normal: Vec3,
 }
 
-/// A path, and what the world has said of it, if it was asked.
+/// A path, with the results of any ray casts into the world that were made for it.
 #[derive(Clone, Debug)]
 pub struct Probed {
     pub path: Arc<Path>,
-    /// By the numbers of the window's points.
+    /// Their points are indices into the segment's window.
     pub warnings: Warnings,
     pub footings: Vec<Footing>,
-    /// The ground's heights, bit for bit.
+    /// The bits of the ground's heights, for exact comparison.
     pub heights: Vec<u32>,
-    /// How many questions that took.
+    /// How many ray casts were made.
     pub probes: usize,
 }
 
@@ -50,30 +50,32 @@ impl Probed {
     }
 }
 
-/// What passes over a whole segmented path need is kept beside the segment, so that they read memory in order.
+/// One of a spline's pieces. What a pass over all segments needs is copied out of the shared geometry, so that such a
+/// pass reads memory in order.
 #[derive(Clone, Debug)]
 pub struct Segment {
     pub geometry: Arc<SegmentGeometry>,
     pub id: Id,
-    /// The id of the segment that this one was before it met the world.
+    /// The id of the unprobed segment that this one was made from, or else its own id.
     pub source: Id,
-    /// The spline's points that it was measured from. On a loop they run on past the ends.
+    /// The spline's points that the segment was measured from. On a loop they run on past the ends.
     pub window: Range<isize>,
-    /// The first of the spline's points that it owns.
+    /// The first of the spline's points that the segment owns.
     pub first_point: usize,
-    /// Its distance from the start of the segmented path.
+    /// The distance along the segmented path at which the segment starts.
     pub start: f64,
     pub length: f64,
-    /// Rings closer than this to its start would make slivers.
+    /// Rings closer than this to the segment's start would make slivers.
     pub margin: f64,
     pub spans: usize,
-    /// The fewest rings that its mesh can have.
+    /// The fewest rings that the segment's mesh can have.
     pub steps: usize,
 }
 
 impl Segment {
-    pub fn new(geometry: SegmentGeometry, window: Range<isize>) -> Self {
-        let (path, id) = (&*geometry.probed.path, Id::unique());
+    pub(super) fn new(geometry: SegmentGeometry, window: Range<isize>) -> Self {
+        let path = &*geometry.probed.path;
+        let id = Id::unique();
         let own = &path.spans[path.span_at(path.cuts.range.start)..path.span_at(path.cuts.range.end)];
         let has_seams = path.cuts.seams != [false; 2];
         let first_own =
@@ -88,7 +90,7 @@ impl Segment {
             length: path.cuts.length(),
             margin: if has_seams { margin(path, path.cuts.range.start) } else { 0.0 },
             spans: path.spans.len(),
-            // A path with no seams has checked its own.
+            // A path with no seams was checked against the budget as a whole.
             steps: if has_seams { own.iter().filter(|span| span.continuity == Continuity::Step).count() } else { 0 },
             geometry: Arc::new(geometry),
         }
@@ -98,7 +100,7 @@ impl Segment {
         &self.geometry.probed.path
     }
 
-    /// The distances that it takes on the segmented path.
+    /// The distances that the segment covers on the segmented path.
     #[inline]
     pub fn range(&self) -> Interval {
         Interval::new(self.start, self.start + self.length)
@@ -114,8 +116,8 @@ impl Segment {
         self.start - self.path().cuts.range.start
     }
 
-    /// The same segment, after points were added or removed before it.
-    pub fn shift(&mut self, by: isize) {
+    /// Renumbers the segment's points, after `by` points were added or removed before them.
+    pub(super) fn shift(&mut self, by: isize) {
         self.window = self.window.start + by..self.window.end + by;
         self.first_point = self.first_point.wrapping_add_signed(by);
     }
@@ -126,18 +128,18 @@ pub(super) struct Measurer<'a> {
     pub points: &'a Arc<ControlPoints>,
     pub rules: &'a PathRules,
     pub limits: &'a Limits,
-    /// The spans and steps so far.
-    pub spent: [usize; 2],
+    /// The totals of the segments counted so far.
+    spans: usize,
+    steps: usize,
 }
 
-impl Measurer<'_> {
-    /// `first` is the spline's number for the window's first point.
-    pub fn path(
-        &self,
-        window: &ControlPoints,
-        first: isize,
-        pins: Option<[Option<usize>; 2]>,
-    ) -> Result<(Path, Warnings)> {
+impl<'a> Measurer<'a> {
+    pub fn new(points: &'a Arc<ControlPoints>, rules: &'a PathRules, limits: &'a Limits) -> Self {
+        Self { points, rules, limits, spans: 0, steps: 0 }
+    }
+
+    /// `first` is the spline's index for the window's first point.
+    pub fn path(&self, window: &ControlPoints, first: isize, pins: Option<Pins>) -> Result<(Path, Warnings)> {
         let mut warnings = Warnings::default();
         match Path::measure(window, self.rules, pins, self.limits, &mut warnings) {
             Ok(path) => Ok((path, warnings)),
@@ -147,23 +149,20 @@ impl Measurer<'_> {
         }
     }
 
-    pub fn segment(
-        &self,
-        window: Arc<ControlPoints>,
-        first: isize,
-        pins: Option<[Option<usize>; 2]>,
-    ) -> Result<Segment> {
+    pub fn segment(&self, window: Arc<ControlPoints>, first: isize, pins: Option<Pins>) -> Result<Segment> {
         let (path, warnings) = self.path(&window, first, pins)?;
         let range = first..first + window.positions.len() as isize;
         let probed = Probed { warnings, ..Probed::new(Arc::new(path)) };
         Ok(Segment::new(SegmentGeometry { points: window, pins, probed }, range))
     }
 
-    pub fn spend<'a>(&mut self, segments: impl IntoIterator<Item = &'a Segment>) -> Result<()> {
-        self.spent = segments
-            .into_iter()
-            .fold(self.spent, |[spans, steps], segment| [spans + segment.spans, steps + segment.steps]);
-        Budget::new(*self.limits, self.rules.triangles_per_step).check(self.spent[1] as f64)?;
-        check_steps(self.spent[0] as f64)
+    /// Counts segments towards the limits, and fails if the totals exceed them.
+    pub fn spend<'s>(&mut self, segments: impl IntoIterator<Item = &'s Segment>) -> Result<()> {
+        for segment in segments {
+            self.spans += segment.spans;
+            self.steps += segment.steps;
+        }
+        Budget::new(*self.limits, self.rules.triangles_per_step).check(self.steps as f64)?;
+        check_steps(self.spans as f64)
     }
 }

@@ -1,15 +1,14 @@
-//! A spline as a segmented path of segments. A segment whose input is unchanged is kept.
+//! Keeps a spline's segments up to date with its points. A segment whose input is unchanged is reused.
 
 use std::sync::{Arc, OnceLock};
 
 use super::cutting::Cut;
-use super::segment::{Footing, Measurer, Probed, Segment, SegmentGeometry};
+use super::segment::{Measurer, Segment};
 use super::{carried, independent};
 use crate::bvh::Bvh;
 use crate::curve::{CurveKind, Slack};
-use crate::ids::{Id, realign};
-use crate::limits::{Limits, MAX_CHUNKS, MAX_PROBES};
-use crate::measured::{Path, PathRules};
+use crate::limits::{Limits, MAX_CHUNKS};
+use crate::measured::PathRules;
 use crate::points::{Change, ControlPoints};
 use crate::problem::{Result, Warnings};
 
@@ -22,24 +21,33 @@ pub struct Division {
     pub is_independent: bool,
 }
 
+/// How a spline is divided into segments.
 #[derive(Clone, Copy, Debug, PartialEq)]
 enum Method {
     Whole,
-    Carried(f64),
-    Independent(f64),
+    Carried { chunk_length: f64 },
+    Independent { chunk_length: f64 },
+}
+
+/// Everything besides the points that the segments depend on.
+#[derive(Clone, Copy, Debug, PartialEq)]
+struct Settings {
+    rules: PathRules,
+    limits: Limits,
+    method: Method,
 }
 
 #[derive(Clone, Debug, Default)]
 pub struct SegmentedPath {
     pub points: Arc<ControlPoints>,
-    /// What the segments were measured by, besides the points.
-    measured_by: Option<(PathRules, Limits, Method)>,
+    /// None if the segments cannot be reused.
+    measured_by: Option<Settings>,
     cuts: Vec<Cut>,
     /// Empty if the input was refused.
     pub segments: Vec<Segment>,
-    /// Those that belong to no one segment.
-    warnings: Warnings,
-    /// Over the segments. Made by the first search.
+    /// The warnings that belong to no one segment.
+    pub(super) warnings: Warnings,
+    /// A BVH over the segments, built by the first search.
     pub(super) index: OnceLock<Bvh>,
 }
 
@@ -50,7 +58,7 @@ impl SegmentedPath {
         self.segments.iter().map(id).eq(other.segments.iter().map(id))
     }
 
-    /// Measures the points. Whatever segmented path this was before, the result is the same.
+    /// Measures the points, reusing what it can. The result equals that of a fresh build.
     pub fn update(
         &mut self,
         points: Arc<ControlPoints>,
@@ -59,9 +67,11 @@ impl SegmentedPath {
         limits: &Limits,
     ) {
         let mut warnings = Warnings::default();
-        if let Err(refusal) =
-            rules(&mut warnings).and_then(|rules| self.measure(points, &rules, division, limits, &mut warnings))
-        {
+        let measured = match rules(&mut warnings) {
+            Ok(rules) => self.measure(points, &rules, division, limits, &mut warnings),
+            Err(refusal) => Err(refusal),
+        };
+        if let Err(refusal) = measured {
             *self = Self::default();
             warnings.add(refusal);
         }
@@ -83,93 +93,61 @@ impl SegmentedPath {
             points = without_closing_repeats(points);
         }
         let old = std::mem::replace(&mut self.points, points.clone());
-        if self.measured_by.replace((*rules, *limits, method)) != Some((*rules, *limits, method)) {
-            (self.segments, self.cuts) = Default::default();
+        let settings = Some(Settings { rules: *rules, limits: *limits, method });
+        let is_reusable = self.measured_by == settings;
+        self.measured_by = settings;
+        if !is_reusable {
+            self.discard_segments();
         } else if Arc::ptr_eq(&old, &points) {
             return Ok(());
         }
 
-        let mut measurer = Measurer { points: &points, rules, limits, spent: [0; 2] };
+        let mut measurer = Measurer::new(&points, rules, limits);
         let change = || if self.segments.is_empty() { Change::default() } else { points.change_from(&old) };
         let is_divided = match method {
             Method::Whole => false,
-            Method::Carried(length) => {
+            Method::Carried { chunk_length } => {
                 let change = change();
-                carried::divide(&mut self.segments, change, &mut measurer, length)?
+                carried::divide(&mut self.segments, change, &mut measurer, chunk_length)?
             }
-            Method::Independent(length) => {
-                let edit = (old.positions.len(), change());
-                independent::divide((&mut self.segments, &mut self.cuts), edit, &mut measurer, length)?
+            Method::Independent { chunk_length } => {
+                let change = change();
+                let old_count = old.positions.len();
+                independent::divide(&mut self.segments, &mut self.cuts, old_count, change, &mut measurer, chunk_length)?
             }
         };
         if !is_divided {
-            if matches!(method, Method::Independent(_)) {
+            if matches!(method, Method::Independent { .. }) {
                 warnings.say(format!("independent_chunks is ignored, because it would make over {MAX_CHUNKS} chunks."));
             }
-            self.measured_by = self.measured_by.filter(|_| method == Method::Whole);
-            (self.segments, self.cuts) = Default::default();
+            if method != Method::Whole {
+                self.measured_by = None;
+            }
+            self.discard_segments();
             self.segments.push(measurer.segment(points.clone(), 0, None)?);
         }
         Ok(())
     }
 
-    /// There are too few segments for a tree of their lengths to beat one pass.
-    fn lay_end_to_end(&mut self) {
+    fn discard_segments(&mut self) {
+        self.segments = Vec::new();
+        self.cuts = Vec::new();
+    }
+
+    /// Sets each segment's start. There are too few segments for a tree of their lengths to beat one pass.
+    pub(super) fn lay_end_to_end(&mut self) {
         self.index.take();
         let mut start = 0.0;
         for segment in &mut self.segments {
-            (segment.start, start) = (start, start + segment.length);
+            segment.start = start;
+            start += segment.length;
         }
-    }
-
-    /// Makes this the segmented path `air` as it lies in the world. `probe` is given each path that has not met the world yet.
-    /// False if it could not answer for one, which leaves this segmented path of no use.
-    pub fn probe(&mut self, air: &Self, mut probe: impl FnMut(&Arc<Path>) -> Option<Probed>) -> bool {
-        let (mut is_answered, mut probes) = (true, 0);
-        let sources: Vec<Id> = air.segments.iter().map(|segment| segment.id).collect();
-        realign(
-            &mut self.segments,
-            |segment| segment.source,
-            &sources,
-            |index, _| {
-                let segment = &air.segments[index];
-                let answer = (is_answered && probes <= MAX_PROBES).then(|| probe(segment.path()));
-                is_answered &= !matches!(answer, Some(None));
-                let Some(mut probed) = answer.flatten() else { return segment.clone() };
-                probes += probed.probes;
-                probed.warnings.extend(&segment.geometry.probed.warnings);
-                let geometry =
-                    SegmentGeometry { points: segment.geometry.points.clone(), pins: segment.geometry.pins, probed };
-                Segment { source: segment.id, ..Segment::new(geometry, segment.window.clone()) }
-            },
-        );
-        for (segment, source) in self.segments.iter_mut().zip(&air.segments) {
-            (segment.window, segment.first_point) = (source.window.clone(), source.first_point);
-        }
-        (self.points, self.warnings) = (air.points.clone(), air.warnings.clone());
-        if self.segments.iter().map(|segment| segment.geometry.probed.probes).sum::<usize>() > MAX_PROBES {
-            self.segments =
-                air.segments.iter().map(|segment| Segment { source: Id::default(), ..segment.clone() }).collect();
-            self.warnings.say(format!(
-                "The spline would need more than {MAX_PROBES} probes of the world. Raise terrain_spacing or support_spacing, or split it."
-            ));
-        }
-        self.lay_end_to_end();
-        is_answered
-    }
-
-    /// Whether the world gave both segmented paths the same answers.
-    pub fn met_the_same_world(&self, other: &Self) -> bool {
-        fn answers(segment: &Segment) -> (&[u32], &[Footing]) {
-            (&segment.geometry.probed.heights, &segment.geometry.probed.footings)
-        }
-        self.segments.iter().map(answers).eq(other.segments.iter().map(answers))
     }
 
     pub fn warnings(&self) -> Warnings {
         let mut warnings = self.warnings.clone();
         for (index, segment) in self.segments.iter().enumerate() {
-            // Past its cuts, a window has false ends.
+            // A window's ends are not the spline's, so warnings about points past the cuts are dropped.
             let own = segment.first_point
                 ..self.segments.get(index + 1).map_or(self.points.positions.len(), |next| next.first_point);
             let number =
@@ -190,18 +168,18 @@ fn choose_method(points: &ControlPoints, rules: &PathRules, division: Division, 
                 warnings.say("independent_chunks is ignored, because all spans share rest_length. Use sag instead.");
             }
             _ if points.positions.len() < 2 => {}
-            _ => return Method::Independent(length),
+            _ => return Method::Independent { chunk_length: length },
         }
     }
     let runs_forward = matches!(rules.curve, CurveKind::Legs(_)) && !points.has_handles() && !points.closed;
     if is_chunked && runs_forward && !rules.looks_ahead && points.positions.len() >= 2 {
-        Method::Carried(length)
+        Method::Carried { chunk_length: length }
     } else {
         Method::Whole
     }
 }
 
-/// Ending a loop on its first point is a common way to write one.
+/// Drops the last points of a loop if they repeat its first, which is a common way to write one.
 fn without_closing_repeats(points: Arc<ControlPoints>) -> Arc<ControlPoints> {
     let count = points.positions.len();
     let closes = |&point: &usize| points.closed && points.is_repeat(point, 0) && !points.tilts_between(point, 0);

@@ -32,7 +32,9 @@ fn both_ends_of_a_wheelbase_are_on_the_path() {
     let mount = Mount { wheelbase: 12.0, ..CENTRED };
     let frame = ring.ride(1.0, &mount).unwrap();
     assert_near(frame.translation.length(), (400.0f64 - 36.0).sqrt(), 0.005);
-    [-6.0, 6.0].into_iter().for_each(|z| assert_near(frame.transform_point3(Vec3::Z * z).length(), 20.0, 0.005));
+    for z in [-6.0, 6.0] {
+        assert_near(frame.transform_point3(Vec3::Z * z).length(), 20.0, 0.005);
+    }
     assert!(line().ride(0.0, &mount).unwrap().translation.abs_diff_eq(Vec3A::ZERO, 1e-5));
 }
 
@@ -56,10 +58,10 @@ fn a_lap_passes_each_point_once_in_order() {
         let spline_path = Style { curve_type, ..Style::default() }.spline_path(&circle(20.0), &options);
         for sign in [1.0, -1.0] {
             let (mut distance, mut passed) = (1.0, Vec::new());
-            (0..100).for_each(|_| {
+            for _ in 0..100 {
                 distance =
-                    spline_path.travel(distance, sign * spline_path.length() / 100.0, true, |each| passed.push(each))
-            });
+                    spline_path.travel(distance, sign * spline_path.length() / 100.0, true, |each| passed.push(each));
+            }
             assert_eq!(passed.extract_if(.., |passing| *passing == End).count(), 1);
             let order = (0..24).map(|step| Point(if sign > 0.0 { (step + 1) % 24 } else { (24 - step) % 24 }));
             assert_eq!(passed, order.collect::<Vec<_>>());

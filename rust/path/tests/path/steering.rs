@@ -62,7 +62,9 @@ fn curvature_is_one_over_the_radius() {
     assert_near(rounded.curvature_at(rounded.point_distance(1).unwrap()), 0.2, 1e-3);
     assert_eq!(rounded.curvature_at(1.0), 0.0);
     let ring = slab(CurveType::Smooth).path(&circle(50.0));
-    (0..100).for_each(|step| assert_near(ring.curvature_at(f64::from(step) * 3.1), 0.02, 1e-3));
+    for step in 0..100 {
+        assert_near(ring.curvature_at(f64::from(step) * 3.1), 0.02, 1e-3);
+    }
 }
 
 #[test]
