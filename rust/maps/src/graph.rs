@@ -1,4 +1,5 @@
-//! The wanted ways on the flat, with a vertex for each node and more between.
+//! The imported ways as a graph on the plane. Each line is a polyline of *edges*, and lines share vertices where they
+//! meet.
 
 use glam::DVec2;
 use splineworks_path::End;
@@ -6,22 +7,26 @@ use splineworks_path::End;
 use crate::rules::Group;
 use crate::tags::{Tags, Traits};
 
+/// In metres. Edges are taken to be at least this long, since their lengths are divided by.
+const MIN_EDGE_LENGTH: f64 = 0.1;
+
 #[derive(Clone, Copy)]
 pub(crate) struct Vertex {
-    /// East and north.
+    /// Metres east and north of the origin.
     pub place: DVec2,
-    /// The file's, or NaN.
+    /// The height from the file, or NaN.
     pub height: f64,
-    /// None if it is between nodes.
+    /// The id of the file's node. None for a vertex that was added between nodes.
     pub id: Option<i64>,
-    /// How many steps of lines end at it.
-    pub arms: u32,
+    /// How many edges end here.
+    pub degree: u32,
 }
 
 #[derive(Clone)]
 pub(crate) struct Line {
     /// At least two. A ring ends with its first.
     pub vertices: Vec<usize>,
+    /// The ids of the ways that were merged into this line.
     pub ways: Vec<i64>,
     pub tags: Tags,
     pub traits: Traits,
@@ -33,8 +38,43 @@ impl Line {
     }
 }
 
-/// For each vertex, where its steps lead, with their lengths and what they are of.
-pub(crate) type Neighbours = Vec<Vec<(usize, f64, Group)>>;
+/// The far end of an edge.
+#[derive(Clone, Copy)]
+pub(crate) struct Neighbour {
+    pub vertex: usize,
+    pub length: f64,
+    pub group: Group,
+}
+
+/// The adjacency list of each vertex.
+pub(crate) type Neighbours = Vec<Vec<Neighbour>>;
+
+#[derive(Clone, Copy)]
+pub(crate) struct Edge<'a> {
+    pub ends: [usize; 2],
+    /// The index of the line that the edge is part of.
+    pub line: usize,
+    pub traits: &'a Traits,
+}
+
+/// A point part of the way along an edge.
+#[derive(Clone, Copy)]
+pub(crate) struct EdgePoint {
+    pub ends: [usize; 2],
+    pub fraction: f64,
+}
+
+impl EdgePoint {
+    /// Interpolates between the heights of the graph's vertices.
+    pub fn height(self, heights: &[f64]) -> f64 {
+        let [from, to] = self.ends;
+        heights[from] + (heights[to] - heights[from]) * self.fraction
+    }
+
+    pub fn nearest_vertex(self) -> usize {
+        self.ends[End::ahead(self.fraction > 0.5)]
+    }
+}
 
 #[derive(Default)]
 pub(crate) struct Graph {
@@ -43,15 +83,19 @@ pub(crate) struct Graph {
 }
 
 impl Graph {
-    pub fn steps(&self) -> impl Iterator<Item = ([usize; 2], &Traits)> {
-        self.lines.iter().flat_map(|line| line.vertices.array_windows().map(|&ends| (ends, &line.traits)))
+    pub fn edges(&self) -> impl Iterator<Item = Edge<'_>> {
+        let lines = self.lines.iter().enumerate();
+        lines.flat_map(|(index, line)| {
+            line.vertices.array_windows().map(move |&ends| Edge { ends, line: index, traits: &line.traits })
+        })
     }
 
     pub fn neighbours(&self) -> Neighbours {
         let mut neighbours = vec![Vec::new(); self.vertices.len()];
-        for (ends, traits) in self.steps() {
+        for Edge { ends, traits, .. } in self.edges() {
+            let length = self.length(ends);
             for end in End::BOTH {
-                neighbours[ends[end]].push((ends[end.opposite()], self.length(ends), traits.group));
+                neighbours[ends[end]].push(Neighbour { vertex: ends[end.opposite()], length, group: traits.group });
             }
         }
         neighbours
@@ -63,10 +107,10 @@ impl Graph {
 
     /// Never zero.
     pub fn length(&self, ends: [usize; 2]) -> f64 {
-        self.vertices[ends[0]].place.distance(self.vertices[ends[1]].place).max(0.1)
+        self.vertices[ends[0]].place.distance(self.vertices[ends[1]].place).max(MIN_EDGE_LENGTH)
     }
 
-    /// Leaves no step longer than `spacing`.
+    /// Adds vertices until no edge is longer than `spacing`.
     pub fn divide(&mut self, spacing: f64) {
         for line in &mut self.lines {
             let mut divided = vec![line.vertices[0]];
@@ -75,7 +119,7 @@ impl Graph {
                 let count = (from.distance(to) / spacing).ceil();
                 for place in (1..count as u32).map(|step| from.lerp(to, f64::from(step) / count)) {
                     divided.push(self.vertices.len());
-                    self.vertices.push(Vertex { place, height: f64::NAN, id: None, arms: 2 });
+                    self.vertices.push(Vertex { place, height: f64::NAN, id: None, degree: 2 });
                 }
                 divided.push(ends[1]);
             }

@@ -1,81 +1,130 @@
-//! The height of every vertex. Each is pulled towards its ground, and towards its neighbours, so a bridge or a
-//! tunnel, which has no ground, runs evenly between its ends.
+//! Finds the height of every vertex by least squares, as the rest state of a network of springs.
+//!
+//! Each vertex is pulled towards the ground under it, and towards its neighbours. A bridge or a tunnel is hardly pulled
+//! towards the ground at all, so it runs evenly between its ends.
 
-use crate::graph::Graph;
-use crate::overlaps::{Overlap, Spot, height_at};
+use crate::graph::{Edge, EdgePoint, Graph};
+use crate::overlaps::Overlap;
 use crate::rules::Group;
 use crate::tags::Structure;
 
-/// The lengths over which a road and a railway even out a terrain.
+/// In metres, the lengths over which a road and a railway even out the terrain.
 const ROAD_SMOOTHING: f64 = 5.0;
 const RAILWAY_SMOOTHING: f64 = 40.0;
-/// The pull, for each metre, of a height from the file, and of the guess for what is tied to no ground at all.
+/// The stiffness, for each metre of road, of the pull towards a height from the file.
 const FIRM: f64 = 1e3;
+/// A stiffness that matters only where nothing else holds a road, and keeps the system from being singular.
 const FAINT: f64 = 1e-9;
-/// How far such a bridge is above the terrain, or such a tunnel below.
-const LOOSE_GAP: f64 = 8.0;
-/// The stiffness that holds two roads which lie on each other at one height.
+/// In metres for each level, how far from the terrain a bridge or a tunnel lies if nothing else holds it.
+const LEVEL_HEIGHT: f64 = 8.0;
+/// The stiffness that holds two overlapping roads at one height.
 const SIDE_BY_SIDE: f64 = 10.0;
-const MAX_ROUNDS: usize = 400;
+/// In metres. A height beyond this, like NaN, means that there is none.
+const MAX_TARGET: f64 = 1e5;
+/// In metres. The solver stops once a Jacobi step would move no vertex this far.
+const TOLERANCE: f64 = 1e-5;
+const MAX_ITERATIONS: usize = 400;
 
+/// Pulls two points towards the same height.
+struct Spring {
+    from: EdgePoint,
+    to: EdgePoint,
+    stiffness: f64,
+}
+
+impl Spring {
+    /// Each vertex that the spring touches, with its weight in the height of `from` above `to`.
+    fn weights(&self) -> [(usize, f64); 4] {
+        let Self { from, to, .. } = self;
+        [
+            (from.ends[0], 1.0 - from.fraction),
+            (from.ends[1], from.fraction),
+            (to.ends[0], to.fraction - 1.0),
+            (to.ends[1], -to.fraction),
+        ]
+    }
+}
+
+/// `ground` has the terrain's height at each vertex. With none, the heights from the file are used.
 pub(crate) fn solve(graph: &Graph, overlaps: &[Overlap], ground: Option<&[f64]>) -> Vec<f64> {
-    // For each vertex, the sum of its pulls and of the heights that they pull to.
-    let (mut pulls, mut goals) = (vec![FAINT; graph.vertices.len()], vec![0.0; graph.vertices.len()]);
-    for (ends, traits) in graph.steps() {
+    // For each vertex, the total stiffness of its pulls towards fixed heights, and those heights weighted by stiffness.
+    let mut pulls = vec![FAINT; graph.vertices.len()];
+    let mut loads = vec![0.0; graph.vertices.len()];
+    let mut springs = Vec::new();
+    for Edge { ends, traits, .. } in graph.edges() {
+        let length = graph.length(ends);
+        let smoothing = if traits.group == Group::Railways { RAILWAY_SMOOTHING } else { ROAD_SMOOTHING };
         for end in ends {
-            let smoothing = if traits.group == Group::Railways { RAILWAY_SMOOTHING } else { ROAD_SMOOTHING };
-            let (pull, goal) = match (ground, traits.structure) {
+            let (pull, target) = match (ground, traits.structure) {
                 (None, _) => (FIRM, graph.vertices[end].height),
                 (Some(ground), Structure::Ground) => (smoothing.powi(-2), ground[end]),
-                (Some(ground), _) => (FAINT, ground[end] + LOOSE_GAP * f64::from(traits.level)),
+                (Some(ground), _) => (FAINT, ground[end] + LEVEL_HEIGHT * f64::from(traits.level)),
             };
-            if goal.abs() < 1e5 {
-                pulls[end] += 0.5 * pull * graph.length(ends);
-                goals[end] += 0.5 * pull * graph.length(ends) * goal;
+            if target.abs() < MAX_TARGET {
+                pulls[end] += 0.5 * pull * length;
+                loads[end] += 0.5 * pull * length * target;
             }
         }
+        let [from, to] = [0.0, 1.0].map(|fraction| EdgePoint { ends, fraction });
+        springs.push(Spring { from, to, stiffness: length.recip() });
     }
-    let along = graph.steps().map(|(ends, _)| ([(ends, 0.0), (ends, 1.0)], graph.length(ends).recip()));
-    let across = overlaps.iter().filter(|overlap| overlap.gap == 0.0).map(|overlap| (overlap.spots, SIDE_BY_SIDE));
-    let ties: Vec<([Spot; 2], f64)> = along.chain(across).collect();
-    balance(&pulls, goals, &ties)
+    for overlap in overlaps.iter().filter(|overlap| overlap.is_side_by_side()) {
+        springs.push(Spring { from: overlap.lower, to: overlap.upper, stiffness: SIDE_BY_SIDE });
+    }
+    conjugate_gradients(&pulls, &springs, loads)
 }
 
-/// What each vertex adds to the height of one spot above another.
-fn fractions([(ours, first), (theirs, second)]: [Spot; 2]) -> impl Iterator<Item = (usize, f64)> {
-    [(ours[0], 1.0 - first), (ours[1], first), (theirs[0], second - 1.0), (theirs[1], -second)].into_iter()
-}
-
-/// Conjugate gradients, scaled by the diagonal.
-fn balance(pulls: &[f64], mut residual: Vec<f64>, ties: &[([Spot; 2], f64)]) -> Vec<f64> {
-    let force = |heights: &[f64]| {
-        let mut forces: Vec<f64> = heights.iter().zip(pulls).map(|(height, pull)| height * pull).collect();
-        for &(spots, stiffness) in ties {
-            let tension = stiffness * (height_at(heights, spots[0]) - height_at(heights, spots[1]));
-            fractions(spots).for_each(|(vertex, fraction)| forces[vertex] += fraction * tension);
+/// The stiffness matrix times `heights`.
+fn forces(pulls: &[f64], springs: &[Spring], heights: &[f64]) -> Vec<f64> {
+    let mut forces: Vec<f64> = heights.iter().zip(pulls).map(|(height, pull)| height * pull).collect();
+    for spring in springs {
+        let tension = spring.stiffness * (spring.from.height(heights) - spring.to.height(heights));
+        for (vertex, weight) in spring.weights() {
+            forces[vertex] += weight * tension;
         }
-        forces
-    };
-    let dot = |a: &[f64], b: &[f64]| a.iter().zip(b).map(|(a, b)| a * b).sum::<f64>();
-    let mut diagonal = pulls.to_vec();
-    for &(spots, stiffness) in ties {
-        fractions(spots).for_each(|(vertex, fraction)| diagonal[vertex] += fraction * fraction * stiffness);
     }
-    let mut heights: Vec<f64> = residual.iter().zip(pulls).map(|(goal, pull)| goal / pull).collect();
-    residual.iter_mut().zip(force(&heights)).for_each(|(residual, force)| *residual -= force);
-    let (mut direction, mut last) = (vec![0.0; pulls.len()], 1.0);
-    for _ in 0..MAX_ROUNDS {
-        let scaled: Vec<f64> = residual.iter().zip(&diagonal).map(|(residual, weight)| residual / weight).collect();
-        if scaled.iter().all(|step| step.abs() < 1e-5) {
+    forces
+}
+
+fn dot(a: &[f64], b: &[f64]) -> f64 {
+    a.iter().zip(b).map(|(a, b)| a * b).sum()
+}
+
+/// Finds the heights whose forces equal `loads`, by conjugate gradients with a Jacobi preconditioner. If that has not
+/// converged within [`MAX_ITERATIONS`], the last estimate is returned.
+fn conjugate_gradients(pulls: &[f64], springs: &[Spring], loads: Vec<f64>) -> Vec<f64> {
+    let mut diagonal = pulls.to_vec();
+    for spring in springs {
+        for (vertex, weight) in spring.weights() {
+            diagonal[vertex] += weight * weight * spring.stiffness;
+        }
+    }
+    let mut heights: Vec<f64> = loads.iter().zip(pulls).map(|(load, pull)| load / pull).collect();
+    let mut residual = loads;
+    for (residual, force) in residual.iter_mut().zip(forces(pulls, springs, &heights)) {
+        *residual -= force;
+    }
+    let mut direction = vec![0.0; pulls.len()];
+    let mut last_error = 1.0;
+    for _ in 0..MAX_ITERATIONS {
+        let preconditioned: Vec<f64> =
+            residual.iter().zip(&diagonal).map(|(residual, stiffness)| residual / stiffness).collect();
+        if preconditioned.iter().all(|step| step.abs() < TOLERANCE) {
             break;
         }
-        let size = dot(&residual, &scaled);
-        direction.iter_mut().zip(scaled).for_each(|(old, new)| *old = new + *old * size / last);
-        let forces = force(&direction);
-        let stride = size / dot(&direction, &forces);
-        heights.iter_mut().zip(&direction).for_each(|(height, step)| *height += stride * step);
-        residual.iter_mut().zip(forces).for_each(|(residual, force)| *residual -= stride * force);
-        last = size;
+        let error = dot(&residual, &preconditioned);
+        for (old, new) in direction.iter_mut().zip(preconditioned) {
+            *old = new + *old * error / last_error;
+        }
+        let response = forces(pulls, springs, &direction);
+        let step_length = error / dot(&direction, &response);
+        for (height, step) in heights.iter_mut().zip(&direction) {
+            *height += step_length * step;
+        }
+        for (residual, force) in residual.iter_mut().zip(response) {
+            *residual -= step_length * force;
+        }
+        last_error = error;
     }
     heights
 }

@@ -1,7 +1,10 @@
-//! Roads and railways from map files, with no engine.
+//! Imports roads and railways from OpenStreetMap, GeoJSON and GPX files, with no dependency on the engine.
 //!
-//! [`read`] turns a file into a flat [`Map`]. The caller looks up the ground at its probes, and [`Map::streets`] gives
-//! the points of each spline.
+//! 1. [`read`] parses a file, keeps the ways that the [`Rules`] ask for, projects them onto a plane, and merges them
+//!    into the lines of a flat [`Map`]. A *way* is OpenStreetMap's word for a tagged list of nodes.
+//! 2. The caller looks up the height of the ground at [`Map::probes`].
+//! 3. [`Map::raise`] fits heights to that ground by least squares, and then moves bridges and tunnels clear.
+//! 4. [`Map::street`] simplifies each line into the points and corner radii of a spline.
 
 #![forbid(unsafe_code)]
 
@@ -16,8 +19,8 @@ mod overlaps;
 mod projection;
 mod restrictions;
 mod rules;
-mod shaping;
 mod source;
+mod street;
 mod tags;
 mod tracks;
 mod watch;
@@ -26,6 +29,6 @@ pub use formats::read;
 pub use limits::MAX_BYTES;
 pub use map::{Circle, Map};
 pub use rules::{Class, Group, LatLon, Rules};
-pub use shaping::Street;
+pub use street::Street;
 pub use tags::{Structure, Traits};
 pub use watch::Watch;

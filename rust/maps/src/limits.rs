@@ -2,9 +2,9 @@
 
 use splineworks_path::{Problem, Result};
 
-/// Of a file, and of what it unpacks to.
+/// The size of a file, and of what it unpacks to.
 pub const MAX_BYTES: usize = 1 << 30;
-/// Parsed, it takes several times its size.
+/// Lower than for other formats, since parsed JSON takes several times the file's size.
 pub(crate) const MAX_JSON_BYTES: usize = 256 << 20;
 pub(crate) const MAX_DEPTH: usize = 64;
 pub(crate) const MAX_PBF_BLOCKS: usize = 20_000;
@@ -16,8 +16,8 @@ pub(crate) const MAX_TAG_BYTES: usize = 256 << 20;
 pub(crate) const MAX_REACH: f64 = 100_000.0;
 
 pub(crate) fn check(count: usize, limit: usize, things: &str) -> Result<()> {
-    match count > limit {
-        true => Err(Problem::new(format!("it has over {limit} {things}. Cut out a smaller area."))),
-        false => Ok(()),
+    if count > limit {
+        return Err(Problem::new(format!("it has over {limit} {things}. Cut out a smaller area.")));
     }
+    Ok(())
 }

@@ -1,4 +1,4 @@
-//! A file's roads, on the flat.
+//! The imported network: builds the graph from a file's ways, and answers the importer's questions about it.
 
 use std::ops::Deref;
 
@@ -11,16 +11,19 @@ use splineworks_roads::{JunctionView, RoadKey};
 use crate::graph::{Graph, Line, Vertex};
 use crate::limits::{self, MAX_POINTS, MAX_REACH};
 use crate::projection::{self, Projection};
-use crate::restrictions::{self, Placed, Restriction};
-use crate::shaping::Street;
-use crate::source::{Source, Way};
+use crate::restrictions::{self, Arm, Placed, PlacedArm, Restriction};
+use crate::source::{Node, Source, Way};
+use crate::street::Street;
 use crate::{LatLon, clearance, heights, overlaps};
 
-/// The ground is looked at this often along a road.
-const SPACING: f64 = 15.0;
-/// The radius of a turning circle or a small roundabout: the least, and in widths of its road.
-const LEAST_CIRCLE: f64 = 6.0;
+/// In metres, the longest gap between two samples of the ground along a road.
+const PROBE_SPACING: f64 = 15.0;
+/// In metres, the least radius of a turning circle or a small roundabout.
+const MIN_CIRCLE_RADIUS: f64 = 6.0;
+/// The radius of a turning circle or a small roundabout, in widths of its widest road.
 const CIRCLE_IN_WIDTHS: f64 = 1.1;
+/// In metres. A line that never gets further than this from its start is dropped.
+const MIN_LINE_EXTENT: f64 = 0.05;
 
 /// A turning circle or a small roundabout.
 #[derive(Clone, Copy, Debug)]
@@ -29,12 +32,53 @@ pub struct Circle {
     pub radius: f64,
 }
 
+struct CircleSite {
+    vertex: usize,
+    radius: f64,
+}
+
+/// Builds a graph from ways, with one vertex for each node however many ways share it.
+#[derive(Default)]
+struct GraphBuilder {
+    graph: Graph,
+    vertex_of_node: FxHashMap<i64, usize>,
+    /// By vertex.
+    circle_radii: FxHashMap<usize, f64>,
+}
+
+impl GraphBuilder {
+    fn add_way(&mut self, way: &Way, nodes: &FxHashMap<i64, Node>, projection: &Projection) -> Result<()> {
+        // An extract lacks the nodes beyond its edge, so a way may fall into several runs.
+        for run in way.nodes.split(|id| !nodes.contains_key(id)).filter(|run| run.len() > 1) {
+            let mut vertices = Vec::with_capacity(run.len());
+            for &id in run {
+                let node = nodes[&id];
+                let place = projection.place(node.degrees, MAX_REACH).ok_or_else(|| too_far(node.degrees))?;
+                let vertex = *self.vertex_of_node.entry(id).or_insert(self.graph.vertices.len());
+                if vertex == self.graph.vertices.len() {
+                    self.graph.vertices.push(Vertex { place, height: node.height.into(), id: Some(id), degree: 0 });
+                }
+                if node.is_circle {
+                    let radius = self.circle_radii.entry(vertex).or_insert(MIN_CIRCLE_RADIUS);
+                    *radius = radius.max(CIRCLE_IN_WIDTHS * way.traits.width);
+                }
+                vertices.push(vertex);
+            }
+            for &end in vertices.array_windows::<2>().flatten() {
+                self.graph.vertices[end].degree += 1;
+            }
+            self.graph.lines.push(Line { vertices, ways: vec![way.id], tags: way.tags.clone(), traits: way.traits });
+        }
+        Ok(())
+    }
+}
+
 pub struct Map {
     pub origin: LatLon,
     pub credit: String,
     graph: Graph,
     heights: Vec<f64>,
-    circles: Vec<(usize, f64)>,
+    circles: Vec<CircleSite>,
     restrictions: Vec<Restriction>,
 }
 
@@ -45,48 +89,38 @@ impl Map {
         let used = ways.iter().flat_map(|way| &way.nodes).filter_map(|id| nodes.get(id));
         let given = rules.origin.map(|origin| DVec2::new(origin.latitude, origin.longitude));
         let origin = given.unwrap_or_else(|| projection::middle(used.map(|node| node.degrees)));
-        let (projection, mut graph, mut numbers) = (Projection::at(origin), Graph::default(), FxHashMap::default());
-        let mut circles = FxHashMap::<usize, f64>::default();
-        for Way { id: way, nodes: ids, tags, traits } in &mut ways {
-            ids.dedup();
-            // An extract lacks the nodes beyond its edge.
-            for run in ids.split(|id| !nodes.contains_key(id)).filter(|run| run.len() > 1) {
-                let mut vertices = Vec::with_capacity(run.len());
-                for (&id, node) in run.iter().map(|id| (id, nodes[id])) {
-                    let place = projection.place(node.degrees, MAX_REACH).ok_or_else(|| too_far(node.degrees))?;
-                    let number = *numbers.entry(id).or_insert(graph.vertices.len());
-                    let vertex = Vertex { place, height: node.height.into(), id: Some(id), arms: 0 };
-                    graph.vertices.extend((number == graph.vertices.len()).then_some(vertex));
-                    if node.is_circle {
-                        let radius = circles.entry(number).or_insert(LEAST_CIRCLE);
-                        *radius = radius.max(CIRCLE_IN_WIDTHS * traits.width);
-                    }
-                    vertices.push(number);
-                }
-                vertices.array_windows::<2>().flatten().for_each(|&end| graph.vertices[end].arms += 1);
-                graph.lines.push(Line { vertices, ways: vec![*way], tags: tags.clone(), traits: *traits });
-            }
+        let projection = Projection::at(origin);
+        let mut builder = GraphBuilder::default();
+        for way in &mut ways {
+            way.nodes.dedup();
+            builder.add_way(way, &nodes, &projection)?;
         }
+        let GraphBuilder { mut graph, vertex_of_node, circle_radii } = builder;
         graph.lines.retain(|line| {
-            line.vertices
-                .iter()
-                .any(|&it| graph.vertices[it].place.distance(graph.vertices[line.vertices[0]].place) > 0.05)
+            let start = graph.vertices[line.vertices[0]].place;
+            line.vertices.iter().any(|&vertex| graph.vertices[vertex].place.distance(start) > MIN_LINE_EXTENT)
         });
         if graph.lines.is_empty() {
             return Err(Problem::new("it has no lines of the kinds that were asked for, or lacks their nodes."));
         }
-        // A few spot heights say nothing of the rest of a town.
+        // If most nodes have no height, the few that do say nothing about the rest.
         if 2 * graph.vertices.iter().filter(|vertex| vertex.height.is_finite()).count() < graph.vertices.len() {
-            graph.vertices.iter_mut().for_each(|vertex| vertex.height = f64::NAN);
+            for vertex in &mut graph.vertices {
+                vertex.height = f64::NAN;
+            }
         }
-        let length: f64 = graph.steps().map(|(ends, _)| graph.length(ends)).sum();
+        let length: f64 = graph.edges().map(|edge| graph.length(edge.ends)).sum();
         limits::check((length / 1000.0) as usize, MAX_POINTS / 100, "kilometres of road")?;
         let by_way: FxHashMap<i64, &Line> = graph.lines.iter().map(|line| (line.ways[0], line)).collect();
-        let restrictions = relations.iter().filter_map(|it| Restriction::of(it, &by_way, &numbers)).collect();
-        let mut circles: Vec<_> = circles.into_iter().filter(|circle| graph.vertices[circle.0].arms != 2).collect();
-        circles.sort_by_key(|circle| circle.0);
+        let restrictions =
+            relations.iter().filter_map(|relation| Restriction::of(relation, &by_way, &vertex_of_node)).collect();
+        let mut circles: Vec<_> =
+            circle_radii.into_iter().map(|(vertex, radius)| CircleSite { vertex, radius }).collect();
+        // Only dead ends and junctions get a circle.
+        circles.retain(|circle| graph.vertices[circle.vertex].degree != 2);
+        circles.sort_by_key(|circle| circle.vertex);
         graph.merge();
-        graph.divide(SPACING);
+        graph.divide(PROBE_SPACING);
         Ok(Self {
             origin: LatLon { latitude: origin.x, longitude: origin.y },
             credit,
@@ -97,12 +131,12 @@ impl Map {
         })
     }
 
-    /// Where the height of the ground is wanted.
+    /// The positions at which [`Map::raise`] needs the height of the ground.
     pub fn probes(&self) -> impl Iterator<Item = DVec3> {
         self.graph.vertices.iter().map(|vertex| at_height(vertex.place, 0.0))
     }
 
-    /// Gives the roads their heights: the `ground` at each probe, or with none the file's. NaN is no ground.
+    /// Gives the roads their heights, from the `ground` at each probe or else from the file. NaN means no ground.
     pub fn raise(&mut self, ground: Option<&[f64]>) -> Result<()> {
         let overlaps = overlaps::find(&self.graph)?;
         let heights = heights::solve(&self.graph, &overlaps, ground);
@@ -124,34 +158,38 @@ impl Map {
     }
 
     pub fn circles(&self) -> impl Iterator<Item = Circle> {
-        self.circles.iter().map(|&(vertex, radius)| Circle { position: self.position(vertex), radius })
+        self.circles.iter().map(|&CircleSite { vertex, radius }| Circle { position: self.position(vertex), radius })
     }
 
-    /// For each junction that has any, its position and its banned turns. `roads` has a key for each street.
+    /// The position and the banned turns of each junction that has any. A turn is the indices of two arms. `roads` has
+    /// a key for each street, and `junctions` is called only if the file has restrictions.
     pub fn banned_turns<J: Deref<Target = [JunctionView]>>(
         &self,
         roads: &[RoadKey],
         junctions: impl FnOnce() -> J,
     ) -> Vec<(DVec3, Vec<[usize; 2]>)> {
+        if self.restrictions.is_empty() {
+            return Vec::new();
+        }
         let lines = self.graph.lines.iter().zip(roads);
         let keys: FxHashMap<i64, RoadKey> =
             lines.flat_map(|(line, &key)| line.ways.iter().map(move |&way| (way, key))).collect();
-        let arm = |(way, [from, to]): (i64, [usize; 2])| {
-            (keys[&way], (self.position(to) - self.position(from)).normalize_or_zero())
+        let place_arm = |Arm { way, edge: [from, to] }| PlacedArm {
+            road: keys[&way],
+            direction: (self.position(to) - self.position(from)).normalize_or_zero(),
         };
-        let placed = |&Restriction { arms, is_only }: &Restriction| Placed {
-            position: self.position(arms[0].1[0]),
-            arms: arms.map(arm),
+        let place = |&Restriction { arms, is_only }: &Restriction| Placed {
+            position: self.position(arms[0].edge[0]),
+            arms: arms.map(place_arm),
             is_only,
         };
-        match self.restrictions.iter().map(placed).collect::<Vec<_>>() {
-            none if none.is_empty() => Vec::new(),
-            some => restrictions::banned(&some, &junctions()),
-        }
+        let placed: Vec<_> = self.restrictions.iter().map(place).collect();
+        restrictions::banned(&placed, &junctions())
     }
 }
 
 fn too_far(degrees: DVec2) -> Problem {
-    let (latitude, longitude, reach) = (degrees.x, degrees.y, MAX_REACH / 1000.0);
+    let DVec2 { x: latitude, y: longitude } = degrees;
+    let reach = MAX_REACH / 1000.0;
     Problem::new(format!("its point at latitude {latitude}, longitude {longitude} is over {reach} km from the origin."))
 }

@@ -1,4 +1,4 @@
-//! Where lines lie on each other. They must either clear each other there, or be at one height.
+//! Finds where roads overlap when seen from above. There they must either clear each other, or be at one height.
 
 use pathfinding::prelude::dijkstra_reach;
 use rstar::primitives::{GeomWithData, Rectangle};
@@ -7,107 +7,159 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use splineworks_path::Result;
 use splineworks_roads::flat;
 
-use crate::graph::Graph;
+use crate::graph::{Edge, EdgePoint, Graph, Neighbours};
 use crate::limits;
 use crate::rules::Group;
-use crate::tags::{Structure, Traits};
+use crate::tags::Structure;
 
-/// From surface to surface, so with room for a deck or a roof.
+/// In metres, the clearance over a road, a railway and a path. Each is measured from surface to surface, so it includes
+/// a deck or a roof.
 const OVER_ROAD: f64 = 6.0;
 const OVER_RAIL: f64 = 7.0;
 const OVER_PATH: f64 = 3.5;
-/// Two places that are less than this apart along the roads are one ramp: if they cross, and if they run together.
+/// In metres along the roads. Crossing edges that are joined by a shorter route are on one ramp, and need no clearance.
 const SAME_RAMP_CROSSING: f64 = 30.0;
+/// In metres along the roads. Edges that overlap without crossing are on one ramp if joined by a shorter route.
 const SAME_RAMP_ALONG: f64 = 90.0;
-/// Kerbs that are nearer than this share a junction.
+/// In metres. Kerbs that are nearer than this share a junction.
 const MARGIN: f64 = 1.0;
+/// The cosine of about 45 degrees. Edges that are more nearly parallel run alongside each other.
+const ALONGSIDE_COS: f64 = 0.7;
+/// Dijkstra's algorithm needs costs that are totally ordered, so lengths are in whole centimetres.
+const CENTIMETRES_PER_METRE: f64 = 100.0;
+/// A limit on the edges that are visited, so that a dense tangle is refused in good time.
 const MAX_EFFORT: usize = 50_000_000;
 
-/// A step, and how far along it.
-pub(crate) type Spot = ([usize; 2], f64);
+/// One of the two roads at an overlap.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Deck {
+    Lower,
+    Upper,
+}
 
 #[derive(Clone, Copy)]
 pub(crate) struct Overlap {
-    /// Lower and upper.
-    pub spots: [Spot; 2],
-    /// How far apart they must be. With zero they run side by side.
+    pub lower: EdgePoint,
+    pub upper: EdgePoint,
+    /// How far apart in height the two must be. Zero if they run side by side.
     pub gap: f64,
-    /// Which of the two gives way.
-    pub mover: usize,
-    /// Their centre lines do.
+    /// The one that moves to make the gap.
+    pub mover: Deck,
+    /// The centre lines cross, and not only the sides.
     pub crosses: bool,
+    /// The indices of the mover's line and of the other.
+    lines: [usize; 2],
 }
 
-pub(crate) fn height_at(heights: &[f64], ([from, to], fraction): Spot) -> f64 {
-    heights[from] + (heights[to] - heights[from]) * fraction
+impl Overlap {
+    pub fn is_side_by_side(&self) -> bool {
+        self.gap == 0.0
+    }
 }
 
+/// Tests each edge against those near it in an R-tree.
 pub(crate) fn find(graph: &Graph) -> Result<Vec<Overlap>> {
-    let around = |ends: [usize; 2], traits: &Traits| {
-        let ([from, to], margin) = (graph.segment(ends), 0.5 * (traits.width + MARGIN));
+    let bounds = |edge: Edge| {
+        let [from, to] = graph.segment(edge.ends);
+        let margin = 0.5 * (edge.traits.width + MARGIN);
         AABB::from_corners((from.min(to) - margin).to_array(), (from.max(to) + margin).to_array())
     };
-    let steps = || {
-        graph
-            .lines
-            .iter()
-            .enumerate()
-            .flat_map(|(number, line)| line.vertices.array_windows().map(move |&ends| (ends, &line.traits, number)))
-    };
-    let cell = |step: ([usize; 2], _, _)| GeomWithData::new(Rectangle::from_aabb(around(step.0, step.1)), step);
-    let (all, neighbours) = (RTree::bulk_load(steps().map(cell).collect()), graph.neighbours());
-    let (mut overlaps, mut effort) = (Vec::new(), 0);
-    for (ends, own, line) in steps() {
-        let onward = |&vertex: &usize| neighbours[vertex].iter().map(|step| (step.0, (100.0 * step.1) as u32));
-        let reached = dijkstra_reach(&ends[0], onward).map(|it| (it.node, f64::from(it.total_cost) / 100.0));
-        let near: FxHashMap<usize, f64> = reached.take_while(|it| own.level != 0 && it.1 < SAME_RAMP_ALONG).collect();
+    let index = RTree::bulk_load(
+        graph.edges().map(|edge| GeomWithData::new(Rectangle::from_aabb(bounds(edge)), edge)).collect(),
+    );
+    let neighbours = graph.neighbours();
+    // Of two edges, the one further from ground level moves. The rest of the key makes each pair count only once.
+    let rank = |edge: Edge| (edge.traits.level.abs(), edge.traits.level, edge.ends);
+    let mut overlaps = Vec::new();
+    let mut effort = 0;
+    for edge in graph.edges() {
+        let near =
+            if edge.traits.level == 0 { FxHashMap::default() } else { distances_from(edge.ends[0], &neighbours) };
         effort += near.keys().map(|&vertex| neighbours[vertex].len()).sum::<usize>();
-        for &(others, other, other_line) in
-            all.locate_in_envelope_intersecting(around(ends, own)).map(|cell| &cell.data)
-        {
+        for other in index.locate_in_envelope_intersecting(bounds(edge)).map(|entry| entry.data) {
             effort += 2;
-            // Of the two, the one that is further from the ground's level gives way.
-            if (own.level.abs(), own.level, ends) > (other.level.abs(), other.level, others) {
-                let way = others.iter().filter_map(|end| near.get(end).copied()).fold(f64::INFINITY, f64::min);
-                overlaps.extend(between(graph, [(ends, own), (others, other)], way).map(|it| ([line, other_line], it)));
+            if rank(edge) > rank(other) {
+                let route_length =
+                    other.ends.iter().filter_map(|end| near.get(end).copied()).fold(f64::INFINITY, f64::min);
+                overlaps.extend(between(graph, edge, other, route_length));
             }
         }
         limits::check(effort.max(10 * overlaps.len()) / 10, MAX_EFFORT / 10, "places where roads lie on each other")?;
     }
-    // Two lines that start side by side cannot part in height for as long as they overlap.
-    let beside: FxHashSet<[usize; 2]> = overlaps.iter().filter(|it| it.1.gap == 0.0).map(|it| it.0).collect();
-    let crossing: FxHashSet<[usize; 2]> =
-        overlaps.iter().filter(|it| it.1.gap > 0.0 && it.1.crosses).map(|it| it.0).collect();
-    let settled = |(lines, overlap): ([usize; 2], Overlap)| match beside.contains(&lines) && !crossing.contains(&lines)
-    {
-        true => Overlap { gap: 0.0, ..overlap },
-        false => overlap,
-    };
-    overlaps.retain(|(lines, overlap)| overlap.gap > 0.0 || !crossing.contains(lines));
-    Ok(overlaps.into_iter().map(settled).collect())
+    Ok(reconciled(overlaps))
 }
 
-/// `way` is how far it is from the one to the other along the roads.
-fn between(graph: &Graph, steps: [([usize; 2], &Traits); 2], way: f64) -> Option<Overlap> {
-    let ([ours, theirs], [own, other]) = (steps.map(|step| graph.segment(step.0)), steps.map(|step| step.1));
+/// The distance along the roads to each vertex that is near enough to be on the same ramp, by Dijkstra's algorithm.
+fn distances_from(start: usize, neighbours: &Neighbours) -> FxHashMap<usize, f64> {
+    let onward = |&vertex: &usize| {
+        neighbours[vertex].iter().map(|next| (next.vertex, (CENTIMETRES_PER_METRE * next.length) as u32))
+    };
+    dijkstra_reach(&start, onward)
+        .map(|reached| (reached.node, f64::from(reached.total_cost) / CENTIMETRES_PER_METRE))
+        .take_while(|&(_, distance)| distance < SAME_RAMP_ALONG)
+        .collect()
+}
+
+/// Two lines cannot be both level and apart. If they cross anywhere they are apart. Otherwise, if they are side by side
+/// anywhere, they stay level wherever they overlap.
+fn reconciled(mut overlaps: Vec<Overlap>) -> Vec<Overlap> {
+    let mut beside = FxHashSet::default();
+    let mut crossing = FxHashSet::default();
+    for overlap in &overlaps {
+        if overlap.is_side_by_side() {
+            beside.insert(overlap.lines);
+        } else if overlap.crosses {
+            crossing.insert(overlap.lines);
+        }
+    }
+    overlaps.retain(|overlap| !overlap.is_side_by_side() || !crossing.contains(&overlap.lines));
+    for overlap in &mut overlaps {
+        if beside.contains(&overlap.lines) && !crossing.contains(&overlap.lines) {
+            overlap.gap = 0.0;
+        }
+    }
+    overlaps
+}
+
+/// The overlap of two edges, if they have one. `route_length` is the distance from one to the other along the roads.
+fn between(graph: &Graph, moving: Edge, fixed: Edge, route_length: f64) -> Option<Overlap> {
+    let ours = graph.segment(moving.ends);
+    let theirs = graph.segment(fixed.ends);
     let crossing = flat::crossing(ours, theirs);
     let fractions = crossing.unwrap_or_else(|| flat::nearest_fractions(ours, theirs));
     let apart = ours[0].lerp(ours[1], fractions.first).distance(theirs[0].lerp(theirs[1], fractions.second));
-    let (mover, crosses) = (usize::from(own.level > other.level), crossing.is_some());
-    let mut spots = [(steps[0].0, fractions.first), (steps[1].0, fractions.second)];
-    spots.rotate_left(mover);
-    let is_built = [own, other].iter().any(|traits| traits.structure != Structure::Ground);
-    let is_along = (ours[1] - ours[0]).normalize_or_zero().dot((theirs[1] - theirs[0]).normalize_or_zero()).abs() > 0.7;
-    let same_ramp = if crosses { SAME_RAMP_CROSSING } else { SAME_RAMP_ALONG };
-    let gap = match [own, other][mover].group {
-        _ if apart > 0.5 * (own.width + other.width) + MARGIN => return None,
-        _ if own.level == other.level || way < same_ramp || !(is_built || crosses) => {
-            let is_beside = is_along && fractions.both().iter().any(|fraction| (0.01..0.99).contains(fraction));
-            (is_beside && own.group == other.group).then_some(0.0)?
-        }
-        Group::Roads => OVER_ROAD,
-        Group::Railways => OVER_RAIL,
-        Group::Paths => OVER_PATH,
+    if apart > 0.5 * (moving.traits.width + fixed.traits.width) + MARGIN {
+        return None;
+    }
+
+    let crosses = crossing.is_some();
+    let moving_point = EdgePoint { ends: moving.ends, fraction: fractions.first };
+    let fixed_point = EdgePoint { ends: fixed.ends, fraction: fractions.second };
+    let (mover, lower, upper) = if moving.traits.level > fixed.traits.level {
+        (Deck::Upper, fixed_point, moving_point)
+    } else {
+        (Deck::Lower, moving_point, fixed_point)
     };
-    Some(Overlap { spots, gap, mover, crosses })
+
+    let has_structure = moving.traits.structure != Structure::Ground || fixed.traits.structure != Structure::Ground;
+    let is_same_ramp = route_length < if crosses { SAME_RAMP_CROSSING } else { SAME_RAMP_ALONG };
+    let needs_clearance = moving.traits.level != fixed.traits.level && !is_same_ramp && (has_structure || crosses);
+    let gap = if needs_clearance {
+        let beneath = if mover == Deck::Lower { moving } else { fixed };
+        match beneath.traits.group {
+            Group::Roads => OVER_ROAD,
+            Group::Railways => OVER_RAIL,
+            Group::Paths => OVER_PATH,
+        }
+    } else {
+        let cos = (ours[1] - ours[0]).normalize_or_zero().dot((theirs[1] - theirs[0]).normalize_or_zero());
+        // Edges that merely meet end to end are not side by side.
+        let is_midway = fractions.both().iter().any(|fraction| (0.01..0.99).contains(fraction));
+        let is_beside = cos.abs() > ALONGSIDE_COS && is_midway && moving.traits.group == fixed.traits.group;
+        if !is_beside {
+            return None;
+        }
+        0.0
+    };
+    Some(Overlap { lower, upper, gap, mover, crosses, lines: [moving.line, fixed.line] })
 }

@@ -1,4 +1,4 @@
-//! Which ways are wanted, and what they are like where their tags are silent.
+//! Which ways to import, and the defaults for what their tags do not say.
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Group {
@@ -29,9 +29,9 @@ pub struct Class {
 
 #[derive(Clone, Debug, Default)]
 pub struct Rules {
-    /// The first that fits a way is its class.
+    /// A way belongs to the first class that fits it.
     pub classes: Vec<Class>,
     pub groups: Vec<Group>,
-    /// With none, it is the middle of the map.
+    /// With none, the middle of the map is used.
     pub origin: Option<LatLon>,
 }

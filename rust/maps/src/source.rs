@@ -9,8 +9,13 @@ use crate::rules::Rules;
 use crate::tags::{self, Tags, Traits};
 
 pub(crate) const OSM_CREDIT: &str = "© OpenStreetMap contributors, under the Open Database License";
-/// Heights beyond this mean that there is none.
+/// In metres. Files use heights beyond this to mean that there is none.
 const MAX_HEIGHT: f64 = 9000.0;
+/// Points that have no ids are matched on a grid of this many steps to a degree, about a centimetre each.
+const STEPS_PER_DEGREE: f64 = 1e7;
+const MAX_VIA_WAYS: usize = 16;
+/// In bytes, what a tag takes in memory besides its text.
+const TAG_OVERHEAD: usize = 48;
 
 #[derive(Clone, Copy)]
 pub(crate) struct Node {
@@ -18,13 +23,13 @@ pub(crate) struct Node {
     pub degrees: DVec2,
     /// NaN if there is none.
     pub height: f32,
-    /// It is a turning circle or a small roundabout.
+    /// The node is a turning circle or a small roundabout.
     pub is_circle: bool,
 }
 
 pub(crate) struct Way {
     pub id: i64,
-    /// In the order of its traffic, if it is one-way.
+    /// On a one-way road, these are in the direction of travel.
     pub nodes: Vec<i64>,
     pub tags: Tags,
     pub traits: Traits,
@@ -50,6 +55,13 @@ pub(crate) struct Source<'a> {
     tag_bytes: usize,
 }
 
+fn height_or_nan(height: Option<f64>) -> f32 {
+    match height {
+        Some(height) if height.abs() < MAX_HEIGHT => height as f32,
+        _ => f32::NAN,
+    }
+}
+
 impl Node {
     pub fn new(latitude: f64, longitude: f64, height: Option<f64>) -> Result<Self> {
         if !(latitude.abs() <= 90.0 && longitude.abs() <= 180.0) {
@@ -57,20 +69,19 @@ impl Node {
                 "latitude {latitude} and longitude {longitude} are not degrees. If the file is in projected coordinates, save it in WGS 84 (EPSG:4326)."
             )));
         }
-        let height = height.filter(|height| height.abs() < MAX_HEIGHT).map_or(f32::NAN, |height| height as f32);
-        Ok(Self { degrees: DVec2::new(latitude, longitude), height, is_circle: false })
+        Ok(Self { degrees: DVec2::new(latitude, longitude), height: height_or_nan(height), is_circle: false })
     }
 
     pub fn tag(&mut self, key: &str, value: &str) {
         self.is_circle |= key == "highway" && matches!(value, "turning_circle" | "turning_loop" | "mini_roundabout");
         if key == "ele" {
-            self.height = tags::metres(value).filter(|it| it.abs() < MAX_HEIGHT).map_or(f32::NAN, |it| it as f32);
+            self.height = height_or_nan(tags::metres(value));
         }
     }
 
-    /// For formats that have no ids: the same for points within about a centimetre.
+    /// An id made from the position, for formats that have none.
     fn place_id(&self) -> i64 {
-        let steps = (self.degrees * 1e7).round().as_i64vec2();
+        let steps = (self.degrees * STEPS_PER_DEGREE).round().as_i64vec2();
         (steps.x << 32) + steps.y
     }
 }
@@ -80,7 +91,7 @@ impl Relation {
         match (role, is_node) {
             ("from", false) => self.ways[0] = id,
             ("to", false) => self.ways[1] = id,
-            ("via", false) if self.via_ways.len() < 16 => self.via_ways.push(id),
+            ("via", false) if self.via_ways.len() < MAX_VIA_WAYS => self.via_ways.push(id),
             ("via", true) => self.via_node = Some(id),
             _ => {}
         }
@@ -89,8 +100,15 @@ impl Relation {
 
 impl<'a> Source<'a> {
     pub fn new(rules: &'a Rules) -> Self {
-        let (nodes, ways, relations, credit) = Default::default();
-        Self { rules, nodes, ways, relations, credit, points: 0, tag_bytes: 0 }
+        Self {
+            rules,
+            nodes: FxHashMap::default(),
+            ways: Vec::new(),
+            relations: Vec::new(),
+            credit: String::new(),
+            points: 0,
+            tag_bytes: 0,
+        }
     }
 
     pub fn add_node(&mut self, id: i64, node: Node) -> Result<()> {
@@ -98,30 +116,35 @@ impl<'a> Source<'a> {
         limits::check(self.nodes.len(), MAX_NODES, "nodes")
     }
 
-    /// It is left out unless the rules want it.
+    /// Does nothing if the rules do not want the way.
     pub fn add_way(&mut self, id: i64, mut nodes: Vec<i64>, tags: Tags) -> Result<()> {
         let Some(traits) = Traits::of(&tags, self.rules) else { return Ok(()) };
         if traits.is_reversed {
             nodes.reverse();
         }
         self.points += nodes.len();
-        self.tag_bytes += tags.iter().map(|(key, value)| 48 + key.len() + value.len()).sum::<usize>();
+        self.tag_bytes += tags.iter().map(|(key, value)| TAG_OVERHEAD + key.len() + value.len()).sum::<usize>();
         self.ways.push(Way { id, nodes, tags, traits });
         limits::check(self.ways.len(), MAX_WAYS, "roads")?;
         limits::check(self.tag_bytes, MAX_TAG_BYTES, "bytes of tags")?;
         limits::check(self.points, MAX_POINTS, "points on its roads")
     }
 
-    /// A way that joins others wherever they have a point in the same place.
+    /// Adds a way whose points have no ids. It joins other ways wherever they have a point in the same place.
     pub fn add_line(&mut self, points: &[Node], tags: Tags) -> Result<()> {
-        points.iter().try_for_each(|node| self.add_node(node.place_id(), *node))?;
+        for node in points {
+            self.add_node(node.place_id(), *node)?;
+        }
         self.add_way(self.ways.len() as i64, points.iter().map(Node::place_id).collect(), tags)
     }
 
     pub fn add_relation(&mut self, relation: Relation, tags: &Tags) -> Result<()> {
         let rule = ["restriction", "restriction:motorcar"].into_iter().find_map(|key| tags.get(key));
-        let spares_cars = tags.get("except").is_some_and(|except| except.contains("motorcar"));
-        if let Some(rule) = rule.filter(|rule| !spares_cars && !rule.ends_with("_on_red")) {
+        let exempts_cars = tags.get("except").is_some_and(|except| except.contains("motorcar"));
+        if let Some(rule) = rule
+            && !exempts_cars
+            && !rule.ends_with("_on_red")
+        {
             self.relations.push(Relation { is_only: rule.starts_with("only_"), ..relation });
         }
         limits::check(self.relations.len(), MAX_WAYS, "turn restrictions")

@@ -1,13 +1,13 @@
-//! What a way's tags say of it, in the spellings that people use.
+//! Reads a way's width, lanes, pavements and level from its tags, in the various spellings that mappers use.
 
 use std::collections::BTreeMap;
 
 use crate::rules::{Class, Group, Rules};
 
-pub type Tags = BTreeMap<String, String>;
+pub(crate) type Tags = BTreeMap<String, String>;
 
 const MAX_LANES: u32 = 16;
-/// A width outside these is a slip of the pen.
+/// In metres. A width outside this range is taken for a typing error.
 const WIDTHS: std::ops::RangeInclusive<f64> = 0.5..=60.0;
 /// The narrowest that a lane is made, whatever the class says.
 const NARROW_LANE: f64 = 1.5;
@@ -19,9 +19,10 @@ pub enum Structure {
     Tunnel,
 }
 
-/// Sides and directions are as the traffic of a one-way road sees them.
+/// What a way's tags and class say about it. On a one-way road, sides and directions are as its traffic sees them.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Traits {
+    /// An index into the rules' classes.
     pub class: usize,
     pub group: Group,
     pub width: f64,
@@ -30,10 +31,24 @@ pub struct Traits {
     /// Left and right.
     pub pavements: [bool; 2],
     pub structure: Structure,
-    /// Of two ways that cross, the one with the higher passes over.
+    /// Of two ways that cross, the one with the higher level passes over.
     pub(crate) level: i32,
-    /// Traffic runs against the order of its nodes.
+    /// Traffic runs against the order of the way's nodes in the file.
     pub(crate) is_reversed: bool,
+}
+
+/// Which way traffic runs, relative to the order of a way's nodes.
+#[derive(Clone, Copy, PartialEq)]
+enum Direction {
+    Both,
+    Forward,
+    Backward,
+}
+
+struct Carriageway {
+    /// Forward and backward.
+    lanes: [u32; 2],
+    width: f64,
 }
 
 struct Reader<'a>(&'a Tags);
@@ -47,13 +62,17 @@ impl Traits {
         if !rules.groups.contains(&class.group) || tags.is_set("area") {
             return None;
         }
-        let (direction, structure) = (tags.direction().filter(|_| class.group == Group::Roads), tags.structure());
-        let (is_reversed, mut pavements) = (direction == Some(-1), tags.pavements(class));
-        pavements.rotate_left(usize::from(is_reversed));
-        let (lanes, width) = match class.group {
+        let direction = if class.group == Group::Roads { tags.direction() } else { Direction::Both };
+        let is_reversed = direction == Direction::Backward;
+        let structure = tags.structure();
+        let mut pavements = tags.pavements(class);
+        if is_reversed {
+            pavements.reverse();
+        }
+        let Carriageway { lanes, width } = match class.group {
             Group::Roads => tags.carriageway(class, direction),
-            Group::Paths => ([0; 2], tags.width().unwrap_or(class.width)),
-            Group::Railways => ([1; 2], class.width),
+            Group::Paths => Carriageway { lanes: [0; 2], width: tags.width().unwrap_or(class.width) },
+            Group::Railways => Carriageway { lanes: [1; 2], width: class.width },
         };
         let layer = tags.word("layer").and_then(|layer| layer.parse::<i32>().ok()).unwrap_or(0).clamp(-9, 9);
         let level = match structure {
@@ -66,7 +85,7 @@ impl Traits {
 }
 
 impl Reader<'_> {
-    /// In lower case. Of a list such as `2;3`, the first.
+    /// A tag's value in lower case. Of a list such as `2;3`, only the first.
     fn word(&self, key: &str) -> Option<String> {
         Some(self.0.get(key)?.split([';', '|']).next()?.trim().to_lowercase()).filter(|word| !word.is_empty())
     }
@@ -81,69 +100,77 @@ impl Reader<'_> {
     }
 
     fn width(&self) -> Option<f64> {
-        let widths = ["width:carriageway", "width", "est_width"].into_iter().filter_map(|key| metres(&self.word(key)?));
-        { widths }.find(|width| WIDTHS.contains(width))
+        let keys = ["width:carriageway", "width", "est_width"];
+        keys.into_iter().filter_map(|key| metres(&self.word(key)?)).find(|width| WIDTHS.contains(width))
     }
 
-    /// 1 with the nodes, -1 against them, and none for both ways.
-    fn direction(&self) -> Option<i32> {
+    fn direction(&self) -> Direction {
         let is = |key: &str, words: [&str; 2]| self.word(key).is_some_and(|word| words.contains(&&*word));
         match self.word("oneway").as_deref() {
-            Some("yes" | "true" | "1" | "f") => Some(1),
-            Some("-1" | "reverse" | "t") => Some(-1),
-            Some("no" | "false" | "0" | "reversible" | "alternating") => None,
-            _ => (is("junction", ["roundabout", "circular"]) || is("highway", ["motorway", "motorway_link"]))
-                .then_some(1),
+            Some("yes" | "true" | "1" | "f") => Direction::Forward,
+            Some("-1" | "reverse" | "t") => Direction::Backward,
+            Some("no" | "false" | "0" | "reversible" | "alternating") => Direction::Both,
+            _ if is("junction", ["roundabout", "circular"]) => Direction::Forward,
+            _ if is("highway", ["motorway", "motorway_link"]) => Direction::Forward,
+            _ => Direction::Both,
         }
     }
 
     fn structure(&self) -> Structure {
-        match () {
-            _ if self.is_set("bridge") => Structure::Bridge,
-            _ if self.is_set("tunnel") && self.word("tunnel").as_deref() != Some("building_passage") => {
-                Structure::Tunnel
-            }
-            _ => Structure::Ground,
+        if self.is_set("bridge") {
+            Structure::Bridge
+        } else if self.is_set("tunnel") && self.word("tunnel").as_deref() != Some("building_passage") {
+            Structure::Tunnel
+        } else {
+            Structure::Ground
         }
     }
 
     fn pavements(&self, class: &Class) -> [bool; 2] {
-        let (whole, is_yes) = (self.word("sidewalk"), |word: &str| matches!(word, "yes" | "both" | "true" | "1"));
+        let whole = self.word("sidewalk");
+        let is_yes = |word: &str| matches!(word, "yes" | "both" | "true" | "1");
         ["left", "right"].map(|side| {
             let own = self.word(&format!("sidewalk:{side}")).or_else(|| self.word("sidewalk:both"));
             own.or_else(|| whole.clone()).map_or(class.has_pavements, |word| is_yes(&word) || word == side)
         })
     }
 
-    /// The lanes and the width.
-    fn carriageway(&self, class: &Class, direction: Option<i32>) -> ([u32; 2], f64) {
-        let (all, ways) = (self.count("lanes"), ["lanes:forward", "lanes:backward"].map(|key| self.count(key)));
-        let usual = if direction.is_some() { class.one_way_width } else { class.width };
-        let rest = |taken: u32| all.map_or(1, |all| all.saturating_sub(taken).max(1));
-        let lanes = match (direction, ways) {
-            (Some(way), _) => {
-                [all.or(ways[usize::from(way < 0)]).unwrap_or((usual / class.lane_width) as u32).max(1), 0]
-            }
-            (None, [Some(forward), Some(backward)]) => [forward, backward],
-            (None, [Some(forward), None]) => [forward, rest(forward)],
-            (None, [None, Some(backward)]) => [rest(backward), backward],
-            (None, [None, None]) => all.map_or([1; 2], |all| [all.div_ceil(2), (all / 2).max(1)]),
+    fn carriageway(&self, class: &Class, direction: Direction) -> Carriageway {
+        let total = self.count("lanes");
+        let forward = self.count("lanes:forward");
+        let backward = self.count("lanes:backward");
+        let usual_width = if direction == Direction::Both { class.width } else { class.one_way_width };
+        let one_way =
+            |tagged: Option<u32>| [total.or(tagged).unwrap_or((usual_width / class.lane_width) as u32).max(1), 0];
+        let rest = |taken: u32| total.map_or(1, |total| total.saturating_sub(taken).max(1));
+        let lanes = match (direction, forward, backward) {
+            (Direction::Forward, ..) => one_way(forward),
+            (Direction::Backward, ..) => one_way(backward),
+            (Direction::Both, Some(forward), Some(backward)) => [forward, backward],
+            (Direction::Both, Some(forward), None) => [forward, rest(forward)],
+            (Direction::Both, None, Some(backward)) => [rest(backward), backward],
+            (Direction::Both, None, None) => total.map_or([1; 2], |total| [total.div_ceil(2), (total / 2).max(1)]),
         };
         let lanes = lanes.map(|count| count.min(MAX_LANES));
         let count = f64::from(lanes[0] + lanes[1]);
-        // One lane for both ways is a narrow road, on which they share the width.
-        let counted = (all.is_some() || ways != [None; 2]).then(|| class.lane_width * all.map_or(count, f64::from));
-        let implied = counted.map_or(usual, |width| width.max(class.one_way_width.min(4.0)));
-        (lanes, self.width().unwrap_or(implied.max(NARROW_LANE * count).min(*WIDTHS.end())))
+        let implied_width = if total.is_some() || forward.is_some() || backward.is_some() {
+            // The tagged total comes first, since `lanes=1` on a two-way road is one lane that both directions share.
+            (class.lane_width * total.map_or(count, f64::from)).max(class.one_way_width.min(4.0))
+        } else {
+            usual_width
+        };
+        let width = self.width().unwrap_or(implied_width.max(NARROW_LANE * count).min(*WIDTHS.end()));
+        Carriageway { lanes, width }
     }
 }
 
 /// Reads `5.5`, `5,5`, `5 m`, `18 ft` and `16'6"`.
 pub(crate) fn metres(text: &str) -> Option<f64> {
     let text = text.trim().replace(',', ".");
-    let (number, unit) =
-        text.split_at(text.find(|it: char| !matches!(it, '0'..='9' | '.' | '-')).unwrap_or(text.len()));
-    let (number, unit): (f64, _) = (number.parse().ok()?, unit.trim());
+    let is_numeric = |character: char| matches!(character, '0'..='9' | '.' | '-');
+    let (number, unit) = text.split_at(text.find(|character| !is_numeric(character)).unwrap_or(text.len()));
+    let number: f64 = number.parse().ok()?;
+    let unit = unit.trim();
     let inches = |rest: &str| rest.trim_matches(['"', '\'', '″', ' ']).parse().unwrap_or(0.0);
     let metres = match (unit, unit.strip_prefix(['\'', '′'])) {
         (_, Some(rest)) => 0.3048 * number + 0.0254 * inches(rest),

@@ -1,8 +1,14 @@
 //! Pipes: tubes with their fittings, the routes that they take, and rooms filled with them.
 //!
-//! A [`Pipe`] is a recipe for the mesh crate. It sweeps a tube, and stands fittings from a [`Kit`] at its corners, ends
-//! and branches. A [`Router`] finds a way between two places round the [`Solids`] of a [`Room`], by A* on a lattice.
-//! [`Pipework`] picks ends from a seed, routes the first pipe of each rack, and lays the rest beside it.
+//! A [`Pipe`] is a recipe for the mesh crate. It sweeps a tube along a path, and places fittings from a [`Kit`] at its
+//! corners, ends and branches.
+//!
+//! A [`Router`] finds a route between two points that avoids some [`Solids`]. It runs weighted A* on a lattice, and
+//! tests each step by sweeping a box against an R-tree of convex shapes.
+//!
+//! [`FillRules::fill`] fills a room with [`Pipework`]. It picks ends from a seed, routes the first pipe of each *rack*
+//! (a group of parallel pipes), and offsets the rest from that one. The same seed always gives the same pipes, so the
+//! order of random draws and of floating-point operations must not change.
 
 #![forbid(unsafe_code)]
 

@@ -8,15 +8,18 @@ use splineworks_path::{MAX_SIZE, Problem, Result};
 /// The vertices along a tile's side. The terrain addons' own undo works in multiples of this.
 pub const TILE: usize = 16;
 pub(super) const AREA: usize = TILE * TILE;
+/// In metres.
 const CELL_SIZES: std::ops::RangeInclusive<f32> = 1e-3..=1e3;
+/// The sine of the angle by which a terrain's axes may be tilted or skewed, to allow for rounding in its transform.
+const MAX_TILT: f32 = 1e-4;
 
 /// One number for each vertex of a tile, row by row.
 pub type Cells = [u32; AREA];
 
-/// Tiles, each by its place on the grid of tiles.
+/// A set of tiles, by their coordinates.
 pub type Tiles = FxHashSet<IVec2>;
 
-/// A rectangle of tiles, with both corners in it.
+/// A rectangle of tiles that includes both corners.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct TileBox {
     pub first: IVec2,
@@ -26,7 +29,7 @@ pub struct TileBox {
 impl TileBox {
     pub const EVERYWHERE: Self = Self { first: IVec2::MIN, last: IVec2::MAX };
 
-    /// The tiles that lie wholly within a rectangle of vertices. `end` is the first vertex past it.
+    /// The tiles that lie wholly within the vertices from `start` up to, but not including, `end`.
     pub fn inside(start: IVec2, end: IVec2) -> Self {
         Self { first: Grid::tile_of(start.saturating_add(IVec2::splat(TILE as i32 - 1))), last: Grid::tile_of(end) - 1 }
     }
@@ -36,17 +39,18 @@ impl TileBox {
     }
 }
 
-/// A terrain's own name for one of its images. Scenes of 0.2.0 hold these numbers.
+/// Identifies one of a terrain's images. Scenes saved by 0.2.0 hold these numbers.
 pub type Map = u32;
-/// The bits of `f32`s. A vertex that is off the map is NaN.
+/// The height map, whose cells are the bits of `f32`s. A vertex that is off the map is NaN.
 pub const HEIGHTS: Map = 0;
 
-/// What is done at a vertex, besides moving it.
+/// What a stamp does at a vertex, besides changing its height.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Treatment {
     pub texture: u8,
     /// How much of the texture shows, out of 255.
     pub paint: u8,
+    /// Foliage is removed.
     pub is_cleared: bool,
     pub is_hole: bool,
 }
@@ -59,11 +63,11 @@ pub struct Plant {
     pub place: Vec2,
     /// In the terrain's units.
     pub height: f32,
-    /// All else that the terrain knows of it. No two in a tile have the same, unless they are alike.
+    /// Everything else that the terrain stores for the plant. This identifies a plant within its tile.
     pub rest: [u32; 16],
 }
 
-/// Where a terrain's vertices are. Its own space is in metres, with vertex (0, 0) at the origin.
+/// Where a terrain's vertices are. The grid's space is in metres, with vertex (0, 0) at the origin.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Grid {
     pub to_world: Affine3A,
@@ -77,12 +81,13 @@ impl Grid {
     /// `transform` takes (column, height, row) to the world.
     pub fn new(transform: Affine3A, ends: [IVec2; 2]) -> Result<Self> {
         let axes = [transform.x_axis, transform.y_axis, transform.z_axis];
-        let (scale, [x, y, z]) = (Vec3::from(axes.map(|axis| axis.length())), axes.map(|axis| axis.normalize()));
+        let scale = Vec3::from(axes.map(|axis| axis.length()));
+        let [x, y, z] = axes.map(|axis| axis.normalize());
         let is_near = transform.translation.abs().cmplt(Vec3::splat(MAX_SIZE as f32).into()).all();
         if !is_near || !scale.to_array().iter().all(|size| CELL_SIZES.contains(size)) {
             return Err(Problem::new(format!("is scaled outside {CELL_SIZES:?}, or is over {MAX_SIZE} m away")));
         }
-        if y.y < 0.0 || [x.y, z.y, y.x, y.z, x.dot(z)].iter().any(|lean| lean.abs() > 1e-4) {
+        if y.y < 0.0 || [x.y, z.y, y.x, y.z, x.dot(z)].iter().any(|tilt| tilt.abs() > MAX_TILT) {
             return Err(Problem::new("is tilted or skewed"));
         }
         Ok(Self { to_world: Affine3A::from_cols(x, y, z, transform.translation), scale, ends })
@@ -90,7 +95,8 @@ impl Grid {
 
     /// The least and the greatest X and Z, in the world, at which a change to some tiles can show.
     pub fn world_bounds(&self, tiles: &Tiles) -> Option<[Vec2; 2]> {
-        let (first, last) = (tiles.iter().copied().reduce(IVec2::min)?, tiles.iter().copied().reduce(IVec2::max)?);
+        let first = tiles.iter().copied().reduce(IVec2::min)?;
+        let last = tiles.iter().copied().reduce(IVec2::max)?;
         let [low, high] = [first, last + 1].map(|tile| (tile * TILE as i32).as_vec2() * self.cell());
         let corners = [low, low.with_x(high.x), high.with_x(low.x), high]
             .map(|corner| self.to_world.transform_point3(corner.extend(0.0).xzy()).xz());
@@ -98,8 +104,8 @@ impl Grid {
         Some([corners.into_iter().reduce(Vec2::min)? - margin, corners.into_iter().reduce(Vec2::max)? + margin])
     }
 
-    /// Whether a bed in its own space covers the same vertices of both.
-    pub fn has_same_cells(&self, other: &Self) -> bool {
+    /// Whether a bed in grid space covers the same vertices on both grids.
+    pub(super) fn has_same_cells(&self, other: &Self) -> bool {
         self.scale == other.scale && self.ends == other.ends
     }
 
@@ -119,14 +125,14 @@ impl Grid {
         within.y as usize * TILE + within.x as usize
     }
 
-    /// The first and last tile that hold any of a box in its own space. The last is the less if there are none.
+    /// The first and last tile that a box in grid space touches. If there are none, the last comes before the first.
     pub(super) fn tiles_over(&self, [low, high]: [Vec2; 2]) -> [IVec2; 2] {
         let [first, last] = [(low / self.cell()).floor(), (high / self.cell()).ceil()].map(|end| end.as_ivec2());
         [first.max(self.ends[0]), last.min(self.ends[1])].map(Self::tile_of)
     }
 }
 
-/// Row by row, both corners included.
+/// Every point of a rectangle, row by row, with both corners included.
 pub(super) fn between([first, last]: [IVec2; 2]) -> impl Iterator<Item = IVec2> {
     (first.y..=last.y).flat_map(move |y| (first.x..=last.x).map(move |x| IVec2::new(x, y)))
 }
@@ -135,10 +141,10 @@ pub(super) fn between([first, last]: [IVec2; 2]) -> impl Iterator<Item = IVec2> 
 pub trait TerrainAdapter {
     fn grid(&self) -> Grid;
 
-    /// None where it has no such tile.
+    /// None if the terrain has no such tile.
     fn read(&self, map: Map, tile: IVec2) -> Option<Cells>;
 
-    /// A map, and the bit of it that makes a vertex a hole.
+    /// The map that records holes, and the bit of its cells that marks one.
     fn hole_bit(&self) -> Option<(Map, u32)> {
         None
     }
@@ -158,7 +164,7 @@ pub trait TerrainAdapterMut: TerrainAdapter {
         *cells
     }
 
-    /// Its maps besides the heights.
+    /// The terrain's maps other than the heights.
     fn paint_maps(&self) -> Vec<Map> {
         Vec::new()
     }
@@ -168,7 +174,7 @@ pub trait TerrainAdapterMut: TerrainAdapter {
         if treatment.is_hole { f32::NAN.to_bits() } else { cell }
     }
 
-    /// The groups of bits in a map's numbers that the user can change apart from each other.
+    /// Masks for the groups of bits in a map's cells that the user can change independently.
     fn bit_fields(&self, _map: Map) -> &'static [u32] {
         &[u32::MAX]
     }

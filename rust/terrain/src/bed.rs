@@ -1,4 +1,4 @@
-//! A short part of a spline or a junction, as the ground sees it.
+//! The surface that the ground must follow under a junction, or under a short part of a spline.
 
 use std::hash::Hash;
 
@@ -8,13 +8,13 @@ use splineworks_mesh::{ContentHasher, Fingerprint};
 
 use crate::adapter::Grid;
 
-/// A place in the grid's space. Its `w` is how much of any fill it gets, from 0 to 1.
+/// A position in the grid's space. Its `w` is the fraction of any fill that it gets: 1 on a bank, 0 under a bridge.
 pub(super) type Corner = Vec4;
 
 #[derive(Clone, Copy)]
 pub(super) struct Face {
     pub corners: [u32; 3],
-    /// As a column's.
+    /// How far the ground may rise above the face before it shows through a road. Infinite where there is no road.
     pub headroom: f32,
 }
 
@@ -26,14 +26,14 @@ pub(super) struct Bed {
     /// Triangles in which every vertex of the ground is a hole.
     pub holes: Vec<[Corner; 3]>,
     pub grading: Grading,
-    /// On the map, without the slopes.
+    /// The least and greatest X and Z of the corners, which leaves out the slopes.
     pub bounds: [Vec2; 2],
-    /// The first and the last that it may change.
+    /// The first and last tile that the bed may change.
     pub tiles: [IVec2; 2],
 }
 
 impl Bed {
-    /// It has no faces, rims or holes yet.
+    /// A bed with no faces, rims or holes yet.
     pub fn new(corners: Vec<Corner>, grading: Grading, grid: &Grid) -> Self {
         let include = |[low, high]: [Vec2; 2], corner: &Corner| [low.min(corner.xz()), high.max(corner.xz())];
         let bounds = corners.iter().fold([Vec2::INFINITY, Vec2::NEG_INFINITY], include);
@@ -42,7 +42,7 @@ impl Bed {
         Self { corners, faces: Vec::new(), rims: Vec::new(), holes: Vec::new(), grading, bounds, tiles }
     }
 
-    /// Its corners go round it.
+    /// The corners must be in order round the quad.
     pub fn add_quad(&mut self, [a, b, c, d]: [usize; 4], headroom: f32) {
         let face = |corners: [usize; 3]| Face { corners: corners.map(|corner| corner as u32), headroom };
         self.faces.extend([face([a, b, c]), face([a, c, d])]);
@@ -52,15 +52,16 @@ impl Bed {
         self.rims.push([from as u32, to as u32]);
     }
 
-    /// In proportion to the time that it takes to stamp.
+    /// An estimate, in arbitrary units, of the time that the bed takes to stamp.
     pub fn cost(&self, grid: &Grid) -> f64 {
         let count = |[first, last]: [IVec2; 2]| (last - first + 1).max(IVec2::ZERO).as_dvec2().element_product();
-        let (rims, faces) = (self.rims.len() as f64, self.faces.len() as f64);
+        let rims = self.rims.len() as f64;
+        let faces = self.faces.len() as f64;
         count(self.tiles) * (rims + 1.0) + count(grid.tiles_over(self.bounds)) * (rims + faces)
     }
 }
 
-/// The same for beds that are made of the same.
+/// Identifies a bed by its inputs, so that an unchanged one is reused. `rest` is whatever else it is built from.
 pub(super) fn fingerprint(corners: &[Corner], grading: &Grading, rest: impl Hash) -> Fingerprint {
     let Grading { mode, slopes, reach, texture, clears_foliage } = grading;
     let mut hasher = ContentHasher::default();

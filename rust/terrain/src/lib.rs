@@ -1,8 +1,13 @@
 //! Cuts and fills a height map to the splines that cross it.
 //!
-//! The user's own ground is the only truth. A [`Stamper`] derives the shaped ground from it, tile by tile, so the
-//! result depends on no earlier stamp. It goes into a copy where the terrain allows that. Otherwise it goes over the
-//! user's ground, and [`Covered`] holds what lay there. A [`TerrainAdapter`] stands for one kind of terrain.
+//! Each short part of a road, and each junction, has a *bed*: the triangles that the ground must follow beneath it,
+//! with *rims* that slopes start from. A [`Stamper`] holds the beds, and *stamps* them on the ground tile by tile.
+//!
+//! A stamp is always derived from the user's own, unshaped ground, so the result depends on no earlier stamp. Where the
+//! terrain allows, the result goes into a copy. Otherwise it overwrites the user's ground, and [`Covered`] holds what
+//! lay there.
+//!
+//! A [`TerrainAdapter`] gives access to one kind of terrain. [`Heights`] samples one, and [`Relief`] meshes one.
 
 #![forbid(unsafe_code)]
 

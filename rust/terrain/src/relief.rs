@@ -10,7 +10,7 @@ use crate::heights::Heights;
 /// The cells along a chunk's side.
 const SIDE: i32 = 64;
 
-/// The ids of the chunks that it shows.
+/// Remembers the id of each chunk that is showing, by a fingerprint of its heights.
 #[derive(Default)]
 pub struct Relief(Cache<Id>);
 
@@ -29,10 +29,13 @@ impl Relief {
         limits: &Limits,
         workers: &Workers,
     ) -> Result<Update> {
-        let (grid, mut heights, old) = (terrain.grid(), Heights::new(terrain), std::mem::take(&mut self.0));
+        let grid = terrain.grid();
+        let mut heights = Heights::new(terrain);
+        let old = std::mem::take(&mut self.0);
         let cells = grid.ends[1] - grid.ends[0];
         limits.check_triangles(2.0 * cells.as_dvec2().element_product())?;
-        let (mut update, mut new) = (Update::default(), Vec::new());
+        let mut update = Update::default();
+        let mut new = Vec::new();
         for chunk in between([IVec2::ZERO, (cells - 1).div_euclid(IVec2::splat(SIDE))]) {
             let ends = [chunk, chunk + 1].map(|corner| (grid.ends[0] + corner * SIDE).min(grid.ends[1]));
             let heights: Vec<f32> =
@@ -42,10 +45,14 @@ impl Relief {
             hasher.add_numbers(&[grid.scale]);
             hasher.add(&(ends, material));
             let fingerprint = hasher.finish();
-            let id = old.get(fingerprint).copied().unwrap_or_else(|| {
-                new.push((Id::unique(), Patch { ends, heights }));
-                new[new.len() - 1].0
-            });
+            let id = match old.get(fingerprint) {
+                Some(&id) => id,
+                None => {
+                    let id = Id::unique();
+                    new.push((id, Patch { ends, heights }));
+                    id
+                }
+            };
             self.0.insert(fingerprint, id);
             update.chunk_ids.push(id);
         }
@@ -64,7 +71,7 @@ impl Patch {
         self.heights[(within.y * (self.ends[1].x - self.ends[0].x + 3) + within.x) as usize]
     }
 
-    /// The rise in one step, from whichever neighbours there are.
+    /// The rise in one step: a central difference, or a one-sided one beside a hole or the edge.
     fn slope(&self, vertex: IVec2, step: IVec2) -> f32 {
         let [back, own, ahead] = [vertex - step, vertex, vertex + step].map(|vertex| self.height(vertex));
         [0.5 * (ahead - back), ahead - own, own - back].into_iter().find(|rise| rise.is_finite()).unwrap_or(0.0)
@@ -72,14 +79,16 @@ impl Patch {
 
     fn mesh(&self, grid: &Grid) -> Mesh {
         let vertex = |vertex: IVec2| {
-            let (place, height) = (vertex.as_vec2() * grid.cell(), self.height(vertex));
+            let place = vertex.as_vec2() * grid.cell();
+            let height = self.height(vertex);
             let fall = -Vec2::new(self.slope(vertex, IVec2::X), self.slope(vertex, IVec2::Y)) / grid.cell();
             let position = place.extend(if height.is_finite() { height } else { 0.0 }).xzy();
             let mut vertex = Vertex::new(position, fall.extend(1.0).xzy().normalize_or(Vec3::Y), place);
             vertex.aim_tangent([Vec3::X, Vec3::Z]);
             vertex
         };
-        let ([first, last], width) = (self.ends, self.ends[1].x - self.ends[0].x + 1);
+        let [first, last] = self.ends;
+        let width = last.x - first.x + 1;
         let triangles = between([first, last - 1])
             .flat_map(|cell| [[cell, cell + IVec2::X, cell + IVec2::Y], [cell + IVec2::X, cell + 1, cell + IVec2::Y]])
             .filter(|corners| corners.iter().all(|&corner| self.height(corner).is_finite()))

@@ -2,18 +2,25 @@
 
 use glam::Vec3;
 
-/// Terrains whose heights differ by less than this are on one storey, as tiles that overlap at their edges are. In metres.
+/// In metres. Terrains whose heights differ by no more than this are on one storey, as overlapping tiles are.
 const STOREY_HEIGHT: f32 = 2.0;
 
-/// Whether a spline leaves a terrain alone, because another is nearer to it wherever they are both in its way.
+/// Whether a spline should leave a terrain alone: at every point where that terrain has ground, some other terrain is
+/// more than a storey nearer to the spline. False if the terrain has ground at none of the points.
 ///
-/// `own` has the terrain's height under each of the spline's `points`, and each of `others` has another terrain's. NaN
-/// is no ground.
+/// `own` has the terrain's height at each of the spline's `points`, and each of `others` has another terrain's. NaN
+/// means no ground.
 pub fn is_on_other_storey(points: &[Vec3], own: &[f32], others: &[Vec<f32>]) -> bool {
-    let mut over_own = points.iter().zip(own).enumerate().filter(|(_, (_, height))| height.is_finite()).peekable();
-    over_own.peek().is_some()
-        && over_own.all(|(index, (point, height))| {
-            let is_nearer = |other: &f32| (other - point.y).abs() + STOREY_HEIGHT < (height - point.y).abs();
-            others.iter().filter_map(|heights| heights.get(index)).any(is_nearer)
-        })
+    let mut has_ground = false;
+    for (index, (point, height)) in points.iter().zip(own).enumerate() {
+        if !height.is_finite() {
+            continue;
+        }
+        has_ground = true;
+        let is_nearer = |other: &f32| (other - point.y).abs() + STOREY_HEIGHT < (height - point.y).abs();
+        if !others.iter().filter_map(|heights| heights.get(index)).any(is_nearer) {
+            return false;
+        }
+    }
+    has_ground
 }

@@ -2,7 +2,7 @@
 
 use splineworks_path::Result;
 
-use super::xml::{self, Step};
+use super::xml::{self, Markup};
 use crate::limits::{self, MAX_POINTS};
 use crate::source::{Node, Source};
 use crate::tags::Tags;
@@ -10,28 +10,35 @@ use crate::tracks;
 use crate::watch::Watch;
 
 pub(super) fn read(text: &str, source: &mut Source, watch: &Watch) -> Result<()> {
-    let (mut tags, mut points, mut is_in_point) = (None::<Tags>, Vec::<Node>::new(), false);
-    xml::walk(text, "gpx", watch, |step| {
-        match (step, &mut tags) {
-            (Step::Open("copyright", element), _) => source.credit = element.text("author")?.unwrap_or_default().into(),
-            (Step::Close("license", licence), _) => {
+    // None until a track or a route opens.
+    let mut tags: Option<Tags> = None;
+    let mut points: Vec<Node> = Vec::new();
+    let mut is_in_point = false;
+    xml::walk(text, "gpx", watch, |markup| {
+        match (markup, &mut tags) {
+            (Markup::Open("copyright", element), _) => {
+                source.credit = element.text("author")?.unwrap_or_default().into()
+            }
+            (Markup::Close("license", licence), _) => {
                 source.credit = format!("{} {licence}", source.credit).trim().into()
             }
-            (Step::Open("trk" | "rte", _), _) => tags = Some([("highway".into(), "road".into())].into()),
-            (Step::Open("trkpt" | "rtept", element), Some(_)) => {
+            (Markup::Open("trk" | "rte", _), _) => tags = Some([("highway".into(), "road".into())].into()),
+            (Markup::Open("trkpt" | "rtept", element), Some(_)) => {
                 points.push(Node::new(element.number("lat")?, element.number("lon")?, None)?);
                 limits::check(points.len(), MAX_POINTS, "points on one track")?;
                 is_in_point = true;
             }
-            (Step::Close("trkpt" | "rtept", _), _) => is_in_point = false,
-            (Step::Close("ele", height), _) if is_in_point => {
-                points.last_mut().into_iter().for_each(|it| it.tag("ele", height))
+            (Markup::Close("trkpt" | "rtept", _), _) => is_in_point = false,
+            (Markup::Close("ele", height), _) if is_in_point => {
+                if let Some(point) = points.last_mut() {
+                    point.tag("ele", height);
+                }
             }
-            (Step::Close(key @ ("name" | "desc" | "type"), value), Some(tags)) if !is_in_point => {
+            (Markup::Close(key @ ("name" | "desc" | "type"), value), Some(tags)) if !is_in_point => {
                 tags.entry(key.into()).or_insert_with(|| value.into());
             }
-            (Step::Close("trkseg" | "rte", _), Some(tags)) => {
-                source.add_line(&tracks::steadied(&std::mem::take(&mut points)), tags.clone())?;
+            (Markup::Close("trkseg" | "rte", _), Some(tags)) => {
+                source.add_line(&tracks::smoothed(&std::mem::take(&mut points)), tags.clone())?;
             }
             _ => {}
         }

@@ -1,4 +1,4 @@
-//! Walks through XML, and puts the line into any problem.
+//! A streaming walk through XML, which adds the line number to any problem.
 
 use std::borrow::Cow;
 use std::str::FromStr;
@@ -11,10 +11,10 @@ use super::on_line;
 use crate::limits::MAX_DEPTH;
 use crate::watch::Watch;
 
-/// Names have no prefix.
-pub(super) enum Step<'a> {
+/// An opening or closing tag. Names have no namespace prefix.
+pub(super) enum Markup<'a> {
     Open(&'a str, Element<'a>),
-    /// With the text that it ends with.
+    /// The name, and the text since the last opening tag.
     Close(&'a str, &'a str),
 }
 
@@ -27,7 +27,7 @@ fn broken(error: impl ToString) -> Problem {
 impl<'a> Element<'a> {
     pub fn text(&self, key: &str) -> Result<Option<Cow<'a, str>>> {
         let attribute = self.0.try_get_attribute(key).map_err(broken)?;
-        attribute.map(|it| it.normalized_value(XmlVersion::Implicit1_0).map_err(broken)).transpose()
+        attribute.map(|attribute| attribute.normalized_value(XmlVersion::Implicit1_0).map_err(broken)).transpose()
     }
 
     pub fn number<T: FromStr>(&self, key: &str) -> Result<T> {
@@ -36,44 +36,66 @@ impl<'a> Element<'a> {
     }
 }
 
-pub(super) fn walk(text: &str, root: &str, watch: &Watch, mut visit: impl FnMut(Step) -> Result<()>) -> Result<()> {
-    let (mut reader, mut depth, mut content, mut has_root) = (Reader::from_str(text), 0, String::new(), false);
+pub(super) fn walk(text: &str, root: &str, watch: &Watch, mut visit: impl FnMut(Markup) -> Result<()>) -> Result<()> {
+    let mut reader = Reader::from_str(text);
     reader.config_mut().expand_empty_elements = true;
-    let mut take = |event: Event| {
+    let mut walker = Walker { root, depth: 0, content: String::new(), has_root: false };
+    loop {
+        let event = reader.read_event();
+        let offset = reader.buffer_position() as usize;
+        let handled = match event {
+            Ok(event) => walker.handle(event, &mut visit),
+            Err(error) => Err(broken(error)),
+        };
+        let has_more = handled.map_err(|problem| on_line(text, offset, problem))?;
+        if !has_more {
+            return Ok(());
+        }
+        watch.report(offset, text.len())?;
+    }
+}
+
+struct Walker<'a> {
+    /// The name that the outermost element must have.
+    root: &'a str,
+    depth: usize,
+    /// The text since the last opening tag.
+    content: String,
+    has_root: bool,
+}
+
+impl Walker<'_> {
+    /// Returns false at the end of the file.
+    fn handle(&mut self, event: Event, visit: &mut impl FnMut(Markup) -> Result<()>) -> Result<bool> {
+        let root = self.root;
         match event {
             Event::Start(start) => {
                 let name = start.local_name().into_inner();
-                if depth == 0 && name != root {
+                if self.depth == 0 && name != root {
                     return Err(Problem::new(format!("it starts with <{name:.40}>, and not <{root}>.")));
                 }
-                (depth, has_root) = (depth + 1, true);
-                if depth > MAX_DEPTH {
+                self.depth += 1;
+                self.has_root = true;
+                if self.depth > MAX_DEPTH {
                     return Err(Problem::new(format!("it is nested over {MAX_DEPTH} deep.")));
                 }
-                content.clear();
-                visit(Step::Open(name, Element(&start)))?;
+                self.content.clear();
+                visit(Markup::Open(name, Element(&start)))?;
             }
             Event::End(end) => {
-                depth -= 1;
-                visit(Step::Close(end.local_name().into_inner(), content.trim()))?;
+                self.depth -= 1;
+                visit(Markup::Close(end.local_name().into_inner(), self.content.trim()))?;
             }
-            Event::Text(part) => content += &part.into_inner(),
-            Event::CData(part) => content += &part.into_inner(),
+            Event::Text(part) => self.content += &part.into_inner(),
+            Event::CData(part) => self.content += &part.into_inner(),
             Event::GeneralRef(name) => {
-                content += &quick_xml::escape::unescape(&format!("&{};", name.into_inner())).map_err(broken)?;
+                self.content += &quick_xml::escape::unescape(&format!("&{};", name.into_inner())).map_err(broken)?;
             }
-            Event::Eof if !has_root => return Err(Problem::new(format!("it has no <{root}>."))),
-            Event::Eof if depth > 0 => return Err(Problem::new("the file is cut short.")),
+            Event::Eof if !self.has_root => return Err(Problem::new(format!("it has no <{root}>."))),
+            Event::Eof if self.depth > 0 => return Err(Problem::new("the file is cut short.")),
             Event::Eof => return Ok(false),
             _ => {}
         }
         Ok(true)
-    };
-    loop {
-        let (step, offset) = (reader.read_event().map_err(broken).and_then(&mut take), reader.buffer_position());
-        if !step.map_err(|problem| on_line(text, offset as usize, problem))? {
-            return Ok(());
-        }
-        watch.report(offset as usize, text.len())?;
     }
 }

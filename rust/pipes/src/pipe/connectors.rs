@@ -2,8 +2,21 @@
 
 use splineworks_path::{MITRE_LIMIT, Path};
 
-/// The distances of connectors `length` long on a pipe of `radius`: both ends of every straight, and of
-/// the pipe. With a `spacing`, straights are divided evenly into parts no longer than it.
+use super::tolerances::MIN_FEATURE;
+
+/// In spacings. Rounding must not add a connector to a straight that is a whole number of spacings long.
+const SPACING_TOLERANCE: f64 = 1e-6;
+
+/// The connectors that a pipe has been given, which brackets must keep clear of.
+#[derive(Default)]
+pub(super) struct Connectors {
+    /// In increasing order.
+    pub distances: Vec<f64>,
+    pub half_length: f64,
+}
+
+/// The distances of connectors `length` long on a pipe of `radius`: at both ends of every straight, and of the pipe.
+/// With a `spacing`, straights are also divided evenly into parts no longer than that.
 pub(super) fn distances(path: &Path, radius: f64, length: f64, spacing: f64) -> Vec<f64> {
     let total = path.length();
     // In a mitre, a connector stands back far enough to clear the other leg's.
@@ -15,14 +28,16 @@ pub(super) fn distances(path: &Path, radius: f64, length: f64, spacing: f64) -> 
             cos => 1.7 * radius * ((1.0 - cos) / (1.0 + cos)).sqrt() + 0.5 * length,
         }
     };
-    let apart = length.clamp(1e-3 * radius, radius);
+    let min_gap = length.clamp(MIN_FEATURE * radius, radius);
     let mut distances = Vec::with_capacity(2 * path.straights.len() + 2);
     // Only an even spacing needs a connector where a straight crosses a seam.
     for (&whole, own) in path.straights.iter().zip(path.own_straights()) {
         let straight = if spacing > 0.0 { own } else { whole };
-        let (first, last) = (straight.start + setback(straight.start), straight.end - setback(straight.end));
-        if last - first >= apart {
-            let parts = if spacing > 0.0 { ((last - first) / spacing - 1e-6).ceil().max(1.0) } else { 1.0 };
+        let first = straight.start + setback(straight.start);
+        let last = straight.end - setback(straight.end);
+        if last - first >= min_gap {
+            let parts =
+                if spacing > 0.0 { ((last - first) / spacing - SPACING_TOLERANCE).ceil().max(1.0) } else { 1.0 };
             distances
                 .extend((0..parts as usize).map(|part| first + (last - first) * part as f64 / parts).chain([last]));
         } else {
@@ -30,12 +45,14 @@ pub(super) fn distances(path: &Path, radius: f64, length: f64, spacing: f64) -> 
         }
     }
     if !path.closed {
-        distances.retain(|&distance| distance >= apart && distance <= total - apart);
+        distances.retain(|&distance| distance >= min_gap && distance <= total - min_gap);
         distances.insert(0, 0.0);
-        distances.extend((total >= apart).then_some(total));
+        if total >= min_gap {
+            distances.push(total);
+        }
     }
-    distances.dedup_by(|next, kept| *next - *kept < apart);
-    if path.closed && distances.len() > 1 && distances[0] + total - distances[distances.len() - 1] < apart {
+    distances.dedup_by(|next, kept| *next - *kept < min_gap);
+    if path.closed && distances.len() > 1 && distances[0] + total - distances[distances.len() - 1] < min_gap {
         distances.pop();
     }
     distances

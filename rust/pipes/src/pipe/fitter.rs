@@ -6,8 +6,10 @@ use glam::{Affine3A, Vec2, Vec3, Vec3A};
 use splineworks_mesh::{Asset, Inline, InlineModel, MaterialId, Placement, PlacementKind, Planner, Template};
 use splineworks_path::{Attribute, End, Interval, MAX_SIZE, Path, Result, Warnings, any_up, problem};
 
+use super::connectors::{self, Connectors};
 use super::fittings::{Fitting, GeneratedModel, Pattern};
-use super::{EndPiece, Pipe, Tube, connectors};
+use super::tolerances::{MIN_FEATURE, MIN_LENGTH, MIN_VISIBLE_SIZE, PARALLEL_SIN_SQUARED};
+use super::{EndPiece, Pipe, Tube};
 
 /// A model that is ready to be placed.
 pub(super) struct FittingModel<'a> {
@@ -19,22 +21,22 @@ pub(super) struct FittingModel<'a> {
 
 impl<'a> FittingModel<'a> {
     fn of(template: &'a Template, scale: f64, is_live: bool) -> Result<Self> {
-        let (asset, own) = if is_live {
+        let (asset, template_scale) = if is_live {
             template.checked_live()?
         } else {
             template.checked().map(|(asset, scale)| (Some(asset), scale))?
         };
-        Ok(Self { asset: asset.cloned(), live: is_live.then_some(template), scale: own * scale as f32 })
+        Ok(Self { asset: asset.cloned(), live: is_live.then_some(template), scale: template_scale * scale as f32 })
     }
 
-    /// The furthest that it reaches to any side.
+    /// The furthest that the model reaches along X or Y.
     fn outer_radius(&self) -> f32 {
         let sides = |asset: &Arc<Asset>| asset.bounds.max.max(-asset.bounds.min).truncate().max_element();
         self.asset.as_ref().map_or(0.0, sides) * self.scale
     }
 
-    /// The least and greatest z that it reaches.
-    pub fn depths(&self) -> [f32; 2] {
+    /// The model's least and greatest z.
+    fn depths(&self) -> [f32; 2] {
         self.asset.as_ref().map_or([0.0; 2], |asset| [asset.bounds.min.z, asset.bounds.max.z].map(|z| z * self.scale))
     }
 
@@ -44,16 +46,20 @@ impl<'a> FittingModel<'a> {
 }
 
 impl Pipe {
-    /// From the middle of one pipe to the outside of its connectors: how far from a wall it can run.
+    /// From the centre line of one pipe to the outside of its connectors: the closest that it can run to a wall.
     pub fn outer_radius(&self) -> Result<f32> {
         let tube = self.tube(&mut Warnings::default())?;
-        let connector = self.fitting(&tube, Fitting::Connector, tube.radius).ok().filter(|_| self.connectors_enabled);
-        Ok(connector.map_or(0.0, |connector| connector.outer_radius()).max(tube.radius))
+        let connector_radius = match self.fitting(&tube, Fitting::Connector, tube.radius) {
+            Ok(connector) if self.connectors_enabled => connector.outer_radius(),
+            _ => 0.0,
+        };
+        Ok(connector_radius.max(tube.radius))
     }
 
     /// The user's model for a pipe of this radius, or else the generated one.
     fn fitting(&self, tube: &Tube, fitting: Fitting, radius: f32) -> Result<FittingModel<'_>> {
-        match (self.connector.as_ref().filter(|_| fitting == Fitting::Connector), self.kit.model(fitting)) {
+        let own = if fitting == Fitting::Connector { self.connector.as_ref() } else { None };
+        match (own, self.kit.model(fitting)) {
             (Some(own), _) => FittingModel::of(own, (radius / tube.radius).into(), false),
             (None, Some(shared)) => {
                 let reference = problem::positive("the kit's reference_radius", self.kit.reference_radius)?;
@@ -71,19 +77,27 @@ impl Pipe {
     }
 }
 
+/// A range of distances that a fitting has taken.
+pub(super) struct Occupied {
+    /// None if the range is taken on every strand.
+    pub strand: Option<usize>,
+    pub range: Interval,
+}
+
+/// Plans the tubes and fittings of one path.
 pub(super) struct Fitter<'a, 'b> {
     pub pipe: &'a Pipe,
     pub path: &'a Path,
     pub tube: &'a Tube,
     pub planner: &'a mut Planner<'b>,
-    /// The stretches that fittings have taken: of one strand, or of all.
-    pub taken: Vec<(Option<usize>, Interval)>,
+    pub occupied: Vec<Occupied>,
 }
 
 /// A frame whose -Z is `forward`, with its +Y as near to `up` as can be.
 pub(super) fn facing(origin: Vec3A, forward: Vec3A, up: Vec3A) -> Affine3A {
-    let square = up.reject_from_normalized(forward);
-    let up = if square.length_squared() > 1e-6 { square.normalize() } else { any_up(forward) };
+    let perpendicular = up.reject_from_normalized(forward);
+    let up =
+        if perpendicular.length_squared() > PARALLEL_SIN_SQUARED { perpendicular.normalize() } else { any_up(forward) };
     Affine3A::from_cols(forward.cross(up), up, -forward, origin)
 }
 
@@ -100,31 +114,44 @@ impl<'a> Fitter<'a, '_> {
         self.pipe.generated(self.tube, part, radius, measure)
     }
 
-    /// None if it cannot be used, which is reported.
+    /// Reports a model that cannot be used, and returns None for it.
     fn usable(&mut self, model: Result<FittingModel<'a>>) -> Option<FittingModel<'a>> {
-        model.map_err(|refusal| self.planner.refusals.add(refusal)).ok()
+        match model {
+            Ok(model) => Some(model),
+            Err(refusal) => {
+                self.planner.refusals.add(refusal);
+                None
+            }
+        }
     }
 
     pub fn fitting(&mut self, fitting: Fitting, radius: f32) -> Option<FittingModel<'a>> {
         self.usable(self.pipe.fitting(self.tube, fitting, radius))
     }
 
+    /// None if connectors are turned off, or their model cannot be used.
+    pub fn connector(&mut self, radius: f32) -> Option<FittingModel<'a>> {
+        if self.pipe.connectors_enabled { self.fitting(Fitting::Connector, radius) } else { None }
+    }
+
+    /// Whether a fitting at this distance is to be drawn.
     pub fn shows(&self, distance: f64) -> bool {
-        self.planner.shows(distance) && self.path.channels[Attribute::Size].at(distance).value >= 1e-3
+        self.planner.shows(distance) && self.path.channels[Attribute::Size].at(distance).value >= MIN_VISIBLE_SIZE
     }
 
     pub fn body_material(&self) -> MaterialId {
-        Some(self.pipe.kit.palette.body).filter(|&body| body != MaterialId::default()).unwrap_or(self.pipe.material)
+        let body = self.pipe.kit.palette.body;
+        if body == MaterialId::default() { self.pipe.material } else { body }
     }
 
-    pub fn add(&mut self, ready: &FittingModel, transform: Affine3A, distance: f64, collide: bool) -> Result<()> {
-        let transform = transform * Affine3A::from_scale(Vec3::splat(ready.scale));
-        if let Some(template) = ready.live {
+    pub fn add(&mut self, model: &FittingModel, transform: Affine3A, distance: f64, collide: bool) -> Result<()> {
+        let transform = transform * Affine3A::from_scale(Vec3::splat(model.scale));
+        if let Some(template) = model.live {
             self.planner.check_room(0, 1)?;
             self.planner.add_scene(template, transform);
             return Ok(());
         }
-        for part in ready.asset.iter().flat_map(|asset| &asset.parts) {
+        for part in model.asset.iter().flat_map(|asset| &asset.parts) {
             let material = if part.material == MaterialId::default() { self.body_material() } else { part.material };
             self.planner.add(
                 self.planner.chunk_at(distance),
@@ -145,41 +172,38 @@ impl<'a> Fitter<'a, '_> {
         length: f32,
         distance: f64,
     ) -> Result<()> {
-        let ready = match part {
+        let model = match part {
             GeneratedModel::Fitting(fitting) if self.pipe.kit.model(fitting).is_some() => self.fitting(fitting, radius),
-            // Made at nearly the right length, so that its texture is hardly stretched and few are made.
-            _ => Some(self.generated(part, radius, (0.25 * (4.0 * length.max(1e-6).log2()).round()).exp2())),
+            // Lengths are rounded to quarter octaves, so that textures are hardly stretched and few models are made.
+            _ => Some(self.generated(part, radius, (0.25 * (4.0 * length.max(MIN_LENGTH).log2()).round()).exp2())),
         };
-        let Some(ready) = ready else { return Ok(()) };
-        let stretch = Affine3A::from_scale(Vec3::ONE.with_z(length / ready.length().max(1e-6)));
+        let Some(model) = model else { return Ok(()) };
+        let scale = Affine3A::from_scale(Vec3::ONE.with_z(length / model.length().max(MIN_LENGTH)));
         self.add(
-            &ready,
-            frame * stretch * Affine3A::from_translation(Vec3::NEG_Z * ready.depths()[1]),
+            &model,
+            frame * scale * Affine3A::from_translation(Vec3::NEG_Z * model.depths()[1]),
             distance,
             part == GeneratedModel::Sleeve,
         )
     }
 
-    /// How far a connector on a pipe of this radius reaches either way.
-    pub fn collar(&mut self, radius: f32) -> f32 {
-        let connector = self.pipe.connectors_enabled.then(|| self.fitting(Fitting::Connector, radius)).flatten();
-        connector.map_or(0.0, |connector| 0.5 * connector.length())
+    /// Zero if the pipe has no connectors.
+    pub fn connector_half_length(&mut self, radius: f32) -> f32 {
+        self.connector(radius).map_or(0.0, |connector| 0.5 * connector.length())
     }
 
-    pub fn note(&mut self, kind: PlacementKind, transform: Affine3A, distance: f64, template: i64) {
+    pub fn add_placement(&mut self, kind: PlacementKind, transform: Affine3A, distance: f64, template: i64) {
         self.planner.placements.push(Placement { kind, transform, distance, template });
     }
 
-    /// Whether nothing is within `reach` of a distance, on one strand or on any.
+    /// Whether no fitting is within `reach` of a distance: on one strand, or with None on any.
     pub fn is_free(&self, strand: Option<usize>, distance: f64, reach: f64) -> bool {
         let laps: &[f64] = if self.path.closed { &[0.0, -1.0, 1.0] } else { &[0.0] };
-        let is_in = |stretch: Interval| {
-            laps.iter().any(|lap| stretch.grown(reach).contains_half_open(distance + lap * self.path.length()))
+        let is_near = |range: Interval| {
+            laps.iter().any(|lap| range.grown(reach).contains_half_open(distance + lap * self.path.length()))
         };
-        !self
-            .taken
-            .iter()
-            .any(|&(taken, stretch)| (taken.is_none() || strand.is_none() || taken == strand) && is_in(stretch))
+        let shares_strand = |other: Option<usize>| other.is_none() || strand.is_none() || other == strand;
+        !self.occupied.iter().any(|occupied| shares_strand(occupied.strand) && is_near(occupied.range))
     }
 
     pub fn add_end(&mut self, end: End, piece: EndPiece) -> Result<()> {
@@ -189,32 +213,32 @@ impl<'a> Fitter<'a, '_> {
             EndPiece::WallPlate => Fitting::WallPlate,
         };
         let distance = self.path.range().at(end);
-        let Some(ready) = self.fitting(fitting, self.tube.radius) else { return Ok(()) };
-        let reach = f64::from(ready.depths()[1].max(1e-3 * self.tube.radius));
+        let Some(model) = self.fitting(fitting, self.tube.radius) else { return Ok(()) };
+        let reach = f64::from(model.depths()[1].max(MIN_FEATURE as f32 * self.tube.radius));
         let outward = Affine3A::from_scale(end.pick(Vec3::new(-1.0, 1.0, -1.0), Vec3::ONE));
         for (index, &strand) in self.tube.strands.iter().enumerate() {
             if self.shows(distance) && self.is_free(Some(index), distance, 0.0) {
                 let frame = self.frame(distance, strand);
-                self.note(PlacementKind::End, frame, distance, piece as i64);
-                self.add(&ready, frame * outward, distance, false)?;
+                self.add_placement(PlacementKind::End, frame, distance, piece as i64);
+                self.add(&model, frame * outward, distance, false)?;
             }
         }
-        self.taken.push((None, Interval::around(distance, reach)));
+        self.occupied.push(Occupied { strand: None, range: Interval::around(distance, reach) });
         Ok(())
     }
 
     pub fn add_inline(&mut self, inline: &'a Inline) -> Result<()> {
-        let (ready, template) = match &inline.model {
+        let (model, template) = match &inline.model {
             InlineModel::Valve => (self.fitting(Fitting::Valve, self.tube.radius), 1),
             InlineModel::Gauge => (self.fitting(Fitting::Gauge, self.tube.radius), 2),
             InlineModel::Own { template, is_live } => (self.usable(FittingModel::of(template, 1.0, *is_live)), 0),
         };
-        let Some((ready, distance)) = ready.zip(self.path.point_distance(inline.point)) else { return Ok(()) };
+        let Some((model, distance)) = model.zip(self.path.point_distance(inline.point)) else { return Ok(()) };
         let [front, back] =
-            ready.depths().map(|depth| f64::from(depth * self.path.channels[Attribute::Size].at(distance).value));
-        let stretch = Interval::new(distance - back, distance - front);
-        self.taken.push((None, stretch));
-        let is_straight = |straight: &Interval| straight.covers(stretch.intersection(self.path.range()));
+            model.depths().map(|depth| f64::from(depth * self.path.channels[Attribute::Size].at(distance).value));
+        let range = Interval::new(distance - back, distance - front);
+        self.occupied.push(Occupied { strand: None, range });
+        let is_straight = |straight: &Interval| straight.covers(range.intersection(self.path.range()));
         if inline.model == InlineModel::Valve
             && self.path.cuts.owns(distance)
             && !self.pipe.hangs()
@@ -237,23 +261,22 @@ impl<'a> Fitter<'a, '_> {
                 .find(|axis| axis.cross(backward).length() > 0.2);
             let transform = facing(frame.translation, -backward, up.unwrap_or(frame.y_axis))
                 * Affine3A::from_scale(Vec3::splat(size));
-            self.note(PlacementKind::Inline, transform, distance, template);
-            self.add(&ready, transform, distance, false)?;
+            self.add_placement(PlacementKind::Inline, transform, distance, template);
+            self.add(&model, transform, distance, false)?;
         }
         Ok(())
     }
 
-    /// Returns their distances, and how far each reaches either way.
-    pub fn add_connectors(&mut self) -> Result<(Vec<f64>, f64)> {
-        let Some(ready) = self.fitting(Fitting::Connector, self.tube.radius) else { return Ok((Vec::new(), 0.0)) };
+    pub fn add_connectors(&mut self) -> Result<Connectors> {
+        let Some(model) = self.connector(self.tube.radius) else { return Ok(Connectors::default()) };
         let spacing = self.planner.warnings.clamp("connector_spacing", self.pipe.connector_spacing, 0.0, MAX_SIZE)?;
         let budget = self
             .planner
-            .budget(ready.asset.as_ref().map_or(1, |asset| asset.triangle_count()) * self.tube.strands.len());
+            .budget(model.asset.as_ref().map_or(1, |asset| asset.triangle_count()) * self.tube.strands.len());
         if spacing > 0.0 {
             budget.check(self.path.straights.iter().map(|straight| (straight.length() / spacing).floor()).sum())?;
         }
-        let length = f64::from(ready.length());
+        let length = f64::from(model.length());
         let mut distances = connectors::distances(self.path, self.tube.reach().into(), length, spacing);
         distances.retain(|&distance| self.shows(distance));
         budget.check(distances.len() as f64)?;
@@ -261,11 +284,11 @@ impl<'a> Fitter<'a, '_> {
             for (index, &strand) in self.tube.strands.iter().enumerate() {
                 if self.is_free(Some(index), distance, 0.5 * length) {
                     let frame = self.frame(distance, strand);
-                    self.note(PlacementKind::Connector, frame, distance, 0);
-                    self.add(&ready, frame, distance, false)?;
+                    self.add_placement(PlacementKind::Connector, frame, distance, 0);
+                    self.add(&model, frame, distance, false)?;
                 }
             }
         }
-        Ok((distances, 0.5 * length))
+        Ok(Connectors { distances, half_length: 0.5 * length })
     }
 }

@@ -1,32 +1,26 @@
-//! The pipe: one or more round sweeps, with fittings.
+//! The pipe: a round sweep with fittings, or a *bundle* of parallel ones, each of which is a *strand*.
 
 mod connectors;
 mod fitter;
 mod fittings;
 mod junction;
-
 mod supports;
+mod tolerances;
 
 use std::f32::consts::FRAC_PI_2;
 
+use glam::Vec2;
+use splineworks_layers::{Profile, SectionStyle, Sweep, UvRules, unit_circle};
+use splineworks_mesh::{Attachments, MaterialId, Planner, Recipe, Template, content};
+use splineworks_path::{
+    Accuracy, Alignment, ControlPoints, CornerStyle, Corners, CurveKind, End, FrameMode, Interval, Lines, MAX_SIZE,
+    Path, PathRules, Result, Slack, Warnings, problem,
+};
+
 use fitter::Fitter;
 pub use fittings::{Fitting, FittingStyle, Kit, Palette};
-use glam::Vec2;
-
-use splineworks_layers::Sweep;
-use splineworks_layers::UvRules;
-use splineworks_layers::{Profile, SectionStyle, unit_circle};
-use splineworks_mesh::MaterialId;
-use splineworks_mesh::Planner;
-use splineworks_mesh::Recipe;
-use splineworks_mesh::Template;
-use splineworks_mesh::{Attachments, content};
-use splineworks_path::ControlPoints;
-use splineworks_path::Lines;
-use splineworks_path::{Accuracy, Alignment, End, Interval};
-use splineworks_path::{CornerStyle, Corners, CurveKind, Slack};
-use splineworks_path::{FrameMode, Path, PathRules};
-use splineworks_path::{MAX_SIZE, Result, Warnings, problem};
+use junction::JoinedEnds;
+use tolerances::{MIN_FEATURE, MIN_LENGTH, MIN_RADIUS};
 
 const MAX_SIDES: f64 = 256.0;
 const MAX_CORNER_STEPS: f64 = 128.0;
@@ -35,7 +29,7 @@ const MAX_SAG: f64 = 10.0;
 /// In radii, how far along the pipe a junction or a valve may reach from its point.
 const FITTING_REACH: f64 = 16.0;
 /// The cosine of 20 degrees: a sharper mitre is shaded as an edge.
-const HARD_MITRE: f32 = 0.94;
+const HARD_MITRE_COS: f32 = 0.94;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum EndPiece {
@@ -58,7 +52,7 @@ pub struct Pipe {
     pub corner_radius: f64,
     pub corner_steps: i64,
     pub connectors_enabled: bool,
-    /// It wins over the kit's, and is not scaled to the radius.
+    /// Overrides the kit's connector, and is not scaled to the radius.
     pub connector: Option<Template>,
     /// Zero puts connectors only at the ends of straights.
     pub connector_spacing: f64,
@@ -70,8 +64,9 @@ pub struct Pipe {
     pub parallel_spacing: f64,
     /// Turns the row of parallel pipes from right towards up.
     pub parallel_angle: f64,
-    /// For these two, zero is off. The length wins.
+    /// Above zero, the pipe hangs between its points like a cable.
     pub sag: f64,
+    /// Above zero, the pipe hangs with this length, and `sag` is ignored.
     pub rest_length: f64,
     pub uv: UvRules,
 }
@@ -128,9 +123,10 @@ impl Default for Pipe {
     }
 }
 
-/// The settings of the cross-section, repaired.
+/// The cross-section's settings, clamped to what can be built.
 struct Tube {
     radius: f32,
+    /// The inner radius, or zero if the pipe is solid.
     bore: f32,
     sides: usize,
     /// Where each pipe of the bundle lies in the frame, from one side to the other.
@@ -146,12 +142,12 @@ impl Tube {
 
 impl Recipe for Pipe {
     fn rules(&self, points: &ControlPoints, warnings: &mut Warnings) -> Result<PathRules> {
-        let (steps, strands) = (self.steps(warnings)?, self.strands(warnings)?);
+        let steps = self.steps(warnings)?;
+        let strands = self.strands(warnings)?;
         let radius = warnings.clamp("corner_radius", self.corner_radius, 0.0, MAX_SIZE)?;
-        let curve = match (
-            warnings.clamp("sag", self.sag, 0.0, MAX_SAG)?,
-            warnings.clamp("rest_length", self.rest_length, 0.0, MAX_SIZE)?,
-        ) {
+        let sag = warnings.clamp("sag", self.sag, 0.0, MAX_SAG)?;
+        let rest_length = warnings.clamp("rest_length", self.rest_length, 0.0, MAX_SIZE)?;
+        let curve = match (sag, rest_length) {
             (0.0, 0.0) => CurveKind::Legs(Corners {
                 style: self.corner_style,
                 radius,
@@ -168,7 +164,7 @@ impl Recipe for Pipe {
         Ok(PathRules {
             curve,
             frames: FrameMode::Transport,
-            width: 2.0 * (self.radius.clamp(1e-6, MAX_SIZE) as f32 + strands[0].length()).max(1e-6),
+            width: 2.0 * (self.radius.clamp(MIN_RADIUS, MAX_SIZE) as f32 + strands[0].length()).max(MIN_LENGTH),
             is_round: strands.len() == 1,
             auto_bank: 0.0,
             triangles_per_step: 2 * self.sides(warnings)? * strands.len(),
@@ -182,16 +178,19 @@ impl Recipe for Pipe {
         let path = planner.path;
         let tube = self.tube(&mut planner.warnings)?;
         self.uv.check()?;
-        let mut fitter = Fitter { pipe: self, path, tube: &tube, planner, taken: Vec::new() };
-        let (extent, is_joined) = fitter.join(attachments);
-        fitter.add_tubes(attachments, extent, is_joined)?;
+        let mut fitter = Fitter { pipe: self, path, tube: &tube, planner, occupied: Vec::new() };
+        // Fittings give way to those that were added before them.
+        let ends = fitter.join(attachments);
+        fitter.add_tubes(attachments, ends)?;
         for end in End::BOTH.into_iter().filter(|&end| !path.closed && !path.cuts.seams[end]) {
             fitter.add_end(end, self.end_pieces[end])?;
         }
-        attachments.inlines.iter().try_for_each(|inline| fitter.add_inline(inline))?;
-        let connectors = if self.connectors_enabled { fitter.add_connectors()? } else { (Vec::new(), 0.0) };
+        for inline in &attachments.inlines {
+            fitter.add_inline(inline)?;
+        }
+        let connectors = fitter.add_connectors()?;
         if !attachments.footings.is_empty() {
-            fitter.add_supports(&attachments.footings, connectors)?;
+            fitter.add_supports(&attachments.footings, &connectors)?;
         }
         planner.placements.sort_by(|a, b| a.distance.total_cmp(&b.distance));
         Ok(())
@@ -252,7 +251,7 @@ impl Pipe {
         if !has_bore {
             warnings.say(format!("wall_thickness ({wall}) leaves no bore in a radius of {radius}; the pipe is solid."));
         }
-        let bore = if wall > 0.0 && has_bore { radius - wall.max(1e-3 * radius) } else { 0.0 };
+        let bore = if wall > 0.0 && has_bore { radius - wall.max(MIN_FEATURE * radius) } else { 0.0 };
         Ok(Tube {
             radius: radius as f32,
             bore: bore as f32,
@@ -282,15 +281,15 @@ impl Fitter<'_, '_> {
             mouths: Default::default(),
             overhangs: false,
             accuracy: self.pipe.accuracy(self.tube),
-            hard_cos: HARD_MITRE,
+            hard_cos: HARD_MITRE_COS,
             caps: [true; 2],
             flat: false,
             collide: true,
         }
     }
 
-    /// The tubes come before the junctions, so that theirs is the first surface.
-    fn add_tubes(&mut self, attachments: &Attachments, extent: Interval, is_joined: [bool; 2]) -> Result<()> {
+    /// Adds the tubes and then the junctions, so that the tubes' material is the mesh's first surface.
+    fn add_tubes(&mut self, attachments: &Attachments, JoinedEnds { extent, is_joined }: JoinedEnds) -> Result<()> {
         let junctions = || attachments.branches.chunk_by(|a, b| (a.point, a.strand) == (b.point, b.strand));
         let profile = Profile::round(self.tube.radius, self.tube.bore, self.tube.sides);
         for (index, &strand) in self.tube.strands.iter().enumerate() {
@@ -302,6 +301,9 @@ impl Fitter<'_, '_> {
             let caps = End::BOTH.map(|end| self.pipe.caps[end] && (self.planner.is_trimmed(end) || !is_buried(end)));
             Sweep { extent, caps, ..self.sweep(&profile, self.pipe.material, strand) }.plan(self.planner)?;
         }
-        junctions().try_for_each(|branches| self.add_junction(branches))
+        for branches in junctions() {
+            self.add_junction(branches)?;
+        }
+        Ok(())
     }
 }

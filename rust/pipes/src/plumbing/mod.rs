@@ -1,40 +1,44 @@
-//! Fills a room with pipes, one after another. Each depends only on those before it, so asking for more moves none.
+//! Fills a room with pipes, greedily and one after another. Each pipe depends only on those before it, so asking for
+//! more moves none.
+//!
+//! A pipe joins two outlets or an outlet and a surface, starts a rack, widens the current rack, or branches from a
+//! wider pipe.
 
-mod courses;
-mod fitting;
+mod axes;
+mod laying;
 mod outlets;
 mod ports;
 mod random;
+mod routes;
 mod run;
-mod scouting;
+mod walks;
 
-use courses::{Course, HUG};
 use glam::{Vec3, Vec3A};
+use splineworks_path::{Bounds, Problem, Result, Warnings, problem};
+
+use crate::route::{Room, Solids};
 pub use outlets::Outlet;
 use ports::{OVERREACH, Port};
 use random::Random;
+use routes::{HUG_DISTANCE, Route};
 pub use run::{Run, RunEnd, Stop, StopKind};
-use scouting::Trail;
-
-use crate::route::{Room, Solids};
-use splineworks_path::Bounds;
-use splineworks_path::{Problem, Result, Warnings, problem};
+use walks::Walk;
 
 const MAX_PIPES: usize = 2000;
 const MAX_SIDE: f64 = 1000.0;
-/// The later half of a pipe's attempts are content with less.
+/// The attempts to start one rack. Later attempts accept thinner and less tidy pipes.
 const ATTEMPTS: usize = 48;
 /// The steps that the router may try for one attempt.
-const PATIENCE: usize = 2500;
+const MAX_SEARCH_STEPS: usize = 2500;
 /// With this many pipes in a row left out, the room is full.
 const MAX_MISSES: usize = 6;
-/// How far a rack, and a branch, goes from its start along each axis at most.
+/// In metres, the longest leg of the random walk that plans a rack, and of the one that plans a branch.
 const RACK_REACH: f32 = 24.0;
 const BRANCH_REACH: f32 = 2.5;
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct FillRules {
-    /// Of a box round the origin.
+    /// The size of the box to fill, which is centred on the origin.
     pub size: Vec3,
     pub seed: u64,
     pub count: i64,
@@ -50,64 +54,105 @@ pub struct Pipework {
     pub warnings: Warnings,
 }
 
-struct Plumber<'a> {
+/// A stop on a run, from which a branch can leave.
+#[derive(Clone, Copy, PartialEq)]
+struct Tap {
+    run: usize,
+    stop: usize,
+}
+
+/// A group of parallel pipes that is still being laid.
+#[derive(Default)]
+struct Rack {
+    first_run: usize,
+    /// How many more pipes the rack should get.
+    remaining: usize,
+}
+
+/// The state of a fill in progress.
+struct Filler<'a> {
     rules: &'a FillRules,
     /// From the largest down.
     radii: Vec<f32>,
     space: Bounds,
     room: Room,
     runs: Vec<Run>,
-    /// The run and the stop of each that has no branch yet.
-    taps: Vec<(usize, usize)>,
-    /// The first run of the rack in hand, and how many more it should have.
-    rack: (usize, usize),
-    /// Counts them, from a number that the seed picks. They take the kits in turn.
-    racks: usize,
+    /// The taps that have no branch yet.
+    taps: Vec<Tap>,
+    rack: Rack,
+    /// The racks so far, plus an offset that the seed picks. Racks take the kits in turn.
+    rack_number: usize,
 }
 
 impl FillRules {
-    /// Empty, for the caller to add what is within a fill's reach.
+    /// An empty set that covers everything within the fill's reach, for the caller to fill.
     pub fn solids(&self) -> Result<Solids> {
         if !self.size.to_array().iter().all(|&side| side > 0.0 && f64::from(side) <= MAX_SIDE) {
             return Err(Problem::new(format!("size is {}; each side must be positive, up to {MAX_SIDE}.", self.size)));
         }
         let half = 0.5 * Vec3A::from(self.size);
-        Ok(Solids::within(Bounds::around(-half, half, OVERREACH + 2.0 * HUG)))
+        Ok(Solids::within(Bounds::around(-half, half, OVERREACH + 2.0 * HUG_DISTANCE)))
     }
 
-    /// `goes_on` hears what fraction is done, and may stop it.
-    pub fn fill(&self, solids: Solids, goes_on: impl Fn(f32) -> bool) -> Pipework {
+    /// `should_continue` is called with the fraction that is done, and stops the fill by returning false.
+    pub fn fill(&self, solids: Solids, should_continue: impl Fn(f32) -> bool) -> Pipework {
         let mut warnings = Warnings::default();
-        let runs = self.lay_all(solids, &mut warnings, goes_on).map_err(|refusal| warnings.add(refusal));
-        Pipework { runs: runs.unwrap_or_default(), warnings }
+        let runs = match self.lay_all(solids, &mut warnings, should_continue) {
+            Ok(runs) => runs,
+            Err(refusal) => {
+                warnings.add(refusal);
+                Vec::new()
+            }
+        };
+        Pipework { runs, warnings }
     }
 
-    fn lay_all(&self, solids: Solids, warnings: &mut Warnings, goes_on: impl Fn(f32) -> bool) -> Result<Vec<Run>> {
+    fn lay_all(
+        &self,
+        solids: Solids,
+        warnings: &mut Warnings,
+        should_continue: impl Fn(f32) -> bool,
+    ) -> Result<Vec<Run>> {
         let count = warnings.clamp("count", self.count as f64, 0.0, MAX_PIPES as f64)? as usize;
         let rules =
             &Self { clearance: warnings.clamp("clearance", self.clearance.into(), 0.0, 10.0)? as f32, ..self.clone() };
-        let radii = self.radii.iter().map(|&radius| checked_radius("A radius in radii", radius.into(), warnings));
-        let mut radii = radii.collect::<Result<Vec<_>>>()?;
+        let mut radii = Vec::with_capacity(self.radii.len());
+        for &radius in &self.radii {
+            radii.push(checked_radius("A radius in radii", radius.into(), warnings)?);
+        }
         radii.sort_by(|a, b| b.total_cmp(a));
         radii.dedup();
         if radii.is_empty() {
             return Err(Problem::new("radii is empty. Give it a radius for each size of pipe."));
         }
-        let (half, room) = (0.5 * Vec3A::from(self.size), Room::from(solids));
+        let half = 0.5 * Vec3A::from(self.size);
+        let room = Room::from(solids);
         let space = Bounds { min: -half, max: half };
         let has_surfaces = room.touches_surface(&Bounds::around(-half, half, OVERREACH));
-        let racks = Random::new(self.seed, MAX_PIPES).below(self.kits);
-        let mut plumber =
-            Plumber { rules, radii, space, room, runs: Vec::new(), taps: Vec::new(), rack: (0, 0), racks };
+        let rack_number = Random::new(self.seed, MAX_PIPES).below(self.kits);
+        let mut filler = Filler {
+            rules,
+            radii,
+            space,
+            room,
+            runs: Vec::new(),
+            taps: Vec::new(),
+            rack: Rack::default(),
+            rack_number,
+        };
 
-        let (outlets, mut misses) = (plumber.connect_outlets(warnings), 0);
-        for pipe in (outlets..count).take_while(|&pipe| has_surfaces && goes_on(pipe as f32 / count as f32)) {
-            misses = if plumber.add_any(&mut Random::new(self.seed, pipe)) { 0 } else { misses + 1 };
+        let outlet_pipes = filler.connect_outlets(warnings);
+        let mut misses = 0;
+        for pipe in outlet_pipes..count {
+            if !has_surfaces || !should_continue(pipe as f32 / count as f32) {
+                break;
+            }
+            misses = if filler.add_any(&mut Random::new(self.seed, pipe)) { 0 } else { misses + 1 };
             if misses == MAX_MISSES {
                 break;
             }
         }
-        match count.saturating_sub(plumber.runs.len()) {
+        match count.saturating_sub(filler.runs.len()) {
             0 => {}
             _ if !has_surfaces => warnings
                 .say("The box has no wall, floor or ceiling to fix pipes to. They need colliders on obstacle_mask."),
@@ -115,7 +160,7 @@ impl FillRules {
                 "{missing} of {count} pipes were left out, for lack of room. Try smaller radii, or a larger box."
             )),
         }
-        Ok(plumber.runs)
+        Ok(filler.runs)
     }
 }
 
@@ -123,77 +168,112 @@ fn checked_radius(name: &str, radius: f64, warnings: &mut Warnings) -> Result<f3
     Ok(warnings.clamp(name, problem::positive(name, radius)?, 0.005, 5.0)? as f32)
 }
 
-impl Plumber<'_> {
+impl Filler<'_> {
+    /// Adds one pipe of any kind. This and the functions that it tries return whether a pipe was laid.
     fn add_any(&mut self, random: &mut Random) -> bool {
-        if self.rack.1 > 0 && self.widen_rack(random) {
+        if self.rack.remaining > 0 && self.widen_rack(random) {
             return true;
         }
-        self.rack.1 = 0;
-        let tries = if random.roll() < 0.55 { ATTEMPTS / 4 } else { 0 };
-        (0..tries).any(|_| self.add_branch(random)) || (0..ATTEMPTS).any(|attempt| self.start_rack(random, attempt))
+        self.rack.remaining = 0;
+        let branch_attempts = if random.fraction() < 0.55 { ATTEMPTS / 4 } else { 0 };
+        for _ in 0..branch_attempts {
+            if self.add_branch(random) {
+                return true;
+            }
+        }
+        for attempt in 0..ATTEMPTS {
+            if self.start_rack(random, attempt) {
+                return true;
+            }
+        }
+        false
     }
 
     fn widen_rack(&mut self, random: &mut Random) -> bool {
-        self.rack.1 -= 1;
-        (self.rack.0..self.runs.len()).rev().any(|neighbour| {
-            let neighbour @ &Run { radius, kit, .. } = &self.runs[neighbour];
-            let course = self.beside(&neighbour.turns(), radius);
-            course.is_some_and(|course| self.exposure(&course) < HUG && self.lay(&course, kit, random, true))
-        })
+        self.rack.remaining -= 1;
+        for neighbour in (self.rack.first_run..self.runs.len()).rev() {
+            let Run { radius, kit, .. } = self.runs[neighbour];
+            let Some(route) = self.beside(&self.runs[neighbour].turns(), radius) else { continue };
+            if self.mean_wall_distance(&route) < HUG_DISTANCE && self.lay(&route, kit, random, true) {
+                return true;
+            }
+        }
+        false
     }
 
     fn start_rack(&mut self, random: &mut Random, attempt: usize) -> bool {
-        // The large ones need the room most, and the small ones take what is left.
-        let (sizes, is_lax) = (self.radii.len(), attempt >= ATTEMPTS / 2);
+        let is_relaxed = attempt >= ATTEMPTS / 2;
+        // Wide pipes go first, while there is room for them. `size` indexes the radii, from the largest down.
+        let sizes = self.radii.len();
         let size = if self.runs.len() < 2 {
             attempt * sizes / ATTEMPTS
         } else {
             random.below(sizes).max(2 * attempt * sizes / ATTEMPTS)
         };
-        let (size, trails) = (size.min(sizes - 1), 0..if is_lax { 2 } else { 4 });
+        let size = size.min(sizes - 1);
         let radius = self.radii[size];
-        let trail = |_| {
-            let start = self.random_port(random, self.space, radius, is_lax)?;
-            Some((start, self.scout(start, radius, RACK_REACH, random)?))
-        };
-        let longest = trails.filter_map(trail).max_by(|a, b| a.1.length.total_cmp(&b.1.length));
-        let Some(course) = longest.and_then(|(start, trail)| self.follow(start, &trail, radius)) else { return false };
-        let more = (1.0 + 2.0 * size as f32 / sizes as f32 + 2.0 * random.roll() - f32::from(size == 0)) as usize;
-        let has_lane = || more == 0 || attempt >= ATTEMPTS / 6 || self.beside(&course.turns, radius).is_some();
-        let is_tidy = is_lax || course.turns.len() <= 7 && self.exposure(&course) < 0.8 * HUG && has_lane();
-        let is_laid =
-            is_tidy && self.lay(&course, self.racks % self.rules.kits.max(1), random, attempt < ATTEMPTS * 3 / 4);
-        self.rack = (self.runs.len().saturating_sub(1), if is_laid { more } else { 0 });
-        self.racks += usize::from(is_laid);
-        is_laid
+        let Some(walk) = self.longest_walk(random, radius, is_relaxed) else { return false };
+        let Some(route) = self.follow(&walk, radius) else { return false };
+
+        // Thinner pipes come in wider racks.
+        let more = (1.0 + 2.0 * size as f32 / sizes as f32 + 2.0 * random.fraction() - f32::from(size == 0)) as usize;
+        let can_widen = || more == 0 || attempt >= ATTEMPTS / 6 || self.beside(&route.turns, radius).is_some();
+        let is_tidy = is_relaxed
+            || (route.turns.len() <= 7 && self.mean_wall_distance(&route) < 0.8 * HUG_DISTANCE && can_widen());
+        let kit = self.rack_number % self.rules.kits.max(1);
+        let needs_brackets = attempt < ATTEMPTS * 3 / 4;
+        if !is_tidy || !self.lay(&route, kit, random, needs_brackets) {
+            return false;
+        }
+        self.rack = Rack { first_run: self.runs.len() - 1, remaining: more };
+        self.rack_number += 1;
+        true
     }
 
-    fn follow(&self, start: Port, trail: &Trail, radius: f32) -> Option<Course> {
-        self.route([start, trail.end], radius, &trail.corners, PATIENCE)
+    /// The longest of a few random walks from random ports.
+    fn longest_walk(&self, random: &mut Random, radius: f32, is_relaxed: bool) -> Option<Walk> {
+        let tries = if is_relaxed { 2 } else { 4 };
+        let mut longest: Option<Walk> = None;
+        for _ in 0..tries {
+            let Some(start) = self.random_port(random, self.space, radius, is_relaxed) else { continue };
+            let Some(walk) = self.random_walk(start, radius, RACK_REACH, random) else { continue };
+            if longest.as_ref().is_none_or(|longest| walk.length >= longest.length) {
+                longest = Some(walk);
+            }
+        }
+        longest
     }
 
-    /// From a wider pipe straight to a surface, or else round to one or to another pipe.
+    fn follow(&self, walk: &Walk, radius: f32) -> Option<Route> {
+        self.route(walk.ports, radius, &walk.corners, MAX_SEARCH_STEPS)
+    }
+
+    /// A branch leaves a wider pipe, and runs round to a surface, to another pipe, or straight down.
     fn add_branch(&mut self, random: &mut Random) -> bool {
         let Some(tap) = random.pick(&self.taps) else { return false };
-        let Run { radius: wide, kit, .. } = self.runs[tap.0];
-        let Some(&radius) = self.radii.iter().find(|&&radius| radius < wide) else { return false };
+        let Run { radius: host_radius, kit, .. } = self.runs[tap.run];
+        let Some(&radius) = self.radii.iter().find(|&&radius| radius < host_radius) else { return false };
         let ports = self.ports_on(tap, radius);
         let Some(start) = random.pick(&ports) else { return false };
-        let course = match random.below(4) {
-            0 => self.scout(start, radius, BRANCH_REACH, random).and_then(|trail| self.follow(start, &trail, radius)),
-            1 => {
-                let is_near = |&(run, stop): &(usize, usize)| {
-                    let gap = start.position.distance(self.runs[run].stops[stop].position.into());
-                    self.runs[run].radius > radius && gap > 0.0 && gap < BRANCH_REACH
-                };
-                let taps: Vec<_> = self.taps.iter().copied().filter(is_near).collect();
-                let end = random.pick(&taps).and_then(|other| random.pick(&self.ports_on(other, radius)));
-                end.and_then(|end| self.route([start, end], radius, &[], PATIENCE))
-                    .filter(|course| course.turns.len() <= 4)
-            }
+        let route = match random.below(4) {
+            0 => self.random_walk(start, radius, BRANCH_REACH, random).and_then(|walk| self.follow(&walk, radius)),
+            1 => self.route_to_nearby_tap(start, radius, random),
             _ => ports.iter().filter(|port| port.outward.y < 0.0).find_map(|&port| self.straight(port, radius)),
         };
-        let is_tidy = |course: &Course| course.turns.len() <= 5 && self.exposure(course) < HUG;
-        course.filter(is_tidy).is_some_and(|course| self.lay(&course, kit, random, true))
+        let Some(route) = route else { return false };
+        let is_tidy = route.turns.len() <= 5 && self.mean_wall_distance(&route) < HUG_DISTANCE;
+        is_tidy && self.lay(&route, kit, random, true)
+    }
+
+    fn route_to_nearby_tap(&self, start: Port, radius: f32, random: &mut Random) -> Option<Route> {
+        let is_near = |tap: &Tap| {
+            let host = &self.runs[tap.run];
+            let gap = start.position.distance(host.stops[tap.stop].position.into());
+            host.radius > radius && gap > 0.0 && gap < BRANCH_REACH
+        };
+        let taps: Vec<_> = self.taps.iter().copied().filter(is_near).collect();
+        let tap = random.pick(&taps)?;
+        let end = random.pick(&self.ports_on(tap, radius))?;
+        self.route([start, end], radius, &[], MAX_SEARCH_STEPS).filter(|route| route.turns.len() <= 4)
     }
 }

@@ -1,16 +1,20 @@
-//! The places that must be connected.
+//! Connects the outlets: the places where the user has asked for a pipe.
 
-use glam::{Vec3, Vec3A};
+use glam::Vec3;
 use rustc_hash::FxHashSet;
 use splineworks_path::{Bounds, Warnings};
 
 use super::ports::Port;
 use super::random::Random;
-use super::{ATTEMPTS, MAX_PIPES, Plumber, checked_radius};
+use super::routes::Route;
+use super::{ATTEMPTS, Filler, MAX_PIPES, checked_radius};
 use crate::route::{Solid, SolidRole};
 
-/// A lone outlet runs straight on to a surface that is this near.
+/// In metres. An outlet with no target runs straight on to a surface that is this near.
 const STRAIGHT_REACH: f32 = 3.0;
+/// The steps that the router may try between two outlets, and from an outlet to each random port.
+const STEPS_TO_TARGET: usize = 1_000_000;
+const STEPS_TO_SURFACE: usize = 15_000;
 
 /// A place that must have a pipe.
 #[derive(Clone, Debug, PartialEq)]
@@ -18,78 +22,117 @@ pub struct Outlet {
     pub name: String,
     pub position: Vec3,
     pub facing: Vec3,
-    /// Zero is the fill's largest.
+    /// Zero means the fill's largest radius.
     pub radius: f64,
     pub has_kit: bool,
-    /// The number of the outlet that its pipe goes to. With none it goes to a surface.
+    /// The index of the outlet that this one's pipe goes to. With none, the pipe goes to a surface.
     pub target: Option<usize>,
 }
 
-impl Plumber<'_> {
-    /// Returns how many pipes they ask for.
+/// A pipe that an outlet asks for.
+struct Connection {
+    outlet: usize,
+    /// The outlet's port, and its target's if it has one. None if either cannot have a port.
+    ports: Option<Vec<Port>>,
+    radius: f32,
+}
+
+impl Filler<'_> {
+    /// Returns how many pipes the outlets ask for, whether or not those could be laid.
     pub(super) fn connect_outlets(&mut self, warnings: &mut Warnings) -> usize {
-        let (outlets, mut joined) =
-            (&self.rules.outlets[..self.rules.outlets.len().min(MAX_PIPES)], FxHashSet::default());
-        // Those with a target first, so that it is not taken for one on its own.
-        let mut order: Vec<usize> = (0..outlets.len()).collect();
-        order.sort_by_key(|&number| outlets[number].target.is_none());
-        let mut jobs = Vec::new();
-        for (number, outlet) in order.into_iter().map(|number| (number, &outlets[number])) {
-            let target =
-                outlet.target.filter(|&target| target < outlets.len() && target != number && !joined.contains(&target));
-            if !joined.insert(number) {
-                continue;
-            }
-            joined.extend(target);
-            let asked = if outlet.radius == 0.0 { self.radii[0].into() } else { outlet.radius };
-            let radius = checked_radius(&format!("The radius of {}", outlet.name), asked, warnings)
-                .map_err(|it| warnings.add(it));
-            let port = |outlet: &Outlet| {
-                self.outlet_port(
-                    Some(outlet.position.into()).filter(|at: &Vec3A| at.is_finite())?,
-                    outlet.facing.into(),
-                    radius.ok()?,
-                )
-            };
-            let ports: Option<Vec<Port>> = [number].into_iter().chain(target).map(|end| port(&outlets[end])).collect();
-            jobs.push((number, ports, radius.unwrap_or_default()));
+        let outlets = &self.rules.outlets[..self.rules.outlets.len().min(MAX_PIPES)];
+        let connections = self.connections(outlets, warnings);
+        // Each port is reserved until its turn, so that no earlier pipe blocks it.
+        let reserved: Vec<Vec<Solid>> = connections.iter().map(|connection| self.port_boxes(connection)).collect();
+        for solid in reserved.iter().flatten() {
+            self.room.add(solid.clone());
         }
-        // No pipe may block an outlet that is still to come.
-        let guards: Vec<Vec<Solid>> = (jobs.iter())
-            .map(|(_, ports, radius)| {
-                let guard = |port: &Port| Bounds::around(port.position, port.tip(), self.room_for(*radius));
-                ports.iter().flatten().map(|port| Solid::block(guard(port), SolidRole::Obstacle)).collect()
-            })
-            .collect();
-        guards.iter().flatten().for_each(|guard| self.room.add(guard.clone()));
-        for ((number, ports, radius), guards) in jobs.iter().zip(&guards) {
-            guards.iter().for_each(|guard| self.room.remove(guard));
-            let mut random = Random::new(!self.rules.seed, *number);
-            let kit = if outlets[*number].has_kit { self.rules.kits + number } else { random.below(self.rules.kits) };
-            if !ports.as_ref().is_some_and(|ports| self.connect(ports, *radius, kit, &mut random)) {
+        for (connection, reserved) in connections.iter().zip(&reserved) {
+            for solid in reserved {
+                self.room.remove(solid);
+            }
+            let outlet = &outlets[connection.outlet];
+            let mut random = Random::new(!self.rules.seed, connection.outlet);
+            let kit = if outlet.has_kit { self.rules.kits + connection.outlet } else { random.below(self.rules.kits) };
+            if !self.connect(connection, kit, &mut random) {
                 warnings.say(format!(
                     "{} has no pipe: it is outside the box, or there is no room for one there.",
-                    outlets[*number].name
+                    outlet.name
                 ));
             }
         }
-        jobs.len()
+        connections.len()
     }
 
-    fn connect(&mut self, ports: &[Port], radius: f32, kit: usize, random: &mut Random) -> bool {
-        let course = match *ports {
-            [from, to] => self.route([from, to], radius, &[], 1_000_000),
-            _ => self.straight(ports[0], radius).filter(|course| course.length() < STRAIGHT_REACH).or_else(|| {
-                (0..ATTEMPTS).find_map(|attempt| {
-                    let near = Bounds::around(ports[0].position, ports[0].position, 3.0 + attempt as f32);
-                    let ends = (0..4).filter_map(|_| self.random_port(random, near, radius, attempt > ATTEMPTS / 2));
-                    let courses = ends.filter_map(|end| self.route([ports[0], end], radius, &[], 15_000));
-                    courses.min_by(|a, b| {
-                        (a.turns.len() as f32 + self.exposure(a)).total_cmp(&(b.turns.len() as f32 + self.exposure(b)))
-                    })
-                })
-            }),
+    /// Pairs outlets with their targets. No outlet gets more than one pipe.
+    fn connections(&self, outlets: &[Outlet], warnings: &mut Warnings) -> Vec<Connection> {
+        // Outlets with a target go first, so that the target has not yet been given a pipe of its own.
+        let mut order: Vec<usize> = (0..outlets.len()).collect();
+        order.sort_by_key(|&index| outlets[index].target.is_none());
+        let mut joined = FxHashSet::default();
+        let mut connections = Vec::new();
+        for index in order {
+            if !joined.insert(index) {
+                continue;
+            }
+            let outlet = &outlets[index];
+            let target = outlet.target.filter(|target| *target < outlets.len() && !joined.contains(target));
+            joined.extend(target);
+            let asked = if outlet.radius == 0.0 { self.radii[0].into() } else { outlet.radius };
+            let radius = match checked_radius(&format!("The radius of {}", outlet.name), asked, warnings) {
+                Ok(radius) => radius,
+                Err(refusal) => {
+                    warnings.add(refusal);
+                    connections.push(Connection { outlet: index, ports: None, radius: 0.0 });
+                    continue;
+                }
+            };
+            let port = |end: usize| {
+                let Outlet { position, facing, .. } = outlets[end];
+                if position.is_finite() { self.outlet_port(position.into(), facing.into(), radius) } else { None }
+            };
+            let ports = [index].into_iter().chain(target).map(port).collect();
+            connections.push(Connection { outlet: index, ports, radius });
+        }
+        connections
+    }
+
+    fn port_boxes(&self, connection: &Connection) -> Vec<Solid> {
+        let bounds = |port: &Port| Bounds::around(port.position, port.tip(), self.free_half_width(connection.radius));
+        connection.ports.iter().flatten().map(|port| Solid::block(bounds(port), SolidRole::Obstacle)).collect()
+    }
+
+    /// Returns whether the pipe was laid.
+    fn connect(&mut self, connection: &Connection, kit: usize, random: &mut Random) -> bool {
+        let Some(ports) = &connection.ports else { return false };
+        let route = match ports[..] {
+            [from, to] => self.route([from, to], connection.radius, &[], STEPS_TO_TARGET),
+            _ => self.route_to_surface(ports[0], connection.radius, random),
         };
-        course.is_some_and(|course| self.lay(&course, kit, random, false))
+        let Some(route) = route else { return false };
+        self.lay(&route, kit, random, false)
+    }
+
+    /// Straight ahead if a surface is near. Otherwise the tidiest route to a few random ports, sought ever further off.
+    fn route_to_surface(&self, start: Port, radius: f32, random: &mut Random) -> Option<Route> {
+        if let Some(route) = self.straight(start, radius)
+            && route.length() < STRAIGHT_REACH
+        {
+            return Some(route);
+        }
+        let untidiness = |route: &Route| route.turns.len() as f32 + self.mean_wall_distance(route);
+        for attempt in 0..ATTEMPTS {
+            let near = Bounds::around(start.position, start.position, 3.0 + attempt as f32);
+            let mut routes = Vec::new();
+            for _ in 0..4 {
+                if let Some(end) = self.random_port(random, near, radius, attempt > ATTEMPTS / 2) {
+                    routes.extend(self.route([start, end], radius, &[], STEPS_TO_SURFACE));
+                }
+            }
+            if !routes.is_empty() {
+                return routes.into_iter().min_by(|a, b| untidiness(a).total_cmp(&untidiness(b)));
+            }
+        }
+        None
     }
 }

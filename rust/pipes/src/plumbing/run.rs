@@ -1,24 +1,25 @@
-//! One pipe of a fill, and the room that it takes.
+//! One pipe of a fill, and the sizes that its parts are planned with.
 
 use glam::{Vec3, Vec3A};
-use splineworks_path::{Bounds, CornerStyle};
+use splineworks_path::CornerStyle;
 
 use crate::pipe::Pipe;
 
-/// These are all in radii. Flanges and the insides of corners are within the outer radius of a leg.
+/// In pipe radii, how far from its centre line a leg's flanges and the insides of its corners reach.
 pub(super) const OUTER_RADIUS: f32 = 1.65;
-pub(super) const CORNER: f32 = 2.0;
-/// The shortest leg between two corners.
-pub(super) const LEG: f32 = 5.2;
-/// From a wall to the first corner.
+/// In pipe radii, the radius of a bend.
+pub(super) const CORNER_RADIUS: f32 = 2.0;
+/// In pipe radii, the shortest leg between two corners.
+pub(super) const MIN_LEG: f32 = 5.2;
+/// In pipe radii, the straight from a wall to the first corner.
 pub(super) const STUB: f32 = 3.6;
-/// The radius of a wall plate, and the most that it stands out.
-pub(super) const PLATE: f32 = 2.6;
+/// In pipe radii, the radius of a wall plate, and the most that one stands out from its wall.
+pub(super) const PLATE_RADIUS: f32 = 2.6;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum RunEnd {
     Surface,
-    /// The numbers of an earlier run, and of one of its stops.
+    /// The index of an earlier run, and of the stop on it where this one joins.
     Joined(usize, usize),
 }
 
@@ -26,10 +27,11 @@ pub enum RunEnd {
 pub enum StopKind {
     /// An end or a corner.
     Turn,
-    /// A place for a later branch. It is there from the start, so that more pipes change none of the points.
+    /// A place for a later branch. Taps exist from the start, so that adding pipes changes no earlier pipe's points.
     Tap,
-    /// These two with their up.
+    /// With the direction in which the valve stands up.
     Valve(Vec3),
+    /// With the direction in which the gauge stands up.
     Gauge(Vec3),
 }
 
@@ -42,11 +44,11 @@ pub struct Stop {
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Run {
-    /// Both ends included, even one that is another's stop.
+    /// Includes both ends, even an end that is a stop of another run.
     pub stops: Vec<Stop>,
     pub ends: [RunEnd; 2],
     pub radius: f32,
-    /// The number of one of the fill's kits, or of an outlet after those.
+    /// An index into the fill's kits, followed by the outlets' own.
     pub kit: usize,
     /// Zero if no brackets would be clear.
     pub support_spacing: f32,
@@ -62,14 +64,14 @@ impl Run {
         self.stops.iter().filter(|stop| stop.kind == StopKind::Turn).map(|stop| stop.position.into()).collect()
     }
 
-    /// The settings that its shape was planned for.
+    /// The pipe settings that the run's clearances were planned for.
     pub fn pipe(&self) -> Pipe {
         let radius = f64::from(self.radius);
         Pipe {
             radius,
             sides: if radius < 0.06 { 10 } else { 16 },
             corner_style: CornerStyle::Arc,
-            corner_radius: f64::from(CORNER) * radius,
+            corner_radius: f64::from(CORNER_RADIUS) * radius,
             corner_steps: 6,
             connector_spacing: (24.0 * radius).max(3.0),
             support_spacing: self.support_spacing.into(),
@@ -77,22 +79,4 @@ impl Run {
             ..Pipe::default()
         }
     }
-}
-
-/// A box that is `half_width` round a line along an axis, and no longer than it.
-pub(super) fn sleeve(from: Vec3A, to: Vec3A, half_width: f32) -> Bounds {
-    let margin = (1.0 - (to - from).normalize_or_zero().abs().round()) * half_width;
-    Bounds { min: from.min(to) - margin, max: from.max(to) + margin }
-}
-
-/// The axis from one point to another.
-pub(super) fn way(from: Vec3A, to: Vec3A) -> Vec3A {
-    let axis = (to - from).abs().max_position();
-    Vec3A::AXES[axis] * (to - from)[axis].signum() + 0.0
-}
-
-pub(super) const WAYS: [Vec3A; 6] = [Vec3A::X, Vec3A::NEG_X, Vec3A::Y, Vec3A::NEG_Y, Vec3A::Z, Vec3A::NEG_Z];
-
-pub(super) fn square_to(way: Vec3A) -> impl Iterator<Item = Vec3A> {
-    WAYS.into_iter().filter(move |other| other.dot(way) == 0.0)
 }

@@ -1,51 +1,78 @@
-//! Whether a box touches the hull of some points (Gilbert, Johnson and Keerthi).
+//! Whether a box touches the convex hull of some points, by GJK (Gilbert, Johnson and Keerthi, 1988).
+//!
+//! Two convex shapes touch if their Minkowski difference contains the origin. Shapes are reported apart only when a
+//! separating plane is found, so a test that does not converge errs towards touching.
 
 use glam::{DMat3, DVec3, Vec3};
 use splineworks_path::Bounds;
 
-const MAX_STEPS: usize = 32;
+const MAX_ITERATIONS: usize = 32;
+/// In square metres. GJK only approaches the origin when shapes graze, so this close counts as contact.
+const CONTACT_DISTANCE_SQUARED: f64 = 1e-14;
 
 pub(super) fn touches(points: &[Vec3], bounds: &Bounds) -> bool {
-    let (middle, half) = (bounds.min.midpoint(bounds.max).as_dvec3(), 0.5 * bounds.size().as_dvec3());
-    // They touch if the set of their differences holds the origin. This is its furthest point in a direction.
-    let furthest = |way: DVec3| {
-        let (mut best, mut most) = (Vec3::ZERO, f64::MIN);
+    let middle = bounds.min.midpoint(bounds.max).as_dvec3();
+    let half_size = 0.5 * bounds.size().as_dvec3();
+    // The furthest point of the Minkowski difference in a direction.
+    let support = |direction: DVec3| {
+        let mut best = Vec3::ZERO;
+        let mut best_reach = f64::MIN;
         for &point in points {
-            let reach = point.as_dvec3().dot(way);
-            if reach >= most {
-                (best, most) = (point, reach);
+            let reach = point.as_dvec3().dot(direction);
+            if reach >= best_reach {
+                best = point;
+                best_reach = reach;
             }
         }
-        best.as_dvec3() - middle + half * way.signum()
+        best.as_dvec3() - middle + half_size * direction.signum()
     };
-    let (mut simplex, mut nearest) = (Vec::with_capacity(4), furthest(DVec3::X));
-    for _ in 0..MAX_STEPS {
-        let newest = furthest(-nearest);
+    let mut simplex = Vec::with_capacity(4);
+    let mut nearest = support(DVec3::X);
+    for _ in 0..MAX_ITERATIONS {
+        let newest = support(-nearest);
         if newest.dot(nearest) > 0.0 {
             return false;
         }
-        let subset = |bits: u8| simplex.iter().zip(0..).filter(|(_, at)| bits >> at & 1 == 1).map(|it| *it.0).collect();
-        let faces =
-            (0..1 << simplex.len()).map(subset).filter_map(|others: Vec<_>| Some((foot(newest, &others)?, others)));
-        let Some(best) = faces.min_by(|a, b| a.0.length_squared().total_cmp(&b.0.length_squared())) else { break };
-        (nearest, simplex) = best;
+        let Some(face) = nearest_face(newest, &simplex) else { break };
+        nearest = face.nearest;
+        simplex = face.others;
         simplex.push(newest);
-        if nearest.length_squared() < 1e-14 {
+        if nearest.length_squared() < CONTACT_DISTANCE_SQUARED {
             break;
         }
     }
     true
 }
 
-/// The point of a simplex's span that is nearest to the origin, if that is within the simplex.
-fn foot(corner: DVec3, others: &[DVec3]) -> Option<DVec3> {
-    let edges = [0, 1, 2].map(|edge| others.get(edge).map_or(DVec3::ZERO, |&other| other - corner));
-    let products = |axis: usize| match axis < others.len() {
-        true => DVec3::from(edges.map(|edge| edge.dot(edges[axis]))),
-        false => DVec3::AXES[axis],
+/// A vertex, an edge, a triangle or the whole of a simplex.
+struct Face {
+    /// The face's closest point to the origin.
+    nearest: DVec3,
+    /// The face's corners, apart from the newest.
+    others: Vec<DVec3>,
+}
+
+/// The face closest to the origin, among those that join `newest` to any subset of `simplex`.
+fn nearest_face(newest: DVec3, simplex: &[DVec3]) -> Option<Face> {
+    let face = |subset: u8| {
+        let others: Vec<_> =
+            (0..simplex.len()).filter(|corner| subset >> corner & 1 == 1).map(|corner| simplex[corner]).collect();
+        Some(Face { nearest: project_origin(newest, &others)?, others })
     };
-    let fractions = DMat3::from_cols(products(0), products(1), products(2)).try_inverse()?
+    (0..1 << simplex.len())
+        .filter_map(face)
+        .min_by(|a, b| a.nearest.length_squared().total_cmp(&b.nearest.length_squared()))
+}
+
+/// Projects the origin onto the affine span of a simplex. None if the result lies outside the simplex.
+fn project_origin(corner: DVec3, others: &[DVec3]) -> Option<DVec3> {
+    let edges = [0, 1, 2].map(|edge| others.get(edge).map_or(DVec3::ZERO, |&other| other - corner));
+    // The edges' Gram matrix, padded with the identity where there are fewer than three.
+    let column = |axis: usize| {
+        if axis < others.len() { DVec3::from(edges.map(|edge| edge.dot(edges[axis]))) } else { DVec3::AXES[axis] }
+    };
+    let weights = DMat3::from_cols(column(0), column(1), column(2)).try_inverse()?
         * DVec3::from(edges.map(|edge| -edge.dot(corner)));
-    let foot = if others.len() == 3 { DVec3::ZERO } else { corner + edges[0] * fractions.x + edges[1] * fractions.y };
-    (fractions.cmpge(DVec3::ZERO).all() && fractions.element_sum() <= 1.0).then_some(foot)
+    let projected = if others.len() == 3 { DVec3::ZERO } else { corner + edges[0] * weights.x + edges[1] * weights.y };
+    (weights.cmpge(DVec3::ZERO).all() && weights.element_sum() <= 1.0).then_some(projected)
 }

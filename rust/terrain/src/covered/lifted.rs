@@ -6,7 +6,7 @@ use super::{Covered, CoveredTile};
 use crate::adapter::{Plant, TerrainAdapterMut, TileBox};
 
 pub struct Lifted {
-    /// With the roles swapped: its own cells are those from before the lift.
+    /// The roles are swapped: `own` is what the terrain held before the lift, and `stamped` is what the lift wrote.
     cells: Covered,
     plants: Vec<LiftedPlants>,
 }
@@ -35,7 +35,7 @@ impl Lifted {
         Self { cells, plants: plants.filter(|plants| plants.before != plants.after).collect() }
     }
 
-    /// What has been written since the lift stays.
+    /// Restores the stamps, except where something else has been written since the lift.
     pub fn put_back(self, terrain: &mut dyn TerrainAdapterMut) {
         for &(map, tile) in self.cells.tiles.keys() {
             if let Some(cells) = self.cells.own(terrain, map, tile) {

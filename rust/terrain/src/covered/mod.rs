@@ -1,7 +1,7 @@
-//! Stamps on a terrain that draws from the very images that it saves, and the user's own ground beneath them.
+//! Stamps in place, for a terrain that draws from the same images that it saves, and keeps the user's own ground.
 //!
-//! One rule tells the two apart. A cell that still holds what was stamped has the user's own value beneath it. Any
-//! other value was written by the user, and is their ground as it stands.
+//! One rule tells stamps from the user's edits. A cell that still holds what was stamped has the user's own value
+//! beneath it. Any other value was written by the user, and is their ground as it stands.
 
 pub mod lifted;
 mod plants;
@@ -17,20 +17,20 @@ use crate::stamper::{Canvas, Stamp, Stamper};
 
 /// One tile of one map that a stamp has changed.
 #[derive(Clone)]
-pub(super) struct CoveredTile {
-    pub own: Cells,
-    pub stamped: Cells,
+struct CoveredTile {
+    own: Cells,
+    stamped: Cells,
 }
 
 /// The user's own ground, wherever a stamp covers it.
 #[derive(Clone, Default)]
 pub struct Covered {
-    pub(super) tiles: FxHashMap<(Map, IVec2), Box<CoveredTile>>,
-    pub(super) plants: FxHashMap<IVec2, Vec<MovedPlant>>,
+    tiles: FxHashMap<(Map, IVec2), Box<CoveredTile>>,
+    plants: FxHashMap<IVec2, Vec<MovedPlant>>,
 }
 
 impl Covered {
-    /// Those that may hold a stamp.
+    /// The tiles that may hold a stamp.
     pub fn tiles(&self) -> Tiles {
         self.tiles.keys().map(|&(_, tile)| tile).chain(self.plants.keys().copied()).collect()
     }
@@ -60,15 +60,16 @@ impl Covered {
         let treatments = canvas.treatments;
         for (tile, plants) in own_plants {
             self.plants.remove(&tile);
-            if treatments.get(&tile).is_some_and(|treatments| self.replant(terrain, tile, plants, treatments)) {
+            let Some(treatments) = treatments.get(&tile) else { continue };
+            if self.replant(terrain, tile, plants, treatments) {
                 changed.insert(tile);
             }
         }
         changed
     }
 
-    /// Writes the user's own ground over the stamps. It remembers them, so it does not matter whether the terrain keeps
-    /// what is written, or goes back to a copy that it had taken.
+    /// Writes the user's own ground over the stamps. The stamps are not forgotten, so it does not matter whether the
+    /// terrain keeps what is written, or goes back to a copy that it had taken.
     pub fn uncover(&mut self, terrain: &mut dyn TerrainAdapterMut, within: TileBox) {
         for tile in self.tiles().into_iter().filter(|&tile| within.contains(tile)) {
             self.uncover_plants(terrain, tile);
@@ -80,32 +81,34 @@ impl Covered {
         }
     }
 
-    /// For tiles that are known to have been written whole with the user's own ground, as by an undo.
+    /// Forgets the stamps on tiles that have been overwritten whole with the user's own ground, as by an undo.
     pub fn forget(&mut self, map: Map, within: TileBox) {
         self.tiles.retain(|&(its_map, tile), _| its_map != map || !within.contains(tile));
     }
 
-    /// Whether some tile of a terrain's heights is, to the bit, what was stamped. Then it is a copy of the stamped one.
+    /// Whether a terrain is a copy of the stamped one: some tile of its heights is, to the bit, what was stamped.
     pub fn lies_under(&self, terrain: &dyn TerrainAdapterMut) -> bool {
         self.tiles.iter().any(|(&(map, tile), covered)| {
             map == HEIGHTS && terrain.read(map, tile) == Some(terrain.as_stored(map, tile, &covered.stamped))
         })
     }
 
-    pub(super) fn own(&self, terrain: &dyn TerrainAdapterMut, map: Map, tile: IVec2) -> Option<Cells> {
+    /// The user's own cells of one tile, by the module's rule, applied to each bit field separately.
+    fn own(&self, terrain: &dyn TerrainAdapterMut, map: Map, tile: IVec2) -> Option<Cells> {
         let now = terrain.read(map, tile)?;
         let Some(covered) = self.tiles.get(&(map, tile)) else { return Some(now) };
-        let (stamped, bit_fields) = (terrain.as_stored(map, tile, &covered.stamped), terrain.bit_fields(map));
+        let stamped = terrain.as_stored(map, tile, &covered.stamped);
+        let bit_fields = terrain.bit_fields(map);
         Some(std::array::from_fn(|index| {
             let changes = now[index] ^ stamped[index];
             let rewritten = bit_fields.iter().filter(|&bits| changes & bits != 0).fold(0, |all, bits| all | bits);
-            covered.own[index] & !rewritten | now[index] & rewritten
+            (covered.own[index] & !rewritten) | (now[index] & rewritten)
         }))
     }
 }
 
-/// True if it was different.
-pub(super) fn write_if_different(terrain: &mut dyn TerrainAdapterMut, map: Map, tile: IVec2, cells: &Cells) -> bool {
+/// Returns whether anything was written.
+fn write_if_different(terrain: &mut dyn TerrainAdapterMut, map: Map, tile: IVec2, cells: &Cells) -> bool {
     let differs = terrain.read(map, tile).as_ref() != Some(cells);
     if differs {
         terrain.write(map, tile, cells);
@@ -136,6 +139,7 @@ impl TerrainAdapter for Beneath<'_> {
     }
 }
 
+/// Writes stamps over the user's ground, and records what they cover.
 struct InPlace<'a> {
     covered: &'a mut Covered,
     terrain: &'a mut dyn TerrainAdapterMut,

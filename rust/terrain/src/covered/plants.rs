@@ -1,4 +1,4 @@
-//! Foliage that is placed one by one. It rides on the ground as that moves, and is put aside under a bed.
+//! Foliage that is placed plant by plant. A plant rises and falls with the ground, and is set aside under a bed.
 
 use bytemuck::{Pod, Zeroable};
 use glam::{IVec2, Vec2};
@@ -8,10 +8,10 @@ use super::Covered;
 use crate::adapter::{AREA, Grid, HEIGHTS, Plant, TILE, TerrainAdapterMut, Treatment};
 use crate::heights::blend;
 
-/// Scenes of 0.2.0 hold this layout.
+/// A plant that a stamp has moved or cleared. Scenes saved by 0.2.0 hold this layout.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
-pub struct MovedPlant {
+pub(super) struct MovedPlant {
     /// As the user put it.
     own: Plant,
     /// The height that it was moved to, or NaN if it was cleared.
@@ -35,27 +35,28 @@ impl Covered {
         })
     }
 
-    /// A tile's plants as they would stand with no stamps. It must be asked before the ground moves.
+    /// A tile's plants as they would stand with no stamps. Must be called before the ground is stamped again.
     pub(super) fn own_plants(&self, terrain: &dyn TerrainAdapterMut, tile: IVec2) -> Vec<Plant> {
         let moved = self.plants.get(&tile).map_or(&[][..], Vec::as_slice);
         let mut unmatched: FxHashMap<_, Vec<&MovedPlant>> = FxHashMap::default();
         for plant in moved {
             unmatched.entry(&plant.own.rest).or_default().push(plant);
         }
-        let mut take_match = |plant: &Plant| unmatched.get_mut(&plant.rest).and_then(Vec::pop);
 
         let mut own = Vec::new();
         for plant in terrain.plants(tile) {
-            own.push(match take_match(&plant) {
+            let matched = unmatched.get_mut(&plant.rest).and_then(Vec::pop);
+            own.push(match matched {
                 Some(moved) if plant.height == moved.stamped_height || plant.height == moved.own.height => moved.own,
                 Some(moved) if moved.is_cleared() => moved.own,
-                // A script has put it on the stamped ground, and it keeps its height above that.
+                // A script has put this plant on the stamped ground, so it keeps its height above the ground.
                 _ => Plant { height: plant.height - self.rise(plant.place), ..plant },
             });
         }
-        // The cleared ones come back. One that was left standing and is gone, the user has erased.
-        for plant in moved {
-            if plant.is_cleared() && take_match(&plant.own).is_some() {
+        // Cleared plants come back. A plant that was left standing and is now missing was erased by the user.
+        for plant in moved.iter().filter(|plant| plant.is_cleared()) {
+            let matched = unmatched.get_mut(&plant.own.rest).and_then(Vec::pop);
+            if matched.is_some() {
                 own.push(plant.own);
             }
         }
@@ -71,7 +72,8 @@ impl Covered {
         treatments: &[Treatment; AREA],
     ) -> bool {
         let first = tile * TILE as i32;
-        let (mut standing, mut moved) = (Vec::new(), Vec::new());
+        let mut standing = Vec::new();
+        let mut moved = Vec::new();
         for own in own {
             let nearest =
                 treatments[Grid::index_of(own.place.round().as_ivec2().clamp(first, first + TILE as i32 - 1))];

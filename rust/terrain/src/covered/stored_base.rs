@@ -1,6 +1,6 @@
-//! The migration of ground that 0.2.0 saved: stamped heights in the terrain, and a *base* in the scene that undoes them.
+//! Migrates ground that 0.2.0 saved: stamped heights in the terrain, and a *base* in the scene that undoes them.
 //!
-//! Every number in a base is 32 bits and little-endian.
+//! Every number in a base is 32 bits and little-endian. The *seal* is a number that pairs a base with its terrain.
 //!
 //! | Part | Numbers |
 //! |---|---|
@@ -17,7 +17,7 @@ use super::{Covered, CoveredTile, write_if_different};
 use crate::adapter::{Cells, HEIGHTS, TerrainAdapter, TerrainAdapterMut, TileBox};
 
 const VERSION: u32 = 1;
-/// Far beyond any terrain, and far from overflowing.
+/// The limit on a tile's coordinates: far beyond any terrain, and far from overflowing.
 const MAX_TILE: u32 = 1 << 20;
 
 #[derive(Clone, Copy, Pod, Zeroable)]
@@ -46,14 +46,14 @@ struct SavedPlant {
     moved: MovedPlant,
 }
 
-fn each<T: Pod>(bytes: &[u8]) -> impl Iterator<Item = T> {
+fn records<T: Pod>(bytes: &[u8]) -> impl Iterator<Item = T> {
     bytes.chunks_exact(size_of::<T>()).map(bytemuck::pod_read_unaligned)
 }
 
 pub struct StoredBase {
-    /// The terrain's own account of its size, when this was taken from it.
+    /// The size that the terrain reported when the base was saved.
     pub size: [u32; 2],
-    /// The terrain was given the same number in its metadata, with the stamps that this undoes.
+    /// The same number was put in the terrain's metadata, along with the stamps that this base undoes.
     pub seal: u64,
     covered: Covered,
 }
@@ -61,7 +61,7 @@ pub struct StoredBase {
 /// How a terrain's heights compare with a stored base.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Agreement {
-    /// They are the user's own already.
+    /// The heights are the user's own already.
     Unstamped,
     Stamped,
     /// Some tile is neither. It was sculpted after its stamp, or is from another save.
@@ -71,18 +71,18 @@ pub enum Agreement {
 impl StoredBase {
     pub fn from_bytes(bytes: &[u8]) -> Result<Self> {
         let damaged = || Problem::new("is damaged");
-        let Header { version, size, seal, tile_count, plant_count } = each(bytes).next().ok_or_else(damaged)?;
+        let Header { version, size, seal, tile_count, plant_count } = records(bytes).next().ok_or_else(damaged)?;
         let length = (tile_count as usize).saturating_mul(size_of::<SavedTile>());
         let (tiles, plants) = bytes[size_of::<Header>()..].split_at_checked(length).ok_or_else(damaged)?;
         if version != VERSION || plants.len() != (plant_count as usize).saturating_mul(size_of::<SavedPlant>()) {
             return Err(damaged());
         }
         let mut covered = Covered::default();
-        for SavedTile { map, tile, own, difference } in each(tiles) {
+        for SavedTile { map, tile, own, difference } in records(tiles) {
             let stamped = std::array::from_fn(|index| own[index] ^ difference[index]);
             covered.tiles.insert((map, tile), Box::new(CoveredTile { own, stamped }));
         }
-        for SavedPlant { tile, moved } in each(plants) {
+        for SavedPlant { tile, moved } in records(plants) {
             covered.plants.entry(tile).or_default().push(moved);
         }
         if covered.tiles().iter().any(|tile| tile.x.unsigned_abs().max(tile.y.unsigned_abs()) >= MAX_TILE) {
@@ -94,10 +94,10 @@ impl StoredBase {
     /// `rounding` is the fraction of a height that saving it may have lost.
     pub fn compare(&self, terrain: &dyn TerrainAdapter, rounding: f32) -> Agreement {
         let heights = self.covered.tiles.iter().filter(|((map, _), _)| *map == HEIGHTS);
-        let each =
+        let agreements =
             heights.filter_map(|(&(map, tile), covered)| Some(covered.compare(&terrain.read(map, tile)?, rounding)));
         // A road that lies exactly on the ground has only painted it.
-        each.max().unwrap_or(Agreement::Stamped)
+        agreements.max().unwrap_or(Agreement::Stamped)
     }
 
     /// Writes the user's own ground, as the `restore()` of 0.2.0 would have.
@@ -114,8 +114,9 @@ impl StoredBase {
 }
 
 fn is_same_height(now: u32, was: u32, rounding: f32) -> bool {
-    let (height, earlier) = (f32::from_bits(now), f32::from_bits(was));
-    now == was || (height - earlier).abs() <= rounding * earlier.abs() || height.is_nan() && earlier.is_nan()
+    let height = f32::from_bits(now);
+    let earlier = f32::from_bits(was);
+    now == was || (height - earlier).abs() <= rounding * earlier.abs() || (height.is_nan() && earlier.is_nan())
 }
 
 impl CoveredTile {
@@ -133,7 +134,9 @@ impl CoveredTile {
     fn recovered_heights(&self, now: &Cells, rounding: f32) -> Cells {
         let is_unstamped = self.compare(now, rounding) == Agreement::Unstamped;
         std::array::from_fn(|index| {
-            let (own, stamped, now) = (self.own[index], self.stamped[index], now[index]);
+            let own = self.own[index];
+            let stamped = self.stamped[index];
+            let now = now[index];
             if own == stamped {
                 now
             } else if is_unstamped || is_same_height(now, stamped, rounding) || f32::from_bits(stamped).is_nan() {

@@ -1,7 +1,7 @@
 //! The bed under one junction.
 
 use glam::{Affine3A, DVec2, DVec3};
-use splineworks_layers::{Formation, GroundMode};
+use splineworks_layers::{Formation, Grading, GroundMode};
 use splineworks_mesh::Content;
 use splineworks_path::{Attribute, Id, Result};
 use splineworks_roads::flat::{self, at_height, on_map};
@@ -11,28 +11,40 @@ use super::StampCache;
 use super::strips::Strip;
 use crate::bed::{self, Bed, Face};
 
-/// The ground layers of a road where it enters a junction, each with its share of fill.
-fn formations(Part { road, extent, .. }: &Part) -> impl Iterator<Item = (Formation, f32)> {
-    let (RoadSource { spline_path, style, options, .. }, distance) = (&road.source, road.wrap(extent.middle()));
+/// A ground layer of a road, where the road enters a junction.
+struct Approach {
+    formation: Formation,
+    /// The fraction of any fill that the layer gets there.
+    fill: f32,
+}
+
+fn approaches(Part { road, extent, .. }: &Part) -> impl Iterator<Item = Approach> {
+    let RoadSource { spline_path, style, options, .. } = &road.source;
+    let distance = road.wrap(extent.middle());
     style.ground_layers().filter_map(move |(layer, ground)| {
-        let ((path, along), covered) = (spline_path.locate(distance)?, Strip::extent(spline_path, options.trim, layer));
+        let (path, along) = spline_path.locate(distance)?;
+        let covered = Strip::extent(spline_path, options.trim, layer);
         let is_hidden = path.gaps(layer.mask).iter().any(|gap| gap.contains_half_open(along));
+        if is_hidden || !covered.contains(distance) {
+            return None;
+        }
         let fill = match ground.mode {
-            _ if is_hidden || !covered.contains(distance) => return None,
             GroundMode::CutAndFill => path.channels[Attribute::Conform].at(along).value.clamp(0.0, 1.0),
             GroundMode::Bridge | GroundMode::Tunnel => 0.0,
         };
-        Some((style.formation(ground, path).ok()?, fill))
+        Some(Approach { formation: style.formation(ground, path).ok()?, fill })
     })
 }
 
-/// It is shaped as the road that has the most fill there. Between tunnels it is open to the sky.
+/// Adds a junction's bed, graded like the road that has the most fill there. Even between tunnels it is an open cut.
 pub(super) fn lay(id: Id, junction: &Junction, to_grid: Affine3A, cache: &mut StampCache) -> Result<()> {
     cache.lay((id, to_grid).fingerprint(), |cache| {
-        let all: Vec<_> = junction.parts.iter().flat_map(formations).collect();
-        let Some((formation, fill)) = all.iter().max_by(|a, b| a.1.total_cmp(&b.1)) else { return Ok(()) };
+        let approaches: Vec<_> = junction.parts.iter().flat_map(approaches).collect();
+        let Some(Approach { formation, fill }) = approaches.iter().max_by(|a, b| a.fill.total_cmp(&b.fill)) else {
+            return Ok(());
+        };
         let Some((paving, kerbs)) = junction.surface() else { return Ok(()) };
-        let sink = all.iter().map(|each| each.0.sink).fold(0.0, f32::max);
+        let sink = approaches.iter().map(|approach| approach.formation.sink).fold(0.0, f32::max);
         let shoulder = f64::from(formation.shoulder.max(cache.grid.cell().length()));
         let margin = shoulder + junction.roads().map(|road| road.reach).fold(0.0, f64::max);
 
@@ -47,9 +59,10 @@ pub(super) fn lay(id: Id, junction: &Junction, to_grid: Affine3A, cache: &mut St
         if !corners.iter().all(|corner| corner.is_finite()) {
             return Ok(());
         }
-        let grading = splineworks_layers::Grading { mode: GroundMode::CutAndFill, ..formation.grading };
+        let grading = Grading { mode: GroundMode::CutAndFill, ..formation.grading };
         cache.add(bed::fingerprint(&corners, &grading, ()), |grid| {
-            let (mut bed, mut first) = (Bed::new(corners, grading, grid), paving.positions.len());
+            let mut bed = Bed::new(corners, grading, grid);
+            let mut first = paving.positions.len();
             bed.faces.extend(paving.triangles.iter().map(|&corners| Face { corners, headroom: 0.8 * sink }));
             for kerb in &kerbs {
                 for back in (first..).step_by(2).take(kerb.len() - 1) {
@@ -63,9 +76,10 @@ pub(super) fn lay(id: Id, junction: &Junction, to_grid: Affine3A, cache: &mut St
     })
 }
 
-/// Away from the road, at one point of a kerb.
+/// The level direction away from the road, at one point of a kerb.
 fn outward(kerb: &[DVec3], index: usize) -> DVec2 {
-    let (last, is_loop) = (kerb.len() - 1, kerb[0] == kerb[kerb.len() - 1]);
+    let last = kerb.len() - 1;
+    let is_loop = kerb[0] == kerb[last];
     let side = |from: usize| flat::heading([kerb[from], kerb[from + 1]].map(on_map));
     let back = index.checked_sub(1).unwrap_or(if is_loop { last - 1 } else { 0 });
     let ahead = if index < last {

@@ -1,5 +1,5 @@
-//! Holds the beds of the splines on a terrain, and shapes tiles to them. Only the tiles near a bed that has come or
-//! gone need shaping again.
+//! Holds the beds of the splines on a terrain, and shapes tiles to them. Only the tiles near a bed that was added or
+//! removed need shaping again.
 
 mod junctions;
 pub mod strips;
@@ -17,11 +17,11 @@ use crate::adapter::{AREA, Cells, Grid, HEIGHTS, TerrainAdapter, TerrainAdapterM
 use crate::bed::Bed;
 use crate::shaping::{self, Shaped};
 
-/// About 250 km of road on cells of a metre.
-const MAX_COST: f64 = 2e7;
-/// A small terrain takes less, since more could only lie in a heap, where no slope can be skipped.
-const COST_OF_A_TILE: f64 = 2000.0;
-const LEAST_COST: f64 = 1.5e6;
+/// The most that all beds may cost, by [`Bed::cost`]: about 250 km of road on cells of a metre.
+const MAX_BUDGET: f64 = 2e7;
+/// A small terrain has a smaller budget, since more beds could only lie in a heap, where no slope can be culled.
+const BUDGET_PER_TILE: f64 = 2000.0;
+const MIN_BUDGET: f64 = 1.5e6;
 /// With this many tiles, threads are worth waking.
 const MANY_TILES: usize = 32;
 /// Tiles are read, shaped and written this many at a time, so that they are still in the processor's cache.
@@ -30,7 +30,7 @@ const BATCH: usize = 512;
 /// Something that shapes the ground.
 pub enum Work {
     Strip(Strip),
-    /// With the transform from their space to the grid's.
+    /// With the transform from the junctions' space to the grid's.
     Junctions(Junctions, Affine3A),
 }
 
@@ -42,19 +42,19 @@ pub struct Stamper {
     beds: Cache<Arc<Bed>>,
 }
 
-/// Gathers the beds of a stamp, taking what it can from the last.
+/// Gathers the beds of a new stamp, reusing those of the last stamp where their inputs are unchanged.
 pub(super) struct StampCache<'a> {
     pub grid: Grid,
     old: &'a Stamper,
     new: Stamper,
-    /// Those of the source that is being laid.
+    /// The beds so far of the source that is being laid.
     added: Vec<Fingerprint>,
-    /// What is left of the cost that this terrain may take.
-    allowance: f64,
+    /// How much more cost this terrain can take.
+    budget: f64,
 }
 
 impl StampCache<'_> {
-    /// `add_all` is called only if the last stamp had no such source.
+    /// Lays the beds of one segment or junction. `add_all` is called only if the last stamp had no such source.
     pub fn lay(&mut self, source: Fingerprint, add_all: impl FnOnce(&mut Self) -> Result<()>) -> Result<()> {
         let old = self.old;
         match old.sources.get(source) {
@@ -77,8 +77,8 @@ impl StampCache<'_> {
 
     fn keep(&mut self, fingerprint: Fingerprint, bed: Arc<Bed>) -> Result<()> {
         let cost = bed.cost(&self.grid);
-        self.allowance -= cost;
-        if self.allowance < 0.0 {
+        self.budget -= cost;
+        if self.budget < 0.0 {
             return Err(Problem::new(
                 "The ground layers reach too many cells, so nothing is written. Lower their slope_reach, or use larger cells.",
             ));
@@ -95,10 +95,10 @@ impl StampCache<'_> {
 pub(super) trait Canvas {
     fn own_heights(&self, tile: IVec2) -> Option<Cells>;
 
-    /// Whether it has paint or foliage, whose treatments take time to work out.
+    /// Whether the terrain has paint or foliage. If not, treatments need not be worked out.
     fn has_paint(&self) -> bool;
 
-    /// `stamp` is None where the beds leave the tile as it is. True if what the tile shows has changed.
+    /// Writes a tile, and returns whether it changed. `stamp` is None where no bed reaches the tile.
     fn show(&mut self, tile: IVec2, own_heights: &Cells, stamp: Option<&Stamp>) -> bool;
 }
 
@@ -110,16 +110,17 @@ pub(super) struct Stamp {
 }
 
 impl Stamp {
-    /// What has not moved keeps its very bits, and so does a hole of the user's.
+    /// A vertex that has not moved keeps its exact bits, and so does a hole that the user made.
     fn new(own: &Cells, shaped: &Shaped, scale: f32) -> Self {
         let heights = std::array::from_fn(|index| {
-            let (old, new) = (f32::from_bits(own[index]), shaped.heights[index] / scale);
+            let old = f32::from_bits(own[index]);
+            let new = shaped.heights[index] / scale;
             if shaped.heights[index] == old * scale || !(old + new).is_finite() { own[index] } else { new.to_bits() }
         });
         Self { heights, treatments: shaped.treatments }
     }
 
-    /// With the holes, if the terrain keeps those in its heights.
+    /// The heights to write, including the holes if the terrain keeps those in its height map.
     pub fn heights_for(&self, terrain: &dyn TerrainAdapterMut) -> Cells {
         let mut heights = self.heights;
         for (height, &treatment) in heights.iter_mut().zip(&self.treatments) {
@@ -132,12 +133,12 @@ impl Stamp {
 }
 
 /// Leaves the user's ground as it is, and shapes a copy of its heights.
-struct Apart<'a> {
+struct OnCopy<'a> {
     own: &'a dyn TerrainAdapter,
     copy: &'a mut dyn TerrainAdapterMut,
 }
 
-impl Canvas for Apart<'_> {
+impl Canvas for OnCopy<'_> {
     fn own_heights(&self, tile: IVec2) -> Option<Cells> {
         self.own.read(HEIGHTS, tile)
     }
@@ -156,33 +157,41 @@ impl Canvas for Apart<'_> {
     }
 }
 
+struct TileBeds<'a> {
+    tile: IVec2,
+    beds: Vec<&'a Bed>,
+}
+
 impl Stamper {
-    /// Takes the beds of these works in place of those that it had. Returns the tiles that need shaping again. If it
-    /// fails, it keeps the old beds.
+    /// Replaces the beds with those of `works`, and returns the tiles that need shaping again. On failure, the old
+    /// beds are kept.
     pub fn lay<'a>(&mut self, grid: Grid, works: impl IntoIterator<Item = &'a Work>) -> Result<Tiles> {
         let nothing = Self::default();
         let reusable = if self.grid.is_some_and(|old| old.has_same_cells(&grid)) { &*self } else { &nothing };
         let tiles = (grid.ends[1] - grid.ends[0]).as_dvec2().element_product() / AREA as f64;
-        let allowance = (tiles * COST_OF_A_TILE).clamp(LEAST_COST, MAX_COST);
+        let budget = (tiles * BUDGET_PER_TILE).clamp(MIN_BUDGET, MAX_BUDGET);
         let new = Self { grid: Some(grid), ..Self::default() };
-        let mut cache = StampCache { grid, old: reusable, new, added: Vec::new(), allowance };
+        let mut cache = StampCache { grid, old: reusable, new, added: Vec::new(), budget };
         for work in works {
             match work {
                 Work::Strip(strip) => strip.lay(&mut cache)?,
                 Work::Junctions(all, to_grid) => {
-                    all.0.iter().try_for_each(|(id, junction)| junctions::lay(*id, junction, *to_grid, &mut cache))?
+                    for (id, junction) in all.0.iter() {
+                        junctions::lay(*id, junction, *to_grid, &mut cache)?;
+                    }
                 }
             }
         }
         let new = cache.new;
         let is_kept = |fingerprint| reusable.beds.has(fingerprint) && new.beds.has(fingerprint);
-        let come_or_gone = self.beds.iter().chain(new.beds.iter()).filter(|(fingerprint, _)| !is_kept(*fingerprint));
-        let stale = come_or_gone.flat_map(|(_, bed)| between(bed.tiles)).collect();
+        let added_or_removed =
+            self.beds.iter().chain(new.beds.iter()).filter(|(fingerprint, _)| !is_kept(*fingerprint));
+        let stale = added_or_removed.flat_map(|(_, bed)| between(bed.tiles)).collect();
         *self = new;
         Ok(stale)
     }
 
-    /// The one that its beds were laid on.
+    /// The grid that the beds were laid on.
     pub fn grid(&self) -> Option<Grid> {
         self.grid
     }
@@ -191,7 +200,7 @@ impl Stamper {
         self.beds.is_empty()
     }
 
-    /// All that its beds reach.
+    /// Every tile that a bed reaches.
     pub fn tiles(&self) -> Tiles {
         self.beds.iter().flat_map(|(_, bed)| between(bed.tiles)).collect()
     }
@@ -204,16 +213,18 @@ impl Stamper {
         tiles: &Tiles,
         workers: &Workers,
     ) -> Tiles {
-        self.stamp(&own.grid(), &mut Apart { own, copy }, tiles, workers)
+        self.stamp(&own.grid(), &mut OnCopy { own, copy }, tiles, workers)
     }
 
     /// Returns those of the tiles that have changed.
     pub(super) fn stamp(&self, grid: &Grid, canvas: &mut dyn Canvas, tiles: &Tiles, workers: &Workers) -> Tiles {
-        let (grid, has_paint) = (self.grid.as_ref().unwrap_or(grid), canvas.has_paint());
+        let grid = self.grid.as_ref().unwrap_or(grid);
+        let has_paint = canvas.has_paint();
         let mut changed = Tiles::default();
         for batch in self.beds_by_tile(tiles).chunks(BATCH) {
-            let jobs =
-                batch.iter().filter_map(|(tile, beds)| Some((*tile, beds, Box::new(canvas.own_heights(*tile)?))));
+            let jobs = batch
+                .iter()
+                .filter_map(|TileBeds { tile, beds }| Some((*tile, beds, Box::new(canvas.own_heights(*tile)?))));
             let stamps = workers.map(jobs.collect(), batch.len() > MANY_TILES, |(tile, beds, own)| {
                 let metres = own.map(|height| f32::from_bits(height) * grid.scale.y);
                 let shaped = shaping::shape(grid, tile, &metres, beds, has_paint);
@@ -229,7 +240,7 @@ impl Stamper {
     }
 
     /// Each tile with the beds that reach it, row by row.
-    fn beds_by_tile(&self, tiles: &Tiles) -> Vec<(IVec2, Vec<&Bed>)> {
+    fn beds_by_tile(&self, tiles: &Tiles) -> Vec<TileBeds<'_>> {
         let first = tiles.iter().copied().fold(IVec2::MAX, IVec2::min);
         let last = tiles.iter().copied().fold(IVec2::MIN, IVec2::max);
         let overlap = |bed: &Bed| between([bed.tiles[0].max(first), bed.tiles[1].min(last)]);
@@ -245,8 +256,8 @@ impl Stamper {
                 }
             }
         }
-        let mut rows: Vec<_> = by_tile.into_iter().collect();
-        rows.sort_unstable_by_key(|(tile, _)| (tile.y, tile.x));
+        let mut rows: Vec<_> = by_tile.into_iter().map(|(tile, beds)| TileBeds { tile, beds }).collect();
+        rows.sort_unstable_by_key(|TileBeds { tile, .. }| (tile.y, tile.x));
         rows
     }
 }

@@ -1,3 +1,4 @@
 //! The crate's tests, as one program so that they are linked once.
 
 mod earthworks;
+mod storeys;

@@ -1,11 +1,11 @@
-//! Turned parts for fittings, round the Z axis.
+//! Surfaces of revolution about the Z axis, from which fittings are built.
 
 use glam::{Affine3A, Vec2, Vec3};
 use splineworks_layers::unit_circle;
 use splineworks_mesh::{Mesh, Vertex};
 
-/// Turns an outline of (radius, z) points that runs with the outside on its right. Its corners
-/// are hard unless gentle. With few `sides` the faces are flat too, as on a nut.
+/// Revolves an outline of (radius, z) points that runs with the outside on its right. Sharp corners of the outline are
+/// shaded as edges. With six `sides` or fewer the faces are flat too, as on a nut.
 pub(super) fn lathe(outline: &[[f32; 2]], sides: usize) -> Mesh {
     const SMOOTH_COS: f32 = 0.85;
     let circle: Vec<Vec2> = unit_circle(sides).collect();
@@ -15,14 +15,17 @@ pub(super) fn lathe(outline: &[[f32; 2]], sides: usize) -> Mesh {
     let mut widest: Vec<f32> = Vec::new();
     for run in outward.chunk_by(|a, b| a.dot(*b) > SMOOTH_COS) {
         let radius = points[widest.len()..=widest.len() + run.len()].iter().map(|point| point.x).fold(0.0, f32::max);
-        widest.extend(run.iter().map(|_| radius));
+        widest.resize(widest.len() + run.len(), radius);
     }
-    let (mut mesh, mut travelled) = (Mesh::default(), 0.0);
+    let mut mesh = Mesh::default();
+    let mut travelled = 0.0;
     for (index, (pair, &own)) in points.windows(2).zip(&outward).enumerate() {
-        let (first, length) = (mesh.vertices.len() as u32, pair[0].distance(pair[1]));
+        let first = mesh.vertices.len() as u32;
+        let length = pair[0].distance(pair[1]);
         let circumference = std::f32::consts::TAU * widest[index];
         for (end, point) in pair.iter().enumerate() {
-            let neighbour = outward.get((index + 2 * end).wrapping_sub(1)).filter(|other| other.dot(own) > SMOOTH_COS);
+            let neighbour = if end == 0 { index.wrapping_sub(1) } else { index + 1 };
+            let neighbour = outward.get(neighbour).filter(|other| other.dot(own) > SMOOTH_COS);
             let normal = neighbour.map_or(own, |&other| (own + other).normalize());
             for side in 0..=sides {
                 let radial = circle[side % sides];
@@ -52,7 +55,7 @@ pub(super) fn lathe(outline: &[[f32; 2]], sides: usize) -> Mesh {
 }
 
 /// Copies of `part`, evenly spaced on a circle round the Z axis.
-pub(super) fn circled(part: &Mesh, count: usize, radius: f32, phase: f32) -> Mesh {
+pub(super) fn radial_array(part: &Mesh, count: usize, radius: f32, phase: f32) -> Mesh {
     let mut mesh = Mesh::default();
     for index in 0..count {
         let turn = Affine3A::from_rotation_z(std::f32::consts::TAU * (index as f32 + phase) / count as f32);

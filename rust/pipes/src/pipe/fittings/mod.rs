@@ -12,26 +12,29 @@ pub(super) const SLEEVE: f32 = 1.12;
 /// The radius of the widest generated connector, in radii.
 pub(super) const FLANGE: f32 = 1.6;
 
-/// Each faces along the pipe with its origin on the centre line, unless it says otherwise.
+/// A kind of fitting. Its model faces along the pipe, with its origin on the centre line, unless noted below.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Fitting {
     Connector,
-    /// These two face out of the pipe's end.
+    /// Faces out of the pipe's end.
     BlindFlange,
+    /// Faces out of the pipe's end.
     WallPlate,
     Valve,
     Gauge,
-    /// For these three, up is towards the first branch. They are generated from sleeves, to fit any angle.
+    /// Up is towards the branch. Without a model, junctions are built from sleeves, to fit any angle.
     Tee,
+    /// Up is towards the first branch.
     Cross,
+    /// Up is towards the branch.
     Wye,
-    /// Its origin is at the host's end of it.
+    /// The origin is at the end nearer the host.
     Reducer,
     /// Down is towards the surface.
     Clamp,
-    /// It is stretched to reach.
+    /// Stretched to reach the surface.
     SupportArm,
-    /// It faces into the surface that its origin is on.
+    /// The origin is on the surface, and the model faces into it.
     SupportPlate,
 }
 
@@ -50,7 +53,7 @@ content!(enum FittingStyle);
 /// The materials of generated fittings.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Palette {
-    /// The default is the pipe's own.
+    /// The default material stands for the pipe's own.
     pub body: MaterialId,
     pub wheel: MaterialId,
     pub dial: MaterialId,
@@ -82,7 +85,6 @@ impl Kit {
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(super) enum GeneratedModel {
     Fitting(Fitting),
-
     Sleeve,
     Ball,
 }
@@ -102,23 +104,23 @@ content!(Pattern { style, palette, sides, radius, measure });
 
 impl Pattern {
     pub fn asset(self, part: GeneratedModel) -> Arc<Asset> {
-        /// All pipes share the cache, so no one build can say what is no longer used. It starts again at this size.
+        /// All pipes share the cache, so no one build can say what is no longer used. It is emptied at this size.
         const MAX_KEPT: usize = 256;
-        static MADE: LazyLock<Mutex<Cache<Arc<Asset>>>> = LazyLock::new(Mutex::default);
+        static CACHE: LazyLock<Mutex<Cache<Arc<Asset>>>> = LazyLock::new(Mutex::default);
 
         let mut hasher = ContentHasher::default();
         hasher.add(&part);
         self.write(&mut hasher);
         let fingerprint = hasher.finish();
-        let mut made = MADE.lock().unwrap_or_else(PoisonError::into_inner);
-        if let Some(asset) = made.get(fingerprint) {
+        let mut cache = CACHE.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some(asset) = cache.get(fingerprint) {
             return asset.clone();
         }
-        if made.len() >= MAX_KEPT {
-            *made = Cache::default();
+        if cache.len() >= MAX_KEPT {
+            *cache = Cache::default();
         }
         let asset = Arc::new(self.make(part));
-        made.insert(fingerprint, asset.clone());
+        cache.insert(fingerprint, asset.clone());
         asset
     }
 }

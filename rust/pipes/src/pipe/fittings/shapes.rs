@@ -5,7 +5,7 @@ use std::f32::consts::{FRAC_PI_2, FRAC_PI_4, PI, TAU};
 use glam::{Affine3A, Vec2, Vec3};
 use splineworks_mesh::{Asset, MaterialId, Mesh, box_uv};
 
-use super::lathe::{circled, lathe};
+use super::lathe::{lathe, radial_array};
 use super::{FLANGE, Fitting, FittingStyle, GeneratedModel, Pattern, SLEEVE, reducer_length};
 
 type Outline = Vec<[f32; 2]>;
@@ -25,13 +25,14 @@ impl Pattern {
                 body(block(Vec3::new(0.56, 0.56, self.measure / self.radius)))
             }
             GeneratedModel::Fitting(Fitting::SupportPlate) => body(support_plate()),
-            GeneratedModel::Sleeve => body(rod(SLEEVE, [-self.measure / self.radius, 0.0], self.sides)),
+            GeneratedModel::Sleeve => body(cylinder(SLEEVE, [-self.measure / self.radius, 0.0], self.sides)),
             GeneratedModel::Ball | GeneratedModel::Fitting(Fitting::Tee | Fitting::Cross | Fitting::Wye) => {
                 body(self.ball())
             }
         };
         for vertex in meshes.iter_mut().flat_map(|(_, mesh)| &mut mesh.vertices) {
-            (vertex.position, vertex.uv) = (vertex.position * self.radius, vertex.uv * self.radius);
+            vertex.position *= self.radius;
+            vertex.uv *= self.radius;
         }
         Asset::from_meshes(meshes)
     }
@@ -47,7 +48,7 @@ impl Pattern {
     /// Nuts on a circle. On a pipe with few sides, only the corners have room for them.
     fn bolts(&self, most: usize, radius: f32, reach: [f32; 2]) -> Mesh {
         let (count, phase) = if self.sides < 10 { (self.sides, 0.0) } else { (most, 0.5) };
-        circled(&rod(0.14, reach, 6), count, radius, phase)
+        radial_array(&cylinder(0.14, reach, 6), count, radius, phase)
     }
 
     fn connector(&self) -> Mesh {
@@ -90,7 +91,7 @@ impl Pattern {
     }
 
     fn valve(&self) -> Vec<(MaterialId, Mesh)> {
-        let belly = self.ring(&[[1.42, 0.25], [1.36, 0.7], [1.22, 1.1], [1.1, 1.4], [1.08, 1.9]]);
+        let body = self.ring(&[[1.42, 0.25], [1.36, 0.7], [1.22, 1.1], [1.1, 1.4], [1.08, 1.9]]);
         let ends = [-1.9, 1.9].map(|z| moved(self.connector(), Vec3::Z * z));
         let bonnet = [
             [0.0, 0.9],
@@ -108,26 +109,30 @@ impl Pattern {
         ];
         let top = joined([
             lathe(&bonnet, self.sides),
-            circled(&rod(0.11, [1.66, 2.22], 6), 6, 0.95, 0.5),
-            rod(0.22, [3.88, 4.08], 6),
+            radial_array(&cylinder(0.11, [1.66, 2.22], 6), 6, 0.95, 0.5),
+            cylinder(0.22, [3.88, 4.08], 6),
         ]);
-        let tyre: Outline = (0..=12)
+        let rim: Outline = (0..=12)
             .map(|step| Vec2::from_angle(PI + TAU * (step % 12) as f32 / 12.0))
             .map(|turn| [1.45 + 0.16 * turn.x, 3.8 + 0.16 * turn.y])
             .collect();
-        let spoke = rod(0.09, [-0.6, 0.6], 8).transformed(Affine3A::from_rotation_x(FRAC_PI_2 - 0.1));
+        let spoke = cylinder(0.09, [-0.6, 0.6], 8).transformed(Affine3A::from_rotation_x(FRAC_PI_2 - 0.1));
         let wheel = joined([
-            lathe(&tyre, self.sides.max(20)),
-            circled(&moved(spoke, Vec3::Z * 3.75), 5, 0.8, 0.0),
-            rod(0.34, [3.5, 3.89], 12),
+            lathe(&rim, self.sides.max(20)),
+            radial_array(&moved(spoke, Vec3::Z * 3.75), 5, 0.8, 0.0),
+            cylinder(0.34, [3.5, 3.89], 12),
         ]);
-        vec![(MaterialId::default(), joined([belly, joined(ends), upright(top)])), (self.palette.wheel, upright(wheel))]
+        vec![(MaterialId::default(), joined([body, joined(ends), upright(top)])), (self.palette.wheel, upright(wheel))]
     }
 
-    /// It has a dial on each side, so that one can be read wherever the pipe runs.
+    /// A gauge has a dial on each side, so that one can be read wherever the pipe runs.
     fn gauge(&self) -> Vec<(MaterialId, Mesh)> {
         const HEIGHT: f32 = 3.3;
-        let stem = upright(joined([rod(0.42, [0.9, 1.45], 12), rod(0.18, [1.4, 2.2], 10), rod(0.34, [1.65, 1.95], 6)]));
+        let stem = upright(joined([
+            cylinder(0.42, [0.9, 1.45], 12),
+            cylinder(0.18, [1.4, 2.2], 10),
+            cylinder(0.34, [1.65, 1.95], 6),
+        ]));
         let case = lathe(
             &mirrored(&[[1.24, 0.26], [1.3, 0.28], [1.3, 0.38], [1.25, 0.43], [1.14, 0.43], [1.12, 0.3], [0.0, 0.3]]),
             24,
@@ -141,14 +146,14 @@ impl Pattern {
             )
         };
         let needle = turned(moved(block(Vec3::new(0.06, 1.05, 0.01)), Vec3::new(0.0, 0.3, 0.35)), -0.6);
-        let marks = joined((0..=10).map(tick).chain([needle, rod(0.12, [0.31, 0.37], 10)]));
+        let marks = joined((0..=10).map(tick).chain([needle, cylinder(0.12, [0.31, 0.37], 10)]));
         let on_stem = |mesh: Mesh, turn: f32| {
             mesh.transformed(Affine3A::from_translation(Vec3::Y * HEIGHT) * Affine3A::from_rotation_y(turn))
         };
         let both_sides = |mesh: Mesh| joined([on_stem(mesh.clone(), FRAC_PI_2), on_stem(mesh, -FRAC_PI_2)]);
         vec![
             (MaterialId::default(), joined([self.ring(&[[1.16, 0.62], [1.08, 0.7]]), stem, on_stem(case, FRAC_PI_2)])),
-            (self.palette.dial, both_sides(rod(1.12, [0.29, 0.32], 24))),
+            (self.palette.dial, both_sides(cylinder(1.12, [0.29, 0.32], 24))),
             (self.palette.ink, both_sides(marks)),
         ]
     }
@@ -156,6 +161,7 @@ impl Pattern {
     fn reducer(&self) -> Mesh {
         let far = self.measure / self.radius;
         let length = reducer_length(1.0, far);
+        // The radius follows a smoothstep.
         let eased = (0..=6).map(|step| step as f32 / 6.0).map(|fraction| {
             [SLEEVE * (far + (1.0 - far) * fraction * fraction * (3.0 - 2.0 * fraction)), length * (fraction - 1.0)]
         });
@@ -164,7 +170,7 @@ impl Pattern {
 
     fn clamp(&self) -> Mesh {
         let ears = [-1.0, 1.0].map(|side| {
-            let ear = joined([block(Vec3::new(0.5, 0.2, 0.56)), upright(rod(0.14, [-0.24, 0.24], 6))]);
+            let ear = joined([block(Vec3::new(0.5, 0.2, 0.56)), upright(cylinder(0.14, [-0.24, 0.24], 6))]);
             moved(ear, Vec3::X * side * 1.3)
         });
         joined([self.ring(&[[1.14, 0.3]]), joined(ears), moved(block(Vec3::new(0.76, 0.44, 0.68)), Vec3::NEG_Y * 1.2)])
@@ -181,7 +187,7 @@ fn support_plate() -> Mesh {
     let plate = moved(block(Vec3::new(1.7, 1.7, 0.14)), Vec3::Z * 0.07);
     joined([
         plate,
-        circled(&rod(0.14, [0.1, 0.27], 6), 4, 0.82, 0.5),
+        radial_array(&cylinder(0.14, [0.1, 0.27], 6), 4, 0.82, 0.5),
         moved(block(Vec3::new(0.76, 0.76, 0.4)), Vec3::Z * 0.3),
     ])
 }
@@ -190,14 +196,16 @@ fn mirrored(half: &[[f32; 2]]) -> Outline {
     half.iter().rev().map(|&[radius, z]| [radius, -z]).chain(half.iter().copied()).collect()
 }
 
-fn rod(radius: f32, [from, to]: [f32; 2], sides: usize) -> Mesh {
+fn cylinder(radius: f32, [from, to]: [f32; 2], sides: usize) -> Mesh {
     lathe(&[[0.0, from], [radius, from], [radius, to], [0.0, to]], sides)
 }
 
 fn block(size: Vec3) -> Mesh {
-    let mut mesh = rod(0.5f32.sqrt(), [-0.5, 0.5], 4)
+    let mut mesh = cylinder(0.5f32.sqrt(), [-0.5, 0.5], 4)
         .transformed(Affine3A::from_scale(size) * Affine3A::from_rotation_z(FRAC_PI_4));
-    mesh.vertices.iter_mut().for_each(|vertex| vertex.uv = box_uv(vertex.position, vertex.normal));
+    for vertex in &mut mesh.vertices {
+        vertex.uv = box_uv(vertex.position, vertex.normal);
+    }
     mesh.derive_tangents();
     mesh
 }
@@ -206,13 +214,15 @@ fn moved(mesh: Mesh, offset: Vec3) -> Mesh {
     mesh.transformed(Affine3A::from_translation(offset))
 }
 
-/// Turns +Z up.
+/// Rotates +Z to +Y.
 fn upright(mesh: Mesh) -> Mesh {
     mesh.transformed(Affine3A::from_rotation_x(-FRAC_PI_2))
 }
 
 fn joined(parts: impl IntoIterator<Item = Mesh>) -> Mesh {
     let mut mesh = Mesh::default();
-    parts.into_iter().for_each(|part| mesh.append(&part));
+    for part in parts {
+        mesh.append(&part);
+    }
     mesh
 }
