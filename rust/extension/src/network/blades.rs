@@ -65,12 +65,15 @@ impl Blades {
     pub fn follow(&self, traffic: &Traffic) {
         for shown in self.0.borrow_mut().values_mut().flatten() {
             let angle = angle(&shown.blade, traffic);
-            let Some(mut node) = shown.node.get().filter(|_| std::mem::replace(&mut shown.angle, angle) != angle)
-            else {
+            let Some(mut node) = shown.node.get() else { continue };
+            if shown.angle == angle {
                 continue;
-            };
-            shown.swing.take().into_iter().for_each(|mut swing| swing.kill());
-            shown.swing = node.is_inside_tree().then(|| node.create_tween()).flatten();
+            }
+            shown.angle = angle;
+            if let Some(swing) = &mut shown.swing {
+                swing.kill();
+            }
+            shown.swing = if node.is_inside_tree() { node.create_tween() } else { None };
             match &mut shown.swing {
                 Some(swing) => _ = swing.tween_property(&node, "rotation:y", &angle.to_variant(), SWING_SECONDS),
                 None => node.set_rotation(Vector3::UP * angle),

@@ -29,7 +29,11 @@ use crate::internal::{self, InternalChild};
 use crate::schedule::{self, Change, Task};
 use crate::workers::{POOL, Pending};
 
-type Finished = (Arc<NetworkBuild>, Built);
+#[derive(Default)]
+struct Finished {
+    build: Arc<NetworkBuild>,
+    built: Built,
+}
 
 /// The node's properties.
 #[derive(Clone, Copy)]
@@ -59,9 +63,9 @@ pub struct Network {
     announced_warnings: AnnouncedWarnings,
 }
 
-fn run(mut build: Arc<NetworkBuild>, junctions: &Junctions) -> Finished {
+fn build_junctions(mut build: Arc<NetworkBuild>, junctions: &Junctions) -> Finished {
     let update = Arc::make_mut(&mut build).update(junctions, &POOL);
-    (build, update.into())
+    Finished { build, built: update.into() }
 }
 
 impl Network {
@@ -202,26 +206,29 @@ impl Network {
             _ if is_off => Finished::default(),
             Work::ChangesInBackground => {
                 let (build, junctions) = (self.build.borrow().clone(), junctions());
-                self.pending.replace(Some(Pending::start(move || run(build, &junctions))));
+                self.pending.replace(Some(Pending::start(move || build_junctions(build, &junctions))));
                 self.shown.set(state);
                 return Outcome::Running;
             }
-            Work::Changes => run(self.build.take(), &junctions()),
-            Work::Everything => run(Arc::default(), &junctions()),
+            Work::Changes => build_junctions(self.build.take(), &junctions()),
+            Work::Everything => build_junctions(Arc::default(), &junctions()),
             Work::Clear => Finished::default(),
         };
         if work != Work::Collect {
             self.shown.set(state);
         }
         self.pending.take();
-        self.blades.show(&finished.0, &self.traffic.borrow());
-        self.build.replace(finished.0);
+        self.blades.show(&finished.build, &self.traffic.borrow());
+        self.build.replace(finished.build);
         // A lightmap looks for its meshes before the ground under the roads has answered.
         let is_provisional = self.reading.borrow().is_provisional();
-        let least = self.node().filter(|_| is_provisional).map_or(1, |node| saved_chunk_count(&node));
+        let min_chunks = match self.node() {
+            Some(node) if is_provisional => saved_chunk_count(&node),
+            _ => 1,
+        };
         let bodies = self.body_settings();
         if let Some(mut holder) = self.holder() {
-            self.stage.show(&mut holder, finished.1, &bodies, least, Pace::of(order));
+            self.stage.show(&mut holder, finished.built, &bodies, min_chunks, Pace::of(order));
         }
         Outcome::Shown { is_provisional: false }
     }

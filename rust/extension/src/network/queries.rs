@@ -9,8 +9,8 @@ use splineworks_path::{Problem, Result};
 use splineworks_roads::{JunctionView, Lie, NetworkRules, RoadNetwork, Trouble};
 use splineworks_traffic::{Lanes, Traffic};
 
-use super::Network;
 use super::reading::source_of;
+use super::{Finished, Network, build_junctions};
 use crate::convert::{lane_curve, lane_numbers, object, vector3};
 use crate::display;
 use crate::schedule;
@@ -125,7 +125,8 @@ impl Network {
     pub fn bake_junctions(&self, lanes: bool) -> Gd<Node3D> {
         self.read_all();
         let Some((holder, node)) = self.holder().zip(self.node()) else { return Node3D::new_alloc() };
-        let (build, built) = super::run(Arc::default(), &self.reading.borrow().road_network.junctions());
+        let Finished { build, built } =
+            build_junctions(Arc::default(), &self.reading.borrow().road_network.junctions());
         let mut root = display::bake(&holder, built, &self.body_settings(), &self.stage.appearance(&holder));
         root.set_name(&format!("{}Baked", node.get_name()));
         root.set_transform(node.get_transform());

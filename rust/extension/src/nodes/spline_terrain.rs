@@ -12,7 +12,7 @@ use crate::convert::{vec3, vector3};
 use crate::inspected::inspected;
 use crate::properties::NodeRef;
 use crate::stamps;
-use crate::terrain::{Settings, Terrain};
+use crate::terrain::{Settings, Terrain, brushes, forgetting};
 
 inspected! {
     /// Shapes a terrain to every spline in the scene that has a `SplineGround` layer.
@@ -63,7 +63,7 @@ inspected! {
         /// Writes the stamps into your own ground, so that they stay when their splines are gone.
         #[func(gd_self)]
         fn forget_base(this: Gd<Self>) {
-            Self::terrain_of(&this).forget_base();
+            forgetting::forget_base(&Self::terrain_of(&this));
         }
 
         /// The global height of the target above or below a global position, as it is shaped now. NaN if there is none.
@@ -93,12 +93,12 @@ inspected! {
 
         #[func]
         fn _get_opens_shaped(&self) -> bool {
-            !self.auto_update && self.terrain().is_shaped()
+            !self.auto_update && self.terrain().stamping.is_shaped()
         }
 
         #[func]
         fn _set_opens_shaped(&mut self, opens_shaped: bool) {
-            self.terrain().set_shaped(opens_shaped);
+            self.terrain().stamping.set_shaped(opens_shaped);
         }
 
         #[func]
@@ -113,18 +113,18 @@ inspected! {
 
         #[func]
         fn _is_shaped(&self) -> bool {
-            self.terrain().is_shaped()
+            self.terrain().stamping.is_shaped()
         }
 
         #[func(gd_self)]
         fn _has_lost_base(this: Gd<Self>) -> bool {
-            Self::terrain_of(&this).has_lost_base()
+            forgetting::has_lost_base(&Self::terrain_of(&this))
         }
 
         // Undoes a `forget_base()` that was called while the base was lost.
         #[func(gd_self)]
         fn _recall_lost_base(this: Gd<Self>) {
-            Self::terrain_of(&this).undo_dismissal();
+            forgetting::recall_lost_base(&Self::terrain_of(&this));
         }
 
         // A callable that makes the stamps of these splines permanent when given true, and undoes that when given false.
@@ -132,8 +132,7 @@ inspected! {
         #[func(gd_self)]
         fn _permanent_stamp(this: Gd<Self>, splines: Array<Gd<Node3D>>) -> Callable {
             let ids: Vec<InstanceId> = splines.iter_shared().map(|spline| spline.instance_id()).collect();
-            let splines = if ids.is_empty() { None } else { Some(&ids[..]) };
-            Self::terrain_of(&this).permanent_stamp(splines).unwrap_or_else(Callable::invalid)
+            forgetting::permanent_stamp(&Self::terrain_of(&this), &ids).unwrap_or_else(Callable::invalid)
         }
 
         #[func]
@@ -156,22 +155,22 @@ inspected! {
 
         #[func(gd_self)]
         fn _ground_changed(this: Gd<Self>) {
-            Self::terrain_of(&this).hear_of_edit();
+            Self::terrain_of(&this).ground_changed();
         }
 
         #[func(gd_self)]
         fn _editor_input(this: Gd<Self>, event: Gd<InputEvent>) {
-            Self::terrain_of(&this).take_editor_input(&event);
+            brushes::take_input(&Self::terrain_of(&this), &event);
         }
 
         #[func(gd_self)]
         fn _region_changed(this: Gd<Self>, pixels: Rect2i, channel: u32, index: u32) {
-            Self::terrain_of(&this).hear_of_region(pixels, channel, index);
+            brushes::region_changed(&Self::terrain_of(&this), pixels, channel, index);
         }
 
         #[func(gd_self)]
         fn _history_moved(this: Gd<Self>) {
-            Self::terrain_of(&this).history_moved();
+            brushes::history_moved(&Self::terrain_of(&this));
         }
 
         #[func(gd_self)]

@@ -1,4 +1,4 @@
-//! A terrain node's hold on the ground that it shapes, and its ear for the user's edits to that.
+//! Binds a terrain node to the ground that it shapes, and listens for the user's edits to that ground.
 
 use std::cell::{Cell, RefCell};
 use std::sync::Arc;
@@ -69,7 +69,7 @@ impl Attachment {
     }
 
     /// False if the signal was of the stamps themselves.
-    pub fn hear_of_edit(&self) -> bool {
+    pub fn note_edit(&self) -> bool {
         let is_users = self.ground().is_some_and(|ground| !ground.is_uploading());
         self.is_edited.set(self.is_edited.get() || is_users);
         is_users

@@ -3,17 +3,16 @@
 //! A brush reads the ground that it changes, and copies it for its undo. So the stamps are lifted before each stroke,
 //! and what the brush leaves is the user's own ground.
 
-use std::cell::RefCell;
-
-use godot::classes::{EditorInterface, InputEvent, InputEventMouseButton};
+use godot::classes::{EditorInterface, Input, InputEvent, InputEventMouseButton};
 use godot::global::MouseButton;
 use godot::prelude::*;
-use splineworks_terrain::{Map, TileBox};
+use splineworks_scheduler::Event;
 
-use crate::adapters::EngineTerrain;
+use super::Terrain;
+use crate::adapters::{self, EngineTerrain};
 
 /// Has a `SplineTerrain` hear of input before any tool does, and of each undo and redo.
-pub fn listen(node: &Gd<Node3D>) {
+pub(super) fn listen(node: &Gd<Node3D>) {
     let window = node.get_tree_or_null().and_then(|tree| tree.get_root()).map(Gd::upcast::<Object>);
     let history = EditorInterface::singleton().get_editor_undo_redo().map(Gd::upcast::<Object>);
     for (source, signal, method) in
@@ -26,40 +25,65 @@ pub fn listen(node: &Gd<Node3D>) {
     }
 }
 
+pub(super) fn start_frame(terrain: &Terrain, target: Option<&dyn EngineTerrain>) {
+    terrain.announced_chunks.take();
+    if Input::singleton().is_anything_pressed() {
+        terrain.send(Event::Dragging);
+    }
+    if target.is_some_and(is_under_dialog) {
+        lift_stamps(terrain);
+    }
+}
+
+pub fn take_input(terrain: &Terrain, event: &Gd<InputEvent>) {
+    if is_click(event) && terrain.open().is_ok_and(|target| is_under_brush(&*target)) {
+        lift_stamps(terrain);
+    }
+}
+
+/// They stay off until edits pause.
+fn lift_stamps(terrain: &Terrain) {
+    if let Some(ground) = terrain.attachment.ground() {
+        ground.change(|ground| ground.set_lifted(true));
+        terrain.send(Event::Edited);
+    }
+}
+
+/// HTerrain's signal `region_changed`.
+pub fn region_changed(terrain: &Terrain, pixels: Rect2i, channel: u32, index: u32) {
+    if terrain.attachment.ground().is_some_and(|ground| !ground.is_uploading()) {
+        terrain.announced_chunks.borrow_mut().extend(adapters::undo_chunk(pixels, channel, index));
+    }
+}
+
+/// An undo or a redo. The chunks that it has written hold no stamps.
+pub fn history_moved(terrain: &Terrain) {
+    let Some(ground) = terrain.attachment.ground() else { return };
+    for (map, within) in terrain.announced_chunks.take() {
+        ground.change(|ground| ground.forget(map, within));
+    }
+}
+
 fn has_brushes_out(terrain: &dyn EngineTerrain) -> bool {
     let selected = EditorInterface::singleton().get_selection().map(|selection| selection.get_selected_nodes());
     selected.is_some_and(|nodes| nodes.iter_shared().any(|node| terrain.has_brushes_for(&node)))
 }
 
-pub fn is_click(event: &Gd<InputEvent>) -> bool {
+fn is_click(event: &Gd<InputEvent>) -> bool {
     let button = event.clone().try_cast::<InputEventMouseButton>();
     button.is_ok_and(|button| button.is_pressed() && button.get_button_index() == MouseButton::LEFT)
 }
 
 /// Whether a click now would start a stroke.
-pub fn is_under_brush(terrain: &dyn EngineTerrain) -> bool {
+fn is_under_brush(terrain: &dyn EngineTerrain) -> bool {
     let window = EditorInterface::singleton().get_base_control().and_then(|base| base.get_window());
     let hovered = window.and_then(|window| window.gui_get_hovered_control()?.get_parent());
     hovered.is_some_and(|parent| parent.is_class("Node3DEditorViewport")) && has_brushes_out(terrain)
 }
 
 /// Whether a dialog is open that may rewrite the terrain, as HTerrain's generator does.
-pub fn is_under_dialog(terrain: &dyn EngineTerrain) -> bool {
+fn is_under_dialog(terrain: &dyn EngineTerrain) -> bool {
     let Some(base) = EditorInterface::singleton().get_base_control() else { return false };
     let dialog = base.get_last_exclusive_window().filter(|top| Some(top) != base.get_window().as_ref());
     dialog.is_some_and(|dialog| terrain.may_be_rewritten_by(&dialog)) && has_brushes_out(terrain)
-}
-
-/// The chunks that HTerrain has announced in this frame. If the history moves next, its undo wrote them.
-#[derive(Default)]
-pub struct AnnouncedChunks(RefCell<Vec<(Map, TileBox)>>);
-
-impl AnnouncedChunks {
-    pub fn add(&self, chunk: (Map, TileBox)) {
-        self.0.borrow_mut().push(chunk);
-    }
-
-    pub fn take(&self) -> Vec<(Map, TileBox)> {
-        self.0.take()
-    }
 }

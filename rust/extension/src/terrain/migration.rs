@@ -1,5 +1,5 @@
 //! Gives back the ground of a scene that 0.2.0 saved. That release wrote stamps into the terrain, stored what undoes them
-//! in the property `_base`, and paired the two by a *seal* in the terrain's metadata.
+//! in the property `_base`, and paired the two by a *stamp version* in the terrain's metadata.
 
 use std::cell::{Cell, RefCell};
 
@@ -11,7 +11,7 @@ use splineworks_terrain::{Agreement, StoredBase};
 use crate::adapters::{EngineTerrain, HeightMap};
 use crate::stamps;
 
-const SEAL: &str = "_splineworks_seal";
+const STAMP_VERSION: &str = "_splineworks_seal";
 /// Five times what the longest road that could be stamped needs.
 const MAX_BYTES: usize = 1 << 30;
 /// The fraction of a height that Terrain3D's `save_16_bit` may lose.
@@ -40,16 +40,16 @@ pub struct Migration {
     /// In gzip. An inherited scene sets its parent's and then its own, and the terrain's files may be from either.
     bases: RefCell<Vec<PackedByteArray>>,
     progress: Cell<Progress>,
-    /// The seal that `dismiss` took away, for its undo.
+    /// The stamp version that `dismiss` took away, for its undo.
     dismissed: Cell<Option<u64>>,
 }
 
 /// How 0.2.0 saw a terrain.
 struct OldTerrain {
-    /// What has the seal.
-    sealed: Gd<Object>,
-    /// The seal is saved with the heights, so it says for certain which stamps they hold.
-    is_seal_exact: bool,
+    /// What has the stamp version.
+    versioned: Gd<Object>,
+    /// The stamp version is saved with the heights, so it says for certain which stamps they hold.
+    is_version_exact: bool,
     size: [u32; 2],
     rounding: f32,
 }
@@ -59,21 +59,26 @@ impl OldTerrain {
         let (node, grid) = (Gd::<Object>::try_from_instance_id(terrain.node()).ok()?, terrain.grid());
         let size = (grid.ends[1] + 1).as_uvec2().into();
         Some(if let Some(map) = terrain.as_kind::<HeightMap>() {
-            Self { sealed: map.shape.clone().upcast(), is_seal_exact: true, size, rounding: 0.0 }
+            Self { versioned: map.shape.clone().upcast(), is_version_exact: true, size, rounding: 0.0 }
         } else if node.is_class("Terrain3D") {
             let rounding = if node.get("save_16_bit").booleanize() { HALF_FLOAT_ROUNDING } else { 0.0 };
-            Self { sealed: node, is_seal_exact: false, size: [grid.scale.x.to_bits(), 0], rounding }
+            Self { versioned: node, is_version_exact: false, size: [grid.scale.x.to_bits(), 0], rounding }
         } else {
-            Self { sealed: node, is_seal_exact: false, size, rounding: 0.0 }
+            Self { versioned: node, is_version_exact: false, size, rounding: 0.0 }
         })
     }
 
-    fn seal(&self) -> Option<u64> {
-        self.sealed.has_meta(SEAL).then(|| self.sealed.get_meta(SEAL).try_to::<i64>().unwrap_or_default() as u64)
+    fn stamp_version(&self) -> Option<u64> {
+        self.versioned
+            .has_meta(STAMP_VERSION)
+            .then(|| self.versioned.get_meta(STAMP_VERSION).try_to::<i64>().unwrap_or_default() as u64)
     }
 
-    fn set_seal(&mut self, seal: Option<u64>) {
-        self.sealed.set_meta(SEAL, &seal.map(|seal| (seal as i64).to_variant()).unwrap_or_default());
+    fn set_stamp_version(&mut self, stamp_version: Option<u64>) {
+        self.versioned.set_meta(
+            STAMP_VERSION,
+            &stamp_version.map(|stamp_version| (stamp_version as i64).to_variant()).unwrap_or_default(),
+        );
     }
 }
 
@@ -99,22 +104,22 @@ impl Migration {
     /// True if a base has just met its terrain. Then 0.2.0 had left the ground shaped.
     pub fn run(&self, terrain: &dyn EngineTerrain, later_changes: LaterChanges) -> Result<bool> {
         let Some(mut old) = OldTerrain::of(terrain) else { return Ok(false) };
-        if old.seal().is_none() && self.progress.get() != Progress::Waiting {
+        if old.stamp_version().is_none() && self.progress.get() != Progress::Waiting {
             return Ok(false);
         }
-        if old.seal().is_some() || !old.is_seal_exact {
+        if old.stamp_version().is_some() || !old.is_version_exact {
             let base = self.base_for(&old)?;
             let Some(fresh) = terrain.reopen() else { return Ok(false) };
             let is_changed = stamps::read_own(terrain, |own| base.compare(own, old.rounding)) == Agreement::Changed;
-            if is_changed && !old.is_seal_exact && later_changes == LaterChanges::AreRefused {
+            if is_changed && !old.is_version_exact && later_changes == LaterChanges::AreRefused {
                 return Err(refusal(
                     "was changed or saved again after the scene was",
                     "Call restore() if that was sculpting",
                 ));
             }
             // Handlers of the terrain's signals may start another migration of it.
-            old.set_seal(None);
-            stamps::edit_own(fresh, |field| base.recover(field, old.rounding));
+            old.set_stamp_version(None);
+            stamps::edit_own(fresh, |terrain| base.recover(terrain, old.rounding));
         }
         let is_in_scene = terrain.as_kind::<HeightMap>().is_some_and(|map| map.shape.is_built_in());
         self.progress.set(if is_in_scene { Progress::Done } else { Progress::Unsaved });
@@ -128,7 +133,7 @@ impl Migration {
             cause = match StoredBase::from_bytes(bytes.as_slice()) {
                 Err(_) => "the base that undoes it is damaged",
                 Ok(base) if base.size != old.size => "its size has changed since",
-                Ok(base) if old.seal().is_some_and(|seal| seal != base.seal) => {
+                Ok(base) if old.stamp_version().is_some_and(|stamp_version| stamp_version != base.stamp_version) => {
                     "this scene's base is from another save"
                 }
                 Ok(base) => return Ok(base),
@@ -147,17 +152,17 @@ impl Migration {
     /// Takes a ground whose base is lost as it is.
     pub fn dismiss(&self, terrain: &mut dyn EngineTerrain) {
         let Some(mut old) = OldTerrain::of(terrain) else { return };
-        if old.seal().is_some() || self.progress.get() == Progress::Waiting {
-            self.dismissed.set(old.seal());
+        if old.stamp_version().is_some() || self.progress.get() == Progress::Waiting {
+            self.dismissed.set(old.stamp_version());
             self.progress.set(Progress::Done);
-            old.set_seal(None);
+            old.set_stamp_version(None);
             terrain.mark_unsaved();
         }
     }
 
     pub fn undo_dismissal(&self, terrain: &mut dyn EngineTerrain) {
         if let Some(mut old) = OldTerrain::of(terrain) {
-            old.set_seal(self.dismissed.take());
+            old.set_stamp_version(self.dismissed.take());
             self.progress.set(if self.bases.borrow().is_empty() { Progress::Done } else { Progress::Waiting });
             terrain.mark_unsaved();
         }

@@ -1,10 +1,12 @@
 //! What a terrain node does: it keeps its target in step with the splines that shape the ground.
 
 mod attachment;
-mod brushes;
+pub mod brushes;
 mod drawing;
+pub mod forgetting;
 mod migration;
 mod permanent;
+mod stamping;
 mod works;
 
 use std::cell::{Cell, RefCell};
@@ -12,24 +14,22 @@ use std::rc::Rc;
 use std::time::Duration;
 
 use attachment::Attachment;
-use brushes::AnnouncedChunks;
 use drawing::Drawing;
 use godot::classes::notify::Node3DNotification;
-use godot::classes::{Engine, Input, InputEvent, Material};
+use godot::classes::{Engine, Material};
 use godot::prelude::*;
 use migration::{LaterChanges, Migration};
 pub use permanent::resume_permanent_stamps;
-use permanent::{SplinePermanentStamps, stamp_for_good};
 use splineworks_path::{Problem, Result};
 use splineworks_scheduler::{Action, Event, Outcome, Role, Switches, Work};
-use splineworks_terrain::{Grid, Stamper};
-use works::{ShaperState, Shapers};
+use splineworks_terrain::{Grid, Map, TileBox};
+use stamping::{Goal, Stamping};
 
 use crate::adapters::{self, EngineTerrain};
 use crate::announced::AnnouncedWarnings;
 use crate::properties::NodeRef;
 use crate::schedule::{self, Task};
-use crate::stamps::{self, Changes, SharedGround};
+use crate::stamps::{self, Changes};
 
 /// The node's properties.
 #[derive(Clone)]
@@ -39,35 +39,19 @@ pub struct Settings {
     pub material: Option<Gd<Material>>,
 }
 
-#[derive(Clone, Copy, PartialEq)]
-enum Goal {
-    /// What has changed is followed, if `auto_update` is on.
-    Follow,
-    Apply,
-    Restore,
-}
-
-#[derive(Default, PartialEq)]
-enum Shaping {
-    #[default]
-    NotYet,
-    Shaped,
-    /// The user's own ground stays until the splines differ from these.
-    Restored(Vec<ShaperState>),
-}
-
 pub struct Terrain {
     id: InstanceId,
     settings: RefCell<Settings>,
     pub migration: Migration,
     attachment: Attachment,
-    shaping: RefCell<Shaping>,
+    pub stamping: Stamping,
     drawing: Drawing,
     /// The target's key and place at the last update. None if it was no terrain.
     seen: Cell<Option<(InstanceId, Grid)>>,
     /// The settings have changed since the ground was drawn.
     needs_redraw: Cell<bool>,
-    announced_chunks: AnnouncedChunks,
+    /// The chunks that HTerrain has announced in this frame. If the editor's history moves next, its undo wrote them.
+    announced_chunks: RefCell<Vec<(Map, TileBox)>>,
     refusal: RefCell<Option<Problem>>,
     announced_warnings: AnnouncedWarnings,
 }
@@ -88,11 +72,11 @@ impl Terrain {
             settings: RefCell::new(settings),
             migration: Migration::default(),
             attachment: Attachment::new(id),
-            shaping: RefCell::default(),
+            stamping: Stamping::default(),
             drawing: Drawing::default(),
             seen: Cell::default(),
             needs_redraw: Cell::default(),
-            announced_chunks: AnnouncedChunks::default(),
+            announced_chunks: RefCell::default(),
             refusal: RefCell::default(),
             announced_warnings: AnnouncedWarnings::default(),
         };
@@ -137,9 +121,7 @@ impl Terrain {
                     brushes::listen(&node);
                 }
                 // Scripts that read the ground in `_ready` must find the user's own. A refusal is reported by the update.
-                if let Ok(terrain) = self.open() {
-                    _ = self.migrate(&*terrain, Goal::Follow);
-                }
+                _ = self.migrate(self.following());
                 self.tell_switches();
                 self.send(Event::Entered);
             }
@@ -177,23 +159,17 @@ impl Terrain {
         self.send(Event::Edited);
     }
 
-    pub fn hear_of_edit(&self) {
-        if self.attachment.hear_of_edit() {
+    pub fn ground_changed(&self) {
+        if self.attachment.note_edit() {
             self.send(Event::Edited);
         }
     }
 
     /// No signal says that the target has moved, or has another shape or other images.
     fn poll(&self) -> Event {
-        self.announced_chunks.take();
         let terrain = self.open().ok();
         if Engine::singleton().is_editor_hint() {
-            if Input::singleton().is_anything_pressed() {
-                self.send(Event::Dragging);
-            }
-            if terrain.as_deref().is_some_and(brushes::is_under_dialog) {
-                self.lift();
-            }
+            brushes::start_frame(self, terrain.as_deref());
         }
         let has_moved = terrain.as_ref().map(|terrain| (terrain.key(), terrain.grid())) != self.seen.get();
         let is_behind = terrain.as_deref().is_some_and(|terrain| self.attachment.is_behind(terrain));
@@ -208,20 +184,15 @@ impl Terrain {
         self.send(Event::Clear);
     }
 
-    pub fn is_shaped(&self) -> bool {
-        *self.shaping.borrow() == Shaping::Shaped
-    }
-
-    /// For a scene that was saved shaped, with `auto_update` off.
-    pub fn set_shaped(&self, is_shaped: bool) {
-        self.shaping.replace(if is_shaped { Shaping::Shaped } else { Shaping::NotYet });
+    fn following(&self) -> Goal {
+        Goal::Follow { auto_update: self.settings.borrow().auto_update }
     }
 
     fn build(&self, work: Work) -> Outcome {
         let outcome = self.update(match work {
             Work::Everything => Goal::Apply,
             Work::Clear => Goal::Restore,
-            _ => Goal::Follow,
+            _ => self.following(),
         });
         self.refusal.replace(outcome.as_ref().err().cloned());
         self.announce_warnings();
@@ -231,24 +202,24 @@ impl Terrain {
 
     /// True if `applied` is to be emitted.
     fn update(&self, goal: Goal) -> Result<bool> {
-        let Some(node) = self.node() else { return Ok(false) };
-        let terrain = self.open().ok();
-        let place = terrain.as_ref().map(|terrain| (terrain.key(), terrain.grid()));
+        let place = self.open().ok().map(|terrain| (terrain.key(), terrain.grid()));
         let has_moved = self.seen.replace(place) != place;
         if has_moved {
             self.send(Event::Moved);
         }
-        let migrated = terrain.map_or(Ok(()), |terrain| self.migrate(&*terrain, goal));
-        // A migration has given it other heights.
+        let migrated = self.migrate(goal);
         let (Ok(()), Ok(terrain)) = (&migrated, self.open()) else {
             self.attachment.detach();
             self.draw();
             return migrated.map(|()| false);
         };
 
+        let is_following = matches!(goal, Goal::Follow { .. });
         let grid = terrain.grid();
-        let ground = self.attachment.attach(terrain, goal != Goal::Follow);
-        let shaped = self.shape(&node, &ground, &grid, goal, has_moved);
+        let ground = self.attachment.attach(terrain, !is_following);
+        // Attaching has run the engine's signals, whose handlers may have freed either node.
+        let (Some(node), Ok(terrain)) = (self.node(), self.open()) else { return Ok(false) };
+        let has_taken_splines = self.stamping.stamp(&node, &*terrain, &ground, goal, has_moved);
         if self.node().is_none() {
             return Ok(false);
         }
@@ -261,60 +232,22 @@ impl Terrain {
         if self.needs_redraw.take() || has_moved || is_own_unknown || !tiles.is_empty() {
             self.draw();
         }
-        Ok(shaped? && (goal == Goal::Apply || goal == Goal::Follow && !tiles.is_empty()))
+        Ok(has_taken_splines? && (goal == Goal::Apply || (is_following && !tiles.is_empty())))
     }
 
-    fn migrate(&self, terrain: &dyn EngineTerrain, goal: Goal) -> Result<()> {
+    fn migrate(&self, goal: Goal) -> Result<()> {
+        let Ok(terrain) = self.open() else { return Ok(()) };
         // With `auto_update` on, 0.2.0 stamped again after any sculpting, so a scene and its ground were saved alike.
         let are_expected = goal == Goal::Restore || !self.settings.borrow().auto_update;
         let later_changes = if are_expected { LaterChanges::AreSculpting } else { LaterChanges::AreRefused };
-        if self.migration.run(terrain, later_changes)? {
-            self.set_shaped(true);
+        if self.migration.run(&*terrain, later_changes)? {
+            self.stamping.set_shaped(true);
         }
         Ok(())
     }
 
-    /// Gives the ground the splines as they are now, if the goal calls for that, and stamps. True if it took them.
-    fn shape(
-        &self,
-        node: &Gd<Node3D>,
-        ground: &SharedGround,
-        grid: &Grid,
-        goal: Goal,
-        has_moved: bool,
-    ) -> Result<bool> {
-        let (id, shapers) = (self.id, Shapers::find(node, self.target()));
-        let auto_update = self.settings.borrow().auto_update;
-        let takes_splines = match (goal, &*self.shaping.borrow()) {
-            (Goal::Apply, _) => true,
-            (Goal::Restore, _) => false,
-            (Goal::Follow, Shaping::NotYet) => auto_update,
-            (Goal::Follow, Shaping::Shaped) => auto_update || !ground.read(|ground| ground.has_works_of(id)),
-            (Goal::Follow, Shaping::Restored(states)) => auto_update && *states != shapers.states(),
-        };
-        if takes_splines && (has_moved || ground.read(|it| it.changes(id).is_some_and(|changes| changes.has_new_own))) {
-            shapers.probe();
-        }
-        let works = match goal {
-            Goal::Restore => Some(Vec::new()),
-            _ if takes_splines => shapers.works(&*self.open()?),
-            _ => None,
-        };
-        let has_works = works.is_some();
-        let laid = ground.change(|ground| {
-            let laid = works.map_or(Ok(()), |works| ground.set_works(id, *grid, works));
-            ground.set_lifted(false);
-            ground.stamp();
-            laid
-        });
-        if has_works && laid.is_ok() {
-            self.shaping.replace(if takes_splines { Shaping::Shaped } else { Shaping::Restored(shapers.states()) });
-        }
-        laid.map(|()| has_works)
-    }
-
     fn draw(&self) {
-        let material = self.settings.borrow().material.clone().filter(|_| self.can_draw());
+        let material = if self.can_draw() { self.settings.borrow().material.clone() } else { None };
         let subject = material.and_then(|material| Some((self.shaped()?, material)));
         if let Some(node) = self.node() {
             self.drawing.show(&node, subject);
@@ -334,84 +267,10 @@ impl Terrain {
         self.attachment.ground().map(|ground| ground.upload_time()).unwrap_or_default()
     }
 
-    pub fn take_editor_input(&self, event: &Gd<InputEvent>) {
-        if brushes::is_click(event) && self.open().is_ok_and(|terrain| brushes::is_under_brush(&*terrain)) {
-            self.lift();
-        }
-    }
-
-    /// The stamps stay off until edits pause.
-    fn lift(&self) {
-        if let Some(ground) = self.attachment.ground() {
-            ground.change(|ground| ground.set_lifted(true));
-            self.send(Event::Edited);
-        }
-    }
-
-    pub fn hear_of_region(&self, pixels: Rect2i, channel: u32, index: u32) {
-        if self.attachment.ground().is_some_and(|ground| !ground.is_uploading())
-            && let Some(chunk) = adapters::undo_chunk(pixels, channel, index)
-        {
-            self.announced_chunks.add(chunk);
-        }
-    }
-
-    pub fn history_moved(&self) {
-        if let Some(ground) = self.attachment.ground() {
-            let chunks = self.announced_chunks.take();
-            ground.change(|ground| chunks.into_iter().for_each(|(map, within)| ground.forget(map, within)));
-        }
-    }
-
-    /// The stamps as they are now become the user's own ground.
-    pub fn forget_base(&self) {
-        let Ok(mut terrain) = self.open() else { return };
-        if self.migrate(&*terrain, Goal::Follow).is_err() {
-            self.migration.dismiss(&mut *terrain);
-            self.refusal.take();
-            self.send(Event::Edited);
-        } else if let (Some(beds), Ok(terrain)) = (self.shown_beds(), self.open()) {
-            stamp_for_good(terrain, &beds);
-        }
-    }
-
-    /// Whether it refuses the ground of a scene of 0.2.0.
-    pub fn has_lost_base(&self) -> bool {
-        self.open().is_ok_and(|terrain| self.migrate(&*terrain, Goal::Follow).is_err())
-    }
-
-    pub fn undo_dismissal(&self) {
-        self.attachment.detach();
-        if let Ok(mut terrain) = self.open() {
-            self.migration.undo_dismissal(&mut *terrain);
-        }
-        self.send(Event::Edited);
-    }
-
-    /// None if there are none.
-    fn shown_beds(&self) -> Option<Stamper> {
-        self.attachment.ground()?.read(|ground| ground.beds_of(self.id)).filter(|beds| !beds.is_empty())
-    }
-
-    /// For the editor: as `SplinePermanentStamps::add`, for the stamps of some splines, or with None all that show.
-    pub fn permanent_stamp(&self, splines: Option<&[InstanceId]>) -> Option<Callable> {
-        self.send(Event::UpdateNow);
-        let beds = match splines {
-            None => self.shown_beds()?,
-            Some(splines) => {
-                let terrain = self.open().ok()?;
-                let works = Shapers::find(&self.node()?, self.target()).among(splines).works(&*terrain)?;
-                let mut beds = Stamper::default();
-                beds.lay(terrain.grid(), &works).ok()?;
-                beds
-            }
-        };
-        let target = self.target()?;
-        (self.is_shaped() && !beds.is_empty()).then(|| SplinePermanentStamps::add(&target, beds))
-    }
-
     pub fn warnings(&self) -> PackedStringArray {
-        let opened = self.open().err().filter(|_| self.target().is_none_or(|target| target.is_node_ready()));
+        // A terrain often makes its heights in `_ready`.
+        let is_ready = self.target().is_none_or(|target| target.is_node_ready());
+        let opened = if is_ready { self.open().err() } else { None };
         let is_unused = self.settings.borrow().material.is_some() && self.target().is_some() && !self.can_draw();
         let unused = is_unused.then(|| Problem::new("material does nothing, since the target draws itself."));
         let problems = [opened, self.refusal.borrow().clone(), unused, self.drawing.problem()];

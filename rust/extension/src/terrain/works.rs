@@ -50,15 +50,17 @@ fn points_in_world(spline: &Spline) -> Vec<Vec3> {
 pub struct Shapers(Vec<Rc<Spline>>);
 
 impl Shapers {
-    pub fn find(node: &Gd<Node3D>, target: Option<Gd<Node>>) -> Self {
+    pub fn find(node: &Gd<Node3D>, terrain: &dyn EngineTerrain) -> Self {
         let is_in_tree = node.is_inside_tree();
         let mut splines = if is_in_tree { in_viewport(node, Scheduler::ground_shapers) } else { beneath_root(node) };
         let mut others = shaped_targets(node);
-        others.retain(|other| Some(other) != target.as_ref());
+        others.retain(|other| other.instance_id() != terrain.node());
         splines.retain(|spline| {
             spline.node().is_some_and(|node| !node.is_queued_for_deletion()) && spline.input().kind().shapes_ground()
         });
-        if let (Some(target), false) = (target, others.is_empty()) {
+        if !others.is_empty()
+            && let Ok(target) = Gd::try_from_instance_id(terrain.node())
+        {
             splines.retain(|spline| {
                 let points = points_in_world(spline);
                 let heights = |ground: &Gd<Node>| GroundSource::heights_of(ground, &points, true).unwrap_or_default();

@@ -1,10 +1,10 @@
 //! Migrates ground that 0.2.0 saved: stamped heights in the terrain, and a *base* in the scene that undoes them.
 //!
-//! Every number in a base is 32 bits and little-endian. The *seal* is a number that pairs a base with its terrain.
+//! Every number in a base is 32 bits and little-endian. The *stamp version* is a number that pairs a base with its terrain.
 //!
 //! | Part | Numbers |
 //! |---|---|
-//! | Header | The version, the size (2), the seal (2), the number of tiles, the number of plants |
+//! | Header | The version, the size (2), the stamp version (2), the number of tiles, the number of plants |
 //! | Each tile | The map, the tile (2), the user's cells (256), and those XOR the stamped ones (256) |
 //! | Each plant | The tile (2), and a `MovedPlant` |
 
@@ -25,7 +25,7 @@ const MAX_TILE: u32 = 1 << 20;
 struct Header {
     version: u32,
     size: [u32; 2],
-    seal: [u32; 2],
+    stamp_version: [u32; 2],
     tile_count: u32,
     plant_count: u32,
 }
@@ -54,7 +54,7 @@ pub struct StoredBase {
     /// The size that the terrain reported when the base was saved.
     pub size: [u32; 2],
     /// The same number was put in the terrain's metadata, along with the stamps that this base undoes.
-    pub seal: u64,
+    pub stamp_version: u64,
     covered: Covered,
 }
 
@@ -71,7 +71,8 @@ pub enum Agreement {
 impl StoredBase {
     pub fn from_bytes(bytes: &[u8]) -> Result<Self> {
         let damaged = || Problem::new("is damaged");
-        let Header { version, size, seal, tile_count, plant_count } = records(bytes).next().ok_or_else(damaged)?;
+        let Header { version, size, stamp_version, tile_count, plant_count } =
+            records(bytes).next().ok_or_else(damaged)?;
         let length = (tile_count as usize).saturating_mul(size_of::<SavedTile>());
         let (tiles, plants) = bytes[size_of::<Header>()..].split_at_checked(length).ok_or_else(damaged)?;
         if version != VERSION || plants.len() != (plant_count as usize).saturating_mul(size_of::<SavedPlant>()) {
@@ -88,7 +89,7 @@ impl StoredBase {
         if covered.tiles().iter().any(|tile| tile.x.unsigned_abs().max(tile.y.unsigned_abs()) >= MAX_TILE) {
             return Err(damaged());
         }
-        Ok(Self { size, seal: bytemuck::cast(seal), covered })
+        Ok(Self { size, stamp_version: bytemuck::cast(stamp_version), covered })
     }
 
     /// `rounding` is the fraction of a height that saving it may have lost.

@@ -1,0 +1,58 @@
+//! Forget Base and Delete Sources: which stamps become part of the user's own ground.
+
+use godot::prelude::*;
+use splineworks_scheduler::Event;
+use splineworks_terrain::Stamper;
+
+use super::Terrain;
+use super::permanent::{SplinePermanentStamps, stamp_for_good};
+use super::works::Shapers;
+
+/// The stamps as they are now become the user's own ground.
+pub fn forget_base(terrain: &Terrain) {
+    let Ok(mut target) = terrain.open() else { return };
+    if has_lost_base(terrain) {
+        terrain.migration.dismiss(&mut *target);
+        terrain.refusal.take();
+        terrain.send(Event::Edited);
+    } else if let (Some(beds), Ok(target)) = (shown_beds(terrain), terrain.open()) {
+        stamp_for_good(target, &beds);
+    }
+}
+
+/// Whether it refuses the ground of a scene of 0.2.0.
+pub fn has_lost_base(terrain: &Terrain) -> bool {
+    terrain.migrate(terrain.following()).is_err()
+}
+
+/// Undoes a `forget_base` that was called while the base was lost.
+pub fn recall_lost_base(terrain: &Terrain) {
+    terrain.attachment.detach();
+    if let Ok(mut target) = terrain.open() {
+        terrain.migration.undo_dismissal(&mut *target);
+    }
+    terrain.send(Event::Edited);
+}
+
+/// For the editor: as `SplinePermanentStamps::add`, for the stamps of some splines, or with none given all that show.
+pub fn permanent_stamp(terrain: &Terrain, splines: &[InstanceId]) -> Option<Callable> {
+    terrain.send(Event::UpdateNow);
+    let beds = if splines.is_empty() { shown_beds(terrain)? } else { beds_of(terrain, splines)? };
+    if !terrain.stamping.is_shaped() || beds.is_empty() {
+        return None;
+    }
+    Some(SplinePermanentStamps::add(&terrain.target()?, beds))
+}
+
+/// None if there are none.
+fn shown_beds(terrain: &Terrain) -> Option<Stamper> {
+    terrain.attachment.ground()?.read(|ground| ground.beds_of(terrain.id)).filter(|beds| !beds.is_empty())
+}
+
+fn beds_of(terrain: &Terrain, splines: &[InstanceId]) -> Option<Stamper> {
+    let target = terrain.open().ok()?;
+    let works = Shapers::find(&terrain.node()?, &*target).among(splines).works(&*target)?;
+    let mut beds = Stamper::default();
+    beds.lay(target.grid(), &works).ok()?;
+    Some(beds)
+}
