@@ -1,4 +1,4 @@
-//! What a `MeshSpline` draws: a [`Style`] is a list of [`Layer`]s on one path, and is itself a recipe for the mesh crate.
+//! What a `MeshSpline` draws: a [`Style`] is a list of [`Layer`]s on one path, and is a recipe for the mesh crate.
 //!
 //! Each kind of layer implements [`LayerKind`]. Roads, profiles and markings are built on [`Sweep`], which carries a
 //! cross-section along the path. Tiles and deformed models are bent to it slice by slice. A [`GroundLayer`] draws

@@ -1,15 +1,15 @@
-//! What meets a spline, or stands at its points. None of it moves the path.
+//! What joins a spline or stands at its points: branches, fittings and junctions. None of these moves the path.
 
 use glam::{Affine3A, Vec3};
 use splineworks_path::{End, Footing, Interval, Segment, SegmentedPath};
 
 use crate::models::Template;
 
-/// A place on a host.
+/// The place on a host pipe at which another pipe joins it.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Joint {
     pub position: Vec3,
-    /// Which pipe of a bundle it is on.
+    /// The index of the host's pipe, where the host is a bundle.
     pub strand: usize,
     pub radius: f32,
     /// The directions in which the host leaves it, backward and forward. An end has only one.
@@ -26,7 +26,7 @@ pub struct Branch {
 }
 
 impl Joint {
-    /// The same place in another space.
+    /// This joint in the space that `transform` maps to.
     #[must_use]
     pub fn transformed(self, transform: Affine3A) -> Self {
         let ways = self.ways.map(|way| transform.transform_vector3(way?).try_normalize());
@@ -39,6 +39,7 @@ impl Joint {
     }
 }
 
+/// The uniform scale that changes volumes as much as `transform` does.
 pub fn scale_of(transform: Affine3A) -> f32 {
     transform.matrix3.determinant().abs().cbrt()
 }
@@ -65,19 +66,32 @@ pub struct Attachments {
     pub inlines: Vec<Inline>,
     /// The pipes that join this one, in order of their points.
     pub branches: Vec<Branch>,
-    /// Where its own start and end join others.
+    /// Where this pipe's own start and end join other pipes.
     pub hosts: [Option<Joint>; 2],
     pub footings: Vec<Footing>,
     /// The ranges of distance in which junctions take a road's place, in order. One that takes an end is infinite.
     pub openings: Vec<Interval>,
-    /// Its traffic drives on the left.
+    /// Traffic drives on the left.
     pub keeps_left: bool,
-    /// The numbers of some layers of a style, each with a slide that takes the place of its own.
+    /// Overrides of layers' slides: a layer's index in its style, and a fraction of the path's length.
     pub slides: Vec<(usize, f64)>,
 }
 
+/// How far a deformed model is moved along its path, in place of its layer's own setting.
+#[derive(Clone, Copy, Debug)]
+pub struct Slide {
+    /// The layer's index in its style.
+    pub layer: usize,
+    /// Of the path's length.
+    pub fraction: f64,
+}
+
 impl Attachments {
-    /// Those that a segment's window holds, by its own numbers for their points.
+    pub fn slide_of(&self, layer: usize) -> Option<Slide> {
+        self.slides.iter().find(|&&(index, _)| index == layer).map(|&(layer, fraction)| Slide { layer, fraction })
+    }
+
+    /// The attachments in a segment's window of points, with their points numbered from the window's start.
     pub(crate) fn within(&self, spline_path: &SegmentedPath, segment: &Segment) -> Self {
         let count = spline_path.points.positions.len() as isize;
         let laps = if segment.path().cuts.is_independent && spline_path.is_closed() && !segment.path().closed {
@@ -87,7 +101,7 @@ impl Attachments {
         };
         let seams = segment.path().cuts.seams;
         let mut own = Self {
-            hosts: End::BOTH.map(|end| self.hosts[end].filter(|_| !seams[end])),
+            hosts: End::BOTH.map(|end| if seams[end] { None } else { self.hosts[end] }),
             footings: segment.geometry.probed.footings.clone(),
             openings: spline_path.openings_on(segment, &self.openings),
             keeps_left: self.keeps_left,
@@ -110,7 +124,7 @@ impl Attachments {
     }
 }
 
-/// The items at `count` points from `first` on, each with its point's number from there.
+/// The items of a sorted list that are at the `count` points from `first` on, each with its point's offset from there.
 fn in_window<T>(list: &[T], point: fn(&T) -> usize, first: isize, count: usize) -> impl Iterator<Item = (usize, &T)> {
     let skipped = list.partition_point(|item| (point(item) as isize) < first);
     let numbered = list[skipped..].iter().map(move |item| ((point(item) as isize - first) as usize, item));

@@ -1,6 +1,7 @@
-//! What a spline shows, and the one rule by which it is kept: a chunk whose inputs are unchanged stays.
+//! Incremental rebuilding of a spline's mesh.
 //!
-//! A segment with the same inputs is not planned again. Of one that is, a chunk with the same plan is not filled again.
+//! A segment whose inputs are unchanged is not planned again. Where a segment is planned again, a chunk whose plan is
+//! unchanged is not filled again.
 
 use std::sync::Arc;
 
@@ -10,11 +11,11 @@ use splineworks_path::{ControlPoints, Id, Path, Problem, Result, Segment, Segmen
 
 use crate::attachments::Attachments;
 use crate::cache::{Cache, Content, Fingerprint};
-use crate::output::{Chunk, Extent, Instances, Options, Placement, Plan, Planner, Position, Rig};
+use crate::output::{Chunk, Extent, Instances, MAX_SLIDE, Options, Placement, Plan, Planner, Position, Rig};
 use crate::recipe::Recipe;
 use crate::workers::Workers;
 
-/// With this many chunks, sharing them out is worth waking threads for.
+/// Fingerprinting more chunks than this is worth waking threads for.
 const MANY_CHUNKS: usize = 64;
 
 /// All that the plan of a segment depends on, besides the recipe, the options and its extents.
@@ -23,10 +24,10 @@ struct Inputs {
     geometry: Id,
     next: Option<Id>,
     has_previous: bool,
-    /// No chunk comes before it. A host may draw its first chunk another way than the rest.
+    /// No earlier segment has a chunk. A host may draw the spline's first chunk differently from the rest.
     is_first: bool,
     attachments: Option<Arc<Attachments>>,
-    /// None unless its vertices are to say how far along the spline they are.
+    /// None unless vertices store their distance along the spline.
     distances: Option<WrittenDistances>,
 }
 
@@ -44,11 +45,16 @@ struct ShownChunk {
     fingerprint: Option<Fingerprint>,
 }
 
-/// What planning the changed segments has given.
+struct PlannedChunk {
+    /// An index into `Build::segments`.
+    segment: usize,
+    chunk: Chunk,
+}
+
+/// The result of planning the changed segments.
 struct Planned {
-    /// Each with the index of its segment.
-    chunks: Vec<(usize, Chunk)>,
-    /// The chunks that those segments had.
+    chunks: Vec<PlannedChunk>,
+    /// The chunks that the changed and the removed segments had before.
     replaced: Vec<ShownChunk>,
 }
 
@@ -66,18 +72,20 @@ struct SegmentBuild {
     scenes: usize,
     collision_triangles: usize,
     bodies: u64,
-    /// Where it starts on the spline, and what takes a distance on its path to one from there.
+    /// The distance along the spline at which the segment starts.
     start: f64,
+    /// Added to a distance on the segment's path, gives the distance from the segment's start.
     offset: f64,
-    /// The spline's number for the first point of its window.
+    /// The spline's index for the first point of the segment's window.
     first_point: isize,
 }
 
+/// What a spline shows, kept from one edit to the next.
 #[derive(Clone, Default)]
 pub struct Build {
     planned_by: Option<(Fingerprint, Options)>,
-    parts: Vec<SegmentBuild>,
-    /// Those that it was built from, if it has a rig.
+    segments: Vec<SegmentBuild>,
+    /// The control points of the rest pose, if there is a rig.
     rest: Option<Arc<ControlPoints>>,
     /// The path that the rig has been posed on since.
     posed_on: Option<Arc<Path>>,
@@ -85,13 +93,14 @@ pub struct Build {
     refusal: Option<Problem>,
 }
 
-/// The ids of all that a build shows, in order along the path, and what the new ones stand for.
+/// The ids of all that a build shows, in order along the path, and the contents of those that are new.
 #[derive(Default)]
 pub struct Update {
     pub chunk_ids: Vec<Id>,
     pub new_chunks: Vec<(Id, Chunk)>,
     /// For chunks that are drawn as before, but collide in other bodies. Only their solids count.
     pub new_collision: Vec<(Id, Chunk)>,
+    /// The ids of the instances.
     pub copy_ids: Vec<Id>,
     pub new_instances: Vec<(Id, Instances)>,
     /// A bit for each body that has collision.
@@ -99,6 +108,7 @@ pub struct Update {
 }
 
 impl Update {
+    /// Runs [`Chunk::finish`] on each new chunk.
     pub fn finish(&mut self, workers: &Workers) {
         let is_costly = self.new_chunks.iter().any(|(_, chunk)| chunk.is_unfinished());
         workers.map(self.new_chunks.iter_mut().collect(), is_costly, |(_, chunk)| chunk.finish(workers));
@@ -106,7 +116,7 @@ impl Update {
 }
 
 impl Build {
-    /// Whatever this build was before, it ends up showing the same.
+    /// Brings the build up to date. The result shows the same as a fresh build would, whatever came before.
     pub fn update(
         &mut self,
         spline_path: &SegmentedPath,
@@ -124,42 +134,44 @@ impl Build {
                     return Update::default();
                 }
             };
-        if let Err(refusal) =
-            options.limits.check_collision(self.parts.iter().map(|part| part.collision_triangles).sum())
-        {
+        let collision_triangles = self.segments.iter().map(|built| built.collision_triangles).sum();
+        if let Err(refusal) = options.limits.check_collision(collision_triangles) {
             *self = Self::default();
             let update =
                 self.update(spline_path, recipe, attachments, &Options { collision: false, ..*options }, workers);
             self.refusal = Some(refusal);
             return update;
         }
-        self.rest = self.rig().map(|_| spline_path.points.clone());
+        self.rest = if self.rig().is_some() { Some(spline_path.points.clone()) } else { None };
         let is_many = planned.len() > MANY_CHUNKS;
-        let is_alone = self.parts.len() == 1 && planned.len() == 1;
+        let is_alone = self.segments.len() == 1 && planned.len() == 1;
         let fingerprints =
-            workers.map(planned.iter().collect(), is_many, |(_, chunk)| (!is_alone).then(|| chunk.fingerprint()));
+            workers.map(planned.iter().collect(), is_many, |each| (!is_alone).then(|| each.chunk.fingerprint()));
 
         let mut shown = Cache::default();
         shown.extend(replaced.into_iter().filter_map(|chunk| Some((chunk.fingerprint?, chunk.id))));
-        for ((part, chunk), fingerprint) in planned.into_iter().zip(fingerprints) {
-            let part = &mut self.parts[part];
-            // A chunk keeps its place among those of its segment.
-            let place = (part.inputs.is_first, part.chunks.len());
+        for (PlannedChunk { segment, chunk }, fingerprint) in planned.into_iter().zip(fingerprints) {
+            let built = &mut self.segments[segment];
+            // A chunk is reused only at the same place among those of its segment.
+            let place = (built.inputs.is_first, built.chunks.len());
             let fingerprint = fingerprint.map(|contents| (contents, place).fingerprint());
-            let id = fingerprint.and_then(|fingerprint| shown.take(fingerprint)).unwrap_or_else(|| {
-                let id = Id::unique();
+            let reused = match fingerprint {
+                Some(fingerprint) => shown.take(fingerprint),
+                None => None,
+            };
+            let id = reused.unwrap_or_else(Id::unique);
+            if reused.is_none() {
                 update.new_chunks.push((id, chunk));
-                id
-            });
-            part.chunks.push(ShownChunk { id, fingerprint });
+            }
+            built.chunks.push(ShownChunk { id, fingerprint });
         }
         update.finish(workers);
 
-        update.chunk_ids.reserve(self.parts.len());
-        for part in &self.parts {
-            update.chunk_ids.extend(part.chunks.iter().map(|chunk| chunk.id));
-            update.copy_ids.extend(part.instances);
-            update.bodies |= part.bodies;
+        update.chunk_ids.reserve(self.segments.len());
+        for built in &self.segments {
+            update.chunk_ids.extend(built.chunks.iter().map(|chunk| chunk.id));
+            update.copy_ids.extend(built.instances);
+            update.bodies |= built.bodies;
         }
         update
     }
@@ -175,19 +187,26 @@ impl Build {
     ) -> Result<Planned> {
         let planned_by = Some((recipe.fingerprint(), *options));
         let is_same_recipe = self.planned_by == planned_by && self.posed_on.is_none();
-        (self.planned_by, self.posed_on) = (planned_by, None);
-        (self.point_count, self.refusal) = (spline_path.point_count(), None);
+        self.planned_by = planned_by;
+        self.posed_on = None;
+        self.point_count = spline_path.point_count();
+        self.refusal = None;
         let segments: Vec<&Segment> = spline_path.segments.iter().filter(|segment| !segment.is_empty()).collect();
         let ids: Vec<Id> = segments.iter().map(|segment| segment.id).collect();
-        let unused = realign(&mut self.parts, |part| part.inputs.geometry, &ids, |_, spare| spare.unwrap_or_default());
-        let mut discarded: Vec<_> = unused.into_iter().flat_map(|part| part.chunks).collect();
+        let unused =
+            realign(&mut self.segments, |built| built.inputs.geometry, &ids, |_, spare| spare.unwrap_or_default());
+        let mut discarded: Vec<_> = unused.into_iter().flat_map(|built| built.chunks).collect();
 
-        let (mut planned, mut triangles, mut scenes, mut is_first) = (Vec::new(), 0, 0, true);
-        let (total, is_loop) = (spline_path.length(), spline_path.is_closed() && spline_path.segments.len() > 1);
+        let mut planned = Vec::new();
+        let mut triangles = 0;
+        let mut scenes = 0;
+        let mut is_first = true;
+        let total = spline_path.length();
+        let is_loop = spline_path.is_closed() && spline_path.segments.len() > 1;
         let is_bare = *attachments == Attachments::default();
-        for (index, (part, segment)) in self.parts.iter_mut().zip(&segments).enumerate() {
-            let (next, has_previous) =
-                (segments.get(index + 1).or(segments.first().filter(|_| is_loop)), index > 0 || is_loop);
+        for (index, (built, segment)) in self.segments.iter_mut().zip(&segments).enumerate() {
+            let has_previous = index > 0 || is_loop;
+            let next = segments.get(if is_loop { (index + 1) % segments.len() } else { index + 1 });
             let position = Position {
                 on_spline: segment.range(),
                 total,
@@ -207,29 +226,32 @@ impl Build {
                 attachments,
                 distances,
             };
-            let holds =
+            let is_unmoved =
                 |extent: &Extent| position.extent(extent.fractions, segment.path().cuts.range) == extent.distances;
-            if is_same_recipe && part.inputs == inputs && part.extents.iter().all(holds) {
-                is_first &= part.chunks.is_empty();
+            if is_same_recipe && built.inputs == inputs && built.extents.iter().all(is_unmoved) {
+                is_first &= built.chunks.is_empty();
             } else {
-                let paths = (&**segment.path(), next.map(|next| &**next.path()));
+                let next_path = next.map(|next| &**next.path());
                 let own = inputs.attachments.clone().unwrap_or_default();
-                let mut plan = Planner::run(paths, position, options, |planner| recipe.add_to(planner, &own));
+                let mut plan =
+                    Planner::run(segment.path(), next_path, position, options, |planner| recipe.add_to(planner, &own));
                 is_first &= plan.chunks.is_empty();
                 let chunks = std::mem::take(&mut plan.chunks);
                 let collision_triangles = chunks.iter().map(Chunk::collision_triangle_count).sum();
                 let bodies = chunks.iter().fold(0, |bodies, chunk| bodies | chunk.bodies());
-                planned.extend(chunks.into_iter().map(|chunk| (index, chunk)));
+                planned.extend(chunks.into_iter().map(|chunk| PlannedChunk { segment: index, chunk }));
                 let new = SegmentBuild {
                     collision_triangles,
                     bodies,
                     offset: -segment.path().cuts.range.start,
                     ..SegmentBuild::new(inputs, plan, update)
                 };
-                discarded.append(&mut std::mem::replace(part, new).chunks);
+                discarded.append(&mut std::mem::replace(built, new).chunks);
             }
-            (part.start, part.first_point) = (segment.start, segment.window.start);
-            (triangles, scenes) = (triangles + part.triangles, scenes + part.scenes);
+            built.start = segment.start;
+            built.first_point = segment.window.start;
+            triangles += built.triangles;
+            scenes += built.scenes;
             if segments.len() > 1 {
                 options.limits.check_triangles(triangles as f64)?;
                 check_scenes(scenes)?;
@@ -239,30 +261,36 @@ impl Build {
     }
 
     fn rig(&self) -> Option<&Rig> {
-        self.parts.first().and_then(|part| part.rig.as_deref())
+        self.segments.first().and_then(|built| built.rig.as_deref())
     }
 
-    /// The bones that make what it shows stand for a build of this segmented path, with the same recipe and options. None if
-    /// it must be updated instead.
+    /// Bone transforms that bend the mesh already built onto `spline_path`, given the same recipe and options. None if
+    /// bones cannot show the change, and the build must be updated instead.
     pub fn pose(&mut self, spline_path: &SegmentedPath, attachments: &Attachments) -> Option<Vec<Affine3A>> {
-        let ([segment], rig) = (&spline_path.segments[..], self.rig()?) else { return None };
-        let (own, rest) = (attachments.within(spline_path, segment), self.parts[0].inputs.attachments.as_deref());
+        let [segment] = &spline_path.segments[..] else { return None };
+        let rig = self.rig()?;
+        let own = attachments.within(spline_path, segment);
+        let rest = self.segments[0].inputs.attachments.as_deref();
         let rest_slides = rest.map_or(&[][..], |rest| &rest.slides);
-        let follows =
-            |slide: &(usize, f64)| rest_slides.contains(slide) || rig.can_slide(slide.0) && slide.1.abs() < 100.0;
-        let is_alike = own.slides.iter().all(follows)
+        let can_follow = |&(layer, fraction): &(usize, f64)| {
+            rest_slides.contains(&(layer, fraction)) || rig.can_slide(layer) && fraction.abs() < MAX_SLIDE
+        };
+        let is_alike = own.slides.iter().all(can_follow)
             && own.is_same_but_for_slides(rest.unwrap_or(&Attachments::default()))
             && self.rest.as_ref()?.is_same_but_for_shape(&spline_path.points);
-        let pose = is_alike.then(|| rig.pose(segment.path(), &own.slides))??;
+        if !is_alike {
+            return None;
+        }
+        let pose = rig.pose(segment.path(), &own)?;
         self.posed_on = Some(segment.path().clone());
         Some(pose)
     }
 
     /// In order along each segment.
     pub fn placements(&self) -> impl Iterator<Item = Placement> {
-        self.parts.iter().flat_map(move |part| {
-            let offset = part.start + part.offset;
-            part.placements.iter().map(move |&placement| match part.rig.as_ref().zip(self.posed_on.as_ref()) {
+        self.segments.iter().flat_map(move |built| {
+            let offset = built.start + built.offset;
+            built.placements.iter().map(move |&placement| match built.rig.as_ref().zip(self.posed_on.as_ref()) {
                 Some((rig, path)) => rig.carry(path, placement),
                 None => Placement { distance: placement.distance + offset, ..placement },
             })
@@ -272,11 +300,14 @@ impl Build {
     /// What was refused, then what was repaired.
     pub fn problems(&self) -> Warnings {
         let mut problems = Warnings::default();
-        self.refusal.iter().for_each(|refusal| problems.add(refusal.clone()));
-        for part in &self.parts {
-            let number =
-                |point: usize| Some((point as isize + part.first_point).rem_euclid(self.point_count as isize) as usize);
-            problems.extend_renumbered(&part.problems, number);
+        if let Some(refusal) = &self.refusal {
+            problems.add(refusal.clone());
+        }
+        for built in &self.segments {
+            let number = |point: usize| {
+                Some((point as isize + built.first_point).rem_euclid(self.point_count as isize) as usize)
+            };
+            problems.extend_renumbered(&built.problems, number);
         }
         problems
     }
@@ -286,12 +317,17 @@ impl SegmentBuild {
     fn new(inputs: Inputs, plan: Plan, update: &mut Update) -> Self {
         let Plan { placements, instances, warnings, refusals: mut problems, triangles, extents, rig, .. } = plan;
         problems.extend(&warnings);
-        let (scenes, id) = (instances.scenes.len(), (!instances.is_empty()).then(Id::unique));
-        update.new_instances.extend(id.map(|id| (id, instances)));
+        let scenes = instances.scenes.len();
+        let mut instances_id = None;
+        if !instances.is_empty() {
+            let id = Id::unique();
+            update.new_instances.push((id, instances));
+            instances_id = Some(id);
+        }
         Self {
             inputs,
             extents,
-            instances: id,
+            instances: instances_id,
             placements: Arc::new(placements),
             problems,
             rig: rig.map(Arc::new),

@@ -1,7 +1,7 @@
-//! The one way that work is kept: under a fingerprint of all that it was made from.
+//! Content-addressed caching: a result is kept under a hash of all that it was made from.
 //!
-//! Chunks, junctions, beds, drawn ground and generated fittings all go by it. So an input that is read again, or comes back after an
-//! undo, finds what was made from an equal one, whatever its address.
+//! Chunks, junctions, beds, drawn ground and generated fittings are all cached this way. So an input that is read
+//! again, or comes back after an undo, finds what was made from an equal one, whatever its address.
 
 use std::hash::{Hash, Hasher};
 use std::sync::Arc;
@@ -13,7 +13,7 @@ use splineworks_path::{CornerStyle, FrameMode, Id, Interval, Problem, Terrain};
 
 use crate::mesh::MaterialId;
 
-/// Equal for equal contents, and all but certainly different for any others.
+/// A 64-bit hash (FxHash, then mixed): equal for equal contents, and different for others unless by rare chance.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Fingerprint(u64);
 
@@ -37,7 +37,7 @@ impl ContentHasher {
         value.hash(&mut self.0);
     }
 
-    /// The quick way for long lists of numbers.
+    /// Hashes a slice as one block of bytes, which is quicker than number by number.
     #[inline]
     pub fn add_numbers<T: bytemuck::NoUninit>(&mut self, numbers: &[T]) {
         self.0.write(bytemuck::cast_slice(numbers));
@@ -48,8 +48,8 @@ impl ContentHasher {
     }
 }
 
-/// Implements [`Content`] for a struct, by its fields, or for enums with no fields. It does not compile if a field is left
-/// out, so a new property cannot be forgotten.
+/// Implements [`Content`] for a struct, by its fields, or for enums with no fields. It does not compile if a field is
+/// left out, so a new property cannot be forgotten.
 #[macro_export]
 macro_rules! content {
     ($Struct:ty { $($field:ident),* $(,)? }) => {
@@ -95,7 +95,9 @@ content!(Terrain { offset, spacing, level_across, smoothing, max_slope, bridge_l
 impl<T: Content> Content for [T] {
     fn write(&self, hasher: &mut ContentHasher) {
         hasher.add(&self.len());
-        self.iter().for_each(|element| element.write(hasher));
+        for element in self {
+            element.write(hasher);
+        }
     }
 }
 
@@ -142,7 +144,7 @@ impl<A: Content, B: Content> Content for (A, B) {
 
 /// What was made, by the fingerprint of what it was made from.
 ///
-/// It has no rule for forgetting. Each build fills a new cache from the last one, so what is no longer used goes with that.
+/// Nothing is evicted. Each build fills a new cache from the last one, and unused entries are dropped with the old.
 #[derive(Clone)]
 pub struct Cache<T>(FxHashMap<Fingerprint, T>);
 
@@ -161,7 +163,7 @@ impl<T> Cache<T> {
         self.0.contains_key(&fingerprint)
     }
 
-    /// For what can stand in only one place, as a chunk can.
+    /// Removes the entry, for results that can be used in only one place, such as chunks.
     pub fn take(&mut self, fingerprint: Fingerprint) -> Option<T> {
         self.0.remove(&fingerprint)
     }

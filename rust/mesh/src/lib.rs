@@ -2,7 +2,7 @@
 //!
 //! A [`Recipe`] says what to draw along a path by adding pieces to a [`Planner`], which sorts them into [`Chunk`]s and
 //! [`Surface`]s. So every size is known before any memory is taken, and the caller can lend the buffers that [`fill`]
-//! writes with its vector kernels. A [`Build`] keeps each chunk whose inputs are unchanged, in the one kind of [`Cache`].
+//! writes with its vector kernels. A [`Build`] keeps each chunk whose inputs are unchanged, by its [`Fingerprint`].
 //!
 //! The user's own models come in as [`RawSurface`]s, and are cleaned once into an [`Asset`].
 
@@ -12,27 +12,27 @@ mod attachments;
 mod build;
 mod cache;
 mod kernels;
-mod mending;
 mod mesh;
 mod models;
 mod output;
 pub mod paint;
 mod recipe;
+mod repair;
 pub mod simd;
 mod workers;
 
-pub use attachments::{Attachments, Branch, Inline, InlineModel, Joint, scale_of};
+pub use attachments::{Attachments, Branch, Inline, InlineModel, Joint, Slide, scale_of};
 pub use build::{Build, Update};
 pub use cache::{Cache, Content, ContentHasher, Fingerprint};
 pub use kernels::{
-    Band, Bent, Buffers, Column, Corner, DistanceMap, FORMAT_VERSION, Frames, Knots, Layout, Lift, Lifts, Piece,
+    Band, Bent, Buffers, Column, Corner, DistanceMap, FORMAT_VERSION, Frames, Knots, Layout, Lift, Lifts, Piece, Rect,
     Section, SliceFrame, VMap, joined, quad, vertex_on,
 };
 pub use mesh::{MaterialId, Mesh, Vertex, VertexAttributes, face_normal};
-pub use models::{Asset, Axis, Model, RawSurface, Template, box_uv, cut, triangles_after};
+pub use models::{Asset, Axis, Model, RawSurface, Slice, Template, box_uv, cut, triangles_after};
 pub use output::{
-    Batch, Chunk, CollisionBatch, Finish, Instances, Options, Placement, PlacementKind, Plan, Planner, Position, Rig,
-    Skin, Surface, TrimFractions, fill, fill_at,
+    Batch, Chunk, CollisionBatch, Finish, Instances, MAX_SLIDE, MIN_SECTION_SCALE, Options, Placement, PlacementKind,
+    Plan, Planner, Position, Rig, Skin, Surface, TrimFractions, fill, fill_at,
 };
 pub use recipe::Recipe;
 pub use workers::Workers;

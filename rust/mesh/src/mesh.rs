@@ -4,6 +4,9 @@ use bytemuck::{Pod, Zeroable};
 use glam::{Affine3A, Vec2, Vec3};
 use rustc_hash::FxHashMap;
 
+/// The squared sine of the angle to the normal within which U's direction is too short to give a tangent.
+const MIN_TANGENT_SINE_SQUARED: f32 = 1e-8;
+
 #[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable)]
 #[repr(C)]
 pub struct Vertex {
@@ -23,7 +26,8 @@ pub struct Vertex {
 #[repr(C)]
 pub struct VertexAttributes {
     pub color: [u8; 4],
-    /// Metres along the spline, and the fraction of its length. Until a piece is marked, metres along its own path.
+    /// Metres along the spline, and the fraction of its length. Until a piece is added to a plan, x is metres along
+    /// its segment's path.
     pub along: Vec2,
 }
 
@@ -34,9 +38,9 @@ impl VertexAttributes {
         Self { along: Vec2::new(distance as f32, 0.0), ..Self::NONE }
     }
 
-    /// The mark on a vertex that has a colour of its own.
+    /// These attributes with their colour multiplied by a vertex's own.
     #[inline]
-    pub(crate) fn over(self, own: [u8; 4]) -> Self {
+    pub(crate) fn tinted(self, own: [u8; 4]) -> Self {
         let product = |channel: usize| ((u16::from(self.color[channel]) * u16::from(own[channel]) + 127) / 255) as u8;
         Self { color: std::array::from_fn(product), ..self }
     }
@@ -47,11 +51,14 @@ impl Vertex {
         Self { position, normal, tangent: Vec3::X, handedness: 1.0, uv, uv2: Vec2::ZERO, mark: VertexAttributes::NONE }
     }
 
-    /// Sets the tangent from the directions in which U and V grow.
+    /// Sets the tangent and handedness from the directions in which U and V grow, by Gram-Schmidt against the normal.
     pub fn aim_tangent(&mut self, [along_u, along_v]: [Vec3; 2]) {
-        let square = along_u.normalize_or_zero().reject_from_normalized(self.normal);
-        self.tangent =
-            if square.length_squared() > 1e-8 { square.normalize() } else { self.normal.any_orthonormal_vector() };
+        let in_plane = along_u.normalize_or_zero().reject_from_normalized(self.normal);
+        self.tangent = if in_plane.length_squared() > MIN_TANGENT_SINE_SQUARED {
+            in_plane.normalize()
+        } else {
+            self.normal.any_orthonormal_vector()
+        };
         self.handedness = if self.normal.cross(self.tangent).dot(along_v) > 0.0 { -1.0 } else { 1.0 };
     }
 }
@@ -68,7 +75,7 @@ pub struct Mesh {
     pub has_colors: bool,
 }
 
-/// Twice the area long, out of the front. It is worked in 64 bits, so that a sliver's is right too.
+/// Points out of the front face, with a length of twice the area. Computed in f64, so that slivers get a true normal.
 pub fn face_normal(corners: [Vec3; 3]) -> Vec3 {
     let [a, b, c] = corners.map(|corner| corner.as_dvec3());
     (c - a).cross(b - a).as_vec3()
@@ -113,7 +120,8 @@ impl Mesh {
     /// A mirroring transform leaves the faces pointing outward.
     #[must_use]
     pub fn transformed(mut self, transform: Affine3A) -> Self {
-        let (basis, mirror) = (transform.matrix3, transform.matrix3.determinant().signum());
+        let basis = transform.matrix3;
+        let mirror = transform.matrix3.determinant().signum();
         let cofactors = glam::Mat3A::from_cols(
             basis.y_axis.cross(basis.z_axis),
             basis.z_axis.cross(basis.x_axis),
@@ -126,7 +134,9 @@ impl Mesh {
             vertex.handedness *= mirror;
         }
         if mirror < 0.0 {
-            self.triangles.iter_mut().for_each(|triangle| triangle.swap(1, 2));
+            for triangle in &mut self.triangles {
+                triangle.swap(1, 2);
+            }
         }
         self
     }
@@ -144,7 +154,7 @@ impl Mesh {
         }
     }
 
-    /// Makes equal vertices one.
+    /// Merges vertices that are equal bit for bit, and drops those that no triangle uses.
     pub fn weld(&mut self) {
         let mut firsts = FxHashMap::default();
         for index in self.triangles.as_flattened_mut() {
@@ -153,7 +163,7 @@ impl Mesh {
         self.drop_unused();
     }
 
-    /// Replaces the tangents with ones that follow the UVs, smooth wherever all else is.
+    /// Replaces the tangents with ones that follow the UVs, averaged over vertices that are otherwise equal.
     pub fn derive_tangents(&mut self) {
         let mut split = Self { has_colors: self.has_colors, ..Self::default() };
         for &triangle in &self.triangles {
@@ -161,6 +171,7 @@ impl Mesh {
             let directions = uv_directions(&corners);
             for corner in &mut corners {
                 corner.aim_tangent(directions);
+                // Only the handedness is kept, so that welding splits vertices where the UVs are mirrored.
                 corner.tangent = Vec3::ZERO;
             }
             split.push(corners);
@@ -169,7 +180,9 @@ impl Mesh {
         let mut sums = vec![Vec3::ZERO; split.vertices.len()];
         for &triangle in &split.triangles {
             let along_u = uv_directions(&split.corners(triangle))[0].normalize_or_zero();
-            triangle.iter().for_each(|&index| sums[index as usize] += along_u);
+            for index in triangle {
+                sums[index as usize] += along_u;
+            }
         }
         for (vertex, sum) in split.vertices.iter_mut().zip(sums) {
             let handedness = vertex.handedness;

@@ -5,8 +5,12 @@ use splineworks_path::{Interval, Side, step_at};
 
 use crate::mesh::{Mesh, Vertex, VertexAttributes};
 
-/// A little more than the default tolerance, by which a surface may stray from the shape that paint follows.
+/// Metres above the road. A little more than the default tolerance, by which the road's triangles may stray.
 const LIFT: f32 = 0.012;
+/// Metres. A row this near to an end of the painted range is skipped, since it would make a sliver.
+const MIN_QUAD_LENGTH: f64 = 0.01;
+/// The cosine of 60 degrees. A quad whose normals differ by more is folded, and is left out.
+const MAX_FOLD_COS: f32 = 0.5;
 
 /// A stripe's left and right edge at a distance along it.
 #[derive(Clone, Copy)]
@@ -26,27 +30,28 @@ impl DashPattern {
     pub const UNBROKEN: Self = Self { dash: 1.0, gap: 0.0 };
 }
 
-/// As many dashes as come nearest, with half a gap at each end. With no gap there is one unbroken line.
+/// A whole number of dashes, scaled to fit the range with half a gap at each end. With no gap there is one line.
 pub fn dashes(range: Interval, DashPattern { dash, gap }: DashPattern) -> impl ExactSizeIterator<Item = Interval> {
     let count = if gap > 0.0 { (range.length() / (dash + gap)).round().max(1.0) } else { 1.0 };
-    let (period, bare) = (range.length() / count, 0.5 * gap / (dash + gap));
+    let period = range.length() / count;
+    let half_gap = 0.5 * gap / (dash + gap);
     (0..count as usize).map(move |index| {
-        Interval::new(bare, 1.0 - bare).map(|fraction| range.start + period * (index as f64 + fraction))
+        Interval::new(half_gap, 1.0 - half_gap).map(|fraction| range.start + period * (index as f64 + fraction))
     })
 }
 
 impl Mesh {
     /// Paints a range of the stripe through some rows. UVs are in metres.
     pub fn paint(&mut self, rows: &[Row], range: Interval) {
-        const SHORTEST: f64 = 0.01;
         let at = |distance: f64| {
             let ([before, after], fraction) = step_at(rows, |row| row.distance, distance);
             let edges = Side::BOTH.map(|side| rows[before].edges[side].lerp(rows[after].edges[side], fraction as f32));
             Row { distance, edges }
         };
-        let inner = &rows[rows.partition_point(|row| row.distance < range.start + SHORTEST)..];
-        let inner = inner.iter().copied().take_while(|row| row.distance < range.end - SHORTEST);
-        let (mut behind, mut is_joined) = (at(range.start), false);
+        let inner = &rows[rows.partition_point(|row| row.distance < range.start + MIN_QUAD_LENGTH)..];
+        let inner = inner.iter().copied().take_while(|row| row.distance < range.end - MIN_QUAD_LENGTH);
+        let mut behind = at(range.start);
+        let mut is_joined = false;
         for ahead in inner.chain([at(range.end)]) {
             let forward = Side::BOTH.map(|side| ahead.edges[side] - behind.edges[side]);
             let normals = [(behind, Side::Left), (ahead, Side::Right)].map(|(row, side)| {
@@ -54,9 +59,9 @@ impl Mesh {
                 (right - left).cross(forward[side]).normalize_or_zero()
             });
             // Inside a tight turn, an edge runs backwards.
-            let is_sound = normals[0].dot(normals[1]) > 0.5 && forward[Side::Left].dot(forward[Side::Right]) > 0.0;
-            let is_sound =
-                is_sound && (!is_joined || normals[0].dot(self.vertices[self.vertices.len() - 1].normal) > 0.5);
+            let is_sound = normals[0].dot(normals[1]) > MAX_FOLD_COS
+                && forward[Side::Left].dot(forward[Side::Right]) > 0.0
+                && (!is_joined || normals[0].dot(self.vertices[self.vertices.len() - 1].normal) > MAX_FOLD_COS);
             if is_sound {
                 if !is_joined {
                     self.add_row(&behind, normals[0], range.start);

@@ -18,10 +18,10 @@ pub trait Recipe: Content + Send + Sync {
     /// Adds one segment to the plan.
     fn add_to(&self, planner: &mut Planner, attachments: &Attachments) -> Result<()>;
 
-    /// Lines that stand for the mesh of one segment.
+    /// A wireframe of one segment, to draw in place of its mesh.
     fn preview(&self, path: &Path) -> Result<Lines>;
 
-    /// The same for each segment of a segmented path.
+    /// The wireframes of all the segments, cut off at a limit.
     fn preview_all(&self, spline_path: &SegmentedPath) -> Lines {
         let lines = spline_path.paths().flat_map(|path| self.preview(path).unwrap_or_default());
         lines.take(MAX_LINES).collect()
@@ -33,13 +33,13 @@ pub trait Recipe: Content + Send + Sync {
         Course::new(points, rules, options.division, options.limits)
     }
 
-    /// All the points as one segment.
+    /// Measures the path through all the points, as one segment.
     fn measure(&self, points: &ControlPoints, limits: &Limits, warnings: &mut Warnings) -> Result<Path> {
         Path::measure(points, &self.rules(points, warnings)?, None, limits, warnings)
     }
 
     /// The plan of a path that came from `measure`.
     fn plan(&self, path: &Path, attachments: &Attachments, options: &Options) -> Plan {
-        Planner::run((path, None), Position::alone(path), options, |planner| self.add_to(planner, attachments))
+        Planner::run(path, None, Position::alone(path), options, |planner| self.add_to(planner, attachments))
     }
 }

@@ -1,5 +1,5 @@
-//! Vectors as wide as the processor has. Nothing here fuses a multiply with an add,
-//! so every processor gives the same bits.
+//! SIMD vectors as wide as the processor has. Nothing here fuses a multiply with an add, so every processor gives the
+//! same bits.
 
 use std::ops::Mul;
 use std::sync::OnceLock;
@@ -17,9 +17,9 @@ pub fn best_level() -> Level {
     *LEVEL.get_or_init(Level::new)
 }
 
-/// `FIELDS` numbers for each item, stored field by field so that a kernel loads many items at once.
+/// A structure of arrays: `FIELDS` numbers for each item, stored field by field so that a kernel loads many at once.
 #[derive(Clone, Debug)]
-pub struct Fields<const FIELDS: usize> {
+pub(crate) struct Fields<const FIELDS: usize> {
     values: Vec<f32>,
     stride: usize,
 }
@@ -29,7 +29,9 @@ impl<const FIELDS: usize> Fields<FIELDS> {
         let stride = items.len() + MAX_WIDTH;
         let mut values = vec![0.0; stride * FIELDS];
         for (index, item) in items.enumerate() {
-            item.iter().enumerate().for_each(|(field, &value)| values[field * stride + index] = value);
+            for (field, &value) in item.iter().enumerate() {
+                values[field * stride + index] = value;
+            }
         }
         Self { values, stride }
     }
@@ -44,8 +46,9 @@ impl<const FIELDS: usize> Fields<FIELDS> {
     }
 }
 
+/// A 3D vector in each SIMD lane.
 #[derive(Clone, Copy)]
-pub struct WideVec3<S: Simd> {
+pub(crate) struct WideVec3<S: Simd> {
     pub x: S::f32s,
     pub y: S::f32s,
     pub z: S::f32s,
@@ -57,12 +60,12 @@ impl<S: Simd> WideVec3<S> {
         Self { x: S::f32s::splat(simd, vector.x), y: S::f32s::splat(simd, vector.y), z: S::f32s::splat(simd, vector.z) }
     }
 
-    /// An item in each element. Elements past the last item are zero.
+    /// An item in each lane. Lanes past the last item are zero.
     #[inline(always)]
     pub fn gather<T>(simd: S, items: &[T], get: impl Fn(&T) -> Vec3) -> Self {
         let mut axes = [[0.0; MAX_WIDTH]; 3];
-        for (element, item) in items.iter().enumerate().take(S::f32s::LEN) {
-            [axes[0][element], axes[1][element], axes[2][element]] = get(item).to_array();
+        for (lane, item) in items.iter().enumerate().take(S::f32s::LEN) {
+            [axes[0][lane], axes[1][lane], axes[2][lane]] = get(item).to_array();
         }
         Self { x: load(simd, &axes[0], 0), y: load(simd, &axes[1], 0), z: load(simd, &axes[2], 0) }
     }
@@ -95,11 +98,13 @@ impl<S: Simd> WideVec3<S> {
     }
 }
 
-/// The items' numbers in a row, with the last item repeated so that a wide load can start at any of them.
+/// The items' numbers in a row, with the last item repeated so that a wide load can start at any item.
 pub(crate) fn padded<T: Copy, const N: usize>(items: impl ExactSizeIterator<Item = [T; N]>) -> Vec<T> {
     let mut values = Vec::with_capacity(items.len() + 2 * MAX_WIDTH);
     values.extend(items);
-    values.extend(values.last().copied().into_iter().flat_map(|last| [last; 2 * MAX_WIDTH]));
+    if let Some(&last) = values.last() {
+        values.extend([last; 2 * MAX_WIDTH]);
+    }
     values.into_flattened()
 }
 
@@ -108,17 +113,19 @@ pub(crate) fn load<S: Simd>(simd: S, values: &[f32], at: usize) -> S::f32s {
     S::f32s::from_slice(simd, &values[at..at + S::f32s::LEN])
 }
 
-/// Writes whole vectors. Elements past the caller's last item land where its next ones will overwrite them,
-/// and never past the end.
+/// Writes whole vectors to a slice. Lanes past the caller's last item spill into the room of its later items, which
+/// overwrite them. Nothing is written past the end of the slice.
 pub(crate) struct WideWriter<'a, T>(pub &'a mut [T]);
 
 impl<T: Copy> WideWriter<'_, T> {
-    /// Then moves on by `step`, which is at most a vector.
+    /// Writes a vector, then advances by `step` elements, which is at most its width.
     #[inline(always)]
     pub fn write<S: Simd, V: SimdBase<S, Element = T>>(&mut self, vector: V, step: usize) {
         #[cold]
         fn write_last<T: Copy>(out: &mut [T], vector: impl AsRef<[T]>) {
-            out.iter_mut().zip(vector.as_ref()).for_each(|(out, &element)| *out = element);
+            for (out, &lane) in out.iter_mut().zip(vector.as_ref()) {
+                *out = lane;
+            }
         }
         let out = std::mem::take(&mut self.0);
         if out.len() >= V::LEN {
@@ -138,7 +145,7 @@ pub(crate) struct Triples<S: Simd> {
 }
 
 impl<S: Simd> Triples<S> {
-    /// The elements that whole vectors fill.
+    /// How many lanes hold whole triples.
     pub const STEP: usize = S::f32s::LEN / 3 * 3;
 
     #[inline(always)]
@@ -170,20 +177,21 @@ impl<S: Simd> TripleBounds<S> {
         (self.min, self.max) = (self.min.min(positions), self.max.max(positions));
     }
 
-    /// Leaves out the elements from `count` on.
+    /// Includes only the first `count` lanes.
     #[inline(always)]
     pub fn include_first(&mut self, simd: S, positions: S::f32s, count: usize) {
         if count >= S::f32s::LEN {
             return self.include(positions);
         }
-        let counts = S::f32s::from_fn(simd, |element| element as f32).simd_lt(count as f32);
+        let counts = S::f32s::from_fn(simd, |lane| lane as f32).simd_lt(count as f32);
         self.min = counts.select(self.min.min(positions), self.min);
         self.max = counts.select(self.max.max(positions), self.max);
     }
 
     #[inline(always)]
     pub fn finish(self) -> Bounds {
-        let (min, max) = (self.min.to_array(), self.max.to_array());
+        let min = self.min.to_array();
+        let max = self.max.to_array();
         let triples = min.as_ref().as_chunks().0.iter().zip(max.as_ref().as_chunks().0);
         triples.fold(Bounds::EMPTY, |bounds, (&min, &max)| bounds.union(Bounds { min: min.into(), max: max.into() }))
     }

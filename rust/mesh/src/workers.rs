@@ -38,9 +38,11 @@ impl Workers {
         running.get_or_insert_with(start).pool.clone()
     }
 
-    /// The results in order. Waking threads takes longer than small work does, and one thread gains nothing.
+    /// Returns the results in order. Threads are used only if `is_large`, since waking them outlasts small work.
     pub fn map<T: Send, R: Send>(&self, items: Vec<T>, is_large: bool, work: impl Fn(T) -> R + Send + Sync) -> Vec<R> {
-        match (is_large && items.len() > 1 && self.count != 1).then(|| self.pool()).flatten() {
+        let is_parallel = is_large && items.len() > 1 && self.count != 1;
+        let pool = if is_parallel { self.pool() } else { None };
+        match pool {
             Some(pool) => pool.install(|| items.into_par_iter().map(work).collect()),
             None => items.into_iter().map(work).collect(),
         }
@@ -58,7 +60,9 @@ impl Workers {
         let running = self.running.lock().unwrap_or_else(PoisonError::into_inner).take();
         if let Some(Running { pool, threads }) = running {
             drop(pool);
-            threads.into_iter().for_each(|thread| _ = thread.join());
+            for thread in threads {
+                _ = thread.join();
+            }
         }
     }
 }

@@ -1,9 +1,11 @@
-//! Works out the frames that bend a model along a stretch of path.
+//! Computes the frames that bend a model along a range of a path.
 
 use std::sync::Arc;
 
 use glam::{Affine3A, Vec2, Vec3A};
-use splineworks_mesh::{Bent, DistanceMap, Frames, Knots, Mesh, Model, Planner, SliceFrame, cut, triangles_after};
+use splineworks_mesh::{
+    Bent, DistanceMap, Frames, Knots, MIN_SECTION_SCALE, Mesh, Model, Planner, Rect, SliceFrame, cut, triangles_after,
+};
 use splineworks_path::limits::Budget;
 use splineworks_path::{
     Attribute, Bounds, CORNER_COS, End, Interval, Path, Result, Ring, RingLayout, Station, Warnings, margin,
@@ -15,8 +17,14 @@ use super::LayerContext;
 const SLIGHT_COS: f32 = 0.999_999;
 /// With fewer vertices than this in a slice, its frame takes longer than they do.
 const THIN_SLICE: usize = 48;
-/// The inside of a turn keeps at least this share of its length.
+/// The inside of a turn keeps at least this fraction of its length.
 const MIN_SPEED: f32 = 0.1;
+/// A fraction of a model's greatest |z|: how far rounding may have moved its vertices.
+const MODEL_ROUNDING: f64 = 1e-6;
+/// Metres. A model that overruns an open path by more carries straight on, which knots cannot follow.
+const MAX_OVERRUN: f64 = 1e-4;
+/// Metres. A model that comes this near to a seam needs the seam's exact ring, so it gets no knots.
+const NEAR_SEAM: f64 = 1e-3;
 
 /// How a model's coordinates map onto the path.
 #[derive(Clone, Copy, Debug)]
@@ -30,11 +38,11 @@ pub(crate) struct Fit {
     pub pivot: Vec2,
     /// A negative x mirrors.
     pub scale: Vec2,
-    /// Then `scale.x` is in widths of the path.
+    /// If set, `scale.x` is in widths of the path.
     pub to_width: bool,
-    /// It is one model. The parts of others must meet exactly, and so each slice has a frame of its own.
+    /// The asset has only one part. Several parts must meet exactly, so each of their slices gets a frame of its own.
     pub is_whole: bool,
-    /// Applied last.
+    /// A random transform, applied after the bend.
     pub jitter: Option<Affine3A>,
 }
 
@@ -57,11 +65,27 @@ impl Fit {
     }
 }
 
-/// A distance at which a model is parted, and the span that starts there if it is a kink.
+/// A distance at which a model is split into separate parts.
 #[derive(Clone, Copy, Debug)]
-struct Parting {
+struct Split {
     distance: f64,
+    /// The span that starts there, if the path has a kink.
     kink: Option<usize>,
+}
+
+/// A place where the path's direction jumps.
+#[derive(Clone, Copy)]
+struct Kink {
+    distance: f64,
+    /// The span that starts there.
+    span: usize,
+}
+
+/// One part of a bent model.
+pub(crate) struct BentPart {
+    /// The distance along the path of the part's middle.
+    pub middle: f64,
+    pub bent: Bent,
 }
 
 pub(crate) struct Bender<'a> {
@@ -72,8 +96,8 @@ pub(crate) struct Bender<'a> {
     /// Frames change smoothly, and no saved lightmap depends on where vertices are to the last bit.
     allows_knots: bool,
     stations: Vec<Station>,
-    kinks: Vec<(f64, usize)>,
-    /// The rings on which the stretch meets its neighbours.
+    kinks: Vec<Kink>,
+    /// The rings on which the segment meets its neighbours.
     seams: [Option<Ring>; 2],
     /// The first distance at which a model was narrowed to get round a turn.
     first_squeeze: Option<f64>,
@@ -88,10 +112,11 @@ impl<'a> Bender<'a> {
             size.response.y += 0.5;
             RingLayout::new(path, context.alignment, size, path.range(), SLIGHT_COS, &context.accuracy)
         };
-        let (path, layout) = (context.path, layout_on(context.path));
+        let path = context.path;
+        let layout = layout_on(context.path);
         let stations = layout.stations(
             path.range(),
-            &planner.pliable(context.accuracy),
+            &planner.accuracy_for_rig(context.accuracy),
             std::iter::empty(),
             &planner.budget(1),
         )?;
@@ -101,13 +126,13 @@ impl<'a> Bender<'a> {
         ];
         let kinks = (0..path.spans.len())
             .filter(|&span| path.kink_cos(span) < SLIGHT_COS)
-            .map(|span| (path.spans[span].start, span))
+            .map(|span| Kink { distance: path.spans[span].start, span })
             .collect();
         Ok(Self {
             allows_knots: path.heights.is_none()
                 && !layout.leans()
                 && path.channels.keys.is_empty()
-                && !planner.unwraps_in_patches(),
+                && !planner.unwraps_in_charts(),
             path,
             layout,
             tolerance: context.accuracy.tolerance,
@@ -119,7 +144,7 @@ impl<'a> Bender<'a> {
         })
     }
 
-    /// The entries of a sorted list that lie in a stretch, which on a loop may run over the seam.
+    /// The entries of a sorted list that lie in a range, each with its distance there. On a loop, the range may wrap.
     fn within<'b, T>(
         &self,
         list: &'b [T],
@@ -141,12 +166,12 @@ impl<'a> Bender<'a> {
         })
     }
 
-    /// The distances in a stretch at which a sweep would have rings.
+    /// The distances in a range at which a sweep would have rings.
     pub fn stations_in(&self, extent: Interval) -> Vec<f64> {
         self.within(&self.stations, |station| station.distance, extent).map(|(distance, _)| distance).collect()
     }
 
-    /// The longest that a triangle may be anywhere in a stretch.
+    /// The longest that a triangle may be anywhere in a range.
     pub fn finest_step(&self, range: Interval) -> f64 {
         let around = self
             .stations
@@ -162,42 +187,43 @@ impl<'a> Bender<'a> {
         if self.stations.len() == 2 { f64::INFINITY } else { gaps.fold(f64::INFINITY, f64::min) }
     }
 
-    /// Bends a model, cut at the sorted distances `cuts`. It is parted at corners and at the sorted
-    /// distances `partings`. Each part comes with the distance of its middle.
+    /// Bends a model, with edge loops added at the sorted distances `cuts`. The model is split into parts at corners,
+    /// and at the sorted distances `split_at`.
     pub fn bend(
         &mut self,
         model: &Arc<Model>,
         fit: &Fit,
         cuts: &[f64],
-        partings: &[f64],
+        split_at: &[f64],
         budget: &Budget,
-    ) -> Result<Vec<(f64, Bent)>> {
+    ) -> Result<Vec<BentPart>> {
         let extent = fit.extent();
         let slack = margin(self.path, self.path.wrap(fit.middle))
-            + 1e-6 * fit.stretch * f64::from(fit.bounds.min.z.abs().max(fit.bounds.max.z.abs()));
+            + MODEL_ROUNDING * fit.stretch * f64::from(fit.bounds.min.z.abs().max(fit.bounds.max.z.abs()));
         let longest = model.longest_step * fit.stretch as f32;
         let matters = |cos: f32| cos < CORNER_COS || 0.25 * longest * (2.0 - 2.0 * cos).sqrt() > self.tolerance;
         let kinks = self
-            .within(&self.kinks, |kink| kink.0, extent.grown(slack))
-            .filter(|(_, kink)| matters(self.path.kink_cos(kink.1)));
-        let mut breaks: Vec<Parting> = kinks.map(|(distance, kink)| Parting { distance, kink: Some(kink.1) }).collect();
+            .within(&self.kinks, |kink| kink.distance, extent.grown(slack))
+            .filter(|(_, kink)| matters(self.path.kink_cos(kink.span)));
+        let mut breaks: Vec<Split> = kinks.map(|(distance, kink)| Split { distance, kink: Some(kink.span) }).collect();
         let is_free = |distance: &&f64| {
             let next = breaks.get(breaks.partition_point(|each| each.distance < **distance - 2.0 * slack));
             next.is_none_or(|each| each.distance > **distance + 2.0 * slack)
         };
-        let partings: Vec<Parting> =
-            partings.iter().filter(is_free).map(|&distance| Parting { distance, kink: None }).collect();
-        breaks.extend(partings);
+        let split_at: Vec<Split> =
+            split_at.iter().filter(is_free).map(|&distance| Split { distance, kink: None }).collect();
+        breaks.extend(split_at);
         breaks.sort_by(|a, b| a.distance.total_cmp(&b.distance));
 
-        let is_inner = |each: &&Parting| each.distance > extent.start + slack && each.distance < extent.end - slack;
+        let is_inner = |each: &&Split| each.distance > extent.start + slack && each.distance < extent.end - slack;
         if cuts.is_empty() && !breaks.iter().any(|each| is_inner(&each)) {
-            return Ok(vec![(fit.middle, self.bend_part(model.clone(), fit, &breaks, fit.middle, slack))]);
+            let bent = self.bend_part(model.clone(), fit, &breaks, fit.middle, slack);
+            return Ok(vec![BentPart { middle: fit.middle, bent }]);
         }
         let snapped = |distance: f64, reach: f64| model.snapped(fit.z(distance), (reach / fit.stretch) as f32);
-        let inner: Vec<&Parting> = breaks.iter().filter(is_inner).collect();
+        let inner: Vec<&Split> = breaks.iter().filter(is_inner).collect();
         let break_planes: Vec<f32> = inner.iter().map(|each| snapped(each.distance, 0.5 * slack)).collect();
-        // A cut close to a parting, or to the model's own vertices, would only make slivers.
+        // A cut close to a split, or to the model's own vertices, would only make slivers.
         let mut planes: Vec<f32> = (cuts.iter().enumerate())
             .filter_map(|(index, &distance)| {
                 let neighbours = [
@@ -222,32 +248,38 @@ impl<'a> Bender<'a> {
         }
         let ends: Vec<f64> =
             [extent.start].into_iter().chain(inner.iter().map(|each| each.distance)).chain([extent.end]).collect();
-        let bend = |(mut part, ends): (Mesh, &[f64])| {
-            let middle = 0.5 * (ends[0] + ends[1]);
+        let mut bent_parts = Vec::with_capacity(parts.len());
+        for (mut part, &[start, end]) in parts.into_iter().zip(ends.array_windows()) {
+            if part.triangles.is_empty() {
+                continue;
+            }
+            let middle = 0.5 * (start + end);
             part.weld();
-            (middle, self.bend_part(Arc::new(Model::new(part)), fit, &breaks, middle, slack))
-        };
-        Ok(parts.into_iter().zip(ends.windows(2)).filter(|(part, _)| !part.triangles.is_empty()).map(bend).collect())
+            let bent = self.bend_part(Arc::new(Model::new(part)), fit, &breaks, middle, slack);
+            bent_parts.push(BentPart { middle, bent });
+        }
+        Ok(bent_parts)
     }
 
-    /// Bends a model that has no parting inside it.
-    fn bend_part(&mut self, model: Arc<Model>, fit: &Fit, breaks: &[Parting], middle: f64, slack: f64) -> Bent {
+    /// Bends a model that has no split inside it: by knots if that leaves it sound, or else by a frame for each slice.
+    fn bend_part(&mut self, model: Arc<Model>, fit: &Fit, breaks: &[Split], middle: f64, slack: f64) -> Bent {
         let next = breaks.partition_point(|each| each.distance < middle);
         let ends = [breaks[..next].last(), breaks.get(next)];
-        let mut span = self.path.span_at(self.path.wrap(fit.distance(model.slices[0].0)));
-        let (depths, is_smooth) = (self.knot_depths(&model, fit).filter(|_| breaks.is_empty()), self.kinks.is_empty());
+        let mut span = self.path.span_at(self.path.wrap(fit.distance(model.slices[0].z)));
+        let depths = if breaks.is_empty() { self.knot_depths(&model, fit) } else { None };
+        let is_smooth = self.kinks.is_empty();
         let mut frame = |z: f32| {
             let distance = fit.distance(z);
             if let Some(&ring) = self.seams.iter().flatten().find(|ring| (ring.distance - distance).abs() <= slack) {
                 return self.slice_frame(ring, Vec3A::ZERO, fit);
             }
-            let parting = End::BOTH
+            let split = End::BOTH
                 .into_iter()
                 .find_map(|end| Some((end, ends[end].filter(|each| (each.distance - distance).abs() <= slack)?)));
             // Both sides of a corner take the same axes, bit for bit.
-            if let Some((end, &Parting { kink: Some(kink), .. })) = parting {
+            if let Some((end, &Split { kink: Some(kink), .. })) = split {
                 let (arriving, leaving) = self.layout.kink(kink);
-                return self.slice_frame(leaving.filter(|_| end == End::Start).unwrap_or(arriving), Vec3A::ZERO, fit);
+                return self.slice_frame(end.pick(leaving.unwrap_or(arriving), arriving), Vec3A::ZERO, fit);
             }
             let on_path = self.path.wrap(distance);
             if !(self.path.spans[span].start..self.path.spans[span].end()).contains(&on_path) {
@@ -263,41 +295,52 @@ impl<'a> Bender<'a> {
             self.slice_frame(ring, curvature, fit)
         };
         let distances = DistanceMap { at_origin: fit.distance(0.0), per_z: -fit.stretch };
-        let (mirrored, atlas) = (fit.scale.x < 0.0, [Vec2::ZERO; 2]);
-        let bent = |frames| Bent { model: model.clone(), frames, mirrored, is_smooth, distances, marks: None, atlas };
-        let knots = depths.map(|depths| Knots { frames: depths.iter().map(|&z| frame(z)).collect(), depths });
-        let quick = knots.map(|knots| bent(Frames::Knots(knots.into()))).filter(|bent| !bent.is_strained());
-        quick.unwrap_or_else(|| {
-            bent(Frames::PerSlice(Arc::new(model.slices.iter().map(|slice| frame(slice.0)).collect())))
-        })
+        let mirrored = fit.scale.x < 0.0;
+        let bent = |frames| Bent {
+            model: model.clone(),
+            frames,
+            mirrored,
+            is_smooth,
+            distances,
+            attributes: None,
+            uv2_rect: Rect::default(),
+        };
+        if let Some(depths) = depths {
+            let knots = Knots { frames: depths.iter().map(|&z| frame(z)).collect(), depths };
+            let by_knots = bent(Frames::Knots(knots.into()));
+            if !by_knots.is_strained() {
+                return by_knots;
+            }
+        }
+        bent(Frames::PerSlice(Arc::new(model.slices.iter().map(|slice| frame(slice.z)).collect())))
     }
 
     /// The depths of a few frames that can stand for those of all a model's slices: about one for each ring that a
     /// sweep would have.
     fn knot_depths(&self, model: &Model, fit: &Fit) -> Option<Vec<f32>> {
-        let (extent, slices) = (fit.extent(), model.slices.len());
-        let is_at_end = !self.path.closed && !self.path.cuts.range.grown(1e-4).covers(extent)
-            || self.seams.iter().flatten().any(|seam| extent.grown(1e-3).contains(seam.distance));
+        let extent = fit.extent();
+        let slices = model.slices.len();
+        let is_at_end = !self.path.closed && !self.path.cuts.range.grown(MAX_OVERRUN).covers(extent)
+            || self.seams.iter().flatten().any(|seam| extent.grown(NEAR_SEAM).contains(seam.distance));
         if !fit.is_whole || model.mesh.vertices.len() > THIN_SLICE * slices || is_at_end || !self.allows_knots {
             return None;
         }
         let steps = (extent.length() / self.finest_step(extent)).ceil().min(slices as f64).max(2.0) as usize;
-        let [first, last] = [0, slices - 1].map(|slice| model.slices[slice].0);
+        let [first, last] = [0, slices - 1].map(|slice| model.slices[slice].z);
         let depth = |step: usize| first + (last - first) * step as f32 / steps as f32;
         (4 * steps < slices).then(|| (0..steps).map(depth).chain([last]).collect())
     }
 
     #[inline(always)]
     fn slice_frame(&mut self, ring: Ring, curvature: Vec3A, fit: &Fit) -> SliceFrame {
-        let ([mut origin, x, y], ([right, up], _), forward) =
-            (ring.axes(), ring.square_axes(), Vec3A::from(ring.forward));
+        let [mut origin, x, y] = ring.axes();
+        let ([right, up], _) = ring.square_axes();
+        let forward = Vec3A::from(ring.forward);
         let [drift, mut along_x, mut along_y] = ring.flow.map(|velocity| right * velocity.x + up * velocity.y);
         let mut scale = fit.scale;
         if fit.to_width {
-            let (width, size) = (
-                self.path.channels[Attribute::Width].at(ring.distance),
-                self.path.channels[Attribute::Size].at(ring.distance).value.max(1e-4),
-            );
+            let width = self.path.channels[Attribute::Width].at(ring.distance);
+            let size = self.path.channels[Attribute::Size].at(ring.distance).value.max(MIN_SECTION_SCALE);
             scale.x *= width.value / size;
             along_x += right * (width.rate / width.value - ring.flow[1].x);
         }
@@ -323,7 +366,8 @@ impl<'a> Bender<'a> {
     #[inline]
     fn squeeze(&mut self, scale: &mut Vec2, shift: &mut Vec2, origin_speed: f32, lag: Vec2, fit: &Fit, distance: f64) {
         let [low, high] = [fit.bounds.min, fit.bounds.max].map(|corner| lag * (*shift + *scale * corner.truncate()));
-        let (inner, outer) = (low.max(high), low.min(high));
+        let inner = low.max(high);
+        let outer = low.min(high);
         let excess = MIN_SPEED - (origin_speed - inner.element_sum());
         if excess <= 0.0 {
             return;
@@ -353,7 +397,7 @@ impl<'a> Bender<'a> {
         self.layout.square_ring(self.path.span_at(distance), distance)
     }
 
-    /// The ring that a bent model has there.
+    /// The ring at a distance, for a model that is bent.
     pub fn eased_ring(&self, distance: f64) -> Ring {
         let distance = self.path.wrap(distance);
         self.layout.ring(self.path.span_at(distance), distance)
@@ -361,8 +405,10 @@ impl<'a> Bender<'a> {
 
     /// The ring for a post. At a corner it is where the legs' lines meet, and faces half way between them.
     pub fn joint_ring(&self, distance: f64) -> Ring {
-        let (on_path, reach) = (self.path.wrap(distance), margin(self.path, distance));
-        let Some((_, &(_, span))) = self.within(&self.kinks, |kink| kink.0, Interval::around(on_path, reach)).next()
+        let on_path = self.path.wrap(distance);
+        let reach = margin(self.path, distance);
+        let Some((_, &Kink { span, .. })) =
+            self.within(&self.kinks, |kink| kink.distance, Interval::around(on_path, reach)).next()
         else {
             return self.square_ring(distance);
         };

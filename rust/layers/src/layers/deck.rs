@@ -8,17 +8,27 @@ use super::track::MAX_HALF_GAUGE;
 use super::{CurveType, Layer, LayerContext, MarkingsLayer, Placing, RoadLayer, Role, Style};
 use crate::sweep::Sweep;
 
-/// A layer whose middle is this share of the width from the centre line, or more, lines a side.
+/// A layer whose middle is this fraction of the width from the centre line, or more, is a roadside layer.
 const SIDE_FRACTION: f32 = 0.35;
-/// What stands further than this from the edge does not follow a kerb.
+/// Metres. A layer that stands further than this from the edge does not follow a kerb.
 const MAX_REACH: f32 = 8.0;
-pub(crate) const MAX_LANES: i64 = 16;
+/// A fraction of the width from the middle: a half, less a little for rounding.
+const DECK_EDGE: f32 = 0.4999;
+const MAX_LANES: i64 = 16;
+
+/// The layer that a deck is made from.
+pub(super) struct DeckSource<'a> {
+    pub layer: &'a Layer,
+    pub road: RoadLayer,
+    /// Set for a railway's bed, which does not scale with the path's width.
+    pub fixed_width: Option<f32>,
+}
 
 /// The carriageway: the top of a style's first road layer that is in the middle of the path, between its edges.
 pub struct Deck {
     pub layer: RoadLayer,
     pub placing: Placing,
-    /// With the verges and the underside.
+    /// The whole road layer, with its verges and underside.
     pub sweep: Sweep,
     /// The first and last of the top's columns that are driven on. They run from right to left.
     pub columns: [usize; 2],
@@ -32,7 +42,7 @@ pub struct RoadsideLayer {
     pub side: Side,
     pub mirrored: bool,
     pub alignment: Alignment,
-    /// Tiles have none.
+    /// None for a layer of tiles.
     pub sweep: Option<Sweep>,
 }
 
@@ -44,9 +54,10 @@ impl Deck {
         Vec2::new(x, self.points[left].y.lerp(self.points[right].y, fraction as f32))
     }
 
-    /// How far verges, pavements and rails stand out from it, where the path has a width and a size.
+    /// How far verges, pavements and rails stand out from the deck's edges, where the path has this width and size.
     pub fn reach(&self, roadside_layers: &[RoadsideLayer], [usual_width, width]: [f32; 2], size: f32) -> f32 {
-        let (stretch, edges) = (width / usual_width, [0.0, 1.0].map(|across| self.point(across).x));
+        let stretch = width / usual_width;
+        let edges = [0.0, 1.0].map(|across| self.point(across).x);
         let reaches =
             roadside_layers.iter().filter_map(|roadside_layer| roadside_layer.sweep.as_ref()).chain([&self.sweep]).map(
                 |sweep| {
@@ -60,8 +71,8 @@ impl Deck {
 }
 
 impl LayerContext<'_> {
-    /// The side that a section lines, if it does. `span` is its least and greatest x.
-    pub(super) fn side_lined(&self, span: [f32; 2]) -> Option<Side> {
+    /// The side of the deck that a section runs along, if any. `span` is the section's least and greatest x.
+    pub(super) fn roadside(&self, span: [f32; 2]) -> Option<Side> {
         let [left, right] = span.map(|x| x + self.alignment.sideways(self.width));
         let least = (SIDE_FRACTION * self.width).max(if self.style.is_track { MAX_HALF_GAUGE } else { 0.0 });
         let is_beside = left * right > 0.0 && left.midpoint(right).abs() >= least;
@@ -97,16 +108,22 @@ impl Style {
         })
     }
 
-    /// Track with no such layer has its bed, and any other style a flat one.
+    /// The deck along a path. With no central road layer, a railway has its bed and any other style a flat road.
     pub fn deck(&self, path: &Path) -> Result<Deck> {
-        let (plain, mut ignored) = (Layer::new(RoadLayer::default()), Warnings::default());
-        let own = self.deck_layer().map(|own| (own.0, own.1.clone(), None));
-        let (layer, road, fixed_width) = own.or_else(|| self.bed()).unwrap_or((&plain, RoadLayer::default(), None));
+        let plain = Layer::new(RoadLayer::default());
+        let mut ignored = Warnings::default();
+        let DeckSource { layer, road, fixed_width } = match self.deck_layer() {
+            Some((layer, road)) => DeckSource { layer, road: road.clone(), fixed_width: None },
+            None => self.bed().unwrap_or(DeckSource { layer: &plain, road: RoadLayer::default(), fixed_width: None }),
+        };
         let mut context = self.context(layer, path, 1.0)?;
         context.width = fixed_width.unwrap_or(context.width);
         let mut sweep = road.strip(&context, &mut ignored)?;
-        sweep.alignment.drawn_width.take_if(|_| fixed_width.is_some());
-        let (top, edge) = (sweep.shape.first_columns(), 0.4999 * context.width);
+        if fixed_width.is_some() {
+            sweep.alignment.drawn_width = None;
+        }
+        let top = sweep.shape.first_columns();
+        let edge = DECK_EDGE * context.width;
         let right = top.iter().rposition(|column| column.position.x >= edge).unwrap_or(0);
         let left = top.iter().position(|column| column.position.x <= -edge).unwrap_or(top.len() - 1);
         let columns = if right < left { [right, left] } else { [0, top.len() - 1] };
@@ -116,11 +133,11 @@ impl Style {
 
     /// Layers that cannot be drawn are left out. The spline itself warns of those.
     pub fn roadside_layers(&self, path: &Path) -> Vec<RoadsideLayer> {
-        let instances = self.layers.iter().enumerate();
-        let instances =
-            instances.flat_map(|(index, layer)| layer.placing.sides().iter().map(move |&side| (index, side)));
+        let layers = self.layers.iter().enumerate();
+        let copies = layers.flat_map(|(index, layer)| layer.placing.sides().iter().map(move |&side| (index, side)));
         let roadside_layer = |(index, side): (usize, f32)| {
-            let (layer, ignored) = (&self.layers[index], &mut Warnings::default());
+            let layer = &self.layers[index];
+            let ignored = &mut Warnings::default();
             let context = self.context(layer, path, side).ok()?;
             let sweep = match layer.kind.role() {
                 Role::Road(road) => Some(road.strip(&context, ignored).ok()?),
@@ -128,13 +145,13 @@ impl Style {
                 Role::Tiles(tiles) if !tiles.stretch_to_width => None,
                 _ => return None,
             };
-            let side = context.side_lined(sweep.as_ref().map_or([0.0; 2], |sweep| sweep.shape.span()))?;
+            let side = context.roadside(sweep.as_ref().map_or([0.0; 2], |sweep| sweep.shape.span()))?;
             Some(RoadsideLayer { layer: index, side, mirrored: context.mirrored, alignment: context.alignment, sweep })
         };
-        instances.filter_map(roadside_layer).collect()
+        copies.filter_map(roadside_layer).collect()
     }
 
-    /// One layer, mirrored or not, along straight steps through other points than the spline's.
+    /// Plans one layer, mirrored or not, along a polyline through `points` in place of the spline's own path.
     pub fn plan_sweep_along(
         &self,
         (layer, mirrored): (usize, bool),
@@ -147,7 +164,7 @@ impl Style {
         let Ok(path) = straight.measure(points, &options.limits, &mut Warnings::default()) else {
             return Plan::default();
         };
-        Planner::run((&path, None), Position::alone(&path), &options, |planner| {
+        Planner::run(&path, None, Position::alone(&path), &options, |planner| {
             let layer = &self.layers[layer];
             let context = self.context(layer, &path, 1.0)?;
             let alignment = Alignment { offset, ..Alignment::default() };

@@ -12,8 +12,12 @@ const MAX_REACH: f64 = 500.0;
 const SLOPES: Interval = Interval::new(1f64.to_radians(), 89f64.to_radians());
 /// However wide the strip's own triangles are, a twist is followed in this many steps across.
 const STRIPS: usize = 8;
-/// The least that the ground stays below a road.
-const CLEAR: f32 = 0.01;
+/// Metres. The least that the ground stays below a road.
+const MIN_CLEARANCE: f32 = 0.01;
+/// A fraction of the width. Columns of a bed that are closer together are one.
+const SAME_COLUMN: f32 = 1e-3;
+/// A fraction of the width. A kerb has two heights in one place, so heights are read this far to each side.
+const BESIDE_COLUMN: f32 = 2e-3;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum GroundMode {
@@ -88,13 +92,13 @@ pub struct Grading {
 pub struct BedColumn {
     /// In the deck's section.
     pub point: Vec2,
-    /// How far the ground may rise above the bed before it shows through a road. Infinite where there is none.
+    /// How far the ground may rise above the bed before it shows through a road. Infinite where no road is above.
     pub headroom: f32,
 }
 
 /// A ground layer, fitted to the rest of its style.
 pub struct Formation {
-    /// The deck's, which gives the rings.
+    /// The deck's sweep, which gives the rings.
     pub sweep: Sweep,
     /// From left to right.
     pub columns: Vec<BedColumn>,
@@ -121,7 +125,7 @@ fn height_at(line: &[Vec2], x: f32) -> f32 {
 }
 
 impl GroundLayer {
-    /// Its section runs from left to right, and over the whole strip.
+    /// A copy with its settings in range, and its section sorted from left to right and covering the whole strip.
     fn checked(&self, warnings: &mut Warnings) -> Result<Self> {
         let mut section = self.cross_section.clone();
         if section.len() > MAX_SECTION_POINTS {
@@ -135,7 +139,9 @@ impl GroundLayer {
         if section.first().is_none_or(|first| first.x > 0.0) {
             section.insert(0, Vec2::ZERO);
         }
-        section.extend((section[section.len() - 1].x < 1.0).then_some(Vec2::X));
+        if section[section.len() - 1].x < 1.0 {
+            section.push(Vec2::X);
+        }
         Ok(Self {
             shoulder: warnings.clamp("shoulder", self.shoulder, 0.0, MAX_REACH)?,
             depth: warnings.clamp("depth", self.depth, 0.0, MAX_SIZE)?,
@@ -165,8 +171,11 @@ impl Style {
     /// Fails if the layer or the deck is refused, which the spline itself warns of.
     pub fn formation(&self, layer: &GroundLayer, path: &Path) -> Result<Formation> {
         let ignored = &mut Warnings::default();
-        let (layer, deck, width) = (layer.checked(ignored)?, self.deck(path)?, self.width(ignored)?);
-        let (lift, depth) = (deck.placing.offset.y, layer.depth as f32);
+        let layer = layer.checked(ignored)?;
+        let deck = self.deck(path)?;
+        let width = self.width(ignored)?;
+        let lift = deck.placing.offset.y;
+        let depth = layer.depth as f32;
         let top = deck.sweep.shape.first_columns().iter().map(|column| column.position);
         let mut top: Vec<Vec2> = top.map(|point| Vec2::new(point.x / width + 0.5, point.y + lift)).collect();
         top.sort_by(|a, b| a.x.total_cmp(&b.x));
@@ -175,19 +184,20 @@ impl Style {
         let mut places: Vec<f32> = (0..=STRIPS).map(|strip| strip as f32 / STRIPS as f32).collect();
         places.extend(top.iter().chain(&layer.cross_section).map(|point| point.x).chain([-beside, 1.0 + beside]));
         places.sort_by(f32::total_cmp);
-        places.dedup_by(|next, kept| *next - *kept < 1e-3);
+        places.dedup_by(|next, kept| *next - *kept < SAME_COLUMN);
         let column = |across: f32| {
-            // A kerb has two heights in one place.
-            let surface = height_at(&top, across - 2e-3).min(height_at(&top, across + 2e-3));
+            let surface = height_at(&top, across - BESIDE_COLUMN).min(height_at(&top, across + BESIDE_COLUMN));
             let crown = deck.layer.crown as f32 * (4.0 * across * (1.0 - across)).max(0.0);
-            let (bed, own) = (surface.min(crown) - depth, height_at(&layer.cross_section, across));
-            let bears = own == 0.0 && (-beside - 1e-3..=1.0 + beside + 1e-3).contains(&across);
+            let bed = surface.min(crown) - depth;
+            let own = height_at(&layer.cross_section, across);
+            let is_under_road = own == 0.0 && (-beside - SAME_COLUMN..=1.0 + beside + SAME_COLUMN).contains(&across);
             BedColumn {
                 point: Vec2::new((across - 0.5) * width, bed + own - lift),
-                headroom: if bears { (surface - bed - CLEAR).max(0.0) } else { f32::INFINITY },
+                headroom: if is_under_road { (surface - bed - MIN_CLEARANCE).max(0.0) } else { f32::INFINITY },
             }
         };
-        let (edge, mut sweep) = (deck.point(0.0).y, deck.sweep);
+        let edge = deck.point(0.0).y;
+        let mut sweep = deck.sweep;
         // Skipping rings would let one moved point shift all those after it.
         sweep.accuracy.max_turn = 0.0;
         Ok(Formation {

@@ -11,6 +11,20 @@ use splineworks_path::{Interval, MAX_SIZE, Path, Result, Ring, Side, Warnings};
 use super::deck::Deck;
 use super::{LayerContext, LayerKind, Role};
 
+/// Metres. A shorter length of road between gaps gets no lines.
+const MIN_PAINTED_LENGTH: f64 = 0.1;
+/// Metres. A chunk's border does not cut a shorter piece off a dash.
+const MIN_DASH_PIECE: f64 = 0.01;
+
+/// One painted line along a road.
+struct Line {
+    /// A fraction of the deck's width from its left edge.
+    across: f64,
+    /// Metres to the right of `across`.
+    offset: f64,
+    pattern: DashPattern,
+}
+
 #[derive(Clone, Copy, Debug)]
 pub struct MarkingsLayer {
     pub material: MaterialId,
@@ -53,18 +67,18 @@ impl MarkingsLayer {
     }
 
     /// The dash and gap of the line that has `index` lanes on its left. `lanes` are those that run each way, from
-    /// left to right. Nobody overtakes across the middle of a road with lanes to spare.
+    /// left to right. The centre line is unbroken, unless there is one lane each way.
     pub fn pattern(&self, index: usize, lanes: [usize; 2]) -> DashPattern {
         let gap = if index == lanes[Side::Left] && lanes != [1, 1] { 0.0 } else { self.dash_gap };
         DashPattern { dash: self.dash_length, gap }
     }
 
-    /// A line that is `inward` metres to the right of a fraction of the width.
-    fn rows(&self, (deck, path): (&Deck, &Path), rings: &[Ring], across: f64, inward: f64) -> Vec<Row> {
+    /// The left and right edge of a line on each ring.
+    fn rows(&self, deck: &Deck, path: &Path, rings: &[Ring], line: &Line) -> Vec<Row> {
         let drawn = deck.point(1.0).x - deck.point(0.0).x;
         let row = |ring: &Ring| {
             let width = f64::from(drawn * ring.square_axes().0[0].length());
-            let edge = |side: f64| deck.point(across + (inward + side * self.line_width) / width);
+            let edge = |side: f64| deck.point(line.across + (line.offset + side * self.line_width) / width);
             let edges = [-0.5, 0.5].map(|side| Vec3::from(deck.sweep.position(path, ring, edge(side))));
             Row { distance: ring.distance, edges }
         };
@@ -74,26 +88,35 @@ impl MarkingsLayer {
 
 impl LayerKind for MarkingsLayer {
     fn plan(&self, context: &LayerContext, planner: &mut Planner) -> Result<()> {
-        let (this, deck) = (self.checked(&mut planner.warnings)?, context.style.deck(context.path)?);
+        let this = self.checked(&mut planner.warnings)?;
+        let deck = context.style.deck(context.path)?;
         let [forward, backward] = context.style.lane_counts(&mut planner.warnings);
         let lanes = if context.keeps_left { [forward, backward] } else { [backward, forward] };
         let count = forward + backward;
-        let between = (1..count).map(|index| (index as f64 / count as f64, 0.0, this.pattern(index, lanes)));
-        let edges = [(0.0, this.inset(), DashPattern::UNBROKEN), (1.0, -this.inset(), DashPattern::UNBROKEN)];
-        let lines: Vec<_> = between.chain(edges.into_iter().filter(|_| this.edge_lines)).collect();
+        let between = |index: usize| Line {
+            across: index as f64 / count as f64,
+            offset: 0.0,
+            pattern: this.pattern(index, lanes),
+        };
+        let mut lines: Vec<Line> = (1..count).map(between).collect();
+        if this.edge_lines {
+            lines.push(Line { across: 0.0, offset: this.inset(), pattern: DashPattern::UNBROKEN });
+            lines.push(Line { across: 1.0, offset: -this.inset(), pattern: DashPattern::UNBROKEN });
+        }
 
-        let (mut meshes, mut triangles) = (BTreeMap::<usize, Mesh>::new(), 0);
-        for part in context.extent.without(&context.gaps()).filter(|part| part.length() > 0.1) {
+        let mut meshes = BTreeMap::<usize, Mesh>::new();
+        let mut triangles = 0;
+        for part in context.extent.without(&context.gaps()).filter(|part| part.length() > MIN_PAINTED_LENGTH) {
             let rings = deck.sweep.rings(context.path, part, &planner.budget(2 * lines.len()))?;
-            for &(across, inward, pattern) in &lines {
-                triangles += 2 * (dashes(part, pattern).len().min(1 << 40) + rings.len());
+            for line in &lines {
+                triangles += 2 * (dashes(part, line.pattern).len().min(1 << 40) + rings.len());
                 planner.check_room(triangles, 0)?;
-                let rows = this.rows((&deck, context.path), &rings, across, inward);
-                for dash in dashes(part, pattern) {
+                let rows = this.rows(&deck, context.path, &rings, line);
+                for dash in dashes(part, line.pattern) {
                     let mut rest = dash.intersection(planner.visible);
                     for end in planner.cuts(rest).chain([rest.end]) {
                         let piece = Interval::new(rest.start, end);
-                        if piece.length() > 0.01 {
+                        if piece.length() > MIN_DASH_PIECE {
                             meshes.entry(planner.chunk_at(piece.middle())).or_default().paint(&rows, piece);
                             rest.start = end;
                         }
@@ -101,7 +124,10 @@ impl LayerKind for MarkingsLayer {
                 }
             }
         }
-        meshes.into_iter().try_for_each(|(chunk, mesh)| planner.add(chunk, this.material, mesh.into(), false))
+        for (chunk, mesh) in meshes {
+            planner.add(chunk, this.material, mesh.into(), false)?;
+        }
+        Ok(())
     }
 
     fn role(&self) -> Role<'_> {

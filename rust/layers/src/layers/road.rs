@@ -1,4 +1,4 @@
-//! A strip that stretches with the path's width and lies on its terrain.
+//! A strip that scales with the path's width and lies on its terrain.
 
 use std::sync::Arc;
 
@@ -13,6 +13,12 @@ use crate::sweep::{Cap, CrossSection, SectionSurface, Sweep, UvRules};
 const MAX_COLUMNS: usize = 256;
 /// The fewest subdivisions that make a crown look round.
 const CROWN_SUBDIVISIONS: usize = 7;
+/// In the units of `cross_section`. A section whose points are all this near to its first has no size.
+const MIN_SECTION_SIZE: f32 = 1e-5;
+/// A fraction of the width. An added column that is this near to a given one would only make slivers.
+const MIN_COLUMN_GAP: f32 = 1e-3;
+/// A fraction of the width. Points that are this close together are one point, repeated.
+const SAME_POINT: f32 = 1e-6;
 
 #[derive(Clone, Debug)]
 pub struct RoadLayer {
@@ -25,9 +31,9 @@ pub struct RoadLayer {
     /// The distance along the path that one repeat of a texture covers.
     pub texture_length: f64,
     pub top_material: MaterialId,
-    /// With one there is an underside, even with no thickness.
+    /// If this is set there is an underside, even with no thickness.
     pub bottom_material: Option<MaterialId>,
-    /// Takes the place of the top's in junctions.
+    /// Replaces `top_material` in junctions.
     pub junction_material: Option<MaterialId>,
     pub flat_shading: bool,
 }
@@ -79,7 +85,7 @@ impl RoadLayer {
         for (index, point) in given.iter().enumerate() {
             problem::finite(&format!("Point {index} of cross_section"), &point.to_array())?;
         }
-        if given.iter().all(|point| point.truncate().abs_diff_eq(given[0].truncate(), 1e-5)) {
+        if given.iter().all(|point| point.truncate().abs_diff_eq(given[0].truncate(), MIN_SECTION_SIZE)) {
             return Err(Problem::new("cross_section needs at least two different points, or none for a flat road."));
         }
         if given[0].x > given[given.len() - 1].x {
@@ -92,14 +98,17 @@ impl RoadLayer {
 
         let mut top = vec![given[0]];
         for pair in given.windows(2) {
-            let (from, to) = (pair[0], pair[1]);
+            let from = pair[0];
+            let to = pair[1];
             let between = (0..=strips)
                 .map(|strip| strip as f32 / strips as f32)
-                .filter(|&across| across > from.x + 1e-3 && across < to.x - 1e-3);
+                .filter(|&across| across > from.x + MIN_COLUMN_GAP && across < to.x - MIN_COLUMN_GAP);
             top.extend(between.map(|across| from.lerp(to, (across - from.x) / (to.x - from.x)).with_x(across)));
             top.push(to);
         }
-        top.iter_mut().for_each(|point| point.y += crown * (4.0 * point.x * (1.0 - point.x)).max(0.0));
+        for point in &mut top {
+            point.y += crown * (4.0 * point.x * (1.0 - point.x)).max(0.0);
+        }
         Ok(top)
     }
 
@@ -118,9 +127,11 @@ impl RoadLayer {
         let mut top = self.top(warnings)?;
         // Outlines run with the outside on their right, which on top is from right to left.
         if context.mirrored {
-            top.iter_mut().for_each(|point| point.x = 1.0 - point.x)
+            for point in &mut top {
+                point.x = 1.0 - point.x;
+            }
         } else {
-            top.reverse()
+            top.reverse();
         }
 
         let mut points: Vec<Vec2> = Vec::new();
@@ -128,15 +139,14 @@ impl RoadLayer {
         for point in top {
             let position = Vec2::new((point.x - 0.5) * context.width, point.y);
             // A repeated point is a seam in the texture.
-            if points.last().is_some_and(|last| last.abs_diff_eq(position, 1e-6 * context.width)) {
+            if points.last().is_some_and(|last| last.abs_diff_eq(position, SAME_POINT * context.width)) {
                 top_strips.push(Vec::new());
             } else {
                 points.push(position);
             }
-            top_strips
-                .last_mut()
-                .into_iter()
-                .for_each(|strip| strip.push(Corner { point: points.len() as u32 - 1, u: point.z }));
+            if let Some(strip) = top_strips.last_mut() {
+                strip.push(Corner { point: points.len() as u32 - 1, u: point.z });
+            }
         }
         top_strips.retain(|strip| strip.len() > 1);
         if top_strips.is_empty() {
@@ -195,8 +205,9 @@ impl RoadLayer {
 /// Adds a flat bottom from left to right, with a point under each of the top's so that the two bend alike.
 fn add_floor(points: &mut Vec<Vec2>, thickness: f32) {
     let floor = points.iter().map(|point| point.y).fold(f32::MAX, f32::min) - thickness;
-    let (right, left) = (points[0].x, points[points.len() - 1].x);
-    let gap = 1e-3 * (right - left);
+    let right = points[0].x;
+    let left = points[points.len() - 1].x;
+    let gap = MIN_COLUMN_GAP * (right - left);
     let mut columns: Vec<f32> = points
         .iter()
         .map(|point| point.x)

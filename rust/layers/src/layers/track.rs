@@ -2,9 +2,22 @@
 
 use glam::{Vec2, Vec3};
 
+use super::deck::DeckSource;
 use super::{Layer, RoadLayer, Role, Style, SweepLayer, TilesLayer};
 
+/// Metres from the path. A mirrored sweep that is further out is not a rail, and lines the side instead.
 pub(super) const MAX_HALF_GAUGE: f32 = 1.2;
+/// Metres. A sweep that is this far above or below the path is no part of the track.
+const MAX_HEIGHT: f32 = 10.0;
+/// Metres. The points of a bed that are this near to its highest make up its level top.
+const LEVEL_TOP: f32 = 0.01;
+
+struct TrackSweep<'a> {
+    /// The layer's index in its style.
+    index: usize,
+    layer: &'a Layer,
+    sweep: &'a SweepLayer,
+}
 
 #[derive(Clone, Copy)]
 pub struct Rails {
@@ -23,19 +36,22 @@ fn top_of(sweep: &SweepLayer) -> f32 {
 }
 
 impl Style {
-    fn sweeps(&self) -> impl Iterator<Item = (usize, &Layer, &SweepLayer)> {
+    fn sweeps(&self) -> impl Iterator<Item = TrackSweep<'_>> {
         self.layers.iter().enumerate().filter_map(|(index, layer)| match layer.kind.role() {
-            Role::Sweep(sweep) if self.is_track && top_of(sweep).abs() < 10.0 => Some((index, layer, sweep)),
+            Role::Sweep(sweep) if self.is_track && top_of(sweep).abs() < MAX_HEIGHT => {
+                Some(TrackSweep { index, layer, sweep })
+            }
             _ => None,
         })
     }
 
     /// The first central sweep that has a level top, as a road as wide as that top.
-    pub(super) fn bed(&self) -> Option<(&Layer, RoadLayer, Option<f32>)> {
-        self.sweeps().filter(|(_, layer, _)| layer.placing.is_central()).find_map(|(_, layer, sweep)| {
-            let (points, top) = (sweep.outline.polygon.iter().copied(), top_of(sweep));
+    pub(super) fn bed(&self) -> Option<DeckSource<'_>> {
+        self.sweeps().filter(|each| each.layer.placing.is_central()).find_map(|TrackSweep { layer, sweep, .. }| {
+            let points = sweep.outline.polygon.iter().copied();
+            let top = top_of(sweep);
             let half =
-                points.clone().filter(|point| point.y > top - 0.01).map(|point| point.x.abs()).fold(0.0, f32::max);
+                points.clone().filter(|point| point.y > top - LEVEL_TOP).map(|point| point.x.abs()).fold(0.0, f32::max);
             let foot = points.max_by(|a, b| a.x.abs().total_cmp(&b.x.abs()))?;
             let section = [(-foot.x.abs(), foot.y), (-half, top), (half, top), (foot.x.abs(), foot.y)];
             let road = RoadLayer {
@@ -45,18 +61,20 @@ impl Style {
                 top_material: sweep.material,
                 ..RoadLayer::default()
             };
-            (0.2..10.0).contains(&half).then_some((layer, road, Some(2.0 * half)))
+            (0.2..10.0).contains(&half).then_some(DeckSource { layer, road, fixed_width: Some(2.0 * half) })
         })
     }
 
     /// The first mirrored sweep that is near the middle.
     pub fn rails(&self) -> Option<Rails> {
-        self.sweeps().find_map(|(index, layer, sweep)| {
+        self.sweeps().find_map(|TrackSweep { index, layer, sweep }| {
             let Vec2 { x, y } = layer.placing.offset;
             let is_rail =
                 layer.placing.mirror && layer.placing.across == 0.5 && (0.1..MAX_HALF_GAUGE).contains(&x.abs());
-            let (half_gauge, foot, top) = (x.abs().into(), y.into(), (y + top_of(sweep)).into());
-            (is_rail && y.abs() < 10.0).then_some(Rails { layer: index, half_gauge, foot, top, is_left: x < 0.0 })
+            let half_gauge = x.abs().into();
+            let foot = y.into();
+            let top = (y + top_of(sweep)).into();
+            (is_rail && y.abs() < MAX_HEIGHT).then_some(Rails { layer: index, half_gauge, foot, top, is_left: x < 0.0 })
         })
     }
 

@@ -8,7 +8,10 @@ use splineworks_path::{Problem, Result};
 
 use super::{Contour, contour_name, epsilon, lies_between, signed_area};
 
-/// Indices of points, with the solid on their left. One of two points is a fin, which has no thickness.
+/// A fraction of a side's length: far enough off the side to test in f64, and nearer than any other f32 side.
+const BESIDE: f64 = 1e-8;
+
+/// Indices of points, with the solid on their left. A loop of two points is a fin, which has no thickness.
 pub(super) type Loop = Vec<u32>;
 
 /// An edge of a contour, or the part of one between two places where others touch it.
@@ -20,7 +23,18 @@ struct Side {
     given: [usize; 2],
 }
 
-/// The outline runs counter-clockwise and the holes clockwise. `points` holds those of all of them, in order.
+/// One end of a side, seen from the point there.
+struct Spoke {
+    point: u32,
+    /// The direction from the point along the side, in radians.
+    angle: f64,
+    side: usize,
+    /// The side ends at the point, and does not start there.
+    arrives: bool,
+}
+
+/// Traces the boundary into loops, and checks each by its winding number. The outline must run counter-clockwise and
+/// the holes clockwise. `points` holds the points of all the contours, in order.
 pub(super) fn loops(points: &[Vec2], contours: &[Contour]) -> Result<Vec<Loop>> {
     let place = |point: u32| points[point as usize].as_dvec2();
     let sides = split_sides(points, contours);
@@ -30,10 +44,12 @@ pub(super) fn loops(points: &[Vec2], contours: &[Contour]) -> Result<Vec<Loop>> 
         }
     }
     let (sides, doubled) = cancel_opposites(sides);
-    let winding = |point: DVec2| sides.iter().map(|side| winding_fraction(side.ends.map(place), point)).sum::<i32>();
-    let (mut next, mut loops) = (successors(&sides, place)?, Vec::new());
+    let winding = |point: DVec2| sides.iter().map(|side| winding_step(side.ends.map(place), point)).sum::<i32>();
+    let mut next = successors(&sides, place)?;
+    let mut loops = Vec::new();
     for (first, side) in sides.iter().enumerate() {
-        let (mut at, mut corners) = (first, Loop::new());
+        let mut at = first;
+        let mut corners = Loop::new();
         while let Some(following) = next[at].take() {
             corners.push(sides[at].ends[0]);
             at = following;
@@ -64,9 +80,11 @@ pub(super) fn islands<'a>(points: &[Vec2], loops: &'a [Loop]) -> Vec<Vec<&'a Loo
     for hole in holes {
         let inside = just_left_of([hole[0], hole[1]].map(place));
         let holds = |island: &&mut Vec<&Loop>| {
-            edges(island[0]).map(|ends| winding_fraction(ends.map(place), inside)).sum::<i32>() != 0
+            edges(island[0]).map(|ends| winding_step(ends.map(place), inside)).sum::<i32>() != 0
         };
-        islands.iter_mut().find(holds).into_iter().for_each(|island| island.push(hole));
+        if let Some(island) = islands.iter_mut().find(holds) {
+            island.push(hole);
+        }
     }
     islands
 }
@@ -75,28 +93,28 @@ pub(super) fn edges(corners: &Loop) -> impl Iterator<Item = [u32; 2]> {
     corners.iter().zip(corners.iter().cycle().skip(1)).map(|(&from, &to)| [from, to])
 }
 
-/// Points in the same place all go by the index of the first.
+/// The contours' edges, split wherever a point touches them. Points in the same place all take the index of the first.
 fn split_sides(points: &[Vec2], contours: &[Contour]) -> Vec<Side> {
-    let (epsilon, mut distinct) = (epsilon(points), Vec::<u32>::new());
-    let first_copy = |(index, point): (u32, &Vec2)| {
-        distinct
-            .iter()
-            .copied()
-            .find(|&other| points[other as usize].abs_diff_eq(*point, 2.0 * epsilon))
-            .unwrap_or_else(|| {
-                distinct.push(index);
-                index
-            })
-    };
-    let mut numbers = (0..).zip(points).map(first_copy).collect::<Vec<u32>>().into_iter();
-    let (mut sides, mut stops) = (Vec::with_capacity(points.len()), Vec::new());
+    let epsilon = epsilon(points);
+    let mut distinct = Vec::<u32>::new();
+    let mut numbers = Vec::with_capacity(points.len());
+    for (index, &point) in (0..).zip(points) {
+        let earlier = distinct.iter().copied().find(|&other| points[other as usize].abs_diff_eq(point, 2.0 * epsilon));
+        if earlier.is_none() {
+            distinct.push(index);
+        }
+        numbers.push(earlier.unwrap_or(index));
+    }
+    let mut numbers = numbers.into_iter();
+    let mut sides = Vec::with_capacity(points.len());
+    let mut stops = Vec::new();
     for (contour, given) in contours.iter().enumerate() {
-        let is_reversed = given[1].0 > given[2].0;
+        let is_reversed = given[1].index > given[2].index;
         let corners: Loop = numbers.by_ref().take(given.len()).collect();
         for (edge, ends) in edges(&corners).enumerate().filter(|(_, [from, to])| from != to) {
-            let [from, to] = [edge, (edge + 1) % given.len()].map(|end| given[end].0);
-            let (line, given) =
-                (ends.map(|end| points[end as usize]), if is_reversed { [to, from] } else { [from, to] });
+            let [from, to] = [edge, (edge + 1) % given.len()].map(|end| given[end].index);
+            let line = ends.map(|end| points[end as usize]);
+            let given = if is_reversed { [to, from] } else { [from, to] };
             stops.clear();
             stops.extend(
                 distinct.iter().filter(|&&point| lies_between(points[point as usize], line, epsilon)).chain(&ends),
@@ -108,7 +126,7 @@ fn split_sides(points: &[Vec2], contours: &[Contour]) -> Vec<Side> {
     sides
 }
 
-/// Whether each line has an end on either side of the other.
+/// Whether two segments cross properly: each has an end on either side of the other.
 fn cross([p, q]: [DVec2; 2], [r, s]: [DVec2; 2]) -> bool {
     let is_apart = p.max(q).cmplt(r.min(s)).any() || r.max(s).cmplt(p.min(q)).any();
     !is_apart
@@ -118,11 +136,16 @@ fn cross([p, q]: [DVec2; 2], [r, s]: [DVec2; 2]) -> bool {
 
 /// The sides that no other runs back along, and one of each pair that do.
 fn cancel_opposites(sides: Vec<Side>) -> (Vec<Side>, Vec<Side>) {
-    let (mut kept, mut doubled) = (Vec::<Option<Side>>::with_capacity(sides.len()), Vec::new());
+    let mut kept = Vec::<Option<Side>>::with_capacity(sides.len());
+    let mut doubled = Vec::new();
     let mut places = FxHashMap::<[u32; 2], usize>::default();
     for side in sides {
         match places.remove(&[side.ends[1], side.ends[0]]) {
-            Some(place) => doubled.extend(kept[place].take().map(|_| side)),
+            Some(place) => {
+                if kept[place].take().is_some() {
+                    doubled.push(side);
+                }
+            }
             None => {
                 places.insert(side.ends, kept.len());
                 kept.push(Some(side));
@@ -132,23 +155,24 @@ fn cancel_opposites(sides: Vec<Side>) -> (Vec<Side>, Vec<Side>) {
     (kept.into_iter().flatten().collect(), doubled)
 }
 
-/// The side that follows each. Where more than two meet, it is the one that bounds the same wedge of the solid.
+/// The side that follows each side. Where more than two meet, it is the one that bounds the same wedge of the solid.
 fn successors(sides: &[Side], place: impl Fn(u32) -> DVec2) -> Result<Vec<Option<usize>>> {
-    // Each is a point, the angle at which a side leaves it, the side, and whether that arrives there.
-    let mut spokes: Vec<(u32, f64, usize, bool)> = Vec::with_capacity(2 * sides.len());
-    for (index, &Side { ends: [from, to], .. }) in sides.iter().enumerate() {
+    let mut spokes = Vec::with_capacity(2 * sides.len());
+    for (side, &Side { ends: [from, to], .. }) in sides.iter().enumerate() {
         let angle = |from, to| (place(to) - place(from)).to_angle().rem_euclid(TAU);
-        spokes.extend([(from, angle(from, to), index, false), (to, angle(to, from), index, true)]);
+        spokes.push(Spoke { point: from, angle: angle(from, to), side, arrives: false });
+        spokes.push(Spoke { point: to, angle: angle(to, from), side, arrives: true });
     }
-    spokes.sort_by(|a, b| a.0.cmp(&b.0).then(a.1.total_cmp(&b.1)));
+    spokes.sort_by(|a, b| a.point.cmp(&b.point).then(a.angle.total_cmp(&b.angle)));
     let mut next = vec![None; sides.len()];
-    for hub in spokes.chunk_by(|a, b| a.0 == b.0) {
-        for (&(_, _, before, arrives_before), &(_, _, side, arrives)) in hub.iter().zip(hub.iter().cycle().skip(1)) {
-            if arrives == arrives_before {
-                return Err(crossing(&sides[before], &sides[side]));
+    for hub in spokes.chunk_by(|a, b| a.point == b.point) {
+        for (before, spoke) in hub.iter().zip(hub.iter().cycle().skip(1)) {
+            // Round a point, sides must leave and arrive by turns.
+            if spoke.arrives == before.arrives {
+                return Err(crossing(&sides[before.side], &sides[spoke.side]));
             }
-            if arrives {
-                next[side] = Some(before);
+            if spoke.arrives {
+                next[spoke.side] = Some(before.side);
             }
         }
     }
@@ -156,11 +180,11 @@ fn successors(sides: &[Side], place: impl Fn(u32) -> DVec2) -> Result<Vec<Option
 }
 
 fn just_left_of([from, to]: [DVec2; 2]) -> DVec2 {
-    from.midpoint(to) + (to - from).perp() * 1e-8
+    from.midpoint(to) + (to - from).perp() * BESIDE
 }
 
 /// What a side adds to the number of times that its loop winds round a point.
-fn winding_fraction([from, to]: [DVec2; 2], point: DVec2) -> i32 {
+fn winding_step([from, to]: [DVec2; 2], point: DVec2) -> i32 {
     let rises = i32::from(to.y > point.y) - i32::from(from.y > point.y);
     if ((to - from).perp_dot(point - from) > 0.0) == (rises > 0) { rises } else { 0 }
 }
@@ -173,7 +197,7 @@ fn crossing(a: &Side, b: &Side) -> Problem {
     Problem::new(format!("The profile crosses itself: {} meets {}.", name(a), name(b)))
 }
 
-/// Why the point `inside` of a side is not solid.
+/// The problem to report when the point `inside` of a side is not solid.
 fn misplaced(side: &Side, inside: DVec2, sides: &[Side], place: impl Fn(u32) -> DVec2 + Copy) -> Problem {
     let Some(hole) = side.contour.checked_sub(1) else {
         return Problem::new(format!("The profile crosses itself: it is inside out at point {}.", side.given[0]));
@@ -181,7 +205,7 @@ fn misplaced(side: &Side, inside: DVec2, sides: &[Side], place: impl Fn(u32) -> 
     let mut others =
         sides.chunk_by(|a, b| a.contour == b.contour).filter(|sides| ![0, side.contour].contains(&sides[0].contour));
     let around =
-        others.find(|sides| sides.iter().map(|side| winding_fraction(side.ends.map(place), inside)).sum::<i32>() != 0);
+        others.find(|sides| sides.iter().map(|side| winding_step(side.ends.map(place), inside)).sum::<i32>() != 0);
     let (relation, other) = around.map_or(("outside", 0), |sides| ("inside", sides[0].contour));
     Problem::new(format!("Hole {hole} of the profile lies {relation} {}.", contour_name(other)))
 }

@@ -1,4 +1,4 @@
-//! Triangulates a profile so that the cap's edge is exactly the wall's.
+//! Triangulates a profile by ear clipping, so that the cap's edge is exactly the wall's.
 
 use glam::Vec2;
 use rustc_hash::FxHashSet;
@@ -7,7 +7,7 @@ use splineworks_path::{Problem, Result};
 use super::boundary::{self, Loop};
 use super::{epsilon, lies_between, signed_area};
 
-/// Clockwise triangles over `points`.
+/// Clockwise triangles over `points`. Fails unless the cap and the walls together leave no edge open.
 pub(super) fn triangulate(points: &[Vec2], loops: &[Loop]) -> Result<Vec<[u32; 3]>> {
     let refusal = || Problem::new("The profile is too thin or tangled to cap. Move its closest edges further apart.");
     let mut indices: Vec<u32> = Vec::new();
@@ -15,11 +15,12 @@ pub(super) fn triangulate(points: &[Vec2], loops: &[Loop]) -> Result<Vec<[u32; 3
         let corners: Vec<u32> = island.iter().copied().flatten().copied().collect();
         let coordinates: Vec<f64> =
             corners.iter().flat_map(|&point| points[point as usize].as_dvec2().to_array()).collect();
-        let ends = island.iter().scan(0, |end, corners| {
-            *end += corners.len();
-            Some(*end)
-        });
-        let holes: Vec<usize> = ends.take(island.len() - 1).collect();
+        let mut holes = Vec::new();
+        let mut end = 0;
+        for contour in &island[..island.len() - 1] {
+            end += contour.len();
+            holes.push(end);
+        }
         indices.extend(
             earcutr::earcut(&coordinates, &holes, 2).map_err(|_| refusal())?.into_iter().map(|corner| corners[corner]),
         );

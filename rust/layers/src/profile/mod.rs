@@ -15,6 +15,9 @@ use crate::sweep::{Cap, CrossSection, SectionSurface, UvRules};
 
 /// Checking for crossings compares every two edges.
 const MAX_POINTS: usize = 4096;
+/// The rounding error of a profile's points: this fraction of its size, and at least this many metres.
+const RELATIVE_EPSILON: f32 = 1e-6;
+const MIN_EPSILON: f32 = 1e-9;
 
 /// A profile as the user drew it: x is right and y is up, looking along the path.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -42,13 +45,24 @@ pub struct SectionStyle {
     pub material: MaterialId,
     pub uv: UvRules,
     pub v: VMap,
+    /// Corners whose turn has a smaller cosine are hard edges.
     pub hard_cos: f32,
     pub mirror: bool,
     pub flip: bool,
 }
 
-/// A contour's points, each with its index as the user gave it.
-type Contour = Vec<(usize, Vec2)>;
+#[derive(Clone, Copy)]
+struct ContourPoint {
+    /// The index that the user knows the point by, for messages.
+    index: usize,
+    position: Vec2,
+}
+
+type Contour = Vec<ContourPoint>;
+
+fn numbered(points: &[Vec2]) -> Contour {
+    points.iter().enumerate().map(|(index, &position)| ContourPoint { index, position }).collect()
+}
 
 impl Profile {
     pub fn new(outline: &Outline) -> Result<Self> {
@@ -66,11 +80,11 @@ impl Profile {
             if outline.is_open {
                 // Drawn from left to right, an open profile faces up.
                 contour.reverse();
-            } else if (signed_area(contour.iter().map(|point| point.1)) > 0.0) != (index == 0) {
+            } else if (signed_area(contour.iter().map(|point| point.position)) > 0.0) != (index == 0) {
                 contour[1..].reverse();
             }
         }
-        let points: Vec<Vec2> = contours.iter().flatten().map(|point| point.1).collect();
+        let points: Vec<Vec2> = contours.iter().flatten().map(|point| point.position).collect();
         if outline.is_open {
             return Ok(Self {
                 contours: vec![(0..points.len() as u32).collect()],
@@ -89,11 +103,14 @@ impl Profile {
     /// A regular polygon, solid unless it has a `bore`. It starts at the bottom, where its texture's seam shows least.
     pub fn round(radius: f32, bore: f32, sides: usize) -> Self {
         let mut points: Vec<Vec2> = unit_circle(sides).map(|point| point * radius).collect();
-        let (count, mut contours) = (sides as u32, vec![(0..sides as u32).collect()]);
+        let count = sides as u32;
+        let mut contours = vec![(0..sides as u32).collect()];
         let cap = if bore > 0.0 {
             points.extend_from_within(..);
             points[sides + 1..].reverse();
-            points[sides..].iter_mut().for_each(|point| *point *= bore / radius);
+            for point in &mut points[sides..] {
+                *point *= bore / radius;
+            }
             contours.push((count..2 * count).collect());
             let inner = |side: u32| count + (count - side) % count;
             (0..count)
@@ -119,7 +136,8 @@ impl Profile {
             v: style.v,
         };
         let cap = (!self.is_open).then(|| {
-            let (mut uv_scale, mut uv_offset) = (style.uv.scale, style.uv.offset);
+            let mut uv_scale = style.uv.scale;
+            let mut uv_offset = style.uv.offset;
             if style.uv.normalized {
                 uv_scale /= 2.0 * points.iter().map(|point| point.abs().max_element()).fold(0.0, f32::max);
                 uv_offset += 0.5 * style.uv.scale;
@@ -146,7 +164,7 @@ impl Profile {
 
 /// Triangulates a counter-clockwise outline, keeping every one of its points.
 pub(crate) fn cap_of(points: &[Vec2]) -> Result<Vec<[u32; 3]>> {
-    let loops = boundary::loops(points, &[points.iter().copied().enumerate().collect()])?;
+    let loops = boundary::loops(points, &[numbered(points)])?;
     if loops.len() != 1 || loops[0].len() != points.len() {
         return Err(Problem::new("The outline touches itself."));
     }
@@ -173,7 +191,7 @@ fn contour_name(index: usize) -> String {
     if index == 0 { "the profile's polygon".into() } else { format!("the profile's hole {}", index - 1) }
 }
 
-/// Drops repeated points and, if closed, those on a straight side, which would leave the cap's edge unlike the wall's.
+/// Drops repeated points. If closed, also drops those in the middle of a straight side, which the cap would skip.
 fn clean(points: &[Vec2], index: usize, is_open: bool) -> Result<Contour> {
     if let Some(bad) = points.iter().position(|point| problem::finite("", &point.to_array()).is_err()) {
         return Err(Problem::new(format!(
@@ -182,16 +200,16 @@ fn clean(points: &[Vec2], index: usize, is_open: bool) -> Result<Contour> {
         )));
     }
     let epsilon = epsilon(points);
-    let mut contour: Contour = points.iter().copied().enumerate().collect();
-    contour.dedup_by(|a, b| a.1.distance(b.1) <= 4.0 * epsilon);
+    let mut contour = numbered(points);
+    contour.dedup_by(|a, b| a.position.distance(b.position) <= 4.0 * epsilon);
     if !is_open {
-        while contour.len() > 1 && contour[0].1.distance(contour[contour.len() - 1].1) <= 4.0 * epsilon {
+        while contour.len() > 1 && contour[0].position.distance(contour[contour.len() - 1].position) <= 4.0 * epsilon {
             contour.pop();
         }
         let mut corner = 0;
         while corner < contour.len() && contour.len() > 2 {
             let [before, here, after] =
-                [contour.len() - 1, 0, 1].map(|step| contour[(corner + step) % contour.len()].1);
+                [contour.len() - 1, 0, 1].map(|step| contour[(corner + step) % contour.len()].position);
             if lies_between(here, [before, after], epsilon) {
                 contour.remove(corner);
             } else {
@@ -210,9 +228,9 @@ fn clean(points: &[Vec2], index: usize, is_open: bool) -> Result<Contour> {
     Ok(contour)
 }
 
-/// What rounding may have done to these points.
+/// How far rounding may have moved these points.
 fn epsilon(points: &[Vec2]) -> f32 {
-    1e-9 + 1e-6 * points.iter().map(|point| point.abs().max_element()).fold(0.0, f32::max)
+    MIN_EPSILON + RELATIVE_EPSILON * points.iter().map(|point| point.abs().max_element()).fold(0.0, f32::max)
 }
 
 fn lies_between(point: Vec2, [from, to]: [Vec2; 2], epsilon: f32) -> bool {
@@ -220,6 +238,7 @@ fn lies_between(point: Vec2, [from, to]: [Vec2; 2], epsilon: f32) -> bool {
     (point - from).dot(to - point) > 0.0 && side.perp_dot(point - from).abs() <= epsilon * side.length()
 }
 
+/// The shoelace formula: positive for a counter-clockwise polygon.
 fn signed_area(points: impl Iterator<Item = Vec2> + Clone) -> f64 {
     0.5 * points.clone().zip(points.cycle().skip(1)).map(|(a, b)| a.as_dvec2().perp_dot(b.as_dvec2())).sum::<f64>()
 }

@@ -1,30 +1,19 @@
-//! A sweep as others see it: its rings, and its vertices where a junction cuts it.
+//! What other crates read of a sweep: its rings, and its vertices where a junction cuts it.
 
 use glam::{Vec2, Vec3A};
 use splineworks_mesh::{Column, MaterialId, Mesh, Vertex, vertex_on};
 use splineworks_path::limits::Budget;
 use splineworks_path::{End, Interval, Path, Result, Ring};
 
+use super::Sweep;
 use super::drape::Drape;
-use super::{CrossSection, Sweep};
 
-/// Columns that faces join, with the outside on their right. At a hard edge, two are in one place.
+/// A run of columns that faces join, with the outside on their right. At a hard edge, two are in one place.
 #[derive(Clone)]
 pub struct CutStrip {
     pub columns: Vec<(Column, Vertex)>,
     pub material: MaterialId,
     pub v_per_metre: f32,
-}
-
-impl CrossSection {
-    /// The least and the greatest x.
-    pub fn span(&self) -> [f32; 2] {
-        self.points.iter().fold([f32::MAX, f32::MIN], |[low, high], point| [low.min(point.x), high.max(point.x)])
-    }
-
-    pub fn first_columns(&self) -> &[Column] {
-        &self.surfaces[0].section.columns
-    }
 }
 
 impl Sweep {
@@ -46,15 +35,18 @@ impl Sweep {
         let lifts = Drape::new(path, None, self.alignment).lifts(&[*ring], &self.shape.points);
         let mut strips = Vec::<CutStrip>::new();
         for surface in &self.shape.surfaces {
-            let (columns, edges) = (&surface.section.columns, &surface.section.edges);
+            let columns = &surface.section.columns;
+            let edges = &surface.section.edges;
             for (number, column) in columns.iter().enumerate() {
                 let mut vertex = vertex_on(ring, column, &surface.v);
-                lifts.iter().for_each(|lifts| lifts.at(0, column.point).apply(lifts.up, ring, &mut vertex));
+                if let Some(lifts) = &lifts {
+                    lifts.at(0, column.point).apply(lifts.up, ring, &mut vertex);
+                }
                 let goes_on = number > 0
                     && (edges.binary_search(&(number as u32 - 1)).is_ok() || columns[number - 1].point == column.point);
-                match strips.last_mut().filter(|_| goes_on) {
-                    Some(strip) => strip.columns.push((*column, vertex)),
-                    None => strips.push(CutStrip {
+                match strips.last_mut() {
+                    Some(strip) if goes_on => strip.columns.push((*column, vertex)),
+                    _ => strips.push(CutStrip {
                         columns: vec![(*column, vertex)],
                         material: surface.material,
                         v_per_metre: surface.v.per_metre.abs() as f32,
@@ -65,7 +57,7 @@ impl Sweep {
         strips
     }
 
-    /// What would close it at a ring, facing the start of the path.
+    /// The cap that would close the sweep at a ring, facing the start of the path.
     pub fn cap_at(&self, path: &Path, ring: &Ring) -> Option<(MaterialId, Mesh)> {
         let cap = self.shape.cap.as_ref()?;
         Some((cap.material, self.cap_mesh(cap, ring, End::Start, &Drape::new(path, None, self.alignment))))

@@ -1,4 +1,4 @@
-//! Lays the points of a section that stretches with the width on the ground.
+//! Drapes a section on the ground. Only a section that scales with the path's width is draped.
 
 use glam::{Vec2, Vec3, Vec3A};
 use splineworks_mesh::{Lift, Lifts};
@@ -6,8 +6,8 @@ use splineworks_path::{Alignment, Attribute, HeightGrid, Path, Ring};
 
 use super::CrossSection;
 
-/// Ground that slopes more than this across the strip, or along it, may leave a triangle facing from its normals.
-const GENTLE: Vec2 = Vec2::new(0.7, 0.3);
+/// Slopes across the strip (x) and along it (y). Steeper ground may turn a triangle away from its normals.
+const MAX_GENTLE_SLOPE: Vec2 = Vec2::new(0.7, 0.3);
 
 pub(super) struct Drape<'a> {
     path: &'a Path,
@@ -16,7 +16,7 @@ pub(super) struct Drape<'a> {
 }
 
 /// The ground under a ring.
-struct Under<'a> {
+struct GroundUnder<'a> {
     heights: &'a HeightGrid,
     distance: f64,
     width: f32,
@@ -33,15 +33,16 @@ impl<'a> Drape<'a> {
     }
 
     #[inline]
-    fn under(&self, ring: &Ring) -> Option<Under<'a>> {
+    fn under(&self, ring: &Ring) -> Option<GroundUnder<'a>> {
         let (path, distance) = match self.next {
             Some(next) if ring.is(Ring::BORROWED) => (next, next.cuts.range.start),
             _ => (self.path, ring.distance),
         };
-        let heights = path.heights.as_ref().filter(|_| self.alignment.drawn_width.is_some())?;
+        self.alignment.drawn_width?;
+        let heights = path.heights.as_ref()?;
         // Both ends of a loop must come out the same, bit for bit.
         let distance = path.wrap(distance);
-        Some(Under { heights, distance, width: path.channels[Attribute::Width].at(distance).value })
+        Some(GroundUnder { heights, distance, width: path.channels[Attribute::Width].at(distance).value })
     }
 
     /// The fraction of the width, from the middle, at which a point of the section lies.
@@ -52,20 +53,23 @@ impl<'a> Drape<'a> {
 
     pub fn position(&self, ring: &Ring, point: Vec2) -> Vec3A {
         match self.under(ring) {
-            Some(Under { heights, distance, width }) => {
+            Some(GroundUnder { heights, distance, width }) => {
                 ring.position(point) + heights.up * heights.lift(distance, self.across(point, width))
             }
             None => ring.position(point),
         }
     }
 
-    /// None if it is not active.
+    /// The lift of each point on each ring. None if no ring is draped.
     pub fn lifts(&self, rings: &[Ring], points: &[Vec2]) -> Option<Lifts> {
-        let (mut lifts, mut first) = (None, 0);
+        let mut lifts = None;
+        let mut first = 0;
         for run in rings.chunk_by(|ring, next| ring.is(Ring::BORROWED) == next.is(Ring::BORROWED)) {
-            let (mut traverse, mut places, mut found_at) = (None, Vec::new(), 0.0);
+            let mut traverse = None;
+            let mut places = Vec::new();
+            let mut found_at = 0.0;
             for (ring, number) in run.iter().zip(first..) {
-                let Some(Under { heights, distance, width }) = self.under(ring) else { break };
+                let Some(GroundUnder { heights, distance, width }) = self.under(ring) else { break };
                 if places.is_empty() || (width != found_at && self.alignment.offset.x != 0.0) {
                     places = points.iter().map(|&point| heights.across(self.across(point, width))).collect();
                     found_at = width;
@@ -95,17 +99,19 @@ pub(super) fn rough_rows(
         let step = |start: Vec3, end: Vec3| (end - start).dot(from.forward);
         step(from.origin, to.origin) - Vec2::new(step(from.x, to.x), step(from.y, to.y)).abs().dot(extent)
     };
-    let advances: Vec<f32> = rings.array_windows().map(|row| GENTLE.y * least_advance(row)).collect();
-    let scales: Vec<f32> = rings.iter().map(|ring| GENTLE.x * ring.x.length()).collect();
-    let (rows, mut are_rough) = (advances.len(), vec![false; advances.len()]);
+    let advances: Vec<f32> = rings.array_windows().map(|row| MAX_GENTLE_SLOPE.y * least_advance(row)).collect();
+    let scales: Vec<f32> = rings.iter().map(|ring| MAX_GENTLE_SLOPE.x * ring.x.length()).collect();
+    let rows = advances.len();
+    let mut are_rough = vec![false; rows];
     for point in 0..points.len() {
         let neighbour = (point + 1) % points.len();
-        let ([heights, across, along], [beside, ..]) = (lifts.of_point(point as u32), lifts.of_point(neighbour as u32));
+        let [heights, across, along] = lifts.of_point(point as u32);
+        let [beside, ..] = lifts.of_point(neighbour as u32);
         let [heights, across, along, beside] = [heights, across, along, beside].map(|field| &field[..=rows]);
         let gap = (points[point].x - points[neighbour].x).abs();
         let is_steep = |ring: usize| {
-            (across[ring].abs() > GENTLE.x)
-                | (along[ring].abs() > GENTLE.y)
+            (across[ring].abs() > MAX_GENTLE_SLOPE.x)
+                | (along[ring].abs() > MAX_GENTLE_SLOPE.y)
                 | ((beside[ring] - heights[ring]).abs() > scales[..=rows][ring] * gap)
         };
         for row in 0..rows {

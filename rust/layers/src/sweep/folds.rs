@@ -1,4 +1,4 @@
-//! Finds where a sweep would run backwards, and collapses it there instead.
+//! Finds where a sweep would fold back on itself inside a tight turn, and collapses its vertices there instead.
 
 use std::cell::Cell;
 use std::ops::Range;
@@ -10,11 +10,15 @@ use splineworks_path::{Pool, REPAIR_REACH, Ring, pools};
 use super::CrossSection;
 use super::drape::rough_rows;
 
-/// With less than this share of the path's advance, the inside of a turn may have slivers that face the wrong way.
+/// Where the inside of a turn advances by less than this fraction of what the path does, slivers may face backwards.
 const SOUND_ADVANCE: f32 = 0.25;
+/// A fraction of a ring's greatest coordinate: how much of an advance may be only rounding.
+const ADVANCE_ROUNDING: f32 = 2e-6;
+/// A triangle whose height is less than this fraction of its length is a sliver, and is collapsed.
+const SLIVER: f32 = 1e-5;
 
 /// The runs of rings that need repair, each with sound rings at its ends where it can.
-pub(super) fn troubled_runs(
+pub(super) fn runs_to_repair(
     rings: &[Ring],
     lifts: Option<&Lifts>,
     shape: &CrossSection,
@@ -25,9 +29,10 @@ pub(super) fn troubled_runs(
     let mut runs: Vec<Range<usize>> = Vec::new();
     let margin = f64::from(REPAIR_REACH * reach);
     for row in joined(rings) {
-        let (from, to) = (&rings[row], &rings[row + 1]);
+        let from = &rings[row];
+        let to = &rings[row + 1];
         if is_sound(from, to, shape)
-            && (!is_askew || survives_askew(from, to, shape))
+            && (!is_askew || is_sound_askew(from, to, shape))
             && are_rough.get(row) != Some(&true)
         {
             continue;
@@ -46,9 +51,10 @@ pub(super) fn troubled_runs(
 /// Whether every point of the section surely moves forward, and not much further sideways.
 #[inline(always)]
 fn is_sound(from: &Ring, to: &Ring, shape: &CrossSection) -> bool {
-    let ([origin, x, y], next) = (from.axes(), to.axes());
+    let [origin, x, y] = from.axes();
+    let next = to.axes();
     let heading = Vec3A::from(from.forward) + Vec3A::from(to.forward);
-    // With a vector in each element, their dot products take no more work than one.
+    // With a vector in each SIMD lane, four dot products take no more work than one.
     let rows = Mat4::from_cols(
         (next[0] - origin).extend(0.0),
         (next[1] - x).extend(0.0),
@@ -60,7 +66,8 @@ fn is_sound(from: &Ring, to: &Ring, shape: &CrossSection) -> bool {
         (rows.x_axis * heading.x + rows.y_axis * heading.y + rows.z_axis * heading.z).to_array();
     let [step_squared, swing_x, swing_y, _] =
         (rows.x_axis * rows.x_axis + rows.y_axis * rows.y_axis + rows.z_axis * rows.z_axis).to_array();
-    let (lag, advance) = (Vec2::new(lag_x, lag_y), along * (1.0 - SOUND_ADVANCE) - 2e-6 * origin.abs().max_element());
+    let lag = Vec2::new(lag_x, lag_y);
+    let advance = along * (1.0 - SOUND_ADVANCE) - ADVANCE_ROUNDING * origin.abs().max_element();
     let advances = lag.abs().dot(shape.extent) < advance
         || lag.length_squared() * shape.radius * shape.radius < advance * advance.abs();
     advances
@@ -70,8 +77,8 @@ fn is_sound(from: &Ring, to: &Ring, shape: &CrossSection) -> bool {
         && (from.flags | to.flags) & Ring::PINCHED == 0
 }
 
-/// What `is_sound` overlooks in rings that are not square to the path, or not on it.
-fn survives_askew(from: &Ring, to: &Ring, shape: &CrossSection) -> bool {
+/// The further test for rings that lean, or lie beside the path: whether V advances and no edge is turned over.
+fn is_sound_askew(from: &Ring, to: &Ring, shape: &CrossSection) -> bool {
     let [(from_axes, from_lean), (to_axes, to_lean)] = [from, to].map(Ring::square_axes);
     let worst = |lag: Vec2| lag.abs().dot(shape.extent).min(lag.length() * shape.radius);
     // V follows the lean, which on a curve into a mitre can run back while the mesh runs on.
@@ -89,11 +96,11 @@ fn survives_askew(from: &Ring, to: &Ring, shape: &CrossSection) -> bool {
     [(from, from_axes, from_lean), (to, to_axes, to_lean)].into_iter().all(keeps_facing)
 }
 
-/// The position of each of a shape's points on each of a run of rings.
+/// The position of each of a section's points on each of a run of rings, with folds collapsed.
 pub(super) struct Grid {
     positions: Vec<Vec3A>,
-    /// Entries that have collapsed together point to one of them.
-    leaders: Vec<Cell<u32>>,
+    /// A union-find forest: entries that have collapsed together have one root, which holds their position.
+    parents: Vec<Cell<u32>>,
     moved: Vec<bool>,
     /// The ends of a solid stay put, since caps and other pieces join there.
     pinned: Vec<bool>,
@@ -104,13 +111,14 @@ pub(super) struct Grid {
 
 impl Grid {
     pub fn new(rings: &[Ring], shape: &CrossSection, reach: f32, position: impl Fn(usize, u32) -> Vec3A) -> Self {
-        let (points, position) = (shape.points.len(), &position);
+        let points = shape.points.len();
+        let position = &position;
         let positions: Vec<_> =
             (0..rings.len()).flat_map(|ring| (0..points as u32).map(move |point| position(ring, point))).collect();
         let count = positions.len();
         let mut grid = Self {
             positions,
-            leaders: (0..count as u32).map(Cell::new).collect(),
+            parents: (0..count as u32).map(Cell::new).collect(),
             moved: vec![false; count],
             pinned: vec![false; count],
             points,
@@ -118,7 +126,9 @@ impl Grid {
         };
         let mut first = 0;
         for solid in rings.chunk_by(|_, next| !next.is(Ring::OPENS)) {
-            (0..points).for_each(|point| grid.collapse_column(solid, first, point, reach));
+            for point in 0..points {
+                grid.collapse_column(solid, first, point, reach);
+            }
             first += solid.len();
         }
         if grid.first_fold.is_some() {
@@ -132,11 +142,11 @@ impl Grid {
     }
 
     pub fn position(&self, entry: u32) -> Vec3A {
-        self.positions[self.leader(entry as usize)]
+        self.positions[self.root(entry as usize)]
     }
 
     pub fn has_moved(&self, ring: usize) -> bool {
-        (0..self.points).any(|point| self.moved[self.leader(ring * self.points + point)])
+        (0..self.points).any(|point| self.moved[self.root(ring * self.points + point)])
     }
 
     /// The entries at the corners of each quad of a row, and the edge of the section that it sweeps.
@@ -151,11 +161,11 @@ impl Grid {
         })
     }
 
-    /// Halves the way as it goes, or a long run of collapses would be walked again for each.
-    fn leader(&self, mut entry: usize) -> usize {
-        while self.leaders[entry].get() as usize != entry {
-            self.leaders[entry].set(self.leaders[self.leaders[entry].get() as usize].get());
-            entry = self.leaders[entry].get() as usize;
+    /// Union-find with path halving, or a long run of collapses would be walked again for each entry.
+    fn root(&self, mut entry: usize) -> usize {
+        while self.parents[entry].get() as usize != entry {
+            self.parents[entry].set(self.parents[self.parents[entry].get() as usize].get());
+            entry = self.parents[entry].get() as usize;
         }
         entry
     }
@@ -163,12 +173,14 @@ impl Grid {
     fn collapse_column(&mut self, rings: &[Ring], first_ring: usize, point: usize, reach: f32) {
         let entry = |ring: usize| (first_ring + ring) * self.points + point;
         for Pool { first, last, place } in pools(rings, reach, |ring| self.positions[entry(ring)]) {
-            let leader = entry(first);
+            let root = entry(first);
             let moved = (first..=last).any(|ring| self.positions[entry(ring)] != place);
-            (first..=last).for_each(|ring| self.leaders[entry(ring)].set(leader as u32));
-            self.positions[leader] = place;
-            self.moved[leader] = moved;
-            self.pinned[leader] = first == 0 || last + 1 == rings.len();
+            for ring in first..=last {
+                self.parents[entry(ring)].set(root as u32);
+            }
+            self.positions[root] = place;
+            self.moved[root] = moved;
+            self.pinned[root] = first == 0 || last + 1 == rings.len();
             if moved {
                 self.first_fold = Some(self.first_fold.unwrap_or(usize::MAX).min(first_ring + (first + last) / 2));
             }
@@ -199,7 +211,7 @@ impl Grid {
     }
 
     fn collapse_if_flipped(&mut self, triangle: [u32; 3], outward: Vec3A) -> bool {
-        let corners = triangle.map(|entry| self.leader(entry as usize));
+        let corners = triangle.map(|entry| self.root(entry as usize));
         if !corners.iter().any(|&corner| self.moved[corner]) {
             return false;
         }
@@ -208,7 +220,7 @@ impl Grid {
         let length = |[a, b]: [usize; 2]| self.positions[a].distance_squared(self.positions[b]);
         let longest = sides.into_iter().map(length).fold(0.0, f32::max);
         let is_flipped = normal.dot(outward) < -0.5 * normal.length() * outward.length();
-        if sides.into_iter().any(|side| length(side) == 0.0) || !(is_flipped || normal.length() < 1e-5 * longest) {
+        if sides.into_iter().any(|side| length(side) == 0.0) || !(is_flipped || normal.length() < SLIVER * longest) {
             return false;
         }
         let shortest = sides
@@ -216,9 +228,9 @@ impl Grid {
             .filter(|&[a, b]| (self.moved[a] || self.moved[b]) && !(self.pinned[a] && self.pinned[b]))
             .min_by(|&a, &b| length(a).total_cmp(&length(b)));
         let Some([a, b]) = shortest else { return false };
-        let (follower, leader) = if self.pinned[b] || (self.moved[a] && !self.pinned[a]) { (a, b) } else { (b, a) };
-        self.moved[leader] = true;
-        self.leaders[follower].set(leader as u32);
+        let (child, root) = if self.pinned[b] || (self.moved[a] && !self.pinned[a]) { (a, b) } else { (b, a) };
+        self.moved[root] = true;
+        self.parents[child].set(root as u32);
         true
     }
 }

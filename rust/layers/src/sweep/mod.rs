@@ -1,81 +1,50 @@
 //! Carries a cross-section along a path. Pipes, rails and roads are all recipes over this.
 
+mod caps;
 mod cut;
 mod drape;
 mod folds;
-mod swallowed;
+mod inverted;
+mod section;
 mod uv;
 
 use std::ops::Range;
 use std::sync::Arc;
 
-use glam::{Vec2, Vec3, Vec3A};
+use glam::{Vec3, Vec3A};
+use splineworks_mesh::{Band, Lifts, Mesh, Piece, Planner, face_normal, joined};
+use splineworks_path::{
+    Accuracy, Alignment, End, Interval, MITRE_LIMIT, Path, Result, Ring, RingLayout, margin, precision,
+};
 
 pub use cut::CutStrip;
 use drape::Drape;
 use folds::Grid;
+pub(crate) use section::{Cap, CrossSection, SectionSurface};
 pub use uv::UvRules;
 
-use splineworks_mesh::Planner;
-use splineworks_mesh::{Band, Lifts, Piece, Section, VMap, joined};
-use splineworks_mesh::{MaterialId, Mesh, Vertex, VertexAttributes, face_normal};
-use splineworks_path::Result;
-use splineworks_path::precision;
-use splineworks_path::{Accuracy, Alignment, End, Interval, Ring, RingLayout};
-use splineworks_path::{MITRE_LIMIT, Path, margin};
-
-/// What is left beside a swallowed turn can be inside out again, but seldom is.
+/// How often a range is split round turns that are inside out. What is left can be inside out again, but seldom is.
 const MAX_SPLITS: u8 = 3;
+/// A fraction of the product of two edges. A triangle whose area along its normals is smaller is flat, or flipped.
+const MIN_FACING: f32 = 1e-6;
 
-/// The faces of a shape that share a material.
-pub struct SectionSurface {
-    pub section: Arc<Section>,
-    pub material: MaterialId,
-    pub v: VMap,
-}
-
-/// What closes an end. Its triangles face the start of the path.
-pub struct Cap {
-    pub triangles: Vec<[u32; 3]>,
-    pub material: MaterialId,
-    pub uv_scale: Vec2,
-    pub uv_offset: Vec2,
-}
-
-pub struct CrossSection {
-    points: Vec<Vec2>,
-    surfaces: Vec<SectionSurface>,
-    cap: Option<Cap>,
-    extent: Vec2,
-    radius: f32,
-}
-
-impl CrossSection {
-    pub fn new(points: Vec<Vec2>, surfaces: Vec<SectionSurface>, cap: Option<Cap>) -> Self {
-        let extent = surfaces[0].section.extent;
-        let radius = points.iter().map(|point| point.length_squared()).fold(0.0, f32::max).sqrt();
-        Self { points, surfaces, cap, extent, radius }
-    }
-
-    fn edge_lengths(&self) -> impl Iterator<Item = f32> {
-        self.surfaces.iter().flat_map(|SectionSurface { section, .. }| {
-            section.edges.iter().map(|&edge| {
-                section.columns[edge as usize].position.distance(section.columns[edge as usize + 1].position)
-            })
-        })
-    }
-}
-
-/// Closes what lies beyond a seam, when this side of it has been swallowed.
-struct Lid {
+/// A cap for the mesh beyond a seam, which is left open when the turn on this side is removed.
+struct SeamCap {
     ring: Ring,
     end: End,
+}
+
+/// A range of a sweep that is still to be added.
+struct Pending {
+    range: Interval,
+    /// How many splits made it.
+    splits: u8,
 }
 
 /// Where a sweep meets junctions.
 #[derive(Default)]
 pub struct Mouths {
-    /// In order.
+    /// Along the path, in order.
     pub distances: Vec<f64>,
     /// The junction carries the sweep on, so it has no caps there.
     pub are_open: bool,
@@ -86,10 +55,10 @@ pub struct Sweep {
     pub alignment: Alignment,
     /// The distances to cover, before trimming.
     pub extent: Interval,
-    /// What is left out of those, in order.
+    /// What is left out of the extent, in order.
     pub gaps: Vec<Interval>,
     pub mouths: Mouths,
-    /// It is drawn whole by this segment, even past a seam.
+    /// This segment draws the whole sweep, even past a seam.
     pub overhangs: bool,
     pub accuracy: Accuracy,
     /// Kinks whose turn has a smaller cosine are hard edges.
@@ -108,32 +77,36 @@ impl Sweep {
         }
         let has_room = |range: Interval| range.length() >= margin(path, range.start).min(0.5 * path.length());
         let layout = self.layout(path, reach.clamped_to(path.range()));
-        let mut lids = Vec::new();
+        let mut seam_caps = Vec::new();
         for part in reach.without(&self.gaps) {
             let whole = if self.overhangs { part.clamped_to(path.range()) } else { planner.within_segment(part) };
-            let mut pending = vec![(whole, 0)];
-            while let Some((range, splits)) = pending.pop() {
+            let mut pending = vec![Pending { range: whole, splits: 0 }];
+            while let Some(Pending { range, splits }) = pending.pop() {
                 if !has_room(range) {
                     continue;
                 }
                 let continues = End::BOTH
                     .map(|end| part.at(end) != whole.at(end) && range.at(end) == whole.at(end) && !self.overhangs);
-                let swallowed = self.add_part(planner, &layout, range, continues, splits == MAX_SPLITS, &mut lids)?;
-                if !swallowed.is_empty() {
-                    pending.extend(range.without(&swallowed).map(|rest| (rest, splits + 1)));
+                let inside_out =
+                    self.add_part(planner, &layout, range, continues, splits == MAX_SPLITS, &mut seam_caps)?;
+                if !inside_out.is_empty() {
+                    pending.extend(range.without(&inside_out).map(|range| Pending { range, splits: splits + 1 }));
                 }
             }
         }
         // A loop that has lost both sides of its seam has nothing there to close.
-        if layout.is_loop() && lids.len() == 2 {
+        if layout.is_loop() && seam_caps.len() == 2 {
             return Ok(());
         }
         let drape = Drape::new(path, planner.next, self.alignment);
-        lids.iter().try_for_each(|lid| self.add_cap(planner, &lid.ring, lid.end, lid.ring.distance, &drape))
+        for SeamCap { ring, end } in &seam_caps {
+            self.add_cap(planner, ring, *end, ring.distance, &drape)?;
+        }
+        Ok(())
     }
 
-    /// `continues` says at which ends it runs on past a seam. If turns would leave it inside out, nothing is added,
-    /// and those turns are returned: the whole range on the `last_try`.
+    /// Adds a range of the sweep, which runs on past a seam at the ends that `continues` says. If turns would leave it
+    /// inside out, nothing is added, and those turns are returned: on the `last_try`, the whole range.
     fn add_part(
         &self,
         planner: &mut Planner,
@@ -141,15 +114,20 @@ impl Sweep {
         range: Interval,
         continues: [bool; 2],
         last_try: bool,
-        lids: &mut Vec<Lid>,
+        seam_caps: &mut Vec<SeamCap>,
     ) -> Result<Vec<Interval>> {
-        let (path, shape) = (planner.path, &self.shape);
+        let path = planner.path;
+        let shape = &self.shape;
         let drape = Drape::new(path, planner.next, self.alignment);
-        // These can take several times the memory, so each triangle counts for more.
+        // Flat or draped sweeps can take several times the memory, so each triangle counts for more.
         let is_costly = self.flat || drape.is_active();
         let budget = planner.budget(2 * shape.edge_lengths().count() * if is_costly { 3 } else { 1 });
-        let mut rings =
-            layout.rings(&layout.stations(range, &planner.pliable(self.accuracy), planner.cuts(range), &budget)?);
+        let mut rings = layout.rings(&layout.stations(
+            range,
+            &planner.accuracy_for_rig(self.accuracy),
+            planner.cuts(range),
+            &budget,
+        )?);
         let mut caps = self.caps;
         let is_at_seam = |range: Interval| [range.start <= 0.0, range.end >= path.length()];
         if layout.is_loop()
@@ -163,52 +141,54 @@ impl Sweep {
         budget.check(joined(&rings).count() as f64)?;
         self.check_precision(&rings, planner);
 
-        let (last, size) = (rings.len() - 1, layout.section_size.reach);
-        let (lifts, is_askew) =
-            (drape.lifts(&rings, &shape.points).map(Arc::new), layout.leans() || !self.alignment.is_centred());
-        let mut repairs = folds::troubled_runs(&rings, lifts.as_deref(), shape, size, is_askew);
+        let last = rings.len() - 1;
+        let size = layout.section_size.reach;
+        let lifts = drape.lifts(&rings, &shape.points).map(Arc::new);
+        let is_askew = layout.leans() || !self.alignment.is_centred();
+        let mut repairs = folds::runs_to_repair(&rings, lifts.as_deref(), shape, size, is_askew);
         // Saved lightmaps depend on the diagonals that one unbroken run gives.
-        if is_costly && !repairs.is_empty() && planner.unwraps_in_patches() {
+        if is_costly && !repairs.is_empty() && planner.unwraps_in_charts() {
             repairs = std::iter::once(0..last + 1).collect();
         }
-        let (mut grids, mut swallowed) = (Vec::with_capacity(repairs.len()), Vec::new());
+        let mut grids = Vec::with_capacity(repairs.len());
+        let mut inside_out = Vec::new();
         for run in &repairs {
             let rings = &rings[run.clone()];
             let grid = Grid::new(rings, shape, size, |ring, point| {
                 let flat = rings[ring].position(shape.points[point as usize]);
                 lifts.as_ref().map_or(flat, |lifts| flat + lifts.up * lifts.height(run.start + ring, point))
             });
-            let lost = swallowed::stretches(&grid, shape, rings, self.lies_beside_path());
-            if let Some(ring) = grid.first_fold.or(lost.first().map(|ends| ends[0])) {
+            let lost = inverted::ranges(&grid, shape, rings, self.lies_beside_path());
+            if let Some(ring) = grid.first_fold.or(lost.first().map(|span| span.first)) {
                 planner.warnings.at(
                     path.point_near(rings[ring].distance),
                     "the turn is tighter than the mesh is wide, so its inner side is pinched.",
                 );
             }
-            swallowed.extend(
-                lost.into_iter().map(|[first, last]| Interval::new(rings[first].distance, rings[last].distance)),
+            inside_out.extend(
+                lost.into_iter().map(|span| Interval::new(rings[span.first].distance, rings[span.last].distance)),
             );
             grids.push(grid);
         }
-        if !swallowed.is_empty() {
+        if !inside_out.is_empty() {
             if last_try {
-                swallowed = vec![range];
+                inside_out = vec![range];
             }
             for (end, ring) in [(End::Start, rings[0]), (End::End, rings[last])] {
-                let is_lost = last_try || swallowed.iter().any(|turn| turn.at(end) == ring.distance);
+                let is_lost = last_try || inside_out.iter().any(|turn| turn.at(end) == ring.distance);
                 if is_lost && !caps[end] && (continues[end] || layout.is_loop() && is_at_seam(range)[end]) {
-                    lids.push(Lid { ring, end: end.opposite() });
+                    seam_caps.push(SeamCap { ring, end: end.opposite() });
                 }
             }
-            return Ok(swallowed);
+            return Ok(inside_out);
         }
         let mut done = 0;
         for (run, grid) in repairs.into_iter().zip(grids) {
-            self.add_run(planner, (&rings, &lifts), done..run.start + 1, None)?;
+            self.add_run(planner, &rings, &lifts, done..run.start + 1, None)?;
             done = run.end - 1;
-            self.add_run(planner, (&rings, &lifts), run, Some(&grid))?;
+            self.add_run(planner, &rings, &lifts, run, Some(&grid))?;
         }
-        self.add_run(planner, (&rings, &lifts), done..last + 1, None)?;
+        self.add_run(planner, &rings, &lifts, done..last + 1, None)?;
         self.add_caps(planner, &rings, caps, &drape)?;
         Ok(Vec::new())
     }
@@ -225,14 +205,18 @@ impl Sweep {
 
     /// Where the sweep `continues` past a seam, it ends on the very ring that its neighbour does, and is open.
     fn meet_neighbours(&self, planner: &Planner, continues: [bool; 2], rings: &mut [Ring], caps: &mut [bool; 2]) {
-        let (path, last) = (planner.path, rings.len() - 1);
+        let path = planner.path;
+        let last = rings.len() - 1;
         let seam = |path: &Path| self.layout(path, path.range()).seam();
         if continues[End::Start] && path.cuts.seams[End::Start] {
             let [_, leaving] = seam(path);
-            (rings[0], caps[End::Start]) =
-                (Ring { flags: leaving.flags | Ring::DETACHED, ..leaving }, leaving.is(Ring::OPENS));
+            rings[0] = Ring { flags: leaving.flags | Ring::DETACHED, ..leaving };
+            caps[End::Start] = leaving.is(Ring::OPENS);
         }
-        if let Some([arriving, leaving]) = planner.next.filter(|_| continues[End::End]).map(seam) {
+        if continues[End::End]
+            && let Some(next) = planner.next
+        {
+            let [arriving, leaving] = seam(next);
             rings[last] = Ring { distance: path.cuts.range.end, flags: arriving.flags | Ring::BORROWED, ..arriving };
             caps[End::End] = leaving.is(Ring::OPENS);
         }
@@ -266,7 +250,8 @@ impl Sweep {
     fn add_run(
         &self,
         planner: &mut Planner,
-        (rings, lifts): (&Arc<Vec<Ring>>, &Option<Arc<Lifts>>),
+        rings: &Arc<Vec<Ring>>,
+        lifts: &Option<Arc<Lifts>>,
         run: Range<usize>,
         repair: Option<&Grid>,
     ) -> Result<()> {
@@ -278,6 +263,7 @@ impl Sweep {
             }
             let chunk_of = |row: usize| planner.chunk_at(0.5 * (rings[row].distance + rings[row + 1].distance));
             let chunk = chunk_of(first);
+            // Binary search for the first row that lies in another chunk.
             let mut last = first + 1;
             let mut beyond = run.end - 1;
             while last < beyond {
@@ -292,7 +278,8 @@ impl Sweep {
                     first..end,
                     surface.v.starting_near(planner.path.cuts.texture_distance(planner.chunk_start(chunk))),
                 );
-                (band.lifts, band.is_faceted) = (lifts.clone(), self.flat && repair.is_none());
+                band.lifts = lifts.clone();
+                band.is_faceted = self.flat && repair.is_none();
                 let piece = match repair {
                     Some(grid) => self.repaired(&band, grid, first - run.start).into(),
                     None if band.is_faceted && !band.has_textured_faces() => band.mesh().into(),
@@ -306,7 +293,8 @@ impl Sweep {
     }
 
     fn repaired(&self, band: &Band, grid: &Grid, first_ring: usize) -> Mesh {
-        let (mut mesh, columns) = (band.mesh(), &band.section.columns);
+        let mut mesh = band.mesh();
+        let columns = &band.section.columns;
         for (index, (vertices, ring)) in mesh.vertices.chunks_exact_mut(columns.len()).zip(band.rings()).enumerate() {
             for (vertex, column) in vertices.iter_mut().zip(columns) {
                 let position = Vec3::from(grid.at(first_ring + index, column.point));
@@ -321,60 +309,10 @@ impl Sweep {
                 let corners = triangle.map(|index| vertices[index as usize]);
                 let [a, b, c] = corners.map(|corner| corner.position);
                 face_normal([a, b, c]).dot(corners.iter().map(|corner| corner.normal).sum())
-                    > 1e-6 * a.distance(b) * a.distance(c)
+                    > MIN_FACING * a.distance(b) * a.distance(c)
             });
         }
         mesh.mend(self.flat);
-        mesh
-    }
-
-    /// The ends at a reversal are always closed.
-    fn add_caps(&self, planner: &mut Planner, rings: &[Ring], caps: [bool; 2], drape: &Drape) -> Result<()> {
-        let mut first = 0;
-        for solid in rings.chunk_by(|_, next| !next.is(Ring::OPENS)) {
-            let (last, is_outer) = (solid.len() - 1, [first == 0, first + solid.len() == rings.len()]);
-            for end in End::BOTH.into_iter().filter(|&end| caps[end] || !is_outer[end]) {
-                let (ring, neighbour) =
-                    (&solid[end.index_in(solid)], &solid[end.pick(1.min(last), last.saturating_sub(1))]);
-                self.add_cap(planner, ring, end, 0.5 * (ring.distance + neighbour.distance), drape)?;
-            }
-            first += solid.len();
-        }
-        Ok(())
-    }
-
-    /// It goes into the chunk that holds the distance `within`.
-    fn add_cap(&self, planner: &mut Planner, ring: &Ring, end: End, within: f64, drape: &Drape) -> Result<()> {
-        let Some(cap) = &self.shape.cap else { return Ok(()) };
-        planner.add(planner.chunk_at(within), cap.material, self.cap_mesh(cap, ring, end, drape).into(), self.collide)
-    }
-
-    fn cap_mesh(&self, cap: &Cap, ring: &Ring, end: End, drape: &Drape) -> Mesh {
-        let (([right, up], _), is_end) = (ring.square_axes(), end == End::End);
-        let mut mesh = Mesh { triangles: cap.triangles.clone(), ..Mesh::default() };
-        if is_end {
-            mesh.triangles.iter_mut().for_each(|triangle| triangle.swap(1, 2));
-        }
-        // Seen from outside, U runs to the right and V downward.
-        let uv_scale = cap.uv_scale * Vec2::new(if is_end { -right.length() } else { right.length() }, -up.length());
-        let turns_clockwise = cap.triangles.first().is_some_and(|triangle| {
-            let [a, b, c] = triangle.map(|point| self.shape.points[point as usize]);
-            (b - a).perp_dot(c - a) < 0.0
-        });
-        let normal =
-            ring.x.cross(ring.y).normalize_or(ring.forward) * if turns_clockwise == is_end { -1.0 } else { 1.0 };
-        let mut shared =
-            Vertex { mark: VertexAttributes::at(ring.distance), ..Vertex::new(ring.origin, normal, Vec2::ZERO) };
-        shared.aim_tangent([ring.x * uv_scale.x.signum(), ring.y * uv_scale.y.signum()]);
-        let vertex = |&point: &Vec2| Vertex {
-            position: drape.position(ring, point).into(),
-            uv: point * uv_scale + cap.uv_offset,
-            ..shared
-        };
-        mesh.vertices = self.shape.points.iter().map(vertex).collect();
-        if ring.is(Ring::PINCHED) || drape.is_active() {
-            mesh.mend(true);
-        }
         mesh
     }
 }

@@ -32,7 +32,8 @@ impl UvRules {
 
     /// V runs over the distances given, before any trimming. Where its ends must meet, it makes whole repeats.
     pub fn v(&self, path: &Path, range: Interval) -> VMap {
-        let (length, scale) = (range.length(), f64::from(self.scale.y));
+        let length = range.length();
+        let scale = f64::from(self.scale.y);
         let (start, covered) = if self.normalized {
             (range.start, length)
         } else {

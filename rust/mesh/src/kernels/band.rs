@@ -1,4 +1,4 @@
-//! One section at each of a run of rings.
+//! A band: the surface that one cross-section sweeps out over a run of rings.
 
 use std::ops::Range;
 use std::sync::Arc;
@@ -7,6 +7,7 @@ use glam::{Vec2, Vec3, Vec3A};
 use splineworks_path::Ring;
 
 use super::lifts::Lifts;
+use super::piece::Counts;
 use super::section::{Column, Section};
 use crate::mesh::{Mesh, Vertex, VertexAttributes};
 
@@ -15,7 +16,7 @@ use crate::mesh::{Mesh, Vertex, VertexAttributes};
 pub struct VMap {
     pub per_metre: f64,
     pub offset: f64,
-    /// Zero keeps V the same all round a mitre, so that it stays within its range.
+    /// V for each metre that a mitre moves a vertex along the path. Zero keeps V within its range round a mitre.
     pub per_lead: f32,
 }
 
@@ -54,20 +55,29 @@ impl Unwrap {
 }
 
 #[derive(Clone, Debug)]
+pub(crate) struct RingAttributes {
+    /// The index in `Band::all_rings` of the ring that the first value is for.
+    pub first_ring: usize,
+    pub values: Arc<Vec<VertexAttributes>>,
+}
+
+/// Methods that take a ring's index count it from the start of `range`.
+#[derive(Clone, Debug)]
 pub struct Band {
     pub section: Arc<Section>,
-    pub all_rings: Arc<Vec<Ring>>,
-    pub range: Range<usize>,
+    /// The rings of the whole sweep, which its bands share.
+    all_rings: Arc<Vec<Ring>>,
+    pub(crate) range: Range<usize>,
     pub v: VMap,
-    /// One for each ring from the one with this number on, once it is marked.
-    pub marks: Option<(usize, Arc<Vec<VertexAttributes>>)>,
-    /// For all the rings, if it is draped.
+    /// Set by the planner, if the mesh has colours or distances.
+    pub(crate) attributes: Option<RingAttributes>,
+    /// Set if the band is draped, and indexed like `all_rings`.
     pub lifts: Option<Arc<Lifts>>,
-    pub unwrap: Option<Arc<Unwrap>>,
+    pub(crate) unwrap: Option<Arc<Unwrap>>,
     /// Each triangle has vertices of its own, and is shaded flat.
     pub is_faceted: bool,
     rows: usize,
-    /// Its last row of quads reaches the first ring of the next part.
+    /// The last row of quads reaches the first ring of the next part.
     is_continued: bool,
     /// Whether the section grows or turns at any ring, which tilts its normals.
     pub(super) flows: bool,
@@ -76,19 +86,31 @@ pub struct Band {
 impl Band {
     pub fn new(section: Arc<Section>, all_rings: Arc<Vec<Ring>>, range: Range<usize>, v: VMap) -> Self {
         let rings = &all_rings[range.clone()];
-        let (rows, flows) = (joined(rings).count(), rings.iter().any(Ring::flows));
-        let (marks, lifts, unwrap, is_faceted, is_continued) = Default::default();
-        Self { section, all_rings, range, v, marks, lifts, unwrap, is_faceted, rows, is_continued, flows }
+        let rows = joined(rings).count();
+        let flows = rings.iter().any(Ring::flows);
+        Self {
+            section,
+            all_rings,
+            range,
+            v,
+            attributes: None,
+            lifts: None,
+            unwrap: None,
+            is_faceted: false,
+            rows,
+            is_continued: false,
+            flows,
+        }
     }
 
-    /// The part from one of its own rings to another.
-    pub fn between(&self, [first, last]: [usize; 2]) -> Self {
+    /// The part from one ring to another, both included.
+    pub(crate) fn between(&self, [first, last]: [usize; 2]) -> Self {
         let range = self.range.start + first..self.range.start + last + 1;
         Self { rows: joined(&self.all_rings[range.clone()]).count(), range, ..self.clone() }
     }
 
-    /// Bands of about this many vertices that, filled one after another, give the same bytes.
-    pub fn parts(&self, vertices: usize) -> impl Iterator<Item = Self> {
+    /// Splits the band into parts of about this many vertices. Filled one after another, they give the same bytes.
+    pub(crate) fn parts(&self, vertices: usize) -> impl Iterator<Item = Self> {
         // Even, so that the diagonals keep alternating.
         let step = (vertices / self.section.columns.len()).next_multiple_of(2).max(2);
         self.range.clone().step_by(step).map(move |start| {
@@ -101,7 +123,7 @@ impl Band {
         })
     }
 
-    /// Its own rings, and the one that its last row reaches.
+    /// The band's rings and, if it is continued, the first of the next part.
     pub(super) fn joining_rings(&self) -> &[Ring] {
         &self.all_rings[self.range.start..self.range.end + usize::from(self.is_continued)]
     }
@@ -110,23 +132,24 @@ impl Band {
         &self.all_rings[self.range.clone()]
     }
 
-    /// That of one of its own rings.
     #[inline(always)]
-    pub fn mark(&self, ring: usize) -> VertexAttributes {
+    pub(crate) fn attributes_at(&self, ring: usize) -> VertexAttributes {
         let ring = self.range.start + ring;
-        self.marks
-            .as_ref()
-            .map_or_else(|| VertexAttributes::at(self.all_rings[ring].distance), |(first, marks)| marks[ring - first])
+        match &self.attributes {
+            Some(RingAttributes { first_ring, values }) => values[ring - first_ring],
+            None => VertexAttributes::at(self.all_rings[ring].distance),
+        }
     }
 
-    pub fn counts(&self) -> (usize, usize) {
+    pub(crate) fn counts(&self) -> Counts {
         let triangles = 2 * self.rows * self.section.edges.len();
-        (if self.is_faceted { 3 * triangles } else { self.range.len() * self.section.columns.len() }, triangles)
+        let vertices = if self.is_faceted { 3 * triangles } else { self.range.len() * self.section.columns.len() };
+        Counts { vertices, triangles }
     }
 
-    /// How far draping lifts a column of one of its own rings.
+    /// How far draping lifts one vertex.
     #[inline(always)]
-    pub fn lift(&self, ring: usize, column: usize) -> f32 {
+    pub(crate) fn lift(&self, ring: usize, column: usize) -> f32 {
         self.lifts
             .as_ref()
             .map_or(0.0, |lifts| lifts.height(self.range.start + ring, self.section.columns[column].point))
@@ -137,8 +160,8 @@ impl Band {
         self.unwrap.as_ref().map_or(Vec2::ZERO, |unwrap| unwrap.columns[column] + unwrap.shift(ring))
     }
 
-    /// Ring by ring, whether or not it is faceted.
-    pub fn positions(&self) -> Vec<Vec3> {
+    /// One position for each column of each ring, even if the band is faceted.
+    pub(crate) fn positions(&self) -> Vec<Vec3> {
         let mut positions = Vec::with_capacity(self.range.len() * self.section.columns.len());
         for (ring, number) in self.rings().iter().zip(self.range.clone()) {
             positions.extend(self.section.columns.iter().map(|column| {
@@ -151,22 +174,23 @@ impl Band {
         positions
     }
 
-    /// Over `positions`.
-    pub fn triangles(&self) -> Vec<[u32; 3]> {
-        let mut triangles = Vec::with_capacity(self.counts().1);
+    /// Indices into `positions`.
+    pub(crate) fn triangles(&self) -> Vec<[u32; 3]> {
+        let mut triangles = Vec::with_capacity(self.counts().triangles);
         for row in joined(self.rings()) {
-            let (first, pattern) =
-                ((row * self.section.columns.len()) as u32, self.section.rows[row % 2].as_chunks().0);
+            let first = (row * self.section.columns.len()) as u32;
+            let pattern = self.section.rows[row % 2].as_chunks().0;
             triangles.extend(pattern.iter().map(|triangle: &[u32; 3]| triangle.map(|index| first + index)));
         }
         triangles
     }
 
+    /// The scalar reference for the sweep kernels: the same vertices, computed one at a time.
     pub fn mesh(&self) -> Mesh {
         let columns = &self.section.columns;
         let mut vertices = Vec::with_capacity(self.range.len() * columns.len());
         for (index, ring) in self.rings().iter().enumerate() {
-            let mark = self.mark(index);
+            let mark = self.attributes_at(index);
             vertices.extend(columns.iter().enumerate().map(|(number, column)| {
                 let mut vertex = Vertex { mark, uv2: self.uv2(ring, number), ..vertex_on(ring, column, &self.v) };
                 if let Some(lifts) = &self.lifts {
@@ -180,15 +204,16 @@ impl Band {
     }
 }
 
-/// The rings that quads join to the next.
+/// The index of each ring that a row of quads joins to the next ring.
 #[inline(always)]
 pub fn joined(rings: &[Ring]) -> impl Iterator<Item = usize> {
     (1..rings.len()).filter(|&next| !rings[next].is(Ring::DETACHED)).map(|next| next - 1)
 }
 
-/// The normal is the cross product of the surface's own derivatives, so it follows tapers and twists.
+/// One column's vertex on a ring. The normal is the cross product of the surface's derivatives, so it follows tapers.
 pub fn vertex_on(ring: &Ring, column: &Column, v: &VMap) -> Vertex {
-    let (([right, up], lean), point) = (ring.square_axes(), column.position);
+    let ([right, up], lean) = ring.square_axes();
+    let point = column.position;
     let slide = ring.flow[0] + ring.flow[1] * point.x + ring.flow[2] * point.y;
     let along_path = Vec3A::from(ring.forward) + right * slide.x + up * slide.y;
     let around = (right * column.along.x + up * column.along.y).normalize_or(Vec3A::X);

@@ -25,11 +25,41 @@ pub struct SliceFrame {
     pub per_z: [Vec3; 3],
 }
 
+/// How a model is carried into place.
 #[derive(Clone, Debug)]
 pub enum Frames {
+    /// One frame for the whole model, which is not bent.
     Rigid(SliceFrame),
     PerSlice(Arc<Vec<SliceFrame>>),
+    /// A few frames, interpolated for the slices between.
     Knots(Arc<Knots>),
+}
+
+/// A rectangle of a lightmap.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Rect {
+    pub corner: Vec2,
+    pub size: Vec2,
+}
+
+/// The vertices that one frame places.
+struct FrameVertices {
+    range: Range<usize>,
+    /// What a unit of their z adds to their position. Zero for a slice, whose frame is already at its z.
+    z_axis: Vec3A,
+}
+
+/// The derivatives of the bend, which turn normals and tangents.
+#[derive(Clone, Copy)]
+pub(super) struct Jacobian<S: Simd> {
+    pub x: WideVec3<S>,
+    pub y: WideVec3<S>,
+    /// The cross product of x and y.
+    pub facing: WideVec3<S>,
+    /// As in `SliceFrame`.
+    pub per_z: [WideVec3<S>; 3],
+    /// -1 if the bend mirrors the model, otherwise 1.
+    pub sign: f32,
 }
 
 /// Takes a model's z to a distance along the path.
@@ -41,45 +71,52 @@ pub struct DistanceMap {
     pub per_z: f64,
 }
 
+/// A model placed along a path.
 #[derive(Clone, Debug)]
 pub struct Bent {
     pub model: Arc<Model>,
     pub frames: Frames,
-    /// The frames mirror the model, so its triangles are turned to keep facing outward.
+    /// The frames mirror the model, so its winding is reversed to keep the triangles facing outward.
     pub mirrored: bool,
     /// The path has no kinks, so the frames change gradually from slice to slice.
     pub is_smooth: bool,
     pub distances: DistanceMap,
-    /// One for each slice, once it is marked.
-    pub marks: Option<Arc<Vec<VertexAttributes>>>,
-    /// The corner and size of the part of a lightmap that the model's own UV2s are fitted to.
-    pub atlas: [Vec2; 2],
+    /// One for each slice. Set by the planner, if the mesh has colours or distances.
+    pub attributes: Option<Arc<Vec<VertexAttributes>>>,
+    /// The part of the lightmap that the model's own UV2s are fitted to, in UV units.
+    pub uv2_rect: Rect,
 }
 
 impl Bent {
-    pub fn rigid(model: Arc<Model>, transform: Affine3A) -> Self {
+    pub(crate) fn rigid(model: Arc<Model>, transform: Affine3A) -> Self {
         let Affine3A { matrix3: basis, translation } = transform;
         let axes = [translation, basis.x_axis, basis.y_axis].map(Vec3::from);
         let frame = SliceFrame { axes, per_z: [basis.z_axis.into(), Vec3::ZERO, Vec3::ZERO] };
         let mirrored = basis.determinant() < 0.0;
-        let (distances, marks, atlas) = Default::default();
-        Self { model, frames: Frames::Rigid(frame), mirrored, is_smooth: true, distances, marks, atlas }
+        Self {
+            model,
+            frames: Frames::Rigid(frame),
+            mirrored,
+            is_smooth: true,
+            distances: DistanceMap::default(),
+            attributes: None,
+            uv2_rect: Rect::default(),
+        }
     }
 
-    pub fn distance(&self, slice: usize) -> f64 {
-        self.distances.at_origin + self.distances.per_z * f64::from(self.model.slices[slice].0)
+    pub(crate) fn distance(&self, slice: usize) -> f64 {
+        self.distances.at_origin + self.distances.per_z * f64::from(self.model.slices[slice].z)
     }
 
-    /// The vertices of each slice, and its mark.
     #[inline(always)]
-    fn marked_slices(&self) -> impl Iterator<Item = (Range<usize>, VertexAttributes)> {
-        let mark = |slice: usize| {
-            self.marks.as_ref().map_or_else(|| VertexAttributes::at(self.distance(slice)), |marks| marks[slice])
-        };
-        self.model.slices.iter().enumerate().map(move |(slice, (_, vertices))| (vertices.clone(), mark(slice)))
+    fn attributes_at(&self, slice: usize) -> VertexAttributes {
+        match &self.attributes {
+            Some(attributes) => attributes[slice],
+            None => VertexAttributes::at(self.distance(slice)),
+        }
     }
 
-    pub fn frames(&self) -> &[SliceFrame] {
+    pub(crate) fn frames(&self) -> &[SliceFrame] {
         match &self.frames {
             Frames::Rigid(frame) => std::slice::from_ref(frame),
             Frames::PerSlice(frames) => frames,
@@ -87,20 +124,22 @@ impl Bent {
         }
     }
 
-    /// Those that `carried` goes by.
-    fn carriers(&self) -> Cow<'_, [SliceFrame]> {
+    /// The frames with any knots interpolated, so that a model that bends has one for each slice.
+    fn expanded_frames(&self) -> Cow<'_, [SliceFrame]> {
         match &self.frames {
             Frames::Knots(knots) => knots.per_slice(&self.model).into(),
             _ => self.frames().into(),
         }
     }
 
-    /// The vertices that a frame carries, and the axis for their z: none where the frame is already at it.
+    /// `index` counts through `expanded_frames`.
     #[inline(always)]
-    fn carried(&self, index: usize) -> (Range<usize>, Vec3A) {
+    fn vertices_of_frame(&self, index: usize) -> FrameVertices {
         match &self.frames {
-            Frames::Rigid(frame) => (0..self.model.mesh.vertices.len(), frame.per_z[0].into()),
-            _ => (self.model.slices[index].1.clone(), Vec3A::ZERO),
+            Frames::Rigid(frame) => {
+                FrameVertices { range: 0..self.model.mesh.vertices.len(), z_axis: frame.per_z[0].into() }
+            }
+            _ => FrameVertices { range: self.model.slices[index].vertices.clone(), z_axis: Vec3A::ZERO },
         }
     }
 
@@ -108,53 +147,62 @@ impl Bent {
         if self.mirrored { -1.0 } else { 1.0 }
     }
 
-    pub fn turned_triangles(&self, triangles: &[[u32; 3]]) -> Vec<[u32; 3]> {
+    pub(crate) fn oriented_triangles(&self, triangles: &[[u32; 3]]) -> Vec<[u32; 3]> {
         triangles.iter().map(|&[a, b, c]| if self.mirrored { [a, c, b] } else { [a, b, c] }).collect()
     }
 
-    pub fn positions(&self) -> Vec<Vec3> {
+    pub(crate) fn positions(&self) -> Vec<Vec3> {
         let mut positions = Vec::with_capacity(self.model.mesh.vertices.len());
-        for (index, frame) in self.carriers().iter().enumerate() {
-            let ((range, depth), axes) = (self.carried(index), frame.axes.map(Vec3A::from));
-            let place = |vertex: &Vertex| Ring::place(axes, vertex.position.truncate()) + depth * vertex.position.z;
+        for (index, frame) in self.expanded_frames().iter().enumerate() {
+            let FrameVertices { range, z_axis } = self.vertices_of_frame(index);
+            let axes = frame.axes.map(Vec3A::from);
+            let place = |vertex: &Vertex| Ring::place(axes, vertex.position.truncate()) + z_axis * vertex.position.z;
             positions.extend(self.model.mesh.vertices[range].iter().map(place).map(Vec3::from));
         }
         positions
     }
 
-    /// Tangents go by the map's derivatives, and normals by their cofactors.
-    pub fn mesh(&self) -> Mesh {
+    /// The scalar reference for `fill`. Tangents are turned by the bend's Jacobian, and normals by its cofactor matrix.
+    pub(crate) fn mesh(&self) -> Mesh {
         let source = &self.model.mesh;
-        let mut mesh =
-            Mesh { vertices: source.vertices.clone(), triangles: self.turned_triangles(&source.triangles), ..*source };
-        for (index, frame) in self.carriers().iter().enumerate() {
-            let ((range, depth), axes, per_z) =
-                (self.carried(index), frame.axes.map(Vec3A::from), frame.per_z.map(Vec3A::from));
+        let mut mesh = Mesh {
+            vertices: source.vertices.clone(),
+            triangles: self.oriented_triangles(&source.triangles),
+            ..*source
+        };
+        for (index, frame) in self.expanded_frames().iter().enumerate() {
+            let FrameVertices { range, z_axis } = self.vertices_of_frame(index);
+            let axes = frame.axes.map(Vec3A::from);
+            let per_z = frame.per_z.map(Vec3A::from);
             for vertex in &mut mesh.vertices[range] {
-                let (point, normal, tangent) =
-                    (vertex.position.truncate(), vertex.normal * self.sign(), vertex.tangent);
+                let point = vertex.position.truncate();
+                let normal = vertex.normal * self.sign();
+                let tangent = vertex.tangent;
                 let [x, y, z] = [axes[1], axes[2], Ring::place(per_z, point)];
-                vertex.position = (Ring::place(axes, point) + depth * vertex.position.z).into();
+                vertex.position = (Ring::place(axes, point) + z_axis * vertex.position.z).into();
                 vertex.normal = (y.cross(z) * normal.x + z.cross(x) * normal.y + x.cross(y) * normal.z)
                     .normalize_or(Vec3A::Y)
                     .into();
                 vertex.tangent = (x * tangent.x + y * tangent.y + z * tangent.z).normalize_or(Vec3A::X).into();
                 vertex.handedness *= self.sign();
-                vertex.uv2 = self.atlas[0] + self.atlas[1] * vertex.uv2;
+                vertex.uv2 = self.uv2_rect.corner + self.uv2_rect.size * vertex.uv2;
             }
         }
-        for (range, mark) in self.marked_slices() {
-            mesh.vertices[range].iter_mut().for_each(|vertex| vertex.mark = mark.over(vertex.mark.color));
+        for (index, slice) in self.model.slices.iter().enumerate() {
+            let attributes = self.attributes_at(index);
+            for vertex in &mut mesh.vertices[slice.vertices.clone()] {
+                vertex.mark = attributes.tinted(vertex.mark.color);
+            }
         }
         mesh
     }
 
     /// Writes what `mesh` holds, many vertices at a time.
     #[inline(always)]
-    pub fn fill<S: Simd>(&self, simd: S, target: &mut Target) -> Bounds {
+    pub(crate) fn fill<S: Simd>(&self, simd: S, target: &mut Target) -> Bounds {
         self.fill_attributes(target);
         let triangles = &self.model.mesh.triangles;
-        let turned = self.mirrored.then(|| self.turned_triangles(triangles));
+        let turned = self.mirrored.then(|| self.oriented_triangles(triangles));
         target.indices.write(0, turned.as_ref().unwrap_or(triangles).as_flattened(), target.first_vertex);
         match &self.frames {
             Frames::Knots(knots) => knots.fill(simd, &self.model, self.sign(), target),
@@ -164,14 +212,19 @@ impl Bent {
 
     #[inline(always)]
     fn fill_slices<S: Simd>(&self, simd: S, target: &mut Target) -> Bounds {
-        let (model, sign) = (&*self.model, self.sign());
-        let (triples, mut bounds) = (Triples::new(simd), TripleBounds::new(simd));
-        let (frames, [xs, ys, zs]) = (target.frames.as_flattened_mut(), &model.tripled);
+        let model = &*self.model;
+        let sign = self.sign();
+        let triples = Triples::new(simd);
+        let mut bounds = TripleBounds::new(simd);
+        let frames = target.frames.as_flattened_mut();
+        let [xs, ys, zs] = &model.tripled;
         for (index, frame) in self.frames().iter().enumerate() {
-            let ((range, depth), axes) = (self.carried(index), frame.axes.map(Vec3A::from));
-            let [origin, x, y, z] = [triples.of(axes[0]), triples.of(axes[1]), triples.of(axes[2]), triples.of(depth)];
+            let FrameVertices { range, z_axis } = self.vertices_of_frame(index);
+            let axes = frame.axes.map(Vec3A::from);
+            let [origin, x, y, z] = [triples.of(axes[0]), triples.of(axes[1]), triples.of(axes[2]), triples.of(z_axis)];
             // The last step may run into the next slice, whose vertices this frame must not add to the bounds.
-            let (mut at, end) = (3 * range.start, 3 * range.end);
+            let mut at = 3 * range.start;
+            let end = 3 * range.end;
             let mut writer = WideWriter(&mut target.positions[at..]);
             while at < end {
                 let positions = origin + x * load(simd, xs, at) + y * load(simd, ys, at) + z * load(simd, zs, at);
@@ -180,11 +233,9 @@ impl Bent {
                 at += Triples::<S>::STEP;
             }
 
-            let (x, y, facing) = (
-                WideVec3::splat(simd, axes[1]),
-                WideVec3::splat(simd, axes[2]),
-                WideVec3::splat(simd, axes[1].cross(axes[2])),
-            );
+            let x = WideVec3::splat(simd, axes[1]);
+            let y = WideVec3::splat(simd, axes[2]);
+            let facing = WideVec3::splat(simd, axes[1].cross(axes[2]));
             let per_z = &frame.per_z;
             let per_z = [
                 WideVec3::splat(simd, per_z[0].into()),
@@ -193,7 +244,12 @@ impl Bent {
             ];
             let mut writer = WideWriter(&mut frames[2 * range.start..]);
             for first in range.step_by(S::f32s::LEN) {
-                write_directions(simd, model.fields.load(simd, first), ([x, y, facing], per_z, sign), &mut writer);
+                write_directions(
+                    simd,
+                    model.fields.load(simd, first),
+                    Jacobian { x, y, facing, per_z, sign },
+                    &mut writer,
+                );
             }
         }
         bounds.finish()
@@ -205,28 +261,31 @@ impl Bent {
         if target.layout.has_only_uvs() {
             target.attributes.copy_from_slice(bytemuck::cast_slice(&model.uvs));
         } else {
-            for (range, mark) in self.marked_slices() {
-                let ([corner, size], pairs) =
-                    (self.atlas, model.uvs[range.clone()].iter().zip(&model.uv2s[range.clone()]));
-                let (first, uvs) = (range.start, pairs.map(|(&uv, &uv2)| [uv, corner + size * uv2]));
+            for (index, slice) in model.slices.iter().enumerate() {
+                let range = slice.vertices.clone();
+                let attributes = self.attributes_at(index);
+                let Rect { corner, size } = self.uv2_rect;
+                let first = range.start;
+                let pairs = model.uvs[range.clone()].iter().zip(&model.uv2s[range.clone()]);
+                let uvs = pairs.map(|(&uv, &uv2)| [uv, corner + size * uv2]);
                 match model.mesh.has_colors {
                     true => target.write_attributes(
                         first,
-                        uvs.zip(model.mesh.vertices[range].iter().map(|own| mark.over(own.mark.color))),
+                        uvs.zip(model.mesh.vertices[range].iter().map(|own| attributes.tinted(own.mark.color))),
                     ),
-                    false => target.write_attributes(first, uvs.map(|uvs| (uvs, mark))),
+                    false => target.write_attributes(first, uvs.map(|uvs| (uvs, attributes))),
                 }
             }
         }
     }
 }
 
-/// Writes the normals and tangents of a vector of a model's vertices. The axes are x, y and their cross product.
+/// Writes the normals and tangents of as many of a model's vertices as a vector has lanes.
 #[inline(always)]
 pub(super) fn write_directions<S: Simd>(
     simd: S,
     fields: [S::f32s; 9],
-    ([x, y, facing], per_z, sign): ([WideVec3<S>; 3], [WideVec3<S>; 3], f32),
+    Jacobian { x, y, facing, per_z, sign }: Jacobian<S>,
     writer: &mut WideWriter<u32>,
 ) {
     let [across, up, normal_x, normal_y, normal_z, tangent_x, tangent_y, tangent_z, handedness] = fields;

@@ -10,9 +10,9 @@ use super::packed::{Target, encode_normals, encode_tangents};
 use crate::simd::{MAX_WIDTH, WideVec3};
 
 /// Few enough vertices to stay in the cache between the passes over them.
-const AT_ONCE: usize = 256;
+const BLOCK_VERTICES: usize = 256;
 
-/// For each diagonal and each of its quad's triangles, the ring of its edge across and the column of its edge along.
+/// By a quad's diagonal, then by triangle: which of the two rings has its edge across, and which column its edge along.
 const EDGES: [[[usize; 2]; 2]; 2] = [[[0, 0], [1, 1]], [[0, 1], [1, 0]]];
 
 /// The two sides of a triangle that are not its diagonal, and how U and V grow along them.
@@ -25,33 +25,48 @@ struct Sides {
 }
 
 impl Band {
-    /// Whether UVs grow across and along every face, so that the kernel can aim tangents by them.
+    /// Whether UVs change both across and along every face, as the kernel needs to derive tangents from them.
     pub fn has_textured_faces(&self) -> bool {
-        let (u, rings) = (|column: u32| self.section.columns[column as usize].u, self.rings());
+        let u = |column: u32| self.section.columns[column as usize].u;
+        let rings = self.rings();
         let advances = |row: usize| self.v.at(&rings[row + 1]) != self.v.at(&rings[row]);
         self.section.edges.iter().all(|&edge| u(edge) != u(edge + 1)) && joined(rings).all(advances)
     }
 
     #[inline(always)]
-    pub fn fill_facets<S: Simd>(&self, simd: S, target: &mut Target) -> Bounds {
-        let (section, mut bounds, mut sides) = (&*self.section, Bounds::EMPTY, Vec::new());
+    pub(crate) fn fill_facets<S: Simd>(&self, simd: S, target: &mut Target) -> Bounds {
+        let section = &*self.section;
+        let mut bounds = Bounds::EMPTY;
+        let mut sides = Vec::new();
         let columns = section.columns.len();
-        for part in self.parts(AT_ONCE) {
-            let (positions, uvs, mut target) = (part.positions(), part.uvs(), target.take(part.counts()));
-            positions.iter().for_each(|&position| bounds.include(position.into()));
+        for part in self.parts(BLOCK_VERTICES) {
+            let positions = part.positions();
+            let uvs = part.uvs();
+            let mut target = target.take(part.counts());
+            for &position in &positions {
+                bounds.include(position.into());
+            }
             sides.clear();
             for row in joined(part.rings()) {
-                let (first, pattern, marks) =
-                    (row * columns, &section.rows[row % 2], [part.mark(row), part.mark(row + 1)]);
-                let (positions, uvs, done) = (&positions[first..], &uvs[first..], 3 * sides.len());
+                let first = row * columns;
+                let pattern = &section.rows[row % 2];
+                let ring_attributes = [part.attributes_at(row), part.attributes_at(row + 1)];
+                let positions = &positions[first..];
+                let uvs = &uvs[first..];
+                let done = 3 * sides.len();
                 let out: &mut [Vec3] = cast_slice_mut(&mut target.positions[3 * done..]);
-                out.iter_mut().zip(pattern).for_each(|(out, &index)| *out = positions[index as usize]);
-                let attributes = |&index: &u32| (uvs[index as usize], marks[usize::from(index as usize >= columns)]);
+                for (out, &index) in out.iter_mut().zip(pattern) {
+                    *out = positions[index as usize];
+                }
+                let attributes =
+                    |&index: &u32| (uvs[index as usize], ring_attributes[usize::from(index as usize >= columns)]);
                 target.write_attributes(done, pattern.iter().map(attributes));
                 for (number, &edge) in section.edges.iter().enumerate() {
                     for [ring, column] in EDGES[(row + number) % 2] {
-                        let (left, back) = (edge as usize + ring * columns, edge as usize + column);
-                        let (across, along) = (uvs[left + 1][0] - uvs[left][0], uvs[back + columns][0] - uvs[back][0]);
+                        let left = edge as usize + ring * columns;
+                        let back = edge as usize + column;
+                        let across = uvs[left + 1][0] - uvs[left][0];
+                        let along = uvs[back + columns][0] - uvs[back][0];
                         sides.push(Sides {
                             across: positions[left + 1] - positions[left],
                             along: positions[back + columns] - positions[back],
@@ -61,19 +76,20 @@ impl Band {
                 }
             }
             for (sides, out) in sides.chunks(S::f32s::LEN).zip(target.frames.chunks_mut(3 * S::f32s::LEN)) {
-                light(simd, sides, out.as_chunks_mut().0);
+                write_face_directions(simd, sides, out.as_chunks_mut().0);
             }
             target.indices.count_up(target.first_vertex);
         }
         bounds
     }
 
-    /// Both UVs, ring by ring.
+    /// The UV and UV2 of each column of each ring.
     fn uvs(&self) -> Vec<[Vec2; 2]> {
-        let (columns, mut uvs) =
-            (&self.section.columns, Vec::with_capacity(self.range.len() * self.section.columns.len()));
+        let columns = &self.section.columns;
+        let mut uvs = Vec::with_capacity(self.range.len() * self.section.columns.len());
         for ring in self.rings() {
-            let (v, lean) = (self.v.at(ring), ring.square_axes().1 * self.v.per_lead);
+            let v = self.v.at(ring);
+            let lean = ring.square_axes().1 * self.v.per_lead;
             uvs.extend(
                 columns.iter().enumerate().map(|(number, column)| {
                     [Vec2::new(column.u, v + lean.dot(column.position)), self.uv2(ring, number)]
@@ -84,11 +100,13 @@ impl Band {
     }
 }
 
-/// Writes the normal and tangent of each corner of up to a vector of triangles.
+/// Writes the flat normal and tangent of each corner, for up to one triangle in each lane.
 #[inline(always)]
-fn light<S: Simd>(simd: S, sides: &[Sides], out: &mut [[[u32; 2]; 3]]) {
-    let (across, along) = (WideVec3::gather(simd, sides, |it| it.across), WideVec3::gather(simd, sides, |it| it.along));
-    let (uvs, one) = (WideVec3::gather(simd, sides, |it| it.uvs), S::f32s::splat(simd, 1.0));
+fn write_face_directions<S: Simd>(simd: S, sides: &[Sides], out: &mut [[[u32; 2]; 3]]) {
+    let across = WideVec3::gather(simd, sides, |it| it.across);
+    let along = WideVec3::gather(simd, sides, |it| it.along);
+    let uvs = WideVec3::gather(simd, sides, |it| it.uvs);
+    let one = S::f32s::splat(simd, 1.0);
     let handedness = one.copysign(uvs.x * uvs.z);
     let tangent = across.times(uvs.z * handedness).plus(along.times(-uvs.y * handedness));
     let (mut normals, mut tangents) = ([0; MAX_WIDTH], [0; MAX_WIDTH]);

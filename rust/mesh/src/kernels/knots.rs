@@ -1,5 +1,5 @@
 //! The bend kernel for a model whose vertices are not in rings. A frame for each slice would be one for nearly each
-//! vertex, so there are a few, with cubics between them.
+//! vertex, so there are frames at a few knots only, with cubic Hermite interpolation between them.
 
 use std::ops::Range;
 
@@ -7,46 +7,51 @@ use fearless_simd::prelude::*;
 use glam::{Vec3, Vec3A};
 use splineworks_path::Bounds;
 
-use super::bend::{SliceFrame, write_directions};
+use super::bend::{Jacobian, SliceFrame, write_directions};
 use super::packed::Target;
-use crate::models::Model;
+use crate::models::{Model, Slice};
 use crate::simd::{TripleBounds, Triples, WideVec3, WideWriter, load};
 
 #[derive(Debug)]
 pub struct Knots {
-    /// From the model's first slice to its last, which so get their frames exactly.
+    /// Each knot's z, descending. The model's first and last slice are knots, so their frames are exact.
     pub depths: Vec<f32>,
     pub frames: Vec<SliceFrame>,
 }
 
-/// Each axis as a cubic in z past a knot: the terms from the constant up.
-type Cubics = [[Vec3A; 4]; 3];
+/// The part of a model from one knot to the next.
+struct KnotSpan {
+    vertices: Range<usize>,
+    /// The origin, x and y as cubics in the z past the knot, with their coefficients from the constant up.
+    cubics: [[Vec3A; 4]; 3],
+}
 
 impl Knots {
-    /// The vertices from a knot to the next, and their axes.
     #[inline(always)]
-    fn interval(&self, knot: usize, model: &Model) -> (Range<usize>, Cubics) {
+    fn span(&self, knot: usize, model: &Model) -> KnotSpan {
         let first_at = |knot: usize| {
-            let slice = self.depths.get(knot).map(|&z| model.slices.partition_point(|slice| slice.0 > z));
-            slice.map_or(model.mesh.vertices.len(), |slice| model.slices[slice].1.start)
+            let slice = self.depths.get(knot).map(|&z| model.slices.partition_point(|slice| slice.z > z));
+            slice.map_or(model.mesh.vertices.len(), |slice| model.slices[slice].vertices.start)
         };
         let next = (knot + 1).min(self.depths.len() - 1);
         let per_step = if next == knot { 0.0 } else { (self.depths[next] - self.depths[knot]).recip() };
         let cubic = |axis: usize| {
             let (from, to) = (&self.frames[knot], &self.frames[next]);
-            let (rates, start) = ([from.per_z[axis], to.per_z[axis]].map(Vec3A::from), Vec3A::from(from.axes[axis]));
+            let rates = [from.per_z[axis], to.per_z[axis]].map(Vec3A::from);
+            let start = Vec3A::from(from.axes[axis]);
             let chord = (Vec3A::from(to.axes[axis]) - start) * per_step;
             let third = rates[0] + rates[1] - 2.0 * chord;
             [start, rates[0], (chord - rates[0] - third) * per_step, third * (per_step * per_step)]
         };
-        (first_at(knot)..first_at(knot + 1), [cubic(0), cubic(1), cubic(2)])
+        KnotSpan { vertices: first_at(knot)..first_at(knot + 1), cubics: [cubic(0), cubic(1), cubic(2)] }
     }
 
     /// The frame of each of the model's slices.
-    pub fn per_slice(&self, model: &Model) -> Vec<SliceFrame> {
-        let frame = |&(z, _): &(f32, _)| {
+    pub(crate) fn per_slice(&self, model: &Model) -> Vec<SliceFrame> {
+        let frame = |&Slice { z, .. }: &Slice| {
             let knot = self.depths.partition_point(|&depth| depth >= z) - 1;
-            let (t, cubics) = (z - self.depths[knot], self.interval(knot, model).1);
+            let t = z - self.depths[knot];
+            let cubics = self.span(knot, model).cubics;
             SliceFrame {
                 axes: cubics.map(|[a, b, c, d]| Vec3::from(a + (b + (c + d * t) * t) * t)),
                 per_z: cubics.map(|[_, b, c, d]| Vec3::from(b + (c * 2.0 + d * (3.0 * t)) * t)),
@@ -55,12 +60,14 @@ impl Knots {
         model.slices.iter().map(frame).collect()
     }
 
-    /// Writes the positions and directions.
+    /// Writes the positions, normals and tangents.
     #[inline(always)]
-    pub fn fill<S: Simd>(&self, simd: S, model: &Model, sign: f32, target: &mut Target) -> Bounds {
-        let (triples, mut bounds, [xs, ys, zs]) = (Triples::new(simd), TripleBounds::new(simd), &model.tripled);
+    pub(crate) fn fill<S: Simd>(&self, simd: S, model: &Model, sign: f32, target: &mut Target) -> Bounds {
+        let triples = Triples::new(simd);
+        let mut bounds = TripleBounds::new(simd);
+        let [xs, ys, zs] = &model.tripled;
         for (knot, &depth) in self.depths.iter().enumerate() {
-            let (range, cubics) = self.interval(knot, model);
+            let KnotSpan { vertices: range, cubics } = self.span(knot, model);
             let mut terms = [[S::f32s::splat(simd, 0.0); 4]; 3];
             for (term, &cubic) in terms.as_flattened_mut().iter_mut().zip(cubics.as_flattened()) {
                 *term = triples.of(cubic);
@@ -88,8 +95,8 @@ impl Knots {
                     axes[axis] = WideVec3::splat(simd, a).plus(b.plus(c.plus(last).times(t)).times(t));
                     per_z[axis] = b.plus(c.times(2.0).plus(last.times(3.0)).times(t));
                 }
-                let axes = [axes[1], axes[2], axes[1].cross(axes[2])];
-                write_directions(simd, model.fields.load(simd, first), (axes, per_z, sign), &mut writer);
+                let jacobian = Jacobian { x: axes[1], y: axes[2], facing: axes[1].cross(axes[2]), per_z, sign };
+                write_directions(simd, model.fields.load(simd, first), jacobian, &mut writer);
             }
         }
         bounds.finish()

@@ -19,14 +19,15 @@ impl Lift {
     pub fn apply(self, up: Vec3A, ring: &Ring, vertex: &mut Vertex) {
         let gradient =
             ring.square_axes().0[0].normalize_or_zero() * self.slope.x + Vec3A::from(ring.forward) * self.slope.y;
-        let (normal, tangent) = (Vec3A::from(vertex.normal), Vec3A::from(vertex.tangent));
+        let normal = Vec3A::from(vertex.normal);
+        let tangent = Vec3A::from(vertex.tangent);
         vertex.position += Vec3::from(up * self.height);
         vertex.normal = (normal * (1.0 + up.dot(gradient)) - gradient * up.dot(normal)).normalize_or(normal).into();
         vertex.tangent = (tangent + up * gradient.dot(tangent)).normalize_or(tangent).into();
     }
 }
 
-/// A lift for each point of a shape on each ring. One point's are side by side, so that a kernel loads many at once.
+/// A lift for each point of a section on each ring. They are stored point by point, so that a kernel loads many rings.
 #[derive(Debug)]
 pub struct Lifts {
     pub up: Vec3A,
@@ -43,7 +44,8 @@ impl Lifts {
 
     #[inline(always)]
     pub fn set(&mut self, ring: usize, point: usize, Lift { height, slope }: Lift) {
-        let ([heights, across, along], at) = (&mut self.fields, point * self.stride + ring);
+        let [heights, across, along] = &mut self.fields;
+        let at = point * self.stride + ring;
         (heights[at], across[at], along[at]) = (height, slope.x, slope.y);
     }
 
@@ -57,23 +59,26 @@ impl Lifts {
         Lift { height, slope: Vec2::new(across, along) }
     }
 
-    /// The heights and the two slopes, by ring.
+    /// One point's heights, slopes across and slopes along, each indexed by ring.
     #[inline(always)]
     pub fn of_point(&self, point: u32) -> [&[f32]; 3] {
-        let ([heights, across, along], first) = (&self.fields, point as usize * self.stride);
+        let [heights, across, along] = &self.fields;
+        let first = point as usize * self.stride;
         [&heights[first..], &across[first..], &along[first..]]
     }
 
-    /// As `Lift::apply`, for the normal and tangent of one point on a vector of rings. `axes` are right and forward.
+    /// Shears one point's normal and tangent as `Lift::apply` does, with a ring in each lane. `axes`: right, forward.
     #[inline(always)]
-    pub fn tilt<S: Simd>(
+    pub(crate) fn tilt<S: Simd>(
         &self,
         simd: S,
-        (first_ring, point): (usize, u32),
+        first_ring: usize,
+        point: u32,
         axes: [WideVec3<S>; 2],
         [normal, tangent]: [WideVec3<S>; 2],
     ) -> [WideVec3<S>; 2] {
-        let ([_, across, along], up) = (self.of_point(point), WideVec3::splat(simd, self.up));
+        let [_, across, along] = self.of_point(point);
+        let up = WideVec3::splat(simd, self.up);
         let gradient = axes[0].times(load(simd, across, first_ring)).plus(axes[1].times(load(simd, along, first_ring)));
         [
             normal.times(up.dot(gradient) + 1.0).plus(gradient.times(-up.dot(normal))),

@@ -11,10 +11,12 @@ mod section;
 mod strain;
 mod sweep;
 
-pub use band::{Band, Unwrap, VMap, joined, vertex_on};
-pub use bend::{Bent, DistanceMap, Frames, SliceFrame};
+pub use band::{Band, VMap, joined, vertex_on};
+pub(crate) use band::{RingAttributes, Unwrap};
+pub use bend::{Bent, DistanceMap, Frames, Rect, SliceFrame};
 pub use knots::Knots;
 pub use lifts::{Lift, Lifts};
 pub use packed::{Buffers, FORMAT_VERSION, Layout};
+pub(crate) use piece::Counts;
 pub use piece::Piece;
 pub use section::{Column, Corner, Section, quad};

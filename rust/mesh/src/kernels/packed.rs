@@ -10,13 +10,20 @@ use fearless_simd::prelude::*;
 use glam::{Vec2, Vec3};
 use splineworks_path::Bounds;
 
+use super::piece::Counts;
 use crate::mesh::{Mesh, Vertex, VertexAttributes};
 use crate::simd::{WideVec3, WideWriter};
 
 /// The flag that the engine sets on surfaces in this format.
 pub const FORMAT_VERSION: u64 = 1 << 35;
+/// The greatest 16-bit value, which stands for 1.
 const UNIT: f32 = 65535.0;
+/// A tangent's y carries the handedness in its sign, so it must not round to zero.
 const MIN_TANGENT_Y: f32 = 1.0 / 32767.0;
+/// Three floats.
+const POSITION_BYTES: usize = 12;
+/// A normal and a tangent, of two 16-bit numbers each.
+const DIRECTION_BYTES: usize = 8;
 /// The shader takes this tangent to mean a compressed mesh; all ones is the same direction.
 const RESERVED_TANGENT: u32 = 0xFFFF_0000;
 
@@ -27,7 +34,7 @@ pub struct Layout {
     pub triangles: usize,
     pub has_colors: bool,
     pub has_uv2: bool,
-    /// As the two floats of CUSTOM0.
+    /// Distances along the spline are stored as the two floats of CUSTOM0.
     pub has_distances: bool,
 }
 
@@ -52,7 +59,7 @@ impl Layout {
 
     pub fn byte_sizes(&self) -> Buffers<usize> {
         Buffers {
-            vertices: 20 * self.vertices,
+            vertices: (POSITION_BYTES + DIRECTION_BYTES) * self.vertices,
             attributes: 4 * self.attribute_words() * self.vertices,
             indices: 3 * self.index_bytes() * self.triangles,
         }
@@ -71,7 +78,7 @@ impl Layout {
     }
 
     pub(crate) fn target<'a>(&self, buffers: Buffers<&'a mut [u8]>) -> Target<'a> {
-        let (positions, frames) = buffers.vertices.split_at_mut(12 * self.vertices);
+        let (positions, frames) = buffers.vertices.split_at_mut(POSITION_BYTES * self.vertices);
         Target {
             layout: *self,
             first_vertex: 0,
@@ -105,18 +112,19 @@ impl Layout {
     }
 
     pub fn decode(&self, buffers: Buffers<&[u8]>) -> Mesh {
-        let (positions, frames) = buffers.vertices.split_at(12 * self.vertices);
+        let (positions, frames) = buffers.vertices.split_at(POSITION_BYTES * self.vertices);
         let attributes = cast_slice::<u8, u32>(buffers.attributes).chunks_exact(self.attribute_words());
         let vertices =
             (cast_slice::<u8, Vec3>(positions).iter().zip(cast_slice::<u8, [u32; 2]>(frames)).zip(attributes))
                 .map(|((&position, &[normal, tangent]), attributes)| {
                     let unpack = |word: u32| Vec2::new((word & 0xFFFF) as f32, (word >> 16) as f32) / UNIT * 2.0 - 1.0;
                     let (color, uvs) = attributes.split_at(usize::from(self.has_colors));
-                    let (tangent, uvs) = (unpack(tangent), cast_slice::<u32, Vec2>(uvs));
+                    let tangent = unpack(tangent);
+                    let uvs = cast_slice::<u32, Vec2>(uvs);
                     Vertex {
                         position,
-                        normal: unfold(unpack(normal)),
-                        tangent: unfold(Vec2::new(tangent.x, tangent.y.abs() * 2.0 - 1.0)),
+                        normal: decode_octahedral(unpack(normal)),
+                        tangent: decode_octahedral(Vec2::new(tangent.x, tangent.y.abs() * 2.0 - 1.0)),
                         handedness: tangent.y.signum(),
                         uv: uvs[0],
                         uv2: if self.has_uv2 { uvs[1] } else { Vec2::ZERO },
@@ -131,13 +139,13 @@ impl Layout {
     }
 }
 
-pub enum Indices<'a> {
+pub(crate) enum Indices<'a> {
     Narrow(&'a mut [u16]),
     Wide(&'a mut [u32]),
 }
 
 impl Indices<'_> {
-    /// Copies earlier indices to number `at`, with `offset` added.
+    /// Copies the `earlier` indices to position `at`, with `offset` added.
     #[inline(always)]
     pub fn repeat(&mut self, earlier: Range<usize>, at: usize, offset: u32) {
         #[inline(always)]
@@ -153,18 +161,24 @@ impl Indices<'_> {
         }
     }
 
-    /// Fills all of them with `first` and the numbers after it.
+    /// Fills the buffer with `first`, `first + 1` and so on.
     #[inline(always)]
     pub fn count_up(&mut self, first: u32) {
         match self {
             Self::Narrow(out) => {
-                out.iter_mut().enumerate().for_each(|(index, out)| *out = (first + index as u32) as u16)
+                for (index, out) in out.iter_mut().enumerate() {
+                    *out = (first + index as u32) as u16;
+                }
             }
-            Self::Wide(out) => out.iter_mut().enumerate().for_each(|(index, out)| *out = first + index as u32),
+            Self::Wide(out) => {
+                for (index, out) in out.iter_mut().enumerate() {
+                    *out = first + index as u32;
+                }
+            }
         }
     }
 
-    /// Writes `pattern`, with `offset` added, from index number `at`.
+    /// Writes `pattern` from position `at`, with `offset` added.
     #[inline(always)]
     pub fn write(&mut self, at: usize, pattern: &[u32], offset: u32) {
         match self {
@@ -183,10 +197,11 @@ impl Indices<'_> {
 }
 
 /// The part of a surface's buffers that one piece fills.
-pub struct Target<'a> {
+pub(crate) struct Target<'a> {
     pub layout: Layout,
     pub first_vertex: u32,
     pub positions: &'a mut [f32],
+    /// Each vertex's encoded normal and tangent.
     pub frames: &'a mut [[u32; 2]],
     pub attributes: &'a mut [u32],
     pub indices: Indices<'a>,
@@ -194,7 +209,7 @@ pub struct Target<'a> {
 
 impl<'a> Target<'a> {
     /// Splits off room for the next piece.
-    pub fn take(&mut self, (vertices, triangles): (usize, usize)) -> Target<'a> {
+    pub fn take(&mut self, Counts { vertices, triangles }: Counts) -> Target<'a> {
         fn front<'a, T>(slice: &mut &'a mut [T], count: usize) -> &'a mut [T] {
             let (front, rest) = std::mem::take(slice).split_at_mut(count);
             *slice = rest;
@@ -215,7 +230,7 @@ impl<'a> Target<'a> {
         }
     }
 
-    /// Writes both UVs and the mark of each vertex from `first` on, as far as the layout has them.
+    /// Writes the UV, UV2, colour and distance of each vertex from `first` on, as far as the layout has them.
     #[inline(always)]
     pub fn write_attributes(&mut self, first: usize, vertices: impl Iterator<Item = ([Vec2; 2], VertexAttributes)>) {
         /// Each layout has a loop of its own, with no branch in it.
@@ -225,15 +240,16 @@ impl<'a> Target<'a> {
             has_uv2: bool,
             vertices: impl Iterator<Item = ([Vec2; 2], VertexAttributes)>,
         ) {
-            for (out, ([uv, uv2], mark)) in out.as_chunks_mut::<WORDS>().0.iter_mut().zip(vertices) {
+            for (out, ([uv, uv2], attributes)) in out.as_chunks_mut::<WORDS>().0.iter_mut().zip(vertices) {
                 let (color, pairs) = out.split_at_mut(WORDS % 2);
-                color.fill(u32::from_ne_bytes(mark.color));
+                color.fill(u32::from_ne_bytes(attributes.color));
                 pairs.copy_from_slice(
-                    &cast_slice(&[uv, if has_uv2 { uv2 } else { mark.along }, mark.along])[..pairs.len()],
+                    &cast_slice(&[uv, if has_uv2 { uv2 } else { attributes.along }, attributes.along])[..pairs.len()],
                 );
             }
         }
-        let (words, has_uv2) = (self.layout.attribute_words(), self.layout.has_uv2);
+        let words = self.layout.attribute_words();
+        let has_uv2 = self.layout.has_uv2;
         let out = &mut self.attributes[words * first..];
         match words {
             2 => write::<2>(out, has_uv2, vertices),
@@ -247,7 +263,8 @@ impl<'a> Target<'a> {
 
     #[inline(always)]
     pub fn write_mesh<S: Simd>(&mut self, simd: S, mesh: &Mesh) -> Bounds {
-        let (mut bounds, width) = (Bounds::EMPTY, S::f32s::LEN);
+        let mut bounds = Bounds::EMPTY;
+        let width = S::f32s::LEN;
         for (position, vertex) in self.positions.chunks_exact_mut(3).zip(&mesh.vertices) {
             vertex.position.write_to_slice(position);
             bounds.include(vertex.position.into());
@@ -255,7 +272,7 @@ impl<'a> Target<'a> {
         let mut frames = WideWriter::<u32>(self.frames.as_flattened_mut());
         for vertices in mesh.vertices.chunks(width) {
             let normals = encode_normals(simd, WideVec3::gather(simd, vertices, |vertex| vertex.normal));
-            let handedness = S::f32s::from_fn(simd, |element| vertices.get(element).map_or(1.0, |it| it.handedness));
+            let handedness = S::f32s::from_fn(simd, |lane| vertices.get(lane).map_or(1.0, |it| it.handedness));
             let tangents = encode_tangents(simd, WideVec3::gather(simd, vertices, |vertex| vertex.tangent), handedness);
             let (low, high) = normals.interleave(tangents);
             frames.write(low, width);
@@ -267,21 +284,23 @@ impl<'a> Target<'a> {
     }
 }
 
-fn unfold(flat: Vec2) -> Vec3 {
+fn decode_octahedral(flat: Vec2) -> Vec3 {
     let z = 1.0 - flat.abs().element_sum();
     (flat - flat.signum() * (-z).max(0.0)).extend(z).normalize()
 }
 
-/// A direction of any length as a point of the unfolded octahedron, from -1 to 1.
+/// Octahedral encoding: maps a direction of any length to the square from -1 to 1.
 #[inline(always)]
-fn fold<S: Simd>(simd: S, WideVec3 { x, y, z }: WideVec3<S>) -> [S::f32s; 2] {
-    let (flat_x, flat_y, back) = (x.abs(), y.abs(), (-z).max(0.0));
+fn encode_octahedral<S: Simd>(simd: S, WideVec3 { x, y, z }: WideVec3<S>) -> [S::f32s; 2] {
+    let flat_x = x.abs();
+    let flat_y = y.abs();
+    let back = (-z).max(0.0);
     let scale = S::f32s::splat(simd, 1.0) / (flat_x + flat_y + z.abs()).max(f32::MIN_POSITIVE);
-    // Behind, 1 - |y| is |x| + |z|.
+    // Where z is negative the lower half folds outward, and 1 - |y| equals |x| + |z|.
     [(flat_x + back).copysign(x) * scale, (flat_y + back).copysign(y) * scale]
 }
 
-/// Takes each from -1 to 1 into 16 bits.
+/// Packs two numbers from -1 to 1 into 16 bits each.
 #[inline(always)]
 fn pack<S: Simd>(x: S::f32s, y: S::f32s) -> S::u32s {
     const HALF: f32 = 0.5 * UNIT;
@@ -290,13 +309,13 @@ fn pack<S: Simd>(x: S::f32s, y: S::f32s) -> S::u32s {
 
 #[inline(always)]
 pub(crate) fn encode_normals<S: Simd>(simd: S, normals: WideVec3<S>) -> S::u32s {
-    let [x, y] = fold(simd, normals);
+    let [x, y] = encode_octahedral(simd, normals);
     pack::<S>(x, y)
 }
 
 #[inline(always)]
 pub(crate) fn encode_tangents<S: Simd>(simd: S, tangents: WideVec3<S>, handedness: S::f32s) -> S::u32s {
-    let [x, y] = fold(simd, tangents);
+    let [x, y] = encode_octahedral(simd, tangents);
     let packed = pack::<S>(x, (y * 0.5 + 0.5).max(MIN_TANGENT_Y) * handedness);
     packed.simd_eq(RESERVED_TANGENT).select(S::u32s::splat(simd, u32::MAX), packed)
 }

@@ -11,6 +11,13 @@ use super::bend::Bent;
 use super::packed::Target;
 use crate::mesh::Mesh;
 
+/// The size of a piece.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Counts {
+    pub vertices: usize,
+    pub triangles: usize,
+}
+
 #[derive(Clone, Debug)]
 pub enum Piece {
     Swept(Band),
@@ -25,16 +32,16 @@ impl From<Mesh> for Piece {
 }
 
 impl Piece {
-    /// Vertices and triangles.
-    pub fn counts(&self) -> (usize, usize) {
+    pub(crate) fn counts(&self) -> Counts {
+        let of = |mesh: &Mesh| Counts { vertices: mesh.vertices.len(), triangles: mesh.triangles.len() };
         match self {
             Self::Swept(band) => band.counts(),
-            Self::Bent(bent) => (bent.model.mesh.vertices.len(), bent.model.mesh.triangles.len()),
-            Self::Plain(mesh) => (mesh.vertices.len(), mesh.triangles.len()),
+            Self::Bent(bent) => of(&bent.model.mesh),
+            Self::Plain(mesh) => of(mesh),
         }
     }
 
-    pub fn has_colors(&self) -> bool {
+    pub(crate) fn has_colors(&self) -> bool {
         match self {
             Self::Swept(_) => false,
             Self::Bent(bent) => bent.model.mesh.has_colors,
@@ -42,8 +49,8 @@ impl Piece {
         }
     }
 
-    /// The same vertices as the kernels write, worked out one at a time.
-    pub fn mesh(&self) -> Cow<'_, Mesh> {
+    /// The vertices that the kernels would write, computed one at a time.
+    pub(crate) fn mesh(&self) -> Cow<'_, Mesh> {
         match self {
             Self::Swept(band) => Cow::Owned(band.mesh()),
             Self::Bent(bent) => Cow::Owned(bent.mesh()),
@@ -51,7 +58,7 @@ impl Piece {
         }
     }
 
-    pub fn fill(&self, level: Level, target: &mut Target) -> Bounds {
+    pub(crate) fn fill(&self, level: Level, target: &mut Target) -> Bounds {
         match self {
             Self::Swept(band) if band.is_faceted => dispatch!(level, simd => band.fill_facets(simd, target)),
             Self::Swept(band) => dispatch!(level, simd => band.fill(simd, target)),

@@ -7,6 +7,12 @@ use glam::Vec2;
 
 use crate::simd::padded;
 
+/// The cosine of about 154 degrees. A sharper turn is always a hard edge, since its two sides nearly cancel.
+const SHARPEST_SMOOTH_COS: f32 = -0.9;
+/// Taken off a cosine, so that rounding does not harden a corner of exactly the smoothing angle.
+const COS_ROUNDING: f32 = 1e-5;
+
+/// One vertex of a cross-section. A hard edge or a texture seam has two in the same place.
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]
 #[repr(C)]
 pub struct Column {
@@ -30,14 +36,26 @@ pub struct Corner {
 impl Corner {
     /// A strip through the numbered points, with `u` made from the distance round it.
     pub fn measured(points: &[Vec2], strip: impl Iterator<Item = u32>, u: impl Fn(f32) -> f32) -> Vec<Self> {
-        let (mut around, mut previous) = (0.0, None);
-        let corner = |point: u32| {
+        let mut corners = Vec::with_capacity(strip.size_hint().0);
+        let mut around = 0.0;
+        let mut previous = None;
+        for point in strip {
             let position = points[point as usize];
-            around += previous.replace(position).map_or(0.0, |previous| position.distance(previous));
-            Self { point, u: u(around) }
-        };
-        strip.map(corner).collect()
+            if let Some(previous) = previous {
+                around += position.distance(previous);
+            }
+            previous = Some(position);
+            corners.push(Self { point, u: u(around) });
+        }
+        corners
     }
+}
+
+/// The step from one corner of a strip to the next.
+#[derive(Clone, Copy)]
+struct Edge {
+    step: Vec2,
+    u_sign: f32,
 }
 
 #[derive(Clone, Debug)]
@@ -48,41 +66,45 @@ pub struct Section {
     /// How far the whole shape reaches from its origin, other surfaces included.
     pub extent: Vec2,
     /// Each column's x, and its y, three times over: once for each coordinate of its position.
-    pub tripled: [Vec<f32>; 2],
+    pub(crate) tripled: [Vec<f32>; 2],
     /// Each column's (u, 0), (0, x) and (0, y), of which its UV is a sum.
-    pub paired: [Vec<f32>; 3],
+    pub(crate) paired: [Vec<f32>; 3],
     /// The indices of one row of quads, for even and odd rows.
-    pub rows: [Vec<u32>; 2],
+    pub(crate) rows: [Vec<u32>; 2],
 }
 
 impl Section {
     /// Each strip runs with the outside on its right, and is a loop if it ends on its first point.
     /// A corner whose turn has a cosine below `hard_cos` gets a column for each side.
     pub fn new(points: &[Vec2], strips: &[Vec<Corner>], hard_cos: f32) -> Self {
-        let (mut columns, mut edges) = (Vec::with_capacity(2 * points.len()), Vec::with_capacity(points.len()));
+        let mut columns = Vec::with_capacity(2 * points.len());
+        let mut edges = Vec::with_capacity(points.len());
         for strip in strips {
-            let sides: Vec<(Vec2, f32)> = strip
+            let sides: Vec<Edge> = strip
                 .windows(2)
                 .map(|pair| {
-                    let side = points[pair[1].point as usize] - points[pair[0].point as usize];
-                    (side, (pair[1].u - pair[0].u).signum())
+                    let step = points[pair[1].point as usize] - points[pair[0].point as usize];
+                    Edge { step, u_sign: (pair[1].u - pair[0].u).signum() }
                 })
                 .collect();
-            let (count, is_loop) = (sides.len(), strip[0].point == strip[strip.len() - 1].point);
-            let is_smooth = |a: (Vec2, f32), b: (Vec2, f32)| {
-                a.0.normalize().dot(b.0.normalize()) >= hard_cos.max(-0.9) - 1e-5 && a.1 == b.1
+            let count = sides.len();
+            let is_loop = strip[0].point == strip[strip.len() - 1].point;
+            let is_smooth = |a: Edge, b: Edge| {
+                a.step.normalize().dot(b.step.normalize()) >= hard_cos.max(SHARPEST_SMOOTH_COS) - COS_ROUNDING
+                    && a.u_sign == b.u_sign
             };
             for (index, &side) in sides.iter().enumerate() {
-                let column = |corner: Corner, neighbour: Option<(Vec2, f32)>| Column {
+                let column = |corner: Corner, neighbour: Option<Edge>| Column {
                     position: points[corner.point as usize],
                     // Weighted by length, so that a wide face stays flat beside a small fillet.
-                    along: neighbour.map_or(side.0, |neighbour| side.0 + neighbour.0).normalize_or(Vec2::X),
+                    along: neighbour.map_or(side.step, |neighbour| side.step + neighbour.step).normalize_or(Vec2::X),
                     u: corner.u,
-                    u_sign: side.1,
+                    u_sign: side.u_sign,
                     point: corner.point,
                 };
                 let neighbour = |other: usize, exists: bool| {
-                    Some(sides[other % count]).filter(|&other| exists && is_smooth(side, other))
+                    let other = sides[other % count];
+                    if exists && is_smooth(side, other) { Some(other) } else { None }
                 };
                 let before = neighbour(index + count - 1, is_loop || index > 0);
                 if index == 0 || before.is_none() {

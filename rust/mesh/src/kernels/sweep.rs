@@ -1,7 +1,7 @@
 //! The sweep kernel, which writes what `Band::mesh` holds.
 //!
-//! Directions are worked out with a ring in each element, so that no element is wasted and a flat face
-//! is done once. Positions, UVs and indices are worked out in the order that they are stored in.
+//! Normals and tangents are computed with a ring in each SIMD lane, so that no lane is wasted and a flat face is done
+//! once. Positions, UVs and indices are computed in the order that they are stored in.
 
 use bytemuck::cast_slice_mut;
 use fearless_simd::prelude::*;
@@ -31,22 +31,24 @@ fn in_steps<S: Simd, const N: usize>(simd: S, lists: &[Vec<f32>; N], count: usiz
 
 impl Band {
     #[inline(always)]
-    pub fn fill<S: Simd>(&self, simd: S, target: &mut Target) -> Bounds {
-        let (section, width) = (&*self.section, S::f32s::LEN);
+    pub(crate) fn fill<S: Simd>(&self, simd: S, target: &mut Target) -> Bounds {
+        let section = &*self.section;
+        let width = S::f32s::LEN;
         let columns = section.columns.len();
-        let (triples, mut bounds) = (Triples::new(simd), TripleBounds::new(simd));
-        let is_v = S::f32s::from_fn(simd, |element| (element % 2) as f32);
+        let triples = Triples::new(simd);
+        let mut bounds = TripleBounds::new(simd);
+        let is_v = S::f32s::from_fn(simd, |lane| (lane % 2) as f32);
         let tripled = in_steps(simd, &section.tripled, 3 * columns, Triples::<S>::STEP);
         let paired = in_steps(simd, &section.paired, 2 * columns, width);
-        // UVs that share their buffer wait here, a block of rings at a time, to be stored with the marks.
+        // UVs that are interleaved with other attributes wait here, a block of rings at a time.
         let has_only_uvs = target.layout.has_only_uvs();
         let mut waiting = vec![Vec2::ZERO; if has_only_uvs { 0 } else { width * (columns + 1) }];
 
         for (block, rings) in self.rings().chunks(width).enumerate() {
             let frames = &mut target.frames[block * width * columns..][..rings.len() * columns];
             let leans = self.fill_directions(simd, self.range.start + block * width, rings, frames);
-            for (element, ring) in rings.iter().enumerate().take(MAX_WIDTH) {
-                let first = (block * width + element) * columns;
+            for (lane, ring) in rings.iter().enumerate().take(MAX_WIDTH) {
+                let first = (block * width + lane) * columns;
                 let [origin, x, y] = ring.axes();
                 let [origin, x, y] = [triples.of(origin), triples.of(x), triples.of(y)];
                 let mut writer = WideWriter(&mut target.positions[3 * first..]);
@@ -56,33 +58,38 @@ impl Band {
                     writer.write(positions, Triples::<S>::STEP);
                 }
 
-                let (v, lean) = (is_v * self.v.at(ring), [leans[0][element], leans[1][element]]);
+                let (v, lean) = (is_v * self.v.at(ring), [leans[0][lane], leans[1][lane]]);
                 let mut writer = WideWriter::<f32>(match has_only_uvs {
                     true => cast_slice_mut(&mut target.attributes[2 * first..]),
-                    false => cast_slice_mut(&mut waiting[element * columns..]),
+                    false => cast_slice_mut(&mut waiting[lane * columns..]),
                 });
                 for &[us, xs, ys] in &paired {
                     writer.write(us + v + (xs * lean[0] + ys * lean[1]), width);
                 }
             }
             for (uvs, ring) in waiting.chunks(columns).take(rings.len()).zip(block * width..) {
-                let mark = self.mark(ring);
+                let attributes = self.attributes_at(ring);
                 match &self.unwrap {
                     Some(unwrap) => {
                         let (shift, pairs) = (unwrap.shift(&self.rings()[ring]), uvs.iter().zip(&unwrap.columns));
-                        target.write_attributes(ring * columns, pairs.map(|(&uv, &uv2)| ([uv, uv2 + shift], mark)));
+                        target
+                            .write_attributes(ring * columns, pairs.map(|(&uv, &uv2)| ([uv, uv2 + shift], attributes)));
                     }
-                    None => target.write_attributes(ring * columns, uvs.iter().map(|&uv| ([uv, Vec2::ZERO], mark))),
+                    None => {
+                        target.write_attributes(ring * columns, uvs.iter().map(|&uv| ([uv, Vec2::ZERO], attributes)))
+                    }
                 }
             }
         }
         self.fill_indices(target);
-        self.lifts.as_ref().map_or(bounds.finish(), |lifts| self.raise(lifts, cast_slice_mut(target.positions)))
+        self.lifts.as_ref().map_or(bounds.finish(), |lifts| self.apply_lifts(lifts, cast_slice_mut(target.positions)))
     }
 
+    /// Adds the draping lifts to the positions, and returns their new bounds.
     #[inline(always)]
-    fn raise(&self, lifts: &Lifts, positions: &mut [Vec3]) -> Bounds {
-        let (columns, mut bounds) = (&self.section.columns, Bounds::EMPTY);
+    fn apply_lifts(&self, lifts: &Lifts, positions: &mut [Vec3]) -> Bounds {
+        let columns = &self.section.columns;
+        let mut bounds = Bounds::EMPTY;
         for (positions, ring) in positions.chunks_exact_mut(columns.len()).zip(self.range.clone()) {
             for (position, column) in positions.iter_mut().zip(columns) {
                 let raised = Vec3A::from(*position) + lifts.up * lifts.height(ring, column.point);
@@ -93,11 +100,14 @@ impl Band {
         bounds
     }
 
-    /// Two rows of each unbroken run are worked out, and the rest are copies of those.
+    /// Two rows of each unbroken run are computed, and the rest are copied from earlier rows with an offset.
     #[inline(always)]
     fn fill_indices(&self, target: &mut Target) {
-        let (patterns, columns) = (&self.section.rows, self.section.columns.len());
-        let (length, mut at, mut first) = (patterns[0].len(), 0, 0);
+        let patterns = &self.section.rows;
+        let columns = self.section.columns.len();
+        let length = patterns[0].len();
+        let mut at = 0;
+        let mut first = 0;
         for run in self.joining_rings().chunk_by(|_, next| !next.is(Ring::DETACHED)) {
             let (rows, mut done) = (run.len() - 1, 0);
             while done < rows {
@@ -120,7 +130,7 @@ impl Band {
         }
     }
 
-    /// Fills `out` for up to a vector of rings, and returns what a unit of x and of y adds to V on each.
+    /// Writes the normals and tangents of up to one ring in each lane. Returns what a unit of x and of y adds to V.
     #[inline(always)]
     fn fill_directions<S: Simd>(
         &self,
@@ -129,17 +139,25 @@ impl Band {
         rings: &[Ring],
         out: &mut [[u32; 2]],
     ) -> [S::f32s; 2] {
-        let (x, y) = (WideVec3::gather(simd, rings, |ring| ring.x), WideVec3::gather(simd, rings, |ring| ring.y));
+        let x = WideVec3::gather(simd, rings, |ring| ring.x);
+        let y = WideVec3::gather(simd, rings, |ring| ring.y);
         let forward = WideVec3::gather(simd, rings, |ring| ring.forward);
         let lean = [x.dot(forward), y.dot(forward)];
-        let (right, up) = (x.plus(forward.times(-lean[0])), y.plus(forward.times(-lean[1])));
-        let (outward, backward) = ([forward.cross(right), forward.cross(up)], right.cross(up));
+        let right = x.plus(forward.times(-lean[0]));
+        let up = y.plus(forward.times(-lean[1]));
+        let outward = [forward.cross(right), forward.cross(up)];
+        let backward = right.cross(up);
         let flowing = if self.flows { rings } else { &[] };
         let flow_x = WideVec3::gather(simd, flowing, |ring| ring.flow.map(|velocity| velocity.x).into());
         let flow_y = WideVec3::gather(simd, flowing, |ring| ring.flow.map(|velocity| velocity.y).into());
         let axes = [right.times(S::f32s::splat(simd, 1.0) / right.dot(right).sqrt()), forward];
-        let (mut face, mut level, mut slopes, mut tangent, mut handedness) = ((Vec2::NAN, 0.0), x, x, x, x.x);
-        let (mut normals, mut tangents) = (S::u32s::splat(simd, 0), S::u32s::splat(simd, 0));
+        let mut face = (Vec2::NAN, 0.0);
+        let mut level = x;
+        let mut slopes = x;
+        let mut tangent = x;
+        let mut handedness = x.x;
+        let mut normals = S::u32s::splat(simd, 0);
+        let mut tangents = S::u32s::splat(simd, 0);
         let columns = &self.section.columns;
         for (index, column @ &Column { along, position: point, .. }) in columns.iter().enumerate() {
             if face != (along, column.u_sign) {
@@ -159,7 +177,7 @@ impl Band {
                 false => level,
             };
             if let Some(lifts) = &self.lifts {
-                let [normal, tangent] = lifts.tilt(simd, (first_ring, column.point), axes, [normal, tangent]);
+                let [normal, tangent] = lifts.tilt(simd, first_ring, column.point, axes, [normal, tangent]);
                 (normals, tangents) = (encode_normals(simd, normal), encode_tangents(simd, tangent, handedness));
             } else if self.flows {
                 normals = encode_normals(simd, normal);

@@ -1,15 +1,20 @@
-//! Models as people export them, made whole and turned to face along the path.
+//! Imports the user's models: fills in missing normals, UVs and tangents, and turns each to face along the path.
 
 use std::f32::consts::{FRAC_PI_2, PI};
 use std::sync::Arc;
 
 use glam::{Affine3A, Mat3, Vec2, Vec3, Vec4};
-use splineworks_path::{Bounds, Problem, Result, Warnings, problem};
+use splineworks_path::{Bounds, Problem, Result, problem};
 
 use super::model::Model;
 use crate::cache::{Content, ContentHasher};
 use crate::content;
 use crate::mesh::{MaterialId, Mesh, Vertex, VertexAttributes, face_normal};
+
+/// A source triangle whose height is at most about this fraction of its length is degenerate, and is dropped.
+const DEGENERATE: f32 = 1e-7;
+/// The cosine of about 45 degrees. If any given tangent is nearer than this to its normal, all are derived afresh.
+const MAX_TANGENT_COS: f32 = 0.7;
 
 /// The model's axis that is turned onto the direction of travel.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -53,8 +58,9 @@ pub struct RawSurface {
     pub material: MaterialId,
 }
 
+/// The triangles of an asset that have one material.
 #[derive(Clone, Debug)]
-pub struct Part {
+pub struct AssetPart {
     pub material: MaterialId,
     pub model: Arc<Model>,
 }
@@ -62,14 +68,16 @@ pub struct Part {
 /// A whole model facing -Z, with one part for each material.
 #[derive(Debug)]
 pub struct Asset {
-    pub parts: Vec<Part>,
+    pub parts: Vec<AssetPart>,
     pub bounds: Bounds,
 }
 
 impl Content for Asset {
     fn write(&self, hasher: &mut ContentHasher) {
         hasher.add(&self.parts.len());
-        self.parts.iter().for_each(|part| hasher.add(&(part.material, part.model.fingerprint)));
+        for part in &self.parts {
+            hasher.add(&(part.material, part.model.fingerprint));
+        }
     }
 }
 
@@ -98,9 +106,13 @@ impl Asset {
 
     pub fn from_meshes(meshes: Vec<(MaterialId, Mesh)>) -> Self {
         let mut bounds = Bounds::EMPTY;
-        meshes.iter().flat_map(|(_, mesh)| &mesh.vertices).for_each(|vertex| bounds.include(vertex.position.into()));
-        let parts =
-            meshes.into_iter().map(|(material, mesh)| Part { material, model: Arc::new(Model::new(mesh)) }).collect();
+        for vertex in meshes.iter().flat_map(|(_, mesh)| &mesh.vertices) {
+            bounds.include(vertex.position.into());
+        }
+        let parts = meshes
+            .into_iter()
+            .map(|(material, mesh)| AssetPart { material, model: Arc::new(Model::new(mesh)) })
+            .collect();
         Self { parts, bounds }
     }
 
@@ -141,22 +153,26 @@ impl RawSurface {
                 )
             }
         });
-        let in_order: Vec<u32> = (0..if self.indices.is_empty() { count as u32 } else { 0 }).collect();
-        let triangles =
-            [&self.indices, &in_order].into_iter().flat_map(|indices| indices.as_chunks().0).copied().collect();
+        let in_order: Vec<u32>;
+        let indices = if self.indices.is_empty() {
+            in_order = (0..count as u32).collect();
+            &in_order
+        } else {
+            &self.indices
+        };
+        let triangles = indices.as_chunks().0.to_vec();
         let given = Mesh { vertices: vertices.collect(), triangles, has_colors: !self.colors.is_empty() }
             .transformed(transform);
-        given
-            .vertices
-            .iter()
-            .try_for_each(|vertex| problem::finite("a vertex of its mesh", &vertex.position.to_array()))?;
+        for vertex in &given.vertices {
+            problem::finite("a vertex of its mesh", &vertex.position.to_array())?;
+        }
 
         let mut mesh = Mesh { has_colors: given.has_colors, ..Mesh::default() };
         for &triangle in &given.triangles {
             let mut corners = given.corners(triangle);
             let [a, b, c] = corners.map(|corner| corner.position);
             let normal = face_normal([a, b, c]);
-            if normal.length() <= 1e-7 * (b - a).length_squared().max((c - a).length_squared()) {
+            if normal.length() <= DEGENERATE * (b - a).length_squared().max((c - a).length_squared()) {
                 continue;
             }
             for corner in &mut corners {
@@ -170,7 +186,7 @@ impl RawSurface {
             mesh.push(corners);
         }
         let has_tangent =
-            |vertex: &Vertex| vertex.tangent != Vec3::ZERO && vertex.tangent.dot(vertex.normal).abs() < 0.7;
+            |vertex: &Vertex| vertex.tangent != Vec3::ZERO && vertex.tangent.dot(vertex.normal).abs() < MAX_TANGENT_COS;
         if has_uvs && mesh.vertices.iter().all(has_tangent) {
             mesh.weld();
         } else {
@@ -180,104 +196,11 @@ impl RawSurface {
     }
 }
 
-/// Projects along the axis that a face looks down most, at one repeat a metre.
+/// Box mapping: projects along the axis nearest to the normal, at one repeat a metre.
 pub fn box_uv(position: Vec3, normal: Vec3) -> Vec2 {
     match normal.abs().max_position() {
         0 => Vec2::new(-position.z * normal.x.signum(), -position.y),
         1 => Vec2::new(position.x * normal.y.signum(), position.z),
         _ => Vec2::new(position.x * normal.z.signum(), -position.y),
-    }
-}
-
-/// An asset, and how it is to be used.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Template {
-    /// What warnings call it.
-    pub name: String,
-    pub asset: Result<Arc<Asset>>,
-    pub scale: f64,
-    pub weight: f64,
-    /// The length that it fills before scaling, where that is less than its bounds. Zero takes its bounds.
-    pub length: f64,
-    /// The host's name for the source, and the axis that the asset was turned by, for live copies.
-    pub source: u64,
-    /// Differs when the source has changed in a way that only its live copies show.
-    pub source_version: u32,
-    pub axis: Axis,
-    /// Why there can be no live copies.
-    pub not_live: Option<Problem>,
-}
-
-content!(Template { name, asset, scale, weight, length, source, source_version, axis, not_live });
-
-impl Template {
-    pub fn new(name: impl Into<String>, asset: Result<Arc<Asset>>) -> Self {
-        Self {
-            name: name.into(),
-            asset,
-            scale: 1.0,
-            weight: 1.0,
-            length: 0.0,
-            source: 0,
-            axis: Axis::default(),
-            source_version: 0,
-            not_live: None,
-        }
-    }
-
-    /// As `checked`, for a live copy, which needs no mesh.
-    pub fn checked_live(&self) -> Result<(Option<&Arc<Asset>>, f32)> {
-        match (&self.not_live, &self.asset) {
-            (Some(problem), _) => Err(problem.clone().within(&self.name)),
-            (None, Err(_)) if self.source != 0 => {
-                Ok((None, problem::positive("scale", self.scale).map_err(|problem| problem.within(&self.name))? as f32))
-            }
-            _ => self.checked().map(|(asset, scale)| (Some(asset), scale)),
-        }
-    }
-
-    /// The length that it fills, before scaling.
-    pub fn own_length(&self) -> Result<f64> {
-        /// More would wrap round a loop again and again.
-        const MAX_OVERHANG: f64 = 16.0;
-        let bounds = self.asset.as_ref().map_or(0.0, |asset| f64::from(asset.bounds.size().z));
-        let length = match self.length {
-            0.0 if bounds < 1e-6 => {
-                Err(Problem::new("it has no length along its forward axis. Choose another axis, or set its length."))
-            }
-            0.0 => Ok(bounds),
-            length if length > 0.0 && length < bounds / MAX_OVERHANG => {
-                Err(Problem::new(format!("its length of {length} is far less than its model's {bounds}.")))
-            }
-            length => problem::positive("length", length),
-        };
-        length.map_err(|problem| problem.within(&self.name))
-    }
-
-    /// Whether it looks like a fence panel that runs along X, and nothing has been chosen for it. A plank or a
-    /// sleeper is as long in X, but lies flat.
-    pub fn lies_sideways(&self) -> bool {
-        let size = self.asset.as_ref().map_or(Vec3::ZERO, |asset| asset.bounds.size().into());
-        self.axis == Axis::default()
-            && self.length == 0.0
-            && size.x > (2.5 * size.z).max(0.6 * size.y)
-            && size.y > 1.2 * size.z
-    }
-
-    pub fn check_axis(&self, warnings: &mut Warnings) {
-        if self.lies_sideways() {
-            let cause = "it is long in X, so it stands across the path. Put it in a SplineTemplate with a forward_axis of +X, or with a length if that is meant.";
-            warnings.add(Problem::new(cause).within(&self.name));
-        }
-    }
-
-    /// The asset and its scale, or why it cannot be used.
-    pub fn checked(&self) -> Result<(&Arc<Asset>, f32)> {
-        let checked = self
-            .asset
-            .as_ref()
-            .map_err(Clone::clone)
-            .and_then(|asset| Ok((asset, problem::positive("scale", self.scale)? as f32)));
-        checked.map_err(|problem| problem.within(&self.name))
     }
 }

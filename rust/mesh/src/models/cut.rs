@@ -2,6 +2,10 @@
 
 use crate::mesh::{Mesh, Vertex, VertexAttributes};
 
+/// A fraction of the mesh's greatest |z|. An edge is not cut this near to its end, where rounding in the source has put
+/// a vertex just off a plane.
+const ON_PLANE: f32 = 1e-5;
+
 /// The planes, of a sorted list, that lie strictly between two depths.
 fn between(planes: &[f32], low: f32, high: f32) -> &[f32] {
     let first = planes.partition_point(|&plane| plane <= low);
@@ -21,9 +25,10 @@ pub fn triangles_after(mesh: &Mesh, planes: &[f32]) -> usize {
 /// end, so the triangles on both sides of it get the same points and no crack opens.
 pub fn cut(mesh: &Mesh, planes: &[f32]) -> Mesh {
     let mut result = Mesh { has_colors: mesh.has_colors, ..Mesh::default() };
-    let (mut long, mut bent) = (Vec::new(), Vec::new());
-    // An edge is not cut this near to its end, where rounding in the source has put a vertex just off a plane.
-    let near = 1e-5 * mesh.vertices.iter().map(|vertex| vertex.position.z.abs()).fold(0.0, f32::max);
+    // The points between a triangle's lowest and highest corner: on its long edge, and on the two by the middle corner.
+    let mut long = Vec::new();
+    let mut bent = Vec::new();
+    let near = ON_PLANE * mesh.vertices.iter().map(|vertex| vertex.position.z.abs()).fold(0.0, f32::max);
     for &triangle in &mesh.triangles {
         let corners = mesh.corners(triangle);
         let mut order = [0, 1, 2];
@@ -44,7 +49,8 @@ pub fn cut(mesh: &Mesh, planes: &[f32]) -> Mesh {
         let is_in_order = order[1] == (order[0] + 1) % 3;
         let mut push = |[a, b, c]: [Vertex; 3]| result.push(if is_in_order { [a, b, c] } else { [a, c, b] });
         push([low, bent[0], long[0]]);
-        let (mut long, mut bent) = (&long[..], &bent[..]);
+        let mut long = &long[..];
+        let mut bent = &bent[..];
         while long.len() + bent.len() > 2 {
             let advances_bent = long.len() == 1 || (bent.len() > 1 && bent[1].position.z <= long[1].position.z);
             push([long[0], bent[0], if advances_bent { bent[1] } else { long[1] }]);

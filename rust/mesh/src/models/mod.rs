@@ -3,8 +3,9 @@
 mod asset;
 mod cut;
 mod model;
+mod template;
 
-pub use asset::box_uv;
-pub use asset::{Asset, Axis, RawSurface, Template};
+pub use asset::{Asset, Axis, RawSurface, box_uv};
 pub use cut::{cut, triangles_after};
-pub use model::Model;
+pub use model::{Model, Slice};
+pub use template::Template;

@@ -9,22 +9,30 @@ use splineworks_path::limits::Budget;
 use splineworks_path::{Bounds, Result};
 
 use super::cut::{cut, triangles_after};
-use crate::mending::is_lit_truly;
 use crate::mesh::{Mesh, face_normal};
+use crate::repair::has_valid_shading;
 use crate::simd::{Fields, padded};
 
-/// Its vertices are sorted from back (+Z) to front (-Z), so that each slice needs one frame.
+/// The vertices of a model that have the same z.
+#[derive(Debug)]
+pub struct Slice {
+    pub z: f32,
+    pub(crate) vertices: Range<usize>,
+}
+
+/// A mesh whose vertices are sorted from back (+Z) to front (-Z), so that each slice needs one frame.
 #[derive(Debug)]
 pub struct Model {
     pub mesh: Mesh,
-    /// Each distinct z, and its vertices.
-    pub slices: Vec<(f32, Range<usize>)>,
-    pub fields: Fields<9>,
+    pub slices: Vec<Slice>,
+    /// Each vertex's x and y, normal, tangent and handedness.
+    pub(crate) fields: Fields<9>,
     /// Each vertex's x, its y and its z, three times over: once for each coordinate of its position.
-    pub tripled: [Vec<f32>; 3],
-    pub depths: Vec<f32>,
-    pub uvs: Vec<Vec2>,
-    pub uv2s: Vec<Vec2>,
+    pub(crate) tripled: [Vec<f32>; 3],
+    /// Each vertex's z.
+    pub(crate) depths: Vec<f32>,
+    pub(crate) uvs: Vec<Vec2>,
+    pub(crate) uv2s: Vec<Vec2>,
     /// The greatest length along z of any triangle.
     pub longest_step: f32,
     pub fingerprint: u64,
@@ -33,21 +41,26 @@ pub struct Model {
 
 /// How easily bending spoils a model's triangles.
 #[derive(Clone, Copy, Debug)]
-pub struct BendLimits {
+pub(crate) struct BendLimits {
     pub bounds: Bounds,
-    /// The least height of any.
+    /// The least height of any triangle.
     pub thinnest: f32,
     /// The most that a curvature of one moves a corner off the line between the others, as a fraction of its height.
     pub slenderness: f32,
-    /// Its normals are not meant to follow its faces, as those of foliage are not.
+    /// The normals are not meant to follow the faces, as in foliage, so a repair must leave them alone.
     pub has_own_lighting: bool,
 }
 
 impl Model {
-    pub fn bend_limits(&self) -> &BendLimits {
+    pub(crate) fn bend_limits(&self) -> &BendLimits {
         self.bend_limits.get_or_init(|| {
-            let (mut bounds, mut thinnest, mut slenderness, mut odd) = (Bounds::EMPTY, f32::INFINITY, 0f32, 0);
-            self.mesh.vertices.iter().for_each(|vertex| bounds.include(vertex.position.into()));
+            let mut bounds = Bounds::EMPTY;
+            let mut thinnest = f32::INFINITY;
+            let mut slenderness = 0f32;
+            let mut odd = 0;
+            for vertex in &self.mesh.vertices {
+                bounds.include(vertex.position.into());
+            }
             for &triangle in &self.mesh.triangles {
                 let corners @ [a, b, c] = self.mesh.positions(triangle);
                 let height = face_normal(corners).length() / a.distance(b).max(b.distance(c)).max(c.distance(a));
@@ -55,7 +68,7 @@ impl Model {
                 depths.sort_by(f32::total_cmp);
                 thinnest = thinnest.min(height);
                 slenderness = slenderness.max(0.5 * (depths[1] - depths[0]) * (depths[2] - depths[1]) / height);
-                odd += usize::from(!is_lit_truly(&self.mesh.corners(triangle)));
+                odd += usize::from(!has_valid_shading(&self.mesh.corners(triangle)));
             }
             BendLimits { bounds, thinnest, slenderness, has_own_lighting: 8 * odd > self.mesh.triangles.len() }
         })
@@ -68,19 +81,24 @@ impl Model {
         let steps = mesh.triangles.iter().map(|triangle| glam::Vec3::from(triangle.map(depth)));
         let longest_step = steps.map(|depths| depths.max_element() - depths.min_element()).fold(0.0, f32::max);
         let mut moved = vec![0; order.len()];
-        order.iter().enumerate().for_each(|(new, &old)| moved[old as usize] = new as u32);
+        for (new, &old) in order.iter().enumerate() {
+            moved[old as usize] = new as u32;
+        }
         mesh.vertices = order.iter().map(|&old| mesh.vertices[old as usize]).collect();
-        mesh.triangles.as_flattened_mut().iter_mut().for_each(|index| *index = moved[*index as usize]);
+        for index in mesh.triangles.as_flattened_mut() {
+            *index = moved[*index as usize];
+        }
 
-        let mut end = 0;
-        let slices = (mesh.vertices.chunk_by(|a, b| a.position.z == b.position.z))
-            .map(|slice| {
-                end += slice.len();
-                (slice[0].position.z, end - slice.len()..end)
-            })
-            .collect();
+        let mut slices = Vec::new();
+        let mut start = 0;
+        for run in mesh.vertices.chunk_by(|a, b| a.position.z == b.position.z) {
+            slices.push(Slice { z: run[0].position.z, vertices: start..start + run.len() });
+            start += run.len();
+        }
         let fields = Fields::new(mesh.vertices.iter().map(|vertex| {
-            let (position, normal, tangent) = (vertex.position, vertex.normal, vertex.tangent);
+            let position = vertex.position;
+            let normal = vertex.normal;
+            let tangent = vertex.tangent;
             [position.x, position.y, normal.x, normal.y, normal.z, tangent.x, tangent.y, tangent.z, vertex.handedness]
         }));
         let mut hasher = rustc_hash::FxHasher::default();
@@ -101,19 +119,17 @@ impl Model {
             bend_limits: OnceLock::new(),
         }
     }
-}
 
-impl Model {
     /// The z of a slice within `reach` of `z`, or else `z`.
     pub fn snapped(&self, z: f32, reach: f32) -> f32 {
-        let next = self.slices.partition_point(|slice| slice.0 > z);
-        let near = self.slices[next.saturating_sub(1)..].iter().take(2).map(|slice| slice.0);
+        let next = self.slices.partition_point(|slice| slice.z > z);
+        let near = self.slices[next.saturating_sub(1)..].iter().take(2).map(|slice| slice.z);
         near.filter(|near| (near - z).abs() <= reach)
             .min_by(|a, b| (a - z).abs().total_cmp(&(b - z).abs()))
             .unwrap_or(z)
     }
 
-    /// The model cut into `steps` even lengths between two depths.
+    /// The model cut into `steps` even lengths of `bounds`. Each cut snaps to a nearby slice, to avoid slivers.
     pub fn subdivided(&self, bounds: &Bounds, steps: usize, budget: &Budget) -> Result<Self> {
         let step = bounds.size().z / steps as f32;
         let planes: Vec<f32> =

@@ -2,11 +2,11 @@
 
 use glam::UVec2;
 
-use super::collision::ChunkEnd;
+use super::collision::{ChunkEnd, Collider};
 use super::lightmap;
 use super::lods::{self, Lod};
 use super::rig::Skin;
-use crate::kernels::{Layout, Piece};
+use crate::kernels::{Counts, Layout, Piece};
 use crate::mesh::{MaterialId, Mesh};
 use crate::workers::Workers;
 
@@ -16,7 +16,7 @@ pub struct Surface {
     pub layout: Layout,
     /// From fine to coarse.
     pub lods: Vec<Lod>,
-    /// Empty unless it is animated.
+    /// Empty unless the mesh is animated.
     pub skin: Skin,
     pub(crate) pieces: Vec<Piece>,
 }
@@ -27,7 +27,7 @@ impl Surface {
     }
 
     pub(super) fn push(&mut self, piece: Piece) {
-        let (vertices, triangles) = piece.counts();
+        let Counts { vertices, triangles } = piece.counts();
         self.layout.vertices += vertices;
         self.layout.triangles += triangles;
         self.layout.has_colors |= piece.has_colors();
@@ -37,7 +37,9 @@ impl Surface {
     /// The surface worked out one vertex at a time, without the kernels or the packed format.
     pub fn plain_mesh(&self) -> Mesh {
         let mut mesh = Mesh::default();
-        self.pieces.iter().for_each(|piece| mesh.append(&piece.mesh()));
+        for piece in &self.pieces {
+            mesh.append(&piece.mesh());
+        }
         mesh
     }
 }
@@ -45,9 +47,9 @@ impl Surface {
 /// What `Chunk::finish` adds.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Finish {
-    /// With one, there are UV2s for a lightmap.
+    /// The size of a lightmap's texel in metres. Without one, there are no UV2s.
     pub texel_size: Option<f64>,
-    /// The UV2s follow the path, which is far quicker than finding flat patches.
+    /// The UV2s follow the path, which is far quicker than finding flat charts.
     pub strips: bool,
     pub lods: bool,
 }
@@ -57,10 +59,9 @@ pub struct Chunk {
     pub surfaces: Vec<Surface>,
     /// The size of image that the UV2s were laid out for, or zero.
     pub lightmap_size: UVec2,
-    /// How many its surfaces' skins move with.
+    /// How many bones the surfaces' skins refer to.
     pub bones: usize,
-    /// Each with the number of its body.
-    pub(crate) solids: Vec<(u8, Piece)>,
+    pub(super) colliders: Vec<Collider>,
     /// How far the collision may stray from the mesh.
     pub(super) collision_tolerance: f32,
     pub finish: Finish,
@@ -73,42 +74,52 @@ impl Chunk {
     }
 
     pub(super) fn surface(&mut self, material: MaterialId) -> &mut Surface {
-        let index = self.surfaces.iter().position(|surface| surface.material == material).unwrap_or_else(|| {
-            self.surfaces.push(Surface::new(material));
-            self.surfaces.len() - 1
-        });
+        if let Some(index) = self.surfaces.iter().position(|surface| surface.material == material) {
+            return &mut self.surfaces[index];
+        }
+        let index = self.surfaces.len();
+        self.surfaces.push(Surface::new(material));
         &mut self.surfaces[index]
     }
 
-    /// With a body, it collides too.
+    /// Adds a piece to draw. With a `body`, the piece also collides in that body.
     pub fn add(&mut self, material: MaterialId, piece: Piece, body: Option<u8>) {
-        if piece.counts().1 > 0 {
-            self.solids.extend(body.map(|body| (body, piece.clone())));
+        if piece.counts().triangles > 0 {
+            if let Some(body) = body {
+                self.colliders.push(Collider { body, piece: piece.clone() });
+            }
             self.push(material, piece);
         }
     }
 
-    /// Takes another's pieces, and gives its bodies new numbers.
+    /// Takes another chunk's pieces, with their bodies renumbered by `body`.
     pub fn absorb(&mut self, other: Self, body: impl Fn(u8) -> u8) {
-        self.solids.extend(other.solids.into_iter().map(|(own, piece)| (body(own), piece)));
+        self.colliders
+            .extend(other.colliders.into_iter().map(|collider| Collider { body: body(collider.body), ..collider }));
         for Surface { material, pieces, .. } in other.surfaces {
-            pieces.into_iter().for_each(|piece| self.push(material, piece));
+            for piece in pieces {
+                self.push(material, piece);
+            }
         }
     }
 
-    /// Does what the options asked for beyond the plain mesh. It can take far longer than filling.
+    /// Makes the lightmap UVs and levels of detail that were asked for. This can take far longer than filling.
     pub fn finish(&mut self, workers: &Workers) {
         let Finish { texel_size, strips, lods } = std::mem::take(&mut self.finish);
-        if let Some(texel_size) = texel_size.filter(|_| !self.surfaces.is_empty()) {
+        if let Some(texel_size) = texel_size
+            && !self.surfaces.is_empty()
+        {
             self.lightmap_size = lightmap::unwrap(&mut self.surfaces, texel_size as f32, strips);
         }
         if lods {
-            self.surfaces.iter_mut().for_each(|surface| surface.lods = lods::of(surface, workers));
+            for surface in &mut self.surfaces {
+                surface.lods = lods::of(surface, workers);
+            }
         }
     }
 
     /// Whether `finish` has anything to do.
-    pub fn is_unfinished(&self) -> bool {
+    pub(crate) fn is_unfinished(&self) -> bool {
         self.finish != Finish::default()
     }
 
@@ -117,6 +128,6 @@ impl Chunk {
     }
 
     pub(super) fn is_empty(&self) -> bool {
-        self.surfaces.is_empty() && self.solids.is_empty()
+        self.surfaces.is_empty() && self.colliders.is_empty()
     }
 }

@@ -8,8 +8,18 @@ use splineworks_path::{Bounds, precision};
 use super::chunk::Chunk;
 use crate::kernels::Piece;
 
-/// A sweep's collision strays by no more than this share of the section's size, whatever the tolerance.
+/// A sweep's collision strays by no more than this fraction of the section's size, whatever the tolerance.
 const MAX_STRAY: f32 = 0.1;
+/// A fraction of a shape's size: about four steps of the 21-bit grid that Jolt rounds its corners to.
+const JOLT_ROUNDING: f32 = 2e-6;
+
+/// A piece that collides.
+#[derive(Clone, Debug, Hash)]
+pub(super) struct Collider {
+    /// The index of the host's physics body.
+    pub body: u8,
+    pub piece: Piece,
+}
 
 /// Where the path enters or leaves a chunk that collides.
 #[derive(Clone, Copy, Debug, Default)]
@@ -17,7 +27,7 @@ pub(super) struct ChunkEnd {
     pub position: Vec3,
     /// Towards the neighbouring chunk, or zero without one.
     pub outward: Vec3,
-    /// How far the collision runs on, besides what its own rounding needs.
+    /// How far the collision extends into the neighbour, besides what rounding needs.
     pub overlap: f32,
 }
 
@@ -25,7 +35,7 @@ pub(super) struct ChunkEnd {
 #[derive(Clone, Debug)]
 pub struct CollisionBatch {
     pub body: u8,
-    solids: Range<usize>,
+    colliders: Range<usize>,
 }
 
 impl Piece {
@@ -38,59 +48,64 @@ impl Piece {
             Self::Swept(band) => {
                 let scale = band.rings().iter().map(|ring| ring.y.length_squared()).fold(f32::MAX, f32::min).sqrt();
                 let size = scale * band.section.extent.max_element();
-                let thinned = Some(band.thinned(tolerance.min(MAX_STRAY * size)).triangles);
-                let triangles = thinned.filter(|thinned| thinned.len() < band.counts().1);
-                add(band.positions(), &triangles.unwrap_or_else(|| band.triangles()));
+                let thinned = band.thinned(tolerance.min(MAX_STRAY * size)).triangles;
+                let triangles = if thinned.len() < band.counts().triangles { thinned } else { band.triangles() };
+                add(band.positions(), &triangles);
             }
-            Self::Bent(bent) => add(bent.positions(), &bent.turned_triangles(&bent.model.mesh.triangles)),
+            Self::Bent(bent) => add(bent.positions(), &bent.oriented_triangles(&bent.model.mesh.triangles)),
             Self::Plain(mesh) => add(mesh.vertices.iter().map(|vertex| vertex.position).collect(), &mesh.triangles),
         }
     }
 }
 
 impl Chunk {
-    /// Makes the collision near a position run on into a neighbour.
+    /// Extends the collision near `position` into a neighbour, by `overlap` in the direction `outward`.
     pub fn reach_out(&mut self, position: Vec3, outward: Vec3, overlap: f32) {
         self.ends.push(ChunkEnd { position, outward, overlap });
     }
 
-    /// All of it that collides in a body.
+    /// One batch of everything in the chunk that collides in `body`.
     pub fn whole(&self, body: u8) -> CollisionBatch {
-        CollisionBatch { body, solids: 0..self.solids.len() }
+        CollisionBatch { body, colliders: 0..self.colliders.len() }
     }
 
-    /// All that collides, in batches of up to this many triangles. No piece is parted, so they add no seam to roll over.
+    /// All that collides, in batches of up to this many triangles. A larger piece is a batch of its own: no piece is
+    /// split, so batches add no seam for a wheel to catch on.
     pub fn collision_batches(&self, triangles: usize) -> Vec<CollisionBatch> {
-        let (mut collision_batches, mut room) = (Vec::<CollisionBatch>::new(), 0);
-        for (index, (body, piece)) in self.solids.iter().enumerate() {
-            match collision_batches.last_mut().filter(|last| last.body == *body && piece.counts().1 <= room) {
-                Some(last) => last.solids.end += 1,
+        let mut collision_batches = Vec::<CollisionBatch>::new();
+        let mut room = 0;
+        for (index, Collider { body, piece }) in self.colliders.iter().enumerate() {
+            match collision_batches.last_mut().filter(|last| last.body == *body && piece.counts().triangles <= room) {
+                Some(last) => last.colliders.end += 1,
                 None => {
-                    collision_batches.push(CollisionBatch { body: *body, solids: index..index + 1 });
+                    collision_batches.push(CollisionBatch { body: *body, colliders: index..index + 1 });
                     room = triangles;
                 }
             }
-            room = room.saturating_sub(piece.counts().1);
+            room = room.saturating_sub(piece.counts().triangles);
         }
         collision_batches
     }
 
     /// Three corners for each triangle. Neighbours share their corners exactly.
     pub fn collision_faces(&self, batch: &CollisionBatch) -> Vec<Vec3> {
-        let (solids, mut faces) = (self.solids[batch.solids.clone()].iter(), Vec::new());
-        solids
-            .filter(|solid| solid.0 == batch.body)
-            .for_each(|solid| solid.1.add_faces(self.collision_tolerance, &mut faces));
+        let mut faces = Vec::new();
+        for collider in &self.colliders[batch.colliders.clone()] {
+            if collider.body == batch.body {
+                collider.piece.add_faces(self.collision_tolerance, &mut faces);
+            }
+        }
         faces
     }
 
-    /// The same, stretched by a hair into its neighbours. Jolt rounds each shape's corners to 21 bits of its own
-    /// bounds, so shapes that only touch leave cracks that rays slip through.
+    /// [`Self::collision_faces`], extended slightly into the neighbouring chunks. Jolt rounds each shape's corners to
+    /// 21 bits of its own bounds, so shapes that only touch leave cracks that rays slip through.
     pub fn overlapping_collision_faces(&self, batch: &CollisionBatch) -> Vec<Vec3> {
         let mut faces = self.collision_faces(batch);
         if self.ends.iter().any(|end| end.outward != Vec3::ZERO) {
             let (low, high) = faces.iter().fold((Vec3::MAX, Vec3::MIN), |(low, high), &at| (low.min(at), high.max(at)));
-            let overlap = 2e-6 * (high - low).max_element() + precision(low.abs().max(high.abs()).as_dvec3()) as f32;
+            let overlap =
+                JOLT_ROUNDING * (high - low).max_element() + precision(low.abs().max(high.abs()).as_dvec3()) as f32;
             for corner in &mut faces {
                 let gap = |end: &&ChunkEnd| corner.distance_squared(end.position);
                 let end = self.ends.iter().min_by(|a, b| gap(a).total_cmp(&gap(b))).copied().unwrap_or_default();
@@ -100,10 +115,10 @@ impl Chunk {
         faces
     }
 
-    /// About where the models that collide are. They need not be among its surfaces.
+    /// Bounds round one point of each model that collides. Instanced models are in no surface's bounds.
     pub fn solid_models(&self) -> Bounds {
         let mut bounds = Bounds::EMPTY;
-        for (_, piece) in &self.solids {
+        for Collider { piece, .. } in &self.colliders {
             if let Piece::Bent(bent) = piece {
                 bounds.include(bent.frames()[0].axes[0].into());
             }
@@ -111,21 +126,21 @@ impl Chunk {
         bounds
     }
 
-    /// Before any are skipped.
+    /// The count before simplification.
     pub(crate) fn collision_triangle_count(&self) -> usize {
-        self.solids.iter().map(|(_, piece)| piece.counts().1).sum()
+        self.colliders.iter().map(|collider| collider.piece.counts().triangles).sum()
     }
 
-    /// A bit for each body that it collides in.
+    /// A bit for each body that the chunk collides in.
     pub fn bodies(&self) -> u64 {
-        self.solids.iter().fold(0, |bodies, (body, _)| bodies | 1 << body)
+        self.colliders.iter().fold(0, |bodies, collider| bodies | 1 << collider.body)
     }
 
     pub fn collides_in(&self, body: u8) -> bool {
-        self.solids.iter().any(|solid| solid.0 == body)
+        self.colliders.iter().any(|collider| collider.body == body)
     }
 
     pub fn has_collision(&self) -> bool {
-        !self.solids.is_empty()
+        !self.colliders.is_empty()
     }
 }

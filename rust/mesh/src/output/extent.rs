@@ -5,10 +5,11 @@ use splineworks_path::{End, Interval, Path};
 /// One segment among the others of its spline.
 #[derive(Clone, Copy, Debug)]
 pub struct Position {
-    /// Where it starts and ends on the spline.
+    /// The distances along the spline at which the segment starts and ends.
     pub on_spline: Interval,
+    /// The length of the whole spline.
     pub total: f64,
-    /// For each end that is a seam, how close to it counts as on it.
+    /// For each end that is a seam with another segment, how near a distance must be to count as on the seam.
     pub seams: [Option<f64>; 2],
 }
 
@@ -26,7 +27,8 @@ impl Position {
         Self { on_spline: path.range(), total: path.length(), seams: [None; 2] }
     }
 
-    /// The distances on the segment's path. One that lies past a seam is infinite, so most edits leave it the same.
+    /// Turns fractions of the spline into distances on the segment's path, whose own `range` is given. A distance past
+    /// a seam is infinite, so that most edits elsewhere leave it the same.
     pub fn extent(&self, fractions: Interval, range: Interval) -> Interval {
         if fractions == Interval::UNIT {
             return Interval::from_fn(|end| {

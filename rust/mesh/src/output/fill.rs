@@ -9,26 +9,30 @@ use crate::simd::best_level;
 use crate::workers::Workers;
 
 /// Below this many vertices in all, one thread is done before others would have woken.
-const LARGE: usize = 100_000;
-/// The vertices in one thread's share of a long sweep.
-const FRACTION: usize = 16_000;
+const MANY_VERTICES: usize = 100_000;
+/// A long sweep is split into tasks of about this many vertices.
+const TASK_VERTICES: usize = 16_000;
 
 /// Fills each surface's buffers, sized by its layout, and returns each surface's bounds.
 pub fn fill(jobs: Vec<(&Surface, Buffers<&mut [u8]>)>, workers: &Workers) -> Vec<Bounds> {
     fill_at(best_level(), jobs, workers)
 }
 
-/// The same with the vector instructions of a given level, which all write the same bytes.
+/// [`fill`] with the vector instructions of a given level. All levels write the same bytes.
 pub fn fill_at(level: Level, jobs: Vec<(&Surface, Buffers<&mut [u8]>)>, workers: &Workers) -> Vec<Bounds> {
     let mut all_bounds = vec![Bounds::EMPTY; jobs.len()];
-    let is_large = jobs.iter().map(|(surface, _)| surface.layout.vertices).sum::<usize>() >= LARGE;
+    let is_large = jobs.iter().map(|(surface, _)| surface.layout.vertices).sum::<usize>() >= MANY_VERTICES;
     let mut tasks = Vec::with_capacity(jobs.iter().map(|(surface, _)| surface.pieces.len()).sum());
     for (index, (surface, buffers)) in jobs.into_iter().enumerate() {
         let mut rest = surface.layout.target(buffers);
         let mut add = |piece: Piece| tasks.push((index, rest.take(piece.counts()), piece));
         for piece in &surface.pieces {
             match piece {
-                Piece::Swept(band) if is_large => band.parts(FRACTION).map(Piece::Swept).for_each(&mut add),
+                Piece::Swept(band) if is_large => {
+                    for part in band.parts(TASK_VERTICES) {
+                        add(Piece::Swept(part));
+                    }
+                }
                 _ => add(piece.clone()),
             }
         }

@@ -15,8 +15,10 @@ impl Chunk {
         for surface in &self.surfaces {
             hasher.add(&(surface.material, surface.layout, &surface.pieces));
         }
-        hasher.add(&(&self.solids, self.collision_tolerance.to_bits(), self.finish));
-        self.ends.iter().for_each(|end| hasher.add_numbers(&[end.position, end.outward]));
+        hasher.add(&(&self.colliders, self.collision_tolerance.to_bits(), self.finish));
+        for end in &self.ends {
+            hasher.add_numbers(&[end.position, end.outward]);
+        }
         hasher.finish()
     }
 }
@@ -35,21 +37,24 @@ impl Hash for Piece {
                 state.write(cast_slice(band.rings()));
                 state.write(cast_slice(&[band.v.per_metre, band.v.offset, band.v.per_lead.into()]));
                 band.is_faceted.hash(state);
-                for (lifts, column) in
-                    band.lifts.iter().flat_map(|lifts| band.section.columns.iter().map(move |it| (lifts, it)))
-                {
-                    lifts
-                        .of_point(column.point)
-                        .iter()
-                        .for_each(|field| state.write(cast_slice(&field[band.range.clone()])));
-                    state.write(cast_slice(&lifts.up.to_array()));
+                if let Some(lifts) = &band.lifts {
+                    for column in &band.section.columns {
+                        for field in lifts.of_point(column.point) {
+                            state.write(cast_slice(&field[band.range.clone()]));
+                        }
+                        state.write(cast_slice(&lifts.up.to_array()));
+                    }
                 }
-                band.marks.iter().for_each(|(_, marks)| state.write(cast_slice(marks)));
+                if let Some(attributes) = &band.attributes {
+                    state.write(cast_slice(&attributes.values));
+                }
             }
             Self::Bent(bent) => {
                 (bent.model.fingerprint, bent.mirrored).hash(state);
                 state.write(cast_slice(bent.frames()));
-                bent.marks.iter().for_each(|marks| state.write(cast_slice(marks)));
+                if let Some(attributes) = &bent.attributes {
+                    state.write(cast_slice(attributes));
+                }
             }
             Self::Plain(mesh) => {
                 state.write(cast_slice(&mesh.vertices));

@@ -24,7 +24,7 @@ impl Instances {
     }
 }
 
-/// Copies of one model in one chunk.
+/// The instances of one model in one chunk.
 #[derive(Clone, Debug)]
 pub struct Batch {
     pub asset: Arc<Asset>,
@@ -68,19 +68,27 @@ impl Planner<'_> {
     }
 
     pub fn add_instance(&mut self, asset: &Arc<Asset>, transform: Affine3A, distance: f64) {
-        let (chunk, mirrored) = (self.chunk_at(distance), transform.matrix3.determinant() < 0.0);
-        let (mark, batches) = (self.has_marks().then(|| self.marker(distance)(distance)), &mut self.instances.batches);
+        let chunk = self.chunk_at(distance);
+        let mirrored = transform.matrix3.determinant() < 0.0;
+        let attributes = if self.writes_attributes() { Some(self.attribute_finder(distance)(distance)) } else { None };
+        let batches = &mut self.instances.batches;
         let mut in_chunk = (0..batches.len()).rev().take_while(|&index| batches[index].chunk == chunk);
         let known =
             in_chunk.find(|&index| Arc::ptr_eq(&batches[index].asset, asset) && batches[index].mirrored == mirrored);
-        let index = known.unwrap_or_else(|| {
-            let (has_colors, has_distances) = (!self.path.colors.is_empty(), self.options.write_distance);
-            let (transforms, marks) = Default::default();
-            batches.push(Batch { asset: asset.clone(), mirrored, transforms, marks, has_colors, has_distances, chunk });
-            batches.len() - 1
-        });
+        let index = known.unwrap_or(batches.len());
+        if known.is_none() {
+            batches.push(Batch {
+                asset: asset.clone(),
+                mirrored,
+                transforms: Vec::new(),
+                marks: Vec::new(),
+                has_colors: !self.path.colors.is_empty(),
+                has_distances: self.options.write_distance,
+                chunk,
+            });
+        }
         batches[index].transforms.push(transform * mirror(mirrored));
-        batches[index].marks.extend(mark);
+        batches[index].marks.extend(attributes);
     }
 
     pub fn add_scene(&mut self, template: &Template, transform: Affine3A) {

@@ -5,14 +5,21 @@ use splineworks_path::limits::{Budget, MAX_CHUNKS};
 use splineworks_path::{Accuracy, Division, End, Interval, Limits, MAX_SIZE, Path, Problem, Result, Warnings};
 
 use super::chunk::{Chunk, Finish};
-use super::collision::ChunkEnd;
+use super::collision::{ChunkEnd, Collider};
 use super::extent::{Extent, Position};
 use super::instances::Instances;
 use super::rig::{Rig, Skin};
 use crate::kernels::Piece;
 use crate::mesh::MaterialId;
 
+/// The most that one of Godot's meshes can hold.
 const MAX_SURFACES: usize = 256;
+/// A fraction of the spline's length. Trims that overlap by less have only met, so there is no warning.
+const TRIM_ROUNDING: f64 = 1e-9;
+/// A fraction of `chunk_length`. A last chunk that is shorter joins the one before it.
+const MIN_LAST_CHUNK: f64 = 1e-3;
+/// Metres. The `lightmap_texel_size` is clamped to this range.
+const TEXEL_SIZES: Interval = Interval::new(1e-3, 1e3);
 
 /// Unwrapping holds about a kilobyte for each triangle of a chunk.
 const MAX_UNWRAPPED_TRIANGLES: usize = 1_000_000;
@@ -39,7 +46,7 @@ pub struct Options {
     pub trim: TrimFractions,
     pub division: Division,
     pub collision: bool,
-    /// How far that may stray from the mesh, to have fewer triangles.
+    /// How far the collision may stray from the mesh, in metres, to have fewer triangles.
     pub collision_tolerance: f64,
     /// Each vertex gets its distance along the spline.
     pub write_distance: bool,
@@ -69,18 +76,18 @@ pub struct Placement {
 
 #[derive(Clone, Debug, Default)]
 pub struct Plan {
-    /// In order along the path. None is empty.
+    /// In order along the path. No chunk is empty.
     pub chunks: Vec<Chunk>,
     pub placements: Vec<Placement>,
     pub instances: Instances,
     /// What was repaired.
     pub warnings: Warnings,
-    /// What could not be, and so is missing from the mesh.
+    /// What could not be repaired, and so is missing from the mesh.
     pub refusals: Warnings,
     pub(crate) rig: Option<Rig>,
-    /// Those that are drawn, or only collide.
+    /// Counts those that are drawn and those that only collide.
     pub(crate) triangles: usize,
-    /// The fractions of the spline's length that it depends on, and where they fell.
+    /// The fractions of the spline's length that the plan depends on, and where they fell.
     pub(crate) extents: Vec<Extent>,
 }
 
@@ -95,7 +102,7 @@ pub struct Planner<'a> {
     pub(super) instances: Instances,
     /// The distances between which the trim lets anything show. They are infinite past a seam.
     pub visible: Interval,
-    /// The body that what is added now collides in.
+    /// The physics body that the pieces added next collide in.
     pub body: u8,
     pub rig: Option<Rig>,
     pub(super) position: Position,
@@ -109,7 +116,8 @@ pub struct Planner<'a> {
 impl<'a> Planner<'a> {
     /// Runs a recipe. If it refuses, the plan holds only the reason.
     pub fn run(
-        (path, next): (&'a Path, Option<&'a Path>),
+        path: &'a Path,
+        next: Option<&'a Path>,
         position: Position,
         options: &Options,
         recipe: impl FnOnce(&mut Self) -> Result<()>,
@@ -128,10 +136,11 @@ impl<'a> Planner<'a> {
     }
 
     fn new(path: &'a Path, next: Option<&'a Path>, position: Position, options: &Options) -> Result<Self> {
-        let (mut warnings, length) = (Warnings::default(), path.cuts.length());
+        let mut warnings = Warnings::default();
+        let length = path.cuts.length();
         let start = warnings.clamp("trim_start", options.trim.kept().start, 0.0, 1.0)?;
         let end = warnings.clamp("trim_end", options.trim.kept().end, 0.0, 1.0)?;
-        if start > end + 1e-9 {
+        if start > end + TRIM_ROUNDING {
             warnings.say("trim_start is past trim_end, so nothing shows.");
         }
         let mut chunk_length = warnings.clamp("chunk_length", options.division.chunk_length, 0.0, 1e9)?;
@@ -143,9 +152,9 @@ impl<'a> Planner<'a> {
             warnings
                 .say(format!("chunk_length is {asked}, which would make more than {MAX_CHUNKS} chunks; 100 are made."));
         }
-        // A last chunk of next to no length joins the one before it.
-        let count = if chunk_length > 0.0 { (length / chunk_length - 1e-3).ceil().max(1.0) } else { 1.0 };
+        let count = if chunk_length > 0.0 { (length / chunk_length - MIN_LAST_CHUNK).ceil().max(1.0) } else { 1.0 };
         let is_divided = count > 1.0 || path.cuts.seams != [false; 2];
+        let wants_rig = options.animated && !is_divided && options.finish.texel_size.is_none();
         let mut planner = Self {
             path,
             next,
@@ -155,9 +164,7 @@ impl<'a> Planner<'a> {
             instances: Instances::default(),
             visible: Interval::default(),
             body: 0,
-            rig: (options.animated && !is_divided && options.finish.texel_size.is_none())
-                .then(|| Rig::new(path))
-                .flatten(),
+            rig: if wants_rig { Rig::new(path) } else { None },
             position,
             extents: Vec::new(),
             options: *options,
@@ -185,7 +192,7 @@ impl<'a> Planner<'a> {
         }
         let mut finish = self.options.finish;
         if let Some(size) = &mut finish.texel_size {
-            *size = self.warnings.clamp("lightmap_texel_size", *size, 1e-3, 1e3)?;
+            *size = self.warnings.clamp("lightmap_texel_size", *size, TEXEL_SIZES.start, TEXEL_SIZES.end)?;
         }
         if finish.texel_size.is_some()
             && self.chunks.iter().any(|chunk| chunk.triangle_count() > MAX_UNWRAPPED_TRIANGLES)
@@ -193,16 +200,24 @@ impl<'a> Planner<'a> {
             self.refusals.say(format!("lightmap_uv2 is left out, because a chunk has over {MAX_UNWRAPPED_TRIANGLES} triangles. Set a shorter chunk_length."));
             finish.texel_size = None;
         }
-        self.chunks.iter_mut().for_each(|chunk| chunk.finish = finish);
+        for chunk in &mut self.chunks {
+            chunk.finish = finish;
+        }
         for surface in self.chunks.iter_mut().flat_map(|chunk| &mut chunk.surfaces) {
             surface.layout.has_colors |= !self.path.colors.is_empty();
             surface.layout.has_distances = self.options.write_distance;
         }
-        // A repair would stay in the mesh after its cause had gone.
+        // A plan with repairs gets no rig: a repair would stay in the posed mesh after its cause had gone.
         let rig = self.rig.filter(|rig| !rig.is_too_large() && self.instances.is_empty() && self.warnings.is_empty());
-        for chunk in self.chunks.iter_mut().filter(|_| self.options.animated) {
-            chunk.bones = rig.as_ref().map_or(0, Rig::bone_count);
-            chunk.surfaces.iter_mut().filter(|_| rig.is_none()).for_each(|surface| surface.skin = Skin::default());
+        if self.options.animated {
+            for chunk in &mut self.chunks {
+                chunk.bones = rig.as_ref().map_or(0, Rig::bone_count);
+                if rig.is_none() {
+                    for surface in &mut chunk.surfaces {
+                        surface.skin = Skin::default();
+                    }
+                }
+            }
         }
         Ok(Plan {
             rig,
@@ -217,7 +232,8 @@ impl<'a> Planner<'a> {
     }
 
     fn end_of(&self, chunk: usize, end: End) -> ChunkEnd {
-        let (cuts, is_outer) = (&self.path.cuts, chunk == end.index_in(&self.chunks));
+        let cuts = &self.path.cuts;
+        let is_outer = chunk == end.index_in(&self.chunks);
         let frame = self.path.frame_at(if is_outer {
             cuts.range.at(end)
         } else {
@@ -231,10 +247,13 @@ impl<'a> Planner<'a> {
     /// Runs one part of a recipe, whose name goes before its messages. If it refuses before it
     /// has added anything, the rest of the plan stands.
     pub fn part(&mut self, name: &str, recipe: impl FnOnce(&mut Self) -> Result<()>) -> Result<()> {
-        let (before, triangles) = ([&mut self.warnings, &mut self.refusals].map(std::mem::take), self.triangles);
+        let before = [&mut self.warnings, &mut self.refusals].map(std::mem::take);
+        let triangles = self.triangles;
         let outcome = recipe(self);
         for (mut all, own) in before.into_iter().zip([&mut self.warnings, &mut self.refusals]) {
-            own.iter().for_each(|problem| all.add(problem.clone().within(name)));
+            for problem in own.iter() {
+                all.add(problem.clone().within(name));
+            }
             *own = all;
         }
         match outcome.map_err(|refusal| refusal.within(name)) {
@@ -244,15 +263,16 @@ impl<'a> Planner<'a> {
         Ok(())
     }
 
-    /// With rings close enough together for any bones to bend them.
-    pub fn pliable(&self, accuracy: Accuracy) -> Accuracy {
-        let longest = Some(accuracy.max_length).filter(|&length| length > 0.0).unwrap_or(f64::INFINITY);
-        self.rig
-            .as_ref()
-            .map_or(accuracy, |_| Accuracy { max_length: longest.min(Rig::longest_step(self.path)), ..accuracy })
+    /// `accuracy`, tightened if there is a rig, so that rings are close enough together for its bones to bend the mesh.
+    pub fn accuracy_for_rig(&self, accuracy: Accuracy) -> Accuracy {
+        if self.rig.is_none() {
+            return accuracy;
+        }
+        let longest = if accuracy.max_length > 0.0 { accuracy.max_length } else { f64::INFINITY };
+        Accuracy { max_length: longest.min(Rig::longest_step(self.path)), ..accuracy }
     }
 
-    pub fn unwraps_in_patches(&self) -> bool {
+    pub fn unwraps_in_charts(&self) -> bool {
         self.options.finish.texel_size.is_some() && !self.options.finish.strips
     }
 
@@ -280,7 +300,8 @@ impl<'a> Planner<'a> {
 
     /// The distances within a range at which one chunk ends and the next begins.
     pub fn cuts(&self, range: Interval) -> impl Iterator<Item = f64> + use<> {
-        let (from, length) = (self.path.cuts.range.start, self.chunk_length);
+        let from = self.path.cuts.range.start;
+        let length = self.chunk_length;
         (self.chunk_at(range.start) + 1..=self.chunk_at(range.end)).map(move |cut| from + cut as f64 * length)
     }
 
@@ -298,14 +319,14 @@ impl<'a> Planner<'a> {
 
     /// A piece that the host draws by other means. It still collides, and counts towards the limits.
     pub fn add_undrawn(&mut self, chunk: usize, piece: Piece, collide: bool) {
-        self.triangles += piece.counts().1;
+        self.triangles += piece.counts().triangles;
         if collide && self.options.collision {
-            self.chunks[chunk].solids.push((self.body, piece));
+            self.chunks[chunk].colliders.push(Collider { body: self.body, piece });
         }
     }
 
     pub fn add(&mut self, chunk: usize, material: MaterialId, mut piece: Piece, collide: bool) -> Result<()> {
-        if piece.counts().1 == 0 {
+        if piece.counts().triangles == 0 {
             return Ok(());
         }
         self.add_undrawn(chunk, piece.clone(), collide);
@@ -313,8 +334,8 @@ impl<'a> Planner<'a> {
         if let Some(rig) = self.rig.as_mut().filter(|rig| !rig.is_too_large()) {
             rig.bind(&piece, &mut self.chunks[chunk].surface(material).skin);
         }
-        if self.has_marks() {
-            self.mark(&mut piece);
+        if self.writes_attributes() {
+            self.set_attributes(&mut piece);
         }
         self.chunks[chunk].push(material, piece);
         Ok(())

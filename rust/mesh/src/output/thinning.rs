@@ -1,4 +1,4 @@
-//! A band with rings and sides skipped, for collision and for drawing at a distance.
+//! Simplifies a band by skipping rings and columns (Douglas-Peucker), for collision and for levels of detail.
 
 use glam::{FloatExt, Vec3A};
 use splineworks_path::{Ring, thin};
@@ -6,16 +6,22 @@ use splineworks_path::{Ring, thin};
 use super::lods::Lod;
 use crate::kernels::Band;
 
+/// A floor under a section's scale, so that dividing a tolerance by it stays finite.
+const MIN_SCALE: f32 = 1e-6;
+
 impl Band {
-    /// The rings at which it meets anything else stay whole.
-    pub fn thinned(&self, tolerance: f32) -> Lod {
-        let (rings, stride) = (self.rings(), self.section.columns.len());
-        let scale = rings.iter().map(|ring| ring.x.length().max(ring.y.length())).fold(1e-6, f32::max);
+    /// Fewer triangles over the band's own vertices. The rings at the ends of each run stay whole, so no crack opens.
+    pub(crate) fn thinned(&self, tolerance: f32) -> Lod {
+        let rings = self.rings();
+        let stride = self.section.columns.len();
+        let scale = rings.iter().map(|ring| ring.x.length().max(ring.y.length())).fold(MIN_SCALE, f32::max);
         let (sides, side_error) = self.kept_sides(0.5 * tolerance / scale);
-        let (spare, mut lod, mut first) = (0.5 * tolerance - side_error * scale, Lod::default(), 0);
+        let spare = 0.5 * tolerance - side_error * scale;
+        let mut lod = Lod::default();
+        let mut first = 0;
         for run in rings.chunk_by(|_, next| !next.is(Ring::DETACHED)) {
             let ends = [first, first + run.len() - 1];
-            let (rows, ring_error) = thin(ends, 0.5 * tolerance, |row, ring| self.ring_stray(row, ring));
+            let (rows, ring_error) = thin(ends, 0.5 * tolerance, |row, ring| self.ring_error(row, ring));
             let mut back: Vec<Vec<usize>> = sides.iter().map(|&[left, right]| (left..=right).collect()).collect();
             let mut front = Vec::new();
             for (index, &row) in rows.iter().enumerate() {
@@ -27,13 +33,15 @@ impl Band {
                     .fold(0.0, f32::max);
                 for (&side @ [left, right], back) in sides.iter().zip(&mut back) {
                     front.clear();
-                    if let Some(next) = next.filter(|_| right > left + 1) {
+                    if let Some(next) = next
+                        && right > left + 1
+                    {
                         let error = self.keep_columns([row[0], row[1], next], twist, side, spare, &mut front);
                         lod.error = lod.error.max(ring_error + error);
                     } else {
                         front.extend(left..=right);
                     }
-                    zip(&mut lod.triangles, row.map(|ring| ring * stride), [back, &front]);
+                    stitch(&mut lod.triangles, row.map(|ring| ring * stride), [back, &front]);
                     std::mem::swap(back, &mut front);
                 }
             }
@@ -42,11 +50,15 @@ impl Band {
         Lod { error: lod.error + side_error * scale, ..lod }
     }
 
-    /// The most that a point of a ring can lie from the quads between two others.
-    fn ring_stray(&self, row: [usize; 2], ring: usize) -> f32 {
-        let ([from, to], own, extent) = (row.map(|end| &self.rings()[end]), &self.rings()[ring], self.section.extent);
+    /// An estimate of how far a point of `ring` can lie from the quads that join the two rings of `row`.
+    fn ring_error(&self, row: [usize; 2], ring: usize) -> f32 {
+        let [from, to] = row.map(|end| &self.rings()[end]);
+        let own = &self.rings()[ring];
+        let extent = self.section.extent;
         let fraction = ((own.distance - from.distance) / (to.distance - from.distance)) as f32;
-        let (start, end, own) = (from.axes(), to.axes(), own.axes());
+        let start = from.axes();
+        let end = to.axes();
+        let own = own.axes();
         let [origin, x, y] = [0, 1, 2].map(|axis| start[axis].lerp(end[axis], fraction).distance(own[axis]));
         let columns = 0..if self.lifts.is_some() { self.section.columns.len() } else { 0 };
         let bump = |column| {
@@ -59,8 +71,8 @@ impl Band {
             + columns.map(bump).fold(0.0, f32::max)
     }
 
-    /// Lists the columns of a flat side that the middle one of three rings needs, and returns how far the rest stray:
-    /// by the ground's bumps, and the fold of the wider quads on each side.
+    /// Adds to `kept` the columns of a flat side that the middle one of three rings needs. Returns the error of
+    /// skipping the rest, which comes from the ground's bumps and from the fold of the wider quads.
     fn keep_columns(
         &self,
         [before, ring, after]: [usize; 3],
@@ -77,9 +89,8 @@ impl Band {
             return fold;
         }
         let (parts, error) = thin(side, tolerance, |[left, right], column| {
-            let (fraction, tilt) = ((gap(left, column) / gap(left, right)).min(1.0), |ring| {
-                self.lift(ring, right) - self.lift(ring, left)
-            });
+            let fraction = (gap(left, column) / gap(left, right)).min(1.0);
+            let tilt = |ring| self.lift(ring, right) - self.lift(ring, left);
             let wring = (tilt(before) - tilt(ring)).abs().max((tilt(after) - tilt(ring)).abs());
             let bump = self.lift(ring, left) + tilt(ring) * fraction - self.lift(ring, column);
             bump.abs() + (twist * gap(left, right) + wring) * fraction * (1.0 - fraction)
@@ -88,10 +99,11 @@ impl Band {
         error
     }
 
-    /// The first and last column of each face that remains, and how far the faces stray.
+    /// The first and last column of each side of the simplified section, and the greatest error of any.
     fn kept_sides(&self, tolerance: f32) -> (Vec<[usize; 2]>, f32) {
         let position = |column: usize| self.section.columns[column].position;
-        let (mut sides, mut worst) = (Vec::new(), 0.0f32);
+        let mut sides = Vec::new();
+        let mut worst = 0.0f32;
         for strip in self.section.edges.chunk_by(|a, b| a + 1 == *b) {
             let first = strip[0] as usize;
             // A loop stays at least a triangle.
@@ -103,7 +115,8 @@ impl Band {
             for part in 0..parts {
                 let (kept, error) =
                     thin([part, part + 1].map(|end| first + strip.len() * end / parts), tolerance, |ends, column| {
-                        let ([from, to], point) = (ends.map(position), position(column));
+                        let [from, to] = ends.map(position);
+                        let point = position(column);
                         point.distance(
                             from.lerp(to, ((point - from).dot(to - from) / from.distance_squared(to)).clamp(0.0, 1.0)),
                         )
@@ -119,12 +132,13 @@ impl Band {
 /// How far a unit of the section's x rises from one ring to the other. A twisted quad folds along its diagonal.
 #[inline]
 fn twist([from, to]: [&Ring; 2]) -> f32 {
-    let (rise, up) = (Vec3A::from(to.x - from.x), Vec3A::from(from.y + to.y));
+    let rise = Vec3A::from(to.x - from.x);
+    let up = Vec3A::from(from.y + to.y);
     rise.dot(up.normalize_or_zero()).abs()
 }
 
-/// Joins some columns of one ring, which starts at `firsts[0]`, to some of a later one.
-fn zip(triangles: &mut Vec<[u32; 3]>, firsts: [usize; 2], [mut back, mut front]: [&[usize]; 2]) {
+/// Triangulates between the kept columns of two rings, whose first vertices are `firsts`.
+fn stitch(triangles: &mut Vec<[u32; 3]>, firsts: [usize; 2], [mut back, mut front]: [&[usize]; 2]) {
     while back.len() + front.len() > 2 {
         let advances_back = front.len() == 1 || (back.len() > 1 && back[0] + back[1] <= front[0] + front[1]);
         let next = if advances_back { firsts[0] + back[1] } else { firsts[1] + front[1] };

@@ -1,6 +1,7 @@
 //! The crate's tests, as one program so that they are linked once.
 
 mod animation;
+mod caching;
 mod collision;
 mod edits;
 mod extremes;

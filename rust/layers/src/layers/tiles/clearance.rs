@@ -4,31 +4,36 @@ use glam::Vec3A;
 use splineworks_path::{Attribute, Interval, precision};
 
 use super::LayerContext;
-use super::laying::Tile;
-use super::posing::Poser;
+use super::layout::Tile;
+use super::placer::TilePlacer;
 
-/// In offsets, how far along the path the other leg of a corner may be. What lies beyond is a crossing.
+/// How far along the path the other leg of a corner may be, in multiples of the offset. Anything further is a crossing.
 const WINDOW: f64 = 10.0;
 /// The fraction of its offset that a tile must keep.
-const KEPT: f64 = 0.99;
+const MIN_OFFSET_FRACTION: f64 = 0.99;
 /// A tile that the outside of a turn stretches this much is divided, if its chord cuts the corner.
 const MAX_STRETCH: f64 = 1.5;
-/// A tile with less than this share of its slot left is dropped.
+/// A tile with less than this fraction of its slot left is dropped.
 const LEAST_FRACTION: f64 = 0.1;
+/// A fraction of the way to a tile's middle. Tested this far inside, an end on a corner is on the tile's own leg.
+const END_INSET: f64 = 1e-6;
+/// How often a slot is halved to find where it stops being clear.
+const BISECTIONS: usize = 16;
 
 pub(super) struct Clearance<'a> {
     pub on_centre: &'a LayerContext<'a>,
-    pub poser: &'a Poser<'a>,
+    pub placer: &'a TilePlacer<'a>,
     /// Takes a tile's distance onto the centre line.
     pub to_centre: &'a dyn Fn(f64) -> f64,
 }
 
 impl Clearance<'_> {
     pub fn divide<'t>(&self, tile: Tile<'t>) -> impl Iterator<Item = Tile<'t>> + use<'t> {
-        let (slot, mut count) = (tile.slot, 1.0);
-        if tile.fills_slot && !self.poser.bends(&tile) {
-            let [start, end] = self.poser.chord(&tile);
-            let sag = start.midpoint(end).distance(self.poser.ring_at(&tile, tile.middle()).origin.into());
+        let slot = tile.slot;
+        let mut count = 1.0;
+        if tile.fills_slot && !self.placer.bends(&tile) {
+            let [start, end] = self.placer.chord(&tile);
+            let sag = start.midpoint(end).distance(self.placer.ring_at(&tile, tile.middle()).origin.into());
             let stretch = f64::from(start.distance(end)) / slot.length();
             if stretch > MAX_STRETCH && f64::from(sag) > 0.05 * self.offset((self.to_centre)(tile.middle())) {
                 count = stretch.round().min(8.0);
@@ -38,13 +43,13 @@ impl Clearance<'_> {
         (0..count as u32).map(move |part| Tile { slot: Interval::new(at(part), at(part + 1)), ..tile })
     }
 
-    /// What is left of a tile.
+    /// The tile shortened to the part of its slot that is clear of the path, if enough is.
     pub fn cut<'t>(&self, tile: Tile<'t>) -> Option<Tile<'t>> {
-        let (is_clear, middle) = (|distance: f64| self.is_clear(&tile, distance), tile.middle());
-        // Just inside, so that an end on a corner is seen from the tile's own leg.
-        let inner = tile.slot.map(|end| end + (middle - end) * 1e-6);
+        let is_clear = |distance: f64| self.is_clear(&tile, distance);
+        let middle = tile.middle();
+        let inner = tile.slot.map(|end| end + (middle - end) * END_INSET);
         if !tile.fills_slot {
-            let half = (0.5 * f64::from(tile.kind.bounds.size().z * tile.kind.scale)).min(inner.end - middle);
+            let half = (0.5 * f64::from(tile.model.bounds.size().z * tile.model.scale)).min(inner.end - middle);
             return [middle, middle - half, middle + half].into_iter().all(is_clear).then_some(tile);
         }
         let inside = [middle, inner.start, inner.end].into_iter().find(|&distance| is_clear(distance))?;
@@ -52,10 +57,15 @@ impl Clearance<'_> {
             if is_clear(inner.at(end)) && (inside == middle || inside == inner.at(end)) {
                 return tile.slot.at(end);
             }
-            let (mut clear, mut blocked) = (inside, if inside == middle { inner.at(end) } else { middle });
-            for _ in 0..16 {
+            let mut clear = inside;
+            let mut blocked = if inside == middle { inner.at(end) } else { middle };
+            for _ in 0..BISECTIONS {
                 let between = clear.midpoint(blocked);
-                *(if is_clear(between) { &mut clear } else { &mut blocked }) = between;
+                if is_clear(between) {
+                    clear = between;
+                } else {
+                    blocked = between;
+                }
             }
             clear
         });
@@ -67,17 +77,20 @@ impl Clearance<'_> {
         alignment.sideways(path.channels[Attribute::Width].at(path.wrap(on_centre)).value).abs().into()
     }
 
+    /// Whether a tile at this distance keeps its offset from the nearby legs of the path too.
     fn is_clear(&self, tile: &Tile, distance: f64) -> bool {
         let LayerContext { path, alignment, accuracy, .. } = self.on_centre;
-        let (ring, distance) = (self.poser.ring_at(tile, distance), path.wrap((self.to_centre)(distance)));
-        let (offset, height) = (self.offset(distance), alignment.offset.y);
+        let ring = self.placer.ring_at(tile, distance);
+        let distance = path.wrap((self.to_centre)(distance));
+        let offset = self.offset(distance);
+        let height = alignment.offset.y;
         let up = if height == 0.0 { Vec3A::ZERO } else { path.frame_at(distance).up };
         let foot = (Vec3A::from(ring.origin) - up * height).as_dvec3();
         // A foot that has drifted towards its own leg is no nearer to another for that.
         let own = path.spans[path.span_at(distance)];
         let beside = (foot - own.position(own.fraction(distance)))
             .reject_from_normalized(own.pose(own.fraction(distance)).1.as_dvec3());
-        let gap = KEPT * offset.min(beside.length().max(0.8 * offset))
+        let gap = MIN_OFFSET_FRACTION * offset.min(beside.length().max(0.8 * offset))
             - f64::from(accuracy.tolerance).min(0.1 * offset)
             - 4.0 * precision(foot);
         gap <= 0.0 || !path.passes_within(foot, gap, distance, WINDOW * offset)

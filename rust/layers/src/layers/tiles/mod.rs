@@ -1,21 +1,24 @@
 //! Models repeated along the path.
 
 mod clearance;
-mod kinds;
-mod laying;
-mod posing;
+mod layout;
+mod models;
+mod placer;
 mod slots;
 
 use clearance::Clearance;
 use glam::{Vec2, Vec3};
-use kinds::Kinds;
-use laying::Laying;
-use posing::Poser;
+use layout::TileLayout;
+use models::TileModels;
+use placer::TilePlacer;
 use splineworks_mesh::{Planner, Template, content};
-use splineworks_path::{Alignment, End, Interval, OwnLine, Result, problem};
+use splineworks_path::{Alignment, End, Interval, OwnLine, Path, Result, problem};
 
 use super::bender::Bender;
 use super::{LayerContext, LayerKind, Role};
+
+/// Metres added to each end of the visible range, so that rounding does not lose a post that stands there.
+const VISIBLE_MARGIN: f64 = 1e-6;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum TileMode {
@@ -30,7 +33,7 @@ content!(enum TileMode);
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Anchor {
-    /// Each tile is in the middle of its share of the path.
+    /// Each tile is in the middle of its slot.
     #[default]
     Middle,
     /// Tiles are posts: at the ends, on the corners and evenly between.
@@ -93,13 +96,17 @@ impl LayerKind for TilesLayer {
     fn plan(&self, on_centre: &LayerContext, planner: &mut Planner) -> Result<()> {
         let jitter = [self.jitter_position, self.jitter_rotation, Vec3::splat(self.jitter_scale)];
         problem::finite("the jitter", bytemuck::cast_slice(&jitter))?;
-        let kinds = Kinds::new(self, planner)?;
-        let [line, next_line] = [Some(on_centre.path), on_centre.next].map(|path| {
-            let path = path.filter(|_| self.own_line && !on_centre.alignment.is_centred())?;
-            let marks = if std::ptr::eq(path, on_centre.path) { on_centre.extent } else { path.cuts.range };
-            Some(OwnLine::new(path, &on_centre.alignment, marks, &on_centre.accuracy, &planner.budget(1)))
-        });
-        let (line, next_line) = (line.transpose()?, next_line.transpose()?);
+        let models = TileModels::new(self, planner)?;
+        let mut line = None;
+        let mut next_line = None;
+        if self.own_line && !on_centre.alignment.is_centred() {
+            let own_line = |path: &Path| {
+                let covered = if std::ptr::eq(path, on_centre.path) { on_centre.extent } else { path.cuts.range };
+                OwnLine::new(path, &on_centre.alignment, covered, &on_centre.accuracy, &planner.budget(1))
+            };
+            line = Some(own_line(on_centre.path)?);
+            next_line = on_centre.next.map(own_line).transpose()?;
+        }
         let onto_line = |distance: f64| line.as_ref().map_or(distance, |line| line.remap.onto_new(distance));
         let openings: Vec<Interval> = on_centre.openings.iter().map(|opening| opening.map(onto_line)).collect();
         let context = line.as_ref().map_or(*on_centre, |line| on_centre.along(line, next_line.as_ref()));
@@ -113,24 +120,25 @@ impl LayerKind for TilesLayer {
             joints.extend(context.path.gap_edges());
             joints.sort_by(f64::total_cmp);
         }
-        let mut tiles = Laying::new(self, &kinds, &context, &joints).tiles(&mut planner.warnings)?;
-        // Rounding must not lose a post that stands on an end.
-        let visible = planner.visible.grown(1e-6);
+        let mut tiles = TileLayout::new(self, &models, &context, &joints).tiles(&mut planner.warnings)?;
+        let visible = planner.visible.grown(VISIBLE_MARGIN);
         tiles.retain(|tile| visible.contains(to_centre(tile.middle())));
-        let half_size = kinds.in_use().map(|kind| self.half_size(kind, &context)).fold(Vec2::ZERO, Vec2::max);
-        let mut poser = Poser::new(self, &context, on_centre, Bender::new(&context, half_size, planner)?);
+        let half_size = models.in_use().map(|model| self.half_size(model, &context)).fold(Vec2::ZERO, Vec2::max);
+        let mut placer = TilePlacer::new(self, &context, on_centre, Bender::new(&context, half_size, planner)?);
         if !on_centre.alignment.is_centred() {
-            let clearance = Clearance { on_centre, poser: &poser, to_centre: &to_centre };
+            let clearance = Clearance { on_centre, placer: &placer, to_centre: &to_centre };
             tiles = tiles
                 .into_iter()
                 .flat_map(|tile| clearance.divide(tile))
                 .filter_map(|tile| clearance.cut(tile))
                 .collect();
         }
-        let triangles = tiles.iter().filter_map(|tile| tile.kind.asset).map(|asset| asset.triangle_count()).sum();
+        let triangles = tiles.iter().filter_map(|tile| tile.model.asset).map(|asset| asset.triangle_count()).sum();
         planner.check_room(triangles, if self.mode == TileMode::Scenes { tiles.len() } else { 0 })?;
-        tiles.iter().try_for_each(|tile| poser.add(tile, &to_centre, planner))?;
-        poser.bender.report(&mut planner.warnings);
+        for tile in &tiles {
+            placer.add(tile, &to_centre, planner)?;
+        }
+        placer.bender.report(&mut planner.warnings);
         Ok(())
     }
 
@@ -161,7 +169,7 @@ impl TilesLayer {
 }
 
 impl LayerContext<'_> {
-    /// The same layer, in the middle of its own line.
+    /// This context moved onto the layer's own line, where the layer has no offset to the side.
     fn along<'a>(&'a self, line: &'a OwnLine, next: Option<&'a OwnLine>) -> LayerContext<'a> {
         let moved = |distance: f64| {
             let end = End::BOTH.into_iter().find(|&end| self.path.cuts.range.at(end) == distance);

@@ -2,6 +2,18 @@
 
 use splineworks_path::Interval;
 
+/// A fraction of a tile's length. Tiles do not meet at a corner that would leave a shorter run on either side.
+pub(super) const MIN_RUN: f64 = 0.4;
+/// A fraction of a tile, added so that rounding does not lose one that fits exactly.
+const COUNT_ROUNDING: f64 = 1e-5;
+
+/// A place where two slots must meet.
+#[derive(Clone, Copy)]
+struct Joint {
+    distance: f64,
+    tiles_before: usize,
+}
+
 /// How tiles share the length that they have.
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Spacing {
@@ -17,8 +29,8 @@ pub(super) fn count(range: Interval, nominal: f64, spacing: Spacing) -> f64 {
     let fitting = range.length() / nominal;
     match spacing {
         Spacing::Fitted => fitting.round().max(1.0),
-        Spacing::Packed => (fitting + 1e-5).floor(),
-        Spacing::Spread => (fitting + 1e-5).floor().max(1.0),
+        Spacing::Packed => (fitting + COUNT_ROUNDING).floor(),
+        Spacing::Spread => (fitting + COUNT_ROUNDING).floor().max(1.0),
     }
 }
 
@@ -31,20 +43,21 @@ pub(super) fn slots(range: Interval, corners: &[f64], nominal: f64, spacing: Spa
         let at = |tile: usize| range.start + tile as f64 * step;
         return (0..total).map(|tile| Interval::new(at(tile), at(tile + 1))).collect();
     }
-    let mut joints = vec![(range.start, 0)];
+    let mut joints = vec![Joint { distance: range.start, tiles_before: 0 }];
     for &corner in corners {
-        let (tiles, (last, last_tiles)) =
-            (((corner - range.start) / nominal).round() as usize, joints[joints.len() - 1]);
-        if tiles > last_tiles && tiles < total && (corner - last).min(range.end - corner) > 0.4 * nominal {
-            joints.push((corner, tiles));
+        let tiles_before = ((corner - range.start) / nominal).round() as usize;
+        let last = joints[joints.len() - 1];
+        let has_room = (corner - last.distance).min(range.end - corner) > MIN_RUN * nominal;
+        if tiles_before > last.tiles_before && tiles_before < total && has_room {
+            joints.push(Joint { distance: corner, tiles_before });
         }
     }
-    joints.push((range.end, total));
-    let run = |pair: &[(f64, usize)]| {
-        let ((start, first), (end, beyond)) = (pair[0], pair[1]);
-        let at =
-            move |tile: usize| Interval::new(start, end).after_steps((tile - first) as f64, (beyond - first) as f64);
-        (first..beyond).map(move |tile| Interval::new(at(tile), at(tile + 1)))
-    };
-    joints.windows(2).flat_map(run).collect()
+    joints.push(Joint { distance: range.end, tiles_before: total });
+    let mut slots = Vec::with_capacity(total);
+    for [from, to] in joints.array_windows() {
+        let count = to.tiles_before - from.tiles_before;
+        let at = |tile: usize| Interval::new(from.distance, to.distance).after_steps(tile as f64, count as f64);
+        slots.extend((0..count).map(|tile| Interval::new(at(tile), at(tile + 1))));
+    }
+    slots
 }

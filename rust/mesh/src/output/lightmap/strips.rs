@@ -5,7 +5,10 @@ use std::sync::Arc;
 use glam::{Vec2, Vec3A};
 use splineworks_path::Ring;
 
-use crate::kernels::{Band, Unwrap};
+use crate::kernels::{Band, Rect, Unwrap};
+
+/// Metres. Keeps a band of no length from dividing by zero.
+const MIN_LENGTH: f64 = 1e-12;
 
 pub(super) struct Unrolled {
     band: Band,
@@ -20,11 +23,14 @@ impl Unrolled {
         let scale = band.rings().iter().step_by(8).map(squares).fold(Vec2::ZERO, Vec2::max).map(f32::sqrt);
         let position = |column: u32| band.section.columns[column as usize].position * scale;
         let measure = |edges: &[u32]| {
-            let onward = edges.iter().scan(0.0, |around, &edge| {
-                *around += position(edge).distance(position(edge + 1));
-                Some(*around)
-            });
-            [0.0].into_iter().chain(onward).collect()
+            let mut distances = Vec::with_capacity(edges.len() + 1);
+            let mut around = 0.0;
+            distances.push(around);
+            for &edge in edges {
+                around += position(edge).distance(position(edge + 1));
+                distances.push(around);
+            }
+            distances
         };
         Self { strips: band.section.edges.chunk_by(|a, b| a + 1 == *b).map(measure).collect(), band }
     }
@@ -37,32 +43,33 @@ impl Unrolled {
         self.strips.iter().map(|strip| Vec2::new(self.length() as f32, strip[strip.len() - 1]))
     }
 
-    /// Parts of about this length. A hard edge ends one, so that light does not bleed round it.
-    pub fn parted(self, length: f32) -> Vec<Self> {
-        let (rings, mut parts, mut first) = (self.band.rings(), Vec::new(), 0);
+    /// Splits the band into parts of about this length. A hard edge ends a part, so that light does not bleed round it.
+    pub fn split(self, length: f32) -> Vec<Self> {
+        let rings = self.band.rings();
+        let mut parts = Vec::new();
+        let mut first = 0;
         for last in 0..rings.len() {
             let ends = rings.get(last + 1).is_none_or(|next| next.is(Ring::DETACHED));
             // After an even number of rows, the diagonals go on as they did.
             if ends || ((last - first) % 2 == 0 && rings[last].distance - rings[first].distance > length.into()) {
-                parts.extend(
-                    (first < last)
-                        .then(|| Self { band: self.band.between([first, last]), strips: self.strips.clone() }),
-                );
+                if first < last {
+                    parts.push(Self { band: self.band.between([first, last]), strips: self.strips.clone() });
+                }
                 first = last + usize::from(ends);
             }
         }
         parts
     }
 
-    /// Given a place in an image for each strip.
-    pub fn placed(mut self, places: &[[Vec2; 2]], image: Vec2) -> Band {
-        let place = |(strip, &[corner, size]): (&Vec<f32>, &[Vec2; 2])| {
+    /// The band with UV2s, given a place in an image for each strip.
+    pub fn placed(mut self, places: &[Rect], image: Vec2) -> Band {
+        let place = |(strip, &Rect { corner, size }): (&Vec<f32>, &Rect)| {
             let scale = size.y / strip[strip.len() - 1].max(f32::MIN_POSITIVE);
             strip.iter().map(|around| (corner + Vec2::Y * (around * scale)) / image).collect::<Vec<_>>()
         };
-        let (columns, start) =
-            (self.strips.iter().zip(places).flat_map(place).collect(), self.band.rings()[0].distance);
-        let per_metre = f64::from(places[0][1].x / image.x) / self.length().max(1e-12);
+        let columns = self.strips.iter().zip(places).flat_map(place).collect();
+        let start = self.band.rings()[0].distance;
+        let per_metre = f64::from(places[0].size.x / image.x) / self.length().max(MIN_LENGTH);
         self.band.unwrap = Some(Arc::new(Unwrap { columns, start, per_metre }));
         self.band
     }

@@ -1,23 +1,26 @@
-//! Gives pieces the colour of the path, and their distance along the spline.
+//! Sets the vertex attributes of pieces: the colour of the path, and the distance along the spline.
 
 use std::sync::Arc;
 
 use glam::{Affine3A, Vec2, Vec4};
 
 use super::plan::Planner;
-use crate::kernels::{Bent, DistanceMap, Piece};
+use crate::kernels::{Bent, DistanceMap, Piece, RingAttributes};
 use crate::mesh::VertexAttributes;
 use crate::models::Model;
 
+/// Scales a piece's mean distance down a little, or rounding could take a cap at the end of a loop round to its start.
+pub(super) const JUST_SHORT: f64 = 1.0 - 1e-6;
+
 impl Planner<'_> {
-    pub(super) fn has_marks(&self) -> bool {
+    pub(super) fn writes_attributes(&self) -> bool {
         self.options.write_distance || !self.path.colors.is_empty()
     }
 
-    /// A model that is not bent, at about this distance.
+    /// A piece for a model that is not bent, and stands at about `distance` along the path.
     pub fn rigid(&self, model: &Arc<Model>, transform: Affine3A, distance: f64) -> Piece {
         let mut bent = Bent::rigid(model.clone(), transform);
-        if self.has_marks() || self.rig.is_some() {
+        if self.writes_attributes() || self.rig.is_some() {
             let frame = self.path.frame_at(distance);
             let ahead = (transform.translation - frame.position.as_vec3a()).dot(frame.forward);
             bent.distances = DistanceMap {
@@ -28,13 +31,15 @@ impl Planner<'_> {
         Piece::Bent(bent)
     }
 
-    /// Gives the mark for each distance of a piece. On a loop, the piece goes on the lap that holds its `middle`.
-    pub(super) fn marker(&self, middle: f64) -> impl FnMut(f64) -> VertexAttributes {
-        let (path, total, mut color_at) = (self.path, self.position.total, self.path.color_finder());
+    /// A function from a piece's distances to attributes. On a loop, the piece goes on the lap that holds its `middle`.
+    pub(super) fn attribute_finder(&self, middle: f64) -> impl FnMut(f64) -> VertexAttributes {
+        let path = self.path;
+        let total = self.position.total;
+        let mut color_at = self.path.color_finder();
         let laps = if path.closed && !path.range().contains(middle) { path.wrap(middle) - middle } else { 0.0 };
         // Distances that are not written must not make a chunk differ.
-        let (offset, metres) =
-            (self.position.on_spline.start - path.cuts.range.start, f64::from(u8::from(self.options.write_distance)));
+        let offset = self.position.on_spline.start - path.cuts.range.start;
+        let metres = f64::from(u8::from(self.options.write_distance));
         let scale = glam::DVec2::new(metres, metres / total);
         move |distance| {
             let color = color_at(distance + laps).clamp(Vec4::ZERO, Vec4::ONE) * 255.0 + 0.5;
@@ -43,25 +48,26 @@ impl Planner<'_> {
         }
     }
 
-    pub(super) fn mark(&self, piece: &mut Piece) {
+    pub(super) fn set_attributes(&self, piece: &mut Piece) {
         match piece {
             Piece::Swept(band) => {
                 let distances = band.rings().iter().map(|ring| ring.distance);
-                band.marks = Some((band.range.start, Arc::new(distances.map(self.marker(0.0)).collect())));
+                let values = Arc::new(distances.map(self.attribute_finder(0.0)).collect());
+                band.attributes = Some(RingAttributes { first_ring: band.range.start, values });
             }
             Piece::Bent(bent) => {
                 let slices = bent.model.slices.len();
-                let marker = self.marker(bent.distance(0).midpoint(bent.distance(slices - 1)));
-                bent.marks = Some(Arc::new((0..slices).map(|slice| bent.distance(slice)).map(marker).collect()));
+                let attributes_at = self.attribute_finder(bent.distance(0).midpoint(bent.distance(slices - 1)));
+                bent.attributes =
+                    Some(Arc::new((0..slices).map(|slice| bent.distance(slice)).map(attributes_at).collect()));
             }
             Piece::Plain(mesh) => {
                 let vertices = &mut Arc::make_mut(mesh).vertices;
                 let sum: f64 = vertices.iter().map(|vertex| f64::from(vertex.mark.along.x)).sum();
-                // Rounding must not take a cap at the end of a loop round to its start.
-                let mut marker = self.marker(sum / vertices.len() as f64 * (1.0 - 1e-6));
-                vertices
-                    .iter_mut()
-                    .for_each(|vertex| vertex.mark = marker(vertex.mark.along.x.into()).over(vertex.mark.color));
+                let mut attributes_at = self.attribute_finder(sum / vertices.len() as f64 * JUST_SHORT);
+                for vertex in vertices {
+                    vertex.mark = attributes_at(vertex.mark.along.x.into()).tinted(vertex.mark.color);
+                }
             }
         }
     }

@@ -9,25 +9,36 @@ use super::charts::{self, Chart};
 use crate::kernels::Bent;
 use crate::models::Model;
 
-/// Copies whose scales differ by less than about this ratio share a stencil.
+/// Copies whose scales differ by less than about this ratio share one unwrapping.
 const STEP: f32 = 1.2;
+/// Scales are clamped between these, so that their logarithms are finite.
+const MIN_SCALE: f32 = 1e-6;
+const MAX_SCALE: f32 = 1e6;
 
-pub(super) struct Stencil {
+/// Equal for copies that can share one unwrapping.
+#[derive(PartialEq, Eq, Hash)]
+pub(super) struct SharingKey {
+    fingerprint: u64,
+    /// The scale on each axis, as a power of `STEP`.
+    scale_steps: IVec3,
+}
+
+pub(super) struct SharedUnwrap {
     model: Arc<Model>,
     pub charts: Vec<Chart>,
     pub area: f32,
 }
 
-impl Stencil {
-    /// Equal for copies that can share one.
-    pub fn key(bent: &Bent) -> (u64, IVec3) {
+impl SharedUnwrap {
+    pub fn key(bent: &Bent) -> SharingKey {
         let frame = bent.frames()[bent.frames().len() / 2];
         let scale = Vec3::from([frame.axes[1], frame.axes[2], frame.per_z[0]].map(Vec3::length));
-        (bent.model.fingerprint, scale.map(|scale| scale.clamp(1e-6, 1e6).log(STEP).round()).as_ivec3())
+        let scale_steps = scale.map(|scale| scale.clamp(MIN_SCALE, MAX_SCALE).log(STEP).round()).as_ivec3();
+        SharingKey { fingerprint: bent.model.fingerprint, scale_steps }
     }
 
     pub fn new(bent: &Bent) -> Self {
-        let scale = Self::key(bent).1.as_vec3().map(|steps| STEP.powf(steps));
+        let scale = Self::key(bent).scale_steps.as_vec3().map(|steps| STEP.powf(steps));
         let scaled = bent.model.mesh.clone().transformed(Affine3A::from_scale(scale));
         Self { model: bent.model.clone(), charts: charts::of(&scaled, f32::INFINITY), area: scaled.area() }
     }
@@ -41,7 +52,7 @@ impl Stencil {
         self.atlas(texel_size).image
     }
 
-    /// With UV2s that fill that box.
+    /// The model with UV2s from 0 to 1 over the box of [`Self::size`].
     pub fn model(&self, texel_size: f32) -> Arc<Model> {
         let Atlas { image, places } = self.atlas(texel_size);
         let mut mesh = charts::placed(&self.model.mesh, &self.charts, &places, image.as_vec2());
@@ -52,8 +63,8 @@ impl Stencil {
             .model
             .slices
             .iter()
-            .filter(|slice| depths.binary_search_by(|z| z.total_cmp(&(slice.0 + 0.0))).is_err());
-        mesh.vertices.extend(lost.map(|slice| self.model.mesh.vertices[slice.1.start]));
+            .filter(|slice| depths.binary_search_by(|z| z.total_cmp(&(slice.z + 0.0))).is_err());
+        mesh.vertices.extend(lost.map(|slice| self.model.mesh.vertices[slice.vertices.start]));
         Arc::new(Model::new(mesh))
     }
 }

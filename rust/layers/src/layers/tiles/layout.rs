@@ -2,20 +2,22 @@
 
 use splineworks_path::{End, Interval, MITRE_LIMIT, Problem, Result, Warnings, margin, problem};
 
-use super::kinds::{Kinds, TileModel};
-use super::slots::{self, Spacing};
+use super::models::{TileModel, TileModels};
+use super::slots::{self, MIN_RUN, Spacing};
 use super::{LayerContext, TilesLayer};
 
 const MAX_TILES: usize = 500_000;
+/// A fraction of a run's length, added so that rounding does not lose a tile that fits exactly.
+const RUN_ROUNDING: f64 = 1e-6;
 
 #[derive(Clone, Copy)]
 pub(super) struct Tile<'a> {
-    /// What its pick and jitter go by.
+    /// Seeds the tile's choice of model, and its jitter.
     pub index: usize,
-    pub kind: &'a TileModel<'a>,
-    /// A post's has no length.
+    pub model: &'a TileModel<'a>,
+    /// The distances that the tile takes up. A post's slot has no length.
     pub slot: Interval,
-    /// It is stretched to its slot.
+    /// The model is stretched to the slot.
     pub fills_slot: bool,
 }
 
@@ -32,23 +34,28 @@ impl Tile<'_> {
 /// The models that a run must start and end with.
 type Ends<'a> = [Option<&'a TileModel<'a>>; 2];
 
-pub(super) struct Laying<'a> {
+pub(super) struct TileLayout<'a> {
     layer: &'a TilesLayer,
-    kinds: &'a Kinds<'a>,
+    models: &'a TileModels<'a>,
     context: &'a LayerContext<'a>,
     /// The distances at which tiles should meet, in order.
     joints: &'a [f64],
     tiles: Vec<Tile<'a>>,
 }
 
-impl<'a> Laying<'a> {
-    pub fn new(layer: &'a TilesLayer, kinds: &'a Kinds<'a>, context: &'a LayerContext<'a>, joints: &'a [f64]) -> Self {
-        Self { layer, kinds, context, joints, tiles: Vec::new() }
+impl<'a> TileLayout<'a> {
+    pub fn new(
+        layer: &'a TilesLayer,
+        models: &'a TileModels<'a>,
+        context: &'a LayerContext<'a>,
+        joints: &'a [f64],
+    ) -> Self {
+        Self { layer, models, context, joints, tiles: Vec::new() }
     }
 
     /// In order along the path.
     pub fn tiles(mut self, warnings: &mut Warnings) -> Result<Vec<Tile<'a>>> {
-        if !self.kinds.picks.is_empty() {
+        if !self.models.picks.is_empty() {
             self.lay_parts(warnings)?;
         }
         self.lay_gaps();
@@ -56,7 +63,8 @@ impl<'a> Laying<'a> {
     }
 
     fn lay_parts(&mut self, warnings: &mut Warnings) -> Result<()> {
-        let (LayerContext { path, extent, reach, .. }, nominal) = (*self.context, self.nominal_length()?);
+        let LayerContext { path, extent, reach, .. } = *self.context;
+        let nominal = self.nominal_length()?;
         let parts: Vec<Interval> = reach.without(&self.context.gaps()).collect();
         let goes_round = path.closed
             && parts
@@ -74,7 +82,7 @@ impl<'a> Laying<'a> {
             self.lay_part(range, continues, nominal)?;
             // The next segment, or the start of a loop, has this post.
             if self.layer.is_posts() && !continues[End::End] && !is_at_seam[End::End] {
-                self.push(Interval::point(range.end), self.kinds.ends[End::End].as_ref());
+                self.push(Interval::point(range.end), self.models.ends[End::End].as_ref());
             }
             if self.tiles.len() == before && !continues[End::Start] {
                 warnings.say("the path is shorter than one tile. Switch on compress_to_fit to get one.");
@@ -85,18 +93,18 @@ impl<'a> Laying<'a> {
 
     fn lay_gaps(&mut self) {
         let LayerContext { path, extent, .. } = *self.context;
-        if let Some(kind) = &self.kinds.gap {
+        if let Some(model) = &self.models.gap {
             let is_open = |slot: &Interval| self.context.openings.iter().any(|gap| gap.overlaps(*slot));
             let is_covered = |slot: &Interval| !is_open(slot) && extent.contains_half_open(path.wrap(slot.middle()));
             let gates = path.hidden_legs(self.context.mask).filter(is_covered).zip(self.tiles.len()..);
-            self.tiles.extend(gates.map(|(slot, index)| Tile { index, kind, slot, fills_slot: true }));
+            self.tiles.extend(gates.map(|(slot, index)| Tile { index, model, slot, fills_slot: true }));
             self.tiles.sort_by(|a, b| a.middle().total_cmp(&b.middle()));
         }
     }
 
-    /// The length of a usual tile, if there are not too many of those.
+    /// The length of a usual tile. Fails if that would make too many tiles.
     fn nominal_length(&self) -> Result<f64> {
-        let first = &self.kinds.picks[0];
+        let first = &self.models.picks[0];
         let (nominal, source) = match self.layer.is_spaced_by_models() {
             true => (first.metres(), format!("the length of {}", first.template.name)),
             false => (problem::positive("tile_length", self.layer.tile_length)?, "tile_length".into()),
@@ -111,7 +119,8 @@ impl<'a> Laying<'a> {
 
     /// Lays a part that has no gap, as one run or as one from each joint to the next.
     fn lay_part(&mut self, part: Interval, continues: [bool; 2], nominal: f64) -> Result<()> {
-        let (layer, path) = (self.layer, self.context.path);
+        let layer = self.layer;
+        let path = self.context.path;
         let spacing = match (layer.keep_size && !layer.is_posts(), continues[End::End]) {
             (false, _) => Spacing::Fitted,
             (true, false) => Spacing::Packed,
@@ -124,19 +133,21 @@ impl<'a> Laying<'a> {
         };
         let mut breaks = vec![part.start];
         for &joint in within(part) {
-            // A tile that was bent round a reversal would be parted and left open.
+            // A tile that was bent round a reversal would be split and left open.
             let is_reversal = layer.own_line && path.kink_cos(path.span_at(joint)) < MITRE_LIMIT;
             let shortest = match self.context.has_posts() || is_reversal {
                 true => margin(path, joint),
-                false if layer.keep_lengths && spacing == Spacing::Fitted => 0.4 * nominal,
+                false if layer.keep_lengths && spacing == Spacing::Fitted => MIN_RUN * nominal,
                 false => continue,
             };
-            breaks.extend(((joint - breaks[breaks.len() - 1]).min(part.end - joint) > shortest).then_some(joint));
+            if (joint - breaks[breaks.len() - 1]).min(part.end - joint) > shortest {
+                breaks.push(joint);
+            }
         }
         breaks.push(part.end);
         for run in breaks.array_windows().map(|&[start, end]| Interval::new(start, end)) {
             let is_end = |end: End| run.at(end) == part.at(end) && !continues[end];
-            let ends = End::BOTH.map(|end| self.kinds.ends[end].as_ref().filter(|_| is_end(end)));
+            let ends = End::BOTH.map(|end| if is_end(end) { self.models.ends[end].as_ref() } else { None });
             if layer.is_posts() {
                 let posts =
                     slots::slots(run, &[], nominal, spacing).into_iter().map(|slot| Interval::point(slot.start));
@@ -157,27 +168,31 @@ impl<'a> Laying<'a> {
 
     fn lay_evenly(&mut self, slots: Vec<Interval>, ends: Ends<'a>) {
         for (place, &slot) in slots.iter().enumerate() {
-            self.push(
-                slot,
-                ends[End::Start].filter(|_| place == 0).or(ends[End::End].filter(|_| place + 1 == slots.len())),
-            );
+            let first = if place == 0 { ends[End::Start] } else { None };
+            let last = if place + 1 == slots.len() { ends[End::End] } else { None };
+            self.push(slot, first.or(last));
         }
     }
 
-    /// Takes picks until the run is full. To fit it exactly, all are scaled alike.
+    /// Picks models until the run is full. To fit the run exactly, all are scaled alike.
     fn lay_own_lengths(&mut self, run: Interval, mut ends: Ends<'a>, spacing: Spacing) {
-        let (room, seed) = (run.length() * (1.0 + 1e-6), self.layer.seed(self.context));
-        let total = |ends: &Ends| ends.iter().flatten().map(|kind| kind.metres()).sum::<f64>();
+        let room = run.length() * (1.0 + RUN_ROUNDING);
+        let seed = self.layer.seed(self.context);
+        let total = |ends: &Ends| ends.iter().flatten().map(|model| model.metres()).sum::<f64>();
         for end in [End::End, End::Start] {
-            ends[end] = ends[end].filter(|_| spacing == Spacing::Fitted || total(&ends) <= room);
+            let fits = spacing == Spacing::Fitted || total(&ends) <= room;
+            if !fits {
+                ends[end] = None;
+            }
         }
-        let (mut kinds, mut used) = (Vec::from_iter(ends[End::Start]), total(&ends));
-        let first_pick = kinds.len();
-        while self.tiles.len() + kinds.len() <= MAX_TILES {
-            let next = self.kinds.pick(seed, self.tiles.len() + kinds.len());
+        let mut models = Vec::from_iter(ends[End::Start]);
+        let mut used = total(&ends);
+        let first_pick = models.len();
+        while self.tiles.len() + models.len() <= MAX_TILES {
+            let next = self.models.pick(seed, self.tiles.len() + models.len());
             let fits = match spacing {
                 // Short end pieces alone would be stretched further than all are squeezed with one more.
-                Spacing::Fitted if kinds.len() == first_pick => used * (used + next.metres()) < room * room,
+                Spacing::Fitted if models.len() == first_pick => used * (used + next.metres()) < room * room,
                 Spacing::Fitted => used + 0.5 * next.metres() <= room,
                 Spacing::Spread if used == 0.0 => true,
                 Spacing::Packed | Spacing::Spread => used + next.metres() <= room,
@@ -185,20 +200,22 @@ impl<'a> Laying<'a> {
             if !fits {
                 break;
             }
-            kinds.push(next);
+            models.push(next);
             used += next.metres();
         }
-        let (scale, mut start) = (if spacing == Spacing::Packed { 1.0 } else { run.length() / used }, run.start);
-        for kind in kinds.into_iter().chain(ends[End::End]) {
-            let end = start + kind.metres() * scale;
-            self.push(Interval::new(std::mem::replace(&mut start, end), end), Some(kind));
+        let scale = if spacing == Spacing::Packed { 1.0 } else { run.length() / used };
+        let mut start = run.start;
+        for model in models.into_iter().chain(ends[End::End]) {
+            let end = start + model.metres() * scale;
+            self.push(Interval::new(start, end), Some(model));
+            start = end;
         }
     }
 
     /// With no model given, one is picked.
-    fn push(&mut self, slot: Interval, kind: Option<&'a TileModel<'a>>) {
+    fn push(&mut self, slot: Interval, model: Option<&'a TileModel<'a>>) {
         let index = self.tiles.len();
-        let kind = kind.unwrap_or_else(|| self.kinds.pick(self.layer.seed(self.context), index));
-        self.tiles.push(Tile { index, kind, slot, fills_slot: self.layer.fills_slots() });
+        let model = model.unwrap_or_else(|| self.models.pick(self.layer.seed(self.context), index));
+        self.tiles.push(Tile { index, model, slot, fills_slot: self.layer.fills_slots() });
     }
 }

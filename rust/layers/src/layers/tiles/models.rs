@@ -9,17 +9,22 @@ use splineworks_path::{Bounds, Problem, Result};
 
 use super::{TileMode, TilesLayer};
 
+/// The `template` of the placements of tiles that are not picked from the layer's list.
+const START_INDEX: i64 = -1;
+const END_INDEX: i64 = -2;
+const GAP_INDEX: i64 = -3;
+
 /// A template that has been checked.
 #[derive(Clone, Copy)]
 pub(super) struct TileModel<'a> {
     pub template: &'a Template,
-    /// What placements call it.
+    /// The `template` of this model's placements.
     pub index: i64,
     /// A live scene may have no mesh.
     pub asset: Option<&'a Arc<Asset>>,
     pub bounds: Bounds,
     pub scale: f32,
-    /// The length that it fills, in its own units.
+    /// The length of path that the model fills, in its own units.
     pub length: f64,
 }
 
@@ -40,8 +45,8 @@ impl<'a> TileModel<'a> {
     }
 }
 
-pub(super) struct Kinds<'a> {
-    /// Never empty.
+pub(super) struct TileModels<'a> {
+    /// The models to choose from at random. Empty only if the layer has nothing but a gap template.
     pub picks: Vec<TileModel<'a>>,
     /// Running totals of their weights.
     totals: Vec<f64>,
@@ -49,16 +54,20 @@ pub(super) struct Kinds<'a> {
     pub gap: Option<TileModel<'a>>,
 }
 
-impl<'a> Kinds<'a> {
+impl<'a> TileModels<'a> {
     pub fn new(layer: &'a TilesLayer, planner: &mut Planner) -> Result<Self> {
         let needs_length = layer.fills_slots() || layer.is_spaced_by_models();
         let mut usable = |template: &'a Template, index, needs_length| {
             if needs_length && !layer.stretch_to_width {
                 template.check_axis(&mut planner.warnings);
             }
-            TileModel::new(template, index, layer.mode, needs_length)
-                .map_err(|refusal| planner.refusals.add(refusal))
-                .ok()
+            match TileModel::new(template, index, layer.mode, needs_length) {
+                Ok(model) => Some(model),
+                Err(refusal) => {
+                    planner.refusals.add(refusal);
+                    None
+                }
+            }
         };
         let picks: Vec<_> = layer
             .templates
@@ -66,9 +75,9 @@ impl<'a> Kinds<'a> {
             .zip(0..)
             .filter_map(|(template, index)| usable(template, index, needs_length))
             .collect();
-        let ends = [(&layer.start_template, -1), (&layer.end_template, -2)]
+        let ends = [(&layer.start_template, START_INDEX), (&layer.end_template, END_INDEX)]
             .map(|(template, index)| usable(template.as_ref()?, index, needs_length));
-        let gap = layer.gap_template.as_ref().and_then(|template| usable(template, -3, true));
+        let gap = layer.gap_template.as_ref().and_then(|template| usable(template, GAP_INDEX, true));
         if picks.is_empty() && (gap.is_none() || !layer.templates.is_empty()) {
             return Err(Problem::new(if layer.templates.is_empty() {
                 "it has no templates."
@@ -87,13 +96,14 @@ impl<'a> Kinds<'a> {
         Ok(Self { picks, totals, ends, gap })
     }
 
-    /// No template of weight zero is ever picked.
+    /// A weighted random choice that depends only on the seed and the tile. A template of weight zero is never picked.
     pub fn pick(&self, seed: u64, tile: usize) -> &TileModel<'a> {
-        let (total, chance) = (self.totals[self.totals.len() - 1], chance([seed, tile as u64, 0]));
+        let total = self.totals[self.totals.len() - 1];
+        let chance = chance([seed, tile as u64, 0]);
         &self.picks[self.totals.partition_point(|&sum| sum <= chance * total && sum < total)]
     }
 
     pub fn in_use(&self) -> impl Iterator<Item = &TileModel<'a>> {
-        self.picks.iter().filter(|kind| kind.template.weight > 0.0).chain(self.ends.iter().flatten()).chain(&self.gap)
+        self.picks.iter().filter(|model| model.template.weight > 0.0).chain(self.ends.iter().flatten()).chain(&self.gap)
     }
 }

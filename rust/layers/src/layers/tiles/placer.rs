@@ -5,23 +5,34 @@ use std::sync::Arc;
 
 use glam::{Affine3A, EulerRot, Quat, Vec2, Vec3, Vec3A};
 use rustc_hash::FxHashMap;
-use splineworks_mesh::{DistanceMap, Model, Placement, PlacementKind, Planner};
+use splineworks_mesh::{DistanceMap, MIN_SECTION_SCALE, Model, Placement, PlacementKind, Planner};
 use splineworks_path::random::chance;
 use splineworks_path::{Attribute, Bounds, Interval, Result, Ring, can_stand};
 
-use super::kinds::TileModel;
-use super::laying::Tile;
+use super::layout::Tile;
+use super::models::TileModel;
 use super::{LayerContext, TileMode, TilesLayer};
-use crate::layers::bender::{Bender, Fit};
+use crate::layers::bender::{Bender, BentPart, Fit};
 
 const MAX_SUBDIVISIONS: f64 = 32.0;
-/// How far a pier runs on into the ground.
+/// How far a pier runs on into the ground, in metres.
 const FOOTING: f32 = 1.0;
+/// A pier that would need a scale outside these is left as it is.
+const MIN_PIER_STRETCH: f32 = 1e-4;
+const MAX_PIER_STRETCH: f32 = 1e4;
+/// Metres. Looking this far inside a slot's end finds the tile's own side of a corner there.
+const INSIDE_SLOT: f64 = 1e-9;
+/// A model's width or a slot's chord, in metres, below which it is too short to divide by.
+const MIN_SIZE: f32 = 1e-6;
+/// In the model's units. Keeps a flat model from dividing by zero.
+const MIN_DEPTH: f64 = 1e-9;
+/// Lets a triangle be a little longer than the finest step, so that rounding does not subdivide a model that fits.
+const STEP_SLACK: f64 = 1.001;
 
-pub(super) struct Poser<'a> {
+pub(super) struct TilePlacer<'a> {
     layer: &'a TilesLayer,
     context: &'a LayerContext<'a>,
-    /// The same layer, not on a line of its own.
+    /// The layer's context on the centre line, where `context` may be on the layer's own line.
     on_centre: &'a LayerContext<'a>,
     pub bender: Bender<'a>,
     /// Models cut into even lengths, by their fingerprint and the number of lengths.
@@ -38,9 +49,9 @@ impl TilesLayer {
         )
     }
 
-    pub(super) fn half_size(&self, kind: &TileModel, context: &LayerContext) -> Vec2 {
-        let [low, high] = [kind.bounds.min, kind.bounds.max]
-            .map(|corner| (corner.truncate() - self.pivot(&kind.bounds)).abs() * kind.scale);
+    pub(super) fn half_size(&self, model: &TileModel, context: &LayerContext) -> Vec2 {
+        let [low, high] = [model.bounds.min, model.bounds.max]
+            .map(|corner| (corner.truncate() - self.pivot(&model.bounds)).abs() * model.scale);
         if self.stretch_to_width {
             low.max(high).with_x(0.5 * context.path.channels[Attribute::Width].max())
         } else {
@@ -49,7 +60,7 @@ impl TilesLayer {
     }
 }
 
-impl<'a> Poser<'a> {
+impl<'a> TilePlacer<'a> {
     pub fn new(
         layer: &'a TilesLayer,
         context: &'a LayerContext<'a>,
@@ -59,7 +70,7 @@ impl<'a> Poser<'a> {
         Self { layer, context, on_centre, bender, subdivisions: FxHashMap::default() }
     }
 
-    /// A post that was bent round its corner would lose its inner side.
+    /// Whether a tile is bent. A post never is, since bending it round its corner would lose its inner side.
     pub fn bends(&self, tile: &Tile) -> bool {
         self.layer.mode == TileMode::Bend && !tile.is_post() && !self.layer.reach_ground
     }
@@ -74,42 +85,49 @@ impl<'a> Poser<'a> {
 
     /// The ends of a tile that is not bent, each seen from its own side of any corner.
     pub fn chord(&self, tile: &Tile) -> [Vec3A; 2] {
-        tile.slot.grown(-1e-9).ends().map(|end| self.ring_at(tile, end).origin.into())
+        tile.slot.grown(-INSIDE_SLOT).ends().map(|end| self.ring_at(tile, end).origin.into())
     }
 
     /// `to_centre` takes a distance on the layer's line to the centre line.
     pub fn add(&mut self, tile: &Tile, to_centre: &impl Fn(f64) -> f64, planner: &mut Planner) -> Result<()> {
-        let (mut fit, distance) = (self.fit(tile), to_centre(tile.middle()));
-        let ((frame, scale), jitter) = (self.rigid_frame(tile, &fit), self.jitter(tile.index));
-        let (transform, chunk) = (jitter.map_or(frame, |jitter| frame * jitter), planner.chunk_at(distance));
+        let mut fit = self.fit(tile);
+        let distance = to_centre(tile.middle());
+        let (frame, scale) = self.rigid_frame(tile, &fit);
+        let jitter = self.jitter(tile.index);
+        let transform = jitter.map_or(frame, |jitter| frame * jitter);
+        let chunk = planner.chunk_at(distance);
         let top = (fit.bounds.max.y - fit.pivot.y) * scale.y;
-        let Some(reaching) = self.reaching(transform, top, fit.bounds.size() * Vec3A::from(scale), distance) else {
+        let Some(pier_stretch) = self.pier_stretch(transform, top, fit.bounds.size() * Vec3A::from(scale), distance)
+        else {
             return Ok(());
         };
         planner.placements.push(Placement {
             kind: PlacementKind::Tile,
             transform,
             distance,
-            template: tile.kind.index,
+            template: tile.model.index,
         });
         if self.bends(tile) {
             fit.jitter = jitter.map(|_| transform * frame.inverse());
-            return self.add_bent(tile.kind, &fit, fit.extent().map(to_centre), chunk, planner);
+            return self.add_bent(tile.model, &fit, fit.extent().map(to_centre), chunk, planner);
         }
         let keeps_depth = self.layer.keep_origin && !tile.fills_slot;
         let pivot = fit.pivot.extend(if keeps_depth { 0.0 } else { fit.bounds.min.z.midpoint(fit.bounds.max.z) });
         self.add_whole(
-            tile.kind,
-            transform * reaching * Affine3A::from_scale(scale) * Affine3A::from_translation(-pivot),
+            tile.model,
+            transform * pier_stretch * Affine3A::from_scale(scale) * Affine3A::from_translation(-pivot),
             distance,
             planner,
         )
     }
 
-    /// What stretches a pier down from its `top` to the lowest ground under it. None if it would be buried.
-    fn reaching(&self, frame: Affine3A, top: f32, size: Vec3A, distance: f64) -> Option<Affine3A> {
+    /// The transform that stretches a pier from its `top` down to the lowest ground under it. None if it is buried.
+    fn pier_stretch(&self, frame: Affine3A, top: f32, size: Vec3A, distance: f64) -> Option<Affine3A> {
         let LayerContext { path, alignment, .. } = self.on_centre;
-        let Some(floor) = path.floor.as_ref().filter(|_| self.layer.reach_ground) else {
+        if !self.layer.reach_ground {
+            return Some(Affine3A::IDENTITY);
+        }
+        let Some(floor) = &path.floor else {
             return Some(Affine3A::IDENTITY);
         };
         let width = path.channels[Attribute::Width].at(distance).value;
@@ -120,7 +138,7 @@ impl<'a> Poser<'a> {
         let drop = frame.transform_point3a(Vec3A::Y * top).dot(floor.up) - feet.into_iter().fold(f32::NAN, f32::min);
         match (drop + FOOTING) / (frame.y_axis.dot(floor.up) * size.y) {
             _ if drop <= 0.0 => None,
-            stretch @ 1e-4..1e4 => {
+            stretch @ MIN_PIER_STRETCH..MAX_PIER_STRETCH => {
                 let scale = Affine3A::from_scale(Vec3::new(1.0, stretch, 1.0));
                 Some(Affine3A::from_translation(Vec3::Y * top * (1.0 - stretch)) * scale)
             }
@@ -128,33 +146,35 @@ impl<'a> Poser<'a> {
         }
     }
 
-    fn fit(&self, tile @ Tile { kind, slot, .. }: &Tile) -> Fit {
-        let to_width = self.layer.stretch_to_width && kind.bounds.size().x > 1e-6;
-        let across = if to_width { kind.bounds.size().x.recip() } else { kind.scale };
+    fn fit(&self, tile @ Tile { model, slot, .. }: &Tile) -> Fit {
+        let to_width = self.layer.stretch_to_width && model.bounds.size().x > MIN_SIZE;
+        let across = if to_width { model.bounds.size().x.recip() } else { model.scale };
         Fit {
-            bounds: kind.bounds,
+            bounds: model.bounds,
             middle: tile.middle(),
-            stretch: if tile.fills_slot { slot.length() / kind.length } else { kind.scale.into() },
-            pivot: self.layer.pivot(&kind.bounds),
-            scale: Vec2::new(if self.context.mirrored { -across } else { across }, kind.scale),
+            stretch: if tile.fills_slot { slot.length() / model.length } else { model.scale.into() },
+            pivot: self.layer.pivot(&model.bounds),
+            scale: Vec2::new(if self.context.mirrored { -across } else { across }, model.scale),
             to_width,
-            is_whole: kind.asset.is_some_and(|asset| asset.parts.len() == 1),
+            is_whole: model.asset.is_some_and(|asset| asset.parts.len() == 1),
             jitter: None,
         }
     }
 
-    /// A tile's frame and scale if it is not bent. One that fills its slot lies on the slot's chord, so that it meets its neighbours.
+    /// A tile's frame and scale if it is not bent. One that fills its slot lies on the chord, to meet its neighbours.
     fn rigid_frame(&self, tile: &Tile, fit: &Fit) -> (Affine3A, Vec3) {
-        let (path, ring) = (self.context.path, self.ring_at(tile, fit.middle));
-        let ([mut origin, _, mut up], mut forward, mut stretch) =
-            (ring.axes(), Vec3A::from(ring.forward), fit.stretch as f32);
+        let path = self.context.path;
+        let ring = self.ring_at(tile, fit.middle);
+        let [mut origin, _, mut up] = ring.axes();
+        let mut forward = Vec3A::from(ring.forward);
+        let mut stretch = fit.stretch as f32;
         if self.bends(tile) {
             // What the mesh takes up of a corner's roll is no part of the tile's own frame.
             up = self.bender.square_ring(fit.middle).y.into();
         } else if tile.fills_slot {
             let [start, end] = self.chord(tile);
-            if let (chord, length @ 1e-6..) = (end - start).normalize_and_length() {
-                (origin, forward, stretch) = (start.midpoint(end), chord, length / tile.kind.length as f32);
+            if let (chord, length @ MIN_SIZE..) = (end - start).normalize_and_length() {
+                (origin, forward, stretch) = (start.midpoint(end), chord, length / tile.model.length as f32);
             }
         }
         up = up.reject_from_normalized(forward).normalize_or(forward.any_orthonormal_vector());
@@ -163,17 +183,15 @@ impl<'a> Poser<'a> {
             (forward, up) = (level, path.vertical);
             stretch *= if tile.fills_slot { fraction } else { 1.0 };
         }
-        let (size, width) = (
-            path.channels[Attribute::Size].at(fit.middle).value.max(1e-4),
-            path.channels[Attribute::Width].at(fit.middle).value,
-        );
+        let size = path.channels[Attribute::Size].at(fit.middle).value.max(MIN_SECTION_SCALE);
+        let width = path.channels[Attribute::Width].at(fit.middle).value;
         let scale = (fit.scale * Vec2::new(if fit.to_width { width } else { size }, size)).extend(stretch);
         (Affine3A::from_cols(forward.cross(up), up, -forward, origin), scale)
     }
 
     fn jitter(&self, tile: usize) -> Option<Affine3A> {
-        let (TilesLayer { jitter_position, jitter_rotation, jitter_scale, .. }, seed) =
-            (self.layer, self.layer.seed(self.context));
+        let TilesLayer { jitter_position, jitter_rotation, jitter_scale, .. } = self.layer;
+        let seed = self.layer.seed(self.context);
         if *jitter_position == Vec3::ZERO && *jitter_rotation == Vec3::ZERO && *jitter_scale == 0.0 {
             return None;
         }
@@ -185,14 +203,16 @@ impl<'a> Poser<'a> {
         Some(Affine3A::from_scale_rotation_translation(Vec3::splat(size), rotation, jitter_position * spread(1)))
     }
 
-    fn add_whole(&self, kind: &TileModel, transform: Affine3A, distance: f64, planner: &mut Planner) -> Result<()> {
-        let (mode, collide, chunk) = (self.layer.mode, self.context.collide, planner.chunk_at(distance));
-        match (mode, kind.asset) {
+    fn add_whole(&self, model: &TileModel, transform: Affine3A, distance: f64, planner: &mut Planner) -> Result<()> {
+        let mode = self.layer.mode;
+        let collide = self.context.collide;
+        let chunk = planner.chunk_at(distance);
+        match (mode, model.asset) {
             (TileMode::MultiMesh, Some(asset)) => planner.add_instance(asset, transform, distance),
-            (TileMode::Scenes, _) => planner.add_scene(kind.template, transform),
+            (TileMode::Scenes, _) => planner.add_scene(model.template, transform),
             _ => {}
         }
-        for part in kind.asset.into_iter().flat_map(|asset| &asset.parts) {
+        for part in model.asset.into_iter().flat_map(|asset| &asset.parts) {
             let piece = planner.rigid(&part.model, transform, distance);
             match mode {
                 TileMode::Bend | TileMode::Rigid => planner.add(chunk, part.material, piece, collide)?,
@@ -202,34 +222,34 @@ impl<'a> Poser<'a> {
         Ok(())
     }
 
-    /// It lies beside the distances `on_centre` of the centre line.
+    /// Adds a bent tile, which lies beside the distances `on_centre` of the centre line.
     fn add_bent(
         &mut self,
-        kind: &TileModel,
+        model: &TileModel,
         fit: &Fit,
         on_centre: Interval,
         chunk: usize,
         planner: &mut Planner,
     ) -> Result<()> {
         let extent = fit.extent();
-        let per_z = (on_centre.start - on_centre.end) / f64::from(fit.bounds.size().z).max(1e-9);
-        let step = self.bender.finest_step(extent) * 1.001;
-        for part in kind.asset.into_iter().flat_map(|asset| &asset.parts) {
-            let mut model = &part.model;
-            if f64::from(model.longest_step) * fit.stretch > step {
+        let per_z = (on_centre.start - on_centre.end) / f64::from(fit.bounds.size().z).max(MIN_DEPTH);
+        let step = self.bender.finest_step(extent) * STEP_SLACK;
+        for part in model.asset.into_iter().flat_map(|asset| &asset.parts) {
+            let mut mesh = &part.model;
+            if f64::from(mesh.longest_step) * fit.stretch > step {
                 // Powers of two, so that most tiles share a few subdivisions.
                 let steps = ((extent.length() / step).ceil().min(MAX_SUBDIVISIONS) as usize).next_power_of_two();
-                model = match self.subdivisions.entry((model.fingerprint, steps)) {
+                mesh = match self.subdivisions.entry((mesh.fingerprint, steps)) {
                     Entry::Occupied(known) => known.into_mut(),
                     Entry::Vacant(new) => {
-                        new.insert(Arc::new(model.subdivided(&fit.bounds, steps, &planner.budget(1))?))
+                        new.insert(Arc::new(mesh.subdivided(&fit.bounds, steps, &planner.budget(1))?))
                     }
                 };
             }
-            for (_, mut bent) in self.bender.bend(model, fit, &[], &[], &planner.budget(1))? {
+            for BentPart { mut bent, .. } in self.bender.bend(mesh, fit, &[], &[], &planner.budget(1))? {
                 bent.distances =
                     DistanceMap { at_origin: on_centre.start - per_z * f64::from(fit.bounds.max.z), per_z };
-                planner.add(chunk, part.material, bent.into_sound_piece(), self.context.collide)?;
+                planner.add(chunk, part.material, bent.into_repaired_piece(), self.context.collide)?;
             }
         }
         Ok(())

@@ -1,4 +1,4 @@
-//! Repairs the triangles of a mesh that a tight turn has squeezed, or turned from their vertices' normals.
+//! Repairs triangles that a tight turn has made degenerate, or turned away from their vertices' normals.
 
 use glam::{Vec3, Vec3A};
 use rustc_hash::FxHashMap;
@@ -6,21 +6,27 @@ use splineworks_path::precision;
 
 use crate::mesh::{Mesh, Vertex, VertexAttributes, face_normal, uv_directions};
 
-/// A triangle whose height is less than this share of its length is a line.
+/// The cosine of about 78 degrees: the furthest that a normal may be from its face's, or a tangent from U.
+const MIN_SHADING_COS: f32 = 0.2;
+/// How far a needle that cannot be removed is widened, as a fraction of its length.
+const FIN_DEPTH: f32 = 1e-3;
+/// A triangle whose height is less than this fraction of its length is a needle: it has collapsed to a line.
 const NEEDLE: f32 = 1e-6;
 /// Splitting a neighbour can make another needle.
 const MAX_PASSES: usize = 8;
 
 /// Whether a triangle's normals and tangents suit its face and its UVs.
-pub(crate) fn is_lit_truly(corners: &[Vertex; 3]) -> bool {
+pub(crate) fn has_valid_shading(corners: &[Vertex; 3]) -> bool {
     let normal = face_normal(corners.map(|corner| corner.position)).normalize_or_zero();
     let [along_u, along_v] = uv_directions(corners).map(Vec3::normalize_or_zero);
     let follows_uvs = |corner: &Vertex| {
-        corner.tangent.dot(along_u) > 0.2
+        corner.tangent.dot(along_u) > MIN_SHADING_COS
             && is_mirrored(corners) == (corner.handedness < 0.0)
             && follows_v(corner, along_v.into())
     };
-    corners.iter().all(|corner| corner.normal.dot(normal) > 0.2 && (along_u == Vec3::ZERO || follows_uvs(corner)))
+    corners
+        .iter()
+        .all(|corner| corner.normal.dot(normal) > MIN_SHADING_COS && (along_u == Vec3::ZERO || follows_uvs(corner)))
 }
 
 /// Where UVs are sheared, a tangent can be near enough to U while its binormal is against V.
@@ -33,7 +39,7 @@ fn is_mirrored(corners: &[Vertex; 3]) -> bool {
     b.perp_dot(c) < 0.0
 }
 
-/// A triangle lit by its own face.
+/// The triangle shaded flat: every corner gets the face's normal and tangent.
 fn facet(corners @ [mut lit, b, c]: [Vertex; 3]) -> [Vertex; 3] {
     lit.normal = face_normal([lit.position, b.position, c.position]).normalize_or(lit.normal);
     lit.aim_tangent(uv_directions(&corners));
@@ -42,36 +48,40 @@ fn facet(corners @ [mut lit, b, c]: [Vertex; 3]) -> [Vertex; 3] {
     [lit, Vertex { normal, tangent, handedness, ..b }, Vertex { normal, tangent, handedness, ..c }]
 }
 
-fn turns([a, b, c]: [u32; 3]) -> [[u32; 3]; 3] {
+/// The triangle starting from each of its corners, with the same winding.
+fn rotations([a, b, c]: [u32; 3]) -> [[u32; 3]; 3] {
     [[a, b, c], [b, c, a], [c, a, b]]
 }
 
 impl Mesh {
-    /// Triangles that their vertices would light wrongly, or with `flat` all of them, get vertices of their own.
+    /// Removes degenerate triangles, and shades flat those that their vertices would light wrongly: with `flat`, all.
     pub fn mend(&mut self, flat: bool) {
         self.remove_collapsed();
         for triangle in std::mem::take(&mut self.triangles) {
             match self.corners(triangle) {
-                corners if !flat && is_lit_truly(&corners) => self.triangles.push(triangle),
+                corners if !flat && has_valid_shading(&corners) => self.triangles.push(triangle),
                 corners => self.push(facet(corners)),
             }
         }
         self.drop_unused();
     }
 
-    /// Shaded flat. It must have no collapsed triangles.
+    /// A flat-shaded copy. The mesh must have no degenerate triangles.
     pub(crate) fn faceted(&self) -> Self {
         let mut faceted = Self { has_colors: self.has_colors, ..Self::default() };
-        self.triangles.iter().for_each(|&triangle| faceted.push(facet(self.corners(triangle))));
+        for &triangle in &self.triangles {
+            faceted.push(facet(self.corners(triangle)));
+        }
         faceted
     }
 
-    /// The same, but quicker where most meshes need nothing.
+    /// Runs [`Self::mend`] only if `flat` is set or a quick test finds a suspect triangle.
     pub fn mend_if_needed(&mut self, flat: bool) {
         let is_sound = |triangle: &[u32; 3]| {
             let [a, b, c] = triangle.map(|index| &self.vertices[index as usize]);
             let [first, second] = [b, c].map(|corner| Vec3A::from(corner.position) - Vec3A::from(a.position));
-            let (face, longest) = (second.cross(first), first.length_squared().max(second.length_squared()));
+            let face = second.cross(first);
+            let longest = first.length_squared().max(second.length_squared());
             let least = (0.5 * face.length()).max(100.0 * NEEDLE * longest);
             let is_mirrored = (b.uv - a.uv).perp_dot(c.uv - a.uv) < 0.0;
             let along_v = (second * (b.uv.x - a.uv.x) - first * (c.uv.x - a.uv.x)) * a.handedness;
@@ -91,7 +101,9 @@ impl Mesh {
                 break;
             }
         }
-        (0..self.triangles.len()).for_each(|triangle| self.widen_if_needle(triangle));
+        for triangle in 0..self.triangles.len() {
+            self.widen_if_needle(triangle);
+        }
     }
 
     /// Drops the triangles that have two corners in one place.
@@ -104,48 +116,50 @@ impl Mesh {
 
     /// If the triangle is a needle, the ends of its long side and then its middle corner.
     fn as_needle(&self, triangle: usize) -> Option<[u32; 3]> {
-        turns(self.triangles[triangle]).into_iter().find(|&turn| {
-            let [a, b, middle] = self.positions(turn);
+        rotations(self.triangles[triangle]).into_iter().find(|&rotation| {
+            let [a, b, middle] = self.positions(rotation);
             (middle - a).dot(b - middle) > 0.0 && face_normal([a, b, middle]).length() <= NEEDLE * a.distance_squared(b)
         })
     }
 
-    /// A needle whose neighbour is in another piece must keep its sides. It becomes a tiny fin behind the surface.
+    /// A needle whose neighbour is in another piece must keep its edges, so it becomes a tiny fin behind the surface.
     fn widen_if_needle(&mut self, triangle: usize) {
         let Some(needle @ [a, b, middle]) = self.as_needle(triangle) else { return };
-        let ([start, end, vertex], tip) = (self.corners(needle), self.vertices.len() as u32);
+        let [start, end, vertex] = self.corners(needle);
+        let tip = self.vertices.len() as u32;
         let (along, length) = (end.position - start.position).normalize_and_length();
         let inward = (-vertex.normal).reject_from_normalized(along).normalize_or(along.any_orthonormal_vector());
-        let depth = (1e-3 * length).max(4.0 * precision(vertex.position.as_dvec3()) as f32);
+        let depth = (FIN_DEPTH * length).max(4.0 * precision(vertex.position.as_dvec3()) as f32);
         self.vertices.push(Vertex { position: vertex.position + inward * depth, ..vertex });
         self.triangles[triangle] = [a, b, tip];
         self.triangles.extend([[b, middle, tip], [middle, a, tip]]);
     }
 
     /// A needle and the neighbour across its long side become that neighbour, split at the needle's middle corner.
-    /// False if there were none.
+    /// Returns whether any needle was dissolved.
     fn dissolve_needles(&mut self) -> bool {
+        // Adding zero turns -0 into +0, so that equal positions have equal bits.
         let key = |ends: [Vec3; 2]| ends.map(|end| (end + 0.0).to_array().map(f32::to_bits));
         let mut needles = FxHashMap::default();
         for index in 0..self.triangles.len() {
-            let needle = self.as_needle(index).map(|needle| self.positions(needle));
-            needles.extend(needle.map(|[a, b, middle]| (key([b, a]), (index, middle))));
+            if let Some(needle) = self.as_needle(index) {
+                let [a, b, middle] = self.positions(needle);
+                needles.insert(key([b, a]), (index, middle));
+            }
         }
         if needles.is_empty() {
             return false;
         }
         let mut is_changed = vec![false; self.triangles.len()];
         for other in 0..self.triangles.len() {
-            for [from, to, apex] in turns(self.triangles[other]) {
+            for [from, to, apex] in rotations(self.triangles[other]) {
                 let [start, end, _] = self.corners([from, to, apex]);
                 let Some(&(needle, middle)) = needles.get(&key([start.position, end.position])) else { continue };
                 if is_changed[needle] || is_changed[other] {
                     continue;
                 }
-                let (split, fraction) = (
-                    self.vertices.len() as u32,
-                    start.position.distance(middle) / start.position.distance(end.position),
-                );
+                let split = self.vertices.len() as u32;
+                let fraction = start.position.distance(middle) / start.position.distance(end.position);
                 let mark = VertexAttributes { along: start.mark.along.lerp(end.mark.along, fraction), ..start.mark };
                 self.vertices.push(Vertex { position: middle, uv: start.uv.lerp(end.uv, fraction), mark, ..start });
                 (self.triangles[other], self.triangles[needle]) = ([from, split, apex], [split, to, apex]);

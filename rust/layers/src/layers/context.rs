@@ -1,0 +1,69 @@
+//! What a layer is told when it is planned.
+
+use splineworks_mesh::Slide;
+use splineworks_path::{Accuracy, Alignment, Interval, Path};
+
+use super::{Role, Style};
+use crate::sweep::{CrossSection, Mouths, Sweep};
+
+/// One copy of a layer, placed on one segment.
+#[derive(Clone, Copy)]
+pub struct LayerContext<'a> {
+    pub(crate) style: &'a Style,
+    pub(crate) path: &'a Path,
+    /// The path of the segment that follows.
+    pub(crate) next: Option<&'a Path>,
+    pub(crate) alignment: Alignment,
+    /// The path's width where no point sets its own.
+    pub(crate) width: f32,
+    /// The distances that the layer covers on this segment.
+    pub(crate) extent: Interval,
+    /// The distances that the layer covers, with an infinite end where it runs on past a seam.
+    pub(crate) reach: Interval,
+    pub(crate) mask: u32,
+    /// Where junctions take the road's place.
+    pub(crate) openings: &'a [Interval],
+    pub(crate) keeps_left: bool,
+    /// Overrides the layer's own slide.
+    pub(crate) slide: Option<Slide>,
+    /// This is the layer that is driven on.
+    pub(crate) is_deck: bool,
+    pub(crate) mirrored: bool,
+    pub(crate) collide: bool,
+    pub(crate) accuracy: Accuracy,
+}
+
+impl LayerContext<'_> {
+    /// Where the control points hide the layer, or a junction takes its place. In order, and none overlap.
+    pub(crate) fn gaps(&self) -> Vec<Interval> {
+        let mut gaps = self.path.gaps(self.mask);
+        gaps.extend(self.openings);
+        Interval::merged(gaps)
+    }
+
+    /// Whether some layer of the style has posts, at which the tiles of the other layers must then meet.
+    pub(crate) fn has_posts(&self) -> bool {
+        self.style.layers.iter().any(|layer| matches!(layer.kind.role(), Role::Tiles(tiles) if tiles.is_posts()))
+    }
+
+    /// A sweep of this copy, capped at both ends.
+    pub(super) fn sweep(&self, shape: CrossSection, hard_cos: f32) -> Sweep {
+        let turns_corners = self.is_deck || self.roadside(shape.span()).is_some();
+        Sweep {
+            shape,
+            alignment: self.alignment,
+            extent: self.reach,
+            gaps: self.gaps(),
+            mouths: Mouths {
+                distances: self.openings.iter().flat_map(|opening| opening.ends()).collect(),
+                are_open: turns_corners,
+            },
+            overhangs: false,
+            accuracy: self.accuracy,
+            hard_cos,
+            caps: [true; 2],
+            flat: false,
+            collide: self.collide,
+        }
+    }
+}

@@ -1,0 +1,217 @@
+//! A style: any number of layers on one measured path.
+
+use glam::Vec2;
+use splineworks_mesh::{Attachments, Planner, Recipe, content};
+use splineworks_path::{
+    Accuracy, Alignment, ControlPoints, CornerStyle, Corners, CurveKind, FrameMode, Interval, Lines, MAX_SIZE, Path,
+    PathRules, Result, Survey, Terrain, Warnings, problem,
+};
+
+use super::{Layer, LayerContext, Placing, Role};
+
+/// Metres. The least `width`, which offsets are divided by.
+const MIN_WIDTH: f64 = 1e-3;
+/// Metres. The least `tolerance`, since none at all would ask for endless rings.
+const MIN_TOLERANCE: f64 = 1e-6;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum CurveType {
+    #[default]
+    CatmullRom,
+    /// Straight legs joined by arcs.
+    Rounded,
+    Linear,
+    /// Its curvature never jumps.
+    Smooth,
+}
+
+content!(enum CurveType);
+
+#[derive(Clone, Debug)]
+pub struct Style {
+    pub layers: Vec<Layer>,
+    pub width: f64,
+    /// Forward and backward.
+    pub lanes: [i64; 2],
+    /// A road network treats the style as a railway.
+    pub is_track: bool,
+    /// Sorted ids of the places where the road may join others. Two roads that both have some meet only as many times
+    /// as they have an id in common.
+    pub joins: Vec<i64>,
+    pub curve_type: CurveType,
+    pub corner_radius: f64,
+    pub frame_mode: FrameMode,
+    pub auto_bank: f64,
+    pub tolerance: f64,
+    pub simplify_degrees: f64,
+    pub max_segment_length: f64,
+    /// How the strip lies on the ground, if it does.
+    pub terrain: Option<Terrain>,
+}
+
+content!(Style {
+    layers,
+    width,
+    lanes,
+    is_track,
+    joins,
+    curve_type,
+    corner_radius,
+    frame_mode,
+    auto_bank,
+    tolerance,
+    simplify_degrees,
+    max_segment_length,
+    terrain
+});
+
+impl Default for Style {
+    fn default() -> Self {
+        Self {
+            layers: Vec::new(),
+            width: 4.0,
+            lanes: [1, 1],
+            is_track: false,
+            joins: Vec::new(),
+            curve_type: CurveType::CatmullRom,
+            corner_radius: 2.0,
+            frame_mode: FrameMode::Level,
+            auto_bank: 0.0,
+            tolerance: 0.01,
+            simplify_degrees: 5.0,
+            max_segment_length: 0.0,
+            terrain: None,
+        }
+    }
+}
+
+impl Recipe for Style {
+    fn rules(&self, _points: &ControlPoints, warnings: &mut Warnings) -> Result<PathRules> {
+        let curve = match self.curve_type {
+            CurveType::CatmullRom => CurveKind::CatmullRom,
+            CurveType::Smooth => CurveKind::Smooth,
+            CurveType::Linear => CurveKind::Legs(Corners::SHARP),
+            CurveType::Rounded => CurveKind::Legs(Corners {
+                style: CornerStyle::Arc,
+                radius: warnings.clamp("corner_radius", self.corner_radius, 0.0, MAX_SIZE)?,
+                ..Corners::SHARP
+            }),
+        };
+        Ok(PathRules {
+            curve,
+            frames: self.frame_mode,
+            width: self.width(warnings)?,
+            is_round: false,
+            auto_bank: warnings.clamp("auto_bank", self.auto_bank, -100.0, 100.0)? as f32,
+            triangles_per_step: 2,
+            reach: self.terrain.as_ref().map_or(0.0, Terrain::reach),
+            looks_ahead: true,
+        })
+    }
+
+    fn add_to(&self, planner: &mut Planner, attachments: &Attachments) -> Result<()> {
+        self.width(&mut planner.warnings)?;
+        self.accuracy(&mut planner.warnings)?;
+        self.lane_counts(&mut planner.warnings);
+        for (index, layer) in self.layers.iter().enumerate() {
+            planner.part(&layer.name, |planner| self.add_layer(index, attachments, planner))?;
+        }
+        Ok(())
+    }
+
+    /// The edges of the strip and its rings.
+    fn preview(&self, path: &Path) -> Result<Lines> {
+        let mut ignored = Warnings::default();
+        let edges = [Vec2::new(-0.5, 0.0), Vec2::new(0.5, 0.0)];
+        path.wireframe(
+            &edges,
+            Alignment { drawn_width: Some(1.0), ..Alignment::default() },
+            &self.accuracy(&mut ignored)?,
+        )
+    }
+}
+
+impl Style {
+    /// Whether some layer reaches down to the ground, whether or not the path lies on it.
+    pub fn has_piers(&self) -> bool {
+        self.layers.iter().any(|layer| matches!(layer.kind.role(), Role::Tiles(tiles) if tiles.reach_ground))
+    }
+
+    /// The places at which the layers need the height of the ground.
+    pub fn survey(&self, path: &Path, warnings: &mut Warnings) -> Result<Survey> {
+        let width = self.width(warnings)?;
+        let columns = self.layers.iter().flat_map(|Layer { placing, kind, .. }| {
+            let middle = placing.across - 0.5 + placing.offset.x / width;
+            kind.ground_columns()
+                .into_iter()
+                .flat_map(move |column| placing.sides().iter().map(move |side| (middle + column) * side))
+        });
+        Survey::new(path, &self.terrain.unwrap_or_default(), columns.collect(), self.accuracy(warnings)?, warnings)
+    }
+
+    pub(super) fn width(&self, warnings: &mut Warnings) -> Result<f32> {
+        Ok(warnings.clamp("width", self.width, MIN_WIDTH, MAX_SIZE)? as f32)
+    }
+
+    pub fn accuracy(&self, warnings: &mut Warnings) -> Result<Accuracy> {
+        Ok(Accuracy {
+            tolerance: warnings.clamp("tolerance", self.tolerance, MIN_TOLERANCE, MAX_SIZE)? as f32,
+            max_turn: warnings.clamp("simplify_degrees", self.simplify_degrees, 0.0, 45.0)?.to_radians() as f32,
+            max_length: warnings.clamp("max_segment_length", self.max_segment_length, 0.0, 1e9)?,
+        })
+    }
+
+    /// A copy of a layer along the whole of a path. `side` is -1 for the mirrored one.
+    pub(super) fn context<'a>(&'a self, layer: &Layer, path: &'a Path, side: f32) -> Result<LayerContext<'a>> {
+        let Placing { offset, across, collide, .. } = layer.placing;
+        problem::finite("offset", &offset.to_array())?;
+        problem::finite("across", &[across])?;
+        let alignment =
+            Alignment { offset: offset * Vec2::new(side, 1.0), across: (across - 0.5) * side, ..Alignment::default() };
+        Ok(LayerContext {
+            style: self,
+            path,
+            next: None,
+            alignment,
+            width: self.width(&mut Warnings::default())?,
+            extent: path.cuts.range,
+            reach: path.cuts.range,
+            mask: layer.mask,
+            openings: &[],
+            keeps_left: false,
+            slide: None,
+            is_deck: side > 0.0 && self.deck_layer().is_some_and(|(deck, _)| std::ptr::eq(deck, layer)),
+            mirrored: side < 0.0,
+            collide,
+            accuracy: self.accuracy(&mut Warnings::default())?,
+        })
+    }
+
+    fn add_layer(&self, number: usize, attachments: &Attachments, planner: &mut Planner) -> Result<()> {
+        let layer = &self.layers[number];
+        let slide = attachments.slide_of(number);
+        let from = planner.warnings.clamp("from_ratio", layer.placing.ratios.start, 0.0, 1.0)?;
+        let to = planner.warnings.clamp("to_ratio", layer.placing.ratios.end, 0.0, 1.0)?;
+        if from >= to {
+            planner.warnings.say("from_ratio is not below to_ratio, so nothing shows.");
+            return Ok(());
+        }
+        let path = planner.path;
+        let next = planner.next;
+        let reach = planner.extent(Interval::new(from, to));
+        let extent = planner.within_segment(reach);
+        let Attachments { openings, keeps_left, .. } = attachments;
+        planner.body = layer.placing.body;
+        if !extent.has_length() {
+            return Ok(());
+        }
+        for &side in layer.placing.sides() {
+            let whole = self.context(layer, path, side)?;
+            layer.kind.plan(
+                &LayerContext { next, extent, reach, openings, keeps_left: *keeps_left, slide, ..whole },
+                planner,
+            )?;
+        }
+        Ok(())
+    }
+}
