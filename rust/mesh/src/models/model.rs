@@ -104,6 +104,7 @@ impl Model {
         let mut hasher = rustc_hash::FxHasher::default();
         hasher.write(bytemuck::cast_slice(&mesh.vertices));
         hasher.write(bytemuck::cast_slice(&mesh.triangles));
+        hasher.write_u8(mesh.has_colors.into());
         let (uvs, uv2s) = mesh.vertices.iter().map(|vertex| (vertex.uv, vertex.uv2)).unzip();
         let tripled = [0, 1, 2].map(|axis| padded(mesh.vertices.iter().map(|vertex| [vertex.position[axis]; 3])));
         Self {
