@@ -1,6 +1,6 @@
 //! Between Godot's value types and the geometry crate's.
 
-use glam::{Affine3A, Vec2, Vec3, Vec4};
+use glam::{Affine3A, IVec2, Vec2, Vec3, Vec4};
 use godot::classes::{Curve3D, Material};
 use godot::prelude::*;
 use splineworks_layers::UvRules;
@@ -15,6 +15,14 @@ pub fn vec3(vector: Vector3) -> Vec3 {
     Vec3::new(vector.x, vector.y, vector.z)
 }
 
+pub fn vector2(vector: Vec2) -> Vector2 {
+    Vector2::new(vector.x, vector.y)
+}
+
+pub fn vector2i(vector: IVec2) -> Vector2i {
+    Vector2i::new(vector.x, vector.y)
+}
+
 pub fn vector3(vector: impl Into<Vec3>) -> Vector3 {
     Vector3::from_array(vector.into().to_array())
 }
@@ -27,7 +35,7 @@ pub fn color(color: Vec4) -> Color {
     Color::from_rgba(color.x, color.y, color.z, color.w)
 }
 
-/// As a `MultiMesh`'s buffer holds it.
+/// A transform in row-major order, as a `MultiMesh`'s buffer holds it.
 pub fn rows(transform: Affine3A) -> [f32; 12] {
     let columns = transform.to_cols_array_2d();
     std::array::from_fn(|index| columns[index % 4][index / 4])
@@ -42,10 +50,7 @@ pub fn vec3s(array: &PackedVector3Array) -> Vec<Vec3> {
 }
 
 pub fn packed_vector3s(vectors: &[Vec3]) -> PackedVector3Array {
-    let mut array = PackedVector3Array::new();
-    array.resize(vectors.len());
-    array.as_mut_slice().iter_mut().zip(vectors).for_each(|(out, &vector)| *out = vector3(vector));
-    array
+    vectors.iter().copied().map(vector3).collect()
 }
 
 pub fn affine(transform: Transform3D) -> Affine3A {
@@ -54,12 +59,8 @@ pub fn affine(transform: Transform3D) -> Affine3A {
 }
 
 pub fn transform(affine: Affine3A) -> Transform3D {
-    Transform3D::from_cols(
-        vector3(affine.x_axis),
-        vector3(affine.y_axis),
-        vector3(affine.z_axis),
-        vector3(affine.translation),
-    )
+    let [x, y, z, origin] = affine.to_cols_array_2d().map(Vector3::from_array);
+    Transform3D::from_cols(x, y, z, origin)
 }
 
 /// Whoever asks for an id keeps the material alive for as long as the id is in use.
@@ -87,16 +88,17 @@ pub fn uv_rules(mode: i32, scale: Vector2, offset: Vector2, warnings: &mut Warni
     UvRules { normalized: choice("uv_mode", mode, &[false, true], warnings), scale: vec2(scale), offset: vec2(offset) }
 }
 
-/// What went wrong, or nothing.
+/// The error message, which is empty on success.
 pub fn complaint<T>(outcome: splineworks_path::Result<T>) -> GString {
     outcome.err().map(|problem| GString::from(&problem.to_string())).unwrap_or_default()
 }
 
-/// Smooth through a line's points, and never far from its steps.
+/// A smooth curve through a line's points. Its handles are short, so that it stays near the polyline.
 pub fn lane_curve(line: &Line) -> Gd<Curve3D> {
     let (mut curve, points) = (Curve3D::new_gd(), &line.points);
     for (index, &point) in points.iter().enumerate() {
-        let [back, ahead] = [points[index.max(1) - 1], points[(index + 1).min(points.len() - 1)]].map(|it| it - point);
+        let back = points[index.saturating_sub(1)] - point;
+        let ahead = points[(index + 1).min(points.len() - 1)] - point;
         let third = (ahead - back).normalize_or_zero() / 3.0;
         let [into, out] = [-back.length().min(1.0), ahead.length().min(1.0)].map(|by| vector3((third * by).as_vec3()));
         curve.add_point_ex(vector3(point.as_vec3())).in_(into).out(out).done();

@@ -44,7 +44,9 @@ unsafe extern "C" fn splineworks_init(
             get_method_bind: transmute::<Untyped, GetMethodBind>(get_proc_address(GET_METHOD_BIND.as_ptr())?),
         })
     });
-    found.into_iter().for_each(|found| _ = ENGINE.set(found));
+    if let Some(found) = found {
+        _ = ENGINE.set(found);
+    }
     // SAFETY: the arguments are Godot's, and `get_proc_address` stands for its own.
     unsafe { crate::gdext_rust_init(Some(get_proc_address), library, initialization) }
 }

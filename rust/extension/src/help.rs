@@ -1,4 +1,4 @@
-//! Mends the F1 help that godot-rust makes from doc comments.
+//! Fixes the F1 help that godot-rust makes from doc comments.
 
 const RAW_NAME: &str = "<member name=\"r#";
 

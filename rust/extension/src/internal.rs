@@ -8,25 +8,23 @@ use godot::prelude::*;
 pub const GENERATED: &str = "_splineworks_generated";
 
 /// Frees its node when dropped.
-pub struct InternalChild<T: Inherits<Node>> {
-    node: Gd<T>,
-}
+pub struct InternalChild<T: Inherits<Node>>(Gd<T>);
 
 impl<T: Inherits<Node>> InternalChild<T> {
     pub fn new(node: Gd<T>, name: &str) -> Self {
         let mut plain = node.clone().upcast::<Node>();
         plain.set_name(name);
         plain.set_meta(GENERATED, &true.to_variant());
-        Self { node }
+        Self(node)
     }
 
     /// None if a script has freed it.
     pub fn get(&self) -> Option<Gd<T>> {
-        self.node.is_instance_valid().then(|| self.node.clone())
+        self.0.is_instance_valid().then(|| self.0.clone())
     }
 
     pub fn id(&self) -> InstanceId {
-        self.node.instance_id_unchecked()
+        self.0.instance_id_unchecked()
     }
 }
 
@@ -39,7 +37,8 @@ pub fn attach(child: InstanceId, parent: InstanceId) {
     }
 }
 
-/// The editor gives a gizmo, and so a way to be clicked, only to a node that has an owner. It must be asked afresh.
+/// The editor gives a gizmo, and so a way to be clicked, only to a node that has an owner. So the gizmos are
+/// requested again.
 pub fn set_owner(mut child: Gd<Node3D>, owner: Option<&Gd<Node>>) {
     child.set_owner(owner);
     child.clear_gizmos();
@@ -54,7 +53,7 @@ impl<T: Inherits<Node>> Drop for InternalChild<T> {
         if node.get_parent().is_none() {
             node.free();
         } else {
-            // Its name is free at once. To give many the same one, the engine would search for a number each time.
+            // Renaming frees the old name at once. A unique new one spares the engine a search for a number.
             node.set_name(&format!("Retired{}", self.id()));
             node.call_deferred("free", &[]);
         }

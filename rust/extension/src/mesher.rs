@@ -35,7 +35,7 @@ impl SplineMesher {
     #[func]
     fn extrude_into(mesh: Gd<ArrayMesh>, polygon: PackedVector2Array, points: PackedVector3Array) {
         let mut sources = Sources::default();
-        let material = (mesh.get_surface_count() > 0).then(|| mesh.surface_get_material(0)).flatten();
+        let material = if mesh.get_surface_count() > 0 { mesh.surface_get_material(0) } else { None };
         let outline = Outline { polygon: vec2s(&polygon), ..Outline::default() };
         let sweep = SweepLayer { material: sources.material(material.as_ref()), ..SweepLayer::new(outline) };
         let style = Style { layers: vec![Layer::new(sweep)], curve_type: CurveType::Linear, ..Style::default() };
@@ -59,10 +59,10 @@ impl SplineMesher {
     fn build(style: Option<Gd<SplineStyle>>, points: PackedVector3Array) -> Gd<ArrayMesh> {
         let mut sources = Sources::default();
         sources.merges_everything = true;
-        let layers = style.as_ref().map(|style| SplineStyle::read(style, &mut sources).0).unwrap_or_else(|| {
+        if style.is_none() {
             sources.warnings.say("The style is null.");
-            Vec::new()
-        });
+        }
+        let layers = style.as_ref().map(|style| SplineStyle::read(style, &mut sources).0).unwrap_or_default();
         build_into(ArrayMesh::new_gd(), "build", &Style { layers, ..Style::default() }, &points, sources)
     }
 }
@@ -79,10 +79,8 @@ fn build_into(
     let path = (options.limits.check_points(points.len())).and_then(|()| {
         recipe.measure(&ControlPoints::through(vec3s(points)), &options.limits, &mut Warnings::default())
     });
-    let plan = path
-        .map(|path| recipe.plan(&path, &Attachments::default(), &options))
-        .map_err(|refusal| refusals.add(refusal))
-        .unwrap_or_default();
+    let plan = path.map(|path| recipe.plan(&path, &Attachments::default(), &options));
+    let plan = plan.map_err(|refusal| refusals.add(refusal)).unwrap_or_default();
     refusals.extend(&plan.refusals);
     for refusal in refusals.iter() {
         godot_error!("SplineMesher.{method}: {refusal}");

@@ -56,8 +56,6 @@ pub fn use_surface_arrays() -> bool {
 }
 
 pub fn gravity() -> Vector3 {
-    ProjectSettings::singleton()
-        .get_setting_with_override("physics/3d/default_gravity_vector")
-        .try_to()
-        .unwrap_or(Vector3::DOWN)
+    let gravity = ProjectSettings::singleton().get_setting_with_override("physics/3d/default_gravity_vector");
+    gravity.try_to().unwrap_or(Vector3::DOWN)
 }

@@ -9,6 +9,7 @@ use splineworks_path::limits::MAX_BODIES;
 
 use crate::convert;
 use crate::slider::Slider;
+use crate::workers::locked;
 
 /// What a layer's collision is made of.
 #[derive(Clone, Default, PartialEq)]
@@ -19,17 +20,29 @@ pub struct Surface {
     pub layers: Option<[u32; 2]>,
 }
 
+/// A signal that outdates the snapshot, and the spline's method that it calls.
+#[derive(PartialEq)]
+struct Connection {
+    source: InstanceId,
+    signal: &'static str,
+    method: &'static str,
+}
+
+struct WatchedSlider {
+    layer: usize,
+    slider: Slider,
+    edits_when_read: u64,
+}
+
 /// The resources that a snapshot depends on, and what was wrong with them.
 #[derive(Default)]
 pub struct Sources {
-    /// Each object, the signal of it that outdates the snapshot, and the spline's method for that.
-    watched: Vec<(InstanceId, [&'static str; 2])>,
-    /// Each with the number of its layer, and its count of edits when it was read.
-    sliders: Vec<(usize, Slider, u64)>,
+    watched: Vec<Connection>,
+    sliders: Vec<WatchedSlider>,
     /// Kept alive for as long as the snapshot.
     resources: Vec<Gd<Resource>>,
     pub warnings: Warnings,
-    /// Those of the layers that collide in bodies of their own, from body 1 on.
+    /// The surfaces of the layers that collide in bodies of their own, from body 1 on.
     pub surfaces: Vec<Surface>,
     /// There is no node to hold instances or live scenes.
     pub merges_everything: bool,
@@ -44,29 +57,30 @@ impl Sources {
     }
 
     pub fn watch_signal(&mut self, object: InstanceId, signal: &'static str) {
-        self.connect((object, [signal, "_source_changed"]));
+        self.connect(Connection { source: object, signal, method: "_source_changed" });
     }
 
     pub fn watch_slider(&mut self, layer: &Gd<Resource>, number: usize, slider: &Slider) {
-        self.connect((layer.instance_id(), ["changed", "_slider_changed"]));
+        self.connect(Connection { source: layer.instance_id(), signal: "changed", method: "_slider_changed" });
         self.resources.push(layer.clone());
-        self.sliders.push((number, slider.clone(), slider.get().edits));
+        let edits_when_read = locked(slider).edits;
+        self.sliders.push(WatchedSlider { layer: number, slider: slider.clone(), edits_when_read });
     }
 
     /// Whether the change that a layer is announcing is its slide, and no more.
     pub fn has_only_slid(&self) -> bool {
-        self.sliders.iter().any(|(_, slider, _)| slider.get().is_moving)
-            && self.sliders.iter().all(|(_, slider, edits)| slider.get().edits == *edits)
+        self.sliders.iter().any(|watched| locked(&watched.slider).is_moving)
+            && self.sliders.iter().all(|watched| locked(&watched.slider).edits == watched.edits_when_read)
     }
 
-    /// As they are now.
+    /// The number and the current slide of each layer that has one.
     pub fn slides(&self) -> Vec<(usize, f64)> {
-        self.sliders.iter().map(|(layer, slider, _)| (*layer, slider.get().slide)).collect()
+        self.sliders.iter().map(|watched| (watched.layer, locked(&watched.slider).slide)).collect()
     }
 
-    fn connect(&mut self, source: (InstanceId, [&'static str; 2])) {
-        if !self.watched.contains(&source) {
-            self.watched.push(source);
+    fn connect(&mut self, connection: Connection) {
+        if !self.watched.contains(&connection) {
+            self.watched.push(connection);
         }
     }
 
@@ -76,18 +90,16 @@ impl Sources {
             return;
         }
         let listener = |method| Callable::from_object_method(&spline.clone().upcast(), method);
-        let only_in = |ours: &Self, theirs: &Self| {
-            let sources = ours.watched.iter().filter(|source| !theirs.watched.contains(source));
-            sources
-                .filter_map(|&(id, signal)| Some((Gd::<Object>::try_from_instance_id(id).ok()?, signal)))
-                .collect::<Vec<_>>()
-        };
-        only_in(before, self)
-            .into_iter()
-            .for_each(|(mut source, [signal, method])| source.disconnect(signal, &listener(method)));
+        for old in before.watched.iter().filter(|old| !self.watched.contains(old)) {
+            if let Ok(mut source) = Gd::<Object>::try_from_instance_id(old.source) {
+                source.disconnect(old.signal, &listener(old.method));
+            }
+        }
         // Connections are counted, because the settings and the points may use the same resource.
-        for (mut source, [signal, method]) in only_in(self, before) {
-            source.connect_flags(signal, &listener(method), ConnectFlags::REFERENCE_COUNTED);
+        for new in self.watched.iter().filter(|new| !before.watched.contains(new)) {
+            if let Ok(mut source) = Gd::<Object>::try_from_instance_id(new.source) {
+                source.connect_flags(new.signal, &listener(new.method), ConnectFlags::REFERENCE_COUNTED);
+            }
         }
     }
 

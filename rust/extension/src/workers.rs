@@ -17,7 +17,7 @@ pub fn stop() {
     POOL.stop();
 }
 
-/// A job in the background. Dropping this calls it off.
+/// A job in the background. Dropping this cancels the job, unless it has started.
 pub struct Pending<T>(Arc<Mutex<Option<T>>>);
 
 impl<T: Default + Send + 'static> Pending<T> {

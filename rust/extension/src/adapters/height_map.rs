@@ -8,7 +8,7 @@ use godot::prelude::*;
 use splineworks_path::Result;
 use splineworks_terrain::{Cells, Grid, HEIGHTS, Map, TILE, TerrainAdapter, TerrainAdapterMut};
 
-use super::picture::rows;
+use super::map_image::rows;
 use super::{EngineTerrain, Upload, lacks};
 use crate::control::{relative_transform, world_transform};
 use crate::convert::affine;
@@ -24,7 +24,7 @@ pub struct HeightMap {
     is_written: bool,
 }
 
-/// A shape is centred on its collider. This is that place, in cells from the first vertex.
+/// Where a shape's collider is, in cells from its first vertex.
 fn middle(size: IVec2) -> Vec3 {
     0.5 * Vec3::new((size.x - 1) as f32, 0.0, (size.y - 1) as f32)
 }
@@ -40,7 +40,8 @@ impl HeightMap {
         let corner = Affine3A::from_translation(-middle(size));
         let grid = Grid::new(affine(world_transform(collider)) * corner, [IVec2::ZERO, size - 1])?;
         let body = collider.get_parent().and_then(|body| body.try_cast::<CollisionObject3D>().ok());
-        let collision_layer = body.filter(|_| !collider.is_disabled()).map_or(0, |body| body.get_collision_layer());
+        let collision_layer =
+            if collider.is_disabled() { 0 } else { body.map_or(0, |body| body.get_collision_layer()) };
         Ok(Self { collider: collider.instance_id(), shape, heights, size, grid, collision_layer, is_written: false })
     }
 
@@ -49,7 +50,7 @@ impl HeightMap {
         Self { heights: shape.get_map_data(), shape, is_written: false, ..*self }
     }
 
-    /// The same heights, which an upload gives to a new shape.
+    /// A copy with a new shape, which gets the heights at the next upload.
     pub fn copy(&self) -> Self {
         let mut shape = HeightMapShape3D::new_gd();
         shape.set_margin(self.shape.get_margin());
@@ -59,7 +60,7 @@ impl HeightMap {
         Self { heights: self.heights.clone(), shape, is_written: true, ..*self }
     }
 
-    /// A shape that is given heights while this holds its old ones puts them in new memory.
+    /// Compares addresses: the heights are copied on write, so an edit of the shape always moves them.
     pub fn has_same_heights(&self, other: &Self) -> bool {
         std::ptr::eq(self.heights.as_slice(), other.heights.as_slice())
     }
@@ -71,13 +72,13 @@ impl TerrainAdapter for HeightMap {
     }
 
     fn read(&self, map: Map, tile: IVec2) -> Option<Cells> {
-        let mut rows = rows(self.size, tile * TILE as i32, TILE).peekable();
+        let mut rows = rows(self.size, tile * TILE as i32).peekable();
         if map != HEIGHTS || rows.peek().is_none() {
             return None;
         }
         let (heights, mut cells) = (bytemuck::cast_slice(self.heights.as_slice()), [f32::NAN.to_bits(); _]);
-        for [cell, vertex, count] in rows {
-            cells[cell..cell + count].copy_from_slice(&heights[vertex..vertex + count]);
+        for row in rows {
+            cells[row.in_tile].copy_from_slice(&heights[row.in_map]);
         }
         Some(cells)
     }
@@ -86,8 +87,8 @@ impl TerrainAdapter for HeightMap {
 impl TerrainAdapterMut for HeightMap {
     fn write(&mut self, _map: Map, tile: IVec2, cells: &Cells) {
         let heights: &mut [u32] = bytemuck::cast_slice_mut(self.heights.as_mut_slice());
-        for [cell, vertex, count] in rows(self.size, tile * TILE as i32, TILE) {
-            heights[vertex..vertex + count].copy_from_slice(&cells[cell..cell + count]);
+        for row in rows(self.size, tile * TILE as i32) {
+            heights[row.in_map].copy_from_slice(&cells[row.in_tile]);
         }
         self.is_written = true;
     }
@@ -115,7 +116,7 @@ impl EngineTerrain for HeightMap {
         self.collision_layer
     }
 
-    /// It does not go by way of the world, so moving both nodes together changes no bit of it.
+    /// Avoids world space, so that the result stays exactly the same when both nodes move together.
     fn to_grid(&self, node: &Gd<Node3D>) -> Affine3A {
         let Ok(collider) = Gd::<Node3D>::try_from_instance_id(self.collider) else { return Affine3A::NAN };
         Affine3A::from_scale(self.grid.scale)

@@ -11,8 +11,8 @@ use splineworks_terrain::{
     Cells, Grid, HEIGHTS, Heights, Map, TILE, TerrainAdapter, TerrainAdapterMut, TileBox, Treatment,
 };
 
-use super::picture::Picture;
-use super::{EngineTerrain, Upload, ask, lacks};
+use super::map_image::MapImage;
+use super::{EngineTerrain, Upload, lacks, try_call};
 use crate::control::world_transform;
 use crate::convert::{affine, vec3};
 
@@ -41,12 +41,12 @@ pub struct HTerrain {
     written: BTreeMap<Map, BTreeSet<[i32; 2]>>,
 }
 
-/// It is GDScript, and its class has had a global name only lately.
-pub fn is_one(node: &Gd<Node>) -> bool {
+/// Goes by methods, because the addon is GDScript and older versions give its class no global name.
+pub fn is_hterrain(node: &Gd<Node>) -> bool {
     ["get_internal_transform", "get_data", "update_collider"].iter().all(|&method| node.has_method(method))
 }
 
-/// The map and the tiles that the signal `region_changed` is of, if they are what the undo of a brush writes.
+/// The map and the tiles that a `region_changed` signal names, if the region is one that a brush's undo writes.
 pub fn undo_chunk(pixels: Rect2i, channel: u32, index: u32) -> Option<(Map, TileBox)> {
     let start = IVec2::new(pixels.position.x, pixels.position.y);
     let is_chunk = pixels.size == Vector2i::splat(UNDO_CHUNK) && start % UNDO_CHUNK == IVec2::ZERO;
@@ -64,18 +64,18 @@ fn maps_of(data: &Gd<Resource>) -> BTreeMap<Map, Gd<Object>> {
     maps
 }
 
-fn picture_of(maps: &BTreeMap<Map, Gd<Object>>, map: Map) -> Option<Picture> {
+fn image_of(maps: &BTreeMap<Map, Gd<Object>>, map: Map) -> Option<MapImage> {
     let mut holder = maps.get(&map)?.clone();
     // A game keeps most maps only as textures.
     if holder.get("image").is_nil() {
         let image = holder.get("texture").try_to::<Gd<Texture2D>>().ok()?.get_image()?;
         holder.set("image", &image.to_variant());
     }
-    Picture::of(&holder.get("image"), map)
+    MapImage::of(&holder.get("image"), map)
 }
 
 /// Each byte goes a fraction of the way to 255 if it is the chosen one, and to 0 if not.
-fn towards(cell: u32, chosen: Option<u32>, fraction: u8) -> u32 {
+fn blend_towards(cell: u32, chosen: Option<u32>, fraction: u8) -> u32 {
     let bytes = cell.to_le_bytes().map(u32::from);
     u32::from_le_bytes(std::array::from_fn(|byte| {
         let goal = if chosen == Some(byte as u32) { 255 } else { 0 };
@@ -85,11 +85,11 @@ fn towards(cell: u32, chosen: Option<u32>, fraction: u8) -> u32 {
 
 impl HTerrain {
     pub fn open(node: &Gd<Node>) -> Result<Self> {
-        let data: Gd<Resource> = ask(node, "get_data", &[]).try_to().map_err(|_| lacks("data"))?;
+        let data: Gd<Resource> = try_call(node, "get_data", &[]).try_to().map_err(|_| lacks("data"))?;
         let maps = maps_of(&data);
-        let size = picture_of(&maps, HEIGHTS).ok_or_else(|| lacks("height map of 32-bit floats"))?.size();
+        let size = image_of(&maps, HEIGHTS).ok_or_else(|| lacks("height map of 32-bit floats"))?.size;
 
-        // As its `get_internal_transform`, which works only in the tree.
+        // Repeats the addon's `get_internal_transform`, which works only in the tree.
         let placed = node.clone().try_cast::<Node3D>().map_err(|_| lacks("transform"))?;
         let scale = node.get("map_scale").try_to().map_or(Vec3::ONE, vec3);
         let inset = if node.get("centered").booleanize() { 0.5 * (size.x - 1) as f32 } else { 0.0 };
@@ -100,7 +100,7 @@ impl HTerrain {
             node: node.clone(),
             data,
             grid: Grid::new(transform, [IVec2::ZERO, size - 1])?,
-            is_indexed: ask(node, "is_using_indexed_splatmap", &[]).booleanize(),
+            is_indexed: try_call(node, "is_using_indexed_splatmap", &[]).booleanize(),
             splat_count: maps.keys().filter(|&map| map >> 8 == SPLAT).count() as u32,
             maps,
             written: BTreeMap::new(),
@@ -108,27 +108,8 @@ impl HTerrain {
     }
 
     /// None once the terrain has been resized, since its tiles are then in other places.
-    fn picture(&self, map: Map) -> Option<Picture> {
-        picture_of(&self.maps, map).filter(|picture| picture.size() == self.grid.ends[1] + 1)
-    }
-
-    /// The addon makes them only in the editor, and there some frames later.
-    fn write_normals(&mut self) -> Option<()> {
-        let (tiles, mut normals) = (self.written.get(&HEIGHTS)?.clone(), self.picture(NORMALS << 8)?);
-        let (mut heights, Grid { ends, scale, .. }) = (Heights::new(self), self.grid);
-        for first in tiles.iter().map(|&tile| IVec2::from(tile) * TILE as i32 - 1) {
-            let side = TILE as i32 + 2;
-            let normal = |index: i32| {
-                let [left, right, back, ahead] = [IVec2::NEG_X, IVec2::X, IVec2::NEG_Y, IVec2::Y].map(|step| {
-                    heights.at_vertex((first + IVec2::new(index % side, index / side) + step).clamp(ends[0], ends[1]))
-                });
-                let normal = Vec3::new(left - right, ahead - back, 2.0 * scale.y).normalize_or(Vec3::Z);
-                u32::from_le_bytes((normal * 127.5 + 128.0).extend(255.0).to_array().map(|byte| byte as u8))
-            };
-            normals.write(first, &(0..side * side).map(normal).collect::<Vec<_>>());
-        }
-        self.written.insert(NORMALS << 8, tiles);
-        Some(())
+    fn image(&self, map: Map) -> Option<MapImage> {
+        image_of(&self.maps, map).filter(|image| image.size == self.grid.ends[1] + 1)
     }
 }
 
@@ -138,7 +119,7 @@ impl TerrainAdapter for HTerrain {
     }
 
     fn read(&self, map: Map, tile: IVec2) -> Option<Cells> {
-        self.picture(map)?.read(tile * TILE as i32)
+        self.image(map)?.read(tile * TILE as i32)
     }
 
     fn has_fixed_diagonals(&self) -> bool {
@@ -148,8 +129,8 @@ impl TerrainAdapter for HTerrain {
 
 impl TerrainAdapterMut for HTerrain {
     fn write(&mut self, map: Map, tile: IVec2, cells: &Cells) {
-        if let Some(mut picture) = self.picture(map) {
-            picture.write(tile * TILE as i32, cells);
+        if let Some(mut image) = self.image(map) {
+            image.write(tile * TILE as i32, cells);
             self.written.entry(map).or_default().insert(tile.into());
         }
     }
@@ -164,10 +145,10 @@ impl TerrainAdapterMut for HTerrain {
         let (texture, place) = (u32::from(texture), u32::from(texture % 3));
         match map >> 8 {
             SPLAT if !self.is_indexed && texture < 4 * self.splat_count => {
-                towards(cell, texture.checked_sub(4 * (map & 0xff)), paint)
+                blend_towards(cell, texture.checked_sub(4 * (map & 0xff)), paint)
             }
             SPLAT_INDEX if self.is_indexed && paint > 0 => cell & !(0xff << (8 * place)) | texture << (8 * place),
-            SPLAT_WEIGHT if self.is_indexed => towards(cell, Some(place).filter(|&place| place < 2), paint),
+            SPLAT_WEIGHT if self.is_indexed => blend_towards(cell, (place < 2).then_some(place), paint),
             TINT if is_hole => cell & !ALPHA,
             GRASS if is_cleared || is_hole => cell & !0xff,
             _ => cell,
@@ -197,15 +178,27 @@ impl EngineTerrain for HTerrain {
     }
 
     fn collision_layer(&self) -> u32 {
-        if self.node.get("collision_enabled").booleanize() {
-            self.node.get("collision_layer").try_to().unwrap_or(0)
-        } else {
-            0
-        }
+        let is_enabled = self.node.get("collision_enabled").booleanize();
+        if is_enabled { self.node.get("collision_layer").try_to().unwrap_or(0) } else { 0 }
     }
 
+    /// Writes the normals. The addon makes them only in the editor, and there some frames later.
     fn derive_images(&mut self) {
-        self.write_normals();
+        let Some(tiles) = self.written.get(&HEIGHTS).cloned() else { return };
+        let Some(mut normals) = self.image(NORMALS << 8) else { return };
+        let (mut heights, Grid { ends, scale, .. }) = (Heights::new(self), self.grid);
+        for first in tiles.iter().map(|&tile| IVec2::from(tile) * TILE as i32 - 1) {
+            let side = TILE as i32 + 2;
+            let normal = |index: i32| {
+                let [left, right, back, ahead] = [IVec2::NEG_X, IVec2::X, IVec2::NEG_Y, IVec2::Y].map(|step| {
+                    heights.at_vertex((first + IVec2::new(index % side, index / side) + step).clamp(ends[0], ends[1]))
+                });
+                let normal = Vec3::new(left - right, ahead - back, 2.0 * scale.y).normalize_or(Vec3::Z);
+                u32::from_le_bytes((normal * 127.5 + 128.0).extend(255.0).to_array().map(|byte| byte as u8))
+            };
+            normals.write(first, &(0..side * side).map(normal).collect::<Vec<_>>());
+        }
+        self.written.insert(NORMALS << 8, tiles);
     }
 
     fn take_upload(&mut self, nodes: Vec<InstanceId>) -> Upload {
@@ -223,7 +216,7 @@ impl EngineTerrain for HTerrain {
         }
         Box::new(move || {
             for &(map, pixels) in &changes {
-                ask(&data, "notify_region_change", vslice![pixels, map >> 8, map & 0xff]);
+                try_call(&data, "notify_region_change", vslice![pixels, map >> 8, map & 0xff]);
             }
             if changes.iter().any(|&(map, _)| map == HEIGHTS) {
                 nodes.into_iter().for_each(update_collider);
@@ -261,6 +254,6 @@ fn update_collider(node: InstanceId) {
         && node.get("collision_enabled").booleanize()
         && !node.get("data").is_nil()
     {
-        ask(&node, "update_collider", &[]);
+        try_call(&node, "update_collider", &[]);
     }
 }

@@ -2,7 +2,7 @@
 
 mod height_map;
 mod hterrain;
-mod picture;
+mod map_image;
 mod terrain3d;
 
 use std::any::Any;
@@ -17,6 +17,7 @@ use splineworks_terrain::{TerrainAdapterMut, TileBox};
 
 use crate::control::world_transform;
 use crate::convert::affine;
+use crate::world::shape_owners;
 
 /// Hands what has been written to the engine. The user's code may run during it, so no lock may be held.
 pub type Upload = Box<dyn FnOnce()>;
@@ -74,45 +75,43 @@ impl dyn EngineTerrain {
         (self as &dyn Any).downcast_ref()
     }
 
-    /// The same terrain, as it is now.
+    /// Opens the terrain's node again, to get its current images.
     pub fn reopen(&self) -> Option<Box<dyn EngineTerrain>> {
         open(&Gd::try_from_instance_id(self.node()).ok()?)?.ok()
     }
 }
 
-/// None if the node is no kind of terrain. A problem reads on from the node's name.
+/// None if the node is no kind of terrain. A problem's text is meant to follow the node's name.
 pub fn open(node: &Gd<Node>) -> Option<Result<Box<dyn EngineTerrain>>> {
     fn boxed(adapter: Result<impl EngineTerrain + 'static>) -> Option<Result<Box<dyn EngineTerrain>>> {
         Some(adapter.map(|adapter| Box::new(adapter) as _))
     }
     match node.clone().try_cast() {
-        Ok(collider) => boxed(height_map::HeightMap::open(&collider)),
+        Ok(collider) => boxed(HeightMap::open(&collider)),
         Err(_) if node.is_class("Terrain3D") => boxed(terrain3d::Terrain3D::open(node)),
-        Err(_) if hterrain::is_one(node) => boxed(hterrain::HTerrain::open(node)),
+        Err(_) if hterrain::is_hterrain(node) => boxed(hterrain::HTerrain::open(node)),
         Err(_) => None,
     }
 }
 
-/// The shapes of a body that has none but height maps which can be read.
+/// A body's colliders, if all its shapes are height maps that can be read.
 pub fn height_maps_of(body: &Gd<CollisionObject3D>) -> Option<Vec<Gd<Node>>> {
-    let owners = body.clone().get_shape_owners();
-    let owners = owners.as_slice().iter().map(|&owner| owner as u32);
-    let holder = |owner| body.shape_owner_get_owner(owner)?.try_cast::<CollisionShape3D>().ok();
-    let maps =
-        owners.map(|owner| holder(owner).filter(|holder| height_map::HeightMap::open(holder).is_ok()).map(Gd::upcast));
-    maps.collect::<Option<Vec<_>>>()
-        .filter(|maps| maps.len() as i32 == PhysicsServer3D::singleton().body_get_shape_count(body.get_rid()))
+    let mut maps = Vec::new();
+    for owner in shape_owners(body) {
+        let collider = body.shape_owner_get_owner(owner)?.try_cast::<CollisionShape3D>().ok()?;
+        HeightMap::open(&collider).ok()?;
+        maps.push(collider.upcast());
+    }
+    (maps.len() as i32 == PhysicsServer3D::singleton().body_get_shape_count(body.get_rid())).then_some(maps)
 }
 
 /// Whether a collider is a terrain's own.
 pub fn is_body_of(collider: &Gd<Node>, terrain: &Gd<Node>) -> bool {
-    match terrain.is_class("CollisionShape3D") {
-        true => terrain.get_parent().as_ref() == Some(collider),
-        false => {
-            collider == terrain
-                || collider.get_parent().as_ref() == Some(terrain) && collider.get_owner().as_ref() == Some(terrain)
-        }
+    if terrain.is_class("CollisionShape3D") {
+        return terrain.get_parent().as_ref() == Some(collider);
     }
+    collider == terrain
+        || collider.get_parent().as_ref() == Some(terrain) && collider.get_owner().as_ref() == Some(terrain)
 }
 
 /// The editor saves a resource's own file only once a property has been set by name.
@@ -126,7 +125,9 @@ fn lacks(what: &'static str) -> Problem {
 }
 
 /// Nil if the call fails, as it may on another version of an addon. The engine then says why.
-fn ask(object: &Gd<impl Inherits<Object>>, method: &str, arguments: &[Variant]) -> Variant {
-    let is_there = object.is_instance_valid();
-    is_there.then(|| object.clone().upcast().try_call(method, arguments).ok()).flatten().unwrap_or_default()
+fn try_call(object: &Gd<impl Inherits<Object>>, method: &str, arguments: &[Variant]) -> Variant {
+    if !object.is_instance_valid() {
+        return Variant::nil();
+    }
+    object.clone().upcast().try_call(method, arguments).unwrap_or_default()
 }

@@ -8,10 +8,11 @@ use splineworks_terrain::{
     Cells, Grid, HEIGHTS, Map, Plant, TILE, TerrainAdapter, TerrainAdapterMut, TileBox, Treatment,
 };
 
-use super::picture::Picture;
-use super::{EngineTerrain, Upload, ask, lacks};
+use super::map_image::MapImage;
+use super::{EngineTerrain, Upload, lacks, try_call};
+use crate::convert::vector2i;
 
-/// Its own number for the map of textures and holes.
+/// The addon's number for the map of textures and holes.
 const CONTROL: Map = 1;
 const ALL_MAPS: i32 = 3;
 const AUTO_TEXTURE: u32 = 1;
@@ -37,7 +38,7 @@ pub struct Terrain3D {
     version: Version,
     /// By their locations. The addon's undo puts other regions in the place of these.
     regions: VarDictionary,
-    /// Those of the regions that are not deleted.
+    /// The locations of the regions that are not deleted.
     locations: FxHashSet<IVec2>,
     grid: Grid,
     region_size: i32,
@@ -45,10 +46,6 @@ pub struct Terrain3D {
     written: FxHashMap<IVec2, [f32; 2]>,
     /// None if no foliage has changed. True if a batch has gone, which the addon notices only in a rebuild.
     replanted: Option<bool>,
-}
-
-fn vector2i(vector: IVec2) -> Vector2i {
-    Vector2i::new(vector.x, vector.y)
 }
 
 impl Version {
@@ -63,15 +60,15 @@ impl Version {
 
     fn rebuild_collision(self, collision: &Gd<Object>) {
         match self {
-            Self::V1_0 => ask(collision, "update", vslice![true]),
-            Self::V1_1 => ask(collision, "update", vslice![Vector2i::MAX, true]),
+            Self::V1_0 => try_call(collision, "update", vslice![true]),
+            Self::V1_1 => try_call(collision, "update", vslice![Vector2i::MAX, true]),
         };
     }
 
     fn update_foliage(self, instancer: &Gd<Object>, rebuilds: bool) {
         match self {
-            Self::V1_0 => ask(instancer, "update_mmis", vslice![rebuilds]),
-            Self::V1_1 => ask(instancer, "update_mmis", vslice![-1, Vector2i::MAX, rebuilds]),
+            Self::V1_0 => try_call(instancer, "update_mmis", vslice![rebuilds]),
+            Self::V1_1 => try_call(instancer, "update_mmis", vslice![-1, Vector2i::MAX, rebuilds]),
         };
     }
 }
@@ -80,8 +77,8 @@ impl Terrain3D {
     pub fn open(node: &Gd<Node>) -> Result<Self> {
         let version = Version::of(node)?;
         let data: Gd<Object> = node.get("data").try_to().map_err(|_| lacks("data"))?;
-        let regions: VarDictionary = ask(&data, "get_regions_all", &[]).try_to().unwrap_or_default();
-        let locations: Array<Vector2i> = ask(&data, "get_region_locations", &[]).try_to().unwrap_or_default();
+        let regions: VarDictionary = try_call(&data, "get_regions_all", &[]).try_to().unwrap_or_default();
+        let locations: Array<Vector2i> = try_call(&data, "get_region_locations", &[]).try_to().unwrap_or_default();
         let locations: FxHashSet<IVec2> = locations.iter_shared().map(|at| IVec2::new(at.x, at.y)).collect();
         let (region_size, spacing): (i32, f32) = (node.get("region_size").to(), node.get("vertex_spacing").to());
         let first = locations.iter().copied().reduce(IVec2::min).ok_or_else(|| lacks("regions"))?;
@@ -110,11 +107,12 @@ impl Terrain3D {
         self.regions.get_or_nil(vector2i(*self.locations.get(&location)?)).try_to().ok()
     }
 
-    fn picture(&self, map: Map, location: IVec2) -> Option<Picture> {
-        Picture::of(&ask(&self.region(location)?, "get_map", vslice![map]), map)
+    fn image(&self, map: Map, location: IVec2) -> Option<MapImage> {
+        MapImage::of(&try_call(&self.region(location)?, "get_map", vslice![map]), map)
     }
 
-    fn note(&mut self, location: IVec2) -> &mut [f32; 2] {
+    /// Returns the lowest and highest of the region's new heights.
+    fn mark_written(&mut self, location: IVec2) -> &mut [f32; 2] {
         self.written.entry(location).or_insert([f32::MAX, f32::MIN])
     }
 
@@ -158,7 +156,7 @@ impl TerrainAdapter for Terrain3D {
 
     fn read(&self, map: Map, tile: IVec2) -> Option<Cells> {
         let (location, first) = self.locate(tile);
-        self.picture(map, location)?.read(first)
+        self.image(map, location)?.read(first)
     }
 
     fn hole_bit(&self) -> Option<(Map, u32)> {
@@ -173,15 +171,19 @@ impl TerrainAdapter for Terrain3D {
 impl TerrainAdapterMut for Terrain3D {
     fn write(&mut self, map: Map, tile: IVec2, cells: &Cells) {
         let (location, first) = self.locate(tile);
-        self.picture(map, location).iter_mut().for_each(|picture| picture.write(first, cells));
-        let range = self.note(location);
-        for height in cells.iter().filter(|_| map == HEIGHTS).map(|&cell| f32::from_bits(cell)) {
-            *range = [range[0].min(height), range[1].max(height)];
+        if let Some(mut image) = self.image(map, location) {
+            image.write(first, cells);
+        }
+        let [low, high] = self.mark_written(location);
+        if map == HEIGHTS {
+            for height in cells.iter().copied().map(f32::from_bits) {
+                (*low, *high) = (low.min(height), high.max(height));
+            }
         }
     }
 
     fn as_stored(&self, map: Map, tile: IVec2, cells: &Cells) -> Cells {
-        self.picture(map, self.locate(tile).0).map_or(*cells, |picture| picture.as_stored(cells))
+        self.image(map, self.locate(tile).0).map_or(*cells, |image| image.as_stored(cells))
     }
 
     fn paint_maps(&self) -> Vec<Map> {
@@ -220,7 +222,7 @@ impl TerrainAdapterMut for Terrain3D {
         let known = foliage.keys_array().iter_shared().filter_map(|mesh| mesh.try_to().ok()).collect::<Vec<i32>>();
         for mesh in known.into_iter().chain(plants.iter().map(mesh_of)).collect::<std::collections::BTreeSet<_>>() {
             let mut batches: VarDictionary = foliage.get_or_nil(mesh).try_to().unwrap_or_default();
-            let others = self.batch(tile, mesh, &batches).1;
+            let (_, others) = self.batch(tile, mesh, &batches);
             let all = others.iter().chain(plants.iter().filter(|plant| mesh_of(plant) == mesh));
             let (transforms, colors): (Vec<_>, Vec<_>) = all.map(instance_of).unzip();
             let is_gone = transforms.is_empty() && batches.remove(key).is_some();
@@ -231,7 +233,7 @@ impl TerrainAdapterMut for Terrain3D {
             }
             self.replanted = Some(is_gone || self.replanted == Some(true));
         }
-        self.note(location);
+        self.mark_written(location);
     }
 }
 
@@ -261,22 +263,25 @@ impl EngineTerrain for Terrain3D {
         let written = std::mem::take(&mut self.written).into_iter();
         let regions: Vec<_> = written.filter_map(|(at, range)| Some((self.region(at)?, range))).collect();
         let (node, data, version, replanted) = (self.node(), self.key(), self.version, self.replanted.take());
+        if regions.is_empty() {
+            return Box::new(|| {});
+        }
         Box::new(move || {
-            let (Ok(data), false) = (Gd::<Object>::try_from_instance_id(data), regions.is_empty()) else { return };
+            let Ok(data) = Gd::<Object>::try_from_instance_id(data) else { return };
             for (region, [low, high]) in &regions {
-                ask(region, "set_edited", vslice![true]);
+                try_call(region, "set_edited", vslice![true]);
                 if low <= high {
                     // A wider range would have the addon write the region's file again.
                     let was_modified = region.get("modified");
-                    ask(region, "update_heights", vslice![Vector2::new(*low, *high)]);
-                    ask(region, "set_modified", &[was_modified]);
+                    try_call(region, "update_heights", vslice![Vector2::new(*low, *high)]);
+                    try_call(region, "set_modified", &[was_modified]);
                 }
             }
-            ask(&data, "calc_height_range", &[]);
-            ask(&data, "update_maps", vslice![ALL_MAPS, false]);
+            try_call(&data, "calc_height_range", &[]);
+            try_call(&data, "update_maps", vslice![ALL_MAPS, false]);
             // Its brushes keep no copy for their undo of a region that is marked.
             for (region, _) in &regions {
-                ask(region, "set_edited", vslice![false]);
+                try_call(region, "set_edited", vslice![false]);
             }
             let Some(node) = Gd::<Node>::try_from_instance_id(node).ok().filter(|node| node.is_inside_tree()) else {
                 return;
@@ -292,7 +297,7 @@ impl EngineTerrain for Terrain3D {
 
     fn mark_unsaved(&mut self) {
         for region in self.written.keys().filter_map(|&location| self.region(location)) {
-            ask(&region, "set_modified", vslice![true]);
+            try_call(&region, "set_modified", vslice![true]);
         }
     }
 
@@ -303,14 +308,14 @@ impl EngineTerrain for Terrain3D {
         };
         let folder = self.node.get("data_directory");
         if folder.booleanize() && !is_saved() {
-            ask(&self.data, "save_directory", &[folder]);
+            try_call(&self.data, "save_directory", &[folder]);
         }
         is_saved()
     }
 
     fn tiles_in(&self, resource: InstanceId) -> Option<TileBox> {
-        let is_it = |location: &&IVec2| self.region(**location).is_some_and(|region| region.instance_id() == resource);
-        let start = self.locations.iter().find(is_it)? * self.region_size;
+        let holds = |location: &&IVec2| self.region(**location).is_some_and(|region| region.instance_id() == resource);
+        let start = self.locations.iter().find(holds)? * self.region_size;
         Some(TileBox::inside(start, start + self.region_size))
     }
 

@@ -3,7 +3,7 @@
 use godot::classes::{GeometryInstance3D, Material, MeshInstance3D};
 use godot::prelude::*;
 
-const SHARED: [&str; 17] = [
+const SHARED_PROPERTIES: [&str; 17] = [
     "layers",
     "sorting_offset",
     "sorting_use_aabb_center",
@@ -44,7 +44,7 @@ impl Appearance {
             self.uniforms.retain(|(known, _)| known != property);
             self.uniforms.push((property.clone(), value.clone()));
         } else {
-            return SHARED.contains(&name.as_str());
+            return SHARED_PROPERTIES.contains(&name.as_str());
         }
         true
     }
@@ -74,22 +74,17 @@ impl Appearance {
     pub fn read(&self, node: &Gd<MeshInstance3D>) -> DrawSettings {
         let materials = node
             .get_mesh()
-            .into_iter()
-            .flat_map(|mesh| (0..mesh.get_surface_count()).map(move |surface| mesh.surface_get_material(surface)));
-        self.read_for(node, materials.collect())
+            .map(|mesh| (0..mesh.get_surface_count()).map(|surface| mesh.surface_get_material(surface)).collect());
+        self.read_for(node, materials.unwrap_or_default())
     }
 
-    /// The same if the node's own mesh had these materials.
+    /// How `node` would draw if its own mesh had these materials.
     pub fn read_for(&self, node: &Gd<MeshInstance3D>, materials: Vec<Option<Gd<Material>>>) -> DrawSettings {
-        let shared = SHARED.iter().map(|&name| (StringName::from(name), node.get(name)));
-        let overrides = materials
-            .into_iter()
-            .zip(&self.surface_overrides)
-            .filter_map(|(replaced, material)| Some((replaced, material.clone()?)));
-        DrawSettings {
-            properties: shared.chain(self.uniforms.iter().cloned()).collect(),
-            overrides: overrides.collect(),
-        }
+        let shared = SHARED_PROPERTIES.iter().map(|&name| (StringName::from(name), node.get(name)));
+        let properties = shared.chain(self.uniforms.iter().cloned()).collect();
+        let pairs = materials.into_iter().zip(&self.surface_overrides);
+        let overrides = pairs.filter_map(|(replaced, material)| Some((replaced, material.clone()?))).collect();
+        DrawSettings { properties, overrides }
     }
 }
 

@@ -2,10 +2,12 @@
 
 use godot::classes::{ArrayMesh, CollisionShape3D, MeshInstance3D, MultiMeshInstance3D, StaticBody3D};
 use godot::prelude::*;
+use splineworks_path::Id;
 
+use super::collision::ChunkFaces;
 use super::instances::{self, BatchMeshes};
 use super::slot::Slot;
-use super::{Appearance, BodySettings, Built, collision};
+use super::{Appearance, BodySettings, Built, FilledChunk, collision};
 use crate::control::relative_transform;
 use crate::{convert, surfaces};
 
@@ -49,23 +51,22 @@ pub fn bake(
         let mut body = StaticBody3D::new_alloc();
         body_settings.apply(number, &mut body);
         adopt(root.clone().upcast(), body.clone().upcast(), &collision::name(number));
-        for (slot, shape) in
-            chunks().filter_map(|(index, filled)| Some((index, collision::shape_of(&filled.chunk, number)?)))
-        {
+        for (index, FilledChunk { chunk, .. }) in chunks().filter(|(_, filled)| filled.chunk.collides_in(number)) {
             let mut holder = CollisionShape3D::new_alloc();
-            holder.set_shape(&shape);
-            adopt(body.clone().upcast(), holder.upcast(), &format!("Shape{slot}"));
+            holder.set_shape(&ChunkFaces::new(Id::default(), chunk, &chunk.whole(number)).to_shape());
+            adopt(body.clone().upcast(), holder.upcast(), &format!("Shape{index}"));
         }
     }
     for (index, scene) in instances().flat_map(|instances| &instances.scenes).enumerate() {
-        let Some((mut copy, own)) = instances::instantiate(scene.source) else { continue };
-        copy.set_transform(convert::transform(scene.transform) * own);
-        let is_instance = !copy.get_scene_file_path().is_empty();
-        adopt(root.clone().upcast(), copy.clone().upcast(), &format!("Scene{index}"));
+        let Some(mut instance) = instances::instantiate(scene.source) else { continue };
+        let transform = convert::transform(scene.transform) * instance.get_transform();
+        instance.set_transform(transform);
+        let has_file = !instance.get_scene_file_path().is_empty();
+        adopt(root.clone().upcast(), instance.clone().upcast(), &format!("Scene{index}"));
         // A scene with no file of its own can only be saved node by node.
-        if !is_instance {
-            let parts = copy.find_children_ex("*").owned(false).done();
-            let is_its_own = |part: &Gd<Node>| part.get_owner().is_none_or(|owner| owner == copy.clone().upcast());
+        if !has_file {
+            let parts = instance.find_children_ex("*").owned(false).done();
+            let is_its_own = |part: &Gd<Node>| part.get_owner().is_none_or(|owner| owner == instance.clone().upcast());
             parts.iter_shared().filter(is_its_own).for_each(|mut part| part.set_owner(&root));
         }
     }

@@ -5,6 +5,7 @@ use godot::prelude::*;
 use splineworks_mesh::{Chunk, Instances, Update};
 use splineworks_path::Id;
 
+use crate::convert::vector2i;
 use crate::surfaces::{self, Filled};
 
 #[derive(Default)]
@@ -13,7 +14,7 @@ pub struct FilledChunk {
     pub surfaces: Vec<Filled>,
 }
 
-/// As `Update`. It can be made on any thread.
+/// An `Update` whose new chunks have their buffers filled. Any thread may make one.
 #[derive(Default)]
 pub struct Built {
     pub chunk_ids: Vec<Id>,
@@ -38,6 +39,6 @@ impl From<Update> for Built {
 
 impl FilledChunk {
     pub fn hint_lightmap_size(&self, mesh: &mut Gd<ArrayMesh>) {
-        mesh.set_lightmap_size_hint(Vector2i::from_array(self.chunk.lightmap_size.as_ivec2().into()));
+        mesh.set_lightmap_size_hint(vector2i(self.chunk.lightmap_size.as_ivec2()));
     }
 }

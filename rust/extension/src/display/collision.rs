@@ -1,15 +1,14 @@
 //! A spline's static collision.
 
-use godot::classes::physics_server_3d::BodyState;
 use godot::classes::{ConcavePolygonShape3D, PhysicsMaterial, PhysicsServer3D, StaticBody3D};
 use godot::prelude::*;
 use rustc_hash::FxHashMap;
 use splineworks_mesh::{Chunk, CollisionBatch};
 use splineworks_path::Id;
 
-use crate::convert;
 use crate::internal::InternalChild;
 use crate::sources::Surface;
+use crate::{convert, world};
 
 const SURFACE_NAME: &str = "surface_name";
 
@@ -18,20 +17,17 @@ pub struct BodySettings {
     pub layer: u32,
     pub mask: u32,
     pub material: Option<Gd<PhysicsMaterial>>,
-    /// Those of the bodies after the first.
+    /// The surfaces of the bodies from number 1 on.
     pub surfaces: Vec<Surface>,
 }
 
 impl BodySettings {
-    /// All that one of its bodies is made of.
+    /// A body's surface, with the node's settings wherever it has none of its own.
     pub fn surface(&self, number: u8) -> Surface {
         let own = number.checked_sub(1).and_then(|index| self.surfaces.get(usize::from(index)));
         let Surface { name, material, layers } = own.cloned().unwrap_or_default();
-        Surface {
-            name,
-            material: material.or_else(|| self.material.clone()),
-            layers: layers.or(Some([self.layer, self.mask])),
-        }
+        let material = material.or_else(|| self.material.clone());
+        Surface { name, material, layers: layers.or(Some([self.layer, self.mask])) }
     }
 
     pub fn apply(&self, number: u8, body: &mut Gd<StaticBody3D>) {
@@ -53,25 +49,20 @@ pub fn name(number: u8) -> String {
     if number == 0 { "Collision".into() } else { format!("Collision{number}") }
 }
 
-pub fn shape_of(chunk: &Chunk, body: u8) -> Option<Gd<ConcavePolygonShape3D>> {
-    chunk
-        .collides_in(body)
-        .then(|| Shape::new(Id::default(), chunk, &chunk.whole(body)).fill(ConcavePolygonShape3D::new_gd()))
-}
-
 /// The triangles of one shape of a chunk.
-pub struct Shape {
+pub struct ChunkFaces {
     chunk: Id,
     body: u8,
     faces: PackedVector3Array,
 }
 
-impl Shape {
+impl ChunkFaces {
     pub fn new(id: Id, chunk: &Chunk, batch: &CollisionBatch) -> Self {
         Self { chunk: id, body: batch.body, faces: convert::packed_vector3s(&chunk.overlapping_collision_faces(batch)) }
     }
 
-    fn fill(&self, mut shape: Gd<ConcavePolygonShape3D>) -> Gd<ConcavePolygonShape3D> {
+    pub fn to_shape(&self) -> Gd<ConcavePolygonShape3D> {
+        let mut shape = ConcavePolygonShape3D::new_gd();
         shape.set_faces(&self.faces);
         shape
     }
@@ -97,36 +88,41 @@ pub struct Body {
 }
 
 impl Body {
-    pub fn new(number: u8) -> Self {
-        Self {
-            node: InternalChild::new(StaticBody3D::new_alloc(), &name(number)),
-            number,
-            owners: FxHashMap::default(),
-        }
+    /// Adds the body's node to `unattached`.
+    pub fn new(number: u8, unattached: &mut Vec<InstanceId>) -> Self {
+        let node = InternalChild::new(StaticBody3D::new_alloc(), &name(number));
+        unattached.push(node.id());
+        Self { node, number, owners: FxHashMap::default() }
     }
 
-    /// Takes out the shapes of some chunks, and puts in those new ones that are its own.
-    pub fn change(&mut self, removed: &[Id], added: &[Shape]) {
+    /// Removes the shapes of some chunks, and adds the faces that belong to this body.
+    pub fn change(&mut self, removed: &[Id], added: &[ChunkFaces]) {
         let Some(mut body) = self.node.get() else { return };
         let removed: Vec<u32> = removed.iter().rev().filter_map(|chunk| self.owners.remove(chunk)).collect();
-        let added: Vec<&Shape> = added.iter().filter(|shape| shape.body == self.number).collect();
+        let added: Vec<&ChunkFaces> = added.iter().filter(|shape| shape.body == self.number).collect();
         if added.is_empty() && removed.is_empty() {
             return;
         }
         let (mut server, rid, itself) = (PhysicsServer3D::singleton(), body.get_rid(), body.clone());
         let space = (added.len() + removed.len() >= MANY_CHANGES).then(|| server.body_get_space(rid));
-        space.iter().for_each(|_| server.body_set_space(rid, Rid::Invalid));
+        if space.is_some() {
+            server.body_set_space(rid, Rid::Invalid);
+        }
         // Shapes are refilled where they can be, since the engine visits every owner for each that it removes.
         let (mut spares, mut removed): (Vec<u32>, _) =
             removed.into_iter().partition(|&owner| unshared_shape(&body, owner).is_some());
         let mut shapeless = Vec::new();
         for shape in added {
-            let spare = spares.pop_if(|_| !self.owners.contains_key(&shape.chunk));
-            self.owners.extend(spare.map(|owner| (shape.chunk, owner)));
-            match spare.and_then(|owner| unshared_shape(&body, owner)) {
-                Some(spare) => drop(shape.fill(spare)),
-                None => shapeless.push(shape),
+            if !self.owners.contains_key(&shape.chunk)
+                && let Some(owner) = spares.pop()
+            {
+                self.owners.insert(shape.chunk, owner);
+                if let Some(mut spare) = unshared_shape(&body, owner) {
+                    spare.set_faces(&shape.faces);
+                    continue;
+                }
             }
+            shapeless.push(shape);
         }
         removed.append(&mut spares);
         // Owners are numbered in the order of their shapes, and to remove one moves all that come after it.
@@ -134,14 +130,12 @@ impl Body {
         removed.into_iter().rev().for_each(|owner| body.remove_shape_owner(owner));
         for shape in shapeless {
             let owner = *self.owners.entry(shape.chunk).or_insert_with(|| body.create_shape_owner(&itself));
-            body.shape_owner_add_shape(owner, &shape.fill(ConcavePolygonShape3D::new_gd()));
+            body.shape_owner_add_shape(owner, &shape.to_shape());
         }
-        space.into_iter().for_each(|space| server.body_set_space(rid, space));
-        // Godot Physics hides new shapes from rays until its next step, and the editor makes no steps.
-        // Placing the body shows them at once.
-        if body.is_inside_tree() {
-            server.body_set_state(rid, BodyState::TRANSFORM, &body.get_global_transform().to_variant());
+        if let Some(space) = space {
+            server.body_set_space(rid, space);
         }
+        world::reveal_new_shapes(body.upcast_ref());
     }
 }
 

@@ -15,38 +15,51 @@ use crate::{convert, models, surfaces};
 
 /// One mesh for each model, however many chunks draw it.
 #[derive(Default)]
-pub struct BatchMeshes(Vec<(Arc<Asset>, bool, Gd<ArrayMesh>)>);
+pub struct BatchMeshes(Vec<BatchMesh>);
+
+struct BatchMesh {
+    asset: Arc<Asset>,
+    mirrored: bool,
+    mesh: Gd<ArrayMesh>,
+}
 
 impl BatchMeshes {
+    fn mesh(&mut self, batch @ Batch { asset, mirrored, .. }: &Batch) -> Gd<ArrayMesh> {
+        if let Some(known) = self.0.iter().find(|known| Arc::ptr_eq(&known.asset, asset) && known.mirrored == *mirrored)
+        {
+            return known.mesh.clone();
+        }
+        let mesh = surfaces::mesh_of(&batch.mesh());
+        self.0.push(BatchMesh { asset: asset.clone(), mirrored: *mirrored, mesh: mesh.clone() });
+        mesh
+    }
+
     pub fn multimesh(&mut self, batch: &Batch) -> Gd<MultiMesh> {
-        let known = self.0.iter().find(|known| Arc::ptr_eq(&known.0, &batch.asset) && known.1 == batch.mirrored);
-        let mesh = known.map(|known| known.2.clone()).unwrap_or_else(|| {
-            let mesh = surfaces::mesh_of(&batch.mesh());
-            self.0.push((batch.asset.clone(), batch.mirrored, mesh.clone()));
-            mesh
-        });
         let mut buffer = Vec::with_capacity(12 * batch.transforms.len());
         for (index, &transform) in batch.transforms.iter().enumerate() {
             buffer.extend(convert::rows(transform));
-            if let Some(VertexAttributes { color, along }) = batch.marks.get(index) {
-                buffer.extend(color.iter().filter(|_| batch.has_colors).map(|&channel| f32::from(channel) / 255.0));
-                buffer.extend([along.x, along.y, 0.0, 0.0].into_iter().filter(|_| batch.has_distances));
+            let Some(VertexAttributes { color, along }) = batch.marks.get(index) else { continue };
+            if batch.has_colors {
+                buffer.extend(color.map(|channel| f32::from(channel) / 255.0));
+            }
+            if batch.has_distances {
+                buffer.extend([along.x, along.y, 0.0, 0.0]);
             }
         }
         let mut multimesh = MultiMesh::new_gd();
         multimesh.set_transform_format(TransformFormat::TRANSFORM_3D);
         multimesh.set_use_colors(batch.has_colors);
         multimesh.set_use_custom_data(batch.has_distances);
-        multimesh.set_mesh(&mesh);
+        multimesh.set_mesh(&self.mesh(batch));
         multimesh.set_instance_count(batch.transforms.len() as i32);
         multimesh.set_buffer(&PackedFloat32Array::from(buffer));
         multimesh
     }
 }
 
-/// A new copy of a mesh or scene, and the transform that its root came with.
-pub fn instantiate(source: u64) -> Option<(Gd<Node3D>, Transform3D)> {
-    let node = match convert::object::<Resource>(source)?.try_cast::<PackedScene>() {
+/// A new node that shows a mesh or a scene.
+pub fn instantiate(source: u64) -> Option<Gd<Node3D>> {
+    Some(match convert::object::<Resource>(source)?.try_cast::<PackedScene>() {
         Ok(scene) => scene.instantiate()?.try_cast::<Node3D>().unwrap_or_else(|root| {
             let mut holder = Node3D::new_alloc();
             holder.add_child(&root);
@@ -58,35 +71,35 @@ pub fn instantiate(source: u64) -> Option<(Gd<Node3D>, Transform3D)> {
             instance.set_mesh(&mesh);
             instance.upcast()
         }
-    };
-    Some((node.clone(), node.get_transform()))
+    })
 }
 
-struct Scene {
+struct LiveScene {
     node: InternalChild<Node3D>,
-    /// The source's id, and the state of it that this is a copy of.
+    /// The id and the version of the resource that it was made from.
     source: (u64, u32),
     own_transform: Transform3D,
 }
 
-/// The copies of one segment.
+/// The instances of one segment.
 #[derive(Default)]
-struct Group {
+struct SegmentNodes {
     id: Id,
     batches: Vec<InternalChild<MultiMeshInstance3D>>,
-    scenes: Vec<Scene>,
+    scenes: Vec<LiveScene>,
 }
 
-/// The nodes of a spline's copies. Those of a segment that has changed are used again, in order along the path.
+/// The nodes of a spline's instances. A changed segment's nodes are reused, in order along the path.
 #[derive(Default)]
-pub struct CopyNodes {
-    groups: Vec<Group>,
+pub struct InstanceNodes {
+    segments: Vec<SegmentNodes>,
     meshes: BatchMeshes,
-    /// How many nodes have been made, which numbers their names.
-    made: [usize; 2],
+    /// These two number the nodes' names.
+    batches_made: usize,
+    scenes_made: usize,
 }
 
-impl CopyNodes {
+impl InstanceNodes {
     /// Adds the nodes that it makes to `loose`.
     pub fn show(
         &mut self,
@@ -96,69 +109,66 @@ impl CopyNodes {
         loose: &mut Vec<InstanceId>,
     ) {
         let (mut spare, mut places) = (Vec::new(), Vec::new());
-        let unused = realign(
-            &mut self.groups,
-            |group| group.id,
-            ids,
-            |index, group| {
-                spare.extend(group);
-                places.push(index);
-                Group { id: ids[index], ..Group::default() }
-            },
-        );
-        let (mut batches, mut scenes) = (VecDeque::new(), BTreeMap::<_, VecDeque<Scene>>::new());
-        for group in spare.into_iter().chain(unused) {
-            batches.extend(group.batches.into_iter().filter(|batch| batch.get().is_some()));
-            for scene in group.scenes.into_iter().filter(|scene| scene.node.get().is_some()) {
+        let replace = |index: usize, old: Option<SegmentNodes>| {
+            spare.extend(old);
+            places.push(index);
+            SegmentNodes { id: ids[index], ..SegmentNodes::default() }
+        };
+        let unused = realign(&mut self.segments, |segment| segment.id, ids, replace);
+        let (mut batches, mut scenes) = (VecDeque::new(), BTreeMap::<_, VecDeque<LiveScene>>::new());
+        for segment in spare.into_iter().chain(unused) {
+            batches.extend(segment.batches.into_iter().filter(|batch| batch.get().is_some()));
+            for scene in segment.scenes.into_iter().filter(|scene| scene.node.get().is_some()) {
                 scenes.entry(scene.source).or_default().push_back(scene);
             }
         }
-        let mut contents = BTreeMap::new();
+        let mut versions = BTreeMap::new();
         for (place, (_, instances)) in places.into_iter().zip(new) {
             for batch in &instances.batches {
                 let node = batches.pop_front().unwrap_or_else(|| {
                     let node = MultiMeshInstance3D::new_alloc();
                     settings.apply(&node);
                     loose.push(node.instance_id());
-                    self.made[0] += 1;
-                    InternalChild::new(node, &format!("Instances{}", self.made[0] - 1))
+                    self.batches_made += 1;
+                    InternalChild::new(node, &format!("Instances{}", self.batches_made - 1))
                 });
-                node.get().iter_mut().for_each(|node| node.set_multimesh(&self.meshes.multimesh(batch)));
-                self.groups[place].batches.push(node);
+                if let Some(mut node) = node.get() {
+                    node.set_multimesh(&self.meshes.multimesh(batch));
+                }
+                self.segments[place].batches.push(node);
             }
             for wanted in &instances.scenes {
-                let state = || convert::object(wanted.source).as_ref().map_or(0, models::contents);
-                let source = (wanted.source, *contents.entry(wanted.source).or_insert_with(state));
-                let scene = scenes.get_mut(&source).and_then(VecDeque::pop_front).or_else(|| {
-                    let (node, own_transform) = instantiate(wanted.source)?;
-                    loose.push(node.instance_id());
-                    self.made[1] += 1;
-                    Some(Scene {
-                        node: InternalChild::new(node, &format!("Scene{}", self.made[1])),
-                        source,
-                        own_transform,
-                    })
-                });
-                let Some(scene) = scene else { continue };
-                let transform = convert::transform(wanted.transform) * scene.own_transform;
-                scene.node.get().iter_mut().for_each(|node| node.set_transform(transform));
-                self.groups[place].scenes.push(scene);
+                let version = || convert::object(wanted.source).as_ref().map_or(0, models::version);
+                let source = (wanted.source, *versions.entry(wanted.source).or_insert_with(version));
+                let scene = match scenes.get_mut(&source).and_then(VecDeque::pop_front) {
+                    Some(spare) => spare,
+                    None => {
+                        let Some(node) = instantiate(wanted.source) else { continue };
+                        loose.push(node.instance_id());
+                        self.scenes_made += 1;
+                        let (name, own_transform) = (format!("Scene{}", self.scenes_made), node.get_transform());
+                        LiveScene { node: InternalChild::new(node, &name), source, own_transform }
+                    }
+                };
+                if let Some(mut node) = scene.node.get() {
+                    node.set_transform(convert::transform(wanted.transform) * scene.own_transform);
+                }
+                self.segments[place].scenes.push(scene);
             }
         }
-        let is_needed = !self.groups.is_empty();
-        self.meshes.0.retain(|(asset, ..)| is_needed && Arc::strong_count(asset) > 1);
+        self.meshes.0.retain(|known| !self.segments.is_empty() && Arc::strong_count(&known.asset) > 1);
     }
 
     pub fn batches(&self) -> impl Iterator<Item = Gd<MultiMeshInstance3D>> {
-        self.groups.iter().flat_map(|group| &group.batches).filter_map(InternalChild::get)
+        self.segments.iter().flat_map(|segment| &segment.batches).filter_map(InternalChild::get)
     }
 
     pub fn nodes(&self) -> impl Iterator<Item = Gd<Node3D>> {
-        let scenes = self.groups.iter().flat_map(|group| &group.scenes).filter_map(|scene| scene.node.get());
+        let scenes = self.segments.iter().flat_map(|segment| &segment.scenes).filter_map(|scene| scene.node.get());
         self.batches().map(Gd::upcast).chain(scenes)
     }
 
     pub fn is_empty(&self) -> bool {
-        self.groups.is_empty()
+        self.segments.is_empty()
     }
 }

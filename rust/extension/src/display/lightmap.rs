@@ -19,15 +19,15 @@ pub fn saved_chunk_count(node: &Gd<impl Inherits<Node>>) -> usize {
 
 /// A lightmap finds each chunk by the name that it will have in a fresh build.
 pub(super) fn name_in_order(slots: &[Slot]) {
-    let named = slots
-        .iter()
-        .enumerate()
-        .filter_map(|(index, slot)| Some((slot, Slot::name(index), slot.instance()?.get_name())));
-    let misnamed: Vec<_> = named.filter(|(_, wanted, name)| *name != wanted.as_str()).collect();
+    let is_misnamed =
+        |&(index, slot): &(usize, &Slot)| slot.instance().is_some_and(|node| node.get_name() != &*Slot::name(index));
+    let misnamed: Vec<_> = slots.iter().enumerate().filter(is_misnamed).collect();
     // The names must all be free before any is taken.
     for suffix in ["Moved", ""] {
-        for (slot, name, _) in &misnamed {
-            slot.instance().iter_mut().for_each(|instance| instance.set_name(&format!("{name}{suffix}")));
+        for &(index, slot) in &misnamed {
+            if let Some(mut instance) = slot.instance() {
+                instance.set_name(&(Slot::name(index) + suffix));
+            }
         }
     }
 }

@@ -1,4 +1,4 @@
-//! What a spline shows: a mesh and a collision shape for each chunk, and the copies that are not merged.
+//! What a spline shows: a mesh and a collision shape for each chunk, and the instances that are not merged.
 //!
 //! Almost any call here can run the user's code, which may free the spline.
 
@@ -18,27 +18,26 @@ use std::collections::BTreeMap;
 
 use appearance::DrawSettings;
 pub use appearance::{Appearance, UNIFORM_PREFIX};
-use backlog::{Backlog, Leaving, Waiting};
+use backlog::{Backlog, LeavingChunk, WaitingChunk};
 pub use bake::{bake, gather};
 pub use built::Built;
 use built::FilledChunk;
 pub use collision::BodySettings;
-use collision::{Body, Shape};
+use collision::{Body, ChunkFaces};
 use godot::classes::{ArrayMesh, Engine, MeshInstance3D};
 use godot::prelude::*;
-use instances::CopyNodes;
+use instances::InstanceNodes;
 pub use lightmap::saved_chunk_count;
 pub use pacing::Pace;
 use rustc_hash::FxHashMap;
 use skeleton::Skeleton;
-use slot::Slot;
+use slot::{ChangedMeshes, Slot};
 use splineworks_mesh::Chunk;
 use splineworks_path::{Bounds, Id, realign};
 use splineworks_scheduler::Publish;
 pub use stage::Stage;
 
 use crate::internal;
-use crate::surfaces::{self, Filled};
 
 /// What scripts may ask of the last build. It is kept apart, so that they can ask during the next.
 #[derive(Default)]
@@ -51,37 +50,30 @@ pub struct Summary {
     pub has_instances: bool,
 }
 
-/// A mesh that is still to emit `changed`.
-struct Unannounced {
-    mesh: Gd<ArrayMesh>,
-    instance: Option<Gd<MeshInstance3D>>,
-    /// How many surfaces its instance thinks that it has.
-    surfaces: i32,
-}
-
 #[derive(Default)]
 struct Display {
     slots: Vec<Slot>,
     chunk_ids: Vec<Id>,
-    counts: [usize; 2],
+    vertex_count: usize,
+    triangle_count: usize,
     /// Whether the meshes, or their order, differ from those of the last summary.
     is_rearranged: bool,
     has_streams: bool,
-    unannounced: FxHashMap<InstanceId, Unannounced>,
+    changed_meshes: ChangedMeshes,
     bodies: BTreeMap<u8, Body>,
     /// The chunks whose collision is still to be made.
-    unsolid: BTreeMap<Id, Chunk>,
-    /// Those whose collision is still to be removed.
-    discarded: Vec<Id>,
+    new_collision: BTreeMap<Id, Chunk>,
+    /// The chunks whose collision is still to be removed.
+    old_collision: Vec<Id>,
     backlog: Backlog,
     skeleton: Option<Skeleton>,
-    /// The node may still have one that is gone.
+    /// The skeleton was replaced, so the node may still refer to the freed one.
     has_new_skeleton: bool,
-    instances: CopyNodes,
+    instances: InstanceNodes,
     /// What the instances were last given.
     settings: DrawSettings,
     /// The nodes that are still to be attached.
-    loose: Vec<InstanceId>,
+    unattached: Vec<InstanceId>,
     owns_instances: bool,
     needs_names: bool,
 }
@@ -99,113 +91,103 @@ impl Display {
     }
 
     /// Draws a build, in at least `min_chunks` meshes. The rest is left to `publish` and `attach`.
-    pub fn show(&mut self, built: Built, body: &BodySettings, min_chunks: usize, mut pace: Pace) {
+    pub fn show(&mut self, built: Built, body_settings: &BodySettings, min_chunks: usize, mut pace: Pace) {
         let Built { mut chunk_ids, new_chunks, new_collision, copy_ids, new_instances, bodies } = built;
         chunk_ids.resize_with(chunk_ids.len().max(min_chunks), Id::unique);
         if let Some(bones) = new_chunks.first().map(|(_, filled)| filled.chunk.bones) {
             self.has_new_skeleton |= self.skeleton.is_some();
             self.skeleton = Skeleton::new(bones);
-            pace = if bones > 0 { Pace::AtOnce } else { pace };
+            if bones > 0 {
+                pace = Pace::AtOnce;
+            }
         }
         let mut new_chunks: FxHashMap<_, _> = new_chunks.into_iter().collect();
-        let (mut slots, mut unfinished) = (std::mem::take(&mut self.slots), self.backlog.take_waiting());
-        let unused = realign(
-            &mut slots,
-            |slot| slot.id,
-            &chunk_ids,
-            |index, spare| {
-                let spare = spare.and_then(|spare| self.discard(spare, pace, &mut unfinished));
-                let id = chunk_ids[index];
-                self.fill(index, spare, id, new_chunks.remove(&id).unwrap_or_default(), pace)
-            },
-        );
+        let mut unfinished = self.backlog.waiting.drain(..).map(|chunk| (chunk.id, chunk)).collect();
+        let mut slots = std::mem::take(&mut self.slots);
+        let refill = |index: usize, spare: Option<Slot>| {
+            let spare = spare.and_then(|spare| self.discard(spare, pace, &mut unfinished));
+            let id = chunk_ids[index];
+            self.fill(index, spare, id, new_chunks.remove(&id).unwrap_or_default(), pace)
+        };
+        let unused = realign(&mut slots, |slot| slot.id, &chunk_ids, refill);
         self.is_rearranged |= !unused.is_empty();
         self.has_streams |= pace == Pace::Streamed;
         (self.slots, self.chunk_ids) = (slots, chunk_ids);
         for slot in unused {
-            self.discard(slot, pace, &mut unfinished).into_iter().for_each(|slot| self.empty(slot));
+            if let Some(slot) = self.discard(slot, pace, &mut unfinished) {
+                slot.clear(&mut self.changed_meshes);
+            }
         }
         for (id, chunk) in new_collision {
             if let Some(waiting) = unfinished.get_mut(&id) {
                 waiting.collision_batches.clear();
             }
-            self.discarded.push(id);
-            self.unsolid.insert(id, chunk);
+            self.old_collision.push(id);
+            self.new_collision.insert(id, chunk);
         }
         self.backlog.waiting.extend(unfinished.into_values());
 
         self.bodies.retain(|number, _| bodies >> number & 1 == 1);
         for number in collision::numbers(bodies) {
-            let each = self.bodies.entry(number).or_insert_with(|| {
-                let new = Body::new(number);
-                self.loose.push(new.node.id());
-                new
-            });
-            each.node.get().iter_mut().for_each(|node| body.apply(number, node));
+            let body = self.bodies.entry(number).or_insert_with(|| Body::new(number, &mut self.unattached));
+            if let Some(mut node) = body.node.get() {
+                body_settings.apply(number, &mut node);
+            }
         }
-        self.instances.show(&copy_ids, new_instances, &self.settings, &mut self.loose);
+        self.instances.show(&copy_ids, new_instances, &self.settings, &mut self.unattached);
     }
 
     /// Lets go of a slot's chunk. The slot is returned, unless its mesh must stay for now.
-    fn discard(&mut self, slot: Slot, pace: Pace, unfinished: &mut FxHashMap<Id, Waiting>) -> Option<Slot> {
-        let Slot { id, bounds, counts, .. } = slot;
-        self.counts = [0, 1].map(|count| self.counts[count] - counts[count]);
-        self.unsolid.remove(&id);
+    fn discard(&mut self, slot: Slot, pace: Pace, unfinished: &mut FxHashMap<Id, WaitingChunk>) -> Option<Slot> {
+        let Slot { id, bounds, .. } = slot;
+        self.vertex_count -= slot.vertex_count;
+        self.triangle_count -= slot.triangle_count;
+        self.new_collision.remove(&id);
         if unfinished.remove(&id).is_some() || pace != Pace::Spread || bounds == Bounds::EMPTY {
-            self.discarded.push(id);
+            self.old_collision.push(id);
             return Some(slot);
         }
         let (stays, spare) = if slot.instance.is_some() { (Some(slot), None) } else { (None, Some(slot)) };
-        self.backlog.leaving.push(Leaving { id, bounds, slot: stays });
+        self.backlog.leaving.push(LeavingChunk { id, bounds, slot: stays });
         spare
     }
 
     fn fill(&mut self, index: usize, spare: Option<Slot>, id: Id, filled: FilledChunk, pace: Pace) -> Slot {
         let mut slot = spare.unwrap_or_else(|| Slot::new(index, &self.settings));
-        let (old_id, was_empty) = (slot.id, slot.counts[1] == 0);
-        self.loose.extend(slot.instance.iter().filter(|_| old_id == Id::default()).map(|instance| instance.id()));
+        let (old_id, was_empty) = (slot.id, slot.triangle_count == 0);
+        if old_id == Id::default()
+            && let Some(instance) = &slot.instance
+        {
+            self.unattached.push(instance.id());
+        }
         slot.assign(id, &filled);
-        self.counts = [0, 1].map(|count| self.counts[count] + slot.counts[count]);
-        self.is_rearranged |= self.chunk_ids.get(index) != Some(&old_id) || was_empty != (slot.counts[1] == 0);
+        self.vertex_count += slot.vertex_count;
+        self.triangle_count += slot.triangle_count;
+        self.is_rearranged |= self.chunk_ids.get(index) != Some(&old_id) || was_empty != (slot.triangle_count == 0);
         let FilledChunk { chunk, surfaces } = filled;
         self.needs_names |= chunk.lightmap_size != glam::UVec2::ZERO;
         if pace == Pace::Spread && slot.bounds != Bounds::EMPTY {
-            self.backlog.waiting.push(Waiting::new(id, slot.bounds, chunk, surfaces));
+            self.backlog.waiting.push(WaitingChunk::new(id, slot.bounds, chunk, surfaces));
         } else {
-            self.upload(&mut slot, surfaces, pace);
-            self.unsolid.extend(chunk.has_collision().then_some((id, chunk)));
+            slot.upload(surfaces, pace, &mut self.changed_meshes);
+            if chunk.has_collision() {
+                self.new_collision.insert(id, chunk);
+            }
         }
         slot
     }
 
-    fn upload(&mut self, slot: &mut Slot, surfaces: Vec<Filled>, pace: Pace) {
-        let before = slot.mesh.get_surface_count();
-        if slot.upload(surfaces, pace == Pace::Streamed) {
-            self.note_upload(slot, before);
-        }
-    }
-
-    fn empty(&mut self, mut slot: Slot) {
-        self.unannounced.remove(&slot.mesh.instance_id());
-        surfaces::upload(&mut slot.mesh, &[]);
-    }
-
-    fn note_upload(&mut self, slot: &Slot, surfaces: i32) {
-        let unannounced = || Unannounced { mesh: slot.mesh.clone(), instance: slot.instance(), surfaces };
-        self.unannounced.entry(slot.mesh.instance_id()).or_insert_with(unannounced);
-    }
-
     pub fn summarise(&mut self, summary: &mut Summary) {
         if std::mem::take(&mut self.is_rearranged) {
-            let drawn = self.slots.iter().filter(|slot| slot.counts[1] > 0);
-            // Most are where they were, or close by, and to take a reference is a call into the engine.
+            let drawn = self.slots.iter().filter(|slot| slot.triangle_count > 0);
+            // Cloning a `Gd` calls the engine, so the last summary's references are reused.
             let mut known: FxHashMap<_, _> =
                 summary.meshes.drain(..).map(|mesh| (mesh.instance_id_unchecked(), mesh)).collect();
             summary.meshes.extend(
                 drawn.map(|slot| known.remove(&slot.mesh.instance_id_unchecked()).unwrap_or_else(|| slot.mesh.clone())),
             );
         }
-        summary.counts = self.counts;
+        summary.counts = [self.vertex_count, self.triangle_count];
         summary.bodies = self.bodies.values().filter_map(|body| body.node.get()).map(|body| body.get_rid()).collect();
         summary.has_instances = self.has_instances();
     }
@@ -213,22 +195,17 @@ impl Display {
     /// Makes the collision, and tells the engine of the new meshes.
     pub fn publish(&mut self, publish: Publish) {
         if publish == Publish::All && std::mem::take(&mut self.has_streams) {
-            let mut slots = std::mem::take(&mut self.slots);
-            for slot in &mut slots {
-                if slot.end_stream() {
-                    self.note_upload(slot, slot.mesh.get_surface_count());
-                }
+            for slot in &mut self.slots {
+                slot.end_stream(&mut self.changed_meshes);
             }
-            self.slots = slots;
         }
         if publish != Publish::Drawing {
-            let (unsolid, removed) = (std::mem::take(&mut self.unsolid), std::mem::take(&mut self.discarded));
+            let (added, removed) = (std::mem::take(&mut self.new_collision), std::mem::take(&mut self.old_collision));
             for (&number, body) in &mut self.bodies {
-                let solid = unsolid.iter().filter(|(_, chunk)| chunk.collides_in(number));
-                body.change(
-                    &removed,
-                    &solid.map(|(&id, chunk)| Shape::new(id, chunk, &chunk.whole(number))).collect::<Vec<_>>(),
-                );
+                let solid = added.iter().filter(|(_, chunk)| chunk.collides_in(number));
+                let faces: Vec<_> =
+                    solid.map(|(&id, chunk)| ChunkFaces::new(id, chunk, &chunk.whole(number))).collect();
+                body.change(&removed, &faces);
             }
         }
         self.announce(publish);
@@ -236,14 +213,14 @@ impl Display {
 
     fn announce(&mut self, publish: Publish) {
         // Instances learn how many surfaces a mesh has only from its `changed` signal.
-        let cannot_wait =
-            |each: &Unannounced| publish != Publish::Drawing || each.surfaces != each.mesh.get_surface_count();
-        for (_, mut each) in self.unannounced.extract_if(|_, each| cannot_wait(each)) {
-            each.mesh.emit_changed();
-            each.instance
-                .iter_mut()
-                .filter(|instance| instance.is_instance_valid())
-                .for_each(|instance| self.settings.apply_overrides(instance));
+        let due = self.changed_meshes.extract_if(|_, changed| {
+            publish != Publish::Drawing || changed.old_surface_count != changed.mesh.get_surface_count()
+        });
+        for (_, mut changed) in due {
+            changed.mesh.emit_changed();
+            if let Some(mut instance) = changed.instance.filter(Gd::is_instance_valid) {
+                self.settings.apply_overrides(&mut instance);
+            }
         }
     }
 
@@ -264,10 +241,10 @@ impl Display {
         if std::mem::take(&mut self.has_new_skeleton) || self.skeleton.is_some() {
             Skeleton::attach(self.skeleton.as_ref(), node);
         }
-        let has_new_nodes = !self.loose.is_empty();
-        std::mem::take(&mut self.loose)
-            .into_iter()
-            .for_each(|child| internal::attach(child, node.instance_id_unchecked()));
+        let has_new_nodes = !self.unattached.is_empty();
+        for child in std::mem::take(&mut self.unattached) {
+            internal::attach(child, node.instance_id_unchecked());
+        }
         if std::mem::take(&mut self.needs_names) {
             lightmap::name_in_order(&self.slots);
         }

@@ -33,13 +33,15 @@ impl Pace {
 /// The camera in a node's space, and the square of the distance there within which nothing waits. With no camera, a
 /// player could be anywhere.
 pub fn view_of(node: &Gd<MeshInstance3D>) -> (Vec3A, f32) {
-    let camera =
-        node.get_viewport().and_then(|viewport| viewport.get_camera_3d()).filter(|camera| camera.is_inside_tree());
-    let view = camera.map(|camera| {
+    let camera = node.get_viewport().and_then(|viewport| viewport.get_camera_3d());
+    if let Some(camera) = camera.filter(|camera| camera.is_inside_tree()) {
         let to_own = affine(node.get_global_transform()).inverse();
-        let scale =
-            [to_own.x_axis, to_own.y_axis, to_own.z_axis].map(Vec3A::length_squared).into_iter().fold(0.0, f32::max);
-        (to_own.transform_point3a(vec3(camera.get_global_position()).into()), NEAR * NEAR * scale)
-    });
-    view.filter(|(eye, _)| eye.is_finite()).unwrap_or((Vec3A::ZERO, f32::INFINITY))
+        let axes = [to_own.x_axis, to_own.y_axis, to_own.z_axis];
+        let scale_squared = axes.map(Vec3A::length_squared).into_iter().fold(0.0, f32::max);
+        let eye = to_own.transform_point3a(vec3(camera.get_global_position()).into());
+        if eye.is_finite() {
+            return (eye, NEAR * NEAR * scale_squared);
+        }
+    }
+    (Vec3A::ZERO, f32::INFINITY)
 }

@@ -12,7 +12,7 @@ pub struct Skeleton {
 }
 
 impl Skeleton {
-    /// At rest. None with no bones, or no renderer.
+    /// A skeleton in its rest pose. None if there are no bones, or there is no renderer.
     pub fn new(bones: usize) -> Option<Self> {
         let mut server = (bones > 0).then(RenderingServer::singleton)?;
         let rid = Some(server.skeleton_create()).filter(|rid| rid.is_valid())?;
@@ -28,7 +28,7 @@ impl Skeleton {
         }
     }
 
-    /// The node forgets it each time that it enters the tree.
+    /// A node forgets its skeleton each time that it enters the tree.
     pub fn attach(skeleton: Option<&Self>, node: &Gd<MeshInstance3D>) {
         let rid = skeleton.map_or(Rid::Invalid, |skeleton| skeleton.rid);
         RenderingServer::singleton().instance_attach_skeleton(node.get_instance(), rid);

@@ -2,20 +2,32 @@
 
 use godot::classes::{ArrayMesh, MeshInstance3D};
 use godot::prelude::*;
+use rustc_hash::FxHashMap;
 use splineworks_path::{Bounds, Id};
 
+use super::Pace;
 use super::appearance::DrawSettings;
 use super::built::FilledChunk;
 use crate::internal::InternalChild;
 use crate::surfaces::{self, Filled, Stream};
+
+/// The meshes that have yet to emit `changed`, by their ids.
+pub type ChangedMeshes = FxHashMap<InstanceId, ChangedMesh>;
+
+pub struct ChangedMesh {
+    pub mesh: Gd<ArrayMesh>,
+    pub instance: Option<Gd<MeshInstance3D>>,
+    /// The count that its instance last heard of.
+    pub old_surface_count: i32,
+}
 
 pub struct Slot {
     pub id: Id,
     pub mesh: Gd<ArrayMesh>,
     /// The first chunk is drawn by the spline itself.
     pub instance: Option<InternalChild<MeshInstance3D>>,
-    /// Vertices and triangles.
-    pub counts: [usize; 2],
+    pub vertex_count: usize,
+    pub triangle_count: usize,
     pub bounds: Bounds,
     stream: Option<Box<Stream>>,
 }
@@ -29,7 +41,15 @@ impl Slot {
             settings.apply(&instance);
             InternalChild::new(instance, &Self::name(index))
         });
-        Self { id: Id::default(), mesh, instance, counts: [0; 2], bounds: Bounds::EMPTY, stream: None }
+        Self {
+            id: Id::default(),
+            mesh,
+            instance,
+            vertex_count: 0,
+            triangle_count: 0,
+            bounds: Bounds::EMPTY,
+            stream: None,
+        }
     }
 
     pub fn name(index: usize) -> String {
@@ -44,28 +64,39 @@ impl Slot {
     pub fn assign(&mut self, id: Id, filled @ FilledChunk { chunk, surfaces }: &FilledChunk) {
         filled.hint_lightmap_size(&mut self.mesh);
         self.id = id;
-        self.counts = [surfaces.iter().map(|surface| surface.layout.vertices).sum(), chunk.triangle_count()];
+        self.vertex_count = surfaces.iter().map(|surface| surface.layout.vertices).sum();
+        self.triangle_count = chunk.triangle_count();
         self.bounds = surfaces.iter().fold(chunk.solid_models(), |bounds, surface| bounds.union(surface.bounds));
     }
 
-    /// Whether the mesh was given new surfaces, and so must emit `changed`.
-    pub fn upload(&mut self, surfaces: Vec<Filled>, streams: bool) -> bool {
-        match &mut self.stream {
-            Some(stream) if streams && stream.takes(&surfaces) => {
-                stream.write(&self.mesh, surfaces);
-                return false;
-            }
-            stream if streams => *stream = Some(Box::new(Stream::start(&mut self.mesh, surfaces))),
-            stream => {
-                surfaces::upload(&mut self.mesh, &surfaces);
-                *stream = None;
-            }
+    pub fn upload(&mut self, surfaces: Vec<Filled>, pace: Pace, changed: &mut ChangedMeshes) {
+        let old_surface_count = self.mesh.get_surface_count();
+        if pace != Pace::Streamed {
+            surfaces::upload(&mut self.mesh, &surfaces);
+            self.stream = None;
+        } else if let Some(stream) = self.stream.as_mut().filter(|stream| stream.takes(&surfaces)) {
+            return stream.write(&self.mesh, surfaces);
+        } else {
+            self.stream = Some(Box::new(Stream::start(&mut self.mesh, surfaces)));
         }
-        true
+        self.note_change(old_surface_count, changed);
     }
 
-    /// Whether there was one to end.
-    pub fn end_stream(&mut self) -> bool {
-        self.stream.take().map(|stream| stream.end(&mut self.mesh)).is_some()
+    pub fn end_stream(&mut self, changed: &mut ChangedMeshes) {
+        if let Some(stream) = self.stream.take() {
+            stream.end(&mut self.mesh);
+            self.note_change(self.mesh.get_surface_count(), changed);
+        }
+    }
+
+    /// Empties the mesh, which a script may still hold.
+    pub fn clear(mut self, changed: &mut ChangedMeshes) {
+        changed.remove(&self.mesh.instance_id());
+        surfaces::upload(&mut self.mesh, &[]);
+    }
+
+    fn note_change(&self, old_surface_count: i32, changed: &mut ChangedMeshes) {
+        let first_change = || ChangedMesh { mesh: self.mesh.clone(), instance: self.instance(), old_surface_count };
+        changed.entry(self.mesh.instance_id()).or_insert_with(first_change);
     }
 }

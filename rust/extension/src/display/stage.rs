@@ -35,7 +35,7 @@ impl Stage {
         self.summary.borrow()
     }
 
-    /// With the overrides that the node has now.
+    /// A copy of the appearance, with the surface overrides that the node has now.
     pub fn appearance(&self, node: &Gd<MeshInstance3D>) -> Appearance {
         let mut appearance = self.appearance.borrow_mut();
         appearance.remember_overrides(node);
@@ -75,7 +75,11 @@ impl Stage {
     }
 
     pub fn pose(&self, bones: &[Affine3A]) {
-        self.lend(|display| display.skeleton.iter_mut().for_each(|skeleton| skeleton.pose(bones)));
+        self.lend(|display| {
+            if let Some(skeleton) = &mut display.skeleton {
+                skeleton.pose(bones);
+            }
+        });
     }
 
     /// Returns the scheduler's `Backlog`, if there is one.
@@ -94,7 +98,7 @@ impl Stage {
         })
     }
 
-    /// A node loses the overrides of its surfaces when it hears that its mesh has changed.
+    /// Does work that may emit a mesh's `changed`, and restores the surface overrides that the node then loses.
     fn announcing(
         &self,
         node: &mut Gd<MeshInstance3D>,

@@ -28,7 +28,7 @@ impl SplineGltfExport {
     }
 }
 
-/// Whether a node or any beneath it does.
+/// Whether a node or any of its descendants draws geometry.
 fn draws(node: &Gd<Node>) -> bool {
     node.is_class("GeometryInstance3D")
         || node.get_children_ex().include_internal(true).done().iter_shared().any(|child| draws(&child))

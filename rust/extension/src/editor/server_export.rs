@@ -33,16 +33,16 @@ pub struct SplineServerExport {
     /// The files that any of the project's splines takes a model from. Found when an export begins.
     model_files: BTreeSet<String>,
     /// What the splines of the file that is being exported are made from.
-    in_use: Uses,
+    in_use: UsedResources,
     base: Base<EditorExportPlugin>,
 }
 
 /// The resources that splines are made from. Holding them keeps their ids from being used again.
 #[derive(Default)]
-struct Uses(FxHashMap<InstanceId, Gd<Resource>>);
+struct UsedResources(FxHashMap<InstanceId, Gd<Resource>>);
 
-impl Uses {
-    /// A value, and all the resources within it.
+impl UsedResources {
+    /// Adds all the resources in a value, however deeply nested.
     fn add(&mut self, value: &Variant) {
         if let Ok(items) = value.try_to::<AnyArray>() {
             items.iter_shared().for_each(|item| self.add(&item));
@@ -66,7 +66,7 @@ impl Uses {
         }
     }
 
-    /// Those of the splines in a scene or a resource, without making any node.
+    /// Adds the resources of the splines in a scene or a resource, without making any node.
     fn add_file(&mut self, file: Gd<Resource>) {
         let scene = match file.try_cast::<PackedScene>() {
             Ok(scene) => scene,
@@ -78,8 +78,8 @@ impl Uses {
             let class = state.get_node_type(node);
             for property in 0..state.get_node_property_count(node) {
                 let name = state.get_node_property_name(node, property);
-                if MODEL_USERS.iter().any(|&user| if class.is_empty() { declares(user, &name) } else { class == user })
-                {
+                let is_owner = |&user: &&str| if class.is_empty() { declares(user, &name) } else { class == user };
+                if MODEL_USERS.iter().any(is_owner) {
                     self.add(&state.get_node_property_value(node, property));
                 }
             }
@@ -92,7 +92,7 @@ fn declares(class: &str, property: &StringName) -> bool {
     own.iter_shared().any(|own| *property == own.at("name").to_string().as_str())
 }
 
-/// Whether nothing in it is a mesh or a material.
+/// Whether there is no need to look inside a resource for meshes or materials.
 fn is_plain_data(resource: &Gd<Resource>) -> bool {
     ["Material", "Texture", "Script"].iter().any(|&class| resource.is_class(class))
 }
@@ -110,7 +110,7 @@ fn find_model_files(folder: &Gd<EditorFileSystemDirectory>, found: &mut BTreeSet
         if (is_own_scene || MODEL_USERS.iter().any(|&user| class == user))
             && let Some(file) = ResourceLoader::singleton().load(&path)
         {
-            let mut uses = Uses::default();
+            let mut uses = UsedResources::default();
             uses.add_file(file);
             let paths = uses.0.values().filter(|used| is_model(used)).map(|model| model.get_path().to_string());
             found.extend(paths.filter(|path| !path.is_empty() && !path.contains("::")));
@@ -134,7 +134,9 @@ impl IEditorExportPlugin for SplineServerExport {
         self.is_server = self.base().get_export_preset().is_some_and(|preset| preset.is_dedicated_server());
         self.model_files.clear();
         let project = EditorInterface::singleton().get_resource_filesystem().and_then(|files| files.get_filesystem());
-        if let (true, Some(project)) = (self.is_server, project) {
+        if self.is_server
+            && let Some(project) = project
+        {
             find_model_files(&project, &mut self.model_files);
         }
     }
@@ -160,7 +162,7 @@ impl IEditorExportPlugin for SplineServerExport {
     }
 
     fn customize_scene(&mut self, scene: Gd<Node>, path: GString) -> Option<Gd<Node>> {
-        self.in_use = Uses::default();
+        self.in_use = UsedResources::default();
         let is_model = self.model_files.contains(&path.to_string());
         for node in scene.find_children("*").iter_shared().chain([scene]) {
             if is_model || MODEL_USERS.iter().any(|&user| node.is_class(user)) {
@@ -173,7 +175,7 @@ impl IEditorExportPlugin for SplineServerExport {
     /// To return a resource as it is keeps the next plugin from it. A material's textures are still stripped.
     fn customize_resource(&mut self, resource: Gd<Resource>, path: GString) -> Option<Gd<Resource>> {
         if !path.is_empty() {
-            self.in_use = Uses::default();
+            self.in_use = UsedResources::default();
         }
         if self.model_files.contains(&path.to_string()) || MODEL_USERS.iter().any(|&user| resource.is_class(user)) {
             self.in_use.add(&resource.to_variant());
@@ -184,6 +186,6 @@ impl IEditorExportPlugin for SplineServerExport {
     }
 
     fn end_customize_resources(&mut self) {
-        self.in_use = Uses::default();
+        self.in_use = UsedResources::default();
     }
 }

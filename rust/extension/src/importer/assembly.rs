@@ -22,7 +22,7 @@ pub struct Assembly {
     names: Names,
 }
 
-/// The engine's own search for a free name takes longer with each that is taken.
+/// Gives children unique names. The engine's own search for one takes longer with each name that is taken.
 #[derive(Default)]
 pub struct Names {
     taken: FxHashSet<String>,
@@ -33,11 +33,14 @@ impl Names {
     pub fn adopt(&mut self, network: &mut Gd<SplineNetwork>, mut child: Gd<Node>, name: &str) {
         let name = GString::from(name).validate_node_name().to_string();
         let count = self.counts.entry(name.clone()).or_default();
-        let mut numbered = std::iter::repeat_with(|| {
+        loop {
             *count += 1;
-            if *count == 1 { name.clone() } else { format!("{name} {count}") }
-        });
-        child.set_name(&numbered.find(|name| self.taken.insert(name.clone())).unwrap_or_default());
+            let numbered = if *count == 1 { name.clone() } else { format!("{name} {count}") };
+            if self.taken.insert(numbered.clone()) {
+                child.set_name(&numbered);
+                break;
+            }
+        }
         network.add_child(&child);
         child.set_owner(&*network);
     }
@@ -45,16 +48,8 @@ impl Names {
 
 impl Assembly {
     pub fn new(mut map: Map, options: Options) -> Result<Self> {
-        let ground = options.terrain.map(|terrain| {
-            let probes: Vec<_> = map.probes().map(|probe| probe.as_vec3()).collect();
-            let heights =
-                Gd::try_from_instance_id(terrain).ok().and_then(|it| GroundSource::heights_of(&it, &probes, true));
-            let heights = heights.filter(|heights| heights.iter().any(|height| height.is_finite()));
-            let none =
-                "the terrain gives no heights under it. Check the origin, and that it is a terrain or has get_height.";
-            heights.map(|all| all.into_iter().map(f64::from).collect::<Vec<_>>()).ok_or_else(|| Problem::new(none))
-        });
-        map.raise(ground.transpose()?.as_deref())?;
+        let ground = options.terrain.map(|terrain| ground_heights(&map, terrain)).transpose()?;
+        map.raise(ground.as_deref())?;
         let mut network = SplineNetwork::new_alloc();
         network.set_name(&if options.name.is_empty() { "Map".into() } else { options.name.clone() });
         network.set("left_hand_traffic", &options.keeps_left.to_variant());
@@ -68,7 +63,7 @@ impl Assembly {
         self.streets.len() as f32 / self.map.street_count() as f32
     }
 
-    /// The last call returns the network.
+    /// Adds one street. The call after the last street adds the junction markers, and returns the network.
     pub fn advance(&mut self) -> Option<Gd<SplineNetwork>> {
         let network = self.network.as_mut()?;
         if self.streets.len() == self.map.street_count() {
@@ -86,8 +81,23 @@ impl Assembly {
 
 impl Drop for Assembly {
     fn drop(&mut self) {
-        self.network.take().into_iter().for_each(Gd::free);
+        if let Some(network) = self.network.take() {
+            network.free();
+        }
     }
+}
+
+fn ground_heights(map: &Map, terrain: InstanceId) -> Result<Vec<f64>> {
+    let probes: Vec<_> = map.probes().map(|probe| probe.as_vec3()).collect();
+    if let Ok(terrain) = Gd::try_from_instance_id(terrain)
+        && let Some(heights) = GroundSource::heights_of(&terrain, &probes, true)
+        && heights.iter().any(|height| height.is_finite())
+    {
+        return Ok(heights.into_iter().map(f64::from).collect());
+    }
+    Err(Problem::new(
+        "the terrain gives no heights under it. Check the origin, and that it is a terrain or has get_height.",
+    ))
 }
 
 fn spline_of(street: &Street) -> Gd<MeshSpline> {

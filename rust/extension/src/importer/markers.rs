@@ -9,7 +9,7 @@ use crate::network::SplineJunction;
 use crate::nodes::SplineNetwork;
 use crate::schedule::key;
 
-/// A junction that is this near to a turning circle or a small roundabout is that one.
+/// A junction that is this near to a turning circle or a small roundabout is taken to be the same place. In metres.
 const SAME_PLACE: f64 = 12.0;
 
 pub fn add(network: &mut Gd<SplineNetwork>, map: &Map, streets: &[InstanceId], names: &mut Names) {

@@ -24,14 +24,16 @@ use crate::workers::Pending;
 #[class(tool, no_init, base = RefCounted)]
 struct SplineImporter {
     watch: Arc<Watch>,
-    stage: ImportProgress,
+    progress: Progress,
 }
 
 /// How far an import for the editor has got.
-enum ImportProgress {
+enum Progress {
     Reading(Pending<Option<Result<Map>>>, Options),
     Assembling(Box<Assembly>),
-    Over(Result<Option<Gd<SplineNetwork>>>),
+    /// None once the network has been taken.
+    Done(Option<Gd<SplineNetwork>>),
+    Failed(Problem),
 }
 
 #[godot_api]
@@ -57,46 +59,44 @@ impl SplineImporter {
     #[func]
     fn _begin(path: GString, options: VarDictionary) -> Gd<Self> {
         let (watch, name) = (Arc::<Watch>::default(), path.to_string());
-        let stage = Options::read(&options, &path).and_then(|options| {
+        let progress = Options::read(&options, &path).and_then(|options| {
             let (bytes, rules, watch) = (bytes_of(&path)?, options.rules.clone(), watch.clone());
-            Ok(ImportProgress::Reading(
-                Pending::start(move || Some(splineworks_maps::read(&name, &bytes, &rules, &watch))),
-                options,
-            ))
+            let map = Pending::start(move || Some(splineworks_maps::read(&name, &bytes, &rules, &watch)));
+            Ok(Progress::Reading(map, options))
         });
-        Gd::from_object(Self { watch, stage: stage.unwrap_or_else(|problem| ImportProgress::Over(Err(problem))) })
+        Gd::from_object(Self { watch, progress: progress.unwrap_or_else(Progress::Failed) })
     }
 
     /// Returns the fraction that is done, which is 1 only when it is over.
     #[func]
     fn _advance(&mut self) -> f32 {
-        self.stage = match std::mem::replace(&mut self.stage, ImportProgress::Over(Ok(None))) {
-            ImportProgress::Reading(pending, options) if pending.is_done() => {
+        self.progress = match std::mem::replace(&mut self.progress, Progress::Done(None)) {
+            Progress::Reading(pending, options) if pending.is_done() => {
                 let map = pending.take().unwrap_or_else(|| Err(Problem::new("it could not be read.")));
-                let assembly = map.and_then(|map| Assembly::new(map, options));
-                assembly.map_or_else(
-                    |problem| ImportProgress::Over(Err(problem)),
-                    |it| ImportProgress::Assembling(it.into()),
-                )
+                match map.and_then(|map| Assembly::new(map, options)) {
+                    Ok(assembly) => Progress::Assembling(assembly.into()),
+                    Err(problem) => Progress::Failed(problem),
+                }
             }
-            ImportProgress::Assembling(mut assembly) => {
-                assembly.advance().map_or(ImportProgress::Assembling(assembly), |it| ImportProgress::Over(Ok(Some(it))))
-            }
+            Progress::Assembling(mut assembly) => match assembly.advance() {
+                None => Progress::Assembling(assembly),
+                network => Progress::Done(network),
+            },
             waiting => waiting,
         };
-        match &self.stage {
-            ImportProgress::Reading(..) => 0.5 * self.watch.fraction(),
-            ImportProgress::Assembling(assembly) => 0.5 + 0.49 * assembly.fraction(),
-            ImportProgress::Over(_) => 1.0,
+        match &self.progress {
+            Progress::Reading(..) => 0.5 * self.watch.fraction(),
+            Progress::Assembling(assembly) => 0.5 + 0.49 * assembly.fraction(),
+            Progress::Done(_) | Progress::Failed(_) => 1.0,
         }
     }
 
     /// The network, or why there is none.
     #[func]
     fn _take(&mut self) -> Variant {
-        match &mut self.stage {
-            ImportProgress::Over(Ok(network)) => network.take().to_variant(),
-            ImportProgress::Over(Err(problem)) => problem.to_string().to_variant(),
+        match &mut self.progress {
+            Progress::Done(network) => network.take().to_variant(),
+            Progress::Failed(problem) => problem.to_string().to_variant(),
             _ => Variant::nil(),
         }
     }
@@ -109,17 +109,13 @@ impl Drop for SplineImporter {
 }
 
 fn bytes_of(path: &GString) -> Result<Vec<u8>> {
-    let missing = || {
-        Problem::new(format!(
-            "it cannot be opened ({}).",
-            godot::global::error_string(FileAccess::get_open_error().ord().into())
-        ))
+    let Some(mut file) = FileAccess::open(path, ModeFlags::READ) else {
+        let cause = godot::global::error_string(FileAccess::get_open_error().ord().into());
+        return Err(Problem::new(format!("it cannot be opened ({cause}).")));
     };
-    let mut file = FileAccess::open(path, ModeFlags::READ).ok_or_else(missing)?;
-    match file.get_length() {
-        length if length > MAX_BYTES as u64 => {
-            Err(Problem::new(format!("it has over {MAX_BYTES} bytes. Cut out a smaller area.")))
-        }
-        length => Ok(file.get_buffer(length as i64).to_vec()),
+    let length = file.get_length();
+    if length > MAX_BYTES as u64 {
+        return Err(Problem::new(format!("it has over {MAX_BYTES} bytes. Cut out a smaller area.")));
     }
+    Ok(file.get_buffer(length as i64).to_vec())
 }

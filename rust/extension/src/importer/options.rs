@@ -8,14 +8,15 @@ use splineworks_path::{Problem, Result};
 use crate::resources::{SplineMapClass, SplineMapRules, SplineStyle};
 
 const NAMES: [&str; 8] = ["roads", "railways", "paths", "origin", "left_hand_traffic", "rules", "style", "terrain"];
-/// The addon's folder may have been moved.
-const USUAL_RULES: [&str; 2] = ["uid://bxfuyqm3v3w68", "res://addons/splineworks/presets/maps/rules.tres"];
+/// The default rules are found by UID where possible, since the addon's folder may have been moved.
+const RULES_UID: &str = "uid://bxfuyqm3v3w68";
+const RULES_PATH: &str = "res://addons/splineworks/presets/maps/rules.tres";
 
 pub struct Options {
-    /// For the network.
+    /// The network's name.
     pub name: GString,
     pub rules: Rules,
-    /// As `rules` numbers them.
+    /// In the same order as `rules.classes`.
     pub classes: Vec<Gd<SplineMapClass>>,
     pub style: Option<Gd<SplineStyle>>,
     pub terrain: Option<InstanceId>,
@@ -23,10 +24,8 @@ pub struct Options {
 }
 
 fn option<T: FromGodot>(given: &VarDictionary, name: &str, kind: &str) -> Result<Option<T>> {
-    let value = given.get(name).filter(|value| !value.is_nil());
-    value
-        .map(|it| it.try_to_relaxed().map_err(|_| Problem::new(format!("the option {name} must be {kind}."))))
-        .transpose()
+    let Some(value) = given.get(name).filter(|value| !value.is_nil()) else { return Ok(None) };
+    value.try_to_relaxed().map(Some).map_err(|_| Problem::new(format!("the option {name} must be {kind}.")))
 }
 
 impl Options {
@@ -34,12 +33,14 @@ impl Options {
         if let Some(unknown) = given.keys_shared().map(|key| key.to_string()).find(|key| !NAMES.contains(&&**key)) {
             return Err(Problem::new(format!("there is no option {unknown}. There are {}.", NAMES.join(", "))));
         }
-        let flag = |name: &str, usual: bool| option(given, name, "true or false").map(|flag| flag.unwrap_or(usual));
+        let flag = |name: &str, default: bool| option(given, name, "true or false").map(|flag| flag.unwrap_or(default));
         let mut groups = Vec::new();
-        for (group, name) in [Group::Roads, Group::Railways, Group::Paths].into_iter().zip(NAMES) {
-            groups.extend(flag(name, group != Group::Paths)?.then_some(group));
+        for (group, name) in [(Group::Roads, "roads"), (Group::Railways, "railways"), (Group::Paths, "paths")] {
+            if flag(name, group != Group::Paths)? {
+                groups.push(group);
+            }
         }
-        let rules: Gd<SplineMapRules> = option(given, "rules", "a SplineMapRules")?.map_or_else(usual_rules, Ok)?;
+        let rules: Gd<SplineMapRules> = option(given, "rules", "a SplineMapRules")?.map_or_else(default_rules, Ok)?;
         let classes: Vec<_> = rules.bind().classes.0.iter_shared().flatten().collect();
         let origin =
             given.get("origin").filter(|origin| !origin.is_nil()).map(|origin| degrees(&origin)).transpose()?;
@@ -54,22 +55,22 @@ impl Options {
     }
 }
 
-fn usual_rules() -> Result<Gd<SplineMapRules>> {
-    let is_known = ResourceUid::singleton().has_id(ResourceUid::singleton().text_to_id(USUAL_RULES[0]));
-    try_load(USUAL_RULES[usize::from(!is_known)])
+fn default_rules() -> Result<Gd<SplineMapRules>> {
+    let is_known = ResourceUid::singleton().has_id(ResourceUid::singleton().text_to_id(RULES_UID));
+    try_load(if is_known { RULES_UID } else { RULES_PATH })
         .map_err(|_| Problem::new("the preset maps/rules.tres is missing. Give the option rules."))
 }
 
-/// A `Vector2` holds them only to about half a metre.
+/// An array is allowed because a `Vector2` is precise only to about half a metre.
 fn degrees(origin: &Variant) -> Result<LatLon> {
-    let rough = origin.try_to_relaxed::<Vector2>().ok().map(|it| [it.x, it.y].map(f64::from));
-    let exact = || {
-        let numbers = origin.try_to_relaxed::<PackedFloat64Array>().ok()?;
-        numbers.as_slice().try_into().ok()
+    let numbers = match origin.try_to_relaxed::<Vector2>() {
+        Ok(vector) => vec![vector.x.into(), vector.y.into()],
+        Err(_) => origin.try_to_relaxed::<PackedFloat64Array>().unwrap_or_default().to_vec(),
     };
-    let degrees =
-        rough.or_else(exact).filter(|[latitude, longitude]| latitude.abs() <= 90.0 && longitude.abs() <= 180.0);
-    degrees
-        .map(|[latitude, longitude]| LatLon { latitude, longitude })
-        .ok_or_else(|| Problem::new("the option origin must be a latitude and a longitude, in a Vector2 or an array."))
+    match numbers[..] {
+        [latitude, longitude] if latitude.abs() <= 90.0 && longitude.abs() <= 180.0 => {
+            Ok(LatLon { latitude, longitude })
+        }
+        _ => Err(Problem::new("the option origin must be a latitude and a longitude, in a Vector2 or an array.")),
+    }
 }

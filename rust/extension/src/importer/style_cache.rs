@@ -36,7 +36,11 @@ fn paved(style: &Gd<SplineStyle>, pavement: &Gd<SplineStyle>, [left, right]: [bo
         layer.set("other_side", &(!right).to_variant());
         layers.push(&layer);
     }
-    let sides = [["", "a right pavement"], ["a left pavement", "pavements"]][usize::from(left)][usize::from(right)];
+    let sides = match (left, right) {
+        (true, true) => "pavements",
+        (true, false) => "a left pavement",
+        (false, _) => "a right pavement",
+    };
     paved.set_name(format!("{} with {sides}", style.get_name()).trim());
     paved.bind_mut().traffic = style.bind().traffic;
     paved.bind_mut().layers.0 = layers;

@@ -3,16 +3,17 @@
 mod reader;
 
 use std::collections::HashMap;
-use std::sync::{Arc, LazyLock, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, LazyLock, Mutex};
 
 use godot::classes::resource_loader::CacheMode;
 use godot::classes::{EditorInterface, Engine, Material, Mesh, ResourceLoader};
 use godot::prelude::*;
-use reader::Reading;
+use reader::RawModel;
 use splineworks_mesh::{Asset, Axis, Template};
 use splineworks_path::{Problem, Result};
 
 use crate::sources::Sources;
+use crate::workers::locked;
 
 /// Remembers that a resource it is connected to has changed.
 #[derive(GodotClass)]
@@ -41,7 +42,7 @@ impl SplineChangeFlag {
 }
 
 #[derive(Clone)]
-struct Entry {
+struct CachedModel {
     asset: Result<Arc<Asset>>,
     omission: Option<Problem>,
     not_live: Option<Problem>,
@@ -49,63 +50,56 @@ struct Entry {
     /// Ids, so that the cache keeps no source alive.
     meshes: Vec<InstanceId>,
     changed: Gd<SplineChangeFlag>,
-    contents: u32,
+    version: u32,
 }
 
 // SAFETY: the engine counts references atomically. The materials are only held, never used, and
 // the flag's own cell guards it against use from two threads.
-unsafe impl Send for Entry {}
+unsafe impl Send for CachedModel {}
 
-fn cache() -> MutexGuard<'static, HashMap<(InstanceId, Axis), Entry>> {
-    static CACHE: LazyLock<Mutex<HashMap<(InstanceId, Axis), Entry>>> = LazyLock::new(Mutex::default);
-    CACHE.lock().unwrap_or_else(PoisonError::into_inner)
-}
+static CACHE: LazyLock<Mutex<HashMap<(InstanceId, Axis), CachedModel>>> = LazyLock::new(Mutex::default);
 
 pub fn forget_all() {
-    cache().clear();
+    locked(&CACHE).clear();
 }
 
 /// `role` says what the model is for, in warnings.
 pub fn template(role: &str, source: &Gd<Resource>, axis: Axis, sources: &mut Sources) -> Template {
-    let entry = entry(source, axis);
+    let model = load(source, axis);
     sources.watch(source);
-    entry
-        .meshes
-        .iter()
-        .filter_map(|&id| Gd::<Mesh>::try_from_instance_id(id).ok())
-        .for_each(|mesh| sources.watch(&mesh));
-    entry.materials.iter().for_each(|material| _ = sources.material(Some(material)));
+    for mesh in model.meshes.iter().filter_map(|&id| Gd::<Mesh>::try_from_instance_id(id).ok()) {
+        sources.watch(&mesh);
+    }
+    for material in &model.materials {
+        sources.material(Some(material));
+    }
     let path = source.get_path();
     let name =
         if path.is_empty() || path.contains("::") { role.to_owned() } else { format!("{role} ({})", path.get_file()) };
-    let asset = match (entry.asset, entry.omission) {
-        (Err(_), Some(omission)) => Err(omission),
-        (asset, omission) => {
-            omission.into_iter().for_each(|omission| sources.warnings.add(omission.within(&name)));
-            asset
-        }
-    };
-    Template {
-        axis,
-        source: source.instance_id().to_i64() as u64,
-        source_version: entry.contents,
-        not_live: entry.not_live,
-        ..Template::new(name, asset)
+    let CachedModel { mut asset, omission, not_live, version: source_version, .. } = model;
+    match omission {
+        Some(omission) if asset.is_err() => asset = Err(omission),
+        Some(omission) => sources.warnings.add(omission.within(&name)),
+        None => {}
     }
+    let source = source.instance_id().to_i64() as u64;
+    Template { axis, source, source_version, not_live, ..Template::new(name, asset) }
 }
 
-/// Differs when a scene has been packed or imported again, which emits no signal.
-pub fn contents(source: &Gd<Resource>) -> u32 {
+/// A hash of a scene's contents. Packing or importing a scene again changes those, but emits no signal.
+pub fn version(source: &Gd<Resource>) -> u32 {
     source.get("_bundled").hash_u32()
 }
 
-fn entry(source: &Gd<Resource>, axis: Axis) -> Entry {
-    let (key, contents) = ((source.instance_id(), axis), contents(source));
-    if let Some(entry) = cache().get(&key).filter(|entry| !entry.changed.bind().raised && entry.contents == contents) {
-        return entry.clone();
+fn load(source: &Gd<Resource>, axis: Axis) -> CachedModel {
+    let (key, version) = ((source.instance_id(), axis), version(source));
+    if let Some(model) =
+        locked(&CACHE).get(&key).filter(|model| !model.changed.bind().raised && model.version == version)
+    {
+        return model.clone();
     }
     // The lock is not held here, because making a scene runs the user's scripts.
-    let Reading { surfaces, materials, meshes, omission, not_live } = Reading::of(source);
+    let RawModel { surfaces, materials, meshes, omission, not_live } = RawModel::of(source);
     let changed = Gd::from_object(SplineChangeFlag { raised: false, path: source.get_path() });
     if Engine::singleton().is_editor_hint()
         && source.is_class("PackedScene")
@@ -120,17 +114,10 @@ fn entry(source: &Gd<Resource>, axis: Axis) -> Entry {
         }
     }
     let meshes = meshes.iter().map(Gd::instance_id).collect();
-    let entry = Entry {
-        asset: Asset::new(&surfaces, axis).map(Arc::new),
-        omission,
-        not_live,
-        materials,
-        meshes,
-        changed,
-        contents,
-    };
-    let mut cache = cache();
+    let asset = Asset::new(&surfaces, axis).map(Arc::new);
+    let model = CachedModel { asset, omission, not_live, materials, meshes, changed, version };
+    let mut cache = locked(&CACHE);
     cache.retain(|(source, _), _| source.lookup_validity());
-    cache.insert(key, entry.clone());
-    entry
+    cache.insert(key, model.clone());
+    model
 }

@@ -11,11 +11,11 @@ use splineworks_path::Problem;
 use crate::convert;
 
 #[derive(Default)]
-pub struct Reading {
+pub struct RawModel {
     pub surfaces: Vec<RawSurface>,
     /// Kept alive for the ids in `surfaces`.
     pub materials: Vec<Gd<Material>>,
-    /// A change to any of these outdates the reading.
+    /// A change to any of these makes the model stale.
     pub meshes: Vec<Gd<Mesh>>,
     /// Why some or all of the source is missing.
     pub omission: Option<Problem>,
@@ -23,24 +23,26 @@ pub struct Reading {
     pub not_live: Option<Problem>,
 }
 
-impl Reading {
+impl RawModel {
     pub fn of(source: &Gd<Resource>) -> Self {
-        let mut reading = Self::default();
+        let mut model = Self::default();
         if let Ok(mesh) = source.clone().try_cast::<Mesh>() {
-            reading.add_mesh(mesh, Affine3A::IDENTITY, |_| None);
+            model.add_mesh(mesh, Affine3A::IDENTITY, |_| None);
         } else if let Ok(scene) = source.clone().try_cast::<PackedScene>() {
-            if let Some(root) = scene.can_instantiate().then(|| scene.instantiate()).flatten() {
-                reading.add_node(&root, Affine3A::IDENTITY);
+            if scene.can_instantiate()
+                && let Some(root) = scene.instantiate()
+            {
+                model.add_node(&root, Affine3A::IDENTITY);
                 root.free();
             } else {
-                reading.not_live = Some(Problem::new("the scene is empty."));
+                model.not_live = Some(Problem::new("the scene is empty."));
             }
         } else {
-            reading.omission =
+            model.omission =
                 Some(Problem::new(format!("it is a {}, and must be a Mesh or a PackedScene.", source.get_class())));
-            reading.not_live = reading.omission.clone();
+            model.not_live = model.omission.clone();
         }
-        reading
+        model
     }
 
     fn add_node(&mut self, node: &Gd<Node>, mut transform: Affine3A) {
@@ -103,24 +105,17 @@ fn raw_surface(arrays: &VarArray) -> RawSurface {
     fn list<T: FromGodot + Default>(arrays: &VarArray, kind: ArrayType) -> T {
         arrays.get(kind.to_index()).and_then(|array| array.try_to().ok()).unwrap_or_default()
     }
-    let to_byte = |channel: f32| (channel * 255.0).round() as u8;
+    let tangents: PackedFloat32Array = list(arrays, ArrayType::TANGENT);
+    let colors: PackedColorArray = list(arrays, ArrayType::COLOR);
+    let indices: PackedInt32Array = list(arrays, ArrayType::INDEX);
+    let to_bytes = |color: &Color| [color.r8(), color.g8(), color.b8(), color.a8()];
     RawSurface {
         positions: convert::vec3s(&list(arrays, ArrayType::VERTEX)),
         normals: convert::vec3s(&list(arrays, ArrayType::NORMAL)),
-        tangents: list::<PackedFloat32Array>(arrays, ArrayType::TANGENT)
-            .as_slice()
-            .chunks_exact(4)
-            .map(Vec4::from_slice)
-            .collect(),
+        tangents: tangents.as_slice().chunks_exact(4).map(Vec4::from_slice).collect(),
         uvs: convert::vec2s(&list(arrays, ArrayType::TEX_UV)),
-        colors: (list::<PackedColorArray>(arrays, ArrayType::COLOR).as_slice().iter())
-            .map(|color| [color.r, color.g, color.b, color.a].map(to_byte))
-            .collect(),
-        indices: list::<PackedInt32Array>(arrays, ArrayType::INDEX)
-            .as_slice()
-            .iter()
-            .map(|&index| index as u32)
-            .collect(),
+        colors: colors.as_slice().iter().map(to_bytes).collect(),
+        indices: indices.as_slice().iter().map(|&index| index as u32).collect(),
         ..RawSurface::default()
     }
 }

@@ -5,8 +5,9 @@ use splineworks_path::Result;
 use super::SplineTemplate;
 use super::layer::spline_layer;
 use crate::inspected::EmitsChanged;
-use crate::slider::{Notch, Slider};
+use crate::slider::{SlideState, Slider};
 use crate::sources::Sources;
+use crate::workers::locked;
 
 spline_layer! {
     /// A layer that bends one model along the path.
@@ -28,16 +29,16 @@ spline_layer! {
 
 impl SplineDeform {
     fn edited(&mut self, property: &str, differs: bool) {
-        let (slider, slide, is_moving) = (self.slider.clone(), self.slide, property == "slide");
-        slider.edit(|notch| *notch = Notch { slide, edits: notch.edits + u64::from(!is_moving), is_moving });
+        let is_moving = property == "slide";
+        let mut state = locked(&self.slider);
+        *state = SlideState { slide: self.slide, edits: state.edits + u64::from(!is_moving), is_moving };
+        drop(state);
         EmitsChanged::edited(self, property, differs);
-        slider.edit(|notch| notch.is_moving = false);
+        locked(&self.slider).is_moving = false;
     }
 
     fn kind(&self, sources: &mut Sources) -> Result<DeformLayer> {
-        Ok(DeformLayer {
-            template: SplineTemplate::read("template", self.template.as_ref(), sources),
-            slide: self.slide,
-        })
+        let template = SplineTemplate::read("template", self.template.as_ref(), sources);
+        Ok(DeformLayer { template, slide: self.slide })
     }
 }

@@ -2,8 +2,8 @@ use std::sync::Arc;
 
 use godot::prelude::*;
 use splineworks_layers::{GroundLayer, GroundMode, Layer, Placing};
+use splineworks_path::Interval;
 
-use super::layer::LayerResource;
 use crate::convert::{choice, vec2s};
 use crate::inspected::{EmitsChanged, inspected};
 use crate::sources::Sources;
@@ -75,25 +75,22 @@ inspected! {
     }
 }
 
-impl LayerResource for SplineGround {
-    fn layer(&self, name: String, mask: u32, sources: &mut Sources) -> Option<Layer> {
-        let Self { shoulder, depth, cut_slope, fill_slope, slope_reach, tunnel_height, texture, clear_foliage, .. } =
-            *self;
+impl SplineGround {
+    pub fn layer(&self, name: String, mask: u32, sources: &mut Sources) -> Option<Layer> {
         let modes = [GroundMode::CutAndFill, GroundMode::Bridge, GroundMode::Tunnel];
         let kind = GroundLayer {
             mode: choice("mode", self.mode, &modes, &mut sources.warnings),
             cross_section: vec2s(&self.cross_section),
-            shoulder,
-            depth,
-            cut_slope,
-            fill_slope,
-            slope_reach,
-            tunnel_height,
-            texture,
-            clear_foliage,
+            shoulder: self.shoulder,
+            depth: self.depth,
+            cut_slope: self.cut_slope,
+            fill_slope: self.fill_slope,
+            slope_reach: self.slope_reach,
+            tunnel_height: self.tunnel_height,
+            texture: self.texture,
+            clear_foliage: self.clear_foliage,
         };
-        let placing =
-            Placing { ratios: splineworks_path::Interval::new(self.from_ratio, self.to_ratio), ..Placing::default() };
+        let placing = Placing { ratios: Interval::new(self.from_ratio, self.to_ratio), ..Placing::default() };
         self.enabled.then(|| Layer { name, mask, placing, kind: Arc::new(kind) })
     }
 }

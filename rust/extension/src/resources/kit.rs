@@ -87,7 +87,7 @@ impl PipeKit {
         let Some(kit) = kit else { return Kit { palette, ..Kit::default() } };
         sources.watch(kit);
         let kit = kit.bind();
-        palette.body = sources.material(kit.fitting_material.as_ref().filter(|_| !has_own_material));
+        palette.body = sources.material(if has_own_material { None } else { kit.fitting_material.as_ref() });
         let models = [
             (Fitting::Connector, "connector", &kit.connector),
             (Fitting::BlindFlange, "blind_flange", &kit.blind_flange),
@@ -102,10 +102,10 @@ impl PipeKit {
             (Fitting::SupportArm, "support_arm", &kit.support_arm),
             (Fitting::SupportPlate, "support_plate", &kit.support_plate),
         ];
-        let mut read = |(fitting, name, model): (Fitting, &str, &Option<Gd<Resource>>)| {
+        let read = |(fitting, name, model): (Fitting, &str, &Option<Gd<Resource>>)| {
             Some((fitting, SplineTemplate::read(&format!("the kit's {name}"), Some(model.as_ref()?), sources)))
         };
-        let models = models.into_iter().filter_map(&mut read).collect();
+        let models = models.into_iter().filter_map(read).collect();
         let styles = [FittingStyle::Flanged, FittingStyle::Soldered, FittingStyle::Moulded];
         let style = choice("the kit's style", kit.style, &styles, &mut sources.warnings);
         Kit { style, palette, models, reference_radius: kit.reference_radius, is_live: kit.live_models }

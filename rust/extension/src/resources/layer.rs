@@ -1,14 +1,5 @@
 //! What every layer of a style has.
 
-use splineworks_layers::Layer;
-
-use crate::sources::Sources;
-
-pub trait LayerResource {
-    /// None if the layer is switched off, or has nothing to draw.
-    fn layer(&self, name: String, mask: u32, sources: &mut Sources) -> Option<Layer>;
-}
-
 /// Declares a layer resource with its own properties, then the shared ones.
 /// The class provides `kind`, which reads its own properties.
 macro_rules! spline_layer {
@@ -59,8 +50,9 @@ macro_rules! spline_layer {
             $(api { $($api)* })?
         }
 
-        impl $crate::resources::layer::LayerResource for $Class {
-            fn layer(&self, name: String, mask: u32, sources: &mut $crate::sources::Sources) -> Option<splineworks_layers::Layer> {
+        impl $Class {
+            /// None if the layer is switched off, or has nothing to draw.
+            pub fn layer(&self, name: String, mask: u32, sources: &mut $crate::sources::Sources) -> Option<splineworks_layers::Layer> {
                 if !self.enabled {
                     return None;
                 }

@@ -9,14 +9,14 @@ const BITS: i32 = 32;
 /// The bit of a layer past the last that a mask can hide.
 const NO_BIT: i32 = -1;
 
-/// An empty slot is None.
-type Layer = Option<InstanceId>;
+/// None for an empty slot.
+type LayerId = Option<InstanceId>;
 
 #[derive(Clone, Default)]
 pub struct LayerBits {
-    layers: Vec<Layer>,
+    layers: Vec<LayerId>,
     /// One for each layer, and after those the bits of removed layers.
-    bits: Vec<i32>,
+    pub bits: Vec<i32>,
 }
 
 fn bit_by_place(place: usize) -> i32 {
@@ -25,16 +25,12 @@ fn bit_by_place(place: usize) -> i32 {
 
 impl LayerBits {
     /// The first layer has bit 0, and so on.
-    pub fn in_order(layers: Vec<Layer>) -> Self {
+    pub fn in_order(layers: Vec<LayerId>) -> Self {
         Self { bits: (0..layers.len()).map(bit_by_place).collect(), layers }
     }
 
-    pub fn from_saved(layers: Vec<Layer>, saved: &[i32]) -> Self {
+    pub fn from_saved(layers: Vec<LayerId>, saved: &[i32]) -> Self {
         if saved.len() < layers.len() { Self::in_order(layers) } else { Self { layers, bits: saved.to_vec() } }
-    }
-
-    pub fn to_saved(&self) -> &[i32] {
-        &self.bits
     }
 
     pub fn is_in_order(&self) -> bool {
@@ -46,14 +42,14 @@ impl LayerBits {
     }
 
     /// The bits after the list has become `layers`. One that replaces another in its place takes that one's bit.
-    pub fn following(&self, layers: Vec<Layer>) -> Self {
+    pub fn following(&self, layers: Vec<LayerId>) -> Self {
         if layers == self.layers {
             return self.clone();
         }
         // The old layers that have a bit, and have not been found in the new list.
         let mut unclaimed: Vec<usize> = (0..self.layers.len()).filter(|&old| self.mask(old) != 0).collect();
-        let mut claim = |is_it: &dyn Fn(usize) -> bool| {
-            let found = unclaimed.iter().position(|&old| is_it(old))?;
+        let mut claim = |matches: &dyn Fn(usize) -> bool| {
+            let found = unclaimed.iter().position(|&old| matches(old))?;
             Some(self.bits[unclaimed.remove(found)])
         };
         let mut bits: Vec<Option<i32>> = layers.iter().map(|&layer| claim(&|old| self.layers[old] == layer)).collect();

@@ -71,19 +71,15 @@ inspected! {
 
 impl SplineMapClass {
     pub fn read(&self) -> Class {
-        let sane = |width: f64| if width > 0.5 { width.min(60.0) } else { 0.5 };
+        let clamped = |width: f64| if width > 0.5 { width.min(60.0) } else { 0.5 };
+        let groups = [Group::Roads, Group::Railways, Group::Paths];
         Class {
             key: self.key.to_string(),
             values: self.values.as_slice().iter().map(|value| value.to_string().trim().to_lowercase()).collect(),
-            group: choice(
-                "group",
-                self.group,
-                &[Group::Roads, Group::Railways, Group::Paths],
-                &mut Warnings::default(),
-            ),
-            width: sane(self.width),
-            one_way_width: sane(self.one_way_width),
-            lane_width: sane(self.lane_width),
+            group: choice("group", self.group, &groups, &mut Warnings::default()),
+            width: clamped(self.width),
+            one_way_width: clamped(self.one_way_width),
+            lane_width: clamped(self.lane_width),
             has_pavements: self.has_pavements,
         }
     }

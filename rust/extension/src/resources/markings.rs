@@ -4,7 +4,6 @@ use godot::classes::Material;
 use godot::prelude::*;
 use splineworks_layers::{Layer, MarkingsLayer, Placing};
 
-use super::layer::LayerResource;
 use crate::inspected::{EmitsChanged, inspected};
 use crate::sources::Sources;
 
@@ -37,8 +36,8 @@ inspected! {
     }
 }
 
-impl LayerResource for SplineMarkings {
-    fn layer(&self, name: String, mask: u32, sources: &mut Sources) -> Option<Layer> {
+impl SplineMarkings {
+    pub fn layer(&self, name: String, mask: u32, sources: &mut Sources) -> Option<Layer> {
         let Self { line_width, dash_length, dash_gap, edge_lines, crossings, .. } = *self;
         let material = sources.material(self.material.as_ref());
         let kind = MarkingsLayer { material, line_width, dash_length, dash_gap, edge_lines, crossings };

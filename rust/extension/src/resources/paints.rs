@@ -1,6 +1,6 @@
 //! The materials of the few generated parts that must not match their pipe.
 
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::Mutex;
 
 use godot::builtin::ColorChannelOrder;
 use godot::classes::StandardMaterial3D;
@@ -8,6 +8,7 @@ use godot::prelude::*;
 use splineworks_pipes::Palette;
 
 use crate::convert::material_id;
+use crate::workers::locked;
 
 struct Paints {
     palette: Palette,
@@ -17,13 +18,10 @@ struct Paints {
 // SAFETY: the materials are only held, and the engine counts their references atomically.
 unsafe impl Send for Paints {}
 
-fn paints() -> MutexGuard<'static, Option<Paints>> {
-    static PAINTS: Mutex<Option<Paints>> = Mutex::new(None);
-    PAINTS.lock().unwrap_or_else(PoisonError::into_inner)
-}
+static PAINTS: Mutex<Option<Paints>> = Mutex::new(None);
 
 pub fn palette() -> Palette {
-    let mix = || {
+    let create = || {
         let colours = [("Wheel", 0xB8_1E_14_FF), ("Dial", 0xF2_EF_E6_FF), ("Ink", 0x14_14_17_FF)];
         let held = colours.map(|(name, colour)| {
             let mut material = StandardMaterial3D::new_gd();
@@ -35,9 +33,9 @@ pub fn palette() -> Palette {
         let [wheel, dial, ink] = held.each_ref().map(|material| material_id(Some(&material.clone().upcast())));
         Paints { palette: Palette { wheel, dial, ink, ..Palette::default() }, _held: held }
     };
-    paints().get_or_insert_with(mix).palette
+    locked(&PAINTS).get_or_insert_with(create).palette
 }
 
 pub fn forget_all() {
-    paints().take();
+    locked(&PAINTS).take();
 }

@@ -1,7 +1,7 @@
 use godot::prelude::*;
 use splineworks_layers::{Outline, SweepLayer};
 
-use crate::convert::vec2s;
+use crate::convert::{vec2s, vector2};
 use crate::inspected::{EmitsChanged, inspected};
 use crate::properties::List;
 
@@ -26,7 +26,7 @@ inspected! {
         #[func]
         fn _fill(polygon: PackedVector2Array, holes: Array<PackedVector2Array>) -> PackedVector2Array {
             let corners = outline(&polygon, &holes).filling().unwrap_or_default();
-            corners.into_iter().map(|corner| Vector2::from_array(corner.into())).collect()
+            corners.into_iter().map(vector2).collect()
         }
     }
 }

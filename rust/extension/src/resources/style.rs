@@ -1,11 +1,9 @@
-use godot::obj::{Bounds, bounds};
 use godot::prelude::*;
 use godot::register::info::{PropertyInfo, PropertyUsageFlags};
 use splineworks_layers::Layer;
 
 use super::deform::SplineDeform;
 use super::ground::SplineGround;
-use super::layer::LayerResource;
 use super::layer_bits::LayerBits;
 use super::markings::SplineMarkings;
 use super::road::SplineRoad;
@@ -18,26 +16,6 @@ use crate::sources::Sources;
 const MAX_DEPTH: usize = 16;
 /// Styles that each hold the next twice would otherwise make billions.
 const MAX_NESTED_LAYERS: usize = 4096;
-
-/// Reads a resource as one type of layer. None if it is of another.
-type Read = fn(&Gd<Resource>, &str, u32, &mut Sources) -> Option<Option<Layer>>;
-
-/// Casts, because gdext's own lookup of a class's traits takes a lock that panics when two threads meet there.
-const LAYER_TYPES: [Read; 6] = [
-    read_as::<SplineRoad>,
-    read_as::<SplineSweep>,
-    read_as::<SplineTiles>,
-    read_as::<SplineDeform>,
-    read_as::<SplineMarkings>,
-    read_as::<SplineGround>,
-];
-
-fn read_as<T>(resource: &Gd<Resource>, name: &str, mask: u32, sources: &mut Sources) -> Option<Option<Layer>>
-where
-    T: LayerResource + Inherits<Resource> + Bounds<Declarer = bounds::DeclUser>,
-{
-    Some(resource.clone().try_cast::<T>().ok()?.bind().layer(name.into(), mask, sources))
-}
 
 inspected! {
     /// What a `MeshSpline` draws: a list of layers on one path.
@@ -101,7 +79,7 @@ inspected! {
 
         #[func]
         fn _get_layer_bits(&self) -> PackedInt32Array {
-            self.bits().to_saved().into()
+            self.bits().bits.as_slice().into()
         }
 
         #[func]
@@ -118,7 +96,7 @@ inspected! {
 }
 
 impl SplineStyle {
-    /// With the layers of the styles inside it in their places, and its `traffic` as those leave it.
+    /// The layers, with nested styles flattened, and the `traffic`, which a nested track turns from auto to rail.
     pub fn read(style: &Gd<Self>, sources: &mut Sources) -> (Vec<Layer>, i32) {
         let traffic = style.bind().traffic;
         let mut flattener = Flattener { sources, layers: Vec::new(), traffic, open: Vec::new(), nested: 0 };
@@ -186,11 +164,11 @@ impl Flattener<'_> {
         if !style.bind().enabled {
             return;
         }
-        if [self.traffic, style.bind().traffic] == [SplineStyle::TRAFFIC_AUTO, SplineStyle::TRAFFIC_RAIL] {
+        if self.traffic == SplineStyle::TRAFFIC_AUTO && style.bind().traffic == SplineStyle::TRAFFIC_RAIL {
             self.traffic = SplineStyle::TRAFFIC_RAIL;
         }
         let (resources, bits) = (style.bind().layers.0.clone(), style.bind().bits());
-        self.nested += mask.map_or(0, |_| resources.len());
+        self.nested += if mask.is_some() { resources.len() } else { 0 };
         if self.open.contains(&style.instance_id()) {
             return self.sources.warnings.say(format!("{prefix}the style contains itself, so it is left out here."));
         }
@@ -213,21 +191,27 @@ impl Flattener<'_> {
 
     fn add_layer(&mut self, resource: &Gd<Resource>, slot: &str, mask: u32) {
         let name = format!("{slot} ({})", title(resource));
-        if let Ok(style) = resource.clone().try_cast() {
-            return self.add_style(&style, &format!("{name}: "), Some(mask));
+        // Not `DynGd`: gdext's lookup of a class's traits takes a lock that panics when two threads meet there.
+        let layer = match_class! { resource.clone(),
+            style @ SplineStyle => return self.add_style(&style, &format!("{name}: "), Some(mask)),
+            road @ SplineRoad => road.bind().layer(name, mask, self.sources),
+            sweep @ SplineSweep => sweep.bind().layer(name, mask, self.sources),
+            tiles @ SplineTiles => tiles.bind().layer(name, mask, self.sources),
+            deform @ SplineDeform => deform.bind().layer(name, mask, self.sources),
+            markings @ SplineMarkings => markings.bind().layer(name, mask, self.sources),
+            ground @ SplineGround => ground.bind().layer(name, mask, self.sources),
+            other => {
+                self.sources.warnings.say(format!("{slot} is a {}, which is not a layer type.", other.get_class()));
+                None
+            },
+        };
+        if layer.is_some()
+            && let Ok(deform) = resource.clone().try_cast::<SplineDeform>()
+        {
+            self.sources.watch_slider(resource, self.layers.len(), &deform.bind().slider);
+        } else {
+            self.sources.watch(resource);
         }
-        let layer = LAYER_TYPES.iter().find_map(|read| read(resource, &name, mask, self.sources));
-        match (&layer, resource.clone().try_cast::<SplineDeform>()) {
-            (Some(Some(_)), Ok(deform)) => {
-                self.sources.watch_slider(resource, self.layers.len(), &deform.bind().slider)
-            }
-            _ => self.sources.watch(resource),
-        }
-        match layer {
-            Some(layer) => self.layers.extend(layer),
-            None => {
-                self.sources.warnings.say(format!("{slot} is a {}, which is not a layer type.", resource.get_class()))
-            }
-        }
+        self.layers.extend(layer);
     }
 }

@@ -66,11 +66,8 @@ impl SplineTemplate {
             return models::template(role, model, Axis::default(), sources);
         };
         sources.watch(&template);
-        let (source, forward_axis, scale, length, weight) = {
-            let template = template.bind();
-            (template.source.clone(), template.forward_axis, template.scale, template.length, template.weight)
-        };
-        let Some(source) = source else { return missing("it has no source.") };
+        let Self { forward_axis, scale, length, weight, .. } = *template.bind();
+        let Some(source) = template.bind().source.clone() else { return missing("it has no source.") };
         let axes = [Axis::PlusZ, Axis::MinusZ, Axis::PlusX, Axis::MinusX, Axis::PlusY, Axis::MinusY];
         let axis = choice("forward_axis", forward_axis, &axes, &mut sources.warnings);
         Template { scale, length, weight, ..models::template(role, &source, axis, sources) }

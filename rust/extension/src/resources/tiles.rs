@@ -103,14 +103,9 @@ impl SplineTiles {
         let mode = choice("mode", self.mode, &modes, &mut sources.warnings);
         let anchor = choice("anchor", self.anchor, &[Anchor::Middle, Anchor::Joints], &mut sources.warnings);
         let mut read = |role: &str, model: Option<&Gd<Resource>>| SplineTemplate::read(role, model, sources);
+        let models = self.templates.0.iter_shared().enumerate();
         Ok(TilesLayer {
-            templates: self
-                .templates
-                .0
-                .iter_shared()
-                .enumerate()
-                .map(|(index, model)| read(&format!("template {index}"), model.as_ref()))
-                .collect(),
+            templates: models.map(|(index, model)| read(&format!("template {index}"), model.as_ref())).collect(),
             start_template: self.start_template.as_ref().map(|model| read("start_template", Some(model))),
             end_template: self.end_template.as_ref().map(|model| read("end_template", Some(model))),
             gap_template: self.gap_template.as_ref().map(|model| read("gap_template", Some(model))),

@@ -3,7 +3,6 @@
 //! Physics and navigation take a body's shapes from its shape owners, and a scene saves the `CollisionShape3D`'s. So
 //! the one can have the copy while the other keeps the user's own.
 
-use godot::classes::physics_server_3d::BodyState;
 use godot::classes::{
     CollisionObject3D, CollisionShape3D, HeightMapShape3D, PhysicsServer3D, ProjectSettings, Shape3D,
 };
@@ -12,6 +11,7 @@ use splineworks_terrain::{Stamper, Tiles};
 
 use crate::adapters::{EngineTerrain, HeightMap, Upload};
 use crate::workers::POOL;
+use crate::world::{reveal_new_shapes, shape_owners};
 
 /// Dropping it gives the body the user's shape back.
 pub struct ShapedCopy {
@@ -29,8 +29,8 @@ impl ShapeOwner {
     fn of(collider: InstanceId) -> Option<Self> {
         let parent = Gd::<Node>::try_from_instance_id(collider).ok()?.get_parent()?;
         let body = parent.try_cast::<CollisionObject3D>().ok()?;
-        let mut ids = body.get_shape_owners().to_vec().into_iter().map(|id| id as u32);
-        let id = ids.find(|&id| body.shape_owner_get_owner(id).is_some_and(|node| node.instance_id() == collider))?;
+        let is_collider = |&id: &u32| body.shape_owner_get_owner(id).is_some_and(|node| node.instance_id() == collider);
+        let id = shape_owners(&body).find(is_collider)?;
         Some(Self { body, id })
     }
 
@@ -42,17 +42,12 @@ impl ShapeOwner {
     fn swap(&mut self, old: &Gd<Shape3D>, new: &Gd<Shape3D>) {
         self.body.shape_owner_clear_shapes(self.id);
         self.body.shape_owner_add_shape(self.id, new);
-        let mut server = PhysicsServer3D::singleton();
-        // Godot Physics hides a new shape from rays until its next step. Placing the body shows it at once.
-        if self.body.is_inside_tree() && self.body.is_class("PhysicsBody3D") {
-            server.body_set_state(
-                self.body.get_rid(),
-                BodyState::TRANSFORM,
-                &self.body.get_global_transform().to_variant(),
-            );
+        if self.body.is_class("PhysicsBody3D") {
+            reveal_new_shapes(&self.body);
         }
         // Jolt keeps what it has built from a shape, which is nearly as large as the heights, until it gets data again.
         if ProjectSettings::singleton().get_setting("physics/3d/physics_engine").to_string() == "Jolt Physics" {
+            let mut server = PhysicsServer3D::singleton();
             let data = server.shape_get_data(old.get_rid());
             server.shape_set_data(old.get_rid(), &data);
         }
@@ -79,7 +74,7 @@ impl ShapedCopy {
         (changed, Box::new(upload))
     }
 
-    /// A collider that is given another body hands that the user's shape.
+    /// False once the collider has moved to another body, which then has the user's shape.
     pub fn is_in_body(&self) -> bool {
         ShapeOwner::of(self.collider).is_none_or(|owner| owner.has(&self.shape))
     }

@@ -13,10 +13,13 @@ use crate::adapters::{EngineTerrain, HeightMap, Upload};
 use crate::schedule;
 use crate::workers::POOL;
 
+/// Grids whose cell sizes differ by no more than this are the same, in metres.
+const SCALE_TOLERANCE: f32 = 1e-4;
+
 /// What has happened to a ground since a `SplineTerrain` last asked.
 #[derive(Default)]
 pub struct Changes {
-    /// Those whose shaped ground differs.
+    /// The tiles whose shaped ground differs.
     pub tiles: Tiles,
     /// The user's own ground may differ, though no tile is listed.
     pub is_own_unknown: bool,
@@ -50,7 +53,7 @@ pub struct Ground {
     stamper: Stamper,
     /// By their nodes.
     shapers: BTreeMap<InstanceId, Shaper>,
-    /// Those that the next stamp must shape.
+    /// The tiles that the next stamp must shape.
     stale: Tiles,
     /// The terrain's own tools are at work, so it shows no stamps.
     is_lifted: bool,
@@ -86,11 +89,10 @@ impl Ground {
             self.stamps = Stamps::OnCopy(None);
         } else {
             self.follow_replaced_images();
-            // Fewer works cannot be too many.
+            // Removing works cannot exceed a limit.
             _ = self.set_works(shaper, self.terrain.grid(), Vec::new());
             self.stamp();
-            let upload = self.terrain.take_upload(self.targets());
-            self.uploads.push(upload);
+            self.queue_upload();
         }
         self.shapers.remove(&shaper);
     }
@@ -111,7 +113,7 @@ impl Ground {
         let others: Vec<&Work> = others.filter_map(|(_, other)| other.works.as_ref()).flatten().collect();
         let grid = match self.stamper.grid() {
             Some(theirs) if !others.is_empty() && works.is_empty() => theirs,
-            Some(theirs) if !others.is_empty() && !theirs.scale.abs_diff_eq(grid.scale, 1e-4) => {
+            Some(theirs) if !others.is_empty() && !theirs.scale.abs_diff_eq(grid.scale, SCALE_TOLERANCE) => {
                 return Err(Problem::new(
                     "The target shares its data with a terrain of another scale, so it is not shaped. Give it data of its own.",
                 ));
@@ -135,7 +137,7 @@ impl Ground {
             }
     }
 
-    /// Goes on with the terrain as it is now.
+    /// Replaces the adapter with a newly opened one, and notes what the user has edited meanwhile.
     pub fn adopt(&mut self, mut fresh: Box<dyn EngineTerrain>) {
         if !self.terrain.has_same_images(&*fresh) {
             self.move_to_new_images(&mut *fresh);
@@ -149,8 +151,7 @@ impl Ground {
             }
             self.stale.extend(edited);
         }
-        let upload = self.terrain.take_upload(self.targets());
-        self.uploads.push(upload);
+        self.queue_upload();
         self.terrain = fresh;
     }
 
@@ -291,7 +292,12 @@ impl Ground {
     }
 
     pub(super) fn take_uploads(&mut self) -> Vec<Upload> {
-        let last = self.terrain.take_upload(self.targets());
-        self.uploads.drain(..).chain([last]).collect()
+        self.queue_upload();
+        std::mem::take(&mut self.uploads)
+    }
+
+    fn queue_upload(&mut self) {
+        let upload = self.terrain.take_upload(self.targets());
+        self.uploads.push(upload);
     }
 }

@@ -47,10 +47,6 @@ impl SharedGround {
         })
     }
 
-    fn all() -> Vec<Arc<Self>> {
-        locked(&GROUNDS).values().filter_map(Weak::upgrade).collect()
-    }
-
     pub fn read<R>(&self, look: impl FnOnce(&Ground) -> R) -> R {
         look(&locked(&self.ground))
     }
@@ -68,12 +64,21 @@ impl SharedGround {
         result
     }
 
-    /// Meanwhile a terrain's signals are of the stamps, and not of the user's edits.
+    /// Stamps the terrain as it is now.
+    fn restamp(&self, terrain: &(dyn EngineTerrain + 'static)) {
+        let Some(fresh) = terrain.reopen() else { return };
+        self.change(|ground| {
+            ground.adopt(fresh);
+            ground.stamp();
+        });
+    }
+
+    /// During an upload, a terrain's signals come from the stamps and not from the user's edits.
     pub fn is_uploading(&self) -> bool {
         self.is_uploading.load(Ordering::Relaxed)
     }
 
-    /// The engine's share of all the stamps so far.
+    /// The time that the engine has spent on all the stamps so far.
     pub fn upload_time(&self) -> Duration {
         *locked(&self.upload_time)
     }
@@ -84,13 +89,8 @@ pub fn shaped(terrain: Box<dyn EngineTerrain>) -> Box<dyn EngineTerrain> {
     let (Some(own), Some(shared)) = (terrain.as_kind::<HeightMap>(), SharedGround::find(terrain.key())) else {
         return terrain;
     };
-    if !shared.read(|ground| ground.is_current(&*terrain))
-        && let Some(fresh) = terrain.reopen()
-    {
-        shared.change(|ground| {
-            ground.adopt(fresh);
-            ground.stamp();
-        });
+    if !shared.read(|ground| ground.is_current(&*terrain)) {
+        shared.restamp(&*terrain);
     }
     match shared.read(|ground| ground.shaped_copy()) {
         Some(copy) => Box::new(own.with_shape(copy)),
@@ -121,11 +121,8 @@ pub fn edit_own<R>(mut terrain: Box<dyn EngineTerrain>, edit: impl FnOnce(&mut d
     let result = edit(&mut *terrain);
     terrain.mark_unsaved();
     terrain.take_upload(nodes)();
-    if let (Some(shared), Some(fresh)) = (&shared, terrain.reopen()) {
-        shared.change(|ground| {
-            ground.adopt(fresh);
-            ground.stamp();
-        });
+    if let Some(shared) = &shared {
+        shared.restamp(&*terrain);
     }
     result
 }

@@ -1,12 +1,12 @@
 //! Keeps stamps out of every file. Terrain3D and HTerrain save at moments of their own choosing, and so may any script,
 //! but all go through the engine's list of savers.
 
-use std::sync::Mutex;
+use std::sync::{Mutex, Weak};
 
 use godot::classes::{IResourceFormatSaver, ResourceSaver};
 use godot::prelude::*;
 
-use super::SharedGround;
+use super::GROUNDS;
 use crate::workers::locked;
 
 /// The engine's list keeps it alive.
@@ -25,7 +25,8 @@ impl IResourceFormatSaver for SplineSaveWatcher {
 
     fn recognize_path(&self, resource: Option<Gd<Resource>>, _path: GString) -> bool {
         if let Some(resource) = resource {
-            for shared in SharedGround::all() {
+            let grounds: Vec<_> = locked(&GROUNDS).values().filter_map(Weak::upgrade).collect();
+            for shared in grounds {
                 locked(&shared.ground).uncover_for_save(resource.instance_id());
             }
         }

@@ -3,14 +3,14 @@
 pub mod spares;
 mod stream;
 
-use std::sync::{Mutex, OnceLock, PoisonError};
+use std::sync::{LazyLock, Mutex};
 
 use godot::classes::mesh::{ArrayFormat, ArrayType, PrimitiveType};
 use godot::classes::{ArrayMesh, ClassDb, DisplayServer};
 use godot::init::GdextBuild;
 use godot::obj::IndexEnum;
 use godot::prelude::*;
-use splineworks_mesh::{Buffers, Chunk, FORMAT_VERSION, Layout, MaterialId, Skin, Vertex};
+use splineworks_mesh::{Buffers, Chunk, FORMAT_VERSION, Layout, MaterialId, Skin, Surface, Vertex};
 use splineworks_path::Bounds;
 
 pub use stream::Stream;
@@ -23,6 +23,9 @@ const MIN_THICKNESS: f32 = 1e-5;
 /// The bits of a format that say what each custom array holds.
 const CUSTOM_FORMATS: u64 = 0xFFF << 13;
 
+static IS_HEADLESS: LazyLock<bool> = LazyLock::new(|| DisplayServer::singleton().get_name() == "headless");
+
+/// A surface whose buffers are in the engine's own format.
 pub struct Filled {
     material: MaterialId,
     pub layout: Layout,
@@ -35,26 +38,8 @@ pub struct Filled {
 
 /// The surfaces of each chunk.
 pub fn fill(chunks: &[&Chunk]) -> Vec<Vec<Filled>> {
-    let allocate = |surface: &splineworks_mesh::Surface| {
-        let Buffers { vertices, attributes, indices } = surface.layout.byte_sizes();
-        let [vertices, attributes, indices] = spares::take_all([vertices, attributes, indices]);
-        let bytes = Buffers { vertices, attributes, indices };
-        let lods = surface
-            .lods
-            .iter()
-            .map(|lod| (lod.error, surface.layout.encode_triangles(&lod.triangles).into()))
-            .collect();
-        Filled {
-            material: surface.material,
-            layout: surface.layout,
-            bytes,
-            bounds: Bounds::EMPTY,
-            skin: surface.skin.clone(),
-            lods,
-        }
-    };
     let mut filled: Vec<Vec<Filled>> =
-        chunks.iter().map(|chunk| chunk.surfaces.iter().map(allocate).collect()).collect();
+        chunks.iter().map(|chunk| chunk.surfaces.iter().map(Filled::allocate).collect()).collect();
     let lent = filled.iter_mut().flatten().map(|Filled { bytes, .. }| Buffers {
         vertices: bytes.vertices.as_mut_slice(),
         attributes: bytes.attributes.as_mut_slice(),
@@ -76,7 +61,7 @@ pub fn mesh_of(chunk: &Chunk) -> Gd<ArrayMesh> {
 pub fn upload(mesh: &mut Gd<ArrayMesh>, surfaces: &[Filled]) {
     // Unlike the real renderers, the headless one has no lock on its table of meshes.
     static HEADLESS_TABLE: Mutex<()> = Mutex::new(());
-    let _one_at_a_time = is_headless().then(|| HEADLESS_TABLE.lock().unwrap_or_else(PoisonError::into_inner));
+    let _one_at_a_time = IS_HEADLESS.then(|| workers::locked(&HEADLESS_TABLE));
     if takes_packed_bytes() {
         forget_triangles(mesh);
         let packed: VarArray = surfaces.iter().map(|surface| surface.packed().to_variant()).collect();
@@ -100,30 +85,31 @@ pub fn upload(mesh: &mut Gd<ArrayMesh>, surfaces: &[Filled]) {
 /// Before Godot 4.5, setting `_surfaces` keeps the triangles that picking and `get_faces()` use. Removing a
 /// surface drops them.
 fn forget_triangles(mesh: &mut Gd<ArrayMesh>) {
-    static IS_NEEDED: OnceLock<bool> = OnceLock::new();
-    if *IS_NEEDED.get_or_init(|| GdextBuild::before_api("4.5")) && mesh.get_surface_count() > 0 {
+    static IS_NEEDED: LazyLock<bool> = LazyLock::new(|| GdextBuild::before_api("4.5"));
+    if *IS_NEEDED && mesh.get_surface_count() > 0 {
         mesh.set_block_signals(true);
         mesh.surface_remove(0);
         mesh.set_block_signals(false);
     }
 }
 
-fn is_headless() -> bool {
-    static IS_HEADLESS: OnceLock<bool> = OnceLock::new();
-    *IS_HEADLESS.get_or_init(|| DisplayServer::singleton().get_name() == "headless")
-}
-
 fn takes_packed_bytes() -> bool {
-    static MATCHES: OnceLock<bool> = OnceLock::new();
-    !settings::use_surface_arrays()
-        && *MATCHES.get_or_init(|| {
-            let version =
-                ClassDb::singleton().class_get_integer_constant("RenderingServer", "ARRAY_FLAG_FORMAT_CURRENT_VERSION");
-            version as u64 == FORMAT_VERSION
-        })
+    static ENGINE_VERSION: LazyLock<i64> = LazyLock::new(|| {
+        ClassDb::singleton().class_get_integer_constant("RenderingServer", "ARRAY_FLAG_FORMAT_CURRENT_VERSION")
+    });
+    !settings::use_surface_arrays() && *ENGINE_VERSION as u64 == FORMAT_VERSION
 }
 
 impl Filled {
+    fn allocate(surface: &Surface) -> Self {
+        let Surface { material, layout, .. } = *surface;
+        let Buffers { vertices, attributes, indices } = layout.byte_sizes();
+        let [vertices, attributes, indices] = spares::take_all([vertices, attributes, indices]);
+        let bytes = Buffers { vertices, attributes, indices };
+        let lods = surface.lods.iter().map(|lod| (lod.error, layout.encode_triangles(&lod.triangles).into())).collect();
+        Self { material, layout, bytes, bounds: Bounds::EMPTY, skin: surface.skin.clone(), lods }
+    }
+
     fn packed(&self) -> VarDictionary {
         let mut surface = vdict! {
             "format" => self.layout.format() as i64,
@@ -136,26 +122,18 @@ impl Filled {
             "aabb" => aabb(&self.bounds),
         };
         if !self.skin.vertices.is_empty() {
-            surface
-                .set("format", (self.layout.format() | ArrayFormat::BONES.ord() | ArrayFormat::WEIGHTS.ord()) as i64);
+            let format = self.layout.format() | ArrayFormat::BONES.ord() | ArrayFormat::WEIGHTS.ord();
+            let boxes: VarArray = self.skin.bounds.iter().map(|bounds| aabb(bounds).to_variant()).collect();
+            surface.set("format", format as i64);
             surface.set("skin_data", &PackedByteArray::from(bytemuck::cast_slice(&self.skin.vertices)));
-            surface.set(
-                "bone_aabbs",
-                &self.skin.bounds.iter().map(|bounds| aabb(bounds).to_variant()).collect::<VarArray>(),
-            );
+            surface.set("bone_aabbs", &boxes);
         }
         if let Some(material) = convert::material(self.material) {
             surface.set("material", &material);
         }
         if !self.lods.is_empty() {
-            surface.set(
-                "lods",
-                &self
-                    .lods
-                    .iter()
-                    .flat_map(|(error, indices)| [error.to_variant(), indices.to_variant()])
-                    .collect::<VarArray>(),
-            );
+            let lods = self.lods.iter().flat_map(|(error, indices)| [error.to_variant(), indices.to_variant()]);
+            surface.set("lods", &lods.collect::<VarArray>());
         }
         surface
     }
@@ -175,14 +153,10 @@ impl Filled {
             indices: indices.as_slice(),
         });
         let vectors = |get: fn(&Vertex) -> glam::Vec3| {
-            convert::packed_vector3s(&mesh.vertices.iter().map(get).collect::<Vec<_>>()).to_variant()
+            mesh.vertices.iter().map(get).map(convert::vector3).collect::<PackedVector3Array>().to_variant()
         };
         let uvs = |get: fn(&Vertex) -> glam::Vec2| {
-            mesh.vertices
-                .iter()
-                .map(|vertex| Vector2::from_array(get(vertex).into()))
-                .collect::<PackedVector2Array>()
-                .to_variant()
+            mesh.vertices.iter().map(get).map(convert::vector2).collect::<PackedVector2Array>().to_variant()
         };
         let tangents: PackedFloat32Array =
             mesh.vertices.iter().flat_map(|vertex| vertex.tangent.extend(vertex.handedness).to_array()).collect();
@@ -220,13 +194,10 @@ impl Filled {
 
 /// The engine takes a box of size -1 for an empty one.
 fn aabb(bounds: &Bounds) -> Aabb {
-    match *bounds == Bounds::EMPTY {
-        true => Aabb::new(Vector3::ZERO, -Vector3::ONE),
-        false => Aabb::new(
-            convert::vector3(bounds.min),
-            convert::vector3(bounds.size().max(glam::Vec3A::splat(MIN_THICKNESS))),
-        ),
+    if *bounds == Bounds::EMPTY {
+        return Aabb::new(Vector3::ZERO, -Vector3::ONE);
     }
+    Aabb::new(convert::vector3(bounds.min), convert::vector3(bounds.size().max(glam::Vec3A::splat(MIN_THICKNESS))))
 }
 
 fn indices(triangles: &[[u32; 3]]) -> Variant {

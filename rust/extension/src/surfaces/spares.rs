@@ -1,11 +1,11 @@
 //! Large buffers that are kept to be filled again. A new one costs page faults and a zero fill,
 //! which together take as long as the kernels do.
 
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::Mutex;
 
 use godot::prelude::*;
 
-use crate::workers::POOL;
+use crate::workers::{POOL, locked};
 
 /// The allocator reuses smaller buffers by itself.
 const MIN_BYTES: usize = 64 << 10;
@@ -13,7 +13,7 @@ const MAX_TOTAL_BYTES: usize = 32 << 20;
 
 struct Spare {
     bytes: PackedByteArray,
-    /// Asking hundreds of arrays for theirs would take as long as a small build.
+    /// Asking the engine for the sizes of hundreds of arrays would take as long as a small build.
     size: usize,
     /// The mesh that may still share the bytes. Writing to shared bytes would copy them first.
     holder: Option<InstanceId>,
@@ -22,12 +22,9 @@ struct Spare {
 // SAFETY: a packed array is copied on write, and counts its references atomically.
 unsafe impl Send for Spare {}
 
-fn spares() -> MutexGuard<'static, Vec<Spare>> {
-    static SPARES: Mutex<Vec<Spare>> = Mutex::new(Vec::new());
-    SPARES.lock().unwrap_or_else(PoisonError::into_inner)
-}
+static SPARES: Mutex<Vec<Spare>> = Mutex::new(Vec::new());
 
-/// Buffers that hold anything at all. Those too large to be kept are made on all cores, which share the page faults.
+/// Buffers with arbitrary contents. Those too large to be kept are made on all cores, which share the page faults.
 pub fn take_all(sizes: [usize; 3]) -> [PackedByteArray; 3] {
     if sizes.iter().sum::<usize>() < MAX_TOTAL_BYTES {
         return sizes.map(take);
@@ -39,22 +36,21 @@ pub fn take_all(sizes: [usize; 3]) -> [PackedByteArray; 3] {
 fn take(size: usize) -> PackedByteArray {
     let fits =
         |spare: &Spare| spare.size.abs_diff(size) < size / 8 && spare.holder.is_none_or(|mesh| !mesh.lookup_validity());
-    let spare = (size >= MIN_BYTES).then(|| {
-        let mut spares = spares();
-        let closest = (0..spares.len())
-            .rev()
-            .filter(|&index| fits(&spares[index]))
-            .min_by_key(|&index| spares[index].size.abs_diff(size))?;
-        Some(spares.remove(closest).bytes)
-    });
-    let mut bytes = spare.flatten().unwrap_or_default();
+    let mut bytes = PackedByteArray::new();
+    if size >= MIN_BYTES {
+        let mut spares = locked(&SPARES);
+        let fitting = spares.iter().enumerate().rev().filter(|(_, spare)| fits(spare));
+        if let Some((closest, _)) = fitting.min_by_key(|(_, spare)| spare.size.abs_diff(size)) {
+            bytes = spares.remove(closest).bytes;
+        }
+    }
     bytes.resize(size);
     bytes
 }
 
-/// Notes that `mesh` has let go of its buffers for these.
+/// Keeps a mesh's new buffers for later, and frees its old ones for reuse.
 pub fn keep<'a>(mesh: InstanceId, buffers: impl Iterator<Item = &'a PackedByteArray>) {
-    let mut spares = spares();
+    let mut spares = locked(&SPARES);
     spares.iter_mut().filter(|spare| spare.holder == Some(mesh)).for_each(|spare| spare.holder = None);
     for bytes in buffers.filter(|bytes| (MIN_BYTES..MAX_TOTAL_BYTES / 2).contains(&bytes.len())) {
         spares.push(Spare { bytes: bytes.clone(), size: bytes.len(), holder: Some(mesh) });
@@ -65,5 +61,5 @@ pub fn keep<'a>(mesh: InstanceId, buffers: impl Iterator<Item = &'a PackedByteAr
 }
 
 pub fn forget_all() {
-    spares().clear();
+    locked(&SPARES).clear();
 }

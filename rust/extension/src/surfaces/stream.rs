@@ -4,34 +4,32 @@ use godot::classes::{ArrayMesh, RenderingServer};
 use godot::prelude::*;
 use splineworks_path::Bounds;
 
-use super::{Filled, is_headless, takes_packed_bytes, upload};
+use super::{Filled, IS_HEADLESS, takes_packed_bytes, upload};
 
 /// The fraction of its size that a box is grown by on each side, since only a whole upload can change it.
-const ROOM: f32 = 0.1;
+const PADDING: f32 = 0.1;
 
 pub struct Stream {
     surfaces: Vec<Filled>,
+    /// The padded box that the engine has for each surface.
     boxes: Vec<Bounds>,
 }
 
 impl Stream {
     /// The headless renderer ignores such writes.
     pub fn is_possible() -> bool {
-        !is_headless() && takes_packed_bytes()
+        !*IS_HEADLESS && takes_packed_bytes()
     }
 
     pub fn start(mesh: &mut Gd<ArrayMesh>, mut surfaces: Vec<Filled>) -> Self {
-        let grown = |Filled { bounds, .. }: &Filled| {
-            let room = ROOM * bounds.size().max_element();
-            Bounds { min: bounds.min - room, max: bounds.max + room }
-        };
-        let mut boxes: Vec<Bounds> = surfaces.iter().map(grown).collect();
-        let mut swap_boxes = |surfaces: &mut [Filled]| {
-            surfaces.iter_mut().zip(&mut boxes).for_each(|(surface, other)| std::mem::swap(&mut surface.bounds, other))
-        };
-        swap_boxes(&mut surfaces);
+        let exact: Vec<Bounds> = surfaces.iter().map(|surface| surface.bounds).collect();
+        for Filled { bounds, .. } in &mut surfaces {
+            let padding = PADDING * bounds.size().max_element();
+            *bounds = Bounds { min: bounds.min - padding, max: bounds.max + padding };
+        }
         upload(mesh, &surfaces);
-        swap_boxes(&mut surfaces);
+        let boxes = surfaces.iter().map(|surface| surface.bounds).collect();
+        surfaces.iter_mut().zip(exact).for_each(|(surface, exact)| surface.bounds = exact);
         Self { surfaces, boxes }
     }
 

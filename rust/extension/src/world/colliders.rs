@@ -2,13 +2,13 @@
 
 use glam::{Affine3A, Vec3};
 use godot::classes::physics_server_3d::{BodyState, ShapeType};
-use godot::classes::{BoxShape3D, CollisionObject3D, PhysicsServer3D, PhysicsShapeQueryParameters3D};
+use godot::classes::{CollisionObject3D, PhysicsServer3D};
 use godot::prelude::*;
 use rustc_hash::FxHashSet;
 use splineworks_path::{Problem, Result};
 use splineworks_pipes::{Collider, SolidRole, Solids};
 
-use super::rays::space_of;
+use super::physics::{box_query, shape_owners, space_of};
 use crate::convert::{affine, vec3, vec3s, vector3};
 
 /// Adds the shapes of the bodies on `mask` that `counts` picks, by their colliders, in the node's space.
@@ -21,17 +21,11 @@ pub fn add_bodies(
     let mut space = space_of(node).ok_or_else(|| {
         Problem::new("the node must be in the tree, and with physics on its own thread the search must be made in a physics frame.")
     })?;
-    let (to_world, region, server) = (node.get_global_transform(), solids.region(), PhysicsServer3D::singleton());
+    let (to_world, region) = (node.get_global_transform(), solids.region());
     let to_own = Some(affine(to_world).inverse()).filter(|to_own| to_own.is_finite());
     let to_own = to_own.ok_or_else(|| Problem::new("the node's scale is zero."))?;
     let around = to_world * Aabb::new(vector3(region.min), vector3(region.size()));
-    let (mut probe, mut query, mut seen) =
-        (BoxShape3D::new_gd(), PhysicsShapeQueryParameters3D::new_gd(), Array::new());
-    probe.set_size(2.0 * around.size);
-    // Physics on its own thread has no such shape until it is asked something.
-    server.shape_get_type(probe.get_rid());
-    query.set_shape(&probe);
-    query.set_collision_mask(mask);
+    let (mut query, mut seen) = (box_query(2.0 * around.size, mask), Array::new());
     // Jolt overlooks triangles that face away from the middle of the box. Each faces some corner of the region.
     for corner in (0..8).map(|corner| around.get_corner(corner)) {
         query.set_transform(Transform3D::new(Basis::IDENTITY, corner));
@@ -52,18 +46,18 @@ fn add_body(solids: &mut Solids, body: Rid, node: Option<Gd<CollisionObject3D>>,
     let server = PhysicsServer3D::singleton();
     let placed = to_own * affine(server.body_get_state(body, BodyState::TRANSFORM).try_to().unwrap_or_default());
     // Only a body's node can say which of its shapes are disabled.
-    let disabled = node.iter().flat_map(|node| {
-        let owners = node.clone().get_shape_owners().to_vec().into_iter().map(|owner| owner as u32);
-        owners.filter(move |&owner| node.is_shape_owner_disabled(owner)).flat_map(move |owner| {
+    let mut disabled = FxHashSet::default();
+    if let Some(node) = &node {
+        for owner in shape_owners(node).filter(|&owner| node.is_shape_owner_disabled(owner)) {
             let shapes = 0..node.shape_owner_get_shape_count(owner);
-            shapes.map(move |shape| node.shape_owner_get_shape_index(owner, shape))
-        })
-    });
-    let disabled: FxHashSet<i32> = disabled.collect();
-    (0..server.body_get_shape_count(body)).filter(|shape| !disabled.contains(shape)).try_for_each(|shape| {
+            disabled.extend(shapes.map(|shape| node.shape_owner_get_shape_index(owner, shape)));
+        }
+    }
+    for shape in (0..server.body_get_shape_count(body)).filter(|shape| !disabled.contains(shape)) {
         let transform = placed * affine(server.body_get_shape_transform(body, shape));
-        add_shape(solids, server.body_get_shape(body, shape), transform, SolidRole::Surface)
-    })
+        add_shape(solids, server.body_get_shape(body, shape), transform, SolidRole::Surface)?;
+    }
+    Ok(())
 }
 
 pub fn add_shape(solids: &mut Solids, shape: Rid, transform: Affine3A, role: SolidRole) -> Result<()> {

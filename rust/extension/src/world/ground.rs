@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use glam::{Vec3, Vec3A};
-use godot::classes::{Engine, Script};
+use godot::classes::Engine;
 use godot::prelude::*;
 use splineworks_layers::Style;
 use splineworks_path::{Bounds, Path, Probed, Problem, Result, Scenery, Survey, pass_under_roofs};
@@ -16,7 +16,7 @@ use crate::properties::NodeRef;
 use crate::{schedule, stamps};
 
 /// The physics is asked once what lies under this many probes.
-const BATCH: usize = 1024;
+const PROBES_PER_BATCH: usize = 1024;
 /// A ray exactly along an edge between two of the ground's triangles can slip through, so a miss is tried again this far away.
 const NUDGE: Vec3 = Vec3::new(1e-3, 0.0, 6e-4);
 /// How far from a surface a ray starts, so as not to meet it. In metres.
@@ -70,7 +70,7 @@ impl GroundSource {
             Self::Physics { .. } => Ok(()),
             Self::Node(terrain) => {
                 let cause = match terrain.get().map(|node| (is_ready(&node), HeightSource::of(&node))) {
-                    Some((_, Some(HeightSource::Method(source)))) if is_asleep(&source) => {
+                    Some((_, Some(HeightSource::Method(source)))) if cannot_run_in_editor(&source) => {
                         "has a script that does not run in the editor (add @tool to it)".into()
                     }
                     Some((true, Some(HeightSource::Terrain(node, Err(problem))))) if is_ready(&node) => problem.cause,
@@ -86,7 +86,7 @@ impl GroundSource {
         }
     }
 
-    /// A path as it lies on the ground, or stands above it. None if the world cannot be asked yet.
+    /// Drapes a path on the ground, and finds the floor under its piers. None if the world cannot be asked yet.
     pub fn drape(&self, style: &Style, path: &Arc<Path>, world: Option<&World>) -> Option<Probed> {
         let mut probed = Probed::new(path.clone());
         if self.check().is_ok()
@@ -102,7 +102,7 @@ impl GroundSource {
                 probed.path = Arc::new(survey.with_floor(path, up, &rises));
             }
             if style.terrain.is_some() {
-                // On its own stamp it would sink a little further each time.
+                // A path that was draped on its own stamp would sink a little further each time.
                 let (up, rises) = rises(style.shapes_ground())?;
                 probed.path = Arc::new(survey.drape(&probed.path, up, &rises, &mut probed.warnings));
             }
@@ -113,10 +113,13 @@ impl GroundSource {
 
     /// The height of a terrain, or with `sees_base` of the user's own ground, under places in the world. None if it gives no heights.
     pub fn heights_of(terrain: &Gd<Node>, probes: &[Vec3], sees_base: bool) -> Option<Vec<f32>> {
-        Some(match HeightSource::of(terrain)? {
-            HeightSource::Terrain(node, terrain) => read(terrain.ok().filter(|_| is_ready(&node))?, probes, sees_base),
-            HeightSource::Method(source) => call(&Some(source).filter(|source| !is_asleep(source))?, probes),
-        })
+        match HeightSource::of(terrain)? {
+            HeightSource::Terrain(node, Ok(terrain)) if is_ready(&node) => {
+                Some(read_heights(terrain, probes, sees_base))
+            }
+            HeightSource::Method(source) if !cannot_run_in_editor(&source) => Some(call_get_height(&source, probes)),
+            _ => None,
+        }
     }
 
     /// The world's up in the node's space, and how far along it the ground is from each probe.
@@ -134,7 +137,7 @@ impl GroundSource {
     }
 }
 
-fn read(terrain: Box<dyn EngineTerrain>, probes: &[Vec3], sees_base: bool) -> Vec<f32> {
+fn read_heights(terrain: Box<dyn EngineTerrain>, probes: &[Vec3], sees_base: bool) -> Vec<f32> {
     if sees_base {
         stamps::read_own(&*terrain, |own| Heights::new(own).at_each(probes))
     } else {
@@ -156,12 +159,15 @@ fn cast(world: &World, probes: &[Vec3], columns: usize, mask: u32, reach: f32, s
             Bounds { min: bounds.min - Vec3A::Y * reach, max: bounds.max + Vec3A::Y * (3.0 * reach + bounds.size().y) };
         !bounds.size().is_finite() || rays.may_hit_in(bounds)
     };
-    let batches: Vec<bool> = probes.chunks(BATCH).map(needs_rays).collect();
+    let batches: Vec<bool> = probes.chunks(PROBES_PER_BATCH).map(needs_rays).collect();
 
     let mut heights = vec![f32::NAN; probes.len()];
     for terrain in rays.terrains.iter().filter_map(open) {
-        for ((height, probe), highest) in read(terrain, probes, sees_base).into_iter().zip(probes).zip(&mut heights) {
-            *highest = if (height - probe.y).abs() <= reach { highest.max(height) } else { *highest };
+        let found = read_heights(terrain, probes, sees_base);
+        for ((height, probe), highest) in found.into_iter().zip(probes).zip(&mut heights) {
+            if (height - probe.y).abs() <= reach {
+                *highest = highest.max(height);
+            }
         }
     }
     if !batches.contains(&true) && !heights.iter().any(|height| height.is_nan()) {
@@ -170,8 +176,8 @@ fn cast(world: &World, probes: &[Vec3], columns: usize, mask: u32, reach: f32, s
     let terrain = heights.clone();
     let mut cast = |from: Vector3| rays.cast(from + Vector3::UP * reach, from + Vector3::DOWN * reach);
     for (index, (height, probe)) in heights.iter_mut().zip(probes.iter().copied().map(vector3)).enumerate() {
-        if batches[index / BATCH] || height.is_nan() {
-            let hit = cast(probe).or_else(|| height.is_nan().then(|| cast(probe + vector3(NUDGE)))?);
+        if batches[index / PROBES_PER_BATCH] || height.is_nan() {
+            let hit = cast(probe).or_else(|| if height.is_nan() { cast(probe + vector3(NUDGE)) } else { None });
             *height = height.max(hit.map_or(f32::NAN, |hit| hit.position.y));
         }
     }
@@ -208,7 +214,7 @@ impl Scenery for Surroundings<'_> {
     }
 }
 
-fn call(source: &Gd<Object>, probes: &[Vec3]) -> Vec<f32> {
+fn call_get_height(source: &Gd<Object>, probes: &[Vec3]) -> Vec<f32> {
     let get_height = Callable::from_object_method(source, "get_height");
     // One failed call has printed its error, and thousands more would say nothing new.
     let answers = probes.iter().map_while(|&probe| {
@@ -223,13 +229,11 @@ fn is_ready(node: &Gd<Node>) -> bool {
 }
 
 /// The editor lists the methods of a script that is no tool, but does not run them.
-fn is_asleep(source: &Gd<Object>) -> bool {
-    let has_it = |script: &Gd<Script>| {
-        script
-            .get_script_method_list()
-            .iter_shared()
-            .any(|method| method.get_or_nil("name").to_string() == "get_height")
-    };
-    Engine::singleton().is_editor_hint()
-        && source.get_script().is_some_and(|script| !script.is_tool() && has_it(&script))
+fn cannot_run_in_editor(source: &Gd<Object>) -> bool {
+    if !Engine::singleton().is_editor_hint() {
+        return false;
+    }
+    let Some(script) = source.get_script() else { return false };
+    let is_get_height = |method: VarDictionary| method.get_or_nil("name").to_string() == "get_height";
+    !script.is_tool() && script.get_script_method_list().iter_shared().any(is_get_height)
 }

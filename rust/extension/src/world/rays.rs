@@ -1,24 +1,24 @@
 //! Ray casts against the fixed parts of a scene.
 
-use godot::classes::{
-    BoxShape3D, Engine, PhysicsDirectSpaceState3D, PhysicsRayQueryParameters3D, PhysicsServer3D,
-    PhysicsShapeQueryParameters3D, ProjectSettings,
-};
+use godot::classes::{PhysicsDirectSpaceState3D, PhysicsRayQueryParameters3D};
 use godot::prelude::*;
 use splineworks_path::Bounds;
 
+use super::physics::{box_query, space_of};
 use crate::adapters;
 use crate::convert::vector3;
 use crate::internal::GENERATED;
-use crate::quiet::quietly;
 
 /// Past this many things in the way of one ray, it counts as a miss.
 const MAX_SKIPS: usize = 16;
+/// Added to the size of a box query, so that a flat box has some volume. In metres.
+const BOX_MARGIN: f32 = 0.1;
+const MOVING_BODIES: [&str; 5] = ["RigidBody3D", "AnimatableBody3D", "CharacterBody3D", "PhysicalBone3D", "SoftBody3D"];
 
 pub struct Hit {
     pub position: Vector3,
     pub normal: Vector3,
-    /// It is the collision of a spline.
+    /// Whether a spline's own collision was hit.
     pub is_spline: bool,
 }
 
@@ -44,17 +44,6 @@ pub struct Rays<'a> {
     normal_key: Variant,
 }
 
-/// The space that a node is in, if it can be queried now. Physics on its own thread allows that only in a physics frame.
-pub fn space_of(node: &Gd<Node3D>) -> Option<Gd<PhysicsDirectSpaceState3D>> {
-    let is_threaded =
-        || ProjectSettings::singleton().get_setting_with_override("physics/3d/run_on_separate_thread").booleanize();
-    if !node.is_inside_tree() || (!Engine::singleton().is_in_physics_frame() && is_threaded()) {
-        return None;
-    }
-    // An engine built without navigation runs some of that frame's deferred calls after the space has closed.
-    quietly(|| node.get_world_3d()?.get_direct_space_state())
-}
-
 impl World<'_> {
     pub fn has_as_scenery(&self, collider: &Variant) -> bool {
         is_scenery(collider, self, &[])
@@ -64,10 +53,8 @@ impl World<'_> {
 /// Moving bodies are not scenery.
 fn is_scenery(collider: &Variant, world: &World, terrains: &[Gd<Node>]) -> bool {
     let Ok(collider) = collider.try_to::<Gd<Node>>() else { return true };
-    let moves = ["RigidBody3D", "AnimatableBody3D", "CharacterBody3D", "PhysicalBone3D", "SoftBody3D"]
-        .iter()
-        .any(|&class| collider.is_class(class));
-    let spline = collider.get_parent().filter(|_| collider.has_meta(GENERATED));
+    let moves = MOVING_BODIES.iter().any(|&class| collider.is_class(class));
+    let spline = if collider.has_meta(GENERATED) { collider.get_parent() } else { None };
     let is_terrain = terrains.iter().any(|terrain| adapters::is_body_of(&collider, terrain));
     !moves && !is_terrain && spline.is_none_or(|spline| (world.is_scenery)(spline.instance_id()))
 }
@@ -92,13 +79,8 @@ impl<'a> Rays<'a> {
 
     /// Whether any scenery is in a box, besides bodies that are nothing but height maps. Those join the `terrains`.
     pub fn may_hit_in(&mut self, bounds: Bounds) -> bool {
-        let (mut shape, mut query) = (BoxShape3D::new_gd(), PhysicsShapeQueryParameters3D::new_gd());
-        shape.set_size(vector3(bounds.size() + 0.1));
-        // Physics on its own thread has no such shape until it is asked something.
-        PhysicsServer3D::singleton().shape_get_type(shape.get_rid());
-        query.set_shape(&shape);
+        let mut query = box_query(vector3(bounds.size() + BOX_MARGIN), self.query.get_collision_mask());
         query.set_transform(Transform3D::new(Basis::IDENTITY, vector3(bounds.min.midpoint(bounds.max))));
-        query.set_collision_mask(self.query.get_collision_mask());
         for _ in 0..MAX_SKIPS {
             query.set_exclude(&self.skipped);
             let Some(hit) = self.space.intersect_shape_ex(&query).max_results(1).done().front() else { return false };

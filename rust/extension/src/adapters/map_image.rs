@@ -1,28 +1,40 @@
 //! Squares of an image's pixels, each as one number.
 
+use std::ops::Range;
+
 use glam::IVec2;
 use godot::classes::Image;
 use godot::classes::image::Format;
 use godot::prelude::*;
 use splineworks_terrain::{Cells, HEIGHTS, Map, TILE};
 
-pub struct Picture {
+use crate::convert::vector2i;
+
+pub struct MapImage {
     image: Gd<Image>,
-    size: IVec2,
-    /// Of a cell's number.
+    pub size: IVec2,
+    /// How many bytes of a cell's number a pixel holds.
     pixel_bytes: usize,
 }
 
-/// For each row of a square that is in a map: its index in the square, its index in the map, and its length.
-pub fn rows(size: IVec2, first: IVec2, side: usize) -> impl Iterator<Item = [usize; 3]> {
-    let (low, high) = (first.max(IVec2::ZERO), (first + side as i32).min(size));
-    let index = |at: IVec2, width: usize| at.y as usize * width + at.x as usize;
-    (low.y..high.y).filter(move |_| low.x < high.x).map(move |y| {
-        [index(low.with_y(y) - first, side), index(low.with_y(y), size.x as usize), (high.x - low.x) as usize]
-    })
+/// The part of a tile's row that lies inside a map, as indices into each.
+pub struct Row {
+    pub in_tile: Range<usize>,
+    pub in_map: Range<usize>,
 }
 
-impl Picture {
+/// The rows of the tile that starts at `first`, clipped to a map of `size`.
+pub fn rows(size: IVec2, first: IVec2) -> impl Iterator<Item = Row> {
+    let (low, high) = (first.max(IVec2::ZERO), (first + TILE as i32).min(size));
+    let span = move |start: IVec2, width: usize| {
+        let start = start.y as usize * width + start.x as usize;
+        start..start + (high.x - low.x) as usize
+    };
+    let ys = if low.x < high.x { low.y..high.y } else { 0..0 };
+    ys.map(move |y| Row { in_tile: span(low.with_y(y) - first, TILE), in_map: span(low.with_y(y), size.x as usize) })
+}
+
+impl MapImage {
     /// None unless it is an image of up to four plain bytes a pixel, and heights are floats.
     pub fn of(image: &Variant, map: Map) -> Option<Self> {
         let image: Gd<Image> = image.try_to().ok()?;
@@ -38,44 +50,32 @@ impl Picture {
         Some(Self { size: IVec2::new(image.get_width(), image.get_height()), image, pixel_bytes })
     }
 
-    pub fn size(&self) -> IVec2 {
-        self.size
-    }
-
     /// Terrain3D turns its heights into half floats for as long as it takes to save them in 16 bits.
     fn has_half_floats(&self) -> bool {
         self.image.get_format() == Format::RH
     }
 
-    /// None if it is all outside. Any of it that is reads as NaN does.
+    /// None if the whole tile is outside the image. Cells outside it have the bits of NaN.
     pub fn read(&self, first: IVec2) -> Option<Cells> {
-        rows(self.size, first, TILE).next()?;
+        rows(self.size, first).next()?;
         if self.has_half_floats() {
-            return widened(self.image.get_region(Rect2i::from_components(
-                first.x,
-                first.y,
-                TILE as i32,
-                TILE as i32,
-            ))?);
+            let tile = Rect2i::new(vector2i(first), Vector2i::splat(TILE as i32));
+            return widened(self.image.get_region(tile)?);
         }
         let (data, mut cells) = (self.image.get_data(), [f32::NAN.to_bits(); _]);
-        for [cell, pixel, count] in rows(self.size, first, TILE) {
-            let pixels = data.as_slice().get(pixel * self.pixel_bytes..)?.chunks_exact(self.pixel_bytes);
-            for (cell, bytes) in cells[cell..cell + count].iter_mut().zip(pixels) {
+        for row in rows(self.size, first) {
+            let pixels = data.as_slice().get(row.in_map.start * self.pixel_bytes..)?.chunks_exact(self.pixel_bytes);
+            for (cell, bytes) in cells[row.in_tile].iter_mut().zip(pixels) {
                 *cell = bytes.iter().rfold(0, |bits, &byte| bits << 8 | u32::from(byte));
             }
         }
         Some(cells)
     }
 
-    /// In place, since the terrain holds this very image.
+    /// Writes in place, since the terrain holds this very image.
     pub fn write(&mut self, first: IVec2, cells: &[u32]) {
         if let Some(patch) = self.patch(cells) {
-            self.image.blit_rect(
-                &patch,
-                Rect2i::new(Vector2i::ZERO, patch.get_size()),
-                Vector2i::new(first.x, first.y),
-            );
+            self.image.blit_rect(&patch, Rect2i::new(Vector2i::ZERO, patch.get_size()), vector2i(first));
         }
     }
 
@@ -96,7 +96,7 @@ impl Picture {
     }
 }
 
-/// One tile of half floats, as whole ones.
+/// One tile of half floats, as 32-bit floats.
 fn widened(mut tile: Gd<Image>) -> Option<Cells> {
     tile.convert(Format::RF);
     bytemuck::try_pod_read_unaligned(tile.get_data().as_slice()).ok()
