@@ -8,7 +8,7 @@ use godot::meta::shape::GodotShape;
 use godot::meta::{ClassId, Element, GodotImmutable};
 use godot::obj::{Bounds, bounds};
 use godot::prelude::*;
-use godot::register::property::{Export, Var};
+use godot::register::property::{Export, SimpleVar, Var};
 
 /// A typed array property that also takes an untyped array, as the engine's own do.
 #[derive(Clone, Debug, PartialEq)]
@@ -41,35 +41,17 @@ impl<T: Element> FromGodot for List<T> {
         given.try_cast_array().map(Self).or_else(|given| {
             let typed = Array::<T>::new();
             typed.to_variant().call("assign", &[given.to_variant()]);
-            let is_whole = typed.len() == given.len();
-            is_whole
-                .then_some(Self(typed))
-                .ok_or_else(|| ConvertError::new("the array holds an element of another type"))
+            if typed.len() != given.len() {
+                return Err(ConvertError::new("the array holds an element of another type"));
+            }
+            Ok(Self(typed))
         })
     }
 }
 
-impl<T: Element> Var for List<T> {
-    type PubType = Self;
+impl<T: Element + Clone> SimpleVar for List<T> {}
 
-    fn var_get(field: &Self) -> AnyArray {
-        field.to_godot()
-    }
-
-    fn var_set(field: &mut Self, given: AnyArray) {
-        Self::try_from_godot(given).into_iter().for_each(|list| *field = list);
-    }
-
-    fn var_pub_get(field: &Self) -> Self {
-        Self(field.0.clone())
-    }
-
-    fn var_pub_set(field: &mut Self, list: Self) {
-        *field = list;
-    }
-}
-
-impl<T: Element> Export for List<T> {}
+impl<T: Element + Clone> Export for List<T> {}
 
 /// A dictionary argument that may be left out, which gdext does not allow of its own type.
 #[derive(Clone, Debug, Default)]
@@ -123,12 +105,6 @@ impl<T: Inherits<Node>> NodeRef<T> {
 
     pub fn was_freed(&self) -> bool {
         self.id.is_some() && self.get().is_none()
-    }
-}
-
-impl<T: Inherits<Node>> Default for NodeRef<T> {
-    fn default() -> Self {
-        Self::NONE
     }
 }
 

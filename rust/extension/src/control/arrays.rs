@@ -2,7 +2,7 @@
 
 use godot::meta::{AsArg, PackedElement};
 use godot::prelude::*;
-use splineworks_path::{Attribute, ControlPoints, Point, Warnings};
+use splineworks_path::{Attribute, ControlPoints, End, Point, Warnings};
 
 use crate::convert::{color, vec3, vec4, vector3};
 
@@ -24,14 +24,14 @@ impl PointEdit {
     }
 }
 
-/// An array that holds one part of each point.
-pub trait SideArray {
+/// A property such as `point_sizes`, which holds one attribute of every point.
+pub trait AttributeArray {
     fn name(&self) -> &'static str;
 
-    /// The property of a `SplinePoint` that holds the same.
+    /// The property of `SplinePoint` that holds this attribute.
     fn property(&self) -> &'static str;
 
-    /// One point's value, as that property has it. None if the array ends before it.
+    /// One point's value, typed as on a `SplinePoint`. None if the array is too short.
     fn value(&self, index: usize) -> Option<Variant>;
 
     /// The array for `count` points, with new values for some. None if that changes nothing.
@@ -47,11 +47,9 @@ pub trait SideArray {
     fn after(&self, edit: PointEdit) -> Option<Variant>;
 }
 
-/// What an array holds.
-pub trait Part: Copy {
+/// One attribute of a point, and how it is converted to and from an array's elements.
+pub trait Channel: Copy {
     type Element: PackedElement + AsArg<Self::Element> + FromGodot + ToGodot + Copy + PartialEq;
-
-    fn property(self) -> &'static str;
 
     /// An element as the property has it.
     fn to_property(element: Self::Element) -> Variant {
@@ -64,49 +62,61 @@ pub trait Part: Copy {
 
     fn get(self, point: &Point) -> Self::Element;
     fn set(self, points: &mut ControlPoints, index: usize, value: Self::Element);
+
+    /// `name` is the spline's property, and `property` the `SplinePoint`'s.
+    fn array(self, name: &'static str, property: &'static str, values: &Values<Self>) -> impl AttributeArray {
+        ChannelArray { name, property, values, channel: self }
+    }
 }
 
-/// The property's name, its array, and what that holds.
-pub struct Beside<'a, P: Part>(pub &'static str, pub &'a PackedArray<P::Element>, pub P);
+type Values<C> = PackedArray<<C as Channel>::Element>;
 
-impl<P: Part> SideArray for Beside<'_, P> {
+struct ChannelArray<'a, C: Channel> {
+    name: &'static str,
+    property: &'static str,
+    values: &'a Values<C>,
+    channel: C,
+}
+
+impl<C: Channel> AttributeArray for ChannelArray<'_, C> {
     fn name(&self) -> &'static str {
-        self.0
+        self.name
     }
 
     fn property(&self) -> &'static str {
-        self.2.property()
+        self.property
     }
 
     fn value(&self, index: usize) -> Option<Variant> {
-        self.1.get(index).map(P::to_property)
+        self.values.get(index).map(C::to_property)
     }
 
     fn with_values(&self, count: usize, values: &[(usize, Variant)]) -> Option<Variant> {
-        let old: Vec<_> = (0..count).map(|index| self.1.get(index).unwrap_or(unset(self.2))).collect();
+        let old: Vec<_> = (0..count).map(|index| self.values.get(index).unwrap_or(unset(self.channel))).collect();
         let mut new = old.clone();
         for (index, value) in values {
-            *new.get_mut(*index)? = P::from_property(value)?;
+            *new.get_mut(*index)? = C::from_property(value)?;
         }
         (new != old).then(|| PackedArray::from(&new[..]).to_variant())
     }
 
     fn read(&self, points: &mut ControlPoints) -> usize {
-        let values = self.1.as_slice();
-        (0..points.positions.len()).zip(values).for_each(|(index, &value)| self.2.set(points, index, value));
-        values.len()
+        for (index, &value) in self.values.as_slice().iter().take(points.positions.len()).enumerate() {
+            self.channel.set(points, index, value);
+        }
+        self.values.len()
     }
 
     fn holding(&self, points: &ControlPoints) -> Variant {
-        let values: Vec<_> = (0..points.positions.len()).map(|index| self.2.get(&points.point(index))).collect();
-        let is_needed = values.iter().any(|&value| value != unset(self.2));
+        let values: Vec<_> = (0..points.positions.len()).map(|index| self.channel.get(&points.point(index))).collect();
+        let is_needed = values.iter().any(|&value| value != unset(self.channel));
         PackedArray::from(if is_needed { &values[..] } else { &[] }).to_variant()
     }
 
     fn after(&self, edit: PointEdit) -> Option<Variant> {
-        let mut values = (!self.1.is_empty()).then(|| self.1.clone())?;
+        let mut values = (!self.values.is_empty()).then(|| self.values.clone())?;
         match edit {
-            PointEdit::Add(index, _) if index <= values.len() => values.insert(index, unset(self.2)),
+            PointEdit::Add(index, _) if index <= values.len() => values.insert(index, unset(self.channel)),
             PointEdit::Remove(index) if index < values.len() => _ = values.remove(index),
             _ => return None,
         }
@@ -114,12 +124,12 @@ impl<P: Part> SideArray for Beside<'_, P> {
     }
 }
 
-fn unset<P: Part>(part: P) -> P::Element {
-    part.get(&Point::at(glam::Vec3::ZERO))
+fn unset<C: Channel>(channel: C) -> C::Element {
+    channel.get(&Point::at(glam::Vec3::ZERO))
 }
 
 /// `owner` names what the points came from.
-pub fn read_beside(arrays: &[&dyn SideArray], owner: &str, points: &mut ControlPoints, warnings: &mut Warnings) {
+pub fn read_arrays(arrays: &[&dyn AttributeArray], owner: &str, points: &mut ControlPoints, warnings: &mut Warnings) {
     let count = points.positions.len();
     for array in arrays {
         let (name, given) = (array.name(), array.read(points));
@@ -130,19 +140,8 @@ pub fn read_beside(arrays: &[&dyn SideArray], owner: &str, points: &mut ControlP
     }
 }
 
-impl Part for Attribute {
+impl Channel for Attribute {
     type Element = f32;
-
-    fn property(self) -> &'static str {
-        match self {
-            Self::CornerRadius => "corner_radius",
-            Self::Size => "size",
-            Self::Width => "width",
-            Self::Bank => "bank",
-            Self::Conform => "conform",
-            Self::Sharp => "sharp",
-        }
-    }
 
     fn get(self, point: &Point) -> f32 {
         point[self]
@@ -155,14 +154,10 @@ impl Part for Attribute {
 }
 
 #[derive(Clone, Copy)]
-pub struct Sharps;
+pub struct SharpFlags;
 
-impl Part for Sharps {
+impl Channel for SharpFlags {
     type Element = u8;
-
-    fn property(self) -> &'static str {
-        "sharp"
-    }
 
     fn to_property(element: u8) -> Variant {
         (element != 0).to_variant()
@@ -177,16 +172,12 @@ impl Part for Sharps {
     }
 }
 
-/// 0 is in, and 1 is out.
+/// The Bezier handles that point towards one end of the path.
 #[derive(Clone, Copy)]
-pub struct Handles(pub usize);
+pub struct Handles(pub End);
 
-impl Part for Handles {
+impl Channel for Handles {
     type Element = Vector3;
-
-    fn property(self) -> &'static str {
-        if self.0 == 0 { "handle_in" } else { "handle_out" }
-    }
 
     fn get(self, point: &Point) -> Vector3 {
         vector3(point.handles[self.0])
@@ -205,12 +196,8 @@ impl Part for Handles {
 #[derive(Clone, Copy)]
 pub struct Colors;
 
-impl Part for Colors {
+impl Channel for Colors {
     type Element = Color;
-
-    fn property(self) -> &'static str {
-        "color"
-    }
 
     fn get(self, point: &Point) -> Color {
         color(point.color)
@@ -224,12 +211,8 @@ impl Part for Colors {
 #[derive(Clone, Copy)]
 pub struct HiddenLayers;
 
-impl Part for HiddenLayers {
+impl Channel for HiddenLayers {
     type Element = i32;
-
-    fn property(self) -> &'static str {
-        "hidden_layers"
-    }
 
     // The last layer's bit is the element's sign.
     fn to_property(element: i32) -> Variant {

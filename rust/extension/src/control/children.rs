@@ -11,11 +11,11 @@ use splineworks_path::ControlPoints;
 use super::{SplinePoint, Watch, differ, relative_transform};
 use crate::convert::vec3;
 
-/// A child in the first is a control point whatever it is, and one in the second never is.
+/// A child in `spline_point` is always a control point, and one in `spline_ignore` never is.
 const GROUPS: [&str; 2] = ["spline_point", "spline_ignore"];
 
 /// Nodes that draw, light, collide, sound, film or follow. Splines are among those that draw.
-const CLASSES_WITH_A_JOB: [&str; 17] = [
+const NON_POINT_CLASSES: [&str; 17] = [
     "VisualInstance3D",
     "Path3D",
     "PathFollow3D",
@@ -38,7 +38,8 @@ const CLASSES_WITH_A_JOB: [&str; 17] = [
 struct Child {
     node: Gd<Node3D>,
     point: Option<Gd<SplinePoint>>,
-    has_a_job: bool,
+    /// An instanced scene, or one of `NON_POINT_CLASSES`.
+    has_role: bool,
     is_top_level: bool,
     /// Its number, if it is a control point.
     index: Option<usize>,
@@ -54,10 +55,10 @@ impl Child {
         if point.is_none() && node.is_class("SplineFollower") {
             return None;
         }
-        let has_a_job =
-            !node.get_scene_file_path().is_empty() || CLASSES_WITH_A_JOB.iter().any(|&class| node.is_class(class));
+        let has_role =
+            !node.get_scene_file_path().is_empty() || NON_POINT_CLASSES.iter().any(|&class| node.is_class(class));
         let is_top_level = node.is_set_as_top_level();
-        Some(Self { node, point, has_a_job, is_top_level, index: None, transform: Transform3D::IDENTITY, watch: None })
+        Some(Self { node, point, has_role, is_top_level, index: None, transform: Transform3D::IDENTITY, watch: None })
     }
 
     /// A `SplinePoint` reports its own moves at once. Others must be watched, and asked.
@@ -70,10 +71,17 @@ impl Child {
     }
 }
 
+/// A control point that has a fitting.
+pub struct FittedPoint {
+    pub index: usize,
+    pub node: Gd<SplinePoint>,
+    pub basis: Basis,
+}
+
 #[derive(Default)]
 pub struct Children {
     all: Vec<Child>,
-    /// The place in `all` of each.
+    /// Each child's index in `all`.
     places: FxHashMap<InstanceId, usize>,
     /// The control points, in order.
     nodes: Vec<Gd<Node3D>>,
@@ -97,7 +105,7 @@ impl Children {
     /// Call after children were added, removed or reordered.
     pub fn list(&mut self, parent: &Gd<MeshInstance3D>) {
         let nodes = parent.get_children();
-        // Most edits leave the first children as they were, and their ids are quicker to get than they are.
+        // Most edits leave the first children as they were, and to compare ids is quicker than to fetch the nodes.
         let untyped = nodes.clone().upcast_any_array();
         let ids = untyped.iter_shared().map(|node| node.object_id_unchecked());
         let same = ids.zip(&self.all).take_while(|(id, child)| *id == Some(child.node.instance_id_unchecked())).count();
@@ -107,7 +115,9 @@ impl Children {
         }
         let mut known: FxHashMap<_, _> =
             self.all.drain(same..).map(|child| (child.node.instance_id_unchecked(), child)).collect();
-        known.keys().for_each(|id| _ = self.places.remove(id));
+        for id in known.keys() {
+            self.places.remove(id);
+        }
         let child = |node: Gd<Node>| known.remove(&node.instance_id()).or_else(|| Child::new(node.try_cast().ok()?));
         self.all.extend((same..nodes.len()).map(|index| nodes.at(index)).filter_map(child));
         self.retired.extend(known.into_values().filter_map(|child| child.watch));
@@ -129,7 +139,7 @@ impl Children {
         let mut count = 0;
         for child in &mut self.all {
             let is_in = |group: &Option<StringName>| group.as_ref().is_some_and(|group| child.node.is_in_group(group));
-            child.index = (!is_in(&ignored) && (!child.has_a_job || is_in(&forced))).then_some(count);
+            child.index = (!is_in(&ignored) && (!child.has_role || is_in(&forced))).then_some(count);
             if child.index.is_some() {
                 if self.nodes.get(count).map(Gd::instance_id_unchecked) != Some(child.node.instance_id_unchecked()) {
                     self.nodes.truncate(count);
@@ -160,7 +170,7 @@ impl Children {
     /// Makes the next reading a whole one, of points that start as `blank`.
     pub fn reset(&mut self, blank: &ControlPoints, wants_ups: bool) {
         (self.points, self.wants_ups, self.needs_reading) = (Arc::new(blank.clone()), wants_ups, true);
-        // A change of groups is reported by nothing.
+        // The engine does not report a change of a node's groups.
         self.group_sizes = None;
     }
 
@@ -193,13 +203,15 @@ impl Children {
             if let Some(point) = child.point.as_ref().map(Gd::bind) {
                 points.set_point(index, &point.point(child.transform));
                 if point.has_fitting() {
-                    self.with_fittings.insert(place)
+                    self.with_fittings.insert(place);
                 } else {
-                    self.with_fittings.remove(&place)
-                };
+                    self.with_fittings.remove(&place);
+                }
             } else {
                 points.positions[index] = vec3(child.transform.origin);
-                points.ups.get_mut(index).into_iter().for_each(|up| *up = vec3(child.transform.basis.col_b()));
+                if let Some(up) = points.ups.get_mut(index) {
+                    *up = vec3(child.transform.basis.col_b());
+                }
             }
         }
     }
@@ -209,17 +221,21 @@ impl Children {
         self.needs_listing = true;
         match added {
             Some(node) => self.nodes.insert(index.min(self.nodes.len()), node),
-            None => drop(self.nodes.drain(index.min(self.nodes.len())..self.nodes.len().min(index + 1))),
+            None if index < self.nodes.len() => _ = self.nodes.remove(index),
+            None => {}
         }
     }
 
     /// Returns the watchers that are still to be attached, each with its parent.
     pub fn watch(&mut self, spline: InstanceId) -> Vec<[InstanceId; 2]> {
-        let children = self.all.iter_mut().take(if std::mem::take(&mut self.has_unwatched) { usize::MAX } else { 0 });
-        let unwatched = children.filter(|child| child.is_silent() && child.watch.is_none());
-        unwatched
-            .map(|child| child.watch.insert(Watch::new(child.node.instance_id_unchecked(), spline)).ids())
-            .collect()
+        if !std::mem::take(&mut self.has_unwatched) {
+            return Vec::new();
+        }
+        let mut unattached = Vec::new();
+        for child in self.all.iter_mut().filter(|child| child.is_silent() && child.watch.is_none()) {
+            unattached.push(child.watch.insert(Watch::new(child.node.instance_id_unchecked(), spline)).ids());
+        }
+        unattached
     }
 
     /// What listing has left for the caller, who must hold no borrow: grandchildren to look at, and watchers to drop.
@@ -227,11 +243,12 @@ impl Children {
         (std::mem::take(&mut self.grandchildren), std::mem::take(&mut self.retired))
     }
 
-    /// The index, node and rotation of each point that has a fitting.
-    pub fn with_fittings(&self) -> Vec<(usize, Gd<SplinePoint>, Basis)> {
+    pub fn with_fittings(&self) -> Vec<FittedPoint> {
         let children = self.with_fittings.iter().filter_map(|&place| self.all.get(place));
-        let children = children.filter(|child| child.node.is_instance_valid());
-        children.filter_map(|child| Some((child.index?, child.point.clone()?, child.transform.basis))).collect()
+        let fitted = |child: &Child| {
+            Some(FittedPoint { index: child.index?, node: child.point.clone()?, basis: child.transform.basis })
+        };
+        children.filter(|child| child.node.is_instance_valid()).filter_map(fitted).collect()
     }
 
     pub fn index_of(&self, node: InstanceId) -> Option<usize> {

@@ -8,8 +8,8 @@ mod spline_point;
 mod transforms;
 mod watcher;
 
-pub use children::Children;
+pub use children::{Children, FittedPoint};
 pub use source_path::read_path;
 pub use spline_point::SplinePoint;
-pub use transforms::{ancestors, differ, relative_transform, world_transform};
+pub use transforms::{ancestors, descendants, differ, relative_transform, world_transform};
 pub use watcher::Watch;

@@ -52,6 +52,10 @@ pub fn add_point(
     Some(point)
 }
 
+pub fn has_fitting(node: &Gd<Node3D>) -> bool {
+    node.clone().try_cast::<SplinePoint>().is_ok_and(|point| point.bind().has_fitting())
+}
+
 /// Gives a node another parent, and leaves it where it is.
 pub fn move_under(mut node: Gd<Node>, parent: &Gd<Node3D>) {
     let placed = node.clone().try_cast::<Node3D>().ok().filter(|node| !node.is_set_as_top_level());
@@ -93,27 +97,25 @@ struct Connection {
 impl Connection {
     /// Those that the user has made from a node's signals, and to its methods. The editor makes many of its own.
     fn all_of(node: &Gd<Node3D>) -> Vec<Self> {
-        let signals =
-            node.get_signal_list().iter_shared().map(|signal| signal.at("name").to_string()).collect::<Vec<_>>();
-        let outgoing =
-            signals.iter().flat_map(|name| node.get_signal_connection_list(name).iter_shared().collect::<Vec<_>>());
-        let incoming = node.get_incoming_connections().iter_shared().collect::<Vec<_>>();
+        let mut entries = Vec::new();
+        for signal in node.get_signal_list().iter_shared() {
+            entries.extend(node.get_signal_connection_list(&signal.at("name").to_string()).iter_shared());
+        }
+        entries.extend(node.get_incoming_connections().iter_shared());
         let mut all: Vec<Self> = Vec::new();
-        for entry in outgoing.chain(incoming) {
-            let it = Self {
-                signal: entry.at("signal").to(),
-                listener: entry.at("callable").to(),
-                flags: entry.at("flags").to(),
-            };
-            // One from the node to itself is in both lists.
-            if it.is_users() && !all.iter().any(|known| known.signal == it.signal && known.listener == it.listener) {
-                all.push(it);
+        for entry in entries {
+            let (signal, listener): (Signal, Callable) = (entry.at("signal").to(), entry.at("callable").to());
+            // A connection from the node to itself is listed twice.
+            let is_known = all.iter().any(|known| known.signal == signal && known.listener == listener);
+            let connection = Self { signal, listener, flags: entry.at("flags").to() };
+            if connection.is_users() && !is_known {
+                all.push(connection);
             }
         }
         all
     }
 
-    /// In the editor, only one that the scene saves is.
+    /// In the editor, a connection lasts only if the scene saves it.
     fn is_lasting(&self) -> bool {
         self.flags & ConnectFlags::PERSIST.ord() as u32 != 0 || !Engine::singleton().is_editor_hint()
     }
@@ -123,13 +125,15 @@ impl Connection {
         self.is_lasting() || self.listener.object().is_some_and(is_scripted)
     }
 
-    /// The same, with `new` at each end that was `old`.
+    /// This connection, with `new` at each end that was `old`.
     fn moved(&self, old: InstanceId, new: &Gd<Node3D>) -> Self {
         let (mut signal, mut listener) = (self.signal.clone(), self.listener.clone());
         if signal.object_id() == Some(old) {
             signal = Signal::from_object_signal(new, &signal.name());
         }
-        if let Some(method) = listener.method_name().filter(|_| listener.object_id() == Some(old)) {
+        if listener.object_id() == Some(old)
+            && let Some(method) = listener.method_name()
+        {
             let bound = listener.get_bound_arguments();
             let unbound = listener.to_variant().call("get_unbound_arguments_count", &[]).to::<u32>() as usize;
             listener = Callable::from_object_method(new, &method).bindv(&bound);
@@ -187,7 +191,7 @@ impl Replacements {
             copy_properties(&old, &mut point);
             self.move_connections(&old, &point);
         }
-        self.succeed(old, &point, is_replaced);
+        self.hand_over(old, &point, is_replaced);
         point.set_name(&GString::from(&name));
         point.set_unique_name_in_owner(is_unique && is_replaced);
         Some(point)
@@ -195,18 +199,20 @@ impl Replacements {
 
     /// Where two splines are joined, one point stands for two. The other goes beneath it, unless it is bare.
     pub fn merge(&mut self, old: Gd<Node3D>, point: &Gd<Node3D>) {
-        if old.clone().try_cast::<SplinePoint>().is_ok_and(|old| old.bind().has_fitting()) {
+        if has_fitting(&old) {
             for name in ["fitting", "fitting_model", "fitting_live"] {
                 point.clone().set(name, &old.get(name));
             }
         }
         let is_replaced = is_bare(&old);
-        self.succeed(old, point, is_replaced);
+        self.hand_over(old, point, is_replaced);
     }
 
-    fn succeed(&mut self, old: Gd<Node3D>, point: &Gd<Node3D>, is_replaced: bool) {
+    fn hand_over(&mut self, old: Gd<Node3D>, point: &Gd<Node3D>, is_replaced: bool) {
         self.successors.insert(old.instance_id(), Successor { point: point.clone(), has_old_beneath: !is_replaced });
-        old.get_children().iter_shared().for_each(|child| move_under(child, point));
+        for child in old.get_children().iter_shared() {
+            move_under(child, point);
+        }
         if is_replaced {
             self.leftovers.remove(old.upcast());
         } else {
@@ -245,10 +251,8 @@ impl Replacements {
         }
         let spline = self.spline.clone().upcast::<Node>();
         let scene = spline.get_owner().or_else(|| spline.get_parent()).unwrap_or(spline);
-        let nodes = scene.find_children_ex("*").owned(false).done();
-        for node in
-            nodes.iter_shared().chain([scene]).filter(|node| node.is_instance_valid() && node.get_script().is_some())
-        {
+        let is_scripted = |node: &Gd<Node>| node.is_instance_valid() && node.get_script().is_some();
+        for node in scene.find_children_ex("*").owned(false).done().iter_shared().chain([scene]).filter(is_scripted) {
             for name in node_variables(&node) {
                 let old = node.get(&name);
                 if let Some(new) = self.updated(&old) {
@@ -287,11 +291,8 @@ fn node_variables(node: &Gd<Node>) -> Vec<String> {
         has_usage(property, PropertyUsageFlags::SCRIPT_VARIABLE)
             && [VariantType::NIL, VariantType::OBJECT, VariantType::ARRAY].contains(&kind)
     };
-    node.get_property_list()
-        .iter_shared()
-        .filter(can_hold_nodes)
-        .map(|property| property.at("name").to_string())
-        .collect()
+    let properties = node.get_property_list();
+    properties.iter_shared().filter(can_hold_nodes).map(|property| property.at("name").to_string()).collect()
 }
 
 pub fn has_usage(property: &VarDictionary, usage: PropertyUsageFlags) -> bool {
@@ -311,7 +312,12 @@ fn copy_properties(from: &Gd<Node3D>, to: &mut Gd<Node3D>) {
     for name in from.get_meta_list().iter_shared() {
         to.set_meta(&name, &from.get_meta(&name));
     }
-    for group in from.get_groups().iter_shared().filter(|group| !group.begins_with("_")) {
-        to.add_to_group_ex(&group).persistent(true).done();
+    copy_groups(from, to);
+}
+
+/// Leaves out the engine's and the addon's own groups, whose names start with an underscore.
+pub fn copy_groups<T: Inherits<Node>>(from: &Gd<T>, to: &mut Gd<T>) {
+    for group in from.upcast_ref::<Node>().get_groups().iter_shared().filter(|group| !group.begins_with("_")) {
+        to.upcast_mut::<Node>().add_to_group_ex(&group).persistent(true).done();
     }
 }

@@ -92,7 +92,7 @@ inspected! {
 }
 
 impl SplinePoint {
-    /// `transform` is its own, as the spline sees it.
+    /// `transform` is this node's, in the spline's space.
     pub fn point(&self, transform: Transform3D) -> Point {
         let value = |attribute| match attribute {
             Attribute::CornerRadius => self.corner_radius,
@@ -113,8 +113,8 @@ impl SplinePoint {
         }
     }
 
-    /// The reverse, for all but its transform. A value that already gives the same is left as it was typed.
-    pub fn take_after(&mut self, point: &Point, transform: Transform3D) {
+    /// The inverse of `point`, but for the transform. A value that already gives the same is left as it was typed.
+    pub fn assign_from(&mut self, point: &Point, transform: Transform3D) {
         let (old, to_own) = (self.point(transform), affine(transform).inverse());
         let fields = [&mut self.corner_radius, &mut self.size, &mut self.width, &mut self.bank, &mut self.conform];
         for (field, attribute) in fields.into_iter().zip(Attribute::ALL).filter(|&(_, each)| old[each] != point[each]) {
@@ -136,9 +136,8 @@ impl SplinePoint {
 
     pub fn inline_model(&self, sources: &mut Sources) -> Option<InlineModel> {
         let Some(model) = &self.fitting_model else {
-            return [None, Some(InlineModel::Valve), Some(InlineModel::Gauge)]
-                [choice("fitting", self.fitting, &[0, 1, 2], &mut sources.warnings)]
-            .clone();
+            let built_in = [None, Some(&InlineModel::Valve), Some(&InlineModel::Gauge)];
+            return choice("fitting", self.fitting, &built_in, &mut sources.warnings).cloned();
         };
         let role = format!("fitting_model of {}", self.base().get_name());
         Some(InlineModel::Own {
@@ -148,7 +147,7 @@ impl SplinePoint {
     }
 
     fn edited(&mut self, _property: &str, differs: bool) {
-        if let Some(parent) = self.parent.filter(|_| differs) {
+        if differs && let Some(parent) = self.parent {
             schedule::post(parent, Change::Point(self.base().instance_id()));
         }
     }
@@ -158,7 +157,7 @@ impl SplinePoint {
 impl IMarker3D for SplinePoint {
     fn on_validate_property(&self, property: &mut PropertyInfo) {
         let Some(spline) = self.base().get_parent() else { return };
-        let is_idle = match property.property_name.to_string().as_str() {
+        let is_unused = match property.property_name.to_string().as_str() {
             "width" | "conform" | "hidden_layers" => spline.is_class("PipeSpline"),
             // A round pipe shows its bank only in a bundle.
             "bank" => {
@@ -167,7 +166,7 @@ impl IMarker3D for SplinePoint {
             "fitting" | "fitting_model" | "fitting_live" => spline.is_class("MeshSpline"),
             _ => false,
         };
-        if is_idle {
+        if is_unused {
             property.usage = PropertyUsageFlags::STORAGE;
         } else if property.property_name == "hidden_layers"
             && let Ok(style) = spline.get("style").try_to::<Gd<SplineStyle>>()

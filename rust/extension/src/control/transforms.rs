@@ -4,7 +4,7 @@ use godot::prelude::*;
 
 use crate::convert::{affine, transform};
 
-/// A transform that holds NaN has not moved each time that it is read.
+/// Unlike `!=`, this does not report a move every time that a transform holds NaN.
 pub fn differ(a: Transform3D, b: Transform3D) -> bool {
     a != b && (a.is_finite() || b.is_finite())
 }
@@ -14,14 +14,19 @@ pub fn ancestors<T: Inherits<Node>>(node: &Gd<T>) -> impl Iterator<Item = Gd<Nod
     std::iter::successors(node.upcast_ref::<Node>().get_parent(), |node| node.get_parent())
 }
 
-/// The ancestor that moves a node.
-fn mover(node: &Gd<Node3D>) -> Option<Gd<Node3D>> {
+/// The nodes of one class beneath a node, owned or not, in tree order.
+pub fn descendants(node: &Gd<impl Inherits<Node>>, class: &str) -> Array<Gd<Node>> {
+    node.upcast_ref::<Node>().find_children_ex("*").type_(class).owned(false).done()
+}
+
+/// The parent whose transform a node inherits.
+fn spatial_parent(node: &Gd<Node3D>) -> Option<Gd<Node3D>> {
     node.get_parent().filter(|_| !node.is_set_as_top_level())?.try_cast().ok()
 }
 
-/// The same in and out of the tree.
+/// The global transform. Unlike `get_global_transform`, it works outside the tree too.
 pub fn world_transform(node: &Gd<impl Inherits<Node3D>>) -> Transform3D {
-    std::iter::successors(Some(node.clone().upcast()), mover)
+    std::iter::successors(Some(node.clone().upcast()), spatial_parent)
         .fold(Transform3D::IDENTITY, |below, node| node.get_transform() * below)
 }
 
@@ -38,7 +43,7 @@ pub fn relative_transform(node: &Gd<impl Inherits<Node3D>>, space: &Gd<impl Inhe
                 lines[1 - side].truncate(shared);
                 break;
             }
-            next[side] = mover(&node);
+            next[side] = spatial_parent(&node);
             lines[side].push(node);
         } else if next[1 - side].is_none() {
             break;

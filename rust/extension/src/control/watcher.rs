@@ -9,8 +9,8 @@ use crate::schedule::{self, Change};
 #[derive(GodotClass)]
 #[class(tool, init, internal, base = Node3D)]
 pub struct SplineWatcher {
-    /// The node that it watches, and the spline to tell.
-    task: Option<[InstanceId; 2]>,
+    watched: Option<InstanceId>,
+    spline: Option<InstanceId>,
     base: Base<Node3D>,
 }
 
@@ -18,7 +18,7 @@ pub struct SplineWatcher {
 impl INode3D for SplineWatcher {
     fn on_notification(&mut self, what: Node3DNotification) {
         if matches!(what, Node3DNotification::TRANSFORM_CHANGED | Node3DNotification::EXIT_TREE)
-            && let Some([watched, spline]) = self.task
+            && let Some((watched, spline)) = self.watched.zip(self.spline)
         {
             schedule::post(spline, Change::Moved(watched));
         }
@@ -33,7 +33,7 @@ pub struct Watch {
 
 impl Watch {
     pub fn new(watched: InstanceId, spline: InstanceId) -> Self {
-        let mut watcher = Gd::from_init_fn(|base| SplineWatcher { task: Some([watched, spline]), base });
+        let mut watcher = Gd::from_init_fn(|base| SplineWatcher { watched: Some(watched), spline: Some(spline), base });
         watcher.set_notify_transform(true);
         Self { watcher: InternalChild::new(watcher, "SplineWatcher"), watched }
     }

@@ -26,7 +26,7 @@ const SLICE: Duration = Duration::from_millis(12);
 
 /// What is left to do of one plan. Dropping it calls the plan off.
 enum Job {
-    /// With the bits of the fraction that is done.
+    /// The atomic holds the fraction that is done, as the bits of an `f32`.
     Planning(Pending<Pipework>, Arc<AtomicU32>),
     Placing,
 }
@@ -34,7 +34,7 @@ enum Job {
 /// What a plan is made from.
 #[derive(Clone, PartialEq)]
 struct Input {
-    /// With their outlets.
+    /// With the outlets added.
     settings: Settings,
     room_fingerprint: Result<u64>,
 }
@@ -82,7 +82,7 @@ impl Filling {
         schedule::send(self.id, Event::Edited);
     }
 
-    /// Now, unless physics is on its own thread and cannot be asked until its next frame.
+    /// Plans and places the pipes now, unless physics is on its own thread and cannot be asked until its next frame.
     pub fn generate(&self) {
         self.planned_for.take();
         self.look_again();
@@ -97,7 +97,10 @@ impl Filling {
             return match self.job.take()? {
                 Job::Planning(pending, _) if pending.is_done() => self.adopt(pending.take(), SLICE),
                 Job::Placing => self.place(SLICE),
-                planning => self.run(planning),
+                planning => {
+                    self.job.replace(Some(planning));
+                    Some(Outcome::Running)
+                }
             };
         }
         let (Settings { enabled, rules, .. }, solids) = self.read(&self.node()?)?;
@@ -111,11 +114,7 @@ impl Filling {
             fraction.store(done.to_bits(), Ordering::Relaxed);
             true
         };
-        self.run(Job::Planning(Pending::start(move || plan(enabled, &rules, solids, goes_on)), fraction))
-    }
-
-    fn run(&self, job: Job) -> Option<Outcome> {
-        self.job.replace(Some(job));
+        self.job.replace(Some(Job::Planning(Pending::start(move || plan(enabled, &rules, solids, goes_on)), fraction)));
         Some(Outcome::Running)
     }
 
@@ -194,7 +193,7 @@ impl Filling {
         }
     }
 
-    /// The same pipes under a new node, outside the tree.
+    /// A copy of the fill's pipes under a new node, outside the tree.
     pub fn copy(&self) -> Gd<Node3D> {
         if self.progress() < 1.0 {
             self.generate();

@@ -5,10 +5,10 @@ use godot::prelude::*;
 use splineworks_path::Result;
 use splineworks_pipes::{FillRules, Outlet, SolidRole, Solids};
 
-use crate::control::{ancestors, relative_transform};
+use crate::control::{ancestors, descendants, relative_transform};
 use crate::convert::{affine, vec3};
 use crate::internal::GENERATED;
-use crate::pipes::for_pipes_round;
+use crate::pipes::visit_pipes;
 use crate::resources::PipeKit;
 use crate::schedule;
 use crate::spline::Spline;
@@ -31,8 +31,8 @@ impl Settings {
         let markers: Vec<Gd<Marker3D>> =
             fill.get_children().iter_shared().filter_map(|child| child.try_cast().ok()).collect();
         for marker in &markers {
-            let (Transform3D { basis, origin }, kit) =
-                (relative_transform(marker, fill), marker.get("kit").try_to().ok());
+            let Transform3D { basis, origin } = relative_transform(marker, fill);
+            let kit = marker.get("kit").try_to().ok();
             let target = marker.get("target").try_to::<Gd<Marker3D>>().ok();
             self.rules.outlets.push(Outlet {
                 name: marker.get_name().to_string(),
@@ -49,27 +49,23 @@ impl Settings {
     /// What moves or is generated is left out, so that every run gives the same pipes.
     pub(super) fn solids(&self, fill: &Gd<Node3D>) -> Result<Solids> {
         let mut solids = self.rules.solids()?;
-        let is_scenery =
-            |id| schedule::find::<Spline>(id).is_none_or(|spline| spline.reader.input().kind().is_scenery());
+        let is_scenery = |id| schedule::find::<Spline>(id).is_none_or(|spline| spline.is_scenery());
         let world = World { node: fill.clone(), placement: fill.get_global_transform(), is_scenery: &is_scenery };
         world::add_bodies(&mut solids, fill, self.mask, |_, collider| world.has_as_scenery(collider))?;
 
-        let holders = fill.find_children_ex("*").type_("CollisionShape3D").owned(false).done();
-        for holder in holders.iter_shared().map(Gd::cast::<CollisionShape3D>).filter(|holder| !holder.is_disabled()) {
-            if let Some(shape) =
-                holder.get_shape().filter(|_| holder.get_parent().is_some_and(|it| it.is_class("Area3D")))
+        for holder in descendants(fill, "CollisionShape3D").iter_shared().map(Gd::cast::<CollisionShape3D>) {
+            let is_in_area = holder.get_parent().is_some_and(|parent| parent.is_class("Area3D"));
+            if is_in_area
+                && !holder.is_disabled()
+                && let Some(shape) = holder.get_shape()
             {
-                world::add_shape(
-                    &mut solids,
-                    shape.get_rid(),
-                    affine(relative_transform(&holder, fill)),
-                    SolidRole::Obstacle,
-                )?;
+                let transform = affine(relative_transform(&holder, fill));
+                world::add_shape(&mut solids, shape.get_rid(), transform, SolidRole::Obstacle)?;
             }
         }
         let is_drawn_by_user =
             |pipe: &Spline| pipe.node().is_some_and(|pipe| !ancestors(&pipe).any(|node| node.has_meta(GENERATED)));
-        for_pipes_round(fill, is_drawn_by_user, |pipe, spline_path, transform| {
+        visit_pipes(fill, is_drawn_by_user, |pipe, spline_path, transform| {
             solids.add_pipe(pipe, spline_path, transform, |_| false)
         })?;
         Ok(solids)

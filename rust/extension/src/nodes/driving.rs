@@ -17,12 +17,18 @@ use crate::spline::Styled;
 impl Ride {
     /// The network whose lanes it would drive.
     pub fn network(&self) -> Option<Rc<Network>> {
-        let road = self.track.borrow().as_ref().map(|track| (track.spline.id, network_of(track.spline.id)));
-        let id = road.map_or(self.network_above.get(), |road| road.1).filter(|_| self.motion.get().follows_lanes)?;
-        let known = self.driving_in.borrow().clone().filter(|known| known.id == id);
-        known.or_else(|| {
-            schedule::find::<Network>(id).filter(|network| road.is_none_or(|road| network.has_road(road.0)))
-        })
+        if !self.motion.get().follows_lanes {
+            return None;
+        }
+        let road = self.track.borrow().as_ref().map(|track| track.spline.id);
+        let id = road.map_or(self.network_above.get(), network_of)?;
+        let known = self.joined_network().filter(|known| known.id == id);
+        known.or_else(|| schedule::find::<Network>(id).filter(|network| road.is_none_or(|road| network.has_road(road))))
+    }
+
+    /// A clone, so that nothing stays borrowed while it is used.
+    fn joined_network(&self) -> Option<Rc<Network>> {
+        self.driving_in.borrow().clone()
     }
 
     fn parameters(&self) -> DriverParameters {
@@ -31,10 +37,9 @@ impl Ride {
     }
 
     pub fn send_parameters(&self, follower: InstanceId) {
-        let network = self.driving_in.borrow().clone();
-        network
-            .into_iter()
-            .for_each(|it| it.with_traffic(|traffic| traffic.set_parameters(key(follower), self.parameters())));
+        if let Some(network) = self.joined_network() {
+            network.with_traffic(|traffic| traffic.set_parameters(key(follower), self.parameters()));
+        }
     }
 
     pub fn is_driving(&self) -> bool {
@@ -52,10 +57,12 @@ impl Ride {
             self.leave_traffic(id);
             self.place(node, false);
             let own = affine(relative_transform(node, &network.node()?));
-            let place = [own.translation, -own.z_axis.normalize_or_zero()].map(|it| it.as_dvec3());
+            let place = [own.translation, -own.z_axis.normalize_or_zero()].map(|vector| vector.as_dvec3());
             let on_track =
                 self.track().and_then(|track| Some(track.spline.input().kind_as::<Styled>()?.style.is_track));
-            network.with_traffic(|traffic| traffic.add(key(id), place, self.parameters(), on_track)).then_some(())?;
+            if !network.with_traffic(|traffic| traffic.add(key(id), place, self.parameters(), on_track)) {
+                return None;
+            }
             self.driving_in.replace(Some(network.clone()));
             self.stand_in_lane(node, true);
         }
@@ -63,14 +70,15 @@ impl Ride {
     }
 
     pub fn current_speed(&self, follower: InstanceId) -> f64 {
-        let network = self.driving_in.borrow().clone();
-        network
-            .and_then(|it| it.with_traffic(|traffic| traffic.speed(key(follower))))
-            .unwrap_or(self.motion.get().speed)
+        let speed =
+            self.joined_network().and_then(|network| network.with_traffic(|traffic| traffic.speed(key(follower))));
+        speed.unwrap_or(self.motion.get().speed)
     }
 
     pub fn leave_traffic(&self, follower: InstanceId) {
-        self.driving_in.take().into_iter().for_each(|network| network.forget_driver(follower));
+        if let Some(network) = self.driving_in.take() {
+            network.forget_driver(follower);
+        }
     }
 
     /// With no goal it wanders. False if there is no way there.
@@ -83,19 +91,19 @@ impl Ride {
     pub fn drive(&self, node: &mut Gd<Node3D>, seconds: f64) -> bool {
         let (id, parameters) = (key(node.instance_id()), self.parameters());
         let is_under_way = self.is_driving() || parameters.speed != 0.0 && seconds > 0.0 && self.network().is_some();
-        let Some(network) = is_under_way.then(|| self.join_traffic(node)).flatten() else { return false };
+        let network = if is_under_way { self.join_traffic(node) } else { None };
+        let Some(network) = network else { return false };
         let progress = network.with_traffic(|traffic| traffic.step(id, parameters, seconds));
         network.swing_blades();
         if progress.has_arrived {
-            self.tell(node, [Passing::End].into_iter());
+            self.queue_signals(node, [Passing::End].into_iter());
         }
         self.stand_in_lane(node, progress.has_jumped);
         true
     }
 
     pub fn stand_in_lane(&self, node: &mut Gd<Node3D>, is_jump: bool) -> Option<()> {
-        let (network, mount, id) =
-            (self.driving_in.borrow().clone()?, self.motion.get().mount, key(node.instance_id()));
+        let (network, mount, id) = (self.joined_network()?, self.motion.get().mount, key(node.instance_id()));
         let frame = network.with_traffic(|traffic| traffic.frame(id, mount.wheelbase))?;
         let frame = frame * Affine3A::from_translation(mount.offset.extend(0.0));
         let space = Some(network.node()?).filter(|space| node.get_parent() != Some(space.clone().upcast()));

@@ -1,11 +1,11 @@
 use godot::classes::MeshInstance3D;
 use godot::prelude::*;
 use splineworks_layers::{CurveType, Style};
-use splineworks_path::{Attribute, FrameMode, Terrain};
+use splineworks_path::{FrameMode, Terrain};
 use splineworks_scheduler::Host;
 
 use super::shared::spline_node;
-use crate::control::arrays::{Beside, HiddenLayers, SideArray};
+use crate::control::arrays::HiddenLayers;
 use crate::convert::{choice, vector3};
 use crate::properties::NodeRef;
 use crate::resources::SplineStyle;
@@ -146,14 +146,14 @@ spline_node! {
         /// The width at a distance along the path.
         #[func(gd_self)]
         fn sample_width(this: Gd<Self>, distance: f64) -> f64 {
-            Self::spline_of(&this).at("sample_width", distance, |path, distance| path.frame_at(distance).width().into()).unwrap_or(0.0)
+            sampling::at(&Self::spline_of(&this), "sample_width", distance, |path, distance| path.frame_at(distance).width().into()).unwrap_or(0.0)
         }
 
         /// A point on the strip, in local space, with its bank and terrain. `across` is 0 at the left edge and 1
         /// at the right.
         #[func(gd_self)]
         fn sample_across(this: Gd<Self>, distance: f64, across: f64) -> Vector3 {
-            let point = Self::spline_of(&this).at("sample_across", distance, |path, distance| path.point_across(distance, across as f32));
+            let point = sampling::at(&Self::spline_of(&this), "sample_across", distance, |path, distance| path.point_across(distance, across as f32));
             point.map_or(Vector3::ZERO, vector3)
         }
     }
@@ -163,11 +163,11 @@ impl MeshSpline {
     const END_PROPERTIES: [&[&str]; 2] = [&[], &[]];
     const JOINS_NETWORKS: bool = true;
 
-    fn with_own_arrays(&self, look: impl FnOnce(&[&dyn SideArray])) {
+    fn with_own_arrays(&self, look: impl FnOnce(&[&dyn AttributeArray])) {
         look(&[
-            &Beside("point_widths", &self.point_widths, Attribute::Width),
-            &Beside("point_conforms", &self.point_conforms, Attribute::Conform),
-            &Beside("point_hidden_layers", &self.point_hidden_layers, HiddenLayers),
+            &Attribute::Width.array("point_widths", "width", &self.point_widths),
+            &Attribute::Conform.array("point_conforms", "conform", &self.point_conforms),
+            &HiddenLayers.array("point_hidden_layers", "hidden_layers", &self.point_hidden_layers),
         ]);
     }
 
@@ -182,9 +182,8 @@ impl MeshSpline {
     fn kind(&self, sources: &mut Sources) -> Styled {
         let mode = choice("terrain_mode", self.terrain_mode, &[0, 1, 2], &mut sources.warnings);
         if self.style.is_none() {
-            sources
-                .warnings
-                .say("There is no style. Set one, from addons/splineworks/presets or with layers of your own.");
+            let warning = "There is no style. Set one, from addons/splineworks/presets or with layers of your own.";
+            sources.warnings.say(warning);
         }
         let curves = [CurveType::CatmullRom, CurveType::Rounded, CurveType::Linear, CurveType::Smooth];
         let frames = [FrameMode::Level, FrameMode::Transport, FrameMode::PointUp];
@@ -212,10 +211,10 @@ impl MeshSpline {
     }
 
     fn ground(&self, mode: i32) -> GroundSource {
-        match mode == Self::TERRAIN_NODE || mode == Self::TERRAIN_OFF && self.terrain_node.is_set() {
-            true => GroundSource::Node(self.terrain_node.clone()),
-            false => GroundSource::Physics { mask: self.terrain_mask as u32, reach: self.terrain_reach as f32 },
+        if mode == Self::TERRAIN_NODE || mode == Self::TERRAIN_OFF && self.terrain_node.is_set() {
+            return GroundSource::Node(self.terrain_node.clone());
         }
+        GroundSource::Physics { mask: self.terrain_mask as u32, reach: self.terrain_reach as f32 }
     }
 
     fn terrain(&self) -> Terrain {

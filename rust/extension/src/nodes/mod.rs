@@ -1,6 +1,6 @@
 //! The nodes that users add to scenes.
 
-mod cargo;
+mod carried_bodies;
 mod driving;
 pub mod frame_loop;
 mod mesh_spline;

@@ -102,7 +102,8 @@ inspected! {
                 pipes.set_transform(this.get_transform());
                 this.add_sibling_ex(&pipes).force_readable_name(true).done();
             }
-            own(pipes.clone().upcast(), if is_root { Some(this.upcast()) } else { this.get_owner() }.as_ref());
+            let owner = if is_root { Some(this.upcast()) } else { this.get_owner() };
+            set_owner_recursively(pipes.clone().upcast(), owner.as_ref());
             pipes
         }
 
@@ -113,9 +114,11 @@ inspected! {
     }
 }
 
-fn own(mut node: Gd<Node>, owner: Option<&Gd<Node>>) {
+fn set_owner_recursively(mut node: Gd<Node>, owner: Option<&Gd<Node>>) {
     node.set_owner(owner);
-    node.get_children().iter_shared().for_each(|child| own(child, owner));
+    for child in node.get_children().iter_shared() {
+        set_owner_recursively(child, owner);
+    }
 }
 
 impl PipeFill {
@@ -131,13 +134,8 @@ impl PipeFill {
             outlets: Vec::new(),
         };
         let kits = if kits.is_empty() { vec![None] } else { kits };
-        Settings {
-            enabled: self.enabled,
-            rules,
-            kits,
-            mask: self.obstacle_mask as u32,
-            collides: self.collision_enabled,
-        }
+        let mask = self.obstacle_mask as u32;
+        Settings { enabled: self.enabled, rules, kits, mask, collides: self.collision_enabled }
     }
 
     fn filling(&self) -> Rc<Filling> {

@@ -31,7 +31,9 @@ impl PipeOutlet {
     }
 
     fn edited(&mut self, _property: &str, differs: bool) {
-        self.fill().iter().filter(|_| differs).for_each(|fill| PipeFill::filling_of(fill).look_again());
+        if differs && let Some(fill) = self.fill() {
+            PipeFill::filling_of(&fill).look_again();
+        }
     }
 }
 
@@ -47,13 +49,13 @@ impl IMarker3D for PipeOutlet {
 
     fn get_configuration_warnings(&self) -> PackedStringArray {
         let is_loose = |target: Gd<Marker3D>| target.get_parent() != self.base().get_parent();
-        let warnings = [
-            self.fill().is_none().then_some("It gets no pipe. Make it a child of a PipeFill."),
-            self.target
-                .get()
-                .is_some_and(is_loose)
-                .then_some("target is ignored, because it is not a child of the same PipeFill."),
-        ];
-        warnings.into_iter().flatten().map(GString::from).collect()
+        let mut warnings = PackedStringArray::new();
+        if self.fill().is_none() {
+            warnings.push("It gets no pipe. Make it a child of a PipeFill.");
+        }
+        if self.target.get().is_some_and(is_loose) {
+            warnings.push("target is ignored, because it is not a child of the same PipeFill.");
+        }
+        warnings
     }
 }

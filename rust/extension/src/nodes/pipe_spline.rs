@@ -5,7 +5,6 @@ use splineworks_pipes::{EndPiece, Pipe, RouteRules};
 use splineworks_scheduler::Host;
 
 use super::shared::spline_node;
-use crate::control::arrays::SideArray;
 use crate::convert::{choice, uv_rules, vec3};
 use crate::pipes::{self, PipeKind, RouteRequest};
 use crate::properties::NodeRef;
@@ -193,7 +192,7 @@ impl PipeSpline {
     const END_PROPERTIES: [&[&str]; 2] = [&["cap_start", "start_piece"], &["cap_end", "end_piece", "end_point"]];
     const JOINS_NETWORKS: bool = false;
 
-    fn with_own_arrays(&self, look: impl FnOnce(&[&dyn SideArray])) {
+    fn with_own_arrays(&self, look: impl FnOnce(&[&dyn AttributeArray])) {
         look(&[]);
     }
 
@@ -208,7 +207,7 @@ impl PipeSpline {
 
     fn kind(&self, sources: &mut Sources) -> PipeKind {
         let styles = [CornerStyle::Bezier, CornerStyle::Arc, CornerStyle::Mitre];
-        let connector = self.connector.as_ref().filter(|_| self.connectors_enabled);
+        let connector = if self.connectors_enabled { self.connector.as_ref() } else { None };
         let kit_material = self.kit.as_ref().and_then(|kit| kit.bind().material.clone());
         let pieces = [EndPiece::Open, EndPiece::BlindFlange, EndPiece::WallPlate];
         let pipe = Pipe {

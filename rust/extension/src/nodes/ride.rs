@@ -10,7 +10,7 @@ use glam::{Affine3A, Vec3};
 use godot::prelude::*;
 use splineworks_path::{Mount, Passing, SegmentedPath};
 
-use super::cargo::Cargo;
+use super::carried_bodies::CarriedBodies;
 use crate::convert::{affine, transform, vec3, vector3};
 use crate::network::Network;
 use crate::spline::Spline;
@@ -27,7 +27,7 @@ pub struct Motion {
     pub spacing: f64,
 }
 
-/// The spline that it is on.
+/// The spline that a follower is on.
 #[derive(Clone)]
 pub struct Track {
     pub spline: Rc<Spline>,
@@ -42,10 +42,10 @@ pub struct Ride {
     pub network_above: Cell<Option<InstanceId>>,
     /// The network whose traffic it has joined.
     pub driving_in: RefCell<Option<Rc<Network>>>,
-    pub cargo: RefCell<Rc<Cargo>>,
+    pub carried_bodies: RefCell<Rc<CarriedBodies>>,
     /// What it has passed, until the node's `_tell` emits the signals.
-    pub untold: RefCell<Vec<Passing>>,
-    /// The node's own, rounded. As read back from its transform it would creep with every move, and every save.
+    pub pending_signals: RefCell<Vec<Passing>>,
+    /// The node's scale, rounded. As read back from its transform it would creep with every move, and every save.
     scale: Cell<Vec3>,
 }
 
@@ -66,8 +66,10 @@ impl Ride {
     }
 
     pub fn place(&self, node: &mut Gd<Node3D>, is_jump: bool) {
-        if self.stand_in_lane(node, is_jump).is_none() {
-            self.spline_path(node).into_iter().for_each(|spline_path| self.stand(node, &spline_path, is_jump));
+        if self.stand_in_lane(node, is_jump).is_none()
+            && let Some(spline_path) = self.spline_path(node)
+        {
+            self.stand(node, &spline_path, is_jump);
         }
     }
 
@@ -103,30 +105,33 @@ impl Ride {
         let mut passed = Vec::new();
         self.distance.set(spline_path.travel(from, by, loops, |passing| passed.push(passing)));
         let has_jumped = loops && !spline_path.is_closed() && passed.contains(&Passing::End);
-        if let Some(input) = self.track().filter(|_| !passed.is_empty()).map(|track| track.spline.reader.input()) {
+        if !passed.is_empty()
+            && let Some(track) = self.track()
+        {
+            let input = track.spline.reader.input();
             let own = passed.into_iter().filter_map(|passing| match passing {
                 Passing::Point(point) => input.own_point(point).map(Passing::Point),
                 Passing::End => Some(passing),
             });
-            self.tell(node, own);
+            self.queue_signals(node, own);
         }
         has_jumped
     }
 
-    pub fn tell(&self, node: &mut Gd<Node3D>, passed: impl Iterator<Item = Passing>) {
+    pub fn queue_signals(&self, node: &mut Gd<Node3D>, passed: impl Iterator<Item = Passing>) {
         if ["point_passed", "end_reached"].iter().any(|&signal| node.has_connections(signal)) {
             // One call for them all, or the engine's queue could overflow.
-            if self.untold.borrow().is_empty() {
+            if self.pending_signals.borrow().is_empty() {
                 node.call_deferred("_tell", &[]);
             }
-            self.untold.borrow_mut().extend(passed);
+            self.pending_signals.borrow_mut().extend(passed);
         }
     }
 
     fn stand(&self, node: &mut Gd<Node3D>, spline_path: &SegmentedPath, is_jump: bool) {
         let frame = spline_path.ride(spline_path.wrap(self.distance.get()), &self.motion.get().mount);
         let Some((frame, track)) = frame.zip(self.track()) else { return };
-        let space = (!track.is_parent).then(|| track.spline.node()).flatten();
+        let space = if track.is_parent { None } else { track.spline.node() };
         self.pose(node, frame, space.map(Gd::upcast), is_jump);
     }
 
@@ -147,8 +152,8 @@ impl Ride {
         }
         if is_jump && node.is_inside_tree() {
             node.reset_physics_interpolation();
-            let cargo = self.cargo.borrow().clone();
-            cargo.jump();
+            let bodies = self.carried_bodies.borrow().clone();
+            bodies.jump();
         }
     }
 }

@@ -7,7 +7,7 @@ use godot::prelude::*;
 use godot::register::property::{Export, Var};
 use splineworks_path::{Mount, Passing};
 
-use super::cargo::Cargo;
+use super::carried_bodies::CarriedBodies;
 use super::find_spline;
 use super::frame_loop::Tick;
 use super::ride::{Motion, Ride, Track};
@@ -30,7 +30,7 @@ inspected! {
         spline: NodeRef<MeshInstance3D> = NodeRef::NONE => (hint = NODE_TYPE, hint_string = "PipeSpline,MeshSpline"),
         /// How far along the path it is. A change of over half the length is a jump, which emits no signal.
         #[export]
-        distance: Odometer = Odometer::default() => (hint = RANGE, hint_string = "0,100,0.001,or_greater,or_less,hide_slider,suffix:m"),
+        distance: DistanceProperty = DistanceProperty::default() => (hint = RANGE, hint_string = "0,100,0.001,or_greater,or_less,hide_slider,suffix:m"),
         /// Added to `distance` each second, except in the editor. Negative goes backwards.
         #[export(range = (-50.0, 50.0, 0.01, or_greater, or_less, suffix = "m/s"))]
         speed: f64 = 0.0,
@@ -56,7 +56,7 @@ inspected! {
         spacing: f64 = 6.5,
     }
     state {
-        /// Unlike the engine's, this is false already as it leaves.
+        /// Unlike `is_inside_tree()`, this is already false during `EXIT_TREE`.
         is_in_tree: bool,
         tick: Option<Tick>,
     }
@@ -102,7 +102,9 @@ inspected! {
             let (id, parent) = (self.base().instance_id(), self.base().get_parent().map(|parent| parent.instance_id()));
             let spline = if self.spline.is_set() { self.spline.get().map(|node| node.instance_id()) } else { parent };
             let track = spline.and_then(find_spline).map(|spline| Track { is_parent: Some(spline.id) == parent, spline });
-            track.iter().for_each(|track| track.spline.riders.add(id, track.is_parent));
+            if let Some(track) = &track {
+                track.spline.followers.add(id, track.is_parent);
+            }
             self.ride().track.replace(track);
             self.ride().network_above.set(network_above(&self.base()));
             self.accept_motion();
@@ -115,24 +117,28 @@ inspected! {
             let in_editor = Engine::singleton().is_editor_hint();
             // Only a parent takes it along when it moves.
             let (track, moves) = (self.ride().track(), !in_editor && (self.speed != 0.0 || self.ride().is_driving()));
-            let is_needed = track.map_or(moves && self.ride().network_above.get().is_some(), |it| moves || !it.is_parent);
+            let is_needed = track.map_or(moves && self.ride().network_above.get().is_some(), |track| moves || !track.is_parent);
             let tick = (self.is_in_tree && is_needed).then(|| {
-                let is_physical = self.base().is_physics_interpolated_and_enabled() || !self.ride().cargo.borrow().is_empty();
+                let is_physical = self.base().is_physics_interpolated_and_enabled() || !self.ride().carried_bodies.borrow().is_empty();
                 if is_physical && !in_editor { Tick::Physics } else { Tick::Process }
             });
             if tick != self.tick && !godot::init::is_main_thread() {
                 self.base_mut().call_deferred("_choose_tick", &[]);
             } else if tick != self.tick {
                 let (old, node) = (std::mem::replace(&mut self.tick, tick), self.base().clone());
-                old.into_iter().for_each(|old| old.remove(node.instance_id()));
-                tick.into_iter().for_each(|tick| tick.add(node.clone(), self.ride().clone()));
+                if let Some(old) = old {
+                    old.remove(node.instance_id());
+                }
+                if let Some(tick) = tick {
+                    tick.add(node, self.ride().clone());
+                }
             }
         }
 
         #[func(gd_self)]
         fn _tell(this: Gd<Self>) {
-            let untold = this.bind().ride().untold.take();
-            for passing in untold {
+            let pending_signals = this.bind().ride().pending_signals.take();
+            for passing in pending_signals {
                 match passing {
                     _ if !this.is_instance_valid() => break,
                     Passing::Point(index) => this.signals().point_passed().emit(index as i64),
@@ -160,15 +166,15 @@ inspected! {
     }
 }
 
-/// The property `distance`, which the ride keeps.
+/// The property `distance`. It reads from the `Ride`, which moves without binding the node.
 #[derive(Default)]
-pub struct Odometer {
+pub struct DistanceProperty {
     ride: Rc<Ride>,
     /// What it was last set to.
     goal: f64,
 }
 
-impl GodotConvert for Odometer {
+impl GodotConvert for DistanceProperty {
     type Via = f64;
 
     fn godot_shape() -> GodotShape {
@@ -176,7 +182,7 @@ impl GodotConvert for Odometer {
     }
 }
 
-impl Var for Odometer {
+impl Var for DistanceProperty {
     type PubType = f64;
 
     fn var_get(field: &Self) -> f64 {
@@ -196,7 +202,7 @@ impl Var for Odometer {
     }
 }
 
-impl Export for Odometer {}
+impl Export for DistanceProperty {}
 
 impl SplineFollower {
     fn ride(&self) -> &Rc<Ride> {
@@ -238,25 +244,28 @@ impl SplineFollower {
     }
 
     fn leave_track(&mut self) {
-        self.ride().track.take().into_iter().for_each(|track| track.spline.riders.remove(self.base().instance_id()));
+        if let Some(track) = self.ride().track.take() {
+            track.spline.followers.remove(self.base().instance_id());
+        }
     }
 
     fn place(&mut self, is_jump: bool) {
         self.ride().clone().place(&mut self.base_mut(), is_jump);
     }
 
-    fn load_cargo(&mut self) {
-        // The old cargo must be given back first, since it may be the same.
-        self.ride().cargo.take();
+    fn find_carried_bodies(&mut self) {
+        // The old bodies must be restored first, since the new ones may be the same.
+        self.ride().carried_bodies.take();
         if self.is_in_tree {
-            self.ride().cargo.replace(Rc::new(Cargo::beneath(&self.base())));
+            self.ride().carried_bodies.replace(Rc::new(CarriedBodies::beneath(&self.base())));
         }
         self._choose_tick();
     }
 
     fn tell_parent(&self) {
-        let parent = self.base().get_parent().and_then(|parent| find_spline(parent.instance_id()));
-        parent.into_iter().for_each(|spline| spline.riders.expect_new_order());
+        if let Some(spline) = self.base().get_parent().and_then(|parent| find_spline(parent.instance_id())) {
+            spline.followers.expect_new_order();
+        }
     }
 }
 
@@ -275,13 +284,13 @@ impl INode3D for SplineFollower {
             Node3DNotification::POST_ENTER_TREE | Node3DNotification::EXIT_TREE => {
                 self.is_in_tree = what != Node3DNotification::EXIT_TREE;
                 self.ride().network_above.set(network_above(&self.base()));
-                self.load_cargo();
+                self.find_carried_bodies();
                 match self.is_in_tree {
                     true => self.place(true),
                     false => self.ride().leave_traffic(self.base().instance_id()),
                 }
             }
-            Node3DNotification::CHILD_ORDER_CHANGED => self.load_cargo(),
+            Node3DNotification::CHILD_ORDER_CHANGED => self.find_carried_bodies(),
             Node3DNotification::RESET_PHYSICS_INTERPOLATION => self._choose_tick(),
             Node3DNotification::PREDELETE => {
                 self.ride().leave_traffic(self.base().instance_id());

@@ -5,8 +5,9 @@ use godot::prelude::*;
 
 use super::find_spline;
 use super::spline_network::SplineNetwork;
+use crate::control::descendants;
 use crate::convert::{affine, vec3, vector3};
-use crate::display::gather;
+use crate::display::{Stage, gather};
 use crate::inspected::inspected;
 use crate::schedule;
 use crate::spline::Spline;
@@ -27,14 +28,13 @@ inspected! {
         /// the `distance` along it and the global `position` there. It is empty if there is none.
         #[func(gd_self)]
         fn find_nearest(this: Gd<Self>, global_point: Vector3, radius: f64) -> VarDictionary {
-            let mut nearest = VarDictionary::new();
             if !global_point.is_finite() || radius.is_nan() || radius < 0.0 {
                 godot_error!("find_nearest: the point {global_point} must be finite, and the radius {radius} at least zero.");
-                return nearest;
+                return VarDictionary::new();
             }
             if !this.is_inside_tree() {
                 godot_error!("find_nearest: the manager is not in the tree, so there are no global positions.");
-                return nearest;
+                return VarDictionary::new();
             }
             let (point, mut reach, mut best) = (vec3(global_point), radius, None);
             for spline in Self::listed(this).iter().filter_map(Weak::upgrade) {
@@ -50,29 +50,27 @@ inspected! {
                     (reach, best) = (position.distance(point).into(), Some((node, distance, position)));
                 }
             }
-            if let Some((node, distance, position)) = best {
-                nearest = vdict! { "spline" => &node, "distance" => distance, "position" => vector3(position) };
-            }
-            nearest
+            let Some((node, distance, position)) = best else { return VarDictionary::new() };
+            vdict! { "spline" => &node, "distance" => distance, "position" => vector3(position) }
         }
 
         /// Every spline beneath this node, in tree order.
         #[func(gd_self)]
         fn get_splines(this: Gd<Self>) -> Array<Gd<MeshInstance3D>> {
-            splines_beneath(&this.upcast()).iter().filter_map(|spline| spline.node()).collect()
+            splines_beneath(&this).iter().filter_map(|spline| spline.node()).collect()
         }
 
         /// Calls `rebuild()` on every spline, and builds the junctions between them.
         #[func(gd_self)]
         fn rebuild_all(this: Gd<Self>) {
-            splines_beneath(&this.clone().upcast()).iter().for_each(|spline| spline.rebuild());
+            splines_beneath(&this).iter().for_each(|spline| spline.rebuild());
             networks_beneath(&this).iter().for_each(|node| SplineNetwork::network_of(node).rebuild_junctions());
         }
 
         /// Calls `clear()` on every spline, and removes the junctions between them.
         #[func(gd_self)]
         fn clear_all(this: Gd<Self>) {
-            splines_beneath(&this.clone().upcast()).iter().for_each(|spline| spline.clear());
+            splines_beneath(&this).iter().for_each(|spline| spline.clear());
             networks_beneath(&this).iter().for_each(|node| SplineNetwork::network_of(node).clear_junctions());
         }
 
@@ -83,8 +81,10 @@ inspected! {
             let (mut root, space) = (Node3D::new_alloc(), this.clone().upcast());
             root.set_name(&format!("{}Baked", this.get_name()));
             root.set_transform(this.get_transform());
-            for spline in splines_beneath(&this.clone().upcast()) {
-                spline.node().into_iter().for_each(|node| gather(&root, &space, node.upcast(), || spline.bake()));
+            for spline in splines_beneath(&this) {
+                if let Some(node) = spline.node() {
+                    gather(&root, &space, node.upcast(), || spline.bake());
+                }
             }
             for network in networks_beneath(&this) {
                 gather(&root, &space, network.clone().upcast(), || SplineNetwork::_bake_junctions(network));
@@ -109,34 +109,37 @@ inspected! {
 impl SplineManager {
     /// 0 counts vertices, and 1 triangles.
     fn count(this: &Gd<Self>, what: usize) -> i64 {
-        let of_junctions =
-            |node: &Gd<SplineNetwork>| SplineNetwork::network_of(node).stage.summary().counts[what] as i64;
-        let of_splines = splines_beneath(&this.clone().upcast()).into_iter().map(|spline| spline.counts()[what]);
-        of_splines.chain(networks_beneath(this).iter().map(of_junctions)).sum()
+        let count_on = |stage: &Stage| stage.summary().counts[what] as i64;
+        let (splines, networks) = (splines_beneath(this), networks_beneath(this));
+        let of_junctions = networks.iter().map(|node| count_on(&SplineNetwork::network_of(node).stage));
+        splines.iter().map(|spline| count_on(&spline.stage)).chain(of_junctions).sum()
     }
 
     fn listed(mut this: Gd<Self>) -> Rc<[Weak<Spline>]> {
         let changes = schedule::ask(|scheduler| scheduler.tree_version());
-        let known = this.bind().listed.clone().filter(|listed| listed.0 == changes);
-        let listed = known
-            .unwrap_or_else(|| (changes, splines_beneath(&this.clone().upcast()).iter().map(Rc::downgrade).collect()));
-        this.bind_mut().listed.insert(listed).1.clone()
+        if let Some((listed_at, splines)) = &this.bind().listed
+            && *listed_at == changes
+        {
+            return splines.clone();
+        }
+        let splines: Rc<[_]> = splines_beneath(&this).iter().map(Rc::downgrade).collect();
+        this.bind_mut().listed = Some((changes, splines.clone()));
+        splines
     }
 
     fn edited(&mut self, _property: &str, differs: bool) {
         if differs {
-            let node = self.to_gd().upcast();
+            let node = self.to_gd();
             let _allows_calls_back = self.base_mut();
             splines_beneath(&node).iter().for_each(|spline| spline.tell_switches());
         }
     }
 }
 
-fn splines_beneath(node: &Gd<Node>) -> Vec<Rc<Spline>> {
-    let candidates = node.find_children_ex("*").type_("MeshInstance3D").owned(false).done();
-    candidates.iter_shared().filter_map(|node| find_spline(node.instance_id())).collect()
+fn splines_beneath(node: &Gd<SplineManager>) -> Vec<Rc<Spline>> {
+    descendants(node, "MeshInstance3D").iter_shared().filter_map(|node| find_spline(node.instance_id())).collect()
 }
 
 fn networks_beneath(node: &Gd<SplineManager>) -> Vec<Gd<SplineNetwork>> {
-    node.find_children_ex("*").type_("SplineNetwork").owned(false).done().iter_shared().map(Gd::cast).collect()
+    descendants(node, "SplineNetwork").iter_shared().map(Gd::cast).collect()
 }

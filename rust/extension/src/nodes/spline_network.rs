@@ -65,7 +65,9 @@ inspected! {
         fn bake(this: Gd<Self>) -> Gd<Node3D> {
             let (root, space) = (Self::_bake_junctions(this.clone()), this.clone().upcast());
             for spline in Self::network_of(&this).splines() {
-                spline.node().into_iter().for_each(|node| gather(&root, &space, node.upcast(), || spline.bake()));
+                if let Some(node) = spline.node() {
+                    gather(&root, &space, node.upcast(), || spline.bake());
+                }
             }
             root
         }
@@ -176,11 +178,8 @@ inspected! {
 impl SplineNetwork {
     fn settings(&self) -> Settings {
         let Self { snap_distance, kerb_radius, left_hand_traffic, auto_update, baked, .. } = *self;
-        Settings {
-            rules: NetworkRules { snap_distance, kerb_radius, keeps_left: left_hand_traffic },
-            auto_update,
-            baked,
-        }
+        let rules = NetworkRules { snap_distance, kerb_radius, keeps_left: left_hand_traffic };
+        Settings { rules, auto_update, baked }
     }
 
     fn network(&self) -> Rc<Network> {
@@ -193,13 +192,11 @@ impl SplineNetwork {
 
     fn of_lane<R: Default>(this: &Gd<Self>, method: &str, lane: i64, ask: impl FnOnce(&Lanes, usize) -> R) -> R {
         let lanes = Self::network_of(this).lanes(false);
-        match usize::try_from(lane).ok().filter(|&lane| lane < lanes.count()) {
-            Some(lane) => ask(&lanes, lane),
-            None => {
-                godot_error!("{method}: there is no lane {lane}. The network has {}.", lanes.count());
-                R::default()
-            }
+        if !(0..lanes.count() as i64).contains(&lane) {
+            godot_error!("{method}: there is no lane {lane}. The network has {}.", lanes.count());
+            return R::default();
         }
+        ask(&lanes, lane as usize)
     }
 
     fn edited(&mut self, _property: &str, differs: bool) {

@@ -60,14 +60,16 @@ impl PipeKind {
             let other_end =
                 || Some(affine(relative_transform(&anchors[end.opposite()].as_ref()?.point, node)).translation.into());
             let towards = end.pick(points.positions.first(), points.positions.last()).copied().or_else(other_end);
-            let host = schedule::find::<Spline>(anchor.pipe.instance_id()).filter(|_| !refused.contains(&anchor.host));
-            let to_host = affine(relative_transform(node, &anchor.pipe));
-            joints.ends[end] =
-                host.and_then(|host| joint(&host, anchor.point.instance_id(), to_host, towards.unwrap_or_default()));
+            if !refused.contains(&anchor.host)
+                && let Some(host) = schedule::find::<Spline>(anchor.pipe.instance_id())
+            {
+                let to_host = affine(relative_transform(node, &anchor.pipe));
+                joints.ends[end] = joint(&host, anchor.point.instance_id(), to_host, towards.unwrap_or_default());
+            }
         }
         if !refused.is_empty() {
             warnings.say("end_point is on a pipe that depends on this one, in a circle, so it is ignored.");
-        } else if joints.ends[1].is_none() && self.end_point.is_set() {
+        } else if joints.ends[End::End].is_none() && self.end_point.is_set() {
             warnings
                 .say("end_point was deleted, or is not a control point of a pipe that has a path, so it is ignored.");
         }
@@ -86,8 +88,10 @@ impl PipeKind {
 
 fn joint(host: &Spline, point: InstanceId, to_host: Affine3A, towards: Vec3) -> Option<Joined> {
     let input = host.reader.input();
-    let own = host.reader.children().index_of(point).filter(|_| input.reading.source == PointSource::Children)?;
-    let point = own + input.reading.joints.added[0];
+    if input.reading.source != PointSource::Children {
+        return None;
+    }
+    let point = host.reader.children().index_of(point)? + input.reading.joints.added[End::Start];
     let (path, on_path) = input.undraped.get().locate_point(point)?;
     let joint = input.kind_as::<PipeKind>()?.pipe.joint(path, on_path, to_host.transform_point3(towards))?;
     let joint = joint.transformed(to_host.inverse());
@@ -99,10 +103,11 @@ pub(super) fn branches(host: &Spline) -> Vec<Branch> {
     let mut branches = Vec::new();
     for input in host.branches().iter().map(|branch| branch.reader.input()) {
         let Some(PipeKind { pipe, .. }) = input.kind_as() else { continue };
-        for (end, joined) in End::BOTH.into_iter().zip(&input.reading.joints.ends) {
-            branches.extend(joined.as_ref().filter(|joined| joined.host == host.id).and_then(|joined| {
-                pipe.branch(input.undraped.get(), end, (joined.point, joined.joint.strand), joined.to_host)
-            }));
+        for end in End::BOTH {
+            let Some(Joined { host: id, point, joint, to_host }) = input.reading.joints.ends[end] else { continue };
+            if id == host.id {
+                branches.extend(pipe.branch(input.undraped.get(), end, (point, joint.strand), to_host));
+            }
         }
     }
     // The order in which branches came to be known must not show in the mesh.

@@ -8,13 +8,13 @@ use std::sync::Arc;
 use godot::classes::MeshInstance3D;
 use godot::prelude::*;
 pub use joints::hosts;
-pub use routing::{RouteRequest, find_route, for_pipes_round};
+pub use routing::{RouteRequest, find_route, visit_pipes};
 use splineworks_mesh::{Attachments, Inline, Recipe};
-use splineworks_path::{ControlPoints, Path, Probed, Warnings};
+use splineworks_path::{ControlPoints, End, Path, Probed, Warnings};
 use splineworks_pipes::Pipe;
 use splineworks_scheduler::Host;
 
-use crate::control::world_transform;
+use crate::control::{FittedPoint, world_transform};
 use crate::convert::{affine, vec3};
 use crate::properties::NodeRef;
 use crate::sources::Sources;
@@ -71,19 +71,15 @@ impl Kind for PipeKind {
     fn attachments(&self, spline: &Spline, input: &Input, sources: &mut Sources) -> Attachments {
         let (joints, has_children) = (&input.reading.joints, input.reading.source == PointSource::Children);
         let points = if has_children { spline.reader.children().with_fittings() } else { Vec::new() };
+        let mut inlines = Vec::new();
         // Reading a model runs its scripts, which may free a point.
-        let inlines =
-            points.into_iter().filter(|(_, point, _)| point.is_instance_valid()).filter_map(|(index, point, basis)| {
-                let model = point.bind().inline_model(sources)?;
-                Some(Inline {
-                    point: index + joints.added[0],
-                    model,
-                    up: vec3(basis.col_b()),
-                    back: vec3(basis.col_c()),
-                })
-            });
+        for FittedPoint { index, node, basis } in points.into_iter().filter(|point| point.node.is_instance_valid()) {
+            let Some(model) = node.bind().inline_model(sources) else { continue };
+            let point = index + joints.added[End::Start];
+            inlines.push(Inline { point, model, up: vec3(basis.col_b()), back: vec3(basis.col_c()) });
+        }
         Attachments {
-            inlines: inlines.collect(),
+            inlines,
             branches: joints::branches(spline),
             hosts: joints.ends.each_ref().map(|joined| Some(joined.as_ref()?.joint)),
             ..Attachments::default()

@@ -8,7 +8,7 @@ use splineworks_path::{Problem, Result, SegmentedPath};
 use splineworks_pipes::{Pipe, RouteRules, Router};
 
 use super::PipeKind;
-use crate::control::relative_transform;
+use crate::control::{descendants, relative_transform};
 use crate::convert::{affine, packed_vector3s};
 use crate::spline::Spline;
 use crate::{schedule, world};
@@ -31,13 +31,13 @@ fn route(spline: &Spline, request: &RouteRequest) -> Result<Vec<Vec3>> {
     let (kind, node) =
         input.kind_as::<PipeKind>().zip(spline.node()).ok_or_else(|| Problem::new("the pipe was freed."))?;
     let (router, node) = (Router::new(&kind.pipe, request.ends[0], request.ends[1], &request.rules)?, node.upcast());
-    // Its own branches will move with it.
     let mut solids = router.solids();
+    // The pipe's own branches will move with it, so they are no obstacles.
     let mut own = spline.branches();
     own.extend(schedule::find(spline.id));
     if request.avoids_pipes {
         let is_other = |pipe: &Spline| own.iter().all(|own| own.id != pipe.id);
-        for_pipes_round(&node, is_other, |pipe, path, transform| router.avoid(&mut solids, pipe, path, transform))?;
+        visit_pipes(&node, is_other, |pipe, path, transform| router.avoid(&mut solids, pipe, path, transform))?;
     }
     own.extend(spline.reader.hosts().iter().filter_map(|host| schedule::find(schedule::id(host.spline))));
     let ignored: Vec<Rid> = own.iter().flat_map(|spline| spline.stage.summary().bodies.clone()).collect();
@@ -46,15 +46,16 @@ fn route(spline: &Spline, request: &RouteRequest) -> Result<Vec<Vec3>> {
 }
 
 /// Visits the pipes in a node's world that are wanted, each with its transform as the node sees it.
-pub fn for_pipes_round(
+pub fn visit_pipes(
     node: &Gd<Node3D>,
     is_wanted: impl Fn(&Spline) -> bool,
     mut visit: impl FnMut(&Pipe, &SegmentedPath, Affine3A) -> Result<()>,
 ) -> Result<()> {
-    let pipes =
-        node.get_viewport().map(|viewport| viewport.find_children_ex("*").type_("PipeSpline").owned(false).done());
-    let pipes: Vec<Rc<Spline>> =
-        pipes.unwrap_or_default().iter_shared().filter_map(|pipe| schedule::find(pipe.instance_id())).collect();
+    let Some(viewport) = node.get_viewport() else { return Ok(()) };
+    let pipes: Vec<Rc<Spline>> = descendants(&viewport, "PipeSpline")
+        .iter_shared()
+        .filter_map(|pipe| schedule::find(pipe.instance_id()))
+        .collect();
     for other in pipes.into_iter().filter(|other| is_wanted(other)) {
         let input = other.input();
         if let Some((PipeKind { pipe, .. }, other)) = input.kind_as().zip(other.node())

@@ -11,28 +11,27 @@ use splineworks_scheduler::{Order, Outcome, Work};
 
 use super::Spline;
 use super::input::Input;
-use super::job::{Finished, Job};
 use super::kind::Settings;
-use crate::display::{BodySettings, Built};
+use crate::display::{BodySettings, Built, Pace, saved_chunk_count};
 use crate::sources::Sources;
-use crate::workers::Pending;
+use crate::workers::{POOL, Pending};
 
 /// What a build is made from.
 #[derive(Default)]
-struct Subject {
+struct BuildInput {
     input: Weak<Input>,
-    /// None unless it rests on the world.
+    /// None unless the spline rests on the world.
     draped: Option<Arc<SegmentedPath>>,
     attachments: Arc<Attachments>,
-    /// Those of the attachments.
+    /// The resources that the attachments were read from.
     sources: Sources,
-    /// They keep its materials and models alive.
+    /// Keeps the build's materials and models alive.
     settings: Rc<Settings>,
     body: Rc<BodySettings>,
     is_off: bool,
 }
 
-impl Subject {
+impl BuildInput {
     fn of(spline: &Spline, input: &Rc<Input>, is_off: bool) -> Self {
         let mut sources = Sources::default();
         let attachments = Arc::new(input.kind().attachments(spline, input, &mut sources));
@@ -62,100 +61,108 @@ impl Subject {
             && self.sources.warnings == other.sources.warnings
     }
 
-    fn job(&self, input: &Input, build: impl FnOnce() -> Arc<Build>) -> Job {
-        Job {
-            recipe: input.kind().recipe(),
-            options: input.reading.settings.options,
-            attachments: self.attachments.clone(),
-            undraped: input.undraped.clone(),
-            draped: self.draped.clone(),
-            build: build(),
+    /// The part of a build that needs no node, and so can run on any thread. It updates `build`.
+    fn job(&self, input: &Input, options: Options, mut build: Arc<Build>) -> impl FnOnce() -> Finished + use<> {
+        let (recipe, attachments) = (input.kind().recipe(), self.attachments.clone());
+        let (draped, undraped) = (self.draped.clone(), input.undraped.clone());
+        move || {
+            let spline_path = draped.as_ref().unwrap_or_else(|| undraped.get());
+            let update = Arc::make_mut(&mut build).update(spline_path, &recipe, &attachments, &options, &POOL);
+            Finished { build, built: update.into() }
         }
     }
 }
 
-/// A build that is to be shown.
-pub struct Showing {
-    pub built: Built,
-    pub body: Rc<BodySettings>,
-    pub is_provisional: bool,
+#[derive(Default)]
+struct Finished {
+    build: Arc<Build>,
+    built: Built,
 }
 
 #[derive(Default)]
 pub struct Builder {
-    shown: RefCell<Option<Subject>>,
+    shown: RefCell<Option<BuildInput>>,
     build: RefCell<Arc<Build>>,
-    pending: RefCell<Option<(Subject, Pending<Finished>)>>,
+    pending: RefCell<Option<(BuildInput, Pending<Finished>)>>,
 }
 
 impl Builder {
     /// The bones that bend what is shown to the input, if that will do in place of a build.
-    pub fn pose(&self, spline: &Spline, Order { work, is_off, .. }: Order) -> Option<(Vec<Affine3A>, Outcome)> {
+    fn pose(&self, spline: &Spline, Order { work, is_off, .. }: Order) -> Option<(Vec<Affine3A>, Outcome)> {
         let (input, is_update) = (spline.reader.input(), matches!(work, Work::Changes | Work::ChangesInBackground));
         let Options { animated, collision, .. } = input.reading.settings.options;
-        let is_wanted =
-            animated && is_update && self.pending.borrow().is_none() && !is_off && !input.kind().rests_on_world();
-        let subject = is_wanted.then(|| Subject::of(spline, &input, false))?;
+        if !animated || !is_update || is_off || self.pending.borrow().is_some() || input.kind().rests_on_world() {
+            return None;
+        }
+        let wanted = BuildInput::of(spline, &input, false);
         let mut shown = self.shown.borrow_mut();
-        let shown = shown.as_mut().filter(|shown| shown.has_same_sources(&subject) && !shown.is_same(&subject))?;
-        let bones = Arc::get_mut(&mut self.build.borrow_mut())?.pose(input.undraped.get(), &subject.attachments)?;
-        (shown.input, shown.attachments) = (subject.input, subject.attachments);
+        let shown = shown.as_mut().filter(|shown| shown.has_same_sources(&wanted) && !shown.is_same(&wanted))?;
+        let bones = Arc::get_mut(&mut self.build.borrow_mut())?.pose(input.undraped.get(), &wanted.attachments)?;
+        (shown.input, shown.attachments) = (wanted.input, wanted.attachments);
         Some((bones, if collision { Outcome::Posed } else { Outcome::Shown { is_provisional: false } }))
     }
 
-    /// With nothing new to show, it says why.
-    pub fn build(&self, spline: &Spline, Order { work, is_off, .. }: Order) -> Result<Showing, Outcome> {
+    /// Carries out the order, and shows the result on the spline's stage.
+    pub fn build(&self, spline: &Spline, order: Order) -> Outcome {
+        if let Some((bones, outcome)) = self.pose(spline, order) {
+            spline.stage.pose(&bones);
+            return outcome;
+        }
+        let Order { work, is_off, .. } = order;
         if work == Work::Collect {
             let done = self.pending.borrow_mut().take_if(|(_, pending)| pending.is_done());
-            let (subject, pending) = done.ok_or(Outcome::Running)?;
-            return Ok(self.adopt(spline, subject, pending.take(), false));
+            let Some((wanted, pending)) = done else { return Outcome::Running };
+            return self.show(spline, order, wanted, pending.take(), false);
         }
         let input = spline.reader.input();
-        let subject = Subject::of(spline, &input, is_off);
+        let wanted = BuildInput::of(spline, &input, is_off);
         let keeps_shown = matches!(work, Work::Changes | Work::ChangesInBackground);
-        if keeps_shown && let Some(shown) = self.shown.borrow_mut().as_mut().filter(|shown| shown.is_same(&subject)) {
-            shown.input = subject.input;
-            return Err(Outcome::Unchanged);
+        if keeps_shown && let Some(shown) = self.shown.borrow_mut().as_mut().filter(|shown| shown.is_same(&wanted)) {
+            shown.input = wanted.input;
+            return Outcome::Unchanged;
         }
         let is_provisional = work != Work::Clear && input.is_provisional();
         if is_provisional && keeps_shown && self.has_built() {
-            return Err(Outcome::AwaitsWorld);
+            return Outcome::AwaitsWorld;
         }
         self.pending.take();
+        let options = input.reading.settings.options;
         let finished = match work {
             _ if is_off => Finished::default(),
             Work::ChangesInBackground if !is_provisional => {
-                let job = subject.job(&input, || self.build.borrow().clone());
-                self.pending.replace(Some((subject, Pending::start(|| job.run()))));
-                return Err(Outcome::Running);
+                let job = wanted.job(&input, options, self.build.borrow().clone());
+                self.pending.replace(Some((wanted, Pending::start(job))));
+                return Outcome::Running;
             }
-            Work::Changes | Work::ChangesInBackground => subject.job(&input, || self.build.take()).run(),
-            Work::Everything => subject.job(&input, Arc::default).run(),
+            Work::Changes | Work::ChangesInBackground => wanted.job(&input, options, self.build.take())(),
+            Work::Everything => wanted.job(&input, options, Arc::default())(),
             Work::Clear | Work::Collect => Finished::default(),
         };
-        Ok(self.adopt(spline, subject, finished, is_provisional))
+        self.show(spline, order, wanted, finished, is_provisional)
     }
 
-    fn adopt(
-        &self,
-        spline: &Spline,
-        subject: Subject,
-        Finished { build, built }: Finished,
-        is_provisional: bool,
-    ) -> Showing {
+    fn show(&self, spline: &Spline, order: Order, wanted: BuildInput, done: Finished, is_provisional: bool) -> Outcome {
         let before = self.shown.take().unwrap_or_default();
-        spline.node().iter().for_each(|node| subject.sources.take_over_from(&before.sources, node));
-        let body = subject.body.clone();
-        self.shown.replace(Some(subject));
-        self.build.replace(build);
-        Showing { built, body, is_provisional }
+        if let Some(node) = spline.node() {
+            wanted.sources.take_over_from(&before.sources, &node);
+        }
+        let body = wanted.body.clone();
+        self.shown.replace(Some(wanted));
+        self.build.replace(done.build);
+        drop(before);
+        spline.call_problem.take();
+        if let Some(mut node) = spline.node() {
+            let min_chunks = if is_provisional { saved_chunk_count(&node) } else { 1 };
+            spline.stage.show(&mut node, done.built, &body, min_chunks, Pace::of(order));
+        }
+        Outcome::Shown { is_provisional }
     }
 
     /// A whole build of the input, which leaves what is shown as it is.
-    pub fn build_apart(spline: &Spline, input: &Rc<Input>) -> (Built, Sources) {
-        let subject = Subject::of(spline, input, false);
-        let job = subject.job(input, Arc::default);
-        (Job { options: Options { animated: false, ..job.options }, ..job }.run().built, subject.sources)
+    pub fn build_detached(spline: &Spline, input: &Rc<Input>) -> (Built, Sources) {
+        let wanted = BuildInput::of(spline, input, false);
+        let options = Options { animated: false, ..input.reading.settings.options };
+        (wanted.job(input, options, Arc::default())().built, wanted.sources)
     }
 
     pub fn has_built(&self) -> bool {
@@ -172,7 +179,9 @@ impl Builder {
 
     pub fn problems(&self) -> Warnings {
         let mut problems = self.build.borrow().problems();
-        self.shown.borrow().iter().for_each(|shown| problems.extend(&shown.sources.warnings));
+        if let Some(shown) = &*self.shown.borrow() {
+            problems.extend(&shown.sources.warnings);
+        }
         problems
     }
 

@@ -4,14 +4,15 @@ use std::any::Any;
 use std::cell::{Cell, RefCell};
 use std::ops::Range;
 use std::rc::Rc;
-use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+use std::sync::{Arc, Mutex, OnceLock};
 
 use godot::prelude::*;
 use splineworks_mesh::{Options, Recipe};
-use splineworks_path::{ControlPoints, SegmentedPath, Warnings};
+use splineworks_path::{ControlPoints, End, SegmentedPath, Warnings};
 
 use super::kind::{Joints, Kind, Settings};
 use crate::display::BodySettings;
+use crate::workers::locked;
 use crate::world::World;
 
 #[derive(Clone, Copy, Default, PartialEq)]
@@ -59,21 +60,17 @@ impl LazyPath {
     pub fn get(&self) -> &Arc<SegmentedPath> {
         self.spline_path.get_or_init(|| {
             let Self { points, recipe, options, .. } = self;
-            let mut last = self.last.lock().unwrap_or_else(PoisonError::into_inner);
-            Arc::make_mut(&mut last).update(
-                points.clone(),
-                |warnings| recipe.rules(points, warnings),
-                options.division,
-                &options.limits,
-            );
+            let rules = |warnings: &mut Warnings| recipe.rules(points, warnings);
+            let mut last = locked(&self.last);
+            Arc::make_mut(&mut last).update(points.clone(), rules, options.division, &options.limits);
             last.clone()
         })
     }
 }
 
-/// What the world has said of one input.
+/// How far the probing of the world has got, for one input.
 #[derive(Clone, Copy, PartialEq)]
-enum Answer {
+enum ProbeState {
     Unasked,
     /// A terrain's script may ask about the very path that is being draped on it.
     Awaited,
@@ -89,7 +86,7 @@ pub struct Input {
     pub undraped: Arc<LazyPath>,
     /// The last path that the world answered for. Its segments are not asked about again.
     draped: RefCell<Arc<SegmentedPath>>,
-    answer: Cell<Answer>,
+    answer: Cell<ProbeState>,
     /// The path that was in use before the spline moved. It stays in use if the ground has moved with the spline.
     carried: RefCell<Option<Arc<SegmentedPath>>>,
 }
@@ -115,7 +112,7 @@ impl Input {
             reading,
             undraped: Arc::new(undraped),
             draped: RefCell::default(),
-            answer: Cell::new(Answer::Unasked),
+            answer: Cell::new(ProbeState::Unasked),
             carried: RefCell::default(),
         };
         let Some(earlier) = earlier.filter(|earlier| Rc::ptr_eq(&earlier.reading.settings, &input.reading.settings))
@@ -125,7 +122,7 @@ impl Input {
         if earlier.reading.placement == input.reading.placement {
             input.draped = earlier.draped.clone();
         }
-        if earlier.reading.points == input.reading.points && earlier.answer.get() == Answer::Given {
+        if earlier.reading.points == input.reading.points && earlier.answer.get() == ProbeState::Given {
             input.carried.replace(Some(earlier.path_in_world()));
         }
         input
@@ -138,7 +135,7 @@ impl Input {
             reading: self.reading.clone(),
             undraped: self.undraped.clone(),
             draped,
-            answer: Cell::new(Answer::Unasked),
+            answer: Cell::new(ProbeState::Unasked),
             carried: RefCell::default(),
         }
     }
@@ -153,8 +150,8 @@ impl Input {
 
     /// The path as it lies in the world, or undraped until the world can be asked.
     pub fn spline_path(&self, node: &Gd<Node3D>, is_scenery: &dyn Fn(InstanceId) -> bool) -> Arc<SegmentedPath> {
-        if self.answer.get() == Answer::Unasked && self.kind().rests_on_world() {
-            self.answer.set(Answer::Awaited);
+        if self.answer.get() == ProbeState::Unasked && self.kind().rests_on_world() {
+            self.answer.set(ProbeState::Awaited);
             let mut draped = SegmentedPath::clone(&self.draped.borrow());
             let is_answered = draped.probe(self.undraped.get(), |path| {
                 let placement = if node.is_instance_valid() { self.reading.placement } else { None };
@@ -166,9 +163,9 @@ impl Input {
                 self.carried.borrow_mut().take_if(|carried| !carried.lies_as(&draped, distance));
                 self.draped.replace(Arc::new(draped));
             }
-            self.answer.set(if is_answered { Answer::Given } else { Answer::Missing });
+            self.answer.set(if is_answered { ProbeState::Given } else { ProbeState::Missing });
         }
-        if self.answer.get() == Answer::Given { self.path_in_world() } else { self.undraped.get().clone() }
+        if self.answer.get() == ProbeState::Given { self.path_in_world() } else { self.undraped.get().clone() }
     }
 
     fn path_in_world(&self) -> Arc<SegmentedPath> {
@@ -177,22 +174,22 @@ impl Input {
 
     /// Whether the world has told both inputs the same, bit for bit.
     pub fn has_same_answers(&self, other: &Self) -> bool {
-        let is_as_known = (self.answer.get() == Answer::Given) == (other.answer.get() == Answer::Given);
+        let is_as_known = (self.answer.get() == ProbeState::Given) == (other.answer.get() == ProbeState::Given);
         is_as_known && self.draped.borrow().met_the_same_world(&other.draped.borrow())
     }
 
     /// The world was asked, and could not answer yet.
     pub fn is_provisional(&self) -> bool {
-        self.answer.get() == Answer::Missing
+        self.answer.get() == ProbeState::Missing
     }
 
     /// The indices of the points that are the spline's own, and not joints.
     pub fn own_points(&self) -> Range<usize> {
         let Reading { points, joints, .. } = &self.reading;
-        joints.added[0]..points.positions.len() - joints.added[1]
+        joints.added[End::Start]..points.positions.len() - joints.added[End::End]
     }
 
     pub fn own_point(&self, point: usize) -> Option<usize> {
-        self.own_points().contains(&point).then(|| point - self.reading.joints.added[0])
+        self.own_points().contains(&point).then(|| point - self.reading.joints.added[End::Start])
     }
 }

@@ -9,17 +9,17 @@ use godot::classes::{MeshInstance3D, Path3D};
 use godot::prelude::*;
 use splineworks_layers::Style;
 use splineworks_mesh::{Attachments, Joint, Options, Recipe};
-use splineworks_path::{ControlPoints, Path, Probed, Result, Warnings};
+use splineworks_path::{ControlPoints, End, Path, Probed, Result, Warnings};
 use splineworks_scheduler::Host;
 
 use super::{Input, Spline};
-use crate::control::arrays::SideArray;
+use crate::control::arrays::AttributeArray;
 use crate::display::BodySettings;
 use crate::properties::NodeRef;
 use crate::sources::Sources;
 use crate::world::{GroundSource, World};
 
-pub type LookAtArrays<'a> = dyn FnMut(&PackedVector3Array, &[&dyn SideArray]) + 'a;
+pub type ArrayVisitor<'a> = dyn FnMut(&PackedVector3Array, &[&dyn AttributeArray]) + 'a;
 
 /// A node whose properties describe a spline.
 pub trait SplineNode {
@@ -28,11 +28,11 @@ pub trait SplineNode {
     /// With none of the surfaces, which come from the layers in `settings`.
     fn body(&self) -> BodySettings;
 
-    /// Lends its `points` and the arrays beside them.
-    fn arrays(&self, look: &mut LookAtArrays);
+    /// Lends the node's `points` and attribute arrays.
+    fn arrays(&self, look: &mut ArrayVisitor);
 
-    /// The properties that say how it starts, and how it ends.
-    fn end_properties(&self) -> [&'static [&'static str]; 2];
+    /// The properties that describe one end of the spline.
+    fn end_properties(&self, end: End) -> &'static [&'static str];
 
     fn hosts(&self) -> Vec<Host>;
 
@@ -43,7 +43,7 @@ pub trait SplineNode {
 pub struct Settings {
     pub kind: Rc<dyn Kind>,
     pub options: Options,
-    /// No points, but all that applies to any.
+    /// An empty list of points that has `closed` and the end directions set.
     pub blank: ControlPoints,
     pub source_path: NodeRef<Path3D>,
     pub sources: Sources,

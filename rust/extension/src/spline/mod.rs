@@ -1,39 +1,37 @@
 //! What every spline node does: it tells the scheduler what happens, and carries out what that asks for.
 
 mod builder;
-mod curve3d;
-mod editing;
+pub mod curve3d;
+pub mod editing;
+pub mod followers;
 mod input;
-mod job;
 mod kind;
-mod point_calls;
-mod point_values;
+pub mod point_calls;
+pub mod point_values;
 mod queries;
 mod reader;
-mod reshaping;
-mod riders;
-mod sampling;
+pub mod reshaping;
+pub mod sampling;
 mod writing;
 
 use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 
-use builder::{Builder, Showing};
+use builder::Builder;
+use followers::Followers;
 use godot::classes::notify::Node3DNotification;
 use godot::classes::{Engine, MeshInstance3D};
 use godot::prelude::*;
 pub use input::{Input, PointSource, Reading};
-pub use kind::{Joined, Joints, Kind, LookAtArrays, Settings, SplineNode, Styled};
-pub use point_calls::OwnPoints;
+pub use kind::{ArrayVisitor, Joined, Joints, Kind, Settings, SplineNode, Styled};
 use reader::Reader;
-use riders::Riders;
 use splineworks_mesh::Attachments;
 use splineworks_path::Problem;
-use splineworks_scheduler::{Action, Event, GroundUse, Order, Outcome, Role, Switches};
+use splineworks_scheduler::{Action, Event, GroundUse, Role, Switches};
 
 use crate::announced::AnnouncedWarnings;
 use crate::control::ancestors;
-use crate::display::{self, Pace, Stage, saved_chunk_count};
+use crate::display::{self, Stage, saved_chunk_count};
 use crate::schedule::{self, Change, Task};
 use crate::surfaces::Stream;
 
@@ -48,13 +46,13 @@ pub struct Building {
 
 pub struct Spline {
     pub id: InstanceId,
-    /// It is only called while `node` is there.
+    /// The node again, by its own class. Only call it while `node` is there.
     source: Box<dyn SplineNode>,
     pub reader: Reader,
     builder: Builder,
     pub stage: Stage,
-    pub riders: Riders,
-    /// None once it is being freed.
+    pub followers: Followers,
+    /// None once the node is being freed.
     node: RefCell<Option<Gd<MeshInstance3D>>>,
     building: Cell<Building>,
     /// Why the last call since the last build had no answer.
@@ -70,7 +68,7 @@ pub fn network_above(node: &Gd<impl Inherits<Node>>) -> Option<InstanceId> {
 }
 
 impl Spline {
-    /// Those that `notify` acts on.
+    /// The notifications that `notify` acts on.
     pub const NOTIFICATIONS: [Node3DNotification; 10] = [
         Node3DNotification::PARENTED,
         Node3DNotification::UNPARENTED,
@@ -96,7 +94,7 @@ impl Spline {
             reader: Reader::default(),
             builder: Builder::default(),
             stage: Stage::default(),
-            riders: Riders::default(),
+            followers: Followers::default(),
             building: Cell::new(building),
             call_problem: RefCell::default(),
             announced_warnings: AnnouncedWarnings::default(),
@@ -173,12 +171,6 @@ impl Spline {
         self.junctions.replace(junctions);
     }
 
-    /// Brings `junctions` up to date, for a use outside the scheduler's own builds.
-    pub fn ask_for_junctions(&self) {
-        self.find_network();
-        self.send(Event::NetworkAsked { polls: false });
-    }
-
     fn previews(&self) -> bool {
         let previews_all = |node: Gd<Node>| node.is_class("SplineManager") && node.get("preview_only").booleanize();
         let is_under_preview = || self.node().is_some_and(|node| ancestors(&node).any(previews_all));
@@ -219,10 +211,14 @@ impl Spline {
 
     pub fn bake(&self) -> Gd<Node3D> {
         self.input();
-        self.branches().iter().for_each(|branch| drop(branch.input()));
-        self.ask_for_junctions();
+        for branch in self.branches() {
+            branch.input();
+        }
+        // This is outside the scheduler's own builds, so `junctions` may be out of date.
+        self.find_network();
+        self.send(Event::NetworkAsked { polls: false });
         let input = self.reader.input();
-        let (built, _kept_alive) = Builder::build_apart(self, &input);
+        let (built, _kept_alive) = Builder::build_detached(self, &input);
         self.node().map_or_else(Node3D::new_alloc, |node| {
             display::bake(&node, built, &input.reading.body, &self.stage.appearance(&node))
         })
@@ -251,13 +247,15 @@ impl Spline {
                 self.relink();
                 self.find_network();
             }
-            Node3DNotification::CHILD_ORDER_CHANGED if !self.riders.explains_new_order() => self.post(Change::Children),
+            Node3DNotification::CHILD_ORDER_CHANGED if !self.followers.explain_new_order() => {
+                self.post(Change::Children)
+            }
             Node3DNotification::TRANSFORM_CHANGED => {
                 if self.reader.depends_on_place() {
                     self.post(Change::Place);
                 }
                 self.send(Event::Moved);
-                self.riders.follow_move();
+                self.followers.follow_move();
             }
             Node3DNotification::LOCAL_TRANSFORM_CHANGED => self.send(Event::Moved),
             Node3DNotification::EDITOR_PRE_SAVE => {
@@ -277,23 +275,6 @@ impl Spline {
 
     fn send(&self, event: Event) {
         schedule::send(self.id, event);
-    }
-
-    fn build(&self, order: Order) -> Outcome {
-        if let Some((bones, outcome)) = self.builder.pose(self, order) {
-            self.stage.pose(&bones);
-            return outcome;
-        }
-        let Showing { built, body, is_provisional } = match self.builder.build(self, order) {
-            Ok(showing) => showing,
-            Err(outcome) => return outcome,
-        };
-        self.call_problem.take();
-        if let Some(mut node) = self.node() {
-            let min_chunks = if is_provisional { saved_chunk_count(&node) } else { 1 };
-            self.stage.show(&mut node, built, &body, min_chunks, Pace::of(order));
-        }
-        Outcome::Shown { is_provisional }
     }
 
     /// Asks the world again at once, if it rests on that.
@@ -338,7 +319,7 @@ impl Task for Spline {
                 let kind = input.kind();
                 return Some(Event::Read(GroundUse { shapes: kind.shapes_ground(), rests: kind.rests_on_world() }));
             }
-            Action::Build(order) => return Some(Event::Built(self.build(order), schedule::clock())),
+            Action::Build(order) => return Some(Event::Built(self.builder.build(self, order), schedule::clock())),
             Action::Publish(publish) => {
                 let backlog = self.stage.publish(&mut node, publish);
                 self.announced_warnings.update_in_editor(self.id, || self.describe_problems(&self.reader.input()));
@@ -353,7 +334,7 @@ impl Task for Spline {
                 }
             }
             Action::Signal => {
-                self.riders.place_all();
+                self.followers.place_all();
                 self.node()?.emit_signal("rebuilt", &[]);
             }
             Action::Probe => return self.probe(),

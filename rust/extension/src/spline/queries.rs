@@ -3,7 +3,6 @@
 use std::rc::Rc;
 use std::sync::Arc;
 
-use godot::classes::ArrayMesh;
 use godot::prelude::*;
 use splineworks_mesh::PlacementKind;
 use splineworks_path::{Problem, SegmentedPath, Warnings};
@@ -16,20 +15,26 @@ impl Spline {
     /// The input as it is now, whether or not the mesh has caught up.
     pub fn input(&self) -> Rc<Input> {
         if self.node().is_some_and(|node| !self.reader.is_current(self, &node)) {
-            schedule::send(self.id, Event::Asked);
+            self.send(Event::Asked);
         }
         self.reader.input()
     }
 
     pub(super) fn spline_path_of(&self, input: &Input) -> Arc<SegmentedPath> {
         // Roads of one network would climb on each other, and so move the junctions that cut them.
-        let is_apart = |id| schedule::network_of(id).is_none_or(|its| Some(its) != schedule::network_of(self.id));
-        let is_scenery =
-            |id| schedule::find::<Spline>(id).is_some_and(|it| it.reader.input().kind().is_scenery() && is_apart(id));
-        match input.kind().rests_on_world().then(|| self.node()).flatten() {
-            Some(node) => input.spline_path(&node.upcast(), &is_scenery),
-            None => input.undraped.get().clone(),
+        let is_apart = |id| schedule::network_of(id).is_none_or(|other| Some(other) != schedule::network_of(self.id));
+        let is_scenery = |id| schedule::find::<Self>(id).is_some_and(|other| other.is_scenery() && is_apart(id));
+        if input.kind().rests_on_world()
+            && let Some(node) = self.node()
+        {
+            return input.spline_path(&node.upcast(), &is_scenery);
         }
+        input.undraped.get().clone()
+    }
+
+    /// Whether other splines may rest on this one, as of its last reading.
+    pub fn is_scenery(&self) -> bool {
+        self.reader.input().kind().is_scenery()
     }
 
     pub fn spline_path(&self) -> Arc<SegmentedPath> {
@@ -54,13 +59,16 @@ impl Spline {
         self.branches().iter().filter_map(|branch| Some(branch.node()?.upcast())).collect()
     }
 
-    /// Vertices and triangles.
-    pub fn counts(&self) -> [i64; 2] {
-        self.stage.summary().counts.map(|count| count as i64)
+    pub fn control_nodes(&self) -> Array<Gd<Node3D>> {
+        if self.has_child_points() { self.reader.children().nodes().iter().cloned().collect() } else { Array::new() }
     }
 
-    pub fn chunk_meshes(&self) -> Array<Gd<ArrayMesh>> {
-        self.stage.summary().meshes.iter().cloned().collect()
+    pub(super) fn has_child_points(&self) -> bool {
+        self.input().reading.source == PointSource::Children
+    }
+
+    pub(super) fn child(&self, index: usize) -> Option<Gd<Node3D>> {
+        self.reader.children().nodes().get(index).cloned()
     }
 
     pub fn placements(&self) -> Array<VarDictionary> {
@@ -87,7 +95,9 @@ impl Spline {
     /// Says why a call had no answer, until the next such call or build.
     pub fn report(&self, problem: Option<Problem>) {
         self.call_problem.replace(problem);
-        self.node().iter_mut().for_each(|node| node.update_configuration_warnings());
+        if let Some(mut node) = self.node() {
+            node.update_configuration_warnings();
+        }
     }
 
     /// The path's warnings are the input's. The mesh's are those of its last build.
@@ -101,7 +111,9 @@ impl Spline {
         input.kind().check().unwrap_or_else(|problem| warnings.add(problem));
         warnings.extend(&self.spline_path_of(input).warnings());
         warnings.extend(&self.builder.problems());
-        self.call_problem.borrow().iter().for_each(|problem| warnings.add(problem.clone()));
+        if let Some(problem) = self.call_problem.borrow().clone() {
+            warnings.add(problem);
+        }
         warnings
     }
 
@@ -109,13 +121,11 @@ impl Spline {
         let (problems, children) = (self.problems(input), self.reader.children());
         let label = |point: usize| {
             let Some(own) = input.own_point(point) else { return "at the junction".into() };
-            match children
-                .nodes()
-                .get(own)
-                .filter(|node| input.reading.source == PointSource::Children && node.is_instance_valid())
-            {
-                Some(node) => format!("{own} ({})", node.get_name()),
-                None => own.to_string(),
+            match children.nodes().get(own) {
+                Some(node) if input.reading.source == PointSource::Children && node.is_instance_valid() => {
+                    format!("{own} ({})", node.get_name())
+                }
+                _ => own.to_string(),
             }
         };
         problems.iter().map(|problem| GString::from(&problem.describe(label))).collect()

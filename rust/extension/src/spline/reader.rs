@@ -13,7 +13,7 @@ use super::Spline;
 use super::input::{Input, PointSource, Reading};
 use super::kind::Settings;
 use super::point_calls::children_are_the_points;
-use crate::control::arrays::read_beside;
+use crate::control::arrays::read_arrays;
 use crate::control::{self, Children, Watch, differ, relative_transform};
 use crate::convert::vec3s;
 use crate::display::BodySettings;
@@ -71,11 +71,11 @@ impl Reader {
     /// Watchers hear of a move only later in the frame, and a query must see it at once.
     pub fn poll(&self, spline: &Spline, node: &Gd<MeshInstance3D>, is_quick: bool) -> Event {
         let hosts = spline.source.hosts();
-        let (is_read_whole, names_all) = schedule::with_dirty_flags(spline.id, |dirty| {
+        let (is_read_whole, knows_all_moves) = schedule::with_dirty_flags(spline.id, |dirty| {
             (dirty.settings || dirty.children, dirty.is_any && !dirty.may_hide_moves)
         });
         let mut has_moved = false;
-        if !(is_read_whole || is_quick && names_all) {
+        if !(is_read_whole || is_quick && knows_all_moves) {
             let moved = self.children.borrow().silent_moves(node);
             let (before, now) = (self.transforms.borrow(), transforms(&self.input.borrow().reading, &hosts, node));
             has_moved =
@@ -135,7 +135,9 @@ impl Reader {
 
         let (grandchildren, retired) = self.children.borrow_mut().take_leftovers();
         // A branch hears nothing when the point that it hangs under is given to a spline.
-        grandchildren.into_iter().filter_map(schedule::find::<Spline>).for_each(|branch| branch.relink());
+        for branch in grandchildren.into_iter().filter_map(schedule::find::<Spline>) {
+            branch.relink();
+        }
         drop(retired);
     }
 
@@ -143,7 +145,9 @@ impl Reader {
         let mut settings = spline.source.settings();
         if let Some(path) = settings.source_path.get() {
             settings.sources.watch_signal(path.instance_id(), "curve_changed");
-            path.get_curve().iter().for_each(|curve| settings.sources.watch(curve));
+            if let Some(curve) = path.get_curve() {
+                settings.sources.watch(&curve);
+            }
         }
         if node.is_instance_valid() {
             settings.sources.take_over_from(&old.sources, node);
@@ -160,9 +164,9 @@ impl Reader {
         dirty: &DirtyFlags,
     ) -> (Arc<ControlPoints>, PointSource, Warnings) {
         if dirty.settings || dirty.arrays {
-            spline.source.arrays(&mut |positions, beside| {
+            spline.source.arrays(&mut |positions, arrays| {
                 let (mut points, mut warnings) = (settings.blank.with_positions(vec3s(positions)), Warnings::default());
-                read_beside(beside, "points", &mut points, &mut warnings);
+                read_arrays(arrays, "points", &mut points, &mut warnings);
                 self.arrays.replace((Arc::new(points), warnings));
             });
         }
@@ -170,17 +174,17 @@ impl Reader {
             self.children.borrow_mut().list(node);
         }
         self.list_children(spline, node);
-        let ((own, mut warnings), children) =
-            (self.arrays.borrow().clone(), self.children.borrow_mut().read(node, &dirty.points));
+        let (own, mut warnings) = self.arrays.borrow().clone();
+        let children = self.children.borrow_mut().read(node, &dirty.points);
         let (points, source, overriding) = match settings.source_path.get() {
             Some(path) => {
                 let mut points = control::read_path(&path, node, &settings.blank);
-                // With `points`, the arrays are theirs.
+                // The attribute arrays apply to the curve only if `points` is empty.
                 if own.positions.is_empty() {
                     warnings = Warnings::default();
                     spline
                         .source
-                        .arrays(&mut |_, beside| read_beside(beside, "source_path", &mut points, &mut warnings));
+                        .arrays(&mut |_, arrays| read_arrays(arrays, "source_path", &mut points, &mut warnings));
                 }
                 (Arc::new(points), PointSource::Path, "source_path overrides")
             }
@@ -197,20 +201,22 @@ impl Reader {
 
     /// Starts to watch the nodes that report no moves.
     pub fn watch(&self, spline: &Spline, node: &Gd<MeshInstance3D>) {
-        let mut loose = self.children.borrow_mut().watch(spline.id);
+        let mut unattached = self.children.borrow_mut().watch(spline.id);
         let (settings, mut watches) = (self.input().reading.settings.clone(), self.watches.take());
         let others = [settings.source_path.get().map(Gd::upcast), settings.kind.watched()];
         // An ancestor's moves reach the spline by themselves.
-        let others =
-            others.map(|other| other.filter(|other| !other.is_ancestor_of(node)).map(|other| other.instance_id()));
-        for (watch, other) in watches.iter_mut().zip(others.map(|other| other.filter(|&other| other != spline.id))) {
+        let needs_watch = |other: &Gd<Node3D>| !other.is_ancestor_of(node) && other.instance_id() != spline.id;
+        for (watch, other) in watches.iter_mut().zip(others.map(|other| Some(other.filter(needs_watch)?.instance_id())))
+        {
             if watch.as_ref().map(|watch| watch.watched) != other {
                 *watch = other.map(|other| Watch::new(other, spline.id));
-                loose.extend(watch.iter().map(Watch::ids));
+                unattached.extend(watch.iter().map(Watch::ids));
             }
         }
         self.watches.set(watches);
-        loose.into_iter().for_each(|[watcher, watched]| internal::attach(watcher, watched));
+        for [watcher, watched] in unattached {
+            internal::attach(watcher, watched);
+        }
     }
 
     pub fn release(&self) {

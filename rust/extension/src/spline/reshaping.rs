@@ -1,16 +1,15 @@
 //! Splitting, joining and extending: the geometry finds the points, and this gives them to the nodes.
 
 use std::collections::BTreeSet;
-use std::rc::Rc;
 
 use godot::classes::{ClassDb, MeshInstance3D};
 use godot::prelude::*;
 use godot::register::info::PropertyUsageFlags;
-use splineworks_path::{Course, Problem, Result};
+use splineworks_path::{Course, End, Problem, Result};
 
-use super::writing::Origin;
+use super::writing::{Origin, write};
 use super::{PointSource, Spline};
-use crate::control::point_nodes::{Leftovers, has_usage, move_under};
+use crate::control::point_nodes::{Leftovers, copy_groups, has_usage, move_under};
 use crate::control::relative_transform;
 use crate::convert::{affine, vec3};
 use crate::schedule;
@@ -18,122 +17,117 @@ use crate::schedule;
 /// The properties that say where the mesh starts and ends, as fractions of the length.
 const TRIMS: [&str; 2] = ["trim_start", "trim_end"];
 
-impl Spline {
-    pub fn split(self: &Rc<Self>, distance: f64, leftovers: Leftovers) -> Result<Gd<MeshInstance3D>> {
-        let ((mut node, course), spline_path) = (self.course()?, self.spline_path());
-        let is_draped = self.input().kind().rests_on_world();
-        let [first, second] =
-            course.split(if is_draped { course.distance_over(&spline_path, distance) } else { distance })?;
-        let (origin, trims, riders) = ([Origin::of(self)], trims(&node, spline_path.length()), self.riders.all());
-        let mut rest = self.add_twin(&node)?;
-        let Some(rest_spline) = schedule::find::<Spline>(rest.instance_id()) else { return Ok(rest) };
-        rest_spline.write(&second, &origin, [true, false], leftovers);
-        self.write(&first, &origin, [false, true], leftovers);
-        self.reset_end(&mut rest, 0);
-        self.reset_end(&mut node, 1);
-        set_trims(&mut node, trims, distance);
-        set_trims(&mut rest, trims.map(|trim| trim - distance), spline_path.length() - distance);
-        rest_spline.rebuild();
-        for rider in riders.into_iter().filter(|rider| rider.distance > distance) {
-            let beyond = rider.distance - distance;
-            rider.transfer(&rest, beyond);
-        }
-        Ok(rest)
+pub fn split(spline: &Spline, distance: f64, leftovers: Leftovers) -> Result<Gd<MeshInstance3D>> {
+    let ((mut node, course), spline_path) = (course_of(spline)?, spline.spline_path());
+    let is_draped = spline.input().kind().rests_on_world();
+    let [first, second] =
+        course.split(if is_draped { course.distance_over(&spline_path, distance) } else { distance })?;
+    let (origin, trims, followers) = ([Origin::of(spline)], trims(&node, spline_path.length()), spline.followers.all());
+    let mut rest = add_empty_copy(spline, &node)?;
+    let Some(rest_spline) = schedule::find::<Spline>(rest.instance_id()) else { return Ok(rest) };
+    write(&rest_spline, &second, &origin, [true, false], leftovers);
+    write(spline, &first, &origin, [false, true], leftovers);
+    reset_end(spline, &mut rest, End::Start);
+    reset_end(spline, &mut node, End::End);
+    set_trims(&mut node, trims, distance);
+    set_trims(&mut rest, trims.map(|trim| trim - distance), spline_path.length() - distance);
+    rest_spline.rebuild();
+    for follower in followers.into_iter().filter(|follower| follower.distance > distance) {
+        let beyond = follower.distance - distance;
+        follower.transfer(&rest, beyond);
     }
+    Ok(rest)
+}
 
-    pub fn join(self: &Rc<Self>, other: Option<Gd<Node3D>>, leftovers: Leftovers) -> Result<()> {
-        let (mut node, course) = self.course()?;
-        let other = other.filter(|other| other.get_class() == node.get_class());
-        let other = other.and_then(|other| schedule::find::<Spline>(other.instance_id()));
-        let other = other.ok_or_else(|| Problem::new(format!("the other spline must be a {}.", node.get_class())))?;
-        let (other_node, other_course) = other.course().map_err(|problem| problem.within("the other spline"))?;
-        if other.id == self.id || other_node.is_ancestor_of(&node) || other_node.is_queued_for_deletion() {
-            return Err(Problem::new("the other spline is this one, holds this one, or is being freed."));
-        }
-        let to_this = relative_transform(&other_node, &node);
-        let joined = course.join(other_course, affine(to_this))?;
-        let (lengths, riders) = ([self, &other].map(|spline| spline.spline_path().length()), other.riders.all());
-        let [start, end] = [trims(&node, lengths[0])[0], trims(&other_node, lengths[1])[1]];
-        let ends = self.source.end_properties()[1].iter().map(|&name| (name, other_node.get(name)));
-        ends.for_each(|(name, value)| node.set(name, &value));
-        pool_join_ids(&mut node, &other_node);
-        self.write(&joined, &[Origin::of(self), Origin::of(&other)], [false; 2], leftovers);
-        let (length, scale) = (self.spline_path().length(), f64::from(to_this.basis.determinant().abs().cbrt()));
-        let onto_this = |distance: f64| length - (lengths[1] - distance) * scale;
-        set_trims(&mut node, [start, onto_this(end)], length);
-        for rider in riders {
-            let distance = onto_this(rider.distance);
-            rider.transfer(&node, distance);
-        }
-        other_node.get_children().iter_shared().for_each(|child| move_under(child, &node.clone().upcast()));
-        leftovers.remove(other_node.upcast());
-        Ok(())
+pub fn join(spline: &Spline, other: Option<Gd<Node3D>>, leftovers: Leftovers) -> Result<()> {
+    let (mut node, course) = course_of(spline)?;
+    let other = other.filter(|other| other.get_class() == node.get_class());
+    let other = other.and_then(|other| schedule::find::<Spline>(other.instance_id()));
+    let other = other.ok_or_else(|| Problem::new(format!("the other spline must be a {}.", node.get_class())))?;
+    let (other_node, other_course) = course_of(&other).map_err(|problem| problem.within("the other spline"))?;
+    if other.id == spline.id || other_node.is_ancestor_of(&node) || other_node.is_queued_for_deletion() {
+        return Err(Problem::new("the other spline is this one, holds this one, or is being freed."));
     }
-
-    pub fn extend(self: &Rc<Self>, position: Vector3) -> Result<()> {
-        if !position.is_finite() {
-            return Err(Problem::new(format!("the position {position} is not finite (NaN or infinity).")));
-        }
-        self.write(&self.course()?.1.extend(vec3(position))?, &[Origin::of(self)], [false; 2], Leftovers::Free);
-        Ok(())
+    let to_this = relative_transform(&other_node, &node);
+    let joined = course.join(other_course, affine(to_this))?;
+    let (lengths, followers) = ([spline, &*other].map(|spline| spline.spline_path().length()), other.followers.all());
+    let [start, end] = [trims(&node, lengths[0])[0], trims(&other_node, lengths[1])[1]];
+    for &name in spline.source.end_properties(End::End) {
+        node.set(name, &other_node.get(name));
     }
-
-    fn course(&self) -> Result<(Gd<MeshInstance3D>, Course)> {
-        let input = self.input();
-        if input.reading.source == PointSource::Path {
-            return Err(Problem::new("the points come from source_path. Edit its curve, or clear source_path."));
-        }
-        let course = input.kind().recipe().course(input.reading.points.clone(), &input.reading.settings.options)?;
-        Ok((self.node().ok_or_else(|| Problem::new("the spline was freed."))?, course))
+    pool_join_ids(&mut node, &other_node);
+    write(spline, &joined, &[Origin::of(spline), Origin::of(&other)], [false; 2], leftovers);
+    let (length, scale) = (spline.spline_path().length(), f64::from(to_this.basis.determinant().abs().cbrt()));
+    let onto_this = |distance: f64| length - (lengths[1] - distance) * scale;
+    set_trims(&mut node, [start, onto_this(end)], length);
+    for follower in followers {
+        let distance = onto_this(follower.distance);
+        follower.transfer(&node, distance);
     }
-
-    /// A spline with the same settings and no points, beside this one.
-    fn add_twin(&self, node: &Gd<MeshInstance3D>) -> Result<Gd<MeshInstance3D>> {
-        let mut twin: Gd<MeshInstance3D> = ClassDb::singleton().instantiate(&StringName::from(&node.get_class())).to();
-        for property in node.get_property_list().iter_shared() {
-            let name = property.at("name").to_string();
-            let is_its_own = name.starts_with("metadata/_") || name == "unique_name_in_owner" || name == "points";
-            if has_usage(&property, PropertyUsageFlags::STORAGE) && !is_its_own {
-                let value = node.get(&name);
-                // A script's variable that holds an array would otherwise be shared.
-                let is_shared = value.get_type().ord() >= VariantType::DICTIONARY.ord();
-                twin.set(&name, &if is_shared { value.call("duplicate", &[]) } else { value });
-            }
-        }
-        for group in node.get_groups().iter_shared().filter(|group| !group.begins_with("_")) {
-            twin.add_to_group_ex(&group).persistent(true).done();
-        }
-        if !node.get_name().is_empty() {
-            twin.set_name(&GString::from(&node.get_name()));
-        }
-        // Under the same control point, the rest of a branch would be a branch itself.
-        let host = self.reader.input().reading.joints.ends[0].as_ref().map(|joined| joined.host);
-        match (host.and_then(|host| Gd::<Node3D>::try_from_instance_id(host).ok()), node.get_parent()) {
-            (_, None) => return Ok(twin),
-            (Some(mut host), _) => {
-                twin.set_transform(if node.is_set_as_top_level() {
-                    node.get_transform()
-                } else {
-                    relative_transform(node, &host)
-                });
-                host.add_child_ex(&twin).force_readable_name(true).done();
-            }
-            (None, _) => node.clone().add_sibling_ex(&twin).force_readable_name(true).done(),
-        }
-        if twin.get_parent().is_none() {
-            twin.free();
-            return Err(Problem::new("the parent is busy with its children. Call it deferred."));
-        }
-        twin.set_owner(node.get_owner().as_ref());
-        Ok(twin)
+    for child in other_node.get_children().iter_shared() {
+        move_under(child, &node.clone().upcast());
     }
+    leftovers.remove(other_node.upcast());
+    Ok(())
+}
 
-    /// `end` is 0 for the start and 1 for the end.
-    fn reset_end(&self, node: &mut Gd<MeshInstance3D>, end: usize) {
-        let class = StringName::from(&node.get_class());
-        for &name in self.source.end_properties()[end] {
-            node.set(name, &ClassDb::singleton().class_get_property_default_value(&class, name));
+pub fn extend(spline: &Spline, position: Vector3) -> Result<()> {
+    if !position.is_finite() {
+        return Err(Problem::new(format!("the position {position} is not finite (NaN or infinity).")));
+    }
+    write(spline, &course_of(spline)?.1.extend(vec3(position))?, &[Origin::of(spline)], [false; 2], Leftovers::Free);
+    Ok(())
+}
+
+fn course_of(spline: &Spline) -> Result<(Gd<MeshInstance3D>, Course)> {
+    let input = spline.input();
+    if input.reading.source == PointSource::Path {
+        return Err(Problem::new("the points come from source_path. Edit its curve, or clear source_path."));
+    }
+    let course = input.kind().recipe().course(input.reading.points.clone(), &input.reading.settings.options)?;
+    Ok((spline.node().ok_or_else(|| Problem::new("the spline was freed."))?, course))
+}
+
+/// A spline with the same settings and no points, beside this one.
+fn add_empty_copy(spline: &Spline, node: &Gd<MeshInstance3D>) -> Result<Gd<MeshInstance3D>> {
+    let mut copy: Gd<MeshInstance3D> = ClassDb::singleton().instantiate(&StringName::from(&node.get_class())).to();
+    for property in node.get_property_list().iter_shared() {
+        let name = property.at("name").to_string();
+        let is_its_own = name.starts_with("metadata/_") || name == "unique_name_in_owner" || name == "points";
+        if has_usage(&property, PropertyUsageFlags::STORAGE) && !is_its_own {
+            let value = node.get(&name);
+            // A script's variable that holds an array would otherwise be shared.
+            let is_shared = value.get_type().ord() >= VariantType::DICTIONARY.ord();
+            copy.set(&name, &if is_shared { value.call("duplicate", &[]) } else { value });
         }
+    }
+    copy_groups(node, &mut copy);
+    if !node.get_name().is_empty() {
+        copy.set_name(&GString::from(&node.get_name()));
+    }
+    // Under the same control point, the rest of a branch would be a branch itself.
+    let host = spline.reader.input().reading.joints.ends[End::Start].as_ref().map(|joined| joined.host);
+    match (host.and_then(|host| Gd::<Node3D>::try_from_instance_id(host).ok()), node.get_parent()) {
+        (_, None) => return Ok(copy),
+        (Some(mut host), _) => {
+            let is_top_level = node.is_set_as_top_level();
+            copy.set_transform(if is_top_level { node.get_transform() } else { relative_transform(node, &host) });
+            host.add_child_ex(&copy).force_readable_name(true).done();
+        }
+        (None, _) => node.clone().add_sibling_ex(&copy).force_readable_name(true).done(),
+    }
+    if copy.get_parent().is_none() {
+        copy.free();
+        return Err(Problem::new("the parent is busy with its children. Call it deferred."));
+    }
+    copy.set_owner(node.get_owner().as_ref());
+    Ok(copy)
+}
+
+fn reset_end(spline: &Spline, node: &mut Gd<MeshInstance3D>, end: End) {
+    let class = StringName::from(&node.get_class());
+    for &name in spline.source.end_properties(end) {
+        node.set(name, &ClassDb::singleton().class_get_property_default_value(&class, name));
     }
 }
 
@@ -152,7 +146,10 @@ fn set_trims(node: &mut Gd<MeshInstance3D>, distances: [f64; 2], length: f64) {
 fn pool_join_ids(node: &mut Gd<MeshInstance3D>, other: &Gd<MeshInstance3D>) {
     let ids_of = |node: &Gd<MeshInstance3D>| node.get("join_ids").try_to::<PackedInt64Array>().ok();
     let Some((ours, theirs)) = ids_of(node).zip(ids_of(other)) else { return };
-    let all: BTreeSet<i64> = ours.as_slice().iter().chain(theirs.as_slice()).copied().collect();
-    let pooled: PackedInt64Array = all.into_iter().filter(|_| !ours.is_empty() && !theirs.is_empty()).collect();
+    let mut all = BTreeSet::<i64>::new();
+    if !ours.is_empty() && !theirs.is_empty() {
+        all.extend(ours.as_slice().iter().chain(theirs.as_slice()));
+    }
+    let pooled: PackedInt64Array = all.into_iter().collect();
     node.set("join_ids", &pooled.to_variant());
 }

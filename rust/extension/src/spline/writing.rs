@@ -5,12 +5,16 @@ use std::rc::Rc;
 use glam::Vec3;
 use godot::classes::MeshInstance3D;
 use godot::prelude::*;
-use splineworks_path::{Point, Reshaped};
+use splineworks_path::{End, Point, Reshaped};
 
+use super::point_calls::set_attribute_arrays;
 use super::{Input, PointSource, Spline};
-use crate::control::point_nodes::{self, Leftovers, Replacements, move_under};
+use crate::control::point_nodes::{self, Leftovers, Replacements, has_fitting, move_under};
 use crate::control::{SplinePoint, relative_transform};
 use crate::convert::{packed_vector3s, vec3, vector3};
+
+/// A point that would move by less than this many metres is left alone, so that rounding does not edit the scene.
+const POSITION_EPSILON: f32 = 1e-5;
 
 /// Where a spline's points were before they were reshaped.
 pub(super) struct Origin {
@@ -37,39 +41,31 @@ impl Origin {
     }
 }
 
-fn has_fitting(node: &Gd<Node3D>) -> bool {
-    node.clone().try_cast::<SplinePoint>().is_ok_and(|point| point.bind().has_fitting())
-}
+/// A joint at an end stays a joint, unless that end `is_cut` from its host or it has been given a handle.
+pub(super) fn write(spline: &Spline, reshaped: &Reshaped, origins: &[Origin], is_cut: [bool; 2], leftovers: Leftovers) {
+    let (Some(mut node), Reshaped { points, sources }) = (spline.node(), reshaped) else { return };
+    let is_joint = |end: End| {
+        let index = end.index_in(sources);
+        let is_added = sources[index].is_some_and(|[origin, point]| origins[origin].input.own_point(point).is_none());
+        is_added && !is_cut[end] && points.handle(index) == [Vec3::ZERO; 2] && sources.len() > 3
+    };
+    let own = usize::from(is_joint(End::Start))..sources.len() - usize::from(is_joint(End::End));
+    let own: Vec<_> = own.map(|index| (points.point(index), sources[index])).collect();
 
-impl Spline {
-    /// A joint at an end stays a joint, unless that end `is_cut` from its host or it has been given a handle.
-    pub(super) fn write(&self, reshaped: &Reshaped, origins: &[Origin], is_cut: [bool; 2], leftovers: Leftovers) {
-        let (Some(mut node), Reshaped { points, sources }) = (self.node(), reshaped) else { return };
-        let [first, last] = [0, sources.len() - 1];
-        let is_joint = |index: usize, end: usize| {
-            let is_added =
-                sources[index].is_some_and(|[origin, point]| origins[origin].input.own_point(point).is_none());
-            is_added && !is_cut[end] && points.handle(index) == [Vec3::ZERO; 2] && sources.len() > 3
-        };
-        let own = first + usize::from(is_joint(first, 0))..=last - usize::from(is_joint(last, 1));
-        let own: Vec<_> = own.map(|index| (points.point(index), sources[index])).collect();
-
-        node.set("closed", &false.to_variant());
-        let directions = [points.start_direction, points.end_direction, points.start_up];
-        for (name, direction) in ["start_direction", "end_direction", "start_up"].into_iter().zip(directions) {
-            node.set(name, &vector3(direction).to_variant());
-        }
-        let has_children = origins.iter().any(|origin| origin.input.reading.source == PointSource::Children);
-        let in_arrays =
-            points.with_points(own[..if has_children { 0 } else { own.len() }].iter().map(|(point, _)| point));
-        node.set("points", &packed_vector3s(&in_arrays.positions).to_variant());
-        self.set_beside(|array| Some(array.holding(&in_arrays)));
-        if has_children {
-            let edited = origins[0].spline.as_ref().unwrap_or(&node).clone();
-            let mut replacements = Replacements::new(&node.clone().upcast(), &edited.upcast(), leftovers);
-            write_children(&node, &own, origins, &mut replacements);
-            replacements.finish(origins.iter().flat_map(|origin| origin.branches.iter().cloned()));
-        }
+    node.set("closed", &false.to_variant());
+    let directions = [points.start_direction, points.end_direction, points.start_up];
+    for (name, direction) in ["start_direction", "end_direction", "start_up"].into_iter().zip(directions) {
+        node.set(name, &vector3(direction).to_variant());
+    }
+    let has_children = origins.iter().any(|origin| origin.input.reading.source == PointSource::Children);
+    let in_arrays = points.with_points(own[..if has_children { 0 } else { own.len() }].iter().map(|(point, _)| point));
+    node.set("points", &packed_vector3s(&in_arrays.positions).to_variant());
+    set_attribute_arrays(spline, |array| Some(array.holding(&in_arrays)));
+    if has_children {
+        let edited = origins[0].spline.as_ref().unwrap_or(&node).clone();
+        let mut replacements = Replacements::new(&node.clone().upcast(), &edited.upcast(), leftovers);
+        write_children(&node, &own, origins, &mut replacements);
+        replacements.finish(origins.iter().flat_map(|origin| origin.branches.iter().cloned()));
     }
 }
 
@@ -98,9 +94,8 @@ fn write_children(
         }
         // Where two ends met, the other spline's first point is this one now.
         let next_source = points[index + 1..].iter().find_map(|(_, source)| *source);
-        let absorbed =
-            origins.get(1).filter(|_| source.is_some_and(|source| source[0] == 0) && next_source == Some([1, 1]));
-        let absorbed = absorbed.and_then(|origin| origin.node(0));
+        let is_seam = matches!(source, Some([0, _])) && next_source == Some([1, 1]);
+        let absorbed = if is_seam { origins.get(1).and_then(|origin| origin.node(0)) } else { None };
         let needs_more = !point.is_plain() || absorbed.as_ref().is_some_and(has_fitting);
         if needs_more && !node.is_class("SplinePoint") {
             node = replacements.promote(node)?;
@@ -109,7 +104,9 @@ fn write_children(
             replacements.merge(other, &node);
         }
         let transform = move_point(&mut node, &parent, vector3(point.position));
-        node.clone().try_cast::<SplinePoint>().iter_mut().for_each(|node| node.bind_mut().take_after(point, transform));
+        if let Ok(mut node) = node.clone().try_cast::<SplinePoint>() {
+            node.bind_mut().assign_from(point, transform);
+        }
         previous = Some(node);
     }
     Some(())
@@ -131,7 +128,7 @@ fn place_after(parent: &Gd<Node3D>, node: &Gd<Node3D>, previous: Option<&Gd<Node
 /// Its children stay where they are. Returns its transform as the spline sees it.
 fn move_point(node: &mut Gd<Node3D>, spline: &Gd<Node3D>, position: Vector3) -> Transform3D {
     let old = relative_transform(node, spline);
-    if vec3(old.origin).abs_diff_eq(vec3(position), 1e-5) {
+    if vec3(old.origin).abs_diff_eq(vec3(position), POSITION_EPSILON) {
         return old;
     }
     let shift = vector3(crate::convert::affine(old).inverse().transform_point3(vec3(position)));

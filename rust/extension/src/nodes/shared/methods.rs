@@ -52,13 +52,13 @@ macro_rules! with_methods {
                 /// The distance wraps on a loop, and is clamped otherwise.
                 #[func(gd_self)]
                 fn sample(this: Gd<Self>, distance: f64) -> Transform3D {
-                    Self::spline_of(&this).sample(distance)
+                    sampling::sample(&Self::spline_of(&this), distance)
                 }
 
                 /// The positions on the centre line at many distances, in local space.
                 #[func(gd_self)]
                 fn sample_positions(this: Gd<Self>, distances: PackedFloat32Array) -> PackedVector3Array {
-                    Self::spline_of(&this).sample_positions(distances.as_slice())
+                    sampling::sample_positions(&Self::spline_of(&this), distances.as_slice())
                 }
 
                 /// Gives a `MultiMesh` the `sample()` at each distance, and shows just those instances. It grows if it has too
@@ -66,40 +66,40 @@ macro_rules! with_methods {
                 #[func(gd_self)]
                 fn sample_into(this: Gd<Self>, multimesh: Option<Gd<godot::classes::MultiMesh>>, distances: PackedFloat32Array) {
                     let Some(mut multimesh) = multimesh else { return godot_error!("sample_into: the MultiMesh is null.") };
-                    Self::spline_of(&this).sample_into(&mut multimesh, distances.as_slice());
+                    sampling::sample_into(&Self::spline_of(&this), &mut multimesh, distances.as_slice());
                 }
 
                 /// One over the radius of the bend at a distance. It is zero on a straight, and a sharp corner does not count.
                 #[func(gd_self)]
                 fn sample_curvature(this: Gd<Self>, distance: f64) -> f64 {
-                    Self::spline_of(&this).at("sample_curvature", distance, splineworks_path::Path::curvature_at).unwrap_or(0.0).into()
+                    sampling::at(&Self::spline_of(&this), "sample_curvature", distance, splineworks_path::Path::curvature_at).unwrap_or(0.0).into()
                 }
 
                 /// The path as a new curve in local space, with tilts that make a `PathFollow3D` agree with `sample()`.
                 #[func(gd_self)]
                 fn to_curve3d(this: Gd<Self>) -> Gd<godot::classes::Curve3D> {
                     let tolerance = this.bind().curve_tolerance();
-                    Self::spline_of(&this).to_curve3d(tolerance)
+                    curve3d::to_curve3d(&Self::spline_of(&this).spline_path(), tolerance)
                 }
 
                 /// Keeps the path up to a distance, and returns the rest as a new sibling with the same settings. Points and
                 /// handles are added so that nothing moves. Null, with an error, if it cannot be done.
                 #[func(gd_self)]
                 fn split(this: Gd<Self>, distance: f64) -> Option<Gd<Self>> {
-                    Self::spline_of(&this).split(distance, $crate::control::point_nodes::Leftovers::Free).map(Gd::cast).map_err(|problem| godot_error!("split: {problem}")).ok()
+                    reshaping::split(&Self::spline_of(&this), distance, Leftovers::Free).map(Gd::cast).map_err(|problem| godot_error!("split: {problem}")).ok()
                 }
 
                 /// Carries on along another spline of the same class, takes its children and followers, and frees it.
                 /// Neither path moves. If the other starts more than a centimetre from this one's end, a new leg bridges the gap.
                 #[func(gd_self)]
                 fn join(this: Gd<Self>, other: Option<Gd<Node3D>>) {
-                    Self::spline_of(&this).join(other, $crate::control::point_nodes::Leftovers::Free).unwrap_or_else(|problem| godot_error!("join: {problem}"));
+                    reshaping::join(&Self::spline_of(&this), other, Leftovers::Free).unwrap_or_else(|problem| godot_error!("join: {problem}"));
                 }
 
                 /// Adds a point at the end, as `add_point` does, and gives the old end handles so that it does not move.
                 #[func(gd_self)]
                 fn extend(this: Gd<Self>, position: Vector3) {
-                    Self::spline_of(&this).extend(position).unwrap_or_else(|problem| godot_error!("extend: {problem}"));
+                    reshaping::extend(&Self::spline_of(&this), position).unwrap_or_else(|problem| godot_error!("extend: {problem}"));
                 }
 
                 /// The distance along the path that is closest to a point in local space. If `near` is not
@@ -112,20 +112,20 @@ macro_rules! with_methods {
                     #[opt(default = -1.0)] near: f64,
                     #[opt(default = 50.0)] window: f64,
                 ) -> f64 {
-                    Self::spline_of(&this).closest_distance(local_point, near, window)
+                    sampling::closest_distance(&Self::spline_of(&this), local_point, near, window)
                 }
 
                 /// The number of control points, whether they are children, `points` or those of `source_path`.
                 #[func(gd_self)]
                 fn get_point_count(this: Gd<Self>) -> i64 {
-                    Self::spline_of(&this).point_count(&Self::own_points(&this)) as i64
+                    point_calls::point_count(&Self::spline_of(&this), &Self::own_points(&this)) as i64
                 }
 
                 /// The position of a control point, in local space.
                 #[func(gd_self)]
                 fn get_point_position(this: Gd<Self>, index: i64) -> Vector3 {
                     let Some(index) = Self::point_index(&this, "get_point_position", index, 0) else { return Vector3::ZERO };
-                    let position = Self::spline_of(&this).point_position(&Self::own_points(&this), index);
+                    let position = point_calls::point_position(&Self::spline_of(&this), &Self::own_points(&this), index);
                     position.or_else(|| this.bind().points.get(index)).unwrap_or_default()
                 }
 
@@ -133,7 +133,7 @@ macro_rules! with_methods {
                 #[func(gd_self)]
                 fn set_point_position(this: Gd<Self>, index: i64, position: Vector3) {
                     if let Some(index) = Self::point_index(&this, "set_point_position", index, 0) {
-                        Self::edit_point(this, "set_point_position", $crate::control::arrays::PointEdit::Move(index, position));
+                        Self::edit_point(this, "set_point_position", PointEdit::Move(index, position));
                     }
                 }
 
@@ -143,7 +143,7 @@ macro_rules! with_methods {
                 fn add_point(this: Gd<Self>, position: Vector3, #[opt(default = -1)] index: i64) {
                     let index = if index == -1 { Self::get_point_count(this.clone()) } else { index };
                     if let Some(index) = Self::point_index(&this, "add_point", index, 1) {
-                        Self::edit_point(this, "add_point", $crate::control::arrays::PointEdit::Add(index, position));
+                        Self::edit_point(this, "add_point", PointEdit::Add(index, position));
                     }
                 }
 
@@ -151,20 +151,20 @@ macro_rules! with_methods {
                 #[func(gd_self)]
                 fn remove_point(this: Gd<Self>, index: i64) {
                     if let Some(index) = Self::point_index(&this, "remove_point", index, 0) {
-                        Self::edit_point(this, "remove_point", $crate::control::arrays::PointEdit::Remove(index));
+                        Self::edit_point(this, "remove_point", PointEdit::Remove(index));
                     }
                 }
 
                 /// The distance along the path at which it passes a control point, or the middle of its rounded corner.
                 #[func(gd_self)]
                 fn get_point_distance(this: Gd<Self>, index: i64) -> f64 {
-                    Self::spline_of(&this).point_distance(index)
+                    point_calls::point_distance(&Self::spline_of(&this), index)
                 }
 
                 /// The mesh of each chunk, in local space and in order along the path. The first is `mesh`.
                 #[func]
                 fn get_chunk_meshes(&self) -> Array<Gd<godot::classes::ArrayMesh>> {
-                    self.spline().chunk_meshes()
+                    self.spline().stage.summary().meshes.iter().cloned().collect()
                 }
 
                 /// The fittings or tiles of the last build. Each has a `kind`, a local `transform` whose -Z
@@ -177,13 +177,13 @@ macro_rules! with_methods {
                 /// The number of vertices in all chunks.
                 #[func]
                 fn get_vertex_count(&self) -> i64 {
-                    self.spline().counts()[0]
+                    self.spline().stage.summary().counts[0] as i64
                 }
 
                 /// The number of triangles in all chunks.
                 #[func]
                 fn get_triangle_count(&self) -> i64 {
-                    self.spline().counts()[1]
+                    self.spline().stage.summary().counts[1] as i64
                 }
 
                 /// What was repaired or refused, and why. The editor shows the same beside the node.
@@ -206,7 +206,7 @@ macro_rules! with_methods {
 
                 #[func]
                 fn _source_changed(&self) {
-                    self.spline().post($crate::schedule::Change::Settings);
+                    self.spline().post(Change::Settings);
                 }
 
                 #[func]
@@ -218,47 +218,47 @@ macro_rules! with_methods {
 
                 #[func(gd_self)]
                 fn _split_for_undo(this: Gd<Self>, distance: f64) -> GString {
-                    $crate::convert::complaint(Self::spline_of(&this).split(distance, $crate::control::point_nodes::Leftovers::Keep))
+                    $crate::convert::complaint(reshaping::split(&Self::spline_of(&this), distance, Leftovers::Keep))
                 }
 
                 #[func(gd_self)]
                 fn _join_for_undo(this: Gd<Self>, other: Option<Gd<Node3D>>) -> GString {
-                    $crate::convert::complaint(Self::spline_of(&this).join(other, $crate::control::point_nodes::Leftovers::Keep))
+                    $crate::convert::complaint(reshaping::join(&Self::spline_of(&this), other, Leftovers::Keep))
                 }
 
                 #[func]
                 fn _get_point_properties(&self) -> Array<StringName> {
-                    self.spline().point_properties()
+                    point_values::point_properties(&self.spline())
                 }
 
                 #[func(gd_self)]
                 fn _get_point_value(this: Gd<Self>, property: StringName, index: u32) -> Variant {
-                    Self::spline_of(&this).point_values(&property, std::iter::once(index as usize)).get(0).unwrap_or_default()
+                    point_values::point_values(&Self::spline_of(&this), &property, std::iter::once(index as usize)).get(0).unwrap_or_default()
                 }
 
                 #[func(gd_self)]
                 fn _get_point_values(this: Gd<Self>, property: StringName) -> VarArray {
-                    Self::spline_of(&this).point_values(&property, 0..Self::get_point_count(this) as usize)
+                    point_values::point_values(&Self::spline_of(&this), &property, 0..Self::get_point_count(this) as usize)
                 }
 
                 #[func(gd_self)]
                 fn _set_point_values(this: Gd<Self>, property: StringName, values: AnyDictionary) -> bool {
-                    Self::spline_of(&this).set_point_values(&property, &values.iter_shared().collect())
+                    point_values::set_point_values(&Self::spline_of(&this), &property, &values.iter_shared().collect())
                 }
 
                 #[func(gd_self)]
                 fn _append_point_node(this: Gd<Self>, position: Vector3, owner: Option<Gd<Node>>) -> Option<Gd<Node3D>> {
-                    Self::spline_of(&this).append_point_node(position, owner)
+                    point_values::append_point_node(&Self::spline_of(&this), position, owner)
                 }
 
                 #[func(gd_self)]
                 fn _make_point_nodes(this: Gd<Self>, owner: Option<Gd<Node>>) {
-                    Self::spline_of(&this).make_point_nodes(owner);
+                    point_values::make_point_nodes(&Self::spline_of(&this), owner);
                 }
 
                 #[func(gd_self)]
                 fn _clear_point_arrays(this: Gd<Self>) {
-                    Self::spline_of(&this).clear_point_arrays();
+                    point_values::clear_point_arrays(&Self::spline_of(&this));
                 }
 
                 #[func(gd_self)]
@@ -268,32 +268,32 @@ macro_rules! with_methods {
 
                 #[func(gd_self)]
                 fn _get_point_positions(this: Gd<Self>) -> PackedVector3Array {
-                    Self::spline_of(&this).point_positions()
+                    editing::point_positions(&Self::spline_of(&this))
                 }
 
                 #[func(gd_self)]
                 fn _get_point_distances(this: Gd<Self>) -> PackedFloat64Array {
-                    Self::spline_of(&this).point_distances()
+                    editing::point_distances(&Self::spline_of(&this))
                 }
 
                 #[func(gd_self)]
                 fn _get_automatic_handles(this: Gd<Self>, index: u32) -> PackedVector3Array {
-                    Self::spline_of(&this).automatic_handles(index as usize)
+                    editing::automatic_handles(&Self::spline_of(&this), index as usize)
                 }
 
                 #[func(gd_self)]
                 fn _get_warning_points(this: Gd<Self>) -> PackedInt32Array {
-                    Self::spline_of(&this).warning_points()
+                    editing::warning_points(&Self::spline_of(&this))
                 }
 
                 #[func(gd_self)]
                 fn _get_centre_lines(this: Gd<Self>) -> PackedVector3Array {
-                    Self::spline_of(&this).centre_lines()
+                    editing::centre_lines(&Self::spline_of(&this))
                 }
 
                 #[func(gd_self)]
                 fn _get_preview_lines(this: Gd<Self>) -> PackedVector3Array {
-                    Self::spline_of(&this).preview_lines()
+                    editing::preview_lines(&Self::spline_of(&this))
                 }
 
                 // The engine says nothing when these are called, so they stand in front of its own.

@@ -1,8 +1,8 @@
 //! The properties of both splines.
 
 /// Declares a spline node with its own properties and methods, then the shared ones.
-/// The class provides `kind`, which reads its own properties, and `hosts`, `network`, `with_own_arrays`, `curve_tolerance` and
-/// `END_PROPERTIES`.
+/// The class provides `kind`, which reads its own properties, and `hosts`, `with_own_arrays`, `curve_tolerance`,
+/// `END_PROPERTIES` and `JOINS_NETWORKS`.
 macro_rules! spline_node {
     (
         $(#[$($class_attribute:tt)*])*

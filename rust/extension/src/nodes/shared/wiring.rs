@@ -2,9 +2,47 @@
 
 macro_rules! wire_to_spline {
     ($Class:ident) => {
+        use splineworks_path::{Attribute, End};
+        use $crate::control::arrays::{AttributeArray, Channel, Colors, Handles, PointEdit, SharpFlags};
+        use $crate::control::point_nodes::Leftovers;
+        use $crate::schedule::Change;
+        use $crate::spline::{
+            Building, Spline, curve3d, editing, followers, point_calls, point_values, reshaping, sampling,
+        };
+
         impl $crate::spline::SplineNode for Gd<$Class> {
             fn settings(&self) -> $crate::spline::Settings {
-                self.bind().settings()
+                let node = self.bind();
+                let mut sources = $crate::sources::Sources::default();
+                $crate::spline::Settings {
+                    kind: std::rc::Rc::new(node.kind(&mut sources)),
+                    options: splineworks_mesh::Options {
+                        limits: $crate::settings::limits(),
+                        trim: splineworks_mesh::TrimFractions { start: node.trim_start, end: 1.0 - node.trim_end },
+                        division: splineworks_path::Division {
+                            chunk_length: node.chunk_length,
+                            is_independent: node.independent_chunks,
+                        },
+                        collision: node.collision_enabled,
+                        collision_tolerance: node.collision_tolerance,
+                        write_distance: node.write_distance,
+                        animated: node.animated && !godot::classes::Engine::singleton().is_editor_hint(),
+                        finish: splineworks_mesh::Finish {
+                            texel_size: node.lightmap_uv2.then_some(node.lightmap_texel_size),
+                            strips: node.lightmap_strips,
+                            lods: node.generate_lods,
+                        },
+                    },
+                    blank: splineworks_path::ControlPoints {
+                        closed: node.closed,
+                        start_direction: $crate::convert::vec3(node.start_direction),
+                        end_direction: $crate::convert::vec3(node.end_direction),
+                        start_up: $crate::convert::vec3(node.start_up),
+                        ..Default::default()
+                    },
+                    source_path: node.source_path.clone(),
+                    sources,
+                }
             }
 
             fn body(&self) -> $crate::display::BodySettings {
@@ -17,25 +55,22 @@ macro_rules! wire_to_spline {
                 }
             }
 
-            fn arrays(&self, look: &mut $crate::spline::LookAtArrays) {
-                use splineworks_path::Attribute;
-                use $crate::control::arrays::{Beside, Colors, Handles, Sharps, SideArray};
-
+            fn arrays(&self, look: &mut $crate::spline::ArrayVisitor) {
                 let node = self.bind();
-                let shared: [&dyn SideArray; 7] = [
-                    &Beside("point_sizes", &node.point_sizes, Attribute::Size),
-                    &Beside("point_colors", &node.point_colors, Colors),
-                    &Beside("point_banks", &node.point_banks, Attribute::Bank),
-                    &Beside("point_corner_radii", &node.point_corner_radii, Attribute::CornerRadius),
-                    &Beside("point_sharps", &node.point_sharps, Sharps),
-                    &Beside("point_handles_in", &node.point_handles_in, Handles(0)),
-                    &Beside("point_handles_out", &node.point_handles_out, Handles(1)),
+                let shared: [&dyn AttributeArray; 7] = [
+                    &Attribute::Size.array("point_sizes", "size", &node.point_sizes),
+                    &Colors.array("point_colors", "color", &node.point_colors),
+                    &Attribute::Bank.array("point_banks", "bank", &node.point_banks),
+                    &Attribute::CornerRadius.array("point_corner_radii", "corner_radius", &node.point_corner_radii),
+                    &SharpFlags.array("point_sharps", "sharp", &node.point_sharps),
+                    &Handles(End::Start).array("point_handles_in", "handle_in", &node.point_handles_in),
+                    &Handles(End::End).array("point_handles_out", "handle_out", &node.point_handles_out),
                 ];
                 node.with_own_arrays(|own| look(&node.points, &[own, &shared].concat()));
             }
 
-            fn end_properties(&self) -> [&'static [&'static str]; 2] {
-                $Class::END_PROPERTIES
+            fn end_properties(&self, end: End) -> &'static [&'static str] {
+                $Class::END_PROPERTIES[end]
             }
 
             fn hosts(&self) -> Vec<splineworks_scheduler::Host> {
@@ -48,19 +83,19 @@ macro_rules! wire_to_spline {
         }
 
         impl $Class {
-            fn spline(&self) -> std::rc::Rc<$crate::spline::Spline> {
-                let new = || $crate::spline::Spline::new(self.to_gd(), self.building());
+            fn spline(&self) -> std::rc::Rc<Spline> {
+                let new = || Spline::new(self.to_gd(), self.building());
                 self.spline.get_or_init(new).clone()
             }
 
             /// Leaves the node unborrowed, for calls that may come back to it.
-            pub fn spline_of(this: &Gd<Self>) -> std::rc::Rc<$crate::spline::Spline> {
+            pub fn spline_of(this: &Gd<Self>) -> std::rc::Rc<Spline> {
                 this.bind().spline()
             }
 
-            fn building(&self) -> $crate::spline::Building {
+            fn building(&self) -> Building {
                 let Self { auto_update, threaded, preview_only, baked, .. } = *self;
-                $crate::spline::Building { auto_update, threaded, preview_only, baked }
+                Building { auto_update, threaded, preview_only, baked }
             }
 
             fn edited(&mut self, property: &str, differs: bool) {
@@ -69,11 +104,9 @@ macro_rules! wire_to_spline {
                     "auto_update" | "threaded" | "preview_only" | "baked" => {
                         self.spline().set_building(self.building())
                     }
-                    "collision_layer" | "collision_mask" | "physics_material" => {
-                        self.spline().post($crate::schedule::Change::Body)
-                    }
-                    _ if property.starts_with("point") => self.spline().post($crate::schedule::Change::Arrays),
-                    _ => self.spline().post($crate::schedule::Change::Settings),
+                    "collision_layer" | "collision_mask" | "physics_material" => self.spline().post(Change::Body),
+                    _ if property.starts_with("point") => self.spline().post(Change::Arrays),
+                    _ => self.spline().post(Change::Settings),
                 }
             }
 
@@ -81,23 +114,17 @@ macro_rules! wire_to_spline {
                 self.spline().property_set(&property.into(), value);
             }
 
-            fn own_points(this: &Gd<Self>) -> $crate::spline::OwnPoints {
+            fn own_points(this: &Gd<Self>) -> point_calls::OwnPoints {
                 let this = this.bind();
-                $crate::spline::OwnPoints { count: this.points.len(), source_path: this.source_path.get() }
+                point_calls::OwnPoints { count: this.points.len(), source_path: this.source_path.get() }
             }
 
             /// An index that is one of the points', or up to `beyond` past them.
             fn point_index(this: &Gd<Self>, method: &str, index: i64, beyond: usize) -> Option<usize> {
-                $crate::spline::Spline::checked_index(
-                    method,
-                    index,
-                    Self::get_point_count(this.clone()) as usize + beyond,
-                )
+                point_calls::checked_index(method, index, Self::get_point_count(this.clone()) as usize + beyond)
             }
 
-            fn edit_point(mut this: Gd<Self>, method: &str, edit: $crate::control::arrays::PointEdit) {
-                use $crate::control::arrays::PointEdit;
-
+            fn edit_point(mut this: Gd<Self>, method: &str, edit: PointEdit) {
                 let spline = Self::spline_of(&this);
                 let keeps_distances = match edit {
                     PointEdit::Move(..) => true,
@@ -107,53 +134,22 @@ macro_rules! wire_to_spline {
                     PointEdit::Remove(_) => false,
                 };
                 let mut apply = || {
-                    if let Some(edit) = spline.edit_point(method, &Self::own_points(&this), edit) {
+                    if let Some(edit) = point_calls::edit_point(&spline, method, &Self::own_points(&this), edit) {
                         edit.apply(&mut this.bind_mut().points);
-                        spline.post($crate::schedule::Change::Arrays);
-                        spline.edit_beside(edit);
+                        spline.post(Change::Arrays);
+                        if !matches!(edit, PointEdit::Move(..)) {
+                            point_calls::set_attribute_arrays(&spline, |array| array.after(edit));
+                        }
                     }
                 };
-                if keeps_distances { apply() } else { spline.keeping_riders(apply) }
-            }
-
-            fn settings(&self) -> $crate::spline::Settings {
-                let mut sources = $crate::sources::Sources::default();
-                $crate::spline::Settings {
-                    kind: std::rc::Rc::new(self.kind(&mut sources)),
-                    options: splineworks_mesh::Options {
-                        limits: $crate::settings::limits(),
-                        trim: splineworks_mesh::TrimFractions { start: self.trim_start, end: 1.0 - self.trim_end },
-                        division: splineworks_path::Division {
-                            chunk_length: self.chunk_length,
-                            is_independent: self.independent_chunks,
-                        },
-                        collision: self.collision_enabled,
-                        collision_tolerance: self.collision_tolerance,
-                        write_distance: self.write_distance,
-                        animated: self.animated && !godot::classes::Engine::singleton().is_editor_hint(),
-                        finish: splineworks_mesh::Finish {
-                            texel_size: self.lightmap_uv2.then_some(self.lightmap_texel_size),
-                            strips: self.lightmap_strips,
-                            lods: self.generate_lods,
-                        },
-                    },
-                    blank: splineworks_path::ControlPoints {
-                        closed: self.closed,
-                        start_direction: $crate::convert::vec3(self.start_direction),
-                        end_direction: $crate::convert::vec3(self.end_direction),
-                        start_up: $crate::convert::vec3(self.start_up),
-                        ..Default::default()
-                    },
-                    source_path: self.source_path.clone(),
-                    sources,
-                }
+                if keeps_distances { apply() } else { followers::keep_in_place(&spline, apply) }
             }
         }
 
         #[godot_api]
         impl godot::classes::IMeshInstance3D for $Class {
             fn on_notification(&mut self, what: godot::classes::notify::Node3DNotification) {
-                if $crate::spline::Spline::NOTIFICATIONS.contains(&what) {
+                if Spline::NOTIFICATIONS.contains(&what) {
                     let spline = self.spline();
                     let _allows_calls_back = self.base_mut();
                     spline.notify(what);

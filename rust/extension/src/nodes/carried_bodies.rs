@@ -6,11 +6,18 @@ use godot::classes::physics_server_3d::BodyMode;
 use godot::classes::{AnimatableBody3D, Engine, PhysicsServer3D};
 use godot::prelude::*;
 
-/// Each body, and whether it was synced before it was taken on.
-#[derive(Default)]
-pub struct Cargo(Vec<(Gd<AnimatableBody3D>, bool)>);
+use crate::control::descendants;
 
-impl Cargo {
+struct CarriedBody {
+    node: Gd<AnimatableBody3D>,
+    was_synced: bool,
+}
+
+/// Keeps `sync_to_physics` off until it is dropped.
+#[derive(Default)]
+pub struct CarriedBodies(Vec<CarriedBody>);
+
+impl CarriedBodies {
     pub fn is_empty(&self) -> bool {
         self.0.is_empty()
     }
@@ -20,33 +27,30 @@ impl Cargo {
         if node.get_child_count() == 0 || Engine::singleton().is_editor_hint() {
             return Self::default();
         }
-        let bodies = node.find_children_ex("*").type_("AnimatableBody3D").owned(false).done();
-        let take_on = |mut body: Gd<AnimatableBody3D>| {
-            let was_synced = body.is_sync_to_physics_enabled();
-            body.set_sync_to_physics(false);
-            (body, was_synced)
-        };
-        Self(bodies.iter_shared().map(Gd::cast).map(take_on).collect())
+        let mut bodies = Vec::new();
+        for mut node in descendants(node, "AnimatableBody3D").iter_shared().map(Gd::cast::<AnimatableBody3D>) {
+            bodies.push(CarriedBody { node: node.clone(), was_synced: node.is_sync_to_physics_enabled() });
+            node.set_sync_to_physics(false);
+        }
+        Self(bodies)
     }
 
     /// Moves the bodies to where they are now with no speed, so that nothing on them is thrown.
     pub fn jump(&self) {
-        for mut body in self.bodies().filter(|body| body.is_inside_tree()) {
+        let bodies = self.0.iter().map(|body| &body.node);
+        for body in bodies.filter(|body| body.is_instance_valid() && body.is_inside_tree()) {
             let (mut server, rid) = (PhysicsServer3D::singleton(), body.get_rid());
             server.body_set_mode(rid, BodyMode::STATIC);
-            body.force_update_transform();
+            body.clone().force_update_transform();
             server.body_set_mode(rid, BodyMode::KINEMATIC);
         }
     }
-
-    fn bodies(&self) -> impl Iterator<Item = Gd<AnimatableBody3D>> {
-        self.0.iter().filter(|(body, _)| body.is_instance_valid()).map(|(body, _)| body.clone())
-    }
 }
 
-impl Drop for Cargo {
+impl Drop for CarriedBodies {
     fn drop(&mut self) {
-        let synced = self.0.iter_mut().filter(|(body, was_synced)| *was_synced && body.is_instance_valid());
-        synced.for_each(|(body, _)| body.set_sync_to_physics(true));
+        for body in self.0.iter_mut().filter(|body| body.was_synced && body.node.is_instance_valid()) {
+            body.node.set_sync_to_physics(true);
+        }
     }
 }
