@@ -179,13 +179,42 @@ impl Replacements {
         Self { spline: spline.clone(), edited: edited.clone(), leftovers, successors: FxHashMap::default() }
     }
 
-    /// Puts a `SplinePoint` in a child's place, with its name. A child that is not replaceable goes beneath it.
-    pub fn promote(&mut self, old: Gd<Node3D>) -> Option<Gd<Node3D>> {
+    /// Puts a `SplinePoint` in the place of each plain node, among the spline's children and in `nodes`.
+    ///
+    /// The engine sorts all of a node's children again whenever an index or count is read after one was added or removed.
+    /// So the indices are read first, and the order is set last.
+    pub fn promote(&mut self, nodes: &mut [Gd<Node3D>]) {
+        let mut plain: Vec<_> = nodes.iter_mut().filter(|node| !node.is_class("SplinePoint")).collect();
+        plain.sort_by_key(|node| node.get_index());
+        let indices: Vec<_> = plain.iter().map(|node| node.get_index()).collect();
+        let first_number = self.spline.get_child_count() as usize + 1;
+
+        // All are added before any old node leaves, so that none takes a name that another will need.
+        let mut added = Vec::new();
+        for (number, (old, index)) in (first_number..).zip(plain.into_iter().zip(indices)) {
+            if old.is_instance_valid()
+                && self.spline.is_instance_valid()
+                && let Some(point) =
+                    add_point(&self.spline, number, relative_transform(old, &self.spline), old.get_owner())
+            {
+                added.push((std::mem::replace(old, point.clone()), point, index));
+            }
+        }
+        for (old, point, _) in &added {
+            if old.is_instance_valid() && point.is_instance_valid() {
+                self.replace(old.clone(), point.clone());
+            }
+        }
+        for (_, point, index) in added {
+            if point.is_instance_valid() && self.spline.is_instance_valid() {
+                self.spline.move_child(&point, index);
+            }
+        }
+    }
+
+    /// Gives `point` the name of `old` and all that it has. A node that is not replaceable goes beneath the point.
+    fn replace(&mut self, old: Gd<Node3D>, mut point: Gd<Node3D>) {
         let (name, is_unique) = (old.get_name(), old.is_unique_name_in_owner());
-        let transform = relative_transform(&old, &self.spline);
-        let mut point =
-            add_point(&self.spline, self.spline.get_child_count() as usize + 1, transform, old.get_owner())?;
-        self.spline.move_child(&point, old.get_index());
         let is_replaced = is_replaceable(&old);
         if is_replaced {
             copy_properties(&old, &mut point);
@@ -194,7 +223,6 @@ impl Replacements {
         self.hand_over(old, &point, is_replaced);
         point.set_name(&GString::from(&name));
         point.set_unique_name_in_owner(is_unique && is_replaced);
-        Some(point)
     }
 
     /// Where two splines are joined, one point stands for two. The other goes beneath it, unless it is bare.

@@ -68,10 +68,11 @@ pub fn set_point_values(spline: &Spline, property: &StringName, values: &VarDict
     }
     let (pipes, node) = (spline.branch_nodes(), node.upcast());
     let mut replacements = Replacements::new(&node, &node, Leftovers::Keep);
-    for (point, value) in points {
-        let point = if point.is_class("SplinePoint") { Some(point) } else { replacements.promote(point) };
-        if let Some(mut point) = point {
-            point.set(property, &value);
+    let (mut points, values): (Vec<_>, Vec<_>) = points.into_iter().unzip();
+    replacements.promote(&mut points);
+    for (point, value) in points.iter_mut().zip(&values) {
+        if point.is_instance_valid() && point.is_class("SplinePoint") {
+            point.set(property, value);
         }
     }
     replacements.finish(pipes);

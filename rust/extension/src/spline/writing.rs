@@ -98,7 +98,10 @@ fn write_children(
         let absorbed = if is_seam { origins.get(1).and_then(|origin| origin.node(0)) } else { None };
         let needs_more = !point.is_plain() || absorbed.as_ref().is_some_and(has_fitting);
         if needs_more && !node.is_class("SplinePoint") {
-            node = replacements.promote(node)?;
+            replacements.promote(std::slice::from_mut(&mut node));
+            if !node.is_instance_valid() || !node.is_class("SplinePoint") {
+                return None;
+            }
         }
         if let Some(other) = absorbed {
             replacements.merge(other, &node);
