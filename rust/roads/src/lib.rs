@@ -11,9 +11,13 @@ pub mod flat;
 mod junction;
 mod network;
 mod road;
+mod sum_tree;
 
 pub use junction::{
-    ArmName, ArmRef, Blade, Conflict, Control, Junction, JunctionRules, Leg, Lie, Part, SwitchKey, Trackwork,
+    ArmName, ArmRef, Blade, Conflict, Control, Junction, JunctionRules, Leg, Lie, Part, SwitchKey, Trackwork, Turn,
 };
-pub use network::{JunctionKind, JunctionView, Junctions, Marker, NetworkBuild, NetworkRules, RoadNetwork, Trouble};
+pub use network::{
+    JunctionKey, JunctionKind, JunctionView, Junctions, Marker, NetworkBuild, NetworkRules, RoadNetwork, Trouble,
+};
 pub use road::{Road, RoadKey, RoadSource};
+pub use sum_tree::{Sum, SumTree};

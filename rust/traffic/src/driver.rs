@@ -5,7 +5,7 @@ use std::collections::VecDeque;
 use glam::DVec3;
 use splineworks_path::random::mix;
 
-use crate::lanes::{Lanes, Spot};
+use crate::lanes::{LaneId, Lanes, NearSpot, Spot};
 use crate::parameters::LEAST_WHEELBASE;
 use crate::routes::RouteLeg;
 
@@ -20,7 +20,7 @@ pub(super) struct Driver {
     pub speed: f64,
     pub goal: Option<DVec3>,
     /// The lanes through junctions that it may enter.
-    pub booked: Vec<usize>,
+    pub booked: Vec<LaneId>,
     pub waited: f64,
     pub seed: u64,
     /// Where it first was, and its heading there.
@@ -29,7 +29,7 @@ pub(super) struct Driver {
 }
 
 impl Driver {
-    pub fn lanes_used(&self) -> impl Iterator<Item = usize> {
+    pub fn lanes_used(&self) -> impl Iterator<Item = LaneId> {
         let own = self.legs[0];
         let ahead = self.legs.iter().enumerate().skip(1).take(MAX_LEGS_AHEAD);
         let ahead = ahead.filter(|(index, leg)| *index < 4 || self.booked.contains(&leg.lane)).map(|(_, leg)| leg.lane);
@@ -37,19 +37,25 @@ impl Driver {
     }
 
     /// While it changes lane, it is on both.
-    pub fn distance_on(&self, lanes: &Lanes, lane: usize) -> Option<f64> {
+    pub fn distance_on(&self, lanes: &Lanes, lane: LaneId) -> Option<f64> {
         let leg = self.legs[0];
         let is_on = lane == leg.lane || lane == leg.joined && self.distance < leg.range.start + leg.changing();
         is_on.then(|| lanes.beside(self.distance, [leg.lane, lane]))
     }
 
     /// How far it is from the start of a lane ahead.
-    pub fn way_to(&self, lane: usize) -> f64 {
+    pub fn way_to(&self, lane: LaneId) -> f64 {
         self.legs.iter().take_while(|leg| leg.lane != lane).map(|leg| leg.range.end).sum::<f64>() - self.distance
     }
 
+    /// How far it is from the end of its last leg.
+    fn planned_length(&self) -> f64 {
+        self.legs.iter().map(|leg| leg.range.end).sum::<f64>() - self.distance
+    }
+
     pub fn head_for(&mut self, lanes: &Lanes, goal: DVec3) -> bool {
-        let Some(legs) = lanes.legs(&[(0.0, Spot { lane: self.legs[0].lane, distance: self.distance })], goal) else {
+        let spot = Spot { lane: self.legs[0].lane, distance: self.distance };
+        let Some(legs) = lanes.legs(&[NearSpot { spot, gap: 0.0 }], goal) else {
             return false;
         };
         self.booked.retain(|&lane| legs.iter().take(3).any(|leg| leg.lane == lane));
@@ -61,9 +67,9 @@ impl Driver {
     pub fn plan(&mut self, lanes: &Lanes, lookahead: f64) {
         while self.goal.is_none()
             && self.legs.len() < MAX_LEGS_AHEAD
-            && (self.legs.len() < 3 || self.way_to(usize::MAX) < lookahead)
+            && (self.legs.len() < 3 || self.planned_length() < lookahead)
         {
-            let (next, seed) = (lanes.next(self.legs[self.legs.len() - 1].lane), mix([self.seed]));
+            let (next, seed) = (lanes.successors(self.legs[self.legs.len() - 1].lane), mix([self.seed]));
             let Some(&lane) = next.get(seed as usize % next.len().max(1)) else { return };
             self.seed = seed;
             self.legs.push_back(lanes.whole(lane));
@@ -89,7 +95,7 @@ impl Driver {
         while let Some(&next) = later.next().filter(|_| distance > leg.range.end) {
             (leg, distance) = (next, distance - leg.range.end);
         }
-        lanes.position(&leg, distance) + lanes.line(leg.lane).overrun(distance)
+        lanes.position(&leg, distance) + lanes[leg.lane].line.overrun(distance)
     }
 
     pub fn heading(&self, lanes: &Lanes) -> DVec3 {

@@ -36,7 +36,7 @@ impl Traffic {
         on_track: Option<bool>,
     ) -> bool {
         self.remove(key);
-        match on_track.or_else(|| Some(self.lanes.is_track(self.lanes.nearest(position)?))) {
+        match on_track.or_else(|| Some(self.lanes[self.lanes.nearest_lane(position)?].is_track())) {
             Some(true) => self.trains.add(key, position, facing, parameters),
             _ => self.cars.add(
                 key,

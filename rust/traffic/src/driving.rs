@@ -10,7 +10,7 @@ use splineworks_path::random::mix;
 use splineworks_roads::Conflict;
 
 use crate::driver::Driver;
-use crate::lanes::Lanes;
+use crate::lanes::{LaneId, Lanes};
 use crate::parameters::{DriverKey, DriverParameters, Progress};
 use crate::trains::Trains;
 
@@ -40,7 +40,7 @@ pub(super) struct Cars {
     lanes: Arc<Lanes>,
     drivers: FxHashMap<DriverKey, Driver>,
     /// Who is on each lane, or has booked it, or is to take it next.
-    users: FxHashMap<usize, Vec<DriverKey>>,
+    users: FxHashMap<LaneId, Vec<DriverKey>>,
 }
 
 impl Cars {
@@ -59,7 +59,7 @@ impl Cars {
     }
 
     fn seated(&self, position: DVec3, heading: DVec3) -> Option<Driver> {
-        let spot = self.lanes.seat(position, heading, false)?;
+        let spot = self.lanes.snap(position, heading, false)?;
         Some(Driver {
             legs: [self.lanes.whole(spot.lane)].into(),
             behind: None,
@@ -105,7 +105,7 @@ impl Cars {
         let Some(mut driver) = self.take(key) else { return false };
         let is_set = goal.is_none_or(|goal| driver.head_for(&self.lanes, goal));
         if goal.is_none() && driver.goal.take().is_some() {
-            driver.legs.iter_mut().for_each(|leg| leg.range.end = self.lanes.line(leg.lane).length());
+            driver.legs.iter_mut().for_each(|leg| leg.range.end = self.lanes[leg.lane].line.length());
             driver.legs.truncate(1);
         }
         driver.is_at_end &= !is_set;
@@ -126,12 +126,12 @@ impl Cars {
         progress
     }
 
-    fn users_of(&self, lane: usize) -> impl Iterator<Item = &Driver> {
+    fn users_of(&self, lane: LaneId) -> impl Iterator<Item = &Driver> {
         self.users.get(&lane).into_iter().flatten().map(|key| &self.drivers[key])
     }
 
     /// The distances on a lane of the drivers who are on it.
-    fn occupants(&self, lane: usize) -> impl Iterator<Item = f64> {
+    fn occupants(&self, lane: LaneId) -> impl Iterator<Item = f64> {
         self.users_of(lane).filter_map(move |other| other.distance_on(&self.lanes, lane))
     }
 
@@ -156,7 +156,7 @@ impl Cars {
         let (mut start, mut car) = (-driver.distance, f64::INFINITY);
         for index in 0..driver.legs.len() {
             let leg = driver.legs[index];
-            let lane = &self.lanes.all[leg.lane];
+            let lane = &self.lanes[leg.lane];
             if index > 0
                 && (!lane.conflicts.is_empty() || lane.crossing.is_some())
                 && !driver.booked.contains(&leg.lane)
@@ -179,8 +179,9 @@ impl Cars {
             }
             let is_changing =
                 leg.joined != leg.lane && (index > 0 || driver.distance < leg.range.start + leg.changing());
-            let forks =
-                lane.forks.iter().flat_map(|&fork| self.occupants(fork).filter(|&at| at < 2.0 * parameters.spacing));
+            let forks = lane.forks.iter().flat_map(|&fork| {
+                self.occupants(leg.lane.with_index(fork)).filter(|&at| at < 2.0 * parameters.spacing)
+            });
             let others = self
                 .occupants(leg.lane)
                 .chain(forks)
@@ -197,14 +198,19 @@ impl Cars {
 
     fn may_enter(&self, driver: &Driver, leg: usize, parameters: DriverParameters) -> bool {
         let (own, is_patient) = (driver.legs[leg].lane, driver.waited < PATIENCE);
-        let is_in_the_way = |other: &Driver, conflict: &Conflict| match other.distance_on(&self.lanes, conflict.other) {
+        let is_in_the_way = |other: &Driver, conflict: &Conflict| match other
+            .distance_on(&self.lanes, own.with_index(conflict.other))
+        {
             Some(at) => at < conflict.cleared_at + 0.5 * parameters.spacing,
-            None if other.booked.contains(&conflict.other) => true,
-            None => conflict.yields && is_patient && other.way_to(conflict.other) < SAFE_GAP * other.speed,
+            None if other.booked.contains(&own.with_index(conflict.other)) => true,
+            None => {
+                conflict.yields && is_patient && other.way_to(own.with_index(conflict.other)) < SAFE_GAP * other.speed
+            }
         };
-        let conflicts = &self.lanes.all[own].conflicts;
-        let is_clear =
-            conflicts.iter().all(|conflict| !self.users_of(conflict.other).any(|other| is_in_the_way(other, conflict)));
+        let conflicts = &self.lanes[own].conflicts;
+        let is_clear = conflicts
+            .iter()
+            .all(|conflict| !self.users_of(own.with_index(conflict.other)).any(|other| is_in_the_way(other, conflict)));
         // It must be able to leave again, behind those who are already on their way through.
         let has_exit = driver.legs.get(leg + 1).is_none_or(|exit| {
             let needed = parameters.spacing * (1.5 + self.occupants(own).count() as f64);
@@ -212,9 +218,7 @@ impl Cars {
                 other.speed < 1.0 && other.distance_on(&self.lanes, exit.lane).is_some_and(|at| at < needed)
             })
         });
-        is_clear
-            && has_exit
-            && (self.lanes.all[own].crossing.is_none() || self.has_room_to_queue(driver, leg, parameters))
+        is_clear && has_exit && (self.lanes[own].crossing.is_none() || self.has_room_to_queue(driver, leg, parameters))
     }
 
     /// Whether it would be off a lane even if all those ahead of it stopped at the end of the next.
@@ -222,7 +226,7 @@ impl Cars {
         let (own, Some(exit)) = (driver.legs[leg].lane, driver.legs.get(leg + 1)) else { return true };
         let ahead = self.users_of(own).filter(|other| other.booked.contains(&own)).count()
             + self.users_of(exit.lane).filter(|other| other.legs[0].lane == exit.lane).count();
-        ahead == 0 || (ahead as f64 + 0.5) * parameters.spacing <= self.lanes.line(exit.lane).length()
+        ahead == 0 || (ahead as f64 + 0.5) * parameters.spacing <= self.lanes[exit.lane].line.length()
     }
 
     /// The speed from which it can slow for every bend ahead.

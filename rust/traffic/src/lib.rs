@@ -12,7 +12,6 @@ mod driving;
 mod lanes;
 mod parameters;
 mod routes;
-mod tracks;
 mod trains;
 
 pub use drivers::Traffic;

@@ -9,7 +9,7 @@ use glam::DVec3;
 use rustc_hash::FxHashMap;
 use splineworks_roads::{Lie, SwitchKey};
 
-use crate::lanes::{Lanes, Spot};
+use crate::lanes::{LaneId, Lanes, NearSpot, Spot};
 use crate::parameters::{DriverKey, DriverParameters, Progress};
 
 /// How far past a turnout a vehicle holds it, which is more than any carriage is long.
@@ -24,7 +24,7 @@ const MAX_TRAIN: usize = 100;
 #[derive(Clone)]
 struct Vehicle {
     /// Those under its wheels, in the way that it is going. Never empty.
-    lanes: VecDeque<usize>,
+    lanes: VecDeque<LaneId>,
     /// Of its middle, from the start of the first.
     distance: f64,
     /// It faces the other way.
@@ -33,7 +33,7 @@ struct Vehicle {
     speed: f64,
     goal: Option<DVec3>,
     /// The lanes to its goal that it is not yet on, and the place where it stops.
-    route: VecDeque<usize>,
+    route: VecDeque<LaneId>,
     stop: Option<Spot>,
     is_at_end: bool,
 }
@@ -58,7 +58,7 @@ pub(super) struct Trains {
     lanes: Arc<Lanes>,
     vehicles: FxHashMap<DriverKey, Vehicle>,
     /// Whose middle is on each run of track, by the lesser of its two lanes.
-    users: FxHashMap<usize, Vec<DriverKey>>,
+    users: FxHashMap<LaneId, Vec<DriverKey>>,
     settings: FxHashMap<SwitchKey, Lie>,
     holds: FxHashMap<SwitchKey, Hold>,
     /// Some turnout may lie otherwise than when this was last taken.
@@ -66,11 +66,11 @@ pub(super) struct Trains {
 }
 
 impl Lanes {
-    fn reverse(&self, lane: usize) -> usize {
-        self.all[lane].reverse.unwrap_or(lane)
+    fn reverse(&self, lane: LaneId) -> LaneId {
+        self[lane].reverse.map_or(lane, |index| lane.with_index(index))
     }
 
-    fn run(&self, lane: usize) -> usize {
+    fn run(&self, lane: LaneId) -> LaneId {
         lane.min(self.reverse(lane))
     }
 }
@@ -80,7 +80,7 @@ impl Vehicle {
     fn spot(&self, lanes: &Lanes, ahead: f64) -> Spot {
         let mut spot = Spot { lane: self.lanes[0], distance: self.distance + ahead };
         for &next in self.lanes.iter().skip(1) {
-            let beyond = spot.distance - lanes.line(spot.lane).length();
+            let beyond = spot.distance - lanes[spot.lane].line.length();
             if beyond <= 0.0 {
                 break;
             }
@@ -91,11 +91,11 @@ impl Vehicle {
 
     fn position(&self, lanes: &Lanes, ahead: f64) -> DVec3 {
         let Spot { lane, distance } = self.spot(lanes, ahead);
-        lanes.line(lane).at(distance) + lanes.line(lane).overrun(distance)
+        lanes[lane].line.at(distance) + lanes[lane].line.overrun(distance)
     }
 
     fn length(&self, lanes: &Lanes) -> f64 {
-        self.lanes.iter().map(|&lane| lanes.line(lane).length()).sum()
+        self.lanes.iter().map(|&lane| lanes[lane].line.length()).sum()
     }
 
     /// From its middle to its wheels.
@@ -136,17 +136,16 @@ impl Trains {
         self.holds.get(&of.switch).map(|hold| hold.lie).or_else(|| self.setting(of))
     }
 
-    fn onward(&self, lane: usize) -> Option<usize> {
-        let rank =
-            |next: &&usize| self.lanes.all[**next].lie.map(|(lie, is_usual)| (self.lie(lie) == Some(lie), is_usual));
-        self.lanes.next(lane).iter().max_by_key(rank).copied()
+    fn onward(&self, lane: LaneId) -> Option<LaneId> {
+        let rank = |next: &&LaneId| self.lanes[**next].branch.map(|it| (self.lie(it.lie) == Some(it.lie), it.is_usual));
+        self.lanes.successors(lane).iter().max_by_key(rank).copied()
     }
 
     /// `facing` is the way that its front points. False if there is no track.
     pub fn add(&mut self, key: DriverKey, position: DVec3, facing: DVec3, parameters: DriverParameters) -> bool {
         let is_backing = parameters.speed < 0.0;
         let heading = if is_backing { -facing } else { facing }.normalize_or_zero();
-        let Some(Spot { lane, distance }) = self.lanes.seat(position, heading, true) else { return false };
+        let Some(Spot { lane, distance }) = self.lanes.snap(position, heading, true) else { return false };
         let (speed, route) = (parameters.speed.abs(), VecDeque::new());
         let mut vehicle = Vehicle {
             lanes: [lane].into(),
@@ -195,7 +194,7 @@ impl Trains {
             let (last, routed) = (vehicle.lanes[vehicle.lanes.len() - 1], vehicle.route.pop_front());
             let Some(next) = routed.or_else(|| self.onward(last)) else { break };
             let [leaving, entering] =
-                [self.lanes.reverse(last), next].map(|lane| self.lanes.all[lane].lie.map(|it| it.0));
+                [self.lanes.reverse(last), next].map(|lane| self.lanes[lane].branch.map(|it| it.lie));
             entering.filter(|_| routed.is_some()).into_iter().for_each(|lie| self.set_switch(lie));
             // One that comes from a branch pushes the blades over.
             for lie in leaving.into_iter().chain(entering) {
@@ -204,9 +203,9 @@ impl Trains {
             }
             vehicle.lanes.push_back(next);
         }
-        while vehicle.lanes.len() > 1 && vehicle.distance - vehicle.reach() > self.lanes.line(vehicle.lanes[0]).length()
+        while vehicle.lanes.len() > 1 && vehicle.distance - vehicle.reach() > self.lanes[vehicle.lanes[0]].line.length()
         {
-            vehicle.distance -= vehicle.lanes.pop_front().map_or(0.0, |lane| self.lanes.line(lane).length());
+            vehicle.distance -= vehicle.lanes.pop_front().map_or(0.0, |lane| self.lanes[lane].line.length());
         }
     }
 
@@ -230,7 +229,8 @@ impl Trains {
         let (lanes, vehicle) = (&self.lanes, self.vehicles.get_mut(&key)?);
         let mut front = vehicle.spot(lanes, vehicle.reach());
         front.distance = if vehicle.lanes.len() == 1 { vehicle.distance } else { 0.0 };
-        let Some(legs) = goal.map_or(Some(Vec::new()), |goal| lanes.legs(&[(0.0, front)], goal)) else {
+        let Some(legs) = goal.map_or(Some(Vec::new()), |goal| lanes.legs(&[NearSpot { spot: front, gap: 0.0 }], goal))
+        else {
             return Some(false);
         };
         vehicle.stop = legs.last().map(|leg| Spot { lane: leg.lane, distance: leg.range.end });
@@ -241,13 +241,13 @@ impl Trains {
 
     /// How far a vehicle may go, up to `wanted`.
     fn room(&self, vehicle: &Vehicle, wanted: f64, seconds: f64, depth: usize) -> Headway {
-        let known: Vec<usize> = vehicle.lanes.iter().chain(&vehicle.route).copied().take(2 * MAX_LANES).collect();
+        let known: Vec<LaneId> = vehicle.lanes.iter().chain(&vehicle.route).copied().take(2 * MAX_LANES).collect();
         let stop = vehicle.stop.filter(|_| known.len() == vehicle.lanes.len() + vehicle.route.len());
         let stop_at = stop.and_then(|stop| known.iter().rposition(|&lane| lane == stop.lane));
         let further = std::iter::successors(self.onward(known[known.len() - 1]), |&lane| self.onward(lane));
         let (mut start, mut ahead) = (-vehicle.distance, None::<(f64, &Vehicle, bool)>);
         for (index, lane) in known.iter().copied().chain(further).take(2 * MAX_LANES).enumerate() {
-            let length = self.lanes.line(lane).length();
+            let length = self.lanes[lane].line.length();
             for other in self.users.get(&self.lanes.run(lane)).into_iter().flatten().map(|key| &self.vehicles[key]) {
                 let spot = other.spot(&self.lanes, 0.0);
                 let gap = start + if spot.lane == lane { spot.distance } else { length - spot.distance };

@@ -8,7 +8,7 @@ use splineworks_path::Interval;
 use crate::flat;
 
 use super::meeting::HEADROOM;
-use super::{Place, RoadNetwork};
+use super::{JunctionKey, RoadNetwork};
 use crate::junction::{Contact, Part, Touch};
 use crate::road::Road;
 
@@ -59,7 +59,7 @@ impl RoadNetwork {
     }
 
     /// The junctions whose fillers a road may be in the way of.
-    pub(super) fn filled_near(&self, road: &Road) -> Vec<Place> {
+    pub(super) fn filled_near(&self, road: &Road) -> Vec<JunctionKey> {
         let mut places = Vec::new();
         for (other, ranges) in self.spatial_index.beside(road, REACH) {
             let Some(entry) = self.entries.get(&other) else { continue };

@@ -8,7 +8,7 @@ use rustc_hash::FxHashMap;
 use splineworks_path::{Id, Problem, Side};
 
 use super::trims::Trim;
-use super::{Entry, Place, RoadNetwork, Trouble};
+use super::{Entry, JunctionKey, RoadNetwork, Trouble};
 use crate::junction::{Junction, Part};
 use crate::road::RoadKey;
 
@@ -21,12 +21,17 @@ const MAX_SECTION_LENGTH: f64 = 25_000.0;
 const LEAST_SECTION_LENGTH: f64 = 6.0;
 
 impl RoadNetwork {
-    /// Returns the roads whose openings have changed.
-    pub(super) fn make_junctions(&mut self, mut touched: BTreeSet<RoadKey>, mut dissolved: Vec<Place>) -> Vec<RoadKey> {
-        for key in &touched {
+    /// Adds the roads of the `dissolved` junctions to those `touched`. Returns the roads whose openings have changed.
+    pub(super) fn make_junctions(
+        &mut self,
+        touched: &mut BTreeSet<RoadKey>,
+        mut dissolved: Vec<JunctionKey>,
+    ) -> Vec<RoadKey> {
+        for key in touched.iter() {
             dissolved.extend(self.entries.get_mut(key).map(Entry::trim_again).unwrap_or_default());
         }
         for place in dissolved {
+            self.view_numbering.remove(place);
             let junction = self.junctions.remove(&place).or_else(|| self.tangles.remove(&place));
             for key in junction.iter().flat_map(|junction| junction.roads()).map(|road| road.key) {
                 let trims = self.entries.get_mut(&key).into_iter().flat_map(|entry| &mut entry.trims);
@@ -34,7 +39,7 @@ impl RoadNetwork {
                 touched.insert(key);
             }
         }
-        for &key in &touched {
+        for &key in touched.iter() {
             for trim in 0..self.entries.get(&key).map_or(0, |entry| entry.trims.len()) {
                 if self.entries[&key].trims[trim].junction.is_none() {
                     self.make_junction((key, trim));
@@ -47,7 +52,7 @@ impl RoadNetwork {
             let openings: Vec<_> = entry.trims.iter().filter(is_made).map(|trim| trim.opening).collect();
             std::mem::replace(&mut entry.openings, openings) != entry.openings
         };
-        touched.into_iter().filter(has_changed).collect()
+        touched.iter().copied().filter(has_changed).collect()
     }
 
     /// Gathers all the trims that contacts link to one.
@@ -69,11 +74,17 @@ impl RoadNetwork {
         let (parts, mut contacts): (Vec<_>, Vec<_>) =
             (members.iter().map(part).collect(), contacts.into_values().collect());
         // Two may have one centre, and their order shows in the last bits of the heights.
-        contacts.sort_by_key(|contact| (by_place(contact.centre), contact.approaches.map(|it| it.distance.to_bits())));
+        contacts.sort_by_key(|contact| {
+            (
+                by_place(contact.centre),
+                contact.approaches.map(|it| it.distance.to_bits()),
+                contact.approaches.map(|it| it.road),
+            )
+        });
         let fillers = self.fillers(&parts, &mut contacts);
         let junction = Junction::new(parts, contacts, fillers, &self.usual_rules(), self.rules.keeps_left);
         let start = junction.parts[0].road.section(junction.parts[0].extent.start).edges[Side::Left];
-        let place = ([junction.centre, start].map(by_place), Id::unique());
+        let place = JunctionKey { centre: by_place(junction.centre), start: by_place(start), id: Id::unique() };
         for (key, trim) in members {
             self.entries.entry(key).and_modify(|entry| entry.trims[trim].junction = Some(place));
         }
@@ -83,7 +94,13 @@ impl RoadNetwork {
             || length > MAX_PAVED_LENGTH
             || sections().map(|section| (2.0 * section.half_width()).max(LEAST_SECTION_LENGTH)).sum::<f64>()
                 > MAX_SECTION_LENGTH;
-        (if is_too_large { &mut self.tangles } else { &mut self.junctions }).insert(place, Arc::new(junction));
+        let junction = Arc::new(junction);
+        if is_too_large {
+            self.tangles.insert(place, junction);
+        } else {
+            self.view_numbering.insert(place, &junction);
+            self.junctions.insert(place, junction);
+        }
     }
 
     pub(super) fn tangles(&self) -> impl Iterator<Item = Trouble> {

@@ -45,7 +45,8 @@ impl Pair<'_> {
             return Err(too_tangled());
         }
         // Which of the two was edited must not show.
-        if self.roads[1].place() < self.roads[0].place() {
+        let [first, second] = self.roads.map(|road| (road.place(), road.key));
+        if second < first {
             self.roads.reverse();
             ranges.iter_mut().for_each(|pair| pair.reverse());
         }

@@ -6,6 +6,7 @@
 mod clearing;
 mod filling;
 mod gathering;
+mod history;
 mod meeting;
 mod showing;
 mod sites;
@@ -16,6 +17,7 @@ mod views;
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
+use history::History;
 use meeting::Pair;
 use rustc_hash::FxHashMap;
 pub use showing::{Junctions, NetworkBuild};
@@ -23,6 +25,7 @@ pub use sites::Marker;
 use sites::{Marking, Site};
 use spatial_index::{Ranges, SpatialIndex};
 use trims::Trim;
+use views::ViewNumbering;
 pub use views::{JunctionKind, JunctionView};
 
 use crate::junction::{Contact, Junction, JunctionRules};
@@ -69,8 +72,14 @@ struct Entry {
     openings: Vec<Interval>,
 }
 
-/// A junction's centre, and where its first road starts, since a marker can give two the same centre.
-type Place = ([[i64; 3]; 2], Id);
+/// Names a junction until it is made again, and sorts junctions from north to south.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct JunctionKey {
+    centre: [i64; 3],
+    /// Where its first road starts, since a marker can give two junctions the same centre.
+    start: [i64; 3],
+    id: Id,
+}
 
 #[derive(Default)]
 pub struct RoadNetwork {
@@ -80,13 +89,14 @@ pub struct RoadNetwork {
     sites: Vec<Site>,
     /// One for each marker.
     markings: Vec<Marking>,
-    junctions: BTreeMap<Place, Arc<Junction>>,
+    junctions: BTreeMap<JunctionKey, Arc<Junction>>,
+    view_numbering: ViewNumbering,
     /// Those that are too large to make.
-    tangles: BTreeMap<Place, Arc<Junction>>,
+    tangles: BTreeMap<JunctionKey, Arc<Junction>>,
     /// By the two roads that have them. One road's own are under its key twice.
     problems: BTreeMap<[RoadKey; 2], Problem>,
     warnings: Warnings,
-    version: Id,
+    history: History,
 }
 
 impl RoadNetwork {
@@ -124,10 +134,10 @@ impl RoadNetwork {
         let overridden = self.place_markers(markers);
         self.forget_contacts(&overridden, &mut touched);
         self.find_contacts(&overridden, &mut touched, workers);
+        let mut changed = self.make_junctions(&mut touched, dissolved);
         if !touched.is_empty() {
-            self.version = Id::unique();
+            self.history.record(touched.into_iter().collect(), self.entries.len());
         }
-        let mut changed = self.make_junctions(touched, dissolved);
         changed.extend(is_new.then(|| self.entries.keys()).into_iter().flatten());
         changed
     }
@@ -152,7 +162,7 @@ impl RoadNetwork {
     }
 
     /// Returns the junctions that the old roads were in.
-    fn replace_roads(&mut self, changes: Vec<(RoadKey, Option<RoadSource>)>) -> Vec<Place> {
+    fn replace_roads(&mut self, changes: Vec<(RoadKey, Option<RoadSource>)>) -> Vec<JunctionKey> {
         let (mut dissolved, mut added) = (Vec::new(), Vec::new());
         for (key, source) in changes {
             let old = self.entries.remove(&key);
@@ -194,7 +204,7 @@ impl RoadNetwork {
                     None if !self.sites.is_empty() => contacts(&[]).ok(),
                     same => same.cloned(),
                 };
-                ([road.key, other], marked, unmarked.unwrap_or_default())
+                ([road.key.min(other), road.key.max(other)], marked, unmarked.unwrap_or_default())
             };
             beside.map(of_pair).collect::<Vec<_>>()
         };
@@ -222,7 +232,7 @@ impl RoadNetwork {
     }
 
     pub fn junctions(&self) -> Junctions {
-        Junctions(self.junctions.iter().map(|(place, junction)| (place.1, junction.clone())).collect())
+        Junctions(self.junctions.iter().map(|(place, junction)| (place.id, junction.clone())).collect())
     }
 
     /// The other roads that can be reached from one through junctions.
@@ -236,7 +246,25 @@ impl RoadNetwork {
 
     /// Differs after any change.
     pub fn version(&self) -> Id {
-        self.version
+        self.history.version()
+    }
+
+    /// The roads that have come, gone or changed since a version, and those in any junction that has. None if that
+    /// version is too old, or is another network's.
+    pub fn roads_touched_since(&self, version: Id) -> Option<BTreeSet<RoadKey>> {
+        self.history.touched_since(version)
+    }
+
+    /// A road, and the ranges of it that junctions take.
+    pub fn road(&self, key: RoadKey) -> Option<(&Arc<Road>, &[Interval])> {
+        self.entries.get(&key).map(|entry| (&entry.road, &entry.openings[..]))
+    }
+
+    /// The junctions that a road is in.
+    pub fn junctions_on(&self, road: RoadKey) -> BTreeMap<JunctionKey, &Junction> {
+        let trims = self.entries.get(&road).into_iter().flat_map(|entry| &entry.trims);
+        let keys = trims.filter_map(|trim| trim.junction);
+        keys.filter_map(|key| Some((key, &**self.junctions.get(&key)?))).collect()
     }
 
     pub fn keeps_left(&self) -> bool {
@@ -246,7 +274,7 @@ impl RoadNetwork {
     /// Each with its openings, in an order that depends only on where they are.
     pub fn roads(&self) -> Vec<(&Road, &[Interval])> {
         let mut roads: Vec<_> = self.entries.values().map(|entry| (&*entry.road, &entry.openings[..])).collect();
-        roads.sort_by_cached_key(|(road, _)| road.place());
+        roads.sort_by_cached_key(|(road, _)| (road.place(), road.key));
         roads
     }
 

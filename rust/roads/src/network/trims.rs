@@ -3,7 +3,7 @@
 use splineworks_path::{End, Interval};
 use std::sync::Arc;
 
-use super::{Entry, Place};
+use super::{Entry, JunctionKey};
 use crate::junction::{Approach, Contact};
 use crate::road::Road;
 
@@ -17,7 +17,7 @@ pub(super) struct Trim {
     /// What is paved of that.
     pub extent: Interval,
     pub contacts: Vec<Arc<Contact>>,
-    pub junction: Option<Place>,
+    pub junction: Option<JunctionKey>,
 }
 
 /// Approaches that are close together. Each has its contact, and its number in that.
@@ -28,7 +28,7 @@ struct Group {
 
 impl Entry {
     /// Works out the trims from the contacts. Returns the junctions of those that are no longer the same.
-    pub fn trim_again(&mut self) -> Vec<Place> {
+    pub fn trim_again(&mut self) -> Vec<JunctionKey> {
         let (groups, mut old) = (groups(&self.road, &self.contacts), std::mem::take(&mut self.trims));
         self.trim_of.clear();
         for (index, group) in groups.iter().enumerate() {

@@ -4,9 +4,10 @@ use crate::flat::at_height;
 use glam::DVec3;
 use splineworks_path::{End, Problem};
 
-use super::{RoadNetwork, Trouble};
+use super::{JunctionKey, RoadNetwork, Trouble};
 use crate::junction::{Junction, Leg, Lie, bearing};
 use crate::road::{Road, RoadKey};
+use crate::sum_tree::{Sum, SumTree};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum JunctionKind {
@@ -16,6 +17,7 @@ pub enum JunctionKind {
     LevelCrossing,
 }
 
+#[derive(Debug, PartialEq)]
 pub struct JunctionView {
     pub position: DVec3,
     pub kind: JunctionKind,
@@ -28,7 +30,40 @@ pub struct JunctionView {
     pub usual: Option<Lie>,
 }
 
+#[derive(Clone, Copy, Default)]
+struct Counts {
+    meshes: usize,
+    views: usize,
+}
+
+impl Sum for Counts {
+    fn plus(self, other: Self) -> Self {
+        Self { meshes: self.meshes + other.meshes, views: self.views + other.views }
+    }
+}
+
+/// Counts the views of each junction, so that one can be found by its number without making those before it.
+#[derive(Default)]
+pub(super) struct ViewNumbering(SumTree<JunctionKey, JunctionKey, Counts>);
+
+impl ViewNumbering {
+    pub fn insert(&mut self, key: JunctionKey, junction: &Junction) {
+        let views = if junction.roads().any(Road::is_track) { views(junction, 0).len() } else { 1 };
+        self.0.insert(key, key, Counts { meshes: 1, views });
+    }
+
+    pub fn remove(&mut self, key: JunctionKey) {
+        self.0.remove(&key);
+    }
+}
+
 impl RoadNetwork {
+    /// The one that has this number among `views`.
+    pub fn view(&self, number: usize) -> Option<JunctionView> {
+        let (key, before) = self.view_numbering.0.find(|counts| counts.views > number)?;
+        views(&self.junctions[key], before.meshes).into_iter().nth(number - before.views)
+    }
+
     /// From north to south.
     pub fn views(&self) -> impl Iterator<Item = JunctionView> {
         self.junctions.values().enumerate().flat_map(|(mesh, junction)| views(junction, mesh))

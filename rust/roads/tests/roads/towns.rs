@@ -127,7 +127,7 @@ fn contents(road_network: &RoadNetwork, roads: u64) -> impl PartialEq + std::fmt
     (
         (0..roads).map(|road| road_network.attachments(road)).collect::<Vec<_>>(),
         chunks.iter().map(|(_, chunk)| chunk.fingerprint()).collect::<Vec<_>>(),
-        (0..lanes.count()).map(|lane| (lanes.line(lane).length(), lanes.next(lane).to_vec())).collect::<Vec<_>>(),
+        (0..lanes.count()).map(|lane| (lanes.line(lane).length(), lanes.next(lane))).collect::<Vec<_>>(),
     )
 }
 

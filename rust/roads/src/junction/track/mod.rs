@@ -187,6 +187,10 @@ impl Trackwork {
         )
     }
 
+    pub fn road_of(&self, leg: &Leg) -> &Road {
+        &self.courses[leg.course].road
+    }
+
     /// The way that a leg heads, some way along it.
     pub fn heading(&self, leg: Leg, along: f64) -> DVec2 {
         on_map(self.along(leg, along).right).perp().normalize_or(DVec2::Y) * if leg.forward { 1.0 } else { -1.0 }

@@ -1,0 +1,113 @@
+//! The lanes of one road or one junction. A group knows nothing of any other, so an edit elsewhere leaves it valid.
+
+use std::ops::Range;
+
+use glam::DVec3;
+use rustc_hash::FxHashMap;
+use splineworks_path::{End, Line};
+use splineworks_roads::{Conflict, Junction, JunctionKey, Lie, RoadKey};
+
+/// Names a lane for as long as its group lasts.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(crate) struct LaneId {
+    /// Where its group is kept.
+    pub(super) slot: u32,
+    index: u32,
+}
+
+impl LaneId {
+    pub(super) fn new(slot: u32, index: usize) -> Self {
+        Self { slot, index: index as u32 }
+    }
+
+    /// Its place in its group.
+    pub fn index(self) -> usize {
+        self.index as usize
+    }
+
+    /// Another lane of the same group.
+    pub fn with_index(self, index: usize) -> Self {
+        Self::new(self.slot, index)
+    }
+}
+
+/// It refers to other lanes by their indices in its own group.
+#[derive(Default)]
+pub(crate) struct Lane {
+    pub line: Line,
+    /// The lane that it leads to without a junction: round a ring, or into and out of a U-turn.
+    pub(super) runs_on_to: Option<usize>,
+    /// With itself, the lanes that run beside it in the same direction.
+    pub siblings: Range<usize>,
+    /// The other turns that start where it does.
+    pub forks: Vec<usize>,
+    pub conflicts: Vec<Conflict>,
+    /// The middle of the level crossing that it goes over.
+    pub crossing: Option<DVec3>,
+    /// On track, the lane that runs the other way.
+    pub reverse: Option<usize>,
+    /// If it is a branch of a turnout.
+    pub branch: Option<Branch>,
+}
+
+impl Lane {
+    pub fn is_track(&self) -> bool {
+        self.reverse.is_some()
+    }
+}
+
+/// What a lane needs of the turnout that it starts from.
+#[derive(Clone, Copy)]
+pub(crate) struct Branch {
+    pub lie: Lie,
+    /// The turnout lies this way until it is set.
+    pub is_usual: bool,
+}
+
+/// Lanes are numbered in the order of these: roads, then tracks, then junctions, each from north to south.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(super) enum GroupKey {
+    Road { place: [[i64; 3]; 3], key: RoadKey },
+    Track { place: [[i64; 3]; 3], key: RoadKey },
+    Junction(JunctionKey),
+}
+
+/// Where a junction joins a lane. A road and its junction hold the very same distance, so its bits can be a key.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(super) enum Port {
+    /// The lane of a road that has this number from the left, at a mouth.
+    Mouth { distance_bits: u64, lane: usize },
+    /// The lane of a track that leaves a toe.
+    Toe { distance_bits: u64, forward: bool },
+}
+
+pub(super) struct LaneGroup {
+    pub key: GroupKey,
+    pub lanes: Vec<Lane>,
+    /// The index of the lane at each port. A junction's group has none.
+    pub ports: FxHashMap<Port, usize>,
+}
+
+impl LaneGroup {
+    pub fn empty(key: GroupKey) -> Self {
+        Self { key, lanes: Vec::new(), ports: FxHashMap::default() }
+    }
+
+    /// A lane for each turn, in the same order.
+    pub fn of_junction(key: JunctionKey, junction: &Junction) -> Self {
+        let turns = junction.turns();
+        let mut group = Self::empty(GroupKey::Junction(key));
+        for (index, turn) in turns.iter().enumerate() {
+            let is_fork = |&other: &usize| other != index && turns[other].ends[End::Start] == turn.ends[End::Start];
+            group.lanes.push(Lane {
+                line: turn.line.clone(),
+                siblings: index..index + 1,
+                forks: (0..turns.len()).filter(is_fork).collect(),
+                conflicts: turn.conflicts.clone(),
+                crossing: junction.is_level_crossing().then_some(junction.centre),
+                ..Lane::default()
+            });
+        }
+        group
+    }
+}
