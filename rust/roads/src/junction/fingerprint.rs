@@ -1,57 +1,73 @@
-//! Tells whether a junction would come out as it did before, without making it. Distances along its roads are left
-//! out, since an edit far away changes those.
+//! Tells whether a junction would come out as it did before, without making it.
+//!
+//! The fingerprint holds all that the mesh is worked out from. That includes distances along the roads, and the
+//! cross-sections beyond the junction that it interpolates between, because those decide how its points are rounded.
 
-use splineworks_mesh::{ContentHasher, Fingerprint, Vertex};
-use splineworks_path::Side;
+use splineworks_mesh::{ContentHasher, Fingerprint};
+use splineworks_path::Limits;
 
-use super::Junction;
+use super::{Junction, Part};
 use crate::road::{Mouth, RoadSource};
 
-impl Junction {
-    /// Of the bodies that its collision goes into, which have no part in what is drawn.
-    pub(crate) fn body_fingerprint(&self) -> Fingerprint {
-        let mut hasher = ContentHasher::default();
-        self.parts.iter().for_each(|part| hasher.add(&part.road.source.bodies));
-        hasher.finish()
-    }
+/// A junction samples its roads up to a metre past its mouths, for their slopes. This is that, with some to spare.
+const SAMPLED_BEYOND: f64 = 2.0;
 
+impl Junction {
     pub(super) fn fingerprint(&self, mouths: &[Mouth]) -> Fingerprint {
         let mut hasher = ContentHasher::default();
         for part in &self.parts {
-            let RoadSource { transform, options, is_off, .. } = &part.road.source;
-            hasher.add(&(
-                part.road.style_fingerprint,
-                is_off,
-                part.opening.ends().map(f64::is_finite),
-                part.road.reach.to_bits(),
-            ));
-            hasher.add(&(options.collision, options.finish));
-            hasher.add_numbers(&transform.to_cols_array());
-            for section in part.road.sections_over(part.extent) {
-                hasher.add_numbers(&[section.edges[Side::Left], section.middle, section.edges[Side::Right]]);
+            add_part(&mut hasher, part);
+        }
+        for mouth in mouths {
+            add_mouth(&mut hasher, mouth);
+        }
+        for contact in &self.contacts {
+            hasher.add_numbers(&[contact.centre]);
+            hasher.add(&(contact.touch as u8));
+            for approach in &contact.approaches {
+                hasher.add(&(approach.road, approach.distance.to_bits(), approach.end.map(|end| end as u8)));
             }
         }
-        for (arm, mouth) in self.arms.iter().zip(mouths) {
-            let roadsides = mouth.verges.iter().chain(mouth.roadsides.iter().flatten());
-            for Vertex { position, normal, .. } in
-                roadsides.flat_map(|it| &it.strips).flat_map(|it| &it.vertices).chain(&mouth.top)
-            {
-                hasher.add_numbers(&[*position, *normal]);
-            }
-            mouth
-                .tilings
-                .iter()
-                .flatten()
-                .for_each(|tiling| hasher.add(&(tiling.roadside_layer.layer, tiling.roadside_layer.side as usize)));
-            hasher.add_numbers(&[arm.road.slopes(arm.section.distance)]);
+        for filler in &self.fillers {
+            hasher.add_numbers(filler);
         }
-        self.contacts
-            .iter()
-            .for_each(|contact| hasher.add_numbers(&[contact.centre.extend(f64::from(contact.touch as u8))]));
-        self.fillers.iter().for_each(|shape| hasher.add_numbers(shape));
         let rules = &self.rules;
         hasher.add_numbers(&[rules.kerb_radius, rules.roundabout_radius, self.centre.x, self.centre.z]);
         hasher.add(&(rules.control as u8, rules.crossings, self.keeps_left));
         hasher.finish()
+    }
+}
+
+fn add_part(hasher: &mut ContentHasher, Part { road, opening, extent }: &Part) {
+    let RoadSource { transform, options, bodies, is_off, .. } = &road.source;
+    let Limits { points, triangles, collision_triangles } = options.limits;
+    hasher.add(&(road.key, road.style_fingerprint, bodies, is_off, road.reach.to_bits()));
+    hasher.add(&(options.collision, options.finish, points, triangles, collision_triangles));
+    hasher.add_numbers(&transform.to_cols_array());
+    hasher.add_numbers(&[opening.ends(), extent.ends()]);
+    road.hash_shape(extent.grown(SAMPLED_BEYOND), hasher);
+    // An island may be lined as the road is here, where no arm has a mouth.
+    if opening.start.is_infinite() {
+        add_mouth(hasher, &road.mouth(extent.start, false));
+    }
+}
+
+fn add_mouth(hasher: &mut ContentHasher, mouth: &Mouth) {
+    hasher.add_numbers(&mouth.top);
+    if let Some((_, floor)) = &mouth.floor {
+        hasher.add_numbers(floor);
+    }
+    for roadside in mouth.verges.iter().chain(mouth.roadsides.iter().flatten()) {
+        for strip in &roadside.strips {
+            hasher.add(&(strip.material, strip.v_per_metre.to_bits()));
+            hasher.add_numbers(&strip.vertices);
+        }
+        if let Some((_, cap)) = &roadside.cap {
+            hasher.add_numbers(&cap.vertices);
+        }
+    }
+    for tiling in mouth.tilings.iter().flatten() {
+        hasher.add(&(tiling.roadside_layer.layer, tiling.roadside_layer.side as usize));
+        hasher.add_numbers(&[tiling.offset]);
     }
 }

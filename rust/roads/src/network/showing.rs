@@ -1,4 +1,7 @@
-//! The meshes of a network's junctions, a chunk for each. As on a spline, one that comes out the same is kept.
+//! The meshes of a network's junctions, a chunk for each.
+//!
+//! After an edit they are exactly those of a fresh build. A junction whose inputs are the same is not meshed again, and
+//! one that comes out the same keeps its chunk, so that the host need not upload it again.
 
 use std::sync::Arc;
 
@@ -8,8 +11,8 @@ use splineworks_path::{Id, Problem, realign};
 use super::Trouble;
 use crate::junction::{Blade, Junction, Made};
 
-/// With this many junctions to make, threads are worth waking.
-const MANY: usize = 32;
+/// With this many junctions to mesh, threads are worth waking.
+const MANY_JUNCTIONS: usize = 32;
 
 /// A network's junctions at one moment. They can be built on any thread.
 pub struct Junctions(pub Vec<(Id, Arc<Junction>)>);
@@ -18,26 +21,16 @@ pub struct Junctions(pub Vec<(Id, Arc<Junction>)>);
 struct JunctionBuild {
     id: Id,
     junction: Option<Arc<Junction>>,
-    fingerprint: Fingerprint,
-    body_fingerprint: Fingerprint,
+    /// Of what it was made from.
+    input_fingerprint: Fingerprint,
+    chunk_fingerprint: Fingerprint,
     chunk: Id,
     instances: Option<Id>,
+    /// A bit for each body that it collides in.
     bodies: u64,
     is_plain: bool,
     blades: Vec<Blade>,
-}
-
-impl JunctionBuild {
-    /// Adds its chunk and its instances to the update.
-    fn new(fingerprint: Fingerprint, Made { chunk, instances, blades, is_plain }: Made, update: &mut Update) -> Self {
-        let mut build =
-            Self { fingerprint, chunk: Id::unique(), bodies: chunk.bodies(), is_plain, blades, ..Self::default() };
-        update.new_chunks.push((build.chunk, chunk));
-        if !instances.is_empty() {
-            update.new_instances.push((*build.instances.insert(Id::unique()), instances));
-        }
-        build
-    }
+    blades_id: Id,
 }
 
 #[derive(Clone, Default)]
@@ -45,62 +38,79 @@ pub struct NetworkBuild(Vec<JunctionBuild>);
 
 impl NetworkBuild {
     pub fn update(&mut self, Junctions(junctions): &Junctions, workers: &Workers) -> Update {
-        let (ids, mut new, mut old) = (junctions.iter().map(|each| each.0).collect::<Vec<_>>(), Vec::new(), Vec::new());
-        let unused = realign(
-            &mut self.0,
-            |shown| shown.id,
-            &ids,
-            |index, spare| {
-                new.push(index);
-                old.extend(spare);
-                JunctionBuild::default()
-            },
-        );
-        let mut kept = Cache::default();
-        kept.extend(old.into_iter().chain(unused).map(|it| (it.fingerprint, it)));
-        let make = |index: usize| {
-            let junction = &junctions[index].1;
-            let has_same_bodies = |kept: &JunctionBuild| kept.body_fingerprint == junction.body_fingerprint();
-            (index, junction.make(|fingerprint| kept.get(fingerprint).is_some_and(has_same_bodies)))
+        let ids: Vec<Id> = junctions.iter().map(|&(id, _)| id).collect();
+        let mut missing = Vec::new();
+        let mut retired = Vec::new();
+        let placeholder = |index, replaced: Option<JunctionBuild>| {
+            missing.push(index);
+            retired.extend(replaced);
+            JunctionBuild::default()
         };
-        let (is_many, mut update) = (new.len() > MANY, Update::default());
-        for (index, (fingerprint, made)) in workers.map(new, is_many, make) {
-            let (id, junction) = &junctions[index];
-            let shown = match (kept.take(fingerprint), made) {
-                (Some(shown), None) => shown,
-                (Some(shown), Some(Made { chunk, .. })) => {
-                    let bodies = chunk.bodies();
-                    update.new_collision.push((shown.chunk, chunk));
-                    JunctionBuild { bodies, ..shown }
-                }
-                (None, made) => JunctionBuild::new(fingerprint, made.unwrap_or_default(), &mut update),
-            };
-            self.0[index] = JunctionBuild {
-                id: *id,
-                junction: Some(junction.clone()),
-                body_fingerprint: junction.body_fingerprint(),
-                ..shown
-            };
+        let unused = realign(&mut self.0, |build| build.id, &ids, placeholder);
+        let mut spare_builds = Cache::default();
+        spare_builds.extend(retired.into_iter().chain(unused).map(|build| (build.input_fingerprint, build)));
+
+        let make = |index: usize| {
+            let (input_fingerprint, made) = junctions[index].1.make(|fingerprint| spare_builds.has(fingerprint));
+            (index, input_fingerprint, made.map(|made| (made.chunk.fingerprint(), made)))
+        };
+        let mut meshed = Vec::new();
+        for (index, input_fingerprint, made) in workers.map(missing.clone(), missing.len() > MANY_JUNCTIONS, make) {
+            match spare_builds.take(input_fingerprint) {
+                Some(build) => self.0[index] = build,
+                None => meshed.push((index, input_fingerprint, made.unwrap_or_default())),
+            }
         }
+
+        let mut spare_chunks = Cache::default();
+        spare_chunks.extend(spare_builds.iter().map(|(_, build)| (build.chunk_fingerprint, build.chunk)));
+        let mut update = Update::default();
+        for (index, input_fingerprint, (chunk_fingerprint, made)) in meshed {
+            let build = JunctionBuild::new(made, spare_chunks.take(chunk_fingerprint), &mut update);
+            self.0[index] = JunctionBuild { input_fingerprint, chunk_fingerprint, ..build };
+        }
+        for index in missing {
+            let (id, junction) = &junctions[index];
+            self.0[index].id = *id;
+            self.0[index].junction = Some(junction.clone());
+        }
+
         update.finish(workers);
-        update.chunk_ids = self.0.iter().map(|shown| shown.chunk).collect();
-        update.copy_ids = self.0.iter().filter_map(|shown| shown.instances).collect();
-        update.bodies = self.0.iter().fold(0, |bodies, shown| bodies | shown.bodies);
+        update.chunk_ids = self.0.iter().map(|build| build.chunk).collect();
+        update.copy_ids = self.0.iter().filter_map(|build| build.instances).collect();
+        update.bodies = self.0.iter().fold(0, |bodies, build| bodies | build.bodies);
         update
     }
 
-    /// Those of each junction that has any, with an id that changes when they do.
+    /// The blades of each junction that has any, with an id that changes when they do.
     pub fn blades(&self) -> impl Iterator<Item = (Id, &[Blade])> {
-        self.0.iter().filter(|shown| !shown.blades.is_empty()).map(|shown| (shown.chunk, &shown.blades[..]))
+        self.0.iter().filter(|build| !build.blades.is_empty()).map(|build| (build.blades_id, &build.blades[..]))
     }
 
     pub fn troubles(&self) -> impl Iterator<Item = Trouble> {
-        self.0.iter().filter(|shown| shown.is_plain).flat_map(|shown| &shown.junction).map(|junction| {
+        self.0.iter().filter(|build| build.is_plain).flat_map(|build| &build.junction).map(|junction| {
             let [x, y, z] = junction.centre.round().as_ivec3().to_array();
             let cause = format!(
                 "one runs over another as they leave their junction at ({x}, {y}, {z}), so it is a plain patch. Move them apart."
             );
             Trouble::new(junction.roads().map(|road| road.key), Problem::new(cause))
         })
+    }
+}
+
+impl JunctionBuild {
+    /// Adds to `update` what the host lacks. It may have the `same_chunk` already.
+    fn new(Made { chunk, instances, blades, is_plain }: Made, same_chunk: Option<Id>, update: &mut Update) -> Self {
+        let mut build = Self { bodies: chunk.bodies(), is_plain, blades, blades_id: Id::unique(), ..Self::default() };
+        build.chunk = same_chunk.unwrap_or_else(Id::unique);
+        if same_chunk.is_none() {
+            update.new_chunks.push((build.chunk, chunk));
+        }
+        if !instances.is_empty() {
+            let id = Id::unique();
+            build.instances = Some(id);
+            update.new_instances.push((id, instances));
+        }
+        build
     }
 }

@@ -11,7 +11,7 @@ pub use sections::RoadSection;
 
 use crate::flat::{self, by_place, on_map};
 use splineworks_layers::{Deck, MarkingsLayer, Rails, RoadsideLayer, Style};
-use splineworks_mesh::{Content, Fingerprint, Options};
+use splineworks_mesh::{Content, ContentHasher, Fingerprint, Options};
 use splineworks_path::Bounds;
 use splineworks_path::Bvh;
 use splineworks_path::Limits;
@@ -196,6 +196,28 @@ impl Road {
     pub fn section(&self, distance: f64) -> RoadSection {
         let ([from, to], fraction) = step_at(&self.sections, |section| section.distance, self.wrap(distance));
         RoadSection { distance, ..self.sections[from].towards(&self.sections[to], fraction) }
+    }
+
+    /// Adds all that `section` and `point` work from, for distances within a range.
+    pub(crate) fn hash_shape(&self, range: Interval, hasher: &mut ContentHasher) {
+        let step = |distance| step_at(&self.sections, |section| section.distance, self.wrap(distance)).0;
+        let mut indices = step(range.start)[0]..=step(range.end)[1];
+        if !self.is_loop {
+            hasher.add_numbers(&range.clamped_to(self.range).ends());
+        } else if !self.range.covers(range) {
+            hasher.add_numbers(&self.range.ends());
+            indices = 0..=self.sections.len() - 1;
+        }
+        for index in indices {
+            let RoadSection { distance, edges, middle, .. } = self.sections[index];
+            let (segment, ring) = &self.rings[index];
+            hasher.add_numbers(&[distance]);
+            hasher.add_numbers(&[edges[Side::Left], middle, edges[Side::Right]]);
+            for &point in &self.deck.points {
+                let path = self.source.spline_path.segments[*segment].path();
+                hasher.add_numbers(&self.deck.sweep.position(path, ring, point).to_array());
+            }
+        }
     }
 
     /// Rise for each metre forward, and to the right.

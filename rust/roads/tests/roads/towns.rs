@@ -1,14 +1,17 @@
 //! Random networks, and edits to them. `CASES=10000` runs that many.
 
+use std::collections::HashMap;
+
 use fastrand::Rng;
 use glam::{Quat, Vec3};
 use splineworks_layers::{CurveType, MarkingsLayer, RoadLayer, Role, Style};
-use splineworks_mesh::{Options, TrimFractions};
-use splineworks_path::{Attribute, ControlPoints, Division};
+use splineworks_mesh::{Fingerprint, Options, TrimFractions};
+use splineworks_path::{Attribute, ControlPoints, Division, Id};
 use splineworks_roads::{JunctionRules, NetworkBuild, RoadNetwork, RoadSource};
 use splineworks_testkit::checker::WORKERS;
 use splineworks_testkit::random::{between, for_seeds};
 use splineworks_testkit::streets::*;
+use splineworks_testkit::support::Building;
 use splineworks_traffic::Lanes;
 
 /// Ground that slopes by up to about 10% and rolls, and whether the roads on it may have verges.
@@ -120,6 +123,22 @@ fn is_on_one_way_road(streets: &Streets, point: glam::DVec3) -> bool {
     { one_way }.any(|road| road.spline_path.closest_within(point, 0.5 * road.style.width).is_some())
 }
 
+/// The junctions' meshes as a host holds them: it is sent only those that are new.
+#[derive(Default)]
+struct Host {
+    build: NetworkBuild,
+    chunks: HashMap<Id, Fingerprint>,
+}
+
+impl Host {
+    /// Returns the fingerprint of each mesh that it then shows.
+    fn show(&mut self, road_network: &RoadNetwork) -> Vec<Fingerprint> {
+        let update = self.build.update(&road_network.junctions(), &WORKERS);
+        self.chunks.extend(update.new_chunks.iter().map(|(id, chunk)| (*id, chunk.fingerprint())));
+        update.chunk_ids.iter().map(|id| self.chunks[id]).collect()
+    }
+}
+
 /// All that a network gives, to compare.
 fn contents(road_network: &RoadNetwork, roads: u64) -> impl PartialEq + std::fmt::Debug + use<> {
     let chunks = NetworkBuild::default().update(&road_network.junctions(), &WORKERS).new_chunks;
@@ -136,7 +155,9 @@ fn edits_give_what_a_fresh_town_does_and_name_every_road_that_changes() {
     for_seeds(|rng| {
         let (mut streets, land) = (random_streets(rng), Land([0.0; 3], true));
         let (mut road_network, count) = (streets.road_network(), streets.roads.len());
+        let mut host = Host::default();
         for _ in 0..3 {
+            host.show(&road_network);
             let (key, before) =
                 (rng.usize(..count), (0..count as u64).map(|road| road_network.attachments(road)).collect::<Vec<_>>());
             match rng.u8(..4) {
@@ -165,15 +186,44 @@ fn edits_give_what_a_fresh_town_does_and_name_every_road_that_changes() {
             );
         }
         assert_eq!(contents(&road_network, count as u64), contents(&streets.road_network(), count as u64));
+        assert_eq!(host.show(&road_network), Host::default().show(&streets.road_network()));
+    });
+}
+
+#[test]
+fn a_junction_that_is_kept_after_an_edit_far_along_its_road_is_exactly_a_fresh_one() {
+    for_seeds(|rng| {
+        // The first leg lies along X, so sliding its start changes the distances further on, but not the shape.
+        let mut streets = random_streets(rng);
+        let bend = Vec3::new(between(rng, -90.0, -60.0), 0.0, between(rng, -40.0, 40.0));
+        let end = Vec3::new(90.0, between(rng, -1.0, 1.0), between(rng, -40.0, 40.0));
+        let style = with_paint(with_pavements(slab(8.0)), MarkingsLayer::default());
+        let style = Style { curve_type: CurveType::Rounded, corner_radius: 20.0, ..style };
+        let points = |lead: u8| ControlPoints::through(vec![bend - Vec3::X * f32::from(lead), bend, end]);
+        streets.roads.push(source(style, &points(60), Options::default()));
+        let key = streets.roads.len() - 1;
+
+        let mut road_network = streets.road_network();
+        let mut host = Host::default();
+        host.show(&road_network);
+        let road = &mut streets.roads[key];
+        road.spline_path = road.style.spline_path(&points(rng.u8(61..)), &road.options).into();
+        road_network.update(streets.rules, &[], vec![(key as u64, Some(road.clone()))], &WORKERS);
+        assert_eq!(host.show(&road_network), Host::default().show(&streets.road_network()));
     });
 }
 
 #[test]
 fn moving_an_end_rebuilds_only_the_junction_that_it_changes() {
+    assert_rebuilds_one_junction(flat(8.0));
+    assert_rebuilds_one_junction(with_paint(with_pavements(slab(8.0)), MarkingsLayer::default()));
+}
+
+fn assert_rebuilds_one_junction(style: Style) {
     let street = |line: usize, across: bool, end: [f32; 2]| {
         let place = |[along, aside]: [f32; 2]| if across { [along, 0., aside] } else { [aside, 0., along] };
         let aside = 80.0 * line as f32;
-        road(flat(8.0), &[place([-40., aside]), place([end[0], aside + end[1]])])
+        road(style.clone(), &[place([-40., aside]), place([end[0], aside + end[1]])])
     };
     let streets = Streets::of((0..10).map(|road| street(road / 2, road % 2 == 0, [360.0, 0.0])).collect());
     let (mut road_network, mut build) = (streets.road_network(), NetworkBuild::default());
