@@ -20,6 +20,8 @@ const EASING_PER_RISE: f64 = 25.0;
 const MAX_EASING: f64 = 10.0;
 /// The cosine of 45 degrees: ends that turn less from one to the other are one road.
 const IN_LINE: f64 = 0.7;
+/// Half the metres of road that a neck between two verges starts from.
+const NECK_HALF_LENGTH: f64 = 0.5;
 
 /// What a road must get clear of.
 struct Obstacles<'a> {
@@ -60,6 +62,7 @@ impl Pair<'_> {
         let is_in_line = ways.is_some_and(|(a, b)| a.dot(b) < -IN_LINE);
         let (bridge, mut taper) =
             (bridge(&sections, ends).filter(|_| seed.touch == Touch::Meeting).unwrap_or_default(), Vec::new());
+        let bridge = if seed.is_at_verges { self.bridge_over_verges(seed) } else { bridge };
         let blends = [0, 1].map(|own| if is_in_line { self.blend_length(own, halves, ends) } else { 0.0 });
         for own in (0..2).filter(|&own| blends[own] > 0.0 && halves[own] < halves[1 - own] - 0.005) {
             let length = blends[own] * if ends[own] == Some(End::Start) { 1.0 } else { -1.0 };
@@ -98,6 +101,18 @@ impl Pair<'_> {
             size: halves[0] + halves[1],
             rules: site.map(|site| (site.rules.clone(), site.position)),
         })
+    }
+
+    /// A neck of paving from one road to the other. It joins their outlines, so that a kerb turns back on each side of it.
+    fn bridge_over_verges(&self, seed: Seed) -> Vec<DVec2> {
+        let mut corners = Vec::new();
+        for (road, distance) in self.roads.iter().zip(seed.distances) {
+            for by in [-NECK_HALF_LENGTH, NECK_HALF_LENGTH] {
+                let section = road.section(distance + by);
+                corners.extend(section.widened(0.5 * section.half_width()));
+            }
+        }
+        flat::hull(corners)
     }
 
     /// How far along a road its width and lanes take to become those of the one that it runs on from.

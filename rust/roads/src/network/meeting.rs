@@ -16,6 +16,11 @@ pub(super) const HEADROOM: f64 = 1.5;
 const LONGEST_STEP: f64 = 5.0;
 /// A road cannot meet itself within this many of its half-widths.
 const LEAST_LOOP: f64 = 7.0;
+/// Roads whose verges overlap for more metres than this run side by side on purpose, and are not paved together.
+const MAX_VERGE_OVERLAP: f64 = 100.0;
+/// A contact's distances are rounded to this many steps a metre. A hair's difference would otherwise move a mouth, and
+/// so rebuild its road.
+const DISTANCE_STEPS: f64 = 1024.0;
 const MAX_CONTACTS: usize = 1000;
 /// In tests of one step against another, of which a close one counts for many. It is about a tenth of a second.
 const MAX_EFFORT: usize = 20_000_000;
@@ -33,6 +38,8 @@ pub(super) struct Pair<'a> {
 pub(super) struct Seed {
     pub distances: [f64; 2],
     pub touch: Touch,
+    /// It is a graze in which the carriageways stay apart.
+    pub is_at_verges: bool,
 }
 
 impl Pair<'_> {
@@ -53,6 +60,7 @@ impl Pair<'_> {
         ranges.sort_by(|a, b| a[0].start.total_cmp(&b[0].start).then(a[1].start.total_cmp(&b[1].start)));
         let (mut seeds, mut effort) = (Vec::new(), 0);
         ranges.iter().try_for_each(|&ranges| self.add_overlaps(ranges, &mut seeds, &mut effort))?;
+        let (at_verges, seeds): (Vec<Seed>, Vec<Seed>) = seeds.into_iter().partition(|seed| seed.is_at_verges);
         let (crossings, grazes): (Vec<Seed>, _) = seeds.into_iter().partition(|seed| seed.touch == Touch::Meeting);
         // A branch that leaves along a tangent may cross its host a little, which says nothing of where it starts.
         let mut seeds = if self.are_tracks() {
@@ -66,8 +74,6 @@ impl Pair<'_> {
             seeds.sort_by_cached_key(|seed| (seed.touch == Touch::Graze, (10.0 * self.gap(seed)) as u64));
         }
         for mut seed in seeds.into_iter().chain(self.turning_circles()) {
-            // A hair's difference would otherwise move a mouth, and so rebuild its road.
-            let distances = [0, 1].map(|road| self.roads[road].wrap((seed.distances[road] * 1024.0).round() / 1024.0));
             let known = contacts.iter().rev().position(|contact| self.accounts_for(contact, seed));
             spend(&mut effort, known.unwrap_or(contacts.len()))?;
             if known.is_some() {
@@ -81,12 +87,38 @@ impl Pair<'_> {
                 Some(_) if seed.touch == Touch::Meeting => seed.touch = Touch::Graze,
                 _ => {}
             }
-            contacts.push(self.contact(Seed { distances, ..seed })?);
+            contacts.push(self.contact(self.rounded(seed))?);
             if contacts.len() > MAX_CONTACTS {
                 return Err(too_tangled());
             }
         }
+        self.add_verge_contacts(at_verges, &mut contacts);
         Ok(contacts)
+    }
+
+    /// These come last and never fail, so that they cannot cost two roads a real junction.
+    fn add_verge_contacts(&self, seeds: Vec<Seed>, contacts: &mut Vec<Contact>) {
+        for seed in seeds {
+            if contacts.iter().rev().any(|contact| self.accounts_for(contact, seed)) {
+                continue;
+            }
+            let Ok(contact) = self.contact(self.rounded(seed)) else { return };
+            let is_long = contact.approaches.iter().any(|approach| approach.needs.length() > MAX_VERGE_OVERLAP);
+            if is_long || contacts.len() >= MAX_CONTACTS {
+                return;
+            }
+            contacts.push(contact);
+        }
+    }
+
+    fn rounded(&self, seed: Seed) -> Seed {
+        let distances = seed.distances.map(|distance| (distance * DISTANCE_STEPS).round() / DISTANCE_STEPS);
+        Seed { distances: [0, 1].map(|road| self.roads[road].wrap(distances[road])), ..seed }
+    }
+
+    /// The bed of a track may run into anything, so beside track no verge counts.
+    fn verge_widths(&self) -> [f64; 2] {
+        if self.roads.iter().any(|road| road.is_track()) { [0.0; 2] } else { self.roads.map(|road| road.verge_width) }
     }
 
     pub fn are_tracks(&self) -> bool {
@@ -136,10 +168,13 @@ impl Pair<'_> {
         };
         let (first, second) = (steps(&first), steps(&second));
         spend(effort, 10 * (first.len() + second.len()))?;
+        let verges = self.verge_widths();
         for (a, b) in first.iter().flat_map(|a| second.iter().map(move |b| (a, b))) {
             spend(effort, 1)?;
             let apart = (a.1[0].min(a.1[1]) - b.1[0].max(b.1[1])).max(b.1[0].min(b.1[1]) - a.1[0].max(a.1[1]));
-            if apart.max_element() > a.2 + b.2 || !self.is_far_enough_round([&a.0[0], &b.0[1]]) {
+            if apart.max_element() > a.2 + b.2 + (verges[0] + verges[1])
+                || !self.is_far_enough_round([&a.0[0], &b.0[1]])
+            {
                 continue;
             }
             *effort += 50;
@@ -147,14 +182,15 @@ impl Pair<'_> {
             let fractions = crossing.unwrap_or_else(|| flat::nearest_fractions(a.1, b.1));
             let sections = [a.0[0].towards(&a.0[1], fractions.first), b.0[0].towards(&b.0[1], fractions.second)];
             let rise = (sections[0].middle.y - sections[1].middle.y).abs();
-            let touch = match crossing {
+            let (touch, is_at_verges) = match crossing {
                 _ if !self.is_far_enough_round([&sections[0], &sections[1]]) => continue,
                 _ if rise >= HEADROOM => continue,
-                Some(_) => Touch::Meeting,
-                None if strips_overlap([&a.0, &b.0]) => Touch::Graze,
+                Some(_) => (Touch::Meeting, false),
+                None if strips_overlap([&a.0, &b.0], [0.0; 2]) => (Touch::Graze, false),
+                None if verges != [0.0; 2] && strips_overlap([&a.0, &b.0], verges) => (Touch::Graze, true),
                 _ => continue,
             };
-            seeds.push(Seed { distances: sections.map(|section| section.distance), touch });
+            seeds.push(Seed { distances: sections.map(|section| section.distance), touch, is_at_verges });
         }
         Ok(())
     }
@@ -187,7 +223,7 @@ impl Pair<'_> {
                 .map_or(0.0, |fractions| fractions.second.clamp(-2.0 * gap, 2.0 * gap));
             let mut distances = [other.wrap(section.distance + along); 2];
             distances[own] = tip.distance;
-            seeds.push(Seed { distances, touch: Touch::Meeting });
+            seeds.push(Seed { distances, touch: Touch::Meeting, is_at_verges: false });
         }
         seeds
     }
@@ -197,14 +233,16 @@ impl Pair<'_> {
             self.sites.iter().any(|site| site.is_dead_end && site.position == self.roads[0].section(end).middle)
         };
         let ends = self.roads[0].range.ends().into_iter().filter(|_| self.is_one_road()).filter(is_marked);
-        ends.map(|end| Seed { distances: [end; 2], touch: Touch::DeadEnd }).collect::<Vec<_>>().into_iter()
+        ends.map(|end| Seed { distances: [end; 2], touch: Touch::DeadEnd, is_at_verges: false })
+            .collect::<Vec<_>>()
+            .into_iter()
     }
 }
 
 /// Roads that lie exactly side by side do not.
-fn strips_overlap(steps: [&[RoadSection; 2]; 2]) -> bool {
-    let [first, second]: [[DVec2; 4]; 2] = steps.map(|step| {
-        let [from, to] = step.map(|section| section.widened(section.half_width() - 0.02));
+fn strips_overlap(steps: [&[RoadSection; 2]; 2], verges: [f64; 2]) -> bool {
+    let [first, second]: [[DVec2; 4]; 2] = [0, 1].map(|road| {
+        let [from, to] = steps[road].map(|section| section.widened(section.half_width() + verges[road] - 0.02));
         [from[0], from[1], to[1], to[0]]
     });
     flat::overlap(&first, &second)

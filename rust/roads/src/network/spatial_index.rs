@@ -27,7 +27,10 @@ fn cells(road: &Road) -> impl Iterator<Item = Cell> {
         let range = Interval::from_fn(|end| road.range.after_steps(end.pick(cell, cell + 1).into(), count));
         let corners: Vec<_> =
             road.sections_over(range).iter().flat_map(|section| section.segment().map(|it| it.to_array())).collect();
-        Cell::new(Rectangle::from_aabb(AABB::from_points(&corners)), (road.key, range))
+        let carriageway = AABB::from_points(&corners);
+        let low = DVec2::from(carriageway.lower()) - road.verge_width;
+        let high = DVec2::from(carriageway.upper()) + road.verge_width;
+        Cell::new(Rectangle::from_corners(low.to_array(), high.to_array()), (road.key, range))
     })
 }
 

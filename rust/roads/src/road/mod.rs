@@ -74,6 +74,8 @@ pub struct Road {
     rings: Vec<(usize, Ring)>,
     /// How far verges, pavements and rails stand out from the deck.
     pub reach: f64,
+    /// How far the verges alone do.
+    pub verge_width: f64,
     /// Where it cannot be cut square: at corners, tight turns and seams. In order, and none overlap.
     uncuttable: Vec<Interval>,
     /// Over the steps from cross-section to cross-section, on the map.
@@ -131,6 +133,7 @@ impl Road {
             is_loop: spline_path.is_closed() && range == spline_path.range(),
             index: Bvh::new(boxes),
             reach: 0.0,
+            verge_width: 0.0,
             uncuttable: Vec::new(),
             source,
             deck,
@@ -140,7 +143,10 @@ impl Road {
             rings,
         };
         // The slopes of two beds may run into each other.
-        road.reach = if road.is_track() { 0.0 } else { road.measure_reach() };
+        if !road.is_track() {
+            road.reach = road.measure_reach(&road.roadside_layers);
+            road.verge_width = road.measure_reach(&[]);
+        }
         road.uncuttable = road.find_uncuttable();
         Ok(Some(road))
     }

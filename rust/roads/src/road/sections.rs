@@ -2,7 +2,7 @@
 
 use crate::flat::{LineSegment, on_map};
 use glam::{DVec2, DVec3, FloatExt};
-use splineworks_layers::Deck;
+use splineworks_layers::{Deck, RoadsideLayer};
 use splineworks_mesh::scale_of;
 use splineworks_path::{Attribute, Continuity, Interval, Ring, Side};
 
@@ -77,11 +77,12 @@ impl RoadSection {
 }
 
 impl Road {
-    pub(super) fn measure_reach(&self) -> f64 {
+    /// How far the deck's verges and some roadside layers stand out from the carriageway.
+    pub(super) fn measure_reach(&self, roadside_layers: &[RoadsideLayer]) -> f64 {
         let most =
             |attribute| self.source.spline_path.paths().map(|path| path.channels[attribute].max()).fold(0.0, f32::max);
         let widths = [self.source.style.width as f32, most(Attribute::Width)];
-        let reach = self.deck.reach(&self.roadside_layers, widths, most(Attribute::Size));
+        let reach = self.deck.reach(roadside_layers, widths, most(Attribute::Size));
         f64::from(reach * scale_of(self.source.transform)).min(10.0)
     }
 

@@ -179,6 +179,24 @@ fn verges_and_slabs_of_different_styles_make_one_solid() {
 }
 
 #[test]
+fn verges_that_overlap_are_paved_together_unless_their_roads_run_side_by_side() {
+    let cross_section =
+        vec![Vec3::new(-0.2, -0.1, -0.2), Vec3::ZERO, Vec3::new(1.0, 0.0, 1.0), Vec3::new(1.2, -0.1, 1.2)];
+    let verged =
+        || decked(8.0, RoadLayer { cross_section: cross_section.clone(), thickness: 0.5, ..RoadLayer::default() });
+    // The carriageways are 2 m apart, and each verge is 1.6 m wide.
+    let bend = road(verged(), &[[-50., 0., 30.], [0., 0., 10.], [50., 0., 30.]]);
+    let passing = Streets::of(vec![main_road(verged()), bend]);
+    assert_sound(&passing, &[4]);
+    assert!(passing.lanes().route(DVec3::new(-45.0, 0.0, 2.0), DVec3::new(45.0, 0.0, 28.0)).is_none());
+
+    for length in [150.0, 1000.0] {
+        let dual = Streets::of([0.0, 10.0].map(|z| road(verged(), &[[0., 0., z], [length, 0., z]])).into());
+        assert_eq!((dual.arms(), dual.troubles()), (vec![], vec![]));
+    }
+}
+
+#[test]
 fn posts_follow_the_kerb_and_none_stands_on_the_road() {
     let posts = TilesLayer { mode: TileMode::MultiMesh, tile_length: 2.0, ..tiles(vec![block([0.1, 1.0, 0.1])]) };
     let placing = Placing { across: 1.0, offset: glam::Vec2::X * 0.5, mirror: true, ..Placing::default() };

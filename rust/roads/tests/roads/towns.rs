@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use fastrand::Rng;
 use glam::{Quat, Vec3};
-use splineworks_layers::{CurveType, MarkingsLayer, RoadLayer, Role, Style};
+use splineworks_layers::{CurveType, MarkingsLayer, RoadLayer, Style};
 use splineworks_mesh::{Fingerprint, Options, TrimFractions};
 use splineworks_path::{Attribute, ControlPoints, Division, Id};
 use splineworks_roads::{JunctionRules, NetworkBuild, RoadNetwork, RoadSource};
@@ -95,8 +95,7 @@ fn random_networks_are_sound_and_their_lanes_lie_on_them() {
         let streets = random_streets(rng);
         assert_eq!(streets.troubles(), [""; 0]);
         let tops = Tops::of(&streets.decks().watertight());
-        // The verges of roads that pass close by, and do not touch, may overlap.
-        assert_eq!(tops.overlap().filter(|_| streets.roads.iter().all(|road| !has_verges(road))), None);
+        assert_eq!(tops.overlap(), None);
         assert_eq!(streets.built(PAVING).open_edges(), 0);
         streets.built(PAINT);
         let (lanes, has_one_way) = (streets.lanes(), streets.roads.iter().any(|road| road.style.lanes.contains(&0)));
@@ -112,10 +111,6 @@ fn random_networks_are_sound_and_their_lanes_lie_on_them() {
             assert!(!lanes.next(lane).is_empty() || has_one_way && is_on_one_way_road(&streets, line.at(f64::MAX)));
         }
     });
-}
-
-fn has_verges(road: &RoadSource) -> bool {
-    matches!(road.style.layers[0].kind.role(), Role::Road(deck) if !deck.cross_section.is_empty())
 }
 
 fn is_on_one_way_road(streets: &Streets, point: glam::DVec3) -> bool {
