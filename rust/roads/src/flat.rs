@@ -3,6 +3,17 @@
 use glam::{DVec2, DVec3};
 use splineworks_path::{End, Interval};
 
+/// A segment whose length squared is less than this, in square metres, is a point.
+const LEAST_LENGTH_SQUARED: f64 = 1e-18;
+/// Lines are parallel if the sine of their angle, squared, is no more than this.
+const PARALLEL_SIN_SQUARED: f64 = 1e-12;
+/// A crossing may miss a segment by this fraction of its length, so that none slips between two that share an end.
+const END_TOLERANCE: f64 = 1e-9;
+/// Places are compared in this many steps a metre.
+const PLACE_STEPS: f64 = 1024.0;
+/// The least and the greatest angle of one chord of an arc, in radians.
+const CHORD_ANGLES: Interval = Interval::new(0.02, 0.4);
+
 pub type LineSegment = [DVec2; 2];
 
 /// A place on each of two segments, as a fraction of the way along it.
@@ -30,20 +41,21 @@ pub fn at_height(point: DVec2, height: f64) -> DVec3 {
 
 /// An order from north to south, which a hair's difference seldom changes.
 pub(crate) fn by_place(position: DVec3) -> [i64; 3] {
-    [position.z, position.x, position.y].map(|axis| (axis * 1024.0).round() as i64)
+    [position.z, position.x, position.y].map(|axis| (axis * PLACE_STEPS).round() as i64)
 }
 
 pub fn right_of(direction: DVec2) -> DVec2 {
     -direction.perp()
 }
 
+/// The unit direction of a segment.
 pub fn heading([from, to]: LineSegment) -> DVec2 {
     (to - from).normalize_or(DVec2::X)
 }
 
 /// How far along a segment it comes nearest to a point, from 0 to 1.
 pub fn fraction_nearest(point: DVec2, [from, to]: LineSegment) -> f64 {
-    ((point - from).dot(to - from) / from.distance_squared(to).max(1e-18)).clamp(0.0, 1.0)
+    ((point - from).dot(to - from) / from.distance_squared(to).max(LEAST_LENGTH_SQUARED)).clamp(0.0, 1.0)
 }
 
 pub(crate) fn nearest(point: DVec2, segment: LineSegment) -> DVec2 {
@@ -53,16 +65,17 @@ pub(crate) fn nearest(point: DVec2, segment: LineSegment) -> DVec2 {
 /// How far along each of two endless lines they cross, in lengths of their segments.
 pub(crate) fn line_crossing([a, b]: LineSegment, [c, d]: LineSegment) -> Option<Fractions> {
     let turn = (b - a).perp_dot(d - c);
-    (turn * turn > 1e-12 * a.distance_squared(b) * c.distance_squared(d))
-        .then(|| Fractions { first: (c - a).perp_dot(d - c) / turn, second: (c - a).perp_dot(b - a) / turn })
+    let is_crossing = turn * turn > PARALLEL_SIN_SQUARED * a.distance_squared(b) * c.distance_squared(d);
+    is_crossing.then(|| Fractions { first: (c - a).perp_dot(d - c) / turn, second: (c - a).perp_dot(b - a) / turn })
 }
 
+/// Where two segments cross.
 pub fn crossing(first: LineSegment, second: LineSegment) -> Option<Fractions> {
-    line_crossing(first, second)
-        .filter(|fractions| fractions.both().iter().all(|fraction| (-1e-9..=1.0 + 1e-9).contains(fraction)))
+    let within = Interval::UNIT.grown(END_TOLERANCE);
+    line_crossing(first, second).filter(|at| within.contains(at.first) && within.contains(at.second))
 }
 
-/// The shares at which two segments that do not cross come nearest.
+/// The fractions at which two segments that do not cross come nearest.
 pub fn nearest_fractions(first: LineSegment, second: LineSegment) -> Fractions {
     let gap = |at: &Fractions| first[0].lerp(first[1], at.first).distance_squared(second[0].lerp(second[1], at.second));
     let from_ends = End::BOTH.map(|end| {
@@ -79,7 +92,7 @@ pub(crate) fn sides(polygon: &[DVec2]) -> impl Iterator<Item = LineSegment> {
     polygon.iter().zip(polygon.iter().skip(1).chain(polygon.first())).map(|(&from, &to)| [from, to])
 }
 
-/// Positive if the polygon runs counter-clockwise.
+/// By the shoelace formula. Positive if the polygon runs counter-clockwise.
 pub(crate) fn area(polygon: &[DVec2]) -> f64 {
     0.5 * sides(polygon).map(|[from, to]| (from - polygon[0]).perp_dot(to - polygon[0])).sum::<f64>()
 }
@@ -89,6 +102,7 @@ pub(crate) fn passing([from, to]: LineSegment, y: f64) -> Option<f64> {
     ((from.y > y) != (to.y > y)).then(|| from.x + (to.x - from.x) * (y - from.y) / (to.y - from.y))
 }
 
+/// By the even-odd rule.
 pub(crate) fn encloses(polygon: &[DVec2], point: DVec2) -> bool {
     sides(polygon).filter(|&side| passing(side, point.y).is_some_and(|x| x > point.x)).count() % 2 == 1
 }
@@ -106,7 +120,7 @@ pub(crate) fn overlap(first: &[DVec2], second: &[DVec2]) -> bool {
     sides(first).any(|side| touches(second, side)) || encloses(first, second[0])
 }
 
-/// Counter-clockwise, by Andrew's monotone segmented path.
+/// The convex hull, counter-clockwise, by Andrew's monotone chain.
 pub(crate) fn hull(points: impl IntoIterator<Item = DVec2>) -> Vec<DVec2> {
     let mut points: Vec<DVec2> = points.into_iter().collect();
     points.sort_by(|a, b| a.x.total_cmp(&b.x).then(a.y.total_cmp(&b.y)));
@@ -129,7 +143,8 @@ pub(crate) fn hull(points: impl IntoIterator<Item = DVec2>) -> Vec<DVec2> {
 
 /// The fractions of a turn at which chords stay within `sag` of its arc, both ends included.
 pub(crate) fn arc_fractions(radius: f64, angle: f64, sag: f64) -> impl Iterator<Item = f64> {
-    let steps = (angle.abs() / (8.0 * sag / radius).sqrt().clamp(0.02, 0.4)).ceil().max(1.0);
+    let chord_angle = CHORD_ANGLES.clamp((8.0 * sag / radius).sqrt());
+    let steps = (angle.abs() / chord_angle).ceil().max(1.0);
     (0..=steps as u32).map(move |step| f64::from(step) / steps)
 }
 
@@ -137,6 +152,11 @@ pub(crate) fn arc_fractions(radius: f64, angle: f64, sag: f64) -> impl Iterator<
 pub(crate) fn arc(centre: DVec2, start: DVec2, angle: f64, sag: f64) -> impl Iterator<Item = DVec2> {
     arc_fractions(centre.distance(start), angle, sag)
         .map(move |fraction| centre + DVec2::from_angle(angle * fraction).rotate(start - centre))
+}
+
+/// A polygon as a line, which ends at its first point again.
+pub(crate) fn closed(polygon: &[DVec2]) -> Vec<DVec2> {
+    [polygon, &polygon[..1]].concat()
 }
 
 /// The same line, with no step longer than `spacing`.
@@ -148,7 +168,7 @@ pub(crate) fn divided(points: &[DVec2], spacing: f64) -> Vec<DVec2> {
     steps.chain(points.last().copied()).collect()
 }
 
-/// From 0 to 1, level at both ends.
+/// Smoothstep: from 0 to 1, level at both ends.
 pub fn eased(fraction: f64) -> f64 {
     let fraction = fraction.clamp(0.0, 1.0);
     fraction * fraction * (3.0 - 2.0 * fraction)

@@ -1,9 +1,12 @@
 //! Road networks: where roads meet, and the junctions that take their place there.
 //!
-//! Each [`RoadSource`] is measured into a [`Road`], a row of cross-sections on the map. A [`RoadNetwork`] finds where roads touch
-//! with an R-tree, and which part of each makes a [`Junction`]. A change goes only as far as it has any effect. A
-//! junction's outline is the union of those parts, with a ball rolled round it for kerbs, and a constrained Delaunay
-//! triangulation paves it. Track gets turnouts and diamonds. A [`NetworkBuild`] meshes the junctions that have changed.
+//! Each [`RoadSource`] is measured into a [`Road`], a row of cross-sections on the map. A [`RoadNetwork`] finds where
+//! roads touch with an R-tree, and trims a [`Part`] from each to make a [`Junction`]. An edit goes only as far as it has
+//! any effect. A junction's outline is the union of those parts, with a ball rolled round it for kerbs. A constrained
+//! Delaunay triangulation paves it, at heights from moving least squares. Track gets turnouts and diamonds. A
+//! [`NetworkBuild`] meshes the junctions that have changed.
+//!
+//! Lengths are in metres. A "distance" on a road is measured along its spline.
 
 #![forbid(unsafe_code)]
 
@@ -14,7 +17,8 @@ mod road;
 mod sum_tree;
 
 pub use junction::{
-    ArmName, ArmRef, Blade, Conflict, Control, Junction, JunctionRules, Leg, Lie, Part, SwitchKey, Trackwork, Turn,
+    ArmLane, ArmName, ArmRef, Blade, Conflict, Control, DirectedTrack, Junction, JunctionRules, Lie, Part, TrackLeg,
+    Trackwork, Turn,
 };
 pub use network::{
     JunctionKey, JunctionKind, JunctionView, Junctions, Marker, NetworkBuild, NetworkRules, RoadNetwork, Trouble,

@@ -6,14 +6,14 @@
 
 #![forbid(unsafe_code)]
 
+mod cars;
 mod driver;
-mod drivers;
-mod driving;
 mod lanes;
 mod parameters;
 mod routes;
+mod traffic;
 mod trains;
 
-pub use drivers::Traffic;
 pub use lanes::Lanes;
 pub use parameters::DriverParameters;
+pub use traffic::Traffic;

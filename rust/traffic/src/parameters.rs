@@ -1,6 +1,6 @@
 //! What the host tells a vehicle, and hears from it.
 
-/// A shorter wheelbase would turn with a jerk at each corner of a lane.
+/// In metres. A shorter wheelbase would turn with a jerk at each corner of a lane.
 pub(super) const LEAST_WHEELBASE: f64 = 1.5;
 
 /// The host's name for a driver.
@@ -8,7 +8,7 @@ pub type DriverKey = u64;
 
 #[derive(Clone, Copy, Debug)]
 pub struct DriverParameters {
-    /// On track, a negative one backs.
+    /// In metres a second. On track, a negative speed backs.
     pub speed: f64,
     pub wheelbase: f64,
     /// From its middle to that of the car in front, when both stand.

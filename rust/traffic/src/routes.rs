@@ -1,4 +1,4 @@
-//! The shortest legal drive between two places.
+//! The shortest legal drive between two places, by A* with the straight line as its heuristic.
 
 use glam::DVec3;
 use pathfinding::prelude::astar;
@@ -7,15 +7,25 @@ use splineworks_roads::flat::eased;
 
 use crate::lanes::{LaneId, Lanes, NearSpot};
 
-/// The length of road that a change of lane takes where there is that much, and the least that it can do with.
+/// The metres of road that a change of lane takes where there is that much, and the least that it can do with.
 const USUAL_CHANGE: f64 = 30.0;
 const LEAST_CHANGE: f64 = 4.0;
+/// A change of lane is as bad as this many more metres.
+const CHANGE_PENALTY: f64 = 3.0;
+/// The search counts in whole centimetres.
+const COST_PER_METRE: f64 = 100.0;
+/// A leg may be this many metres too short, so that rounding cannot put a goal behind a start in the same place.
+const LENGTH_TOLERANCE: f64 = 1e-6;
+/// Lengths that are divided by are at least these many metres: a lane's, and a change of lane's.
+const LEAST_LANE_LENGTH: f64 = 1e-9;
+const LEAST_CHANGE_LENGTH: f64 = 1e-6;
 
-/// A part of a drive. It starts beside `lane` if `joined` is another lane, and moves over.
+/// The part of a drive that is on one lane.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct RouteLeg {
     pub lane: LaneId,
-    pub joined: LaneId,
+    /// The lane that it comes onto the road by. If that is a sibling of `lane`, it moves over.
+    pub entry_lane: LaneId,
     /// Distances on `lane`.
     pub range: Interval,
 }
@@ -23,87 +33,159 @@ pub(super) struct RouteLeg {
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 enum Node {
     Start,
-    /// At the end of a lane, having come onto its road by another. The flag says that the drive started there.
-    Through([LaneId; 2], bool),
-    Arrived([LaneId; 2], bool),
+    /// The end of a leg.
+    After(LegChoice),
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+struct LegChoice {
+    entry_lane: LaneId,
+    lane: LaneId,
+    /// It begins where the drive does, and not at the start of its lane.
+    is_first: bool,
+    /// It stops at the goal, and not at the end of its lane.
+    is_last: bool,
+}
+
+struct Search<'a> {
+    lanes: &'a Lanes,
+    starts: &'a [NearSpot],
+    goals: &'a [NearSpot],
 }
 
 impl Lanes {
     /// By rail if `from` is nearest to track. None if there is no way.
     pub fn route(&self, from: DVec3, to: DVec3) -> Option<Line> {
-        let legs = self.legs(&self.spots_near(from, Some(self[self.nearest_lane(from)?].is_track())), to)?;
-        let points = legs.iter().flat_map(|leg| {
-            let over = if leg.lane == leg.joined { leg.range.start } else { leg.range.start + leg.changing() };
-            let steps = (over - leg.range.start).ceil() as u32;
-            let changing = (0..steps).map(move |step| self.position(leg, leg.range.start + f64::from(step)));
-            changing.chain(self[leg.lane].line.between(Interval::new(over, leg.range.end)))
-        });
+        let on_track = self[self.nearest_lane(from)?].is_track();
+        let mut points = Vec::new();
+        for leg in self.legs(&self.spots_near(from, Some(on_track)), to)? {
+            let start = leg.range.start;
+            let settled = if leg.changes_lane() { leg.end_of_change() } else { start };
+            // A change of lane gets a point for each metre.
+            points
+                .extend((0..(settled - start).ceil() as u32).map(|step| self.position(&leg, start + f64::from(step))));
+            points.extend(self[leg.lane].line.between(Interval::new(settled, leg.range.end)));
+        }
         Some(Line::new(points))
     }
 
-    pub(super) fn whole(&self, lane: LaneId) -> RouteLeg {
-        RouteLeg { lane, joined: lane, range: Interval::new(0.0, self[lane].line.length()) }
+    pub(super) fn whole_leg(&self, lane: LaneId) -> RouteLeg {
+        RouteLeg { lane, entry_lane: lane, range: Interval::new(0.0, self[lane].line.length()) }
     }
 
-    /// The distance on one lane that is beside a distance on its sibling.
-    pub(super) fn beside(&self, distance: f64, [from, to]: [LaneId; 2]) -> f64 {
-        distance * self[to].line.length() / self[from].line.length().max(1e-9)
+    /// The distance on the lane `to` that is beside a distance on its sibling `from`.
+    pub(super) fn beside(&self, distance: f64, from: LaneId, to: LaneId) -> f64 {
+        distance * self[to].line.length() / self[from].line.length().max(LEAST_LANE_LENGTH)
     }
 
-    pub(super) fn position(&self, leg: &RouteLeg, distance: f64) -> DVec3 {
-        let own = self[leg.lane].line.at(distance);
-        if leg.lane == leg.joined {
-            return own;
+    /// Past either end of the leg's lane, it stays at that end.
+    fn position(&self, leg: &RouteLeg, distance: f64) -> DVec3 {
+        self.moved_over(leg, distance, self[leg.lane].line.at(distance))
+    }
+
+    /// Past either end of the leg's lane, it runs straight on.
+    pub(super) fn extended_position(&self, leg: &RouteLeg, distance: f64) -> DVec3 {
+        let line = &self[leg.lane].line;
+        let position = self.moved_over(leg, distance, line.at(distance));
+        if (0.0..=line.length()).contains(&distance) { position } else { position + line.overrun(distance) }
+    }
+
+    /// A point of the leg's lane, pulled towards its entry lane for as long as it is changing.
+    fn moved_over(&self, leg: &RouteLeg, distance: f64, on_lane: DVec3) -> DVec3 {
+        if !leg.changes_lane() {
+            return on_lane;
         }
-        let old = self[leg.joined].line.at(self.beside(distance, [leg.lane, leg.joined]));
-        old.lerp(own, eased((distance - leg.range.start) / leg.changing()))
+        let on_entry_lane = self[leg.entry_lane].line.at(self.beside(distance, leg.lane, leg.entry_lane));
+        on_entry_lane.lerp(on_lane, eased((distance - leg.range.start) / leg.change_length()))
     }
 
-    /// `starts` are with their gaps, which count as length.
+    /// The gaps of the `starts`, and those from the lanes to `to`, count as length.
     pub(super) fn legs(&self, starts: &[NearSpot], to: DVec3) -> Option<Vec<RouteLeg>> {
         let goals = self.spots_near(to, Some(self[starts.first()?.spot.lane].is_track()));
-        let find = |spots: &[NearSpot], lane: LaneId| spots.iter().copied().find(|spot| spot.spot.lane == lane);
-        let leg = |node: Node| {
-            let (Node::Through([joined, lane], is_first) | Node::Arrived([joined, lane], is_first)) = node else {
-                return None;
-            };
-            let (before, start) =
-                if is_first { find(starts, joined).map(|it| (it.gap, it.spot.distance))? } else { (0.0, 0.0) };
-            let (after, end) = match node {
-                Node::Arrived(..) => find(&goals, lane).map(|goal| (goal.gap, goal.spot.distance))?,
-                _ => (0.0, self[lane].line.length()),
-            };
-            let (start, changes) = (self.beside(start, [joined, lane]), joined.index().abs_diff(lane.index()) as f64);
-            let cost = before + after + end - start + 3.0 * changes;
-            (end - start >= changes * LEAST_CHANGE - 1e-6)
-                .then_some((RouteLeg { lane, joined, range: Interval::new(start, end.max(start)) }, cost))
-        };
-        let onward = |&node: &Node| {
-            let joined: Vec<LaneId> = match node {
-                Node::Start => starts.iter().map(|start| start.spot.lane).collect(),
-                Node::Through([_, lane], _) => self.successors(lane).to_vec(),
-                Node::Arrived(..) => Vec::new(),
-            };
-            let lanes = joined
-                .into_iter()
-                .flat_map(|joined| self[joined].siblings.clone().map(move |lane| [joined, joined.with_index(lane)]));
-            let nodes = lanes
-                .flat_map(move |lanes| [Node::Through, Node::Arrived].map(|kind| kind(lanes, node == Node::Start)));
-            nodes.filter_map(|node| Some((node, (100.0 * leg(node)?.1).ceil() as u64)))
-        };
-        let slack = goals.last()?.gap;
-        let at_least = |node: &Node| match *node {
-            Node::Through([_, lane], _) => (100.0 * (self[lane].line.at(f64::MAX).distance(to) - slack)) as u64,
+        let widest_gap = goals.last()?.gap;
+        let search = Search { lanes: self, starts, goals: &goals };
+        let heuristic = |node: &Node| match node {
+            Node::After(choice) if !choice.is_last => {
+                let end = self[choice.lane].line.at(f64::MAX);
+                (COST_PER_METRE * (end.distance(to) - widest_gap)) as u64
+            }
             _ => 0,
         };
-        let (nodes, _) = astar(&Node::Start, onward, at_least, |node| matches!(node, Node::Arrived(..)))?;
-        Some(nodes.into_iter().filter_map(leg).map(|leg| leg.0).collect())
+        let has_arrived = |node: &Node| matches!(node, Node::After(choice) if choice.is_last);
+        let (nodes, _) = astar(&Node::Start, |&node| search.successors(node), heuristic, has_arrived)?;
+        let leg_of = |node: Node| match node {
+            Node::Start => None,
+            Node::After(choice) => search.leg(choice).map(|(leg, _)| leg),
+        };
+        Some(nodes.into_iter().filter_map(leg_of).collect())
+    }
+}
+
+impl Search<'_> {
+    /// Each with the cost of getting there.
+    fn successors(&self, node: Node) -> Vec<(Node, u64)> {
+        let mut successors = Vec::new();
+        match node {
+            Node::Start => {
+                for start in self.starts {
+                    self.add_choices(start.spot.lane, true, &mut successors);
+                }
+            }
+            Node::After(choice) if choice.is_last => {}
+            Node::After(choice) => {
+                for &next in self.lanes.successors(choice.lane) {
+                    self.add_choices(next, false, &mut successors);
+                }
+            }
+        }
+        successors
+    }
+
+    /// From the lane that it enters by, a drive may move to any sibling, and either stop there or go on.
+    fn add_choices(&self, entry_lane: LaneId, is_first: bool, successors: &mut Vec<(Node, u64)>) {
+        for sibling in self.lanes[entry_lane].siblings.clone() {
+            for is_last in [false, true] {
+                let choice = LegChoice { entry_lane, lane: entry_lane.with_index(sibling), is_first, is_last };
+                if let Some((_, metres)) = self.leg(choice) {
+                    successors.push((Node::After(choice), (COST_PER_METRE * metres).ceil() as u64));
+                }
+            }
+        }
+    }
+
+    /// The leg, and its cost in metres. None if the goal is not on it, or it is too short for its changes of lane.
+    fn leg(&self, LegChoice { entry_lane, lane, is_first, is_last }: LegChoice) -> Option<(RouteLeg, f64)> {
+        let mut gaps = 0.0;
+        let mut start = 0.0;
+        let mut end = self.lanes[lane].line.length();
+        if is_first {
+            let near = self.starts.iter().find(|near| near.spot.lane == entry_lane)?;
+            gaps += near.gap;
+            start = self.lanes.beside(near.spot.distance, entry_lane, lane);
+        }
+        if is_last {
+            let near = self.goals.iter().find(|near| near.spot.lane == lane)?;
+            gaps += near.gap;
+            end = near.spot.distance;
+        }
+        let changes = entry_lane.index().abs_diff(lane.index()) as f64;
+        let leg = RouteLeg { lane, entry_lane, range: Interval::new(start, end.max(start)) };
+        let has_room = end - start >= changes * LEAST_CHANGE - LENGTH_TOLERANCE;
+        has_room.then_some((leg, gaps + end - start + CHANGE_PENALTY * changes))
     }
 }
 
 impl RouteLeg {
-    /// The length over which it moves across from the lane that it joined.
-    pub fn changing(&self) -> f64 {
-        self.range.length().clamp(1e-6, USUAL_CHANGE)
+    pub fn changes_lane(&self) -> bool {
+        self.lane != self.entry_lane
+    }
+
+    /// The distance by which it has moved over from its entry lane.
+    pub fn end_of_change(&self) -> f64 {
+        self.range.start + self.change_length()
+    }
+
+    fn change_length(&self) -> f64 {
+        self.range.length().clamp(LEAST_CHANGE_LENGTH, USUAL_CHANGE)
     }
 }

@@ -7,7 +7,7 @@ use crate::road::RoadKey;
 
 /// How far an arm may have swung, in degrees, and still be the one that was named.
 const MAX_SWING: f64 = 90.0;
-/// The same for an arm of another road, which is what a split or a join leaves.
+/// How far an arm of another road may be from it, in degrees. Splitting or joining roads leaves such an arm.
 const MAX_SWING_OF_ANOTHER_ROAD: f64 = 20.0;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -36,7 +36,7 @@ impl ArmRef {
             if arm.road == name.road { swing } else { swing + MAX_SWING - MAX_SWING_OF_ANOTHER_ROAD }
         };
         let fitting = arms.iter().map(misfit).enumerate().filter(|&(_, misfit)| misfit < MAX_SWING);
-        fitting.min_by(|a, b| a.1.total_cmp(&b.1)).map(|(number, _)| number)
+        fitting.min_by(|(_, a), (_, b)| a.total_cmp(b)).map(|(number, _)| number)
     }
 }
 

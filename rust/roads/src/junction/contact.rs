@@ -6,19 +6,21 @@ use splineworks_path::{End, Id, Interval};
 use super::ArmRef;
 use crate::road::{Road, RoadKey};
 
-/// The sharpest that the nose between two roads is made, unless the radius is set lower still.
+/// The sharpest that the nose between two roads is made, in metres, unless the radius is set lower still.
 const NOSE_RADIUS: f64 = 0.5;
-/// What a kerb's radius has over the width of the pavement that it carries.
+/// The metres of radius that are left at the back of a pavement, so that it does not fold over itself on a corner.
 const BACK_RADIUS: f64 = 0.15;
+/// The radius of a square corner, in metres. A ball of no size would get clear of nothing.
+const LEAST_RADIUS: f64 = 0.01;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Control {
-    /// The lesser arms give way.
+    /// The minor arms give way.
     #[default]
     GiveWay,
-    /// The same, with stop lines.
+    /// The minor arms give way, at stop lines.
     Stop,
-    /// The same, with no lines.
+    /// The minor arms give way, with no lines.
     Unmarked,
 }
 
@@ -51,18 +53,27 @@ impl Default for JunctionRules {
 
 impl JunctionRules {
     /// Where any road is track, there are no round kerbs, roundabouts or crossings for people.
-    pub(crate) fn between<'a>(self, roads: impl IntoIterator<Item = &'a Road>) -> Self {
-        match roads.into_iter().any(Road::is_track) {
-            true => Self { kerb_radius: 0.0, roundabout_radius: 0.0, crossings: false, ..self },
-            false => self,
+    pub(crate) fn suited_to<'a>(self, roads: impl IntoIterator<Item = &'a Road>) -> Self {
+        if roads.into_iter().any(Road::is_track) {
+            Self { kerb_radius: 0.0, roundabout_radius: 0.0, crossings: false, ..self }
+        } else {
+            self
         }
     }
 
-    /// For a kerb that carries something this wide.
+    /// For a kerb that carries verges or pavements which `reach` this far from it.
     pub(crate) fn radii(&self, reach: f64) -> KerbRadii {
-        let least = NOSE_RADIUS.min(self.kerb_radius).max(if reach > 0.0 { reach + BACK_RADIUS } else { 0.01 });
+        let for_roadside = if reach > 0.0 { reach + BACK_RADIUS } else { LEAST_RADIUS };
+        let least = NOSE_RADIUS.min(self.kerb_radius).max(for_roadside);
         KerbRadii { least, best: least.max(self.kerb_radius) }
     }
+}
+
+/// The rules of a marker, and the position of the contact or dead end that it was placed on.
+#[derive(Clone, Debug)]
+pub struct MarkerRules {
+    pub rules: JunctionRules,
+    pub position: DVec3,
 }
 
 /// The sharpest that a kerb may be, and how round it is where there is room.
@@ -72,23 +83,24 @@ pub(crate) struct KerbRadii {
     pub best: f64,
 }
 
-/// One road's part in a contact.
+/// One road's side of a contact.
 #[derive(Clone, Copy, Debug)]
 pub struct Approach {
     pub road: RoadKey,
     pub distance: f64,
     /// The end of the road that is here, if any. What it overshoots by is dropped.
     pub end: Option<End>,
-    /// The distances between which even the sharpest kerbs need its place.
+    /// The range of the road that must be trimmed for even the sharpest kerbs.
     pub needs: Interval,
-    /// The same for kerbs of the radius that was asked for.
+    /// The range that must be trimmed for kerbs of the radius that was asked for.
     pub wants: Interval,
-    /// How much more it could use, for a crossing and to ease its slope.
+    /// How much more straight road it could use beyond that, for a crossing and to ease its slope.
     pub apron: f64,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Touch {
+    /// Traffic can pass from one road to the other.
     Meeting,
     /// The roads overlap, but traffic does not pass from one to the other.
     Graze,
@@ -102,14 +114,20 @@ pub struct Contact {
     pub approaches: [Approach; 2],
     pub touch: Touch,
     pub centre: DVec3,
-    /// Closes the gap between an end and the other road. It is convex, as these others are.
+    /// A convex filler that closes the gap between the two roads.
     pub bridge: Vec<DVec2>,
-    /// Blends the widths of two ends.
+    /// Convex fillers that blend the widths of two ends.
     pub taper: Vec<Vec<DVec2>>,
-    /// The round outside of a bend that two ends make.
+    /// A convex filler for the round outside of a bend that two ends make.
     pub elbow: Vec<DVec2>,
     /// Half of each road's width, added up.
     pub size: f64,
-    /// If a marker overrides the network's.
-    pub rules: Option<(JunctionRules, DVec3)>,
+    /// If one overrides the network's rules here.
+    pub marker: Option<MarkerRules>,
+}
+
+impl Contact {
+    pub fn is_enabled(&self) -> bool {
+        self.marker.as_ref().is_none_or(|marker| marker.rules.enabled)
+    }
 }

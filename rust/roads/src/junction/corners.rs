@@ -1,37 +1,51 @@
-//! Carries what lines one road round a kerb, into what lines the next.
+//! Sweeps one road's verges and pavements round a kerb, and blends their profiles into those of the next road.
 
-use crate::flat::eased;
 use glam::{Mat3A, Vec2, Vec3, Vec3A};
 use splineworks_mesh::{MaterialId, Mesh, Vertex, quad};
 use splineworks_path::End;
 
+use crate::flat::eased;
 use crate::road::{Roadside, RoadsideStrip};
 
-/// A place on a kerb. Its axes are outward, up and backward.
+/// The cosine of 60 degrees. A mitre is at most twice as deep as the profile is wide.
+const LEAST_MITRE_COS: f32 = 0.5;
+/// Lengths that are divided by are at least these many metres: the run of a slope, and a whole kerb.
+const LEAST_RUN: f32 = 1e-3;
+const LEAST_LENGTH: f32 = 1e-6;
+/// Outward axes that converge by less than this in each metre are parallel.
+const LEAST_CONVERGENCE: f32 = 1e-6;
+/// A profile reaches at most this fraction of the way to where two frames cross, so that no face collapses.
+const ROOM_FRACTION: f32 = 0.98;
+/// Just under a half, so that rounding cannot pass over the frame that is exactly halfway.
+const HALFWAY: f32 = 0.499;
+/// Unit normals that differ by no more than this need no blending.
+const SAME_NORMAL: f32 = 1e-4;
+
+/// A frame of the sweep along a kerb. Its axes are outward, up and backward.
 #[derive(Clone, Copy)]
-struct Station {
+struct KerbFrame {
     origin: Vec3A,
     /// Level and upright, with the outward one lengthened in a mitre.
     axes: Mat3A,
-    /// Leaning with the kerb's slope.
-    shading: Mat3A,
+    /// The axes for shading, which lean with the kerb's slope.
+    leaning: Mat3A,
     /// How far outward anything can stand before the turn folds it.
     room: f32,
     distance: f32,
-    /// How far what is on the kerb has blended here, from the first road's to the second's.
+    /// How far the profile has blended here, from the first road's to the second's.
     fraction: f32,
 }
 
-/// How one column of a strip is shaded, in a station's leaning axes.
+/// How one column of a strip is shaded, in a frame's leaning axes.
 #[derive(Clone, Copy)]
-struct Look {
+struct Shading {
     normal: Vec3A,
     tangent: Vec3A,
     u: f32,
 }
 
 pub(super) struct Corner {
-    stations: Vec<Station>,
+    frames: Vec<KerbFrame>,
 }
 
 /// Takes a piece of mesh, and the body that it collides in.
@@ -44,55 +58,67 @@ fn level(direction: Vec3A) -> Vec3A {
 impl Corner {
     /// `headings` are the level directions in which the kerb starts and ends.
     pub fn new(points: &[Vec3], headings: [Vec3; 2]) -> Self {
-        let (last, mut distance) = (points.len() - 1, 0.0);
+        let last = points.len() - 1;
         let step = |index: usize| Vec3A::from(points[index + 1] - points[index]);
+        let run = |step: Vec3A| step.with_y(0.0).length();
         let length: f32 = (0..last).map(|index| step(index).length()).sum();
-        let station = |(index, &origin): (usize, &Vec3)| {
-            let [before, after] = [step(index.max(1) - 1), step(index.min(last - 1))];
-            let end = End::BOTH.into_iter().find(|end| end.index_in(points) == index);
-            let forward = end.map_or_else(|| level(level(before) + level(after)), |end| headings[end].into());
-            let mitre = if end.is_some() { 1.0 } else { forward.dot(level(after)).max(0.5).recip() };
-            let slope = (before.y + after.y) / (before.with_y(0.0).length() + after.with_y(0.0).length()).max(1e-3);
-            let (outward, back) = (forward.cross(Vec3A::Y), -(forward + Vec3A::Y * slope).normalize());
-            distance += if index > 0 { before.length() } else { 0.0 };
-            Station {
+        let mut distance = 0.0;
+        let mut frames = Vec::with_capacity(points.len());
+        for (index, &origin) in points.iter().enumerate() {
+            let before = step(index.max(1) - 1);
+            let after = step(index.min(last - 1));
+            let (forward, mitre) = if index == 0 {
+                (headings[End::Start].into(), 1.0)
+            } else if index == last {
+                (headings[End::End].into(), 1.0)
+            } else {
+                let bisector = level(level(before) + level(after));
+                (bisector, bisector.dot(level(after)).max(LEAST_MITRE_COS).recip())
+            };
+            let slope = (before.y + after.y) / (run(before) + run(after)).max(LEAST_RUN);
+            let outward = forward.cross(Vec3A::Y);
+            let back = -(forward + Vec3A::Y * slope).normalize();
+            if index > 0 {
+                distance += before.length();
+            }
+            frames.push(KerbFrame {
                 origin: origin.into(),
                 axes: Mat3A::from_cols(outward * mitre, Vec3A::Y, -forward),
-                shading: Mat3A::from_cols(outward, back.cross(outward), back),
+                leaning: Mat3A::from_cols(outward, back.cross(outward), back),
                 room: f32::MAX,
                 distance,
-                fraction: eased((distance / length.max(1e-6)).into()) as f32,
-            }
-        };
-        let mut stations: Vec<Station> = points.iter().enumerate().map(station).collect();
+                fraction: eased((distance / length.max(LEAST_LENGTH)).into()) as f32,
+            });
+        }
         for index in 0..last {
             let (along, length) = step(index).with_y(0.0).normalize_and_length();
-            let closing = (stations[index].axes.x_axis - stations[index + 1].axes.x_axis).dot(along);
-            for station in stations[index..=index + 1].iter_mut().filter(|_| closing > 1e-6) {
-                station.room = station.room.min(0.98 * length / closing);
+            let convergence = (frames[index].axes.x_axis - frames[index + 1].axes.x_axis).dot(along);
+            if convergence > LEAST_CONVERGENCE {
+                for frame in &mut frames[index..=index + 1] {
+                    frame.room = frame.room.min(ROOM_FRACTION * length / convergence);
+                }
             }
         }
-        Self { stations }
+        Self { frames }
     }
 
-    /// The station that halves it.
+    /// The index of the frame that halves it.
     pub fn middle(&self) -> usize {
-        self.stations.partition_point(|station| station.fraction < 0.499).clamp(1, (self.last() - 1).max(1))
+        self.frames.partition_point(|frame| frame.fraction < HALFWAY).clamp(1, (self.last() - 1).max(1))
     }
 
     pub fn last(&self) -> usize {
-        self.stations.len() - 1
+        self.frames.len() - 1
     }
 
-    fn at(&self, end: End) -> &Station {
-        &self.stations[end.index_in(&self.stations)]
+    fn at(&self, end: End) -> &KerbFrame {
+        &self.frames[end.index_in(&self.frames)]
     }
 
-    /// Where a point that is in one place at the start and in another at the end is at each station.
-    pub fn track(&self, ends: [Vec3; 2]) -> impl Iterator<Item = Vec3> {
+    /// The path of one point of the profile, at each frame, given where it is at both ends.
+    pub fn trace(&self, ends: [Vec3; 2]) -> impl Iterator<Item = Vec3> {
         let [from, to] = End::BOTH.map(|end| self.at(end).local(ends[end]));
-        let inner =
-            self.stations[1..self.last()].iter().map(move |station| station.placed(from.lerp(to, station.fraction)));
+        let inner = self.frames[1..self.last()].iter().map(move |frame| frame.placed(from.lerp(to, frame.fraction)));
         [ends[End::Start]].into_iter().chain(inner).chain([ends[End::End]])
     }
 
@@ -101,40 +127,48 @@ impl Corner {
         for strips in from.strips.iter().zip(&to.strips).map(<[&RoadsideStrip; 2]>::from) {
             let Some(material) = strips[0].material.or(strips[1].material) else { continue };
             let count = strips[0].vertices.len().max(strips[1].vertices.len());
-            let mut vertices = Vec::with_capacity(count * self.stations.len());
+            let mut vertices = Vec::with_capacity(count * self.frames.len());
             for column in 0..count {
-                let ends =
-                    strips.map(|it| &it.vertices[(column * (it.vertices.len() - 1) + (count - 1) / 2) / (count - 1)]);
+                // A strip with fewer columns repeats some, so this takes the nearest.
+                let ends = strips.map(|RoadsideStrip { vertices, .. }| {
+                    &vertices[(column * (vertices.len() - 1) + (count - 1) / 2) / (count - 1)]
+                });
                 // A strip that tapers to nothing keeps its shading.
                 let owners = End::BOTH.map(|end| if strips[end].material.is_some() { end } else { end.opposite() });
-                let looks = owners.map(|end| self.at(end).look(ends[end]));
-                let positions = self.track(ends.map(|end| end.position));
-                shade(&mut vertices, self.stations.iter().zip(positions), looks, strips[0].v_per_metre);
+                let shadings = owners.map(|end| self.at(end).shading_of(ends[end]));
+                let positions = self.trace(ends.map(|end| end.position));
+                shade(&mut vertices, self.frames.iter().zip(positions), shadings, strips[0].v_per_metre);
             }
             sink(material, joined(vertices, count, from.is_flat), from.body.or(to.body));
         }
     }
 
-    /// Carries the roadside at one `end` as far as a station, and caps it there.
+    /// Carries the roadside at one `end` as far as a frame, and caps it there.
     pub fn run_out(&self, roadside: &Roadside, end: End, until: usize, sink: &mut Sink) {
         let own = self.at(end);
-        let stations = if end == End::Start { &self.stations[..=until] } else { &self.stations[until..] };
+        let frames = if end == End::Start { &self.frames[..=until] } else { &self.frames[until..] };
+        // The points at the mouth are left as they are, to meet the road bit for bit.
         let moved =
-            |at: Vec3, station: &Station| if std::ptr::eq(station, own) { at } else { station.placed(own.local(at)) };
+            |at: Vec3, frame: &KerbFrame| if std::ptr::eq(frame, own) { at } else { frame.placed(own.local(at)) };
         for (strip, material) in roadside.strips.iter().filter_map(|strip| Some((strip, strip.material?))) {
-            let mut vertices = Vec::with_capacity(strip.vertices.len() * stations.len());
+            let mut vertices = Vec::with_capacity(strip.vertices.len() * frames.len());
             for vertex in &strip.vertices {
-                let places = stations.iter().map(|station| (station, moved(vertex.position, station)));
-                shade(&mut vertices, places, [own.look(vertex); 2], strip.v_per_metre);
+                let places = frames.iter().map(|frame| (frame, moved(vertex.position, frame)));
+                shade(&mut vertices, places, [own.shading_of(vertex); 2], strip.v_per_metre);
             }
             sink(material, joined(vertices, strip.vertices.len(), roadside.is_flat), roadside.body);
         }
         if let Some((material, mut cap)) = roadside.cap.clone() {
             // It must face away from the mouth.
-            let faces_ahead = cap.vertices.first().is_some_and(|it| own.axes.z_axis.dot(it.normal.into()) < 0.0);
-            let flips = (faces_ahead != (end == End::Start)) != roadside.is_inside_out;
-            cap.triangles.iter_mut().filter(|_| flips).for_each(|triangle| triangle.swap(1, 2));
-            cap.vertices.iter_mut().for_each(|vertex| vertex.position = moved(vertex.position, &self.stations[until]));
+            let faces_ahead = cap.vertices.first().is_some_and(|first| own.axes.z_axis.dot(first.normal.into()) < 0.0);
+            if (faces_ahead != (end == End::Start)) != roadside.is_inside_out {
+                for triangle in &mut cap.triangles {
+                    triangle.swap(1, 2);
+                }
+            }
+            for vertex in &mut cap.vertices {
+                vertex.position = moved(vertex.position, &self.frames[until]);
+            }
             cap.mend(true);
             sink(material, cap, roadside.body);
         }
@@ -142,7 +176,8 @@ impl Corner {
 
     /// Carries a roadside round an island. It was cut at the start of the corner `mouth`.
     pub fn encircle(&self, roadside: &Roadside, mouth: &Self, sink: &mut Sink) {
-        let (turn, mut moved) = (self.stations[0].shading * mouth.stations[0].shading.transpose(), roadside.clone());
+        let turn = self.frames[0].leaning * mouth.frames[0].leaning.transpose();
+        let mut moved = roadside.clone();
         for vertex in moved.strips.iter_mut().flat_map(|strip| &mut strip.vertices) {
             let [normal, tangent] = [vertex.normal, vertex.tangent].map(|direction| turn * direction);
             *vertex = Vertex { position: self.moved_from(mouth, vertex.position), normal, tangent, ..*vertex };
@@ -152,11 +187,11 @@ impl Corner {
 
     /// A point at the start of another corner, as it would be at the start of this one.
     pub fn moved_from(&self, mouth: &Self, position: Vec3) -> Vec3 {
-        self.stations[0].placed(mouth.stations[0].local(position))
+        self.frames[0].placed(mouth.frames[0].local(position))
     }
 }
 
-impl Station {
+impl KerbFrame {
     fn local(&self, position: Vec3) -> Vec3A {
         self.axes.transpose() * (Vec3A::from(position) - self.origin)
     }
@@ -166,41 +201,46 @@ impl Station {
         (self.origin + self.axes * local.min(Vec3A::new(self.room, f32::MAX, f32::MAX))).into()
     }
 
-    fn look(&self, vertex: &Vertex) -> Look {
-        let [normal, tangent] = [vertex.normal, vertex.tangent].map(|it| self.shading.transpose() * Vec3A::from(it));
-        Look { normal, tangent, u: vertex.uv.x }
+    fn shading_of(&self, vertex: &Vertex) -> Shading {
+        let [normal, tangent] =
+            [vertex.normal, vertex.tangent].map(|axis| self.leaning.transpose() * Vec3A::from(axis));
+        Shading { normal, tangent, u: vertex.uv.x }
     }
 }
 
 /// Adds one column's vertices. U keeps the start's direction, since the two roads may run opposite ways.
 fn shade<'a>(
     vertices: &mut Vec<Vertex>,
-    places: impl Iterator<Item = (&'a Station, Vec3)>,
-    [from, to]: [Look; 2],
+    places: impl Iterator<Item = (&'a KerbFrame, Vec3)>,
+    [from, to]: [Shading; 2],
     v_per_metre: f32,
 ) {
     let handedness = if from.normal.cross(from.tangent).z < 0.0 { -1.0 } else { 1.0 };
-    let blends = !from.normal.abs_diff_eq(to.normal, 1e-4);
-    vertices.extend(places.map(|(station, position)| {
-        let (mut normal, mut tangent) = (from.normal, from.tangent);
+    let blends = !from.normal.abs_diff_eq(to.normal, SAME_NORMAL);
+    vertices.extend(places.map(|(frame, position)| {
+        let Shading { mut normal, mut tangent, .. } = from;
         if blends {
-            normal = normal.lerp(to.normal, station.fraction).normalize_or(normal);
+            normal = normal.lerp(to.normal, frame.fraction).normalize_or(normal);
             tangent = tangent.reject_from_normalized(normal).normalize_or(normal.any_orthonormal_vector());
         }
-        let uv = Vec2::new(from.u, station.distance * v_per_metre);
-        let vertex = Vertex::new(position, (station.shading * normal).into(), uv);
-        Vertex { tangent: (station.shading * tangent).into(), handedness, ..vertex }
+        let uv = Vec2::new(from.u, frame.distance * v_per_metre);
+        let vertex = Vertex::new(position, (frame.leaning * normal).into(), uv);
+        Vertex { tangent: (frame.leaning * tangent).into(), handedness, ..vertex }
     }));
 }
 
 /// Puts faces between columns of vertices, each of which runs the whole way along.
 fn joined(vertices: Vec<Vertex>, columns: usize, is_flat: bool) -> Mesh {
-    let (rows, mut triangles) = (vertices.len() / columns, Vec::with_capacity(vertices.len()));
+    let rows = vertices.len() / columns;
+    let mut triangles = Vec::with_capacity(vertices.len());
     for first in (0..columns - 1).map(|column| column * rows) {
         let (own, next) = vertices[first..].split_at(rows);
+        // Two columns in one place are a hard edge, with no faces between.
         if own.iter().zip(next).any(|(a, b)| a.position != b.position) {
-            let quads = (first as u32..).zip((first + rows) as u32..).take(rows - 1).enumerate();
-            quads.for_each(|(row, (a, b))| triangles.extend(quad([a, b, a + 1, b + 1], row)));
+            for row in 0..rows - 1 {
+                let [a, b] = [first + row, first + rows + row].map(|index| index as u32);
+                triangles.extend(quad([a, b, a + 1, b + 1], row));
+            }
         }
     }
     let mut mesh = Mesh { vertices, triangles, has_colors: false };

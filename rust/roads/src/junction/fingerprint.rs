@@ -38,24 +38,24 @@ impl Junction {
     }
 }
 
-fn add_part(hasher: &mut ContentHasher, Part { road, opening, extent }: &Part) {
+fn add_part(hasher: &mut ContentHasher, Part { road, gap, extent }: &Part) {
     let RoadSource { transform, options, bodies, is_off, .. } = &road.source;
     let Limits { points, triangles, collision_triangles } = options.limits;
     hasher.add(&(road.key, road.style_fingerprint, bodies, is_off, road.reach.to_bits()));
     hasher.add(&(options.collision, options.finish, points, triangles, collision_triangles));
     hasher.add_numbers(&transform.to_cols_array());
-    hasher.add_numbers(&[opening.ends(), extent.ends()]);
+    hasher.add_numbers(&[gap.ends(), extent.ends()]);
     road.hash_shape(extent.grown(SAMPLED_BEYOND), hasher);
     // An island may be lined as the road is here, where no arm has a mouth.
-    if opening.start.is_infinite() {
+    if gap.start.is_infinite() {
         add_mouth(hasher, &road.mouth(extent.start, false));
     }
 }
 
 fn add_mouth(hasher: &mut ContentHasher, mouth: &Mouth) {
     hasher.add_numbers(&mouth.top);
-    if let Some((_, floor)) = &mouth.floor {
-        hasher.add_numbers(floor);
+    if let Some(floor) = &mouth.floor {
+        hasher.add_numbers(&floor.positions);
     }
     for roadside in mouth.verges.iter().chain(mouth.roadsides.iter().flatten()) {
         for strip in &roadside.strips {

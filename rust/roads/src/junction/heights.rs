@@ -1,177 +1,270 @@
-//! A junction's height at any point: a surface fitted to its roads, eased into each mouth's own shape and grade.
+//! A junction's height at any point.
+//!
+//! Moving least squares through samples of its roads gives a smooth surface, however they cross. Near each mouth, what
+//! that misses of the road's own profile and grade is added back by Shepard interpolation, so there is no step or crease.
 
-use crate::flat::{self, eased, on_map};
 use glam::{DMat3, DVec2, DVec3, Vec4};
 use splineworks_path::{Interval, Side, step_at};
 
 use super::{Arm, Junction};
+use crate::flat::{self, eased, on_map};
 
-/// Roads that stray less than this from one plane share it.
+/// Roads that stray less than this many metres from one plane share it.
 const PLANAR: f64 = 0.03;
-/// The distance over which the fitted surface follows its roads.
-const FOLLOWING: f32 = 6.0;
+/// The metres between samples along a road.
+const SAMPLE_SPACING: f64 = 3.0;
+/// A cross-section gives its middle, and then its two edges.
+const SAMPLES_IN_A_SECTION: usize = 3;
 /// The edges only decide the roll of roads that are all in line.
 const EDGE_WEIGHT: f64 = 0.02;
+/// The metres at which a sample's weight has fallen to an eighth.
+const KERNEL_RADIUS: f32 = 6.0;
+/// Tikhonov regularisation, in square metres. It levels a slope that the samples leave undecided.
+const LEVELLING: f64 = 1e-7;
+
 /// The change of grade that is aimed for from one triangle to the next.
 const CREASE: f64 = 0.009;
-/// The least and greatest size of triangles, where the surface is curved.
+/// The least and greatest size of triangles in metres, where the surface is curved.
 const SPACINGS: Interval = Interval::new(0.75, 4.0);
-/// How far rails stand out of a road, and the length over which that falls to their bed.
+/// A surface whose grade changes by less than this in a metre needs no inner vertices.
+const FLAT_CURVATURE: f64 = 2e-5;
+/// The fitted surface's curvature is guessed from how far its samples stray from a plane, up to a limit.
+const CURVATURE_PER_STRAY: f64 = 0.05;
+const MAX_FITTED_CURVATURE: f64 = 0.01;
+
+/// The metres that rails stand out of a road.
 const RAIL_SHOWING: f64 = 0.012;
-const TRACK_EASING: f64 = 2.0;
+/// The metres over which a mouth's correction fades: for a road as far as the nearest contact, within these.
+const ROAD_FADES: Interval = Interval::new(3.0, 20.0);
+const TRACK_FADE: f64 = 2.0;
+/// A road's grade is measured over this many metres past its mouth.
+const GRADE_PROBE: f64 = 0.25;
+/// Slopes are measured over at least these many metres along a road and across it, which keeps them finite.
+const LEAST_RUN_ALONG: f64 = 0.1;
+const LEAST_RUN_ACROSS: f64 = 0.01;
+/// Past the edge of a mouth, its slope runs on no steeper than this, and fades by this much a metre.
+const MAX_EDGE_SLOPE: f64 = 0.3;
+const EDGE_SLOPE_FADE: f64 = 0.1;
+/// Keeps a mouth's weight finite on the mouth itself.
+const LEAST_DIVISOR: f64 = 1e-12;
+
+#[derive(Clone, Copy)]
+struct Sample {
+    position: DVec3,
+    weight: f64,
+}
+
+/// Four samples, one in each SIMD lane. Spare lanes have no weight.
+#[derive(Clone, Copy, Default)]
+struct SampleBatch {
+    /// From the origin.
+    east: Vec4,
+    north: Vec4,
+    /// Above the plane.
+    rise: Vec4,
+    weight: Vec4,
+}
+
+/// How much one point of a mouth has over the fitted surface.
+#[derive(Clone, Copy)]
+struct Residual {
+    /// The metres from the mouth's right edge.
+    along: f64,
+    height: f64,
+    grade: f64,
+}
 
 /// How a mouth differs from the fitted surface.
-struct Easing {
+struct Correction {
     right_edge: DVec2,
     outward: DVec2,
     /// How far into the junction it has any effect.
     length: f64,
-    /// For each column, from right to left: metres along the mouth, and its excess of height and of grade.
-    columns: Vec<DVec3>,
+    /// One for each column of the deck, from right to left.
+    residuals: Vec<Residual>,
 }
 
 pub(super) struct Heights {
     origin: DVec2,
     /// Rise to the east and north, and the height at the origin.
     plane: DVec3,
-    /// Four at a time: east and north of the origin, height above the plane, and weight. Empty if the plane is good enough.
-    samples: Vec<[Vec4; 4]>,
-    easings: Vec<Easing>,
+    /// Empty if the plane is good enough.
+    batches: Vec<SampleBatch>,
+    corrections: Vec<Correction>,
     /// How far apart vertices may be.
     pub spacing: f64,
 }
 
-/// The plane that is nearest to weighted samples, as seen from `origin`.
-fn fit(origin: DVec2, samples: impl Iterator<Item = (DVec3, f64)>) -> DVec3 {
-    let (mut products, mut sums) = (DMat3::ZERO, DVec3::ZERO);
-    for (sample, weight) in samples {
-        let terms = (on_map(sample) - origin).extend(1.0);
+fn samples_of(junction: &Junction) -> Vec<Sample> {
+    let mut samples = Vec::new();
+    // At a level crossing the road comes to the rails.
+    let is_crossing = junction.is_level_crossing();
+    for part in junction.parts.iter().filter(|part| part.road.is_track() || !is_crossing) {
+        let rise = if is_crossing { part.road.rail_height() - RAIL_SHOWING } else { 0.0 };
+        let count = (part.extent.length() / SAMPLE_SPACING).ceil().max(1.0);
+        for step in 0..=count as u32 {
+            let section = part.road.section(part.extent.after_steps(step.into(), count));
+            let [left, right] = [section.edges[Side::Left], section.edges[Side::Right]];
+            // The edges are raised to the crown, which the surface as a whole should not follow.
+            let crown = DVec3::Y * (section.middle.y - left.y.midpoint(right.y));
+            for (point, weight) in [(section.middle, 1.0), (left + crown, EDGE_WEIGHT), (right + crown, EDGE_WEIGHT)] {
+                samples.push(Sample { position: point.with_y(point.y + rise), weight });
+            }
+        }
+    }
+    samples
+}
+
+/// The weighted least squares plane, as seen from `origin`.
+fn fit_plane(origin: DVec2, samples: &[Sample]) -> DVec3 {
+    let mut products = DMat3::ZERO;
+    let mut sums = DVec3::ZERO;
+    for &Sample { position, weight } in samples {
+        let terms = (on_map(position) - origin).extend(1.0);
         let weighted = terms * weight;
         products += DMat3::from_cols(weighted * terms.x, weighted * terms.y, weighted);
-        sums += weighted * sample.y;
+        sums += weighted * position.y;
     }
     solve(products, sums)
 }
 
+/// Solves the normal equations for a plane. Zero if they have no solution.
 fn solve(products: DMat3, sums: DVec3) -> DVec3 {
-    let level = DMat3::from_diagonal(DVec3::new(1e-7, 1e-7, 0.0) * products.z_axis.z);
-    Some((products + level).inverse() * sums).filter(|plane| plane.is_finite()).unwrap_or_default()
+    let levelling = DMat3::from_diagonal(DVec3::new(LEVELLING, LEVELLING, 0.0) * products.z_axis.z);
+    let plane = (products + levelling).inverse() * sums;
+    if plane.is_finite() { plane } else { DVec3::ZERO }
 }
 
 impl Heights {
     pub fn new(junction: &Junction) -> Self {
-        let (origin, mut samples) = (on_map(junction.centre), Vec::new());
-        // At a level crossing the road comes to the rails.
-        let is_crossing = junction.is_level_crossing();
-        for part in junction.parts.iter().filter(|part| part.road.is_track() || !is_crossing) {
-            let first = samples.len();
-            let count = (part.extent.length() / 3.0).ceil().max(1.0);
-            for section in (0..=count as u32).map(|step| part.road.section(part.extent.after_steps(step.into(), count)))
-            {
-                let crown =
-                    DVec3::Y * (section.middle.y - section.edges[Side::Left].y.midpoint(section.edges[Side::Right].y));
-                samples.extend([
-                    (section.middle, 1.0),
-                    (section.edges[Side::Left] + crown, EDGE_WEIGHT),
-                    (section.edges[Side::Right] + crown, EDGE_WEIGHT),
-                ]);
+        let origin = on_map(junction.centre);
+        let samples = samples_of(junction);
+        let plane = fit_plane(origin, &samples);
+        let rise = |position: DVec3| position.y - plane.dot((on_map(position) - origin).extend(1.0));
+        let middles = samples.iter().step_by(SAMPLES_IN_A_SECTION);
+        let stray = middles.map(|sample| rise(sample.position).abs()).fold(0.0, f64::max);
+
+        let mut batches = Vec::new();
+        let mut curvature = 0.0;
+        if stray > PLANAR {
+            curvature = (CURVATURE_PER_STRAY * stray).min(MAX_FITTED_CURVATURE);
+            for four in samples.chunks(4) {
+                let mut batch = SampleBatch::default();
+                for (lane, sample) in four.iter().enumerate() {
+                    let offset = (on_map(sample.position) - origin).as_vec2();
+                    batch.east[lane] = offset.x;
+                    batch.north[lane] = offset.y;
+                    batch.rise[lane] = rise(sample.position) as f32;
+                    batch.weight[lane] = sample.weight as f32;
+                }
+                batches.push(batch);
             }
-            let rise = if is_crossing { part.road.rail_height() - RAIL_SHOWING } else { 0.0 };
-            samples[first..].iter_mut().for_each(|sample| sample.0.y += rise);
         }
-        let plane = fit(origin, samples.iter().copied());
-        let rise = |sample: DVec3| sample.y - plane.dot((on_map(sample) - origin).extend(1.0));
-        let stray = samples.iter().step_by(3).map(|sample| rise(sample.0).abs()).fold(0.0, f64::max);
-        let row =
-            |&(sample, weight): &(DVec3, f64)| (on_map(sample) - origin).extend(rise(sample)).extend(weight).as_vec4();
-        let columns = |four: &[_]| {
-            std::array::from_fn(|field| {
-                Vec4::from_array(std::array::from_fn(|it| four.get(it).map_or(0.0, |it| row(it)[field])))
-            })
-        };
-        let samples = samples.chunks(4).filter(|_| stray > PLANAR).map(columns).collect();
-        let mut heights = Self { origin, plane, samples, easings: Vec::new(), spacing: f64::INFINITY };
-        heights.easings = junction.arms.iter().map(|arm| heights.easing(junction, arm)).collect();
-        let own_bend = if heights.samples.is_empty() { 0.0 } else { (0.05 * stray).min(0.01) };
-        let bend = own_bend + heights.easings.iter().map(Easing::bend).fold(0.0, f64::max);
-        if bend > 2e-5 {
-            heights.spacing = SPACINGS.clamp(CREASE / bend);
+
+        let mut heights = Self { origin, plane, batches, corrections: Vec::new(), spacing: f64::INFINITY };
+        heights.corrections = junction.arms.iter().map(|arm| heights.correction(junction, arm)).collect();
+        curvature += heights.corrections.iter().map(Correction::curvature).fold(0.0, f64::max);
+        if curvature > FLAT_CURVATURE {
+            heights.spacing = SPACINGS.clamp(CREASE / curvature);
         }
         heights
     }
 
-    fn easing(&self, junction: &Junction, arm: &Arm) -> Easing {
-        let (Arm { road, section, .. }, mouth, outward) = (arm, arm.edges(), arm.outward());
+    fn correction(&self, junction: &Junction, arm: &Arm) -> Correction {
+        let Arm { road, section, .. } = arm;
+        let [right_edge, _] = arm.edges();
         let [first, last] = [0.0, 1.0].map(|across| road.deck.point(across).x);
-        let beyond = if arm.leaves_forward { 0.25 } else { -0.25 };
-        let column = |x: f32| {
+        let beyond = if arm.leaves_forward { GRADE_PROBE } else { -GRADE_PROBE };
+        let residual = |x: f32| {
             let across = f64::from((x - first) / (last - first));
             let across = if road.is_mirrored() { 1.0 - across } else { across };
             let [on, past] = [0.0, beyond].map(|by| road.point(section.distance + by, across));
-            let [excess, further] = [on, past].map(|point| point.y - self.fitted(on_map(point)));
-            let grade = (further - excess) / on_map(on).distance(on_map(past)).max(0.1);
-            DVec3::new(on_map(on).distance(mouth[0]), excess, grade)
+            let [height, height_past] = [on, past].map(|point| point.y - self.fitted(on_map(point)));
+            let grade = (height_past - height) / on_map(on).distance(on_map(past)).max(LEAST_RUN_ALONG);
+            Residual { along: on_map(on).distance(right_edge), height, grade }
         };
-        let mut columns: Vec<DVec3> = road.deck.points.iter().map(|point| column(point.x)).collect();
-        columns.sort_by(|a, b| a.x.total_cmp(&b.x));
-        let to_centres = junction.contacts.iter().map(|contact| on_map(contact.centre).distance(section.centre()));
-        let length = if road.is_track() { TRACK_EASING } else { to_centres.fold(20.0, f64::min).max(3.0) };
-        Easing { right_edge: mouth[0], outward, length, columns }
+        let mut residuals: Vec<Residual> = road.deck.points.iter().map(|point| residual(point.x)).collect();
+        residuals.sort_by(|a, b| a.along.total_cmp(&b.along));
+        let to_contacts = junction.contacts.iter().map(|contact| on_map(contact.centre).distance(section.centre()));
+        let length =
+            if road.is_track() { TRACK_FADE } else { to_contacts.fold(ROAD_FADES.end, f64::min).max(ROAD_FADES.start) };
+        Correction { right_edge, outward: arm.outward(), length, residuals }
     }
 
+    /// Moving least squares: the height at a point of the plane that best fits the samples near it.
     fn fitted(&self, point: DVec2) -> f64 {
-        let level = self.plane.dot((point - self.origin).extend(1.0));
-        if self.samples.is_empty() {
-            return level;
+        let on_plane = self.plane.dot((point - self.origin).extend(1.0));
+        if self.batches.is_empty() {
+            return on_plane;
         }
-        let (place, mut sums) = ((point - self.origin).as_vec2(), [Vec4::ZERO; 9]);
-        for &[east, north, rise, weight] in &self.samples {
-            let (x, y) = (east - place.x, north - place.y);
-            let nearness = (1.0 + (x * x + y * y) * FOLLOWING.powi(-2)).recip();
-            let weight = weight * nearness * nearness * nearness;
-            let (wx, wy) = (weight * x, weight * y);
-            let terms = [wx * x, wx * y, wx, wy * y, wy, weight, wx * rise, wy * rise, weight * rise];
-            sums.iter_mut().zip(terms).for_each(|(sum, term)| *sum += term);
+        let offset = (point - self.origin).as_vec2();
+        let mut sums = [Vec4::ZERO; 9];
+        for &SampleBatch { east, north, rise, weight } in &self.batches {
+            let x = east - offset.x;
+            let y = north - offset.y;
+            let nearness = (1.0 + (x * x + y * y) * KERNEL_RADIUS.powi(-2)).recip();
+            let w = weight * nearness * nearness * nearness;
+            let wx = w * x;
+            let wy = w * y;
+            let terms = [wx * x, wx * y, wx, wy * y, wy, w, wx * rise, wy * rise, w * rise];
+            for (sum, term) in sums.iter_mut().zip(terms) {
+                *sum += term;
+            }
         }
         let [xx, xy, x, yy, y, all, rises @ ..] = sums.map(|sum| sum.as_dvec4().element_sum());
-        level + solve(DMat3::from_cols_array(&[xx, xy, x, xy, yy, y, x, y, all]), rises.into()).z
+        on_plane + solve(DMat3::from_cols_array(&[xx, xy, x, xy, yy, y, x, y, all]), rises.into()).z
     }
 
     pub fn at(&self, point: DVec2) -> DVec3 {
-        // Each mouth has all the say on itself, however near the others are.
-        let (mut excess, mut weights) = (0.0, 1.0);
-        for easing in &self.easings {
-            let (offset, width) = (point - easing.right_edge, easing.columns[easing.columns.len() - 1].x);
-            let local = DVec2::new(offset.dot(easing.outward.perp()), offset.dot(easing.outward));
-            let square = local.distance_squared(DVec2::X * local.x.clamp(0.0, width));
-            if square < easing.length * easing.length {
-                let fraction = eased(1.0 - square.sqrt() / easing.length);
-                let weight = fraction / (1.0 - fraction).max(1e-12);
-                (excess, weights) = (excess + weight * easing.excess(local), weights + weight);
+        let mut weighted_sum = 0.0;
+        let mut weights = 1.0;
+        for correction in &self.corrections {
+            let offset = point - correction.right_edge;
+            let local = DVec2::new(offset.dot(correction.outward.perp()), offset.dot(correction.outward));
+            let width = correction.residuals[correction.residuals.len() - 1].along;
+            let distance_squared = local.distance_squared(DVec2::X * local.x.clamp(0.0, width));
+            if distance_squared < correction.length * correction.length {
+                let nearness = eased(1.0 - distance_squared.sqrt() / correction.length);
+                // It grows without bound, so each mouth has all the say on itself, however near the others are.
+                let weight = nearness / (1.0 - nearness).max(LEAST_DIVISOR);
+                weighted_sum += weight * correction.height_at(local);
+                weights += weight;
             }
         }
-        flat::at_height(point, self.fitted(point) + excess / weights)
+        flat::at_height(point, self.fitted(point) + weighted_sum / weights)
     }
 }
 
-impl Easing {
+impl Correction {
     /// At a point that is some way along the mouth, and some way out of it.
-    fn excess(&self, DVec2 { x: along, y: out }: DVec2) -> f64 {
-        let (step, fraction) = step_at(&self.columns, |column| column.x, along);
-        let [from, to] = step.map(|column| self.columns[column]);
-        let within = from.lerp(to, fraction);
+    fn height_at(&self, DVec2 { x: along, y: out }: DVec2) -> f64 {
+        let (step, fraction) = step_at(&self.residuals, |residual| residual.along, along);
+        let [from, to] = step.map(|index| self.residuals[index]);
+        let within = from.towards(to, fraction);
         // Past an edge the slope runs on and fades, since to stop it would crease the kerb lane.
-        let past = along - within.x;
-        let slope = ((to.y - from.y) / (to.x - from.x).max(0.01)).clamp(-0.3, 0.3);
-        within.y + slope * past / (1.0 + 0.1 * past.abs()) + within.z * out
+        let past = along - within.along;
+        let slope = (to.height - from.height) / (to.along - from.along).max(LEAST_RUN_ACROSS);
+        let run_on = slope.clamp(-MAX_EDGE_SLOPE, MAX_EDGE_SLOPE) * past / (1.0 + EDGE_SLOPE_FADE * past.abs());
+        within.height + run_on + within.grade * out
     }
 
     /// About the most that it changes the grade in a metre.
-    fn bend(&self) -> f64 {
-        let fading = |column: &DVec3| (6.0 * column.y.abs() / self.length + 4.0 * column.z.abs()) / self.length;
-        let [right, middle, left] =
-            [0, self.columns.len() / 2, self.columns.len() - 1].map(|index| self.columns[index]);
-        let crown = (middle.y - right.y.midpoint(left.y)).abs() * 4.0 / left.x.powi(2).max(1.0);
-        self.columns.iter().map(fading).fold(crown, f64::max)
+    fn curvature(&self) -> f64 {
+        // The second derivative of a cubic Hermite curve that fades a height and a grade to nothing.
+        let of_fading = |residual: &Residual| {
+            (6.0 * residual.height.abs() / self.length + 4.0 * residual.grade.abs()) / self.length
+        };
+        let count = self.residuals.len();
+        let [right, middle, left] = [0, count / 2, count - 1].map(|index| self.residuals[index]);
+        let of_crown = (middle.height - right.height.midpoint(left.height)).abs() * 4.0 / left.along.powi(2).max(1.0);
+        self.residuals.iter().map(of_fading).fold(of_crown, f64::max)
+    }
+}
+
+impl Residual {
+    fn towards(self, other: Self, fraction: f64) -> Self {
+        let [from, to] = [self, other].map(|residual| DVec3::new(residual.along, residual.height, residual.grade));
+        let [along, height, grade] = from.lerp(to, fraction).to_array();
+        Self { along, height, grade }
     }
 }

@@ -1,44 +1,75 @@
-//! Rounds the inner corners of an edge by rolling a ball along it. The road is on the edge's left.
+//! Rounds the inner corners of an edge by the rolling ball method, which is a morphological closing.
+//!
+//! The road is on the edge's left, and the ball rolls along its right. Where the ball touches two sides at once, its
+//! arc takes the place of all that lies between them.
 
-use crate::flat::{self, LineSegment, heading, nearest, right_of};
+use std::f64::consts::TAU;
+
 use glam::DVec2;
 use splineworks_path::thin;
 
+use crate::flat::{self, LineSegment, heading, nearest, right_of};
+
 /// The fraction of its radius by which a ball may sink into an edge that it rests on.
 const GIVE: f64 = 0.01;
-/// A smaller ball leaves the corners as they are.
-const SMALLEST: f64 = 0.02;
+/// A moving ball is shrunk by this factor, so that it does not hit a side that runs on in line with its own.
+const MOVING_SHRINK: f64 = 0.9999;
+/// A ball that does not fit is shrunk by this factor, down to a radius in metres at which corners are left as they are.
+const RETRY_SHRINK: f64 = 0.85;
+const LEAST_RADIUS: f64 = 0.02;
 /// Each side is tested against all the others.
 const MAX_SIDES: usize = 1500;
+/// The sides of a loop that the ball is started from, before it is given up.
+const MAX_STARTS: usize = 4;
+/// A point within this many metres of a straight side is dropped.
+const STRAIGHT_TOLERANCE: f32 = 1e-3;
 /// The sine of 8 degrees. A gentler corner is a step of a curve.
-const GENTLE: f64 = 0.14;
+const GENTLE_SIN: f64 = 0.14;
+/// The ball swings round an outer corner of more than the least of these, by up to the greatest at a time. In radians.
+const LEAST_SWING: f64 = 1e-3;
+const MAX_SWING: f64 = 0.15;
+/// Arcs run clockwise. One that seems to run more radians than this the other way is over half a turn.
+const MAX_BACKWARD_ARC: f64 = 0.5;
+/// A touch this near to a side's end is at that end. In square metres.
+const AT_CORNER_SQUARED: f64 = 1e-12;
+/// A ball that closes on a side by fewer metres than this runs parallel to it.
+const LEAST_CLOSING: f64 = 1e-12;
+/// The shortest side of the result: a fraction of the radius, up to a limit in metres.
+const LEAST_SIDE_FRACTION: f64 = 0.05;
+const LEAST_SIDE_LIMIT: f64 = 0.2;
+/// The cosine of 172 degrees. A line that turns more has doubled back.
+const REVERSAL_COS: f64 = -0.99;
 
 /// The edge with the largest radius, up to the one given, that leaves both its ends straight.
-pub(super) fn rounded(edge: &[DVec2], radius: f64, sag: f64) -> Vec<DVec2> {
-    let edge = &straightened(edge);
-    let radii = std::iter::successors(Some(radius), |radius| Some(0.85 * radius));
-    let rolled = radii.take_while(|&radius| radius >= SMALLEST).find_map(|radius| roll(edge, radius, sag));
-    rolled.unwrap_or_else(|| edge.to_vec())
+pub(super) fn rounded(edge: &[DVec2], mut radius: f64, sag: f64) -> Vec<DVec2> {
+    let edge = straightened(edge);
+    while radius >= LEAST_RADIUS {
+        if let Some(points) = roll(&edge, radius, sag) {
+            return points;
+        }
+        radius *= RETRY_SHRINK;
+    }
+    edge
 }
 
-/// The same for a loop, which is given back with its first point repeated. None if no ball fits inside it.
+/// A loop, rounded at just this radius and with its first point repeated. None if the ball fits nowhere beside it.
 pub(super) fn rounded_loop(edge: &[DVec2], radius: f64, sag: f64) -> Option<Vec<DVec2>> {
     let edge = &straightened(edge);
     let has_room = |&(_, side): &(usize, LineSegment)| {
         is_clear(side[0].midpoint(side[1]) + right_of(heading(side)) * radius, radius, flat::sides(edge))
     };
-    flat::sides(edge).enumerate().take(MAX_SIDES).filter(has_room).take(4).find_map(|(side, [from, to])| {
-        let start = from.midpoint(to);
-        let round = edge[side + 1..].iter().chain(&edge[..=side]).copied();
-        roll(&[start].into_iter().chain(round).chain([start]).collect::<Vec<_>>(), radius, sag)
+    let starts = flat::sides(edge).enumerate().take(MAX_SIDES).filter(has_room);
+    starts.take(MAX_STARTS).find_map(|(side, [from, to])| {
+        let start = [from.midpoint(to)];
+        roll(&[&start, &edge[side + 1..], &edge[..=side], &start].concat(), radius, sag)
     })
 }
 
-/// Without the points that lie within a millimetre of a straight side.
+/// By Douglas and Peucker's algorithm.
 fn straightened(edge: &[DVec2]) -> Vec<DVec2> {
     let stray =
         |ends: [usize; 2], point: usize| nearest(edge[point], ends.map(|end| edge[end])).distance(edge[point]) as f32;
-    let (sides, _) = thin([0, edge.len() - 1], 1e-3, stray);
+    let (sides, _) = thin([0, edge.len() - 1], STRAIGHT_TOLERANCE, stray);
     [0].into_iter().chain(sides.into_iter().map(|[_, end]| end)).map(|point| edge[point]).collect()
 }
 
@@ -48,74 +79,109 @@ fn is_clear(centre: DVec2, radius: f64, mut sides: impl Iterator<Item = LineSegm
 
 /// None if the ball does not fit at both ends.
 fn roll(edge: &[DVec2], radius: f64, sag: f64) -> Option<Vec<DVec2>> {
-    let (last, is_loop) = (edge.len() - 1, edge.first() == edge.last());
+    let side_count = edge.len() - 1;
+    let is_loop = edge.first() == edge.last();
     let side = |index: usize| [edge[index], edge[index + 1]];
     let outward = |index: usize| right_of(heading(side(index)));
-    let fits = |point: usize, on: usize| is_clear(edge[point] + outward(on) * radius, radius, (0..last).map(side));
-    if !(1..=MAX_SIDES).contains(&last) || !fits(0, 0) || !fits(last, last - 1) {
+    let fits =
+        |point: usize, on: usize| is_clear(edge[point] + outward(on) * radius, radius, (0..side_count).map(side));
+    if !(1..=MAX_SIDES).contains(&side_count) || !fits(0, 0) || !fits(side_count, side_count - 1) {
         return None;
     }
-    // The ball touches side `on` at `touch`, and its centre is `facing` from there.
-    let (mut on, mut touch, mut facing, mut points) = (0, edge[0], outward(0), vec![edge[0]]);
-    while on < last {
-        let (centre, swing) = (touch + facing * radius, facing.angle_to(outward(on)));
-        let pivots = swing > 1e-3;
-        let next = if pivots { DVec2::from_angle(swing.min(0.15)).rotate(facing) } else { outward(on) };
-        let path = match pivots {
-            true => [centre, touch + next * radius],
-            false => [touch, edge[on + 1]].map(|end| end + next * radius),
+
+    // The ball touches side `on` at `touch`, and its centre is in the direction `facing` from there.
+    let mut on = 0;
+    let mut touch = edge[0];
+    let mut facing = outward(0);
+    let mut points = vec![edge[0]];
+    while on < side_count {
+        // It either swings a little way round an outer corner, or rolls to the end of its side.
+        let swing = facing.angle_to(outward(on));
+        let swings = swing > LEAST_SWING;
+        let next_facing = if swings { DVec2::from_angle(swing.min(MAX_SWING)).rotate(facing) } else { outward(on) };
+        let centre_path = if swings {
+            [touch + facing * radius, touch + next_facing * radius]
+        } else {
+            [touch + next_facing * radius, edge[on + 1] + next_facing * radius]
         };
+
         // A loop's last side runs on into its first, behind the ball.
-        let ahead = on + 1..if is_loop && on == 0 { last - 1 } else { last };
-        let hits = ahead.filter_map(|index| Some((first_touch(path, radius * 0.9999, side(index))?, index)));
-        let Some((fraction, hit)) = hits.min_by(|a, b| a.0.total_cmp(&b.0)) else {
-            facing = next;
-            if !pivots {
-                (on, touch) = (on + 1, edge[on + 1]);
+        let ahead = on + 1..if is_loop && on == 0 { side_count - 1 } else { side_count };
+        let hits =
+            ahead.filter_map(|index| Some((first_touch(centre_path, radius * MOVING_SHRINK, side(index))?, index)));
+        let Some((fraction, hit)) = hits.min_by(|(a, _), (b, _)| a.total_cmp(b)) else {
+            facing = next_facing;
+            if !swings {
+                on += 1;
+                touch = edge[on];
                 points.push(touch);
             }
             continue;
         };
-        let centre = path[0].lerp(path[1], fraction);
-        let [from, to] = [if pivots { touch } else { centre - next * radius }, nearest(centre, side(hit))];
-        if hit == on + 1 && outward(on).perp_dot(outward(hit)).abs() < GENTLE && outward(on).dot(outward(hit)) > 0.0 {
+
+        let centre = centre_path[0].lerp(centre_path[1], fraction);
+        let from = if swings { touch } else { centre - next_facing * radius };
+        let to = nearest(centre, side(hit));
+        let is_gentle = hit == on + 1
+            && outward(on).perp_dot(outward(hit)).abs() < GENTLE_SIN
+            && outward(on).dot(outward(hit)) > 0.0;
+        if is_gentle {
             points.push(edge[hit]);
         } else {
             let mut angle = (from - centre).angle_to(to - centre);
-            angle -= if angle > 0.5 { std::f64::consts::TAU } else { 0.0 };
+            if angle > MAX_BACKWARD_ARC {
+                angle -= TAU;
+            }
             points.extend(flat::arc(centre, from, angle, sag));
         }
-        (on, touch, facing) =
-            (hit + usize::from(to.distance_squared(edge[hit + 1]) < 1e-12), to, heading([to, centre]));
-        if on == last {
+        on = if to.distance_squared(edge[hit + 1]) < AT_CORNER_SQUARED { hit + 1 } else { hit };
+        touch = to;
+        facing = heading([to, centre]);
+        if on == side_count {
             return None;
         }
     }
-    // Where a gentle corner was met a little past its point, the line may step back on itself.
+    Some(without_reversals(thinned(points, (LEAST_SIDE_FRACTION * radius).min(LEAST_SIDE_LIMIT))))
+}
+
+/// Where a gentle corner was met a little past its point, the line steps back on itself.
+fn without_reversals(points: Vec<DVec2>) -> Vec<DVec2> {
     let mut kept: Vec<DVec2> = Vec::with_capacity(points.len());
-    for point in thinned(points, (0.05 * radius).min(0.2)) {
+    for point in points {
         while let [.., before, last] = kept[..]
-            && heading([before, last]).dot(heading([last, point])) < -0.99
+            && heading([before, last]).dot(heading([last, point])) < REVERSAL_COS
         {
             kept.pop();
         }
         kept.push(point);
     }
-    Some(kept)
+    kept
 }
 
-/// How far along its path a ball first runs into a side, or into the corner at that side's end.
-fn first_touch([from, to]: LineSegment, radius: f64, side: LineSegment) -> Option<f64> {
-    let (step, outward) = (to - from, right_of(heading(side)));
-    let (gap, closing) = ((from - side[0]).dot(outward), -step.dot(outward));
-    let on_side = (gap > 0.0 && closing > 1e-12).then(|| ((gap - radius) / closing).max(0.0)).filter(|&fraction| {
-        let along = (from + step * fraction - side[0]).dot(side[1] - side[0]);
-        (0.0..=side[0].distance_squared(side[1])).contains(&along)
-    });
-    let (towards, length) = ((side[1] - from).dot(step), step.length_squared());
-    let root = towards * towards - length * (from.distance_squared(side[1]) - radius * radius);
-    let on_corner = (towards > 0.0 && root >= 0.0).then(|| ((towards - root.sqrt()) / length).max(0.0));
-    on_side.or(on_corner).filter(|&fraction| fraction <= 1.0)
+/// A swept circle test: the fraction of its path at which a ball runs into a side, or into the corner at its end.
+fn first_touch(path: LineSegment, radius: f64, side: LineSegment) -> Option<f64> {
+    let fraction = touch_on_side(path, radius, side).or_else(|| touch_on_corner(path, radius, side[1]))?;
+    (fraction <= 1.0).then_some(fraction)
+}
+
+fn touch_on_side([from, to]: LineSegment, radius: f64, [start, end]: LineSegment) -> Option<f64> {
+    let outward = right_of(heading([start, end]));
+    let gap = (from - start).dot(outward);
+    let closing = -(to - from).dot(outward);
+    if gap > 0.0 && closing > LEAST_CLOSING {
+        let fraction = ((gap - radius) / closing).max(0.0);
+        let along = (from + (to - from) * fraction - start).dot(end - start);
+        (0.0..=start.distance_squared(end)).contains(&along).then_some(fraction)
+    } else {
+        None
+    }
+}
+
+fn touch_on_corner([from, to]: LineSegment, radius: f64, corner: DVec2) -> Option<f64> {
+    let towards = (corner - from).dot(to - from);
+    let length_squared = (to - from).length_squared();
+    let discriminant = towards * towards - length_squared * (from.distance_squared(corner) - radius * radius);
+    (towards > 0.0 && discriminant >= 0.0).then(|| ((towards - discriminant.sqrt()) / length_squared).max(0.0))
 }
 
 /// Drops points that are too close to the one before, and keeps both ends.

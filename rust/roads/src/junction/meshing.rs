@@ -1,21 +1,29 @@
 //! Puts a junction's paving, corners and paint into one chunk.
 
-use crate::flat::{self, at_height};
 use glam::{DVec2, Vec3};
 use splineworks_mesh::{Chunk, Fingerprint, Finish, Instances, MaterialId, Mesh, Plan};
-use splineworks_path::{ControlPoints, End, Side};
+use splineworks_path::{ControlPoints, End, Interval, Side};
 
 use super::corners::Corner;
 use super::outline::Kerb;
 use super::paving::{self, Paving};
-use super::{Blade, Junction, Shape};
+use super::{Blade, Junction, JunctionShape};
+use crate::flat::{self, at_height};
 use crate::road::{Mouth, Road, Roadside, Tiling};
 
-/// How far a junction's collision runs on under its roads', whose corners the physics engine may round.
+/// The metres that a junction's collision runs on under its roads', whose corners the physics engine may round.
 const OVERLAP: f32 = 0.005;
+/// The sizes of lightmap texel that are taken, in metres.
+const TEXEL_SIZES: Interval = Interval::new(1e-3, 1e3);
+/// A mouth's normal that points up less than this is a wall's, and is not for the paving.
+const LEAST_NORMAL_Y: f32 = 0.3;
+/// A kerb's steps are at most this fraction of it, so that two roadsides which each end halfway have a point to end at.
+const MAX_STEP_FRACTION: f64 = 0.51;
+/// A kerb that is shorter than this many metres is not divided.
+const LEAST_STEP: f64 = 0.1;
 
 #[derive(Default)]
-pub struct Made {
+pub struct JunctionMesh {
     pub chunk: Chunk,
     pub instances: Instances,
     pub blades: Vec<Blade>,
@@ -24,26 +32,27 @@ pub struct Made {
 }
 
 /// A kerb in space.
-struct Built<'a> {
+struct PlacedKerb<'a> {
     kerb: &'a Kerb,
     points: Vec<Vec3>,
     corner: Corner,
 }
 
-/// What islands are lined as: one side of the greatest road.
-struct Model<'a> {
+/// Where islands get their verges and pavements from: one side of the main road.
+struct IslandTemplate<'a> {
     road: &'a Road,
     mouth: Mouth<'a>,
     /// A kerb that starts from the right of that mouth, looking into the junction.
     start: Corner,
 }
 
-impl<'a> Model<'a> {
+impl<'a> IslandTemplate<'a> {
     fn of(junction: &'a Junction) -> Self {
         let road = junction.main_road();
         let distance =
             junction.parts.iter().find(|part| part.road.key == road.key).map_or(0.0, |part| part.extent.start);
-        let (mouth, inward) = (road.mouth(distance, false), level(road.section(distance).forward()));
+        let mouth = road.mouth(distance, false);
+        let inward = level(road.section(distance).forward());
         let edge = mouth.top[mouth.top.len() - 1].position;
         Self { road, mouth, start: Corner::new(&[edge, edge + inward], [inward; 2]) }
     }
@@ -51,9 +60,9 @@ impl<'a> Model<'a> {
 
 struct Mesher<'a> {
     junction: &'a Junction,
-    shape: &'a Shape,
+    shape: &'a JunctionShape,
     mouths: Vec<Mouth<'a>>,
-    made: Made,
+    made: JunctionMesh,
 }
 
 fn level(direction: DVec2) -> Vec3 {
@@ -62,15 +71,19 @@ fn level(direction: DVec2) -> Vec3 {
 
 impl Junction {
     /// Its fingerprint, and its mesh unless one with that fingerprint `is_known`.
-    pub fn make(&self, is_known: impl Fn(Fingerprint) -> bool) -> (Fingerprint, Option<Made>) {
+    pub fn make(&self, is_known: impl Fn(Fingerprint) -> bool) -> (Fingerprint, Option<JunctionMesh>) {
         let mouths: Vec<_> =
             self.arms.iter().map(|arm| arm.road.mouth(arm.section.distance, arm.leaves_forward)).collect();
-        let (fingerprint, is_off) = (self.fingerprint(&mouths), self.roads().all(|road| road.source.is_off));
-        (fingerprint, (!is_known(fingerprint)).then(|| if is_off { Made::default() } else { self.mesh(mouths) }))
+        let fingerprint = self.fingerprint(&mouths);
+        if is_known(fingerprint) {
+            return (fingerprint, None);
+        }
+        let is_off = self.roads().all(|road| road.source.is_off);
+        (fingerprint, Some(if is_off { JunctionMesh::default() } else { self.mesh(mouths) }))
     }
 
-    fn mesh<'a>(&'a self, mouths: Vec<Mouth<'a>>) -> Made {
-        let mut mesher = Mesher { junction: self, shape: self.shape(), mouths, made: Made::default() };
+    fn mesh<'a>(&'a self, mouths: Vec<Mouth<'a>>) -> JunctionMesh {
+        let mut mesher = Mesher { junction: self, shape: self.shape(), mouths, made: JunctionMesh::default() };
         if mesher.add_whole().is_none() {
             mesher.add_plain();
         }
@@ -78,7 +91,7 @@ impl Junction {
         self.trackwork().add_to(&mut made);
         let finishes = || self.roads().map(|road| road.source.options.finish);
         let sizes = finishes().filter_map(|finish| finish.texel_size).filter(|size| size.is_finite());
-        let texel_size = sizes.reduce(f64::min).map(|size| size.clamp(1e-3, 1e3));
+        let texel_size = sizes.reduce(f64::min).map(|size| TEXEL_SIZES.clamp(size));
         made.chunk.finish = Finish { texel_size, lods: finishes().any(|finish| finish.lods), strips: false };
         for arm in &self.arms {
             made.chunk.reach_out(arm.section.middle.as_vec3(), level(arm.outward()), OVERLAP);
@@ -87,8 +100,7 @@ impl Junction {
     }
 
     fn body(&self) -> Option<u8> {
-        let roads = [self.main_road()].into_iter().chain(self.roads());
-        { roads }.find_map(|road| road.body(road.deck.placing.body, road.deck.placing.collide))
+        self.main_road().deck_body().or_else(|| self.roads().find_map(Road::deck_body))
     }
 }
 
@@ -97,10 +109,13 @@ impl<'a> Mesher<'a> {
         self.made.chunk.add(material, mesh.into(), body);
     }
 
+    /// `normals` take the place of those that the triangles give, at some vertices.
     fn add_top(&mut self, paving: &Paving, normals: impl Iterator<Item = (usize, Vec3)>) {
         let layer = &self.junction.main_road().deck.layer;
         let mut mesh = paving.mesh(layer.texture_length.recip() as f32);
-        normals.for_each(|(index, normal)| paving::face(&mut mesh.vertices[index], normal));
+        for (index, normal) in normals {
+            paving::set_normal(&mut mesh.vertices[index], normal);
+        }
         mesh.mend_if_needed(layer.flat_shading);
         self.add(layer.junction_material.unwrap_or(layer.top_material), mesh, self.junction.body());
     }
@@ -112,24 +127,30 @@ impl<'a> Mesher<'a> {
         self.made.is_plain = true;
     }
 
-    /// Adds nothing if it fails.
+    /// The paving, kerbs and paint. It adds nothing if the kerbs or the paving cannot be made.
     fn add_whole(&mut self) -> Option<()> {
         let loops = self.shape.outline.kerbs.as_ref()?.iter().filter(|kerbs| !kerbs.is_empty());
-        let loops: Vec<Vec<Built>> = loops.map(|kerbs| kerbs.iter().map(|kerb| self.build(kerb)).collect()).collect();
-        let tops =
-            self.edges(&loops, |built| built.points.clone(), |mouth| mouth.top.iter().map(|it| it.position).collect());
+        let loops: Vec<Vec<PlacedKerb>> =
+            loops.map(|kerbs| kerbs.iter().map(|kerb| self.place(kerb)).collect()).collect();
+        let tops = self.edges(
+            &loops,
+            |placed| placed.points.clone(),
+            |mouth| mouth.top.iter().map(|vertex| vertex.position).collect(),
+        );
         let paving = Paving::new(&tops, &self.shape.heights)?;
         // Zero leaves a normal as the triangles make it.
-        let unset = |built: &Built| vec![Vec3::ZERO; built.points.len()];
+        let unset = |placed: &PlacedKerb| vec![Vec3::ZERO; placed.points.len()];
         let normals = self.edges(&loops, unset, |mouth| mouth.top.iter().map(|vertex| vertex.normal).collect());
-        self.add_top(&paving, normals.concat().into_iter().enumerate().filter(|(_, normal)| normal.y > 0.3));
+        self.add_top(&paving, normals.concat().into_iter().enumerate().filter(|(_, normal)| normal.y > LEAST_NORMAL_Y));
 
-        let model = loops.iter().flatten().any(|built| built.kerb.arms.is_none()).then(|| Model::of(self.junction));
-        self.add_floor(&loops, paving, model.as_ref());
-        for built in loops.iter().flatten() {
-            match built.kerb.arms {
-                Some(arms) => self.add_corner(built, arms),
-                None => model.iter().for_each(|model| self.add_island(built, model)),
+        let template =
+            loops.iter().flatten().any(|placed| placed.kerb.arms.is_none()).then(|| IslandTemplate::of(self.junction));
+        self.add_floor(&loops, paving, template.as_ref());
+        for placed in loops.iter().flatten() {
+            match (placed.kerb.arms, &template) {
+                (Some(arms), _) => self.add_corner(placed, arms),
+                (None, Some(template)) => self.add_island(placed, template),
+                (None, None) => {}
             }
         }
         for (material, mesh) in self.junction.paint() {
@@ -138,32 +159,33 @@ impl<'a> Mesher<'a> {
         Some(())
     }
 
-    fn build(&self, kerb: &'a Kerb) -> Built<'a> {
-        let (heights, arms) = (&self.shape.heights, &self.junction.arms);
-        // Two roadside layers that each end halfway need a place to do so.
+    fn place(&self, kerb: &'a Kerb) -> PlacedKerb<'a> {
+        let heights = &self.shape.heights;
+        let arms = &self.junction.arms;
         let length: f64 = kerb.points.array_windows().map(|[from, to]| from.distance(*to)).sum();
-        let on_the_map = flat::divided(&kerb.points, heights.spacing.min((0.51 * length).max(0.1)));
+        let on_the_map = flat::divided(&kerb.points, heights.spacing.min((MAX_STEP_FRACTION * length).max(LEAST_STEP)));
         let mut points: Vec<Vec3> = on_the_map.iter().map(|&point| heights.at(point).as_vec3()).collect();
         let last = points.len() - 1;
         let mut headings = [level(flat::heading([on_the_map[0], on_the_map[1]])); 2];
         if let Some([from, to]) = kerb.arms {
+            // The ends are the roads' own vertices, so that they meet bit for bit.
             points[0] = self.mouths[from].top[self.mouths[from].top.len() - 1].position;
             points[last] = self.mouths[to].top[0].position;
             headings = [level(-arms[from].outward()), level(arms[to].outward())];
         }
-        Built { kerb, corner: Corner::new(&points, headings), points }
+        PlacedKerb { kerb, corner: Corner::new(&points, headings), points }
     }
 
-    /// For each loop, something for every point of its kerbs and mouths.
+    /// For each loop, a value for every point of its kerbs and mouths, in the order of the paving's points.
     fn edges(
         &self,
-        loops: &[Vec<Built>],
-        of_kerb: impl Fn(&Built) -> Vec<Vec3>,
+        loops: &[Vec<PlacedKerb>],
+        of_kerb: impl Fn(&PlacedKerb) -> Vec<Vec3>,
         of_mouth: impl Fn(&Mouth) -> Vec<Vec3>,
     ) -> Vec<Vec<Vec3>> {
-        let with_next_mouth = |built: &Built| {
-            let mut points = of_kerb(built).split_off(1);
-            if let Some([_, next]) = built.kerb.arms {
+        let with_next_mouth = |placed: &PlacedKerb| {
+            let mut points = of_kerb(placed).split_off(1);
+            if let Some([_, next]) = placed.kerb.arms {
                 points.pop();
                 points.extend(of_mouth(&self.mouths[next]));
             }
@@ -173,101 +195,127 @@ impl<'a> Mesher<'a> {
     }
 
     /// The top's triangles again, facing down.
-    fn add_floor(&mut self, loops: &[Vec<Built>], mut paving: Paving, model: Option<&Model>) {
-        let mut mouths = self.mouths.iter().chain(model.map(|model| &model.mouth));
-        let Some(material) = mouths.find_map(|mouth| Some(mouth.floor.as_ref()?.0)) else { return };
+    fn add_floor(&mut self, loops: &[Vec<PlacedKerb>], mut paving: Paving, template: Option<&IslandTemplate>) {
+        let mut mouths = self.mouths.iter().chain(template.map(|template| &template.mouth));
+        let Some(material) = mouths.find_map(|mouth| Some(mouth.floor.as_ref()?.material)) else { return };
         let under = |mouth: &Mouth| match &mouth.floor {
-            Some((_, floor)) => floor.clone(),
+            Some(floor) => floor.positions.clone(),
             None => mouth.top.iter().map(|vertex| vertex.position).collect(),
         };
-        let inner_edge = |mouth: &Mouth, side: Side| mouth.verges[side].strips[2].vertices[0].position;
-        let along_kerb = |built: &Built| match (built.kerb.arms, model) {
-            (Some([from, to]), _) => built
+        let along_kerb = |placed: &PlacedKerb| match (placed.kerb.arms, template) {
+            (Some([from, to]), _) => placed
                 .corner
-                .track([inner_edge(&self.mouths[from], Side::Right), inner_edge(&self.mouths[to], Side::Left)])
+                .trace([self.mouths[from].floor_edge(Side::Right), self.mouths[to].floor_edge(Side::Left)])
                 .collect(),
-            (None, Some(Model { mouth, start, .. })) => {
-                built.corner.track([built.corner.moved_from(start, inner_edge(mouth, Side::Right)); 2]).collect()
+            (None, Some(IslandTemplate { mouth, start, .. })) => {
+                placed.corner.trace([placed.corner.moved_from(start, mouth.floor_edge(Side::Right)); 2]).collect()
             }
-            (None, None) => built.points.clone(),
+            (None, None) => placed.points.clone(),
         };
         let edge = self.edges(loops, along_kerb, under).concat();
         let depth = edge.iter().zip(&paving.positions).map(|(floor, top)| top.y - floor.y).fold(0.0, f32::max);
-        paving.positions.iter_mut().for_each(|position| position.y -= depth);
+        for position in &mut paving.positions {
+            position.y -= depth;
+        }
         paving.positions[..edge.len()].copy_from_slice(&edge);
-        paving.triangles.iter_mut().for_each(|triangle| triangle.swap(1, 2));
+        for triangle in &mut paving.triangles {
+            triangle.swap(1, 2);
+        }
         let mut mesh = paving.mesh(self.junction.main_road().deck.layer.texture_length.recip() as f32);
         mesh.mend_if_needed(false);
         self.add(material, mesh, self.junction.body());
     }
 
-    fn add_corner(&mut self, Built { corner, points, .. }: &Built, [from, to]: [usize; 2]) {
-        let (chunk, first, second) = (&mut self.made.chunk, &self.mouths[from], &self.mouths[to]);
+    fn add_corner(&mut self, PlacedKerb { corner, points, .. }: &PlacedKerb, [from, to]: [usize; 2]) {
+        let first = &self.mouths[from];
+        let second = &self.mouths[to];
+        let chunk = &mut self.made.chunk;
         let sink = &mut |material, mesh: Mesh, body| chunk.add(material, mesh.into(), body);
         corner.blend([&first.verges[Side::Right], &second.verges[Side::Left]], sink);
-        let (pairs, alone) = paired([&first.roadsides[Side::Right], &second.roadsides[Side::Left]], Roadside::is_like);
-        pairs.into_iter().for_each(|pair| corner.blend(pair, sink));
-        // What the next road lacks goes all the way round, unless that road has things of its own.
-        let until = |end: End, is_shared: bool| if is_shared { corner.middle() } else { end.pick(corner.last(), 0) };
+
+        let roadsides = Matching::new(&first.roadsides[Side::Right], &second.roadsides[Side::Left], Roadside::is_like);
+        for &pair in &roadsides.pairs {
+            corner.blend(pair, sink);
+        }
         for end in End::BOTH {
-            let until = until(end, !alone[end.opposite()].is_empty());
-            alone[end].iter().for_each(|roadside| corner.run_out(roadside, end, until, sink));
+            for roadside in &roadsides.alone[end] {
+                corner.run_out(roadside, end, roadsides.last_frame(end, corner), sink);
+            }
         }
 
         let roads = [from, to].map(|arm| &*self.junction.arms[arm].road);
         let name = |end: End, tiling: &Tiling| &roads[end].source.style.layers[tiling.roadside_layer.layer].name;
-        let (pairs, alone) = paired([&first.tilings[Side::Right], &second.tilings[Side::Left]], |a, b| {
-            name(End::Start, a) == name(End::End, b)
-        });
-        pairs.iter().for_each(|pair| self.made.add_tiles(roads[End::Start], pair[End::Start], points, false));
+        let are_alike = |a: &Tiling, b: &Tiling| name(End::Start, a) == name(End::End, b);
+        let tilings = Matching::new(&first.tilings[Side::Right], &second.tilings[Side::Left], are_alike);
+        for pair in &tilings.pairs {
+            self.made.add_tiles(roads[End::Start], pair[End::Start], points, false);
+        }
         for end in End::BOTH {
-            let until = until(end, !alone[end.opposite()].is_empty());
-            let points = if end == End::Start { &points[..=until] } else { &points[until..] };
-            alone[end].iter().for_each(|tiling| self.made.add_tiles(roads[end], tiling, points, false));
+            let until = tilings.last_frame(end, corner);
+            for tiling in &tilings.alone[end] {
+                self.made.add_tiles(roads[end], tiling, end.pick(&points[..=until], &points[until..]), false);
+            }
         }
     }
 
-    fn add_island(&mut self, Built { corner, points, .. }: &Built, Model { road, mouth, start }: &Model) {
+    fn add_island(
+        &mut self,
+        PlacedKerb { corner, points, .. }: &PlacedKerb,
+        IslandTemplate { road, mouth, start }: &IslandTemplate,
+    ) {
         let chunk = &mut self.made.chunk;
         for roadside in [&mouth.verges[Side::Right]].into_iter().chain(&mouth.roadsides[Side::Right]) {
             corner.encircle(roadside, start, &mut |material, mesh, body| chunk.add(material, mesh.into(), body));
         }
-        mouth.tilings[Side::Right].iter().for_each(|tiling| self.made.add_tiles(road, tiling, points, true));
-    }
-}
-
-/// Those of two lists that are alike, and what is left of each.
-fn paired<T>([first, second]: [&Vec<T>; 2], are_alike: impl Fn(&T, &T) -> bool) -> (Vec<[&T; 2]>, [Vec<&T>; 2]) {
-    let (mut pairs, mut alone) = (Vec::new(), [Vec::new(), second.iter().collect()]);
-    for item in first {
-        match alone[1].iter().position(|other| are_alike(item, other)) {
-            Some(other) => pairs.push([item, alone[1].remove(other)]),
-            None => alone[0].push(item),
+        for tiling in &mouth.tilings[Side::Right] {
+            self.made.add_tiles(road, tiling, points, true);
         }
     }
-    (pairs, alone)
 }
 
-impl Made {
+/// What the two roads of a corner have beside them.
+struct Matching<'a, T> {
+    /// Those that are alike, and so run on into each other.
+    pairs: Vec<[&'a T; 2]>,
+    /// What is left at each end.
+    alone: [Vec<&'a T>; 2],
+}
+
+impl<'a, T> Matching<'a, T> {
+    fn new(at_start: &'a [T], at_end: &'a [T], are_alike: impl Fn(&T, &T) -> bool) -> Self {
+        let mut pairs = Vec::new();
+        let mut alone = [Vec::new(), at_end.iter().collect()];
+        for item in at_start {
+            match alone[End::End].iter().position(|other| are_alike(item, other)) {
+                Some(other) => pairs.push([item, alone[End::End].remove(other)]),
+                None => alone[End::Start].push(item),
+            }
+        }
+        Self { pairs, alone }
+    }
+
+    /// What only one road has goes all the way round the corner, or halfway if the other road has things of its own.
+    fn last_frame(&self, from: End, corner: &Corner) -> usize {
+        if self.alone[from.opposite()].is_empty() { from.pick(corner.last(), 0) } else { corner.middle() }
+    }
+}
+
+impl JunctionMesh {
     fn add_tiles(&mut self, road: &Road, Tiling { roadside_layer, offset }: &Tiling, kerb: &[Vec3], closed: bool) {
         let mut points = ControlPoints { closed, ..ControlPoints::through(kerb) };
         // The outside is on a kerb's right.
         if roadside_layer.side == Side::Left {
             points.positions.reverse();
         }
-        self.absorb(
-            road,
-            road.source.style.plan_sweep_along(
-                (roadside_layer.layer, roadside_layer.mirrored),
-                &points,
-                *offset,
-                &road.source.options,
-            ),
-        );
+        let layer = (roadside_layer.layer, roadside_layer.mirrored);
+        self.absorb(road, road.source.style.plan_sweep_along(layer, &points, *offset, &road.source.options));
     }
 
+    /// Takes in what a layer of a road has planned.
     pub(super) fn absorb(&mut self, road: &Road, mut plan: Plan) {
-        plan.chunks.into_iter().for_each(|chunk| self.chunk.absorb(chunk, |body| road.body(body, true).unwrap_or(0)));
+        for chunk in plan.chunks {
+            self.chunk.absorb(chunk, |body| road.body(body, true).unwrap_or(0));
+        }
         self.instances.batches.append(&mut plan.instances.batches);
         self.instances.scenes.append(&mut plan.instances.scenes);
     }

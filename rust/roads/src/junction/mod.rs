@@ -6,7 +6,6 @@
 mod arm_names;
 mod contact;
 mod corners;
-mod course;
 mod fingerprint;
 mod heights;
 mod kerb;
@@ -15,43 +14,59 @@ mod meshing;
 mod outline;
 mod paving;
 mod track;
+mod trajectory;
 mod turns;
 
 use std::sync::{Arc, OnceLock};
 
 pub use arm_names::{ArmName, ArmRef};
 pub(crate) use contact::KerbRadii;
-pub use contact::{Approach, Contact, Touch};
-pub use contact::{Control, JunctionRules};
+pub use contact::{Approach, Contact, Control, JunctionRules, MarkerRules, Touch};
 use glam::{DVec2, DVec3};
 use heights::Heights;
 pub(crate) use markings::CROSSING_ROOM;
-pub use meshing::Made;
+pub use meshing::JunctionMesh;
 use outline::Outline;
 use paving::Paving;
 use splineworks_path::{End, Interval, Side};
-pub use track::{Blade, Lie};
-pub use track::{Leg, SwitchKey, Trackwork};
-pub use turns::{Conflict, Turn};
+pub use track::{Blade, DirectedTrack, Lie, TrackLeg, Trackwork};
+pub use turns::{ArmLane, Conflict, Turn};
 
 use crate::flat::{self, by_place, on_map};
 use crate::road::{Road, RoadSection};
+
+/// In choosing the main road, a metre of half-width counts as four lanes, and a straight line as eight.
+const RANK_PER_HALF_WIDTH: f64 = 4.0;
+const RANK_OF_STRAIGHTNESS: f64 = 8.0;
+/// What two arms gain by being one road that runs through.
+const RANK_OF_RUNNING_THROUGH: f64 = 2.5;
+/// Track ranks below any road.
+const TRACK_PENALTY: f64 = 1000.0;
+/// A roundabout's ring is this many half-widths of its widest road across, and no fewer than these metres.
+const RING_HALF_WIDTHS: f64 = 1.5;
+const LEAST_RING_WIDTH: f64 = 5.0;
+/// A smaller island is paved over, on a roundabout and on a turning circle. These are radii, in metres.
+const LEAST_ISLAND: f64 = 1.0;
+const LEAST_TURNING_ISLAND: f64 = 5.0;
+/// Bearings start this many radians before north, so that what points due north is first, however it is rounded.
+const BEARING_BIAS: f64 = 0.01;
 
 /// The part of a road that a junction takes.
 #[derive(Clone)]
 pub struct Part {
     pub road: Arc<Road>,
-    /// Infinite where the road does not run on.
-    pub opening: Interval,
-    /// What is paved of that.
+    /// What the road's own mesh leaves out. An end is infinite where the road does not run on.
+    pub gap: Interval,
+    /// What the junction paves of that.
     pub extent: Interval,
 }
 
 /// A road that leaves a junction.
 pub struct Arm {
+    /// Its index among the junction's parts.
     pub part: usize,
     pub road: Arc<Road>,
-    /// The way that the road's distances grow is out of the junction.
+    /// The road's distances grow away from the junction.
     pub leaves_forward: bool,
     /// At its mouth, where the road's own mesh starts.
     pub section: RoadSection,
@@ -68,12 +83,12 @@ pub struct Junction {
     pub centre: DVec3,
     pub rules: JunctionRules,
     pub keeps_left: bool,
-    shape: OnceLock<Shape>,
+    shape: OnceLock<JunctionShape>,
     turns: OnceLock<Vec<Turn>>,
     trackwork: OnceLock<Trackwork>,
 }
 
-struct Shape {
+struct JunctionShape {
     outline: Outline,
     heights: Heights,
 }
@@ -89,15 +104,20 @@ impl Arm {
         if self.leaves_forward { [right, left] } else { [left, right] }
     }
 
-    /// From the middle of the road outward.
+    /// The road's distance at some metres into the junction from the mouth.
+    fn distance_inside(&self, metres: f64) -> f64 {
+        self.section.distance + if self.leaves_forward { -metres } else { metres }
+    }
+
+    /// The lanes that leave the junction or enter it, from the middle of the road outward.
     fn lanes(&self, leaving: bool, keeps_left: bool) -> Vec<usize> {
         self.road.lanes_going(leaving == self.leaves_forward, keeps_left)
     }
 
-    /// The greater road has the greater rank.
+    /// A wider road with more lanes ranks higher.
     fn rank(&self) -> f64 {
-        let size = (4.0 * self.section.half_width()).round() + (self.road.lanes[0] + self.road.lanes[1]) as f64;
-        if self.road.is_track() { size - 1000.0 } else { size }
+        let size = (RANK_PER_HALF_WIDTH * self.section.half_width()).round() + self.road.lane_count() as f64;
+        if self.road.is_track() { size - TRACK_PENALTY } else { size }
     }
 }
 
@@ -112,25 +132,24 @@ impl Junction {
         parts.sort_by_cached_key(|part| {
             part.extent.ends().map(|end| by_place(part.road.section(end).edges[Side::Left]))
         });
-        let (rules, site) = contacts.iter().find_map(|contact| contact.rules.clone()).unzip();
-        let (rules, mean) = (
-            rules.unwrap_or_else(|| usual.clone()).between(parts.iter().map(|part| &*part.road)),
-            mean_centre(&contacts),
-        );
-        let centre = site.filter(|_| rules.roundabout_radius > 0.0).unwrap_or(mean);
+        let marker = contacts.iter().find_map(|contact| contact.marker.as_ref());
+        let rules =
+            marker.map_or(usual, |marker| &marker.rules).clone().suited_to(parts.iter().map(|part| &*part.road));
+        let centre = match marker {
+            Some(marker) if rules.roundabout_radius > 0.0 => marker.position,
+            _ => mean_centre(&contacts),
+        };
         let mut arms = Vec::new();
-        for (index, Part { road, opening, .. }) in parts.iter().enumerate() {
-            for end in End::BOTH.into_iter().filter(|&end| opening.at(end).is_finite()) {
-                arms.push(Arm {
-                    part: index,
-                    road: road.clone(),
-                    leaves_forward: end == End::End,
-                    section: road.section(opening.at(end)),
-                });
+        for (index, Part { road, gap, .. }) in parts.iter().enumerate() {
+            for end in End::BOTH {
+                if gap.at(end).is_finite() {
+                    let section = road.section(gap.at(end));
+                    arms.push(Arm { part: index, road: road.clone(), leaves_forward: end == End::End, section });
+                }
             }
         }
-        let way = |arm: &Arm| bearing(arm.section.centre() - on_map(centre));
-        arms.sort_by(|a, b| way(a).total_cmp(&way(b)));
+        let bearing_of = |arm: &Arm| bearing(arm.section.centre() - on_map(centre));
+        arms.sort_by(|a, b| bearing_of(a).total_cmp(&bearing_of(b)));
         Self {
             parts,
             contacts,
@@ -145,24 +164,24 @@ impl Junction {
         }
     }
 
-    fn shape(&self) -> &Shape {
-        self.shape.get_or_init(|| Shape { outline: Outline::new(self), heights: Heights::new(self) })
+    fn shape(&self) -> &JunctionShape {
+        self.shape.get_or_init(|| JunctionShape { outline: Outline::new(self), heights: Heights::new(self) })
     }
 
     /// Its top, and the lines along which that meets the ground, with the road on their left.
     pub fn surface(&self) -> Option<(Paving, Vec<Vec<DVec3>>)> {
-        let Shape { outline, heights } = self.shape();
-        let kerbs: Vec<Vec<DVec2>> = match &outline.kerbs {
-            Some(loops) => loops.iter().flatten().map(|kerb| kerb.points.clone()).collect(),
-            None => outline.plain.iter().map(|edge| [&edge[..], &edge[..1]].concat()).collect(),
+        let JunctionShape { outline, heights } = self.shape();
+        let raised = |kerb: &[DVec2]| -> Vec<DVec3> {
+            flat::divided(kerb, heights.spacing).into_iter().map(|point| heights.at(point)).collect()
         };
-        let raised =
-            |kerb: &Vec<DVec2>| flat::divided(kerb, heights.spacing).into_iter().map(|at| heights.at(at)).collect();
+        let mut kerbs: Vec<Vec<DVec3>> = if outline.kerbs.is_some() {
+            outline.all_kerbs().map(|kerb| raised(&kerb.points)).collect()
+        } else {
+            outline.plain.iter().map(|edge| raised(&flat::closed(edge))).collect()
+        };
+        kerbs.retain(|kerb| kerb.len() > 1);
         let loops: Vec<_> = outline.loops.iter().filter(|edge| edge.len() > 2).cloned().collect();
-        Some((
-            Paving::plain(&loops, heights)?,
-            kerbs.iter().map(raised).filter(|kerb: &Vec<_>| kerb.len() > 1).collect(),
-        ))
+        Some((Paving::plain(&loops, heights)?, kerbs))
     }
 
     pub fn trackwork(&self) -> &Trackwork {
@@ -177,21 +196,27 @@ impl Junction {
         self.parts.iter().map(|part| &*part.road)
     }
 
-    /// The two arms that have priority: the greatest road, running as straight as can be.
+    /// The two arms that have priority: the widest road, running as straight as can be. A roundabout has none.
     fn main_arms(&self) -> Option<[usize; 2]> {
+        if self.is_roundabout() {
+            return None;
+        }
         let pairs = (0..self.arms.len()).flat_map(|second| (0..second).map(move |first| [first, second]));
         let merit = |pair: &[usize; 2]| {
             let [a, b] = pair.map(|arm| &self.arms[arm]);
-            let straightness = (-8.0 * a.outward().dot(b.outward())).round();
-            a.rank().min(b.rank()) + straightness + if a.part == b.part { 2.5 } else { 0.0 }
+            let straightness = (-RANK_OF_STRAIGHTNESS * a.outward().dot(b.outward())).round();
+            a.rank().min(b.rank()) + straightness + if a.part == b.part { RANK_OF_RUNNING_THROUGH } else { 0.0 }
         };
-        pairs.max_by(|a, b| merit(a).total_cmp(&merit(b))).filter(|_| !self.is_roundabout())
+        pairs.max_by(|a, b| merit(a).total_cmp(&merit(b)))
     }
 
     /// The road whose surface it has.
     fn main_road(&self) -> &Road {
-        let greatest = || self.arms.iter().max_by(|a, b| a.rank().total_cmp(&b.rank()));
-        self.main_arms().map(|arms| &self.arms[arms[0]]).or_else(greatest).map_or(&self.parts[0].road, |arm| &arm.road)
+        if let Some([arm, _]) = self.main_arms() {
+            return &self.arms[arm].road;
+        }
+        let widest = self.arms.iter().max_by(|a, b| a.rank().total_cmp(&b.rank()));
+        widest.map_or(&self.parts[0].road, |arm| &arm.road)
     }
 
     fn is_roundabout(&self) -> bool {
@@ -202,16 +227,18 @@ impl Junction {
     fn island_radius(&self) -> f64 {
         let widest =
             self.parts.iter().map(|part| part.road.section(part.extent.start).half_width()).fold(0.0, f64::max);
-        let island = self.rules.roundabout_radius - (1.5 * widest).max(5.0);
-        if island >= if self.arms.len() > 1 { 1.0 } else { 5.0 } { island } else { 0.0 }
+        let island = self.rules.roundabout_radius - (RING_HALF_WIDTHS * widest).max(LEAST_RING_WIDTH);
+        let least = if self.arms.len() > 1 { LEAST_ISLAND } else { LEAST_TURNING_ISLAND };
+        if island >= least { island } else { 0.0 }
     }
 }
 
-/// Clockwise from -Z. What points straight along that is the first, whichever way it is rounded.
-pub(crate) fn bearing(way: DVec2) -> f64 {
-    (way.x.atan2(way.y) + 0.01).rem_euclid(std::f64::consts::TAU)
+/// In radians, clockwise from -Z.
+pub(crate) fn bearing(direction: DVec2) -> f64 {
+    (direction.x.atan2(direction.y) + BEARING_BIAS).rem_euclid(std::f64::consts::TAU)
 }
 
+/// Grazes count only where there is nothing else.
 fn mean_centre(contacts: &[Arc<Contact>]) -> DVec3 {
     let has_meetings = contacts.iter().any(|contact| contact.touch != Touch::Graze);
     let counted = || contacts.iter().filter(|contact| !has_meetings || contact.touch != Touch::Graze);

@@ -1,103 +1,146 @@
-//! A junction's edge on the map. It runs with the road on its left.
+//! A junction's edge on the map: the polygon union of its parts and fillers, cut into kerbs at the mouths and rounded.
+//!
+//! Each edge runs with the road on its left.
 
 use std::f64::consts::TAU;
 
-use crate::flat::{self, LineSegment, on_map};
 use glam::DVec2;
 use i_overlay::core::fill_rule::FillRule;
 use i_overlay::core::overlay_rule::OverlayRule;
 use i_overlay::float::single::SingleFloatOverlay;
 use splineworks_path::{End, Warnings};
 
-use super::{Junction, KerbRadii, kerb};
+use super::{Junction, KerbRadii, Part, kerb};
+use crate::flat::{self, LineSegment, on_map};
 
-/// Mouths are narrowed by this, so that two which lie side by side stay two.
+/// Mouths are narrowed by this many metres at each side, so that two which lie side by side stay two.
 const PINCH: f64 = 1e-3;
-/// An island keeps its corners, where the largest ball would make it round.
+/// A side of the union whose ends are within this of a mouth's is that mouth. It allows for the pinch and for rounding.
+const MOUTH_TOLERANCE: f64 = 3.0 * PINCH;
+/// Points of the union that are closer than this differ only by its rounding.
+const SAME_POINT: f64 = 0.2 * PINCH;
+/// A loop of fewer square metres is a sliver, which rounding leaves where shapes only just meet.
+const LEAST_AREA: f64 = 0.01;
+/// Two mouths that are within this many metres of each other are joined straight across, with no kerb to round.
+const SLIT_WIDTH: f64 = 0.05;
+/// The shortest side of a kerb, in metres.
+const LEAST_SIDE: f64 = 0.02;
+/// The metres that a curve's chords may stray, where the style's own tolerance is refused.
+const USUAL_TOLERANCE: f64 = 0.01;
+/// The radius in metres of an island's corners. The largest ball would make the whole island round.
 const ISLAND_RADIUS: f64 = 1.0;
+/// This many steps of a road can go into a union as they are.
 const FEW_STEPS: usize = 32;
 
 /// From the left edge of one arm to the right edge of the next, or all round an island.
 pub(super) struct Kerb {
     /// At least two.
     pub points: Vec<DVec2>,
+    /// At its start and its end. An island has none.
     pub arms: Option<[usize; 2]>,
 }
 
 pub(super) struct Outline {
     /// The kerbs of each loop, with a mouth between each two. None if a mouth is buried under another road.
     pub kerbs: Option<Vec<Vec<Kerb>>>,
-    /// With square corners.
+    /// The loops with square corners.
     pub plain: Vec<Vec<DVec2>>,
-    /// As it is paved.
+    /// The loops as they are paved.
     pub loops: Vec<Vec<DVec2>>,
 }
+
+/// A side of a loop that is an arm's mouth.
+#[derive(Clone, Copy)]
+struct MouthSide {
+    side: usize,
+    arm: usize,
+}
+
+/// A polygon whose points are relative to the junction's centre, since the union rounds them to a grid.
+type Contour = Vec<[f64; 2]>;
 
 impl Outline {
     pub fn new(junction: &Junction) -> Self {
         let accuracy = junction.main_road().source.style.accuracy(&mut Warnings::default());
-        let sag = 0.5 * accuracy.map_or(0.01, |accuracy| f64::from(accuracy.tolerance));
+        let sag = 0.5 * accuracy.map_or(USUAL_TOLERANCE, |accuracy| f64::from(accuracy.tolerance));
         let plain = union(junction, sag);
         let radii = junction.rules.radii(junction.roads().map(|road| road.reach).fold(0.0, f64::max));
         let kerbs: Vec<Vec<Kerb>> = plain.iter().map(|edge| kerbs_of(edge, junction, radii, sag)).collect();
-        let mut leaving: Vec<usize> = kerbs.iter().flatten().filter_map(|kerb| Some(kerb.arms?[0])).collect();
-        leaving.sort_unstable();
-        let kerbs = leaving.into_iter().eq(0..junction.arms.len()).then_some(kerbs);
+
+        let mut arms_found: Vec<usize> =
+            kerbs.iter().flatten().filter_map(|kerb| Some(kerb.arms?[End::Start])).collect();
+        arms_found.sort_unstable();
+        if !arms_found.into_iter().eq(0..junction.arms.len()) {
+            return Self { kerbs: None, loops: plain.clone(), plain };
+        }
         let joined = |kerbs: &Vec<Kerb>| kerbs.iter().flat_map(|kerb| kerb.points.iter().copied()).collect();
-        let loops = kerbs.as_ref().map_or_else(|| plain.clone(), |kerbs| kerbs.iter().map(joined).collect());
-        Self { kerbs, plain, loops }
+        Self { loops: kerbs.iter().map(joined).collect(), kerbs: Some(kerbs), plain }
+    }
+
+    pub fn all_kerbs(&self) -> impl Iterator<Item = &Kerb> {
+        self.kerbs.iter().flatten().flatten()
     }
 
     /// Whether a point is on the road, and at least `clearance` from every kerb.
     pub fn holds(&self, point: DVec2, clearance: f64) -> bool {
-        let kerbs = self.kerbs.iter().flatten().flatten().flat_map(|kerb| kerb.points.array_windows());
-        self.loops.iter().filter(|edge| flat::encloses(edge, point)).count() % 2 == 1 && { kerbs }
-            .all(|&side| flat::nearest(point, side).distance_squared(point) >= clearance * clearance)
+        let is_inside = self.loops.iter().filter(|edge| flat::encloses(edge, point)).count() % 2 == 1;
+        let is_clear =
+            |&side: &LineSegment| flat::nearest(point, side).distance_squared(point) >= clearance * clearance;
+        is_inside && self.all_kerbs().all(|kerb| kerb.points.array_windows().all(is_clear))
     }
 }
 
-/// Its points are relative to the junction's centre.
-type Shape = Vec<[f64; 2]>;
+/// None if it has no area.
+fn contour(polygon: &[DVec2], centre: DVec2) -> Option<Contour> {
+    (polygon.len() > 2).then(|| polygon.iter().map(|&point| (point - centre).to_array()).collect())
+}
+
+fn disc(centre: DVec2, radius: f64, sag: f64) -> Option<Contour> {
+    if radius > 0.0 {
+        contour(&Vec::from_iter(flat::arc(centre, centre + DVec2::X * radius, TAU, sag).skip(1)), centre)
+    } else {
+        None
+    }
+}
+
+/// A convex shape for each step from one cross-section to the next.
+fn steps_of(part: &Part, centre: DVec2) -> Vec<Contour> {
+    let mut sections: Vec<LineSegment> =
+        part.road.sections_over(part.extent).iter().map(|section| section.segment()).collect();
+    for end in End::BOTH {
+        if part.gap.at(end).is_finite() {
+            let index = end.index_in(&sections);
+            let [left, right] = sections[index];
+            let inward = flat::heading([left, right]) * PINCH;
+            sections[index] = [left + inward, right - inward];
+        }
+    }
+    let hulls = sections.array_windows().map(|&[from, to]| flat::hull([from, to].into_iter().flatten()));
+    hulls.filter_map(|hull| contour(&hull, centre)).collect()
+}
 
 fn union(junction: &Junction, sag: f64) -> Vec<Vec<DVec2>> {
     let centre = on_map(junction.centre);
-    let local = |shape: Vec<DVec2>| -> Option<Shape> {
-        (shape.len() > 2).then(|| shape.into_iter().map(|point| (point - centre).to_array()).collect())
-    };
-    let mut shapes: Vec<Shape> = junction.fillers.iter().cloned().filter_map(local).collect();
+    let mut contours: Vec<Contour> = junction.fillers.iter().filter_map(|filler| contour(filler, centre)).collect();
     for part in &junction.parts {
-        let mut sections: Vec<LineSegment> =
-            part.road.sections_over(part.extent).iter().map(|section| section.segment()).collect();
-        for end in End::BOTH {
-            let section = end.index_in(&sections);
-            if part.opening.at(end).is_finite() {
-                let inward = flat::heading(sections[section]) * PINCH;
-                sections[section] = [sections[section][0] + inward, sections[section][1] - inward];
-            }
-        }
-        let steps =
-            sections.array_windows().filter_map(|[from, to]| local(flat::hull([*from, *to].into_iter().flatten())));
-        shapes.extend(merged(&steps.collect::<Vec<_>>()));
+        contours.extend(merged(&steps_of(part, centre)));
     }
-    let disc = |radius: f64| {
-        local((radius > 0.0).then(|| flat::arc(centre, centre + DVec2::X * radius, TAU, sag).skip(1).collect())?)
-    };
-    shapes.extend(disc(junction.rules.roundabout_radius));
-    let island = Vec::from_iter(disc(junction.island_radius()));
-    let edges = shapes.overlay(&island, OverlayRule::Difference, FillRule::NonZero).into_iter().flatten();
-    let edges = edges.map(|edge| edge.into_iter().map(|point| DVec2::from(point) + centre).collect::<Vec<_>>());
-    // Rounding leaves slivers where shapes only just meet.
-    let edges = edges.filter(|edge| flat::area(edge).abs() > 0.01);
+    contours.extend(disc(centre, junction.rules.roundabout_radius, sag));
+    let island = Vec::from_iter(disc(centre, junction.island_radius(), sag));
+
+    let mut edges = Vec::new();
+    for contour in contours.overlay(&island, OverlayRule::Difference, FillRule::NonZero).into_iter().flatten() {
+        let mut edge: Vec<DVec2> = contour.into_iter().map(|point| DVec2::from(point) + centre).collect();
+        if flat::area(&edge).abs() > LEAST_AREA {
+            edge.dedup_by(|next, kept| next.distance(*kept) < SAME_POINT);
+            edges.push(edge);
+        }
+    }
     edges
-        .map(|mut edge| {
-            edge.dedup_by(|next, kept| next.distance(*kept) < 0.2 * PINCH);
-            edge
-        })
-        .collect()
 }
 
-/// The same area with fewer inner edges, whose crossings would grow with the square of their number.
-fn merged(steps: &[Shape]) -> Vec<Shape> {
+/// The same area by divide and conquer. The crossings of all the inner edges would grow with the square of their number.
+fn merged(steps: &[Contour]) -> Vec<Contour> {
     if steps.len() <= FEW_STEPS {
         return steps.to_vec();
     }
@@ -106,33 +149,47 @@ fn merged(steps: &[Shape]) -> Vec<Shape> {
     merged(&steps[..=middle]).overlay(&merged(&steps[middle..]), OverlayRule::Union, FillRule::NonZero).concat()
 }
 
-fn kerbs_of(edge: &[DVec2], junction: &Junction, KerbRadii { least, best }: KerbRadii, sag: f64) -> Vec<Kerb> {
-    let is_mouth = |side: LineSegment, mouth: LineSegment| {
-        End::BOTH.into_iter().all(|end| side[end].distance(mouth[end]) < 3.0 * PINCH)
-    };
+/// Cuts one loop at its mouths, and rounds what lies between.
+fn kerbs_of(edge: &[DVec2], junction: &Junction, radii: KerbRadii, sag: f64) -> Vec<Kerb> {
     let mouths: Vec<LineSegment> = junction.arms.iter().map(|arm| arm.edges()).collect();
-    let arm_at = |(index, side)| Some((index, mouths.iter().position(|&mouth| is_mouth(side, mouth))?));
-    let found: Vec<(usize, usize)> = flat::sides(edge).enumerate().filter_map(arm_at).collect();
-    if found.is_empty() {
-        let radius = if flat::area(edge) > 0.0 { best } else { least.max(best.min(ISLAND_RADIUS)) };
-        let is_island = junction.island_radius() > 0.0 && flat::encloses(edge, on_map(junction.centre));
-        let unrounded = || edge.iter().chain(&edge[..1]).copied().collect();
-        // A hole too small for its own pavement is paved over.
-        let points =
-            kerb::rounded_loop(edge, radius, sag).or_else(|| (is_island || flat::area(edge) > 0.0).then(unrounded));
-        return points.map(|points| Kerb { points, arms: None }).into_iter().collect();
+    let mut found = Vec::new();
+    for (side, ends) in flat::sides(edge).enumerate() {
+        let is_here =
+            |mouth: &LineSegment| End::BOTH.iter().all(|&end| ends[end].distance(mouth[end]) < MOUTH_TOLERANCE);
+        if let Some(arm) = mouths.iter().position(is_here) {
+            found.push(MouthSide { side, arm });
+        }
     }
-    let kerb = |(index, &(side, arm)): (usize, &(usize, usize))| {
-        let (next_side, next_arm) = found[(index + 1) % found.len()];
-        let count = (next_side + edge.len() - side - 1) % edge.len() + 1;
-        let mut points: Vec<DVec2> = (1..=count).map(|step| edge[(side + step) % edge.len()]).collect();
-        points[0] = mouths[arm][1];
-        points.truncate((count - 1).max(1));
-        points.push(mouths[next_arm][0]);
-        let is_slit = points[0].distance(points[points.len() - 1]) < 0.05;
-        points.drain(1..if is_slit { points.len() - 1 } else { 1 });
-        let points = kerb::thinned(points, 0.02);
-        Kerb { points: if is_slit { points } else { kerb::rounded(&points, best, sag) }, arms: Some([arm, next_arm]) }
-    };
-    found.iter().enumerate().map(kerb).collect()
+    if found.is_empty() {
+        return Vec::from_iter(closed_kerb(edge, junction, radii, sag));
+    }
+
+    let mut kerbs = Vec::with_capacity(found.len());
+    for (index, from) in found.iter().enumerate() {
+        let to = found[(index + 1) % found.len()];
+        // The ends are the mouths' own corners, without the pinch.
+        let [_, start] = mouths[from.arm];
+        let [end, _] = mouths[to.arm];
+        let points = if start.distance(end) < SLIT_WIDTH {
+            vec![start, end]
+        } else {
+            let count = (to.side + edge.len() - from.side - 1) % edge.len() + 1;
+            let inner = (2..count).map(|step| edge[(from.side + step) % edge.len()]);
+            let points = [start].into_iter().chain(inner).chain([end]).collect();
+            kerb::rounded(&kerb::thinned(points, LEAST_SIDE), radii.best, sag)
+        };
+        kerbs.push(Kerb { points, arms: Some([from.arm, to.arm]) });
+    }
+    kerbs
+}
+
+/// The kerb of a loop that has no mouth. None for a hole that is too small for its own pavement, and so is paved over.
+fn closed_kerb(edge: &[DVec2], junction: &Junction, KerbRadii { least, best }: KerbRadii, sag: f64) -> Option<Kerb> {
+    let is_outer = flat::area(edge) > 0.0;
+    let radius = if is_outer { best } else { least.max(best.min(ISLAND_RADIUS)) };
+    if let Some(points) = kerb::rounded_loop(edge, radius, sag) {
+        return Some(Kerb { points, arms: None });
+    }
+    let is_roundabout_island = junction.island_radius() > 0.0 && flat::encloses(edge, on_map(junction.centre));
+    (is_outer || is_roundabout_island).then(|| Kerb { points: flat::closed(edge), arms: None })
 }

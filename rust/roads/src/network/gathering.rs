@@ -1,106 +1,139 @@
-//! Gathers the trims that contacts link into junctions.
+//! Gathers trims into junctions. Contacts link trims, and each connected component is one junction.
 
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use crate::flat::by_place;
 use rustc_hash::FxHashMap;
 use splineworks_path::{Id, Problem, Side};
 
 use super::trims::Trim;
-use super::{Entry, JunctionKey, RoadNetwork, Trouble};
-use crate::junction::{Junction, Part};
+use super::{JunctionKey, RoadNetwork, Trouble};
+use crate::flat::by_place;
+use crate::junction::{Contact, Junction, Part};
 use crate::road::RoadKey;
 
-/// The work on one junction can grow with the square of each of these.
+/// The work on one junction can grow with the square of each of these three. The lengths are in metres.
 const MAX_ARMS: usize = 24;
 const MAX_PAVED_LENGTH: f64 = 2000.0;
-/// The width of every ring in it, added up.
-const MAX_SECTION_LENGTH: f64 = 25_000.0;
-/// A narrower ring is no less work.
-const LEAST_SECTION_LENGTH: f64 = 6.0;
+const MAX_TOTAL_SECTION_WIDTH: f64 = 25_000.0;
+/// A narrower cross-section is no less work, so it counts as this many metres wide.
+const LEAST_SECTION_WIDTH: f64 = 6.0;
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct TrimRef {
+    road: RoadKey,
+    index: usize,
+}
+
+/// The trims that make one junction, and the contacts that link them.
+struct Component {
+    trims: BTreeSet<TrimRef>,
+    contacts: Vec<Arc<Contact>>,
+}
 
 impl RoadNetwork {
-    /// Adds the roads of the `dissolved` junctions to those `touched`. Returns the roads whose openings have changed.
+    /// Makes the junctions of the `touched` roads again where their trims have changed, and those that are `dissolved`.
+    /// The other roads of those junctions are added to `touched`. Returns the roads whose gaps have changed.
     pub(super) fn make_junctions(
         &mut self,
         touched: &mut BTreeSet<RoadKey>,
         mut dissolved: Vec<JunctionKey>,
     ) -> Vec<RoadKey> {
         for key in touched.iter() {
-            dissolved.extend(self.entries.get_mut(key).map(Entry::trim_again).unwrap_or_default());
-        }
-        for place in dissolved {
-            self.view_numbering.remove(place);
-            let junction = self.junctions.remove(&place).or_else(|| self.tangles.remove(&place));
-            for key in junction.iter().flat_map(|junction| junction.roads()).map(|road| road.key) {
-                let trims = self.entries.get_mut(&key).into_iter().flat_map(|entry| &mut entry.trims);
-                trims.for_each(|trim| _ = trim.junction.take_if(|own| *own == place));
-                touched.insert(key);
+            if let Some(entry) = self.entries.get_mut(key) {
+                dissolved.extend(entry.trim_again());
             }
         }
-        for &key in touched.iter() {
-            for trim in 0..self.entries.get(&key).map_or(0, |entry| entry.trims.len()) {
-                if self.entries[&key].trims[trim].junction.is_none() {
-                    self.make_junction((key, trim));
+        for junction in dissolved {
+            self.dissolve(junction, touched);
+        }
+        for &road in touched.iter() {
+            for index in 0..self.entries.get(&road).map_or(0, |entry| entry.trims.len()) {
+                if self.entries[&road].trims[index].junction.is_none() {
+                    self.make_junction(TrimRef { road, index });
                 }
             }
         }
-        let has_changed = |key: &RoadKey| {
-            let Some(entry) = self.entries.get_mut(key) else { return true };
-            let is_made = |trim: &&Trim| trim.junction.is_some_and(|place| self.junctions.contains_key(&place));
-            let openings: Vec<_> = entry.trims.iter().filter(is_made).map(|trim| trim.opening).collect();
-            std::mem::replace(&mut entry.openings, openings) != entry.openings
-        };
-        touched.iter().copied().filter(has_changed).collect()
+        let mut changed = Vec::new();
+        for &road in touched.iter() {
+            if self.update_gaps(road) {
+                changed.push(road);
+            }
+        }
+        changed
     }
 
-    /// Gathers all the trims that contacts link to one.
-    fn make_junction(&mut self, first: (RoadKey, usize)) {
-        let (mut members, mut pending, mut contacts) = (BTreeSet::from([first]), vec![first], FxHashMap::default());
-        while let Some((key, trim)) = pending.pop() {
-            for contact in &self.entries[&key].trims[trim].contacts {
-                contacts.insert(contact.id, contact.clone());
-                for (index, approach) in contact.approaches.iter().enumerate() {
-                    let member = (approach.road, self.entries[&approach.road].trim_of[&(contact.id, index)]);
-                    pending.extend(members.insert(member).then_some(member));
+    fn dissolve(&mut self, key: JunctionKey, touched: &mut BTreeSet<RoadKey>) {
+        let Some(junction) = self.junctions.remove(&key).or_else(|| self.tangles.remove(&key)) else { return };
+        self.view_numbering.remove(key);
+        for road in junction.roads() {
+            touched.insert(road.key);
+            let Some(entry) = self.entries.get_mut(&road.key) else { continue };
+            for trim in &mut entry.trims {
+                if trim.junction == Some(key) {
+                    trim.junction = None;
                 }
             }
         }
-        let part = |(key, trim): &(RoadKey, usize)| {
-            let Trim { opening, extent, .. } = self.entries[key].trims[*trim];
-            Part { road: self.entries[key].road.clone(), opening, extent }
+    }
+
+    /// True if they have changed, or the road is gone.
+    fn update_gaps(&mut self, road: RoadKey) -> bool {
+        let Some(entry) = self.entries.get_mut(&road) else { return true };
+        let is_made = |trim: &&Trim| trim.junction.is_some_and(|key| self.junctions.contains_key(&key));
+        let gaps: Vec<_> = entry.trims.iter().filter(is_made).map(|trim| trim.gap).collect();
+        let has_changed = gaps != entry.gaps;
+        entry.gaps = gaps;
+        has_changed
+    }
+
+    fn make_junction(&mut self, first: TrimRef) {
+        let Component { trims, mut contacts } = self.component_of(first);
+        let part = |trim: &TrimRef| {
+            let entry = &self.entries[&trim.road];
+            let Trim { gap, extent, .. } = entry.trims[trim.index];
+            Part { road: entry.road.clone(), gap, extent }
         };
-        let (parts, mut contacts): (Vec<_>, Vec<_>) =
-            (members.iter().map(part).collect(), contacts.into_values().collect());
+        let parts: Vec<Part> = trims.iter().map(part).collect();
         // Two may have one centre, and their order shows in the last bits of the heights.
         contacts.sort_by_key(|contact| {
-            (
-                by_place(contact.centre),
-                contact.approaches.map(|it| it.distance.to_bits()),
-                contact.approaches.map(|it| it.road),
-            )
+            let distances = contact.approaches.map(|approach| approach.distance.to_bits());
+            (by_place(contact.centre), distances, contact.approaches.map(|approach| approach.road))
         });
         let fillers = self.fillers(&parts, &mut contacts);
-        let junction = Junction::new(parts, contacts, fillers, &self.usual_rules(), self.rules.keeps_left);
+        let junction = Arc::new(Junction::new(parts, contacts, fillers, &self.usual_rules(), self.rules.keeps_left));
+
         let start = junction.parts[0].road.section(junction.parts[0].extent.start).edges[Side::Left];
-        let place = JunctionKey { centre: by_place(junction.centre), start: by_place(start), id: Id::unique() };
-        for (key, trim) in members {
-            self.entries.entry(key).and_modify(|entry| entry.trims[trim].junction = Some(place));
+        let key = JunctionKey { centre: by_place(junction.centre), start: by_place(start), id: Id::unique() };
+        for TrimRef { road, index } in trims {
+            self.entries.get_mut(&road).expect("a trim is on a known road").trims[index].junction = Some(key);
         }
-        let length: f64 = junction.parts.iter().map(|part| part.extent.length()).sum();
-        let sections = || junction.parts.iter().flat_map(|part| part.road.sections_over(part.extent));
-        let is_too_large = junction.arms.len() > MAX_ARMS
-            || length > MAX_PAVED_LENGTH
-            || sections().map(|section| (2.0 * section.half_width()).max(LEAST_SECTION_LENGTH)).sum::<f64>()
-                > MAX_SECTION_LENGTH;
-        let junction = Arc::new(junction);
-        if is_too_large {
-            self.tangles.insert(place, junction);
+        if is_too_large(&junction) {
+            self.tangles.insert(key, junction);
         } else {
-            self.view_numbering.insert(place, &junction);
-            self.junctions.insert(place, junction);
+            self.view_numbering.insert(key, &junction);
+            self.junctions.insert(key, junction);
         }
+    }
+
+    /// A flood fill from one trim.
+    fn component_of(&self, first: TrimRef) -> Component {
+        let mut trims = BTreeSet::from([first]);
+        let mut contacts = FxHashMap::default();
+        let mut pending = vec![first];
+        while let Some(TrimRef { road, index }) = pending.pop() {
+            for contact in &self.entries[&road].trims[index].contacts {
+                contacts.insert(contact.id, contact.clone());
+                for (number, approach) in contact.approaches.iter().enumerate() {
+                    let index = self.entries[&approach.road].trim_of[&(contact.id, number)];
+                    let linked = TrimRef { road: approach.road, index };
+                    if trims.insert(linked) {
+                        pending.push(linked);
+                    }
+                }
+            }
+        }
+        Component { trims, contacts: contacts.into_values().collect() }
     }
 
     pub(super) fn tangles(&self) -> impl Iterator<Item = Trouble> {
@@ -111,4 +144,11 @@ impl RoadNetwork {
             Trouble::new(junction.roads().map(|road| road.key), Problem::new(cause))
         })
     }
+}
+
+fn is_too_large(junction: &Junction) -> bool {
+    let paved_length: f64 = junction.parts.iter().map(|part| part.extent.length()).sum();
+    let sections = junction.parts.iter().flat_map(|part| part.road.sections_over(part.extent));
+    let widths = sections.map(|section| (2.0 * section.half_width()).max(LEAST_SECTION_WIDTH));
+    junction.arms.len() > MAX_ARMS || paved_length > MAX_PAVED_LENGTH || widths.sum::<f64>() > MAX_TOTAL_SECTION_WIDTH
 }

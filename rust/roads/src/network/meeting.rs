@@ -1,31 +1,47 @@
-//! Finds where two roads touch: where they cross, where an end reaches the other, and where they only overlap.
+//! The narrow phase: finds where two roads cross, where an end reaches the other road, and where they only overlap.
+//!
+//! Each of those gives seeds, many for one place. The best seed there grows into a contact, which accounts for the rest.
 
 use glam::DVec2;
 use splineworks_path::{End, Interval, Problem, Result};
 
-use crate::flat;
-
 use super::sites::Site;
-use super::spatial_index::{MAX_PAIRS, Ranges};
+use super::spatial_index::{CellPairs, MAX_PAIRS};
+use crate::flat::{self, LineSegment};
 use crate::junction::{Contact, JunctionRules, Touch};
 use crate::road::{Road, RoadSection, nearest_on};
 
-/// Roads that differ in height by more than this pass over each other.
+/// Roads that differ in height by more than this many metres pass over each other.
 pub(super) const HEADROOM: f64 = 1.5;
-/// Overlaps are looked for at least this often along a road.
+/// Overlaps are looked for at least this often along a road, in metres.
 const LONGEST_STEP: f64 = 5.0;
+const MAX_STEPS_BETWEEN_SECTIONS: f64 = 64.0;
 /// A road cannot meet itself within this many of its half-widths.
 const LEAST_LOOP: f64 = 7.0;
-/// Roads whose verges overlap for more metres than this run side by side on purpose, and are not paved together.
-const MAX_VERGE_OVERLAP: f64 = 100.0;
+/// The cosine of 60 degrees. A stretch that turns less cannot run into itself.
+const GENTLE_TURN_COS: f64 = 0.5;
 /// A contact's distances are rounded to this many steps a metre. A hair's difference would otherwise move a mouth, and
 /// so rebuild its road.
 const DISTANCE_STEPS: f64 = 1024.0;
-const MAX_CONTACTS: usize = 1000;
-/// In tests of one step against another, of which a close one counts for many. It is about a tenth of a second.
-const MAX_EFFORT: usize = 20_000_000;
+/// Metres that are added to the snap distance, so that an end which is exactly that far away snaps.
+const SNAP_TOLERANCE: f64 = 1e-3;
+/// Centre lines that are within this many metres of each other cross.
+const CROSSING_TOLERANCE: f64 = 0.01;
+/// Metres that are taken off each side of a strip and of an end, so that roads which lie side by side do not touch.
+const STRIP_INSET: f64 = 0.02;
+const END_INSET: f64 = 0.05;
+/// A graze within this many metres of what a contact takes belongs to that contact.
+const GRAZE_MARGIN: f64 = 0.5;
 
-pub(super) struct Pair<'a> {
+/// Roads whose verges overlap for more metres than this run side by side on purpose, and are not paved together.
+const MAX_VERGE_OVERLAP: f64 = 100.0;
+const MAX_CONTACTS: usize = 1000;
+/// Effort is counted in tests of one step's box against another's. This is about a tenth of a second.
+const MAX_EFFORT: usize = 20_000_000;
+const EFFORT_OF_A_SECTION: usize = 10;
+const EFFORT_OF_A_CLOSE_TEST: usize = 50;
+
+pub(super) struct RoadPair<'a> {
     /// They may be the same.
     pub roads: [&'a Road; 2],
     pub snap: f64,
@@ -33,7 +49,7 @@ pub(super) struct Pair<'a> {
     pub sites: &'a [Site],
 }
 
-/// A place on each road.
+/// A place on each road, from which a contact may grow.
 #[derive(Clone, Copy)]
 pub(super) struct Seed {
     pub distances: [f64; 2],
@@ -42,50 +58,68 @@ pub(super) struct Seed {
     pub is_at_verges: bool,
 }
 
-impl Pair<'_> {
+/// A short, straight piece of a road.
+struct Step {
+    from: RoadSection,
+    to: RoadSection,
+    centre_line: LineSegment,
+    half_width: f64,
+}
+
+impl RoadPair<'_> {
     pub fn is_one_road(&self) -> bool {
         self.roads[0].key == self.roads[1].key
     }
 
-    pub fn contacts(mut self, mut ranges: Ranges) -> Result<Vec<Contact>> {
-        if ranges.len() > MAX_PAIRS {
+    pub fn are_tracks(&self) -> bool {
+        self.roads.iter().all(|road| road.is_track())
+    }
+
+    pub fn contacts(mut self, mut cell_pairs: CellPairs) -> Result<Vec<Contact>> {
+        if cell_pairs.len() > MAX_PAIRS {
             return Err(too_tangled());
         }
         // Which of the two was edited must not show.
         let [first, second] = self.roads.map(|road| (road.place(), road.key));
         if second < first {
             self.roads.reverse();
-            ranges.iter_mut().for_each(|pair| pair.reverse());
+            for pair in &mut cell_pairs {
+                pair.reverse();
+            }
         }
-        ranges.sort_by(|a, b| a[0].start.total_cmp(&b[0].start).then(a[1].start.total_cmp(&b[1].start)));
-        let (mut seeds, mut effort) = (Vec::new(), 0);
-        ranges.iter().try_for_each(|&ranges| self.add_overlaps(ranges, &mut seeds, &mut effort))?;
-        let (at_verges, seeds): (Vec<Seed>, Vec<Seed>) = seeds.into_iter().partition(|seed| seed.is_at_verges);
-        let (crossings, grazes): (Vec<Seed>, _) = seeds.into_iter().partition(|seed| seed.touch == Touch::Meeting);
-        // A branch that leaves along a tangent may cross its host a little, which says nothing of where it starts.
-        let mut seeds = if self.are_tracks() {
-            [self.end_touches(), crossings, grazes]
-        } else {
-            [crossings, self.end_touches(), grazes]
+        cell_pairs.sort_by(|a, b| a[0].start.total_cmp(&b[0].start).then(a[1].start.total_cmp(&b[1].start)));
+
+        let mut effort = 0;
+        let mut overlaps = Vec::new();
+        for &ranges in &cell_pairs {
+            self.add_overlaps(ranges, &mut overlaps, &mut effort)?;
         }
-        .concat();
-        let (mut contacts, mut meetings_left) = (Vec::<Contact>::new(), self.roads[0].meetings_with(self.roads[1]));
+        let (at_verges, overlaps) = overlaps.into_iter().partition(|seed| seed.is_at_verges);
+        let mut seeds = self.seeds(overlaps);
+        // Imported roads say how often they meet. The seeds at which they are nearest, to 10 cm, are those meetings.
+        let mut meetings_left = self.roads[0].meetings_with(self.roads[1]);
         if meetings_left.is_some() {
-            seeds.sort_by_cached_key(|seed| (seed.touch == Touch::Graze, (10.0 * self.gap(seed)) as u64));
+            seeds.sort_by_cached_key(|seed| (seed.touch == Touch::Graze, (10.0 * self.separation(seed)) as u64));
         }
-        for mut seed in seeds.into_iter().chain(self.turning_circles()) {
+        seeds.extend(self.turning_circles());
+
+        let mut contacts = Vec::new();
+        for mut seed in seeds {
             let known = contacts.iter().rev().position(|contact| self.accounts_for(contact, seed));
             spend(&mut effort, known.unwrap_or(contacts.len()))?;
             if known.is_some() {
                 continue;
             }
-            match &mut meetings_left {
-                Some(left) if seed.touch != Touch::DeadEnd && *left > 0 => {
-                    (seed.touch, *left) = (Touch::Meeting, *left - 1)
+            if let Some(left) = &mut meetings_left {
+                if seed.touch != Touch::DeadEnd && *left > 0 {
+                    seed.touch = Touch::Meeting;
+                    *left -= 1;
+                } else if seed.touch == Touch::Meeting {
+                    if self.separation(&seed) > CROSSING_TOLERANCE {
+                        continue;
+                    }
+                    seed.touch = Touch::Graze;
                 }
-                Some(_) if seed.touch == Touch::Meeting && self.gap(&seed) > 0.01 => continue,
-                Some(_) if seed.touch == Touch::Meeting => seed.touch = Touch::Graze,
-                _ => {}
             }
             contacts.push(self.contact(self.rounded(seed))?);
             if contacts.len() > MAX_CONTACTS {
@@ -121,131 +155,179 @@ impl Pair<'_> {
         if self.roads.iter().any(|road| road.is_track()) { [0.0; 2] } else { self.roads.map(|road| road.verge_width) }
     }
 
-    pub fn are_tracks(&self) -> bool {
-        self.roads.iter().all(|road| road.is_track())
+    /// The overlaps and the ends that touch, the best first.
+    fn seeds(&self, overlaps: Vec<Seed>) -> Vec<Seed> {
+        let (crossings, grazes): (Vec<Seed>, _) = overlaps.into_iter().partition(|seed| seed.touch == Touch::Meeting);
+        let ends = self.end_touches();
+        // A branch that leaves along a tangent may cross its host a little, which says nothing of where it starts.
+        if self.are_tracks() { [ends, crossings, grazes].concat() } else { [crossings, ends, grazes].concat() }
     }
 
-    /// Between the two centre lines.
-    fn gap(&self, seed: &Seed) -> f64 {
+    /// How far apart the two centre lines are at a seed.
+    fn separation(&self, seed: &Seed) -> f64 {
         self.roads[0].section(seed.distances[0]).centre().distance(self.roads[1].section(seed.distances[1]).centre())
     }
 
+    /// Whether a seed is only another sign of a contact that is known.
     fn accounts_for(&self, contact: &Contact, seed: Seed) -> bool {
-        let holds = |approach: usize, distance: f64| {
-            let own = contact.approaches[approach];
-            let by = self.roads[approach].between(own.distance, distance);
-            match seed.touch {
-                Touch::Graze => own.needs.grown(0.5).contains(own.distance + by),
-                _ => by.abs() < 0.5 * contact.size + self.snap || own.end == Some(End::ahead(by > 0.0)),
+        let holds = |road: usize, distance: f64| {
+            let approach = &contact.approaches[road];
+            let offset = self.roads[road].between(approach.distance, distance);
+            if seed.touch == Touch::Graze {
+                approach.needs.grown(GRAZE_MARGIN).contains(approach.distance + offset)
+            } else {
+                offset.abs() < 0.5 * contact.size + self.snap || approach.end == Some(End::ahead(offset > 0.0))
             }
         };
-        let is_at = |order: [usize; 2]| (0..2).all(|approach| holds(approach, seed.distances[order[approach]]));
-        is_at([0, 1]) || self.is_one_road() && is_at([1, 0])
+        let [first, second] = seed.distances;
+        (holds(0, first) && holds(1, second)) || (self.is_one_road() && holds(0, second) && holds(1, first))
     }
 
-    fn is_far_enough_round(&self, [first, second]: [&RoadSection; 2]) -> bool {
+    /// False for two places on one road that are too near along it to be a meeting.
+    fn are_separate_passes(&self, first: &RoadSection, second: &RoadSection) -> bool {
         !self.is_one_road()
             || self.roads[0].between(first.distance, second.distance).abs() > LEAST_LOOP * first.half_width()
     }
 
+    /// Tests each step in a range of the one road against each step in a range of the other.
     fn add_overlaps(&self, ranges: [Interval; 2], seeds: &mut Vec<Seed>, effort: &mut usize) -> Result<()> {
         let [first, second] = [0, 1].map(|road| self.roads[road].sections_over(ranges[road]));
-        spend(effort, 10 * (first.len() + second.len()))?;
+        spend(effort, EFFORT_OF_A_SECTION * (first.len() + second.len()))?;
         // Most of a road's pairs with itself are neighbours on a gentle run.
-        let runs_on = |section: &RoadSection| section.forward().dot(first[0].forward()) > 0.5;
+        let runs_on = |section: &RoadSection| section.forward().dot(first[0].forward()) > GENTLE_TURN_COS;
         if self.is_one_road() && ranges[1].start <= ranges[0].end && first.iter().chain(&second).all(runs_on) {
             return Ok(());
         }
-        let steps = |sections: &[RoadSection]| -> Vec<_> {
-            let level = sections.array_windows().filter(|[from, to]: &&[RoadSection; 2]| from.is_level && to.is_level);
-            let short = level.flat_map(|[from, to]| {
-                let count = ((to.distance - from.distance) / LONGEST_STEP).ceil().clamp(1.0, 64.0);
-                (0..count as u32).map(move |step| [step, step + 1].map(|end| from.towards(to, f64::from(end) / count)))
-            });
-            short
-                .map(|[from, to]| ([from, to], [from.centre(), to.centre()], from.half_width().max(to.half_width())))
-                .collect()
-        };
-        let (first, second) = (steps(&first), steps(&second));
-        spend(effort, 10 * (first.len() + second.len()))?;
-        let verges = self.verge_widths();
-        for (a, b) in first.iter().flat_map(|a| second.iter().map(move |b| (a, b))) {
-            spend(effort, 1)?;
-            let apart = (a.1[0].min(a.1[1]) - b.1[0].max(b.1[1])).max(b.1[0].min(b.1[1]) - a.1[0].max(a.1[1]));
-            if apart.max_element() > a.2 + b.2 + (verges[0] + verges[1])
-                || !self.is_far_enough_round([&a.0[0], &b.0[1]])
-            {
-                continue;
+        let first_steps = level_steps(&first);
+        let second_steps = level_steps(&second);
+        spend(effort, EFFORT_OF_A_SECTION * (first_steps.len() + second_steps.len()))?;
+        let verges: f64 = self.verge_widths().iter().sum();
+        for a in &first_steps {
+            for b in &second_steps {
+                spend(effort, 1)?;
+                let is_apart = box_gap(a.centre_line, b.centre_line) > a.half_width + b.half_width + verges;
+                if !is_apart && self.are_separate_passes(&a.from, &b.to) {
+                    *effort += EFFORT_OF_A_CLOSE_TEST;
+                    seeds.extend(self.overlap_of(a, b));
+                }
             }
-            *effort += 50;
-            let crossing = flat::crossing(a.1, b.1);
-            let fractions = crossing.unwrap_or_else(|| flat::nearest_fractions(a.1, b.1));
-            let sections = [a.0[0].towards(&a.0[1], fractions.first), b.0[0].towards(&b.0[1], fractions.second)];
-            let rise = (sections[0].middle.y - sections[1].middle.y).abs();
-            let (touch, is_at_verges) = match crossing {
-                _ if !self.is_far_enough_round([&sections[0], &sections[1]]) => continue,
-                _ if rise >= HEADROOM => continue,
-                Some(_) => (Touch::Meeting, false),
-                None if strips_overlap([&a.0, &b.0], [0.0; 2]) => (Touch::Graze, false),
-                None if verges != [0.0; 2] && strips_overlap([&a.0, &b.0], verges) => (Touch::Graze, true),
-                _ => continue,
-            };
-            seeds.push(Seed { distances: sections.map(|section| section.distance), touch, is_at_verges });
         }
         Ok(())
     }
 
+    fn overlap_of(&self, a: &Step, b: &Step) -> Option<Seed> {
+        let crossing = flat::crossing(a.centre_line, b.centre_line);
+        let fractions = crossing.unwrap_or_else(|| flat::nearest_fractions(a.centre_line, b.centre_line));
+        let on_a = a.from.towards(&a.to, fractions.first);
+        let on_b = b.from.towards(&b.to, fractions.second);
+        if !self.are_separate_passes(&on_a, &on_b) || (on_a.middle.y - on_b.middle.y).abs() >= HEADROOM {
+            return None;
+        }
+        let graze = Seed { distances: [on_a.distance, on_b.distance], touch: Touch::Graze, is_at_verges: false };
+        let verges = self.verge_widths();
+        if crossing.is_some() {
+            Some(Seed { touch: Touch::Meeting, ..graze })
+        } else if flat::overlap(&a.strip(0.0), &b.strip(0.0)) {
+            Some(graze)
+        } else if verges != [0.0; 2] && flat::overlap(&a.strip(verges[0]), &b.strip(verges[1])) {
+            Some(Seed { is_at_verges: true, ..graze })
+        } else {
+            None
+        }
+    }
+
     fn end_touches(&self) -> Vec<Seed> {
         let mut seeds = Vec::new();
-        let open_roads = (0..2).filter(|&own| !self.roads[own].is_loop);
-        for (own, end) in open_roads.flat_map(|own| End::BOTH.map(|end| (own, end))) {
-            let (tip, other) = (self.roads[own].section(self.roads[own].range.at(end)), self.roads[1 - own]);
-            let mut nearest: Option<(f64, RoadSection)> = None;
-            other.steps_near(tip.centre(), tip.half_width() + self.snap, |step| {
-                let (section, quad) = (nearest_on(step, tip.centre()), step[0].quad_to(&step[1]));
-                let gap = section.centre().distance(tip.centre());
-                let touches = flat::is_near(&quad, tip.centre(), self.snap + 1e-3)
-                    || flat::touches(&quad, tip.widened(tip.half_width() - 0.05));
-                let is_level = tip.is_level && (section.middle.y - tip.middle.y).abs() < HEADROOM;
-                let is_nearer = nearest.is_none_or(|known| (gap, section.distance) < (known.0, known.1.distance));
-                if touches && is_level && is_nearer && self.is_far_enough_round([&tip, &section]) {
-                    nearest = Some((gap, section));
-                }
-            });
-            let Some((gap, section)) = nearest.filter(|near| !self.are_tracks() || near.0 <= self.snap + 1e-3) else {
-                continue;
-            };
-            // An end that stops short runs on to the middle of the other road, as straight as it can within a short way.
-            let ahead = [tip.centre(), tip.centre() + tip.forward() * end.outward()];
-            let crossing = flat::line_crossing(ahead, [section.centre(), section.centre() + section.forward()]);
-            let along = crossing
-                .filter(|fractions| fractions.first >= 0.0 && !self.are_tracks())
-                .map_or(0.0, |fractions| fractions.second.clamp(-2.0 * gap, 2.0 * gap));
-            let mut distances = [other.wrap(section.distance + along); 2];
-            distances[own] = tip.distance;
-            seeds.push(Seed { distances, touch: Touch::Meeting, is_at_verges: false });
+        for own in 0..2 {
+            if !self.roads[own].is_loop {
+                seeds.extend(End::BOTH.into_iter().filter_map(|end| self.end_touch(own, end)));
+            }
         }
         seeds
     }
 
-    fn turning_circles(&self) -> impl Iterator<Item = Seed> {
-        let is_marked = |&end: &f64| {
-            self.sites.iter().any(|site| site.is_dead_end && site.position == self.roads[0].section(end).middle)
-        };
-        let ends = self.roads[0].range.ends().into_iter().filter(|_| self.is_one_road()).filter(is_marked);
-        ends.map(|end| Seed { distances: [end; 2], touch: Touch::DeadEnd, is_at_verges: false })
-            .collect::<Vec<_>>()
-            .into_iter()
+    /// Where an end of one road lies on the other, or within the snap distance of it.
+    fn end_touch(&self, own: usize, end: End) -> Option<Seed> {
+        let tip = self.roads[own].section(self.roads[own].range.at(end));
+        let other = self.roads[1 - own];
+        let gap_to = |section: &RoadSection| section.centre().distance(tip.centre());
+        let rank = |section: &RoadSection| (gap_to(section), section.distance);
+        let mut nearest: Option<RoadSection> = None;
+        other.steps_near(tip.centre(), tip.half_width() + self.snap, |step| {
+            let section = nearest_on(step, tip.centre());
+            let quad = step[0].quad_to(&step[1]);
+            let touches = flat::is_near(&quad, tip.centre(), self.snap + SNAP_TOLERANCE)
+                || flat::touches(&quad, tip.widened(tip.half_width() - END_INSET));
+            let is_level = tip.is_level && (section.middle.y - tip.middle.y).abs() < HEADROOM;
+            let is_nearer = nearest.is_none_or(|known| rank(&section) < rank(&known));
+            if touches && is_level && is_nearer && self.are_separate_passes(&tip, &section) {
+                nearest = Some(section);
+            }
+        });
+        let section = nearest?;
+        let gap = gap_to(&section);
+
+        let mut along = 0.0;
+        if self.are_tracks() {
+            // Track must reach the other's centre line, and not merely its bed.
+            if gap > self.snap + SNAP_TOLERANCE {
+                return None;
+            }
+        } else {
+            // An end that stops short runs on to the middle of the other road, as straight as it can in a short way.
+            let ahead = [tip.centre(), tip.centre() + tip.forward() * end.outward()];
+            if let Some(crossing) = flat::line_crossing(ahead, [section.centre(), section.centre() + section.forward()])
+                && crossing.first >= 0.0
+            {
+                along = crossing.second.clamp(-2.0 * gap, 2.0 * gap);
+            }
+        }
+        let mut distances = [other.wrap(section.distance + along); 2];
+        distances[own] = tip.distance;
+        Some(Seed { distances, touch: Touch::Meeting, is_at_verges: false })
+    }
+
+    /// A dead end that has a marker is a contact of its road with itself.
+    fn turning_circles(&self) -> Vec<Seed> {
+        if !self.is_one_road() {
+            return Vec::new();
+        }
+        let road = self.roads[0];
+        let is_marked =
+            |&end: &f64| self.sites.iter().any(|site| site.is_dead_end && site.position == road.section(end).middle);
+        let ends = road.range.ends().into_iter().filter(is_marked);
+        ends.map(|end| Seed { distances: [end; 2], touch: Touch::DeadEnd, is_at_verges: false }).collect()
     }
 }
 
-/// Roads that lie exactly side by side do not.
-fn strips_overlap(steps: [&[RoadSection; 2]; 2], verges: [f64; 2]) -> bool {
-    let [first, second]: [[DVec2; 4]; 2] = [0, 1].map(|road| {
-        let [from, to] = steps[road].map(|section| section.widened(section.half_width() + verges[road] - 0.02));
+impl Step {
+    fn strip(&self, verge_width: f64) -> [DVec2; 4] {
+        let [from, to] =
+            [&self.from, &self.to].map(|section| section.widened(section.half_width() + verge_width - STRIP_INSET));
         [from[0], from[1], to[1], to[0]]
-    });
-    flat::overlap(&first, &second)
+    }
+}
+
+/// Leaves out what stands on edge or hangs upside down.
+fn level_steps(sections: &[RoadSection]) -> Vec<Step> {
+    let mut steps = Vec::new();
+    for [start, end] in sections.array_windows() {
+        if !start.is_level || !end.is_level {
+            continue;
+        }
+        let count = ((end.distance - start.distance) / LONGEST_STEP).ceil().clamp(1.0, MAX_STEPS_BETWEEN_SECTIONS);
+        for step in 0..count as u32 {
+            let [from, to] = [step, step + 1].map(|step| start.towards(end, f64::from(step) / count));
+            let half_width = from.half_width().max(to.half_width());
+            steps.push(Step { from, to, centre_line: [from.centre(), to.centre()], half_width });
+        }
+    }
+    steps
+}
+
+/// The gap between the boxes of two segments, on the axis where it is widest. Negative if the boxes overlap.
+fn box_gap([a, b]: LineSegment, [c, d]: LineSegment) -> f64 {
+    (a.min(b) - c.max(d)).max(c.min(d) - a.max(b)).max_element()
 }
 
 fn spend(effort: &mut usize, more: usize) -> Result<()> {

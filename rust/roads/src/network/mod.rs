@@ -2,13 +2,16 @@
 //!
 //! A change to one road is followed only as far as it has any effect. Whatever the changes were, the result is the
 //! same as that of a fresh network.
+//!
+//! The steps of an update: `spatial_index` pairs up nearby roads, `meeting` finds where they touch, `clearance` makes
+//! contacts there, `trims` merges those along each road, and `gathering` joins the trims into junctions.
 
-mod clearing;
+mod build;
+mod clearance;
 mod filling;
 mod gathering;
 mod history;
 mod meeting;
-mod showing;
 mod sites;
 mod spatial_index;
 mod trims;
@@ -17,24 +20,23 @@ mod views;
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
+pub use build::{Junctions, NetworkBuild};
 use history::History;
-use meeting::Pair;
+use meeting::RoadPair;
 use rustc_hash::FxHashMap;
-pub use showing::{Junctions, NetworkBuild};
 pub use sites::Marker;
-use sites::{Marking, Site};
-use spatial_index::{Ranges, SpatialIndex};
+use sites::{MarkerOutcome, Site};
+use spatial_index::{CellPairs, SpatialIndex};
+use splineworks_mesh::{Attachments, Workers};
+use splineworks_path::{Id, Interval, Problem, Result, Warnings};
 use trims::Trim;
 use views::ViewNumbering;
 pub use views::{JunctionKind, JunctionView};
 
 use crate::junction::{Contact, Junction, JunctionRules};
 use crate::road::{Road, RoadKey, RoadSource};
-use splineworks_mesh::Attachments;
-use splineworks_mesh::Workers;
-use splineworks_path::Id;
-use splineworks_path::{Interval, Problem, Warnings};
 
+/// The greatest snap distance, kerb radius or roundabout radius, in metres.
 const MAX_RADIUS: f64 = 100.0;
 /// With this many roads to compare, threads are worth waking.
 const MANY_ROADS: usize = 8;
@@ -59,17 +61,26 @@ pub struct Trouble {
     pub problem: Problem,
 }
 
+/// A road, and what the network has found out about it.
 struct Entry {
     road: Arc<Road>,
     contacts: Vec<Arc<Contact>>,
-    /// Those that it would have with no markers. Markers choose among these, so that no earlier choice can sway them.
+    /// The contacts that it would have with no markers. Markers choose among these, so that no earlier choice can sway them.
     unmarked: Vec<Arc<Contact>>,
     /// In order along the road.
     trims: Vec<Trim>,
-    /// The trim that each approach to a contact is in.
+    /// The index of the trim that an approach is in, by its contact's id and its number in that contact.
     trim_of: FxHashMap<(Id, usize), usize>,
-    /// Those of the trims whose junctions are made.
-    openings: Vec<Interval>,
+    /// The gaps of the trims whose junctions are made.
+    gaps: Vec<Interval>,
+}
+
+/// What was found between two roads, or between one road and itself.
+struct PairContacts {
+    /// The lesser first.
+    roads: [RoadKey; 2],
+    marked: Result<Vec<Arc<Contact>>>,
+    unmarked: Vec<Arc<Contact>>,
 }
 
 /// Names a junction until it is made again, and sorts junctions from north to south.
@@ -88,10 +99,10 @@ pub struct RoadNetwork {
     spatial_index: SpatialIndex,
     sites: Vec<Site>,
     /// One for each marker.
-    markings: Vec<Marking>,
+    marker_outcomes: Vec<MarkerOutcome>,
     junctions: BTreeMap<JunctionKey, Arc<Junction>>,
     view_numbering: ViewNumbering,
-    /// Those that are too large to make.
+    /// Junctions that are too large to make.
     tangles: BTreeMap<JunctionKey, Arc<Junction>>,
     /// By the two roads that have them. One road's own are under its key twice.
     problems: BTreeMap<[RoadKey; 2], Problem>,
@@ -109,25 +120,24 @@ impl RoadNetwork {
         workers: &Workers,
     ) -> Vec<RoadKey> {
         self.warnings = Warnings::default();
-        let mut within = |name, value, usual| {
-            self.warnings.clamp(name, value, 0.0, MAX_RADIUS).unwrap_or_else(|problem| {
-                self.warnings.add(problem);
-                usual
-            })
-        };
+        let usual = NetworkRules::default();
         let rules = NetworkRules {
-            snap_distance: within("snap_distance", rules.snap_distance, NetworkRules::default().snap_distance),
-            kerb_radius: within("kerb_radius", rules.kerb_radius, NetworkRules::default().kerb_radius),
+            snap_distance: self.checked_setting("snap_distance", rules.snap_distance, usual.snap_distance),
+            kerb_radius: self.checked_setting("kerb_radius", rules.kerb_radius, usual.kerb_radius),
             ..rules
         };
-        let is_new = std::mem::replace(&mut self.rules, rules) != rules;
+        let has_new_rules = rules != self.rules;
+        self.rules = rules;
         changes.retain(|(key, source)| {
-            source.is_none() || self.entries.get(key).map(|it| &it.road.source) != source.as_ref()
+            source.is_none() || self.entries.get(key).map(|entry| &entry.road.source) != source.as_ref()
         });
-        let mut stale: BTreeSet<RoadKey> = changes.iter().map(|change| change.0).collect();
-        stale.extend(is_new.then(|| self.entries.keys()).into_iter().flatten());
-
+        // A stale road's contacts must be found again. A touched road's trims must be worked out again.
+        let mut stale: BTreeSet<RoadKey> = changes.iter().map(|&(key, _)| key).collect();
         let mut touched = BTreeSet::new();
+        if has_new_rules {
+            stale.extend(self.entries.keys());
+        }
+
         self.forget_contacts(&stale, &mut touched);
         let dissolved = self.replace_roads(changes);
         self.find_contacts(&stale, &mut touched, workers);
@@ -138,8 +148,20 @@ impl RoadNetwork {
         if !touched.is_empty() {
             self.history.record(touched.into_iter().collect(), self.entries.len());
         }
-        changed.extend(is_new.then(|| self.entries.keys()).into_iter().flatten());
+        if has_new_rules {
+            changed.extend(self.entries.keys());
+        }
         changed
+    }
+
+    fn checked_setting(&mut self, name: &str, value: f64, usual: f64) -> f64 {
+        match self.warnings.clamp(name, value, 0.0, MAX_RADIUS) {
+            Ok(value) => value,
+            Err(problem) => {
+                self.warnings.add(problem);
+                usual
+            }
+        }
     }
 
     fn usual_rules(&self) -> JunctionRules {
@@ -161,87 +183,106 @@ impl RoadNetwork {
         touched.extend(roads.iter().chain(stale));
     }
 
-    /// Returns the junctions that the old roads were in.
+    /// Returns the junctions that must be made again: those of the old roads, and those with fillers near any of them.
     fn replace_roads(&mut self, changes: Vec<(RoadKey, Option<RoadSource>)>) -> Vec<JunctionKey> {
-        let (mut dissolved, mut added) = (Vec::new(), Vec::new());
+        let mut dissolved = Vec::new();
+        let mut added = Vec::new();
         for (key, source) in changes {
-            let old = self.entries.remove(&key);
-            dissolved.extend(old.iter().flat_map(|old| &old.trims).filter_map(|trim| trim.junction));
-            dissolved.extend(old.iter().flat_map(|old| self.filled_near(&old.road)));
-            old.iter().for_each(|old| self.spatial_index.remove(&old.road));
-            match source.map_or(Ok(None), |source| Road::new(key, source)) {
-                Ok(road) => added.extend(road.map(|road| (Arc::new(road), old.map(|old| old.openings)))),
-                Err(problem) => _ = self.problems.insert([key; 2], problem),
+            // The old gaps are kept, to tell later whether they have changed.
+            let mut gaps = Vec::new();
+            if let Some(old) = self.entries.remove(&key) {
+                dissolved.extend(old.trims.iter().filter_map(|trim| trim.junction));
+                dissolved.extend(self.filled_near(&old.road));
+                self.spatial_index.remove(&old.road);
+                gaps = old.gaps;
+            }
+            let Some(source) = source else { continue };
+            match Road::new(key, source) {
+                Ok(Some(road)) => added.push(Entry::new(road, gaps)),
+                Ok(None) => {}
+                Err(problem) => {
+                    self.problems.insert([key; 2], problem);
+                }
             }
         }
-        dissolved.extend(added.iter().flat_map(|added| self.filled_near(&added.0)));
-        self.spatial_index.extend(added.iter().map(|added| &*added.0));
-        for (road, openings) in added {
-            let ((contacts, unmarked, trims, trim_of), openings) = (Default::default(), openings.unwrap_or_default());
-            self.entries.insert(road.key, Entry { road, contacts, unmarked, trims, trim_of, openings });
+        for entry in &added {
+            dissolved.extend(self.filled_near(&entry.road));
         }
+        self.spatial_index.extend(added.iter().map(|entry| &*entry.road));
+        self.entries.extend(added.into_iter().map(|entry| (entry.road.key, entry)));
         dissolved
     }
 
     fn find_contacts(&mut self, stale: &BTreeSet<RoadKey>, touched: &mut BTreeSet<RoadKey>, workers: &Workers) {
-        let (usual, snap) = (self.usual_rules(), self.rules.snap_distance);
         let find = |road: &Road| {
-            // Of two roads that are both stale, only one looks for the other.
-            let beside = self
-                .spatial_index
-                .beside(road, snap)
-                .into_iter()
-                .filter(|it| it.0 >= road.key || !stale.contains(&it.0));
-            let of_pair = |(other, ranges): (RoadKey, Ranges)| {
-                let roads = [road, &self.entries[&other].road];
-                let contacts = |sites| {
-                    let found = Pair { roads, snap, usual: &usual, sites }.contacts(ranges.clone());
-                    found.map(|found| found.into_iter().map(Arc::new).collect::<Vec<_>>())
-                };
-                let marked = contacts(&self.sites);
-                let has_no_marker = |found: &&Vec<Arc<Contact>>| found.iter().all(|contact| contact.rules.is_none());
-                let unmarked = match marked.as_ref().ok().filter(has_no_marker) {
-                    None if !self.sites.is_empty() => contacts(&[]).ok(),
-                    same => same.cloned(),
-                };
-                ([road.key.min(other), road.key.max(other)], marked, unmarked.unwrap_or_default())
-            };
-            beside.map(of_pair).collect::<Vec<_>>()
+            let mut found = Vec::new();
+            for (other, cell_pairs) in self.spatial_index.beside(road, self.rules.snap_distance) {
+                // Of two roads that are both stale, only one looks for the other.
+                if other >= road.key || !stale.contains(&other) {
+                    found.push(self.contacts_between([road, &self.entries[&other].road], &cell_pairs));
+                }
+            }
+            found
         };
-        let roads = stale.iter().filter_map(|key| Some(&*self.entries.get(key)?.road)).collect();
-        for (roads, marked, unmarked) in workers.map(roads, stale.len() > MANY_ROADS, find).into_iter().flatten() {
-            let marked = marked.map_err(|problem| self.problems.insert(roads, problem)).unwrap_or_default();
-            for key in roads.into_iter().take(1 + usize::from(roads[0] != roads[1])) {
-                self.entries.entry(key).and_modify(|entry| {
-                    entry.contacts.extend_from_slice(&marked);
-                    entry.unmarked.extend_from_slice(&unmarked);
-                });
-                touched.extend((!marked.is_empty()).then_some(key));
+        let stale_roads = stale.iter().filter_map(|key| Some(&*self.entries.get(key)?.road)).collect();
+        let found = workers.map(stale_roads, stale.len() > MANY_ROADS, find);
+        for PairContacts { roads, marked, unmarked } in found.into_iter().flatten() {
+            let marked = match marked {
+                Ok(contacts) => contacts,
+                Err(problem) => {
+                    self.problems.insert(roads, problem);
+                    Vec::new()
+                }
+            };
+            let distinct_roads = if roads[0] == roads[1] { &roads[..1] } else { &roads[..] };
+            for key in distinct_roads {
+                let entry = self.entries.get_mut(key).expect("a contact is between known roads");
+                entry.contacts.extend_from_slice(&marked);
+                entry.unmarked.extend_from_slice(&unmarked);
+                if !marked.is_empty() {
+                    touched.insert(*key);
+                }
             }
         }
+    }
+
+    fn contacts_between(&self, roads: [&Road; 2], cell_pairs: &CellPairs) -> PairContacts {
+        let usual = self.usual_rules();
+        let contacts_with = |sites: &[Site]| -> Result<Vec<Arc<Contact>>> {
+            let pair = RoadPair { roads, snap: self.rules.snap_distance, usual: &usual, sites };
+            Ok(pair.contacts(cell_pairs.clone())?.into_iter().map(Arc::new).collect())
+        };
+        let marked = contacts_with(&self.sites);
+        let unmarked = match &marked {
+            Ok(contacts) if contacts.iter().all(|contact| contact.marker.is_none()) => contacts.clone(),
+            _ if self.sites.is_empty() => Vec::new(),
+            _ => contacts_with(&[]).unwrap_or_default(),
+        };
+        let [first, second] = roads.map(|road| road.key);
+        PairContacts { roads: [first.min(second), first.max(second)], marked, unmarked }
     }
 
     /// What a road's own mesh must allow for.
     pub fn attachments(&self, road: RoadKey) -> Attachments {
         let entry = self.entries.get(&road);
         Attachments {
-            openings: entry.map(|entry| entry.openings.clone()).unwrap_or_default(),
+            openings: entry.map(|entry| entry.gaps.clone()).unwrap_or_default(),
             keeps_left: self.rules.keeps_left != entry.is_some_and(|entry| entry.road.is_mirrored()),
             ..Attachments::default()
         }
     }
 
     pub fn junctions(&self) -> Junctions {
-        Junctions(self.junctions.iter().map(|(place, junction)| (place.id, junction.clone())).collect())
+        Junctions(self.junctions.iter().map(|(key, junction)| (key.id, junction.clone())).collect())
     }
 
     /// The other roads that can be reached from one through junctions.
     pub fn joined_to(&self, road: RoadKey) -> Vec<RoadKey> {
-        let contacts = |key: &RoadKey| self.entries.get(key).into_iter().flat_map(|entry| &entry.contacts);
-        let beside = |key: &RoadKey| {
-            contacts(key).flat_map(|it| it.approaches.map(|approach| approach.road)).collect::<Vec<_>>()
+        let neighbours = |key: &RoadKey| -> Vec<RoadKey> {
+            let contacts = self.entries.get(key).into_iter().flat_map(|entry| &entry.contacts);
+            contacts.flat_map(|contact| &contact.approaches).map(|approach| approach.road).collect()
         };
-        pathfinding::prelude::bfs_reach(road, beside).skip(1).collect()
+        pathfinding::prelude::bfs_reach(road, neighbours).skip(1).collect()
     }
 
     /// Differs after any change.
@@ -257,7 +298,7 @@ impl RoadNetwork {
 
     /// A road, and the ranges of it that junctions take.
     pub fn road(&self, key: RoadKey) -> Option<(&Arc<Road>, &[Interval])> {
-        self.entries.get(&key).map(|entry| (&entry.road, &entry.openings[..]))
+        self.entries.get(&key).map(|entry| (&entry.road, &entry.gaps[..]))
     }
 
     /// The junctions that a road is in.
@@ -271,9 +312,9 @@ impl RoadNetwork {
         self.rules.keeps_left
     }
 
-    /// Each with its openings, in an order that depends only on where they are.
+    /// Each with the gaps that junctions leave in it, in an order that depends only on where they are.
     pub fn roads(&self) -> Vec<(&Road, &[Interval])> {
-        let mut roads: Vec<_> = self.entries.values().map(|entry| (&*entry.road, &entry.openings[..])).collect();
+        let mut roads: Vec<_> = self.entries.values().map(|entry| (&*entry.road, &entry.gaps[..])).collect();
         roads.sort_by_cached_key(|(road, _)| (road.place(), road.key));
         roads
     }
@@ -282,6 +323,19 @@ impl RoadNetwork {
         let settings = self.warnings.iter().map(|problem| Trouble { roads: Vec::new(), problem: problem.clone() });
         let pairs = self.problems.iter().map(|(roads, problem)| Trouble::new(roads.iter().copied(), problem.clone()));
         settings.chain(pairs).chain(self.tangles()).chain(self.skew_tracks()).collect()
+    }
+}
+
+impl Entry {
+    fn new(road: Road, gaps: Vec<Interval>) -> Self {
+        Self {
+            road: Arc::new(road),
+            contacts: Vec::new(),
+            unmarked: Vec::new(),
+            trims: Vec::new(),
+            trim_of: FxHashMap::default(),
+            gaps,
+        }
     }
 }
 

@@ -1,11 +1,11 @@
 //! A network's junctions as scripts see them. Each turnout and diamond is one, even where several share a bed.
 
-use crate::flat::at_height;
 use glam::DVec3;
 use splineworks_path::{End, Problem};
 
 use super::{JunctionKey, RoadNetwork, Trouble};
-use crate::junction::{Junction, Leg, Lie, bearing};
+use crate::flat::at_height;
+use crate::junction::{Arm, Junction, Lie, TrackLeg, Trackwork, bearing};
 use crate::road::{Road, RoadKey};
 use crate::sum_tree::{Sum, SumTree};
 
@@ -25,8 +25,9 @@ pub struct JunctionView {
     pub mesh: usize,
     /// Each arm's road, the distance of its mouth, and the direction in which it leaves.
     pub arms: Vec<(RoadKey, f64, DVec3)>,
-    /// How a turnout lies for each arm that is a branch, and until it is set.
+    /// For each arm that is a branch of a turnout, how the turnout lies to send trains that way.
     pub lies: Vec<Option<Lie>>,
+    /// How a turnout lies until it is set.
     pub usual: Option<Lie>,
 }
 
@@ -77,46 +78,60 @@ impl RoadNetwork {
     }
 }
 
+/// An arm of a turnout or a diamond.
+struct TrackArm {
+    leg: TrackLeg,
+    lie: Option<Lie>,
+}
+
+/// That of its roads if it has any, then its turnouts, then its diamonds.
 fn views(junction: &Junction, mesh: usize) -> Vec<JunctionView> {
-    let (work, mut views) = (junction.trackwork(), Vec::new());
+    let mut views = Vec::new();
     if !junction.roads().all(Road::is_track) {
-        let arms = junction.arms.iter();
-        let arms = arms.map(|arm| (arm.road.key, arm.road.wrap(arm.section.distance), at_height(arm.outward(), 0.0)));
         let kind = if junction.is_level_crossing() { JunctionKind::LevelCrossing } else { JunctionKind::Road };
-        views.push(JunctionView {
-            position: junction.centre,
-            kind,
-            mesh,
-            arms: arms.collect(),
-            lies: Vec::new(),
-            usual: None,
-        });
+        let arm = |arm: &Arm| (arm.road.key, arm.road.wrap(arm.section.distance), at_height(arm.outward(), 0.0));
+        let arms = junction.arms.iter().map(arm).collect();
+        views.push(JunctionView { position: junction.centre, kind, mesh, arms, lies: Vec::new(), usual: None });
     }
-    let mut add = |position, kind, mut legs: Vec<(Leg, Option<Lie>)>, usual| {
-        legs.sort_by(|a, b| bearing(work.chord(a.0)).total_cmp(&bearing(work.chord(b.0))));
-        let arm = |&(leg, _): &(Leg, _)| {
-            let course = &work.courses[leg.course];
-            (
-                course.road.key,
-                course.road.wrap(course.range().at(End::ahead(leg.forward))),
-                at_height(work.chord(leg), 0.0),
-            )
-        };
-        let (arms, lies) = (legs.iter().map(arm).collect(), legs.iter().map(|leg| leg.1).collect());
-        views.push(JunctionView { position, kind, mesh, arms, lies, usual });
-    };
-    let sides = work.toes.iter().flat_map(|toe| {
+    let trackwork = junction.trackwork();
+    for toe in &trackwork.toes {
         let [first, second] = &toe.sides;
-        [(toe, first, second), (toe, second, first)]
-    });
-    for (toe, branches, others) in sides {
-        let lies = work.lies(branches);
-        let Some(&usual) = lies.get(work.usual(branches)) else { continue };
-        let legs = branches.iter().copied().zip(lies.into_iter().map(Some)).chain([(others[work.usual(others)], None)]);
-        add(toe.position, JunctionKind::Turnout, legs.collect(), Some(usual));
+        for (branches, stems) in [(first, second), (second, first)] {
+            let lies = trackwork.lies(branches);
+            let Some(&usual) = lies.get(trackwork.usual(branches)) else { continue };
+            let mut arms: Vec<_> =
+                branches.iter().zip(lies).map(|(&leg, lie)| TrackArm { leg, lie: Some(lie) }).collect();
+            arms.push(TrackArm { leg: stems[trackwork.usual(stems)], lie: None });
+            views.push(track_view(trackwork, toe.position, mesh, arms, Some(usual)));
+        }
     }
-    for (position, legs) in work.diamonds() {
-        add(position, JunctionKind::Diamond, legs.map(|leg| (leg, None)).into(), None);
+    for diamond in trackwork.diamonds() {
+        let arms = diamond.legs.map(|leg| TrackArm { leg, lie: None });
+        views.push(track_view(trackwork, diamond.position, mesh, arms.into(), None));
     }
     views
+}
+
+/// A turnout has a `usual` lie, and a diamond has none.
+fn track_view(
+    trackwork: &Trackwork,
+    position: DVec3,
+    mesh: usize,
+    mut arms: Vec<TrackArm>,
+    usual: Option<Lie>,
+) -> JunctionView {
+    arms.sort_by(|a, b| bearing(trackwork.chord(a.leg)).total_cmp(&bearing(trackwork.chord(b.leg))));
+    let describe = |&TrackArm { leg, .. }: &TrackArm| {
+        let line = &trackwork.centre_lines[leg.line];
+        let mouth = line.road.wrap(line.range().at(End::ahead(leg.forward)));
+        (line.road.key, mouth, at_height(trackwork.chord(leg), 0.0))
+    };
+    JunctionView {
+        position,
+        kind: if usual.is_some() { JunctionKind::Turnout } else { JunctionKind::Diamond },
+        mesh,
+        arms: arms.iter().map(describe).collect(),
+        lies: arms.iter().map(|arm| arm.lie).collect(),
+        usual,
+    }
 }

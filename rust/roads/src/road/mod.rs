@@ -5,28 +5,34 @@ mod sections;
 
 use std::sync::Arc;
 
-use glam::{Affine3A, DVec2, DVec3, Vec3A};
+use glam::{Affine3A, DVec2, DVec3};
 pub use roadside::{Mouth, Roadside, RoadsideStrip, Tiling};
 pub use sections::RoadSection;
-
-use crate::flat::{self, by_place, on_map};
 use splineworks_layers::{Deck, MarkingsLayer, Rails, RoadsideLayer, Style};
 use splineworks_mesh::{Content, ContentHasher, Fingerprint, Options};
-use splineworks_path::Bounds;
-use splineworks_path::Bvh;
-use splineworks_path::Limits;
-use splineworks_path::Ring;
-use splineworks_path::SegmentedPath;
 use splineworks_path::limits::Budget;
-use splineworks_path::step_at;
-use splineworks_path::{Interval, MAX_SIZE, Problem, Result, Side, Warnings};
+use splineworks_path::{
+    Bounds, Bvh, Interval, Limits, MAX_SIZE, Problem, Result, Ring, SegmentedPath, Side, Warnings, step_at,
+};
+
+use crate::flat::{self, by_place, on_map};
 
 const MAX_RINGS: usize = 100_000;
 /// Lengths along a road are in its own units, and so are only roughly metres if it is scaled.
 const SCALES: std::ops::RangeInclusive<f32> = 0.2..=5.0;
 const MAX_WIDTH: f64 = 200.0;
-/// Rings that are closer together than this say nothing new of a road's shape.
+/// Anything shorter or narrower than these, in metres, is no road.
+const LEAST_LENGTH: f64 = 0.01;
+const LEAST_WIDTH: f32 = 1e-3;
+/// A ring that is within this many metres and radians of the last says nothing new of a road's shape.
 const LEAST_STEP: f32 = 0.2;
+const LEAST_TURN: f32 = 0.05;
+/// The boxes of steps are grown by this many metres, which covers their rounding to 32 bits.
+const BOX_MARGIN: f32 = 0.1;
+/// A slope is measured over at least this many metres, so that an upright road's is finite.
+const LEAST_RUN: f64 = 0.1;
+/// A cross-section within this many metres of the end of a range is left out, since it would make a sliver.
+const STATION_MARGIN: f64 = 0.1;
 
 /// The host's name for a road.
 pub type RoadKey = u64;
@@ -54,6 +60,13 @@ impl PartialEq for RoadSource {
     }
 }
 
+/// A ring of the deck, and the index of the path's segment that it is on.
+#[derive(Clone, Copy)]
+struct DeckRing {
+    segment: usize,
+    ring: Ring,
+}
+
 pub struct Road {
     pub key: RoadKey,
     pub source: RoadSource,
@@ -63,15 +76,15 @@ pub struct Road {
     roadside_layers: Vec<RoadsideLayer>,
     pub markings: Option<MarkingsLayer>,
     pub rails: Option<Rails>,
-    /// Forward and backward. Track has none.
+    /// How many run forward and backward. Track has none.
     pub lanes: [usize; 2],
-    /// The distances that the trim leaves.
+    /// The distances that the spline's own trim leaves.
     pub range: Interval,
     pub is_loop: bool,
     /// At least two, in order.
     pub sections: Vec<RoadSection>,
-    /// For each cross-section, the segment that it is on and the deck's ring there.
-    rings: Vec<(usize, Ring)>,
+    /// One for each cross-section.
+    rings: Vec<DeckRing>,
     /// How far verges, pavements and rails stand out from the deck.
     pub reach: f64,
     /// How far the verges alone do.
@@ -87,28 +100,17 @@ impl Road {
     pub fn new(key: RoadKey, source: RoadSource) -> Result<Option<Self>> {
         let RoadSource { spline_path, style, options, transform, .. } = &source;
         let range = options.trim.kept().map(|fraction| fraction.clamp(0.0, 1.0) * spline_path.length());
-        let Some(path) = spline_path.paths().next().filter(|_| range.length() > 0.01) else { return Ok(None) };
-        let (deck, roadside_layers, mut rings) = (style.deck(path)?, style.roadside_layers(path), Vec::new());
-        if deck.points[deck.points.len() - 1].x - deck.points[0].x < 1e-3 {
+        let path = match spline_path.paths().next() {
+            Some(path) if range.length() > LEAST_LENGTH => path,
+            _ => return Ok(None),
+        };
+        let deck = style.deck(path)?;
+        let roadside_layers = style.roadside_layers(path);
+        if deck.points[deck.points.len() - 1].x - deck.points[0].x < LEAST_WIDTH {
             return Err(Problem::new("its cross_section has no width, so it joins nothing."));
         }
-        for (index, segment) in spline_path.segments.iter().enumerate() {
-            let part = range.clamped_to(segment.range()).shifted(-segment.offset());
-            if part.length() > segment.margin {
-                let limits = Limits { triangles: MAX_RINGS, ..Limits::default() };
-                let budget = Budget { spent: rings.len(), ..Budget::new(limits, 1) };
-                let own = deck.sweep.rings(segment.path(), part, &budget);
-                let own = own.map_err(|_| Problem::new(format!("it has over {MAX_RINGS} rings, so it joins nothing.")));
-                rings.extend(own?.into_iter().map(|ring| (index, ring)));
-            }
-        }
-        let last = rings.last().copied();
-        rings.dedup_by(|next, kept| {
-            next.1.origin.distance(kept.1.origin) < LEAST_STEP && next.1.x.angle_between(kept.1.x) < 0.05
-        });
-        rings.extend(last.filter(|last| rings[rings.len() - 1].1.distance != last.1.distance));
-        let sections: Vec<RoadSection> =
-            rings.iter().map(|(segment, ring)| RoadSection::at(&source, &deck, *segment, ring)).collect();
+        let rings = deck_rings(spline_path, &deck, range)?;
+        let sections: Vec<RoadSection> = rings.iter().map(|ring| RoadSection::at(&source, &deck, ring)).collect();
         let is_sane = |section: &RoadSection| {
             section.middle.abs().max_element() < MAX_SIZE
                 && section.edges[Side::Left].distance(section.edges[Side::Right]) <= MAX_WIDTH
@@ -122,7 +124,7 @@ impl Road {
         }
         let boxes = sections.array_windows().map(|[from, to]| {
             let corners = from.quad_to(to).map(|corner| corner.extend(0.0).as_vec3a());
-            corners.into_iter().fold(Bounds::EMPTY, |all, corner| all.union(Bounds::around(corner, corner, 0.1)))
+            corners.into_iter().fold(Bounds::EMPTY, |all, corner| all.union(Bounds::around(corner, corner, BOX_MARGIN)))
         });
         let mut road = Self {
             key,
@@ -165,20 +167,23 @@ impl Road {
         self.rails.map_or(0.0, |rails| rails.top - self.lift())
     }
 
-    /// How often it may meet another, if they say.
+    /// How often it may meet another: once for each id that both are joined at. None unless both have such ids.
     pub fn meetings_with(&self, other: &Self) -> Option<usize> {
         let [ours, theirs] = [self, other].map(|road| &road.source.style.joins);
-        let count = |id: &i64| theirs.partition_point(|it| it <= id) - theirs.partition_point(|it| it < id);
-        let pairs: usize = ours.iter().map(count).sum();
-        (!ours.is_empty() && !theirs.is_empty())
-            .then(|| if self.key == other.key { (pairs - ours.len()) / 2 } else { pairs })
+        if ours.is_empty() || theirs.is_empty() {
+            return None;
+        }
+        let matches = |id: &i64| theirs.partition_point(|each| each <= id) - theirs.partition_point(|each| each < id);
+        let pairs: usize = ours.iter().map(matches).sum();
+        // On one road, each id matches itself, and each true pair is counted from both sides.
+        Some(if self.key == other.key { (pairs - ours.len()) / 2 } else { pairs })
     }
 
     pub fn length(&self) -> f64 {
         self.range.length()
     }
 
-    /// An order that depends on nothing but where roads are.
+    /// A sort key that depends on nothing but where the road is.
     pub fn place(&self) -> [[i64; 3]; 3] {
         [0.0, 0.5, 1.0].map(|fraction| by_place(self.section(self.range.lerp(fraction)).edges[Side::Left]))
     }
@@ -188,11 +193,12 @@ impl Road {
         self.source.transform.matrix3.determinant() < 0.0
     }
 
+    /// The same place within its range: round a loop, or else clamped.
     pub fn wrap(&self, distance: f64) -> f64 {
         if self.is_loop { distance.rem_euclid(self.range.end) } else { self.range.clamp(distance) }
     }
 
-    /// From one distance to another, the shorter way round.
+    /// The signed length from one distance to another, the shorter way round.
     pub fn between(&self, from: f64, to: f64) -> f64 {
         let laps = if self.is_loop { ((to - from) / self.length()).round() } else { 0.0 };
         to - from - laps * self.length()
@@ -216,7 +222,7 @@ impl Road {
         }
         for index in indices {
             let RoadSection { distance, edges, middle, .. } = self.sections[index];
-            let (segment, ring) = &self.rings[index];
+            let DeckRing { segment, ring } = &self.rings[index];
             hasher.add_numbers(&[distance]);
             hasher.add_numbers(&[edges[Side::Left], middle, edges[Side::Right]]);
             for &point in &self.deck.points {
@@ -228,21 +234,19 @@ impl Road {
 
     /// Rise for each metre forward, and to the right.
     pub fn slopes(&self, distance: f64) -> DVec2 {
-        let rise = |[from, to]: [DVec3; 2]| (to.y - from.y) / on_map(from).distance(on_map(to)).max(0.1);
-        DVec2::new(rise([-1.0, 1.0].map(|by| self.section(distance + by).middle)), rise(self.section(distance).edges))
+        let rise = |[from, to]: [DVec3; 2]| (to.y - from.y) / on_map(from).distance(on_map(to)).max(LEAST_RUN);
+        let forward = rise([-1.0, 1.0].map(|by| self.section(distance + by).middle));
+        DVec2::new(forward, rise(self.section(distance).edges))
     }
 
     /// The ends of a range, and the distances of the cross-sections between that are not right beside them.
     pub fn stations(&self, range: Interval) -> impl Iterator<Item = f64> {
-        const CLEAR: f64 = 0.1;
         let laps: &[f64] = if self.is_loop { &[-1.0, 0.0, 1.0] } else { &[0.0] };
+        let inside = range.grown(-STATION_MARGIN);
         let inner = laps.iter().map(|lap| lap * self.length()).flat_map(move |lap| {
-            let ahead =
-                &self.sections[self.sections.partition_point(|section| section.distance + lap < range.start + CLEAR)..];
-            ahead
-                .iter()
-                .map(move |section| section.distance + lap)
-                .take_while(move |&distance| distance < range.end - CLEAR)
+            let first = self.sections.partition_point(|section| section.distance + lap < inside.start);
+            let distances = self.sections[first..].iter().map(move |section| section.distance + lap);
+            distances.take_while(move |&distance| distance < inside.end)
         });
         [range.start].into_iter().chain(inner).chain([range.end])
     }
@@ -254,12 +258,11 @@ impl Road {
     /// The place on the surface that is a fraction of the way from the left edge to the right.
     pub fn point(&self, distance: f64, across: f64) -> DVec3 {
         let (step, fraction) = step_at(&self.sections, |section| section.distance, self.wrap(distance));
-        let [from, to] =
-            step.map(|section| self.source.point(&self.deck, self.rings[section].0, &self.rings[section].1, across));
-        sections::between(from, to, fraction)
+        let [from, to] = step.map(|section| self.source.point(&self.deck, &self.rings[section], across));
+        sections::rounded_lerp(from, to, fraction)
     }
 
-    /// From one distance to another, which may be behind it.
+    /// The points at a fraction of the width, from one distance to another, which may be behind it.
     pub fn line(&self, range: Interval, across: f64) -> Vec<DVec3> {
         let mut points: Vec<DVec3> =
             self.stations(range.ordered()).map(|distance| self.point(distance, across)).collect();
@@ -269,15 +272,20 @@ impl Road {
         points
     }
 
+    pub fn lane_count(&self) -> usize {
+        self.lanes[0] + self.lanes[1]
+    }
+
     /// The lanes that run forward or backward, from the middle of the road outward, by their numbers from its left.
     pub fn lanes_going(&self, forward: bool, keeps_left: bool) -> Vec<usize> {
-        let (count, all) = (self.lanes[usize::from(!forward)], self.lanes[0] + self.lanes[1]);
+        let count = self.lanes[usize::from(!forward)];
+        let all = self.lane_count();
         if forward == keeps_left { (0..count).rev().collect() } else { (all - count..all).collect() }
     }
 
     /// The fraction of the width at the middle of a lane.
     pub fn across(&self, lane: usize) -> f64 {
-        (lane as f64 + 0.5) / (self.lanes[0] + self.lanes[1]) as f64
+        (lane as f64 + 0.5) / self.lane_count() as f64
     }
 
     /// The steps that may come within `reach` of a point. Those that stand on edge or hang upside down meet nothing.
@@ -298,21 +306,50 @@ impl Road {
         (zone.start < wrapped).then(|| zone.map(|end| end + distance - wrapped))
     }
 
-    /// The network's body for one of the spline's, if that collides.
+    /// The network's physics body for one of the spline's, if that collides.
     pub fn body(&self, own: u8, collide: bool) -> Option<u8> {
-        (collide && self.source.options.collision).then(|| self.source.bodies.get(usize::from(own)).map_or(0, |&it| it))
+        if !collide || !self.source.options.collision {
+            return None;
+        }
+        Some(self.source.bodies.get(usize::from(own)).copied().unwrap_or(0))
+    }
+
+    pub fn deck_body(&self) -> Option<u8> {
+        self.body(self.deck.placing.body, self.deck.placing.collide)
     }
 }
 
 impl RoadSource {
-    fn placed(&self, position: Vec3A) -> DVec3 {
+    /// In the network's space, at a fraction of the way from the left edge to the right.
+    fn point(&self, deck: &Deck, DeckRing { segment, ring }: &DeckRing, across: f64) -> DVec3 {
+        let across = if self.transform.matrix3.determinant() < 0.0 { 1.0 - across } else { across };
+        let position = deck.sweep.position(self.spline_path.segments[*segment].path(), ring, deck.point(across));
         self.transform.transform_point3a(position).as_dvec3()
     }
+}
 
-    fn point(&self, deck: &Deck, segment: usize, ring: &Ring, across: f64) -> DVec3 {
-        let across = if self.transform.matrix3.determinant() < 0.0 { 1.0 - across } else { across };
-        self.placed(deck.sweep.position(self.spline_path.segments[segment].path(), ring, deck.point(across)))
+/// The rings that the road's own mesh has over a range, without those that crowd each other.
+fn deck_rings(spline_path: &SegmentedPath, deck: &Deck, range: Interval) -> Result<Vec<DeckRing>> {
+    let mut rings = Vec::new();
+    for (index, segment) in spline_path.segments.iter().enumerate() {
+        let own_range = range.clamped_to(segment.range()).shifted(-segment.offset());
+        if own_range.length() > segment.margin {
+            let limits = Limits { triangles: MAX_RINGS, ..Limits::default() };
+            let budget = Budget { spent: rings.len(), ..Budget::new(limits, 1) };
+            let Ok(own) = deck.sweep.rings(segment.path(), own_range, &budget) else {
+                return Err(Problem::new(format!("it has over {MAX_RINGS} rings, so it joins nothing.")));
+            };
+            rings.extend(own.into_iter().map(|ring| DeckRing { segment: index, ring }));
+        }
     }
+    let Some(&last) = rings.last() else { return Ok(rings) };
+    rings.dedup_by(|DeckRing { ring: next, .. }, DeckRing { ring: kept, .. }| {
+        next.origin.distance(kept.origin) < LEAST_STEP && next.x.angle_between(kept.x) < LEAST_TURN
+    });
+    if rings[rings.len() - 1].ring.distance != last.ring.distance {
+        rings.push(last);
+    }
+    Ok(rings)
 }
 
 /// The place on a step's centre line that is nearest to a point.

@@ -1,11 +1,19 @@
 //! A road's cross-section where a junction cuts it, sorted into what is driven on and what turns the corner.
 
-use glam::{Vec2, Vec3};
+use glam::{Affine3A, Vec2, Vec3};
 use splineworks_layers::{CutStrip, RoadsideLayer};
 use splineworks_mesh::{Column, MaterialId, Mesh, Vertex};
 use splineworks_path::{Attribute, Path, Side};
 
 use super::Road;
+
+/// A slab's underside starts and ends with a side wall of this many columns.
+const WALL_COLUMNS: usize = 2;
+/// The place of the underside among the strips of a verge.
+const UNDERSIDE_STRIP: usize = 2;
+
+/// A column of a cross-section, and its vertex at the cut.
+type CutColumn = (Column, Vertex);
 
 /// Vertices that faces join. Seen along a kerb that has the road on its left, the outside is on their right.
 #[derive(Clone, Debug)]
@@ -17,10 +25,11 @@ pub struct RoadsideStrip {
     pub v_per_metre: f32,
 }
 
-/// What one layer has beside the deck.
+/// The profile of what one layer has beside the deck, such as a pavement.
 #[derive(Clone, Debug)]
 pub struct Roadside {
     pub strips: Vec<RoadsideStrip>,
+    /// What closes it, where it runs on into nothing.
     pub cap: Option<(MaterialId, Mesh)>,
     pub body: Option<u8>,
     pub is_flat: bool,
@@ -30,28 +39,59 @@ pub struct Roadside {
 impl Roadside {
     /// Whether one can run on into the other.
     pub fn is_like(&self, other: &Self) -> bool {
-        let look = |strip: &RoadsideStrip| (strip.vertices.len(), strip.material);
-        self.strips.iter().map(look).eq(other.strips.iter().map(look))
+        let layout = |strip: &RoadsideStrip| (strip.vertices.len(), strip.material);
+        self.strips.iter().map(layout).eq(other.strips.iter().map(layout))
     }
 }
 
-/// Tiles that stand beside the deck.
+/// Tiles that stand beside the deck, such as posts.
 pub struct Tiling<'a> {
     pub roadside_layer: &'a RoadsideLayer,
     /// From the deck's edge, as the spline sees it.
     pub offset: Vec2,
 }
 
-/// All in the network's space. Pairs are for each `Side`, looking into the junction.
+/// A deck's underside.
+pub struct Floor {
+    pub material: MaterialId,
+    /// One under each vertex of the top.
+    pub positions: Vec<Vec3>,
+}
+
+/// Where a road enters a junction, in the network's space. Pairs are for each `Side`, looking into the junction.
 pub struct Mouth<'a> {
     /// The deck's top, from left to right.
     pub top: Vec<Vertex>,
-    /// What is under each of those, if the deck has an underside.
-    pub floor: Option<(MaterialId, Vec<Vec3>)>,
+    pub floor: Option<Floor>,
     /// The rest of the deck, in four strips: its verge, side, underside and skirt.
     pub verges: [Roadside; 2],
     pub roadsides: [Vec<Roadside>; 2],
     pub tilings: [Vec<Tiling<'a>>; 2],
+}
+
+impl Mouth<'_> {
+    /// Where the underside of a verge meets the floor.
+    pub fn floor_edge(&self, side: Side) -> Vec3 {
+        self.verges[side].strips[UNDERSIDE_STRIP].vertices[0].position
+    }
+}
+
+/// The strips of a deck at one cut.
+struct DeckCut<'a> {
+    top: &'a CutStrip,
+    underside: Option<&'a CutStrip>,
+    /// The left one and the right one, or none.
+    skirts: &'a [CutStrip],
+}
+
+fn vertices_of(columns: &[CutColumn]) -> Vec<Vertex> {
+    columns.iter().map(|&(_, vertex)| vertex).collect()
+}
+
+/// The index of the column that is nearest to `x` across the section.
+fn column_nearest(columns: &[CutColumn], x: f32) -> Option<usize> {
+    let gap = |index: usize| (columns[index].0.position.x - x).abs();
+    (0..columns.len()).min_by(|&a, &b| gap(a).total_cmp(&gap(b)))
 }
 
 impl Road {
@@ -60,98 +100,109 @@ impl Road {
         let (path, on_path) = self.source.spline_path.locate(distance).expect("a road has a path");
         // Whether the spline's own left is on the right, looking into the junction.
         let is_flipped = leaves_forward != self.is_mirrored();
-        let deck = self.deck_at(path, on_path);
-        let mut top: Vec<_> = deck[0].columns[self.deck.columns[0]..=self.deck.columns[1]].to_vec();
+        let strips = self.deck_strips(path, on_path);
+        let cut = self.sorted(&strips);
+        let mut top = cut.top.columns[self.deck.columns[0]..=self.deck.columns[1]].to_vec();
         if !is_flipped {
             top.reverse();
         }
-        let floor = self.underside(&deck).map(|under| {
-            let beneath = |(column, _): &(Column, Vertex)| {
-                let gap = |other: &&(Column, Vertex)| (other.0.position.x - column.position.x).abs();
-                let nearest = self.floor_of(under).iter().min_by(|a, b| gap(a).total_cmp(&gap(b)));
-                nearest.map_or(Vec3::ZERO, |nearest| nearest.1.position)
+        let floor = cut.underside.map(|underside| {
+            let floor = self.without_walls(underside);
+            let beneath = |(column, _): &CutColumn| {
+                column_nearest(floor, column.position.x).map_or(Vec3::ZERO, |nearest| floor[nearest].1.position)
             };
-            (under.material, top.iter().map(beneath).collect())
+            Floor { material: underside.material, positions: top.iter().map(beneath).collect() }
         });
-        let (mut roadsides, mut tilings) = (<[Vec<Roadside>; 2]>::default(), <[Vec<Tiling>; 2]>::default());
-        for roadside_layer in
-            self.roadside_layers.iter().filter(|roadside_layer| self.shows(roadside_layer, distance, path, on_path))
-        {
-            let place = roadside_layer.side.flipped_if(is_flipped);
-            match self.roadside(roadside_layer, path, on_path) {
-                Some(roadside) => roadsides[place].push(roadside),
-                None => tilings[place]
-                    .push(Tiling { roadside_layer, offset: self.offset_from_edge(roadside_layer, path, on_path) }),
+        let mut roadsides = [Vec::new(), Vec::new()];
+        let mut tilings = [Vec::new(), Vec::new()];
+        for roadside_layer in &self.roadside_layers {
+            if !self.shows(roadside_layer, distance, path, on_path) {
+                continue;
+            }
+            let side = roadside_layer.side.flipped_if(is_flipped);
+            if let Some(roadside) = self.roadside(roadside_layer, path, on_path) {
+                roadsides[side].push(roadside);
+            } else {
+                let offset = self.offset_from_edge(roadside_layer, path, on_path);
+                tilings[side].push(Tiling { roadside_layer, offset });
             }
         }
-        let verges = Side::BOTH.map(|side| self.verge(&deck, side.flipped_if(is_flipped)));
-        Mouth { top: top.into_iter().map(|column| column.1).collect(), floor, verges, roadsides, tilings }
+        let verges = Side::BOTH.map(|side| self.verge(&cut, side.flipped_if(is_flipped)));
+        Mouth { top: vertices_of(&top), floor, verges, roadsides, tilings }
     }
 
-    fn in_network(&self, mut strip: CutStrip) -> CutStrip {
-        if self.source.transform != glam::Affine3A::IDENTITY {
-            let mesh = Mesh { vertices: strip.columns.iter().map(|column| column.1).collect(), ..Mesh::default() };
-            let placed = mesh.transformed(self.source.transform).vertices;
-            strip.columns.iter_mut().zip(placed).for_each(|(column, vertex)| column.1 = vertex);
+    fn in_network_space(&self, mut strip: CutStrip) -> CutStrip {
+        if self.source.transform != Affine3A::IDENTITY {
+            let mesh = Mesh { vertices: vertices_of(&strip.columns), ..Mesh::default() };
+            for ((_, vertex), placed) in strip.columns.iter_mut().zip(mesh.transformed(self.source.transform).vertices)
+            {
+                *vertex = placed;
+            }
         }
         strip
     }
 
-    /// The top, then any underside, then any skirts.
-    fn deck_at(&self, path: &Path, distance: f64) -> Vec<CutStrip> {
+    fn deck_strips(&self, path: &Path, distance: f64) -> Vec<CutStrip> {
         let sweep = &self.deck.sweep;
-        sweep.strips(path, &sweep.mouth_ring(path, distance)).into_iter().map(|strip| self.in_network(strip)).collect()
+        let strips = sweep.strips(path, &sweep.mouth_ring(path, distance));
+        strips.into_iter().map(|strip| self.in_network_space(strip)).collect()
     }
 
-    fn underside<'a>(&self, deck: &'a [CutStrip]) -> Option<&'a CutStrip> {
-        deck.get(1).filter(|_| self.deck.layer.thickness > 0.0 || self.deck.layer.bottom_material.is_some())
+    /// A deck's strips are its top, then any underside, then any skirts.
+    fn sorted<'a>(&self, strips: &'a [CutStrip]) -> DeckCut<'a> {
+        let has_underside = self.deck.layer.thickness > 0.0 || self.deck.layer.bottom_material.is_some();
+        match strips {
+            [top, underside, skirts @ ..] if has_underside => DeckCut { top, underside: Some(underside), skirts },
+            _ => DeckCut { top: &strips[0], underside: None, skirts: &strips[1..] },
+        }
     }
 
     /// An underside without a slab's sides, from left to right.
-    fn floor_of<'a>(&self, under: &'a CutStrip) -> &'a [(Column, Vertex)] {
-        let side = if self.deck.layer.thickness > 0.0 && under.columns.len() >= 6 { 2 } else { 0 };
-        &under.columns[side..under.columns.len() - side]
+    fn without_walls<'a>(&self, underside: &'a CutStrip) -> &'a [CutColumn] {
+        let columns = &underside.columns;
+        let has_walls = self.deck.layer.thickness > 0.0 && columns.len() >= 2 * WALL_COLUMNS + 2;
+        if has_walls { &columns[WALL_COLUMNS..columns.len() - WALL_COLUMNS] } else { columns }
     }
 
-    /// `side` is the spline's own.
-    fn verge(&self, deck: &[CutStrip], side: Side) -> Roadside {
-        // Each is taken from the middle of the road outward on the right, as a mirror shows it on the left.
-        let as_on_the_right = |columns: &[(Column, Vertex)]| {
+    /// What the deck has outside its carriageway. `side` is the spline's own.
+    fn verge(&self, cut: &DeckCut, side: Side) -> Roadside {
+        // The left is mirrored, so that the same indices serve for both sides.
+        let as_on_the_right = |columns: &[CutColumn]| {
             let mut columns = columns.to_vec();
             if side == Side::Left {
                 columns.reverse();
             }
             columns
         };
-        let strip = |columns: &[(Column, Vertex)], of: Option<&CutStrip>| RoadsideStrip {
-            vertices: columns.iter().map(|column| column.1).collect(),
-            material: of.filter(|_| columns.len() > 1).map(|strip| strip.material),
-            v_per_metre: deck[0].v_per_metre,
-        };
-        let top = as_on_the_right(&deck[0].columns);
+        let top = as_on_the_right(&cut.top.columns);
         let verge = &top[..=side.pick(top.len() - 1 - self.deck.columns[1], self.deck.columns[0])];
-        let (under, edge) = (self.underside(deck), verge[verge.len() - 1].0.position.x);
-        let (wall, floor) = match under {
-            Some(under) => {
-                let (all, floor) = (as_on_the_right(&under.columns), as_on_the_right(self.floor_of(under)));
-                let gap = |column: usize| (floor[column].0.position.x - edge).abs();
-                let first = (0..floor.len()).min_by(|&a, &b| gap(a).total_cmp(&gap(b))).unwrap_or(0);
-                (all[all.len() - if all.len() > floor.len() { 2 } else { 1 }..].to_vec(), floor[first..].to_vec())
+        let (wall, floor) = match cut.underside {
+            Some(underside) => {
+                let all = as_on_the_right(&underside.columns);
+                let floor = as_on_the_right(self.without_walls(underside));
+                let (inner_edge, _) = verge[verge.len() - 1];
+                let first = column_nearest(&floor, inner_edge.position.x).unwrap_or(0);
+                let wall_columns = if all.len() > floor.len() { WALL_COLUMNS } else { 1 };
+                (all[all.len() - wall_columns..].to_vec(), floor[first..].to_vec())
             }
             None => (verge[..1].to_vec(), verge.iter().rev().copied().collect()),
         };
-        let skirts = &deck[(1 + usize::from(under.is_some())).min(deck.len())..];
-        let own_skirt = side.pick(skirts.first(), skirts.get(1));
+        let own_skirt = side.pick(cut.skirts.first(), cut.skirts.get(1));
         let skirt = own_skirt.map_or(wall[..1].to_vec(), |skirt| as_on_the_right(&skirt.columns));
+        let strip = |columns: &[CutColumn], source: Option<&CutStrip>| RoadsideStrip {
+            vertices: vertices_of(columns),
+            material: if columns.len() > 1 { source.map(|strip| strip.material) } else { None },
+            v_per_metre: cut.top.v_per_metre,
+        };
         Roadside {
             strips: vec![
-                strip(verge, Some(&deck[0])),
-                strip(&wall, under),
-                strip(&floor, under),
+                strip(verge, Some(cut.top)),
+                strip(&wall, cut.underside),
+                strip(&floor, cut.underside),
                 strip(&skirt, own_skirt),
             ],
             cap: None,
-            body: self.body(self.deck.placing.body, self.deck.placing.collide),
+            body: self.deck_body(),
             is_flat: self.deck.sweep.flat,
             is_inside_out: false,
         }
@@ -159,41 +210,41 @@ impl Road {
 
     /// None for tiles.
     fn roadside(&self, roadside_layer: &RoadsideLayer, path: &Path, distance: f64) -> Option<Roadside> {
-        let (sweep, placing) = (roadside_layer.sweep.as_ref()?, self.source.style.layers[roadside_layer.layer].placing);
+        let sweep = roadside_layer.sweep.as_ref()?;
+        let placing = self.source.style.layers[roadside_layer.layer].placing;
         let ring = sweep.mouth_ring(path, distance);
         let strip = |strip: CutStrip| {
-            let CutStrip { columns, material, v_per_metre, .. } = self.in_network(strip);
-            let mut vertices: Vec<Vertex> = columns.into_iter().map(|column| column.1).collect();
+            let CutStrip { columns, material, v_per_metre, .. } = self.in_network_space(strip);
+            let mut vertices = vertices_of(&columns);
             if roadside_layer.side == Side::Left {
                 vertices.reverse();
             }
             RoadsideStrip { vertices, material: Some(material), v_per_metre }
         };
         let cap = sweep.cap_at(path, &ring);
-        let is_inside_out =
-            cap.as_ref().is_some_and(|cap| cap.1.vertices.iter().any(|it| it.normal.dot(ring.forward) > 0.0));
-        let cap = cap.map(|(material, cap)| (material, cap.transformed(self.source.transform)));
+        let faces_forward = |vertex: &Vertex| vertex.normal.dot(ring.forward) > 0.0;
+        let is_inside_out = cap.as_ref().is_some_and(|(_, cap)| cap.vertices.iter().any(faces_forward));
         Some(Roadside {
             strips: sweep.strips(path, &ring).into_iter().map(strip).collect(),
-            cap,
+            cap: cap.map(|(material, cap)| (material, cap.transformed(self.source.transform))),
             body: self.body(placing.body, placing.collide),
             is_flat: sweep.flat,
             is_inside_out,
         })
     }
 
+    /// False where the layer is hidden, or is outside the range that it is placed over.
     fn shows(&self, roadside_layer: &RoadsideLayer, distance: f64, path: &Path, on_path: f64) -> bool {
-        let (layer, fraction) =
-            (&self.source.style.layers[roadside_layer.layer], self.wrap(distance) / self.source.spline_path.length());
+        let layer = &self.source.style.layers[roadside_layer.layer];
+        let fraction = self.wrap(distance) / self.source.spline_path.length();
         layer.placing.ratios.contains(fraction) && !path.gaps(layer.mask).iter().any(|gap| gap.contains(on_path))
     }
 
     fn offset_from_edge(&self, roadside_layer: &RoadsideLayer, path: &Path, distance: f64) -> Vec2 {
         let width = path.channels[Attribute::Width].at(distance).value;
-        let edge = self.deck.point(roadside_layer.side.pick(0.0, 1.0))
-            * Vec2::new(width / self.source.style.width as f32, 1.0);
-        Vec2::new(roadside_layer.alignment.sideways(width), roadside_layer.alignment.offset.y)
-            - edge
-            - self.deck.placing.offset
+        let stretch = Vec2::new(width / self.source.style.width as f32, 1.0);
+        let edge = self.deck.point(roadside_layer.side.pick(0.0, 1.0)) * stretch;
+        let offset = Vec2::new(roadside_layer.alignment.sideways(width), roadside_layer.alignment.offset.y);
+        offset - edge - self.deck.placing.offset
     }
 }

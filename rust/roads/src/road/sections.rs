@@ -1,15 +1,23 @@
-//! The lines across a road from which its shape on the map is known.
+//! A road's cross-sections, from which its shape on the map is known.
 
-use crate::flat::{LineSegment, on_map};
 use glam::{DVec2, DVec3, FloatExt};
 use splineworks_layers::{Deck, RoadsideLayer};
 use splineworks_mesh::scale_of;
-use splineworks_path::{Attribute, Continuity, Interval, Ring, Side};
+use splineworks_path::{Attribute, Continuity, Interval, Side};
 
-use super::{Road, RoadSource};
+use super::{DeckRing, Road, RoadSource};
+use crate::flat::{self, LineSegment, on_map};
 
 /// The cosine of 50 degrees. A road that leans further is a stunt.
 const LEVEL_COS: f64 = 0.64;
+/// What stands further from the deck than this many metres gets no more room in a junction.
+const MAX_REACH: f64 = 10.0;
+/// A cut keeps this many metres from a seam or a corner.
+const CUT_MARGIN: f64 = 0.15;
+/// The deepest mitre that is allowed for, in half-widths.
+const MAX_MITRE: f64 = 4.0;
+/// A turn is too tight to cut where the road's half-width is over this fraction of the turn's radius.
+const TIGHT_TURN: f64 = 0.9;
 
 #[derive(Clone, Copy, Debug)]
 pub struct RoadSection {
@@ -18,29 +26,32 @@ pub struct RoadSection {
     pub edges: [DVec3; 2],
     /// On the crown.
     pub middle: DVec3,
+    /// It neither stands on edge nor hangs upside down.
     pub is_level: bool,
 }
 
-/// Rounded to a micrometre, so that moving the far end of a straight changes no bit of what lies along it.
-pub(super) fn between(from: DVec3, to: DVec3, fraction: f64) -> DVec3 {
+/// A lerp that is rounded to a micrometre, so that moving the far end of a straight changes no bit of what lies along it.
+pub(super) fn rounded_lerp(from: DVec3, to: DVec3, fraction: f64) -> DVec3 {
     // Adding this leaves no bits below 2^-20.
-    const COARSE: f64 = 1.5 * (1u64 << 32) as f64;
-    (from.lerp(to, fraction) + COARSE) - COARSE
+    const ROUNDER: f64 = 1.5 * (1u64 << 32) as f64;
+    (from.lerp(to, fraction) + ROUNDER) - ROUNDER
 }
 
 impl RoadSection {
-    pub(super) fn at(source: &RoadSource, deck: &Deck, segment: usize, ring: &Ring) -> Self {
-        let [left, middle, right] = [0.0, 0.5, 1.0].map(|across| source.point(deck, segment, ring, across));
+    pub(super) fn at(source: &RoadSource, deck: &Deck, deck_ring: &DeckRing) -> Self {
+        let DeckRing { segment, ring } = *deck_ring;
+        let [left, middle, right] = [0.0, 0.5, 1.0].map(|across| source.point(deck, deck_ring, across));
         let up = (right - left).cross(source.transform.transform_vector3(ring.forward).as_dvec3());
         let distance = ring.distance + source.spline_path.segments[segment].offset();
         Self { distance, edges: [left, right], middle, is_level: up.normalize_or_zero().y > LEVEL_COS }
     }
 
+    /// The cross-section at a fraction of the way to another.
     pub fn towards(&self, other: &Self, fraction: f64) -> Self {
         Self {
             distance: self.distance.lerp(other.distance, fraction),
-            edges: Side::BOTH.map(|side| between(self.edges[side], other.edges[side], fraction)),
-            middle: between(self.middle, other.middle, fraction),
+            edges: Side::BOTH.map(|side| rounded_lerp(self.edges[side], other.edges[side], fraction)),
+            middle: rounded_lerp(self.middle, other.middle, fraction),
             is_level: self.is_level && other.is_level,
         }
     }
@@ -58,7 +69,7 @@ impl RoadSection {
     }
 
     pub fn right(&self) -> DVec2 {
-        crate::flat::heading(self.segment())
+        flat::heading(self.segment())
     }
 
     pub fn forward(&self) -> DVec2 {
@@ -83,28 +94,29 @@ impl Road {
             |attribute| self.source.spline_path.paths().map(|path| path.channels[attribute].max()).fold(0.0, f32::max);
         let widths = [self.source.style.width as f32, most(Attribute::Width)];
         let reach = self.deck.reach(roadside_layers, widths, most(Attribute::Size));
-        f64::from(reach * scale_of(self.source.transform)).min(10.0)
+        f64::from(reach * scale_of(self.source.transform)).min(MAX_REACH)
     }
 
     pub(super) fn find_uncuttable(&self) -> Vec<Interval> {
-        const CLEAR: f64 = 0.15;
-        let (spline_path, mut zones) = (&self.source.spline_path, Vec::new());
+        let spline_path = &self.source.spline_path;
+        let mut zones = Vec::new();
         for segment in &spline_path.segments {
             if segment.start > 0.0 || self.is_loop {
-                zones.extend([segment.start, spline_path.length()].map(|seam| Interval::around(seam, CLEAR)));
+                zones.extend([segment.start, spline_path.length()].map(|seam| Interval::around(seam, CUT_MARGIN)));
             }
-            let (path, offset) = (segment.path(), segment.offset());
+            let path = segment.path();
             for (index, span) in path.spans.iter().enumerate().filter(|(_, span)| path.cuts.owns(span.start)) {
-                let (start, turn) = (span.start + offset, f64::from(span.peak_turn()));
-                let radius = || self.section(start).half_width() + self.reach;
+                let start = span.start + segment.offset();
+                let half_width = || self.section(start).half_width() + self.reach;
                 if span.continuity == Continuity::Kink && (index > 0 || path.closed) {
-                    // Rings lean into a mitre for twice its depth.
                     let cos = f64::from(path.kink_cos(index));
-                    let zone = CLEAR + 2.0 * radius() * ((1.0 - cos).max(0.0) / (1.0 + cos)).sqrt().min(4.0);
-                    zones.push(Interval::around(start, zone));
+                    let half_angle_tan = ((1.0 - cos).max(0.0) / (1.0 + cos)).sqrt().min(MAX_MITRE);
+                    // Rings lean into a mitre for twice its depth.
+                    zones.push(Interval::around(start, CUT_MARGIN + 2.0 * half_width() * half_angle_tan));
                 }
-                if turn > 0.0 && turn * radius() > 0.9 * span.length {
-                    zones.push(Interval::new(start, start + span.length).grown(radius()));
+                let turn = f64::from(span.peak_turn());
+                if turn > 0.0 && turn * half_width() > TIGHT_TURN * span.length {
+                    zones.push(Interval::new(start, start + span.length).grown(half_width()));
                 }
             }
         }

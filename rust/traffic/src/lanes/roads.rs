@@ -21,11 +21,11 @@ struct Link {
 }
 
 impl LaneGroup {
-    pub fn of_road(road: &Road, openings: &[Interval], keeps_left: bool) -> Self {
+    pub fn of_road(road: &Road, gaps: &[Interval], keeps_left: bool) -> Self {
         let mut group = Self::empty(GroupKey::Road { place: road.place(), key: road.key });
         // The lanes of each direction, by the end that they set out from.
         let directions = End::BOTH.map(|from| road.lanes_going(from == End::Start, keeps_left));
-        for link in links(road, openings) {
+        for link in links(road, gaps) {
             group.add_link(road, link, &directions);
         }
         group
@@ -79,19 +79,19 @@ impl LaneGroup {
     }
 }
 
-fn links(road: &Road, openings: &[Interval]) -> Vec<Link> {
+fn links(road: &Road, gaps: &[Interval]) -> Vec<Link> {
     let mut links = Vec::new();
-    if !road.is_loop || openings.is_empty() {
-        for range in road.range.without(openings) {
+    if !road.is_loop || gaps.is_empty() {
+        for range in road.range.without(gaps) {
             let mouths = End::BOTH.map(|end| (range.at(end) != road.range.at(end)).then_some(range.at(end)));
             links.push(Link { range, mouths });
         }
         return links;
     }
-    for (index, opening) in openings.iter().enumerate() {
-        let from = opening.end;
-        let to = openings[(index + 1) % openings.len()].start;
-        let lap = if index + 1 == openings.len() { road.length() } else { 0.0 };
+    for (index, gap) in gaps.iter().enumerate() {
+        let from = gap.end;
+        let to = gaps[(index + 1) % gaps.len()].start;
+        let lap = if index + 1 == gaps.len() { road.length() } else { 0.0 };
         if from.is_finite() {
             let start = road.wrap(from);
             links.push(Link { range: Interval::new(start, start + to + lap - from), mouths: [Some(from), Some(to)] });

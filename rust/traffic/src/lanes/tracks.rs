@@ -2,7 +2,7 @@
 
 use glam::DVec3;
 use splineworks_path::{End, Interval, Line};
-use splineworks_roads::{Leg, Road, Trackwork};
+use splineworks_roads::{Road, TrackLeg, Trackwork};
 
 use super::group::{Branch, GroupKey, Lane, LaneGroup, Port};
 
@@ -10,7 +10,7 @@ use super::group::{Branch, GroupKey, Lane, LaneGroup, Port};
 const LAID_MARGIN: f64 = 0.01;
 
 impl Port {
-    pub fn of_leg(road: &Road, leg: &Leg) -> Self {
+    pub fn of_leg(road: &Road, leg: &TrackLeg) -> Self {
         Self::Toe { distance_bits: road.wrap(leg.distance).to_bits(), forward: leg.forward }
     }
 }
@@ -37,9 +37,9 @@ impl Layout {
     fn new(road: &Road, trackworks: &[&Trackwork]) -> Self {
         let mut layout = Self::default();
         for trackwork in trackworks {
-            for course in trackwork.courses.iter().filter(|course| course.road.key == road.key) {
-                layout.laid.push(course.range());
-                for station in &course.stations {
+            for line in trackwork.centre_lines.iter().filter(|line| line.road.key == road.key) {
+                layout.laid.push(line.range());
+                for station in &line.stations {
                     let distance = road.wrap(station.distance);
                     layout.laid_points.push(TrackPoint { distance, position: station.centre });
                 }

@@ -7,7 +7,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use splineworks_path::{End, Interval};
-use splineworks_roads::{Junction, JunctionKey, Leg, Road, RoadKey, RoadNetwork, Trackwork, Turn};
+use splineworks_roads::{ArmLane, Junction, JunctionKey, Road, RoadKey, RoadNetwork, TrackLeg, Trackwork, Turn};
 
 use super::group::{GroupKey, LaneGroup, Port};
 use super::{LaneId, Lanes, LinkedGroup};
@@ -16,7 +16,7 @@ use super::{LaneId, Lanes, LinkedGroup};
 pub(super) struct RoadRecord {
     slot: u32,
     road: Arc<Road>,
-    openings: Vec<Interval>,
+    gaps: Vec<Interval>,
     keeps_left: bool,
     /// In order.
     junctions: Vec<JunctionKey>,
@@ -69,7 +69,7 @@ impl Lanes {
                 self.remove_group(slot);
             }
         }
-        let Some((road, openings)) = network.road(key) else {
+        let Some((road, gaps)) = network.road(key) else {
             if let Some(old) = old {
                 self.remove_group(old.slot);
             }
@@ -84,20 +84,20 @@ impl Lanes {
         }
 
         let keeps_left = network.keeps_left();
-        // Junctions bend track, so its lanes can change although its openings have not.
+        // Junctions bend track, so its lanes can change although its gaps have not.
         let is_same = |old: &RoadRecord| {
-            !road.is_track() && Arc::ptr_eq(&old.road, road) && old.openings == openings && old.keeps_left == keeps_left
+            !road.is_track() && Arc::ptr_eq(&old.road, road) && old.gaps == gaps && old.keeps_left == keeps_left
         };
         let slot = match old {
             Some(old) if is_same(&old) => old.slot,
             _ => {
                 let group = if road.is_track() {
                     let trackworks: Vec<&Trackwork> = junctions.values().map(|junction| junction.trackwork()).collect();
-                    let courses = trackworks.iter().flat_map(|trackwork| &trackwork.courses);
-                    unlinked.roads.extend(courses.map(|course| course.road.key));
+                    let centre_lines = trackworks.iter().flat_map(|trackwork| &trackwork.centre_lines);
+                    unlinked.roads.extend(centre_lines.map(|line| line.road.key));
                     LaneGroup::of_track(road, &trackworks)
                 } else {
-                    LaneGroup::of_road(road, openings, keeps_left)
+                    LaneGroup::of_road(road, gaps, keeps_left)
                 };
                 unlinked.junctions.extend(&junctions);
                 match old {
@@ -108,7 +108,7 @@ impl Lanes {
         };
         unlinked.roads.insert(key);
         let junctions = junctions.into_keys().collect();
-        let record = RoadRecord { slot, road: road.clone(), openings: openings.to_vec(), keeps_left, junctions };
+        let record = RoadRecord { slot, road: road.clone(), gaps: gaps.to_vec(), keeps_left, junctions };
         self.roads.insert(key, Arc::new(record), ());
     }
 
@@ -160,7 +160,7 @@ impl Lanes {
 
     /// A train that arrives at a toe on one side can leave by any leg of the other.
     fn link_toes(&self, track: RoadKey, trackwork: &Trackwork, successors: &mut [Vec<LaneId>]) {
-        let lane_leaving = |leg: &Leg| {
+        let lane_leaving = |leg: &TrackLeg| {
             let road = trackwork.road_of(leg);
             self.lane_at(road.key, Port::of_leg(road, leg))
         };
@@ -200,7 +200,7 @@ impl Lanes {
 
 /// The road at one end of a turn, and where on that road it joins.
 fn port_of(junction: &Junction, turn: &Turn, end: End) -> (RoadKey, Port) {
-    let (arm, lane) = turn.ends[end];
+    let ArmLane { arm, lane } = turn.ends[end];
     let arm = &junction.arms[arm];
     (arm.road.key, Port::Mouth { distance_bits: arm.section.distance.to_bits(), lane })
 }

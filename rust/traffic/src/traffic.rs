@@ -5,7 +5,8 @@ use std::sync::Arc;
 use glam::{Affine3A, DVec3, Vec3};
 use splineworks_roads::Lie;
 
-use crate::driving::Cars;
+use crate::cars::Cars;
+use crate::driver::Pose;
 use crate::lanes::Lanes;
 use crate::parameters::{DriverKey, DriverParameters, LEAST_WHEELBASE, Progress};
 use crate::trains::Trains;
@@ -36,15 +37,12 @@ impl Traffic {
         on_track: Option<bool>,
     ) -> bool {
         self.remove(key);
-        match on_track.or_else(|| Some(self.lanes[self.lanes.nearest_lane(position)?].is_track())) {
-            Some(true) => self.trains.add(key, position, facing, parameters),
-            _ => self.cars.add(
-                key,
-                position,
-                if parameters.speed < 0.0 { -facing } else { facing },
-                parameters.speed.abs(),
-            ),
+        let is_track_nearest = || self.lanes.nearest_lane(position).is_some_and(|lane| self.lanes[lane].is_track());
+        if on_track.unwrap_or_else(is_track_nearest) {
+            return self.trains.add(key, position, facing, parameters);
         }
+        let heading = if parameters.speed < 0.0 { -facing } else { facing };
+        self.cars.add(key, Pose { position, heading }, parameters.speed.abs())
     }
 
     pub fn remove(&mut self, key: DriverKey) {
@@ -77,7 +75,8 @@ impl Traffic {
     /// Where a vehicle is, resting on two points a wheelbase apart. -Z is forward.
     pub fn frame(&self, key: DriverKey, wheelbase: f64) -> Option<Affine3A> {
         let wheels = |wheelbase: f64| self.cars.wheels(key, wheelbase).or_else(|| self.trains.wheels(key, wheelbase));
-        let ([rear, front], [tail, nose]) = (wheels(wheelbase)?, wheels(wheelbase.max(LEAST_WHEELBASE))?);
+        let [rear, front] = wheels(wheelbase)?;
+        let [tail, nose] = wheels(wheelbase.max(LEAST_WHEELBASE))?;
         let back = (tail - nose).normalize_or(DVec3::Z).as_vec3();
         let right = Vec3::Y.cross(back).normalize_or(Vec3::X);
         Some(Affine3A::from_cols(right.into(), back.cross(right).into(), back.into(), rear.midpoint(front).as_vec3a()))
@@ -92,7 +91,7 @@ impl Traffic {
         self.trains.setting(of)
     }
 
-    /// How its blades lie, which differs while a train is passing.
+    /// How the blades of a lie's turnout stand, which may differ from its setting while a train is passing.
     pub fn lie(&self, of: Lie) -> Option<Lie> {
         self.trains.lie(of)
     }

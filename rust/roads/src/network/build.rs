@@ -9,7 +9,7 @@ use splineworks_mesh::{Cache, Fingerprint, Update, Workers};
 use splineworks_path::{Id, Problem, realign};
 
 use super::Trouble;
-use crate::junction::{Blade, Junction, Made};
+use crate::junction::{Blade, Junction, JunctionMesh};
 
 /// With this many junctions to mesh, threads are worth waking.
 const MANY_JUNCTIONS: usize = 32;
@@ -100,7 +100,11 @@ impl NetworkBuild {
 
 impl JunctionBuild {
     /// Adds to `update` what the host lacks. It may have the `same_chunk` already.
-    fn new(Made { chunk, instances, blades, is_plain }: Made, same_chunk: Option<Id>, update: &mut Update) -> Self {
+    fn new(
+        JunctionMesh { chunk, instances, blades, is_plain }: JunctionMesh,
+        same_chunk: Option<Id>,
+        update: &mut Update,
+    ) -> Self {
         let mut build = Self { bodies: chunk.bodies(), is_plain, blades, blades_id: Id::unique(), ..Self::default() };
         build.chunk = same_chunk.unwrap_or_else(Id::unique);
         if same_chunk.is_none() {
