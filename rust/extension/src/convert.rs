@@ -5,7 +5,7 @@ use godot::classes::{Curve3D, Material};
 use godot::prelude::*;
 use splineworks_layers::UvRules;
 use splineworks_mesh::MaterialId;
-use splineworks_path::{Line, Warnings};
+use splineworks_path::{Polyline, Warnings};
 
 pub fn vec2(vector: Vector2) -> Vec2 {
     Vec2::new(vector.x, vector.y)
@@ -89,12 +89,12 @@ pub fn uv_rules(mode: i32, scale: Vector2, offset: Vector2, warnings: &mut Warni
 }
 
 /// The error message, which is empty on success.
-pub fn complaint<T>(outcome: splineworks_path::Result<T>) -> GString {
+pub fn error_message<T>(outcome: splineworks_path::Result<T>) -> GString {
     outcome.err().map(|problem| GString::from(&problem.to_string())).unwrap_or_default()
 }
 
 /// A smooth curve through a line's points. Its handles are short, so that it stays near the polyline.
-pub fn lane_curve(line: &Line) -> Gd<Curve3D> {
+pub fn lane_curve(line: &Polyline) -> Gd<Curve3D> {
     let (mut curve, points) = (Curve3D::new_gd(), &line.points);
     for (index, &point) in points.iter().enumerate() {
         let back = points[index.saturating_sub(1)] - point;

@@ -5,7 +5,7 @@ use glam::DVec2;
 use splineworks_path::End;
 
 use crate::rules::Group;
-use crate::tags::{Tags, Traits};
+use crate::tags::{Tags, WayAttributes};
 
 /// In metres. Edges are taken to be at least this long, since their lengths are divided by.
 const MIN_EDGE_LENGTH: f64 = 0.1;
@@ -29,7 +29,7 @@ pub(crate) struct Line {
     /// The ids of the ways that were merged into this line.
     pub ways: Vec<i64>,
     pub tags: Tags,
-    pub traits: Traits,
+    pub traits: WayAttributes,
 }
 
 impl Line {
@@ -54,7 +54,7 @@ pub(crate) struct Edge<'a> {
     pub ends: [usize; 2],
     /// The index of the line that the edge is part of.
     pub line: usize,
-    pub traits: &'a Traits,
+    pub traits: &'a WayAttributes,
 }
 
 /// A point part of the way along an edge.

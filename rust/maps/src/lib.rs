@@ -30,5 +30,5 @@ pub use limits::MAX_BYTES;
 pub use map::{Circle, Map};
 pub use rules::{Class, Group, LatLon, Rules};
 pub use street::Street;
-pub use tags::{Structure, Traits};
+pub use tags::{Structure, WayAttributes};
 pub use watch::Watch;

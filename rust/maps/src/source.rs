@@ -6,7 +6,7 @@ use splineworks_path::{Problem, Result};
 
 use crate::limits::{self, MAX_NODES, MAX_POINTS, MAX_TAG_BYTES, MAX_WAYS};
 use crate::rules::Rules;
-use crate::tags::{self, Tags, Traits};
+use crate::tags::{self, Tags, WayAttributes};
 
 pub(crate) const OSM_CREDIT: &str = "© OpenStreetMap contributors, under the Open Database License";
 /// In metres. Files use heights beyond this to mean that there is none.
@@ -32,7 +32,7 @@ pub(crate) struct Way {
     /// On a one-way road, these are in the direction of travel.
     pub nodes: Vec<i64>,
     pub tags: Tags,
-    pub traits: Traits,
+    pub traits: WayAttributes,
 }
 
 /// A relation that bans a turn, or all but one.
@@ -118,7 +118,7 @@ impl<'a> Source<'a> {
 
     /// Does nothing if the rules do not want the way.
     pub fn add_way(&mut self, id: i64, mut nodes: Vec<i64>, tags: Tags) -> Result<()> {
-        let Some(traits) = Traits::of(&tags, self.rules) else { return Ok(()) };
+        let Some(traits) = WayAttributes::of(&tags, self.rules) else { return Ok(()) };
         if traits.is_reversed {
             nodes.reverse();
         }

@@ -8,7 +8,7 @@ use splineworks_roads::flat::{fraction_nearest, on_map};
 
 use crate::graph::{Graph, Line};
 use crate::rules::Group;
-use crate::tags::Traits;
+use crate::tags::WayAttributes;
 
 /// In metres, how far a spline may deviate from its line vertically.
 const VERTICAL_TOLERANCE: f64 = 0.06;
@@ -32,7 +32,7 @@ pub struct Street<'a> {
     /// A single line of text, never empty.
     pub name: String,
     pub tags: &'a BTreeMap<String, String>,
-    pub traits: Traits,
+    pub traits: WayAttributes,
     pub origin: DVec3,
     /// Relative to `origin`.
     pub points: Vec<Vec3>,

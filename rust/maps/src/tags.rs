@@ -21,7 +21,7 @@ pub enum Structure {
 
 /// What a way's tags and class say about it. On a one-way road, sides and directions are as its traffic sees them.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Traits {
+pub struct WayAttributes {
     /// An index into the rules' classes.
     pub class: usize,
     pub group: Group,
@@ -53,7 +53,7 @@ struct Carriageway {
 
 struct Reader<'a>(&'a Tags);
 
-impl Traits {
+impl WayAttributes {
     /// None if the way is not wanted.
     pub(crate) fn of(tags: &Tags, rules: &Rules) -> Option<Self> {
         let tags = Reader(tags);

@@ -70,7 +70,7 @@ pub struct Attachments {
     pub hosts: [Option<Joint>; 2],
     pub footings: Vec<Footing>,
     /// The ranges of distance in which junctions take a road's place, in order. One that takes an end is infinite.
-    pub openings: Vec<Interval>,
+    pub junction_gaps: Vec<Interval>,
     /// Traffic drives on the left.
     pub keeps_left: bool,
     /// Overrides of layers' slides: a layer's index in its style, and a fraction of the path's length.
@@ -103,7 +103,7 @@ impl Attachments {
         let mut own = Self {
             hosts: End::BOTH.map(|end| if seams[end] { None } else { self.hosts[end] }),
             footings: segment.geometry.probed.footings.clone(),
-            openings: spline_path.openings_on(segment, &self.openings),
+            junction_gaps: spline_path.gaps_on(segment, &self.junction_gaps),
             keeps_left: self.keeps_left,
             slides: self.slides.clone(),
             ..Self::default()
@@ -118,9 +118,9 @@ impl Attachments {
     }
 
     pub(crate) fn is_same_but_for_slides(&self, other: &Self) -> bool {
-        let Self { inlines, branches, hosts, footings, openings, keeps_left, slides: _ } = self;
-        (inlines, branches, hosts, footings, openings, keeps_left)
-            == (&other.inlines, &other.branches, &other.hosts, &other.footings, &other.openings, &other.keeps_left)
+        let Self { inlines, branches, hosts, footings, junction_gaps, keeps_left, slides: _ } = self;
+        (inlines, branches, hosts, footings, junction_gaps, keeps_left)
+            == (&other.inlines, &other.branches, &other.hosts, &other.footings, &other.junction_gaps, &other.keeps_left)
     }
 }
 

@@ -101,7 +101,7 @@ pub struct Update {
     /// For chunks that are drawn as before, but collide in other bodies. Only their solids count.
     pub new_collision: Vec<(Id, Chunk)>,
     /// The ids of the instances.
-    pub copy_ids: Vec<Id>,
+    pub instance_ids: Vec<Id>,
     pub new_instances: Vec<(Id, Instances)>,
     /// A bit for each body that has collision.
     pub bodies: u64,
@@ -170,7 +170,7 @@ impl Build {
         update.chunk_ids.reserve(self.segments.len());
         for built in &self.segments {
             update.chunk_ids.extend(built.chunks.iter().map(|chunk| chunk.id));
-            update.copy_ids.extend(built.instances);
+            update.instance_ids.extend(built.instances);
             update.bodies |= built.bodies;
         }
         update

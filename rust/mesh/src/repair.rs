@@ -55,7 +55,7 @@ fn rotations([a, b, c]: [u32; 3]) -> [[u32; 3]; 3] {
 
 impl Mesh {
     /// Removes degenerate triangles, and shades flat those that their vertices would light wrongly: with `flat`, all.
-    pub fn mend(&mut self, flat: bool) {
+    pub fn repair(&mut self, flat: bool) {
         self.remove_collapsed();
         for triangle in std::mem::take(&mut self.triangles) {
             match self.corners(triangle) {
@@ -75,8 +75,8 @@ impl Mesh {
         faceted
     }
 
-    /// Runs [`Self::mend`] only if `flat` is set or a quick test finds a suspect triangle.
-    pub fn mend_if_needed(&mut self, flat: bool) {
+    /// Runs [`Self::repair`] only if `flat` is set or a quick test finds a suspect triangle.
+    pub fn repair_if_needed(&mut self, flat: bool) {
         let is_sound = |triangle: &[u32; 3]| {
             let [a, b, c] = triangle.map(|index| &self.vertices[index as usize]);
             let [first, second] = [b, c].map(|corner| Vec3A::from(corner.position) - Vec3A::from(a.position));
@@ -89,7 +89,7 @@ impl Mesh {
                 && follows_v(a, along_v)
         };
         if flat || !self.triangles.iter().all(is_sound) {
-            self.mend(flat);
+            self.repair(flat);
         }
     }
 

@@ -5,7 +5,7 @@
 //! points' attributes blend as channels. A [`SegmentedPath`] holds one spline as [`Segment`]s, each with its own path,
 //! and measures again only those that an edit touches.
 //!
-//! A [`RingLayout`] says where a mesh needs a ring of vertices, and a [`Survey`] drapes a path on the heights that the
+//! A [`RingLayout`] says where a mesh needs a ring of vertices, and a [`ProbeGrid`] drapes a path on the heights that the
 //! caller finds for it. A [`Course`] gives other points for the same path, to split or join it.
 //!
 //! A range of distances is an [`Interval`]. An [`End`] or a [`Side`] says which of two is meant.
@@ -23,9 +23,9 @@ mod ids;
 mod interval;
 mod layout;
 pub mod limits;
-mod line;
 mod measured;
 mod points;
+mod polyline;
 pub mod problem;
 pub mod random;
 mod reshape;
@@ -36,15 +36,17 @@ mod wireframe;
 pub use bounds::Bounds;
 pub use bvh::Bvh;
 pub use curve::{Continuity, CornerStyle, Corners, CurveKind, Slack, any_up, nearest_turn};
-pub use drape::{Scenery, Survey, Terrain, pass_under_roofs};
+pub use drape::{ProbeGrid, Scenery, Terrain, pass_under_roofs};
 pub use ends::{End, Side};
 pub use ids::{Id, realign};
 pub use interval::Interval;
-pub use layout::{Accuracy, Alignment, OwnLine, Pool, REPAIR_REACH, ROAD_HARD_COS, Ring, RingLayout, can_stand, pools};
+pub use layout::{
+    Accuracy, Alignment, OffsetPath, Pool, REPAIR_REACH, ROAD_HARD_COS, Ring, RingLayout, can_be_upright, pools,
+};
 pub use limits::Limits;
-pub use line::{Line, step_at, thin};
 pub use measured::{CORNER_COS, Frame, FrameMode, HeightGrid, MITRE_LIMIT, Path, PathRules, Station, margin};
 pub use points::{Attribute, ControlPoints, Point, precision};
+pub use polyline::{Polyline, step_at, thin};
 pub use problem::{MAX_SIZE, Problem, Result, Warnings};
 pub use reshape::{BezierPoint, Course, Reshaped};
 pub use segmented::{Division, Footing, Mount, Passing, Probed, Segment, SegmentedPath};

@@ -17,11 +17,11 @@ mod road;
 mod sum_tree;
 
 pub use junction::{
-    ArmLane, ArmName, ArmRef, Blade, Conflict, Control, DirectedTrack, Junction, JunctionRules, Lie, Part, TrackLeg,
-    Trackwork, Turn,
+    ArmLane, ArmName, ArmRef, Blade, Conflict, Control, DirectedTrack, Junction, JunctionRules, Part, SwitchPosition,
+    TrackLeg, Trackwork, Turn,
 };
 pub use network::{
-    JunctionKey, JunctionKind, JunctionView, Junctions, Marker, NetworkBuild, NetworkRules, RoadNetwork, Trouble,
+    JunctionKey, JunctionKind, JunctionView, Junctions, Marker, NetworkBuild, NetworkRules, NetworkWarning, RoadNetwork,
 };
 pub use road::{Road, RoadKey, RoadSource};
 pub use sum_tree::{Sum, SumTree};

@@ -7,7 +7,7 @@
 //! terrain allows, the result goes into a copy. Otherwise it overwrites the user's ground, and [`Covered`] holds what
 //! lay there.
 //!
-//! A [`TerrainAdapter`] gives access to one kind of terrain. [`Heights`] samples one, and [`Relief`] meshes one.
+//! A [`TerrainAdapter`] gives access to one kind of terrain. [`Heights`] samples one, and [`TerrainMesher`] meshes one.
 
 #![forbid(unsafe_code)]
 
@@ -15,7 +15,7 @@ mod adapter;
 mod bed;
 mod covered;
 mod heights;
-mod relief;
+mod mesher;
 mod shaping;
 mod stamper;
 mod storeys;
@@ -28,7 +28,7 @@ pub use covered::Covered;
 pub use covered::lifted::Lifted;
 pub use covered::stored_base::{Agreement, StoredBase};
 pub use heights::Heights;
-pub use relief::Relief;
+pub use mesher::TerrainMesher;
 pub use stamper::strips::Strip;
 pub use stamper::{Stamper, Work};
 pub use storeys::is_on_other_storey;

@@ -107,9 +107,9 @@ impl TerrainAdapterMut for Land {
 pub fn lay(stamper: &mut Stamper, grid: Grid, streets: &Streets) -> Result<Tiles> {
     let road_network = streets.road_network();
     let strips = streets.roads.iter().zip(0..).map(|(road, key)| {
-        let (spline_path, style, openings) =
-            (road.spline_path.clone(), road.style.clone(), road_network.attachments(key).openings);
-        Work::Strip(Strip { spline_path, style, to_grid: road.transform, trim: road.options.trim, openings })
+        let (spline_path, style, junction_gaps) =
+            (road.spline_path.clone(), road.style.clone(), road_network.attachments(key).junction_gaps);
+        Work::Strip(Strip { spline_path, style, to_grid: road.transform, trim: road.options.trim, junction_gaps })
     });
     let works: Vec<Work> = strips.chain([Work::Junctions(road_network.junctions(), Affine3A::IDENTITY)]).collect();
     stamper.lay(grid, &works)

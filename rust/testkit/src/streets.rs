@@ -104,13 +104,13 @@ impl Streets {
         self.road_network().views().map(|junction| junction.arms.len()).collect()
     }
 
-    pub fn troubles(&self) -> Vec<String> {
+    pub fn warnings_by_road(&self) -> Vec<String> {
         let (road_network, mut build) = (self.road_network(), NetworkBuild::default());
         build.update(&road_network.junctions(), &WORKERS);
         road_network
-            .troubles()
+            .warnings_by_road()
             .into_iter()
-            .chain(build.troubles())
+            .chain(build.warnings_by_road())
             .map(|it| format!("{:?} {}", it.roads, it.problem))
             .collect()
     }

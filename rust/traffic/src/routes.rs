@@ -2,7 +2,7 @@
 
 use glam::DVec3;
 use pathfinding::prelude::astar;
-use splineworks_path::{Interval, Line};
+use splineworks_path::{Interval, Polyline};
 use splineworks_roads::flat::eased;
 
 use crate::lanes::{LaneId, Lanes, NearSpot};
@@ -55,7 +55,7 @@ struct Search<'a> {
 
 impl Lanes {
     /// By rail if `from` is nearest to track. None if there is no way.
-    pub fn route(&self, from: DVec3, to: DVec3) -> Option<Line> {
+    pub fn route(&self, from: DVec3, to: DVec3) -> Option<Polyline> {
         let on_track = self[self.nearest_lane(from)?].is_track();
         let mut points = Vec::new();
         for leg in self.legs(&self.spots_near(from, Some(on_track)), to)? {
@@ -66,7 +66,7 @@ impl Lanes {
                 .extend((0..(settled - start).ceil() as u32).map(|step| self.position(&leg, start + f64::from(step))));
             points.extend(self[leg.lane].line.between(Interval::new(settled, leg.range.end)));
         }
-        Some(Line::new(points))
+        Some(Polyline::new(points))
     }
 
     pub(super) fn whole_leg(&self, lane: LaneId) -> RouteLeg {

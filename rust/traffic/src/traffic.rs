@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use glam::{Affine3A, DVec3, Vec3};
-use splineworks_roads::Lie;
+use splineworks_roads::SwitchPosition;
 
 use crate::cars::Cars;
 use crate::driver::Pose;
@@ -82,17 +82,17 @@ impl Traffic {
         Some(Affine3A::from_cols(right.into(), back.cross(right).into(), back.into(), rear.midpoint(front).as_vec3a()))
     }
 
-    pub fn set_switch(&mut self, lie: Lie) {
+    pub fn set_switch(&mut self, lie: SwitchPosition) {
         self.trains.set_switch(lie);
     }
 
     /// How the turnout of a lie has been set, if it has.
-    pub fn setting(&self, of: Lie) -> Option<Lie> {
+    pub fn setting(&self, of: SwitchPosition) -> Option<SwitchPosition> {
         self.trains.setting(of)
     }
 
     /// How the blades of a lie's turnout stand, which may differ from its setting while a train is passing.
-    pub fn lie(&self, of: Lie) -> Option<Lie> {
+    pub fn lie(&self, of: SwitchPosition) -> Option<SwitchPosition> {
         self.trains.lie(of)
     }
 

@@ -8,7 +8,7 @@ use std::sync::Arc;
 use glam::DVec3;
 use rustc_hash::FxHashMap;
 use splineworks_path::Interval;
-use splineworks_roads::{DirectedTrack, Lie};
+use splineworks_roads::{DirectedTrack, SwitchPosition};
 
 use crate::lanes::{LaneId, Lanes, NearSpot, Spot};
 use crate::parameters::{DriverKey, DriverParameters, Progress};
@@ -68,7 +68,7 @@ struct Leader<'a> {
 
 /// A turnout that a passing vehicle keeps as it is.
 struct Hold {
-    lie: Lie,
+    lie: SwitchPosition,
     by: DriverKey,
     /// How far that vehicle has yet to go.
     metres_left: f64,
@@ -80,7 +80,7 @@ pub(super) struct Trains {
     vehicles: FxHashMap<DriverKey, Vehicle>,
     /// Whose middle is on each run of track, by the lesser of its two lanes.
     users: FxHashMap<LaneId, Vec<DriverKey>>,
-    settings: FxHashMap<DirectedTrack, Lie>,
+    settings: FxHashMap<DirectedTrack, SwitchPosition>,
     holds: FxHashMap<DirectedTrack, Hold>,
     /// Some turnout's blades may have moved since the host last asked.
     pub has_thrown: bool,
@@ -148,17 +148,17 @@ impl Trains {
         }
     }
 
-    pub fn set_switch(&mut self, lie: Lie) {
+    pub fn set_switch(&mut self, lie: SwitchPosition) {
         self.has_thrown |= self.settings.insert(lie.switch, lie) != Some(lie);
     }
 
     /// How the turnout of a lie has been set.
-    pub fn setting(&self, of: Lie) -> Option<Lie> {
+    pub fn setting(&self, of: SwitchPosition) -> Option<SwitchPosition> {
         self.settings.get(&of.switch).copied()
     }
 
     /// How the turnout of a lie stands: as a vehicle holds it, or else as it has been set.
-    pub fn lie(&self, of: Lie) -> Option<Lie> {
+    pub fn lie(&self, of: SwitchPosition) -> Option<SwitchPosition> {
         self.holds.get(&of.switch).map(|hold| hold.lie).or_else(|| self.setting(of))
     }
 

@@ -19,7 +19,7 @@ const CHECKED_ACCESS: &str = "gdscript/warnings/unsafe_method_access=2\ngdscript
 pub fn run() -> Result<()> {
     let shell = files::shell()?;
     let clippy = cmd!(shell, "cargo clippy --workspace --all-targets -- -D warnings");
-    // Every linter runs, so that one pass shows all there is to mend.
+    // Every linter runs, so that one pass shows all there is to fix.
     let outcomes = [
         ("rustfmt", cmd!(shell, "cargo fmt --all --check").run().map_err(Into::into)),
         ("clippy", clippy.run().map_err(Into::into)),

@@ -4,7 +4,7 @@ extends Node
 
 const LinkSaver := preload("link_saver.gd")
 const RemovalGuard := preload("../removal_guard.gd")
-const SceneRepair := preload("mending.gd")
+const SceneRepair := preload("scene_repair.gd")
 
 const NOTICE := """Splineworks has no library that loads on this machine (%s, %s).
 Splines show as missing nodes. Get a copy of the addon that supports this platform.

@@ -163,7 +163,7 @@ impl Children {
         moved.map(|child| child.node.instance_id_unchecked()).collect()
     }
 
-    pub fn has_silent_points(&self) -> bool {
+    pub fn needs_polling(&self) -> bool {
         self.has_silent
     }
 

@@ -21,7 +21,7 @@ pub fn descendants(node: &Gd<impl Inherits<Node>>, class: &str) -> Array<Gd<Node
 
 /// The parent whose transform a node inherits.
 fn spatial_parent(node: &Gd<Node3D>) -> Option<Gd<Node3D>> {
-    node.get_parent().filter(|_| !node.is_set_as_top_level())?.try_cast().ok()
+    if node.is_set_as_top_level() { None } else { node.get_parent()?.try_cast().ok() }
 }
 
 /// The global transform. Unlike `get_global_transform`, it works outside the tree too.

@@ -20,7 +20,7 @@ pub struct Built {
     pub chunk_ids: Vec<Id>,
     pub new_chunks: Vec<(Id, FilledChunk)>,
     pub new_collision: Vec<(Id, Chunk)>,
-    pub copy_ids: Vec<Id>,
+    pub instance_ids: Vec<Id>,
     pub new_instances: Vec<(Id, Instances)>,
     pub bodies: u64,
 }
@@ -29,11 +29,11 @@ pub struct Built {
 unsafe impl Send for Built {}
 
 impl From<Update> for Built {
-    fn from(Update { chunk_ids, new_chunks, new_collision, copy_ids, new_instances, bodies }: Update) -> Self {
+    fn from(Update { chunk_ids, new_chunks, new_collision, instance_ids, new_instances, bodies }: Update) -> Self {
         let filled = surfaces::fill(&new_chunks.iter().map(|(_, chunk)| chunk).collect::<Vec<_>>());
         let new_chunks =
             new_chunks.into_iter().zip(filled).map(|((id, chunk), surfaces)| (id, FilledChunk { chunk, surfaces }));
-        Self { chunk_ids, new_chunks: new_chunks.collect(), new_collision, copy_ids, new_instances, bodies }
+        Self { chunk_ids, new_chunks: new_chunks.collect(), new_collision, instance_ids, new_instances, bodies }
     }
 }
 

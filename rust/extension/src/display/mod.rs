@@ -92,7 +92,7 @@ impl Display {
 
     /// Draws a build, in at least `min_chunks` meshes. The rest is left to `publish` and `attach`.
     pub fn show(&mut self, built: Built, body_settings: &BodySettings, min_chunks: usize, mut pace: Pace) {
-        let Built { mut chunk_ids, new_chunks, new_collision, copy_ids, new_instances, bodies } = built;
+        let Built { mut chunk_ids, new_chunks, new_collision, instance_ids, new_instances, bodies } = built;
         chunk_ids.resize_with(chunk_ids.len().max(min_chunks), Id::unique);
         if let Some(bones) = new_chunks.first().map(|(_, filled)| filled.chunk.bones) {
             self.has_new_skeleton |= self.skeleton.is_some();
@@ -134,7 +134,7 @@ impl Display {
                 body_settings.apply(number, &mut node);
             }
         }
-        self.instances.show(&copy_ids, new_instances, &self.settings, &mut self.unattached);
+        self.instances.show(&instance_ids, new_instances, &self.settings, &mut self.unattached);
     }
 
     /// Lets go of a slot's chunk. The slot is returned, unless its mesh must stay for now.

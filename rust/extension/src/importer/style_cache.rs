@@ -2,7 +2,7 @@
 
 use godot::prelude::*;
 use rustc_hash::FxHashMap;
-use splineworks_maps::{Group, Structure, Traits};
+use splineworks_maps::{Group, Structure, WayAttributes};
 
 use super::options::Options;
 use crate::resources::SplineStyle;
@@ -11,7 +11,7 @@ use crate::resources::SplineStyle;
 pub struct StyleCache(FxHashMap<([InstanceId; 2], [bool; 2]), Gd<SplineStyle>>);
 
 impl StyleCache {
-    pub fn style(&mut self, traits: &Traits, options: &Options) -> Option<Gd<SplineStyle>> {
+    pub fn style(&mut self, traits: &WayAttributes, options: &Options) -> Option<Gd<SplineStyle>> {
         let class = options.classes[traits.class].bind();
         let special = match traits.structure {
             _ if options.style.is_some() && traits.group != Group::Railways => &options.style,

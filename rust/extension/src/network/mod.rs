@@ -19,7 +19,7 @@ pub use queries::meeting;
 use reading::Reading;
 pub use spline_junction::SplineJunction;
 use splineworks_path::Id;
-use splineworks_roads::{JunctionView, Junctions, NetworkBuild, NetworkRules};
+use splineworks_roads::{Junctions, NetworkBuild, NetworkRules};
 use splineworks_scheduler::{Action, Event, Order, Outcome, Role, Switches, Work};
 use splineworks_traffic::{Lanes, Traffic};
 
@@ -57,9 +57,9 @@ pub struct Network {
     /// The version of the network that is shown or is being built, and whether it is switched off.
     shown: Cell<Option<(Id, bool)>>,
     pending: RefCell<Option<Pending<Finished>>>,
+    /// With the version of the network that they are of.
     lanes: RefCell<(Id, Arc<Lanes>)>,
     traffic: RefCell<Traffic>,
-    views: RefCell<(Id, Rc<[JunctionView]>)>,
     announced_warnings: AnnouncedWarnings,
 }
 
@@ -83,7 +83,6 @@ impl Network {
             pending: RefCell::default(),
             lanes: RefCell::default(),
             traffic: RefCell::default(),
-            views: RefCell::default(),
             announced_warnings: AnnouncedWarnings::default(),
         };
         let network = schedule::register(id, Role::Network, network);
@@ -139,7 +138,7 @@ impl Network {
     /// Builds every spline beneath it, and every junction.
     pub fn rebuild(&self) {
         let splines = self.splines();
-        splines.iter().for_each(|spline| spline.start_afresh());
+        splines.iter().for_each(|spline| spline.invalidate());
         schedule::post(self.id, Change::Everything);
         splines.iter().for_each(|spline| spline.build_now());
         self.rebuild_junctions();
@@ -255,7 +254,7 @@ impl Task for Network {
                 self.own_holder();
                 self.stage.attach(&self.holder()?);
                 self.blades.attach(self.id);
-                self.announced_warnings.update_in_editor(self.id, || self.describe_troubles());
+                self.announced_warnings.update_in_editor(self.id, || self.describe_warnings());
             }
             Action::Signal => _ = self.node()?.emit_signal("rebuilt", &[]),
             _ => {}

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use godot::classes::Path3D;
 use godot::prelude::*;
 use splineworks_path::{Problem, Result};
-use splineworks_roads::{JunctionView, Lie, NetworkRules, RoadNetwork, Trouble};
+use splineworks_roads::{JunctionView, NetworkRules, NetworkWarning, RoadNetwork, SwitchPosition};
 use splineworks_traffic::{Lanes, Traffic};
 
 use super::reading::source_of;
@@ -18,13 +18,9 @@ use crate::spline::Spline;
 use crate::workers::POOL;
 
 impl Network {
-    pub fn views(&self) -> Rc<[JunctionView]> {
+    pub fn views(&self) -> Vec<JunctionView> {
         self.read_all();
-        let (road_network, mut known) = (&self.reading.borrow().road_network, self.views.borrow_mut());
-        if known.0 != road_network.version() {
-            *known = (road_network.version(), road_network.views().collect());
-        }
-        known.1.clone()
+        self.reading.borrow().road_network.views().collect()
     }
 
     pub fn junctions(&self) -> Array<VarDictionary> {
@@ -40,16 +36,16 @@ impl Network {
     }
 
     /// How a turnout lies for each arm, and until it is set.
-    fn turnout(&self, junction: i64) -> Result<(Vec<Option<Lie>>, Lie)> {
-        let views = self.views();
-        let turnout =
-            usize::try_from(junction).ok().and_then(|it| Some((views.get(it)?.lies.clone(), views[it].usual?)));
+    fn turnout(&self, junction: i64) -> Result<(Vec<Option<SwitchPosition>>, SwitchPosition)> {
+        self.read_all();
+        let view = usize::try_from(junction).ok().and_then(|number| self.reading.borrow().road_network.view(number));
+        let turnout = view.and_then(|view| Some((view.lies, view.usual?)));
         turnout.ok_or_else(|| Problem::new(format!("junction {junction} is not a turnout.")))
     }
 
     pub fn switch(&self, junction: i64) -> Result<i64> {
         let (lies, usual) = self.turnout(junction)?;
-        let arm_of = |lie: Lie| lies.iter().position(|&own| own == Some(lie));
+        let arm_of = |lie: SwitchPosition| lies.iter().position(|&own| own == Some(lie));
         Ok(self.traffic.borrow().setting(usual).and_then(arm_of).or_else(|| arm_of(usual)).unwrap_or(0) as i64)
     }
 
@@ -73,12 +69,12 @@ impl Network {
 
     pub fn warnings(&self) -> PackedStringArray {
         self.read_all();
-        self.describe_troubles()
+        self.describe_warnings()
     }
 
-    pub fn describe_troubles(&self) -> PackedStringArray {
+    pub fn describe_warnings(&self) -> PackedStringArray {
         const NAMED: usize = 8;
-        let describe = |Trouble { roads, problem }| {
+        let describe = |NetworkWarning { roads, problem }| {
             let mut names: Vec<String> =
                 roads.iter().filter_map(|&road| Some(object::<Node>(road)?.get_name().to_string())).collect();
             names.sort();
@@ -89,9 +85,9 @@ impl Network {
         self.reading
             .borrow()
             .road_network
-            .troubles()
+            .warnings_by_road()
             .into_iter()
-            .chain(self.build.borrow().troubles())
+            .chain(self.build.borrow().warnings_by_road())
             .map(describe)
             .collect()
     }
@@ -105,7 +101,7 @@ impl Network {
         }
         let (road_network, mut known) = (&self.reading.borrow().road_network, self.lanes.borrow_mut());
         if known.0 != road_network.version() {
-            *known = (road_network.version(), Arc::new(Lanes::new(road_network)));
+            *known = (road_network.version(), Arc::new(known.1.updated(road_network)));
         }
         known.1.clone()
     }

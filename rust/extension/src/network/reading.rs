@@ -14,7 +14,7 @@ use crate::convert::affine;
 use crate::display::BodySettings;
 use crate::schedule;
 use crate::sources::Surface;
-use crate::spline::{Settings, Spline, Styled, network_above};
+use crate::spline::{MeshKind, Settings, Spline, network_above};
 use crate::workers::POOL;
 
 struct Member {
@@ -86,7 +86,7 @@ impl Reading {
 /// None unless it is a road. Its bodies are still to be numbered.
 pub(super) fn source_of(spline: &Spline, space: &Gd<Node3D>) -> Option<RoadSource> {
     let input = spline.input();
-    let style = input.kind_as::<Styled>().filter(|kind| kind.is_road)?.style.clone();
+    let style = input.kind_as::<MeshKind>().filter(|kind| kind.is_road)?.style.clone();
     let spline_path = spline.spline_path();
     // Draping can run a script that frees either node.
     let node = spline.node()?;
@@ -219,7 +219,7 @@ impl Network {
         let Some((spline, mut source)) = spline.zip(source) else {
             return reading.members.remove(&id).map(|_| (schedule::key(id), None));
         };
-        if spline.reader.has_silent_points() {
+        if spline.reader.needs_polling() {
             reading.silent_members.insert(id);
         }
         if let Some(parent) = spline.node()?.get_parent().and_then(|parent| parent.try_cast::<Node3D>().ok()) {

@@ -12,7 +12,7 @@ use crate::control::relative_transform;
 use crate::convert::{affine, vec3};
 use crate::network::Network;
 use crate::schedule::{self, key, network_of};
-use crate::spline::Styled;
+use crate::spline::MeshKind;
 
 impl Ride {
     /// The network whose lanes it would drive.
@@ -59,7 +59,7 @@ impl Ride {
             let own = affine(relative_transform(node, &network.node()?));
             let place = [own.translation, -own.z_axis.normalize_or_zero()].map(|vector| vector.as_dvec3());
             let on_track =
-                self.track().and_then(|track| Some(track.spline.input().kind_as::<Styled>()?.style.is_track));
+                self.track().and_then(|track| Some(track.spline.input().kind_as::<MeshKind>()?.style.is_track));
             if !network.with_traffic(|traffic| traffic.add(key(id), place, self.parameters(), on_track)) {
                 return None;
             }

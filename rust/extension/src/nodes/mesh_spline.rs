@@ -10,7 +10,7 @@ use crate::convert::{choice, vector3};
 use crate::properties::NodeRef;
 use crate::resources::SplineStyle;
 use crate::sources::Sources;
-use crate::spline::Styled;
+use crate::spline::MeshKind;
 use crate::world::GroundSource;
 
 spline_node! {
@@ -179,7 +179,7 @@ impl MeshSpline {
         Vec::new()
     }
 
-    fn kind(&self, sources: &mut Sources) -> Styled {
+    fn kind(&self, sources: &mut Sources) -> MeshKind {
         let mode = choice("terrain_mode", self.terrain_mode, &[0, 1, 2], &mut sources.warnings);
         if self.style.is_none() {
             let warning = "There is no style. Set one, from addons/splineworks/presets or with layers of your own.";
@@ -207,7 +207,7 @@ impl MeshSpline {
         };
         let ground = (mode != Self::TERRAIN_OFF || style.has_piers()).then(|| self.ground(mode));
         let is_road = choice("traffic", traffic, &[style.has_road_layer(), true, true, false], &mut sources.warnings);
-        Styled { style: style.into(), ground, is_road }
+        MeshKind { style: style.into(), ground, is_road }
     }
 
     fn ground(&self, mode: i32) -> GroundSource {

@@ -217,6 +217,6 @@ impl INode3D for SplineNetwork {
     }
 
     fn get_configuration_warnings(&self) -> PackedStringArray {
-        self.network().describe_troubles()
+        self.network().describe_warnings()
     }
 }

@@ -175,7 +175,7 @@ impl Input {
     /// Whether the world has told both inputs the same, bit for bit.
     pub fn has_same_answers(&self, other: &Self) -> bool {
         let is_as_known = (self.answer.get() == ProbeState::Given) == (other.answer.get() == ProbeState::Given);
-        is_as_known && self.draped.borrow().met_the_same_world(&other.draped.borrow())
+        is_as_known && self.draped.borrow().has_same_probe_results(&other.draped.borrow())
     }
 
     /// The world was asked, and could not answer yet.

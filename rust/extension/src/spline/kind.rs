@@ -52,7 +52,7 @@ pub struct Settings {
 impl Default for Settings {
     fn default() -> Self {
         Self {
-            kind: Rc::new(Styled { style: Arc::default(), ground: None, is_road: false }),
+            kind: Rc::new(MeshKind { style: Arc::default(), ground: None, is_road: false }),
             options: Options::default(),
             blank: ControlPoints::default(),
             source_path: NodeRef::NONE,
@@ -136,13 +136,13 @@ pub trait Kind: Any {
 }
 
 /// The kind of a spline that draws a style.
-pub struct Styled {
+pub struct MeshKind {
     pub style: Arc<Style>,
     pub ground: Option<GroundSource>,
     pub is_road: bool,
 }
 
-impl Kind for Styled {
+impl Kind for MeshKind {
     fn recipe(&self) -> Arc<dyn Recipe> {
         self.style.clone()
     }

@@ -23,7 +23,7 @@ use godot::classes::notify::Node3DNotification;
 use godot::classes::{Engine, MeshInstance3D};
 use godot::prelude::*;
 pub use input::{Input, PointSource, Reading};
-pub use kind::{ArrayVisitor, Joined, Joints, Kind, Settings, SplineNode, Styled};
+pub use kind::{ArrayVisitor, Joined, Joints, Kind, MeshKind, Settings, SplineNode};
 use reader::Reader;
 use splineworks_mesh::Attachments;
 use splineworks_path::Problem;
@@ -191,11 +191,11 @@ impl Spline {
     }
 
     pub fn rebuild(&self) {
-        self.start_afresh();
+        self.invalidate();
         self.build_now();
     }
 
-    pub fn start_afresh(&self) {
+    pub fn invalidate(&self) {
         self.post(Change::Everything);
         self.tell_switches();
     }

@@ -57,8 +57,8 @@ impl Reader {
     }
 
     /// Whether some of its points can move with no report until later in the frame.
-    pub fn has_silent_points(&self) -> bool {
-        self.children.borrow().has_silent_points() || self.input().reading.source == PointSource::Path
+    pub fn needs_polling(&self) -> bool {
+        self.children.borrow().needs_polling() || self.input().reading.source == PointSource::Path
     }
 
     /// Whether the last reading holds, and depends on no other spline.

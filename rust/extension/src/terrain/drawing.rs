@@ -6,7 +6,7 @@ use godot::classes::{Material, MeshInstance3D};
 use godot::prelude::*;
 use splineworks_path::Problem;
 use splineworks_scheduler::Publish;
-use splineworks_terrain::Relief;
+use splineworks_terrain::TerrainMesher;
 
 use crate::adapters::EngineTerrain;
 use crate::convert::{material_id, transform};
@@ -18,7 +18,7 @@ use crate::workers::POOL;
 struct DrawnGround {
     holder: InternalChild<MeshInstance3D>,
     stage: Stage,
-    relief: Relief,
+    mesher: TerrainMesher,
     problem: Option<Problem>,
 }
 
@@ -31,10 +31,10 @@ impl Drawing {
         let Some((terrain, material)) = subject else { return };
         let mut shown = old.unwrap_or_else(|| {
             let holder = InternalChild::new(MeshInstance3D::new_alloc(), "Ground");
-            DrawnGround { holder, stage: Stage::default(), relief: Relief::default(), problem: None }
+            DrawnGround { holder, stage: Stage::default(), mesher: TerrainMesher::default(), problem: None }
         });
         let Some(mut holder) = shown.holder.get() else { return };
-        let update = shown.relief.update(&*terrain, material_id(Some(&material)), &settings::limits(), &POOL);
+        let update = shown.mesher.update(&*terrain, material_id(Some(&material)), &settings::limits(), &POOL);
         shown.problem = update.as_ref().err().cloned();
         holder.set_as_top_level(true);
         holder.set_transform(transform(terrain.grid().to_world));

@@ -12,7 +12,7 @@ use crate::control::{ancestors, world_transform};
 use crate::convert::affine;
 use crate::network::Network;
 use crate::schedule;
-use crate::spline::{Reading, Spline, Styled};
+use crate::spline::{MeshKind, Reading, Spline};
 use crate::world::{GroundSource, shaped_targets};
 
 /// How far a curve and its width may stray from the box of its points, and still hear of a change of the ground.
@@ -97,7 +97,7 @@ impl Shapers {
         for spline in &self.0 {
             let spline_path = spline.spline_path();
             let input = spline.reader.input();
-            let Some(kind) = input.kind_as::<Styled>() else { continue };
+            let Some(kind) = input.kind_as::<MeshKind>() else { continue };
             if input.is_provisional() && kind.style.terrain.is_some() {
                 return None;
             }
@@ -115,7 +115,7 @@ impl Shapers {
                 style: kind.style.clone(),
                 to_grid: terrain.to_grid(&node.upcast()),
                 trim: input.reading.settings.options.trim,
-                openings: spline.junctions().openings,
+                junction_gaps: spline.junctions().junction_gaps,
             }));
         }
         Some(works)

@@ -6,7 +6,7 @@ use glam::{Vec3, Vec3A};
 use godot::classes::Engine;
 use godot::prelude::*;
 use splineworks_layers::Style;
-use splineworks_path::{Bounds, Path, Probed, Problem, Result, Scenery, Survey, pass_under_roofs};
+use splineworks_path::{Bounds, Path, ProbeGrid, Probed, Problem, Result, Scenery, pass_under_roofs};
 use splineworks_terrain::Heights;
 
 use super::rays::{Rays, World};
@@ -123,7 +123,7 @@ impl GroundSource {
     }
 
     /// The world's up in the node's space, and how far along it the ground is from each probe.
-    fn rises(&self, world: &World, survey: &Survey, sees_base: bool) -> Option<(Vec3, Vec<f32>)> {
+    fn rises(&self, world: &World, survey: &ProbeGrid, sees_base: bool) -> Option<(Vec3, Vec<f32>)> {
         let to_world = affine(world.placement);
         let up = to_world.inverse().transform_vector3(Vec3::Y);
         let (unit_up, scale) = (up.try_normalize()?, up.length());

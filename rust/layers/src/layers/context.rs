@@ -22,7 +22,7 @@ pub struct LayerContext<'a> {
     pub(crate) reach: Interval,
     pub(crate) mask: u32,
     /// Where junctions take the road's place.
-    pub(crate) openings: &'a [Interval],
+    pub(crate) junction_gaps: &'a [Interval],
     pub(crate) keeps_left: bool,
     /// Overrides the layer's own slide.
     pub(crate) slide: Option<Slide>,
@@ -37,7 +37,7 @@ impl LayerContext<'_> {
     /// Where the control points hide the layer, or a junction takes its place. In order, and none overlap.
     pub(crate) fn gaps(&self) -> Vec<Interval> {
         let mut gaps = self.path.gaps(self.mask);
-        gaps.extend(self.openings);
+        gaps.extend(self.junction_gaps);
         Interval::merged(gaps)
     }
 
@@ -55,7 +55,7 @@ impl LayerContext<'_> {
             extent: self.reach,
             gaps: self.gaps(),
             mouths: Mouths {
-                distances: self.openings.iter().flat_map(|opening| opening.ends()).collect(),
+                distances: self.junction_gaps.iter().flat_map(|opening| opening.ends()).collect(),
                 are_open: turns_corners,
             },
             overhangs: false,

@@ -17,7 +17,7 @@ const MIN_PAINTED_LENGTH: f64 = 0.1;
 const MIN_DASH_PIECE: f64 = 0.01;
 
 /// One painted line along a road.
-struct Line {
+struct Polyline {
     /// A fraction of the deck's width from its left edge.
     across: f64,
     /// Metres to the right of `across`.
@@ -74,7 +74,7 @@ impl MarkingsLayer {
     }
 
     /// The left and right edge of a line on each ring.
-    fn rows(&self, deck: &Deck, path: &Path, rings: &[Ring], line: &Line) -> Vec<Row> {
+    fn rows(&self, deck: &Deck, path: &Path, rings: &[Ring], line: &Polyline) -> Vec<Row> {
         let drawn = deck.point(1.0).x - deck.point(0.0).x;
         let row = |ring: &Ring| {
             let width = f64::from(drawn * ring.square_axes().0[0].length());
@@ -93,15 +93,15 @@ impl LayerKind for MarkingsLayer {
         let [forward, backward] = context.style.lane_counts(&mut planner.warnings);
         let lanes = if context.keeps_left { [forward, backward] } else { [backward, forward] };
         let count = forward + backward;
-        let between = |index: usize| Line {
+        let between = |index: usize| Polyline {
             across: index as f64 / count as f64,
             offset: 0.0,
             pattern: this.pattern(index, lanes),
         };
-        let mut lines: Vec<Line> = (1..count).map(between).collect();
+        let mut lines: Vec<Polyline> = (1..count).map(between).collect();
         if this.edge_lines {
-            lines.push(Line { across: 0.0, offset: this.inset(), pattern: DashPattern::UNBROKEN });
-            lines.push(Line { across: 1.0, offset: -this.inset(), pattern: DashPattern::UNBROKEN });
+            lines.push(Polyline { across: 0.0, offset: this.inset(), pattern: DashPattern::UNBROKEN });
+            lines.push(Polyline { across: 1.0, offset: -this.inset(), pattern: DashPattern::UNBROKEN });
         }
 
         let mut meshes = BTreeMap::<usize, Mesh>::new();

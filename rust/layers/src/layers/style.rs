@@ -4,7 +4,7 @@ use glam::Vec2;
 use splineworks_mesh::{Attachments, Planner, Recipe, content};
 use splineworks_path::{
     Accuracy, Alignment, ControlPoints, CornerStyle, Corners, CurveKind, FrameMode, Interval, Lines, MAX_SIZE, Path,
-    PathRules, Result, Survey, Terrain, Warnings, problem,
+    PathRules, ProbeGrid, Result, Terrain, Warnings, problem,
 };
 
 use super::{Layer, LayerContext, Placing, Role};
@@ -138,7 +138,7 @@ impl Style {
     }
 
     /// The places at which the layers need the height of the ground.
-    pub fn survey(&self, path: &Path, warnings: &mut Warnings) -> Result<Survey> {
+    pub fn survey(&self, path: &Path, warnings: &mut Warnings) -> Result<ProbeGrid> {
         let width = self.width(warnings)?;
         let columns = self.layers.iter().flat_map(|Layer { placing, kind, .. }| {
             let middle = placing.across - 0.5 + placing.offset.x / width;
@@ -146,7 +146,7 @@ impl Style {
                 .into_iter()
                 .flat_map(move |column| placing.sides().iter().map(move |side| (middle + column) * side))
         });
-        Survey::new(path, &self.terrain.unwrap_or_default(), columns.collect(), self.accuracy(warnings)?, warnings)
+        ProbeGrid::new(path, &self.terrain.unwrap_or_default(), columns.collect(), self.accuracy(warnings)?, warnings)
     }
 
     pub(super) fn width(&self, warnings: &mut Warnings) -> Result<f32> {
@@ -177,7 +177,7 @@ impl Style {
             extent: path.cuts.range,
             reach: path.cuts.range,
             mask: layer.mask,
-            openings: &[],
+            junction_gaps: &[],
             keeps_left: false,
             slide: None,
             is_deck: side > 0.0 && self.deck_layer().is_some_and(|(deck, _)| std::ptr::eq(deck, layer)),
@@ -200,7 +200,7 @@ impl Style {
         let next = planner.next;
         let reach = planner.extent(Interval::new(from, to));
         let extent = planner.within_segment(reach);
-        let Attachments { openings, keeps_left, .. } = attachments;
+        let Attachments { junction_gaps, keeps_left, .. } = attachments;
         planner.body = layer.placing.body;
         if !extent.has_length() {
             return Ok(());
@@ -208,7 +208,7 @@ impl Style {
         for &side in layer.placing.sides() {
             let whole = self.context(layer, path, side)?;
             layer.kind.plan(
-                &LayerContext { next, extent, reach, openings, keeps_left: *keeps_left, slide, ..whole },
+                &LayerContext { next, extent, reach, junction_gaps, keeps_left: *keeps_left, slide, ..whole },
                 planner,
             )?;
         }

@@ -1,7 +1,7 @@
 //! A profile drawn along the path.
 
 use splineworks_mesh::{MaterialId, Planner, content};
-use splineworks_path::{Result, Warnings, can_stand};
+use splineworks_path::{Result, Warnings, can_be_upright};
 
 use super::{LayerContext, LayerKind, Role};
 use crate::profile::{Outline, Profile, SectionStyle};
@@ -53,8 +53,10 @@ impl SweepLayer {
         if self.upright {
             alignment.upright = Some(std::mem::take(&mut alignment.offset.y));
             let path = context.path;
-            if let Some(span) =
-                path.spans.iter().find(|span| span.forward.iter().any(|&forward| !can_stand(forward, path.vertical)))
+            if let Some(span) = path
+                .spans
+                .iter()
+                .find(|span| span.forward.iter().any(|&forward| !can_be_upright(forward, path.vertical)))
             {
                 warnings.at(
                     path.point_near(span.start),

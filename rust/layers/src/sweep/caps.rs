@@ -64,7 +64,7 @@ impl Sweep {
         };
         mesh.vertices = self.shape.points.iter().map(vertex).collect();
         if ring.is(Ring::PINCHED) || drape.is_active() {
-            mesh.mend(true);
+            mesh.repair(true);
         }
         mesh
     }

@@ -312,7 +312,7 @@ impl Sweep {
                     > MIN_FACING * a.distance(b) * a.distance(c)
             });
         }
-        mesh.mend(self.flat);
+        mesh.repair(self.flat);
         mesh
     }
 }

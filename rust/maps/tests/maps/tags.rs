@@ -1,8 +1,8 @@
-use splineworks_maps::{Structure, Traits};
+use splineworks_maps::{Structure, WayAttributes};
 
 use crate::support::*;
 
-fn traits(tags: &str) -> Option<(Traits, bool)> {
+fn traits(tags: &str) -> Option<(WayAttributes, bool)> {
     let map = read("a.osm", osm(&TEE_NODES, &[(&[1, 3], tags)])).ok()?;
     Some((map.street(0).traits, map.street(0).origin.x < 0.0))
 }

@@ -28,7 +28,7 @@ impl Bent {
         if self.model.bend_limits().has_own_lighting {
             mesh.remove_collapsed()
         } else {
-            mesh.mend(false)
+            mesh.repair(false)
         }
         mesh.into()
     }

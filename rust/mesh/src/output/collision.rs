@@ -60,7 +60,7 @@ impl Piece {
 
 impl Chunk {
     /// Extends the collision near `position` into a neighbour, by `overlap` in the direction `outward`.
-    pub fn reach_out(&mut self, position: Vec3, outward: Vec3, overlap: f32) {
+    pub fn extend_collision(&mut self, position: Vec3, outward: Vec3, overlap: f32) {
         self.ends.push(ChunkEnd { position, outward, overlap });
     }
 

@@ -5,17 +5,27 @@ use std::hash::{Hash, Hasher};
 use bytemuck::cast_slice;
 
 use super::chunk::{Chunk, Finish};
-use crate::cache::{ContentHasher, Fingerprint};
+use crate::cache::{Content, ContentHasher, Fingerprint};
 use crate::kernels::Piece;
 
 impl Chunk {
     /// Equal for chunks whose surfaces and collision are equal.
     pub fn fingerprint(&self) -> Fingerprint {
+        (self.drawn_fingerprint(), self.collision_fingerprint()).fingerprint()
+    }
+
+    pub fn drawn_fingerprint(&self) -> Fingerprint {
         let mut hasher = ContentHasher::default();
         for surface in &self.surfaces {
             hasher.add(&(surface.material, surface.layout, &surface.pieces));
         }
-        hasher.add(&(&self.colliders, self.collision_tolerance.to_bits(), self.finish));
+        hasher.add(&self.finish);
+        hasher.finish()
+    }
+
+    pub fn collision_fingerprint(&self) -> Fingerprint {
+        let mut hasher = ContentHasher::default();
+        hasher.add(&(&self.colliders, self.collision_tolerance.to_bits()));
         for end in &self.ends {
             hasher.add_numbers(&[end.position, end.outward]);
         }

@@ -1,4 +1,4 @@
-//! Lays a path on the ground. A [`Survey`] lists the places to probe, the host answers them in one
+//! Lays a path on the ground. A [`ProbeGrid`] lists the places to probe, the host answers them in one
 //! batch, and the answers make a new path.
 
 mod filters;
@@ -56,7 +56,7 @@ impl Terrain {
     }
 }
 
-pub struct Survey {
+pub struct ProbeGrid {
     /// In the path's space, row by row.
     pub probes: Vec<Vec3>,
     terrain: Terrain,
@@ -81,7 +81,7 @@ fn grid(layout: &RingLayout, rows: &[Station], columns: &[f32]) -> Vec<Vec3> {
     grid
 }
 
-impl Survey {
+impl ProbeGrid {
     /// `columns` are the fractions of the width, from the middle, at which layers need the ground.
     pub fn new(
         path: &Path,

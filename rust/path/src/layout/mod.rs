@@ -2,7 +2,7 @@
 
 mod alignment;
 mod mitres;
-mod own_line;
+mod offset_path;
 mod pools;
 mod ring;
 mod rings;
@@ -10,9 +10,9 @@ mod stations;
 mod upright;
 
 pub use alignment::Alignment;
-pub use own_line::OwnLine;
+pub use offset_path::OffsetPath;
 pub use pools::{Pool, REPAIR_REACH, pools};
 pub use ring::Ring;
 pub use rings::{ROAD_HARD_COS, RingLayout};
 pub use stations::Accuracy;
-pub use upright::can_stand;
+pub use upright::can_be_upright;

@@ -7,7 +7,7 @@ use super::alignment::Alignment;
 use super::mitres::{Easing, Mitres};
 use super::ring::Ring;
 use super::stations::{Accuracy, SectionSize, stations, with_stations_at};
-use super::upright::{can_stand, slant};
+use super::upright::{can_be_upright, slant};
 use crate::curve::{Continuity, Span, rolled};
 use crate::ends::End;
 use crate::interval::Interval;
@@ -249,7 +249,7 @@ impl<'a> RingLayout<'a> {
         frame.up = rolled(frame.up, frame.forward, 0.5 * after.kink_roll + easing.roll);
         let ring = self.aligned(&frame, Some(legs[1] / (1.0 + legs[0].dot(legs[1])) + easing.lean), after.start);
         match self.alignment.upright {
-            Some(_) if can_stand(legs[1], self.path.vertical) => {
+            Some(_) if can_be_upright(legs[1], self.path.vertical) => {
                 self.upright(ring, slant(legs, self.path.vertical) + easing.slant)
             }
             _ => ring,

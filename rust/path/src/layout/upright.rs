@@ -11,13 +11,13 @@ const MAX_SLANT: f32 = 3.74;
 /// One plus a turn's cosine is zero at a reversal, and the slant divides by it.
 const MIN_ONE_PLUS_COS: f32 = 1e-6;
 
-pub fn can_stand(forward: Vec3A, vertical: Vec3A) -> bool {
+pub fn can_be_upright(forward: Vec3A, vertical: Vec3A) -> bool {
     forward.dot(vertical).abs() < MAX_SLOPE
 }
 
 /// Seen from above, how far the mitre between two legs runs ahead on the first for each metre to the right.
 pub(super) fn slant(legs: [Vec3A; 2], vertical: Vec3A) -> f32 {
-    if !legs.iter().all(|&leg| can_stand(leg, vertical)) {
+    if !legs.iter().all(|&leg| can_be_upright(leg, vertical)) {
         return 0.0;
     }
     let [before, after] = legs.map(|leg| leg.reject_from_normalized(vertical).normalize());
@@ -30,7 +30,7 @@ impl Ring {
     pub(super) fn upright(self, vertical: Vec3A, lift: f32, slant: f32) -> Self {
         let ([old_right, old_up], _) = self.square_axes();
         let forward = Vec3A::from(self.forward);
-        if !can_stand(forward, vertical) {
+        if !can_be_upright(forward, vertical) {
             return self;
         }
         let right = forward.cross(vertical).normalize();

@@ -54,7 +54,7 @@ impl SegmentedPath {
     }
 
     /// Whether probing found the same heights and footings for both paths.
-    pub fn met_the_same_world(&self, other: &Self) -> bool {
+    pub fn has_same_probe_results(&self, other: &Self) -> bool {
         self.segments.len() == other.segments.len()
             && self.segments.iter().zip(&other.segments).all(|(own, other)| {
                 let (own, other) = (&own.geometry.probed, &other.geometry.probed);

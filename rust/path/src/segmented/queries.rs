@@ -129,12 +129,13 @@ impl SegmentedPath {
         Some((segment, point.checked_add_signed(-segment.window.start)?))
     }
 
-    /// The sorted `openings` that touch a segment, as distances on its path. On a loop, one may run past either end.
-    pub fn openings_on(&self, segment: &Segment, openings: &[Interval]) -> Vec<Interval> {
+    /// The sorted `junction_gaps` that touch a segment, as distances on its path. On a loop, one may run past either end.
+    pub fn gaps_on(&self, segment: &Segment, junction_gaps: &[Interval]) -> Vec<Interval> {
         let laps: &[f64] = if self.is_closed() { &[-1.0, 0.0, 1.0] } else { &[0.0] };
         let mut own = Vec::new();
         for lap in laps.iter().map(|lap| lap * self.length()) {
-            let ahead = openings[openings.partition_point(|opening| opening.end + lap < segment.start)..].iter();
+            let ahead =
+                junction_gaps[junction_gaps.partition_point(|opening| opening.end + lap < segment.start)..].iter();
             let touching = ahead.take_while(|opening| opening.start + lap <= segment.start + segment.length);
             own.extend(touching.map(|opening| opening.shifted(lap).shifted(-segment.offset())));
         }

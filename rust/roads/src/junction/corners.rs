@@ -169,7 +169,7 @@ impl Corner {
             for vertex in &mut cap.vertices {
                 vertex.position = moved(vertex.position, &self.frames[until]);
             }
-            cap.mend(true);
+            cap.repair(true);
             sink(material, cap, roadside.body);
         }
     }
@@ -244,6 +244,6 @@ fn joined(vertices: Vec<Vertex>, columns: usize, is_flat: bool) -> Mesh {
         }
     }
     let mut mesh = Mesh { vertices, triangles, has_colors: false };
-    mesh.mend_if_needed(is_flat);
+    mesh.repair_if_needed(is_flat);
     mesh
 }

@@ -94,7 +94,7 @@ impl Junction {
         let texel_size = sizes.reduce(f64::min).map(|size| TEXEL_SIZES.clamp(size));
         made.chunk.finish = Finish { texel_size, lods: finishes().any(|finish| finish.lods), strips: false };
         for arm in &self.arms {
-            made.chunk.reach_out(arm.section.middle.as_vec3(), level(arm.outward()), OVERLAP);
+            made.chunk.extend_collision(arm.section.middle.as_vec3(), level(arm.outward()), OVERLAP);
         }
         made
     }
@@ -116,7 +116,7 @@ impl<'a> Mesher<'a> {
         for (index, normal) in normals {
             paving::set_normal(&mut mesh.vertices[index], normal);
         }
-        mesh.mend_if_needed(layer.flat_shading);
+        mesh.repair_if_needed(layer.flat_shading);
         self.add(layer.junction_material.unwrap_or(layer.top_material), mesh, self.junction.body());
     }
 
@@ -222,7 +222,7 @@ impl<'a> Mesher<'a> {
             triangle.swap(1, 2);
         }
         let mut mesh = paving.mesh(self.junction.main_road().deck.layer.texture_length.recip() as f32);
-        mesh.mend_if_needed(false);
+        mesh.repair_if_needed(false);
         self.add(material, mesh, self.junction.body());
     }
 

@@ -29,7 +29,7 @@ pub use meshing::JunctionMesh;
 use outline::Outline;
 use paving::Paving;
 use splineworks_path::{End, Interval, Side};
-pub use track::{Blade, DirectedTrack, Lie, TrackLeg, Trackwork};
+pub use track::{Blade, DirectedTrack, SwitchPosition, TrackLeg, Trackwork};
 pub use turns::{ArmLane, Conflict, Turn};
 
 use crate::flat::{self, by_place, on_map};

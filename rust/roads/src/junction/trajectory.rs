@@ -7,7 +7,7 @@ use std::f64::consts::TAU;
 
 use glam::{DVec2, DVec3};
 use pathfinding::prelude::{build_path, dijkstra_all};
-use splineworks_path::{End, Interval, Line};
+use splineworks_path::{End, Interval, Polyline};
 
 use super::{Approach, Arm, Junction, Touch, kerb};
 use crate::flat::{self, LineSegment, at_height, on_map};
@@ -92,7 +92,7 @@ struct Ray {
 /// A trajectory whose joints are not yet rounded.
 struct Guide {
     /// At zero height.
-    lines: Vec<Line>,
+    lines: Vec<Polyline>,
     /// Between each two lines, a way from one to the next for when no curve fits.
     joints: Vec<LineSegment>,
 }
@@ -116,7 +116,7 @@ impl MouthPoint<'_> {
 }
 
 impl Ray {
-    fn on(line: &Line, distance: f64) -> Self {
+    fn on(line: &Polyline, distance: f64) -> Self {
         Self { origin: on_map(line.at(distance)), direction: on_map(line.direction(distance)) }
     }
 }
@@ -190,7 +190,7 @@ impl Junction {
     }
 
     /// With no runs it turns back. On a roundabout it goes round the island, whatever they are.
-    pub(super) fn trajectory(&self, ends: [MouthPoint; 2], runs: &[PartRun]) -> Line {
+    pub(super) fn trajectory(&self, ends: [MouthPoint; 2], runs: &[PartRun]) -> Polyline {
         let [from, to] = ends;
         let start = from.position();
         let end = to.position();
@@ -205,7 +205,7 @@ impl Junction {
         let points = one_curve.unwrap_or_else(|| self.filleted(&self.guide(ends, runs), clearance));
         let points = flat::divided(&points, STEP);
         let inner = points.iter().skip(1).take(points.len().saturating_sub(2));
-        Line::new([start].into_iter().chain(inner.map(|&point| self.shape().heights.at(point))).chain([end]))
+        Polyline::new([start].into_iter().chain(inner.map(|&point| self.shape().heights.at(point))).chain([end]))
     }
 
     fn guide(&self, ends: [MouthPoint; 2], runs: &[PartRun]) -> Guide {
@@ -235,7 +235,7 @@ impl Junction {
             };
             let count = (range.length().abs() / STEP).ceil().max(1.0);
             let point = |fraction: f64| road.point(range.lerp(fraction), across.lerp(flat::eased(fraction)));
-            lines.push(Line::new((0..=count as u32).map(|step| point(f64::from(step) / count).with_y(0.0))));
+            lines.push(Polyline::new((0..=count as u32).map(|step| point(f64::from(step) / count).with_y(0.0))));
         }
         let centre = |run: &PartRun, end: End| self.parts[run.part].road.section(run.range.at(end)).centre();
         let joints = runs.array_windows().map(|[before, after]| [centre(before, End::End), centre(after, End::Start)]);
@@ -273,7 +273,7 @@ impl Junction {
         let angle = sense * (sense * on.angle_to(off)).rem_euclid(TAU);
         let arc: Vec<DVec2> = flat::arc(centre, centre + on * radius, angle, RING_SAG).collect();
         let joints = vec![[arc[0]; 2], [arc[arc.len() - 1]; 2]];
-        let lines = [entry, arc, exit].map(|line| Line::new(line.into_iter().map(|point| at_height(point, 0.0))));
+        let lines = [entry, arc, exit].map(|line| Polyline::new(line.into_iter().map(|point| at_height(point, 0.0))));
         Guide { lines: lines.into(), joints }
     }
 
@@ -302,7 +302,7 @@ impl Junction {
     }
 
     /// It leaves `lines[line]` no earlier than the distance `from`.
-    fn widest_fillet(&self, lines: &[Line], line: usize, from: f64, clearance: f64) -> Option<Fillet> {
+    fn widest_fillet(&self, lines: &[Polyline], line: usize, from: f64, clearance: f64) -> Option<Fillet> {
         let last = lines.len() - 1;
         // A short line between two others may be cut out, but not the way round an island.
         let furthest = if self.is_roundabout() { line + 1 } else { last.min(line + MAX_JOINTS_CUT) };

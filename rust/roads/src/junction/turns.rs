@@ -2,7 +2,7 @@
 
 use std::f64::consts::PI;
 
-use splineworks_path::{End, Interval, Line};
+use splineworks_path::{End, Interval, Polyline};
 
 use super::Junction;
 use super::trajectory::{MouthPoint, PartRun, STEP};
@@ -29,7 +29,7 @@ pub struct ArmLane {
 pub struct Turn {
     /// Where it comes from, and where it leads.
     pub ends: [ArmLane; 2],
-    pub line: Line,
+    pub line: Polyline,
     pub conflicts: Vec<Conflict>,
     precedence: Precedence,
 }
@@ -169,7 +169,7 @@ impl Junction {
 }
 
 /// For each of two turns, the first and last distance at which it is close to the other.
-fn close_ranges(first: &Line, second: &Line) -> Option<[Interval; 2]> {
+fn close_ranges(first: &Polyline, second: &Polyline) -> Option<[Interval; 2]> {
     let width = car_width(first, second);
     let mut found: Option<[Interval; 2]> = None;
     for (&point, &on_first) in first.points.iter().zip(&first.distances) {
@@ -190,8 +190,8 @@ fn close_ranges(first: &Line, second: &Line) -> Option<[Interval; 2]> {
 }
 
 /// It is less on a narrow road, where lanes that run side by side must not conflict.
-fn car_width(first: &Line, second: &Line) -> f64 {
-    let tips = |line: &Line| [line.at(0.0), line.at(f64::MAX)];
+fn car_width(first: &Polyline, second: &Polyline) -> f64 {
+    let tips = |line: &Polyline| [line.at(0.0), line.at(f64::MAX)];
     let mut width = CAR_WIDTH;
     for a in tips(first) {
         for b in tips(second) {

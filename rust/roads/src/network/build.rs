@@ -5,10 +5,10 @@
 
 use std::sync::Arc;
 
-use splineworks_mesh::{Cache, Fingerprint, Update, Workers};
+use splineworks_mesh::{Cache, Chunk, Fingerprint, Update, Workers};
 use splineworks_path::{Id, Problem, realign};
 
-use super::Trouble;
+use super::NetworkWarning;
 use crate::junction::{Blade, Junction, JunctionMesh};
 
 /// With this many junctions to mesh, threads are worth waking.
@@ -17,14 +17,20 @@ const MANY_JUNCTIONS: usize = 32;
 /// A network's junctions at one moment. They can be built on any thread.
 pub struct Junctions(pub Vec<(Id, Arc<Junction>)>);
 
+#[derive(Clone, Copy, Default)]
+struct ShownChunk {
+    id: Id,
+    drawn: Fingerprint,
+    collision: Fingerprint,
+}
+
 #[derive(Clone, Default)]
 struct JunctionBuild {
     id: Id,
     junction: Option<Arc<Junction>>,
     /// Of what it was made from.
     input_fingerprint: Fingerprint,
-    chunk_fingerprint: Fingerprint,
-    chunk: Id,
+    chunk: ShownChunk,
     instances: Option<Id>,
     /// A bit for each body that it collides in.
     bodies: u64,
@@ -52,7 +58,7 @@ impl NetworkBuild {
 
         let make = |index: usize| {
             let (input_fingerprint, made) = junctions[index].1.make(|fingerprint| spare_builds.has(fingerprint));
-            (index, input_fingerprint, made.map(|made| (made.chunk.fingerprint(), made)))
+            (index, input_fingerprint, made.map(|made| (ShownChunk::of(&made.chunk), made)))
         };
         let mut meshed = Vec::new();
         for (index, input_fingerprint, made) in workers.map(missing.clone(), missing.len() > MANY_JUNCTIONS, make) {
@@ -63,11 +69,12 @@ impl NetworkBuild {
         }
 
         let mut spare_chunks = Cache::default();
-        spare_chunks.extend(spare_builds.iter().map(|(_, build)| (build.chunk_fingerprint, build.chunk)));
+        spare_chunks.extend(spare_builds.iter().map(|(_, build)| (build.chunk.drawn, build.chunk)));
         let mut update = Update::default();
-        for (index, input_fingerprint, (chunk_fingerprint, made)) in meshed {
-            let build = JunctionBuild::new(made, spare_chunks.take(chunk_fingerprint), &mut update);
-            self.0[index] = JunctionBuild { input_fingerprint, chunk_fingerprint, ..build };
+        for (index, input_fingerprint, (mut chunk, made)) in meshed {
+            let spare = spare_chunks.take(chunk.drawn);
+            chunk.id = spare.map_or_else(Id::unique, |spare| spare.id);
+            self.0[index] = JunctionBuild { input_fingerprint, ..JunctionBuild::new(made, chunk, spare, &mut update) };
         }
         for index in missing {
             let (id, junction) = &junctions[index];
@@ -76,8 +83,8 @@ impl NetworkBuild {
         }
 
         update.finish(workers);
-        update.chunk_ids = self.0.iter().map(|build| build.chunk).collect();
-        update.copy_ids = self.0.iter().filter_map(|build| build.instances).collect();
+        update.chunk_ids = self.0.iter().map(|build| build.chunk.id).collect();
+        update.instance_ids = self.0.iter().filter_map(|build| build.instances).collect();
         update.bodies = self.0.iter().fold(0, |bodies, build| bodies | build.bodies);
         update
     }
@@ -87,28 +94,34 @@ impl NetworkBuild {
         self.0.iter().filter(|build| !build.blades.is_empty()).map(|build| (build.blades_id, &build.blades[..]))
     }
 
-    pub fn troubles(&self) -> impl Iterator<Item = Trouble> {
+    pub fn warnings_by_road(&self) -> impl Iterator<Item = NetworkWarning> {
         self.0.iter().filter(|build| build.is_plain).flat_map(|build| &build.junction).map(|junction| {
             let [x, y, z] = junction.centre.round().as_ivec3().to_array();
             let cause = format!(
                 "one runs over another as they leave their junction at ({x}, {y}, {z}), so it is a plain patch. Move them apart."
             );
-            Trouble::new(junction.roads().map(|road| road.key), Problem::new(cause))
+            NetworkWarning::new(junction.roads().map(|road| road.key), Problem::new(cause))
         })
     }
 }
 
+impl ShownChunk {
+    /// It has no id yet.
+    fn of(chunk: &Chunk) -> Self {
+        Self { id: Id::default(), drawn: chunk.drawn_fingerprint(), collision: chunk.collision_fingerprint() }
+    }
+}
+
 impl JunctionBuild {
-    /// Adds to `update` what the host lacks. It may have the `same_chunk` already.
-    fn new(
-        JunctionMesh { chunk, instances, blades, is_plain }: JunctionMesh,
-        same_chunk: Option<Id>,
-        update: &mut Update,
-    ) -> Self {
-        let mut build = Self { bodies: chunk.bodies(), is_plain, blades, blades_id: Id::unique(), ..Self::default() };
-        build.chunk = same_chunk.unwrap_or_else(Id::unique);
-        if same_chunk.is_none() {
-            update.new_chunks.push((build.chunk, chunk));
+    /// Adds to `update` what the host lacks. It may have a `spare` chunk that is drawn the same.
+    fn new(mesh: JunctionMesh, shown: ShownChunk, spare: Option<ShownChunk>, update: &mut Update) -> Self {
+        let JunctionMesh { chunk, instances, blades, is_plain } = mesh;
+        let mut build =
+            Self { chunk: shown, bodies: chunk.bodies(), is_plain, blades, blades_id: Id::unique(), ..Self::default() };
+        match spare {
+            None => update.new_chunks.push((shown.id, chunk)),
+            Some(spare) if spare.collision != shown.collision => update.new_collision.push((shown.id, chunk)),
+            Some(_) => {}
         }
         if !instances.is_empty() {
             let id = Id::unique();

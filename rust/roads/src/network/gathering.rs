@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 use splineworks_path::{Id, Problem, Side};
 
 use super::trims::Trim;
-use super::{JunctionKey, RoadNetwork, Trouble};
+use super::{JunctionKey, NetworkWarning, RoadNetwork};
 use crate::flat::by_place;
 use crate::junction::{Contact, Junction, Part};
 use crate::road::RoadKey;
@@ -136,12 +136,12 @@ impl RoadNetwork {
         Component { trims, contacts: contacts.into_values().collect() }
     }
 
-    pub(super) fn tangles(&self) -> impl Iterator<Item = Trouble> {
+    pub(super) fn tangles(&self) -> impl Iterator<Item = NetworkWarning> {
         self.tangles.values().map(|junction| {
             let cause = format!(
                 "their junctions run together into one of over {MAX_ARMS} arms or {MAX_PAVED_LENGTH} m of road, or of too many rings, so they are not joined. Move them apart, or lower kerb_radius."
             );
-            Trouble::new(junction.roads().map(|road| road.key), Problem::new(cause))
+            NetworkWarning::new(junction.roads().map(|road| road.key), Problem::new(cause))
         })
     }
 }

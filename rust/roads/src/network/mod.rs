@@ -56,7 +56,7 @@ impl Default for NetworkRules {
 
 /// What is wrong, and with which roads.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Trouble {
+pub struct NetworkWarning {
     pub roads: Vec<RoadKey>,
     pub problem: Problem,
 }
@@ -266,7 +266,7 @@ impl RoadNetwork {
     pub fn attachments(&self, road: RoadKey) -> Attachments {
         let entry = self.entries.get(&road);
         Attachments {
-            openings: entry.map(|entry| entry.gaps.clone()).unwrap_or_default(),
+            junction_gaps: entry.map(|entry| entry.gaps.clone()).unwrap_or_default(),
             keeps_left: self.rules.keeps_left != entry.is_some_and(|entry| entry.road.is_mirrored()),
             ..Attachments::default()
         }
@@ -319,9 +319,11 @@ impl RoadNetwork {
         roads
     }
 
-    pub fn troubles(&self) -> Vec<Trouble> {
-        let settings = self.warnings.iter().map(|problem| Trouble { roads: Vec::new(), problem: problem.clone() });
-        let pairs = self.problems.iter().map(|(roads, problem)| Trouble::new(roads.iter().copied(), problem.clone()));
+    pub fn warnings_by_road(&self) -> Vec<NetworkWarning> {
+        let settings =
+            self.warnings.iter().map(|problem| NetworkWarning { roads: Vec::new(), problem: problem.clone() });
+        let pairs =
+            self.problems.iter().map(|(roads, problem)| NetworkWarning::new(roads.iter().copied(), problem.clone()));
         settings.chain(pairs).chain(self.tangles()).chain(self.skew_tracks()).collect()
     }
 }
@@ -339,7 +341,7 @@ impl Entry {
     }
 }
 
-impl Trouble {
+impl NetworkWarning {
     fn new(roads: impl Iterator<Item = RoadKey>, problem: Problem) -> Self {
         Self { roads: roads.collect::<BTreeSet<_>>().into_iter().collect(), problem }
     }

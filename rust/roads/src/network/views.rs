@@ -3,9 +3,9 @@
 use glam::DVec3;
 use splineworks_path::{End, Problem};
 
-use super::{JunctionKey, RoadNetwork, Trouble};
+use super::{JunctionKey, NetworkWarning, RoadNetwork};
 use crate::flat::at_height;
-use crate::junction::{Arm, Junction, Lie, TrackLeg, Trackwork, bearing};
+use crate::junction::{Arm, Junction, SwitchPosition, TrackLeg, Trackwork, bearing};
 use crate::road::{Road, RoadKey};
 use crate::sum_tree::{Sum, SumTree};
 
@@ -26,9 +26,9 @@ pub struct JunctionView {
     /// Each arm's road, the distance of its mouth, and the direction in which it leaves.
     pub arms: Vec<(RoadKey, f64, DVec3)>,
     /// For each arm that is a branch of a turnout, how the turnout lies to send trains that way.
-    pub lies: Vec<Option<Lie>>,
+    pub lies: Vec<Option<SwitchPosition>>,
     /// How a turnout lies until it is set.
-    pub usual: Option<Lie>,
+    pub usual: Option<SwitchPosition>,
 }
 
 #[derive(Clone, Copy, Default)]
@@ -70,10 +70,10 @@ impl RoadNetwork {
         self.junctions.values().enumerate().flat_map(|(mesh, junction)| views(junction, mesh))
     }
 
-    pub(super) fn skew_tracks(&self) -> impl Iterator<Item = Trouble> {
+    pub(super) fn skew_tracks(&self) -> impl Iterator<Item = NetworkWarning> {
         self.junctions.values().filter(|junction| junction.trackwork().is_skew).map(|junction| {
             let cause = "one track ends on another at over 30 degrees, so no train can pass. Draw it along the other.";
-            Trouble::new(junction.roads().map(|road| road.key), Problem::new(cause))
+            NetworkWarning::new(junction.roads().map(|road| road.key), Problem::new(cause))
         })
     }
 }
@@ -81,7 +81,7 @@ impl RoadNetwork {
 /// An arm of a turnout or a diamond.
 struct TrackArm {
     leg: TrackLeg,
-    lie: Option<Lie>,
+    lie: Option<SwitchPosition>,
 }
 
 /// That of its roads if it has any, then its turnouts, then its diamonds.
@@ -118,7 +118,7 @@ fn track_view(
     position: DVec3,
     mesh: usize,
     mut arms: Vec<TrackArm>,
-    usual: Option<Lie>,
+    usual: Option<SwitchPosition>,
 ) -> JunctionView {
     arms.sort_by(|a, b| bearing(trackwork.chord(a.leg)).total_cmp(&bearing(trackwork.chord(b.leg))));
     let describe = |&TrackArm { leg, .. }: &TrackArm| {

@@ -32,7 +32,7 @@ fn star(arms: &[(f32, Style)]) -> Streets {
 
 #[track_caller]
 fn assert_sound(streets: &Streets, arms: &[usize]) -> Tops {
-    assert_eq!((&streets.arms()[..], streets.troubles()), (arms, vec![]));
+    assert_eq!((&streets.arms()[..], streets.warnings_by_road()), (arms, vec![]));
     let tops = Tops::of(&streets.decks().watertight());
     assert_eq!(tops.overlap(), None);
     tops
@@ -192,7 +192,7 @@ fn verges_that_overlap_are_paved_together_unless_their_roads_run_side_by_side() 
 
     for length in [150.0, 1000.0] {
         let dual = Streets::of([0.0, 10.0].map(|z| road(verged(), &[[0., 0., z], [length, 0., z]])).into());
-        assert_eq!((dual.arms(), dual.troubles()), (vec![], vec![]));
+        assert_eq!((dual.arms(), dual.warnings_by_road()), (vec![], vec![]));
     }
 }
 
@@ -309,13 +309,17 @@ fn a_moved_or_mirrored_spline_joins_as_its_points_would() {
 fn what_cannot_be_joined_is_named_and_can_still_be_driven_on() {
     let long = || road(flat(8.0), &[[0., 0., 0.], [2000., 0., 0.]]);
     let instances = Streets::of(vec![long(), long()]);
-    assert!(instances.troubles()[0].contains("[0, 1] they lie on each other"), "{:?}", instances.troubles());
+    assert!(
+        instances.warnings_by_road()[0].contains("[0, 1] they lie on each other"),
+        "{:?}",
+        instances.warnings_by_road()
+    );
     assert_near(instances.decks().area, 32_000.0, 0.1);
 
     // The ramp has climbed out of the junction before it has left the road's side.
     let ramp = course(&[[0., 0., 0.], [15., 1., 0.], [30., 6., 1.], [60., 12., 20.]]).with(Attribute::Width, [4.0; 4]);
     let streets = Streets::of(vec![main_road(flat(8.0)), source(flat(4.0), &ramp, Options::default())]);
-    assert!(streets.troubles()[0].contains("[0, 1] one runs over another"), "{:?}", streets.troubles());
+    assert!(streets.warnings_by_road()[0].contains("[0, 1] one runs over another"), "{:?}", streets.warnings_by_road());
     let tops = Tops::of(&streets.decks());
     assert!((-49..49).all(|x| tops.covers(f64::from(x) + 0.1, 2.0)));
 
@@ -326,7 +330,7 @@ fn what_cannot_be_joined_is_named_and_can_still_be_driven_on() {
         })
     });
     let dense = Streets::of(lines.collect());
-    assert!(dense.arms().is_empty() && dense.troubles()[0].contains("run together"));
+    assert!(dense.arms().is_empty() && dense.warnings_by_road()[0].contains("run together"));
 }
 
 #[test]
@@ -334,7 +338,7 @@ fn thousands_of_rings_that_cross_each_other_pave_the_same_area() {
     let area = |max_segment_length: f64| {
         let style = || Style { max_segment_length, ..flat(4.0) };
         let streets = crossroads(style);
-        assert_eq!((streets.arms(), streets.troubles()), (vec![4], vec![]));
+        assert_eq!((streets.arms(), streets.warnings_by_road()), (vec![4], vec![]));
         streets.decks().area
     };
     assert_near(area(0.01), area(0.0), 0.05);

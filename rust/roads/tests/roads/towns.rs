@@ -93,7 +93,7 @@ fn random_streets(rng: &mut Rng) -> Streets {
 fn random_networks_are_sound_and_their_lanes_lie_on_them() {
     for_seeds(|rng| {
         let streets = random_streets(rng);
-        assert_eq!(streets.troubles(), [""; 0]);
+        assert_eq!(streets.warnings_by_road(), [""; 0]);
         let tops = Tops::of(&streets.decks().watertight());
         assert_eq!(tops.overlap(), None);
         assert_eq!(streets.built(PAVING).open_edges(), 0);

@@ -36,7 +36,7 @@ pub struct Strip {
     pub to_grid: Affine3A,
     pub trim: TrimFractions,
     /// The ranges of distance where junctions take the spline's place.
-    pub openings: Vec<Interval>,
+    pub junction_gaps: Vec<Interval>,
 }
 
 #[derive(Clone, Copy, PartialEq, Hash)]
@@ -103,14 +103,14 @@ impl Strip {
         let extent = Self::extent(spline_path, self.trim, layer);
         let is_loop = spline_path.is_closed() && extent == spline_path.range();
         let reach = if is_loop { Interval::new(f64::MIN, f64::MAX) } else { extent.shifted(-segment.offset()) };
-        let openings = spline_path.openings_on(segment, &self.openings);
-        let gaps = Interval::merged([path.gaps(layer.mask), openings.clone()].concat());
+        let junction_gaps = spline_path.gaps_on(segment, &self.junction_gaps);
+        let gaps = Interval::merged([path.gaps(layer.mask), junction_gaps.clone()].concat());
         let run = |whole: Interval| {
             let range = whole.clamped_to(path.cuts.range);
             let kind = |end: End| {
                 if (whole.at(end) - range.at(end)).abs() > SEAM_TOLERANCE {
                     EndKind::Seam
-                } else if openings.iter().any(|opening| opening.ends().contains(&whole.at(end))) {
+                } else if junction_gaps.iter().any(|opening| opening.ends().contains(&whole.at(end))) {
                     EndKind::Junction
                 } else {
                     EndKind::Free

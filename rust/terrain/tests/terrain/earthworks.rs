@@ -5,7 +5,8 @@ use splineworks_layers::{GroundLayer, GroundMode, RoadLayer, Style};
 use splineworks_mesh::{MaterialId, Options, Plan};
 use splineworks_path::{Attribute, Limits};
 use splineworks_terrain::{
-    Agreement, HEIGHTS, Heights, Lifted, Plant, Relief, Stamper, StoredBase, TerrainAdapter, TileBox, differing_tiles,
+    Agreement, HEIGHTS, Heights, Lifted, Plant, Stamper, StoredBase, TerrainAdapter, TerrainMesher, TileBox,
+    differing_tiles,
 };
 use splineworks_testkit::checker::{WORKERS, check};
 use splineworks_testkit::land::*;
@@ -239,7 +240,7 @@ fn a_line_finds_the_ground() {
 
 #[test]
 fn a_drawn_map_is_sound_and_keeps_the_chunks_that_are_unchanged() {
-    let (mut land, mut relief) = (Land::new(2.0, |at| 0.75 * at.x), Relief::default());
+    let (mut land, mut relief) = (Land::new(2.0, |at| 0.75 * at.x), TerrainMesher::default());
     let mut draw = |land: &Land| relief.update(land, MaterialId(1), &Limits::default(), &WORKERS).unwrap().new_chunks;
     let mut plan = Plan::default();
     plan.chunks.extend(draw(&land).into_iter().map(|(_, chunk)| chunk));

@@ -4,8 +4,8 @@ use std::ops::Range;
 
 use glam::DVec3;
 use rustc_hash::FxHashMap;
-use splineworks_path::{End, Line};
-use splineworks_roads::{Conflict, Junction, JunctionKey, Lie, RoadKey};
+use splineworks_path::{End, Polyline};
+use splineworks_roads::{Conflict, Junction, JunctionKey, RoadKey, SwitchPosition};
 
 /// Names a lane for as long as its group lasts.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -34,7 +34,7 @@ impl LaneId {
 /// It refers to other lanes by their indices in its own group.
 #[derive(Default)]
 pub(crate) struct Lane {
-    pub line: Line,
+    pub line: Polyline,
     /// The lane that it leads to without a junction: round a ring, or into and out of a U-turn.
     pub(super) runs_on_to: Option<usize>,
     /// With itself, the lanes that run beside it in the same direction.
@@ -59,7 +59,7 @@ impl Lane {
 /// What a lane needs of the turnout that it starts from.
 #[derive(Clone, Copy)]
 pub(crate) struct Branch {
-    pub lie: Lie,
+    pub lie: SwitchPosition,
     /// The turnout lies this way until it is set.
     pub is_usual: bool,
 }

@@ -21,7 +21,7 @@ pub(crate) use group::{Lane, LaneId};
 use nearest::LaneIndex;
 pub(crate) use nearest::NearSpot;
 use slots::Slots;
-use splineworks_path::{Id, Line};
+use splineworks_path::{Id, Polyline};
 use splineworks_roads::{RoadKey, SumTree};
 use updating::RoadRecord;
 
@@ -76,7 +76,7 @@ impl Lanes {
         self[self.id_of(lane)].is_track()
     }
 
-    pub fn line(&self, lane: usize) -> &Line {
+    pub fn line(&self, lane: usize) -> &Polyline {
         &self[self.id_of(lane)].line
     }
 

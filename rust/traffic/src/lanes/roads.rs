@@ -2,7 +2,7 @@
 
 use std::f64::consts::PI;
 
-use splineworks_path::{End, Interval, Line};
+use splineworks_path::{End, Interval, Polyline};
 use splineworks_roads::Road;
 
 use super::group::{GroupKey, Lane, LaneGroup, Port};
@@ -51,7 +51,7 @@ impl LaneGroup {
                     self.ports.insert(Port::Mouth { distance_bits: mouth.to_bits(), lane }, index);
                 }
                 self.lanes.push(Lane {
-                    line: Line::new(road.line(travelled, road.across(lane))),
+                    line: Polyline::new(road.line(travelled, road.across(lane))),
                     runs_on_to: is_ring.then_some(index),
                     siblings: first[from]..first[from] + directions[from].len(),
                     ..Lane::default()
@@ -101,7 +101,7 @@ fn links(road: &Road, gaps: &[Interval]) -> Vec<Link> {
 }
 
 /// Half an ellipse from one lane to another. It starts at a distance, and turns within `room` of that.
-fn u_turn(road: &Road, distance: f64, room: f64, lanes: [usize; 2]) -> Line {
+fn u_turn(road: &Road, distance: f64, room: f64, lanes: [usize; 2]) -> Polyline {
     let [from, to] = lanes.map(|lane| road.across(lane));
     let radius = (to - from).abs() * road.section(distance).half_width();
     let depth = radius.min(U_TURN_DEPTH * room.abs()).copysign(room);
@@ -109,5 +109,5 @@ fn u_turn(road: &Road, distance: f64, room: f64, lanes: [usize; 2]) -> Line {
         let (sin, cos) = (PI * f64::from(step) / f64::from(U_TURN_STEPS)).sin_cos();
         road.point(distance + depth * sin, from.midpoint(to) + 0.5 * (from - to) * cos)
     };
-    Line::new((0..=U_TURN_STEPS).map(point))
+    Polyline::new((0..=U_TURN_STEPS).map(point))
 }

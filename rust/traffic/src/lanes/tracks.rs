@@ -1,7 +1,7 @@
 //! The lanes of a railway: one each way, from each toe or end to the next.
 
 use glam::DVec3;
-use splineworks_path::{End, Interval, Line};
+use splineworks_path::{End, Interval, Polyline};
 use splineworks_roads::{Road, TrackLeg, Trackwork};
 
 use super::group::{Branch, GroupKey, Lane, LaneGroup, Port};
@@ -58,7 +58,7 @@ impl Layout {
     }
 
     /// It is measured by the track's own distances. A loop's runs for several laps, so that a lane can pass the seam.
-    fn centre_line(&self, road: &Road) -> Line {
+    fn centre_line(&self, road: &Road) -> Polyline {
         let is_laid = |distance: f64| {
             let holds =
                 |range: &Interval| road.between(range.middle(), distance).abs() <= 0.5 * range.length() + LAID_MARGIN;
@@ -70,7 +70,7 @@ impl Layout {
         }
         points.sort_by(|a, b| a.distance.total_cmp(&b.distance));
         let laps: &[f64] = if road.is_loop { &[-1.0, 0.0, 1.0, 2.0] } else { &[0.0] };
-        let mut line = Line::default();
+        let mut line = Polyline::default();
         for lap in laps {
             line.distances.extend(points.iter().map(|point| point.distance + lap * road.length()));
             line.points.extend(points.iter().map(|point| point.position));
@@ -118,7 +118,7 @@ impl LaneGroup {
             let index = indices[from];
             self.ports.insert(Port::Toe { distance_bits: cuts[from].to_bits(), forward: from == End::Start }, index);
             self.lanes.push(Lane {
-                line: Line::new(points.iter().copied()),
+                line: Polyline::new(points.iter().copied()),
                 runs_on_to: is_ring.then_some(index),
                 siblings: index..index + 1,
                 reverse: Some(indices[from.opposite()]),

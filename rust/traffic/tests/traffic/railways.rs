@@ -73,7 +73,7 @@ fn throw(traffic: &mut Traffic, view: &JunctionView, to_branch: bool) {
 #[test]
 fn track_that_leaves_along_a_tangent_makes_a_sound_turnout_on_one_bed() {
     for (streets, side) in turnouts() {
-        assert_eq!((kinds(&streets), streets.troubles()), (vec![(JunctionKind::Turnout, 3)], Vec::new()));
+        assert_eq!((kinds(&streets), streets.warnings_by_road()), (vec![(JunctionKind::Turnout, 3)], Vec::new()));
         [STEEL, TIMBER].into_iter().for_each(|material| assert!(!streets.built(material).mesh.triangles.is_empty()));
         let bed = Tops::of(&streets.built(BALLAST));
         for x in (1..35).map(f64::from) {
@@ -171,7 +171,7 @@ fn crossing_tracks_make_a_diamond_that_joins_neither_to_the_other() {
     for rise in [15.0, 60.0, 1000.0] {
         let far = Vec3::new(100.0, 0.0, rise).normalize() * 100.0;
         let streets = Streets::of(vec![track(&[[-100., 0., 0.], [100., 0., 0.]]), track(&[(-far).into(), far.into()])]);
-        assert_eq!((kinds(&streets), streets.troubles()), (vec![(JunctionKind::Diamond, 4)], Vec::new()));
+        assert_eq!((kinds(&streets), streets.warnings_by_road()), (vec![(JunctionKind::Diamond, 4)], Vec::new()));
         let rails = Tops::of(&streets.built(STEEL));
         assert!((-300..300).all(|step| !rails.covers(0.1 * f64::from(step), 0.692)));
         assert!(streets.lanes().route(DVec3::X * -90.0, far.as_dvec3()).is_none());
@@ -195,14 +195,14 @@ fn a_loop_with_a_passing_loop_can_be_run_round_by_either() {
 #[test]
 fn track_that_ends_square_on_another_is_named() {
     let streets = Streets::of(vec![track(&[[-50., 0., 0.], [50., 0., 0.]]), track(&[[0.; 3], [0., 0., 50.]])]);
-    assert!(kinds(&streets).is_empty() && streets.troubles()[0].contains("over 30 degrees"));
+    assert!(kinds(&streets).is_empty() && streets.warnings_by_road()[0].contains("over 30 degrees"));
 }
 
 #[test]
 fn a_road_rises_to_the_rails_and_its_cars_wait_for_the_train() {
     let streets =
         Streets::of(vec![track(&[[-150., 0., 0.], [150., 0., 0.]]), road(flat(6.0), &[[0., 0., -90.], [0., 0., 90.]])]);
-    assert_eq!((kinds(&streets), streets.troubles()), (vec![(JunctionKind::LevelCrossing, 4)], Vec::new()));
+    assert_eq!((kinds(&streets), streets.warnings_by_road()), (vec![(JunctionKind::LevelCrossing, 4)], Vec::new()));
     assert_near(Tops::of(&streets.decks()).heights(DVec3::new(0.1, 0.0, 0.7))[0], 0.488, 0.012);
     assert!(streets.lanes().route(DVec3::Z * 50.0, DVec3::X * 50.0).unwrap().at(f64::MAX).x < 3.0);
     let ((mut traffic, _), car) =

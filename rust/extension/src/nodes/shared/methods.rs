@@ -218,12 +218,12 @@ macro_rules! with_methods {
 
                 #[func(gd_self)]
                 fn _split_for_undo(this: Gd<Self>, distance: f64) -> GString {
-                    $crate::convert::complaint(reshaping::split(&Self::spline_of(&this), distance, Leftovers::Keep))
+                    $crate::convert::error_message(reshaping::split(&Self::spline_of(&this), distance, Leftovers::Keep))
                 }
 
                 #[func(gd_self)]
                 fn _join_for_undo(this: Gd<Self>, other: Option<Gd<Node3D>>) -> GString {
-                    $crate::convert::complaint(reshaping::join(&Self::spline_of(&this), other, Leftovers::Keep))
+                    $crate::convert::error_message(reshaping::join(&Self::spline_of(&this), other, Leftovers::Keep))
                 }
 
                 #[func]

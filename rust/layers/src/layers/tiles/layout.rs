@@ -94,7 +94,7 @@ impl<'a> TileLayout<'a> {
     fn lay_gaps(&mut self) {
         let LayerContext { path, extent, .. } = *self.context;
         if let Some(model) = &self.models.gap {
-            let is_open = |slot: &Interval| self.context.openings.iter().any(|gap| gap.overlaps(*slot));
+            let is_open = |slot: &Interval| self.context.junction_gaps.iter().any(|gap| gap.overlaps(*slot));
             let is_covered = |slot: &Interval| !is_open(slot) && extent.contains_half_open(path.wrap(slot.middle()));
             let gates = path.hidden_legs(self.context.mask).filter(is_covered).zip(self.tiles.len()..);
             self.tiles.extend(gates.map(|(slot, index)| Tile { index, model, slot, fills_slot: true }));

@@ -12,7 +12,7 @@ use layout::TileLayout;
 use models::TileModels;
 use placer::TilePlacer;
 use splineworks_mesh::{Planner, Template, content};
-use splineworks_path::{Alignment, End, Interval, OwnLine, Path, Result, problem};
+use splineworks_path::{Alignment, End, Interval, OffsetPath, Path, Result, problem};
 
 use super::bender::Bender;
 use super::{LayerContext, LayerKind, Role};
@@ -102,15 +102,16 @@ impl LayerKind for TilesLayer {
         if self.own_line && !on_centre.alignment.is_centred() {
             let own_line = |path: &Path| {
                 let covered = if std::ptr::eq(path, on_centre.path) { on_centre.extent } else { path.cuts.range };
-                OwnLine::new(path, &on_centre.alignment, covered, &on_centre.accuracy, &planner.budget(1))
+                OffsetPath::new(path, &on_centre.alignment, covered, &on_centre.accuracy, &planner.budget(1))
             };
             line = Some(own_line(on_centre.path)?);
             next_line = on_centre.next.map(own_line).transpose()?;
         }
         let onto_line = |distance: f64| line.as_ref().map_or(distance, |line| line.remap.onto_new(distance));
-        let openings: Vec<Interval> = on_centre.openings.iter().map(|opening| opening.map(onto_line)).collect();
+        let junction_gaps: Vec<Interval> =
+            on_centre.junction_gaps.iter().map(|opening| opening.map(onto_line)).collect();
         let context = line.as_ref().map_or(*on_centre, |line| on_centre.along(line, next_line.as_ref()));
-        let mut context = LayerContext { openings: &openings, ..context };
+        let mut context = LayerContext { junction_gaps: &junction_gaps, ..context };
         context.alignment.upright = self.upright.then_some(0.0);
         let to_centre = |distance: f64| line.as_ref().map_or(distance, |line| line.remap.onto_old(distance));
 
@@ -170,7 +171,7 @@ impl TilesLayer {
 
 impl LayerContext<'_> {
     /// This context moved onto the layer's own line, where the layer has no offset to the side.
-    fn along<'a>(&'a self, line: &'a OwnLine, next: Option<&'a OwnLine>) -> LayerContext<'a> {
+    fn along<'a>(&'a self, line: &'a OffsetPath, next: Option<&'a OffsetPath>) -> LayerContext<'a> {
         let moved = |distance: f64| {
             let end = End::BOTH.into_iter().find(|&end| self.path.cuts.range.at(end) == distance);
             end.map_or_else(|| line.remap.onto_new(distance), |end| line.path.cuts.range.at(end))

@@ -7,7 +7,7 @@ use glam::{Affine3A, EulerRot, Quat, Vec2, Vec3, Vec3A};
 use rustc_hash::FxHashMap;
 use splineworks_mesh::{DistanceMap, MIN_SECTION_SCALE, Model, Placement, PlacementKind, Planner};
 use splineworks_path::random::chance;
-use splineworks_path::{Attribute, Bounds, Interval, Result, Ring, can_stand};
+use splineworks_path::{Attribute, Bounds, Interval, Result, Ring, can_be_upright};
 
 use super::layout::Tile;
 use super::models::TileModel;
@@ -178,7 +178,7 @@ impl<'a> TilePlacer<'a> {
             }
         }
         up = up.reject_from_normalized(forward).normalize_or(forward.any_orthonormal_vector());
-        if self.layer.upright && can_stand(forward, path.vertical) {
+        if self.layer.upright && can_be_upright(forward, path.vertical) {
             let (level, fraction) = forward.reject_from_normalized(path.vertical).normalize_and_length();
             (forward, up) = (level, path.vertical);
             stretch *= if tile.fills_slot { fraction } else { 1.0 };

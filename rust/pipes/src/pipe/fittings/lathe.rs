@@ -49,7 +49,7 @@ pub(super) fn lathe(outline: &[[f32; 2]], sides: usize) -> Mesh {
         travelled += length;
     }
     mesh.derive_tangents();
-    mesh.mend(sides <= 6);
+    mesh.repair(sides <= 6);
     mesh.weld();
     mesh
 }

@@ -42,7 +42,7 @@ pub struct DirectedTrack {
 
 /// One way for a turnout to lie.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Lie {
+pub struct SwitchPosition {
     /// A turnout is named after a track that starts from it, so that its setting outlasts edits.
     pub switch: DirectedTrack,
     /// The way that trains take.
@@ -300,13 +300,13 @@ impl Trackwork {
     }
 
     /// For each leg of a side, how the turnout lies for it. Empty unless there is a choice.
-    pub fn lies(&self, side: &[TrackLeg]) -> Vec<Lie> {
+    pub fn lies(&self, side: &[TrackLeg]) -> Vec<SwitchPosition> {
         if side.len() < 2 {
             return Vec::new();
         }
         let branch = |leg: &TrackLeg| DirectedTrack { road: self.road_of(leg).key, forward: leg.forward };
         let Some(switch) = side.iter().filter(|leg| leg.is_end).map(branch).min() else { return Vec::new() };
-        side.iter().map(|leg| Lie { switch, branch: branch(leg) }).collect()
+        side.iter().map(|leg| SwitchPosition { switch, branch: branch(leg) }).collect()
     }
 
     /// The leg that a turnout lies for until it is set: the track that runs through, or else the straightest.

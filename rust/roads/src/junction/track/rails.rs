@@ -8,7 +8,7 @@ use glam::{DVec3, Vec2, Vec3};
 use splineworks_mesh::{Chunk, Plan};
 use splineworks_path::{Attribute, ControlPoints, Interval, Side};
 
-use super::{CentreLine, Crossing, Lie, STEP, TrackLeg, Trackwork};
+use super::{CentreLine, Crossing, STEP, SwitchPosition, TrackLeg, Trackwork};
 use crate::flat::on_map;
 use crate::junction::JunctionMesh;
 
@@ -49,8 +49,8 @@ pub struct Blade {
     /// About the vertical.
     pub open_angle: f32,
     /// It is closed for any of these, which are of one turnout.
-    pub closed_for: Vec<Lie>,
-    pub usual: Lie,
+    pub closed_for: Vec<SwitchPosition>,
+    pub usual: SwitchPosition,
 }
 
 /// For each centre line, the ranges that its left and its right rail lack.

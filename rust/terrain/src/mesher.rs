@@ -12,7 +12,7 @@ const SIDE: i32 = 64;
 
 /// Remembers the id of each chunk that is showing, by a fingerprint of its heights.
 #[derive(Default)]
-pub struct Relief(Cache<Id>);
+pub struct TerrainMesher(Cache<Id>);
 
 /// The heights of a chunk, and of one more vertex all round for its normals.
 struct Patch {
@@ -20,7 +20,7 @@ struct Patch {
     heights: Vec<f32>,
 }
 
-impl Relief {
+impl TerrainMesher {
     /// The mesh is in the grid's space, and its UVs are in metres.
     pub fn update(
         &mut self,

@@ -12,7 +12,7 @@ const MERGE_DISTANCE_SQUARED: f64 = 1e-6;
 
 /// A polyline, with the arc length at each point.
 #[derive(Clone, Debug, Default)]
-pub struct Line {
+pub struct Polyline {
     /// Never empty.
     pub points: Vec<DVec3>,
     pub distances: Vec<f64>,
@@ -27,7 +27,7 @@ pub fn step_at<T>(items: &[T], distance_of: impl Fn(&T) -> f64, distance: f64) -
     (step, ((distance - from) / (to - from).max(MIN_DIVISOR)).clamp(0.0, 1.0))
 }
 
-impl Line {
+impl Polyline {
     pub fn new(points: impl IntoIterator<Item = DVec3>) -> Self {
         let mut points: Vec<DVec3> = points.into_iter().collect();
         points.dedup_by(|next, kept| next.distance_squared(*kept) < MERGE_DISTANCE_SQUARED);

@@ -17,7 +17,7 @@ use crate::problem::{Problem, Result};
 /// The cosine of 8 degrees. A heading that is further from the line to the next knot would make a bulge.
 const GENTLE_COS: f32 = 0.99;
 
-pub struct OwnLine {
+pub struct OffsetPath {
     pub path: Path,
     /// Maps distances on the centre line to distances on `path`.
     pub remap: Remap,
@@ -25,7 +25,7 @@ pub struct OwnLine {
     pub corners: Vec<f64>,
 }
 
-impl OwnLine {
+impl OffsetPath {
     /// The line takes only the sideways part of the alignment. It is exactly beside the centre line at `marks`.
     pub fn new(
         centre: &Path,
