@@ -54,6 +54,8 @@ func test_no_order_of_work_loses_the_ground() -> void:
 	# Godot says these when a base scene has lost a node that an inheriting one had changed
 	# or selected.
 	["has been removed or moved", "but it has vanished", 'Node not found: "Road'].map(allow_error)
+	# And this as it updates a tab whose base's own base has been loaded again.
+	allow_error("requires the node cache to have been built")
 	var tally := {}
 	for number in count:
 		if number % STEPS_ON_A_LEVEL == 0:

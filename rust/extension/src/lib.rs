@@ -18,6 +18,7 @@ mod mesher;
 mod models;
 mod network;
 mod nodes;
+mod physics;
 mod pipes;
 mod properties;
 mod quiet;

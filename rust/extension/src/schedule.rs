@@ -190,7 +190,7 @@ pub fn frame_loop() -> Option<Gd<Object>> {
 pub fn set_alarm(moment: Moment) {
     let Some(mut frame_loop) = frame_loop() else { return };
     let (signal, method) = match moment {
-        Moment::Soon => return drop(frame_loop.call_deferred("end_frame", &[])),
+        Moment::EndOfFrame => return drop(frame_loop.call_deferred("end_frame", &[])),
         Moment::NextFrame => ("process_frame", "start_frame"),
         Moment::PhysicsFrame => ("physics_frame", "start_physics_frame"),
     };

@@ -6,7 +6,7 @@ use splineworks_path::{Interval, Side, step_at};
 use crate::mesh::{Mesh, Vertex, VertexAttributes};
 
 /// Metres above the road. A little more than the default tolerance, by which the road's triangles may stray.
-const LIFT: f32 = 0.012;
+const PAINT_CLEARANCE: f32 = 0.012;
 /// Metres. A row this near to an end of the painted range is skipped, since it would make a sliver.
 const MIN_QUAD_LENGTH: f64 = 0.01;
 /// The cosine of 60 degrees. A quad whose normals differ by more is folded, and is left out.
@@ -76,7 +76,7 @@ impl Mesh {
     fn add_row(&mut self, &Row { distance, edges }: &Row, normal: Vec3, start: f64) -> u32 {
         let (tangent, width) = (edges[1] - edges[0]).normalize_and_length();
         for (edge, u) in edges.into_iter().zip([0.0, width]) {
-            let vertex = Vertex::new(edge + normal * LIFT, normal, Vec2::new(u, (start - distance) as f32));
+            let vertex = Vertex::new(edge + normal * PAINT_CLEARANCE, normal, Vec2::new(u, (start - distance) as f32));
             self.vertices.push(Vertex { tangent, mark: VertexAttributes::at(distance), ..vertex });
         }
         self.vertices.len() as u32 - 2

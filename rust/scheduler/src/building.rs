@@ -152,7 +152,7 @@ impl Turn<'_> {
         let is_waiting = state.is_unsettled || state.is_postponed || state.owes_signal;
         let collects_at = state.has_background_build.then(|| state.role.collects_at());
         if is_ready {
-            self.wake(self.node, Moment::Soon);
+            self.wake(self.node, Moment::EndOfFrame);
         }
         if is_waiting {
             self.wake(self.node, Moment::NextFrame);

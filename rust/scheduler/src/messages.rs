@@ -58,7 +58,7 @@ pub struct Clock {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Moment {
     /// Before this frame is drawn.
-    Soon,
+    EndOfFrame,
     NextFrame,
     PhysicsFrame,
 }
@@ -107,7 +107,7 @@ pub enum Event {
     /// A spline's answer to `Read`.
     Read(GroundUse),
     /// The answer to `JoinRoads`: the roads whose junctions have changed.
-    Trimmed(Vec<Key>),
+    GapsChanged(Vec<Key>),
     /// The answer to `Build`.
     Built(Outcome, Clock),
     /// The answer to `Publish` and `CatchUp`: how far from the camera the nearest work is that is left, if any is.
@@ -229,7 +229,7 @@ pub(crate) enum Progress {
     RoadsAreJoined,
     IsRead(Goal),
     /// A network has joined its roads, and those whose junctions have changed are due.
-    RoadsAreTrimmed(Goal),
+    RoadsHaveGaps(Goal),
     IsReadyToBuild(Goal),
     /// The node makes its update here, if it is still due.
     IsAwaited,

@@ -81,7 +81,7 @@ impl Turn<'_> {
             }
             Role::Network => {
                 self.read_network(false);
-                return self.then(Progress::RoadsAreTrimmed(goal));
+                return self.then(Progress::RoadsHaveGaps(goal));
             }
             // These read the scene as they build.
             Role::Terrain | Role::Fill => self.state().is_stale = false,
@@ -91,7 +91,7 @@ impl Turn<'_> {
 
     /// A handler of the network's signal must find its roads finished too.
     pub fn finish_roads(&mut self, goal: Goal) {
-        let sleepers = self.all.alarms[Moment::Soon as usize].sleepers.iter().map(|&(_, node)| node);
+        let sleepers = self.all.alarms[Moment::EndOfFrame as usize].sleepers.iter().map(|&(_, node)| node);
         let roads: Vec<Key> = sleepers.filter(|&road| self.all.network_of(road) == Some(self.node)).collect();
         for road in roads {
             self.ask(road, Action::Resume(Step(Progress::IsAwaited)));

@@ -154,7 +154,7 @@ impl Turn<'_> {
             }
             Event::Polled { hosts, has_moved } => self.polled(hosts, has_moved),
             Event::Read(ground_use) => self.set_ground_use(ground_use),
-            Event::Trimmed(roads) => roads.into_iter().for_each(|road| self.make_due(road)),
+            Event::GapsChanged(roads) => roads.into_iter().for_each(|road| self.make_due(road)),
             Event::Built(outcome, clock) => {
                 self.all.clock = clock;
                 self.built(outcome);
@@ -180,9 +180,9 @@ impl Turn<'_> {
             Progress::HostsAreRead => self.read(),
             Progress::RoadsAreJoined => self.state().is_joining = false,
             Progress::IsRead(goal) => self.prepare(goal),
-            Progress::RoadsAreTrimmed(goal) => self.finish_roads(goal),
+            Progress::RoadsHaveGaps(goal) => self.finish_roads(goal),
             Progress::IsReadyToBuild(goal) => self.start(goal),
-            Progress::IsAwaited => self.update(Moment::Soon),
+            Progress::IsAwaited => self.update(Moment::EndOfFrame),
             Progress::IsAttached { signals } => self.finish(signals),
             Progress::OwesSignal => self.signal(),
             Progress::IsSignalled => self.signalled(),

@@ -55,7 +55,7 @@ impl Turn<'_> {
         // handler made is reported again later in the frame, so a postponement holds once it is made.
         let was_updated = state.last_build.is_some_and(|last| last.streak > 0 && last.clock.frame == frame);
         state.is_postponed |= state.is_signalling || (is_in_handler && was_updated);
-        let moment = if state.is_postponed { Moment::NextFrame } else { Moment::Soon };
+        let moment = if state.is_postponed { Moment::NextFrame } else { Moment::EndOfFrame };
         self.wake(node, moment);
     }
 
@@ -83,7 +83,7 @@ impl Turn<'_> {
             self.then(Progress::IsReadyToBuild(Goal::Collect));
         }
         match moment {
-            Moment::Soon => self.update(moment),
+            Moment::EndOfFrame => self.update(moment),
             Moment::NextFrame => self.start_frame(),
             Moment::PhysicsFrame => self.start_physics_frame(),
         }

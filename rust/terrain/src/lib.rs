@@ -30,5 +30,5 @@ pub use covered::stored_base::{Agreement, StoredBase};
 pub use heights::Heights;
 pub use mesher::TerrainMesher;
 pub use stamper::strips::Strip;
-pub use stamper::{Stamper, Work};
+pub use stamper::{Earthwork, Stamper};
 pub use storeys::is_on_other_storey;

@@ -6,8 +6,8 @@ use glam::{Affine3A, IVec2, Vec2, Vec3};
 use splineworks_layers::{GroundLayer, Layer, Style};
 use splineworks_path::Result;
 use splineworks_terrain::{
-    Cells, Covered, Grid, HEIGHTS, Heights, Map, Plant, Stamper, Strip, TILE, TerrainAdapter, TerrainAdapterMut, Tiles,
-    Treatment, Work,
+    Cells, Covered, Earthwork, Grid, HEIGHTS, Heights, Map, Plant, Stamper, Strip, TILE, TerrainAdapter,
+    TerrainAdapterMut, Tiles, Treatment,
 };
 
 use crate::checker::WORKERS;
@@ -109,9 +109,10 @@ pub fn lay(stamper: &mut Stamper, grid: Grid, streets: &Streets) -> Result<Tiles
     let strips = streets.roads.iter().zip(0..).map(|(road, key)| {
         let (spline_path, style, junction_gaps) =
             (road.spline_path.clone(), road.style.clone(), road_network.attachments(key).junction_gaps);
-        Work::Strip(Strip { spline_path, style, to_grid: road.transform, trim: road.options.trim, junction_gaps })
+        Earthwork::Strip(Strip { spline_path, style, to_grid: road.transform, trim: road.options.trim, junction_gaps })
     });
-    let works: Vec<Work> = strips.chain([Work::Junctions(road_network.junctions(), Affine3A::IDENTITY)]).collect();
+    let works: Vec<Earthwork> =
+        strips.chain([Earthwork::Junctions(road_network.junctions(), Affine3A::IDENTITY)]).collect();
     stamper.lay(grid, &works)
 }
 

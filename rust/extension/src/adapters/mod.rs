@@ -17,7 +17,7 @@ use splineworks_terrain::{TerrainAdapterMut, TileBox};
 
 use crate::control::world_transform;
 use crate::convert::affine;
-use crate::world::shape_owners;
+use crate::physics::shape_owners;
 
 /// Hands what has been written to the engine. The user's code may run during it, so no lock may be held.
 pub type Upload = Box<dyn FnOnce()>;

@@ -8,7 +8,7 @@ use splineworks_path::Id;
 
 use crate::internal::InternalChild;
 use crate::sources::Surface;
-use crate::{convert, world};
+use crate::{convert, physics};
 
 const SURFACE_NAME: &str = "surface_name";
 
@@ -135,7 +135,7 @@ impl Body {
         if let Some(space) = space {
             server.body_set_space(rid, space);
         }
-        world::reveal_new_shapes(body.upcast_ref());
+        physics::reveal_new_shapes(body.upcast_ref());
     }
 }
 

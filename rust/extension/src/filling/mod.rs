@@ -17,9 +17,9 @@ use splineworks_scheduler::{Action, Event, Outcome, Role, Switches, Work};
 pub use survey::Settings;
 
 use crate::internal::{self, InternalChild};
+use crate::physics::space_of;
 use crate::schedule::{self, Task};
 use crate::workers::Pending;
-use crate::world::space_of;
 
 /// How long pipes are made for in one frame.
 const SLICE: Duration = Duration::from_millis(12);

@@ -241,7 +241,7 @@ impl Task for Network {
     fn perform(&self, action: Action) -> Option<Event> {
         match action {
             Action::Poll { .. } => return Some(Event::UNMOVED),
-            Action::JoinRoads { changed, polls } => return self.join_roads(changed, polls).map(Event::Trimmed),
+            Action::JoinRoads { changed, polls } => return self.join_roads(changed, polls).map(Event::GapsChanged),
             Action::Build(order) => {
                 self.tell_markers();
                 return Some(Event::Built(self.build(order), schedule::clock()));

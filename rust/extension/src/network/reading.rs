@@ -161,20 +161,20 @@ impl Network {
         let mut reading = self.reading.borrow_mut();
         let Reading { road_network, markers, are_markers_behind, .. } = &mut *reading;
         let version = road_network.version();
-        let trimmed = road_network.update(self.settings.get().rules, markers, changes, &POOL);
+        let with_new_gaps = road_network.update(self.settings.get().rules, markers, changes, &POOL);
         *are_markers_behind |= lists_all || dirty.settings || !roads.is_empty() || road_network.version() != version;
         let has_read_roads = !roads.is_empty();
-        roads.extend(trimmed.iter().copied().map(schedule::id));
+        roads.extend(with_new_gaps.iter().copied().map(schedule::id));
         for road in roads.into_iter().filter(|&road| schedule::network_of(road) == Some(self.id)) {
             if let Some(spline) = schedule::find::<Spline>(road) {
-                spline.set_junctions(road_network.attachments(schedule::key(road)));
+                spline.set_network_attachments(road_network.attachments(schedule::key(road)));
             }
         }
         drop(reading);
         if has_read_roads {
             self.tell_switches();
         }
-        Some(trimmed)
+        Some(with_new_gaps)
     }
 
     fn read_markers(&self, node: &Gd<Node3D>) {

@@ -39,7 +39,7 @@ struct SplineFrameLoop {
 impl SplineFrameLoop {
     #[func]
     fn end_frame() {
-        wake_sleepers(Moment::Soon);
+        wake_sleepers(Moment::EndOfFrame);
     }
 
     #[func]

@@ -170,7 +170,7 @@ inspected! {
         // For benchmarks: does now what the end of this frame would.
         #[func(gd_self)]
         fn _update_spline(this: Gd<Self>) {
-            schedule::wake(this.instance_id(), Moment::Soon);
+            schedule::wake(this.instance_id(), Moment::EndOfFrame);
         }
     }
 }

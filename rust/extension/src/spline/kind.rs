@@ -168,6 +168,6 @@ impl Kind for MeshKind {
     }
 
     fn attachments(&self, spline: &Spline, input: &Input, _sources: &mut Sources) -> Attachments {
-        Attachments { slides: input.reading.settings.sources.slides(), ..spline.junctions() }
+        Attachments { slides: input.reading.settings.sources.slides(), ..spline.network_attachments() }
     }
 }

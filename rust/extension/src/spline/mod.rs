@@ -59,7 +59,7 @@ pub struct Spline {
     call_problem: RefCell<Option<Problem>>,
     announced_warnings: AnnouncedWarnings,
     /// What its network last asked of its mesh.
-    junctions: RefCell<Attachments>,
+    network_attachments: RefCell<Attachments>,
 }
 
 /// The nearest network that a node is beneath.
@@ -98,7 +98,7 @@ impl Spline {
             building: Cell::new(building),
             call_problem: RefCell::default(),
             announced_warnings: AnnouncedWarnings::default(),
-            junctions: RefCell::default(),
+            network_attachments: RefCell::default(),
         };
         let spline = schedule::register(id, Role::Spline, spline);
         spline.tell_switches();
@@ -154,7 +154,7 @@ impl Spline {
         let mut node = self.node()?;
         let network = if self.source.joins_networks() { network_above(&node) } else { None };
         if network != schedule::network_of(self.id) {
-            self.junctions.take();
+            self.network_attachments.take();
             // A network's queries must see a moved road at once.
             node.set_notify_local_transform(true);
             self.send(Event::Joined(network.map(schedule::key)));
@@ -163,12 +163,12 @@ impl Spline {
     }
 
     /// What its network asks of its mesh, as of the network's last reading.
-    pub fn junctions(&self) -> Attachments {
-        self.junctions.borrow().clone()
+    pub fn network_attachments(&self) -> Attachments {
+        self.network_attachments.borrow().clone()
     }
 
-    pub fn set_junctions(&self, junctions: Attachments) {
-        self.junctions.replace(junctions);
+    pub fn set_network_attachments(&self, junctions: Attachments) {
+        self.network_attachments.replace(junctions);
     }
 
     fn previews(&self) -> bool {
@@ -214,7 +214,7 @@ impl Spline {
         for branch in self.branches() {
             branch.input();
         }
-        // This is outside the scheduler's own builds, so `junctions` may be out of date.
+        // This is outside the scheduler's own builds, so `network_attachments` may be out of date.
         self.find_network();
         self.send(Event::NetworkAsked { polls: false });
         let input = self.reader.input();

@@ -10,8 +10,8 @@ use godot::prelude::*;
 use splineworks_terrain::{Stamper, Tiles};
 
 use crate::adapters::{EngineTerrain, HeightMap, Upload};
+use crate::physics::{reveal_new_shapes, shape_owners};
 use crate::workers::POOL;
-use crate::world::{reveal_new_shapes, shape_owners};
 
 /// Dropping it gives the body the user's shape back.
 pub struct ShapedCopy {

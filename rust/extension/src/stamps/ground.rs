@@ -6,7 +6,7 @@ use godot::classes::HeightMapShape3D;
 use godot::prelude::*;
 use splineworks_path::{Problem, Result};
 use splineworks_scheduler::Event;
-use splineworks_terrain::{Covered, Grid, Map, Stamper, TileBox, Tiles, Work, differing_tiles};
+use splineworks_terrain::{Covered, Earthwork, Grid, Map, Stamper, TileBox, Tiles, differing_tiles};
 
 use super::copy::ShapedCopy;
 use crate::adapters::{EngineTerrain, HeightMap, Upload};
@@ -34,10 +34,10 @@ impl Changes {
 }
 
 /// A `SplineTerrain` that shapes this ground.
-struct Shaper {
+struct TerrainNode {
     target: InstanceId,
     /// In the grid's space. None until it has given any.
-    works: Option<Vec<Work>>,
+    works: Option<Vec<Earthwork>>,
     changes: Changes,
 }
 
@@ -52,7 +52,7 @@ pub struct Ground {
     stamps: Stamps,
     stamper: Stamper,
     /// By their nodes.
-    shapers: BTreeMap<InstanceId, Shaper>,
+    terrain_nodes: BTreeMap<InstanceId, TerrainNode>,
     /// The tiles that the next stamp must shape.
     stale: Tiles,
     /// The terrain's own tools are at work, so it shows no stamps.
@@ -71,46 +71,46 @@ impl Ground {
             terrain,
             stamps: if is_height_map { Stamps::OnCopy(None) } else { Stamps::InPlace(Covered::default()) },
             stamper: Stamper::default(),
-            shapers: BTreeMap::new(),
+            terrain_nodes: BTreeMap::new(),
             stale: Tiles::default(),
             is_lifted: false,
             uploads: Vec::new(),
         }
     }
 
-    pub fn join(&mut self, shaper: InstanceId, target: InstanceId) {
+    pub fn join(&mut self, node: InstanceId, target: InstanceId) {
         let changes = Changes { is_own_unknown: true, has_new_own: true, ..Changes::default() };
-        self.shapers.entry(shaper).or_insert(Shaper { target, works: None, changes }).target = target;
+        self.terrain_nodes.entry(node).or_insert(TerrainNode { target, works: None, changes }).target = target;
     }
 
     /// Takes a `SplineTerrain`'s stamps away.
-    pub fn leave(&mut self, shaper: InstanceId) {
-        if self.shapers.len() == 1 && matches!(self.stamps, Stamps::OnCopy(_)) {
+    pub fn leave(&mut self, node: InstanceId) {
+        if self.terrain_nodes.len() == 1 && matches!(self.stamps, Stamps::OnCopy(_)) {
             self.stamps = Stamps::OnCopy(None);
         } else {
             self.follow_replaced_images();
             // Removing works cannot exceed a limit.
-            _ = self.set_works(shaper, self.terrain.grid(), Vec::new());
+            _ = self.set_works(node, self.terrain.grid(), Vec::new());
             self.stamp();
             self.queue_upload();
         }
-        self.shapers.remove(&shaper);
+        self.terrain_nodes.remove(&node);
     }
 
-    pub fn has_works_of(&self, shaper: InstanceId) -> bool {
-        self.shapers.get(&shaper).is_some_and(|shaper| shaper.works.is_some())
+    pub fn has_works_of(&self, node: InstanceId) -> bool {
+        self.terrain_nodes.get(&node).is_some_and(|node| node.works.is_some())
     }
 
-    pub fn beds_of(&self, shaper: InstanceId) -> Option<Stamper> {
+    pub fn beds_of(&self, node: InstanceId) -> Option<Stamper> {
         let mut beds = Stamper::default();
-        beds.lay(self.stamper.grid()?, self.shapers.get(&shaper)?.works.as_ref()?).ok()?;
+        beds.lay(self.stamper.grid()?, self.terrain_nodes.get(&node)?.works.as_ref()?).ok()?;
         Some(beds)
     }
 
     /// `grid` is that of the `SplineTerrain`'s own target. If it fails, the old works stay.
-    pub fn set_works(&mut self, shaper: InstanceId, grid: Grid, works: Vec<Work>) -> Result<()> {
-        let others = self.shapers.iter().filter(|(id, _)| **id != shaper);
-        let others: Vec<&Work> = others.filter_map(|(_, other)| other.works.as_ref()).flatten().collect();
+    pub fn set_works(&mut self, node: InstanceId, grid: Grid, works: Vec<Earthwork>) -> Result<()> {
+        let others = self.terrain_nodes.iter().filter(|(id, _)| **id != node);
+        let others: Vec<&Earthwork> = others.filter_map(|(_, other)| other.works.as_ref()).flatten().collect();
         let grid = match self.stamper.grid() {
             Some(theirs) if !others.is_empty() && works.is_empty() => theirs,
             Some(theirs) if !others.is_empty() && !theirs.scale.abs_diff_eq(grid.scale, SCALE_TOLERANCE) => {
@@ -122,7 +122,7 @@ impl Ground {
             _ => grid,
         };
         self.stale.extend(self.stamper.lay(grid, others.into_iter().chain(&works))?);
-        self.shapers.entry(shaper).and_modify(|shaper| shaper.works = Some(works));
+        self.terrain_nodes.entry(node).and_modify(|node| node.works = Some(works));
         Ok(())
     }
 
@@ -145,7 +145,7 @@ impl Ground {
             && !old.has_same_heights(new)
         {
             let edited = differing_tiles(old, new);
-            for Shaper { changes, .. } in self.shapers.values_mut() {
+            for TerrainNode { changes, .. } in self.terrain_nodes.values_mut() {
                 changes.has_new_own |= !edited.is_empty();
                 changes.tiles.extend(&edited);
             }
@@ -170,7 +170,7 @@ impl Ground {
             }
         }
         // Beds are cut off at the terrain's edges, and those may have moved.
-        let works = self.shapers.values().filter_map(|shaper| shaper.works.as_ref()).flatten();
+        let works = self.terrain_nodes.values().filter_map(|node| node.works.as_ref()).flatten();
         if self.stamper.lay(fresh.grid(), works).is_err() {
             self.stamper = Stamper::default();
         }
@@ -196,7 +196,7 @@ impl Ground {
     }
 
     fn note_unknown_edit(&mut self) {
-        for Shaper { changes, .. } in self.shapers.values_mut() {
+        for TerrainNode { changes, .. } in self.terrain_nodes.values_mut() {
             (changes.is_own_unknown, changes.has_new_own) = (true, true);
         }
     }
@@ -224,8 +224,8 @@ impl Ground {
                 changed
             }
         };
-        for shaper in self.shapers.values_mut() {
-            shaper.changes.tiles.extend(&changed);
+        for node in self.terrain_nodes.values_mut() {
+            node.changes.tiles.extend(&changed);
         }
     }
 
@@ -259,17 +259,17 @@ impl Ground {
         covered.uncover(&mut *self.terrain, within);
         self.stale.extend(covered.tiles().into_iter().filter(|&tile| within.contains(tile)));
         self.terrain.derive_images();
-        for &shaper in self.shapers.keys() {
-            schedule::send(shaper, Event::Edited);
+        for &node in self.terrain_nodes.keys() {
+            schedule::send(node, Event::Edited);
         }
     }
 
-    pub fn changes(&self, shaper: InstanceId) -> Option<&Changes> {
-        Some(&self.shapers.get(&shaper)?.changes)
+    pub fn changes(&self, node: InstanceId) -> Option<&Changes> {
+        Some(&self.terrain_nodes.get(&node)?.changes)
     }
 
-    pub fn take_changes(&mut self, shaper: InstanceId) -> Changes {
-        self.shapers.get_mut(&shaper).map(|shaper| std::mem::take(&mut shaper.changes)).unwrap_or_default()
+    pub fn take_changes(&mut self, node: InstanceId) -> Changes {
+        self.terrain_nodes.get_mut(&node).map(|node| std::mem::take(&mut node.changes)).unwrap_or_default()
     }
 
     /// None for a height map, whose stamps cover nothing.
@@ -288,7 +288,7 @@ impl Ground {
     }
 
     pub(super) fn targets(&self) -> Vec<InstanceId> {
-        self.shapers.values().map(|shaper| shaper.target).collect()
+        self.terrain_nodes.values().map(|node| node.target).collect()
     }
 
     pub(super) fn take_uploads(&mut self) -> Vec<Upload> {

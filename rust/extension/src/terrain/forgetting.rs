@@ -6,7 +6,7 @@ use splineworks_terrain::Stamper;
 
 use super::Terrain;
 use super::permanent::{SplinePermanentStamps, stamp_for_good};
-use super::works::Shapers;
+use super::works::ShapingSplines;
 
 /// The stamps as they are now become the user's own ground.
 pub fn forget_base(terrain: &Terrain) {
@@ -51,7 +51,7 @@ fn shown_beds(terrain: &Terrain) -> Option<Stamper> {
 
 fn beds_of(terrain: &Terrain, splines: &[InstanceId]) -> Option<Stamper> {
     let target = terrain.open().ok()?;
-    let works = Shapers::find(&terrain.node()?, &*target).among(splines).works(&*target)?;
+    let works = ShapingSplines::find(&terrain.node()?, &*target).among(splines).works(&*target)?;
     let mut beds = Stamper::default();
     beds.lay(target.grid(), &works).ok()?;
     Some(beds)

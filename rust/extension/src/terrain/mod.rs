@@ -23,7 +23,7 @@ pub use permanent::resume_permanent_stamps;
 use splineworks_path::{Problem, Result};
 use splineworks_scheduler::{Action, Event, Outcome, Role, Switches, Work};
 use splineworks_terrain::{Grid, Map, TileBox};
-use stamping::{Goal, Stamping};
+use stamping::{StampGoal, Stamping};
 
 use crate::adapters::{self, EngineTerrain};
 use crate::announced::AnnouncedWarnings;
@@ -184,14 +184,14 @@ impl Terrain {
         self.send(Event::Clear);
     }
 
-    fn following(&self) -> Goal {
-        Goal::Follow { auto_update: self.settings.borrow().auto_update }
+    fn following(&self) -> StampGoal {
+        StampGoal::Follow { auto_update: self.settings.borrow().auto_update }
     }
 
     fn build(&self, work: Work) -> Outcome {
         let outcome = self.update(match work {
-            Work::Everything => Goal::Apply,
-            Work::Clear => Goal::Restore,
+            Work::Everything => StampGoal::Apply,
+            Work::Clear => StampGoal::Restore,
             _ => self.following(),
         });
         self.refusal.replace(outcome.as_ref().err().cloned());
@@ -201,7 +201,7 @@ impl Terrain {
     }
 
     /// True if `applied` is to be emitted.
-    fn update(&self, goal: Goal) -> Result<bool> {
+    fn update(&self, goal: StampGoal) -> Result<bool> {
         let place = self.open().ok().map(|terrain| (terrain.key(), terrain.grid()));
         let has_moved = self.seen.replace(place) != place;
         if has_moved {
@@ -214,7 +214,7 @@ impl Terrain {
             return migrated.map(|()| false);
         };
 
-        let is_following = matches!(goal, Goal::Follow { .. });
+        let is_following = matches!(goal, StampGoal::Follow { .. });
         let grid = terrain.grid();
         let ground = self.attachment.attach(terrain, !is_following);
         // Attaching has run the engine's signals, whose handlers may have freed either node.
@@ -232,13 +232,13 @@ impl Terrain {
         if self.needs_redraw.take() || has_moved || is_own_unknown || !tiles.is_empty() {
             self.draw();
         }
-        Ok(has_taken_splines? && (goal == Goal::Apply || (is_following && !tiles.is_empty())))
+        Ok(has_taken_splines? && (goal == StampGoal::Apply || (is_following && !tiles.is_empty())))
     }
 
-    fn migrate(&self, goal: Goal) -> Result<()> {
+    fn migrate(&self, goal: StampGoal) -> Result<()> {
         let Ok(terrain) = self.open() else { return Ok(()) };
         // With `auto_update` on, 0.2.0 stamped again after any sculpting, so a scene and its ground were saved alike.
-        let are_expected = goal == Goal::Restore || !self.settings.borrow().auto_update;
+        let are_expected = goal == StampGoal::Restore || !self.settings.borrow().auto_update;
         let later_changes = if are_expected { LaterChanges::AreSculpting } else { LaterChanges::AreRefused };
         if self.migration.run(&*terrain, later_changes)? {
             self.stamping.set_shaped(true);

@@ -5,12 +5,12 @@ use std::cell::RefCell;
 use godot::prelude::*;
 use splineworks_path::Result;
 
-use super::works::{ShaperState, Shapers};
+use super::works::{ShapingSplines, SplineState};
 use crate::adapters::EngineTerrain;
 use crate::stamps::SharedGround;
 
 #[derive(Clone, Copy, PartialEq)]
-pub enum Goal {
+pub enum StampGoal {
     /// The splines are followed if `auto_update` is on. The user's own ground always is.
     Follow {
         auto_update: bool,
@@ -25,7 +25,7 @@ enum State {
     NotYet,
     Shaped,
     /// The user's own ground stays until the splines differ from these.
-    Restored(Vec<ShaperState>),
+    Restored(Vec<SplineState>),
 }
 
 #[derive(Default)]
@@ -47,28 +47,28 @@ impl Stamping {
         node: &Gd<Node3D>,
         terrain: &dyn EngineTerrain,
         ground: &SharedGround,
-        goal: Goal,
+        goal: StampGoal,
         has_moved: bool,
     ) -> Result<bool> {
         let id = node.instance_id();
-        let shapers = Shapers::find(node, terrain);
+        let splines = ShapingSplines::find(node, terrain);
         let takes_splines = match (goal, &*self.0.borrow()) {
-            (Goal::Apply, _) => true,
-            (Goal::Restore, _) => false,
-            (Goal::Follow { auto_update }, State::NotYet) => auto_update,
-            (Goal::Follow { auto_update }, State::Shaped) => {
+            (StampGoal::Apply, _) => true,
+            (StampGoal::Restore, _) => false,
+            (StampGoal::Follow { auto_update }, State::NotYet) => auto_update,
+            (StampGoal::Follow { auto_update }, State::Shaped) => {
                 auto_update || !ground.read(|ground| ground.has_works_of(id))
             }
-            (Goal::Follow { auto_update }, State::Restored(states)) => auto_update && *states != shapers.states(),
+            (StampGoal::Follow { auto_update }, State::Restored(states)) => auto_update && *states != splines.states(),
         };
         let has_new_ground =
             has_moved || ground.read(|ground| ground.changes(id).is_some_and(|changes| changes.has_new_own));
         if takes_splines && has_new_ground {
-            shapers.probe();
+            splines.probe();
         }
         let works = match goal {
-            Goal::Restore => Some(Vec::new()),
-            _ if takes_splines => shapers.works(terrain),
+            StampGoal::Restore => Some(Vec::new()),
+            _ if takes_splines => splines.works(terrain),
             _ => None,
         };
         let has_works = works.is_some();
@@ -79,7 +79,7 @@ impl Stamping {
             laid
         })?;
         if has_works {
-            self.0.replace(if takes_splines { State::Shaped } else { State::Restored(shapers.states()) });
+            self.0.replace(if takes_splines { State::Shaped } else { State::Restored(splines.states()) });
         }
         Ok(has_works)
     }

@@ -5,7 +5,7 @@ use std::rc::Rc;
 use glam::{Vec2, Vec3, Vec3Swizzles};
 use godot::prelude::*;
 use splineworks_scheduler::{Event, Key, Scheduler};
-use splineworks_terrain::{Strip, Work, is_on_other_storey};
+use splineworks_terrain::{Earthwork, Strip, is_on_other_storey};
 
 use crate::adapters::EngineTerrain;
 use crate::control::{ancestors, world_transform};
@@ -20,7 +20,7 @@ const STRAY: f32 = 100.0;
 
 /// Equal for as long as a spline is unchanged.
 #[derive(PartialEq)]
-pub struct ShaperState {
+pub struct SplineState {
     spline: InstanceId,
     reading: Reading,
     placement: Option<Transform3D>,
@@ -47,9 +47,9 @@ fn points_in_world(spline: &Spline) -> Vec<Vec3> {
 }
 
 /// The splines whose ground layers shape one terrain.
-pub struct Shapers(Vec<Rc<Spline>>);
+pub struct ShapingSplines(Vec<Rc<Spline>>);
 
-impl Shapers {
+impl ShapingSplines {
     pub fn find(node: &Gd<Node3D>, terrain: &dyn EngineTerrain) -> Self {
         let is_in_tree = node.is_inside_tree();
         let mut splines = if is_in_tree { in_viewport(node, Scheduler::ground_shapers) } else { beneath_root(node) };
@@ -76,8 +76,8 @@ impl Shapers {
         self
     }
 
-    pub fn states(&self) -> Vec<ShaperState> {
-        let state = |spline: &Rc<Spline>| ShaperState {
+    pub fn states(&self) -> Vec<SplineState> {
+        let state = |spline: &Rc<Spline>| SplineState {
             spline: spline.id,
             reading: spline.input().reading.clone(),
             placement: spline.node().map(|node| world_transform(&node)),
@@ -91,7 +91,7 @@ impl Shapers {
     }
 
     /// None while any is waiting for the world, and so is not yet where it will be.
-    pub fn works(&self, terrain: &dyn EngineTerrain) -> Option<Vec<Work>> {
+    pub fn works(&self, terrain: &dyn EngineTerrain) -> Option<Vec<Earthwork>> {
         let mut works = Vec::new();
         let mut networks: Vec<Rc<Network>> = Vec::new();
         for spline in &self.0 {
@@ -106,16 +106,16 @@ impl Shapers {
             {
                 // This also brings its roads' junctions up to date.
                 let junctions = network.junction_shapes();
-                works.extend(network.node().map(|node| Work::Junctions(junctions, terrain.to_grid(&node))));
+                works.extend(network.node().map(|node| Earthwork::Junctions(junctions, terrain.to_grid(&node))));
                 networks.push(network);
             }
             let Some(node) = spline.node() else { continue };
-            works.push(Work::Strip(Strip {
+            works.push(Earthwork::Strip(Strip {
                 spline_path,
                 style: kind.style.clone(),
                 to_grid: terrain.to_grid(&node.upcast()),
                 trim: input.reading.settings.options.trim,
-                junction_gaps: spline.junctions().junction_gaps,
+                junction_gaps: spline.network_attachments().junction_gaps,
             }));
         }
         Some(works)

@@ -8,8 +8,8 @@ use rustc_hash::FxHashSet;
 use splineworks_path::{Problem, Result};
 use splineworks_pipes::{Collider, SolidRole, Solids};
 
-use super::physics::{box_query, shape_owners, space_of};
 use crate::convert::{affine, vec3, vec3s, vector3};
+use crate::physics::{box_query, shape_owners, space_of};
 
 /// Adds the shapes of the bodies on `mask` that `counts` picks, by their colliders, in the node's space.
 pub fn add_bodies(

@@ -4,10 +4,10 @@ use godot::classes::{PhysicsDirectSpaceState3D, PhysicsRayQueryParameters3D};
 use godot::prelude::*;
 use splineworks_path::Bounds;
 
-use super::physics::{box_query, space_of};
 use crate::adapters;
 use crate::convert::vector3;
 use crate::internal::GENERATED;
+use crate::physics::{box_query, space_of};
 
 /// Past this many things in the way of one ray, it counts as a miss.
 const MAX_SKIPS: usize = 16;

@@ -8,8 +8,8 @@ mod queries;
 mod riding;
 mod rounding;
 mod segment;
-mod spline_path;
+mod segmented_path;
 
 pub use riding::{Mount, Passing};
 pub use segment::{Footing, Probed, Segment};
-pub use spline_path::{Division, SegmentedPath};
+pub use segmented_path::{Division, SegmentedPath};

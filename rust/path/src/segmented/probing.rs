@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::segment::{Probed, Segment, SegmentGeometry};
-use super::spline_path::SegmentedPath;
+use super::segmented_path::SegmentedPath;
 use crate::ids::{Id, realign};
 use crate::limits::MAX_PROBES;
 use crate::measured::Path;

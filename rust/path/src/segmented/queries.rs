@@ -5,7 +5,7 @@ use std::sync::Arc;
 use glam::{DVec3, Vec3};
 
 use super::segment::Segment;
-use super::spline_path::SegmentedPath;
+use super::segmented_path::SegmentedPath;
 use crate::bvh::Bvh;
 use crate::ends::End;
 use crate::interval::Interval;

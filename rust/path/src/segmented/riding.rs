@@ -2,7 +2,7 @@
 
 use glam::{Affine3A, Vec2, Vec3A};
 
-use super::spline_path::SegmentedPath;
+use super::segmented_path::SegmentedPath;
 use crate::interval::Interval;
 
 /// In metres: how closely the contact points must match the wheelbase.

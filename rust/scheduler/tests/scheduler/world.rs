@@ -137,7 +137,7 @@ impl World {
     pub fn frame(&mut self) {
         for round in 0.. {
             assert!(round < 100, "the frame never ends");
-            if !self.wake(Moment::Soon) {
+            if !self.wake(Moment::EndOfFrame) {
                 break;
             }
         }
@@ -248,7 +248,7 @@ impl World {
                 self.node(key).path = path;
                 return Some(Event::Read(GroundUse { shapes: self.node(key).shapes_ground, rests: false }));
             }
-            Action::JoinRoads { changed, .. } => return Some(Event::Trimmed(self.join_roads(key, changed))),
+            Action::JoinRoads { changed, .. } => return Some(Event::GapsChanged(self.join_roads(key, changed))),
             Action::Build(order) => return Some(Event::Built(self.build(key, order), self.clock)),
             Action::Publish(publish) => spline.is_settled = publish == Publish::All,
             Action::Attach { .. } => {

@@ -28,7 +28,7 @@ const MANY_TILES: usize = 32;
 const BATCH: usize = 512;
 
 /// Something that shapes the ground.
-pub enum Work {
+pub enum Earthwork {
     Strip(Strip),
     /// With the transform from the junctions' space to the grid's.
     Junctions(Junctions, Affine3A),
@@ -165,7 +165,7 @@ struct TileBeds<'a> {
 impl Stamper {
     /// Replaces the beds with those of `works`, and returns the tiles that need shaping again. On failure, the old
     /// beds are kept.
-    pub fn lay<'a>(&mut self, grid: Grid, works: impl IntoIterator<Item = &'a Work>) -> Result<Tiles> {
+    pub fn lay<'a>(&mut self, grid: Grid, works: impl IntoIterator<Item = &'a Earthwork>) -> Result<Tiles> {
         let nothing = Self::default();
         let reusable = if self.grid.is_some_and(|old| old.has_same_cells(&grid)) { &*self } else { &nothing };
         let tiles = (grid.ends[1] - grid.ends[0]).as_dvec2().element_product() / AREA as f64;
@@ -174,8 +174,8 @@ impl Stamper {
         let mut cache = StampCache { grid, old: reusable, new, added: Vec::new(), budget };
         for work in works {
             match work {
-                Work::Strip(strip) => strip.lay(&mut cache)?,
-                Work::Junctions(all, to_grid) => {
+                Earthwork::Strip(strip) => strip.lay(&mut cache)?,
+                Earthwork::Junctions(all, to_grid) => {
                     for (id, junction) in all.0.iter() {
                         junctions::lay(*id, junction, *to_grid, &mut cache)?;
                     }

@@ -50,12 +50,12 @@ impl Wild<'_> {
         let Some((mut path, options)) = self.measured(styled) else { return };
         if self.rng.u8(..3) == 0 {
             let terrain = Terrain {
-                offset: self.option(1.0),
+                offset: self.zero_or_up_to(1.0),
                 spacing: self.number(0.5, 3.0).max(path.length() / 5000.0),
                 level_across: self.rng.bool(),
-                smoothing: self.option(9.0),
-                max_slope: self.option(1.5),
-                bridge_length: self.option(9.0),
+                smoothing: self.zero_or_up_to(9.0),
+                max_slope: self.zero_or_up_to(1.5),
+                bridge_length: self.zero_or_up_to(9.0),
             };
             let draped = Style { terrain: Some(terrain), ..styled.clone() };
             let Ok(survey) = draped.survey(&path, &mut Warnings::default()) else { return };
@@ -174,10 +174,10 @@ fn roads() {
         let mut wild = Wild::new(rng);
         let road = RoadLayer {
             cross_section: if wild.rng.bool() { Vec::new() } else { wild.list(5, |wild| wild.vector(1.0)) },
-            crown: wild.option(0.3),
+            crown: wild.zero_or_up_to(0.3),
             width_subdivisions: wild.float(0.0, 3.0) as i64,
-            thickness: wild.option(1.0),
-            skirt_depth: wild.option(1.0),
+            thickness: wild.zero_or_up_to(1.0),
+            skirt_depth: wild.zero_or_up_to(1.0),
             texture_length: wild.number(1.0, 5.0),
             bottom_material: wild.rng.bool().then_some(MaterialId(1)),
             flat_shading: wild.rng.u8(..4) == 0,
@@ -194,7 +194,7 @@ fn models() {
     for_seeds_and(&[2741, 6428], |rng| {
         let mut wild = Wild::new(rng);
         let styled = if wild.rng.u8(..3) == 0 {
-            let deform = DeformLayer { template: wild.template(), slide: wild.option(2.0) };
+            let deform = DeformLayer { template: wild.template(), slide: wild.zero_or_up_to(2.0) };
             wild.styled(deform)
         } else {
             let tiles = TilesLayer {
@@ -213,7 +213,7 @@ fn models() {
                     TileMode::Scenes,
                 ]),
                 seed: wild.rng.i64(..),
-                tile_length: wild.option(3.0),
+                tile_length: wild.zero_or_up_to(3.0),
                 keep_size: wild.rng.bool(),
                 stretch_to_width: wild.rng.bool(),
                 keep_origin: wild.rng.bool(),
@@ -221,7 +221,7 @@ fn models() {
                 reach_ground: wild.rng.bool(),
                 jitter_position: wild.rare_vector(1.0),
                 jitter_rotation: wild.rare_vector(3.0),
-                jitter_scale: wild.option(0.9) as f32,
+                jitter_scale: wild.zero_or_up_to(0.9) as f32,
             };
             wild.styled(tiles)
         };
@@ -240,8 +240,8 @@ fn routes() {
             step: wild.number(1.0, 4.0),
             hugs_surfaces: wild.rng.bool(),
             has_diagonals: wild.rng.u8(..4) == 0,
-            min_straight: wild.option(2.0),
-            fall: wild.option(0.05),
+            min_straight: wild.zero_or_up_to(2.0),
+            fall: wild.zero_or_up_to(0.05),
         };
         let Ok(router) = Router::new(&pipe, from, to, &rules) else { return };
         let (spline_path, mut solids) = (other.spline_path(&wild.course(), &wild.options()), router.solids());
@@ -264,7 +264,7 @@ fn fills() {
             name: String::new(),
             position: wild.vector(3.0),
             facing: wild.vector(1.0),
-            radius: wild.option(0.2),
+            radius: wild.zero_or_up_to(0.2),
             has_kit: wild.rng.bool(),
             target: wild.rng.bool().then(|| wild.rng.usize(..4)),
         });
@@ -343,16 +343,16 @@ fn networks() {
         let road = |wild: &mut Wild| {
             let deck = RoadLayer {
                 cross_section: wild.list(1, |wild| wild.list(4, |wild| wild.vector(1.2))).concat(),
-                crown: wild.option(0.2),
-                thickness: wild.option(0.5),
-                skirt_depth: wild.option(0.5),
+                crown: wild.zero_or_up_to(0.2),
+                thickness: wild.zero_or_up_to(0.5),
+                skirt_depth: wild.zero_or_up_to(0.5),
                 bottom_material: wild.rng.bool().then_some(MaterialId(1)),
                 ..RoadLayer::default()
             };
             let markings = MarkingsLayer {
                 line_width: wild.number(0.05, 0.3),
                 dash_length: wild.number(0.5, 3.0),
-                dash_gap: wild.option(3.0),
+                dash_gap: wild.zero_or_up_to(3.0),
                 edge_lines: wild.rng.bool(),
                 crossings: wild.rng.bool(),
                 ..MarkingsLayer::default()
@@ -369,7 +369,7 @@ fn networks() {
             RoadSource { transform, ..source(style, &course, wild.options()) }
         };
         let override_at = |wild: &mut Wild| {
-            let (kerb_radius, roundabout_radius) = (wild.number(-1.0, 9.0), wild.option(20.0));
+            let (kerb_radius, roundabout_radius) = (wild.number(-1.0, 9.0), wild.zero_or_up_to(20.0));
             let rules = JunctionRules { kerb_radius, roundabout_radius, ..JunctionRules::default() };
             marker(wild.vector(30.0).as_dvec3().into(), rules)
         };

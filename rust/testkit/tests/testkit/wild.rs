@@ -41,7 +41,7 @@ impl<'a> Wild<'a> {
     }
 
     /// Mostly zero, which is off.
-    pub fn option(&mut self, high: f32) -> f64 {
+    pub fn zero_or_up_to(&mut self, high: f32) -> f64 {
         if self.rng.u8(..3) == 0 { self.number(0.0, high) } else { 0.0 }
     }
 
@@ -92,10 +92,10 @@ impl<'a> Wild<'a> {
         };
         Options {
             limits: Limits { points: 1000, triangles: 40_000, ..Limits::default() },
-            trim: TrimFractions { start: self.option(0.5), end: self.option(0.5) },
-            division: chunks(self.option(9.0)),
+            trim: TrimFractions { start: self.zero_or_up_to(0.5), end: self.zero_or_up_to(0.5) },
+            division: chunks(self.zero_or_up_to(9.0)),
             collision: self.rng.u8(..8) == 0,
-            collision_tolerance: self.option(0.05),
+            collision_tolerance: self.zero_or_up_to(0.05),
             animated: self.rng.bool(),
             write_distance: self.rng.u8(..4) == 0,
             finish,
@@ -155,7 +155,7 @@ impl<'a> Wild<'a> {
         Template {
             scale: self.number(0.3, 2.0),
             weight: self.number(0.0, 2.0),
-            length: self.option(2.0),
+            length: self.zero_or_up_to(2.0),
             source: self.rng.u64(..2),
             ..Template::new("model", Asset::new(&surfaces, axis).map(Arc::new))
         }
@@ -185,24 +185,24 @@ impl<'a> Wild<'a> {
         Pipe {
             radius: self.number(0.02, 0.6),
             sides: self.float(3.0, 8.0) as i64,
-            wall_thickness: self.option(0.1),
+            wall_thickness: self.zero_or_up_to(0.1),
             caps: [self.rng.bool(), self.rng.bool()],
             corner_style: self.pick(&[CornerStyle::Bezier, CornerStyle::Arc, CornerStyle::Mitre]),
             corner_radius: self.number(0.0, 2.0),
             corner_steps: self.float(1.0, 5.0) as i64,
             connectors_enabled: self.rng.u8(..3) == 0,
             connector: self.rare_template(),
-            connector_spacing: self.option(4.0),
+            connector_spacing: self.zero_or_up_to(4.0),
             end_pieces: [(); 2]
                 .map(|()| self.pick(&[EndPiece::Open, EndPiece::Open, EndPiece::BlindFlange, EndPiece::WallPlate])),
             kit,
-            support_spacing: self.option(4.0),
+            support_spacing: self.zero_or_up_to(4.0),
             support_reach: self.number(0.5, 3.0),
-            parallel_count: 1 + self.option(3.0) as i32 as i64,
+            parallel_count: 1 + self.zero_or_up_to(3.0) as i32 as i64,
             parallel_spacing: self.number(0.1, 1.0),
-            parallel_angle: self.option(6.0),
-            sag: self.option(1.0),
-            rest_length: self.option(50.0) * f64::from(self.rng.u8(..2)),
+            parallel_angle: self.zero_or_up_to(6.0),
+            sag: self.zero_or_up_to(1.0),
+            rest_length: self.zero_or_up_to(50.0) * f64::from(self.rng.u8(..2)),
             uv: self.uv(),
             ..Pipe::default()
         }
@@ -212,9 +212,9 @@ impl<'a> Wild<'a> {
         let placing = Placing {
             other_side: false,
             offset: self.rare_vector(3.0).truncate(),
-            across: 0.5 + self.option(1.0) as f32,
+            across: 0.5 + self.zero_or_up_to(1.0) as f32,
             mirror: self.rng.u8(..4) == 0,
-            ratios: Interval::new(self.option(0.5), 1.0 - self.option(0.5)),
+            ratios: Interval::new(self.zero_or_up_to(0.5), 1.0 - self.zero_or_up_to(0.5)),
             collide: true,
             body: self.rng.u8(..2),
         };
@@ -227,10 +227,10 @@ impl<'a> Wild<'a> {
             curve_type: self.pick(&[CurveType::CatmullRom, CurveType::Rounded, CurveType::Linear, CurveType::Smooth]),
             corner_radius: self.number(0.0, 3.0),
             frame_mode: self.pick(&[FrameMode::Level, FrameMode::Transport, FrameMode::PointUp]),
-            auto_bank: self.option(1.0),
+            auto_bank: self.zero_or_up_to(1.0),
             tolerance: self.number(0.02, 0.3),
             simplify_degrees: self.number(0.0, 30.0),
-            max_segment_length: self.option(3.0),
+            max_segment_length: self.zero_or_up_to(3.0),
             terrain: None,
         }
     }

@@ -195,7 +195,7 @@ macro_rules! with_methods {
                 // For benchmarks: does now what the end of this frame would.
                 #[func(gd_self)]
                 fn _update_spline(this: Gd<Self>) {
-                    $crate::schedule::wake(this.instance_id(), splineworks_scheduler::Moment::Soon);
+                    $crate::schedule::wake(this.instance_id(), splineworks_scheduler::Moment::EndOfFrame);
                 }
 
                 // For benchmarks: does now what the start of the next frame would.

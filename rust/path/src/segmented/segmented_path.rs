@@ -23,7 +23,7 @@ pub struct Division {
 
 /// How a spline is divided into segments.
 #[derive(Clone, Copy, Debug, PartialEq)]
-enum Method {
+enum DivisionMethod {
     Whole,
     Carried { chunk_length: f64 },
     Independent { chunk_length: f64 },
@@ -34,7 +34,7 @@ enum Method {
 struct Settings {
     rules: PathRules,
     limits: Limits,
-    method: Method,
+    method: DivisionMethod,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -89,7 +89,7 @@ impl SegmentedPath {
     ) -> Result<()> {
         limits.check_points(points.positions.len())?;
         let method = choose_method(&points, rules, division, warnings);
-        if method != Method::Whole {
+        if method != DivisionMethod::Whole {
             points = without_closing_repeats(points);
         }
         let old = std::mem::replace(&mut self.points, points.clone());
@@ -105,22 +105,22 @@ impl SegmentedPath {
         let mut measurer = Measurer::new(&points, rules, limits);
         let change = || if self.segments.is_empty() { Change::default() } else { points.change_from(&old) };
         let is_divided = match method {
-            Method::Whole => false,
-            Method::Carried { chunk_length } => {
+            DivisionMethod::Whole => false,
+            DivisionMethod::Carried { chunk_length } => {
                 let change = change();
                 carried::divide(&mut self.segments, change, &mut measurer, chunk_length)?
             }
-            Method::Independent { chunk_length } => {
+            DivisionMethod::Independent { chunk_length } => {
                 let change = change();
                 let old_count = old.positions.len();
                 independent::divide(&mut self.segments, &mut self.cuts, old_count, change, &mut measurer, chunk_length)?
             }
         };
         if !is_divided {
-            if matches!(method, Method::Independent { .. }) {
+            if matches!(method, DivisionMethod::Independent { .. }) {
                 warnings.say(format!("independent_chunks is ignored, because it would make over {MAX_CHUNKS} chunks."));
             }
-            if method != Method::Whole {
+            if method != DivisionMethod::Whole {
                 self.measured_by = None;
             }
             self.discard_segments();
@@ -158,7 +158,12 @@ impl SegmentedPath {
     }
 }
 
-fn choose_method(points: &ControlPoints, rules: &PathRules, division: Division, warnings: &mut Warnings) -> Method {
+fn choose_method(
+    points: &ControlPoints,
+    rules: &PathRules,
+    division: Division,
+    warnings: &mut Warnings,
+) -> DivisionMethod {
     let length = division.chunk_length;
     let is_chunked = length > 0.0 && length <= 1e9;
     if division.is_independent {
@@ -168,14 +173,14 @@ fn choose_method(points: &ControlPoints, rules: &PathRules, division: Division, 
                 warnings.say("independent_chunks is ignored, because all spans share rest_length. Use sag instead.");
             }
             _ if points.positions.len() < 2 => {}
-            _ => return Method::Independent { chunk_length: length },
+            _ => return DivisionMethod::Independent { chunk_length: length },
         }
     }
     let runs_forward = matches!(rules.curve, CurveKind::Legs(_)) && !points.has_handles() && !points.closed;
     if is_chunked && runs_forward && !rules.looks_ahead && points.positions.len() >= 2 {
-        Method::Carried { chunk_length: length }
+        DivisionMethod::Carried { chunk_length: length }
     } else {
-        Method::Whole
+        DivisionMethod::Whole
     }
 }
 
