@@ -6,8 +6,7 @@ use rustc_hash::FxHashMap;
 
 use crate::graph::Graph;
 use crate::messages::{Action, Clock, Effect, Event, Goal, Key, Moment, Progress, Role, Step};
-use crate::state::{Presence, State};
-use crate::waking::Alarm;
+use crate::state::{Alarm, Presence, State};
 
 /// Ground that enters the tree with a spline can take this many physics frames to be there.
 const GROUND_SETTLING_FRAMES: u32 = 3;

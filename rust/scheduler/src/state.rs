@@ -1,4 +1,6 @@
-//! What the scheduler knows of one node.
+//! What the scheduler knows of each node, and of each moment.
+
+use std::collections::BTreeSet;
 
 use rustc_hash::FxHashSet;
 
@@ -92,4 +94,12 @@ impl State {
             _ => 1,
         }
     }
+}
+
+/// The nodes that wait for one `Moment`.
+#[derive(Default)]
+pub(crate) struct Alarm {
+    pub sleepers: BTreeSet<(Role, Key)>,
+    /// The caller has been asked to come back at that moment.
+    pub is_set: bool,
 }

@@ -1,10 +1,10 @@
 //! When a node that is due gets its update.
 
-use std::collections::BTreeSet;
 use std::time::Duration;
 
 use crate::messages::{Action, Clock, Goal, Key, Moment, Progress, Role};
 use crate::scheduler::{Scheduler, Turn};
+use crate::state::Alarm;
 
 /// How long an update that waits for a pause does so.
 const PAUSE: Duration = Duration::from_millis(200);
@@ -12,14 +12,6 @@ const PAUSE: Duration = Duration::from_millis(200);
 const PAUSE_FRAMES: u64 = 3;
 /// Colliders that enter the tree with a fill, such as CSG's, take this many physics frames to be there.
 const COLLIDER_SETTLING_FRAMES: u32 = 2;
-
-/// The nodes that wait for one `Moment`.
-#[derive(Default)]
-pub(crate) struct Alarm {
-    pub sleepers: BTreeSet<(Role, Key)>,
-    /// The caller has been asked to come back at that moment.
-    is_set: bool,
-}
 
 impl Scheduler {
     /// The nodes to send `Woke` to, in order. Any that asks to be woken from here on waits for the next such moment.

@@ -320,7 +320,8 @@ func _edit_resource() -> void:
 
 func _set_property(object: Object) -> void:
 	var is_free := func(property):
-		return property.usage & PROPERTY_USAGE_STORAGE and property.name not in FIXED
+		var is_public: bool = not property.name.begins_with("_") and property.name not in FIXED
+		return property.usage & PROPERTY_USAGE_STORAGE and is_public
 	var type := object.get_class()
 	var property: Dictionary = _dice.pick(
 		ClassDB.class_get_property_list(type, true).filter(is_free)
