@@ -120,6 +120,25 @@ pub(crate) fn overlap(first: &[DVec2], second: &[DVec2]) -> bool {
     sides(first).any(|side| touches(second, side)) || encloses(first, second[0])
 }
 
+/// Whether two polygons overlap or come within `reach` of each other.
+pub(crate) fn are_near(first: &[DVec2], second: &[DVec2], reach: f64) -> bool {
+    first.iter().any(|&corner| is_near(second, corner, reach))
+        || second.iter().any(|&corner| is_near(first, corner, reach))
+        || overlap(first, second)
+}
+
+/// The least distance from a polygon to a segment. Zero if they touch.
+pub(crate) fn gap(polygon: &[DVec2], segment: LineSegment) -> f64 {
+    if touches(polygon, segment) {
+        return 0.0;
+    }
+    let gap_to = |side: LineSegment| {
+        let at = nearest_fractions(side, segment);
+        side[0].lerp(side[1], at.first).distance(segment[0].lerp(segment[1], at.second))
+    };
+    sides(polygon).map(gap_to).fold(f64::MAX, f64::min)
+}
+
 /// The convex hull, counter-clockwise, by Andrew's monotone chain.
 pub(crate) fn hull(points: impl IntoIterator<Item = DVec2>) -> Vec<DVec2> {
     let mut points: Vec<DVec2> = points.into_iter().collect();

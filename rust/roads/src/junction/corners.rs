@@ -4,8 +4,8 @@ use glam::{Mat3A, Vec2, Vec3, Vec3A};
 use splineworks_mesh::{MaterialId, Mesh, Vertex, quad};
 use splineworks_path::End;
 
-use crate::flat::eased;
-use crate::road::{Roadside, RoadsideStrip};
+use crate::flat::{self, eased, on_map};
+use crate::road::{Roadside, RoadsideStrip, Strip};
 
 /// The cosine of 60 degrees. A mitre is at most twice as deep as the profile is wide.
 const LEAST_MITRE_COS: f32 = 0.5;
@@ -16,6 +16,8 @@ const LEAST_LENGTH: f32 = 1e-6;
 const LEAST_CONVERGENCE: f32 = 1e-6;
 /// A profile reaches at most this fraction of the way to where two frames cross, so that no face collapses.
 const ROOM_FRACTION: f32 = 0.98;
+/// The metres of room that an obstacle always leaves, for the same reason.
+const LEAST_ROOM: f32 = 0.01;
 /// Just under a half, so that rounding cannot pass over the frame that is exactly halfway.
 const HALFWAY: f32 = 0.499;
 /// Unit normals that differ by no more than this need no blending.
@@ -29,7 +31,7 @@ struct KerbFrame {
     axes: Mat3A,
     /// The axes for shading, which lean with the kerb's slope.
     leaning: Mat3A,
-    /// How far outward anything can stand before the turn folds it.
+    /// How far outward anything can stand before the turn folds it, or it lies on another road.
     room: f32,
     distance: f32,
     /// How far the profile has blended here, from the first road's to the second's.
@@ -100,6 +102,18 @@ impl Corner {
             }
         }
         Self { frames }
+    }
+
+    /// Narrows all that is swept along it, where that would reach an obstacle.
+    pub fn keep_off(&mut self, obstacle: &Strip) {
+        for index in 0..self.last() {
+            let step = [index, index + 1].map(|frame| on_map(Vec3::from(self.frames[frame].origin)));
+            let gap = flat::gap(obstacle, step) as f32;
+            for frame in &mut self.frames[index..=index + 1] {
+                let mitre = frame.axes.x_axis.length();
+                frame.room = frame.room.min((gap / mitre).max(LEAST_ROOM));
+            }
+        }
     }
 
     /// The index of the frame that halves it.

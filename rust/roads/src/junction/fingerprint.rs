@@ -28,9 +28,10 @@ impl Junction {
                 hasher.add(&(approach.road, approach.distance.to_bits(), approach.end.map(|end| end as u8)));
             }
         }
-        for filler in &self.fillers {
+        for filler in &self.fillers.shapes {
             hasher.add_numbers(filler);
         }
+        hasher.add_numbers(self.fillers.obstacles.as_flattened());
         let rules = &self.rules;
         hasher.add_numbers(&[rules.kerb_radius, rules.roundabout_radius, self.centre.x, self.centre.z]);
         hasher.add(&(rules.control as u8, rules.crossings, self.keeps_left));

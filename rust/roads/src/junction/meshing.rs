@@ -173,7 +173,11 @@ impl<'a> Mesher<'a> {
             points[last] = self.mouths[to].top[0].position;
             headings = [level(-arms[from].outward()), level(arms[to].outward())];
         }
-        PlacedKerb { kerb, corner: Corner::new(&points, headings), points }
+        let mut corner = Corner::new(&points, headings);
+        for obstacle in &self.junction.fillers.obstacles {
+            corner.keep_off(obstacle);
+        }
+        PlacedKerb { kerb, corner, points }
     }
 
     /// For each loop, a value for every point of its kerbs and mouths, in the order of the paving's points.

@@ -33,7 +33,7 @@ pub use track::{Blade, DirectedTrack, SwitchPosition, TrackLeg, Trackwork};
 pub use turns::{ArmLane, Conflict, Turn};
 
 use crate::flat::{self, by_place, on_map};
-use crate::road::{Road, RoadSection};
+use crate::road::{Road, RoadSection, Strip};
 
 /// In choosing the main road, a metre of half-width counts as four lanes, and a straight line as eight.
 const RANK_PER_HALF_WIDTH: f64 = 4.0;
@@ -72,12 +72,20 @@ pub struct Arm {
     pub section: RoadSection,
 }
 
+/// What a junction has besides its roads.
+#[derive(Default)]
+pub struct Fillers {
+    /// Convex shapes that are paved as well.
+    pub shapes: Vec<Vec<DVec2>>,
+    /// Other roads that the verge round those shapes would lie on. It is narrowed to keep off them.
+    pub obstacles: Vec<Strip>,
+}
+
 pub struct Junction {
     pub parts: Vec<Part>,
     /// Never empty. In an order that depends only on where they are.
     pub contacts: Vec<Arc<Contact>>,
-    /// Convex shapes that are paved as well.
-    fillers: Vec<Vec<DVec2>>,
+    fillers: Fillers,
     /// Clockwise from -Z, as seen from above.
     pub arms: Vec<Arm>,
     pub centre: DVec3,
@@ -125,7 +133,7 @@ impl Junction {
     pub fn new(
         mut parts: Vec<Part>,
         contacts: Vec<Arc<Contact>>,
-        fillers: Vec<Vec<DVec2>>,
+        fillers: Fillers,
         usual: &JunctionRules,
         keeps_left: bool,
     ) -> Self {

@@ -121,7 +121,8 @@ fn steps_of(part: &Part, centre: DVec2) -> Vec<Contour> {
 
 fn union(junction: &Junction, sag: f64) -> Vec<Vec<DVec2>> {
     let centre = on_map(junction.centre);
-    let mut contours: Vec<Contour> = junction.fillers.iter().filter_map(|filler| contour(filler, centre)).collect();
+    let mut contours: Vec<Contour> =
+        junction.fillers.shapes.iter().filter_map(|filler| contour(filler, centre)).collect();
     for part in &junction.parts {
         contours.extend(merged(&steps_of(part, centre)));
     }

@@ -2,14 +2,13 @@
 //!
 //! Each of those gives seeds, many for one place. The best seed there grows into a contact, which accounts for the rest.
 
-use glam::DVec2;
 use splineworks_path::{End, Interval, Problem, Result};
 
 use super::sites::Site;
 use super::spatial_index::{CellPairs, MAX_PAIRS};
 use crate::flat::{self, LineSegment};
 use crate::junction::{Contact, JunctionRules, Touch};
-use crate::road::{Road, RoadSection, nearest_on};
+use crate::road::{Road, RoadSection, Strip, nearest_on};
 
 /// Roads that differ in height by more than this many metres pass over each other.
 pub(super) const HEADROOM: f64 = 1.5;
@@ -28,7 +27,7 @@ const SNAP_TOLERANCE: f64 = 1e-3;
 /// Centre lines that are within this many metres of each other cross.
 const CROSSING_TOLERANCE: f64 = 0.01;
 /// Metres that are taken off each side of a strip and of an end, so that roads which lie side by side do not touch.
-const STRIP_INSET: f64 = 0.02;
+pub(super) const STRIP_INSET: f64 = 0.02;
 const END_INSET: f64 = 0.05;
 /// A graze within this many metres of what a contact takes belongs to that contact.
 const GRAZE_MARGIN: f64 = 0.5;
@@ -301,10 +300,8 @@ impl RoadPair<'_> {
 }
 
 impl Step {
-    fn strip(&self, verge_width: f64) -> [DVec2; 4] {
-        let [from, to] =
-            [&self.from, &self.to].map(|section| section.widened(section.half_width() + verge_width - STRIP_INSET));
-        [from[0], from[1], to[1], to[0]]
+    fn strip(&self, verge_width: f64) -> Strip {
+        self.from.strip_to(&self.to, verge_width - STRIP_INSET)
     }
 }
 

@@ -35,16 +35,18 @@ pub(super) struct NearRoad {
 #[derive(Default)]
 pub(super) struct SpatialIndex(RTree<BoxedCell>);
 
+fn grown(envelope: AABB<[f64; 2]>, by: f64) -> AABB<[f64; 2]> {
+    AABB::from_corners(envelope.lower().map(|low| low - by), envelope.upper().map(|high| high + by))
+}
+
 fn cells(road: &Road) -> impl Iterator<Item = BoxedCell> {
     let count = (road.length() / CELL_LENGTH).ceil().min(0.25 * MAX_PAIRS as f64);
     (0..count as u32).map(move |cell| {
         let range = Interval::from_fn(|end| road.range.after_steps(end.pick(cell, cell + 1).into(), count));
         let sections = road.sections_over(range);
         let corners: Vec<_> = sections.iter().flat_map(|section| section.segment()).map(|at| at.to_array()).collect();
-        let carriageway = AABB::from_points(&corners);
-        let low = DVec2::from(carriageway.lower()) - road.verge_width;
-        let high = DVec2::from(carriageway.upper()) + road.verge_width;
-        BoxedCell::new(Rectangle::from_corners(low.to_array(), high.to_array()), Cell { road: road.key, range })
+        let envelope = grown(AABB::from_points(&corners), road.verge_width);
+        BoxedCell::new(Rectangle::from_aabb(envelope), Cell { road: road.key, range })
     })
 }
 
@@ -69,9 +71,7 @@ impl SpatialIndex {
     pub fn beside(&self, road: &Road, reach: f64) -> BTreeMap<RoadKey, CellPairs> {
         let mut found = BTreeMap::<_, CellPairs>::new();
         for own in cells(road) {
-            let low = DVec2::from(own.envelope().lower()) - reach;
-            let high = DVec2::from(own.envelope().upper()) + reach;
-            for other in self.0.locate_in_envelope_intersecting(AABB::from_corners(low.to_array(), high.to_array())) {
+            for other in self.0.locate_in_envelope_intersecting(grown(own.envelope(), reach)) {
                 let pairs = found.entry(other.data.road).or_default();
                 // Two cells of one road find each other twice.
                 let is_repeat = other.data.road == road.key && other.data.range.start < own.data.range.start;
@@ -83,10 +83,11 @@ impl SpatialIndex {
         found
     }
 
-    /// The cells that may lie under a shape.
-    pub fn under(&self, shape: &[DVec2]) -> impl Iterator<Item = Cell> {
+    /// The cells that may come within `reach` of a shape.
+    pub fn near(&self, shape: &[DVec2], reach: f64) -> impl Iterator<Item = Cell> {
         let corners: Vec<_> = shape.iter().map(DVec2::to_array).collect();
-        self.0.locate_in_envelope_intersecting(AABB::from_points(&corners)).map(|cell| cell.data)
+        let envelope = grown(AABB::from_points(&corners), reach);
+        self.0.locate_in_envelope_intersecting(envelope).map(|cell| cell.data)
     }
 
     /// The nearest first. A road comes once for each of its cells.

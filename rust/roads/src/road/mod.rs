@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use glam::{Affine3A, DVec2, DVec3};
 pub use roadside::{Mouth, Roadside, RoadsideStrip, Tiling};
-pub use sections::RoadSection;
+pub use sections::{RoadSection, Strip};
 use splineworks_layers::{Deck, MarkingsLayer, Rails, RoadsideLayer, Style};
 use splineworks_mesh::{Content, ContentHasher, Fingerprint, Options};
 use splineworks_path::limits::Budget;

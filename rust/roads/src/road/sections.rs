@@ -19,6 +19,9 @@ const MAX_MITRE: f64 = 4.0;
 /// A turn is too tight to cut where the road's half-width is over this fraction of the turn's radius.
 const TIGHT_TURN: f64 = 0.9;
 
+/// The corners of a step of road and its verges, on the map.
+pub type Strip = [DVec2; 4];
+
 #[derive(Clone, Copy, Debug)]
 pub struct RoadSection {
     pub distance: f64,
@@ -79,6 +82,12 @@ impl RoadSection {
     /// The same centre line with another width.
     pub fn widened(&self, half_width: f64) -> LineSegment {
         [-half_width, half_width].map(|side| self.centre() + self.right() * side)
+    }
+
+    /// The step to the next cross-section, with some metres more on each side.
+    pub fn strip_to(&self, ahead: &Self, margin: f64) -> Strip {
+        let [from, to] = [self, ahead].map(|section| section.widened(section.half_width() + margin));
+        [from[0], from[1], to[1], to[0]]
     }
 
     /// Counter-clockwise, unless the road folds over itself there.

@@ -6,7 +6,7 @@ use glam::{Affine3A, DVec3, Vec3};
 use splineworks_layers::{Layer, MarkingsLayer, Placing, RoadLayer, Style, TileMode, TilesLayer};
 use splineworks_mesh::{Options, Plan};
 use splineworks_path::{Attribute, Division};
-use splineworks_roads::{Control, JunctionRules, NetworkBuild, NetworkRules};
+use splineworks_roads::{Control, JunctionRules, NetworkBuild, NetworkRules, RoadNetwork};
 use splineworks_testkit::checker::{WORKERS, check};
 use splineworks_testkit::models::{block, tiles};
 use splineworks_testkit::roads::circle;
@@ -20,6 +20,13 @@ fn fillet(radius: f64) -> f64 {
 
 fn main_road(style: Style) -> splineworks_roads::RoadSource {
     road(style, &[[-50., 0., 0.], [50., 0., 0.]])
+}
+
+/// A carriageway of 8 m, with a verge of 1.6 m on each side.
+fn verged() -> Style {
+    let cross_section =
+        vec![Vec3::new(-0.2, -0.1, -0.2), Vec3::ZERO, Vec3::new(1.0, 0.0, 1.0), Vec3::new(1.2, -0.1, 1.2)];
+    decked(8.0, RoadLayer { cross_section, thickness: 0.5, ..RoadLayer::default() })
 }
 
 fn star(arms: &[(f32, Style)]) -> Streets {
@@ -180,10 +187,6 @@ fn verges_and_slabs_of_different_styles_make_one_solid() {
 
 #[test]
 fn verges_that_overlap_are_paved_together_unless_their_roads_run_side_by_side() {
-    let cross_section =
-        vec![Vec3::new(-0.2, -0.1, -0.2), Vec3::ZERO, Vec3::new(1.0, 0.0, 1.0), Vec3::new(1.2, -0.1, 1.2)];
-    let verged =
-        || decked(8.0, RoadLayer { cross_section: cross_section.clone(), thickness: 0.5, ..RoadLayer::default() });
     // The carriageways are 2 m apart, and each verge is 1.6 m wide.
     let bend = road(verged(), &[[-50., 0., 30.], [0., 0., 10.], [50., 0., 30.]]);
     let passing = Streets::of(vec![main_road(verged()), bend]);
@@ -193,6 +196,48 @@ fn verges_that_overlap_are_paved_together_unless_their_roads_run_side_by_side() 
     for length in [150.0, 1000.0] {
         let dual = Streets::of([0.0, 10.0].map(|z| road(verged(), &[[0., 0., z], [length, 0., z]])).into());
         assert_eq!((dual.arms(), dual.warnings_by_road()), (vec![], vec![]));
+    }
+}
+
+#[test]
+fn an_elbow_is_left_out_where_its_verge_would_lie_on_another_road_or_its_verge() {
+    let bend_beside = |style: Style, z: f32| {
+        let mut streets = star(&[(225.0, verged()), (315.0, verged())]);
+        streets.roads.push(road(style, &[[-50., 0., z], [50., 0., z]]));
+        assert_sound(&streets, &[2])
+    };
+    // The elbow would reach to z = 4, and its verge to 5.6. Without it, the verge reaches to 4.4.
+    assert!(!bend_beside(verged(), 10.5).covers(0.0, 4.7));
+    assert!(!bend_beside(slab(8.0), 9.0).covers(0.0, 4.7));
+    assert!(bend_beside(verged(), 11.3).covers(0.0, 5.5));
+}
+
+#[test]
+fn the_verge_round_two_ends_narrows_to_keep_off_another_road() {
+    // It would reach to z = 4.4, and the other road's verge starts at 4.
+    let mut streets = star(&[(225.0, verged()), (315.0, verged())]);
+    streets.roads.push(road(verged(), &[[-50., 0., 9.6], [50., 0., 9.6]]));
+    let tops = assert_sound(&streets, &[2]);
+    assert_eq!([3.9, 4.1].map(|z| tops.heights(DVec3::new(0.1, 0.0, z)).len()), [1, 1]);
+    assert!(streets.lanes().route(DVec3::new(-40.0, 0.0, -40.0), DVec3::new(40.0, 0.0, -40.0)).is_some());
+}
+
+#[test]
+fn a_junction_follows_a_road_that_is_moved_past_its_verge() {
+    let passing = |z: f32| road(verged(), &[[-50., 0., z], [50., 0., z]]);
+    let meshes = |road_network: &RoadNetwork| {
+        let chunks = NetworkBuild::default().update(&road_network.junctions(), &WORKERS).new_chunks;
+        chunks.iter().map(|(_, chunk)| chunk.fingerprint()).collect::<Vec<_>>()
+    };
+    let mut streets = star(&[(225.0, verged()), (315.0, verged())]);
+    streets.roads.push(passing(40.0));
+    let mut road_network = streets.road_network();
+    for z in [10.5, 9.6, 9.8, 40.0] {
+        let before = meshes(&road_network);
+        streets.roads[2] = passing(z);
+        road_network.update(streets.rules, &[], vec![(2, Some(passing(z)))], &WORKERS);
+        assert_ne!(meshes(&road_network), before);
+        assert_eq!(meshes(&road_network), meshes(&streets.road_network()));
     }
 }
 
