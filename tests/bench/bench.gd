@@ -84,12 +84,12 @@ func _scale() -> void:
 			await play.call(name)
 	var growth := Growth.new(self)
 	Timing.header(["Growth", "Large, ms", "Against", "Small, ms", "Ratio"])
-	for name in ["edit", "closest", "chains", "collision", "scenes"]:
+	for name in ["edit", "closest", "chains", "branches", "collision", "scenes"]:
 		if _wanted(name):
 			await growth.call(name)
 	var networks := Networks.new(self)
 	Timing.header(["Networks", "Ours, ms", "Against", "That, ms", "Ratio"])
-	for name in ["grid_build", "grid_edits", "grid_lanes", "map_import"]:
+	for name in ["grid_build", "grid_edits", "grid_lanes", "short_queries", "map_import"]:
 		if _wanted(name):
 			await networks.call(name)
 	if _wanted("stamp"):

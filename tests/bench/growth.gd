@@ -38,7 +38,7 @@ func chains() -> void:
 	await _in_stages("a chain of 200 branches", [200, 50], Workloads.chain, "radius", 0.09)
 
 
-func splitting() -> void:
+func branches() -> void:
 	var jobs := []
 	var pipes := []
 	for count in [1000, 100]:

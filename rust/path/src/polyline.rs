@@ -41,6 +41,12 @@ impl Polyline {
         Self { points, distances }
     }
 
+    #[inline]
+    pub fn end(&self) -> DVec3 {
+        self.points[self.points.len() - 1]
+    }
+
+    #[inline]
     pub fn length(&self) -> f64 {
         self.distances[self.distances.len() - 1]
     }

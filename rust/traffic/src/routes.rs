@@ -106,7 +106,7 @@ impl Lanes {
         let search = Search { lanes: self, starts, goals: &goals };
         let heuristic = |node: &Node| match node {
             Node::After(choice) if !choice.is_last => {
-                let end = self[choice.lane].line.at(f64::MAX);
+                let end = self[choice.lane].line.end();
                 (COST_PER_METRE * (end.distance(to) - widest_gap)) as u64
             }
             _ => 0,
@@ -144,8 +144,11 @@ impl Search<'_> {
     /// From the lane that it enters by, a drive may move to any sibling, and either stop there or go on.
     fn add_choices(&self, entry_lane: LaneId, is_first: bool, successors: &mut Vec<(Node, u64)>) {
         for sibling in self.lanes[entry_lane].siblings.clone() {
-            for is_last in [false, true] {
-                let choice = LegChoice { entry_lane, lane: entry_lane.with_index(sibling), is_first, is_last };
+            let lane = entry_lane.with_index(sibling);
+            let has_goal = self.goals.iter().any(|goal| goal.spot.lane == lane);
+            let endings: &[bool] = if has_goal { &[false, true] } else { &[false] };
+            for &is_last in endings {
+                let choice = LegChoice { entry_lane, lane, is_first, is_last };
                 if let Some((_, metres)) = self.leg(choice) {
                     successors.push((Node::After(choice), (COST_PER_METRE * metres).ceil() as u64));
                 }
