@@ -228,3 +228,21 @@ func test_warnings_name_the_roads_and_the_cause() -> void:
 	check_warning(network, "Lost has no junction")
 	check_warning(network, "snap_distance is NaN")
 	check_near(_area(network), 14400, 0.1)
+
+
+func test_a_query_sees_a_move_of_a_road_or_its_parent_at_once() -> void:
+	var network: SplineNetwork = add(Towns.crossroads())
+	var road: MeshSpline = network.get_child(0)
+	var group := Node3D.new()
+	network.add_child(group)
+	road.reparent(group)
+	for node: Node3D in [road, group]:
+		check_eq(network.get_junctions().size(), 1)
+		node.position.y = 30
+		check_eq(network.get_junctions().size(), 0)
+		node.position.y = 0
+		check_eq(network.get_junctions().size(), 1)
+		node.position.y = 30
+		await frames(2)
+		node.position.y = 0
+		check_eq(network.get_junctions().size(), 1)

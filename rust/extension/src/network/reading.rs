@@ -30,8 +30,9 @@ pub(super) struct Reading {
     members: FxHashMap<InstanceId, Member>,
     /// The members whose points can move with no report until later in the frame. A query polls only these.
     silent_members: FxHashSet<InstanceId>,
-    /// Where the network and its members' parents were in the world. Their moves are reported late too.
-    parents: FxHashMap<InstanceId, Transform3D>,
+    /// Where the network and its members' parents were in the world. Their moves are reported late too. None
+    /// if members were read with the parent in different places.
+    parents: FxHashMap<InstanceId, Option<Transform3D>>,
     markers: Vec<Marker>,
     /// In the same order as `markers`.
     marker_nodes: Vec<InstanceId>,
@@ -69,10 +70,19 @@ impl Reading {
         (0..=body.surfaces.len()).map(number).collect()
     }
 
+    fn note_parent(&mut self, parent: &Gd<Node3D>) {
+        let now = world_transform(parent);
+        let known = self.parents.entry(parent.instance_id()).or_insert(Some(now));
+        if known.is_some_and(|known| differ(known, now)) {
+            *known = None;
+        }
+    }
+
     /// The members that may have moved without a report.
     fn unreported(&mut self) -> Vec<InstanceId> {
-        let has_moved = |(&parent, &was): (&InstanceId, &Transform3D)| {
-            Gd::<Node3D>::try_from_instance_id(parent).ok().is_none_or(|parent| differ(world_transform(&parent), was))
+        let has_moved = |(&parent, &was): (&InstanceId, &Option<Transform3D>)| {
+            let parent = Gd::<Node3D>::try_from_instance_id(parent).ok();
+            parent.zip(was).is_none_or(|(parent, was)| differ(world_transform(&parent), was))
         };
         if self.parents.iter().any(has_moved) {
             self.parents.clear();
@@ -150,8 +160,8 @@ impl Network {
         } else if polls {
             roads.extend(self.reading.borrow_mut().unreported());
         }
-        if polls {
-            self.reading.borrow_mut().parents.entry(self.id).or_insert_with(|| world_transform(&node));
+        if !roads.is_empty() {
+            self.reading.borrow_mut().note_parent(&node);
         }
         let changes: Vec<_> = roads.iter().filter_map(|&road| self.read_road(road, &node)).collect();
         if lists_all || dirty.settings {
@@ -223,7 +233,7 @@ impl Network {
             reading.silent_members.insert(id);
         }
         if let Some(parent) = spline.node()?.get_parent().and_then(|parent| parent.try_cast::<Node3D>().ok()) {
-            reading.parents.entry(parent.instance_id()).or_insert_with(|| world_transform(&parent));
+            reading.note_parent(&parent);
         }
         let input = spline.reader.input();
         let is_provisional = input.is_provisional();
