@@ -9,7 +9,7 @@ use splineworks_roads::{Junctions, Marker, RoadKey, RoadNetwork, RoadSource};
 use splineworks_scheduler::Event;
 
 use super::{Network, SplineJunction};
-use crate::control::{differ, relative_transform, world_transform};
+use crate::control::{descendants, differ, relative_transform, world_transform};
 use crate::convert::affine;
 use crate::display::BodySettings;
 use crate::schedule;
@@ -111,13 +111,10 @@ pub(super) fn source_of(spline: &Spline, space: &Gd<Node3D>) -> Option<RoadSourc
 impl Network {
     /// Every `MeshSpline` that has no nearer network, in tree order.
     pub fn splines(&self) -> Vec<Rc<Spline>> {
-        let splines = self.descendants("MeshSpline").into_iter().filter_map(|node| schedule::find(node.instance_id()));
-        splines.filter(|spline: &Rc<Spline>| spline.find_network() == Some(self.id)).collect()
-    }
-
-    fn descendants(&self, class: &str) -> Vec<Gd<Node>> {
         let Some(node) = self.node() else { return Vec::new() };
-        node.find_children_ex("*").type_(class).owned(false).done().iter_shared().collect()
+        let nodes = descendants(&node, "MeshSpline");
+        let splines = nodes.iter_shared().filter_map(|node| schedule::find(node.instance_id()));
+        splines.filter(|spline: &Rc<Spline>| spline.find_network() == Some(self.id)).collect()
     }
 
     /// As they are now, for a terrain to be stamped with.
@@ -170,10 +167,9 @@ impl Network {
 
         let mut reading = self.reading.borrow_mut();
         let Reading { road_network, markers, are_markers_behind, .. } = &mut *reading;
-        let version = road_network.version();
         let with_new_gaps = road_network.update(self.settings.get().rules, markers, changes, &POOL);
-        *are_markers_behind |= lists_all || dirty.settings || !roads.is_empty() || road_network.version() != version;
         let has_read_roads = !roads.is_empty();
+        *are_markers_behind |= lists_all || dirty.settings || has_read_roads;
         roads.extend(with_new_gaps.iter().copied().map(schedule::id));
         for road in roads.into_iter().filter(|&road| schedule::network_of(road) == Some(self.id)) {
             if let Some(spline) = schedule::find::<Spline>(road) {
@@ -188,7 +184,8 @@ impl Network {
     }
 
     fn read_markers(&self, node: &Gd<Node3D>) {
-        let own = self.descendants("SplineJunction").into_iter().filter(|it| network_above(it) == Some(self.id));
+        let all = descendants(node, "SplineJunction");
+        let own = all.iter_shared().filter(|it| network_above(it) == Some(self.id));
         let (nodes, markers) =
             own.map(|marker| (marker.instance_id(), SplineJunction::read(&marker.cast(), node))).unzip();
         let mut reading = self.reading.borrow_mut();

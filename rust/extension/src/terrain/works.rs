@@ -8,7 +8,7 @@ use splineworks_scheduler::{Event, Key, Scheduler};
 use splineworks_terrain::{Earthwork, Strip, is_on_other_storey};
 
 use crate::adapters::EngineTerrain;
-use crate::control::{ancestors, world_transform};
+use crate::control::{ancestors, descendants, world_transform};
 use crate::convert::affine;
 use crate::network::Network;
 use crate::schedule;
@@ -37,7 +37,7 @@ fn in_viewport(node: &Gd<Node3D>, list: fn(&Scheduler) -> Vec<Key>) -> Vec<Rc<Sp
 /// Outside the tree nothing reports where a spline is, so they are looked for beneath the same root.
 fn beneath_root(node: &Gd<Node3D>) -> Vec<Rc<Spline>> {
     let root = ancestors(node).last().unwrap_or_else(|| node.clone().upcast());
-    let nodes = root.find_children_ex("*").type_("MeshSpline").owned(false).done();
+    let nodes = descendants(&root, "MeshSpline");
     nodes.iter_shared().chain([root]).filter_map(|node| schedule::find(node.instance_id())).collect()
 }
 
