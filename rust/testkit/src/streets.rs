@@ -170,15 +170,10 @@ impl Tops {
 
     /// The height of each face above or below a point. One on an edge may count twice.
     pub fn heights(&self, point: DVec3) -> Vec<f64> {
-        self.heights_within(point, -1e-6)
-    }
-
-    /// Of the faces in which no barycentric weight of the point is less than `least_weight`.
-    fn heights_within(&self, point: DVec3, least_weight: f64) -> Vec<f64> {
         let height = |[a, b, c]: &[DVec3; 3]| {
             let weights = [[b, c], [c, a], [a, b]].map(|[from, to]| (*to - *from).xz().perp_dot((point - *from).xz()));
             let weights = DVec3::from(weights) / weights.iter().sum::<f64>();
-            (weights.min_element() >= least_weight).then(|| weights.dot(DVec3::new(a.y, b.y, c.y)))
+            (weights.min_element() >= -1e-6).then(|| weights.dot(DVec3::new(a.y, b.y, c.y)))
         };
         self.0.get(&cell(point.xz())).into_iter().flatten().filter_map(height).collect()
     }
@@ -190,10 +185,7 @@ impl Tops {
     /// A place where one face lies just over another.
     pub fn overlap(&self) -> Option<DVec3> {
         let inside = self.0.values().flatten().map(|[a, b, c]| *a * 0.31 + *b * 0.33 + *c * 0.36);
-        // A point inside a sliver is within any tolerance of its neighbour's edge, so only the faces that hold it count.
-        let is_covered_twice = |&point: &DVec3| {
-            self.heights_within(point, 0.0).iter().filter(|&&height| (height - point.y).abs() < 0.25).count() > 1
-        };
-        { inside }.find(is_covered_twice)
+        { inside }
+            .find(|&point| self.heights(point).iter().filter(|&&height| (height - point.y).abs() < 0.25).count() > 1)
     }
 }

@@ -45,8 +45,6 @@ static func slope(x: float, _z: float) -> float:
 
 
 func open_level(in_folder := new_path("terrain").replace(".", "_")) -> void:
-	# With no graphics card, the editor draws a terrain at a few frames a second.
-	time_limit_msec = 400_000
 	await _enable_addon()
 	_make_folder(in_folder)
 	var level := Node3D.new()
