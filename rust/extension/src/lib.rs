@@ -4,6 +4,8 @@ mod adapters;
 #[cfg(target_os = "linux")]
 mod allocator;
 mod announced;
+mod builds;
+mod connections;
 mod control;
 mod convert;
 mod display;

@@ -7,8 +7,8 @@ use std::time::Instant;
 
 use godot::classes::Engine;
 use godot::prelude::*;
-use rustc_hash::{FxHashMap, FxHashSet};
-use splineworks_scheduler::{Action, Clock, Effect, Event, Key, Moment, Role, Scheduler};
+use rustc_hash::FxHashMap;
+use splineworks_scheduler::{Action, Change, Clock, DirtyFlags, Effect, Event, Key, Moment, Role, Scheduler};
 
 use crate::workers::locked;
 
@@ -21,46 +21,7 @@ pub trait Task: Any {
     fn perform(&self, action: Action) -> Option<Event>;
 }
 
-#[derive(Clone, Copy, PartialEq)]
-pub enum Change {
-    /// Nothing of the last reading is to be kept.
-    Everything,
-    /// A property, or a resource that one leads to.
-    Settings,
-    /// A property of the collision body, which has no part in the geometry.
-    Body,
-    /// `points`, or an array beside it.
-    Arrays,
-    /// Which children there are, or their order.
-    Children,
-    /// Where the node is, compared with what it depends on.
-    Place,
-    /// The slide of a layer.
-    Slide,
-    /// A property of one child.
-    Point(InstanceId),
-    /// A move of one node, with no chance that others have moved unseen.
-    Moved(InstanceId),
-}
-
-/// The changes since a node was last read.
-#[derive(Default)]
-pub struct DirtyFlags {
-    pub is_any: bool,
-    pub everything: bool,
-    pub settings: bool,
-    pub body: bool,
-    pub arrays: bool,
-    pub children: bool,
-    pub points: FxHashSet<InstanceId>,
-    /// Plain children may have moved as well, which they report only later in the frame.
-    pub may_hide_moves: bool,
-}
-
-struct Entry {
-    task: Weak<dyn Task>,
-    dirty: DirtyFlags,
-}
+struct Entry(Weak<dyn Task>);
 
 // SAFETY: a task's counts are only touched by the thread that is using its node, and nodes are used by one thread at a
 // time. Other threads only move the pointer, as the table grows.
@@ -95,9 +56,7 @@ pub fn clock() -> Clock {
 
 pub fn register<T: Task>(node: InstanceId, role: Role, task: T) -> Rc<T> {
     let task = Rc::new(task);
-    let dirty =
-        DirtyFlags { is_any: true, settings: true, children: true, may_hide_moves: true, ..DirtyFlags::default() };
-    shared().entries.insert(node, Entry { task: Rc::downgrade(&task) as Weak<dyn Task>, dirty });
+    shared().entries.insert(node, Entry(Rc::downgrade(&task) as Weak<dyn Task>));
     send(node, Event::Created(role));
     task
 }
@@ -108,7 +67,7 @@ pub fn unregister(node: InstanceId) {
 }
 
 fn task(node: InstanceId) -> Option<Rc<dyn Task>> {
-    shared().entries.get(&node)?.task.upgrade()
+    shared().entries.get(&node)?.0.upgrade()
 }
 
 /// None if the node is gone, or is of another kind.
@@ -132,24 +91,12 @@ pub fn network_of(spline: InstanceId) -> Option<InstanceId> {
 
 /// Notes a change for the node's next reading. Does nothing if the node has no task.
 pub fn post(node: InstanceId, change: Change) {
-    with_dirty_flags(node, |dirty| {
-        dirty.is_any = true;
-        dirty.may_hide_moves |= !matches!(change, Change::Moved(_));
-        match change {
-            Change::Everything => (dirty.everything, dirty.settings) = (true, true),
-            Change::Settings => dirty.settings = true,
-            Change::Body => dirty.body = true,
-            Change::Arrays => dirty.arrays = true,
-            Change::Children => dirty.children = true,
-            Change::Place | Change::Slide => {}
-            Change::Point(node) | Change::Moved(node) => _ = dirty.points.insert(node),
-        }
-    });
+    with_dirty_flags(node, |dirty| dirty.note(change));
     send(node, Event::Edited);
 }
 
 pub fn with_dirty_flags<R: Default>(node: InstanceId, look: impl FnOnce(&mut DirtyFlags) -> R) -> R {
-    shared().entries.get_mut(&node).map(|entry| look(&mut entry.dirty)).unwrap_or_default()
+    shared().scheduler.dirty_flags(key(node)).map(look).unwrap_or_default()
 }
 
 /// Carries out all that follows from an event.

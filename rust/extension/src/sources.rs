@@ -1,12 +1,12 @@
 //! The resources that a snapshot was read from.
 
-use godot::classes::object::ConnectFlags;
 use godot::classes::{Material, PhysicsMaterial};
 use godot::prelude::*;
 use splineworks_mesh::MaterialId;
 use splineworks_path::Warnings;
 use splineworks_path::limits::MAX_BODIES;
 
+use crate::connections::Connection;
 use crate::convert;
 use crate::slider::Slider;
 use crate::workers::locked;
@@ -20,14 +20,6 @@ pub struct Surface {
     pub layers: Option<[u32; 2]>,
 }
 
-/// A signal that outdates the snapshot, and the spline's method that it calls.
-#[derive(PartialEq)]
-struct Connection {
-    source: InstanceId,
-    signal: &'static str,
-    method: &'static str,
-}
-
 struct WatchedSlider {
     layer: usize,
     slider: Slider,
@@ -37,7 +29,8 @@ struct WatchedSlider {
 /// The resources that a snapshot depends on, and what was wrong with them.
 #[derive(Default)]
 pub struct Sources {
-    watched: Vec<Connection>,
+    /// Those that outdate the snapshot.
+    pub signals: Vec<Connection>,
     sliders: Vec<WatchedSlider>,
     /// Kept alive for as long as the snapshot.
     resources: Vec<Gd<Resource>>,
@@ -79,27 +72,8 @@ impl Sources {
     }
 
     fn connect(&mut self, connection: Connection) {
-        if !self.watched.contains(&connection) {
-            self.watched.push(connection);
-        }
-    }
-
-    /// Connects a spline to these sources in place of those `before`.
-    pub fn take_over_from(&self, before: &Self, spline: &Gd<impl Inherits<Object>>) {
-        if self.watched == before.watched {
-            return;
-        }
-        let listener = |method| Callable::from_object_method(&spline.clone().upcast(), method);
-        for old in before.watched.iter().filter(|old| !self.watched.contains(old)) {
-            if let Ok(mut source) = Gd::<Object>::try_from_instance_id(old.source) {
-                source.disconnect(old.signal, &listener(old.method));
-            }
-        }
-        // Connections are counted, because the settings and the points may use the same resource.
-        for new in self.watched.iter().filter(|new| !before.watched.contains(new)) {
-            if let Ok(mut source) = Gd::<Object>::try_from_instance_id(new.source) {
-                source.connect_flags(new.signal, &listener(new.method), ConnectFlags::REFERENCE_COUNTED);
-            }
+        if !self.signals.contains(&connection) {
+            self.signals.push(connection);
         }
     }
 

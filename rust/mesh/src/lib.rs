@@ -12,6 +12,7 @@ mod attachments;
 mod build;
 mod cache;
 mod kernels;
+mod lazy_path;
 mod mesh;
 mod models;
 mod output;
@@ -28,6 +29,7 @@ pub use kernels::{
     Band, Bent, Buffers, Column, Corner, DistanceMap, FORMAT_VERSION, Frames, Knots, Layout, Lift, Lifts, Piece, Rect,
     Section, SliceFrame, VMap, joined, quad, vertex_on,
 };
+pub use lazy_path::{Draping, LazyPath};
 pub use mesh::{MaterialId, Mesh, Vertex, VertexAttributes, face_normal};
 pub use models::{Asset, Axis, Model, RawSurface, Slice, Template, box_uv, cut, triangles_after};
 pub use output::{
@@ -35,4 +37,4 @@ pub use output::{
     Plan, Planner, Position, Rig, Skin, Surface, TrimFractions, fill, fill_at,
 };
 pub use recipe::Recipe;
-pub use workers::Workers;
+pub use workers::{Pending, Workers, locked};

@@ -1,6 +1,6 @@
 //! Threads that start on first use and can be stopped, as a library must before it is unloaded.
 
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::thread::{self, JoinHandle};
 
 use rayon::prelude::*;
@@ -24,7 +24,7 @@ impl Workers {
     }
 
     fn pool(&self) -> Option<Arc<ThreadPool>> {
-        let mut running = self.running.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut running = locked(&self.running);
         let start = || {
             let mut threads = Vec::new();
             // The panic hook has reported a job's panic already, and rayon's default is to abort.
@@ -57,7 +57,7 @@ impl Workers {
 
     /// Waits for the work in hand, and for the threads to end.
     pub fn stop(&self) {
-        let running = self.running.lock().unwrap_or_else(PoisonError::into_inner).take();
+        let running = locked(&self.running).take();
         if let Some(Running { pool, threads }) = running {
             drop(pool);
             for thread in threads {
@@ -65,4 +65,34 @@ impl Workers {
             }
         }
     }
+}
+
+/// A job in the background. Dropping this cancels the job, unless it has started.
+pub struct Pending<T>(Arc<Mutex<Option<T>>>);
+
+impl<T: Default + Send + 'static> Pending<T> {
+    pub fn start(workers: &Workers, job: impl FnOnce() -> T + Send + 'static) -> Self {
+        let result = Arc::new(Mutex::new(None));
+        let wanted = Arc::downgrade(&result);
+        workers.spawn(move || {
+            let finished = (wanted.strong_count() > 0).then(job);
+            if let Some(result) = wanted.upgrade() {
+                *locked(&result) = finished;
+            }
+        });
+        Self(result)
+    }
+
+    pub fn is_done(&self) -> bool {
+        Arc::weak_count(&self.0) == 0
+    }
+
+    pub fn take(self) -> T {
+        locked(&self.0).take().unwrap_or_default()
+    }
+}
+
+/// A panic under the lock has been reported already, and must not fail every later call.
+pub fn locked<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

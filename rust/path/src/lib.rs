@@ -36,7 +36,7 @@ mod wireframe;
 pub use bounds::Bounds;
 pub use bvh::Bvh;
 pub use curve::{Continuity, CornerStyle, Corners, CurveKind, Slack, any_up, nearest_turn};
-pub use drape::{ProbeGrid, Scenery, Terrain, pass_under_roofs};
+pub use drape::{Hit, ProbeGrid, RayCaster, Scenery, Terrain, ground_heights, pass_under_roofs};
 pub use ends::{End, Side};
 pub use ids::{Id, realign};
 pub use interval::Interval;

@@ -17,6 +17,7 @@
 
 mod building;
 mod dependents;
+mod dirty;
 mod graph;
 mod messages;
 mod reading;
@@ -24,6 +25,7 @@ mod scheduler;
 mod state;
 mod waking;
 
+pub use dirty::{Change, DirtyFlags};
 pub use messages::{
     Action, CatchUp, Clock, Effect, Event, GroundUse, Host, Key, Moment, Order, Outcome, Publish, Role, Step, Switches,
     Work, run,

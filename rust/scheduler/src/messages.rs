@@ -193,6 +193,13 @@ pub enum Work {
     Clear,
 }
 
+impl Work {
+    /// Whether what is shown may stay, if its input is unchanged.
+    pub fn keeps_shown(self) -> bool {
+        matches!(self, Self::Changes | Self::ChangesInBackground)
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Outcome {
     Unchanged,

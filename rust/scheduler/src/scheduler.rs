@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use rustc_hash::FxHashMap;
 
+use crate::dirty::DirtyFlags;
 use crate::graph::Graph;
 use crate::messages::{Action, Clock, Effect, Event, Goal, Key, Moment, Progress, Role, Step};
 use crate::state::{Alarm, Presence, State};
@@ -38,7 +39,8 @@ impl Scheduler {
     /// Adds the effects to the list, in the order to carry them out. Events of nodes that were freed do nothing.
     pub fn handle(&mut self, node: Key, event: Event, effects: &mut Vec<Effect>) {
         if let Event::Created(role) = event {
-            self.nodes.insert(node, State { role, is_stale: true, ..State::default() });
+            self.nodes
+                .insert(node, State { role, is_stale: true, dirty: DirtyFlags::of_new_node(), ..State::default() });
             if role == Role::Terrain {
                 self.terrains.insert(node);
             }
@@ -59,6 +61,11 @@ impl Scheduler {
     /// Whether its input must be read again.
     pub fn is_stale(&self, node: Key) -> bool {
         self.nodes.get(&node).is_some_and(|state| state.is_stale)
+    }
+
+    /// The node notes its changes here, and clears them as it reads.
+    pub fn dirty_flags(&mut self, node: Key) -> Option<&mut DirtyFlags> {
+        Some(&mut self.nodes.get_mut(&node)?.dirty)
     }
 
     /// Whether it has an update coming that has not started.

@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 
 use rustc_hash::FxHashSet;
 
+use crate::dirty::DirtyFlags;
 use crate::messages::{Clock, Goal, GroundUse, Key, Role, Switches};
 
 #[derive(Clone, Copy, Default, PartialEq)]
@@ -45,6 +46,7 @@ pub(crate) struct State {
     pub presence: Presence,
     /// Its input must be read again. Then so must that of all that depends on it.
     pub is_stale: bool,
+    pub dirty: DirtyFlags,
     /// Its mesh or the nodes that it has made may be out of date.
     pub is_due: bool,
     /// A handler made it due, so its update waits for the next frame.

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use glam::{Affine3A, Vec3};
 use splineworks_layers::Style;
 use splineworks_mesh::{Attachments, Build, Chunk, Options, Plan};
-use splineworks_path::{ControlPoints, Division, Id, Probed, SegmentedPath};
+use splineworks_path::{ControlPoints, Division, Id, SegmentedPath};
 
 use crate::checker::WORKERS;
 use crate::roads::hills;
@@ -50,12 +50,8 @@ impl Live {
         match &self.draped {
             None => self.spline_path = self.air.clone(),
             Some(style) => assert!(self.spline_path.probe(&self.air, |path| {
-                let mut probed = Probed::new(path.clone());
-                if let Ok(survey) = style.survey(path, &mut probed.warnings) {
-                    let rises: Vec<f32> = survey.probes.iter().map(|&probe| 0.3 * hills(probe) - probe.y).collect();
-                    probed.path = survey.drape(path, Vec3::Y, &rises, &mut probed.warnings).into();
-                }
-                Some(probed)
+                let rise = |&probe: &Vec3| 0.3 * hills(probe) - probe.y;
+                style.drape(path, |grid, _| Some((Vec3::Y, grid.probes.iter().map(rise).collect())))
             })),
         }
         let update = self.build.update(&self.spline_path, &self.recipe, &self.attachments, &self.options, &WORKERS);

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use godot::classes::MeshInstance3D;
 use godot::prelude::*;
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 use splineworks_path::ControlPoints;
 
 use super::{SplinePoint, Watch, differ, relative_transform};
@@ -175,7 +175,11 @@ impl Children {
     }
 
     /// Reads the `changed` children again, or all if the list has changed.
-    pub fn read(&mut self, parent: &Gd<MeshInstance3D>, changed: &FxHashSet<InstanceId>) -> Arc<ControlPoints> {
+    pub fn read(
+        &mut self,
+        parent: &Gd<MeshInstance3D>,
+        changed: impl Iterator<Item = InstanceId>,
+    ) -> Arc<ControlPoints> {
         if self.needs_listing {
             self.list(parent);
         }
@@ -188,8 +192,11 @@ impl Children {
             self.points = Arc::new(ControlPoints { ups, ..old.with_positions(vec![glam::Vec3::ZERO; count]) });
             self.with_fittings.clear();
             self.read_places(parent, 0..self.all.len());
-        } else if !changed.is_empty() {
-            self.read_places(parent, changed.iter().filter_map(|id| self.places.get(id).copied()).collect::<Vec<_>>());
+        } else {
+            let places: Vec<usize> = changed.filter_map(|id| self.places.get(&id).copied()).collect();
+            if !places.is_empty() {
+                self.read_places(parent, places);
+            }
         }
         self.points.clone()
     }

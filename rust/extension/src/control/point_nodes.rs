@@ -61,6 +61,10 @@ pub fn move_under(mut node: Gd<Node>, parent: &Gd<Node3D>) {
     let placed = node.clone().try_cast::<Node3D>().ok().filter(|node| !node.is_set_as_top_level());
     let (transform, name) = (placed.as_ref().map(|node| relative_transform(node, parent)), node.get_name());
     node.reparent_ex(parent).keep_global_transform(false).done();
+    // A handler of its leaving or entering the tree may have freed either.
+    if !node.is_instance_valid() || !parent.is_instance_valid() {
+        return;
+    }
     if let (Some(mut placed), Some(transform)) = (placed, transform) {
         placed.set_transform(transform);
     }

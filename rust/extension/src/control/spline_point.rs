@@ -4,12 +4,13 @@ use godot::prelude::*;
 use godot::register::info::{PropertyInfo, PropertyUsageFlags};
 use splineworks_mesh::InlineModel;
 use splineworks_path::{Attribute, Point};
+use splineworks_scheduler::Change;
 
 use super::point_nodes;
 use crate::convert::{affine, choice, color, vec3, vec4, vector3};
 use crate::inspected::inspected;
 use crate::resources::{SplineStyle, SplineTemplate};
-use crate::schedule::{self, Change};
+use crate::schedule;
 use crate::sources::Sources;
 
 inspected! {
@@ -148,7 +149,7 @@ impl SplinePoint {
 
     fn edited(&mut self, _property: &str, differs: bool) {
         if differs && let Some(parent) = self.parent {
-            schedule::post(parent, Change::Point(self.base().instance_id()));
+            schedule::post(parent, Change::Point(schedule::key(self.base().instance_id())));
         }
     }
 }

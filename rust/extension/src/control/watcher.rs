@@ -2,9 +2,10 @@
 
 use godot::classes::notify::Node3DNotification;
 use godot::prelude::*;
+use splineworks_scheduler::Change;
 
 use crate::internal::InternalChild;
-use crate::schedule::{self, Change};
+use crate::schedule;
 
 #[derive(GodotClass)]
 #[class(tool, init, internal, base = Node3D)]
@@ -20,7 +21,7 @@ impl INode3D for SplineWatcher {
         if matches!(what, Node3DNotification::TRANSFORM_CHANGED | Node3DNotification::EXIT_TREE)
             && let Some((watched, spline)) = self.watched.zip(self.spline)
         {
-            schedule::post(spline, Change::Moved(watched));
+            schedule::post(spline, Change::Moved(schedule::key(watched)));
         }
     }
 }

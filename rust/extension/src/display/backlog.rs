@@ -9,7 +9,7 @@ use splineworks_scheduler::Publish;
 
 use super::collision::ChunkFaces;
 use super::slot::Slot;
-use super::{Display, Pace, pacing};
+use super::{Generated, Pace, pacing};
 use crate::surfaces::Filled;
 
 /// The engine takes about a quarter of a millisecond over this many.
@@ -67,7 +67,7 @@ impl Backlog {
     }
 }
 
-impl Display {
+impl Generated {
     pub(super) fn catch_up_nearby(&mut self, node: &Gd<MeshInstance3D>) {
         let has_backlog = !self.backlog.waiting.is_empty() || !self.backlog.leaving.is_empty();
         if has_backlog && node.is_instance_valid() {

@@ -4,10 +4,11 @@ use godot::classes::{ArrayMesh, CollisionShape3D, MeshInstance3D, MultiMeshInsta
 use godot::prelude::*;
 use splineworks_path::Id;
 
+use super::built::FilledChunk;
 use super::collision::ChunkFaces;
 use super::instances::{self, BatchMeshes};
 use super::slot::Slot;
-use super::{Appearance, BodySettings, Built, FilledChunk, collision};
+use super::{Appearance, BodySettings, Built, collision};
 use crate::control::relative_transform;
 use crate::{convert, surfaces};
 

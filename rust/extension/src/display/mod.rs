@@ -7,268 +7,144 @@ mod backlog;
 mod bake;
 mod built;
 mod collision;
+mod generated;
 mod instances;
 mod lightmap;
 mod pacing;
 mod skeleton;
 mod slot;
-mod stage;
 
-use std::collections::BTreeMap;
+use std::cell::{Cell, Ref, RefCell};
 
-use appearance::DrawSettings;
 pub use appearance::{Appearance, UNIFORM_PREFIX};
-use backlog::{Backlog, LeavingChunk, WaitingChunk};
 pub use bake::{bake, gather};
 pub use built::Built;
-use built::FilledChunk;
 pub use collision::BodySettings;
-use collision::{Body, ChunkFaces};
-use godot::classes::{ArrayMesh, Engine, MeshInstance3D};
+use generated::Generated;
+pub use generated::{Summary, is_root};
+use glam::Affine3A;
+use godot::classes::MeshInstance3D;
 use godot::prelude::*;
-use instances::InstanceNodes;
+use lightmap::save_chunk_count;
 pub use lightmap::saved_chunk_count;
 pub use pacing::Pace;
-use rustc_hash::FxHashMap;
-use skeleton::Skeleton;
-use slot::{ChangedMeshes, Slot};
-use splineworks_mesh::Chunk;
-use splineworks_path::{Bounds, Id, realign};
-use splineworks_scheduler::Publish;
-pub use stage::Stage;
+use splineworks_scheduler::{CatchUp, Event, Publish};
 
-use crate::internal;
-
-/// What scripts may ask of the last build. It is kept apart, so that they can ask during the next.
-#[derive(Default)]
-pub struct Summary {
-    pub meshes: Vec<Gd<ArrayMesh>>,
-    /// Vertices and triangles.
-    pub counts: [usize; 2],
-    pub bodies: Vec<Rid>,
-    /// Whether other nodes draw for the spline.
-    pub has_instances: bool,
+pub struct Display {
+    /// It is lent out whole, so that no borrow is held while the user's code runs.
+    generated: Cell<Option<Box<Generated>>>,
+    summary: RefCell<Summary>,
+    appearance: RefCell<Appearance>,
 }
 
-#[derive(Default)]
-struct Display {
-    slots: Vec<Slot>,
-    chunk_ids: Vec<Id>,
-    vertex_count: usize,
-    triangle_count: usize,
-    /// Whether the meshes, or their order, differ from those of the last summary.
-    is_rearranged: bool,
-    has_streams: bool,
-    changed_meshes: ChangedMeshes,
-    bodies: BTreeMap<u8, Body>,
-    /// The chunks whose collision is still to be made.
-    new_collision: BTreeMap<Id, Chunk>,
-    /// The chunks whose collision is still to be removed.
-    old_collision: Vec<Id>,
-    backlog: Backlog,
-    skeleton: Option<Skeleton>,
-    /// The skeleton was replaced, so the node may still refer to the freed one.
-    has_new_skeleton: bool,
-    instances: InstanceNodes,
-    /// What the instances were last given.
-    settings: DrawSettings,
-    /// The nodes that are still to be attached.
-    unattached: Vec<InstanceId>,
-    owns_instances: bool,
-    needs_names: bool,
+impl Default for Display {
+    fn default() -> Self {
+        Self { generated: Cell::new(Some(Box::default())), summary: RefCell::default(), appearance: RefCell::default() }
+    }
 }
 
 impl Display {
-    /// A lightmap is dropped if the mesh is replaced after it attaches, so this is done early, once.
-    pub fn assign_mesh(&mut self, node: &mut Gd<MeshInstance3D>) {
-        if self.slots.is_empty() {
-            self.slots.push(Slot::new(0, &self.settings));
-        }
-        let mesh = &self.slots[0].mesh;
-        if node.get_mesh().is_none_or(|assigned| assigned.instance_id() != mesh.instance_id()) {
-            node.set_mesh(mesh);
-        }
+    /// Does nothing while it is lent out already.
+    fn lend<R: Default>(&self, work: impl FnOnce(&mut Generated) -> R) -> R {
+        let Some(mut generated) = self.generated.take() else { return R::default() };
+        let result = work(&mut generated);
+        self.generated.set(Some(generated));
+        result
     }
 
-    /// Draws a build, in at least `min_chunks` meshes. The rest is left to `publish` and `attach`.
-    pub fn show(&mut self, built: Built, body_settings: &BodySettings, min_chunks: usize, mut pace: Pace) {
-        let Built { mut chunk_ids, new_chunks, new_collision, instance_ids, new_instances, bodies } = built;
-        chunk_ids.resize_with(chunk_ids.len().max(min_chunks), Id::unique);
-        if let Some(bones) = new_chunks.first().map(|(_, filled)| filled.chunk.bones) {
-            self.has_new_skeleton |= self.skeleton.is_some();
-            self.skeleton = Skeleton::new(bones);
-            if bones > 0 {
-                pace = Pace::AtOnce;
-            }
-        }
-        let mut new_chunks: FxHashMap<_, _> = new_chunks.into_iter().collect();
-        let mut unfinished = self.backlog.waiting.drain(..).map(|chunk| (chunk.id, chunk)).collect();
-        let mut slots = std::mem::take(&mut self.slots);
-        let refill = |index: usize, spare: Option<Slot>| {
-            let spare = spare.and_then(|spare| self.discard(spare, pace, &mut unfinished));
-            let id = chunk_ids[index];
-            self.fill(index, spare, id, new_chunks.remove(&id).unwrap_or_default(), pace)
-        };
-        let unused = realign(&mut slots, |slot| slot.id, &chunk_ids, refill);
-        self.is_rearranged |= !unused.is_empty();
-        self.has_streams |= pace == Pace::Streamed;
-        (self.slots, self.chunk_ids) = (slots, chunk_ids);
-        for slot in unused {
-            if let Some(slot) = self.discard(slot, pace, &mut unfinished) {
-                slot.clear(&mut self.changed_meshes);
-            }
-        }
-        for (id, chunk) in new_collision {
-            if let Some(waiting) = unfinished.get_mut(&id) {
-                waiting.collision_batches.clear();
-            }
-            self.old_collision.push(id);
-            self.new_collision.insert(id, chunk);
-        }
-        self.backlog.waiting.extend(unfinished.into_values());
-
-        self.bodies.retain(|number, _| bodies >> number & 1 == 1);
-        for number in collision::numbers(bodies) {
-            let body = self.bodies.entry(number).or_insert_with(|| Body::new(number, &mut self.unattached));
-            if let Some(mut node) = body.node.get() {
-                body_settings.apply(number, &mut node);
-            }
-        }
-        self.instances.show(&instance_ids, new_instances, &self.settings, &mut self.unattached);
+    pub fn summary(&self) -> Ref<'_, Summary> {
+        self.summary.borrow()
     }
 
-    /// Lets go of a slot's chunk. The slot is returned, unless its mesh must stay for now.
-    fn discard(&mut self, slot: Slot, pace: Pace, unfinished: &mut FxHashMap<Id, WaitingChunk>) -> Option<Slot> {
-        let Slot { id, bounds, .. } = slot;
-        self.vertex_count -= slot.vertex_count;
-        self.triangle_count -= slot.triangle_count;
-        self.new_collision.remove(&id);
-        if unfinished.remove(&id).is_some() || pace != Pace::Spread || bounds == Bounds::EMPTY {
-            self.old_collision.push(id);
-            return Some(slot);
-        }
-        let (stays, spare) = if slot.instance.is_some() { (Some(slot), None) } else { (None, Some(slot)) };
-        self.backlog.leaving.push(LeavingChunk { id, bounds, slot: stays });
-        spare
+    /// A copy of the appearance, with the surface overrides that the node has now.
+    pub fn appearance(&self, node: &Gd<MeshInstance3D>) -> Appearance {
+        let mut appearance = self.appearance.borrow_mut();
+        appearance.remember_overrides(node);
+        appearance.clone()
     }
 
-    fn fill(&mut self, index: usize, spare: Option<Slot>, id: Id, filled: FilledChunk, pace: Pace) -> Slot {
-        let mut slot = spare.unwrap_or_else(|| Slot::new(index, &self.settings));
-        let (old_id, was_empty) = (slot.id, slot.triangle_count == 0);
-        if old_id == Id::default()
-            && let Some(instance) = &slot.instance
-        {
-            self.unattached.push(instance.id());
-        }
-        slot.assign(id, &filled);
-        self.vertex_count += slot.vertex_count;
-        self.triangle_count += slot.triangle_count;
-        self.is_rearranged |= self.chunk_ids.get(index) != Some(&old_id) || was_empty != (slot.triangle_count == 0);
-        let FilledChunk { chunk, surfaces } = filled;
-        self.needs_names |= chunk.lightmap_size != glam::UVec2::ZERO;
-        if pace == Pace::Spread && slot.bounds != Bounds::EMPTY {
-            self.backlog.waiting.push(WaitingChunk::new(id, slot.bounds, chunk, surfaces));
-        } else {
-            slot.upload(surfaces, pace, &mut self.changed_meshes);
-            if chunk.has_collision() {
-                self.new_collision.insert(id, chunk);
+    /// Notes a property that is being set. True if other nodes draw for the spline and need it too.
+    pub fn note(&self, property: &StringName, value: &Variant) -> bool {
+        self.appearance.borrow_mut().note(property, value) && self.summary.borrow().has_instances
+    }
+
+    /// Gives a lightmap that enters the tree with the spline the meshes that it will look for.
+    pub fn reserve(&self, node: &mut Gd<MeshInstance3D>, count: usize) {
+        self.lend(|generated| {
+            generated.assign_mesh(node);
+            if count > 1 {
+                generated.show(Built::default(), &BodySettings::default(), count, Pace::AtOnce);
+                generated.attach(&node.clone(), || self.appearance(node));
             }
-        }
-        slot
-    }
-
-    pub fn summarise(&mut self, summary: &mut Summary) {
-        if std::mem::take(&mut self.is_rearranged) {
-            let drawn = self.slots.iter().filter(|slot| slot.triangle_count > 0);
-            // Cloning a `Gd` calls the engine, so the last summary's references are reused.
-            let mut known: FxHashMap<_, _> =
-                summary.meshes.drain(..).map(|mesh| (mesh.instance_id_unchecked(), mesh)).collect();
-            summary.meshes.extend(
-                drawn.map(|slot| known.remove(&slot.mesh.instance_id_unchecked()).unwrap_or_else(|| slot.mesh.clone())),
-            );
-        }
-        summary.counts = [self.vertex_count, self.triangle_count];
-        summary.bodies = self.bodies.values().filter_map(|body| body.node.get()).map(|body| body.get_rid()).collect();
-        summary.has_instances = self.has_instances();
-    }
-
-    /// Makes the collision, and tells the engine of the new meshes.
-    pub fn publish(&mut self, publish: Publish) {
-        if publish == Publish::All && std::mem::take(&mut self.has_streams) {
-            for slot in &mut self.slots {
-                slot.end_stream(&mut self.changed_meshes);
-            }
-        }
-        if publish != Publish::Drawing {
-            let (added, removed) = (std::mem::take(&mut self.new_collision), std::mem::take(&mut self.old_collision));
-            for (&number, body) in &mut self.bodies {
-                let solid = added.iter().filter(|(_, chunk)| chunk.collides_in(number));
-                let faces: Vec<_> =
-                    solid.map(|(&id, chunk)| ChunkFaces::new(id, chunk, &chunk.whole(number))).collect();
-                body.change(&removed, &faces);
-            }
-        }
-        self.announce(publish);
-    }
-
-    fn announce(&mut self, publish: Publish) {
-        // Instances learn how many surfaces a mesh has only from its `changed` signal.
-        let due = self.changed_meshes.extract_if(|_, changed| {
-            publish != Publish::Drawing || changed.old_surface_count != changed.mesh.get_surface_count()
         });
-        for (_, mut changed) in due {
-            changed.mesh.emit_changed();
-            if let Some(mut instance) = changed.instance.filter(Gd::is_instance_valid) {
-                self.settings.apply_overrides(&mut instance);
+    }
+
+    pub fn show(
+        &self,
+        node: &mut Gd<MeshInstance3D>,
+        built: Built,
+        body: &BodySettings,
+        min_chunks: usize,
+        pace: Pace,
+    ) {
+        self.appearance.borrow_mut().remember_overrides(node);
+        self.lend(|generated| {
+            generated.assign_mesh(node);
+            generated.show(built, body, min_chunks, pace);
+            generated.summarise(&mut self.summary.borrow_mut());
+        });
+    }
+
+    pub fn pose(&self, bones: &[Affine3A]) {
+        self.lend(|generated| {
+            if let Some(skeleton) = &mut generated.skeleton {
+                skeleton.pose(bones);
             }
-        }
+        });
     }
 
-    fn has_instances(&self) -> bool {
-        self.slots.len() > 1 || !self.instances.is_empty()
+    /// Returns the scheduler's `Backlog`, if there is one.
+    pub fn publish(&self, node: &mut Gd<MeshInstance3D>, publish: Publish) -> Option<Event> {
+        self.announcing(node, |generated, node| {
+            generated.catch_up_nearby(node);
+            generated.publish(publish);
+        })
     }
 
-    /// Brings the internal children into the tree, looking as the spline does.
-    pub fn attach(&mut self, node: &Gd<MeshInstance3D>, appearance: impl FnOnce() -> Appearance) {
-        if self.has_instances() {
-            let settings = appearance().read(node);
-            if self.settings != settings {
-                self.slots.iter().filter_map(Slot::instance).for_each(|instance| settings.apply(&instance));
-                self.instances.batches().for_each(|batch| settings.apply(&batch));
-                self.settings = settings;
-            }
-        }
-        if std::mem::take(&mut self.has_new_skeleton) || self.skeleton.is_some() {
-            Skeleton::attach(self.skeleton.as_ref(), node);
-        }
-        let has_new_nodes = !self.unattached.is_empty();
-        for child in std::mem::take(&mut self.unattached) {
-            internal::attach(child, node.instance_id_unchecked());
-        }
-        if std::mem::take(&mut self.needs_names) {
-            lightmap::name_in_order(&self.slots);
-        }
-        if Engine::singleton().is_editor_hint()
-            && node.is_instance_valid()
-            && (has_new_nodes || self.owns_instances == is_root(node))
-        {
-            self.own_instances(node);
-        }
+    /// Returns the scheduler's `Backlog`, if there still is one.
+    pub fn catch_up(&self, node: &mut Gd<MeshInstance3D>, catch_up: CatchUp) -> Option<Event> {
+        self.announcing(node, |generated, node| match catch_up {
+            CatchUp::Nearby => generated.catch_up_nearby(node),
+            CatchUp::NextStep => generated.take_steps(|_, taken| taken == 0),
+        })
     }
 
-    /// The editor picks, lightmaps and exports only nodes that have an owner. But a scene saves
-    /// whatever its root owns, so a spline that is a root owns nothing.
-    pub fn own_instances(&mut self, node: &Gd<MeshInstance3D>) {
-        self.owns_instances = !is_root(node);
-        let owner = self.owns_instances.then(|| node.clone().upcast::<Node>());
-        let instances = self.slots.iter().filter_map(Slot::instance).map(Gd::upcast).chain(self.instances.nodes());
-        for instance in instances.filter(|instance| instance.get_parent().is_some() && instance.get_owner() != owner) {
-            internal::set_owner(instance, owner.as_ref());
+    /// Does work that may emit a mesh's `changed`, and restores the surface overrides that the node then loses.
+    fn announcing(
+        &self,
+        node: &mut Gd<MeshInstance3D>,
+        work: impl FnOnce(&mut Generated, &Gd<MeshInstance3D>),
+    ) -> Option<Event> {
+        self.lend(|generated| work(generated, node));
+        if node.is_instance_valid() {
+            self.appearance.borrow().restore_overrides(node);
         }
+        let distance = self.lend(|generated| generated.backlog.next_distance())?;
+        Some(Event::Backlog(Some(distance)))
     }
-}
 
-pub fn is_root(node: &Gd<impl Inherits<Node>>) -> bool {
-    let node = node.upcast_ref();
-    node.get_owner().is_none() || !node.get_scene_file_path().is_empty()
+    pub fn attach(&self, node: &Gd<MeshInstance3D>) {
+        self.lend(|generated| generated.attach(node, || self.appearance(node)));
+    }
+
+    /// `saved` is the node that is saved: the one that draws, or its parent.
+    pub fn prepare_to_save(&self, node: &Gd<MeshInstance3D>, saved: &Gd<Node>, is_lightmapped: bool) {
+        self.lend(|generated| generated.own_instances(node));
+        let count = if is_lightmapped { self.summary.borrow().meshes.len() } else { 0 };
+        save_chunk_count(&mut saved.clone(), count);
+    }
+
+    pub fn release(&self) {
+        self.generated.take();
+    }
 }

@@ -19,7 +19,7 @@ pub use survey::Settings;
 use crate::internal::{self, InternalChild};
 use crate::physics::space_of;
 use crate::schedule::{self, Task};
-use crate::workers::Pending;
+use crate::workers::{BACKGROUND, Pending};
 
 /// How long pipes are made for in one frame.
 const SLICE: Duration = Duration::from_millis(12);
@@ -114,7 +114,10 @@ impl Filling {
             fraction.store(done.to_bits(), Ordering::Relaxed);
             true
         };
-        self.job.replace(Some(Job::Planning(Pending::start(move || plan(enabled, &rules, solids, goes_on)), fraction)));
+        self.job.replace(Some(Job::Planning(
+            Pending::start(&BACKGROUND, move || plan(enabled, &rules, solids, goes_on)),
+            fraction,
+        )));
         Some(Outcome::Running)
     }
 

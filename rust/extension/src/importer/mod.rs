@@ -17,7 +17,7 @@ use splineworks_path::{Problem, Result};
 
 use crate::nodes::SplineNetwork;
 use crate::properties::Settings;
-use crate::workers::Pending;
+use crate::workers::{BACKGROUND, Pending};
 
 /// Reads roads and railways from OpenStreetMap, GeoJSON and GPX files.
 #[derive(GodotClass)]
@@ -61,7 +61,7 @@ impl SplineImporter {
         let (watch, name) = (Arc::<Watch>::default(), path.to_string());
         let progress = Options::read(&options, &path).and_then(|options| {
             let (bytes, rules, watch) = (bytes_of(&path)?, options.rules.clone(), watch.clone());
-            let map = Pending::start(move || Some(splineworks_maps::read(&name, &bytes, &rules, &watch)));
+            let map = Pending::start(&BACKGROUND, move || Some(splineworks_maps::read(&name, &bytes, &rules, &watch)));
             Ok(Progress::Reading(map, options))
         });
         Gd::from_object(Self { watch, progress: progress.unwrap_or_else(Progress::Failed) })

@@ -19,21 +19,16 @@ pub use queries::meeting;
 use reading::Reading;
 pub use spline_junction::SplineJunction;
 use splineworks_path::Id;
-use splineworks_roads::{Junctions, NetworkBuild, NetworkRules};
-use splineworks_scheduler::{Action, Event, Order, Outcome, Role, Switches, Work};
+use splineworks_roads::{NetworkBuild, NetworkRules};
+use splineworks_scheduler::{Action, Change, Event, Order, Outcome, Role, Switches, Work};
 use splineworks_traffic::{Lanes, Traffic};
 
 use crate::announced::AnnouncedWarnings;
-use crate::display::{BodySettings, Built, Pace, Stage, is_root, saved_chunk_count};
+use crate::builds::Builds;
+use crate::display::{BodySettings, Display, Pace, is_root, saved_chunk_count};
 use crate::internal::{self, InternalChild};
-use crate::schedule::{self, Change, Task};
-use crate::workers::{POOL, Pending};
-
-#[derive(Default)]
-struct Finished {
-    build: Arc<NetworkBuild>,
-    built: Built,
-}
+use crate::schedule::{self, Task};
+use crate::workers::POOL;
 
 /// The node's properties.
 #[derive(Clone, Copy)]
@@ -50,22 +45,15 @@ pub struct Network {
     node: RefCell<Option<Gd<Node3D>>>,
     /// Draws the first junction, and holds the rest.
     holder: RefCell<Option<InternalChild<MeshInstance3D>>>,
-    pub stage: Stage,
+    pub display: Display,
     blades: Blades,
     reading: RefCell<Reading>,
-    build: RefCell<Arc<NetworkBuild>>,
-    /// The version of the network that is shown or is being built, and whether it is switched off.
-    shown: Cell<Option<(Id, bool)>>,
-    pending: RefCell<Option<Pending<Finished>>>,
+    /// Each is made from a version of the network, and from whether that is switched off.
+    builds: Builds<(Id, bool), NetworkBuild>,
     /// With the version of the network that they are of.
     lanes: RefCell<(Id, Arc<Lanes>)>,
     traffic: RefCell<Traffic>,
     announced_warnings: AnnouncedWarnings,
-}
-
-fn build_junctions(mut build: Arc<NetworkBuild>, junctions: &Junctions) -> Finished {
-    let update = Arc::make_mut(&mut build).update(junctions, &POOL);
-    Finished { build, built: update.into() }
 }
 
 impl Network {
@@ -75,12 +63,10 @@ impl Network {
             settings: Cell::new(settings),
             node: RefCell::new(Gd::try_from_instance_id(id).ok()),
             holder: RefCell::default(),
-            stage: Stage::default(),
+            display: Display::default(),
             blades: Blades::default(),
             reading: RefCell::default(),
-            build: RefCell::default(),
-            shown: Cell::default(),
-            pending: RefCell::default(),
+            builds: Builds::default(),
             lanes: RefCell::default(),
             traffic: RefCell::default(),
             announced_warnings: AnnouncedWarnings::default(),
@@ -111,8 +97,8 @@ impl Network {
                 schedule::post(self.id, Change::Children);
                 if let Some((mut holder, node)) = self.holder().zip(self.node()) {
                     internal::attach(holder.instance_id(), self.id);
-                    self.stage
-                        .reserve(&mut holder, if self.shown.get().is_some() { 1 } else { saved_chunk_count(&node) });
+                    self.display
+                        .reserve(&mut holder, if self.builds.has_built() { 1 } else { saved_chunk_count(&node) });
                 }
             }
             Node3DNotification::POST_ENTER_TREE => self.send(Event::Entered),
@@ -121,15 +107,16 @@ impl Network {
                 let is_lightmapped = self.reading.borrow().is_lightmapped();
                 self.own_holder();
                 if let Some((holder, node)) = self.holder().zip(self.node()) {
-                    self.stage.prepare_to_save(&holder, &node.upcast(), is_lightmapped);
+                    self.display.prepare_to_save(&holder, &node.upcast(), is_lightmapped);
                 }
             }
             Node3DNotification::PREDELETE => {
                 self.node.take();
                 schedule::unregister(self.id);
-                self.stage.release();
+                self.display.release();
                 self.blades.release();
-                drop((self.pending.take(), self.holder.take(), self.reading.take()));
+                self.builds.call_off();
+                drop((self.holder.take(), self.reading.take()));
             }
             _ => {}
         }
@@ -194,31 +181,18 @@ impl Network {
     }
 
     fn build(&self, order @ Order { work, is_off, .. }: Order) -> Outcome {
-        let state = Some((self.reading.borrow().road_network.version(), is_off));
-        let junctions = || self.reading.borrow().road_network.junctions();
-        let finished = match work {
-            Work::Collect => match self.pending.borrow_mut().take_if(|pending| pending.is_done()) {
-                Some(pending) => pending.take(),
-                None => return Outcome::Running,
-            },
-            Work::Changes | Work::ChangesInBackground if self.shown.get() == state => return Outcome::Unchanged,
-            _ if is_off => Finished::default(),
-            Work::ChangesInBackground => {
-                let (build, junctions) = (self.build.borrow().clone(), junctions());
-                self.pending.replace(Some(Pending::start(move || build_junctions(build, &junctions))));
-                self.shown.set(state);
-                return Outcome::Running;
-            }
-            Work::Changes => build_junctions(self.build.take(), &junctions()),
-            Work::Everything => build_junctions(Arc::default(), &junctions()),
-            Work::Clear => Finished::default(),
-        };
-        if work != Work::Collect {
-            self.shown.set(state);
+        let input = (self.reading.borrow().road_network.version(), is_off);
+        if work.keeps_shown() && *self.builds.input.borrow() == Some(input) {
+            return Outcome::Unchanged;
         }
-        self.pending.take();
-        self.blades.show(&finished.build, &self.traffic.borrow());
-        self.build.replace(finished.build);
+        let built = if work == Work::Collect {
+            self.builds.collect()
+        } else {
+            let junctions = self.reading.borrow().road_network.junctions();
+            self.builds.start(order, input, move |build| build.update(&junctions, &POOL))
+        };
+        let Some(built) = built else { return Outcome::Running };
+        self.blades.show(&self.builds.build.borrow(), &self.traffic.borrow());
         // A lightmap looks for its meshes before the ground under the roads has answered.
         let is_provisional = self.reading.borrow().is_provisional();
         let min_chunks = match self.node() {
@@ -227,7 +201,7 @@ impl Network {
         };
         let bodies = self.body_settings();
         if let Some(mut holder) = self.holder() {
-            self.stage.show(&mut holder, finished.built, &bodies, min_chunks, Pace::of(order));
+            self.display.show(&mut holder, built, &bodies, min_chunks, Pace::of(order));
         }
         Outcome::Shown { is_provisional: false }
     }
@@ -246,13 +220,13 @@ impl Task for Network {
                 self.tell_markers();
                 return Some(Event::Built(self.build(order), schedule::clock()));
             }
-            Action::Publish(publish) => return self.stage.publish(&mut self.holder()?, publish),
-            Action::CatchUp(catch_up) => return self.stage.catch_up(&mut self.holder()?, catch_up),
+            Action::Publish(publish) => return self.display.publish(&mut self.holder()?, publish),
+            Action::CatchUp(catch_up) => return self.display.catch_up(&mut self.holder()?, catch_up),
             // A node takes no new children while its own are entering or leaving the tree.
             Action::Attach { is_live } if is_live || !self.node()?.is_inside_tree() => {
                 internal::attach(self.holder()?.instance_id(), self.id);
                 self.own_holder();
-                self.stage.attach(&self.holder()?);
+                self.display.attach(&self.holder()?);
                 self.blades.attach(self.id);
                 self.announced_warnings.update_in_editor(self.id, || self.describe_warnings());
             }

@@ -6,11 +6,11 @@ use std::sync::Arc;
 use godot::classes::Path3D;
 use godot::prelude::*;
 use splineworks_path::{Problem, Result};
-use splineworks_roads::{JunctionView, NetworkRules, NetworkWarning, RoadNetwork, SwitchPosition};
+use splineworks_roads::{JunctionView, NetworkBuild, NetworkRules, NetworkWarning, RoadNetwork, SwitchPosition};
 use splineworks_traffic::{Lanes, Traffic};
 
+use super::Network;
 use super::reading::source_of;
-use super::{Finished, Network, build_junctions};
 use crate::convert::{lane_curve, lane_numbers, object, vector3};
 use crate::display;
 use crate::schedule;
@@ -87,7 +87,7 @@ impl Network {
             .road_network
             .warnings_by_road()
             .into_iter()
-            .chain(self.build.borrow().warnings_by_road())
+            .chain(self.builds.build.borrow().warnings_by_road())
             .map(describe)
             .collect()
     }
@@ -121,9 +121,9 @@ impl Network {
     pub fn bake_junctions(&self, lanes: bool) -> Gd<Node3D> {
         self.read_all();
         let Some((holder, node)) = self.holder().zip(self.node()) else { return Node3D::new_alloc() };
-        let Finished { build, built } =
-            build_junctions(Arc::default(), &self.reading.borrow().road_network.junctions());
-        let mut root = display::bake(&holder, built, &self.body_settings(), &self.stage.appearance(&holder));
+        let mut build = NetworkBuild::default();
+        let built = build.update(&self.reading.borrow().road_network.junctions(), &POOL).into();
+        let mut root = display::bake(&holder, built, &self.body_settings(), &self.display.appearance(&holder));
         root.set_name(&format!("{}Baked", node.get_name()));
         root.set_transform(node.get_transform());
         for (number, blade) in build.blades().flat_map(|junction| junction.1).enumerate() {

@@ -5,13 +5,14 @@ use godot::classes::{IMarker3D, Marker3D};
 use godot::prelude::*;
 use splineworks_path::Warnings;
 use splineworks_roads::{ArmName, ArmRef, Control, JunctionRules, Marker};
+use splineworks_scheduler::Change;
 
 use super::{Bans, Network};
 use crate::control::relative_transform;
 use crate::convert::{choice, vec3, vector3};
 use crate::inspected::inspected;
 use crate::properties::List;
-use crate::schedule::{self, Change};
+use crate::schedule;
 use crate::spline::network_above;
 
 inspected! {

@@ -7,7 +7,7 @@ use super::find_spline;
 use super::spline_network::SplineNetwork;
 use crate::control::descendants;
 use crate::convert::{affine, vec3, vector3};
-use crate::display::{Stage, gather};
+use crate::display::{Display, Summary, gather};
 use crate::inspected::inspected;
 use crate::schedule;
 use crate::spline::Spline;
@@ -95,24 +95,23 @@ inspected! {
         /// The number of vertices in all splines and junctions.
         #[func(gd_self)]
         fn get_vertex_count(this: Gd<Self>) -> i64 {
-            Self::count(&this, 0)
+            Self::count(&this, |summary| summary.vertex_count)
         }
 
         /// The number of triangles in all splines and junctions.
         #[func(gd_self)]
         fn get_triangle_count(this: Gd<Self>) -> i64 {
-            Self::count(&this, 1)
+            Self::count(&this, |summary| summary.triangle_count)
         }
     }
 }
 
 impl SplineManager {
-    /// 0 counts vertices, and 1 triangles.
-    fn count(this: &Gd<Self>, what: usize) -> i64 {
-        let count_on = |stage: &Stage| stage.summary().counts[what] as i64;
+    fn count(this: &Gd<Self>, what: fn(&Summary) -> usize) -> i64 {
+        let count_on = |display: &Display| what(&display.summary()) as i64;
         let (splines, networks) = (splines_beneath(this), networks_beneath(this));
-        let of_junctions = networks.iter().map(|node| count_on(&SplineNetwork::network_of(node).stage));
-        splines.iter().map(|spline| count_on(&spline.stage)).chain(of_junctions).sum()
+        let of_junctions = networks.iter().map(|node| count_on(&SplineNetwork::network_of(node).display));
+        splines.iter().map(|spline| count_on(&spline.display)).chain(of_junctions).sum()
     }
 
     fn listed(mut this: Gd<Self>) -> Rc<[Weak<Spline>]> {

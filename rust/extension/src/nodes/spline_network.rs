@@ -109,7 +109,7 @@ inspected! {
         /// together share one.
         #[func]
         fn get_junction_meshes(&self) -> Array<Gd<ArrayMesh>> {
-            self.network().stage.summary().meshes.iter().cloned().collect()
+            self.network().display.summary().meshes.iter().cloned().collect()
         }
 
         /// The number of lanes, on the roads and through the junctions. Any edit numbers them again.

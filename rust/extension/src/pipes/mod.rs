@@ -19,7 +19,7 @@ use crate::convert::{affine, vec3};
 use crate::properties::NodeRef;
 use crate::sources::Sources;
 use crate::spline::{Input, Joints, Kind, PointSource, Spline};
-use crate::world::{self, World};
+use crate::world::{Rays, World};
 
 pub struct PipeKind {
     pub pipe: Arc<Pipe>,
@@ -39,7 +39,7 @@ impl Kind for PipeKind {
     }
 
     fn probe(&self, path: &Arc<Path>, world: Option<&World>) -> Option<Probed> {
-        world::footings(&self.pipe, path, world?, self.support_mask)
+        self.pipe.find_footings(path, affine(world?.placement), &mut Rays::new(world?, self.support_mask)?)
     }
 
     fn is_scenery(&self) -> bool {

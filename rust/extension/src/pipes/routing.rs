@@ -40,7 +40,7 @@ fn route(spline: &Spline, request: &RouteRequest) -> Result<Vec<Vec3>> {
         visit_pipes(&node, is_other, |pipe, path, transform| router.avoid(&mut solids, pipe, path, transform))?;
     }
     own.extend(spline.reader.hosts().iter().filter_map(|host| schedule::find(schedule::id(host.spline))));
-    let ignored: Vec<Rid> = own.iter().flat_map(|spline| spline.stage.summary().bodies.clone()).collect();
+    let ignored: Vec<Rid> = own.iter().flat_map(|spline| spline.display.summary().bodies.clone()).collect();
     world::add_bodies(&mut solids, &node, request.mask, |body, _| !ignored.contains(&body))?;
     router.find(&solids.into())
 }

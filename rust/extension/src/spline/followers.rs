@@ -8,9 +8,6 @@ use rustc_hash::FxHashSet;
 
 use super::Spline;
 
-/// A follower that would be less than this many metres from where it was counts as unmoved.
-const UNMOVED_TOLERANCE: f32 = 1e-3;
-
 #[derive(Default)]
 pub struct Followers {
     ids: RefCell<FxHashSet<InstanceId>>,
@@ -97,12 +94,8 @@ pub fn keep_in_place(spline: &Spline, edit: impl FnOnce()) {
     if spline_path.is_empty() || length <= 0.0 {
         return;
     }
-    let gain = spline_path.length() - length;
     for (follower, position) in followers.into_iter().zip(positions) {
-        let is_unmoved = |distance: &f64| spline_path.position_at(*distance).distance(position) < UNMOVED_TOLERANCE;
-        let around = Some((follower.distance + 0.5 * gain, gain.abs() + 1.0));
-        let candidates = [follower.distance, follower.distance + gain].map(|distance| spline_path.wrap(distance));
-        let distance = candidates.into_iter().find(is_unmoved);
-        follower.transfer(&node, distance.unwrap_or_else(|| spline_path.closest_distance(position.as_dvec3(), around)));
+        let distance = spline_path.distance_after_edit(position, follower.distance, length);
+        follower.transfer(&node, distance);
     }
 }

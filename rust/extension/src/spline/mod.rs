@@ -27,12 +27,12 @@ pub use kind::{ArrayVisitor, Joined, Joints, Kind, MeshKind, Settings, SplineNod
 use reader::Reader;
 use splineworks_mesh::Attachments;
 use splineworks_path::Problem;
-use splineworks_scheduler::{Action, Event, GroundUse, Role, Switches};
+use splineworks_scheduler::{Action, Change, Event, GroundUse, Role, Switches};
 
 use crate::announced::AnnouncedWarnings;
 use crate::control::ancestors;
-use crate::display::{self, Stage, saved_chunk_count};
-use crate::schedule::{self, Change, Task};
+use crate::display::{self, Display, saved_chunk_count};
+use crate::schedule::{self, Task};
 use crate::surfaces::Stream;
 
 /// The properties that decide when and whether a mesh is built, and not what it is.
@@ -50,7 +50,7 @@ pub struct Spline {
     source: Box<dyn SplineNode>,
     pub reader: Reader,
     builder: Builder,
-    pub stage: Stage,
+    pub display: Display,
     pub followers: Followers,
     /// None once the node is being freed.
     node: RefCell<Option<Gd<MeshInstance3D>>>,
@@ -93,7 +93,7 @@ impl Spline {
             source: Box::new(node),
             reader: Reader::default(),
             builder: Builder::default(),
-            stage: Stage::default(),
+            display: Display::default(),
             followers: Followers::default(),
             building: Cell::new(building),
             call_problem: RefCell::default(),
@@ -185,7 +185,7 @@ impl Spline {
 
     /// Called for every property that is set by name, and for the setters that change how a node draws.
     pub fn property_set(&self, property: &StringName, value: &Variant) {
-        if self.stage.note(property, value) {
+        if self.display.note(property, value) {
             self.send(Event::Restyled);
         }
     }
@@ -220,7 +220,7 @@ impl Spline {
         let input = self.reader.input();
         let (built, _kept_alive) = Builder::build_detached(self, &input);
         self.node().map_or_else(Node3D::new_alloc, |node| {
-            display::bake(&node, built, &input.reading.body, &self.stage.appearance(&node))
+            display::bake(&node, built, &input.reading.body, &self.display.appearance(&node))
         })
     }
 
@@ -231,8 +231,8 @@ impl Spline {
                 self.send(Event::Entering);
                 self.post(Change::Place);
                 self.find_network();
-                let count = if self.builder.has_built() { 1 } else { saved_chunk_count(&node) };
-                self.stage.reserve(&mut node, count);
+                let count = if self.builder.builds.has_built() { 1 } else { saved_chunk_count(&node) };
+                self.display.reserve(&mut node, count);
             }
             Node3DNotification::POST_ENTER_TREE => {
                 self.tell_switches();
@@ -260,14 +260,14 @@ impl Spline {
             Node3DNotification::LOCAL_TRANSFORM_CHANGED => self.send(Event::Moved),
             Node3DNotification::EDITOR_PRE_SAVE => {
                 let is_lightmapped = self.input().reading.settings.options.finish.texel_size.is_some();
-                self.stage.prepare_to_save(&node, &node.clone().upcast(), is_lightmapped);
+                self.display.prepare_to_save(&node, &node.clone().upcast(), is_lightmapped);
             }
             Node3DNotification::PREDELETE => {
                 self.node.take();
                 schedule::unregister(self.id);
-                self.builder.release();
+                self.builder.builds.call_off();
                 self.reader.release();
-                self.stage.release();
+                self.display.release();
             }
             _ => {}
         }
@@ -292,7 +292,7 @@ impl Spline {
         let (new, was_shown) = (Rc::new(old.unprobed()), self.builder.shows(&old));
         self.spline_path_of(&old);
         self.spline_path_of(&new);
-        let is_same = was_shown && new.has_same_answers(&old);
+        let is_same = was_shown && new.draping.has_same_answers(&old.draping);
         // The terrain's script may have edited the spline.
         if new.is_provisional() || is_same || !Rc::ptr_eq(&old, &self.reader.input()) {
             return None;
@@ -321,14 +321,14 @@ impl Task for Spline {
             }
             Action::Build(order) => return Some(Event::Built(self.builder.build(self, order), schedule::clock())),
             Action::Publish(publish) => {
-                let backlog = self.stage.publish(&mut node, publish);
+                let backlog = self.display.publish(&mut node, publish);
                 self.announced_warnings.update_in_editor(self.id, || self.describe_problems(&self.reader.input()));
                 return backlog;
             }
-            Action::CatchUp(catch_up) => return self.stage.catch_up(&mut node, catch_up),
+            Action::CatchUp(catch_up) => return self.display.catch_up(&mut node, catch_up),
             // A node takes no new children while its own are entering or leaving the tree.
             Action::Attach { is_live } if is_live || !node.is_inside_tree() => {
-                self.stage.attach(&node);
+                self.display.attach(&node);
                 if is_live {
                     self.reader.watch(self, &self.node()?);
                 }

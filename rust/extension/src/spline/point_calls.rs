@@ -2,12 +2,13 @@
 
 use godot::classes::Path3D;
 use godot::prelude::*;
+use splineworks_scheduler::Change;
 
 use super::Spline;
 use crate::control::arrays::{AttributeArray, PointEdit};
 use crate::control::point_nodes::{self, Leftovers};
 use crate::control::relative_transform;
-use crate::schedule::Change;
+use crate::schedule::key;
 
 /// The points that a node has besides its children.
 pub struct OwnPoints {
@@ -97,7 +98,7 @@ pub fn edit_point(spline: &Spline, method: &str, own: &OwnPoints, edit: PointEdi
             } else {
                 Transform3D::IDENTITY
             };
-            spline.post(Change::Moved(child.instance_id()));
+            spline.post(Change::Moved(key(child.instance_id())));
             child.set_position(to_parent * position);
         }
         PointEdit::Add(index, position) => {

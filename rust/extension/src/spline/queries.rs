@@ -72,7 +72,7 @@ impl Spline {
     }
 
     pub fn placements(&self) -> Array<VarDictionary> {
-        let build = self.builder.shown();
+        let build = self.builder.builds.build.borrow();
         let placements = build.placements().map(|placement| {
             let kind = match placement.kind {
                 PlacementKind::Connector => "connector",

@@ -7,18 +7,19 @@ use std::sync::Arc;
 use godot::classes::MeshInstance3D;
 use godot::prelude::*;
 use splineworks_path::{ControlPoints, Warnings};
-use splineworks_scheduler::{Event, Host};
+use splineworks_scheduler::{DirtyFlags, Event, Host};
 
 use super::Spline;
 use super::input::{Input, PointSource, Reading};
 use super::kind::Settings;
 use super::point_calls::children_are_the_points;
+use crate::connections::Connections;
 use crate::control::arrays::read_arrays;
 use crate::control::{self, Children, Watch, differ, relative_transform};
 use crate::convert::vec3s;
 use crate::display::BodySettings;
 use crate::internal;
-use crate::schedule::{self, DirtyFlags};
+use crate::schedule;
 
 #[derive(Default)]
 pub struct Reader {
@@ -26,6 +27,8 @@ pub struct Reader {
     children: RefCell<Children>,
     /// The points of the node's arrays, and what was wrong with those.
     arrays: RefCell<(Arc<ControlPoints>, Warnings)>,
+    /// To the resources that the settings were read from.
+    connections: Connections,
     hosts: RefCell<Vec<Host>>,
     /// The transforms outside the spline that the input was read with.
     transforms: RefCell<Vec<Transform3D>>,
@@ -81,7 +84,9 @@ impl Reader {
             has_moved =
                 !moved.is_empty() || before.len() != now.len() || before.iter().zip(now).any(|(&a, b)| differ(a, b));
             if !moved.is_empty() {
-                schedule::with_dirty_flags(spline.id, |dirty| dirty.points.extend(moved));
+                schedule::with_dirty_flags(spline.id, |dirty| {
+                    dirty.points.extend(moved.into_iter().map(schedule::key))
+                });
             }
         }
         self.hosts.borrow_mut().clone_from(&hosts);
@@ -107,7 +112,7 @@ impl Reader {
         let dirty = schedule::with_dirty_flags(spline.id, std::mem::take);
         let mut settings = self.input().reading.settings.clone();
         if dirty.settings {
-            settings = self.read_settings(spline, node, &settings);
+            settings = self.read_settings(spline);
         }
         // Reading a model runs its scripts.
         if !node.is_instance_valid() {
@@ -141,7 +146,7 @@ impl Reader {
         drop(retired);
     }
 
-    fn read_settings(&self, spline: &Spline, node: &Gd<MeshInstance3D>, old: &Settings) -> Rc<Settings> {
+    fn read_settings(&self, spline: &Spline) -> Rc<Settings> {
         let mut settings = spline.source.settings();
         if let Some(path) = settings.source_path.get() {
             settings.sources.watch_signal(path.instance_id(), "curve_changed");
@@ -149,9 +154,7 @@ impl Reader {
                 settings.sources.watch(&curve);
             }
         }
-        if node.is_instance_valid() {
-            settings.sources.take_over_from(&old.sources, node);
-        }
+        self.connections.set(spline.id, settings.sources.signals.clone());
         self.children.borrow_mut().reset(&settings.blank, settings.kind.wants_point_ups());
         Rc::new(settings)
     }
@@ -175,7 +178,7 @@ impl Reader {
         }
         self.list_children(spline, node);
         let (own, mut warnings) = self.arrays.borrow().clone();
-        let children = self.children.borrow_mut().read(node, &dirty.points);
+        let children = self.children.borrow_mut().read(node, dirty.points.iter().copied().map(schedule::id));
         let (points, source, overriding) = match settings.source_path.get() {
             Some(path) => {
                 let mut points = control::read_path(&path, node, &settings.blank);

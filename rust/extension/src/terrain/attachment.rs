@@ -7,27 +7,20 @@ use godot::classes::Engine;
 use godot::prelude::*;
 
 use crate::adapters::EngineTerrain;
+use crate::connections::{Connection, Connections};
 use crate::stamps::SharedGround;
-
-/// A signal that the node is connected to.
-#[derive(Clone, Copy, PartialEq)]
-struct Connection {
-    source: InstanceId,
-    signal: &'static str,
-    method: &'static str,
-}
 
 pub struct Attachment {
     node: InstanceId,
     ground: RefCell<Option<Arc<SharedGround>>>,
-    connections: RefCell<Vec<Connection>>,
+    connections: Connections,
     /// The terrain has announced an edit since the last `attach`.
     is_edited: Cell<bool>,
 }
 
 impl Attachment {
     pub fn new(node: InstanceId) -> Self {
-        Self { node, ground: RefCell::default(), connections: RefCell::default(), is_edited: Cell::default() }
+        Self { node, ground: RefCell::default(), connections: Connections::default(), is_edited: Cell::default() }
     }
 
     pub fn ground(&self) -> Option<Arc<SharedGround>> {
@@ -44,7 +37,7 @@ impl Attachment {
         if self.ground().is_some_and(|old| old.key != terrain.key()) {
             self.detach();
         }
-        self.connect(connections_to(&*terrain));
+        self.connections.set(self.node, connections_to(&*terrain));
         let (target, fresh) = (terrain.node(), terrain.reopen());
         let ground = SharedGround::find_or_start(terrain);
         self.ground.replace(Some(ground.clone()));
@@ -62,7 +55,7 @@ impl Attachment {
     }
 
     pub fn detach(&self) {
-        self.connect(Vec::new());
+        self.connections.set(self.node, Vec::new());
         if let Some(ground) = self.ground.take() {
             ground.change(|ground| ground.leave(self.node));
         }
@@ -82,22 +75,6 @@ impl Attachment {
                 !ground.is_current(terrain) || ground.changes(self.node).is_some_and(|changes| !changes.is_empty())
             })
         })
-    }
-
-    fn connect(&self, wanted: Vec<Connection>) {
-        let old = self.connections.replace(wanted.clone());
-        let Ok(node) = Gd::<Node>::try_from_instance_id(self.node) else { return };
-        let source = |connection: &Connection| Gd::<Object>::try_from_instance_id(connection.source).ok();
-        for gone in old.iter().filter(|connection| !wanted.contains(connection)) {
-            if let Some(mut source) = source(gone) {
-                source.disconnect(gone.signal, &Callable::from_object_method(&node, gone.method));
-            }
-        }
-        for new in wanted.iter().filter(|connection| !old.contains(connection)) {
-            if let Some(mut source) = source(new) {
-                source.connect(new.signal, &Callable::from_object_method(&node, new.method));
-            }
-        }
     }
 }
 

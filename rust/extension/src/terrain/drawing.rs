@@ -10,14 +10,14 @@ use splineworks_terrain::TerrainMesher;
 
 use crate::adapters::EngineTerrain;
 use crate::convert::{material_id, transform};
-use crate::display::{BodySettings, Pace, Stage};
+use crate::display::{BodySettings, Display, Pace};
 use crate::internal::{self, InternalChild};
 use crate::settings;
 use crate::workers::POOL;
 
 struct DrawnGround {
     holder: InternalChild<MeshInstance3D>,
-    stage: Stage,
+    display: Display,
     mesher: TerrainMesher,
     problem: Option<Problem>,
 }
@@ -31,16 +31,16 @@ impl Drawing {
         let Some((terrain, material)) = subject else { return };
         let mut shown = old.unwrap_or_else(|| {
             let holder = InternalChild::new(MeshInstance3D::new_alloc(), "Ground");
-            DrawnGround { holder, stage: Stage::default(), mesher: TerrainMesher::default(), problem: None }
+            DrawnGround { holder, display: Display::default(), mesher: TerrainMesher::default(), problem: None }
         });
         let Some(mut holder) = shown.holder.get() else { return };
         let update = shown.mesher.update(&*terrain, material_id(Some(&material)), &settings::limits(), &POOL);
         shown.problem = update.as_ref().err().cloned();
         holder.set_as_top_level(true);
         holder.set_transform(transform(terrain.grid().to_world));
-        shown.stage.show(&mut holder, update.unwrap_or_default().into(), &BodySettings::default(), 1, Pace::AtOnce);
-        shown.stage.publish(&mut holder, Publish::All);
-        shown.stage.attach(&holder);
+        shown.display.show(&mut holder, update.unwrap_or_default().into(), &BodySettings::default(), 1, Pace::AtOnce);
+        shown.display.publish(&mut holder, Publish::All);
+        shown.display.attach(&holder);
         self.0.replace(Some(shown));
         internal::attach(holder.instance_id(), parent.instance_id_unchecked());
     }

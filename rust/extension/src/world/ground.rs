@@ -2,25 +2,17 @@
 
 use std::sync::Arc;
 
-use glam::{Vec3, Vec3A};
+use glam::Vec3;
 use godot::classes::Engine;
 use godot::prelude::*;
 use splineworks_layers::Style;
-use splineworks_path::{Bounds, Path, ProbeGrid, Probed, Problem, Result, Scenery, pass_under_roofs};
-use splineworks_terrain::Heights;
+use splineworks_path::{Path, Probed, Problem, Result, ground_heights};
 
-use super::rays::{Rays, World};
+use super::rays::{Rays, World, read_heights};
 use crate::adapters::{self, EngineTerrain};
 use crate::convert::{affine, object, vector3};
 use crate::properties::NodeRef;
-use crate::{schedule, stamps};
-
-/// The physics is asked once what lies under this many probes.
-const PROBES_PER_BATCH: usize = 1024;
-/// A ray exactly along an edge between two of the ground's triangles can slip through, so a miss is tried again this far away.
-const NUDGE: Vec3 = Vec3::new(1e-3, 0.0, 6e-4);
-/// How far from a surface a ray starts, so as not to meet it. In metres.
-const SKIN: f32 = 0.05;
+use crate::schedule;
 
 #[derive(Clone)]
 pub enum GroundSource {
@@ -88,27 +80,18 @@ impl GroundSource {
 
     /// Drapes a path on the ground, and finds the floor under its piers. None if the world cannot be asked yet.
     pub fn drape(&self, style: &Style, path: &Arc<Path>, world: Option<&World>) -> Option<Probed> {
-        let mut probed = Probed::new(path.clone());
-        if self.check().is_ok()
-            && let Ok(survey) = style.survey(path, &mut probed.warnings).map_err(|refusal| probed.warnings.add(refusal))
-        {
-            let mut rises = |sees_base: bool| {
-                let (up, rises) = self.rises(world?, &survey, sees_base)?;
-                probed.heights.extend(rises.iter().map(|rise| rise.to_bits()));
-                Some((up, rises))
-            };
-            if style.has_piers() {
-                let (up, rises) = rises(false)?;
-                probed.path = Arc::new(survey.with_floor(path, up, &rises));
-            }
-            if style.terrain.is_some() {
-                // A path that was draped on its own stamp would sink a little further each time.
-                let (up, rises) = rises(style.shapes_ground())?;
-                probed.path = Arc::new(survey.drape(&probed.path, up, &rises, &mut probed.warnings));
-            }
-            probed.probes = survey.probes.len();
+        if self.check().is_err() {
+            return Some(Probed::new(path.clone()));
         }
-        Some(probed)
+        style.drape(path, |grid, sees_base| {
+            grid.rises(affine(world?.placement), |probes| match self {
+                Self::Physics { mask, reach } => {
+                    let mut rays = Rays::over_terrains(world?, *mask, shaped_targets(&world?.node), sees_base)?;
+                    Some(ground_heights(&mut rays, probes, grid.column_count(), *reach))
+                }
+                Self::Node(terrain) => Self::heights_of(&terrain.get().filter(is_ready)?, probes, sees_base),
+            })
+        })
     }
 
     /// The height of a terrain, or with `sees_base` of the user's own ground, under places in the world. None if it gives no heights.
@@ -120,97 +103,6 @@ impl GroundSource {
             HeightSource::Method(source) if !cannot_run_in_editor(&source) => Some(call_get_height(&source, probes)),
             _ => None,
         }
-    }
-
-    /// The world's up in the node's space, and how far along it the ground is from each probe.
-    fn rises(&self, world: &World, survey: &ProbeGrid, sees_base: bool) -> Option<(Vec3, Vec<f32>)> {
-        let to_world = affine(world.placement);
-        let up = to_world.inverse().transform_vector3(Vec3::Y);
-        let (unit_up, scale) = (up.try_normalize()?, up.length());
-        let probes: Vec<Vec3> =
-            survey.probes.iter().map(|&probe| to_world.transform_point3a(probe.into()).into()).collect();
-        let heights = match self {
-            Self::Physics { mask, reach } => cast(world, &probes, survey.column_count(), *mask, *reach, sees_base)?,
-            Self::Node(terrain) => Self::heights_of(&terrain.get().filter(is_ready)?, &probes, sees_base)?,
-        };
-        Some((unit_up, heights.into_iter().zip(probes).map(|(height, probe)| (height - probe.y) * scale).collect()))
-    }
-}
-
-fn read_heights(terrain: Box<dyn EngineTerrain>, probes: &[Vec3], sees_base: bool) -> Vec<f32> {
-    if sees_base {
-        stamps::read_own(&*terrain, |own| Heights::new(own).at_each(probes))
-    } else {
-        Heights::new(&*stamps::shaped(terrain)).at_each(probes)
-    }
-}
-
-/// Height maps are read, which is far quicker than rays. So is any terrain that is being reshaped, since its collision
-/// may be a frame behind and always has the stamps.
-fn cast(world: &World, probes: &[Vec3], columns: usize, mask: u32, reach: f32, sees_base: bool) -> Option<Vec<f32>> {
-    let mut rays = Rays::new(world, mask)?;
-    let open = |node: &Gd<Node>| adapters::open(node)?.ok().filter(|terrain| terrain.collision_layer() & mask != 0);
-    rays.terrains.extend(shaped_targets(&world.node).into_iter().filter(|target| open(target).is_some()));
-    let needs_rays = |batch: &[Vec3]| {
-        let mut bounds = Bounds::EMPTY;
-        batch.iter().for_each(|&probe| bounds.include(probe.into()));
-        // Jolt overlooks triangles that face away from the middle of the box, so that is where the rays start.
-        let bounds =
-            Bounds { min: bounds.min - Vec3A::Y * reach, max: bounds.max + Vec3A::Y * (3.0 * reach + bounds.size().y) };
-        !bounds.size().is_finite() || rays.may_hit_in(bounds)
-    };
-    let batches: Vec<bool> = probes.chunks(PROBES_PER_BATCH).map(needs_rays).collect();
-
-    let mut heights = vec![f32::NAN; probes.len()];
-    for terrain in rays.terrains.iter().filter_map(open) {
-        let found = read_heights(terrain, probes, sees_base);
-        for ((height, probe), highest) in found.into_iter().zip(probes).zip(&mut heights) {
-            if (height - probe.y).abs() <= reach {
-                *highest = highest.max(height);
-            }
-        }
-    }
-    if !batches.contains(&true) && !heights.iter().any(|height| height.is_nan()) {
-        return Some(heights);
-    }
-    let terrain = heights.clone();
-    let mut cast = |from: Vector3| rays.cast(from + Vector3::UP * reach, from + Vector3::DOWN * reach);
-    for (index, (height, probe)) in heights.iter_mut().zip(probes.iter().copied().map(vector3)).enumerate() {
-        if batches[index / PROBES_PER_BATCH] || height.is_nan() {
-            let hit = cast(probe).or_else(|| if height.is_nan() { cast(probe + vector3(NUDGE)) } else { None });
-            *height = height.max(hit.map_or(f32::NAN, |hit| hit.position.y));
-        }
-    }
-    pass_under_roofs(probes, columns, &mut heights, &mut Surroundings { rays, probes, terrain, reach });
-    Some(heights)
-}
-
-struct Surroundings<'a> {
-    rays: Rays<'a>,
-    probes: &'a [Vec3],
-    /// The height of the height maps at each probe. Rays pass through those, and no floor is beneath one.
-    terrain: Vec<f32>,
-    reach: f32,
-}
-
-impl Scenery for Surroundings<'_> {
-    fn floor_below(&mut self, probe: usize, ceiling: f32) -> f32 {
-        let (place, terrain) = (self.probes[probe], self.terrain[probe]);
-        let bottom = (place.y - self.reach).max(terrain);
-        if bottom >= ceiling {
-            return terrain;
-        }
-        let mut cast = |at: Vec3| self.rays.cast(vector3(at.with_y(ceiling)), vector3(at.with_y(bottom)));
-        cast(place).or_else(|| cast(place + NUDGE)).map_or(terrain, |hit| hit.position.y)
-    }
-
-    fn is_open(&mut self, from: Vec3, to: Vec3) -> bool {
-        self.rays.cast(vector3(from), vector3(to)).is_none()
-    }
-
-    fn is_roof(&mut self, floor: Vec3, top: f32) -> bool {
-        let (low, high) = (vector3(floor + Vec3::Y * SKIN), vector3(floor.with_y(top + SKIN)));
-        self.rays.meets_front_face(low, high) || self.rays.cast(high, low).is_some_and(|hit| hit.is_spline)
     }
 }
 

@@ -1,11 +1,9 @@
 //! Answers the geometry's questions about the world around a spline.
 
 mod colliders;
-mod footings;
 mod ground;
 mod rays;
 
 pub use colliders::{add_bodies, add_shape};
-pub use footings::footings;
 pub use ground::{GroundSource, shaped_targets};
-pub use rays::World;
+pub use rays::{Rays, World};

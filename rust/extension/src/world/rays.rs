@@ -1,26 +1,22 @@
 //! Ray casts against the fixed parts of a scene.
 
+use glam::Vec3;
 use godot::classes::{PhysicsDirectSpaceState3D, PhysicsRayQueryParameters3D};
 use godot::prelude::*;
-use splineworks_path::Bounds;
+use splineworks_path::{Bounds, Hit, RayCaster};
+use splineworks_terrain::Heights;
 
-use crate::adapters;
-use crate::convert::vector3;
+use crate::adapters::{self, EngineTerrain};
+use crate::convert::{vec3, vector3};
 use crate::internal::GENERATED;
 use crate::physics::{box_query, space_of};
+use crate::stamps;
 
 /// Past this many things in the way of one ray, it counts as a miss.
 const MAX_SKIPS: usize = 16;
 /// Added to the size of a box query, so that a flat box has some volume. In metres.
 const BOX_MARGIN: f32 = 0.1;
 const MOVING_BODIES: [&str; 5] = ["RigidBody3D", "AnimatableBody3D", "CharacterBody3D", "PhysicalBone3D", "SoftBody3D"];
-
-pub struct Hit {
-    pub position: Vector3,
-    pub normal: Vector3,
-    /// Whether a spline's own collision was hit.
-    pub is_spline: bool,
-}
 
 /// A spline's place in the world.
 pub struct World<'a> {
@@ -32,7 +28,9 @@ pub struct World<'a> {
 
 pub struct Rays<'a> {
     /// Their colliders are passed through.
-    pub terrains: Vec<Gd<Node>>,
+    terrains: Vec<Gd<Node>>,
+    /// Terrains are read without their stamps.
+    sees_base: bool,
     world: &'a World<'a>,
     space: Gd<PhysicsDirectSpaceState3D>,
     query: Gd<PhysicsRayQueryParameters3D>,
@@ -66,6 +64,7 @@ impl<'a> Rays<'a> {
         let [rid_key, position_key, normal_key] = ["rid", "position", "normal"].map(|key| key.to_variant());
         Some(Self {
             terrains: Vec::new(),
+            sees_base: false,
             world,
             space: space_of(&world.node)?,
             query,
@@ -77,8 +76,32 @@ impl<'a> Rays<'a> {
         })
     }
 
-    /// Whether any scenery is in a box, besides bodies that are nothing but height maps. Those join the `terrains`.
-    pub fn may_hit_in(&mut self, bounds: Bounds) -> bool {
+    /// The `shaped` terrains are read, since their collision may be a frame behind and always has the stamps.
+    pub fn over_terrains(world: &'a World, mask: u32, mut shaped: Vec<Gd<Node>>, sees_base: bool) -> Option<Self> {
+        shaped.retain(|terrain| open_on(mask, terrain).is_some());
+        Some(Self { terrains: shaped, sees_base, ..Self::new(world, mask)? })
+    }
+}
+
+fn open_on(mask: u32, terrain: &Gd<Node>) -> Option<Box<dyn EngineTerrain>> {
+    adapters::open(terrain)?.ok().filter(|terrain| terrain.collision_layer() & mask != 0)
+}
+
+pub fn read_heights(terrain: Box<dyn EngineTerrain>, probes: &[Vec3], sees_base: bool) -> Vec<f32> {
+    if sees_base {
+        stamps::read_own(&*terrain, |own| Heights::new(own).at_each(probes))
+    } else {
+        Heights::new(&*stamps::shaped(terrain)).at_each(probes)
+    }
+}
+
+impl RayCaster for Rays<'_> {
+    fn terrain_heights(&mut self, probes: &[Vec3]) -> Vec<Vec<f32>> {
+        let terrains = self.terrains.iter().filter_map(|terrain| open_on(self.query.get_collision_mask(), terrain));
+        terrains.map(|terrain| read_heights(terrain, probes, self.sees_base)).collect()
+    }
+
+    fn may_hit_in(&mut self, bounds: Bounds) -> bool {
         let mut query = box_query(vector3(bounds.size() + BOX_MARGIN), self.query.get_collision_mask());
         query.set_transform(Transform3D::new(Basis::IDENTITY, vector3(bounds.min.midpoint(bounds.max))));
         for _ in 0..MAX_SKIPS {
@@ -95,18 +118,16 @@ impl<'a> Rays<'a> {
         true
     }
 
-    /// Whether any scenery between two points faces the first.
-    pub fn meets_front_face(&mut self, from: Vector3, to: Vector3) -> bool {
+    fn meets_front_face(&mut self, from: Vec3, to: Vec3) -> bool {
         self.query.set_hit_back_faces(false);
         let hit = self.cast(from, to);
         self.query.set_hit_back_faces(true);
         hit.is_some()
     }
 
-    /// The first scenery between two points in world space.
-    pub fn cast(&mut self, from: Vector3, to: Vector3) -> Option<Hit> {
-        self.query.set_from(from);
-        self.query.set_to(to);
+    fn cast(&mut self, from: Vec3, to: Vec3) -> Option<Hit> {
+        self.query.set_from(vector3(from));
+        self.query.set_to(vector3(to));
         for _ in 0..MAX_SKIPS {
             let hit = self.space.intersect_ray(&self.query);
             let body: Rid = hit.get(&self.rid_key)?.to();
@@ -116,7 +137,7 @@ impl<'a> Rays<'a> {
                 self.accepted = is_scenery(&collider, self.world, &self.terrains).then_some((body, is_spline));
             }
             if let Some((_, is_spline)) = self.accepted {
-                let (position, normal) = (hit.at(&self.position_key).to(), hit.at(&self.normal_key).to());
+                let [position, normal] = [&self.position_key, &self.normal_key].map(|key| vec3(hit.at(key).to()));
                 return Some(Hit { position, normal, is_spline });
             }
             self.skipped.push(body);

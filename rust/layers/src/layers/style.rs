@@ -1,10 +1,13 @@
 //! A style: any number of layers on one measured path.
 
 use glam::Vec2;
+use std::sync::Arc;
+
+use glam::Vec3;
 use splineworks_mesh::{Attachments, Planner, Recipe, content};
 use splineworks_path::{
     Accuracy, Alignment, ControlPoints, CornerStyle, Corners, CurveKind, FrameMode, Interval, Lines, MAX_SIZE, Path,
-    PathRules, ProbeGrid, Result, Terrain, Warnings, problem,
+    PathRules, ProbeGrid, Probed, Result, Terrain, Warnings, problem,
 };
 
 use super::{Layer, LayerContext, Placing, Role};
@@ -147,6 +150,36 @@ impl Style {
                 .flat_map(move |column| placing.sides().iter().map(move |side| (middle + column) * side))
         });
         ProbeGrid::new(path, &self.terrain.unwrap_or_default(), columns.collect(), self.accuracy(warnings)?, warnings)
+    }
+
+    /// Drapes a path on the ground, and finds the floor under its piers. `rises` answers as [`ProbeGrid::rises`] does. It
+    /// is told whether to leave out the ground's stamps. None if it cannot answer yet.
+    pub fn drape(
+        &self,
+        path: &Arc<Path>,
+        mut rises: impl FnMut(&ProbeGrid, bool) -> Option<(Vec3, Vec<f32>)>,
+    ) -> Option<Probed> {
+        let mut probed = Probed::new(path.clone());
+        let grid = match self.survey(path, &mut probed.warnings) {
+            Ok(grid) => grid,
+            Err(refusal) => {
+                probed.warnings.add(refusal);
+                return Some(probed);
+            }
+        };
+        if self.has_piers() {
+            let (up, rises) = rises(&grid, false)?;
+            probed.heights.extend(rises.iter().map(|rise| rise.to_bits()));
+            probed.path = Arc::new(grid.with_floor(path, up, &rises));
+        }
+        if self.terrain.is_some() {
+            // A path that was draped on its own stamp would sink a little further each time.
+            let (up, rises) = rises(&grid, self.shapes_ground())?;
+            probed.heights.extend(rises.iter().map(|rise| rise.to_bits()));
+            probed.path = Arc::new(grid.drape(&probed.path, up, &rises, &mut probed.warnings));
+        }
+        probed.probes = grid.probes.len();
+        Some(probed)
     }
 
     pub(super) fn width(&self, warnings: &mut Warnings) -> Result<f32> {

@@ -3,6 +3,7 @@
 mod animation;
 mod caching;
 mod collision;
+mod draping;
 mod edits;
 mod extremes;
 mod kernels;

@@ -3,9 +3,11 @@
 
 mod filters;
 mod holes;
+mod rays;
 mod roofs;
 
-use glam::{Vec2, Vec3};
+use glam::{Affine3A, Vec2, Vec3};
+pub use rays::{Hit, RayCaster, ground_heights};
 pub use roofs::{Scenery, pass_under_roofs};
 
 use crate::layout::{Accuracy, Alignment, ROAD_HARD_COS, Ring, RingLayout};
@@ -118,6 +120,21 @@ impl ProbeGrid {
     /// How many probes are in each row.
     pub fn column_count(&self) -> usize {
         self.columns.len()
+    }
+
+    /// The world's up in the path's space, and how far along that the ground is from each probe. `heights` is given the
+    /// probes in the world's space.
+    pub fn rises(
+        &self,
+        to_world: Affine3A,
+        heights: impl FnOnce(&[Vec3]) -> Option<Vec<f32>>,
+    ) -> Option<(Vec3, Vec<f32>)> {
+        let up = to_world.inverse().transform_vector3(Vec3::Y);
+        let (unit_up, scale) = (up.try_normalize()?, up.length());
+        let probes: Vec<Vec3> =
+            self.probes.iter().map(|&probe| to_world.transform_point3a(probe.into()).into()).collect();
+        let heights = heights(&probes)?;
+        Some((unit_up, heights.into_iter().zip(probes).map(|(height, probe)| (height - probe.y) * scale).collect()))
     }
 
     /// `rises` holds how far along the unit vector `up` the ground is from each probe, or NaN where there is none.

@@ -1,6 +1,6 @@
 //! Something that travels along a segmented path: where it stands, and what it passes.
 
-use glam::{Affine3A, Vec2, Vec3A};
+use glam::{Affine3A, Vec2, Vec3, Vec3A};
 
 use super::segmented_path::SegmentedPath;
 use crate::interval::Interval;
@@ -9,6 +9,8 @@ use crate::interval::Interval;
 const WHEELBASE_TOLERANCE: f64 = 1e-4;
 /// In metres: contact points closer than this give no direction.
 const MIN_WHEELBASE: f32 = 1e-4;
+/// In metres: a rider that is nearer than this to where it was counts as unmoved.
+const UNMOVED_TOLERANCE: f32 = 1e-3;
 
 /// How a rider rests on the strip.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -56,6 +58,18 @@ impl SegmentedPath {
         }
         frame.translation += frame.x_axis * mount.offset.x + frame.y_axis * mount.offset.y;
         Some(frame)
+    }
+
+    /// The distance that keeps a rider at `position`, where it stood at `old_distance` on the path before an edit.
+    pub fn distance_after_edit(&self, position: Vec3, old_distance: f64, old_length: f64) -> f64 {
+        let gain = self.length() - old_length;
+        // The edit was wholly ahead of it, or wholly behind it.
+        for distance in [old_distance, old_distance + gain].map(|distance| self.wrap(distance)) {
+            if self.position_at(distance).distance(position) < UNMOVED_TOLERANCE {
+                return distance;
+            }
+        }
+        self.closest_distance(position.as_dvec3(), Some((old_distance + 0.5 * gain, gain.abs() + 1.0)))
     }
 
     /// The frame at a place on the strip, extrapolated straight past an open end.

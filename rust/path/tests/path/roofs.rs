@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use glam::Vec3;
-use splineworks_path::{Scenery, pass_under_roofs};
+use splineworks_path::{Bounds, Hit, RayCaster, Scenery, ground_heights, pass_under_roofs};
 
 /// A solid that is as wide as the world, over some metres of X.
 struct Slab {
@@ -77,4 +77,40 @@ fn a_path_climbs_a_ramp_with_air_under_it() {
     let rise = |x: usize| (x as f32 - 20.0).min(80.0 - x as f32).max(0.0) * 0.25;
     let steps = (20..80).map(|x| Slab { along: x as f32..x as f32 + 1.0, bottom: rise(x) - 0.2, top: rise(x) });
     assert_eq!(Slabs::on_ground(steps).drape(0.0), (0..100).map(rise).collect::<Vec<_>>());
+}
+
+/// Slabs over a terrain at a height of -3, whose heights can be read.
+struct OnTerrain {
+    slabs: Slabs,
+    rays: usize,
+}
+
+impl RayCaster for OnTerrain {
+    fn cast(&mut self, from: Vec3, to: Vec3) -> Option<Hit> {
+        self.rays += 1;
+        let top = self.slabs.at(from.x).map(|slab| slab.top).find(|top| (to.y..from.y).contains(top))?;
+        Some(Hit { position: from.with_y(top), normal: Vec3::Y, is_spline: false })
+    }
+
+    fn meets_front_face(&mut self, _from: Vec3, _to: Vec3) -> bool {
+        false
+    }
+
+    fn may_hit_in(&mut self, bounds: Bounds) -> bool {
+        self.slabs.0.iter().any(|slab| slab.along.start <= bounds.max.x && bounds.min.x <= slab.along.end)
+    }
+
+    fn terrain_heights(&mut self, probes: &[Vec3]) -> Vec<Vec<f32>> {
+        vec![vec![-3.0; probes.len()]]
+    }
+}
+
+#[test]
+fn rays_are_cast_only_near_what_stands_on_a_terrain() {
+    let probes: Vec<Vec3> = (0..10_000).map(|x| Vec3::X * x as f32).collect();
+    let mut world = OnTerrain { slabs: Slabs(vec![Slab { along: 40.0..50.0, bottom: -3.0, top: -2.0 }]), rays: 0 };
+    let heights = ground_heights(&mut world, &probes, 1, 10.0);
+    assert_eq!([heights[39], heights[40], heights[49], heights[9999]], [-3.0, -2.0, -2.0, -3.0]);
+    assert!(world.rays < 2000, "{}", world.rays);
+    assert!(ground_heights(&mut world, &probes, 1, 1.0).iter().all(|height| height.is_nan()));
 }

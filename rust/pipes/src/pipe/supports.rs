@@ -1,8 +1,10 @@
 //! Brackets along straights. The pipe lists rays, the caller casts them, and each bracket stands on its nearest hit.
 
+use std::sync::Arc;
+
 use glam::{Affine3A, Vec3, Vec3A};
 use splineworks_mesh::PlacementKind;
-use splineworks_path::{Footing, Interval, Path, Problem, Result, Warnings, any_up, problem};
+use splineworks_path::{Footing, Interval, Path, Probed, Problem, RayCaster, Result, Warnings, any_up, problem};
 
 use super::connectors::{self, Connectors};
 use super::fitter::{Fitter, FittingModel, facing};
@@ -42,6 +44,24 @@ impl SupportSite {
 }
 
 impl Pipe {
+    /// Finds the surfaces that the brackets stand on. None if `to_world` is flat.
+    pub fn find_footings(&self, path: &Arc<Path>, to_world: Affine3A, world: &mut impl RayCaster) -> Option<Probed> {
+        let to_local = Some(to_world.inverse()).filter(|inverse| inverse.is_finite())?;
+        let mut cast = |[from, to]: [Vec3; 2]| {
+            let hit = world.cast(to_world.transform_point3(from), to_world.transform_point3(to))?;
+            Some([to_local.transform_point3(hit.position), to_world.matrix3.transpose() * hit.normal])
+        };
+        let mut probed = Probed::new(path.clone());
+        match self.support_sites(path, to_local) {
+            Ok(sites) => {
+                probed.footings = sites.iter().filter_map(|site| site.footing(site.rays.map(&mut cast))).collect();
+                probed.probes = sites.iter().map(|site| site.rays.len()).sum();
+            }
+            Err(refusal) => probed.warnings.add(refusal),
+        }
+        Some(probed)
+    }
+
     /// `world` turns the world's axes into the pipe's space.
     pub fn support_sites(&self, path: &Path, world: Affine3A) -> Result<Vec<SupportSite>> {
         let tube = self.tube(&mut Warnings::default())?;

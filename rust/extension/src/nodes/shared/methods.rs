@@ -164,7 +164,7 @@ macro_rules! with_methods {
                 /// The mesh of each chunk, in local space and in order along the path. The first is `mesh`.
                 #[func]
                 fn get_chunk_meshes(&self) -> Array<Gd<godot::classes::ArrayMesh>> {
-                    self.spline().stage.summary().meshes.iter().cloned().collect()
+                    self.spline().display.summary().meshes.iter().cloned().collect()
                 }
 
                 /// The fittings or tiles of the last build. Each has a `kind`, a local `transform` whose -Z
@@ -177,13 +177,13 @@ macro_rules! with_methods {
                 /// The number of vertices in all chunks.
                 #[func]
                 fn get_vertex_count(&self) -> i64 {
-                    self.spline().stage.summary().counts[0] as i64
+                    self.spline().display.summary().vertex_count as i64
                 }
 
                 /// The number of triangles in all chunks.
                 #[func]
                 fn get_triangle_count(&self) -> i64 {
-                    self.spline().stage.summary().counts[1] as i64
+                    self.spline().display.summary().triangle_count as i64
                 }
 
                 /// What was repaired or refused, and why. The editor shows the same beside the node.

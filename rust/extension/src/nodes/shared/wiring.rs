@@ -3,9 +3,9 @@
 macro_rules! wire_to_spline {
     ($Class:ident) => {
         use splineworks_path::{Attribute, End};
+        use splineworks_scheduler::Change;
         use $crate::control::arrays::{AttributeArray, Channel, Colors, Handles, PointEdit, SharpFlags};
         use $crate::control::point_nodes::Leftovers;
-        use $crate::schedule::Change;
         use $crate::spline::{
             Building, Spline, curve3d, editing, followers, point_calls, point_values, reshaping, sampling,
         };

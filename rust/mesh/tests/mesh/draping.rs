@@ -1,0 +1,56 @@
+//! When the world is asked about a path, and which of its answers is kept.
+
+use std::cell::Cell;
+use std::sync::Arc;
+
+use glam::Vec3;
+use splineworks_layers::Style;
+use splineworks_mesh::{Draping, LazyPath, Options};
+use splineworks_path::{ControlPoints, Terrain};
+
+/// Level ground under a straight road, which counts how often it is asked.
+struct World {
+    style: Arc<Style>,
+    path: LazyPath,
+    questions: Cell<usize>,
+}
+
+impl World {
+    fn new() -> Self {
+        let style = Arc::new(Style { terrain: Some(Terrain::default()), ..Style::default() });
+        let points = ControlPoints::through([Vec3::ZERO, Vec3::X * 10.0]);
+        let path = LazyPath::new(points.into(), style.clone(), Options::default(), None);
+        Self { style, path, questions: Cell::new(0) }
+    }
+
+    fn answer(&self, draping: Draping, height: Option<f32>) -> Draping {
+        draping.ask(&self.path, 0.0, |path| {
+            self.questions.set(self.questions.get() + 1);
+            self.style.drape(path, |grid, _| Some((Vec3::Y, vec![height?; grid.probes.len()])))
+        });
+        draping
+    }
+}
+
+#[test]
+fn a_path_is_provisional_until_the_world_answers_and_is_then_asked_no_more() {
+    let world = World::new();
+    let waiting = world.answer(Draping::default(), None);
+    assert!(waiting.is_provisional() && waiting.path().is_none());
+
+    let draped = world.answer(world.answer(waiting.asked_again(), Some(2.0)), Some(7.0));
+    let unmoved = world.answer(draped.after_edit(false, true), Some(7.0));
+    assert_eq!(unmoved.path().unwrap().position_at(5.0), Vec3::new(5.0, 2.0, 0.0));
+    assert_eq!(world.questions.get(), 2);
+}
+
+#[test]
+fn a_path_that_moves_with_its_ground_keeps_its_segments_and_one_that_leaves_it_does_not() {
+    let world = World::new();
+    let before = world.answer(Draping::default(), Some(2.0));
+    for (height, is_kept) in [(2.0_f32.next_up(), true), (2.01, false)] {
+        let after = world.answer(before.after_edit(true, true), Some(height));
+        assert_eq!(after.path().unwrap().has_same_segments(&before.path().unwrap()), is_kept);
+        assert!(!after.has_same_answers(&before));
+    }
+}
