@@ -67,6 +67,12 @@ pub struct Plant {
     pub rest: [u32; 16],
 }
 
+impl Plant {
+    pub fn tile(&self) -> IVec2 {
+        (self.place / TILE as f32).floor().as_ivec2()
+    }
+}
+
 /// Where a terrain's vertices are. The grid's space is in metres, with vertex (0, 0) at the origin.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Grid {

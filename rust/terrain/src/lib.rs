@@ -8,12 +8,14 @@
 //! lay there.
 //!
 //! A [`TerrainAdapter`] gives access to one kind of terrain. [`Heights`] samples one, and [`TerrainMesher`] meshes one.
+//! [`terrain3d`], [`hterrain`] and [`pixels`] have the encodings that the adapters need.
 
 #![forbid(unsafe_code)]
 
 mod adapter;
 mod bed;
 mod covered;
+mod formats;
 mod heights;
 mod mesher;
 mod shaping;
@@ -27,6 +29,7 @@ pub use adapter::{
 pub use covered::Covered;
 pub use covered::lifted::Lifted;
 pub use covered::stored_base::{Agreement, StoredBase};
+pub use formats::{hterrain, pixels, terrain3d};
 pub use heights::Heights;
 pub use mesher::TerrainMesher;
 pub use stamper::strips::Strip;

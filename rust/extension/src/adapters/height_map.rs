@@ -6,9 +6,8 @@ use godot::classes::{CollisionObject3D, CollisionShape3D, HeightMapShape3D, Phys
 use godot::global::Error;
 use godot::prelude::*;
 use splineworks_path::Result;
-use splineworks_terrain::{Cells, Grid, HEIGHTS, Map, TILE, TerrainAdapter, TerrainAdapterMut};
+use splineworks_terrain::{Cells, Grid, HEIGHTS, Map, TerrainAdapter, TerrainAdapterMut, pixels};
 
-use super::map_image::rows;
 use super::{EngineTerrain, Upload, lacks};
 use crate::control::{relative_transform, world_transform};
 use crate::convert::affine;
@@ -72,24 +71,13 @@ impl TerrainAdapter for HeightMap {
     }
 
     fn read(&self, map: Map, tile: IVec2) -> Option<Cells> {
-        let mut rows = rows(self.size, tile * TILE as i32).peekable();
-        if map != HEIGHTS || rows.peek().is_none() {
-            return None;
-        }
-        let (heights, mut cells) = (bytemuck::cast_slice(self.heights.as_slice()), [f32::NAN.to_bits(); _]);
-        for row in rows {
-            cells[row.in_tile].copy_from_slice(&heights[row.in_map]);
-        }
-        Some(cells)
+        if map == HEIGHTS { pixels::read_heights(self.heights.as_slice(), self.size, tile) } else { None }
     }
 }
 
 impl TerrainAdapterMut for HeightMap {
     fn write(&mut self, _map: Map, tile: IVec2, cells: &Cells) {
-        let heights: &mut [u32] = bytemuck::cast_slice_mut(self.heights.as_mut_slice());
-        for row in rows(self.size, tile * TILE as i32) {
-            heights[row.in_map].copy_from_slice(&cells[row.in_tile]);
-        }
+        pixels::write_heights(self.heights.as_mut_slice(), self.size, tile, cells);
         self.is_written = true;
     }
 }

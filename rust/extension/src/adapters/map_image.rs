@@ -1,12 +1,10 @@
 //! Squares of an image's pixels, each as one number.
 
-use std::ops::Range;
-
 use glam::IVec2;
 use godot::classes::Image;
 use godot::classes::image::Format;
 use godot::prelude::*;
-use splineworks_terrain::{Cells, HEIGHTS, Map, TILE};
+use splineworks_terrain::{Cells, HEIGHTS, Map, TILE, pixels};
 
 use crate::convert::vector2i;
 
@@ -15,23 +13,6 @@ pub struct MapImage {
     pub size: IVec2,
     /// How many bytes of a cell's number a pixel holds.
     pixel_bytes: usize,
-}
-
-/// The part of a tile's row that lies inside a map, as indices into each.
-pub struct Row {
-    pub in_tile: Range<usize>,
-    pub in_map: Range<usize>,
-}
-
-/// The rows of the tile that starts at `first`, clipped to a map of `size`.
-pub fn rows(size: IVec2, first: IVec2) -> impl Iterator<Item = Row> {
-    let (low, high) = (first.max(IVec2::ZERO), (first + TILE as i32).min(size));
-    let span = move |start: IVec2, width: usize| {
-        let start = start.y as usize * width + start.x as usize;
-        start..start + (high.x - low.x) as usize
-    };
-    let ys = if low.x < high.x { low.y..high.y } else { 0..0 };
-    ys.map(move |y| Row { in_tile: span(low.with_y(y) - first, TILE), in_map: span(low.with_y(y), size.x as usize) })
 }
 
 impl MapImage {
@@ -57,19 +38,14 @@ impl MapImage {
 
     /// None if the whole tile is outside the image. Cells outside it have the bits of NaN.
     pub fn read(&self, first: IVec2) -> Option<Cells> {
-        rows(self.size, first).next()?;
+        if !pixels::is_on_map(self.size, first) {
+            return None;
+        }
         if self.has_half_floats() {
             let tile = Rect2i::new(vector2i(first), Vector2i::splat(TILE as i32));
             return widened(self.image.get_region(tile)?);
         }
-        let (data, mut cells) = (self.image.get_data(), [f32::NAN.to_bits(); _]);
-        for row in rows(self.size, first) {
-            let pixels = data.as_slice().get(row.in_map.start * self.pixel_bytes..)?.chunks_exact(self.pixel_bytes);
-            for (cell, bytes) in cells[row.in_tile].iter_mut().zip(pixels) {
-                *cell = bytes.iter().rfold(0, |bits, &byte| bits << 8 | u32::from(byte));
-            }
-        }
-        Some(cells)
+        pixels::unpack(self.image.get_data().as_slice(), self.pixel_bytes, self.size, first)
     }
 
     /// Writes in place, since the terrain holds this very image.
@@ -87,8 +63,7 @@ impl MapImage {
     /// A square of cells in this image's format.
     fn patch(&self, cells: &[u32]) -> Option<Gd<Image>> {
         let side = cells.len().isqrt() as i32;
-        let bytes: Vec<u8> =
-            cells.iter().flat_map(|cell| cell.to_le_bytes().into_iter().take(self.pixel_bytes)).collect();
+        let bytes = pixels::pack(cells, self.pixel_bytes);
         let format = if self.has_half_floats() { Format::RF } else { self.image.get_format() };
         let mut patch = Image::create_from_data(side, side, false, format, &bytes.as_slice().into())?;
         patch.convert(self.image.get_format());

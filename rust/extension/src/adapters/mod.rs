@@ -11,7 +11,6 @@ use glam::Affine3A;
 use godot::classes::{CollisionObject3D, CollisionShape3D, PhysicsServer3D, Window};
 use godot::prelude::*;
 pub use height_map::HeightMap;
-pub use hterrain::undo_chunk;
 use splineworks_path::{Problem, Result};
 use splineworks_terrain::{TerrainAdapterMut, TileBox};
 

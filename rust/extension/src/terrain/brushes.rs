@@ -3,13 +3,15 @@
 //! A brush reads the ground that it changes, and copies it for its undo. So the stamps are lifted before each stroke,
 //! and what the brush leaves is the user's own ground.
 
+use glam::IVec2;
 use godot::classes::{EditorInterface, Input, InputEvent, InputEventMouseButton};
 use godot::global::MouseButton;
 use godot::prelude::*;
 use splineworks_scheduler::Event;
+use splineworks_terrain::hterrain::{self, PixelRect};
 
 use super::Terrain;
-use crate::adapters::{self, EngineTerrain};
+use crate::adapters::EngineTerrain;
 
 /// Has a `SplineTerrain` hear of input before any tool does, and of each undo and redo.
 pub(super) fn listen(node: &Gd<Node3D>) {
@@ -51,8 +53,11 @@ fn lift_stamps(terrain: &Terrain) {
 
 /// HTerrain's signal `region_changed`.
 pub fn region_changed(terrain: &Terrain, pixels: Rect2i, channel: u32, index: u32) {
-    if terrain.attachment.ground().is_some_and(|ground| !ground.is_uploading()) {
-        terrain.announced_chunks.borrow_mut().extend(adapters::undo_chunk(pixels, channel, index));
+    let [position, size] = [pixels.position, pixels.size].map(|vector| IVec2::new(vector.x, vector.y));
+    if terrain.attachment.ground().is_some_and(|ground| !ground.is_uploading())
+        && let Some(tiles) = (PixelRect { position, size }).as_undo_chunk()
+    {
+        terrain.announced_chunks.borrow_mut().push((hterrain::map(channel, index), tiles));
     }
 }
 
