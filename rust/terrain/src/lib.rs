@@ -5,7 +5,7 @@
 //!
 //! A stamp is always derived from the user's own, unshaped ground, so the result depends on no earlier stamp. Where the
 //! terrain allows, the result goes into a copy. Otherwise it overwrites the user's ground, and [`Covered`] holds what
-//! lay there.
+//! lay there. [`Stamps`] keeps all this for one terrain, through edits, brush strokes and saves.
 //!
 //! A [`TerrainAdapter`] gives access to one kind of terrain. [`Heights`] samples one, and [`TerrainMesher`] meshes one.
 //! [`terrain3d`], [`hterrain`] and [`pixels`] have the encodings that the adapters need.
@@ -20,6 +20,7 @@ mod heights;
 mod mesher;
 mod shaping;
 mod stamper;
+mod stamps;
 mod storeys;
 
 pub use adapter::{
@@ -34,4 +35,5 @@ pub use heights::Heights;
 pub use mesher::TerrainMesher;
 pub use stamper::strips::Strip;
 pub use stamper::{Earthwork, Stamper};
+pub use stamps::{Changes, ShaperKey, Stamps};
 pub use storeys::is_on_other_storey;

@@ -105,15 +105,17 @@ impl TerrainAdapterMut for Land {
 
 /// The beds of some streets, on a grid.
 pub fn lay(stamper: &mut Stamper, grid: Grid, streets: &Streets) -> Result<Tiles> {
+    stamper.lay(grid, &earthworks(streets))
+}
+
+pub fn earthworks(streets: &Streets) -> Vec<Earthwork> {
     let road_network = streets.road_network();
     let strips = streets.roads.iter().zip(0..).map(|(road, key)| {
         let (spline_path, style, junction_gaps) =
             (road.spline_path.clone(), road.style.clone(), road_network.attachments(key).junction_gaps);
         Earthwork::Strip(Strip { spline_path, style, to_grid: road.transform, trim: road.options.trim, junction_gaps })
     });
-    let works: Vec<Earthwork> =
-        strips.chain([Earthwork::Junctions(road_network.junctions(), Affine3A::IDENTITY)]).collect();
-    stamper.lay(grid, &works)
+    strips.chain([Earthwork::Junctions(road_network.junctions(), Affine3A::IDENTITY)]).collect()
 }
 
 /// Land that is stamped in place, as Terrain3D is.

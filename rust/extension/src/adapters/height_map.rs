@@ -58,11 +58,6 @@ impl HeightMap {
         shape.set_map_depth(self.size.y);
         Self { heights: self.heights.clone(), shape, is_written: true, ..*self }
     }
-
-    /// Compares addresses: the heights are copied on write, so an edit of the shape always moves them.
-    pub fn has_same_heights(&self, other: &Self) -> bool {
-        std::ptr::eq(self.heights.as_slice(), other.heights.as_slice())
-    }
 }
 
 impl TerrainAdapter for HeightMap {
@@ -97,7 +92,12 @@ impl EngineTerrain for HeightMap {
     }
 
     fn has_same_images(&self, other: &dyn EngineTerrain) -> bool {
-        other.as_kind::<Self>().is_some_and(|other| self.shape == other.shape && self.size == other.size)
+        other.as_height_map().is_some_and(|other| self.shape == other.shape && self.size == other.size)
+    }
+
+    /// Compares addresses: the heights are copied on write, so an edit of the shape always moves them.
+    fn was_edited_into(&self, later: &dyn EngineTerrain) -> bool {
+        later.as_height_map().is_some_and(|later| !std::ptr::eq(self.heights.as_slice(), later.heights.as_slice()))
     }
 
     fn collision_layer(&self) -> u32 {

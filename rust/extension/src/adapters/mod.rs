@@ -34,6 +34,11 @@ pub trait EngineTerrain: TerrainAdapterMut + Any {
 
     fn has_same_images(&self, other: &dyn EngineTerrain) -> bool;
 
+    /// Whether a later adapter of the same images has other heights. Only one that keeps a snapshot of them can tell.
+    fn was_edited_into(&self, _later: &dyn EngineTerrain) -> bool {
+        false
+    }
+
     fn collision_layer(&self) -> u32;
 
     /// From a node's space to the grid's.
@@ -70,8 +75,12 @@ pub trait EngineTerrain: TerrainAdapterMut + Any {
 }
 
 impl dyn EngineTerrain {
-    pub fn as_kind<Kind: EngineTerrain>(&self) -> Option<&Kind> {
+    fn as_kind<Kind: EngineTerrain>(&self) -> Option<&Kind> {
         (self as &dyn Any).downcast_ref()
+    }
+
+    pub fn as_height_map(&self) -> Option<&HeightMap> {
+        self.as_kind()
     }
 
     /// Opens the terrain's node again, to get its current images.

@@ -7,7 +7,7 @@ use godot::prelude::*;
 use godot::register::info::{PropertyInfo, PropertyUsageFlags};
 use splineworks_terrain::Heights;
 
-use crate::adapters::{self, HeightMap};
+use crate::adapters;
 use crate::convert::{vec3, vector3};
 use crate::inspected::inspected;
 use crate::properties::NodeRef;
@@ -78,7 +78,7 @@ inspected! {
         #[func(gd_self)]
         fn get_shaped_heights(this: Gd<Self>) -> PackedFloat32Array {
             let terrain = Self::terrain_of(&this).shaped();
-            let Some(map) = terrain.as_deref().and_then(|terrain| terrain.as_kind::<HeightMap>()) else {
+            let Some(map) = terrain.as_deref().and_then(|terrain| terrain.as_height_map()) else {
                 godot_error!("get_shaped_heights: the target is no level CollisionShape3D with a HeightMapShape3D.");
                 return PackedFloat32Array::new();
             };

@@ -7,7 +7,7 @@ use godot::classes::{
     CollisionObject3D, CollisionShape3D, HeightMapShape3D, PhysicsServer3D, ProjectSettings, Shape3D,
 };
 use godot::prelude::*;
-use splineworks_terrain::{Stamper, Tiles};
+use splineworks_terrain::Stamps;
 
 use crate::adapters::{EngineTerrain, HeightMap, Upload};
 use crate::physics::{reveal_new_shapes, shape_owners};
@@ -55,23 +55,22 @@ impl ShapeOwner {
 }
 
 impl ShapedCopy {
-    /// Shapes some tiles of the copy, which is made if there is none. Returns those that have changed.
-    pub fn stamp(copy: &mut Option<Self>, own: &HeightMap, stamper: &Stamper, tiles: &Tiles) -> (Tiles, Upload) {
+    /// Shapes the copy, which is made if there is none.
+    pub fn stamp(copy: &mut Option<Self>, own: &HeightMap, stamps: &mut Stamps) -> Upload {
         let mut heights = match copy {
             Some(copy) => own.with_shape(copy.shape.clone()),
             None => own.copy(),
         };
-        let changed = stamper.stamp_copy(own, &mut heights, tiles, &POOL);
+        stamps.stamp_copy(own, &mut heights, &POOL);
         let (fill, shape, collider) = (heights.take_upload(Vec::new()), heights.shape, own.node());
         copy.get_or_insert_with(|| Self { shape: shape.clone(), collider });
         let own_shape = own.shape.clone();
-        let upload = move || {
+        Box::new(move || {
             fill();
             if let Some(mut owner) = ShapeOwner::of(collider).filter(|owner| !owner.has(&shape)) {
                 owner.swap(&own_shape.upcast(), &shape.upcast());
             }
-        };
-        (changed, Box::new(upload))
+        })
     }
 
     /// False once the collider has moved to another body, which then has the user's shape.

@@ -11,12 +11,12 @@ use std::sync::{Arc, LazyLock, Mutex, Weak};
 use std::time::{Duration, Instant};
 
 use godot::prelude::*;
-pub use ground::{Changes, Ground};
+use ground::Ground;
 use rustc_hash::FxHashMap;
 pub use saver::{stop_watching_saves, watch_saves};
 use splineworks_terrain::{TerrainAdapter, TerrainAdapterMut};
 
-use crate::adapters::{EngineTerrain, HeightMap};
+use crate::adapters::EngineTerrain;
 use crate::workers::locked;
 
 /// By their adapters' keys. Each lives for as long as some `SplineTerrain` shapes it.
@@ -86,13 +86,13 @@ impl SharedGround {
 
 /// A terrain with its stamps, on the user's ground as that is now.
 pub fn shaped(terrain: Box<dyn EngineTerrain>) -> Box<dyn EngineTerrain> {
-    let (Some(own), Some(shared)) = (terrain.as_kind::<HeightMap>(), SharedGround::find(terrain.key())) else {
+    let (Some(own), Some(shared)) = (terrain.as_height_map(), SharedGround::find(terrain.key())) else {
         return terrain;
     };
     if !shared.read(|ground| ground.is_current(&*terrain)) {
         shared.restamp(&*terrain);
     }
-    match shared.read(|ground| ground.shaped_copy()) {
+    match shared.read(|ground| ground.copy.as_ref().map(|copy| copy.shape.clone())) {
         Some(copy) => Box::new(own.with_shape(copy)),
         None => terrain,
     }
@@ -101,10 +101,7 @@ pub fn shaped(terrain: Box<dyn EngineTerrain>) -> Box<dyn EngineTerrain> {
 /// Looks at a terrain as it would be with no stamps.
 pub fn read_own<R>(terrain: &dyn EngineTerrain, look: impl FnOnce(&dyn TerrainAdapter) -> R) -> R {
     let Some(shared) = SharedGround::find(terrain.key()) else { return look(terrain) };
-    shared.read(|ground| match ground.covered() {
-        Some(covered) => look(&covered.beneath(terrain)),
-        None => look(terrain),
-    })
+    shared.read(|ground| look(&ground.stamps.beneath(terrain)))
 }
 
 /// Changes the user's own ground, which the editor then saves. Its stamps go on top again.

@@ -8,6 +8,7 @@ use godot::prelude::*;
 
 use crate::adapters::EngineTerrain;
 use crate::connections::{Connection, Connections};
+use crate::schedule;
 use crate::stamps::SharedGround;
 
 pub struct Attachment {
@@ -28,7 +29,7 @@ impl Attachment {
     }
 
     pub fn stamps_in_place(&self) -> bool {
-        self.ground().is_some_and(|ground| ground.read(|ground| ground.covered().is_some()))
+        self.ground().is_some_and(|ground| ground.read(|ground| ground.is_stamped_in_place()))
     }
 
     /// Brings the ground up to date with the terrain. One that it had before loses its stamps. `expects_edits` is for
@@ -47,8 +48,9 @@ impl Attachment {
             if let Some(fresh) = fresh {
                 ground.adopt(fresh);
             }
-            if is_edited {
-                ground.expect_edits();
+            // A height map's edits have been found by comparing.
+            if is_edited && ground.is_stamped_in_place() {
+                ground.stamps.expect_edits();
             }
         });
         ground
@@ -71,9 +73,7 @@ impl Attachment {
     /// Whether the ground has changed in a way that the node has not followed.
     pub fn is_behind(&self, terrain: &dyn EngineTerrain) -> bool {
         self.ground().is_some_and(|ground| {
-            ground.read(|ground| {
-                !ground.is_current(terrain) || ground.changes(self.node).is_some_and(|changes| !changes.is_empty())
-            })
+            ground.read(|ground| !ground.is_current(terrain) || ground.stamps.has_changes(schedule::key(self.node)))
         })
     }
 }

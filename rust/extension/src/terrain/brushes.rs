@@ -46,7 +46,7 @@ pub fn take_input(terrain: &Terrain, event: &Gd<InputEvent>) {
 /// They stay off until edits pause.
 fn lift_stamps(terrain: &Terrain) {
     if let Some(ground) = terrain.attachment.ground() {
-        ground.change(|ground| ground.set_lifted(true));
+        ground.change(|ground| ground.lift());
         terrain.send(Event::Edited);
     }
 }
@@ -65,7 +65,7 @@ pub fn region_changed(terrain: &Terrain, pixels: Rect2i, channel: u32, index: u3
 pub fn history_moved(terrain: &Terrain) {
     let Some(ground) = terrain.attachment.ground() else { return };
     for (map, within) in terrain.announced_chunks.take() {
-        ground.change(|ground| ground.forget(map, within));
+        ground.change(|ground| ground.stamps.forget(map, within));
     }
 }
 

@@ -46,13 +46,11 @@ pub fn permanent_stamp(terrain: &Terrain, splines: &[InstanceId]) -> Option<Call
 
 /// None if there are none.
 fn shown_beds(terrain: &Terrain) -> Option<Stamper> {
-    terrain.attachment.ground()?.read(|ground| ground.beds_of(terrain.id)).filter(|beds| !beds.is_empty())
+    terrain.attachment.ground()?.read(|ground| ground.stamps.beds_of(terrain.key())).filter(|beds| !beds.is_empty())
 }
 
 fn beds_of(terrain: &Terrain, splines: &[InstanceId]) -> Option<Stamper> {
     let target = terrain.open().ok()?;
     let works = ShapingSplines::find(&terrain.node()?, &*target).among(splines).works(&*target)?;
-    let mut beds = Stamper::default();
-    beds.lay(target.grid(), &works).ok()?;
-    Some(beds)
+    Stamper::with_works(target.grid(), &works).ok()
 }

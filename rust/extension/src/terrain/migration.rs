@@ -8,7 +8,7 @@ use godot::prelude::*;
 use splineworks_path::{Problem, Result};
 use splineworks_terrain::{Agreement, StoredBase};
 
-use crate::adapters::{EngineTerrain, HeightMap};
+use crate::adapters::EngineTerrain;
 use crate::stamps;
 
 const STAMP_VERSION: &str = "_splineworks_seal";
@@ -58,7 +58,7 @@ impl OldTerrain {
     fn of(terrain: &dyn EngineTerrain) -> Option<Self> {
         let (node, grid) = (Gd::<Object>::try_from_instance_id(terrain.node()).ok()?, terrain.grid());
         let size = (grid.ends[1] + 1).as_uvec2().into();
-        Some(if let Some(map) = terrain.as_kind::<HeightMap>() {
+        Some(if let Some(map) = terrain.as_height_map() {
             Self { versioned: map.shape.clone().upcast(), is_version_exact: true, size, rounding: 0.0 }
         } else if node.is_class("Terrain3D") {
             let rounding = if node.get("save_16_bit").booleanize() { HALF_FLOAT_ROUNDING } else { 0.0 };
@@ -121,7 +121,7 @@ impl Migration {
             old.set_stamp_version(None);
             stamps::edit_own(fresh, |terrain| base.recover(terrain, old.rounding));
         }
-        let is_in_scene = terrain.as_kind::<HeightMap>().is_some_and(|map| map.shape.is_built_in());
+        let is_in_scene = terrain.as_height_map().is_some_and(|map| map.shape.is_built_in());
         self.progress.set(if is_in_scene { Progress::Done } else { Progress::Unsaved });
         Ok(true)
     }

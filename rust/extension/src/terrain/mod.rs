@@ -22,14 +22,14 @@ use migration::{LaterChanges, Migration};
 pub use permanent::resume_permanent_stamps;
 use splineworks_path::{Problem, Result};
 use splineworks_scheduler::{Action, Event, Outcome, Role, Switches, Work};
-use splineworks_terrain::{Grid, Map, TileBox};
+use splineworks_terrain::{Changes, Grid, Map, ShaperKey, TileBox};
 use stamping::{StampGoal, Stamping};
 
 use crate::adapters::{self, EngineTerrain};
 use crate::announced::AnnouncedWarnings;
 use crate::properties::NodeRef;
 use crate::schedule::{self, Task};
-use crate::stamps::{self, Changes};
+use crate::stamps;
 
 /// The node's properties.
 #[derive(Clone)]
@@ -83,6 +83,10 @@ impl Terrain {
         let terrain = schedule::register(id, Role::Terrain, terrain);
         terrain.tell_switches();
         terrain
+    }
+
+    fn key(&self) -> ShaperKey {
+        schedule::key(self.id)
     }
 
     fn send(&self, event: Event) {
@@ -223,7 +227,7 @@ impl Terrain {
         if self.node().is_none() {
             return Ok(false);
         }
-        let Changes { tiles, is_own_unknown, .. } = ground.change(|ground| ground.take_changes(self.id));
+        let Changes { tiles, is_own_unknown, .. } = ground.change(|ground| ground.stamps.take_changes(self.key()));
         if has_moved || is_own_unknown {
             works::tell_resting(&node, None);
         } else if let Some(bounds) = grid.world_bounds(&tiles) {

@@ -50,19 +50,18 @@ impl Stamping {
         goal: StampGoal,
         has_moved: bool,
     ) -> Result<bool> {
-        let id = node.instance_id();
+        let id = crate::schedule::key(node.instance_id());
         let splines = ShapingSplines::find(node, terrain);
         let takes_splines = match (goal, &*self.0.borrow()) {
             (StampGoal::Apply, _) => true,
             (StampGoal::Restore, _) => false,
             (StampGoal::Follow { auto_update }, State::NotYet) => auto_update,
             (StampGoal::Follow { auto_update }, State::Shaped) => {
-                auto_update || !ground.read(|ground| ground.has_works_of(id))
+                auto_update || !ground.read(|ground| ground.stamps.has_works_of(id))
             }
             (StampGoal::Follow { auto_update }, State::Restored(states)) => auto_update && *states != splines.states(),
         };
-        let has_new_ground =
-            has_moved || ground.read(|ground| ground.changes(id).is_some_and(|changes| changes.has_new_own));
+        let has_new_ground = has_moved || ground.read(|ground| ground.stamps.has_new_own(id));
         if takes_splines && has_new_ground {
             splines.probe();
         }
@@ -73,8 +72,8 @@ impl Stamping {
         };
         let has_works = works.is_some();
         ground.change(|ground| {
-            let laid = works.map_or(Ok(()), |works| ground.set_works(id, terrain.grid(), works));
-            ground.set_lifted(false);
+            let laid = works.map_or(Ok(()), |works| ground.stamps.set_works(id, terrain.grid(), works));
+            ground.stamps.end_lift();
             ground.stamp();
             laid
         })?;

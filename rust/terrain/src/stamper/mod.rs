@@ -163,6 +163,12 @@ struct TileBeds<'a> {
 }
 
 impl Stamper {
+    pub fn with_works(grid: Grid, works: &[Earthwork]) -> Result<Self> {
+        let mut stamper = Self::default();
+        stamper.lay(grid, works)?;
+        Ok(stamper)
+    }
+
     /// Replaces the beds with those of `works`, and returns the tiles that need shaping again. On failure, the old
     /// beds are kept.
     pub fn lay<'a>(&mut self, grid: Grid, works: impl IntoIterator<Item = &'a Earthwork>) -> Result<Tiles> {

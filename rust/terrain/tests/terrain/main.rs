@@ -2,4 +2,5 @@
 
 mod earthworks;
 mod formats;
+mod stamps;
 mod storeys;
