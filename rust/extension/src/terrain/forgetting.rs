@@ -2,11 +2,13 @@
 
 use godot::prelude::*;
 use splineworks_scheduler::Event;
-use splineworks_terrain::Stamper;
+use splineworks_terrain::{Stamper, stamp_for_good};
 
 use super::Terrain;
-use super::permanent::{SplinePermanentStamps, stamp_for_good};
+use super::permanent::SplinePermanentStamps;
 use super::works::ShapingSplines;
+use crate::stamps;
+use crate::workers::POOL;
 
 /// The stamps as they are now become the user's own ground.
 pub fn forget_base(terrain: &Terrain) {
@@ -16,7 +18,7 @@ pub fn forget_base(terrain: &Terrain) {
         terrain.refusal.take();
         terrain.send(Event::Edited);
     } else if let (Some(beds), Ok(target)) = (shown_beds(terrain), terrain.open()) {
-        stamp_for_good(target, &beds);
+        stamps::edit_own(target, |own| stamp_for_good(own, &beds, &POOL));
     }
 }
 

@@ -1,4 +1,4 @@
-//! Makes stamps part of the user's own ground.
+//! Keeps a terrain's `PermanentStamps` in step with the editor's undo, tabs and saves.
 
 use std::cell::RefCell;
 use std::rc::Rc;
@@ -6,7 +6,7 @@ use std::rc::Rc;
 use godot::classes::EditorInterface;
 use godot::classes::notify::NodeNotification;
 use godot::prelude::*;
-use splineworks_terrain::{Covered, Lifted, Stamper};
+use splineworks_terrain::{PermanentStamps, Revision, Stamper};
 
 use crate::adapters::{self, EngineTerrain};
 use crate::internal::{self, GENERATED};
@@ -16,47 +16,6 @@ use crate::workers::POOL;
 /// The metadata that holds a scene's unsaved stamps while it is not being edited: a callable for each terrain.
 const BOOKMARKS: &str = "_splineworks_unsaved_stamps";
 
-/// Returns what the stamps now cover for good.
-pub fn stamp_for_good(terrain: Box<dyn EngineTerrain>, beds: &Stamper) -> Covered {
-    let mut covered = Covered::default();
-    stamps::edit_own(terrain, |field| covered.stamp(field, beds, &beds.tiles(), &POOL));
-    covered
-}
-
-/// Where one editor action's stamps are.
-enum Place {
-    NotYet(Stamper),
-    InGround(Covered),
-    Lifted(Covered, Lifted),
-}
-
-impl Place {
-    fn put_in(self, terrain: Box<dyn EngineTerrain>) -> Self {
-        Self::InGround(match self {
-            Self::NotYet(beds) => stamp_for_good(terrain, &beds),
-            Self::InGround(covered) => covered,
-            Self::Lifted(covered, lifted) => {
-                stamps::edit_own(terrain, |field| lifted.put_back(field));
-                covered
-            }
-        })
-    }
-
-    fn take_out(self, terrain: Box<dyn EngineTerrain>) -> Self {
-        let Self::InGround(covered) = self else { return self };
-        let lifted = stamps::edit_own(terrain, |field| Lifted::new(field, &covered));
-        Self::Lifted(covered, lifted)
-    }
-}
-
-struct PermanentStamp {
-    place: Place,
-    /// The action is done, and not undone.
-    is_done: bool,
-    /// It was done when the scene was last saved.
-    is_saved: bool,
-}
-
 /// An internal child of a terrain, which holds the editor's undo for the stamps that were made permanent in it.
 ///
 /// The editor writes a changed resource whenever any scene is saved, and keeps it changed when a scene is discarded. So
@@ -64,7 +23,7 @@ struct PermanentStamp {
 #[derive(GodotClass)]
 #[class(tool, init, internal, base = Node)]
 pub struct SplinePermanentStamps {
-    stamps: Rc<RefCell<Vec<PermanentStamp>>>,
+    stamps: Rc<RefCell<PermanentStamps>>,
     base: Base<Node>,
 }
 
@@ -72,10 +31,8 @@ pub struct SplinePermanentStamps {
 impl SplinePermanentStamps {
     #[func]
     fn set_done(&mut self, is_done: bool, index: u32) {
-        if let Some(stamp) = self.stamps.borrow_mut().get_mut(index as usize) {
-            stamp.is_done = is_done;
-        }
-        self.show(|stamp| stamp.is_done);
+        self.stamps.borrow_mut().set_done(index as usize, is_done);
+        self.show(Revision::Current);
     }
 }
 
@@ -83,9 +40,7 @@ impl SplinePermanentStamps {
     /// Returns a callable that puts the beds into the ground when given true, and takes them out when given false.
     pub fn add(target: &Gd<Node>, beds: Stamper) -> Callable {
         let holder = Self::of(target);
-        let stamps = holder.bind().stamps.clone();
-        let index = stamps.borrow().len() as u32;
-        stamps.borrow_mut().push(PermanentStamp { place: Place::NotYet(beds), is_done: false, is_saved: false });
+        let index = holder.bind().stamps.borrow_mut().add(beds) as u32;
         Callable::from_object_method(&holder, "set_done").bind(vslice![index])
     }
 
@@ -103,33 +58,19 @@ impl SplinePermanentStamps {
         adapters::open(&self.base().get_parent()?)?.ok()
     }
 
-    /// Leaves just these in the ground. A later one may lie on an earlier, so they come out in the reverse order.
-    fn show(&self, is_shown: fn(&PermanentStamp) -> bool) {
-        let mut stamps = self.stamps.take();
-        for stamp in stamps.iter_mut().rev().filter(|stamp| !is_shown(stamp)) {
-            self.move_stamp(stamp, Place::take_out);
+    fn show(&self, revision: Revision) {
+        if !self.stamps.borrow().shows(revision)
+            && let Some(terrain) = self.terrain()
+        {
+            stamps::edit_own(terrain, |own| self.stamps.borrow_mut().show(revision, own, &POOL));
         }
-        for stamp in stamps.iter_mut().filter(|stamp| is_shown(stamp)) {
-            self.move_stamp(stamp, Place::put_in);
-        }
-        self.stamps.replace(stamps);
-    }
-
-    fn move_stamp(&self, stamp: &mut PermanentStamp, to: fn(Place, Box<dyn EngineTerrain>) -> Place) {
-        if let Some(terrain) = self.terrain() {
-            stamp.place = to(std::mem::replace(&mut stamp.place, Place::NotYet(Stamper::default())), terrain);
-        }
-    }
-
-    fn has_unsaved(&self) -> bool {
-        self.stamps.borrow().iter().any(|stamp| stamp.is_done != stamp.is_saved)
     }
 
     fn save(&self) {
-        if self.has_unsaved() {
+        if self.stamps.borrow().has_unsaved() {
             // Save All writes scenes that are not being edited too.
-            self.show(|stamp| stamp.is_done);
-            self.stamps.borrow_mut().iter_mut().for_each(|stamp| stamp.is_saved = stamp.is_done);
+            self.show(Revision::Current);
+            self.stamps.borrow_mut().mark_saved();
             if let Some(terrain) = self.terrain() {
                 terrain.save();
             }
@@ -155,7 +96,7 @@ impl SplinePermanentStamps {
             if let Some(target) = arguments[0].to::<Gd<Node>>().get_node_or_null(&path) {
                 let mut holder = Self::of(&target);
                 holder.bind_mut().stamps = stamps.clone();
-                holder.bind().show(|stamp| stamp.is_done);
+                holder.bind().show(Revision::Current);
             }
         });
         let mut bookmarks = take_bookmarks(&mut packed);
@@ -192,10 +133,10 @@ pub fn resume_permanent_stamps(root: Gd<Node>) {
 impl INode for SplinePermanentStamps {
     fn on_notification(&mut self, what: NodeNotification) {
         match what {
-            NodeNotification::ENTER_TREE => self.show(|stamp| stamp.is_done),
-            NodeNotification::EXIT_TREE if self.has_unsaved() => {
+            NodeNotification::ENTER_TREE => self.show(Revision::Current),
+            NodeNotification::EXIT_TREE if self.stamps.borrow().has_unsaved() => {
                 self.leave_bookmark();
-                self.show(|stamp| stamp.is_saved);
+                self.show(Revision::LastSaved);
             }
             NodeNotification::EDITOR_PRE_SAVE => {
                 self.drop_bookmarks();

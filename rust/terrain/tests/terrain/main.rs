@@ -2,5 +2,6 @@
 
 mod earthworks;
 mod formats;
+mod permanent;
 mod stamps;
 mod storeys;
