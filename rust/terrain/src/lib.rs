@@ -18,11 +18,13 @@ mod covered;
 mod formats;
 mod heights;
 mod mesher;
+mod migration;
 mod permanent;
 mod shaping;
 mod stamper;
 mod stamps;
 mod storeys;
+mod updates;
 
 pub use adapter::{
     Cells, Grid, HEIGHTS, Map, Plant, TILE, TerrainAdapter, TerrainAdapterMut, TileBox, Tiles, Treatment,
@@ -34,8 +36,10 @@ pub use covered::stored_base::{Agreement, StoredBase};
 pub use formats::{hterrain, pixels, terrain3d};
 pub use heights::Heights;
 pub use mesher::TerrainMesher;
+pub use migration::{HeightStorage, LaterChanges, Migration, OldTerrain};
 pub use permanent::{PermanentStamps, Revision, stamp_for_good};
 pub use stamper::strips::Strip;
 pub use stamper::{Earthwork, Stamper};
 pub use stamps::{Changes, ShaperKey, Stamps};
-pub use storeys::is_on_other_storey;
+pub use storeys::{is_on_other_storey, may_lie_over};
+pub use updates::{ShapeState, StampGoal};

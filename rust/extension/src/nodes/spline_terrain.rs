@@ -93,27 +93,27 @@ inspected! {
 
         #[func]
         fn _get_opens_shaped(&self) -> bool {
-            !self.auto_update && self.terrain().stamping.is_shaped()
+            !self.auto_update && self.terrain().is_shaped()
         }
 
         #[func]
         fn _set_opens_shaped(&mut self, opens_shaped: bool) {
-            self.terrain().stamping.set_shaped(opens_shaped);
+            self.terrain().set_shaped(opens_shaped);
         }
 
         #[func]
         fn _get_base(&self) -> PackedByteArray {
-            self.terrain().migration.base_to_save().unwrap_or_default()
+            self.terrain().migration.borrow().base_to_save().map(PackedByteArray::from).unwrap_or_default()
         }
 
         #[func]
         fn _set_base(&mut self, saved: PackedByteArray) {
-            self.terrain().migration.add_base(saved);
+            self.terrain().migration.borrow_mut().add_base(saved.as_slice());
         }
 
         #[func]
         fn _is_shaped(&self) -> bool {
-            self.terrain().stamping.is_shaped()
+            self.terrain().is_shaped()
         }
 
         #[func(gd_self)]
@@ -212,7 +212,7 @@ impl INode3D for SplineTerrain {
 
     fn on_validate_property(&self, property: &mut PropertyInfo) {
         // An inherited scene would otherwise save an empty base over the one that its parent still has.
-        if property.property_name == "_base" && self.terrain().migration.base_to_save().is_none() {
+        if property.property_name == "_base" && self.terrain().migration.borrow().base_to_save().is_none() {
             property.usage = PropertyUsageFlags::NONE;
         }
     }

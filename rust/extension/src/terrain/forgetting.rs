@@ -2,11 +2,11 @@
 
 use godot::prelude::*;
 use splineworks_scheduler::Event;
-use splineworks_terrain::{Stamper, stamp_for_good};
+use splineworks_terrain::{StampGoal, Stamper, stamp_for_good};
 
-use super::Terrain;
 use super::permanent::SplinePermanentStamps;
 use super::works::ShapingSplines;
+use super::{Terrain, migration};
 use crate::stamps;
 use crate::workers::POOL;
 
@@ -14,7 +14,7 @@ use crate::workers::POOL;
 pub fn forget_base(terrain: &Terrain) {
     let Ok(mut target) = terrain.open() else { return };
     if has_lost_base(terrain) {
-        terrain.migration.dismiss(&mut *target);
+        migration::dismiss(&terrain.migration, &mut *target);
         terrain.refusal.take();
         terrain.send(Event::Edited);
     } else if let (Some(beds), Ok(target)) = (shown_beds(terrain), terrain.open()) {
@@ -24,14 +24,14 @@ pub fn forget_base(terrain: &Terrain) {
 
 /// Whether it refuses the ground of a scene of 0.2.0.
 pub fn has_lost_base(terrain: &Terrain) -> bool {
-    terrain.migrate(terrain.following()).is_err()
+    terrain.migrate(StampGoal::Follow).is_err()
 }
 
 /// Undoes a `forget_base` that was called while the base was lost.
 pub fn recall_lost_base(terrain: &Terrain) {
     terrain.attachment.detach();
     if let Ok(mut target) = terrain.open() {
-        terrain.migration.undo_dismissal(&mut *target);
+        migration::undo_dismissal(&terrain.migration, &mut *target);
     }
     terrain.send(Event::Edited);
 }
@@ -40,7 +40,7 @@ pub fn recall_lost_base(terrain: &Terrain) {
 pub fn permanent_stamp(terrain: &Terrain, splines: &[InstanceId]) -> Option<Callable> {
     terrain.send(Event::UpdateNow);
     let beds = if splines.is_empty() { shown_beds(terrain)? } else { beds_of(terrain, splines)? };
-    if !terrain.stamping.is_shaped() || beds.is_empty() {
+    if !terrain.is_shaped() || beds.is_empty() {
         return None;
     }
     Some(SplinePermanentStamps::add(&terrain.target()?, beds))

@@ -6,7 +6,6 @@ mod drawing;
 pub mod forgetting;
 mod migration;
 mod permanent;
-mod stamping;
 mod works;
 
 use std::cell::{Cell, RefCell};
@@ -18,18 +17,17 @@ use drawing::Drawing;
 use godot::classes::notify::Node3DNotification;
 use godot::classes::{Engine, Material};
 use godot::prelude::*;
-use migration::{LaterChanges, Migration};
 pub use permanent::resume_permanent_stamps;
 use splineworks_path::{Problem, Result};
 use splineworks_scheduler::{Action, Event, Outcome, Role, Switches, Work};
-use splineworks_terrain::{Changes, Grid, Map, ShaperKey, TileBox};
-use stamping::{StampGoal, Stamping};
+use splineworks_terrain::{Changes, Grid, Map, Migration, ShapeState, ShaperKey, StampGoal, TileBox};
+use works::{ShapingSplines, SplineState};
 
 use crate::adapters::{self, EngineTerrain};
 use crate::announced::AnnouncedWarnings;
 use crate::properties::NodeRef;
 use crate::schedule::{self, Task};
-use crate::stamps;
+use crate::stamps::{self, SharedGround};
 
 /// The node's properties.
 #[derive(Clone)]
@@ -42,9 +40,9 @@ pub struct Settings {
 pub struct Terrain {
     id: InstanceId,
     settings: RefCell<Settings>,
-    pub migration: Migration,
+    pub migration: RefCell<Migration>,
     attachment: Attachment,
-    pub stamping: Stamping,
+    state: RefCell<ShapeState<Vec<SplineState>>>,
     drawing: Drawing,
     /// The target's key and place at the last update. None if it was no terrain.
     seen: Cell<Option<(InstanceId, Grid)>>,
@@ -70,9 +68,9 @@ impl Terrain {
         let terrain = Self {
             id,
             settings: RefCell::new(settings),
-            migration: Migration::default(),
+            migration: RefCell::default(),
             attachment: Attachment::new(id),
-            stamping: Stamping::default(),
+            state: RefCell::default(),
             drawing: Drawing::default(),
             seen: Cell::default(),
             needs_redraw: Cell::default(),
@@ -125,7 +123,7 @@ impl Terrain {
                     brushes::listen(&node);
                 }
                 // Scripts that read the ground in `_ready` must find the user's own. A refusal is reported by the update.
-                _ = self.migrate(self.following());
+                _ = self.migrate(StampGoal::Follow);
                 self.tell_switches();
                 self.send(Event::Entered);
             }
@@ -135,7 +133,7 @@ impl Terrain {
             }
             Node3DNotification::EDITOR_PRE_SAVE => {
                 if let Ok(terrain) = self.open() {
-                    self.migration.save_ground(&*terrain);
+                    migration::save_ground(&self.migration, &*terrain);
                 }
             }
             Node3DNotification::PREDELETE => {
@@ -188,15 +186,20 @@ impl Terrain {
         self.send(Event::Clear);
     }
 
-    fn following(&self) -> StampGoal {
-        StampGoal::Follow { auto_update: self.settings.borrow().auto_update }
+    pub fn is_shaped(&self) -> bool {
+        self.state.borrow().is_shaped()
+    }
+
+    /// For a scene that was saved shaped, with `auto_update` off.
+    pub fn set_shaped(&self, is_shaped: bool) {
+        self.state.replace(if is_shaped { ShapeState::Shaped } else { ShapeState::NotYet });
     }
 
     fn build(&self, work: Work) -> Outcome {
         let outcome = self.update(match work {
             Work::Everything => StampGoal::Apply,
             Work::Clear => StampGoal::Restore,
-            _ => self.following(),
+            _ => StampGoal::Follow,
         });
         self.refusal.replace(outcome.as_ref().err().cloned());
         self.announce_warnings();
@@ -218,12 +221,11 @@ impl Terrain {
             return migrated.map(|()| false);
         };
 
-        let is_following = matches!(goal, StampGoal::Follow { .. });
         let grid = terrain.grid();
-        let ground = self.attachment.attach(terrain, !is_following);
+        let ground = self.attachment.attach(terrain, goal != StampGoal::Follow);
         // Attaching has run the engine's signals, whose handlers may have freed either node.
         let (Some(node), Ok(terrain)) = (self.node(), self.open()) else { return Ok(false) };
-        let has_taken_splines = self.stamping.stamp(&node, &*terrain, &ground, goal, has_moved);
+        let has_taken_splines = self.stamp(&node, &*terrain, &ground, goal, has_moved);
         if self.node().is_none() {
             return Ok(false);
         }
@@ -236,16 +238,48 @@ impl Terrain {
         if self.needs_redraw.take() || has_moved || is_own_unknown || !tiles.is_empty() {
             self.draw();
         }
-        Ok(has_taken_splines? && (goal == StampGoal::Apply || (is_following && !tiles.is_empty())))
+        Ok(has_taken_splines? && goal.is_signalled(!tiles.is_empty()))
+    }
+
+    /// Gives the ground the splines as they are now, if the goal calls for that, and stamps. True if it got new works.
+    fn stamp(
+        &self,
+        node: &Gd<Node3D>,
+        terrain: &dyn EngineTerrain,
+        ground: &SharedGround,
+        goal: StampGoal,
+        has_moved: bool,
+    ) -> Result<bool> {
+        let auto_update = self.settings.borrow().auto_update;
+        let splines = ShapingSplines::find(node, terrain);
+        let had_works = ground.read(|ground| ground.stamps.has_works_of(self.key()));
+        let takes_splines = self.state.borrow().takes_splines(goal, auto_update, had_works, || splines.states());
+        if takes_splines && (has_moved || ground.read(|ground| ground.stamps.has_new_own(self.key()))) {
+            splines.probe();
+        }
+        let works = match goal {
+            StampGoal::Restore => Some(Vec::new()),
+            _ if takes_splines => splines.works(terrain),
+            _ => None,
+        };
+        let has_new_works = works.is_some();
+        ground.change(|ground| {
+            let laid = works.map_or(Ok(()), |works| ground.stamps.set_works(self.key(), terrain.grid(), works));
+            ground.stamps.end_lift();
+            ground.stamp();
+            laid
+        })?;
+        if has_new_works {
+            self.state.replace(if takes_splines { ShapeState::Shaped } else { ShapeState::Restored(splines.states()) });
+        }
+        Ok(has_new_works)
     }
 
     fn migrate(&self, goal: StampGoal) -> Result<()> {
         let Ok(terrain) = self.open() else { return Ok(()) };
-        // With `auto_update` on, 0.2.0 stamped again after any sculpting, so a scene and its ground were saved alike.
-        let are_expected = goal == StampGoal::Restore || !self.settings.borrow().auto_update;
-        let later_changes = if are_expected { LaterChanges::AreSculpting } else { LaterChanges::AreRefused };
-        if self.migration.run(&*terrain, later_changes)? {
-            self.stamping.set_shaped(true);
+        let later_changes = goal.later_changes(self.settings.borrow().auto_update);
+        if migration::run(&self.migration, terrain, later_changes)? {
+            self.set_shaped(true);
         }
         Ok(())
     }

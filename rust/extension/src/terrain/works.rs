@@ -2,10 +2,10 @@
 
 use std::rc::Rc;
 
-use glam::{Vec2, Vec3, Vec3Swizzles};
+use glam::{Vec2, Vec3};
 use godot::prelude::*;
 use splineworks_scheduler::{Event, Key, Scheduler};
-use splineworks_terrain::{Earthwork, Strip, is_on_other_storey};
+use splineworks_terrain::{Earthwork, Strip, is_on_other_storey, may_lie_over};
 
 use crate::adapters::EngineTerrain;
 use crate::control::{ancestors, descendants, world_transform};
@@ -14,9 +14,6 @@ use crate::network::Network;
 use crate::schedule;
 use crate::spline::{MeshKind, Reading, Spline};
 use crate::world::{GroundSource, shaped_targets};
-
-/// How far a curve and its width may stray from the box of its points, and still hear of a change of the ground.
-const STRAY: f32 = 100.0;
 
 /// Equal for as long as a spline is unchanged.
 #[derive(PartialEq)]
@@ -125,12 +122,7 @@ impl ShapingSplines {
 /// Has what rests on the world look at it again, within a box of X and Z or anywhere.
 pub fn tell_resting(node: &Gd<Node3D>, changed: Option<[Vec2; 2]>) {
     for spline in in_viewport(node, Scheduler::resting_splines) {
-        let is_near = |[low, high]: [Vec2; 2]| {
-            let places = points_in_world(&spline).into_iter().map(Vec3::xz);
-            let [least, most] = places.fold([Vec2::MAX, Vec2::MIN], |[least, most], at| [least.min(at), most.max(at)]);
-            (least - STRAY).cmple(high).all() && (most + STRAY).cmpge(low).all()
-        };
-        if changed.is_none_or(is_near) {
+        if changed.is_none_or(|changed| may_lie_over(&points_in_world(&spline), changed)) {
             schedule::send(spline.id, Event::WorldIsNew);
         }
     }

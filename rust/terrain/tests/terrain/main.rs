@@ -2,6 +2,8 @@
 
 mod earthworks;
 mod formats;
+mod migration;
 mod permanent;
 mod stamps;
 mod storeys;
+mod updates;
