@@ -12,7 +12,7 @@ use crate::convert::{vec3, vector3};
 use crate::inspected::inspected;
 use crate::properties::NodeRef;
 use crate::stamps;
-use crate::terrain::{Settings, Terrain, brushes, forgetting};
+use crate::terrain::{Settings, TerrainTask, brushes, forgetting};
 
 inspected! {
     /// Shapes a terrain to every spline in the scene that has a `SplineGround` layer.
@@ -40,7 +40,7 @@ inspected! {
         #[var(get = _get_base, set = _set_base, usage_flags = [STORAGE])]
         _base: PhantomVar<PackedByteArray>,
         // A node has no id while it is being constructed, so this is made on first use.
-        terrain: OnceCell<Rc<Terrain>>,
+        task: OnceCell<Rc<TerrainTask>>,
     }
 
     api {
@@ -51,25 +51,25 @@ inspected! {
         /// Shapes the ground now.
         #[func(gd_self)]
         fn apply(this: Gd<Self>) {
-            Self::terrain_of(&this).apply();
+            Self::task_of(&this).apply();
         }
 
         /// Takes the stamps away, and leaves your own ground. It stays until a spline changes, or `apply()`.
         #[func(gd_self)]
         fn restore(this: Gd<Self>) {
-            Self::terrain_of(&this).restore();
+            Self::task_of(&this).restore();
         }
 
         /// Writes the stamps into your own ground, so that they stay when their splines are gone.
         #[func(gd_self)]
         fn forget_base(this: Gd<Self>) {
-            forgetting::forget_base(&Self::terrain_of(&this));
+            forgetting::forget_base(&Self::task_of(&this));
         }
 
         /// The global height of the target above or below a global position, as it is shaped now. NaN if there is none.
         #[func(gd_self)]
         fn get_ground_height(this: Gd<Self>, global_position: Vector3) -> f32 {
-            let terrain = Self::terrain_of(&this).shaped();
+            let terrain = Self::task_of(&this).shaped();
             terrain.map_or(f32::NAN, |terrain| Heights::new(&*terrain).at(vec3(global_position)))
         }
 
@@ -77,7 +77,7 @@ inspected! {
         /// NaN. Empty, with an error, if the target is no `HeightMapShape3D`.
         #[func(gd_self)]
         fn get_shaped_heights(this: Gd<Self>) -> PackedFloat32Array {
-            let terrain = Self::terrain_of(&this).shaped();
+            let terrain = Self::task_of(&this).shaped();
             let Some(map) = terrain.as_deref().and_then(|terrain| terrain.as_height_map()) else {
                 godot_error!("get_shaped_heights: the target is no level CollisionShape3D with a HeightMapShape3D.");
                 return PackedFloat32Array::new();
@@ -88,43 +88,43 @@ inspected! {
         /// Why the ground is not shaped or drawn. The editor shows the same beside the node.
         #[func(gd_self)]
         fn get_warnings(this: Gd<Self>) -> PackedStringArray {
-            Self::terrain_of(&this).warnings()
+            Self::task_of(&this).warnings()
         }
 
         #[func]
         fn _get_opens_shaped(&self) -> bool {
-            !self.auto_update && self.terrain().is_shaped()
+            !self.auto_update && self.task().is_shaped()
         }
 
         #[func]
         fn _set_opens_shaped(&mut self, opens_shaped: bool) {
-            self.terrain().set_shaped(opens_shaped);
+            self.task().set_shaped(opens_shaped);
         }
 
         #[func]
         fn _get_base(&self) -> PackedByteArray {
-            self.terrain().migration.borrow().base_to_save().map(PackedByteArray::from).unwrap_or_default()
+            self.task().migration.borrow().base_to_save().map(PackedByteArray::from).unwrap_or_default()
         }
 
         #[func]
         fn _set_base(&mut self, saved: PackedByteArray) {
-            self.terrain().migration.borrow_mut().add_base(saved.as_slice());
+            self.task().migration.borrow_mut().add_base(saved.as_slice());
         }
 
         #[func]
         fn _is_shaped(&self) -> bool {
-            self.terrain().is_shaped()
+            self.task().is_shaped()
         }
 
         #[func(gd_self)]
         fn _has_lost_base(this: Gd<Self>) -> bool {
-            forgetting::has_lost_base(&Self::terrain_of(&this))
+            forgetting::has_lost_base(&Self::task_of(&this))
         }
 
         // Undoes a `forget_base()` that was called while the base was lost.
         #[func(gd_self)]
         fn _recall_lost_base(this: Gd<Self>) {
-            forgetting::recall_lost_base(&Self::terrain_of(&this));
+            forgetting::recall_lost_base(&Self::task_of(&this));
         }
 
         // A callable that makes the stamps of these splines permanent when given true, and undoes that when given false.
@@ -132,12 +132,12 @@ inspected! {
         #[func(gd_self)]
         fn _permanent_stamp(this: Gd<Self>, splines: Array<Gd<Node3D>>) -> Callable {
             let ids: Vec<InstanceId> = splines.iter_shared().map(|spline| spline.instance_id()).collect();
-            forgetting::permanent_stamp(&Self::terrain_of(&this), &ids).unwrap_or_else(Callable::invalid)
+            forgetting::permanent_stamp(&Self::task_of(&this), &ids).unwrap_or_else(Callable::invalid)
         }
 
         #[func]
         fn _get_upload_usec(&self) -> i64 {
-            self.terrain().upload_time().as_micros() as i64
+            self.task().upload_time().as_micros() as i64
         }
 
         #[func]
@@ -155,27 +155,27 @@ inspected! {
 
         #[func(gd_self)]
         fn _ground_changed(this: Gd<Self>) {
-            Self::terrain_of(&this).ground_changed();
+            Self::task_of(&this).ground_changed();
         }
 
         #[func(gd_self)]
         fn _editor_input(this: Gd<Self>, event: Gd<InputEvent>) {
-            brushes::take_input(&Self::terrain_of(&this), &event);
+            brushes::take_input(&Self::task_of(&this), &event);
         }
 
         #[func(gd_self)]
         fn _region_changed(this: Gd<Self>, pixels: Rect2i, channel: u32, index: u32) {
-            brushes::region_changed(&Self::terrain_of(&this), pixels, channel, index);
+            brushes::region_changed(&Self::task_of(&this), pixels, channel, index);
         }
 
         #[func(gd_self)]
         fn _history_moved(this: Gd<Self>) {
-            brushes::history_moved(&Self::terrain_of(&this));
+            brushes::history_moved(&Self::task_of(&this));
         }
 
         #[func(gd_self)]
         fn _check_left(this: Gd<Self>) {
-            Self::terrain_of(&this).check_left();
+            Self::task_of(&this).check_left();
         }
     }
 }
@@ -185,17 +185,17 @@ impl SplineTerrain {
         Settings { target: self.target.clone(), auto_update: self.auto_update, material: self.material.clone() }
     }
 
-    fn terrain(&self) -> Rc<Terrain> {
-        self.terrain.get_or_init(|| Terrain::new(self.base().instance_id(), self.settings())).clone()
+    fn task(&self) -> Rc<TerrainTask> {
+        self.task.get_or_init(|| TerrainTask::new(self.base().instance_id(), self.settings())).clone()
     }
 
-    fn terrain_of(this: &Gd<Self>) -> Rc<Terrain> {
-        this.bind().terrain()
+    fn task_of(this: &Gd<Self>) -> Rc<TerrainTask> {
+        this.bind().task()
     }
 
     fn edited(&mut self, _property: &str, differs: bool) {
         if differs {
-            self.terrain().set_settings(self.settings());
+            self.task().set_settings(self.settings());
         }
     }
 }
@@ -203,21 +203,21 @@ impl SplineTerrain {
 #[godot_api]
 impl INode3D for SplineTerrain {
     fn on_notification(&mut self, what: Node3DNotification) {
-        if Terrain::NOTIFICATIONS.contains(&what) {
-            let terrain = self.terrain();
+        if TerrainTask::NOTIFICATIONS.contains(&what) {
+            let task = self.task();
             let _allows_calls_back = self.base_mut();
-            terrain.notify(what);
+            task.notify(what);
         }
     }
 
     fn on_validate_property(&self, property: &mut PropertyInfo) {
         // An inherited scene would otherwise save an empty base over the one that its parent still has.
-        if property.property_name == "_base" && self.terrain().migration.borrow().base_to_save().is_none() {
+        if property.property_name == "_base" && self.task().migration.borrow().base_to_save().is_none() {
             property.usage = PropertyUsageFlags::NONE;
         }
     }
 
     fn get_configuration_warnings(&self) -> PackedStringArray {
-        self.terrain().warnings()
+        self.task().warnings()
     }
 }

@@ -1,6 +1,6 @@
 //! What a terrain node does: it keeps its target in step with the splines that shape the ground.
 
-mod attachment;
+mod binding;
 pub mod brushes;
 mod drawing;
 pub mod forgetting;
@@ -12,7 +12,7 @@ use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 use std::time::Duration;
 
-use attachment::Attachment;
+use binding::GroundBinding;
 use drawing::Drawing;
 use godot::classes::notify::Node3DNotification;
 use godot::classes::{Engine, Material};
@@ -37,15 +37,16 @@ pub struct Settings {
     pub material: Option<Gd<Material>>,
 }
 
-pub struct Terrain {
+/// The task of a `SplineTerrain`.
+pub struct TerrainTask {
     id: InstanceId,
     settings: RefCell<Settings>,
     pub migration: RefCell<Migration>,
-    attachment: Attachment,
+    binding: GroundBinding,
     state: RefCell<ShapeState<Vec<SplineState>>>,
     drawing: Drawing,
-    /// The target's key and place at the last update. None if it was no terrain.
-    seen: Cell<Option<(InstanceId, Grid)>>,
+    /// The target's key and grid at the last update. None if it was no terrain.
+    last_target: Cell<Option<(InstanceId, Grid)>>,
     /// The settings have changed since the ground was drawn.
     needs_redraw: Cell<bool>,
     /// The chunks that HTerrain has announced in this frame. If the editor's history moves next, its undo wrote them.
@@ -54,7 +55,7 @@ pub struct Terrain {
     announced_warnings: AnnouncedWarnings,
 }
 
-impl Terrain {
+impl TerrainTask {
     /// Those that `notify` acts on.
     pub const NOTIFICATIONS: [Node3DNotification; 5] = [
         Node3DNotification::ENTER_TREE,
@@ -65,22 +66,22 @@ impl Terrain {
     ];
 
     pub fn new(id: InstanceId, settings: Settings) -> Rc<Self> {
-        let terrain = Self {
+        let task = Self {
             id,
             settings: RefCell::new(settings),
             migration: RefCell::default(),
-            attachment: Attachment::new(id),
+            binding: GroundBinding::new(id),
             state: RefCell::default(),
             drawing: Drawing::default(),
-            seen: Cell::default(),
+            last_target: Cell::default(),
             needs_redraw: Cell::default(),
             announced_chunks: RefCell::default(),
             refusal: RefCell::default(),
             announced_warnings: AnnouncedWarnings::default(),
         };
-        let terrain = schedule::register(id, Role::Terrain, terrain);
-        terrain.tell_switches();
-        terrain
+        let task = schedule::register(id, Role::Terrain, task);
+        task.send_switches();
+        task
     }
 
     fn key(&self) -> ShaperKey {
@@ -93,8 +94,8 @@ impl Terrain {
 
     /// Even with `auto_update` off it follows the user's own ground. Rebuilding a terrain's collision is too slow for every
     /// frame of a drag, but a scene that opens in the editor is shaped at once.
-    fn tell_switches(&self) {
-        let waits_for_pause = Engine::singleton().is_editor_hint() && self.attachment.ground().is_some();
+    fn send_switches(&self) {
+        let waits_for_pause = Engine::singleton().is_editor_hint() && self.binding.ground().is_some();
         self.send(Event::Switched(Switches { auto_update: true, waits_for_pause, ..Switches::default() }));
     }
 
@@ -124,7 +125,7 @@ impl Terrain {
                 }
                 // Scripts that read the ground in `_ready` must find the user's own. A refusal is reported by the update.
                 _ = self.migrate(StampGoal::Follow);
-                self.tell_switches();
+                self.send_switches();
                 self.send(Event::Entered);
             }
             Node3DNotification::EXIT_TREE => {
@@ -138,7 +139,7 @@ impl Terrain {
             }
             Node3DNotification::PREDELETE => {
                 schedule::unregister(self.id);
-                self.attachment.detach();
+                self.binding.detach();
                 self.drawing.release();
             }
             _ => {}
@@ -150,8 +151,8 @@ impl Terrain {
     pub fn check_left(&self) {
         let has_left = self.node().is_some_and(|node| !node.is_inside_tree());
         let is_target_live = self.target().is_some_and(|target| target.is_inside_tree());
-        if has_left && (is_target_live || self.attachment.stamps_in_place()) {
-            self.attachment.detach();
+        if has_left && (is_target_live || self.binding.is_stamped_in_place()) {
+            self.binding.detach();
         }
     }
 
@@ -162,7 +163,7 @@ impl Terrain {
     }
 
     pub fn ground_changed(&self) {
-        if self.attachment.note_edit() {
+        if self.binding.note_edit() {
             self.send(Event::Edited);
         }
     }
@@ -173,8 +174,8 @@ impl Terrain {
         if Engine::singleton().is_editor_hint() {
             brushes::start_frame(self, terrain.as_deref());
         }
-        let has_moved = terrain.as_ref().map(|terrain| (terrain.key(), terrain.grid())) != self.seen.get();
-        let is_behind = terrain.as_deref().is_some_and(|terrain| self.attachment.is_behind(terrain));
+        let has_moved = terrain.as_ref().map(|terrain| (terrain.key(), terrain.grid())) != self.last_target.get();
+        let is_behind = terrain.as_deref().is_some_and(|terrain| self.binding.is_behind(terrain));
         Event::Polled { hosts: Vec::new(), has_moved: has_moved || is_behind }
     }
 
@@ -203,26 +204,26 @@ impl Terrain {
         });
         self.refusal.replace(outcome.as_ref().err().cloned());
         self.announce_warnings();
-        self.tell_switches();
+        self.send_switches();
         if outcome == Ok(true) { Outcome::Shown { is_provisional: false } } else { Outcome::Unchanged }
     }
 
     /// True if `applied` is to be emitted.
     fn update(&self, goal: StampGoal) -> Result<bool> {
-        let place = self.open().ok().map(|terrain| (terrain.key(), terrain.grid()));
-        let has_moved = self.seen.replace(place) != place;
+        let target = self.open().ok().map(|terrain| (terrain.key(), terrain.grid()));
+        let has_moved = self.last_target.replace(target) != target;
         if has_moved {
             self.send(Event::Moved);
         }
         let migrated = self.migrate(goal);
         let (Ok(()), Ok(terrain)) = (&migrated, self.open()) else {
-            self.attachment.detach();
+            self.binding.detach();
             self.draw();
             return migrated.map(|()| false);
         };
 
         let grid = terrain.grid();
-        let ground = self.attachment.attach(terrain, goal != StampGoal::Follow);
+        let ground = self.binding.attach(terrain, goal != StampGoal::Follow);
         // Attaching has run the engine's signals, whose handlers may have freed either node.
         let (Some(node), Ok(terrain)) = (self.node(), self.open()) else { return Ok(false) };
         let has_taken_splines = self.stamp(&node, &*terrain, &ground, goal, has_moved);
@@ -231,9 +232,9 @@ impl Terrain {
         }
         let Changes { tiles, is_own_unknown, .. } = ground.change(|ground| ground.stamps.take_changes(self.key()));
         if has_moved || is_own_unknown {
-            works::tell_resting(&node, None);
+            works::redrape_splines(&node, None);
         } else if let Some(bounds) = grid.world_bounds(&tiles) {
-            works::tell_resting(&node, Some(bounds));
+            works::redrape_splines(&node, Some(bounds));
         }
         if self.needs_redraw.take() || has_moved || is_own_unknown || !tiles.is_empty() {
             self.draw();
@@ -302,7 +303,7 @@ impl Terrain {
     }
 
     pub fn upload_time(&self) -> Duration {
-        self.attachment.ground().map(|ground| ground.upload_time()).unwrap_or_default()
+        self.binding.ground().map(|ground| ground.upload_time()).unwrap_or_default()
     }
 
     pub fn warnings(&self) -> PackedStringArray {
@@ -327,7 +328,7 @@ impl Terrain {
     }
 }
 
-impl Task for Terrain {
+impl Task for TerrainTask {
     fn perform(&self, action: Action) -> Option<Event> {
         match action {
             Action::Poll { .. } => return Some(self.poll()),

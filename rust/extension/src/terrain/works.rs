@@ -120,7 +120,7 @@ impl ShapingSplines {
 }
 
 /// Has what rests on the world look at it again, within a box of X and Z or anywhere.
-pub fn tell_resting(node: &Gd<Node3D>, changed: Option<[Vec2; 2]>) {
+pub fn redrape_splines(node: &Gd<Node3D>, changed: Option<[Vec2; 2]>) {
     for spline in in_viewport(node, Scheduler::resting_splines) {
         if changed.is_none_or(|changed| may_lie_over(&points_in_world(&spline), changed)) {
             schedule::send(spline.id, Event::WorldIsNew);

@@ -11,7 +11,7 @@ use crate::connections::{Connection, Connections};
 use crate::schedule;
 use crate::stamps::SharedGround;
 
-pub struct Attachment {
+pub struct GroundBinding {
     node: InstanceId,
     ground: RefCell<Option<Arc<SharedGround>>>,
     connections: Connections,
@@ -19,7 +19,7 @@ pub struct Attachment {
     is_edited: Cell<bool>,
 }
 
-impl Attachment {
+impl GroundBinding {
     pub fn new(node: InstanceId) -> Self {
         Self { node, ground: RefCell::default(), connections: Connections::default(), is_edited: Cell::default() }
     }
@@ -28,7 +28,7 @@ impl Attachment {
         self.ground.borrow().clone()
     }
 
-    pub fn stamps_in_place(&self) -> bool {
+    pub fn is_stamped_in_place(&self) -> bool {
         self.ground().is_some_and(|ground| ground.read(|ground| ground.is_stamped_in_place()))
     }
 
