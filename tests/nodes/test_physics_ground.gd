@@ -148,6 +148,11 @@ func test_nothing_is_built_again_when_a_level_moves_as_a_whole() -> void:
 		await _settle()
 		await _settle()
 		check_eq(builds, [])
+		for angle in [0.3, 1.1, -2.6]:
+			level.rotation.y = angle
+			await _settle()
+			await _settle()
+			check_eq(builds, [])
 		level.get_node("Body").position.y += 0.1
 		await _settle()
 		await _settle()

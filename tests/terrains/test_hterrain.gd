@@ -52,3 +52,22 @@ func _cell(at: Vector3) -> Vector2i:
 
 func _pixel(channel: Channel, at: Vector3) -> Color:
 	return _data.get_image(channel).get_pixelv(_cell(at))
+
+
+func test_nothing_is_stamped_again_when_a_level_moves_as_a_whole() -> void:
+	await make()
+	var level: Node3D = add(Node3D.new())
+	var road := Lands.road()
+	var keeper := await _shape(road)
+	terrain.reparent(level)
+	road.reparent(level)
+	await edits_pause()
+	var stamped := contents()
+	var stamps := []
+	keeper.applied.connect(func(): stamps.append(level.transform))
+	for angle in [0.0, 0.3, 1.1, -2.6]:
+		level.position = Vector3(1234.567, 8.9, -321.01)
+		level.rotation.y = angle
+		await edits_pause()
+	check_eq(stamps, [])
+	check(contents() == stamped)

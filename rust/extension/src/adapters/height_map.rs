@@ -8,8 +8,8 @@ use godot::prelude::*;
 use splineworks_path::Result;
 use splineworks_terrain::{Cells, Grid, HEIGHTS, Map, TerrainAdapter, TerrainAdapterMut, pixels};
 
-use super::{EngineTerrain, Upload, lacks};
-use crate::control::{relative_transform, world_transform};
+use super::{EngineTerrain, Upload, lacks, to_terrain_node};
+use crate::control::world_transform;
 use crate::convert::affine;
 
 pub struct HeightMap {
@@ -104,12 +104,10 @@ impl EngineTerrain for HeightMap {
         self.collision_layer
     }
 
-    /// Avoids world space, so that the result stays exactly the same when both nodes move together.
-    fn to_grid(&self, node: &Gd<Node3D>) -> Affine3A {
-        let Ok(collider) = Gd::<Node3D>::try_from_instance_id(self.collider) else { return Affine3A::NAN };
-        Affine3A::from_scale(self.grid.scale)
+    fn to_grid(&self, node: &Gd<Node3D>, scale: Vec3) -> Affine3A {
+        Affine3A::from_scale(scale)
             * Affine3A::from_translation(middle(self.size))
-            * affine(relative_transform(node, &collider))
+            * to_terrain_node(node, self.collider)
     }
 
     fn take_upload(&mut self, _nodes: Vec<InstanceId>) -> Upload {

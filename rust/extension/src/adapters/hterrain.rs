@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use glam::{IVec2, Vec3};
+use glam::{Affine3A, IVec2, Vec3};
 use godot::classes::{ResourceSaver, Texture2D, Window};
 use godot::global::Error;
 use godot::prelude::*;
@@ -13,7 +13,7 @@ use splineworks_terrain::{
 };
 
 use super::map_image::MapImage;
-use super::{EngineTerrain, Upload, lacks, try_call};
+use super::{EngineTerrain, Upload, lacks, to_terrain_node, try_call};
 use crate::control::world_transform;
 use crate::convert::{affine, vec3, vector2i};
 
@@ -26,6 +26,7 @@ pub struct HTerrain {
     /// The addon's own objects, each with an image and a texture.
     maps: BTreeMap<Map, Gd<Object>>,
     grid: Grid,
+    cells_to_node: Affine3A,
     splatting: Splatting,
     written: BTreeMap<Map, Tiles>,
 }
@@ -69,6 +70,7 @@ impl HTerrain {
             node: node.clone(),
             data,
             grid: Grid::new(affine(world_transform(&placed)) * cells_to_node, [IVec2::ZERO, size - 1])?,
+            cells_to_node,
             splatting: Splatting::new(is_indexed, maps.keys().copied()),
             maps,
             written: BTreeMap::new(),
@@ -136,6 +138,10 @@ impl EngineTerrain for HTerrain {
     fn collision_layer(&self) -> u32 {
         let is_enabled = self.node.get("collision_enabled").booleanize();
         if is_enabled { self.node.get("collision_layer").try_to().unwrap_or(0) } else { 0 }
+    }
+
+    fn to_grid(&self, node: &Gd<Node3D>, scale: Vec3) -> Affine3A {
+        Affine3A::from_scale(scale) * self.cells_to_node.inverse() * to_terrain_node(node, self.node())
     }
 
     /// Writes the normals. The addon makes them only in the editor, and there some frames later.

@@ -7,14 +7,14 @@ mod terrain3d;
 
 use std::any::Any;
 
-use glam::Affine3A;
+use glam::{Affine3A, Vec3};
 use godot::classes::{CollisionObject3D, CollisionShape3D, PhysicsServer3D, Window};
 use godot::prelude::*;
 pub use height_map::HeightMap;
 use splineworks_path::{Problem, Result};
 use splineworks_terrain::{TerrainAdapterMut, TileBox};
 
-use crate::control::world_transform;
+use crate::control::relative_transform;
 use crate::convert::affine;
 use crate::physics::shape_owners;
 
@@ -41,10 +41,9 @@ pub trait EngineTerrain: TerrainAdapterMut + Any {
 
     fn collision_layer(&self) -> u32;
 
-    /// From a node's space to the grid's.
-    fn to_grid(&self, node: &Gd<Node3D>) -> Affine3A {
-        self.grid().to_world.inverse() * affine(world_transform(node))
-    }
+    /// From a node's space to that of the grid, given the grid's scale. It must stay exactly the same when the node and
+    /// the terrain move together.
+    fn to_grid(&self, node: &Gd<Node3D>, scale: Vec3) -> Affine3A;
 
     /// Brings the images that follow from the heights up to date with what has been written.
     fn derive_images(&mut self) {}
@@ -120,6 +119,12 @@ pub fn is_body_of(collider: &Gd<Node>, terrain: &Gd<Node>) -> bool {
     }
     collider == terrain
         || collider.get_parent().as_ref() == Some(terrain) && collider.get_owner().as_ref() == Some(terrain)
+}
+
+/// From a node's space to that of a terrain's node.
+fn to_terrain_node(node: &Gd<Node3D>, terrain: InstanceId) -> Affine3A {
+    Gd::<Node3D>::try_from_instance_id(terrain)
+        .map_or(Affine3A::NAN, |terrain| affine(relative_transform(node, &terrain)))
 }
 
 /// The editor saves a resource's own file only once a property has been set by name.

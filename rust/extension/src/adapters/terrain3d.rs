@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use glam::IVec2;
+use glam::{Affine3A, IVec2, Vec3};
 use godot::prelude::*;
 use rustc_hash::FxHashMap;
 use splineworks_path::Result;
@@ -11,6 +11,7 @@ use splineworks_terrain::{Cells, Grid, HEIGHTS, Map, Plant, TerrainAdapter, Terr
 
 use super::map_image::MapImage;
 use super::{EngineTerrain, Upload, lacks, try_call};
+use crate::control::world_transform;
 use crate::convert::{affine, color, transform, vec4, vector2i};
 
 const ALL_MAPS: i32 = 3;
@@ -185,6 +186,11 @@ impl EngineTerrain for Terrain3D {
 
     fn collision_layer(&self) -> u32 {
         self.node.get("collision_layer").try_to().unwrap_or(0)
+    }
+
+    /// The addon ignores its node's transform, so its grid's space is the world's.
+    fn to_grid(&self, node: &Gd<Node3D>, _scale: Vec3) -> Affine3A {
+        affine(world_transform(node))
     }
 
     fn take_upload(&mut self, _nodes: Vec<InstanceId>) -> Upload {

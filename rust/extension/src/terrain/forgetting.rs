@@ -53,6 +53,6 @@ fn shown_beds(task: &TerrainTask) -> Option<Stamper> {
 
 fn beds_of(task: &TerrainTask, splines: &[InstanceId]) -> Option<Stamper> {
     let target = task.open().ok()?;
-    let works = ShapingSplines::find(&task.node()?, &*target).among(splines).works(&*target)?;
+    let works = ShapingSplines::find(&task.node()?, &*target).among(splines).works(&*target, target.grid())?;
     Stamper::with_works(target.grid(), &works).ok()
 }

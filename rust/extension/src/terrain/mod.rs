@@ -258,14 +258,15 @@ impl TerrainTask {
         if takes_splines && (has_moved || ground.read(|ground| ground.stamps.has_new_own(self.key()))) {
             splines.probe();
         }
+        let grid = ground.read(|ground| ground.stamps.steady_grid(terrain.grid()));
         let works = match goal {
             StampGoal::Restore => Some(Vec::new()),
-            _ if takes_splines => splines.works(terrain),
+            _ if takes_splines => splines.works(terrain, grid),
             _ => None,
         };
         let has_new_works = works.is_some();
         ground.change(|ground| {
-            let laid = works.map_or(Ok(()), |works| ground.stamps.set_works(self.key(), terrain.grid(), works));
+            let laid = works.map_or(Ok(()), |works| ground.stamps.set_works(self.key(), grid, works));
             ground.stamps.end_lift();
             ground.stamp();
             laid

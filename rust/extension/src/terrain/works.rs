@@ -5,7 +5,7 @@ use std::rc::Rc;
 use glam::{Vec2, Vec3};
 use godot::prelude::*;
 use splineworks_scheduler::{Event, Key, Scheduler};
-use splineworks_terrain::{Earthwork, Strip, is_on_other_storey, may_lie_over};
+use splineworks_terrain::{Earthwork, Grid, Strip, is_on_other_storey, may_lie_over};
 
 use crate::adapters::EngineTerrain;
 use crate::control::{ancestors, descendants, world_transform};
@@ -88,7 +88,7 @@ impl ShapingSplines {
     }
 
     /// None while any is waiting for the world, and so is not yet where it will be.
-    pub fn works(&self, terrain: &dyn EngineTerrain) -> Option<Vec<Earthwork>> {
+    pub fn works(&self, terrain: &dyn EngineTerrain, grid: Grid) -> Option<Vec<Earthwork>> {
         let mut works = Vec::new();
         let mut networks: Vec<Rc<Network>> = Vec::new();
         for spline in &self.0 {
@@ -103,14 +103,15 @@ impl ShapingSplines {
             {
                 // This also brings its roads' junctions up to date.
                 let junctions = network.junction_shapes();
-                works.extend(network.node().map(|node| Earthwork::Junctions(junctions, terrain.to_grid(&node))));
+                let to_grid = network.node().map(|node| terrain.to_grid(&node, grid.scale));
+                works.extend(to_grid.map(|to_grid| Earthwork::Junctions(junctions, to_grid)));
                 networks.push(network);
             }
             let Some(node) = spline.node() else { continue };
             works.push(Earthwork::Strip(Strip {
                 spline_path,
                 style: kind.style.clone(),
-                to_grid: terrain.to_grid(&node.upcast()),
+                to_grid: terrain.to_grid(&node.upcast(), grid.scale),
                 trim: input.reading.settings.options.trim,
                 junction_gaps: spline.network_attachments().junction_gaps,
             }));

@@ -1,6 +1,6 @@
 //! A ground that several shapers share, and that the user's tools and saves work on.
 
-use glam::{IVec2, Vec3};
+use glam::{Affine3A, IVec2, Vec3};
 use splineworks_layers::GroundLayer;
 use splineworks_terrain::{Earthwork, Grid, HEIGHTS, Stamps, TerrainAdapter, TileBox, Tiles, differing_tiles};
 use splineworks_testkit::checker::WORKERS;
@@ -146,4 +146,21 @@ fn a_copy_follows_edits_far_from_any_bed() {
     assert_eq!([0.0, 90.0].map(|z| copy.at(0.0, z)), [3.75, 2.0]);
     let changes = stamps.take_changes(1);
     assert!(changes.has_new_own && changes.tiles == Tiles::from_iter([IVec2::new(0, 5)]));
+}
+
+#[test]
+fn turning_a_grid_keeps_its_scale_and_scaling_it_does_not() {
+    let ends = level_land().grid().ends;
+    let turned = |scale: f32, angle: f32| {
+        Grid::new(Affine3A::from_rotation_y(angle) * Affine3A::from_scale(Vec3::splat(scale)), ends).unwrap()
+    };
+    for scale in [0.01, 1.0 / 3.0, 1.0, 700.0] {
+        let (mut stamps, first) = (Stamps::default(), turned(scale, 0.0));
+        stamps.set_works(1, first, Vec::new()).unwrap();
+        let grids: Vec<Grid> = (0..600).map(|step| turned(scale, 0.01 * step as f32)).collect();
+        assert!(grids.iter().any(|grid| grid.scale != first.scale));
+        assert!(grids.iter().all(|&grid| stamps.steady_grid(grid) == Grid { scale: first.scale, ..grid }));
+        let larger = turned(1.0001 * scale, 0.0);
+        assert_eq!(stamps.steady_grid(larger), larger);
+    }
 }
