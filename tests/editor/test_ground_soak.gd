@@ -39,7 +39,9 @@ var _scenes: Array[String]
 var _histories := {}
 ## What the editor showed of each scene when it was saved, and the state of the files then.
 var _shown := {}
-## The open scenes whose base's own base has been saved since. Godot does not update those.
+## The open scenes whose base's own base has been saved since. Godot leaves those as they were,
+## even with plain nodes: `EditorData::_find_updated_instances` checks the file that a root
+## inherits, but not that file's own base.
 var _outdated := {}
 var _is_sound := true
 var _when := ""
@@ -51,10 +53,11 @@ func test_no_order_of_work_loses_the_ground() -> void:
 	var count := maxi(OS.get_environment("SPLINEWORKS_SOAK_EDITS").to_int(), 150)
 	_dice.seed = OS.get_environment("SPLINEWORKS_SOAK_SEED").to_int()
 	time_limit_msec = count * 2000
-	# Godot says these when a base scene has lost a node that an inheriting one had changed
-	# or selected.
+	# Godot gives all four messages with plain nodes too. These come when a base scene has lost a
+	# node that an inheriting one had changed or selected.
 	["has been removed or moved", "but it has vanished", 'Node not found: "Road'].map(allow_error)
-	# And this as it updates a tab whose base's own base has been loaded again.
+	# Saving a scene can load its base anew, with no node cache until that is instantiated. This
+	# comes when a tab that inherits the saved scene through another then looks a node up.
 	allow_error("requires the node cache to have been built")
 	var tally := {}
 	for number in count:
@@ -176,23 +179,31 @@ func _save(path := scene.scene_file_path) -> bool:
 	var wrong := _ground.follow_save(_files(), path)
 	_require(wrong.is_empty(), "%s is not the user's ground" % [wrong])
 	await edits_pause()
-	_shown[path] = [_state_of(scene), _state_of_files()]
 	var copy := from_disk(path)
-	for map in _maps():
+	for map in _maps().filter(func(each): return _can_change(each.shape)):
 		var saved: Shape3D = copy.get_node(scene.get_path_to(map)).shape
-		if _can_change(map.shape):
-			_require(saved.map_data == _ground.heights_of(map.shape), "the ground was not saved")
-		else:
-			# It is part of another scene, whose tab may have unsaved sculpting.
-			saved.map_data = map.shape.map_data
+		_require(saved.map_data == _ground.heights_of(map.shape), "the ground was not saved")
+	if is_outdated and _has_other_roads_than_its_files():
+		await _discard()
+		await _go_to(path)
+		await edits_pause()
+	_shown[path] = [_state_of(scene), _state_of_files()]
+	# These are part of another scene, whose tab may have unsaved sculpting.
+	for map in _maps().filter(func(each): return not _can_change(each.shape)):
+		copy.get_node(scene.get_path_to(map)).shape.map_data = map.shape.map_data
 	var world := _world_for([copy])
 	await edits_pause()
-	if is_outdated and _roads_of(copy) != _roads_of(scene):
-		_shown.erase(path)
-	else:
-		_require(_state_of(copy) == _shown[path][0], "the files show another level")
+	_require(_state_of(copy) == _shown[path][0], "the files show another level")
 	world.free()
 	return true
+
+
+func _has_other_roads_than_its_files() -> bool:
+	var copy := from_disk()
+	var world := _world_for([copy])
+	var differs := _roads_of(copy) != _roads_of(scene)
+	world.free()
+	return differs
 
 
 func _save_as() -> bool:
