@@ -226,6 +226,7 @@ impl Path {
 
     /// One over the radius of the bend. A sharp corner has no length, and so does not count.
     pub fn curvature_at(&self, distance: f64) -> f32 {
+        let distance = self.wrap(distance);
         let span = &self.spans[self.span_at(distance)];
         span.bend(span.fraction(distance))
     }

@@ -57,6 +57,17 @@ fn a_sharp_point_is_a_corner_on_any_curve() {
 }
 
 #[test]
+fn curvature_repeats_on_each_lap_of_a_loop() {
+    let path = slab(CurveType::Smooth).path(&ControlPoints { closed: true, ..course(&ZIGZAG) });
+    for step in 0..20 {
+        let distance = (f64::from(step) + 0.5) / 20.0 * path.length();
+        for laps in [-1.0, 2.0] {
+            assert_near(path.curvature_at(distance + laps * path.length()), path.curvature_at(distance).into(), 1e-6);
+        }
+    }
+}
+
+#[test]
 fn curvature_is_one_over_the_radius() {
     let rounded = Style { corner_radius: 5.0, ..slab(CurveType::Rounded) }.path(&course(&ZIGZAG));
     assert_near(rounded.curvature_at(rounded.point_distance(1).unwrap()), 0.2, 1e-3);
