@@ -5,6 +5,7 @@ use std::hash::{Hash, Hasher};
 use bytemuck::cast_slice;
 
 use super::chunk::{Chunk, Finish};
+use super::collision::ChunkEnd;
 use crate::cache::{Content, ContentHasher, Fingerprint};
 use crate::kernels::Piece;
 
@@ -18,16 +19,19 @@ impl Chunk {
         let mut hasher = ContentHasher::default();
         for surface in &self.surfaces {
             hasher.add(&(surface.material, surface.layout, &surface.pieces));
+            // The skin's bounds follow from its weights and the pieces.
+            hasher.add_numbers(&surface.skin.vertices);
         }
-        hasher.add(&self.finish);
+        hasher.add(&(self.finish, self.bones));
         hasher.finish()
     }
 
     pub fn collision_fingerprint(&self) -> Fingerprint {
         let mut hasher = ContentHasher::default();
         hasher.add(&(&self.colliders, self.collision_tolerance.to_bits()));
-        for end in &self.ends {
-            hasher.add_numbers(&[end.position, end.outward]);
+        for &ChunkEnd { position, outward, overlap } in &self.ends {
+            hasher.add_numbers(&[position, outward]);
+            hasher.add_numbers(&[overlap]);
         }
         hasher.finish()
     }

@@ -66,6 +66,18 @@ fn a_model_slides_round_a_loop_and_off_the_end_of_a_line() {
 }
 
 #[test]
+fn a_chunks_fingerprint_covers_its_skin() {
+    let live = animated(bare_pipe(), &course(&[[0.0; 3], [3.0, 0.0, 0.0]]), &[]);
+    let (_, chunk) = &live.chunks[0];
+    let mut reweighted = chunk.clone();
+    reweighted.surfaces[0].skin.vertices[0][4] ^= 1;
+    assert_ne!(reweighted.fingerprint(), chunk.fingerprint());
+    let mut with_more_bones = chunk.clone();
+    with_more_bones.bones += 1;
+    assert_ne!(with_more_bones.fingerprint(), chunk.fingerprint());
+}
+
+#[test]
 fn what_bones_cannot_show_is_built_again() {
     let elbow = course(&[[0.0; 3], [3.0, 0.0, 0.0], [3.0, 0.0, 3.0]]);
     let mut live = animated(bare_pipe(), &elbow, &[]);

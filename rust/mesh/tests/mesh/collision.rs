@@ -72,3 +72,13 @@ fn collision_batches_hold_each_triangle_once() {
         faces(chunk)
     );
 }
+
+#[test]
+fn a_chunk_whose_collision_overlaps_further_has_another_fingerprint() {
+    let overlapping = |overlap: f32| {
+        let mut chunk = Chunk::default();
+        chunk.extend_collision(Vec3::ZERO, Vec3::X, overlap);
+        chunk.fingerprint()
+    };
+    assert_ne!(overlapping(0.005), overlapping(0.01));
+}
