@@ -1,7 +1,10 @@
 //! The shortest legal drive between two places, by A* with the straight line as its heuristic.
 
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
+
 use glam::DVec3;
-use pathfinding::prelude::astar;
+use rustc_hash::FxHashMap;
 use splineworks_path::{Interval, Polyline};
 use splineworks_roads::flat::eased;
 
@@ -30,14 +33,7 @@ pub(super) struct RouteLeg {
     pub range: Interval,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-enum Node {
-    Start,
-    /// The end of a leg.
-    After(LegChoice),
-}
-
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy)]
 struct LegChoice {
     entry_lane: LaneId,
     lane: LaneId,
@@ -47,10 +43,29 @@ struct LegChoice {
     is_last: bool,
 }
 
+/// The last leg of a drive that the search has found.
+#[derive(Clone, Copy)]
+struct Visit {
+    choice: LegChoice,
+    /// Of the whole drive, to the end of this leg.
+    cost: u64,
+    /// The index of the visit before. None for a drive's first leg.
+    previous: Option<u32>,
+}
+
+/// It holds only what it has reached, so a short route takes no longer in a large network.
 struct Search<'a> {
     lanes: &'a Lanes,
     starts: &'a [NearSpot],
     goals: &'a [NearSpot],
+    destination: DVec3,
+    /// From the destination to the furthest of the goals.
+    widest_gap: f64,
+    visits: Vec<Visit>,
+    /// The least cost so far to the end of each lane.
+    least_costs: FxHashMap<LaneId, u64>,
+    /// Visits to go on from, by their estimated cost to the goal. Ties go by index, since ids depend on past edits.
+    open: BinaryHeap<(Reverse<u64>, u32)>,
 }
 
 impl Lanes {
@@ -102,58 +117,82 @@ impl Lanes {
     /// The gaps of the `starts`, and those from the lanes to `to`, count as length.
     pub(super) fn legs(&self, starts: &[NearSpot], to: DVec3) -> Option<Vec<RouteLeg>> {
         let goals = self.spots_near(to, Some(self[starts.first()?.spot.lane].is_track()));
-        let widest_gap = goals.last()?.gap;
-        let search = Search { lanes: self, starts, goals: &goals };
-        let heuristic = |node: &Node| match node {
-            Node::After(choice) if !choice.is_last => {
-                let end = self[choice.lane].line.end();
-                (COST_PER_METRE * (end.distance(to) - widest_gap)) as u64
-            }
-            _ => 0,
+        let search = Search {
+            lanes: self,
+            starts,
+            goals: &goals,
+            destination: to,
+            widest_gap: goals.last()?.gap,
+            visits: Vec::new(),
+            least_costs: FxHashMap::default(),
+            open: BinaryHeap::new(),
         };
-        let has_arrived = |node: &Node| matches!(node, Node::After(choice) if choice.is_last);
-        let (nodes, _) = astar(&Node::Start, |&node| search.successors(node), heuristic, has_arrived)?;
-        let leg_of = |node: Node| match node {
-            Node::Start => None,
-            Node::After(choice) => search.leg(choice).map(|(leg, _)| leg),
-        };
-        Some(nodes.into_iter().filter_map(leg_of).collect())
+        search.run()
     }
 }
 
 impl Search<'_> {
-    /// Each with the cost of getting there.
-    fn successors(&self, node: Node) -> Vec<(Node, u64)> {
-        let mut successors = Vec::new();
-        match node {
-            Node::Start => {
-                for start in self.starts {
-                    self.add_choices(start.spot.lane, true, &mut successors);
-                }
+    fn run(mut self) -> Option<Vec<RouteLeg>> {
+        for start in self.starts {
+            self.enter(start.spot.lane, None);
+        }
+        while let Some((_, index)) = self.open.pop() {
+            let Visit { choice, cost, .. } = self.visits[index as usize];
+            if choice.is_last {
+                return Some(self.legs_to(index));
             }
-            Node::After(choice) if choice.is_last => {}
-            Node::After(choice) => {
+            // A cheaper way may have been found while this one waited.
+            if cost == self.least_costs[&choice.lane] {
                 for &next in self.lanes.successors(choice.lane) {
-                    self.add_choices(next, false, &mut successors);
+                    self.enter(next, Some(index));
                 }
             }
         }
-        successors
+        None
     }
 
     /// From the lane that it enters by, a drive may move to any sibling, and either stop there or go on.
-    fn add_choices(&self, entry_lane: LaneId, is_first: bool, successors: &mut Vec<(Node, u64)>) {
+    fn enter(&mut self, entry_lane: LaneId, previous: Option<u32>) {
         for sibling in self.lanes[entry_lane].siblings.clone() {
             let lane = entry_lane.with_index(sibling);
-            let has_goal = self.goals.iter().any(|goal| goal.spot.lane == lane);
-            let endings: &[bool] = if has_goal { &[false, true] } else { &[false] };
-            for &is_last in endings {
-                let choice = LegChoice { entry_lane, lane, is_first, is_last };
-                if let Some((_, metres)) = self.leg(choice) {
-                    successors.push((Node::After(choice), (COST_PER_METRE * metres).ceil() as u64));
-                }
+            let choice = LegChoice { entry_lane, lane, is_first: previous.is_none(), is_last: false };
+            self.visit(choice, previous);
+            if self.goals.iter().any(|goal| goal.spot.lane == lane) {
+                self.visit(LegChoice { is_last: true, ..choice }, previous);
             }
         }
+    }
+
+    /// Adds a leg to a drive, unless it cannot be driven or the end of its lane has been reached as cheaply.
+    fn visit(&mut self, choice: LegChoice, previous: Option<u32>) {
+        let Some((_, metres)) = self.leg(choice) else { return };
+        let cost_before = previous.map_or(0, |previous| self.visits[previous as usize].cost);
+        let cost = cost_before + (COST_PER_METRE * metres).ceil() as u64;
+        let mut estimate = cost;
+        if !choice.is_last {
+            let least_cost = self.least_costs.entry(choice.lane).or_insert(u64::MAX);
+            if cost >= *least_cost {
+                return;
+            }
+            *least_cost = cost;
+            let metres_left = self.lanes[choice.lane].line.end().distance(self.destination) - self.widest_gap;
+            estimate += (COST_PER_METRE * metres_left) as u64;
+        }
+        self.open.push((Reverse(estimate), self.visits.len() as u32));
+        self.visits.push(Visit { choice, cost, previous });
+    }
+
+    /// The whole drive that ends with a visit.
+    fn legs_to(&self, last: u32) -> Vec<RouteLeg> {
+        let mut legs = Vec::new();
+        let mut next = Some(last);
+        while let Some(index) = next {
+            let Visit { choice, previous, .. } = self.visits[index as usize];
+            legs.extend(self.leg(choice).map(|(leg, _)| leg));
+            next = previous;
+        }
+        legs.reverse();
+        legs
     }
 
     /// The leg, and its cost in metres. None if the goal is not on it, or it is too short for its changes of lane.
