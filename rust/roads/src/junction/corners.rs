@@ -18,6 +18,9 @@ const LEAST_CONVERGENCE: f32 = 1e-6;
 const ROOM_FRACTION: f32 = 0.98;
 /// The metres of room that an obstacle always leaves, for the same reason.
 const LEAST_ROOM: f32 = 0.01;
+/// A point of a profile stays as it is at an end until it has blended this many metres. A verge that tapers to nothing
+/// would otherwise end in slivers, which rounding can turn over or lay on the paving.
+const LEAST_BLEND: f32 = 1e-3;
 /// Just under a half, so that rounding cannot pass over the frame that is exactly halfway.
 const HALFWAY: f32 = 0.499;
 /// Unit normals that differ by no more than this need no blending.
@@ -55,6 +58,15 @@ pub(super) type Sink<'a> = dyn FnMut(MaterialId, Mesh, Option<u8>) + 'a;
 
 fn level(direction: Vec3A) -> Vec3A {
     direction.with_y(0.0).normalize_or(Vec3A::X)
+}
+
+/// A point of a profile, at a fraction of the way from one road's to the other's.
+#[inline]
+fn blended(from: Vec3A, to: Vec3A, fraction: f32) -> Vec3A {
+    let (nearer, fraction_away) = if fraction < 0.5 { (from, fraction) } else { (to, 1.0 - fraction) };
+    let whole = from.distance(to);
+    // A point that hardly moves at all is no taper, and would only gain a step halfway.
+    if whole > 2.0 * LEAST_BLEND && whole * fraction_away < LEAST_BLEND { nearer } else { from.lerp(to, fraction) }
 }
 
 impl Corner {
@@ -132,7 +144,8 @@ impl Corner {
     /// The path of one point of the profile, at each frame, given where it is at both ends.
     pub fn trace(&self, ends: [Vec3; 2]) -> impl Iterator<Item = Vec3> {
         let [from, to] = End::BOTH.map(|end| self.at(end).local(ends[end]));
-        let inner = self.frames[1..self.last()].iter().map(move |frame| frame.placed(from.lerp(to, frame.fraction)));
+        let inner =
+            self.frames[1..self.last()].iter().map(move |frame| frame.placed(blended(from, to, frame.fraction)));
         [ends[End::Start]].into_iter().chain(inner).chain([ends[End::End]])
     }
 

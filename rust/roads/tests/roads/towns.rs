@@ -9,7 +9,7 @@ use splineworks_mesh::{Fingerprint, Options, TrimFractions};
 use splineworks_path::{Attribute, ControlPoints, Division, Id};
 use splineworks_roads::{JunctionRules, NetworkBuild, RoadNetwork, RoadSource};
 use splineworks_testkit::checker::WORKERS;
-use splineworks_testkit::random::{between, for_seeds};
+use splineworks_testkit::random::{between, for_seeds, for_seeds_and};
 use splineworks_testkit::streets::*;
 use splineworks_testkit::support::Building;
 use splineworks_traffic::Lanes;
@@ -91,7 +91,8 @@ fn random_streets(rng: &mut Rng) -> Streets {
 
 #[test]
 fn random_networks_are_sound_and_their_lanes_lie_on_them() {
-    for_seeds(|rng| {
+    // In these, a verge tapers to nothing round a long corner.
+    for_seeds_and(&[345, 1613], |rng| {
         let streets = random_streets(rng);
         assert_eq!(streets.warnings_by_road(), [""; 0]);
         let tops = Tops::of(&streets.decks().watertight());
