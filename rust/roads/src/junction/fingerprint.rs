@@ -1,7 +1,7 @@
 //! Tells whether a junction would come out as it did before, without making it.
 //!
 //! The fingerprint holds all that the mesh is worked out from. That includes distances along the roads, and the
-//! cross-sections beyond the junction that it interpolates between, because those decide how its points are rounded.
+//! nearby cross-sections that it interpolates between, because those decide how its points are rounded.
 
 use splineworks_mesh::{ContentHasher, Fingerprint};
 use splineworks_path::Limits;

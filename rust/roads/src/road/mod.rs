@@ -1,19 +1,18 @@
 //! A spline as a network sees it: a strip in the network's space, whose up is +Y.
 
 mod roadside;
+mod sampling;
 mod sections;
 
 use std::sync::Arc;
 
-use glam::{Affine3A, DVec2, DVec3};
+use glam::{Affine3A, DVec2, DVec3, Vec2};
 pub use roadside::{Mouth, Roadside, RoadsideStrip, Tiling};
 pub use sections::{RoadSection, Strip};
 use splineworks_layers::{Deck, MarkingsLayer, Rails, RoadsideLayer, Style};
-use splineworks_mesh::{Content, ContentHasher, Fingerprint, Options};
+use splineworks_mesh::{Content, Fingerprint, Options};
 use splineworks_path::limits::Budget;
-use splineworks_path::{
-    Bounds, Bvh, Interval, Limits, MAX_SIZE, Problem, Result, Ring, SegmentedPath, Side, Warnings, step_at,
-};
+use splineworks_path::{Bounds, Bvh, Interval, Limits, MAX_SIZE, Problem, Result, Ring, SegmentedPath, Side, Warnings};
 
 use crate::flat::{self, by_place, on_map};
 
@@ -204,34 +203,6 @@ impl Road {
         to - from - laps * self.length()
     }
 
-    /// The cross-section at any distance. On a loop, that may be past an end.
-    pub fn section(&self, distance: f64) -> RoadSection {
-        let ([from, to], fraction) = step_at(&self.sections, |section| section.distance, self.wrap(distance));
-        RoadSection { distance, ..self.sections[from].towards(&self.sections[to], fraction) }
-    }
-
-    /// Adds all that `section` and `point` work from, for distances within a range.
-    pub(crate) fn hash_shape(&self, range: Interval, hasher: &mut ContentHasher) {
-        let step = |distance| step_at(&self.sections, |section| section.distance, self.wrap(distance)).0;
-        let mut indices = step(range.start)[0]..=step(range.end)[1];
-        if !self.is_loop {
-            hasher.add_numbers(&range.clamped_to(self.range).ends());
-        } else if !self.range.covers(range) {
-            hasher.add_numbers(&self.range.ends());
-            indices = 0..=self.sections.len() - 1;
-        }
-        for index in indices {
-            let RoadSection { distance, edges, middle, .. } = self.sections[index];
-            let DeckRing { segment, ring } = &self.rings[index];
-            hasher.add_numbers(&[distance]);
-            hasher.add_numbers(&[edges[Side::Left], middle, edges[Side::Right]]);
-            for &point in &self.deck.points {
-                let path = self.source.spline_path.segments[*segment].path();
-                hasher.add_numbers(&self.deck.sweep.position(path, ring, point).to_array());
-            }
-        }
-    }
-
     /// Rise for each metre forward, and to the right.
     pub fn slopes(&self, distance: f64) -> DVec2 {
         let rise = |[from, to]: [DVec3; 2]| (to.y - from.y) / on_map(from).distance(on_map(to)).max(LEAST_RUN);
@@ -253,13 +224,6 @@ impl Road {
 
     pub fn sections_over(&self, range: Interval) -> Vec<RoadSection> {
         self.stations(range).map(|distance| self.section(distance)).collect()
-    }
-
-    /// The place on the surface that is a fraction of the way from the left edge to the right.
-    pub fn point(&self, distance: f64, across: f64) -> DVec3 {
-        let (step, fraction) = step_at(&self.sections, |section| section.distance, self.wrap(distance));
-        let [from, to] = step.map(|section| self.source.point(&self.deck, &self.rings[section], across));
-        sections::rounded_lerp(from, to, fraction)
     }
 
     /// The points at a fraction of the width, from one distance to another, which may be behind it.
@@ -321,10 +285,19 @@ impl Road {
 
 impl RoadSource {
     /// In the network's space, at a fraction of the way from the left edge to the right.
-    fn point(&self, deck: &Deck, DeckRing { segment, ring }: &DeckRing, across: f64) -> DVec3 {
-        let across = if self.transform.matrix3.determinant() < 0.0 { 1.0 - across } else { across };
-        let position = deck.sweep.position(self.spline_path.segments[*segment].path(), ring, deck.point(across));
+    fn point(&self, deck: &Deck, ring: &DeckRing, across: f64) -> DVec3 {
+        self.position(deck, ring, deck.point(self.own_across(across)))
+    }
+
+    /// In the network's space, for a place in the deck's section.
+    fn position(&self, deck: &Deck, DeckRing { segment, ring }: &DeckRing, place: Vec2) -> DVec3 {
+        let position = deck.sweep.position(self.spline_path.segments[*segment].path(), ring, place);
         self.transform.transform_point3a(position).as_dvec3()
+    }
+
+    /// A fraction of the width from the network's left, as one from the spline's own left.
+    fn own_across(&self, across: f64) -> f64 {
+        if self.transform.matrix3.determinant() < 0.0 { 1.0 - across } else { across }
     }
 }
 

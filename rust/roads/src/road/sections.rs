@@ -2,7 +2,7 @@
 
 use glam::{DVec2, DVec3, FloatExt};
 use splineworks_layers::{Deck, RoadsideLayer};
-use splineworks_mesh::scale_of;
+use splineworks_mesh::{ContentHasher, scale_of};
 use splineworks_path::{Attribute, Continuity, Interval, Side};
 
 use super::{DeckRing, Road, RoadSource};
@@ -18,6 +18,10 @@ const CUT_MARGIN: f64 = 0.15;
 const MAX_MITRE: f64 = 4.0;
 /// A turn is too tight to cut where the road's half-width is over this fraction of the turn's radius.
 const TIGHT_TURN: f64 = 0.9;
+/// Interpolated positions are multiples of this many metres, which is about a micrometre.
+const SNAP_GRID: f64 = 1.0 / (1 << 20) as f64;
+/// An `f32` often lies exactly halfway between two of those. It is moved these metres, so that it always snaps one way.
+const TIE_BREAK: f64 = 1e-9;
 
 /// The corners of a step of road and its verges, on the map.
 pub type Strip = [DVec2; 4];
@@ -33,11 +37,11 @@ pub struct RoadSection {
     pub is_level: bool,
 }
 
-/// A lerp that is rounded to a micrometre, so that moving the far end of a straight changes no bit of what lies along it.
-pub(super) fn rounded_lerp(from: DVec3, to: DVec3, fraction: f64) -> DVec3 {
-    // Adding this leaves no bits below 2^-20.
-    const ROUNDER: f64 = 1.5 * (1u64 << 32) as f64;
-    (from.lerp(to, fraction) + ROUNDER) - ROUNDER
+/// A lerp that is snapped to the grid, so that the lerp's own rounding errors do not show.
+pub(super) fn snapped_lerp(from: DVec3, to: DVec3, fraction: f64) -> DVec3 {
+    // An `f64` of this size has no bits below the grid's, so adding it rounds, far sooner than `round` does.
+    const ROUNDER: f64 = 1.5 * SNAP_GRID / f64::EPSILON;
+    (from.lerp(to, fraction) + TIE_BREAK + ROUNDER) - ROUNDER
 }
 
 impl RoadSection {
@@ -53,10 +57,15 @@ impl RoadSection {
     pub fn towards(&self, other: &Self, fraction: f64) -> Self {
         Self {
             distance: self.distance.lerp(other.distance, fraction),
-            edges: Side::BOTH.map(|side| rounded_lerp(self.edges[side], other.edges[side], fraction)),
-            middle: rounded_lerp(self.middle, other.middle, fraction),
+            edges: Side::BOTH.map(|side| snapped_lerp(self.edges[side], other.edges[side], fraction)),
+            middle: snapped_lerp(self.middle, other.middle, fraction),
             is_level: self.is_level && other.is_level,
         }
+    }
+
+    pub(super) fn hash(&self, hasher: &mut ContentHasher) {
+        hasher.add_numbers(&[self.distance]);
+        hasher.add_numbers(&[self.edges[Side::Left], self.middle, self.edges[Side::Right]]);
     }
 
     pub fn centre(&self) -> DVec2 {

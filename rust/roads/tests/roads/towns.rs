@@ -232,3 +232,79 @@ fn assert_rebuilds_one_junction(style: Style) {
     let update = build.update(&road_network.junctions(), &WORKERS);
     assert_eq!((update.chunk_ids.len(), update.new_chunks.len()), (20, 0));
 }
+
+/// How many of a network's junctions have none of the `known` fingerprints, and so are meshed. It adds theirs.
+fn count_meshed(road_network: &RoadNetwork, known: &mut Vec<Fingerprint>) -> usize {
+    let mut count = 0;
+    for (_, junction) in road_network.junctions().0 {
+        let (fingerprint, mesh) = junction.make(|fingerprint| known.contains(&fingerprint));
+        known.push(fingerprint);
+        count += usize::from(mesh.is_some());
+    }
+    count
+}
+
+struct EditCounts {
+    meshed: usize,
+    /// The junctions whose meshes are not what they were.
+    changed: usize,
+}
+
+/// Moves the end of a street that runs along X from `start`, over five crossings. The last is at 400 m.
+fn move_end(style: &Style, [x, y, z]: [f32; 3], end: f32) -> EditCounts {
+    let street = |end: f32| road(style.clone(), &[[x, y, z], [end, y, z]]);
+    let side_street = |x: f32| road(style.clone(), &[[x, y, -40.0], [x, y, 40.0]]);
+    let mut streets = Streets::of((1..=5).map(|block| side_street(80.0 * block as f32)).collect());
+    streets.roads.push(street(440.0));
+    let mut road_network = streets.road_network();
+    let mut host = Host::default();
+    let before = host.show(&road_network);
+    let mut known = Vec::new();
+    assert_eq!(count_meshed(&road_network, &mut known), 5);
+
+    streets.roads[5] = street(end);
+    road_network.update(streets.rules, &[], vec![(5, Some(street(end)))], &WORKERS);
+    let fresh = Host::default().show(&streets.road_network());
+    assert_eq!(host.show(&road_network), fresh);
+    EditCounts {
+        meshed: count_meshed(&road_network, &mut known),
+        changed: fresh.iter().filter(|mesh| !before.contains(mesh)).count(),
+    }
+}
+
+#[test]
+fn moving_the_end_of_a_straight_meshes_only_the_junction_there() {
+    let style = with_paint(with_pavements(slab(8.0)), MarkingsLayer::default());
+    assert_eq!(move_end(&style, [-40.0, 0.0, 0.0], 400.0).meshed, 1);
+    assert_eq!(move_end(&style, [-40.0, 0.0, 0.0], 1234.5).meshed, 0);
+}
+
+#[test]
+fn moving_the_end_of_a_straight_meshes_no_junction_in_vain() {
+    for_seeds(|rng| {
+        let deck = RoadLayer { crown: between(rng, 0.0, 0.1).into(), ..RoadLayer::default() };
+        let style = with_paint(with_pavements(decked(between(rng, 6.0, 12.0).into(), deck)), MarkingsLayer::default());
+        let start = [0; 3].map(|_| between(rng, -8.0, 8.0));
+        // Now and then the road's own ring at a mouth is rounded the other way, and the junction must follow it.
+        let EditCounts { meshed, changed } = move_end(&style, start, between(rng, 450.0, 3000.0));
+        assert_eq!(meshed, changed);
+    });
+}
+
+#[test]
+fn a_junction_on_a_straight_is_exactly_a_fresh_one_after_the_far_end_moves_by_a_hair() {
+    for_seeds(|rng| {
+        let style = with_paint(slab(8.0), MarkingsLayer::default());
+        let style = Style { lanes: [2, 1], ..style };
+        let street = |[y, z]: [f32; 2]| road(style.clone(), &[[-20.0, 0.0, 0.0], [5000.0, y, z]]);
+        let side_street = road(style.clone(), &[[0.0, 0.0, -40.0], [0.0, 0.0, 0.0]]);
+        let far_end = [0; 2].map(|_| between(rng, -9.0, 9.0));
+        let mut streets = Streets::of(vec![street(far_end), side_street]);
+        let mut road_network = streets.road_network();
+        let mut host = Host::default();
+        host.show(&road_network);
+        streets.roads[0] = street(far_end.map(|value| value + between(rng, -2e-6, 2e-6)));
+        road_network.update(streets.rules, &[], vec![(0, Some(streets.roads[0].clone()))], &WORKERS);
+        assert_eq!(host.show(&road_network), Host::default().show(&streets.road_network()));
+    });
+}
