@@ -153,7 +153,7 @@ impl Search<'_> {
 
     /// From the lane that it enters by, a drive may move to any sibling, and either stop there or go on.
     fn enter(&mut self, entry_lane: LaneId, previous: Option<u32>) {
-        for sibling in self.lanes[entry_lane].siblings.clone() {
+        for sibling in self.lanes.node(entry_lane).siblings.clone() {
             let lane = entry_lane.with_index(sibling);
             let choice = LegChoice { entry_lane, lane, is_first: previous.is_none(), is_last: false };
             self.visit(choice, previous);
@@ -175,7 +175,7 @@ impl Search<'_> {
                 return;
             }
             *least_cost = cost;
-            let metres_left = self.lanes[choice.lane].line.end().distance(self.destination) - self.widest_gap;
+            let metres_left = self.lanes.node(choice.lane).end.distance(self.destination) - self.widest_gap;
             estimate += (COST_PER_METRE * metres_left) as u64;
         }
         self.open.push((Reverse(estimate), self.visits.len() as u32));
@@ -199,7 +199,7 @@ impl Search<'_> {
     fn leg(&self, LegChoice { entry_lane, lane, is_first, is_last }: LegChoice) -> Option<(RouteLeg, f64)> {
         let mut gaps = 0.0;
         let mut start = 0.0;
-        let mut end = self.lanes[lane].line.length();
+        let mut end = self.lanes.node(lane).length;
         if is_first {
             let near = self.starts.iter().find(|near| near.spot.lane == entry_lane)?;
             gaps += near.gap;

@@ -12,7 +12,7 @@ mod slots;
 mod tracks;
 mod updating;
 
-use std::ops::Index;
+use std::ops::{Index, Range};
 use std::sync::Arc;
 
 use glam::{DVec3, Vec3};
@@ -42,8 +42,17 @@ pub(crate) struct Spot {
 #[derive(Clone)]
 struct LinkedGroup {
     group: Arc<LaneGroup>,
-    /// For each lane, those that start where it ends.
-    successors: Arc<[Vec<LaneId>]>,
+    /// One for each lane.
+    nodes: Arc<[LaneNode]>,
+}
+
+/// All that a search for a route reads of a lane. It is copied into one place, since cache misses set a search's speed.
+pub(crate) struct LaneNode {
+    /// The lanes that start where this one ends.
+    pub successors: Vec<LaneId>,
+    pub siblings: Range<usize>,
+    pub length: f64,
+    pub end: DVec3,
 }
 
 /// A clone shares all its parts with the original, so it is cheap.
@@ -119,7 +128,12 @@ impl Lanes {
     }
 
     pub(crate) fn successors(&self, lane: LaneId) -> &[LaneId] {
-        &self.groups[lane.slot].successors[lane.index()]
+        &self.node(lane).successors
+    }
+
+    #[inline]
+    pub(crate) fn node(&self, lane: LaneId) -> &LaneNode {
+        &self.groups[lane.slot].nodes[lane.index()]
     }
 
     fn id_of(&self, number: usize) -> LaneId {

@@ -10,7 +10,7 @@ use splineworks_path::{End, Interval};
 use splineworks_roads::{ArmLane, Junction, JunctionKey, Road, RoadKey, RoadNetwork, TrackLeg, Trackwork, Turn};
 
 use super::group::{GroupKey, LaneGroup, Port};
-use super::{LaneId, Lanes, LinkedGroup};
+use super::{Lane, LaneId, LaneNode, Lanes, LinkedGroup};
 
 /// What a road's lanes were made from.
 pub(super) struct RoadRecord {
@@ -115,7 +115,7 @@ impl Lanes {
     /// Returns its slot. It has no edges until it is linked.
     fn insert_group(&mut self, group: LaneGroup) -> u32 {
         let group = Arc::new(group);
-        let slot = self.groups.insert(LinkedGroup { group: group.clone(), successors: Arc::default() });
+        let slot = self.groups.insert(LinkedGroup { group: group.clone(), nodes: Arc::default() });
         self.numbering.insert(group.key, slot, group.lanes.len());
         self.index.insert(slot, &group);
         slot
@@ -155,7 +155,19 @@ impl Lanes {
             }
             self.link_toes(key, junction.trackwork(), &mut successors);
         }
-        self.groups[slot].successors = successors.into();
+        self.link(slot, successors);
+    }
+
+    /// `successors` has a list for each of the group's lanes.
+    fn link(&mut self, slot: u32, successors: Vec<Vec<LaneId>>) {
+        let LinkedGroup { group, nodes } = &mut self.groups[slot];
+        let node = |(lane, successors): (&Lane, _)| LaneNode {
+            successors,
+            siblings: lane.siblings.clone(),
+            length: lane.line.length(),
+            end: lane.line.end(),
+        };
+        *nodes = group.lanes.iter().zip(successors).map(node).collect();
     }
 
     /// A train that arrives at a toe on one side can leave by any leg of the other.
@@ -185,7 +197,8 @@ impl Lanes {
             let (road, port) = port_of(junction, turn, End::End);
             Vec::from_iter(self.lane_at(road, port))
         };
-        self.groups[slot].successors = junction.turns().iter().map(exit).collect();
+        let successors = junction.turns().iter().map(exit).collect();
+        self.link(slot, successors);
     }
 
     fn slot_of_junction(&self, key: JunctionKey) -> u32 {
