@@ -13,14 +13,12 @@ use crate::road::{Mouth, RoadSource};
 const SAMPLED_BEYOND: f64 = 2.0;
 
 impl Junction {
-    pub(super) fn fingerprint(&self, mouths: &[Mouth]) -> Fingerprint {
+    pub(super) fn fingerprint(&self, mouths: &[Fingerprint]) -> Fingerprint {
         let mut hasher = ContentHasher::default();
         for part in &self.parts {
             add_part(&mut hasher, part);
         }
-        for mouth in mouths {
-            add_mouth(&mut hasher, mouth);
-        }
+        hasher.add(&mouths);
         for contact in &self.contacts {
             hasher.add_numbers(&[contact.centre]);
             hasher.add(&(contact.touch as u8));
@@ -49,11 +47,12 @@ fn add_part(hasher: &mut ContentHasher, Part { road, gap, extent }: &Part) {
     road.hash_shape(extent.grown(SAMPLED_BEYOND), hasher);
     // An island may be lined as the road is here, where no arm has a mouth.
     if gap.start.is_infinite() {
-        add_mouth(hasher, &road.mouth(extent.start, false));
+        hasher.add(&of_mouth(&road.mouth(extent.start, false)));
     }
 }
 
-fn add_mouth(hasher: &mut ContentHasher, mouth: &Mouth) {
+pub(super) fn of_mouth(mouth: &Mouth) -> Fingerprint {
+    let mut hasher = ContentHasher::default();
     hasher.add_numbers(&mouth.top);
     if let Some(floor) = &mouth.floor {
         hasher.add_numbers(&floor.positions);
@@ -71,4 +70,5 @@ fn add_mouth(hasher: &mut ContentHasher, mouth: &Mouth) {
         hasher.add(&(tiling.roadside_layer.layer, tiling.roadside_layer.side as usize));
         hasher.add_numbers(&[tiling.offset]);
     }
+    hasher.finish()
 }

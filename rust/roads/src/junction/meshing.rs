@@ -7,7 +7,7 @@ use splineworks_path::{ControlPoints, End, Interval, Side};
 use super::corners::Corner;
 use super::outline::Kerb;
 use super::paving::{self, Paving};
-use super::{Blade, Junction, JunctionShape};
+use super::{Blade, Junction, JunctionShape, fingerprint};
 use crate::flat::{self, at_height};
 use crate::road::{Mouth, Road, Roadside, Tiling};
 
@@ -72,14 +72,24 @@ fn level(direction: DVec2) -> Vec3 {
 impl Junction {
     /// Its fingerprint, and its mesh unless one with that fingerprint `is_known`.
     pub fn make(&self, is_known: impl Fn(Fingerprint) -> bool) -> (Fingerprint, Option<JunctionMesh>) {
-        let mouths: Vec<_> =
-            self.arms.iter().map(|arm| arm.road.mouth(arm.section.distance, arm.leaves_forward)).collect();
-        let fingerprint = self.fingerprint(&mouths);
+        // A mouth is cut at most once, and not at all if its fingerprint and the junction's are both known.
+        let mut mouths = Vec::with_capacity(self.arms.len());
+        let mut fingerprints = Vec::with_capacity(self.arms.len());
+        for arm in &self.arms {
+            let mut mouth = None;
+            let make = || fingerprint::of_mouth(mouth.insert(arm.mouth()));
+            fingerprints.push(arm.road.mouth_fingerprints.get_or_make(arm.section.distance, arm.leaves_forward, make));
+            mouths.push(mouth);
+        }
+        let fingerprint = self.fingerprint(&fingerprints);
         if is_known(fingerprint) {
             return (fingerprint, None);
         }
-        let is_off = self.roads().all(|road| road.source.is_off);
-        (fingerprint, Some(if is_off { JunctionMesh::default() } else { self.mesh(mouths) }))
+        if self.roads().all(|road| road.source.is_off) {
+            return (fingerprint, Some(JunctionMesh::default()));
+        }
+        let mouths = self.arms.iter().zip(mouths).map(|(arm, mouth)| mouth.unwrap_or_else(|| arm.mouth()));
+        (fingerprint, Some(self.mesh(mouths.collect())))
     }
 
     fn mesh<'a>(&'a self, mouths: Vec<Mouth<'a>>) -> JunctionMesh {

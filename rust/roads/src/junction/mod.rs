@@ -33,7 +33,7 @@ pub use track::{Blade, DirectedTrack, SwitchPosition, TrackLeg, Trackwork};
 pub use turns::{ArmLane, Conflict, Turn};
 
 use crate::flat::{self, by_place, on_map};
-use crate::road::{Road, RoadSection, Strip};
+use crate::road::{Mouth, Road, RoadSection, Strip};
 
 /// In choosing the main road, a metre of half-width counts as four lanes, and a straight line as eight.
 const RANK_PER_HALF_WIDTH: f64 = 4.0;
@@ -104,6 +104,10 @@ struct JunctionShape {
 impl Arm {
     pub fn outward(&self) -> DVec2 {
         self.section.forward() * if self.leaves_forward { 1.0 } else { -1.0 }
+    }
+
+    fn mouth(&self) -> Mouth<'_> {
+        self.road.mouth(self.section.distance, self.leaves_forward)
     }
 
     /// Right and left, looking outward.

@@ -1,5 +1,6 @@
 //! A spline as a network sees it: a strip in the network's space, whose up is +Y.
 
+mod mouth_fingerprints;
 mod roadside;
 mod sampling;
 mod sections;
@@ -7,6 +8,7 @@ mod sections;
 use std::sync::Arc;
 
 use glam::{Affine3A, DVec2, DVec3, Vec2};
+use mouth_fingerprints::MouthFingerprints;
 pub use roadside::{Mouth, Roadside, RoadsideStrip, Tiling};
 pub use sections::{RoadSection, Strip};
 use splineworks_layers::{Deck, MarkingsLayer, Rails, RoadsideLayer, Style};
@@ -92,6 +94,7 @@ pub struct Road {
     uncuttable: Vec<Interval>,
     /// Over the steps from cross-section to cross-section, on the map.
     index: Bvh,
+    pub(crate) mouth_fingerprints: MouthFingerprints,
 }
 
 impl Road {
@@ -133,6 +136,7 @@ impl Road {
             lanes: if style.is_track { [0; 2] } else { style.lane_counts(&mut Warnings::default()) },
             is_loop: spline_path.is_closed() && range == spline_path.range(),
             index: Bvh::new(boxes),
+            mouth_fingerprints: MouthFingerprints::default(),
             reach: 0.0,
             verge_width: 0.0,
             uncuttable: Vec::new(),

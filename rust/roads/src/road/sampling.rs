@@ -64,7 +64,7 @@ impl Road {
             let step = [index, index + 1];
             if self.is_long(step) {
                 let within = range.clamped_to(self.distances_of(step));
-                let [first_cell, last_cell] = within.ends().map(|distance| (distance / CELL_LENGTH).floor() as i64);
+                let [first_cell, last_cell] = within.ends().map(cell_number);
                 for cell in first_cell..=last_cell {
                     Cell::at(self, step, cell as f64 * CELL_LENGTH).hash(hasher);
                 }
@@ -97,9 +97,10 @@ impl Road {
 
 impl<'a> Cell<'a> {
     /// The cell of a step that is nearest to a distance.
+    #[inline(always)]
     fn at(road: &'a Road, step: Step, distance: f64) -> Self {
         let whole = road.distances_of(step);
-        let start = (whole.clamp(distance) / CELL_LENGTH).floor() * CELL_LENGTH;
+        let start = cell_number(whole.clamp(distance)) as f64 * CELL_LENGTH;
         Self { road, step, distances: Interval::new(start, start + CELL_LENGTH).clamped_to(whole) }
     }
 
@@ -129,9 +130,12 @@ impl<'a> Cell<'a> {
         }
     }
 
+    #[inline(always)]
     fn end_sections(&self) -> [RoadSection; 2] {
         let [from, to] = self.step.map(|index| &self.road.sections[index]);
-        End::BOTH.map(|end| RoadSection { distance: self.distances.at(end), ..from.towards(to, self.along_step(end)) })
+        let start = from.towards(to, self.along_step(End::Start));
+        let end = from.towards(to, self.along_step(End::End));
+        [RoadSection { distance: self.distances.start, ..start }, RoadSection { distance: self.distances.end, ..end }]
     }
 
     fn ends_of_column(&self, column: usize) -> [DVec3; 2] {
@@ -144,6 +148,11 @@ impl<'a> Cell<'a> {
     fn along_step(&self, end: End) -> f64 {
         fraction_of(self.road.distances_of(self.step), self.distances.at(end))
     }
+}
+
+/// By truncation, because `floor` is a library call on baseline x86-64.
+fn cell_number(distance: f64) -> i64 {
+    (distance / CELL_LENGTH) as i64
 }
 
 /// How far through a range a distance is, from 0 to 1.

@@ -54,10 +54,12 @@ impl RoadSection {
     }
 
     /// The cross-section at a fraction of the way to another.
+    #[inline(always)]
     pub fn towards(&self, other: &Self, fraction: f64) -> Self {
+        let edge = |side: Side| snapped_lerp(self.edges[side], other.edges[side], fraction);
         Self {
             distance: self.distance.lerp(other.distance, fraction),
-            edges: Side::BOTH.map(|side| snapped_lerp(self.edges[side], other.edges[side], fraction)),
+            edges: [edge(Side::Left), edge(Side::Right)],
             middle: snapped_lerp(self.middle, other.middle, fraction),
             is_level: self.is_level && other.is_level,
         }
