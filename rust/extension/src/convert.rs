@@ -79,7 +79,7 @@ pub fn object<T: GodotClass>(id: u64) -> Option<Gd<T>> {
 /// The value that an enum property's number stands for. The first is the default.
 pub fn choice<T: Copy>(name: &str, number: i32, choices: &[T], warnings: &mut Warnings) -> T {
     usize::try_from(number).ok().and_then(|index| choices.get(index).copied()).unwrap_or_else(|| {
-        warnings.say(format!("{name} is {number}, which is none of its choices; the default is used."));
+        warnings.warn(format!("{name} is {number}, which is none of its choices; the default is used."));
         choices[0]
     })
 }

@@ -60,7 +60,7 @@ impl SplineMesher {
         let mut sources = Sources::default();
         sources.merges_everything = true;
         if style.is_none() {
-            sources.warnings.say("The style is null.");
+            sources.warnings.warn("The style is null.");
         }
         let layers = style.as_ref().map(|style| SplineStyle::read(style, &mut sources).0).unwrap_or_default();
         build_into(ArrayMesh::new_gd(), "build", &Style { layers, ..Style::default() }, &points, sources)

@@ -67,8 +67,11 @@ impl Sources {
     }
 
     /// The number and the current slide of each layer that has one.
-    pub fn slides(&self) -> Vec<(usize, f64)> {
-        self.sliders.iter().map(|watched| (watched.layer, locked(&watched.slider).slide)).collect()
+    pub fn slides(&self) -> Vec<splineworks_mesh::Slide> {
+        self.sliders
+            .iter()
+            .map(|watched| splineworks_mesh::Slide { layer: watched.layer, fraction: locked(&watched.slider).slide })
+            .collect()
     }
 
     fn connect(&mut self, connection: Connection) {
@@ -88,7 +91,7 @@ impl Sources {
             }
             None => {
                 self.warnings
-                    .say(format!("A spline may have {} surfaces. The rest collide with no name.", MAX_BODIES - 1));
+                    .warn(format!("A spline may have {} surfaces. The rest collide with no name.", MAX_BODIES - 1));
                 0
             }
         }

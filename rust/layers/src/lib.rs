@@ -11,8 +11,8 @@ mod profile;
 mod sweep;
 
 pub use layers::{
-    Anchor, CurveType, Deck, DeformLayer, Formation, Grading, GroundLayer, GroundMode, Layer, LayerKind, MarkingsLayer,
-    Placing, Rails, RoadLayer, RoadsideLayer, Role, Style, SweepLayer, TileMode, TilesLayer,
+    Anchor, CurveType, Deck, DeckCut, DeformLayer, Formation, Grading, GroundLayer, GroundMode, Layer, LayerKind,
+    MarkingsLayer, Placing, Rails, RoadLayer, RoadsideLayer, Role, Style, SweepLayer, TileMode, TilesLayer,
 };
 pub use profile::{Outline, Profile, SectionStyle, unit_circle};
 pub use sweep::{CutStrip, Sweep, UvRules};

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use glam::DVec3;
 use rustc_hash::{FxHashMap, FxHashSet};
-use splineworks_roads::{JunctionKind, JunctionView, RoadKey};
+use splineworks_roads::{ArmView, JunctionKind, JunctionView, RoadKey};
 
 use crate::graph::Line;
 use crate::source::Relation;
@@ -65,8 +65,8 @@ pub(crate) fn banned(restrictions: &[Placed], junctions: &[JunctionView]) -> Vec
     let mut on_road = FxHashMap::<RoadKey, Vec<usize>>::default();
     let mut banned = BTreeMap::<usize, BTreeSet<_>>::new();
     for (index, junction) in junctions.iter().enumerate().filter(|(_, junction)| junction.kind == JunctionKind::Road) {
-        for &(road, ..) in &junction.arms {
-            on_road.entry(road).or_default().push(index);
+        for arm in &junction.arms {
+            on_road.entry(arm.road).or_default().push(index);
         }
     }
     for Placed { position, arms, is_only } in restrictions {
@@ -87,7 +87,7 @@ pub(crate) fn banned(restrictions: &[Placed], junctions: &[JunctionView]) -> Vec
 /// A short way may lie wholly inside a junction, and then the road that continues it stands in for it.
 fn matching_arm(junction: &JunctionView, wanted: PlacedArm) -> Option<usize> {
     let score = |arm: &usize| {
-        let (road, _, direction) = junction.arms[*arm];
+        let ArmView { road, direction, .. } = junction.arms[*arm];
         direction.dot(wanted.direction) + if road == wanted.road { MATCH_COS } else { 0.0 }
     };
     (0..junction.arms.len()).filter(|arm| score(arm) > MATCH_COS).max_by(|a, b| score(a).total_cmp(&score(b)))

@@ -73,12 +73,12 @@ pub struct Attachments {
     pub junction_gaps: Vec<Interval>,
     /// Traffic drives on the left.
     pub keeps_left: bool,
-    /// Overrides of layers' slides: a layer's index in its style, and a fraction of the path's length.
-    pub slides: Vec<(usize, f64)>,
+    /// How far deformed models are moved along the path, in place of their layers' own settings.
+    pub slides: Vec<Slide>,
 }
 
 /// How far a deformed model is moved along its path, in place of its layer's own setting.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Slide {
     /// The layer's index in its style.
     pub layer: usize,
@@ -88,7 +88,7 @@ pub struct Slide {
 
 impl Attachments {
     pub fn slide_of(&self, layer: usize) -> Option<Slide> {
-        self.slides.iter().find(|&&(index, _)| index == layer).map(|&(layer, fraction)| Slide { layer, fraction })
+        self.slides.iter().find(|slide| slide.layer == layer).copied()
     }
 
     /// The attachments in a segment's window of points, with their points numbered from the window's start.

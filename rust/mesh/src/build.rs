@@ -9,7 +9,7 @@ use glam::Affine3A;
 use splineworks_path::limits::check_scenes;
 use splineworks_path::{ControlPoints, Id, Path, Problem, Result, Segment, SegmentedPath, Warnings, realign};
 
-use crate::attachments::Attachments;
+use crate::attachments::{Attachments, Slide};
 use crate::cache::{Cache, Content, Fingerprint};
 use crate::output::{Chunk, Extent, Instances, MAX_SLIDE, Options, Placement, Plan, Planner, Position, Rig};
 use crate::recipe::Recipe;
@@ -272,8 +272,8 @@ impl Build {
         let own = attachments.within(spline_path, segment);
         let rest = self.segments[0].inputs.attachments.as_deref();
         let rest_slides = rest.map_or(&[][..], |rest| &rest.slides);
-        let can_follow = |&(layer, fraction): &(usize, f64)| {
-            rest_slides.contains(&(layer, fraction)) || rig.can_slide(layer) && fraction.abs() < MAX_SLIDE
+        let can_follow = |slide: &Slide| {
+            rest_slides.contains(slide) || rig.can_slide(slide.layer) && slide.fraction.abs() < MAX_SLIDE
         };
         let is_alike = own.slides.iter().all(can_follow)
             && own.is_same_but_for_slides(rest.unwrap_or(&Attachments::default()))

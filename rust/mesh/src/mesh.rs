@@ -18,7 +18,7 @@ pub struct Vertex {
     pub handedness: f32,
     pub uv: Vec2,
     pub uv2: Vec2,
-    pub mark: VertexAttributes,
+    pub attributes: VertexAttributes,
 }
 
 /// What a vertex takes from the place on the path where it lies.
@@ -48,7 +48,15 @@ impl VertexAttributes {
 
 impl Vertex {
     pub fn new(position: Vec3, normal: Vec3, uv: Vec2) -> Self {
-        Self { position, normal, tangent: Vec3::X, handedness: 1.0, uv, uv2: Vec2::ZERO, mark: VertexAttributes::NONE }
+        Self {
+            position,
+            normal,
+            tangent: Vec3::X,
+            handedness: 1.0,
+            uv,
+            uv2: Vec2::ZERO,
+            attributes: VertexAttributes::NONE,
+        }
     }
 
     /// Sets the tangent and handedness from the directions in which U and V grow, by Gram-Schmidt against the normal.

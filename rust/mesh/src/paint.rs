@@ -77,7 +77,7 @@ impl Mesh {
         let (tangent, width) = (edges[1] - edges[0]).normalize_and_length();
         for (edge, u) in edges.into_iter().zip([0.0, width]) {
             let vertex = Vertex::new(edge + normal * PAINT_CLEARANCE, normal, Vec2::new(u, (start - distance) as f32));
-            self.vertices.push(Vertex { tangent, mark: VertexAttributes::at(distance), ..vertex });
+            self.vertices.push(Vertex { tangent, attributes: VertexAttributes::at(distance), ..vertex });
         }
         self.vertices.len() as u32 - 2
     }

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use splineworks_path::{ControlPoints, Course, Limits, Lines, Path, PathRules, Result, SegmentedPath, Warnings};
+use splineworks_path::{ControlPoints, Limits, Lines, OriginalPath, Path, PathRules, Result, SegmentedPath, Warnings};
 
 use crate::attachments::Attachments;
 use crate::cache::Content;
@@ -28,9 +28,9 @@ pub trait Recipe: Content + Send + Sync {
     }
 
     /// The path through some points, ready to be split, joined or extended.
-    fn course(&self, points: Arc<ControlPoints>, options: &Options) -> Result<Course> {
+    fn original_path(&self, points: Arc<ControlPoints>, options: &Options) -> Result<OriginalPath> {
         let rules = self.rules(&points, &mut Warnings::default())?;
-        Course::new(points, rules, options.division, options.limits)
+        OriginalPath::new(points, rules, options.division, options.limits)
     }
 
     /// Measures the path through all the points, as one segment.

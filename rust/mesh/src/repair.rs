@@ -160,8 +160,16 @@ impl Mesh {
                 }
                 let split = self.vertices.len() as u32;
                 let fraction = start.position.distance(middle) / start.position.distance(end.position);
-                let mark = VertexAttributes { along: start.mark.along.lerp(end.mark.along, fraction), ..start.mark };
-                self.vertices.push(Vertex { position: middle, uv: start.uv.lerp(end.uv, fraction), mark, ..start });
+                let attributes = VertexAttributes {
+                    along: start.attributes.along.lerp(end.attributes.along, fraction),
+                    ..start.attributes
+                };
+                self.vertices.push(Vertex {
+                    position: middle,
+                    uv: start.uv.lerp(end.uv, fraction),
+                    attributes,
+                    ..start
+                });
                 (self.triangles[other], self.triangles[needle]) = ([from, split, apex], [split, to, apex]);
                 (is_changed[needle], is_changed[other]) = (true, true);
             }

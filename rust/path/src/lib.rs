@@ -6,7 +6,7 @@
 //! and measures again only those that an edit touches.
 //!
 //! A [`RingLayout`] says where a mesh needs a ring of vertices, and a [`ProbeGrid`] drapes a path on the heights that the
-//! caller finds for it. A [`Course`] gives other points for the same path, to split or join it.
+//! caller finds for it. An [`OriginalPath`] gives other points for the same path, to split or join it.
 //!
 //! A range of distances is an [`Interval`]. An [`End`] or a [`Side`] says which of two is meant.
 //!
@@ -48,6 +48,6 @@ pub use measured::{CORNER_COS, Frame, FrameMode, HeightGrid, MITRE_LIMIT, Path, 
 pub use points::{Attribute, ControlPoints, Point, precision};
 pub use polyline::{Polyline, step_at, thin};
 pub use problem::{MAX_SIZE, Problem, Result, Warnings};
-pub use reshape::{BezierPoint, Course, Reshaped};
+pub use reshape::{BezierPoint, OriginalPath, Reshaped};
 pub use segmented::{Division, Footing, Mount, Passing, Probed, Segment, SegmentedPath};
 pub use wireframe::Lines;

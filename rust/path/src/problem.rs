@@ -80,7 +80,7 @@ impl Warnings {
         }
     }
 
-    pub fn say(&mut self, cause: impl Into<Cow<'static, str>>) {
+    pub fn warn(&mut self, cause: impl Into<Cow<'static, str>>) {
         self.add(Problem::new(cause));
     }
 
@@ -115,7 +115,7 @@ impl Warnings {
         }
         let used = value.clamp(min, max);
         if used != value {
-            self.say(format!("{name} is {value}, outside {min} to {max}; {used} is used."));
+            self.warn(format!("{name} is {value}, outside {min} to {max}; {used} is used."));
         }
         Ok(used)
     }

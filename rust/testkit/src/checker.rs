@@ -109,8 +109,11 @@ pub fn decode_surface(surface: &Surface) -> Mesh {
     assert_eq!(mesh.triangles, plain.triangles);
     for (packed, plain) in mesh.vertices.iter().zip(&plain.vertices) {
         assert_eq!((packed.position, packed.handedness), (plain.position, plain.handedness));
-        assert_eq!(packed.mark.color, plain.mark.color);
-        assert!(!surface.layout.has_distances || packed.mark.along == plain.mark.along, "{packed:?} {plain:?}");
+        assert_eq!(packed.attributes.color, plain.attributes.color);
+        assert!(
+            !surface.layout.has_distances || packed.attributes.along == plain.attributes.along,
+            "{packed:?} {plain:?}"
+        );
         assert!(packed.uv.abs_diff_eq(plain.uv, 1e-5 * (1.0 + plain.uv.length())), "{packed:?} {plain:?}");
         assert!(
             packed.normal.dot(plain.normal) > 0.9999 && packed.tangent.dot(plain.tangent) > 0.9999,

@@ -134,8 +134,9 @@ pub fn read_arrays(arrays: &[&dyn AttributeArray], owner: &str, points: &mut Con
     for array in arrays {
         let (name, given) = (array.name(), array.read(points));
         if given != 0 && given != count {
-            warnings
-                .say(format!("{name} has {given} values but {owner} has {count}; points without one use the default."));
+            warnings.warn(format!(
+                "{name} has {given} values but {owner} has {count}; points without one use the default."
+            ));
         }
     }
 }

@@ -24,11 +24,11 @@ impl Network {
     }
 
     pub fn junctions(&self) -> Array<VarDictionary> {
-        let arm = |&(road, distance, direction): &(u64, f64, glam::DVec3)| {
+        let arm = |splineworks_roads::ArmView { road, distance, direction }| {
             vdict! { "spline" => &object::<Node3D>(road).to_variant(), "distance" => distance, "direction" => vector3(direction.as_vec3()) }
         };
         let junction = |view: &JunctionView| {
-            let arms: Array<VarDictionary> = view.arms.iter().map(arm).collect();
+            let arms: Array<VarDictionary> = view.arms.iter().copied().map(arm).collect();
             let kind = ["road", "turnout", "diamond", "level_crossing"][view.kind as usize];
             vdict! { "position" => vector3(view.position.as_vec3()), "kind" => kind, "arms" => &arms, "mesh" => view.mesh as i64 }
         };

@@ -183,7 +183,7 @@ impl MeshSpline {
         let mode = choice("terrain_mode", self.terrain_mode, &[0, 1, 2], &mut sources.warnings);
         if self.style.is_none() {
             let warning = "There is no style. Set one, from addons/splineworks/presets or with layers of your own.";
-            sources.warnings.say(warning);
+            sources.warnings.warn(warning);
         }
         let curves = [CurveType::CatmullRom, CurveType::Rounded, CurveType::Linear, CurveType::Smooth];
         let frames = [FrameMode::Level, FrameMode::Transport, FrameMode::PointUp];

@@ -68,14 +68,14 @@ impl PipeKind {
             }
         }
         if !refused.is_empty() {
-            warnings.say("end_point is on a pipe that depends on this one, in a circle, so it is ignored.");
+            warnings.warn("end_point is on a pipe that depends on this one, in a circle, so it is ignored.");
         } else if joints.ends[End::End].is_none() && self.end_point.is_set() {
             warnings
-                .say("end_point was deleted, or is not a control point of a pipe that has a path, so it is ignored.");
+                .warn("end_point was deleted, or is not a control point of a pipe that has a path, so it is ignored.");
         }
         if points.closed && joints.ends != [None, None] {
             joints.ends = [None, None];
-            warnings.say("A closed pipe has no ends, so it joins no other.");
+            warnings.warn("A closed pipe has no ends, so it joins no other.");
         }
         for end in End::BOTH {
             let Some(Joined { joint, .. }) = joints.ends[end] else { continue };

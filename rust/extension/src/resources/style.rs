@@ -170,20 +170,20 @@ impl Flattener<'_> {
         let (resources, bits) = (style.bind().layers.0.clone(), style.bind().bits());
         self.nested += if mask.is_some() { resources.len() } else { 0 };
         if self.open.contains(&style.instance_id()) {
-            return self.sources.warnings.say(format!("{prefix}the style contains itself, so it is left out here."));
+            return self.sources.warnings.warn(format!("{prefix}the style contains itself, so it is left out here."));
         }
         if self.open.len() >= MAX_DEPTH || self.nested > MAX_NESTED_LAYERS {
-            return self.sources.warnings.say(format!("Styles inside styles may go {MAX_DEPTH} deep and hold {MAX_NESTED_LAYERS} layers. The rest are left out."));
+            return self.sources.warnings.warn(format!("Styles inside styles may go {MAX_DEPTH} deep and hold {MAX_NESTED_LAYERS} layers. The rest are left out."));
         }
         if resources.is_empty() {
-            self.sources.warnings.say(format!("{prefix}The style has no layers. Add one to its layers array."));
+            self.sources.warnings.warn(format!("{prefix}The style has no layers. Add one to its layers array."));
         }
         self.open.push(style.instance_id());
         for (resource, index) in resources.iter_shared().zip(0..) {
             let slot = format!("{prefix}Layer {index}");
             match resource {
                 Some(resource) => self.add_layer(&resource, &slot, mask.unwrap_or(bits.mask(index))),
-                None => self.sources.warnings.say(format!("{slot} is an empty slot.")),
+                None => self.sources.warnings.warn(format!("{slot} is an empty slot.")),
             }
         }
         self.open.pop();
@@ -201,7 +201,7 @@ impl Flattener<'_> {
             markings @ SplineMarkings => markings.bind().layer(name, mask, self.sources),
             ground @ SplineGround => ground.bind().layer(name, mask, self.sources),
             other => {
-                self.sources.warnings.say(format!("{slot} is a {}, which is not a layer type.", other.get_class()));
+                self.sources.warnings.warn(format!("{slot} is a {}, which is not a layer type.", other.get_class()));
                 None
             },
         };

@@ -1,7 +1,7 @@
 //! What the editor's tools ask of a spline.
 
 use godot::prelude::*;
-use splineworks_path::{Course, Warnings};
+use splineworks_path::{OriginalPath, Warnings};
 
 use super::Spline;
 use super::input::Reading;
@@ -23,7 +23,7 @@ pub fn automatic_handles(spline: &Spline, point: usize) -> PackedVector3Array {
     let input = spline.input();
     let Reading { points, settings, .. } = &input.reading;
     let rules = input.kind().recipe().rules(points, &mut Warnings::default());
-    let handles = rules.and_then(|rules| Course::automatic_handles(points, &rules, &settings.options.limits));
+    let handles = rules.and_then(|rules| OriginalPath::automatic_handles(points, &rules, &settings.options.limits));
     let own = input.own_points().nth(point).and_then(|point| handles.ok()?.get(point).copied());
     packed_vector3s(&own.unwrap_or_default())
 }

@@ -106,7 +106,7 @@ impl Spline {
         let mut warnings = settings.sources.warnings.clone();
         warnings.extend(&input.reading.warnings);
         if settings.source_path.was_freed() {
-            warnings.say("The source_path node was freed, so the spline's own points are used.");
+            warnings.warn("The source_path node was freed, so the spline's own points are used.");
         }
         input.kind().check().unwrap_or_else(|problem| warnings.add(problem));
         warnings.extend(&self.spline_path_of(input).warnings());

@@ -197,7 +197,7 @@ impl Reader {
             None => (children, PointSource::Children, "the control point children override"),
         };
         if !own.positions.is_empty() {
-            warnings.say(format!("points is ignored, because {overriding} it."));
+            warnings.warn(format!("points is ignored, because {overriding} it."));
         }
         (points, source, warnings)
     }

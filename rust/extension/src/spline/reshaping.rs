@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use godot::classes::{ClassDb, MeshInstance3D};
 use godot::prelude::*;
 use godot::register::info::PropertyUsageFlags;
-use splineworks_path::{Course, End, Problem, Result};
+use splineworks_path::{End, OriginalPath, Problem, Result};
 
 use super::writing::{Origin, write};
 use super::{PointSource, Spline};
@@ -79,12 +79,12 @@ pub fn extend(spline: &Spline, position: Vector3) -> Result<()> {
     Ok(())
 }
 
-fn course_of(spline: &Spline) -> Result<(Gd<MeshInstance3D>, Course)> {
+fn course_of(spline: &Spline) -> Result<(Gd<MeshInstance3D>, OriginalPath)> {
     let input = spline.input();
     if input.reading.source == PointSource::Path {
         return Err(Problem::new("the points come from source_path. Edit its curve, or clear source_path."));
     }
-    let course = input.kind().recipe().course(input.reading.points.clone(), &input.reading.settings.options)?;
+    let course = input.kind().recipe().original_path(input.reading.points.clone(), &input.reading.settings.options)?;
     Ok((spline.node().ok_or_else(|| Problem::new("the spline was freed."))?, course))
 }
 

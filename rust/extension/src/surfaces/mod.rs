@@ -173,13 +173,16 @@ impl Filled {
             set(ArrayType::TEX_UV2, uvs(|vertex| vertex.uv2));
         }
         if self.layout.has_colors {
-            let colors =
-                mesh.vertices.iter().map(|vertex| vertex.mark.color).map(|[r, g, b, a]| Color::from_rgba8(r, g, b, a));
+            let colors = mesh
+                .vertices
+                .iter()
+                .map(|vertex| vertex.attributes.color)
+                .map(|[r, g, b, a]| Color::from_rgba8(r, g, b, a));
             set(ArrayType::COLOR, colors.collect::<PackedColorArray>().to_variant());
         }
         if self.layout.has_distances {
             let distances: PackedFloat32Array =
-                mesh.vertices.iter().flat_map(|vertex| vertex.mark.along.to_array()).collect();
+                mesh.vertices.iter().flat_map(|vertex| vertex.attributes.along.to_array()).collect();
             set(ArrayType::CUSTOM0, distances.to_variant());
         }
         if !self.skin.vertices.is_empty() {

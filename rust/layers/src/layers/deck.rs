@@ -2,10 +2,11 @@
 
 use glam::{FloatExt, Vec2};
 use splineworks_mesh::{Options, Plan, Planner, Position, Recipe};
-use splineworks_path::{Alignment, ControlPoints, Path, Result, Side, Warnings, step_at};
+use splineworks_path::{Alignment, ControlPoints, Path, Result, Ring, Side, Warnings, step_at};
 
 use super::track::MAX_HALF_GAUGE;
 use super::{CurveType, Layer, LayerContext, MarkingsLayer, Placing, RoadLayer, Role, Style};
+use crate::sweep::CutStrip;
 use crate::sweep::Sweep;
 
 /// A layer whose middle is this fraction of the width from the centre line, or more, is a roadside layer.
@@ -36,6 +37,15 @@ pub struct Deck {
     pub points: Vec<Vec2>,
 }
 
+/// A deck's cross-section at one ring.
+pub struct DeckCut {
+    pub top: CutStrip,
+    /// With a slab's sides. None if the deck has no thickness and no bottom material.
+    pub underside: Option<CutStrip>,
+    /// The left one and the right one, or none.
+    pub skirts: Vec<CutStrip>,
+}
+
 /// One copy of a layer that runs along a side of the deck, and so turns the corner at a junction.
 pub struct RoadsideLayer {
     pub layer: usize,
@@ -47,6 +57,15 @@ pub struct RoadsideLayer {
 }
 
 impl Deck {
+    pub fn cut_at(&self, path: &Path, ring: &Ring) -> DeckCut {
+        let has_underside = self.layer.thickness > 0.0 || self.layer.bottom_material.is_some();
+        // A road layer's outlines are in this order.
+        let mut strips = self.sweep.cut_at(path, ring).into_iter();
+        let top = strips.next().expect("a deck has a top");
+        let underside = if has_underside { strips.next() } else { None };
+        DeckCut { top, underside, skirts: strips.collect() }
+    }
+
     /// The place in the section that is a fraction of the way from its left edge to its right.
     pub fn point(&self, across: f64) -> Vec2 {
         let x = self.points[0].x.lerp(self.points[self.points.len() - 1].x, across as f32);

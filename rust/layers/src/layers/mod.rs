@@ -14,7 +14,7 @@ mod tiles;
 mod track;
 
 use context::LayerContext;
-pub use deck::{Deck, RoadsideLayer};
+pub use deck::{Deck, DeckCut, RoadsideLayer};
 pub use deform::DeformLayer;
 pub use ground::{Formation, Grading, GroundLayer, GroundMode};
 pub use layer::{Layer, LayerKind, Placing, Role};

@@ -171,7 +171,7 @@ impl RoadLayer {
                         uv_offset: Vec2::ZERO,
                     })
                 }
-                Err(_) => warnings.say("the slab's sides cross its cross_section, so its ends are left open."),
+                Err(_) => warnings.warn("the slab's sides cross its cross_section, so its ends are left open."),
             }
         } else if self.bottom_material.is_some() {
             under.push((0..top_count).rev().collect());

@@ -226,7 +226,7 @@ impl Style {
         let from = planner.warnings.clamp("from_ratio", layer.placing.ratios.start, 0.0, 1.0)?;
         let to = planner.warnings.clamp("to_ratio", layer.placing.ratios.end, 0.0, 1.0)?;
         if from >= to {
-            planner.warnings.say("from_ratio is not below to_ratio, so nothing shows.");
+            planner.warnings.warn("from_ratio is not below to_ratio, so nothing shows.");
             return Ok(());
         }
         let path = planner.path;

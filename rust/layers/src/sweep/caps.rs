@@ -55,7 +55,7 @@ impl Sweep {
         let normal =
             ring.x.cross(ring.y).normalize_or(ring.forward) * if turns_clockwise == is_end { -1.0 } else { 1.0 };
         let mut shared =
-            Vertex { mark: VertexAttributes::at(ring.distance), ..Vertex::new(ring.origin, normal, Vec2::ZERO) };
+            Vertex { attributes: VertexAttributes::at(ring.distance), ..Vertex::new(ring.origin, normal, Vec2::ZERO) };
         shared.aim_tangent([ring.x * uv_scale.x.signum(), ring.y * uv_scale.y.signum()]);
         let vertex = |&point: &Vec2| Vertex {
             position: drape.position(ring, point).into(),

@@ -31,7 +31,8 @@ impl Sweep {
         self.layout(path, Interval::point(distance)).square_ring(path.span_at(distance), distance)
     }
 
-    pub fn strips(&self, path: &Path, ring: &Ring) -> Vec<CutStrip> {
+    /// The cross-section at a ring, in the order of its outlines. A road's strips have names in `Deck::cut_at`.
+    pub fn cut_at(&self, path: &Path, ring: &Ring) -> Vec<CutStrip> {
         let lifts = Drape::new(path, None, self.alignment).lifts(&[*ring], &self.shape.points);
         let mut strips = Vec::<CutStrip>::new();
         for surface in &self.shape.surfaces {

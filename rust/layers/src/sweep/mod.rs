@@ -240,7 +240,7 @@ impl Sweep {
             .chain(rings.last())
             .fold(Vec3A::ZERO, |far, ring| far.max(Vec3A::from(ring.origin).abs()));
         if finest < 2.0 * precision(farthest.as_dvec3()) {
-            planner.warnings.say(
+            planner.warnings.warn(
                 "The cross-section has details too fine for 32-bit coordinates this far from the node's origin. Move the node closer to its points.",
             );
         }

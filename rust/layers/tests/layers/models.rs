@@ -84,7 +84,11 @@ fn mirrored_parts_colours_and_flat_triangles_come_out_clean() {
         .watertight();
     assert_near(built.volume, 3.0, 1e-5);
     assert!(
-        built.mesh.vertices.iter().all(|vertex| (vertex.mark.color == [9, 8, 7, 255]) == (vertex.position.x > 1.0))
+        built
+            .mesh
+            .vertices
+            .iter()
+            .all(|vertex| (vertex.attributes.color == [9, 8, 7, 255]) == (vertex.position.x > 1.0))
     );
 }
 

@@ -190,9 +190,9 @@ impl Band {
         let columns = &self.section.columns;
         let mut vertices = Vec::with_capacity(self.range.len() * columns.len());
         for (index, ring) in self.rings().iter().enumerate() {
-            let mark = self.attributes_at(index);
+            let attributes = self.attributes_at(index);
             vertices.extend(columns.iter().enumerate().map(|(number, column)| {
-                let mut vertex = Vertex { mark, uv2: self.uv2(ring, number), ..vertex_on(ring, column, &self.v) };
+                let mut vertex = Vertex { attributes, uv2: self.uv2(ring, number), ..vertex_on(ring, column, &self.v) };
                 if let Some(lifts) = &self.lifts {
                     lifts.at(self.range.start + index, column.point).apply(lifts.up, ring, &mut vertex);
                 }

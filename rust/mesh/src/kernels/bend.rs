@@ -191,7 +191,7 @@ impl Bent {
         for (index, slice) in self.model.slices.iter().enumerate() {
             let attributes = self.attributes_at(index);
             for vertex in &mut mesh.vertices[slice.vertices.clone()] {
-                vertex.mark = attributes.tinted(vertex.mark.color);
+                vertex.attributes = attributes.tinted(vertex.attributes.color);
             }
         }
         mesh
@@ -271,7 +271,7 @@ impl Bent {
                 match model.mesh.has_colors {
                     true => target.write_attributes(
                         first,
-                        uvs.zip(model.mesh.vertices[range].iter().map(|own| attributes.tinted(own.mark.color))),
+                        uvs.zip(model.mesh.vertices[range].iter().map(|own| attributes.tinted(own.attributes.color))),
                     ),
                     false => target.write_attributes(first, uvs.map(|uvs| (uvs, attributes))),
                 }

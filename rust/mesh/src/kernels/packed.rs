@@ -128,7 +128,7 @@ impl Layout {
                         handedness: tangent.y.signum(),
                         uv: uvs[0],
                         uv2: if self.has_uv2 { uvs[1] } else { Vec2::ZERO },
-                        mark: VertexAttributes {
+                        attributes: VertexAttributes {
                             color: color.first().map_or(VertexAttributes::NONE.color, |color| color.to_ne_bytes()),
                             along: if self.has_distances { uvs[uvs.len() - 1] } else { Vec2::ZERO },
                         },
@@ -278,7 +278,7 @@ impl<'a> Target<'a> {
             frames.write(low, width);
             frames.write(high, width);
         }
-        self.write_attributes(0, mesh.vertices.iter().map(|vertex| ([vertex.uv, vertex.uv2], vertex.mark)));
+        self.write_attributes(0, mesh.vertices.iter().map(|vertex| ([vertex.uv, vertex.uv2], vertex.attributes)));
         self.indices.write(0, mesh.triangles.as_flattened(), self.first_vertex);
         bounds
     }

@@ -142,7 +142,7 @@ impl RawSurface {
             Vertex {
                 tangent: tangent.truncate(),
                 handedness: if tangent.w < 0.0 { -1.0 } else { 1.0 },
-                mark: self
+                attributes: self
                     .colors
                     .get(index)
                     .map_or(VertexAttributes::NONE, |&color| VertexAttributes { color, ..VertexAttributes::NONE }),

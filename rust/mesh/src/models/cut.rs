@@ -65,8 +65,8 @@ pub fn cut(mesh: &Mesh, planes: &[f32]) -> Mesh {
 fn crossing(from: &Vertex, to: &Vertex, z: f32) -> Vertex {
     let fraction = (z - from.position.z) / (to.position.z - from.position.z);
     let channel = |index: usize| {
-        (f32::from(from.mark.color[index]) * (1.0 - fraction) + f32::from(to.mark.color[index]) * fraction).round()
-            as u8
+        (f32::from(from.attributes.color[index]) * (1.0 - fraction) + f32::from(to.attributes.color[index]) * fraction)
+            .round() as u8
     };
     let normal = (from.normal + (to.normal - from.normal) * fraction).normalize_or(from.normal);
     let tangent = (from.tangent + (to.tangent - from.tangent) * fraction).reject_from_normalized(normal);
@@ -75,7 +75,7 @@ fn crossing(from: &Vertex, to: &Vertex, z: f32) -> Vertex {
         normal,
         tangent: tangent.normalize_or(from.tangent),
         uv: from.uv + (to.uv - from.uv) * fraction,
-        mark: VertexAttributes { color: std::array::from_fn(channel), ..from.mark },
+        attributes: VertexAttributes { color: std::array::from_fn(channel), ..from.attributes },
         ..*from
     }
 }

@@ -63,10 +63,10 @@ impl Planner<'_> {
             }
             Piece::Plain(mesh) => {
                 let vertices = &mut Arc::make_mut(mesh).vertices;
-                let sum: f64 = vertices.iter().map(|vertex| f64::from(vertex.mark.along.x)).sum();
+                let sum: f64 = vertices.iter().map(|vertex| f64::from(vertex.attributes.along.x)).sum();
                 let mut attributes_at = self.attribute_finder(sum / vertices.len() as f64 * JUST_SHORT);
                 for vertex in vertices {
-                    vertex.mark = attributes_at(vertex.mark.along.x.into()).tinted(vertex.mark.color);
+                    vertex.attributes = attributes_at(vertex.attributes.along.x.into()).tinted(vertex.attributes.color);
                 }
             }
         }

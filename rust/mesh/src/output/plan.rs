@@ -141,7 +141,7 @@ impl<'a> Planner<'a> {
         let start = warnings.clamp("trim_start", options.trim.kept().start, 0.0, 1.0)?;
         let end = warnings.clamp("trim_end", options.trim.kept().end, 0.0, 1.0)?;
         if start > end + TRIM_ROUNDING {
-            warnings.say("trim_start is past trim_end, so nothing shows.");
+            warnings.warn("trim_start is past trim_end, so nothing shows.");
         }
         let mut chunk_length = warnings.clamp("chunk_length", options.division.chunk_length, 0.0, 1e9)?;
         if path.cuts.is_independent {
@@ -149,8 +149,9 @@ impl<'a> Planner<'a> {
         }
         if chunk_length > 0.0 && length / chunk_length > MAX_CHUNKS as f64 {
             let asked = std::mem::replace(&mut chunk_length, length / 100.0);
-            warnings
-                .say(format!("chunk_length is {asked}, which would make more than {MAX_CHUNKS} chunks; 100 are made."));
+            warnings.warn(format!(
+                "chunk_length is {asked}, which would make more than {MAX_CHUNKS} chunks; 100 are made."
+            ));
         }
         let count = if chunk_length > 0.0 { (length / chunk_length - MIN_LAST_CHUNK).ceil().max(1.0) } else { 1.0 };
         let is_divided = count > 1.0 || path.cuts.seams != [false; 2];
@@ -197,7 +198,7 @@ impl<'a> Planner<'a> {
         if finish.texel_size.is_some()
             && self.chunks.iter().any(|chunk| chunk.triangle_count() > MAX_UNWRAPPED_TRIANGLES)
         {
-            self.refusals.say(format!("lightmap_uv2 is left out, because a chunk has over {MAX_UNWRAPPED_TRIANGLES} triangles. Set a shorter chunk_length."));
+            self.refusals.warn(format!("lightmap_uv2 is left out, because a chunk has over {MAX_UNWRAPPED_TRIANGLES} triangles. Set a shorter chunk_length."));
             finish.texel_size = None;
         }
         for chunk in &mut self.chunks {

@@ -176,7 +176,7 @@ impl Rig {
     /// Weights each vertex to the two bones around it. The piece's distances must still be those of its own path.
     pub(super) fn bind(&mut self, piece: &Piece, skin: &mut Skin) {
         let Mesh { vertices, .. } = &*piece.mesh();
-        let distances = || vertices.iter().map(|vertex| f64::from(vertex.mark.along.x));
+        let distances = || vertices.iter().map(|vertex| f64::from(vertex.attributes.along.x));
         let middle = distances().sum::<f64>() / vertices.len() as f64;
         let inner = middle * JUST_SHORT;
         let laps = if self.sliding_row.is_none() && self.rest.closed { self.rest.wrap(inner) - inner } else { 0.0 };

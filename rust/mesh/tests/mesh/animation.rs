@@ -1,7 +1,7 @@
 //! Meshes that are bent by bones in place of being built again.
 
 use glam::{Affine3A, Vec3};
-use splineworks_mesh::Options;
+use splineworks_mesh::{Options, Slide};
 use splineworks_path::{Attribute, ControlPoints, CornerStyle, Interval};
 use splineworks_pipes::Pipe;
 use splineworks_testkit::live::Live;
@@ -9,7 +9,7 @@ use splineworks_testkit::models::{block, deformed};
 use splineworks_testkit::roads::circle;
 use splineworks_testkit::support::*;
 
-fn animated(recipe: impl Recipe + 'static, points: &ControlPoints, slides: &[(usize, f64)]) -> Live {
+fn animated(recipe: impl Recipe + 'static, points: &ControlPoints, slides: &[Slide]) -> Live {
     let mut live = Live::new(recipe, Options { animated: true, ..Options::default() });
     live.attachments.slides = slides.into();
     live.show(points);
@@ -51,9 +51,13 @@ fn fittings_keep_their_size_and_follow_their_corners() {
 fn a_model_slides_round_a_loop_and_off_the_end_of_a_line() {
     for (points, slides) in [(circle(5.0), [0.3, 0.95, -7.2]), (course(&[[0.0; 3], [9.0, 0.0, 0.0]]), [0.3, 0.9, -0.5])]
     {
-        let mut live = animated(deformed(block([1.0; 3]), 0.0, Interval::new(0.0, 0.2)), &points, &[(0, 0.0)]);
+        let mut live = animated(
+            deformed(block([1.0; 3]), 0.0, Interval::new(0.0, 0.2)),
+            &points,
+            &[Slide { layer: 0, fraction: 0.0 }],
+        );
         for slide in slides {
-            live.attachments.slides = vec![(0, slide)];
+            live.attachments.slides = vec![Slide { layer: 0, fraction: slide }];
             let (bones, fresh) = (pose(&mut live, &points).unwrap(), live.fresh(&points));
             let built = fresh.skinned(&vec![Affine3A::IDENTITY; fresh.chunks[0].1.bones]);
             let corners =

@@ -26,9 +26,9 @@ fn assert_marked(built: &Built) {
     assert!(!built.mesh.vertices.is_empty());
     for vertex in &built.mesh.vertices {
         let distance = (-vertex.position.z).clamp(0.0, 20.0);
-        assert!(vertex.mark.along.abs_diff_eq(Vec2::new(distance, distance / 20.0), 1e-3), "{vertex:?}");
+        assert!(vertex.attributes.along.abs_diff_eq(Vec2::new(distance, distance / 20.0), 1e-3), "{vertex:?}");
         let (red, blue) = ((1.0 - distance / 5.0).max(0.0), ((distance - 5.0) / 15.0).max(0.0));
-        let color = Vec4::from(vertex.mark.color.map(f32::from));
+        let color = Vec4::from(vertex.attributes.color.map(f32::from));
         assert!(color.abs_diff_eq(Vec4::new(red, 1.0 - red - blue, blue, 1.0) * 255.0, 1.0), "{vertex:?}");
     }
 }
@@ -45,7 +45,7 @@ fn every_vertex_of_a_pipe_has_its_colour_and_distance() {
     ] {
         let built = pipe.build_with(&painted(), &options);
         assert_marked(&built);
-        assert!(built.mesh.vertices.iter().any(|vertex| vertex.mark.color == [0, 255, 0, 255]));
+        assert!(built.mesh.vertices.iter().any(|vertex| vertex.attributes.color == [0, 255, 0, 255]));
     }
 }
 
@@ -86,7 +86,8 @@ fn a_loop_runs_from_zero_to_its_length_and_its_colours_meet() {
     let mut points = circle(20.0).with(Attribute::Width, [3.0]);
     points.set_color(0, Vec4::W);
     let built = paved(RoadLayer::default()).build_with(&points, &writing(0.0));
-    let [first, last] = [built.mesh.vertices[0].mark, built.mesh.vertices[built.mesh.vertices.len() - 1].mark];
+    let [first, last] =
+        [built.mesh.vertices[0].attributes, built.mesh.vertices[built.mesh.vertices.len() - 1].attributes];
     assert_eq!((first.along.y, last.along.y, first.color, last.color), (0.0, 1.0, [0, 0, 0, 255], [0, 0, 0, 255]));
 }
 
@@ -100,7 +101,7 @@ fn distances_run_on_through_independent_chunks_and_follow_edits() {
     live.show(&points);
     for vertex in check(live.plan()).mesh.vertices {
         assert!(
-            vertex.mark.along.abs_diff_eq(Vec2::new(1.0, 1.0 / 302.0) * (7.0 - vertex.position.z), 1e-3),
+            vertex.attributes.along.abs_diff_eq(Vec2::new(1.0, 1.0 / 302.0) * (7.0 - vertex.position.z), 1e-3),
             "{vertex:?}"
         );
     }

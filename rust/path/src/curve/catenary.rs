@@ -67,7 +67,7 @@ pub(super) fn trace(
         && length < taut * (1.0 - SHORTFALL_TOLERANCE)
     {
         warnings
-            .say("rest_length is shorter than the distance through the points, so the cable is stretched straight.");
+            .warn("rest_length is shorter than the distance through the points, so the cable is stretched straight.");
     }
     let up = -points.given.gravity.as_dvec3().normalize_or(DVec3::NEG_Y);
     let mut builder = SpanBuilder::new(points.position(0), points.legs() * steps);

@@ -124,7 +124,7 @@ impl ControlPoints {
         }
         let closed = self.closed && (kept.len() > 2 || self.is_curve3d);
         if closed != self.closed {
-            warnings.say("A closed path needs at least three different points; it is left open.");
+            warnings.warn("A closed path needs at least three different points; it is left open.");
         }
         Ok(CleanPoints { given: self, kept, lap_end, closed })
     }

@@ -2,8 +2,8 @@
 
 use glam::{Vec3, Vec3A};
 
-use super::course::{KINK_OFFSET, MIN_LEG_LENGTH};
 use super::fit::{STEPS, fit, steps};
+use super::original::{KINK_OFFSET, MIN_LEG_LENGTH};
 use crate::curve::{Continuity, roll_between, transported};
 use crate::interval::Interval;
 use crate::measured::Frame;

@@ -1,10 +1,10 @@
-//! Control points under construction. Each leg records which part of a course it must follow.
+//! Control points under construction. Each leg records which part of an original it must follow.
 
 use glam::Vec3;
 
 use super::CENTIMETRE;
-use super::course::{Course, KINK_OFFSET};
 use super::fit::{fit, steps};
+use super::original::{KINK_OFFSET, OriginalPath};
 use crate::curve::{CornerStyle, Corners, CurveKind};
 use crate::ends::End;
 use crate::interval::Interval;
@@ -19,34 +19,34 @@ const STRAIGHT_ANGLE: f32 = 1e-6;
 
 #[derive(Clone, Copy)]
 pub(super) struct DraftLeg {
-    pub course: usize,
+    pub original: usize,
     pub range: Interval,
-    /// How far the leg's start was moved to meet another course, which adds to its tolerance.
+    /// How far the leg's start was moved to meet another original, which adds to its tolerance.
     pub slack: f64,
     /// The leg is a fitted Bezier already, so only more points can bring it nearer.
     pub is_fitted: bool,
     pub refinement: Option<Refinement>,
 }
 
-/// How a leg that strays from its course is to be refined.
+/// How a leg that strays from its original is to be refined.
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Refinement {
     /// Give the leg handles.
     Fit,
-    /// Add a point at this distance on the course.
+    /// Add a point at this distance on the original.
     Cut(f64),
 }
 
 #[derive(Clone, Copy)]
 pub(super) struct Knot {
     pub point: Point,
-    /// The course that the point came from, and its index there.
+    /// The original that the point came from, and its index there.
     pub source: Option<[usize; 2]>,
-    /// The point's automatic handles on the course, before its neighbours change.
+    /// The point's automatic handles on the original, before its neighbours change.
     automatic: [Vec3; 2],
     /// The distances that the point's rounded corner takes.
     fillet: Option<Interval>,
-    /// The leg that leaves the point. None where the path has no course to follow.
+    /// The leg that leaves the point. None where the path has no original to follow.
     pub leg: Option<DraftLeg>,
 }
 
@@ -65,15 +65,15 @@ impl Knot {
         Self { point, source: None, automatic: [Vec3::ZERO; 2], fillet: None, leg }
     }
 
-    /// From the start of a course to its end. A loop ends on a copy of its first point.
-    pub fn all_of(course: &Course, number: usize) -> Vec<Self> {
-        let path = &course.whole;
-        let count = course.points.positions.len();
+    /// From the start of an original to its end. A loop ends on a copy of its first point.
+    pub fn all_of(original: &OriginalPath, number: usize) -> Vec<Self> {
+        let path = &original.whole;
+        let count = original.points.positions.len();
         let own = |index: usize| Self {
             source: Some([number, index]),
-            automatic: course.automatic_handles[index].map(|handle| course.vector(handle)),
-            fillet: course.fillet(index),
-            ..Self::new(course.point(index), None)
+            automatic: original.automatic_handles[index].map(|handle| original.vector(handle)),
+            fillet: original.fillet(index),
+            ..Self::new(original.point(index), None)
         };
         let mut knots: Vec<Self> = (0..count).map(own).collect();
         let mut distances = path.anchors[..count].to_vec();
@@ -82,7 +82,7 @@ impl Knot {
             if path.anchors[0] < 0.0 {
                 let corner = knots[0];
                 let corner_distance = distances[0] + path.length();
-                knots[0] = Self::new(course.point_at(0.0, corner.point.hidden), None);
+                knots[0] = Self::new(original.point_at(0.0, corner.point.hidden), None);
                 distances[0] = 0.0;
                 if distances[count - 1] < corner_distance {
                     knots.push(corner);
@@ -96,7 +96,7 @@ impl Knot {
         }
         for (knot, &[start, end]) in knots.iter_mut().zip(distances.array_windows()) {
             let range = Interval::new(start, end);
-            knot.leg = Some(DraftLeg { course: number, range, slack: 0.0, is_fitted: false, refinement: None });
+            knot.leg = Some(DraftLeg { original: number, range, slack: 0.0, is_fitted: false, refinement: None });
         }
         knots
     }
@@ -111,19 +111,19 @@ impl Knot {
 
 pub(super) struct Draft<'a> {
     /// The first gives the rules.
-    pub courses: &'a [&'a Course],
+    pub originals: &'a [&'a OriginalPath],
     /// The settings that the finished points will have.
     pub settings: ControlPoints,
     pub knots: Vec<Knot>,
 }
 
 impl<'a> Draft<'a> {
-    /// The first course, opened if it is a loop.
-    pub fn new(courses: &'a [&'a Course]) -> Self {
-        let given = &*courses[0].points;
-        let mut knots = Knot::all_of(courses[0], 0);
+    /// The first original, opened if it is a loop.
+    pub fn new(originals: &'a [&'a OriginalPath]) -> Self {
+        let given = &*originals[0].points;
+        let mut knots = Knot::all_of(originals[0], 0);
         let mut settings = ControlPoints { closed: false, ..given.with_points([given.point(0)].iter()) };
-        if courses[0].whole.closed {
+        if originals[0].whole.closed {
             settings.start_direction = Vec3::ZERO;
             settings.end_direction = Vec3::ZERO;
             if let Some(first) = knots.first_mut() {
@@ -133,8 +133,8 @@ impl<'a> Draft<'a> {
                 last.freeze_handle(End::Start);
             }
         }
-        let mut draft = Self { courses, settings, knots };
-        let Course { origin, whole, .. } = courses[0];
+        let mut draft = Self { originals, settings, knots };
+        let OriginalPath { origin, whole, .. } = originals[0];
         if *origin < 0.0 {
             let mut start = draft.split_off(whole.length() + origin).knots;
             start.pop();
@@ -171,16 +171,16 @@ impl<'a> Draft<'a> {
         rest[0].freeze_handle(End::End);
         // Each end's spare handle lets a later leg carry on the same way.
         self.knots.push(end);
-        Self { courses: self.courses, settings: self.settings.clone(), knots: rest }
+        Self { originals: self.originals, settings: self.settings.clone(), knots: rest }
     }
 
     /// Carries on with more knots. If they start at the end, the two points become one.
     pub fn append(&mut self, mut more: Vec<Knot>) {
         let Some(mut last) = self.knots.pop() else { return };
         let first = &mut more[0];
-        let course = self.courses[0];
-        let arriving = Vec3::from(course.pose(course.whole.length()).frame.forward);
-        let leaving = first.leg.map(|leg| Vec3::from(self.courses[leg.course].pose(KINK_OFFSET).frame.forward));
+        let original = self.originals[0];
+        let arriving = Vec3::from(original.pose(original.whole.length()).frame.forward);
+        let leaving = first.leg.map(|leg| Vec3::from(self.originals[leg.original].pose(KINK_OFFSET).frame.forward));
         let (direction, gap) = (first.point.position - last.point.position).normalize_and_length();
         last.freeze_handle(End::Start);
         first.freeze_handle(End::End);
@@ -197,7 +197,7 @@ impl<'a> Draft<'a> {
         } else {
             // A rounded corner would cut into the path that was there.
             let is_rounded =
-                matches!(course.rules.curve, CurveKind::Legs(Corners { style, .. }) if style != CornerStyle::Mitre);
+                matches!(original.rules.curve, CurveKind::Legs(Corners { style, .. }) if style != CornerStyle::Mitre);
             let bends = is_rounded
                 && (is_kink(arriving, direction) || leaving.is_some_and(|leaving| is_kink(direction, leaving)));
             let reach = |direction: Vec3| if bends { direction * gap / 3.0 } else { Vec3::ZERO };
@@ -235,12 +235,12 @@ impl<'a> Draft<'a> {
     fn cut(&mut self, leg: DraftLeg, distance: f64, refinements: [Option<Refinement>; 2]) {
         let Some(last) = self.knots.last_mut() else { return };
         last.leg = Some(leg.part(Interval::new(leg.range.start, distance), refinements[0]));
-        let point = self.courses[leg.course].point_at(distance, last.point.hidden);
+        let point = self.originals[leg.original].point_at(distance, last.point.hidden);
         self.knots.push(Knot::new(point, Some(leg.part(Interval::new(distance, leg.range.end), refinements[1]))));
     }
 
     fn is_straight(&self, leg: &DraftLeg) -> bool {
-        let frames = steps(leg.range).map(|distance| self.courses[leg.course].pose(distance).frame);
+        let frames = steps(leg.range).map(|distance| self.originals[leg.original].pose(distance).frame);
         frames.iter().all(|frame| frame.forward.distance(frames[0].forward) < STRAIGHT_ANGLE)
     }
 
@@ -276,12 +276,12 @@ impl<'a> Draft<'a> {
         }
     }
 
-    /// Puts both ends of a leg on its course, and gives them handles that follow it.
+    /// Puts both ends of a leg on its original, and gives them handles that follow it.
     fn fit_leg(&mut self, index: usize, leg: DraftLeg) {
-        let course = self.courses[leg.course];
-        let handles = fit(&steps(leg.range).map(|distance| course.pose(distance).frame)).handles;
+        let original = self.originals[leg.original];
+        let handles = fit(&steps(leg.range).map(|distance| original.pose(distance).frame)).handles;
         for (end, knot) in End::BOTH.into_iter().zip(&mut self.knots[index..=index + 1]) {
-            let position = course.pose(leg.range.at(end)).frame.position;
+            let position = original.pose(leg.range.at(end)).frame.position;
             if position.distance(knot.point.position.as_dvec3()) > leg.slack + 4.0 * precision(position) {
                 knot.point.position = position.as_vec3();
             }

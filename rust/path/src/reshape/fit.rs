@@ -2,7 +2,7 @@
 
 use glam::{DMat2, DVec2, DVec3, Vec3};
 
-use super::course::KINK_OFFSET;
+use super::original::KINK_OFFSET;
 use crate::interval::Interval;
 use crate::measured::Frame;
 

@@ -1,4 +1,4 @@
-//! Measures a draft against its courses, and adds handles, banks and points until it lies where they do.
+//! Measures a draft against its originals, and adds handles, banks and points until it lies where they do.
 //!
 //! Blends, automatic banking, transported roll and corners that share a leg all change when a path gets new ends.
 //! Measuring and refining corrects them all, with no special case for each.
@@ -6,9 +6,9 @@
 use std::sync::Arc;
 
 use super::Reshaped;
-use super::course::{KINK_OFFSET, MIN_LEG_LENGTH, Pose};
 use super::draft::{Draft, DraftLeg, Refinement};
 use super::fit::steps;
+use super::original::{KINK_OFFSET, MIN_LEG_LENGTH, Pose};
 use crate::curve::{nearest_turn, roll_between};
 use crate::ends::End;
 use crate::interval::Interval;
@@ -42,7 +42,7 @@ impl Draft<'_> {
         let mut spline_path = SegmentedPath::default();
         for _ in 0..MAX_ROUNDS {
             let points = self.settings.with_points(self.knots.iter().map(|knot| &knot.point));
-            spline_path = self.courses[0].measure(Arc::new(points), spline_path)?;
+            spline_path = self.originals[0].measure(Arc::new(points), spline_path)?;
             // Roll depends on the shape, and blends on the roll at each point.
             let is_changed = self.refine(&spline_path, Check::Shape)
                 || self.correct_banks(&spline_path)
@@ -63,15 +63,15 @@ impl Draft<'_> {
             let drafted =
                 Interval::from_fn(|end| spline_path.point_distance(end.pick(index, index + 1)).unwrap_or(0.0));
             // Automatic banking can vary anywhere along a leg, so it needs more samples. All else is one cubic.
-            let leans = check == Check::Blends && self.courses.iter().any(|course| course.rules.auto_bank != 0.0);
+            let leans = check == Check::Blends && self.originals.iter().any(|original| original.rules.auto_bank != 0.0);
             let parts =
-                if leans { (leg.length() / self.courses[0].rules.bank_window()).ceil().min(MAX_PARTS) } else { 1.0 };
+                if leans { (leg.length() / self.originals[0].rules.bank_window()).ceil().min(MAX_PARTS) } else { 1.0 };
             let samples = |range: Interval| {
                 let joint = move |part: u32| range.after_steps(part.into(), parts);
                 (0..parts as u32).flat_map(move |part| steps(Interval::new(joint(part), joint(part + 1))))
             };
             let strays = samples(leg.range).zip(samples(drafted)).any(|(wanted, drafted)| {
-                let wanted = self.courses[leg.course].pose(wanted);
+                let wanted = self.originals[leg.original].pose(wanted);
                 let drafted = Pose::on(spline_path, drafted);
                 let error = match check {
                     Check::Shape => self.shape_error(wanted, drafted),
@@ -95,7 +95,7 @@ impl Draft<'_> {
 
     /// A Bezier is poor at following a straight into a bend, so a fitted leg is cut where one ends.
     fn place_to_cut(&self, leg: &DraftLeg) -> f64 {
-        let straights = &self.courses[leg.course].whole.straights;
+        let straights = &self.originals[leg.original].whole.straights;
         let inner = leg.range.grown(-SHORTEST_LEG);
         let next = straights.get(straights.partition_point(|straight| straight.end < inner.start));
         let end = next.map(|straight| if straight.start < inner.start { straight.end } else { straight.start });
@@ -107,13 +107,13 @@ impl Draft<'_> {
 
     /// How far from the centre line the mesh may reach.
     fn reach(&self, pose: &Pose) -> f32 {
-        let least = if self.courses[0].rules.is_round { 0.0 } else { 1.0 };
+        let least = if self.originals[0].rules.is_round { 0.0 } else { 1.0 };
         (0.5 * pose.frame.width() * pose.frame.size().max(1.0)).max(least)
     }
 
     /// How far a radian of roll moves the mesh.
     fn roll_reach(&self, pose: &Pose) -> f32 {
-        if self.courses[0].rules.is_round { 0.0 } else { self.reach(pose) }
+        if self.originals[0].rules.is_round { 0.0 } else { self.reach(pose) }
     }
 
     fn shape_error(&self, wanted: Pose, drafted: Pose) -> f64 {
@@ -145,7 +145,7 @@ impl Draft<'_> {
             };
             let Some(drafted) = spline_path.point_distance(index) else { continue };
             let inward = end.pick(KINK_OFFSET, -KINK_OFFSET);
-            let wanted = self.courses[leg.course].pose(leg.range.at(end) + inward);
+            let wanted = self.originals[leg.original].pose(leg.range.at(end) + inward);
             let drafted = Pose::on(spline_path, drafted + inward);
             let roll = roll_between(drafted.frame.up, wanted.frame.up, wanted.frame.forward);
             if f64::from(roll.abs() * self.roll_reach(&wanted)) > 0.25 * TOLERANCE && roll.abs() > MIN_ROLL {

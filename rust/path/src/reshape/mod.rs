@@ -1,16 +1,16 @@
 //! New control points that keep a path's shape when it is split, joined, extended or converted to Beziers.
 
 mod beziers;
-mod course;
 mod draft;
 mod fit;
 mod matching;
+mod original;
 
 use glam::{Affine3A, Vec3};
 
 pub use beziers::BezierPoint;
-pub use course::Course;
 use draft::{Draft, Knot};
+pub use original::OriginalPath;
 
 use crate::measured::FrameMode;
 use crate::points::{ControlPoints, Point};
@@ -23,11 +23,11 @@ const CENTIMETRE: f64 = 0.01;
 #[derive(Clone, Debug)]
 pub struct Reshaped {
     pub points: ControlPoints,
-    /// For each point that is not new, which course it came from (a joined one is 1) and its index there.
+    /// For each point that is not new, which original it came from (a joined one is 1) and its index there.
     pub sources: Vec<Option<[usize; 2]>>,
 }
 
-impl Course {
+impl OriginalPath {
     /// The parts before and after a distance. A loop is opened at its start as well.
     pub fn split(&self, distance: f64) -> Result<[Reshaped; 2]> {
         let length = self.whole.length();
@@ -36,9 +36,9 @@ impl Course {
                 "the distance {distance} is not on the path. It must be a centimetre or more inside 0 to {length:.3}."
             )));
         }
-        let courses = [self];
+        let originals = [self];
         let distance = distance + self.origin;
-        let mut first = Draft::new(&courses);
+        let mut first = Draft::new(&originals);
         let mut second = first.split_off(distance);
         first.settings.end_direction = Vec3::ZERO;
         second.settings.start_direction = Vec3::ZERO;
@@ -55,8 +55,8 @@ impl Course {
         self.check_open()?;
         other.check_open()?;
         let other = other.seen_from(self, transform)?;
-        let courses = [self, &other];
-        let mut draft = Draft::new(&courses);
+        let originals = [self, &other];
+        let mut draft = Draft::new(&originals);
         draft.append(Knot::all_of(&other, 1));
         draft.settings.end_direction = transform.transform_vector3(other.points.end_direction);
         draft.matched()
@@ -65,12 +65,12 @@ impl Course {
     /// This path and a leg on to a new point, which copies the last point's attributes.
     pub fn extend(&self, position: Vec3) -> Result<Reshaped> {
         self.check_open()?;
-        let courses = [self];
+        let originals = [self];
         let last = self.points.point(self.points.positions.len() - 1);
         if f64::from(last.position.distance(position)) <= CENTIMETRE {
             return Err(Problem::new("the position is within a centimetre of the path's end."));
         }
-        let mut draft = Draft::new(&courses);
+        let mut draft = Draft::new(&originals);
         draft.append(vec![Knot::new(Point { position, handles: [Vec3::ZERO; 2], ..last }, None)]);
         draft.matched()
     }

@@ -45,7 +45,7 @@ impl SegmentedPath {
         if self.segments.iter().map(|segment| segment.geometry.probed.probes).sum::<usize>() > MAX_PROBES {
             self.segments =
                 unprobed.segments.iter().map(|segment| Segment { source: Id::default(), ..segment.clone() }).collect();
-            self.warnings.say(format!(
+            self.warnings.warn(format!(
                 "The spline would need more than {MAX_PROBES} probes of the world. Raise terrain_spacing or support_spacing, or split it."
             ));
         }

@@ -118,7 +118,8 @@ impl SegmentedPath {
         };
         if !is_divided {
             if matches!(method, DivisionMethod::Independent { .. }) {
-                warnings.say(format!("independent_chunks is ignored, because it would make over {MAX_CHUNKS} chunks."));
+                warnings
+                    .warn(format!("independent_chunks is ignored, because it would make over {MAX_CHUNKS} chunks."));
             }
             if method != DivisionMethod::Whole {
                 self.measured_by = None;
@@ -168,9 +169,9 @@ fn choose_method(
     let is_chunked = length > 0.0 && length <= 1e9;
     if division.is_independent {
         match rules.curve {
-            _ if !is_chunked => warnings.say("independent_chunks does nothing without a chunk_length."),
+            _ if !is_chunked => warnings.warn("independent_chunks does nothing without a chunk_length."),
             CurveKind::Hanging(Slack::Length(_), _) if !points.is_curve3d => {
-                warnings.say("independent_chunks is ignored, because all spans share rest_length. Use sag instead.");
+                warnings.warn("independent_chunks is ignored, because all spans share rest_length. Use sag instead.");
             }
             _ if points.positions.len() < 2 => {}
             _ => return DivisionMethod::Independent { chunk_length: length },

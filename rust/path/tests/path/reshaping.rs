@@ -4,7 +4,9 @@ use fastrand::Rng;
 use glam::{Affine3A, Quat, Vec3, Vec3A};
 use splineworks_layers::{CurveType, Layer, RoadLayer, Style};
 use splineworks_mesh::Options;
-use splineworks_path::{Attribute, ControlPoints, CornerStyle, Course, Division, FrameMode, Interval, SegmentedPath};
+use splineworks_path::{
+    Attribute, ControlPoints, CornerStyle, Division, FrameMode, Interval, OriginalPath, SegmentedPath,
+};
 use splineworks_pipes::Pipe;
 use splineworks_testkit::ordinary::{level_course, style_of};
 use splineworks_testkit::random::{between, for_seeds};
@@ -15,8 +17,8 @@ const BENDS: [[f32; 3]; 5] = [[0., 0., 0.], [0., 0., -20.], [20., 2., -30.], [20
 struct Case<R>(R, Options);
 
 impl<R: Recipe> Case<R> {
-    fn course(&self, points: &ControlPoints) -> Course {
-        self.0.course(points.clone().into(), &self.1).unwrap()
+    fn original_path(&self, points: &ControlPoints) -> OriginalPath {
+        self.0.original_path(points.clone().into(), &self.1).unwrap()
     }
 
     fn spline_path(&self, points: &ControlPoints) -> SegmentedPath {
@@ -28,10 +30,10 @@ impl<R: Recipe> Case<R> {
     fn assert_holds(&self, points: &ControlPoints, fraction: f64, across: &[f32]) {
         let whole = self.spline_path(points);
         let (length, distance) = (whole.length(), whole.length() * fraction);
-        let [first, second] = self.course(points).split(distance).unwrap().map(|part| part.points);
+        let [first, second] = self.original_path(points).split(distance).unwrap().map(|part| part.points);
         assert_follows(&self.spline_path(&first), &whole, Interval::new(0.0, distance), across);
         assert_follows(&self.spline_path(&second), &whole, Interval::new(distance, length), across);
-        let joined = self.course(&first).join(self.course(&second), Affine3A::IDENTITY).unwrap().points;
+        let joined = self.original_path(&first).join(self.original_path(&second), Affine3A::IDENTITY).unwrap().points;
         let (joined, first, second) = (self.spline_path(&joined), self.spline_path(&first), self.spline_path(&second));
         assert_follows(&first, &joined, first.range(), across);
         assert_follows(&second, &joined, Interval::new(joined.length() - second.length(), joined.length()), across);
@@ -103,12 +105,13 @@ fn a_split_and_a_join_move_no_pipe() {
 
 #[test]
 fn a_plain_split_adds_only_the_point_that_it_needs() {
-    let counts = |course: Course, distance| course.split(distance).unwrap().map(|part| part.points.positions.len());
+    let counts =
+        |original: OriginalPath, distance| original.split(distance).unwrap().map(|part| part.points.positions.len());
     let (road, pipe) = (Case(Style::default(), Options::default()), Case(bare_pipe(), Options::default()));
-    assert_eq!(counts(road.course(&course(&BENDS)), 30.0), [3, 4]);
+    assert_eq!(counts(road.original_path(&course(&BENDS)), 30.0), [3, 4]);
     let at_point = road.spline_path(&course(&BENDS)).point_distance(2).unwrap();
-    assert_eq!(counts(road.course(&course(&BENDS)), at_point), [3, 3]);
-    let [first, second] = pipe.course(&course(&BENDS)).split(30.0).unwrap();
+    assert_eq!(counts(road.original_path(&course(&BENDS)), at_point), [3, 3]);
+    let [first, second] = pipe.original_path(&course(&BENDS)).split(30.0).unwrap();
     assert_eq!(first.sources, [Some([0, 0]), Some([0, 1]), None]);
     assert!(first.points.handles.is_empty() && second.points.handles.is_empty());
     let in_corner = pipe.spline_path(&course(&BENDS)).point_distance(2).unwrap();
@@ -120,7 +123,7 @@ fn extending_leaves_the_old_path_where_it_was() {
     for curve_type in [CurveType::CatmullRom, CurveType::Smooth, CurveType::Rounded, CurveType::Linear] {
         let case = Case(Style { curve_type, ..Style::default() }, Options::default());
         let points = course(&BENDS).with(Attribute::Width, [4.0, 5.0, 5.0, 6.0, 9.0]);
-        let longer = case.course(&points).extend(Vec3::new(-10.0, 0.0, -100.0)).unwrap().points;
+        let longer = case.original_path(&points).extend(Vec3::new(-10.0, 0.0, -100.0)).unwrap().points;
         let (old, new) = (case.spline_path(&points), case.spline_path(&longer));
         assert_eq!(new.position_at(new.length()), Vec3::new(-10.0, 0.0, -100.0));
         for distance in (0..200).map(|step| old.length() * f64::from(step) / 200.0) {
@@ -137,8 +140,9 @@ fn a_joined_path_keeps_its_own_curve_width_and_place() {
     let [ours, theirs] = [(CurveType::CatmullRom, 4.0), (CurveType::Rounded, 7.0)]
         .map(|(curve_type, width)| Case(Style { curve_type, width, ..Style::default() }, Options::default()));
     let placed = Affine3A::from_rotation_translation(Quat::from_rotation_y(0.7), Vec3::new(-20.0, 1.0, -90.0));
-    let joined =
-        ours.spline_path(&ours.course(&course(&BENDS)).join(theirs.course(&course(&BENDS)), placed).unwrap().points);
+    let joined = ours.spline_path(
+        &ours.original_path(&course(&BENDS)).join(theirs.original_path(&course(&BENDS)), placed).unwrap().points,
+    );
     let other = theirs.spline_path(&course(&BENDS));
     for back in (0..200).map(|step| other.length() * f64::from(step) / 200.0) {
         let wanted = placed.transform_point3a(edge(&other, other.length() - back, 1.0));
@@ -149,7 +153,7 @@ fn a_joined_path_keeps_its_own_curve_width_and_place() {
 #[test]
 fn what_cannot_be_done_says_why() {
     let case = Case(Style::default(), Options::default());
-    let (open, ring) = (case.course(&course(&BENDS)), case.course(&closed(&BENDS)));
+    let (open, ring) = (case.original_path(&course(&BENDS)), case.original_path(&closed(&BENDS)));
     for distance in [0.0, -1.0, 1e9, f64::NAN] {
         assert!(open.split(distance).unwrap_err().cause.contains("is not on the path"));
     }

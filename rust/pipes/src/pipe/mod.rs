@@ -159,7 +159,7 @@ impl Recipe for Pipe {
             (_, length) => CurveKind::Hanging(Slack::Length(length), 2 * steps),
         };
         if self.hangs() && points.is_curve3d {
-            warnings.say("sag and rest_length are ignored, because source_path gives the curve.");
+            warnings.warn("sag and rest_length are ignored, because source_path gives the curve.");
         }
         Ok(PathRules {
             curve,
@@ -249,7 +249,8 @@ impl Pipe {
         let wall = warnings.clamp("wall_thickness", self.wall_thickness, 0.0, MAX_SIZE)?;
         let has_bore = wall < radius * 0.999;
         if !has_bore {
-            warnings.say(format!("wall_thickness ({wall}) leaves no bore in a radius of {radius}; the pipe is solid."));
+            warnings
+                .warn(format!("wall_thickness ({wall}) leaves no bore in a radius of {radius}; the pipe is solid."));
         }
         let bore = if wall > 0.0 && has_bore { radius - wall.max(MIN_FEATURE * radius) } else { 0.0 };
         Ok(Tube {

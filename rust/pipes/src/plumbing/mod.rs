@@ -155,8 +155,8 @@ impl FillRules {
         match count.saturating_sub(filler.runs.len()) {
             0 => {}
             _ if !has_surfaces => warnings
-                .say("The box has no wall, floor or ceiling to fix pipes to. They need colliders on obstacle_mask."),
-            missing => warnings.say(format!(
+                .warn("The box has no wall, floor or ceiling to fix pipes to. They need colliders on obstacle_mask."),
+            missing => warnings.warn(format!(
                 "{missing} of {count} pipes were left out, for lack of room. Try smaller radii, or a larger box."
             )),
         }

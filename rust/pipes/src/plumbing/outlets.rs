@@ -55,7 +55,7 @@ impl Filler<'_> {
             let mut random = Random::new(!self.rules.seed, connection.outlet);
             let kit = if outlet.has_kit { self.rules.kits + connection.outlet } else { random.below(self.rules.kits) };
             if !self.connect(connection, kit, &mut random) {
-                warnings.say(format!(
+                warnings.warn(format!(
                     "{} has no pipe: it is outside the box, or there is no room for one there.",
                     outlet.name
                 ));

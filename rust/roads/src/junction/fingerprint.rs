@@ -6,7 +6,7 @@
 use splineworks_mesh::{ContentHasher, Fingerprint};
 use splineworks_path::Limits;
 
-use super::{Junction, Part};
+use super::{Junction, TrimmedRoad};
 use crate::road::{Mouth, RoadSource};
 
 /// A junction samples its roads up to a metre past its mouths, for their slopes. This is that, with some to spare.
@@ -37,7 +37,7 @@ impl Junction {
     }
 }
 
-fn add_part(hasher: &mut ContentHasher, Part { road, gap, extent }: &Part) {
+fn add_part(hasher: &mut ContentHasher, TrimmedRoad { road, gap, extent }: &TrimmedRoad) {
     let RoadSource { transform, options, bodies, is_off, .. } = &road.source;
     let Limits { points, triangles, collision_triangles } = options.limits;
     hasher.add(&(road.key, road.style_fingerprint, bodies, is_off, road.reach.to_bits()));

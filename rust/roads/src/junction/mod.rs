@@ -51,9 +51,9 @@ const LEAST_TURNING_ISLAND: f64 = 5.0;
 /// Bearings start this many radians before north, so that what points due north is first, however it is rounded.
 const BEARING_BIAS: f64 = 0.01;
 
-/// The part of a road that a junction takes.
+/// A road, and the part of it that is trimmed away for a junction to take its place.
 #[derive(Clone)]
-pub struct Part {
+pub struct TrimmedRoad {
     pub road: Arc<Road>,
     /// What the road's own mesh leaves out. An end is infinite where the road does not run on.
     pub gap: Interval,
@@ -82,7 +82,7 @@ pub struct Fillers {
 }
 
 pub struct Junction {
-    pub parts: Vec<Part>,
+    pub parts: Vec<TrimmedRoad>,
     /// Never empty. In an order that depends only on where they are.
     pub contacts: Vec<Arc<Contact>>,
     fillers: Fillers,
@@ -135,7 +135,7 @@ impl Arm {
 
 impl Junction {
     pub fn new(
-        mut parts: Vec<Part>,
+        mut parts: Vec<TrimmedRoad>,
         contacts: Vec<Arc<Contact>>,
         fillers: Fillers,
         usual: &JunctionRules,
@@ -152,7 +152,7 @@ impl Junction {
             _ => mean_centre(&contacts),
         };
         let mut arms = Vec::new();
-        for (index, Part { road, gap, .. }) in parts.iter().enumerate() {
+        for (index, TrimmedRoad { road, gap, .. }) in parts.iter().enumerate() {
             for end in End::BOTH {
                 if gap.at(end).is_finite() {
                     let section = road.section(gap.at(end));

@@ -10,7 +10,7 @@ use i_overlay::core::overlay_rule::OverlayRule;
 use i_overlay::float::single::SingleFloatOverlay;
 use splineworks_path::{End, Warnings};
 
-use super::{Junction, KerbRadii, Part, kerb};
+use super::{Junction, KerbRadii, TrimmedRoad, kerb};
 use crate::flat::{self, LineSegment, on_map};
 
 /// Mouths are narrowed by this many metres at each side, so that two which lie side by side stay two.
@@ -104,7 +104,7 @@ fn disc(centre: DVec2, radius: f64, sag: f64) -> Option<Contour> {
 }
 
 /// A convex shape for each step from one cross-section to the next.
-fn steps_of(part: &Part, centre: DVec2) -> Vec<Contour> {
+fn steps_of(part: &TrimmedRoad, centre: DVec2) -> Vec<Contour> {
     let mut sections: Vec<LineSegment> =
         part.road.sections_over(part.extent).iter().map(|section| section.segment()).collect();
     for end in End::BOTH {

@@ -9,7 +9,7 @@ use splineworks_path::Interval;
 use super::meeting::{HEADROOM, STRIP_INSET};
 use super::{JunctionKey, RoadNetwork};
 use crate::flat;
-use crate::junction::{Contact, Fillers, Part, Touch};
+use crate::junction::{Contact, Fillers, Touch, TrimmedRoad};
 use crate::road::{Road, RoadSection, Strip};
 
 /// How far a filler may be from its own roads, in metres.
@@ -54,7 +54,7 @@ impl Filler<'_> {
 
 impl RoadNetwork {
     /// No traffic passes where a bridge is left out, so that contact becomes a graze.
-    pub(super) fn fillers(&self, parts: &[Part], contacts: &mut [Arc<Contact>]) -> Fillers {
+    pub(super) fn fillers(&self, parts: &[TrimmedRoad], contacts: &mut [Arc<Contact>]) -> Fillers {
         let mut fillers = Fillers::default();
         for index in 0..contacts.len() {
             let contact = &contacts[index];
@@ -89,7 +89,7 @@ impl RoadNetwork {
     }
 
     /// With any road at about its height, other than the junction's own `parts`.
-    fn overlaps(&self, filler: Filler, parts: &[Part]) -> Overlaps {
+    fn overlaps(&self, filler: Filler, parts: &[TrimmedRoad]) -> Overlaps {
         let mut overlaps = Overlaps::default();
         if filler.shape.is_empty() {
             return overlaps;

@@ -9,7 +9,7 @@ use splineworks_path::{Id, Problem, Side};
 use super::trims::Trim;
 use super::{JunctionKey, NetworkWarning, RoadNetwork};
 use crate::flat::by_place;
-use crate::junction::{Contact, Junction, Part};
+use crate::junction::{Contact, Junction, TrimmedRoad};
 use crate::road::RoadKey;
 
 /// The work on one junction can grow with the square of each of these three. The lengths are in metres.
@@ -92,9 +92,9 @@ impl RoadNetwork {
         let part = |trim: &TrimRef| {
             let entry = &self.entries[&trim.road];
             let Trim { gap, extent, .. } = entry.trims[trim.index];
-            Part { road: entry.road.clone(), gap, extent }
+            TrimmedRoad { road: entry.road.clone(), gap, extent }
         };
-        let parts: Vec<Part> = trims.iter().map(part).collect();
+        let parts: Vec<TrimmedRoad> = trims.iter().map(part).collect();
         // Two may have one centre, and their order shows in the last bits of the heights.
         contacts.sort_by_key(|contact| {
             let distances = contact.approaches.map(|approach| approach.distance.to_bits());

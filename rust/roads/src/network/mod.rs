@@ -31,7 +31,7 @@ use splineworks_mesh::{Attachments, Workers};
 use splineworks_path::{Id, Interval, Problem, Result, Warnings};
 use trims::Trim;
 use views::ViewNumbering;
-pub use views::{JunctionKind, JunctionView};
+pub use views::{ArmView, JunctionKind, JunctionView};
 
 use crate::junction::{Contact, Junction, JunctionRules};
 use crate::road::{Road, RoadKey, RoadSource};

@@ -84,7 +84,7 @@ impl RoadNetwork {
             let outcome = self.place_marker(marker);
             self.marker_outcomes.push(outcome);
             if let Err(cause) = self.marked_place(index) {
-                self.warnings.say(format!("{} {cause}", marker.name));
+                self.warnings.warn(format!("{} {cause}", marker.name));
             }
         }
 

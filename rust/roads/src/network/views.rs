@@ -23,12 +23,21 @@ pub struct JunctionView {
     pub kind: JunctionKind,
     /// The number of the mesh that it is in.
     pub mesh: usize,
-    /// Each arm's road, the distance of its mouth, and the direction in which it leaves.
-    pub arms: Vec<(RoadKey, f64, DVec3)>,
+    pub arms: Vec<ArmView>,
     /// For each arm that is a branch of a turnout, how the turnout lies to send trains that way.
     pub lies: Vec<Option<SwitchPosition>>,
     /// How a turnout lies until it is set.
     pub usual: Option<SwitchPosition>,
+}
+
+/// A road or a track that leaves a junction.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct ArmView {
+    pub road: RoadKey,
+    /// Of its mouth, along that road.
+    pub distance: f64,
+    /// Level, and away from the junction.
+    pub direction: DVec3,
 }
 
 #[derive(Clone, Copy, Default)]
@@ -89,7 +98,11 @@ fn views(junction: &Junction, mesh: usize) -> Vec<JunctionView> {
     let mut views = Vec::new();
     if !junction.roads().all(Road::is_track) {
         let kind = if junction.is_level_crossing() { JunctionKind::LevelCrossing } else { JunctionKind::Road };
-        let arm = |arm: &Arm| (arm.road.key, arm.road.wrap(arm.section.distance), at_height(arm.outward(), 0.0));
+        let arm = |arm: &Arm| ArmView {
+            road: arm.road.key,
+            distance: arm.road.wrap(arm.section.distance),
+            direction: at_height(arm.outward(), 0.0),
+        };
         let arms = junction.arms.iter().map(arm).collect();
         views.push(JunctionView { position: junction.centre, kind, mesh, arms, lies: Vec::new(), usual: None });
     }
@@ -124,7 +137,7 @@ fn track_view(
     let describe = |&TrackArm { leg, .. }: &TrackArm| {
         let line = &trackwork.centre_lines[leg.line];
         let mouth = line.road.wrap(line.range().at(End::ahead(leg.forward)));
-        (line.road.key, mouth, at_height(trackwork.chord(leg), 0.0))
+        ArmView { road: line.road.key, distance: mouth, direction: at_height(trackwork.chord(leg), 0.0) }
     };
     JunctionView {
         position,

@@ -1,7 +1,7 @@
 //! A road's cross-section where a junction cuts it, sorted into what is driven on and what turns the corner.
 
 use glam::{Affine3A, Vec2, Vec3};
-use splineworks_layers::{CutStrip, RoadsideLayer};
+use splineworks_layers::{CutStrip, DeckCut, RoadsideLayer};
 use splineworks_mesh::{Column, MaterialId, Mesh, Vertex};
 use splineworks_path::{Attribute, Path, Side};
 
@@ -76,14 +76,6 @@ impl Mouth<'_> {
     }
 }
 
-/// The strips of a deck at one cut.
-struct DeckCut<'a> {
-    top: &'a CutStrip,
-    underside: Option<&'a CutStrip>,
-    /// The left one and the right one, or none.
-    skirts: &'a [CutStrip],
-}
-
 fn vertices_of(columns: &[CutColumn]) -> Vec<Vertex> {
     columns.iter().map(|&(_, vertex)| vertex).collect()
 }
@@ -100,13 +92,12 @@ impl Road {
         let (path, on_path) = self.source.spline_path.locate(distance).expect("a road has a path");
         // Whether the spline's own left is on the right, looking into the junction.
         let is_flipped = leaves_forward != self.is_mirrored();
-        let strips = self.deck_strips(path, on_path);
-        let cut = self.sorted(&strips);
+        let cut = self.deck_cut(path, on_path);
         let mut top = cut.top.columns[self.deck.columns[0]..=self.deck.columns[1]].to_vec();
         if !is_flipped {
             top.reverse();
         }
-        let floor = cut.underside.map(|underside| {
+        let floor = cut.underside.as_ref().map(|underside| {
             let floor = self.without_walls(underside);
             let beneath = |(column, _): &CutColumn| {
                 column_nearest(floor, column.position.x).map_or(Vec3::ZERO, |nearest| floor[nearest].1.position)
@@ -142,19 +133,10 @@ impl Road {
         strip
     }
 
-    fn deck_strips(&self, path: &Path, distance: f64) -> Vec<CutStrip> {
-        let sweep = &self.deck.sweep;
-        let strips = sweep.strips(path, &sweep.mouth_ring(path, distance));
-        strips.into_iter().map(|strip| self.in_network_space(strip)).collect()
-    }
-
-    /// A deck's strips are its top, then any underside, then any skirts.
-    fn sorted<'a>(&self, strips: &'a [CutStrip]) -> DeckCut<'a> {
-        let has_underside = self.deck.layer.thickness > 0.0 || self.deck.layer.bottom_material.is_some();
-        match strips {
-            [top, underside, skirts @ ..] if has_underside => DeckCut { top, underside: Some(underside), skirts },
-            _ => DeckCut { top: &strips[0], underside: None, skirts: &strips[1..] },
-        }
+    fn deck_cut(&self, path: &Path, distance: f64) -> DeckCut {
+        let DeckCut { top, underside, skirts } = self.deck.cut_at(path, &self.deck.sweep.mouth_ring(path, distance));
+        let placed = |strip| self.in_network_space(strip);
+        DeckCut { top: placed(top), underside: underside.map(placed), skirts: skirts.into_iter().map(placed).collect() }
     }
 
     /// An underside without a slab's sides, from left to right.
@@ -176,7 +158,7 @@ impl Road {
         };
         let top = as_on_the_right(&cut.top.columns);
         let verge = &top[..=side.pick(top.len() - 1 - self.deck.columns[1], self.deck.columns[0])];
-        let (wall, floor) = match cut.underside {
+        let (wall, floor) = match &cut.underside {
             Some(underside) => {
                 let all = as_on_the_right(&underside.columns);
                 let floor = as_on_the_right(self.without_walls(underside));
@@ -196,9 +178,9 @@ impl Road {
         };
         Roadside {
             strips: vec![
-                strip(verge, Some(cut.top)),
-                strip(&wall, cut.underside),
-                strip(&floor, cut.underside),
+                strip(verge, Some(&cut.top)),
+                strip(&wall, cut.underside.as_ref()),
+                strip(&floor, cut.underside.as_ref()),
                 strip(&skirt, own_skirt),
             ],
             cap: None,
@@ -225,7 +207,7 @@ impl Road {
         let faces_forward = |vertex: &Vertex| vertex.normal.dot(ring.forward) > 0.0;
         let is_inside_out = cap.as_ref().is_some_and(|(_, cap)| cap.vertices.iter().any(faces_forward));
         Some(Roadside {
-            strips: sweep.strips(path, &ring).into_iter().map(strip).collect(),
+            strips: sweep.cut_at(path, &ring).into_iter().map(strip).collect(),
             cap: cap.map(|(material, cap)| (material, cap.transformed(self.source.transform))),
             body: self.body(placing.body, placing.collide),
             is_flat: sweep.flat,

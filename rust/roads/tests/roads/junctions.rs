@@ -89,7 +89,7 @@ fn an_acute_fork_gets_a_nose_and_not_the_whole_radius() {
     let streets = star(&[(0.0, slab(7.0)), (20.0, slab(7.0)), (180.0, slab(7.0))]);
     assert_sound(&streets, &[3]);
     let longest =
-        streets.road_network().views().flat_map(|junction| junction.arms).map(|arm| arm.1).fold(0.0, f64::max);
+        streets.road_network().views().flat_map(|junction| junction.arms).map(|arm| arm.distance).fold(0.0, f64::max);
     assert!((20.0..30.0).contains(&longest), "{longest}");
 }
 

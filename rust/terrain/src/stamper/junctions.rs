@@ -5,7 +5,7 @@ use splineworks_layers::{Formation, Grading, GroundMode};
 use splineworks_mesh::Content;
 use splineworks_path::{Attribute, Id, Result};
 use splineworks_roads::flat::{self, at_height, on_map};
-use splineworks_roads::{Junction, Part, RoadSource};
+use splineworks_roads::{Junction, RoadSource, TrimmedRoad};
 
 use super::StampCache;
 use super::strips::Strip;
@@ -18,7 +18,7 @@ struct Approach {
     fill: f32,
 }
 
-fn approaches(Part { road, extent, .. }: &Part) -> impl Iterator<Item = Approach> {
+fn approaches(TrimmedRoad { road, extent, .. }: &TrimmedRoad) -> impl Iterator<Item = Approach> {
     let RoadSource { spline_path, style, options, .. } = &road.source;
     let distance = road.wrap(extent.middle());
     style.ground_layers().filter_map(move |(layer, ground)| {

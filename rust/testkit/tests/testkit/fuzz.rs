@@ -313,7 +313,7 @@ fn reshaping() {
             true => Box::new(wild.pipe()) as Box<dyn Recipe>,
             false => Box::new(wild.styled(RoadLayer::default())),
         });
-        let [first, second] = recipes.each_ref().map(|recipe| recipe.course(wild.course().into(), &options));
+        let [first, second] = recipes.each_ref().map(|recipe| recipe.original_path(wild.course().into(), &options));
         let Ok(first) = first else { return };
         let turned = Affine3A::from_scale(Vec3::ONE + wild.rare_vector(2.0));
         let joined = second.and_then(|second| first.join(second, turned));

@@ -85,7 +85,7 @@ impl<'a> TileLayout<'a> {
                 self.push(Interval::point(range.end), self.models.ends[End::End].as_ref());
             }
             if self.tiles.len() == before && !continues[End::Start] {
-                warnings.say("the path is shorter than one tile. Switch on compress_to_fit to get one.");
+                warnings.warn("the path is shorter than one tile. Switch on compress_to_fit to get one.");
             }
         }
         Ok(())

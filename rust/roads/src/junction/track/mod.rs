@@ -12,7 +12,7 @@ use glam::{DVec2, DVec3};
 pub use rails::Blade;
 use splineworks_path::{End, Interval, Side, step_at};
 
-use super::{Approach, Contact, JunctionMesh, Part, Touch};
+use super::{Approach, Contact, JunctionMesh, Touch, TrimmedRoad};
 use crate::flat::{self, LineSegment, at_height, on_map};
 use crate::road::{Road, RoadKey};
 
@@ -120,7 +120,7 @@ struct Crossing {
 }
 
 impl CentreLine {
-    fn new(Part { road, extent, .. }: &Part) -> Self {
+    fn new(TrimmedRoad { road, extent, .. }: &TrimmedRoad) -> Self {
         let count = (extent.length() / STEP).ceil().max(1.0);
         let station = |step: u32| {
             let section = road.section(extent.after_steps(step.into(), count));
@@ -193,7 +193,7 @@ impl CentreLine {
 }
 
 impl Trackwork {
-    pub fn new(parts: &[Part], contacts: &[Arc<Contact>]) -> Self {
+    pub fn new(parts: &[TrimmedRoad], contacts: &[Arc<Contact>]) -> Self {
         let centre_lines = parts.iter().filter(|part| part.road.is_track()).map(CentreLine::new).collect();
         let mut trackwork = Self { centre_lines, ..Self::default() };
         for site in trackwork.toe_sites(contacts) {

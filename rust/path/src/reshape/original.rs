@@ -26,7 +26,8 @@ const ON_PATH: f32 = 1e-5;
 /// A transform that scales by more or less than this leaves too little precision to join.
 const USABLE_SCALES: std::ops::Range<f32> = 1e-4..1e4;
 
-pub struct Course {
+/// A spline as it is before it is split, joined or extended. Its methods give the points that keep its shape.
+pub struct OriginalPath {
     pub(super) points: Arc<ControlPoints>,
     pub(super) rules: PathRules,
     pub(super) division: Division,
@@ -59,7 +60,7 @@ impl Pose {
     }
 }
 
-impl Course {
+impl OriginalPath {
     pub fn new(points: Arc<ControlPoints>, rules: PathRules, division: Division, limits: Limits) -> Result<Self> {
         let warnings = &mut Warnings::default();
         let whole = Path::measure(&points, &rules, None, &limits, warnings)?;
@@ -68,7 +69,7 @@ impl Course {
             return Err(Problem::new(format!("with auto_bank, a path this wide may be at most {longest:.0} m long.")));
         }
         let automatic_handles = Self::automatic_handles(&points, &rules, &limits)?;
-        let course = Self {
+        let original = Self {
             points,
             rules,
             division,
@@ -82,11 +83,11 @@ impl Course {
             width_scale: 1.0,
             usual_width: rules.width,
         };
-        let spline_path = course.measure(course.points.clone(), SegmentedPath::default())?;
+        let spline_path = original.measure(original.points.clone(), SegmentedPath::default())?;
         Ok(Self {
-            origin: if spline_path.segments.len() > 1 { course.whole.anchors[0] } else { 0.0 },
+            origin: if spline_path.segments.len() > 1 { original.whole.anchors[0] } else { 0.0 },
             spline_path,
-            ..course
+            ..original
         })
     }
 
@@ -96,7 +97,7 @@ impl Course {
         Ok(rules.curve.automatic_handles(&points.clean(limits, warnings)?))
     }
 
-    /// Measures other points by this course's rules. `spline_path` is only a cache of segments to reuse.
+    /// Measures other points by this original's rules. `spline_path` is only a cache of segments to reuse.
     pub(super) fn measure(&self, points: Arc<ControlPoints>, mut spline_path: SegmentedPath) -> Result<SegmentedPath> {
         spline_path.update(points, |_| Ok(self.rules), self.division, &self.limits);
         match spline_path.warnings().iter().last() {
@@ -105,7 +106,7 @@ impl Course {
         }
     }
 
-    /// This course in the space of `host`, whose points are to match it.
+    /// This original in the space of `host`, whose points are to match it.
     pub(super) fn seen_from(self, host: &Self, transform: Affine3A) -> Result<Self> {
         let scale = transform.matrix3.determinant().abs().cbrt();
         if !USABLE_SCALES.contains(&scale) || !transform.is_finite() {
@@ -176,7 +177,7 @@ impl Course {
         located.map_or(Vec3::ZERO, |(path, distance)| path.plain_frame(path.span_at(distance), distance).up.into())
     }
 
-    /// One of the course's control points, transformed and scaled.
+    /// One of the original's control points, transformed and scaled.
     pub(super) fn point(&self, index: usize) -> Point {
         let mut point = self.points.point(index);
         point.position = self.transform.transform_point3(point.position);
