@@ -12,6 +12,8 @@ pub(super) const AREA: usize = TILE * TILE;
 const CELL_SIZES: std::ops::RangeInclusive<f32> = 1e-3..=1e3;
 /// The sine of the angle by which a terrain's axes may be tilted or skewed, to allow for rounding in its transform.
 const MAX_TILT: f32 = 1e-4;
+/// The fraction by which rounding may change a grid's scale when the terrain is turned: about 16 steps of an `f32`.
+const SCALE_ROUNDING: f32 = 2e-6;
 
 /// One number for each vertex of a tile, row by row.
 pub type Cells = [u32; AREA];
@@ -97,6 +99,17 @@ impl Grid {
             return Err(Problem::new("is tilted or skewed"));
         }
         Ok(Self { to_world: Affine3A::from_cols(x, y, z, transform.translation), scale, ends })
+    }
+
+    /// With the scale of an earlier grid, if the two differ only by rounding.
+    #[must_use]
+    pub fn steadied(self, earlier: Option<Self>) -> Self {
+        match earlier {
+            Some(Self { scale, .. }) if (self.scale / scale).abs_diff_eq(Vec3::ONE, SCALE_ROUNDING) => {
+                Self { scale, ..self }
+            }
+            _ => self,
+        }
     }
 
     /// The least and the greatest X and Z, in the world, at which a change to some tiles can show.

@@ -10,9 +10,12 @@ use crate::heights::Heights;
 /// The cells along a chunk's side.
 const SIDE: i32 = 64;
 
-/// Remembers the id of each chunk that is showing, by a fingerprint of its heights.
 #[derive(Default)]
-pub struct TerrainMesher(Cache<Id>);
+pub struct TerrainMesher {
+    /// The id of each chunk that is showing, by a fingerprint of its heights.
+    chunks: Cache<Id>,
+    grid: Option<Grid>,
+}
 
 /// The heights of a chunk, and of one more vertex all round for its normals.
 struct Patch {
@@ -29,9 +32,10 @@ impl TerrainMesher {
         limits: &Limits,
         workers: &Workers,
     ) -> Result<Update> {
-        let grid = terrain.grid();
+        let grid = terrain.grid().steadied(self.grid);
+        self.grid = Some(grid);
         let mut heights = Heights::new(terrain);
-        let old = std::mem::take(&mut self.0);
+        let old = std::mem::take(&mut self.chunks);
         let cells = grid.ends[1] - grid.ends[0];
         limits.check_triangles(2.0 * cells.as_dvec2().element_product())?;
         let mut update = Update::default();
@@ -53,7 +57,7 @@ impl TerrainMesher {
                     id
                 }
             };
-            self.0.insert(fingerprint, id);
+            self.chunks.insert(fingerprint, id);
             update.chunk_ids.push(id);
         }
         update.new_chunks = workers.map(new, true, |(id, patch)| {

@@ -2,7 +2,6 @@
 
 use std::collections::BTreeMap;
 
-use glam::Vec3;
 use splineworks_mesh::Workers;
 use splineworks_path::{Problem, Result};
 
@@ -12,8 +11,6 @@ use crate::stamper::{Earthwork, Stamper};
 
 /// Shapers whose cell sizes differ by no more than this can share a ground, in metres.
 const SCALE_TOLERANCE: f32 = 1e-4;
-/// The fraction by which rounding may change a grid's scale when the terrain is turned: about 16 steps of an `f32`.
-const SCALE_ROUNDING: f32 = 2e-6;
 
 /// Identifies a shaper, which in the engine is a `SplineTerrain`.
 pub type ShaperKey = u64;
@@ -84,12 +81,7 @@ impl Stamps {
     /// The grid to place works on. It keeps the scale of the last beds if only rounding has changed that, so that turning a
     /// terrain together with its roads leaves every bed as it is.
     pub fn steady_grid(&self, grid: Grid) -> Grid {
-        match self.stamper.grid() {
-            Some(Grid { scale, .. }) if (grid.scale / scale).abs_diff_eq(Vec3::ONE, SCALE_ROUNDING) => {
-                Grid { scale, ..grid }
-            }
-            _ => grid,
-        }
+        grid.steadied(self.stamper.grid())
     }
 
     /// `grid` is that of the shaper's own target. If it fails, the old works stay.

@@ -20,7 +20,7 @@ pub const CLEARED: u32 = 1 << 16;
 
 #[derive(Clone, PartialEq)]
 pub struct Land {
-    grid: Grid,
+    pub grid: Grid,
     tiles: HashMap<(Map, IVec2), Cells>,
     pub plants: HashMap<IVec2, Vec<Plant>>,
 }
