@@ -1,4 +1,5 @@
-//! One terrain's stamps, and what is left to do to them. Several *shapers* may each give it their own works.
+//! One ground's stamps: the heights and paint that splines lay over the user's own. Each `SplineTerrain` that targets
+//! the ground is a *shaper*, and gives it a list of `Earthwork`s.
 
 use std::collections::BTreeMap;
 

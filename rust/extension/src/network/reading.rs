@@ -93,7 +93,7 @@ impl Reading {
     }
 }
 
-/// None unless it is a road. Its bodies are still to be numbered.
+/// None unless it is a road. `bodies` is left empty, for the caller to fill.
 pub(super) fn source_of(spline: &Spline, space: &Gd<Node3D>) -> Option<RoadSource> {
     let input = spline.input();
     let style = input.kind_as::<MeshKind>().filter(|kind| kind.is_road)?.style.clone();

@@ -22,7 +22,8 @@ spline_layer! {
         /// has lines painted on it.
         #[export]
         junction_material: Option<Gd<Material>> = None => (hint = RESOURCE_TYPE, hint_string = "BaseMaterial3D,ShaderMaterial"),
-        /// The distance along the path that one repeat of a texture covers. A loop rounds it to fit.
+        /// The distance along the path that one repeat of a texture covers. A loop rounds it to fit, and so
+        /// does each independent chunk.
         #[export(range = (0.01, 50.0, 0.01, or_greater, suffix = "m"))]
         texture_length: f64 = 4.0,
         /// Shades each triangle as a facet.

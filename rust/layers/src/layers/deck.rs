@@ -137,7 +137,7 @@ impl Style {
         };
         let mut context = self.context(layer, path, 1.0)?;
         context.width = fixed_width.unwrap_or(context.width);
-        let mut sweep = road.strip(&context, &mut ignored)?;
+        let mut sweep = road.sweep(&context, &mut ignored)?;
         if fixed_width.is_some() {
             sweep.alignment.drawn_width = None;
         }
@@ -159,7 +159,7 @@ impl Style {
             let ignored = &mut Warnings::default();
             let context = self.context(layer, path, side).ok()?;
             let sweep = match layer.kind.role() {
-                Role::Road(road) => Some(road.strip(&context, ignored).ok()?),
+                Role::Road(road) => Some(road.sweep(&context, ignored).ok()?),
                 Role::Sweep(profile) => Some(profile.sweep(&context, ignored).ok()?),
                 Role::Tiles(tiles) if !tiles.stretch_to_width => None,
                 _ => return None,

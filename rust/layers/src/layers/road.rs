@@ -112,7 +112,7 @@ impl RoadLayer {
         Ok(top)
     }
 
-    pub(super) fn strip(&self, context: &LayerContext, warnings: &mut Warnings) -> Result<Sweep> {
+    pub(super) fn sweep(&self, context: &LayerContext, warnings: &mut Warnings) -> Result<Sweep> {
         Ok(Sweep {
             alignment: Alignment { drawn_width: Some(context.width), ..context.alignment },
             flat: self.flat_shading,
@@ -221,7 +221,7 @@ fn add_floor(points: &mut Vec<Vec2>, thickness: f32) {
 
 impl LayerKind for RoadLayer {
     fn plan(&self, context: &LayerContext, planner: &mut Planner) -> Result<()> {
-        self.strip(context, &mut planner.warnings)?.plan(planner)
+        self.sweep(context, &mut planner.warnings)?.plan(planner)
     }
 
     fn role(&self) -> Role<'_> {

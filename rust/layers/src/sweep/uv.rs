@@ -9,6 +9,7 @@ pub struct UvRules {
     /// 0 to 1 around and along, in place of metres.
     pub normalized: bool,
     pub scale: Vec2,
+    /// Added after `scale`, so it is in repeats and not in metres.
     pub offset: Vec2,
 }
 
@@ -30,14 +31,15 @@ impl UvRules {
         (if self.normalized { around / perimeter } else { around }) * self.scale.x + self.offset.x
     }
 
-    /// V runs over the distances given, before any trimming. Where its ends must meet, it makes whole repeats.
+    /// Maps distance to V. `range` is the layer's extent before trimming. On a whole loop, and in each independent
+    /// chunk, the rate is rounded to whole repeats so that the ends meet.
     pub fn v(&self, path: &Path, range: Interval) -> VMap {
         let length = range.length();
         let scale = f64::from(self.scale.y);
         let (start, covered) = if self.normalized {
             (range.start, length)
         } else {
-            (path.cuts.range.start - path.cuts.lead, path.cuts.length())
+            (path.cuts.range.start - path.cuts.texture_start, path.cuts.length())
         };
         let mut per_metre = if self.normalized { scale / length } else { scale };
         let meets_itself = path.closed && length >= path.length() && !self.normalized;

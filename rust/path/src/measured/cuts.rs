@@ -19,7 +19,7 @@ pub struct Cuts {
     /// The segment is laid out alone: textures and tiles fit its own length.
     pub is_independent: bool,
     /// The texture distance at the segment's start.
-    pub lead: f64,
+    pub texture_start: f64,
     /// A random seed that differs from one independent segment to the next.
     pub seed: u64,
 }
@@ -37,7 +37,7 @@ impl Cuts {
 
     /// How far textures have run at a distance.
     pub fn texture_distance(&self, distance: f64) -> f64 {
-        distance - self.range.start + self.lead
+        distance - self.range.start + self.texture_start
     }
 }
 

@@ -152,7 +152,7 @@ impl Path {
             range: Interval::from_fn(|end| pins[end].map_or(whole.at(end), |pin| anchors[pin])),
             seams: pins.map(|pin| pin.is_some()),
             is_independent,
-            lead: 0.0,
+            texture_start: 0.0,
             seed: pins[End::Start]
                 .map_or(0, |pin| mix(given.positions[pin].to_array().map(|axis| axis.to_bits().into()))),
         };

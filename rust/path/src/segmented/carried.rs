@@ -28,7 +28,7 @@ pub(super) fn divide(
     while segments.last().is_none_or(|segment| segment.path().cuts.seams[End::End]) {
         let Some(segment) = next_segment(segments.last(), measurer, length)? else { return Ok(false) };
         measurer.spend([&segment])?;
-        if (segment.path().cuts.lead + segment.length) / length > MAX_CHUNKS as f64 {
+        if (segment.path().cuts.texture_start + segment.length) / length > MAX_CHUNKS as f64 {
             return Ok(false);
         }
         segments.push(segment);
@@ -47,7 +47,7 @@ fn next_segment(before: Option<&Segment>, measurer: &Measurer, length: f64) -> R
     let mut count = WINDOW;
     let mut up = measurer.points.start_up;
     let mut into_leg = 0.0;
-    let mut lead = 0.0;
+    let mut texture_start = 0.0;
     if let Some(before) = before {
         let path = before.path();
         let leg = leg_at(path, path.cuts.range.end);
@@ -56,7 +56,7 @@ fn next_segment(before: Option<&Segment>, measurer: &Measurer, length: f64) -> R
         count = count.max((2.0 * before.window.len() as f64 * length / before.length) as usize);
         up = path.spans[path.span_at(corner.end)].up[End::Start].into();
         into_leg = path.cuts.range.end - path.straights[leg].start;
-        lead = ((path.cuts.lead + before.length) / length).round() * length;
+        texture_start = ((path.cuts.texture_start + before.length) / length).round() * length;
     }
     loop {
         let end = (first + count as isize).min(measurer.points.positions.len() as isize);
@@ -76,7 +76,12 @@ fn next_segment(before: Option<&Segment>, measurer: &Measurer, length: f64) -> R
         let sure = path.straights[path.straights.len().saturating_sub(UNSURE_LEGS + 1)].start;
         let to = if is_last { path.length() } else { from + ((sure - from) / length).floor() * length };
         if is_last || (to > from && leg_at(&path, to) > UNSURE_LEGS + 1) {
-            path.cuts = Cuts { range: Interval::new(from, to), seams: [before.is_some(), !is_last], lead, ..path.cuts };
+            path.cuts = Cuts {
+                range: Interval::new(from, to),
+                seams: [before.is_some(), !is_last],
+                texture_start,
+                ..path.cuts
+            };
             let probed = Probed { warnings, ..Probed::new(Arc::new(path)) };
             return Ok(Some(Segment::new(
                 SegmentGeometry { points: Arc::new(window), pins: None, probed },
