@@ -73,6 +73,22 @@ static func road() -> MeshSpline:
 	return spline
 
 
+## The circuit of `road`, in a preset style.
+static func circuit(preset: String) -> MeshSpline:
+	var spline := road()
+	spline.style = load("res://addons/splineworks/presets/styles/%s.tres" % preset)
+	return spline
+
+
+## The circuit as a road 16 m wide, with collision, in chunks of 50 m.
+static func highway() -> MeshSpline:
+	var spline := circuit("road")
+	spline.width = 16
+	spline.chunk_length = 50
+	spline.collision_enabled = true
+	return spline
+
+
 ## 500 bent tiles of about 600 vertices on a winding, climbing path.
 static func tiles() -> MeshSpline:
 	var model := CylinderMesh.new()

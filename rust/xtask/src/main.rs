@@ -18,6 +18,7 @@ mod promises;
 mod report;
 mod test;
 mod tools;
+mod turns;
 
 use clap::Parser;
 use std::process::ExitCode;
@@ -57,6 +58,9 @@ enum Task {
     Bench {
         /// Run only workloads whose name contains this
         filter: Option<String>,
+        /// Time the main workloads in turns with the library of another checkout
+        #[arg(long, value_name = "CHECKOUT")]
+        beside: Option<std::path::PathBuf>,
     },
     /// Give each of the geometry's entry points absurd input, with a cap on memory
     Fuzz {
@@ -97,7 +101,8 @@ fn main() -> ExitCode {
             return test::run(&filter.unwrap_or_default(), engine_only, platform);
         }
         Task::Demo { filter } => demo::run(&filter.unwrap_or_default()),
-        Task::Bench { filter } => bench::run(filter.as_deref()),
+        Task::Bench { filter, beside: None } => bench::run(filter.as_deref()),
+        Task::Bench { filter, beside: Some(other) } => turns::run(&other, filter.as_deref()),
         Task::Fuzz { filter, minutes } => endurance::fuzz(&filter.unwrap_or_default(), minutes),
         Task::Soak { ground, edits, seed, shards } => endurance::soak(ground, edits, seed, shards),
         Task::Package(options) => package::run(&options),
