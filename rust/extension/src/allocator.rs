@@ -12,7 +12,7 @@ struct HugePages;
 static ALLOCATOR: HugePages = HugePages;
 
 #[inline]
-fn advised(block: *mut u8, size: usize) -> *mut u8 {
+pub fn advised(block: *mut u8, size: usize) -> *mut u8 {
     if size >= LARGE && !block.is_null() {
         // SAFETY: the advice changes no contents, and the pages are all mapped for this block.
         unsafe {

@@ -104,7 +104,7 @@ impl Filled {
     fn allocate(surface: &Surface) -> Self {
         let Surface { material, layout, .. } = *surface;
         let Buffers { vertices, attributes, indices } = layout.byte_sizes();
-        let [vertices, attributes, indices] = spares::take_all([vertices, attributes, indices]);
+        let [vertices, attributes, indices] = [vertices, attributes, indices].map(spares::take);
         let bytes = Buffers { vertices, attributes, indices };
         let lods = surface.lods.iter().map(|lod| (lod.error, layout.encode_triangles(&lod.triangles).into())).collect();
         Self { material, layout, bytes, bounds: Bounds::EMPTY, skin: surface.skin.clone(), lods }

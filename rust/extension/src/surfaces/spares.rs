@@ -1,11 +1,11 @@
-//! Large buffers that are kept to be filled again. A new one costs page faults and a zero fill,
-//! which together take as long as the kernels do.
+//! Large buffers that are kept to be filled again. A new one costs page faults, which take as long as the kernels do.
 
 use std::sync::Mutex;
 
+use godot::classes::StreamPeerBuffer;
 use godot::prelude::*;
 
-use crate::workers::{POOL, locked};
+use crate::workers::locked;
 
 /// The allocator reuses smaller buffers by itself.
 const MIN_BYTES: usize = 64 << 10;
@@ -24,27 +24,29 @@ unsafe impl Send for Spare {}
 
 static SPARES: Mutex<Vec<Spare>> = Mutex::new(Vec::new());
 
-/// Buffers with arbitrary contents. Those too large to be kept are made on all cores, which share the page faults.
-pub fn take_all(sizes: [usize; 3]) -> [PackedByteArray; 3] {
-    if sizes.iter().sum::<usize>() < MAX_TOTAL_BYTES {
-        return sizes.map(take);
-    }
-    let mut made = POOL.map(sizes.into(), true, |size| Spare { bytes: take(size), size, holder: None }).into_iter();
-    sizes.map(|_| made.next().map(|spare| spare.bytes).unwrap_or_default())
-}
-
-fn take(size: usize) -> PackedByteArray {
+/// A buffer with arbitrary contents.
+pub fn take(size: usize) -> PackedByteArray {
     let fits =
         |spare: &Spare| spare.size.abs_diff(size) < size / 8 && spare.holder.is_none_or(|mesh| !mesh.lookup_validity());
     let mut bytes = PackedByteArray::new();
     if size >= MIN_BYTES {
         let mut spares = locked(&SPARES);
         let fitting = spares.iter().enumerate().rev().filter(|(_, spare)| fits(spare));
-        if let Some((closest, _)) = fitting.min_by_key(|(_, spare)| spare.size.abs_diff(size)) {
-            bytes = spares.remove(closest).bytes;
-        }
+        let closest = fitting.min_by_key(|(_, spare)| spare.size.abs_diff(size)).map(|(index, _)| index);
+        bytes = closest.map_or_else(|| untouched(size), |index| spares.remove(index).bytes);
     }
     bytes.resize(size);
+    bytes
+}
+
+/// Unlike an array's own `resize`, a stream's writes no zeros. So the pages can be huge ones, and the kernels' threads
+/// share their faults.
+fn untouched(size: usize) -> PackedByteArray {
+    let mut stream = StreamPeerBuffer::new_gd();
+    stream.resize(i32::try_from(size).unwrap_or(0));
+    let bytes = stream.get_data_array();
+    #[cfg(target_os = "linux")]
+    crate::allocator::advised(bytes.as_slice().as_ptr().cast_mut(), bytes.len());
     bytes
 }
 
