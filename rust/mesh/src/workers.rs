@@ -3,7 +3,6 @@
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::thread::{self, JoinHandle};
 
-use rayon::prelude::*;
 use rayon::{ThreadPool, ThreadPoolBuilder};
 
 /// Where there are no threads, as on some web pages, the caller does the work.
@@ -42,10 +41,27 @@ impl Workers {
     pub fn map<T: Send, R: Send>(&self, items: Vec<T>, is_large: bool, work: impl Fn(T) -> R + Send + Sync) -> Vec<R> {
         let is_parallel = is_large && items.len() > 1 && self.count != 1;
         let pool = if is_parallel { self.pool() } else { None };
-        match pool {
-            Some(pool) => pool.install(|| items.into_par_iter().map(work).collect()),
-            None => items.into_iter().map(work).collect(),
-        }
+        let Some(pool) = pool else { return items.into_iter().map(work).collect() };
+        let count = items.len();
+        let queue = Mutex::new(items.into_iter().enumerate());
+        let results = Mutex::new(Vec::with_capacity(count));
+        let take_turns = || {
+            let next = || locked(&queue).next();
+            while let Some((index, item)) = next() {
+                let result = work(item);
+                locked(&results).push((index, result));
+            }
+        };
+        // The caller works too, so that nothing waits while the others wake.
+        pool.in_place_scope(|scope| {
+            for _ in 1..pool.current_num_threads().min(count) {
+                scope.spawn(|_| take_turns());
+            }
+            take_turns();
+        });
+        let mut results = results.into_inner().unwrap_or_else(PoisonError::into_inner);
+        results.sort_unstable_by_key(|&(index, _)| index);
+        results.into_iter().map(|(_, result)| result).collect()
     }
 
     pub fn spawn(&self, job: impl FnOnce() + Send + 'static) {
