@@ -56,6 +56,8 @@ struct Planned {
     chunks: Vec<PlannedChunk>,
     /// The chunks that the changed and the removed segments had before.
     replaced: Vec<ShownChunk>,
+    /// Of all the segments.
+    collision_triangles: usize,
 }
 
 /// What is kept of one segment's plan.
@@ -126,7 +128,7 @@ impl Build {
         workers: &Workers,
     ) -> Update {
         let mut update = Update::default();
-        let Planned { chunks: planned, replaced } =
+        let Planned { chunks: planned, replaced, collision_triangles } =
             match self.plan(spline_path, recipe, attachments, options, &mut update) {
                 Ok(planned) => planned,
                 Err(refusal) => {
@@ -134,7 +136,6 @@ impl Build {
                     return Update::default();
                 }
             };
-        let collision_triangles = self.segments.iter().map(|built| built.collision_triangles).sum();
         if let Err(refusal) = options.limits.check_collision(collision_triangles) {
             *self = Self::default();
             let update =
@@ -169,8 +170,12 @@ impl Build {
 
         update.chunk_ids.reserve(self.segments.len());
         for built in &self.segments {
-            update.chunk_ids.extend(built.chunks.iter().map(|chunk| chunk.id));
-            update.instance_ids.extend(built.instances);
+            for chunk in &built.chunks {
+                update.chunk_ids.push(chunk.id);
+            }
+            if let Some(id) = built.instances {
+                update.instance_ids.push(id);
+            }
             update.bodies |= built.bodies;
         }
         update
@@ -191,7 +196,8 @@ impl Build {
         self.posed_on = None;
         self.point_count = spline_path.point_count();
         self.refusal = None;
-        let segments: Vec<&Segment> = spline_path.segments.iter().filter(|segment| !segment.is_empty()).collect();
+        let mut segments: Vec<&Segment> = spline_path.segments.iter().collect();
+        segments.retain(|segment| !segment.is_empty());
         let ids: Vec<Id> = segments.iter().map(|segment| segment.id).collect();
         let unused =
             realign(&mut self.segments, |built| built.inputs.geometry, &ids, |_, spare| spare.unwrap_or_default());
@@ -199,6 +205,7 @@ impl Build {
 
         let mut planned = Vec::new();
         let mut triangles = 0;
+        let mut collision_triangles = 0;
         let mut scenes = 0;
         let mut is_first = true;
         let total = spline_path.length();
@@ -251,13 +258,14 @@ impl Build {
             built.start = segment.start;
             built.first_point = segment.window.start;
             triangles += built.triangles;
+            collision_triangles += built.collision_triangles;
             scenes += built.scenes;
             if segments.len() > 1 {
                 options.limits.check_triangles(triangles as f64)?;
                 check_scenes(scenes)?;
             }
         }
-        Ok(Planned { chunks: planned, replaced: discarded })
+        Ok(Planned { chunks: planned, replaced: discarded, collision_triangles })
     }
 
     fn rig(&self) -> Option<&Rig> {

@@ -1,5 +1,6 @@
 //! Stable ids, and reordering a list to match a list of ids.
 
+use std::cell::RefCell;
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use rustc_hash::FxHashMap;
@@ -33,7 +34,10 @@ pub fn realign<T>(
     let mut places: FxHashMap<Id, usize> = wanted.iter().copied().zip(0..).collect();
     let mut kept: Vec<Option<T>> = wanted.iter().map(|_| None).collect();
     let mut spare = Vec::new();
-    for item in items.drain(replaced) {
+    // One splice, whose new items are made after its old ones are taken, need not move the items that follow.
+    let made = RefCell::new(Vec::new().into_iter());
+    let mut splice = items.splice(replaced, std::iter::from_fn(|| made.borrow_mut().next()));
+    for item in &mut splice {
         match places.remove(&id_of(&item)) {
             Some(place) => kept[place] = Some(item),
             None => spare.push(item),
@@ -47,6 +51,7 @@ pub fn realign<T>(
             None => make(index, spare.next()),
         });
     }
-    items.splice(head..head, middle);
+    made.replace(middle.into_iter());
+    drop(splice);
     spare.collect()
 }

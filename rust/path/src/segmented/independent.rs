@@ -10,6 +10,7 @@ use super::segment::{Measurer, Segment};
 use crate::curve::{CornerStyle, Corners, CurveKind};
 use crate::ends::End;
 use crate::limits::MAX_CHUNKS;
+use crate::measured::Pins;
 use crate::points::{Attribute, Change};
 use crate::problem::Result;
 
@@ -41,49 +42,67 @@ pub(super) fn divide(
     let is_after = |segment: &Segment| {
         segment.window.start > (old_count - change.tail) as isize && segment.window.end <= old_count as isize
     };
-    let mut replaced = FxHashMap::default();
-    let old = std::mem::replace(segments, Vec::with_capacity(cuts.len()));
-    let last = cuts.len() - 2;
-    let first_of_tail = old.len() - tail;
-    let mut kept = Vec::with_capacity(old.len());
-    for (index, mut segment) in old.into_iter().enumerate() {
-        if index < head && is_before(&segment) {
-            kept.push((index, segment));
-        } else if index >= first_of_tail && is_after(&segment) {
+    let middle = head..segments.len() - tail;
+    let mut replaced = Replaced::default();
+    let mut stale = Vec::new();
+    for (index, segment) in segments.iter_mut().enumerate() {
+        if index >= middle.end && is_after(segment) {
             segment.shift(count as isize - old_count as isize);
-            kept.push((index - first_of_tail + last + 1 - tail, segment));
-        } else {
-            replaced.insert((segment.geometry.points.fingerprint(), segment.geometry.pins), segment);
+        } else if index >= middle.start || !is_before(segment) {
+            replaced.insert((segment.geometry.points.fingerprint(), segment.geometry.pins), segment.clone());
+            stale.push(index);
         }
     }
-    measurer.spend(kept.iter().map(|(_, segment)| segment))?;
+    let mut first_kept = 0;
+    for end in stale.iter().copied().chain([segments.len()]) {
+        measurer.spend(&segments[first_kept..end])?;
+        first_kept = end + 1;
+    }
 
-    let mut kept = kept.into_iter().peekable();
-    for index in 0..=last {
-        if let Some((_, segment)) = kept.next_if(|(place, _)| *place == index) {
-            segments.push(segment);
-            continue;
-        }
-        let ends = [index, index + 1].map(|cut| cuts[cut].point as isize);
-        let (window, first, pins) = if last == 0 {
-            (points.clone(), 0, [None; 2])
-        } else {
-            let range = overlapping(ends, measurer, length);
-            let seams = [index > 0, index < last].map(|is_inner| is_inner || points.closed);
-            let pins = End::BOTH.map(|end| seams[end].then_some((ends[end] - range.start) as usize));
-            (Arc::new(points.window(range.clone())), range.start, pins)
-        };
-        let segment = match replaced.remove(&(window.fingerprint(), Some(pins))) {
-            Some(mut segment) if segment.geometry.points == window => {
-                segment.shift(first - segment.window.start);
-                segment
-            }
-            _ => measurer.segment(window, first, Some(pins))?,
-        };
-        measurer.spend([&segment])?;
-        segments.push(segment);
+    let new_middle = head..cuts.len() - 1 - tail;
+    let mut remake = |index: usize| segment_at(index, cuts, &mut replaced, measurer, length);
+    for &index in stale.iter().filter(|&&index| index < middle.start) {
+        segments[index] = remake(index)?;
+    }
+    let made = new_middle.clone().map(&mut remake).collect::<Result<Vec<_>>>()?;
+    segments.splice(middle.clone(), made);
+    for index in stale.iter().filter_map(|index| Some(index.checked_sub(middle.end)? + new_middle.end)) {
+        segments[index] = remake(index)?;
     }
     Ok(true)
+}
+
+/// The segments that an edit may have changed, by the fingerprint of their points and their pins.
+type Replaced = FxHashMap<(u64, Option<Pins>), Segment>;
+
+/// The segment that starts at a cut. It is measured unless a replaced one has the same points.
+fn segment_at(
+    index: usize,
+    cuts: &[Cut],
+    replaced: &mut Replaced,
+    measurer: &mut Measurer,
+    length: f64,
+) -> Result<Segment> {
+    let points = measurer.points;
+    let last = cuts.len() - 2;
+    let ends = [index, index + 1].map(|cut| cuts[cut].point as isize);
+    let (window, first, pins) = if last == 0 {
+        (points.clone(), 0, [None; 2])
+    } else {
+        let range = overlapping(ends, measurer, length);
+        let seams = [index > 0, index < last].map(|is_inner| is_inner || points.closed);
+        let pins = End::BOTH.map(|end| seams[end].then_some((ends[end] - range.start) as usize));
+        (Arc::new(points.window(range.clone())), range.start, pins)
+    };
+    let segment = match replaced.remove(&(window.fingerprint(), Some(pins))) {
+        Some(mut segment) if segment.geometry.points == window => {
+            segment.shift(first - segment.window.start);
+            segment
+        }
+        _ => measurer.segment(window, first, Some(pins))?,
+    };
+    measurer.spend([&segment])?;
+    Ok(segment)
 }
 
 /// The points from one cut to the next, and as many more each way as decide the path at the cuts.
