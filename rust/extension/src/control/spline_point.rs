@@ -149,7 +149,7 @@ impl SplinePoint {
 
     fn edited(&mut self, _property: &str, differs: bool) {
         if differs && let Some(parent) = self.parent {
-            schedule::post(parent, Change::Point(schedule::key(self.base().instance_id())));
+            schedule::post(parent, Change::Point(schedule::key(self.base().instance_id_unchecked())));
         }
     }
 }

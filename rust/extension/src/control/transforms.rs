@@ -26,8 +26,12 @@ fn spatial_parent(node: &Gd<Node3D>) -> Option<Gd<Node3D>> {
 
 /// The global transform. Unlike `get_global_transform`, it works outside the tree too.
 pub fn world_transform(node: &Gd<impl Inherits<Node3D>>) -> Transform3D {
-    std::iter::successors(Some(node.clone().upcast()), spatial_parent)
-        .fold(Transform3D::IDENTITY, |below, node| node.get_transform() * below)
+    if node.upcast_ref().is_inside_tree() {
+        return node.upcast_ref().get_global_transform();
+    }
+    // From the top down, so that it rounds as the engine's does.
+    let line: Vec<Gd<Node3D>> = std::iter::successors(Some(node.clone().upcast()), spatial_parent).collect();
+    line.iter().rev().fold(Transform3D::IDENTITY, |above, node| above * node.get_transform())
 }
 
 /// `node` as `space` sees it. Only the transforms below their shared ancestor count, so the answer
