@@ -37,8 +37,8 @@ pub fn color(color: Vec4) -> Color {
 
 /// A transform in row-major order, as a `MultiMesh`'s buffer holds it.
 pub fn rows(transform: Affine3A) -> [f32; 12] {
-    let columns = transform.to_cols_array_2d();
-    std::array::from_fn(|index| columns[index % 4][index / 4])
+    let rows = glam::Mat4::from(transform).transpose();
+    bytemuck::cast([rows.x_axis, rows.y_axis, rows.z_axis])
 }
 
 pub fn vec2s(array: &PackedVector2Array) -> Vec<Vec2> {

@@ -9,7 +9,7 @@ use std::sync::Arc;
 use glam::{Affine3A, Vec2, Vec3};
 use rustc_hash::{FxHashMap, FxHasher};
 use splineworks_path::random::mix;
-use splineworks_path::{CornerStyle, FrameMode, Id, Interval, Problem, Terrain};
+use splineworks_path::{Accuracy, CornerStyle, FrameMode, Id, Interval, Problem, SectionSize, Terrain};
 
 use crate::mesh::MaterialId;
 
@@ -90,6 +90,8 @@ content_by!(transform => transform.to_cols_array().map(f32::to_bits); Affine3A);
 content_by!(problem => (&problem.cause, &problem.points); Problem);
 content!(enum CornerStyle, FrameMode);
 content!(Interval { start, end });
+content!(Accuracy { tolerance, max_turn, max_length });
+content!(SectionSize { reach, edge, response, taper, footprint });
 content!(Terrain { offset, spacing, level_across, smoothing, max_slope, bridge_length });
 
 impl<T: Content> Content for [T] {

@@ -1,7 +1,7 @@
 //! Stripes of paint, which lie just above a road.
 
-use glam::{Vec2, Vec3};
-use splineworks_path::{Interval, Side, step_at};
+use glam::{Vec2, Vec3A};
+use splineworks_path::{Interval, Side};
 
 use crate::mesh::{Mesh, Vertex, VertexAttributes};
 
@@ -16,7 +16,14 @@ const MAX_FOLD_COS: f32 = 0.5;
 #[derive(Clone, Copy)]
 pub struct Row {
     pub distance: f64,
-    pub edges: [Vec3; 2],
+    pub edges: [Vec3A; 2],
+}
+
+impl Row {
+    #[inline(always)]
+    fn across(&self) -> Vec3A {
+        self.edges[Side::Right] - self.edges[Side::Left]
+    }
 }
 
 /// The lengths of a broken line's dashes, and of the gaps between them.
@@ -40,44 +47,76 @@ pub fn dashes(range: Interval, DashPattern { dash, gap }: DashPattern) -> impl E
     })
 }
 
-impl Mesh {
-    /// Paints a range of the stripe through some rows. UVs are in metres.
-    pub fn paint(&mut self, rows: &[Row], range: Interval) {
-        let at = |distance: f64| {
-            let ([before, after], fraction) = step_at(rows, |row| row.distance, distance);
-            let edges = Side::BOTH.map(|side| rows[before].edges[side].lerp(rows[after].edges[side], fraction as f32));
-            Row { distance, edges }
-        };
-        let inner = &rows[rows.partition_point(|row| row.distance < range.start + MIN_QUAD_LENGTH)..];
-        let inner = inner.iter().copied().take_while(|row| row.distance < range.end - MIN_QUAD_LENGTH);
-        let mut behind = at(range.start);
-        let mut is_joined = false;
-        for ahead in inner.chain([at(range.end)]) {
-            let forward = Side::BOTH.map(|side| ahead.edges[side] - behind.edges[side]);
-            let normals = [(behind, Side::Left), (ahead, Side::Right)].map(|(row, side)| {
-                let [left, right] = row.edges;
-                (right - left).cross(forward[side]).normalize_or_zero()
-            });
-            // Inside a tight turn, an edge runs backwards.
-            let is_sound = normals[0].dot(normals[1]) > MAX_FOLD_COS
-                && forward[Side::Left].dot(forward[Side::Right]) > 0.0
-                && (!is_joined || normals[0].dot(self.vertices[self.vertices.len() - 1].normal) > MAX_FOLD_COS);
-            if is_sound {
-                if !is_joined {
-                    self.add_row(&behind, normals[0], range.start);
-                }
-                let last = self.add_row(&ahead, normals[1], range.start);
-                self.triangles.extend([[last - 2, last, last - 1], [last - 1, last, last + 1]]);
-            }
-            (behind, is_joined) = (ahead, is_sound);
-        }
+/// Rows in order, along which ranges are painted in order.
+pub struct Stripe<'a> {
+    /// From the last one that lies before what was painted last.
+    rows: &'a [Row],
+}
+
+impl<'a> Stripe<'a> {
+    pub fn new(rows: &'a [Row]) -> Self {
+        Self { rows }
     }
 
-    fn add_row(&mut self, &Row { distance, edges }: &Row, normal: Vec3, start: f64) -> u32 {
-        let (tangent, width) = (edges[1] - edges[0]).normalize_and_length();
-        for (edge, u) in edges.into_iter().zip([0.0, width]) {
-            let vertex = Vertex::new(edge + normal * PAINT_CLEARANCE, normal, Vec2::new(u, (start - distance) as f32));
-            self.vertices.push(Vertex { tangent, attributes: VertexAttributes::at(distance), ..vertex });
+    /// The edges at a distance that is no less than any before it.
+    #[inline(always)]
+    fn advance_to(&mut self, distance: f64) -> Row {
+        while self.rows.len() > 2 && self.rows[1].distance <= distance {
+            self.rows = &self.rows[1..];
+        }
+        let (before, after) = (&self.rows[0], &self.rows[1.min(self.rows.len() - 1)]);
+        let length = (after.distance - before.distance).max(f64::MIN_POSITIVE);
+        let fraction = ((distance - before.distance) / length).clamp(0.0, 1.0) as f32;
+        let edge = |side: Side| before.edges[side].lerp(after.edges[side], fraction);
+        Row { distance, edges: [edge(Side::Left), edge(Side::Right)] }
+    }
+
+    /// Adds the paint of a range to a mesh. UVs are in metres.
+    pub fn paint(&mut self, range: Interval, mesh: &mut Mesh) {
+        let mut behind = self.advance_to(range.start);
+        let later = self.rows.iter().skip_while(|row| row.distance < range.start + MIN_QUAD_LENGTH);
+        let inner = later.take_while(|row| row.distance < range.end - MIN_QUAD_LENGTH);
+        let end = self.advance_to(range.end);
+        let mut is_joined = false;
+        for ahead in inner.chain([&end]) {
+            is_joined = mesh.paint_quad([&behind, ahead], is_joined, range.start);
+            behind = *ahead;
+        }
+    }
+}
+
+impl Mesh {
+    /// `is_joined` if the first row is the last that was added. False, and nothing is added, if the quad is folded.
+    #[inline(always)]
+    fn paint_quad(&mut self, [behind, ahead]: [&Row; 2], is_joined: bool, start: f64) -> bool {
+        let forward = |side: Side| ahead.edges[side] - behind.edges[side];
+        let normal = |row: &Row, side: Side| row.across().cross(forward(side)).normalize_or_zero();
+        let normals = [normal(behind, Side::Left), normal(ahead, Side::Right)];
+        // Inside a tight turn, an edge runs backwards.
+        let is_sound = normals[0].dot(normals[1]) > MAX_FOLD_COS
+            && forward(Side::Left).dot(forward(Side::Right)) > 0.0
+            && (!is_joined || normals[0].dot(self.vertices[self.vertices.len() - 1].normal.into()) > MAX_FOLD_COS);
+        if is_sound {
+            if !is_joined {
+                self.add_row(behind, normals[0], start);
+            }
+            let last = self.add_row(ahead, normals[1], start);
+            self.triangles.extend_from_slice(&[[last - 2, last, last - 1], [last - 1, last, last + 1]]);
+        }
+        is_sound
+    }
+
+    #[inline(always)]
+    fn add_row(&mut self, row: &Row, normal: Vec3A, start: f64) -> u32 {
+        let (tangent, width) = row.across().normalize_and_length();
+        for (edge, u) in [(row.edges[Side::Left], 0.0), (row.edges[Side::Right], width)] {
+            let uv = Vec2::new(u, (start - row.distance) as f32);
+            let vertex = Vertex::new((edge + normal * PAINT_CLEARANCE).into(), normal.into(), uv);
+            self.vertices.push(Vertex {
+                tangent: tangent.into(),
+                attributes: VertexAttributes::at(row.distance),
+                ..vertex
+            });
         }
         self.vertices.len() as u32 - 2
     }

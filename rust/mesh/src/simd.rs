@@ -1,21 +1,13 @@
 //! SIMD vectors as wide as the processor has. Nothing here fuses a multiply with an add, so every processor gives the
 //! same bits.
 
-use std::ops::Mul;
-use std::sync::OnceLock;
-
-use fearless_simd::Level;
 use fearless_simd::prelude::*;
 use glam::{Vec3, Vec3A};
-use splineworks_path::Bounds;
+use splineworks_path::wide::transposed;
+use splineworks_path::{Bounds, Ring};
 
 /// The widest vector that any processor offers. Inputs are padded by this much.
 pub(crate) const MAX_WIDTH: usize = 16;
-
-pub fn best_level() -> Level {
-    static LEVEL: OnceLock<Level> = OnceLock::new();
-    *LEVEL.get_or_init(Level::new)
-}
 
 /// A structure of arrays: `FIELDS` numbers for each item, stored field by field so that a kernel loads many at once.
 #[derive(Clone, Debug)]
@@ -46,56 +38,17 @@ impl<const FIELDS: usize> Fields<FIELDS> {
     }
 }
 
-/// A 3D vector in each SIMD lane.
-#[derive(Clone, Copy)]
-pub(crate) struct WideVec3<S: Simd> {
-    pub x: S::f32s,
-    pub y: S::f32s,
-    pub z: S::f32s,
-}
+/// A 3D vector in each lane.
+pub(crate) type WideVec3<S> = splineworks_path::wide::WideVec3<<S as Simd>::f32s>;
 
-impl<S: Simd> WideVec3<S> {
-    #[inline(always)]
-    pub fn splat(simd: S, vector: Vec3A) -> Self {
-        Self { x: S::f32s::splat(simd, vector.x), y: S::f32s::splat(simd, vector.y), z: S::f32s::splat(simd, vector.z) }
+/// An item in each lane. Lanes past the last item are zero.
+#[inline(always)]
+pub(crate) fn gather<S: Simd, T>(simd: S, items: &[T], get: impl Fn(&T) -> Vec3) -> WideVec3<S> {
+    let mut axes = [[0.0; MAX_WIDTH]; 3];
+    for (lane, item) in items.iter().enumerate().take(S::f32s::LEN) {
+        [axes[0][lane], axes[1][lane], axes[2][lane]] = get(item).to_array();
     }
-
-    /// An item in each lane. Lanes past the last item are zero.
-    #[inline(always)]
-    pub fn gather<T>(simd: S, items: &[T], get: impl Fn(&T) -> Vec3) -> Self {
-        let mut axes = [[0.0; MAX_WIDTH]; 3];
-        for (lane, item) in items.iter().enumerate().take(S::f32s::LEN) {
-            [axes[0][lane], axes[1][lane], axes[2][lane]] = get(item).to_array();
-        }
-        Self { x: load(simd, &axes[0], 0), y: load(simd, &axes[1], 0), z: load(simd, &axes[2], 0) }
-    }
-
-    #[inline(always)]
-    pub fn dot(self, other: Self) -> S::f32s {
-        self.x * other.x + self.y * other.y + self.z * other.z
-    }
-
-    #[inline(always)]
-    pub fn times<F: Copy>(self, factor: F) -> Self
-    where
-        S::f32s: Mul<F, Output = S::f32s>,
-    {
-        Self { x: self.x * factor, y: self.y * factor, z: self.z * factor }
-    }
-
-    #[inline(always)]
-    pub fn plus(self, other: Self) -> Self {
-        Self { x: self.x + other.x, y: self.y + other.y, z: self.z + other.z }
-    }
-
-    #[inline(always)]
-    pub fn cross(self, other: Self) -> Self {
-        Self {
-            x: self.y * other.z - self.z * other.y,
-            y: self.z * other.x - self.x * other.z,
-            z: self.x * other.y - self.y * other.x,
-        }
-    }
+    WideVec3::<S> { x: load(simd, &axes[0], 0), y: load(simd, &axes[1], 0), z: load(simd, &axes[2], 0) }
 }
 
 /// The items' numbers in a row, with the last item repeated so that a wide load can start at any item.
@@ -111,6 +64,56 @@ pub(crate) fn padded<T: Copy, const N: usize>(items: impl ExactSizeIterator<Item
 #[inline(always)]
 pub(crate) fn load<S: Simd>(simd: S, values: &[f32], at: usize) -> S::f32s {
     S::f32s::from_slice(simd, &values[at..at + S::f32s::LEN])
+}
+
+/// Writes a vector from position `at` on, as far as the slice goes.
+#[inline(always)]
+pub(crate) fn store_clipped<S: Simd, V: SimdBase<S>>(vector: V, out: &mut [V::Element], at: usize) {
+    #[cold]
+    #[inline(never)]
+    fn store_last<T: Copy>(out: &mut [T], at: usize, lanes: impl AsRef<[T]>) {
+        for (out, &lane) in out.iter_mut().skip(at).zip(lanes.as_ref()) {
+            *out = lane;
+        }
+    }
+    // No index is this large. Saying so spares a test for overflow.
+    let at = at & usize::MAX >> 1;
+    match out.get_mut(at..at + V::LEN) {
+        Some(room) => vector.store_slice(room),
+        None => store_last(out, at, vector.to_array()),
+    }
+}
+
+/// Given `count` vectors with an item in each lane, writes each item's `count` values in a row. `vectors` is padded to
+/// a multiple of the lanes. What follows the last row may be overwritten, as far as the slice goes.
+#[inline(always)]
+pub(crate) fn store_transposed<S: Simd, V: SimdBase<S, ByteVector = S::u8s>>(
+    vectors: &[V],
+    count: usize,
+    out: &mut [u32],
+) {
+    let (side, width) = (V::LEN, S::u32s::LEN);
+    let stride = count * (width / side);
+    // The last square spills into the next row, so it is written first.
+    for (index, square) in vectors.chunks_exact(side).enumerate().rev() {
+        let mut rows = [square[0]; MAX_WIDTH];
+        rows[..side].copy_from_slice(square);
+        let rows = &transposed(rows)[..side];
+        let first = index * width;
+        if out.len() >= first + (side - 1) * stride + width {
+            let mut rest = &mut out[first..];
+            for (number, row) in rows.iter().enumerate() {
+                row.bitcast::<S::u32s>().store_slice(&mut rest[..width]);
+                if number + 1 < side {
+                    rest = &mut rest[stride..];
+                }
+            }
+        } else {
+            for (number, row) in rows.iter().enumerate() {
+                store_clipped(row.bitcast::<S::u32s>(), out, first + number * stride);
+            }
+        }
+    }
 }
 
 /// Writes whole vectors to a slice. Lanes past the caller's last item spill into the room of its later items, which
@@ -155,8 +158,19 @@ impl<S: Simd> Triples<S> {
 
     #[inline(always)]
     pub fn of(self, vector: Vec3A) -> S::f32s {
-        let block = fearless_simd::f32x4::load_array(self.simd, vector.extend(0.0).to_array());
-        S::f32s::block_splat(block).swizzle_dyn_within_blocks(self.order)
+        self.of_first_three(vector.extend(0.0).to_array())
+    }
+
+    /// A ring's origin, x and y.
+    #[inline(always)]
+    pub fn of_axes(self, ring: &Ring) -> [S::f32s; 3] {
+        let [origin, x, y] = ring.padded_axes();
+        [self.of_first_three(origin), self.of_first_three(x), self.of_first_three(y)]
+    }
+
+    #[inline(always)]
+    fn of_first_three(self, numbers: [f32; 4]) -> S::f32s {
+        S::f32s::block_splat(fearless_simd::f32x4::load_array(self.simd, numbers)).swizzle_dyn_within_blocks(self.order)
     }
 }
 

@@ -8,6 +8,9 @@
 //! A [`RingLayout`] says where a mesh needs a ring of vertices, and a [`ProbeGrid`] drapes a path on the heights that the
 //! caller finds for it. An [`OriginalPath`] gives other points for the same path, to split or join it.
 //!
+//! Long paths are traced, framed and laid out in blocks, with the vector maths of [`wide`]. Each such step has a scalar
+//! twin, which takes the blocks that need more care, and which its tests compare it with.
+//!
 //! A range of distances is an [`Interval`]. An [`End`] or a [`Side`] says which of two is meant.
 //!
 //! Every crate reports bad input as a [`Problem`] that names the cause, and keeps within the same [`Limits`].
@@ -29,8 +32,11 @@ mod polyline;
 pub mod problem;
 pub mod random;
 mod reshape;
+#[cfg(test)]
+mod samples;
 mod segmented;
 mod tolerance;
+pub mod wide;
 mod wireframe;
 
 pub use bounds::Bounds;
@@ -41,7 +47,8 @@ pub use ends::{End, Side};
 pub use ids::{Id, realign};
 pub use interval::Interval;
 pub use layout::{
-    Accuracy, Alignment, OffsetPath, Pool, REPAIR_REACH, ROAD_HARD_COS, Ring, RingLayout, can_be_upright, pools,
+    Accuracy, Alignment, OffsetPath, Pool, REPAIR_REACH, ROAD_HARD_COS, Ring, RingBlock, RingLayout, Rings,
+    SectionSize, can_be_upright, pools,
 };
 pub use limits::Limits;
 pub use measured::{CORNER_COS, Frame, FrameMode, HeightGrid, MITRE_LIMIT, Path, PathRules, Station, margin};

@@ -48,14 +48,17 @@ impl Limits {
     }
 
     /// Counts come as floats, because absurd input overflows any integer.
+    #[inline]
     pub fn check_triangles(&self, count: f64) -> Result<()> {
-        if count <= self.triangles as f64 {
-            return Ok(());
-        }
-        Err(Problem::new(format!(
+        if count <= self.triangles as f64 { Ok(()) } else { Err(self.too_many_triangles(count)) }
+    }
+
+    #[cold]
+    fn too_many_triangles(&self, count: f64) -> Problem {
+        Problem::new(format!(
             "The mesh needs at least {count:.0} triangles, over the limit of {} (project setting splineworks/limits/max_triangles).",
             self.triangles
-        )))
+        ))
     }
 }
 
@@ -73,12 +76,14 @@ impl Budget {
         Self { limits, spent: 0, triangles_per_step }
     }
 
+    #[inline]
     pub fn check(&self, steps: f64) -> Result<()> {
         self.limits.check_triangles(self.spent as f64 + steps * self.triangles_per_step as f64)?;
         check_steps(steps)
     }
 }
 
+#[inline]
 pub(crate) fn check_steps(steps: f64) -> Result<()> {
     if steps <= MAX_STEPS as f64 {
         return Ok(());
@@ -86,6 +91,7 @@ pub(crate) fn check_steps(steps: f64) -> Result<()> {
     Err(Problem::new(format!("The path needs at least {steps:.0} steps, over the limit of {MAX_STEPS}.")))
 }
 
+#[inline]
 pub fn check_scenes(scenes: usize) -> Result<()> {
     if scenes <= MAX_SCENES {
         return Ok(());

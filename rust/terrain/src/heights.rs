@@ -1,7 +1,10 @@
 //! Samples a terrain's height at any position, and casts rays against it. Tiles are cached as they are read.
 
+use fearless_simd::prelude::*;
+use fearless_simd::{dispatch, i32x8};
 use glam::{Affine3A, IVec2, Vec2, Vec3, Vec3Swizzles, Vec4};
 use rustc_hash::FxHashMap;
+use splineworks_path::wide::{Floats, LANES, Vectors, best_level, gather};
 
 use crate::adapter::{Cells, Grid, HEIGHTS, TILE, TerrainAdapter};
 
@@ -13,6 +16,9 @@ const EDGE_TOLERANCE: f32 = 1e-3;
 const MAX_RAY_STEPS: f32 = 1e6;
 /// Enough halvings to exhaust the precision of an `f32`.
 const BISECTIONS: usize = 24;
+
+/// Of a cell, row by row.
+const CORNERS: [IVec2; 4] = [IVec2::ZERO, IVec2::X, IVec2::Y, IVec2::ONE];
 
 /// The four vertices round a position, and how much each counts.
 struct Stencil {
@@ -37,7 +43,7 @@ pub(super) fn blend(place: Vec2, has_diagonals: bool, mut value: impl FnMut(IVec
     let Stencil { first, weights } = stencil(place, has_diagonals);
     let mut sum = 0.0;
     let mut total = 0.0;
-    for (corner, weight) in [IVec2::ZERO, IVec2::X, IVec2::Y, IVec2::ONE].into_iter().zip(weights) {
+    for (corner, weight) in CORNERS.into_iter().zip(weights) {
         let value = value(first.saturating_add(corner));
         if !value.is_nan() || weight > EDGE_TOLERANCE {
             sum += weight * value;
@@ -146,22 +152,76 @@ impl<'a> Heights<'a> {
     pub fn at(&mut self, position: Vec3) -> f32 {
         let place = self.to_grid.transform_point3a(position.into()).xz() / self.grid.cell();
         let Stencil { first, weights } = stencil(place, self.has_diagonals);
-        // Most cells lie within one tile, and have no hole.
-        let is_on_map = (first.cmpge(self.grid.ends[0]) & first.cmplt(self.grid.ends[1])).all();
-        if is_on_map && (first & (TILE as i32 - 1)).max_element() < TILE as i32 - 1 {
-            let index = Grid::index_of(first);
-            let cells = self.tile(Grid::tile_of(first));
-            let corners = [cells[index], cells[index + 1], cells[index + TILE], cells[index + TILE + 1]];
-            let height = Vec4::from(corners.map(f32::from_bits)).dot(weights.into());
-            if !height.is_nan() {
-                return height * self.grid.scale.y + self.grid.to_world.translation.y;
-            }
+        let height = Vec4::from(self.corners(first)).dot(weights.into());
+        if height.is_nan() {
+            return blend(place, self.has_diagonals, |vertex| self.at_vertex(vertex))
+                + self.grid.to_world.translation.y;
         }
-        blend(place, self.has_diagonals, |vertex| self.at_vertex(vertex)) + self.grid.to_world.translation.y
+        height * self.grid.scale.y + self.grid.to_world.translation.y
     }
 
+    /// The heights at a cell's corners, row by row, in the terrain's units. NaN unless the whole cell is on the map.
+    #[inline(always)]
+    fn corners(&mut self, first: IVec2) -> [f32; 4] {
+        let [low, high] = self.grid.ends;
+        if first.x < low.x || first.y < low.y || first.x >= high.x || first.y >= high.y {
+            return [f32::NAN; 4];
+        }
+        let within = first & (TILE as i32 - 1);
+        if within.x == TILE as i32 - 1 || within.y == TILE as i32 - 1 {
+            return self.corners_across_tiles(first);
+        }
+        let index = Grid::index_of(first);
+        let cells = self.tile(Grid::tile_of(first));
+        [cells[index], cells[index + 1], cells[index + TILE], cells[index + TILE + 1]].map(f32::from_bits)
+    }
+
+    #[inline(never)]
+    fn corners_across_tiles(&mut self, first: IVec2) -> [f32; 4] {
+        let mut heights = [0.0; 4];
+        for (height, vertex) in heights.iter_mut().zip(CORNERS.map(|corner| first + corner)) {
+            *height = f32::from_bits(self.tile(Grid::tile_of(vertex))[Grid::index_of(vertex)]);
+        }
+        heights
+    }
+
+    /// As `at` for each.
     pub fn at_each(&mut self, positions: &[Vec3]) -> Vec<f32> {
-        positions.iter().map(|&position| self.at(position)).collect()
+        let mut heights = Vec::with_capacity(positions.len());
+        let (blocks, rest) = positions.as_chunks();
+        dispatch!(best_level(), simd => {
+            for block in blocks {
+                heights.extend_from_slice(&self.at_block(simd, block));
+            }
+        });
+        heights.extend(rest.iter().map(|&position| self.at(position)));
+        heights
+    }
+
+    #[inline(always)]
+    fn at_block<S: Simd>(&mut self, simd: S, positions: &[Vec3; LANES]) -> [f32; LANES] {
+        let world = Vectors::load(simd, positions);
+        let axis = |vector| Vectors::splat(simd, vector);
+        let to_grid = self.to_grid;
+        let place = axis(to_grid.x_axis) * world.x
+            + axis(to_grid.y_axis) * world.y
+            + axis(to_grid.z_axis) * world.z
+            + axis(to_grid.translation);
+        let (column, row) = (place.x / self.grid.scale.x, place.z / self.grid.scale.z);
+        let (x, y) = (column - column.floor(), row - row.floor());
+        let far = if self.has_diagonals { (x + y - 1.0).max(0.0) } else { x * y };
+        let (columns, rows) = (column.floor().to_int_precise::<i32x8<S>>(), row.floor().to_int_precise::<i32x8<S>>());
+        let mut corners = [[0.0; LANES]; LANES];
+        for (lane, (x, y)) in columns.to_array().into_iter().zip(rows.to_array()).enumerate() {
+            corners[lane][..4].copy_from_slice(&self.corners(IVec2::new(x, y)));
+        }
+        let [a, b, c, d, ..] = gather::<S, Floats<S>>(simd, |lane| corners[lane]);
+        let blended = (a * (-x + 1.0 - y + far) + c * (y - far)) + (b * (x - far) + d * far);
+        let mut heights = (blended * self.grid.scale.y + self.grid.to_world.translation.y).to_array();
+        if blended.simd_eq(blended).any_false() {
+            heights = positions.map(|position| self.at(position));
+        }
+        heights
     }
 
     /// Where a line in world space first crosses the ground, and the normal there. Marches in steps of half a cell and

@@ -9,7 +9,7 @@ use std::hint::select_unpredictable;
 use fearless_simd::dispatch;
 use glam::{IVec2, Vec2, Vec4, Vec4Swizzles};
 use splineworks_layers::{Grading, GroundMode};
-use splineworks_mesh::simd::best_level;
+use splineworks_path::wide::best_level;
 
 use crate::adapter::{AREA, Grid, TILE, Treatment};
 use crate::bed::{Bed, Corner};

@@ -37,7 +37,7 @@ impl BatchMeshes {
     pub fn multimesh(&mut self, batch: &Batch) -> Gd<MultiMesh> {
         let mut buffer = Vec::with_capacity(12 * batch.transforms.len());
         for (index, &transform) in batch.transforms.iter().enumerate() {
-            buffer.extend(convert::rows(transform));
+            buffer.extend_from_slice(&convert::rows(transform));
             let Some(VertexAttributes { color, along }) = batch.marks.get(index) else { continue };
             if batch.has_colors {
                 buffer.extend(color.map(|channel| f32::from(channel) / 255.0));
@@ -52,7 +52,7 @@ impl BatchMeshes {
         multimesh.set_use_custom_data(batch.has_distances);
         multimesh.set_mesh(&self.mesh(batch));
         multimesh.set_instance_count(batch.transforms.len() as i32);
-        multimesh.set_buffer(&PackedFloat32Array::from(buffer));
+        multimesh.set_buffer(&PackedFloat32Array::from(&buffer[..]));
         multimesh
     }
 }

@@ -1,5 +1,6 @@
 //! Computes the frames that bend a model along a range of a path.
 
+use std::cell::Cell;
 use std::sync::Arc;
 
 use glam::{Affine3A, Vec2, Vec3A};
@@ -8,7 +9,7 @@ use splineworks_mesh::{
 };
 use splineworks_path::limits::Budget;
 use splineworks_path::{
-    Attribute, Bounds, CORNER_COS, End, Interval, Path, Result, Ring, RingLayout, Station, Warnings, margin,
+    Attribute, Bounds, CORNER_COS, End, Interval, Path, Result, Ring, RingLayout, Rings, Station, Warnings, margin,
 };
 
 use super::LayerContext;
@@ -101,6 +102,8 @@ pub(crate) struct Bender<'a> {
     seams: [Option<Ring>; 2],
     /// The first distance at which a model was narrowed to get round a turn.
     first_squeeze: Option<f64>,
+    /// Models are placed in order, so the next is usually on this span too.
+    last_span: Cell<usize>,
 }
 
 impl<'a> Bender<'a> {
@@ -124,10 +127,8 @@ impl<'a> Bender<'a> {
             path.cuts.seams[End::Start].then(|| layout.seam()[1]),
             context.next.map(|next| Ring { distance: path.cuts.range.end, ..layout_on(next).seam()[0] }),
         ];
-        let kinks = (0..path.spans.len())
-            .filter(|&span| path.kink_cos(span) < SLIGHT_COS)
-            .map(|span| Kink { distance: path.spans[span].start, span })
-            .collect();
+        let kinks =
+            path.kinks_sharper_than(SLIGHT_COS).map(|span| Kink { distance: path.spans[span].start, span }).collect();
         Ok(Self {
             allows_knots: path.heights.is_none()
                 && !layout.leans()
@@ -141,6 +142,7 @@ impl<'a> Bender<'a> {
             kinks,
             seams,
             first_squeeze: None,
+            last_span: Cell::new(0),
         })
     }
 
@@ -394,13 +396,28 @@ impl<'a> Bender<'a> {
     /// The ring at a distance, for a model that is not bent.
     pub fn square_ring(&self, distance: f64) -> Ring {
         let distance = self.path.wrap(distance);
-        self.layout.square_ring(self.path.span_at(distance), distance)
+        self.layout.square_ring(self.span_at(distance), distance)
+    }
+
+    /// As `square_ring` for each distance.
+    pub fn square_rings(&self, distances: impl Iterator<Item = f64>) -> Rings {
+        let on_path = distances.map(|distance| self.path.wrap(distance));
+        let stations: Vec<_> =
+            on_path.map(|distance| Station { distance, span: self.span_at(distance) as u32 }).collect();
+        self.layout.square_rings(&stations)
     }
 
     /// The ring at a distance, for a model that is bent.
     pub fn eased_ring(&self, distance: f64) -> Ring {
         let distance = self.path.wrap(distance);
-        self.layout.ring(self.path.span_at(distance), distance)
+        self.layout.ring(self.span_at(distance), distance)
+    }
+
+    #[inline]
+    fn span_at(&self, distance: f64) -> usize {
+        let span = self.path.span_near(&mut self.last_span.get(), distance);
+        self.last_span.set(span);
+        span
     }
 
     /// The ring for a post. At a corner it is where the legs' lines meet, and faces half way between them.

@@ -2,9 +2,9 @@
 
 use std::collections::BTreeMap;
 
-use glam::Vec3;
+use glam::Vec2;
 use splineworks_mesh::content;
-use splineworks_mesh::paint::{DashPattern, Row, dashes};
+use splineworks_mesh::paint::{DashPattern, Row, Stripe, dashes};
 use splineworks_mesh::{MaterialId, Mesh, Planner};
 use splineworks_path::{Interval, MAX_SIZE, Path, Result, Ring, Side, Warnings};
 
@@ -15,6 +15,9 @@ use super::{LayerContext, LayerKind, Role};
 const MIN_PAINTED_LENGTH: f64 = 0.1;
 /// Metres. A chunk's border does not cut a shorter piece off a dash.
 const MIN_DASH_PIECE: f64 = 0.01;
+
+/// As a fraction: widths that differ by less are the same but for rounding.
+const WIDTH_ROUNDING: f32 = 1e-6;
 
 /// One painted line along a road.
 struct Polyline {
@@ -76,13 +79,23 @@ impl MarkingsLayer {
     /// The left and right edge of a line on each ring.
     fn rows(&self, deck: &Deck, path: &Path, rings: &[Ring], line: &Polyline) -> Vec<Row> {
         let drawn = deck.point(1.0).x - deck.point(0.0).x;
-        let row = |ring: &Ring| {
-            let width = f64::from(drawn * ring.square_axes().0[0].length());
-            let edge = |side: f64| deck.point(line.across + (line.offset + side * self.line_width) / width);
-            let edges = [-0.5, 0.5].map(|side| Vec3::from(deck.sweep.position(path, ring, edge(side))));
-            Row { distance: ring.distance, edges }
+        let edges_at = |width: f32| {
+            let edge = |side: f64| deck.point(line.across + (line.offset + side * self.line_width) / f64::from(width));
+            [edge(-0.5), edge(0.5)]
         };
-        rings.iter().map(row).collect()
+        let drape = deck.sweep.drape(path);
+        let mut rows = Vec::with_capacity(rings.len());
+        let (mut known_width, mut edges) = (0.0, [Vec2::ZERO; 2]);
+        for ring in rings {
+            let ([right, _], _) = ring.square_axes();
+            let width = drawn * right.length();
+            if (width - known_width).abs() > WIDTH_ROUNDING * width {
+                (known_width, edges) = (width, edges_at(width));
+            }
+            let edges = [drape.position(ring, edges[Side::Left]), drape.position(ring, edges[Side::Right])];
+            rows.push(Row { distance: ring.distance, edges });
+        }
+        rows
     }
 }
 
@@ -104,20 +117,23 @@ impl LayerKind for MarkingsLayer {
             lines.push(Polyline { across: 1.0, offset: -this.inset(), pattern: DashPattern::UNBROKEN });
         }
 
+        let layout = deck.sweep.layout(context.path, context.path.range());
         let mut meshes = BTreeMap::<usize, Mesh>::new();
         let mut triangles = 0;
         for part in context.extent.without(&context.gaps()).filter(|part| part.length() > MIN_PAINTED_LENGTH) {
-            let rings = deck.sweep.rings(context.path, part, &planner.budget(2 * lines.len()))?;
+            let budget = planner.budget(2 * lines.len());
+            let rings = planner.rings(&layout, part, deck.sweep.accuracy, std::iter::empty(), &budget)?;
             for line in &lines {
                 triangles += 2 * (dashes(part, line.pattern).len().min(1 << 40) + rings.len());
                 planner.check_room(triangles, 0)?;
                 let rows = this.rows(&deck, context.path, &rings, line);
+                let mut stripe = Stripe::new(&rows);
                 for dash in dashes(part, line.pattern) {
                     let mut rest = dash.intersection(planner.visible);
                     for end in planner.cuts(rest).chain([rest.end]) {
                         let piece = Interval::new(rest.start, end);
                         if piece.length() > MIN_DASH_PIECE {
-                            meshes.entry(planner.chunk_at(piece.middle())).or_default().paint(&rows, piece);
+                            stripe.paint(piece, meshes.entry(planner.chunk_at(piece.middle())).or_default());
                             rest.start = end;
                         }
                     }

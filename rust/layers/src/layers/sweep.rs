@@ -1,7 +1,7 @@
 //! A profile drawn along the path.
 
 use splineworks_mesh::{MaterialId, Planner, content};
-use splineworks_path::{Result, Warnings, can_be_upright};
+use splineworks_path::{End, Result, Warnings, can_be_upright};
 
 use super::{LayerContext, LayerKind, Role};
 use crate::profile::{Outline, Profile, SectionStyle};
@@ -56,7 +56,7 @@ impl SweepLayer {
             if let Some(span) = path
                 .spans
                 .iter()
-                .find(|span| span.forward.iter().any(|&forward| !can_be_upright(forward, path.vertical)))
+                .find(|span| End::BOTH.iter().any(|&end| !can_be_upright(span.forward(end), path.vertical)))
             {
                 warnings.at(
                     path.point_near(span.start),

@@ -2,24 +2,26 @@
 
 use glam::Vec2;
 use splineworks_mesh::{Mesh, Planner, Vertex, VertexAttributes};
-use splineworks_path::{End, Result, Ring};
+use splineworks_path::{End, Result, Ring, Rings};
 
 use super::drape::Drape;
 use super::{Cap, Sweep};
 
 impl Sweep {
     /// Caps the outer ends as `caps` says. The ends at a reversal of the path are always capped.
-    pub(super) fn add_caps(&self, planner: &mut Planner, rings: &[Ring], caps: [bool; 2], drape: &Drape) -> Result<()> {
+    pub(super) fn add_caps(&self, planner: &mut Planner, rings: &Rings, caps: [bool; 2], drape: &Drape) -> Result<()> {
         let mut first = 0;
-        for solid in rings.chunk_by(|_, next| !next.is(Ring::OPENS)) {
+        let reversals = rings.breaks(0..rings.len()).iter().copied().filter(|&ring| rings[ring].is(Ring::OPENS));
+        for next in reversals.chain([rings.len()]) {
+            let solid = &rings[first..next];
             let last = solid.len() - 1;
-            let is_outer = [first == 0, first + solid.len() == rings.len()];
+            let is_outer = [first == 0, next == rings.len()];
             for end in End::BOTH.into_iter().filter(|&end| caps[end] || !is_outer[end]) {
                 let ring = &solid[end.index_in(solid)];
                 let neighbour = &solid[end.pick(1.min(last), last.saturating_sub(1))];
                 self.add_cap(planner, ring, end, 0.5 * (ring.distance + neighbour.distance), drape)?;
             }
-            first += solid.len();
+            first = next;
         }
         Ok(())
     }

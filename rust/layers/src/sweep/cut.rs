@@ -3,7 +3,7 @@
 use glam::{Vec2, Vec3A};
 use splineworks_mesh::{Column, MaterialId, Mesh, Vertex, vertex_on};
 use splineworks_path::limits::Budget;
-use splineworks_path::{End, Interval, Path, Result, Ring};
+use splineworks_path::{End, Interval, Path, Result, Ring, Rings};
 
 use super::Sweep;
 use super::drape::Drape;
@@ -17,13 +17,17 @@ pub struct CutStrip {
 }
 
 impl Sweep {
-    pub fn rings(&self, path: &Path, range: Interval, budget: &Budget) -> Result<Vec<Ring>> {
+    pub fn rings(&self, path: &Path, range: Interval, budget: &Budget) -> Result<Rings> {
         let layout = self.layout(path, path.range());
         Ok(layout.rings(&layout.stations(range, &self.accuracy, std::iter::empty(), budget)?))
     }
 
+    pub(crate) fn drape<'a>(&self, path: &'a Path) -> Drape<'a> {
+        Drape::new(path, None, self.alignment)
+    }
+
     pub fn position(&self, path: &Path, ring: &Ring, point: Vec2) -> Vec3A {
-        Drape::new(path, None, self.alignment).position(ring, point)
+        self.drape(path).position(ring, point)
     }
 
     /// The road and the junction both take this ring from here, so that they meet bit for bit.
@@ -33,7 +37,7 @@ impl Sweep {
 
     /// The cross-section at a ring, in the order of its outlines. A road's strips have names in `Deck::cut_at`.
     pub fn cut_at(&self, path: &Path, ring: &Ring) -> Vec<CutStrip> {
-        let lifts = Drape::new(path, None, self.alignment).lifts(&[*ring], &self.shape.points);
+        let lifts = self.drape(path).lifts(&[*ring], &self.shape.points);
         let mut strips = Vec::<CutStrip>::new();
         for surface in &self.shape.surfaces {
             let columns = &surface.section.columns;
@@ -61,6 +65,6 @@ impl Sweep {
     /// The cap that would close the sweep at a ring, facing the start of the path.
     pub fn cap_at(&self, path: &Path, ring: &Ring) -> Option<(MaterialId, Mesh)> {
         let cap = self.shape.cap.as_ref()?;
-        Some((cap.material, self.cap_mesh(cap, ring, End::Start, &Drape::new(path, None, self.alignment))))
+        Some((cap.material, self.cap_mesh(cap, ring, End::Start, &self.drape(path))))
     }
 }

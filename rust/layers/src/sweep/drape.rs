@@ -1,7 +1,7 @@
 //! Drapes a section on the ground. Only a section that scales with the path's width is draped.
 
 use glam::{Vec2, Vec3, Vec3A};
-use splineworks_mesh::{Lift, Lifts};
+use splineworks_mesh::Lifts;
 use splineworks_path::{Alignment, Attribute, HeightGrid, Path, Ring};
 
 use super::CrossSection;
@@ -9,7 +9,7 @@ use super::CrossSection;
 /// Slopes across the strip (x) and along it (y). Steeper ground may turn a triangle away from its normals.
 const MAX_GENTLE_SLOPE: Vec2 = Vec2::new(0.7, 0.3);
 
-pub(super) struct Drape<'a> {
+pub(crate) struct Drape<'a> {
     path: &'a Path,
     next: Option<&'a Path>,
     alignment: Alignment,
@@ -51,6 +51,7 @@ impl<'a> Drape<'a> {
         across + point.x / drawn_width.unwrap_or(width) + if offset.x == 0.0 { 0.0 } else { offset.x / width }
     }
 
+    #[inline]
     pub fn position(&self, ring: &Ring, point: Vec2) -> Vec3A {
         match self.under(ring) {
             Some(GroundUnder { heights, distance, width }) => {
@@ -62,30 +63,35 @@ impl<'a> Drape<'a> {
 
     /// The lift of each point on each ring. None if no ring is draped.
     pub fn lifts(&self, rings: &[Ring], points: &[Vec2]) -> Option<Lifts> {
+        if !self.is_active() {
+            return None;
+        }
         let mut lifts = None;
         let mut first = 0;
         for run in rings.chunk_by(|ring, next| ring.is(Ring::BORROWED) == next.is(Ring::BORROWED)) {
-            let mut traverse = None;
-            let mut places = Vec::new();
-            let mut found_at = 0.0;
-            for (ring, number) in run.iter().zip(first..) {
-                let Some(GroundUnder { heights, distance, width }) = self.under(ring) else { break };
-                if places.is_empty() || (width != found_at && self.alignment.offset.x != 0.0) {
-                    places = points.iter().map(|&point| heights.across(self.across(point, width))).collect();
-                    found_at = width;
-                }
-                let traverse = traverse.get_or_insert_with(|| heights.traverse());
-                traverse.move_to(distance);
+            let grounds: Vec<GroundUnder> = run.iter().map_while(|ring| self.under(ring)).collect();
+            if let Some(GroundUnder { heights, .. }) = grounds.first() {
                 let lifts = lifts.get_or_insert_with(|| Lifts::new(heights.up, rings.len(), points.len()));
-                let per_metre = Vec2::new(width.recip(), 1.0);
-                for (point, place) in places.iter().enumerate() {
-                    let (height, slope) = traverse.at(place);
-                    lifts.set(number, point, Lift { height, slope: slope * per_metre });
-                }
+                self.lift_run(&grounds, points, first, lifts);
             }
             first += run.len();
         }
         lifts
+    }
+
+    /// Sets the lifts of the rings from `first_ring` on, which lie on one grid.
+    fn lift_run(&self, grounds: &[GroundUnder], points: &[Vec2], first_ring: usize, lifts: &mut Lifts) {
+        let distances: Vec<f64> = grounds.iter().map(|ground| ground.distance).collect();
+        let profiles = grounds[0].heights.profiles(&distances);
+        let mut first = 0;
+        for alike in grounds.chunk_by(|ground, next| ground.width == next.width) {
+            let width = alike[0].width;
+            for (number, &point) in points.iter().enumerate() {
+                let out = lifts.of_point_mut(number, first_ring + first);
+                profiles.sample(first..first + alike.len(), self.across(point, width), width, out);
+            }
+            first += alike.len();
+        }
     }
 }
 

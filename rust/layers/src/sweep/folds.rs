@@ -9,11 +9,12 @@ use splineworks_path::{Pool, REPAIR_REACH, Ring, pools};
 
 use super::CrossSection;
 use super::drape::rough_rows;
+use super::screening::suspect_rows;
 
 /// Where the inside of a turn advances by less than this fraction of what the path does, slivers may face backwards.
-const SOUND_ADVANCE: f32 = 0.25;
+pub(super) const SOUND_ADVANCE: f32 = 0.25;
 /// A fraction of a ring's greatest coordinate: how much of an advance may be only rounding.
-const ADVANCE_ROUNDING: f32 = 2e-6;
+pub(super) const ADVANCE_ROUNDING: f32 = 2e-6;
 /// A triangle whose height is less than this fraction of its length is a sliver, and is collapsed.
 const SLIVER: f32 = 1e-5;
 
@@ -28,7 +29,12 @@ pub(super) fn runs_to_repair(
     let are_rough = lifts.map(|lifts| rough_rows(lifts, rings, shape)).unwrap_or_default();
     let mut runs: Vec<Range<usize>> = Vec::new();
     let margin = f64::from(REPAIR_REACH * reach);
-    for row in joined(rings) {
+    let mut suspects = suspect_rows(rings, shape, is_askew);
+    if are_rough.contains(&true) {
+        suspects.extend((0..are_rough.len()).filter(|&row| are_rough[row]));
+        suspects.sort_unstable();
+    }
+    for row in suspects.into_iter().filter(|&row| !rings[row + 1].is(Ring::DETACHED)) {
         let from = &rings[row];
         let to = &rings[row + 1];
         if is_sound(from, to, shape)
@@ -50,7 +56,7 @@ pub(super) fn runs_to_repair(
 
 /// Whether every point of the section surely moves forward, and not much further sideways.
 #[inline(always)]
-fn is_sound(from: &Ring, to: &Ring, shape: &CrossSection) -> bool {
+pub(super) fn is_sound(from: &Ring, to: &Ring, shape: &CrossSection) -> bool {
     let [origin, x, y] = from.axes();
     let next = to.axes();
     let heading = Vec3A::from(from.forward) + Vec3A::from(to.forward);
@@ -78,7 +84,7 @@ fn is_sound(from: &Ring, to: &Ring, shape: &CrossSection) -> bool {
 }
 
 /// The further test for rings that lean, or lie beside the path: whether V advances and no edge is turned over.
-fn is_sound_askew(from: &Ring, to: &Ring, shape: &CrossSection) -> bool {
+pub(super) fn is_sound_askew(from: &Ring, to: &Ring, shape: &CrossSection) -> bool {
     let [(from_axes, from_lean), (to_axes, to_lean)] = [from, to].map(Ring::square_axes);
     let worst = |lag: Vec2| lag.abs().dot(shape.extent).min(lag.length() * shape.radius);
     // V follows the lean, which on a curve into a mitre can run back while the mesh runs on.

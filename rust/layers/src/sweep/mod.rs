@@ -5,6 +5,7 @@ mod cut;
 mod drape;
 mod folds;
 mod inverted;
+mod screening;
 mod section;
 mod uv;
 
@@ -12,9 +13,9 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use glam::{Vec3, Vec3A};
-use splineworks_mesh::{Band, Lifts, Mesh, Piece, Planner, face_normal, joined};
+use splineworks_mesh::{Band, Lifts, Mesh, Piece, Planner, face_normal};
 use splineworks_path::{
-    Accuracy, Alignment, End, Interval, MITRE_LIMIT, Path, Result, Ring, RingLayout, margin, precision,
+    Accuracy, Alignment, End, Interval, MITRE_LIMIT, Path, Result, Ring, RingLayout, Rings, margin, precision,
 };
 
 pub use cut::CutStrip;
@@ -122,12 +123,8 @@ impl Sweep {
         // Flat or draped sweeps can take several times the memory, so each triangle counts for more.
         let is_costly = self.flat || drape.is_active();
         let budget = planner.budget(2 * shape.edge_lengths().count() * if is_costly { 3 } else { 1 });
-        let mut rings = layout.rings(&layout.stations(
-            range,
-            &planner.accuracy_for_rig(self.accuracy),
-            planner.cuts(range),
-            &budget,
-        )?);
+        let accuracy = planner.accuracy_for_rig(self.accuracy);
+        let mut rings = planner.rings(layout, range, accuracy, planner.cuts(range), &budget)?;
         let mut caps = self.caps;
         let is_at_seam = |range: Interval| [range.start <= 0.0, range.end >= path.length()];
         if layout.is_loop()
@@ -138,7 +135,7 @@ impl Sweep {
         self.meet_neighbours(planner, continues, &mut rings, &mut caps);
         self.meet_junctions(path, range, &mut rings, &mut caps);
         let rings = Arc::new(rings);
-        budget.check(joined(&rings).count() as f64)?;
+        budget.check(rings.row_count(0..rings.len()) as f64)?;
         self.check_precision(&rings, planner);
 
         let last = rings.len() - 1;
@@ -198,35 +195,35 @@ impl Sweep {
         !(self.alignment.is_centred() && reaches(-1.0) && reaches(1.0))
     }
 
-    fn layout<'a>(&self, path: &'a Path, range: Interval) -> RingLayout<'a> {
+    pub(crate) fn layout<'a>(&self, path: &'a Path, range: Interval) -> RingLayout<'a> {
         let size = self.alignment.section_size(path, self.shape.radius, self.shape.edge_lengths().fold(0.0, f32::max));
         RingLayout::new(path, self.alignment, size, range, self.hard_cos, &self.accuracy)
     }
 
     /// Where the sweep `continues` past a seam, it ends on the very ring that its neighbour does, and is open.
-    fn meet_neighbours(&self, planner: &Planner, continues: [bool; 2], rings: &mut [Ring], caps: &mut [bool; 2]) {
+    fn meet_neighbours(&self, planner: &Planner, continues: [bool; 2], rings: &mut Rings, caps: &mut [bool; 2]) {
         let path = planner.path;
-        let last = rings.len() - 1;
         let seam = |path: &Path| self.layout(path, path.range()).seam();
         if continues[End::Start] && path.cuts.seams[End::Start] {
             let [_, leaving] = seam(path);
-            rings[0] = Ring { flags: leaving.flags | Ring::DETACHED, ..leaving };
+            rings.set_end(End::Start, Ring { flags: leaving.flags | Ring::DETACHED, ..leaving });
             caps[End::Start] = leaving.is(Ring::OPENS);
         }
         if continues[End::End]
             && let Some(next) = planner.next
         {
             let [arriving, leaving] = seam(next);
-            rings[last] = Ring { distance: path.cuts.range.end, flags: arriving.flags | Ring::BORROWED, ..arriving };
+            let flags = arriving.flags | Ring::BORROWED;
+            rings.set_end(End::End, Ring { distance: path.cuts.range.end, flags, ..arriving });
             caps[End::End] = leaving.is(Ring::OPENS);
         }
     }
 
-    fn meet_junctions(&self, path: &Path, range: Interval, rings: &mut [Ring], caps: &mut [bool; 2]) {
+    fn meet_junctions(&self, path: &Path, range: Interval, rings: &mut Rings, caps: &mut [bool; 2]) {
         for end in End::BOTH {
-            let ring = end.index_in(rings);
             if self.mouths.distances.binary_search_by(|mouth| mouth.total_cmp(&range.at(end))).is_ok() {
-                rings[ring] = Ring { flags: rings[ring].flags, ..self.mouth_ring(path, range.at(end)) };
+                let flags = rings[end.index_in(rings)].flags;
+                rings.set_end(end, Ring { flags, ..self.mouth_ring(path, range.at(end)) });
                 caps[end] &= !self.mouths.are_open;
             }
         }
@@ -250,7 +247,7 @@ impl Sweep {
     fn add_run(
         &self,
         planner: &mut Planner,
-        rings: &Arc<Vec<Ring>>,
+        rings: &Arc<Rings>,
         lifts: &Option<Arc<Lifts>>,
         run: Range<usize>,
         repair: Option<&Grid>,

@@ -4,12 +4,13 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use glam::{Vec2, Vec3, Vec3A};
-use splineworks_path::Ring;
+use splineworks_path::{Ring, Rings};
 
 use super::lifts::Lifts;
 use super::piece::Counts;
 use super::section::{Column, Section};
 use crate::mesh::{Mesh, Vertex, VertexAttributes};
+use crate::simd::MAX_WIDTH;
 
 /// V as a function of distance.
 #[derive(Clone, Copy, Debug)]
@@ -66,7 +67,7 @@ pub(crate) struct RingAttributes {
 pub struct Band {
     pub section: Arc<Section>,
     /// The rings of the whole sweep, which its bands share.
-    all_rings: Arc<Vec<Ring>>,
+    all_rings: Arc<Rings>,
     pub(crate) range: Range<usize>,
     pub v: VMap,
     /// Set by the planner, if the mesh has colours or distances.
@@ -84,10 +85,9 @@ pub struct Band {
 }
 
 impl Band {
-    pub fn new(section: Arc<Section>, all_rings: Arc<Vec<Ring>>, range: Range<usize>, v: VMap) -> Self {
-        let rings = &all_rings[range.clone()];
-        let rows = joined(rings).count();
-        let flows = rings.iter().any(Ring::flows);
+    pub fn new(section: Arc<Section>, all_rings: Arc<Rings>, range: Range<usize>, v: VMap) -> Self {
+        let rows = all_rings.row_count(range.clone());
+        let flows = all_rings.flow_within(range.clone());
         Self {
             section,
             all_rings,
@@ -106,26 +106,35 @@ impl Band {
     /// The part from one ring to another, both included.
     pub(crate) fn between(&self, [first, last]: [usize; 2]) -> Self {
         let range = self.range.start + first..self.range.start + last + 1;
-        Self { rows: joined(&self.all_rings[range.clone()]).count(), range, ..self.clone() }
+        Self { rows: self.all_rings.row_count(range.clone()), range, ..self.clone() }
     }
 
     /// Splits the band into parts of about this many vertices. Filled one after another, they give the same bytes.
     pub(crate) fn parts(&self, vertices: usize) -> impl Iterator<Item = Self> {
-        // Even, so that the diagonals keep alternating.
-        let step = (vertices / self.section.columns.len()).next_multiple_of(2).max(2);
+        // Whole blocks of rings, which are also even, so that the diagonals keep alternating.
+        let step = (vertices / self.section.columns.len()).max(1).next_multiple_of(MAX_WIDTH);
         self.range.clone().step_by(step).map(move |start| {
             let end = (start + step).min(self.range.end);
             if self.is_faceted {
                 return self.between([start, end.min(self.range.end - 1)].map(|ring| ring - self.range.start));
             }
             let part = Self { range: start..end, is_continued: end < self.range.end, ..self.clone() };
-            Self { rows: joined(part.joining_rings()).count(), ..part }
+            Self { rows: self.all_rings.row_count(part.joining_range()), ..part }
         })
     }
 
     /// The band's rings and, if it is continued, the first of the next part.
-    pub(super) fn joining_rings(&self) -> &[Ring] {
-        &self.all_rings[self.range.start..self.range.end + usize::from(self.is_continued)]
+    fn joining_range(&self) -> Range<usize> {
+        self.range.start..self.range.end + usize::from(self.is_continued)
+    }
+
+    /// The runs of rings that rows of quads join.
+    pub(super) fn unbroken_runs(&self) -> impl Iterator<Item = Range<usize>> {
+        let range = self.joining_range();
+        let breaks = self.all_rings.breaks(range.clone());
+        let (starts, ends) =
+            ([range.start].into_iter().chain(breaks.iter().copied()), breaks.iter().copied().chain([range.end]));
+        starts.zip(ends).map(move |(start, end)| start - range.start..end - range.start)
     }
 
     pub fn rings(&self) -> &[Ring] {

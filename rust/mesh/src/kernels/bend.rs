@@ -233,14 +233,14 @@ impl Bent {
                 at += Triples::<S>::STEP;
             }
 
-            let x = WideVec3::splat(simd, axes[1]);
-            let y = WideVec3::splat(simd, axes[2]);
-            let facing = WideVec3::splat(simd, axes[1].cross(axes[2]));
+            let x = WideVec3::<S>::splat(simd, axes[1]);
+            let y = WideVec3::<S>::splat(simd, axes[2]);
+            let facing = WideVec3::<S>::splat(simd, axes[1].cross(axes[2]));
             let per_z = &frame.per_z;
             let per_z = [
-                WideVec3::splat(simd, per_z[0].into()),
-                WideVec3::splat(simd, per_z[1].into()),
-                WideVec3::splat(simd, per_z[2].into()),
+                WideVec3::<S>::splat(simd, per_z[0].into()),
+                WideVec3::<S>::splat(simd, per_z[1].into()),
+                WideVec3::<S>::splat(simd, per_z[2].into()),
             ];
             let mut writer = WideWriter(&mut frames[2 * range.start..]);
             for first in range.step_by(S::f32s::LEN) {
@@ -289,10 +289,10 @@ pub(super) fn write_directions<S: Simd>(
     writer: &mut WideWriter<u32>,
 ) {
     let [across, up, normal_x, normal_y, normal_z, tangent_x, tangent_y, tangent_z, handedness] = fields;
-    let z = per_z[0].plus(per_z[1].times(across)).plus(per_z[2].times(up));
-    let sideways = y.times(normal_x * sign).plus(x.times(normal_y * -sign));
-    let normal = sideways.cross(z).plus(facing.times(normal_z * sign));
-    let tangent = x.times(tangent_x).plus(y.times(tangent_y)).plus(z.times(tangent_z));
+    let z = per_z[0] + per_z[1] * across + per_z[2] * up;
+    let sideways = y * (normal_x * sign) - x * (normal_y * sign);
+    let normal = sideways.cross(z) + facing * (normal_z * sign);
+    let tangent = x * tangent_x + y * tangent_y + z * tangent_z;
     let (low, high) = encode_normals(simd, normal).interleave(encode_tangents(simd, tangent, handedness * sign));
     writer.write(low, S::u32s::LEN);
     writer.write(high, S::u32s::LEN);

@@ -7,7 +7,7 @@ use splineworks_path::Bounds;
 
 use super::band::{Band, joined};
 use super::packed::{Target, encode_normals, encode_tangents};
-use crate::simd::{MAX_WIDTH, WideVec3};
+use crate::simd::{MAX_WIDTH, gather};
 
 /// Few enough vertices to stay in the cache between the passes over them.
 const BLOCK_VERTICES: usize = 256;
@@ -103,12 +103,12 @@ impl Band {
 /// Writes the flat normal and tangent of each corner, for up to one triangle in each lane.
 #[inline(always)]
 fn write_face_directions<S: Simd>(simd: S, sides: &[Sides], out: &mut [[[u32; 2]; 3]]) {
-    let across = WideVec3::gather(simd, sides, |it| it.across);
-    let along = WideVec3::gather(simd, sides, |it| it.along);
-    let uvs = WideVec3::gather(simd, sides, |it| it.uvs);
+    let across = gather(simd, sides, |it| it.across);
+    let along = gather(simd, sides, |it| it.along);
+    let uvs = gather(simd, sides, |it| it.uvs);
     let one = S::f32s::splat(simd, 1.0);
     let handedness = one.copysign(uvs.x * uvs.z);
-    let tangent = across.times(uvs.z * handedness).plus(along.times(-uvs.y * handedness));
+    let tangent = across * (uvs.z * handedness) - along * (uvs.y * handedness);
     let (mut normals, mut tangents) = ([0; MAX_WIDTH], [0; MAX_WIDTH]);
     encode_normals(simd, along.cross(across)).store_slice(&mut normals[..S::u32s::LEN]);
     encode_tangents(simd, tangent, handedness).store_slice(&mut tangents[..S::u32s::LEN]);

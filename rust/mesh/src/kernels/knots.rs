@@ -87,13 +87,16 @@ impl Knots {
 
             let mut writer = WideWriter(&mut target.frames.as_flattened_mut()[2 * range.start..]);
             for first in range.step_by(S::f32s::LEN) {
-                let (t, zero) = (load(simd, &model.depths, first) - depth, WideVec3::splat(simd, Vec3A::ZERO));
+                let (t, zero) = (load(simd, &model.depths, first) - depth, WideVec3::<S>::splat(simd, Vec3A::ZERO));
                 let (mut axes, mut per_z) = ([zero; 3], [zero; 3]);
                 for (axis, &[a, b, c, d]) in cubics.iter().enumerate() {
-                    let (b, c, last) =
-                        (WideVec3::splat(simd, b), WideVec3::splat(simd, c), WideVec3::splat(simd, d).times(t));
-                    axes[axis] = WideVec3::splat(simd, a).plus(b.plus(c.plus(last).times(t)).times(t));
-                    per_z[axis] = b.plus(c.times(2.0).plus(last.times(3.0)).times(t));
+                    let (b, c, last) = (
+                        WideVec3::<S>::splat(simd, b),
+                        WideVec3::<S>::splat(simd, c),
+                        WideVec3::<S>::splat(simd, d) * t,
+                    );
+                    axes[axis] = WideVec3::<S>::splat(simd, a) + (b + (c + last) * t) * t;
+                    per_z[axis] = b + (c * 2.0 + last * 3.0) * t;
                 }
                 let jacobian = Jacobian { x: axes[1], y: axes[2], facing: axes[1].cross(axes[2]), per_z, sign };
                 write_directions(simd, model.fields.load(simd, first), jacobian, &mut writer);

@@ -42,11 +42,11 @@ impl Lifts {
         Self { up, stride, fields: [(); 3].map(|()| vec![0.0; stride * points]) }
     }
 
-    #[inline(always)]
-    pub fn set(&mut self, ring: usize, point: usize, Lift { height, slope }: Lift) {
-        let [heights, across, along] = &mut self.fields;
-        let at = point * self.stride + ring;
-        (heights[at], across[at], along[at]) = (height, slope.x, slope.y);
+    /// As `of_point`, from one ring on.
+    #[inline]
+    pub fn of_point_mut(&mut self, point: usize, first_ring: usize) -> [&mut [f32]; 3] {
+        let first = point * self.stride + first_ring;
+        self.fields.each_mut().map(|field| &mut field[first..])
     }
 
     #[inline(always)]
@@ -78,11 +78,8 @@ impl Lifts {
         [normal, tangent]: [WideVec3<S>; 2],
     ) -> [WideVec3<S>; 2] {
         let [_, across, along] = self.of_point(point);
-        let up = WideVec3::splat(simd, self.up);
-        let gradient = axes[0].times(load(simd, across, first_ring)).plus(axes[1].times(load(simd, along, first_ring)));
-        [
-            normal.times(up.dot(gradient) + 1.0).plus(gradient.times(-up.dot(normal))),
-            tangent.plus(up.times(gradient.dot(tangent))),
-        ]
+        let up = WideVec3::<S>::splat(simd, self.up);
+        let gradient = axes[0] * load(simd, across, first_ring) + axes[1] * load(simd, along, first_ring);
+        [normal * (up.dot(gradient) + 1.0) - gradient * up.dot(normal), tangent + up * gradient.dot(tangent)]
     }
 }

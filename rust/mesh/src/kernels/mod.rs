@@ -2,6 +2,7 @@
 
 mod band;
 mod bend;
+mod directions;
 mod facets;
 mod knots;
 mod lifts;

@@ -12,7 +12,7 @@ use splineworks_path::Bounds;
 
 use super::piece::Counts;
 use crate::mesh::{Mesh, Vertex, VertexAttributes};
-use crate::simd::{WideVec3, WideWriter};
+use crate::simd::{WideVec3, WideWriter, gather};
 
 /// The flag that the engine sets on surfaces in this format.
 pub const FORMAT_VERSION: u64 = 1 << 35;
@@ -271,9 +271,9 @@ impl<'a> Target<'a> {
         }
         let mut frames = WideWriter::<u32>(self.frames.as_flattened_mut());
         for vertices in mesh.vertices.chunks(width) {
-            let normals = encode_normals(simd, WideVec3::gather(simd, vertices, |vertex| vertex.normal));
+            let normals = encode_normals(simd, gather(simd, vertices, |vertex| vertex.normal));
             let handedness = S::f32s::from_fn(simd, |lane| vertices.get(lane).map_or(1.0, |it| it.handedness));
-            let tangents = encode_tangents(simd, WideVec3::gather(simd, vertices, |vertex| vertex.tangent), handedness);
+            let tangents = encode_tangents(simd, gather(simd, vertices, |vertex| vertex.tangent), handedness);
             let (low, high) = normals.interleave(tangents);
             frames.write(low, width);
             frames.write(high, width);
@@ -291,7 +291,7 @@ fn decode_octahedral(flat: Vec2) -> Vec3 {
 
 /// Octahedral encoding: maps a direction of any length to the square from -1 to 1.
 #[inline(always)]
-fn encode_octahedral<S: Simd>(simd: S, WideVec3 { x, y, z }: WideVec3<S>) -> [S::f32s; 2] {
+fn encode_octahedral<S: Simd>(simd: S, WideVec3::<S> { x, y, z }: WideVec3<S>) -> [S::f32s; 2] {
     let flat_x = x.abs();
     let flat_y = y.abs();
     let back = (-z).max(0.0);

@@ -26,6 +26,20 @@ pub struct Column {
     pub point: u32,
 }
 
+impl Column {
+    #[inline(always)]
+    pub(super) fn face(&self) -> Face {
+        Face { along: self.along, u_sign: self.u_sign }
+    }
+}
+
+/// What decides a column's normal and tangent. Parallel sides of a section have the same.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) struct Face {
+    pub along: Vec2,
+    pub u_sign: f32,
+}
+
 /// One corner of a strip.
 #[derive(Clone, Copy, Debug)]
 pub struct Corner {
@@ -65,6 +79,9 @@ pub struct Section {
     pub edges: Vec<u32>,
     /// How far the whole shape reaches from its origin, other surfaces included.
     pub extent: Vec2,
+    pub(super) faces: Vec<Face>,
+    /// The index of each column's face.
+    pub(super) column_faces: Vec<u32>,
     /// Each column's x, and its y, three times over: once for each coordinate of its position.
     pub(crate) tripled: [Vec<f32>; 2],
     /// Each column's (u, 0), (0, x) and (0, y), of which its UV is a sum.
@@ -127,8 +144,25 @@ impl Section {
             indices
         });
         let extent = points.iter().fold(Vec2::ZERO, |extent, point| extent.max(point.abs()));
-        Self { columns, edges, extent, tripled, paired, rows }
+        let (faces, column_faces) = distinct_faces(&columns);
+        Self { columns, edges, extent, faces, column_faces, tripled, paired, rows }
     }
+}
+
+/// The faces, and the index of each column's.
+fn distinct_faces(columns: &[Column]) -> (Vec<Face>, Vec<u32>) {
+    /// Looking only this far back keeps the time linear.
+    const RECENT: usize = 16;
+    let mut faces: Vec<Face> = Vec::with_capacity(columns.len());
+    let mut index_of = |face: Face| {
+        let known = (0..faces.len()).rev().take(RECENT).find(|&index| faces[index] == face);
+        known.unwrap_or_else(|| {
+            faces.push(face);
+            faces.len() - 1
+        }) as u32
+    };
+    let indices = columns.iter().map(|column| index_of(column.face())).collect();
+    (faces, indices)
 }
 
 impl Hash for Section {

@@ -1,103 +1,164 @@
-//! The sweep kernel, which writes what `Band::mesh` holds.
+//! The sweep kernel, which writes what `Band::mesh` holds, a block of rings at a time.
 //!
-//! Normals and tangents are computed with a ring in each SIMD lane, so that no lane is wasted and a flat face is done
-//! once. Positions, UVs and indices are computed in the order that they are stored in.
+//! Positions and UVs are computed in the order that they are stored in. Normals and tangents are in `directions.rs`.
 
 use bytemuck::cast_slice_mut;
 use fearless_simd::prelude::*;
-use glam::{Vec2, Vec3, Vec3A};
-use splineworks_path::{Bounds, Ring};
+use glam::Vec2;
+use splineworks_path::{Bounds, Ring, RingBlock};
 
 use super::band::Band;
+use super::directions::Directions;
 use super::lifts::Lifts;
-use super::packed::{Target, encode_normals, encode_tangents};
-use super::section::Column;
-use crate::simd::{MAX_WIDTH, TripleBounds, Triples, WideVec3, WideWriter, load};
+use super::packed::Target;
+use crate::simd::{TripleBounds, Triples, load, store_clipped, store_transposed};
 
 /// Even, so that the diagonals keep alternating, and few enough to stay in the fastest cache.
 const MAX_COPIED_ROWS: usize = 32;
-
-/// The first `count` numbers of each list, as vectors that start `step` apart.
-#[inline(always)]
-fn in_steps<S: Simd, const N: usize>(simd: S, lists: &[Vec<f32>; N], count: usize, step: usize) -> Vec<[S::f32s; N]> {
-    let mut steps = vec![[S::f32s::splat(simd, 0.0); N]; count.div_ceil(step)];
-    for (index, vectors) in steps.iter_mut().enumerate() {
-        for (vector, list) in vectors.iter_mut().zip(lists) {
-            *vector = load(simd, list, index * step);
-        }
-    }
-    steps
-}
+/// An axis that leans along the path by less than this is square to it, but for rounding.
+const MIN_LEAN: f32 = 1e-6;
 
 impl Band {
     #[inline(always)]
     pub(crate) fn fill<S: Simd>(&self, simd: S, target: &mut Target) -> Bounds {
-        let section = &*self.section;
         let width = S::f32s::LEN;
-        let columns = section.columns.len();
-        let triples = Triples::new(simd);
+        let columns = self.section.columns.len();
         let mut bounds = TripleBounds::new(simd);
-        let is_v = S::f32s::from_fn(simd, |lane| (lane % 2) as f32);
-        let tripled = in_steps(simd, &section.tripled, 3 * columns, Triples::<S>::STEP);
-        let paired = in_steps(simd, &section.paired, 2 * columns, width);
-        // UVs that are interleaved with other attributes wait here, a block of rings at a time.
+        let steps = self.position_steps(simd);
+        let mut directions = Directions::new(simd, self);
+        let mut offsets = vec![0.0; if self.lifts.is_some() { width * (3 * columns + 1) } else { 0 }];
+        let mut shifts = vec![
+            S::f32s::splat(simd, 0.0);
+            if self.lifts.is_some() { (3 * columns).next_multiple_of(width) } else { 0 }
+        ];
+        // UVs that are interleaved with other attributes wait here.
         let has_only_uvs = target.layout.has_only_uvs();
         let mut waiting = vec![Vec2::ZERO; if has_only_uvs { 0 } else { width * (columns + 1) }];
 
-        for (block, rings) in self.rings().chunks(width).enumerate() {
-            let frames = &mut target.frames[block * width * columns..][..rings.len() * columns];
-            let leans = self.fill_directions(simd, self.range.start + block * width, rings, frames);
-            for (lane, ring) in rings.iter().enumerate().take(MAX_WIDTH) {
-                let first = (block * width + lane) * columns;
-                let [origin, x, y] = ring.axes();
-                let [origin, x, y] = [triples.of(origin), triples.of(x), triples.of(y)];
-                let mut writer = WideWriter(&mut target.positions[3 * first..]);
-                for &[xs, ys] in &tripled {
-                    let positions = origin + x * xs + y * ys;
-                    bounds.include(positions);
-                    writer.write(positions, Triples::<S>::STEP);
-                }
-
-                let (v, lean) = (is_v * self.v.at(ring), [leans[0][lane], leans[1][lane]]);
-                let mut writer = WideWriter::<f32>(match has_only_uvs {
-                    true => cast_slice_mut(&mut target.attributes[2 * first..]),
-                    false => cast_slice_mut(&mut waiting[lane * columns..]),
-                });
-                for &[us, xs, ys] in &paired {
-                    writer.write(us + v + (xs * lean[0] + ys * lean[1]), width);
-                }
+        for (rings, first_ring) in self.rings().chunks(width).zip((0..).step_by(width)) {
+            let first = first_ring * columns;
+            let block = RingBlock::load(simd, rings);
+            directions.write(first_ring, &block, target);
+            if let Some(lifts) = &self.lifts {
+                self.write_offsets(simd, lifts, first_ring, &mut shifts, &mut offsets);
             }
-            for (uvs, ring) in waiting.chunks(columns).take(rings.len()).zip(block * width..) {
-                let attributes = self.attributes_at(ring);
-                match &self.unwrap {
-                    Some(unwrap) => {
-                        let (shift, pairs) = (unwrap.shift(&self.rings()[ring]), uvs.iter().zip(&unwrap.columns));
-                        target
-                            .write_attributes(ring * columns, pairs.map(|(&uv, &uv2)| ([uv, uv2 + shift], attributes)));
-                    }
-                    None => {
-                        target.write_attributes(ring * columns, uvs.iter().map(|&uv| ([uv, Vec2::ZERO], attributes)))
-                    }
-                }
+            self.write_positions(simd, rings, &steps, &offsets, &mut target.positions[3 * first..], &mut bounds);
+            if has_only_uvs {
+                self.write_uvs(simd, &block, rings.len(), cast_slice_mut(&mut target.attributes[2 * first..]));
+            } else {
+                self.write_uvs(simd, &block, rings.len(), cast_slice_mut(&mut waiting));
+                self.write_attributes(first_ring, &waiting[..rings.len() * columns], target);
             }
         }
         self.fill_indices(target);
-        self.lifts.as_ref().map_or(bounds.finish(), |lifts| self.apply_lifts(lifts, cast_slice_mut(target.positions)))
+        bounds.finish()
     }
 
-    /// Adds the draping lifts to the positions, and returns their new bounds.
+    /// How far draping moves each vertex of a block, laid out as positions are.
     #[inline(always)]
-    fn apply_lifts(&self, lifts: &Lifts, positions: &mut [Vec3]) -> Bounds {
+    fn write_offsets<S: Simd>(
+        &self,
+        simd: S,
+        lifts: &Lifts,
+        first_ring: usize,
+        shifts: &mut [S::f32s],
+        out: &mut [f32],
+    ) {
         let columns = &self.section.columns;
-        let mut bounds = Bounds::EMPTY;
-        for (positions, ring) in positions.chunks_exact_mut(columns.len()).zip(self.range.clone()) {
-            for (position, column) in positions.iter_mut().zip(columns) {
-                let raised = Vec3A::from(*position) + lifts.up * lifts.height(ring, column.point);
-                *position = raised.into();
-                bounds.include(raised);
+        for (column, shift) in columns.iter().zip(shifts.as_chunks_mut().0) {
+            let [heights, ..] = lifts.of_point(column.point);
+            let heights = load(simd, heights, self.range.start + first_ring);
+            *shift = [heights * lifts.up.x, heights * lifts.up.y, heights * lifts.up.z];
+        }
+        store_transposed(shifts, 3 * columns.len(), cast_slice_mut(out));
+    }
+
+    /// The section's tripled x and y, as the vectors that make one ring's positions.
+    #[inline(always)]
+    fn position_steps<S: Simd>(&self, simd: S) -> Vec<[S::f32s; 2]> {
+        let [xs, ys] = &self.section.tripled;
+        let mut steps = Vec::new();
+        for first in (0..3 * self.section.columns.len()).step_by(Triples::<S>::STEP) {
+            steps.push([load(simd, xs, first), load(simd, ys, first)]);
+        }
+        steps
+    }
+
+    /// `offsets` is empty unless the band is draped.
+    #[inline(always)]
+    fn write_positions<S: Simd>(
+        &self,
+        simd: S,
+        rings: &[Ring],
+        steps: &[[S::f32s; 2]],
+        offsets: &[f32],
+        out: &mut [f32],
+        bounds: &mut TripleBounds<S>,
+    ) {
+        let triples = Triples::new(simd);
+        let stride = 3 * self.section.columns.len();
+        let mut at = 0;
+        for ring in rings {
+            let [origin, x, y] = triples.of_axes(ring);
+            for (step, &[xs, ys]) in steps.iter().enumerate() {
+                let first = step * Triples::<S>::STEP;
+                let mut positions = origin + x * xs + y * ys;
+                if offsets.is_empty() {
+                    bounds.include(positions);
+                } else {
+                    positions += load(simd, offsets, at + first);
+                    bounds.include_first(simd, positions, (stride - first).min(Triples::<S>::STEP));
+                }
+                store_clipped(positions, out, at + first);
+            }
+            at += stride;
+        }
+    }
+
+    #[inline(always)]
+    fn write_uvs<S: Simd>(&self, simd: S, rings: &RingBlock<S::f32s>, count: usize, out: &mut [f32]) {
+        let RingBlock { x, y, forward, lead, .. } = *rings;
+        let zero = S::f32s::splat(simd, 0.0);
+        let (lean_x, lean_y) = (x.dot(forward), y.dot(forward));
+        let leans = lean_x.abs().max(lean_y.abs()).simd_gt(MIN_LEAN);
+        let per_x = (leans.select(lean_x, zero) * self.v.per_lead).to_array();
+        let per_y = (leans.select(lean_y, zero) * self.v.per_lead).to_array();
+        let [first_half, second_half] = rings.distances::<S>();
+        let (per_metre, offset) = (self.v.per_metre, self.v.offset);
+        let vs = (first_half * per_metre + offset).narrow(second_half * per_metre + offset) + lead * self.v.per_lead;
+        let vs = vs.to_array();
+        let is_v = S::f32s::from_fn(simd, |lane| (lane % 2) as f32);
+        let stride = 2 * self.section.columns.len();
+        let [us, xs, ys] = &self.section.paired;
+        // A ring's last vector spills into the next ring's room, so those are written first.
+        for first in (0..stride.div_ceil(S::f32s::LEN)).rev().map(|step| step * S::f32s::LEN) {
+            let (us, xs, ys) = (load(simd, us, first), load(simd, xs, first), load(simd, ys, first));
+            let mut at = first;
+            for (lane, &v) in vs.as_ref()[..count].iter().enumerate() {
+                let mut uvs = us + is_v * v;
+                if leans.any_true() {
+                    uvs += xs * per_x.as_ref()[lane] + ys * per_y.as_ref()[lane];
+                }
+                store_clipped(uvs, out, at);
+                at += stride;
             }
         }
-        bounds
+    }
+
+    /// Interleaves a block's UVs with its other attributes.
+    #[inline(always)]
+    fn write_attributes(&self, first_ring: usize, uvs: &[Vec2], target: &mut Target) {
+        let columns = self.section.columns.len();
+        for (uvs, ring) in uvs.chunks(columns).zip(first_ring..) {
+            let attributes = self.attributes_at(ring);
+            match &self.unwrap {
+                Some(unwrap) => {
+                    let (shift, pairs) = (unwrap.shift(&self.rings()[ring]), uvs.iter().zip(&unwrap.columns));
+                    target.write_attributes(ring * columns, pairs.map(|(&uv, &uv2)| ([uv, uv2 + shift], attributes)));
+                }
+                None => target.write_attributes(ring * columns, uvs.iter().map(|&uv| ([uv, Vec2::ZERO], attributes))),
+            }
+        }
     }
 
     /// Two rows of each unbroken run are computed, and the rest are copied from earlier rows with an offset.
@@ -107,12 +168,11 @@ impl Band {
         let columns = self.section.columns.len();
         let length = patterns[0].len();
         let mut at = 0;
-        let mut first = 0;
-        for run in self.joining_rings().chunk_by(|_, next| !next.is(Ring::DETACHED)) {
+        for run in self.unbroken_runs() {
             let (rows, mut done) = (run.len() - 1, 0);
             while done < rows {
                 let count = if done < 2 {
-                    let row = first + done;
+                    let row = run.start + done;
                     target.indices.write(
                         at + done * length,
                         &patterns[row % 2],
@@ -126,72 +186,7 @@ impl Band {
                 };
                 done += count;
             }
-            (at, first) = (at + rows * length, first + run.len());
+            at += rows * length;
         }
-    }
-
-    /// Writes the normals and tangents of up to one ring in each lane. Returns what a unit of x and of y adds to V.
-    #[inline(always)]
-    fn fill_directions<S: Simd>(
-        &self,
-        simd: S,
-        first_ring: usize,
-        rings: &[Ring],
-        out: &mut [[u32; 2]],
-    ) -> [S::f32s; 2] {
-        let x = WideVec3::gather(simd, rings, |ring| ring.x);
-        let y = WideVec3::gather(simd, rings, |ring| ring.y);
-        let forward = WideVec3::gather(simd, rings, |ring| ring.forward);
-        let lean = [x.dot(forward), y.dot(forward)];
-        let right = x.plus(forward.times(-lean[0]));
-        let up = y.plus(forward.times(-lean[1]));
-        let outward = [forward.cross(right), forward.cross(up)];
-        let backward = right.cross(up);
-        let flowing = if self.flows { rings } else { &[] };
-        let flow_x = WideVec3::gather(simd, flowing, |ring| ring.flow.map(|velocity| velocity.x).into());
-        let flow_y = WideVec3::gather(simd, flowing, |ring| ring.flow.map(|velocity| velocity.y).into());
-        let axes = [right.times(S::f32s::splat(simd, 1.0) / right.dot(right).sqrt()), forward];
-        let mut face = (Vec2::NAN, 0.0);
-        let mut level = x;
-        let mut slopes = x;
-        let mut tangent = x;
-        let mut handedness = x.x;
-        let mut normals = S::u32s::splat(simd, 0);
-        let mut tangents = S::u32s::splat(simd, 0);
-        let columns = &self.section.columns;
-        for (index, column @ &Column { along, position: point, .. }) in columns.iter().enumerate() {
-            if face != (along, column.u_sign) {
-                face = (along, column.u_sign);
-                tangent = right.times(along.x * column.u_sign).plus(up.times(along.y * column.u_sign));
-                handedness = S::f32s::splat(simd, column.u_sign * self.v.sign());
-                tangents = encode_tangents(simd, tangent, handedness);
-                level = outward[0].times(along.x).plus(outward[1].times(along.y));
-                if self.flows {
-                    slopes = flow_x.times(along.y).plus(flow_y.times(-along.x));
-                } else {
-                    normals = encode_normals(simd, level);
-                }
-            }
-            let normal = match self.flows {
-                true => level.plus(backward.times(slopes.x + slopes.y * point.x + slopes.z * point.y)),
-                false => level,
-            };
-            if let Some(lifts) = &self.lifts {
-                let [normal, tangent] = lifts.tilt(simd, first_ring, column.point, axes, [normal, tangent]);
-                (normals, tangents) = (encode_normals(simd, normal), encode_tangents(simd, tangent, handedness));
-            } else if self.flows {
-                normals = encode_normals(simd, normal);
-            }
-            let ((low, high), width) = (normals.interleave(tangents), S::u32s::LEN);
-            let mut pairs = [[0; 2]; MAX_WIDTH];
-            low.store_slice(&mut pairs.as_flattened_mut()[..width]);
-            high.store_slice(&mut pairs.as_flattened_mut()[width..2 * width]);
-            let mut rest = &mut *out;
-            for &pair in &pairs[..width] {
-                let Some((ring, later)) = rest.split_at_mut_checked(columns.len()) else { break };
-                (ring[index], rest) = (pair, later);
-            }
-        }
-        [lean[0] * self.v.per_lead, lean[1] * self.v.per_lead]
     }
 }

@@ -116,6 +116,7 @@ impl Asset {
         Self { parts, bounds }
     }
 
+    #[inline]
     pub fn triangle_count(&self) -> usize {
         self.parts.iter().map(|part| part.model.mesh.triangles.len()).sum()
     }

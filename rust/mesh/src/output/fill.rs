@@ -2,16 +2,16 @@
 
 use fearless_simd::Level;
 use splineworks_path::Bounds;
+use splineworks_path::wide::best_level;
 
 use super::chunk::Surface;
 use crate::kernels::{Buffers, Piece};
-use crate::simd::best_level;
 use crate::workers::Workers;
 
 /// Below this many vertices in all, one thread is done before others would have woken.
-const MANY_VERTICES: usize = 100_000;
+const MANY_VERTICES: usize = 64_000;
 /// A long sweep is split into tasks of about this many vertices.
-const TASK_VERTICES: usize = 16_000;
+const TASK_VERTICES: usize = 8_000;
 
 /// Fills each surface's buffers, sized by its layout, and returns each surface's bounds.
 pub fn fill(jobs: Vec<(&Surface, Buffers<&mut [u8]>)>, workers: &Workers) -> Vec<Bounds> {

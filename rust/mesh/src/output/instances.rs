@@ -67,6 +67,7 @@ impl Planner<'_> {
         self.budget(triangles).check(1.0)
     }
 
+    #[inline]
     pub fn add_instance(&mut self, asset: &Arc<Asset>, transform: Affine3A, distance: f64) {
         let chunk = self.chunk_at(distance);
         let mirrored = transform.matrix3.determinant() < 0.0;
@@ -87,7 +88,7 @@ impl Planner<'_> {
                 chunk,
             });
         }
-        batches[index].transforms.push(transform * mirror(mirrored));
+        batches[index].transforms.push(if mirrored { transform * mirror(true) } else { transform });
         batches[index].marks.extend(attributes);
     }
 

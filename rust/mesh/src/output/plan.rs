@@ -1,16 +1,22 @@
 //! What a build will make, sized but not yet filled.
 
+use std::sync::Arc;
+
 use glam::{Affine3A, Vec3};
 use splineworks_path::limits::{Budget, MAX_CHUNKS};
-use splineworks_path::{Accuracy, Division, End, Interval, Limits, MAX_SIZE, Path, Problem, Result, Warnings};
+use splineworks_path::{
+    Accuracy, Division, End, Interval, Limits, MAX_SIZE, Path, Problem, Result, RingLayout, Rings, Station, Warnings,
+};
 
 use super::chunk::{Chunk, Finish};
 use super::collision::{ChunkEnd, Collider};
 use super::extent::{Extent, Position};
 use super::instances::Instances;
 use super::rig::{Rig, Skin};
+use crate::cache::{Cache, Content};
 use crate::kernels::Piece;
 use crate::mesh::MaterialId;
+use crate::models::Model;
 
 /// The most that one of Godot's meshes can hold.
 const MAX_SURFACES: usize = 256;
@@ -111,6 +117,8 @@ pub struct Planner<'a> {
     chunk_length: f64,
     chunks: Vec<Chunk>,
     triangles: usize,
+    /// The plain stations of the path. A mirrored layer has its twin's, and markings have their road's.
+    stations: Cache<Vec<Station>>,
 }
 
 impl<'a> Planner<'a> {
@@ -172,6 +180,7 @@ impl<'a> Planner<'a> {
             chunk_length,
             chunks: vec![Chunk::default(); count as usize],
             triangles: 0,
+            stations: Cache::default(),
         };
         planner.visible = planner.extent(Interval::new(start, end));
         Ok(planner)
@@ -273,6 +282,26 @@ impl<'a> Planner<'a> {
         Accuracy { max_length: longest.min(Rig::longest_step(self.path)), ..accuracy }
     }
 
+    /// The rings within a range of this segment's path, with one at each of the `marks`.
+    pub fn rings(
+        &mut self,
+        layout: &RingLayout,
+        range: Interval,
+        accuracy: Accuracy,
+        marks: impl Iterator<Item = f64>,
+        budget: &Budget,
+    ) -> Result<Rings> {
+        debug_assert!(std::ptr::eq(layout.path, self.path));
+        let fingerprint = (range, (accuracy, layout.section_size)).fingerprint();
+        let stations = match self.stations.take(fingerprint) {
+            Some(stations) => stations,
+            None => layout.plain_stations(range, &accuracy, budget)?,
+        };
+        let rings = layout.rings(&layout.with_marks(&stations, range, marks, budget)?);
+        self.stations.insert(fingerprint, stations);
+        Ok(rings)
+    }
+
     pub fn unwraps_in_charts(&self) -> bool {
         self.options.finish.texel_size.is_some() && !self.options.finish.strips
     }
@@ -300,6 +329,7 @@ impl<'a> Planner<'a> {
     }
 
     /// The distances within a range at which one chunk ends and the next begins.
+    #[inline]
     pub fn cuts(&self, range: Interval) -> impl Iterator<Item = f64> + use<> {
         let from = self.path.cuts.range.start;
         let length = self.chunk_length;
@@ -314,23 +344,35 @@ impl<'a> Planner<'a> {
         self.path.cuts.range.start + chunk as f64 * self.chunk_length
     }
 
+    #[inline]
     pub fn chunk_at(&self, distance: f64) -> usize {
+        if self.chunks.len() == 1 {
+            return 0;
+        }
         (((distance - self.path.cuts.range.start) / self.chunk_length) as usize).min(self.chunks.len() - 1)
     }
 
-    /// A piece that the host draws by other means. It still collides, and counts towards the limits.
-    pub fn add_undrawn(&mut self, chunk: usize, piece: Piece, collide: bool) {
-        self.triangles += piece.counts().triangles;
+    /// A rigid model that the host draws by other means. It still collides, and counts towards the limits.
+    #[inline]
+    pub fn add_undrawn(&mut self, model: &Arc<Model>, transform: Affine3A, distance: f64, collide: bool) {
+        self.triangles += model.mesh.triangles.len();
         if collide && self.options.collision {
-            self.chunks[chunk].colliders.push(Collider { body: self.body, piece });
+            self.add_collider(self.chunk_at(distance), self.rigid(model, transform, distance));
         }
+    }
+
+    fn add_collider(&mut self, chunk: usize, piece: Piece) {
+        self.chunks[chunk].colliders.push(Collider { body: self.body, piece });
     }
 
     pub fn add(&mut self, chunk: usize, material: MaterialId, mut piece: Piece, collide: bool) -> Result<()> {
         if piece.counts().triangles == 0 {
             return Ok(());
         }
-        self.add_undrawn(chunk, piece.clone(), collide);
+        self.triangles += piece.counts().triangles;
+        if collide && self.options.collision {
+            self.add_collider(chunk, piece.clone());
+        }
         self.options.limits.check_triangles(self.triangles as f64)?;
         if let Some(rig) = self.rig.as_mut().filter(|rig| !rig.is_too_large()) {
             rig.bind(&piece, &mut self.chunks[chunk].surface(material).skin);

@@ -88,7 +88,7 @@ fn landmarks(path: &Path) -> Vec<f64> {
 }
 
 fn is_smooth(path: &Path) -> bool {
-    (0..path.spans.len()).all(|span| path.kink_cos(span) > SMOOTH_COS)
+    path.kinks_sharper_than(SMOOTH_COS).next().is_none()
 }
 
 /// The path's frame, scaled by the section's size. Past the ends of an open path it carries straight on.

@@ -21,6 +21,7 @@ impl Band {
         let mut first = 0;
         for run in rings.chunk_by(|_, next| !next.is(Ring::DETACHED)) {
             let ends = [first, first + run.len() - 1];
+            // Rings get half the tolerance whatever the sides need, so that all of a shape's surfaces keep the same ones.
             let (rows, ring_error) = thin(ends, 0.5 * tolerance, |row, ring| self.ring_error(row, ring));
             let mut back: Vec<Vec<usize>> = sides.iter().map(|&[left, right]| (left..=right).collect()).collect();
             let mut front = Vec::new();

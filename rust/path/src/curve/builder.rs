@@ -1,13 +1,17 @@
 //! Flattens lines and curves into spans by adaptive subdivision, and measures their arc length.
 
+use fearless_simd::prelude::*;
+use fearless_simd::u32x8;
 use glam::{DVec3, Vec3A};
 
 use super::span::{Continuity, Span, SpanKind};
+use super::span_block::SpanBlock;
 use crate::ends::End;
-use crate::points::precision;
+use crate::points::{precision, wide_precision};
+use crate::wide::{DoubleVectors, Doubles, Floats, Vectors, narrowed};
 
 /// The cosine of 8 degrees: the most that a span's end tangents may differ from its chord.
-const GENTLE_COS: f64 = 0.990_268;
+pub(super) const GENTLE_COS: f64 = 0.990_268;
 /// Stops the subdivision at a cusp, where no piece is ever flat enough.
 const MAX_HALVINGS: u32 = 9;
 /// In radians: directions closer than this differ only by rounding, and make no kink.
@@ -17,9 +21,11 @@ pub(super) const MIN_SPEED: f64 = 1e-12;
 /// In units of `t`: how far from a stationary point its direction is sampled instead.
 const TANGENT_NUDGE: f64 = 1e-6;
 /// The error that uneven speed may cause in a span, as a fraction of its length.
-const RELATIVE_SPEED_ERROR: f64 = 2e-3;
+pub(super) const RELATIVE_SPEED_ERROR: f64 = 2e-3;
 /// In metres: caps the error that uneven speed may cause in a long span.
-const MAX_SPEED_ERROR: f64 = 1e-2;
+pub(super) const MAX_SPEED_ERROR: f64 = 1e-2;
+/// How far the inner nodes of four-point Gauss-Lobatto quadrature are from the ends of a unit interval.
+pub(super) const LOBATTO_NODE: f64 = 0.276_393_202_250_021;
 
 /// A parametric curve, with `t` from 0 to 1.
 pub(super) trait Curve {
@@ -58,13 +64,21 @@ impl CurvePoint {
     }
 }
 
+/// What `SpanBuilder::push` is given, for a block of spans.
+#[derive(Clone, Copy)]
+pub(super) struct NewSpans<S: Simd> {
+    pub to: DoubleVectors<S>,
+    pub forward: [Vectors<S>; 2],
+    pub length: Doubles<S>,
+}
+
 pub(crate) struct SpanBuilder {
     pub spans: Vec<Span>,
     pub distance: f64,
     position: DVec3,
     forward: Vec3A,
     /// The next span starts on a step, and so gets a ring.
-    at_step: bool,
+    pub(super) at_step: bool,
     /// Scratch space for `follow`, kept to reuse its allocation.
     samples: Vec<CurvePoint>,
 }
@@ -151,9 +165,8 @@ impl SpanBuilder {
     #[inline(always)]
     fn try_span<C: Curve>(&mut self, curve: &C, from: &CurvePoint, to: &CurvePoint, kind: SpanKind) -> bool {
         // Arc length by four-point Gauss-Lobatto quadrature, which reuses the speeds at the ends.
-        const INNER: f64 = 0.276_393_202_250_021;
         let range = to.t - from.t;
-        let inner = [curve.speed(from.t + range * INNER), curve.speed(to.t - range * INNER)];
+        let inner = [curve.speed(from.t + range * LOBATTO_NODE), curve.speed(to.t - range * LOBATTO_NODE)];
         let length = range * (from.speed + to.speed + 5.0 * (inner[0] + inner[1])) * (1.0 / 12.0);
         let chord = to.position - self.position;
         let chord_squared = chord.length_squared();
@@ -178,34 +191,74 @@ impl SpanBuilder {
 
     /// A span too short for a mesh to hold is left to the next one to cover.
     #[inline(always)]
-    fn push(&mut self, to: DVec3, forward: [Vec3A; 2], length: f64, kind: SpanKind) {
+    pub(super) fn push(&mut self, to: DVec3, forward: [Vec3A; 2], length: f64, kind: SpanKind) {
         if length <= precision(to) {
             return;
         }
-        let continuity = continuity_between(self.forward, forward[End::Start], self.at_step);
-        self.spans.push(Span {
-            start: self.distance,
-            length,
-            from: self.position,
-            to,
-            forward,
-            up: [Vec3A::Y; 2],
-            twist: 0.0,
-            kink_roll: 0.0,
-            kind,
-            continuity,
-            level: false,
-        });
+        let mut span = Span::new(self.distance, length, [self.position, to], forward, kind);
+        span.set_continuity(continuity_between(self.forward, forward[End::Start], self.at_step));
+        self.spans.push(span);
         self.distance += length;
         self.position = to;
         self.forward = forward[End::End];
         self.at_step = false;
     }
 
+    /// As `push` for each of the first `count` lanes. Each `Stepped` span starts a step. False, and nothing is added, if
+    /// any is too short.
+    #[inline(always)]
+    pub(super) fn push_block<S: Simd>(&mut self, simd: S, block: &NewSpans<S>, count: usize, kind: SpanKind) -> bool {
+        let NewSpans { to, forward, length } = *block;
+        let own_lanes = (1 << count) - 1;
+        if length.simd_gt(wide_precision(to)).to_bitmask() & own_lanes != own_lanes {
+            return false;
+        }
+        let from = to.of_lane_before(DoubleVectors::splat_double(simd, self.position));
+        let turn = forward[End::End].of_lane_before(Vectors::splat(simd, self.forward)) - forward[End::Start];
+        let is_kink = turn.length_squared().simd_gt(MIN_KINK_ANGLE * MIN_KINK_ANGLE);
+        let no_kink = if kind == SpanKind::Stepped { Continuity::Step } else { Continuity::Smooth };
+        let continuity =
+            is_kink.select(u32x8::splat(simd, Continuity::Kink as u32), u32x8::splat(simd, no_kink as u32));
+        let zero = Floats::splat(simd, 0.0);
+        let mut curve_turn = zero;
+        if kind == SpanKind::Curve {
+            let (chord, length) = ((to - from).narrowed(), narrowed(length));
+            let (a, b) = (forward[End::Start] * length - chord, forward[End::End] * length - chord);
+            let peak = (a + a + b).length_squared().max((a + b + b).length_squared()).sqrt();
+            curve_turn = peak * (Floats::splat(simd, 2.0) / length);
+        }
+        let first = self.spans.len();
+        let (flags, up) = (continuity | kind as u32, [Vectors::new(zero, zero, zero); 2]);
+        SpanBlock {
+            simd,
+            start: length,
+            length,
+            from,
+            to,
+            forward,
+            curve_turn,
+            flags,
+            up,
+            twist: zero,
+            kink_roll: zero,
+        }
+        .append_to(&mut self.spans, count);
+        // Summed one by one, so that each span starts exactly where the one before ends.
+        let mut distance = self.distance;
+        for span in &mut self.spans[first..] {
+            span.start = distance;
+            distance += span.length;
+        }
+        let last = &self.spans[first + count - 1];
+        (self.distance, self.position, self.forward) = (distance, last.to, last.forward(End::End));
+        true
+    }
+
     pub fn finish(mut self, closed: bool) -> Vec<Span> {
-        if let Some(&Span { from, forward, .. }) = self.spans.first() {
-            self.spans[0].continuity =
-                if closed { continuity_between(self.forward, forward[End::Start], true) } else { Continuity::Step };
+        if let Some(first) = self.spans.first_mut() {
+            let from = first.from;
+            let at_seam = continuity_between(self.forward, first.forward(End::Start), true);
+            first.set_continuity(if closed { at_seam } else { Continuity::Step });
             if closed && let Some(last) = self.spans.last_mut() {
                 last.to = from;
             }

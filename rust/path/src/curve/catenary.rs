@@ -38,17 +38,28 @@ struct Catenary {
     up: DVec3,
     scale: f64,
     first: f64,
+    first_cosh: f64,
     sweep: f64,
 }
 
+/// One `exp` is several times quicker than `sinh` and `cosh`.
+#[inline(always)]
+fn sinh_cosh(angle: f64) -> (f64, f64) {
+    let half_exp = 0.5 * angle.exp();
+    (half_exp - 0.25 / half_exp, half_exp + 0.25 / half_exp)
+}
+
 impl Curve for Catenary {
+    #[inline]
     fn position(&self, t: f64) -> DVec3 {
-        let half = 0.5 * t * self.sweep;
-        self.start + self.level * t + self.up * (2.0 * self.scale * (self.first + half).sinh() * half.sinh())
+        let (_, cosh) = sinh_cosh(self.first + t * self.sweep);
+        self.start + self.level * t + self.up * (self.scale * (cosh - self.first_cosh))
     }
 
+    #[inline]
     fn velocity(&self, t: f64) -> DVec3 {
-        self.level + self.up * (self.scale * self.sweep * (self.first + t * self.sweep).sinh())
+        let (sinh, _) = sinh_cosh(self.first + t * self.sweep);
+        self.level + self.up * (self.scale * self.sweep * sinh)
     }
 }
 
@@ -94,7 +105,9 @@ pub(super) fn trace(
         } else {
             let scale = 0.5 * reach / half_sweep;
             let first = (0.5 * rise / (scale * half_sweep.sinh())).asinh() - half_sweep;
-            builder.follow(&Catenary { start, level, up, scale, first, sweep: 2.0 * half_sweep }, Some(steps));
+            let (_, first_cosh) = sinh_cosh(first);
+            builder
+                .follow(&Catenary { start, level, up, scale, first, first_cosh, sweep: 2.0 * half_sweep }, Some(steps));
         }
         anchors.push(builder.distance);
     }

@@ -1,10 +1,12 @@
 //! Straight legs joined by rounded or sharp corners. A leg that has a handle is a Bezier, with no corner at its ends.
 
+use fearless_simd::dispatch;
 use glam::{DVec3, Vec2, Vec3A};
 
 use super::builder::SpanBuilder;
 use super::fillets::{Arc, Quadratic};
 use super::headings::{Heading, steered};
+use super::polyline::{self, COLLINEAR_SIN};
 use super::rotation::{first_up, transported};
 use super::span::SpanKind;
 use super::{Traced, cubics};
@@ -12,9 +14,8 @@ use crate::interval::Interval;
 use crate::limits::{Budget, check_steps};
 use crate::points::{Attribute, CleanPoints, precision};
 use crate::problem::{Result, Warnings};
+use crate::wide::best_level;
 
-/// A turn with a smaller sine than this is rounding in the user's coordinates.
-const COLLINEAR_SIN: f64 = 2e-4;
 /// The cosine of 178 degrees: nothing can round a sharper turn.
 const REVERSAL_COS: f64 = -0.999_39;
 /// A corner may shrink by this fraction without a warning, so that one that just fits makes none.
@@ -63,6 +64,21 @@ struct Turn {
 }
 
 pub(super) fn trace(
+    points: &CleanPoints,
+    corners: &Corners,
+    budget: &Budget,
+    warnings: &mut Warnings,
+) -> Result<Traced> {
+    let is_polyline =
+        corners.style == CornerStyle::Mitre && !points.given.has_handles() && points.end_directions() == [None; 2];
+    if is_polyline && let Some(traced) = dispatch!(best_level(), simd => polyline::trace(simd, points)) {
+        check_steps(traced.spans.len() as f64)?;
+        return Ok(traced);
+    }
+    trace_turns(points, corners, budget, warnings)
+}
+
+pub(super) fn trace_turns(
     points: &CleanPoints,
     corners: &Corners,
     budget: &Budget,
@@ -136,7 +152,7 @@ fn add_curved(builder: &mut SpanBuilder, points: &CleanPoints, leg: usize, corne
         _ => own,
     });
     cubics::add_leg(builder, points, leg, steered(points, leg, automatic));
-    matches!(&builder.spans[first..], [span] if span.kind == SpanKind::Straight)
+    matches!(&builder.spans[first..], [span] if span.kind() == SpanKind::Straight)
 }
 
 fn find_turns(points: &CleanPoints, corners: &Corners) -> Vec<Turn> {
@@ -292,7 +308,10 @@ fn add_fillet(builder: &mut SpanBuilder, before: DVec3, turn: &Turn, corners: &C
             setback: turn.setback,
             cos: before.dot(after),
         };
-        return builder.follow(&curve, corners.steps);
+        return match corners.steps {
+            Some(steps) => dispatch!(best_level(), simd => curve.add_steps(simd, builder, steps)),
+            None => builder.follow(&curve, None),
+        };
     }
     let angle = before.cross(after).length().atan2(before.dot(after));
     let radius = turn.setback / (0.5 * angle).tan();

@@ -1,15 +1,21 @@
 //! Cubics from point to point: Catmull-Rom, or Beziers with the user's handles.
 
+use std::ops::Range;
+
+use fearless_simd::dispatch;
+use fearless_simd::prelude::*;
 use glam::DVec3;
 
 use super::Traced;
 use super::builder::{Curve, CurvePoint, MIN_SPEED, SpanBuilder};
 use super::headings::{Heading, steered};
+use super::pieces::{CurvePoints, Pieces, WideCurve};
 use super::span::{Continuity, Span, SpanKind};
 use crate::interval::Interval;
 use crate::limits::check_steps;
 use crate::points::{Attribute, CleanPoints};
 use crate::problem::Result;
+use crate::wide::{DoubleVectors, Doubles, LANES, best_level, gather};
 
 /// A velocity runs along a chord if its sideways part, as a fraction of the chord, squares to less than this.
 const COLLINEAR_SQUARED: f64 = 1e-12;
@@ -68,12 +74,20 @@ pub(super) fn catmull_rom(points: &CleanPoints) -> impl Fn(usize) -> [Heading; 2
     }
 }
 
-/// Traces a curve through every point. `add` draws one leg, given its index and its headings.
+/// Consecutive legs that are drawn together.
+pub(super) struct Legs<'a> {
+    pub points: &'a CleanPoints<'a>,
+    pub range: Range<usize>,
+    /// Of each in turn.
+    pub headings: [[Heading; 2]; LANES],
+}
+
+/// Traces a curve through every point. `add` draws some legs, and lists the distance at which each ends.
 #[inline]
 pub(super) fn trace(
     points: &CleanPoints,
     automatic: impl Fn(usize) -> [Heading; 2],
-    add: impl Fn(&mut SpanBuilder, &CleanPoints, usize, [Heading; 2]),
+    add: fn(&mut SpanBuilder, &Legs, &mut Vec<f64>),
 ) -> Result<Traced> {
     let count = points.len();
     let legs = points.legs();
@@ -81,18 +95,66 @@ pub(super) fn trace(
     let mut builder = SpanBuilder::new(points.position(0), legs + legs / 8);
     let mut anchors = Vec::with_capacity(count + 1);
     anchors.push(0.0);
-    for leg in 0..legs {
-        let mut ends = automatic(leg);
-        if is_steered || leg == 0 || leg + 1 == legs {
-            ends = steered(points, leg, ends);
+    let mut block = Legs { points, range: 0..0, headings: Default::default() };
+    for first in (0..legs).step_by(LANES) {
+        block.range = first..legs.min(first + LANES);
+        for (leg, headings) in block.range.clone().zip(&mut block.headings) {
+            *headings = automatic(leg);
+            if is_steered || leg == 0 || leg + 1 == legs {
+                *headings = steered(points, leg, *headings);
+            }
         }
-        add(&mut builder, points, leg, ends);
+        add(&mut builder, &block, &mut anchors);
         check_steps(builder.spans.len() as f64)?;
-        anchors.push(builder.distance);
     }
     anchors.truncate(count);
     let spans = builder.finish(points.closed);
     Ok(Traced { straights: straight_runs(&spans), spans, anchors })
+}
+
+/// As `add_leg` for each.
+pub(super) fn add_legs(builder: &mut SpanBuilder, legs: &Legs, anchors: &mut Vec<f64>) {
+    let count = legs.range.len();
+    if dispatch!(best_level(), simd => measure_legs(simd, legs).add(simd, builder, count, SpanKind::Curve)) {
+        return anchors.extend(builder.spans[builder.spans.len() - count..].iter().map(Span::end));
+    }
+    for (leg, headings) in legs.range.clone().zip(legs.headings) {
+        add_leg(builder, legs.points, leg, headings);
+        anchors.push(builder.distance);
+    }
+}
+
+/// The coefficients of t, t² and t³.
+struct WideCubic<S: Simd>([DoubleVectors<S>; 3]);
+
+impl<S: Simd> WideCurve<S> for WideCubic<S> {
+    const NEEDS_EVEN_SPEED: bool = true;
+
+    #[inline(always)]
+    fn speed(&self, t: Doubles<S>) -> Doubles<S> {
+        (self.0[0] + (self.0[1] * 2.0 + self.0[2] * (t * 3.0)) * t).length_squared().sqrt()
+    }
+}
+
+#[inline(always)]
+fn measure_legs<S: Simd>(simd: S, Legs { points, range, headings }: &Legs) -> Pieces<S> {
+    let [start, end] = points.leg_positions(simd, range.start);
+    let [x, y, z, speed, end_x, end_y, end_z, end_speed] = gather(simd, |lane| {
+        let [Heading { direction: first, speed }, last] = headings[lane];
+        [first.x, first.y, first.z, speed, last.direction.x, last.direction.y, last.direction.z, last.speed]
+    });
+    let from =
+        CurvePoints { t: Doubles::splat(simd, 0.0), position: start, forward: DoubleVectors::new(x, y, z), speed };
+    let forward = DoubleVectors::new(end_x, end_y, end_z);
+    let to = CurvePoints { t: Doubles::splat(simd, 1.0), position: end, forward, speed: end_speed };
+    let (chord, first, last) = (end - start, from.forward * speed, to.forward * end_speed);
+    let curve = WideCubic([first, chord * 3.0 - first * 2.0 - last, first + last - chord * 2.0]);
+    let mut pieces = Pieces::measure(&curve, &from, &to);
+    // A leg that may be straight is left to `add_leg`.
+    let square = chord.length_squared();
+    let sideways = first.cross(chord).length_squared().max(last.cross(chord).length_squared());
+    pieces.gentle_lanes &= sideways.simd_ge(square * COLLINEAR_SQUARED * square).to_bitmask();
+    pieces
 }
 
 /// Draws a leg as one cubic Hermite curve.
@@ -122,8 +184,8 @@ pub(super) fn runs_along(velocity: DVec3, chord: DVec3) -> bool {
 
 fn straight_runs(spans: &[Span]) -> Vec<Interval> {
     spans
-        .chunk_by(|a, b| a.kind == b.kind && b.continuity != Continuity::Kink)
-        .filter(|run| run[0].kind == SpanKind::Straight)
+        .chunk_by(|a, b| a.kind() == b.kind() && b.continuity() != Continuity::Kink)
+        .filter(|run| run[0].kind() == SpanKind::Straight)
         .map(|run| Interval::new(run[0].start, run[run.len() - 1].end()))
         .collect()
 }

@@ -6,9 +6,13 @@ mod corners;
 mod cubics;
 mod fillets;
 mod headings;
+mod pieces;
+mod polyline;
 mod rotation;
 mod smooth;
 mod span;
+mod span_block;
+pub(crate) mod wide_rotation;
 
 pub(crate) use builder::SpanBuilder;
 pub use catenary::Slack;
@@ -16,6 +20,7 @@ pub use corners::{CornerStyle, Corners};
 pub use rotation::{any_up, nearest_turn};
 pub(crate) use rotation::{first_up, level_up, roll_between, rolled, transported};
 pub use span::{Continuity, Span, SpanKind};
+pub(crate) use span_block::{Poses, SpanBlock};
 
 use glam::Vec3;
 
@@ -60,11 +65,14 @@ impl CurveKind {
 
     pub(crate) fn trace(self, points: &CleanPoints, budget: &Budget, warnings: &mut Warnings) -> Result<Traced> {
         match self {
-            _ if points.given.is_curve3d => cubics::trace(points, |_| Default::default(), cubics::add_leg),
-            Self::CatmullRom => cubics::trace(points, cubics::catmull_rom(points), cubics::add_leg),
-            Self::Smooth => cubics::trace(points, smooth::headings(points), smooth::add_leg),
+            _ if points.given.is_curve3d => cubics::trace(points, |_| Default::default(), cubics::add_legs),
+            Self::CatmullRom => cubics::trace(points, cubics::catmull_rom(points), cubics::add_legs),
+            Self::Smooth => cubics::trace(points, smooth::headings(points), smooth::add_legs),
             Self::Hanging(slack, steps) => catenary::trace(points, slack, steps, budget, warnings),
             Self::Legs(corners) => corners::trace(points, &corners, budget, warnings),
         }
     }
 }
+
+#[cfg(test)]
+mod tests;

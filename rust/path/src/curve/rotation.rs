@@ -5,7 +5,7 @@ use std::f32::consts::TAU;
 use glam::Vec3A;
 
 /// In radians: below this, short Taylor series are good to about 32 bits and far cheaper than trigonometry.
-const SMALL_ANGLE: f32 = 0.05;
+pub(super) const SMALL_ANGLE: f32 = 0.05;
 /// When one plus a turn's cosine is below this (within 2.6 degrees of a reversal), its axis is unreliable.
 const NEAR_REVERSAL: f32 = 1e-3;
 /// An up whose angle to the path has a smaller squared sine than this cannot choose a roll.
@@ -30,13 +30,18 @@ pub fn rolled(up: Vec3A, forward: Vec3A, angle: f32) -> Vec3A {
     if angle == 0.0 {
         return up;
     }
-    let (sin, cos) = if angle.abs() < SMALL_ANGLE {
+    let (sin, cos) = sin_cos(angle);
+    up * cos - forward.cross(up) * sin
+}
+
+#[inline(always)]
+pub(super) fn sin_cos(angle: f32) -> (f32, f32) {
+    if angle.abs() < SMALL_ANGLE {
         let square = angle * angle;
         (angle * (1.0 - square * (1.0 / 6.0)), 1.0 - square * (0.5 - square * (1.0 / 24.0)))
     } else {
         angle.sin_cos()
-    };
-    up * cos - forward.cross(up) * sin
+    }
 }
 
 /// The angle that `rolled` needs to turn `from` towards `to`.

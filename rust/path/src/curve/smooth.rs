@@ -7,7 +7,7 @@ use std::f64::consts::PI;
 use glam::{DVec3, Vec3};
 
 use super::builder::{Curve, CurvePoint, SpanBuilder};
-use super::cubics::{self, runs_along};
+use super::cubics::{self, Legs, runs_along};
 use super::headings::Heading;
 use super::span::SpanKind;
 use crate::points::CleanPoints;
@@ -71,8 +71,15 @@ fn vertex_parameter(before: DVec3, after: DVec3) -> f64 {
     f64::midpoint(low, high)
 }
 
+pub(super) fn add_legs(builder: &mut SpanBuilder, legs: &Legs, anchors: &mut Vec<f64>) {
+    for (leg, headings) in legs.range.clone().zip(legs.headings) {
+        add_leg(builder, legs.points, leg, headings);
+        anchors.push(builder.distance);
+    }
+}
+
 /// With both its handles set, a leg is the Bezier that they draw.
-pub(super) fn add_leg(builder: &mut SpanBuilder, points: &CleanPoints, leg: usize, ends: [Heading; 2]) {
+fn add_leg(builder: &mut SpanBuilder, points: &CleanPoints, leg: usize, ends: [Heading; 2]) {
     let chord = points.chord(leg);
     let [first, last] = ends.map(Heading::velocity);
     if !points.leg_handles(leg).contains(&Vec3::ZERO) || runs_along(first, chord) && runs_along(last, chord) {

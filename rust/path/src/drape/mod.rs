@@ -6,11 +6,11 @@ mod holes;
 mod rays;
 mod roofs;
 
-use glam::{Affine3A, Vec2, Vec3};
+use glam::{Affine3A, Vec3};
 pub use rays::{Hit, RayCaster, ground_heights};
 pub use roofs::{Scenery, pass_under_roofs};
 
-use crate::layout::{Accuracy, Alignment, ROAD_HARD_COS, Ring, RingLayout};
+use crate::layout::{Accuracy, Alignment, ROAD_HARD_COS, RingLayout};
 use crate::limits::{Budget, Limits, MAX_PROBES};
 use crate::measured::{HeightGrid, Path, Raised, Station};
 use crate::points::Attribute;
@@ -77,10 +77,16 @@ fn strip_layout<'a>(path: &'a Path, columns: &[f32], accuracy: &Accuracy) -> Rin
 
 fn grid(layout: &RingLayout, rows: &[Station], columns: &[f32]) -> Vec<Vec3> {
     let mut grid = Vec::with_capacity(rows.len() * columns.len());
-    for axes in rows.iter().map(|&row| layout.ring_at(row).axes()) {
-        grid.extend(columns.iter().map(|&across| Vec3::from(Ring::place(axes, Vec2::X * across))));
+    for axes in layout.arriving_rings(rows).map(|ring| ring.axes()) {
+        let [origin, x, _] = axes.map(Vec3::from);
+        grid.extend(columns.iter().map(|&across| origin + x * across));
     }
     grid
+}
+
+/// A fold has no early exit, so the compiler can vectorise it.
+fn has_holes(heights: &[f32]) -> bool {
+    heights.iter().fold(false, |any, height| any | height.is_nan())
 }
 
 impl ProbeGrid {
@@ -146,7 +152,7 @@ impl ProbeGrid {
             .iter()
             .map(|&rise| if rise.abs() < MAX_SIZE as f32 { rise + self.terrain.offset as f32 } else { f32::NAN })
             .collect();
-        if rises.iter().any(|rise| rise.is_nan()) {
+        if has_holes(&rises) {
             self.fill_holes(path, up, &mut rises, warnings);
         }
         if self.terrain.level_across {
@@ -157,8 +163,8 @@ impl ProbeGrid {
         self.apply_filters(path, up, &mut rises);
         for (row, station) in rises.chunks_exact_mut(count).zip(&self.rows) {
             let weight = path.channels[Attribute::Conform].at(station.distance).value;
-            for rise in row {
-                *rise *= weight;
+            if weight != 1.0 {
+                row.iter_mut().for_each(|rise| *rise *= weight);
             }
         }
         if path.closed {
@@ -179,10 +185,15 @@ impl ProbeGrid {
             let columns = self.columns.iter().copied().map(f64::from).collect();
             // Mitres are laid out differently on a path with heights, so the grid is set before its lifts are known.
             draped.heights = Some(HeightGrid { up: up.into(), rows: distances, columns, lifts: Vec::new() });
-            let flat = grid(&strip_layout(&draped, &self.columns, &self.accuracy), &rows, &self.columns);
-            let mut lifts: Vec<f32> = (self.probes.iter().zip(flat).zip(rises))
-                .map(|((probe, flat), rise)| (probe - flat).dot(up) + rise)
-                .collect();
+            let flat_rings = strip_layout(&draped, &self.columns, &self.accuracy).arriving_rings(&rows);
+            let mut lifts = rises;
+            let probed_rows = self.probes.chunks_exact(count).zip(lifts.chunks_exact_mut(count));
+            for (axes, (probes, lifts)) in flat_rings.map(|ring| ring.axes()).zip(probed_rows) {
+                let [origin, x, _] = axes.map(Vec3::from);
+                for ((probe, lift), &across) in probes.iter().zip(lifts).zip(&self.columns) {
+                    *lift += (probe - (origin + x * across)).dot(up);
+                }
+            }
             if path.closed {
                 let last_row = lifts.len() - count;
                 lifts.copy_within(..count, last_row);

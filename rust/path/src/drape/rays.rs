@@ -2,6 +2,7 @@
 
 use glam::{Vec3, Vec3A};
 
+use super::has_holes;
 use super::roofs::{Scenery, pass_under_roofs};
 use crate::bounds::Bounds;
 
@@ -52,12 +53,10 @@ pub fn ground_heights(world: &mut impl RayCaster, probes: &[Vec3], columns: usiz
     let mut heights = vec![f32::NAN; probes.len()];
     for terrain in world.terrain_heights(probes) {
         for ((height, probe), highest) in terrain.into_iter().zip(probes).zip(&mut heights) {
-            if (height - probe.y).abs() <= reach {
-                *highest = highest.max(height);
-            }
+            *highest = highest.max(if (height - probe.y).abs() <= reach { height } else { f32::NAN });
         }
     }
-    if !batches.contains(&true) && !heights.iter().any(|height| height.is_nan()) {
+    if !batches.contains(&true) && !has_holes(&heights) {
         return heights;
     }
     let terrain = heights.clone();

@@ -2,7 +2,7 @@
 
 use glam::Vec2;
 
-use super::stations::SectionSize;
+use super::accuracy::SectionSize;
 use crate::measured::Path;
 use crate::points::Attribute;
 

@@ -2,8 +2,8 @@
 
 use glam::Vec3A;
 
+use super::accuracy::{Accuracy, SectionSize};
 use super::alignment::Alignment;
-use super::stations::{Accuracy, SectionSize};
 use super::upright::slant;
 use crate::curve::Continuity;
 use crate::ends::End;
@@ -63,20 +63,24 @@ impl Mitres {
             size.reach.max(0.5 * path.channels[Attribute::Width].max())
         };
         let max_twist = accuracy.max_twist(size);
+        let shows = |half_roll: f32| half_roll.abs() > max_twist || half_roll.abs() * size.reach > accuracy.tolerance;
         let mut mitres = Vec::new();
+        if path.kinks.least_cos >= hard_cos && !shows(0.5 * path.kinks.greatest_roll) {
+            return Self(mitres);
+        }
         for (span, index) in
-            path.spans[first..=last].iter().zip(first..).filter(|(span, _)| span.continuity == Continuity::Kink)
+            path.spans[first..=last].iter().zip(first..).filter(|(span, _)| span.continuity() == Continuity::Kink)
         {
             // The ground sets the roll of every ring beside the kink.
             let half_roll = if path.heights.is_some() { 0.0 } else { 0.5 * span.kink_roll };
-            let twists = half_roll.abs() > max_twist || half_roll.abs() * size.reach > accuracy.tolerance;
+            let twists = shows(half_roll);
             let cos = path.kink_cos(index);
             if (cos >= hard_cos && !twists) || !(inner.contains(&span.start) || (index == 0 && is_loop)) {
                 continue;
             }
             let mut mitre = Mitre { distance: span.start, ..Mitre::default() };
             if cos >= MITRE_LIMIT {
-                let legs = [path.spans[path.span_before(index)].forward[End::End], span.forward[End::Start]];
+                let legs = [path.spans[path.span_before(index)].forward(End::End), span.forward(End::Start)];
                 if alignment.upright.is_some() {
                     mitre.slant = slant(legs, path.vertical);
                 }
@@ -109,6 +113,21 @@ impl Mitres {
 
     pub fn is_empty(&self) -> bool {
         self.0.is_empty()
+    }
+
+    pub fn len(&self) -> usize {
+        self.0.len()
+    }
+
+    /// Whether any mitre or its zone touches a range.
+    #[inline]
+    pub fn reach_into(&self, range: Interval) -> bool {
+        !self.is_empty()
+            && self
+                .near(range)
+                .iter()
+                .map(|mitre| mitre.around(1.0))
+                .any(|[start, end]| range.touches(Interval::new(start, end)))
     }
 
     pub fn has_one_at(&self, distance: f64) -> bool {

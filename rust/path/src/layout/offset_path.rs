@@ -2,11 +2,11 @@
 
 use glam::{Vec2, Vec3A};
 
+use super::accuracy::Accuracy;
 use super::alignment::Alignment;
 use super::pools::{Pool, REPAIR_REACH, Ray, meeting_point, pools};
 use super::ring::Ring;
 use super::rings::RingLayout;
-use super::stations::Accuracy;
 use crate::ends::End;
 use crate::interval::Interval;
 use crate::limits::Budget;

@@ -1,25 +1,30 @@
 //! Turns places on a path into rings for one layer, with mitres at the path's kinks.
 
-use bytemuck::Zeroable;
+use std::borrow::Cow;
+
+use fearless_simd::{Simd, dispatch};
 use glam::{Vec2, Vec3A};
 
+use super::accuracy::{Accuracy, SectionSize};
 use super::alignment::Alignment;
 use super::mitres::{Easing, Mitres};
-use super::ring::Ring;
-use super::stations::{Accuracy, SectionSize, stations, with_stations_at};
+use super::ring::{Ring, Rings};
+use super::stations::{stations, with_stations_at};
 use super::upright::{can_be_upright, slant};
-use crate::curve::{Continuity, Span, rolled};
+use super::wide_rings::add_block;
+use crate::curve::{Continuity, rolled};
 use crate::ends::End;
 use crate::interval::Interval;
 use crate::limits::Budget;
 use crate::measured::{Frame, MITRE_LIMIT, Path, Station, margin};
 use crate::points::Attribute;
 use crate::problem::Result;
+use crate::wide::{LANES, best_level};
 
 /// The cosine of 30 degrees: a road is creased where it turns more sharply, across or along.
 pub const ROAD_HARD_COS: f32 = 0.866;
 /// A section scaled by less than this is a point.
-const PINCHED_SIZE: f32 = 1e-4;
+pub(super) const PINCHED_SIZE: f32 = 1e-4;
 
 pub struct RingLayout<'a> {
     pub path: &'a Path,
@@ -52,7 +57,7 @@ impl<'a> RingLayout<'a> {
         let path = self.path;
         let distance = path.cuts.range.start;
         let span = path.span_at(distance + margin(path, distance));
-        let Span { start, continuity, .. } = path.spans[span];
+        let (start, continuity) = (path.spans[span].start, path.spans[span].continuity());
         let (arriving, leaving) = if continuity == Continuity::Kink && start > distance - margin(path, distance) {
             self.kink(span)
         } else {
@@ -83,91 +88,114 @@ impl<'a> RingLayout<'a> {
         marks: impl Iterator<Item = f64>,
         budget: &Budget,
     ) -> Result<Vec<Station>> {
-        let stations = stations(self.path, range, accuracy, &self.section_size, budget)?;
-        budget.check(stations.len() as f64 - 1.0 + self.mitres.twist_station_count(range))?;
-        let mut marks: Vec<f64> = marks.chain(self.mitres.twist_stations(range)).collect();
-        marks.extend(self.path.skipped_colors(&stations));
-        marks.sort_by(f64::total_cmp);
-        Ok(with_stations_at(stations, self.path, marks.into_iter()))
+        self.with_marks(&self.plain_stations(range, accuracy, budget)?, range, marks, budget).map(Cow::into_owned)
     }
 
-    pub fn rings(&self, stations: &[Station]) -> Vec<Ring> {
-        let is_plain = !self.leans() && self.path.heights.is_none() && self.path.channels.are_plain();
-        let mut rings = if is_plain { self.plain_rings(stations) } else { self.general_rings(stations) };
-        let last = rings.len() - 1;
-        let length = self.path.length();
-        rings[0].flags |= Ring::OPENS;
+    /// The stations that the section needs, wherever it lies across the path. They depend only on the path, the range,
+    /// the accuracy and `section_size`.
+    pub fn plain_stations(&self, range: Interval, accuracy: &Accuracy, budget: &Budget) -> Result<Vec<Station>> {
+        stations(self.path, range, accuracy, &self.section_size, budget)
+    }
+
+    /// Adds to `plain_stations` those of the mitres and the colours, and one at each of the `marks`.
+    pub fn with_marks<'s>(
+        &self,
+        stations: &'s [Station],
+        range: Interval,
+        marks: impl Iterator<Item = f64>,
+        budget: &Budget,
+    ) -> Result<Cow<'s, [Station]>> {
+        budget.check(stations.len() as f64 - 1.0 + self.mitres.twist_station_count(range))?;
+        let mut marks: Vec<f64> = marks.chain(self.mitres.twist_stations(range)).collect();
+        marks.extend(self.path.skipped_colors(stations));
+        marks.sort_by(f64::total_cmp);
+        Ok(if marks.is_empty() { stations.into() } else { with_stations_at(stations, self.path, &marks).into() })
+    }
+
+    /// The rings at the stations of a range: two at a mitre, and otherwise one.
+    pub fn rings(&self, stations: &[Station]) -> Rings {
+        let mut rings = Rings::with_capacity(stations.len() + self.mitres.len());
+        let [start, inner @ .., end] = stations else { return rings };
+        let [mut first, mut last] = [start, end].map(|station| self.ring(station.span as usize, station.distance));
+        first.flags |= Ring::OPENS;
         if self.is_loop {
-            let (arriving, leaving) = if self.path.spans[0].continuity == Continuity::Kink {
+            let (arriving, leaving) = if self.path.spans[0].continuity() == Continuity::Kink {
                 self.kink(0)
             } else {
                 (self.ring(0, 0.0), None)
             };
-            let near = 2.0 * margin(self.path, 0.0);
-            if rings[last].distance >= length - near {
-                rings[last] = Ring { distance: length, ..arriving };
+            let (length, near) = (self.path.length(), 2.0 * margin(self.path, 0.0));
+            if last.distance >= length - near {
+                last = Ring { distance: length, ..arriving };
             }
-            if rings[0].distance <= near {
-                rings[0] = Ring { distance: 0.0, ..leaving.unwrap_or(arriving) };
-            }
-        }
-        rings[0].flags |= Ring::DETACHED;
-        rings
-    }
-
-    fn general_rings(&self, stations: &[Station]) -> Vec<Ring> {
-        let mut rings = Vec::with_capacity(2 * stations.len());
-        for (index, station) in stations.iter().enumerate() {
-            if self.is_inner_kink(stations, index) {
-                let (arriving, leaving) = self.kink(station.span as usize);
-                rings.push(arriving);
-                rings.extend(leaving);
-            } else {
-                rings.push(self.ring(station.span as usize, station.distance));
+            if first.distance <= near {
+                first = Ring { distance: 0.0, ..leaving.unwrap_or(arriving) };
             }
         }
-        rings
-    }
-
-    /// A fast path, twice as quick as `general_rings`, for a layout with no mitres, terrain or varying channels.
-    fn plain_rings(&self, stations: &[Station]) -> Vec<Ring> {
-        let path = self.path;
-        let mut rings = vec![Ring::zeroed(); stations.len()];
-        for (index, (ring, station)) in rings.iter_mut().zip(stations).enumerate() {
-            let span = station.span as usize;
-            if self.is_inner_kink(stations, index) {
-                let before = path.span_before(span);
-                let frame = path.plain_frame(before, path.spans[before].end());
-                *ring = shared(
-                    self.mitred(frame, span, Easing::default()),
-                    frame.forward,
-                    path.spans[span].forward[End::Start],
-                );
-            } else {
-                *ring = self.aligned(&path.plain_frame(span, station.distance), None, station.distance);
-            }
-        }
+        first.flags |= Ring::DETACHED;
+        rings.push(first);
+        dispatch!(best_level(), simd => self.add_in_blocks(simd, inner, &mut rings));
+        rings.push(last);
         rings
     }
 
     #[inline(always)]
-    fn is_inner_kink(&self, stations: &[Station], index: usize) -> bool {
-        let span = &self.path.spans[stations[index].span as usize];
-        span.continuity == Continuity::Kink
-            && stations[index].distance == span.start
-            && index > 0
-            && index + 1 < stations.len()
+    pub(super) fn add_in_blocks<S: Simd>(&self, simd: S, stations: &[Station], rings: &mut Rings) {
+        let (blocks, rest) = stations.as_chunks();
+        for block in blocks {
+            let is_added = self.follows_frames()
+                && !self.mitres.reach_into(Interval::new(block[0].distance, block[LANES - 1].distance))
+                && add_block(simd, self.path, &self.alignment, Some(self.hard_cos), block, rings);
+            if !is_added {
+                self.add_one_by_one(block, rings);
+            }
+        }
+        self.add_one_by_one(rest, rings);
     }
 
-    /// The ring that arrives at a station.
-    pub fn ring_at(&self, Station { distance, span }: Station) -> Ring {
-        let own = &self.path.spans[span as usize];
-        if own.continuity == Continuity::Kink && own.start == distance {
-            let (arriving, _) = self.kink(span as usize);
-            arriving
-        } else {
-            self.ring(span as usize, distance)
+    /// As `square_ring` for each station.
+    pub fn square_rings(&self, stations: &[Station]) -> Rings {
+        let mut rings = Rings::with_capacity(stations.len());
+        for block in stations.chunks(LANES) {
+            let is_added = block.as_array().is_some_and(|block| {
+                self.follows_frames()
+                    && dispatch!(best_level(), simd => add_block(simd, self.path, &self.alignment, None, block, &mut rings))
+            });
+            if !is_added {
+                block.iter().for_each(|station| rings.push(self.square_ring(station.span as usize, station.distance)));
+            }
         }
+        rings
+    }
+
+    /// Whether the rings that no mitre is near follow from the path's frames alone.
+    #[inline(always)]
+    fn follows_frames(&self) -> bool {
+        let rests_rigidly = self.path.heights.is_some() && self.alignment.drawn_width.is_none();
+        !rests_rigidly && self.alignment.upright.is_none()
+    }
+
+    #[inline(never)]
+    pub(super) fn add_one_by_one(&self, stations: &[Station], rings: &mut Rings) {
+        for &Station { distance, span } in stations {
+            let own = &self.path.spans[span as usize];
+            if own.continuity() == Continuity::Kink && own.start == distance {
+                let (arriving, leaving) = self.kink(span as usize);
+                rings.push(arriving);
+                if let Some(leaving) = leaving {
+                    rings.push(leaving);
+                }
+            } else {
+                rings.push(self.ring(span as usize, distance));
+            }
+        }
+    }
+
+    /// The ring that arrives at each station.
+    pub fn arriving_rings(&self, stations: &[Station]) -> impl Iterator<Item = Ring> + use<> {
+        let mut rings = Rings::with_capacity(stations.len() + self.mitres.len());
+        dispatch!(best_level(), simd => self.add_in_blocks(simd, stations, &mut rings));
+        rings.into_iter().filter(|ring| !ring.is(Ring::DETACHED))
     }
 
     /// A section that stretches with the width is draped point by point later. Any other rests rigidly on the ground.
@@ -222,7 +250,7 @@ impl<'a> RingLayout<'a> {
         let before = self.path.span_before(span);
         let arrival = self.path.spans[before].end();
         let frame = self.frame(before, arrival);
-        let cos = frame.forward.dot(after.forward[End::Start]);
+        let cos = frame.forward.dot(after.forward(End::Start));
         if cos >= self.hard_cos {
             // A slight kink may lie in the zone of a mitre.
             let easing = if self.mitres.has_one_at(after.start) {
@@ -230,7 +258,7 @@ impl<'a> RingLayout<'a> {
             } else {
                 self.mitres.easing(after.start, after.start)
             };
-            return (shared(self.mitred(frame, span, easing), frame.forward, after.forward[End::Start]), None);
+            return (shared(self.mitred(frame, span, easing), frame.forward, after.forward(End::Start)), None);
         }
         let own = self.ring(span, after.start);
         if cos < MITRE_LIMIT {
@@ -245,7 +273,7 @@ impl<'a> RingLayout<'a> {
     #[inline(always)]
     fn mitred(&self, mut frame: Frame, span: usize, easing: Easing) -> Ring {
         let after = &self.path.spans[span];
-        let legs = [frame.forward, after.forward[End::Start]];
+        let legs = [frame.forward, after.forward(End::Start)];
         frame.up = rolled(frame.up, frame.forward, 0.5 * after.kink_roll + easing.roll);
         let ring = self.aligned(&frame, Some(legs[1] / (1.0 + legs[0].dot(legs[1])) + easing.lean), after.start);
         match self.alignment.upright {

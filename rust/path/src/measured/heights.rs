@@ -1,6 +1,8 @@
 //! How the ground rises and falls across a draped strip.
 
-use glam::{Vec2, Vec3A};
+use std::ops::Range;
+
+use glam::Vec3A;
 
 use super::path::Frame;
 use crate::curve::rolled;
@@ -29,12 +31,27 @@ struct GridPosition {
 }
 
 fn locate(marks: &[f64], at: f64) -> GridPosition {
-    let index = marks.partition_point(|&mark| mark <= at).clamp(1, marks.len() - 1) - 1;
+    between(marks, marks.partition_point(|&mark| mark <= at).clamp(1, marks.len() - 1) - 1, at)
+}
+
+/// Like `locate`, but in constant time if the answer is the hint `near` or the next. Updates the hint.
+#[inline(always)]
+fn locate_near(marks: &[f64], near: &mut usize, at: f64) -> GridPosition {
+    *near += usize::from(*near + 2 < marks.len() && marks[*near + 1] <= at);
+    if !(marks[*near]..marks[*near + 1]).contains(&at) {
+        *near = locate(marks, at).index;
+    }
+    between(marks, *near, at)
+}
+
+#[inline(always)]
+fn between(marks: &[f64], index: usize, at: f64) -> GridPosition {
     let fraction = ((at - marks[index]) / (marks[index + 1] - marks[index]).max(MIN_DIVISOR)).clamp(0.0, 1.0) as f32;
     GridPosition { index, fraction }
 }
 
 /// The interval, about one cell wide, over which the slope at a place is taken as a finite difference.
+#[inline]
 fn window(marks: &[f64], at: f64) -> Interval {
     let (first, last) = (marks[0], marks[marks.len() - 1]);
     let half = 0.5 * (last - first) / marks.len() as f64;
@@ -46,58 +63,39 @@ fn mix(from: f32, to: f32, fraction: f32) -> f32 {
     from * (1.0 - fraction) + to * fraction
 }
 
-/// A place across the strip, found once for any number of distances.
-#[derive(Clone, Copy)]
-pub struct Across {
-    centre: GridPosition,
-    /// The ends of the window over which the slope is taken.
-    left: GridPosition,
-    right: GridPosition,
-    /// One over that window's width.
-    per_window: f32,
-}
-
-/// A cursor over the ground's cross-section at one distance. Small moves are quickest.
-pub struct Traverse<'a> {
+/// The ground along each of a grid's columns, at some distances.
+pub struct Profiles<'a> {
     grid: &'a HeightGrid,
-    row: usize,
-    /// For each column, the lift and its rise for each metre along the path.
-    columns: Vec<Vec2>,
+    count: usize,
+    /// Column by column.
+    lifts: Vec<f32>,
+    /// The rise of each lift for each metre along the path.
+    climbs: Vec<f32>,
 }
 
-impl Traverse<'_> {
-    pub fn move_to(&mut self, distance: f64) {
-        let HeightGrid { rows, lifts, .. } = self.grid;
-        let count = self.columns.len();
-        let Interval { start: back, end: ahead } = window(rows, distance);
-        let near = self.row.saturating_sub(2)..(self.row + 6).min(rows.len());
-        let near = if rows[near.start] <= back && ahead < rows[near.end - 1] { near } else { 0..rows.len() };
-        let locate_row = |distance: f64| {
-            let GridPosition { index, fraction } = locate(&rows[near.clone()], distance);
-            GridPosition { index: near.start + index, fraction }
+impl Profiles<'_> {
+    /// Writes the lift at a fraction of the width for a range of the distances, and its rise for each metre to the right
+    /// and along the path.
+    pub fn sample(&self, range: Range<usize>, across: f32, width: f32, [lifts, rightward, onward]: [&mut [f32]; 3]) {
+        let columns = &self.grid.columns;
+        let Interval { start: left, end: right } = window(columns, across.into());
+        let (per_window, per_metre) = (((right - left) as f32).recip(), width.recip());
+        let [centre, left, right] = [across.into(), left, right].map(|place| locate(columns, place));
+        let blended = |values, GridPosition { index, fraction }| {
+            let column = |index: usize| &<[f32]>::as_ref(values)[index * self.count..][range.clone()];
+            column(index).iter().zip(column(index + 1)).map(move |(&from, &to)| mix(from, to, fraction))
         };
-        let lifts_at = |row: GridPosition| {
-            let (from, to) = lifts[row.index * count..][..2 * count].split_at(count);
-            from.iter().zip(to).map(move |(&from, &to)| mix(from, to, row.fraction))
-        };
-        let here = locate_row(distance);
-        self.row = here.index;
-        let window_ends = lifts_at(locate_row(back)).zip(lifts_at(locate_row(ahead)));
-        let per_metre = ((ahead - back) as f32).recip();
-        for ((column, lift), (back, ahead)) in self.columns.iter_mut().zip(lifts_at(here)).zip(window_ends) {
-            *column = Vec2::new(lift, (ahead - back) * per_metre);
+        for (out, lift) in lifts.iter_mut().zip(blended(&self.lifts[..], centre)) {
+            *out = lift;
         }
-    }
-
-    /// The lift, and its rise for each width to the right and each metre along the path.
-    #[inline(always)]
-    pub fn at(&self, across: &Across) -> (f32, Vec2) {
-        let blend = |GridPosition { index, fraction }| {
-            self.columns[index] * (1.0 - fraction) + self.columns[index + 1] * fraction
-        };
-        let own = blend(across.centre);
-        let (left, right) = (blend(across.left), blend(across.right));
-        (own.x, Vec2::new((right.x - left.x) * across.per_window, own.y))
+        for (out, (left, right)) in
+            rightward.iter_mut().zip(blended(&self.lifts, left).zip(blended(&self.lifts, right)))
+        {
+            *out = (right - left) * per_window * per_metre;
+        }
+        for (out, climb) in onward.iter_mut().zip(blended(&self.climbs, centre)) {
+            *out = climb;
+        }
     }
 }
 
@@ -118,15 +116,27 @@ impl HeightGrid {
         (self.lift(ahead, across) - self.lift(back, across)) / (ahead - back) as f32
     }
 
-    pub fn across(&self, across: f32) -> Across {
-        let Interval { start: left, end: right } = window(&self.columns, across.into());
-        let per_window = ((right - left) as f32).recip();
-        let [centre, left, right] = [across.into(), left, right].map(|place| locate(&self.columns, place));
-        Across { centre, left, right, per_window }
-    }
-
-    pub fn traverse(&self) -> Traverse<'_> {
-        Traverse { grid: self, row: 0, columns: vec![Vec2::ZERO; self.columns.len()] }
+    /// Quickest if the distances are in order and close together.
+    pub fn profiles(&self, distances: &[f64]) -> Profiles<'_> {
+        let (count, columns) = (distances.len(), self.columns.len());
+        let mut lifts = vec![0.0; count * columns];
+        let mut climbs = lifts.clone();
+        let mut near = [0; 3];
+        for (index, &distance) in distances.iter().enumerate() {
+            let Interval { start: back, end: ahead } = window(&self.rows, distance);
+            let mut row_at = |cursor: usize, distance: f64| {
+                let row = locate_near(&self.rows, &mut near[cursor], distance);
+                let (from, to) = self.lifts[row.index * columns..][..2 * columns].split_at(columns);
+                from.iter().zip(to).map(move |(&from, &to)| mix(from, to, row.fraction))
+            };
+            let window_ends = row_at(0, back).zip(row_at(1, ahead));
+            let per_metre = ((ahead - back) as f32).recip();
+            for (column, (lift, (back, ahead))) in row_at(2, distance).zip(window_ends).enumerate() {
+                lifts[column * count + index] = lift;
+                climbs[column * count + index] = (ahead - back) * per_metre;
+            }
+        }
+        Profiles { grid: self, count, lifts, climbs }
     }
 
     /// Tilts and lifts a frame so that the part `half_width` either side of `x` rests on the ground.
@@ -139,5 +149,32 @@ impl HeightGrid {
         let lift = if half_width > 0.25 * frame.width() { middle.max(0.5 * (left + right)) } else { middle };
         frame.position += ((level - frame.right()) * x + self.up * lift).as_dvec3();
         frame
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::random::chance;
+
+    #[test]
+    fn profiles_hold_the_lifts_that_are_found_one_by_one() {
+        let rows: Vec<f64> = (0..50).map(|row| row as f64 + 0.9 * chance([row])).collect();
+        let lifts = (0..200).map(|index| chance([index, 1]) as f32).collect();
+        let grid = HeightGrid { up: Vec3A::Y, rows: rows.clone(), columns: vec![-0.5, 0.0, 0.1, 0.5], lifts };
+        let scattered = (0..50).map(|index| 52.0 * chance([index, 2]) - 1.0);
+        let distances: Vec<f64> = rows.into_iter().chain(scattered).collect();
+        for across in [-0.7, -0.5, 0.05, 0.3] {
+            let mut fields = [[0.0; 100]; 3];
+            grid.profiles(&distances).sample(0..100, across, 4.0, fields.each_mut().map(|field| &mut field[..]));
+            let [lifts, rightward, onward] = fields;
+            let Interval { start: left, end: right } = window(&grid.columns, across.into());
+            for (index, &distance) in distances.iter().enumerate() {
+                let rise = grid.lift(distance, right as f32) - grid.lift(distance, left as f32);
+                assert_eq!(lifts[index], grid.lift(distance, across));
+                assert!((rightward[index] - rise / (4.0 * (right - left) as f32)).abs() < 1e-5);
+                assert!((onward[index] - grid.climb(distance, across)).abs() < 1e-5);
+            }
+        }
     }
 }

@@ -13,6 +13,8 @@ mod raised;
 mod retraced;
 mod tilts;
 
+pub(crate) use channel::Sample;
+pub(crate) use channels::Channels;
 pub use cuts::Cuts;
 pub(crate) use cuts::Pins;
 pub use heights::HeightGrid;

@@ -96,7 +96,7 @@ impl Nearest {
 fn closest_fraction(span: &Span, point: DVec3) -> f64 {
     let chord = span.to - span.from;
     let mut fraction = ((point - span.from).dot(chord) / chord.length_squared()).clamp(0.0, 1.0);
-    if span.kind != SpanKind::Straight {
+    if span.kind() != SpanKind::Straight {
         for _ in 0..3 {
             let (position, forward, _) = span.pose(fraction);
             let offset = point - position;

@@ -4,7 +4,7 @@ use std::sync::OnceLock;
 
 use glam::{Affine3A, DVec3, Vec3A, Vec4};
 
-use super::channel::{Channel, Sample};
+use super::channel::Sample;
 use super::channels::Channels;
 use super::cuts::{Cuts, Pins};
 use super::frames;
@@ -90,10 +90,38 @@ impl Frame {
     }
 }
 
+/// The worst of a path's kinks, so that a path with only slight ones need not be searched for others.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Kinks {
+    pub least_cos: f32,
+    pub greatest_roll: f32,
+}
+
+impl Kinks {
+    pub(super) fn of(spans: &[Span]) -> Self {
+        let mut kinks = Self { least_cos: 1.0, greatest_roll: 0.0 };
+        let mut arriving = spans[spans.len() - 1].forward(End::End);
+        for span in spans {
+            if span.continuity() == Continuity::Kink {
+                let cos = arriving.dot(span.forward(End::Start));
+                if cos < kinks.least_cos {
+                    kinks.least_cos = cos;
+                }
+                if span.kink_roll.abs() > kinks.greatest_roll {
+                    kinks.greatest_roll = span.kink_roll.abs();
+                }
+            }
+            arriving = span.forward(End::End);
+        }
+        kinks
+    }
+}
+
 #[derive(Clone, Debug)]
 pub struct Path {
     /// Never empty.
     pub spans: Vec<Span>,
+    pub(crate) kinks: Kinks,
     pub closed: bool,
     /// The distance of each control point. A loop starts after its first corner, which is then below zero.
     pub anchors: Vec<f64>,
@@ -135,10 +163,13 @@ impl Path {
         if spans.len() < 1 + usize::from(points.closed) {
             return Err(Problem::new("The points are too close together to make a path."));
         }
-        match rules.frames {
+        let kinks = match rules.frames {
             FrameMode::Level => frames::level(&mut spans, points.closed, given.start_up),
-            FrameMode::Transport | FrameMode::PointUp => frames::transport(&mut spans, points.closed, given.start_up),
-        }
+            FrameMode::Transport | FrameMode::PointUp => {
+                frames::transport(&mut spans, points.closed, given.start_up);
+                Kinks::of(&spans)
+            }
+        };
         if points.len() < given.positions.len() {
             // A point that was dropped as a repeat takes the distance of the point that it repeats.
             let first_copy = |point: usize| points.kept.partition_point(|&kept| kept as usize <= point) - 1;
@@ -157,6 +188,7 @@ impl Path {
                 .map_or(0, |pin| mix(given.positions[pin].to_array().map(|axis| axis.to_bits().into()))),
         };
         let mut path = Self {
+            kinks,
             spans,
             closed: points.closed,
             anchors,
@@ -176,7 +208,7 @@ impl Path {
         };
         frames::pin(&mut path);
         path.channels = Channels::new(&path, &points, rules, warnings);
-        for span in (0..path.spans.len()).filter(|&span| path.kink_cos(span) < MITRE_LIMIT) {
+        for span in path.kinks_sharper_than(MITRE_LIMIT) {
             warnings.at(
                 path.point_near(path.spans[span].start),
                 "the path turns back on itself (a reversal of over 150 degrees), so the mesh ends here and starts again.",
@@ -205,6 +237,7 @@ impl Path {
         self.anchors.get(point).map(|&distance| self.wrap(distance))
     }
 
+    #[inline]
     pub fn wrap(&self, distance: f64) -> f64 {
         wrap(distance, self.length(), self.closed)
     }
@@ -243,30 +276,16 @@ impl Path {
     /// The span is given as well as the distance, since a kink has a frame on each side.
     #[inline(always)]
     pub fn frame(&self, span: usize, distance: f64) -> Frame {
-        let frame = self.plain_frame(span, distance);
-        let roll = self.channels.roll(distance);
-        Frame {
-            up: rolled(frame.up, frame.forward, roll.value),
-            twist: frame.twist + roll.rate,
-            size: self.channels[Attribute::Size].at(distance),
-            width: self.channels[Attribute::Width].at(distance),
-            ..frame
-        }
-    }
-
-    /// The frame with no bank, and with the greatest size and width. Exact if `Channels::are_plain`.
-    #[inline(always)]
-    pub(crate) fn plain_frame(&self, span: usize, distance: f64) -> Frame {
         let span = &self.spans[span];
         let (position, forward, up) = span.pose(span.fraction(distance));
-        let constant = |channel: &Channel| Sample { value: channel.max(), rate: 0.0 };
+        let roll = self.channels.roll(distance);
         Frame {
             position,
             forward,
-            up,
-            twist: if span.twist == 0.0 { 0.0 } else { span.twist / span.length as f32 },
-            size: constant(&self.channels[Attribute::Size]),
-            width: constant(&self.channels[Attribute::Width]),
+            up: rolled(up, forward, roll.value),
+            twist: if span.twist == 0.0 { 0.0 } else { span.twist / span.length as f32 } + roll.rate,
+            size: self.channels[Attribute::Size].at(distance),
+            width: self.channels[Attribute::Width].at(distance),
         }
     }
 
@@ -293,17 +312,21 @@ impl Path {
     /// The cosine of the turn at the start of a span: 1 where there is no kink.
     #[inline]
     pub fn kink_cos(&self, span: usize) -> f32 {
-        match &self.spans[span] {
-            Span { continuity: Continuity::Kink, forward, .. } => {
-                self.spans[self.span_before(span)].forward[End::End].dot(forward[End::Start])
-            }
-            _ => 1.0,
+        if self.spans[span].continuity() != Continuity::Kink {
+            return 1.0;
         }
+        self.spans[self.span_before(span)].forward(End::End).dot(self.spans[span].forward(End::Start))
     }
 
     /// The distances at which the path turns sharply.
     pub fn corners(&self) -> impl Iterator<Item = f64> {
-        (0..self.spans.len()).filter(|&span| self.kink_cos(span) < CORNER_COS).map(|span| self.spans[span].start)
+        self.kinks_sharper_than(CORNER_COS).map(|span| self.spans[span].start)
+    }
+
+    /// The spans that start with a turn whose cosine is less than this.
+    pub fn kinks_sharper_than(&self, cos: f32) -> impl Iterator<Item = usize> {
+        let candidates = if self.kinks.least_cos < cos { self.spans.len() } else { 0 };
+        (0..candidates).filter(move |&span| self.kink_cos(span) < cos)
     }
 
     /// The control point to name in a message about this distance.

@@ -1,6 +1,6 @@
 //! A path moved up or down by a different amount at each of its stations.
 
-use glam::Vec3A;
+use glam::{DVec3, Vec3A};
 
 use super::channel::monotone_slope;
 use super::heights::HeightGrid;
@@ -30,14 +30,18 @@ impl Path {
             let pose = |span: usize| self.spans[span].pose(self.spans[span].fraction(distance));
             let span = span as usize;
             let leaving = pose(span);
-            let arriving = if span > 0 && self.spans[span].start == distance { pose(span - 1) } else { leaving };
-            let (position, ..) = arriving;
-            let poses = [arriving, leaving];
+            let tilted = |(_, forward, old_up): (DVec3, Vec3A, Vec3A)| {
+                ((forward + up * slope(index)).normalize_or(forward), forward.cross(old_up))
+            };
+            let (position, ..) = leaving;
+            let (forward, right) = tilted(leaving);
+            let is_joint = span > 0 && self.spans[span].start == distance;
+            let (arriving_forward, arriving_right) = if is_joint { tilted(pose(span - 1)) } else { (forward, right) };
             Knot {
                 distance,
                 position: position + (up * rises[index]).as_dvec3(),
-                forward: poses.map(|(_, forward, _)| (forward + up * slope(index)).normalize_or(forward)),
-                right: poses.map(|(_, forward, old_up)| forward.cross(old_up)),
+                forward: [arriving_forward, forward],
+                right: [arriving_right, right],
             }
         };
         let (path, remap) = self.retraced(&stations.iter().enumerate().map(knot).collect::<Vec<_>>())?;

@@ -3,7 +3,7 @@
 use glam::{DVec3, Vec3A};
 
 use super::cuts::Cuts;
-use super::path::Path;
+use super::path::{Kinks, Path};
 use crate::curve::{Continuity, SpanBuilder, any_up, roll_between, transported};
 use crate::ends::End;
 use crate::interval::Interval;
@@ -51,15 +51,18 @@ impl Path {
     /// The new path has a ring at every knot, of which there must be at least one. None if that path has no length.
     pub(crate) fn retraced(&self, knots: &[Knot]) -> Option<(Self, Remap)> {
         let mut builder = SpanBuilder::new(knots[0].position, knots.len());
-        let mut new = vec![0.0];
+        let mut new = Vec::with_capacity(knots.len());
+        new.push(0.0);
         for [start, end] in knots.array_windows() {
             if let Some(span) = builder.step_to(end.position, [start.forward[1], end.forward[0]]) {
-                span.up = [(start.right[1], span.forward[End::Start]), (end.right[0], span.forward[End::End])]
-                    .map(|(right, forward)| right.cross(forward).normalize_or(any_up(forward)));
+                for (end, right) in [(End::Start, start.right[1]), (End::End, end.right[0])] {
+                    let forward = span.forward(end);
+                    span.set_up(end, right.cross(forward).try_normalize().unwrap_or_else(|| any_up(forward)));
+                }
                 span.twist = roll_between(
-                    transported(span.up[End::Start], span.forward[End::Start], span.forward[End::End]),
-                    span.up[End::End],
-                    span.forward[End::End],
+                    transported(span.up(End::Start), span.forward(End::Start), span.forward(End::End)),
+                    span.up(End::End),
+                    span.forward(End::End),
                 );
             }
             new.push(builder.distance);
@@ -69,14 +72,11 @@ impl Path {
             return None;
         }
         for index in 0..spans.len() {
-            let before = spans[(index + spans.len() - 1) % spans.len()];
-            let span = &mut spans[index];
-            if span.continuity == Continuity::Kink {
-                span.kink_roll = roll_between(
-                    transported(before.up[End::End], before.forward[End::End], span.forward[End::Start]),
-                    span.up[End::Start],
-                    span.forward[End::Start],
-                );
+            if spans[index].continuity() == Continuity::Kink {
+                let (before, span) = (spans[(index + spans.len() - 1) % spans.len()], &mut spans[index]);
+                let forward = span.forward(End::Start);
+                let carried = transported(before.up(End::End), before.forward(End::End), forward);
+                span.kink_roll = roll_between(carried, span.up(End::Start), forward);
             }
         }
         let remap = Remap { old: knots.iter().map(|knot| knot.distance).collect(), new, closed: self.closed };
@@ -85,6 +85,7 @@ impl Path {
         let whole = Interval::new(0.0, spans[spans.len() - 1].end());
         let range = Interval::from_fn(|end| if seams[end] { moved(range.at(end)) } else { whole.at(end) });
         let path = Self {
+            kinks: Kinks::of(&spans),
             spans,
             closed: self.closed,
             anchors: self.anchors.iter().copied().map(moved).collect(),

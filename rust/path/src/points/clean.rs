@@ -1,12 +1,14 @@
 //! Checks control points, and drops those that repeat.
 
 use bytemuck::cast_slice;
-use glam::{DVec3, Vec3};
+use fearless_simd::prelude::*;
+use glam::{DVec3, Vec3, Vec3A};
 
 use super::{Attribute, ControlPoints};
 use crate::ends::End;
 use crate::limits::Limits;
 use crate::problem::{self, Problem, Result, Warnings};
+use crate::wide::{DoubleVectors, Doubles, Floats, Vectors, gather};
 
 const MAX_COORDINATE: f32 = 1e7;
 /// In metres: the precision at the origin.
@@ -18,6 +20,11 @@ const RELATIVE_PRECISION: f64 = 5e-7;
 #[inline]
 pub fn precision(position: DVec3) -> f64 {
     ABSOLUTE_PRECISION + RELATIVE_PRECISION * position.abs().max_element()
+}
+
+#[inline(always)]
+pub(crate) fn wide_precision<S: Simd>(position: DoubleVectors<S>) -> Doubles<S> {
+    position.x.abs().max(position.y.abs()).max(position.z.abs()) * RELATIVE_PRECISION + ABSOLUTE_PRECISION
 }
 
 /// Control points that are finite, and of which none repeats the one before. A leg runs from each to the next.
@@ -42,6 +49,29 @@ impl CleanPoints<'_> {
     #[inline]
     pub fn position(&self, index: usize) -> DVec3 {
         self.given.positions[self.kept[index] as usize].as_dvec3()
+    }
+
+    /// The start and the end of a block of legs. Lanes past the path's last leg repeat it.
+    #[inline(always)]
+    pub fn leg_positions<S: Simd>(&self, simd: S, first: usize) -> [DoubleVectors<S>; 2] {
+        let positions = &self.given.positions;
+        if self.len() == positions.len()
+            && let Some((starts, ends)) = positions[first..].first_chunk().zip(positions[first + 1..].first_chunk())
+        {
+            return [Vectors::load(simd, starts).widened(), Vectors::load(simd, ends).widened()];
+        }
+        let last = self.legs() - 1;
+        let [x, y, z, _, end_x, end_y, end_z, _] = gather::<S, Floats<S>>(
+            simd,
+            #[inline(always)]
+            |lane| {
+                let [from, to] = self.leg((first + lane).min(last));
+                let (start, end) =
+                    (self.given.positions[self.kept[from] as usize], self.given.positions[self.kept[to] as usize]);
+                [start.x, start.y, start.z, 0.0, end.x, end.y, end.z, 0.0]
+            },
+        );
+        [Vectors::new(x, y, z).widened(), Vectors::new(end_x, end_y, end_z).widened()]
     }
 
     /// The given points that a leg leaves from and arrives at: of a repeated point, its last copy and its first.
@@ -96,7 +126,10 @@ impl ControlPoints {
         self.check_numbers()?;
         let mut kept: Vec<u32> = Vec::with_capacity(self.positions.len());
         let mut repeated = Vec::new();
-        for point in 0..self.positions.len() {
+        if !self.may_repeat() {
+            kept.extend(0..self.positions.len() as u32);
+        }
+        for point in kept.len()..self.positions.len() {
             match kept.last() {
                 Some(&last) if self.is_repeat(last as usize, point) => {
                     if !self.tilts_between(point - 1, point) {
@@ -127,6 +160,15 @@ impl ControlPoints {
             warnings.warn("A closed path needs at least three different points; it is left open.");
         }
         Ok(CleanPoints { given: self, kept, lap_end, closed })
+    }
+
+    /// A quick test that is true whenever `is_repeat` is for two points in a row, and seldom otherwise.
+    fn may_repeat(&self) -> bool {
+        let coordinates: &[f32] = cast_slice(&self.positions);
+        let largest =
+            f32::from_bits(coordinates.iter().map(|coordinate| coordinate.abs().to_bits()).max().unwrap_or(0));
+        let reach = Vec3A::splat(4.0 * precision(DVec3::splat(largest.into())) as f32);
+        self.positions.array_windows().any(|&[from, to]| (Vec3A::from(to) - Vec3A::from(from)).abs().cmple(reach).all())
     }
 
     #[inline(always)]

@@ -9,8 +9,8 @@ use glam::{Vec3, Vec4};
 
 use crate::ends::End;
 
-pub(crate) use clean::CleanPoints;
 pub use clean::precision;
+pub(crate) use clean::{CleanPoints, wide_precision};
 pub use point::Point;
 pub(crate) use windows::Change;
 

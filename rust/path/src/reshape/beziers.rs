@@ -69,7 +69,7 @@ impl SegmentedPath {
         let mut breaks: Vec<f64> = (0..self.point_count()).filter_map(|point| self.point_distance(point)).collect();
         for segment in &self.segments {
             let path = segment.path();
-            let kinks = path.spans.iter().filter(|span| span.continuity == Continuity::Kink).map(|span| span.start);
+            let kinks = path.spans.iter().filter(|span| span.continuity() == Continuity::Kink).map(|span| span.start);
             let own = kinks
                 .chain(path.straights.iter().flat_map(|straight| straight.ends()))
                 .filter(|&distance| path.cuts.owns(distance));

@@ -174,7 +174,10 @@ impl OriginalPath {
     /// The up that the frames have before any bank.
     pub(super) fn unrolled_up(&self, distance: f64) -> Vec3 {
         let located = self.spline_path.locate(distance - self.origin + KINK_OFFSET);
-        located.map_or(Vec3::ZERO, |(path, distance)| path.plain_frame(path.span_at(distance), distance).up.into())
+        let Some((path, distance)) = located else { return Vec3::ZERO };
+        let span = &path.spans[path.span_at(distance)];
+        let (_, _, up) = span.pose(span.fraction(distance));
+        up.into()
     }
 
     /// One of the original's control points, transformed and scaled.

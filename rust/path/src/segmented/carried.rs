@@ -54,7 +54,7 @@ fn next_segment(before: Option<&Segment>, measurer: &Measurer, length: f64) -> R
         let corner = Interval::new(path.straights[leg - UNSURE_LEGS - 1].end, path.straights[leg - UNSURE_LEGS].start);
         first = before.window.start + path.anchors.partition_point(|&at| at < corner.middle()) as isize;
         count = count.max((2.0 * before.window.len() as f64 * length / before.length) as usize);
-        up = path.spans[path.span_at(corner.end)].up[End::Start].into();
+        up = path.spans[path.span_at(corner.end)].up(End::Start).into();
         into_leg = path.cuts.range.end - path.straights[leg].start;
         texture_start = ((path.cuts.texture_start + before.length) / length).round() * length;
     }

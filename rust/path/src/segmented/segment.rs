@@ -91,11 +91,12 @@ impl Segment {
             margin: if has_seams { margin(path, path.cuts.range.start) } else { 0.0 },
             spans: path.spans.len(),
             // A path with no seams was checked against the budget as a whole.
-            steps: if has_seams { own.iter().filter(|span| span.continuity == Continuity::Step).count() } else { 0 },
+            steps: if has_seams { own.iter().filter(|span| span.continuity() == Continuity::Step).count() } else { 0 },
             geometry: Arc::new(geometry),
         }
     }
 
+    #[inline]
     pub fn path(&self) -> &Arc<Path> {
         &self.geometry.probed.path
     }
@@ -107,6 +108,7 @@ impl Segment {
     }
 
     /// Too short for a mesh, so its neighbours meet each other.
+    #[inline]
     pub fn is_empty(&self) -> bool {
         self.length < self.margin
     }

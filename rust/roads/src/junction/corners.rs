@@ -259,7 +259,7 @@ fn shade<'a>(
 /// Puts faces between columns of vertices, each of which runs the whole way along.
 fn joined(vertices: Vec<Vertex>, columns: usize, is_flat: bool) -> Mesh {
     let rows = vertices.len() / columns;
-    let mut triangles = Vec::with_capacity(vertices.len());
+    let mut triangles = Vec::with_capacity(2 * vertices.len());
     for first in (0..columns - 1).map(|column| column * rows) {
         let (own, next) = vertices[first..].split_at(rows);
         // Two columns in one place are a hard edge, with no faces between.

@@ -2,7 +2,7 @@
 
 use glam::DVec2;
 use splineworks_layers::MarkingsLayer;
-use splineworks_mesh::paint::{DashPattern, Row, dashes};
+use splineworks_mesh::paint::{DashPattern, Row, Stripe, dashes};
 use splineworks_mesh::{MaterialId, Mesh};
 use splineworks_path::{End, Interval, Side};
 
@@ -71,13 +71,14 @@ impl Painter<'_> {
             let bisector = (point - before).normalize_or_zero() + (after - point).normalize_or_zero();
             let right = right_of(bisector.normalize_or_zero());
             distance += point.distance(before);
-            let edges = [-0.5, 0.5].map(|side| heights.at(point + right * (aside + side * width)).as_vec3());
+            let edges = [-0.5, 0.5].map(|side| heights.at(point + right * (aside + side * width)).as_vec3a());
             rows.push(Row { distance, edges });
         }
         let mesh = self.mesh_of(material);
         if distance > LEAST_STRIPE {
+            let mut stripe = Stripe::new(&rows);
             for dash in dashes(Interval::new(0.0, distance), pattern) {
-                mesh.paint(&rows, dash);
+                stripe.paint(dash, mesh);
             }
         }
     }

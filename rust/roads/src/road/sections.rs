@@ -128,7 +128,7 @@ impl Road {
             for (index, span) in path.spans.iter().enumerate().filter(|(_, span)| path.cuts.owns(span.start)) {
                 let start = span.start + segment.offset();
                 let half_width = || self.section(start).half_width() + self.reach;
-                if span.continuity == Continuity::Kink && (index > 0 || path.closed) {
+                if span.continuity() == Continuity::Kink && (index > 0 || path.closed) {
                     let cos = f64::from(path.kink_cos(index));
                     let half_angle_tan = ((1.0 - cos).max(0.0) / (1.0 + cos)).sqrt().min(MAX_MITRE);
                     // Rings lean into a mitre for twice its depth.

@@ -239,6 +239,21 @@ fn a_line_finds_the_ground() {
 }
 
 #[test]
+fn heights_that_are_read_together_are_those_read_one_by_one() {
+    let mut land = Land::new(0.7, hills);
+    *land.cell(HEIGHTS, 15, 16) = f32::NAN.to_bits();
+    let line = |step: i32| Vec3::new(0.11 * step as f32, 0.0, 0.117 * step as f32);
+    let positions: Vec<Vec3> = (-700..700).map(line).chain([Vec3::NAN, Vec3::MAX, Vec3::MIN].repeat(5)).collect();
+    let mut heights = Heights::new(&land);
+    let together = heights.at_each(&positions);
+    assert!((1000..1300).contains(&together.iter().filter(|height| !height.is_nan()).count()));
+    for (&position, height) in positions.iter().zip(together) {
+        let alone = heights.at(position);
+        assert!(height == alone || height.is_nan() && alone.is_nan(), "{height} and {alone} at {position}");
+    }
+}
+
+#[test]
 fn a_drawn_map_is_sound_and_keeps_the_chunks_that_are_unchanged() {
     let (mut land, mut relief) = (Land::new(2.0, |at| 0.75 * at.x), TerrainMesher::default());
     let mut draw = |land: &Land| relief.update(land, MaterialId(1), &Limits::default(), &WORKERS).unwrap().new_chunks;

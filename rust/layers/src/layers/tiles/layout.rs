@@ -167,6 +167,7 @@ impl<'a> TileLayout<'a> {
     }
 
     fn lay_evenly(&mut self, slots: Vec<Interval>, ends: Ends<'a>) {
+        self.tiles.reserve(slots.len());
         for (place, &slot) in slots.iter().enumerate() {
             let first = if place == 0 { ends[End::Start] } else { None };
             let last = if place + 1 == slots.len() { ends[End::End] } else { None };

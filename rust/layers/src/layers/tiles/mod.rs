@@ -136,9 +136,7 @@ impl LayerKind for TilesLayer {
         }
         let triangles = tiles.iter().filter_map(|tile| tile.model.asset).map(|asset| asset.triangle_count()).sum();
         planner.check_room(triangles, if self.mode == TileMode::Scenes { tiles.len() } else { 0 })?;
-        for tile in &tiles {
-            placer.add(tile, &to_centre, planner)?;
-        }
+        placer.add_all(&tiles, &to_centre, planner)?;
         placer.bender.report(&mut planner.warnings);
         Ok(())
     }

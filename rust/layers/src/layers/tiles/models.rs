@@ -98,6 +98,9 @@ impl<'a> TileModels<'a> {
 
     /// A weighted random choice that depends only on the seed and the tile. A template of weight zero is never picked.
     pub fn pick(&self, seed: u64, tile: usize) -> &TileModel<'a> {
+        if let [only] = &self.picks[..] {
+            return only;
+        }
         let total = self.totals[self.totals.len() - 1];
         let chance = chance([seed, tile as u64, 0]);
         &self.picks[self.totals.partition_point(|&sum| sum <= chance * total && sum < total)]

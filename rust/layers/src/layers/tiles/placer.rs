@@ -14,6 +14,8 @@ use super::models::TileModel;
 use super::{LayerContext, TileMode, TilesLayer};
 use crate::layers::bender::{Bender, BentPart, Fit};
 
+/// The tiles whose rings are laid out together: few enough for those to stay in the fastest cache.
+const BATCH: usize = 128;
 const MAX_SUBDIVISIONS: f64 = 32.0;
 /// How far a pier runs on into the ground, in metres.
 const FOOTING: f32 = 1.0;
@@ -89,10 +91,28 @@ impl<'a> TilePlacer<'a> {
     }
 
     /// `to_centre` takes a distance on the layer's line to the centre line.
-    pub fn add(&mut self, tile: &Tile, to_centre: &impl Fn(f64) -> f64, planner: &mut Planner) -> Result<()> {
+    pub fn add_all(&mut self, tiles: &[Tile], to_centre: &impl Fn(f64) -> f64, planner: &mut Planner) -> Result<()> {
+        planner.placements.reserve(tiles.len());
+        for batch in tiles.chunks(BATCH) {
+            let square_rings = self.bender.square_rings(batch.iter().map(Tile::middle));
+            for (tile, square_ring) in batch.iter().zip(square_rings.iter()) {
+                self.add(tile, square_ring, to_centre, planner)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// `square_ring` is at the tile's middle.
+    fn add(
+        &mut self,
+        tile: &Tile,
+        square_ring: &Ring,
+        to_centre: &impl Fn(f64) -> f64,
+        planner: &mut Planner,
+    ) -> Result<()> {
         let mut fit = self.fit(tile);
         let distance = to_centre(tile.middle());
-        let (frame, scale) = self.rigid_frame(tile, &fit);
+        let (frame, scale) = self.rigid_frame(tile, &fit, square_ring);
         let jitter = self.jitter(tile.index);
         let transform = jitter.map_or(frame, |jitter| frame * jitter);
         let chunk = planner.chunk_at(distance);
@@ -113,12 +133,10 @@ impl<'a> TilePlacer<'a> {
         }
         let keeps_depth = self.layer.keep_origin && !tile.fills_slot;
         let pivot = fit.pivot.extend(if keeps_depth { 0.0 } else { fit.bounds.min.z.midpoint(fit.bounds.max.z) });
-        self.add_whole(
-            tile.model,
-            transform * pier_stretch * Affine3A::from_scale(scale) * Affine3A::from_translation(-pivot),
-            distance,
-            planner,
-        )
+        let stretched = if self.layer.reach_ground { transform * pier_stretch } else { transform };
+        let basis = stretched.matrix3.mul_diagonal_scale(scale);
+        let translation = basis * Vec3A::from(-pivot) + stretched.translation;
+        self.add_whole(tile.model, Affine3A { matrix3: basis, translation }, distance, planner)
     }
 
     /// The transform that stretches a pier from its `top` down to the lowest ground under it. None if it is buried.
@@ -162,15 +180,15 @@ impl<'a> TilePlacer<'a> {
     }
 
     /// A tile's frame and scale if it is not bent. One that fills its slot lies on the chord, to meet its neighbours.
-    fn rigid_frame(&self, tile: &Tile, fit: &Fit) -> (Affine3A, Vec3) {
+    fn rigid_frame(&self, tile: &Tile, fit: &Fit, square_ring: &Ring) -> (Affine3A, Vec3) {
         let path = self.context.path;
-        let ring = self.ring_at(tile, fit.middle);
+        let ring = if tile.is_post() || self.bends(tile) { &self.ring_at(tile, fit.middle) } else { square_ring };
         let [mut origin, _, mut up] = ring.axes();
         let mut forward = Vec3A::from(ring.forward);
         let mut stretch = fit.stretch as f32;
         if self.bends(tile) {
             // What the mesh takes up of a corner's roll is no part of the tile's own frame.
-            up = self.bender.square_ring(fit.middle).y.into();
+            up = square_ring.y.into();
         } else if tile.fills_slot {
             let [start, end] = self.chord(tile);
             if let (chord, length @ MIN_SIZE..) = (end - start).normalize_and_length() {
@@ -197,10 +215,15 @@ impl<'a> TilePlacer<'a> {
         }
         let spread =
             |first: u64| Vec3::from([0, 1, 2].map(|axis| 2.0 * chance([seed, tile as u64, first + axis]) as f32 - 1.0));
-        let turn = jitter_rotation * spread(4);
-        let size = (1.0 + jitter_scale * spread(7).x).max(0.01);
-        let rotation = Quat::from_euler(EulerRot::YXZ, turn.y, turn.x, turn.z);
-        Some(Affine3A::from_scale_rotation_translation(Vec3::splat(size), rotation, jitter_position * spread(1)))
+        let mut jitter = Affine3A::IDENTITY;
+        if *jitter_rotation != Vec3::ZERO || *jitter_scale != 0.0 {
+            let turn = jitter_rotation * spread(4);
+            let size = (1.0 + jitter_scale * spread(7).x).max(0.01);
+            let rotation = Quat::from_euler(EulerRot::YXZ, turn.y, turn.x, turn.z);
+            jitter = Affine3A::from_scale_rotation_translation(Vec3::splat(size), rotation, Vec3::ZERO);
+        }
+        jitter.translation = (jitter_position * spread(1)).into();
+        Some(jitter)
     }
 
     fn add_whole(&self, model: &TileModel, transform: Affine3A, distance: f64, planner: &mut Planner) -> Result<()> {
@@ -213,10 +236,13 @@ impl<'a> TilePlacer<'a> {
             _ => {}
         }
         for part in model.asset.into_iter().flat_map(|asset| &asset.parts) {
-            let piece = planner.rigid(&part.model, transform, distance);
             match mode {
-                TileMode::Bend | TileMode::Rigid => planner.add(chunk, part.material, piece, collide)?,
-                TileMode::MultiMesh | TileMode::Scenes => planner.add_undrawn(chunk, piece, collide),
+                TileMode::Bend | TileMode::Rigid => {
+                    planner.add(chunk, part.material, planner.rigid(&part.model, transform, distance), collide)?;
+                }
+                TileMode::MultiMesh | TileMode::Scenes => {
+                    planner.add_undrawn(&part.model, transform, distance, collide)
+                }
             }
         }
         Ok(())
