@@ -11,10 +11,11 @@ struct HugePages;
 #[global_allocator]
 static ALLOCATOR: HugePages = HugePages;
 
+/// Returns the block.
 #[inline]
 pub fn advised(block: *mut u8, size: usize) -> *mut u8 {
     if size >= LARGE && !block.is_null() {
-        // SAFETY: the advice changes no contents, and the pages are all mapped for this block.
+        // SAFETY: the advice changes no contents, and the kernel refuses it for pages that are not mapped.
         unsafe {
             let lead = block.addr() % libc::sysconf(libc::_SC_PAGESIZE) as usize;
             libc::madvise(block.wrapping_sub(lead).cast(), lead + size, libc::MADV_HUGEPAGE);

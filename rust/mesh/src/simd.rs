@@ -3,11 +3,9 @@
 
 use fearless_simd::prelude::*;
 use glam::{Vec3, Vec3A};
+pub(crate) use splineworks_path::wide::MAX_WIDTH;
 use splineworks_path::wide::transposed;
 use splineworks_path::{Bounds, Ring};
-
-/// The widest vector that any processor offers. Inputs are padded by this much.
-pub(crate) const MAX_WIDTH: usize = 16;
 
 /// A structure of arrays: `FIELDS` numbers for each item, stored field by field so that a kernel loads many at once.
 #[derive(Clone, Debug)]
@@ -69,18 +67,19 @@ pub(crate) fn load<S: Simd>(simd: S, values: &[f32], at: usize) -> S::f32s {
 /// Writes a vector from position `at` on, as far as the slice goes.
 #[inline(always)]
 pub(crate) fn store_clipped<S: Simd, V: SimdBase<S>>(vector: V, out: &mut [V::Element], at: usize) {
-    #[cold]
-    #[inline(never)]
-    fn store_last<T: Copy>(out: &mut [T], at: usize, lanes: impl AsRef<[T]>) {
-        for (out, &lane) in out.iter_mut().skip(at).zip(lanes.as_ref()) {
-            *out = lane;
-        }
-    }
     // No index is this large. Saying so spares a test for overflow.
-    let at = at & usize::MAX >> 1;
+    let at = at & (usize::MAX >> 1);
     match out.get_mut(at..at + V::LEN) {
         Some(room) => vector.store_slice(room),
         None => store_last(out, at, vector.to_array()),
+    }
+}
+
+#[cold]
+#[inline(never)]
+fn store_last<T: Copy>(out: &mut [T], at: usize, lanes: impl AsRef<[T]>) {
+    for (out, &lane) in out.iter_mut().skip(at).zip(lanes.as_ref()) {
+        *out = lane;
     }
 }
 
@@ -124,18 +123,12 @@ impl<T: Copy> WideWriter<'_, T> {
     /// Writes a vector, then advances by `step` elements, which is at most its width.
     #[inline(always)]
     pub fn write<S: Simd, V: SimdBase<S, Element = T>>(&mut self, vector: V, step: usize) {
-        #[cold]
-        fn write_last<T: Copy>(out: &mut [T], vector: impl AsRef<[T]>) {
-            for (out, &lane) in out.iter_mut().zip(vector.as_ref()) {
-                *out = lane;
-            }
-        }
         let out = std::mem::take(&mut self.0);
         if out.len() >= V::LEN {
             vector.store_slice(&mut out[..V::LEN]);
             self.0 = &mut out[step..];
         } else {
-            write_last(out, vector.to_array());
+            store_last(out, 0, vector.to_array());
         }
     }
 }

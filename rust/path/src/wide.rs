@@ -12,6 +12,8 @@ use glam::{Vec3, Vec3A};
 
 /// How many spans or rings make a block. It is the same on all processors, so that no result depends on which.
 pub const LANES: usize = 8;
+/// The floats in the widest vector that any processor has. Kernels use that width, and pad their inputs by this much.
+pub const MAX_WIDTH: usize = 16;
 
 /// A number, or a vector, for each item of a block.
 pub type Floats<S> = f32x8<S>;

@@ -4,8 +4,9 @@ use fearless_simd::prelude::*;
 use glam::{Vec2, Vec3, Vec3A};
 use splineworks_path::Ring;
 
+use super::section::Column;
 use crate::mesh::Vertex;
-use crate::simd::{MAX_WIDTH, WideVec3, load};
+use crate::simd::{MAX_WIDTH, WideVec3, load, store_transposed};
 
 /// What the ground does to one point of a ring.
 #[derive(Clone, Copy, Debug, Default)]
@@ -81,5 +82,36 @@ impl Lifts {
         let up = WideVec3::<S>::splat(simd, self.up);
         let gradient = axes[0] * load(simd, across, first_ring) + axes[1] * load(simd, along, first_ring);
         [normal * (up.dot(gradient) + 1.0) - gradient * up.dot(normal), tangent + up * gradient.dot(tangent)]
+    }
+}
+
+/// How far draping moves each vertex of a band, for one block of rings at a time.
+pub(super) struct Offsets<'a, S: Simd> {
+    lifts: &'a Lifts,
+    columns: &'a [Column],
+    /// Three for each column, with a ring in each lane.
+    by_column: Vec<S::f32s>,
+    by_ring: Vec<f32>,
+}
+
+impl<'a, S: Simd> Offsets<'a, S> {
+    #[inline(always)]
+    pub fn new(simd: S, lifts: &'a Lifts, columns: &'a [Column]) -> Self {
+        let (count, width) = (3 * columns.len(), S::f32s::LEN);
+        let by_column = vec![S::f32s::splat(simd, 0.0); count.next_multiple_of(width)];
+        Self { lifts, columns, by_column, by_ring: vec![0.0; width * (count + 1)] }
+    }
+
+    /// Laid out as positions are, and padded by a vector.
+    #[inline(always)]
+    pub fn of_block(&mut self, simd: S, first_ring: usize) -> &[f32] {
+        let up = self.lifts.up;
+        for (column, offset) in self.columns.iter().zip(self.by_column.as_chunks_mut().0) {
+            let [heights, ..] = self.lifts.of_point(column.point);
+            let heights = load(simd, heights, first_ring);
+            *offset = [heights * up.x, heights * up.y, heights * up.z];
+        }
+        store_transposed(&self.by_column, 3 * self.columns.len(), bytemuck::cast_slice_mut(&mut self.by_ring));
+        &self.by_ring
     }
 }

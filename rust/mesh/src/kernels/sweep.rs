@@ -9,9 +9,9 @@ use splineworks_path::{Bounds, Ring, RingBlock};
 
 use super::band::Band;
 use super::directions::Directions;
-use super::lifts::Lifts;
+use super::lifts::Offsets;
 use super::packed::Target;
-use crate::simd::{TripleBounds, Triples, load, store_clipped, store_transposed};
+use crate::simd::{TripleBounds, Triples, load, store_clipped};
 
 /// Even, so that the diagonals keep alternating, and few enough to stay in the fastest cache.
 const MAX_COPIED_ROWS: usize = 32;
@@ -26,11 +26,7 @@ impl Band {
         let mut bounds = TripleBounds::new(simd);
         let steps = self.position_steps(simd);
         let mut directions = Directions::new(simd, self);
-        let mut offsets = vec![0.0; if self.lifts.is_some() { width * (3 * columns + 1) } else { 0 }];
-        let mut shifts = vec![
-            S::f32s::splat(simd, 0.0);
-            if self.lifts.is_some() { (3 * columns).next_multiple_of(width) } else { 0 }
-        ];
+        let mut offsets = self.lifts.as_deref().map(|lifts| Offsets::new(simd, lifts, &self.section.columns));
         // UVs that are interleaved with other attributes wait here.
         let has_only_uvs = target.layout.has_only_uvs();
         let mut waiting = vec![Vec2::ZERO; if has_only_uvs { 0 } else { width * (columns + 1) }];
@@ -39,10 +35,11 @@ impl Band {
             let first = first_ring * columns;
             let block = RingBlock::load(simd, rings);
             directions.write(first_ring, &block, target);
-            if let Some(lifts) = &self.lifts {
-                self.write_offsets(simd, lifts, first_ring, &mut shifts, &mut offsets);
-            }
-            self.write_positions(simd, rings, &steps, &offsets, &mut target.positions[3 * first..], &mut bounds);
+            let offsets = match &mut offsets {
+                Some(offsets) => offsets.of_block(simd, self.range.start + first_ring),
+                None => &[],
+            };
+            self.write_positions(simd, rings, &steps, offsets, &mut target.positions[3 * first..], &mut bounds);
             if has_only_uvs {
                 self.write_uvs(simd, &block, rings.len(), cast_slice_mut(&mut target.attributes[2 * first..]));
             } else {
@@ -52,25 +49,6 @@ impl Band {
         }
         self.fill_indices(target);
         bounds.finish()
-    }
-
-    /// How far draping moves each vertex of a block, laid out as positions are.
-    #[inline(always)]
-    fn write_offsets<S: Simd>(
-        &self,
-        simd: S,
-        lifts: &Lifts,
-        first_ring: usize,
-        shifts: &mut [S::f32s],
-        out: &mut [f32],
-    ) {
-        let columns = &self.section.columns;
-        for (column, shift) in columns.iter().zip(shifts.as_chunks_mut().0) {
-            let [heights, ..] = lifts.of_point(column.point);
-            let heights = load(simd, heights, self.range.start + first_ring);
-            *shift = [heights * lifts.up.x, heights * lifts.up.y, heights * lifts.up.z];
-        }
-        store_transposed(shifts, 3 * columns.len(), cast_slice_mut(out));
     }
 
     /// The section's tripled x and y, as the vectors that make one ring's positions.

@@ -3,7 +3,7 @@
 use fearless_simd::prelude::*;
 
 use super::ring::Ring;
-use crate::wide::{Doubles, Floats, LANES, WideVec3, transposed};
+use crate::wide::{Doubles, Floats, LANES, MAX_WIDTH, WideVec3, transposed};
 
 /// A ring is this many 32-bit words. These are where its fields start.
 const WORDS: usize = size_of::<Ring>() / 4;
@@ -14,8 +14,6 @@ const FORWARD: usize = std::mem::offset_of!(Ring, forward) / 4;
 const LEAD: usize = std::mem::offset_of!(Ring, lead) / 4;
 const FLAGS: usize = std::mem::offset_of!(Ring, flags) / 4;
 const FLOW: usize = std::mem::offset_of!(Ring, flow) / 4;
-/// The most lanes that any processor has.
-const MAX_LANES: usize = 16;
 
 /// The fields are those of [`Ring`].
 #[derive(Clone, Copy)]
@@ -27,7 +25,7 @@ pub struct RingBlock<V> {
     pub y: WideVec3<V>,
     pub forward: WideVec3<V>,
     pub lead: V,
-    /// Their bits.
+    /// The bits of `Ring::flags`.
     pub flags: V,
     /// The three x coordinates of `Ring::flow`, and its three y coordinates.
     pub flow_x: WideVec3<V>,
@@ -53,7 +51,7 @@ impl<V: Copy> RingBlock<V> {
     {
         let rings: &[[f32; WORDS]] = bytemuck::cast_slice(rings);
         let zero = V::splat(simd, 0.0);
-        let mut rows = [&rings[0]; MAX_LANES];
+        let mut rows = [&rings[0]; MAX_WIDTH];
         if rings.len() >= V::LEN {
             for (row, ring) in rows.iter_mut().zip(&rings[..V::LEN]) {
                 *row = ring;
@@ -63,10 +61,11 @@ impl<V: Copy> RingBlock<V> {
                 *row = &rings[lane.min(rings.len() - 1)];
             }
         }
+        // The words are transposed in squares. The last square overlaps the one before, which then overwrites that part.
         let mut words = [zero; WORDS];
         for group in (0..WORDS.div_ceil(V::LEN)).rev() {
             let first = (group * V::LEN).min(WORDS - V::LEN);
-            let mut square = [zero; MAX_LANES];
+            let mut square = [zero; MAX_WIDTH];
             for lane in 0..V::LEN {
                 square[lane] = V::from_slice(simd, &rows[lane][first..first + V::LEN]);
             }
@@ -89,10 +88,8 @@ impl<V: Copy> RingBlock<V> {
             flow_y: vector(FLOW + 1, 2),
         }
     }
-}
 
-impl<V: Copy> RingBlock<V> {
-    /// Those of the first half of the lanes, and those of the second.
+    /// The distances of the first half of the lanes, and those of the second.
     #[inline(always)]
     pub fn distances<S: Simd<f32s = V>>(&self) -> [S::f64s; 2]
     where
@@ -121,6 +118,7 @@ impl<S: Simd> RingBlock<Floats<S>> {
     #[inline(always)]
     pub(super) fn append_to(&self, rings: &mut Vec<Ring>) {
         let Self { distance: [low, high], origin, x, y, forward, lead, flags, flow_x, flow_y } = *self;
+        // Three rows for each ring, with its fields in the order that `Ring` has them.
         let heads = transposed([low, high, origin.x, origin.y, origin.z, x.x, x.y, x.z]);
         let middles = transposed([y.x, y.y, y.z, forward.x, forward.y, forward.z, lead, flags]);
         let mut tails = [Floats::splat(lead.token(), 0.0); LANES];

@@ -1,4 +1,5 @@
-//! Lays rings out a block at a time, wherever no mitre is near. `RingLayout::add_one_by_one` is the scalar reference.
+//! Lays rings out a block at a time, wherever no mitre is near. `RingLayout::add_one_by_one` is the scalar
+//! reference.
 
 use fearless_simd::mask32x8;
 use fearless_simd::prelude::*;
