@@ -11,10 +11,12 @@ pub const SEEDS: std::ops::Range<u64> = 0..300;
 
 /// Every set of vector instructions that this processor has.
 pub fn levels() -> Vec<Level> {
-    let mut levels = vec![Level::baseline(), best_level()];
-    #[cfg(target_arch = "x86_64")]
-    levels.extend(best_level().as_avx2().map(Level::Avx2));
-    levels
+    vec![
+        Level::baseline(),
+        #[cfg(target_arch = "x86_64")]
+        best_level().as_avx2().map_or(Level::baseline(), Level::Avx2),
+        best_level(),
+    ]
 }
 
 /// Up to 60 points. The seed decides how hard they turn and climb, whether they close, and whether they set channels.

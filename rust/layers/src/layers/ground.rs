@@ -12,6 +12,8 @@ const MAX_REACH: f64 = 500.0;
 const SLOPES: Interval = Interval::new(1f64.to_radians(), 89f64.to_radians());
 /// However wide the strip's own triangles are, a twist is followed in this many steps across.
 const STRIPS: usize = 8;
+/// Metres. However short `max_segment_length` is, it puts a bed's cross-sections no closer together than this.
+const MIN_STEP: f64 = 0.01;
 /// Metres. The least that the ground stays below a road.
 const MIN_CLEARANCE: f32 = 0.01;
 /// A fraction of the width. Columns of a bed that are closer together are one.
@@ -200,6 +202,9 @@ impl Style {
         let mut sweep = deck.sweep;
         // Skipping rings would let one moved point shift all those after it.
         sweep.accuracy.max_turn = 0.0;
+        if sweep.accuracy.max_length > 0.0 {
+            sweep.accuracy.max_length = sweep.accuracy.max_length.max(MIN_STEP);
+        }
         Ok(Formation {
             sweep,
             columns: places.into_iter().map(column).collect(),

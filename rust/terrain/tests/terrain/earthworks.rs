@@ -55,6 +55,13 @@ fn a_banked_road_lies_just_above_the_hills() {
 }
 
 #[test]
+fn a_tiny_segment_length_still_gets_its_bed() {
+    let style = Style { max_segment_length: 2e-5, ..street() };
+    let streets = Streets::of(vec![source(style, &course(&[[-20., 3., 0.], [20., 3., 0.]]), Options::default())]);
+    assert_near(Site::on(Land::new(1.0, |_| 0.0)).stamp(&streets).at(0.0, 0.0), 2.95, 1e-4);
+}
+
+#[test]
 fn slopes_have_their_angles_and_round_edges() {
     let ground = GroundLayer { shoulder: 2.0, cut_slope: 1f64.atan(), fill_slope: 0.5f64.atan(), ..Default::default() };
     for (height, slope) in [(6.0, -0.5), (-8.0, 1.0)] {
