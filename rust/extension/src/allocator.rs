@@ -11,7 +11,7 @@ struct HugePages;
 #[global_allocator]
 static ALLOCATOR: HugePages = HugePages;
 
-/// Returns the block.
+/// Asks for huge pages under a large block, and hands the same block back.
 #[inline]
 pub fn advised(block: *mut u8, size: usize) -> *mut u8 {
     if size >= LARGE && !block.is_null() {

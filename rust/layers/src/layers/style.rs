@@ -1,9 +1,8 @@
 //! A style: any number of layers on one measured path.
 
-use glam::Vec2;
 use std::sync::Arc;
 
-use glam::Vec3;
+use glam::{Vec2, Vec3};
 use splineworks_mesh::{Attachments, Planner, Recipe, content};
 use splineworks_path::{
     Accuracy, Alignment, ControlPoints, CornerStyle, Corners, CurveKind, FrameMode, Interval, Lines, MAX_SIZE, Path,

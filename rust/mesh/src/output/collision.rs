@@ -103,17 +103,13 @@ impl Chunk {
     pub fn overlapping_collision_faces(&self, batch: &CollisionBatch) -> Vec<Vec3> {
         let mut faces = self.collision_faces(batch);
         if self.ends.iter().any(|end| end.outward != Vec3::ZERO) {
-            let mut bounds = Bounds::EMPTY;
-            faces.iter().for_each(|&corner| bounds.include(corner.into()));
-            let Bounds { min: low, max: high } = bounds;
+            let (low, high) = faces.iter().fold((Vec3::MAX, Vec3::MIN), |(low, high), &at| (low.min(at), high.max(at)));
             let overlap =
                 JOLT_ROUNDING * (high - low).max_element() + precision(low.abs().max(high.abs()).as_dvec3()) as f32;
             for corner in &mut faces {
-                let gaps = self.ends.iter().map(|end| (corner.distance_squared(end.position), end));
-                if let Some((_, end)) = gaps.reduce(|nearest, other| if other.0 < nearest.0 { other } else { nearest })
-                {
-                    *corner += (overlap + end.overlap) * end.outward;
-                }
+                let gap = |end: &&ChunkEnd| corner.distance_squared(end.position);
+                let end = self.ends.iter().min_by(|a, b| gap(a).total_cmp(&gap(b))).copied().unwrap_or_default();
+                *corner += (overlap + end.overlap) * end.outward;
             }
         }
         faces

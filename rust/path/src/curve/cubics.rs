@@ -82,6 +82,22 @@ pub(super) struct Legs<'a> {
     pub headings: [[Heading; 2]; LANES],
 }
 
+impl Legs<'_> {
+    /// Draws the legs one at a time, and lists the distance at which each ends.
+    #[inline]
+    pub fn add_each(
+        &self,
+        builder: &mut SpanBuilder,
+        anchors: &mut Vec<f64>,
+        add_leg: impl Fn(&mut SpanBuilder, &CleanPoints, usize, [Heading; 2]),
+    ) {
+        for (leg, headings) in self.range.clone().zip(self.headings) {
+            add_leg(builder, self.points, leg, headings);
+            anchors.push(builder.distance);
+        }
+    }
+}
+
 /// Traces a curve through every point. `add` draws some legs, and lists the distance at which each ends.
 #[inline]
 pub(super) fn trace(
@@ -118,10 +134,7 @@ pub(super) fn add_legs(builder: &mut SpanBuilder, legs: &Legs, anchors: &mut Vec
     if dispatch!(best_level(), simd => measure_legs(simd, legs).add(simd, builder, count, SpanKind::Curve)) {
         return anchors.extend(builder.spans[builder.spans.len() - count..].iter().map(Span::end));
     }
-    for (leg, headings) in legs.range.clone().zip(legs.headings) {
-        add_leg(builder, legs.points, leg, headings);
-        anchors.push(builder.distance);
-    }
+    legs.add_each(builder, anchors, add_leg);
 }
 
 /// The coefficients of t, t² and t³.

@@ -72,10 +72,7 @@ fn vertex_parameter(before: DVec3, after: DVec3) -> f64 {
 }
 
 pub(super) fn add_legs(builder: &mut SpanBuilder, legs: &Legs, anchors: &mut Vec<f64>) {
-    for (leg, headings) in legs.range.clone().zip(legs.headings) {
-        add_leg(builder, legs.points, leg, headings);
-        anchors.push(builder.distance);
-    }
+    legs.add_each(builder, anchors, add_leg);
 }
 
 /// With both its handles set, a leg is the Bezier that they draw.

@@ -26,10 +26,7 @@ fn assert_same(spans: &[Span], reference: &[Span], seed: u64) {
 #[test]
 fn cubics() {
     let one_by_one = |builder: &mut SpanBuilder, legs: &cubics::Legs, anchors: &mut Vec<f64>| {
-        for (leg, headings) in legs.range.clone().zip(legs.headings) {
-            cubics::add_leg(builder, legs.points, leg, headings);
-            anchors.push(builder.distance);
-        }
+        legs.add_each(builder, anchors, cubics::add_leg);
     };
     for seed in SEEDS {
         let given = wandering(seed);

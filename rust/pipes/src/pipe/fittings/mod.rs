@@ -3,9 +3,9 @@
 mod lathe;
 mod shapes;
 
-use std::sync::{Arc, LazyLock, Mutex, PoisonError};
+use std::sync::{Arc, LazyLock, Mutex};
 
-use splineworks_mesh::{Asset, Cache, Content, ContentHasher, MaterialId, Template, content};
+use splineworks_mesh::{Asset, Cache, Content, ContentHasher, MaterialId, Template, content, locked};
 
 /// The radius of a sleeve over a pipe, in radii.
 pub(super) const SLEEVE: f32 = 1.12;
@@ -112,7 +112,7 @@ impl Pattern {
         hasher.add(&part);
         self.write(&mut hasher);
         let fingerprint = hasher.finish();
-        let mut cache = CACHE.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut cache = locked(&CACHE);
         if let Some(asset) = cache.get(fingerprint) {
             return asset.clone();
         }
