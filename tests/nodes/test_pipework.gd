@@ -42,6 +42,20 @@ func test_a_copy_outside_the_tree_has_its_junctions() -> void:
 	check_eq(mesh_bytes(copy.mesh), mesh_bytes(host.mesh))
 
 
+func test_a_scene_can_be_packed_in_the_frame_that_an_end_point_is_removed() -> void:
+	var level: Node3D = add(Node3D.new())
+	var host := _pipe(RUN)
+	var branch := _pipe([Vector3(0, 3, 0)])
+	for pipe in [host, branch]:
+		level.add_child(pipe)
+		pipe.owner = level
+	branch.end_point = host.get_child(1)
+	host.remove_point(1)
+	check_eq(branch.end_point, null)
+	check_eq(PackedScene.new().pack(level), OK)
+	await frames()
+
+
 func test_a_branch_closes_a_circuit_and_survives_losing_its_end() -> void:
 	var first: PipeSpline = add(_pipe(RUN))
 	var second: PipeSpline = add(_pipe(RUN))

@@ -86,7 +86,7 @@ unsafe impl GodotImmutable for Settings {
     }
 }
 
-/// A node property that reads as null once the node is freed.
+/// A node property that reads as null once the node is freed, or has been taken out of the tree to be freed.
 pub struct NodeRef<T> {
     id: Option<InstanceId>,
     class: PhantomData<fn() -> T>,
@@ -96,7 +96,7 @@ impl<T: Inherits<Node>> NodeRef<T> {
     pub const NONE: Self = Self { id: None, class: PhantomData };
 
     pub fn get(&self) -> Option<Gd<T>> {
-        Gd::try_from_instance_id(self.id?).ok()
+        Gd::<T>::try_from_instance_id(self.id?).ok().filter(|node| !is_discarded(node.upcast_ref()))
     }
 
     pub fn is_set(&self) -> bool {
@@ -105,6 +105,17 @@ impl<T: Inherits<Node>> NodeRef<T> {
 
     pub fn was_freed(&self) -> bool {
         self.id.is_some() && self.get().is_none()
+    }
+}
+
+/// A scene that is packed before the frame ends has no path to such a node.
+fn is_discarded(node: &Node) -> bool {
+    if node.is_inside_tree() {
+        return false;
+    }
+    match std::iter::successors(node.get_parent(), |above| above.get_parent()).last() {
+        Some(top) => top.is_queued_for_deletion(),
+        None => node.is_queued_for_deletion(),
     }
 }
 

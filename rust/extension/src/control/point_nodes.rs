@@ -170,6 +170,7 @@ pub struct Replacements {
     leftovers: Leftovers,
     /// By the node that each has taken over from.
     successors: FxHashMap<InstanceId, Successor>,
+    removed: Vec<Gd<Node3D>>,
 }
 
 struct Successor {
@@ -180,7 +181,8 @@ struct Successor {
 
 impl Replacements {
     pub fn new(spline: &Gd<Node3D>, edited: &Gd<Node3D>, leftovers: Leftovers) -> Self {
-        Self { spline: spline.clone(), edited: edited.clone(), leftovers, successors: FxHashMap::default() }
+        let (spline, edited) = (spline.clone(), edited.clone());
+        Self { spline, edited, leftovers, successors: FxHashMap::default(), removed: Vec::new() }
     }
 
     /// Puts a `SplinePoint` in the place of each plain node, among the spline's children and in `nodes`.
@@ -246,7 +248,9 @@ impl Replacements {
             move_under(child, point);
         }
         if is_replaced {
-            self.leftovers.remove(old.upcast());
+            // References to it are still to be found, and those to a node that is being freed read as null.
+            Leftovers::Keep.remove(old.clone().upcast());
+            self.removed.push(old);
         } else {
             move_under(old.upcast(), point);
         }
@@ -313,6 +317,14 @@ impl Replacements {
     fn set(&mut self, node: &Gd<Node>, property: &str, old: Variant, new: Variant) {
         let set = Callable::from_object_method(node, "set");
         self.relink(set.bind(vslice![property, new]), set.bind(vslice![property, old]));
+    }
+}
+
+impl Drop for Replacements {
+    fn drop(&mut self) {
+        for node in self.removed.drain(..).filter(Gd::is_instance_valid) {
+            self.leftovers.remove(node.upcast());
+        }
     }
 }
 

@@ -18,10 +18,10 @@ use crate::schedule;
 const TRIMS: [&str; 2] = ["trim_start", "trim_end"];
 
 pub fn split(spline: &Spline, distance: f64, leftovers: Leftovers) -> Result<Gd<MeshInstance3D>> {
-    let ((mut node, course), spline_path) = (course_of(spline)?, spline.spline_path());
+    let ((mut node, original), spline_path) = (original_path_of(spline)?, spline.spline_path());
     let is_draped = spline.input().kind().rests_on_world();
     let [first, second] =
-        course.split(if is_draped { course.distance_over(&spline_path, distance) } else { distance })?;
+        original.split(if is_draped { original.distance_over(&spline_path, distance) } else { distance })?;
     let (origin, trims, followers) = ([Origin::of(spline)], trims(&node, spline_path.length()), spline.followers.all());
     let mut rest = add_empty_copy(spline, &node)?;
     let Some(rest_spline) = schedule::find::<Spline>(rest.instance_id()) else { return Ok(rest) };
@@ -40,16 +40,17 @@ pub fn split(spline: &Spline, distance: f64, leftovers: Leftovers) -> Result<Gd<
 }
 
 pub fn join(spline: &Spline, other: Option<Gd<Node3D>>, leftovers: Leftovers) -> Result<()> {
-    let (mut node, course) = course_of(spline)?;
+    let (mut node, original) = original_path_of(spline)?;
     let other = other.filter(|other| other.get_class() == node.get_class());
     let other = other.and_then(|other| schedule::find::<Spline>(other.instance_id()));
     let other = other.ok_or_else(|| Problem::new(format!("the other spline must be a {}.", node.get_class())))?;
-    let (other_node, other_course) = course_of(&other).map_err(|problem| problem.within("the other spline"))?;
+    let (other_node, other_original) =
+        original_path_of(&other).map_err(|problem| problem.within("the other spline"))?;
     if other.id == spline.id || other_node.is_ancestor_of(&node) || other_node.is_queued_for_deletion() {
         return Err(Problem::new("the other spline is this one, holds this one, or is being freed."));
     }
     let to_this = relative_transform(&other_node, &node);
-    let joined = course.join(other_course, affine(to_this))?;
+    let joined = original.join(other_original, affine(to_this))?;
     let (lengths, followers) = ([spline, &*other].map(|spline| spline.spline_path().length()), other.followers.all());
     let [start, end] = [trims(&node, lengths[0])[0], trims(&other_node, lengths[1])[1]];
     for &name in spline.source.end_properties(End::End) {
@@ -75,17 +76,24 @@ pub fn extend(spline: &Spline, position: Vector3) -> Result<()> {
     if !position.is_finite() {
         return Err(Problem::new(format!("the position {position} is not finite (NaN or infinity).")));
     }
-    write(spline, &course_of(spline)?.1.extend(vec3(position))?, &[Origin::of(spline)], [false; 2], Leftovers::Free);
+    write(
+        spline,
+        &original_path_of(spline)?.1.extend(vec3(position))?,
+        &[Origin::of(spline)],
+        [false; 2],
+        Leftovers::Free,
+    );
     Ok(())
 }
 
-fn course_of(spline: &Spline) -> Result<(Gd<MeshInstance3D>, OriginalPath)> {
+fn original_path_of(spline: &Spline) -> Result<(Gd<MeshInstance3D>, OriginalPath)> {
     let input = spline.input();
     if input.reading.source == PointSource::Path {
         return Err(Problem::new("the points come from source_path. Edit its curve, or clear source_path."));
     }
-    let course = input.kind().recipe().original_path(input.reading.points.clone(), &input.reading.settings.options)?;
-    Ok((spline.node().ok_or_else(|| Problem::new("the spline was freed."))?, course))
+    let original =
+        input.kind().recipe().original_path(input.reading.points.clone(), &input.reading.settings.options)?;
+    Ok((spline.node().ok_or_else(|| Problem::new("the spline was freed."))?, original))
 }
 
 /// A spline with the same settings and no points, beside this one.
