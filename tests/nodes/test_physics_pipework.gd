@@ -94,3 +94,19 @@ func test_a_route_leaves_a_sheet_on_its_front() -> void:
 	var route := pipe.find_route(Vector3(-3, 0, 1), Vector3(3, 0, 1))
 	check_eq(route.size(), 4)
 	check(route[1].y > 0.2 and route[2].y > 0.2, str(route))
+
+
+func test_a_pipe_that_slides_over_a_flat_floor_equals_a_fresh_one() -> void:
+	add(Splines.block(Vector3(200, 1, 200), Vector3(0, -2, 0)))
+	var pipe := Splines.bare_pipe([Vector3.ZERO, Vector3(5, 0.3, 1), Vector3(7, 0, 6)])
+	pipe.support_spacing = 1.5
+	add(pipe)
+	await physics_frames(6)
+	for step in range(1, 6):
+		pipe.position = Vector3(3.7, 0, -2.3) * step
+		var fresh: PipeSpline = add(pipe.duplicate())
+		await physics_frames(6)
+		await frames(2)
+		check(pipe.get_placements().size() > 3)
+		check(mesh_bytes(pipe.mesh) == mesh_bytes(fresh.mesh), "after %d steps" % step)
+		fresh.free()

@@ -58,10 +58,11 @@ pub struct Draping {
 }
 
 impl Draping {
-    /// The draping to go on from after an edit that leaves the recipe as it was.
-    pub fn after_edit(&self, has_moved: bool, has_same_points: bool) -> Self {
+    /// The draping to go on from after an edit that leaves the recipe as it was. The path `may_lie_as_before` if its
+    /// points are the same, and any move has taken its ground along.
+    pub fn after_edit(&self, has_moved: bool, may_lie_as_before: bool) -> Self {
         let draped = if has_moved { RefCell::default() } else { self.draped.clone() };
-        let before_move = if has_same_points { self.path() } else { None };
+        let before_move = if may_lie_as_before { self.path() } else { None };
         Self { draped, answer: Cell::default(), before_move: before_move.into() }
     }
 

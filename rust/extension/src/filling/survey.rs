@@ -12,7 +12,7 @@ use crate::pipes::visit_pipes;
 use crate::resources::PipeKit;
 use crate::schedule;
 use crate::spline::Spline;
-use crate::world::{self, World};
+use crate::world::{self, LastGround, World};
 
 /// A fill's properties.
 #[derive(Clone, Default, PartialEq)]
@@ -50,7 +50,9 @@ impl Settings {
     pub(super) fn solids(&self, fill: &Gd<Node3D>) -> Result<Solids> {
         let mut solids = self.rules.solids()?;
         let is_scenery = |id| schedule::find::<Spline>(id).is_none_or(|spline| spline.is_scenery());
-        let world = World { node: fill.clone(), placement: fill.get_global_transform(), is_scenery: &is_scenery };
+        let placement = fill.get_global_transform();
+        let world =
+            World { node: fill.clone(), placement, is_scenery: &is_scenery, last_ground: &LastGround::default() };
         world::add_bodies(&mut solids, fill, self.mask, |_, collider| world.has_as_scenery(collider))?;
 
         for holder in descendants(fill, "CollisionShape3D").iter_shared().map(Gd::cast::<CollisionShape3D>) {

@@ -11,7 +11,7 @@ use splineworks_path::{ControlPoints, End, SegmentedPath, Warnings};
 
 use super::kind::{Joints, Kind, Settings};
 use crate::display::BodySettings;
-use crate::world::World;
+use crate::world::{LastGround, World};
 
 #[derive(Clone, Copy, Default, PartialEq)]
 pub enum PointSource {
@@ -50,6 +50,7 @@ pub struct Input {
     /// The path through the points, before it is draped or given its supports.
     pub undraped: Arc<LazyPath>,
     pub draping: Draping,
+    last_ground: LastGround,
 }
 
 impl Default for Input {
@@ -65,17 +66,26 @@ impl Input {
         let undraped =
             LazyPath::new(reading.points.clone(), kind.recipe(), *options, earlier.map(|old| &*old.undraped));
         let draping = match earlier {
-            Some(Self { reading: old, draping, .. }) if Rc::ptr_eq(&old.settings, &reading.settings) => {
-                draping.after_edit(old.placement != reading.placement, old.points == reading.points)
+            Some(Self { reading: old, draping, last_ground, .. }) if Rc::ptr_eq(&old.settings, &reading.settings) => {
+                let has_moved = old.placement != reading.placement;
+                let has_left_its_ground = has_moved && last_ground.has_stayed();
+                draping.after_edit(has_moved, old.points == reading.points && !has_left_its_ground)
             }
             _ => Draping::default(),
         };
-        Self { reading, undraped: Arc::new(undraped), draping }
+        let last_ground = earlier.map(|old| old.last_ground.clone()).unwrap_or_default();
+        Self { reading, undraped: Arc::new(undraped), draping, last_ground }
     }
 
     /// The same input, with the world still to be asked.
     pub fn unprobed(&self) -> Self {
-        Self { reading: self.reading.clone(), undraped: self.undraped.clone(), draping: self.draping.asked_again() }
+        let Self { reading, undraped, draping, last_ground } = self;
+        Self {
+            reading: reading.clone(),
+            undraped: undraped.clone(),
+            draping: draping.asked_again(),
+            last_ground: last_ground.clone(),
+        }
     }
 
     pub fn kind(&self) -> &dyn Kind {
@@ -91,7 +101,12 @@ impl Input {
         let distance = self.reading.placement.map_or(0.0, |placement| placement.origin.length());
         self.draping.ask(&self.undraped, distance, |path| {
             let placement = if node.is_instance_valid() { self.reading.placement } else { None };
-            let world = placement.map(|placement| World { node: node.clone(), placement, is_scenery });
+            let world = placement.map(|placement| World {
+                node: node.clone(),
+                placement,
+                is_scenery,
+                last_ground: &self.last_ground,
+            });
             self.kind().probe(path, world.as_ref())
         });
         self.draping.path().unwrap_or_else(|| self.undraped.get().clone())

@@ -31,14 +31,18 @@ enum HeightSource {
 }
 
 impl HeightSource {
-    /// A `SplineTerrain` stands for its target.
     fn of(node: &Gd<Node>) -> Option<Self> {
-        let node = if node.is_class("SplineTerrain") { target_of(node)? } else { node.clone() };
+        let node = ground_of(node)?;
         let method = |object: Gd<Object>| object.has_method("get_height").then_some(Self::Method(object));
         method(node.clone().upcast())
             .or_else(|| Some(Self::Terrain(node.clone(), adapters::open(&node)?)))
             .or_else(|| method(node.get("data").try_to().ok()?))
     }
+}
+
+/// A `SplineTerrain` stands for its target.
+fn ground_of(node: &Gd<Node>) -> Option<Gd<Node>> {
+    if node.is_class("SplineTerrain") { target_of(node) } else { Some(node.clone()) }
 }
 
 fn target_of(spline_terrain: &Gd<Node>) -> Option<Gd<Node>> {
@@ -89,7 +93,11 @@ impl GroundSource {
                     let mut rays = Rays::over_terrains(world?, *mask, shaped_targets(&world?.node), sees_base)?;
                     Some(ground_heights(&mut rays, probes, grid.column_count(), *reach))
                 }
-                Self::Node(terrain) => Self::heights_of(&terrain.get().filter(is_ready)?, probes, sees_base),
+                Self::Node(terrain) => {
+                    let terrain = terrain.get().filter(is_ready)?;
+                    world?.last_ground.rest_on(&ground_of(&terrain)?);
+                    Self::heights_of(&terrain, probes, sees_base)
+                }
             })
         })
     }

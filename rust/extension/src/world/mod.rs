@@ -2,8 +2,10 @@
 
 mod colliders;
 mod ground;
+mod last_ground;
 mod rays;
 
 pub use colliders::{add_bodies, add_shape};
 pub use ground::{GroundSource, shaped_targets};
+pub use last_ground::LastGround;
 pub use rays::{Rays, World};

@@ -6,6 +6,7 @@ use godot::prelude::*;
 use splineworks_path::{Bounds, Hit, RayCaster};
 use splineworks_terrain::Heights;
 
+use super::LastGround;
 use crate::adapters::{self, EngineTerrain};
 use crate::convert::{vec3, vector3};
 use crate::internal::GENERATED;
@@ -24,6 +25,8 @@ pub struct World<'a> {
     pub placement: Transform3D,
     /// Whether a body that was made for the node with this id counts as scenery.
     pub is_scenery: &'a dyn Fn(InstanceId) -> bool,
+    /// Is told what the spline rests on.
+    pub last_ground: &'a LastGround,
 }
 
 pub struct Rays<'a> {
@@ -97,8 +100,16 @@ pub fn read_heights(terrain: Box<dyn EngineTerrain>, probes: &[Vec3], sees_base:
 
 impl RayCaster for Rays<'_> {
     fn terrain_heights(&mut self, probes: &[Vec3]) -> Vec<Vec<f32>> {
-        let terrains = self.terrains.iter().filter_map(|terrain| open_on(self.query.get_collision_mask(), terrain));
-        terrains.map(|terrain| read_heights(terrain, probes, self.sees_base)).collect()
+        let mut all = Vec::new();
+        for node in &self.terrains {
+            let Some(terrain) = open_on(self.query.get_collision_mask(), node) else { continue };
+            let heights = read_heights(terrain, probes, self.sees_base);
+            if heights.iter().any(|height| height.is_finite()) {
+                self.world.last_ground.rest_on(node);
+            }
+            all.push(heights);
+        }
+        all
     }
 
     fn may_hit_in(&mut self, bounds: Bounds) -> bool {
@@ -135,6 +146,11 @@ impl RayCaster for Rays<'_> {
                 let collider = hit.get_or_nil("collider");
                 let is_spline = collider.try_to::<Gd<Object>>().is_ok_and(|collider| collider.has_meta(GENERATED));
                 self.accepted = is_scenery(&collider, self.world, &self.terrains).then_some((body, is_spline));
+                if self.accepted.is_some()
+                    && let Ok(collider) = collider.try_to::<Gd<Object>>()
+                {
+                    self.world.last_ground.rest_on(&collider);
+                }
             }
             if let Some((_, is_spline)) = self.accepted {
                 let [position, normal] = [&self.position_key, &self.normal_key].map(|key| vec3(hit.at(key).to()));
