@@ -1,6 +1,6 @@
 //! Axis-aligned boxes.
 
-use glam::Vec3A;
+use glam::{Vec3, Vec3A, Vec4};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Bounds {
@@ -16,6 +16,21 @@ impl Default for Bounds {
 
 impl Bounds {
     pub const EMPTY: Self = Self { min: Vec3A::INFINITY, max: Vec3A::NEG_INFINITY };
+
+    pub fn of(positions: &[Vec3]) -> Self {
+        // Four positions fill three vectors, with each axis always in the same lanes.
+        let (fours, rest) = positions.as_chunks::<4>();
+        let (mut min, mut max) = ([Vec4::INFINITY; 3], [Vec4::NEG_INFINITY; 3]);
+        for &four in fours {
+            let vectors: [Vec4; 3] = bytemuck::cast(four);
+            for index in 0..3 {
+                (min[index], max[index]) = (min[index].min(vectors[index]), max[index].max(vectors[index]));
+            }
+        }
+        let [min, max]: [[Vec3; 4]; 2] = bytemuck::cast([min, max]);
+        let corners = min.iter().zip(&max).chain(rest.iter().zip(rest));
+        corners.fold(Self::EMPTY, |bounds, (&min, &max)| bounds.union(Self { min: min.into(), max: max.into() }))
+    }
 
     #[inline(always)]
     pub fn include(&mut self, position: Vec3A) {

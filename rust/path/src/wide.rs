@@ -161,6 +161,17 @@ impl<S: Simd> Vectors<S> {
         }
     }
 
+    /// NaN where it has no length.
+    #[inline(always)]
+    pub fn normalized(self) -> Self {
+        self * self.length_squared().sqrt().recip()
+    }
+
+    #[inline(always)]
+    pub fn last_lane(self) -> Vec3A {
+        Vec3A::new(self.x[LANES - 1], self.y[LANES - 1], self.z[LANES - 1])
+    }
+
     #[inline(always)]
     pub fn widened(self) -> DoubleVectors<S> {
         WideVec3::new(widened(self.x), widened(self.y), widened(self.z))

@@ -4,12 +4,15 @@ use fearless_simd::prelude::*;
 use fearless_simd::{dispatch, i32x8};
 use glam::{Affine3A, IVec2, Vec2, Vec3, Vec3Swizzles, Vec4};
 use rustc_hash::FxHashMap;
-use splineworks_path::wide::{Floats, LANES, Vectors, best_level, gather};
+use splineworks_path::wide::{Floats, LANES, Vectors, best_level};
 
 use crate::adapter::{Cells, Grid, HEIGHTS, TILE, TerrainAdapter};
+use crate::window::Window;
 
 /// How many tiles are kept: 16 MB.
 const MAX_TILES: usize = 1 << 14;
+/// How many blocks of positions share one look at where they lie.
+const BATCH: usize = 8;
 /// In cells. A position this far past the last vertex, or into a hole, still counts as on the ground.
 const EDGE_TOLERANCE: f32 = 1e-3;
 /// A ray that would need this many steps is not cast.
@@ -106,6 +109,13 @@ impl<'a> Heights<'a> {
             self.indices = FxHashMap::default();
             self.recent = [None; 4];
         }
+        self.indices.insert(tile, self.tiles.len());
+        self.tiles.push(self.read(tile));
+        self.tiles.len() - 1
+    }
+
+    /// Holes are NaN.
+    fn read(&self, tile: IVec2) -> Cells {
         let mut heights = self.terrain.read(HEIGHTS, tile).unwrap_or([f32::NAN.to_bits(); _]);
         if let Some((map, bit)) = self.terrain.hole_bit()
             && let Some(flags) = self.terrain.read(map, tile)
@@ -116,9 +126,7 @@ impl<'a> Heights<'a> {
                 }
             }
         }
-        self.indices.insert(tile, self.tiles.len());
-        self.tiles.push(heights);
-        self.tiles.len() - 1
+        heights
     }
 
     /// In metres, in the grid's space. NaN off the map and in holes.
@@ -185,43 +193,63 @@ impl<'a> Heights<'a> {
         heights
     }
 
-    /// As `at` for each.
+    /// As `at` for each. Quickest if each is near the one before.
     pub fn at_each(&mut self, positions: &[Vec3]) -> Vec<f32> {
         let mut heights = Vec::with_capacity(positions.len());
-        let (blocks, rest) = positions.as_chunks();
-        dispatch!(best_level(), simd => {
-            for block in blocks {
-                heights.extend_from_slice(&self.at_block(simd, block));
-            }
-        });
-        heights.extend(rest.iter().map(|&position| self.at(position)));
+        let mut window = Window::new();
+        for batch in positions.as_chunks().0.chunks(BATCH) {
+            dispatch!(best_level(), simd => self.add_batch(simd, batch, &mut window, &mut heights));
+        }
+        heights.extend(positions[heights.len()..].iter().map(|&position| self.at(position)));
         heights
     }
 
+    /// Positions that are far apart, or by a hole or an edge, are read one by one.
     #[inline(always)]
-    fn at_block<S: Simd>(&mut self, simd: S, positions: &[Vec3; LANES]) -> [f32; LANES] {
-        let world = Vectors::load(simd, positions);
-        let axis = |vector| Vectors::splat(simd, vector);
-        let to_grid = self.to_grid;
-        let place = axis(to_grid.x_axis) * world.x
-            + axis(to_grid.y_axis) * world.y
-            + axis(to_grid.z_axis) * world.z
-            + axis(to_grid.translation);
-        let (column, row) = (place.x / self.grid.scale.x, place.z / self.grid.scale.z);
+    fn add_batch<S: Simd>(&mut self, simd: S, batch: &[[Vec3; LANES]], window: &mut Window, heights: &mut Vec<f32>) {
+        let mut places = [[Floats::splat(simd, 0.0); 2]; BATCH];
+        let (mut low, mut high) = ([i32x8::splat(simd, i32::MAX); 2], [i32x8::splat(simd, i32::MIN); 2]);
+        for (place, block) in places.iter_mut().zip(batch) {
+            *place = self.places(simd, block);
+            for axis in 0..2 {
+                let cell = place[axis].floor().to_int_precise::<i32x8<S>>();
+                (low[axis], high[axis]) = (low[axis].min(cell), high[axis].max(cell));
+            }
+        }
+        let low = IVec2::new(low[0].reduce_min(), low[1].reduce_min());
+        let high = IVec2::new(high[0].reduce_max(), high[1].reduce_max());
+        let is_on_map = low.cmpge(self.grid.ends[0]).all() && high.cmplt(self.grid.ends[1]).all();
+        let is_covered = is_on_map && window.cover([low, high + 1], |tile| self.read(tile));
+        for (&place, block) in places.iter().zip(batch) {
+            let blended =
+                if is_covered { self.blend_block(simd, window, place) } else { Floats::splat(simd, f32::NAN) };
+            if blended.simd_eq(blended).all_true() {
+                heights.extend((blended * self.grid.scale.y + self.grid.to_world.translation.y).to_array());
+            } else {
+                heights.extend(block.iter().map(|&position| self.at(position)));
+            }
+        }
+    }
+
+    /// The columns and the rows of some positions, in cells.
+    #[inline(always)]
+    fn places<S: Simd>(&self, simd: S, positions: &[Vec3; LANES]) -> [Floats<S>; 2] {
+        let (world, to_grid) = (Vectors::load(simd, positions), self.to_grid);
+        let place = Vectors::splat(simd, to_grid.x_axis) * world.x
+            + Vectors::splat(simd, to_grid.y_axis) * world.y
+            + Vectors::splat(simd, to_grid.z_axis) * world.z
+            + Vectors::splat(simd, to_grid.translation);
+        [place.x / self.grid.scale.x, place.z / self.grid.scale.z]
+    }
+
+    /// In the terrain's units.
+    #[inline(always)]
+    fn blend_block<S: Simd>(&self, simd: S, window: &Window, [column, row]: [Floats<S>; 2]) -> Floats<S> {
         let (x, y) = (column - column.floor(), row - row.floor());
         let far = if self.has_diagonals { (x + y - 1.0).max(0.0) } else { x * y };
-        let (columns, rows) = (column.floor().to_int_precise::<i32x8<S>>(), row.floor().to_int_precise::<i32x8<S>>());
-        let mut corners = [[0.0; LANES]; LANES];
-        for (lane, (x, y)) in columns.to_array().into_iter().zip(rows.to_array()).enumerate() {
-            corners[lane][..4].copy_from_slice(&self.corners(IVec2::new(x, y)));
-        }
-        let [a, b, c, d, ..] = gather::<S, Floats<S>>(simd, |lane| corners[lane]);
-        let blended = (a * (-x + 1.0 - y + far) + c * (y - far)) + (b * (x - far) + d * far);
-        let mut heights = (blended * self.grid.scale.y + self.grid.to_world.translation.y).to_array();
-        if blended.simd_eq(blended).any_false() {
-            heights = positions.map(|position| self.at(position));
-        }
-        heights
+        let (columns, rows) = (column.floor().to_int::<i32x8<S>>(), row.floor().to_int::<i32x8<S>>());
+        let ((a, b), (c, d)) = (window.pairs_at(simd, columns, rows), window.pairs_at(simd, columns, rows + 1));
+        (a * (-x + 1.0 - y + far) + c * (y - far)) + (b * (x - far) + d * far)
     }
 
     /// Where a line in world space first crosses the ground, and the normal there. Marches in steps of half a cell and

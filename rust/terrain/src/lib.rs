@@ -25,6 +25,7 @@ mod stamper;
 mod stamps;
 mod storeys;
 mod updates;
+mod window;
 
 pub use adapter::{
     Cells, Grid, HEIGHTS, Map, Plant, TILE, TerrainAdapter, TerrainAdapterMut, TileBox, Tiles, Treatment,

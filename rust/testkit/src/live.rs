@@ -51,7 +51,9 @@ impl Live {
             None => self.spline_path = self.air.clone(),
             Some(style) => assert!(self.spline_path.probe(&self.air, |path| {
                 let rise = |&probe: &Vec3| 0.3 * hills(probe) - probe.y;
-                style.drape(path, |grid, _| Some((Vec3::Y, grid.probes.iter().map(rise).collect())))
+                style.drape(path, |grid, _| {
+                    Some((Vec3::Y, grid.probes(glam::Affine3A::IDENTITY).iter().map(rise).collect()))
+                })
             })),
         }
         let update = self.build.update(&self.spline_path, &self.recipe, &self.attachments, &self.options, &WORKERS);

@@ -29,7 +29,7 @@ pub fn drape(style: &Style, course: &ControlPoints, terrain: Terrain, height: im
     survey.drape(
         &path,
         Vec3::Y,
-        &survey.probes.iter().map(|&probe| height(probe) - probe.y).collect::<Vec<_>>(),
+        &survey.probes(glam::Affine3A::IDENTITY).iter().map(|&probe| height(probe) - probe.y).collect::<Vec<_>>(),
         &mut Warnings::default(),
     )
 }

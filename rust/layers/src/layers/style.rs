@@ -177,7 +177,7 @@ impl Style {
             probed.heights.extend(rises.iter().map(|rise| rise.to_bits()));
             probed.path = Arc::new(grid.drape(&probed.path, up, &rises, &mut probed.warnings));
         }
-        probed.probes = grid.probes.len();
+        probed.probes = grid.probe_count();
         Some(probed)
     }
 

@@ -34,6 +34,7 @@ fn screen<S: Simd>(simd: S, rings: &[Ring], shape: &CrossSection, is_askew: bool
         let flags = block.flags.bitcast::<S::u32s>();
         let mut is_clear = advances::<S>(&block, shape) & ((flags | of_next_lane(flags)) & Ring::PINCHED).simd_eq(0);
         if is_askew {
+            // Loaded again, so that the fields which only this test reads cost nothing without it.
             is_clear &= keeps_facing::<S>(&Block::<S>::load(simd, rings), shape);
         }
         let own_lanes = (1 << (rings.len().min(width) - 1)) - 1;

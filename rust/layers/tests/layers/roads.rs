@@ -264,7 +264,7 @@ fn small_holes_are_bridged_and_missing_ground_is_named() {
         let (path, mut warnings) =
             (road().path(&low.clone().with(Attribute::Conform, [conform; 3])), Warnings::default());
         let survey = road().survey(&path, &mut warnings).unwrap();
-        survey.drape(&path, Vec3::Y, &vec![f32::NAN; survey.probes.len()], &mut warnings);
+        survey.drape(&path, Vec3::Y, &vec![f32::NAN; survey.probe_count()], &mut warnings);
         assert_eq!(
             warnings.iter().find(|warning| warning.cause.contains("no ground")).map(|warning| warning.points.clone()),
             expected

@@ -79,7 +79,8 @@ impl<'a, S: Simd> Directions<'a, S> {
         }
     }
 
-    /// All the columns of a face have the same directions.
+    /// All the columns of a face have the same directions. The other two ways load their rings again, so that this one
+    /// does not pay for their flow.
     #[inline(always)]
     fn encode_steady(&mut self, axes: &Axes<S>) {
         let (simd, section, v_sign) = (self.simd, &self.band.section, self.band.v.sign());

@@ -26,7 +26,7 @@ impl World {
     fn answer(&self, draping: Draping, height: Option<f32>) -> Draping {
         draping.ask(&self.path, 0.0, |path| {
             self.questions.set(self.questions.get() + 1);
-            self.style.drape(path, |grid, _| Some((Vec3::Y, vec![height?; grid.probes.len()])))
+            self.style.drape(path, |grid, _| Some((Vec3::Y, vec![height?; grid.probe_count()])))
         });
         draping
     }

@@ -35,8 +35,12 @@ fn narrower_processors_write_the_same_bytes() {
         Style { terrain: Some(Terrain::default()), layers: vec![Layer::new(RoadLayer::default())], ..Style::default() };
     let points = ControlPoints::through(vec![Vec3::ZERO, Vec3::X * 20.0, Vec3::new(30.0, 0.0, 15.0)]);
     let path = Arc::new(style.measure(&points, &Limits::default(), &mut Warnings::default()).unwrap());
-    let hills =
-        |grid: &ProbeGrid, _| Some((Vec3::Y, grid.probes.iter().map(|at| (0.1 * at.x + 0.2 * at.z).sin()).collect()));
+    let hills = |grid: &ProbeGrid, _| {
+        Some((
+            Vec3::Y,
+            grid.probes(glam::Affine3A::IDENTITY).iter().map(|at| (0.1 * at.x + 0.2 * at.z).sin()).collect(),
+        ))
+    };
     let draped = style.drape(&path, hills).unwrap().path;
     assert_same_bytes(
         &style.plan(&draped, &Attachments::default(), &Options::default()).chunks[0].surfaces[0],

@@ -8,7 +8,7 @@ use super::span::{Continuity, Span, SpanKind};
 use super::span_block::SpanBlock;
 use crate::ends::End;
 use crate::points::{precision, wide_precision};
-use crate::wide::{DoubleVectors, Doubles, Floats, Vectors, narrowed};
+use crate::wide::{DoubleVectors, Doubles, Floats, LANES, Vectors, narrowed, widened};
 
 /// The cosine of 8 degrees: the most that a span's end tangents may differ from its chord.
 pub(super) const GENTLE_COS: f64 = 0.990_268;
@@ -16,6 +16,8 @@ pub(super) const GENTLE_COS: f64 = 0.990_268;
 const MAX_HALVINGS: u32 = 9;
 /// In radians: directions closer than this differ only by rounding, and make no kink.
 const MIN_KINK_ANGLE: f32 = 1e-4;
+/// A step is a straight span if the cosine between its chord and an end tangent is no more than this.
+const MIN_STEP_COS: f32 = 0.1;
 /// In metres for each unit of `t`: below this speed, a velocity has no reliable direction.
 pub(super) const MIN_SPEED: f64 = 1e-12;
 /// In units of `t`: how far from a stationary point its direction is sampled instead.
@@ -70,6 +72,16 @@ pub(super) struct NewSpans<S: Simd> {
     pub to: DoubleVectors<S>,
     pub forward: [Vectors<S>; 2],
     pub length: Doubles<S>,
+    up: [Vectors<S>; 2],
+    twist: Floats<S>,
+}
+
+impl<S: Simd> NewSpans<S> {
+    #[inline(always)]
+    pub fn without_frames(to: DoubleVectors<S>, forward: [Vectors<S>; 2], length: Doubles<S>) -> Self {
+        let zero = Floats::splat(length.token(), 0.0);
+        Self { to, forward, length, up: [Vectors::new(zero, zero, zero); 2], twist: zero }
+    }
 }
 
 pub(crate) struct SpanBuilder {
@@ -114,13 +126,37 @@ impl SpanBuilder {
         let chord = to - self.position;
         let count = self.spans.len();
         let direction = chord.normalize_or_zero().as_vec3a();
-        let forward = if forward.iter().all(|forward| forward.dot(direction) > 0.1) { forward } else { [direction; 2] };
+        let forward =
+            if forward.iter().all(|forward| forward.dot(direction) > MIN_STEP_COS) { forward } else { [direction; 2] };
         let [a, b] = forward.map(|forward| forward - direction);
         // How much longer the Hermite cubic is than its chord, to second order in the tangents' deviations.
         let excess = (2.0 * (a.length_squared() + b.length_squared()) - a.dot(b)) / 30.0;
         self.at_step = true;
         self.push(to, forward, chord.length() * (1.0 + f64::from(excess)), SpanKind::Stepped);
         self.spans.get_mut(count)
+    }
+
+    /// As `step_to` for each lane, with the spans' frames. False, and nothing is added, if any step would be straight or
+    /// is too short.
+    #[inline(always)]
+    pub fn step_through<S: Simd>(
+        &mut self,
+        simd: S,
+        to: DoubleVectors<S>,
+        forward: [Vectors<S>; 2],
+        up: [Vectors<S>; 2],
+        twist: Floats<S>,
+    ) -> bool {
+        let chord = to - to.of_lane_before(DoubleVectors::splat_double(simd, self.position));
+        let chord_length = chord.length_squared().sqrt();
+        let direction = (chord * chord_length.recip()).narrowed();
+        let is_gentle =
+            forward[0].dot(direction).simd_gt(MIN_STEP_COS) & forward[1].dot(direction).simd_gt(MIN_STEP_COS);
+        let (a, b) = (forward[0] - direction, forward[1] - direction);
+        let excess = ((a.length_squared() + b.length_squared()) * 2.0 - a.dot(b)) / 30.0;
+        let length = chord_length * (widened(excess) + 1.0);
+        is_gentle.all_true()
+            && self.push_block(simd, &NewSpans { to, forward, length, up, twist }, LANES, SpanKind::Stepped)
     }
 
     /// Follows `curve` from 0 to 1. With `steps`, rings go at that many even steps of its parameter.
@@ -208,7 +244,7 @@ impl SpanBuilder {
     /// any is too short.
     #[inline(always)]
     pub(super) fn push_block<S: Simd>(&mut self, simd: S, block: &NewSpans<S>, count: usize, kind: SpanKind) -> bool {
-        let NewSpans { to, forward, length } = *block;
+        let NewSpans { to, forward, length, up, twist } = *block;
         let own_lanes = (1 << count) - 1;
         if length.simd_gt(wide_precision(to)).to_bitmask() & own_lanes != own_lanes {
             return false;
@@ -228,21 +264,10 @@ impl SpanBuilder {
             curve_turn = peak * (Floats::splat(simd, 2.0) / length);
         }
         let first = self.spans.len();
-        let (flags, up) = (continuity | kind as u32, [Vectors::new(zero, zero, zero); 2]);
-        SpanBlock {
-            simd,
-            start: length,
-            length,
-            from,
-            to,
-            forward,
-            curve_turn,
-            flags,
-            up,
-            twist: zero,
-            kink_roll: zero,
-        }
-        .append_to(&mut self.spans, count);
+        // The starts are set below.
+        let (start, flags) = (Doubles::splat(simd, 0.0), continuity | kind as u32);
+        SpanBlock { simd, start, length, from, to, forward, curve_turn, flags, up, twist, kink_roll: zero }
+            .append_to(&mut self.spans, count);
         // Summed one by one, so that each span starts exactly where the one before ends.
         let mut distance = self.distance;
         for span in &mut self.spans[first..] {

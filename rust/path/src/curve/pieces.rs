@@ -49,7 +49,7 @@ impl<S: Simd> Pieces<S> {
             let deflection_squared = chord_squared - along * along;
             is_gentle &= (deflection_squared * unevenness * unevenness).simd_le(allowed * allowed * chord_squared);
         }
-        let spans = NewSpans { to: to.position, forward: [from.forward.narrowed(), to.forward.narrowed()], length };
+        let spans = NewSpans::without_frames(to.position, [from.forward.narrowed(), to.forward.narrowed()], length);
         Self { gentle_lanes: is_gentle.to_bitmask(), spans }
     }
 

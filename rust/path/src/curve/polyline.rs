@@ -29,7 +29,7 @@ pub(super) fn trace<S: Simd>(simd: S, points: &CleanPoints) -> Option<Traced> {
         let is_straight = along.simd_gt(0.0)
             & (before.length_squared() * length_squared).simd_le(along * (1.0 + COLLINEAR_SIN * COLLINEAR_SIN) * along);
         let length = length_squared.sqrt();
-        let spans = NewSpans { to: end, forward: [(chord * length.recip()).narrowed(); 2], length };
+        let spans = NewSpans::without_frames(end, [(chord * length.recip()).narrowed(); 2], length);
         let all_turn = is_straight.to_bitmask().trailing_zeros() as usize >= count;
         if !(all_turn && builder.push_block(simd, &spans, count, SpanKind::Straight)) {
             return None;

@@ -63,16 +63,17 @@ impl<S: Simd> SpanBlock<S> {
         Self::gather(simd, block)
     }
 
-    /// Appends the first `count` spans, with no frames.
+    /// Appends the first `count` spans.
     #[inline(always)]
     pub fn append_to(&self, spans: &mut Vec<Span>, count: usize) {
         let Self { start, length, from, to, forward: [first, last], curve_turn, flags, .. } = *self;
         let places = transposed([start, length, from.x, from.y, from.z, to.x, to.y, to.z]);
         let headings = transposed([first.x, first.y, first.z, last.x, last.y, last.z, curve_turn, flags.bitcast()]);
+        let rolls = self.roll_rows();
         for lane in 0..LANES {
             if lane < count {
                 let (place, heading) = (places[lane].to_array(), headings[lane].to_array());
-                spans.push(cast(SpanRows { place, heading, roll: [0.0; LANES] }));
+                spans.push(cast(SpanRows { place, heading, roll: rolls[lane].to_array() }));
             }
         }
     }
@@ -80,12 +81,16 @@ impl<S: Simd> SpanBlock<S> {
     /// Writes the ups, twists and kink rolls to the first spans of a list, and marks those as level.
     #[inline(always)]
     pub fn store_level_frames(&self, spans: &mut [Span]) {
-        let Self { up: [first, last], twist, kink_roll, .. } = *self;
-        let rolls = transposed([first.x, first.y, first.z, last.x, last.y, last.z, twist, kink_roll]);
-        for (span, roll) in spans.iter_mut().zip(&rolls) {
+        for (span, roll) in spans.iter_mut().zip(&self.roll_rows()) {
             span.set_level(true);
             cast_mut::<Span, SpanRows>(span).roll = roll.to_array();
         }
+    }
+
+    #[inline(always)]
+    fn roll_rows(&self) -> [Floats<S>; LANES] {
+        let Self { up: [first, last], twist, kink_roll, .. } = *self;
+        transposed([first.x, first.y, first.z, last.x, last.y, last.z, twist, kink_roll])
     }
 
     #[inline(always)]
@@ -101,6 +106,7 @@ impl<S: Simd> SpanBlock<S> {
     /// Roll per metre, beyond parallel transport.
     #[inline(always)]
     pub fn twist_rate(&self) -> Floats<S> {
+        // Adding zero turns -0 into the 0 that `Path::frame` gives.
         self.twist / narrowed(self.length) + 0.0
     }
 
@@ -128,7 +134,7 @@ impl<S: Simd> SpanBlock<S> {
         let position = self.from + (self.to - self.from) * fraction + bulge.widened();
 
         let velocity = chord + a * (rest * (u * -3.0 + 1.0)) - b * (u * (u * -3.0 + 2.0));
-        let forward = self.forward[0].where_else(is_straight, velocity * velocity.length_squared().sqrt().recip());
+        let forward = self.forward[0].where_else(is_straight, velocity.normalized());
         let mut up = self.up[0];
         if is_level.any_false() {
             up = rolled(transported(self.up[0], self.forward[0], forward), forward, self.twist * u);

@@ -6,11 +6,11 @@ mod holes;
 mod rays;
 mod roofs;
 
-use glam::{Affine3A, Vec3};
+use glam::{Affine3A, Vec3, Vec3A};
 pub use rays::{Hit, RayCaster, ground_heights};
 pub use roofs::{Scenery, pass_under_roofs};
 
-use crate::layout::{Accuracy, Alignment, ROAD_HARD_COS, RingLayout};
+use crate::layout::{Accuracy, Alignment, ROAD_HARD_COS, Ring, RingLayout};
 use crate::limits::{Budget, Limits, MAX_PROBES};
 use crate::measured::{HeightGrid, Path, Raised, Station};
 use crate::points::Attribute;
@@ -58,9 +58,28 @@ impl Terrain {
     }
 }
 
+/// A line across a strip.
+#[derive(Clone, Copy)]
+struct Transect {
+    middle: Vec3A,
+    /// From the left edge to the right.
+    across: Vec3A,
+}
+
+impl Transect {
+    fn of(ring: &Ring) -> Self {
+        Self { middle: ring.origin.into(), across: ring.x.into() }
+    }
+
+    #[inline(always)]
+    fn at(&self, fraction: f32) -> Vec3A {
+        self.middle + self.across * fraction
+    }
+}
+
 pub struct ProbeGrid {
-    /// In the path's space, row by row.
-    pub probes: Vec<Vec3>,
+    /// One for each row.
+    transects: Vec<Transect>,
     terrain: Terrain,
     accuracy: Accuracy,
     rows: Vec<Station>,
@@ -73,15 +92,6 @@ fn strip_layout<'a>(path: &'a Path, columns: &[f32], accuracy: &Accuracy) -> Rin
     let widest_gap = columns.windows(2).map(|pair| pair[1] - pair[0]).fold(0.0, f32::max);
     let section_size = alignment.section_size(path, columns[0].abs().max(columns[columns.len() - 1]), widest_gap);
     RingLayout::new(path, alignment, section_size, path.range(), ROAD_HARD_COS, accuracy)
-}
-
-fn grid(layout: &RingLayout, rows: &[Station], columns: &[f32]) -> Vec<Vec3> {
-    let mut grid = Vec::with_capacity(rows.len() * columns.len());
-    for axes in layout.arriving_rings(rows).map(|ring| ring.axes()) {
-        let [origin, x, _] = axes.map(Vec3::from);
-        grid.extend(columns.iter().map(|&across| origin + x * across));
-    }
-    grid
 }
 
 /// A fold has no early exit, so the compiler can vectorise it.
@@ -120,7 +130,22 @@ impl ProbeGrid {
                     "The terrain would need more than {MAX_PROBES} probes. Raise terrain_spacing, or split the spline."
                 ))
             })?;
-        Ok(Self { probes: grid(&layout, &rows, &columns), terrain, accuracy, rows, columns })
+        Ok(Self { transects: layout.map_arriving_rings(&rows, Transect::of), terrain, accuracy, rows, columns })
+    }
+
+    /// The places to probe, row by row, in the space that `transform` leads to from the path's.
+    pub fn probes(&self, transform: Affine3A) -> Vec<Vec3> {
+        let mut probes = Vec::with_capacity(self.probe_count());
+        for transect in &self.transects {
+            probes.extend(
+                self.columns.iter().map(|&across| Vec3::from(transform.transform_point3a(transect.at(across)))),
+            );
+        }
+        probes
+    }
+
+    pub fn probe_count(&self) -> usize {
+        self.rows.len() * self.columns.len()
     }
 
     /// How many probes are in each row.
@@ -137,8 +162,7 @@ impl ProbeGrid {
     ) -> Option<(Vec3, Vec<f32>)> {
         let up = to_world.inverse().transform_vector3(Vec3::Y);
         let (unit_up, scale) = (up.try_normalize()?, up.length());
-        let probes: Vec<Vec3> =
-            self.probes.iter().map(|&probe| to_world.transform_point3a(probe.into()).into()).collect();
+        let probes = self.probes(to_world);
         let heights = heights(&probes)?;
         Some((unit_up, heights.into_iter().zip(probes).map(|(height, probe)| (height - probe.y) * scale).collect()))
     }
@@ -185,13 +209,13 @@ impl ProbeGrid {
             let columns = self.columns.iter().copied().map(f64::from).collect();
             // Mitres are laid out differently on a path with heights, so the grid is set before its lifts are known.
             draped.heights = Some(HeightGrid { up: up.into(), rows: distances, columns, lifts: Vec::new() });
-            let flat_rings = strip_layout(&draped, &self.columns, &self.accuracy).arriving_rings(&rows);
+            let flat = strip_layout(&draped, &self.columns, &self.accuracy).map_arriving_rings(&rows, Transect::of);
             let mut lifts = rises;
-            let probed_rows = self.probes.chunks_exact(count).zip(lifts.chunks_exact_mut(count));
-            for (axes, (probes, lifts)) in flat_rings.map(|ring| ring.axes()).zip(probed_rows) {
-                let [origin, x, _] = axes.map(Vec3::from);
-                for ((probe, lift), &across) in probes.iter().zip(lifts).zip(&self.columns) {
-                    *lift += (probe - (origin + x * across)).dot(up);
+            for ((probed, flat), lifts) in self.transects.iter().zip(flat).zip(lifts.chunks_exact_mut(count)) {
+                let [drop, tilt] =
+                    [probed.middle - flat.middle, probed.across - flat.across].map(|gap| gap.dot(up.into()));
+                for (lift, &across) in lifts.iter_mut().zip(&self.columns) {
+                    *lift += drop + tilt * across;
                 }
             }
             if path.closed {
@@ -207,7 +231,8 @@ impl ProbeGrid {
 
     /// A copy of the path that records the height of the ground beneath. `rises` are as for `drape`.
     pub fn with_floor(&self, path: &Path, up: Vec3, rises: &[f32]) -> Path {
-        let lifts = self.probes.iter().zip(rises).map(|(probe, rise)| probe.dot(up) + rise).collect();
+        let lifts =
+            self.probes(Affine3A::IDENTITY).iter().zip(rises).map(|(probe, rise)| probe.dot(up) + rise).collect();
         let rows = self.rows.iter().map(|row| row.distance);
         let columns = self.columns.iter().copied().map(f64::from);
         let mut path = path.clone();
@@ -258,7 +283,7 @@ impl ProbeGrid {
         let lap = self.rows.len() - usize::from(path.closed);
         // A loop is filtered over three laps, so that the middle one has no ends.
         let (steps, first) = if path.closed { (3 * lap, lap) } else { (lap, 0) };
-        let probe = |step: usize, column: usize| self.probes[step % lap * count + column];
+        let probe = |step: usize, column: usize| Vec3::from(self.transects[step % lap].at(self.columns[column]));
         let middle = self.middle_column();
         let mut run = vec![0.0; steps];
         for step in 1..steps {

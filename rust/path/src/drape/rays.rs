@@ -41,8 +41,7 @@ pub trait RayCaster {
 /// Reading a terrain is far quicker than a ray, so rays are cast only where something else may be.
 pub fn ground_heights(world: &mut impl RayCaster, probes: &[Vec3], columns: usize, reach: f32) -> Vec<f32> {
     let needs_rays = |batch: &[Vec3]| {
-        let mut bounds = Bounds::EMPTY;
-        batch.iter().for_each(|&probe| bounds.include(probe.into()));
+        let bounds = Bounds::of(batch);
         // Jolt overlooks triangles that face away from the middle of the box, so that is where the rays start.
         let bounds =
             Bounds { min: bounds.min - Vec3A::Y * reach, max: bounds.max + Vec3A::Y * (3.0 * reach + bounds.size().y) };
@@ -50,10 +49,16 @@ pub fn ground_heights(world: &mut impl RayCaster, probes: &[Vec3], columns: usiz
     };
     let batches: Vec<bool> = probes.chunks(PROBES_PER_BATCH).map(needs_rays).collect();
 
-    let mut heights = vec![f32::NAN; probes.len()];
-    for terrain in world.terrain_heights(probes) {
-        for ((height, probe), highest) in terrain.into_iter().zip(probes).zip(&mut heights) {
-            *highest = highest.max(if (height - probe.y).abs() <= reach { height } else { f32::NAN });
+    let mut terrains = world.terrain_heights(probes);
+    for terrain in &mut terrains {
+        for (height, probe) in terrain.iter_mut().zip(probes) {
+            *height = if (*height - probe.y).abs() <= reach { *height } else { f32::NAN };
+        }
+    }
+    let mut heights = terrains.pop().unwrap_or_else(|| vec![f32::NAN; probes.len()]);
+    for terrain in terrains {
+        for (highest, height) in heights.iter_mut().zip(terrain) {
+            *highest = highest.max(height);
         }
     }
     if !batches.contains(&true) && !has_holes(&heights) {

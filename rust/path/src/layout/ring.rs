@@ -135,12 +135,3 @@ impl Deref for Rings {
         &self.rings
     }
 }
-
-impl IntoIterator for Rings {
-    type Item = Ring;
-    type IntoIter = std::vec::IntoIter<Ring>;
-
-    fn into_iter(self) -> Self::IntoIter {
-        self.rings.into_iter()
-    }
-}

@@ -134,9 +134,13 @@ impl<'a> RingLayout<'a> {
         }
         first.flags |= Ring::DETACHED;
         rings.push(first);
-        dispatch!(best_level(), simd => self.add_in_blocks(simd, inner, &mut rings));
+        self.add(inner, &mut rings);
         rings.push(last);
         rings
+    }
+
+    fn add(&self, stations: &[Station], rings: &mut Rings) {
+        dispatch!(best_level(), simd => self.add_in_blocks(simd, stations, rings));
     }
 
     #[inline(always)]
@@ -191,11 +195,17 @@ impl<'a> RingLayout<'a> {
         }
     }
 
-    /// The ring that arrives at each station.
-    pub fn arriving_rings(&self, stations: &[Station]) -> impl Iterator<Item = Ring> + use<> {
-        let mut rings = Rings::with_capacity(stations.len() + self.mitres.len());
-        dispatch!(best_level(), simd => self.add_in_blocks(simd, stations, &mut rings));
-        rings.into_iter().filter(|ring| !ring.is(Ring::DETACHED))
+    /// What `keep` takes from the ring that arrives at each station.
+    pub fn map_arriving_rings<T>(&self, stations: &[Station], keep: impl Fn(&Ring) -> T) -> Vec<T> {
+        /// Few enough for their rings to stay in the fastest cache.
+        const BATCH: usize = 128;
+        let mut kept = Vec::with_capacity(stations.len());
+        for batch in stations.chunks(BATCH) {
+            let mut rings = Rings::with_capacity(batch.len());
+            self.add(batch, &mut rings);
+            kept.extend(rings.iter().filter(|ring| !ring.is(Ring::DETACHED)).map(&keep));
+        }
+        kept
     }
 
     /// A section that stretches with the width is draped point by point later. Any other rests rigidly on the ground.

@@ -9,7 +9,7 @@ use super::ring::Rings;
 use super::ring_block::{RingBlock, distance_words};
 use super::rings::PINCHED_SIZE;
 use crate::curve::wide_rotation::rolled;
-use crate::curve::{Continuity, Poses, SpanBlock};
+use crate::curve::{Continuity, Poses};
 use crate::ends::End;
 use crate::measured::{Channels, Path, Sample, Station};
 use crate::points::Attribute;
@@ -61,7 +61,7 @@ pub(super) fn add_block<S: Simd>(
     rings: &mut Rings,
 ) -> bool {
     let distances = Doubles::from_fn(simd, |lane| stations[lane].distance);
-    let own = gather_spans(simd, path, stations, |own| own);
+    let own = path.gather_spans(simd, stations, |own| own);
     let Poses { position, forward, up } = own.poses(distances);
     let mut frames = Frames {
         distance: distances,
@@ -75,7 +75,7 @@ pub(super) fn add_block<S: Simd>(
     let at_start = mask32x8::from_bitmask(simd, own.start.simd_eq(distances).to_bitmask());
     let is_kink = own.starts_with(Continuity::Kink) & at_start & mask32x8::splat(simd, hard_cos.is_some());
     if is_kink.any_true() {
-        let before = gather_spans(simd, path, stations, |own| path.span_before(own));
+        let before = path.gather_spans(simd, stations, |own| path.span_before(own));
         frames.forward = before.forward[End::End].where_else(is_kink, forward);
         frames.up = before.up[End::End].where_else(is_kink, up);
         frames.twist = is_kink.select(before.twist_rate(), frames.twist);
@@ -101,21 +101,6 @@ pub(super) fn add_block<S: Simd>(
     }
     rings.push_block(&RingBlock { forward: bisector, ..aligned(simd, alignment, &frames, lean) });
     true
-}
-
-/// A span for each station. `choose` is given the index of the station's own.
-#[inline(always)]
-fn gather_spans<S: Simd>(
-    simd: S,
-    path: &Path,
-    stations: &[Station; LANES],
-    choose: impl Fn(usize) -> usize,
-) -> SpanBlock<S> {
-    let mut spans = [&path.spans[0]; LANES];
-    for (span, station) in spans.iter_mut().zip(stations) {
-        *span = &path.spans[choose(station.span as usize)];
-    }
-    SpanBlock::gather(simd, spans)
 }
 
 impl<S: Simd> Frames<S> {

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use glam::Vec3A;
+use glam::{Mat4, Vec3A, Vec4};
 
 use super::path::Frame;
 use crate::curve::rolled;
@@ -23,11 +23,20 @@ pub struct HeightGrid {
 }
 
 /// A place between two neighbouring rows, or columns.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 struct GridPosition {
     index: usize,
     /// How far towards the next row or column.
     fraction: f32,
+}
+
+/// The rows that give the lifts at a distance, and their rise by a central difference.
+#[derive(Clone, Copy, Default)]
+struct Stencil {
+    back: GridPosition,
+    own: GridPosition,
+    ahead: GridPosition,
+    per_metre: f32,
 }
 
 fn locate(marks: &[f64], at: f64) -> GridPosition {
@@ -63,10 +72,27 @@ fn mix(from: f32, to: f32, fraction: f32) -> f32 {
     from * (1.0 - fraction) + to * fraction
 }
 
+#[cold]
+#[inline(never)]
+fn padded(few: &[f32]) -> Vec4 {
+    let mut four = [0.0; 4];
+    four[..few.len()].copy_from_slice(few);
+    four.into()
+}
+
+/// Writes the four rows of a square as columns, which start `stride` apart.
+#[inline(always)]
+fn store_transposed([a, b, c, d]: [Vec4; 4], out: &mut [f32], stride: usize) {
+    let Mat4 { x_axis, y_axis, z_axis, w_axis } = Mat4::from_cols(a, b, c, d).transpose();
+    for (index, column) in [x_axis, y_axis, z_axis, w_axis].into_iter().enumerate() {
+        column.write_to_slice(&mut out[index * stride..][..4]);
+    }
+}
+
 /// The ground along each of a grid's columns, at some distances.
 pub struct Profiles<'a> {
     grid: &'a HeightGrid,
-    count: usize,
+    stride: usize,
     /// Column by column.
     lifts: Vec<f32>,
     /// The rise of each lift for each metre along the path.
@@ -82,7 +108,7 @@ impl Profiles<'_> {
         let (per_window, per_metre) = (((right - left) as f32).recip(), width.recip());
         let [centre, left, right] = [across.into(), left, right].map(|place| locate(columns, place));
         let blended = |values, GridPosition { index, fraction }| {
-            let column = |index: usize| &<[f32]>::as_ref(values)[index * self.count..][range.clone()];
+            let column = |index: usize| &<[f32]>::as_ref(values)[index * self.stride..][range.clone()];
             column(index).iter().zip(column(index + 1)).map(move |(&from, &to)| mix(from, to, fraction))
         };
         for (out, lift) in lifts.iter_mut().zip(blended(&self.lifts[..], centre)) {
@@ -118,25 +144,44 @@ impl HeightGrid {
 
     /// Quickest if the distances are in order and close together.
     pub fn profiles(&self, distances: &[f64]) -> Profiles<'_> {
-        let (count, columns) = (distances.len(), self.columns.len());
-        let mut lifts = vec![0.0; count * columns];
-        let mut climbs = lifts.clone();
+        let (stride, columns) = (distances.len().next_multiple_of(4), self.columns.len());
+        let mut lifts = vec![0.0; stride * columns.next_multiple_of(4)];
+        let mut climbs = vec![0.0; lifts.len()];
         let mut near = [0; 3];
-        for (index, &distance) in distances.iter().enumerate() {
-            let Interval { start: back, end: ahead } = window(&self.rows, distance);
-            let mut row_at = |cursor: usize, distance: f64| {
-                let row = locate_near(&self.rows, &mut near[cursor], distance);
-                let (from, to) = self.lifts[row.index * columns..][..2 * columns].split_at(columns);
-                from.iter().zip(to).map(move |(&from, &to)| mix(from, to, row.fraction))
-            };
-            let window_ends = row_at(0, back).zip(row_at(1, ahead));
-            let per_metre = ((ahead - back) as f32).recip();
-            for (column, (lift, (back, ahead))) in row_at(2, distance).zip(window_ends).enumerate() {
-                lifts[column * count + index] = lift;
-                climbs[column * count + index] = (ahead - back) * per_metre;
+        let mut stencils = [Stencil::default(); 4];
+        // Four columns at four distances are blended along their rows, and then transposed.
+        for (four, first) in distances.chunks(4).zip((0..).step_by(4)) {
+            for (stencil, &distance) in stencils.iter_mut().zip(four) {
+                let Interval { start: back, end: ahead } = window(&self.rows, distance);
+                *stencil = Stencil {
+                    back: locate_near(&self.rows, &mut near[0], back),
+                    own: locate_near(&self.rows, &mut near[1], distance),
+                    ahead: locate_near(&self.rows, &mut near[2], ahead),
+                    per_metre: ((ahead - back) as f32).recip(),
+                };
+            }
+            for column in (0..columns).step_by(4) {
+                let (mut own_lifts, mut own_climbs) = ([Vec4::ZERO; 4], [Vec4::ZERO; 4]);
+                for (index, &Stencil { back, own, ahead, per_metre }) in stencils.iter().enumerate() {
+                    own_lifts[index] = self.four_lifts(own, column);
+                    own_climbs[index] = (self.four_lifts(ahead, column) - self.four_lifts(back, column)) * per_metre;
+                }
+                store_transposed(own_lifts, &mut lifts[column * stride + first..], stride);
+                store_transposed(own_climbs, &mut climbs[column * stride + first..], stride);
             }
         }
-        Profiles { grid: self, count, lifts, climbs }
+        Profiles { grid: self, stride, lifts, climbs }
+    }
+
+    /// The lifts between two rows, from a column on. Those past the last column mean nothing.
+    #[inline(always)]
+    fn four_lifts(&self, row: GridPosition, column: usize) -> Vec4 {
+        let from = |first: usize| match self.lifts.get(first..first + 4) {
+            Some(four) => bytemuck::pod_read_unaligned(bytemuck::cast_slice(four)),
+            None => padded(&self.lifts[first..]),
+        };
+        let first = row.index * self.columns.len() + column;
+        from(first) * (1.0 - row.fraction) + from(first + self.columns.len()) * row.fraction
     }
 
     /// Tilts and lifts a frame so that the part `half_width` either side of `x` rests on the ground.

@@ -2,6 +2,7 @@
 
 use std::sync::OnceLock;
 
+use fearless_simd::Simd;
 use glam::{Affine3A, DVec3, Vec3A, Vec4};
 
 use super::channel::Sample;
@@ -10,13 +11,14 @@ use super::cuts::{Cuts, Pins};
 use super::frames;
 use super::heights::HeightGrid;
 use crate::bvh::Bvh;
-use crate::curve::{Continuity, Corners, CurveKind, Span, Traced, rolled};
+use crate::curve::{Continuity, Corners, CurveKind, Span, SpanBlock, Traced, rolled};
 use crate::ends::End;
 use crate::interval::Interval;
 use crate::limits::{Budget, Limits};
 use crate::points::{Attribute, ControlPoints, precision};
 use crate::problem::{Problem, Result, Warnings};
 use crate::random::mix;
+use crate::wide::LANES;
 
 /// The cosine of 20 degrees: a sharper kink is a corner, where tiles meet and models are mitred.
 pub const CORNER_COS: f32 = 0.94;
@@ -302,6 +304,21 @@ impl Path {
             *near = self.span_at(distance);
         }
         *near
+    }
+
+    /// A span for each station. `choose` is given the index of the station's own.
+    #[inline(always)]
+    pub(crate) fn gather_spans<S: Simd>(
+        &self,
+        simd: S,
+        stations: &[Station; LANES],
+        choose: impl Fn(usize) -> usize,
+    ) -> SpanBlock<S> {
+        let mut spans = [&self.spans[0]; LANES];
+        for (span, station) in spans.iter_mut().zip(stations) {
+            *span = &self.spans[choose(station.span as usize)];
+        }
+        SpanBlock::gather(simd, spans)
     }
 
     #[inline]

@@ -316,7 +316,7 @@ fn deck_rings(spline_path: &SegmentedPath, deck: &Deck, range: Interval) -> Resu
             let Ok(own) = deck.sweep.rings(segment.path(), own_range, &budget) else {
                 return Err(Problem::new(format!("it has over {MAX_RINGS} rings, so it joins nothing.")));
             };
-            rings.extend(own.into_iter().map(|ring| DeckRing { segment: index, ring }));
+            rings.extend(own.iter().map(|&ring| DeckRing { segment: index, ring }));
         }
     }
     let Some(&last) = rings.last() else { return Ok(rings) };

@@ -39,7 +39,12 @@ pub fn read_heights(heights: &[f32], size: IVec2, tile: IVec2) -> Option<Cells> 
     }
     let mut cells = OFF_MAP;
     for row in rows(size, first) {
-        cells[row.in_tile].copy_from_slice(bytemuck::cast_slice(&heights[row.in_map]));
+        let (from, to) = (bytemuck::cast_slice(&heights[row.in_map]), &mut cells[row.in_tile]);
+        // A copy of a known length needs no call, so the processor waits for many rows at once.
+        match (from.first_chunk::<TILE>(), to.first_chunk_mut()) {
+            (Some(from), Some(to)) => *to = *from,
+            _ => to.copy_from_slice(from),
+        }
     }
     Some(cells)
 }

@@ -59,8 +59,11 @@ impl Wild<'_> {
             };
             let draped = Style { terrain: Some(terrain), ..styled.clone() };
             let Ok(survey) = draped.survey(&path, &mut Warnings::default()) else { return };
-            let rises: Vec<f32> =
-                survey.probes.iter().map(|probe| (0.4 * probe.x).sin() - probe.y + self.float(0.0, 0.01)).collect();
+            let rises: Vec<f32> = survey
+                .probes(glam::Affine3A::IDENTITY)
+                .iter()
+                .map(|probe| (0.4 * probe.x).sin() - probe.y + self.float(0.0, 0.01))
+                .collect();
             let up = self.rare_vector(1.0).normalize_or(Vec3::Y);
             path = survey.drape(&survey.with_floor(&path, up, &rises), up, &rises, &mut Warnings::default());
             self.query(&path);
