@@ -46,7 +46,10 @@ pub fn vec2s(array: &PackedVector2Array) -> Vec<Vec2> {
 }
 
 pub fn vec3s(array: &PackedVector3Array) -> Vec<Vec3> {
-    array.as_slice().iter().copied().map(vec3).collect()
+    let vectors = array.as_slice();
+    const { assert!(size_of::<Vector3>() == size_of::<Vec3>() && align_of::<Vector3>() == align_of::<Vec3>()) };
+    // SAFETY: both types are `repr(C)`, with three floats. One copy of the whole is several times as fast as a loop.
+    unsafe { std::slice::from_raw_parts(vectors.as_ptr().cast(), vectors.len()) }.to_vec()
 }
 
 pub fn packed_vector3s(vectors: &[Vec3]) -> PackedVector3Array {

@@ -35,15 +35,20 @@ impl BatchMeshes {
     }
 
     pub fn multimesh(&mut self, batch: &Batch) -> Gd<MultiMesh> {
-        let mut buffer = Vec::with_capacity(12 * batch.transforms.len());
-        for (index, &transform) in batch.transforms.iter().enumerate() {
-            buffer.extend_from_slice(&convert::rows(transform));
+        // Each instance has its transform's rows, then any colour, then any custom data.
+        let stride = 12 + 4 * (usize::from(batch.has_colors) + usize::from(batch.has_distances));
+        let mut buffer = PackedFloat32Array::new();
+        buffer.resize(stride * batch.transforms.len());
+        for (index, (out, &transform)) in
+            buffer.as_mut_slice().chunks_exact_mut(stride).zip(&batch.transforms).enumerate()
+        {
+            out[..12].copy_from_slice(&convert::rows(transform));
             let Some(VertexAttributes { color, along }) = batch.marks.get(index) else { continue };
             if batch.has_colors {
-                buffer.extend(color.map(|channel| f32::from(channel) / 255.0));
+                out[12..16].copy_from_slice(&color.map(|channel| f32::from(channel) / 255.0));
             }
             if batch.has_distances {
-                buffer.extend([along.x, along.y, 0.0, 0.0]);
+                out[stride - 4..].copy_from_slice(&[along.x, along.y, 0.0, 0.0]);
             }
         }
         let mut multimesh = MultiMesh::new_gd();
@@ -52,7 +57,7 @@ impl BatchMeshes {
         multimesh.set_use_custom_data(batch.has_distances);
         multimesh.set_mesh(&self.mesh(batch));
         multimesh.set_instance_count(batch.transforms.len() as i32);
-        multimesh.set_buffer(&PackedFloat32Array::from(&buffer[..]));
+        multimesh.set_buffer(&buffer);
         multimesh
     }
 }

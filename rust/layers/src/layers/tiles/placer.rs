@@ -195,7 +195,7 @@ impl<'a> TilePlacer<'a> {
                 (origin, forward, stretch) = (start.midpoint(end), chord, length / tile.model.length as f32);
             }
         }
-        up = up.reject_from_normalized(forward).normalize_or(forward.any_orthonormal_vector());
+        up = up.reject_from_normalized(forward).try_normalize().unwrap_or_else(|| forward.any_orthonormal_vector());
         if self.layer.upright && can_be_upright(forward, path.vertical) {
             let (level, fraction) = forward.reject_from_normalized(path.vertical).normalize_and_length();
             (forward, up) = (level, path.vertical);
@@ -213,16 +213,20 @@ impl<'a> TilePlacer<'a> {
         if *jitter_position == Vec3::ZERO && *jitter_rotation == Vec3::ZERO && *jitter_scale == 0.0 {
             return None;
         }
-        let spread =
-            |first: u64| Vec3::from([0, 1, 2].map(|axis| 2.0 * chance([seed, tile as u64, first + axis]) as f32 - 1.0));
+        let shift = |limit: f32, draw: u64| {
+            if limit == 0.0 { 0.0 } else { limit * (2.0 * chance([seed, tile as u64, draw]) as f32 - 1.0) }
+        };
+        let spread = |limits: &Vec3, first: u64| {
+            Vec3::new(shift(limits.x, first), shift(limits.y, first + 1), shift(limits.z, first + 2))
+        };
         let mut jitter = Affine3A::IDENTITY;
         if *jitter_rotation != Vec3::ZERO || *jitter_scale != 0.0 {
-            let turn = jitter_rotation * spread(4);
-            let size = (1.0 + jitter_scale * spread(7).x).max(0.01);
+            let turn = spread(jitter_rotation, 4);
+            let size = (1.0 + shift(*jitter_scale, 7)).max(0.01);
             let rotation = Quat::from_euler(EulerRot::YXZ, turn.y, turn.x, turn.z);
             jitter = Affine3A::from_scale_rotation_translation(Vec3::splat(size), rotation, Vec3::ZERO);
         }
-        jitter.translation = (jitter_position * spread(1)).into();
+        jitter.translation = spread(jitter_position, 1).into();
         Some(jitter)
     }
 
