@@ -246,3 +246,23 @@ func test_a_query_sees_a_move_of_a_road_or_its_parent_at_once() -> void:
 		await frames(2)
 		node.position.y = 0
 		check_eq(network.get_junctions().size(), 1)
+
+
+func test_each_junction_is_drawn_once_however_their_order_changes() -> void:
+	var across := func(z): return Towns.road([Vector3(-30, 0, z), Vector3(30, 0, z)])
+	var streets := [0, 60, -60].map(across)
+	var avenue := Towns.road([Vector3(0, 0, -200), Vector3(0, 0, 200)])
+	var network: SplineNetwork = add(Towns.network([avenue]))
+	var edits := streets.map(func(street): return network.add_child.bind(street))
+	edits += [streets[0].set_position.bind(Vector3(0, 0, -120)), streets[0].free, streets[2].free]
+	for edit: Callable in edits:
+		edit.call()
+		await frames(2)
+		var holder: MeshInstance3D = Splines.hidden(network, "MeshInstance3D")[0]
+		var nodes := [holder] + holder.find_children("*", "MeshInstance3D", false, false)
+		var drawn := nodes.map(func(node): return node.mesh)
+		var meshes := network.get_junction_meshes()
+		check_eq(drawn.size(), network.get_junctions().size())
+		check(meshes.all(func(mesh): return drawn.count(mesh) == 1))
+		var places := Array(meshes).map(func(mesh): return roundi(mesh.get_aabb().get_center().z))
+		check_eq(places, network.get_junctions().map(func(each): return roundi(each.position.z)))

@@ -26,6 +26,8 @@ func test_random_edits_always_give_the_level_of_a_fresh_build() -> void:
 		await frames(edit % 3)
 		if Time.get_ticks_msec() - start > SLOW_MSEC:
 			print("soak: edit %d took %d ms" % [edit, Time.get_ticks_msec() - start])
+			for spline in level.scene.get_splines():
+				print("soak: ", level.describe(level.scene.get_path_to(spline)))
 		if edit % EDITS_BETWEEN_CHECKS != 0:
 			continue
 		edits.pause()

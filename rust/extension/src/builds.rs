@@ -3,7 +3,6 @@
 use std::cell::RefCell;
 use std::sync::Arc;
 
-use splineworks_mesh::Update;
 use splineworks_scheduler::{Order, Work};
 
 use crate::display::Built;
@@ -29,10 +28,10 @@ impl<Input, Build: Clone + Default + Send + Sync + 'static> Builds<Input, Build>
         &self,
         Order { work, is_off, .. }: Order,
         input: Input,
-        update: impl FnOnce(&mut Build) -> Update + Send + 'static,
+        update: impl FnOnce(&mut Build) -> Built + Send + 'static,
     ) -> Option<Built> {
         let job = move |mut build: Arc<Build>| {
-            let built = update(Arc::make_mut(&mut build)).into();
+            let built = update(Arc::make_mut(&mut build));
             Finished { build, built }
         };
         self.call_off();

@@ -95,11 +95,11 @@ pub struct Build {
     refusal: Option<Problem>,
 }
 
-/// The ids of all that a build shows, in order along the path, and the contents of those that are new.
-#[derive(Default)]
-pub struct Update {
+/// The ids of all that a build shows, in order along the path, and the contents of those that are new. A host
+/// has its own kind of `Drawn` chunk, with the buffers filled.
+pub struct Update<Drawn = Chunk> {
     pub chunk_ids: Vec<Id>,
-    pub new_chunks: Vec<(Id, Chunk)>,
+    pub new_chunks: Vec<(Id, Drawn)>,
     /// For chunks that are drawn as before, but collide in other bodies. Only their solids count.
     pub new_collision: Vec<(Id, Chunk)>,
     /// The ids of the instances.
@@ -109,7 +109,22 @@ pub struct Update {
     pub bodies: u64,
 }
 
+impl<Drawn> Default for Update<Drawn> {
+    fn default() -> Self {
+        let (chunk_ids, new_chunks, new_collision, instance_ids, new_instances, bodies) = Default::default();
+        Self { chunk_ids, new_chunks, new_collision, instance_ids, new_instances, bodies }
+    }
+}
+
 impl Update {
+    /// `fill` is given all the new chunks, and returns one for each.
+    pub fn filled<Drawn>(self, fill: impl FnOnce(Vec<Chunk>) -> Vec<Drawn>) -> Update<Drawn> {
+        let Self { chunk_ids, new_chunks, new_collision, instance_ids, new_instances, bodies } = self;
+        let (ids, chunks): (Vec<Id>, _) = new_chunks.into_iter().unzip();
+        let new_chunks = ids.into_iter().zip(fill(chunks)).collect();
+        Update { chunk_ids, new_chunks, new_collision, instance_ids, new_instances, bodies }
+    }
+
     /// Runs [`Chunk::finish`] on each new chunk.
     pub fn finish(&mut self, workers: &Workers) {
         let is_costly = self.new_chunks.iter().any(|(_, chunk)| chunk.is_unfinished());

@@ -106,7 +106,7 @@ impl Streets {
 
     pub fn warnings_by_road(&self) -> Vec<String> {
         let (road_network, mut build) = (self.road_network(), NetworkBuild::default());
-        build.update(&road_network.junctions(), &WORKERS);
+        build.update(&road_network.junctions(), &WORKERS, |chunk| chunk);
         road_network
             .warnings_by_road()
             .into_iter()
@@ -116,7 +116,7 @@ impl Streets {
     }
 
     pub fn junction_chunks(&self) -> Vec<Chunk> {
-        let update = NetworkBuild::default().update(&self.road_network().junctions(), &WORKERS);
+        let update = NetworkBuild::default().update(&self.road_network().junctions(), &WORKERS, |chunk| chunk);
         update.new_chunks.into_iter().map(|(_, chunk)| chunk).collect()
     }
 

@@ -113,6 +113,10 @@ func state() -> Dictionary:
 
 ## A node's properties that are not at their defaults.
 func describe(key: Variant) -> String:
+	if key is StringName and key == &"junctions":
+		var roads := network.get_splines().map(func(road): return describe(scene.get_path_to(road)))
+		var boxes := network.get_junction_meshes().map(func(mesh): return mesh.get_aabb())
+		return "\n".join([boxes, network.get_junctions()] + roads)
 	if key is not NodePath:
 		return str(state()[key]).left(400)
 	var node := scene.get_node(key)

@@ -2,11 +2,13 @@
 
 use godot::classes::ArrayMesh;
 use godot::prelude::*;
-use splineworks_mesh::{Chunk, Instances, Update};
-use splineworks_path::Id;
+use splineworks_mesh::{Chunk, Update};
 
 use crate::convert::vector2i;
 use crate::surfaces::{self, Filled};
+
+/// Any thread may make one.
+pub type Built = Update<FilledChunk>;
 
 #[derive(Default)]
 pub struct FilledChunk {
@@ -14,30 +16,22 @@ pub struct FilledChunk {
     pub surfaces: Vec<Filled>,
 }
 
-/// An `Update` whose new chunks have their buffers filled. Any thread may make one.
-#[derive(Default)]
-pub struct Built {
-    pub chunk_ids: Vec<Id>,
-    pub new_chunks: Vec<(Id, FilledChunk)>,
-    pub new_collision: Vec<(Id, Chunk)>,
-    pub instance_ids: Vec<Id>,
-    pub new_instances: Vec<(Id, Instances)>,
-    pub bodies: u64,
-}
-
 // SAFETY: the only engine values in it are packed arrays, which nothing else refers to yet.
-unsafe impl Send for Built {}
-
-impl From<Update> for Built {
-    fn from(Update { chunk_ids, new_chunks, new_collision, instance_ids, new_instances, bodies }: Update) -> Self {
-        let filled = surfaces::fill(&new_chunks.iter().map(|(_, chunk)| chunk).collect::<Vec<_>>());
-        let new_chunks =
-            new_chunks.into_iter().zip(filled).map(|((id, chunk), surfaces)| (id, FilledChunk { chunk, surfaces }));
-        Self { chunk_ids, new_chunks: new_chunks.collect(), new_collision, instance_ids, new_instances, bodies }
-    }
-}
+unsafe impl Send for FilledChunk {}
 
 impl FilledChunk {
+    pub fn of(mut chunk: Chunk) -> Self {
+        let surfaces = surfaces::fill(&[&chunk]).remove(0);
+        chunk.drop_pieces();
+        Self { chunk, surfaces }
+    }
+
+    /// Together they may be worth waking threads for.
+    pub fn of_all(chunks: Vec<Chunk>) -> Vec<Self> {
+        let filled = surfaces::fill(&chunks.iter().collect::<Vec<_>>());
+        chunks.into_iter().zip(filled).map(|(chunk, surfaces)| Self { chunk, surfaces }).collect()
+    }
+
     pub fn hint_lightmap_size(&self, mesh: &mut Gd<ArrayMesh>) {
         mesh.set_lightmap_size_hint(vector2i(self.chunk.lightmap_size.as_ivec2()));
     }

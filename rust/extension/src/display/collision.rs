@@ -8,9 +8,12 @@ use splineworks_path::Id;
 
 use crate::internal::InternalChild;
 use crate::sources::Surface;
+use crate::workers::POOL;
 use crate::{convert, physics};
 
 const SURFACE_NAME: &str = "surface_name";
+/// The faces of this many chunks are worth waking threads for.
+const MANY_CHUNKS: usize = 16;
 
 #[derive(Clone, Default, PartialEq)]
 pub struct BodySettings {
@@ -59,6 +62,14 @@ pub struct ChunkFaces {
 impl ChunkFaces {
     pub fn new(id: Id, chunk: &Chunk, batch: &CollisionBatch) -> Self {
         Self { chunk: id, body: batch.body, faces: convert::packed_vector3s(&chunk.overlapping_collision_faces(batch)) }
+    }
+
+    /// The faces that some chunks have in one body.
+    pub fn of_all<'a>(chunks: impl Iterator<Item = (&'a Id, &'a Chunk)>, body: u8) -> Vec<Self> {
+        let chunks: Vec<_> = chunks.filter(|(_, chunk)| chunk.collides_in(body)).collect();
+        let is_many = chunks.len() >= MANY_CHUNKS;
+        let all = POOL.map(chunks, is_many, |(&id, chunk)| (id, chunk.overlapping_collision_faces(&chunk.whole(body))));
+        all.into_iter().map(|(chunk, faces)| Self { chunk, body, faces: convert::packed_vector3s(&faces) }).collect()
     }
 
     pub fn to_shape(&self) -> Gd<ConcavePolygonShape3D> {

@@ -34,11 +34,8 @@ pub struct Summary {
 #[derive(Default)]
 pub(super) struct Generated {
     pub slots: Vec<Slot>,
-    chunk_ids: Vec<Id>,
     vertex_count: usize,
     triangle_count: usize,
-    /// Whether the meshes, or their order, differ from those of the last summary.
-    is_rearranged: bool,
     has_streams: bool,
     pub changed_meshes: ChangedMeshes,
     pub bodies: BTreeMap<u8, Body>,
@@ -63,7 +60,7 @@ impl Generated {
     /// A lightmap is dropped if the mesh is replaced after it attaches, so this is done early, once.
     pub fn assign_mesh(&mut self, node: &mut Gd<MeshInstance3D>) {
         if self.slots.is_empty() {
-            self.slots.push(Slot::new(0, &self.settings));
+            self.slots.push(Slot::new());
         }
         let mesh = &self.slots[0].mesh;
         if node.get_mesh().is_none_or(|assigned| assigned.instance_id() != mesh.instance_id()) {
@@ -88,12 +85,16 @@ impl Generated {
         let refill = |index: usize, spare: Option<Slot>| {
             let spare = spare.and_then(|spare| self.discard(spare, pace, &mut unfinished));
             let id = chunk_ids[index];
-            self.fill(index, spare, id, new_chunks.remove(&id).unwrap_or_default(), pace)
+            self.fill(spare.unwrap_or_else(Slot::new), id, new_chunks.remove(&id).unwrap_or_default(), pace)
         };
         let unused = realign(&mut slots, |slot| slot.id, &chunk_ids, refill);
-        self.is_rearranged |= !unused.is_empty();
         self.has_streams |= pace == Pace::Streamed;
-        (self.slots, self.chunk_ids) = (slots, chunk_ids);
+        for (index, slot) in slots.iter_mut().enumerate() {
+            if slot.instance.is_some() != (index > 0) {
+                self.unattached.extend(slot.seat(index, &self.settings));
+            }
+        }
+        self.slots = slots;
         for slot in unused {
             if let Some(slot) = self.discard(slot, pace, &mut unfinished) {
                 slot.clear(&mut self.changed_meshes);
@@ -133,18 +134,10 @@ impl Generated {
         spare
     }
 
-    fn fill(&mut self, index: usize, spare: Option<Slot>, id: Id, filled: FilledChunk, pace: Pace) -> Slot {
-        let mut slot = spare.unwrap_or_else(|| Slot::new(index, &self.settings));
-        let (old_id, was_empty) = (slot.id, slot.triangle_count == 0);
-        if old_id == Id::default()
-            && let Some(instance) = &slot.instance
-        {
-            self.unattached.push(instance.id());
-        }
+    fn fill(&mut self, mut slot: Slot, id: Id, filled: FilledChunk, pace: Pace) -> Slot {
         slot.assign(id, &filled);
         self.vertex_count += slot.vertex_count;
         self.triangle_count += slot.triangle_count;
-        self.is_rearranged |= self.chunk_ids.get(index) != Some(&old_id) || was_empty != (slot.triangle_count == 0);
         let FilledChunk { chunk, surfaces } = filled;
         self.needs_names |= chunk.lightmap_size != glam::UVec2::ZERO;
         if pace == Pace::Spread && slot.bounds != Bounds::EMPTY {
@@ -159,8 +152,9 @@ impl Generated {
     }
 
     pub fn summarise(&mut self, summary: &mut Summary) {
-        if std::mem::take(&mut self.is_rearranged) {
-            let drawn = self.slots.iter().filter(|slot| slot.triangle_count > 0);
+        let drawn = self.slots.iter().filter(|slot| slot.triangle_count > 0);
+        let ids = drawn.clone().map(|slot| slot.mesh.instance_id_unchecked());
+        if !ids.eq(summary.meshes.iter().map(Gd::instance_id_unchecked)) {
             // Cloning a `Gd` calls the engine, so the last summary's references are reused.
             let mut known: FxHashMap<_, _> =
                 summary.meshes.drain(..).map(|mesh| (mesh.instance_id_unchecked(), mesh)).collect();
@@ -184,10 +178,7 @@ impl Generated {
         if publish != Publish::Drawing {
             let (added, removed) = (std::mem::take(&mut self.new_collision), std::mem::take(&mut self.old_collision));
             for (&number, body) in &mut self.bodies {
-                let solid = added.iter().filter(|(_, chunk)| chunk.collides_in(number));
-                let faces: Vec<_> =
-                    solid.map(|(&id, chunk)| ChunkFaces::new(id, chunk, &chunk.whole(number))).collect();
-                body.change(&removed, &faces);
+                body.change(&removed, &ChunkFaces::of_all(added.iter(), number));
             }
         }
         self.announce(publish);

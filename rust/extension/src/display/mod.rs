@@ -18,7 +18,7 @@ use std::cell::{Cell, Ref, RefCell};
 
 pub use appearance::{Appearance, UNIFORM_PREFIX};
 pub use bake::{bake, gather};
-pub use built::Built;
+pub use built::{Built, FilledChunk};
 pub use collision::BodySettings;
 use generated::Generated;
 pub use generated::{Summary, is_root};
@@ -91,6 +91,8 @@ impl Display {
         self.lend(|generated| {
             generated.assign_mesh(node);
             generated.show(built, body, min_chunks, pace);
+            // A network's junctions are in the order of their places, so any of them may have become the first.
+            generated.assign_mesh(node);
             generated.summarise(&mut self.summary.borrow_mut());
         });
     }

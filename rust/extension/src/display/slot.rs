@@ -33,23 +33,27 @@ pub struct Slot {
 }
 
 impl Slot {
-    pub fn new(index: usize, settings: &DrawSettings) -> Self {
-        let mesh = ArrayMesh::new_gd();
-        let instance = (index > 0).then(|| {
-            let mut instance = MeshInstance3D::new_alloc();
-            instance.set_mesh(&mesh);
-            settings.apply(&instance);
-            InternalChild::new(instance, &Self::name(index))
-        });
+    pub fn new() -> Self {
         Self {
             id: Id::default(),
-            mesh,
-            instance,
+            mesh: ArrayMesh::new_gd(),
+            instance: None,
             vertex_count: 0,
             triangle_count: 0,
             bounds: Bounds::EMPTY,
             stream: None,
         }
+    }
+
+    /// Takes a place among the chunks. Returns the node that is made for it, which is still to be attached.
+    pub fn seat(&mut self, index: usize, settings: &DrawSettings) -> Option<InstanceId> {
+        self.instance = (index > 0).then(|| {
+            let mut instance = MeshInstance3D::new_alloc();
+            instance.set_mesh(&self.mesh);
+            settings.apply(&instance);
+            InternalChild::new(instance, &Self::name(index))
+        });
+        self.instance.as_ref().map(InternalChild::id)
     }
 
     pub fn name(index: usize) -> String {

@@ -25,7 +25,7 @@ use splineworks_traffic::{Lanes, Traffic};
 
 use crate::announced::AnnouncedWarnings;
 use crate::builds::Builds;
-use crate::display::{BodySettings, Display, Pace, is_root, saved_chunk_count};
+use crate::display::{BodySettings, Display, FilledChunk, Pace, is_root, saved_chunk_count};
 use crate::internal::{self, InternalChild};
 use crate::schedule::{self, Task};
 use crate::workers::POOL;
@@ -189,7 +189,7 @@ impl Network {
             self.builds.collect()
         } else {
             let junctions = self.reading.borrow().road_network.junctions();
-            self.builds.start(order, input, move |build| build.update(&junctions, &POOL))
+            self.builds.start(order, input, move |build| build.update(&junctions, &POOL, FilledChunk::of))
         };
         let Some(built) = built else { return Outcome::Running };
         self.blades.show(&self.builds.build.borrow(), &self.traffic.borrow());

@@ -122,7 +122,7 @@ impl Network {
         self.read_all();
         let Some((holder, node)) = self.holder().zip(self.node()) else { return Node3D::new_alloc() };
         let mut build = NetworkBuild::default();
-        let built = build.update(&self.reading.borrow().road_network.junctions(), &POOL).into();
+        let built = build.update(&self.reading.borrow().road_network.junctions(), &POOL, display::FilledChunk::of);
         let mut root = display::bake(&holder, built, &self.body_settings(), &self.display.appearance(&holder));
         root.set_name(&format!("{}Baked", node.get_name()));
         root.set_transform(node.get_transform());

@@ -4,7 +4,7 @@ use std::rc::{Rc, Weak};
 use std::sync::Arc;
 
 use glam::Affine3A;
-use splineworks_mesh::{Attachments, Build, Options, Update};
+use splineworks_mesh::{Attachments, Build, Options};
 use splineworks_path::{SegmentedPath, Warnings};
 use splineworks_scheduler::{Order, Outcome, Work};
 
@@ -13,7 +13,7 @@ use super::input::Input;
 use super::kind::Settings;
 use crate::builds::Builds;
 use crate::connections::Connections;
-use crate::display::{BodySettings, Built, Pace, saved_chunk_count};
+use crate::display::{BodySettings, Built, FilledChunk, Pace, saved_chunk_count};
 use crate::sources::Sources;
 use crate::workers::POOL;
 
@@ -63,12 +63,12 @@ impl BuildInput {
     }
 
     /// The part of a build that needs no node, and so can run on any thread.
-    fn job(&self, input: &Input, options: Options) -> impl FnOnce(&mut Build) -> Update + use<> {
+    fn job(&self, input: &Input, options: Options) -> impl FnOnce(&mut Build) -> Built + use<> {
         let (recipe, attachments) = (input.kind().recipe(), self.attachments.clone());
         let (draped, undraped) = (self.draped.clone(), input.undraped.clone());
         move |build| {
             let spline_path = draped.as_ref().unwrap_or_else(|| undraped.get());
-            build.update(spline_path, &recipe, &attachments, &options, &POOL)
+            build.update(spline_path, &recipe, &attachments, &options, &POOL).filled(FilledChunk::of_all)
         }
     }
 }
@@ -142,7 +142,7 @@ impl Builder {
     pub fn build_detached(spline: &Spline, input: &Rc<Input>) -> (Built, Sources) {
         let wanted = BuildInput::of(spline, input, false);
         let options = Options { animated: false, ..input.reading.settings.options };
-        (wanted.job(input, options)(&mut Build::default()).into(), wanted.sources)
+        (wanted.job(input, options)(&mut Build::default()), wanted.sources)
     }
 
     pub fn shows(&self, input: &Rc<Input>) -> bool {

@@ -10,7 +10,7 @@ use splineworks_terrain::TerrainMesher;
 
 use crate::adapters::EngineTerrain;
 use crate::convert::{material_id, transform};
-use crate::display::{BodySettings, Display, Pace};
+use crate::display::{BodySettings, Display, FilledChunk, Pace};
 use crate::internal::{self, InternalChild};
 use crate::settings;
 use crate::workers::POOL;
@@ -38,7 +38,13 @@ impl Drawing {
         shown.problem = update.as_ref().err().cloned();
         holder.set_as_top_level(true);
         holder.set_transform(transform(terrain.grid().to_world));
-        shown.display.show(&mut holder, update.unwrap_or_default().into(), &BodySettings::default(), 1, Pace::AtOnce);
+        shown.display.show(
+            &mut holder,
+            update.unwrap_or_default().filled(FilledChunk::of_all),
+            &BodySettings::default(),
+            1,
+            Pace::AtOnce,
+        );
         shown.display.publish(&mut holder, Publish::All);
         shown.display.attach(&holder);
         self.0.replace(Some(shown));

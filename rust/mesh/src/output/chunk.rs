@@ -118,6 +118,13 @@ impl Chunk {
         }
     }
 
+    /// Frees what the surfaces are filled from. Their sizes and the collision stay.
+    pub fn drop_pieces(&mut self) {
+        for surface in &mut self.surfaces {
+            surface.pieces = Vec::new();
+        }
+    }
+
     /// Whether `finish` has anything to do.
     pub(crate) fn is_unfinished(&self) -> bool {
         self.finish != Finish::default()

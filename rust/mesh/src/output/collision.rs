@@ -58,6 +58,19 @@ impl Piece {
     }
 }
 
+/// Sorts triangles by the middles of their boxes. Godot Physics sorts them at each level of its search tree, and takes a
+/// sixth less time if they come in order.
+fn in_order_along(faces: &[Vec3], axis: usize) -> Vec<Vec3> {
+    let triangles: &[[Vec3; 3]] = faces.as_chunks().0;
+    let middle = |triangle: &[Vec3; 3]| {
+        let [a, b, c] = triangle.map(|corner| corner[axis]);
+        a.min(b).min(c) + a.max(b).max(c)
+    };
+    let mut order: Vec<(f32, u32)> = triangles.iter().map(middle).zip(0..).collect();
+    order.sort_by(|a, b| a.0.total_cmp(&b.0));
+    order.iter().map(|&(_, index)| triangles[index as usize]).collect::<Vec<_>>().into_flattened()
+}
+
 impl Chunk {
     /// Extends the collision near `position` into a neighbour, by `overlap` in the direction `outward`.
     pub fn extend_collision(&mut self, position: Vec3, outward: Vec3, overlap: f32) {
@@ -102,17 +115,17 @@ impl Chunk {
     /// 21 bits of its own bounds, so shapes that only touch leave cracks that rays slip through.
     pub fn overlapping_collision_faces(&self, batch: &CollisionBatch) -> Vec<Vec3> {
         let mut faces = self.collision_faces(batch);
+        let bounds = Bounds::of(&faces);
         if self.ends.iter().any(|end| end.outward != Vec3::ZERO) {
-            let (low, high) = faces.iter().fold((Vec3::MAX, Vec3::MIN), |(low, high), &at| (low.min(at), high.max(at)));
-            let overlap =
-                JOLT_ROUNDING * (high - low).max_element() + precision(low.abs().max(high.abs()).as_dvec3()) as f32;
+            let furthest = bounds.min.abs().max(bounds.max.abs());
+            let overlap = JOLT_ROUNDING * bounds.size().max_element() + precision(furthest.as_dvec3()) as f32;
             for corner in &mut faces {
                 let gap = |end: &&ChunkEnd| corner.distance_squared(end.position);
                 let end = self.ends.iter().min_by(|a, b| gap(a).total_cmp(&gap(b))).copied().unwrap_or_default();
                 *corner += (overlap + end.overlap) * end.outward;
             }
         }
-        faces
+        in_order_along(&faces, bounds.size().max_position())
     }
 
     /// Bounds round one point of each model that collides. Instanced models are in no surface's bounds.

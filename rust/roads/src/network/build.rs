@@ -5,7 +5,8 @@
 
 use std::sync::Arc;
 
-use splineworks_mesh::{Cache, Chunk, Fingerprint, Update, Workers};
+use rustc_hash::FxHashSet;
+use splineworks_mesh::{Cache, Chunk, Fingerprint, Instances, Update, Workers};
 use splineworks_path::{Id, Problem, realign};
 
 use super::NetworkWarning;
@@ -39,11 +40,30 @@ struct JunctionBuild {
     blades_id: Id,
 }
 
+/// A junction that has just been meshed.
+struct Meshed<Drawn> {
+    build: JunctionBuild,
+    chunk: Stage<Drawn>,
+    instances: Instances,
+}
+
+enum Stage<Drawn> {
+    /// The host may have a chunk that is drawn the same.
+    Planned(Chunk),
+    Drawn(Drawn),
+}
+
 #[derive(Clone, Default)]
 pub struct NetworkBuild(Vec<JunctionBuild>);
 
 impl NetworkBuild {
-    pub fn update(&mut self, Junctions(junctions): &Junctions, workers: &Workers) -> Update {
+    /// `fill` is given each new chunk on the thread that made it, while its vertices are still in the cache.
+    pub fn update<Drawn: Send>(
+        &mut self,
+        Junctions(junctions): &Junctions,
+        workers: &Workers,
+        fill: impl Fn(Chunk) -> Drawn + Sync,
+    ) -> Update<Drawn> {
         let ids: Vec<Id> = junctions.iter().map(|&(id, _)| id).collect();
         let mut missing = Vec::new();
         let mut retired = Vec::new();
@@ -56,25 +76,45 @@ impl NetworkBuild {
         let mut spare_builds = Cache::default();
         spare_builds.extend(retired.into_iter().chain(unused).map(|build| (build.input_fingerprint, build)));
 
+        let draw = |mut chunk: Chunk| {
+            chunk.finish(workers);
+            fill(chunk)
+        };
+        let spare_looks: FxHashSet<_> = spare_builds.iter().map(|(_, build)| build.chunk.drawn).collect();
+        let stage = |mesh: JunctionMesh| {
+            let (build, JunctionMesh { chunk, instances, .. }) = (JunctionBuild::of(&mesh), mesh);
+            let is_known = spare_looks.contains(&build.chunk.drawn);
+            Meshed { build, instances, chunk: if is_known { Stage::Planned(chunk) } else { Stage::Drawn(draw(chunk)) } }
+        };
         let make = |index: usize| {
-            let (input_fingerprint, made) = junctions[index].1.make(|fingerprint| spare_builds.has(fingerprint));
-            (index, input_fingerprint, made.map(|made| (ShownChunk::of(&made.chunk), made)))
+            let (input_fingerprint, mesh) = junctions[index].1.make(|fingerprint| spare_builds.has(fingerprint));
+            (index, input_fingerprint, mesh.map(stage))
         };
         let mut meshed = Vec::new();
         for (index, input_fingerprint, made) in workers.map(missing.clone(), missing.len() > MANY_JUNCTIONS, make) {
             match spare_builds.take(input_fingerprint) {
                 Some(build) => self.0[index] = build,
-                None => meshed.push((index, input_fingerprint, made.unwrap_or_default())),
+                None => meshed.push((index, input_fingerprint, made.unwrap_or_else(|| stage(JunctionMesh::default())))),
             }
         }
 
         let mut spare_chunks = Cache::default();
         spare_chunks.extend(spare_builds.iter().map(|(_, build)| (build.chunk.drawn, build.chunk)));
         let mut update = Update::default();
-        for (index, input_fingerprint, (mut chunk, made)) in meshed {
-            let spare = spare_chunks.take(chunk.drawn);
-            chunk.id = spare.map_or_else(Id::unique, |spare| spare.id);
-            self.0[index] = JunctionBuild { input_fingerprint, ..JunctionBuild::new(made, chunk, spare, &mut update) };
+        for (index, input_fingerprint, Meshed { mut build, chunk, instances }) in meshed {
+            let spare = spare_chunks.take(build.chunk.drawn);
+            let id = spare.map_or_else(Id::unique, |spare| spare.id);
+            match (chunk, spare) {
+                (Stage::Drawn(drawn), _) => update.new_chunks.push((id, drawn)),
+                (Stage::Planned(chunk), None) => update.new_chunks.push((id, draw(chunk))),
+                (Stage::Planned(chunk), Some(spare)) if spare.collision != build.chunk.collision => {
+                    update.new_collision.push((id, chunk));
+                }
+                (Stage::Planned(_), Some(_)) => {}
+            }
+            update.new_instances.extend(build.instances.map(|id| (id, instances)));
+            (build.chunk.id, build.input_fingerprint) = (id, input_fingerprint);
+            self.0[index] = build;
         }
         for index in missing {
             let (id, junction) = &junctions[index];
@@ -82,7 +122,6 @@ impl NetworkBuild {
             self.0[index].junction = Some(junction.clone());
         }
 
-        update.finish(workers);
         update.chunk_ids = self.0.iter().map(|build| build.chunk.id).collect();
         update.instance_ids = self.0.iter().filter_map(|build| build.instances).collect();
         update.bodies = self.0.iter().fold(0, |bodies, build| bodies | build.bodies);
@@ -105,29 +144,21 @@ impl NetworkBuild {
     }
 }
 
-impl ShownChunk {
-    /// It has no id yet.
-    fn of(chunk: &Chunk) -> Self {
-        Self { id: Id::default(), drawn: chunk.drawn_fingerprint(), collision: chunk.collision_fingerprint() }
-    }
-}
-
 impl JunctionBuild {
-    /// Adds to `update` what the host lacks. It may have a `spare` chunk that is drawn the same.
-    fn new(mesh: JunctionMesh, shown: ShownChunk, spare: Option<ShownChunk>, update: &mut Update) -> Self {
-        let JunctionMesh { chunk, instances, blades, is_plain } = mesh;
-        let mut build =
-            Self { chunk: shown, bodies: chunk.bodies(), is_plain, blades, blades_id: Id::unique(), ..Self::default() };
-        match spare {
-            None => update.new_chunks.push((shown.id, chunk)),
-            Some(spare) if spare.collision != shown.collision => update.new_collision.push((shown.id, chunk)),
-            Some(_) => {}
+    /// Its chunk has no id yet.
+    fn of(JunctionMesh { chunk, instances, blades, is_plain }: &JunctionMesh) -> Self {
+        Self {
+            chunk: ShownChunk {
+                id: Id::default(),
+                drawn: chunk.drawn_fingerprint(),
+                collision: chunk.collision_fingerprint(),
+            },
+            instances: (!instances.is_empty()).then(Id::unique),
+            bodies: chunk.bodies(),
+            is_plain: *is_plain,
+            blades: blades.clone(),
+            blades_id: Id::unique(),
+            ..Self::default()
         }
-        if !instances.is_empty() {
-            let id = Id::unique();
-            build.instances = Some(id);
-            update.new_instances.push((id, instances));
-        }
-        build
     }
 }

@@ -226,7 +226,7 @@ fn the_verge_round_two_ends_narrows_to_keep_off_another_road() {
 fn a_junction_follows_a_road_that_is_moved_past_its_verge() {
     let passing = |z: f32| road(verged(), &[[-50., 0., z], [50., 0., z]]);
     let meshes = |road_network: &RoadNetwork| {
-        let chunks = NetworkBuild::default().update(&road_network.junctions(), &WORKERS).new_chunks;
+        let chunks = NetworkBuild::default().update(&road_network.junctions(), &WORKERS, |chunk| chunk).new_chunks;
         chunks.iter().map(|(_, chunk)| chunk.fingerprint()).collect::<Vec<_>>()
     };
     let mut streets = star(&[(225.0, verged()), (315.0, verged())]);
@@ -249,7 +249,7 @@ fn posts_follow_the_kerb_and_none_stands_on_the_road() {
         layers: [flat(8.0).layers, vec![Layer { placing, ..Layer::new(posts.clone()) }]].concat(),
         ..flat(8.0)
     });
-    let update = NetworkBuild::default().update(&streets.road_network().junctions(), &WORKERS);
+    let update = NetworkBuild::default().update(&streets.road_network().junctions(), &WORKERS, |chunk| chunk);
     let places: Vec<_> =
         update.new_instances[0].1.batches.iter().flat_map(|batch| &batch.transforms).map(|it| it.translation).collect();
     assert_eq!(places.len(), 16);

@@ -129,7 +129,7 @@ struct Host {
 impl Host {
     /// Returns the fingerprint of each mesh that it then shows.
     fn show(&mut self, road_network: &RoadNetwork) -> Vec<Fingerprint> {
-        let update = self.build.update(&road_network.junctions(), &WORKERS);
+        let update = self.build.update(&road_network.junctions(), &WORKERS, |chunk| chunk);
         self.chunks.extend(update.new_chunks.iter().map(|(id, chunk)| (*id, chunk.fingerprint())));
         update.chunk_ids.iter().map(|id| self.chunks[id]).collect()
     }
@@ -137,7 +137,7 @@ impl Host {
 
 /// All that a network gives, to compare.
 fn contents(road_network: &RoadNetwork, roads: u64) -> impl PartialEq + std::fmt::Debug + use<> {
-    let chunks = NetworkBuild::default().update(&road_network.junctions(), &WORKERS).new_chunks;
+    let chunks = NetworkBuild::default().update(&road_network.junctions(), &WORKERS, |chunk| chunk).new_chunks;
     let lanes = Lanes::new(road_network);
     (
         (0..roads).map(|road| road_network.attachments(road)).collect::<Vec<_>>(),
@@ -223,13 +223,16 @@ fn assert_rebuilds_one_junction(style: Style) {
     };
     let streets = Streets::of((0..10).map(|road| street(road / 2, road % 2 == 0, [360.0, 0.0])).collect());
     let (mut road_network, mut build) = (streets.road_network(), NetworkBuild::default());
-    assert_eq!(build.update(&road_network.junctions(), &WORKERS).new_chunks.len(), 25);
+    assert_eq!(build.update(&road_network.junctions(), &WORKERS, |chunk| chunk).new_chunks.len(), 25);
     let shortened = RoadSource { style: streets.roads[4].style.clone(), ..street(2, true, [320.0, 0.0]) };
     let mut changed = road_network.update(streets.rules, &[], vec![(4, Some(shortened))], &WORKERS);
     changed.sort_unstable();
-    assert_eq!((changed, build.update(&road_network.junctions(), &WORKERS).new_chunks.len()), (vec![4], 1));
+    assert_eq!(
+        (changed, build.update(&road_network.junctions(), &WORKERS, |chunk| chunk).new_chunks.len()),
+        (vec![4], 1)
+    );
     road_network.update(streets.rules, &[], vec![(4, None)], &WORKERS);
-    let update = build.update(&road_network.junctions(), &WORKERS);
+    let update = build.update(&road_network.junctions(), &WORKERS, |chunk| chunk);
     assert_eq!((update.chunk_ids.len(), update.new_chunks.len()), (20, 0));
 }
 

@@ -109,7 +109,7 @@ fn a_turnout_has_grooves_for_every_flange_and_check_rails_opposite_its_frog() {
 fn one_blade_is_closed_for_each_branch_and_the_other_stands_off_inward() {
     for (streets, _) in turnouts() {
         let mut build = NetworkBuild::default();
-        build.update(&streets.road_network().junctions(), &WORKERS);
+        build.update(&streets.road_network().junctions(), &WORKERS, |chunk| chunk);
         let blades = build.blades().next().unwrap().1;
         assert!(blades.len() == 2 && blades[0].closed_for != blades[1].closed_for);
         for blade in blades {
