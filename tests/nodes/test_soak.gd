@@ -32,7 +32,7 @@ func test_random_edits_always_give_the_level_of_a_fresh_build() -> void:
 			continue
 		edits.pause()
 		var when := "after edit %d" % edit
-		if not await _check_against_a_copy(level, when):
+		if not await _check_against_a_copy(level, edits, when):
 			break
 		check(level.map.shape.map_data == level.own_ground, "ground was lost " + when)
 		triangles += level.scene.get_triangle_count()
@@ -48,12 +48,13 @@ func test_random_edits_always_give_the_level_of_a_fresh_build() -> void:
 		check(not growth > 40, "memory must be flat")
 
 
-func _check_against_a_copy(level: Level, when: String) -> bool:
+func _check_against_a_copy(level: Level, edits: Edits, when: String) -> bool:
 	await frames()
 	check(level.followers().all(func(follower): return follower.transform.is_finite()), when)
 	var fresh: Level = add(level.fresh_copy())
 	if level.terrain.get_warnings():
 		await _check_refusal(level, fresh, when)
+		edits.is_ground_held = true
 	# Threads, and the ground's first answers, take some frames.
 	var differing := []
 	for frame in 400:

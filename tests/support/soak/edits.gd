@@ -62,6 +62,9 @@ func pause() -> void:
 				event.disconnect(connection.callable)
 	for spline in _splines():
 		spline.auto_update = true
+		# A copy cannot refer to a node that was freed.
+		if spline is MeshSpline and not spline.terrain_node:
+			spline.terrain_node = null
 		# It would lie on the stamp of its own junction, and so only settle to within a hair.
 		if (
 			spline is MeshSpline
