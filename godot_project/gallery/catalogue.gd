@@ -13,6 +13,8 @@ const SCENES: Dictionary[String, Array] = {
 	"corridor":
 	["Corridor", "Racks that keep off the walkway", ORBIT + " Space tries another seed."],
 	"fittings": ["Fittings", "Generated to fit, in three styles", ORBIT + " Space shows the UVs."],
+	"modular_kit":
+	["Modular kit", "Your own pieces, ducts and sockets", ORBIT + " Space slides the pump."],
 	"growing_pipe": ["Growing pipes", "Made and animated by a script", ORBIT],
 	"road":
 	[

@@ -6,6 +6,7 @@ const Ground := preload("res://tests/bench/ground.gd")
 const Growth := preload("res://tests/bench/growth.gd")
 const Motion := preload("res://tests/bench/motion.gd")
 const Networks := preload("res://tests/bench/networks.gd")
+const Pieces := preload("res://tests/bench/pieces.gd")
 const Play := preload("res://tests/bench/play.gd")
 const Rivals := preload("res://tests/bench/rivals.gd")
 const Scale := preload("res://tests/bench/scale.gd")
@@ -38,8 +39,8 @@ func _run() -> void:
 		var rings := Rivals.ring_centres(pipe.mesh, 17)
 		_compare("pipe", pipe.rebuild, [pipe.mesh], Workloads.circle(0.1, 16), rings)
 		pipe.free()
-	for name in ["tiles", "spheres"].filter(_wanted):
-		var tiles: MeshSpline = Workloads.new().call(name)
+	for name in ["tiles", "spheres", "pieces"].filter(_wanted):
+		var tiles: MeshInstance3D = Workloads.new().call(name)
 		root.add_child(tiles)
 		_compare(name, tiles.rebuild, [tiles.mesh])
 		tiles.free()
@@ -70,6 +71,8 @@ func _scale() -> void:
 	for name in ["idling", "hoses", "appending", "threading", "routing", "filling", "refusing"]:
 		if _wanted(name):
 			await scale.call(name)
+	if _wanted("pieces"):
+		Pieces.new(self).measuring()
 	var motion := Motion.new(self)
 	Timing.header(["Motion", "Ours, ms", "Against", "That, ms", "Ratio"])
 	for name in ["endless", "animated_hoses", "sliding"].filter(_wanted):

@@ -13,8 +13,7 @@ func compare() -> void:
 	for workload in ["pipe", "road", "tiles"]:
 		_compare(workload, "coloured", _colour)
 		_compare(workload, "with distances", func(spline): spline.write_distance = true)
-		_compare(workload, "lightmapped in strips", _lightmap.bind(true))
-	_compare("road", "lightmapped in patches", _lightmap.bind(false))
+		_compare(workload, "lightmapped", func(spline): spline.lightmap_uv2 = true)
 
 
 func _colour(spline: Node3D) -> void:
@@ -22,11 +21,6 @@ func _colour(spline: Node3D) -> void:
 		func(i): return Color.from_hsv(0.37 * i, 1, 1)
 	)
 	spline.point_colors = colours
-
-
-func _lightmap(spline: Node3D, strips: bool) -> void:
-	spline.lightmap_uv2 = true
-	spline.lightmap_strips = strips
 
 
 func _compare(workload: String, finish: String, change: Callable) -> void:

@@ -35,6 +35,12 @@ static func pipe() -> PipeSpline:
 	return spline
 
 
+static func pieces() -> PipeSpline:
+	var assembled := pipe()
+	assembled.kit = load("res://common/pipe_kit/pipe_kit.tres")
+	return assembled
+
+
 static func circle(radius: float, sides: int) -> PackedVector2Array:
 	return range(sides).map(func(side): return Vector2.from_angle(TAU * side / sides) * radius)
 

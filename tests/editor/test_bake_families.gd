@@ -104,3 +104,16 @@ func test_a_missing_bake_is_told() -> void:
 	scene.get_node("HostBaked").free()
 	control("bake/panel.gd").refresh()
 	check("missing" in control("bake/panel.gd")._status.text)
+
+
+func test_an_instanced_run_with_a_branch_is_not_baked_in_part() -> void:
+	var run := Splines.with_children(PipeSpline.new(), BENDS)
+	run.get_child(1).add_child(Splines.bare_pipe([Vector3.UP * 2]), true)
+	var path := new_path()
+	ResourceSaver.save(Splines.packed(run), path)
+	await open_scene()
+	var instance := place_instance(path, "Run")
+	var chosen: Array[Node3D] = [instance]
+	var problem: String = await load(EDITOR + "bake/actions.gd").bake(chosen, progress())
+	check('It holds "PipeSpline", which can only be baked in ' + path in problem, problem)
+	check_eq([instance.baked, scene.get_child_count()], [false, 1])

@@ -167,7 +167,8 @@ func test_junctions_outlast_a_point_becoming_a_spline_point() -> void:
 	host.get_child(2).position = Vector3(0, 0, 3)
 	pipe.end_point = plain
 	await select(plain)
-	await one_step(_pull.bind(host, &"corner_radius", 0.4))
+	check_eq(_handle(host, &"corner_radius"), null)
+	await one_step(push.bind(&"sharp"))
 	check(pipe.end_point is SplinePoint and pipe.end_point == branch.get_parent())
 	check(pipe.get_length() > 2 and branch.get_length() > 1)
 	await undo()

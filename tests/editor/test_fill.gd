@@ -62,3 +62,18 @@ func test_the_pipes_follow_keep_outs_outlets_and_the_box() -> void:
 	_fill.size = Vector3.ONE
 	await press(_fill, "Fit to Room")
 	check_near(_fill.size, Vector3(8, 3, 6), 0.01)
+
+
+func test_fit_to_room_looks_past_columns_and_beams() -> void:
+	var level := Splines.fill_in_room(Vector3(10, 3.2, 7))
+	level.enabled = false
+	for x in [-2, 2]:
+		level.add_child(Splines.block(Vector3(0.5, 3.2, 0.5), Vector3(x, 0, 0)))
+	level.add_child(Splines.block(Vector3(10, 0.4, 0.4), Vector3(0, 1.4, 0)))
+	await open_scene(level)
+	var fill: PipeFill = place(PipeFill.new(), "Fill")
+	fill.enabled = false
+	await physics_frames(2)
+	await press(fill, "Fit to Room")
+	check_near(fill.size, Vector3(10, 3.2, 7), 0.01)
+	check_near(fill.position, Vector3.ZERO, 0.01)

@@ -41,8 +41,9 @@ func _headings(type: String) -> Array:
 	var headings := []
 	var accessors := []
 	for property: Dictionary in Api.properties(type):
-		headings.append("get_%s() getter" % property.name)
-		accessors += ["get_" + property.name, "set_" + property.name]
+		var getter := ClassDB.class_get_property_getter(type, property.name)
+		headings.append("%s() getter" % getter)
+		accessors += [getter, ClassDB.class_get_property_setter(type, property.name)]
 	for member: Dictionary in Api.methods(type) + Api.signals(type):
 		if member.name not in accessors:
 			headings.append(" %s(" % member.name)

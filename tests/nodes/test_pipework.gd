@@ -24,7 +24,7 @@ func test_a_branch_starts_at_its_host_and_follows_it() -> void:
 	await frames(2)
 	var junction: Vector3 = _kinds(host, "junction")[0].transform.origin
 	check_near(branch.to_global(branch.sample(0).origin), junction)
-	check(junction.z > -3)
+	check_near(junction, Vector3(3, 0, -3))
 	check_mesh([host.mesh, branch.mesh], false)
 	branch.free()
 	await frames(2)
@@ -67,7 +67,7 @@ func test_a_branch_closes_a_circuit_and_survives_losing_its_end() -> void:
 	check_eq([_kinds(second, "junction").size(), branch.get_placements()], [1, []])
 	second.position.y = 4
 	await frames(2)
-	check_near(branch.mesh.get_aabb().end.y, 3.858, 0.001)
+	check_near(branch.mesh.get_aabb().end.y, 3.795, 0.001)
 	var point := own(second.get_child(1))
 	second.remove_child(point)
 	await frames(2)

@@ -61,9 +61,25 @@ func test_those_of_a_spline() -> void:
 		var holder: CollisionShape3D = baked.find_children("*", "CollisionShape3D", true, false)[0]
 		return [mesh_bytes(road.mesh), holder.shape.get_faces()]
 	var values := {
-		point_corner_radii = [0, 15, 15, 0], collision_tolerance = 0.5, lightmap_strips = true
+		point_corner_radii = [0, 15, 15, 0], collision_tolerance = 0.5, lightmap_texel_size = 0.5
 	}
 	_check_each(road, values, shown)
+
+
+func test_those_of_textures_and_templates() -> void:
+	var uvs := {uv_mode = PipeSpline.UV_FIT_AROUND, uv_swap = true, uv_region = Rect2(0, 0, 1, 0.5)}
+	var pipe: PipeSpline = add(Splines.bare_pipe(Splines.ELBOW))
+	var model := Splines.template(Splines.box(Vector3(0.2, 0.4, 0.7)))
+	var layers := [Splines.sweep(Splines.square(0.2)), Splines.tiles([model])]
+	var wall: MeshSpline = add(Splines.styled(layers, Splines.ELBOW))
+	var shown := func():
+		[pipe, wall].map(func(spline): spline.rebuild())
+		return mesh_bytes([pipe.mesh, wall.mesh])
+	_check_each(pipe, uvs, shown)
+	_check_each(layers[0], uvs, shown)
+	_check_each(model, {pivot = Vector3(0.1, 0, 0), roll = 1.0, stretch = false}, shown)
+	_check_each(pipe, {profile = layers[0].profile.duplicate()}, shown)
+	_check_each(pipe.profile, {smooth_degrees = 100}, shown)
 
 
 func test_those_of_tiles_above_the_ground() -> void:

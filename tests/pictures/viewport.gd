@@ -19,6 +19,18 @@ func test_editor_palette() -> void:
 	check_eq(await Studio.shoot(), OK)
 
 
+func test_editor_kit() -> void:
+	var riser := [Vector3(-2, 0.3, 1), Vector3(-2, 0.3, -1), Vector3(-2, 1.6, -1)]
+	var pipe := Studio.pipe(
+		riser + [Vector3(0.2, 1.6, -1), Vector3(1.5, 0.3, -1), Vector3(2.6, 0.3, -1)]
+	)
+	pipe.kit = load("res://common/pipe_kit/pipe_kit.tres")
+	pipe.radius = 0.15
+	pipe = await _stage([pipe], "Pipe")
+	EditorInterface.edit_resource(pipe.kit)
+	check_eq(await Studio.shoot(), OK)
+
+
 func test_editor_layers() -> void:
 	_eye = Vector3(-4, 8, 13)
 	var bend := [Vector3(-18, 0.2, 6), Vector3(-8, 0.2, 5), Vector3(1, 0.2, 1)]

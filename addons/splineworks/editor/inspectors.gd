@@ -9,7 +9,9 @@ const DuplicateWatcher := preload("bake/duplicate_watcher.gd")
 const FillGizmo := preload("fill/box_gizmo.gd")
 const FillInspector := preload("fill/inspector.gd")
 const ImportDialog := preload("import/dialog.gd")
+const KitInspector := preload("kit/inspector.gd")
 const LayerDefaults := preload("style/layer_defaults.gd")
+const Lightmaps := preload("bake/lightmaps.gd")
 const ManagerInspector := preload("manager/inspector.gd")
 const PointInspector := preload("point/inspector.gd")
 const PresetGuard := preload("preset_guard.gd")
@@ -30,6 +32,7 @@ var _fill_gizmo: FillGizmo
 
 func _init() -> void:
 	add_child(DuplicateWatcher.new())
+	add_child(Lightmaps.new())
 
 
 func _enter_tree() -> void:
@@ -48,6 +51,7 @@ func _enter_tree() -> void:
 		bake, manager, ConvertInspector.new(), ProfileInspector.new(), FillInspector.new()
 	]
 	_inspectors.append_array([PointInspector.new(), StyleInspector.new(), TerrainInspector.new()])
+	_inspectors.append(KitInspector.new())
 	for inspector in _inspectors:
 		add_inspector_plugin(inspector)
 	_fill_gizmo = FillGizmo.new()

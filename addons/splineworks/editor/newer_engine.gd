@@ -9,6 +9,7 @@ const FALLBACK_GRID := 1.0
 
 static var _has_4_5: bool = Engine.get_version_info().hex >= 0x040500
 static var _has_4_6: bool = Engine.get_version_info().hex >= 0x040600
+static var _snap_button: Button
 
 
 ## The step of the 3D grid, or zero when not snapping. Ctrl toggles it.
@@ -16,9 +17,25 @@ static func grid(is_ctrl_pressed: bool) -> float:
 	if not _has_4_6:
 		return FALLBACK_GRID if is_ctrl_pressed else 0.0
 	var editor: Object = EditorInterface
-	# The editor's answer is already flipped by a Ctrl key that is held.
-	var is_on: bool = editor.is_node_3d_snap_enabled() != Input.is_key_pressed(KEY_CTRL)
-	return editor.get_node_3d_translate_snap() if is_on != is_ctrl_pressed else 0.0
+	return (
+		editor.get_node_3d_translate_snap()
+		if snap_button().button_pressed != is_ctrl_pressed
+		else 0.0
+	)
+
+
+## The toolbar's Use Snap button. The editor's own answer is flipped by Ctrl, and stays so if a
+## dialog takes the key's release, as after Ctrl+S.
+static func snap_button() -> Button:
+	if not is_instance_valid(_snap_button):
+		var settings: Object = EditorInterface.get_editor_settings()
+		var toggle: Shortcut = settings.get_shortcut("spatial_editor/snap")
+		for button: Button in EditorInterface.get_editor_main_screen().find_children(
+			"*", "Button", true, false
+		):
+			if button.shortcut == toggle:
+				_snap_button = button
+	return _snap_button
 
 
 ## The user's binding, or the default. Before 4.6 it is a setting, and not in the Shortcuts tab.

@@ -12,6 +12,8 @@ const START := 0
 const END := 1
 const NO_END := -1
 const ENDS: Array[int] = [START, END]
+## For each end, the property of a pipe that names the node it is fixed to.
+const END_POINTS: Array[StringName] = [&"start_point", &"end_point"]
 
 
 static func is_spline(object: Object) -> bool:
@@ -40,14 +42,21 @@ static func all() -> Array[Node3D]:
 	return splines
 
 
-## The pipes whose `end_point` is this node or one beneath it.
+## The pipes whose `start_point` or `end_point` is this node or one beneath it.
 static func ending_in(node: Node) -> Array[PipeSpline]:
 	var pipes: Array[PipeSpline] = []
 	for spline in all():
-		var point: Node = spline.end_point if spline is PipeSpline else null
-		if point != null and (point == node or node.is_ancestor_of(point)):
+		if spline is PipeSpline and not ends_in(spline, node).is_empty():
 			pipes.append(spline)
 	return pipes
+
+
+## Which of a pipe's `END_POINTS` are this node or one beneath it.
+static func ends_in(pipe: PipeSpline, node: Node) -> Array[StringName]:
+	var is_within := func(property: StringName) -> bool:
+		var point: Node = pipe.get(property)
+		return point != null and (point == node or node.is_ancestor_of(point))
+	return END_POINTS.filter(is_within)
 
 
 ## The control points' nodes. Empty unless the points are children.
@@ -233,3 +242,12 @@ static func is_baked(spline: Node3D) -> bool:
 
 static func set_baked(spline: Node3D, baked: bool) -> void:
 	spline.baked = baked
+
+
+static func lightmap_signature(spline: Node3D) -> PackedFloat64Array:
+	return spline._get_lightmap_signature()
+
+
+## `signature` is that of the mesh that its lightmap was baked for, or null if it has no lightmap.
+static func set_baked_lightmap(spline: Node3D, signature: Variant) -> void:
+	spline._set_baked_lightmap(signature)

@@ -3,8 +3,8 @@
 use glam::{Affine3A, IVec2, Vec2, Vec3, Vec4};
 use godot::classes::{Curve3D, Material};
 use godot::prelude::*;
-use splineworks_layers::UvRules;
-use splineworks_mesh::MaterialId;
+use splineworks_layers::UvMode;
+use splineworks_mesh::{MaterialId, Rect};
 use splineworks_path::{Polyline, Warnings};
 
 pub fn vec2(vector: Vector2) -> Vec2 {
@@ -87,8 +87,12 @@ pub fn choice<T: Copy>(name: &str, number: i32, choices: &[T], warnings: &mut Wa
     })
 }
 
-pub fn uv_rules(mode: i32, scale: Vector2, offset: Vector2, warnings: &mut Warnings) -> UvRules {
-    UvRules { normalized: choice("uv_mode", mode, &[false, true], warnings), scale: vec2(scale), offset: vec2(offset) }
+pub fn uv_mode(number: i32, warnings: &mut Warnings) -> UvMode {
+    choice("uv_mode", number, &[UvMode::TrueScale, UvMode::Normalized, UvMode::FitAround], warnings)
+}
+
+pub fn uv_region(region: Rect2) -> Option<Rect> {
+    (region.size != Vector2::ZERO).then(|| Rect { corner: vec2(region.position), size: vec2(region.size) })
 }
 
 /// The error message, which is empty on success.

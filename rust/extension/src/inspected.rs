@@ -5,12 +5,13 @@ use godot::obj::WithBaseField;
 use godot::prelude::*;
 
 /// Each property is `name: Type = default`, with `=> (...)` for further `#[var]` options.
+/// `name with _suffix` adds that to the names of its accessors, where a method needs the plain one.
 /// After each set, the class's own `edited(property, differs)` is called.
 macro_rules! inspected {
     (
         $(#[$($class_attribute:tt)*])*
         pub struct $Class:ident: $Base:ident {
-            $($(#[$($attribute:tt)*])* $name:ident: $Type:ty = $default:expr $(=> ($($option:tt)*))?,)*
+            $($(#[$($attribute:tt)*])* $name:ident $(with $suffix:ident)?: $Type:ty = $default:expr $(=> ($($option:tt)*))?,)*
         }
         $(state { $($state:tt)* })?
         $(api { $($api:tt)* })?
@@ -21,7 +22,7 @@ macro_rules! inspected {
         pub struct $Class {
             $(
                 $(#[$($attribute)*])*
-                #[var(get = [<get_ $name>], set = [<set_ $name>] $(, $($option)*)?)]
+                #[var(get = [<get_ $name $($suffix)?>], set = [<set_ $name $($suffix)?>] $(, $($option)*)?)]
                 #[init(val = $default)]
                 pub $name: $Type,
             )*
@@ -33,12 +34,12 @@ macro_rules! inspected {
         impl $Class {
             $(
                 #[func]
-                pub fn [<get_ $name>](&self) -> <$Type as Var>::PubType {
+                pub fn [<get_ $name $($suffix)?>](&self) -> <$Type as Var>::PubType {
                     <$Type as Var>::var_pub_get(&self.$name)
                 }
 
                 #[func]
-                fn [<set_ $name>](&mut self, value: <$Type as Var>::PubType) {
+                fn [<set_ $name $($suffix)?>](&mut self, value: <$Type as Var>::PubType) {
                     let differs = <$Type as Var>::var_pub_get(&self.$name) != value;
                     <$Type as Var>::var_pub_set(&mut self.$name, value);
                     self.edited(stringify!($name), differs);

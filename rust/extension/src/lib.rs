@@ -25,6 +25,7 @@ mod pipes;
 mod properties;
 mod quiet;
 mod resources;
+mod saves;
 mod schedule;
 mod settings;
 mod slider;
@@ -50,7 +51,7 @@ unsafe impl ExtensionLibrary for Splineworks {
             InitStage::Scene => {
                 settings::register();
                 nodes::frame_loop::start();
-                stamps::watch_saves();
+                saves::watch_saves();
             }
             InitStage::Editor => help::name_keyword_properties(),
             _ => {}
@@ -61,7 +62,7 @@ unsafe impl ExtensionLibrary for Splineworks {
         if stage == InitStage::Scene {
             workers::stop();
             nodes::frame_loop::stop();
-            stamps::stop_watching_saves();
+            saves::stop_watching_saves();
             models::forget_all();
             resources::paints::forget_all();
             surfaces::spares::forget_all();

@@ -89,6 +89,11 @@ pub fn network_of(spline: InstanceId) -> Option<InstanceId> {
     ask(|scheduler| scheduler.network_of(key(spline))).map(id)
 }
 
+/// The control points at which other splines join this one.
+pub fn branch_points(spline: InstanceId) -> impl Iterator<Item = InstanceId> {
+    ask(|scheduler| scheduler.branch_points(key(spline))).into_iter().map(id)
+}
+
 /// Notes a change for the node's next reading. Does nothing if the node has no task.
 pub fn post(node: InstanceId, change: Change) {
     with_dirty_flags(node, |dirty| dirty.note(change));

@@ -15,4 +15,4 @@ pub use layers::{
     MarkingsLayer, Placing, Rails, RoadLayer, RoadsideLayer, Role, Style, SweepLayer, TileMode, TilesLayer,
 };
 pub use profile::{Outline, Profile, SectionStyle, unit_circle};
-pub use sweep::{CutStrip, Sweep, UvRules};
+pub use sweep::{CutStrip, Sweep, UvMode, UvRules};

@@ -1,8 +1,11 @@
 //! What joins a spline or stands at its points: branches, fittings and junctions. None of these moves the path.
 
-use glam::{Affine3A, Vec3};
+use std::sync::Arc;
+
+use glam::{Affine3A, Vec2, Vec3};
 use splineworks_path::{End, Footing, Interval, Segment, SegmentedPath};
 
+use crate::content;
 use crate::models::Template;
 
 /// The place on a host pipe at which another pipe joins it.
@@ -16,13 +19,54 @@ pub struct Joint {
     pub ways: [Option<Vec3>; 2],
 }
 
+/// A pipe's cross-section as its fittings see it, in convex parts that run counter-clockwise. It reaches 1 from the origin.
+#[derive(Clone, Debug, PartialEq)]
+pub struct PipeSection {
+    pub outside: Vec<Vec2>,
+    /// Its bores, and the hollows in its sides.
+    pub voids: Vec<Vec<Vec2>>,
+    pub is_round: bool,
+}
+
+content!(PipeSection { outside, voids, is_round });
+
 /// A pipe that leaves a control point, in its host's space.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Branch {
     pub point: usize,
     pub strand: usize,
     pub direction: Vec3,
+    /// The section's y axis.
+    pub up: Vec3,
     pub radius: f32,
+    pub section: Arc<PipeSection>,
+}
+
+/// How a polygonal end is turned, so that what meets it can match corner to corner.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Seam {
+    /// From the middle towards a corner.
+    pub corner: Vec3,
+    /// In how many turns it looks the same.
+    pub symmetry: usize,
+}
+
+/// Where a host's junction ends, and its branch takes over. Distances are from the joint.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Mouth {
+    pub distance: f32,
+    /// How far the junction's own fittings reach.
+    pub reach: f32,
+    pub seam: Option<Seam>,
+}
+
+/// What one end of a pipe is fixed to.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Landing {
+    Junction(Mouth),
+    /// A host that it runs along, and so has no junction with.
+    Alongside,
+    Socket,
 }
 
 impl Joint {
@@ -66,8 +110,8 @@ pub struct Attachments {
     pub inlines: Vec<Inline>,
     /// The pipes that join this one, in order of their points.
     pub branches: Vec<Branch>,
-    /// Where this pipe's own start and end join other pipes.
-    pub hosts: [Option<Joint>; 2],
+    /// For this pipe's own start and end.
+    pub landings: [Option<Landing>; 2],
     pub footings: Vec<Footing>,
     /// The ranges of distance in which junctions take a road's place, in order. One that takes an end is infinite.
     pub junction_gaps: Vec<Interval>,
@@ -101,7 +145,7 @@ impl Attachments {
         };
         let seams = segment.path().cuts.seams;
         let mut own = Self {
-            hosts: End::BOTH.map(|end| if seams[end] { None } else { self.hosts[end] }),
+            landings: End::BOTH.map(|end| if seams[end] { None } else { self.landings[end] }),
             footings: segment.geometry.probed.footings.clone(),
             junction_gaps: spline_path.gaps_on(segment, &self.junction_gaps),
             keeps_left: self.keeps_left,
@@ -112,15 +156,22 @@ impl Attachments {
             let inlines = in_window(&self.inlines, |inline| inline.point, first, segment.window.len());
             own.inlines.extend(inlines.map(|(point, inline)| Inline { point, ..inline.clone() }));
             let branches = in_window(&self.branches, |branch| branch.point, first, segment.window.len());
-            own.branches.extend(branches.map(|(point, branch)| Branch { point, ..*branch }));
+            own.branches.extend(branches.map(|(point, branch)| Branch { point, ..branch.clone() }));
         }
         own
     }
 
     pub(crate) fn is_same_but_for_slides(&self, other: &Self) -> bool {
-        let Self { inlines, branches, hosts, footings, junction_gaps, keeps_left, slides: _ } = self;
-        (inlines, branches, hosts, footings, junction_gaps, keeps_left)
-            == (&other.inlines, &other.branches, &other.hosts, &other.footings, &other.junction_gaps, &other.keeps_left)
+        let Self { inlines, branches, landings, footings, junction_gaps, keeps_left, slides: _ } = self;
+        (inlines, branches, landings, footings, junction_gaps, keeps_left)
+            == (
+                &other.inlines,
+                &other.branches,
+                &other.landings,
+                &other.footings,
+                &other.junction_gaps,
+                &other.keeps_left,
+            )
     }
 }
 

@@ -22,16 +22,18 @@ mod repair;
 pub mod simd;
 mod workers;
 
-pub use attachments::{Attachments, Branch, Inline, InlineModel, Joint, Slide, scale_of};
+pub use attachments::{
+    Attachments, Branch, Inline, InlineModel, Joint, Landing, Mouth, PipeSection, Seam, Slide, scale_of,
+};
 pub use build::{Build, Update};
-pub use cache::{Cache, Content, ContentHasher, Fingerprint};
+pub use cache::{Cache, Content, ContentHasher, Fingerprint, SharedCache};
 pub use kernels::{
     Band, Bent, Buffers, Column, Corner, DistanceMap, FORMAT_VERSION, Frames, Knots, Layout, Lift, Lifts, Piece, Rect,
     Section, SliceFrame, VMap, joined, quad, vertex_on,
 };
 pub use lazy_path::{Draping, LazyPath};
 pub use mesh::{MaterialId, Mesh, Vertex, VertexAttributes, face_normal};
-pub use models::{Asset, Axis, Model, RawSurface, Slice, Template, box_uv, cut, triangles_after};
+pub use models::{Asset, AssetPart, Axis, Model, Pose, RawSurface, Slice, Template, box_uv, cut, triangles_after};
 pub use output::{
     Batch, Chunk, CollisionBatch, Finish, Instances, MAX_SLIDE, MIN_SECTION_SCALE, Options, Placement, PlacementKind,
     Plan, Planner, Position, Rig, Skin, Surface, TrimFractions, fill, fill_at,

@@ -59,6 +59,13 @@ impl Vertex {
         }
     }
 
+    /// With U and V in each other's place, and the tangent to match.
+    #[must_use]
+    pub fn with_swapped_uv(self) -> Self {
+        let tangent = self.tangent.cross(self.normal) * self.handedness;
+        Self { uv: Vec2::new(self.uv.y, self.uv.x), tangent, handedness: -self.handedness, ..self }
+    }
+
     /// Sets the tangent and handedness from the directions in which U and V grow, by Gram-Schmidt against the normal.
     pub fn aim_tangent(&mut self, [along_u, along_v]: [Vec3; 2]) {
         let in_plane = along_u.normalize_or_zero().reject_from_normalized(self.normal);

@@ -22,6 +22,7 @@ mod bvh;
 mod curve;
 mod drape;
 mod ends;
+mod hull;
 mod ids;
 mod interval;
 mod layout;
@@ -41,9 +42,10 @@ mod wireframe;
 
 pub use bounds::Bounds;
 pub use bvh::Bvh;
-pub use curve::{Continuity, CornerStyle, Corners, CurveKind, Slack, any_up, nearest_turn};
+pub use curve::{Continuity, CornerStyle, Corners, CurveKind, Elbow, Elbows, Slack, SpanKind, any_up, nearest_turn};
 pub use drape::{Hit, ProbeGrid, RayCaster, Scenery, Terrain, ground_heights, pass_under_roofs};
 pub use ends::{End, Side};
+pub use hull::convex_hull;
 pub use ids::{Id, realign};
 pub use interval::Interval;
 pub use layout::{

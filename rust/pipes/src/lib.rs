@@ -1,7 +1,8 @@
 //! Pipes: tubes with their fittings, the routes that they take, and rooms filled with them.
 //!
 //! A [`Pipe`] is a recipe for the mesh crate. It sweeps a tube along a path, and places fittings from a [`Kit`] at its
-//! corners, ends and branches.
+//! corners, ends and branches. If the kit has an artist's pieces, those are [`Measured`], and the pipe is assembled from
+//! them in place of the tube.
 //!
 //! A [`Router`] finds a route between two points that avoids some [`Solids`]. It runs weighted A* on a lattice, and
 //! tests each step by sweeping a box against an R-tree of convex shapes.
@@ -12,10 +13,12 @@
 
 #![forbid(unsafe_code)]
 
+mod pieces;
 mod pipe;
 mod plumbing;
 mod route;
 
+pub use pieces::{Measured, PieceKind, Port};
 pub use pipe::{EndPiece, Fitting, FittingStyle, Kit, Palette, Pipe};
 pub use plumbing::{FillRules, Outlet, Pipework, Run, RunEnd, Stop, StopKind};
 pub use route::{Collider, RouteRules, Router, SolidRole, Solids};

@@ -139,27 +139,6 @@ pub(crate) fn gap(polygon: &[DVec2], segment: LineSegment) -> f64 {
     sides(polygon).map(gap_to).fold(f64::MAX, f64::min)
 }
 
-/// The convex hull, counter-clockwise, by Andrew's monotone chain.
-pub(crate) fn hull(points: impl IntoIterator<Item = DVec2>) -> Vec<DVec2> {
-    let mut points: Vec<DVec2> = points.into_iter().collect();
-    points.sort_by(|a, b| a.x.total_cmp(&b.x).then(a.y.total_cmp(&b.y)));
-    let mut hull: Vec<DVec2> = Vec::with_capacity(points.len() + 1);
-    for _ in 0..2 {
-        let first = hull.len();
-        for &point in &points {
-            while let [.., a, b] = hull[first..]
-                && (b - a).perp_dot(point - a) <= 0.0
-            {
-                hull.pop();
-            }
-            hull.push(point);
-        }
-        hull.pop();
-        points.reverse();
-    }
-    hull
-}
-
 /// The fractions of a turn at which chords stay within `sag` of its arc, both ends included.
 pub(crate) fn arc_fractions(radius: f64, angle: f64, sag: f64) -> impl Iterator<Item = f64> {
     let chord_angle = CHORD_ANGLES.clamp((8.0 * sag / radius).sqrt());

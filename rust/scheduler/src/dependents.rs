@@ -1,5 +1,6 @@
 //! Which nodes a change reaches: branches and hosts, a road's network, and the terrains.
 
+use crate::dirty::Change;
 use crate::messages::{GroundUse, Host, Key, Role};
 use crate::scheduler::Turn;
 
@@ -29,11 +30,20 @@ impl Turn<'_> {
 
     pub fn link(&mut self, hosts: Vec<Host>) {
         if self.all.graph.hosts(self.node) != hosts {
-            self.make_hosts_due(self.node);
-            for spline in self.all.graph.link(self.node, hosts) {
+            self.outdate_hosts(self.node);
+            for spline in self.all.graph.link(self.node, hosts).into_iter().chain([self.node]) {
+                self.outdate_hosts(spline);
                 self.outdate(spline);
             }
-            self.outdate(self.node);
+        }
+    }
+
+    fn outdate_hosts(&mut self, spline: Key) {
+        for host in self.all.graph.hosts(spline).to_vec() {
+            if let Some(state) = self.all.nodes.get_mut(&host.spline) {
+                state.dirty.note(Change::Branches);
+                self.outdate(host.spline);
+            }
         }
     }
 

@@ -18,6 +18,8 @@ pub enum Change {
     Children,
     /// Where the node is, compared with what it depends on.
     Place,
+    /// Which of its points have branches.
+    Branches,
     /// The slide of a layer.
     Slide,
     /// A property of one child.
@@ -54,7 +56,7 @@ impl DirtyFlags {
             Change::Body => self.body = true,
             Change::Arrays => self.arrays = true,
             Change::Children => self.children = true,
-            Change::Place | Change::Slide => {}
+            Change::Place | Change::Branches | Change::Slide => {}
             Change::Point(node) | Change::Moved(node) => _ = self.points.insert(node),
         }
     }

@@ -34,6 +34,14 @@ impl Graph {
         self.0.get(&spline).into_iter().flat_map(|node| &node.branches).copied()
     }
 
+    /// The control points of a host at which its branches are accepted.
+    pub fn branch_points(&self, spline: Key) -> impl Iterator<Item = Key> {
+        self.branches(spline).flat_map(move |branch| {
+            let is_here = move |host: &&Host| host.spline == spline && !self.refused(branch).contains(host);
+            self.hosts(branch).iter().filter(is_here).map(|host| host.point)
+        })
+    }
+
     /// A spline and all that it depends on, the nearest first.
     pub fn upstream(&self, spline: Key) -> Vec<Key> {
         reach(spline, |spline| self.hosts(spline).iter().map(|host| host.spline))

@@ -30,6 +30,8 @@ pub struct GroundUse {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Host {
     pub spline: Key,
+    /// The host's control point. A corner there is sharp, so a host is read again when its links change.
+    pub point: Key,
     /// The link is refused if it is part of a circle. Links that are not optional must make none by themselves.
     pub is_optional: bool,
 }

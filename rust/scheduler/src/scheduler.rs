@@ -54,6 +54,10 @@ impl Scheduler {
         self.graph.branches(spline).collect()
     }
 
+    pub fn branch_points(&self, spline: Key) -> Vec<Key> {
+        self.graph.branch_points(spline).collect()
+    }
+
     pub fn network_of(&self, spline: Key) -> Option<Key> {
         self.nodes.get(&spline)?.network
     }

@@ -4,6 +4,7 @@
 
 pub mod checker;
 pub mod corners;
+pub mod kits;
 pub mod land;
 pub mod live;
 pub mod models;

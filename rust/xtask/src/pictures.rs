@@ -13,7 +13,8 @@ const THUMBNAIL_WIDTH: u32 = 480;
 const LIMIT: Duration = Duration::from_secs(300);
 
 /// Each is staged by the method `test_<name>` of a suite in `tests/pictures`.
-const OF_THE_EDITOR: [(&str, &str); 11] = [
+const OF_THE_EDITOR: [(&str, &str); 12] = [
+    ("editor_kit", "viewport"),
     ("editor_network", "viewport"),
     ("editor_palette", "viewport"),
     ("editor_drawing", "viewport"),

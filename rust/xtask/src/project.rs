@@ -19,7 +19,7 @@ pub struct Project {
 }
 
 impl Project {
-    /// The suites and benchmarks, at `res://tests`, and the manual's samples, at `res://samples`.
+    /// The suites and benchmarks, at `res://tests`, the manual's samples, at `res://samples`, and the demo's pipe kit.
     pub fn tests() -> Result<Self> {
         Self::tests_with(&[])
     }
@@ -30,6 +30,8 @@ impl Project {
         for addon in addons {
             files::copy_folder(addon, &project.path().join("addons").join(addon.file_name().unwrap_or_default()))?;
         }
+        let kit = "common/pipe_kit";
+        files::copy_folder(&files::root().join("godot_project").join(kit), &project.path().join(kit))?;
         project.write("project.godot", include_str!("../assets/tests.godot"))?;
         fs::create_dir(project.path().join("samples"))?;
         for (name, script) in manual::samples()? {

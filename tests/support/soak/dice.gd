@@ -2,6 +2,7 @@
 extends RandomNumberGenerator
 ## Random values for any property, with absurd ones among them.
 
+const Kits := preload("res://tests/support/kits.gd")
 const Splines := preload("res://tests/support/splines.gd")
 const LAYERS := [
 	"SplineSweep", "SplineRoad", "SplineTiles", "SplineDeform", "SplineMarkings", "SplineGround"
@@ -13,6 +14,8 @@ var resources: Array[Resource] = []
 var models: Array[Resource] = []
 ## Gives a node of the scene, or null, for a class's name.
 var find_node: Callable
+
+var _pieces := Kits.pieces()
 
 
 func _init() -> void:
@@ -48,7 +51,7 @@ func resource(type: String) -> Resource:
 		return pick(known)
 	var made: Resource = ClassDB.instantiate(type)
 	resources.append(made)
-	for name in ["layers", "profile", "polygon", "templates", "template", "source"]:
+	for name in ["layers", "profile", "polygon", "templates", "template", "source", "pieces"]:
 		for property in ClassDB.class_get_property_list(type, true):
 			if property.name == name:
 				made.set(name, value(made, property))
@@ -72,6 +75,7 @@ func value(object: Object, property: Dictionary) -> Variant:
 		TYPE_PACKED_BYTE_ARRAY: func(): return PackedByteArray(several),
 		TYPE_PACKED_COLOR_ARRAY: func(): return PackedColorArray([Color.RED, Color.BLUE]),
 		TYPE_VECTOR2: func(): return Vector2(vector(2).x, NAN if is_absurd else vector(2).x),
+		TYPE_RECT2: func(): return Rect2(0, 0.5, NAN if is_absurd else 1.0, self.randf()),
 		TYPE_VECTOR3: func(): return vector(1) * (INF if is_absurd else 1.0),
 		TYPE_PACKED_INT32_ARRAY: func(): return PackedInt32Array(several),
 		TYPE_PACKED_INT64_ARRAY: func(): return PackedInt64Array(several),
@@ -91,6 +95,7 @@ func _array(object: Object, name: String, several: Array) -> Array:
 	var items := {
 		layers = func(_index): return resource(pick(LAYERS)),
 		templates = func(_index): return _model(),
+		pieces = func(_index): return pick(_pieces) if chance(0.8) else _model(),
 		kits = func(_index): return resource("PipeKit"),
 		banned_turns = func(index): return Vector2i(index, _choice(3)),
 		holes = func(index): return Splines.square(0.05 + index),

@@ -106,6 +106,8 @@ func _find_node(type: String) -> Node:
 			return _dice.pick(_splines())
 		"Node" when _dice.chance(0.8):
 			return _level.map
+		"Node3D" when _dice.chance(0.3):
+			return _level.network.get_child(0)
 	return _any_point()
 
 

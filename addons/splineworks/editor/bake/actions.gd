@@ -66,6 +66,8 @@ static func bake(chosen: Array[Node3D], progress: Progress, folder := "") -> Str
 		if problem.is_empty():
 			problem = _inheritance_problem(job.spline)
 		if problem.is_empty():
+			problem = _instance_problem(job.spline)
+		if problem.is_empty():
 			problem = await job.write(target, pause)
 			# Only a spline that the user chose is expected to have something to bake.
 			if job.is_empty() and (job.spline not in chosen or job.spline is SplineNetwork):
@@ -196,6 +198,17 @@ static func _inheritance_problem(spline: Node3D) -> String:
 	if source.is_empty():
 		return ""
 	return "Its bake comes from %s. Bake it there, or go live here." % source
+
+
+## Refuses to bake only part of an instanced scene, whose other splines could not save theirs here.
+static func _instance_problem(spline: Node3D) -> String:
+	for inner: Node3D in spline.find_children("*", "MeshInstance3D").filter(Spline.is_spline):
+		if inner.owner == spline and not can_bake(inner) and not Spline.is_baked(inner):
+			return (
+				'It holds "%s", which can only be baked in %s. Bake it there.'
+				% [inner.name, spline.scene_file_path]
+			)
+	return ""
 
 
 static func _folder_problem(folder: String) -> String:

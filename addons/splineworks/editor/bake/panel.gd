@@ -3,6 +3,7 @@ extends VBoxContainer
 ## The bake buttons, for one spline or for all that a manager holds.
 
 const Actions := preload("actions.gd")
+const Family := preload("family.gd")
 const Link := preload("link.gd")
 const Progress := preload("../manager/progress.gd")
 const Spline := preload("../spline.gd")
@@ -68,6 +69,14 @@ func refresh() -> void:
 		_status.text = "Its bake is missing, so nothing is drawn. Press Bake or Go Live."
 	else:
 		_status.text = "Baked. Edits show after Bake or Go Live."
+		for other in Family.of(splines):
+			if (
+				Spline.is_spline(other)
+				and not Actions.can_bake(other)
+				and not Spline.is_baked(other)
+			):
+				_status.text += ' "%s" is still live: bake it in its own scene.' % other.name
+				break
 
 
 func choose_folder(folder: String) -> void:

@@ -54,7 +54,8 @@ static func remove(step: Step, spline: Node3D, indices: PackedInt32Array) -> voi
 static func remove_node(node: Node) -> void:
 	# A scene cannot be saved with a link to a node outside it.
 	for pipe in Spline.ending_in(node):
-		pipe.end_point = null
+		for property in Spline.ends_in(pipe, node):
+			pipe.set(property, null)
 	node.get_parent().remove_child(node)
 
 

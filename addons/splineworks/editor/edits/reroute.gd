@@ -19,10 +19,8 @@ static func apply(step: Step, pipe: PipeSpline, route: PackedVector3Array) -> vo
 		pipe.points = route
 	else:
 		_replace_nodes(step, pipe, route)
-	# These would add legs that the search has not tried.
+	# This would add a leg that the search has not tried.
 	pipe.closed = false
-	pipe.start_direction = Vector3.ZERO
-	pipe.end_direction = Vector3.ZERO
 
 
 ## Points that are in use, as by a branch, are moved onto the route. The rest are replaced.
@@ -33,6 +31,8 @@ static func _replace_nodes(step: Step, pipe: PipeSpline, route: PackedVector3Arr
 			kept.append(point)
 		else:
 			pipe.remove_child(point)
+	if route.is_empty():
+		return
 	var places := _candidate_positions(pipe, route, kept.size())
 	var assigned := _assign_nearest(pipe, kept, places)
 	for index in places.size():
@@ -48,9 +48,11 @@ static func _replace_nodes(step: Step, pipe: PipeSpline, route: PackedVector3Arr
 static func _candidate_positions(
 	pipe: PipeSpline, route: PackedVector3Array, count: int
 ) -> PackedVector3Array:
-	var spacing := maxf(pipe.corner_radius + CLEARANCE_RADII * pipe.radius, MIN_SPACING)
+	var spacing := maxf(
+		pipe._get_corner_reach() + CLEARANCE_RADII * pipe._get_tube_radius(), MIN_SPACING
+	)
 	var places := PackedVector3Array()
-	while places.size() < maxi(count, 1):
+	while places.is_empty() or (places.size() < count and route.size() > 1):
 		places = [route[0]]
 		for leg in route.size() - 1:
 			var parts := int(route[leg].distance_to(route[leg + 1]) / spacing)
@@ -73,5 +75,6 @@ static func _assign_nearest(
 			var is_nearer := from.distance_to(places[index]) < from.distance_to(places[best])
 			if index not in assigned and (best < 0 or is_nearer):
 				best = index
-		assigned[best] = point
+		if best >= 0:
+			assigned[best] = point
 	return assigned

@@ -5,12 +5,14 @@ extends PopupPanel
 signal picked(path: String)
 
 const Looks := preload("../style/looks.gd")
+const Models := preload("../kit/models.gd")
 const Presets := preload("../presets.gd")
 const Thumbnails := preload("thumbnails.gd")
 const Widgets := preload("../widgets.gd")
 
 ## In pixels, before the editor's scale.
 const SIZE := Vector2(570, 420)
+const DROP_HINT := "To draw with your own pipe models, drop their folder on the palette's button."
 
 var items := ItemList.new()
 var filter := LineEdit.new()
@@ -37,6 +39,8 @@ func _init() -> void:
 	box.custom_minimum_size = SIZE * scale
 	box.add_child(filter)
 	box.add_child(items)
+	box.add_child(Widgets.note(DROP_HINT))
+	accept_drops_on(items)
 	add_child(box)
 	add_child(_thumbnails)
 
@@ -46,6 +50,22 @@ func open_under(control: Control) -> void:
 	_fill()
 	popup(Rect2i(control.get_screen_position() + Vector2.DOWN * control.size.y, Vector2i.ZERO))
 	filter.grab_focus()
+
+
+## Models that are dropped on the control become a new kit, which is picked.
+func accept_drops_on(control: Control) -> void:
+	control.set_drag_forwarding(Callable(), can_drop, drop)
+
+
+func can_drop(_at: Vector2, data: Variant) -> bool:
+	return EditorInterface.get_edited_scene_root() != null and not Models.dragged(data).is_empty()
+
+
+func drop(_at: Vector2, data: Variant) -> void:
+	var path := Models.save_kit(Models.dragged(data))
+	if not path.is_empty():
+		hide()
+		picked.emit(path)
 
 
 func _fill() -> void:

@@ -7,7 +7,8 @@ extends RefCounted
 const Copies := preload("copies.gd")
 const Presets := preload("../presets.gd")
 
-## The spline properties that suit each preset, where the defaults do not.
+## The spline properties that suit each preset, where the defaults do not. Text is the path of
+## another preset.
 const SETTINGS: Dictionary[String, Dictionary] = {
 	"boardwalk.tres": {width = 2.0},
 	"footpath.tres": {width = 1.6},
@@ -16,7 +17,18 @@ const SETTINGS: Dictionary[String, Dictionary] = {
 	"street.tres": {width = 7.0},
 	"cable.tres": {radius = 0.02, sag = 0.1},
 	"copper_plumbing.tres": {radius = 0.04, corner_radius = 0.12},
+	"duct.tres":
+	{
+		profile = "profiles/duct.tres",
+		wall_thickness = 0.01,
+		corner_style = PipeSpline.CORNER_ARC,
+		corner_radius = 0.45,
+		connector_spacing = 1.5
+	},
 }
+## A new pipe has the radius that its kit's pieces were modelled at, if that is within this range of
+## metres. Otherwise their units are probably not metres.
+const LIKELY_RADII := Vector2(0.01, 1.5)
 ## The width of a new fence or wall, in metres.
 const FENCE_WIDTH := 0.2
 ## Stops the recursion in a style that contains itself.
@@ -53,7 +65,10 @@ static func spline(path: String) -> MeshInstance3D:
 	if look != null and Presets.is_preset(look):
 		var settings: Dictionary = SETTINGS.get(path.get_file(), {})
 		for property: String in settings:
-			made.set(property, settings[property])
+			var value: Variant = settings[property]
+			made.set(
+				property, Copies.unique(Presets.get_preset(value)) if value is String else value
+			)
 	return made
 
 
@@ -86,6 +101,15 @@ static func _styled(look: SplineStyle) -> MeshSpline:
 static func _pipe(kit: PipeKit) -> PipeSpline:
 	var made := PipeSpline.new()
 	made.kit = kit
+	made.uv_mode = PipeSpline.UV_FIT_AROUND
+	for piece: Dictionary in kit.get_pieces() if kit != null else []:
+		if (
+			piece.kind == "straight"
+			and piece.radius > LIKELY_RADII.x
+			and piece.radius < LIKELY_RADII.y
+		):
+			made.radius = snappedf(piece.radius, 0.0001)
+			break
 	return made
 
 

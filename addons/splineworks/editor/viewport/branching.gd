@@ -18,8 +18,10 @@ const MIN_BRANCH_ANGLE := PI / 4.0
 
 ## How long a first leg must be to hold the junction and a corner.
 static func first_leg_length(point: Node3D, branch: PipeSpline) -> float:
-	var radius := maxf(branch.radius, (point.get_parent() as PipeSpline).radius)
-	return JUNCTION_RADII * radius + branch.corner_radius + branch.route_clearance
+	var radius := maxf(
+		branch._get_tube_radius(), (point.get_parent() as PipeSpline)._get_tube_radius()
+	)
+	return JUNCTION_RADII * radius + branch._get_corner_reach() + branch.route_clearance
 
 
 ## The global end of a first leg that is perpendicular to the host, and if possible unobstructed.

@@ -33,7 +33,8 @@ static func of(spline: Node3D, index: int, all_tangents := false) -> Array[Handl
 		return handles
 	var midway := _midway(spline, distances, index)
 	if spline is PipeSpline:
-		handles.append(_radius(spline, midway))
+		if (spline as PipeSpline).profile == null:
+			handles.append(_radius(spline, midway))
 	elif index >= 0 and Points.can_override(spline, index, &"width"):
 		handles.append(_width(spline, index, distances[index], 1.0))
 		handles.append(_width(spline, index, distances[index], -1.0))
@@ -170,6 +171,8 @@ static func _corner(spline: Node3D, index: int) -> Handle:
 	var turn := PI - back.angle_to(positions[at + 1] - positions[at])
 	if back == Vector3.ZERO or turn < MIN_TURN or turn > PI - MIN_TURN:
 		return null
+	if spline is PipeSpline and (spline as PipeSpline)._is_branched(corner_index):
+		return null
 	var is_own := index >= 0 and Points.can_override(spline, index, &"corner_radius")
 	var label := "Corner Radius" if is_own else "Radius of All Corners"
 	var handle := _new(label, spline, index if is_own else -1, &"corner_radius")
@@ -193,7 +196,9 @@ static func _has_round_corners(spline: Node3D) -> bool:
 	if pipe == null:
 		return (spline as MeshSpline).curve_type == MeshSpline.CURVE_ROUNDED
 	var hangs := pipe.sag > 0.0 or pipe.rest_length > 0.0
-	return not hangs and (pipe.parallel_count > 1 or pipe.corner_style != PipeSpline.CORNER_MITRE)
+	if hangs or pipe._has_elbows():
+		return false
+	return pipe.parallel_count > 1 or pipe.corner_style != PipeSpline.CORNER_MITRE
 
 
 static func _new(label: String, spline: Node3D, index: int, property: StringName) -> Handle:

@@ -6,6 +6,7 @@ const Commands := preload("commands.gd")
 const GizmoPlugin := preload("gizmo_plugin.gd")
 const RemovalGuard := preload("../removal_guard.gd")
 const Shortcuts := preload("../shortcuts.gd")
+const SquareKeeper := preload("square_keeper.gd")
 const Starter := preload("starter.gd")
 const Toolbar := preload("toolbar.gd")
 const Tools := preload("tools.gd")
@@ -19,6 +20,9 @@ func _init() -> void:
 	tools = _tools
 	add_child(Starter.new())
 	add_child(_tools)
+	var keeper := SquareKeeper.new()
+	keeper.options = _tools.options
+	add_child(keeper)
 	_tools.overlay_changed.connect(update_overlays)
 
 

@@ -7,7 +7,9 @@ const Junctions := preload("../edits/junctions.gd")
 const OverlayPainter := preload("overlay_painter.gd")
 const Pointer := preload("pointer.gd")
 const SceneSelection := preload("../scene_selection.gd")
+const Sockets := preload("sockets.gd")
 const Spline := preload("../spline.gd")
+const Squaring := preload("../edits/squaring.gd")
 const Step := preload("../history/step.gd")
 const Surfaces := preload("surfaces.gd")
 const Target := preload("target.gd")
@@ -32,22 +34,32 @@ var _pressed: Pointer
 var _end := Spline.NO_END
 var _targets: Targets
 var _target: Target
+var _sockets: Sockets
+var _socket: Node3D
+## If the pipe is to stay square, its points and ends as they were, in its own space.
+var _square := PackedVector3Array()
 
 
 func _init(
-	spline: Node3D, indices: PackedInt32Array, held: int, pressed: Pointer, slides: bool
+	spline: Node3D,
+	indices: PackedInt32Array,
+	held: int,
+	pressed: Pointer,
+	options: Dictionary[StringName, bool]
 ) -> void:
 	_spline = spline
 	_step = Step.new(spline)
 	_surfaces = Surfaces.new(spline)
 	_held = held
 	_pressed = pressed
-	_slides = slides
+	_slides = options.slide
+	if options.right_angles and spline is PipeSpline:
+		_square = Junctions.positions_with_ends(spline)
 	var positions := spline.global_transform * Spline.positions(spline)
 	_anchor = positions[held]
 	for index in indices:
 		_starts[index] = positions[index]
-		if slides and index != held:
+		if _slides and index != held:
 			var ground := _surfaces.grounded(positions[index])
 			_grounded[index] = ground.distance_to(positions[index]) < ON_GROUND_TOLERANCE
 	if indices.size() != 1 or Spline.is_closed(spline):
@@ -56,6 +68,7 @@ func _init(
 		if held == Spline.end_index(spline, end) and not Junctions.is_joined(spline, end):
 			_end = end
 			_targets = Targets.new(spline)
+			_sockets = Sockets.new(spline)
 
 
 func move(pointer: Pointer) -> void:
@@ -65,6 +78,9 @@ func move(pointer: Pointer) -> void:
 	var grab_offset := pointer.camera.unproject_position(_anchor) - _pressed.screen
 	var place := _place(pointer.shifted(grab_offset))
 	if not place.is_finite():
+		return
+	if not _square.is_empty():
+		Edits.move(_step, _spline, _square_places(_spline.to_local(place)))
 		return
 	var places: Dictionary[int, Vector3] = {}
 	for index in _starts:
@@ -76,18 +92,22 @@ func move(pointer: Pointer) -> void:
 
 
 func draw(painter: OverlayPainter) -> void:
-	if _target != null:
+	if _socket != null:
+		Sockets.draw(painter, _socket)
+	elif _target != null:
 		_target.draw(painter, _spline, _end)
 
 
-## Returns whether the points keep their indices, which they do unless the pipe has joined another.
+## Returns whether the points keep their indices, which they do unless the pipe has been joined.
 func commit() -> bool:
 	Turnouts.align(_step, _spline, [_held])
-	var is_joining := _target != null and _target.makes_tee(_spline)
+	var is_joining := _socket != null or (_target != null and _target.makes_tee(_spline))
 	if is_joining:
 		SceneSelection.select([_spline])
 	var problem := ""
-	if is_joining or (_target != null and _spline is MeshSpline):
+	if _socket != null:
+		Junctions.attach(_step, _spline, _end, _socket)
+	elif is_joining or (_target != null and _spline is MeshSpline):
 		problem = _target.meet(_step, _spline, _end)
 	_step.finish("Move Spline Point", problem)
 	return not is_joining
@@ -97,11 +117,28 @@ func cancel() -> void:
 	_step.cancel()
 
 
+## Every point's position when the held one is taken as near to a place as it can go.
+func _square_places(place: Vector3) -> Dictionary[int, Vector3]:
+	var moved := PackedInt32Array(_starts.keys().map(func(index: int) -> int: return index + 1))
+	var delta := place - _square[_held + 1]
+	if _socket == null and _target == null:
+		delta = Squaring.free_part(_square, moved, delta)
+	var places := Squaring.followers(_square, moved, delta)
+	for index in Spline.count(_spline):
+		if index not in places:
+			places[index] = _square[index + 1] + (delta if index in _starts else Vector3.ZERO)
+	return places
+
+
 func _place(pointer: Pointer) -> Vector3:
 	_target = null
+	_socket = null
 	if pointer.shift:
 		return pointer.on_line(_anchor, Vector3.UP)
 	if _targets != null:
+		_socket = _sockets.under(pointer, _surfaces)
+		if _socket != null:
+			return _socket.global_position
 		_target = _targets.visible_under(pointer, _surfaces)
 	# A pipe's own branches move with it.
 	if _target != null and Junctions.depends_on(_target.spline, _spline):

@@ -14,7 +14,7 @@ const Step := preload("../history/step.gd")
 
 ## The properties that two pipes must share to be merged into one.
 const MERGE_PROPERTIES: Array[StringName] = [
-	&"kit", &"material", &"radius", &"parallel_count", &"sag"
+	&"kit", &"material", &"radius", &"profile", &"parallel_count", &"sag"
 ]
 ## A target snaps to a control point within this many picking radii, or radii of the pipe.
 const POINT_SNAP_PICK_RADII := 1.5
@@ -56,7 +56,7 @@ func _init(on: Node3D, place: Vector3, pointer: Pointer) -> void:
 static func outer_radius(of: Node3D, whole_width: bool) -> float:
 	var scale := of.global_basis.x.length()
 	if of is PipeSpline:
-		return (of as PipeSpline).radius * scale
+		return (of as PipeSpline)._get_tube_radius() * scale
 	return (of as MeshSpline).width * scale / 2.0 if whole_width else 0.0
 
 

@@ -45,6 +45,7 @@ func _init(tools: Tools = null) -> void:
 		if key != &"palette":
 			add_child(button)
 	buttons[&"palette"].add_child(palette)
+	palette.accept_drops_on(buttons[&"palette"])
 	palette.picked.connect(tools.start)
 	tools.menu_requested.connect(_open_menu)
 	tools.state_changed.connect(_refresh)

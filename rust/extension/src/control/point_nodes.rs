@@ -280,9 +280,11 @@ impl Replacements {
             return;
         }
         for pipe in pipes.into_iter().filter(Gd::is_instance_valid) {
-            let end = pipe.get("end_point");
-            if let Some(successor) = end.object_id().and_then(|old| self.successors.get(&old)) {
-                self.set(&pipe, "end_point", end, successor.point.to_variant());
+            for name in ["start_point", "end_point"] {
+                let end = pipe.get(name);
+                if let Some(successor) = end.object_id().and_then(|old| self.successors.get(&old)) {
+                    self.set(&pipe, name, end, successor.point.to_variant());
+                }
             }
         }
         let spline = self.spline.clone().upcast::<Node>();

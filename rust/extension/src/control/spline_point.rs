@@ -102,6 +102,7 @@ impl SplinePoint {
             Attribute::Bank => self.bank,
             Attribute::Conform => self.conform,
             Attribute::Sharp => self.sharp.into(),
+            Attribute::Branched => 0.0,
         };
         let turned = |handle: Vector3| vec3(if handle == Vector3::ZERO { handle } else { transform.basis * handle });
         Point {
@@ -160,9 +161,12 @@ impl IMarker3D for SplinePoint {
         let Some(spline) = self.base().get_parent() else { return };
         let is_unused = match property.property_name.to_string().as_str() {
             "width" | "conform" | "hidden_layers" => spline.is_class("PipeSpline"),
-            // A round pipe shows its bank only in a bundle.
+            // A round pipe shows its bank only in a bundle, and a duct always.
             "bank" => {
-                self.bank == 0.0 && spline.is_class("PipeSpline") && spline.get("parallel_count") == 1.to_variant()
+                self.bank == 0.0
+                    && spline.is_class("PipeSpline")
+                    && spline.get("parallel_count") == 1.to_variant()
+                    && spline.get("profile").is_nil()
             }
             "fitting" | "fitting_model" | "fitting_live" => spline.is_class("MeshSpline"),
             _ => false,

@@ -35,11 +35,18 @@ pub struct Display {
     generated: Cell<Option<Box<Generated>>>,
     summary: RefCell<Summary>,
     appearance: RefCell<Appearance>,
+    /// The signature of the meshes that a lightmap was baked for, if the editor has found one.
+    pub lightmapped: RefCell<Option<PackedFloat64Array>>,
 }
 
 impl Default for Display {
     fn default() -> Self {
-        Self { generated: Cell::new(Some(Box::default())), summary: RefCell::default(), appearance: RefCell::default() }
+        Self {
+            generated: Cell::new(Some(Box::default())),
+            summary: RefCell::default(),
+            appearance: RefCell::default(),
+            lightmapped: RefCell::default(),
+        }
     }
 }
 
@@ -54,6 +61,14 @@ impl Display {
 
     pub fn summary(&self) -> Ref<'_, Summary> {
         self.summary.borrow()
+    }
+
+    pub fn lightmap_signature(&self) -> PackedFloat64Array {
+        lightmap::signature(&self.summary().meshes)
+    }
+
+    pub fn has_stale_lightmap(&self) -> bool {
+        self.lightmapped.borrow().as_ref().is_some_and(|baked| !lightmap::is_same(&self.lightmap_signature(), baked))
     }
 
     /// A copy of the appearance, with the surface overrides that the node has now.

@@ -2,6 +2,7 @@
 
 use glam::Vec3;
 use godot::classes::ClassDb;
+use godot::classes::geometry_instance_3d::GiMode;
 use godot::prelude::*;
 use splineworks_path::End;
 use splineworks_pipes::{Run, RunEnd, Stop, StopKind};
@@ -53,6 +54,8 @@ impl Assembly {
             ("support_reach", shape.support_reach.to_variant()),
             ("support_mask", settings.mask.to_variant()),
             ("collision_enabled", settings.collides.to_variant()),
+            // Pipes that are made at run time are in no lightmap, so they take their light from its probes.
+            ("gi_mode", GiMode::DYNAMIC.to_variant()),
         ];
         let mut pipe = node("PipeSpline", &format!("Pipe{}", self.pipes.len() + 1), &properties);
         let origin = if hosts[End::Start].is_some() { run.stops[0].position } else { Vec3::ZERO };

@@ -125,6 +125,7 @@ impl Filling {
     fn read(&self, node: &Gd<Node3D>) -> Option<(Settings, Result<Solids>)> {
         let mut settings = self.settings.borrow().clone();
         settings.add_outlets(node);
+        settings.measure_kits();
         let solids = settings.solids(node);
         let room_fingerprint = solids.as_ref().map(Solids::fingerprint).map_err(Clone::clone);
         let input = Some(Input { settings: settings.clone(), room_fingerprint });

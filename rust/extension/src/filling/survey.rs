@@ -11,6 +11,7 @@ use crate::internal::GENERATED;
 use crate::pipes::visit_pipes;
 use crate::resources::PipeKit;
 use crate::schedule;
+use crate::sources::Sources;
 use crate::spline::Spline;
 use crate::world::{self, LastGround, World};
 
@@ -44,6 +45,12 @@ impl Settings {
             });
             self.kits.push(kit);
         }
+    }
+
+    /// Makes room for the kits' pieces. The outlets have been added.
+    pub(super) fn measure_kits(&mut self) {
+        let bulk = |kit: &Gd<PipeKit>| PipeKit::read(Some(kit), false, &mut Sources::default()).bulk();
+        self.rules.bulk = self.kits.iter().flatten().map(bulk).fold(1.0, f32::max);
     }
 
     /// What moves or is generated is left out, so that every run gives the same pipes.

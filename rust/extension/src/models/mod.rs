@@ -9,11 +9,14 @@ use godot::classes::resource_loader::CacheMode;
 use godot::classes::{EditorInterface, Engine, Material, Mesh, ResourceLoader};
 use godot::prelude::*;
 use reader::RawModel;
-use splineworks_mesh::{Asset, Axis, Template};
+use splineworks_mesh::{Asset, Content, Fingerprint, Pose, Template};
 use splineworks_path::{Problem, Result};
 
 use crate::sources::Sources;
 use crate::workers::locked;
+
+/// The most poses in which one model is kept. Dragging a template's pivot makes a new one in every frame.
+const MAX_POSES: usize = 16;
 
 /// Remembers that a resource it is connected to has changed.
 #[derive(GodotClass)]
@@ -57,15 +60,15 @@ struct CachedModel {
 // the flag's own cell guards it against use from two threads.
 unsafe impl Send for CachedModel {}
 
-static CACHE: LazyLock<Mutex<HashMap<(InstanceId, Axis), CachedModel>>> = LazyLock::new(Mutex::default);
+static CACHE: LazyLock<Mutex<HashMap<(InstanceId, Fingerprint), CachedModel>>> = LazyLock::new(Mutex::default);
 
 pub fn forget_all() {
     locked(&CACHE).clear();
 }
 
 /// `role` says what the model is for, in warnings.
-pub fn template(role: &str, source: &Gd<Resource>, axis: Axis, sources: &mut Sources) -> Template {
-    let model = load(source, axis);
+pub fn template(role: &str, source: &Gd<Resource>, pose: Pose, sources: &mut Sources) -> Template {
+    let model = load(source, pose);
     sources.watch(source);
     for mesh in model.meshes.iter().filter_map(|&id| Gd::<Mesh>::try_from_instance_id(id).ok()) {
         sources.watch(&mesh);
@@ -83,7 +86,7 @@ pub fn template(role: &str, source: &Gd<Resource>, axis: Axis, sources: &mut Sou
         None => {}
     }
     let source = source.instance_id().to_i64() as u64;
-    Template { axis, source, source_version, not_live, ..Template::new(name, asset) }
+    Template { pose, source, source_version, not_live, ..Template::new(name, asset) }
 }
 
 /// A hash of a scene's contents. Packing or importing a scene again changes those, but emits no signal.
@@ -91,15 +94,15 @@ pub fn version(source: &Gd<Resource>) -> u32 {
     source.get("_bundled").hash_u32()
 }
 
-fn load(source: &Gd<Resource>, axis: Axis) -> CachedModel {
-    let (key, version) = ((source.instance_id(), axis), version(source));
+fn load(source: &Gd<Resource>, pose: Pose) -> CachedModel {
+    let (key, version) = ((source.instance_id(), pose.fingerprint()), version(source));
     if let Some(model) =
         locked(&CACHE).get(&key).filter(|model| !model.changed.bind().raised && model.version == version)
     {
         return model.clone();
     }
     // The lock is not held here, because making a scene runs the user's scripts.
-    let RawModel { surfaces, materials, meshes, omission, not_live } = RawModel::of(source);
+    let RawModel { surfaces, ports, materials, meshes, omission, not_live } = RawModel::of(source);
     let changed = Gd::from_object(SplineChangeFlag { raised: false, path: source.get_path() });
     if Engine::singleton().is_editor_hint()
         && source.is_class("PackedScene")
@@ -114,10 +117,14 @@ fn load(source: &Gd<Resource>, axis: Axis) -> CachedModel {
         }
     }
     let meshes = meshes.iter().map(Gd::instance_id).collect();
-    let asset = Asset::new(&surfaces, axis).map(Arc::new);
+    let port_markers = ports.into_iter().map(|port| pose.transform() * port).collect();
+    let asset = Asset::new(&surfaces, pose).map(|asset| Arc::new(Asset { port_markers, ..asset }));
     let model = CachedModel { asset, omission, not_live, materials, meshes, changed, version };
     let mut cache = locked(&CACHE);
     cache.retain(|(source, _), _| source.lookup_validity());
+    if cache.keys().filter(|(other, _)| *other == key.0).count() >= MAX_POSES {
+        cache.retain(|(other, _), _| *other != key.0);
+    }
     cache.insert(key, model.clone());
     model
 }

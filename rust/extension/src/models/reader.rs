@@ -13,6 +13,8 @@ use crate::convert;
 #[derive(Default)]
 pub struct RawModel {
     pub surfaces: Vec<RawSurface>,
+    /// The transforms of a scene's `Marker3D`s whose names start with "Port".
+    pub ports: Vec<Affine3A>,
     /// Kept alive for the ids in `surfaces`.
     pub materials: Vec<Gd<Material>>,
     /// A change to any of these makes the model stale.
@@ -62,6 +64,8 @@ impl RawModel {
             && let Some(mesh) = instance.get_mesh()
         {
             self.add_mesh(mesh, transform, |surface| instance.get_active_material(surface));
+        } else if is_port(node) {
+            self.ports.push(transform);
         }
         node.get_children().iter_shared().for_each(|child| self.add_node(&child, transform));
     }
@@ -88,6 +92,14 @@ impl RawModel {
         }
         self.meshes.push(mesh);
     }
+}
+
+/// A modelling program's empty is imported as a plain `Node3D`.
+fn is_port(node: &Gd<Node>) -> bool {
+    let name = node.get_name().to_string();
+    let Some(rest) = name.strip_prefix("Port") else { return false };
+    let is_empty = node.get_class() == "Node3D" && node.get_child_count() == 0;
+    node.is_class("Marker3D") || (is_empty && !rest.starts_with(char::is_lowercase))
 }
 
 fn primitive(mesh: &Gd<Mesh>, surface: i32) -> PrimitiveType {

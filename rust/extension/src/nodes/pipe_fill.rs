@@ -130,6 +130,7 @@ impl PipeFill {
             count: self.count,
             radii: self.radii.to_vec(),
             kits: kits.len().max(1),
+            bulk: 1.0,
             clearance: self.clearance as f32,
             outlets: Vec::new(),
         };

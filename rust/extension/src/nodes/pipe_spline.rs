@@ -1,14 +1,17 @@
+use std::sync::Arc;
+
 use godot::classes::{Material, MeshInstance3D};
 use godot::prelude::*;
+use splineworks_layers::UvRules;
 use splineworks_path::CornerStyle;
 use splineworks_pipes::{EndPiece, Pipe, RouteRules};
 use splineworks_scheduler::Host;
 
 use super::shared::spline_node;
-use crate::convert::{choice, uv_rules, vec3};
+use crate::convert::{choice, uv_mode, uv_region, vec2, vec3};
 use crate::pipes::{self, PipeKind, RouteRequest};
 use crate::properties::NodeRef;
-use crate::resources::{PipeKit, SplineTemplate};
+use crate::resources::{PipeKit, SplineProfile, SplineTemplate};
 use crate::settings;
 use crate::sources::Sources;
 
@@ -27,6 +30,9 @@ spline_node! {
         /// The number of corners round the pipe.
         #[export(range = (3.0, 256.0))]
         sides: i64 = 16,
+        /// A cross-section in place of `radius` and `sides`, for ducts, trunking and trays. Generated fittings follow it.
+        #[export]
+        profile: Option<Gd<SplineProfile>> = None,
         /// Makes the pipe hollow, with a wall this thick. Zero is solid.
         #[export(range = (0.0, 0.5, 0.001, or_greater, suffix = "m"))]
         wall_thickness: f64 = 0.0,
@@ -71,7 +77,11 @@ spline_node! {
         /// What finishes the last end: one of the `END_` constants.
         #[export]
         end_piece: i32 = 0 => (hint = ENUM, hint_string = "Open,Blind Flange,Wall Plate"),
-        /// A control point of another pipe, at which this one ends in a junction.
+        /// A node at which the pipe starts, and which it follows. At another pipe's control point it makes a junction. Any
+        /// other node is a socket, which the pipe leaves along its -Z.
+        #[export]
+        start_point: NodeRef<Node3D> = NodeRef::NONE,
+        /// A node at which the pipe ends, as for `start_point`.
         #[export]
         end_point: NodeRef<Node3D> = NodeRef::NONE,
 
@@ -138,13 +148,20 @@ spline_node! {
         /// How the texture is laid on: one of the `UV_` constants. U runs round the section and V along the path.
         #[export_group(name = "UV", prefix = "uv_")]
         #[export]
-        uv_mode: i32 = 0 => (hint = ENUM, hint_string = "True Scale,Normalized"),
+        uv_mode: i32 = 0 => (hint = ENUM, hint_string = "True Scale,Normalized,Fit Around"),
         /// Multiplies the UVs.
         #[export]
         uv_scale: Vector2 = Vector2::ONE,
         /// Is added to the UVs.
         #[export]
         uv_offset: Vector2 = Vector2::ZERO,
+        /// Turns the texture, so that U runs along the path and V round the section.
+        #[export]
+        uv_swap: bool = false,
+        /// The strip of a trim sheet to stay in, in UVs. It goes once round the section, and repeats along the path with
+        /// square texels. A size of zero is off.
+        #[export]
+        uv_region: Rect2 = Rect2::default(),
     }
     api {
         /// A quadratic curve with the control point as its handle.
@@ -171,10 +188,15 @@ spline_node! {
         /// U runs from 0 to 1 round the section and V from 0 to 1 along the path, for flow shaders.
         #[constant]
         const UV_NORMALIZED: i32 = 1;
+        /// About one repeat a metre, rounded to whole repeats round the section so that a tiling texture has no seam.
+        /// Texels are square.
+        #[constant]
+        const UV_FIT_AROUND: i32 = 2;
 
         /// Control points for a way between two places, both included, in local space. Its legs follow the node's
         /// axes, keep `route_clearance` from every collider, and have few bends. With no way it returns
-        /// nothing, and `get_warnings()` says why until the next search or build.
+        /// nothing, and `get_warnings()` says why until the next search or build. It keeps to `start_direction` and
+        /// `end_direction`, and to those of sockets.
         #[func(gd_self)]
         fn find_route(this: Gd<Self>, from: Vector3, to: Vector3) -> PackedVector3Array {
             let request = this.bind().route_request(from, to);
@@ -183,13 +205,35 @@ spline_node! {
 
         #[func(gd_self)]
         fn _get_outer_radius(this: Gd<Self>) -> f32 {
-            Self::spline_of(&this).input().kind_as::<PipeKind>().and_then(|kind| kind.pipe.outer_radius().ok()).unwrap_or(0.0)
+            Self::pipe_of(&this).outer_radius().unwrap_or(0.0)
+        }
+
+        #[func(gd_self)]
+        fn _get_tube_radius(this: Gd<Self>) -> f64 {
+            Self::pipe_of(&this).checked_radius().unwrap_or(0.0)
+        }
+
+        #[func(gd_self)]
+        fn _get_corner_reach(this: Gd<Self>) -> f64 {
+            Self::pipe_of(&this).corner_reach()
+        }
+
+        #[func(gd_self)]
+        fn _is_branched(this: Gd<Self>, index: u32) -> bool {
+            let input = Self::spline_of(&this).input();
+            input.reading.points.value(Attribute::Branched, input.own_points().start + index as usize) != 0.0
+        }
+
+        #[func(gd_self)]
+        fn _has_elbows(this: Gd<Self>) -> bool {
+            Self::pipe_of(&this).has_elbows()
         }
     }
 }
 
 impl PipeSpline {
-    const END_PROPERTIES: [&[&str]; 2] = [&["cap_start", "start_piece"], &["cap_end", "end_piece", "end_point"]];
+    const END_PROPERTIES: [&[&str]; 2] =
+        [&["cap_start", "start_piece", "start_point"], &["cap_end", "end_piece", "end_point"]];
     const JOINS_NETWORKS: bool = false;
 
     fn with_own_arrays(&self, look: impl FnOnce(&[&dyn AttributeArray])) {
@@ -201,8 +245,16 @@ impl PipeSpline {
     }
 
     fn hosts(this: &Gd<Self>) -> Vec<Host> {
-        let end_point = this.bind().end_point.get();
-        pipes::hosts(&this.clone().upcast(), end_point)
+        let end_points = this.bind().end_points();
+        pipes::hosts(&this.clone().upcast(), &end_points)
+    }
+
+    fn pipe_of(this: &Gd<Self>) -> Arc<Pipe> {
+        Self::spline_of(this).input().kind_as::<PipeKind>().map(|kind| kind.pipe.clone()).unwrap_or_default()
+    }
+
+    fn end_points(&self) -> [NodeRef<Node3D>; 2] {
+        [self.start_point.clone(), self.end_point.clone()]
     }
 
     fn kind(&self, sources: &mut Sources) -> PipeKind {
@@ -213,6 +265,8 @@ impl PipeSpline {
         let pipe = Pipe {
             radius: self.radius,
             sides: self.sides,
+            profile: self.profile.as_ref().map(|profile| SplineProfile::read(profile, sources)),
+            smooth_degrees: self.profile.as_ref().map_or(0.0, |profile| profile.bind().smooth_degrees),
             wall_thickness: self.wall_thickness,
             caps: [self.cap_start, self.cap_end],
             material: sources.material(self.material.as_ref().or(kit_material.as_ref())),
@@ -232,15 +286,16 @@ impl PipeSpline {
             parallel_angle: self.parallel_angle,
             sag: self.sag,
             rest_length: self.rest_length,
-            uv: uv_rules(self.uv_mode, self.uv_scale, self.uv_offset, &mut sources.warnings),
+            uv: UvRules {
+                mode: uv_mode(self.uv_mode, &mut sources.warnings),
+                scale: vec2(self.uv_scale),
+                offset: vec2(self.uv_offset),
+                is_swapped: self.uv_swap,
+                region: uv_region(self.uv_region),
+            },
         };
         let gravity = pipe.hangs().then(settings::gravity);
-        PipeKind {
-            pipe: pipe.into(),
-            end_point: self.end_point.clone(),
-            support_mask: self.support_mask as u32,
-            gravity,
-        }
+        PipeKind { pipe: pipe.into(), end_points: self.end_points(), support_mask: self.support_mask as u32, gravity }
     }
 
     fn route_request(&self, from: Vector3, to: Vector3) -> RouteRequest {
@@ -251,6 +306,7 @@ impl PipeSpline {
             has_diagonals: self.route_diagonals,
             min_straight: self.route_min_straight,
             fall: self.route_fall,
+            directions: [self.start_direction, self.end_direction].map(vec3),
         };
         RouteRequest {
             ends: [from, to].map(vec3),

@@ -14,7 +14,7 @@ use splineworks_path::{ControlPoints, End, Path, Probed, Warnings};
 use splineworks_pipes::Pipe;
 use splineworks_scheduler::Host;
 
-use crate::control::{FittedPoint, world_transform};
+use crate::control::{FittedPoint, relative_transform, world_transform};
 use crate::convert::{affine, vec3};
 use crate::properties::NodeRef;
 use crate::sources::Sources;
@@ -23,7 +23,8 @@ use crate::world::{Rays, World};
 
 pub struct PipeKind {
     pub pipe: Arc<Pipe>,
-    pub end_point: NodeRef<Node3D>,
+    /// `start_point` and `end_point`.
+    pub end_points: [NodeRef<Node3D>; 2],
     pub support_mask: u32,
     /// In world space, if the pipe hangs.
     pub gravity: Option<Vector3>,
@@ -46,12 +47,13 @@ impl Kind for PipeKind {
         false
     }
 
-    fn watched(&self) -> Option<Gd<Node3D>> {
-        self.end_point.get()
+    fn watched(&self) -> [Option<Gd<Node3D>>; 2] {
+        self.end_points.each_ref().map(NodeRef::get)
     }
 
-    fn watched_transform(&self, node: &Gd<MeshInstance3D>) -> Option<Transform3D> {
-        self.gravity.map(|_| Transform3D::new(world_transform(node).basis, Vector3::ZERO))
+    fn watched_transforms(&self, node: &Gd<MeshInstance3D>) -> Vec<Transform3D> {
+        let ends = self.end_points.iter().filter_map(|end| joints::in_reach(node, end));
+        ends.map(|end| relative_transform(&end, node)).chain(self.gravity.map(|_| turn(node))).collect()
     }
 
     fn surround(
@@ -59,13 +61,19 @@ impl Kind for PipeKind {
         spline: &Spline,
         refused: &[Host],
         points: &mut Arc<ControlPoints>,
+        source: PointSource,
         warnings: &mut Warnings,
     ) -> Joints {
         let Some(node) = spline.node() else { return Joints::default() };
-        if let Some((gravity, turn)) = self.gravity.zip(self.watched_transform(&node)) {
-            Arc::make_mut(points).gravity = affine(turn).inverse().transform_vector3(vec3(gravity)).normalize_or_zero();
+        if let Some(gravity) = self.gravity {
+            let own = affine(turn(&node)).inverse().transform_vector3(vec3(gravity));
+            Arc::make_mut(points).gravity = own.normalize_or_zero();
         }
-        self.join(&node, refused, points, warnings)
+        let joints = self.join(&node, refused, points, warnings);
+        if source == PointSource::Children {
+            joints::mark_branched(spline, &joints, points);
+        }
+        joints
     }
 
     fn attachments(&self, spline: &Spline, input: &Input, sources: &mut Sources) -> Attachments {
@@ -81,8 +89,13 @@ impl Kind for PipeKind {
         Attachments {
             inlines,
             branches: joints::branches(spline),
-            hosts: joints.ends.each_ref().map(|joined| Some(joined.as_ref()?.joint)),
+            landings: self.landings(input),
             ..Attachments::default()
         }
     }
+}
+
+/// How a node is turned in the world.
+fn turn(node: &Gd<MeshInstance3D>) -> Transform3D {
+    Transform3D::new(world_transform(node).basis, Vector3::ZERO)
 }

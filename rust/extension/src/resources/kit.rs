@@ -1,16 +1,20 @@
 use godot::classes::Material;
 use godot::prelude::*;
-use splineworks_pipes::{Fitting, FittingStyle, Kit};
+use splineworks_mesh::Template;
+use splineworks_pipes::{Fitting, FittingStyle, Kit, Measured, PieceKind};
 
 use super::{SplineTemplate, paints};
-use crate::convert::choice;
+use crate::convert::{choice, error_message, transform};
 use crate::inspected::{EmitsChanged, inspected};
+use crate::properties::List;
 use crate::sources::Sources;
 
 inspected! {
     /// The look that many pipes share. Editing it restyles them all.
     ///
-    /// Each model is a `SplineTemplate`, a `Mesh` or a `PackedScene`, with its origin on the centre line and its
+    /// Put a modular set of models in `pieces`, and pipes are assembled from them.
+    ///
+    /// Each of the named models is a `SplineTemplate`, a `Mesh` or a `PackedScene`, with its origin on the centre line and its
     /// forward axis (+Z unless a template says otherwise) along the pipe. An empty one is generated to fit.
     pub struct PipeKit: Resource {
         /// The material of pipes that have none of their own.
@@ -28,6 +32,12 @@ inspected! {
         /// Keeps the models as live nodes, with their lights and scripts, in place of merging their meshes.
         #[export]
         live_models: bool = false,
+        /// Your own straights, elbows, tees, crosses, reducers and caps, in any order, origin, axes and units. Each is
+        /// measured, and pipes are assembled from them at their own `radius`. `Marker3D`s named `Port1`, `Port2` and so
+        /// on, with -Z pointing out, say where a scene's ends are if measuring gets that wrong.
+        #[export]
+        pieces with _array: List<Option<Gd<Resource>>> = List::default()
+            => (hint = TYPE_STRING, hint_string = "24/17:SplineTemplate,Mesh,PackedScene"),
 
         /// Stands at the ends of straights and at the mouths of junctions.
         #[export_group(name = "Models")]
@@ -77,6 +87,19 @@ inspected! {
         /// Ribbed boots and glands, as on cables and hoses.
         #[constant]
         const STYLE_MOULDED: i32 = 2;
+
+        /// What each of `pieces` was measured to be, in the same order and in its model's own space:
+        ///
+        /// - `kind`: "straight", "elbow", "tee", "cross", "reducer", "cap" or "unknown".
+        /// - `radius`: of its widest pipe, behind any flange.
+        /// - `angle`: in radians, an elbow's turn or the least angle between a junction's ports.
+        /// - `ports`: a `Transform3D` for each end, whose -Z points out.
+        /// - `warning`: why it is unknown, or empty.
+        #[func(gd_self)]
+        fn get_pieces(this: Gd<Self>) -> Array<VarDictionary> {
+            let pieces = this.bind().pieces.0.clone();
+            read_pieces(&pieces, &mut Sources::default()).iter().map(describe).collect()
+        }
     }
 }
 
@@ -108,6 +131,36 @@ impl PipeKit {
         let models = models.into_iter().filter_map(read).collect();
         let styles = [FittingStyle::Flanged, FittingStyle::Soldered, FittingStyle::Moulded];
         let style = choice("the kit's style", kit.style, &styles, &mut sources.warnings);
-        Kit { style, palette, models, reference_radius: kit.reference_radius, is_live: kit.live_models }
+        let pieces = read_pieces(&kit.pieces.0, sources);
+        Kit { style, palette, models, pieces, reference_radius: kit.reference_radius, is_live: kit.live_models }
+    }
+}
+
+fn read_pieces(pieces: &Array<Option<Gd<Resource>>>, sources: &mut Sources) -> Vec<Template> {
+    let read = |(index, model): (usize, Option<Gd<Resource>>)| {
+        SplineTemplate::read(&format!("the kit's piece {index}"), model.as_ref(), sources)
+    };
+    pieces.iter_shared().enumerate().map(read).collect()
+}
+
+fn describe(piece: &Template) -> VarDictionary {
+    let measured = Measured::of_template(piece);
+    let kind = match measured.kind {
+        Ok(PieceKind::Straight) => "straight",
+        Ok(PieceKind::Elbow) => "elbow",
+        Ok(PieceKind::Tee) => "tee",
+        Ok(PieceKind::Cross) => "cross",
+        Ok(PieceKind::Reducer) => "reducer",
+        Ok(PieceKind::Cap) => "cap",
+        Err(_) => "unknown",
+    };
+    let to_model = piece.pose.transform().inverse();
+    let ports: Array<Transform3D> = measured.ports.iter().map(|port| transform(to_model * port.transform())).collect();
+    vdict! {
+        "kind" => kind,
+        "radius" => measured.radius(),
+        "angle" => measured.angle(),
+        "ports" => &ports,
+        "warning" => &error_message(measured.kind.clone()),
     }
 }

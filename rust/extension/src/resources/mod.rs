@@ -17,5 +17,6 @@ mod tiles;
 
 pub use kit::PipeKit;
 pub use map_rules::{SplineMapClass, SplineMapRules};
+pub use profile::SplineProfile;
 pub use style::SplineStyle;
 pub use template::SplineTemplate;

@@ -4,9 +4,10 @@ use splineworks_layers::{Outline, SweepLayer};
 use crate::convert::{vec2s, vector2};
 use crate::inspected::{EmitsChanged, inspected};
 use crate::properties::List;
+use crate::sources::Sources;
 
 inspected! {
-    /// A cross-section for a `SplineSweep`, in metres: x is right and y is up, looking along the path.
+    /// A cross-section for a `SplineSweep` or a `PipeSpline`, in metres: x is right and y is up, looking along the path.
     pub struct SplineProfile: Resource {
         /// The outline, in either winding. It may be concave, and may touch itself but not cross.
         #[export]
@@ -32,9 +33,17 @@ inspected! {
 }
 
 impl SplineProfile {
+    pub fn read(profile: &Gd<Self>, sources: &mut Sources) -> Outline {
+        sources.watch(profile);
+        profile.bind().outline()
+    }
+
     pub fn sweep(&self) -> SweepLayer {
-        let outline = Outline { is_open: !self.closed, ..outline(&self.polygon, &self.holes.0) };
-        SweepLayer { smooth_degrees: self.smooth_degrees, ..SweepLayer::new(outline) }
+        SweepLayer { smooth_degrees: self.smooth_degrees, ..SweepLayer::new(self.outline()) }
+    }
+
+    fn outline(&self) -> Outline {
+        Outline { is_open: !self.closed, ..outline(&self.polygon, &self.holes.0) }
     }
 }
 

@@ -1,11 +1,11 @@
 use godot::classes::Material;
 use godot::prelude::*;
-use splineworks_layers::SweepLayer;
+use splineworks_layers::{SweepLayer, UvRules};
 use splineworks_path::{Problem, Result};
 
 use super::layer::spline_layer;
 use super::profile::SplineProfile;
-use crate::convert::uv_rules;
+use crate::convert::{uv_mode, uv_region, vec2};
 use crate::sources::Sources;
 
 spline_layer! {
@@ -36,13 +36,20 @@ spline_layer! {
         /// How the texture is laid on: one of the `UV_` constants. U runs round the section and V along the path.
         #[export_group(name = "UV", prefix = "uv_")]
         #[export]
-        uv_mode: i32 = 0 => (hint = ENUM, hint_string = "True Scale,Normalized"),
+        uv_mode: i32 = 0 => (hint = ENUM, hint_string = "True Scale,Normalized,Fit Around"),
         /// Multiplies the UVs.
         #[export]
         uv_scale: Vector2 = Vector2::ONE,
         /// Is added to the UVs.
         #[export]
         uv_offset: Vector2 = Vector2::ZERO,
+        /// Turns the texture, so that U runs along the path and V round the section.
+        #[export]
+        uv_swap: bool = false,
+        /// The strip of a trim sheet to stay in, in UVs. It goes once round the section, and repeats along the path with
+        /// square texels. A size of zero is off.
+        #[export]
+        uv_region: Rect2 = Rect2::default(),
     }
     api {
         /// One texture repeat a metre, so that texels are the same size on any length.
@@ -51,6 +58,10 @@ spline_layer! {
         /// U runs from 0 to 1 round the section and V from 0 to 1 along the path, for flow shaders.
         #[constant]
         const UV_NORMALIZED: i32 = 1;
+        /// About one repeat a metre, rounded to whole repeats round the section so that a tiling texture has no seam.
+        /// Texels are square.
+        #[constant]
+        const UV_FIT_AROUND: i32 = 2;
     }
 }
 
@@ -64,7 +75,13 @@ impl SplineSweep {
             flat_shading: self.flat_shading,
             flip_faces: self.flip_faces,
             upright: self.upright,
-            uv: uv_rules(self.uv_mode, self.uv_scale, self.uv_offset, &mut sources.warnings),
+            uv: UvRules {
+                mode: uv_mode(self.uv_mode, &mut sources.warnings),
+                scale: vec2(self.uv_scale),
+                offset: vec2(self.uv_offset),
+                is_swapped: self.uv_swap,
+                region: uv_region(self.uv_region),
+            },
             ..profile.bind().sweep()
         })
     }

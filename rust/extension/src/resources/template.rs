@@ -1,8 +1,8 @@
 use godot::prelude::*;
-use splineworks_mesh::{Axis, Template};
+use splineworks_mesh::{Axis, Pose, Template};
 use splineworks_path::Problem;
 
-use crate::convert::choice;
+use crate::convert::{choice, vec3};
 use crate::inspected::{EmitsChanged, inspected};
 use crate::models;
 use crate::sources::Sources;
@@ -19,6 +19,15 @@ inspected! {
         /// mirrored. Its +Y is up, or its +Z if it runs along Y.
         #[export]
         forward_axis: i32 = 0 => (hint = ENUM, hint_string = "+Z,-Z,+X,-X,+Y,-Y"),
+        /// The place in the model that goes on the path, for one whose origin is elsewhere.
+        #[export]
+        pivot: Vector3 = Vector3::ZERO,
+        /// Turns the model about the path, for one whose up is elsewhere. A positive roll raises its right side.
+        #[export(range = (-180.0, 180.0, 0.1, radians_as_degrees))]
+        roll: f64 = 0.0,
+        /// Lets the model be lengthened or shortened to fit, as a tile or as a pipe's straight.
+        #[export]
+        stretch: bool = true,
         /// Resizes the model.
         #[export(range = (0.001, 10.0, 0.001, or_greater))]
         scale: f64 = 1.0,
@@ -26,7 +35,8 @@ inspected! {
         /// more leaves gaps. Zero takes its bounds.
         #[export(range = (0.0, 10.0, 0.001, or_greater, suffix = "m"))]
         length: f64 = 0.0,
-        /// How often this tile is picked, compared with the layer's others. Zero is never.
+        /// How often this tile is picked, compared with the layer's others, or this straight with a kit's others of its
+        /// length. Zero is never.
         #[export(range = (0.0, 10.0, 0.01, or_greater))]
         weight: f64 = 1.0,
     }
@@ -63,13 +73,14 @@ impl SplineTemplate {
         let missing = |cause| Template::new(role, Err(Problem::new(cause)));
         let Some(model) = model else { return missing("it is empty.") };
         let Ok(template) = model.clone().try_cast::<Self>() else {
-            return models::template(role, model, Axis::default(), sources);
+            return models::template(role, model, Pose::default(), sources);
         };
         sources.watch(&template);
-        let Self { forward_axis, scale, length, weight, .. } = *template.bind();
+        let Self { forward_axis, pivot, roll, stretch, scale, length, weight, .. } = *template.bind();
         let Some(source) = template.bind().source.clone() else { return missing("it has no source.") };
         let axes = [Axis::PlusZ, Axis::MinusZ, Axis::PlusX, Axis::MinusX, Axis::PlusY, Axis::MinusY];
         let axis = choice("forward_axis", forward_axis, &axes, &mut sources.warnings);
-        Template { scale, length, weight, ..models::template(role, &source, axis, sources) }
+        let pose = Pose { axis, pivot: vec3(pivot), roll: roll as f32 };
+        Template { scale, length, weight, stretches: stretch, ..models::template(role, &source, pose, sources) }
     }
 }

@@ -12,7 +12,7 @@ use splineworks_mesh::{Attachments, Joint, Options, Recipe};
 use splineworks_path::{ControlPoints, End, Path, Probed, Result, Warnings};
 use splineworks_scheduler::Host;
 
-use super::{Input, Spline};
+use super::{Input, PointSource, Spline};
 use crate::control::arrays::AttributeArray;
 use crate::display::BodySettings;
 use crate::properties::NodeRef;
@@ -75,8 +75,16 @@ pub struct Joined {
 #[derive(Clone, Default, PartialEq)]
 pub struct Joints {
     pub ends: [Option<Joined>; 2],
+    /// Where an end is fixed to a node that is on no pipe, that node's transform in the spline's space.
+    pub sockets: [Option<Affine3A>; 2],
     /// How many points were put before and after the spline's own.
     pub added: [usize; 2],
+}
+
+impl Joints {
+    pub fn is_fixed(&self, end: End) -> bool {
+        self.ends[end].is_some() || self.sockets[end].is_some()
+    }
 }
 
 /// The part of the settings that is a class's own.
@@ -108,14 +116,14 @@ pub trait Kind: Any {
         Ok(())
     }
 
-    /// A node elsewhere whose moves matter.
-    fn watched(&self) -> Option<Gd<Node3D>> {
-        None
+    /// The nodes elsewhere whose moves matter.
+    fn watched(&self) -> [Option<Gd<Node3D>>; 2] {
+        [None, None]
     }
 
-    /// A transform that `surround` depends on, besides those of the hosts.
-    fn watched_transform(&self, _node: &Gd<MeshInstance3D>) -> Option<Transform3D> {
-        None
+    /// The transforms that `surround` depends on, besides those of the hosts.
+    fn watched_transforms(&self, _node: &Gd<MeshInstance3D>) -> Vec<Transform3D> {
+        Vec::new()
     }
 
     /// Fits the points to what is around them. The hosts have been read.
@@ -124,6 +132,7 @@ pub trait Kind: Any {
         _spline: &Spline,
         _refused: &[Host],
         _points: &mut Arc<ControlPoints>,
+        _source: PointSource,
         _warnings: &mut Warnings,
     ) -> Joints {
         Joints::default()

@@ -80,6 +80,8 @@ impl Spline {
                 PlacementKind::Junction => "junction",
                 PlacementKind::Support => "support",
                 PlacementKind::Inline => "inline",
+                PlacementKind::Straight => "straight",
+                PlacementKind::Elbow => "elbow",
                 PlacementKind::Tile => "tile",
             };
             vdict! {
@@ -111,6 +113,9 @@ impl Spline {
         input.kind().check().unwrap_or_else(|problem| warnings.add(problem));
         warnings.extend(&self.spline_path_of(input).warnings());
         warnings.extend(&self.builder.problems());
+        if !self.is_off() && self.display.has_stale_lightmap() {
+            warnings.warn("The lightmap is stale, since it was baked for another mesh. Bake the LightmapGI again.");
+        }
         if let Some(problem) = self.call_problem.borrow().clone() {
             warnings.add(problem);
         }

@@ -32,8 +32,8 @@ pub struct Reader {
     hosts: RefCell<Vec<Host>>,
     /// The transforms outside the spline that the input was read with.
     transforms: RefCell<Vec<Transform3D>>,
-    /// On `source_path`, and on the node that the kind watches.
-    watches: Cell<[Option<Watch>; 2]>,
+    /// On `source_path`, and on the nodes that the kind watches.
+    watches: Cell<[Option<Watch>; 3]>,
 }
 
 impl Reader {
@@ -61,7 +61,8 @@ impl Reader {
 
     /// Whether some of its points can move with no report until later in the frame.
     pub fn needs_polling(&self) -> bool {
-        self.children.borrow().needs_polling() || self.input().reading.source == PointSource::Path
+        let Reading { source, joints, .. } = &self.input().reading;
+        self.children.borrow().needs_polling() || *source == PointSource::Path || joints.sockets != [None; 2]
     }
 
     /// Whether the last reading holds, and depends on no other spline.
@@ -123,7 +124,7 @@ impl Reader {
             body = Rc::new(BodySettings { surfaces: settings.sources.surfaces.clone(), ..spline.source.body() });
         }
         let (mut points, source, mut warnings) = self.read_points(spline, node, &settings, &dirty);
-        let joints = settings.kind.surround(spline, refused, &mut points, &mut warnings);
+        let joints = settings.kind.surround(spline, refused, &mut points, source, &mut warnings);
         let old = self.input();
         let mut reading =
             Reading { settings, body, points, source, joints, warnings, placement: old.reading.placement };
@@ -206,7 +207,8 @@ impl Reader {
     pub fn watch(&self, spline: &Spline, node: &Gd<MeshInstance3D>) {
         let mut unattached = self.children.borrow_mut().watch(spline.id);
         let (settings, mut watches) = (self.input().reading.settings.clone(), self.watches.take());
-        let others = [settings.source_path.get().map(Gd::upcast), settings.kind.watched()];
+        let [start, end] = settings.kind.watched();
+        let others = [settings.source_path.get().map(Gd::upcast), start, end];
         // An ancestor's moves reach the spline by themselves.
         let needs_watch = |other: &Gd<Node3D>| !other.is_ancestor_of(node) && other.instance_id() != spline.id;
         for (watch, other) in watches.iter_mut().zip(others.map(|other| Some(other.filter(needs_watch)?.instance_id())))
@@ -242,7 +244,7 @@ fn transforms(reading: &Reading, hosts: &[Host], node: &Gd<MeshInstance3D>) -> V
     let Settings { kind, source_path, .. } = &*reading.settings;
     let mut transforms = Vec::new();
     transforms.extend(source_path.get().map(|path| relative_transform(&path, node)));
-    transforms.extend(kind.watched_transform(node));
+    transforms.extend(kind.watched_transforms(node));
     if kind.rests_on_world() {
         transforms.push(placement(reading, node).unwrap_or(Transform3D::IDENTITY * f32::NAN));
     }

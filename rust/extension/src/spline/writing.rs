@@ -54,8 +54,12 @@ pub(super) fn write(spline: &Spline, reshaped: &Reshaped, origins: &[Origin], is
 
     node.set("closed", &false.to_variant());
     let directions = [points.start_direction, points.end_direction, points.start_up];
-    for (name, direction) in ["start_direction", "end_direction", "start_up"].into_iter().zip(directions) {
-        node.set(name, &vector3(direction).to_variant());
+    let names = [("start_direction", End::Start), ("end_direction", End::End), ("start_up", End::Start)];
+    for ((name, end), direction) in names.into_iter().zip(directions) {
+        // A socket's direction stays the socket's.
+        if is_cut[end] || origins[end.index_in(origins)].input.reading.joints.sockets[end].is_none() {
+            node.set(name, &vector3(direction).to_variant());
+        }
     }
     let has_children = origins.iter().any(|origin| origin.input.reading.source == PointSource::Children);
     let in_arrays = points.with_points(own[..if has_children { 0 } else { own.len() }].iter().map(|(point, _)| point));

@@ -4,7 +4,6 @@
 
 mod copy;
 mod ground;
-mod saver;
 
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, LazyLock, Mutex, Weak};
@@ -13,7 +12,6 @@ use std::time::{Duration, Instant};
 use godot::prelude::*;
 use ground::Ground;
 use rustc_hash::FxHashMap;
-pub use saver::{stop_watching_saves, watch_saves};
 use splineworks_terrain::{TerrainAdapter, TerrainAdapterMut};
 
 use crate::adapters::EngineTerrain;
@@ -122,4 +120,12 @@ pub fn edit_own<R>(mut terrain: Box<dyn EngineTerrain>, edit: impl FnOnce(&mut d
         shared.restamp(&*terrain);
     }
     result
+}
+
+/// Takes the stamps out of a resource that is about to be written, if it holds any.
+pub fn uncover_for_save(resource: InstanceId) {
+    let grounds: Vec<_> = locked(&GROUNDS).values().filter_map(Weak::upgrade).collect();
+    for shared in grounds {
+        locked(&shared.ground).uncover_for_save(resource);
+    }
 }

@@ -130,10 +130,7 @@ impl<'a> Bender<'a> {
         let kinks =
             path.kinks_sharper_than(SLIGHT_COS).map(|span| Kink { distance: path.spans[span].start, span }).collect();
         Ok(Self {
-            allows_knots: path.heights.is_none()
-                && !layout.leans()
-                && path.channels.keys.is_empty()
-                && !planner.unwraps_in_charts(),
+            allows_knots: path.heights.is_none() && !layout.leans() && path.channels.keys.is_empty(),
             path,
             layout,
             tolerance: context.accuracy.tolerance,
@@ -306,6 +303,7 @@ impl<'a> Bender<'a> {
             distances,
             attributes: None,
             uv2_rect: Rect::default(),
+            berth: None,
         };
         if let Some(depths) = depths {
             let knots = Knots { frames: depths.iter().map(|&z| frame(z)).collect(), depths };

@@ -182,7 +182,7 @@ impl RoadLayer {
             under.extend([vec![edges[0], hem], vec![hem + 1, edges[1]]]);
         }
 
-        let v = UvRules { scale: Vec2::splat(per_metre), ..UvRules::default() }.v(context.path, context.extent);
+        let v = UvRules { scale: Vec2::splat(per_metre), ..UvRules::default() }.v(context.path, context.extent, 1.0);
         let surface = |strips: &[Vec<Corner>], material| SectionSurface {
             section: Arc::new(Section::new(&points, strips, ROAD_HARD_COS)),
             material,

@@ -40,7 +40,8 @@ impl SweepLayer {
     pub(super) fn sweep(&self, context: &LayerContext, warnings: &mut Warnings) -> Result<Sweep> {
         self.uv.check()?;
         let hard_cos = warnings.clamp("smooth_degrees", self.smooth_degrees, 0.0, 180.0)?.to_radians().cos() as f32;
-        let v = self.uv.v(context.path, context.extent);
+        let profile = Profile::new(&self.outline)?;
+        let v = self.uv.v(context.path, context.extent, profile.perimeter());
         let style = SectionStyle {
             material: self.material,
             uv: self.uv,
@@ -64,7 +65,7 @@ impl SweepLayer {
                 );
             }
         }
-        let shape = Profile::new(&self.outline)?.shape(&style);
+        let shape = profile.shape(&style);
         Ok(Sweep { alignment, caps: self.caps, flat: self.flat_shading, ..context.sweep(shape, hard_cos) })
     }
 }

@@ -136,16 +136,24 @@ impl Profile {
             v: style.v,
         };
         let cap = (!self.is_open).then(|| {
-            let mut uv_scale = style.uv.scale;
-            let mut uv_offset = style.uv.offset;
-            if style.uv.normalized {
-                uv_scale /= 2.0 * points.iter().map(|point| point.abs().max_element()).fold(0.0, f32::max);
-                uv_offset += 0.5 * style.uv.scale;
-            }
+            let reach = points.iter().map(|point| point.abs().max_element()).fold(0.0, f32::max);
+            let (uv_scale, uv_offset) = style.uv.on_cap(reach, self.perimeter());
             let triangles = self.cap.iter().map(|&[a, b, c]| if reversed { [a, c, b] } else { [a, b, c] }).collect();
             Cap { triangles, material: style.material, uv_scale, uv_offset }
         });
         CrossSection::new(points, vec![surface], cap)
+    }
+
+    /// The outer contour first. A closed one runs counter-clockwise, and its holes the other way.
+    pub fn contours(&self) -> impl Iterator<Item = Vec<Vec2>> {
+        self.contours.iter().map(|contour| contour.iter().map(|&point| self.points[point as usize]).collect())
+    }
+
+    /// Of the outer contour.
+    pub fn perimeter(&self) -> f32 {
+        let contour = &self.contours[0];
+        let numbers = contour.iter().copied().chain((!self.is_open).then_some(contour[0]));
+        Corner::measured(&self.points, numbers, |around| around).last().map_or(0.0, |corner| corner.u)
     }
 
     fn strip(&self, contour: &Loop, uv: &UvRules, reversed: bool) -> Vec<Corner> {

@@ -22,7 +22,7 @@ pub use cut::CutStrip;
 use drape::Drape;
 use folds::Grid;
 pub(crate) use section::{Cap, CrossSection, SectionSurface};
-pub use uv::UvRules;
+pub use uv::{UvMode, UvRules};
 
 /// How often a range is split round turns that are inside out. What is left can be inside out again, but seldom is.
 const MAX_SPLITS: u8 = 3;
@@ -124,7 +124,9 @@ impl Sweep {
         let is_costly = self.flat || drape.is_active();
         let budget = planner.budget(2 * shape.edge_lengths().count() * if is_costly { 3 } else { 1 });
         let accuracy = planner.accuracy_for_rig(self.accuracy);
-        let mut rings = planner.rings(layout, range, accuracy, planner.cuts(range), &budget)?;
+        let (restart_count, restarts) = shape.surfaces[0].v.restarts(range);
+        budget.check(restart_count)?;
+        let mut rings = planner.rings(layout, range, accuracy, planner.cuts(range).chain(restarts), &budget)?;
         let mut caps = self.caps;
         let is_at_seam = |range: Interval| [range.start <= 0.0, range.end >= path.length()];
         if layout.is_loop()
@@ -142,11 +144,7 @@ impl Sweep {
         let size = layout.section_size.reach;
         let lifts = drape.lifts(&rings, &shape.points).map(Arc::new);
         let is_askew = layout.leans() || !self.alignment.is_centred();
-        let mut repairs = folds::runs_to_repair(&rings, lifts.as_deref(), shape, size, is_askew);
-        // Saved lightmaps depend on the diagonals that one unbroken run gives.
-        if is_costly && !repairs.is_empty() && planner.unwraps_in_charts() {
-            repairs = std::iter::once(0..last + 1).collect();
-        }
+        let repairs = folds::runs_to_repair(&rings, lifts.as_deref(), shape, size, is_askew);
         let mut grids = Vec::with_capacity(repairs.len());
         let mut inside_out = Vec::new();
         for run in &repairs {
@@ -258,14 +256,17 @@ impl Sweep {
                 first += 1;
                 continue;
             }
-            let chunk_of = |row: usize| planner.chunk_at(0.5 * (rings[row].distance + rings[row + 1].distance));
-            let chunk = chunk_of(first);
-            // Binary search for the first row that lies in another chunk.
+            let place_of = |row: usize| {
+                let middle = 0.5 * (rings[row].distance + rings[row + 1].distance);
+                (planner.chunk_at(middle), self.shape.surfaces[0].v.repeat_at(middle))
+            };
+            let place @ (chunk, repeat) = place_of(first);
+            // Binary search for the first row that lies in another chunk, or another repeat of a texture's region.
             let mut last = first + 1;
             let mut beyond = run.end - 1;
             while last < beyond {
                 let middle = (last + beyond) / 2;
-                (last, beyond) = if chunk_of(middle) == chunk { (middle + 1, beyond) } else { (last, middle) };
+                (last, beyond) = if place_of(middle) == place { (middle + 1, beyond) } else { (last, middle) };
             }
             let end = last + usize::from(!rings[last].is(Ring::DETACHED));
             for surface in &self.shape.surfaces {
@@ -273,13 +274,16 @@ impl Sweep {
                     surface.section.clone(),
                     rings.clone(),
                     first..end,
-                    surface.v.starting_near(planner.path.cuts.texture_distance(planner.chunk_start(chunk))),
+                    surface
+                        .v
+                        .starting_near(planner.path.cuts.texture_distance(planner.chunk_start(chunk)))
+                        .for_repeat(repeat),
                 );
                 band.lifts = lifts.clone();
                 band.is_faceted = self.flat && repair.is_none();
                 let piece = match repair {
                     Some(grid) => self.repaired(&band, grid, first - run.start).into(),
-                    None if band.is_faceted && !band.has_textured_faces() => band.mesh().into(),
+                    None if band.is_faceted && (band.v.is_swapped || !band.has_textured_faces()) => band.mesh().into(),
                     None => Piece::Swept(band),
                 };
                 planner.add(chunk, surface.material, piece, self.collide)?;
@@ -295,7 +299,8 @@ impl Sweep {
         for (index, (vertices, ring)) in mesh.vertices.chunks_exact_mut(columns.len()).zip(band.rings()).enumerate() {
             for (vertex, column) in vertices.iter_mut().zip(columns) {
                 let position = Vec3::from(grid.at(first_ring + index, column.point));
-                vertex.uv.y += ring.forward.dot(position - vertex.position) * band.v.per_lead;
+                vertex.uv[usize::from(!band.v.is_swapped)] +=
+                    ring.forward.dot(position - vertex.position) * band.v.per_lead;
                 vertex.position = position;
             }
         }

@@ -130,7 +130,7 @@ mod tests {
     fn only_sound_rows_are_cleared() {
         let points = vec![Vec2::new(-1.0, 0.0), Vec2::new(0.5, 0.4)];
         let section = Arc::new(Section::new(&points, &[Corner::measured(&points, 0..2, |around| around)], 1.0));
-        let v = VMap { per_metre: 1.0, offset: 0.0, per_lead: 1.0 };
+        let v = VMap { per_metre: 1.0, per_lead: 1.0, ..VMap::default() };
         let shape = CrossSection::new(points, vec![SectionSurface { section, material: MaterialId(0), v }], None);
         let (mut cleared, mut unsound) = (0, 0);
         for seed in 0..600 {

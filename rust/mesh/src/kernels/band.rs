@@ -4,7 +4,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use glam::{Vec2, Vec3, Vec3A};
-use splineworks_path::{Ring, Rings};
+use splineworks_path::{Interval, Ring, Rings};
 
 use super::lifts::Lifts;
 use super::piece::Counts;
@@ -13,12 +13,16 @@ use crate::mesh::{Mesh, Vertex, VertexAttributes};
 use crate::simd::MAX_WIDTH;
 
 /// V as a function of distance.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Default)]
 pub struct VMap {
     pub per_metre: f64,
     pub offset: f64,
     /// V for each metre that a mitre moves a vertex along the path. Zero keeps V within its range round a mitre.
     pub per_lead: f32,
+    /// The range that V repeats within, if it may not run on. No band may then cross from one repeat to the next.
+    pub window: Option<Interval>,
+    /// U and V change places in the mesh.
+    pub is_swapped: bool,
 }
 
 impl VMap {
@@ -27,6 +31,26 @@ impl VMap {
     pub fn starting_near(self, distance: f64) -> Self {
         let repeats = if self.per_lead == 0.0 { 0.0 } else { (distance * self.per_metre).trunc() };
         Self { offset: self.offset - repeats, ..self }
+    }
+
+    /// Which repeat of the window a distance is in.
+    pub fn repeat_at(&self, distance: f64) -> f64 {
+        self.window.map_or(0.0, |window| ((distance * self.per_metre + self.offset) / window.length()).floor())
+    }
+
+    /// The map for one repeat of the window.
+    #[must_use]
+    pub fn for_repeat(self, repeat: f64) -> Self {
+        let shift = self.window.map_or(0.0, |window| window.start - repeat * window.length());
+        Self { offset: self.offset + shift, ..self }
+    }
+
+    /// How many times the window starts again within a range, and the distances at which it does.
+    pub fn restarts(self, range: Interval) -> (f64, impl Iterator<Item = f64>) {
+        let repeats = range.map(|distance| self.repeat_at(distance)).ordered();
+        let length = self.window.map_or(0.0, Interval::length);
+        let distance = move |number: u64| ((repeats.start + number as f64) * length - self.offset) / self.per_metre;
+        (repeats.length(), (1..=repeats.length() as u64).map(distance))
     }
 
     #[inline(always)]
@@ -205,7 +229,7 @@ impl Band {
                 if let Some(lifts) = &self.lifts {
                     lifts.at(self.range.start + index, column.point).apply(lifts.up, ring, &mut vertex);
                 }
-                vertex
+                if self.v.is_swapped { vertex.with_swapped_uv() } else { vertex }
             }));
         }
         let mesh = Mesh { vertices, triangles: self.triangles(), has_colors: false };

@@ -35,12 +35,14 @@ pub enum Frames {
     Knots(Arc<Knots>),
 }
 
-/// A rectangle of a lightmap.
-#[derive(Clone, Copy, Debug, Default)]
+/// A rectangle of a texture or a lightmap.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Rect {
     pub corner: Vec2,
     pub size: Vec2,
 }
+
+crate::content!(Rect { corner, size });
 
 /// The vertices that one frame places.
 struct FrameVertices {
@@ -85,6 +87,8 @@ pub struct Bent {
     pub attributes: Option<Arc<Vec<VertexAttributes>>>,
     /// The part of the lightmap that the model's own UV2s are fitted to, in UV units.
     pub uv2_rect: Rect,
+    /// The place that its chunk's lightmap has reserved for it.
+    pub berth: Option<usize>,
 }
 
 impl Bent {
@@ -101,7 +105,13 @@ impl Bent {
             distances: DistanceMap::default(),
             attributes: None,
             uv2_rect: Rect::default(),
+            berth: None,
         }
+    }
+
+    /// A model with a frame for each of its slices. The frames must not mirror it.
+    pub fn by_slices(model: Arc<Model>, frames: Vec<SliceFrame>, distances: DistanceMap) -> Self {
+        Self { frames: Frames::PerSlice(Arc::new(frames)), distances, ..Self::rigid(model, Affine3A::IDENTITY) }
     }
 
     pub(crate) fn distance(&self, slice: usize) -> f64 {

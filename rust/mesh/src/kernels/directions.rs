@@ -3,8 +3,7 @@
 use fearless_simd::prelude::*;
 use splineworks_path::RingBlock;
 
-use super::band::Band;
-use super::lifts::Lifts;
+use super::band::{Band, VMap};
 use super::packed::{Target, encode_normals, encode_tangents};
 use super::section::{Column, Face};
 use crate::simd::{WideVec3, store_transposed};
@@ -67,10 +66,10 @@ impl<'a, S: Simd> Directions<'a, S> {
     pub fn write(&mut self, first_ring: usize, rings: &RingBlock<S::f32s>, target: &mut Target) {
         let axes = Axes::of(rings);
         let count = self.band.section.columns.len();
-        match &self.band.lifts {
-            Some(lifts) => self.encode_draped(first_ring, &axes, lifts),
-            None if self.band.flows => self.encode_flowing(first_ring, &axes),
-            None => self.encode_steady(&axes),
+        match self.band {
+            Band { lifts: None, flows: false, .. } => self.encode_steady(&axes),
+            Band { lifts: None, v: VMap { is_swapped: false, .. }, .. } => self.encode_flowing(first_ring, &axes),
+            _ => self.encode_each_column(first_ring, &axes),
         }
         for (half, columns) in self.columns.iter().enumerate() {
             if let Some(out) = target.frames.get_mut((first_ring + half * S::u64s::LEN) * count..) {
@@ -83,10 +82,9 @@ impl<'a, S: Simd> Directions<'a, S> {
     /// does not pay for their flow.
     #[inline(always)]
     fn encode_steady(&mut self, axes: &Axes<S>) {
-        let (simd, section, v_sign) = (self.simd, &self.band.section, self.band.v.sign());
+        let (simd, section) = (self.simd, &self.band.section);
         for (&face, out) in section.faces.iter().zip(&mut self.faces) {
-            let tangents = encode_tangents(simd, axes.tangent(face), S::f32s::splat(simd, face.u_sign * v_sign));
-            *out = [encode_normals(simd, axes.normal(face)), tangents];
+            *out = encoded(simd, [axes.normal(face), axes.tangent(face)], face.u_sign, &self.band.v);
         }
         let [first_half, second_half] = &mut self.columns;
         for (&face, out) in section.column_faces.iter().zip(first_half.iter_mut().zip(second_half)) {
@@ -111,18 +109,30 @@ impl<'a, S: Simd> Directions<'a, S> {
     }
 
     #[inline(always)]
-    fn encode_draped(&mut self, first_ring: usize, axes: &Axes<S>, lifts: &Lifts) {
-        let (simd, band, v_sign) = (self.simd, self.band, self.band.v.sign());
+    fn encode_each_column(&mut self, first_ring: usize, axes: &Axes<S>) {
+        let (simd, band) = (self.simd, self.band);
         let rings = RingBlock::load(simd, &band.rings()[first_ring..]);
         let unit_axes = [axes.right * axes.right.length_squared().sqrt().recip(), axes.forward];
         let [first_half, second_half] = &mut self.columns;
         for (column, out) in band.section.columns.iter().zip(first_half.iter_mut().zip(second_half)) {
-            let level = [axes.flowing_normal(&rings, column), axes.tangent(column.face())];
-            let [normal, tangent] = lifts.tilt(simd, band.range.start + first_ring, column.point, unit_axes, level);
-            let tangents = encode_tangents(simd, tangent, S::f32s::splat(simd, column.u_sign * v_sign));
-            (*out.0, *out.1) = paired::<S>(encode_normals(simd, normal), tangents);
+            let mut directions = [axes.flowing_normal(&rings, column), axes.tangent(column.face())];
+            if let Some(lifts) = &band.lifts {
+                directions = lifts.tilt(simd, band.range.start + first_ring, column.point, unit_axes, directions);
+            }
+            let [normals, tangents] = encoded(simd, directions, column.u_sign, &band.v);
+            (*out.0, *out.1) = paired::<S>(normals, tangents);
         }
     }
+}
+
+/// Packs a normal, and the tangent that follows the section. A swap turns that as `Vertex::with_swapped_uv` does.
+#[inline(always)]
+fn encoded<S: Simd>(simd: S, [normal, mut tangent]: [WideVec3<S>; 2], u_sign: f32, v: &VMap) -> [S::u32s; 2] {
+    let mut handedness = u_sign * v.sign();
+    if v.is_swapped {
+        (tangent, handedness) = (tangent.cross(normal) * handedness, -handedness);
+    }
+    [encode_normals(simd, normal), encode_tangents(simd, tangent, S::f32s::splat(simd, handedness))]
 }
 
 /// The normal and tangent of each ring in the block's first half, and in its second.

@@ -105,12 +105,16 @@ impl Band {
         let (per_metre, offset) = (self.v.per_metre, self.v.offset);
         let vs = (first_half * per_metre + offset).narrow(second_half * per_metre + offset) + lead * self.v.per_lead;
         let vs = vs.to_array();
-        let is_v = S::f32s::from_fn(simd, |lane| (lane % 2) as f32);
+        let swap = usize::from(self.v.is_swapped);
+        let is_v = S::f32s::from_fn(simd, |lane| ((lane ^ swap) % 2) as f32);
+        let order = S::u8s::from_fn(simd, |byte| ((byte ^ (4 * swap)) % 16) as u8);
         let stride = 2 * self.section.columns.len();
         let [us, xs, ys] = &self.section.paired;
         // A ring's last vector spills into the next ring's room, so those are written first.
         for first in (0..stride.div_ceil(S::f32s::LEN)).rev().map(|step| step * S::f32s::LEN) {
-            let (us, xs, ys) = (load(simd, us, first), load(simd, xs, first), load(simd, ys, first));
+            let us = load(simd, us, first).swizzle_dyn_within_blocks(order);
+            let xs = load(simd, xs, first).swizzle_dyn_within_blocks(order);
+            let ys = load(simd, ys, first).swizzle_dyn_within_blocks(order);
             let mut at = first;
             for (lane, &v) in vs.as_ref()[..count].iter().enumerate() {
                 let mut uvs = us + is_v * v;

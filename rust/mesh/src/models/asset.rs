@@ -45,6 +45,31 @@ impl Axis {
     }
 }
 
+/// How a model is moved and turned before it is used.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Pose {
+    pub axis: Axis,
+    /// The place in the model that becomes its origin.
+    pub pivot: Vec3,
+    /// About the direction of travel, in radians. A positive one raises the right side.
+    pub roll: f32,
+}
+
+content!(Pose { axis, pivot, roll });
+
+impl From<Axis> for Pose {
+    fn from(axis: Axis) -> Self {
+        Self { axis, ..Self::default() }
+    }
+}
+
+impl Pose {
+    /// From the model's own space to its asset's.
+    pub fn transform(self) -> Affine3A {
+        Affine3A::from_rotation_z(self.roll) * self.axis.rotation() * Affine3A::from_translation(-self.pivot)
+    }
+}
+
 /// One surface of a source model. Only the positions are needed; any other list may be empty.
 #[derive(Clone, Debug, Default)]
 pub struct RawSurface {
@@ -70,6 +95,8 @@ pub struct AssetPart {
 pub struct Asset {
     pub parts: Vec<AssetPart>,
     pub bounds: Bounds,
+    /// Where the artist has marked a pipe's ports. Each one's -Z points out of the model.
+    pub port_markers: Vec<Affine3A>,
 }
 
 impl Content for Asset {
@@ -78,6 +105,7 @@ impl Content for Asset {
         for part in &self.parts {
             hasher.add(&(part.material, part.model.fingerprint));
         }
+        self.port_markers.write(hasher);
     }
 }
 
@@ -88,10 +116,13 @@ impl PartialEq for Asset {
 }
 
 impl Asset {
-    pub fn new(surfaces: &[RawSurface], axis: Axis) -> Result<Self> {
+    pub fn new(surfaces: &[RawSurface], pose: impl Into<Pose>) -> Result<Self> {
+        let pose: Pose = pose.into();
+        problem::finite("its pivot", &pose.pivot.to_array())?;
+        problem::finite("its roll", &[pose.roll])?;
         let mut meshes: Vec<(MaterialId, Mesh)> = Vec::new();
         for surface in surfaces {
-            let mesh = surface.mesh(axis.rotation() * surface.transform)?;
+            let mesh = surface.mesh(pose.transform() * surface.transform)?;
             match meshes.iter_mut().find(|(material, _)| *material == surface.material) {
                 Some((_, merged)) => merged.append(&mesh),
                 None if mesh.triangles.is_empty() => {}
@@ -113,7 +144,13 @@ impl Asset {
             .into_iter()
             .map(|(material, mesh)| AssetPart { material, model: Arc::new(Model::new(mesh)) })
             .collect();
-        Self { parts, bounds }
+        Self { parts, bounds, port_markers: Vec::new() }
+    }
+
+    /// A copy with each part's mesh changed.
+    #[must_use]
+    pub fn map(&self, mut change: impl FnMut(Mesh) -> Mesh) -> Self {
+        Self::from_meshes(self.parts.iter().map(|part| (part.material, change(part.model.mesh.clone()))).collect())
     }
 
     #[inline]

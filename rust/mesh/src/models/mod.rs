@@ -5,7 +5,7 @@ mod cut;
 mod model;
 mod template;
 
-pub use asset::{Asset, Axis, RawSurface, box_uv};
+pub use asset::{Asset, AssetPart, Axis, Pose, RawSurface, box_uv};
 pub use cut::{cut, triangles_after};
 pub use model::{Model, Slice};
 pub use template::Template;

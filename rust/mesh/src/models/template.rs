@@ -5,7 +5,7 @@ use std::sync::Arc;
 use glam::Vec3;
 use splineworks_path::{Problem, Result, Warnings, problem};
 
-use super::asset::{Asset, Axis};
+use super::asset::{Asset, Axis, Pose};
 use crate::content;
 
 /// In the model's units. A model that is shorter along its forward axis is flat, and cannot be fitted to a length.
@@ -25,13 +25,15 @@ pub struct Template {
     pub source: u64,
     /// Differs when the source has changed in a way that only its live copies show.
     pub source_version: u32,
-    /// The axis that the asset was turned by. Live copies are turned alike.
-    pub axis: Axis,
+    /// How the asset was moved and turned. Live copies are treated alike.
+    pub pose: Pose,
+    /// It may be lengthened or shortened to fit.
+    pub stretches: bool,
     /// Why there can be no live copies.
     pub not_live: Option<Problem>,
 }
 
-content!(Template { name, asset, scale, weight, length, source, source_version, axis, not_live });
+content!(Template { name, asset, scale, weight, length, source, source_version, pose, stretches, not_live });
 
 impl Template {
     pub fn new(name: impl Into<String>, asset: Result<Arc<Asset>>) -> Self {
@@ -42,7 +44,8 @@ impl Template {
             weight: 1.0,
             length: 0.0,
             source: 0,
-            axis: Axis::default(),
+            pose: Pose::default(),
+            stretches: true,
             source_version: 0,
             not_live: None,
         }
@@ -81,7 +84,7 @@ impl Template {
     /// or a sleeper is as long in X, but lies flat.
     pub fn lies_sideways(&self) -> bool {
         let size = self.asset.as_ref().map_or(Vec3::ZERO, |asset| asset.bounds.size().into());
-        self.axis == Axis::default()
+        self.pose.axis == Axis::default()
             && self.length == 0.0
             && size.x > (2.5 * size.z).max(0.6 * size.y)
             && size.y > 1.2 * size.z

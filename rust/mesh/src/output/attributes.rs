@@ -19,7 +19,7 @@ impl Planner<'_> {
 
     /// A piece for a model that is not bent, and stands at about `distance` along the path.
     pub fn rigid(&self, model: &Arc<Model>, transform: Affine3A, distance: f64) -> Piece {
-        let mut bent = Bent::rigid(model.clone(), transform);
+        let mut bent = Bent { berth: self.berth, ..Bent::rigid(model.clone(), transform) };
         if self.writes_attributes() || self.rig.is_some() {
             let frame = self.path.frame_at(distance);
             let ahead = (transform.translation - frame.position.as_vec3a()).dot(frame.forward);

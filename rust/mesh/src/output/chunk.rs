@@ -49,8 +49,6 @@ impl Surface {
 pub struct Finish {
     /// The size of a lightmap's texel in metres. Without one, there are no UV2s.
     pub texel_size: Option<f64>,
-    /// The UV2s follow the path, which is far quicker than finding flat charts.
-    pub strips: bool,
     pub lods: bool,
 }
 
@@ -65,6 +63,7 @@ pub struct Chunk {
     /// How far the collision may stray from the mesh.
     pub(super) collision_tolerance: f32,
     pub finish: Finish,
+    pub(super) berths: lightmap::Berths,
     pub(super) ends: Vec<ChunkEnd>,
 }
 
@@ -105,11 +104,11 @@ impl Chunk {
 
     /// Makes the lightmap UVs and levels of detail that were asked for. This can take far longer than filling.
     pub fn finish(&mut self, workers: &Workers) {
-        let Finish { texel_size, strips, lods } = std::mem::take(&mut self.finish);
+        let Finish { texel_size, lods } = std::mem::take(&mut self.finish);
         if let Some(texel_size) = texel_size
             && !self.surfaces.is_empty()
         {
-            self.lightmap_size = lightmap::unwrap(&mut self.surfaces, texel_size as f32, strips);
+            self.lightmap_size = lightmap::unwrap(&mut self.surfaces, &self.berths, texel_size as f32);
         }
         if lods {
             for surface in &mut self.surfaces {

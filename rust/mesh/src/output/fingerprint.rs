@@ -22,7 +22,7 @@ impl Chunk {
             // The skin's bounds follow from its weights and the pieces.
             hasher.add_numbers(&surface.skin.vertices);
         }
-        hasher.add(&(self.finish, self.bones));
+        hasher.add(&(self.finish, self.bones, self.berths.count));
         hasher.finish()
     }
 
@@ -39,7 +39,7 @@ impl Chunk {
 
 impl Hash for Finish {
     fn hash<H: Hasher>(&self, state: &mut H) {
-        (self.texel_size.map(f64::to_bits), self.strips, self.lods).hash(state);
+        (self.texel_size.map(f64::to_bits), self.lods).hash(state);
     }
 }
 
@@ -50,7 +50,7 @@ impl Hash for Piece {
                 band.section.hash(state);
                 state.write(cast_slice(band.rings()));
                 state.write(cast_slice(&[band.v.per_metre, band.v.offset, band.v.per_lead.into()]));
-                band.is_faceted.hash(state);
+                (band.is_faceted, band.v.is_swapped).hash(state);
                 if let Some(lifts) = &band.lifts {
                     for column in &band.section.columns {
                         for field in lifts.of_point(column.point) {
@@ -64,7 +64,7 @@ impl Hash for Piece {
                 }
             }
             Self::Bent(bent) => {
-                (bent.model.fingerprint, bent.mirrored).hash(state);
+                (bent.model.fingerprint, bent.mirrored, bent.berth).hash(state);
                 state.write(cast_slice(bent.frames()));
                 if let Some(attributes) = &bent.attributes {
                     state.write(cast_slice(attributes));

@@ -95,6 +95,6 @@ impl Planner<'_> {
     pub fn add_scene(&mut self, template: &Template, transform: Affine3A) {
         self.instances
             .scenes
-            .push(LiveScene { source: template.source, transform: transform * template.axis.rotation() });
+            .push(LiveScene { source: template.source, transform: transform * template.pose.transform() });
     }
 }

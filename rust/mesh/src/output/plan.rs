@@ -14,7 +14,7 @@ use super::extent::{Extent, Position};
 use super::instances::Instances;
 use super::rig::{Rig, Skin};
 use crate::cache::{Cache, Content};
-use crate::kernels::Piece;
+use crate::kernels::{Bent, Piece};
 use crate::mesh::MaterialId;
 use crate::models::Model;
 
@@ -69,6 +69,8 @@ pub enum PlacementKind {
     Support,
     Inline,
     Tile,
+    Straight,
+    Elbow,
 }
 
 /// One model on the path. The transform's -Z is the direction of travel.
@@ -110,6 +112,8 @@ pub struct Planner<'a> {
     pub visible: Interval,
     /// The physics body that the pieces added next collide in.
     pub body: u8,
+    /// The place in the lightmap for the rigid models that are added next, if one was reserved.
+    pub berth: Option<usize>,
     pub rig: Option<Rig>,
     pub(super) position: Position,
     extents: Vec<Extent>,
@@ -173,6 +177,7 @@ impl<'a> Planner<'a> {
             instances: Instances::default(),
             visible: Interval::default(),
             body: 0,
+            berth: None,
             rig: if wants_rig { Rig::new(path) } else { None },
             position,
             extents: Vec::new(),
@@ -302,8 +307,20 @@ impl<'a> Planner<'a> {
         Ok(rings)
     }
 
-    pub fn unwraps_in_charts(&self) -> bool {
-        self.options.finish.texel_size.is_some() && !self.options.finish.strips
+    /// Keeps room in the lightmap, if there is one, for a group of rigid models like `sample`. Those that are added with
+    /// the number as their `berth` move no other piece's UV2s.
+    pub fn reserve_berth(
+        &mut self,
+        chunk: usize,
+        sample: impl FnOnce() -> Vec<(Arc<Model>, Affine3A)>,
+    ) -> Option<usize> {
+        self.options.finish.texel_size?;
+        let berths = &mut self.chunks[chunk].berths;
+        if berths.count == 0 {
+            berths.sample = sample().into_iter().map(|(model, transform)| Bent::rigid(model, transform)).collect();
+        }
+        berths.count += 1;
+        Some(berths.count - 1)
     }
 
     pub fn budget(&self, triangles_per_step: usize) -> Budget {

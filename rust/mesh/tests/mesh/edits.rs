@@ -6,10 +6,11 @@ use std::f32::consts::TAU;
 use fastrand::Rng;
 use glam::{Quat, Vec3};
 use splineworks_layers::{CurveType, DeformLayer, Layer, Placing, RoadLayer, Style, SweepLayer, TileMode, TilesLayer};
-use splineworks_mesh::{Branch, Finish, Inline, InlineModel, Options, PlacementKind, TrimFractions};
+use splineworks_mesh::{Finish, Inline, InlineModel, Options, PlacementKind, TrimFractions};
 use splineworks_path::{Attribute, ControlPoints, CornerStyle, FrameMode, Interval, Limits, Terrain};
 use splineworks_pipes::Pipe;
 use splineworks_testkit::checker::{check, decode, decode_surface};
+use splineworks_testkit::kits::branch_of;
 use splineworks_testkit::live::{Live, independent};
 use splineworks_testkit::models::block;
 use splineworks_testkit::random::{between, for_seeds};
@@ -239,7 +240,7 @@ fn fittings_stand_once_each_whichever_chunk_has_them() {
     let mut live = Live::new(Pipe { sides: 4, corner_radius: 0.2, ..Pipe::default() }, independent(12.0));
     live.attachments.inlines =
         (1..15).map(|point| Inline { point, model: InlineModel::Gauge, up, back: Vec3::Z }).collect();
-    live.attachments.branches = (15..29).map(|point| Branch { point, strand: 0, direction: up, radius: 0.1 }).collect();
+    live.attachments.branches = (15..29).map(|point| branch_of(&Pipe::default(), point, up)).collect();
     let [cut, whole] =
         [live.options, Options::default()].map(|options| Live { options, ..live.clone() }.fresh(&points).plan());
     assert_eq!(cut.placements.iter().filter(|each| each.kind != PlacementKind::Connector).count(), 28);

@@ -1,10 +1,10 @@
 //! UV2s for lightmaps.
 
-use glam::Vec2;
+use glam::{Affine3A, Vec2, Vec3};
 use splineworks_layers::{Layer, RoadLayer, Style, TilesLayer};
-use splineworks_mesh::{Chunk, Finish, Options};
+use splineworks_mesh::{Attachments, Chunk, Finish, Options};
 use splineworks_pipes::Pipe;
-use splineworks_testkit::checker::decode_surface;
+use splineworks_testkit::checker::{check, decode_surface};
 use splineworks_testkit::models::{block, tiles};
 use splineworks_testkit::random::{for_seeds, random_course};
 use splineworks_testkit::support::*;
@@ -22,9 +22,12 @@ fn coverage(chunk: &Chunk) -> f64 {
         for &triangle in &mesh.triangles {
             let [a, b, c] = mesh.corners(triangle).map(|corner| corner.uv2 * size);
             let (low, high) = (a.min(b).min(c), a.max(b).max(c));
-            assert!(low.min_element() > 1.99 * SAMPLES && (size - high).min_element() > 1.99 * SAMPLES, "no padding");
-            for (x, y) in
-                (low.x as usize..=high.x as usize).flat_map(|x| (low.y as usize..=high.y as usize).map(move |y| (x, y)))
+            assert!(
+                low.min_element() >= 0.0 && (size - high).min_element() > -1e-3,
+                "{low} to {high} is outside {size}"
+            );
+            for (x, y) in (low.x as usize..high.x.ceil() as usize)
+                .flat_map(|x| (low.y as usize..high.y.ceil() as usize).map(move |y| (x, y)))
             {
                 let sample = Vec2::new(x as f32 + 0.43, y as f32 + 0.57);
                 let sides = [(a, b), (b, c), (c, a)].map(|(from, to)| (to - from).normalize().perp_dot(sample - from));
@@ -62,9 +65,8 @@ fn a_spiral_ramp_does_not_overlap_itself() {
 #[test]
 fn random_pipes_never_overlap() {
     for_seeds(|rng| {
-        let options = Options { finish: Finish { strips: rng.bool(), ..lit(0.1).finish }, ..Options::default() };
         let built =
-            Pipe { sides: rng.i64(3..9), corner_steps: 3, ..bare_pipe() }.build_with(&random_course(rng), &options);
+            Pipe { sides: rng.i64(3..9), corner_steps: 3, ..bare_pipe() }.build_with(&random_course(rng), &lit(0.1));
         assert!(coverage(&built.watertight().plan.chunks[0]) > 0.0);
     });
 }
@@ -78,7 +80,7 @@ fn an_absurd_texel_size_still_fits_an_image() {
 
 #[test]
 fn strips_cover_the_same_texels_with_few_new_vertices() {
-    let options = Options { finish: Finish { strips: true, ..lit(0.02).finish }, ..Options::default() };
+    let options = lit(0.02);
     let flat = Layer::new(RoadLayer { thickness: 0.2, flat_shading: true, ..RoadLayer::default() });
     let posts = Layer::new(TilesLayer { tile_length: 1.0, ..tiles(vec![block([0.5; 3])]) });
     let (style, way) = (
@@ -93,4 +95,33 @@ fn strips_cover_the_same_texels_with_few_new_vertices() {
         assert_near(coverage(&built.plan.chunks[0]) * 4e-4 / plain.area, 1.0, 0.25);
         assert!(built.watertight().mesh.vertices.len() < 2 * plain.mesh.vertices.len());
     }
+}
+
+#[test]
+fn a_tube_uses_over_half_of_its_texels() {
+    for length in [2.0, 10.0, 40.0] {
+        let built = bare_pipe().build_with(&course(&[[0.0; 3], [length, 0.0, 0.0], [length, 0.0, length]]), &lit(0.2));
+        let chunk = &built.plan.chunks[0];
+        let used = coverage(chunk) / f64::from(chunk.lightmap_size.element_product());
+        assert!(used > 0.5, "{used} of {} at {length} m", chunk.lightmap_size);
+    }
+}
+
+#[test]
+fn changing_one_bracket_leaves_the_rest_with_their_uv2() {
+    let pipe = Pipe { support_spacing: 2.0, ..Pipe::default() };
+    let path = pipe.path(&course(&[[0.0; 3], [12.0, 0.0, 0.0]]));
+    let vertices = |height_at_five: Option<f32>| {
+        let hit = |[from, to]: [Vec3; 2]| {
+            let height = if (from.x - 5.0).abs() < 0.5 { height_at_five? } else { -1.5 };
+            (to.y < height).then(|| [from.with_y(height), Vec3::Y])
+        };
+        let sites = pipe.support_sites(&path, Affine3A::IDENTITY).unwrap();
+        let footings = sites.iter().filter_map(|site| site.footing(site.rays.map(hit))).collect();
+        let built = check(pipe.plan(&path, &Attachments { footings, ..Attachments::default() }, &lit(0.2)));
+        let far = built.mesh.vertices.iter().filter(|vertex| (vertex.position.x - 5.0).abs() > 0.5);
+        far.map(|vertex| (vertex.position, vertex.uv2)).collect::<Vec<_>>()
+    };
+    assert!(vertices(Some(-1.5)) == vertices(Some(-0.4)));
+    assert!(vertices(Some(-1.5)) == vertices(None));
 }

@@ -36,7 +36,7 @@ fn assert_marked(built: &Built) {
 #[test]
 fn every_vertex_of_a_pipe_has_its_colour_and_distance() {
     let pipe = Pipe { connector_spacing: 3.0, ..Pipe::default() };
-    let lightmapped = Options { finish: Finish { texel_size: Some(0.2), lods: true, strips: false }, ..writing(0.0) };
+    let lightmapped = Options { finish: Finish { texel_size: Some(0.2), lods: true }, ..writing(0.0) };
     for options in [
         writing(0.0),
         writing(6.0),

@@ -4,6 +4,7 @@ use fearless_simd::dispatch;
 use glam::{DVec3, Vec2, Vec3A};
 
 use super::builder::SpanBuilder;
+use super::elbows::Elbows;
 use super::fillets::{Arc, Quadratic};
 use super::headings::{Heading, steered};
 use super::polyline::{self, COLLINEAR_SIN};
@@ -42,11 +43,19 @@ pub struct Corners {
     pub spread: Vec2,
     /// The frames will be rolled afterwards, so any of a bundle's pipes may come to be on the inside.
     pub is_rolled: bool,
+    /// If there are any, each corner has the radius of the nearest, and leaves room for its stubs.
+    pub elbows: Elbows,
 }
 
 impl Corners {
-    pub const SHARP: Self =
-        Self { style: CornerStyle::Mitre, radius: 0.0, steps: None, spread: Vec2::ZERO, is_rolled: false };
+    pub const SHARP: Self = Self {
+        style: CornerStyle::Mitre,
+        radius: 0.0,
+        steps: None,
+        spread: Vec2::ZERO,
+        is_rolled: false,
+        elbows: Elbows::NONE,
+    };
 }
 
 /// A place where the direction changes, and the leg that leaves it.
@@ -215,16 +224,24 @@ fn is_straight(before: DVec3, after: DVec3) -> bool {
         && before.length_squared() * after.length_squared() <= (1.0 + COLLINEAR_SIN * COLLINEAR_SIN) * along * along
 }
 
-/// The setback that each turn's radius asks for, whether or not its legs have room.
-fn wanted_setbacks(turns: &[Turn], points: &CleanPoints, corners: &Corners) -> Vec<f64> {
+/// How much of each neighbouring leg a corner asks for.
+#[derive(Clone, Copy, Default)]
+struct Claim {
+    setback: f64,
+    /// With an elbow's stubs.
+    whole: f64,
+}
+
+/// What each turn asks for, whether or not its legs have room.
+fn claims(turns: &[Turn], points: &CleanPoints, corners: &Corners) -> Vec<Claim> {
     let count = turns.len();
     let is_rolled = corners.is_rolled || points.closed || points.given.varies(Attribute::Bank);
     let mut up = first_up(points.given.start_up, turns[0].direction.as_vec3a());
-    let mut setbacks = Vec::with_capacity(count);
+    let mut claims = Vec::with_capacity(count);
     for (index, turn) in turns.iter().enumerate() {
         let previous = &turns[if index == 0 { count - 1 } else { index - 1 }];
         if !points.closed && (index == 0 || index == count - 1) {
-            setbacks.push(0.0);
+            claims.push(Claim::default());
             continue;
         }
         let mut spread = 0.0;
@@ -238,9 +255,9 @@ fn wanted_setbacks(turns: &[Turn], points: &CleanPoints, corners: &Corners) -> V
             });
             up = transported(up, before, after);
         }
-        setbacks.push(wanted_setback(previous, turn, spread, points, corners));
+        claims.push(claim(previous, turn, spread, points, corners));
     }
-    setbacks
+    claims
 }
 
 /// How far a bundle's outermost pipe lies towards the inside of a turn.
@@ -251,39 +268,48 @@ fn spread_into_turn(spread: Vec2, up: Vec3A, before: Vec3A, after: Vec3A) -> f32
 }
 
 #[inline]
-fn wanted_setback(previous: &Turn, turn: &Turn, spread: f64, points: &CleanPoints, corners: &Corners) -> f64 {
+fn claim(previous: &Turn, turn: &Turn, spread: f64, points: &CleanPoints, corners: &Corners) -> Claim {
     let cos = previous.direction.dot(turn.direction);
     let value = |attribute| turn.point.map(|point| points.value(attribute, point as usize));
-    let is_sharp = value(Attribute::Sharp).is_some_and(|sharp| sharp != 0.0);
+    let is_set = |attribute| value(attribute).is_some_and(|value| value != 0.0);
+    let is_sharp = is_set(Attribute::Sharp) || is_set(Attribute::Branched);
     let meets_curve = previous.is_curved || turn.is_curved;
     if is_sharp || meets_curve || cos < REVERSAL_COS || is_straight(previous.direction, turn.direction) {
-        return 0.0;
+        return Claim::default();
     }
-    let own = value(Attribute::CornerRadius).unwrap_or(-1.0);
-    let radius = if own < 0.0 { corners.radius } else { f64::from(own) };
+    let elbow = if corners.elbows.is_empty() { None } else { corners.elbows.nearest(cos.min(1.0).acos() as f32) };
+    let radius = match (value(Attribute::CornerRadius), elbow) {
+        (Some(own @ 0.0..), _) => own.into(),
+        (_, Some((_, elbow))) => elbow.radius.into(),
+        _ => corners.radius,
+    };
     let tan_half_turn = || ((1.0 - cos).max(0.0) / (1.0 + cos)).sqrt();
-    match corners.style {
+    let setback = match corners.style {
         _ if radius == 0.0 => 0.0,
         CornerStyle::Arc => (radius + spread) * tan_half_turn(),
         _ if spread > 0.0 => radius + spread * tan_half_turn(),
         _ => radius,
-    }
+    };
+    let stub = elbow.map_or(0.0, |(_, elbow)| f64::from(elbow.stub) + f64::from(elbow.mitre_reach) * tan_half_turn());
+    Claim { setback, whole: setback + stub }
 }
 
 /// Sets each turn's setback. A corner may take half of a leg, or more if the corner at the other end needs less.
 fn fit_corners(turns: &mut [Turn], points: &CleanPoints, corners: &Corners, warnings: &mut Warnings) {
     let count = turns.len();
-    let wanted = wanted_setbacks(turns, points, corners);
+    let wanted = claims(turns, points, corners);
     for index in 0..count {
         let previous = if index == 0 { count - 1 } else { index - 1 };
         let next = if index + 1 == count { 0 } else { index + 1 };
-        let room = |leg_length: f64, neighbour: usize| (0.5 * leg_length).max(leg_length - wanted[neighbour]);
+        let room = |leg_length: f64, neighbour: usize| (0.5 * leg_length).max(leg_length - wanted[neighbour].whole);
         let before = room(turns[previous].leg_length, previous);
         let after = room(turns[index].leg_length, next);
         let turn = &mut turns[index];
-        turn.setback = wanted[index].min(before).min(after);
+        let Claim { setback, whole } = wanted[index];
+        let granted = whole.min(before).min(after);
+        turn.setback = if setback == whole { granted } else { setback * granted / whole };
         if let Some(point) = turn.point
-            && turn.setback < wanted[index] * (1.0 - FIT_TOLERANCE)
+            && granted < whole * (1.0 - FIT_TOLERANCE)
         {
             warnings.at(
                 points.kept[point as usize] as usize,

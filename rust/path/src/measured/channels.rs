@@ -45,7 +45,9 @@ impl Channels {
     pub(super) fn new(path: &Path, points: &CleanPoints, rules: &PathRules, warnings: &mut Warnings) -> Self {
         let mut channels = Self::constant(rules);
         let source = points.given;
-        for attribute in Attribute::ALL.into_iter().filter(|&attribute| source.varies(attribute)) {
+        for attribute in
+            Attribute::ALL.into_iter().filter(|&attribute| attribute != Attribute::Branched && source.varies(attribute))
+        {
             let value = |point: usize| source.value(attribute, point);
             for point in points.kept.iter().map(|&point| point as usize) {
                 if let Some(cause) = range_warning(attribute, value(point)) {
@@ -114,7 +116,7 @@ fn resolved(attribute: Attribute, value: f32, rules: &PathRules) -> f32 {
         Attribute::Width if value < 0.0 => rules.width,
         Attribute::Width => value.max(MIN_WIDTH),
         Attribute::Conform => value.clamp(0.0, 1.0),
-        Attribute::CornerRadius | Attribute::Bank | Attribute::Sharp => value,
+        Attribute::CornerRadius | Attribute::Bank | Attribute::Sharp | Attribute::Branched => value,
     }
 }
 

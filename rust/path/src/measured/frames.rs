@@ -143,10 +143,13 @@ fn clear_frames(spans: &mut [Span]) {
     }
 }
 
+pub(super) fn is_steep(span: &Span) -> bool {
+    span.forward(End::Start).y.abs().max(span.forward(End::End).y.abs()) > STEEP
+}
+
 /// Keeps the side axis horizontal. Steep sections are crossed by parallel transport, and take up
 /// whatever roll is needed to come out level.
 fn keep_level(spans: &mut [Span], closed: bool) {
-    let is_steep = |span: &Span| span.forward(End::Start).y.abs().max(span.forward(End::End).y.abs()) > STEEP;
     let Some(first) = spans.iter().position(|span| !is_steep(span)) else {
         return transport(spans, closed, Vec3::ZERO);
     };
@@ -220,7 +223,7 @@ fn transport_backwards(spans: &mut [Span], first: usize) {
 }
 
 /// Adds a roll that grows evenly from nothing to `roll` over `count` spans, wrapping round a loop.
-fn spread_roll(spans: &mut [Span], first: usize, count: usize, roll: f32) {
+pub(super) fn spread_roll(spans: &mut [Span], first: usize, count: usize, roll: f32) {
     if roll.abs() < MIN_ROLL {
         return;
     }
@@ -235,7 +238,7 @@ fn spread_roll(spans: &mut [Span], first: usize, count: usize, roll: f32) {
     }
 }
 
-fn add_roll(span: &mut Span, rolls: [f32; 2]) {
+pub(super) fn add_roll(span: &mut Span, rolls: [f32; 2]) {
     for end in End::BOTH {
         span.set_up(end, rolled(span.up(end), span.forward(end), rolls[end]));
     }

@@ -11,6 +11,7 @@ mod nearest;
 mod path;
 mod raised;
 mod retraced;
+mod square_frames;
 mod tilts;
 
 pub(crate) use channel::Sample;

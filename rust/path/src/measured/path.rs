@@ -8,8 +8,8 @@ use glam::{Affine3A, DVec3, Vec3A, Vec4};
 use super::channel::Sample;
 use super::channels::Channels;
 use super::cuts::{Cuts, Pins};
-use super::frames;
 use super::heights::HeightGrid;
+use super::{frames, square_frames};
 use crate::bvh::Bvh;
 use crate::curve::{Continuity, Corners, CurveKind, Span, SpanBlock, Traced, rolled};
 use crate::ends::End;
@@ -34,6 +34,8 @@ pub enum FrameMode {
     Transport,
     /// Each control point's own up, blended by distance.
     PointUp,
+    /// Level, or rolled from level by whole quarter turns, whichever twists the risers least.
+    Square,
 }
 
 /// How a recipe wants its control points measured.
@@ -167,6 +169,11 @@ impl Path {
         }
         let kinks = match rules.frames {
             FrameMode::Level => frames::level(&mut spans, points.closed, given.start_up),
+            FrameMode::Square => {
+                let kinks = frames::level(&mut spans, points.closed, given.start_up);
+                square_frames::untwist_risers(&mut spans, points.closed);
+                kinks
+            }
             FrameMode::Transport | FrameMode::PointUp => {
                 frames::transport(&mut spans, points.closed, given.start_up);
                 Kinks::of(&spans)

@@ -26,18 +26,21 @@ pub enum Attribute {
     Conform,
     /// Any value but zero makes a hard corner.
     Sharp,
+    /// Any value but zero means that a branch joins here. A corner is then sharp, to hold the junction.
+    Branched,
 }
 
 impl Attribute {
-    pub const ALL: [Self; 6] = [Self::CornerRadius, Self::Size, Self::Width, Self::Bank, Self::Conform, Self::Sharp];
+    pub const ALL: [Self; 7] =
+        [Self::CornerRadius, Self::Size, Self::Width, Self::Bank, Self::Conform, Self::Sharp, Self::Branched];
 
     pub fn name(self) -> &'static str {
-        ["corner_radius", "size", "width", "bank", "conform", "sharp"][self as usize]
+        ["corner_radius", "size", "width", "bank", "conform", "sharp", "branched"][self as usize]
     }
 
     /// The value of a point that sets none.
     pub fn unset(self) -> f32 {
-        [-1.0, 1.0, -1.0, 0.0, 1.0, 0.0][self as usize]
+        [-1.0, 1.0, -1.0, 0.0, 1.0, 0.0, 0.0][self as usize]
     }
 }
 

@@ -26,7 +26,10 @@ impl Point {
 
     /// Whether the point sets only its position and its up.
     pub fn is_plain(&self) -> bool {
-        *self == Self { up: self.up, ..Self::at(self.position) }
+        let mut plain = Self { up: self.up, ..Self::at(self.position) };
+        // That follows from the scene, and is not the point's to set.
+        plain[Attribute::Branched] = self[Attribute::Branched];
+        *self == plain
     }
 }
 

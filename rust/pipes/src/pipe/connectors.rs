@@ -1,6 +1,6 @@
 //! Where a pipe's connectors stand.
 
-use splineworks_path::{MITRE_LIMIT, Path};
+use splineworks_path::{Interval, MITRE_LIMIT, Path};
 
 use super::tolerances::MIN_FEATURE;
 
@@ -16,8 +16,9 @@ pub(super) struct Connectors {
 }
 
 /// The distances of connectors `length` long on a pipe of `radius`: at both ends of every straight, and of the pipe.
-/// With a `spacing`, straights are also divided evenly into parts no longer than that.
-pub(super) fn distances(path: &Path, radius: f64, length: f64, spacing: f64) -> Vec<f64> {
+/// With a `spacing`, straights are also divided evenly into parts no longer than that. An assembled pipe has `runs` in
+/// place of its straights.
+pub(super) fn distances(path: &Path, runs: Option<&[Interval]>, radius: f64, length: f64, spacing: f64) -> Vec<f64> {
     let total = path.length();
     // In a mitre, a connector stands back far enough to clear the other leg's.
     let setback = |distance: f64| {
@@ -31,8 +32,12 @@ pub(super) fn distances(path: &Path, radius: f64, length: f64, spacing: f64) -> 
     let min_gap = length.clamp(MIN_FEATURE * radius, radius);
     let mut distances = Vec::with_capacity(2 * path.straights.len() + 2);
     // Only an even spacing needs a connector where a straight crosses a seam.
-    for (&whole, own) in path.straights.iter().zip(path.own_straights()) {
-        let straight = if spacing > 0.0 { own } else { whole };
+    let straights = match runs {
+        Some(runs) => runs.to_vec(),
+        None if spacing > 0.0 => path.own_straights().collect(),
+        None => path.straights.clone(),
+    };
+    for straight in straights {
         let first = straight.start + setback(straight.start);
         let last = straight.end - setback(straight.end);
         if last - first >= min_gap {
@@ -44,7 +49,7 @@ pub(super) fn distances(path: &Path, radius: f64, length: f64, spacing: f64) -> 
             distances.push(straight.clamp(0.5 * (first + last)))
         }
     }
-    if !path.closed {
+    if !path.closed && runs.is_none() {
         distances.retain(|&distance| distance >= min_gap && distance <= total - min_gap);
         distances.insert(0, 0.0);
         if total >= min_gap {

@@ -3,78 +3,25 @@
 use std::sync::Arc;
 
 use glam::{Affine3A, Vec2, Vec3, Vec3A};
-use splineworks_mesh::{Asset, Inline, InlineModel, MaterialId, Placement, PlacementKind, Planner, Template};
-use splineworks_path::{Attribute, End, Interval, MAX_SIZE, Path, Result, Warnings, any_up, problem};
+use splineworks_mesh::{
+    AssetPart, Inline, InlineModel, MaterialId, PipeSection, Placement, PlacementKind, Planner, Seam,
+};
+use splineworks_path::{Attribute, End, Interval, MAX_SIZE, Path, Result, any_up};
 
 use super::connectors::{self, Connectors};
-use super::fittings::{Fitting, GeneratedModel, Pattern};
+use super::fittings::{Fitting, GeneratedModel};
+use super::models::FittingModel;
 use super::tolerances::{MIN_FEATURE, MIN_LENGTH, MIN_VISIBLE_SIZE, PARALLEL_SIN_SQUARED};
 use super::{EndPiece, Pipe, Tube};
 
-/// A model that is ready to be placed.
-pub(super) struct FittingModel<'a> {
-    /// A live scene may have no mesh.
-    asset: Option<Arc<Asset>>,
-    live: Option<&'a Template>,
-    scale: f32,
-}
-
-impl<'a> FittingModel<'a> {
-    fn of(template: &'a Template, scale: f64, is_live: bool) -> Result<Self> {
-        let (asset, template_scale) = if is_live {
-            template.checked_live()?
-        } else {
-            template.checked().map(|(asset, scale)| (Some(asset), scale))?
-        };
-        Ok(Self { asset: asset.cloned(), live: is_live.then_some(template), scale: template_scale * scale as f32 })
-    }
-
-    /// The furthest that the model reaches along X or Y.
-    fn outer_radius(&self) -> f32 {
-        let sides = |asset: &Arc<Asset>| asset.bounds.max.max(-asset.bounds.min).truncate().max_element();
-        self.asset.as_ref().map_or(0.0, sides) * self.scale
-    }
-
-    /// The model's least and greatest z.
-    fn depths(&self) -> [f32; 2] {
-        self.asset.as_ref().map_or([0.0; 2], |asset| [asset.bounds.min.z, asset.bounds.max.z].map(|z| z * self.scale))
-    }
-
-    pub fn length(&self) -> f32 {
-        self.depths()[1] - self.depths()[0]
-    }
-}
-
-impl Pipe {
-    /// From the centre line of one pipe to the outside of its connectors: the closest that it can run to a wall.
-    pub fn outer_radius(&self) -> Result<f32> {
-        let tube = self.tube(&mut Warnings::default())?;
-        let connector_radius = match self.fitting(&tube, Fitting::Connector, tube.radius) {
-            Ok(connector) if self.connectors_enabled => connector.outer_radius(),
-            _ => 0.0,
-        };
-        Ok(connector_radius.max(tube.radius))
-    }
-
-    /// The user's model for a pipe of this radius, or else the generated one.
-    fn fitting(&self, tube: &Tube, fitting: Fitting, radius: f32) -> Result<FittingModel<'_>> {
-        let own = if fitting == Fitting::Connector { self.connector.as_ref() } else { None };
-        match (own, self.kit.model(fitting)) {
-            (Some(own), _) => FittingModel::of(own, (radius / tube.radius).into(), false),
-            (None, Some(shared)) => {
-                let reference = problem::positive("the kit's reference_radius", self.kit.reference_radius)?;
-                FittingModel::of(shared, f64::from(radius) / reference, self.kit.is_live)
-            }
-            (None, None) => {
-                Ok(self.generated(tube, GeneratedModel::Fitting(fitting), radius, tube.bore * (radius / tube.radius)))
-            }
-        }
-    }
-
-    fn generated(&self, tube: &Tube, part: GeneratedModel, radius: f32, measure: f32) -> FittingModel<'static> {
-        let pattern = Pattern { style: self.kit.style, palette: self.kit.palette, sides: tube.sides, radius, measure };
-        FittingModel { asset: Some(pattern.asset(part)), live: None, scale: 1.0 }
-    }
+/// A range of distances in which something else takes the place of the tube.
+#[derive(Clone, Copy)]
+pub(super) struct Break {
+    /// None if it is on every strand.
+    pub strand: Option<usize>,
+    pub range: Interval,
+    /// What the tube must match at each end.
+    pub seams: [Option<Seam>; 2],
 }
 
 /// A range of distances that a fitting has taken.
@@ -91,6 +38,7 @@ pub(super) struct Fitter<'a, 'b> {
     pub tube: &'a Tube,
     pub planner: &'a mut Planner<'b>,
     pub occupied: Vec<Occupied>,
+    pub breaks: Vec<Break>,
 }
 
 /// A frame whose -Z is `forward`, with its +Y as near to `up` as can be.
@@ -110,8 +58,23 @@ impl<'a> Fitter<'a, '_> {
             * Affine3A::from_scale(Vec3::splat(frame.size()))
     }
 
-    pub fn generated(&self, part: GeneratedModel, radius: f32, measure: f32) -> FittingModel<'a> {
-        self.pipe.generated(self.tube, part, radius, measure)
+    pub fn radius_at(&self, distance: f64) -> f32 {
+        self.tube.radius * self.path.channels[Attribute::Size].at(self.path.wrap(distance)).value
+    }
+
+    /// What a distance is shifted by to lie on each lap that it can reach.
+    pub fn laps(&self) -> impl Iterator<Item = f64> + use<> {
+        [0.0, -self.path.length(), self.path.length()].into_iter().take(if self.path.closed { 3 } else { 1 })
+    }
+
+    /// Whether a range lies within one straight, but for rounding.
+    pub fn is_straight(&self, range: Interval) -> bool {
+        let slack = MIN_FEATURE * f64::from(self.tube.radius);
+        let middle = self.path.wrap(range.middle());
+        let straights = &self.path.straights;
+        let next = straights.partition_point(|straight| straight.end + slack < middle);
+        let own = Interval::around(middle, 0.5 * range.length());
+        range.length() < slack || straights[next..].iter().take(2).any(|straight| straight.grown(slack).covers(own))
     }
 
     /// Reports a model that cannot be used, and returns None for it.
@@ -126,12 +89,12 @@ impl<'a> Fitter<'a, '_> {
     }
 
     pub fn fitting(&mut self, fitting: Fitting, radius: f32) -> Option<FittingModel<'a>> {
-        self.usable(self.pipe.fitting(self.tube, fitting, radius))
+        self.usable(self.pipe.fitting(self.tube, &self.tube.section, fitting, radius))
     }
 
     /// None if connectors are turned off, or their model cannot be used.
     pub fn connector(&mut self, radius: f32) -> Option<FittingModel<'a>> {
-        if self.pipe.connectors_enabled { self.fitting(Fitting::Connector, radius) } else { None }
+        self.usable(self.pipe.connector_on(self.tube, &self.tube.section, radius)?)
     }
 
     /// Whether a fitting at this distance is to be drawn.
@@ -139,23 +102,23 @@ impl<'a> Fitter<'a, '_> {
         self.planner.shows(distance) && self.path.channels[Attribute::Size].at(distance).value >= MIN_VISIBLE_SIZE
     }
 
-    pub fn body_material(&self) -> MaterialId {
-        let body = self.pipe.kit.palette.body;
-        if body == MaterialId::default() { self.pipe.material } else { body }
+    /// A part with no material of its own has that of the kit's fittings, or else the pipe's.
+    pub fn material_of(&self, part: &AssetPart) -> MaterialId {
+        let choices = [part.material, self.pipe.kit.palette.body];
+        choices.into_iter().find(|&material| material != MaterialId::default()).unwrap_or(self.tube.material)
     }
 
     pub fn add(&mut self, model: &FittingModel, transform: Affine3A, distance: f64, collide: bool) -> Result<()> {
-        let transform = transform * Affine3A::from_scale(Vec3::splat(model.scale));
+        let transform = transform * model.transform;
         if let Some(template) = model.live {
             self.planner.check_room(0, 1)?;
             self.planner.add_scene(template, transform);
             return Ok(());
         }
         for part in model.asset.iter().flat_map(|asset| &asset.parts) {
-            let material = if part.material == MaterialId::default() { self.body_material() } else { part.material };
             self.planner.add(
                 self.planner.chunk_at(distance),
-                material,
+                self.material_of(part),
                 self.planner.rigid(&part.model, transform, distance),
                 collide,
             )?;
@@ -163,28 +126,30 @@ impl<'a> Fitter<'a, '_> {
         Ok(())
     }
 
-    /// Adds a part that runs `length` forward from the origin of `frame`.
-    pub fn add_stretched(
+    /// A part that runs `length` forward from its origin.
+    pub fn stretched(
         &mut self,
+        section: &Arc<PipeSection>,
         part: GeneratedModel,
         radius: f32,
-        frame: Affine3A,
         length: f32,
-        distance: f64,
-    ) -> Result<()> {
-        let model = match part {
-            GeneratedModel::Fitting(fitting) if self.pipe.kit.model(fitting).is_some() => self.fitting(fitting, radius),
+    ) -> Option<FittingModel<'a>> {
+        let mut model = match part {
+            GeneratedModel::Fitting(fitting) if self.pipe.kit.model(fitting).is_some() => {
+                self.fitting(fitting, radius)?
+            }
             // Lengths are rounded to quarter octaves, so that textures are hardly stretched and few models are made.
-            _ => Some(self.generated(part, radius, (0.25 * (4.0 * length.max(MIN_LENGTH).log2()).round()).exp2())),
+            _ => self.pipe.generated(
+                self.tube,
+                section,
+                part,
+                radius,
+                (0.25 * (4.0 * length.max(MIN_LENGTH).log2()).round()).exp2(),
+            ),
         };
-        let Some(model) = model else { return Ok(()) };
         let scale = Affine3A::from_scale(Vec3::ONE.with_z(length / model.length().max(MIN_LENGTH)));
-        self.add(
-            &model,
-            frame * scale * Affine3A::from_translation(Vec3::NEG_Z * model.depths()[1]),
-            distance,
-            part == GeneratedModel::Sleeve,
-        )
+        model.transform = scale * Affine3A::from_translation(Vec3::NEG_Z * model.depths()[1]) * model.transform;
+        Some(model)
     }
 
     /// Zero if the pipe has no connectors.
@@ -198,16 +163,14 @@ impl<'a> Fitter<'a, '_> {
 
     /// Whether no fitting is within `reach` of a distance: on one strand, or with None on any.
     pub fn is_free(&self, strand: Option<usize>, distance: f64, reach: f64) -> bool {
-        let laps: &[f64] = if self.path.closed { &[0.0, -1.0, 1.0] } else { &[0.0] };
-        let is_near = |range: Interval| {
-            laps.iter().any(|lap| range.grown(reach).contains_half_open(distance + lap * self.path.length()))
-        };
+        let is_near = |range: Interval| self.laps().any(|lap| range.grown(reach).contains_half_open(distance + lap));
         let shares_strand = |other: Option<usize>| other.is_none() || strand.is_none() || other == strand;
         !self.occupied.iter().any(|occupied| shares_strand(occupied.strand) && is_near(occupied.range))
     }
 
     pub fn add_end(&mut self, end: End, piece: EndPiece) -> Result<()> {
         let fitting = match piece {
+            _ if self.is_capped_by_kit(piece) => return Ok(()),
             EndPiece::Open => return Ok(()),
             EndPiece::BlindFlange => Fitting::BlindFlange,
             EndPiece::WallPlate => Fitting::WallPlate,
@@ -215,7 +178,9 @@ impl<'a> Fitter<'a, '_> {
         let distance = self.path.range().at(end);
         let Some(model) = self.fitting(fitting, self.tube.radius) else { return Ok(()) };
         let reach = f64::from(model.depths()[1].max(MIN_FEATURE as f32 * self.tube.radius));
-        let outward = Affine3A::from_scale(end.pick(Vec3::new(-1.0, 1.0, -1.0), Vec3::ONE));
+        // A duct's is mirrored and not turned, since its profile need not be symmetric.
+        let across = if self.tube.section.is_round || self.pipe.kit.model(fitting).is_some() { -1.0 } else { 1.0 };
+        let outward = Affine3A::from_scale(end.pick(Vec3::new(across, 1.0, -1.0), Vec3::ONE));
         for (index, &strand) in self.tube.strands.iter().enumerate() {
             if self.shows(distance) && self.is_free(Some(index), distance, 0.0) {
                 let frame = self.frame(distance, strand);
@@ -258,7 +223,8 @@ impl<'a> Fitter<'a, '_> {
             let up = [inline.up, inline.back]
                 .map(|axis| Vec3A::from(axis).normalize_or_zero())
                 .into_iter()
-                .find(|axis| axis.cross(backward).length() > 0.2);
+                .find(|axis| axis.cross(backward).length() > 0.2)
+                .filter(|_| self.tube.section.is_round || matches!(inline.model, InlineModel::Own { .. }));
             let transform = facing(frame.translation, -backward, up.unwrap_or(frame.y_axis))
                 * Affine3A::from_scale(Vec3::splat(size));
             self.add_placement(PlacementKind::Inline, transform, distance, template);
@@ -267,7 +233,8 @@ impl<'a> Fitter<'a, '_> {
         Ok(())
     }
 
-    pub fn add_connectors(&mut self) -> Result<Connectors> {
+    /// On an assembled pipe they stand at the ends of its `runs`, and not of the path's straights.
+    pub fn add_connectors(&mut self, runs: Option<&[Interval]>) -> Result<Connectors> {
         let Some(model) = self.connector(self.tube.radius) else { return Ok(Connectors::default()) };
         let spacing = self.planner.warnings.clamp("connector_spacing", self.pipe.connector_spacing, 0.0, MAX_SIZE)?;
         let budget = self
@@ -277,12 +244,12 @@ impl<'a> Fitter<'a, '_> {
             budget.check(self.path.straights.iter().map(|straight| (straight.length() / spacing).floor()).sum())?;
         }
         let length = f64::from(model.length());
-        let mut distances = connectors::distances(self.path, self.tube.reach().into(), length, spacing);
+        let mut distances = connectors::distances(self.path, runs, self.tube.reach().into(), length, spacing);
         distances.retain(|&distance| self.shows(distance));
         budget.check(distances.len() as f64)?;
         for &distance in &distances {
             for (index, &strand) in self.tube.strands.iter().enumerate() {
-                if self.is_free(Some(index), distance, 0.5 * length) {
+                if runs.is_some() || self.is_free(Some(index), distance, 0.5 * length) {
                     let frame = self.frame(distance, strand);
                     self.add_placement(PlacementKind::Connector, frame, distance, 0);
                     self.add(&model, frame, distance, false)?;

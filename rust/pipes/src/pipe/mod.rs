@@ -1,26 +1,31 @@
-//! The pipe: a round sweep with fittings, or a *bundle* of parallel ones, each of which is a *strand*.
+//! The pipe: a sweep or a row of pieces, with fittings, or a *bundle* of parallel ones, each of which is a *strand*.
 
 mod connectors;
+mod elbows;
 mod fitter;
 mod fittings;
 mod junction;
+mod models;
+mod runs;
 mod supports;
 mod tolerances;
+mod tube;
+mod tubing;
 
 use std::f32::consts::FRAC_PI_2;
 
 use glam::Vec2;
-use splineworks_layers::{Profile, SectionStyle, Sweep, UvRules, unit_circle};
+use splineworks_layers::{Outline, UvMode, UvRules, unit_circle};
 use splineworks_mesh::{Attachments, MaterialId, Planner, Recipe, Template, content};
 use splineworks_path::{
-    Accuracy, Alignment, ControlPoints, CornerStyle, Corners, CurveKind, End, FrameMode, Interval, Lines, MAX_SIZE,
-    Path, PathRules, Result, Slack, Warnings, problem,
+    Accuracy, Alignment, ControlPoints, CornerStyle, Corners, CurveKind, End, FrameMode, Lines, MAX_SIZE, Path,
+    PathRules, Result, Slack, Warnings,
 };
 
 use fitter::Fitter;
 pub use fittings::{Fitting, FittingStyle, Kit, Palette};
-use junction::JoinedEnds;
-use tolerances::{MIN_FEATURE, MIN_LENGTH, MIN_RADIUS};
+use tolerances::{MIN_LENGTH, MIN_RADIUS};
+use tube::Tube;
 
 const MAX_SIDES: f64 = 256.0;
 const MAX_CORNER_STEPS: f64 = 128.0;
@@ -28,8 +33,6 @@ const MAX_PARALLEL: f64 = 64.0;
 const MAX_SAG: f64 = 10.0;
 /// In radii, how far along the pipe a junction or a valve may reach from its point.
 const FITTING_REACH: f64 = 16.0;
-/// The cosine of 20 degrees: a sharper mitre is shaded as an edge.
-const HARD_MITRE_COS: f32 = 0.94;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum EndPiece {
@@ -45,6 +48,10 @@ content!(enum EndPiece);
 pub struct Pipe {
     pub radius: f64,
     pub sides: i64,
+    /// A duct's, in place of the circle.
+    pub profile: Option<Outline>,
+    /// The profile's corners that are sharper than this are shaded as edges.
+    pub smooth_degrees: f64,
     pub wall_thickness: f64,
     pub caps: [bool; 2],
     pub material: MaterialId,
@@ -74,6 +81,8 @@ pub struct Pipe {
 content!(Pipe {
     radius,
     sides,
+    profile,
+    smooth_degrees,
     wall_thickness,
     caps,
     material,
@@ -100,6 +109,8 @@ impl Default for Pipe {
         Self {
             radius: 0.1,
             sides: 16,
+            profile: None,
+            smooth_degrees: 30.0,
             wall_thickness: 0.0,
             caps: [true; 2],
             material: MaterialId::default(),
@@ -123,23 +134,6 @@ impl Default for Pipe {
     }
 }
 
-/// The cross-section's settings, clamped to what can be built.
-struct Tube {
-    radius: f32,
-    /// The inner radius, or zero if the pipe is solid.
-    bore: f32,
-    sides: usize,
-    /// Where each pipe of the bundle lies in the frame, from one side to the other.
-    strands: Vec<Vec2>,
-}
-
-impl Tube {
-    /// From the centre line to the outside of the bundle.
-    fn reach(&self) -> f32 {
-        self.radius + self.strands[0].length()
-    }
-}
-
 impl Recipe for Pipe {
     fn rules(&self, points: &ControlPoints, warnings: &mut Warnings) -> Result<PathRules> {
         let steps = self.steps(warnings)?;
@@ -147,14 +141,25 @@ impl Recipe for Pipe {
         let radius = warnings.clamp("corner_radius", self.corner_radius, 0.0, MAX_SIZE)?;
         let sag = warnings.clamp("sag", self.sag, 0.0, MAX_SAG)?;
         let rest_length = warnings.clamp("rest_length", self.rest_length, 0.0, MAX_SIZE)?;
+        let own_radius = self.checked_radius().unwrap_or(MIN_RADIUS);
+        let pieces = (!self.kit.pieces.is_empty()).then(|| self.kit.piece_set()).filter(|pieces| !pieces.is_empty());
         let curve = match (sag, rest_length) {
-            (0.0, 0.0) => CurveKind::Legs(Corners {
-                style: self.corner_style,
-                radius,
-                steps: Some(steps),
-                spread: strands[0],
-                is_rolled: false,
-            }),
+            (0.0, 0.0) => {
+                let mut corners = Corners {
+                    style: self.corner_style,
+                    radius,
+                    steps: Some(steps),
+                    spread: strands[0],
+                    ..Corners::SHARP
+                };
+                if let Some(pieces) = pieces.as_ref().filter(|pieces| !pieces.bends.is_empty()) {
+                    corners.elbows = pieces.elbows(own_radius as f32);
+                    corners.style = CornerStyle::Arc;
+                    // This sets only the length of the leg that an end direction adds.
+                    corners.radius = self.corner_reach();
+                }
+                CurveKind::Legs(corners)
+            }
             (sag, 0.0) => CurveKind::Hanging(Slack::Sag(sag), 2 * steps),
             (_, length) => CurveKind::Hanging(Slack::Length(length), 2 * steps),
         };
@@ -163,14 +168,22 @@ impl Recipe for Pipe {
         }
         Ok(PathRules {
             curve,
-            frames: FrameMode::Transport,
-            width: 2.0 * (self.radius.clamp(MIN_RADIUS, MAX_SIZE) as f32 + strands[0].length()).max(MIN_LENGTH),
-            is_round: strands.len() == 1,
+            frames: match self.duct() {
+                None => FrameMode::Transport,
+                // A tray has a top, and a box may lie on any side.
+                Some(outline) if tube::has_open_side(outline) => FrameMode::Level,
+                Some(_) => FrameMode::Square,
+            },
+            width: 2.0 * (own_radius as f32 + strands[0].length()).max(MIN_LENGTH),
+            is_round: strands.len() == 1 && self.duct().is_none(),
             auto_bank: 0.0,
             triangles_per_step: 2 * self.sides(warnings)? * strands.len(),
-            reach: FITTING_REACH * self.radius.max(0.0),
-            // A bundle's corners depend on its roll, which any bank can change.
-            looks_ahead: self.uv.normalized || strands.len() > 1,
+            reach: FITTING_REACH * own_radius,
+            // A bundle's corners depend on its roll, which any bank can change. Straights are fitted to their whole run.
+            looks_ahead: self.uv.mode == UvMode::Normalized
+                || strands.len() > 1
+                || self.duct().is_some()
+                || pieces.is_some(),
         })
     }
 
@@ -178,18 +191,24 @@ impl Recipe for Pipe {
         let path = planner.path;
         let tube = self.tube(&mut planner.warnings)?;
         self.uv.check()?;
-        let mut fitter = Fitter { pipe: self, path, tube: &tube, planner, occupied: Vec::new() };
-        // Fittings give way to those that were added before them.
-        let ends = fitter.join(attachments);
-        fitter.add_tubes(attachments, ends)?;
+        let mut fitter = Fitter { pipe: self, path, tube: &tube, planner, occupied: Vec::new(), breaks: Vec::new() };
+        // Fittings give way to those that were placed before them. The tubes are drawn first, so that their material is the
+        // mesh's first surface.
+        fitter.land(attachments);
+        let junctions = fitter.find_junctions(attachments);
+        fitter.break_at_valves(attachments);
+        let runs = fitter.add_tubing(attachments)?;
+        for junction in &junctions {
+            fitter.add_junction(junction)?;
+        }
         for end in End::BOTH.into_iter().filter(|&end| !path.closed && !path.cuts.seams[end]) {
             fitter.add_end(end, self.end_pieces[end])?;
         }
         for inline in &attachments.inlines {
             fitter.add_inline(inline)?;
         }
-        let connectors = fitter.add_connectors()?;
-        if !attachments.footings.is_empty() {
+        let connectors = fitter.add_connectors(runs.as_deref())?;
+        if self.support_spacing > 0.0 || !attachments.footings.is_empty() {
             fitter.add_supports(&attachments.footings, &connectors)?;
         }
         planner.placements.sort_by(|a, b| a.distance.total_cmp(&b.distance));
@@ -214,6 +233,20 @@ impl Pipe {
         Ok(self.tube(&mut Warnings::default())?.reach())
     }
 
+    /// Whether its corners are its kit's.
+    pub fn has_elbows(&self) -> bool {
+        !self.kit.piece_set().bends.is_empty()
+    }
+
+    /// How much of each leg a right-angled corner takes.
+    pub fn corner_reach(&self) -> f64 {
+        match self.kit.piece_set().right_angle_reach() {
+            Some(reach) => f64::from(reach) * self.radius,
+            None if self.corner_style == CornerStyle::Mitre => 0.0,
+            None => self.corner_radius,
+        }
+    }
+
     /// Free curves are drawn about as finely as corners are.
     fn accuracy(&self, tube: &Tube) -> Accuracy {
         let max_turn = FRAC_PI_2 / self.corner_steps.clamp(1, MAX_CORNER_STEPS as i64) as f32;
@@ -233,78 +266,10 @@ impl Pipe {
         if count == 1 {
             return Ok(vec![Vec2::ZERO]);
         }
-        let spacing = warnings.clamp(
-            "parallel_spacing",
-            self.parallel_spacing,
-            2.0 * problem::positive("radius", self.radius)?,
-            2.0 * MAX_SIZE,
-        )?;
+        let spacing =
+            warnings.clamp("parallel_spacing", self.parallel_spacing, 2.0 * self.checked_radius()?, 2.0 * MAX_SIZE)?;
         let step = Vec2::from_angle(warnings.clamp("parallel_angle", self.parallel_angle, -MAX_SIZE, MAX_SIZE)? as f32)
             * spacing as f32;
         Ok((0..count).map(|strand| step * (strand as f32 - 0.5 * (count - 1) as f32)).collect())
-    }
-
-    fn tube(&self, warnings: &mut Warnings) -> Result<Tube> {
-        let radius = problem::positive("radius", self.radius)?;
-        let wall = warnings.clamp("wall_thickness", self.wall_thickness, 0.0, MAX_SIZE)?;
-        let has_bore = wall < radius * 0.999;
-        if !has_bore {
-            warnings
-                .warn(format!("wall_thickness ({wall}) leaves no bore in a radius of {radius}; the pipe is solid."));
-        }
-        let bore = if wall > 0.0 && has_bore { radius - wall.max(MIN_FEATURE * radius) } else { 0.0 };
-        Ok(Tube {
-            radius: radius as f32,
-            bore: bore as f32,
-            sides: self.sides(warnings)?,
-            strands: self.strands(warnings)?,
-        })
-    }
-}
-
-impl Fitter<'_, '_> {
-    /// A capped sweep along the whole of one strand.
-    fn sweep(&self, profile: &Profile, material: MaterialId, strand: Vec2) -> Sweep {
-        let uv = self.pipe.uv;
-        let style = SectionStyle {
-            material,
-            uv,
-            v: uv.v(self.path, self.path.cuts.range),
-            hard_cos: -1.0,
-            mirror: false,
-            flip: false,
-        };
-        Sweep {
-            shape: profile.shape(&style),
-            alignment: Alignment { offset: strand, ..Alignment::default() },
-            extent: Interval::EVERYTHING,
-            gaps: Vec::new(),
-            mouths: Default::default(),
-            overhangs: false,
-            accuracy: self.pipe.accuracy(self.tube),
-            hard_cos: HARD_MITRE_COS,
-            caps: [true; 2],
-            flat: false,
-            collide: true,
-        }
-    }
-
-    /// Adds the tubes and then the junctions, so that the tubes' material is the mesh's first surface.
-    fn add_tubes(&mut self, attachments: &Attachments, JoinedEnds { extent, is_joined }: JoinedEnds) -> Result<()> {
-        let junctions = || attachments.branches.chunk_by(|a, b| (a.point, a.strand) == (b.point, b.strand));
-        let profile = Profile::round(self.tube.radius, self.tube.bore, self.tube.sides);
-        for (index, &strand) in self.tube.strands.iter().enumerate() {
-            let is_buried = |end: End| {
-                is_joined[end]
-                    || junctions()
-                        .any(|branches| branches[0].strand == index && self.junction_end(branches) == Some(end))
-            };
-            let caps = End::BOTH.map(|end| self.pipe.caps[end] && (self.planner.is_trimmed(end) || !is_buried(end)));
-            Sweep { extent, caps, ..self.sweep(&profile, self.pipe.material, strand) }.plan(self.planner)?;
-        }
-        for branches in junctions() {
-            self.add_junction(branches)?;
-        }
-        Ok(())
     }
 }

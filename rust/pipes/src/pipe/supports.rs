@@ -7,8 +7,10 @@ use splineworks_mesh::PlacementKind;
 use splineworks_path::{Footing, Interval, Path, Probed, Problem, RayCaster, Result, Warnings, any_up, problem};
 
 use super::connectors::{self, Connectors};
-use super::fitter::{Fitter, FittingModel, facing};
+use super::fitter::{Fitter, facing};
 use super::fittings::{Fitting, GeneratedModel};
+use super::models::FittingModel;
+use super::tube::reach_towards;
 use super::{Pipe, Tube};
 
 const MAX_SUPPORTS: f64 = 100_000.0;
@@ -65,8 +67,14 @@ impl Pipe {
     /// `world` turns the world's axes into the pipe's space.
     pub fn support_sites(&self, path: &Path, world: Affine3A) -> Result<Vec<SupportSite>> {
         let tube = self.tube(&mut Warnings::default())?;
-        let spacing = problem::positive("support_spacing", self.support_spacing)?;
+        let distances = self.support_distances(path, &tube)?;
         let reach = problem::positive("support_reach", self.support_reach)? as f32 + tube.radius;
+        Ok(distances.into_iter().map(|distance| site(path, &tube, distance, reach, world)).collect())
+    }
+
+    /// Where brackets stand if they find a surface, in order.
+    fn support_distances(&self, path: &Path, tube: &Tube) -> Result<Vec<f64>> {
+        let spacing = problem::positive("support_spacing", self.support_spacing)?;
         if path.length() / spacing > MAX_SUPPORTS {
             return Err(Problem::new(format!(
                 "support_spacing is {spacing}, which makes over {MAX_SUPPORTS} supports."
@@ -76,7 +84,7 @@ impl Pipe {
         let clearance = CLEARANCE * radius;
         let mut obstacles = path.anchors.clone();
         if self.connectors_enabled && self.connector_spacing > path.length() / MAX_SUPPORTS {
-            obstacles.extend(connectors::distances(path, tube.reach().into(), radius, self.connector_spacing));
+            obstacles.extend(connectors::distances(path, None, tube.reach().into(), radius, self.connector_spacing));
             obstacles.sort_by(f64::total_cmp);
         }
         let mut distances = Vec::new();
@@ -91,11 +99,8 @@ impl Pipe {
             distances.extend(nudged.filter(|distance| (start + radius..end - radius).contains(distance)));
         }
         distances.dedup_by(|next, kept| *next - *kept < radius);
-        Ok(distances
-            .into_iter()
-            .filter(|&distance| path.cuts.owns(distance))
-            .map(|distance| site(path, &tube, distance, reach, world))
-            .collect())
+        distances.retain(|&distance| path.cuts.owns(distance));
+        Ok(distances)
     }
 }
 
@@ -129,8 +134,29 @@ impl Fitter<'_, '_> {
         let clamp = self.fitting(Fitting::Clamp, self.tube.radius);
         let plate = self.fitting(Fitting::SupportPlate, self.tube.radius);
         let (Some(clamp), Some(plate)) = (clamp, plate) else { return Ok(()) };
-        let reach = f64::from(0.5 * clamp.length() + 0.3 * self.tube.radius);
+        let reach = f64::from(0.5 * clamp.length() + 0.3 * self.tube.fitting_radius());
+        // Every site has its place in a lightmap, so that what a ray finds changes no other part of that.
+        let sites = self.pipe.support_distances(self.path, self.tube).unwrap_or_default();
+        let arm = self.stretched(
+            &self.tube.section,
+            GeneratedModel::Fitting(Fitting::SupportArm),
+            self.tube.radius,
+            4.0 * self.tube.radius,
+        );
+        let sample = || {
+            let models = std::iter::repeat_n(&clamp, self.tube.strands.len()).chain([&plate]).chain(&arm);
+            let parts = |model: &FittingModel| {
+                Vec::from_iter(
+                    model.asset.iter().flat_map(|asset| &asset.parts).map(|part| (part.model.clone(), model.transform)),
+                )
+            };
+            models.flat_map(parts).collect()
+        };
+        let berths: Vec<_> =
+            sites.iter().map(|&site| self.planner.reserve_berth(self.planner.chunk_at(site), sample)).collect();
         for footing in footings {
+            let site = sites.binary_search_by(|site| site.total_cmp(&footing.distance));
+            self.planner.berth = site.ok().and_then(|site| berths[site]);
             let next = distances.get(distances.partition_point(|&at| at < footing.distance - reach - half_length));
             if self.shows(footing.distance)
                 && self.is_free(None, footing.distance, reach)
@@ -139,6 +165,7 @@ impl Fitter<'_, '_> {
                 self.add_support(footing, &clamp, &plate)?;
             }
         }
+        self.planner.berth = None;
         Ok(())
     }
 
@@ -147,7 +174,12 @@ impl Fitter<'_, '_> {
         let frame = self.path.frame_at(distance);
         let centre = frame.position.as_vec3a();
         let forward = frame.forward;
-        let radius = self.tube.radius * frame.size();
+        let radius = self.tube.fitting_radius() * frame.size();
+        // How much further a duct reaches in a direction than a round pipe with the same fittings would.
+        let bulk = |direction: Vec3A| {
+            let across = glam::Vec2::new(direction.dot(frame.right()), direction.dot(frame.up));
+            reach_towards(&self.tube.section, across) * self.tube.radius * frame.size() - radius
+        };
         let ground = Vec3A::from(footing.position);
         let normal = Vec3A::from(footing.normal);
         let sized = Affine3A::from_scale(Vec3::splat(frame.size()));
@@ -157,14 +189,17 @@ impl Fitter<'_, '_> {
         // A bundle rests on a bar, which runs on into a surface at its side, or else stands on a leg at each end.
         let is_cantilever = side.dot(outward).abs() > 0.7;
         let down = if is_cantilever { side.cross(forward) * -side.cross(forward).y.signum() } else { outward };
+        let (below, beside, beneath) = (bulk(down), bulk(side), bulk(outward));
+        let up = if self.tube.section.is_round { -down } else { frame.up };
         self.add_placement(PlacementKind::Support, facing(centre, forward, -outward), distance, 0);
         for &strand in &self.tube.strands {
-            self.add(clamp, facing(self.frame(distance, strand).translation, forward, -down) * sized, distance, false)?;
+            self.add(clamp, facing(self.frame(distance, strand).translation, forward, up) * sized, distance, false)?;
         }
-        let ends = [-1.0, 1.0].map(|end| centre + down * BAR_DROP * radius + (spread + side * 1.2 * radius) * end);
+        let ends = [-1.0, 1.0]
+            .map(|end| centre + down * (BAR_DROP * radius + below) + (spread + side * (1.2 * radius + beside)) * end);
         let mut bars = Vec::new();
         let legs = if spread == Vec3A::ZERO {
-            vec![centre + outward * 1.1 * radius]
+            vec![centre + outward * (1.1 * radius + beneath)]
         } else if is_cantilever {
             vec![ends[usize::from(side.dot(outward) < 0.0)]]
         } else {
@@ -180,13 +215,10 @@ impl Fitter<'_, '_> {
         }
         for [from, to] in bars {
             let (direction, length) = (to - from).normalize_and_length();
-            self.add_stretched(
-                GeneratedModel::Fitting(Fitting::SupportArm),
-                radius,
-                facing(from, direction, forward),
-                length,
-                distance,
-            )?;
+            let part = GeneratedModel::Fitting(Fitting::SupportArm);
+            if let Some(arm) = self.stretched(&self.tube.section, part, self.tube.radius * frame.size(), length) {
+                self.add(&arm, facing(from, direction, forward), distance, false)?;
+            }
         }
         Ok(())
     }

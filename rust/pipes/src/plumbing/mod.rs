@@ -25,6 +25,7 @@ pub use run::{Run, RunEnd, Stop, StopKind};
 use walks::Walk;
 
 const MAX_PIPES: usize = 2000;
+const MAX_BULK: f32 = 8.0;
 const MAX_SIDE: f64 = 1000.0;
 /// The attempts to start one rack. Later attempts accept thinner and less tidy pipes.
 const ATTEMPTS: usize = 48;
@@ -44,6 +45,8 @@ pub struct FillRules {
     pub count: i64,
     pub radii: Vec<f32>,
     pub kits: usize,
+    /// The greatest [`Kit::bulk`](crate::Kit::bulk) of the kits. Pipes are planned as if they were this many times as wide.
+    pub bulk: f32,
     pub clearance: f32,
     pub outlets: Vec<Outlet>,
 }
@@ -114,11 +117,12 @@ impl FillRules {
         should_continue: impl Fn(f32) -> bool,
     ) -> Result<Vec<Run>> {
         let count = warnings.clamp("count", self.count as f64, 0.0, MAX_PIPES as f64)? as usize;
+        let clearance = warnings.clamp("clearance", self.clearance.into(), 0.0, 10.0)? as f32;
         let rules =
-            &Self { clearance: warnings.clamp("clearance", self.clearance.into(), 0.0, 10.0)? as f32, ..self.clone() };
+            &Self { clearance, bulk: if self.bulk > 1.0 { self.bulk.min(MAX_BULK) } else { 1.0 }, ..self.clone() };
         let mut radii = Vec::with_capacity(self.radii.len());
         for &radius in &self.radii {
-            radii.push(checked_radius("A radius in radii", radius.into(), warnings)?);
+            radii.push(checked_radius("A radius in radii", radius.into(), warnings)? * rules.bulk);
         }
         radii.sort_by(|a, b| b.total_cmp(a));
         radii.dedup();
@@ -160,7 +164,7 @@ impl FillRules {
                 "{missing} of {count} pipes were left out, for lack of room. Try smaller radii, or a larger box."
             )),
         }
-        Ok(filler.runs)
+        Ok(filler.runs.into_iter().map(|run| Run { radius: run.radius / rules.bulk, ..run }).collect())
     }
 }
 

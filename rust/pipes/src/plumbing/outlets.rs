@@ -78,9 +78,9 @@ impl Filler<'_> {
             let outlet = &outlets[index];
             let target = outlet.target.filter(|target| *target < outlets.len() && !joined.contains(target));
             joined.extend(target);
-            let asked = if outlet.radius == 0.0 { self.radii[0].into() } else { outlet.radius };
+            let asked = if outlet.radius == 0.0 { (self.radii[0] / self.rules.bulk).into() } else { outlet.radius };
             let radius = match checked_radius(&format!("The radius of {}", outlet.name), asked, warnings) {
-                Ok(radius) => radius,
+                Ok(radius) => radius * self.rules.bulk,
                 Err(refusal) => {
                     warnings.add(refusal);
                     connections.push(Connection { outlet: index, ports: None, radius: 0.0 });

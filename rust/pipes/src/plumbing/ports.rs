@@ -5,7 +5,7 @@ use splineworks_path::Bounds;
 
 use super::axes::{AXES, axis_between, leg_box, perpendicular_axes};
 use super::random::Random;
-use super::run::{OUTER_RADIUS, PLATE_RADIUS, RunEnd, STUB};
+use super::run::{JUNCTION_ARM, OUTER_RADIUS, PLATE_RADIUS, RunEnd, STUB};
 use super::{Filler, Tap};
 use crate::route::SolidRole;
 
@@ -15,8 +15,6 @@ const GRID: f32 = 0.25;
 pub(super) const OVERREACH: f32 = 0.6;
 /// In metres. A surface this near a side of the box is taken for a wall of the room, and not for furniture.
 const WALL_ZONE: f32 = 1.0;
-/// In the host's radii, from a tap to the end of its junction's arm.
-const JUNCTION_ARM: f32 = 3.6;
 
 #[derive(Clone, Copy)]
 pub(super) struct Port {

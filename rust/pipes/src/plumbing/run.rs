@@ -3,7 +3,7 @@
 use glam::{Vec3, Vec3A};
 use splineworks_path::CornerStyle;
 
-use crate::pipe::Pipe;
+use crate::pipe::{Kit, Pipe};
 
 /// In pipe radii, how far from its centre line a leg's flanges and the insides of its corners reach.
 pub(super) const OUTER_RADIUS: f32 = 1.65;
@@ -15,6 +15,22 @@ pub(super) const MIN_LEG: f32 = 5.2;
 pub(super) const STUB: f32 = 3.6;
 /// In pipe radii, the radius of a wall plate, and the most that one stands out from its wall.
 pub(super) const PLATE_RADIUS: f32 = 2.6;
+/// In the host's radii, from a tap to the end of its junction's arm.
+pub(super) const JUNCTION_ARM: f32 = 3.6;
+
+impl Kit {
+    /// How many times as much room its pieces need as the sizes above allow. It is at least 1.
+    pub fn bulk(&self) -> f32 {
+        let pieces = self.piece_set();
+        if pieces.is_empty() {
+            return 1.0;
+        }
+        let corner = pieces.right_angle_reach().unwrap_or(CORNER_RADIUS);
+        let needs =
+            [pieces.outer_radius() / OUTER_RADIUS, 2.0 * corner / MIN_LEG, pieces.junction_reach() / JUNCTION_ARM];
+        needs.into_iter().fold(1.0, f32::max)
+    }
+}
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum RunEnd {

@@ -9,7 +9,7 @@ mod search;
 mod solids;
 
 use glam::{Affine3A, Vec3, Vec3A};
-use splineworks_path::{Bounds, CornerStyle, End, MAX_SIZE, Problem, Result, SegmentedPath, Warnings, problem};
+use splineworks_path::{Bounds, End, MAX_SIZE, Problem, Result, SegmentedPath, Warnings, problem};
 
 use crate::pipe::Pipe;
 pub use colliders::{Collider, Solids};
@@ -26,6 +26,8 @@ const MAX_STEPS: usize = 5_000_000;
 const MARGIN: f32 = 12.0;
 /// How often a drain is searched for again, with the length that the last search found.
 const DRAIN_ROUNDS: usize = 6;
+/// A lead is at most this fraction of the distance between the ends.
+const MAX_LEAD: f32 = 0.45;
 /// In metres. A drain's fall need match the height between its ends only this well.
 const HEIGHT_TOLERANCE: f32 = 1e-4;
 
@@ -40,6 +42,8 @@ pub struct RouteRules {
     pub min_straight: f64,
     /// Above zero, the drop for each metre of level distance.
     pub fall: f64,
+    /// The directions in which the pipe must leave its start and arrive at its end. Zero is free.
+    pub directions: [Vec3; 2],
 }
 
 /// Which surfaces a route prefers to run along.
@@ -90,7 +94,11 @@ impl Query {
 }
 
 /// Routes one pipe. The caller fills [`Router::solids`], and passes them to [`Router::find`].
-pub struct Router(Query);
+pub struct Router {
+    query: Query,
+    /// The pipe's own. Where one has a direction, the query's is a short straight *lead* away from it.
+    ends: [Vec3A; 2],
+}
 
 impl Router {
     pub fn new(pipe: &Pipe, from: Vec3, to: Vec3, rules: &RouteRules) -> Result<Self> {
@@ -102,17 +110,17 @@ impl Router {
         let length = |name, value| Warnings::default().clamp(name, value, 0.0, MAX_SIZE);
         let clear = radius + length("route_clearance", rules.clearance)? as f32;
         // A rounded corner cuts across the inside of its bend.
-        let rounding = if pipe.corner_style == CornerStyle::Mitre {
-            0.0
-        } else {
-            length("corner_radius", pipe.corner_radius)? as f32
-        };
+        let rounding = length("corner_radius", pipe.corner_reach())? as f32;
         let half_width = clear.max(0.71 * clear + 0.3 * (rounding + radius - pipe.radius as f32));
         let ends = [from, to].map(Vec3A::from);
         let straight = length("route_min_straight", rules.min_straight)? as f32;
-        Ok(Self(Query {
-            ends,
-            directions: [None; 2],
+        problem::finite("an end's direction", rules.directions.map(<[f32; 3]>::from).as_flattened())?;
+        let directions = rules.directions.map(|direction| Vec3A::from(direction).try_normalize());
+        let lead = (rounding + 2.0 * radius).max(half_width).min(MAX_LEAD * from.distance(to));
+        let led = End::BOTH.map(|end| ends[end] - directions[end].unwrap_or_default() * lead * end.outward() as f32);
+        let query = Query {
+            ends: led,
+            directions: directions.map(|direction| direction.map(nearest_axis)),
             region: Bounds::around(
                 ends[End::Start],
                 ends[End::End],
@@ -130,12 +138,13 @@ impl Router {
             bend_cost: 8.0,
             heuristic_weight: 1.3,
             max_steps: MAX_STEPS,
-        }))
+        };
+        Ok(Self { query, ends })
     }
 
     /// An empty set that covers the search region, for the caller to fill.
     pub fn solids(&self) -> Solids {
-        let Query { region, half_width, step, .. } = self.0;
+        let Query { region, half_width, step, .. } = self.query;
         Solids::within(Bounds::around(region.min, region.max, half_width + step))
     }
 
@@ -147,13 +156,13 @@ impl Router {
         spline_path: &SegmentedPath,
         transform: Affine3A,
     ) -> Result<()> {
-        let around_ends = self.0.ends.map(|end| Bounds::around(end, end, self.0.half_width));
+        let around_ends = self.ends.map(|end| Bounds::around(end, end, self.query.half_width));
         solids.add_pipe(pipe, spline_path, transform, |bounds| around_ends.iter().any(|end| end.touches(bounds)))
     }
 
     /// The control points, both ends included.
     pub fn find(&self, room: &Room) -> Result<Vec<Vec3>> {
-        let query = &self.0;
+        let query = &self.query;
         for (point, name) in query.ends.into_iter().zip(["start", "end"]) {
             let mut beside = Vec3A::AXES
                 .into_iter()
@@ -164,29 +173,39 @@ impl Router {
             }
         }
         let route = if query.fall > 0.0 { self.drain(room)? } else { query.find(room).map_err(explain)? };
-        let bends = route[1..route.len() - 1].iter().copied();
-        Ok([query.ends[End::Start]].into_iter().chain(bends).chain([query.ends[End::End]]).map(Vec3::from).collect())
+        let bends = &route[1..route.len() - 1];
+        let mut points = [&[query.ends[End::Start]], bends, &[query.ends[End::End]]].concat();
+        for end in End::BOTH.into_iter().filter(|&end| self.ends[end] != query.ends[end]) {
+            let (index, own) = (end.index_in(&points), self.ends[end]);
+            let (led, next) = (points[index], points[end.pick(1, points.len() - 2)]);
+            if (led - own).normalize().abs_diff_eq((next - led).normalize(), SAME_COORDINATE) {
+                points[index] = own;
+            } else {
+                points.insert(end.pick(0, points.len()), own);
+            }
+        }
+        Ok(points.into_iter().map(Vec3::from).collect())
     }
 
     /// Routes a pipe with a steady fall. How far it sinks depends on its level length, which only the search can tell,
     /// so that length is found by fixed-point iteration.
     fn drain(&self, room: &Room) -> Result<Vec<Vec3A>> {
-        let [start, end] = self.0.ends;
+        let [start, end] = self.query.ends;
         let apart = (end - start).with_y(0.0);
         let height = start.y - end.y;
-        let mut run = if self.0.has_diagonals { apart.length() } else { apart.abs().element_sum() };
+        let mut run = if self.query.has_diagonals { apart.length() } else { apart.abs().element_sum() };
         for _ in 0..DRAIN_ROUNDS {
-            let spare = height - self.0.fall * run;
+            let spare = height - self.query.fall * run;
             if spare < -HEIGHT_TOLERANCE {
                 return Err(Problem::new(format!(
                     "route_fall needs its end {:.2} m below its start.",
-                    self.0.fall * run
+                    self.query.fall * run
                 )));
             }
             // A drop too short for its corners is spread over the whole length.
-            let fall = if spare < self.0.min_leg && run > 0.0 { height / run } else { self.0.fall };
-            let query = Query { fall, max_steps: MAX_STEPS / DRAIN_ROUNDS, ..self.0.clone() };
-            let lift = if fall == self.0.fall { fall * run } else { height };
+            let fall = if spare < self.query.min_leg && run > 0.0 { height / run } else { self.query.fall };
+            let query = Query { fall, max_steps: MAX_STEPS / DRAIN_ROUNDS, ..self.query.clone() };
+            let lift = if fall == self.query.fall { fall * run } else { height };
             let route = Search::new(&query, CostField::new(&query, room, lift)).find().map_err(explain)?;
             let guess = run;
             run = route[route.len() - 1].run;
@@ -199,6 +218,12 @@ impl Router {
         }
         Err(Problem::new("no way keeps to route_fall. Move an end, or route in shorter parts."))
     }
+}
+
+/// As an index into +X, -X, +Y, -Y, +Z, -Z.
+fn nearest_axis(direction: Vec3A) -> usize {
+    let axis = direction.abs().max_position();
+    2 * axis + usize::from(direction[axis] < 0.0)
 }
 
 fn explain(failure: Failure) -> Problem {

@@ -1,6 +1,10 @@
 //! The crate's tests, as one program so that they are linked once.
 
+mod junctions;
+mod kits;
+mod level;
 mod pipes;
 mod pipework;
 mod plumbing;
 mod routes;
+mod textures;

@@ -1,7 +1,7 @@
 use std::f64::consts::{FRAC_PI_2, PI};
 
 use glam::{Vec2, Vec3, Vec3A};
-use splineworks_layers::UvRules;
+use splineworks_layers::{UvMode, UvRules};
 use splineworks_mesh::{Options, TrimFractions};
 use splineworks_path::{Attribute, ControlPoints, CornerStyle, Limits};
 use splineworks_pipes::Pipe;
@@ -148,7 +148,7 @@ fn texels_are_the_same_size_on_any_length() {
 
 #[test]
 fn trimming_moves_no_uv_or_connector() {
-    let pipe = Pipe { uv: UvRules { normalized: true, ..UvRules::default() }, caps: [false; 2], ..bare_pipe() };
+    let pipe = Pipe { uv: UvRules { mode: UvMode::Normalized, ..UvRules::default() }, caps: [false; 2], ..bare_pipe() };
     let trimmed = Options { trim: TrimFractions { start: 0.25, end: 0.5 }, ..Options::default() };
     let built = pipe.build_with(&course(&STRAIGHT), &trimmed);
     assert!(

@@ -3,12 +3,15 @@
 use std::f64::consts::FRAC_PI_2;
 
 use glam::{Affine3A, Vec3, Vec3A};
-use splineworks_mesh::{Attachments, Branch, Inline, InlineModel, Options, PlacementKind};
+use splineworks_mesh::{Attachments, Inline, InlineModel, Options, PlacementKind};
 use splineworks_path::{ControlPoints, CornerStyle};
 use splineworks_pipes::{EndPiece, FittingStyle, Kit, Pipe};
 use splineworks_testkit::checker::{Built, check};
+use splineworks_testkit::kits::branch_of;
 use splineworks_testkit::random::{between, for_seeds, random_course, random_options};
 use splineworks_testkit::support::*;
+
+use crate::level::joined;
 
 const STYLES: [FittingStyle; 3] = [FittingStyle::Flanged, FittingStyle::Soldered, FittingStyle::Moulded];
 
@@ -31,8 +34,9 @@ fn distances(built: &Built, kind: PlacementKind) -> Vec<f64> {
 }
 
 fn branches(point: usize, arms: &[(Vec3, f32)]) -> Attachments {
-    let branches =
-        arms.iter().map(|&(direction, radius)| Branch { point, strand: 0, direction: direction.normalize(), radius });
+    let branches = arms
+        .iter()
+        .map(|&(direction, radius)| branch_of(&Pipe { radius: radius.into(), ..Pipe::default() }, point, direction));
     Attachments { branches: branches.collect(), ..Attachments::default() }
 }
 
@@ -97,24 +101,18 @@ fn junctions_are_named_by_their_branches() {
 }
 
 #[test]
-fn a_junction_on_a_corner_is_where_the_pipe_runs_and_displaces_its_flanges() {
-    let (pipe, elbow) = (Pipe::default(), course(&[[0.0; 3], [3.0, 0.0, 0.0], [3.0, 0.0, 3.0]]));
-    let joint = pipe.joint(&pipe.path(&elbow), 1, Vec3::ZERO).unwrap();
-    assert!(joint.position.abs_diff_eq(Vec3::new(2.925, 0.0, 0.075), 1e-5));
-    assert_eq!(distances(&fitted(&pipe, &elbow, &branches(1, &[(Vec3::Y, 0.1)])), PlacementKind::Connector).len(), 2);
+fn no_flange_is_buried_in_a_junction() {
+    let pipe = Pipe::default();
+    let parts = joined(&pipe, &run(), &[(&pipe, 2, Vec3::Y * 2.0)]);
+    assert_eq!([0, 1].map(|part| distances(&parts[part], PlacementKind::Connector)), [[0.0], [2.0]]);
+    assert!(parts[1].positions().all(|position| position.y > 0.11));
 }
 
 #[test]
-fn no_cap_or_flange_is_buried_in_a_junction() {
+fn a_branch_along_its_host_is_named() {
     let pipe = Pipe::default();
-    let hosts = [pipe.joint(&pipe.path(&run()), 1, Vec3::ZERO), None];
-    let branch =
-        fitted(&pipe, &course(&[[3.0, 0.0, 0.0], [3.0, 2.0, 0.0]]), &Attachments { hosts, ..Attachments::default() });
-    assert_eq!((branch.open_edges(), distances(&branch, PlacementKind::Connector)), (16, vec![2.0]));
-    assert!(branch.positions().all(|position| position.y > 0.11));
-    let ending = fitted(&pipe, &run(), &branches(2, &[(Vec3::Y, 0.1)]));
-    assert_eq!((ending.open_edges(), distances(&ending, PlacementKind::Connector)), (16, vec![0.0]));
-    fitted(&pipe, &course(&[[3.0, 0.0, 0.0], [5.0, 0.1, 0.0]]), &Attachments { hosts, ..Attachments::default() })
+    joined(&pipe, &run(), &[(&pipe, 1, Vec3::new(2.0, 0.1, 0.0))])
+        .remove(1)
         .watertight()
         .assert_warns("along its host");
 }

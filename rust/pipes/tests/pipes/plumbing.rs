@@ -11,7 +11,7 @@ const DOOR: [[f32; 3]; 2] = [[-8.0, -2.0, -1.0], [-6.0, 0.5, 1.0]];
 
 fn rules(seed: u64, count: i64) -> FillRules {
     let (size, radii) = (Vec3::new(16.0, 4.0, 12.0), vec![0.04, 0.11, 0.065]);
-    FillRules { size, seed, count, radii, kits: 2, clearance: 0.05, outlets: Vec::new() }
+    FillRules { size, seed, count, radii, kits: 2, bulk: 1.0, clearance: 0.05, outlets: Vec::new() }
 }
 
 fn fill(rules: &FillRules) -> Pipework {

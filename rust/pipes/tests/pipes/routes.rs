@@ -8,8 +8,15 @@ use splineworks_testkit::random::{between, for_seeds};
 use splineworks_testkit::routes::*;
 use splineworks_testkit::support::*;
 
-const RULES: RouteRules =
-    RouteRules { clearance: 0.1, step: 0.5, hugs_surfaces: false, has_diagonals: false, min_straight: 0.0, fall: 0.0 };
+const RULES: RouteRules = RouteRules {
+    clearance: 0.1,
+    step: 0.5,
+    hugs_surfaces: false,
+    has_diagonals: false,
+    min_straight: 0.0,
+    fall: 0.0,
+    directions: [Vec3::ZERO; 2],
+};
 
 fn among(blocks: &[[[f32; 3]; 2]]) -> Solids {
     let mut solids = Solids::within(Bounds { min: Vec3A::splat(-99.0), max: Vec3A::splat(99.0) });
@@ -139,4 +146,17 @@ fn a_route_keeps_its_clearance_from_round_and_turned_solids() {
         let nearest = samples.map(gap).fold(f32::MAX, f32::min);
         assert!((0.199..1.5).contains(&nearest), "{nearest}");
     });
+}
+
+#[test]
+fn a_route_leaves_and_arrives_along_the_directions_asked_for() {
+    let ways = [Vec3::X, Vec3::NEG_X, Vec3::Y, Vec3::NEG_Z, Vec3::new(-0.6, 0.0, 0.8)];
+    for directions in ways.into_iter().flat_map(|start| ways.map(|end| [start, end])) {
+        let legs = legs(&route([Vec3::ZERO, Vec3::X * 6.0], RouteRules { directions, ..RULES }, among(&[])));
+        let headings: Vec<Vec3> = legs.iter().map(|leg| leg.normalize()).collect();
+        assert!(
+            headings[0].abs_diff_eq(directions[0], 1e-5) && headings[legs.len() - 1].abs_diff_eq(directions[1], 1e-5)
+        );
+        assert!(headings.array_windows().all(|[from, to]| (-0.71..0.999).contains(&from.dot(*to))), "{legs:?}");
+    }
 }

@@ -102,7 +102,7 @@ impl Junction {
         let finishes = || self.roads().map(|road| road.source.options.finish);
         let sizes = finishes().filter_map(|finish| finish.texel_size).filter(|size| size.is_finite());
         let texel_size = sizes.reduce(f64::min).map(|size| TEXEL_SIZES.clamp(size));
-        made.chunk.finish = Finish { texel_size, lods: finishes().any(|finish| finish.lods), strips: false };
+        made.chunk.finish = Finish { texel_size, lods: finishes().any(|finish| finish.lods) };
         for arm in &self.arms {
             made.chunk.extend_collision(arm.section.middle.as_vec3(), level(arm.outward()), OVERLAP);
         }

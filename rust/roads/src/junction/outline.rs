@@ -115,7 +115,8 @@ fn steps_of(part: &TrimmedRoad, centre: DVec2) -> Vec<Contour> {
             sections[index] = [left + inward, right - inward];
         }
     }
-    let hulls = sections.array_windows().map(|&[from, to]| flat::hull([from, to].into_iter().flatten()));
+    let hulls =
+        sections.array_windows().map(|&[from, to]| splineworks_path::convex_hull([from, to].into_iter().flatten()));
     hulls.filter_map(|hull| contour(&hull, centre)).collect()
 }
 

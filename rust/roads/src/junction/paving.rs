@@ -83,7 +83,7 @@ impl Paving {
             return None;
         }
         Self::new(&Vec::from_iter(loops.iter().map(raised)), heights)
-            .or_else(|| Self::new(&[raised(&flat::hull(loops.iter().flatten().copied()))], heights))
+            .or_else(|| Self::new(&[raised(&splineworks_path::convex_hull(loops.iter().flatten().copied()))], heights))
     }
 
     /// Its UVs are the map's, with this many repeats to a metre.

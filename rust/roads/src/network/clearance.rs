@@ -156,7 +156,7 @@ impl RoadPair<'_> {
                 corners.extend(section.widened(0.5 * section.half_width()));
             }
         }
-        flat::hull(corners)
+        splineworks_path::convex_hull(corners)
     }
 
     /// How far along a road its width and lanes take to become those of the one that it runs on from.
@@ -179,7 +179,9 @@ impl RoadPair<'_> {
             let section = self.roads[own].section(start + length * fraction);
             section.widened(half_width + (section.half_width() - FILLER_INSET - half_width) * eased(fraction))
         };
-        (0..TAPER_STEPS).map(|step| flat::hull([across(step), across(step + 1)].into_iter().flatten())).collect()
+        (0..TAPER_STEPS)
+            .map(|step| splineworks_path::convex_hull([across(step), across(step + 1)].into_iter().flatten()))
+            .collect()
     }
 
     /// The apron that a road needs to roll into the other's slope and reach its height.
@@ -300,7 +302,7 @@ fn bridge_between(sections: &[RoadSection; 2], ends: [Option<End>; 2]) -> Option
         let half_width = tip.half_width().min(other.half_width() / tip.right().dot(other.right()).abs());
         thickened(tip.widened(half_width).map(|edge| edge + other.centre() - tip.centre()), tip.forward())
     };
-    Some(flat::hull([near, far].into_iter().flatten().flatten()))
+    Some(splineworks_path::convex_hull([near, far].into_iter().flatten().flatten()))
 }
 
 /// The wedge between two ends on the outside of their bend, as in a round line join. The roads run from it in
@@ -315,5 +317,5 @@ fn elbow_between(sections: &[RoadSection; 2], directions: [DVec2; 2]) -> Vec<DVe
         let radius = from_radius + (to_radius - from_radius) * fraction;
         centre + DVec2::from_angle(angle * fraction).rotate(start) * radius
     });
-    flat::hull(rim.chain(sections.iter().map(RoadSection::centre)))
+    splineworks_path::convex_hull(rim.chain(sections.iter().map(RoadSection::centre)))
 }

@@ -59,7 +59,7 @@ fn work_grows_no_faster_than_a_chain_and_takes_no_stack() {
 
 #[test]
 fn every_optional_link_of_a_circle_is_refused_until_it_is_broken() {
-    let (mut world, link) = (chain(2), Host { spline: 1, is_optional: true });
+    let (mut world, link) = (chain(2), Host { spline: 1, point: 0, is_optional: true });
     world.node(0).hosts = vec![link];
     world.edit(0);
     world.frames(2);

@@ -26,7 +26,8 @@ fn act(rng: &mut Rng, world: &mut World, next_key: &mut Key) {
         3 | 4 if is_spline => {
             // A parent is older than its child, so those links make no circle.
             let parent = rng.choice(keys.iter().copied()).filter(|&parent| parent < key).map(under);
-            let end = rng.choice(keys).filter(|_| rng.bool()).map(|spline| Host { spline, is_optional: true });
+            let end =
+                rng.choice(keys).filter(|_| rng.bool()).map(|spline| Host { spline, point: 0, is_optional: true });
             let hosts: Vec<Host> = parent.into_iter().flatten().chain(end).collect();
             world.node(key).hosts = hosts.clone();
             world.send(key, Event::Linked(hosts));

@@ -65,7 +65,7 @@ fn trim_for(junctions: u64) -> u64 {
 }
 
 pub fn under(host: Key) -> Vec<Host> {
-    vec![Host { spline: host, is_optional: false }]
+    vec![Host { spline: host, point: 0, is_optional: false }]
 }
 
 impl World {

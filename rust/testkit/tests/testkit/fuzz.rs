@@ -8,10 +8,8 @@ use splineworks_layers::{
     Anchor, DeformLayer, GroundLayer, GroundMode, MarkingsLayer, Outline, RoadLayer, Style, SweepLayer, TileMode,
     TilesLayer,
 };
-use splineworks_mesh::{
-    Attachments, Branch, Build, Chunk, Inline, InlineModel, MaterialId, Options, Plan, Recipe, Workers,
-};
-use splineworks_path::{End, Mount, Path, Terrain, Warnings};
+use splineworks_mesh::{Attachments, Build, Chunk, Inline, InlineModel, MaterialId, Options, Plan, Recipe, Workers};
+use splineworks_path::{ControlPoints, End, Mount, Path, Terrain, Warnings};
 use splineworks_pipes::{FillRules, Outlet, RouteRules, Router};
 use splineworks_roads::{JunctionRules, NetworkRules, RoadSource};
 use splineworks_terrain::{Heights, StoredBase};
@@ -109,12 +107,15 @@ fn pipes() {
         let pipe = wild.pipe();
         let Some((path, options)) = wild.measured(&pipe) else { return };
         let branch = |wild: &mut Wild| {
-            Some(Branch {
-                point: wild.rng.usize(..4),
-                strand: wild.rng.usize(..2),
-                direction: wild.vector(1.0).try_normalize()?,
-                radius: Some(wild.float(0.02, 0.6)).filter(|radius| (1e-6..1e12).contains(radius))?,
-            })
+            let (other, place) =
+                (if wild.rng.bool() { pipe.clone() } else { wild.pipe() }, (wild.rng.usize(..4), wild.rng.usize(..2)));
+            let own = other.spline_path(&ControlPoints::through([Vec3::ZERO, wild.vector(5.0)]), &options);
+            other.branch(
+                &own,
+                End::BOTH[wild.rng.usize(..2)],
+                place,
+                Affine3A::from_scale(Vec3::ONE + wild.rare_vector(2.0)),
+            )
         };
         let inline = |wild: &mut Wild| {
             let model = wild
@@ -131,9 +132,11 @@ fn pipes() {
         };
         let attachments = Attachments {
             footings: sites.iter().filter_map(|site| site.footing(site.rays.map(&mut hit))).collect(),
-            hosts: End::BOTH.map(|end| {
-                pipe.joint(&path, end.pick(2, 1), wild.vector(4.0))
-                    .filter(|_| wild.rng.u8(..4) == 0 && !path.is_closed())
+            landings: End::BOTH.map(|end| {
+                let joint = pipe
+                    .joint(&path, end.pick(2, 1), wild.vector(4.0))
+                    .filter(|_| wild.rng.u8(..4) == 0 && !path.is_closed())?;
+                Some(pipe.landing(&joint, &branch(&mut wild)?))
             }),
             branches: wild.list(2, branch).into_iter().flatten().collect(),
             inlines: wild.list(1, inline),
@@ -245,6 +248,7 @@ fn routes() {
             has_diagonals: wild.rng.u8(..4) == 0,
             min_straight: wild.zero_or_up_to(2.0),
             fall: wild.zero_or_up_to(0.05),
+            directions: [(); 2].map(|()| wild.rare_vector(1.0)),
         };
         let Ok(router) = Router::new(&pipe, from, to, &rules) else { return };
         let (spline_path, mut solids) = (other.spline_path(&wild.course(), &wild.options()), router.solids());
@@ -254,7 +258,13 @@ fn routes() {
             assert_eq!([route[0], route[route.len() - 1]], [from, to]);
             let is_on_axis =
                 |leg: &[Vec3]| (leg[1] - leg[0]).abs().cmpgt(Vec3::splat(3e-5)).bitmask().count_ones() <= 1;
-            assert!(rules.has_diagonals || rules.fall > 0.0 || route.windows(2).all(is_on_axis), "{route:?}");
+            assert!(
+                rules.has_diagonals
+                    || rules.fall > 0.0
+                    || rules.directions != [Vec3::ZERO; 2]
+                    || route.windows(2).all(is_on_axis),
+                "{route:?}"
+            );
         }
     });
 }
@@ -277,6 +287,7 @@ fn fills() {
             count: wild.number(0.0, 6.0) as i64,
             radii: wild.list(3, |wild| wild.float(0.02, 0.2)),
             kits: wild.rng.usize(..3),
+            bulk: wild.float(0.0, 2.0),
             clearance: wild.float(0.0, 0.2),
             outlets,
         };

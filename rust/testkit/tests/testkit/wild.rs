@@ -3,12 +3,13 @@
 use std::sync::Arc;
 
 use fastrand::Rng;
-use glam::{Affine3A, Vec3};
-use splineworks_layers::{CurveType, Layer, LayerKind, Placing, Style, UvRules};
-use splineworks_mesh::{Asset, Axis, Finish, MaterialId, Options, RawSurface, Template, TrimFractions};
+use glam::{Affine3A, Vec2, Vec3, Vec3A};
+use splineworks_layers::{CurveType, Layer, LayerKind, Outline, Placing, Style, UvMode, UvRules};
+use splineworks_mesh::{Asset, Axis, Finish, MaterialId, Options, Pose, RawSurface, Rect, Template, TrimFractions};
 use splineworks_path::{Attribute, ControlPoints, CornerStyle, FrameMode, Interval, Limits};
 use splineworks_pipes::{Collider, EndPiece, Fitting, FittingStyle, Kit, Pipe, SolidRole, Solids};
 
+use splineworks_testkit::kits::Modeller;
 use splineworks_testkit::random::between;
 use splineworks_testkit::support::*;
 
@@ -88,7 +89,6 @@ impl<'a> Wild<'a> {
         let finish = Finish {
             texel_size: (self.rng.u8(..12) == 0).then(|| self.number(0.05, 1.0)),
             lods: self.rng.u8(..12) == 0,
-            strips: self.rng.bool(),
         };
         Options {
             limits: Limits { points: 1000, triangles: 40_000, ..Limits::default() },
@@ -126,7 +126,10 @@ impl<'a> Wild<'a> {
 
     pub fn uv(&mut self) -> UvRules {
         UvRules {
-            normalized: self.rng.bool(),
+            mode: self.pick(&[UvMode::TrueScale, UvMode::Normalized, UvMode::FitAround]),
+            is_swapped: self.rng.bool(),
+            region: (self.rng.u8(..5) == 0)
+                .then(|| Rect { corner: self.vector(1.0).truncate(), size: self.vector(1.5).abs().truncate() }),
             scale: self.vector(2.0).truncate(),
             offset: self.rare_vector(1.0).truncate(),
         }
@@ -152,17 +155,60 @@ impl<'a> Wild<'a> {
         };
         let surfaces = [surface(self), surface(self)];
         let axis = self.pick(&[Axis::PlusZ, Axis::MinusX, Axis::PlusY]);
+        let pose = Pose { axis, pivot: self.rare_vector(1.0), roll: self.zero_or_up_to(3.0) as f32 };
         Template {
             scale: self.number(0.3, 2.0),
             weight: self.number(0.0, 2.0),
             length: self.zero_or_up_to(2.0),
             source: self.rng.u64(..2),
-            ..Template::new("model", Asset::new(&surfaces, axis).map(Arc::new))
+            stretches: self.rng.u8(..5) > 0,
+            ..Template::new("model", Asset::new(&surfaces, pose).map(Arc::new))
         }
     }
 
     pub fn rare_template(&mut self) -> Option<Template> {
         (self.rng.u8(..4) == 0).then(|| self.template())
+    }
+
+    /// Real pieces, some of them damaged or marked, and now and then a heap of triangles.
+    fn pieces(&mut self) -> Vec<Template> {
+        let modeller = Modeller {
+            sides: self.rng.usize(3..7),
+            bend_radius: self.float(0.5, 3.0),
+            arm: self.float(0.5, 3.0),
+            ..Modeller::random(self.rng)
+        };
+        let mut pieces = modeller.pieces();
+        pieces.extend([modeller.elbow(self.float(0.0, 3.2)), modeller.straight(self.float(0.0, 9.0))]);
+        pieces.retain(|_| self.rng.u8(..3) > 0);
+        let mut templates = Vec::from_iter(self.rare_template());
+        for mut piece in pieces {
+            let corner = self.rng.usize(..piece.triangles.len().max(1));
+            if let Some(corner) = piece.triangles.get_mut(corner) {
+                *corner += self.rare_vector(1.0);
+            }
+            let mut template = piece.template(Affine3A::from_scale(Vec3::ONE + self.rare_vector(1.0)));
+            if self.rng.u8(..12) == 0 {
+                let port_markers = self.list(4, |wild| {
+                    Affine3A::from_cols(Vec3A::X, Vec3A::Y, wild.vector(1.0).into(), wild.vector(3.0).into())
+                });
+                template.asset = template.asset.map(|asset| Arc::new(Asset { port_markers, ..asset.map(|mesh| mesh) }));
+            }
+            templates.push(Template { weight: self.number(0.5, 2.0), stretches: self.rng.u8(..5) > 0, ..template });
+        }
+        templates
+    }
+
+    pub fn outline(&mut self) -> Outline {
+        let star = |wild: &mut Self, size: f32| {
+            let count = wild.rng.usize(..9);
+            let corner = |step: usize| {
+                Vec2::from_angle(std::f32::consts::TAU * step as f32 / count as f32) * wild.float(0.5, 1.0) * size
+            };
+            (0..count).map(corner).collect()
+        };
+        let polygon = star(self, 0.5);
+        Outline { polygon, holes: self.list(1, |wild| star(wild, 0.1)), is_open: self.rng.u8(..4) == 0 }
     }
 
     pub fn pipe(&mut self) -> Pipe {
@@ -180,11 +226,14 @@ impl<'a> Wild<'a> {
             models: self.list(2, |wild| (wild.pick(&fittings), wild.template())),
             reference_radius: self.number(0.1, 1.0),
             is_live: self.rng.u8(..6) == 0,
+            pieces: if self.rng.u8(..3) == 0 { self.pieces() } else { Vec::new() },
             ..Kit::default()
         };
         Pipe {
             radius: self.number(0.02, 0.6),
             sides: self.float(3.0, 8.0) as i64,
+            profile: (self.rng.u8(..4) == 0).then(|| self.outline()),
+            smooth_degrees: self.number(0.0, 90.0),
             wall_thickness: self.zero_or_up_to(0.1),
             caps: [self.rng.bool(), self.rng.bool()],
             corner_style: self.pick(&[CornerStyle::Bezier, CornerStyle::Arc, CornerStyle::Mitre]),

@@ -1,6 +1,6 @@
 @tool
 extends "insert.gd"
-## A click adds a point at one end, or ends the spline on another spline.
+## A click adds a point at one end, or ends the spline on another spline or a socket.
 ##
 ## Clicking the other free end continues from there.
 
@@ -85,7 +85,7 @@ func draw(painter: OverlayPainter) -> void:
 func hint() -> String:
 	if _replaces_starter() and not Junctions.has_junction(spline):
 		return "Click where the spline starts.  Esc keeps this shape."
-	return "Click to add a point.  Ctrl toggles the grid.  Shift ignores splines.  Esc ends."
+	return "Click to add a point.  Ctrl toggles the grid.  Shift ignores targets.  Esc ends."
 
 
 func _add_places() -> void:
@@ -94,13 +94,19 @@ func _add_places() -> void:
 	var is_first := not _end().is_finite()
 	if _replaces_starter():
 		Starter.clear(spline, _pen.places[0])
+	if _pen.moved_end.is_finite():
+		Edits.move(step, spline, {Spline.end_index(spline, end): spline.to_local(_pen.moved_end)})
 	for place in _pen.places:
 		var index := 0 if end == Spline.START else Spline.count(spline)
 		Edits.insert(step, spline, index, spline.to_local(place))
 	Turnouts.align(step, spline, [Spline.end_index(spline, end)])
 	var problem := ""
 	var is_free_end := not Spline.is_closed(spline) and not Junctions.is_joined(spline, end)
-	if _pen.target != null and is_free_end:
+	if _pen.socket != null and is_free_end:
+		Junctions.attach(step, spline, end, _pen.socket)
+		_has_joined = not is_first
+		_choose_end(-1)
+	elif _pen.target != null and is_free_end:
 		problem = _pen.target.meet(step, spline, end)
 		_has_joined = problem.is_empty() and not is_first and spline is PipeSpline
 	step.finish("Add Spline Point", problem)

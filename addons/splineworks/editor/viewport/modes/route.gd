@@ -83,13 +83,13 @@ func _anchor() -> Vector3:
 	return _first
 
 
-## Where the search starts or ends, in the spline's space. For a joined end that is a little way out
-## from the junction, or the route could run along its host.
+## Where the search starts or ends, in the spline's space. For an end on a pipe that is a
+## little way out from the junction, or the route could run along its host.
 func _search_end(end: int, clicked: Vector3) -> Vector3:
 	var point := Junctions.host_point(spline, end)
-	if point == null:
-		return spline.to_local(clicked)
 	var junction := Junctions.position(spline, end)
+	if point == null:
+		return junction if junction.is_finite() else spline.to_local(clicked)
 	var positions := Spline.positions(spline)
 	if end == Spline.END:
 		positions.reverse()
@@ -102,13 +102,16 @@ func _search_end(end: int, clicked: Vector3) -> Vector3:
 	return spline.to_local(Branching.first_point(point, spline))
 
 
-## Drops the point beside a junction where the route runs straight through it.
+## Drops the point on a socket, and the one beside a junction where the route runs straight on.
 func _without_redundant_ends(route: PackedVector3Array) -> PackedVector3Array:
 	for end in Spline.ENDS:
 		var junction := Junctions.position(spline, end)
+		var index := 0 if end == Spline.START else route.size() - 1
+		if Junctions.socket(spline, end) != null:
+			route.remove_at(index)
+			continue
 		if not junction.is_finite() or route.size() <= 2:
 			continue
-		var index := 0 if end == Spline.START else route.size() - 1
 		var lead := route[index]
 		var next := route[1] if end == Spline.START else route[-2]
 		if junction.direction_to(lead).dot(lead.direction_to(next)) > STRAIGHT_COSINE:

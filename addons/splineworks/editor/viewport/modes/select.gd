@@ -141,7 +141,7 @@ func _begin_drag() -> void:
 		return
 	var indices := selection.unlocked(_held_points())
 	if _hovered_point in indices:
-		_drag = PointDrag.new(spline, indices, _hovered_point, _pressed, options.slide)
+		_drag = PointDrag.new(spline, indices, _hovered_point, _pressed, options)
 
 
 ## Selects the points in the box. Deferred, so that it overrides the editor's own box selection.

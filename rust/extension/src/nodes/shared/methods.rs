@@ -296,6 +296,17 @@ macro_rules! with_methods {
                     editing::preview_lines(&Self::spline_of(&this))
                 }
 
+                #[func]
+                fn _get_lightmap_signature(&self) -> PackedFloat64Array {
+                    self.spline().display.lightmap_signature()
+                }
+
+                #[func(gd_self)]
+                fn _set_baked_lightmap(mut this: Gd<Self>, signature: Variant) {
+                    Self::spline_of(&this).display.lightmapped.replace(signature.try_to().ok());
+                    this.update_configuration_warnings();
+                }
+
                 // The engine says nothing when these are called, so they stand in front of its own.
 
                 /// As in `GeometryInstance3D`, for every chunk.

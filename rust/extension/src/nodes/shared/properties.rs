@@ -123,10 +123,6 @@ macro_rules! spline_node {
                 /// The size of one texel of the lightmap.
                 #[export(range = (0.01, 2.0, 0.01, or_greater, suffix = "m"))]
                 lightmap_texel_size: f64 = 0.2,
-                /// Unrolls the mesh into strips along the path, which is far quicker than cutting it into flat patches and
-                /// has fewer seams. Bake again after changing it.
-                #[export]
-                lightmap_strips: bool = false,
             }
             state {
                 // A node has no id while it is being constructed, so this is made on first use.

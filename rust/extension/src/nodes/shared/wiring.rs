@@ -29,7 +29,6 @@ macro_rules! wire_to_spline {
                         animated: node.animated && !godot::classes::Engine::singleton().is_editor_hint(),
                         finish: splineworks_mesh::Finish {
                             texel_size: node.lightmap_uv2.then_some(node.lightmap_texel_size),
-                            strips: node.lightmap_strips,
                             lods: node.generate_lods,
                         },
                     },

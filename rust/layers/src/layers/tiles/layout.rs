@@ -97,7 +97,12 @@ impl<'a> TileLayout<'a> {
             let is_open = |slot: &Interval| self.context.junction_gaps.iter().any(|gap| gap.overlaps(*slot));
             let is_covered = |slot: &Interval| !is_open(slot) && extent.contains_half_open(path.wrap(slot.middle()));
             let gates = path.hidden_legs(self.context.mask).filter(is_covered).zip(self.tiles.len()..);
-            self.tiles.extend(gates.map(|(slot, index)| Tile { index, model, slot, fills_slot: true }));
+            self.tiles.extend(gates.map(|(slot, index)| Tile {
+                index,
+                model,
+                slot,
+                fills_slot: model.template.stretches,
+            }));
             self.tiles.sort_by(|a, b| a.middle().total_cmp(&b.middle()));
         }
     }
@@ -217,6 +222,6 @@ impl<'a> TileLayout<'a> {
     fn push(&mut self, slot: Interval, model: Option<&'a TileModel<'a>>) {
         let index = self.tiles.len();
         let model = model.unwrap_or_else(|| self.models.pick(self.layer.seed(self.context), index));
-        self.tiles.push(Tile { index, model, slot, fills_slot: self.layer.fills_slots() });
+        self.tiles.push(Tile { index, model, slot, fills_slot: self.layer.fills_slots() && model.template.stretches });
     }
 }

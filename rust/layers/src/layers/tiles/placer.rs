@@ -7,7 +7,7 @@ use glam::{Affine3A, EulerRot, Quat, Vec2, Vec3, Vec3A};
 use rustc_hash::FxHashMap;
 use splineworks_mesh::{DistanceMap, MIN_SECTION_SCALE, Model, Placement, PlacementKind, Planner};
 use splineworks_path::random::chance;
-use splineworks_path::{Attribute, Bounds, Interval, Result, Ring, can_be_upright};
+use splineworks_path::{Attribute, Interval, Result, Ring, can_be_upright};
 
 use super::layout::Tile;
 use super::models::TileModel;
@@ -42,18 +42,19 @@ pub(super) struct TilePlacer<'a> {
 }
 
 impl TilesLayer {
-    fn pivot(&self, bounds: &Bounds) -> Vec2 {
+    fn keeps_origin_of(&self, model: &TileModel) -> bool {
+        self.keep_origin || model.template.pose.pivot != Vec3::ZERO
+    }
+
+    fn pivot(&self, model @ TileModel { bounds, .. }: &TileModel) -> Vec2 {
         let centred = Vec2::new(bounds.min.x.midpoint(bounds.max.x), bounds.min.y);
-        Vec2::select(
-            glam::BVec2::new(self.keep_origin && !self.stretch_to_width, self.keep_origin),
-            Vec2::ZERO,
-            centred,
-        )
+        let keeps_origin = self.keeps_origin_of(model);
+        Vec2::select(glam::BVec2::new(keeps_origin && !self.stretch_to_width, keeps_origin), Vec2::ZERO, centred)
     }
 
     pub(super) fn half_size(&self, model: &TileModel, context: &LayerContext) -> Vec2 {
         let [low, high] = [model.bounds.min, model.bounds.max]
-            .map(|corner| (corner.truncate() - self.pivot(&model.bounds)).abs() * model.scale);
+            .map(|corner| (corner.truncate() - self.pivot(model)).abs() * model.scale);
         if self.stretch_to_width {
             low.max(high).with_x(0.5 * context.path.channels[Attribute::Width].max())
         } else {
@@ -131,7 +132,7 @@ impl<'a> TilePlacer<'a> {
             fit.jitter = jitter.map(|_| transform * frame.inverse());
             return self.add_bent(tile.model, &fit, fit.extent().map(to_centre), chunk, planner);
         }
-        let keeps_depth = self.layer.keep_origin && !tile.fills_slot;
+        let keeps_depth = self.layer.keeps_origin_of(tile.model) && !tile.fills_slot;
         let pivot = fit.pivot.extend(if keeps_depth { 0.0 } else { fit.bounds.min.z.midpoint(fit.bounds.max.z) });
         let stretched = if self.layer.reach_ground { transform * pier_stretch } else { transform };
         let basis = stretched.matrix3.mul_diagonal_scale(scale);
@@ -171,7 +172,7 @@ impl<'a> TilePlacer<'a> {
             bounds: model.bounds,
             middle: tile.middle(),
             stretch: if tile.fills_slot { slot.length() / model.length } else { model.scale.into() },
-            pivot: self.layer.pivot(&model.bounds),
+            pivot: self.layer.pivot(model),
             scale: Vec2::new(if self.context.mirrored { -across } else { across }, model.scale),
             to_width,
             is_whole: model.asset.is_some_and(|asset| asset.parts.len() == 1),

@@ -94,6 +94,10 @@ impl Chart {
     }
 }
 
+pub(super) fn longest_side(charts: &[Chart]) -> f32 {
+    charts.iter().map(|chart| chart.size.x).fold(0.0, f32::max)
+}
+
 fn extent(points: impl Iterator<Item = Vec2>) -> [Vec2; 2] {
     points.fold([Vec2::INFINITY, Vec2::NEG_INFINITY], |[low, high], point| [low.min(point), high.max(point)])
 }

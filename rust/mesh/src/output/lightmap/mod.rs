@@ -7,10 +7,9 @@ mod strips;
 
 use std::sync::Arc;
 
-use atlas::{Atlas, PADDING, padded};
+use atlas::{Atlas, in_texels};
 use charts::Chart;
 use glam::{UVec2, Vec2};
-use rustc_hash::FxHashMap;
 use shared::SharedUnwrap;
 use strips::Unrolled;
 
@@ -18,15 +17,23 @@ use super::chunk::Surface;
 use crate::kernels::{Bent, Layout, Piece, Rect};
 use crate::mesh::Mesh;
 
-/// Texels. Charts are not cut shorter than this, however small the mesh is.
-const MIN_CHART_LENGTH: f32 = 16.0;
+/// Texels. Charts are not cut shorter than this, since each cut is a seam.
+const MIN_CHART_LENGTH: f32 = 128.0;
+
+/// Room that is kept for groups of models which come and go with their surroundings, as brackets do. So the rest of a
+/// baked lightmap stays valid.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Berths {
+    pub count: usize,
+    /// A usual group, which sets the size of each berth.
+    pub sample: Vec<Bent>,
+}
 
 /// A piece that has been flattened, but has no place in the image yet.
 enum Flattened {
     Charts(Arc<Mesh>, Vec<Chart>),
     Strips(Unrolled),
-    /// With the index of its `SharedUnwrap`.
-    Instance(Bent, usize),
+    Instance(Bent, Arc<SharedUnwrap>),
 }
 
 struct FlatPiece {
@@ -35,74 +42,67 @@ struct FlatPiece {
     flat: Flattened,
 }
 
-/// Rewrites the surfaces, which share one image, and returns that image's size in texels. Without `strips` all is cut
-/// into flat charts. Saved lightmaps depend on both layouts, so neither may change.
-pub(super) fn unwrap(surfaces: &mut [Surface], texel_size: f32, strips: bool) -> UVec2 {
-    let (pieces, models) = flatten(surfaces, texel_size, strips);
-    let charts = models.iter().flat_map(|model| &model.charts).map(|chart| chart.size);
-    let longest = pieces.iter().flat_map(|piece| piece.flat.sizes()).chain(charts).map(Vec2::max_element);
-    let (Atlas { image, places }, texel_size) = Atlas::new(texel_size, longest.fold(0.0, f32::max), |texel_size| {
-        let model_sizes: Vec<UVec2> = models.iter().map(|model| model.size(texel_size)).collect();
-        let boxes = |piece: &FlatPiece| match &piece.flat {
-            Flattened::Instance(_, model) => vec![model_sizes[*model]],
-            flat => flat.sizes().into_iter().map(|size| padded(size, texel_size)).collect(),
-        };
-        pieces.iter().flat_map(boxes).collect()
+/// Rewrites the surfaces, which share one image, and returns that image's size in texels.
+pub(super) fn unwrap(surfaces: &mut [Surface], berths: &Berths, texel_size: f32) -> UVec2 {
+    let (guests, pieces): (Vec<_>, Vec<_>) =
+        flatten(surfaces, texel_size).into_iter().partition(|piece| piece.flat.berth().is_some());
+    let sample: Vec<_> = berths.sample.iter().map(SharedUnwrap::of).collect();
+    let longest = pieces.iter().map(|piece| piece.flat.longest_side()).fold(0.0, f32::max);
+    let (Atlas { image, places }, texel_size) = Atlas::new(texel_size, longest, |texel_size| {
+        let berth = Atlas::pack(&Vec::from_iter(sample.iter().map(|model| model.placed(texel_size).size))).image;
+        let mut boxes = vec![berth; berths.count];
+        for piece in &pieces {
+            piece.flat.add_boxes(texel_size, &mut boxes);
+        }
+        boxes
     });
 
-    let models: Vec<_> = models.iter().map(|model| model.model(texel_size)).collect();
-    let mut places = &places[..];
-    let size = image.as_vec2();
+    let (berth_places, mut places) = places.split_at(berths.count);
     for FlatPiece { surface, flat } in pieces {
         let own = places.split_off(..flat.box_count()).unwrap_or_default();
-        surfaces[surface].push(match flat {
-            Flattened::Charts(mesh, charts) => charts::placed(&mesh, &charts, own, size).into(),
-            Flattened::Strips(unrolled) => Piece::Swept(unrolled.placed(own, size)),
-            Flattened::Instance(bent, model) => {
-                // The model's own charts are padded already, so they take the box's padding too.
-                let uv2_rect = Rect {
-                    corner: (own[0].corner - PADDING as f32) / size,
-                    size: (own[0].size + 2.0 * PADDING as f32) / size,
-                };
-                Piece::Bent(Bent { model: models[model].clone(), uv2_rect, ..bent })
-            }
-        });
+        surfaces[surface].push(flat.placed(own, image.as_vec2(), texel_size));
     }
+    add_to_berths(surfaces, guests, berth_places, image.as_vec2(), texel_size);
     image
 }
 
-/// Takes the pieces out of the surfaces and flattens them. Also returns the models that instances refer to.
-fn flatten(surfaces: &mut [Surface], texel_size: f32, strips: bool) -> (Vec<FlatPiece>, Vec<SharedUnwrap>) {
-    let mut pieces = Vec::new();
-    let mut models = Vec::new();
-    let mut model_indices = FxHashMap::default();
-    let mut area = 0.0;
-    for (index, surface) in surfaces.iter_mut().enumerate() {
-        if !strips {
-            surface.pieces = vec![surface.plain_mesh().into()];
+/// Each group is packed by itself, and scaled to its berth.
+fn add_to_berths(surfaces: &mut [Surface], guests: Vec<FlatPiece>, berths: &[Rect], image: Vec2, texel_size: f32) {
+    let mut groups: Vec<Vec<FlatPiece>> = berths.iter().map(|_| Vec::new()).collect();
+    for piece in guests {
+        groups[piece.flat.berth().unwrap_or(0)].push(piece);
+    }
+    for (group, berth) in groups.into_iter().zip(berths) {
+        let mut boxes = Vec::new();
+        group.iter().for_each(|piece| piece.flat.add_boxes(texel_size, &mut boxes));
+        let own = Atlas::pack(&boxes);
+        let scale = (berth.size / own.image.as_vec2()).min(Vec2::ONE);
+        for (FlatPiece { surface, flat }, Rect { corner, size }) in group.into_iter().zip(own.places) {
+            let place = Rect { corner: berth.corner + corner * scale, size: size * scale };
+            surfaces[surface].push(flat.placed(&[place], image, texel_size));
         }
+    }
+}
+
+/// Takes the pieces out of the surfaces and flattens them.
+fn flatten(surfaces: &mut [Surface], texel_size: f32) -> Vec<FlatPiece> {
+    let mut pieces = Vec::new();
+    for (index, surface) in surfaces.iter_mut().enumerate() {
         surface.layout = Layout { vertices: 0, triangles: 0, has_uv2: true, ..surface.layout };
         for piece in std::mem::take(&mut surface.pieces) {
-            let (own_area, flat) = match piece {
-                Piece::Plain(mesh) => (mesh.area(), Flattened::Charts(mesh, Vec::new())),
-                Piece::Swept(band) => {
-                    let unrolled = Unrolled::new(band);
-                    let area = unrolled.sizes().map(Vec2::element_product).sum();
-                    (area, Flattened::Strips(unrolled))
-                }
+            let flat = match piece {
+                Piece::Plain(mesh) => Flattened::Charts(mesh, Vec::new()),
+                Piece::Swept(band) => Flattened::Strips(Unrolled::new(band)),
                 Piece::Bent(bent) => {
-                    let model = *model_indices.entry(SharedUnwrap::key(&bent)).or_insert(models.len());
-                    if model == models.len() {
-                        models.push(SharedUnwrap::new(&bent));
-                    }
-                    (models[model].area, Flattened::Instance(bent, model))
+                    let model = SharedUnwrap::of(&bent);
+                    Flattened::Instance(bent, model)
                 }
             };
-            area += own_area;
             pieces.push(FlatPiece { surface: index, flat });
         }
     }
     // What is much longer than the image's side would leave most of it empty.
+    let area: f32 = pieces.iter().filter(|piece| piece.flat.berth().is_none()).map(|piece| piece.flat.area()).sum();
     let reach = (0.5 * area.sqrt()).max(MIN_CHART_LENGTH * texel_size);
     let mut cut = Vec::with_capacity(pieces.len());
     for FlatPiece { surface, flat } in pieces {
@@ -119,20 +119,60 @@ fn flatten(surfaces: &mut [Surface], texel_size: f32, strips: bool) -> (Vec<Flat
             Flattened::Instance(..) => cut.push(FlatPiece { surface, flat }),
         }
     }
-    (cut, models)
+    cut
 }
 
 impl Flattened {
-    /// The sizes of the boxes in metres. An instance has none, since its box is measured in texels.
-    fn sizes(&self) -> Vec<Vec2> {
+    fn berth(&self) -> Option<usize> {
         match self {
-            Self::Charts(_, charts) => charts.iter().map(|chart| chart.size).collect(),
-            Self::Strips(unrolled) => unrolled.sizes().collect(),
-            Self::Instance(..) => Vec::new(),
+            Self::Instance(bent, _) => bent.berth,
+            _ => None,
+        }
+    }
+
+    /// In square metres.
+    fn area(&self) -> f32 {
+        match self {
+            Self::Charts(mesh, _) => mesh.area(),
+            Self::Strips(unrolled) => unrolled.sizes().map(Vec2::element_product).sum(),
+            Self::Instance(_, model) => model.area,
+        }
+    }
+
+    /// Of any one chart or strip, in metres.
+    fn longest_side(&self) -> f32 {
+        match self {
+            Self::Charts(_, charts) => charts::longest_side(charts),
+            Self::Strips(unrolled) => unrolled.sizes().map(Vec2::max_element).fold(0.0, f32::max),
+            Self::Instance(_, model) => model.longest_side,
+        }
+    }
+
+    fn add_boxes(&self, texel_size: f32, boxes: &mut Vec<UVec2>) {
+        match self {
+            Self::Charts(_, charts) => boxes.extend(charts.iter().map(|chart| in_texels(chart.size, texel_size))),
+            Self::Strips(unrolled) => boxes.extend(unrolled.sizes().map(|size| in_texels(size, texel_size))),
+            Self::Instance(_, model) => boxes.push(model.placed(texel_size).size),
         }
     }
 
     fn box_count(&self) -> usize {
-        if matches!(self, Self::Instance(..)) { 1 } else { self.sizes().len() }
+        match self {
+            Self::Charts(_, charts) => charts.len(),
+            Self::Strips(unrolled) => unrolled.sizes().count(),
+            Self::Instance(..) => 1,
+        }
+    }
+
+    /// The piece with UV2s, given a place in an image for each of its boxes.
+    fn placed(self, places: &[Rect], image: Vec2, texel_size: f32) -> Piece {
+        match self {
+            Self::Charts(mesh, charts) => charts::placed(&mesh, &charts, places, image).into(),
+            Self::Strips(unrolled) => Piece::Swept(unrolled.placed(places, image)),
+            Self::Instance(bent, model) => {
+                let uv2_rect = Rect { corner: places[0].corner / image, size: places[0].size / image };
+                Piece::Bent(Bent { model: model.placed(texel_size).model, uv2_rect, ..bent })
+            }
+        }
     }
 }

@@ -1,13 +1,15 @@
 //! A model that is unwrapped once, for all its copies of about one size.
 
-use std::sync::Arc;
+use std::sync::{Arc, Mutex};
 
-use glam::{Affine3A, IVec3, UVec2, Vec3};
+use glam::{Affine3A, UVec2, Vec3};
 
-use super::atlas::{Atlas, padded};
+use super::atlas::{Atlas, in_texels};
 use super::charts::{self, Chart};
+use crate::cache::{Content, SharedCache};
 use crate::kernels::Bent;
 use crate::models::Model;
+use crate::workers::locked;
 
 /// Copies whose scales differ by less than about this ratio share one unwrapping.
 const STEP: f32 = 1.2;
@@ -15,46 +17,45 @@ const STEP: f32 = 1.2;
 const MIN_SCALE: f32 = 1e-6;
 const MAX_SCALE: f32 = 1e6;
 
-/// Equal for copies that can share one unwrapping.
-#[derive(PartialEq, Eq, Hash)]
-pub(super) struct SharingKey {
-    fingerprint: u64,
-    /// The scale on each axis, as a power of `STEP`.
-    scale_steps: IVec3,
-}
-
 pub(super) struct SharedUnwrap {
     model: Arc<Model>,
-    pub charts: Vec<Chart>,
+    charts: Vec<Chart>,
     pub area: f32,
+    pub longest_side: f32,
+    /// For the texel size that was last asked for.
+    placed: Mutex<Option<(f32, Placed)>>,
+}
+
+/// A model whose UV2s run from 0 to 1 over a box of texels.
+#[derive(Clone)]
+pub(super) struct Placed {
+    pub model: Arc<Model>,
+    pub size: UVec2,
 }
 
 impl SharedUnwrap {
-    pub fn key(bent: &Bent) -> SharingKey {
+    pub fn of(bent: &Bent) -> Arc<Self> {
+        static UNWRAPS: SharedCache<Arc<SharedUnwrap>> = SharedCache::new();
         let frame = bent.frames()[bent.frames().len() / 2];
         let scale = Vec3::from([frame.axes[1], frame.axes[2], frame.per_z[0]].map(Vec3::length));
-        let scale_steps = scale.map(|scale| scale.clamp(MIN_SCALE, MAX_SCALE).log(STEP).round()).as_ivec3();
-        SharingKey { fingerprint: bent.model.fingerprint, scale_steps }
+        let steps = scale.map(|scale| scale.clamp(MIN_SCALE, MAX_SCALE).log(STEP).round() + 0.0);
+        UNWRAPS.get_or_make((bent.model.fingerprint, steps).fingerprint(), || {
+            let scaled = bent.model.mesh.clone().transformed(Affine3A::from_scale(steps.map(|steps| STEP.powf(steps))));
+            let charts = charts::of(&scaled, f32::INFINITY);
+            let (model, area, longest_side) = (bent.model.clone(), scaled.area(), charts::longest_side(&charts));
+            (Arc::new(Self { model, charts, area, longest_side, placed: Mutex::default() }), 2 * scaled.triangles.len())
+        })
     }
 
-    pub fn new(bent: &Bent) -> Self {
-        let scale = Self::key(bent).scale_steps.as_vec3().map(|steps| STEP.powf(steps));
-        let scaled = bent.model.mesh.clone().transformed(Affine3A::from_scale(scale));
-        Self { model: bent.model.clone(), charts: charts::of(&scaled, f32::INFINITY), area: scaled.area() }
+    pub fn placed(&self, texel_size: f32) -> Placed {
+        let mut known = locked(&self.placed);
+        known.take_if(|(known_size, _)| *known_size != texel_size);
+        known.get_or_insert_with(|| (texel_size, self.place(texel_size))).1.clone()
     }
 
-    fn atlas(&self, texel_size: f32) -> Atlas {
-        Atlas::pack(self.charts.iter().map(|chart| padded(chart.size, texel_size)).collect())
-    }
-
-    /// The box that each copy takes. Its charts bring their own padding.
-    pub fn size(&self, texel_size: f32) -> UVec2 {
-        self.atlas(texel_size).image
-    }
-
-    /// The model with UV2s from 0 to 1 over the box of [`Self::size`].
-    pub fn model(&self, texel_size: f32) -> Arc<Model> {
-        let Atlas { image, places } = self.atlas(texel_size);
+    fn place(&self, texel_size: f32) -> Placed {
+        let Atlas { image, places } =
+            Atlas::pack(&Vec::from_iter(self.charts.iter().map(|chart| in_texels(chart.size, texel_size))));
         let mut mesh = charts::placed(&self.model.mesh, &self.charts, &places, image.as_vec2());
         // Each slice must stay, even if no triangle uses it, since a copy has a frame for each.
         let mut depths: Vec<f32> = mesh.vertices.iter().map(|vertex| vertex.position.z + 0.0).collect();
@@ -65,6 +66,6 @@ impl SharedUnwrap {
             .iter()
             .filter(|slice| depths.binary_search_by(|z| z.total_cmp(&(slice.z + 0.0))).is_err());
         mesh.vertices.extend(lost.map(|slice| self.model.mesh.vertices[slice.vertices.start]));
-        Arc::new(Model::new(mesh))
+        Placed { model: Arc::new(Model::new(mesh)), size: image }
     }
 }

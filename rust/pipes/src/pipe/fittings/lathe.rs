@@ -2,7 +2,7 @@
 
 use glam::{Affine3A, Vec2, Vec3};
 use splineworks_layers::unit_circle;
-use splineworks_mesh::{Mesh, Vertex};
+use splineworks_mesh::{Mesh, Vertex, box_uv};
 
 /// Revolves an outline of (radius, z) points that runs with the outside on its right. Sharp corners of the outline are
 /// shaded as edges. With six `sides` or fewer the faces are flat too, as on a nut.
@@ -51,6 +51,26 @@ pub(super) fn lathe(outline: &[[f32; 2]], sides: usize) -> Mesh {
     mesh.derive_tangents();
     mesh.repair(sides <= 6);
     mesh.weld();
+    mesh
+}
+
+/// As `lathe`, but round any convex shape. `ring` gives its corners for a radius of the outline.
+pub(super) fn lofted(outline: &[[f32; 2]], ring: impl Fn(f32) -> Vec<Vec2>) -> Mesh {
+    let rings: Vec<Vec<Vec3>> =
+        outline.iter().map(|&[radius, z]| ring(radius).iter().map(|corner| corner.extend(z)).collect()).collect();
+    let mut mesh = Mesh::default();
+    for [near, far] in rings.array_windows() {
+        for side in 0..near.len() {
+            let next = (side + 1) % near.len();
+            for corners in [[near[side], far[side], near[next]], [near[next], far[side], far[next]]] {
+                let normal = splineworks_mesh::face_normal(corners).normalize_or_zero();
+                if normal != Vec3::ZERO {
+                    mesh.push(corners.map(|corner| Vertex::new(corner, normal, box_uv(corner, normal))));
+                }
+            }
+        }
+    }
+    mesh.derive_tangents();
     mesh
 }
 

@@ -2,10 +2,14 @@
 
 mod lathe;
 mod shapes;
+mod texture;
 
-use std::sync::{Arc, LazyLock, Mutex};
+use std::sync::Arc;
 
-use splineworks_mesh::{Asset, Cache, Content, ContentHasher, MaterialId, Template, content, locked};
+use splineworks_mesh::{Asset, Content, ContentHasher, MaterialId, PipeSection, SharedCache, Template, content};
+pub(super) use texture::Texture;
+
+use crate::pieces::PieceSet;
 
 /// The radius of a sleeve over a pipe, in radii.
 pub(super) const SLEEVE: f32 = 1.12;
@@ -22,7 +26,7 @@ pub enum Fitting {
     WallPlate,
     Valve,
     Gauge,
-    /// Up is towards the branch. Without a model, junctions are built from sleeves, to fit any angle.
+    /// Up is towards the branch. Without a model, a junction is generated to fit any angle.
     Tee,
     /// Up is towards the first branch.
     Cross,
@@ -71,11 +75,17 @@ pub struct Kit {
     pub reference_radius: f64,
     /// The models are live scenes, and are not merged.
     pub is_live: bool,
+    /// Models in any pose, which are measured. A pipe is assembled from them.
+    pub pieces: Vec<Template>,
 }
 
-content!(Kit { style, palette, models, reference_radius, is_live });
+content!(Kit { style, palette, models, reference_radius, is_live, pieces });
 
 impl Kit {
+    pub(crate) fn piece_set(&self) -> Arc<PieceSet> {
+        PieceSet::of(&self.pieces)
+    }
+
     pub(super) fn model(&self, fitting: Fitting) -> Option<&Template> {
         self.models.iter().find(|(known, _)| *known == fitting).map(|(_, template)| template)
     }
@@ -86,42 +96,36 @@ impl Kit {
 pub(super) enum GeneratedModel {
     Fitting(Fitting),
     Sleeve,
-    Ball,
+    /// A disc that closes a kit's open end.
+    Lid,
 }
 
 /// All that a generated model depends on.
-#[derive(Clone, Copy)]
 pub(super) struct Pattern {
     pub style: FittingStyle,
     pub palette: Palette,
+    pub section: Arc<PipeSection>,
+    pub texture: Texture,
+    /// Round the parts that are round on a duct too.
     pub sides: usize,
     pub radius: f32,
-    /// The bore; for a reducer the radius of its far end; for a sleeve or an arm its length.
+    /// For a reducer the radius of its far end, and for a sleeve or an arm its length.
     pub measure: f32,
 }
 
-content!(Pattern { style, palette, sides, radius, measure });
+content!(Pattern { style, palette, section, texture, sides, radius, measure });
 
 impl Pattern {
-    pub fn asset(self, part: GeneratedModel) -> Arc<Asset> {
-        /// All pipes share the cache, so no one build can say what is no longer used. It is emptied at this size.
-        const MAX_KEPT: usize = 256;
-        static CACHE: LazyLock<Mutex<Cache<Arc<Asset>>>> = LazyLock::new(Mutex::default);
-
+    pub fn asset(&self, part: GeneratedModel) -> Arc<Asset> {
+        static MODELS: SharedCache<Arc<Asset>> = SharedCache::new();
         let mut hasher = ContentHasher::default();
         hasher.add(&part);
         self.write(&mut hasher);
-        let fingerprint = hasher.finish();
-        let mut cache = locked(&CACHE);
-        if let Some(asset) = cache.get(fingerprint) {
-            return asset.clone();
-        }
-        if cache.len() >= MAX_KEPT {
-            *cache = Cache::default();
-        }
-        let asset = Arc::new(self.make(part));
-        cache.insert(fingerprint, asset.clone());
-        asset
+        MODELS.get_or_make(hasher.finish(), || {
+            let asset = self.make(part);
+            let triangles = asset.triangle_count();
+            (Arc::new(asset), triangles)
+        })
     }
 }
 

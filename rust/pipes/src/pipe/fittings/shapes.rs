@@ -1,19 +1,25 @@
-//! The generated fittings, drawn for a pipe of radius 1 that runs towards -Z.
+//! The generated fittings, drawn for a pipe of radius 1 that runs towards -Z. On a duct, what goes round the
+//! pipe follows the duct's outline, at the same distance from it.
 
 use std::f32::consts::{FRAC_PI_2, FRAC_PI_4, PI, TAU};
 
 use glam::{Affine3A, Vec2, Vec3};
 use splineworks_mesh::{Asset, MaterialId, Mesh, box_uv};
 
-use super::lathe::{lathe, radial_array};
+use super::lathe::{lathe, lofted, radial_array};
 use super::{FLANGE, Fitting, FittingStyle, GeneratedModel, Pattern, SLEEVE, reducer_length};
+use crate::pipe::tube::{fitting_radius, offset, reach_towards};
 
 type Outline = Vec<[f32; 2]>;
+
+/// On a duct, a radius below this is a fraction of the way out from the middle, and not a distance from the wall.
+const NEAR_WALL: f32 = 0.9;
 
 impl Pattern {
     pub(super) fn make(&self, part: GeneratedModel) -> Asset {
         let body = |mesh| vec![(MaterialId::default(), mesh)];
-        let mut meshes = match part {
+        let unit = self.radius * fitting_radius(&self.section);
+        let meshes = match part {
             GeneratedModel::Fitting(Fitting::Connector) => body(self.connector()),
             GeneratedModel::Fitting(Fitting::BlindFlange) => body(self.blind_flange()),
             GeneratedModel::Fitting(Fitting::WallPlate) => body(self.wall_plate()),
@@ -21,34 +27,73 @@ impl Pattern {
             GeneratedModel::Fitting(Fitting::Gauge) => self.gauge(),
             GeneratedModel::Fitting(Fitting::Reducer) => body(self.reducer()),
             GeneratedModel::Fitting(Fitting::Clamp) => body(self.clamp()),
-            GeneratedModel::Fitting(Fitting::SupportArm) => {
-                body(block(Vec3::new(0.56, 0.56, self.measure / self.radius)))
-            }
+            GeneratedModel::Fitting(Fitting::SupportArm) => body(block(Vec3::new(0.56, 0.56, self.measure / unit))),
             GeneratedModel::Fitting(Fitting::SupportPlate) => body(support_plate()),
-            GeneratedModel::Sleeve => body(cylinder(SLEEVE, [-self.measure / self.radius, 0.0], self.sides)),
-            GeneratedModel::Ball | GeneratedModel::Fitting(Fitting::Tee | Fitting::Cross | Fitting::Wye) => {
-                body(self.ball())
-            }
+            GeneratedModel::Sleeve => body(self.bored(&[[1.0, -self.measure / unit], [1.0, 0.0]])),
+            GeneratedModel::Lid => body(self.around(&[[0.0, 0.0], [1.0, 0.0]])),
+            // These are cast to fit their branches.
+            GeneratedModel::Fitting(Fitting::Tee | Fitting::Cross | Fitting::Wye) => Vec::new(),
         };
-        for vertex in meshes.iter_mut().flat_map(|(_, mesh)| &mut mesh.vertices) {
-            vertex.position *= self.radius;
-            vertex.uv *= self.radius;
+        Asset::from_meshes(
+            meshes.into_iter().map(|(material, mesh)| (material, self.texture.applied(mesh, unit))).collect(),
+        )
+    }
+
+    /// A duct's outline, in the units that its fittings are drawn in.
+    fn duct_outline(&self) -> Vec<Vec2> {
+        self.section.outside.iter().map(|corner| corner / fitting_radius(&self.section)).collect()
+    }
+
+    /// Carries an outline round the pipe.
+    fn around(&self, outline: &[[f32; 2]]) -> Mesh {
+        if self.section.is_round {
+            return lathe(outline, self.section.outside.len());
         }
-        Asset::from_meshes(meshes)
+        let wall = self.duct_outline();
+        let middle = wall.iter().sum::<Vec2>() / wall.len() as f32;
+        lofted(outline, |radius| match radius {
+            NEAR_WALL.. => offset(&wall, radius - 1.0),
+            _ => wall.iter().map(|&corner| middle.lerp(corner, radius)).collect(),
+        })
+    }
+
+    /// The inner radius, or zero if the pipe is solid. A duct's is that of its outside.
+    fn bore(&self) -> f32 {
+        let inner = |void: &Vec<Vec2>| if self.section.is_round { void[0].length() } else { 1.0 };
+        self.section.voids.first().map_or(0.0, inner)
+    }
+
+    /// A sleeve over a pipe that has each radius at its z, with the pipe's bore through it.
+    fn bored(&self, pipe: &[[f32; 2]]) -> Mesh {
+        let outside = pipe.iter().map(|&[radius, z]| [SLEEVE * radius, z]);
+        let inside = pipe.iter().rev().map(|&[radius, z]| [self.bore() * radius, z]);
+        let mut outline: Outline = inside.clone().next_back().into_iter().chain(outside).collect();
+        outline.extend(inside.take(if self.bore() > 0.0 { pipe.len() } else { 1 }));
+        self.around(&outline)
+    }
+
+    /// Moves a part that stands on a round pipe's top up to a duct's.
+    fn on_top(&self, mesh: Mesh) -> Mesh {
+        moved(mesh, Vec3::Y * (reach_towards(&self.section, Vec2::Y) / fitting_radius(&self.section) - 1.0))
     }
 
     /// A ring round the pipe. Its outside is given from the middle to one end, and mirrored.
     fn ring(&self, half: &[[f32; 2]]) -> Mesh {
-        let inner = (0.5 + 0.5 * self.measure / self.radius).max(0.94);
+        let inner = if self.section.is_round { (0.5 + 0.5 * self.bore()).max(0.94) } else { 0.99 };
         let mut outline = mirrored(&[half, &[[inner, half[half.len() - 1][1]]]].concat());
         outline.push(outline[0]);
-        lathe(&outline, self.sides)
+        self.around(&outline)
     }
 
     /// Nuts on a circle. On a pipe with few sides, only the corners have room for them.
     fn bolts(&self, most: usize, radius: f32, reach: [f32; 2]) -> Mesh {
-        let (count, phase) = if self.sides < 10 { (self.sides, 0.0) } else { (most, 0.5) };
-        radial_array(&cylinder(0.14, reach, 6), count, radius, phase)
+        let (nut, sides) = (cylinder(0.14, reach, 6), self.section.outside.len());
+        if !self.section.is_round {
+            let corners = offset(&self.duct_outline(), radius - 1.0).into_iter().step_by(sides.div_ceil(most));
+            return joined(corners.map(|corner| moved(nut.clone(), corner.extend(0.0))));
+        }
+        let (count, phase) = if sides < 10 { (sides, 0.0) } else { (most, 0.5) };
+        radial_array(&nut, count, radius, phase)
     }
 
     fn connector(&self) -> Mesh {
@@ -74,7 +119,7 @@ impl Pattern {
             FittingStyle::Soldered => &[[0.0, -1.15], [0.55, -1.12], [0.9, -1.04], [1.1, -0.89], [0.0, -0.89]],
             FittingStyle::Moulded => &[[0.0, -1.6], [0.7, -1.6], [0.95, -1.5], [1.08, -1.29], [0.0, -1.29]],
         };
-        joined([self.connector(), lathe(lid, self.sides)])
+        joined([self.connector(), self.around(lid)])
     }
 
     fn wall_plate(&self) -> Mesh {
@@ -86,7 +131,7 @@ impl Pattern {
             }
         };
         let inner = [[0.97, face[face.len() - 1][1]], [0.97, 0.0], face[0]];
-        let plate = lathe(&[face, &inner].concat(), self.sides);
+        let plate = self.around(&[face, &inner].concat());
         if self.style == FittingStyle::Flanged { joined([plate, self.bolts(6, 1.75, [0.1, 0.38])]) } else { plate }
     }
 
@@ -122,17 +167,18 @@ impl Pattern {
             radial_array(&moved(spoke, Vec3::Z * 3.75), 5, 0.8, 0.0),
             cylinder(0.34, [3.5, 3.89], 12),
         ]);
-        vec![(MaterialId::default(), joined([body, joined(ends), upright(top)])), (self.palette.wheel, upright(wheel))]
+        let [top, wheel] = [top, wheel].map(|part| self.on_top(upright(part)));
+        vec![(MaterialId::default(), joined([body, joined(ends), top])), (self.palette.wheel, wheel)]
     }
 
     /// A gauge has a dial on each side, so that one can be read wherever the pipe runs.
     fn gauge(&self) -> Vec<(MaterialId, Mesh)> {
         const HEIGHT: f32 = 3.3;
-        let stem = upright(joined([
+        let stem = self.on_top(upright(joined([
             cylinder(0.42, [0.9, 1.45], 12),
             cylinder(0.18, [1.4, 2.2], 10),
             cylinder(0.34, [1.65, 1.95], 6),
-        ]));
+        ])));
         let case = lathe(
             &mirrored(&[[1.24, 0.26], [1.3, 0.28], [1.3, 0.38], [1.25, 0.43], [1.14, 0.43], [1.12, 0.3], [0.0, 0.3]]),
             24,
@@ -148,7 +194,9 @@ impl Pattern {
         let needle = turned(moved(block(Vec3::new(0.06, 1.05, 0.01)), Vec3::new(0.0, 0.3, 0.35)), -0.6);
         let marks = joined((0..=10).map(tick).chain([needle, cylinder(0.12, [0.31, 0.37], 10)]));
         let on_stem = |mesh: Mesh, turn: f32| {
-            mesh.transformed(Affine3A::from_translation(Vec3::Y * HEIGHT) * Affine3A::from_rotation_y(turn))
+            self.on_top(
+                mesh.transformed(Affine3A::from_translation(Vec3::Y * HEIGHT) * Affine3A::from_rotation_y(turn)),
+            )
         };
         let both_sides = |mesh: Mesh| joined([on_stem(mesh.clone(), FRAC_PI_2), on_stem(mesh, -FRAC_PI_2)]);
         vec![
@@ -163,23 +211,21 @@ impl Pattern {
         let length = reducer_length(1.0, far);
         // The radius follows a smoothstep.
         let eased = (0..=6).map(|step| step as f32 / 6.0).map(|fraction| {
-            [SLEEVE * (far + (1.0 - far) * fraction * fraction * (3.0 - 2.0 * fraction)), length * (fraction - 1.0)]
+            [far + (1.0 - far) * fraction * fraction * (3.0 - 2.0 * fraction), length * (fraction - 1.0)]
         });
-        lathe(&[[0.0, -length]].into_iter().chain(eased).chain([[0.0, 0.0]]).collect::<Outline>(), self.sides)
+        self.bored(&eased.collect::<Outline>())
     }
 
+    /// A duct's is a plain strap, since it cannot turn to face its bracket.
     fn clamp(&self) -> Mesh {
+        if !self.section.is_round {
+            return self.ring(&[[1.14, 0.3]]);
+        }
         let ears = [-1.0, 1.0].map(|side| {
             let ear = joined([block(Vec3::new(0.5, 0.2, 0.56)), upright(cylinder(0.14, [-0.24, 0.24], 6))]);
             moved(ear, Vec3::X * side * 1.3)
         });
         joined([self.ring(&[[1.14, 0.3]]), joined(ears), moved(block(Vec3::new(0.76, 0.44, 0.68)), Vec3::NEG_Y * 1.2)])
-    }
-
-    fn ball(&self) -> Mesh {
-        let arc = (1..12).map(|step| Vec2::from_angle(PI * (step as f32 / 12.0 - 0.5)) * 1.05 * SLEEVE);
-        let pole = |side: f32| Vec2::Y * side * 1.05 * SLEEVE;
-        lathe(&[pole(-1.0)].into_iter().chain(arc).chain([pole(1.0)]).map(Into::into).collect::<Outline>(), self.sides)
     }
 }
 

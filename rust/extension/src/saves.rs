@@ -1,12 +1,12 @@
-//! Keeps stamps out of every file. Terrain3D and HTerrain save at moments of their own choosing, and so may any script,
-//! but all go through the engine's list of savers.
+//! Hears of each resource that is about to be saved. Terrain3D and HTerrain save at moments of their own choosing, and so
+//! may any script, but all go through the engine's list of savers. Stamps are then kept out of the file.
 
-use std::sync::{Mutex, Weak};
+use std::sync::Mutex;
 
-use godot::classes::{IResourceFormatSaver, ResourceSaver};
+use godot::classes::{Engine, IResourceFormatSaver, Os, ResourceSaver};
 use godot::prelude::*;
 
-use super::GROUNDS;
+use crate::stamps;
 use crate::workers::locked;
 
 /// The engine's list keeps it alive.
@@ -25,12 +25,22 @@ impl IResourceFormatSaver for SplineSaveWatcher {
 
     fn recognize_path(&self, resource: Option<Gd<Resource>>, _path: GString) -> bool {
         if let Some(resource) = resource {
-            let grounds: Vec<_> = locked(&GROUNDS).values().filter_map(Weak::upgrade).collect();
-            for shared in grounds {
-                locked(&shared.ground).uncover_for_save(resource.instance_id());
+            stamps::uncover_for_save(resource.instance_id());
+            if resource.is_class("LightmapGIData") {
+                announce_lightmap(&resource);
             }
         }
         false
+    }
+}
+
+/// The editor's plugin learns of a bake in this way, since no signal reports one.
+fn announce_lightmap(data: &Gd<Resource>) {
+    let os = Os::singleton();
+    if os.get_thread_caller_id() == os.get_main_thread_id()
+        && let Some(mut tree) = Engine::singleton().get_main_loop().and_then(|main| main.try_cast::<SceneTree>().ok())
+    {
+        tree.call_group("_splineworks_lightmap_listeners", "on_saving", &[data.to_variant()]);
     }
 }
 

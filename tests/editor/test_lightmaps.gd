@@ -1,0 +1,53 @@
+@tool
+extends "inspector_suite.gd"
+## The warning that a lightmap no longer fits its spline.
+
+const STALE := "The lightmap is stale"
+
+var _pipe: PipeSpline:
+	get:
+		return scene.get_node("Pipe")
+
+
+## What a bake does to the scene and its files. The light itself needs a GPU.
+func _bake(lightmap: LightmapGI, path: String) -> void:
+	lightmap.light_data = null
+	var data := LightmapGIData.new()
+	data.add_user(lightmap.get_path_to(_pipe), Rect2(0, 0, 1, 1), 0, -1)
+	data.take_over_path(path)
+	ResourceSaver.save(data)
+	lightmap.light_data = data
+	await frames(3)
+
+
+func _open() -> LightmapGI:
+	await open_scene()
+	place(Splines.bare_pipe(BENDS), "Pipe").lightmap_uv2 = true
+	return place(LightmapGI.new(), "Lightmap")
+
+
+func test_a_changed_mesh_is_stale_until_it_is_baked_again_or_changed_back() -> void:
+	var path := new_path("lmbake")
+	await _bake(await _open(), path)
+	await save_scene()
+	await reopen_scene()
+	check_eq(_pipe.get_warnings(), [])
+	for shift in [0.05, -0.05, 0.05]:
+		_pipe.set_point_position(1, BENDS[1] + Vector3.UP * maxf(shift, 0))
+		await frames(2)
+		check_eq(STALE in "".join(_pipe.get_warnings()), shift > 0)
+	await save_scene()
+	await reopen_scene()
+	check_warning(_pipe, STALE)
+	await _bake(scene.get_node("Lightmap"), path)
+	check_eq(_pipe.get_warnings(), [])
+
+
+func test_a_lightmap_of_an_older_version_is_stale() -> void:
+	var lightmap := await _open()
+	await _bake(lightmap, new_path("lmbake"))
+	lightmap.light_data.remove_meta("_splineworks_signatures")
+	ResourceSaver.save(lightmap.light_data)
+	await save_scene()
+	await reopen_scene()
+	check_warning(_pipe, STALE)
