@@ -52,6 +52,7 @@ pub fn source(style: Style, course: &ControlPoints, options: Options) -> RoadSou
         options,
         bodies: Vec::new(),
         is_off: false,
+        tie_breaker: 0,
     }
 }
 

@@ -105,7 +105,16 @@ pub(super) fn source_of(spline: &Spline, space: &Gd<Node3D>) -> Option<RoadSourc
     }
     let transform = affine(relative_transform(&node, space));
     let options = input.reading.settings.options;
-    Some(RoadSource { spline_path, style, transform, options, bodies: Vec::new(), is_off: spline.is_off() })
+    let tie_breaker = node.get_name().hash_u32();
+    Some(RoadSource {
+        spline_path,
+        style,
+        transform,
+        options,
+        bodies: Vec::new(),
+        is_off: spline.is_off(),
+        tie_breaker,
+    })
 }
 
 impl Network {

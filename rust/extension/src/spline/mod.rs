@@ -69,7 +69,8 @@ pub fn network_above(node: &Gd<impl Inherits<Node>>) -> Option<InstanceId> {
 
 impl Spline {
     /// The notifications that `notify` acts on.
-    pub const NOTIFICATIONS: [Node3DNotification; 10] = [
+    pub const NOTIFICATIONS: [Node3DNotification; 11] = [
+        Node3DNotification::PATH_RENAMED,
         Node3DNotification::PARENTED,
         Node3DNotification::UNPARENTED,
         Node3DNotification::ENTER_TREE,
@@ -257,7 +258,8 @@ impl Spline {
                 self.send(Event::Moved);
                 self.followers.follow_move();
             }
-            Node3DNotification::LOCAL_TRANSFORM_CHANGED => self.send(Event::Moved),
+            // A network orders roads that lie in one place by their names.
+            Node3DNotification::LOCAL_TRANSFORM_CHANGED | Node3DNotification::PATH_RENAMED => self.send(Event::Moved),
             Node3DNotification::EDITOR_PRE_SAVE => {
                 let is_lightmapped = self.input().reading.settings.options.finish.texel_size.is_some();
                 self.display.prepare_to_save(&node, &node.clone().upcast(), is_lightmapped);

@@ -142,7 +142,7 @@ impl Junction {
         keeps_left: bool,
     ) -> Self {
         parts.sort_by_cached_key(|part| {
-            part.extent.ends().map(|end| by_place(part.road.section(end).edges[Side::Left]))
+            (part.extent.ends().map(|end| by_place(part.road.section(end).edges[Side::Left])), part.road.rank())
         });
         let marker = contacts.iter().find_map(|contact| contact.marker.as_ref());
         let rules =

@@ -98,7 +98,11 @@ impl RoadNetwork {
         // Two may have one centre, and their order shows in the last bits of the heights.
         contacts.sort_by_key(|contact| {
             let distances = contact.approaches.map(|approach| approach.distance.to_bits());
-            (by_place(contact.centre), distances, contact.approaches.map(|approach| approach.road))
+            (
+                by_place(contact.centre),
+                distances,
+                contact.approaches.map(|approach| self.entries[&approach.road].road.rank()),
+            )
         });
         let fillers = self.fillers(&parts, &mut contacts);
         let junction = Arc::new(Junction::new(parts, contacts, fillers, &self.usual_rules(), self.rules.keeps_left));

@@ -79,7 +79,7 @@ impl RoadPair<'_> {
             return Err(too_tangled());
         }
         // Which of the two was edited must not show.
-        let [first, second] = self.roads.map(|road| (road.place(), road.key));
+        let [first, second] = self.roads.map(|road| (road.place(), road.rank()));
         if second < first {
             self.roads.reverse();
             for pair in &mut cell_pairs {

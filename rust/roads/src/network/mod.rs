@@ -315,7 +315,7 @@ impl RoadNetwork {
     /// Each with the gaps that junctions leave in it, in an order that depends only on where they are.
     pub fn roads(&self) -> Vec<(&Road, &[Interval])> {
         let mut roads: Vec<_> = self.entries.values().map(|entry| (&*entry.road, &entry.gaps[..])).collect();
-        roads.sort_by_cached_key(|(road, _)| (road.place(), road.key));
+        roads.sort_by_cached_key(|(road, _)| (road.place(), road.rank()));
         roads
     }
 

@@ -50,11 +50,14 @@ pub struct RoadSource {
     pub bodies: Vec<u8>,
     /// A preview or a bake stands in for its mesh.
     pub is_off: bool,
+    /// Orders roads that lie in one place. Unlike a key, it is the same when their scene is opened again.
+    pub tie_breaker: u32,
 }
 
 impl PartialEq for RoadSource {
     fn eq(&self, other: &Self) -> bool {
         self.spline_path.has_same_segments(&other.spline_path)
+            && self.tie_breaker == other.tie_breaker
             && self.style.fingerprint() == other.style.fingerprint()
             && (self.transform, self.options, &self.bodies, self.is_off)
                 == (other.transform, other.options, &other.bodies, other.is_off)
@@ -189,6 +192,11 @@ impl Road {
     /// A sort key that depends on nothing but where the road is.
     pub fn place(&self) -> [[i64; 3]; 3] {
         [0.0, 0.5, 1.0].map(|fraction| by_place(self.section(self.range.lerp(fraction)).edges[Side::Left]))
+    }
+
+    /// A sort key for roads that nothing else tells apart.
+    pub fn rank(&self) -> (u32, RoadKey) {
+        (self.source.tie_breaker, self.key)
     }
 
     /// Its left is the network's right.

@@ -311,3 +311,38 @@ fn a_junction_on_a_straight_is_exactly_a_fresh_one_after_the_far_end_moves_by_a_
         assert_eq!(host.show(&road_network), Host::default().show(&streets.road_network()));
     });
 }
+
+#[test]
+fn tangled_and_duplicated_roads_give_one_result_whatever_their_keys_and_history() {
+    for_seeds(|rng| {
+        let place = |rng: &mut Rng| Vec3::from([12, 6, 12].map(|reach| 0.5 * f32::from(rng.i8(-reach..=reach))));
+        let mut courses: Vec<Vec<Vec3>> = Vec::new();
+        for _ in 0..rng.usize(2..5) {
+            let mut course = rng.choice(&courses).filter(|_| rng.u8(..3) > 0).cloned().unwrap_or_default();
+            course.extend((0..rng.usize(..2).max(3usize.saturating_sub(course.len()))).map(|_| place(rng)));
+            courses.push(course);
+        }
+        let road = |(course, tie_breaker): (&Vec<Vec3>, u32)| {
+            let trim = TrimFractions { start: 0.0, end: [0.0, 0.1 + 0.1 * rng.f64()][rng.usize(..2)] };
+            let style = Style { tolerance: 0.1, ..slab([1.0, 1.0, 4.0][rng.usize(..3)]) };
+            let options = Options { trim, ..Options::default() };
+            RoadSource { tie_breaker, ..source(style, &ControlPoints::through(course.clone()), options) }
+        };
+        let roads: Vec<RoadSource> = courses.iter().zip(0..).map(road).collect();
+        let outcome = |keys: &[u64], is_at_once: bool| {
+            let (mut network, rules) = (RoadNetwork::default(), Streets::default().rules);
+            let mut changes: Vec<_> = keys.iter().copied().zip(roads.iter().cloned().map(Some)).collect();
+            changes.sort_by_key(|&(key, _)| key);
+            for some in changes.chunks(if is_at_once { roads.len() } else { 1 }) {
+                network.update(rules, &[], some.to_vec(), &WORKERS);
+            }
+            let gaps: Vec<_> = keys.iter().map(|&key| network.attachments(key).junction_gaps).collect();
+            (gaps, Host::default().show(&network))
+        };
+        let mut keys: Vec<u64> = (0..roads.len() as u64).collect();
+        let fresh = outcome(&keys, true);
+        assert_eq!(outcome(&keys, false), fresh, "one at a time");
+        rng.shuffle(&mut keys);
+        assert_eq!(outcome(&keys, true), fresh, "with other keys");
+    });
+}
