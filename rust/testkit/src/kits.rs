@@ -124,6 +124,12 @@ impl Modeller {
         self.bar(PieceKind::Reducer, 3.0, &self.outline(3.0, [1.0, REDUCED], &[]))
     }
 
+    /// A bevelled sleeve, 1.2 radii long, for the end of a pipe.
+    pub fn socket(&self) -> Vec<Vec3> {
+        let outline = [[0.9, 1.0], [0.0, 1.0], [0.0, 1.14], [0.06, 1.2], [1.08, 1.2], [1.2, 1.0]].map(Vec2::from);
+        self.bar(PieceKind::Straight, 1.2, &outline).triangles
+    }
+
     /// A dome.
     pub fn cap(&self) -> Piece {
         let mut outline = self.end(1.0);

@@ -313,7 +313,11 @@ fn fit_corners(turns: &mut [Turn], points: &CleanPoints, corners: &Corners, warn
         {
             warnings.at(
                 points.kept[point as usize] as usize,
-                "the corner radius does not fit between the neighbouring points, and is reduced.",
+                if setback < whole {
+                    "the kit's elbow does not fit between the neighbouring points, and is squeezed."
+                } else {
+                    "the corner radius does not fit between the neighbouring points, and is reduced."
+                },
             );
         }
         if turn.setback < 16.0 * precision(turn.position) {

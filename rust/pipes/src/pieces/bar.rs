@@ -92,6 +92,15 @@ impl Bar {
         }
     }
 
+    /// How far it reaches from its centre line along either axis.
+    pub fn outer_radius(&self) -> f32 {
+        self.asset.bounds.max.max(-self.asset.bounds.min).truncate().max_element()
+    }
+
+    pub fn deepest_flange(&self) -> f32 {
+        self.necks[0].max(self.necks[1])
+    }
+
     pub fn has_flanges(&self) -> bool {
         self.necks != [0.0; 2]
     }

@@ -107,7 +107,8 @@ fn choose(mut ends: Vec<End>) -> Vec<End> {
             kept.push(end);
         }
     }
-    if let [first, second, ..] = &kept[..]
+    let mut round = kept.iter().filter(|end| end.sort != Sort::Panel);
+    if let (Some(first), Some(second)) = (round.next(), round.next())
         && first.outward.dot(second.outward) < -PARALLEL_COS
     {
         // A collar is too short to have a branch, so any other end is its stand's.
@@ -175,10 +176,10 @@ fn behind(model: &Welded, end: &End, max_depth: f32) -> Port {
         walls.max_by(|a, b| a.radius.total_cmp(&b.radius))
     };
     // What is round a wall may be no ring, as a collar with a stand is not.
-    let is_enclosed = |wall: &Ring| {
-        let middle = end.centre - end.outward * wall.depth.midpoint(wall.far_depth.min(max_depth));
+    let is_enclosed = |wall: &Ring, depth: f32| {
+        let middle = end.centre - end.outward * depth.midpoint(wall.far_depth.min(max_depth));
         let beyond = (1.0 + EQUAL) * wall.radius.max(wall.far_radius)..MAX_FLANGE * end.radius;
-        let mut ways = wall.corners.iter().step_by(wall.corners.len().div_ceil(3));
+        let mut ways = wall.corners.iter().step_by(wall.corners.len().div_ceil(4));
         ways.all(|way| model.crossings(middle, way.normalize()).any(|distance| beyond.contains(&distance)))
     };
     let (mut pipe, mut neck, mut previous) = (None::<&Ring>, 0.0, None::<&Ring>);
@@ -186,7 +187,7 @@ fn behind(model: &Welded, end: &End, max_depth: f32) -> Port {
         let Some(wall) = outermost_past(depth) else { continue };
         let goes_on = previous.is_some_and(|last| is_cone(last) && (last.far_radius - wall.radius).abs() < tolerance);
         if !(goes_on && is_cone(wall))
-            && pipe.is_none_or(|pipe| wall.radius < pipe.radius - tolerance && !is_enclosed(wall))
+            && pipe.is_none_or(|pipe| wall.radius < pipe.radius - tolerance && !is_enclosed(wall, depth))
         {
             (pipe, neck) = (Some(wall), depth.max(0.0));
         }
@@ -236,18 +237,18 @@ fn rings(model: &Welded, end: &End, max_depth: f32) -> Vec<Ring> {
             let mut corners: Vec<Vec3> = points.iter().map(|&point| across(point)).collect();
             let radius = corners.iter().map(|corner| corner.length()).sum::<f32>() / corners.len() as f32;
             let is_centred = corners.iter().sum::<Vec3>().length() < EQUAL * radius * corners.len() as f32;
-            let far = points
-                .iter()
-                .map(|&point| deepest_neighbour[point as usize])
-                .min_by(|&a, &b| depth(a).total_cmp(&depth(b)));
+            let neighbours = || points.iter().map(|&point| deepest_neighbour[point as usize]);
+            let far = neighbours().min_by(|&a, &b| depth(a).total_cmp(&depth(b)));
             if let Some(far) = far.filter(|_| corners.len() >= least && is_centred) {
                 corners.sort_by(|a, b| a.dot(y).atan2(a.dot(x)).total_cmp(&b.dot(y).atan2(b.dot(x))));
+                // A wall that bends away, or that another cuts, ends on no ring.
+                let is_level = neighbours().all(|other| depth(other) - depth(far) < tolerance);
                 rings.push(Ring {
                     depth: depth(points[0]),
                     radius,
                     corners,
                     far_depth: depth(far),
-                    far_radius: across(far).length(),
+                    far_radius: if is_level { across(far).length() } else { radius },
                 });
             }
         }

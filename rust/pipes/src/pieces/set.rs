@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use splineworks_mesh::{Content, MaterialId, SharedCache, Template};
+use splineworks_mesh::{Asset, Content, MaterialId, Mesh, SharedCache, Template, face_normal};
 use splineworks_path::{Elbows, Problem, Warnings};
 
 use super::hub::Hub;
@@ -14,6 +14,8 @@ const SAME_LENGTH: f32 = 1e-3;
 const SAME_TURN: f32 = 0.01;
 /// In radii. A shorter straight is a collar, and fills no run while there are others.
 const LEAST_STRAIGHT: f32 = 1.0;
+/// In radii. Nor does one that reaches further from its axis, as with a stand or a handwheel.
+const MAX_PLAIN: f32 = 2.1;
 
 #[derive(Debug, Default)]
 pub(crate) struct PieceSet {
@@ -24,7 +26,9 @@ pub(crate) struct PieceSet {
     hubs: Vec<Hub>,
     reducers: Vec<Bar>,
     pub cap: Option<Bar>,
-    /// A port of its plainest straight, or else of its first piece, and that piece's material. Generated parts take after
+    /// The index of a straight that is named as a valve.
+    pub valve: Option<usize>,
+    /// A port of its plainest straight, or else of its first piece, and the material of most of that piece. Generated parts take after
     /// these.
     pub sample: Option<(Port, MaterialId)>,
     /// Why some pieces are left out.
@@ -60,6 +64,10 @@ impl PieceSet {
             let ports = &measured.ports;
             let bar = || Bar::new(index, template, asset, &ports[0], ports.get(1));
             match kind {
+                PieceKind::Straight if template.name.to_lowercase().contains("valve") => {
+                    set.valve.get_or_insert(index);
+                    continue;
+                }
                 PieceKind::Straight => straights.push(bar()),
                 PieceKind::Reducer => set.reducers.push(bar()),
                 PieceKind::Cap => _ = set.cap.get_or_insert_with(bar),
@@ -73,7 +81,7 @@ impl PieceSet {
             let is_run = |far: &Port| far.position.distance(ports[0].position) >= LEAST_STRAIGHT * far.radius;
             let plainness =
                 if kind == PieceKind::Straight && is_run(&ports[1]) { asset.triangle_count() } else { usize::MAX };
-            samples.push((plainness, ports[0], asset.parts[0].material));
+            samples.push((plainness, ports[0], main_material(asset)));
         }
         set.hubs.sort_by_key(Hub::port_count);
         set.straights = in_groups(straights);
@@ -99,8 +107,7 @@ impl PieceSet {
 
     /// In radii, how far its straights reach from their centre line along either axis.
     pub fn outer_radius(&self) -> f32 {
-        let sideways = |bar: &Bar| bar.asset.bounds.max.max(-bar.asset.bounds.min).truncate().max_element();
-        self.straights.iter().flatten().map(sideways).fold(1.0, f32::max)
+        self.straights.iter().flatten().map(Bar::outer_radius).fold(1.0, f32::max)
     }
 
     /// In radii, the longest arm of a junction with the longest reducer on it.
@@ -127,10 +134,20 @@ impl PieceSet {
     }
 }
 
+/// That of the part with the greatest area.
+fn main_material(asset: &Asset) -> MaterialId {
+    let area = |mesh: &Mesh| {
+        mesh.triangles.iter().map(|&triangle| face_normal(mesh.positions(triangle)).length()).sum::<f32>()
+    };
+    let largest = asset.parts.iter().max_by(|a, b| area(&a.model.mesh).total_cmp(&area(&b.model.mesh)));
+    largest.map(|part| part.material).unwrap_or_default()
+}
+
 /// Of straights that are as long, only the plainest is used, unless their weights have been set.
 fn in_groups(mut straights: Vec<Bar>) -> Vec<Vec<Bar>> {
-    if straights.iter().any(|bar| bar.length >= LEAST_STRAIGHT) {
-        straights.retain(|bar| bar.length >= LEAST_STRAIGHT);
+    let is_plain = |bar: &Bar| bar.weight != 1.0 || (bar.length >= LEAST_STRAIGHT && bar.outer_radius() < MAX_PLAIN);
+    if straights.iter().any(is_plain) {
+        straights.retain(is_plain);
     }
     straights.sort_by(|a, b| b.length.total_cmp(&a.length));
     let mut groups: Vec<Vec<Bar>> = Vec::new();

@@ -15,6 +15,14 @@ pub(super) struct Connectors {
     pub half_length: f64,
 }
 
+impl Connectors {
+    pub fn with(mut self, others: Self) -> Self {
+        self.distances.extend(others.distances);
+        self.distances.sort_by(f64::total_cmp);
+        Self { half_length: self.half_length.max(others.half_length), ..self }
+    }
+}
+
 /// The distances of connectors `length` long on a pipe of `radius`: at both ends of every straight, and of the pipe.
 /// With a `spacing`, straights are also divided evenly into parts no longer than that. An assembled pipe has `runs` in
 /// place of its straights.

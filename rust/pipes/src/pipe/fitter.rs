@@ -39,6 +39,8 @@ pub(super) struct Fitter<'a, 'b> {
     pub planner: &'a mut Planner<'b>,
     pub occupied: Vec<Occupied>,
     pub breaks: Vec<Break>,
+    /// Those of a kit's straights.
+    pub flanges: Connectors,
 }
 
 /// A frame whose -Z is `forward`, with its +Y as near to `up` as can be.
@@ -102,8 +104,12 @@ impl<'a> Fitter<'a, '_> {
         self.planner.shows(distance) && self.path.channels[Attribute::Size].at(distance).value >= MIN_VISIBLE_SIZE
     }
 
-    /// A part with no material of its own has that of the kit's fittings, or else the pipe's.
+    /// A part with no material of its own has that of the kit's fittings, or else the pipe's. The pipe's also
+    /// replaces the main material of a kit's pieces.
     pub fn material_of(&self, part: &AssetPart) -> MaterialId {
+        if self.tube.pieces.sample.is_some_and(|(_, main)| main == part.material) {
+            return self.tube.material;
+        }
         let choices = [part.material, self.pipe.kit.palette.body];
         choices.into_iter().find(|&material| material != MaterialId::default()).unwrap_or(self.tube.material)
     }

@@ -191,7 +191,15 @@ impl Recipe for Pipe {
         let path = planner.path;
         let tube = self.tube(&mut planner.warnings)?;
         self.uv.check()?;
-        let mut fitter = Fitter { pipe: self, path, tube: &tube, planner, occupied: Vec::new(), breaks: Vec::new() };
+        let mut fitter = Fitter {
+            pipe: self,
+            path,
+            tube: &tube,
+            planner,
+            occupied: Vec::new(),
+            breaks: Vec::new(),
+            flanges: Default::default(),
+        };
         // Fittings give way to those that were placed before them. The tubes are drawn first, so that their material is the
         // mesh's first surface.
         fitter.land(attachments);
@@ -209,7 +217,8 @@ impl Recipe for Pipe {
         }
         let connectors = fitter.add_connectors(runs.as_deref())?;
         if self.support_spacing > 0.0 || !attachments.footings.is_empty() {
-            fitter.add_supports(&attachments.footings, &connectors)?;
+            let flanges = std::mem::take(&mut fitter.flanges);
+            fitter.add_supports(&attachments.footings, &connectors.with(flanges))?;
         }
         planner.placements.sort_by(|a, b| a.distance.total_cmp(&b.distance));
         Ok(())

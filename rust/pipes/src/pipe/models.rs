@@ -13,6 +13,8 @@ use crate::pieces::Measured;
 
 /// The cosine of 2.5 degrees: a port that is nearer than this to the pipe's direction is in line with it.
 const IN_LINE_COS: f32 = 0.999;
+/// In radii: what is further than this from a model's axis is no flange.
+const STANDS_OUT: f32 = 2.1;
 
 /// A model that is ready to be placed.
 pub(super) struct FittingModel<'a> {
@@ -36,6 +38,21 @@ impl<'a> FittingModel<'a> {
         };
         let transform = Affine3A::from_scale(Vec3::splat(template_scale * scale as f32));
         Ok(Self { asset: asset.cloned(), live: is_live.then_some(template), transform })
+    }
+
+    /// A model with a port at each end, scaled to a pipe and laid along it. With `turns_up`, what stands out from
+    /// it is turned up, as a handwheel is. None if it has no such ports.
+    fn measured(template: &'a Template, radius: f32, is_live: bool, turns_up: bool) -> Option<Result<Self>> {
+        let measured = Measured::of_template(template);
+        let [back, front] = measured.run()?;
+        let middle = back.position.midpoint(front.position);
+        let vertices = template.asset.iter().flat_map(|asset| &asset.parts).flat_map(|part| &part.model.mesh.vertices);
+        let offsets = vertices.map(|vertex| (vertex.position - middle).reject_from_normalized(front.outward));
+        let standing_out = offsets.filter(|offset| offset.length() > STANDS_OUT * back.radius).sum::<Vec3>();
+        let up = standing_out.try_normalize().filter(|_| turns_up && template.pose.roll == 0.0).unwrap_or(Vec3::Y);
+        let scale = Affine3A::from_scale(Vec3::splat(radius / back.radius));
+        let transform = scale * facing(middle.into(), front.outward.into(), up.into()).inverse();
+        Some(Self::of(template, 1.0, is_live).map(|model| Self { transform, ..model }))
     }
 
     /// Moves a ring onto the pipe if its origin is elsewhere, as at the corner of a grid's cell.
@@ -110,17 +127,28 @@ impl Pipe {
         fitting: Fitting,
         radius: f32,
     ) -> Result<FittingModel<'_>> {
+        let goes_round_the_pipe =
+            matches!(fitting, Fitting::Connector | Fitting::Valve | Fitting::Gauge | Fitting::Clamp);
         let own = if fitting == Fitting::Connector { self.connector.as_ref() } else { None };
         let (template, model) = match (own, self.kit.model(fitting)) {
             (Some(own), _) => (own, FittingModel::of(own, (radius / tube.radius).into(), false)?),
             (None, Some(shared)) => {
+                if goes_round_the_pipe
+                    && !tube.pieces.is_empty()
+                    && let Some(measured) = FittingModel::measured(
+                        shared,
+                        radius,
+                        self.kit.is_live,
+                        matches!(fitting, Fitting::Valve | Fitting::Gauge),
+                    )
+                {
+                    return measured;
+                }
                 let reference = problem::positive("the kit's reference_radius", self.kit.reference_radius)?;
                 (shared, FittingModel::of(shared, f64::from(radius) / reference, self.kit.is_live)?)
             }
             (None, None) => return Ok(self.generated(tube, section, GeneratedModel::Fitting(fitting), radius, 0.0)),
         };
-        let goes_round_the_pipe =
-            matches!(fitting, Fitting::Connector | Fitting::Valve | Fitting::Gauge | Fitting::Clamp);
         Ok(if goes_round_the_pipe { model.threaded(template, fitting) } else { model })
     }
 

@@ -128,6 +128,10 @@ impl<'a> Fitter<'a, '_> {
                 &Berth { axis, range: own, radii, corners: own.ends().map(corner_at) },
                 Some(PlacementKind::Straight),
             )?;
+            if bar.has_flanges() {
+                self.flanges.distances.extend(own.ends());
+                self.flanges.half_length = self.flanges.half_length.max(unit * f64::from(bar.deepest_flange()));
+            }
             start = own.end;
         }
         if choice.rest > NEGLIGIBLE.into() { self.add_tube(strand, Interval::new(start, range.end)) } else { Ok(()) }

@@ -5,10 +5,12 @@ use std::sync::Arc;
 
 use fastrand::Rng;
 use glam::{Affine3A, Vec3};
-use splineworks_mesh::{Asset, Finish, Mesh, Options, PlacementKind, Template};
+use splineworks_mesh::{
+    Asset, Attachments, Finish, Inline, InlineModel, MaterialId, Mesh, Options, PlacementKind, Template,
+};
 use splineworks_path::{Attribute, ControlPoints};
 use splineworks_pipes::{Fitting, Kit, Measured, PieceKind, Pipe};
-use splineworks_testkit::checker::Built;
+use splineworks_testkit::checker::{Built, check};
 use splineworks_testkit::kits::*;
 use splineworks_testkit::models::{ball, block};
 use splineworks_testkit::random::{between, for_seeds, random_course, random_options};
@@ -188,6 +190,57 @@ fn a_collar_on_a_stand_is_no_tee_and_no_cap() {
         .extend(Modeller::default().straight(10.0).triangles.iter().map(|&corner| leg.transform_point3(corner)));
     let measured = Measured::of_template(&at_rest(&collar));
     assert_eq!((measured.kind.clone(), measured.radius()), (Ok(PieceKind::Straight), 1.0));
+}
+
+#[test]
+fn the_pipe_is_found_behind_a_long_socket() {
+    let modeller = Modeller { stub: 0.0, ..Modeller::default() };
+    for mut piece in [modeller.elbow(FRAC_PI_2), modeller.junction(&[Vec3::Z, Vec3::NEG_Z, Vec3::X])] {
+        let is_elbow = piece.kind == PieceKind::Elbow;
+        for [position, outward] in piece.ports.clone() {
+            let turn = glam::Quat::from_rotation_arc(Vec3::Z, outward);
+            let place =
+                Affine3A::from_rotation_translation(turn, position + outward * if is_elbow { 1.2 } else { 0.0 });
+            piece.triangles.extend(modeller.socket().into_iter().map(|corner| place.transform_point3(corner)));
+        }
+        let measured = Measured::of_template(&at_rest(&piece));
+        assert_eq!(measured.kind, Ok(piece.kind));
+        assert_near(measured.radius(), 1.0, 1e-4);
+    }
+}
+
+#[test]
+fn a_valve_among_the_pieces_fills_no_run_and_stands_upright_where_it_is_asked_for() {
+    let modeller = Modeller::default();
+    let mut valve = modeller.straight(3.0);
+    let stem = Affine3A::from_translation(Vec3::new(0.5, 0.0, -1.5)) * Affine3A::from_rotation_y(-FRAC_PI_2);
+    valve.triangles.extend(
+        modeller.cap().triangles.iter().map(|&corner| stem.transform_point3(corner * Vec3::new(0.1, 0.1, 2.0))),
+    );
+    let in_millimetres = valve.template(Affine3A::from_scale(Vec3::splat(50.0)));
+    let points = course(&[0.0, 1.3, 2.6].map(|x| [x, 0.0, 0.0]));
+    for (name, is_used) in [("Gate valve", true), ("Stand", false)] {
+        let pipe =
+            kit_pipe(vec![at_rest(&modeller.straight(10.0)), Template { name: name.into(), ..in_millimetres.clone() }]);
+        assert!(templates(&pipe.build(&points), PlacementKind::Straight).iter().all(|&index| index == 0));
+        let inlines = vec![Inline { point: 1, model: InlineModel::Valve, up: Vec3::Y, back: Vec3::Z }];
+        let built = check(pipe.plan(
+            &pipe.path(&points),
+            &Attachments { inlines, ..Attachments::default() },
+            &Options::default(),
+        ));
+        let highest = built.positions().map(|position| position.y).fold(0.0, f32::max);
+        assert_eq!((highest - 0.35).abs() < 1e-4, is_used, "{name} reaches {highest}");
+    }
+}
+
+#[test]
+fn a_pipes_material_replaces_the_main_one_of_its_pieces() {
+    let built = Pipe { material: MaterialId(3), ..Modeller::default().pipe() }.build(&line(3.0));
+    assert_eq!(
+        built.plan.chunks[0].surfaces.iter().map(|surface| surface.material).collect::<Vec<_>>(),
+        [MaterialId(3)]
+    );
 }
 
 #[test]

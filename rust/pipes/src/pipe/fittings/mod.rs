@@ -87,7 +87,9 @@ impl Kit {
     }
 
     pub(super) fn model(&self, fitting: Fitting) -> Option<&Template> {
-        self.models.iter().find(|(known, _)| *known == fitting).map(|(_, template)| template)
+        let named = self.models.iter().find(|(known, _)| *known == fitting).map(|(_, template)| template);
+        let is_among_pieces = fitting == Fitting::Valve && !self.pieces.is_empty();
+        named.or_else(|| if is_among_pieces { self.pieces.get(self.piece_set().valve?) } else { None })
     }
 }
 

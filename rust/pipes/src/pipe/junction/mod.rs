@@ -269,7 +269,10 @@ impl<'a> Fitter<'a, '_> {
         let mut length = if is_round { arms::reducer_room(self.tube, radii) } else { 0.0 };
         let frame = arm_frame(joint, branch, port);
         let room = mouth.distance - port;
-        if let Some(bar) = self.tube.pieces.reducer_for(radii).filter(|_| room > 0.0) {
+        // A kit with no reducer has its shortest straight tapered.
+        let tapered = self.tube.pieces.straights.last().map(|alike| &alike[0]);
+        let tapered = tapered.filter(|_| length > 0.0 && self.pipe.kit.model(Fitting::Reducer).is_none());
+        if let Some(bar) = self.tube.pieces.reducer_for(radii).or(tapered).filter(|_| room > 0.0) {
             return self.add_reducer(bar, frame, room, radii, mouth.seam, *distance);
         }
         if length > 0.0 {
