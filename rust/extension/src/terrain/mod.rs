@@ -265,6 +265,10 @@ impl TerrainTask {
             _ => None,
         };
         let has_new_works = works.is_some();
+        if takes_splines && !self.is_shaped() {
+            // Restored ground is released even if the works are refused, so that the warning stays until they fit.
+            self.set_shaped(false);
+        }
         ground.change(|ground| {
             let laid = works.map_or(Ok(()), |works| ground.stamps.set_works(self.key(), grid, works));
             ground.stamps.end_lift();
