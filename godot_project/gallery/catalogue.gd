@@ -50,6 +50,7 @@ const SCENES: Dictionary[String, Array] = {
 	"boardwalk": ["Boardwalk", "Planks picked at random, and bent", ORBIT],
 	"fence": ["Fence", "Upright panels that follow the ground", ORBIT],
 	"hillside": ["Hillside", "A fence with a gate, and a stone wall", ORBIT],
+	"garden": ["Garden", "Corner pieces, areas and a gate", ORBIT],
 	"slide": ["Snake", "One straight model, sliding round a loop", ORBIT],
 }
 

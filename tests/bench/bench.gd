@@ -39,7 +39,7 @@ func _run() -> void:
 		var rings := Rivals.ring_centres(pipe.mesh, 17)
 		_compare("pipe", pipe.rebuild, [pipe.mesh], Workloads.circle(0.1, 16), rings)
 		pipe.free()
-	for name in ["tiles", "spheres", "pieces"].filter(_wanted):
+	for name in ["tiles", "spheres", "pieces", "walls", "shaped", "area", "slab"].filter(_wanted):
 		var tiles: MeshInstance3D = Workloads.new().call(name)
 		root.add_child(tiles)
 		_compare(name, tiles.rebuild, [tiles.mesh])

@@ -265,3 +265,46 @@ static func _fitted_pipe(positions: Array) -> PipeSpline:
 	spline.start_piece = PipeSpline.END_WALL_PLATE
 	spline.end_piece = PipeSpline.END_BLIND_FLANGE
 	return Splines.with_children(spline, positions, SplinePoint)
+
+
+## A pattern of two models, with a corner piece bent to each of 1,000 corners.
+static func walls() -> MeshSpline:
+	var layer := Splines.tiles(
+		[Splines.box(Vector3(0.2, 1, 2)), Splines.box(Vector3(0.3, 1.2, 0.3))]
+	)
+	layer.order = SplineTiles.ORDER_SEQUENCE
+	layer.corner_template = Splines.corner_piece()
+	var spline := Splines.styled(
+		[layer], range(1002).map(func(i): return Vector3(9 * i, 0, i % 2 * 6))
+	)
+	spline.curve_type = MeshSpline.CURVE_LINEAR
+	return spline
+
+
+## The rail, as it twists, narrows and turns into a round bar.
+static func shaped() -> MeshSpline:
+	var layer := Splines.sweep(rail_profile())
+	layer.end_profile = Splines.sweep(circle(0.1, 12)).profile
+	for property in ["twist", "scale_x"]:
+		layer.set(property, Curve.new())
+		layer.get(property).add_point(Vector2(0, 1))
+		layer.get(property).add_point(Vector2(1, 0.5))
+	return Splines.styled([layer], helix(2000))
+
+
+## A lake with a winding shore of 10,000 points.
+static func area(thickness := 0.0) -> MeshSpline:
+	var layer := SplineArea.new()
+	layer.thickness = thickness
+	var shore := func(index: int) -> Vector3:
+		var angle := TAU * index / 10000
+		var radius := 1000 + 200 * sin(7 * angle) + 20 * sin(301 * angle)
+		return Vector3(cos(angle), 0, sin(angle)) * radius
+	var spline := Splines.styled([layer], range(10000).map(shore))
+	spline.curve_type = MeshSpline.CURVE_LINEAR
+	spline.closed = true
+	return spline
+
+
+static func slab() -> MeshSpline:
+	return area(0.5)

@@ -261,3 +261,32 @@ func test_a_handler_may_free_anything() -> void:
 	_keeper.forget_base()
 	await _follow()
 	check(not is_instance_valid(_road) and _is(_map.shape.map_data))
+
+
+func test_a_refusal_stays_after_restored_ground_is_applied() -> void:
+	await _enter()
+	_keeper.restore()
+	var ground := SplineGround.new()
+	ground.slope_reach = 500.0
+	_road.style = _road.style.duplicate()
+	_road.style.layers = range(1000).map(func(_index): return ground)
+	_keeper.restore()
+	allow_error("too many cells")
+	_keeper.apply()
+	_keeper.material = StandardMaterial3D.new()
+	await _follow()
+	check_warning(_keeper, "too many cells")
+	_check_own()
+
+
+func test_a_pond_is_dug_inside_its_outline_and_has_a_bank() -> void:
+	await _enter(Lands.level(func(_x, _z): return 0.0))
+	_road.style = load("res://addons/splineworks/presets/styles/pond.tres")
+	_road.points = [Vector3(-12, 0, -9), Vector3(12, 0, -9), Vector3(12, 0, 9), Vector3(-12, 0, 9)]
+	_road.curve_type = MeshSpline.CURVE_LINEAR
+	_road.closed = true
+	await _follow()
+	check_near(Lands.height_of(_map, Vector3.ZERO), -1.5, 0.01)
+	check_near(Lands.height_of(_map, Vector3(12, 0, 0)), -0.05, 0.02)
+	check_near(Lands.height_of(_map, Vector3(20, 0, 0)), 0.0)
+	check_eq(_road.get_warnings(), [])

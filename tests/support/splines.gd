@@ -141,3 +141,15 @@ static func fill_in_room(size: Vector3) -> PipeFill:
 		fill.add_child(block(slab, way * (size + Vector3.ONE) / 2))
 	fill.add_child(block(Vector3.ONE * 2, Vector3(3, 1 - size.y / 2, 1 - size.z / 2)))
 	return fill
+
+
+## The corner of a wall that is 0.2 m thick and 1 m high. Its arms are 1 m long.
+static func corner_piece() -> PackedScene:
+	var root := Node3D.new()
+	root.add_child(
+		instance_of(box(Vector3(1.1, 1, 0.2)), Transform3D(Basis(), Vector3(0.45, 0, 0)))
+	)
+	root.add_child(
+		instance_of(box(Vector3(0.2, 1, 0.9)), Transform3D(Basis(), Vector3(0, 0, 0.55)))
+	)
+	return packed(root)

@@ -6,13 +6,16 @@
 
 #![forbid(unsafe_code)]
 
+mod infill;
 mod layers;
 mod profile;
 mod sweep;
 
+pub use infill::Infill;
 pub use layers::{
-    Anchor, CurveType, Deck, DeckCut, DeformLayer, Formation, Grading, GroundLayer, GroundMode, Layer, LayerKind,
-    MarkingsLayer, Placing, Rails, RoadLayer, RoadsideLayer, Role, Style, SweepLayer, TileMode, TilesLayer,
+    Anchor, AreaLayer, CurveType, Deck, DeckCut, DeformLayer, Formation, Grading, GroundLayer, GroundMode, Layer,
+    LayerCopy, LayerKind, MarkingsLayer, Order, Placing, Rails, RoadLayer, RoadsideLayer, Role, StandingLine, Style,
+    SweepLayer, TileMode, TileShape, TilesLayer,
 };
 pub use profile::{Outline, Profile, SectionStyle, unit_circle};
-pub use sweep::{CutStrip, Sweep, UvMode, UvRules};
+pub use sweep::{CutStrip, Graph, GraphPoint, Sweep, UvMode, UvRules};

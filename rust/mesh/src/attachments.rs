@@ -115,10 +115,32 @@ pub struct Attachments {
     pub footings: Vec<Footing>,
     /// The ranges of distance in which junctions take a road's place, in order. One that takes an end is infinite.
     pub junction_gaps: Vec<Interval>,
+    /// Where layers would stand in other roads.
+    pub clearings: Vec<Clearing>,
     /// Traffic drives on the left.
     pub keeps_left: bool,
     /// How far deformed models are moved along the path, in place of their layers' own settings.
     pub slides: Vec<Slide>,
+}
+
+/// Where one copy of a layer would stand in a road.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Clearing {
+    /// The layer's index in its style.
+    pub layer: usize,
+    pub mirrored: bool,
+    pub range: Interval,
+    pub kind: ClearingKind,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum ClearingKind {
+    /// The layer is left out.
+    Gap,
+    /// A gap that is narrow enough for any gate.
+    Gateway,
+    /// Piers step to its nearer end.
+    Span,
 }
 
 /// How far a deformed model is moved along its path, in place of its layer's own setting.
@@ -148,6 +170,11 @@ impl Attachments {
             landings: End::BOTH.map(|end| if seams[end] { None } else { self.landings[end] }),
             footings: segment.geometry.probed.footings.clone(),
             junction_gaps: spline_path.gaps_on(segment, &self.junction_gaps),
+            clearings: (self.clearings.iter())
+                .flat_map(|&all| {
+                    spline_path.gaps_on(segment, &[all.range]).into_iter().map(move |range| Clearing { range, ..all })
+                })
+                .collect(),
             keeps_left: self.keeps_left,
             slides: self.slides.clone(),
             ..Self::default()
@@ -162,16 +189,9 @@ impl Attachments {
     }
 
     pub(crate) fn is_same_but_for_slides(&self, other: &Self) -> bool {
-        let Self { inlines, branches, landings, footings, junction_gaps, keeps_left, slides: _ } = self;
-        (inlines, branches, landings, footings, junction_gaps, keeps_left)
-            == (
-                &other.inlines,
-                &other.branches,
-                &other.landings,
-                &other.footings,
-                &other.junction_gaps,
-                &other.keeps_left,
-            )
+        let Self { inlines, branches, landings, footings, junction_gaps, clearings, keeps_left, slides: _ } = self;
+        (inlines, branches, landings, footings) == (&other.inlines, &other.branches, &other.landings, &other.footings)
+            && (junction_gaps, clearings, keeps_left) == (&other.junction_gaps, &other.clearings, &other.keeps_left)
     }
 }
 

@@ -23,13 +23,14 @@ pub mod simd;
 mod workers;
 
 pub use attachments::{
-    Attachments, Branch, Inline, InlineModel, Joint, Landing, Mouth, PipeSection, Seam, Slide, scale_of,
+    Attachments, Branch, Clearing, ClearingKind, Inline, InlineModel, Joint, Landing, Mouth, PipeSection, Seam, Slide,
+    scale_of,
 };
 pub use build::{Build, Update};
 pub use cache::{Cache, Content, ContentHasher, Fingerprint, SharedCache};
 pub use kernels::{
-    Band, Bent, Buffers, Column, Corner, DistanceMap, FORMAT_VERSION, Frames, Knots, Layout, Lift, Lifts, Piece, Rect,
-    Section, SliceFrame, VMap, joined, quad, vertex_on,
+    Band, Bent, Buffers, Column, Corner, DistanceMap, FORMAT_VERSION, Frames, Knots, Layout, Lift, Lifts, Morph, Piece,
+    Rect, Section, SliceFrame, VMap, joined, quad, vertex_on,
 };
 pub use lazy_path::{Draping, LazyPath};
 pub use mesh::{MaterialId, Mesh, Vertex, VertexAttributes, face_normal};

@@ -53,7 +53,9 @@ pub use layout::{
     SectionSize, can_be_upright, pools,
 };
 pub use limits::Limits;
-pub use measured::{CORNER_COS, Frame, FrameMode, HeightGrid, MITRE_LIMIT, Path, PathRules, Station, margin};
+pub use measured::{
+    CORNER_COS, Frame, FrameMode, HeightGrid, InnerGround, MITRE_LIMIT, Path, PathRules, Station, margin,
+};
 pub use points::{Attribute, ControlPoints, Point, precision};
 pub use polyline::{Polyline, step_at, thin};
 pub use problem::{MAX_SIZE, Problem, Result, Warnings};

@@ -53,6 +53,7 @@ pub fn measured(seed: u64, curve: CurveKind, frames: FrameMode) -> Path {
         triangles_per_step: 2,
         reach: 0.0,
         looks_ahead: true,
+        is_indivisible: false,
     };
     Path::measure(&wandering(seed), &rules, None, &Limits::default(), &mut Warnings::default()).unwrap()
 }

@@ -2,12 +2,13 @@
 
 use std::sync::Arc;
 
-use glam::Vec3;
-use splineworks_layers::{DeformLayer, Layer, Placing, Style, TilesLayer};
+use glam::{Affine3A, Quat, Vec3};
+use splineworks_layers::{CurveType, DeformLayer, Layer, Placing, Style, TilesLayer};
 use splineworks_mesh::{Asset, Axis, RawSurface, Template};
 use splineworks_path::{ControlPoints, Interval};
 
 use crate::support::*;
+use crate::sweeps::{outline, swept};
 
 pub const AXES: [Axis; 6] = [Axis::PlusZ, Axis::MinusZ, Axis::PlusX, Axis::MinusX, Axis::PlusY, Axis::MinusY];
 
@@ -39,7 +40,7 @@ pub fn deformed(template: Template, slide: f64, ratios: Interval) -> Style {
 }
 
 pub fn tiles(templates: Vec<Template>) -> TilesLayer {
-    TilesLayer { templates, ..TilesLayer::default() }
+    TilesLayer { templates, keep_clear: true, ..TilesLayer::default() }
 }
 
 pub fn tiled(layer: TilesLayer) -> Style {
@@ -67,4 +68,14 @@ pub fn ball() -> Template {
         }
     }
     Template::new("ball", Asset::new(&[raw], Axis::PlusZ).map(Arc::new))
+}
+
+/// A closed wall that turns by `degrees` at the origin, in a pose. Its arms have these lengths along their middles.
+pub fn wall_corner([width, height]: [f32; 2], arms: [f32; 2], degrees: f32, pose: Affine3A) -> Template {
+    let points = [Vec3::Z * arms[0], Vec3::ZERO, Quat::from_rotation_y(-degrees.to_radians()) * Vec3::NEG_Z * arms[1]];
+    let half = 0.5 * width;
+    let wall = swept(outline(&[[-half, 0.0], [half, 0.0], [half, height], [-half, height]]));
+    let mesh = Style { curve_type: CurveType::Linear, ..wall }.build(&ControlPoints::through(points)).mesh;
+    let positions = mesh.triangles.iter().flat_map(|&triangle| mesh.positions(triangle)).collect();
+    template_of(&[RawSurface { positions, transform: pose, ..RawSurface::default() }], Axis::MinusZ)
 }

@@ -4,6 +4,7 @@ use std::time::Instant;
 
 use fastrand::Rng;
 use glam::Vec3;
+use splineworks_layers::{Graph, GraphPoint};
 use splineworks_mesh::{Options, TrimFractions};
 use splineworks_path::{Attribute, ControlPoints};
 
@@ -76,4 +77,15 @@ pub fn random_options(rng: &mut Rng) -> Options {
         TrimFractions::default()
     };
     Options { trim, division: chunks(if rng.bool() { 0.0 } else { 1.0 + 5.0 * rng.f64() }), ..Options::default() }
+}
+
+/// With no points half of the time.
+pub fn random_graph(rng: &mut Rng, low: f32, high: f32) -> Graph {
+    let count = if rng.bool() { 0 } else { rng.u32(1..5) };
+    let point = |index: u32| GraphPoint {
+        at: f64::from(index) / f64::from(count.max(2) - 1),
+        value: between(rng, low, high).into(),
+        slopes: [0; 2].map(|_| between(rng, -1.0, 1.0).into()),
+    };
+    Graph { points: (0..count).map(point).collect() }
 }

@@ -46,6 +46,7 @@ pub fn with_paint(mut style: Style, markings: MarkingsLayer) -> Style {
 pub fn source(style: Style, course: &ControlPoints, options: Options) -> RoadSource {
     let spline_path = Arc::new(style.spline_path(course, &options));
     RoadSource {
+        is_road: true,
         spline_path,
         style: Arc::new(style),
         transform: Affine3A::IDENTITY,

@@ -5,7 +5,13 @@ extends RandomNumberGenerator
 const Kits := preload("res://tests/support/kits.gd")
 const Splines := preload("res://tests/support/splines.gd")
 const LAYERS := [
-	"SplineSweep", "SplineRoad", "SplineTiles", "SplineDeform", "SplineMarkings", "SplineGround"
+	"SplineSweep",
+	"SplineRoad",
+	"SplineTiles",
+	"SplineDeform",
+	"SplineArea",
+	"SplineMarkings",
+	"SplineGround"
 ]
 const ABSURD := [0.0, -1.0, 2e-5, 1e9, NAN, INF]
 
@@ -111,6 +117,14 @@ func _object(property: Dictionary) -> Object:
 		"SplineTemplate,Mesh,PackedScene": _model,
 		"Mesh,PackedScene": pick.bind(models),
 		"BaseMaterial3D,ShaderMaterial": func(): return StandardMaterial3D.new(),
+		"Curve": _curve,
 		"PhysicsMaterial": func(): return PhysicsMaterial.new(),
 	}
 	return makers.get(property.hint_string, resource.bind(property.hint_string)).call()
+
+
+func _curve() -> Curve:
+	var curve := Curve.new()
+	for index in _choice(3):
+		curve.add_point(Vector2(self.randf(), self.randf()), self.randf(), -self.randf())
+	return curve

@@ -3,6 +3,7 @@ extends RefCounted
 ## Finds the models among files and folders that are dragged from the FileSystem dock, and puts them
 ## in kits.
 
+const Copies := preload("../style/copies.gd")
 const Presets := preload("../presets.gd")
 const Step := preload("../history/step.gd")
 const Widgets := preload("../widgets.gd")
@@ -39,10 +40,14 @@ static func remove(kit: PipeKit, index: int) -> void:
 	step.commit("Remove Pipe Piece")
 
 
-## Saves a new kit beside the models, and returns its path. Empty if it could not be saved.
-static func save_kit(paths: PackedStringArray) -> String:
+static func kit_of(paths: PackedStringArray) -> PipeKit:
 	var kit := PipeKit.new()
 	kit.pieces = _with([], paths)
+	return kit
+
+
+## Saves a new kit or style beside its models, and returns its path. Empty if it could not be saved.
+static func save_look(look: Resource, paths: PackedStringArray) -> String:
 	var folder := paths[0].get_base_dir()
 	var title := folder.get_file() if not folder.get_file().is_empty() else "kit"
 	if paths[0].begins_with(Presets.addon_folder()):
@@ -50,14 +55,13 @@ static func save_kit(paths: PackedStringArray) -> String:
 	var path := folder.path_join(title + ".tres")
 	var number := 1
 	while FileAccess.file_exists(path):
-		var known := load(path) as PipeKit
-		if known != null and known.pieces == kit.pieces:
+		if Copies.are_alike(load(path), look):
 			return path
 		number += 1
 		path = folder.path_join("%s_%d.tres" % [title, number])
-	var error := ResourceSaver.save(kit, path)
+	var error := ResourceSaver.save(look, path)
 	if error != OK:
-		Widgets.warn("The kit could not be saved as %s: %s." % [path, error_string(error)])
+		Widgets.warn("%s could not be saved: %s." % [path, error_string(error)])
 		return ""
 	return path
 

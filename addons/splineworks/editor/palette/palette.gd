@@ -8,11 +8,12 @@ const Looks := preload("../style/looks.gd")
 const Models := preload("../kit/models.gd")
 const Presets := preload("../presets.gd")
 const Thumbnails := preload("thumbnails.gd")
+const TileModels := preload("../style/tile_models.gd")
 const Widgets := preload("../widgets.gd")
 
 ## In pixels, before the editor's scale.
 const SIZE := Vector2(570, 420)
-const DROP_HINT := "To draw with your own pipe models, drop their folder on the palette's button."
+const DROP_HINT := "To draw with your own pipes or walls, drop their models on the palette's button."
 
 var items := ItemList.new()
 var filter := LineEdit.new()
@@ -52,7 +53,7 @@ func open_under(control: Control) -> void:
 	filter.grab_focus()
 
 
-## Models that are dropped on the control become a new kit, which is picked.
+## Models that are dropped on the control become a new kit or wall, which is picked.
 func accept_drops_on(control: Control) -> void:
 	control.set_drag_forwarding(Callable(), can_drop, drop)
 
@@ -62,7 +63,11 @@ func can_drop(_at: Vector2, data: Variant) -> bool:
 
 
 func drop(_at: Vector2, data: Variant) -> void:
-	var path := Models.save_kit(Models.dragged(data))
+	var paths := Models.dragged(data)
+	var is_wall := TileModels.are_a_wall(paths)
+	var path := Models.save_look(
+		TileModels.style(paths) if is_wall else Models.kit_of(paths), paths
+	)
 	if not path.is_empty():
 		hide()
 		picked.emit(path)

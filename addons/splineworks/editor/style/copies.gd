@@ -13,6 +13,7 @@ const DEEP_COPIED_CLASSES: Array[String] = [
 	"SplineSweep",
 	"SplineTiles",
 	"SplineDeform",
+	"SplineArea",
 	"SplineMarkings",
 	"SplineGround",
 	"SplineProfile",

@@ -3,10 +3,11 @@ extends EditorInspectorPlugin
 ## Shows a style's layers as a list: under a MeshSpline's style, or in place of the array.
 
 const StylePanel := preload("panel.gd")
+const TemplateDrops := preload("template_drops.gd")
 
 
 func _can_handle(object: Object) -> bool:
-	return object is MeshSpline or object is SplineStyle
+	return object is MeshSpline or object is SplineStyle or object is SplineTiles
 
 
 func _parse_property(
@@ -21,6 +22,8 @@ func _parse_property(
 	# A custom control goes above the property being parsed, and `width` comes right after `style`.
 	if object is MeshSpline and property == "width":
 		add_custom_control(StylePanel.new(object))
+	if object is SplineTiles and property == "templates":
+		add_custom_control(TemplateDrops.new(object))
 	if object is not SplineStyle or property != "layers":
 		return false
 	var spline := EditorInterface.get_inspector().get_edited_object() as MeshSpline

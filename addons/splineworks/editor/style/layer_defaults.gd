@@ -2,6 +2,8 @@
 extends RefCounted
 ## Adjusts related properties when a layer is edited in the inspector, in the same undo step.
 
+const TileModels := preload("tile_models.gd")
+
 const MODEL_PROPERTIES: Array[String] = [
 	"template", "start_template", "end_template", "gap_template"
 ]
@@ -25,10 +27,10 @@ static func on_inspector_edit(
 		var models := (value as Array).duplicate()
 		for index in models.size():
 			if models[index] not in (object as SplineTiles).templates:
-				models[index] = _facing_along_path(models[index])
+				models[index] = TileModels.facing_along_path(models[index])
 		history.add_do_property(object, property, models)
 	elif (object is SplineTiles or object is SplineDeform) and property in MODEL_PROPERTIES:
-		history.add_do_property(object, property, _facing_along_path(value))
+		history.add_do_property(object, property, TileModels.facing_along_path(value))
 
 
 static func _change(
@@ -36,13 +38,3 @@ static func _change(
 ) -> void:
 	history.add_do_property(object, property, value)
 	history.add_undo_property(object, property, object.get(property))
-
-
-## Wraps a model that lies along X in a template that turns it along the path. Others are unchanged.
-static func _facing_along_path(model: Resource) -> Resource:
-	if model is SplineTemplate or not SplineTemplate._lies_sideways(model):
-		return model
-	var template := SplineTemplate.new()
-	template.source = model
-	template.forward_axis = SplineTemplate.AXIS_PLUS_X
-	return template

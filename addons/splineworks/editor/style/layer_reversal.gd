@@ -46,6 +46,8 @@ static func reversed(style: SplineStyle, masks: int, depth := 0) -> SplineStyle:
 static func _would_move(layer: Resource, is_masked: bool) -> bool:
 	if "from_ratio" not in layer:
 		return false
+	if layer is SplineSweep and _is_shaped(layer):
+		return true
 	var is_one_sided: bool = not layer.mirror and (layer.across != CENTRE or layer.offset.x != 0.0)
 	return layer.from_ratio > 0.0 or layer.to_ratio < 1.0 or (is_masked and is_one_sided)
 
@@ -87,10 +89,46 @@ static func _reverse_sweep(sweep: SplineSweep) -> void:
 	var cap := sweep.cap_start
 	sweep.cap_start = sweep.cap_end
 	sweep.cap_end = cap
-	if sweep.profile != null:
-		sweep.profile = Copies.unique(sweep.profile)
-		sweep.profile.polygon = _mirrored(sweep.profile.polygon)
-		sweep.profile.holes = sweep.profile.holes.map(_mirrored)
+	var profiles: Array[SplineProfile] = [sweep.profile, sweep.end_profile]
+	if sweep.end_profile != null:
+		profiles.reverse()
+	sweep.profile = _mirrored_profile(profiles[0])
+	sweep.end_profile = _mirrored_profile(profiles[1])
+	sweep.scale_x = _reversed_curve(sweep.scale_x, 1.0)
+	sweep.scale_y = _reversed_curve(sweep.scale_y, 1.0)
+	sweep.twist = _reversed_curve(sweep.twist, -1.0)
+
+
+static func _is_shaped(sweep: SplineSweep) -> bool:
+	return sweep.scale_x or sweep.scale_y or sweep.twist or sweep.end_profile
+
+
+static func _mirrored_profile(profile: SplineProfile) -> SplineProfile:
+	if profile == null:
+		return null
+	var mirrored: SplineProfile = Copies.unique(profile)
+	mirrored.polygon = _mirrored(profile.polygon)
+	mirrored.holes = profile.holes.map(_mirrored)
+	return mirrored
+
+
+## The curve from its end to its start, with its values multiplied by `sense`.
+static func _reversed_curve(curve: Curve, sense: float) -> Curve:
+	if curve == null:
+		return null
+	var result := Curve.new()
+	var reach := maxf(absf(curve.min_value), absf(curve.max_value))
+	result.max_value = maxf(reach, 1.0)
+	result.min_value = -reach if sense < 0.0 else minf(curve.min_value, 0.0)
+	var span := curve.get_domain_range()
+	for index in curve.point_count:
+		var point := curve.get_point_position(index)
+		result.add_point(
+			Vector2((curve.max_domain - point.x) / span, sense * point.y),
+			-sense * span * curve.get_point_right_tangent(index),
+			-sense * span * curve.get_point_left_tangent(index)
+		)
+	return result
 
 
 static func _reverse_tiles(tiles: SplineTiles) -> void:
@@ -99,6 +137,8 @@ static func _reverse_tiles(tiles: SplineTiles) -> void:
 	tiles.end_template = _reversed_model(start)
 	tiles.gap_template = _reversed_model(tiles.gap_template)
 	tiles.templates = tiles.templates.map(_reversed_model)
+	if tiles.order == SplineTiles.ORDER_SEQUENCE:
+		tiles.templates.reverse()
 
 
 static func _mirrored(outline: PackedVector2Array) -> PackedVector2Array:

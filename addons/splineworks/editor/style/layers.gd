@@ -5,10 +5,30 @@ extends RefCounted
 const Copies := preload("copies.gd")
 const Masks := preload("../edits/masks.gd")
 const Step := preload("../history/step.gd")
+const TileModels := preload("tile_models.gd")
 
 
 static func add(style: SplineStyle, layer: Resource) -> void:
 	_rearrange(style, style.layers + [layer], "Add Layer")
+
+
+## Adds a layer of dropped models to a style, or to a spline's, and returns it. A corner piece needs
+## corners, so the spline of a new wall gets straight legs.
+static func add_models(subject: Object, paths: PackedStringArray) -> SplineTiles:
+	var tiles := TileModels.layer(paths)
+	var spline := subject as MeshSpline
+	var step := Step.new()
+	step.watch(subject)
+	if spline != null and spline.style == null:
+		spline.style = SplineStyle.new()
+	var style: SplineStyle = subject if spline == null else spline.style
+	if spline != null:
+		step.watch(style)
+		if style.layers.is_empty() and tiles.corner_template != null:
+			spline.curve_type = MeshSpline.CURVE_LINEAR
+	style._rearrange(style.layers + [tiles])
+	step.commit("Add Layer")
+	return tiles
 
 
 static func duplicate_layer(style: SplineStyle, index: int) -> void:

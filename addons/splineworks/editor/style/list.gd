@@ -2,9 +2,12 @@
 extends Tree
 ## A style's layers by name, to choose, hide, rename and drag into order. Files can be dropped in.
 
+signal models_dropped(paths: PackedStringArray)
+
 const Copies := preload("copies.gd")
 const Layers := preload("layers.gd")
 const Looks := preload("looks.gd")
+const Models := preload("../kit/models.gd")
 const NewLayers := preload("new_layers.gd")
 const Presets := preload("../presets.gd")
 const Widgets := preload("../widgets.gd")
@@ -72,10 +75,12 @@ func _get_drag_data(at: Vector2) -> Variant:
 func _can_drop_data(_at: Vector2, data: Variant) -> bool:
 	var is_own := data is Dictionary and is_same((data as Dictionary).get("style"), style)
 	drop_mode_flags = DROP_MODE_INBETWEEN if is_own else DROP_MODE_DISABLED
-	return is_own or not _layer_files(data).is_empty()
+	return is_own or not _layer_files(data).is_empty() or not Models.dragged(data).is_empty()
 
 
 func _drop_data(at: Vector2, data: Variant) -> void:
+	if not Models.dragged(data).is_empty():
+		models_dropped.emit(Models.dragged(data))
 	for path in _layer_files(data):
 		Layers.add(style, Looks.style(path) if load(path) is SplineStyle else load(path))
 	if (data as Dictionary).has("index"):

@@ -11,6 +11,9 @@ const Presets := preload("../presets.gd")
 ## another preset.
 const SETTINGS: Dictionary[String, Dictionary] = {
 	"boardwalk.tres": {width = 2.0},
+	"chain.tres": {sag = 0.1},
+	"paved_yard.tres": {closed = true, curve_type = MeshSpline.CURVE_LINEAR},
+	"pond.tres": {closed = true},
 	"footpath.tres": {width = 1.6},
 	"motorway.tres": {width = 15.0, lanes_forward = 2, lanes_backward = 2},
 	"stream.tres": {width = 4.0},

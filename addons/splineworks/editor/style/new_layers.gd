@@ -11,6 +11,7 @@ const TIPS: Dictionary[String, String] = {
 	"SplineSweep": "A cross-section drawn along the path. It starts as a kerb on each edge.",
 	"SplineTiles": "Models repeated along the path. It starts as a fence on the left edge.",
 	"SplineDeform": "One model bent along the path.",
+	"SplineArea": "Fills a closed spline: a floor, a pond, a car park.",
 	"SplineMarkings": "The lines between a road's lanes, and at its junctions.",
 	"SplineGround": "Cuts and fills the terrain of the scene's SplineTerrain to fit.",
 }
@@ -26,6 +27,8 @@ static func _unnamed(type: String) -> Resource:
 	match type:
 		"SplineRoad":
 			return _first_layer("styles/road.tres")
+		"SplineArea":
+			return _first_layer("styles/paved_yard.tres")
 		"SplineGround":
 			return SplineGround.new()
 		"SplineMarkings":

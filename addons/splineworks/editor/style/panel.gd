@@ -6,6 +6,7 @@ const Copies := preload("copies.gd")
 const Layers := preload("layers.gd")
 const List := preload("list.gd")
 const Looks := preload("looks.gd")
+const Models := preload("../kit/models.gd")
 const NewLayers := preload("new_layers.gd")
 const Presets := preload("../presets.gd")
 const Shortcuts := preload("../shortcuts.gd")
@@ -77,6 +78,8 @@ func _init(subject: Object = null) -> void:
 		small_buttons.add_child(buttons[key])
 	unique_button.pressed.connect(_make_style_unique)
 	list.item_selected.connect(_on_item_selected)
+	list.models_dropped.connect(_add_models)
+	add_button.set_drag_forwarding(Callable(), _can_drop_data, _drop_data)
 	list.gui_input.connect(_handle_shortcut)
 	details.vertical_scroll_mode = ScrollContainer.SCROLL_MODE_DISABLED
 	for control: Control in [_sharing, unique_button, list, row, details]:
@@ -93,6 +96,18 @@ func _init(subject: Object = null) -> void:
 
 func _ready() -> void:
 	refresh()
+
+
+func _can_drop_data(_at: Vector2, data: Variant) -> bool:
+	return not Models.dragged(data).is_empty()
+
+
+func _drop_data(_at: Vector2, data: Variant) -> void:
+	_add_models(Models.dragged(data))
+
+
+func _add_models(paths: PackedStringArray) -> void:
+	_select(Layers.add_models(_subject, paths))
 
 
 func refresh() -> void:

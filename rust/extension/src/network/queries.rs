@@ -157,7 +157,9 @@ pub fn meeting(splines: &[Rc<Spline>]) -> Vec<u64> {
     else {
         return Vec::new();
     };
-    let road = |spline: &Rc<Spline>| Some((schedule::key(spline.id), Some(source_of(spline, &space)?)));
+    let road = |spline: &Rc<Spline>| {
+        Some((schedule::key(spline.id), Some(source_of(spline, &space).filter(|source| source.is_road)?)))
+    };
     // The editor asks whenever a spline is selected, and most have nothing to be compared with.
     let roads: Vec<_> = road(&splines[0]).map(|_| splines.iter().filter_map(road).collect()).unwrap_or_default();
     let (mut road_network, roads) = (RoadNetwork::default(), if roads.len() > 1 { roads } else { Vec::new() });

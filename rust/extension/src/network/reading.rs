@@ -20,6 +20,7 @@ use crate::workers::POOL;
 struct Member {
     /// They keep its materials and models alive.
     settings: Rc<Settings>,
+    is_road: bool,
     is_threaded: bool,
     is_provisional: bool,
 }
@@ -43,16 +44,20 @@ pub(super) struct Reading {
 }
 
 impl Reading {
+    fn roads(&self) -> impl Iterator<Item = &Member> {
+        self.members.values().filter(|member| member.is_road)
+    }
+
     pub fn is_lightmapped(&self) -> bool {
-        self.members.values().any(|member| member.settings.options.finish.texel_size.is_some())
+        self.roads().any(|member| member.settings.options.finish.texel_size.is_some())
     }
 
     pub fn is_threaded(&self) -> bool {
-        self.members.values().any(|member| member.is_threaded)
+        self.roads().any(|member| member.is_threaded)
     }
 
     pub fn is_provisional(&self) -> bool {
-        self.members.values().any(|member| member.is_provisional)
+        self.roads().any(|member| member.is_provisional)
     }
 
     /// For each of a road's bodies, the number of the network's body that is like it. Past the limit, that is the last.
@@ -93,10 +98,11 @@ impl Reading {
     }
 }
 
-/// None unless it is a road. `bodies` is left empty, for the caller to fill.
+/// None unless it is a `MeshSpline`. `bodies` is left empty, for the caller to fill.
 pub(super) fn source_of(spline: &Spline, space: &Gd<Node3D>) -> Option<RoadSource> {
     let input = spline.input();
-    let style = input.kind_as::<MeshKind>().filter(|kind| kind.is_road)?.style.clone();
+    let kind = input.kind_as::<MeshKind>()?;
+    let (style, is_road) = (kind.style.clone(), kind.is_road);
     let spline_path = spline.spline_path();
     // Draping can run a script that frees either node.
     let node = spline.node()?;
@@ -109,6 +115,7 @@ pub(super) fn source_of(spline: &Spline, space: &Gd<Node3D>) -> Option<RoadSourc
     Some(RoadSource {
         spline_path,
         style,
+        is_road,
         transform,
         options,
         bodies: Vec::new(),
@@ -133,7 +140,7 @@ impl Network {
     }
 
     pub fn has_road(&self, road: InstanceId) -> bool {
-        self.reading.borrow().members.contains_key(&road)
+        self.reading.borrow().members.get(&road).is_some_and(|member| member.is_road)
     }
 
     /// Takes in the changes that have been reported.
@@ -247,11 +254,14 @@ impl Network {
         if is_provisional && reading.members.get(&id).is_some_and(|known| !known.is_provisional) {
             return None;
         }
-        if source.options.collision {
+        if source.is_road && source.options.collision {
             source.bodies = reading.number_bodies(&input.reading.body);
         }
         let settings = input.reading.settings.clone();
-        reading.members.insert(id, Member { settings, is_threaded: spline.is_threaded(), is_provisional });
+        reading.members.insert(
+            id,
+            Member { settings, is_road: source.is_road, is_threaded: spline.is_threaded(), is_provisional },
+        );
         Some((schedule::key(id), Some(source)))
     }
 }

@@ -10,7 +10,7 @@ use crate::convert::{choice, vector3};
 use crate::properties::NodeRef;
 use crate::resources::SplineStyle;
 use crate::sources::Sources;
-use crate::spline::MeshKind;
+use crate::spline::{Gravity, MeshKind};
 use crate::world::GroundSource;
 
 spline_node! {
@@ -46,6 +46,10 @@ spline_node! {
         /// The radius of the corners of a rounded curve.
         #[export(range = (0.0, 50.0, 0.01, or_greater, suffix = "m"))]
         corner_radius: f64 = 2.0,
+        /// Hangs each span as a catenary under the world's gravity, in place of `curve_type`. At 0.1, the middle of a level
+        /// span drops by a tenth of its length.
+        #[export(range = (0.0, 1.0, 0.001, or_greater))]
+        sag: f64 = 0.0,
         /// Which way is up along the path: one of the `FRAME_` constants.
         #[export]
         frame_mode: i32 = 0 => (hint = ENUM, hint_string = "Level,Transport,Point Up"),
@@ -198,6 +202,7 @@ impl MeshSpline {
             lanes: [self.lanes_forward, self.lanes_backward],
             curve_type: choice("curve_type", self.curve_type, &curves, &mut sources.warnings),
             corner_radius: self.corner_radius,
+            sag: self.sag,
             frame_mode: choice("frame_mode", self.frame_mode, &frames, &mut sources.warnings),
             auto_bank: self.auto_bank,
             tolerance: self.tolerance,
@@ -207,7 +212,7 @@ impl MeshSpline {
         };
         let ground = (mode != Self::TERRAIN_OFF || style.has_piers()).then(|| self.ground(mode));
         let is_road = choice("traffic", traffic, &[style.has_road_layer(), true, true, false], &mut sources.warnings);
-        MeshKind { style: style.into(), ground, is_road }
+        MeshKind { style: style.into(), ground, is_road, gravity: (self.sag > 0.0).then(Gravity::of_project) }
     }
 
     fn ground(&self, mode: i32) -> GroundSource {

@@ -12,8 +12,8 @@ use crate::convert::{choice, uv_mode, uv_region, vec2, vec3};
 use crate::pipes::{self, PipeKind, RouteRequest};
 use crate::properties::NodeRef;
 use crate::resources::{PipeKit, SplineProfile, SplineTemplate};
-use crate::settings;
 use crate::sources::Sources;
+use crate::spline::Gravity;
 
 spline_node! {
     /// A pipe that follows its child nodes, with rounded corners and connectors.
@@ -294,7 +294,7 @@ impl PipeSpline {
                 region: uv_region(self.uv_region),
             },
         };
-        let gravity = pipe.hangs().then(settings::gravity);
+        let gravity = pipe.hangs().then(Gravity::of_project);
         PipeKind { pipe: pipe.into(), end_points: self.end_points(), support_mask: self.support_mask as u32, gravity }
     }
 

@@ -14,11 +14,11 @@ use splineworks_path::{ControlPoints, End, Path, Probed, Warnings};
 use splineworks_pipes::Pipe;
 use splineworks_scheduler::Host;
 
-use crate::control::{FittedPoint, relative_transform, world_transform};
+use crate::control::{FittedPoint, relative_transform};
 use crate::convert::{affine, vec3};
 use crate::properties::NodeRef;
 use crate::sources::Sources;
-use crate::spline::{Input, Joints, Kind, PointSource, Spline};
+use crate::spline::{Gravity, Input, Joints, Kind, PointSource, Spline};
 use crate::world::{Rays, World};
 
 pub struct PipeKind {
@@ -27,7 +27,7 @@ pub struct PipeKind {
     pub end_points: [NodeRef<Node3D>; 2],
     pub support_mask: u32,
     /// In world space, if the pipe hangs.
-    pub gravity: Option<Vector3>,
+    pub gravity: Option<Gravity>,
 }
 
 impl Kind for PipeKind {
@@ -53,7 +53,7 @@ impl Kind for PipeKind {
 
     fn watched_transforms(&self, node: &Gd<MeshInstance3D>) -> Vec<Transform3D> {
         let ends = self.end_points.iter().filter_map(|end| joints::in_reach(node, end));
-        ends.map(|end| relative_transform(&end, node)).chain(self.gravity.map(|_| turn(node))).collect()
+        ends.map(|end| relative_transform(&end, node)).chain(self.gravity.map(|_| Gravity::turn_of(node))).collect()
     }
 
     fn surround(
@@ -66,8 +66,7 @@ impl Kind for PipeKind {
     ) -> Joints {
         let Some(node) = spline.node() else { return Joints::default() };
         if let Some(gravity) = self.gravity {
-            let own = affine(turn(&node)).inverse().transform_vector3(vec3(gravity));
-            Arc::make_mut(points).gravity = own.normalize_or_zero();
+            gravity.pull(&node, points);
         }
         let joints = self.join(&node, refused, points, warnings);
         if source == PointSource::Children {
@@ -93,9 +92,4 @@ impl Kind for PipeKind {
             ..Attachments::default()
         }
     }
-}
-
-/// How a node is turned in the world.
-fn turn(node: &Gd<MeshInstance3D>) -> Transform3D {
-    Transform3D::new(world_transform(node).basis, Vector3::ZERO)
 }

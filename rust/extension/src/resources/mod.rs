@@ -1,5 +1,6 @@
 //! The resources that describe what a spline looks like.
 
+mod area;
 mod deform;
 mod ground;
 mod kit;

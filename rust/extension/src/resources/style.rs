@@ -2,6 +2,7 @@ use godot::prelude::*;
 use godot::register::info::{PropertyInfo, PropertyUsageFlags};
 use splineworks_layers::Layer;
 
+use super::area::SplineArea;
 use super::deform::SplineDeform;
 use super::ground::SplineGround;
 use super::layer_bits::LayerBits;
@@ -30,7 +31,7 @@ inspected! {
         /// or call `emit_changed()`.
         #[export]
         layers: List<Option<Gd<Resource>>> = List::default()
-            => (hint = TYPE_STRING, hint_string = "24/17:SplineRoad,SplineSweep,SplineTiles,SplineDeform,SplineMarkings,SplineGround,SplineStyle"),
+            => (hint = TYPE_STRING, hint_string = "24/17:SplineRoad,SplineSweep,SplineTiles,SplineDeform,SplineArea,SplineMarkings,SplineGround,SplineStyle"),
         /// What its splines join in a `SplineNetwork`: one of the `TRAFFIC_` constants.
         #[export]
         traffic: i32 = 0 => (hint = ENUM, hint_string = "Auto,Road,Rail,None"),
@@ -198,6 +199,7 @@ impl Flattener<'_> {
             sweep @ SplineSweep => sweep.bind().layer(name, mask, self.sources),
             tiles @ SplineTiles => tiles.bind().layer(name, mask, self.sources),
             deform @ SplineDeform => deform.bind().layer(name, mask, self.sources),
+            area @ SplineArea => area.bind().layer(name, mask, self.sources),
             markings @ SplineMarkings => markings.bind().layer(name, mask, self.sources),
             ground @ SplineGround => ground.bind().layer(name, mask, self.sources),
             other => {

@@ -1,6 +1,6 @@
-use godot::classes::Material;
+use godot::classes::{Curve, Material};
 use godot::prelude::*;
-use splineworks_layers::{SweepLayer, UvRules};
+use splineworks_layers::{Graph, GraphPoint, SweepLayer, UvRules};
 use splineworks_path::{Problem, Result};
 
 use super::layer::spline_layer;
@@ -32,6 +32,25 @@ spline_layer! {
         /// Keeps the profile's up, and the layer's offset, vertical on slopes and banks, as for a wall or a kerb.
         #[export]
         upright: bool = false,
+        /// Under a `SplineNetwork`, leaves the layer out where it would stand in a road, a path or a track that it has no
+        /// junction with.
+        #[export]
+        keep_clear: bool = true,
+
+        /// Multiplies the profile's width. The curve runs over the layer's length.
+        #[export_group(name = "Shape")]
+        #[export]
+        scale_x: Option<Gd<Curve>> = None,
+        /// Multiplies the profile's height. The curve runs over the layer's length.
+        #[export]
+        scale_y: Option<Gd<Curve>> = None,
+        /// Turns the profile about its origin: 1 is a whole turn, and a positive one raises the right side. The curve runs over
+        /// the layer's length.
+        #[export]
+        twist: Option<Gd<Curve>> = None,
+        /// The cross-section that `profile` has turned into by the layer's end. It may have another number of corners.
+        #[export]
+        end_profile: Option<Gd<SplineProfile>> = None,
 
         /// How the texture is laid on: one of the `UV_` constants. U runs round the section and V along the path.
         #[export_group(name = "UV", prefix = "uv_")]
@@ -69,7 +88,14 @@ impl SplineSweep {
     fn kind(&self, sources: &mut Sources) -> Result<SweepLayer> {
         let profile = self.profile.as_ref().ok_or_else(|| Problem::new("it has no profile."))?;
         sources.watch(profile);
+        if let Some(last) = &self.end_profile {
+            sources.watch(last);
+        }
         Ok(SweepLayer {
+            end_outline: self.end_profile.as_ref().map(|last| last.bind().sweep().outline),
+            scales: [&self.scale_x, &self.scale_y].map(|curve| graph(curve.as_ref(), sources)),
+            twist: graph(self.twist.as_ref(), sources),
+            keep_clear: self.keep_clear,
             material: sources.material(self.material.as_ref()),
             caps: [self.cap_start, self.cap_end],
             flat_shading: self.flat_shading,
@@ -85,4 +111,21 @@ impl SplineSweep {
             ..profile.bind().sweep()
         })
     }
+}
+
+/// With the curve's whole domain as 0 to 1.
+fn graph(curve: Option<&Gd<Curve>>, sources: &mut Sources) -> Graph {
+    let Some(curve) = curve else { return Graph::default() };
+    sources.watch(curve);
+    let (first, span) = (f64::from(curve.get_min_domain()), f64::from(curve.get_domain_range()));
+    let point = |index: i32| {
+        let position = curve.get_point_position(index);
+        let slopes = [curve.get_point_left_tangent(index), curve.get_point_right_tangent(index)];
+        GraphPoint {
+            at: (f64::from(position.x) - first) / span,
+            value: position.y.into(),
+            slopes: slopes.map(|slope| f64::from(slope) * span),
+        }
+    };
+    Graph { points: (0..curve.get_point_count()).map(point).collect() }
 }

@@ -1,4 +1,5 @@
 use godot::prelude::*;
+use splineworks_layers::TileShape;
 use splineworks_mesh::{Axis, Pose, Template};
 use splineworks_path::Problem;
 
@@ -63,6 +64,17 @@ inspected! {
         #[func]
         fn _lies_sideways(model: Option<Gd<Resource>>) -> bool {
             Self::read("", model.as_ref(), &mut Sources::default()).lies_sideways()
+        }
+
+        #[func]
+        fn _shape(model: Option<Gd<Resource>>) -> GString {
+            let shape = match TileShape::of(&Self::read("", model.as_ref(), &mut Sources::default())) {
+                TileShape::Corner => "corner",
+                TileShape::Panel => "panel",
+                TileShape::Post => "post",
+                TileShape::Other => "other",
+            };
+            shape.into()
         }
     }
 }

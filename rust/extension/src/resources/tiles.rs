@@ -1,5 +1,5 @@
 use godot::prelude::*;
-use splineworks_layers::{Anchor, TileMode, TilesLayer};
+use splineworks_layers::{Anchor, Order, TileMode, TilesLayer};
 use splineworks_path::Result;
 
 use super::SplineTemplate;
@@ -15,14 +15,21 @@ spline_layer! {
         #[export]
         templates: List<Option<Gd<Resource>>> = List::default()
             => (hint = TYPE_STRING, hint_string = "24/17:SplineTemplate,Mesh,PackedScene"),
+        /// How the templates are picked: one of the `ORDER_` constants.
+        #[export]
+        order: i32 = 0 => (hint = ENUM, hint_string = "Random,Sequence"),
+        /// The model that stands at each sharp corner, turned to fit. Its arms are measured, and bent to the corner's own
+        /// angle, and the other tiles meet them. Its placement's `template` is -4.
+        #[export]
+        corner_template: Option<Gd<Resource>> = None => (hint = RESOURCE_TYPE, hint_string = "SplineTemplate,Mesh,PackedScene"),
         /// The model of the first tile, in place of a pick. Its placement's `template` is -1.
         #[export]
         start_template: Option<Gd<Resource>> = None => (hint = RESOURCE_TYPE, hint_string = "SplineTemplate,Mesh,PackedScene"),
         /// The model of the last tile, in place of a pick. Its placement's `template` is -2.
         #[export]
         end_template: Option<Gd<Resource>> = None => (hint = RESOURCE_TYPE, hint_string = "SplineTemplate,Mesh,PackedScene"),
-        /// The model that stands from each point that hides this layer to the next, stretched to fit: a gate. Its
-        /// placement's `template` is -3.
+        /// The model that stands from each point that hides this layer to the next, and where `keep_clear` opens it for a
+        /// path, stretched to fit: a gate. Its placement's `template` is -3.
         #[export]
         gap_template: Option<Gd<Resource>> = None => (hint = RESOURCE_TYPE, hint_string = "SplineTemplate,Mesh,PackedScene"),
         /// How the tiles are made: one of the `MODE_` constants.
@@ -37,6 +44,9 @@ spline_layer! {
         #[export_group(name = "Fit")]
         #[export(range = (0.0, 20.0, 0.001, or_greater, suffix = "m"))]
         tile_length: f64 = 0.0,
+        /// A fixed number of tiles, in place of `tile_length`. Corner pieces and gates do not count. Zero is off.
+        #[export(range = (0.0, 100.0, 1.0, or_greater))]
+        count: i64 = 0,
         /// Gives each tile its own template's length, the start and end pieces too. `tile_length` then spaces only posts.
         #[export]
         keep_lengths: bool = false,
@@ -62,6 +72,10 @@ spline_layer! {
         /// `terrain_mode` off, the ground is that of `terrain_node` if it is set, and else of `terrain_mask`.
         #[export]
         reach_ground: bool = false,
+        /// Under a `SplineNetwork`, leaves the layer out where it would stand in a road, a path or a track that it has no
+        /// junction with. Piers step aside instead.
+        #[export]
+        keep_clear: bool = true,
 
         /// The most that each tile is moved, either way: across, up and along.
         #[export_group(name = "Jitter", prefix = "jitter_")]
@@ -87,6 +101,13 @@ spline_layer! {
         /// Keeps a live scene for each tile, with its lights and scripts. They are reused when the spline rebuilds.
         #[constant]
         const MODE_SCENES: i32 = 3;
+        /// Templates are picked by their weights and the `seed`.
+        #[constant]
+        const ORDER_RANDOM: i32 = 0;
+        /// Templates come in turn, each with its own length unless `tile_length` is set. The pattern starts again after a
+        /// corner piece.
+        #[constant]
+        const ORDER_SEQUENCE: i32 = 1;
         /// Each tile is in the middle of its share of the path.
         #[constant]
         const ANCHOR_MIDDLE: i32 = 0;
@@ -102,6 +123,7 @@ impl SplineTiles {
         let modes = [TileMode::Bend, TileMode::Rigid, TileMode::MultiMesh, TileMode::Scenes];
         let mode = choice("mode", self.mode, &modes, &mut sources.warnings);
         let anchor = choice("anchor", self.anchor, &[Anchor::Middle, Anchor::Joints], &mut sources.warnings);
+        let order = choice("order", self.order, &[Order::Random, Order::Sequence], &mut sources.warnings);
         let mut read = |role: &str, model: Option<&Gd<Resource>>| SplineTemplate::read(role, model, sources);
         let models = self.templates.0.iter_shared().enumerate();
         Ok(TilesLayer {
@@ -109,6 +131,10 @@ impl SplineTiles {
             start_template: self.start_template.as_ref().map(|model| read("start_template", Some(model))),
             end_template: self.end_template.as_ref().map(|model| read("end_template", Some(model))),
             gap_template: self.gap_template.as_ref().map(|model| read("gap_template", Some(model))),
+            corner_template: self.corner_template.as_ref().map(|model| read("corner_template", Some(model))),
+            order,
+            count: self.count,
+            keep_clear: self.keep_clear,
             anchor,
             mode: if sources.merges_everything && mode != TileMode::Bend { TileMode::Rigid } else { mode },
             seed: self.seed,

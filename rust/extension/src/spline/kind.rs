@@ -12,7 +12,7 @@ use splineworks_mesh::{Attachments, Joint, Options, Recipe};
 use splineworks_path::{ControlPoints, End, Path, Probed, Result, Warnings};
 use splineworks_scheduler::Host;
 
-use super::{Input, PointSource, Spline};
+use super::{Gravity, Input, PointSource, Spline};
 use crate::control::arrays::AttributeArray;
 use crate::display::BodySettings;
 use crate::properties::NodeRef;
@@ -52,7 +52,7 @@ pub struct Settings {
 impl Default for Settings {
     fn default() -> Self {
         Self {
-            kind: Rc::new(MeshKind { style: Arc::default(), ground: None, is_road: false }),
+            kind: Rc::new(MeshKind { style: Arc::default(), ground: None, is_road: false, gravity: None }),
             options: Options::default(),
             blank: ControlPoints::default(),
             source_path: NodeRef::NONE,
@@ -149,6 +149,8 @@ pub struct MeshKind {
     pub style: Arc<Style>,
     pub ground: Option<GroundSource>,
     pub is_road: bool,
+    /// Set if it hangs.
+    pub gravity: Option<Gravity>,
 }
 
 impl Kind for MeshKind {
@@ -174,6 +176,24 @@ impl Kind for MeshKind {
 
     fn check(&self) -> Result<()> {
         self.ground.as_ref().map_or(Ok(()), GroundSource::check)
+    }
+
+    fn watched_transforms(&self, node: &Gd<MeshInstance3D>) -> Vec<Transform3D> {
+        self.gravity.iter().map(|_| Gravity::turn_of(node)).collect()
+    }
+
+    fn surround(
+        &self,
+        spline: &Spline,
+        _: &[Host],
+        points: &mut Arc<ControlPoints>,
+        _: PointSource,
+        _: &mut Warnings,
+    ) -> Joints {
+        if let Some((gravity, node)) = self.gravity.zip(spline.node()) {
+            gravity.pull(&node, points);
+        }
+        Joints::default()
     }
 
     fn attachments(&self, spline: &Spline, input: &Input, _sources: &mut Sources) -> Attachments {

@@ -9,7 +9,8 @@ use splineworks_mesh::{
 };
 use splineworks_path::limits::Budget;
 use splineworks_path::{
-    Attribute, Bounds, CORNER_COS, End, Interval, Path, Result, Ring, RingLayout, Rings, Station, Warnings, margin,
+    Attribute, Bounds, CORNER_COS, End, Interval, MITRE_LIMIT, Path, Result, Ring, RingLayout, Rings, Station,
+    Warnings, margin,
 };
 
 use super::LayerContext;
@@ -107,8 +108,9 @@ pub(crate) struct Bender<'a> {
 }
 
 impl<'a> Bender<'a> {
-    /// `half_size` is how far the models reach from the layer's line, to the side and up.
-    pub fn new(context: &LayerContext<'a>, half_size: Vec2, planner: &Planner) -> Result<Self> {
+    /// `half_size` is how far the models reach from the layer's line, to the side and up. Corner pieces take up the
+    /// whole turn at the sorted distances `corners`.
+    pub fn new(context: &LayerContext<'a>, half_size: Vec2, corners: &[f64], planner: &Planner) -> Result<Self> {
         let layout_on = |path: &'a Path| {
             let mut size = context.alignment.section_size(path, half_size.length(), 2.0 * half_size.max_element());
             size.footprint = half_size.x;
@@ -116,7 +118,8 @@ impl<'a> Bender<'a> {
             RingLayout::new(path, context.alignment, size, path.range(), SLIGHT_COS, &context.accuracy)
         };
         let path = context.path;
-        let layout = layout_on(context.path);
+        let mut layout = layout_on(context.path);
+        layout.stop_easing_at(corners);
         let stations = layout.stations(
             path.range(),
             &planner.accuracy_for_rig(context.accuracy),
@@ -420,15 +423,24 @@ impl<'a> Bender<'a> {
 
     /// The ring for a post. At a corner it is where the legs' lines meet, and faces half way between them.
     pub fn joint_ring(&self, distance: f64) -> Ring {
-        let on_path = self.path.wrap(distance);
-        let reach = margin(self.path, distance);
-        let Some((_, &Kink { span, .. })) =
-            self.within(&self.kinks, |kink| kink.distance, Interval::around(on_path, reach)).next()
-        else {
-            return self.square_ring(distance);
-        };
+        let Some(span) = self.kink_at(distance) else { return self.square_ring(distance) };
         let (arriving, leaving) = self.layout.kink(span);
         let forward = (arriving.forward + leaving.unwrap_or(arriving).forward).normalize_or(arriving.forward);
         Ring { forward, ..arriving }
+    }
+
+    /// The ring that both legs end on, if there is a corner at this distance that is no reversal.
+    #[inline]
+    pub fn mitre_at(&self, distance: f64) -> Option<Ring> {
+        let span = self.kink_at(distance)?;
+        (MITRE_LIMIT..CORNER_COS).contains(&self.path.kink_cos(span)).then(|| self.layout.kink(span).0)
+    }
+
+    /// The span that starts at a kink there.
+    #[inline]
+    fn kink_at(&self, distance: f64) -> Option<usize> {
+        self.kinks.first()?;
+        let around = Interval::around(self.path.wrap(distance), margin(self.path, distance));
+        self.within(&self.kinks, |kink| kink.distance, around).next().map(|(_, kink)| kink.span)
     }
 }

@@ -1,9 +1,9 @@
 //! What a layer is told when it is planned.
 
-use splineworks_mesh::Slide;
+use splineworks_mesh::{Clearing, ClearingKind, Slide};
 use splineworks_path::{Accuracy, Alignment, Interval, Path};
 
-use super::{Role, Style};
+use super::{Placing, Role, Style};
 use crate::sweep::{CrossSection, Mouths, Sweep};
 
 /// One copy of a layer, placed on one segment.
@@ -13,6 +13,7 @@ pub struct LayerContext<'a> {
     pub(crate) path: &'a Path,
     /// The path of the segment that follows.
     pub(crate) next: Option<&'a Path>,
+    pub(crate) placing: Placing,
     pub(crate) alignment: Alignment,
     /// The path's width where no point sets its own.
     pub(crate) width: f32,
@@ -23,6 +24,8 @@ pub struct LayerContext<'a> {
     pub(crate) mask: u32,
     /// Where junctions take the road's place.
     pub(crate) junction_gaps: &'a [Interval],
+    /// Where this copy would stand in other roads.
+    pub(crate) clearings: &'a [Clearing],
     pub(crate) keeps_left: bool,
     /// Overrides the layer's own slide.
     pub(crate) slide: Option<Slide>,
@@ -34,10 +37,12 @@ pub struct LayerContext<'a> {
 }
 
 impl LayerContext<'_> {
-    /// Where the control points hide the layer, or a junction takes its place. In order, and none overlap.
+    /// Where the control points hide the layer, or a junction or another road takes its place. In order, and none overlap.
     pub(crate) fn gaps(&self) -> Vec<Interval> {
         let mut gaps = self.path.gaps(self.mask);
         gaps.extend(self.junction_gaps);
+        let clearings = self.clearings.iter().filter(|clearing| clearing.kind != ClearingKind::Span);
+        gaps.extend(clearings.map(|clearing| clearing.range));
         Interval::merged(gaps)
     }
 
@@ -59,6 +64,7 @@ impl LayerContext<'_> {
                 are_open: turns_corners,
             },
             overhangs: false,
+            shaping: None,
             accuracy: self.accuracy,
             hard_cos,
             caps: [true; 2],

@@ -5,7 +5,7 @@ use splineworks_mesh::{Options, Plan, Planner, Position, Recipe};
 use splineworks_path::{Alignment, ControlPoints, Path, Result, Ring, Side, Warnings, step_at};
 
 use super::track::MAX_HALF_GAUGE;
-use super::{CurveType, Layer, LayerContext, MarkingsLayer, Placing, RoadLayer, Role, Style};
+use super::{CurveType, Layer, LayerContext, LayerKind, MarkingsLayer, Placing, RoadLayer, Role, Style};
 use crate::sweep::CutStrip;
 use crate::sweep::Sweep;
 
@@ -160,8 +160,8 @@ impl Style {
             let context = self.context(layer, path, side).ok()?;
             let sweep = match layer.kind.role() {
                 Role::Road(road) => Some(road.sweep(&context, ignored).ok()?),
-                Role::Sweep(profile) => Some(profile.sweep(&context, ignored).ok()?),
-                Role::Tiles(tiles) if !tiles.stretch_to_width => None,
+                Role::Sweep(profile) if !profile.is_indivisible() => Some(profile.sweep(&context, ignored).ok()?),
+                Role::Tiles(tiles) if !tiles.stretch_to_width && !tiles.is_sparse() && tiles.count == 0 => None,
                 _ => return None,
             };
             let side = context.roadside(sweep.as_ref().map_or([0.0; 2], |sweep| sweep.shape.span()))?;

@@ -41,7 +41,7 @@ impl LayerKind for DeformLayer {
             jitter: None,
         };
         let half_size = asset.bounds.min.abs().max(asset.bounds.max.abs()).truncate() * scale;
-        let mut bender = Bender::new(context, half_size, planner)?;
+        let mut bender = Bender::new(context, half_size, &[], planner)?;
 
         let extent = fit.extent();
         let mut visible = planner.within_segment(planner.visible);

@@ -7,7 +7,7 @@ use glam::Vec2;
 use splineworks_mesh::{Content, Planner, content};
 use splineworks_path::{Interval, Result};
 
-use super::{GroundLayer, LayerContext, MarkingsLayer, RoadLayer, SweepLayer, TilesLayer};
+use super::{AreaLayer, GroundLayer, LayerContext, MarkingsLayer, RoadLayer, SweepLayer, TilesLayer};
 
 pub trait LayerKind: Content + Debug + Send + Sync {
     /// Adds one copy of the layer to the plan. A mirrored layer is asked twice.
@@ -21,6 +21,11 @@ pub trait LayerKind: Content + Debug + Send + Sync {
     fn role(&self) -> Role<'_> {
         Role::Other
     }
+
+    /// Whether it is fitted to the whole path, which then cannot have independent chunks.
+    fn is_indivisible(&self) -> bool {
+        false
+    }
 }
 
 /// What the rest of a style, and a junction, need to know of a layer.
@@ -30,6 +35,7 @@ pub enum Role<'a> {
     Tiles(&'a TilesLayer),
     Markings(&'a MarkingsLayer),
     Ground(&'a GroundLayer),
+    Area(&'a AreaLayer),
     /// Any other layer, which simply stops at junctions.
     Other,
 }

@@ -1,5 +1,6 @@
 //! Styles, and the kinds of layer that they are made of. A new kind of layer implements [`LayerKind`].
 
+mod area;
 mod bender;
 mod context;
 mod deck;
@@ -8,11 +9,13 @@ mod ground;
 mod layer;
 mod markings;
 mod road;
+mod standing;
 mod style;
 mod sweep;
 mod tiles;
 mod track;
 
+pub use area::AreaLayer;
 use context::LayerContext;
 pub use deck::{Deck, DeckCut, RoadsideLayer};
 pub use deform::DeformLayer;
@@ -20,7 +23,8 @@ pub use ground::{Formation, Grading, GroundLayer, GroundMode};
 pub use layer::{Layer, LayerKind, Placing, Role};
 pub use markings::MarkingsLayer;
 pub use road::RoadLayer;
+pub use standing::{LayerCopy, StandingLine};
 pub use style::{CurveType, Style};
 pub use sweep::SweepLayer;
-pub use tiles::{Anchor, TileMode, TilesLayer};
+pub use tiles::{Anchor, Order, TileMode, TileShape, TilesLayer};
 pub use track::Rails;

@@ -3,10 +3,10 @@
 use std::sync::Arc;
 
 use glam::{Vec2, Vec3};
-use splineworks_mesh::{Attachments, Planner, Recipe, content};
+use splineworks_mesh::{Attachments, Clearing, Planner, Recipe, content};
 use splineworks_path::{
     Accuracy, Alignment, ControlPoints, CornerStyle, Corners, CurveKind, FrameMode, Interval, Lines, MAX_SIZE, Path,
-    PathRules, ProbeGrid, Probed, Result, Terrain, Warnings, problem,
+    PathRules, ProbeGrid, Probed, Result, Slack, Terrain, Warnings, problem,
 };
 
 use super::{Layer, LayerContext, Placing, Role};
@@ -15,6 +15,8 @@ use super::{Layer, LayerContext, Placing, Role};
 const MIN_WIDTH: f64 = 1e-3;
 /// Metres. The least `tolerance`, since none at all would ask for endless rings.
 const MIN_TOLERANCE: f64 = 1e-6;
+/// How many curves stand for the catenary of one span.
+const HANGING_STEPS: usize = 16;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum CurveType {
@@ -42,6 +44,8 @@ pub struct Style {
     pub joins: Vec<i64>,
     pub curve_type: CurveType,
     pub corner_radius: f64,
+    /// Above zero, each span hangs, and its middle drops by this fraction of its length.
+    pub sag: f64,
     pub frame_mode: FrameMode,
     pub auto_bank: f64,
     pub tolerance: f64,
@@ -59,6 +63,7 @@ content!(Style {
     joins,
     curve_type,
     corner_radius,
+    sag,
     frame_mode,
     auto_bank,
     tolerance,
@@ -77,6 +82,7 @@ impl Default for Style {
             joins: Vec::new(),
             curve_type: CurveType::CatmullRom,
             corner_radius: 2.0,
+            sag: 0.0,
             frame_mode: FrameMode::Level,
             auto_bank: 0.0,
             tolerance: 0.01,
@@ -88,8 +94,13 @@ impl Default for Style {
 }
 
 impl Recipe for Style {
-    fn rules(&self, _points: &ControlPoints, warnings: &mut Warnings) -> Result<PathRules> {
+    fn rules(&self, points: &ControlPoints, warnings: &mut Warnings) -> Result<PathRules> {
+        let sag = warnings.clamp("sag", self.sag, 0.0, Slack::MAX_SAG)?;
+        if sag > 0.0 && points.is_curve3d {
+            warnings.warn("sag is ignored, because source_path gives the curve.");
+        }
         let curve = match self.curve_type {
+            _ if sag > 0.0 => CurveKind::Hanging(Slack::Sag(sag), HANGING_STEPS),
             CurveType::CatmullRom => CurveKind::CatmullRom,
             CurveType::Smooth => CurveKind::Smooth,
             CurveType::Linear => CurveKind::Legs(Corners::SHARP),
@@ -108,6 +119,7 @@ impl Recipe for Style {
             triangles_per_step: 2,
             reach: self.terrain.as_ref().map_or(0.0, Terrain::reach),
             looks_ahead: true,
+            is_indivisible: self.layers.iter().any(|layer| layer.kind.is_indivisible()),
         })
     }
 
@@ -151,12 +163,12 @@ impl Style {
         ProbeGrid::new(path, &self.terrain.unwrap_or_default(), columns.collect(), self.accuracy(warnings)?, warnings)
     }
 
-    /// Drapes a path on the ground, and finds the floor under its piers. `rises` answers as [`ProbeGrid::rises`] does. It
+    /// Drapes a path on the ground, and finds the floor under its piers. `ask` answers as [`ProbeGrid::rises`] does. It
     /// is told whether to leave out the ground's stamps. None if it cannot answer yet.
     pub fn drape(
         &self,
         path: &Arc<Path>,
-        mut rises: impl FnMut(&ProbeGrid, bool) -> Option<(Vec3, Vec<f32>)>,
+        mut ask: impl FnMut(&ProbeGrid, bool) -> Option<(Vec3, Vec<f32>)>,
     ) -> Option<Probed> {
         let mut probed = Probed::new(path.clone());
         let grid = match self.survey(path, &mut probed.warnings) {
@@ -167,17 +179,24 @@ impl Style {
             }
         };
         if self.has_piers() {
-            let (up, rises) = rises(&grid, false)?;
+            let (up, rises) = ask(&grid, false)?;
             probed.heights.extend(rises.iter().map(|rise| rise.to_bits()));
             probed.path = Arc::new(grid.with_floor(path, up, &rises));
         }
         if self.terrain.is_some() {
             // A path that was draped on its own stamp would sink a little further each time.
-            let (up, rises) = rises(&grid, self.shapes_ground())?;
+            let (up, rises) = ask(&grid, self.shapes_ground())?;
             probed.heights.extend(rises.iter().map(|rise| rise.to_bits()));
             probed.path = Arc::new(grid.drape(&probed.path, up, &rises, &mut probed.warnings));
+            if path.closed && self.area().is_some() {
+                let inside = grid.inside(up);
+                let (up, rises) = ask(&inside, self.shapes_ground())?;
+                probed.heights.extend(rises.iter().map(|rise| rise.to_bits()));
+                probed.path = Arc::new(inside.with_inner_ground(&probed.path, up, &rises));
+                probed.probes += inside.probe_count();
+            }
         }
-        probed.probes = grid.probe_count();
+        probed.probes += grid.probe_count();
         Some(probed)
     }
 
@@ -204,12 +223,14 @@ impl Style {
             style: self,
             path,
             next: None,
+            placing: layer.placing,
             alignment,
             width: self.width(&mut Warnings::default())?,
             extent: path.cuts.range,
             reach: path.cuts.range,
             mask: layer.mask,
             junction_gaps: &[],
+            clearings: &[],
             keeps_left: false,
             slide: None,
             is_deck: side > 0.0 && self.deck_layer().is_some_and(|(deck, _)| std::ptr::eq(deck, layer)),
@@ -239,8 +260,19 @@ impl Style {
         }
         for &side in layer.placing.sides() {
             let whole = self.context(layer, path, side)?;
+            let is_own = |clearing: &&Clearing| (clearing.layer, clearing.mirrored) == (number, whole.mirrored);
+            let clearings = &attachments.clearings.iter().filter(is_own).copied().collect::<Vec<_>>();
             layer.kind.plan(
-                &LayerContext { next, extent, reach, junction_gaps, keeps_left: *keeps_left, slide, ..whole },
+                &LayerContext {
+                    next,
+                    extent,
+                    reach,
+                    junction_gaps,
+                    clearings,
+                    keeps_left: *keeps_left,
+                    slide,
+                    ..whole
+                },
                 planner,
             )?;
         }

@@ -2,16 +2,18 @@
 
 mod boundary;
 mod cap;
+mod matching;
 
 use std::f32::consts::TAU;
 use std::sync::Arc;
 
 use boundary::Loop;
 use glam::Vec2;
+pub(crate) use matching::Matched;
 use splineworks_mesh::{Corner, MaterialId, Section, VMap, content};
-use splineworks_path::{Problem, Result, problem};
+use splineworks_path::{Interval, Problem, Result, problem};
 
-use crate::sweep::{Cap, CrossSection, SectionSurface, UvRules};
+use crate::sweep::{Cap, CrossSection, Morphing, SectionSurface, UvRules};
 
 /// Checking for crossings compares every two edges.
 const MAX_POINTS: usize = 4096;
@@ -49,6 +51,24 @@ pub struct SectionStyle {
     pub hard_cos: f32,
     pub mirror: bool,
     pub flip: bool,
+}
+
+impl SectionStyle {
+    fn sided(&self, points: &[Vec2]) -> Vec<Vec2> {
+        let side = Vec2::new(if self.mirror { -1.0 } else { 1.0 }, 1.0);
+        points.iter().map(|&point| point * side).collect()
+    }
+}
+
+impl Matched {
+    /// The section has its first shape and its last at the ends of `range`.
+    pub fn shape(self, style: &SectionStyle, range: Interval) -> CrossSection {
+        let last = style.sided(&self.last);
+        let shape = self
+            .first
+            .shape_by(style, |first, strips| Section::morphing([first, &last], strips, style.hard_cos, range));
+        shape.morphing(Morphing { last, is_reversed: style.mirror != style.flip, profiles: self })
+    }
 }
 
 #[derive(Clone, Copy)]
@@ -125,16 +145,16 @@ impl Profile {
     }
 
     pub fn shape(&self, style: &SectionStyle) -> CrossSection {
-        let side = Vec2::new(if style.mirror { -1.0 } else { 1.0 }, 1.0);
-        let points: Vec<Vec2> = self.points.iter().map(|&point| point * side).collect();
+        self.shape_by(style, |points, strips| Section::new(points, strips, style.hard_cos))
+    }
+
+    fn shape_by(&self, style: &SectionStyle, section: impl Fn(&[Vec2], &[Vec<Corner>]) -> Section) -> CrossSection {
+        let points = style.sided(&self.points);
         let reversed = style.mirror != style.flip;
         let strips: Vec<Vec<Corner>> =
             self.contours.iter().map(|contour| self.strip(contour, &style.uv, reversed)).collect();
-        let surface = SectionSurface {
-            section: Arc::new(Section::new(&points, &strips, style.hard_cos)),
-            material: style.material,
-            v: style.v,
-        };
+        let surface =
+            SectionSurface { section: Arc::new(section(&points, &strips)), material: style.material, v: style.v };
         let cap = (!self.is_open).then(|| {
             let reach = points.iter().map(|point| point.abs().max_element()).fold(0.0, f32::max);
             let (uv_scale, uv_offset) = style.uv.on_cap(reach, self.perimeter());

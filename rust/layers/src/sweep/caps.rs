@@ -42,7 +42,7 @@ impl Sweep {
     pub(super) fn cap_mesh(&self, cap: &Cap, ring: &Ring, end: End, drape: &Drape) -> Mesh {
         let ([right, up], _) = ring.square_axes();
         let is_end = end == End::End;
-        let mut mesh = Mesh { triangles: cap.triangles.clone(), ..Mesh::default() };
+        let mut mesh = Mesh { triangles: self.shape.cap_triangles_at(cap, ring.distance).into(), ..Mesh::default() };
         if is_end {
             for triangle in &mut mesh.triangles {
                 triangle.swap(1, 2);
@@ -59,13 +59,14 @@ impl Sweep {
         let mut shared =
             Vertex { attributes: VertexAttributes::at(ring.distance), ..Vertex::new(ring.origin, normal, Vec2::ZERO) };
         shared.aim_tangent([ring.x * uv_scale.x.signum(), ring.y * uv_scale.y.signum()]);
-        let vertex = |&point: &Vec2| Vertex {
+        let vertex = |point: Vec2| Vertex {
             position: drape.position(ring, point).into(),
             uv: point * uv_scale + cap.uv_offset,
             ..shared
         };
-        mesh.vertices = self.shape.points.iter().map(vertex).collect();
-        if ring.is(Ring::PINCHED) || drape.is_active() {
+        mesh.vertices =
+            (0..self.shape.points.len()).map(|point| vertex(self.shape.point_at(point, ring.distance))).collect();
+        if ring.is(Ring::PINCHED) || drape.is_active() || self.is_shaped() {
             mesh.repair(true);
         }
         mesh

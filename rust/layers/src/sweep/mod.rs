@@ -4,9 +4,11 @@ mod caps;
 mod cut;
 mod drape;
 mod folds;
+mod graph;
 mod inverted;
 mod screening;
 mod section;
+mod shaping;
 mod uv;
 
 use std::ops::Range;
@@ -21,7 +23,9 @@ use splineworks_path::{
 pub use cut::CutStrip;
 use drape::Drape;
 use folds::Grid;
-pub(crate) use section::{Cap, CrossSection, SectionSurface};
+pub use graph::{Graph, GraphPoint};
+pub(crate) use section::{Cap, CrossSection, Morphing, SectionSurface};
+pub use shaping::Shaping;
 pub use uv::{UvMode, UvRules};
 
 /// How often a range is split round turns that are inside out. What is left can be inside out again, but seldom is.
@@ -53,6 +57,7 @@ pub struct Mouths {
 
 pub struct Sweep {
     pub shape: CrossSection,
+    pub shaping: Option<Shaping>,
     pub alignment: Alignment,
     /// The distances to cover, before trimming.
     pub extent: Interval,
@@ -126,16 +131,21 @@ impl Sweep {
         let accuracy = planner.accuracy_for_rig(self.accuracy);
         let (restart_count, restarts) = shape.surfaces[0].v.restarts(range);
         budget.check(restart_count)?;
-        let mut rings = planner.rings(layout, range, accuracy, planner.cuts(range).chain(restarts), &budget)?;
+        let marks = planner.cuts(range).chain(restarts).chain(self.shaping_marks(layout, range, &budget)?);
+        let mut rings = planner.rings(layout, range, accuracy, marks, &budget)?;
         let mut caps = self.caps;
         let is_at_seam = |range: Interval| [range.start <= 0.0, range.end >= path.length()];
         if layout.is_loop()
+            && self.has_equal_ends()
             && !self.gaps.first().into_iter().chain(self.gaps.last()).any(|&gap| is_at_seam(gap).contains(&true))
         {
             caps = End::BOTH.map(|end| if is_at_seam(range)[end] { path.kink_cos(0) < MITRE_LIMIT } else { caps[end] });
         }
         self.meet_neighbours(planner, continues, &mut rings, &mut caps);
         self.meet_junctions(path, range, &mut rings, &mut caps);
+        if let Some(shaping) = &self.shaping {
+            rings.reshape(|ring| shaping.apply(ring));
+        }
         let rings = Arc::new(rings);
         budget.check(rings.row_count(0..rings.len()) as f64)?;
         self.check_precision(&rings, planner);
@@ -143,14 +153,14 @@ impl Sweep {
         let last = rings.len() - 1;
         let size = layout.section_size.reach;
         let lifts = drape.lifts(&rings, &shape.points).map(Arc::new);
-        let is_askew = layout.leans() || !self.alignment.is_centred();
+        let is_askew = layout.leans() || !self.alignment.is_centred() || self.is_shaped();
         let repairs = folds::runs_to_repair(&rings, lifts.as_deref(), shape, size, is_askew);
         let mut grids = Vec::with_capacity(repairs.len());
         let mut inside_out = Vec::new();
         for run in &repairs {
             let rings = &rings[run.clone()];
             let grid = Grid::new(rings, shape, size, |ring, point| {
-                let flat = rings[ring].position(shape.points[point as usize]);
+                let flat = rings[ring].position(shape.point_at(point as usize, rings[ring].distance));
                 lifts.as_ref().map_or(flat, |lifts| flat + lifts.up * lifts.height(run.start + ring, point))
             });
             let lost = inverted::ranges(&grid, shape, rings, self.lies_beside_path());
@@ -194,7 +204,9 @@ impl Sweep {
     }
 
     pub(crate) fn layout<'a>(&self, path: &'a Path, range: Interval) -> RingLayout<'a> {
-        let size = self.alignment.section_size(path, self.shape.radius, self.shape.edge_lengths().fold(0.0, f32::max));
+        let scale = self.shaping.as_ref().map_or(1.0, Shaping::greatest_scale);
+        let edge = self.shape.edge_lengths().fold(0.0, f32::max);
+        let size = self.alignment.section_size(path, self.shape.radius * scale, edge * scale);
         RingLayout::new(path, self.alignment, size, range, self.hard_cos, &self.accuracy)
     }
 

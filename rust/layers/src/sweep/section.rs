@@ -1,9 +1,12 @@
 //! The shape that a sweep carries: its points, its faces by material, and its cap.
 
+use std::borrow::Cow;
 use std::sync::Arc;
 
 use glam::Vec2;
-use splineworks_mesh::{Column, MaterialId, Section, VMap};
+use splineworks_mesh::{Column, MaterialId, Morph, Section, VMap};
+
+use crate::profile::Matched;
 
 /// The faces of a shape that share a material.
 pub struct SectionSurface {
@@ -20,6 +23,15 @@ pub struct Cap {
     pub uv_offset: Vec2,
 }
 
+/// What a section turns into.
+pub(crate) struct Morphing {
+    /// Where each point ends.
+    pub last: Vec<Vec2>,
+    pub profiles: Matched,
+    /// The profiles' triangles face the other way.
+    pub is_reversed: bool,
+}
+
 pub struct CrossSection {
     pub(super) points: Vec<Vec2>,
     pub(super) surfaces: Vec<SectionSurface>,
@@ -28,18 +40,50 @@ pub struct CrossSection {
     pub(super) extent: Vec2,
     /// The greatest distance of any point from the origin.
     pub(super) radius: f32,
+    morphing: Option<Box<Morphing>>,
 }
 
 impl CrossSection {
     pub fn new(points: Vec<Vec2>, surfaces: Vec<SectionSurface>, cap: Option<Cap>) -> Self {
         let extent = surfaces[0].section.extent;
         let radius = points.iter().map(|point| point.length_squared()).fold(0.0, f32::max).sqrt();
-        Self { points, surfaces, cap, extent, radius }
+        Self { points, surfaces, cap, extent, radius, morphing: None }
+    }
+
+    /// Its section must have a `morph`.
+    pub(crate) fn morphing(self, morphing: Morphing) -> Self {
+        let radius = morphing.last.iter().map(|point| point.length()).fold(self.radius, f32::max);
+        Self { radius, morphing: Some(morphing.into()), ..self }
+    }
+
+    pub(super) fn morph(&self) -> Option<&Morph> {
+        self.surfaces[0].section.morph.as_ref()
+    }
+
+    /// Where a point is in the section, at a distance along the path.
+    #[inline]
+    pub(super) fn point_at(&self, point: usize, distance: f64) -> Vec2 {
+        let first = self.points[point];
+        match self.morphing.as_ref().zip(self.morph()) {
+            Some((morphing, morph)) => first + (morphing.last[point] - first) * morph.weight(distance),
+            None => first,
+        }
+    }
+
+    pub(super) fn cap_triangles_at<'a>(&self, cap: &'a Cap, distance: f64) -> Cow<'a, [[u32; 3]]> {
+        let Some((morphing, morph)) = self.morphing.as_ref().zip(self.morph()) else { return (&cap.triangles).into() };
+        let triangles = morphing.profiles.cap_at(morph.weight(distance)).into_iter();
+        triangles.map(|[a, b, c]| if morphing.is_reversed { [a, c, b] } else { [a, b, c] }).collect()
+    }
+
+    /// The corners of the box round its first shape.
+    pub(crate) fn bounds(&self) -> [Vec2; 2] {
+        self.points.iter().fold([Vec2::MAX, Vec2::MIN], |[low, high], &point| [low.min(point), high.max(point)])
     }
 
     /// The least and the greatest x.
     pub fn span(&self) -> [f32; 2] {
-        self.points.iter().fold([f32::MAX, f32::MIN], |[low, high], point| [low.min(point.x), high.max(point.x)])
+        self.bounds().map(|corner| corner.x)
     }
 
     /// The columns of the first surface, which for a road is its top.
@@ -47,11 +91,19 @@ impl CrossSection {
         &self.surfaces[0].section.columns
     }
 
-    pub(super) fn edge_lengths(&self) -> impl Iterator<Item = f32> {
+    fn edges(&self) -> impl Iterator<Item = Vec2> {
         self.surfaces.iter().flat_map(|SectionSurface { section, .. }| {
-            section.edges.iter().map(|&edge| {
-                section.columns[edge as usize].position.distance(section.columns[edge as usize + 1].position)
-            })
+            let position = |column: u32| section.columns[column as usize].position;
+            section.edges.iter().map(move |&edge| position(edge + 1) - position(edge))
         })
+    }
+
+    pub(super) fn edge_lengths(&self) -> impl Iterator<Item = f32> {
+        self.edges().map(Vec2::length)
+    }
+
+    /// How far one end of an edge leaves the edge's line, at most, when the section's width is doubled.
+    pub(super) fn greatest_slant(&self) -> f32 {
+        self.edges().map(|edge| edge.element_product().abs() / edge.length()).fold(0.0, f32::max)
     }
 }

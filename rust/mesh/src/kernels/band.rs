@@ -193,12 +193,32 @@ impl Band {
         self.unwrap.as_ref().map_or(Vec2::ZERO, |unwrap| unwrap.columns[column] + unwrap.shift(ring))
     }
 
+    /// Where a column is in the section, on one ring.
+    #[inline(always)]
+    pub(super) fn point(&self, ring: &Ring, column: usize) -> Vec2 {
+        let first = self.section.columns[column].position;
+        self.section
+            .morph
+            .as_ref()
+            .map_or(first, |morph| first + morph.shifts[column].position * morph.weight(ring.distance))
+    }
+
+    fn vertex(&self, ring: &Ring, number: usize) -> Vertex {
+        let column = &self.section.columns[number];
+        let Some(morph) = &self.section.morph else { return vertex_on(ring, column, &self.v) };
+        let shift = morph.shifts[number];
+        let along = column.along + shift.along * morph.weight(ring.distance);
+        let mut moving = *ring;
+        moving.flow[0] += shift.position * morph.rate();
+        vertex_on(&moving, &Column { position: self.point(ring, number), along, ..*column }, &self.v)
+    }
+
     /// One position for each column of each ring, even if the band is faceted.
     pub(crate) fn positions(&self) -> Vec<Vec3> {
         let mut positions = Vec::with_capacity(self.range.len() * self.section.columns.len());
         for (ring, number) in self.rings().iter().zip(self.range.clone()) {
-            positions.extend(self.section.columns.iter().map(|column| {
-                let flat = ring.position(column.position);
+            positions.extend(self.section.columns.iter().enumerate().map(|(index, column)| {
+                let flat = ring.position(self.point(ring, index));
                 Vec3::from(
                     self.lifts.as_ref().map_or(flat, |lifts| flat + lifts.up * lifts.height(number, column.point)),
                 )
@@ -225,7 +245,7 @@ impl Band {
         for (index, ring) in self.rings().iter().enumerate() {
             let attributes = self.attributes_at(index);
             vertices.extend(columns.iter().enumerate().map(|(number, column)| {
-                let mut vertex = Vertex { attributes, uv2: self.uv2(ring, number), ..vertex_on(ring, column, &self.v) };
+                let mut vertex = Vertex { attributes, uv2: self.uv2(ring, number), ..self.vertex(ring, number) };
                 if let Some(lifts) = &self.lifts {
                     lifts.at(self.range.start + index, column.point).apply(lifts.up, ring, &mut vertex);
                 }

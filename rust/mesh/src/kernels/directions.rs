@@ -67,6 +67,7 @@ impl<'a, S: Simd> Directions<'a, S> {
         let axes = Axes::of(rings);
         let count = self.band.section.columns.len();
         match self.band {
+            Band { section, .. } if section.morph.is_some() => self.encode_morphing(first_ring, &axes),
             Band { lifts: None, flows: false, .. } => self.encode_steady(&axes),
             Band { lifts: None, v: VMap { is_swapped: false, .. }, .. } => self.encode_flowing(first_ring, &axes),
             _ => self.encode_each_column(first_ring, &axes),
@@ -105,6 +106,33 @@ impl<'a, S: Simd> Directions<'a, S> {
         for ((column, &face), out) in columns.zip(first_half.iter_mut().zip(second_half)) {
             let [_, tangents] = self.faces[face as usize];
             (*out.0, *out.1) = paired::<S>(encode_normals(simd, axes.flowing_normal(&rings, column)), tangents);
+        }
+    }
+
+    /// As `Axes::flowing_normal`, for columns that differ from ring to ring. A morphing section is never draped.
+    #[inline(always)]
+    fn encode_morphing(&mut self, first_ring: usize, axes: &Axes<S>) {
+        let (simd, band) = (self.simd, self.band);
+        let Some(morph) = &band.section.morph else { return };
+        let own = &band.rings()[first_ring..];
+        let rings: RingBlock<S::f32s> = RingBlock::load(simd, own);
+        let weight = S::f32s::from_fn(simd, |lane| morph.weight(own[lane.min(own.len() - 1)].distance));
+        let backward = axes.right.cross(axes.up);
+        let [first_half, second_half] = &mut self.columns;
+        for ((column, shift), out) in
+            band.section.columns.iter().zip(&morph.shifts).zip(first_half.iter_mut().zip(second_half))
+        {
+            let (x, y) = (weight * shift.position.x + column.position.x, weight * shift.position.y + column.position.y);
+            let (along_x, along_y) = (weight * shift.along.x + column.along.x, weight * shift.along.y + column.along.y);
+            let drift = shift.position * morph.rate();
+            let slide_x = rings.flow_x.x + rings.flow_x.y * x + rings.flow_x.z * y + drift.x;
+            let slide_y = rings.flow_y.x + rings.flow_y.y * x + rings.flow_y.z * y + drift.y;
+            let normal = axes.outward[0] * along_x
+                + axes.outward[1] * along_y
+                + backward * (slide_x * along_y - slide_y * along_x);
+            let tangent = axes.right * (along_x * column.u_sign) + axes.up * (along_y * column.u_sign);
+            let [normals, tangents] = encoded(simd, [normal, tangent], column.u_sign, &band.v);
+            (*out.0, *out.1) = paired::<S>(normals, tangents);
         }
     }
 

@@ -90,11 +90,9 @@ impl Band {
         for ring in self.rings() {
             let v = self.v.at(ring);
             let lean = ring.square_axes().1 * self.v.per_lead;
-            uvs.extend(
-                columns.iter().enumerate().map(|(number, column)| {
-                    [Vec2::new(column.u, v + lean.dot(column.position)), self.uv2(ring, number)]
-                }),
-            );
+            uvs.extend(columns.iter().enumerate().map(|(number, column)| {
+                [Vec2::new(column.u, v + lean.dot(self.point(ring, number))), self.uv2(ring, number)]
+            }));
         }
         uvs
     }

@@ -4,7 +4,9 @@ use std::hash::{Hash, Hasher};
 
 use bytemuck::{Pod, Zeroable};
 use glam::Vec2;
+use splineworks_path::Interval;
 
+use super::morph::Morph;
 use crate::simd::padded;
 
 /// The cosine of about 154 degrees. A sharper turn is always a hard edge, since its two sides nearly cancel.
@@ -79,6 +81,8 @@ pub struct Section {
     pub edges: Vec<u32>,
     /// How far the whole shape reaches from its origin, other surfaces included.
     pub extent: Vec2,
+    /// Set if the columns change along the path.
+    pub morph: Option<Morph>,
     pub(super) faces: Vec<Face>,
     /// The index of each column's face.
     pub(super) column_faces: Vec<u32>,
@@ -94,43 +98,26 @@ impl Section {
     /// Each strip runs with the outside on its right, and is a loop if it ends on its first point.
     /// A corner whose turn has a cosine below `hard_cos` gets a column for each side.
     pub fn new(points: &[Vec2], strips: &[Vec<Corner>], hard_cos: f32) -> Self {
-        let mut columns = Vec::with_capacity(2 * points.len());
-        let mut edges = Vec::with_capacity(points.len());
-        for strip in strips {
-            let sides: Vec<Edge> = strip
-                .windows(2)
-                .map(|pair| {
-                    let step = points[pair[1].point as usize] - points[pair[0].point as usize];
-                    Edge { step, u_sign: (pair[1].u - pair[0].u).signum() }
-                })
-                .collect();
-            let count = sides.len();
-            let is_loop = strip[0].point == strip[strip.len() - 1].point;
-            let is_smooth = |a: Edge, b: Edge| {
-                a.step.normalize().dot(b.step.normalize()) >= hard_cos.max(SHARPEST_SMOOTH_COS) - COS_ROUNDING
-                    && a.u_sign == b.u_sign
-            };
-            for (index, &side) in sides.iter().enumerate() {
-                let column = |corner: Corner, neighbour: Option<Edge>| Column {
-                    position: points[corner.point as usize],
-                    // Weighted by length, so that a wide face stays flat beside a small fillet.
-                    along: neighbour.map_or(side.step, |neighbour| side.step + neighbour.step).normalize_or(Vec2::X),
-                    u: corner.u,
-                    u_sign: side.u_sign,
-                    point: corner.point,
-                };
-                let neighbour = |other: usize, exists: bool| {
-                    let other = sides[other % count];
-                    if exists && is_smooth(side, other) { Some(other) } else { None }
-                };
-                let before = neighbour(index + count - 1, is_loop || index > 0);
-                if index == 0 || before.is_none() {
-                    columns.push(column(strip[index], before));
-                }
-                edges.push(columns.len() as u32 - 1);
-                columns.push(column(strip[index + 1], neighbour(index + 1, is_loop || index + 1 < count)));
-            }
+        let (mut columns, edges) = columns_of(points, None, strips, hard_cos);
+        for column in &mut columns {
+            column.along = column.along.normalize_or(Vec2::X);
         }
+        Self::with_columns(points, columns, edges)
+    }
+
+    /// As `new`, with points that move from the first of the `shapes` to the last over a range of distances.
+    pub fn morphing(
+        shapes @ [first, last]: [&[Vec2]; 2],
+        strips: &[Vec<Corner>],
+        hard_cos: f32,
+        range: Interval,
+    ) -> Self {
+        let (columns, edges) = columns_of(first, Some(last), strips, hard_cos);
+        let morph = Morph::new(&columns, &columns_of(last, Some(first), strips, hard_cos).0, &edges, range);
+        Self { morph: Some(morph), ..Self::with_columns(&shapes.concat(), columns, edges) }
+    }
+
+    fn with_columns(points: &[Vec2], columns: Vec<Column>, edges: Vec<u32>) -> Self {
         let tripled = [0, 1].map(|axis| padded(columns.iter().map(|column| [column.position[axis]; 3])));
         let pairs: [fn(&Column) -> [f32; 2]; 3] =
             [|column| [column.u, 0.0], |column| [0.0, column.position.x], |column| [0.0, column.position.y]];
@@ -145,8 +132,53 @@ impl Section {
         });
         let extent = points.iter().fold(Vec2::ZERO, |extent, point| extent.max(point.abs()));
         let (faces, column_faces) = distinct_faces(&columns);
-        Self { columns, edges, extent, faces, column_faces, tripled, paired, rows }
+        Self { columns, edges, extent, morph: None, faces, column_faces, tripled, paired, rows }
     }
+}
+
+/// The columns, whose directions are as long as their edges, and the `edges`. A corner that is hard in the `other` shape
+/// gets two columns as well.
+fn columns_of(
+    points: &[Vec2],
+    other: Option<&[Vec2]>,
+    strips: &[Vec<Corner>],
+    hard_cos: f32,
+) -> (Vec<Column>, Vec<u32>) {
+    let mut columns = Vec::with_capacity(2 * points.len());
+    let mut edges = Vec::with_capacity(points.len());
+    for strip in strips {
+        let count = strip.len() - 1;
+        let is_loop = strip[0].point == strip[count].point;
+        let side = |points: &[Vec2], index: usize| {
+            let [from, to] = [strip[index], strip[index + 1]];
+            Edge { step: points[to.point as usize] - points[from.point as usize], u_sign: (to.u - from.u).signum() }
+        };
+        let is_smooth = |points: &[Vec2], corner: usize| {
+            let [a, b] = [corner + count - 1, corner].map(|index| side(points, index % count));
+            (is_loop || !corner.is_multiple_of(count))
+                && a.step.normalize().dot(b.step.normalize()) >= hard_cos.max(SHARPEST_SMOOTH_COS) - COS_ROUNDING
+                && a.u_sign == b.u_sign
+        };
+        let mut starts_smooth = is_smooth(points, 0);
+        for index in 0..count {
+            let own = side(points, index);
+            let column = |corner: Corner, neighbour: Option<usize>| Column {
+                position: points[corner.point as usize],
+                // Weighted by length, so that a wide face stays flat beside a small fillet.
+                along: neighbour.map_or(own.step, |neighbour| own.step + side(points, neighbour % count).step),
+                u: corner.u,
+                u_sign: own.u_sign,
+                point: corner.point,
+            };
+            if index == 0 || !starts_smooth || other.is_some_and(|other| !is_smooth(other, index)) {
+                columns.push(column(strip[index], starts_smooth.then_some(index + count - 1)));
+            }
+            edges.push(columns.len() as u32 - 1);
+            starts_smooth = is_smooth(points, index + 1);
+            columns.push(column(strip[index + 1], starts_smooth.then_some(index + 1)));
+        }
+    }
+    (columns, edges)
 }
 
 /// The faces, and the index of each column's.
@@ -169,6 +201,7 @@ impl Hash for Section {
     fn hash<H: Hasher>(&self, state: &mut H) {
         state.write(bytemuck::cast_slice(&self.columns));
         self.edges.hash(state);
+        self.morph.hash(state);
     }
 }
 

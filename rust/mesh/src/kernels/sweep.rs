@@ -24,7 +24,9 @@ impl Band {
         let width = S::f32s::LEN;
         let columns = self.section.columns.len();
         let mut bounds = TripleBounds::new(simd);
-        let steps = self.position_steps(simd);
+        let steps = self.position_steps(simd, &self.section.tripled);
+        let morph = self.section.morph.as_ref().map(|morph| (morph, self.position_steps(simd, &morph.tripled)));
+        let mut morphed = Vec::new();
         let mut directions = Directions::new(simd, self);
         let mut offsets = self.lifts.as_deref().map(|lifts| Offsets::new(simd, lifts, &self.section.columns));
         // UVs that are interleaved with other attributes wait here.
@@ -39,11 +41,24 @@ impl Band {
                 Some(offsets) => offsets.of_block(simd, self.range.start + first_ring),
                 None => &[],
             };
-            self.write_positions(simd, rings, &steps, offsets, &mut target.positions[3 * first..], &mut bounds);
-            if has_only_uvs {
-                self.write_uvs(simd, &block, rings.len(), cast_slice_mut(&mut target.attributes[2 * first..]));
+            let positions = &mut target.positions[3 * first..];
+            if let Some((morph, shifts)) = &morph {
+                for (index, ring) in rings.iter().enumerate() {
+                    let weight = morph.weight(ring.distance);
+                    morphed.clear();
+                    for (&[x, y], &[shift_x, shift_y]) in steps.iter().zip(shifts) {
+                        morphed.push([x + shift_x * weight, y + shift_y * weight]);
+                    }
+                    let out = &mut positions[3 * index * columns..];
+                    self.write_positions(simd, std::slice::from_ref(ring), &morphed, &[], out, &mut bounds);
+                }
             } else {
-                self.write_uvs(simd, &block, rings.len(), cast_slice_mut(&mut waiting));
+                self.write_positions(simd, rings, &steps, offsets, positions, &mut bounds);
+            }
+            if has_only_uvs {
+                self.write_uvs(simd, &block, rings, cast_slice_mut(&mut target.attributes[2 * first..]));
+            } else {
+                self.write_uvs(simd, &block, rings, cast_slice_mut(&mut waiting));
                 self.write_attributes(first_ring, &waiting[..rings.len() * columns], target);
             }
         }
@@ -53,8 +68,7 @@ impl Band {
 
     /// The section's tripled x and y, as the vectors that make one ring's positions.
     #[inline(always)]
-    fn position_steps<S: Simd>(&self, simd: S) -> Vec<[S::f32s; 2]> {
-        let [xs, ys] = &self.section.tripled;
+    fn position_steps<S: Simd>(&self, simd: S, [xs, ys]: &[Vec<f32>; 2]) -> Vec<[S::f32s; 2]> {
         let mut steps = Vec::new();
         for first in (0..3 * self.section.columns.len()).step_by(Triples::<S>::STEP) {
             steps.push([load(simd, xs, first), load(simd, ys, first)]);
@@ -94,14 +108,14 @@ impl Band {
     }
 
     #[inline(always)]
-    fn write_uvs<S: Simd>(&self, simd: S, rings: &RingBlock<S::f32s>, count: usize, out: &mut [f32]) {
-        let RingBlock { x, y, forward, lead, .. } = *rings;
+    fn write_uvs<S: Simd>(&self, simd: S, block: &RingBlock<S::f32s>, rings: &[Ring], out: &mut [f32]) {
+        let RingBlock { x, y, forward, lead, .. } = *block;
         let zero = S::f32s::splat(simd, 0.0);
         let (lean_x, lean_y) = (x.dot(forward), y.dot(forward));
         let leans = lean_x.abs().max(lean_y.abs()).simd_gt(MIN_LEAN);
         let per_x = (leans.select(lean_x, zero) * self.v.per_lead).to_array();
         let per_y = (leans.select(lean_y, zero) * self.v.per_lead).to_array();
-        let [first_half, second_half] = rings.distances::<S>();
+        let [first_half, second_half] = block.distances::<S>();
         let (per_metre, offset) = (self.v.per_metre, self.v.offset);
         let vs = (first_half * per_metre + offset).narrow(second_half * per_metre + offset) + lead * self.v.per_lead;
         let vs = vs.to_array();
@@ -116,13 +130,22 @@ impl Band {
             let xs = load(simd, xs, first).swizzle_dyn_within_blocks(order);
             let ys = load(simd, ys, first).swizzle_dyn_within_blocks(order);
             let mut at = first;
-            for (lane, &v) in vs.as_ref()[..count].iter().enumerate() {
+            for (lane, &v) in vs.as_ref()[..rings.len()].iter().enumerate() {
                 let mut uvs = us + is_v * v;
                 if leans.any_true() {
                     uvs += xs * per_x.as_ref()[lane] + ys * per_y.as_ref()[lane];
                 }
                 store_clipped(uvs, out, at);
                 at += stride;
+            }
+        }
+        // In a mitre, V follows a column as far as it has moved.
+        if let Some(morph) = self.section.morph.as_ref().filter(|_| leans.any_true()) {
+            for (lane, (ring, uvs)) in rings.iter().zip(out.chunks_mut(stride)).enumerate() {
+                let lean = Vec2::new(per_x.as_ref()[lane], per_y.as_ref()[lane]) * morph.weight(ring.distance);
+                for (uv, shift) in uvs.chunks_mut(2).zip(&morph.shifts) {
+                    uv[1 ^ swap] += lean.dot(shift.position);
+                }
             }
         }
     }

@@ -80,14 +80,17 @@ impl Template {
         length.map_err(|problem| problem.within(&self.name))
     }
 
-    /// Whether the model looks like a fence panel that runs along X, with neither an axis nor a length chosen. A plank
-    /// or a sleeper is as long in X, but lies flat.
+    /// Whether the model seems to run along X, with neither an axis nor a length chosen: a wall, a track or a tunnel. A
+    /// plank or a sleeper is as long in X, but is slender and lies flat.
     pub fn lies_sideways(&self) -> bool {
-        let size = self.asset.as_ref().map_or(Vec3::ZERO, |asset| asset.bounds.size().into());
+        /// Metres.
+        const WIDEST_PLANK: f32 = 0.45;
+        let size = self.asset.as_ref().map_or(Vec3::ZERO, |asset| Vec3::from(asset.bounds.size()) * self.scale as f32);
+        let is_plank = size.z < WIDEST_PLANK && size.y < 1.2 * size.z;
         self.pose.axis == Axis::default()
             && self.length == 0.0
-            && size.x > (2.5 * size.z).max(0.6 * size.y)
-            && size.y > 1.2 * size.z
+            && size.x > (1.5 * size.z).max(0.45 * size.y)
+            && !is_plank
     }
 
     pub fn check_axis(&self, warnings: &mut Warnings) {

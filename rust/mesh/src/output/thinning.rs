@@ -65,7 +65,13 @@ impl Band {
         let bump = |column| {
             (self.lift(row[0], column).lerp(self.lift(row[1], column), fraction) - self.lift(ring, column)).abs()
         };
+        let warp = self.section.morph.as_ref().map_or(0.0, |morph| {
+            morph.warp
+                * (morph.weight(to.distance) - morph.weight(from.distance))
+                * own[1].length().max(own[2].length())
+        });
         origin
+            + warp
             + x * extent.x
             + y * extent.y
             + 0.5 * twist([from, to]) * extent.max_element()
@@ -103,6 +109,10 @@ impl Band {
     /// The first and last column of each side of the simplified section, and the greatest error of any.
     fn kept_sides(&self, tolerance: f32) -> (Vec<[usize; 2]>, f32) {
         let position = |column: usize| self.section.columns[column].position;
+        if self.section.morph.is_some() {
+            // A column that adds nothing to one shape is a corner of the other.
+            return (self.section.edges.iter().map(|&edge| [edge as usize, edge as usize + 1]).collect(), 0.0);
+        }
         let mut sides = Vec::new();
         let mut worst = 0.0f32;
         for strip in self.section.edges.chunk_by(|a, b| a + 1 == *b) {

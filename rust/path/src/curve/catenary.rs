@@ -30,6 +30,10 @@ pub enum Slack {
     Length(f64),
 }
 
+impl Slack {
+    pub const MAX_SAG: f64 = 10.0;
+}
+
 /// The height is `scale * cosh(angle)`, as the hyperbolic angle runs evenly from `first` to `first + sweep`.
 struct Catenary {
     start: DVec3,

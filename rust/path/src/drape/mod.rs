@@ -12,7 +12,7 @@ pub use roofs::{Scenery, pass_under_roofs};
 
 use crate::layout::{Accuracy, Alignment, ROAD_HARD_COS, Ring, RingLayout};
 use crate::limits::{Budget, Limits, MAX_PROBES};
-use crate::measured::{HeightGrid, Path, Raised, Station};
+use crate::measured::{HeightGrid, InnerGround, Path, Raised, Station};
 use crate::points::Attribute;
 use crate::problem::{MAX_SIZE, Problem, Result, Warnings};
 
@@ -133,6 +133,42 @@ impl ProbeGrid {
         Ok(Self { transects: layout.map_arriving_rings(&rows, Transect::of), terrain, accuracy, rows, columns })
     }
 
+    /// A square lattice over all that this grid's path encloses, as seen along `up`.
+    #[must_use]
+    pub fn inside(&self, up: Vec3) -> Self {
+        /// A larger area gets a coarser lattice than `terrain_spacing` asks for.
+        const MAX_SIDE: f32 = 400.0;
+        let up = Vec3A::from(up);
+        let (x, y) = up.any_orthonormal_pair();
+        let places =
+            self.transects.iter().map(|row| Vec3A::new(row.middle.dot(x), row.middle.dot(y), row.middle.dot(up)));
+        let (low, high) = places.fold((Vec3A::MAX, Vec3A::MIN), |(low, high), at| (low.min(at), high.max(at)));
+        let spacing = (self.terrain.spacing as f32).max((high - low).truncate().max_element() / MAX_SIDE);
+        let [first, last] = [(low / spacing).floor(), (high / spacing).ceil()];
+        let steps = (last - first).min(Vec3A::splat(MAX_SIDE + 2.0)).as_uvec3();
+        let row = |step: u32| Transect {
+            middle: (x * first.x + y * (first.y + step as f32)) * spacing + up * low.z.midpoint(high.z),
+            across: x * spacing,
+        };
+        Self {
+            transects: (0..=steps.y).map(row).collect(),
+            columns: (0..=steps.x).map(|step| step as f32).collect(),
+            rows: Vec::new(),
+            ..*self
+        }
+    }
+
+    /// The path, with the ground that the probes of an `inside` grid have found.
+    pub fn with_inner_ground(&self, path: &Path, up: Vec3, rises: &[f32]) -> Path {
+        let found =
+            self.probes(Affine3A::IDENTITY).into_iter().zip(rises).filter(|(_, rise)| rise.abs() < MAX_SIZE as f32);
+        let places = found.map(|(probe, rise)| probe + up * (rise + self.terrain.offset as f32)).collect();
+        let ground = InnerGround { places, spacing: self.transects[0].across.length() };
+        let mut path = path.clone();
+        path.inner_ground = Some(ground.into());
+        path
+    }
+
     /// The places to probe, row by row, in the space that `transform` leads to from the path's.
     pub fn probes(&self, transform: Affine3A) -> Vec<Vec3> {
         let mut probes = Vec::with_capacity(self.probe_count());
@@ -145,7 +181,7 @@ impl ProbeGrid {
     }
 
     pub fn probe_count(&self) -> usize {
-        self.rows.len() * self.columns.len()
+        self.transects.len() * self.columns.len()
     }
 
     /// How many probes are in each row.

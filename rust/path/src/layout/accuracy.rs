@@ -41,7 +41,7 @@ impl Accuracy {
 
     /// The most roll between rings that keeps within the tolerance. A twisted quad errs in two ways: by folding along
     /// its diagonal, and by cutting across the arcs of its corners.
-    pub(super) fn max_twist(&self, section_size: &SectionSize) -> f32 {
+    pub fn max_twist(&self, section_size: &SectionSize) -> f32 {
         let by_fold = 4.0 * self.tolerance / section_size.edge;
         let by_arc = (8.0 * self.tolerance / section_size.reach).sqrt();
         by_fold.min(by_arc).min(self.max_turn.max(DEFAULT_TURN)).max(MIN_TWIST)

@@ -111,6 +111,15 @@ impl Mitres {
         Self(mitres)
     }
 
+    /// Leaves the rings beside the kinks at these sorted distances square.
+    pub fn stop_easing_at(&mut self, kinks: &[f64], path: &Path) {
+        for mitre in &mut self.0 {
+            if kinks.binary_search_by(|kink| kink.total_cmp(&path.wrap(mitre.distance))).is_ok() {
+                *mitre = Mitre { distance: mitre.distance, ..Mitre::default() };
+            }
+        }
+    }
+
     pub fn is_empty(&self) -> bool {
         self.0.is_empty()
     }

@@ -110,6 +110,12 @@ impl Rings {
         self.rings[index] = ring;
     }
 
+    /// `change` must leave the flags as they are.
+    pub fn reshape(&mut self, change: impl FnMut(&mut Ring)) {
+        self.rings.iter_mut().for_each(change);
+        self.any_flows = self.rings.iter().any(Ring::flows);
+    }
+
     /// The rings in a range, after its first, that no quads join to the one before.
     pub fn breaks(&self, range: Range<usize>) -> &[usize] {
         let later = &self.detached[self.detached.partition_point(|&ring| ring <= range.start)..];

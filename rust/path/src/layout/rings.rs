@@ -75,6 +75,11 @@ impl<'a> RingLayout<'a> {
         !self.mitres.is_empty() || self.alignment.upright.is_some()
     }
 
+    /// For kinks, in order, whose whole mitre is taken up by a model that stands there.
+    pub fn stop_easing_at(&mut self, kinks: &[f64]) {
+        self.mitres.stop_easing_at(kinks, self.path);
+    }
+
     /// The distances beyond which rings no longer lean into a mitre.
     pub(super) fn zone_ends(&self) -> impl Iterator<Item = f64> {
         self.mitres.zone_ends()

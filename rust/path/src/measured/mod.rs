@@ -21,7 +21,7 @@ pub(crate) use cuts::Pins;
 pub use heights::HeightGrid;
 pub(crate) use nearest::Nearest;
 pub(crate) use path::wrap;
-pub use path::{CORNER_COS, Frame, FrameMode, MITRE_LIMIT, Path, PathRules, Station, margin};
+pub use path::{CORNER_COS, Frame, FrameMode, InnerGround, MITRE_LIMIT, Path, PathRules, Station, margin};
 pub(crate) use raised::Raised;
 pub(crate) use retraced::Knot;
 pub use retraced::Remap;

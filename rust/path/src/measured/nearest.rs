@@ -28,6 +28,11 @@ impl Path {
         self.wrap(nearest.distance)
     }
 
+    /// It may be larger than the path needs.
+    pub fn bounds(&self) -> Bounds {
+        self.index().bounds()
+    }
+
     pub(crate) fn index(&self) -> &Bvh {
         let bounds = |spans: &[Span]| spans.iter().map(Span::bounds).fold(Bounds::EMPTY, Bounds::union);
         self.index.get_or_init(|| Bvh::new(self.spans.chunks(SPANS_IN_A_BOX).map(bounds)))

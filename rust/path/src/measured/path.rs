@@ -1,9 +1,9 @@
 //! A path, measured once and then queried by distance.
 
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
 use fearless_simd::Simd;
-use glam::{Affine3A, DVec3, Vec3A, Vec4};
+use glam::{Affine3A, DVec3, Vec3, Vec3A, Vec4};
 
 use super::channel::Sample;
 use super::channels::Channels;
@@ -53,6 +53,15 @@ pub struct PathRules {
     pub reach: f64,
     /// The mesh at one place can depend on points far ahead of it, as tiles fitted to the whole length do.
     pub looks_ahead: bool,
+    /// The mesh makes sense only as a whole, so it cannot have independent chunks.
+    pub is_indivisible: bool,
+}
+
+/// Places on the ground, in a square lattice that covers a loop.
+#[derive(Debug)]
+pub struct InnerGround {
+    pub places: Vec<Vec3>,
+    pub spacing: f32,
 }
 
 /// A distance along a path at which a mesh has a ring of vertices.
@@ -141,6 +150,8 @@ pub struct Path {
     pub heights: Option<HeightGrid>,
     /// The height of the ground beneath the path, for piers. NaN where there is none.
     pub floor: Option<HeightGrid>,
+    /// The ground inside a draped loop, for an area.
+    pub inner_ground: Option<Arc<InnerGround>>,
     pub cuts: Cuts,
     /// Made by the first search.
     pub(super) index: OnceLock<Bvh>,
@@ -212,6 +223,7 @@ impl Path {
             vertical: Vec3A::Y,
             heights: None,
             floor: None,
+            inner_ground: None,
             cuts,
             index: OnceLock::new(),
         };

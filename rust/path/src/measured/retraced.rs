@@ -163,6 +163,7 @@ impl Retracer {
             vertical: original.vertical,
             heights: None,
             floor: None,
+            inner_ground: None,
             cuts: Cuts { range, ..original.cuts },
             index: Default::default(),
         };

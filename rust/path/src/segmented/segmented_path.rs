@@ -173,6 +173,9 @@ fn choose_method(
             CurveKind::Hanging(Slack::Length(_), _) if !points.is_curve3d => {
                 warnings.warn("independent_chunks is ignored, because all spans share rest_length. Use sag instead.");
             }
+            _ if rules.is_indivisible => warnings.warn(
+                "independent_chunks is ignored, because an area, a shaped sweep or a tile rule is fitted to the whole path.",
+            ),
             _ if points.positions.len() < 2 => {}
             _ => return DivisionMethod::Independent { chunk_length: length },
         }

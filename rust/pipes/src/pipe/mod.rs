@@ -30,7 +30,6 @@ use tube::Tube;
 const MAX_SIDES: f64 = 256.0;
 const MAX_CORNER_STEPS: f64 = 128.0;
 const MAX_PARALLEL: f64 = 64.0;
-const MAX_SAG: f64 = 10.0;
 /// In radii, how far along the pipe a junction or a valve may reach from its point.
 const FITTING_REACH: f64 = 16.0;
 
@@ -139,7 +138,7 @@ impl Recipe for Pipe {
         let steps = self.steps(warnings)?;
         let strands = self.strands(warnings)?;
         let radius = warnings.clamp("corner_radius", self.corner_radius, 0.0, MAX_SIZE)?;
-        let sag = warnings.clamp("sag", self.sag, 0.0, MAX_SAG)?;
+        let sag = warnings.clamp("sag", self.sag, 0.0, Slack::MAX_SAG)?;
         let rest_length = warnings.clamp("rest_length", self.rest_length, 0.0, MAX_SIZE)?;
         let own_radius = self.checked_radius().unwrap_or(MIN_RADIUS);
         let pieces = (!self.kit.pieces.is_empty()).then(|| self.kit.piece_set()).filter(|pieces| !pieces.is_empty());
@@ -180,6 +179,7 @@ impl Recipe for Pipe {
             triangles_per_step: 2 * self.sides(warnings)? * strands.len(),
             reach: FITTING_REACH * own_radius,
             // A bundle's corners depend on its roll, which any bank can change. Straights are fitted to their whole run.
+            is_indivisible: false,
             looks_ahead: self.uv.mode == UvMode::Normalized
                 || strands.len() > 1
                 || self.duct().is_some()

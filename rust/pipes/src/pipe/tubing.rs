@@ -89,6 +89,7 @@ impl Fitter<'_, '_> {
             gaps: Vec::new(),
             mouths: Default::default(),
             overhangs: false,
+            shaping: None,
             accuracy: self.pipe.accuracy(self.tube),
             hard_cos: HARD_MITRE_COS,
             caps: [true; 2],

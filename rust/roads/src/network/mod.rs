@@ -5,9 +5,11 @@
 //!
 //! The steps of an update: `spatial_index` pairs up nearby roads, `meeting` finds where they touch, `clearance` makes
 //! contacts there, `trims` merges those along each road, and `gathering` joins the trims into junctions.
+//! Last, `clearings` keeps other splines out of the roads.
 
 mod build;
 mod clearance;
+mod clearings;
 mod filling;
 mod gathering;
 mod history;
@@ -21,6 +23,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 pub use build::{Junctions, NetworkBuild};
+use clearings::Clearings;
 use history::History;
 use meeting::RoadPair;
 use rustc_hash::FxHashMap;
@@ -106,6 +109,7 @@ pub struct RoadNetwork {
     tangles: BTreeMap<JunctionKey, Arc<Junction>>,
     /// By the two roads that have them. One road's own are under its key twice.
     problems: BTreeMap<[RoadKey; 2], Problem>,
+    clearings: Clearings,
     warnings: Warnings,
     history: History,
 }
@@ -128,7 +132,11 @@ impl RoadNetwork {
         };
         let has_new_rules = rules != self.rules;
         self.rules = rules;
-        changes.retain(|(key, source)| {
+        changes.retain_mut(|(key, source)| {
+            self.clearings.replace(*key, source.as_ref());
+            if source.take_if(|source| !source.is_road).is_some() {
+                return self.entries.contains_key(key) || self.problems.contains_key(&[*key; 2]);
+            }
             source.is_none() || self.entries.get(key).map(|entry| &entry.road.source) != source.as_ref()
         });
         // A stale road's contacts must be found again. A touched road's trims must be worked out again.
@@ -145,6 +153,8 @@ impl RoadNetwork {
         self.forget_contacts(&overridden, &mut touched);
         self.find_contacts(&overridden, &mut touched, workers);
         let mut changed = self.make_junctions(&mut touched, dissolved);
+        stale.extend(overridden);
+        changed.extend(self.find_clearings(&stale));
         if !touched.is_empty() {
             self.history.record(touched.into_iter().collect(), self.entries.len());
         }
@@ -267,6 +277,7 @@ impl RoadNetwork {
         let entry = self.entries.get(&road);
         Attachments {
             junction_gaps: entry.map(|entry| entry.gaps.clone()).unwrap_or_default(),
+            clearings: self.clearings.of(road),
             keeps_left: self.rules.keeps_left != entry.is_some_and(|entry| entry.road.is_mirrored()),
             ..Attachments::default()
         }

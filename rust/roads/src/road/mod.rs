@@ -10,6 +10,7 @@ use std::sync::Arc;
 use glam::{Affine3A, DVec2, DVec3, Vec2};
 use mouth_fingerprints::MouthFingerprints;
 pub use roadside::{Mouth, Roadside, RoadsideStrip, Tiling};
+pub(crate) use sections::MAX_REACH;
 pub use sections::{RoadSection, Strip};
 use splineworks_layers::{Deck, MarkingsLayer, Rails, RoadsideLayer, Style};
 use splineworks_mesh::{Content, Fingerprint, Options};
@@ -43,6 +44,8 @@ pub type RoadKey = u64;
 pub struct RoadSource {
     pub spline_path: Arc<SegmentedPath>,
     pub style: Arc<Style>,
+    /// If not, it joins nothing, and the network only keeps it out of the roads.
+    pub is_road: bool,
     /// From the spline's space to the network's.
     pub transform: Affine3A,
     pub options: Options,
@@ -57,7 +60,7 @@ pub struct RoadSource {
 impl PartialEq for RoadSource {
     fn eq(&self, other: &Self) -> bool {
         self.spline_path.has_same_segments(&other.spline_path)
-            && self.tie_breaker == other.tie_breaker
+            && (self.is_road, self.tie_breaker) == (other.is_road, other.tie_breaker)
             && self.style.fingerprint() == other.style.fingerprint()
             && (self.transform, self.options, &self.bodies, self.is_off)
                 == (other.transform, other.options, &other.bodies, other.is_off)

@@ -11,7 +11,7 @@ use crate::flat::{self, LineSegment, on_map};
 /// The cosine of 50 degrees. A road that leans further is a stunt.
 const LEVEL_COS: f64 = 0.64;
 /// What stands further from the deck than this many metres gets no more room in a junction.
-const MAX_REACH: f64 = 10.0;
+pub(crate) const MAX_REACH: f64 = 10.0;
 /// A cut keeps this many metres from a seam or a corner.
 const CUT_MARGIN: f64 = 0.15;
 /// The deepest mitre that is allowed for, in half-widths.

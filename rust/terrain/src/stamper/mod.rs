@@ -1,6 +1,7 @@
 //! Holds the beds of the splines on a terrain, and shapes tiles to them. Only the tiles near a bed that was added or
 //! removed need shaping again.
 
+mod areas;
 mod junctions;
 pub mod strips;
 

@@ -8,7 +8,7 @@ use splineworks_mesh::{Content, ContentHasher, TrimFractions};
 use splineworks_path::limits::Budget;
 use splineworks_path::{Attribute, End, Interval, Limits, Path, Problem, Result, Ring, Segment, SegmentedPath};
 
-use super::StampCache;
+use super::{StampCache, areas};
 use crate::bed::{self, Bed, Corner};
 
 /// In metres, the longest step between two cross-sections of a bed.
@@ -81,6 +81,14 @@ impl Strip {
                 }
                 cache.lay(hasher.finish(), |cache| {
                     let Ok(formation) = self.style.formation(ground, segment.path()) else { return Ok(()) };
+                    if let Some(area) = self.style.area() {
+                        if let Some(surface) = self.style.area_surface(segment.path()) {
+                            areas::lay(&surface, area.placing.offset.y, &formation, to_grid, cache)?;
+                        }
+                        if !self.style.has_road_layer() {
+                            return Ok(());
+                        }
+                    }
                     let builder = BedBuilder {
                         path: segment.path(),
                         formation,

@@ -5,8 +5,8 @@ use std::sync::Arc;
 use crate::wild::Wild;
 use glam::{Affine3A, DVec3, Vec2, Vec3};
 use splineworks_layers::{
-    Anchor, DeformLayer, GroundLayer, GroundMode, MarkingsLayer, Outline, RoadLayer, Style, SweepLayer, TileMode,
-    TilesLayer,
+    Anchor, AreaLayer, DeformLayer, Graph, GraphPoint, GroundLayer, GroundMode, MarkingsLayer, Order, Outline,
+    RoadLayer, Style, SweepLayer, TileMode, TilesLayer,
 };
 use splineworks_mesh::{Attachments, Build, Chunk, Inline, InlineModel, MaterialId, Options, Plan, Recipe, Workers};
 use splineworks_path::{ControlPoints, End, Mount, Path, Terrain, Warnings};
@@ -161,7 +161,20 @@ fn profiles() {
         let polygon =
             if wild.rng.u8(..5) == 0 { wild.list(7, |wild| wild.vector(2.0).truncate()) } else { star(&mut wild, 1.0) };
         let outline = Outline { polygon, holes: wild.list(1, |wild| star(wild, 0.3)), is_open: wild.rng.u8(..4) == 0 };
+        let graph = |wild: &mut Wild| {
+            let point = |wild: &mut Wild| GraphPoint {
+                at: wild.number(0.0, 1.0),
+                value: wild.number(-0.5, 2.0),
+                slopes: [wild.number(-3.0, 3.0); 2],
+            };
+            let mut points = if wild.rng.u8(..4) == 0 { wild.list(3, point) } else { Vec::new() };
+            points.sort_by(|a, b| a.at.total_cmp(&b.at));
+            Graph { points }
+        };
         let sweep = SweepLayer {
+            end_outline: (wild.rng.u8(..3) == 0).then(|| Outline { polygon: star(&mut wild, 1.0), ..outline.clone() }),
+            scales: [graph(&mut wild), graph(&mut wild)],
+            twist: graph(&mut wild),
             smooth_degrees: wild.number(0.0, 180.0),
             flat_shading: wild.rng.u8(..4) == 0,
             flip_faces: wild.rng.bool(),
@@ -190,6 +203,20 @@ fn roads() {
             ..RoadLayer::default()
         };
         let styled = wild.styled(road);
+        wild.build(&styled);
+    });
+}
+
+#[test]
+fn areas() {
+    for_seeds(|rng| {
+        let mut wild = Wild::new(rng);
+        let area = AreaLayer {
+            thickness: wild.zero_or_up_to(1.0),
+            texture_length: wild.number(1.0, 5.0),
+            ..AreaLayer::default()
+        };
+        let styled = wild.styled(area);
         wild.build(&styled);
     });
 }
@@ -228,6 +255,15 @@ fn models() {
                 jitter_position: wild.rare_vector(1.0),
                 jitter_rotation: wild.rare_vector(3.0),
                 jitter_scale: wild.zero_or_up_to(0.9) as f32,
+                order: wild.pick(&[Order::Random, Order::Sequence]),
+                count: wild.zero_or_up_to(30.0) as i64,
+                corner_template: match wild.rng.u8(..3) {
+                    0 => {
+                        Some(splineworks_testkit::models::wall_corner([0.3, 1.0], [1.0, 0.7], 90.0, Affine3A::IDENTITY))
+                    }
+                    _ => wild.rare_template(),
+                },
+                keep_clear: true,
             };
             wild.styled(tiles)
         };
@@ -380,7 +416,7 @@ fn networks() {
             let mut course = wild.course();
             course.positions.iter_mut().for_each(|position| *position *= Vec3::new(6.0, 0.2, 6.0));
             let transform = Affine3A::from_scale(Vec3::ONE + wild.rare_vector(2.0));
-            RoadSource { transform, ..source(style, &course, wild.options()) }
+            RoadSource { transform, is_road: wild.rng.u8(..6) > 0, ..source(style, &course, wild.options()) }
         };
         let override_at = |wild: &mut Wild| {
             let (kerb_radius, roundabout_radius) = (wild.number(-1.0, 9.0), wild.zero_or_up_to(20.0));

@@ -276,6 +276,7 @@ impl<'a> Wild<'a> {
             curve_type: self.pick(&[CurveType::CatmullRom, CurveType::Rounded, CurveType::Linear, CurveType::Smooth]),
             corner_radius: self.number(0.0, 3.0),
             frame_mode: self.pick(&[FrameMode::Level, FrameMode::Transport, FrameMode::PointUp]),
+            sag: if self.rng.u8(..6) == 0 { self.number(0.0, 0.5) } else { 0.0 },
             auto_bank: self.zero_or_up_to(1.0),
             tolerance: self.number(0.02, 0.3),
             simplify_degrees: self.number(0.0, 30.0),

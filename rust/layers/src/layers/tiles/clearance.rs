@@ -83,9 +83,7 @@ impl Clearance<'_> {
         let ring = self.placer.ring_at(tile, distance);
         let distance = path.wrap((self.to_centre)(distance));
         let offset = self.offset(distance);
-        let height = alignment.offset.y;
-        let up = if height == 0.0 { Vec3A::ZERO } else { path.frame_at(distance).up };
-        let foot = (Vec3A::from(ring.origin) - up * height).as_dvec3();
+        let foot = (Vec3A::from(ring.origin) - Vec3A::from(ring.y).normalize_or_zero() * alignment.offset.y).as_dvec3();
         // A foot that has drifted towards its own leg is no nearer to another for that.
         let own = path.spans[path.span_at(distance)];
         let beside = (foot - own.position(own.fraction(distance)))

@@ -3,9 +3,9 @@
 use std::sync::Arc;
 
 use glam::Vec3A;
-use splineworks_mesh::{Asset, Planner, Template};
+use splineworks_mesh::{Asset, Template};
 use splineworks_path::random::chance;
-use splineworks_path::{Bounds, Problem, Result};
+use splineworks_path::{Bounds, Problem, Result, Warnings};
 
 use super::{TileMode, TilesLayer};
 
@@ -13,6 +13,7 @@ use super::{TileMode, TilesLayer};
 const START_INDEX: i64 = -1;
 const END_INDEX: i64 = -2;
 const GAP_INDEX: i64 = -3;
+const CORNER_INDEX: i64 = -4;
 
 /// A template that has been checked.
 #[derive(Clone, Copy)]
@@ -46,25 +47,28 @@ impl<'a> TileModel<'a> {
 }
 
 pub(super) struct TileModels<'a> {
-    /// The models to choose from at random. Empty only if the layer has nothing but a gap template.
+    /// The models to choose from. Empty only if the layer has nothing but a gap template.
     pub picks: Vec<TileModel<'a>>,
     /// Running totals of their weights.
     totals: Vec<f64>,
+    /// The indices of those that have any weight.
+    pattern: Vec<usize>,
     pub ends: [Option<TileModel<'a>>; 2],
     pub gap: Option<TileModel<'a>>,
+    pub corner: Option<TileModel<'a>>,
 }
 
 impl<'a> TileModels<'a> {
-    pub fn new(layer: &'a TilesLayer, planner: &mut Planner) -> Result<Self> {
+    pub fn new(layer: &'a TilesLayer, warnings: &mut Warnings, refusals: &mut Warnings) -> Result<Self> {
         let needs_length = layer.fills_slots() || layer.is_spaced_by_models();
         let mut usable = |template: &'a Template, index, needs_length| {
             if needs_length && !layer.stretch_to_width {
-                template.check_axis(&mut planner.warnings);
+                template.check_axis(warnings);
             }
             match TileModel::new(template, index, layer.mode, needs_length) {
                 Ok(model) => Some(model),
                 Err(refusal) => {
-                    planner.refusals.add(refusal);
+                    refusals.add(refusal);
                     None
                 }
             }
@@ -78,6 +82,7 @@ impl<'a> TileModels<'a> {
         let ends = [(&layer.start_template, START_INDEX), (&layer.end_template, END_INDEX)]
             .map(|(template, index)| usable(template.as_ref()?, index, needs_length));
         let gap = layer.gap_template.as_ref().and_then(|template| usable(template, GAP_INDEX, true));
+        let corner = layer.corner_template.as_ref().and_then(|template| usable(template, CORNER_INDEX, false));
         if picks.is_empty() && (gap.is_none() || !layer.templates.is_empty()) {
             return Err(Problem::new(if layer.templates.is_empty() {
                 "it has no templates."
@@ -87,13 +92,14 @@ impl<'a> TileModels<'a> {
         }
         let mut totals = Vec::with_capacity(picks.len());
         for TileModel { template, .. } in &picks {
-            let weight = planner.warnings.clamp(&format!("{}: weight", template.name), template.weight, 0.0, 1e9)?;
+            let weight = warnings.clamp(&format!("{}: weight", template.name), template.weight, 0.0, 1e9)?;
             totals.push(totals.last().unwrap_or(&0.0) + weight);
         }
         if totals.last() == Some(&0.0) {
             return Err(Problem::new("the weight of every template is zero, so none can be picked."));
         }
-        Ok(Self { picks, totals, ends, gap })
+        let pattern = (0..picks.len()).filter(|&index| picks[index].template.weight > 0.0).collect();
+        Ok(Self { picks, totals, pattern, ends, gap, corner })
     }
 
     /// A weighted random choice that depends only on the seed and the tile. A template of weight zero is never picked.
@@ -106,7 +112,17 @@ impl<'a> TileModels<'a> {
         &self.picks[self.totals.partition_point(|&sum| sum <= chance * total && sum < total)]
     }
 
+    pub fn in_sequence(&self, step: usize) -> &TileModel<'a> {
+        &self.picks[self.pattern[step % self.pattern.len()]]
+    }
+
+    /// The picks that have any weight, in order.
+    pub fn pattern(&self) -> impl Iterator<Item = &TileModel<'a>> {
+        self.pattern.iter().map(|&index| &self.picks[index])
+    }
+
+    /// All but the corner piece, which is not bent as they are.
     pub fn in_use(&self) -> impl Iterator<Item = &TileModel<'a>> {
-        self.picks.iter().filter(|model| model.template.weight > 0.0).chain(self.ends.iter().flatten()).chain(&self.gap)
+        self.pattern().chain(self.ends.iter().flatten()).chain(&self.gap)
     }
 }

@@ -7,7 +7,7 @@ use glam::{Affine3A, EulerRot, Quat, Vec2, Vec3, Vec3A};
 use rustc_hash::FxHashMap;
 use splineworks_mesh::{DistanceMap, MIN_SECTION_SCALE, Model, Placement, PlacementKind, Planner};
 use splineworks_path::random::chance;
-use splineworks_path::{Attribute, Interval, Result, Ring, can_be_upright};
+use splineworks_path::{Attribute, End, Interval, Result, Ring, can_be_upright};
 
 use super::layout::Tile;
 use super::models::TileModel;
@@ -46,7 +46,7 @@ impl TilesLayer {
         self.keep_origin || model.template.pose.pivot != Vec3::ZERO
     }
 
-    fn pivot(&self, model @ TileModel { bounds, .. }: &TileModel) -> Vec2 {
+    pub(super) fn pivot(&self, model @ TileModel { bounds, .. }: &TileModel) -> Vec2 {
         let centred = Vec2::new(bounds.min.x.midpoint(bounds.max.x), bounds.min.y);
         let keeps_origin = self.keeps_origin_of(model);
         Vec2::select(glam::BVec2::new(keeps_origin && !self.stretch_to_width, keeps_origin), Vec2::ZERO, centred)
@@ -86,9 +86,18 @@ impl<'a> TilePlacer<'a> {
         }
     }
 
-    /// The ends of a tile that is not bent, each seen from its own side of any corner.
+    /// The ring on which the arm of a corner piece ends.
+    pub fn ring_of_arm(&self, end: f64, corner: f64) -> Ring {
+        let inside = end + INSIDE_SLOT * (corner - end).signum();
+        if self.layer.mode == TileMode::Bend { self.bender.eased_ring(inside) } else { self.bender.square_ring(inside) }
+    }
+
+    /// The ends of a tile that is not bent. At a corner, it reaches to where its line meets the next leg's.
     pub fn chord(&self, tile: &Tile) -> [Vec3A; 2] {
-        tile.slot.grown(-INSIDE_SLOT).ends().map(|end| self.ring_at(tile, end).origin.into())
+        let inside = tile.slot.grown(-INSIDE_SLOT);
+        let ring =
+            |end: End| self.bender.mitre_at(tile.slot.at(end)).unwrap_or_else(|| self.ring_at(tile, inside.at(end)));
+        End::BOTH.map(|end| ring(end).origin.into())
     }
 
     /// `to_centre` takes a distance on the layer's line to the centre line.
@@ -231,7 +240,13 @@ impl<'a> TilePlacer<'a> {
         Some(jitter)
     }
 
-    fn add_whole(&self, model: &TileModel, transform: Affine3A, distance: f64, planner: &mut Planner) -> Result<()> {
+    pub fn add_whole(
+        &self,
+        model: &TileModel,
+        transform: Affine3A,
+        distance: f64,
+        planner: &mut Planner,
+    ) -> Result<()> {
         let mode = self.layer.mode;
         let collide = self.context.collide;
         let chunk = planner.chunk_at(distance);
