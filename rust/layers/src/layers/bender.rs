@@ -9,8 +9,7 @@ use splineworks_mesh::{
 };
 use splineworks_path::limits::Budget;
 use splineworks_path::{
-    Attribute, Bounds, CORNER_COS, End, Interval, MITRE_LIMIT, Path, Result, Ring, RingLayout, Rings, Station,
-    Warnings, margin,
+    Attribute, Bounds, CORNER_COS, End, Interval, Path, Result, Ring, RingLayout, Rings, Station, Warnings, margin,
 };
 
 use super::LayerContext;
@@ -423,24 +422,12 @@ impl<'a> Bender<'a> {
 
     /// The ring for a post. At a corner it is where the legs' lines meet, and faces half way between them.
     pub fn joint_ring(&self, distance: f64) -> Ring {
-        let Some(span) = self.kink_at(distance) else { return self.square_ring(distance) };
+        let around = Interval::around(self.path.wrap(distance), margin(self.path, distance));
+        let Some((_, &Kink { span, .. })) = self.within(&self.kinks, |kink| kink.distance, around).next() else {
+            return self.square_ring(distance);
+        };
         let (arriving, leaving) = self.layout.kink(span);
         let forward = (arriving.forward + leaving.unwrap_or(arriving).forward).normalize_or(arriving.forward);
         Ring { forward, ..arriving }
-    }
-
-    /// The ring that both legs end on, if there is a corner at this distance that is no reversal.
-    #[inline]
-    pub fn mitre_at(&self, distance: f64) -> Option<Ring> {
-        let span = self.kink_at(distance)?;
-        (MITRE_LIMIT..CORNER_COS).contains(&self.path.kink_cos(span)).then(|| self.layout.kink(span).0)
-    }
-
-    /// The span that starts at a kink there.
-    #[inline]
-    fn kink_at(&self, distance: f64) -> Option<usize> {
-        self.kinks.first()?;
-        let around = Interval::around(self.path.wrap(distance), margin(self.path, distance));
-        self.within(&self.kinks, |kink| kink.distance, around).next().map(|(_, kink)| kink.span)
     }
 }

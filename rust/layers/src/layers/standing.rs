@@ -27,6 +27,8 @@ pub struct StandingLine {
     pub section: [Vec2; 2],
     /// For piers, how much room they need round their middle.
     pub pier_radius: Option<f32>,
+    /// Of its longest `gap_template`, or zero.
+    pub gate_length: f64,
     alignment: Alignment,
 }
 
@@ -50,6 +52,7 @@ impl Style {
                 let shift = Vec2::X * (line.alignment.sideways(width) - same.alignment.sideways(width));
                 same.section =
                     [same.section[0].min(line.section[0] + shift), same.section[1].max(line.section[1] + shift)];
+                same.gate_length = same.gate_length.max(line.gate_length);
                 same.copies.extend(line.copies);
             }
         }
@@ -79,6 +82,7 @@ impl Style {
                         copies: self.bents(tiles),
                         section: raised(section),
                         pier_radius,
+                        gate_length: 0.0,
                         alignment,
                     });
                 }
@@ -87,8 +91,9 @@ impl Style {
             _ => return None,
         };
         let copies = vec![LayerCopy { layer: index, mirrored: context.mirrored }];
+        let gate_length = if let Role::Tiles(tiles) = layer.kind.role() { tiles.gate_length() } else { 0.0 };
         let stands = !is_road || context.roadside(section.map(|corner| corner.x)).is_some();
-        stands.then(|| StandingLine { copies, section: raised(section), pier_radius: None, alignment })
+        stands.then(|| StandingLine { copies, section: raised(section), pier_radius: None, gate_length, alignment })
     }
 
     /// The piers and crossheads that are spaced as some piers are, and so must step with them.

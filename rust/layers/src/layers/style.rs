@@ -188,7 +188,7 @@ impl Style {
             let (up, rises) = ask(&grid, self.shapes_ground())?;
             probed.heights.extend(rises.iter().map(|rise| rise.to_bits()));
             probed.path = Arc::new(grid.drape(&probed.path, up, &rises, &mut probed.warnings));
-            if path.closed && self.area().is_some() {
+            if path.closed && self.area().is_some() && self.terrain.is_some_and(|terrain| !terrain.level_across) {
                 let inside = grid.inside(up);
                 let (up, rises) = ask(&inside, self.shapes_ground())?;
                 probed.heights.extend(rises.iter().map(|rise| rise.to_bits()));

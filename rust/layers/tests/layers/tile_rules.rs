@@ -2,10 +2,10 @@
 
 use glam::{Affine3A, Quat, Vec2, Vec3};
 use splineworks_layers::{Anchor, CurveType, Layer, Order, Placing, Style, TileMode, TilesLayer};
-use splineworks_mesh::{Placement, Template};
+use splineworks_mesh::{Axis, Placement, RawSurface, Template};
 use splineworks_path::ControlPoints;
 use splineworks_testkit::checker::Built;
-use splineworks_testkit::models::{block, line, tiled, tiles, wall_corner};
+use splineworks_testkit::models::{block, line, raw_box, template_of, tiled, tiles, wall_corner};
 use splineworks_testkit::ordinary::level_course;
 use splineworks_testkit::random::{between, for_seeds};
 use splineworks_testkit::roads::circle;
@@ -98,9 +98,12 @@ fn a_count_is_exact_whatever_the_corners_gaps_and_mode() {
             corner_template: rng.bool().then(square_corner),
             ..tiles(vec![wall(2.0), wall(0.5)])
         };
-        let all = picks(&linear(layer.clone()).build(&course));
+        let built = linear(layer.clone()).build(&course);
+        let all = picks(&built);
         let corners = all.iter().filter(|&&pick| pick == CORNER).count();
-        if layer.anchor == Anchor::Middle || corners == 0 {
+        if built.warnings().iter().any(|warning| warning.contains("legs needs a tile")) {
+            assert!(layer.count < (all.len() - corners) as i64 && all.len() - corners <= course.positions.len() + 1);
+        } else if layer.anchor == Anchor::Middle || corners == 0 {
             assert_eq!((all.len() - corners) as i64, layer.count);
         }
     });
@@ -243,8 +246,8 @@ fn a_handrail_is_unbroken_round_a_landing_of_stairs() {
                 if upright {
                     style.layers.push(on_edge(&posts, 0.0));
                 }
-                // Whole tiles go up in steps if they are upright, or where the inner edges of two flights do not meet.
-                let gap = if mode == TileMode::Rigid && (upright || (index, across) == (1, 1.0)) { 0.45 } else { 0.08 };
+                // Whole tiles go up in steps if they are upright.
+                let gap = if mode == TileMode::Rigid && upright { 0.45 } else { 0.08 };
                 if island_count(&style.build(&course(flight)), gap) != 1 {
                     faults.push(format!(
                         "flight {index}, {mode:?}, own_line {own_line}, upright {upright}, across {across}"
@@ -262,4 +265,19 @@ fn a_chain_hangs_as_a_catenary() {
         Style { sag: 0.2, ..tiled(TilesLayer { mode: TileMode::MultiMesh, ..tiles(vec![block([0.02, 0.02, 0.1])]) }) };
     let heights = style.build(&line(10.0)).plan.placements.into_iter().map(|link| link.transform.translation.y);
     assert_near(heights.fold(0.0, f32::min), -2.0, 5e-3);
+}
+
+#[test]
+fn walls_meet_the_shaft_of_a_pillar_and_not_its_plinth() {
+    let plinth = RawSurface { transform: Affine3A::from_translation(Vec3::NEG_Y * 1.9), ..raw_box([1.5, 0.2, 1.5]) };
+    let pillar = template_of(&[raw_box([1.0, 4.0, 1.0]), plinth], Axis::MinusZ);
+    let built = linear(TilesLayer { order: Order::Sequence, ..tiles(vec![wall(4.0), pillar]) }).build(&line(9.0));
+    assert_eq!(distances(&built.plan.placements), [2.0, 4.5, 7.0]);
+}
+
+#[test]
+fn tiles_of_fixed_size_leave_one_gap_before_a_corner_and_a_smooth_path_says_that_it_has_none() {
+    let built = linear(TilesLayer { keep_size: true, ..cornered(square_corner()) }).build(&bend(90.0, [6.0, 3.0]));
+    assert_eq!(distances(&built.plan.placements), [1.0, 3.0, 6.0, 8.0]);
+    tiled(cornered(square_corner())).build(&bend(90.0, [6.0, 6.0])).assert_warns("curve_type");
 }

@@ -22,6 +22,8 @@ const HEADROOM: f64 = 2.0;
 const EDGE: f64 = 0.15;
 /// Metres. A way that is no wider gets a gate of any size.
 const GATE_WIDTH: f64 = 5.0;
+/// A gap is widened until its gate keeps this fraction of its length.
+const LEAST_GATE: f64 = 0.8;
 /// A line that crosses at a slant takes this many times as long over it, at most. One that takes longer runs along it.
 const MAX_SLANT: f64 = 3.0;
 /// Metres. Less than this of a layer is not left between two gaps.
@@ -43,7 +45,7 @@ pub(super) struct Clearings {
     index: RTree<GeomWithData<Rectangle<[f64; 2]>, RoadKey>>,
     /// For each road, the splines that have it in their `near`.
     dependants: FxHashMap<RoadKey, BTreeSet<RoadKey>>,
-    /// Those that are new, or have changed.
+    /// Those that are new, have changed, or have gone with their clearings.
     stale: BTreeSet<RoadKey>,
 }
 
@@ -60,6 +62,7 @@ impl Clearings {
         let old = self.standing.remove(&key);
         if let Some(old) = &old {
             self.index.remove(&GeomWithData::new(old.bounds, key));
+            self.stale.extend((!old.clearings.is_empty()).then_some(key));
         }
         if let Some(new) = source.and_then(Standing::new) {
             self.index.insert(GeomWithData::new(new.bounds, key));
@@ -87,7 +90,7 @@ impl RoadNetwork {
     pub(super) fn find_clearings(&mut self, moved: &BTreeSet<RoadKey>) -> Vec<RoadKey> {
         let mut stale = std::mem::take(&mut self.clearings.stale);
         stale.extend(moved.iter().filter_map(|road| self.clearings.dependants.get(road)).flatten());
-        if stale.len() < self.clearings.standing.len() {
+        if !self.clearings.standing.keys().all(|key| stale.contains(key)) {
             for entry in moved.iter().filter_map(|road| self.entries.get(road)) {
                 let road = &entry.road;
                 let corners: Vec<_> =
@@ -96,9 +99,8 @@ impl RoadNetwork {
                 stale.extend(near.map(|standing| standing.data).filter(|&key| self.may_stand_in(key, road.key)));
             }
         }
-        stale.extend(moved);
-        stale.retain(|key| self.clearings.standing.contains_key(key));
-        stale.into_iter().filter(|&key| self.clear(key)).collect()
+        stale.extend(moved.iter().filter(|key| self.clearings.standing.contains_key(key)));
+        stale.into_iter().filter(|key| !self.clearings.standing.contains_key(key) || self.clear(*key)).collect()
     }
 
     /// A junction makes room for all but piers.
@@ -167,7 +169,8 @@ impl RoadNetwork {
                 None if width <= GATE_WIDTH && range.length() <= MAX_SLANT * width => ClearingKind::Gateway,
                 None => ClearingKind::Gap,
             };
-            let range = range.grown(line.pier_radius.unwrap_or(0.0).into());
+            let for_gate = 0.5 * (LEAST_GATE * line.gate_length).min(GATE_WIDTH) - 0.5 * range.length();
+            let range = range.grown(for_gate.max(line.pier_radius.unwrap_or(0.0).into()));
             clearings.extend(line.copies.iter().map(|copy| Clearing {
                 layer: copy.layer,
                 mirrored: copy.mirrored,

@@ -75,7 +75,7 @@ fn a_fence_gets_a_gate_between_two_posts_at_a_path_and_none_across_a_motorway() 
         |width| first_of(vec![standing(fence(), &[[-20., 0., 0.], [20., 0., 0.]]), way(flat(width))]).plan.placements;
     let at_path = over(2.0);
     assert_eq!(xs(at_path.iter().filter(|each| each.template == GATE)), [0.0]);
-    assert_eq!(xs(at_path.iter().filter(|each| each.transform.translation.x.abs() < 1.5)), [0.0, -1.0, 1.0]);
+    assert_eq!(xs(at_path.iter().filter(|each| each.transform.translation.x.abs() < 1.5)), [0.0, -1.2, 1.2]);
     assert!(xs(&over(20.0)).iter().all(|x| x.abs() >= 10.0));
 }
 
@@ -162,4 +162,12 @@ fn the_gaps_after_any_edits_are_those_of_a_fresh_network_and_no_wall_is_in_a_roa
             assert!(!paths.iter().any(is_in), "{at}");
         }
     });
+}
+
+#[test]
+fn a_gate_at_a_corner_stands_straight_across_it() {
+    let mut gate_only = fence();
+    gate_only.layers = vec![Layer::new(TilesLayer { gap_template: Some(block([0.1, 1.0, 3.0])), ..tiles(Vec::new()) })];
+    let built = first_of(vec![standing(gate_only, &[[-9., 0., 9.], [0., 0., 0.], [9., 0., 9.]]), way(flat(2.0))]);
+    assert!(built.volume > 0.15 && built.positions().all(|at| (at.z - 1.0).abs() < 0.11));
 }

@@ -23,6 +23,8 @@ pub(super) struct Tile<'a> {
     pub slot: Interval,
     /// The model is stretched to the slot.
     pub fills_slot: bool,
+    /// It is never bent, as a gate across a corner is not.
+    pub is_straight: bool,
 }
 
 impl Tile<'_> {
@@ -96,7 +98,13 @@ impl<'a> TileLayout<'a> {
                 runs.iter_mut().for_each(|run| run.has_last_post = false);
                 last_posts = 0;
             }
-            shares = runs::shares(&runs, count - last_posts);
+            let least = if layer.fills_slots() { runs.len() } else { 0 };
+            if count < least {
+                warnings.warn(format!(
+                    "count is {count}, but each of its {least} legs needs a tile, so there are {least}."
+                ));
+            }
+            shares = runs::shares(&runs, count.max(least) - last_posts);
         } else if layer.order == Order::Sequence && self.is_one_loop(&runs) {
             shares = runs::shares(&runs, self.whole_patterns(nominal));
         }
@@ -161,12 +169,14 @@ impl<'a> TileLayout<'a> {
                 is_inside && path.range().contains(range.middle()) && !slots.iter().any(|slot| slot.overlaps(range))
             });
             slots.extend(gateways.collect::<Vec<_>>());
+            let corners: Vec<f64> = path.corners().collect();
             let gates = slots.into_iter().filter(is_covered).zip(self.tiles.len()..);
             self.tiles.extend(gates.map(|(slot, index)| Tile {
                 index,
                 model,
                 slot,
                 fills_slot: model.template.stretches,
+                is_straight: !runs::within(&corners, slot).is_empty(),
             }));
             self.tiles.sort_by(|a, b| a.middle().total_cmp(&b.middle()));
         }
@@ -279,6 +289,7 @@ impl<'a> TileLayout<'a> {
         let index = self.tiles.len();
         let model = given.unwrap_or_else(|| self.pick(index));
         self.step += usize::from(given.is_none());
-        self.tiles.push(Tile { index, model, slot, fills_slot: self.layer.fills_slots() && model.template.stretches });
+        let fills_slot = self.layer.fills_slots() && model.template.stretches;
+        self.tiles.push(Tile { index, model, slot, fills_slot, is_straight: false });
     }
 }

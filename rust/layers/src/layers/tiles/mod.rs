@@ -23,7 +23,7 @@ use splineworks_mesh::{Clearing, Planner, Template, content};
 use splineworks_path::{Alignment, Bounds, End, Interval, OffsetPath, Path, Result, Warnings, problem};
 
 use super::bender::Bender;
-use super::{LayerContext, LayerKind, Role};
+use super::{CurveType, LayerContext, LayerKind, Role};
 
 /// Metres added to each end of the visible range, so that rounding does not lose a post that stands there.
 const VISIBLE_MARGIN: f64 = 1e-6;
@@ -155,6 +155,11 @@ impl LayerKind for TilesLayer {
             joints.sort_by(f64::total_cmp);
         }
         let corners = Corners::new(self, &models, &context, &joints);
+        if models.corner.is_some() && joints.is_empty() && context.style.curve_type != CurveType::Linear {
+            planner
+                .warnings
+                .warn("the path has no sharp corner for its corner_template. Set the spline's curve_type to Linear.");
+        }
         let panels = Panels::of(self, &context, &joints);
         let joints = panels.as_ref().filter(|panels| panels.have_dense_posts).map_or(&joints, |panels| &panels.joints);
         let mut tiles =
@@ -230,6 +235,11 @@ impl TilesLayer {
     /// Whether the templates' own lengths decide how long the slots are.
     fn is_spaced_by_models(&self) -> bool {
         (self.tile_length == 0.0 && self.count == 0) || (self.keeps_lengths() && !self.is_posts())
+    }
+
+    /// In metres. Zero if it has no gate.
+    pub(super) fn gate_length(&self) -> f64 {
+        self.gap_template.as_ref().and_then(|gate| Some(gate.own_length().ok()? * gate.scale)).unwrap_or(0.0)
     }
 
     /// The room that the tiles take round the layer's line, with Z centred. None if there are none to draw.

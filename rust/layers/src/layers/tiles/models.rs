@@ -7,7 +7,8 @@ use splineworks_mesh::{Asset, Template};
 use splineworks_path::random::chance;
 use splineworks_path::{Bounds, Problem, Result, Warnings};
 
-use super::{TileMode, TilesLayer};
+use super::guess::{TileShape, shaft_length};
+use super::{Order, TileMode, TilesLayer};
 
 /// The `template` of the placements of tiles that are not picked from the layer's list.
 const START_INDEX: i64 = -1;
@@ -39,6 +40,16 @@ impl<'a> TileModel<'a> {
         let length = if needs_length { template.own_length()? } else { 1.0 };
         let bounds = asset.map_or(Bounds { min: Vec3A::ZERO, max: Vec3A::ZERO }, |asset| asset.bounds);
         Ok(Self { template, index, asset, bounds, scale, length })
+    }
+
+    /// A pillar takes up only the length of its shaft, so that the walls beside it leave no slit above its plinth.
+    fn by_its_shaft(self) -> Self {
+        match self.asset {
+            Some(asset) if self.template.length == 0.0 && TileShape::of(self.template) == TileShape::Post => {
+                Self { length: shaft_length(asset).into(), ..self }
+            }
+            _ => self,
+        }
     }
 
     pub fn metres(&self) -> f64 {
@@ -78,6 +89,7 @@ impl<'a> TileModels<'a> {
             .iter()
             .zip(0..)
             .filter_map(|(template, index)| usable(template, index, needs_length))
+            .map(|model| if layer.order == Order::Sequence && needs_length { model.by_its_shaft() } else { model })
             .collect();
         let ends = [(&layer.start_template, START_INDEX), (&layer.end_template, END_INDEX)]
             .map(|(template, index)| usable(template.as_ref()?, index, needs_length));

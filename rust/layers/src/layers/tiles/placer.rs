@@ -7,7 +7,7 @@ use glam::{Affine3A, EulerRot, Quat, Vec2, Vec3, Vec3A};
 use rustc_hash::FxHashMap;
 use splineworks_mesh::{DistanceMap, MIN_SECTION_SCALE, Model, Placement, PlacementKind, Planner};
 use splineworks_path::random::chance;
-use splineworks_path::{Attribute, End, Interval, Result, Ring, can_be_upright};
+use splineworks_path::{Attribute, Interval, Result, Ring, can_be_upright};
 
 use super::layout::Tile;
 use super::models::TileModel;
@@ -75,13 +75,13 @@ impl<'a> TilePlacer<'a> {
 
     /// Whether a tile is bent. A post never is, since bending it round its corner would lose its inner side.
     pub fn bends(&self, tile: &Tile) -> bool {
-        self.layer.mode == TileMode::Bend && !tile.is_post() && !self.layer.reach_ground
+        self.layer.mode == TileMode::Bend && !tile.is_post() && !tile.is_straight && !self.layer.reach_ground
     }
 
     pub fn ring_at(&self, tile: &Tile, distance: f64) -> Ring {
         match tile.is_post() {
             true => self.bender.joint_ring(distance),
-            false if self.bends(tile) => self.bender.eased_ring(distance),
+            false if self.bends(tile) || tile.fills_slot => self.bender.eased_ring(distance),
             false => self.bender.square_ring(distance),
         }
     }
@@ -89,15 +89,12 @@ impl<'a> TilePlacer<'a> {
     /// The ring on which the arm of a corner piece ends.
     pub fn ring_of_arm(&self, end: f64, corner: f64) -> Ring {
         let inside = end + INSIDE_SLOT * (corner - end).signum();
-        if self.layer.mode == TileMode::Bend { self.bender.eased_ring(inside) } else { self.bender.square_ring(inside) }
+        self.bender.eased_ring(inside)
     }
 
-    /// The ends of a tile that is not bent. At a corner, it reaches to where its line meets the next leg's.
+    /// The ends of a tile that is not bent. They are a bent one's, so that it meets its neighbours round a corner.
     pub fn chord(&self, tile: &Tile) -> [Vec3A; 2] {
-        let inside = tile.slot.grown(-INSIDE_SLOT);
-        let ring =
-            |end: End| self.bender.mitre_at(tile.slot.at(end)).unwrap_or_else(|| self.ring_at(tile, inside.at(end)));
-        End::BOTH.map(|end| ring(end).origin.into())
+        tile.slot.grown(-INSIDE_SLOT).ends().map(|end| self.ring_at(tile, end).origin.into())
     }
 
     /// `to_centre` takes a distance on the layer's line to the centre line.

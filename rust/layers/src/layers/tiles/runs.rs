@@ -40,7 +40,8 @@ pub(super) fn runs(
             whole.without(corners).filter(|range| corners.is_empty() || range.length() > margin(path, range.start))
         {
             let continues = End::BOTH.map(|end| part.at(end) != range.at(end) || is_shared(end));
-            let spacing = match (layer.keep_size && !layer.is_posts() && layer.count == 0, continues[End::End]) {
+            let runs_on = continues[End::End] && range.end == whole.end;
+            let spacing = match (layer.keep_size && !layer.is_posts() && layer.count == 0, runs_on) {
                 (false, _) => Spacing::Fitted,
                 (true, false) => Spacing::Packed,
                 (true, true) => Spacing::Spread,
