@@ -170,7 +170,8 @@ func test_junctions_outlast_a_point_becoming_a_spline_point() -> void:
 	check_eq(_handle(host, &"corner_radius"), null)
 	await one_step(push.bind(&"sharp"))
 	check(pipe.end_point is SplinePoint and pipe.end_point == branch.get_parent())
-	check(pipe.get_length() > 2 and branch.get_length() > 1)
+	check_near(pipe.get_length(), 2.0)
+	check_near(branch.get_length(), 1.0)
 	await undo()
 	check_eq(pipe.end_point, plain)
 

@@ -149,7 +149,7 @@ func test_only_layers_are_offered_for_the_array() -> void:
 			var types: String = property.hint_string.get_slice(":", 1)
 			check_eq(
 				types.replace("Spline", "").split(","),
-				["Road", "Sweep", "Tiles", "Deform", "Markings", "Ground", "Style"]
+				["Road", "Sweep", "Tiles", "Deform", "Area", "Markings", "Ground", "Style"]
 			)
 
 

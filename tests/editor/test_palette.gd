@@ -42,13 +42,16 @@ func test_every_look_starts_sound_and_only_fences_square() -> void:
 		await _pick(title)
 		var spline: Node3D = plugin().tools.spline
 		check_eq(
-			[spline.get_warnings(), spline.get_triangle_count() > 0],
+			[
+				spline.get_warnings(),
+				spline.get_triangle_count() + spline.get_placements().size() > 0
+			],
 			[PackedStringArray(), true],
 			title
 		)
 		if spline is MeshSpline and spline.curve_type == MeshSpline.CURVE_LINEAR:
 			squares.append(title)
-	check_eq(squares, ["Fence", "Post And Rail", "Stone Wall"])
+	check_eq(squares, ["Fence", "Paved Yard", "Post And Rail", "Stone Wall"])
 
 
 func test_enter_picks_what_was_typed_in_the_same_frame() -> void:

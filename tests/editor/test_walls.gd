@@ -115,3 +115,17 @@ func test_a_shaped_sweep_keeps_its_shape_when_its_spline_is_reversed() -> void:
 	await frames(2)
 	check_near(backward.get_aabb().position, forward.get_aabb().position, 0.01)
 	check_near(backward.get_aabb().end, forward.get_aabb().end, 0.01)
+
+
+func test_a_pond_is_drawn_from_the_palette() -> void:
+	await open([])
+	allow_error("Pond")
+	pixel(Vector3.ZERO)
+	plugin().toolbar.palette.picked.emit("res://addons/splineworks/presets/styles/pond.tres")
+	await frames(3)
+	for corner in CORNERS + [Vector3(-3, 0, -3)]:
+		await click(corner)
+	await frames(3)
+	var pond: MeshSpline = root.get_child(0)
+	check_eq([pond.closed, pond.get_child_count(), pond.get_warnings().size()], [true, 4, 0])
+	check(check_mesh(pond.mesh, false).area > 30)

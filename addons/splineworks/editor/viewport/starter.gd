@@ -15,6 +15,9 @@ const Surfaces := preload("surfaces.gd")
 
 const PIPE: PackedVector3Array = [Vector3.ZERO, Vector3(2, 0, 0), Vector3(2, 0, -2)]
 const CURVE: PackedVector3Array = [Vector3.ZERO, Vector3(2, 0, -8), Vector3(8, 0, -14)]
+const LOOP: PackedVector3Array = [
+	Vector3.ZERO, Vector3(0, 0, -6), Vector3(8, 0, -6), Vector3(8, 0, 0)
+]
 ## The widest spline that `CURVE` suits, in metres. It is scaled up for wider ones.
 const CURVE_WIDTH := 7.0
 ## How many metres ahead of the camera a spline starts when there is nothing in the middle of the
@@ -94,6 +97,8 @@ func _on_node_created(node: Node) -> void:
 static func _shape_for(spline: Node3D) -> PackedVector3Array:
 	if spline is PipeSpline:
 		return PIPE
+	if (spline as MeshSpline).closed:
+		return LOOP
 	var size := maxf(1.0, (spline as MeshSpline).width / CURVE_WIDTH)
 	return Transform3D.IDENTITY.scaled(Vector3.ONE * size) * CURVE
 

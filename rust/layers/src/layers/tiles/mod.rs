@@ -145,7 +145,11 @@ impl LayerKind for TilesLayer {
         let clearings: Vec<Clearing> = on_centre.clearings.iter().map(on_line).collect();
         let context = line.as_ref().map_or(*on_centre, |line| on_centre.along(line, next_line.as_ref()));
         let mut context = LayerContext { junction_gaps: &junction_gaps, clearings: &clearings, ..context };
-        context.alignment.upright = self.upright.then(|| std::mem::take(&mut context.alignment.offset.y));
+        if self.upright {
+            // A rail is lifted straight up, as its posts stand, or it would float above them on a slope.
+            let lift = if context.has_posts() { std::mem::take(&mut context.alignment.offset.y) } else { 0.0 };
+            context.alignment.upright = Some(lift);
+        }
         let to_centre = |distance: f64| line.as_ref().map_or(distance, |line| line.remap.onto_old(distance));
 
         let mut joints: Vec<f64> =
