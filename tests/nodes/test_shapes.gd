@@ -160,3 +160,14 @@ func test_the_bridge_preset_spans_a_motorway() -> void:
 	await frames(2)
 	var piers := bridge.get_placements()
 	check(piers.size() == 6 and piers.all(func(pier): return absf(pier.transform.origin.x) > 19.7))
+
+
+func test_a_live_scene_with_a_broken_pose_is_left_out() -> void:
+	var template := Splines.template(Splines.corner_piece())
+	template.roll = NAN
+	allow_error("Layer 0")
+	var tiles := Splines.tiles([template], SplineTiles.MODE_SCENES)
+	tiles.tile_length = 2.0
+	var spline := _built(tiles, LINE)
+	check_warning(spline, "pivot or roll")
+	check_eq(_picks(spline), [])

@@ -50,6 +50,8 @@ func test_random_edits_always_give_the_level_of_a_fresh_build() -> void:
 
 func _check_against_a_copy(level: Level, edits: Edits, when: String) -> bool:
 	await frames()
+	# A node that was queued to be freed has gone only now.
+	edits.pause()
 	check(level.followers().all(func(follower): return follower.transform.is_finite()), when)
 	var fresh: Level = add(level.fresh_copy())
 	if level.terrain.get_warnings():

@@ -26,14 +26,10 @@ func check_eq(actual: Variant, expected: Variant, message := "") -> bool:
 	return _compare(_equal(actual, expected), actual, expected, "", message)
 
 
-## Compares numbers, or Vector2s or Vector3s by their distance. NaN is near nothing.
+## Compares numbers or vectors by their distance, and arrays item by item. NaN is near nothing.
 func check_near(actual: Variant, expected: Variant, epsilon := 1e-4, message := "") -> bool:
-	var distance := NAN
-	if _is_number(actual) and _is_number(expected):
-		distance = absf(actual - expected)
-	elif typeof(actual) == typeof(expected) and (actual is Vector2 or actual is Vector3):
-		distance = actual.distance_to(expected)
-	return _compare(distance <= epsilon, actual, expected, " within %s" % epsilon, message)
+	var held := _is_near(actual, expected, epsilon)
+	return _compare(held, actual, expected, " within %s" % epsilon, message)
 
 
 ## Checks that one of the spline's warnings contains the text.
@@ -173,6 +169,14 @@ func _equal(a: Variant, b: Variant) -> bool:
 		or ((a is String or a is StringName) and (b is String or b is StringName))
 	)
 	return comparable and a == b
+
+
+func _is_near(a: Variant, b: Variant, epsilon: float) -> bool:
+	if a is Array and b is Array:
+		return len(a) == len(b) and range(len(a)).all(func(i): return _is_near(a[i], b[i], epsilon))
+	if _is_number(a) and _is_number(b):
+		return absf(a - b) <= epsilon
+	return typeof(a) == typeof(b) and (a is Vector2 or a is Vector3) and a.distance_to(b) <= epsilon
 
 
 func _is_number(value: Variant) -> bool:

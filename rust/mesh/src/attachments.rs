@@ -34,6 +34,8 @@ content!(PipeSection { outside, voids, is_round });
 #[derive(Clone, Debug, PartialEq)]
 pub struct Branch {
     pub point: usize,
+    /// How far along the host the joint is from that point. Only a tee's is not zero.
+    pub beyond: f64,
     pub strand: usize,
     pub direction: Vec3,
     /// The section's y axis.
@@ -91,8 +93,15 @@ pub fn scale_of(transform: Affine3A) -> f32 {
 #[derive(Clone, Debug, PartialEq)]
 pub enum InlineModel {
     Valve,
+    ShutValve,
     Gauge,
     Own { template: Template, is_live: bool },
+}
+
+impl InlineModel {
+    pub fn is_valve(&self) -> bool {
+        matches!(self, Self::Valve | Self::ShutValve)
+    }
 }
 
 /// A fitting at a control point, whose +Y and +Z are `up` and `back`.

@@ -48,6 +48,14 @@ impl Bounds {
         Self { min: from.min(to) - margin, max: from.max(to) + margin }
     }
 
+    /// The box round its corners in another space.
+    #[must_use]
+    pub fn transformed(&self, transform: glam::Affine3A) -> Self {
+        let middle = transform.transform_point3a(self.min.midpoint(self.max));
+        let half = transform.matrix3.abs() * (0.5 * self.size());
+        Self { min: middle - half, max: middle + half }
+    }
+
     pub fn touches(&self, other: &Self) -> bool {
         (self.min.cmplt(other.max) & self.max.cmpgt(other.min)).all()
     }

@@ -13,11 +13,15 @@
 
 #![forbid(unsafe_code)]
 
+mod graph;
+mod overlaps;
 mod pieces;
 mod pipe;
 mod plumbing;
 mod route;
 
+pub use graph::{Conduit, PipeKey, Place, Stretch, trace};
+pub use overlaps::{Capsule, overlap};
 pub use pieces::{Measured, PieceKind, Port};
 pub use pipe::{EndPiece, Fitting, FittingStyle, Kit, Palette, Pipe};
 pub use plumbing::{FillRules, Outlet, Pipework, Run, RunEnd, Stop, StopKind};

@@ -13,7 +13,7 @@ const Widgets := preload("../widgets.gd")
 
 ## In pixels, before the editor's scale.
 const SIZE := Vector2(570, 420)
-const DROP_HINT := "To draw with your own pipes or walls, drop their models on the palette's button."
+const DROP_HINT := "To draw with your own pipes or walls, drop them on the palette's button."
 
 var items := ItemList.new()
 var filter := LineEdit.new()

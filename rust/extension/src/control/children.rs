@@ -14,6 +14,9 @@ use crate::convert::vec3;
 /// A child in `spline_point` is always a control point, and one in `spline_ignore` never is.
 const GROUPS: [&str; 2] = ["spline_point", "spline_ignore"];
 
+/// A child in this group is no control point: it marks where a branch is teed into its pipe.
+pub const TEE_GROUP: &str = "spline_tee";
+
 /// Nodes that draw, light, collide, sound, film or follow. Splines are among those that draw.
 const NON_POINT_CLASSES: [&str; 17] = [
     "VisualInstance3D",
@@ -38,7 +41,7 @@ const NON_POINT_CLASSES: [&str; 17] = [
 struct Child {
     node: Gd<Node3D>,
     point: Option<Gd<SplinePoint>>,
-    /// An instanced scene, or one of `NON_POINT_CLASSES`.
+    /// An instanced scene, a tee, or one of `NON_POINT_CLASSES`.
     has_role: bool,
     is_top_level: bool,
     /// Its number, if it is a control point.
@@ -55,8 +58,9 @@ impl Child {
         if point.is_none() && node.is_class("SplineFollower") {
             return None;
         }
-        let has_role =
-            !node.get_scene_file_path().is_empty() || NON_POINT_CLASSES.iter().any(|&class| node.is_class(class));
+        let has_role = !node.get_scene_file_path().is_empty()
+            || node.is_in_group(TEE_GROUP)
+            || NON_POINT_CLASSES.iter().any(|&class| node.is_class(class));
         let is_top_level = node.is_set_as_top_level();
         Some(Self { node, point, has_role, is_top_level, index: None, transform: Transform3D::IDENTITY, watch: None })
     }

@@ -8,7 +8,7 @@ mod spline_point;
 mod transforms;
 mod watcher;
 
-pub use children::{Children, FittedPoint};
+pub use children::{Children, FittedPoint, TEE_GROUP};
 pub use source_path::read_path;
 pub use spline_point::SplinePoint;
 pub use transforms::{ancestors, descendants, differ, relative_transform, world_transform};

@@ -6,7 +6,7 @@ use godot::prelude::*;
 use godot::register::info::PropertyUsageFlags;
 use rustc_hash::FxHashMap;
 
-use super::{SplinePoint, relative_transform};
+use super::{SplinePoint, relative_transform, world_transform};
 
 /// What becomes of the nodes that an edit has no place for.
 #[derive(Clone, Copy, PartialEq)]
@@ -57,9 +57,14 @@ pub fn has_fitting(node: &Gd<Node3D>) -> bool {
 }
 
 /// Gives a node another parent, and leaves it where it is.
-pub fn move_under(mut node: Gd<Node>, parent: &Gd<Node3D>) {
+pub fn move_under(mut node: Gd<Node>, parent: &Gd<impl Inherits<Node>>) {
+    let parent = &parent.clone().upcast::<Node>();
     let placed = node.clone().try_cast::<Node3D>().ok().filter(|node| !node.is_set_as_top_level());
-    let (transform, name) = (placed.as_ref().map(|node| relative_transform(node, parent)), node.get_name());
+    let space = parent.clone().try_cast::<Node3D>().ok();
+    let seen = |node: &Gd<Node3D>| {
+        space.as_ref().map_or_else(|| world_transform(node), |space| relative_transform(node, space))
+    };
+    let (transform, name) = (placed.as_ref().map(seen), node.get_name());
     node.reparent_ex(parent).keep_global_transform(false).done();
     // A handler of its leaving or entering the tree may have freed either.
     if !node.is_instance_valid() || !parent.is_instance_valid() {

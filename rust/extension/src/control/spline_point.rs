@@ -65,6 +65,9 @@ inspected! {
         /// Keeps `fitting_model` as a live node, with its lights and scripts, in place of merging its meshes.
         #[export]
         fitting_live: bool = false,
+        /// A valve or a `fitting_model` that is not open stops a `PipeSpline.trace`. A generated valve's wheel is then down.
+        #[export]
+        open: bool = true,
     }
     state {
         parent: Option<InstanceId>,
@@ -136,9 +139,14 @@ impl SplinePoint {
         self.fitting != Self::FITTING_NONE || self.fitting_model.is_some()
     }
 
+    pub fn is_shut(&self) -> bool {
+        !self.open && (self.fitting == Self::FITTING_VALVE || self.fitting_model.is_some())
+    }
+
     pub fn inline_model(&self, sources: &mut Sources) -> Option<InlineModel> {
         let Some(model) = &self.fitting_model else {
-            let built_in = [None, Some(&InlineModel::Valve), Some(&InlineModel::Gauge)];
+            let valve = if self.open { &InlineModel::Valve } else { &InlineModel::ShutValve };
+            let built_in = [None, Some(valve), Some(&InlineModel::Gauge)];
             return choice("fitting", self.fitting, &built_in, &mut sources.warnings).cloned();
         };
         let role = format!("fitting_model of {}", self.base().get_name());
@@ -168,7 +176,7 @@ impl IMarker3D for SplinePoint {
                     && spline.get("parallel_count") == 1.to_variant()
                     && spline.get("profile").is_nil()
             }
-            "fitting" | "fitting_model" | "fitting_live" => spline.is_class("MeshSpline"),
+            "fitting" | "fitting_model" | "fitting_live" | "open" => spline.is_class("MeshSpline"),
             _ => false,
         };
         if is_unused {

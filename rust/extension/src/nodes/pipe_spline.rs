@@ -203,6 +203,44 @@ spline_node! {
             pipes::find_route(&Self::spline_of(&this), &request)
         }
 
+        /// A new pipe that is teed in at a distance, with this one's look and no points yet. Its origin is on the tee, so
+        /// `add_point(Vector3.UP)` makes it rise a metre. This pipe does not move. Null, with an error, if it cannot be done.
+        #[func(gd_self)]
+        fn branch(this: Gd<Self>, distance: f64) -> Option<Gd<Self>> {
+            let branch = pipes::plumbing::branch(&Self::spline_of(&this), distance);
+            branch.map(Gd::cast).map_err(|problem| godot_error!("branch: {problem}")).ok()
+        }
+
+        /// Removes the part between two distances, and returns what lay beyond it as a new sibling, or null if nothing did.
+        /// Branches from that part are left standing. A pipe that is cut from its start stays, with no points.
+        #[func(gd_self)]
+        fn cut(this: Gd<Self>, from: f64, to: f64) -> Option<Gd<Self>> {
+            let rest = pipes::plumbing::cut(&Self::spline_of(&this), from, to);
+            rest.map_err(|problem| godot_error!("cut: {problem}")).ok()?.map(Gd::cast)
+        }
+
+        /// Its joints and sockets, in order. Each has its `distance`, and either the other `pipe` with the `other_distance`
+        /// along that, or the `socket`.
+        #[func(gd_self)]
+        fn get_connections(this: Gd<Self>) -> Array<VarDictionary> {
+            pipes::graph::connections(&Self::spline_of(&this))
+        }
+
+        /// Every stretch of pipe that liquid can reach from a distance, through joints and open valves, the nearest first. Each
+        /// has its `pipe`, the distances `from` and `to` which it fills, and the metres `travelled` before it.
+        #[func(gd_self)]
+        fn trace(this: Gd<Self>, distance: f64) -> Array<VarDictionary> {
+            let stretches = pipes::graph::trace(&Self::spline_of(&this), distance);
+            stretches.map_err(|problem| godot_error!("trace: {problem}")).unwrap_or_default()
+        }
+
+        /// The other pipes that it runs into, and the bodies on `mask`. No pipe needs collision for this. Joints do not count.
+        #[func(gd_self)]
+        fn get_overlaps(this: Gd<Self>, #[opt(default = 0xFFFF_FFFF_u32)] mask: u32) -> Array<Gd<Node3D>> {
+            let overlaps = pipes::overlaps::overlaps(&Self::spline_of(&this), mask);
+            overlaps.map_err(|problem| godot_error!("get_overlaps: {problem}")).unwrap_or_default()
+        }
+
         #[func(gd_self)]
         fn _get_outer_radius(this: Gd<Self>) -> f32 {
             Self::pipe_of(&this).outer_radius().unwrap_or(0.0)

@@ -10,13 +10,13 @@ use splineworks_path::{Attribute, ControlPoints, End, Warnings};
 use splineworks_scheduler::Host;
 
 use super::PipeKind;
-use crate::control::relative_transform;
-use crate::convert::affine;
+use crate::control::{TEE_GROUP, relative_transform};
+use crate::convert::{affine, vec3};
 use crate::properties::NodeRef;
 use crate::schedule;
 use crate::spline::{Input, Joined, Joints, PointSource, Spline};
 
-const END_POINTS: [&str; 2] = ["start_point", "end_point"];
+pub(super) const END_POINTS: [&str; 2] = ["start_point", "end_point"];
 /// The cosine of about 8 degrees: a duct that leaves its host this steeply has no level to go by.
 const UPRIGHT_COS: f32 = 0.99;
 
@@ -41,11 +41,11 @@ impl Anchor {
         Self { node, host, is_named }
     }
 
-    /// The pipe whose control point it is.
+    /// The pipe whose control point or tee it is.
     fn host_spline(&self) -> Option<std::rc::Rc<Spline>> {
         let host = schedule::find::<Spline>(schedule::id(self.host?.spline))?;
         let is_point = host.reader.children().index_of(self.node.instance_id()).is_some();
-        is_point.then_some(host)
+        (is_point || self.node.is_in_group(TEE_GROUP)).then_some(host)
     }
 }
 
@@ -91,7 +91,7 @@ impl PipeKind {
                 // A branch with no points of its own heads for its other end.
                 let own = end.pick(points.positions.first(), points.positions.last()).copied();
                 let towards = own.or_else(|| Some(place(end.opposite())?.translation.into())).unwrap_or_default();
-                joints.ends[end] = joint(node, &host, anchor.node.instance_id(), towards);
+                joints.ends[end] = joint(node, &host, &anchor.node, towards);
             } else if is_named {
                 joints.sockets[end] = place(end).filter(Affine3A::is_finite);
             }
@@ -160,17 +160,31 @@ pub(super) fn mark_branched(host: &Spline, joints: &Joints, points: &mut Arc<Con
     }
 }
 
-fn joint(branch: &Gd<MeshInstance3D>, host: &Spline, point: InstanceId, towards: Vec3) -> Option<Joined> {
-    let input = host.reader.input();
-    if input.reading.source != PointSource::Children {
-        return None;
-    }
-    let to_host = affine(relative_transform(branch, &host.node()?));
-    let point = host.reader.children().index_of(point)? + input.reading.joints.added[End::Start];
-    let (path, on_path) = input.undraped.get().locate_point(point)?;
-    let joint = input.kind_as::<PipeKind>()?.pipe.joint(path, on_path, to_host.transform_point3(towards))?;
+fn joint(branch: &Gd<MeshInstance3D>, host: &Spline, anchor: &Gd<Node3D>, towards: Vec3) -> Option<Joined> {
+    let (input, host_node) = (host.reader.input(), host.node()?);
+    let spline_path = input.undraped.get();
+    let (point, beyond) = match host.reader.children().index_of(anchor.instance_id()) {
+        Some(_) if input.reading.source != PointSource::Children => return None,
+        Some(index) => (index + input.reading.joints.added[End::Start], 0.0),
+        None => {
+            let place = Some(vec3(relative_transform(anchor, &host_node).origin)).filter(|place| place.is_finite())?;
+            spline_path.point_before(spline_path.closest_distance(place.as_dvec3(), None))?
+        }
+    };
+    let to_host = affine(relative_transform(branch, &host_node));
+    let (path, on_path) = spline_path.locate_point(point)?;
+    let along = path.wrap(path.point_distance(on_path)? + beyond);
+    let joint = input.kind_as::<PipeKind>()?.pipe.joint_at(path, along, to_host.transform_point3(towards))?;
     let joint = joint.transformed(to_host.inverse());
-    (joint.position.is_finite() && joint.radius.is_finite()).then_some(Joined { host: host.id, point, joint, to_host })
+    let distance = spline_path.wrap(spline_path.point_distance(point)? + beyond);
+    (joint.position.is_finite() && joint.radius.is_finite()).then_some(Joined {
+        host: host.id,
+        point,
+        beyond,
+        distance,
+        joint,
+        to_host,
+    })
 }
 
 /// The pipes that join a host, as they were last read.
@@ -179,15 +193,24 @@ pub(super) fn branches(host: &Spline) -> Vec<Branch> {
     for input in host.branches().iter().map(|branch| branch.reader.input()) {
         let Some(PipeKind { pipe, .. }) = input.kind_as() else { continue };
         for end in End::BOTH {
-            let Some(Joined { host: id, point, joint, to_host }) = input.reading.joints.ends[end] else { continue };
+            let Some(Joined { host: id, point, beyond, joint, to_host, .. }) = input.reading.joints.ends[end] else {
+                continue;
+            };
             if id == host.id {
-                branches.extend(pipe.branch(input.undraped.get(), end, (point, joint.strand), to_host));
+                let branch = pipe.branch(input.undraped.get(), end, (point, joint.strand), to_host);
+                branches.extend(branch.map(|branch| Branch { beyond, ..branch }));
             }
         }
     }
     // The order in which branches came to be known must not show in the mesh.
     branches.sort_by_key(|branch| {
-        (branch.point, branch.strand, (-branch.direction).to_array().map(f32::to_bits), branch.radius.to_bits())
+        (
+            branch.point,
+            branch.beyond.to_bits(),
+            branch.strand,
+            (-branch.direction).to_array().map(f32::to_bits),
+            branch.radius.to_bits(),
+        )
     });
     branches
 }

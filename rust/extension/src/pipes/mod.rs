@@ -1,6 +1,9 @@
-//! All that is particular to pipes: their joints, fittings, brackets and routes.
+//! All that is particular to pipes: their joints, fittings, brackets, routes and graph.
 
+pub mod graph;
 mod joints;
+pub mod overlaps;
+pub mod plumbing;
 mod routing;
 
 use std::sync::Arc;

@@ -67,6 +67,10 @@ pub struct Joined {
     pub host: InstanceId,
     /// The index among the host's points, with its joints.
     pub point: usize,
+    /// How far past that point a tee is.
+    pub beyond: f64,
+    /// Along the host.
+    pub distance: f64,
     /// In the branch's space.
     pub joint: Joint,
     pub to_host: Affine3A,

@@ -5,12 +5,13 @@ use std::collections::BTreeSet;
 use godot::classes::{ClassDb, MeshInstance3D};
 use godot::prelude::*;
 use godot::register::info::PropertyUsageFlags;
-use splineworks_path::{End, OriginalPath, Problem, Result};
+use splineworks_path::{ControlPoints, End, OriginalPath, Problem, Result};
 
+use super::point_calls::set_attribute_arrays;
 use super::writing::{Origin, write};
 use super::{PointSource, Spline};
 use crate::control::point_nodes::{Leftovers, copy_groups, has_usage, move_under};
-use crate::control::relative_transform;
+use crate::control::{TEE_GROUP, relative_transform};
 use crate::convert::{affine, vec3};
 use crate::schedule;
 
@@ -23,6 +24,10 @@ pub fn split(spline: &Spline, distance: f64, leftovers: Leftovers) -> Result<Gd<
     let [first, second] =
         original.split(if is_draped { original.distance_over(&spline_path, distance) } else { distance })?;
     let (origin, trims, followers) = ([Origin::of(spline)], trims(&node, spline_path.length()), spline.followers.all());
+    let is_beyond = |tee: &Gd<Node3D>| {
+        spline_path.closest_distance(vec3(relative_transform(tee, &node).origin).as_dvec3(), None) > distance
+    };
+    let later_tees: Vec<_> = tees(&node).into_iter().filter(is_beyond).collect();
     let mut rest = add_empty_copy(spline, &node)?;
     let Some(rest_spline) = schedule::find::<Spline>(rest.instance_id()) else { return Ok(rest) };
     write(&rest_spline, &second, &origin, [true, false], leftovers);
@@ -31,6 +36,9 @@ pub fn split(spline: &Spline, distance: f64, leftovers: Leftovers) -> Result<Gd<
     reset_end(spline, &mut node, End::End);
     set_trims(&mut node, trims, distance);
     set_trims(&mut rest, trims.map(|trim| trim - distance), spline_path.length() - distance);
+    for tee in later_tees.into_iter().filter(Gd::is_instance_valid) {
+        move_under(tee.upcast(), &rest);
+    }
     rest_spline.rebuild();
     for follower in followers.into_iter().filter(|follower| follower.distance > distance) {
         let beyond = follower.distance - distance;
@@ -66,7 +74,7 @@ pub fn join(spline: &Spline, other: Option<Gd<Node3D>>, leftovers: Leftovers) ->
         follower.transfer(&node, distance);
     }
     for child in other_node.get_children().iter_shared() {
-        move_under(child, &node.clone().upcast());
+        move_under(child, &node);
     }
     leftovers.remove(other_node.upcast());
     Ok(())
@@ -86,18 +94,41 @@ pub fn extend(spline: &Spline, position: Vector3) -> Result<()> {
     Ok(())
 }
 
-fn original_path_of(spline: &Spline) -> Result<(Gd<MeshInstance3D>, OriginalPath)> {
-    let input = spline.input();
-    if input.reading.source == PointSource::Path {
+pub fn tees(pipe: &Gd<MeshInstance3D>) -> Vec<Gd<Node3D>> {
+    let children = pipe.get_children();
+    children
+        .iter_shared()
+        .filter(|child| child.is_in_group(TEE_GROUP))
+        .filter_map(|child| child.try_cast().ok())
+        .collect()
+}
+
+/// Empties its arrays, and frees its ends from their hosts and sockets.
+pub fn clear_points(spline: &Spline, node: &mut Gd<MeshInstance3D>) {
+    node.set("points", &PackedVector3Array::new().to_variant());
+    set_attribute_arrays(spline, |array| Some(array.holding(&ControlPoints::default())));
+    for end in End::BOTH {
+        reset_end(spline, node, end);
+    }
+}
+
+pub fn check_own_points(spline: &Spline) -> Result<()> {
+    if spline.input().reading.source == PointSource::Path {
         return Err(Problem::new("the points come from source_path. Edit its curve, or clear source_path."));
     }
+    Ok(())
+}
+
+fn original_path_of(spline: &Spline) -> Result<(Gd<MeshInstance3D>, OriginalPath)> {
+    check_own_points(spline)?;
+    let input = spline.input();
     let original =
         input.kind().recipe().original_path(input.reading.points.clone(), &input.reading.settings.options)?;
     Ok((spline.node().ok_or_else(|| Problem::new("the spline was freed."))?, original))
 }
 
-/// A spline with the same settings and no points, beside this one.
-fn add_empty_copy(spline: &Spline, node: &Gd<MeshInstance3D>) -> Result<Gd<MeshInstance3D>> {
+/// A spline with the same settings and no points.
+pub fn empty_copy(node: &Gd<MeshInstance3D>) -> Gd<MeshInstance3D> {
     let mut copy: Gd<MeshInstance3D> = ClassDb::singleton().instantiate(&StringName::from(&node.get_class())).to();
     for property in node.get_property_list().iter_shared() {
         let name = property.at("name").to_string();
@@ -110,6 +141,12 @@ fn add_empty_copy(spline: &Spline, node: &Gd<MeshInstance3D>) -> Result<Gd<MeshI
         }
     }
     copy_groups(node, &mut copy);
+    copy
+}
+
+/// An empty copy, beside this spline.
+fn add_empty_copy(spline: &Spline, node: &Gd<MeshInstance3D>) -> Result<Gd<MeshInstance3D>> {
+    let mut copy = empty_copy(node);
     if !node.get_name().is_empty() {
         copy.set_name(&GString::from(&node.get_name()));
     }

@@ -67,7 +67,10 @@ impl Matched {
         let shape = self
             .first
             .shape_by(style, |first, strips| Section::morphing([first, &last], strips, style.hard_cos, range));
-        shape.morphing(Morphing { last, is_reversed: style.mirror != style.flip, profiles: self })
+        let is_reversed = style.mirror != style.flip;
+        let facing = move |[a, b, c]: [u32; 3]| if is_reversed { [a, c, b] } else { [a, b, c] };
+        let cap_at = Box::new(move |weight| self.cap_at(weight).into_iter().map(facing).collect());
+        shape.morphing(Morphing { last, cap_at })
     }
 }
 

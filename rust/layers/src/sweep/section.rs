@@ -6,8 +6,6 @@ use std::sync::Arc;
 use glam::Vec2;
 use splineworks_mesh::{Column, MaterialId, Morph, Section, VMap};
 
-use crate::profile::Matched;
-
 /// The faces of a shape that share a material.
 pub struct SectionSurface {
     pub section: Arc<Section>,
@@ -27,9 +25,8 @@ pub struct Cap {
 pub(crate) struct Morphing {
     /// Where each point ends.
     pub last: Vec<Vec2>,
-    pub profiles: Matched,
-    /// The profiles' triangles face the other way.
-    pub is_reversed: bool,
+    /// The cap's triangles at a weight from 0 to 1.
+    pub cap_at: Box<dyn Fn(f32) -> Vec<[u32; 3]> + Send + Sync>,
 }
 
 pub struct CrossSection {
@@ -72,8 +69,7 @@ impl CrossSection {
 
     pub(super) fn cap_triangles_at<'a>(&self, cap: &'a Cap, distance: f64) -> Cow<'a, [[u32; 3]]> {
         let Some((morphing, morph)) = self.morphing.as_ref().zip(self.morph()) else { return (&cap.triangles).into() };
-        let triangles = morphing.profiles.cap_at(morph.weight(distance)).into_iter();
-        triangles.map(|[a, b, c]| if morphing.is_reversed { [a, c, b] } else { [a, b, c] }).collect()
+        (morphing.cap_at)(morph.weight(distance)).into()
     }
 
     /// The corners of the box round its first shape.

@@ -53,6 +53,9 @@ impl Template {
 
     /// The asset, if any, and the scale for a live copy, which needs no mesh.
     pub fn checked_live(&self) -> Result<(Option<&Arc<Asset>>, f32)> {
+        let Pose { pivot, roll, .. } = self.pose;
+        problem::finite("pivot or roll", &pivot.extend(roll).to_array())
+            .map_err(|problem| problem.within(&self.name))?;
         match (&self.not_live, &self.asset) {
             (Some(problem), _) => Err(problem.clone().within(&self.name)),
             (None, Err(_)) if self.source != 0 => {

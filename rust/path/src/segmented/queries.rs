@@ -65,6 +65,17 @@ impl SegmentedPath {
         Some(self.wrap(segment.path().point_distance(point)? + segment.offset()))
     }
 
+    /// The last control point before a distance, and how far the distance is past it. Round a loop's seam that may be negative.
+    pub fn point_before(&self, distance: f64) -> Option<(usize, f64)> {
+        let (mut point, mut beyond) = (0, self.point_count());
+        while beyond - point > 1 {
+            let middle = point.midpoint(beyond);
+            if self.point_distance(middle)? <= distance { point = middle } else { beyond = middle }
+        }
+        let past = distance - self.point_distance(point)?;
+        Some((point, if past < -0.5 * self.length() { past + self.length() } else { past }))
+    }
+
     /// The distance at which the path comes closest to a point. `around` is a distance and a window either side of it,
     /// to which the search is limited.
     pub fn closest_distance(&self, point: DVec3, around: Option<(f64, f64)>) -> f64 {

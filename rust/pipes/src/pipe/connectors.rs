@@ -70,3 +70,9 @@ pub(super) fn distances(path: &Path, runs: Option<&[Interval]>, radius: f64, len
     }
     distances
 }
+
+/// From each control point to the next. A cable has these in place of straights.
+pub(super) fn spans(path: &Path) -> Vec<Interval> {
+    let ends: Vec<f64> = path.anchors.iter().copied().chain([path.length()]).collect();
+    ends.array_windows().map(|&[start, end]| Interval::new(start, end)).filter(|span| span.has_length()).collect()
+}

@@ -200,7 +200,11 @@ impl<'a> Fitter<'a, '_> {
 
     pub fn add_inline(&mut self, inline: &'a Inline) -> Result<()> {
         let (model, template) = match &inline.model {
-            InlineModel::Valve => (self.fitting(Fitting::Valve, self.tube.radius), 1),
+            InlineModel::ShutValve if self.pipe.kit.model(Fitting::Valve).is_none() => {
+                let (tube, part) = (self.tube, GeneratedModel::ShutValve);
+                (Some(self.pipe.generated(tube, &tube.section, part, tube.radius, 0.0)), 1)
+            }
+            InlineModel::Valve | InlineModel::ShutValve => (self.fitting(Fitting::Valve, self.tube.radius), 1),
             InlineModel::Gauge => (self.fitting(Fitting::Gauge, self.tube.radius), 2),
             InlineModel::Own { template, is_live } => (self.usable(FittingModel::of(template, 1.0, *is_live)), 0),
         };
@@ -210,7 +214,7 @@ impl<'a> Fitter<'a, '_> {
         let range = Interval::new(distance - back, distance - front);
         self.occupied.push(Occupied { strand: None, range });
         let is_straight = |straight: &Interval| straight.covers(range.intersection(self.path.range()));
-        if inline.model == InlineModel::Valve
+        if inline.model.is_valve()
             && self.path.cuts.owns(distance)
             && !self.pipe.hangs()
             && !self.path.straights.iter().any(is_straight)
@@ -234,7 +238,7 @@ impl<'a> Fitter<'a, '_> {
             let transform = facing(frame.translation, -backward, up.unwrap_or(frame.y_axis))
                 * Affine3A::from_scale(Vec3::splat(size));
             self.add_placement(PlacementKind::Inline, transform, distance, template);
-            self.add(&model, transform, distance, false)?;
+            self.add(&model, transform, distance, inline.model.is_valve())?;
         }
         Ok(())
     }
@@ -246,11 +250,20 @@ impl<'a> Fitter<'a, '_> {
         let budget = self
             .planner
             .budget(model.asset.as_ref().map_or(1, |asset| asset.triangle_count()) * self.tube.strands.len());
+        let spans = (self.pipe.hangs() && spacing > 0.0 && runs.is_none()).then(|| connectors::spans(self.path));
         if spacing > 0.0 {
-            budget.check(self.path.straights.iter().map(|straight| (straight.length() / spacing).floor()).sum())?;
+            budget.check(
+                spans
+                    .as_ref()
+                    .unwrap_or(&self.path.straights)
+                    .iter()
+                    .map(|part| (part.length() / spacing).floor())
+                    .sum(),
+            )?;
         }
         let length = f64::from(model.length());
-        let mut distances = connectors::distances(self.path, runs, self.tube.reach().into(), length, spacing);
+        let mut distances =
+            connectors::distances(self.path, runs.or(spans.as_deref()), self.tube.reach().into(), length, spacing);
         distances.retain(|&distance| self.shows(distance));
         budget.check(distances.len() as f64)?;
         for &distance in &distances {

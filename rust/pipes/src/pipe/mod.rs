@@ -178,8 +178,8 @@ impl Recipe for Pipe {
             auto_bank: 0.0,
             triangles_per_step: 2 * self.sides(warnings)? * strands.len(),
             reach: FITTING_REACH * own_radius,
-            // A bundle's corners depend on its roll, which any bank can change. Straights are fitted to their whole run.
             is_indivisible: false,
+            // A bundle's corners depend on its roll, which any bank can change. Straights are fitted to their whole run.
             looks_ahead: self.uv.mode == UvMode::Normalized
                 || strands.len() > 1
                 || self.duct().is_some()
@@ -257,7 +257,7 @@ impl Pipe {
     }
 
     /// Free curves are drawn about as finely as corners are.
-    fn accuracy(&self, tube: &Tube) -> Accuracy {
+    pub(crate) fn accuracy(&self, tube: &Tube) -> Accuracy {
         let max_turn = FRAC_PI_2 / self.corner_steps.clamp(1, MAX_CORNER_STEPS as i64) as f32;
         Accuracy { tolerance: tube.radius * (0.5 * max_turn).min(0.1), max_turn, max_length: 0.0 }
     }

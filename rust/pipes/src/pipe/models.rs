@@ -82,9 +82,7 @@ impl<'a> FittingModel<'a> {
 
     fn bounds(&self) -> Bounds {
         let Some(asset) = &self.asset else { return Bounds::around(glam::Vec3A::ZERO, glam::Vec3A::ZERO, 0.0) };
-        let middle = self.transform.transform_point3a(asset.bounds.min.midpoint(asset.bounds.max));
-        let half = self.transform.matrix3.abs() * (0.5 * asset.bounds.size());
-        Bounds { min: middle - half, max: middle + half }
+        asset.bounds.transformed(self.transform)
     }
 
     /// The model's least and greatest z.

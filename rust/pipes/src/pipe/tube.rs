@@ -21,7 +21,7 @@ const MAX_CORNERS: usize = 64;
 const MAX_VOIDS: usize = 8;
 
 /// The cross-section's settings, clamped to what can be built.
-pub(super) struct Tube {
+pub(crate) struct Tube {
     /// To the furthest corner.
     pub radius: f32,
     /// Round the generated fittings.
@@ -65,7 +65,7 @@ impl Pipe {
         }
     }
 
-    pub(super) fn tube(&self, warnings: &mut Warnings) -> Result<Tube> {
+    pub(crate) fn tube(&self, warnings: &mut Warnings) -> Result<Tube> {
         let (radius, pieces) = (self.checked_radius()?, self.kit.piece_set());
         let mut wall = warnings.clamp("wall_thickness", self.wall_thickness, 0.0, MAX_SIZE)?;
         let (mut sides, mut material) = (self.sides(warnings)?, self.material);

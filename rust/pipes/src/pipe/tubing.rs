@@ -2,7 +2,7 @@
 
 use glam::Vec3A;
 use splineworks_layers::{SectionStyle, Sweep};
-use splineworks_mesh::{Attachments, InlineModel, PlacementKind};
+use splineworks_mesh::{Attachments, PlacementKind};
 use splineworks_path::{Alignment, End, Interval, Result};
 
 use super::EndPiece;
@@ -16,7 +16,7 @@ const HARD_MITRE_COS: f32 = 0.94;
 impl Fitter<'_, '_> {
     /// The kit's valve takes the place of the tube between its ports.
     pub(super) fn break_at_valves(&mut self, attachments: &Attachments) {
-        let mut valves = attachments.inlines.iter().filter(|inline| inline.model == InlineModel::Valve).peekable();
+        let mut valves = attachments.inlines.iter().filter(|inline| inline.model.is_valve()).peekable();
         if valves.peek().is_none() || self.pipe.kit.model(Fitting::Valve).is_none() {
             return;
         }

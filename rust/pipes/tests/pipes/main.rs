@@ -1,5 +1,6 @@
 //! The crate's tests, as one program so that they are linked once.
 
+mod graph;
 mod junctions;
 mod kits;
 mod level;

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use glam::{DVec2, DVec3, FloatExt, Vec3};
+use glam::{DVec2, DVec3, FloatExt};
 use rstar::primitives::{GeomWithData, Rectangle};
 use rstar::{AABB, RTree};
 use rustc_hash::FxHashMap;
@@ -193,15 +193,8 @@ impl Standing {
             let own = path.bounds();
             bounds = bounds.union(Bounds::around(own.min, own.max, reach));
         }
-        let corner = |index: u32| {
-            Vec3::select(
-                glam::BVec3::new(index & 1 > 0, index & 2 > 0, index & 4 > 0),
-                bounds.min.into(),
-                bounds.max.into(),
-            )
-        };
-        let corners: Vec<_> =
-            (0..8).map(|index| on_map(source.transform.transform_point3(corner(index))).to_array()).collect();
+        let Bounds { min, max } = bounds.transformed(source.transform);
+        let corners = [min, max].map(|corner| on_map(corner.as_dvec3()).to_array());
         if !corners.as_flattened().iter().all(|axis| axis.abs() < MAX_SIZE) {
             return None;
         }

@@ -81,7 +81,8 @@ fn check_valid(mut plan: Plan, options: &Options) {
             .iter()
             .flat_map(|batch| &batch.transforms)
             .chain(plan.instances.scenes.iter().map(|scene| &scene.transform))
-            .all(Affine3A::is_finite)
+            .all(|transform| (transform.matrix3 * transform.matrix3.transpose()).is_finite() && transform.is_finite()),
+        "the engine squares a light's axes"
     );
     for chunk in &mut plan.chunks {
         chunk.finish(&workers);

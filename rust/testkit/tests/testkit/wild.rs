@@ -162,6 +162,7 @@ impl<'a> Wild<'a> {
             length: self.zero_or_up_to(2.0),
             source: self.rng.u64(..2),
             stretches: self.rng.u8(..5) > 0,
+            pose,
             ..Template::new("model", Asset::new(&surfaces, pose).map(Arc::new))
         }
     }

@@ -97,6 +97,8 @@ impl Kit {
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(super) enum GeneratedModel {
     Fitting(Fitting),
+    /// With its wheel screwed down.
+    ShutValve,
     Sleeve,
     /// A disc that closes a kit's open end.
     Lid,

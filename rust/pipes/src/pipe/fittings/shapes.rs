@@ -15,6 +15,9 @@ type Outline = Vec<[f32; 2]>;
 /// On a duct, a radius below this is a fraction of the way out from the middle, and not a distance from the wall.
 const NEAR_WALL: f32 = 0.9;
 
+/// In radii, how far a valve's wheel comes down as it shuts.
+const SHUT_DROP: f32 = 0.55;
+
 impl Pattern {
     pub(super) fn make(&self, part: GeneratedModel) -> Asset {
         let body = |mesh| vec![(MaterialId::default(), mesh)];
@@ -23,7 +26,8 @@ impl Pattern {
             GeneratedModel::Fitting(Fitting::Connector) => body(self.connector()),
             GeneratedModel::Fitting(Fitting::BlindFlange) => body(self.blind_flange()),
             GeneratedModel::Fitting(Fitting::WallPlate) => body(self.wall_plate()),
-            GeneratedModel::Fitting(Fitting::Valve) => self.valve(),
+            GeneratedModel::Fitting(Fitting::Valve) => self.valve(0.0),
+            GeneratedModel::ShutValve => self.valve(SHUT_DROP),
             GeneratedModel::Fitting(Fitting::Gauge) => self.gauge(),
             GeneratedModel::Fitting(Fitting::Reducer) => body(self.reducer()),
             GeneratedModel::Fitting(Fitting::Clamp) => body(self.clamp()),
@@ -135,7 +139,7 @@ impl Pattern {
         if self.style == FittingStyle::Flanged { joined([plate, self.bolts(6, 1.75, [0.1, 0.38])]) } else { plate }
     }
 
-    fn valve(&self) -> Vec<(MaterialId, Mesh)> {
+    fn valve(&self, drop: f32) -> Vec<(MaterialId, Mesh)> {
         let body = self.ring(&[[1.42, 0.25], [1.36, 0.7], [1.22, 1.1], [1.1, 1.4], [1.08, 1.9]]);
         let ends = [-1.9, 1.9].map(|z| moved(self.connector(), Vec3::Z * z));
         let bonnet = [
@@ -167,6 +171,7 @@ impl Pattern {
             radial_array(&moved(spoke, Vec3::Z * 3.75), 5, 0.8, 0.0),
             cylinder(0.34, [3.5, 3.89], 12),
         ]);
+        let wheel = wheel.transformed(Affine3A::from_translation(Vec3::NEG_Z * drop) * Affine3A::from_rotation_z(drop));
         let [top, wheel] = [top, wheel].map(|part| self.on_top(upright(part)));
         vec![(MaterialId::default(), joined([body, joined(ends), top])), (self.palette.wheel, wheel)]
     }

@@ -112,13 +112,16 @@ impl Pipe {
         let direction =
             to_host.transform_vector3(Vec3::from(end.pick(frame.forward, -frame.forward))).try_normalize()?;
         let up = to_host.transform_vector3(frame.up.into()).try_normalize()?;
-        (radius > MIN_LENGTH).then_some(Branch { point, strand, direction, up, radius, section })
+        (radius > MIN_LENGTH).then_some(Branch { point, beyond: 0.0, strand, direction, up, radius, section })
     }
 
     /// Where the pipe passes a control point. In a bundle, the strand nearest to `towards` is chosen.
     pub fn joint(&self, path: &Path, point: usize, towards: Vec3) -> Option<Joint> {
+        self.joint_at(path, path.point_distance(point)?, towards)
+    }
+
+    pub fn joint_at(&self, path: &Path, distance: f64, towards: Vec3) -> Option<Joint> {
         let tube = self.tube(&mut Warnings::default()).ok()?;
-        let distance = path.point_distance(point)?;
         let joints = (0..tube.strands.len()).map(|strand| joint(path, &tube, distance, strand));
         joints.min_by(|a, b| a.position.distance(towards).total_cmp(&b.position.distance(towards)))
     }

@@ -80,7 +80,9 @@ impl<'a> Fitter<'a, '_> {
     /// Finds the junctions of the pipe's branches, and makes room for them.
     pub(super) fn find_junctions(&mut self, attachments: &'a Attachments) -> Vec<Junction<'a>> {
         let mut junctions = Vec::new();
-        for branches in attachments.branches.chunk_by(|a, b| (a.point, a.strand) == (b.point, b.strand)) {
+        for branches in
+            attachments.branches.chunk_by(|a, b| (a.point, a.beyond, a.strand) == (b.point, b.beyond, b.strand))
+        {
             if branches.len() > MAX_BRANCHES {
                 let cause = "over 12 branches meet here, so the rest have no junction. Spread them over more points.";
                 self.planner.warnings.at(branches[0].point, cause);
@@ -92,9 +94,9 @@ impl<'a> Fitter<'a, '_> {
 
     /// The junction of branches that share a point and a strand. None if they all run along the pipe.
     fn junction(&mut self, branches: &'a [Branch]) -> Option<Junction<'a>> {
-        let Branch { point, strand, .. } = branches[0];
+        let Branch { point, beyond, strand, .. } = branches[0];
         self.tube.strands.get(strand)?;
-        let distance = self.path.point_distance(point)?;
+        let distance = self.path.wrap(self.path.point_distance(point)? + beyond);
         let joint = arms::joint(self.path, self.tube, distance, strand);
         let arm = |branch| {
             Some(Arm {
