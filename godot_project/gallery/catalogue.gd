@@ -35,8 +35,8 @@ const SCENES: Dictionary[String, Array] = {
 	"factory":
 	[
 		"Factory",
-		"Belts and pipes that you lay and cut",
-		"Click to lay. B starts a belt, and P a pipe. Right-click cuts one.",
+		"Pipes that you lay, tee and cut",
+		"Click to lay, to tee in or to turn a valve. Right-click ends a pipe, or cuts one.",
 	],
 	"sky_loop": ["Sky loop", "A track that turns upside down", ORBIT],
 	"railway": ["Railway", "Ballast, sleepers and rails in one style", ORBIT],

@@ -7,6 +7,7 @@ const Growth := preload("res://tests/bench/growth.gd")
 const Motion := preload("res://tests/bench/motion.gd")
 const Networks := preload("res://tests/bench/networks.gd")
 const Pieces := preload("res://tests/bench/pieces.gd")
+const Pipework := preload("res://tests/bench/pipework.gd")
 const Play := preload("res://tests/bench/play.gd")
 const Rivals := preload("res://tests/bench/rivals.gd")
 const Scale := preload("res://tests/bench/scale.gd")
@@ -85,6 +86,8 @@ func _scale() -> void:
 	for name in ["sampling", "followers", "nearest", "splitting"]:
 		if _wanted("play " + name):
 			await play.call(name)
+	for name in ["tracing", "cables"].filter(_wanted):
+		await Pipework.new(self).call(name)
 	var growth := Growth.new(self)
 	Timing.header(["Growth", "Large, ms", "Against", "Small, ms", "Ratio"])
 	for name in ["edit", "closest", "chains", "branches", "collision", "scenes"]:

@@ -212,3 +212,19 @@ func test_every_button_has_a_shortcut_that_can_be_changed() -> void:
 	check_eq(plugin().tools.mode_name, &"draw")
 	check("F9" in plugin().toolbar.buttons.draw.tooltip_text)
 	shortcut.events = events
+
+
+func test_a_cable_settles_over_the_scene_in_one_step() -> void:
+	for source in both_ways(Splines.bare_pipe, [Vector3(-3, 1, 0), Vector3(3, 1, 0)]):
+		var ground := Splines.instance_of(Splines.box(Vector3(12, 2, 12)))
+		ground.position.y = -1
+		source.radius = 0.04
+		source.rest_length = 8
+		var crate := Splines.block(Vector3(1, 0.8, 4), Vector3(0, 0.4, 0))
+		var hose: PipeSpline = await open([source, ground, crate])
+		await one_step(push.bind(&"settle"))
+		var places := hose.sample_positions(range(80).map(func(step): return step * 0.1))
+		check_near(Array(places).map(func(place): return place.y).min(), 0.04, 0.013)
+		check_near([places[40].y, hose.get_length()], [0.84, 8.0], 0.1)
+		check_eq([hose.rest_length, hose.get_warnings().size()], [0.0, 0], str(hose.get_warnings()))
+		check(hose.get_point_count() < 30, str(hose.get_point_count()))

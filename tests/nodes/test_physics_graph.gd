@@ -158,3 +158,16 @@ func test_a_ray_hits_the_wheel_of_a_valve() -> void:
 	await physics_frames(3)
 	var ray := PhysicsRayQueryParameters3D.create(Vector3(5, 0.38, 2), Vector3(5, 0.38, -2))
 	check(not main.get_world_3d().direct_space_state.intersect_ray(ray).is_empty())
+
+
+func test_a_host_sees_a_new_joint_and_silent_moves_at_once() -> void:
+	var main := _pipe(LINE)
+	var link := _pipe([Vector3(5, 3, 0)], false)
+	await frames(2)
+	link.end_point = main.get_child(1)
+	check_near(_stretches(main, 0), [Vector3(0, 10, 0), Vector3(3, 0, 5)])
+	var riser := _riser(main, 8)
+	await frames(2)
+	riser.get_parent().position.x = 9
+	link.position.y = 1
+	check_near(_stretches(main, 0), [Vector3(0, 10, 0), Vector3(4, 0, 5), Vector3(0, 2, 9)])

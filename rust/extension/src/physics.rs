@@ -3,7 +3,7 @@
 use godot::classes::physics_server_3d::BodyState;
 use godot::classes::{
     BoxShape3D, CollisionObject3D, Engine, PhysicsDirectSpaceState3D, PhysicsServer3D, PhysicsShapeQueryParameters3D,
-    ProjectSettings,
+    ProjectSettings, Shape3D,
 };
 use godot::prelude::*;
 
@@ -24,11 +24,15 @@ pub fn space_of(node: &Gd<Node3D>) -> Option<Gd<PhysicsDirectSpaceState3D>> {
 pub fn box_query(size: Vector3, mask: u32) -> Gd<PhysicsShapeQueryParameters3D> {
     let (mut shape, mut query) = (BoxShape3D::new_gd(), PhysicsShapeQueryParameters3D::new_gd());
     shape.set_size(size);
-    // Physics on its own thread has no such shape until it is asked something.
-    PhysicsServer3D::singleton().shape_get_type(shape.get_rid());
+    await_shape(&shape);
     query.set_shape(&shape);
     query.set_collision_mask(mask);
     query
+}
+
+/// Physics on its own thread has not made a shape, or changed it, until it is asked something.
+pub fn await_shape(shape: &Shape3D) {
+    PhysicsServer3D::singleton().shape_get_type(shape.get_rid());
 }
 
 pub fn shape_owners(body: &Gd<CollisionObject3D>) -> impl Iterator<Item = u32> + use<> {

@@ -1,6 +1,6 @@
 //! The resources that a snapshot was read from.
 
-use godot::classes::{Material, PhysicsMaterial};
+use godot::classes::{Material, PhysicsMaterial, ShaderMaterial};
 use godot::prelude::*;
 use splineworks_mesh::MaterialId;
 use splineworks_path::Warnings;
@@ -39,6 +39,13 @@ pub struct Sources {
     pub surfaces: Vec<Surface>,
     /// There is no node to hold instances or live scenes.
     pub merges_everything: bool,
+    /// One of the materials is a liquid, which needs the vertices' distances.
+    pub has_liquid: bool,
+}
+
+/// Whether a material's shader is the liquid preset's, or was made from that.
+pub fn is_liquid(material: &ShaderMaterial) -> bool {
+    material.get_shader().is_some_and(|shader| shader.get_code().contains("uniform int current_count"))
 }
 
 impl Sources {
@@ -99,6 +106,8 @@ impl Sources {
 
     pub fn material(&mut self, material: Option<&Gd<Material>>) -> MaterialId {
         self.resources.extend(material.cloned().map(Gd::upcast));
+        self.has_liquid |=
+            material.and_then(|it| it.clone().try_cast::<ShaderMaterial>().ok()).is_some_and(|it| is_liquid(&it));
         convert::material_id(material)
     }
 }

@@ -18,4 +18,4 @@ pub use layers::{
     SweepLayer, TileMode, TileShape, TilesLayer,
 };
 pub use profile::{Outline, Profile, SectionStyle, unit_circle};
-pub use sweep::{CutStrip, Graph, GraphPoint, Sweep, UvMode, UvRules};
+pub use sweep::{CutStrip, Displacement, Graph, GraphPoint, Sweep, UvMode, UvRules};

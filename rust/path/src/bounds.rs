@@ -56,6 +56,15 @@ impl Bounds {
         Self { min: middle - half, max: middle + half }
     }
 
+    #[must_use]
+    pub fn grown(&self, margin: f32) -> Self {
+        Self { min: self.min - margin, max: self.max + margin }
+    }
+
+    pub fn covers(&self, other: &Self) -> bool {
+        (self.min.cmple(other.min) & self.max.cmpge(other.max)).all()
+    }
+
     pub fn touches(&self, other: &Self) -> bool {
         (self.min.cmplt(other.max) & self.max.cmpgt(other.min)).all()
     }

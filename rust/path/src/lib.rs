@@ -56,7 +56,7 @@ pub use limits::Limits;
 pub use measured::{
     CORNER_COS, Frame, FrameMode, HeightGrid, InnerGround, MITRE_LIMIT, Path, PathRules, Station, margin,
 };
-pub use points::{Attribute, ControlPoints, Point, precision};
+pub use points::{Attribute, CableShape, ControlPoints, Point, precision};
 pub use polyline::{Polyline, step_at, thin};
 pub use problem::{MAX_SIZE, Problem, Result, Warnings};
 pub use reshape::{BezierPoint, OriginalPath, Reshaped};

@@ -37,6 +37,8 @@ pub struct Stretch {
     pub to: f64,
     /// The shortest way from the source to `from`.
     pub travelled: f64,
+    /// Where the liquid comes from. None at the source.
+    pub inlet: Option<Place>,
 }
 
 /// An end, a joint, a shut valve or the source.
@@ -45,6 +47,7 @@ struct Stop {
     distance: f64,
     is_shut: bool,
     travelled: f64,
+    inlet: Option<Place>,
 }
 
 struct Reached {
@@ -60,7 +63,7 @@ impl Reached {
         let open = [0.0, conduit.length].into_iter().chain(source).chain(conduit.joints.iter().map(|joint| joint.0));
         let all = open.map(|distance| (distance, false)).chain(conduit.shut_valves.iter().map(|&valve| (valve, true)));
         let mut stops: Vec<Stop> =
-            all.map(|(distance, is_shut)| Stop { distance, is_shut, travelled: f64::INFINITY }).collect();
+            all.map(|(distance, is_shut)| Stop { distance, is_shut, travelled: f64::INFINITY, inlet: None }).collect();
         stops.sort_by(|a, b| a.distance.total_cmp(&b.distance));
         stops.dedup_by(|next, kept| {
             let is_same = next.distance - kept.distance < SAME_PLACE;
@@ -88,7 +91,8 @@ impl Reached {
                 middle => middle,
             };
             for stop in [back, ahead].into_iter().filter(|stop| stop.distance != meeting) {
-                let new = Stretch { pipe: self.pipe, from: stop.distance, to: meeting, travelled: stop.travelled };
+                let Stop { distance: from, travelled, inlet, .. } = *stop;
+                let new = Stretch { pipe: self.pipe, from, to: meeting, travelled, inlet };
                 match stretches[first..].last_mut() {
                     Some(last) if last.leads_into(&new) => last.to = new.to,
                     Some(last) if new.leads_into(last) => *last = Stretch { to: last.to, ..new },
@@ -106,44 +110,60 @@ impl Stretch {
     }
 }
 
+/// The bits of a stop's `travelled`, which sort as that does since it is not negative, then its pipe's number and its own.
+#[derive(Default)]
+struct Queue(BinaryHeap<Reverse<(u64, usize, usize)>>);
+
+impl Queue {
+    /// Takes a way to a stop, if it is the shortest so far.
+    fn offer(&mut self, pipe: &mut Reached, (number, index): (usize, usize), travelled: f64, inlet: Option<Place>) {
+        let stop = &mut pipe.stops[index];
+        if travelled < stop.travelled {
+            (stop.travelled, stop.inlet) = (travelled, inlet);
+            self.0.push(Reverse((travelled.to_bits(), number, index)));
+        }
+    }
+}
+
 /// Every stretch that can be reached from a source, the nearest first. `describe` gives None for a pipe with no path.
 pub fn trace(source: Place, mut describe: impl FnMut(PipeKey) -> Option<Conduit>) -> Vec<Stretch> {
     let Some(conduit) = describe(source.pipe) else { return Vec::new() };
     let mut pipes = vec![Reached::new(source.pipe, conduit, Some(source.distance))];
     let mut numbers = FxHashMap::from_iter([(source.pipe, Some(0))]);
-    // The bits of a length that is not negative sort as the length does.
-    let mut queue = BinaryHeap::from([Reverse((0, 0, pipes[0].stop_at(source.distance)))]);
+    let mut queue = Queue::default();
+    let first = pipes[0].stop_at(source.distance);
+    queue.offer(&mut pipes[0], (0, first), 0.0, None);
     let mut joined = Vec::new();
-    while let Some(Reverse((bits, number, index))) = queue.pop() {
-        let (travelled, Reached { conduit, stops, .. }) = (f64::from_bits(bits), &mut pipes[number]);
-        if stops[index].travelled <= travelled {
+    while let Some(Reverse((bits, number, index))) = queue.0.pop() {
+        let pipe = &mut pipes[number];
+        let (Stop { distance, is_shut, travelled, .. }, last) = (pipe.stops[index], pipe.stops.len() - 1);
+        if is_shut || travelled.to_bits() != bits {
             continue;
         }
-        stops[index].travelled = travelled;
-        let (Stop { distance, is_shut, .. }, last) = (stops[index], stops.len() - 1);
-        if is_shut {
-            continue;
-        }
+        let here = Some(Place { pipe: pipe.pipe, distance });
         for next in index.checked_sub(1).into_iter().chain((index < last).then_some(index + 1)) {
-            queue.push(Reverse(((travelled + (stops[next].distance - distance).abs()).to_bits(), number, next)));
+            let there = Place { pipe: pipe.pipe, distance: pipe.stops[next].distance };
+            queue.offer(pipe, (number, next), travelled + (there.distance - distance).abs(), Some(there));
         }
-        if conduit.is_closed && (index == 0 || index == last) {
+        if pipe.conduit.is_closed && (index == 0 || index == last) {
             // A valve on the seam is at both ends.
-            let is_seam_shut = stops[0].is_shut || stops[last].is_shut;
-            stops[index].is_shut = is_seam_shut;
-            if is_seam_shut {
+            if pipe.stops[last - index].is_shut {
+                pipe.stops[index].is_shut = true;
                 continue;
             }
-            queue.push(Reverse((bits, number, last - index)));
+            queue.offer(pipe, (number, last - index), travelled, here);
         }
-        let here = &conduit.joints[conduit.joints.partition_point(|joint| joint.0 < distance)..];
-        joined.extend(here.iter().take_while(|joint| joint.0 - distance < SAME_PLACE).map(|joint| joint.1));
+        let joints = &pipe.conduit.joints[pipe.conduit.joints.partition_point(|joint| joint.0 < distance)..];
+        joined.extend(joints.iter().take_while(|joint| joint.0 - distance < SAME_PLACE).map(|joint| joint.1));
         for place in joined.drain(..) {
             let other = *numbers.entry(place.pipe).or_insert_with(|| {
                 pipes.push(Reached::new(place.pipe, describe(place.pipe)?, None));
                 Some(pipes.len() - 1)
             });
-            queue.extend(other.map(|other| Reverse((bits, other, pipes[other].stop_at(place.distance)))));
+            if let Some(other) = other {
+                let stop = pipes[other].stop_at(place.distance);
+                queue.offer(&mut pipes[other], (other, stop), travelled, here);
+            }
         }
     }
     let mut stretches = Vec::with_capacity(pipes.len());

@@ -3,7 +3,7 @@
 use glam::{Affine3A, Vec3A};
 use splineworks_mesh::scale_of;
 use splineworks_path::limits::Budget;
-use splineworks_path::{Alignment, Bounds, Bvh, Interval, Limits, RingLayout, SegmentedPath, Warnings};
+use splineworks_path::{Bounds, Bvh, Interval, Limits, RingLayout, SegmentedPath, Warnings};
 
 use crate::Pipe;
 
@@ -26,20 +26,19 @@ impl Pipe {
         let mut capsules = Vec::new();
         for segment in spline_path.segments.iter().filter(|segment| !segment.is_empty()) {
             let path = segment.path();
+            let lay = self.lay(&tube, path);
             let ranges = parts.iter().map(|part| part.clamped_to(segment.range()).shifted(-segment.offset()));
             for range in ranges.filter(|range| range.length() > segment.margin) {
-                for &offset in &tube.strands {
-                    let alignment = Alignment { offset, ..Alignment::default() };
-                    let layout = RingLayout::new(
-                        path,
-                        alignment,
-                        alignment.section_size(path, tube.radius, 0.0),
-                        range,
-                        1.0,
-                        &accuracy,
-                    );
-                    let rings = layout
-                        .rings(&layout.stations(range, &accuracy, std::iter::empty(), &budget).unwrap_or_default());
+                for strand in 0..tube.strands.len() {
+                    let (alignment, displacement) = tube.course(strand, &lay);
+                    let size = alignment.section_size(path, tube.radius, 0.0);
+                    let layout = RingLayout::new(path, alignment, size, range, 1.0, &accuracy);
+                    let marks = displacement.iter().flat_map(|each| each.marks(range, &budget).unwrap_or_default());
+                    let mut rings =
+                        layout.rings(&layout.stations(range, &accuracy, marks, &budget).unwrap_or_default());
+                    if let Some(displacement) = displacement {
+                        rings.reshape(|ring| displacement.apply(ring));
+                    }
                     capsules.extend(rings.array_windows().filter(|[from, to]| from.origin != to.origin).map(|pair| {
                         let size =
                             pair.map(|ring| ring.square_axes().0[0].length()).into_iter().fold(f32::MAX, f32::min);

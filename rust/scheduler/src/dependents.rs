@@ -7,10 +7,12 @@ use crate::scheduler::Turn;
 impl Turn<'_> {
     /// Marks a node stale, and every branch that depends on it. Their meshes are due, and those of their hosts.
     pub fn outdate(&mut self, first: Key) {
+        self.all.edits += 1;
         let mut pending = vec![first];
         while let Some(node) = pending.pop() {
             let Some(state) = self.all.nodes.get_mut(&node) else { continue };
             let was_stale = std::mem::replace(&mut state.is_stale, true);
+            state.last_edit = self.all.edits;
             if !was_stale {
                 pending.extend(self.all.graph.branches(node));
             } else if node != first {
@@ -24,7 +26,9 @@ impl Turn<'_> {
 
     fn make_hosts_due(&mut self, spline: Key) {
         for index in 0..self.all.graph.hosts(spline).len() {
-            self.make_due(self.all.graph.hosts(spline)[index].spline);
+            let host = self.all.graph.hosts(spline)[index].spline;
+            self.all.nodes.entry(host).and_modify(|state| state.last_edit = self.all.edits);
+            self.make_due(host);
         }
     }
 

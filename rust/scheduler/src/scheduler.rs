@@ -26,6 +26,8 @@ pub struct Scheduler {
     pub(crate) busy: usize,
     /// Counts the splines that have entered or left the tree.
     tree_changes: u64,
+    /// Counts the times that a node has become stale.
+    pub(crate) edits: u64,
 }
 
 /// The handling of one event, for a node that exists.
@@ -82,6 +84,11 @@ impl Scheduler {
         self.terrains.iter().copied().filter(|terrain| self.nodes[terrain].presence != Presence::Outside).collect()
     }
 
+    /// Those that are in the tree.
+    pub fn splines(&self) -> Vec<Key> {
+        self.splines_in_tree(|_| true)
+    }
+
     /// The splines in the tree that shape the ground, or may be found to when they are next read.
     pub fn ground_shapers(&self) -> Vec<Key> {
         self.splines_in_tree(|state| state.ground_use.shapes || state.is_stale)
@@ -103,6 +110,12 @@ impl Scheduler {
     /// It differs whenever a spline has entered or left the tree.
     pub fn tree_version(&self) -> u64 {
         self.tree_changes
+    }
+
+    /// Whether any of the nodes, or a branch of one, has been edited or freed since the last call with this `seen`.
+    pub fn has_edits(&self, nodes: &[Key], seen: &mut u64) -> bool {
+        let since = std::mem::replace(seen, self.edits);
+        since != self.edits && nodes.iter().any(|node| self.nodes.get(node).is_none_or(|state| state.last_edit > since))
     }
 
     /// The nodes that have put off part of a build.

@@ -46,6 +46,8 @@ pub(crate) struct State {
     pub presence: Presence,
     /// Its input must be read again. Then so must that of all that depends on it.
     pub is_stale: bool,
+    /// The count of all edits at the last of its own, or of one of its branches.
+    pub last_edit: u64,
     pub dirty: DirtyFlags,
     /// Its mesh or the nodes that it has made may be out of date.
     pub is_due: bool,

@@ -14,6 +14,9 @@ const REFUSALS := [
 	"split: ",
 	"join: ",
 	"extend: ",
+	"branch: ",
+	"cut: ",
+	"trace: ",
 	"set_switch: ",
 	"SplineFollower: ",
 	"its spline was freed",
@@ -72,6 +75,8 @@ func pause() -> void:
 			and not _shapes_ground(spline)
 		):
 			spline.terrain_mode = MeshSpline.TERRAIN_OFF
+		# Where a cable has swung to depends on all that went before.
+		spline.set("simulated", false)
 		# What it shows is bent by bones, which a test with no renderer cannot see.
 		if spline.animated:
 			spline.rebuild()
@@ -203,12 +208,29 @@ func _cut(spline: Node) -> void:
 	var other: Node = _dice.pick(_splines())
 	if spline.get_point_count() + other.get_point_count() > 3 * MAX_POINTS:
 		spline.queue_free()
+	elif spline is PipeSpline and _dice.chance(0.4):
+		_plumb(spline)
 	elif _dice.chance(0.4) and _splines().size() < MAX_SPLINES:
 		spline.split(spline.get_length() * _dice.randf())
 	elif _dice.chance(0.5):
 		spline.join(other)
 	else:
 		spline.extend(_dice.vector(6))
+
+
+func _plumb(pipe: PipeSpline) -> void:
+	var distance := pipe.get_length() * _dice.randf()
+	match _dice.randi() % 4 if _splines().size() < MAX_SPLINES else 0:
+		0:
+			pipe.trace(distance)
+		1:
+			var branch := pipe.branch(distance)
+			if branch:
+				branch.add_point(_dice.vector(6))
+		2:
+			pipe.cut(distance, minf(distance + 2, pipe.get_length()))
+		3 when pipe.get_child_count() < MAX_POINTS:
+			pipe.add_child(PipeFlow.new(), true)
 
 
 func _add_point(spline: Node) -> void:

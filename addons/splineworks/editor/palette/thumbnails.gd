@@ -2,6 +2,7 @@
 extends "stage.gd"
 ## Renders and caches a thumbnail of a short spline in each style or kit.
 
+const Bundle := preload("../viewport/bundle.gd")
 const Looks := preload("../style/looks.gd")
 const Spline := preload("../spline.gd")
 
@@ -61,7 +62,9 @@ func render(path: String) -> Texture2D:
 
 static func _sample_scale(spline: Node3D) -> float:
 	if spline is PipeSpline:
-		return (spline as PipeSpline)._get_tube_radius() * SCALE_IN_RADII
+		var pipe: PipeSpline = spline
+		var reach := pipe._get_tube_radius() + Bundle.half_width(pipe)
+		return reach * SCALE_IN_RADII
 	return maxf((spline as MeshSpline).width * SCALE_IN_WIDTHS, MIN_STRIP_SCALE)
 
 

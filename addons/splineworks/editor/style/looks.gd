@@ -19,6 +19,34 @@ const SETTINGS: Dictionary[String, Dictionary] = {
 	"stream.tres": {width = 4.0},
 	"street.tres": {width = 7.0},
 	"cable.tres": {radius = 0.02, sag = 0.1},
+	"cable_bundle.tres":
+	{
+		radius = 0.015,
+		sides = 8,
+		sag = 0.1,
+		parallel_count = 5,
+		parallel_spacing = 0.04,
+		parallel_jitter = 0.7
+	},
+	"power_line.tres":
+	{
+		radius = 0.02,
+		sides = 6,
+		sag = 0.04,
+		parallel_count = 3,
+		parallel_spacing = 0.8,
+		connectors_enabled = false
+	},
+	"rope.tres":
+	{
+		radius = 0.015,
+		sides = 6,
+		sag = 0.08,
+		parallel_count = 3,
+		parallel_spacing = 0.03,
+		parallel_twist = 5.0,
+		connectors_enabled = false
+	},
 	"copper_plumbing.tres": {radius = 0.04, corner_radius = 0.12},
 	"duct.tres":
 	{

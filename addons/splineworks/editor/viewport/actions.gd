@@ -108,6 +108,13 @@ static func drop(selection: Selection) -> void:
 	step.finish("Drop Spline Points", "" if places else "There is no ground for the points.")
 
 
+static func settle(cable: PipeSpline) -> void:
+	var step := Step.new(cable)
+	step.watch_all(cable)
+	var problem := cable._settle_for_undo(Surfaces.new(cable).faces_in)
+	step.finish("Settle Cable", problem)
+
+
 static func _set_overrides(
 	selection: Selection, values: Dictionary[StringName, Variant], action: String
 ) -> void:

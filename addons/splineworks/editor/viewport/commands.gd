@@ -22,6 +22,7 @@ static func all() -> Dictionary[StringName, Shortcuts.Command]:
 		&"sharp": _command(KEY_V, "Make the selected points sharp, or smooth again"),
 		&"automatic": _command(KEY_U, "Make the selected points' tangents automatic again"),
 		&"drop": _command(KEY_G, "Drop the selected points, or all, to the ground"),
+		&"settle": _command(KEY_E, "Settle: drop the cable over the scene, and keep it there"),
 		&"layers": _command(KEY_H, "Choose the layers between the selected points"),
 		&"close": _command(KEY_O, "Join the last point to the first"),
 		&"reverse": _command(KEY_Z, "Reverse the direction"),

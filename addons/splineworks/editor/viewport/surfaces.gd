@@ -18,6 +18,11 @@ const BOUNDS_MARGIN := 0.001
 const INTO_SURFACE_COSINE := -0.9
 ## Limits how far a pipe is lifted on steep ground: slopes count as 60 degrees at most.
 const MIN_SLOPE_COSINE := 0.5
+## Along each side of the box in which a terrain is made into triangles.
+const TERRAIN_CELLS := 64
+const CELL_CORNERS: Array[Vector2i] = [
+	Vector2i.ZERO, Vector2i.RIGHT, Vector2i.DOWN, Vector2i.RIGHT, Vector2i.ONE, Vector2i.DOWN
+]
 const AXIS_DIRECTIONS: PackedVector3Array = [
 	Vector3.LEFT, Vector3.RIGHT, Vector3.DOWN, Vector3.UP, Vector3.FORWARD, Vector3.BACK
 ]
@@ -76,7 +81,10 @@ func surface_offset(normal: Vector3) -> float:
 	if pipe == null:
 		return 0.0
 	return (
-		(pipe._get_outer_radius() + Bundle.extent_towards(pipe, normal))
+		maxf(
+			pipe._get_outer_radius() + Bundle.extent_towards(pipe, normal),
+			pipe._get_pole_height() if normal.y >= MIN_SLOPE_COSINE else 0.0
+		)
 		* pipe.global_basis.y.length()
 	)
 
@@ -86,6 +94,8 @@ func resting(place: Vector3, normal: Vector3) -> Vector3:
 	var position := place + normal * surface_offset(normal)
 	if _spline is not PipeSpline:
 		return position
+	if (_spline as PipeSpline)._get_pole_height() > 0.0 and normal.y >= MIN_SLOPE_COSINE:
+		return place + Vector3.UP * surface_offset(normal)
 	for direction in AXIS_DIRECTIONS:
 		if direction.dot(normal) <= INTO_SURFACE_COSINE:
 			continue
@@ -116,6 +126,39 @@ func grounded(position: Vector3) -> Vector3:
 		return Vector3.INF
 	var slope_cosine := maxf(absf(ground.normal.y), MIN_SLOPE_COSINE)
 	return ground.position + Vector3.UP * surface_offset(Vector3.UP) / slope_cosine
+
+
+## The triangles of the meshes that reach into a box, and of the terrains in it.
+func faces_in(box: AABB) -> PackedVector3Array:
+	var faces := PackedVector3Array()
+	for node in _instances:
+		var instance := node as GeometryInstance3D
+		var mesh := _mesh_of(instance) if instance != null and _can_be_hit(instance) else null
+		if (
+			mesh != null
+			and box.intersects((instance.global_transform * mesh.get_aabb()).grow(CLEARANCE))
+		):
+			faces.append_array(instance.global_transform * mesh.get_faces())
+	for terrain: Node3D in _terrains.filter(_can_be_hit):
+		faces.append_array(_faces_of_terrain(terrain, box))
+	return faces
+
+
+static func _faces_of_terrain(terrain: Node3D, box: AABB) -> PackedVector3Array:
+	var corners: Dictionary[Vector2i, Vector3] = {}
+	for row in TERRAIN_CELLS + 1:
+		for column in TERRAIN_CELLS + 1:
+			var foot := box.position + box.size * Vector3(column, 0, row) / TERRAIN_CELLS
+			var reach := Vector3.UP * GROUND_REACH
+			var hit := _cast_at_terrain(terrain, foot + reach, foot - reach)
+			if hit != null:
+				corners[Vector2i(column, row)] = hit.position
+	var faces := PackedVector3Array()
+	for cell in corners:
+		if corners.has_all([cell + Vector2i.RIGHT, cell + Vector2i.DOWN, cell + Vector2i.ONE]):
+			for corner in CELL_CORNERS:
+				faces.append(corners[cell + corner])
+	return faces
 
 
 func _can_be_hit(node: Node3D) -> bool:

@@ -148,13 +148,12 @@ func is_available(key: StringName) -> bool:
 		return true
 	if not is_instance_valid(spline):
 		return false
-	if key == &"network":
-		return spline is MeshSpline and not _overlay.is_shown()
-	if key == &"lanes":
-		return spline is MeshSpline and _overlay.is_shown()
-	if spline is PipeSpline:
-		return key != &"layers"
-	return key not in FOR_PIPES
+	if key in [&"network", &"lanes"]:
+		return spline is MeshSpline and _overlay.is_shown() == (key == &"lanes")
+	var pipe := spline as PipeSpline
+	if key == &"settle":
+		return pipe != null and (pipe.sag > 0.0 or pipe.rest_length > 0.0)
+	return key != &"layers" if pipe != null else key not in FOR_PIPES
 
 
 ## Why a command cannot be used now. Empty if it can.
@@ -255,6 +254,9 @@ func _run_at_once(key: StringName) -> bool:
 			Actions.reset_tangents(selection)
 		&"drop":
 			Actions.drop(selection)
+		&"settle":
+			Actions.settle(spline as PipeSpline)
+			selection.indices = []
 		&"close":
 			Actions.toggle_closed(spline)
 		&"reverse":

@@ -18,7 +18,7 @@ const GROUPS: [&str; 2] = ["spline_point", "spline_ignore"];
 pub const TEE_GROUP: &str = "spline_tee";
 
 /// Nodes that draw, light, collide, sound, film or follow. Splines are among those that draw.
-const NON_POINT_CLASSES: [&str; 17] = [
+const NON_POINT_CLASSES: [&str; 18] = [
     "VisualInstance3D",
     "Path3D",
     "PathFollow3D",
@@ -36,6 +36,7 @@ const NON_POINT_CLASSES: [&str; 17] = [
     "SplineManager",
     "SplineNetwork",
     "SplineJunction",
+    "PipeFlow",
 ];
 
 struct Child {

@@ -11,5 +11,5 @@ mod watcher;
 pub use children::{Children, FittedPoint, TEE_GROUP};
 pub use source_path::read_path;
 pub use spline_point::SplinePoint;
-pub use transforms::{ancestors, descendants, differ, relative_transform, world_transform};
+pub use transforms::{Placings, ancestors, descendants, differ, relative_transform, world_transform};
 pub use watcher::Watch;

@@ -34,9 +34,37 @@ pub fn world_transform(node: &Gd<impl Inherits<Node3D>>) -> Transform3D {
     line.iter().rev().fold(Transform3D::IDENTITY, |above, node| above * node.get_transform())
 }
 
+/// Local transforms as they once were, by which to tell quickly that nothing has moved.
+#[derive(Default)]
+pub struct Placings(Vec<(Gd<Node3D>, Transform3D)>);
+
+impl Placings {
+    /// Adds all that `relative_transform` depends on.
+    pub fn add_between(&mut self, node: &Gd<impl Inherits<Node3D>>, space: &Gd<Node3D>) {
+        for node in lines_between(node, space).into_iter().flatten() {
+            if self.0.iter().all(|(known, _)| known.instance_id_unchecked() != node.instance_id_unchecked()) {
+                self.0.push((node.clone(), node.get_transform()));
+            }
+        }
+    }
+
+    pub fn are_unchanged(&self) -> bool {
+        self.0.iter().all(|(node, then)| node.is_instance_valid() && !differ(node.get_transform(), *then))
+    }
+}
+
 /// `node` as `space` sees it. Only the transforms below their shared ancestor count, so the answer
 /// is the same in and out of the tree, and moving both together changes no bit of it.
 pub fn relative_transform(node: &Gd<impl Inherits<Node3D>>, space: &Gd<impl Inherits<Node3D>>) -> Transform3D {
+    let combined =
+        |line: Vec<Gd<Node3D>>| line.iter().fold(Transform3D::IDENTITY, |below, node| node.get_transform() * below);
+    let [from, to] = lines_between(node, space).map(combined);
+    // glam, because a flattened node must give NaN, which is reported, and not a panic.
+    transform(affine(to).inverse()) * from
+}
+
+/// Each of two nodes and its ancestors, up to but not including the first that they share.
+fn lines_between(node: &Gd<impl Inherits<Node3D>>, space: &Gd<impl Inherits<Node3D>>) -> [Vec<Gd<Node3D>>; 2] {
     let mut lines: [Vec<Gd<Node3D>>; 2] = Default::default();
     let mut next = [Some(node.clone().upcast()), Some(space.clone().upcast())];
     // Both climb in turn, so that a deep tree costs no more than a shallow one.
@@ -53,8 +81,5 @@ pub fn relative_transform(node: &Gd<impl Inherits<Node3D>>, space: &Gd<impl Inhe
             break;
         }
     }
-    let [from, to] =
-        lines.map(|nodes| nodes.iter().fold(Transform3D::IDENTITY, |below, node| node.get_transform() * below));
-    // glam, because a flattened node must give NaN, which is reported, and not a panic.
-    transform(affine(to).inverse()) * from
+    lines
 }

@@ -10,6 +10,7 @@ mod collision;
 mod generated;
 mod instances;
 mod lightmap;
+mod liquid;
 mod pacing;
 mod skeleton;
 mod slot;
@@ -23,10 +24,12 @@ pub use collision::BodySettings;
 use generated::Generated;
 pub use generated::{Summary, is_root};
 use glam::Affine3A;
-use godot::classes::MeshInstance3D;
+use godot::classes::{MeshInstance3D, RenderingServer};
 use godot::prelude::*;
 use lightmap::save_chunk_count;
 pub use lightmap::saved_chunk_count;
+use liquid::Liquid;
+pub use liquid::{Current, FILL};
 pub use pacing::Pace;
 use splineworks_scheduler::{CatchUp, Event, Publish};
 
@@ -35,6 +38,7 @@ pub struct Display {
     generated: Cell<Option<Box<Generated>>>,
     summary: RefCell<Summary>,
     appearance: RefCell<Appearance>,
+    pub liquid: RefCell<Liquid>,
     /// The signature of the meshes that a lightmap was baked for, if the editor has found one.
     pub lightmapped: RefCell<Option<PackedFloat64Array>>,
 }
@@ -45,6 +49,7 @@ impl Default for Display {
             generated: Cell::new(Some(Box::default())),
             summary: RefCell::default(),
             appearance: RefCell::default(),
+            liquid: RefCell::default(),
             lightmapped: RefCell::default(),
         }
     }
@@ -78,9 +83,36 @@ impl Display {
         appearance.clone()
     }
 
-    /// Notes a property that is being set. True if other nodes draw for the spline and need it too.
+    /// Notes a property that is being set. True if other nodes or materials draw for the spline, and need it too.
     pub fn note(&self, property: &StringName, value: &Variant) -> bool {
-        self.appearance.borrow_mut().note(property, value) && self.summary.borrow().has_instances
+        let mut liquid = self.liquid.borrow_mut();
+        if *property == FILL {
+            liquid.fill = value.try_to_relaxed().ok();
+            return true;
+        }
+        self.appearance.borrow_mut().note(property, value) && (self.summary.borrow().has_instances || liquid.is_used())
+    }
+
+    /// On a spline with no liquid, `fill` is an instance uniform like any other.
+    pub fn pass_on_fill(&self, node: &Gd<MeshInstance3D>) {
+        self.draw_liquid(node);
+        if let Some(fill) = self.liquid.borrow().fill_for_engine() {
+            self.appearance.borrow_mut().note(&FILL.into(), &fill.to_variant());
+            RenderingServer::singleton().instance_geometry_set_shader_parameter(
+                node.get_instance(),
+                "fill",
+                &fill.to_variant(),
+            );
+        }
+    }
+
+    /// The renderer forgets the liquid's materials when a mesh or an override changes.
+    pub fn draw_liquid(&self, node: &Gd<MeshInstance3D>) {
+        if self.liquid.borrow().is_used() && node.is_instance_valid() {
+            let chunks: Vec<_> =
+                self.lend(|generated| generated.slots.iter().filter_map(slot::Slot::instance).collect());
+            self.liquid.borrow_mut().draw(chunks.into_iter().chain([node.clone()]));
+        }
     }
 
     /// Gives a lightmap that enters the tree with the spline the meshes that it will look for.
@@ -146,12 +178,14 @@ impl Display {
         if node.is_instance_valid() {
             self.appearance.borrow().restore_overrides(node);
         }
+        self.draw_liquid(node);
         let distance = self.lend(|generated| generated.backlog.next_distance())?;
         Some(Event::Backlog(Some(distance)))
     }
 
     pub fn attach(&self, node: &Gd<MeshInstance3D>) {
         self.lend(|generated| generated.attach(node, || self.appearance(node)));
+        self.draw_liquid(node);
     }
 
     /// `saved` is the node that is saved: the one that draws, or its parent.

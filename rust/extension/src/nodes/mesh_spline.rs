@@ -175,6 +175,10 @@ impl MeshSpline {
         ]);
     }
 
+    fn is_animated(&self) -> bool {
+        self.animated
+    }
+
     fn curve_tolerance(&self) -> f64 {
         self.tolerance
     }

@@ -5,6 +5,7 @@ mod driving;
 pub mod frame_loop;
 mod mesh_spline;
 mod pipe_fill;
+mod pipe_flow;
 mod pipe_outlet;
 mod pipe_spline;
 mod ride;

@@ -108,6 +108,15 @@ spline_node! {
         /// Turns the row about the path. At zero it starts level, and at 90 degrees upright.
         #[export(range = (-180.0, 180.0, 0.1, radians_as_degrees))]
         parallel_angle: f64 = 0.0,
+        /// Makes the bundle untidy: each pipe gets its own place at each point, and its own slack where it hangs.
+        #[export(range = (0.0, 1.0, 0.01))]
+        parallel_jitter: f64 = 0.0,
+        /// Winds the pipes round each other into a rope, by this many turns in each metre. Zero is a row.
+        #[export(range = (-10.0, 10.0, 0.01, or_greater, or_less, suffix = "/m"))]
+        parallel_twist: f64 = 0.0,
+        /// Picks what `parallel_jitter` does.
+        #[export]
+        seed: i64 = 0,
 
         /// Hangs each span as a catenary under the world's gravity. At 0.1, the middle of a level span drops by a
         /// tenth of its length. Corners are then sharp, and `start_direction` and `end_direction` do not apply.
@@ -118,6 +127,16 @@ spline_node! {
         /// Zero is off.
         #[export(range = (0.0, 50.0, 0.01, or_greater, suffix = "m"))]
         rest_length: f64 = 0.0,
+        /// In a game, the cable swings between its points and lies over the bodies on `collision_mask`. It keeps the length
+        /// that `sag` or `rest_length` gave it at the start, and pulls nothing. At rest it costs nothing.
+        #[export]
+        simulated: bool = false,
+        /// How far a simulated cable can hold itself out. Zero is a chain, and a thick hose is about half a metre.
+        #[export(range = (0.0, 1.0, 0.01, or_greater, suffix = "m"))]
+        stiffness: f64 = 0.15,
+        /// How soon a simulated cable stops swinging. At 1 it hardly swings at all.
+        #[export(range = (0.0, 1.0, 0.01))]
+        damping: f64 = 0.15,
 
         /// The gap that `find_route` keeps between the pipe and anything else.
         #[export_group(name = "Routing", prefix = "route_")]
@@ -162,6 +181,9 @@ spline_node! {
         /// square texels. A size of zero is off.
         #[export]
         uv_region: Rect2 = Rect2::default(),
+    }
+    state {
+        simulation: std::rc::Rc<pipes::Simulation>,
     }
     api {
         /// A quadratic curve with the control point as its handle.
@@ -242,6 +264,16 @@ spline_node! {
         }
 
         #[func(gd_self)]
+        fn _settle_for_undo(this: Gd<Self>, meshes: Callable) -> GString {
+            crate::convert::error_message(pipes::settling::settle(&Self::spline_of(&this), &meshes, Leftovers::Keep))
+        }
+
+        #[func(gd_self)]
+        fn _get_pole_height(this: Gd<Self>) -> f32 {
+            Self::pipe_of(&this).pole_height().unwrap_or(0.0)
+        }
+
+        #[func(gd_self)]
         fn _get_outer_radius(this: Gd<Self>) -> f32 {
             Self::pipe_of(&this).outer_radius().unwrap_or(0.0)
         }
@@ -276,6 +308,10 @@ impl PipeSpline {
 
     fn with_own_arrays(&self, look: impl FnOnce(&[&dyn AttributeArray])) {
         look(&[]);
+    }
+
+    fn is_animated(&self) -> bool {
+        self.animated || self.simulated
     }
 
     fn curve_tolerance(&self) -> f64 {
@@ -322,8 +358,14 @@ impl PipeSpline {
             parallel_count: self.parallel_count,
             parallel_spacing: self.parallel_spacing,
             parallel_angle: self.parallel_angle,
+            parallel_jitter: self.parallel_jitter,
+            parallel_twist: self.parallel_twist,
+            seed: self.seed,
             sag: self.sag,
             rest_length: self.rest_length,
+            simulated: self.simulated,
+            stiffness: self.stiffness,
+            damping: self.damping,
             uv: UvRules {
                 mode: uv_mode(self.uv_mode, &mut sources.warnings),
                 scale: vec2(self.uv_scale),
@@ -333,7 +375,15 @@ impl PipeSpline {
             },
         };
         let gravity = pipe.hangs().then(Gravity::of_project);
-        PipeKind { pipe: pipe.into(), end_points: self.end_points(), support_mask: self.support_mask as u32, gravity }
+        self.simulation.note_new_settings();
+        PipeKind {
+            pipe: pipe.into(),
+            end_points: self.end_points(),
+            support_mask: self.support_mask as u32,
+            gravity,
+            simulation: self.simulation.clone(),
+            reach: Default::default(),
+        }
     }
 
     fn route_request(&self, from: Vector3, to: Vector3) -> RouteRequest {

@@ -1,15 +1,13 @@
 //! What a pipe is connected to, and where liquid can get to from it.
 
-use std::rc::Rc;
-
 use godot::prelude::*;
 use splineworks_path::{End, Problem, Result};
-use splineworks_pipes::{Conduit, Place};
+use splineworks_pipes::{Conduit, Place, Stretch};
 
 use super::PipeKind;
 use super::joints::in_reach;
 use crate::schedule;
-use crate::spline::{Input, PointSource, Spline};
+use crate::spline::{Input, Inputs, PointSource, Spline};
 
 /// Metres. A distance may be this far past a pipe's end, for rounding.
 const PAST_THE_END: f64 = 1e-4;
@@ -29,20 +27,17 @@ pub(super) fn checked_distance(name: &str, distance: f64, input: &Input) -> Resu
     Ok(path.range().clamp(distance))
 }
 
-/// Each distance at which a pipe joins its hosts or its branches, and the place on that pipe. `input_of` reads a branch.
-pub(super) fn joints(
-    spline: &Spline,
-    input: &Input,
-    mut input_of: impl FnMut(&Spline) -> Rc<Input>,
-) -> Vec<(f64, Place)> {
-    let mut joints = Vec::new();
+/// Each distance at which a pipe joins its hosts or its branches, and the place on that pipe.
+pub(super) fn joints(spline: &Spline, input: &Input, inputs: &mut Inputs) -> Vec<(f64, Place)> {
+    let branches = schedule::ask(|scheduler| scheduler.branches(schedule::key(spline.id)));
+    let mut joints = Vec::with_capacity(branches.len() + 2);
     for (end, joined) in End::BOTH.into_iter().zip(&input.reading.joints.ends) {
         let on_host =
             joined.as_ref().map(|joined| Place { pipe: schedule::key(joined.host), distance: joined.distance });
         joints.extend(on_host.map(|place| (input.undraped.get().range().at(end), place)));
     }
-    for branch in spline.branches() {
-        let theirs = input_of(&branch);
+    for branch in branches.into_iter().filter_map(|branch| inputs.find(schedule::id(branch))) {
+        let theirs = branch.reader.input();
         let path = theirs.undraped.get();
         for (end, joined) in End::BOTH.into_iter().zip(&theirs.reading.joints.ends) {
             let joined = joined.as_ref().filter(|joined| joined.host == spline.id && !path.is_empty());
@@ -64,7 +59,7 @@ pub fn connections(spline: &Spline) -> Array<VarDictionary> {
         return Array::new();
     }
     let mut all = Vec::new();
-    for (distance, other) in joints(spline, &input, Spline::input) {
+    for (distance, other) in joints(spline, &input, &mut Inputs::default()) {
         all.push((
             distance,
             vdict! { "distance" => distance, "pipe" => &node_of(other.pipe), "other_distance" => other.distance },
@@ -86,27 +81,36 @@ fn shut_valves(spline: &Spline, input: &Input) -> Vec<f64> {
     shut.filter_map(|point| input.undraped.get().point_distance(input.own_points().start + point.index)).collect()
 }
 
-pub fn trace(spline: &Spline, distance: f64) -> Result<Array<VarDictionary>> {
-    let source =
-        Place { pipe: schedule::key(spline.id), distance: checked_distance("distance", distance, &spline.input())? };
-    let mut inputs = rustc_hash::FxHashMap::default();
-    let mut input_of = |pipe: &Spline| inputs.entry(pipe.id).or_insert_with(|| pipe.input()).clone();
-    let stretches = splineworks_pipes::trace(source, |key| {
-        let pipe = schedule::find::<Spline>(schedule::id(key))?;
-        let input = input_of(&pipe);
+/// Whether a trace stops at the valves that are shut.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Valves {
+    AsSet,
+    AllOpen,
+}
+
+pub(super) fn stretches(source: Place, valves: Valves, inputs: &mut Inputs) -> Vec<Stretch> {
+    splineworks_pipes::trace(source, |key| {
+        let pipe = inputs.find(schedule::id(key))?;
+        let input = pipe.reader.input();
         let path = Some(input.undraped.get()).filter(|path| !path.is_empty())?;
-        let (length, is_closed) = (path.length(), path.is_closed());
         Some(Conduit {
-            length,
-            is_closed,
-            shut_valves: shut_valves(&pipe, &input),
-            joints: joints(&pipe, &input, &mut input_of),
+            length: path.length(),
+            is_closed: path.is_closed(),
+            shut_valves: if valves == Valves::AsSet { shut_valves(&pipe, &input) } else { Vec::new() },
+            joints: joints(&pipe, &input, inputs),
         })
-    });
+    })
+}
+
+pub fn trace(spline: &Spline, distance: f64) -> Result<Array<VarDictionary>> {
+    let mut inputs = Inputs::default();
+    let distance = checked_distance("distance", distance, &inputs.of(spline))?;
+    let stretches = stretches(Place { pipe: schedule::key(spline.id), distance }, Valves::AsSet, &mut inputs);
     let keys = ["pipe", "from", "to", "travelled"].map(|key| key.to_variant());
     let described = stretches.iter().map(|stretch| {
+        let pipe = inputs.find(schedule::id(stretch.pipe)).and_then(|pipe| pipe.node());
         let values =
-            [node_of(stretch.pipe), stretch.from.to_variant(), stretch.to.to_variant(), stretch.travelled.to_variant()];
+            [pipe.to_variant(), stretch.from.to_variant(), stretch.to.to_variant(), stretch.travelled.to_variant()];
         let mut entry = VarDictionary::new();
         for (key, value) in keys.iter().zip(&values) {
             entry.set(key, value);

@@ -106,7 +106,7 @@ impl PipeKind {
         }
         for end in End::BOTH {
             if joints.is_fixed(end) {
-                joints.added[end] = usize::from(self.reach(Arc::make_mut(points), &joints, end));
+                joints.added[end] = usize::from(self.reach_end(Arc::make_mut(points), &joints, end));
             }
         }
         if let Some(Joined { joint, .. }) = &joints.ends[End::Start]
@@ -121,7 +121,7 @@ impl PipeKind {
     }
 
     /// Takes one end of the points to its joint or its socket. True if that adds a point.
-    fn reach(&self, points: &mut ControlPoints, joints: &Joints, end: End) -> bool {
+    fn reach_end(&self, points: &mut ControlPoints, joints: &Joints, end: End) -> bool {
         let radius = self.pipe.radius as f32;
         if let Some(Joined { joint, .. }) = &joints.ends[end] {
             return points.reach_to(end, joint.position, joint.radius.max(radius));

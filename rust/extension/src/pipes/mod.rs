@@ -1,23 +1,30 @@
-//! All that is particular to pipes: their joints, fittings, brackets, routes and graph.
+//! All that is particular to pipes: their joints, fittings, brackets, routes, graph, liquid and cables.
 
+mod flowing;
 pub mod graph;
 mod joints;
 pub mod overlaps;
 pub mod plumbing;
 mod routing;
+pub mod settling;
+mod simulation;
 
+use std::cell::OnceCell;
+use std::rc::Rc;
 use std::sync::Arc;
 
+pub use flowing::Flowing;
 use godot::classes::MeshInstance3D;
 use godot::prelude::*;
 pub use joints::hosts;
 pub use routing::{RouteRequest, find_route, visit_pipes};
+pub use simulation::Simulation;
 use splineworks_mesh::{Attachments, Inline, Recipe};
 use splineworks_path::{ControlPoints, End, Path, Probed, Warnings};
 use splineworks_pipes::Pipe;
 use splineworks_scheduler::Host;
 
-use crate::control::{FittedPoint, relative_transform};
+use crate::control::{FittedPoint, relative_transform, world_transform};
 use crate::convert::{affine, vec3};
 use crate::properties::NodeRef;
 use crate::sources::Sources;
@@ -31,6 +38,15 @@ pub struct PipeKind {
     pub support_mask: u32,
     /// In world space, if the pipe hangs.
     pub gravity: Option<Gravity>,
+    pub simulation: Rc<Simulation>,
+    pub reach: OnceCell<f32>,
+}
+
+impl PipeKind {
+    /// From the centre line to the outside of the bundle. Zero if there is no pipe.
+    fn reach(&self) -> f32 {
+        *self.reach.get_or_init(|| self.pipe.reach().unwrap_or(0.0))
+    }
 }
 
 impl Kind for PipeKind {
@@ -56,7 +72,9 @@ impl Kind for PipeKind {
 
     fn watched_transforms(&self, node: &Gd<MeshInstance3D>) -> Vec<Transform3D> {
         let ends = self.end_points.iter().filter_map(|end| joints::in_reach(node, end));
-        ends.map(|end| relative_transform(&end, node)).chain(self.gravity.map(|_| Gravity::turn_of(node))).collect()
+        let in_world =
+            self.gravity.map(|_| if self.pipe.simulated { world_transform(node) } else { Gravity::turn_of(node) });
+        ends.map(|end| relative_transform(&end, node)).chain(in_world).collect()
     }
 
     fn surround(
@@ -75,7 +93,20 @@ impl Kind for PipeKind {
         if source == PointSource::Children {
             joints::mark_branched(spline, &joints, points);
         }
+        self.simulation.shape(self, &node.upcast(), points, warnings);
         joints
+    }
+
+    fn process(&self, spline: &Spline) {
+        if let Some(node) = spline.node() {
+            self.simulation.process(spline, &node.upcast());
+        }
+    }
+
+    fn physics_process(&self, spline: &Spline) {
+        if let Some(node) = spline.node() {
+            self.simulation.physics_process(self, &node.upcast());
+        }
     }
 
     fn attachments(&self, spline: &Spline, input: &Input, sources: &mut Sources) -> Attachments {

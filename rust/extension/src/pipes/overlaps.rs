@@ -8,10 +8,11 @@ use splineworks_pipes::{Capsule, Place, overlap};
 
 use super::PipeKind;
 use super::graph::joints;
-use crate::control::{descendants, world_transform};
+use crate::control::world_transform;
 use crate::convert::{affine, transform};
-use crate::physics::space_of;
+use crate::physics::{await_shape, space_of};
 use crate::schedule;
+use crate::spline::Inputs;
 use crate::spline::{Input, Spline};
 
 /// In the two pipes' radii together: how far from a joint they may be inside each other. A wye of 15 degrees needs four.
@@ -20,7 +21,7 @@ const JOINT_REACH: f64 = 4.0;
 const SOCKET_REACH: f64 = 3.0;
 
 fn reach_of(input: &Input) -> f64 {
-    input.kind_as::<PipeKind>().and_then(|kind| kind.pipe.reach().ok()).unwrap_or(0.0).into()
+    input.kind_as::<PipeKind>().map_or(0.0, PipeKind::reach).into()
 }
 
 /// In the world's space.
@@ -32,7 +33,7 @@ fn capsules(spline: &Spline, input: &Input, left_out: Vec<Interval>) -> Vec<Caps
 pub fn overlaps(spline: &Spline, mask: u32) -> Result<Array<Gd<Node3D>>> {
     let input = spline.input();
     let node = spline.node().ok_or_else(|| Problem::new("the pipe was freed."))?.upcast::<Node3D>();
-    let (viewport, mut space) = node.get_viewport().zip(space_of(&node)).ok_or_else(|| {
+    let mut space = space_of(&node).ok_or_else(|| {
         Problem::new(
             "the pipe must be in the tree, and with physics on its own thread it must be asked in a physics frame.",
         )
@@ -40,26 +41,26 @@ pub fn overlaps(spline: &Spline, mask: u32) -> Result<Array<Gd<Node3D>>> {
     let (radius, range) = (reach_of(&input), input.undraped.get().range());
     let sockets = End::BOTH.into_iter().filter(|&end| input.reading.joints.sockets[end].is_some());
     let at_sockets: Vec<_> = sockets.map(|end| Interval::around(range.at(end), SOCKET_REACH * radius)).collect();
-    let joints = joints(spline, &input, Spline::input);
+    let mut inputs = Inputs::default();
+    let joints = joints(spline, &input, &mut inputs);
     let whole = capsules(spline, &input, at_sockets);
     let bounds = whole.iter().map(Capsule::bounds).fold(Bounds::EMPTY, Bounds::union);
 
     let mut found = Array::new();
     let mut seen = Array::<Rid>::new();
-    let others = descendants(&viewport, "PipeSpline");
-    for other in others.iter_shared().filter_map(|other| schedule::find::<Spline>(other.instance_id())) {
+    for other in schedule::find_all::<Spline>(|scheduler| scheduler.splines()) {
+        let theirs = inputs.of(&other);
+        let Some(other_node) = other.node().filter(|_| theirs.kind_as::<PipeKind>().is_some()) else { continue };
         seen.extend(other.display.summary().bodies.iter().copied());
-        let theirs = other.input();
-        let Some(other_node) =
-            other.node().filter(|it| other.id != spline.id && it.get_world_3d() == node.get_world_3d())
-        else {
+        if other.id == spline.id {
             continue;
-        };
+        }
         let reach = reach_of(&theirs);
         let own_space = theirs.undraped.get().paths().map(|path| path.bounds()).fold(Bounds::EMPTY, Bounds::union);
         if !Bounds::around(own_space.min, own_space.max, 4.0 * reach as f32)
             .transformed(affine(world_transform(&other_node)))
             .touches(&bounds)
+            || other_node.get_world_3d() != node.get_world_3d()
         {
             continue;
         }
@@ -85,6 +86,7 @@ pub fn overlaps(spline: &Spline, mask: u32) -> Result<Array<Gd<Node3D>>> {
     for Capsule { ends: [from, to], radius } in whole {
         shape.set_radius(radius);
         shape.set_height(from.distance(to) + 2.0 * radius);
+        await_shape(&shape);
         let turn = Quat::from_rotation_arc(Vec3::Y, Vec3::from(to - from).normalize_or(Vec3::Y));
         query.set_transform(transform(Affine3A::from_rotation_translation(turn, from.midpoint(to).into())));
         while let Some(hit) = space.intersect_shape_ex(&query).max_results(1).done().front() {

@@ -80,6 +80,10 @@ pub fn cut(spline: &Spline, from: f64, to: f64) -> Result<Option<Gd<MeshInstance
     reshaping::check_own_points(spline)?;
     let has_rest = to < input.undraped.get().length() - SAME_PLACE;
     let rest = has_rest.then(|| reshaping::split(spline, to, Leftovers::Free)).transpose()?;
+    // It is cut off from the liquid's source, which will not come to know of it.
+    if let Some(mut rest) = rest.clone().filter(|_| !spline.display.liquid.borrow().currents.is_empty()) {
+        rest.set(crate::display::FILL, &0.0.to_variant());
+    }
     if from < SAME_PLACE {
         empty(spline);
     } else {

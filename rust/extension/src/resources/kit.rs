@@ -76,6 +76,9 @@ inspected! {
         /// The foot of a bracket. It faces into the surface that its origin is on.
         #[export]
         support_plate: Option<Gd<Resource>> = None => (hint = RESOURCE_TYPE, hint_string = "SplineTemplate,Mesh,PackedScene"),
+        /// Stands upright at each point of a hanging pipe, with its origin on the cable and its X across it.
+        #[export]
+        pole: Option<Gd<Resource>> = None => (hint = RESOURCE_TYPE, hint_string = "SplineTemplate,Mesh,PackedScene"),
     }
     api {
         /// Bolted flanges, as on industrial steel.
@@ -124,6 +127,7 @@ impl PipeKit {
             (Fitting::Clamp, "support", &kit.support),
             (Fitting::SupportArm, "support_arm", &kit.support_arm),
             (Fitting::SupportPlate, "support_plate", &kit.support_plate),
+            (Fitting::Pole, "pole", &kit.pole),
         ];
         let read = |(fitting, name, model): (Fitting, &str, &Option<Gd<Resource>>)| {
             Some((fitting, SplineTemplate::read(&format!("the kit's {name}"), Some(model.as_ref()?), sources)))

@@ -12,7 +12,7 @@ use crate::settings;
 
 /// In the world's space.
 #[derive(Clone, Copy)]
-pub struct Gravity(Vector3);
+pub struct Gravity(pub Vector3);
 
 impl Gravity {
     pub fn of_project() -> Self {

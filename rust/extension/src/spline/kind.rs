@@ -142,6 +142,11 @@ pub trait Kind: Any {
         Joints::default()
     }
 
+    /// Called in each frame, for as long as it has the node's internal processing on.
+    fn process(&self, _spline: &Spline) {}
+
+    fn physics_process(&self, _spline: &Spline) {}
+
     /// The branches have been read.
     fn attachments(&self, _spline: &Spline, _input: &Input, _sources: &mut Sources) -> Attachments {
         Attachments::default()

@@ -6,6 +6,7 @@ pub mod editing;
 pub mod followers;
 mod gravity;
 mod input;
+mod inputs;
 mod kind;
 pub mod point_calls;
 pub mod point_values;
@@ -25,6 +26,7 @@ use godot::classes::{Engine, MeshInstance3D};
 use godot::prelude::*;
 pub use gravity::Gravity;
 pub use input::{Input, PointSource, Reading};
+pub use inputs::Inputs;
 pub use kind::{ArrayVisitor, Joined, Joints, Kind, MeshKind, Settings, SplineNode};
 use reader::Reader;
 use splineworks_mesh::Attachments;
@@ -33,7 +35,7 @@ use splineworks_scheduler::{Action, Change, Event, GroundUse, Role, Switches};
 
 use crate::announced::AnnouncedWarnings;
 use crate::control::ancestors;
-use crate::display::{self, Display, saved_chunk_count};
+use crate::display::{self, Current, Display, saved_chunk_count};
 use crate::schedule::{self, Task};
 use crate::surfaces::Stream;
 
@@ -71,7 +73,9 @@ pub fn network_above(node: &Gd<impl Inherits<Node>>) -> Option<InstanceId> {
 
 impl Spline {
     /// The notifications that `notify` acts on.
-    pub const NOTIFICATIONS: [Node3DNotification; 11] = [
+    pub const NOTIFICATIONS: [Node3DNotification; 13] = [
+        Node3DNotification::INTERNAL_PROCESS,
+        Node3DNotification::INTERNAL_PHYSICS_PROCESS,
         Node3DNotification::PATH_RENAMED,
         Node3DNotification::PARENTED,
         Node3DNotification::UNPARENTED,
@@ -180,7 +184,7 @@ impl Spline {
         Engine::singleton().is_editor_hint() && (self.building.get().preview_only || is_under_preview())
     }
 
-    fn relink(&self) {
+    pub fn relink(&self) {
         if !self.is_freed() {
             self.send(Event::Linked(self.source.hosts()));
         }
@@ -223,13 +227,32 @@ impl Spline {
         let input = self.reader.input();
         let (built, _kept_alive) = Builder::build_detached(self, &input);
         self.node().map_or_else(Node3D::new_alloc, |node| {
-            display::bake(&node, built, &input.reading.body, &self.display.appearance(&node))
+            let baked = display::bake(&node, built, &input.reading.body, &self.display.appearance(&node));
+            for mut chunk in baked.get_children().iter_shared().filter_map(|child| child.try_cast().ok()) {
+                self.display.liquid.borrow().bake(&mut chunk);
+            }
+            baked
         })
+    }
+
+    /// Shows the liquid from one source, or with None forgets that source.
+    pub fn show_liquid(&self, source: InstanceId, currents: Option<Vec<Current>>) {
+        let old = match currents.clone() {
+            Some(currents) => self.display.liquid.borrow_mut().currents.insert(source, currents),
+            None => self.display.liquid.borrow_mut().currents.remove(&source),
+        };
+        if old != currents
+            && let Some(node) = self.node()
+        {
+            self.display.draw_liquid(&node);
+        }
     }
 
     pub fn notify(&self, what: Node3DNotification) {
         let Some(mut node) = self.node() else { return };
         match what {
+            Node3DNotification::INTERNAL_PROCESS => self.reader.input().kind().process(self),
+            Node3DNotification::INTERNAL_PHYSICS_PROCESS => self.reader.input().kind().physics_process(self),
             Node3DNotification::ENTER_TREE => {
                 self.send(Event::Entering);
                 self.post(Change::Place);
@@ -332,6 +355,9 @@ impl Task for Spline {
             Action::CatchUp(catch_up) => return self.display.catch_up(&mut node, catch_up),
             // A node takes no new children while its own are entering or leaving the tree.
             Action::Attach { is_live } if is_live || !node.is_inside_tree() => {
+                if !self.reader.input().reading.settings.sources.has_liquid {
+                    self.display.pass_on_fill(&node);
+                }
                 self.display.attach(&node);
                 if is_live {
                     self.reader.watch(self, &self.node()?);

@@ -4,11 +4,13 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 use godot::prelude::*;
+use godot::register::info::{PropertyHint, PropertyHintInfo, PropertyInfo, PropertyUsageFlags};
 use splineworks_mesh::PlacementKind;
 use splineworks_path::{Problem, SegmentedPath, Warnings};
 use splineworks_scheduler::Event;
 
 use super::{Input, PointSource, Spline};
+use crate::display::FILL;
 use crate::{convert, schedule};
 
 impl Spline {
@@ -92,6 +94,23 @@ impl Spline {
             }
         });
         placements.collect()
+    }
+
+    /// Nil unless it has a level of its own.
+    pub fn fill(&self) -> Variant {
+        self.display.liquid.borrow().fill.map(|fill| fill.to_variant()).unwrap_or_default()
+    }
+
+    /// The engine lists only a shader's instance uniforms, and a liquid's `fill` is none.
+    pub fn liquid_properties(&self) -> Vec<PropertyInfo> {
+        let mut usage = PropertyUsageFlags::EDITOR | PropertyUsageFlags::CHECKABLE;
+        if self.display.liquid.borrow().fill.is_some() {
+            usage |= PropertyUsageFlags::STORAGE | PropertyUsageFlags::CHECKED;
+        } else if !self.reader.input().reading.settings.sources.has_liquid {
+            return Vec::new();
+        }
+        let hint_info = PropertyHintInfo { hint: PropertyHint::RANGE, hint_string: "0,1,0.001".into() };
+        vec![PropertyInfo { usage, hint_info, ..PropertyInfo::new_export::<f32>(FILL) }]
     }
 
     /// Says why a call had no answer, until the next such call or build.

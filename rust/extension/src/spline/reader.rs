@@ -15,7 +15,7 @@ use super::kind::Settings;
 use super::point_calls::children_are_the_points;
 use crate::connections::Connections;
 use crate::control::arrays::read_arrays;
-use crate::control::{self, Children, Watch, differ, relative_transform};
+use crate::control::{self, Children, Placings, Watch, differ, relative_transform};
 use crate::convert::vec3s;
 use crate::display::BodySettings;
 use crate::internal;
@@ -32,6 +32,8 @@ pub struct Reader {
     hosts: RefCell<Vec<Host>>,
     /// The transforms outside the spline that the input was read with.
     transforms: RefCell<Vec<Transform3D>>,
+    /// Set if those are all between it and its hosts, and it is in the tree, where any change of a parent is reported.
+    placings: RefCell<Option<Placings>>,
     /// On `source_path`, and on the nodes that the kind watches.
     watches: Cell<[Option<Watch>; 3]>,
 }
@@ -53,6 +55,30 @@ impl Reader {
 
     pub fn hosts(&self) -> Vec<Host> {
         self.hosts.borrow().clone()
+    }
+
+    pub fn find_host(&self, is_wanted: impl FnMut(&InstanceId) -> bool) -> Option<InstanceId> {
+        self.hosts.borrow().iter().map(|host| schedule::id(host.spline)).find(is_wanted)
+    }
+
+    /// True only if `poll` would find no move. It is several times quicker.
+    pub fn is_unmoved(&self, node: &Gd<MeshInstance3D>) -> bool {
+        self.placings.borrow().as_ref().is_some_and(Placings::are_unchanged)
+            && self.children.borrow().silent_moves(node).is_empty()
+    }
+
+    fn note_transforms(&self, reading: &Reading, node: &Gd<MeshInstance3D>) {
+        let hosts = self.hosts.borrow();
+        let transforms = transforms(reading, &hosts, node);
+        // A named end is watched as well as its host.
+        let is_only_hosts = transforms.len() == hosts.len() + hosts.iter().filter(|host| host.is_optional).count();
+        self.transforms.replace(transforms);
+        self.placings.replace((is_only_hosts && node.is_inside_tree()).then(|| {
+            let mut placings = Placings::default();
+            let others = hosts.iter().flat_map(|host| [host.spline, host.point]).map(schedule::id);
+            others.flat_map(Gd::try_from_instance_id).for_each(|other| placings.add_between(node, &other));
+            placings
+        }));
     }
 
     pub fn depends_on_place(&self) -> bool {
@@ -129,7 +155,7 @@ impl Reader {
         let mut reading =
             Reading { settings, body, points, source, joints, warnings, placement: old.reading.placement };
         reading.placement = placement(&reading, node);
-        self.transforms.replace(transforms(&reading, &self.hosts.borrow(), node));
+        self.note_transforms(&reading, node);
         let earlier = if dirty.everything { None } else { Some(&*old) };
         if earlier.is_none_or(|old| old.reading != reading) {
             // With the very same points, a change of material or trim needs no measuring.

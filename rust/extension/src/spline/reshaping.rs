@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use godot::classes::{ClassDb, MeshInstance3D};
 use godot::prelude::*;
 use godot::register::info::PropertyUsageFlags;
-use splineworks_path::{ControlPoints, End, OriginalPath, Problem, Result};
+use splineworks_path::{ControlPoints, End, OriginalPath, Problem, Reshaped, Result};
 
 use super::point_calls::set_attribute_arrays;
 use super::writing::{Origin, write};
@@ -94,6 +94,14 @@ pub fn extend(spline: &Spline, position: Vector3) -> Result<()> {
     Ok(())
 }
 
+/// Gives a spline points that stand for its own, and keeps its joints and whether it is closed.
+pub fn redraw(spline: &Spline, reshaped: &Reshaped, leftovers: Leftovers) {
+    write(spline, reshaped, &[Origin::of(spline)], [false; 2], leftovers);
+    if let Some(mut node) = spline.node() {
+        node.set("closed", &reshaped.points.closed.to_variant());
+    }
+}
+
 pub fn tees(pipe: &Gd<MeshInstance3D>) -> Vec<Gd<Node3D>> {
     let children = pipe.get_children();
     children
@@ -122,8 +130,9 @@ pub fn check_own_points(spline: &Spline) -> Result<()> {
 fn original_path_of(spline: &Spline) -> Result<(Gd<MeshInstance3D>, OriginalPath)> {
     check_own_points(spline)?;
     let input = spline.input();
-    let original =
-        input.kind().recipe().original_path(input.reading.points.clone(), &input.reading.settings.options)?;
+    // Where a cable has swung to is no part of its points.
+    let points = ControlPoints { cable: None, ..ControlPoints::clone(&input.reading.points) };
+    let original = input.kind().recipe().original_path(points.into(), &input.reading.settings.options)?;
     Ok((spline.node().ok_or_else(|| Problem::new("the spline was freed."))?, original))
 }
 

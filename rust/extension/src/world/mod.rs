@@ -4,8 +4,10 @@ mod colliders;
 mod ground;
 mod last_ground;
 mod rays;
+mod surroundings;
 
 pub use colliders::{add_bodies, add_shape};
 pub use ground::{GroundSource, shaped_targets};
 pub use last_ground::LastGround;
 pub use rays::{Rays, World};
+pub use surroundings::Surroundings;

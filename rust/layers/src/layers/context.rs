@@ -65,6 +65,7 @@ impl LayerContext<'_> {
             },
             overhangs: false,
             shaping: None,
+            displacement: None,
             accuracy: self.accuracy,
             hard_cos,
             caps: [true; 2],

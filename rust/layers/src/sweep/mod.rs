@@ -25,7 +25,7 @@ use drape::Drape;
 use folds::Grid;
 pub use graph::{Graph, GraphPoint};
 pub(crate) use section::{Cap, CrossSection, Morphing, SectionSurface};
-pub use shaping::Shaping;
+pub use shaping::{Displacement, Shaping};
 pub use uv::{UvMode, UvRules};
 
 /// How often a range is split round turns that are inside out. What is left can be inside out again, but seldom is.
@@ -58,6 +58,7 @@ pub struct Mouths {
 pub struct Sweep {
     pub shape: CrossSection,
     pub shaping: Option<Shaping>,
+    pub displacement: Option<Arc<dyn Displacement>>,
     pub alignment: Alignment,
     /// The distances to cover, before trimming.
     pub extent: Interval,
@@ -145,6 +146,9 @@ impl Sweep {
         self.meet_junctions(path, range, &mut rings, &mut caps);
         if let Some(shaping) = &self.shaping {
             rings.reshape(|ring| shaping.apply(ring));
+        }
+        if let Some(displacement) = &self.displacement {
+            rings.reshape(|ring| displacement.apply(ring));
         }
         let rings = Arc::new(rings);
         budget.check(rings.row_count(0..rings.len()) as f64)?;

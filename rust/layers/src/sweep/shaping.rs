@@ -1,4 +1,4 @@
-//! Scales and twists a sweep's section along its length, by changing the axes of its rings.
+//! Scales, twists and displaces a sweep's section along its length, by changing its rings.
 
 use std::f64::consts::TAU;
 
@@ -22,6 +22,14 @@ pub struct Shaping {
     /// In turns. A positive one raises the right side.
     pub(crate) twist: Graph,
     pub(crate) is_mirrored: bool,
+}
+
+/// Takes a sweep off its path, by an amount that changes along it.
+pub trait Displacement: Send + Sync {
+    /// The distances in a range at which it needs rings.
+    fn marks(&self, range: Interval, budget: &Budget) -> Result<Vec<f64>>;
+
+    fn apply(&self, ring: &mut Ring);
 }
 
 /// A map from the section to a ring's plane, and how much it changes in a metre.
@@ -71,7 +79,7 @@ impl Shaping {
 
 impl Sweep {
     pub(super) fn is_shaped(&self) -> bool {
-        self.shaping.is_some() || self.shape.morph().is_some()
+        self.shaping.is_some() || self.displacement.is_some() || self.shape.morph().is_some()
     }
 
     /// Whether it can close on itself round a loop.
@@ -83,7 +91,10 @@ impl Sweep {
 
     /// The distances at which a change of shape needs rings, to stay within the tolerance.
     pub(super) fn shaping_marks(&self, layout: &RingLayout, range: Interval, budget: &Budget) -> Result<Vec<f64>> {
-        let mut marks = Vec::new();
+        let mut marks = match &self.displacement {
+            Some(displacement) => displacement.marks(range, budget)?,
+            None => Vec::new(),
+        };
         let mut divide = |part: Interval, rows: f64| {
             let rows = rows.ceil().max(1.0);
             budget.check(marks.len() as f64 + rows)?;

@@ -94,7 +94,7 @@ pub(super) fn trace(
         let level = end - start - up * rise;
         let reach = level.length().max(MIN_REACH * chord);
         let half_sweep = match slack {
-            Slack::Sag(_) if reach <= MIN_REACH * chord => 0.0,
+            Slack::Sag(sag) if sag == 0.0 || reach <= MIN_REACH * chord => 0.0,
             Slack::Sag(sag) => solve(|half| (0.5 * half).sinh().powi(2) / half, sag, 4.0 * sag),
             Slack::Length(length) if length <= taut * (1.0 + MIN_SLACK) => 0.0,
             Slack::Length(length) => {

@@ -1,6 +1,7 @@
 //! Lines, arcs, smooth curves and catenaries through control points, measured into spans in 64 bits.
 
 mod builder;
+mod cable;
 mod catenary;
 mod corners;
 mod cubics;
@@ -70,7 +71,10 @@ impl CurveKind {
             _ if points.given.is_curve3d => cubics::trace(points, |_| Default::default(), cubics::add_legs),
             Self::CatmullRom => cubics::trace(points, cubics::catmull_rom(points), cubics::add_legs),
             Self::Smooth => cubics::trace(points, smooth::headings(points), smooth::add_legs),
-            Self::Hanging(slack, steps) => catenary::trace(points, slack, steps, budget, warnings),
+            Self::Hanging(slack, steps) => match &points.given.cable {
+                Some(shape) => cable::trace(points, shape, budget),
+                None => catenary::trace(points, slack, steps, budget, warnings),
+            },
             Self::Legs(corners) => corners::trace(points, &corners, budget, warnings),
         }
     }

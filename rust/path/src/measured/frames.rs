@@ -84,9 +84,21 @@ fn transport_across(span: &mut Span, forward: &mut Vec3A, up: &mut Vec3A) {
 /// Level frames, all rolled by the one angle that brings the first nearest to `start_up`.
 pub(super) fn level(spans: &mut [Span], closed: bool, start_up: Vec3) -> Kinks {
     let kinks = dispatch!(best_level(), simd => level_in_blocks(simd, spans, closed)).unwrap_or_else(|| {
-        keep_level(spans, closed);
+        keep_level(spans, closed, true);
         Kinks::of(spans)
     });
+    roll_to_start(spans, start_up);
+    kinks
+}
+
+/// Replaces any frames by level ones that are never upside down, even after looping the loop.
+pub(super) fn upright(spans: &mut [Span], closed: bool, start_up: Vec3) {
+    clear_frames(spans);
+    keep_level(spans, closed, false);
+    roll_to_start(spans, start_up);
+}
+
+fn roll_to_start(spans: &mut [Span], start_up: Vec3) {
     let forward = spans[0].forward(End::Start);
     let roll = roll_between(spans[0].up(End::Start), first_up(start_up, forward), forward);
     if start_up != Vec3::ZERO && roll.abs() > MIN_ROLL {
@@ -94,7 +106,6 @@ pub(super) fn level(spans: &mut [Span], closed: bool, start_up: Vec3) -> Kinks {
             add_roll(span, [roll; 2]);
         }
     }
-    kinks
 }
 
 /// What `keep_level` does to a path that is nowhere steep or upside down, on which no frame depends on another. None,
@@ -149,7 +160,7 @@ pub(super) fn is_steep(span: &Span) -> bool {
 
 /// Keeps the side axis horizontal. Steep sections are crossed by parallel transport, and take up
 /// whatever roll is needed to come out level.
-fn keep_level(spans: &mut [Span], closed: bool) {
+fn keep_level(spans: &mut [Span], closed: bool, may_invert: bool) {
     let Some(first) = spans.iter().position(|span| !is_steep(span)) else {
         return transport(spans, closed, Vec3::ZERO);
     };
@@ -169,7 +180,7 @@ fn keep_level(spans: &mut [Span], closed: bool) {
         if steep_spans > 0 || span.continuity() == Continuity::Kink {
             let carried = transported(up, forward, span.forward(End::Start));
             let upright = level_up(span.forward(End::Start));
-            let inverted = if step == first + count {
+            let inverted = if step == first + count || !may_invert {
                 false
             } else if steep_spans > 0 {
                 carried.dot(upright) < -STAYS_INVERTED
@@ -260,7 +271,7 @@ mod tests {
                 let Path { spans: mut reference, closed, .. } = measured(seed, curve, FrameMode::Level);
                 clear_frames(&mut reference);
                 let bare = reference.clone();
-                keep_level(&mut reference, closed);
+                keep_level(&mut reference, closed, true);
                 for level in levels() {
                     let mut spans = bare.clone();
                     match dispatch!(level, simd => level_in_blocks(simd, &mut spans, closed)) {
@@ -268,7 +279,7 @@ mod tests {
                             assert_eq!(kinks, Kinks::of(&spans), "seed {seed}");
                             compared += 1;
                         }
-                        None => keep_level(&mut spans, closed),
+                        None => keep_level(&mut spans, closed, true),
                     }
                     assert_eq!(spans, reference, "seed {seed}");
                 }

@@ -1,5 +1,6 @@
 //! A run of control points, measured once and then queried by distance.
 
+mod beside;
 mod channel;
 mod channels;
 mod colors;
@@ -7,6 +8,7 @@ mod cuts;
 mod frames;
 mod gaps;
 mod heights;
+mod levelled;
 mod nearest;
 mod path;
 mod raised;

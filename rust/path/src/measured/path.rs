@@ -9,6 +9,7 @@ use super::channel::Sample;
 use super::channels::Channels;
 use super::cuts::{Cuts, Pins};
 use super::heights::HeightGrid;
+use super::levelled::Levelled;
 use super::{frames, square_frames};
 use crate::bvh::Bvh;
 use crate::curve::{Continuity, Corners, CurveKind, Span, SpanBlock, Traced, rolled};
@@ -153,6 +154,10 @@ pub struct Path {
     /// The ground inside a draped loop, for an area.
     pub inner_ground: Option<Arc<InnerGround>>,
     pub cuts: Cuts,
+    /// The way that cables hang.
+    pub gravity: Vec3A,
+    /// Set if the mesh is the same however it is rolled, so that riders need not roll with the frames.
+    pub(super) levelled: Option<Levelled>,
     /// Made by the first search.
     pub(super) index: OnceLock<Bvh>,
 }
@@ -225,6 +230,8 @@ impl Path {
             floor: None,
             inner_ground: None,
             cuts,
+            gravity: Vec3A::from(given.gravity).normalize_or(Vec3A::NEG_Y),
+            levelled: rules.is_round.then(|| Levelled::new(given.start_up)),
             index: OnceLock::new(),
         };
         frames::pin(&mut path);
@@ -283,15 +290,6 @@ impl Path {
         let distance = self.wrap(distance);
         let span = &self.spans[self.span_at(distance)];
         span.bend(span.fraction(distance))
-    }
-
-    /// A point on the strip: `across` is 0 at the left edge and 1 at the right.
-    pub fn point_across(&self, distance: f64, across: f32) -> Vec3A {
-        let distance = self.wrap(distance);
-        let across = if across.is_finite() { across - 0.5 } else { 0.0 };
-        let frame = self.frame(self.span_at(distance), distance);
-        let lift = self.heights.as_ref().map_or(Vec3A::ZERO, |heights| heights.up * heights.lift(distance, across));
-        frame.position.as_vec3a() + frame.right() * (across * frame.width()) + lift
     }
 
     /// The span is given as well as the distance, since a kink has a frame on each side.

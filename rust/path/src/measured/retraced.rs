@@ -155,6 +155,8 @@ impl Retracer {
             kinks: Kinks::of(&spans),
             spans,
             closed: original.closed,
+            gravity: original.gravity,
+            levelled: None,
             anchors: original.anchors.iter().copied().map(moved).collect(),
             hidden: original.hidden.clone(),
             colors: original.colors.clone(),

@@ -4,6 +4,8 @@ mod clean;
 mod point;
 mod windows;
 
+use std::sync::Arc;
+
 use bytemuck::cast_slice;
 use glam::{Vec3, Vec4};
 
@@ -44,6 +46,14 @@ impl Attribute {
     }
 }
 
+/// Where a simulation has put a cable.
+#[derive(Clone, Debug, PartialEq)]
+pub struct CableShape {
+    /// From each control point to the next, the inner control points of a clamped quadratic B-spline.
+    pub spans: Vec<Vec<Vec3>>,
+    pub is_moving: bool,
+}
+
 /// Every list but `positions` is either empty or has an entry for each position.
 #[derive(Clone, Debug, Default)]
 pub struct ControlPoints {
@@ -66,12 +76,14 @@ pub struct ControlPoints {
     pub start_up: Vec3,
     /// The way that cables hang. Zero is -Y.
     pub gravity: Vec3,
+    /// Takes the place of the catenaries.
+    pub cable: Option<Arc<CableShape>>,
 }
 
 /// Bit for bit, so that points that hold NaN are unchanged when they are read again.
 impl PartialEq for ControlPoints {
     fn eq(&self, other: &Self) -> bool {
-        self.settings() == other.settings() && self.lists().eq(other.lists())
+        self.settings() == other.settings() && self.lists().eq(other.lists()) && self.cable == other.cable
     }
 }
 
@@ -90,6 +102,7 @@ impl ControlPoints {
             hidden: Vec::new(),
             colors: Vec::new(),
             handles: Vec::new(),
+            cable: None,
             ..*self
         }
     }
@@ -97,8 +110,10 @@ impl ControlPoints {
     /// Whether the points differ only in ways that bending an existing mesh along the path can reproduce.
     pub fn is_same_but_for_shape(&self, other: &Self) -> bool {
         let is_same = |attribute: Attribute| self.values[attribute as usize] == other.values[attribute as usize];
-        (self.positions.len(), self.closed, &self.hidden, &self.colors)
-            == (other.positions.len(), other.closed, &other.hidden, &other.colors)
+        // A cable that has come to rest is built exactly.
+        let swings = |points: &Self| points.cable.as_ref().map(|cable| cable.is_moving);
+        (self.positions.len(), self.closed, &self.hidden, &self.colors, swings(self))
+            == (other.positions.len(), other.closed, &other.hidden, &other.colors, swings(other))
             && [Attribute::Size, Attribute::Width].into_iter().all(is_same)
     }
 

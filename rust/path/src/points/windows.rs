@@ -49,6 +49,7 @@ impl ControlPoints {
             end_direction: at_end(range.end == self.positions.len() as isize, self.end_direction),
             start_up: at_end(range.start == 0, self.start_up),
             gravity: self.gravity,
+            cable: None,
         }
     }
 

@@ -12,9 +12,11 @@ pub use beziers::BezierPoint;
 use draft::{Draft, Knot};
 pub use original::OriginalPath;
 
+use crate::ends::End;
 use crate::measured::FrameMode;
-use crate::points::{ControlPoints, Point};
+use crate::points::{Attribute, ControlPoints, Point};
 use crate::problem::{Problem, Result};
+use crate::segmented::SegmentedPath;
 
 /// The shortest part that a split makes, and the widest gap that a join closes without a leg.
 const CENTIMETRE: f64 = 0.01;
@@ -77,5 +79,41 @@ impl OriginalPath {
 
     fn check_open(&self) -> Result<()> {
         if self.whole.closed { Err(Problem::new("a closed path has no ends. Split it first.")) } else { Ok(()) }
+    }
+}
+
+impl Reshaped {
+    /// Points with handles that draw a path within a tolerance. Those that it was measured from are among them.
+    pub fn drawing(path: &SegmentedPath, tolerance: f64) -> Self {
+        let given = &path.points;
+        let mut beziers = path.beziers(tolerance);
+        if path.is_closed()
+            && let Some(seam) = beziers.pop()
+        {
+            beziers[0].handles[0] = seam.handles[0];
+        }
+        let (mut points, mut sources, mut next) = (Vec::new(), Vec::new(), 0);
+        for BezierPoint { distance, position, handles, .. } in beziers {
+            let first = next;
+            while path.point_distance(next).is_some_and(|own| own <= distance + original::MIN_LEG_LENGTH) {
+                next += 1;
+            }
+            let mut point = Point { handles, ..given.point(next.saturating_sub(1)) };
+            if next > first {
+                point[Attribute::Sharp] = 1.0;
+            } else if let Some((own, on_path)) = path.locate(distance) {
+                point = Point { position, color: point.color, handles, ..Point::at(position) };
+                point[Attribute::Size] = own.frame_at(on_path).size();
+            }
+            points.push(point);
+            sources.push((next > first).then(|| [0, next - 1]));
+        }
+        // An end with no handle can stay on its socket or its host.
+        for end in End::BOTH.into_iter().filter(|_| !path.is_closed()) {
+            let index = end.index_in(&points);
+            points[index].handles = [Vec3::ZERO; 2];
+            points[index][Attribute::Sharp] = 0.0;
+        }
+        Self { points: given.with_points(points.iter()), sources }
     }
 }

@@ -57,6 +57,10 @@ impl SegmentedPath {
             reach = (reach * mount.wheelbase / f64::from(length)).min(mount.wheelbase);
         }
         frame.translation += frame.x_axis * mount.offset.x + frame.y_axis * mount.offset.y;
+        if mount.wheelbase <= 0.0 {
+            let (path, on_path) = self.locate(distance)?;
+            frame.translation += path.as_ridden().mitre_shift(on_path, mount.offset);
+        }
         Some(frame)
     }
 
@@ -75,6 +79,7 @@ impl SegmentedPath {
     /// The frame at a place on the strip, extrapolated straight past an open end.
     fn contact_frame(&self, distance: f64, across: f64) -> Option<Affine3A> {
         let (path, on_path) = self.locate(distance)?;
+        let path = path.as_ridden();
         let mut frame = path.frame_at(on_path).transform();
         if across != 0.5 {
             frame.translation = path.point_across(on_path, across as f32);

@@ -174,7 +174,8 @@ fn choose_method(
                 warnings.warn("independent_chunks is ignored, because all spans share rest_length. Use sag instead.");
             }
             _ if rules.is_indivisible => warnings.warn(
-                "independent_chunks is ignored, because an area, a shaped sweep or a tile rule is fitted to the whole path.",
+                "independent_chunks is ignored, because an area, a shaped sweep, a tile rule, a rope or a simulation is fitted to \
+                 the whole path.",
             ),
             _ if points.positions.len() < 2 => {}
             _ => return DivisionMethod::Independent { chunk_length: length },

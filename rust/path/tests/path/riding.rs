@@ -77,3 +77,40 @@ fn a_search_with_a_reach_finds_nothing_beyond_it() {
         None
     );
 }
+
+#[test]
+fn a_rider_stays_upright_in_a_pipe_that_spirals_down_or_turns_back_overhead() {
+    let corner = |step: u32| [[4., 4.], [-4., 4.], [-4., -4.], [4., -4.]][step as usize % 4];
+    let spiral: Vec<[f32; 3]> = (0..13).map(|step| [corner(step)[0], -3.0 * step as f32, corner(step)[1]]).collect();
+    for points in [&spiral[..], &[[0., 0., 0.], [5., 0., 0.], [5., 3., 0.], [0., 3., 0.]]] {
+        let path = bare_pipe().spline_path(&course(points), &Default::default());
+        for step in 0..=200 {
+            let frame = path.ride(path.length() * f64::from(step) / 200.0, &Mount::default()).unwrap();
+            assert!(frame.z_axis.y.abs() > 0.8 || frame.x_axis.y.abs() < 0.01 && frame.y_axis.y > 0.0, "{frame}");
+        }
+    }
+}
+
+#[test]
+fn a_rider_beside_the_path_goes_round_a_sharp_corner_by_its_mitre() {
+    let style = splineworks_layers::Style {
+        curve_type: splineworks_layers::CurveType::Linear,
+        width: 4.0,
+        ..Default::default()
+    };
+    let square = [[0., 0., 0.], [10., 0., 0.], [10., 0., 10.], [8., 1., 10.]];
+    for (points, across, right) in
+        [(course(&square), 0.75, 0.0), (closed(&square), 0.25, 0.0), (course(&square), 0.5, 1.0)]
+    {
+        let path = style.spline_path(&points, &Default::default());
+        let mount = Mount { across, offset: glam::Vec2::X * right, ..Mount::default() };
+        let at = |distance: f64| path.ride(path.wrap(distance), &mount).unwrap().translation;
+        assert!(
+            (0..4000)
+                .map(|step| 0.01 * f64::from(step))
+                .all(|distance| at(distance).distance(at(distance + 0.01)) < 0.05)
+        );
+        let inward = if across < 0.5 { -1.0 } else { 1.0 };
+        assert!(at(10.0).abs_diff_eq(glam::Vec3A::new(10.0 - inward, 0.0, inward), 1e-4), "{}", at(10.0));
+    }
+}

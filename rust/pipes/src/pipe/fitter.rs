@@ -11,6 +11,7 @@ use splineworks_path::{Attribute, End, Interval, MAX_SIZE, Path, Result, any_up}
 use super::connectors::{self, Connectors};
 use super::fittings::{Fitting, GeneratedModel};
 use super::models::FittingModel;
+use super::strands::Lay;
 use super::tolerances::{MIN_FEATURE, MIN_LENGTH, MIN_VISIBLE_SIZE, PARALLEL_SIN_SQUARED};
 use super::{EndPiece, Pipe, Tube};
 
@@ -36,6 +37,7 @@ pub(super) struct Fitter<'a, 'b> {
     pub pipe: &'a Pipe,
     pub path: &'a Path,
     pub tube: &'a Tube,
+    pub lay: Option<Arc<Lay>>,
     pub planner: &'a mut Planner<'b>,
     pub occupied: Vec<Occupied>,
     pub breaks: Vec<Break>,
@@ -53,10 +55,20 @@ pub(super) fn facing(origin: Vec3A, forward: Vec3A, up: Vec3A) -> Affine3A {
 
 impl<'a> Fitter<'a, '_> {
     /// The frame of one pipe of the bundle, scaled by the size there.
-    pub fn frame(&self, distance: f64, strand: Vec2) -> Affine3A {
+    pub fn strand_frame(&self, distance: f64, strand: usize) -> Affine3A {
+        let Some(lay) = &self.lay else { return self.frame(distance, self.tube.strands[strand]) };
+        let frame = self.path.frame_at(distance);
+        let axes = [frame.right(), frame.up];
+        let forward = frame.forward + lay.slope(strand, distance, axes, distance < self.path.length());
+        let origin = frame.position.as_vec3a() + lay.offset(strand, distance, axes);
+        facing(origin, forward.normalize_or(frame.forward), frame.up) * Affine3A::from_scale(Vec3::splat(frame.size()))
+    }
+
+    /// The path's frame, moved right and up, and scaled by the size there.
+    pub fn frame(&self, distance: f64, offset: Vec2) -> Affine3A {
         let frame = self.path.frame_at(distance);
         frame.transform()
-            * Affine3A::from_translation(strand.extend(0.0))
+            * Affine3A::from_translation(offset.extend(0.0))
             * Affine3A::from_scale(Vec3::splat(frame.size()))
     }
 
@@ -80,7 +92,7 @@ impl<'a> Fitter<'a, '_> {
     }
 
     /// Reports a model that cannot be used, and returns None for it.
-    fn usable(&mut self, model: Result<FittingModel<'a>>) -> Option<FittingModel<'a>> {
+    pub fn usable(&mut self, model: Result<FittingModel<'a>>) -> Option<FittingModel<'a>> {
         match model {
             Ok(model) => Some(model),
             Err(refusal) => {
@@ -187,9 +199,9 @@ impl<'a> Fitter<'a, '_> {
         // A duct's is mirrored and not turned, since its profile need not be symmetric.
         let across = if self.tube.section.is_round || self.pipe.kit.model(fitting).is_some() { -1.0 } else { 1.0 };
         let outward = Affine3A::from_scale(end.pick(Vec3::new(across, 1.0, -1.0), Vec3::ONE));
-        for (index, &strand) in self.tube.strands.iter().enumerate() {
-            if self.shows(distance) && self.is_free(Some(index), distance, 0.0) {
-                let frame = self.frame(distance, strand);
+        for strand in 0..self.tube.strands.len() {
+            if self.shows(distance) && self.is_free(Some(strand), distance, 0.0) {
+                let frame = self.strand_frame(distance, strand);
                 self.add_placement(PlacementKind::End, frame, distance, piece as i64);
                 self.add(&model, frame * outward, distance, false)?;
             }
@@ -209,6 +221,9 @@ impl<'a> Fitter<'a, '_> {
             InlineModel::Own { template, is_live } => (self.usable(FittingModel::of(template, 1.0, *is_live)), 0),
         };
         let Some((model, distance)) = model.zip(self.path.point_distance(inline.point)) else { return Ok(()) };
+        if matches!(inline.model, InlineModel::Own { .. }) && self.is_pole(&model) {
+            return self.add_pole(&model, inline.point);
+        }
         let [front, back] =
             model.depths().map(|depth| f64::from(depth * self.path.channels[Attribute::Size].at(distance).value));
         let range = Interval::new(distance - back, distance - front);
@@ -226,8 +241,8 @@ impl<'a> Fitter<'a, '_> {
         if !self.shows(distance) {
             return Ok(());
         }
-        for &strand in &self.tube.strands {
-            let frame = self.frame(distance, strand);
+        for strand in 0..self.tube.strands.len() {
+            let frame = self.strand_frame(distance, strand);
             let (backward, size) = frame.z_axis.normalize_and_length();
             // Where the point's up runs along the pipe, its +Z says how the fitting is turned.
             let up = [inline.up, inline.back]
@@ -267,9 +282,9 @@ impl<'a> Fitter<'a, '_> {
         distances.retain(|&distance| self.shows(distance));
         budget.check(distances.len() as f64)?;
         for &distance in &distances {
-            for (index, &strand) in self.tube.strands.iter().enumerate() {
-                if runs.is_some() || self.is_free(Some(index), distance, 0.5 * length) {
-                    let frame = self.frame(distance, strand);
+            for strand in 0..self.tube.strands.len() {
+                if runs.is_some() || self.is_free(Some(strand), distance, 0.5 * length) {
+                    let frame = self.strand_frame(distance, strand);
                     self.add_placement(PlacementKind::Connector, frame, distance, 0);
                     self.add(&model, frame, distance, false)?;
                 }

@@ -6,7 +6,9 @@ mod fitter;
 mod fittings;
 mod junction;
 mod models;
+mod poles;
 mod runs;
+mod strands;
 mod supports;
 mod tolerances;
 mod tube;
@@ -14,7 +16,6 @@ mod tubing;
 
 use std::f32::consts::FRAC_PI_2;
 
-use glam::Vec2;
 use splineworks_layers::{Outline, UvMode, UvRules, unit_circle};
 use splineworks_mesh::{Attachments, MaterialId, Planner, Recipe, Template, content};
 use splineworks_path::{
@@ -29,7 +30,6 @@ use tube::Tube;
 
 const MAX_SIDES: f64 = 256.0;
 const MAX_CORNER_STEPS: f64 = 128.0;
-const MAX_PARALLEL: f64 = 64.0;
 /// In radii, how far along the pipe a junction or a valve may reach from its point.
 const FITTING_REACH: f64 = 16.0;
 
@@ -70,10 +70,19 @@ pub struct Pipe {
     pub parallel_spacing: f64,
     /// Turns the row of parallel pipes from right towards up.
     pub parallel_angle: f64,
+    /// From 0 to 1, how far each strand strays from its place and its slack.
+    pub parallel_jitter: f64,
+    /// In turns a metre. Any but zero winds the strands into a rope.
+    pub parallel_twist: f64,
+    pub seed: i64,
     /// Above zero, the pipe hangs between its points like a cable.
     pub sag: f64,
     /// Above zero, the pipe hangs with this length, and `sag` is ignored.
     pub rest_length: f64,
+    /// It hangs, and its points may come with the shape of a `Cable`.
+    pub simulated: bool,
+    pub stiffness: f64,
+    pub damping: f64,
     pub uv: UvRules,
 }
 
@@ -98,8 +107,14 @@ content!(Pipe {
     parallel_count,
     parallel_spacing,
     parallel_angle,
+    parallel_jitter,
+    parallel_twist,
+    seed,
     sag,
     rest_length,
+    simulated,
+    stiffness,
+    damping,
     uv
 });
 
@@ -126,8 +141,14 @@ impl Default for Pipe {
             parallel_count: 1,
             parallel_spacing: 0.35,
             parallel_angle: 0.0,
+            parallel_jitter: 0.0,
+            parallel_twist: 0.0,
+            seed: 0,
             sag: 0.0,
             rest_length: 0.0,
+            simulated: false,
+            stiffness: 0.15,
+            damping: 0.15,
             uv: UvRules::default(),
         }
     }
@@ -136,14 +157,14 @@ impl Default for Pipe {
 impl Recipe for Pipe {
     fn rules(&self, points: &ControlPoints, warnings: &mut Warnings) -> Result<PathRules> {
         let steps = self.steps(warnings)?;
-        let strands = self.strands(warnings)?;
+        let (strands, _) = self.strands(warnings)?;
         let radius = warnings.clamp("corner_radius", self.corner_radius, 0.0, MAX_SIZE)?;
         let sag = warnings.clamp("sag", self.sag, 0.0, Slack::MAX_SAG)?;
         let rest_length = warnings.clamp("rest_length", self.rest_length, 0.0, MAX_SIZE)?;
         let own_radius = self.checked_radius().unwrap_or(MIN_RADIUS);
         let pieces = (!self.kit.pieces.is_empty()).then(|| self.kit.piece_set()).filter(|pieces| !pieces.is_empty());
         let curve = match (sag, rest_length) {
-            (0.0, 0.0) => {
+            (0.0, 0.0) if !self.simulated => {
                 let mut corners = Corners {
                     style: self.corner_style,
                     radius,
@@ -163,7 +184,7 @@ impl Recipe for Pipe {
             (_, length) => CurveKind::Hanging(Slack::Length(length), 2 * steps),
         };
         if self.hangs() && points.is_curve3d {
-            warnings.warn("sag and rest_length are ignored, because source_path gives the curve.");
+            warnings.warn("sag, rest_length and simulated are ignored, because source_path gives the curve.");
         }
         Ok(PathRules {
             curve,
@@ -178,7 +199,7 @@ impl Recipe for Pipe {
             auto_bank: 0.0,
             triangles_per_step: 2 * self.sides(warnings)? * strands.len(),
             reach: FITTING_REACH * own_radius,
-            is_indivisible: false,
+            is_indivisible: self.simulated || self.is_loose(),
             // A bundle's corners depend on its roll, which any bank can change. Straights are fitted to their whole run.
             looks_ahead: self.uv.mode == UvMode::Normalized
                 || strands.len() > 1
@@ -195,6 +216,7 @@ impl Recipe for Pipe {
             pipe: self,
             path,
             tube: &tube,
+            lay: self.lay(&tube, path),
             planner,
             occupied: Vec::new(),
             breaks: Vec::new(),
@@ -215,6 +237,7 @@ impl Recipe for Pipe {
         for inline in &attachments.inlines {
             fitter.add_inline(inline)?;
         }
+        fitter.add_poles(attachments)?;
         let connectors = fitter.add_connectors(runs.as_deref())?;
         if self.support_spacing > 0.0 || !attachments.footings.is_empty() {
             let flanges = std::mem::take(&mut fitter.flanges);
@@ -234,7 +257,7 @@ impl Recipe for Pipe {
 
 impl Pipe {
     pub fn hangs(&self) -> bool {
-        self.sag > 0.0 || self.rest_length > 0.0
+        self.sag > 0.0 || self.rest_length > 0.0 || self.simulated
     }
 
     /// From the centre line to the outside of the bundle.
@@ -268,17 +291,5 @@ impl Pipe {
 
     fn sides(&self, warnings: &mut Warnings) -> Result<usize> {
         Ok(warnings.clamp("sides", self.sides as f64, 3.0, MAX_SIDES)? as usize)
-    }
-
-    fn strands(&self, warnings: &mut Warnings) -> Result<Vec<Vec2>> {
-        let count = warnings.clamp("parallel_count", self.parallel_count as f64, 1.0, MAX_PARALLEL)? as usize;
-        if count == 1 {
-            return Ok(vec![Vec2::ZERO]);
-        }
-        let spacing =
-            warnings.clamp("parallel_spacing", self.parallel_spacing, 2.0 * self.checked_radius()?, 2.0 * MAX_SIZE)?;
-        let step = Vec2::from_angle(warnings.clamp("parallel_angle", self.parallel_angle, -MAX_SIZE, MAX_SIZE)? as f32)
-            * spacing as f32;
-        Ok((0..count).map(|strand| step * (strand as f32 - 0.5 * (count - 1) as f32)).collect())
     }
 }

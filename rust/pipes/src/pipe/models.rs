@@ -80,7 +80,7 @@ impl<'a> FittingModel<'a> {
         Some([back?, ahead?]).filter(|[back, ahead]| back + ahead > 0.0)
     }
 
-    fn bounds(&self) -> Bounds {
+    pub fn bounds(&self) -> Bounds {
         let Some(asset) = &self.asset else { return Bounds::around(glam::Vec3A::ZERO, glam::Vec3A::ZERO, 0.0) };
         asset.bounds.transformed(self.transform)
     }

@@ -192,8 +192,13 @@ impl Fitter<'_, '_> {
         let (below, beside, beneath) = (bulk(down), bulk(side), bulk(outward));
         let up = if self.tube.section.is_round { -down } else { frame.up };
         self.add_placement(PlacementKind::Support, facing(centre, forward, -outward), distance, 0);
-        for &strand in &self.tube.strands {
-            self.add(clamp, facing(self.frame(distance, strand).translation, forward, up) * sized, distance, false)?;
+        for strand in 0..self.tube.strands.len() {
+            self.add(
+                clamp,
+                facing(self.strand_frame(distance, strand).translation, forward, up) * sized,
+                distance,
+                false,
+            )?;
         }
         let ends = [-1.0, 1.0]
             .map(|end| centre + down * (BAR_DROP * radius + below) + (spread + side * (1.2 * radius + beside)) * end);

@@ -9,6 +9,7 @@ use splineworks_path::{MAX_SIZE, Result, Warnings, convex_hull, problem};
 
 use super::Pipe;
 use super::fittings::SLEEVE;
+use super::strands::Looseness;
 use super::tolerances::{MIN_FEATURE, MIN_LENGTH};
 use crate::pieces::PieceSet;
 
@@ -34,13 +35,14 @@ pub(crate) struct Tube {
     pub material: MaterialId,
     /// Where each pipe of the bundle lies in the frame, from one side to the other.
     pub strands: Vec<Vec2>,
+    pub looseness: Looseness,
     pub pieces: Arc<PieceSet>,
 }
 
 impl Tube {
     /// From the centre line to the outside of the bundle.
     pub fn reach(&self) -> f32 {
-        self.radius + self.strands[0].length()
+        self.radius + self.strands[0].length() + self.looseness.play.length()
     }
 
     /// The radius of a round pipe whose fittings are as heavy.
@@ -90,6 +92,7 @@ impl Pipe {
         let section = Arc::new(section_of(&profile, radius as f32, is_round, is_open));
         let smooth_degrees =
             if is_round { 180.0 } else { warnings.clamp("smooth_degrees", self.smooth_degrees, 0.0, 180.0)? };
+        let (strands, looseness) = self.strands(warnings)?;
         Ok(Tube {
             hard_cos: smooth_degrees.to_radians().cos() as f32,
             radius: radius as f32,
@@ -98,7 +101,8 @@ impl Pipe {
             profile,
             section,
             material,
-            strands: self.strands(warnings)?,
+            strands,
+            looseness,
             pieces,
         })
     }

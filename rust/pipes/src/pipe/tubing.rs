@@ -3,7 +3,7 @@
 use glam::Vec3A;
 use splineworks_layers::{SectionStyle, Sweep};
 use splineworks_mesh::{Attachments, PlacementKind};
-use splineworks_path::{Alignment, End, Interval, Result};
+use splineworks_path::{End, Interval, Result};
 
 use super::EndPiece;
 use super::fitter::{Break, Fitter, facing};
@@ -82,9 +82,11 @@ impl Fitter<'_, '_> {
             mirror: false,
             flip: false,
         };
+        let (alignment, displacement) = self.tube.course(strand, &self.lay);
         Sweep {
             shape: profile.shape(&style),
-            alignment: Alignment { offset: self.tube.strands[strand], ..Alignment::default() },
+            alignment,
+            displacement,
             extent: Interval::EVERYTHING,
             gaps: Vec::new(),
             mouths: Default::default(),
@@ -153,7 +155,7 @@ impl Fitter<'_, '_> {
             (None, Some(elbow)) => elbow.seams[end],
             (None, None) => return Ok(()),
         };
-        let frame = self.frame(distance, self.tube.strands[strand]);
+        let frame = self.strand_frame(distance, strand);
         if let Some(cap) = &self.tube.pieces.cap {
             self.add_placement(PlacementKind::End, frame, distance, cap.index as i64);
         }

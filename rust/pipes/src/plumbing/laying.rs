@@ -9,7 +9,7 @@ use super::random::Random;
 use super::routes::{HUG_DISTANCE, Route};
 use super::run::{CORNER_RADIUS, OUTER_RADIUS, PLATE_RADIUS, Run, RunEnd, Stop, StopKind};
 use super::{Filler, Tap};
-use crate::route::{Solid, SolidRole};
+use crate::solids::{Solid, SolidRole};
 
 /// In pipe radii, how far a valve, a gauge or a junction reaches along the pipe.
 const FITTING_REACH: f32 = 3.6;

@@ -16,7 +16,8 @@ mod walks;
 use glam::{Vec3, Vec3A};
 use splineworks_path::{Bounds, Problem, Result, Warnings, problem};
 
-use crate::route::{Room, Solids};
+use crate::route::Room;
+use crate::solids::Solids;
 pub use outlets::Outlet;
 use ports::{OVERREACH, Port};
 use random::Random;

@@ -8,7 +8,7 @@ use super::ports::Port;
 use super::random::Random;
 use super::routes::Route;
 use super::{ATTEMPTS, Filler, MAX_PIPES, checked_radius};
-use crate::route::{Solid, SolidRole};
+use crate::solids::{Solid, SolidRole};
 
 /// In metres. An outlet with no target runs straight on to a surface that is this near.
 const STRAIGHT_REACH: f32 = 3.0;

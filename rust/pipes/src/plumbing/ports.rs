@@ -7,7 +7,7 @@ use super::axes::{AXES, axis_between, leg_box, perpendicular_axes};
 use super::random::Random;
 use super::run::{JUNCTION_ARM, OUTER_RADIUS, PLATE_RADIUS, RunEnd, STUB};
 use super::{Filler, Tap};
-use crate::route::SolidRole;
+use crate::solids::SolidRole;
 
 /// In metres. Random ports lie on a grid, so that neighbouring pipes line up.
 const GRID: f32 = 0.25;

@@ -7,7 +7,7 @@ use glam::{IVec3, Vec3A};
 use splineworks_path::Bounds;
 
 use super::room::Room;
-use super::solids::Solid;
+use crate::solids::Solid;
 
 /// The lattice is made coarser than asked if it would have more steps along an axis.
 pub(super) const MAX_STEPS_PER_AXIS: f32 = 400.0;

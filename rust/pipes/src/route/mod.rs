@@ -1,24 +1,19 @@
 //! Finds a route for a pipe between two points, along the axes and with few bends.
 
-mod colliders;
-mod convex;
 mod cost_field;
 mod lattice;
 mod room;
 mod search;
-mod solids;
 
 use glam::{Affine3A, Vec3, Vec3A};
 use splineworks_path::{Bounds, End, MAX_SIZE, Problem, Result, SegmentedPath, Warnings, problem};
 
 use crate::pipe::Pipe;
-pub use colliders::{Collider, Solids};
+use crate::solids::Solids;
 use cost_field::CostField;
 use lattice::SAME_COORDINATE;
 pub use room::Room;
 use search::{Failure, Search};
-pub(crate) use solids::Solid;
-pub use solids::SolidRole;
 
 /// The steps that one route may try, which take about half a second.
 const MAX_STEPS: usize = 5_000_000;

@@ -4,8 +4,7 @@ use glam::Vec3A;
 use rstar::{AABB, RTree, RTreeObject};
 use splineworks_path::Bounds;
 
-use super::colliders::Solids;
-use super::solids::{Shape, Solid, SolidRole};
+use crate::solids::{Shape, Solid, SolidRole, Solids};
 
 /// In metres, or as a fraction beyond one metre: where bisection for the distance to a hull or a triangle stops.
 const PRECISION: f32 = 2e-4;

@@ -18,7 +18,7 @@ fn pipes(lengths: &[f64], joints: &[[(usize, f64); 2]]) -> Vec<Conduit> {
 
 fn traced(pipes: &[Conduit], distance: f64) -> Vec<[f64; 4]> {
     let stretches = trace(Place { pipe: 0, distance }, |key| pipes.get(key as usize).cloned());
-    stretches.into_iter().map(|Stretch { pipe, from, to, travelled }| [pipe as f64, from, to, travelled]).collect()
+    stretches.into_iter().map(|Stretch { pipe, from, to, travelled, .. }| [pipe as f64, from, to, travelled]).collect()
 }
 
 #[test]

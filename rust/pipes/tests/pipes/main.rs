@@ -1,5 +1,8 @@
 //! The crate's tests, as one program so that they are linked once.
 
+mod bundles;
+mod cables;
+mod flows;
 mod graph;
 mod junctions;
 mod kits;

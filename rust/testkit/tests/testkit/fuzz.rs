@@ -10,7 +10,7 @@ use splineworks_layers::{
 };
 use splineworks_mesh::{Attachments, Build, Chunk, Inline, InlineModel, MaterialId, Options, Plan, Recipe, Workers};
 use splineworks_path::{ControlPoints, End, Mount, Path, Terrain, Warnings};
-use splineworks_pipes::{FillRules, Outlet, RouteRules, Router};
+use splineworks_pipes::{Cable, FillRules, Form, Obstacle, Outlet, Pipe, RouteRules, Router};
 use splineworks_roads::{JunctionRules, NetworkRules, RoadSource};
 use splineworks_terrain::{Heights, StoredBase};
 use splineworks_testkit::checker::unpack;
@@ -269,6 +269,35 @@ fn models() {
             wild.styled(tiles)
         };
         wild.build(&styled);
+    });
+}
+
+#[test]
+fn cables() {
+    for_seeds(|rng| {
+        let mut wild = Wild::new(rng);
+        let (pipe, mut points) =
+            (Pipe { simulated: true, ..wild.pipe() }, ControlPoints { closed: false, ..wild.course() });
+        let rules = pipe.cable_rules(wild.vector(9.0).into(), pipe.radius, &mut Warnings::default());
+        let (Ok(rules), Ok(lengths)) = (rules, pipe.span_lengths(&points)) else { return };
+        let mut pins: Vec<DVec3> = points.positions.iter().map(|point| point.as_dvec3()).collect();
+        let (region, velocity, mut obstacles) =
+            (Cable::reach(&pins, &lengths, &rules), wild.rare_vector(3.0), Vec::new());
+        wild.colliders(|collider, placed| {
+            let form = Form::new(collider, placed.matrix3.diagonal().into(), region).ok();
+            let pose = Affine3A::from_translation(placed.translation.into());
+            obstacles.extend(form.and_then(|form| Obstacle::new(form.into(), pose, velocity)));
+        });
+        let mut cable = Cable::hung(&pins, &lengths, rules, &obstacles);
+        for _ in 0..4 {
+            pins[0] += DVec3::from(Some(wild.vector(0.3)).filter(|by| by.length() < 9.0).unwrap_or_default());
+            cable.advance(wild.number(0.0, 0.05), &pins, &obstacles);
+        }
+        let shape = cable.shape(glam::DAffine3::IDENTITY);
+        assert!(shape.spans.iter().flatten().all(|point| point.is_finite()));
+        points.cable = Some(shape.into());
+        let options = wild.options();
+        check_valid(pipe.plan_with(&points, &options), &options);
     });
 }
 

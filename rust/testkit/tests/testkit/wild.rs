@@ -70,6 +70,7 @@ impl<'a> Wild<'a> {
         }
         let counts = [3, 6].map(|odds| if self.rng.u8(..odds) == 0 { positions.len() } else { 0 });
         ControlPoints {
+            cable: None,
             values: Attribute::ALL.map(|_| (0..counts[0]).map(|_| self.float(-1.0, 3.0)).collect()),
             ups: (0..counts[0]).map(|_| self.vector(1.0)).collect(),
             hidden: (0..counts[0]).map(|_| self.rng.u32(..4) / 2).collect(),
@@ -103,6 +104,10 @@ impl<'a> Wild<'a> {
     }
 
     pub fn add_colliders(&mut self, solids: &mut Solids) {
+        self.colliders(|collider, placed| _ = solids.add(collider, placed, SolidRole::Surface));
+    }
+
+    pub fn colliders(&mut self, mut add: impl FnMut(Collider, Affine3A)) {
         for _ in 0..self.rng.usize(..8) {
             let (points, heights) =
                 (self.list(9, |wild| wild.vector(4.0)), self.list(12, |wild| wild.float(-1.0, 1.0)));
@@ -120,7 +125,7 @@ impl<'a> Wild<'a> {
             };
             let placed =
                 Affine3A::from_translation(self.vector(6.0)) * Affine3A::from_scale(Vec3::ONE + self.rare_vector(2.0));
-            _ = solids.add(collider, placed, SolidRole::Surface);
+            add(collider, placed);
         }
     }
 
@@ -221,6 +226,7 @@ impl<'a> Wild<'a> {
             Fitting::Reducer,
             Fitting::Clamp,
             Fitting::SupportArm,
+            Fitting::Pole,
         ];
         let kit = Kit {
             style: self.pick(&[FittingStyle::Flanged, FittingStyle::Soldered, FittingStyle::Moulded]),
@@ -251,6 +257,11 @@ impl<'a> Wild<'a> {
             parallel_count: 1 + self.zero_or_up_to(3.0) as i32 as i64,
             parallel_spacing: self.number(0.1, 1.0),
             parallel_angle: self.zero_or_up_to(6.0),
+            parallel_jitter: self.zero_or_up_to(1.0),
+            parallel_twist: self.zero_or_up_to(1.0),
+            seed: self.rng.i64(..),
+            stiffness: self.zero_or_up_to(1.0),
+            damping: self.zero_or_up_to(1.0),
             sag: self.zero_or_up_to(1.0),
             rest_length: self.zero_or_up_to(50.0) * f64::from(self.rng.u8(..2)),
             uv: self.uv(),

@@ -312,8 +312,17 @@ macro_rules! with_methods {
                 /// As in `GeometryInstance3D`, for every chunk.
                 #[func]
                 fn set_instance_shader_parameter(&mut self, name: StringName, value: Variant) {
-                    self.base_mut().set_instance_shader_parameter(&name, &value);
-                    self.drawing_changed(&format!("{}{name}", $crate::display::UNIFORM_PREFIX), &value);
+                    let property = format!("{}{name}", $crate::display::UNIFORM_PREFIX);
+                    if property != $crate::display::FILL {
+                        self.base_mut().set_instance_shader_parameter(&name, &value);
+                    }
+                    self.drawing_changed(&property, &value);
+                }
+
+                /// As in `GeometryInstance3D`, and for a liquid's `fill` too.
+                #[func]
+                fn get_instance_shader_parameter(&self, name: StringName) -> Variant {
+                    if name == "fill" { self.spline().fill() } else { self.base().get_instance_shader_parameter(&name) }
                 }
 
                 /// As in `MeshInstance3D`, for that surface's material in every chunk.

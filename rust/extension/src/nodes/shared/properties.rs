@@ -2,12 +2,13 @@
 
 /// Declares a spline node with its own properties and methods, then the shared ones.
 /// The class provides `kind`, which reads its own properties, and `hosts`, `with_own_arrays`, `curve_tolerance`,
-/// `END_PROPERTIES` and `JOINS_NETWORKS`.
+/// `is_animated`, `END_PROPERTIES` and `JOINS_NETWORKS`.
 macro_rules! spline_node {
     (
         $(#[$($class_attribute:tt)*])*
         pub struct $Class:ident { $($properties:tt)* }
         $(each_point { $($arrays:tt)* })?
+        $(state { $($state:tt)* })?
         api { $($api:tt)* }
     ) => {
         $crate::nodes::shared::with_methods! {
@@ -127,6 +128,7 @@ macro_rules! spline_node {
             state {
                 // A node has no id while it is being constructed, so this is made on first use.
                 spline: std::cell::OnceCell<std::rc::Rc<$crate::spline::Spline>>,
+                $($($state)*)?
             }
             api { $($api)* }
         }

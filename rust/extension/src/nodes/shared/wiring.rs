@@ -25,8 +25,8 @@ macro_rules! wire_to_spline {
                         },
                         collision: node.collision_enabled,
                         collision_tolerance: node.collision_tolerance,
-                        write_distance: node.write_distance,
-                        animated: node.animated && !godot::classes::Engine::singleton().is_editor_hint(),
+                        write_distance: node.write_distance || sources.has_liquid,
+                        animated: node.is_animated() && !godot::classes::Engine::singleton().is_editor_hint(),
                         finish: splineworks_mesh::Finish {
                             texel_size: node.lightmap_uv2.then_some(node.lightmap_texel_size),
                             lods: node.generate_lods,
@@ -104,6 +104,13 @@ macro_rules! wire_to_spline {
                         self.spline().set_building(self.building())
                     }
                     "collision_layer" | "collision_mask" | "physics_material" => self.spline().post(Change::Body),
+                    "start_point" | "end_point" => {
+                        let spline = self.spline();
+                        spline.post(Change::Settings);
+                        // Its hosts' queries must see it at once.
+                        let _allows_calls_back = self.base_mut();
+                        spline.relink();
+                    }
                     _ if property.starts_with("point") => self.spline().post(Change::Arrays),
                     _ => self.spline().post(Change::Settings),
                 }
@@ -157,7 +164,15 @@ macro_rules! wire_to_spline {
 
             fn on_set(&mut self, property: StringName, value: Variant) -> bool {
                 self.spline().property_set(&property, &value);
-                false
+                property == $crate::display::FILL
+            }
+
+            fn on_get(&self, property: StringName) -> Option<Variant> {
+                (property == $crate::display::FILL).then(|| self.spline().fill())
+            }
+
+            fn on_get_property_list(&mut self) -> Vec<godot::register::info::PropertyInfo> {
+                self.spline().liquid_properties()
             }
 
             fn on_validate_property(&self, property: &mut godot::register::info::PropertyInfo) {

@@ -40,6 +40,8 @@ pub enum Fitting {
     SupportArm,
     /// The origin is on the surface, and the model faces into it.
     SupportPlate,
+    /// Stands upright at each point of a cable. None is generated.
+    Pole,
 }
 
 content!(enum Fitting);

@@ -32,7 +32,7 @@ impl Pattern {
             GeneratedModel::Fitting(Fitting::Reducer) => body(self.reducer()),
             GeneratedModel::Fitting(Fitting::Clamp) => body(self.clamp()),
             GeneratedModel::Fitting(Fitting::SupportArm) => body(block(Vec3::new(0.56, 0.56, self.measure / unit))),
-            GeneratedModel::Fitting(Fitting::SupportPlate) => body(support_plate()),
+            GeneratedModel::Fitting(Fitting::SupportPlate | Fitting::Pole) => body(support_plate()),
             GeneratedModel::Sleeve => body(self.bored(&[[1.0, -self.measure / unit], [1.0, 0.0]])),
             GeneratedModel::Lid => body(self.around(&[[0.0, 0.0], [1.0, 0.0]])),
             // These are cast to fit their branches.

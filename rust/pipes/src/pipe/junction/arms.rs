@@ -122,8 +122,16 @@ impl Pipe {
 
     pub fn joint_at(&self, path: &Path, distance: f64, towards: Vec3) -> Option<Joint> {
         let tube = self.tube(&mut Warnings::default()).ok()?;
-        let joints = (0..tube.strands.len()).map(|strand| joint(path, &tube, distance, strand));
+        let joints = (0..tube.strands.len()).map(|strand| self.joint_on(path, &tube, distance, strand));
         joints.min_by(|a, b| a.position.distance(towards).total_cmp(&b.position.distance(towards)))
+    }
+
+    pub(in crate::pipe) fn joint_on(&self, path: &Path, tube: &Tube, distance: f64, strand: usize) -> Joint {
+        let in_row = joint(path, tube, distance, strand);
+        let Some(lay) = self.lay(tube, path) else { return in_row };
+        let frame = path.frame_at(distance);
+        let position = frame.position.as_vec3a() + lay.offset(strand, distance, [frame.right(), frame.up]);
+        Joint { position: position.into(), ..in_row }
     }
 
     /// How a branch meets this pipe. Both are given in one space, which may be the branch's.
@@ -175,7 +183,7 @@ impl Pipe {
     }
 }
 
-pub(super) fn joint(path: &Path, tube: &Tube, distance: f64, strand: usize) -> Joint {
+fn joint(path: &Path, tube: &Tube, distance: f64, strand: usize) -> Joint {
     // Rounding in the distance must not move a branch when some other part of its host moves.
     const GRID: f64 = (1 << 24) as f64;
     let snapped = |vector: glam::DVec3| ((vector * GRID).round() / GRID).as_vec3() + 0.0;

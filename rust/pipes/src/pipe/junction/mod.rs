@@ -97,7 +97,7 @@ impl<'a> Fitter<'a, '_> {
         let Branch { point, beyond, strand, .. } = branches[0];
         self.tube.strands.get(strand)?;
         let distance = self.path.wrap(self.path.point_distance(point)? + beyond);
-        let joint = arms::joint(self.path, self.tube, distance, strand);
+        let joint = self.pipe.joint_on(self.path, self.tube, distance, strand);
         let arm = |branch| {
             Some(Arm {
                 branch,
@@ -181,7 +181,7 @@ impl<'a> Fitter<'a, '_> {
     fn mouth_frame(&self, junction: &Junction, end: End) -> Affine3A {
         let distance = junction.range.at(end);
         let overrun = if self.path.closed { 0.0 } else { distance - self.path.range().clamp(distance) };
-        let mut frame = self.frame(distance, self.tube.strands[junction.joint.strand]);
+        let mut frame = self.strand_frame(distance, junction.joint.strand);
         frame.translation -= frame.z_axis.normalize_or_zero() * overrun as f32;
         frame
     }

@@ -1,4 +1,4 @@
-//! Whether a box touches the convex hull of some points, by GJK (Gilbert, Johnson and Keerthi, 1988).
+//! Whether a box touches the convex hull of some points, and how near a point is to it, by GJK (Gilbert, Johnson and Keerthi, 1988).
 //!
 //! Two convex shapes touch if their Minkowski difference contains the origin. Shapes are reported apart only when a
 //! separating plane is found, so a test that does not converge errs towards touching.
@@ -14,18 +14,7 @@ pub(super) fn touches(points: &[Vec3], bounds: &Bounds) -> bool {
     let middle = bounds.min.midpoint(bounds.max).as_dvec3();
     let half_size = 0.5 * bounds.size().as_dvec3();
     // The furthest point of the Minkowski difference in a direction.
-    let support = |direction: DVec3| {
-        let mut best = Vec3::ZERO;
-        let mut best_reach = f64::MIN;
-        for &point in points {
-            let reach = point.as_dvec3().dot(direction);
-            if reach >= best_reach {
-                best = point;
-                best_reach = reach;
-            }
-        }
-        best.as_dvec3() - middle + half_size * direction.signum()
-    };
+    let support = |direction: DVec3| furthest(points, direction).as_dvec3() - middle + half_size * direction.signum();
     let mut simplex = Vec::with_capacity(4);
     let mut nearest = support(DVec3::X);
     for _ in 0..MAX_ITERATIONS {
@@ -42,6 +31,41 @@ pub(super) fn touches(points: &[Vec3], bounds: &Bounds) -> bool {
         }
     }
     true
+}
+
+/// The nearest point of a hull to a position. None if that is inside it.
+pub(super) fn nearest(points: &[Vec3], position: Vec3) -> Option<Vec3> {
+    /// The search ends when a step could shorten the squared distance by only this fraction.
+    const CONVERGED: f64 = 1e-6;
+    let mut simplex = Vec::with_capacity(4);
+    let mut nearest = (points[0] - position).as_dvec3();
+    for step in 0..MAX_ITERATIONS {
+        let newest = (furthest(points, -nearest) - position).as_dvec3();
+        if step > 0 && newest.dot(nearest) >= (1.0 - CONVERGED) * nearest.length_squared() {
+            break;
+        }
+        let Some(face) = nearest_face(newest, &simplex) else { break };
+        nearest = face.nearest;
+        simplex = face.others;
+        simplex.push(newest);
+        if nearest.length_squared() < CONTACT_DISTANCE_SQUARED {
+            return None;
+        }
+    }
+    Some(position + nearest.as_vec3())
+}
+
+pub(super) fn furthest(points: &[Vec3], direction: DVec3) -> Vec3 {
+    let mut best = Vec3::ZERO;
+    let mut best_reach = f64::MIN;
+    for &point in points {
+        let reach = point.as_dvec3().dot(direction);
+        if reach >= best_reach {
+            best = point;
+            best_reach = reach;
+        }
+    }
+    best
 }
 
 /// A vertex, an edge, a triangle or the whole of a simplex.

@@ -1,12 +1,16 @@
-//! One convex shape that a pipe must go round.
+//! The convex shapes that a pipe must go round, and that a cable lies on.
 
+mod colliders;
+mod convex;
+mod separation;
+
+pub use colliders::{Collider, Solids};
 use glam::Vec3;
+pub(crate) use separation::Separation;
 use splineworks_path::Bounds;
 
-use super::convex;
-
 #[derive(Clone, Debug, PartialEq)]
-pub(super) enum Shape {
+pub(crate) enum Shape {
     /// An axis-aligned box: the solid's bounds.
     Block,
     Hull(Box<[Vec3]>),
@@ -26,7 +30,7 @@ pub enum SolidRole {
 pub(crate) struct Solid {
     pub bounds: Bounds,
     pub role: SolidRole,
-    pub(super) shape: Shape,
+    pub(crate) shape: Shape,
 }
 
 impl Solid {
@@ -36,7 +40,7 @@ impl Solid {
 
     /// The cost of one exact intersection test, in search steps.
     #[inline]
-    pub(super) fn test_cost(&self) -> usize {
+    pub(crate) fn test_cost(&self) -> usize {
         match &self.shape {
             Shape::Block => 0,
             Shape::Hull(points) => 8 + points.len() / 12,

@@ -1,4 +1,4 @@
-//! Turns colliders and other pipes into the convex solids that a route is tested against.
+//! Turns colliders and other pipes into the convex solids that routes and cables are tested against.
 
 use std::f32::consts::{PI, TAU};
 use std::hash::{Hash, Hasher};
@@ -8,7 +8,7 @@ use rustc_hash::FxHasher;
 use splineworks_mesh::scale_of;
 use splineworks_path::{Bounds, Problem, Result, SegmentedPath};
 
-use super::solids::{Shape, Solid, SolidRole};
+use super::{Shape, Solid, SolidRole};
 use crate::pipe::Pipe;
 
 const MAX_SOLIDS: usize = 2_000_000;
@@ -19,6 +19,7 @@ const GRID: f32 = 4096.0;
 const ROUND_SIDES: usize = 16;
 
 /// A collider, in its own space.
+#[derive(Clone, Copy)]
 pub enum Collider<'a> {
     Box {
         half_size: Vec3,
@@ -47,7 +48,7 @@ pub enum Collider<'a> {
 /// Gathers the solids that touch a region, and drops the rest.
 pub struct Solids {
     region: Bounds,
-    pub(super) all: Vec<Solid>,
+    pub(crate) all: Vec<Solid>,
 }
 
 impl Solids {
