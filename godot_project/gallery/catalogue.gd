@@ -38,6 +38,7 @@ const SCENES: Dictionary[String, Array] = {
 		"Pipes that you lay, tee and cut",
 		"Click to lay, to tee in or to turn a valve. Right-click ends a pipe, or cuts one.",
 	],
+	"cables": ["Cables", "A hose, a rope, a bundle and a power line", ORBIT],
 	"sky_loop": ["Sky loop", "A track that turns upside down", ORBIT],
 	"railway": ["Railway", "Ballast, sleepers and rails in one style", ORBIT],
 	"rails":

@@ -5,9 +5,15 @@ extends "res://tests/bench/table.gd"
 func tracing() -> void:
 	var mains := [_factory(2000), _factory(200), _factory(20000)]
 	await _tree.process_frame
-	var traces := mains.map(func(main): return main.trace.bind(0.0))
+	var traces := mains.map(func(main): return func(): main.trace(randf()))
 	_row("a trace over 2,000 pipes", "200", Timing.in_turn(traces.slice(0, 2), 41))
 	_row("over 20,000", "2,000", Timing.in_turn([traces[2], traces[0]], 11))
+	mains.pop_back().free()
+	var pipes: Array = mains[0].trace(0.0).map(func(stretch): return stretch.pipe)
+	var literals := func():
+		pipes.map(func(pipe): return {pipe = pipe, from = 0, to = 1, travelled = 2})
+	var again := Timing.in_turn([mains[0].trace.bind(0.0), literals], 41)
+	_row("the same trace again", "a script making its dictionaries", again)
 	var overlaps := mains.slice(0, 2).map(func(main): return _leaf(main).get_overlaps)
 	_row("get_overlaps among 2,000", "200", Timing.in_turn(overlaps, 21))
 	var flow := PipeFlow.new()
@@ -65,14 +71,26 @@ func cables() -> void:
 	for turn in 6:
 		hoses.map(func(hose): hose.simulated = turn % 2 == 0)
 		hoses.map(func(hose): hose.animated = true)
-		times[turn % 2] += await _frames(shake, 120)
+		times[turn % 2] += await _paced(shake)
 	_row("100 swinging cables", "animated, and moved", times)
 	hoses.map(func(hose): hose.simulated = true)
-	await _frames(wait, 900)
+	await _tree.create_timer(10).timeout
 	_row("the same, asleep", "not simulated", [await _frames(wait, 60), idle])
 	var ground := Workloads.Splines.block(Vector3(20, 1, 20), Vector3(0, -0.9, 0))
 	group.add_child(ground)
-	_row(
-		"the same, dragged on a floor", "animated, and moved", [await _frames(shake, 360), times[1]]
-	)
+	_row("the same, dragged on a floor", "animated, and moved", [await _paced(shake), times[1]])
 	group.free()
+
+
+## As `_frames`, but sixty to a second, so that each has a game's share of time to simulate.
+func _paced(work: Callable) -> Array:
+	var times := []
+	var start := Time.get_ticks_usec()
+	for frame in 130:
+		while Time.get_ticks_usec() < start + 16667:
+			pass
+		start = Time.get_ticks_usec()
+		work.call(frame)
+		await _tree.process_frame
+		times.append((Time.get_ticks_usec() - start) / 1000.0)
+	return times.slice(10)

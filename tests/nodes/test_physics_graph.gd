@@ -171,3 +171,17 @@ func test_a_host_sees_a_new_joint_and_silent_moves_at_once() -> void:
 	riser.get_parent().position.x = 9
 	link.position.y = 1
 	check_near(_stretches(main, 0), [Vector3(0, 10, 0), Vector3(4, 0, 5), Vector3(0, 2, 9)])
+
+
+func test_a_fills_pipes_are_traced_and_teed_into() -> void:
+	var fill: PipeFill = add(Splines.fill_in_room(Vector3(12, 4, 10)))
+	fill.count = 20
+	await fill.generated
+	var pipes := fill.get_pipes()
+	var branches := pipes.filter(func(pipe): return pipe.get_connections().size() > 0)
+	check(branches.size() > 1)
+	for pipe in branches:
+		var other: PipeSpline = pipe.get_connections()[0].pipe
+		check(pipe.trace(0).any(func(stretch): return stretch.pipe == other))
+	var riser := _riser(pipes[0], 0.5)
+	check(pipes[0].trace(0).any(func(stretch): return stretch.pipe == riser))

@@ -249,7 +249,7 @@ spline_node! {
         }
 
         /// Every stretch of pipe that liquid can reach from a distance, through joints and open valves, the nearest first. Each
-        /// has its `pipe`, the distances `from` and `to` which it fills, and the metres `travelled` before it.
+        /// has its `pipe`, the distances `from` and `to` which it fills, and the metres `travelled` before it. They are read-only.
         #[func(gd_self)]
         fn trace(this: Gd<Self>, distance: f64) -> Array<VarDictionary> {
             let stretches = pipes::graph::trace(&Self::spline_of(&this), distance);
@@ -382,7 +382,7 @@ impl PipeSpline {
             support_mask: self.support_mask as u32,
             gravity,
             simulation: self.simulation.clone(),
-            reach: Default::default(),
+            kept: Default::default(),
         }
     }
 

@@ -7,7 +7,7 @@ use splineworks_pipes::{Conduit, Place, Stretch};
 use super::PipeKind;
 use super::joints::in_reach;
 use crate::schedule;
-use crate::spline::{Input, Inputs, PointSource, Spline};
+use crate::spline::{Dependencies, Input, Inputs, PointSource, Spline};
 
 /// Metres. A distance may be this far past a pipe's end, for rounding.
 const PAST_THE_END: f64 = 1e-4;
@@ -102,9 +102,29 @@ pub(super) fn stretches(source: Place, valves: Valves, inputs: &mut Inputs) -> V
     })
 }
 
+/// A pipe's last trace. Making its dictionaries is most of the work, and a game may ask in every frame.
+pub struct LastTrace {
+    distance: f64,
+    dependencies: Dependencies,
+    /// Read-only, since they are handed out again.
+    stretches: Array<VarDictionary>,
+}
+
 pub fn trace(spline: &Spline, distance: f64) -> Result<Array<VarDictionary>> {
     let mut inputs = Inputs::default();
-    let distance = checked_distance("distance", distance, &inputs.of(spline))?;
+    let input = inputs.of(spline);
+    let distance = checked_distance("distance", distance, &input)?;
+    let Some(kind) = input.kind_as::<PipeKind>() else { return Ok(Array::new()) };
+    let mut last = kind.kept.last_trace.take().filter(|last| last.distance == distance);
+    last.take_if(|last| !last.dependencies.are_unchanged());
+    let last = last.unwrap_or_else(|| trace_anew(spline, distance));
+    let stretches = last.stretches.duplicate_shallow();
+    kind.kept.last_trace.set(Some(last));
+    Ok(stretches)
+}
+
+fn trace_anew(spline: &Spline, distance: f64) -> LastTrace {
+    let mut inputs = Inputs::default();
     let stretches = stretches(Place { pipe: schedule::key(spline.id), distance }, Valves::AsSet, &mut inputs);
     let keys = ["pipe", "from", "to", "travelled"].map(|key| key.to_variant());
     let described = stretches.iter().map(|stretch| {
@@ -115,7 +135,8 @@ pub fn trace(spline: &Spline, distance: f64) -> Result<Array<VarDictionary>> {
         for (key, value) in keys.iter().zip(&values) {
             entry.set(key, value);
         }
-        entry
+        entry.into_read_only()
     });
-    Ok(described.collect())
+    let stretches = described.collect();
+    LastTrace { distance, dependencies: inputs.into_dependencies(), stretches }
 }

@@ -9,7 +9,7 @@ mod routing;
 pub mod settling;
 mod simulation;
 
-use std::cell::OnceCell;
+use std::cell::{Cell, OnceCell};
 use std::rc::Rc;
 use std::sync::Arc;
 
@@ -39,13 +39,20 @@ pub struct PipeKind {
     /// In world space, if the pipe hangs.
     pub gravity: Option<Gravity>,
     pub simulation: Rc<Simulation>,
-    pub reach: OnceCell<f32>,
+    pub kept: Kept,
+}
+
+/// Answers that are worked out once.
+#[derive(Default)]
+pub struct Kept {
+    reach: OnceCell<f32>,
+    last_trace: Cell<Option<graph::LastTrace>>,
 }
 
 impl PipeKind {
     /// From the centre line to the outside of the bundle. Zero if there is no pipe.
     fn reach(&self) -> f32 {
-        *self.reach.get_or_init(|| self.pipe.reach().unwrap_or(0.0))
+        *self.kept.reach.get_or_init(|| self.pipe.reach().unwrap_or(0.0))
     }
 }
 

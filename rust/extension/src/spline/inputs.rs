@@ -1,10 +1,11 @@
 //! The inputs of many splines at one moment. `Spline::input` polls all of a spline's hosts each time, which for a network of
 //! pipes would be quadratic.
 
-use std::rc::Rc;
+use std::rc::{Rc, Weak};
 
 use godot::prelude::*;
 use rustc_hash::FxHashMap;
+use splineworks_scheduler::Key;
 
 use super::{Input, Spline};
 use crate::schedule;
@@ -15,6 +16,27 @@ pub struct Inputs {
     known: FxHashMap<InstanceId, Option<Rc<Spline>>>,
     /// Those that wait for a host, kept to reuse the allocation.
     waiting: Vec<Rc<Spline>>,
+    /// In order.
+    polled: Vec<Weak<Spline>>,
+}
+
+/// Splines whose inputs an answer was worked out from.
+pub struct Dependencies {
+    splines: Vec<Weak<Spline>>,
+    keys: Vec<Key>,
+    seen_edits: u64,
+}
+
+impl Dependencies {
+    /// Whether the answer still holds. Once this is false, it must not be asked again.
+    pub fn are_unchanged(&mut self) -> bool {
+        let mut has_edits = || schedule::ask(|scheduler| scheduler.has_edits(&self.keys, &mut self.seen_edits));
+        if has_edits() {
+            return false;
+        }
+        self.splines.iter().filter_map(Weak::upgrade).for_each(|spline| spline.poll_alone());
+        !has_edits()
+    }
 }
 
 impl Inputs {
@@ -27,7 +49,10 @@ impl Inputs {
         while let Some(spline) = self.waiting.last() {
             match spline.reader.find_host(|host| !self.known.contains_key(host)) {
                 Some(host) => _ = self.meet(host),
-                None => self.waiting.pop()?.poll_alone(),
+                None => {
+                    spline.poll_alone();
+                    self.polled.push(Rc::downgrade(&self.waiting.pop()?));
+                }
             }
         }
         wanted
@@ -36,6 +61,12 @@ impl Inputs {
     pub fn of(&mut self, spline: &Spline) -> Rc<Input> {
         self.find(spline.id);
         spline.reader.input()
+    }
+
+    pub fn into_dependencies(self) -> Dependencies {
+        let mut seen_edits = 0;
+        schedule::ask(|scheduler| scheduler.has_edits(&[], &mut seen_edits));
+        Dependencies { splines: self.polled, keys: self.known.into_keys().map(schedule::key).collect(), seen_edits }
     }
 
     fn meet(&mut self, id: InstanceId) -> Option<Rc<Spline>> {

@@ -26,7 +26,7 @@ use godot::classes::{Engine, MeshInstance3D};
 use godot::prelude::*;
 pub use gravity::Gravity;
 pub use input::{Input, PointSource, Reading};
-pub use inputs::Inputs;
+pub use inputs::{Dependencies, Inputs};
 pub use kind::{ArrayVisitor, Joined, Joints, Kind, MeshKind, Settings, SplineNode};
 use reader::Reader;
 use splineworks_mesh::Attachments;
