@@ -80,3 +80,11 @@ func test_a_level_of_its_own_is_saved_and_baked_but_leaves_the_material_alone() 
 		[LIQUID.resource_path, false]
 	)
 	check(LIQUID.get_shader_parameter(&"fill") != 0.25)
+
+
+func test_it_stays_with_its_part_of_a_cut_pipe() -> void:
+	_lay()
+	_flow.position.x = 9
+	var rest := _main.cut(5.5, 6)
+	await frames(90)
+	check_eq([_flow.get_parent(), _wet()], [rest, [0, 0, 0, 1, 1]])

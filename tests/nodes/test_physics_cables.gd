@@ -127,3 +127,13 @@ func test_a_rising_platform_lifts_it_and_a_pause_holds_it() -> void:
 	var held := _places(hose)
 	await frames(10)
 	check_eq(_places(hose), held)
+
+
+func test_the_parts_of_a_cut_hose_keep_their_lengths() -> void:
+	add(_floor())
+	var hose: PipeSpline = add(_hose(7))
+	await frames(30)
+	var rest: PipeSpline = own(hose.cut(3, 4))
+	await frames(60)
+	check_near([hose.get_length(), rest.get_length()], [3.0, 3.0], 0.06)
+	check(in_editor or minf(_lowest(hose), _lowest(rest)) > 0)

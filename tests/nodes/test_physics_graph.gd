@@ -185,3 +185,20 @@ func test_a_fills_pipes_are_traced_and_teed_into() -> void:
 		check(pipe.trace(0).any(func(stretch): return stretch.pipe == other))
 	var riser := _riser(pipes[0], 0.5)
 	check(pipes[0].trace(0).any(func(stretch): return stretch.pipe == riser))
+
+
+func test_a_cut_ring_stays_joined_and_a_bypass_keeps_its_last_leg() -> void:
+	var ring := _pipe(BENT + [Vector3(0, 0, 10)], false)
+	ring.closed = true
+	var length := ring.get_length()
+	ring.cut(5, 6)
+	var reached := ring.trace(1).map(func(stretch): return absf(stretch.to - stretch.from))
+	check_near(reached.reduce(func(a, b): return a + b), length - 1, 0.01)
+	var main := _pipe(LINE, false)
+	var bypass := _riser(main, 2)
+	bypass.add_point(Vector3(5, 2, 0))
+	bypass.end_point = main.branch(7).get_parent()
+	length = bypass.get_length()
+	main.cut(6, 8)
+	await frames(2)
+	check_near([bypass.get_length(), bypass.get_warnings().size()], [length, 0])

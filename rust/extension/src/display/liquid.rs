@@ -48,10 +48,10 @@ impl Liquid {
     }
 
     pub fn draw(&mut self, instances: impl Iterator<Item = Gd<MeshInstance3D>>) {
-        let (mut server, mut spare) = (RenderingServer::singleton(), std::mem::take(&mut self.copies));
+        let (mut server, spare) = (RenderingServer::singleton(), std::mem::take(&mut self.copies));
         for instance in instances {
             let mut drawn_with = |shared: Option<Gd<Material>>, otherwise: Option<Gd<Material>>| {
-                let copy = shared.filter(|_| self.is_set()).and_then(|shared| self.copy_of(shared, &mut spare));
+                let copy = shared.filter(|_| self.is_set()).and_then(|shared| self.copy_of(shared, &spare));
                 copy.map(Gd::upcast).or(otherwise).map_or(Rid::Invalid, |material| material.get_rid())
             };
             let (rid, whole) = (instance.get_instance(), instance.get_material_override());
@@ -72,7 +72,7 @@ impl Liquid {
     pub fn bake(&self, instance: &mut Gd<MeshInstance3D>) {
         let Some(fill) = self.fill else { return };
         let mut level = Self { fill: Some(fill), ..Self::default() };
-        let mut copy_of = |shared: Option<Gd<Material>>| level.copy_of(shared?, &mut Vec::new());
+        let mut copy_of = |shared: Option<Gd<Material>>| level.copy_of(shared?, &[]);
         if let Some(copy) = copy_of(instance.get_material_override()) {
             return instance.set_material_override(&copy);
         }
@@ -84,11 +84,7 @@ impl Liquid {
     }
 
     /// None if the material is no liquid.
-    fn copy_of(
-        &mut self,
-        shared: Gd<Material>,
-        spare: &mut Vec<[Gd<ShaderMaterial>; 2]>,
-    ) -> Option<Gd<ShaderMaterial>> {
+    fn copy_of(&mut self, shared: Gd<Material>, spare: &[[Gd<ShaderMaterial>; 2]]) -> Option<Gd<ShaderMaterial>> {
         let shared = shared.try_cast::<ShaderMaterial>().ok()?;
         if let Some([_, copy]) = self.copies.iter().find(|[known, _]| *known == shared) {
             return Some(copy.clone());

@@ -78,6 +78,7 @@ pub fn cut(spline: &Spline, from: f64, to: f64) -> Result<Option<Gd<MeshInstance
         return Err(Problem::new(format!("from ({from}) must be less than to ({to}).")));
     }
     reshaping::check_own_points(spline)?;
+    let branches = spline.branches();
     let has_rest = to < input.undraped.get().length() - SAME_PLACE;
     let rest = has_rest.then(|| reshaping::split(spline, to, Leftovers::Free)).transpose()?;
     // It is cut off from the liquid's source, which will not come to know of it.
@@ -89,11 +90,23 @@ pub fn cut(spline: &Spline, from: f64, to: f64) -> Result<Option<Gd<MeshInstance
     } else {
         let removed = reshaping::split(spline, from, Leftovers::Free)?;
         let holder = removed.get_parent().or_else(|| Some(spline.node()?.upcast()));
+        // A branch that ends on a tee learns that the tee has a new host only when it is read.
+        branches.iter().for_each(|branch| drop(branch.input()));
+        for flow in reshaping::flows(&removed) {
+            holder.iter().for_each(|holder| move_under(flow.clone().upcast(), holder));
+        }
         if let Some(removed) = schedule::find::<Spline>(removed.instance_id()) {
             detach_branches(&removed, holder);
         }
         if removed.is_instance_valid() {
             Leftovers::Free.remove(removed.upcast());
+        }
+        // What is left of a ring stays joined where it used to start.
+        if let Some((mut rest, host)) = rest.clone().filter(|_| input.undraped.get().is_closed()).zip(spline.node()) {
+            rest.set(
+                END_POINTS[End::End],
+                &add_tee(&host, vector3(input.undraped.get().position_at(0.0)))?.to_variant(),
+            );
         }
     }
     Ok(rest.filter(Gd::is_instance_valid))

@@ -30,7 +30,7 @@ pub fn settle(spline: &Spline, meshes: &Callable, leftovers: Leftovers) -> Resul
     let (mut node, points) =
         (node.upcast::<Node3D>(), ControlPoints { cable: None, ..(*input.reading.points).clone() });
     let pinned = kind.pinned(&node, &points, &mut Warnings::default())?;
-    let lengths = kind.span_lengths(&points, pinned.to_world)?;
+    let lengths = kind.pipe.span_lengths(&points, pinned.to_world)?;
     let reach = Cable::reach(&pinned.pins, &lengths, &pinned.rules);
     let mut obstacles = Vec::new();
     if space_of(&node).is_some() {

@@ -79,10 +79,6 @@ impl PipeKind {
         Ok(Pinned { to_world, pins, rules: self.pipe.cable_rules(gravity, radius.into(), warnings)? })
     }
 
-    pub(super) fn span_lengths(&self, points: &ControlPoints, to_world: Affine3A) -> Result<Vec<f64>> {
-        Ok(self.pipe.span_lengths(points)?.iter().map(|length| length * f64::from(scale_of(to_world))).collect())
-    }
-
     /// Returns the obstacles that are new. Simulated cables pass through each other, or they would climb for ever.
     pub(super) fn survey(
         &self,
@@ -183,7 +179,7 @@ impl Running {
         let mut running = Box::new(Self {
             cable: Cable::hung(&[], &[], pinned.rules, &[]),
             slack: [kind.pipe.sag, kind.pipe.rest_length],
-            lengths: kind.span_lengths(points, pinned.to_world)?,
+            lengths: kind.pipe.span_lengths(points, pinned.to_world)?,
             surroundings: Surroundings::default(),
             problem: None,
             physics_frames: 0,
@@ -217,7 +213,7 @@ impl Running {
         let slack = [kind.pipe.sag, kind.pipe.rest_length];
         self.cable.rules = pinned.rules;
         if std::mem::replace(&mut self.slack, slack) != slack {
-            self.lengths = kind.span_lengths(points, pinned.to_world)?;
+            self.lengths = kind.pipe.span_lengths(points, pinned.to_world)?;
         }
         if !self.cable.set_lengths(&self.lengths) {
             self.hang(kind, node, &pinned.pins);
@@ -258,7 +254,10 @@ impl Running {
             return self.surroundings.follow();
         }
         match kind.survey(node, &mut self.surroundings, bounds) {
-            Ok(new) if self.cable.runs_through(&new) => self.hang(kind, node, &self.cable.pins().to_vec()),
+            Ok(new) if self.cable.runs_through(&new) => {
+                let pins = self.cable.pins().to_vec();
+                self.hang(kind, node, &pins);
+            }
             surveyed => self.problem = surveyed.err(),
         }
     }

@@ -19,21 +19,33 @@ use crate::schedule;
 const TRIMS: [&str; 2] = ["trim_start", "trim_end"];
 
 pub fn split(spline: &Spline, distance: f64, leftovers: Leftovers) -> Result<Gd<MeshInstance3D>> {
-    let ((mut node, original), spline_path) = (original_path_of(spline)?, spline.spline_path());
-    let is_draped = spline.input().kind().rests_on_world();
-    let [first, second] =
-        original.split(if is_draped { original.distance_over(&spline_path, distance) } else { distance })?;
+    check_own_points(spline)?;
+    let (mut node, spline_path) =
+        (spline.node().ok_or_else(|| Problem::new("the spline was freed."))?, spline.spline_path());
+    // Each point of a simulated cable is a clamp, so its parts keep their lengths and not their shapes.
+    let is_simulated = spline_path.points.cable.is_some();
+    let [first, second] = if is_simulated {
+        Reshaped::halves(&spline_path, distance)?
+    } else {
+        let (_, original) = original_path_of(spline)?;
+        let is_draped = spline.input().kind().rests_on_world();
+        original.split(if is_draped { original.distance_over(&spline_path, distance) } else { distance })?
+    };
     let (origin, trims, followers) = ([Origin::of(spline)], trims(&node, spline_path.length()), spline.followers.all());
     let is_beyond = |tee: &Gd<Node3D>| {
         spline_path.closest_distance(vec3(relative_transform(tee, &node).origin).as_dvec3(), None) > distance
     };
-    let later_tees: Vec<_> = tees(&node).into_iter().filter(is_beyond).collect();
+    let later_tees: Vec<_> = tees(&node).into_iter().chain(flows(&node)).filter(is_beyond).collect();
     let mut rest = add_empty_copy(spline, &node)?;
     let Some(rest_spline) = schedule::find::<Spline>(rest.instance_id()) else { return Ok(rest) };
     write(&rest_spline, &second, &origin, [true, false], leftovers);
     write(spline, &first, &origin, [false, true], leftovers);
     reset_end(spline, &mut rest, End::Start);
     reset_end(spline, &mut node, End::End);
+    if is_simulated {
+        node.set("rest_length", &distance.to_variant());
+        rest.set("rest_length", &(spline_path.length() - distance).to_variant());
+    }
     set_trims(&mut node, trims, distance);
     set_trims(&mut rest, trims.map(|trim| trim - distance), spline_path.length() - distance);
     for tee in later_tees.into_iter().filter(Gd::is_instance_valid) {
@@ -111,6 +123,11 @@ pub fn tees(pipe: &Gd<MeshInstance3D>) -> Vec<Gd<Node3D>> {
         .collect()
 }
 
+/// The sources of liquid that are its children.
+pub fn flows(pipe: &Gd<MeshInstance3D>) -> Vec<Gd<Node3D>> {
+    pipe.get_children().iter_shared().filter(|child| child.is_class("PipeFlow")).map(Gd::cast).collect()
+}
+
 /// Empties its arrays, and frees its ends from their hosts and sockets.
 pub fn clear_points(spline: &Spline, node: &mut Gd<MeshInstance3D>) {
     node.set("points", &PackedVector3Array::new().to_variant());
@@ -130,9 +147,11 @@ pub fn check_own_points(spline: &Spline) -> Result<()> {
 fn original_path_of(spline: &Spline) -> Result<(Gd<MeshInstance3D>, OriginalPath)> {
     check_own_points(spline)?;
     let input = spline.input();
-    // Where a cable has swung to is no part of its points.
-    let points = ControlPoints { cable: None, ..ControlPoints::clone(&input.reading.points) };
-    let original = input.kind().recipe().original_path(points.into(), &input.reading.settings.options)?;
+    if input.reading.points.cable.is_some() {
+        return Err(Problem::new("a simulated cable has no fixed shape to keep. Use add_point and rest_length."));
+    }
+    let original =
+        input.kind().recipe().original_path(input.reading.points.clone(), &input.reading.settings.options)?;
     Ok((spline.node().ok_or_else(|| Problem::new("the spline was freed."))?, original))
 }
 

@@ -32,12 +32,7 @@ pub struct Reshaped {
 impl OriginalPath {
     /// The parts before and after a distance. A loop is opened at its start as well.
     pub fn split(&self, distance: f64) -> Result<[Reshaped; 2]> {
-        let length = self.whole.length();
-        if !(CENTIMETRE..=length - CENTIMETRE).contains(&distance) {
-            return Err(Problem::new(format!(
-                "the distance {distance} is not on the path. It must be a centimetre or more inside 0 to {length:.3}."
-            )));
-        }
+        check_split(distance, self.whole.length())?;
         let originals = [self];
         let distance = distance + self.origin;
         let mut first = Draft::new(&originals);
@@ -83,6 +78,24 @@ impl OriginalPath {
 }
 
 impl Reshaped {
+    /// The points before and after a distance, and one there. Nothing is added to keep the shape.
+    pub fn halves(path: &SegmentedPath, distance: f64) -> Result<[Self; 2]> {
+        check_split(distance, path.length())?;
+        let (given, count) = (&path.points, path.points.positions.len());
+        let next = (0..count).take_while(|&point| path.point_distance(point).is_some_and(|at| at < distance)).count();
+        let own = |point: usize| (given.point(point), Some([0, point]));
+        let cut = (Point::at(path.position_at(distance)), None);
+        let seam = given.closed.then(|| (given.point(0), None));
+        let lists: [Vec<_>; 2] = [
+            (0..next).map(own).chain([cut]).collect(),
+            [cut].into_iter().chain((next..count).map(own)).chain(seam).collect(),
+        ];
+        Ok(lists.map(|list| Self {
+            points: ControlPoints { closed: false, ..given.with_points(list.iter().map(|(point, _)| point)) },
+            sources: list.iter().map(|&(_, source)| source).collect(),
+        }))
+    }
+
     /// Points with handles that draw a path within a tolerance. Those that it was measured from are among them.
     pub fn drawing(path: &SegmentedPath, tolerance: f64) -> Self {
         let given = &path.points;
@@ -116,4 +129,13 @@ impl Reshaped {
         }
         Self { points: given.with_points(points.iter()), sources }
     }
+}
+
+fn check_split(distance: f64, length: f64) -> Result<()> {
+    if !(CENTIMETRE..=length - CENTIMETRE).contains(&distance) {
+        return Err(Problem::new(format!(
+            "the distance {distance} is not on the path. It must be a centimetre or more inside 0 to {length:.3}."
+        )));
+    }
+    Ok(())
 }

@@ -2,11 +2,12 @@
 
 use std::f64::consts::PI;
 
-use glam::{DVec3, Vec3};
+use glam::{DQuat, DVec3, Vec3};
 use splineworks_mesh::Recipe;
 use splineworks_path::{ControlPoints, Limits, Warnings};
 
 use super::contacts::Search;
+use super::links::length_of;
 use super::span::Span;
 use super::{CableRules, Obstacle};
 use crate::Pipe;
@@ -89,21 +90,26 @@ fn catenary([start, end]: [DVec3; 2], length: f64, gravity: DVec3, links: usize)
     [start].into_iter().chain(inner).chain([end]).collect()
 }
 
-/// The chord, and then ever higher arches over it. Each bows a little to one side, so that slack snakes and does not pile up.
+/// The chord, then ever higher arches over it, and then arches that lean each way, as to get round the edge of a table. Each bows
+/// a little to one side, so that slack snakes and does not pile up.
 fn arches([start, end]: [DVec3; 2], length: f64, rules: &CableRules, links: usize) -> impl Iterator<Item = Vec<DVec3>> {
     let up = -rules.gravity.normalize_or(DVec3::NEG_Y);
-    let side = (end - start).cross(up).normalize_or(up.any_orthonormal_vector()) * rules.radius;
-    let higher = std::iter::successors(Some(2.0 * rules.radius), |height| Some(1.4 * height));
-    [0.0].into_iter().chain(higher.take_while(move |&height| height < 0.5 * length)).map(move |height| {
+    let side = (end - start).cross(up).normalize_or(up.any_orthonormal_vector());
+    let wobble = side * rules.radius;
+    let higher = std::iter::successors(Some(2.0 * rules.radius), |height| Some(1.3 * height));
+    let heights = higher.take_while(move |&height| height < 0.5 * length);
+    let leaning = (0..8).flat_map(move |eighth| {
+        let way = DQuat::from_axis_angle(up, f64::from(eighth) * 0.25 * PI) * side;
+        [(way + 0.6 * up).normalize(), way]
+    });
+    let leaning = heights.clone().flat_map(move |height| leaning.clone().map(move |way| way * height));
+    let arch = move |rise: DVec3| -> Vec<DVec3> {
         let at = |particle: usize| {
             let t = particle as f64 / links as f64;
-            let bow = 4.0 * t * (1.0 - t);
-            start.lerp(end, t) + (up * height + side * (1.0 + 0.5 * (5.0 * PI * t).sin())) * bow
+            start.lerp(end, t) + (rise + wobble * (1.0 + 0.5 * (5.0 * PI * t).sin())) * (4.0 * t * (1.0 - t))
         };
         (0..links).map(at).chain([end]).collect()
-    })
-}
-
-fn length_of(particles: &[DVec3]) -> f64 {
-    particles.array_windows().map(|&[from, to]| from.distance(to)).sum()
+    };
+    let upright = [0.0].into_iter().chain(heights).map(move |height| arch(up * height));
+    upright.chain(leaning.map(arch).filter(move |arch| length_of(arch) < length))
 }

@@ -85,3 +85,7 @@ pub(super) fn stretch(particles: &mut [DVec3], link: f64, rows: &mut Vec<Row>) -
     }
     strain
 }
+
+pub(super) fn length_of(particles: &[DVec3]) -> f64 {
+    particles.array_windows().map(|&[from, to]| from.distance(to)).sum()
+}

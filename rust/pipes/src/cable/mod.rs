@@ -8,7 +8,7 @@ mod links;
 mod obstacle;
 mod span;
 
-use glam::{DAffine3, DVec3};
+use glam::{Affine3A, DAffine3, DVec3};
 pub use obstacle::{Form, Obstacle};
 use span::Span;
 use splineworks_mesh::Recipe;
@@ -31,6 +31,7 @@ const PIN_ROUNDING: f64 = 1e-6;
 /// In metres a second. A pin that goes faster, and further than `MIN_TELEPORT`, has been teleported.
 const MAX_PIN_SPEED: f64 = 60.0;
 const MIN_TELEPORT: f64 = 1.0;
+const SCALE_SAMPLES: u32 = 16;
 const MAX_POINTS: usize = 256;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -71,13 +72,19 @@ impl Pipe {
     }
 
     /// From each point to the next, as the pipe hangs when it is not simulated.
-    pub fn span_lengths(&self, points: &ControlPoints) -> Result<Vec<f64>> {
+    pub fn span_lengths(&self, points: &ControlPoints, to_world: Affine3A) -> Result<Vec<f64>> {
         if points.positions.len() > MAX_POINTS {
             return Err(Problem::new(format!("it is not simulated, because it has over {MAX_POINTS} points.")));
         }
         let path = self.measure(points, &Limits::default(), &mut Warnings::default())?;
         let ends: Vec<f64> = path.anchors.iter().copied().chain(points.closed.then(|| path.length())).collect();
-        Ok(ends.array_windows().map(|[from, to]| to - from).collect())
+        // The scale may differ from axis to axis.
+        let scale_at = |distance: f64| f64::from(to_world.transform_vector3a(path.frame_at(distance).forward).length());
+        let in_world = |&[from, to]: &[f64; 2]| {
+            let step = (to - from) / f64::from(SCALE_SAMPLES);
+            (0..SCALE_SAMPLES).map(|sample| step * scale_at(from + step * (f64::from(sample) + 0.5))).sum()
+        };
+        Ok(ends.array_windows().map(in_world).collect())
     }
 }
 

@@ -12,6 +12,9 @@ const MAX_ROUNDS: usize = 8;
 const STRAIN_TOLERANCE: f64 = 0.003;
 /// The links lengthen this slowly to make up for bends. If they kept pace with a tremor, they would feed it.
 const SHORTFALL_RATE: f64 = 0.02;
+const YIELD_STRAIN: f64 = 0.002;
+/// The fraction of what it has given that it takes back in a tick.
+const WINDING_RATE: f64 = 0.005;
 /// Metres. A span that stays this near to where it was for `STILL_TICKS` is at rest.
 const STILL_DISTANCE: f64 = 0.002;
 const STILL_TICKS: u32 = 120;
@@ -27,6 +30,8 @@ pub(super) struct Span {
     pub length: f64,
     /// How much shorter than the links the drawn curve is.
     shortfall: f64,
+    /// How much it has stretched, to get round obstacles.
+    give: f64,
     /// Where the particles were `still_ticks` ago.
     snapshot: Vec<DVec3>,
     still_ticks: u32,
@@ -46,6 +51,7 @@ impl Span {
             particles,
             length,
             shortfall: 0.0,
+            give: 0.0,
             still_ticks: 0,
             touching_ticks: 0,
             contacts: Vec::new(),
@@ -69,7 +75,7 @@ impl Span {
     pub fn tick(&mut self, pins: [DVec3; 2], rules: &CableRules, obstacles: &[Obstacle]) {
         let links = (self.particles.len() - 1) as f64;
         // Pulled past its length, it stretches.
-        let link = (self.length + self.shortfall).max(pins[0].distance(pins[1])) / links;
+        let link = (self.length + self.shortfall + self.give).max(pins[0].distance(pins[1])) / links;
         let pin_moves = [0, 1].map(|end| pins[end] - self.pins()[end]);
         let furthest = self.plan_moves(pin_moves, rules);
         let margin = 2.0 * furthest + 0.5 * rules.radius;
@@ -98,7 +104,19 @@ impl Span {
         if !obstacles.is_empty() {
             self.hold(margin, rules.friction, obstacles);
         }
+        self.yield_to_tension(link * links);
         self.note_stillness();
+    }
+
+    /// A cable that is too short to get round an obstacle would fight it for ever. It gives at once, and winds in again slowly.
+    fn yield_to_tension(&mut self, wanted: f64) {
+        let is_held = self.contacts.iter().any(|contact| contact.pushed > 0.0);
+        let excess = if is_held { links::length_of(&self.particles) - wanted } else { 0.0 };
+        if excess > YIELD_STRAIN * wanted {
+            self.give += excess - YIELD_STRAIN * wanted;
+        } else if excess < 0.5 * YIELD_STRAIN * wanted {
+            self.give = (self.give * (1.0 - WINDING_RATE) - WINDING_RATE * YIELD_STRAIN * wanted).max(0.0);
+        }
     }
 
     /// Verlet integration. Returns the longest move.

@@ -35,7 +35,8 @@ impl Scene {
     fn new(pipe: Pipe, pins: [[f64; 3]; 2], obstacles: Vec<Obstacle>) -> Self {
         let (pipe, pins) = (Pipe { simulated: true, connectors_enabled: false, ..pipe }, pins.map(DVec3::from));
         let rules = pipe.cable_rules(DVec3::NEG_Y * 9.8, pipe.radius, &mut Warnings::default()).unwrap();
-        let lengths = pipe.span_lengths(&ControlPoints::through(pins.map(|pin| pin.as_vec3()))).unwrap();
+        let lengths =
+            pipe.span_lengths(&ControlPoints::through(pins.map(|pin| pin.as_vec3())), Affine3A::IDENTITY).unwrap();
         Self { cable: Cable::hung(&pins, &lengths, rules, &obstacles), pipe, obstacles, pins }
     }
 
@@ -216,4 +217,31 @@ fn a_whipped_cable_keeps_its_length_and_one_that_is_pulled_too_far_recovers() {
         scene.come_to_rest(|_| 1.0);
         assert!(scene.cable.is_teleported(&[DVec3::ZERO, start + 5.0], FRAME));
     }
+}
+
+#[test]
+fn a_cable_that_is_pulled_taut_over_a_crate_stretches_no_more_than_it_must_and_rests() {
+    for end in [2.7, 3.0, 4.0] {
+        let prop = obstacle(Collider::Box { half_size: Vec3::splat(0.5) }, Affine3A::from_translation(Vec3::Y * 0.5));
+        let mut scene = Scene::new(hose(5.5), [[-2., 0.1, 0.], [2., 0.1, 0.]], vec![floor(0), prop]);
+        for _ in 0..900 {
+            scene.pins = [0, 1].map(|pin| scene.pins[pin].move_towards(DVec3::new([-end, end][pin], 0.1, 0.0), 0.02));
+            scene.step(FRAME);
+        }
+        let over_the_top = 1.06 + 2.0 * (end - 0.5).hypot(0.93);
+        assert!(
+            scene.cable.is_asleep() && scene.path().length() < 1.01 * over_the_top,
+            "{end}: {}",
+            scene.path().length()
+        );
+    }
+}
+
+#[test]
+fn a_lead_from_a_desk_to_the_floor_beneath_goes_round_the_edge() {
+    let half_size = Vec3::new(0.8, 0.02, 0.4);
+    let desk = obstacle(Collider::Box { half_size }, Affine3A::from_translation(Vec3::Y * 0.75));
+    let mut scene =
+        Scene::new(Pipe { radius: 0.01, ..hose(3.0) }, [[0., 0.79, 0.], [0.2, 0.02, 0.]], vec![floor(0), desk]);
+    scene.come_to_rest(|point| point.y.min(from_box(point - Vec3::Y * 0.75, half_size)));
 }

@@ -279,7 +279,7 @@ fn cables() {
         let (pipe, mut points) =
             (Pipe { simulated: true, ..wild.pipe() }, ControlPoints { closed: false, ..wild.course() });
         let rules = pipe.cable_rules(wild.vector(9.0).into(), pipe.radius, &mut Warnings::default());
-        let (Ok(rules), Ok(lengths)) = (rules, pipe.span_lengths(&points)) else { return };
+        let (Ok(rules), Ok(lengths)) = (rules, pipe.span_lengths(&points, Affine3A::IDENTITY)) else { return };
         let mut pins: Vec<DVec3> = points.positions.iter().map(|point| point.as_dvec3()).collect();
         let (region, velocity, mut obstacles) =
             (Cable::reach(&pins, &lengths, &rules), wild.rare_vector(3.0), Vec::new());
