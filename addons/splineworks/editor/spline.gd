@@ -12,6 +12,8 @@ const START := 0
 const END := 1
 const NO_END := -1
 const ENDS: Array[int] = [START, END]
+## The properties of `SplinePoint` that belong to the leg after it.
+const LEG_MASKS: Array[StringName] = [&"hidden_layers", &"hidden_lanes"]
 ## For each end, the property of a pipe that names the node it is fixed to.
 const END_POINTS: Array[StringName] = [&"start_point", &"end_point"]
 

@@ -13,9 +13,9 @@ mod sweep;
 
 pub use infill::Infill;
 pub use layers::{
-    Anchor, AreaLayer, CurveType, Deck, DeckCut, DeformLayer, Formation, Grading, GroundLayer, GroundMode, Layer,
-    LayerCopy, LayerKind, MarkingsLayer, Order, Placing, Rails, RoadLayer, RoadsideLayer, Role, StandingLine, Style,
-    SweepLayer, TileMode, TileShape, TilesLayer,
+    Anchor, AreaLayer, CurveType, Deck, DeckCut, DeformLayer, Formation, Grading, GroundLayer, GroundMode, Lane,
+    LaneKind, LaneLine, LaneRow, Layer, LayerCopy, LayerKind, LineKind, MarkingsLayer, Order, Placing, Rails,
+    RoadLayer, RoadsideLayer, Role, StandingLine, Style, SweepLayer, TileMode, TileShape, TilesLayer,
 };
 pub use profile::{Outline, Profile, SectionStyle, unit_circle};
 pub use sweep::{CutStrip, Displacement, Graph, GraphPoint, Sweep, UvMode, UvRules};

@@ -124,12 +124,24 @@ pub struct Attachments {
     pub footings: Vec<Footing>,
     /// The ranges of distance in which junctions take a road's place, in order. One that takes an end is infinite.
     pub junction_gaps: Vec<Interval>,
+    pub passing: Passing,
     /// Where layers would stand in other roads.
     pub clearings: Vec<Clearing>,
     /// Traffic drives on the left.
     pub keeps_left: bool,
     /// How far deformed models are moved along the path, in place of their layers' own settings.
     pub slides: Vec<Slide>,
+}
+
+/// Those of a road's junction gaps in which some of its layers are its own affair, and not the junction's.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Passing {
+    /// Its median runs on, with all that stands in the middle.
+    pub middle: Vec<Interval>,
+    /// Its pavements run on, as past a driveway.
+    pub sides: Vec<Interval>,
+    /// Its pavements end square, as at a level crossing.
+    pub stops: Vec<Interval>,
 }
 
 /// Where one copy of a layer would stand in a road.
@@ -179,6 +191,11 @@ impl Attachments {
             landings: End::BOTH.map(|end| if seams[end] { None } else { self.landings[end] }),
             footings: segment.geometry.probed.footings.clone(),
             junction_gaps: spline_path.gaps_on(segment, &self.junction_gaps),
+            passing: Passing {
+                middle: spline_path.gaps_on(segment, &self.passing.middle),
+                sides: spline_path.gaps_on(segment, &self.passing.sides),
+                stops: spline_path.gaps_on(segment, &self.passing.stops),
+            },
             clearings: (self.clearings.iter())
                 .flat_map(|&all| {
                     spline_path.gaps_on(segment, &[all.range]).into_iter().map(move |range| Clearing { range, ..all })
@@ -198,8 +215,10 @@ impl Attachments {
     }
 
     pub(crate) fn is_same_but_for_slides(&self, other: &Self) -> bool {
-        let Self { inlines, branches, landings, footings, junction_gaps, clearings, keeps_left, slides: _ } = self;
+        let Self { inlines, branches, landings, footings, junction_gaps, passing, clearings, keeps_left, slides: _ } =
+            self;
         (inlines, branches, landings, footings) == (&other.inlines, &other.branches, &other.landings, &other.footings)
+            && *passing == other.passing
             && (junction_gaps, clearings, keeps_left) == (&other.junction_gaps, &other.clearings, &other.keeps_left)
     }
 }

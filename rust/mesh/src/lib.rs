@@ -23,8 +23,8 @@ pub mod simd;
 mod workers;
 
 pub use attachments::{
-    Attachments, Branch, Clearing, ClearingKind, Inline, InlineModel, Joint, Landing, Mouth, PipeSection, Seam, Slide,
-    scale_of,
+    Attachments, Branch, Clearing, ClearingKind, Inline, InlineModel, Joint, Landing, Mouth, Passing, PipeSection,
+    Seam, Slide, scale_of,
 };
 pub use build::{Build, Update};
 pub use cache::{Cache, Content, ContentHasher, Fingerprint, SharedCache};

@@ -27,7 +27,7 @@ impl Row {
 }
 
 /// The lengths of a broken line's dashes, and of the gaps between them.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 pub struct DashPattern {
     pub dash: f64,
     pub gap: f64,

@@ -54,7 +54,8 @@ pub use layout::{
 };
 pub use limits::Limits;
 pub use measured::{
-    CORNER_COS, Frame, FrameMode, HeightGrid, InnerGround, MITRE_LIMIT, Path, PathRules, Station, margin,
+    CORNER_COS, Frame, FrameMode, HeightGrid, InnerGround, LaneRun, LaneWidths, MAX_LANES, MITRE_LIMIT, Path,
+    PathRules, Station, Taper, margin,
 };
 pub use points::{Attribute, CableShape, ControlPoints, Point, precision};
 pub use polyline::{Polyline, step_at, thin};

@@ -48,6 +48,7 @@ pub fn measured(seed: u64, curve: CurveKind, frames: FrameMode) -> Path {
         curve,
         frames,
         width: 4.0,
+        lanes: Default::default(),
         is_round: false,
         auto_bank: 0.0,
         triangles_per_step: 2,

@@ -162,7 +162,10 @@ impl Turn<'_> {
                 self.outdate_network_of(self.node);
                 self.outdate_stamps();
             }
-            Event::Restyled => self.force_due(self.node),
+            Event::Restyled => {
+                self.force_due(self.node);
+                self.outdate_network_of(self.node);
+            }
             Event::Linked(hosts) => self.link(hosts),
             Event::Joined(network) => self.join(network),
             Event::WorldIsNew => self.probe_for(GROUND_SETTLING_FRAMES),

@@ -63,9 +63,9 @@ impl Bed {
 
 /// Identifies a bed by its inputs, so that an unchanged one is reused. `rest` is whatever else it is built from.
 pub(super) fn fingerprint(corners: &[Corner], grading: &Grading, rest: impl Hash) -> Fingerprint {
-    let Grading { mode, slopes, reach, texture, clears_foliage } = grading;
+    let Grading { mode, slopes, reach, texture, clears_foliage, is_channel } = grading;
     let mut hasher = ContentHasher::default();
     hasher.add_numbers(corners);
-    hasher.add(&(mode, [slopes.x, slopes.y, *reach].map(f32::to_bits), texture, clears_foliage, rest));
+    hasher.add(&(mode, [slopes.x, slopes.y, *reach].map(f32::to_bits), texture, clears_foliage, is_channel, rest));
     hasher.finish()
 }

@@ -1,7 +1,7 @@
 //! Shapes one tile of ground to the beds near it.
 //!
 //! Every point of a rim has a cone above it that the ground is cut down to, and one below it that the ground is filled
-//! up to. Then the beds' triangles are rasterised, and where they overlap the lowest wins. Nothing here depends on the
+//! up to. Then the beds' triangles are rasterised, and where they overlap the lowest wins, but for a road over a stream. Nothing here depends on the
 //! tile's size, so tiles meet without a seam. The inner loops have no branches, so that they vectorise.
 
 use std::hint::select_unpredictable;
@@ -244,6 +244,21 @@ impl Tile<'_> {
 
     #[inline(always)]
     fn flatten_to_beds(&self, beds: &[&Bed], heights: &mut [f32; AREA]) {
+        let is_beneath = |bed: &&Bed| bed.grading.is_channel || bed.grading.mode == GroundMode::Tunnel;
+        let (beneath, above): (Vec<&Bed>, Vec<&Bed>) = beds.iter().copied().partition(is_beneath);
+        let mut base = *self.base;
+        for beds in [beneath, above].iter().filter(|beds| !beds.is_empty()) {
+            let ceilings = self.fill_to_beds(beds, &base, heights);
+            for index in 0..AREA {
+                heights[index] = lesser(ceilings[index], heights[index]);
+                base[index] = lesser(ceilings[index], base[index]);
+            }
+        }
+    }
+
+    /// Returns the heights that the ground must then be cut down to.
+    #[inline(always)]
+    fn fill_to_beds(&self, beds: &[&Bed], base: &[f32; AREA], heights: &mut [f32; AREA]) -> [f32; AREA] {
         let mut ceilings = [f32::INFINITY; AREA];
         for bed in beds {
             let is_open = bed.grading.mode != GroundMode::Tunnel;
@@ -255,7 +270,7 @@ impl Tile<'_> {
                     is_open && face.headroom.is_finite(),
                     #[inline(always)]
                     |index, Fragment { height, fill, is_inside, is_near }| {
-                        let floor = height - (1.0 - fill) * greater(height - self.base[index], 0.0);
+                        let floor = height - (1.0 - fill) * greater(height - base[index], 0.0);
                         let ceiling = select_unpredictable(is_inside, height, height + face.headroom);
                         let top = ceilings[index];
                         let own = heights[index];
@@ -265,9 +280,7 @@ impl Tile<'_> {
                 );
             }
         }
-        for (height, ceiling) in heights.iter_mut().zip(ceilings) {
-            *height = lesser(ceiling, *height);
-        }
+        ceilings
     }
 
     /// The indices of the vertices on a line whose coordinates lie between `low` and `high`.

@@ -18,6 +18,7 @@ pub mod scale;
 pub mod streets;
 pub mod support;
 pub mod sweeps;
+pub mod towns;
 
 /// Input that asks for too much must be refused before it is allocated.
 #[global_allocator]

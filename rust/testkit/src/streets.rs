@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use glam::{Affine3A, DVec2, DVec3, Vec2, Vec3, Vec3Swizzles};
-use splineworks_layers::{Layer, MarkingsLayer, Outline, Placing, RoadLayer, Style, SweepLayer};
+use splineworks_layers::{Lane, LaneKind, Layer, MarkingsLayer, Outline, Placing, RoadLayer, Style, SweepLayer};
 use splineworks_mesh::{Build, Chunk, MaterialId, Options, Plan, Recipe};
 use splineworks_path::ControlPoints;
 use splineworks_roads::{JunctionRules, Marker, NetworkBuild, NetworkRules, RoadNetwork, RoadSource};
@@ -16,6 +16,17 @@ use crate::support::*;
 pub const PAINT: MaterialId = MaterialId(7);
 
 pub const PAVING: MaterialId = MaterialId(8);
+
+pub const MEDIAN: MaterialId = MaterialId(9);
+
+pub fn lane(kind: LaneKind, width: f64) -> Lane {
+    Lane { kind, width, ..Lane::default() }
+}
+
+pub fn with_lanes(mut style: Style, lanes: &[Lane]) -> Style {
+    style.set_lanes(lanes.iter().copied(), &mut Default::default());
+    style
+}
 
 pub fn decked(width: f64, deck: RoadLayer) -> Style {
     Style { width, layers: vec![Layer::new(deck)], ..Style::default() }

@@ -186,6 +186,7 @@ impl Cars {
         let safe_speed = (2.0 * BRAKING * room).sqrt();
         let wanted =
             parameters.speed.min(self.cornering_speed(driver, lookahead)).min(safe_speed).min(to_car / HEADWAY);
+        let wanted = wanted.min(self.lawful_speed(driver));
         let slowest = (driver.speed - HARDEST_BRAKING * seconds).max(0.0);
         let speed = wanted.clamp(slowest, driver.speed + ACCELERATION * seconds);
         // Whatever its brakes could do, it never runs into anything.
@@ -291,6 +292,21 @@ impl Cars {
         let ahead = self.users_of(turn).filter(|other| other.booked.contains(&turn)).count()
             + self.users_of(exit).filter(|other| other.legs[0].lane == exit).count();
         ahead == 0 || (ahead as f64 + 0.5) * spacing <= self.lanes[exit].line.length()
+    }
+
+    /// The speed from which it can slow for every limit ahead.
+    fn lawful_speed(&self, driver: &Driver) -> f64 {
+        let (mut to_leg, mut least_squared) = (-driver.distance, f64::INFINITY);
+        for leg in &driver.legs {
+            if let Some(limit) = self.lanes[leg.lane].speed_limit {
+                least_squared = least_squared.min(limit * limit + 2.0 * BRAKING * f64::max(to_leg, 0.0));
+            }
+            to_leg += leg.range.end;
+            if to_leg > stopping_distance(driver.speed, LOOKAHEAD_SECONDS) {
+                break;
+            }
+        }
+        least_squared.sqrt()
     }
 
     /// The speed from which it can slow for every bend ahead.

@@ -102,6 +102,7 @@ func _array(object: Object, name: String, several: Array) -> Array:
 		layers = func(_index): return resource(pick(LAYERS)),
 		templates = func(_index): return _model(),
 		pieces = func(_index): return pick(_pieces) if chance(0.8) else _model(),
+		lanes = func(_index): return resource("SplineLane"),
 		kits = func(_index): return resource("PipeKit"),
 		banned_turns = func(index): return Vector2i(index, _choice(3)),
 		holes = func(index): return Splines.square(0.05 + index),

@@ -70,7 +70,7 @@ func reload() -> void:
 ## The same nodes on ground that has never been stamped. Packing would drop values that are within
 ## 0.00001 of their defaults, as a split may leave them.
 func fresh_copy() -> SubViewport:
-	var copy := scene.duplicate(0)
+	var copy := scene.duplicate(Node.DUPLICATE_GROUPS)
 	var shape := HeightMapShape3D.new()
 	shape.map_width = SIDE
 	shape.map_depth = SIDE

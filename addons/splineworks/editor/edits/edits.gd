@@ -20,7 +20,8 @@ static func insert(step: Step, spline: Node3D, index: int, position: Vector3) ->
 	var overrides := _blend_neighbours(spline, index, position)
 	# The last point has no leg, so its mask is the one for new legs at either end.
 	var before := posmod(index - 1, Spline.count(spline))
-	overrides[&"hidden_layers"] = Spline.point_value(spline, before, &"hidden_layers")
+	for mask in Spline.LEG_MASKS:
+		overrides[mask] = Spline.point_value(spline, before, mask)
 	var nodes := Spline.nodes(spline)
 	Spline.add_point(spline, position, index)
 	if not nodes.is_empty():
@@ -40,7 +41,9 @@ static func move(step: Step, spline: Node3D, positions: Dictionary[int, Vector3]
 ## `indices` must be in ascending order.
 static func remove(step: Step, spline: Node3D, indices: PackedInt32Array) -> void:
 	var nodes := Spline.nodes(spline)
-	var last_mask: int = Spline.point_value(spline, Spline.count(spline) - 1, &"hidden_layers")
+	var last_masks: Dictionary[StringName, int] = {}
+	for mask in Spline.LEG_MASKS:
+		last_masks[mask] = Spline.point_value(spline, Spline.count(spline) - 1, mask)
 	for place in range(indices.size() - 1, -1, -1):
 		if nodes.is_empty():
 			Spline.remove_point(spline, indices[place])
@@ -48,7 +51,8 @@ static func remove(step: Step, spline: Node3D, indices: PackedInt32Array) -> voi
 			remove_node(nodes[indices[place]])
 	# The last point's mask is the one for new legs, so it passes to the new last point.
 	if Spline.count(spline) > 0 and not Spline.is_closed(spline):
-		Points.set_overrides(step, spline, &"hidden_layers", {Spline.count(spline) - 1: last_mask})
+		for mask in last_masks:
+			Points.set_overrides(step, spline, mask, {Spline.count(spline) - 1: last_masks[mask]})
 
 
 static func remove_node(node: Node) -> void:

@@ -1,6 +1,6 @@
 @tool
 extends RefCounted
-## Shows and hides a style's layers on single legs, through the points' `hidden_layers` masks.
+## Shows and hides layers and lanes on single legs, through the points' masks.
 ##
 ## A leg has the index of the point that it starts at.
 
@@ -27,9 +27,11 @@ static func legs_of(spline: MeshSpline, indices: PackedInt32Array) -> PackedInt3
 	return legs
 
 
-## The mask of layers that are hidden on any of `legs`, or on any leg at all if none is given.
-static func hidden(spline: MeshSpline, legs := PackedInt32Array()) -> int:
-	var masks := Spline.point_values(spline, &"hidden_layers")
+## The bits that are set on any of `legs`, or on any leg at all if none is given.
+static func hidden(
+	spline: MeshSpline, legs := PackedInt32Array(), property := &"hidden_layers"
+) -> int:
+	var masks := Spline.point_values(spline, property)
 	if legs.is_empty():
 		legs = PackedInt32Array(range(masks.size()))
 	var union := 0
@@ -38,22 +40,39 @@ static func hidden(spline: MeshSpline, legs := PackedInt32Array()) -> int:
 	return union
 
 
-## Shows or hides a layer on some legs. False if a point cannot hold its mask.
+## Shows or hides a part on some legs. False if a point cannot hold its mask.
 static func show(
-	step: Step, spline: MeshSpline, layer: int, legs: PackedInt32Array, is_shown: bool
+	step: Step, spline: MeshSpline, part: Part, legs: PackedInt32Array, is_shown: bool
 ) -> bool:
-	var masks := Spline.point_values(spline, &"hidden_layers")
-	var bit := spline.style.get_layer_mask(layer)
+	var masks := Spline.point_values(spline, part.property)
 	for leg in legs:
 		if is_shown:
-			masks[leg] &= ~bit
+			masks[leg] &= ~part.bit
 		else:
-			masks[leg] |= bit
-	return Points.set_all(step, spline, &"hidden_layers", masks)
+			masks[leg] |= part.bit
+	return Points.set_all(step, spline, part.property, masks)
 
 
-## Shows a layer on some legs and hides it elsewhere, including at the last point, so that it stays
+## Shows a part on some legs and hides it elsewhere, including at the last point, so that it stays
 ## off legs that are drawn later. False if a point cannot hold its mask.
-static func show_only(step: Step, spline: MeshSpline, layer: int, legs: PackedInt32Array) -> bool:
+static func show_only(step: Step, spline: MeshSpline, part: Part, legs: PackedInt32Array) -> bool:
 	var everywhere := PackedInt32Array(range(Spline.count(spline)))
-	return show(step, spline, layer, everywhere, false) and show(step, spline, layer, legs, true)
+	return show(step, spline, part, everywhere, false) and show(step, spline, part, legs, true)
+
+
+static func layer(spline: MeshSpline, index: int) -> Part:
+	return Part.new(&"hidden_layers", spline.style.get_layer_mask(index))
+
+
+static func lane(index: int) -> Part:
+	return Part.new(&"hidden_lanes", 1 << index)
+
+
+## A layer or a lane: one bit of one of the masks.
+class Part:
+	var property: StringName
+	var bit: int
+
+	func _init(mask: StringName, own_bit: int) -> void:
+		property = mask
+		bit = own_bit

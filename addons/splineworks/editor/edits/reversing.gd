@@ -2,6 +2,7 @@
 extends RefCounted
 ## Reverses a spline's direction of travel, and keeps its shape.
 
+const Lanes := preload("../lanes/lanes.gd")
 const Points := preload("points.gd")
 const Spline := preload("../spline.gd")
 const Step := preload("../history/step.gd")
@@ -13,6 +14,8 @@ const OPPOSITES: Dictionary[StringName, StringName] = {
 
 ## False if a point cannot hold its new values.
 static func reverse(step: Step, spline: Node3D) -> bool:
+	if spline is MeshSpline and not Lanes.mirror(step, spline):
+		return false
 	var reversed: Dictionary[StringName, Array] = {}
 	for property in Spline.point_properties(spline):
 		reversed[property] = Spline.point_values(spline, OPPOSITES.get(property, property))
@@ -21,8 +24,8 @@ static func reverse(step: Step, spline: Node3D) -> bool:
 	reversed[&"bank"] = reversed[&"bank"].map(func(bank: float) -> float: return 0.0 - bank)
 	if spline is MeshSpline:
 		# A mask belongs to the leg after its point, which is now the leg before it.
-		var masks := reversed[&"hidden_layers"]
-		reversed[&"hidden_layers"] = masks.slice(1) + masks.slice(0, 1)
+		for mask in Spline.LEG_MASKS:
+			reversed[mask] = reversed[mask].slice(1) + reversed[mask].slice(0, 1)
 	_reverse_order(spline)
 	Spline.swap_ends(spline)
 	if spline is PipeSpline:

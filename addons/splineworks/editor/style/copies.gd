@@ -16,6 +16,7 @@ const DEEP_COPIED_CLASSES: Array[String] = [
 	"SplineArea",
 	"SplineMarkings",
 	"SplineGround",
+	"SplineLane",
 	"SplineProfile",
 	"SplineTemplate",
 ]

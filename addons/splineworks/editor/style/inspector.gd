@@ -1,7 +1,9 @@
 @tool
 extends EditorInspectorPlugin
 ## Shows a style's layers as a list: under a MeshSpline's style, or in place of the array.
+## A road's lanes are shown as a strip.
 
+const LanePanel := preload("../lanes/panel.gd")
 const StylePanel := preload("panel.gd")
 const TemplateDrops := preload("template_drops.gd")
 
@@ -22,6 +24,9 @@ func _parse_property(
 	# A custom control goes above the property being parsed, and `width` comes right after `style`.
 	if object is MeshSpline and property == "width":
 		add_custom_control(StylePanel.new(object))
+	if object is MeshSpline and property == "lanes":
+		add_custom_control(LanePanel.new(object))
+		return true
 	if object is SplineTiles and property == "templates":
 		add_custom_control(TemplateDrops.new(object))
 	if object is not SplineStyle or property != "layers":

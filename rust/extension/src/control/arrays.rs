@@ -210,9 +210,12 @@ impl Channel for Colors {
 }
 
 #[derive(Clone, Copy)]
-pub struct HiddenLayers;
+pub enum Hidden {
+    Layers,
+    Lanes,
+}
 
-impl Channel for HiddenLayers {
+impl Channel for Hidden {
     type Element = i32;
 
     // The last layer's bit is the element's sign.
@@ -225,10 +228,16 @@ impl Channel for HiddenLayers {
     }
 
     fn get(self, point: &Point) -> i32 {
-        point.hidden as i32
+        match self {
+            Self::Layers => point.hidden as i32,
+            Self::Lanes => point.hidden_lanes as i32,
+        }
     }
 
     fn set(self, points: &mut ControlPoints, index: usize, value: i32) {
-        points.hide(index, value as u32);
+        match self {
+            Self::Layers => points.hide(index, value as u32),
+            Self::Lanes => points.hide_lanes(index, value as u32),
+        }
     }
 }

@@ -1,5 +1,5 @@
 use godot::classes::notify::Node3DNotification;
-use godot::classes::{IMarker3D, Marker3D};
+use godot::classes::{Engine, IMarker3D, Marker3D};
 use godot::prelude::*;
 use godot::register::info::{PropertyInfo, PropertyUsageFlags};
 use splineworks_mesh::InlineModel;
@@ -42,6 +42,10 @@ inspected! {
         /// each one's bit.
         #[export]
         hidden_layers: i64 = 0 => (hint = FLAGS, hint_string = "Layer 0,Layer 1,Layer 2,Layer 3"),
+        /// The lanes of a `MeshSpline` that are left out from this point to the next. The leftmost lane's bit is 1. A lane
+        /// tapers in and out, and only its own side of the road moves.
+        #[export]
+        hidden_lanes: i64 = 0 => (hint = FLAGS, hint_string = "Lane 0,Lane 1,Lane 2,Lane 3"),
 
         /// Makes a hard corner here, on any kind of curve.
         #[export_group(name = "Curve")]
@@ -115,6 +119,7 @@ impl SplinePoint {
             values: Attribute::ALL.map(|attribute| value(attribute) as f32),
             color: vec4(self.color),
             hidden: self.hidden_layers as u32,
+            hidden_lanes: self.hidden_lanes as u32,
         }
     }
 
@@ -132,6 +137,7 @@ impl SplinePoint {
         }
         (self.sharp, self.color, self.hidden_layers) =
             (point[Attribute::Sharp] != 0.0, color(point.color), point.hidden.into());
+        self.hidden_lanes = point.hidden_lanes.into();
         self.edited("", old != *point);
     }
 
@@ -168,7 +174,7 @@ impl IMarker3D for SplinePoint {
     fn on_validate_property(&self, property: &mut PropertyInfo) {
         let Some(spline) = self.base().get_parent() else { return };
         let is_unused = match property.property_name.to_string().as_str() {
-            "width" | "conform" | "hidden_layers" => spline.is_class("PipeSpline"),
+            "width" | "conform" | "hidden_layers" | "hidden_lanes" => spline.is_class("PipeSpline"),
             // A round pipe shows its bank only in a bundle, and a duct always.
             "bank" => {
                 self.bank == 0.0
@@ -185,6 +191,11 @@ impl IMarker3D for SplinePoint {
             && let Ok(style) = spline.get("style").try_to::<Gd<SplineStyle>>()
         {
             property.hint_info.hint_string = style.bind().flag_names();
+        } else if property.property_name == "hidden_lanes"
+            && spline.is_class("MeshSpline")
+            && Engine::singleton().is_editor_hint()
+        {
+            property.hint_info.hint_string = spline.clone().call("_get_lane_names", &[]).to();
         }
     }
 

@@ -32,6 +32,7 @@ pub struct Appearance {
     surface_overrides: Vec<Option<Gd<Material>>>,
     /// By property name. The engine can list only those that a loaded shader declares.
     uniforms: Vec<(StringName, Variant)>,
+    pub is_restyled: bool,
 }
 
 impl Appearance {
@@ -43,9 +44,10 @@ impl Appearance {
         } else if name.starts_with(UNIFORM_PREFIX) {
             self.uniforms.retain(|(known, _)| known != property);
             self.uniforms.push((property.clone(), value.clone()));
-        } else {
-            return SHARED_PROPERTIES.contains(&name.as_str());
+        } else if !SHARED_PROPERTIES.contains(&name.as_str()) {
+            return false;
         }
+        self.is_restyled = true;
         true
     }
 
@@ -88,7 +90,7 @@ impl Appearance {
     }
 }
 
-#[derive(Default, PartialEq)]
+#[derive(Clone, Default, PartialEq)]
 pub struct DrawSettings {
     properties: Vec<(StringName, Variant)>,
     /// Chunks number their surfaces differently, so an override goes by the material that it replaces.

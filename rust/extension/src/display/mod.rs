@@ -17,7 +17,7 @@ mod slot;
 
 use std::cell::{Cell, Ref, RefCell};
 
-pub use appearance::{Appearance, UNIFORM_PREFIX};
+pub use appearance::{Appearance, DrawSettings, UNIFORM_PREFIX};
 pub use bake::{bake, gather};
 pub use built::{Built, FilledChunk};
 pub use collision::BodySettings;
@@ -84,13 +84,24 @@ impl Display {
     }
 
     /// Notes a property that is being set. True if other nodes or materials draw for the spline, and need it too.
-    pub fn note(&self, property: &StringName, value: &Variant) -> bool {
+    pub fn note(&self, property: &StringName, value: &Variant, has_junctions: bool) -> bool {
         let mut liquid = self.liquid.borrow_mut();
         if *property == FILL {
             liquid.fill = value.try_to_relaxed().ok();
             return true;
         }
-        self.appearance.borrow_mut().note(property, value) && (self.summary.borrow().has_instances || liquid.is_used())
+        self.appearance.borrow_mut().note(property, value)
+            && (self.summary.borrow().has_instances || has_junctions || liquid.is_used())
+    }
+
+    /// The nodes that draw the chunks after the first.
+    pub fn chunk_instances(&self) -> Vec<Gd<MeshInstance3D>> {
+        self.lend(|generated| generated.slots.iter().filter_map(slot::Slot::instance).collect())
+    }
+
+    /// Whether anything has ever been set that changes how it is drawn.
+    pub fn is_restyled(&self) -> bool {
+        self.appearance.borrow().is_restyled
     }
 
     /// On a spline with no liquid, `fill` is an instance uniform like any other.
@@ -109,8 +120,7 @@ impl Display {
     /// The renderer forgets the liquid's materials when a mesh or an override changes.
     pub fn draw_liquid(&self, node: &Gd<MeshInstance3D>) {
         if self.liquid.borrow().is_used() && node.is_instance_valid() {
-            let chunks: Vec<_> =
-                self.lend(|generated| generated.slots.iter().filter_map(slot::Slot::instance).collect());
+            let chunks = self.chunk_instances();
             self.liquid.borrow_mut().draw(chunks.into_iter().chain([node.clone()]));
         }
     }

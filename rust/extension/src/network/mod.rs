@@ -2,6 +2,7 @@
 
 mod bans;
 mod blades;
+mod looks;
 mod queries;
 mod reading;
 mod spline_junction;
@@ -47,6 +48,8 @@ pub struct Network {
     holder: RefCell<Option<InternalChild<MeshInstance3D>>>,
     pub display: Display,
     blades: Blades,
+    /// Lent out whole, since applying it emits signals.
+    looks: Cell<looks::Looks>,
     reading: RefCell<Reading>,
     /// Each is made from a version of the network, and from whether that is switched off.
     builds: Builds<(Id, bool), NetworkBuild>,
@@ -65,6 +68,7 @@ impl Network {
             holder: RefCell::default(),
             display: Display::default(),
             blades: Blades::default(),
+            looks: Cell::default(),
             reading: RefCell::default(),
             builds: Builds::default(),
             lanes: RefCell::default(),
@@ -227,6 +231,9 @@ impl Task for Network {
                 internal::attach(self.holder()?.instance_id(), self.id);
                 self.own_holder();
                 self.display.attach(&self.holder()?);
+                let (mut looks, build) = (self.looks.take(), self.builds.build.borrow().clone());
+                looks.apply(&build, &self.display, &self.holder()?);
+                self.looks.set(looks);
                 self.blades.attach(self.id);
                 self.announced_warnings.update_in_editor(self.id, || self.describe_warnings());
             }

@@ -35,6 +35,20 @@ impl Network {
         self.views().iter().map(junction).collect()
     }
 
+    pub fn find_junction(&self, position: Vector3) -> Option<usize> {
+        self.read_all();
+        self.reading.borrow().road_network.view_at(crate::convert::vec3(position).as_dvec3())
+    }
+
+    pub fn blocks(&self) -> Array<PackedVector3Array> {
+        self.read_all();
+        let blocks = self.reading.borrow().road_network.blocks();
+        blocks
+            .iter()
+            .map(|block| block.iter().map(|point| vector3(point.as_vec3())).collect::<PackedVector3Array>())
+            .collect()
+    }
+
     /// How a turnout lies for each arm, and until it is set.
     fn turnout(&self, junction: i64) -> Result<(Vec<Option<SwitchPosition>>, SwitchPosition)> {
         self.read_all();

@@ -177,6 +177,9 @@ impl Network {
             self.reading.borrow_mut().note_parent(&node);
         }
         let changes: Vec<_> = roads.iter().filter_map(|&road| self.read_road(road, &node)).collect();
+        let mut looks = self.looks.take();
+        roads.iter().filter(|_| node.is_instance_valid()).for_each(|&road| looks.read(schedule::key(road), &node));
+        self.looks.set(looks);
         if lists_all || dirty.settings {
             self.read_markers(&self.node()?);
         }

@@ -5,10 +5,10 @@ use splineworks_path::{FrameMode, Terrain};
 use splineworks_scheduler::Host;
 
 use super::shared::spline_node;
-use crate::control::arrays::HiddenLayers;
+use crate::control::arrays::Hidden;
 use crate::convert::{choice, vector3};
 use crate::properties::NodeRef;
-use crate::resources::SplineStyle;
+use crate::resources::{SplineLane, SplineStyle};
 use crate::sources::Sources;
 use crate::spline::{Gravity, MeshKind};
 use crate::world::GroundSource;
@@ -23,12 +23,15 @@ spline_node! {
         /// The layers to draw.
         #[export]
         style: Option<Gd<SplineStyle>> = None,
-        /// The width of the strip that layers are placed across.
+        /// The width of the strip that layers are placed across. With `lanes`, that is their sum instead.
         #[export(range = (0.01, 50.0, 0.01, or_greater, suffix = "m"))]
         width: f64 = 4.0,
 
-        /// How many lanes run the way of the path. The lanes share the width evenly.
-        #[export_group(name = "Lanes", prefix = "lanes_")]
+        /// The road's lanes from left to right, centred on the path. Empty uses the style's, or else the two counts.
+        #[export_group(name = "Lanes")]
+        #[export]
+        lanes: Array<Option<Gd<SplineLane>>> = Array::new(),
+        /// With no `lanes`, how many run the way of the path. They share the width evenly.
         #[export(range = (0.0, 16.0))]
         lanes_forward: i64 = 1,
         /// How many run the other way. Zero makes a one-way road.
@@ -114,6 +117,9 @@ spline_node! {
         /// gives each one's bit.
         #[export]
         point_hidden_layers: PackedInt32Array = PackedInt32Array::new(),
+        /// For each of `points`, the lanes that are left out from there to the next. The leftmost lane's bit is 1.
+        #[export]
+        point_hidden_lanes: PackedInt32Array = PackedInt32Array::new(),
     }
     api {
         /// A smooth curve through every point, with no cusps however they are spaced.
@@ -160,10 +166,43 @@ spline_node! {
             let point = sampling::at(&Self::spline_of(&this), "sample_across", distance, |path, distance| path.point_across(distance, across as f32));
             point.map_or(Vector3::ZERO, vector3)
         }
+
+        /// Those that it has, from wherever they come.
+        #[func(gd_self)]
+        fn _get_lanes(this: Gd<Self>) -> Array<Option<Gd<SplineLane>>> {
+            let listed = this.bind().listed_lanes();
+            if !listed.is_empty() {
+                return listed;
+            }
+            let keeps_left = Self::spline_of(&this).network_attachments().keeps_left;
+            let counted = this.bind().counted_lanes();
+            counted.lane_row(keeps_left).0.iter().map(|lane| Some(SplineLane::driving(lane))).collect()
+        }
+
+        #[func(gd_self)]
+        fn _get_lane_names(this: Gd<Self>) -> GString {
+            // The last reading will do, since a point asks while it is borrowed.
+            let spline = Self::spline_of(&this);
+            let input = spline.reader.input();
+            let keeps_left = spline.network_attachments().keeps_left;
+            input.kind_as::<MeshKind>().map(|kind| SplineLane::flag_names(&kind.style.lane_row(keeps_left).0)).unwrap_or_default()
+        }
     }
 }
 
 impl MeshSpline {
+    /// Its own, or else its style's.
+    fn listed_lanes(&self) -> Array<Option<Gd<SplineLane>>> {
+        match &self.style {
+            Some(style) if self.lanes.is_empty() => style.bind().lanes.clone(),
+            _ => self.lanes.clone(),
+        }
+    }
+
+    fn counted_lanes(&self) -> Style {
+        Style { width: self.width, lane_counts: [self.lanes_forward, self.lanes_backward], ..Style::default() }
+    }
+
     const END_PROPERTIES: [&[&str]; 2] = [&[], &[]];
     const JOINS_NETWORKS: bool = true;
 
@@ -171,7 +210,8 @@ impl MeshSpline {
         look(&[
             &Attribute::Width.array("point_widths", "width", &self.point_widths),
             &Attribute::Conform.array("point_conforms", "conform", &self.point_conforms),
-            &HiddenLayers.array("point_hidden_layers", "hidden_layers", &self.point_hidden_layers),
+            &Hidden::Layers.array("point_hidden_layers", "hidden_layers", &self.point_hidden_layers),
+            &Hidden::Lanes.array("point_hidden_lanes", "hidden_lanes", &self.point_hidden_lanes),
         ]);
     }
 
@@ -198,12 +238,13 @@ impl MeshSpline {
         let (layers, traffic) = self.style.as_ref().map(|style| SplineStyle::read(style, sources)).unwrap_or_default();
         let mut joins = self.join_ids.to_vec();
         joins.sort_unstable();
-        let style = Style {
+        let mut style = Style {
             is_track: traffic == SplineStyle::TRAFFIC_RAIL,
             joins,
             layers,
             width: self.width,
-            lanes: [self.lanes_forward, self.lanes_backward],
+            lanes: Vec::new(),
+            lane_counts: [self.lanes_forward, self.lanes_backward],
             curve_type: choice("curve_type", self.curve_type, &curves, &mut sources.warnings),
             corner_radius: self.corner_radius,
             sag: self.sag,
@@ -214,6 +255,8 @@ impl MeshSpline {
             max_segment_length: self.max_segment_length,
             terrain: (mode != Self::TERRAIN_OFF).then(|| self.terrain()),
         };
+        let lanes = SplineLane::read_all(&self.listed_lanes(), sources);
+        style.set_lanes(lanes.into_iter(), &mut sources.warnings);
         let ground = (mode != Self::TERRAIN_OFF || style.has_piers()).then(|| self.ground(mode));
         let is_road = choice("traffic", traffic, &[style.has_road_layer(), true, true, false], &mut sources.warnings);
         MeshKind { style: style.into(), ground, is_road, gravity: (self.sag > 0.0).then(Gravity::of_project) }

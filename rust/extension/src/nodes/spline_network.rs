@@ -92,6 +92,22 @@ inspected! {
             Self::network_of(&this).junctions()
         }
 
+        /// The number in `get_junctions()` of the junction that a place is on, or -1.
+        #[func(gd_self)]
+        fn find_junction(this: Gd<Self>, position: Vector3) -> i64 {
+            if !position.is_finite() {
+                godot_error!("find_junction: the position {position} is not finite (NaN or infinity).");
+            }
+            Self::network_of(&this).find_junction(position).map_or(-1, |number| number as i64)
+        }
+
+        /// The outline of each piece of land that roads enclose, along the back of their pavements. Give one to a closed
+        /// `MeshSpline` with a linear curve and a `SplineArea`, to fill it.
+        #[func(gd_self)]
+        fn get_blocks(this: Gd<Self>) -> Array<PackedVector3Array> {
+            Self::network_of(&this).blocks()
+        }
+
         /// Sets a turnout for one of its two branches. Both numbers are as in `get_junctions()`. If a train is passing, the
         /// blades wait for it.
         #[func(gd_self)]

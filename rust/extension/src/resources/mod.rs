@@ -4,6 +4,7 @@ mod area;
 mod deform;
 mod ground;
 mod kit;
+mod lane;
 mod layer;
 mod layer_bits;
 mod map_rules;
@@ -17,6 +18,7 @@ mod template;
 mod tiles;
 
 pub use kit::PipeKit;
+pub use lane::SplineLane;
 pub use map_rules::{SplineMapClass, SplineMapRules};
 pub use profile::SplineProfile;
 pub use style::SplineStyle;

@@ -35,6 +35,9 @@ inspected! {
         /// What its splines join in a `SplineNetwork`: one of the `TRAFFIC_` constants.
         #[export]
         traffic: i32 = 0 => (hint = ENUM, hint_string = "Auto,Road,Rail,None"),
+        /// The lanes of splines that have none of their own.
+        #[export]
+        lanes: Array<Option<Gd<super::SplineLane>>> = Array::new(),
     }
 
     state {

@@ -73,7 +73,8 @@ pub fn network_above(node: &Gd<impl Inherits<Node>>) -> Option<InstanceId> {
 
 impl Spline {
     /// The notifications that `notify` acts on.
-    pub const NOTIFICATIONS: [Node3DNotification; 13] = [
+    pub const NOTIFICATIONS: [Node3DNotification; 14] = [
+        Node3DNotification::VISIBILITY_CHANGED,
         Node3DNotification::INTERNAL_PROCESS,
         Node3DNotification::INTERNAL_PHYSICS_PROCESS,
         Node3DNotification::PATH_RENAMED,
@@ -192,7 +193,7 @@ impl Spline {
 
     /// Called for every property that is set by name, and for the setters that change how a node draws.
     pub fn property_set(&self, property: &StringName, value: &Variant) {
-        if self.display.note(property, value) {
+        if self.display.note(property, value, schedule::network_of(self.id).is_some()) {
             self.send(Event::Restyled);
         }
     }
@@ -266,6 +267,9 @@ impl Spline {
                 if self.reader.input().kind().rests_on_world() {
                     self.send(Event::WorldIsNew);
                 }
+            }
+            Node3DNotification::VISIBILITY_CHANGED if schedule::network_of(self.id).is_some() => {
+                self.send(Event::Restyled)
             }
             Node3DNotification::EXIT_TREE => self.send(Event::Left),
             Node3DNotification::PARENTED | Node3DNotification::UNPARENTED => {

@@ -1,6 +1,6 @@
 //! What a layer is told when it is planned.
 
-use splineworks_mesh::{Clearing, ClearingKind, Slide};
+use splineworks_mesh::{Clearing, ClearingKind, Passing, Slide};
 use splineworks_path::{Accuracy, Alignment, Interval, Path};
 
 use super::{Placing, Role, Style};
@@ -24,6 +24,9 @@ pub struct LayerContext<'a> {
     pub(crate) mask: u32,
     /// Where junctions take the road's place.
     pub(crate) junction_gaps: &'a [Interval],
+    /// Where junctions take the road's place, and this copy ends square.
+    pub(crate) stops: &'a [Interval],
+    pub(crate) passing: &'a Passing,
     /// Where this copy would stand in other roads.
     pub(crate) clearings: &'a [Clearing],
     pub(crate) keeps_left: bool,
@@ -40,7 +43,7 @@ impl LayerContext<'_> {
     /// Where the control points hide the layer, or a junction or another road takes its place. In order, and none overlap.
     pub(crate) fn gaps(&self) -> Vec<Interval> {
         let mut gaps = self.path.gaps(self.mask);
-        gaps.extend(self.junction_gaps);
+        gaps.extend(self.junction_gaps.iter().chain(self.stops));
         let clearings = self.clearings.iter().filter(|clearing| clearing.kind != ClearingKind::Span);
         gaps.extend(clearings.map(|clearing| clearing.range));
         Interval::merged(gaps)
@@ -70,6 +73,7 @@ impl LayerContext<'_> {
             hard_cos,
             caps: [true; 2],
             flat: false,
+            max_stray: f32::INFINITY,
             collide: self.collide,
         }
     }

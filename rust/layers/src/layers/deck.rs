@@ -15,7 +15,6 @@ const SIDE_FRACTION: f32 = 0.35;
 const MAX_REACH: f32 = 8.0;
 /// A fraction of the width from the middle: a half, less a little for rounding.
 const DECK_EDGE: f32 = 0.4999;
-const MAX_LANES: i64 = 16;
 
 /// The layer that a deck is made from.
 pub(super) struct DeckSource<'a> {
@@ -105,14 +104,6 @@ impl Style {
         self.layers.iter().any(|layer| matches!(layer.kind.role(), Role::Road(_)))
     }
 
-    /// How many lanes run forward and backward.
-    pub fn lane_counts(&self, warnings: &mut Warnings) -> [usize; 2] {
-        [0, 1].map(|way| {
-            let name = ["lanes_forward", "lanes_backward"][way];
-            warnings.clamp(name, self.lanes[way] as f64, 0.0, MAX_LANES as f64).map_or(0, |count| count as usize)
-        })
-    }
-
     pub fn markings(&self) -> Option<&MarkingsLayer> {
         self.layers.iter().find_map(|layer| match layer.kind.role() {
             Role::Markings(markings) => Some(markings),
@@ -125,6 +116,12 @@ impl Style {
             (Role::Road(road), placing) if placing.is_central() && !placing.other_side => Some((layer, road)),
             _ => None,
         })
+    }
+
+    /// Whether a layer stands between the edges, as a barrier or a row of lamps in a median does.
+    pub(super) fn is_in_middle(layer: &Layer) -> bool {
+        matches!(layer.kind.role(), Role::Sweep(_) | Role::Tiles(_))
+            && (layer.placing.across - 0.5).abs() < SIDE_FRACTION
     }
 
     /// The deck along a path. With no central road layer, a railway has its bed and any other style a flat road.

@@ -87,6 +87,8 @@ pub struct Grading {
     pub reach: f32,
     pub texture: Option<u8>,
     pub clears_foliage: bool,
+    /// It is dug for a stream or a ditch, which a road crosses on fill.
+    pub is_channel: bool,
 }
 
 /// One line along a bed.
@@ -217,6 +219,7 @@ impl Style {
                 reach: layer.slope_reach as f32,
                 texture: u8::try_from(layer.texture).ok(),
                 clears_foliage: layer.clear_foliage,
+                is_channel: height_at(&layer.cross_section, 0.5) < 0.0,
             },
         })
     }

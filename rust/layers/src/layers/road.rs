@@ -19,6 +19,8 @@ const MIN_SECTION_SIZE: f32 = 1e-5;
 const MIN_COLUMN_GAP: f32 = 1e-3;
 /// A fraction of the width. Points that are this close together are one point, repeated.
 const SAME_POINT: f32 = 1e-6;
+/// Metres. A coarser level of detail would sink into the ground that lies just beneath a road.
+const STRAY_ON_GROUND: f32 = 0.032;
 
 #[derive(Clone, Debug)]
 pub struct RoadLayer {
@@ -116,6 +118,11 @@ impl RoadLayer {
         Ok(Sweep {
             alignment: Alignment { drawn_width: Some(context.width), ..context.alignment },
             flat: self.flat_shading,
+            max_stray: if context.style.shapes_ground() || context.style.terrain.is_some() {
+                STRAY_ON_GROUND
+            } else {
+                f32::INFINITY
+            },
             ..context.sweep(self.shape(context, warnings)?, ROAD_HARD_COS)
         })
     }
@@ -221,7 +228,8 @@ fn add_floor(points: &mut Vec<Vec2>, thickness: f32) {
 
 impl LayerKind for RoadLayer {
     fn plan(&self, context: &LayerContext, planner: &mut Planner) -> Result<()> {
-        self.sweep(context, &mut planner.warnings)?.plan(planner)
+        self.sweep(context, &mut planner.warnings)?.plan(planner)?;
+        if context.is_deck { super::lanes::plan_surfaces(context, planner) } else { Ok(()) }
     }
 
     fn role(&self) -> Role<'_> {

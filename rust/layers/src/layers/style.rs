@@ -3,13 +3,13 @@
 use std::sync::Arc;
 
 use glam::{Vec2, Vec3};
-use splineworks_mesh::{Attachments, Clearing, Planner, Recipe, content};
+use splineworks_mesh::{Attachments, Clearing, Passing, Planner, Recipe, content};
 use splineworks_path::{
     Accuracy, Alignment, ControlPoints, CornerStyle, Corners, CurveKind, FrameMode, Interval, Lines, MAX_SIZE, Path,
     PathRules, ProbeGrid, Probed, Result, Slack, Terrain, Warnings, problem,
 };
 
-use super::{Layer, LayerContext, Placing, Role};
+use super::{Lane, Layer, LayerContext, Placing, Role};
 
 /// Metres. The least `width`, which offsets are divided by.
 const MIN_WIDTH: f64 = 1e-3;
@@ -17,6 +17,8 @@ const MIN_WIDTH: f64 = 1e-3;
 const MIN_TOLERANCE: f64 = 1e-6;
 /// How many curves stand for the catenary of one span.
 const HANGING_STEPS: usize = 16;
+
+static NO_PASSING: Passing = Passing { middle: Vec::new(), sides: Vec::new(), stops: Vec::new() };
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum CurveType {
@@ -35,8 +37,10 @@ content!(enum CurveType);
 pub struct Style {
     pub layers: Vec<Layer>,
     pub width: f64,
-    /// Forward and backward.
-    pub lanes: [i64; 2],
+    /// Give these with `set_lanes`.
+    pub lanes: Vec<Lane>,
+    /// Forward and backward, if there are no `lanes`.
+    pub lane_counts: [i64; 2],
     /// A road network treats the style as a railway.
     pub is_track: bool,
     /// Sorted ids of the places where the road may join others. Two roads that both have some meet only as many times
@@ -59,6 +63,7 @@ content!(Style {
     layers,
     width,
     lanes,
+    lane_counts,
     is_track,
     joins,
     curve_type,
@@ -77,7 +82,8 @@ impl Default for Style {
         Self {
             layers: Vec::new(),
             width: 4.0,
-            lanes: [1, 1],
+            lanes: Vec::new(),
+            lane_counts: [1, 1],
             is_track: false,
             joins: Vec::new(),
             curve_type: CurveType::CatmullRom,
@@ -114,6 +120,7 @@ impl Recipe for Style {
             curve,
             frames: self.frame_mode,
             width: self.width(warnings)?,
+            lanes: if points.hidden_lanes.is_empty() { Default::default() } else { self.lane_row(false).widths() },
             is_round: false,
             auto_bank: warnings.clamp("auto_bank", self.auto_bank, -100.0, 100.0)? as f32,
             triangles_per_step: 2,
@@ -126,7 +133,7 @@ impl Recipe for Style {
     fn add_to(&self, planner: &mut Planner, attachments: &Attachments) -> Result<()> {
         self.width(&mut planner.warnings)?;
         self.accuracy(&mut planner.warnings)?;
-        self.lane_counts(&mut planner.warnings);
+        self.checked_lane_counts(&mut planner.warnings);
         for (index, layer) in self.layers.iter().enumerate() {
             planner.part(&layer.name, |planner| self.add_layer(index, attachments, planner))?;
         }
@@ -230,6 +237,8 @@ impl Style {
             reach: path.cuts.range,
             mask: layer.mask,
             junction_gaps: &[],
+            stops: &[],
+            passing: &NO_PASSING,
             clearings: &[],
             keeps_left: false,
             slide: None,
@@ -253,7 +262,8 @@ impl Style {
         let next = planner.next;
         let reach = planner.extent(Interval::new(from, to));
         let extent = planner.within_segment(reach);
-        let Attachments { junction_gaps, keeps_left, .. } = attachments;
+        let Attachments { passing, keeps_left, .. } = attachments;
+        let roadsides = if *passing == NO_PASSING { Vec::new() } else { self.roadside_layers(path) };
         planner.body = layer.placing.body;
         if !extent.has_length() {
             return Ok(());
@@ -262,12 +272,24 @@ impl Style {
             let whole = self.context(layer, path, side)?;
             let is_own = |clearing: &&Clearing| (clearing.layer, clearing.mirrored) == (number, whole.mirrored);
             let clearings = &attachments.clearings.iter().filter(is_own).copied().collect::<Vec<_>>();
+            let (unbroken, stops) =
+                if roadsides.iter().any(|each| (each.layer, each.mirrored) == (number, whole.mirrored)) {
+                    (&passing.sides[..], &passing.stops[..])
+                } else if Self::is_in_middle(layer) {
+                    (&passing.middle[..], &[][..])
+                } else {
+                    Default::default()
+                };
+            let mut junction_gaps = attachments.junction_gaps.clone();
+            junction_gaps.retain(|gap| !unbroken.contains(gap) && !stops.contains(gap));
             layer.kind.plan(
                 &LayerContext {
                     next,
                     extent,
                     reach,
-                    junction_gaps,
+                    junction_gaps: &junction_gaps,
+                    stops,
+                    passing,
                     clearings,
                     keeps_left: *keeps_left,
                     slide,

@@ -17,6 +17,15 @@ pub struct CutStrip {
 }
 
 impl Sweep {
+    pub fn section(&self) -> &[Vec2] {
+        &self.shape.points
+    }
+
+    /// The least and greatest x of its section.
+    pub fn span(&self) -> [f32; 2] {
+        self.shape.span()
+    }
+
     pub fn rings(&self, path: &Path, range: Interval, budget: &Budget) -> Result<Rings> {
         let layout = self.layout(path, path.range());
         Ok(layout.rings(&layout.stations(range, &self.accuracy, std::iter::empty(), budget)?))

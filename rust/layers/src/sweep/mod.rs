@@ -72,6 +72,8 @@ pub struct Sweep {
     pub hard_cos: f32,
     pub caps: [bool; 2],
     pub flat: bool,
+    /// Metres. No level of detail strays further from it.
+    pub max_stray: f32,
     pub collide: bool,
 }
 
@@ -296,6 +298,7 @@ impl Sweep {
                         .for_repeat(repeat),
                 );
                 band.lifts = lifts.clone();
+                band.max_stray = self.max_stray;
                 band.is_faceted = self.flat && repair.is_none();
                 let piece = match repair {
                     Some(grid) => self.repaired(&band, grid, first - run.start).into(),

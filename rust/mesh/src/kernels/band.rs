@@ -101,6 +101,8 @@ pub struct Band {
     pub(crate) unwrap: Option<Arc<Unwrap>>,
     /// Each triangle has vertices of its own, and is shaded flat.
     pub is_faceted: bool,
+    /// Metres. No level of detail strays further from it.
+    pub max_stray: f32,
     rows: usize,
     /// The last row of quads reaches the first ring of the next part.
     is_continued: bool,
@@ -121,6 +123,7 @@ impl Band {
             lifts: None,
             unwrap: None,
             is_faceted: false,
+            max_stray: f32::INFINITY,
             rows,
             is_continued: false,
             flows,

@@ -2,11 +2,12 @@
 
 use std::sync::Arc;
 
-use glam::{Affine3A, Vec2, Vec4};
+use glam::{Affine3A, Vec2, Vec3, Vec4};
 
+use super::chunk::{Chunk, Surface};
 use super::plan::Planner;
 use crate::kernels::{Bent, DistanceMap, Piece, RingAttributes};
-use crate::mesh::VertexAttributes;
+use crate::mesh::{Mesh, VertexAttributes};
 use crate::models::Model;
 
 /// Scales a piece's mean distance down a little, or rounding could take a cap at the end of a loop round to its start.
@@ -68,6 +69,24 @@ impl Planner<'_> {
                 for vertex in vertices {
                     vertex.attributes = attributes_at(vertex.attributes.along.x.into()).tinted(vertex.attributes.color);
                 }
+            }
+        }
+    }
+}
+
+impl Chunk {
+    /// Gives each vertex the attributes of its place, for a chunk that lies along no one path.
+    pub fn set_attributes(&mut self, has_distances: bool, at: impl Fn(Vec3) -> VertexAttributes) {
+        for surface in &mut self.surfaces {
+            let pieces = std::mem::replace(surface, Surface::new(surface.material)).pieces;
+            surface.layout.has_distances = has_distances;
+            for piece in pieces {
+                let mut mesh = Mesh::clone(&piece.mesh());
+                for vertex in &mut mesh.vertices {
+                    vertex.attributes = at(vertex.position).tinted(vertex.attributes.color);
+                }
+                mesh.has_colors |= mesh.vertices.iter().any(|vertex| vertex.attributes.color != [u8::MAX; 4]);
+                surface.push(mesh.into());
             }
         }
     }

@@ -30,7 +30,9 @@ pub struct Lod {
 pub(super) fn of(surface: &Surface, workers: &Workers) -> Vec<Lod> {
     let by_piece =
         workers.map(surface.pieces.iter().collect(), surface.layout.triangles > MANY_TRIANGLES, |piece| match piece {
-            Piece::Swept(band) if !band.is_faceted => TOLERANCES.map(|tolerance| band.thinned(tolerance)),
+            Piece::Swept(band) if !band.is_faceted => {
+                TOLERANCES.map(|tolerance| band.thinned(tolerance.min(band.max_stray)))
+            }
             _ => {
                 let mesh = piece.mesh();
                 TOLERANCES.map(|tolerance| simplified(&mesh, tolerance))

@@ -27,6 +27,19 @@ impl Alignment {
         self.offset.x + self.across * width
     }
 
+    /// How much it moves with the middle of the strip. What stands on the path stays there, as a central barrier must.
+    #[inline(always)]
+    pub fn share_of_shift(&self) -> f32 {
+        if self.drawn_width.is_some() { 1.0 } else { (2.0 * self.across.abs()).min(1.0) }
+    }
+
+    /// As `sideways`, at a distance on a path.
+    pub fn sideways_at(&self, path: &Path, distance: f64) -> f32 {
+        let channels = &path.channels;
+        self.sideways(channels[Attribute::Width].at(distance).value)
+            + self.share_of_shift() * channels.shift.at(distance).value
+    }
+
     pub fn is_centred(&self) -> bool {
         self.offset.x == 0.0 && self.across == 0.0
     }

@@ -64,6 +64,9 @@ impl Cell {
         let change = end - start;
         let (a, b) = (start_rate * length - change, end_rate * length - change);
         self.bulge += (a + a + b).abs().max((a + b + b).abs()).dot(weights) * 0.25;
+        let [from, to] = [self.from, self.to].map(|distance| channels.shift.at(distance));
+        let (c, d) = (from.rate * length - (to.value - from.value), to.rate * length - (to.value - from.value));
+        self.bulge += (c + c + d).abs().max((c + d + d).abs()) * 0.25;
         let fastest = change.abs() + 0.5 * a.abs().max(b.abs());
         self.twist += fastest.z;
         self.skew = (0.25 * fastest.truncate().dot(limits.section_size.taper) / (2.0 * limits.accuracy.tolerance))

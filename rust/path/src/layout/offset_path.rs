@@ -116,7 +116,11 @@ fn heading(layout: &RingLayout, ring: &Ring) -> Vec3A {
     let speed = (1.0 - span.curvature(span.fraction(ring.distance)).dot(offset)).max(0.1);
     let climb = path.heights.as_ref().map_or(Vec3A::ZERO, |heights| {
         let width = path.channels[Attribute::Width].at(ring.distance).value;
-        heights.up * heights.climb(ring.distance, offset.dot(right.normalize()) / width)
+        heights.up
+            * heights.climb(
+                ring.distance,
+                (offset.dot(right.normalize()) - path.channels.shift.at(ring.distance).value) / width,
+            )
     });
     (forward * speed + right * ring.flow[0].x + up * ring.flow[0].y + climb).normalize_or(forward)
 }

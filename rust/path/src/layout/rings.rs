@@ -17,7 +17,6 @@ use crate::ends::End;
 use crate::interval::Interval;
 use crate::limits::Budget;
 use crate::measured::{Frame, MITRE_LIMIT, Path, Station, margin};
-use crate::points::Attribute;
 use crate::problem::Result;
 use crate::wide::{LANES, best_level};
 
@@ -181,7 +180,7 @@ impl<'a> RingLayout<'a> {
     #[inline(always)]
     fn follows_frames(&self) -> bool {
         let rests_rigidly = self.path.heights.is_some() && self.alignment.drawn_width.is_none();
-        !rests_rigidly && self.alignment.upright.is_none()
+        !rests_rigidly && self.alignment.upright.is_none() && !self.path.has_hidden_lanes()
     }
 
     #[inline(never)]
@@ -218,9 +217,12 @@ impl<'a> RingLayout<'a> {
     fn frame(&self, span: usize, distance: f64) -> Frame {
         let frame = self.path.frame(span, distance);
         match &self.path.heights {
-            Some(heights) if self.alignment.drawn_width.is_none() => {
-                heights.settled(frame, distance, self.alignment.sideways(frame.width()), self.section_size.footprint)
-            }
+            Some(heights) if self.alignment.drawn_width.is_none() => heights.settled(
+                frame,
+                distance,
+                self.alignment.sideways_at(self.path, distance),
+                self.section_size.footprint,
+            ),
             _ => frame,
         }
     }
@@ -251,11 +253,11 @@ impl<'a> RingLayout<'a> {
     /// From the path to a ring's origin.
     #[inline]
     pub fn alignment_offset(&self, ring: &Ring) -> Vec3A {
-        if self.alignment.offset == Vec2::ZERO && self.alignment.across == 0.0 {
+        if self.alignment.offset == Vec2::ZERO && self.alignment.across == 0.0 && !self.path.has_hidden_lanes() {
             return Vec3A::ZERO;
         }
         let ([right, up], _) = ring.square_axes();
-        let x = self.alignment.sideways(self.path.channels[Attribute::Width].at(ring.distance).value);
+        let x = self.alignment.sideways_at(self.path, ring.distance);
         right.normalize() * x + up.normalize() * self.alignment.offset.y
     }
 
@@ -302,9 +304,10 @@ impl<'a> RingLayout<'a> {
     /// `lean` slides each point back along the path by its dot product with the point's offset.
     #[inline(always)]
     fn aligned(&self, frame: &Frame, lean: Option<Vec3A>, distance: f64) -> Ring {
-        let Frame { forward, up, twist, size, width, .. } = *frame;
+        let Frame { forward, up, twist, size, width, shift, .. } = *frame;
+        let share = self.alignment.share_of_shift();
         let right = frame.right();
-        let offset = self.alignment.offset + Vec2::X * (self.alignment.across * width.value);
+        let offset = self.alignment.offset + Vec2::X * (self.alignment.across * width.value + share * shift.value);
         let (x, y, lead) = match lean {
             Some(lean) => {
                 let slide = -Vec2::new(right.dot(lean), up.dot(lean));
@@ -316,10 +319,10 @@ impl<'a> RingLayout<'a> {
             Some(drawn) => (Vec2::new(width.value / drawn, 1.0), Vec2::new(width.rate / drawn, 0.0)),
             None => (Vec2::splat(size.value.max(PINCHED_SIZE)), Vec2::splat(size.rate)),
         };
-        let flow = if twist == 0.0 && size.rate == 0.0 && width.rate == 0.0 {
+        let flow = if twist == 0.0 && size.rate == 0.0 && width.rate == 0.0 && shift.rate == 0.0 {
             [Vec2::ZERO; 3]
         } else {
-            let drift = offset.perp() * twist + Vec2::X * (self.alignment.across * width.rate);
+            let drift = offset.perp() * twist + Vec2::X * (self.alignment.across * width.rate + share * shift.rate);
             let per_scale = scale.recip();
             [drift, Vec2::new(growth.x, twist * scale.x), Vec2::new(-twist * scale.y, growth.y)]
                 .map(|velocity| velocity * per_scale)

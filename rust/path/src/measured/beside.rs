@@ -1,4 +1,4 @@
-//! Places beside a path. At a sharp corner they follow the mitre, as the mesh does, so that they never jump.
+//! Places beside a path. At a sharp corner a rider's follow the mitre, as the mesh does, so that they never jump.
 
 use glam::{Vec2, Vec3A};
 
@@ -25,8 +25,7 @@ impl Path {
         let across = if across.is_finite() { across - 0.5 } else { 0.0 };
         let frame = self.frame(self.span_at(distance), distance);
         let lift = self.heights.as_ref().map_or(Vec3A::ZERO, |heights| heights.up * heights.lift(distance, across));
-        let offset = Vec2::X * (across * frame.width());
-        frame.position.as_vec3a() + frame.right() * offset.x + lift + self.mitre_shift(distance, offset)
+        frame.position.as_vec3a() + frame.right() * (across * frame.width() + frame.shift()) + lift
     }
 
     /// What must be added to an offset in the frame, right and up, for it to pass smoothly round the kinks nearby.

@@ -4,6 +4,7 @@ use std::ops::Index;
 
 use super::channel::{Channel, Keyframe, Period, Sample};
 use super::cuts::Cuts;
+use super::lanes::{self, LaneKey};
 use super::path::{FrameMode, Path, PathRules};
 use super::tilts;
 use crate::curve::{nearest_turn, roll_between};
@@ -22,6 +23,10 @@ pub struct Channels {
     blended: [Channel; Attribute::ALL.len()],
     /// Rolls that come from the frame rules. They add to the bank.
     rolls: Vec<Channel>,
+    /// How far to the right the middle of the strip is, where lanes are hidden on one side.
+    pub shift: Channel,
+    /// Empty if no lane is hidden.
+    pub(super) lane_keys: Vec<LaneKey>,
     /// Every distance at which a channel that shapes the mesh has a key. Between two, each is one cubic.
     pub keys: Vec<f64>,
 }
@@ -39,7 +44,7 @@ impl Channels {
     /// The channels of points that set nothing.
     pub(super) fn constant(rules: &PathRules) -> Self {
         let blended = Attribute::ALL.map(|attribute| Channel::constant(resolved(attribute, attribute.unset(), rules)));
-        Self { blended, rolls: Vec::new(), keys: Vec::new() }
+        Self { blended, rolls: Vec::new(), shift: Channel::constant(0.0), lane_keys: Vec::new(), keys: Vec::new() }
     }
 
     pub(super) fn new(path: &Path, points: &CleanPoints, rules: &PathRules, warnings: &mut Warnings) -> Self {
@@ -62,6 +67,19 @@ impl Channels {
                 _ => Channel::new(keys, path.closed.then_some(Period { length: path.length(), gain: 0.0 })),
             };
         }
+        channels.lane_keys = lanes::keys(path, source, &rules.lanes, warnings);
+        if !channels.lane_keys.is_empty() {
+            if source.varies(Attribute::Width) {
+                warnings.warn("The points' widths are ignored, because hidden_lanes sets the width.");
+            }
+            let channel = |value: fn([f32; 2]) -> f32| {
+                let keyframe =
+                    |key: &LaneKey| Keyframe { distance: key.distance, value: value(rules.lanes.edges(key.hidden)) };
+                Channel::new(channels.lane_keys.iter().map(keyframe), None)
+            };
+            let (width, shift) = (channel(|[left, right]| right - left), channel(|[left, right]| left.midpoint(right)));
+            (channels.blended[Attribute::Width as usize], channels.shift) = (width, shift);
+        }
         if rules.frames == FrameMode::PointUp {
             channels.rolls.push(roll_to_point_ups(path, points));
         }
@@ -76,7 +94,8 @@ impl Channels {
     pub(super) fn moved(&self, moved: impl Fn(f64) -> f64 + Copy) -> Self {
         let blended = self.blended.each_ref().map(|channel| channel.moved(moved));
         let rolls = self.rolls.iter().map(|roll| roll.moved(moved)).collect();
-        let mut channels = Self { blended, rolls, keys: Vec::new() };
+        let lane_keys = self.lane_keys.iter().map(|key| LaneKey { distance: moved(key.distance), ..*key }).collect();
+        let mut channels = Self { blended, rolls, shift: self.shift.moved(moved), lane_keys, keys: Vec::new() };
         channels.gather_keys();
         channels
     }
@@ -90,12 +109,12 @@ impl Channels {
 
     /// Size and width are constant, and there is no roll.
     pub(crate) fn are_plain(&self) -> bool {
-        self.keys.is_empty() && self.rolls.is_empty() && self[Attribute::Bank].max() == 0.0
+        self.keys.is_empty() && self.lane_keys.is_empty() && self.rolls.is_empty() && self[Attribute::Bank].max() == 0.0
     }
 
     fn gather_keys(&mut self) {
         let shaping = [Attribute::Size, Attribute::Width, Attribute::Bank].map(|attribute| &self[attribute]);
-        self.keys = shaping.into_iter().chain(&self.rolls).flat_map(Channel::distances).collect();
+        self.keys = shaping.into_iter().chain(&self.rolls).chain([&self.shift]).flat_map(Channel::distances).collect();
         self.keys.sort_by(f64::total_cmp);
         self.keys.dedup();
     }

@@ -187,7 +187,8 @@ impl HeightGrid {
     /// Tilts and lifts a frame so that the part `half_width` either side of `x` rests on the ground.
     pub fn settled(&self, mut frame: Frame, distance: f64, x: f32, half_width: f32) -> Frame {
         let half_width = half_width.max(0.05 * frame.width());
-        let [left, middle, right] = [x - half_width, x, x + half_width].map(|x| self.lift(distance, x / frame.width()));
+        let [left, middle, right] =
+            [x - half_width, x, x + half_width].map(|x| self.lift(distance, (x - frame.shift()) / frame.width()));
         let level = frame.right();
         let rise = self.up * ((right - left) / (2.0 * half_width));
         frame.up = rolled(frame.up, frame.forward, rise.dot(frame.up).atan2(1.0 + rise.dot(level)));

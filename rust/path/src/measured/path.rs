@@ -9,6 +9,7 @@ use super::channel::Sample;
 use super::channels::Channels;
 use super::cuts::{Cuts, Pins};
 use super::heights::HeightGrid;
+use super::lanes::LaneWidths;
 use super::levelled::Levelled;
 use super::{frames, square_frames};
 use crate::bvh::Bvh;
@@ -45,6 +46,7 @@ pub struct PathRules {
     pub curve: CurveKind,
     pub frames: FrameMode,
     pub width: f32,
+    pub lanes: LaneWidths,
     /// The mesh is the same however it is rolled.
     pub is_round: bool,
     pub auto_bank: f32,
@@ -82,6 +84,8 @@ pub struct Frame {
     pub(crate) twist: f32,
     pub(crate) size: Sample,
     pub(crate) width: Sample,
+    /// How far to the right of the path the middle of the strip is.
+    pub(crate) shift: Sample,
 }
 
 impl Frame {
@@ -97,6 +101,10 @@ impl Frame {
 
     pub fn width(&self) -> f32 {
         self.width.value
+    }
+
+    pub fn shift(&self) -> f32 {
+        self.shift.value
     }
 
     pub fn size(&self) -> f32 {
@@ -305,6 +313,7 @@ impl Path {
             twist: if span.twist == 0.0 { 0.0 } else { span.twist / span.length as f32 } + roll.rate,
             size: self.channels[Attribute::Size].at(distance),
             width: self.channels[Attribute::Width].at(distance),
+            shift: self.channels.shift.at(distance),
         }
     }
 

@@ -63,6 +63,8 @@ pub struct ControlPoints {
     pub ups: Vec<Vec3>,
     /// The layers that are left out from each point to the next, a bit for each.
     pub hidden: Vec<u32>,
+    /// The same for a road's lanes, from its left.
+    pub hidden_lanes: Vec<u32>,
     pub colors: Vec<Vec4>,
     /// Each position's in and out handles. Zero is automatic.
     pub handles: Vec<[Vec3; 2]>,
@@ -100,6 +102,7 @@ impl ControlPoints {
             values: Default::default(),
             ups: Vec::new(),
             hidden: Vec::new(),
+            hidden_lanes: Vec::new(),
             colors: Vec::new(),
             handles: Vec::new(),
             cable: None,
@@ -114,6 +117,7 @@ impl ControlPoints {
         let swings = |points: &Self| points.cable.as_ref().map(|cable| cable.is_moving);
         (self.positions.len(), self.closed, &self.hidden, &self.colors, swings(self))
             == (other.positions.len(), other.closed, &other.hidden, &other.colors, swings(other))
+            && self.hidden_lanes == other.hidden_lanes
             && [Attribute::Size, Attribute::Width].into_iter().all(is_same)
     }
 
@@ -138,6 +142,7 @@ impl ControlPoints {
         }
         repeat_neighbour(&mut self.ups, index);
         repeat_neighbour(&mut self.hidden, index);
+        repeat_neighbour(&mut self.hidden_lanes, index);
         repeat_neighbour(&mut self.colors, index);
         if !self.handles.is_empty() {
             self.handles.insert(index, [Vec3::ZERO; 2]);
@@ -163,6 +168,10 @@ impl ControlPoints {
         set_in(&mut self.hidden, self.positions.len(), point, layers, 0);
     }
 
+    pub fn hide_lanes(&mut self, point: usize, lanes: u32) {
+        set_in(&mut self.hidden_lanes, self.positions.len(), point, lanes, 0);
+    }
+
     pub fn set_color(&mut self, point: usize, color: Vec4) {
         set_in(&mut self.colors, self.positions.len(), point, color, Vec4::ONE);
     }
@@ -184,7 +193,10 @@ impl ControlPoints {
     fn lists(&self) -> impl Iterator<Item = &[u32]> {
         let vectors =
             [cast_slice(&self.positions), cast_slice(&self.ups), cast_slice(&self.handles), cast_slice(&self.colors)];
-        vectors.into_iter().chain([&self.hidden[..]]).chain(self.values.iter().map(|values| cast_slice(values)))
+        vectors
+            .into_iter()
+            .chain([&self.hidden[..], &self.hidden_lanes])
+            .chain(self.values.iter().map(|values| cast_slice(values)))
     }
 
     fn settings(&self) -> SettingBits {

@@ -15,13 +15,14 @@ pub struct Point {
     pub values: [f32; Attribute::ALL.len()],
     pub color: Vec4,
     pub hidden: u32,
+    pub hidden_lanes: u32,
 }
 
 impl Point {
     /// A point with every attribute unset.
     pub fn at(position: Vec3) -> Self {
         let values = Attribute::ALL.map(Attribute::unset);
-        Self { position, up: Vec3::Y, handles: [Vec3::ZERO; 2], values, color: Vec4::ONE, hidden: 0 }
+        Self { position, up: Vec3::Y, handles: [Vec3::ZERO; 2], values, color: Vec4::ONE, hidden: 0, hidden_lanes: 0 }
     }
 
     /// Whether the point sets only its position and its up.
@@ -56,6 +57,7 @@ impl ControlPoints {
             values: Attribute::ALL.map(|attribute| self.value(attribute, index)),
             color: self.colors.get(index).copied().unwrap_or(Vec4::ONE),
             hidden: self.hidden.get(index).copied().unwrap_or(0),
+            hidden_lanes: self.hidden_lanes.get(index).copied().unwrap_or(0),
         }
     }
 
@@ -71,6 +73,7 @@ impl ControlPoints {
         self.set_handles(index, point.handles);
         self.set_color(index, point.color);
         self.hide(index, point.hidden);
+        self.hide_lanes(index, point.hidden_lanes);
     }
 
     /// A copy of the settings with new points.

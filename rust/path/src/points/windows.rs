@@ -41,6 +41,7 @@ impl ControlPoints {
             values,
             ups: part(&self.ups, indices()),
             hidden: if_set(part(&self.hidden, indices()), 0),
+            hidden_lanes: if_set(part(&self.hidden_lanes, indices()), 0),
             colors: if_set(part(&self.colors, indices()), Vec4::ONE),
             handles: if_set(part(&self.handles, indices()), [Vec3::ZERO; 2]),
             is_curve3d: self.is_curve3d,

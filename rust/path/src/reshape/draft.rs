@@ -82,7 +82,7 @@ impl Knot {
             if path.anchors[0] < 0.0 {
                 let corner = knots[0];
                 let corner_distance = distances[0] + path.length();
-                knots[0] = Self::new(original.point_at(0.0, corner.point.hidden), None);
+                knots[0] = Self::new(original.point_at(0.0, &corner.point), None);
                 distances[0] = 0.0;
                 if distances[count - 1] < corner_distance {
                     knots.push(corner);
@@ -190,7 +190,7 @@ impl<'a> Draft<'a> {
         {
             last.point[Attribute::Sharp] = f32::from(is_kink(arriving, leaving));
             last.point.handles[1] = first.point.handles[1];
-            last.point.hidden = first.point.hidden;
+            (last.point.hidden, last.point.hidden_lanes) = (first.point.hidden, first.point.hidden_lanes);
             last.automatic[1] = first.automatic[1];
             last.leg = Some(DraftLeg { slack: gap.into(), ..leg });
             more.remove(0);
@@ -235,7 +235,7 @@ impl<'a> Draft<'a> {
     fn cut(&mut self, leg: DraftLeg, distance: f64, refinements: [Option<Refinement>; 2]) {
         let Some(last) = self.knots.last_mut() else { return };
         last.leg = Some(leg.part(Interval::new(leg.range.start, distance), refinements[0]));
-        let point = self.originals[leg.original].point_at(distance, last.point.hidden);
+        let point = self.originals[leg.original].point_at(distance, &last.point);
         self.knots.push(Knot::new(point, Some(leg.part(Interval::new(distance, leg.range.end), refinements[1]))));
     }
 

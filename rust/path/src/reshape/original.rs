@@ -7,7 +7,7 @@ use glam::{Affine3A, Vec3, Vec3A};
 use crate::curve::rolled;
 use crate::interval::Interval;
 use crate::limits::Limits;
-use crate::measured::{Frame, Path, PathRules};
+use crate::measured::{Frame, LaneWidths, Path, PathRules};
 use crate::points::{Attribute, ControlPoints, Point};
 use crate::problem::{Problem, Result, Warnings};
 use crate::segmented::{Division, SegmentedPath};
@@ -62,7 +62,8 @@ impl Pose {
 
 impl OriginalPath {
     pub fn new(points: Arc<ControlPoints>, rules: PathRules, division: Division, limits: Limits) -> Result<Self> {
-        let warnings = &mut Warnings::default();
+        // Hidden lanes go with their legs, and must not be matched by widths.
+        let (rules, warnings) = (PathRules { lanes: LaneWidths::default(), ..rules }, &mut Warnings::default());
         let whole = Path::measure(&points, &rules, None, &limits, warnings)?;
         let longest = MAX_BANK_WINDOWS * rules.bank_window();
         if rules.auto_bank != 0.0 && whole.length() > longest {
@@ -195,13 +196,13 @@ impl OriginalPath {
     }
 
     /// A new point on the path, with the values that have blended there.
-    pub(super) fn point_at(&self, distance: f64, hidden: u32) -> Point {
+    pub(super) fn point_at(&self, distance: f64, &Point { hidden, hidden_lanes, .. }: &Point) -> Point {
         let Pose { frame, conform } = self.pose(distance);
         let on_path = self.whole.wrap(distance);
         let bank = self.whole.channels[Attribute::Bank].at(on_path).value;
         let up = rolled(frame.up, frame.forward, -bank).into();
         let color = self.whole.color_finder()(on_path);
-        let mut point = Point { up, color, hidden, ..Point::at(frame.position.as_vec3()) };
+        let mut point = Point { up, color, hidden, hidden_lanes, ..Point::at(frame.position.as_vec3()) };
         point[Attribute::Size] = frame.size();
         point[Attribute::Width] = self.own_width(frame.width());
         point[Attribute::Bank] = bank;

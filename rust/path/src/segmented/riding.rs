@@ -80,9 +80,12 @@ impl SegmentedPath {
     fn contact_frame(&self, distance: f64, across: f64) -> Option<Affine3A> {
         let (path, on_path) = self.locate(distance)?;
         let path = path.as_ridden();
-        let mut frame = path.frame_at(on_path).transform();
-        if across != 0.5 {
-            frame.translation = path.point_across(on_path, across as f32);
+        let on_centre = path.frame_at(on_path);
+        let mut frame = on_centre.transform();
+        if across != 0.5 || path.has_hidden_lanes() {
+            let point = path.point_across(on_path, across as f32);
+            let offset = Vec2::X * (point - frame.translation).dot(on_centre.right());
+            frame.translation = point + path.mitre_shift(on_path, offset);
         }
         let beyond = if self.is_closed() { 0.0 } else { distance - self.wrap(distance) };
         frame.translation -= frame.z_axis * Vec3A::splat(beyond as f32);

@@ -196,6 +196,7 @@ impl Recipe for Pipe {
             },
             width: 2.0 * (own_radius as f32 + strands[0].length()).max(MIN_LENGTH),
             is_round: strands.len() == 1 && self.duct().is_none(),
+            lanes: Default::default(),
             auto_bank: 0.0,
             triangles_per_step: 2 * self.sides(warnings)? * strands.len(),
             reach: FITTING_REACH * own_radius,

@@ -14,6 +14,9 @@ use super::{Pipe, Tube};
 const MAX_PARALLEL: f64 = 64.0;
 /// The steepest that a rope's strands wind, as a slope from its axis.
 const MAX_WINDING_SLOPE: f64 = 1.0;
+/// A rope's outside is within this many times its strands' distance from its axis.
+const MITRE_REACH: f32 = 2.5;
+const MAX_MITRE_SLOPE: f32 = 4.0;
 const RINGS_IN_A_TURN: f64 = 12.0;
 /// Between two points of an untidy cable, which may be taut and so have no rings of its own.
 const RINGS_IN_A_SPAN: u32 = 8;
@@ -77,14 +80,18 @@ impl Pipe {
             turns = (turns * path.length()).abs().round().max(1.0).copysign(turns) / path.length();
         }
         let lap = path.closed.then(|| (0, path.anchors[0] + path.length()));
-        let knot = |(point, distance)| {
+        let reach = MITRE_REACH * tube.strands[0].length();
+        let knot = |(point, distance): (usize, f64)| {
             let place = path.frame_at(distance).position.as_vec3a();
             let drop = path.anchors.get(point + 1).or(lap.as_ref().map(|lap| &lap.1)).map_or(0.0, |&next| {
                 let [middle, end] = [next.midpoint(distance), next].map(|at| path.frame_at(at).position.as_vec3a());
                 (middle - place.midpoint(end)).dot(path.gravity).max(MIN_DROP * place.distance(end))
             });
+            let [arriving, leaving] =
+                [-SLOPE_STEP, SLOPE_STEP].map(|by| path.frame_at(path.wrap(distance + by)).forward);
+            let mitre = f64::from(reach * (0.5 * arriving.angle_between(leaving)).tan().min(MAX_MITRE_SLOPE));
             // Slack of its own would take a strand through what a simulated cable lies on.
-            Knot { point, distance, axes: crossarm(path, point), drop: if self.simulated { 0.0 } else { drop } }
+            Knot { point, distance, mitre, axes: crossarm(path, point), drop: if self.simulated { 0.0 } else { drop } }
         };
         Some(Arc::new(Lay {
             places: tube.strands.clone(),
@@ -127,6 +134,8 @@ pub(super) fn crossarm(path: &Path, point: usize) -> [Vec3A; 2] {
 struct Knot {
     point: usize,
     distance: f64,
+    /// How far along the path a rope's mitre reaches, on each side.
+    mitre: f64,
     axes: [Vec3A; 2],
     /// Of the middle of the span that follows.
     drop: f32,
@@ -199,7 +208,12 @@ impl Displacement for Strand {
             spans.flat_map(|span| (0..steps).map(move |step| span.after_steps(step.into(), steps.into()))).collect();
         let rings = (range.length() * looseness.turns.abs() * RINGS_IN_A_TURN).ceil();
         budget.check(rings)?;
-        marks.extend((0..rings as u32).map(|ring| range.after_steps(ring.into(), rings)));
+        // A ring inside a mitre would cut through it.
+        let is_clear = |&mark: &f64| {
+            let next = knots.partition_point(|knot| knot.distance < mark).clamp(1, knots.len() - 1);
+            knots[next - 1..=next].iter().all(|knot| (mark - knot.distance).abs() >= knot.mitre)
+        };
+        marks.extend((0..rings as u32).map(|ring| range.after_steps(ring.into(), rings)).filter(is_clear));
         marks.retain(|&mark| range.contains(mark));
         Ok(marks)
     }

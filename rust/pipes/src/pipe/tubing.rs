@@ -96,6 +96,7 @@ impl Fitter<'_, '_> {
             hard_cos: HARD_MITRE_COS,
             caps: [true; 2],
             flat: false,
+            max_stray: f32::INFINITY,
             collide: true,
         }
     }

@@ -114,6 +114,8 @@ pub struct Contact {
     pub approaches: [Approach; 2],
     pub touch: Touch,
     pub centre: DVec3,
+    /// If one road is a footpath or a driveway, the number of the approach whose pavement it crosses.
+    pub pavement: Option<usize>,
     /// A convex filler that closes the gap between the two roads.
     pub bridge: Vec<DVec2>,
     /// Convex fillers that blend the widths of two ends.

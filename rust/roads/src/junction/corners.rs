@@ -141,6 +141,11 @@ impl Corner {
         &self.frames[end.index_in(&self.frames)]
     }
 
+    /// The place that is some metres outside one of its ends.
+    pub fn outside(&self, end: End, metres: f32) -> Vec3 {
+        (self.at(end).origin + self.at(end).axes.x_axis * metres).into()
+    }
+
     /// The path of one point of the profile, at each frame, given where it is at both ends.
     pub fn trace(&self, ends: [Vec3; 2]) -> impl Iterator<Item = Vec3> {
         let [from, to] = End::BOTH.map(|end| self.at(end).local(ends[end]));
@@ -177,7 +182,9 @@ impl Corner {
         // The points at the mouth are left as they are, to meet the road bit for bit.
         let moved =
             |at: Vec3, frame: &KerbFrame| if std::ptr::eq(frame, own) { at } else { frame.placed(own.local(at)) };
-        for (strip, material) in roadside.strips.iter().filter_map(|strip| Some((strip, strip.material?))) {
+        for (strip, material) in
+            roadside.strips.iter().filter_map(|strip| Some((strip, strip.material?))).filter(|_| frames.len() > 1)
+        {
             let mut vertices = Vec::with_capacity(strip.vertices.len() * frames.len());
             for vertex in &strip.vertices {
                 let places = frames.iter().map(|frame| (frame, moved(vertex.position, frame)));

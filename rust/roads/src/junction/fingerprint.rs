@@ -19,9 +19,10 @@ impl Junction {
             add_part(&mut hasher, part);
         }
         hasher.add(&mouths);
+        self.hash_attributes(&mut hasher);
         for contact in &self.contacts {
             hasher.add_numbers(&[contact.centre]);
-            hasher.add(&(contact.touch as u8));
+            hasher.add(&(contact.touch as u8, contact.pavement));
             for approach in &contact.approaches {
                 hasher.add(&(approach.road, approach.distance.to_bits(), approach.end.map(|end| end as u8)));
             }
@@ -45,6 +46,12 @@ fn add_part(hasher: &mut ContentHasher, TrimmedRoad { road, gap, extent }: &Trim
     hasher.add_numbers(&transform.to_cols_array());
     hasher.add_numbers(&[gap.ends(), extent.ends()]);
     road.hash_shape(extent.grown(SAMPLED_BEYOND), hasher);
+    if !road.source.spline_path.points.hidden_lanes.is_empty() {
+        for taper in road.stations(*extent).map(|distance| road.taper_at(distance)) {
+            hasher.add(&(taper.hidden[0], taper.hidden[1]));
+            hasher.add_numbers(&taper.range.ends());
+        }
+    }
     // An island may be lined as the road is here, where no arm has a mouth.
     if gap.start.is_infinite() {
         hasher.add(&of_mouth(&road.mouth(extent.start, false)));

@@ -8,6 +8,7 @@ use splineworks_path::{Interval, Side, step_at};
 
 use super::{Arm, Junction};
 use crate::flat::{self, eased, on_map};
+use crate::road::{Road, nearest_among};
 
 /// Roads that stray less than this many metres from one plane share it.
 const PLANAR: f64 = 0.03;
@@ -17,6 +18,9 @@ const SAMPLE_SPACING: f64 = 3.0;
 const SAMPLES_IN_A_SECTION: usize = 3;
 /// The edges only decide the roll of roads that are all in line.
 const EDGE_WEIGHT: f64 = 0.02;
+/// What a ramp's samples count for: on the road that it joins, and this many metres from its edge.
+const RAMP_WEIGHTS: Interval = Interval::new(0.002, 1.0);
+const RAMP_EASING: f64 = 12.0;
 /// The metres at which a sample's weight has fallen to an eighth.
 const KERNEL_RADIUS: f32 = 6.0;
 /// Tikhonov regularisation, in square metres. It levels a slope that the samples leave undecided.
@@ -48,6 +52,13 @@ const EDGE_SLOPE_FADE: f64 = 0.1;
 /// Keeps a mouth's weight finite on the mouth itself.
 const LEAST_DIVISOR: f64 = 1e-12;
 
+/// A draped junction is fitted closely if its roads stray this many metres from the smooth surface.
+const ROUGH: f64 = 0.04;
+/// For such a one, the metres between samples, along and across, and its kernel's radius.
+const ROUGH_SPACING: f64 = 1.0;
+const ROUGH_KERNEL_RADIUS: f32 = 1.2;
+const MAX_ROUGH_SAMPLES: usize = 8000;
+
 #[derive(Clone, Copy)]
 struct Sample {
     position: DVec3,
@@ -75,6 +86,7 @@ struct Residual {
 }
 
 /// How a mouth differs from the fitted surface.
+#[derive(Clone)]
 struct Correction {
     right_edge: DVec2,
     outward: DVec2,
@@ -84,12 +96,14 @@ struct Correction {
     residuals: Vec<Residual>,
 }
 
+#[derive(Clone)]
 pub(super) struct Heights {
     origin: DVec2,
     /// Rise to the east and north, and the height at the origin.
     plane: DVec3,
     /// Empty if the plane is good enough.
     batches: Vec<SampleBatch>,
+    kernel_radius: f32,
     corrections: Vec<Correction>,
     /// How far apart vertices may be.
     pub spacing: f64,
@@ -99,7 +113,18 @@ fn samples_of(junction: &Junction) -> Vec<Sample> {
     let mut samples = Vec::new();
     // At a level crossing the road comes to the rails.
     let is_crossing = junction.is_level_crossing();
-    for part in junction.parts.iter().filter(|part| part.road.is_track() || !is_crossing) {
+    let host = junction.host_of_ramps().filter(|_| !is_crossing);
+    let host_sections = host.map(|host| junction.parts[host].road.sections_over(junction.parts[host].extent));
+    for (index, part) in junction.parts.iter().enumerate().filter(|(_, part)| part.road.is_track() || !is_crossing) {
+        // A ramp comes to the road that it joins, and must not dent it.
+        let share = |point: DVec3| match &host_sections {
+            Some(sections) if Some(index) != host => {
+                let near = nearest_among(sections, on_map(point));
+                RAMP_WEIGHTS.lerp(eased((near.centre().distance(on_map(point)) - near.half_width()) / RAMP_EASING))
+            }
+            _ => 1.0,
+        };
+        let edge_weight = if Some(index) == host { 1.0 } else { EDGE_WEIGHT };
         let rise = if is_crossing { part.road.rail_height() - RAIL_SHOWING } else { 0.0 };
         let count = (part.extent.length() / SAMPLE_SPACING).ceil().max(1.0);
         for step in 0..=count as u32 {
@@ -107,12 +132,34 @@ fn samples_of(junction: &Junction) -> Vec<Sample> {
             let [left, right] = [section.edges[Side::Left], section.edges[Side::Right]];
             // The edges are raised to the crown, which the surface as a whole should not follow.
             let crown = DVec3::Y * (section.middle.y - left.y.midpoint(right.y));
-            for (point, weight) in [(section.middle, 1.0), (left + crown, EDGE_WEIGHT), (right + crown, EDGE_WEIGHT)] {
-                samples.push(Sample { position: point.with_y(point.y + rise), weight });
+            for (point, weight) in [(section.middle, 1.0), (left + crown, edge_weight), (right + crown, edge_weight)] {
+                samples.push(Sample { position: point.with_y(point.y + rise), weight: weight * share(point) });
             }
         }
     }
     samples
+}
+
+/// The roads' own surfaces, if they lie on the ground as it is. Ground that is shaped comes to the junction instead.
+fn draped_samples(junction: &Junction) -> Option<Vec<Sample>> {
+    let is_draped =
+        |road: &Road| road.source.style.terrain.is_some() && !road.source.style.shapes_ground() && !road.is_track();
+    if !junction.roads().all(is_draped) {
+        return None;
+    }
+    let mut samples = Vec::new();
+    for part in &junction.parts {
+        let [rows, columns] = [part.extent.length(), 2.0 * part.road.section(part.extent.middle()).half_width()]
+            .map(|length| (length / ROUGH_SPACING).ceil().max(1.0));
+        if samples.len() as f64 + rows * columns > MAX_ROUGH_SAMPLES as f64 {
+            return None;
+        }
+        for distance in (0..=rows as u32).map(|row| part.extent.after_steps(row.into(), rows)) {
+            let points = (0..=columns as u32).map(|column| part.road.point(distance, f64::from(column) / columns));
+            samples.extend(points.map(|position| Sample { position, weight: 1.0 }));
+        }
+    }
+    Some(samples)
 }
 
 /// The weighted least squares plane, as seen from `origin`.
@@ -144,11 +191,8 @@ impl Heights {
         let middles = samples.iter().step_by(SAMPLES_IN_A_SECTION);
         let stray = middles.map(|sample| rise(sample.position).abs()).fold(0.0, f64::max);
 
-        let mut batches = Vec::new();
-        let mut curvature = 0.0;
-        if stray > PLANAR {
-            curvature = (CURVATURE_PER_STRAY * stray).min(MAX_FITTED_CURVATURE);
-            for four in samples.chunks(4) {
+        let batches_of = |samples: &[Sample]| {
+            let batch_of = |four: &[Sample]| {
                 let mut batch = SampleBatch::default();
                 for (lane, sample) in four.iter().enumerate() {
                     let offset = (on_map(sample.position) - origin).as_vec2();
@@ -157,17 +201,32 @@ impl Heights {
                     batch.rise[lane] = rise(sample.position) as f32;
                     batch.weight[lane] = sample.weight as f32;
                 }
-                batches.push(batch);
-            }
+                batch
+            };
+            samples.chunks(4).map(batch_of).collect()
+        };
+        let (batches, corrections) = Default::default();
+        let mut heights =
+            Self { origin, plane, batches, kernel_radius: KERNEL_RADIUS, corrections, spacing: f64::INFINITY };
+        let mut curvature = 0.0;
+        if stray > PLANAR {
+            curvature = (CURVATURE_PER_STRAY * stray).min(MAX_FITTED_CURVATURE);
+            heights.batches = batches_of(&samples);
         }
-
-        let mut heights = Self { origin, plane, batches, corrections: Vec::new(), spacing: f64::INFINITY };
+        let is_missed = |sample: &Sample| (sample.position.y - heights.fitted(on_map(sample.position))).abs() > ROUGH;
+        if let Some(close) = draped_samples(junction).filter(|_| samples.iter().any(is_missed)) {
+            (heights.batches, heights.kernel_radius, curvature) = (batches_of(&close), ROUGH_KERNEL_RADIUS, f64::MAX);
+        }
         heights.corrections = junction.arms.iter().map(|arm| heights.correction(junction, arm)).collect();
         curvature += heights.corrections.iter().map(Correction::curvature).fold(0.0, f64::max);
         if curvature > FLAT_CURVATURE {
             heights.spacing = SPACINGS.clamp(CREASE / curvature);
         }
         heights
+    }
+
+    pub fn with_max_spacing(&self, spacing: f64) -> Self {
+        Self { spacing: self.spacing.min(spacing), ..self.clone() }
     }
 
     fn correction(&self, junction: &Junction, arm: &Arm) -> Correction {
@@ -186,8 +245,16 @@ impl Heights {
         let mut residuals: Vec<Residual> = road.deck.points.iter().map(|point| residual(point.x)).collect();
         residuals.sort_by(|a, b| a.along.total_cmp(&b.along));
         let to_contacts = junction.contacts.iter().map(|contact| on_map(contact.centre).distance(section.centre()));
-        let length =
-            if road.is_track() { TRACK_FADE } else { to_contacts.fold(ROAD_FADES.end, f64::min).max(ROAD_FADES.start) };
+        let host = junction.host_of_ramps().filter(|&host| host != arm.part).map(|host| &junction.parts[host]);
+        let to_host = host.map(|host| {
+            let near = host.road.nearest_within(host.extent, section.centre());
+            near.centre().distance(section.centre()) - near.half_width()
+        });
+        let length = if road.is_track() {
+            TRACK_FADE
+        } else {
+            to_contacts.chain(to_host).fold(ROAD_FADES.end, f64::min).max(ROAD_FADES.start)
+        };
         Correction { right_edge, outward: arm.outward(), length, residuals }
     }
 
@@ -202,7 +269,7 @@ impl Heights {
         for &SampleBatch { east, north, rise, weight } in &self.batches {
             let x = east - offset.x;
             let y = north - offset.y;
-            let nearness = (1.0 + (x * x + y * y) * KERNEL_RADIUS.powi(-2)).recip();
+            let nearness = (1.0 + (x * x + y * y) * self.kernel_radius.powi(-2)).recip();
             let w = weight * nearness * nearness * nearness;
             let wx = w * x;
             let wy = w * y;

@@ -1,4 +1,4 @@
-//! The paint on a junction: stop and give-way lines, crossings, and the lines that run on through it.
+//! The paint on a junction: stop and give-way lines, crossings and edge lines.
 
 use glam::DVec2;
 use splineworks_layers::MarkingsLayer;
@@ -6,7 +6,6 @@ use splineworks_mesh::paint::{DashPattern, Row, Stripe, dashes};
 use splineworks_mesh::{MaterialId, Mesh};
 use splineworks_path::{End, Interval, Side};
 
-use super::trajectory::MouthPoint;
 use super::{Arm, Control, Junction};
 use crate::flat::{self, on_map, right_of};
 
@@ -15,18 +14,18 @@ const STOP_LINE: f64 = 0.25;
 const CROSSING: Interval = Interval::new(1.2, 3.8);
 /// The straight length of arm that those take.
 pub(crate) const CROSSING_ROOM: f64 = 4.0;
-/// Lines along the road stop this many metres short of that.
-const CROSSING_MARGIN: f64 = 0.5;
 /// A crossing needs this many metres of pavement at each end, where no other road lies.
 const LANDING: f64 = 1.0;
 /// A shorter stripe, in metres, is left out.
 const LEAST_STRIPE: f64 = 0.05;
+/// The cosine of 35 degrees. Roads that part at less have a gore between them.
+pub(super) const RAMP_COS: f64 = 0.82;
 const BAR_WIDTH: f64 = 0.5;
 const STOP_WIDTH: f64 = 0.35;
 const GIVE_WAY_DASHES: DashPattern = DashPattern { dash: 0.55, gap: 0.35 };
 
-struct Painter<'a> {
-    junction: &'a Junction,
+pub(super) struct Painter<'a> {
+    pub junction: &'a Junction,
     meshes: Vec<(MaterialId, Mesh)>,
 }
 
@@ -37,12 +36,18 @@ impl Junction {
         let main = if self.is_level_crossing() { None } else { self.main_arms() };
         let mut has_crossing = vec![false; self.arms.len()];
         // Two arms are only a bend, unless they are a roundabout's.
-        if self.arms.len() > 2 || (self.is_roundabout() && self.arms.len() > 1) {
+        let has_side_roads =
+            self.arms.len() > 2 || ((self.is_roundabout() || self.holds_ring()) && self.arms.len() > 1);
+        if has_side_roads && self.pavement_part().is_none() {
             for (index, arm) in self.arms.iter().enumerate() {
                 let Some(markings) = &arm.road.markings else { continue };
                 let is_minor = main.is_none_or(|main| !main.contains(&index));
+                if is_minor && main.is_some_and(|main| self.is_ramp(arm, main)) {
+                    continue;
+                }
                 // A main road with a crossing at every side street would be all stripes.
-                if markings.crossings && self.rules.crossings && (is_minor || self.arms.len() > 3) {
+                if markings.crossings && self.rules.crossings && !arm.is_on_ring() && (is_minor || self.arms.len() > 3)
+                {
                     has_crossing[index] = painter.add_crossing(arm, markings);
                 }
                 if is_minor {
@@ -52,15 +57,26 @@ impl Junction {
         }
         if let Some(main) = main {
             painter.add_through_lines(main, main.map(|arm| has_crossing[arm]));
+            painter.add_cycle_lanes(main, main.map(|arm| has_crossing[arm]));
+        }
+        if !self.is_roundabout() && !self.is_level_crossing() {
+            painter.add_other_lines(main);
+            painter.add_gores(main);
         }
         painter.add_edge_lines();
         painter.meshes
+    }
+
+    /// Whether an arm is a one-way road that merges with the main road or leaves it, so that nobody stops there.
+    pub(super) fn is_ramp(&self, arm: &Arm, main: [usize; 2]) -> bool {
+        let is_alongside = |other: &Arm| !other.is_on_ring() && other.outward().dot(arm.outward()) > RAMP_COS;
+        arm.road.is_one_way() && main.iter().any(|&other| is_alongside(&self.arms[other]))
     }
 }
 
 impl Painter<'_> {
     /// `aside` moves it to the right of its points.
-    fn stripe(&mut self, material: MaterialId, points: &[DVec2], aside: f64, width: f64, pattern: DashPattern) {
+    pub fn stripe(&mut self, material: MaterialId, points: &[DVec2], aside: f64, width: f64, pattern: DashPattern) {
         let heights = &self.junction.shape().heights;
         let points = flat::divided(points, heights.spacing);
         let mut distance = 0.0;
@@ -122,43 +138,10 @@ impl Painter<'_> {
         let lanes = arm.lanes(false, self.junction.keeps_left);
         let [left, right] = arm.section.segment();
         let Some((&first, &last)) = lanes.iter().min().zip(lanes.iter().max()) else { return };
-        let half_lane = arm.road.across(0) - markings.line_width / left.distance(right);
-        let ends = [arm.road.across(first) - half_lane, arm.road.across(last) + half_lane];
-        let ends = ends.map(|fraction| left.lerp(right, fraction) - arm.outward() * STOP_LINE);
+        let [first, last] = [first, last + 1].map(|boundary| arm.road.boundary(boundary, arm.section.distance));
+        let ends = Interval::new(first, last).ordered().grown(-markings.line_width / left.distance(right));
+        let ends = ends.ends().map(|fraction| left.lerp(right, fraction) - arm.outward() * STOP_LINE);
         self.stripe(markings.material, &ends, 0.0, STOP_WIDTH, pattern);
-    }
-
-    /// The main road's lines between lanes, matched outward from its middle.
-    fn add_through_lines(&mut self, [from, to]: [usize; 2], has_crossing: [bool; 2]) {
-        let junction = self.junction;
-        let arms = [from, to].map(|arm| &junction.arms[arm]);
-        let [Some(markings), Some(_)] = arms.map(|arm| arm.road.markings) else { return };
-        let Some(runs) = junction.ways_from(from, false).swap_remove(to) else { return };
-        // For each arm, the lanes on the left and on the right of the middle, looking from the first to the second.
-        let sides = End::BOTH.map(|end| {
-            let [ahead, oncoming] =
-                [end == End::End, end == End::Start].map(|leaving| arms[end].lanes(leaving, junction.keeps_left).len());
-            if junction.keeps_left { [ahead, oncoming] } else { [oncoming, ahead] }
-        });
-        let shared = Side::BOTH.map(|side| sides[End::Start][side].min(sides[End::End][side]));
-        for line in 1..shared[Side::Left] + shared[Side::Right] {
-            let ends = End::BOTH.map(|end| {
-                let [left, right] = sides[end];
-                let fraction = (left - shared[Side::Left] + line) as f64 / (left + right) as f64;
-                let runs_our_way = arms[end].leaves_forward == (end == End::End);
-                MouthPoint { arm: arms[end], across: if runs_our_way { fraction } else { 1.0 - fraction } }
-            });
-            let trajectory = junction.trajectory(ends, &runs);
-            let [start, end] =
-                has_crossing.map(|has_crossing| if has_crossing { CROSSING_ROOM + CROSSING_MARGIN } else { 0.0 });
-            let points: Vec<DVec2> =
-                trajectory.between(Interval::new(start, trajectory.length() - end)).map(on_map).collect();
-            // Traffic turns across the middle where there is a side road, so no line there counts as the centre line.
-            let pattern = markings.pattern(if junction.arms.len() > 2 { usize::MAX } else { line }, shared);
-            if start + end < trajectory.length() {
-                self.stripe(markings.material, &points, 0.0, markings.line_width, pattern);
-            }
-        }
     }
 
     fn add_edge_lines(&mut self) {

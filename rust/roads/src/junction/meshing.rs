@@ -1,6 +1,6 @@
 //! Puts a junction's paving, corners and paint into one chunk.
 
-use glam::{DVec2, Vec3};
+use glam::{DVec2, DVec3, Vec2, Vec3};
 use splineworks_mesh::{Chunk, Fingerprint, Finish, Instances, MaterialId, Mesh, Plan};
 use splineworks_path::{ControlPoints, End, Interval, Side};
 
@@ -19,6 +19,10 @@ const TEXEL_SIZES: Interval = Interval::new(1e-3, 1e3);
 const LEAST_NORMAL_Y: f32 = 0.3;
 /// A kerb's steps are at most this fraction of it, so that two roadsides which each end halfway have a point to end at.
 const MAX_STEP_FRACTION: f64 = 0.51;
+/// The cosine of 45 degrees: two arms that turn less are one road.
+const IN_LINE_COS: f64 = 0.7;
+/// Metres. A taller roadside is a wall, and does not turn into a road that has none.
+const MAX_TURNING_HEIGHT: f32 = 2.5;
 /// A kerb that is shorter than this many metres is not divided.
 const LEAST_STEP: f64 = 0.1;
 
@@ -41,6 +45,7 @@ struct PlacedKerb<'a> {
 /// Where islands get their verges and pavements from: one side of the main road.
 struct IslandTemplate<'a> {
     road: &'a Road,
+    distance: f64,
     mouth: Mouth<'a>,
     /// A kerb that starts from the right of that mouth, looking into the junction.
     start: Corner,
@@ -54,7 +59,7 @@ impl<'a> IslandTemplate<'a> {
         let mouth = road.mouth(distance, false);
         let inward = level(road.section(distance).forward());
         let edge = mouth.top[mouth.top.len() - 1].position;
-        Self { road, mouth, start: Corner::new(&[edge, edge + inward], [inward; 2]) }
+        Self { road, distance, mouth, start: Corner::new(&[edge, edge + inward], [inward; 2]) }
     }
 }
 
@@ -77,7 +82,7 @@ impl Junction {
         let mut fingerprints = Vec::with_capacity(self.arms.len());
         for arm in &self.arms {
             let mut mouth = None;
-            let make = || fingerprint::of_mouth(mouth.insert(arm.mouth()));
+            let make = || fingerprint::of_mouth(mouth.insert(arm.road.mouth(arm.section.distance, arm.leaves_forward)));
             fingerprints.push(arm.road.mouth_fingerprints.get_or_make(arm.section.distance, arm.leaves_forward, make));
             mouths.push(mouth);
         }
@@ -88,7 +93,7 @@ impl Junction {
         if self.roads().all(|road| road.source.is_off) {
             return (fingerprint, Some(JunctionMesh::default()));
         }
-        let mouths = self.arms.iter().zip(mouths).map(|(arm, mouth)| mouth.unwrap_or_else(|| arm.mouth()));
+        let mouths = self.arms.iter().zip(mouths).map(|(arm, mouth)| self.own_part_of(arm, mouth));
         (fingerprint, Some(self.mesh(mouths.collect())))
     }
 
@@ -99,6 +104,7 @@ impl Junction {
         }
         let mut made = mesher.made;
         self.trackwork().add_to(&mut made);
+        self.set_attributes(&mut made.chunk);
         let finishes = || self.roads().map(|road| road.source.options.finish);
         let sizes = finishes().filter_map(|finish| finish.texel_size).filter(|size| size.is_finite());
         let texel_size = sizes.reduce(f64::min).map(|size| TEXEL_SIZES.clamp(size));
@@ -107,6 +113,29 @@ impl Junction {
             made.chunk.extend_collision(arm.section.middle.as_vec3(), level(arm.outward()), OVERLAP);
         }
         made
+    }
+
+    /// The back of the pavement along each kerb, with the arms at its ends. An island has none.
+    pub(crate) fn back_edges(&self) -> Vec<(Option<[usize; 2]>, Vec<DVec3>)> {
+        let mouths = self.arms.iter().map(|arm| self.own_part_of(arm, None)).collect();
+        let mesher = Mesher { junction: self, shape: self.shape(), mouths, made: JunctionMesh::default() };
+        let back = |arm: usize, is_leaving: bool| {
+            let arm = &self.arms[arm];
+            arm.road.back_point(arm.section.distance, arm.leaves_forward == is_leaving).as_vec3()
+        };
+        let traced = |kerb: &Kerb| {
+            let corner = mesher.place(kerb).corner;
+            let ends = kerb.arms.map(|[from, to]| [back(from, false), back(to, true)]).unwrap_or_else(|| {
+                let IslandTemplate { road, distance, start, .. } = IslandTemplate::of(self);
+                [corner.moved_from(&start, road.back_point(distance, true).as_vec3()); 2]
+            });
+            (kerb.arms, corner.trace(ends).map(|point| point.as_dvec3()).collect())
+        };
+        if self.shape().outline.kerbs.is_some() {
+            return self.shape().outline.all_kerbs().map(traced).collect();
+        }
+        let count = self.arms.len();
+        (0..count).map(|arm| (Some([(arm + 1) % count, arm]), Vec::new())).collect()
     }
 
     fn body(&self) -> Option<u8> {
@@ -126,8 +155,47 @@ impl<'a> Mesher<'a> {
         for (index, normal) in normals {
             paving::set_normal(&mut mesh.vertices[index], normal);
         }
+        let is_mapped = layer.junction_material.is_some() && self.map_along(&mut mesh).is_some();
         mesh.repair_if_needed(layer.flat_shading);
-        self.add(layer.junction_material.unwrap_or(layer.top_material), mesh, self.junction.body());
+        self.add(
+            layer.junction_material.filter(|_| !is_mapped).unwrap_or(layer.top_material),
+            mesh,
+            self.junction.body(),
+        );
+    }
+
+    /// Where a road only runs on into another, and their lines are in their texture, lays that along the paving too.
+    fn map_along(&self, mesh: &mut Mesh) -> Option<()> {
+        let [first, second] = &self.junction.arms[..] else { return None };
+        let kerbs: Vec<&Kerb> = self.shape.outline.all_kerbs().collect();
+        let is_in_line = first.outward().dot(second.outward()) < -IN_LINE_COS && kerbs.len() == 2;
+        if !is_in_line
+            || self.junction.is_roundabout()
+            || self.junction.roads().any(|road| road.markings.is_some() || road.is_track())
+        {
+            return None;
+        }
+        let right = usize::from(kerbs[1].arms? == [0, 1]);
+        let (top, forward) = (&self.mouths[0].top, (second.outward() - first.outward()).normalize());
+        let [left_u, right_u] = [top[0].uv.x, top[top.len() - 1].uv.x];
+        let per_metre = self.junction.main_road().deck.layer.texture_length.recip();
+        for vertex in &mut mesh.vertices {
+            let point = flat::on_map(vertex.position);
+            let gap = |kerb: &Kerb| {
+                kerb.points
+                    .array_windows()
+                    .map(|&side| flat::nearest(point, side).distance(point))
+                    .fold(f64::MAX, f64::min)
+            };
+            let [to_left, to_right] = [gap(kerbs[1 - right]), gap(kerbs[right])];
+            let across = (to_left / (to_left + to_right).max(f64::MIN_POSITIVE)) as f32;
+            vertex.uv = Vec2::new(
+                left_u + (right_u - left_u) * across,
+                ((first.section.centre() - point).dot(forward) * per_metre) as f32,
+            );
+            vertex.aim_tangent([level(flat::right_of(forward)) * (right_u - left_u).signum(), level(-forward)]);
+        }
+        Some(())
     }
 
     fn add_plain(&mut self) {
@@ -169,7 +237,7 @@ impl<'a> Mesher<'a> {
         Some(())
     }
 
-    fn place(&self, kerb: &'a Kerb) -> PlacedKerb<'a> {
+    fn place<'k>(&self, kerb: &'k Kerb) -> PlacedKerb<'k> {
         let heights = &self.shape.heights;
         let arms = &self.junction.arms;
         let length: f64 = kerb.points.array_windows().map(|[from, to]| from.distance(*to)).sum();
@@ -253,7 +321,9 @@ impl<'a> Mesher<'a> {
         }
         for end in End::BOTH {
             for roadside in &roadsides.alone[end] {
-                corner.run_out(roadside, end, roadsides.last_frame(end, corner), sink);
+                let is_wall = roadside.height() > MAX_TURNING_HEIGHT;
+                let until = if is_wall { end.pick(0, corner.last()) } else { roadsides.last_frame(end, corner) };
+                corner.run_out(roadside, end, until, sink);
             }
         }
 
@@ -262,7 +332,16 @@ impl<'a> Mesher<'a> {
         let are_alike = |a: &Tiling, b: &Tiling| name(End::Start, a) == name(End::End, b);
         let tilings = Matching::new(&first.tilings[Side::Right], &second.tilings[Side::Left], are_alike);
         for pair in &tilings.pairs {
-            self.made.add_tiles(roads[End::Start], pair[End::Start], points, false);
+            // They keep with the rail that they carry, which blends from its place beside one road to its place beside the other.
+            let reaches = pair.map(|tiling| tiling.offset.x * tiling.roadside_layer.side.pick(-1.0, 1.0));
+            let line: Vec<Vec3> =
+                corner.trace(End::BOTH.map(|end| corner.outside(end, reaches[end] - reaches[End::Start]))).collect();
+            self.made.add_tiles(
+                roads[End::Start],
+                pair[End::Start],
+                if reaches[0] == reaches[1] { points } else { &line },
+                false,
+            );
         }
         for end in End::BOTH {
             let until = tilings.last_frame(end, corner);
@@ -275,7 +354,7 @@ impl<'a> Mesher<'a> {
     fn add_island(
         &mut self,
         PlacedKerb { corner, points, .. }: &PlacedKerb,
-        IslandTemplate { road, mouth, start }: &IslandTemplate,
+        IslandTemplate { road, mouth, start, .. }: &IslandTemplate,
     ) {
         let chunk = &mut self.made.chunk;
         for roadside in [&mouth.verges[Side::Right]].into_iter().chain(&mouth.roadsides[Side::Right]) {

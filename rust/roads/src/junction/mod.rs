@@ -4,14 +4,18 @@
 //! that run into each other, need no rules of their own.
 
 mod arm_names;
+mod attributes;
 mod contact;
 mod corners;
 mod fingerprint;
+mod gores;
 mod heights;
 mod kerb;
+mod lane_lines;
 mod markings;
 mod meshing;
 mod outline;
+mod passing;
 mod paving;
 mod track;
 mod trajectory;
@@ -27,6 +31,7 @@ use heights::Heights;
 pub(crate) use markings::CROSSING_ROOM;
 pub use meshing::JunctionMesh;
 use outline::Outline;
+pub(crate) use passing::Sides;
 use paving::Paving;
 use splineworks_path::{End, Interval, Side};
 pub use track::{Blade, DirectedTrack, SwitchPosition, TrackLeg, Trackwork};
@@ -40,6 +45,13 @@ const RANK_PER_HALF_WIDTH: f64 = 4.0;
 const RANK_OF_STRAIGHTNESS: f64 = 8.0;
 /// What two arms gain by being one road that runs through.
 const RANK_OF_RUNNING_THROUGH: f64 = 2.5;
+/// What two arms gain by being a drawn roundabout.
+const RANK_OF_A_RING: f64 = 500.0;
+/// Two arms rank as the lesser, and this fraction of what the greater has over that.
+const SHARE_OF_GREATER_ARM: f64 = 0.3;
+const MAX_ARM_ADVANTAGE: f64 = 20.0;
+/// Metres. A one-way loop that is longer than this is a circuit, and not a roundabout.
+const MAX_RING_LENGTH: f64 = 400.0;
 /// Track ranks below any road.
 const TRACK_PENALTY: f64 = 1000.0;
 /// A roundabout's ring is this many half-widths of its widest road across, and no fewer than these metres.
@@ -48,6 +60,8 @@ const LEAST_RING_WIDTH: f64 = 5.0;
 /// A smaller island is paved over, on a roundabout and on a turning circle. These are radii, in metres.
 const LEAST_ISLAND: f64 = 1.0;
 const LEAST_TURNING_ISLAND: f64 = 5.0;
+/// Metres. What is further above or below a junction is on another level.
+const HOLDS_HEIGHT: f64 = 4.0;
 /// Bearings start this many radians before north, so that what points due north is first, however it is rounded.
 const BEARING_BIAS: f64 = 0.01;
 
@@ -70,6 +84,8 @@ pub struct Arm {
     pub leaves_forward: bool,
     /// At its mouth, where the road's own mesh starts.
     pub section: RoadSection,
+    /// The lanes that are hidden there.
+    hidden_lanes: u32,
 }
 
 /// What a junction has besides its roads.
@@ -106,10 +122,6 @@ impl Arm {
         self.section.forward() * if self.leaves_forward { 1.0 } else { -1.0 }
     }
 
-    fn mouth(&self) -> Mouth<'_> {
-        self.road.mouth(self.section.distance, self.leaves_forward)
-    }
-
     /// Right and left, looking outward.
     fn edges(&self) -> [DVec2; 2] {
         let [left, right] = self.section.segment();
@@ -123,12 +135,17 @@ impl Arm {
 
     /// The lanes that leave the junction or enter it, from the middle of the road outward.
     fn lanes(&self, leaving: bool, keeps_left: bool) -> Vec<usize> {
-        self.road.lanes_going(leaving == self.leaves_forward, keeps_left)
+        self.road.lanes_going(leaving == self.leaves_forward, self.hidden_lanes, keeps_left)
+    }
+
+    fn is_on_ring(&self) -> bool {
+        is_ring(&self.road)
     }
 
     /// A wider road with more lanes ranks higher.
     fn rank(&self) -> f64 {
-        let size = (RANK_PER_HALF_WIDTH * self.section.half_width()).round() + self.road.lane_count() as f64;
+        let size = (RANK_PER_HALF_WIDTH * self.section.half_width()).round()
+            + self.road.lane_counts(self.hidden_lanes).iter().sum::<usize>() as f64;
         if self.road.is_track() { size - TRACK_PENALTY } else { size }
     }
 }
@@ -156,7 +173,13 @@ impl Junction {
             for end in End::BOTH {
                 if gap.at(end).is_finite() {
                     let section = road.section(gap.at(end));
-                    arms.push(Arm { part: index, road: road.clone(), leaves_forward: end == End::End, section });
+                    arms.push(Arm {
+                        part: index,
+                        road: road.clone(),
+                        leaves_forward: end == End::End,
+                        section,
+                        hidden_lanes: road.hidden_lanes(section.distance),
+                    });
                 }
             }
         }
@@ -176,13 +199,23 @@ impl Junction {
         }
     }
 
+    /// An arm's mouth, with only what the junction is to carry round its corners.
+    fn own_part_of<'a>(&self, arm: &'a Arm, known: Option<Mouth<'a>>) -> Mouth<'a> {
+        let mouth = known.unwrap_or_else(|| arm.road.mouth(arm.section.distance, arm.leaves_forward));
+        if self.sides(arm.part) == Sides::TurnCorners {
+            return mouth;
+        }
+        Mouth { roadsides: Default::default(), tilings: Default::default(), ..mouth }
+    }
+
     fn shape(&self) -> &JunctionShape {
         self.shape.get_or_init(|| JunctionShape { outline: Outline::new(self), heights: Heights::new(self) })
     }
 
     /// Its top, and the lines along which that meets the ground, with the road on their left.
-    pub fn surface(&self) -> Option<(Paving, Vec<Vec<DVec3>>)> {
+    pub fn surface(&self, max_spacing: f64) -> Option<(Paving, Vec<Vec<DVec3>>)> {
         let JunctionShape { outline, heights } = self.shape();
+        let heights = &heights.with_max_spacing(max_spacing);
         let raised = |kerb: &[DVec2]| -> Vec<DVec3> {
             flat::divided(kerb, heights.spacing).into_iter().map(|point| heights.at(point)).collect()
         };
@@ -208,27 +241,50 @@ impl Junction {
         self.parts.iter().map(|part| &*part.road)
     }
 
-    /// The two arms that have priority: the widest road, running as straight as can be. A roundabout has none.
+    /// The two arms that have priority: the widest road, running as straight as can be. A roundabout has none, unless it is a drawn
+    /// ring that runs on past this junction.
     fn main_arms(&self) -> Option<[usize; 2]> {
-        if self.is_roundabout() {
+        if self.is_roundabout() || self.holds_ring() {
             return None;
         }
         let pairs = (0..self.arms.len()).flat_map(|second| (0..second).map(move |first| [first, second]));
         let merit = |pair: &[usize; 2]| {
             let [a, b] = pair.map(|arm| &self.arms[arm]);
             let straightness = (-RANK_OF_STRAIGHTNESS * a.outward().dot(b.outward())).round();
-            a.rank().min(b.rank()) + straightness + if a.part == b.part { RANK_OF_RUNNING_THROUGH } else { 0.0 }
+            let size =
+                a.rank().min(b.rank()) + SHARE_OF_GREATER_ARM * (a.rank() - b.rank()).abs().min(MAX_ARM_ADVANTAGE);
+            let is_ring = a.road.key == b.road.key && a.is_on_ring();
+            let through =
+                if is_ring { RANK_OF_A_RING } else { f64::from(u8::from(a.part == b.part)) * RANK_OF_RUNNING_THROUGH };
+            size + straightness + through
         };
         pairs.max_by(|a, b| merit(a).total_cmp(&merit(b)))
     }
 
     /// The road whose surface it has.
-    fn main_road(&self) -> &Road {
+    pub fn main_road(&self) -> &Road {
         if let Some([arm, _]) = self.main_arms() {
             return &self.arms[arm].road;
         }
         let widest = self.arms.iter().max_by(|a, b| a.rank().total_cmp(&b.rank()));
         widest.map_or(&self.parts[0].road, |arm| &arm.road)
+    }
+
+    /// Whether the whole of a drawn roundabout is inside it.
+    fn holds_ring(&self) -> bool {
+        self.roads().any(is_ring) && !self.arms.iter().any(Arm::is_on_ring)
+    }
+
+    /// Whether a place is on it, or on an island inside it.
+    pub fn holds(&self, position: DVec3) -> bool {
+        let (point, reach) = (on_map(position), self.parts.iter().map(|part| part.extent.length()).sum::<f64>());
+        let widest = self.contacts.iter().map(|contact| contact.size).fold(self.rules.roundabout_radius, f64::max);
+        if point.distance(on_map(self.centre)) > reach + widest {
+            return false;
+        }
+        let JunctionShape { outline, heights } = self.shape();
+        outline.loops.iter().any(|edge| flat::encloses(edge, point))
+            && (heights.at(point).y - position.y).abs() < HOLDS_HEIGHT
     }
 
     fn is_roundabout(&self) -> bool {
@@ -243,6 +299,10 @@ impl Junction {
         let least = if self.arms.len() > 1 { LEAST_ISLAND } else { LEAST_TURNING_ISLAND };
         if island >= least { island } else { 0.0 }
     }
+}
+
+fn is_ring(road: &Road) -> bool {
+    road.is_loop && road.length() < MAX_RING_LENGTH && road.is_one_way()
 }
 
 /// In radians, clockwise from -Z.

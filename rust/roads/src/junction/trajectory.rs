@@ -74,6 +74,7 @@ pub(super) struct MouthPoint<'a> {
     pub arm: &'a Arm,
     /// A fraction of the road's width, from its left.
     pub across: f64,
+    pub lane_width: f64,
 }
 
 /// A node of the search: a place on a part where an arm or another part joins it.
@@ -105,13 +106,14 @@ struct Fillet {
     joins_at: f64,
 }
 
-impl MouthPoint<'_> {
-    fn position(&self) -> DVec3 {
-        self.arm.road.point(self.arm.section.distance, self.across)
+impl<'a> MouthPoint<'a> {
+    pub fn in_lane(arm: &'a Arm, lane: usize) -> Self {
+        let distance = arm.section.distance;
+        Self { arm, across: arm.road.across(lane, distance), lane_width: arm.road.lane_width(lane, distance) }
     }
 
-    fn lane_width(&self) -> f64 {
-        2.0 * self.arm.section.half_width() / self.arm.road.lane_count().max(1) as f64
+    fn position(&self) -> DVec3 {
+        self.arm.road.point(self.arm.section.distance, self.across)
     }
 }
 
@@ -152,8 +154,9 @@ impl Junction {
         // A part that is a whole loop can be followed past its seam.
         let is_ring = part.road.is_loop && part.gap.start.is_infinite();
         let other_way = is_ring.then(|| direct - part.road.length().copysign(direct));
-        let is_allowed =
-            |by: &f64| !obeys_one_way || by.abs() < ONE_WAY_SLACK || part.road.lanes[usize::from(*by < 0.0)] > 0;
+        let is_allowed = |by: &f64| {
+            !obeys_one_way || by.abs() < ONE_WAY_SLACK || part.road.lane_counts(0)[usize::from(*by < 0.0)] > 0
+        };
         [direct].into_iter().chain(other_way).filter(is_allowed).min_by(|a, b| a.abs().total_cmp(&b.abs()))
     }
 
@@ -194,7 +197,7 @@ impl Junction {
         let [from, to] = ends;
         let start = from.position();
         let end = to.position();
-        let clearance = (CLEARANCE_FRACTION * from.lane_width().min(to.lane_width())).min(MAX_CLEARANCE);
+        let clearance = (CLEARANCE_FRACTION * from.lane_width.min(to.lane_width)).min(MAX_CLEARANCE);
 
         let mut one_curve = None;
         if runs.len() > 1 && !self.is_roundabout() && start.distance(end) < ONE_CURVE {
@@ -230,8 +233,9 @@ impl Junction {
             } else if index + 1 == runs.len() {
                 Interval::point(to.across)
             } else {
-                let lanes = road.lanes_going(range.start <= range.end, self.keeps_left);
-                Interval::point(lanes.first().map_or(0.5, |&lane| road.across(lane)))
+                let lanes =
+                    road.lanes_going(range.start <= range.end, road.hidden_lanes(range.middle()), self.keeps_left);
+                Interval::point(lanes.first().map_or(0.5, |&lane| road.across(lane, range.middle())))
             };
             let count = (range.length().abs() / STEP).ceil().max(1.0);
             let point = |fraction: f64| road.point(range.lerp(fraction), across.lerp(flat::eased(fraction)));
@@ -256,9 +260,9 @@ impl Junction {
         let outer = self.rules.roundabout_radius;
         let island = self.island_radius();
         let radius = if island > 0.0 { outer.midpoint(island) } else { TURNING_CIRCLE_FRACTION * outer };
-        let [entry, mut exit] = ends.map(|MouthPoint { arm, across }| {
+        let [entry, mut exit] = ends.map(|MouthPoint { arm, across, .. }| {
             let inner_end = self.parts[arm.part].extent.at(End::ahead(arm.leaves_forward).opposite());
-            let line = arm.road.line(Interval::new(arm.section.distance, inner_end), across);
+            let line = arm.road.line(Interval::new(arm.section.distance, inner_end), |_| across);
             let mut points = flat::divided(&Vec::from_iter(line.into_iter().map(on_map)), STEP);
             // It stops at the first point that is on the ring, or else the nearest.
             let centimetres_out = |&point: &usize| (points[point].distance(centre).max(radius) * 100.0) as u64;

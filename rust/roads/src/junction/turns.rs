@@ -2,6 +2,7 @@
 
 use std::f64::consts::PI;
 
+use splineworks_layers::Lane;
 use splineworks_path::{End, Interval, Polyline};
 
 use super::Junction;
@@ -10,6 +11,9 @@ use crate::flat::on_map;
 
 /// A turn of less than 45 degrees is straight on, unless another exit is straighter.
 const STRAIGHT: f64 = 0.25 * PI;
+/// A sharper turn doubles back.
+const SHARPEST_TURN: f64 = 0.85 * PI;
+const SHARPEST_ONE_WAY_TURN: f64 = 0.75 * PI;
 /// Two cars whose lanes come closer than this many metres cannot pass there.
 const CAR_WIDTH: f64 = 2.2;
 /// Where lanes are narrower than that, a car counts as this fraction of their spacing, down to a limit in metres.
@@ -22,7 +26,7 @@ const SAME_LANE: f64 = 0.1;
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub struct ArmLane {
     pub arm: usize,
-    /// From the left of the arm's road.
+    /// Its number in the arm's road.
     pub lane: usize,
 }
 
@@ -99,6 +103,16 @@ impl Junction {
                 exits.push(Exit { arm, angle, runs: runs.unwrap_or_default() });
             }
         }
+        // A ramp only merges, and nothing turns back into one.
+        let is_lawful = |exit: &Exit| {
+            let ends = [&self.arms[from], &self.arms[exit.arm]];
+            let most = if ends.iter().any(|arm| arm.road.is_one_way()) { SHARPEST_ONE_WAY_TURN } else { SHARPEST_TURN };
+            let is_direct = ends[0].part != ends[1].part && exit.runs.len() <= 2 && !self.holds_ring();
+            !(is_direct && exit.angle.abs() > most) && !self.crosses_median(ends[0], ends[1])
+        };
+        if !self.is_roundabout() && exits.iter().any(is_lawful) {
+            exits.retain(is_lawful);
+        }
         if (exits.is_empty() || self.is_roundabout()) && has_lanes_out(from) {
             exits.push(Exit { arm: from, angle: -PI, runs: Vec::new() });
         }
@@ -112,40 +126,42 @@ impl Junction {
             return Vec::new();
         }
         let exits = self.exits(from);
-        let straightest = (0..exits.len()).min_by(|&a, &b| exits[a].angle.abs().total_cmp(&exits[b].angle.abs()));
-        let straight = straightest.filter(|&exit| exits[exit].angle.abs() < STRAIGHT || exits.len() == 1);
         let main_arms = self.main_arms();
         let is_main = |arm: usize| main_arms.is_some_and(|main| main.contains(&arm));
+        // The main road runs straight on, even past a ramp that leaves it along a tangent.
+        let crookedness = |exit: &Exit| {
+            if is_main(from) && is_main(exit.arm) { 0.25 * exit.angle.abs() - 0.1 } else { exit.angle.abs() }
+        };
+        let straightest = (0..exits.len()).min_by(|&a, &b| crookedness(&exits[a]).total_cmp(&crookedness(&exits[b])));
+        let straight = straightest.filter(|&exit| exits[exit].angle.abs() < STRAIGHT || exits.len() == 1);
 
         let mut turns = Vec::new();
-        for (index, exit) in exits.iter().enumerate() {
+        for (index, (exit, dealt)) in exits.iter().zip(self.deal(from, &entering, &exits, straight)).enumerate() {
             let leaving = self.arms[exit.arm].lanes(true, self.keeps_left);
-            // Exits are dealt the lanes in order, so that the turns from one arm never cross.
-            let count = entering.len();
-            let dealt = &entering[match straight {
-                Some(straight) if index == straight => 0..count,
-                Some(straight) if index < straight => 0..1,
-                Some(_) => count - 1..count,
-                None => index * count / exits.len()..((index + 1) * count).div_ceil(exits.len()),
-            }];
-            let is_kerbward = straight.map_or(exit.angle > 0.0, |straight| index > straight);
+            let merges = main_arms.filter(|_| Some(index) == straight && !is_main(from) && is_main(exit.arm));
+            let is_kerbward = match merges {
+                Some(main) => self.joins_from_kerb(from, main, exit.arm),
+                None => straight.map_or(exit.angle > 0.0, |straight| index > straight),
+            };
             let crosses_traffic = !is_kerbward && Some(index) != straight && !(is_main(from) && is_main(exit.arm));
             // A lane that is dropped merges inward. On the only way on, one that is gained opens from the outermost.
-            let turn_count = if exits.len() == 1 { dealt.len().max(leaving.len()) } else { dealt.len() };
+            let gains_lanes = exits.len() == 1 && merges.is_none() && !dealt.is_empty();
+            let turn_count = if gains_lanes { dealt.len().max(leaving.len()) } else { dealt.len() };
+            let is_same_road = self.arms[from].part == self.arms[exit.arm].part && from != exit.arm;
             for turn in 0..turn_count {
                 let pick = |lanes: &[usize]| {
                     let last = lanes.len() - 1;
                     lanes[if is_kerbward { last - turn.min(last) } else { turn.min(last) }]
                 };
-                let ends = [ArmLane { arm: from, lane: pick(dealt) }, ArmLane { arm: exit.arm, lane: pick(&leaving) }];
-                let points = ends.map(|ArmLane { arm, lane }| {
-                    let arm = &self.arms[arm];
-                    MouthPoint { arm, across: arm.road.across(lane) }
-                });
+                let own = pick(&dealt);
+                let nearest = leaving.iter().copied().min_by_key(|lane| lane.abs_diff(own));
+                let lane = nearest.filter(|_| is_same_road && turn < dealt.len()).unwrap_or_else(|| pick(&leaving));
+                let ends = [ArmLane { arm: from, lane: own }, ArmLane { arm: exit.arm, lane }];
+                let points = ends.map(|ArmLane { arm, lane }| MouthPoint::in_lane(&self.arms[arm], lane));
                 let precedence = Precedence {
                     is_from_minor_road: !is_main(from),
                     crosses_traffic,
-                    is_merging: turn >= leaving.len(),
+                    is_merging: if is_same_road { lane != own } else { turn >= leaving.len() },
                 };
                 turns.push(Turn { ends, line: self.trajectory(points, &exit.runs), conflicts: Vec::new(), precedence });
             }
@@ -153,10 +169,55 @@ impl Junction {
         turns
     }
 
+    /// For each exit, the lanes that may take it. A marked lane takes its own turns. The rest are dealt the exits in order, so that
+    /// the turns from one arm never cross.
+    fn deal(&self, from: usize, entering: &[usize], exits: &[Exit], straight: Option<usize>) -> Vec<Vec<usize>> {
+        let road = &self.arms[from].road;
+        let [kerbward, across] =
+            if self.keeps_left != road.is_mirrored() { [Lane::LEFT, Lane::RIGHT] } else { [Lane::RIGHT, Lane::LEFT] };
+        let way = |exit: usize| match straight {
+            Some(straight) if exit == straight => Lane::STRAIGHT,
+            _ if straight.map_or(exits[exit].angle > 0.0, |straight| exit > straight) => kerbward,
+            _ => across,
+        };
+        // A lane whose turns lead nowhere here counts as unmarked.
+        let possible = (0..exits.len()).map(way).fold(0, |all, way| all | way);
+        let turns_of = |lane: usize| road.lane_row(self.keeps_left).0[lane].turns & possible;
+        let free: Vec<usize> = entering.iter().copied().filter(|&lane| turns_of(lane) == 0).collect();
+        let count = free.len();
+        let lanes_to = |exit: usize| {
+            let is_marked = |lane: usize| turns_of(lane) & way(exit) != 0;
+            let share = match straight {
+                Some(straight) if exit == straight => 0..count,
+                _ if count == 0 || entering.iter().copied().any(is_marked) => 0..0,
+                Some(straight) if exit < straight => 0..1,
+                Some(_) => count - 1..count,
+                None => exit * count / exits.len()..((exit + 1) * count).div_ceil(exits.len()),
+            };
+            entering.iter().copied().filter(|lane| is_marked(*lane) || free[share.clone()].contains(lane)).collect()
+        };
+        let mut dealt: Vec<Vec<usize>> = (0..exits.len()).map(lanes_to).collect();
+        // An unmarked lane that the marked ones have left no exit takes the nearest.
+        for (place, &lane) in entering.iter().enumerate() {
+            if !exits.is_empty() && dealt.iter().all(|lanes| !lanes.contains(&lane)) {
+                let lanes = &mut dealt[place * exits.len() / entering.len()];
+                *lanes = entering.iter().copied().filter(|each| *each == lane || lanes.contains(each)).collect();
+            }
+        }
+        dealt
+    }
+
+    /// Whether a ramp comes into the main road from the side of its kerb lane, for traffic that leaves by `exit`.
+    fn joins_from_kerb(&self, ramp: usize, main: [usize; 2], exit: usize) -> bool {
+        let behind = &self.arms[if main[0] == exit { main[1] } else { main[0] }];
+        let to_the_left = (-behind.outward()).perp_dot(self.arms[ramp].section.centre() - behind.section.centre());
+        (to_the_left > 0.0) == self.keeps_left
+    }
+
     /// `is_first_nearer`: the first has less far to go than the second before they come close.
     fn first_yields(&self, first: &Turn, second: &Turn, is_first_nearer: bool) -> bool {
         // Traffic that is already on the ring has come further.
-        if self.is_roundabout() {
+        if self.is_roundabout() || self.holds_ring() {
             return is_first_nearer;
         }
         if first.precedence != second.precedence {

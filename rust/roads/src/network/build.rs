@@ -128,6 +128,11 @@ impl NetworkBuild {
         update
     }
 
+    /// In the order of their chunks.
+    pub fn junctions(&self) -> impl Iterator<Item = &Junction> {
+        self.0.iter().filter_map(|build| build.junction.as_deref())
+    }
+
     /// The blades of each junction that has any, with an id that changes when they do.
     pub fn blades(&self) -> impl Iterator<Item = (Id, &[Blade])> {
         self.0.iter().filter(|build| !build.blades.is_empty()).map(|build| (build.blades_id, &build.blades[..]))

@@ -4,11 +4,11 @@
 use std::f64::consts::PI;
 
 use glam::DVec2;
-use splineworks_path::{End, Id, Interval, Problem, Result};
+use splineworks_path::{End, Id, Interval, Problem, Result, Side};
 
 use super::meeting::{HEADROOM, RoadPair, Seed};
 use crate::flat::{self, LineSegment, eased, on_map};
-use crate::junction::{Approach, CROSSING_ROOM, Contact, KerbRadii, MarkerRules, Touch};
+use crate::junction::{Approach, CROSSING_ROOM, Contact, JunctionRules, KerbRadii, MarkerRules, Touch};
 use crate::road::{RoadSection, nearest_on};
 
 /// Mouths lie a whole number of these from the meeting. In metres, as are all the lengths here.
@@ -27,6 +27,13 @@ const LEAST_OVERSHOOT_SIN: f64 = 0.3;
 const STEEPEST_GRADE: f64 = 0.3;
 /// A ball is shrunk by this, so that it may rest against an edge.
 const BALL_TOLERANCE: f64 = 1e-3;
+
+/// A footpath or a driveway is at most this half-width, and this fraction of its street's, and meets it at 30 degrees or more.
+const MAX_ACCESS_HALF_WIDTH: f64 = 1.76;
+const MAX_ACCESS_FRACTION: f64 = 0.6;
+const LEAST_ACCESS_SIN: f64 = 0.5;
+/// Its own mesh starts about this far under the back of the pavement.
+const ACCESS_OVERLAP: f64 = 0.4;
 
 /// Half-widths that differ by less than this need no taper.
 const SAME_WIDTH: f64 = 0.005;
@@ -75,6 +82,19 @@ impl RoadPair<'_> {
         let site = self.sites.iter().find(|site| site.position.distance(centre) <= site.reach);
         let rules = site.map_or(self.usual, |site| &site.rules).clone().suited_to(self.roads);
 
+        let crosses_pavement = |&host: &usize| {
+            let (minor, is_square) = (self.roads[1 - host], sin > LEAST_ACCESS_SIN);
+            let is_narrow = half_widths[1 - host] < MAX_ACCESS_HALF_WIDTH.min(MAX_ACCESS_FRACTION * half_widths[host]);
+            let is_plain = rules.roundabout_radius == 0.0 && seed.touch == Touch::Meeting && ends[host].is_none();
+            is_narrow
+                && is_square
+                && is_plain
+                && !minor.is_track()
+                && !minor.is_one_way()
+                && self.roads[host].has_pavement()
+        };
+        let pavement = (0..2).find(crosses_pavement);
+
         let mut bridge = Vec::new();
         let mut elbow = Vec::new();
         let mut is_in_line = false;
@@ -88,16 +108,25 @@ impl RoadPair<'_> {
         } else if seed.is_at_verges {
             bridge = self.bridge_over_verges(seed);
         }
-        let blends = [0, 1].map(|own| if is_in_line { self.blend_length(own, half_widths, ends) } else { 0.0 });
+        let widenings = [0, 1].map(|own| widening(&sections[own], &sections[1 - own]));
+        let blends =
+            [0, 1].map(|own| if is_in_line { self.blend_length(own, seed, widenings[own], ends) } else { 0.0 });
         let mut taper = Vec::new();
         for own in 0..2 {
             if blends[own] > 0.0 && half_widths[own] < half_widths[1 - own] - SAME_WIDTH {
                 let length = if ends[own] == Some(End::Start) { blends[own] } else { -blends[own] };
-                taper.extend(self.taper(own, seed.distances[own], length, half_widths[1 - own]));
+                taper.extend(self.taper(own, seed.distances[own], length, widenings[own]));
             }
         }
 
-        let KerbRadii { least, best } = rules.radii(self.roads[0].reach.max(self.roads[1].reach));
+        // At a pavement or a track, only the verges turn the corner.
+        let verges = self.roads[0].verge_width.max(self.roads[1].verge_width);
+        let KerbRadii { least, best } = match pavement {
+            Some(host) => JunctionRules { kerb_radius: 0.0, ..rules.clone() }
+                .radii(verges.max(self.roads[host].reach - ACCESS_OVERLAP)),
+            None if self.roads.iter().any(|road| road.is_track()) => rules.radii(verges),
+            None => rules.radii(self.roads[0].reach.max(self.roads[1].reach)),
+        };
         let roundabout = match site {
             Some(site) if rules.roundabout_radius > 0.0 => {
                 Some(Disc { centre: on_map(site.position), radius: rules.roundabout_radius })
@@ -115,7 +144,11 @@ impl RoadPair<'_> {
             let has_crossing = rules.crossings && !is_in_line && road.markings.is_some_and(|paint| paint.crossings);
             // Track keeps its own grade.
             let easing = if road.is_track() { 0.0 } else { self.easing(own, &sections) };
-            let apron = easing.max(if has_crossing { CROSSING_ROOM } else { LEAST_APRON });
+            let apron = if pavement.is_some() {
+                0.0
+            } else {
+                easing.max(if has_crossing { CROSSING_ROOM } else { LEAST_APRON })
+            };
             Ok(Approach { road: road.key, distance, end: ends[own], needs, wants, apron })
         };
         Ok(Contact {
@@ -123,6 +156,7 @@ impl RoadPair<'_> {
             approaches: [approach(0)?, approach(1)?],
             touch: seed.touch,
             centre,
+            pavement,
             elbow,
             bridge,
             taper,
@@ -160,24 +194,28 @@ impl RoadPair<'_> {
     }
 
     /// How far along a road its width and lanes take to become those of the one that it runs on from.
-    fn blend_length(&self, own: usize, half_widths: [f64; 2], ends: [Option<End>; 2]) -> f64 {
-        let mut other_lanes = self.roads[1 - own].lanes;
+    fn blend_length(&self, own: usize, seed: Seed, [left, right]: [f64; 2], ends: [Option<End>; 2]) -> f64 {
+        let lanes = |road: usize| self.roads[road].lane_counts(self.roads[road].hidden_lanes(seed.distances[road]));
+        let mut other_lanes = lanes(1 - own);
         if ends[0] == ends[1] {
             other_lanes.reverse();
         }
-        let widening = half_widths[1 - own] - half_widths[own];
+        let widening = left.max(right);
         let for_width =
             if widening > SAME_WIDTH { (TAPER_BASE + TAPER_PER_WIDENING * widening).min(MAX_TAPER) } else { 0.0 };
-        let for_lanes = if self.roads[own].lanes == other_lanes { 0.0 } else { LANE_BLEND };
+        let for_lanes = if lanes(own) == other_lanes { 0.0 } else { LANE_BLEND };
         whole_steps(for_width.max(for_lanes).min(0.5 * self.roads[own].length()))
     }
 
-    /// Convex pieces that narrow from `half_width` to the road's own, over a signed `length`.
-    fn taper(&self, own: usize, start: f64, length: f64, half_width: f64) -> Vec<Vec<DVec2>> {
+    /// Convex pieces that narrow to the road's own width from one that is wider on each side, over a signed `length`.
+    fn taper(&self, own: usize, start: f64, length: f64, widening: [f64; 2]) -> Vec<Vec<DVec2>> {
         let across = |step: u32| {
             let fraction = f64::from(step) / f64::from(TAPER_STEPS);
             let section = self.roads[own].section(start + length * fraction);
-            section.widened(half_width + (section.half_width() - FILLER_INSET - half_width) * eased(fraction))
+            Side::BOTH.map(|side| {
+                let wide = self.roads[own].section(start).half_width() + widening[side];
+                section.widened(wide + (section.half_width() - FILLER_INSET - wide) * eased(fraction))[side]
+            })
         };
         (0..TAPER_STEPS)
             .map(|step| splineworks_path::convex_hull([across(step), across(step + 1)].into_iter().flatten()))
@@ -198,6 +236,13 @@ impl RoadPair<'_> {
             + (height(own) - height(1 - own)).abs();
         whole_steps((EASING_PER_RISE * rise).min(MAX_EASING))
     }
+}
+
+/// How far a wider road stands out from one that runs on from it, on the left and the right of that.
+fn widening(own: &RoadSection, other: &RoadSection) -> [f64; 2] {
+    let each = (other.half_width() - own.half_width()).max(0.0);
+    let aside = (other.centre() - own.centre()).dot(own.right()).clamp(-each, each);
+    [each - aside, each + aside]
 }
 
 fn whole_steps(length: f64) -> f64 {

@@ -4,12 +4,13 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
+use splineworks_mesh::Passing;
 use splineworks_path::{Id, Problem, Side};
 
 use super::trims::Trim;
 use super::{JunctionKey, NetworkWarning, RoadNetwork};
 use crate::flat::by_place;
-use crate::junction::{Contact, Junction, TrimmedRoad};
+use crate::junction::{Contact, Junction, Sides, TrimmedRoad};
 use crate::road::RoadKey;
 
 /// The work on one junction can grow with the square of each of these three. The lengths are in metres.
@@ -80,10 +81,22 @@ impl RoadNetwork {
     /// True if they have changed, or the road is gone.
     fn update_gaps(&mut self, road: RoadKey) -> bool {
         let Some(entry) = self.entries.get_mut(&road) else { return true };
-        let is_made = |trim: &&Trim| trim.junction.is_some_and(|key| self.junctions.contains_key(&key));
-        let gaps: Vec<_> = entry.trims.iter().filter(is_made).map(|trim| trim.gap).collect();
-        let has_changed = gaps != entry.gaps;
-        entry.gaps = gaps;
+        let (mut gaps, mut passing) = (Vec::new(), Passing::default());
+        for Trim { gap, junction, .. } in &entry.trims {
+            let Some(junction) = junction.and_then(|key| self.junctions.get(&key)) else { continue };
+            gaps.push(*gap);
+            let Some(part) = junction.parts.iter().position(|part| part.road.key == road && part.gap == *gap) else {
+                continue;
+            };
+            passing.middle.extend(junction.closed_median(part).map(|_| *gap));
+            match junction.sides(part) {
+                Sides::TurnCorners => {}
+                Sides::RunOn => passing.sides.push(*gap),
+                Sides::Stop => passing.stops.push(*gap),
+            }
+        }
+        let has_changed = gaps != entry.gaps || passing != entry.passing;
+        (entry.gaps, entry.passing) = (gaps, passing);
         has_changed
     }
 

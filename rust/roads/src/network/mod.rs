@@ -7,6 +7,7 @@
 //! contacts there, `trims` merges those along each road, and `gathering` joins the trims into junctions.
 //! Last, `clearings` keeps other splines out of the roads.
 
+mod blocks;
 mod build;
 mod clearance;
 mod clearings;
@@ -30,7 +31,7 @@ use rustc_hash::FxHashMap;
 pub use sites::Marker;
 use sites::{MarkerOutcome, Site};
 use spatial_index::{CellPairs, SpatialIndex};
-use splineworks_mesh::{Attachments, Workers};
+use splineworks_mesh::{Attachments, Passing, Workers};
 use splineworks_path::{Id, Interval, Problem, Result, Warnings};
 use trims::Trim;
 use views::ViewNumbering;
@@ -76,6 +77,7 @@ struct Entry {
     trim_of: FxHashMap<(Id, usize), usize>,
     /// The gaps of the trims whose junctions are made.
     gaps: Vec<Interval>,
+    passing: Passing,
 }
 
 /// What was found between two roads, or between one road and itself.
@@ -199,16 +201,16 @@ impl RoadNetwork {
         let mut added = Vec::new();
         for (key, source) in changes {
             // The old gaps are kept, to tell later whether they have changed.
-            let mut gaps = Vec::new();
+            let (mut gaps, mut passing) = Default::default();
             if let Some(old) = self.entries.remove(&key) {
                 dissolved.extend(old.trims.iter().filter_map(|trim| trim.junction));
                 dissolved.extend(self.filled_near(&old.road));
                 self.spatial_index.remove(&old.road);
-                gaps = old.gaps;
+                (gaps, passing) = (old.gaps, old.passing);
             }
             let Some(source) = source else { continue };
             match Road::new(key, source) {
-                Ok(Some(road)) => added.push(Entry::new(road, gaps)),
+                Ok(Some(road)) => added.push(Entry::new(road, gaps, passing)),
                 Ok(None) => {}
                 Err(problem) => {
                     self.problems.insert([key; 2], problem);
@@ -277,6 +279,7 @@ impl RoadNetwork {
         let entry = self.entries.get(&road);
         Attachments {
             junction_gaps: entry.map(|entry| entry.gaps.clone()).unwrap_or_default(),
+            passing: entry.map(|entry| entry.passing.clone()).unwrap_or_default(),
             clearings: self.clearings.of(road),
             keeps_left: self.rules.keeps_left != entry.is_some_and(|entry| entry.road.is_mirrored()),
             ..Attachments::default()
@@ -340,7 +343,7 @@ impl RoadNetwork {
 }
 
 impl Entry {
-    fn new(road: Road, gaps: Vec<Interval>) -> Self {
+    fn new(road: Road, gaps: Vec<Interval>, passing: Passing) -> Self {
         Self {
             road: Arc::new(road),
             contacts: Vec::new(),
@@ -348,6 +351,7 @@ impl Entry {
             trims: Vec::new(),
             trim_of: FxHashMap::default(),
             gaps,
+            passing,
         }
     }
 }

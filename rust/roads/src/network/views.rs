@@ -74,6 +74,14 @@ impl RoadNetwork {
         views(&self.junctions[key], before.meshes).into_iter().nth(number - before.views)
     }
 
+    /// The number of the view that a place is on. Where several share a surface, it is the nearest.
+    pub fn view_at(&self, position: DVec3) -> Option<usize> {
+        let (key, junction) = self.junctions.iter().find(|(_, junction)| junction.holds(position))?;
+        let gaps = views(junction, 0).into_iter().map(|view| view.position.distance(position));
+        let (own, _) = gaps.enumerate().min_by(|a, b| a.1.total_cmp(&b.1))?;
+        Some(self.view_numbering.0.sum_before(key).views + own)
+    }
+
     /// From north to south.
     pub fn views(&self) -> impl Iterator<Item = JunctionView> {
         self.junctions.values().enumerate().flat_map(|(mesh, junction)| views(junction, mesh))

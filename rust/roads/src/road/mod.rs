@@ -1,5 +1,7 @@
 //! A spline as a network sees it: a strip in the network's space, whose up is +Y.
 
+mod back_edge;
+mod lanes;
 mod mouth_fingerprints;
 mod roadside;
 mod sampling;
@@ -8,11 +10,12 @@ mod sections;
 use std::sync::Arc;
 
 use glam::{Affine3A, DVec2, DVec3, Vec2};
+pub use lanes::Link;
 use mouth_fingerprints::MouthFingerprints;
 pub use roadside::{Mouth, Roadside, RoadsideStrip, Tiling};
 pub(crate) use sections::MAX_REACH;
 pub use sections::{RoadSection, Strip};
-use splineworks_layers::{Deck, MarkingsLayer, Rails, RoadsideLayer, Style};
+use splineworks_layers::{Deck, LaneRow, MarkingsLayer, Rails, RoadsideLayer, Style};
 use splineworks_mesh::{Content, Fingerprint, Options};
 use splineworks_path::limits::Budget;
 use splineworks_path::{Bounds, Bvh, Interval, Limits, MAX_SIZE, Problem, Result, Ring, SegmentedPath, Side, Warnings};
@@ -83,11 +86,12 @@ pub struct Road {
     roadside_layers: Vec<RoadsideLayer>,
     pub markings: Option<MarkingsLayer>,
     pub rails: Option<Rails>,
-    /// How many run forward and backward. Track has none.
-    pub lanes: [usize; 2],
+    /// For traffic that keeps right, and left. Track has none.
+    lane_rows: [LaneRow<'static>; 2],
     /// The distances that the spline's own trim leaves.
     pub range: Interval,
     pub is_loop: bool,
+    pub has_colors: bool,
     /// At least two, in order.
     pub sections: Vec<RoadSection>,
     /// One for each cross-section.
@@ -134,13 +138,16 @@ impl Road {
             let corners = from.quad_to(to).map(|corner| corner.extend(0.0).as_vec3a());
             corners.into_iter().fold(Bounds::EMPTY, |all, corner| all.union(Bounds::around(corner, corner, BOX_MARGIN)))
         });
+        let has_colors = spline_path.paths().any(|path| !path.colors.is_empty());
         let mut road = Self {
             key,
             style_fingerprint: style.fingerprint(),
             markings: style.markings().and_then(|markings| markings.checked(&mut Warnings::default()).ok()),
             rails: style.rails(),
-            lanes: if style.is_track { [0; 2] } else { style.lane_counts(&mut Warnings::default()) },
+            lane_rows: [false, true]
+                .map(|keeps_left| style.lane_row(keeps_left != (transform.matrix3.determinant() < 0.0)).into_owned()),
             is_loop: spline_path.is_closed() && range == spline_path.range(),
+            has_colors,
             index: Bvh::new(boxes),
             mouth_fingerprints: MouthFingerprints::default(),
             reach: 0.0,
@@ -242,29 +249,18 @@ impl Road {
     }
 
     /// The points at a fraction of the width, from one distance to another, which may be behind it.
-    pub fn line(&self, range: Interval, across: f64) -> Vec<DVec3> {
+    pub fn line(&self, range: Interval, across: impl Fn(f64) -> f64) -> Vec<DVec3> {
         let mut points: Vec<DVec3> =
-            self.stations(range.ordered()).map(|distance| self.point(distance, across)).collect();
+            self.stations(range.ordered()).map(|distance| self.point(distance, across(distance))).collect();
         if range.end < range.start {
             points.reverse();
         }
         points
     }
 
-    pub fn lane_count(&self) -> usize {
-        self.lanes[0] + self.lanes[1]
-    }
-
-    /// The lanes that run forward or backward, from the middle of the road outward, by their numbers from its left.
-    pub fn lanes_going(&self, forward: bool, keeps_left: bool) -> Vec<usize> {
-        let count = self.lanes[usize::from(!forward)];
-        let all = self.lane_count();
-        if forward == keeps_left { (0..count).rev().collect() } else { (all - count..all).collect() }
-    }
-
-    /// The fraction of the width at the middle of a lane.
-    pub fn across(&self, lane: usize) -> f64 {
-        (lane as f64 + 0.5) / self.lane_count() as f64
+    /// The place that is nearest to a point on the map, within a range.
+    pub fn nearest_within(&self, range: Interval, point: DVec2) -> RoadSection {
+        nearest_among(&self.sections_over(range), point)
     }
 
     /// The steps that may come within `reach` of a point. Those that stand on edge or hang upside down meet nothing.
@@ -343,4 +339,14 @@ fn deck_rings(spline_path: &SegmentedPath, deck: &Deck, range: Interval) -> Resu
 /// The place on a step's centre line that is nearest to a point.
 pub(crate) fn nearest_on([from, to]: &[RoadSection; 2], point: DVec2) -> RoadSection {
     from.towards(to, flat::fraction_nearest(point, [from.centre(), to.centre()]))
+}
+
+/// There must be two sections or more.
+pub(crate) fn nearest_among(sections: &[RoadSection], point: DVec2) -> RoadSection {
+    let gap =
+        |step: &&[RoadSection; 2]| flat::nearest(point, step.map(|section| section.centre())).distance_squared(point);
+    sections
+        .array_windows()
+        .min_by(|a, b| gap(a).total_cmp(&gap(b)))
+        .map_or(sections[0], |step| nearest_on(step, point))
 }

@@ -37,6 +37,12 @@ pub struct Roadside {
 }
 
 impl Roadside {
+    /// From its lowest vertex to its highest.
+    pub fn height(&self) -> f32 {
+        let heights = || self.strips.iter().flat_map(|strip| &strip.vertices).map(|vertex| vertex.position.y);
+        heights().fold(f32::MIN, f32::max) - heights().fold(f32::MAX, f32::min)
+    }
+
     /// Whether one can run on into the other.
     pub fn is_like(&self, other: &Self) -> bool {
         let layout = |strip: &RoadsideStrip| (strip.vertices.len(), strip.material);
@@ -216,7 +222,7 @@ impl Road {
     }
 
     /// False where the layer is hidden, or is outside the range that it is placed over.
-    fn shows(&self, roadside_layer: &RoadsideLayer, distance: f64, path: &Path, on_path: f64) -> bool {
+    pub(super) fn shows(&self, roadside_layer: &RoadsideLayer, distance: f64, path: &Path, on_path: f64) -> bool {
         let layer = &self.source.style.layers[roadside_layer.layer];
         let fraction = self.wrap(distance) / self.source.spline_path.length();
         layer.placing.ratios.contains(fraction) && !path.gaps(layer.mask).iter().any(|gap| gap.contains(on_path))
@@ -225,8 +231,9 @@ impl Road {
     fn offset_from_edge(&self, roadside_layer: &RoadsideLayer, path: &Path, distance: f64) -> Vec2 {
         let width = path.channels[Attribute::Width].at(distance).value;
         let stretch = Vec2::new(width / self.source.style.width as f32, 1.0);
-        let edge = self.deck.point(roadside_layer.side.pick(0.0, 1.0)) * stretch;
-        let offset = Vec2::new(roadside_layer.alignment.sideways(width), roadside_layer.alignment.offset.y);
+        let shift = Vec2::X * path.channels.shift.at(distance).value;
+        let edge = self.deck.point(roadside_layer.side.pick(0.0, 1.0)) * stretch + shift;
+        let offset = Vec2::new(roadside_layer.alignment.sideways_at(path, distance), roadside_layer.alignment.offset.y);
         offset - edge - self.deck.placing.offset
     }
 }

@@ -265,7 +265,7 @@ fn posts_follow_the_kerb_and_none_stands_on_the_road() {
 fn paint_follows_the_lanes_and_lies_just_above_the_road() {
     let markings = MarkingsLayer { dash_gap: 0.0, ..MarkingsLayer::default() };
     for lanes in [[1, 1], [2, 2], [3, 0], [1, 0]] {
-        let style = with_paint(Style { lanes, ..flat(8.0) }, markings);
+        let style = with_paint(Style { lane_counts: lanes, ..flat(8.0) }, markings);
         let lines = (lanes[0] + lanes[1] - 1) as f64;
         assert_near(Streets::of(vec![main_road(style)]).built(PAINT).area, lines * 100.0 * 0.12, 1e-3);
     }
@@ -290,7 +290,7 @@ fn paint_follows_the_lanes_and_lies_just_above_the_road() {
         let rules = JunctionRules { crossings, control, ..JunctionRules::default() };
         let mut plan = Plan::default();
         plan.chunks = crossroads(|| {
-            with_paint(Style { lanes: [1, 0], ..flat(8.0) }, MarkingsLayer { crossings: true, ..markings })
+            with_paint(Style { lane_counts: [1, 0], ..flat(8.0) }, MarkingsLayer { crossings: true, ..markings })
         })
         .marked([0.0; 3], rules)
         .junction_chunks();

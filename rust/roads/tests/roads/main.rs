@@ -2,4 +2,5 @@
 
 mod clearings;
 mod junctions;
+mod lanes;
 mod towns;

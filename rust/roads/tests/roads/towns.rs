@@ -3,91 +3,17 @@
 use std::collections::HashMap;
 
 use fastrand::Rng;
-use glam::{Quat, Vec3};
+use glam::Vec3;
 use splineworks_layers::{CurveType, MarkingsLayer, RoadLayer, Style};
 use splineworks_mesh::{Fingerprint, Options, TrimFractions};
-use splineworks_path::{Attribute, ControlPoints, Division, Id};
+use splineworks_path::{ControlPoints, Id};
 use splineworks_roads::{JunctionRules, NetworkBuild, RoadNetwork, RoadSource};
 use splineworks_testkit::checker::WORKERS;
 use splineworks_testkit::random::{between, for_seeds, for_seeds_and};
 use splineworks_testkit::streets::*;
 use splineworks_testkit::support::Building;
+use splineworks_testkit::towns::{Land, random_road, random_streets};
 use splineworks_traffic::Lanes;
-
-/// Ground that slopes by up to about 10% and rolls, and whether the roads on it may have verges.
-#[derive(Clone, Copy)]
-struct Land([f32; 3], bool);
-
-impl Land {
-    fn new(rng: &mut Rng) -> Self {
-        let relief = f32::from(rng.u8(..3) > 0);
-        Self(
-            [between(rng, -0.06, 0.06), between(rng, -0.06, 0.06), between(rng, 0.0, 1.0)].map(|term| term * relief),
-            rng.u8(..3) == 0,
-        )
-    }
-
-    fn under(self, point: Vec3) -> Vec3 {
-        point.with_y(
-            self.0[0] * point.x + self.0[1] * point.z + self.0[2] * (point.x / 40.0).sin() * (point.z / 50.0).cos(),
-        )
-    }
-}
-
-/// It starts anywhere, on another road, or at another's end.
-fn random_road(rng: &mut Rng, land: Land, others: &[RoadSource]) -> RoadSource {
-    let anywhere = Vec3::new(between(rng, -70.0, 70.0), 0.0, between(rng, -70.0, 70.0));
-    let mut position = match rng.choice(others).map(|other| (&other.spline_path, rng.u8(..4))) {
-        Some((spline_path, 0)) => spline_path.position_at(spline_path.length() * f64::from(rng.u8(..2))),
-        Some((spline_path, 1 | 2)) => spline_path.position_at(spline_path.length() * rng.f64()) + anywhere * 0.02,
-        _ => anywhere,
-    };
-    let (mut heading, mut positions) = (between(rng, 0.0, 7.0), vec![land.under(position)]);
-    for _ in 0..rng.usize(1..6) {
-        position += Quat::from_rotation_y(heading) * Vec3::Z * between(rng, 25.0, 60.0);
-        heading += between(rng, -0.9, 0.9);
-        positions.push(land.under(position));
-    }
-    if rng.bool() {
-        positions.reverse();
-    }
-    let banks: Vec<f32> = positions.iter().map(|_| between(rng, -0.06, 0.06) * f32::from(rng.u8(..4) == 0)).collect();
-    let verges =
-        vec![Vec3::new(-0.12, -0.05, -0.12), Vec3::ZERO, Vec3::new(1.0, 0.0, 1.0), Vec3::new(1.12, -0.05, 1.12)];
-    let deck = RoadLayer {
-        cross_section: if land.1 && rng.bool() { verges } else { Vec::new() },
-        crown: [0.0, 0.06][rng.usize(..2)],
-        thickness: between(rng, 0.3, 0.5).into(),
-        ..RoadLayer::default()
-    };
-    let (lanes, width) =
-        [([1, 1], 6.0), ([1, 1], 8.0), ([2, 2], 13.0), ([1, 0], 4.0), ([0, 2], 7.0), ([2, 1], 10.0)][rng.usize(..6)];
-    let curve_type = [CurveType::CatmullRom, CurveType::Smooth, CurveType::Rounded][rng.usize(..3)];
-    let mut style = Style { lanes, curve_type, corner_radius: 20.0, ..decked(width, deck) };
-    if rng.u8(..3) == 0 {
-        style = with_paint(
-            with_pavements(style),
-            MarkingsLayer { crossings: true, edge_lines: rng.bool(), ..MarkingsLayer::default() },
-        );
-    }
-    let division = [Division::default(), Division { chunk_length: 40.0, is_independent: rng.bool() }]
-        [usize::from(rng.u8(..4) == 0)];
-    source(
-        style,
-        &ControlPoints::through(positions).with(Attribute::Bank, banks),
-        Options { division, ..Options::default() },
-    )
-}
-
-fn random_streets(rng: &mut Rng) -> Streets {
-    let (land, mut streets) = (Land::new(rng), Streets::default());
-    for _ in 0..rng.usize(2..7) {
-        streets.roads.push(random_road(rng, land, &streets.roads));
-    }
-    streets.rules.kerb_radius = [4.0, 4.0, 1.5, 8.0][rng.usize(..4)];
-    streets.rules.keeps_left = rng.bool();
-    streets
-}
 
 #[test]
 fn random_networks_are_sound_and_their_lanes_lie_on_them() {
@@ -98,8 +24,10 @@ fn random_networks_are_sound_and_their_lanes_lie_on_them() {
         let tops = Tops::of(&streets.decks().watertight());
         assert_eq!(tops.overlap(), None);
         assert_eq!(streets.built(PAVING).open_edges(), 0);
+        streets.built(MEDIAN);
         streets.built(PAINT);
-        let (lanes, has_one_way) = (streets.lanes(), streets.roads.iter().any(|road| road.style.lanes.contains(&0)));
+        let (lanes, has_one_way) =
+            (streets.lanes(), streets.roads.iter().any(|road| road.style.lane_counts.contains(&0)));
         for lane in 0..lanes.count() {
             let line = lanes.line(lane);
             for point in
@@ -115,7 +43,7 @@ fn random_networks_are_sound_and_their_lanes_lie_on_them() {
 }
 
 fn is_on_one_way_road(streets: &Streets, point: glam::DVec3) -> bool {
-    let one_way = streets.roads.iter().filter(|road| road.style.lanes.contains(&0));
+    let one_way = streets.roads.iter().filter(|road| road.style.lane_counts.contains(&0));
     { one_way }.any(|road| road.spline_path.closest_within(point, 0.5 * road.style.width).is_some())
 }
 
@@ -298,7 +226,7 @@ fn moving_the_end_of_a_straight_meshes_no_junction_in_vain() {
 fn a_junction_on_a_straight_is_exactly_a_fresh_one_after_the_far_end_moves_by_a_hair() {
     for_seeds(|rng| {
         let style = with_paint(slab(8.0), MarkingsLayer::default());
-        let style = Style { lanes: [2, 1], ..style };
+        let style = Style { lane_counts: [2, 1], ..style };
         let street = |[y, z]: [f32; 2]| road(style.clone(), &[[-20.0, 0.0, 0.0], [5000.0, y, z]]);
         let side_street = road(style.clone(), &[[0.0, 0.0, -40.0], [0.0, 0.0, 0.0]]);
         let far_end = [0; 2].map(|_| between(rng, -9.0, 9.0));

@@ -11,6 +11,10 @@ use super::StampCache;
 use super::strips::Strip;
 use crate::bed::{self, Bed, Face};
 
+/// Metres. Under a bridge, fill falls to nothing over this length, which is sampled this often.
+const ABUTMENT_SLOPE: f64 = 5.0;
+const ABUTMENT_SPACING: f64 = 1.5;
+
 /// A ground layer of a road, where the road enters a junction.
 struct Approach {
     formation: Formation,
@@ -18,7 +22,7 @@ struct Approach {
     fill: f32,
 }
 
-fn approaches(TrimmedRoad { road, extent, .. }: &TrimmedRoad) -> impl Iterator<Item = Approach> {
+fn approaches_of(TrimmedRoad { road, extent, .. }: &TrimmedRoad) -> impl Iterator<Item = Approach> {
     let RoadSource { spline_path, style, options, .. } = &road.source;
     let distance = road.wrap(extent.middle());
     style.ground_layers().filter_map(move |(layer, ground)| {
@@ -39,16 +43,39 @@ fn approaches(TrimmedRoad { road, extent, .. }: &TrimmedRoad) -> impl Iterator<I
 /// Adds a junction's bed, graded like the road that has the most fill there. Even between tunnels it is an open cut.
 pub(super) fn lay(id: Id, junction: &Junction, to_grid: Affine3A, cache: &mut StampCache) -> Result<()> {
     cache.lay((id, to_grid).fingerprint(), |cache| {
-        let approaches: Vec<_> = junction.parts.iter().flat_map(approaches).collect();
+        let approaches: Vec<_> = junction.parts.iter().flat_map(approaches_of).collect();
         let Some(Approach { formation, fill }) = approaches.iter().max_by(|a, b| a.fill.total_cmp(&b.fill)) else {
             return Ok(());
         };
-        let Some((paving, kerbs)) = junction.surface() else { return Ok(()) };
+        // Fill slopes away from the end of a road that has it, under a bridge that has none.
+        let is_on_fill = |part: &&TrimmedRoad| approaches_of(part).all(|approach| approach.fill > 0.0);
+        let filled: Vec<&TrimmedRoad> = junction.parts.iter().filter(is_on_fill).collect();
+        let is_abutment = *fill > 0.0 && filled.len() < junction.parts.len();
+        let fill_at = |point: DVec2| {
+            let gap = |part: &&TrimmedRoad| {
+                let near = part.road.nearest_within(part.extent, point);
+                (point - near.centre())
+                    .dot(near.forward())
+                    .abs()
+                    .max(point.distance(near.centre()) - near.half_width() - ABUTMENT_SLOPE)
+            };
+            let share = 1.0 - filled.iter().map(gap).fold(ABUTMENT_SLOPE, f64::min) / ABUTMENT_SLOPE;
+            fill * share as f32
+        };
+        let Some((paving, kerbs)) = junction.surface(if is_abutment { ABUTMENT_SPACING } else { f64::INFINITY }) else {
+            return Ok(());
+        };
         let sink = approaches.iter().map(|approach| approach.formation.sink).fold(0.0, f32::max);
         let shoulder = f64::from(formation.shoulder.max(cache.grid.cell().length()));
         let margin = shoulder + junction.roads().map(|road| road.reach).fold(0.0, f64::max);
 
-        let corner = |at: DVec3| (to_grid.transform_point3(at.as_vec3()) - glam::Vec3::Y * sink).extend(*fill);
+        let corner = |at: DVec3| {
+            (to_grid.transform_point3(at.as_vec3()) - glam::Vec3::Y * sink).extend(if is_abutment {
+                fill_at(on_map(at))
+            } else {
+                *fill
+            })
+        };
         let mut corners: Vec<_> = paving.positions.iter().map(|at| corner(at.as_dvec3())).collect();
         for kerb in &kerbs {
             for (index, &point) in kerb.iter().enumerate() {

@@ -273,3 +273,18 @@ fn a_drawn_map_is_sound_and_keeps_the_chunks_that_are_unchanged() {
     land.grid.scale.x = land.grid.scale.x.next_up();
     assert_eq!(draw(&land).len(), 0);
 }
+
+#[test]
+fn a_road_crosses_a_stream_on_fill_and_a_bridge_leaves_it_open() {
+    let channel =
+        GroundLayer { cross_section: vec![Vec2::new(0.2, -2.0), Vec2::new(0.8, -2.0)], ..GroundLayer::default() };
+    for (mode, under_road) in [(GroundMode::CutAndFill, 0.95), (GroundMode::Bridge, -2.05)] {
+        let mut streets = straight(1.0, GroundLayer { mode, ..GroundLayer::default() });
+        let stream = road(grounded(flat(6.0), channel.clone()), &[[0., 0., -50.], [0., 0., 50.]]);
+        streets.roads.push(splineworks_roads::RoadSource { is_road: false, ..stream });
+        let land = on_the_flat(&streets);
+        for (z, height) in [(0.0, under_road), (3.0, under_road), (20.0, -2.05)] {
+            assert_near(Heights::new(&land).at(Vec3::Z * z), height, 0.01);
+        }
+    }
+}

@@ -5,8 +5,8 @@ use std::sync::Arc;
 use crate::wild::Wild;
 use glam::{Affine3A, DVec3, Vec2, Vec3};
 use splineworks_layers::{
-    Anchor, AreaLayer, DeformLayer, Graph, GraphPoint, GroundLayer, GroundMode, MarkingsLayer, Order, Outline,
-    RoadLayer, Style, SweepLayer, TileMode, TilesLayer,
+    Anchor, AreaLayer, DeformLayer, Graph, GraphPoint, GroundLayer, GroundMode, Lane, LaneKind, MarkingsLayer, Order,
+    Outline, RoadLayer, Style, SweepLayer, TileMode, TilesLayer,
 };
 use splineworks_mesh::{Attachments, Build, Chunk, Inline, InlineModel, MaterialId, Options, Plan, Recipe, Workers};
 use splineworks_path::{ControlPoints, End, Mount, Path, Terrain, Warnings};
@@ -438,13 +438,28 @@ fn networks() {
                 ..MarkingsLayer::default()
             };
             let mut style = with_paint(with_pavements(wild.styled(deck)), markings);
-            style.lanes = [(); 2].map(|()| wild.float(0.0, 3.0) as i64);
+            style.lane_counts = [(); 2].map(|()| wild.float(0.0, 3.0) as i64);
+            let lane = |wild: &mut Wild| Lane {
+                kind: wild.pick(&[LaneKind::Driving, LaneKind::Driving, LaneKind::Median, LaneKind::Shoulder]),
+                width: wild.number(0.5, 4.0),
+                backward: wild.rng.bool(),
+                turns: wild.rng.u8(..16),
+                speed_limit: wild.zero_or_up_to(20.0),
+                material: wild.pick(&[Default::default(), splineworks_testkit::streets::MEDIAN]),
+                height: wild.zero_or_up_to(0.3),
+            };
+            if wild.rng.bool() {
+                style.set_lanes(wild.list(6, lane).into_iter(), &mut Default::default());
+            }
             style.joins = (0..3).filter(|_| wild.rng.u8(..6) == 0).collect();
             if wild.rng.u8(..3) == 0 {
                 style = Style { layers: splineworks_testkit::railways::railway().layers, is_track: true, ..style };
             }
             let mut course = wild.course();
             course.positions.iter_mut().for_each(|position| *position *= Vec3::new(6.0, 0.2, 6.0));
+            if wild.rng.bool() {
+                course.hidden_lanes = course.positions.iter().map(|_| wild.rng.u32(..64) & wild.rng.u32(..)).collect();
+            }
             let transform = Affine3A::from_scale(Vec3::ONE + wild.rare_vector(2.0));
             RoadSource { transform, is_road: wild.rng.u8(..6) > 0, ..source(style, &course, wild.options()) }
         };

@@ -71,6 +71,7 @@ impl<'a> Wild<'a> {
         let counts = [3, 6].map(|odds| if self.rng.u8(..odds) == 0 { positions.len() } else { 0 });
         ControlPoints {
             cable: None,
+            hidden_lanes: (0..counts[0]).map(|_| self.rng.u32(..16) & self.rng.u32(..16)).collect(),
             values: Attribute::ALL.map(|_| (0..counts[0]).map(|_| self.float(-1.0, 3.0)).collect()),
             ups: (0..counts[0]).map(|_| self.vector(1.0)).collect(),
             hidden: (0..counts[0]).map(|_| self.rng.u32(..4) / 2).collect(),
@@ -282,7 +283,8 @@ impl<'a> Wild<'a> {
         Style {
             is_track: false,
             joins: Vec::new(),
-            lanes: [1, 1],
+            lanes: Vec::new(),
+            lane_counts: [1, 1],
             layers: vec![Layer { placing, ..Layer::new(kind) }],
             width: self.number(0.5, 5.0),
             curve_type: self.pick(&[CurveType::CatmullRom, CurveType::Rounded, CurveType::Linear, CurveType::Smooth]),

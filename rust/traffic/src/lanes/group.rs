@@ -5,7 +5,7 @@ use std::ops::Range;
 use glam::DVec3;
 use rustc_hash::FxHashMap;
 use splineworks_path::{End, Polyline};
-use splineworks_roads::{Conflict, Junction, JunctionKey, RoadKey, SwitchPosition};
+use splineworks_roads::{ArmLane, Conflict, Junction, JunctionKey, RoadKey, SwitchPosition};
 
 /// Names a lane for as long as its group lasts.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -35,8 +35,10 @@ impl LaneId {
 #[derive(Default)]
 pub(crate) struct Lane {
     pub line: Polyline,
-    /// The lane that it leads to without a junction: round a ring, or into and out of a U-turn.
-    pub(super) runs_on_to: Option<usize>,
+    /// The lanes that it leads to without a junction: round a ring, through a taper, or into and out of a U-turn.
+    pub(super) runs_on_to: Vec<usize>,
+    /// In metres a second.
+    pub speed_limit: Option<f64>,
     /// With itself, the lanes that run beside it in the same direction.
     pub siblings: Range<usize>,
     /// The other turns that start where it does.
@@ -75,7 +77,7 @@ pub(super) enum GroupKey {
 /// Where a junction joins a lane. A road and its junction hold the very same distance, so its bits can be a key.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(super) enum Port {
-    /// The lane of a road that has this number from the left, at a mouth.
+    /// The lane of a road that has this number, at a mouth.
     Mouth { distance_bits: u64, lane: usize },
     /// The lane of a track that leaves a toe.
     Toe { distance_bits: u64, forward: bool },
@@ -97,10 +99,14 @@ impl LaneGroup {
     pub fn of_junction(key: JunctionKey, junction: &Junction) -> Self {
         let turns = junction.turns();
         let mut group = Self::empty(GroupKey::Junction(key));
+        let speed_limit = |&ArmLane { arm, lane }: &ArmLane| {
+            Some(junction.arms[arm].road.lane_row(junction.keeps_left).0[lane].speed_limit).filter(|&limit| limit > 0.0)
+        };
         for (index, turn) in turns.iter().enumerate() {
             let is_fork = |&other: &usize| other != index && turns[other].ends[End::Start] == turn.ends[End::Start];
             group.lanes.push(Lane {
                 line: turn.line.clone(),
+                speed_limit: turn.ends.iter().filter_map(speed_limit).reduce(f64::max),
                 siblings: index..index + 1,
                 forks: (0..turns.len()).filter(is_fork).collect(),
                 conflicts: turn.conflicts.clone(),

@@ -119,7 +119,7 @@ impl LaneGroup {
             self.ports.insert(Port::Toe { distance_bits: cuts[from].to_bits(), forward: from == End::Start }, index);
             self.lanes.push(Lane {
                 line: Polyline::new(points.iter().copied()),
-                runs_on_to: is_ring.then_some(index),
+                runs_on_to: Vec::from_iter(is_ring.then_some(index)),
                 siblings: index..index + 1,
                 reverse: Some(indices[from.opposite()]),
                 ..Lane::default()

@@ -141,8 +141,8 @@ impl Lanes {
     fn link_road(&mut self, network: &RoadNetwork, key: RoadKey) {
         let slot = self.roads.get(&key).expect("a road has lanes before it is linked").slot;
         let group = &self.groups[slot].group;
-        let runs_on = group.lanes.iter().map(|lane| lane.runs_on_to.map(|index| LaneId::new(slot, index)));
-        let mut successors: Vec<Vec<LaneId>> = runs_on.map(Vec::from_iter).collect();
+        let runs_on = |lane: &super::Lane| lane.runs_on_to.iter().map(|&index| LaneId::new(slot, index)).collect();
+        let mut successors: Vec<Vec<LaneId>> = group.lanes.iter().map(runs_on).collect();
         for (junction_key, junction) in network.junctions_on(key) {
             let junction_slot = self.slot_of_junction(junction_key);
             for (index, turn) in junction.turns().iter().enumerate() {

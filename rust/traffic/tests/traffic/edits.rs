@@ -24,7 +24,7 @@ fn random_road(rng: &mut Rng) -> RoadSource {
     let [from @ [x, _, z], to] = [corner(), corner()];
     let line = [-45.0, 45.0][rng.usize(..2)];
     let (lanes, width) = [([1, 1], 7.0), ([2, 2], 12.0), ([1, 0], 4.0)][rng.usize(..3)];
-    let style = Style { lanes, ..flat(width) };
+    let style = Style { lane_counts: lanes, ..flat(width) };
     match rng.u8(..9) {
         0 | 1 => road(railway(), &[[-150.0, 0.0, line], [150.0, 0.0, line]]),
         2 | 3 => {

@@ -48,7 +48,7 @@ fn a_crossroads_has_twelve_turns_and_traffic_keeps_to_its_side() {
 #[test]
 fn routes_obey_one_way_roads_and_banned_turns() {
     let mut streets = crossroads(|| flat(8.0));
-    streets.roads[1] = road(Style { lanes: [1, 0], ..flat(4.0) }, &[[0., 0., -50.], [0., 0., 50.]]);
+    streets.roads[1] = road(Style { lane_counts: [1, 0], ..flat(4.0) }, &[[0., 0., -50.], [0., 0., 50.]]);
     let lanes = streets.lanes();
     assert!(length(&lanes, at(-40.0, 2.0), at(0.0, 40.0)).is_some());
     assert_eq!(length(&lanes, at(-40.0, 2.0), at(0.0, -40.0)), None);
@@ -61,7 +61,7 @@ fn routes_obey_one_way_roads_and_banned_turns() {
 
 #[test]
 fn a_route_changes_lane_to_make_its_turn() {
-    let lanes = crossroads(|| Style { lanes: [2, 2], ..flat(12.0) }).lanes();
+    let lanes = crossroads(|| Style { lane_counts: [2, 2], ..flat(12.0) }).lanes();
     let route = lanes.route(at(-40.0, 4.5), at(1.5, -40.0)).unwrap();
     assert!(route.length() < 85.0 && route.at(0.0).distance(at(-40.0, 4.5)) < 1e-3);
     assert_near(route.at(29.0).z, 1.5, 0.02);
@@ -70,9 +70,10 @@ fn a_route_changes_lane_to_make_its_turn() {
 
 #[test]
 fn every_lane_goes_on_where_the_counts_differ() {
-    let wide = road(Style { lanes: [3, 1], ..flat(12.0) }, &[[-60., 0., 0.], [0., 0., 0.]]);
+    let wide = road(Style { lane_counts: [3, 1], ..flat(12.0) }, &[[-60., 0., 0.], [0., 0., 0.]]);
     let lanes =
-        Streets::of(vec![wide, road(Style { lanes: [1, 2], ..flat(9.0) }, &[[0., 0., 0.], [60., 0., 0.]])]).lanes();
+        Streets::of(vec![wide, road(Style { lane_counts: [1, 2], ..flat(9.0) }, &[[0., 0., 0.], [60., 0., 0.]])])
+            .lanes();
     for z in [-1.5, 1.5, 4.5] {
         assert!(length(&lanes, at(-5.9, z), at(50.0, 3.0)).unwrap() < 57.0);
     }
@@ -123,7 +124,7 @@ fn a_driver_stops_at_its_goal_and_another_waits_behind() {
 fn wanderers_keep_moving_and_never_touch() {
     let street = |line: usize| {
         let (aside, style) =
-            (70.0 * (line / 2) as f32, if line < 2 { Style { lanes: [2, 2], ..flat(13.0) } } else { flat(7.0) });
+            (70.0 * (line / 2) as f32, if line < 2 { Style { lane_counts: [2, 2], ..flat(13.0) } } else { flat(7.0) });
         road(
             style,
             &[-45.0, 185.0].map(|along| if line.is_multiple_of(2) { [along, 0., aside] } else { [aside, 0., along] }),

@@ -1,7 +1,7 @@
 //! Stops tiles beside the path where a corner or a tight turn cuts their line, so that none stands in the road.
 
 use glam::Vec3A;
-use splineworks_path::{Attribute, Interval, precision};
+use splineworks_path::{Interval, precision};
 
 use super::LayerContext;
 use super::layout::Tile;
@@ -74,7 +74,7 @@ impl Clearance<'_> {
 
     fn offset(&self, on_centre: f64) -> f64 {
         let LayerContext { path, alignment, .. } = self.on_centre;
-        alignment.sideways(path.channels[Attribute::Width].at(path.wrap(on_centre)).value).abs().into()
+        alignment.sideways_at(path, path.wrap(on_centre)).abs().into()
     }
 
     /// Whether a tile at this distance keeps its offset from the nearby legs of the path too.

@@ -144,7 +144,9 @@ impl LayerKind for TilesLayer {
         let on_line = |clearing: &Clearing| Clearing { range: clearing.range.map(onto_line), ..*clearing };
         let clearings: Vec<Clearing> = on_centre.clearings.iter().map(on_line).collect();
         let context = line.as_ref().map_or(*on_centre, |line| on_centre.along(line, next_line.as_ref()));
-        let mut context = LayerContext { junction_gaps: &junction_gaps, clearings: &clearings, ..context };
+        let stops: Vec<Interval> = on_centre.stops.iter().map(|stop| stop.map(onto_line)).collect();
+        let mut context =
+            LayerContext { junction_gaps: &junction_gaps, stops: &stops, clearings: &clearings, ..context };
         if self.upright {
             // A rail is lifted straight up, as its posts stand, or it would float above them on a slope.
             let lift = if context.has_posts() { std::mem::take(&mut context.alignment.offset.y) } else { 0.0 };
