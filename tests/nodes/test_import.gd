@@ -141,3 +141,33 @@ func test_what_cannot_be_imported_is_named() -> void:
 	for message in cases:
 		expect_error(message)
 		check_eq(SplineImporter.load_file(cases[message][0], cases[message][1]), null)
+
+
+func test_tags_give_lanes_lights_and_closed_roads() -> void:
+	var signals := "<node id='2' lat='0' lon='0'><tag k='highway' v='traffic_signals'/></node>"
+	var network := _import(
+		Maps.tee({maxspeed = "36", cycleway = "lane"}, signals), {collision = true}
+	)
+	var side: MeshSpline = network.get_child(1)
+	check_eq(side.lanes.map(func(lane): return lane.kind), [2, 0, 0, 2])
+	check_eq([side.lanes[1].speed_limit, side.collision_enabled], [10.0, true])
+	check(network.get_light(network.find_lane(WEST)) != SplineNetwork.LIGHT_NONE)
+	check_mesh(Towns.meshes(network), false)
+	var closed := _import(Maps.tee({access = "no"}))
+	check_near(closed.get_lane_curve(closed.find_lane(NORTH)).get_point_position(0).z, 0, 3)
+
+
+func test_a_ban_by_way_of_another_road_bans_no_other_turn() -> void:
+	var nodes := Maps.TEE + [Vector2(-50, 0), Vector2(-50, 80)]
+	var relation := (
+		"<relation id='1'><member type='way' ref='1' role='from'/>"
+		+ "<member type='way' ref='2' role='via'/><member type='way' ref='4' role='to'/>"
+		+ "<tag k='restriction' v='no_left_turn'/></relation>"
+	)
+	var ways := [[[1, 5], {}], [[5, 2], {}], [[2, 3], {}], [[2, 4], {}]]
+	check(
+		_import(Maps.write(nodes, ways, relation)).find_route(WEST, NORTH).get_baked_length() > 300
+	)
+	var forked := _import(Maps.write(nodes, ways + [[[5, 6], {}]], relation))
+	check(forked.find_route(WEST, Vector3(-50, 0, -60)).get_baked_length() < 110)
+	check_warning(forked, "through several junctions")

@@ -137,3 +137,12 @@ func test_the_parts_of_a_cut_hose_keep_their_lengths() -> void:
 	await frames(60)
 	check_near([hose.get_length(), rest.get_length()], [3.0, 3.0], 0.06)
 	check(in_editor or minf(_lowest(hose), _lowest(rest)) > 0)
+
+
+func test_a_hose_with_an_end_deep_in_the_floor_keeps_near_its_length() -> void:
+	add(_floor())
+	var hose := _hose(3)
+	hose.get_child(1).position = Vector3(-0.2, -0.6, 0)
+	add(hose)
+	await frames(120)
+	check(hose.get_length() < 6, str(hose.get_length()))

@@ -99,3 +99,62 @@ func test_wanderers_stay_on_the_lanes_while_the_town_changes() -> void:
 			check_near(lane.get_closest_point(car.position), car.position, 0.1)
 			visited[(car.position / 80).round()] = true
 	check(in_editor or visited.size() >= 4, str(visited))
+
+
+func test_drivers_stop_for_a_parked_follower_and_for_an_obstacle() -> void:
+	var network: SplineNetwork = add(Towns.crossroads())
+	network.position.z = 100
+	var parked := _car(network, Vector3(-20, 0, 2), 0)
+	var player: Node3D = add(Node3D.new())
+	player.position = Vector3(30, 0, 102)
+	player.add_to_group("spline_obstacle")
+	var car := _car(network, Vector3(-45, 0, 2), 5)
+	check(car.travel_to(Vector3(45, 0, 2)))
+	check_eq(car.get_goal(), Vector3(45, 0, 2))
+	check_eq([car.get_lane(), parked.get_lane()], [network.find_lane(car.position), -1])
+	if not in_editor:
+		for stop in [[parked, -26.5], [player, 23.5], [null, 45]]:
+			await seconds(14)
+			check_near(car.position.x, stop[1], 0.05)
+			if stop[0]:
+				stop[0].free()
+
+
+func test_lights_change_and_are_shown() -> void:
+	var network: SplineNetwork = add(Towns.crossroads("street"))
+	check_eq(network.get_light(network.find_lane(Vector3(-30, 0, 2))), SplineNetwork.LIGHT_NONE)
+	network.add_child(Towns.marker(Vector3.ZERO, {markings = SplineJunction.MARKINGS_LIGHTS}))
+	await frames(2)
+	var posts := network.find_children("Light*", "MeshInstance3D", false, false)
+	check_eq(posts.size(), 4)
+	var lanes := [Vector3(-30, 0, 2), Vector3(-2, 0, -30)].map(network.find_lane)
+	var seen := {}
+	for second in 1 if in_editor else 40:
+		var lights := lanes.map(network.get_light)
+		check(SplineNetwork.LIGHT_RED in lights)
+		for post: MeshInstance3D in posts:
+			var light: int = lights[int(absf(post.position.z) > absf(post.position.x))]
+			check_eq(seen.get_or_add(light, post.mesh), post.mesh)
+			check(post.basis.z.dot(post.position) > 0)
+		await seconds(1)
+	check_eq(seen.size(), 2 if in_editor else 3)
+
+
+func test_a_goal_outlives_reparenting_and_its_loss_is_told() -> void:
+	var network: SplineNetwork = add(Towns.crossroads())
+	var cars := [_car(network, Vector3(-45, 0, 2), 3), _car(network.get_child(0), Vector3.ZERO, 3)]
+	cars[1].distance = 15
+	var lost := []
+	for car: SplineFollower in cars:
+		car.route_lost.connect(lost.append.bind(car))
+		check(car.travel_to(Vector3(-2, 0, 45)))
+	await seconds(2)
+	var places := cars.map(func(car): return car.position)
+	network.reparent(add(Node3D.new()))
+	await frames(2)
+	check_eq(cars.map(func(car): return car.get_goal()), [Vector3(-2, 0, 45), Vector3(-2, 0, 45)])
+	check_near(cars.map(func(car): return car.position), places, 0.5)
+	if not in_editor:
+		network.get_child(1).points = [Vector3(0, 0, 20), Vector3(0, 0, 50)]
+		await frames(3)
+		check_eq([lost, cars[0].get_goal()], [cars, Vector3.INF])

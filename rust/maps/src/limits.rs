@@ -4,11 +4,12 @@ use splineworks_path::{Problem, Result};
 
 /// The size of a file, and of what it unpacks to.
 pub const MAX_BYTES: usize = 1 << 30;
-/// Lower than for other formats, since parsed JSON takes several times the file's size.
-pub(crate) const MAX_JSON_BYTES: usize = 256 << 20;
+/// Of one XML element or JSON feature, which is held whole.
+pub(crate) const MAX_ITEM_BYTES: usize = 32 << 20;
+pub(crate) const MAX_PROPERTY_BYTES: usize = 1 << 20;
+pub(crate) const MAX_TAGS: usize = 10_000;
 pub(crate) const MAX_DEPTH: usize = 64;
-pub(crate) const MAX_PBF_BLOCKS: usize = 20_000;
-pub(crate) const MAX_NODES: usize = 20_000_000;
+pub(crate) const MAX_ELEMENTS: usize = 100_000_000;
 pub(crate) const MAX_WAYS: usize = 500_000;
 pub(crate) const MAX_POINTS: usize = 5_000_000;
 pub(crate) const MAX_TAG_BYTES: usize = 256 << 20;

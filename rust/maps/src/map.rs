@@ -10,11 +10,12 @@ use splineworks_roads::{JunctionView, RoadKey};
 
 use crate::graph::{Graph, Line, Vertex};
 use crate::limits::{self, MAX_POINTS, MAX_REACH};
+use crate::omissions::Omissions;
 use crate::projection::{self, Projection};
-use crate::restrictions::{self, Arm, Placed, PlacedArm, Restriction};
+use crate::restrictions::{self, Arm, Controls, Placed, PlacedArm, Restriction};
 use crate::source::{Node, Source, Way};
 use crate::street::Street;
-use crate::{LatLon, clearance, heights, overlaps};
+use crate::{LatLon, Watch, clearance, heights, overlaps};
 
 /// In metres, the longest gap between two samples of the ground along a road.
 const PROBE_SPACING: f64 = 15.0;
@@ -24,6 +25,8 @@ const MIN_CIRCLE_RADIUS: f64 = 6.0;
 const CIRCLE_IN_WIDTHS: f64 = 1.1;
 /// In metres. A line that never gets further than this from its start is dropped.
 const MIN_LINE_EXTENT: f64 = 0.05;
+/// In radians. A roundabout that turns by less is only a scrap of one, at the edge of the map.
+const LEAST_TURNING: f64 = 1.0;
 
 /// A turning circle or a small roundabout.
 #[derive(Clone, Copy, Debug)]
@@ -44,6 +47,7 @@ struct GraphBuilder {
     vertex_of_node: FxHashMap<i64, usize>,
     /// By vertex.
     circle_radii: FxHashMap<usize, f64>,
+    lights: Vec<usize>,
 }
 
 impl GraphBuilder {
@@ -56,7 +60,14 @@ impl GraphBuilder {
                 let place = projection.place(node.degrees, MAX_REACH).ok_or_else(|| too_far(node.degrees))?;
                 let vertex = *self.vertex_of_node.entry(id).or_insert(self.graph.vertices.len());
                 if vertex == self.graph.vertices.len() {
-                    self.graph.vertices.push(Vertex { place, height: node.height.into(), id: Some(id), degree: 0 });
+                    self.lights.extend(node.has_lights.then_some(vertex));
+                    self.graph.vertices.push(Vertex {
+                        place,
+                        height: node.height.into(),
+                        id: Some(id),
+                        degree: 0,
+                        tunnels: 0,
+                    });
                 }
                 if node.is_circle {
                     let radius = self.circle_radii.entry(vertex).or_insert(MIN_CIRCLE_RADIUS);
@@ -76,6 +87,10 @@ impl GraphBuilder {
 pub struct Map {
     pub origin: LatLon,
     pub credit: String,
+    /// Its traffic drives on the left, to go by its tags and its roundabouts.
+    pub keeps_left: bool,
+    omissions: Omissions,
+    lights: Vec<usize>,
     graph: Graph,
     heights: Vec<f64>,
     circles: Vec<CircleSite>,
@@ -83,7 +98,10 @@ pub struct Map {
 }
 
 impl Map {
-    pub(crate) fn new(Source { rules, nodes, mut ways, relations, credit, .. }: Source) -> Result<Self> {
+    pub(crate) fn new(
+        Source { rules, nodes, mut ways, relations, credit, mut omissions, has_ids, .. }: Source,
+        watch: &Watch,
+    ) -> Result<Self> {
         ways.sort_by_key(|way| way.id);
         ways.dedup_by_key(|way| way.id);
         let used = ways.iter().flat_map(|way| &way.nodes).filter_map(|id| nodes.get(id));
@@ -93,15 +111,22 @@ impl Map {
         let mut builder = GraphBuilder::default();
         for way in &mut ways {
             way.nodes.dedup();
+            if !way.nodes.iter().all(|id| nodes.contains_key(id)) {
+                omissions.add("ways use nodes that it lacks, so they are cut short");
+            }
             builder.add_way(way, &nodes, &projection)?;
+            watch.check()?;
         }
-        let GraphBuilder { mut graph, vertex_of_node, circle_radii } = builder;
+        let GraphBuilder { mut graph, vertex_of_node, circle_radii, lights } = builder;
+        let count = graph.lines.len();
         graph.lines.retain(|line| {
             let start = graph.vertices[line.vertices[0]].place;
             line.vertices.iter().any(|&vertex| graph.vertices[vertex].place.distance(start) > MIN_LINE_EXTENT)
         });
+        omissions.add_many(count - graph.lines.len(), "ways have no length");
         if graph.lines.is_empty() {
-            return Err(Problem::new("it has no lines of the kinds that were asked for, or lacks their nodes."));
+            let causes = omissions.sentences().join(" ");
+            return Err(Problem::new(format!("it has no lines of the kinds that were asked for. {causes:.500}")));
         }
         // If most nodes have no height, the few that do say nothing about the rest.
         if 2 * graph.vertices.iter().filter(|vertex| vertex.height.is_finite()).count() < graph.vertices.len() {
@@ -112,18 +137,32 @@ impl Map {
         let length: f64 = graph.edges().map(|edge| graph.length(edge.ends)).sum();
         limits::check((length / 1000.0) as usize, MAX_POINTS / 100, "kilometres of road")?;
         let by_way: FxHashMap<i64, &Line> = graph.lines.iter().map(|line| (line.ways[0], line)).collect();
-        let restrictions =
-            relations.iter().filter_map(|relation| Restriction::of(relation, &by_way, &vertex_of_node)).collect();
+        let mut restrictions = Vec::new();
+        for relation in &relations {
+            match Restriction::all_of(relation, &graph, &by_way, &vertex_of_node) {
+                Ok(all) => restrictions.extend(all),
+                Err(cause) => omissions.add(cause),
+            }
+        }
+        if !has_ids {
+            graph.node_where_lines_meet(watch)?;
+        }
         let mut circles: Vec<_> =
             circle_radii.into_iter().map(|(vertex, radius)| CircleSite { vertex, radius }).collect();
         // Only dead ends and junctions get a circle.
+        let count = circles.len();
         circles.retain(|circle| graph.vertices[circle.vertex].degree != 2);
+        omissions.add_many(count - circles.len(), "turning circles are part of the way along a road");
         circles.sort_by_key(|circle| circle.vertex);
+        graph.count_tunnels();
         graph.merge();
         graph.divide(PROBE_SPACING);
         Ok(Self {
             origin: LatLon { latitude: origin.x, longitude: origin.y },
             credit,
+            keeps_left: keeps_left(&graph),
+            omissions,
+            lights,
             heights: vec![0.0; graph.vertices.len()],
             graph,
             circles,
@@ -137,8 +176,8 @@ impl Map {
     }
 
     /// Gives the roads their heights, from the `ground` at each probe or else from the file. NaN means no ground.
-    pub fn raise(&mut self, ground: Option<&[f64]>) -> Result<()> {
-        let overlaps = overlaps::find(&self.graph)?;
+    pub fn raise(&mut self, ground: Option<&[f64]>, watch: &Watch) -> Result<()> {
+        let overlaps = overlaps::find(&self.graph, watch)?;
         let heights = heights::solve(&self.graph, &overlaps, ground);
         self.heights = clearance::separate(&self.graph, overlaps, heights);
         Ok(())
@@ -161,14 +200,19 @@ impl Map {
         self.circles.iter().map(|&CircleSite { vertex, radius }| Circle { position: self.position(vertex), radius })
     }
 
-    /// The position and the banned turns of each junction that has any. A turn is the indices of two arms. `roads` has
-    /// a key for each street, and `junctions` is called only if the file has restrictions.
-    pub fn banned_turns<J: Deref<Target = [JunctionView]>>(
-        &self,
+    /// What was left out, and why. `controls` may add to it.
+    pub fn warnings(&self) -> Vec<String> {
+        self.omissions.sentences()
+    }
+
+    /// The banned turns and the lights of each junction that has any. `roads` has a key for each street, and `junctions` is
+    /// called only if the file has such things.
+    pub fn controls<J: Deref<Target = [JunctionView]>>(
+        &mut self,
         roads: &[RoadKey],
         junctions: impl FnOnce() -> J,
-    ) -> Vec<(DVec3, Vec<[usize; 2]>)> {
-        if self.restrictions.is_empty() {
+    ) -> Vec<Controls> {
+        if self.restrictions.is_empty() && self.lights.is_empty() {
             return Vec::new();
         }
         let lines = self.graph.lines.iter().zip(roads);
@@ -180,12 +224,29 @@ impl Map {
         };
         let place = |&Restriction { arms, is_only }: &Restriction| Placed {
             position: self.position(arms[0].edge[0]),
+            far_end: self.position(arms[1].edge[0]),
             arms: arms.map(place_arm),
             is_only,
         };
         let placed: Vec<_> = self.restrictions.iter().map(place).collect();
-        restrictions::banned(&placed, &junctions())
+        let lights: Vec<DVec3> = self.lights.iter().map(|&vertex| self.position(vertex)).collect();
+        restrictions::controls(&placed, &lights, &junctions(), &mut self.omissions)
     }
+}
+
+/// Roundabouts are driven clockwise where traffic keeps left. With none, the `driving_side` tags decide.
+fn keeps_left(graph: &Graph) -> bool {
+    let (mut turning, mut votes) = (0.0, 0);
+    for line in &graph.lines {
+        if line.tags.get("junction").is_some_and(|kind| kind == "roundabout") {
+            let steps: Vec<DVec2> =
+                line.vertices.array_windows().map(|&ends| graph.segment(ends)).map(|[from, to]| to - from).collect();
+            turning +=
+                steps.array_windows().map(|[a, b]| a.angle_to(*b)).filter(|angle| angle.is_finite()).sum::<f64>();
+        }
+        votes += line.tags.get("driving_side").map_or(0, |side| if side == "left" { 1 } else { -1 });
+    }
+    if turning.abs() > LEAST_TURNING { turning < 0.0 } else { votes > 0 }
 }
 
 fn too_far(degrees: DVec2) -> Problem {

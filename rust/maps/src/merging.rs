@@ -88,6 +88,10 @@ impl Graph {
     fn straightness(&self, line: &Line, next: &Line) -> Option<f64> {
         let cos = self.turn_cos([line.vertices[line.vertices.len() - 2], next.vertices[0], next.vertices[1]]);
         let min_cos = if self.vertices[next.vertices[0]].degree > 2 { JUNCTION_MERGE_COS } else { MERGE_COS };
-        (cos > min_cos && line.tags == next.tags && !next.is_ring()).then_some(cos)
+        (cos > min_cos
+            && line.traits == next.traits
+            && crate::tags::are_alike([&line.tags, &next.tags])
+            && !next.is_ring())
+        .then_some(cos)
     }
 }

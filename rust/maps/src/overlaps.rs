@@ -10,7 +10,9 @@ use splineworks_roads::flat;
 use crate::graph::{Edge, EdgePoint, Graph, Neighbours};
 use crate::limits;
 use crate::rules::Group;
+use crate::source::SAME_LEVEL;
 use crate::tags::Structure;
+use crate::watch::Watch;
 
 /// In metres, the clearance over a road, a railway and a path. Each is measured from surface to surface, so it includes
 /// a deck or a roof.
@@ -58,7 +60,7 @@ impl Overlap {
 }
 
 /// Tests each edge against those near it in an R-tree.
-pub(crate) fn find(graph: &Graph) -> Result<Vec<Overlap>> {
+pub(crate) fn find(graph: &Graph, watch: &Watch) -> Result<Vec<Overlap>> {
     let bounds = |edge: Edge| {
         let [from, to] = graph.segment(edge.ends);
         let margin = 0.5 * (edge.traits.width + MARGIN);
@@ -85,6 +87,7 @@ pub(crate) fn find(graph: &Graph) -> Result<Vec<Overlap>> {
             }
         }
         limits::check(effort.max(10 * overlaps.len()) / 10, MAX_EFFORT / 10, "places where roads lie on each other")?;
+        watch.check()?;
     }
     Ok(reconciled(overlaps))
 }
@@ -156,7 +159,8 @@ fn between(graph: &Graph, moving: Edge, fixed: Edge, route_length: f64) -> Optio
         // Edges that merely meet end to end are not side by side.
         let is_midway = fractions.both().iter().any(|fraction| (0.01..0.99).contains(fraction));
         let is_beside = cos.abs() > ALONGSIDE_COS && is_midway && moving.traits.group == fixed.traits.group;
-        if !is_beside {
+        let heights = [moving_point, fixed_point].map(|point| graph.height_at(point));
+        if !is_beside || (heights[0] - heights[1]).abs() > SAME_LEVEL {
             return None;
         }
         0.0

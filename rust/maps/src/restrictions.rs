@@ -3,14 +3,21 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use glam::DVec3;
-use rustc_hash::{FxHashMap, FxHashSet};
+use rstar::RTree;
+use rstar::primitives::GeomWithData;
+use rustc_hash::FxHashMap;
 use splineworks_roads::{ArmView, JunctionKind, JunctionView, RoadKey};
 
-use crate::graph::Line;
+use crate::graph::{Graph, Line};
+use crate::omissions::Omissions;
 use crate::source::Relation;
 
 /// In metres, the furthest that a junction's middle may be from a restriction's node.
 const REACH: f64 = 80.0;
+/// In metres. Two nodes that are joined by a shorter way are in one junction.
+const ONE_JUNCTION: f64 = 25.0;
+/// In metres, the furthest that a junction's middle may be from its traffic light.
+const LIGHT_REACH: f64 = 35.0;
 /// A junction's arm matches if it is the restriction's own road and within a right angle of its direction, or any road
 /// within the angle that has this cosine.
 const MATCH_COS: f64 = 0.8;
@@ -39,29 +46,77 @@ pub(crate) struct PlacedArm {
 
 /// A restriction in terms of the road network: positions and roads, instead of vertices and ways.
 pub(crate) struct Placed {
+    /// Where the turn starts, and where it ends.
     pub position: DVec3,
+    pub far_end: DVec3,
     /// From and to.
     pub arms: [PlacedArm; 2],
     pub is_only: bool,
 }
 
+/// What a junction has, besides its roads.
+pub struct Controls {
+    pub position: DVec3,
+    /// Each is from one arm to another.
+    pub banned_turns: Vec<[usize; 2]>,
+    pub has_lights: bool,
+}
+
 impl Restriction {
-    /// None if any part of the relation is not on the map.
-    pub fn of(relation: &Relation, ways: &FxHashMap<i64, &Line>, nodes: &FxHashMap<i64, usize>) -> Option<Self> {
-        let ends = |line: &&Line| [line.vertices[0], line.vertices[line.vertices.len() - 1]];
-        let via = relation.via_ways.iter().filter_map(|way| ways.get(way)).flat_map(ends);
-        let via: FxHashSet<usize> = via.chain(relation.via_node.and_then(|node| nodes.get(&node).copied())).collect();
-        let [from, to] = relation.ways.map(|way| {
+    /// The bans at single junctions that mean what a relation does. Fails with why there are none.
+    pub fn all_of(
+        relation: &Relation,
+        graph: &Graph,
+        ways: &FxHashMap<i64, &Line>,
+        nodes: &FxHashMap<i64, usize>,
+    ) -> Result<Vec<Self>, &'static str> {
+        const OFF_MAP: &str = "turn restrictions are not wholly on the imported roads";
+        let arm = |way: i64, at: &dyn Fn(usize) -> bool| {
             let vertices = &ways.get(&way)?.vertices;
-            let edges = [[vertices[0], vertices[1]], [vertices[vertices.len() - 1], vertices[vertices.len() - 2]]];
-            Some(Arm { way, edge: edges.into_iter().find(|edge| via.contains(&edge[0]))? })
-        });
-        Some(Self { arms: [from?, to?], is_only: relation.is_only })
+            let edges = [[vertices[vertices.len() - 1], vertices[vertices.len() - 2]], [vertices[0], vertices[1]]];
+            Some(Arm { way, edge: edges.into_iter().find(|edge| at(edge[0]))? })
+        };
+        let via: Vec<&Line> =
+            relation.via_ways.iter().map(|way| ways.get(way).copied()).collect::<Option<_>>().ok_or(OFF_MAP)?;
+        let via_node = relation.via_node.and_then(|node| nodes.get(&node).copied());
+        let is_via = |vertex: usize| {
+            Some(vertex) == via_node
+                || via.iter().any(|line| [line.vertices.first(), line.vertices.last()].contains(&Some(&vertex)))
+        };
+        let on_via = |vertex: usize| relation.via_ways.iter().find_map(|&way| arm(way, &|end| end == vertex));
+        let length: f64 =
+            via.iter().flat_map(|line| line.vertices.array_windows()).map(|&ends| graph.length(ends)).sum();
+        let mut all = Vec::new();
+        for (&from, &to) in relation.ways[0].iter().flat_map(|from| relation.ways[1].iter().map(move |to| (from, to))) {
+            let (from, to) = arm(from, &is_via).zip(arm(to, &is_via)).ok_or(OFF_MAP)?;
+            let [first, last] = [from, to].map(|arm| on_via(arm.edge[0]));
+            // Whether the ways between meet others anywhere but at one end.
+            let forks_but_at = |end: usize| {
+                via.iter()
+                    .flat_map(|line| &line.vertices)
+                    .any(|&vertex| vertex != end && graph.vertices[vertex].degree > 2)
+            };
+            let arms = match first.zip(last) {
+                Some((_, last)) if !forks_but_at(to.edge[0]) => [last, to],
+                Some((first, _)) if !forks_but_at(from.edge[0]) => [from, first],
+                Some(_) if length > ONE_JUNCTION => {
+                    return Err("turn restrictions run through several junctions, which a SplineJunction cannot ban");
+                }
+                _ => [from, to],
+            };
+            all.push(Self { arms, is_only: relation.is_only });
+        }
+        if all.is_empty() { Err(OFF_MAP) } else { Ok(all) }
     }
 }
 
-/// The position and the banned turns of each junction that has any.
-pub(crate) fn banned(restrictions: &[Placed], junctions: &[JunctionView]) -> Vec<(DVec3, Vec<[usize; 2]>)> {
+/// For each junction that has any.
+pub(crate) fn controls(
+    restrictions: &[Placed],
+    lights: &[DVec3],
+    junctions: &[JunctionView],
+    omissions: &mut Omissions,
+) -> Vec<Controls> {
     let mut on_road = FxHashMap::<RoadKey, Vec<usize>>::default();
     let mut banned = BTreeMap::<usize, BTreeSet<_>>::new();
     for (index, junction) in junctions.iter().enumerate().filter(|(_, junction)| junction.kind == JunctionKind::Road) {
@@ -69,19 +124,50 @@ pub(crate) fn banned(restrictions: &[Placed], junctions: &[JunctionView]) -> Vec
             on_road.entry(arm.road).or_default().push(index);
         }
     }
-    for Placed { position, arms, is_only } in restrictions {
+    for Placed { position, far_end, arms, is_only } in restrictions {
         let gap = |index: &usize| junctions[*index].position.distance(*position);
         let near =
             arms.iter().filter_map(|arm| on_road.get(&arm.road)).flatten().copied().filter(|index| gap(index) < REACH);
-        let Some(index) = near.min_by(|a, b| gap(a).total_cmp(&gap(b))) else { continue };
+        let found = near
+            .min_by(|a, b| gap(a).total_cmp(&gap(b)))
+            .map(|index| (index, arms.map(|arm| matching_arm(&junctions[index], arm))));
+        let is_whole = |index: usize| {
+            gap(&index).max(junctions[index].position.distance(*far_end)) < ONE_JUNCTION || position == far_end
+        };
+        let Some((index, [Some(from), Some(to)])) = found.filter(|&(index, _)| is_whole(index)) else {
+            omissions.add("turn restrictions fit no one junction");
+            continue;
+        };
         let junction = &junctions[index];
-        let [Some(from), Some(to)] = arms.map(|arm| matching_arm(junction, arm)) else { continue };
         let is_banned = |arm: usize| if *is_only { arm != to } else { arm == to };
         let turns = (0..junction.arms.len()).filter(|&arm| arm != from && is_banned(arm)).map(|arm| [from, arm]);
         banned.entry(index).or_default().extend(turns);
     }
-    let restricted = banned.into_iter().filter(|(_, turns)| !turns.is_empty());
-    restricted.map(|(index, turns)| (junctions[index].position, turns.into_iter().collect())).collect()
+    let forks = junctions
+        .iter()
+        .enumerate()
+        .filter(|(_, junction)| junction.kind == JunctionKind::Road && junction.arms.len() > 2);
+    let index = RTree::bulk_load(
+        forks.map(|(index, junction)| GeomWithData::new(junction.position.to_array(), index)).collect(),
+    );
+    let mut lit = BTreeSet::new();
+    for light in lights {
+        match index
+            .nearest_neighbor(light.to_array())
+            .filter(|near| junctions[near.data].position.distance(*light) < LIGHT_REACH)
+        {
+            Some(near) => _ = lit.insert(near.data),
+            None => omissions.add("traffic signals are at no junction"),
+        }
+    }
+    banned.retain(|_, turns| !turns.is_empty());
+    let controlled: BTreeSet<usize> = banned.keys().chain(&lit).copied().collect();
+    let controls = |index: usize| Controls {
+        position: junctions[index].position,
+        banned_turns: banned.remove(&index).into_iter().flatten().collect(),
+        has_lights: lit.contains(&index),
+    };
+    controlled.into_iter().map(controls).collect()
 }
 
 /// A short way may lie wholly inside a junction, and then the road that continues it stands in for it.

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use glam::{DVec3, Vec3};
+use splineworks_layers::Lane;
 use splineworks_path::thin;
 use splineworks_roads::flat::{fraction_nearest, on_map};
 
@@ -39,11 +40,22 @@ pub struct Street<'a> {
     /// The corner radius at each point.
     pub radii: Vec<f32>,
     pub closed: bool,
+    /// For each end, whether it is in a tunnel that goes on into another, and so needs no portal.
+    pub is_buried: [bool; 2],
     /// The ids of the nodes where the street ends or meets another, once for each time that it passes them.
     pub joins: Vec<i64>,
 }
 
 impl<'a> Street<'a> {
+    /// From its left. Empty if its lane counts say it all.
+    pub fn lanes(&self, keeps_left: bool) -> Vec<Lane> {
+        if self.traits.group == Group::Roads {
+            crate::lanes::row(self.tags, &self.traits, keeps_left)
+        } else {
+            Vec::new()
+        }
+    }
+
     pub(crate) fn new(line: &'a Line, graph: &Graph, all: Vec<DVec3>) -> Self {
         let tolerance =
             if line.traits.group == Group::Railways { RAIL_TOLERANCE } else { ROAD_TOLERANCE * line.traits.width };
@@ -63,6 +75,7 @@ impl<'a> Street<'a> {
             radii: radii(&points, closed, tolerance, line.traits.width),
             points: points.iter().map(|point| (point - origin).as_vec3()).collect(),
             closed,
+            is_buried: [0, line.vertices.len() - 1].map(|end| graph.vertices[line.vertices[end]].tunnels > 1),
             joins: joins(if closed { &line.vertices[1..] } else { &line.vertices }, graph),
         }
     }

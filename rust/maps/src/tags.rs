@@ -1,5 +1,6 @@
 //! Reads a way's width, lanes, pavements and level from its tags, in the various spellings that mappers use.
 
+use std::borrow::Cow;
 use std::collections::BTreeMap;
 
 use crate::rules::{Class, Group, Rules};
@@ -10,7 +11,27 @@ const MAX_LANES: u32 = 16;
 /// In metres. A width outside this range is taken for a typing error.
 const WIDTHS: std::ops::RangeInclusive<f64> = 0.5..=60.0;
 /// The narrowest that a lane is made, whatever the class says.
-const NARROW_LANE: f64 = 1.5;
+pub(crate) const NARROW_LANE: f64 = 1.5;
+pub(crate) const NO_CLASS: &str = "ways are no kind of road, railway or path";
+/// What an export adds to a way, and which says nothing of the road.
+const BOOKKEEPING: [&str; 16] = [
+    "@id",
+    "id",
+    "osm_id",
+    "osm_way_id",
+    "osm_type",
+    "full_id",
+    "osmid",
+    "fid",
+    "z_order",
+    "length",
+    "reversed",
+    "u",
+    "v",
+    "key",
+    "from",
+    "to",
+];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Structure {
@@ -28,6 +49,8 @@ pub struct WayAttributes {
     pub width: f64,
     /// Forward and backward.
     pub lanes: [u32; 2],
+    /// Lanes between those two that cars do not drive along: one for turning, or a contraflow for buses.
+    pub spare_lanes: u32,
     /// Left and right.
     pub pavements: [bool; 2],
     pub structure: Structure,
@@ -48,19 +71,41 @@ enum Direction {
 struct Carriageway {
     /// Forward and backward.
     lanes: [u32; 2],
+    spare_lanes: u32,
     width: f64,
 }
 
-struct Reader<'a>(&'a Tags);
+pub(crate) struct Reader<'a>(pub &'a Tags);
+
+/// Whether two ways are parts of one street.
+pub(crate) fn are_alike(ways: [&Tags; 2]) -> bool {
+    let [first, second] = ways.map(|tags| tags.iter().filter(|(key, _)| !BOOKKEEPING.contains(&key.as_str())));
+    first.eq(second)
+}
 
 impl WayAttributes {
-    /// None if the way is not wanted.
-    pub(crate) fn of(tags: &Tags, rules: &Rules) -> Option<Self> {
+    /// Fails with why the way is not wanted.
+    pub(crate) fn of(tags: &Tags, rules: &Rules) -> Result<Self, Cow<'static, str>> {
         let tags = Reader(tags);
-        let fits = |class: &Class| tags.word(&class.key).is_some_and(|word| class.values.contains(&word));
-        let (number, class) = rules.classes.iter().enumerate().find(|(_, class)| fits(class))?;
-        if !rules.groups.contains(&class.group) || tags.is_set("area") {
-            return None;
+        let has = |class: &Class, value: &str| class.values.iter().any(|own| own.eq_ignore_ascii_case(value.trim()));
+        let fits = |class: &Class| {
+            tags.0.get(&class.key).is_some_and(|values| values.split(';').any(|value| has(class, value)))
+        };
+        let Some((number, class)) = rules.classes.iter().enumerate().find(|(_, class)| fits(class)) else {
+            let known = rules.classes.iter().find_map(|class| Some((&class.key, tags.word(&class.key)?)));
+            return Err(known.map_or(NO_CLASS.into(), |(key, value)| {
+                format!("ways are {key}={value:.40}, which the rules have no class for").into()
+            }));
+        };
+        if !rules.groups.contains(&class.group) {
+            return Err(format!(
+                "ways are {}, which were not asked for",
+                ["roads", "railways", "paths"][class.group as usize]
+            )
+            .into());
+        }
+        if tags.is_set("area") {
+            return Err("ways are areas".into());
         }
         let direction = if class.group == Group::Roads { tags.direction() } else { Direction::Both };
         let is_reversed = direction == Direction::Backward;
@@ -69,10 +114,10 @@ impl WayAttributes {
         if is_reversed {
             pavements.reverse();
         }
-        let Carriageway { lanes, width } = match class.group {
+        let Carriageway { lanes, spare_lanes, width } = match class.group {
             Group::Roads => tags.carriageway(class, direction),
-            Group::Paths => Carriageway { lanes: [0; 2], width: tags.width().unwrap_or(class.width) },
-            Group::Railways => Carriageway { lanes: [1; 2], width: class.width },
+            Group::Paths => Carriageway { lanes: [0; 2], spare_lanes: 0, width: tags.width().unwrap_or(class.width) },
+            Group::Railways => Carriageway { lanes: [1; 2], spare_lanes: 0, width: class.width },
         };
         let layer = tags.word("layer").and_then(|layer| layer.parse::<i32>().ok()).unwrap_or(0).clamp(-9, 9);
         let level = match structure {
@@ -80,13 +125,23 @@ impl WayAttributes {
             Structure::Tunnel if layer == 0 => -1,
             _ => layer,
         };
-        Some(Self { class: number, group: class.group, width, lanes, pavements, structure, level, is_reversed })
+        Ok(Self {
+            class: number,
+            group: class.group,
+            width,
+            lanes,
+            spare_lanes,
+            pavements,
+            structure,
+            level,
+            is_reversed,
+        })
     }
 }
 
 impl Reader<'_> {
     /// A tag's value in lower case. Of a list such as `2;3`, only the first.
-    fn word(&self, key: &str) -> Option<String> {
+    pub fn word(&self, key: &str) -> Option<String> {
         Some(self.0.get(key)?.split([';', '|']).next()?.trim().to_lowercase()).filter(|word| !word.is_empty())
     }
 
@@ -109,7 +164,8 @@ impl Reader<'_> {
         match self.word("oneway").as_deref() {
             Some("yes" | "true" | "1" | "f") => Direction::Forward,
             Some("-1" | "reverse" | "t") => Direction::Backward,
-            Some("no" | "false" | "0" | "reversible" | "alternating") => Direction::Both,
+            Some("no" | "false" | "0" | "b" | "reversible" | "alternating") => Direction::Both,
+            _ if self.count("lanes:backward").is_some() => Direction::Both,
             _ if is("junction", ["roundabout", "circular"]) => Direction::Forward,
             _ if is("highway", ["motorway", "motorway_link"]) => Direction::Forward,
             _ => Direction::Both,
@@ -136,7 +192,13 @@ impl Reader<'_> {
     }
 
     fn carriageway(&self, class: &Class, direction: Direction) -> Carriageway {
-        let total = self.count("lanes");
+        let contraflow = match direction {
+            Direction::Forward => self.count("lanes:backward"),
+            Direction::Backward => self.count("lanes:forward"),
+            Direction::Both => self.count("lanes:both_ways"),
+        };
+        let spare_lanes = contraflow.unwrap_or(0).min(2);
+        let total = self.count("lanes").map(|total| total.saturating_sub(spare_lanes).max(1));
         let forward = self.count("lanes:forward");
         let backward = self.count("lanes:backward");
         let usual_width = if direction == Direction::Both { class.width } else { class.one_way_width };
@@ -159,8 +221,14 @@ impl Reader<'_> {
         } else {
             usual_width
         };
-        let width = self.width().unwrap_or(implied_width.max(NARROW_LANE * count).min(*WIDTHS.end()));
-        Carriageway { lanes, width }
+        let beside = [("left", direction == Direction::Both), ("right", true)]
+            .map(|(side, is_kerb)| self.kerb_lanes(side, is_kerb));
+        let added =
+            class.lane_width * f64::from(spare_lanes) + beside.iter().flatten().map(|lane| lane.width).sum::<f64>();
+        let width = self.width().unwrap_or((implied_width.max(NARROW_LANE * count) + added).min(*WIDTHS.end()));
+        // The most particular tag decides.
+        let access = ["motorcar", "motor_vehicle", "vehicle", "access"].into_iter().find_map(|key| self.word(key));
+        Carriageway { lanes: if access.is_some_and(|word| word == "no") { [0; 2] } else { lanes }, spare_lanes, width }
     }
 }
 

@@ -9,6 +9,7 @@ use splineworks_path::{Problem, Result};
 pub struct Watch {
     /// The bits of an `f32`.
     fraction: AtomicU32,
+    is_second_pass: AtomicBool,
     is_cancelled: AtomicBool,
 }
 
@@ -22,9 +23,18 @@ impl Watch {
         self.is_cancelled.store(true, Relaxed);
     }
 
-    /// Records progress, and fails if the read has been cancelled.
+    pub(crate) fn start_second_pass(&self) {
+        self.is_second_pass.store(true, Relaxed);
+    }
+
+    /// Records progress through one of two passes, and fails if the read has been cancelled.
     pub(crate) fn report(&self, done: usize, all: usize) -> Result<()> {
-        self.fraction.store((done as f32 / all.max(1) as f32).to_bits(), Relaxed);
+        let passes = f32::from(self.is_second_pass.load(Relaxed)) + (done as f32 / all.max(1) as f32).min(1.0);
+        self.fraction.store((0.5 * passes).to_bits(), Relaxed);
+        self.check()
+    }
+
+    pub(crate) fn check(&self) -> Result<()> {
         if self.is_cancelled.load(Relaxed) { Err(Problem::new("the import was cancelled.")) } else { Ok(()) }
     }
 }

@@ -66,6 +66,21 @@ impl Polyline {
         self.direction(distance) * (distance - distance.clamp(0.0, self.length()))
     }
 
+    /// As `at`, but past either end it runs straight on.
+    pub fn extended(&self, distance: f64) -> DVec3 {
+        if (0.0..=self.length()).contains(&distance) {
+            self.at(distance)
+        } else {
+            self.at(distance) + self.overrun(distance)
+        }
+    }
+
+    /// The distance on this line that is level with a distance on another, which runs beside it. A few projections refine a guess.
+    pub fn abreast(&self, other: &Self, distance: f64) -> f64 {
+        let (point, guess) = (other.at(distance), distance * self.length() / other.length().max(MIN_DIVISOR));
+        (0..3).fold(guess, |own, _| (own + (point - self.at(own)).dot(self.direction(own))).clamp(0.0, self.length()))
+    }
+
     pub fn between(&self, range: Interval) -> impl Iterator<Item = DVec3> {
         let first = self.distances.partition_point(|&each| each <= range.start);
         let inner = (first..self.points.len()).take_while(move |&point| self.distances[point] < range.end);

@@ -58,7 +58,7 @@ pub fn fraction_nearest(point: DVec2, [from, to]: LineSegment) -> f64 {
     ((point - from).dot(to - from) / from.distance_squared(to).max(LEAST_LENGTH_SQUARED)).clamp(0.0, 1.0)
 }
 
-pub(crate) fn nearest(point: DVec2, segment: LineSegment) -> DVec2 {
+pub fn nearest(point: DVec2, segment: LineSegment) -> DVec2 {
     segment[0].lerp(segment[1], fraction_nearest(point, segment))
 }
 

@@ -17,8 +17,8 @@ mod road;
 mod sum_tree;
 
 pub use junction::{
-    ArmLane, ArmName, ArmRef, Blade, Conflict, Control, DirectedTrack, Junction, JunctionRules, SwitchPosition,
-    TrackLeg, Trackwork, TrimmedRoad, Turn,
+    ArmLane, ArmName, ArmRef, Blade, Conflict, Control, DirectedTrack, Junction, JunctionRules, Light, LightPost,
+    Phase, SwitchPosition, TrackLeg, Trackwork, TrimmedRoad, Turn,
 };
 pub use network::{
     ArmView, JunctionKey, JunctionKind, JunctionView, Junctions, Marker, NetworkBuild, NetworkRules, NetworkWarning,

@@ -4,6 +4,7 @@
 
 pub mod checker;
 pub mod corners;
+pub mod driving;
 pub mod kits;
 pub mod land;
 pub mod live;

@@ -23,4 +23,6 @@ pub struct Progress {
     /// At its goal, or at the end of a one-way road.
     pub has_arrived: bool,
     pub has_jumped: bool,
+    /// There is no longer a way to its goal, so it has given that up.
+    pub has_lost_route: bool,
 }

@@ -13,6 +13,9 @@ use crate::lanes::{LaneId, Lanes, NearSpot};
 /// The metres of road that a change of lane takes where there is that much, and the least that it can do with.
 const USUAL_CHANGE: f64 = 30.0;
 const LEAST_CHANGE: f64 = 4.0;
+/// A driver needs these metres for each change, and these to get clear of the junctions at both ends.
+const DRIVEN_CHANGE: f64 = 11.0;
+const DRIVEN_MARGIN: f64 = 7.0;
 /// A change of lane is as bad as this many more metres.
 const CHANGE_PENALTY: f64 = 3.0;
 /// The search counts in whole centimetres.
@@ -22,6 +25,16 @@ const LENGTH_TOLERANCE: f64 = 1e-6;
 /// Lengths that are divided by are at least these many metres: a lane's, and a change of lane's.
 const LEAST_LANE_LENGTH: f64 = 1e-9;
 const LEAST_CHANGE_LENGTH: f64 = 1e-6;
+
+/// Which changes of lane a drive may make.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Changes {
+    /// Any that can be drawn.
+    Any,
+    /// Those for which a driver has room.
+    ByDriver,
+    AfterFirstLane,
+}
 
 /// The part of a drive that is on one lane.
 #[derive(Clone, Copy, Debug)]
@@ -59,6 +72,7 @@ struct Search<'a> {
     starts: &'a [NearSpot],
     goals: &'a [NearSpot],
     destination: DVec3,
+    changes: Changes,
     /// From the destination to the furthest of the goals.
     widest_gap: f64,
     visits: Vec<Visit>,
@@ -73,7 +87,7 @@ impl Lanes {
     pub fn route(&self, from: DVec3, to: DVec3) -> Option<Polyline> {
         let on_track = self[self.nearest_lane(from)?].is_track();
         let mut points = Vec::new();
-        for leg in self.legs(&self.spots_near(from, Some(on_track)), to)? {
+        for leg in self.legs(&self.spots_near(from, Some(on_track)), to, Changes::Any)? {
             let start = leg.range.start;
             let settled = if leg.changes_lane() { leg.end_of_change() } else { start };
             // A change of lane gets a point for each metre.
@@ -84,25 +98,14 @@ impl Lanes {
         Some(Polyline::new(points))
     }
 
-    pub(super) fn whole_leg(&self, lane: LaneId) -> RouteLeg {
-        RouteLeg { lane, entry_lane: lane, range: Interval::new(0.0, self[lane].line.length()) }
-    }
-
     /// The distance on the lane `to` that is beside a distance on its sibling `from`.
-    pub(super) fn beside(&self, distance: f64, from: LaneId, to: LaneId) -> f64 {
+    fn beside(&self, distance: f64, from: LaneId, to: LaneId) -> f64 {
         distance * self[to].line.length() / self[from].line.length().max(LEAST_LANE_LENGTH)
     }
 
     /// Past either end of the leg's lane, it stays at that end.
     fn position(&self, leg: &RouteLeg, distance: f64) -> DVec3 {
         self.moved_over(leg, distance, self[leg.lane].line.at(distance))
-    }
-
-    /// Past either end of the leg's lane, it runs straight on.
-    pub(super) fn extended_position(&self, leg: &RouteLeg, distance: f64) -> DVec3 {
-        let line = &self[leg.lane].line;
-        let position = self.moved_over(leg, distance, line.at(distance));
-        if (0.0..=line.length()).contains(&distance) { position } else { position + line.overrun(distance) }
     }
 
     /// A point of the leg's lane, pulled towards its entry lane for as long as it is changing.
@@ -115,13 +118,14 @@ impl Lanes {
     }
 
     /// The gaps of the `starts`, and those from the lanes to `to`, count as length.
-    pub(super) fn legs(&self, starts: &[NearSpot], to: DVec3) -> Option<Vec<RouteLeg>> {
+    pub(super) fn legs(&self, starts: &[NearSpot], to: DVec3, changes: Changes) -> Option<Vec<RouteLeg>> {
         let goals = self.spots_near(to, Some(self[starts.first()?.spot.lane].is_track()));
         let search = Search {
             lanes: self,
             starts,
             goals: &goals,
             destination: to,
+            changes,
             widest_gap: goals.last()?.gap,
             visits: Vec::new(),
             least_costs: FxHashMap::default(),
@@ -212,7 +216,13 @@ impl Search<'_> {
         }
         let changes = entry_lane.index().abs_diff(lane.index()) as f64;
         let leg = RouteLeg { lane, entry_lane, range: Interval::new(start, end.max(start)) };
-        let has_room = end - start >= changes * LEAST_CHANGE - LENGTH_TOLERANCE;
+        let needed = match self.changes {
+            _ if changes == 0.0 => 0.0,
+            Changes::Any => changes * LEAST_CHANGE,
+            Changes::AfterFirstLane if is_first => f64::INFINITY,
+            Changes::ByDriver | Changes::AfterFirstLane => changes * DRIVEN_CHANGE + DRIVEN_MARGIN,
+        };
+        let has_room = end - start >= needed - LENGTH_TOLERANCE;
         has_room.then_some((leg, gaps + end - start + CHANGE_PENALTY * changes))
     }
 }
@@ -223,7 +233,7 @@ impl RouteLeg {
     }
 
     /// The distance by which it has moved over from its entry lane.
-    pub fn end_of_change(&self) -> f64 {
+    fn end_of_change(&self) -> f64 {
         self.range.start + self.change_length()
     }
 

@@ -5,8 +5,7 @@ use std::sync::Arc;
 use glam::{Affine3A, DVec3, Vec3};
 use splineworks_roads::SwitchPosition;
 
-use crate::cars::Cars;
-use crate::driver::Pose;
+use crate::cars::{Cars, Pose, Surroundings};
 use crate::lanes::Lanes;
 use crate::parameters::{DriverKey, DriverParameters, LEAST_WHEELBASE, Progress};
 use crate::trains::Trains;
@@ -16,10 +15,12 @@ pub struct Traffic {
     lanes: Arc<Lanes>,
     cars: Cars,
     trains: Trains,
+    /// The seconds by which the lights run. The host moves it on.
+    pub clock: f64,
 }
 
 impl Traffic {
-    /// Puts every vehicle on the nearest of the new lanes that runs its way.
+    /// A vehicle whose lane has changed carries on from the nearest that runs its way.
     pub fn use_lanes(&mut self, lanes: &Arc<Lanes>) {
         if !Arc::ptr_eq(&self.lanes, lanes) {
             self.lanes = lanes.clone();
@@ -42,7 +43,7 @@ impl Traffic {
             return self.trains.add(key, position, facing, parameters);
         }
         let heading = if parameters.speed < 0.0 { -facing } else { facing };
-        self.cars.add(key, Pose { position, heading }, parameters.speed.abs())
+        self.cars.add(key, Pose { position, heading }, parameters.speed.abs(), parameters.spacing)
     }
 
     pub fn remove(&mut self, key: DriverKey) {
@@ -67,9 +68,29 @@ impl Traffic {
 
     pub fn step(&mut self, key: DriverKey, parameters: DriverParameters, seconds: f64) -> Progress {
         let by_road = DriverParameters { speed: parameters.speed.abs(), ..parameters };
-        self.trains
-            .step(key, parameters, seconds)
-            .unwrap_or_else(|| self.cars.step(key, by_road, &self.trains, seconds))
+        let Some(progress) = self.trains.step(key, parameters, seconds) else {
+            return self.cars.step(key, by_road, Surroundings { trains: &self.trains, clock: self.clock }, seconds);
+        };
+        Progress { has_lost_route: self.trains.lost.extract_if(.., |lost| *lost == key).count() > 0, ..progress }
+    }
+
+    /// The places that cars must stop short of.
+    pub fn set_obstacles(&mut self, obstacles: Vec<DVec3>) {
+        self.cars.set_obstacles(obstacles);
+    }
+
+    /// The number of the lane that a vehicle's middle is on.
+    pub fn lane(&self, key: DriverKey) -> Option<usize> {
+        Some(self.lanes.number_of(self.cars.lane(key).or_else(|| self.trains.lane(key))?))
+    }
+
+    pub fn goal(&self, key: DriverKey) -> Option<DVec3> {
+        self.cars.goal(key).or_else(|| self.trains.goal(key))
+    }
+
+    /// Whether a car is where it could stand for ever, in the way of no other lane.
+    pub fn is_in_bay(&self, key: DriverKey) -> bool {
+        self.cars.is_in_bay(key)
     }
 
     /// Where a vehicle is, resting on two points a wheelbase apart. -Z is forward.

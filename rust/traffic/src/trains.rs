@@ -12,6 +12,7 @@ use splineworks_roads::{DirectedTrack, SwitchPosition};
 
 use crate::lanes::{LaneId, Lanes, NearSpot, Spot};
 use crate::parameters::{DriverKey, DriverParameters, Progress};
+use crate::routes::Changes;
 
 /// The metres past a turnout for which a vehicle holds it, which is more than any carriage is long.
 const HOLDING: f64 = 32.0;
@@ -82,6 +83,8 @@ pub(super) struct Trains {
     users: FxHashMap<LaneId, Vec<DriverKey>>,
     settings: FxHashMap<DirectedTrack, SwitchPosition>,
     holds: FxHashMap<DirectedTrack, Hold>,
+    /// Those whose goals an edit has cut off, until they are told.
+    pub lost: Vec<DriverKey>,
     /// Some turnout's blades may have moved since the host last asked.
     pub has_thrown: bool,
 }
@@ -137,15 +140,24 @@ impl Vehicle {
 
 impl Trains {
     pub fn use_lanes(&mut self, lanes: &Arc<Lanes>) {
-        let settings = std::mem::take(&mut self.settings);
-        let old = std::mem::replace(self, Self { lanes: lanes.clone(), settings, has_thrown: true, ..Self::default() });
+        let (settings, lost) = (std::mem::take(&mut self.settings), std::mem::take(&mut self.lost));
+        let old =
+            std::mem::replace(self, Self { lanes: lanes.clone(), settings, lost, has_thrown: true, ..Self::default() });
         for (&key, vehicle) in &old.vehicles {
             let [rear, front] = old.wheels(key, 1.0).unwrap_or_default();
             self.add(key, rear.midpoint(front), front - rear, vehicle.parameters);
-            if vehicle.goal.is_some() {
-                self.set_goal(key, vehicle.goal);
+            if vehicle.goal.is_some() && self.set_goal(key, vehicle.goal) != Some(true) {
+                self.lost.push(key);
             }
         }
+    }
+
+    pub fn lane(&self, key: DriverKey) -> Option<LaneId> {
+        Some(self.vehicles.get(&key)?.spot(&self.lanes, 0.0).lane)
+    }
+
+    pub fn goal(&self, key: DriverKey) -> Option<DVec3> {
+        self.vehicles.get(&key)?.goal
     }
 
     pub fn set_switch(&mut self, lie: SwitchPosition) {
@@ -279,7 +291,9 @@ impl Trains {
             // The route starts on the lane of its front wheels, since they have chosen that already.
             let lane = vehicle.spot(&self.lanes, vehicle.reach()).lane;
             let spot = Spot { lane, distance: if vehicle.lanes.len() == 1 { vehicle.distance } else { 0.0 } };
-            let Some(found) = self.lanes.legs(&[NearSpot { spot, gap: 0.0 }], goal) else { return Some(false) };
+            let Some(found) = self.lanes.legs(&[NearSpot { spot, gap: 0.0 }], goal, Changes::Any) else {
+                return Some(false);
+            };
             legs = found;
         }
         vehicle.goal = goal;
@@ -360,7 +374,7 @@ impl Trains {
         self.release(key, allowed);
         self.cover(key, &mut vehicle);
         self.put(key, vehicle);
-        Some(Progress { has_arrived, has_jumped: false })
+        Some(Progress { has_arrived, has_jumped: false, has_lost_route: false })
     }
 
     /// Its rear and its front, a wheelbase apart.

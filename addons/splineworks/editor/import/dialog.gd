@@ -9,17 +9,18 @@ const Step := preload("../history/step.gd")
 const FILTER := "*.osm, *.gz, *.pbf, *.geojson, *.json, *.gpx ; Maps"
 ## The importer's on/off options, with their defaults.
 const FLAGS: Dictionary[String, bool] = {
-	roads = true, railways = true, paths = false, left_hand_traffic = false
+	roads = true, railways = true, paths = false, collision = true
 }
 ## In pixels, before the editor's scale.
 const MIN_WIDTH := 460.0
-## Up to this fraction of an import, the file is being read on another thread.
+## Up to this fraction of an import, most of the work is on another thread.
 const READING_FRACTION := 0.5
 
 var progress: Progress
 var path := LineEdit.new()
 var origin := LineEdit.new()
 var flags: Dictionary[String, CheckBox] = {}
+var driving_side := OptionButton.new()
 var terrain := OptionButton.new()
 var rules := EditorResourcePicker.new()
 
@@ -39,6 +40,9 @@ func _init() -> void:
 		flags[option].text = "On"
 		flags[option].button_pressed = FLAGS[option]
 		_add_row(option.capitalize(), flags[option])
+	for side: String in ["As the map says", "Right", "Left"]:
+		driving_side.add_item(side)
+	_add_row("Driving Side", driving_side)
 	_add_row("Heights", terrain)
 	origin.placeholder_text = "Latitude, longitude. Empty is the map's middle."
 	_add_row("Origin", origin)
@@ -82,6 +86,11 @@ func import() -> void:
 		var network: SplineNetwork = outcome
 		if is_instance_valid(root) and root == EditorInterface.get_edited_scene_root():
 			_add(network, root)
+			var omissions: PackedStringArray = network.get_meta(
+				&"import_warnings", PackedStringArray()
+			)
+			if not omissions.is_empty():
+				progress.report("Imported " + file.get_file(), "\n".join(omissions))
 		else:
 			network.free()
 
@@ -90,6 +99,8 @@ func _options(root: Node) -> Dictionary:
 	var options := {rules = rules.edited_resource}
 	for option in flags:
 		options[option] = flags[option].button_pressed
+	if driving_side.selected > 0:
+		options.left_hand_traffic = driving_side.text == "Left"
 	if terrain.selected > 0:
 		var place: NodePath = terrain.get_selected_metadata()
 		options.terrain = root.get_node_or_null(place)

@@ -10,6 +10,8 @@ const Presets := preload("../presets.gd")
 ## The spline properties that suit each preset, where the defaults do not. Text is the path of
 ## another preset.
 const SETTINGS: Dictionary[String, Dictionary] = {
+	"avenue.tres": {width = 18.7},
+	"divided_motorway.tres": {width = 22.0},
 	"boardwalk.tres": {width = 2.0},
 	"chain.tres": {sag = 0.1},
 	"paved_yard.tres": {closed = true, curve_type = MeshSpline.CURVE_LINEAR},

@@ -3,14 +3,14 @@
 use godot::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 use splineworks_maps::{Map, Street};
-use splineworks_path::{Problem, Result};
 
 use super::markers;
 use super::options::Options;
 use super::style_cache::StyleCache;
 use crate::convert::{packed_vector3s, vector3};
+use crate::network::IMPORT_WARNINGS;
 use crate::nodes::{MeshSpline, SplineNetwork};
-use crate::world::GroundSource;
+use crate::resources::SplineLane;
 
 /// Dropping it early frees what it has made.
 pub struct Assembly {
@@ -47,16 +47,15 @@ impl Names {
 }
 
 impl Assembly {
-    pub fn new(mut map: Map, options: Options) -> Result<Self> {
-        let ground = options.terrain.map(|terrain| ground_heights(&map, terrain)).transpose()?;
-        map.raise(ground.as_deref())?;
+    /// The map must have been raised.
+    pub fn new(map: Map, options: Options) -> Self {
         let mut network = SplineNetwork::new_alloc();
         network.set_name(&if options.name.is_empty() { "Map".into() } else { options.name.clone() });
-        network.set("left_hand_traffic", &options.keeps_left.to_variant());
+        network.set("left_hand_traffic", &options.keeps_left.unwrap_or(map.keeps_left).to_variant());
         network.set_meta("origin", &PackedFloat64Array::from([map.origin.latitude, map.origin.longitude]).to_variant());
         network.set_meta("credit", &map.credit.to_variant());
         let (style_cache, streets, names) = Default::default();
-        Ok(Self { map, options, style_cache, network: Some(network), streets, names })
+        Self { map, options, style_cache, network: Some(network), streets, names }
     }
 
     pub fn fraction(&self) -> f32 {
@@ -67,12 +66,23 @@ impl Assembly {
     pub fn advance(&mut self) -> Option<Gd<SplineNetwork>> {
         let network = self.network.as_mut()?;
         if self.streets.len() == self.map.street_count() {
-            markers::add(network, &self.map, &self.streets, &mut self.names);
+            markers::add(network, &mut self.map, &self.streets, &mut self.names);
+            let warnings: PackedStringArray =
+                self.map.warnings().iter().map(|text| GString::from(&text.replace('\0', ""))).collect();
+            if !warnings.is_empty() {
+                network.set_meta(IMPORT_WARNINGS, &warnings.to_variant());
+            }
             return self.network.take();
         }
         let street = self.map.street(self.streets.len());
         let mut spline = spline_of(&street);
-        spline.set("style", &self.style_cache.style(&street.traits, &self.options).to_variant());
+        spline.set("style", &self.style_cache.style(&street, &self.options).to_variant());
+        let lanes = street.lanes(self.options.keeps_left.unwrap_or(self.map.keeps_left));
+        if !lanes.is_empty() {
+            spline
+                .set("lanes", &lanes.iter().map(|lane| Some(SplineLane::of(lane))).collect::<Array<_>>().to_variant());
+        }
+        spline.set("collision_enabled", &self.options.collision.to_variant());
         self.streets.push(spline.instance_id());
         self.names.adopt(network, spline.upcast(), &street.name);
         None
@@ -85,19 +95,6 @@ impl Drop for Assembly {
             network.free();
         }
     }
-}
-
-fn ground_heights(map: &Map, terrain: InstanceId) -> Result<Vec<f64>> {
-    let probes: Vec<_> = map.probes().map(|probe| probe.as_vec3()).collect();
-    if let Ok(terrain) = Gd::try_from_instance_id(terrain)
-        && let Some(heights) = GroundSource::heights_of(&terrain, &probes, true)
-        && heights.iter().any(|height| height.is_finite())
-    {
-        return Ok(heights.into_iter().map(f64::from).collect());
-    }
-    Err(Problem::new(
-        "the terrain gives no heights under it. Check the origin, and that it is a terrain or has get_height.",
-    ))
 }
 
 fn spline_of(street: &Street) -> Gd<MeshSpline> {

@@ -1,7 +1,7 @@
-//! The `SplineJunction`s that a map's turning circles and turn restrictions need.
+//! The `SplineJunction`s that a map's turning circles, turn restrictions and traffic signals need.
 
 use godot::prelude::*;
-use splineworks_maps::Map;
+use splineworks_maps::{Controls, Map};
 
 use super::assembly::Names;
 use crate::convert::vector3;
@@ -12,7 +12,7 @@ use crate::schedule::key;
 /// A junction that is this near to a turning circle or a small roundabout is taken to be the same place. In metres.
 const SAME_PLACE: f64 = 12.0;
 
-pub fn add(network: &mut Gd<SplineNetwork>, map: &Map, streets: &[InstanceId], names: &mut Names) {
+pub fn add(network: &mut Gd<SplineNetwork>, map: &mut Map, streets: &[InstanceId], names: &mut Names) {
     let own = SplineNetwork::network_of(network);
     let mut add = |name: &str, position: glam::DVec3| {
         let mut marker = SplineJunction::new_alloc();
@@ -27,10 +27,14 @@ pub fn add(network: &mut Gd<SplineNetwork>, map: &Map, streets: &[InstanceId], n
         circles.insert((circle.position / SAME_PLACE).round().as_ivec3(), marker);
     }
     let roads: Vec<u64> = streets.iter().copied().map(key).collect();
-    for (position, turns) in map.banned_turns(&roads, || own.views()) {
+    for Controls { position, banned_turns, has_lights } in map.controls(&roads, || own.views()) {
         let circle = circles.get(&(position / SAME_PLACE).round().as_ivec3()).cloned();
+        let mut marker = circle.unwrap_or_else(|| add(if has_lights { "Lights" } else { "Restriction" }, position));
         let turns: Array<Vector2i> =
-            turns.into_iter().map(|[from, to]| Vector2i::new(from as i32, to as i32)).collect();
-        circle.unwrap_or_else(|| add("Restriction", position)).set("banned_turns", &turns.to_variant());
+            banned_turns.into_iter().map(|[from, to]| Vector2i::new(from as i32, to as i32)).collect();
+        marker.set("banned_turns", &turns.to_variant());
+        if has_lights {
+            marker.set("markings", &SplineJunction::MARKINGS_LIGHTS.to_variant());
+        }
     }
 }

@@ -3,6 +3,7 @@
 mod assembly;
 mod markers;
 mod options;
+mod probing;
 mod style_cache;
 
 use std::sync::Arc;
@@ -12,12 +13,15 @@ use godot::classes::FileAccess;
 use godot::classes::file_access::ModeFlags;
 use godot::prelude::*;
 use options::Options;
+use probing::Probing;
 use splineworks_maps::{MAX_BYTES, Map, Watch};
 use splineworks_path::{Problem, Result};
 
 use crate::nodes::SplineNetwork;
 use crate::properties::Settings;
 use crate::workers::{BACKGROUND, Pending};
+
+const PART_BYTES: u64 = 1 << 22;
 
 /// Reads roads and railways from OpenStreetMap, GeoJSON and GPX files.
 #[derive(GodotClass)]
@@ -30,6 +34,8 @@ struct SplineImporter {
 /// How far an import for the editor has got.
 enum Progress {
     Reading(Pending<Option<Result<Map>>>, Options),
+    Probing(Box<Map>, Probing, Options),
+    Raising(Pending<Option<Result<Map>>>, Options),
     Assembling(Box<Assembly>),
     /// None once the network has been taken.
     Done(Option<Gd<SplineNetwork>>),
@@ -42,13 +48,19 @@ impl SplineImporter {
     /// if the file cannot be read.
     ///
     /// The options are `roads`, `railways` (both true), `paths` (false), `origin` (latitude and longitude),
-    /// `left_hand_traffic`, `rules` (a `SplineMapRules`), `style` (for every road) and `terrain` (a node that gives heights).
+    /// `left_hand_traffic` (as the map says), `collision` (false), `rules` (a `SplineMapRules`), `style` (for every road) and `terrain` (a node that gives heights).
     #[func]
     fn load_file(path: GString, #[opt(default = Settings::default())] options: Settings) -> Option<Gd<SplineNetwork>> {
         let import = || {
             let (options, bytes) = (Options::read(&options.0, &path)?, bytes_of(&path)?);
-            let map = splineworks_maps::read(&path.to_string(), &bytes, &options.rules, &Watch::default())?;
-            let mut assembly = Assembly::new(map, options)?;
+            let mut map = splineworks_maps::read(&path.to_string(), &bytes, &options.rules, &Watch::default())?;
+            drop(bytes);
+            let mut probing = options.terrain.map(|terrain| Probing::new(&map, terrain));
+            let ground = probing
+                .as_mut()
+                .and_then(|probing| std::iter::repeat_with(|| probing.advance()).find_map(Result::transpose));
+            map.raise(ground.transpose()?.as_deref(), &Watch::default())?;
+            let mut assembly = Assembly::new(map, options);
             Ok(std::iter::repeat_with(|| assembly.advance()).find_map(|network| network))
         };
         import()
@@ -71,13 +83,21 @@ impl SplineImporter {
     #[func]
     fn _advance(&mut self) -> f32 {
         self.progress = match std::mem::replace(&mut self.progress, Progress::Done(None)) {
-            Progress::Reading(pending, options) if pending.is_done() => {
-                let map = pending.take().unwrap_or_else(|| Err(Problem::new("it could not be read.")));
-                match map.and_then(|map| Assembly::new(map, options)) {
-                    Ok(assembly) => Progress::Assembling(assembly.into()),
-                    Err(problem) => Progress::Failed(problem),
+            Progress::Reading(pending, options) if pending.is_done() => match (outcome(pending), options.terrain) {
+                (Ok(map), Some(terrain)) => {
+                    let probing = Probing::new(&map, terrain);
+                    Progress::Probing(map.into(), probing, options)
                 }
-            }
+                (Ok(map), None) => start_raising(map, None, options, self.watch.clone()),
+                (Err(problem), _) => Progress::Failed(problem),
+            },
+            Progress::Probing(map, mut probing, options) => match probing.advance() {
+                Ok(None) => Progress::Probing(map, probing, options),
+                Ok(ground) => start_raising(*map, ground, options, self.watch.clone()),
+                Err(problem) => Progress::Failed(problem),
+            },
+            Progress::Raising(pending, options) if pending.is_done() => outcome(pending)
+                .map_or_else(Progress::Failed, |map| Progress::Assembling(Assembly::new(map, options).into())),
             Progress::Assembling(mut assembly) => match assembly.advance() {
                 None => Progress::Assembling(assembly),
                 network => Progress::Done(network),
@@ -85,7 +105,9 @@ impl SplineImporter {
             waiting => waiting,
         };
         match &self.progress {
-            Progress::Reading(..) => 0.5 * self.watch.fraction(),
+            Progress::Reading(..) => 0.4 * self.watch.fraction(),
+            Progress::Probing(..) => 0.4,
+            Progress::Raising(..) => 0.45,
             Progress::Assembling(assembly) => 0.5 + 0.49 * assembly.fraction(),
             Progress::Done(_) | Progress::Failed(_) => 1.0,
         }
@@ -108,6 +130,17 @@ impl Drop for SplineImporter {
     }
 }
 
+fn start_raising(mut map: Map, ground: Option<Vec<f64>>, options: Options, watch: Arc<Watch>) -> Progress {
+    Progress::Raising(
+        Pending::start(&BACKGROUND, move || Some(map.raise(ground.as_deref(), &watch).map(|()| map))),
+        options,
+    )
+}
+
+fn outcome(pending: Pending<Option<Result<Map>>>) -> Result<Map> {
+    pending.take().unwrap_or_else(|| Err(Problem::new("it could not be read.")))
+}
+
 fn bytes_of(path: &GString) -> Result<Vec<u8>> {
     let Some(mut file) = FileAccess::open(path, ModeFlags::READ) else {
         let cause = godot::global::error_string(FileAccess::get_open_error().ord().into());
@@ -117,5 +150,10 @@ fn bytes_of(path: &GString) -> Result<Vec<u8>> {
     if length > MAX_BYTES as u64 {
         return Err(Problem::new(format!("it has over {MAX_BYTES} bytes. Cut out a smaller area.")));
     }
-    Ok(file.get_buffer(length as i64).to_vec())
+    // In parts, since the engine's own buffer cannot go to another thread, and two whole copies would double the peak.
+    let mut bytes = Vec::with_capacity(length as usize);
+    for _ in 0..length.div_ceil(PART_BYTES) {
+        bytes.extend_from_slice(file.get_buffer(PART_BYTES as i64).as_slice());
+    }
+    Ok(bytes)
 }

@@ -7,7 +7,8 @@ use splineworks_path::{Problem, Result};
 
 use crate::resources::{SplineMapClass, SplineMapRules, SplineStyle};
 
-const NAMES: [&str; 8] = ["roads", "railways", "paths", "origin", "left_hand_traffic", "rules", "style", "terrain"];
+const NAMES: [&str; 9] =
+    ["roads", "railways", "paths", "origin", "left_hand_traffic", "rules", "style", "terrain", "collision"];
 /// The default rules are found by UID where possible, since the addon's folder may have been moved.
 const RULES_UID: &str = "uid://bxfuyqm3v3w68";
 const RULES_PATH: &str = "res://addons/splineworks/presets/maps/rules.tres";
@@ -20,7 +21,9 @@ pub struct Options {
     pub classes: Vec<Gd<SplineMapClass>>,
     pub style: Option<Gd<SplineStyle>>,
     pub terrain: Option<InstanceId>,
-    pub keeps_left: bool,
+    /// With none, the map decides.
+    pub keeps_left: Option<bool>,
+    pub collision: bool,
 }
 
 fn option<T: FromGodot>(given: &VarDictionary, name: &str, kind: &str) -> Result<Option<T>> {
@@ -50,7 +53,8 @@ impl Options {
             classes,
             style: option(given, "style", "a SplineStyle")?,
             terrain: option::<Gd<Node>>(given, "terrain", "a node")?.map(|node| node.instance_id()),
-            keeps_left: flag("left_hand_traffic", false)?,
+            keeps_left: option(given, "left_hand_traffic", "true or false")?,
+            collision: flag("collision", false)?,
         })
     }
 }

@@ -2,6 +2,7 @@
 
 mod bans;
 mod blades;
+mod lights;
 mod looks;
 mod queries;
 mod reading;
@@ -16,7 +17,7 @@ use blades::Blades;
 use godot::classes::notify::Node3DNotification;
 use godot::classes::{Engine, MeshInstance3D};
 use godot::prelude::*;
-pub use queries::meeting;
+pub use queries::{IMPORT_WARNINGS, meeting};
 use reading::Reading;
 pub use spline_junction::SplineJunction;
 use splineworks_path::Id;
@@ -48,6 +49,7 @@ pub struct Network {
     holder: RefCell<Option<InternalChild<MeshInstance3D>>>,
     pub display: Display,
     blades: Blades,
+    lights: lights::Lights,
     /// Lent out whole, since applying it emits signals.
     looks: Cell<looks::Looks>,
     reading: RefCell<Reading>,
@@ -68,6 +70,7 @@ impl Network {
             holder: RefCell::default(),
             display: Display::default(),
             blades: Blades::default(),
+            lights: lights::Lights::default(),
             looks: Cell::default(),
             reading: RefCell::default(),
             builds: Builds::default(),
@@ -119,6 +122,7 @@ impl Network {
                 schedule::unregister(self.id);
                 self.display.release();
                 self.blades.release();
+                self.lights.release();
                 self.builds.call_off();
                 drop((self.holder.take(), self.reading.take()));
             }
@@ -197,6 +201,8 @@ impl Network {
         };
         let Some(built) = built else { return Outcome::Running };
         self.blades.show(&self.builds.build.borrow(), &self.traffic.borrow());
+        self.lights.show(self.reading.borrow().road_network.light_posts());
+        self.lights.follow(self.traffic.borrow().clock);
         // A lightmap looks for its meshes before the ground under the roads has answered.
         let is_provisional = self.reading.borrow().is_provisional();
         let min_chunks = match self.node() {
@@ -235,6 +241,10 @@ impl Task for Network {
                 looks.apply(&build, &self.display, &self.holder()?);
                 self.looks.set(looks);
                 self.blades.attach(self.id);
+                self.lights.attach(self.id);
+                if !self.lights.is_empty() {
+                    self.start_clock();
+                }
                 self.announced_warnings.update_in_editor(self.id, || self.describe_warnings());
             }
             Action::Signal => _ = self.node()?.emit_signal("rebuilt", &[]),

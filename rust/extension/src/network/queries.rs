@@ -17,6 +17,9 @@ use crate::schedule;
 use crate::spline::Spline;
 use crate::workers::POOL;
 
+/// The metadata that says what an import left out.
+pub const IMPORT_WARNINGS: &str = "import_warnings";
+
 impl Network {
     pub fn views(&self) -> Vec<JunctionView> {
         self.read_all();
@@ -83,7 +86,13 @@ impl Network {
 
     pub fn warnings(&self) -> PackedStringArray {
         self.read_all();
-        self.describe_warnings()
+        let imported = self
+            .node()
+            .filter(|node| node.has_meta(IMPORT_WARNINGS))
+            .and_then(|node| node.get_meta(IMPORT_WARNINGS).try_to().ok());
+        let mut warnings = self.describe_warnings();
+        warnings.extend_array(&imported.unwrap_or_default());
+        warnings
     }
 
     pub fn describe_warnings(&self) -> PackedStringArray {
@@ -127,8 +136,33 @@ impl Network {
         work(&mut traffic)
     }
 
-    pub fn forget_driver(&self, follower: InstanceId) {
-        self.traffic.borrow_mut().remove(schedule::key(follower));
+    /// Has the node call `tick` in each frame from now on. The editor's lights stand still.
+    pub fn start_clock(&self) {
+        if let Some(mut node) = self.node().filter(|_| !godot::classes::Engine::singleton().is_editor_hint()) {
+            node.set_process_internal(true);
+        }
+    }
+
+    /// Moves the lights on, and tells the drivers what is in their way.
+    pub fn tick(&self, seconds: f64, obstacles: Vec<glam::DVec3>) {
+        let mut traffic = self.traffic.borrow_mut();
+        traffic.clock += seconds;
+        traffic.set_obstacles(obstacles);
+        let clock = traffic.clock;
+        drop(traffic);
+        self.lights.follow(clock);
+    }
+
+    pub fn clock(&self) -> f64 {
+        self.traffic.borrow().clock
+    }
+
+    /// Returns the goal that it had.
+    pub fn forget_driver(&self, follower: InstanceId) -> Option<glam::DVec3> {
+        let (mut traffic, key) = (self.traffic.borrow_mut(), schedule::key(follower));
+        let goal = traffic.goal(key);
+        traffic.remove(key);
+        goal
     }
 
     /// The junctions as plain nodes in the network's space, and with `lanes` a path for each lane.

@@ -30,9 +30,9 @@ inspected! {
         /// Above zero, the outer radius of a roundabout. At a dead end it makes a turning circle.
         #[export(range = (0.0, 50.0, 0.01, or_greater, suffix = "m"))]
         roundabout_radius: f64 = 0.0,
-        /// The line across the lesser arms, if their style has `SplineMarkings`: one of the `MARKINGS_` constants.
+        /// How traffic is controlled, and the line across the lesser arms if their style has `SplineMarkings`: one of the `MARKINGS_` constants.
         #[export]
-        markings: i32 = 0 => (hint = ENUM, hint_string = "Give Way,Stop,None"),
+        markings: i32 = 0 => (hint = ENUM, hint_string = "Give Way,Stop,None,Lights"),
         /// Switch off to leave out the crossings that the roads' `SplineMarkings` ask for.
         #[export]
         crossings: bool = true,
@@ -55,12 +55,15 @@ inspected! {
         /// A dashed line.
         #[constant]
         const MARKINGS_GIVE_WAY: i32 = 0;
-        /// An unbroken line.
+        /// An unbroken line, at which drivers stop.
         #[constant]
         const MARKINGS_STOP: i32 = 1;
         /// No line. The lesser arms still give way.
         #[constant]
         const MARKINGS_NONE: i32 = 2;
+        /// Traffic lights, and a stop line on every arm.
+        #[constant]
+        pub const MARKINGS_LIGHTS: i32 = 3;
 
         #[func]
         fn _get_banned_arms(&self) -> VarArray {
@@ -83,7 +86,7 @@ inspected! {
 
 impl SplineJunction {
     pub(super) fn read(this: &Gd<Self>, network: &Gd<Node3D>) -> Marker {
-        let (own, controls) = (this.bind(), [Control::GiveWay, Control::Stop, Control::Unmarked]);
+        let (own, controls) = (this.bind(), [Control::GiveWay, Control::Stop, Control::Unmarked, Control::Lights]);
         let rules = JunctionRules {
             enabled: own.enabled,
             kerb_radius: own.kerb_radius,

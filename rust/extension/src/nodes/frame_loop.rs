@@ -20,6 +20,8 @@ use crate::{schedule, settings};
 pub enum Tick {
     Process,
     Physics,
+    /// None, but drivers must see it.
+    Parked,
 }
 
 /// A follower that moves by itself. It is in the tree for as long as it is listed.
@@ -32,7 +34,7 @@ struct Mover {
 #[class(tool, init, internal, base = Object)]
 struct SplineFrameLoop {
     /// For each `Tick`. A notification for each follower would cost more than moving it.
-    movers: [BTreeMap<InstanceId, Rc<Mover>>; 2],
+    movers: [BTreeMap<InstanceId, Rc<Mover>>; 3],
 }
 
 #[godot_api]
@@ -99,7 +101,18 @@ fn catch_up() {
 impl Tick {
     pub fn add(self, node: Gd<Node3D>, ride: Rc<Ride>) {
         self.with_movers(|movers| _ = movers.insert(node.instance_id(), Rc::new(Mover { node: node.into(), ride })));
-        schedule::set_alarm(if self == Self::Physics { Moment::PhysicsFrame } else { Moment::NextFrame });
+        match self {
+            Self::Process => schedule::set_alarm(Moment::NextFrame),
+            Self::Physics => schedule::set_alarm(Moment::PhysicsFrame),
+            Self::Parked => {}
+        }
+    }
+
+    /// The followers that stand on a network's roads, and are not among its traffic.
+    pub fn parked_in(network: InstanceId) -> impl Iterator<Item = Gd<Node3D>> {
+        let movers: Vec<Rc<Mover>> = Self::Parked.with_movers(|movers| movers.values().cloned().collect());
+        let is_there = move |mover: &Rc<Mover>| !mover.ride.is_driving() && mover.ride.network_id() == Some(network);
+        movers.into_iter().filter(is_there).map(|mover| mover.node.borrow().clone())
     }
 
     pub fn remove(self, follower: InstanceId) {
@@ -140,7 +153,7 @@ impl Tick {
         match self {
             Self::Physics => node.get_physics_process_delta_time(),
             Self::Process if Engine::singleton().is_editor_hint() => 0.0,
-            Self::Process => node.get_process_delta_time(),
+            Self::Process | Self::Parked => node.get_process_delta_time(),
         }
     }
 }

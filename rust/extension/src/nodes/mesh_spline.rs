@@ -176,7 +176,7 @@ spline_node! {
             }
             let keeps_left = Self::spline_of(&this).network_attachments().keeps_left;
             let counted = this.bind().counted_lanes();
-            counted.lane_row(keeps_left).0.iter().map(|lane| Some(SplineLane::driving(lane))).collect()
+            counted.lane_row(keeps_left).0.iter().map(|lane| Some(SplineLane::of(lane))).collect()
         }
 
         #[func(gd_self)]

@@ -4,6 +4,7 @@ mod carried_bodies;
 mod driving;
 pub mod frame_loop;
 mod mesh_spline;
+mod obstacles;
 mod pipe_fill;
 mod pipe_flow;
 mod pipe_outlet;

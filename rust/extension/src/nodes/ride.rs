@@ -34,6 +34,13 @@ pub struct Track {
     pub is_parent: bool,
 }
 
+/// What a driver was doing when it left the tree.
+#[derive(Clone, Copy)]
+pub struct Paused {
+    pub transform: Transform3D,
+    pub goal: Option<glam::DVec3>,
+}
+
 #[derive(Default)]
 pub struct Ride {
     pub distance: Cell<f64>,
@@ -42,6 +49,7 @@ pub struct Ride {
     pub network_above: Cell<Option<InstanceId>>,
     /// The network whose traffic it has joined.
     pub driving_in: RefCell<Option<Rc<Network>>>,
+    pub paused: Cell<Option<Paused>>,
     pub carried_bodies: RefCell<Rc<CarriedBodies>>,
     /// What it has passed, until the node's `_tell` emits the signals.
     pub pending_signals: RefCell<Vec<Passing>>,
@@ -66,7 +74,8 @@ impl Ride {
     }
 
     pub fn place(&self, node: &mut Gd<Node3D>, is_jump: bool) {
-        if self.stand_in_lane(node, is_jump).is_none()
+        if self.paused.get().is_none()
+            && self.stand_in_lane(node, is_jump).is_none()
             && let Some(spline_path) = self.spline_path(node)
         {
             self.stand(node, &spline_path, is_jump);

@@ -69,6 +69,10 @@ inspected! {
         #[signal]
         fn point_passed(index: i64);
 
+        /// Emitted when there is no longer a way to the goal of `travel_to`. It has given that up, and wanders.
+        #[signal]
+        fn route_lost();
+
         /// Drives to the place on the lanes that is nearest to a position in the network's space, and stops there. False,
         /// and nothing changes, if there is no way.
         #[func(gd_self)]
@@ -82,6 +86,20 @@ inspected! {
         fn wander(this: Gd<Self>) {
             let ride = this.bind().ride().clone();
             ride.head_for(&mut this.upcast(), None);
+        }
+
+        /// The position that was given to `travel_to`, or `Vector3.INF` if it has no goal.
+        #[func(gd_self)]
+        fn get_goal(this: Gd<Self>) -> Vector3 {
+            let ride = this.bind().ride().clone();
+            ride.goal(this.instance_id()).map_or(Vector3::INF, |goal| crate::convert::vector3(goal.as_vec3()))
+        }
+
+        /// The number in its network of the lane that it is driving, or -1.
+        #[func(gd_self)]
+        fn get_lane(this: Gd<Self>) -> i64 {
+            let ride = this.bind().ride().clone();
+            ride.lane(this.instance_id()).map_or(-1, |lane| lane as i64)
         }
 
         /// Its speed now. In traffic that may be less than `speed`.
@@ -122,6 +140,7 @@ inspected! {
                 let is_physical = self.base().is_physics_interpolated_and_enabled() || !self.ride().carried_bodies.borrow().is_empty();
                 if is_physical && !in_editor { Tick::Physics } else { Tick::Process }
             });
+            let tick = tick.or((self.is_in_tree && self.follow_lanes && !in_editor).then_some(Tick::Parked));
             if tick != self.tick && !godot::init::is_main_thread() {
                 self.base_mut().call_deferred("_choose_tick", &[]);
             } else if tick != self.tick {
@@ -278,6 +297,7 @@ impl INode3D for SplineFollower {
                 self._find_track();
             }
             Node3DNotification::UNPARENTED => {
+                self.ride().leave_traffic(self.base().instance_id());
                 self.tell_parent();
                 self.leave_track();
             }
@@ -287,7 +307,7 @@ impl INode3D for SplineFollower {
                 self.find_carried_bodies();
                 match self.is_in_tree {
                     true => self.place(true),
-                    false => self.ride().leave_traffic(self.base().instance_id()),
+                    false => self.ride().pause(&self.base()),
                 }
             }
             Node3DNotification::CHILD_ORDER_CHANGED => self.find_carried_bodies(),

@@ -53,6 +53,19 @@ inspected! {
         #[signal]
         fn rebuilt();
 
+        /// The lane has no light.
+        #[constant]
+        const LIGHT_NONE: i32 = 0;
+        /// Its traffic waits.
+        #[constant]
+        const LIGHT_RED: i32 = 1;
+        /// Its traffic stops if it can.
+        #[constant]
+        const LIGHT_AMBER: i32 = 2;
+        /// Its traffic may go.
+        #[constant]
+        const LIGHT_GREEN: i32 = 3;
+
         /// Builds every `MeshSpline` beneath it, and every junction, now. It works outside the tree too.
         #[func(gd_self)]
         fn rebuild(this: Gd<Self>) {
@@ -72,7 +85,7 @@ inspected! {
             root
         }
 
-        /// What could not be joined, and why. The editor shows the same beside the node.
+        /// What could not be joined, and why. The editor shows the same beside the node. An imported network also says what was left out.
         #[func(gd_self)]
         fn get_warnings(this: Gd<Self>) -> PackedStringArray {
             Self::network_of(&this).warnings()
@@ -152,6 +165,13 @@ inspected! {
             Self::of_lane(&this, "get_priority_lanes", lane, |lanes, lane| lane_numbers(lanes.yields_to(lane)))
         }
 
+        /// What the light shows for a lane that crosses a junction or leads into one: one of the `LIGHT_` constants.
+        #[func(gd_self)]
+        fn get_light(this: Gd<Self>, lane: i64) -> i64 {
+            let phase = Self::of_lane(&this, "get_light", lane, Lanes::phase);
+            phase.map_or(0, |phase| 1 + phase.light(Self::network_of(&this).clock()) as i64)
+        }
+
         /// The lane that is nearest to a position, or -1 if there are none.
         #[func(gd_self)]
         fn find_lane(this: Gd<Self>, position: Vector3) -> i64 {
@@ -225,7 +245,11 @@ impl SplineNetwork {
 #[godot_api]
 impl INode3D for SplineNetwork {
     fn on_notification(&mut self, what: Node3DNotification) {
-        if Network::NOTIFICATIONS.contains(&what) {
+        if what == Node3DNotification::INTERNAL_PROCESS {
+            let (network, node) = (self.network(), self.base().clone());
+            let _allows_calls_back = self.base_mut();
+            network.tick(node.get_process_delta_time(), super::obstacles::around(&node));
+        } else if Network::NOTIFICATIONS.contains(&what) {
             let network = self.network();
             let _allows_calls_back = self.base_mut();
             network.notify(what);

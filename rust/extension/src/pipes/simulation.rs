@@ -192,13 +192,11 @@ impl Running {
         Ok(running)
     }
 
-    /// If the world cannot be asked now, the next physics frame finds what it runs through.
+    /// If the world cannot be asked now, the last survey serves, and the next physics frame finds what it runs through.
     fn hang(&mut self, kind: &PipeKind, node: &Gd<Node3D>, pins: &[DVec3]) {
         let rules = self.cable.rules;
         if space_of(node).is_some() {
             self.problem = kind.survey(node, &mut self.surroundings, Cable::reach(pins, &self.lengths, &rules)).err();
-        } else {
-            self.surroundings = Surroundings::default();
         }
         self.cable = Cable::hung(pins, &self.lengths, rules, &self.surroundings.obstacles);
     }

@@ -60,11 +60,14 @@ inspected! {
 }
 
 impl SplineLane {
-    pub fn driving(&Lane { width, backward, .. }: &Lane) -> Gd<Self> {
-        let mut lane = Self::new_gd();
-        lane.bind_mut().width = width;
-        lane.bind_mut().backward = backward;
-        lane
+    /// All but its material.
+    pub fn of(&Lane { kind, width, backward, turns, speed_limit, height, .. }: &Lane) -> Gd<Self> {
+        let mut made = Self::new_gd();
+        let mut lane = made.bind_mut();
+        (lane.kind, lane.width, lane.backward) = (kind as i32, width, backward);
+        (lane.turns, lane.speed_limit, lane.height) = (turns.into(), speed_limit, height);
+        drop(lane);
+        made
     }
 
     pub fn read_all(lanes: &Array<Option<Gd<Self>>>, sources: &mut Sources) -> Vec<Lane> {

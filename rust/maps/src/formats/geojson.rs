@@ -1,83 +1,99 @@
 //! The lines of a GeoJSON file. Their properties are their tags.
 
+use serde::Deserialize;
+use serde::de::IgnoredAny;
 use serde_json::Value;
+use serde_json::value::RawValue;
 use splineworks_path::{Problem, Result};
 
-use crate::limits::{self, MAX_JSON_BYTES};
+use super::properties;
 use crate::source::{Node, OSM_CREDIT, Source};
 use crate::tags::Tags;
-use crate::watch::Watch;
 
-/// Exports of OpenStreetMap have one of these properties.
-const OSM_IDS: [&str; 3] = ["@id", "osm_id", "osmid"];
-/// The codes of coordinate systems that are in degrees, and close enough to WGS 84.
-const GEOGRAPHIC_SYSTEMS: [&str; 5] = ["CRS84", "4326", "4979", "4258", "4269"];
+/// A `crs` that is longer than this names nothing that could be shown.
+const MAX_CRS_BYTES: usize = 1000;
 
-pub(super) fn read(text: &str, source: &mut Source, watch: &Watch) -> Result<()> {
-    limits::check(text.len(), MAX_JSON_BYTES, "bytes of JSON")?;
-    let root: Value =
-        serde_json::from_str(text).map_err(|error| Problem::new(format!("the JSON is broken: {error}.")))?;
-    if !root["type"].is_string() {
-        return Err(Problem::new("it is JSON, but has no type, and so is not GeoJSON."));
+/// A feature or a geometry. Most are not wanted, so their parts are left as text.
+#[derive(Default, Deserialize)]
+pub(super) struct Feature {
+    #[serde(rename = "type")]
+    pub kind: Option<String>,
+    pub properties: Option<Box<RawValue>>,
+    pub geometry: Option<Box<Feature>>,
+    pub geometries: Option<Vec<Box<RawValue>>>,
+    pub coordinates: Option<Box<RawValue>>,
+}
+
+/// Longitude, latitude, and perhaps a height and a measure.
+#[derive(Deserialize)]
+struct Position(f64, f64, #[serde(default)] Option<f64>, #[serde(default)] IgnoredAny);
+
+#[derive(Default)]
+pub(super) struct Features {
+    /// The name of the coordinate system that the file gives.
+    system: Option<String>,
+    /// Some line has said what it is. Until one does, all are roads.
+    is_classified: bool,
+}
+
+impl Features {
+    pub fn set_system(&mut self, crs: &RawValue) {
+        let crs = Some(crs.get())
+            .filter(|text| text.len() < MAX_CRS_BYTES)
+            .and_then(|text| serde_json::from_str::<Value>(text).ok());
+        self.system = crs.and_then(|crs| Some(crs["properties"]["name"].as_str()?.into()));
     }
-    if let Some(system) = root["crs"]["properties"]["name"].as_str()
-        && !GEOGRAPHIC_SYSTEMS.iter().any(|code| system.contains(code))
-    {
-        return Err(Problem::new(format!(
-            "its crs is {system:.60}, which is projected. Save it in WGS 84 (EPSG:4326)."
-        )));
-    }
-    let features = root["features"].as_array().map_or(std::slice::from_ref(&root), Vec::as_slice);
-    let has_any =
-        |keys: &[&str]| features.iter().any(|feature| keys.iter().any(|&key| !feature["properties"][key].is_null()));
-    // Where nothing says what the lines are, all are roads.
-    let is_classified = has_any(&source.rules.classes.iter().map(|class| &*class.key).collect::<Vec<_>>());
-    let credit = ["copyright", "attribution", "license"].into_iter().find_map(|key| root[key].as_str());
-    source.credit = credit.or(has_any(&OSM_IDS).then_some(OSM_CREDIT)).unwrap_or_default().into();
-    for (number, feature) in features.iter().enumerate() {
-        let mut tags = tags(&feature["properties"]);
-        if !is_classified {
-            tags.insert("highway".into(), "road".into());
+
+    pub fn add(&mut self, feature: Feature, source: &mut Source) -> Result<()> {
+        let mut lines = Vec::new();
+        add_lines(feature.geometry.as_deref().unwrap_or(&feature), true, &mut lines)?;
+        if lines.is_empty() {
+            source.omissions.add("features are not lines");
+            return Ok(());
         }
-        let added = add_geometry(feature.get("geometry").unwrap_or(feature), &tags, source);
-        added.map_err(|problem| problem.within(&format!("feature {number}")))?;
-        watch.report(number, features.len())?;
-    }
-    Ok(())
-}
-
-fn tags(properties: &Value) -> Tags {
-    let all = [properties, &properties["tags"]].into_iter().filter_map(Value::as_object).flatten();
-    let text = |value: &Value| value.as_str().map_or_else(|| value.to_string(), String::from);
-    all.filter(|(_, value)| !value.is_null() && !value.is_object())
-        .map(|(key, value)| (key.clone(), text(value)))
-        .collect()
-}
-
-fn list(value: &Value) -> Result<&[Value]> {
-    value.as_array().map(Vec::as_slice).ok_or_else(|| Problem::new("its coordinates are not a list of points."))
-}
-
-/// GeoJSON gives a point as longitude, latitude and an optional height.
-fn points(line: &Value) -> Result<Vec<Node>> {
-    let point = |point: &Value| match (point[1].as_f64(), point[0].as_f64()) {
-        (Some(latitude), Some(longitude)) => Node::new(latitude, longitude, point[2].as_f64()),
-        _ => Err(Problem::new("a point is not two numbers.")),
-    };
-    list(line)?.iter().map(point).collect()
-}
-
-fn add_geometry(geometry: &Value, tags: &Tags, source: &mut Source) -> Result<()> {
-    match geometry["type"].as_str() {
-        Some("LineString") => source.add_line(&points(&geometry["coordinates"])?, tags.clone())?,
-        Some("MultiLineString") => {
-            for line in list(&geometry["coordinates"])? {
-                source.add_line(&points(line)?, tags.clone())?;
+        let mut tags = feature.properties.map_or(Ok(Tags::new()), |properties| properties::tags(&properties))?;
+        if properties::are_from_osm(&tags) {
+            source.has_ids = true;
+            if source.credit.is_empty() {
+                source.credit = OSM_CREDIT.into();
             }
         }
-        Some("GeometryCollection") => {
-            for member in list(&geometry["geometries"])? {
-                add_geometry(member, tags, source)?;
+        if !self.is_classified && source.rules.classes.iter().any(|class| tags.contains_key(&class.key)) {
+            self.is_classified = true;
+            source.forget_lines();
+        }
+        if !self.is_classified {
+            tags.insert("highway".into(), "road".into());
+        }
+        for mut line in lines {
+            // OSMnx lists a two-way street once in each direction, with the tags of the way's own.
+            if tags.get("reversed").is_some_and(|reversed| reversed == "true")
+                && tags.get("oneway").is_some_and(|oneway| oneway == "false")
+            {
+                line.reverse();
+            }
+            let nodes =
+                line.iter().map(|&Position(longitude, latitude, height, _)| Node::new(latitude, longitude, height));
+            let nodes = nodes.collect::<Result<Vec<Node>>>().map_err(|problem| match &self.system {
+                Some(system) => problem.within(&format!("its crs is {system:.60}")),
+                None => problem,
+            });
+            source.add_line(&nodes?, tags.clone())?;
+        }
+        Ok(())
+    }
+}
+
+/// The standard asks that collections are not nested.
+fn add_lines(geometry: &Feature, may_be_collection: bool, lines: &mut Vec<Vec<Position>>) -> Result<()> {
+    let broken = |_| Problem::new("its coordinates are not a list of points, each of two numbers or more.");
+    let coordinates = geometry.coordinates.as_ref().map_or("null", |coordinates| coordinates.get());
+    match geometry.kind.as_deref() {
+        Some("LineString") => lines.push(serde_json::from_str(coordinates).map_err(broken)?),
+        Some("MultiLineString") => lines.extend(serde_json::from_str::<Vec<_>>(coordinates).map_err(broken)?),
+        Some("GeometryCollection") if may_be_collection => {
+            for member in geometry.geometries.iter().flatten() {
+                add_lines(&serde_json::from_str(member.get()).map_err(broken)?, false, lines)?;
             }
         }
         _ => {}

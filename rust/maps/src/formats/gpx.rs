@@ -2,24 +2,25 @@
 
 use splineworks_path::Result;
 
+use super::input::Input;
 use super::xml::{self, Markup};
-use crate::limits::{self, MAX_POINTS};
+use crate::limits::{self, MAX_POINTS, MAX_PROPERTY_BYTES};
 use crate::source::{Node, Source};
 use crate::tags::Tags;
-use crate::tracks;
-use crate::watch::Watch;
+use crate::tracks::Walked;
 
-pub(super) fn read(text: &str, source: &mut Source, watch: &Watch) -> Result<()> {
+pub(super) fn read(input: &Input, source: &mut Source) -> Result<()> {
     // None until a track or a route opens.
     let mut tags: Option<Tags> = None;
     let mut points: Vec<Node> = Vec::new();
     let mut is_in_point = false;
-    xml::walk(text, "gpx", watch, |markup| {
+    let mut walked = Walked::default();
+    xml::walk(input, "gpx", |markup| {
         match (markup, &mut tags) {
             (Markup::Open("copyright", element), _) => {
                 source.credit = element.text("author")?.unwrap_or_default().into()
             }
-            (Markup::Close("license", licence), _) => {
+            (Markup::Close("license", licence), _) if source.credit.len() < MAX_PROPERTY_BYTES => {
                 source.credit = format!("{} {licence}", source.credit).trim().into()
             }
             (Markup::Open("trk" | "rte", _), _) => tags = Some([("highway".into(), "road".into())].into()),
@@ -38,8 +39,11 @@ pub(super) fn read(text: &str, source: &mut Source, watch: &Watch) -> Result<()>
                 tags.entry(key.into()).or_insert_with(|| value.into());
             }
             (Markup::Close("trkseg" | "rte", _), Some(tags)) => {
-                source.add_line(&tracks::smoothed(&std::mem::take(&mut points)), tags.clone())?;
+                for line in walked.add(&std::mem::take(&mut points), &mut source.omissions) {
+                    source.add_line(&line, tags.clone())?;
+                }
             }
+            (Markup::Open("wpt", _), _) => source.omissions.add("points are waypoints, and on no track"),
             _ => {}
         }
         Ok(())

@@ -1,20 +1,20 @@
 //! A streaming walk through XML, which adds the line number to any problem.
 
 use std::borrow::Cow;
+use std::io::Read;
 use std::str::FromStr;
 
 use quick_xml::events::{BytesStart, Event};
 use quick_xml::{Reader, XmlVersion};
 use splineworks_path::{Problem, Result};
 
-use super::on_line;
-use crate::limits::MAX_DEPTH;
-use crate::watch::Watch;
+use super::input::Input;
+use crate::limits::{MAX_DEPTH, MAX_ITEM_BYTES};
 
 /// An opening or closing tag. Names have no namespace prefix.
 pub(super) enum Markup<'a> {
     Open(&'a str, Element<'a>),
-    /// The name, and the text since the last opening tag.
+    /// The name, and the text since the last tag.
     Close(&'a str, &'a str),
 }
 
@@ -36,22 +36,26 @@ impl<'a> Element<'a> {
     }
 }
 
-pub(super) fn walk(text: &str, root: &str, watch: &Watch, mut visit: impl FnMut(Markup) -> Result<()>) -> Result<()> {
-    let mut reader = Reader::from_str(text);
+pub(super) fn walk(input: &Input, root: &str, mut visit: impl FnMut(Markup) -> Result<()>) -> Result<()> {
+    let (mut reader, mut buffer) = (Reader::from_reader(input.text().take(0)), Vec::new());
     reader.config_mut().expand_empty_elements = true;
     let mut walker = Walker { root, depth: 0, content: String::new(), has_root: false };
     loop {
-        let event = reader.read_event();
-        let offset = reader.buffer_position() as usize;
+        buffer.clear();
+        reader.get_mut().set_limit(MAX_ITEM_BYTES as u64);
+        let event = reader.read_event_into(&mut buffer);
         let handled = match event {
+            _ if reader.get_ref().limit() == 0 || walker.content.len() > MAX_ITEM_BYTES => {
+                Err(Problem::new(format!("one of its elements has over {MAX_ITEM_BYTES} bytes.")))
+            }
             Ok(event) => walker.handle(event, &mut visit),
+            Err(quick_xml::Error::Encoding(_)) => Err(Problem::new("this is not UTF-8 text. Save the file as UTF-8.")),
             Err(error) => Err(broken(error)),
         };
-        let has_more = handled.map_err(|problem| on_line(text, offset, problem))?;
-        if !has_more {
+        if !handled.map_err(|problem| input.on_line(reader.buffer_position(), problem))? {
             return Ok(());
         }
-        watch.report(offset, text.len())?;
+        input.watch.report(reader.buffer_position() as usize, input.length)?;
     }
 }
 
@@ -59,7 +63,7 @@ struct Walker<'a> {
     /// The name that the outermost element must have.
     root: &'a str,
     depth: usize,
-    /// The text since the last opening tag.
+    /// The text since the last tag.
     content: String,
     has_root: bool,
 }
@@ -85,6 +89,7 @@ impl Walker<'_> {
             Event::End(end) => {
                 self.depth -= 1;
                 visit(Markup::Close(end.local_name().into_inner(), self.content.trim()))?;
+                self.content.clear();
             }
             Event::Text(part) => self.content += &part.into_inner(),
             Event::CData(part) => self.content += &part.into_inner(),

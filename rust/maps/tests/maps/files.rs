@@ -5,7 +5,7 @@ use splineworks_maps::{Rules, Watch};
 use crate::pbf;
 use crate::support::*;
 
-fn gzipped(text: &str) -> Vec<u8> {
+pub fn gzipped(text: &str) -> Vec<u8> {
     let mut encoder = flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::fast());
     encoder.write_all(text.as_bytes()).unwrap();
     encoder.finish().unwrap()
@@ -51,7 +51,7 @@ fn files_as_people_save_them_give_the_same_streets() {
 #[test]
 fn a_broken_file_gets_its_cause_and_place() {
     let projected = r#"{"type":"LineString","coordinates":[[826000,5425000],[826100,5425000]]}"#;
-    let named = r#"{"type":"FeatureCollection","crs":{"properties":{"name":"EPSG:27700"}},"features":[]}"#;
+    let named = r#"{"type":"FeatureCollection","crs":{"properties":{"name":"EPSG:27700"}},"features":[{"geometry":{"type":"LineString","coordinates":[[530000,180000]]}}]}"#;
     let cases: [(&str, Vec<u8>, &str); 16] = [
         ("a.osm", tee().replace("</osm>", "").into(), "line 11: the file is cut short"),
         ("a.osm", tee().replace("</way>", "</wax>").into(), "line 7: the XML is broken"),
@@ -63,10 +63,10 @@ fn a_broken_file_gets_its_cause_and_place() {
         ("a.osm", "<html></html>".into(), "starts with <html>"),
         ("a.osm", "<osm/>".into(), "no lines"),
         ("a.osm.gz", gzipped(&tee())[..60].into(), "cannot be unpacked"),
-        ("a.pbf", pbf::tee()[..60].into(), "block 0 is broken"),
+        ("a.pbf", pbf::tee()[..60].into(), "block 0: it is broken"),
         ("a.geojson", projected.into(), "feature 0: latitude 5425000"),
-        ("a.geojson", named.into(), "EPSG:27700, which is projected"),
-        ("a.geojson", "[".repeat(99_999).into(), "recursion limit exceeded at line 1"),
+        ("a.geojson", named.into(), "its crs is EPSG:27700"),
+        ("a.geojson", r#"{"geometry":"#.repeat(99_999).into(), "recursion limit exceeded at line 1"),
         ("a.gpx", Vec::new(), "empty"),
         ("a.shp", tee().into(), "not named .osm"),
     ];

@@ -30,20 +30,30 @@ fn maps() {
         let (name, mut bytes): (_, Vec<u8>) = match seed % 4 {
             0 => ("a.osm", tangle(&mut rng).into()),
             1 => ("a.pbf", pbf::tee()),
-            2 => ("a.json", geojson(&[vec![[0., 0., 5.], [90., 7., 1.], [0., 0., 5.]]]).into()),
-            _ => ("a.gpx", gpx((0..9).map(|_| [90.0 * rng.f64(), 90.0 * rng.f64()])).into()),
+            2 if rng.bool() => {
+                ("a.json", sample(["overpass.json", "town_gdal.geojson", "town_osmnx.geojson"][rng.usize(..3)]))
+            }
+            2 => (
+                "a.json",
+                geojson(&[(); 3].map(|()| {
+                    Vec::from([(); 3].map(|()| [9, 9, 1].map(|reach| f64::from(rng.i8(-reach..=reach)) * 4.0)))
+                }))
+                .into(),
+            ),
+            _ => ("a.gpx", gpx((0..19).map(|_| [190.0 * rng.f64(), 20.0 * rng.f64()])).into()),
         };
         for _ in 0..rng.usize(..3) {
             let (at, byte) = (rng.usize(..bytes.len()), [rng.u8(..)]);
             let new = if rng.bool() { TOKENS[rng.usize(..TOKENS.len())].as_bytes() } else { &byte };
             bytes.splice(at..at + rng.usize(..2), new.iter().copied());
         }
-        let Ok(map) = read(name, &bytes) else { continue };
+        let Ok(mut map) = read(name, &bytes) else { continue };
         for street in streets(&map) {
             let is_finite = points(&street).iter().all(|it| it.is_finite()) && street.radii.iter().all(|it| *it >= 0.0);
+            assert!(street.lanes(seed % 8 < 4).iter().all(|lane| lane.width > 0.0));
             assert!(is_finite && street.points.len() > 1 && !street.name.is_empty(), "seed {seed}");
         }
-        assert!(map.banned_turns(&vec![0; map.street_count()], Vec::new).is_empty());
+        assert!(map.controls(&vec![0; map.street_count()], Vec::new).is_empty());
         imported += 1;
     }
     assert!(imported > 500);

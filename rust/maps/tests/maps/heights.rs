@@ -40,7 +40,7 @@ fn roads_lie_on_a_terrain_and_a_bridge_runs_straight_over_its_valley() {
     let mut map = crossing("bridge=yes", "");
     let valley = |at: DVec3| 0.05 * at.x - (40.0 - at.x.abs()).max(0.0);
     let ground: Vec<f64> = map.probes().map(|at| if at.x > 250.0 { f64::NAN } else { valley(at) }).collect();
-    map.raise(Some(&ground)).unwrap();
+    map.raise(Some(&ground), &Default::default()).unwrap();
     assert!(middle_height(&map, 1).abs() < 0.1 && (middle_height(&map, 3) + 40.0).abs() < 0.1);
     assert!(points(&map.street(0)).iter().all(|&point| (point.y - valley(point)).abs() < 0.3));
     assert!((points(&map.street(2)).pop().unwrap().y - 12.0).abs() < 0.6, "level where there is no ground");

@@ -11,15 +11,15 @@ fn varint(mut number: u64) -> Vec<u8> {
     [bytes, vec![number as u8]].concat()
 }
 
-fn number(field: u64, value: u64) -> Vec<u8> {
+pub fn number(field: u64, value: u64) -> Vec<u8> {
     [varint(field << 3), varint(value)].concat()
 }
 
-fn bytes(field: u64, value: &[u8]) -> Vec<u8> {
+pub fn bytes(field: u64, value: &[u8]) -> Vec<u8> {
     [&varint(field << 3 | 2), &varint(value.len() as u64), value].concat()
 }
 
-fn deltas(field: u64, values: &[i64]) -> Vec<u8> {
+pub fn deltas(field: u64, values: &[i64]) -> Vec<u8> {
     let steps = values.iter().zip([0].iter().chain(values)).map(|(value, last)| value - last);
     bytes(field, &steps.flat_map(|step| varint((step << 1 ^ step >> 63) as u64)).collect::<Vec<_>>())
 }
@@ -30,7 +30,11 @@ pub fn tee() -> Vec<u8> {
     let nodes = bytes(2, &[deltas(1, &[1, 2, 3, 4]), deltas(8, &north), deltas(9, &east)].concat());
     let way = |id, nodes: &[i64]| bytes(3, &[number(1, id), bytes(2, &[1]), bytes(3, &[2]), deltas(8, nodes)].concat());
     let ways = [way(1, &[1, 2, 3]), way(2, &[2, 4])].concat();
-    let blob = bytes(1, &[bytes(1, &strings), bytes(2, &nodes), bytes(2, &ways)].concat());
+    framed(bytes(1, &[bytes(1, &strings), bytes(2, &nodes), bytes(2, &ways)].concat()))
+}
+
+/// With its header.
+pub fn framed(blob: Vec<u8>) -> Vec<u8> {
     let header = [bytes(1, b"OSMData"), number(3, blob.len() as u64)].concat();
     [(header.len() as u32).to_be_bytes().into(), header, blob].concat()
 }

@@ -16,9 +16,9 @@ pub fn rules() -> Rules {
         has_pavements: false,
     };
     let classes = vec![
-        class("highway", "residential motorway road", Group::Roads),
+        class("highway", "residential motorway motorway_link road primary unclassified", Group::Roads),
         class("railway", "rail", Group::Railways),
-        class("highway", "footway", Group::Paths),
+        class("highway", "footway steps", Group::Paths),
     ];
     Rules { classes, groups: vec![Group::Roads, Group::Railways], origin: Some(LatLon::default()) }
 }
@@ -41,7 +41,7 @@ pub fn osm(nodes: &[[f64; 2]], ways: &[(&[i64], &str)]) -> String {
 
 pub fn read(name: &str, bytes: impl AsRef<[u8]>) -> Result<Map> {
     let mut map = splineworks_maps::read(name, bytes.as_ref(), &rules(), &Watch::default())?;
-    map.raise(None)?;
+    map.raise(None, &Watch::default())?;
     Ok(map)
 }
 
@@ -87,4 +87,9 @@ pub fn gpx(fixes: impl Iterator<Item = [f64; 2]>) -> String {
         "<gpx>{credit}<trk><name>Up &amp; down</name><trkseg>{}</trkseg></trk></gpx>",
         fixes.map(fix).collect::<String>()
     )
+}
+
+/// One of the files in `samples`.
+pub fn sample(name: &str) -> Vec<u8> {
+    std::fs::read(format!("{}/tests/samples/{name}", env!("CARGO_MANIFEST_DIR"))).unwrap()
 }

@@ -32,6 +32,8 @@ pub(super) struct Span {
     shortfall: f64,
     /// How much it has stretched, to get round obstacles.
     give: f64,
+    /// Its obstacles leave it no way, as when a pin is deep in one. It ignores them until a pin moves.
+    is_trapped: bool,
     /// Where the particles were `still_ticks` ago.
     snapshot: Vec<DVec3>,
     still_ticks: u32,
@@ -52,6 +54,7 @@ impl Span {
             length,
             shortfall: 0.0,
             give: 0.0,
+            is_trapped: false,
             still_ticks: 0,
             touching_ticks: 0,
             contacts: Vec::new(),
@@ -73,6 +76,13 @@ impl Span {
     }
 
     pub fn tick(&mut self, pins: [DVec3; 2], rules: &CableRules, obstacles: &[Obstacle]) {
+        self.is_trapped &= (0..2).all(|end| pins[end].distance(self.pins()[end]) < super::PIN_ROUNDING);
+        if self.give > self.length + pins[0].distance(pins[1]) {
+            let last = self.particles.len() - 1;
+            let chord = (0..=last).map(|particle| pins[0].lerp(pins[1], particle as f64 / last as f64));
+            *self = Self { is_trapped: true, ..Self::new(chord.collect(), self.length) };
+        }
+        let obstacles = if self.is_trapped { &[] } else { obstacles };
         let links = (self.particles.len() - 1) as f64;
         // Pulled past its length, it stretches.
         let link = (self.length + self.shortfall + self.give).max(pins[0].distance(pins[1])) / links;

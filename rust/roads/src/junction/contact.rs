@@ -22,6 +22,8 @@ pub enum Control {
     Stop,
     /// The minor arms give way, with no lines.
     Unmarked,
+    /// The arms take turns, at stop lines.
+    Lights,
 }
 
 /// How a junction is made.

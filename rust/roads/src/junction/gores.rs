@@ -30,6 +30,15 @@ impl Painter<'_> {
             // The kerb runs from the left of the first arm to the right of the second, looking outward.
             let edges = End::BOTH.map(|end| self.edge_inward(arms[end], end == End::Start));
             let Some(tips) = first_crossing(&edges) else { continue };
+            let enters = arms.map(|arm| arm.lanes(true, junction.keeps_left).is_empty());
+            if arms.iter().all(|arm| arm.road.is_one_way()) && enters[0] != enters[1] {
+                self.add_centre_line(
+                    &edges,
+                    tips,
+                    arms[0].section.half_width().min(arms[1].section.half_width()),
+                    &markings,
+                );
+            }
             self.add_hatching(&edges, tips, &markings);
             let is_main = numbers.map(|arm| main.is_some_and(|main| main.contains(&arm)));
             if let Some(host) = End::BOTH.into_iter().find(|&end| is_main[end] && !is_main[end.opposite()]) {
@@ -66,6 +75,18 @@ impl Painter<'_> {
                 let ends = [from.move_towards(to, markings.line_width), to.move_towards(from, markings.line_width)];
                 self.stripe(markings.material, &ends, 0.0, BAR_WIDTH, DashPattern::UNBROKEN);
             }
+        }
+    }
+
+    /// Between the two sides of a dual carriageway, from the tip for as long as they overlap by less than `overlap`.
+    fn add_centre_line(&mut self, edges: &[Polyline; 2], tips: [f64; 2], overlap: f64, markings: &MarkingsLayer) {
+        let length = (edges[0].length() - tips[0]).min(edges[1].length() - tips[1]);
+        let pairs = (0..(length / STEP) as u32)
+            .map(|step| [0, 1].map(|edge| on_map(edges[edge].at(tips[edge] + STEP * f64::from(step)))));
+        let points: Vec<DVec2> =
+            pairs.take_while(|[a, b]| a.distance(*b) < overlap).map(|[a, b]| a.midpoint(b)).collect();
+        if points.len() > 1 {
+            self.stripe(markings.material, &points, 0.0, markings.line_width, DashPattern::UNBROKEN);
         }
     }
 

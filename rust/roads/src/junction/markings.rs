@@ -38,11 +38,12 @@ impl Junction {
         // Two arms are only a bend, unless they are a roundabout's.
         let has_side_roads =
             self.arms.len() > 2 || ((self.is_roundabout() || self.holds_ring()) && self.arms.len() > 1);
-        if has_side_roads && self.pavement_part().is_none() {
+        let has_lights = self.rules.control == Control::Lights;
+        if has_lights || (has_side_roads && self.pavement_part().is_none()) {
             for (index, arm) in self.arms.iter().enumerate() {
                 let Some(markings) = &arm.road.markings else { continue };
                 let is_minor = main.is_none_or(|main| !main.contains(&index));
-                if is_minor && main.is_some_and(|main| self.is_ramp(arm, main)) {
+                if is_minor && !has_lights && main.is_some_and(|main| self.is_ramp(arm, main)) {
                     continue;
                 }
                 // A main road with a crossing at every side street would be all stripes.
@@ -50,7 +51,7 @@ impl Junction {
                 {
                     has_crossing[index] = painter.add_crossing(arm, markings);
                 }
-                if is_minor {
+                if is_minor || has_lights {
                     painter.add_stop_line(arm, markings);
                 }
             }
@@ -132,7 +133,7 @@ impl Painter<'_> {
     fn add_stop_line(&mut self, arm: &Arm, markings: &MarkingsLayer) {
         let pattern = match self.junction.rules.control {
             Control::GiveWay if !self.junction.is_level_crossing() => GIVE_WAY_DASHES,
-            Control::GiveWay | Control::Stop => DashPattern::UNBROKEN,
+            Control::GiveWay | Control::Stop | Control::Lights => DashPattern::UNBROKEN,
             Control::Unmarked => return,
         };
         let lanes = arm.lanes(false, self.junction.keeps_left);

@@ -5,8 +5,8 @@ use std::f64::consts::PI;
 use splineworks_layers::Lane;
 use splineworks_path::{End, Interval, Polyline};
 
-use super::Junction;
 use super::trajectory::{MouthPoint, PartRun, STEP};
+use super::{Control, Junction};
 use crate::flat::on_map;
 
 /// A turn of less than 45 degrees is straight on, unless another exit is straighter.
@@ -35,7 +35,15 @@ pub struct Turn {
     pub ends: [ArmLane; 2],
     pub line: Polyline,
     pub conflicts: Vec<Conflict>,
+    /// Traffic must come to rest before it.
+    pub has_stop_line: bool,
     precedence: Precedence,
+}
+
+impl Turn {
+    pub(super) fn crosses_traffic(&self) -> bool {
+        self.precedence.crosses_traffic
+    }
 }
 
 /// The lesser goes first. The fields are compared in order.
@@ -51,8 +59,6 @@ struct Precedence {
 pub struct Conflict {
     /// Its index among the junction's turns.
     pub other: usize,
-    /// How far along the other it is out of this one's way.
-    pub cleared_at: f64,
     /// This one gives way.
     pub yields: bool,
 }
@@ -85,8 +91,8 @@ impl Junction {
                     continue;
                 };
                 let yields = self.first_yields(&turns[first], &turns[second], on_first.start < on_second.start);
-                turns[first].conflicts.push(Conflict { other: second, cleared_at: on_second.end, yields });
-                turns[second].conflicts.push(Conflict { other: first, cleared_at: on_first.end, yields: !yields });
+                turns[first].conflicts.push(Conflict { other: second, yields });
+                turns[second].conflicts.push(Conflict { other: first, yields: !yields });
             }
         }
     }
@@ -135,6 +141,9 @@ impl Junction {
         let straightest = (0..exits.len()).min_by(|&a, &b| crookedness(&exits[a]).total_cmp(&crookedness(&exits[b])));
         let straight = straightest.filter(|&exit| exits[exit].angle.abs() < STRAIGHT || exits.len() == 1);
 
+        let has_stop_line = self.rules.control == Control::Stop
+            && !is_main(from)
+            && !main_arms.is_some_and(|main| self.is_ramp(&self.arms[from], main));
         let mut turns = Vec::new();
         for (index, (exit, dealt)) in exits.iter().zip(self.deal(from, &entering, &exits, straight)).enumerate() {
             let leaving = self.arms[exit.arm].lanes(true, self.keeps_left);
@@ -163,7 +172,13 @@ impl Junction {
                     crosses_traffic,
                     is_merging: if is_same_road { lane != own } else { turn >= leaving.len() },
                 };
-                turns.push(Turn { ends, line: self.trajectory(points, &exit.runs), conflicts: Vec::new(), precedence });
+                turns.push(Turn {
+                    ends,
+                    line: self.trajectory(points, &exit.runs),
+                    conflicts: Vec::new(),
+                    has_stop_line,
+                    precedence,
+                });
             }
         }
         turns

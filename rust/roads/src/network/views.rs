@@ -5,7 +5,7 @@ use splineworks_path::{End, Problem};
 
 use super::{JunctionKey, NetworkWarning, RoadNetwork};
 use crate::flat::at_height;
-use crate::junction::{Arm, Junction, SwitchPosition, TrackLeg, Trackwork, bearing};
+use crate::junction::{Arm, Control, Junction, LightPost, SwitchPosition, TrackLeg, Trackwork, bearing};
 use crate::road::{Road, RoadKey};
 use crate::sum_tree::{Sum, SumTree};
 
@@ -80,6 +80,11 @@ impl RoadNetwork {
         let gaps = views(junction, 0).into_iter().map(|view| view.position.distance(position));
         let (own, _) = gaps.enumerate().min_by(|a, b| a.1.total_cmp(&b.1))?;
         Some(self.view_numbering.0.sum_before(key).views + own)
+    }
+
+    pub fn light_posts(&self) -> impl Iterator<Item = LightPost> {
+        let lit = self.junctions.values().filter(|junction| junction.rules.control == Control::Lights);
+        lit.flat_map(|junction| junction.light_posts())
     }
 
     /// From north to south.

@@ -5,7 +5,7 @@ use std::ops::Range;
 use glam::DVec3;
 use rustc_hash::FxHashMap;
 use splineworks_path::{End, Polyline};
-use splineworks_roads::{ArmLane, Conflict, Junction, JunctionKey, RoadKey, SwitchPosition};
+use splineworks_roads::{ArmLane, Conflict, Junction, JunctionKey, Phase, RoadKey, SwitchPosition};
 
 /// Names a lane for as long as its group lasts.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -41,8 +41,11 @@ pub(crate) struct Lane {
     pub speed_limit: Option<f64>,
     /// With itself, the lanes that run beside it in the same direction.
     pub siblings: Range<usize>,
-    /// The other turns that start where it does.
-    pub forks: Vec<usize>,
+    /// It crosses a junction.
+    pub is_turn: bool,
+    pub has_stop_line: bool,
+    /// When it may be entered, if its junction has lights.
+    pub phase: Option<Phase>,
     pub conflicts: Vec<Conflict>,
     /// The middle of the level crossing that it goes over.
     pub crossing: Option<DVec3>,
@@ -97,18 +100,19 @@ impl LaneGroup {
 
     /// A lane for each turn, in the same order.
     pub fn of_junction(key: JunctionKey, junction: &Junction) -> Self {
-        let turns = junction.turns();
+        let (turns, phases) = (junction.turns(), junction.phases());
         let mut group = Self::empty(GroupKey::Junction(key));
         let speed_limit = |&ArmLane { arm, lane }: &ArmLane| {
             Some(junction.arms[arm].road.lane_row(junction.keeps_left).0[lane].speed_limit).filter(|&limit| limit > 0.0)
         };
         for (index, turn) in turns.iter().enumerate() {
-            let is_fork = |&other: &usize| other != index && turns[other].ends[End::Start] == turn.ends[End::Start];
             group.lanes.push(Lane {
                 line: turn.line.clone(),
                 speed_limit: turn.ends.iter().filter_map(speed_limit).reduce(f64::max),
                 siblings: index..index + 1,
-                forks: (0..turns.len()).filter(is_fork).collect(),
+                is_turn: true,
+                has_stop_line: turn.has_stop_line,
+                phase: phases[turn.ends[End::Start].arm],
                 conflicts: turn.conflicts.clone(),
                 crossing: junction.is_level_crossing().then_some(junction.centre),
                 ..Lane::default()

@@ -22,7 +22,7 @@ use nearest::LaneIndex;
 pub(crate) use nearest::NearSpot;
 use slots::Slots;
 use splineworks_path::{Id, Polyline};
-use splineworks_roads::{RoadKey, SumTree};
+use splineworks_roads::{Phase, RoadKey, SumTree};
 use updating::RoadRecord;
 
 /// The arrowheads that show a lane's direction, in metres.
@@ -85,6 +85,11 @@ impl Lanes {
         self[self.id_of(lane)].is_track()
     }
 
+    /// Whether it crosses a junction.
+    pub fn is_turn(&self, lane: usize) -> bool {
+        self[self.id_of(lane)].is_turn
+    }
+
     pub fn line(&self, lane: usize) -> &Polyline {
         &self[self.id_of(lane)].line
     }
@@ -127,6 +132,23 @@ impl Lanes {
         segments.into_iter().map(|segment| segment.map(|end| end.as_vec3())).collect()
     }
 
+    /// That of a lane through a junction, or of the junction that a lane leads into.
+    pub fn phase(&self, lane: usize) -> Option<Phase> {
+        let id = self.id_of(lane);
+        self[id].phase.or_else(|| self.successors(id).iter().find_map(|&next| self[next].phase))
+    }
+
+    /// Those of its lanes that an earlier or a later version of it does not have.
+    pub(crate) fn missing_from(&self, other: &Self) -> Vec<LaneId> {
+        let is_missing = |(slot, linked): &(u32, &LinkedGroup)| {
+            other.groups.get(*slot).is_none_or(|theirs| !Arc::ptr_eq(&linked.group, &theirs.group))
+        };
+        let groups = self.groups.unshared(&other.groups).filter(is_missing);
+        groups
+            .flat_map(|(slot, linked)| (0..linked.group.lanes.len()).map(move |index| LaneId::new(slot, index)))
+            .collect()
+    }
+
     pub(crate) fn successors(&self, lane: LaneId) -> &[LaneId] {
         &self.node(lane).successors
     }
@@ -141,7 +163,7 @@ impl Lanes {
         LaneId::new(slot, number - first)
     }
 
-    fn number_of(&self, lane: LaneId) -> usize {
+    pub(crate) fn number_of(&self, lane: LaneId) -> usize {
         self.numbering.sum_before(&self.groups[lane.slot].group.key) + lane.index()
     }
 }

@@ -1,7 +1,7 @@
 //! Finds the lanes near a point. Each few steps of a lane have a box in a bounding volume hierarchy.
 
 use glam::DVec3;
-use splineworks_path::Bounds;
+use splineworks_path::{Bounds, Interval, Polyline};
 
 use super::box_tree::BoxTree;
 use super::{LaneGroup, LaneId, Lanes, Spot};
@@ -83,6 +83,34 @@ fn boxes(slot: u32, group: &LaneGroup) -> Vec<(Steps, Bounds)> {
 impl Lanes {
     pub(crate) fn nearest_lane(&self, point: DVec3) -> Option<LaneId> {
         Some(self.spots_near(point, None).first()?.spot.lane)
+    }
+
+    /// The places on roads that are within reach of a point. A winding lane may have several.
+    pub(crate) fn spots_within(&self, point: DVec3, reach: f64) -> Vec<Spot> {
+        let mut spots = Vec::new();
+        if point.length() < MAX_DISTANCE {
+            self.index.0.search(point, &mut |Steps { lane, first }| {
+                let line = &self[lane].line;
+                let (gap, distance) = line.nearest(first..(first + STEPS_IN_A_BOX).min(line.points.len() - 1), point);
+                if gap < reach && !self[lane].is_track() {
+                    spots.push(Spot { lane, distance });
+                }
+                reach
+            });
+        }
+        spots
+    }
+
+    /// The lanes of roads that come within reach of a line, and some that come almost as near.
+    pub(crate) fn roads_near(&self, line: &Polyline, reach: f64) -> Vec<LaneId> {
+        let (whole, steps) = (Interval::new(0.0, line.length()), (line.length() / (2.0 * reach)).ceil().max(1.0));
+        let points = (0..steps as u32).map(|step| line.at(whole.after_steps(f64::from(step) + 0.5, steps)));
+        let radius = reach + 0.5 * line.length() / steps;
+        let mut lanes: Vec<LaneId> =
+            points.flat_map(|point| self.spots_within(point, radius)).map(|spot| spot.lane).collect();
+        lanes.sort_unstable();
+        lanes.dedup();
+        lanes
     }
 
     /// The place near a position whose lane best runs the way of a heading.

@@ -104,12 +104,11 @@ impl LaneGroup {
                 };
                 let line =
                     Polyline::new(if from == to { road.line(range, across) } else { finely(road, range, across) });
-                let conflict = |(other, _)| Conflict { other, cleared_at: line.length(), yields: lane != to };
+                let conflict = |(other, _)| Conflict { other, yields: lane != to };
                 let speed_limit = road.lane_row(keeps_left).0[lane].speed_limit;
                 self.lanes.push(Lane {
                     speed_limit: (speed_limit > 0.0).then_some(speed_limit),
                     siblings: if open[0] == open[1] { first..first + lanes.len() } else { index..index + 1 },
-                    forks: sharing(End::Start).map(|(other, _)| other).collect(),
                     conflicts: sharing(End::End).map(conflict).collect(),
                     line,
                     ..Lane::default()

@@ -36,6 +36,24 @@ impl<T: Clone> Slots<T> {
         self.entry(slot).take().expect("the slot is in use")
     }
 
+    /// Those in the pages that it does not share with a clone.
+    pub fn unshared<'a>(&'a self, other: &'a Self) -> impl Iterator<Item = (u32, &'a T)> {
+        let is_own = |&(number, page): &(usize, &Arc<_>)| {
+            other.pages.get(number).is_none_or(|theirs| !Arc::ptr_eq(page, theirs))
+        };
+        let slots = self
+            .pages
+            .iter()
+            .enumerate()
+            .filter(is_own)
+            .flat_map(|(number, page)| ((number * PAGE_SIZE) as u32..).zip(page.iter()));
+        slots.filter_map(|(slot, value)| Some((slot, value.as_ref()?)))
+    }
+
+    pub fn get(&self, slot: u32) -> Option<&T> {
+        self.pages.get(slot as usize / PAGE_SIZE)?[slot as usize % PAGE_SIZE].as_ref()
+    }
+
     fn entry(&mut self, slot: u32) -> &mut Option<T> {
         &mut Arc::make_mut(&mut self.pages[slot as usize / PAGE_SIZE])[slot as usize % PAGE_SIZE]
     }

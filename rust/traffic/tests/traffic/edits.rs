@@ -69,7 +69,7 @@ fn updated_lanes_routes_traffic_and_views_are_those_of_a_fresh_network() {
         let mut network = RoadNetwork::default();
         network.update(rules, &markers, (0..).zip(roads.clone()).collect(), &WORKERS);
         let mut kept = Arc::new(Lanes::default().updated(&network));
-        let mut traffics = [Traffic::default(), Traffic::default()];
+        let mut lasting = Traffic::default();
         for round in 0..4 {
             // Several edits may pass before anyone asks for the lanes.
             for _ in 0..rng.usize(1..4) {
@@ -95,9 +95,18 @@ fn updated_lanes_routes_traffic_and_views_are_those_of_a_fresh_network() {
             let fresh = Arc::new(Lanes::new(&fresh_network));
             assert_same_lanes(&kept, &fresh, rng);
 
+            lasting.use_lanes(&kept);
+            lasting.add(round, [random_point(rng), DVec3::X], PARAMETERS, None);
+            lasting.set_goal(round, Some(random_point(rng)));
+            for key in (0..40).flat_map(|_| 0..=round) {
+                lasting.step(key, PARAMETERS, 0.2);
+                assert!(lasting.frame(key, 2.5).is_none_or(|frame| frame.is_finite()));
+            }
+
+            let mut traffics = [Traffic::default(), Traffic::default()];
             traffics[0].use_lanes(&kept);
             traffics[1].use_lanes(&fresh);
-            for key in (round..VEHICLES).step_by(2) {
+            for key in 0..VEHICLES {
                 let place = [random_point(rng), DVec3::X];
                 let goal = rng.bool().then(|| random_point(rng));
                 let [ours, theirs] =

@@ -1,0 +1,193 @@
+//! Finds where lanes clash, by sweeping a car along each. The bays are what is left.
+
+use std::sync::Arc;
+
+use glam::{DVec2, DVec3};
+use splineworks_path::{Interval, Polyline};
+use splineworks_roads::flat::on_map;
+
+use super::courses::{Bay, Clash, CourseId, Courses};
+use super::driving::BRAKING;
+use crate::lanes::{LaneId, Lanes};
+use crate::parameters::LEAST_WHEELBASE;
+
+/// Half the length and half the width of a car of 4 by 1.7 m, with a margin.
+const HALF_CAR: DVec2 = DVec2::new(2.05, 0.95);
+/// Metres. Lanes that differ by more in height pass over each other.
+const HEADROOM: f64 = 2.5;
+/// The metres of lane that one footprint stands for, and the cosine of the most that a car turns in those.
+const STEPS: Interval = Interval::new(0.06, 2.0);
+const STEP_COS: f64 = 0.9982;
+/// Metres. No two footprints that are further apart can touch.
+pub(super) const CLASH_REACH: f64 = 6.5;
+/// Metres. Cars that are this near along one drive are kept apart by following each other. Bays are no nearer, so that the
+/// first car in one never keeps the last out of the one before.
+pub(super) const CAR_SPACING: f64 = 6.5;
+/// Metres. A car comes this far into its bay, so that it is surely out of the passage.
+pub(super) const BAY_MARGIN: f64 = 0.3;
+/// Sideways, in metres a second each second.
+const CORNERING: f64 = 4.5;
+/// The metres between the points from which a bend is measured.
+const BEND_SPAN: f64 = 2.5;
+/// In radians a metre. Nobody slows for a gentler bend.
+const LEAST_CURVATURE: f64 = 5e-4;
+
+/// The rectangle that a car covers while its middle is in a range of a lane.
+pub(super) struct Footprint {
+    range: Interval,
+    centre: DVec3,
+    heading: DVec2,
+}
+
+/// A distance at which the square of the speed is limited, for the bend there or for those beyond it.
+#[derive(Clone, Copy)]
+pub(super) struct Bend {
+    pub distance: f64,
+    pub squared_speed: f64,
+}
+
+impl Footprint {
+    /// By the separating axis theorem.
+    fn touches(&self, other: &Self) -> bool {
+        let apart = on_map(other.centre - self.centre);
+        let reach = |print: &Self, axis: DVec2| {
+            (HALF_CAR.x + 0.5 * print.range.length()) * print.heading.dot(axis).abs()
+                + HALF_CAR.y * print.heading.perp_dot(axis).abs()
+        };
+        let axes = [self.heading.perp(), other.heading.perp(), self.heading, other.heading];
+        (other.centre.y - self.centre.y).abs() < HEADROOM
+            && axes.into_iter().all(|axis| apart.dot(axis).abs() < reach(self, axis) + reach(other, axis))
+    }
+}
+
+fn footprints(line: &Polyline) -> Arc<[Footprint]> {
+    let heading = |at: f64| {
+        let [rear, front] = [-0.5, 0.5].map(|side| line.extended(at + side * LEAST_WHEELBASE));
+        on_map(front - rear).normalize_or(DVec2::Y)
+    };
+    let (mut all, mut from) = (Vec::new(), 0.0);
+    while all.is_empty() || from < line.length() {
+        let (first, mut step) = (heading(from), STEPS.end);
+        while step > STEPS.start && [0.5, 1.0].iter().any(|part| first.dot(heading(from + part * step)) < STEP_COS) {
+            step *= 0.5;
+        }
+        let range = Interval::new(from, line.length().min(from + step));
+        all.push(Footprint { range, centre: line.at(range.middle()), heading: heading(range.middle()) });
+        from += step;
+    }
+    all.into()
+}
+
+fn bends(line: &Polyline, footprints: &[Footprint]) -> Vec<Bend> {
+    let mut bends: Vec<Bend> = Vec::new();
+    for Footprint { range, centre, .. } in footprints.iter().rev() {
+        let distance = range.middle();
+        let [before, after] = [-BEND_SPAN, BEND_SPAN].map(|by| line.extended(distance + by));
+        let curvature = on_map(before + after - 2.0 * centre).length() / (BEND_SPAN * BEND_SPAN);
+        let for_later =
+            bends.last().map_or(f64::INFINITY, |next| next.squared_speed + 2.0 * BRAKING * (next.distance - distance));
+        if curvature > LEAST_CURVATURE && CORNERING / curvature < for_later {
+            bends.push(Bend { distance, squared_speed: CORNERING / curvature });
+        }
+    }
+    bends.reverse();
+    bends
+}
+
+/// The metres from the end of one lane to the start of another, if that is under `CAR_SPACING`.
+fn way_between(lanes: &Lanes, from: LaneId, to: LaneId) -> Option<f64> {
+    let within = |&lane: &LaneId| {
+        lanes.successors(lane).iter().map(move |&next| (next, if next == to { 0.0 } else { lanes.node(next).length }))
+    };
+    let mut open: Vec<(LaneId, f64)> = within(&from).collect();
+    let (mut seen, mut least) = (Vec::new(), None::<f64>);
+    while let Some((lane, metres)) = open.pop() {
+        if lane == to {
+            least = Some(least.map_or(metres, |least| least.min(metres)));
+        } else if metres < CAR_SPACING && !seen.contains(&lane) {
+            seen.push(lane);
+            open.extend(within(&lane).map(|(next, length)| (next, metres + length)));
+        }
+    }
+    least
+}
+
+impl Courses {
+    pub fn laid_out(&mut self, lane: LaneId) -> CourseId {
+        let course = self.id_of(lane);
+        if !self[course].is_laid_out {
+            self.lay_out(course);
+        }
+        course
+    }
+
+    fn footprints(&mut self, course: CourseId) -> Arc<[Footprint]> {
+        let known = self[course].footprints.clone().unwrap_or_else(|| footprints(self.line(course)));
+        self[course].footprints.insert(known).clone()
+    }
+
+    fn lay_out(&mut self, course: CourseId) {
+        let (lanes, lane, own) = (self.lanes.clone(), self[course].lane, self.footprints(course));
+        let (line, mut clashes, mut is_entered) = (&lanes[lane].line, Vec::new(), false);
+        for other in lanes.roads_near(line, CLASH_REACH) {
+            let [after, before] = [way_between(&lanes, lane, other), way_between(&lanes, other, lane)];
+            let lengths = [lane, other].map(|lane| lanes.node(lane).length);
+            let follows = |ours: f64, theirs: f64| {
+                (other == lane && (ours - theirs).abs() < CAR_SPACING)
+                    || after.is_some_and(|between| lengths[0] - ours + between + theirs < CAR_SPACING)
+                    || before.is_some_and(|between| lengths[1] - theirs + between + ours < CAR_SPACING)
+            };
+            is_entered |= before.is_some();
+            let other = self.id_of(other);
+            add_clashes(&own, &self.footprints(other), other, follows, &mut clashes);
+        }
+        let margin = |is_joined: bool| if is_joined { 0.5 * CAR_SPACING } else { 0.0 };
+        let room = Interval::new(margin(is_entered), line.length() - margin(!lanes.successors(lane).is_empty()));
+        let mut bays: Vec<Bay> = Vec::new();
+        if !lanes[lane].is_turn && room.has_length() {
+            for free in room.without(&Interval::merged(clashes.iter().map(|clash| clash.own).collect())) {
+                let start = bays.last().map_or(free.start, |last| free.start.max(last.range.end + CAR_SPACING));
+                if free.end - start >= BAY_MARGIN {
+                    bays.push(Bay { range: Interval::new(start, free.end), queue: Vec::new(), next_in: None });
+                }
+            }
+        }
+        let course = &mut self[course];
+        (course.clashes, course.bays, course.bends, course.is_laid_out) = (clashes, bays, bends(line, &own), true);
+    }
+}
+
+/// One for each unbroken run of a lane's footprints that touch the other lane's.
+fn add_clashes(
+    own: &[Footprint],
+    others: &[Footprint],
+    other: CourseId,
+    follows: impl Fn(f64, f64) -> bool,
+    clashes: &mut Vec<Clash>,
+) {
+    let [low, high] = others.iter().fold([DVec3::INFINITY, DVec3::NEG_INFINITY], |[low, high], each| {
+        [low.min(each.centre), high.max(each.centre)]
+    });
+    for print in own
+        .iter()
+        .filter(|print| print.centre.distance_squared(print.centre.clamp(low, high)) < CLASH_REACH * CLASH_REACH)
+    {
+        let mut rest = others;
+        while let [theirs, later @ ..] = rest {
+            // As in sphere tracing, nothing within `gap` along the lane can touch.
+            let gap = print.centre.distance(theirs.centre) - CLASH_REACH;
+            rest = if gap > 0.0 {
+                &later[later.partition_point(|next| next.range.middle() < theirs.range.middle() + gap)..]
+            } else {
+                later
+            };
+            if gap > 0.0 || !print.touches(theirs) || follows(print.range.middle(), theirs.range.middle()) {
+                continue;
+            }
+            match clashes.last_mut().filter(|last| last.other == other && last.own.touches(print.range)) {
+                Some(last) => (last.own, last.theirs) = (last.own.union(print.range), last.theirs.union(theirs.range)),
+                None => clashes.push(Clash { own: print.range, other, theirs: theirs.range }),
+            }
+        }
+    }
+}
