@@ -59,6 +59,31 @@ func test_editor_network() -> void:
 	check_eq(await Studio.shoot(), OK)
 
 
+func test_editor_lanes() -> void:
+	_eye = Vector3(-34, 22, 24)
+	var stops := [-130, -45, 0, 45, 130].map(func(x): return Vector3(x, 0.2, 0))
+	var avenue := Towns.road(stops, 20, "avenue")
+	var lanes: Array[SplineLane] = []
+	lanes.assign(avenue.style.lanes.map(func(lane): return lane.duplicate()))
+	for index in [4, 3]:
+		var pocket := SplineLane.new()
+		pocket.width = 3.0
+		pocket.turns = SplineLane.TURN_LEFT
+		pocket.backward = index == 3
+		lanes.insert(index, pocket)
+	avenue.lanes = lanes
+	avenue.point_hidden_lanes = [8 | 32, 8, 32, 8 | 32, 8 | 32]
+	avenue.name = "Avenue"
+	var street := Towns.road([Vector3(0, 0.2, -60), Vector3(0, 0.2, 60)], 7, "street")
+	street.name = "Street"
+	var network := Towns.network([avenue, street])
+	network.name = "Roads"
+	var lights := {name = "Lights", markings = SplineJunction.MARKINGS_LIGHTS}
+	network.add_child(Towns.marker(Vector3(0, 0.2, 0), lights))
+	await _stage([network], "Roads/Avenue")
+	check_eq(await Studio.shoot(), OK)
+
+
 func test_editor_drawing() -> void:
 	var wall := Studio.block(
 		"Wall", Vector3(6, 2.4, 0.3), Vector3(-0.3, 1.2, -1.65), Color("6f7782")

@@ -17,6 +17,9 @@ const SNAP: f64 = 1.0;
 /// A limit on the pairs of edges that are compared, so that a dense tangle is refused in good time.
 const MAX_EFFORT: usize = 20_000_000;
 
+/// By a line and the two vertices of one of its edges: how far along that edge each new vertex lies, and its number.
+type Splits = FxHashMap<(usize, [usize; 2]), Vec<(f64, usize)>>;
+
 impl Graph {
     /// From the file, or NaN.
     pub fn height_at(&self, point: EdgePoint) -> f64 {
@@ -106,7 +109,7 @@ impl Graph {
         degree == 1 && flat::nearest(place, segment).distance(place) < SNAP
     }
 
-    fn split_edges(&mut self, mut splits: FxHashMap<(usize, [usize; 2]), Vec<(f64, usize)>>) {
+    fn split_edges(&mut self, mut splits: Splits) {
         for (index, line) in self.lines.iter_mut().enumerate() {
             let mut vertices = vec![line.vertices[0]];
             for &ends in line.vertices.array_windows() {

@@ -13,7 +13,8 @@ const THUMBNAIL_WIDTH: u32 = 480;
 const LIMIT: Duration = Duration::from_secs(300);
 
 /// Each is staged by the method `test_<name>` of a suite in `tests/pictures`.
-const OF_THE_EDITOR: [(&str, &str); 12] = [
+const OF_THE_EDITOR: [(&str, &str); 13] = [
+    ("editor_lanes", "viewport"),
     ("editor_kit", "viewport"),
     ("editor_network", "viewport"),
     ("editor_palette", "viewport"),

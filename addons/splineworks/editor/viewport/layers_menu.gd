@@ -1,6 +1,7 @@
 @tool
 extends PopupMenu
-## The menu that shows, hides and adds layers, and shows and hides lanes, on the legs between the selected points.
+## The menu that shows, hides and adds layers, and shows and hides lanes, on the legs between the
+## selected points.
 
 const Actions := preload("actions.gd")
 const Copies := preload("../style/copies.gd")

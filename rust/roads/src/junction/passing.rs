@@ -72,7 +72,8 @@ impl Junction {
             let faces = |&&(_, (other_side, _)): &&(usize, (Side, bool))| other_side != side;
             others.iter().filter(faces).any(|&(other, (_, is_other_ramp))| other == part || !(is_ramp || is_other_ramp))
         });
-        (!is_crossed && !(has_streets && own.iter().any(turns_across))).then_some(median)
+        let is_turned_across = has_streets && own.iter().any(turns_across);
+        (!is_crossed && !is_turned_across).then_some(median)
     }
 
     /// Whether a turn from one arm to another would run over a median.

@@ -114,7 +114,8 @@ impl Junction {
             let ends = [&self.arms[from], &self.arms[exit.arm]];
             let most = if ends.iter().any(|arm| arm.road.is_one_way()) { SHARPEST_ONE_WAY_TURN } else { SHARPEST_TURN };
             let is_direct = ends[0].part != ends[1].part && exit.runs.len() <= 2 && !self.holds_ring();
-            !(is_direct && exit.angle.abs() > most) && !self.crosses_median(ends[0], ends[1])
+            let is_too_sharp = is_direct && exit.angle.abs() > most;
+            !is_too_sharp && !self.crosses_median(ends[0], ends[1])
         };
         if !self.is_roundabout() && exits.iter().any(is_lawful) {
             exits.retain(is_lawful);
