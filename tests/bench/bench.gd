@@ -95,7 +95,9 @@ func _scale() -> void:
 			await growth.call(name)
 	var networks := Networks.new(self)
 	Timing.header(["Networks", "Ours, ms", "Against", "That, ms", "Ratio"])
-	for name in ["grid_build", "grid_edits", "grid_lanes", "short_queries", "map_import"]:
+	for name in [
+		"grid_build", "grid_edits", "grid_lanes", "drivers", "short_queries", "map_import"
+	]:
 		if _wanted(name):
 			await networks.call(name)
 	if _wanted("stamp"):

@@ -51,19 +51,25 @@ func grid_lanes() -> void:
 				town.get_lane_count()
 	)
 	_row("an edit and then a lane query among 4,356", "among 441", Timing.in_turn(edits, 11))
-	towns[1].free()
+	towns.map(func(town): town.free())
+
+
+## The larger town is as crowded as the smaller.
+func drivers() -> void:
 	var frames := []
-	for count in [100, 900]:
+	for count: int in [10000, 1000]:
+		var streets := 66 if count > 1000 else 21
+		var town := _add(Towns.grid(streets))
+		var links := streets * (streets - 1)
 		for index in count:
 			var car := SplineFollower.new()
-			var place: int = towns[0].get_child_count()
-			car.position = Vector3(20 + 80 * (place % 20) + 12 * int(place / 420.0), 0, 2)
-			car.position.z += 80 * (int(place / 20.0) % 21)
+			var along := 20 + 80 * (index % (streets - 1)) + 12 * int(index / float(links))
+			car.position = Vector3(along, 0, 2 + 80 * (int(index / (streets - 1.0)) % streets))
 			car.speed = 12
-			towns[0].add_child(car)
-		frames.push_front(await _frames(func(_frame): pass, 200))
-	_row("a frame with 1,000 drivers", "with 100", frames)
-	towns[0].free()
+			town.add_child(car)
+		frames.append(await _frames(func(_frame): pass, 200))
+		town.free()
+	_row("a frame with 10,000 drivers", "with 1,000", frames)
 
 
 ## The larger town is nine of the smaller, so that the same edit touches as much of each.

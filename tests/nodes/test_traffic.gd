@@ -140,6 +140,29 @@ func test_lights_change_and_are_shown() -> void:
 	check_eq(seen.size(), 2 if in_editor else 3)
 
 
+func test_a_goal_is_lost_with_its_road() -> void:
+	var network: SplineNetwork = add(Towns.crossroads())
+	var car := _car(network, Vector3(-45, 0, 2), 3)
+	var lost := []
+	car.route_lost.connect(lost.append.bind(car))
+	check(car.travel_to(Vector3(-2, 0, 45)))
+	if not in_editor:
+		network.get_child(1).free()
+		await frames(3)
+		check_eq([lost, car.get_goal()], [[car], Vector3.INF])
+
+
+func test_a_driver_starts_no_faster_than_its_lane_allows() -> void:
+	var network: SplineNetwork = add(Towns.crossroads())
+	var lanes: Array[SplineLane] = [SplineLane.new()]
+	lanes[0].speed_limit = 5
+	network.get_child(0).lanes = lanes
+	var car := _car(network, Vector3(-45, 0, 0), 30)
+	check(car.travel_to(Vector3(45, 0, 0)))
+	await frames(2)
+	check(car.get_current_speed() <= 5.001)
+
+
 func test_a_goal_outlives_reparenting_and_its_loss_is_told() -> void:
 	var network: SplineNetwork = add(Towns.crossroads())
 	var cars := [_car(network, Vector3(-45, 0, 2), 3), _car(network.get_child(0), Vector3.ZERO, 3)]

@@ -60,19 +60,19 @@ func test_editor_network() -> void:
 
 
 func test_editor_lanes() -> void:
-	_eye = Vector3(-34, 22, 24)
+	_eye = Vector3(-62, 26, 22)
+	_target = Vector3(-22, 0, 0)
 	var stops := [-130, -45, 0, 45, 130].map(func(x): return Vector3(x, 0.2, 0))
 	var avenue := Towns.road(stops, 20, "avenue")
 	var lanes: Array[SplineLane] = []
 	lanes.assign(avenue.style.lanes.map(func(lane): return lane.duplicate()))
-	for index in [4, 3]:
-		var pocket := SplineLane.new()
-		pocket.width = 3.0
-		pocket.turns = SplineLane.TURN_LEFT
-		pocket.backward = index == 3
-		lanes.insert(index, pocket)
+	lanes.insert(4, lanes[3].duplicate())
+	lanes.insert(5, SplineLane.new())
+	lanes[3].width = 1.2
+	lanes[4].width = lanes[5].width
+	lanes[5].turns = SplineLane.TURN_LEFT
 	avenue.lanes = lanes
-	avenue.point_hidden_lanes = [8 | 32, 8, 32, 8 | 32, 8 | 32]
+	avenue.point_hidden_lanes = [1 << 5, 1 << 4, 1 << 5, 1 << 5, 1 << 5]
 	avenue.name = "Avenue"
 	var street := Towns.road([Vector3(0, 0.2, -60), Vector3(0, 0.2, 60)], 7, "street")
 	street.name = "Street"

@@ -78,6 +78,9 @@ impl Placer<'_> {
         let mut start = span.start;
         while start < span.end() {
             let end = next_key(keys, start, span).unwrap_or(span.end());
+            if self.path.has_hidden_lanes() && self.path.is_tapering(start) {
+                self.run = None;
+            }
             let cell = Cell::with_channels(span, Interval::new(start, end), &self.path.channels, &self.limits);
             self.place(span, index, &cell)?;
             start = end;

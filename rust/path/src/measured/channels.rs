@@ -115,6 +115,7 @@ impl Channels {
     fn gather_keys(&mut self) {
         let shaping = [Attribute::Size, Attribute::Width, Attribute::Bank].map(|attribute| &self[attribute]);
         self.keys = shaping.into_iter().chain(&self.rolls).chain([&self.shift]).flat_map(Channel::distances).collect();
+        self.keys.extend(lanes::taper_steps(&self.lane_keys));
         self.keys.sort_by(f64::total_cmp);
         self.keys.dedup();
     }

@@ -12,6 +12,9 @@ const TAPER_RATE: f32 = 8.0;
 /// A taper takes at most this fraction of the leg on each side of its point.
 const MAX_TAPER_FRACTION: f64 = 0.45;
 
+/// The straight steps in which a taper is drawn, at least.
+const TAPER_STEPS: u32 = 8;
+
 /// What a path needs to know of its lanes. With none of them hidden, they are centred on it.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct LaneWidths {
@@ -109,10 +112,11 @@ pub(super) fn keys(path: &Path, points: &ControlPoints, lanes: &LaneWidths, warn
     let [first, last] = [legs[0], legs[legs.len() - 1]];
     let mut keys = vec![LaneKey { distance: first.range.start - 1.0, hidden: first.hidden }];
     for [before, after] in legs.array_windows().filter(|[before, after]| before.hidden != after.hidden) {
-        let changing = (0..lanes.count).filter(|lane| (before.hidden ^ after.hidden) >> lane & 1 == 1);
-        let moves = changing.fold([0.0; 2], |sums, lane| [0, 1].map(|side| sums[side] + lanes.lanes[lane][side]));
+        let [opening, closing] = [before.hidden & !after.hidden, after.hidden & !before.hidden];
+        let [whole, moved] = [[0, 0], [opening, closing]].map(|masks| masks.map(|mask| lanes.edges(mask)));
+        let moves = whole.as_flattened().iter().zip(moved.as_flattened()).map(|(from, to)| (to - from).abs());
         let room = MAX_TAPER_FRACTION * before.range.length().min(after.range.length());
-        let half = f64::from(0.5 * TAPER_RATE * f32::max(moves[0], moves[1])).min(room);
+        let half = f64::from(0.5 * TAPER_RATE * moves.fold(0.0, f32::max)).min(room);
         keys.push(LaneKey { distance: after.range.start - half, hidden: before.hidden });
         keys.push(LaneKey { distance: after.range.start + half, hidden: after.hidden });
     }
@@ -120,7 +124,20 @@ pub(super) fn keys(path: &Path, points: &ControlPoints, lanes: &LaneWidths, warn
     keys
 }
 
+/// Where a mesh needs rings in the tapers. The edges do not tell, since one lane may open as another closes.
+pub(super) fn taper_steps(keys: &[LaneKey]) -> impl Iterator<Item = f64> {
+    let tapers = keys.array_windows().map(taper_between).filter(|taper| taper.hidden[0] != taper.hidden[1]);
+    tapers.flat_map(|taper| (0..=TAPER_STEPS).map(move |step| taper.range.after_steps(step.into(), TAPER_STEPS.into())))
+}
+
 impl Path {
+    /// Whether a lane opens or closes at a distance, or just before it.
+    pub(crate) fn is_tapering(&self, distance: f64) -> bool {
+        let margin = super::margin(self, distance);
+        let tapers = [distance - margin, distance + margin].map(|near| self.taper_at(near));
+        tapers.iter().any(|taper| taper.hidden[0] != taper.hidden[1])
+    }
+
     pub fn has_hidden_lanes(&self) -> bool {
         !self.channels.lane_keys.is_empty()
     }

@@ -65,8 +65,8 @@ impl Painter<'_> {
         }
     }
 
-    /// Carries the colour of the main road's cycle lanes through.
-    pub(super) fn add_cycle_lanes(&mut self, main: [usize; 2], has_crossing: [bool; 2]) {
+    /// Carries the colour of the main road's cycle lanes through, and of a median that does not open.
+    pub(super) fn add_lane_colours(&mut self, main: [usize; 2], has_crossing: [bool; 2]) {
         let arms = main.map(|arm| &self.junction.arms[arm]);
         let (road, hidden) = (&arms[0].road, arms[0].hidden_lanes | arms[1].hidden_lanes);
         let row = road.lane_row(self.junction.keeps_left);
@@ -75,9 +75,11 @@ impl Painter<'_> {
         if arms[0].part != arms[1].part || (range.end > range.start) == arms[0].leaves_forward {
             return;
         }
+        let is_divided = self.junction.closed_median(arms[0].part).is_some();
         for lane in row.open(hidden) {
             let Lane { kind, material, width, height, .. } = row.0[lane];
-            if kind == LaneKind::Cycle && material != MaterialId::default() && height == 0.0 {
+            let runs_on = kind == LaneKind::Cycle || (kind == LaneKind::Median && is_divided);
+            if runs_on && material != MaterialId::default() && height == 0.0 {
                 let points: Vec<DVec2> =
                     road.line(range, |distance| road.across(lane, distance)).into_iter().map(on_map).collect();
                 // It lies as high as the paint, so it keeps off the lines at its sides.

@@ -58,7 +58,7 @@ impl Junction {
         }
         if let Some(main) = main {
             painter.add_through_lines(main, main.map(|arm| has_crossing[arm]));
-            painter.add_cycle_lanes(main, main.map(|arm| has_crossing[arm]));
+            painter.add_lane_colours(main, main.map(|arm| has_crossing[arm]));
         }
         if !self.is_roundabout() && !self.is_level_crossing() {
             painter.add_other_lines(main);

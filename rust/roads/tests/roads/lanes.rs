@@ -81,6 +81,21 @@ fn a_hidden_lane_tapers_and_only_its_own_side_moves() {
 }
 
 #[test]
+fn a_pocket_takes_the_place_of_a_median_and_no_kerb_moves() {
+    let row = [BACKWARD, RAISED, Lane { width: 3.0, ..RAISED }, FORWARD, FORWARD];
+    let streets = Streets::of(vec![with_masks(painted(with_lanes(flat(1.0), &row)), [8, 4, 8, 8])]);
+    let [decks, median, paint] =
+        [streets.decks(), streets.built(MEDIAN), streets.built(PAINT)].map(|built| Tops::of(&built));
+    for x in (-145..145).map(|x| f64::from(x) + 0.3) {
+        assert_eq!([-7.01, -6.99, 3.99, 4.01].map(|z| decks.covers(x, z)), [false, true, true, false], "{x}");
+        // Each taper is 8 times 3 m long.
+        let along = ((x.abs() - 38.0) / 24.0).clamp(0.0, 1.0);
+        let edge = -2.0 + 3.0 * along * along * (3.0 - 2.0 * along);
+        assert!(median.covers(x, edge - 0.25) && !median.covers(x, edge + 0.05) && paint.covers(x, edge + 0.3), "{x}");
+    }
+}
+
+#[test]
 fn lanes_that_cannot_be_built_are_named() {
     let (mut style, mut warnings) = (flat(1.0), Warnings::default());
     style.set_lanes(

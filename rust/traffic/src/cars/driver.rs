@@ -57,6 +57,8 @@ pub(super) struct Pending {
 #[derive(Clone, Copy)]
 pub(super) struct Goal {
     pub position: DVec3,
+    /// How far that was from the nearest lane, when it was given.
+    pub gap: f64,
     /// On the last lane of the route.
     pub distance: f64,
     /// Known once that lane is among the legs.

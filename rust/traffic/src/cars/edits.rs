@@ -11,7 +11,7 @@ use super::{CarId, Cars};
 use crate::lanes::{LaneId, Lanes};
 use crate::routes::RouteLeg;
 
-/// Metres. A driver follows a road that has moved by less, and otherwise stays where it is.
+/// Metres. A driver and its goal follow a road that has moved by less. Otherwise the one stays where it is, and the other is lost.
 const FOLLOWS_ROAD: f64 = 10.0;
 
 impl Cars {
@@ -57,7 +57,11 @@ impl Cars {
         }
         for id in lost {
             self.with_driver(id, |cars, driver| {
-                if driver.goal.is_some_and(|goal| !cars.head_for(driver, goal)) {
+                let goal = driver.goal;
+                let is_lost = |goal: super::Goal| {
+                    cars.gap_to_road(goal.position) > goal.gap + FOLLOWS_ROAD || !cars.head_for(driver, goal)
+                };
+                if goal.is_some_and(is_lost) {
                     cars.wander(driver);
                     (driver.has_lost_route, driver.is_at_end) = (true, false);
                 }

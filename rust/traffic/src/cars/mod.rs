@@ -96,6 +96,7 @@ impl Cars {
         let seed = mix(pose.position.to_array().map(f64::to_bits));
         let mut driver =
             Box::new(Driver { id, speed, top_speed: speed, spacing, seed, origin: pose, ..Driver::default() });
+        driver.speed = self.lanes()[spot.lane].speed_limit.map_or(speed, |limit| speed.min(limit));
         self.seat(&mut driver, spot);
         self.drivers[id as usize] = Some(driver);
         self.ids.insert(key, id);
@@ -174,7 +175,10 @@ impl Cars {
         let Some(&id) = self.ids.get(&key) else { return false };
         let set = |cars: &mut Self, driver: &mut Driver| {
             let is_set = match position {
-                Some(position) => cars.head_for(driver, Goal { position, distance: 0.0, odometer: None }),
+                Some(position) => cars.head_for(
+                    driver,
+                    Goal { position, gap: cars.gap_to_road(position), distance: 0.0, odometer: None },
+                ),
                 None => {
                     cars.wander(driver);
                     true
@@ -184,6 +188,10 @@ impl Cars {
             is_set
         };
         self.with_driver(id, set).unwrap_or(false)
+    }
+
+    fn gap_to_road(&self, position: DVec3) -> f64 {
+        self.lanes().spots_near(position, Some(false)).first().map_or(f64::INFINITY, |near| near.gap)
     }
 
     pub fn set_obstacles(&mut self, obstacles: Vec<DVec3>) {

@@ -40,11 +40,14 @@ impl LaneRow<'_> {
                 _ if has(LaneKind::Parking) => LineKind::Parking,
                 _ => LineKind::Edge,
             };
-            // A lane that is tapering away between the two belongs with the one that runs its way.
-            let belongs_left =
-                self.0[left + 1].backward == on_left.backward && on_left.is_driven() && kind != LineKind::Lane;
+            // A lane that is tapering away between the two belongs with the one that it is like.
+            let belongs_left = |lane: &Lane| {
+                kind != LineKind::Lane
+                    && lane.kind == on_left.kind
+                    && (!lane.is_driven() || lane.backward == on_left.backward)
+            };
+            let boundary = (left + 1..right).find(|&lane| !belongs_left(&self.0[lane])).unwrap_or(right);
             let inset = f64::from(i8::from(on_left.height > 0.0) - i8::from(on_right.height > 0.0));
-            let boundary = if belongs_left || on_right.height > 0.0 { right } else { left + 1 };
             Some(LaneLine { boundary, kind, inset })
         };
         open.array_windows().filter_map(line).collect()

@@ -154,21 +154,22 @@ impl LaneRow<'_> {
         left / all
     }
 
-    /// Hiding a lane moves the edge on its side of the path. One on the path belongs with the lanes that run its way, and a
-    /// median there to both sides.
+    /// Where the two directions part, in lanes from the middle of the first. None unless the road has two carriageways.
+    fn divide(&self) -> Option<f64> {
+        let driven: Vec<usize> = (0..self.0.len()).filter(|&lane| self.0[lane].is_driven()).collect();
+        let mut opposed =
+            driven.array_windows().filter(|&&[left, right]| self.0[left].backward != self.0[right].backward);
+        let [left, right] = opposed.next().filter(|_| opposed.next().is_none())?;
+        Some(0.5 * (left + right) as f64)
+    }
+
+    /// Hiding a lane moves the edge of its own carriageway, or on a one-way road the nearer edge. One in the very middle moves both.
     pub(super) fn widths(&self) -> LaneWidths {
         let mut widths = LaneWidths { count: self.0.len(), ..LaneWidths::default() };
-        let mut left = -0.5 * self.0.iter().map(|lane| lane.width).sum::<f64>();
+        let (divide, mut left) = (self.divide(), -0.5 * self.0.iter().map(|lane| lane.width).sum::<f64>());
         for (index, lane) in self.0.iter().enumerate() {
-            let middle = left + 0.5 * lane.width;
-            let runs_alike = |other: &Lane| other.is_driven() && other.backward == lane.backward;
-            let share_of_left = if middle.abs() > ON_THE_PATH {
-                f64::from(middle < 0.0)
-            } else if lane.is_driven() {
-                f64::from(!self.0[index + 1..].iter().any(runs_alike))
-            } else {
-                0.5
-            };
+            let to_the_right = divide.map_or(left + 0.5 * lane.width, |divide| index as f64 - divide);
+            let share_of_left = if to_the_right.abs() > ON_THE_PATH { f64::from(to_the_right < 0.0) } else { 0.5 };
             widths.lanes[index] = [share_of_left, 1.0 - share_of_left].map(|share| (share * lane.width) as f32);
             left += lane.width;
         }

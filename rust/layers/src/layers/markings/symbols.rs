@@ -55,9 +55,9 @@ impl Canvas<'_> {
         marked.flat_map(move |(index, lane)| {
             let end = End::ahead(!lane.backward);
             let distances = ARROW_DISTANCES.map(|before| part.at(end) - end.outward() * before);
-            let is_open = move |distance: f64| self.path.taper_at(distance).openness(index, distance) > 0.9;
+            let openness = move |distance: f64| self.path.taper_at(distance).openness(index, distance);
             let fits = move |&distance: &f64| {
-                mouths[end] && part.contains(distance) && is_open(distance) && is_open(part.at(end))
+                mouths[end] && part.contains(distance) && openness(distance) > 0.9 && openness(part.at(end)) > 0.5
             };
             distances.into_iter().filter(fits).map(move |distance| {
                 let scale = (self.lane_width(index, distance) / ARROW_LANE_WIDTH).min(1.0);
