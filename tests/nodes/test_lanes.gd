@@ -35,6 +35,14 @@ func test_the_width_is_the_sum_of_the_lanes_and_follows_an_edit() -> void:
 	check_near(check_mesh(road.mesh, false).area, 1500, 0.1)
 
 
+func test_every_turn_may_be_given_as_minus_one() -> void:
+	var road: MeshSpline = add(Splines.road(ROW))
+	road.lanes = _lanes([3])
+	road.lanes[0].turns = -1
+	await frames()
+	check_eq([road.lanes[0].turns, road.get_warnings()], [-1, PackedStringArray()])
+
+
 func test_a_pocket_is_the_same_from_points_and_from_an_array_and_is_saved() -> void:
 	var roads := [Splines.road(ROW), Splines.with_children(Splines.road([]), ROW, SplinePoint)]
 	roads[0].point_hidden_lanes = [4, 0, 4, 4]

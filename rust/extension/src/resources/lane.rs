@@ -20,7 +20,7 @@ inspected! {
         backward: bool = false,
         /// The ways that it may take at a junction, as `TURN_` flags. They are painted on it. None means any.
         #[export(flags = (Left = 1, Straight = 2, Right = 4))]
-        turns: u32 = 0,
+        turns: i64 = 0,
         /// The most that drivers do in it. 14 is 50 km/h. Zero is no limit.
         #[export(range = (0.0, 50.0, 0.1, or_greater, suffix = "m/s"))]
         speed_limit: f64 = 0.0,
