@@ -1,10 +1,10 @@
 //! What a layer is told when it is planned.
 
 use splineworks_mesh::{Clearing, ClearingKind, Passing, Slide};
-use splineworks_path::{Accuracy, Alignment, Interval, Path};
+use splineworks_path::{Accuracy, Alignment, End, Interval, Path};
 
 use super::{Placing, Role, Style};
-use crate::sweep::{CrossSection, Mouths, Sweep};
+use crate::sweep::{ClearedMouth, CrossSection, Mouths, Sweep};
 
 /// One copy of a layer, placed on one segment.
 #[derive(Clone, Copy)]
@@ -44,9 +44,20 @@ impl LayerContext<'_> {
     pub(crate) fn gaps(&self) -> Vec<Interval> {
         let mut gaps = self.path.gaps(self.mask);
         gaps.extend(self.junction_gaps.iter().chain(self.stops));
-        let clearings = self.clearings.iter().filter(|clearing| clearing.kind != ClearingKind::Span);
-        gaps.extend(clearings.map(|clearing| clearing.range));
+        gaps.extend(self.cleared());
         Interval::merged(gaps)
+    }
+
+    fn cleared(&self) -> impl Iterator<Item = Interval> {
+        self.clearings.iter().filter(|clearing| clearing.kind != ClearingKind::Span).map(|clearing| clearing.range)
+    }
+
+    fn cleared_mouths(&self) -> Vec<ClearedMouth> {
+        let mouths =
+            self.junction_gaps.iter().flat_map(|gap| End::BOTH.map(|end| ClearedMouth { distance: gap.at(end), end }));
+        let is_hidden = |distance: f64| self.path.gaps(self.mask).iter().any(|gap| gap.contains(distance));
+        let is_cleared = |distance: f64| self.cleared().any(|range| range.contains(distance));
+        mouths.filter(|mouth| is_cleared(mouth.distance) && !is_hidden(mouth.distance)).collect()
     }
 
     /// Whether some layer of the style has posts, at which the tiles of the other layers must then meet.
@@ -65,6 +76,7 @@ impl LayerContext<'_> {
             mouths: Mouths {
                 distances: self.junction_gaps.iter().flat_map(|opening| opening.ends()).collect(),
                 are_open: turns_corners,
+                cleared: self.cleared_mouths(),
             },
             overhangs: false,
             shaping: None,

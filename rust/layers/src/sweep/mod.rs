@@ -33,7 +33,7 @@ const MAX_SPLITS: u8 = 3;
 /// A fraction of the product of two edges. A triangle whose area along its normals is smaller is flat, or flipped.
 const MIN_FACING: f32 = 1e-6;
 
-/// A cap for the mesh beyond a seam, which is left open when the turn on this side is removed.
+/// A cap for the mesh beyond a seam or a mouth, which is left open when what lay on this side is removed.
 struct SeamCap {
     ring: Ring,
     end: End,
@@ -53,6 +53,15 @@ pub struct Mouths {
     pub distances: Vec<f64>,
     /// The junction carries the sweep on, so it has no caps there.
     pub are_open: bool,
+    /// The junctions that carry it on, though it is cleared away on this side of the mouth.
+    pub cleared: Vec<ClearedMouth>,
+}
+
+#[derive(Clone, Copy)]
+pub struct ClearedMouth {
+    pub distance: f64,
+    /// Which end of the junction's gap it is.
+    pub end: End,
 }
 
 pub struct Sweep {
@@ -105,7 +114,12 @@ impl Sweep {
         }
         // A loop that has lost both sides of its seam has nothing there to close.
         if layout.is_loop() && seam_caps.len() == 2 {
-            return Ok(());
+            seam_caps.clear();
+        }
+        for &ClearedMouth { distance, end } in &self.mouths.cleared {
+            if self.mouths.are_open && reach.contains(distance) && planner.shows(distance) {
+                seam_caps.push(SeamCap { ring: self.mouth_ring(path, distance), end });
+            }
         }
         let drape = Drape::new(path, planner.next, self.alignment);
         for SeamCap { ring, end } in &seam_caps {
