@@ -20,54 +20,57 @@ const NOSE_CLEARANCE: f64 = 0.4;
 const MERGING_DASHES: DashPattern = DashPattern { dash: 1.0, gap: 1.0 };
 
 impl Painter<'_> {
-    pub(super) fn add_gores(&mut self, main: Option<[usize; 2]>) {
+    /// For the kerb from the left of one arm to the right of another, looking outward. None if they are no fork.
+    pub(super) fn add_gore(&mut self, numbers: [usize; 2], main: Option<[usize; 2]>) -> Option<()> {
         let junction = self.junction;
-        for numbers in junction.shape().outline.all_kerbs().filter_map(|kerb| kerb.arms) {
-            let arms = numbers.map(|arm| &junction.arms[arm]);
-            let is_fork =
-                arms[0].outward().dot(arms[1].outward()) > RAMP_COS && arms.iter().any(|arm| arm.road.is_one_way());
-            let Some(markings) = arms.iter().find_map(|arm| arm.road.markings).filter(|_| is_fork) else { continue };
-            // The kerb runs from the left of the first arm to the right of the second, looking outward.
-            let edges = End::BOTH.map(|end| self.edge_inward(arms[end], end == End::Start));
-            let Some(tips) = first_crossing(&edges) else { continue };
-            let enters = arms.map(|arm| arm.lanes(true, junction.keeps_left).is_empty());
-            if arms.iter().all(|arm| arm.road.is_one_way()) && enters[0] != enters[1] {
-                self.add_centre_line(
-                    &edges,
-                    tips,
-                    arms[0].section.half_width().min(arms[1].section.half_width()),
-                    &markings,
-                );
-            }
-            self.add_hatching(&edges, tips, &markings);
-            let is_main = numbers.map(|arm| main.is_some_and(|main| main.contains(&arm)));
-            if let Some(host) = End::BOTH.into_iter().find(|&end| is_main[end] && !is_main[end.opposite()]) {
-                self.add_merging_line(arms[host], host, &edges[host], tips[host], &markings);
-            }
+        let arms = numbers.map(|arm| &junction.arms[arm]);
+        let is_fork =
+            arms[0].outward().dot(arms[1].outward()) > RAMP_COS && arms.iter().any(|arm| arm.road.is_one_way());
+        let markings = arms.iter().find_map(|arm| arm.road.markings).filter(|_| is_fork)?;
+        let insets = End::BOTH.map(|end| arms[end].edge_line_inset(end, junction.keeps_left));
+        let edges = End::BOTH.map(|end| self.edge_inward(arms[end], end, insets[end].unwrap_or(0.0)));
+        let tips = first_crossing(&edges)?;
+        let enters = arms.map(|arm| arm.lanes(true, junction.keeps_left).is_empty());
+        if arms.iter().all(|arm| arm.road.is_one_way()) && enters[0] != enters[1] {
+            let overlap = arms[0].section.half_width().min(arms[1].section.half_width());
+            self.add_centre_line(&edges, tips, overlap, &markings);
         }
+        let length = self.add_hatching(&edges, tips, &markings);
+        for end in End::BOTH {
+            // A road's own line runs on from its mouth. Without one, the gore's side stops at the nose.
+            let start = if insets[end].is_some() { 0.0 } else { tips[end] - length };
+            let points: Vec<DVec2> = edges[end].between(Interval::new(start, tips[end])).map(on_map).collect();
+            self.stripe(markings.material, &points, 0.0, markings.line_width, DashPattern::UNBROKEN);
+        }
+        let is_main = numbers.map(|arm| main.is_some_and(|main| main.contains(&arm)));
+        if let Some(host) = End::BOTH.into_iter().find(|&end| is_main[end] && !is_main[end.opposite()]) {
+            self.add_merging_line(arms[host], host, &edges[host], tips[host], insets[host].unwrap_or(0.0), &markings);
+        }
+        Some(())
     }
 
-    /// One edge of an arm's road, from its mouth across the junction, at zero height.
-    fn edge_inward(&self, arm: &Arm, is_left: bool) -> Polyline {
+    /// A line some metres inside the edge of an arm's road that a kerb starts or ends on. It runs from the mouth across the
+    /// junction, at zero height.
+    fn edge_inward(&self, arm: &Arm, kerb_end: End, inset: f64) -> Polyline {
         let far_end = self.junction.parts[arm.part].extent.at(End::ahead(!arm.leaves_forward));
-        let across = if is_left == arm.leaves_forward { 0.0 } else { 1.0 };
-        let points = arm.road.line(Interval::new(arm.section.distance, far_end), |_| across);
+        let across = |distance: f64| {
+            let fraction = (0.5 * inset / arm.road.section(distance).half_width()).min(0.5);
+            if arm.has_kerb_on_left(kerb_end) { fraction } else { 1.0 - fraction }
+        };
+        let points = arm.road.line(Interval::new(arm.section.distance, far_end), across);
         Polyline::new(points.into_iter().map(|point| at_height(on_map(point), 0.0)))
     }
 
-    /// From the tip, where the edges cross, back to the nose.
-    fn add_hatching(&mut self, edges: &[Polyline; 2], tips: [f64; 2], markings: &MarkingsLayer) {
+    /// From the tip, where the edges cross, back to the nose. Returns how far that is.
+    fn add_hatching(&mut self, edges: &[Polyline; 2], tips: [f64; 2], markings: &MarkingsLayer) -> f64 {
+        let outline = &self.junction.shape().outline;
         let across = |back: f64| [0, 1].map(|edge| on_map(edges[edge].at(tips[edge] - back)));
         let is_paved = |&back: &f64| {
-            self.junction.shape().outline.holds(across(back)[0].midpoint(across(back)[1]), NOSE_CLEARANCE)
+            let [one, other] = across(back);
+            [0.25, 0.5, 0.75].iter().all(|&fraction| outline.holds(one.lerp(other, fraction), NOSE_CLEARANCE))
         };
         let steps = (0..(tips[0].min(tips[1]) / STEP) as u32).map(|step| STEP * f64::from(step));
-        let backs: Vec<f64> = steps.take_while(is_paved).collect();
-        let &[_, .., length] = &backs[..] else { return };
-        for edge in 0..2 {
-            let points: Vec<DVec2> = backs.iter().map(|&back| across(back)[edge]).collect();
-            self.stripe(markings.material, &points, 0.0, markings.line_width, DashPattern::UNBROKEN);
-        }
+        let length = steps.take_while(is_paved).last().unwrap_or(0.0);
         for back in (1..=(length / BAR_SPACING) as u32).map(|bar| BAR_SPACING * f64::from(bar)) {
             let gap = across(back)[0].distance(across(back)[1]);
             if gap > LEAST_GAP {
@@ -76,6 +79,7 @@ impl Painter<'_> {
                 self.stripe(markings.material, &ends, 0.0, BAR_WIDTH, DashPattern::UNBROKEN);
             }
         }
+        length
     }
 
     /// Between the two sides of a dual carriageway, from the tip for as long as they overlap by less than `overlap`.
@@ -91,14 +95,22 @@ impl Painter<'_> {
     }
 
     /// Along the main road's edge, for as long as there is paving beyond it. A shoulder has a line of its own.
-    fn add_merging_line(&mut self, host: &Arm, end: End, edge: &Polyline, tip: f64, markings: &MarkingsLayer) {
+    fn add_merging_line(
+        &mut self,
+        host: &Arm,
+        end: End,
+        edge: &Polyline,
+        tip: f64,
+        inset: f64,
+        markings: &MarkingsLayer,
+    ) {
         if host.road.lane_row(self.junction.keeps_left).0.iter().any(|lane| lane.kind == LaneKind::Shoulder) {
             return;
         }
         let steps = (0..((edge.length() - tip) / STEP) as u32).map(|step| tip + STEP * f64::from(step));
         let outward = |distance: f64| flat::right_of(on_map(edge.direction(distance))) * end.pick(1.0, -1.0);
         let is_open = |&distance: &f64| {
-            self.junction.shape().outline.holds(on_map(edge.at(distance)) + outward(distance) * 0.1, 0.0)
+            self.junction.shape().outline.holds(on_map(edge.at(distance)) + outward(distance) * (inset + 0.1), 0.0)
         };
         let points: Vec<DVec2> = steps.take_while(is_open).map(|distance| on_map(edge.at(distance))).collect();
         if points.len() > 1 {

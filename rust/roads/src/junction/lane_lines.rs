@@ -52,8 +52,7 @@ impl Painter<'_> {
                 };
                 junction.trajectory([point(arms[0], &first.line), point(arms[1], &second.line)], &runs)
             };
-            let [start, end] =
-                has_crossing.map(|has_crossing| if has_crossing { CROSSING_ROOM + CROSSING_MARGIN } else { 0.0 });
+            let [start, end] = has_crossing.map(room_for_crossing);
             let points: Vec<DVec2> = line.between(Interval::new(start, line.length() - end)).map(on_map).collect();
             let is_reversed = arms[0].leaves_forward != arms[0].road.is_mirrored();
             let aside = first.line.inset * markings.inset() * if is_reversed { -1.0 } else { 1.0 };
@@ -70,7 +69,7 @@ impl Painter<'_> {
         let arms = main.map(|arm| &self.junction.arms[arm]);
         let (road, hidden) = (&arms[0].road, arms[0].hidden_lanes | arms[1].hidden_lanes);
         let row = road.lane_row(self.junction.keeps_left);
-        let margins = has_crossing.map(|has_crossing| if has_crossing { CROSSING_ROOM + CROSSING_MARGIN } else { 0.0 });
+        let margins = has_crossing.map(room_for_crossing);
         let range = Interval::from_fn(|end| arms[end].distance_inside(margins[end]));
         if arms[0].part != arms[1].part || (range.end > range.start) == arms[0].leaves_forward {
             return;
@@ -176,6 +175,11 @@ impl Arm {
     fn boundary(&self, boundary: usize) -> f64 {
         self.road.boundary(boundary, self.section.distance)
     }
+}
+
+/// The metres from a mouth that lines along the road keep out of.
+fn room_for_crossing(has_crossing: bool) -> f64 {
+    if has_crossing { CROSSING_ROOM + CROSSING_MARGIN } else { 0.0 }
 }
 
 fn is_centre(kind: LineKind) -> bool {

@@ -1,13 +1,14 @@
 //! The paint on a junction: stop and give-way lines, crossings and edge lines.
 
-use glam::DVec2;
-use splineworks_layers::MarkingsLayer;
+use glam::{DVec2, DVec3};
+use splineworks_layers::{LaneKind, MarkingsLayer};
 use splineworks_mesh::paint::{DashPattern, Row, Stripe, dashes};
 use splineworks_mesh::{MaterialId, Mesh};
-use splineworks_path::{End, Interval, Side};
+use splineworks_path::{End, Interval, Polyline, Side};
 
+use super::outline::Kerb;
 use super::{Arm, Control, Junction};
-use crate::flat::{self, on_map, right_of};
+use crate::flat::{self, at_height, eased, on_map, right_of};
 
 /// In metres from a mouth into the junction: the middle of a stop line, and both ends of a crossing's bars.
 const STOP_LINE: f64 = 0.25;
@@ -20,6 +21,8 @@ const LANDING: f64 = 1.0;
 const LEAST_STRIPE: f64 = 0.05;
 /// The cosine of 35 degrees. Roads that part at less have a gore between them.
 pub(super) const RAMP_COS: f64 = 0.82;
+/// The metres between the points of an edge line that moves sideways.
+const EASING_STEP: f64 = 2.0;
 const BAR_WIDTH: f64 = 0.5;
 const STOP_WIDTH: f64 = 0.35;
 const GIVE_WAY_DASHES: DashPattern = DashPattern { dash: 0.55, gap: 0.35 };
@@ -60,11 +63,16 @@ impl Junction {
             painter.add_through_lines(main, main.map(|arm| has_crossing[arm]));
             painter.add_lane_colours(main, main.map(|arm| has_crossing[arm]));
         }
-        if !self.is_roundabout() && !self.is_level_crossing() {
+        let may_have_gores = !self.is_roundabout() && !self.is_level_crossing();
+        if may_have_gores {
             painter.add_other_lines(main);
-            painter.add_gores(main);
         }
-        painter.add_edge_lines();
+        for kerb in self.shape().outline.all_kerbs() {
+            let gore = kerb.arms.filter(|_| may_have_gores).and_then(|arms| painter.add_gore(arms, main));
+            if gore.is_none() {
+                painter.add_edge_line(kerb);
+            }
+        }
         painter.meshes
     }
 
@@ -145,19 +153,46 @@ impl Painter<'_> {
         self.stripe(markings.material, &ends, 0.0, STOP_WIDTH, pattern);
     }
 
-    fn add_edge_lines(&mut self) {
+    /// It eases from its place on one road to its place on the next, which may be inside a shoulder.
+    fn add_edge_line(&mut self, kerb: &Kerb) {
         let junction = self.junction;
-        for kerb in junction.shape().outline.all_kerbs() {
-            let roads = kerb.arms.map_or([junction.main_road(); 2], |arms| arms.map(|arm| &*junction.arms[arm].road));
-            if let Some(markings) = roads.iter().find_map(|road| road.markings.filter(|markings| markings.edge_lines)) {
-                self.stripe(
-                    markings.material,
-                    &kerb.points,
-                    -markings.inset(),
-                    markings.line_width,
-                    DashPattern::UNBROKEN,
-                );
-            }
+        let arms = kerb.arms.map(|arms| arms.map(|arm| &junction.arms[arm]));
+        let roads = arms.map_or([junction.main_road(); 2], |arms| arms.map(|arm| &*arm.road));
+        let Some(markings) = roads.iter().find_map(|road| road.markings.filter(|markings| markings.edge_lines)) else {
+            return;
+        };
+        let inset = |end: End| arms.and_then(|arms| arms[end].edge_line_inset(end, junction.keeps_left));
+        let insets = Interval::from_fn(|end| inset(end).unwrap_or(markings.inset()));
+        let mut points = kerb.points.clone();
+        if insets.start != insets.end {
+            let line =
+                Polyline::new(flat::divided(&points, EASING_STEP).into_iter().map(|point| at_height(point, 0.0)));
+            let eased_in = |(&point, &distance): (&DVec3, &f64)| {
+                let further = insets.lerp(eased(distance / line.length())) - insets.start;
+                on_map(point) - right_of(on_map(line.direction(distance))) * further
+            };
+            points = line.points.iter().zip(&line.distances).map(eased_in).collect();
         }
+        self.stripe(markings.material, &points, -insets.start, markings.line_width, DashPattern::UNBROKEN);
+    }
+}
+
+impl Arm {
+    /// Whether the kerb that starts or ends at this arm is on the left of its road.
+    pub(super) fn has_kerb_on_left(&self, kerb_end: End) -> bool {
+        (kerb_end == End::Start) == self.leaves_forward
+    }
+
+    /// The metres from that kerb to the road's outermost line, if it has an edge line or a shoulder.
+    pub(super) fn edge_line_inset(&self, kerb_end: End, keeps_left: bool) -> Option<f64> {
+        let markings = self.road.markings?;
+        if markings.edge_lines {
+            return Some(markings.inset());
+        }
+        let row = self.road.lane_row(keeps_left);
+        let mut open = row.open(self.hidden_lanes);
+        let outermost =
+            if self.has_kerb_on_left(kerb_end) != self.road.is_mirrored() { open.next() } else { open.last() }?;
+        (row.0[outermost].kind == LaneKind::Shoulder).then(|| self.road.lane_width(outermost, self.section.distance))
     }
 }
