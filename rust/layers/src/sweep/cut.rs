@@ -1,7 +1,7 @@
 //! What other crates read of a sweep: its rings, and its vertices where a junction cuts it.
 
 use glam::{Vec2, Vec3A};
-use splineworks_mesh::{Column, MaterialId, Mesh, Vertex, vertex_on};
+use splineworks_mesh::{Column, MaterialId, Mesh, VMap, Vertex, vertex_on};
 use splineworks_path::limits::Budget;
 use splineworks_path::{End, Interval, Path, Result, Ring, Rings};
 
@@ -13,7 +13,7 @@ use super::drape::Drape;
 pub struct CutStrip {
     pub columns: Vec<(Column, Vertex)>,
     pub material: MaterialId,
-    pub v_per_metre: f32,
+    pub v: VMap,
 }
 
 impl Sweep {
@@ -63,7 +63,7 @@ impl Sweep {
                     _ => strips.push(CutStrip {
                         columns: vec![(*column, vertex)],
                         material: surface.material,
-                        v_per_metre: surface.v.per_metre.abs() as f32,
+                        v: surface.v,
                     }),
                 }
             }

@@ -98,6 +98,8 @@ pub struct Band {
     pub(crate) attributes: Option<RingAttributes>,
     /// Set if the band is draped, and indexed like `all_rings`.
     pub lifts: Option<Arc<Lifts>>,
+    /// The positions on the first of `all_rings` and on the last, where it must meet other meshes bit for bit.
+    pub pinned_ends: Option<Arc<[Vec<Vec3>; 2]>>,
     pub(crate) unwrap: Option<Arc<Unwrap>>,
     /// Each triangle has vertices of its own, and is shaded flat.
     pub is_faceted: bool,
@@ -121,6 +123,7 @@ impl Band {
             v,
             attributes: None,
             lifts: None,
+            pinned_ends: None,
             unwrap: None,
             is_faceted: false,
             max_stray: f32::INFINITY,
@@ -131,7 +134,8 @@ impl Band {
     }
 
     /// The part from one ring to another, both included.
-    pub(crate) fn between(&self, [first, last]: [usize; 2]) -> Self {
+    #[must_use]
+    pub fn between(&self, [first, last]: [usize; 2]) -> Self {
         let range = self.range.start + first..self.range.start + last + 1;
         Self { rows: self.all_rings.row_count(range.clone()), range, ..self.clone() }
     }
@@ -183,6 +187,14 @@ impl Band {
         Counts { vertices, triangles }
     }
 
+    /// The index and position of each vertex that is pinned.
+    pub(crate) fn pinned(&self) -> impl Iterator<Item = (usize, Vec3)> {
+        let ends = self.pinned_ends.iter().flat_map(|ends| [0, self.all_rings.len() - 1].into_iter().zip(&**ends));
+        ends.filter(|(ring, _)| self.range.contains(ring)).flat_map(|(ring, positions)| {
+            ((ring - self.range.start) * positions.len()..).zip(positions.iter().copied())
+        })
+    }
+
     /// How far draping lifts one vertex.
     #[inline(always)]
     pub(crate) fn lift(&self, ring: usize, column: usize) -> f32 {
@@ -227,6 +239,9 @@ impl Band {
                 )
             }));
         }
+        for (vertex, position) in self.pinned() {
+            positions[vertex] = position;
+        }
         positions
     }
 
@@ -254,6 +269,9 @@ impl Band {
                 }
                 if self.v.is_swapped { vertex.with_swapped_uv() } else { vertex }
             }));
+        }
+        for (vertex, position) in self.pinned() {
+            vertices[vertex].position = position;
         }
         let mesh = Mesh { vertices, triangles: self.triangles(), has_colors: false };
         if self.is_faceted { mesh.faceted() } else { mesh }

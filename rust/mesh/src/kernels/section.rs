@@ -117,6 +117,14 @@ impl Section {
         Self { morph: Some(morph), ..Self::with_columns(&shapes.concat(), columns, edges) }
     }
 
+    /// From columns that are already made. If it has `last` ones, it turns into those over their range of distances.
+    pub fn of_columns(columns: Vec<Column>, edges: Vec<u32>, last: Option<(&[Column], Interval)>) -> Self {
+        let morph = last.map(|(last, range)| Morph::new(&columns, last, &edges, range));
+        let all = columns.iter().chain(last.into_iter().flat_map(|(last, _)| last));
+        let points: Vec<Vec2> = all.map(|column| column.position).collect();
+        Self { morph, ..Self::with_columns(&points, columns, edges) }
+    }
+
     fn with_columns(points: &[Vec2], columns: Vec<Column>, edges: Vec<u32>) -> Self {
         let tripled = [0, 1].map(|axis| padded(columns.iter().map(|column| [column.position[axis]; 3])));
         let pairs: [fn(&Column) -> [f32; 2]; 3] =

@@ -63,7 +63,12 @@ impl Band {
             }
         }
         self.fill_indices(target);
-        bounds.finish()
+        let mut bounds = bounds.finish();
+        for (vertex, position) in self.pinned() {
+            position.write_to_slice(&mut target.positions[3 * vertex..]);
+            bounds.include(position.into());
+        }
+        bounds
     }
 
     /// The section's tripled x and y, as the vectors that make one ring's positions.

@@ -51,6 +51,9 @@ impl Hash for Piece {
                 state.write(cast_slice(band.rings()));
                 state.write(cast_slice(&[band.v.per_metre, band.v.offset, band.v.per_lead.into()]));
                 (band.is_faceted, band.v.is_swapped).hash(state);
+                for (_, position) in band.pinned() {
+                    state.write(cast_slice(&position.to_array()));
+                }
                 if let Some(lifts) = &band.lifts {
                     for column in &band.section.columns {
                         for field in lifts.of_point(column.point) {

@@ -133,6 +133,15 @@ impl Rings {
     }
 }
 
+impl FromIterator<Ring> for Rings {
+    fn from_iter<I: IntoIterator<Item = Ring>>(rings: I) -> Self {
+        let rings = rings.into_iter();
+        let mut all = Self::with_capacity(rings.size_hint().0);
+        rings.for_each(|ring| all.push(ring));
+        all
+    }
+}
+
 impl Deref for Rings {
     type Target = [Ring];
 

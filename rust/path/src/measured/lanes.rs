@@ -72,6 +72,10 @@ pub struct LaneRun {
 }
 
 impl Taper {
+    pub fn changes_lanes(&self) -> bool {
+        self.hidden[0] != self.hidden[1]
+    }
+
     /// The fraction of its width that a lane has at a distance.
     pub fn openness(&self, lane: usize, distance: f64) -> f64 {
         let [from, to] = self.hidden.map(|hidden| f64::from(!hidden >> lane & 1));
@@ -83,7 +87,7 @@ impl Taper {
     }
 
     pub fn hidden_at(&self, distance: f64) -> u32 {
-        self.hidden[usize::from(self.hidden[0] != self.hidden[1] && distance >= self.range.middle())]
+        self.hidden[usize::from(self.changes_lanes() && distance >= self.range.middle())]
     }
 }
 
@@ -126,7 +130,7 @@ pub(super) fn keys(path: &Path, points: &ControlPoints, lanes: &LaneWidths, warn
 
 /// Where a mesh needs rings in the tapers. The edges do not tell, since one lane may open as another closes.
 pub(super) fn taper_steps(keys: &[LaneKey]) -> impl Iterator<Item = f64> {
-    let tapers = keys.array_windows().map(taper_between).filter(|taper| taper.hidden[0] != taper.hidden[1]);
+    let tapers = keys.array_windows().map(taper_between).filter(Taper::changes_lanes);
     tapers.flat_map(|taper| (0..=TAPER_STEPS).map(move |step| taper.range.after_steps(step.into(), TAPER_STEPS.into())))
 }
 
@@ -135,7 +139,7 @@ impl Path {
     pub(crate) fn is_tapering(&self, distance: f64) -> bool {
         let margin = super::margin(self, distance);
         let tapers = [distance - margin, distance + margin].map(|near| self.taper_at(near));
-        tapers.iter().any(|taper| taper.hidden[0] != taper.hidden[1])
+        tapers.iter().any(Taper::changes_lanes)
     }
 
     pub fn has_hidden_lanes(&self) -> bool {
@@ -164,7 +168,7 @@ impl Path {
             range: Interval::EVERYTHING,
             hidden: self.tapers().next().map_or(0, |first| first.hidden[0]),
         }];
-        for Taper { range, hidden: [_, hidden] } in self.tapers().filter(|taper| taper.hidden[0] != taper.hidden[1]) {
+        for Taper { range, hidden: [_, hidden] } in self.tapers().filter(Taper::changes_lanes) {
             let last = runs.len() - 1;
             runs[last].range.end = range.middle();
             runs.push(LaneRun { range: Interval::new(range.middle(), f64::INFINITY), hidden });

@@ -1,20 +1,24 @@
-//! Sweeps one road's verges and pavements round a kerb, and blends their profiles into those of the next road.
+//! The rings along a kerb, and the way that a point of a profile takes from one road's mouth to the next.
 
-use glam::{Mat3A, Vec2, Vec3, Vec3A};
-use splineworks_mesh::{MaterialId, Mesh, Vertex, quad};
-use splineworks_path::End;
+use std::cell::OnceCell;
+use std::ops::RangeInclusive;
+use std::sync::Arc;
+
+use glam::{FloatExt, Vec2, Vec3, Vec3A};
+use splineworks_mesh::{Column, Vertex};
+use splineworks_path::{End, Ring, Rings};
 
 use crate::flat::{self, eased, on_map};
-use crate::road::{Roadside, RoadsideStrip, Strip};
+use crate::road::Strip;
 
 /// The cosine of 60 degrees. A mitre is at most twice as deep as the profile is wide.
 const LEAST_MITRE_COS: f32 = 0.5;
 /// Lengths that are divided by are at least these many metres: the run of a slope, and a whole kerb.
 const LEAST_RUN: f32 = 1e-3;
-const LEAST_LENGTH: f32 = 1e-6;
+const LEAST_LENGTH: f64 = 1e-6;
 /// Outward axes that converge by less than this in each metre are parallel.
 const LEAST_CONVERGENCE: f32 = 1e-6;
-/// A profile reaches at most this fraction of the way to where two frames cross, so that no face collapses.
+/// A profile reaches at most this fraction of the way to where two rings cross, so that no face collapses.
 const ROOM_FRACTION: f32 = 0.98;
 /// The metres of room that an obstacle always leaves, for the same reason.
 const LEAST_ROOM: f32 = 0.01;
@@ -22,51 +26,57 @@ const LEAST_ROOM: f32 = 0.01;
 /// would otherwise end in slivers, which rounding can turn over or lay on the paving.
 const LEAST_BLEND: f32 = 1e-3;
 /// Just under a half, so that rounding cannot pass over the frame that is exactly halfway.
-const HALFWAY: f32 = 0.499;
-/// Unit normals that differ by no more than this need no blending.
-const SAME_NORMAL: f32 = 1e-4;
+const HALFWAY: f64 = 0.499;
+/// A mouth on a slope leans. A point comes upright over this many times the distance that it leans ahead or back.
+const UPRIGHTING_RUN: f32 = 4.0;
+/// A step of the kerb needs no repair if it is this many metres long, and its rings face along it to within this cosine.
+const CLEAR_STEP: f32 = 0.02;
+const CLEAR_COS: f32 = 0.9;
+/// Nor may the profile take more than this fraction of its room.
+const CLEAR_ROOM_FRACTION: f32 = 0.8;
+/// Metres. A corner is not divided any nearer than this to a frame that it has.
+const SAME_FRAME: f64 = 2e-3;
 
-/// A frame of the sweep along a kerb. Its axes are outward, up and backward.
 #[derive(Clone, Copy)]
 struct KerbFrame {
-    origin: Vec3A,
-    /// Level and upright, with the outward one lengthened in a mitre.
-    axes: Mat3A,
-    /// The axes for shading, which lean with the kerb's slope.
-    leaning: Mat3A,
+    /// Its x is level and points outward, and is lengthened in a mitre. Its y is upright.
+    ring: Ring,
     /// How far outward anything can stand before the turn folds it, or it lies on another road.
     room: f32,
-    distance: f32,
     /// How far the profile has blended here, from the first road's to the second's.
     fraction: f32,
 }
 
-/// How one column of a strip is shaded, in a frame's leaning axes.
-#[derive(Clone, Copy)]
-struct Shading {
-    normal: Vec3A,
-    tangent: Vec3A,
-    u: f32,
-}
-
 pub(super) struct Corner {
     frames: Vec<KerbFrame>,
+    rings: OnceCell<Arc<Rings>>,
 }
 
-/// Takes a piece of mesh, and the body that it collides in.
-pub(super) type Sink<'a> = dyn FnMut(MaterialId, Mesh, Option<u8>) + 'a;
+/// The way of one point of a profile. Each pair is for the corner's start and its end.
+#[derive(Clone, Copy)]
+pub(super) struct Trace {
+    /// At a mouth these are the road's own vertices, so that the two meet bit for bit.
+    pub ends: [Vec3; 2],
+    /// Outward and up from the kerb.
+    pub points: [Vec2; 2],
+    /// How far it is ahead of the end's ring.
+    leads: [f32; 2],
+}
+
+impl Trace {
+    pub fn blends(&self) -> bool {
+        self.points[End::Start] != self.points[End::End]
+    }
+
+    fn point(&self, fraction: f32) -> Vec2 {
+        let [from, to] = self.points;
+        let (nearer, fraction_away) = if fraction < 0.5 { (from, fraction) } else { (to, 1.0 - fraction) };
+        if from.distance(to) * fraction_away < LEAST_BLEND { nearer } else { from.lerp(to, fraction) }
+    }
+}
 
 fn level(direction: Vec3A) -> Vec3A {
     direction.with_y(0.0).normalize_or(Vec3A::X)
-}
-
-/// A point of a profile, at a fraction of the way from one road's to the other's.
-#[inline]
-fn blended(from: Vec3A, to: Vec3A, fraction: f32) -> Vec3A {
-    let (nearer, fraction_away) = if fraction < 0.5 { (from, fraction) } else { (to, 1.0 - fraction) };
-    let whole = from.distance(to);
-    // A point that hardly moves at all is no taper, and would only gain a step halfway.
-    if whole > 2.0 * LEAST_BLEND && whole * fraction_away < LEAST_BLEND { nearer } else { from.lerp(to, fraction) }
 }
 
 impl Corner {
@@ -75,13 +85,13 @@ impl Corner {
         let last = points.len() - 1;
         let step = |index: usize| Vec3A::from(points[index + 1] - points[index]);
         let run = |step: Vec3A| step.with_y(0.0).length();
-        let length: f32 = (0..last).map(|index| step(index).length()).sum();
+        let length: f64 = (0..last).map(|index| f64::from(step(index).length())).sum();
         let mut distance = 0.0;
         let mut frames = Vec::with_capacity(points.len());
         for (index, &origin) in points.iter().enumerate() {
             let before = step(index.max(1) - 1);
             let after = step(index.min(last - 1));
-            let (forward, mitre) = if index == 0 {
+            let (heading, mitre) = if index == 0 {
                 (headings[End::Start].into(), 1.0)
             } else if index == last {
                 (headings[End::End].into(), 1.0)
@@ -90,47 +100,97 @@ impl Corner {
                 (bisector, bisector.dot(level(after)).max(LEAST_MITRE_COS).recip())
             };
             let slope = (before.y + after.y) / (run(before) + run(after)).max(LEAST_RUN);
-            let outward = forward.cross(Vec3A::Y);
-            let back = -(forward + Vec3A::Y * slope).normalize();
             if index > 0 {
-                distance += before.length();
+                distance += f64::from(before.length());
             }
-            frames.push(KerbFrame {
-                origin: origin.into(),
-                axes: Mat3A::from_cols(outward * mitre, Vec3A::Y, -forward),
-                leaning: Mat3A::from_cols(outward, back.cross(outward), back),
-                room: f32::MAX,
+            let ring = Ring {
                 distance,
-                fraction: eased((distance / length.max(LEAST_LENGTH)).into()) as f32,
+                origin,
+                x: (heading.cross(Vec3A::Y) * mitre).into(),
+                y: Vec3::Y,
+                forward: (heading + Vec3A::Y * slope).normalize().into(),
+                lead: 0.0,
+                flags: 0,
+                flow: [Vec2::ZERO; 3],
+            };
+            frames.push(KerbFrame {
+                ring,
+                room: f32::MAX,
+                fraction: eased(distance / length.max(LEAST_LENGTH)) as f32,
             });
         }
         for index in 0..last {
             let (along, length) = step(index).with_y(0.0).normalize_and_length();
-            let convergence = (frames[index].axes.x_axis - frames[index + 1].axes.x_axis).dot(along);
+            let convergence = (frames[index].ring.x - frames[index + 1].ring.x).dot(along.into());
             if convergence > LEAST_CONVERGENCE {
                 for frame in &mut frames[index..=index + 1] {
                     frame.room = frame.room.min(ROOM_FRACTION * length / convergence);
                 }
             }
         }
-        Self { frames }
+        for (index, frame) in frames.iter_mut().enumerate() {
+            let beyond_neighbours = points[..index.saturating_sub(1)].iter().chain(points.iter().skip(index + 2));
+            frame.keep_to_own_half(beyond_neighbours);
+        }
+        Self::of(frames)
+    }
+
+    fn of(frames: Vec<KerbFrame>) -> Self {
+        Self { frames, rings: OnceCell::new() }
     }
 
     /// Narrows all that is swept along it, where that would reach an obstacle.
     pub fn keep_off(&mut self, obstacle: &Strip) {
         for index in 0..self.last() {
-            let step = [index, index + 1].map(|frame| on_map(Vec3::from(self.frames[frame].origin)));
+            let step = [index, index + 1].map(|frame| on_map(self.frames[frame].ring.origin));
             let gap = flat::gap(obstacle, step) as f32;
             for frame in &mut self.frames[index..=index + 1] {
-                let mitre = frame.axes.x_axis.length();
+                let mitre = frame.ring.x.length();
                 frame.room = frame.room.min((gap / mitre).max(LEAST_ROOM));
             }
         }
     }
 
+    /// Some of its frames, with their distances from the first of those.
+    pub fn part(&self, frames: RangeInclusive<usize>) -> Self {
+        let mut frames = self.frames[frames].to_vec();
+        let start = frames[0].ring.distance;
+        for frame in &mut frames {
+            frame.ring.distance -= start;
+        }
+        Self::of(frames)
+    }
+
+    /// The same corner with a frame at each end of this many equal parts, and the indices of those frames.
+    pub fn divided(&self, parts: usize) -> (Self, Vec<usize>) {
+        let mut frames = Vec::with_capacity(self.frames.len() + parts);
+        let mut marks = Vec::with_capacity(parts + 1);
+        let mut distances = (0..=parts).map(|part| self.length() * part as f64 / parts as f64).peekable();
+        for (index, next) in self.frames.iter().enumerate() {
+            while let Some(distance) = distances.next_if(|&distance| distance < next.ring.distance + SAME_FRAME) {
+                marks.push(frames.len());
+                if distance < next.ring.distance - SAME_FRAME {
+                    frames.push(self.frames[index - 1].towards(next, distance));
+                }
+            }
+            frames.push(*next);
+        }
+        marks[parts] = frames.len() - 1;
+        (Self::of(frames), marks)
+    }
+
+    pub fn rings(&self) -> Arc<Rings> {
+        self.rings.get_or_init(|| Arc::new(self.frames.iter().map(|frame| frame.ring).collect())).clone()
+    }
+
+    pub fn length(&self) -> f64 {
+        self.at(End::End).ring.distance.max(LEAST_LENGTH)
+    }
+
     /// The index of the frame that halves it.
     pub fn middle(&self) -> usize {
-        self.frames.partition_point(|frame| frame.fraction < HALFWAY).clamp(1, (self.last() - 1).max(1))
+        let first_half = self.frames.partition_point(|frame| frame.ring.distance < HALFWAY * self.length());
+        first_half.clamp(1, (self.last() - 1).max(1))
     }
 
     pub fn last(&self) -> usize {
@@ -141,143 +201,130 @@ impl Corner {
         &self.frames[end.index_in(&self.frames)]
     }
 
+    /// The level direction in which it runs at one end.
+    pub fn heading(&self, end: End) -> Vec3 {
+        self.at(end).heading()
+    }
+
     /// The place that is some metres outside one of its ends.
     pub fn outside(&self, end: End, metres: f32) -> Vec3 {
-        (self.at(end).origin + self.at(end).axes.x_axis * metres).into()
-    }
-
-    /// The path of one point of the profile, at each frame, given where it is at both ends.
-    pub fn trace(&self, ends: [Vec3; 2]) -> impl Iterator<Item = Vec3> {
-        let [from, to] = End::BOTH.map(|end| self.at(end).local(ends[end]));
-        let inner =
-            self.frames[1..self.last()].iter().map(move |frame| frame.placed(blended(from, to, frame.fraction)));
-        [ends[End::Start]].into_iter().chain(inner).chain([ends[End::End]])
-    }
-
-    /// Joins the roadside at the start to the one at the end, strip by strip.
-    pub fn blend(&self, [from, to]: [&Roadside; 2], sink: &mut Sink) {
-        for strips in from.strips.iter().zip(&to.strips).map(<[&RoadsideStrip; 2]>::from) {
-            let Some(material) = strips[0].material.or(strips[1].material) else { continue };
-            let count = strips[0].vertices.len().max(strips[1].vertices.len());
-            let mut vertices = Vec::with_capacity(count * self.frames.len());
-            for column in 0..count {
-                // A strip with fewer columns repeats some, so this takes the nearest.
-                let ends = strips.map(|RoadsideStrip { vertices, .. }| {
-                    &vertices[(column * (vertices.len() - 1) + (count - 1) / 2) / (count - 1)]
-                });
-                // A strip that tapers to nothing keeps its shading.
-                let owners = End::BOTH.map(|end| if strips[end].material.is_some() { end } else { end.opposite() });
-                let shadings = owners.map(|end| self.at(end).shading_of(ends[end]));
-                let positions = self.trace(ends.map(|end| end.position));
-                shade(&mut vertices, self.frames.iter().zip(positions), shadings, strips[0].v_per_metre);
-            }
-            sink(material, joined(vertices, count, from.is_flat), from.body.or(to.body));
-        }
-    }
-
-    /// Carries the roadside at one `end` as far as a frame, and caps it there.
-    pub fn run_out(&self, roadside: &Roadside, end: End, until: usize, sink: &mut Sink) {
-        let own = self.at(end);
-        let frames = if end == End::Start { &self.frames[..=until] } else { &self.frames[until..] };
-        // The points at the mouth are left as they are, to meet the road bit for bit.
-        let moved =
-            |at: Vec3, frame: &KerbFrame| if std::ptr::eq(frame, own) { at } else { frame.placed(own.local(at)) };
-        for (strip, material) in
-            roadside.strips.iter().filter_map(|strip| Some((strip, strip.material?))).filter(|_| frames.len() > 1)
-        {
-            let mut vertices = Vec::with_capacity(strip.vertices.len() * frames.len());
-            for vertex in &strip.vertices {
-                let places = frames.iter().map(|frame| (frame, moved(vertex.position, frame)));
-                shade(&mut vertices, places, [own.shading_of(vertex); 2], strip.v_per_metre);
-            }
-            sink(material, joined(vertices, strip.vertices.len(), roadside.is_flat), roadside.body);
-        }
-        if let Some((material, mut cap)) = roadside.cap.clone() {
-            // It must face away from the mouth.
-            let faces_ahead = cap.vertices.first().is_some_and(|first| own.axes.z_axis.dot(first.normal.into()) < 0.0);
-            if (faces_ahead != (end == End::Start)) != roadside.is_inside_out {
-                for triangle in &mut cap.triangles {
-                    triangle.swap(1, 2);
-                }
-            }
-            for vertex in &mut cap.vertices {
-                vertex.position = moved(vertex.position, &self.frames[until]);
-            }
-            cap.repair(true);
-            sink(material, cap, roadside.body);
-        }
-    }
-
-    /// Carries a roadside round an island. It was cut at the start of the corner `mouth`.
-    pub fn encircle(&self, roadside: &Roadside, mouth: &Self, sink: &mut Sink) {
-        let turn = self.frames[0].leaning * mouth.frames[0].leaning.transpose();
-        let mut moved = roadside.clone();
-        for vertex in moved.strips.iter_mut().flat_map(|strip| &mut strip.vertices) {
-            let [normal, tangent] = [vertex.normal, vertex.tangent].map(|direction| turn * direction);
-            *vertex = Vertex { position: self.moved_from(mouth, vertex.position), normal, tangent, ..*vertex };
-        }
-        self.blend([&moved; 2], sink);
+        self.at(end).ring.position(Vec2::X * metres).into()
     }
 
     /// A point at the start of another corner, as it would be at the start of this one.
     pub fn moved_from(&self, mouth: &Self, position: Vec3) -> Vec3 {
-        self.frames[0].placed(mouth.frames[0].local(position))
+        self.at(End::Start).placed(mouth.at(End::Start).point_of(position))
+    }
+
+    /// The column that is shaded like a vertex of the mouth at one end.
+    pub fn column_of(&self, end: End, vertex: &Vertex) -> Column {
+        let frame = self.at(end);
+        let ([right, up], _) = frame.ring.square_axes();
+        let in_section = |direction: Vec3| Vec2::new(right.dot(direction.into()), up.dot(direction.into()));
+        let along = in_section(vertex.normal).perp().normalize_or(Vec2::X);
+        let u_sign = along.dot(in_section(vertex.tangent)).signum();
+        Column { position: frame.point_of(vertex.position), along, u: vertex.uv.x, u_sign, point: 0 }
+    }
+
+    /// From a place at its start to one at its end.
+    pub fn trace_between(&self, ends: [Vec3; 2]) -> Trace {
+        let [from, to] = End::BOTH.map(|end| self.at(end).point_of(ends[end]));
+        // A point that hardly moves at all is no taper, and would only gain a step halfway.
+        let points = if from.distance(to) > 2.0 * LEAST_BLEND { [from, to] } else { [from; 2] };
+        Trace { ends, points, leads: End::BOTH.map(|end| self.at(end).lead_of(ends[end])) }
+    }
+
+    /// From a place at one end, keeping as far from the kerb.
+    pub fn trace_from(&self, end: End, position: Vec3) -> Trace {
+        let point = self.at(end).point_of(position);
+        let mut trace = Trace { ends: [self.at(end.opposite()).placed(point); 2], points: [point; 2], leads: [0.0; 2] };
+        trace.ends[end] = position;
+        trace.leads[end] = self.at(end).lead_of(position);
+        trace
+    }
+
+    /// Where a point of the profile is at each frame, given where it is at both ends.
+    pub fn trace(&self, ends: [Vec3; 2]) -> impl Iterator<Item = Vec3> {
+        let trace = self.trace_between(ends);
+        (0..=self.last()).map(move |frame| self.position(&trace, frame))
+    }
+
+    pub fn position(&self, trace: &Trace, frame: usize) -> Vec3 {
+        if frame == 0 {
+            return trace.ends[End::Start];
+        }
+        if frame == self.last() {
+            return trace.ends[End::End];
+        }
+        let frame = &self.frames[frame];
+        frame.placed(trace.point(frame.fraction)) + frame.heading() * self.lead_at(trace, frame)
+    }
+
+    fn lead_at(&self, trace: &Trace, frame: &KerbFrame) -> f32 {
+        let lead_from = |end: End| {
+            let run = (frame.ring.distance - self.at(end).ring.distance).abs() as f32;
+            (trace.leads[end].abs() - run / UPRIGHTING_RUN).max(0.0).copysign(trace.leads[end])
+        };
+        lead_from(End::Start) + lead_from(End::End)
+    }
+
+    /// Whether these points keep their places in every inner ring, and no face between them can fold.
+    pub fn is_clear_for(&self, traces: &[Trace]) -> bool {
+        let reach = traces.iter().map(|trace| trace.points[End::Start].x).fold(0.0, f32::max);
+        let lead = traces.iter().flat_map(|trace| trace.leads).map(f32::abs).fold(0.0, f32::max);
+        let is_clear = |[from, to]: &[KerbFrame; 2]| {
+            let (along, length) = (to.ring.origin - from.ring.origin).normalize_and_length();
+            let is_open = |frame: &KerbFrame| {
+                frame.ring.forward.dot(along) > CLEAR_COS && reach < CLEAR_ROOM_FRACTION * frame.room
+            };
+            length > CLEAR_STEP.max(2.0 * UPRIGHTING_RUN * lead) && is_open(from) && is_open(to)
+        };
+        !traces.iter().any(Trace::blends) && self.frames.array_windows().all(is_clear)
     }
 }
 
 impl KerbFrame {
-    fn local(&self, position: Vec3) -> Vec3A {
-        self.axes.transpose() * (Vec3A::from(position) - self.origin)
+    fn heading(&self) -> Vec3 {
+        Vec3::Y.cross(self.ring.x).normalize_or_zero()
     }
 
-    #[inline]
-    fn placed(&self, local: Vec3A) -> Vec3 {
-        (self.origin + self.axes * local.min(Vec3A::new(self.room, f32::MAX, f32::MAX))).into()
-    }
-
-    fn shading_of(&self, vertex: &Vertex) -> Shading {
-        let [normal, tangent] =
-            [vertex.normal, vertex.tangent].map(|axis| self.leaning.transpose() * Vec3A::from(axis));
-        Shading { normal, tangent, u: vertex.uv.x }
-    }
-}
-
-/// Adds one column's vertices. U keeps the start's direction, since the two roads may run opposite ways.
-fn shade<'a>(
-    vertices: &mut Vec<Vertex>,
-    places: impl Iterator<Item = (&'a KerbFrame, Vec3)>,
-    [from, to]: [Shading; 2],
-    v_per_metre: f32,
-) {
-    let handedness = if from.normal.cross(from.tangent).z < 0.0 { -1.0 } else { 1.0 };
-    let blends = !from.normal.abs_diff_eq(to.normal, SAME_NORMAL);
-    vertices.extend(places.map(|(frame, position)| {
-        let Shading { mut normal, mut tangent, .. } = from;
-        if blends {
-            normal = normal.lerp(to.normal, frame.fraction).normalize_or(normal);
-            tangent = tangent.reject_from_normalized(normal).normalize_or(normal.any_orthonormal_vector());
-        }
-        let uv = Vec2::new(from.u, frame.distance * v_per_metre);
-        let vertex = Vertex::new(position, (frame.leaning * normal).into(), uv);
-        Vertex { tangent: (frame.leaning * tangent).into(), handedness, ..vertex }
-    }));
-}
-
-/// Puts faces between columns of vertices, each of which runs the whole way along.
-fn joined(vertices: Vec<Vertex>, columns: usize, is_flat: bool) -> Mesh {
-    let rows = vertices.len() / columns;
-    let mut triangles = Vec::with_capacity(2 * vertices.len());
-    for first in (0..columns - 1).map(|column| column * rows) {
-        let (own, next) = vertices[first..].split_at(rows);
-        // Two columns in one place are a hard edge, with no faces between.
-        if own.iter().zip(next).any(|(a, b)| a.position != b.position) {
-            for row in 0..rows - 1 {
-                let [a, b] = [first + row, first + rows + row].map(|index| index as u32);
-                triangles.extend(quad([a, b, a + 1, b + 1], row));
+    /// Where a kerb faces itself, each side has room as far as the medial axis: the middle of the largest ball that touches it here.
+    fn keep_to_own_half<'a>(&mut self, kerb: impl Iterator<Item = &'a Vec3>) {
+        let (outward, mitre) = self.ring.x.normalize_and_length();
+        for point in kerb {
+            let across = (point - self.ring.origin).with_y(0.0);
+            if across.dot(outward) > LEAST_ROOM {
+                let radius = across.length_squared() / (2.0 * across.dot(outward));
+                self.room = self.room.min((ROOM_FRACTION * radius / mitre).max(LEAST_ROOM));
             }
         }
     }
-    let mut mesh = Mesh { vertices, triangles, has_colors: false };
-    mesh.repair_if_needed(is_flat);
-    mesh
+
+    /// Outward and up from the kerb. The frame must not be in a mitre.
+    fn point_of(&self, position: Vec3) -> Vec2 {
+        let offset = position - self.ring.origin;
+        Vec2::new(offset.dot(self.ring.x), offset.y)
+    }
+
+    fn lead_of(&self, position: Vec3) -> f32 {
+        (position - self.ring.origin).dot(self.heading())
+    }
+
+    #[inline]
+    fn placed(&self, point: Vec2) -> Vec3 {
+        self.ring.position(point.with_x(point.x.min(self.room))).into()
+    }
+
+    /// The frame at a distance on the way to the next.
+    fn towards(&self, next: &Self, distance: f64) -> Self {
+        let weight = f64::inverse_lerp(self.ring.distance, next.ring.distance, distance) as f32;
+        let ring = Ring {
+            distance,
+            origin: self.ring.origin.lerp(next.ring.origin, weight),
+            x: self.ring.x.lerp(next.ring.x, weight),
+            forward: self.ring.forward.lerp(next.ring.forward, weight).normalize_or(self.ring.forward),
+            ..self.ring
+        };
+        Self { ring, room: self.room.min(next.room), fraction: self.fraction.lerp(next.fraction, weight) }
+    }
 }

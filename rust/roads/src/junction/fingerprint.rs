@@ -66,7 +66,7 @@ pub(super) fn of_mouth(mouth: &Mouth) -> Fingerprint {
     }
     for roadside in mouth.verges.iter().chain(mouth.roadsides.iter().flatten()) {
         for strip in &roadside.strips {
-            hasher.add(&(strip.material, strip.v_per_metre.to_bits()));
+            hasher.add(&(strip.material, strip.v.per_metre.to_bits()));
             hasher.add_numbers(&strip.vertices);
         }
         if let Some((_, cap)) = &roadside.cap {

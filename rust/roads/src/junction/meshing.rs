@@ -312,7 +312,7 @@ impl<'a> Mesher<'a> {
         let first = &self.mouths[from];
         let second = &self.mouths[to];
         let chunk = &mut self.made.chunk;
-        let sink = &mut |material, mesh: Mesh, body| chunk.add(material, mesh.into(), body);
+        let sink = &mut |material, piece, body| chunk.add(material, piece, body);
         corner.blend([&first.verges[Side::Right], &second.verges[Side::Left]], sink);
 
         let roadsides = Matching::new(&first.roadsides[Side::Right], &second.roadsides[Side::Left], Roadside::is_like);
@@ -358,7 +358,7 @@ impl<'a> Mesher<'a> {
     ) {
         let chunk = &mut self.made.chunk;
         for roadside in [&mouth.verges[Side::Right]].into_iter().chain(&mouth.roadsides[Side::Right]) {
-            corner.encircle(roadside, start, &mut |material, mesh, body| chunk.add(material, mesh.into(), body));
+            corner.encircle(roadside, start, &mut |material, piece, body| chunk.add(material, piece, body));
         }
         for tiling in &mouth.tilings[Side::Right] {
             self.made.add_tiles(road, tiling, points, true);

@@ -18,6 +18,7 @@ mod meshing;
 mod outline;
 mod passing;
 mod paving;
+mod roadsides;
 mod track;
 mod trajectory;
 mod turns;

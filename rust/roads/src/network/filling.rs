@@ -85,7 +85,23 @@ impl RoadNetwork {
                 fillers.shapes.push(contact.bridge.clone());
             }
         }
+        fillers.obstacles.extend(self.in_way_of_borrowed_verges(parts));
         fillers
+    }
+
+    /// A verge blends round a corner into a road that has a narrower one, and so reaches further than that road does.
+    fn in_way_of_borrowed_verges(&self, parts: &[TrimmedRoad]) -> Vec<Strip> {
+        let mut strips = Vec::new();
+        for (part, verge_width) in borrowers(parts) {
+            for [from, to] in part.road.sections_over(part.extent).array_windows() {
+                let filler = Filler { shape: &from.quad_to(to), height: from.middle.y, verge_width: Some(verge_width) };
+                strips.extend(self.overlaps(filler, parts).strips);
+            }
+        }
+        // In an order that does not depend on the index's.
+        strips.sort_by_key(|strip| strip.map(|corner| corner.to_array().map(f64::to_bits)));
+        strips.dedup();
+        strips
     }
 
     /// With any road at about its height, other than the junction's own `parts`.
@@ -125,6 +141,8 @@ impl RoadNetwork {
             let Some(entry) = self.entries.get(&other) else { continue };
             for trim in &entry.trims {
                 let has_filler = trim.contacts.iter().any(|contact| !contact.bridge.is_empty());
+                let junction = trim.junction.and_then(|key| self.junctions.get(&key));
+                let has_filler = has_filler || junction.is_some_and(|it| borrowers(&it.parts).next().is_some());
                 if has_filler && (entry.road.is_loop || cell_pairs.iter().any(|[_, its]| its.touches(trim.extent))) {
                     junctions.extend(trim.junction);
                 }
@@ -132,6 +150,13 @@ impl RoadNetwork {
         }
         junctions
     }
+}
+
+/// The parts whose verges are narrower than another's, each with the widest.
+fn borrowers(parts: &[TrimmedRoad]) -> impl Iterator<Item = (&TrimmedRoad, f64)> {
+    let roads = || parts.iter().filter(|part| !part.road.is_track());
+    let widest = roads().map(|part| part.road.verge_width).fold(0.0, f64::max);
+    roads().filter(move |part| part.road.verge_width < widest).map(move |part| (part, widest))
 }
 
 /// Whether a strip lies on the verges that a contact's roads have anyway, as it does along a dual carriageway.

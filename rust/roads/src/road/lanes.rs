@@ -30,9 +30,7 @@ impl Road {
         let mut tapers = Vec::new();
         for segment in &self.source.spline_path.segments {
             let path = segment.path();
-            let own = path
-                .tapers()
-                .filter(|taper| taper.hidden[0] != taper.hidden[1] && taper.range.overlaps(path.cuts.range));
+            let own = path.tapers().filter(|taper| taper.changes_lanes() && taper.range.overlaps(path.cuts.range));
             tapers.extend(own.map(|taper| Taper { range: taper.range.shifted(segment.offset()), ..taper }));
         }
         if self.is_loop {

@@ -2,7 +2,7 @@
 
 use glam::{Affine3A, Vec2, Vec3};
 use splineworks_layers::{CutStrip, DeckCut, RoadsideLayer};
-use splineworks_mesh::{Column, MaterialId, Mesh, Vertex};
+use splineworks_mesh::{Column, MaterialId, Mesh, VMap, Vertex};
 use splineworks_path::{Attribute, Path, Side};
 
 use super::Road;
@@ -22,7 +22,7 @@ pub struct RoadsideStrip {
     pub vertices: Vec<Vertex>,
     /// With none it has no faces of its own, and only says where another road's strip ends.
     pub material: Option<MaterialId>,
-    pub v_per_metre: f32,
+    pub v: VMap,
 }
 
 /// The profile of what one layer has beside the deck, such as a pavement.
@@ -180,7 +180,7 @@ impl Road {
         let strip = |columns: &[CutColumn], source: Option<&CutStrip>| RoadsideStrip {
             vertices: vertices_of(columns),
             material: if columns.len() > 1 { source.map(|strip| strip.material) } else { None },
-            v_per_metre: cut.top.v_per_metre,
+            v: cut.top.v,
         };
         Roadside {
             strips: vec![
@@ -202,12 +202,12 @@ impl Road {
         let placing = self.source.style.layers[roadside_layer.layer].placing;
         let ring = sweep.mouth_ring(path, distance);
         let strip = |strip: CutStrip| {
-            let CutStrip { columns, material, v_per_metre, .. } = self.in_network_space(strip);
+            let CutStrip { columns, material, v, .. } = self.in_network_space(strip);
             let mut vertices = vertices_of(&columns);
             if roadside_layer.side == Side::Left {
                 vertices.reverse();
             }
-            RoadsideStrip { vertices, material: Some(material), v_per_metre }
+            RoadsideStrip { vertices, material: Some(material), v }
         };
         let cap = sweep.cap_at(path, &ring);
         let faces_forward = |vertex: &Vertex| vertex.normal.dot(ring.forward) > 0.0;

@@ -2,9 +2,11 @@
 
 use std::f64::consts::PI;
 
-use glam::{Affine3A, DVec3, Vec3};
-use splineworks_layers::{Layer, MarkingsLayer, Placing, RoadLayer, Style, TileMode, TilesLayer};
-use splineworks_mesh::{Options, Plan};
+use glam::{Affine3A, DVec3, Vec2, Vec3};
+use splineworks_layers::{
+    Layer, MarkingsLayer, Outline, Placing, RoadLayer, Style, SweepLayer, TileMode, TilesLayer, UvRules,
+};
+use splineworks_mesh::{Options, Plan, Rect};
 use splineworks_path::{Attribute, Division};
 use splineworks_roads::{Control, JunctionRules, NetworkBuild, NetworkRules, RoadNetwork};
 use splineworks_testkit::checker::{WORKERS, check};
@@ -398,4 +400,34 @@ fn roads_with_ids_meet_only_where_they_share_one() {
         streets.lanes().route(glam::DVec3::X * -40.0, glam::DVec3::Z * 40.0).is_some()
     };
     assert!(route([&[1, 2], &[2, 3]]) && route([&[1, 2], &[]]) && !route([&[1, 2], &[3, 4]]));
+}
+
+#[test]
+fn a_pavement_keeps_its_swapped_uvs_and_its_strip_of_a_trim_sheet_round_corners() {
+    let corners = |uv: UvRules| {
+        let polygon = vec![Vec2::ZERO, Vec2::new(2.0, 0.0), Vec2::new(2.0, 0.15), Vec2::new(0.0, 0.15)];
+        let pavement =
+            SweepLayer { material: PAVING, uv, ..SweepLayer::new(Outline { polygon, ..Outline::default() }) };
+        let mut style = slab(8.0);
+        let placing = Placing { across: 1.0, mirror: true, ..Placing::default() };
+        style.layers.push(Layer { placing, ..Layer::new(pavement) });
+        let streets = crossroads(|| style.clone());
+        streets.built(PAVING).watertight();
+        let mut plan = Plan::default();
+        plan.chunks = streets.junction_chunks();
+        plan.chunks[0].surfaces.retain(|surface| surface.material == PAVING);
+        let uvs = check(plan).mesh.vertices.into_iter().map(|vertex| vertex.uv);
+        uvs.fold([Vec2::MAX, Vec2::MIN], |[low, high], uv| [low.min(uv), high.max(uv)])
+    };
+    let [_, plain] = corners(UvRules::default());
+    assert_near(plain.x, 4.3, 1e-4);
+    assert_eq!(corners(UvRules { is_swapped: true, ..UvRules::default() })[1], Vec2::new(plain.y, plain.x));
+    let region = Rect { corner: Vec2::new(0.25, 0.5), size: Vec2::new(0.5, 0.125) };
+    for is_swapped in [false, true] {
+        let [low, high] = corners(UvRules { region: Some(region), is_swapped, ..UvRules::default() });
+        assert!(
+            low.abs_diff_eq(region.corner, 1e-3) && high.abs_diff_eq(region.corner + region.size, 1e-3),
+            "{low} {high}"
+        );
+    }
 }

@@ -17,8 +17,9 @@ use splineworks_traffic::Lanes;
 
 #[test]
 fn random_networks_are_sound_and_their_lanes_lie_on_them() {
-    // In these, a verge tapers to nothing round a long corner.
-    for_seeds_and(&[345, 1613], |rng| {
+    // In these, a verge tapers to nothing round a long corner, meets itself in a sharp one, or blends out over another road,
+    // and a pavement is cleared away at a mouth.
+    for_seeds_and(&[345, 1613, 2528, 5120, 8610, 2240, 3184], |rng| {
         let streets = random_streets(rng);
         assert_eq!(streets.warnings_by_road(), [""; 0]);
         let tops = Tops::of(&streets.decks().watertight());
