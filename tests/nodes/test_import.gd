@@ -84,6 +84,31 @@ func test_turn_restrictions_are_kept() -> void:
 		check(network.find_route(NORTH, WEST).get_baked_length() < 150)
 
 
+## A main road with two side roads. The ban is on going along it from the west into the second.
+func test_a_restriction_through_two_junctions_bans_only_the_whole_drive() -> void:
+	var nodes := [-100, 0, 150, 250].map(func(x): return Vector2(x, 0))
+	nodes += [Vector2(0, 100), Vector2(150, 100)]
+	var ways := [[1, 2], [3, 2], [3, 4], [2, 5], [3, 6]].map(func(ends): return [ends, {}])
+	var relation := (
+		"<relation id='1'><member type='way' ref='1' role='from'/>"
+		+ "<member type='way' ref='2' role='via'/><member type='way' ref='%d' role='to'/>"
+		+ "<tag k='restriction' v='%s'/></relation>"
+	)
+	var second := Vector3(150, 0, -60)
+	for rule in [[5, "no_left_turn"], [3, "only_straight_on"]]:
+		var network := _import(Maps.write(nodes, ways, relation % rule))
+		var length := func(from, to): return network.find_route(from, to).get_baked_length()
+		check_eq(network.get_warnings(), [])
+		check(length.call(WEST, second) > 400)
+		check_near(length.call(NORTH, second), 270, 15)
+		check_near(length.call(WEST, Vector3(200, 0, 0)), 280, 1)
+		check_eq(length.call(WEST, NORTH) < 150, rule[0] == 5)
+		network.banned_routes = [PackedVector3Array([Vector3.ZERO, second])]
+		check_near(length.call(WEST, second), 290, 10)
+		check("bans nothing" in network.get_warnings()[0])
+		network.free()
+
+
 func test_a_turning_circle_is_made() -> void:
 	var node := "<node id='4' lat='0.0007235' lon='0'><tag k='highway' v='turning_circle'/></node>"
 	check_eq(Towns.arms(_import(Maps.tee({}, node))), [1, 3])

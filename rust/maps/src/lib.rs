@@ -8,6 +8,7 @@
 
 #![forbid(unsafe_code)]
 
+mod banned_routes;
 mod clearance;
 mod formats;
 mod graph;

@@ -1,5 +1,6 @@
 //! The imported network: builds the graph from a file's ways, and answers the importer's questions about it.
 
+use std::cell::OnceCell;
 use std::ops::Deref;
 
 use glam::{DVec2, DVec3};
@@ -12,7 +13,7 @@ use crate::graph::{Graph, Line, Vertex};
 use crate::limits::{self, MAX_POINTS, MAX_REACH};
 use crate::omissions::Omissions;
 use crate::projection::{self, Projection};
-use crate::restrictions::{self, Arm, Controls, Placed, PlacedArm, Restriction};
+use crate::restrictions::{self, Arm, Controls, Placed, PlacedArm, Restriction, Restrictions};
 use crate::source::{Node, Source, Way};
 use crate::street::Street;
 use crate::{LatLon, Watch, clearance, heights, overlaps};
@@ -94,7 +95,7 @@ pub struct Map {
     graph: Graph,
     heights: Vec<f64>,
     circles: Vec<CircleSite>,
-    restrictions: Vec<Restriction>,
+    restrictions: Restrictions,
 }
 
 impl Map {
@@ -137,12 +138,12 @@ impl Map {
         let length: f64 = graph.edges().map(|edge| graph.length(edge.ends)).sum();
         limits::check((length / 1000.0) as usize, MAX_POINTS / 100, "kilometres of road")?;
         let by_way: FxHashMap<i64, &Line> = graph.lines.iter().map(|line| (line.ways[0], line)).collect();
-        let mut restrictions = Vec::new();
+        let (mut restrictions, neighbours) = (Restrictions::default(), OnceCell::new());
         for relation in &relations {
-            match Restriction::all_of(relation, &graph, &by_way, &vertex_of_node) {
-                Ok(all) => restrictions.extend(all),
-                Err(cause) => omissions.add(cause),
+            if let Err(cause) = restrictions.add(relation, &graph, &by_way, &vertex_of_node, &neighbours) {
+                omissions.add(cause);
             }
+            watch.check()?;
         }
         if !has_ids {
             graph.node_where_lines_meet(watch)?;
@@ -205,6 +206,16 @@ impl Map {
         self.omissions.sentences()
     }
 
+    /// A line along each drive that is banned as a whole.
+    pub fn banned_routes(&self) -> impl Iterator<Item = Vec<DVec3>> {
+        self.restrictions.routes.iter().map(|route| route.line(|vertex| self.position(vertex)))
+    }
+
+    /// Whether `controls` will ask for the junctions.
+    pub fn has_controls(&self) -> bool {
+        !self.restrictions.turns.is_empty() || !self.lights.is_empty()
+    }
+
     /// The banned turns and the lights of each junction that has any. `roads` has a key for each street, and `junctions` is
     /// called only if the file has such things.
     pub fn controls<J: Deref<Target = [JunctionView]>>(
@@ -212,7 +223,7 @@ impl Map {
         roads: &[RoadKey],
         junctions: impl FnOnce() -> J,
     ) -> Vec<Controls> {
-        if self.restrictions.is_empty() && self.lights.is_empty() {
+        if !self.has_controls() {
             return Vec::new();
         }
         let lines = self.graph.lines.iter().zip(roads);
@@ -228,7 +239,7 @@ impl Map {
             arms: arms.map(place_arm),
             is_only,
         };
-        let placed: Vec<_> = self.restrictions.iter().map(place).collect();
+        let placed: Vec<_> = self.restrictions.turns.iter().map(place).collect();
         let lights: Vec<DVec3> = self.lights.iter().map(|&vertex| self.position(vertex)).collect();
         restrictions::controls(&placed, &lights, &junctions(), &mut self.omissions)
     }

@@ -33,7 +33,7 @@ impl Graph {
             self.edges().map(|edge| GeomWithData::new(Line::new(entry(edge)[0], entry(edge)[1]), edge)).collect(),
         );
         // For each edge of each line, the vertices to put in it and their fractions.
-        let mut splits = FxHashMap::<(usize, [usize; 2]), Vec<(f64, usize)>>::default();
+        let mut splits = Splits::default();
         let (mut added, mut moved, mut effort) = (Vec::new(), FxHashMap::default(), 0);
         let mut met = FxHashSet::default();
         for edge in self.edges() {

@@ -1,5 +1,6 @@
 //! Turn restrictions: from a file's ways, to the arms of the junctions that its streets make.
 
+use std::cell::OnceCell;
 use std::collections::{BTreeMap, BTreeSet};
 
 use glam::DVec3;
@@ -8,7 +9,8 @@ use rstar::primitives::GeomWithData;
 use rustc_hash::FxHashMap;
 use splineworks_roads::{ArmView, JunctionKind, JunctionView, RoadKey};
 
-use crate::graph::{Graph, Line};
+use crate::banned_routes::BannedRoute;
+use crate::graph::{Graph, Line, Neighbours};
 use crate::omissions::Omissions;
 use crate::source::Relation;
 
@@ -21,6 +23,10 @@ const LIGHT_REACH: f64 = 35.0;
 /// A junction's arm matches if it is the restriction's own road and within a right angle of its direction, or any road
 /// within the angle that has this cosine.
 const MATCH_COS: f64 = 0.8;
+
+/// Each banned route holds its own copy of its nodes.
+const MAX_ROUTES: usize = 10_000;
+const MAX_VIA_NODES: usize = 500;
 
 /// A way that enters or leaves a restricted turn.
 #[derive(Clone, Copy)]
@@ -62,14 +68,23 @@ pub struct Controls {
     pub has_lights: bool,
 }
 
-impl Restriction {
-    /// The bans at single junctions that mean what a relation does. Fails with why there are none.
-    pub fn all_of(
+/// What a file's relations ban.
+#[derive(Default)]
+pub(crate) struct Restrictions {
+    pub turns: Vec<Restriction>,
+    pub routes: Vec<BannedRoute>,
+}
+
+impl Restrictions {
+    /// Adds what a relation means: at a single junction, if that closes no legal way. Fails with why it cannot.
+    pub fn add(
+        &mut self,
         relation: &Relation,
         graph: &Graph,
         ways: &FxHashMap<i64, &Line>,
         nodes: &FxHashMap<i64, usize>,
-    ) -> Result<Vec<Self>, &'static str> {
+        neighbours: &OnceCell<Neighbours>,
+    ) -> Result<(), &'static str> {
         const OFF_MAP: &str = "turn restrictions are not wholly on the imported roads";
         let arm = |way: i64, at: &dyn Fn(usize) -> bool| {
             let vertices = &ways.get(&way)?.vertices;
@@ -86,7 +101,9 @@ impl Restriction {
         let on_via = |vertex: usize| relation.via_ways.iter().find_map(|&way| arm(way, &|end| end == vertex));
         let length: f64 =
             via.iter().flat_map(|line| line.vertices.array_windows()).map(|&ends| graph.length(ends)).sum();
-        let mut all = Vec::new();
+        if relation.ways.iter().any(Vec::is_empty) {
+            return Err(OFF_MAP);
+        }
         for (&from, &to) in relation.ways[0].iter().flat_map(|from| relation.ways[1].iter().map(move |to| (from, to))) {
             let (from, to) = arm(from, &is_via).zip(arm(to, &is_via)).ok_or(OFF_MAP)?;
             let [first, last] = [from, to].map(|arm| on_via(arm.edge[0]));
@@ -100,13 +117,21 @@ impl Restriction {
                 Some((_, last)) if !forks_but_at(to.edge[0]) => [last, to],
                 Some((first, _)) if !forks_but_at(from.edge[0]) => [from, first],
                 Some(_) if length > ONE_JUNCTION => {
-                    return Err("turn restrictions run through several junctions, which a SplineJunction cannot ban");
+                    if self.routes.len() >= MAX_ROUTES
+                        || via.iter().map(|line| line.vertices.len()).sum::<usize>() > MAX_VIA_NODES
+                    {
+                        return Err("turn restrictions run through several junctions, and are too long or too many");
+                    }
+                    let neighbours = neighbours.get_or_init(|| graph.neighbours());
+                    let routes = BannedRoute::all_of([from.edge, to.edge], &via, relation.is_only, neighbours);
+                    self.routes.extend(routes.ok_or("turn restrictions have via ways that do not follow each other")?);
+                    continue;
                 }
                 _ => [from, to],
             };
-            all.push(Self { arms, is_only: relation.is_only });
+            self.turns.push(Restriction { arms, is_only: relation.is_only });
         }
-        if all.is_empty() { Err(OFF_MAP) } else { Ok(all) }
+        Ok(())
     }
 }
 

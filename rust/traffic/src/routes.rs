@@ -8,7 +8,7 @@ use rustc_hash::FxHashMap;
 use splineworks_path::{Interval, Polyline};
 use splineworks_roads::flat::eased;
 
-use crate::lanes::{LaneId, Lanes, NearSpot};
+use crate::lanes::{LaneId, Lanes, NearSpot, Trail};
 
 /// The metres of road that a change of lane takes where there is that much, and the least that it can do with.
 const USUAL_CHANGE: f64 = 30.0;
@@ -62,6 +62,7 @@ struct Visit {
     choice: LegChoice,
     /// Of the whole drive, to the end of this leg.
     cost: u64,
+    trail: Trail,
     /// The index of the visit before. None for a drive's first leg.
     previous: Option<u32>,
 }
@@ -70,14 +71,16 @@ struct Visit {
 struct Search<'a> {
     lanes: &'a Lanes,
     starts: &'a [NearSpot],
-    goals: &'a [NearSpot],
+    /// What the drive has done before its start.
+    trail: Trail,
+    goals: Vec<NearSpot>,
     destination: DVec3,
     changes: Changes,
     /// From the destination to the furthest of the goals.
     widest_gap: f64,
     visits: Vec<Visit>,
     /// The least cost so far to the end of each lane.
-    least_costs: FxHashMap<LaneId, u64>,
+    least_costs: FxHashMap<(LaneId, Trail), u64>,
     /// Visits to go on from, by their estimated cost to the goal. Ties go by index, since ids depend on past edits.
     open: BinaryHeap<(Reverse<u64>, u32)>,
 }
@@ -87,7 +90,7 @@ impl Lanes {
     pub fn route(&self, from: DVec3, to: DVec3) -> Option<Polyline> {
         let on_track = self[self.nearest_lane(from)?].is_track();
         let mut points = Vec::new();
-        for leg in self.legs(&self.spots_near(from, Some(on_track)), to, Changes::Any)? {
+        for leg in self.legs(&self.spots_near(from, Some(on_track)), Trail::default(), to, Changes::Any)? {
             let start = leg.range.start;
             let settled = if leg.changes_lane() { leg.end_of_change() } else { start };
             // A change of lane gets a point for each metre.
@@ -118,37 +121,50 @@ impl Lanes {
     }
 
     /// The gaps of the `starts`, and those from the lanes to `to`, count as length.
-    pub(super) fn legs(&self, starts: &[NearSpot], to: DVec3, changes: Changes) -> Option<Vec<RouteLeg>> {
+    pub(super) fn legs(&self, starts: &[NearSpot], trail: Trail, to: DVec3, changes: Changes) -> Option<Vec<RouteLeg>> {
+        self.search(starts, trail, to, changes)?.run(f64::INFINITY)
+    }
+
+    /// As `legs`, but it gives up beyond some metres.
+    pub(super) fn legs_within(&self, from: DVec3, to: DVec3, metres: f64) -> Option<Vec<RouteLeg>> {
+        self.search(&self.spots_near(from, Some(false)), Trail::default(), to, Changes::Any)?.run(metres)
+    }
+
+    fn search<'a>(&'a self, starts: &'a [NearSpot], trail: Trail, to: DVec3, changes: Changes) -> Option<Search<'a>> {
         let goals = self.spots_near(to, Some(self[starts.first()?.spot.lane].is_track()));
-        let search = Search {
+        Some(Search {
             lanes: self,
             starts,
-            goals: &goals,
+            trail,
             destination: to,
             changes,
             widest_gap: goals.last()?.gap,
+            goals,
             visits: Vec::new(),
             least_costs: FxHashMap::default(),
             open: BinaryHeap::new(),
-        };
-        search.run()
+        })
     }
 }
 
 impl Search<'_> {
-    fn run(mut self) -> Option<Vec<RouteLeg>> {
+    fn run(mut self, max_metres: f64) -> Option<Vec<RouteLeg>> {
         for start in self.starts {
-            self.enter(start.spot.lane, None);
+            self.enter(start.spot.lane, self.trail, None);
         }
-        while let Some((_, index)) = self.open.pop() {
-            let Visit { choice, cost, .. } = self.visits[index as usize];
+        while let Some((Reverse(estimate), index)) = self.open.pop()
+            && estimate as f64 <= COST_PER_METRE * max_metres
+        {
+            let Visit { choice, cost, trail, .. } = self.visits[index as usize];
             if choice.is_last {
                 return Some(self.legs_to(index));
             }
             // A cheaper way may have been found while this one waited.
-            if cost == self.least_costs[&choice.lane] {
+            if cost == self.least_costs[&(choice.lane, trail)] {
                 for &next in self.lanes.successors(choice.lane) {
-                    self.enter(next, Some(index));
+                    if let Some(trail) = self.lanes.trail_into(trail, next) {
+                        self.enter(next, trail, Some(index));
+                    }
                 }
             }
         }
@@ -156,25 +172,25 @@ impl Search<'_> {
     }
 
     /// From the lane that it enters by, a drive may move to any sibling, and either stop there or go on.
-    fn enter(&mut self, entry_lane: LaneId, previous: Option<u32>) {
+    fn enter(&mut self, entry_lane: LaneId, trail: Trail, previous: Option<u32>) {
         for sibling in self.lanes.node(entry_lane).siblings.clone() {
             let lane = entry_lane.with_index(sibling);
             let choice = LegChoice { entry_lane, lane, is_first: previous.is_none(), is_last: false };
-            self.visit(choice, previous);
+            self.visit(choice, trail, previous);
             if self.goals.iter().any(|goal| goal.spot.lane == lane) {
-                self.visit(LegChoice { is_last: true, ..choice }, previous);
+                self.visit(LegChoice { is_last: true, ..choice }, trail, previous);
             }
         }
     }
 
     /// Adds a leg to a drive, unless it cannot be driven or the end of its lane has been reached as cheaply.
-    fn visit(&mut self, choice: LegChoice, previous: Option<u32>) {
+    fn visit(&mut self, choice: LegChoice, trail: Trail, previous: Option<u32>) {
         let Some((_, metres)) = self.leg(choice) else { return };
         let cost_before = previous.map_or(0, |previous| self.visits[previous as usize].cost);
         let cost = cost_before + (COST_PER_METRE * metres).ceil() as u64;
         let mut estimate = cost;
         if !choice.is_last {
-            let least_cost = self.least_costs.entry(choice.lane).or_insert(u64::MAX);
+            let least_cost = self.least_costs.entry((choice.lane, trail)).or_insert(u64::MAX);
             if cost >= *least_cost {
                 return;
             }
@@ -183,7 +199,7 @@ impl Search<'_> {
             estimate += (COST_PER_METRE * metres_left) as u64;
         }
         self.open.push((Reverse(estimate), self.visits.len() as u32));
-        self.visits.push(Visit { choice, cost, previous });
+        self.visits.push(Visit { choice, cost, trail, previous });
     }
 
     /// The whole drive that ends with a visit.

@@ -10,7 +10,7 @@ use rustc_hash::FxHashMap;
 use splineworks_path::Interval;
 use splineworks_roads::{DirectedTrack, SwitchPosition};
 
-use crate::lanes::{LaneId, Lanes, NearSpot, Spot};
+use crate::lanes::{LaneId, Lanes, NearSpot, Spot, Trail};
 use crate::parameters::{DriverKey, DriverParameters, Progress};
 use crate::routes::Changes;
 
@@ -291,7 +291,8 @@ impl Trains {
             // The route starts on the lane of its front wheels, since they have chosen that already.
             let lane = vehicle.spot(&self.lanes, vehicle.reach()).lane;
             let spot = Spot { lane, distance: if vehicle.lanes.len() == 1 { vehicle.distance } else { 0.0 } };
-            let Some(found) = self.lanes.legs(&[NearSpot { spot, gap: 0.0 }], goal, Changes::Any) else {
+            let Some(found) = self.lanes.legs(&[NearSpot { spot, gap: 0.0 }], Trail::default(), goal, Changes::Any)
+            else {
                 return Some(false);
             };
             legs = found;

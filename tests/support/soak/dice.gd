@@ -105,6 +105,8 @@ func _array(object: Object, name: String, several: Array) -> Array:
 		lanes = func(_index): return resource("SplineLane"),
 		kits = func(_index): return resource("PipeKit"),
 		banned_turns = func(index): return Vector2i(index, _choice(3)),
+		banned_routes =
+		func(index): return PackedVector3Array([Vector3.ONE * index, Vector3.LEFT * 40]),
 		holes = func(index): return Splines.square(0.05 + index),
 	}
 	array.assign(several.slice(0, 2).map(items[name]))

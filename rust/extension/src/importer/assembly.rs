@@ -12,6 +12,8 @@ use crate::network::IMPORT_WARNINGS;
 use crate::nodes::{MeshSpline, SplineNetwork};
 use crate::resources::SplineLane;
 
+const STREETS_JOINED_AT_ONCE: usize = 200;
+
 /// Dropping it early frees what it has made.
 pub struct Assembly {
     map: Map,
@@ -54,12 +56,25 @@ impl Assembly {
         network.set("left_hand_traffic", &options.keeps_left.unwrap_or(map.keeps_left).to_variant());
         network.set_meta("origin", &PackedFloat64Array::from([map.origin.latitude, map.origin.longitude]).to_variant());
         network.set_meta("credit", &map.credit.to_variant());
+        let line = |line: Vec<glam::DVec3>| line.iter().map(|point| vector3(point.as_vec3())).collect();
+        let banned_routes: Array<PackedVector3Array> = map.banned_routes().map(line).collect();
+        network.set("banned_routes", &banned_routes.to_variant());
         let (style_cache, streets, names) = Default::default();
         Self { map, options, style_cache, network: Some(network), streets, names }
     }
 
     pub fn fraction(&self) -> f32 {
         self.streets.len() as f32 / self.map.street_count() as f32
+    }
+
+    /// Joins the streets so far, now and then. The markers need every junction, and finding them all at once cannot be cancelled.
+    pub fn join_some(&self) {
+        if let Some(network) = &self.network
+            && self.map.has_controls()
+            && self.streets.len().is_multiple_of(STREETS_JOINED_AT_ONCE)
+        {
+            SplineNetwork::network_of(network).read_all();
+        }
     }
 
     /// Adds one street. The call after the last street adds the junction markers, and returns the network.

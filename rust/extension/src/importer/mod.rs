@@ -99,7 +99,10 @@ impl SplineImporter {
             Progress::Raising(pending, options) if pending.is_done() => outcome(pending)
                 .map_or_else(Progress::Failed, |map| Progress::Assembling(Assembly::new(map, options).into())),
             Progress::Assembling(mut assembly) => match assembly.advance() {
-                None => Progress::Assembling(assembly),
+                None => {
+                    assembly.join_some();
+                    Progress::Assembling(assembly)
+                }
                 network => Progress::Done(network),
             },
             waiting => waiting,

@@ -20,7 +20,7 @@ use godot::prelude::*;
 pub use queries::{IMPORT_WARNINGS, meeting};
 use reading::Reading;
 pub use spline_junction::SplineJunction;
-use splineworks_path::Id;
+use splineworks_path::{Id, Polyline};
 use splineworks_roads::{NetworkBuild, NetworkRules};
 use splineworks_scheduler::{Action, Change, Event, Order, Outcome, Role, Switches, Work};
 use splineworks_traffic::{Lanes, Traffic};
@@ -55,8 +55,9 @@ pub struct Network {
     reading: RefCell<Reading>,
     /// Each is made from a version of the network, and from whether that is switched off.
     builds: Builds<(Id, bool), NetworkBuild>,
-    /// With the version of the network that they are of.
-    lanes: RefCell<(Id, Arc<Lanes>)>,
+    /// With the version of the network that they are of, unless the bans have changed since.
+    lanes: RefCell<(Option<Id>, Arc<Lanes>)>,
+    banned_routes: RefCell<Vec<Polyline>>,
     traffic: RefCell<Traffic>,
     announced_warnings: AnnouncedWarnings,
 }
@@ -75,6 +76,7 @@ impl Network {
             reading: RefCell::default(),
             builds: Builds::default(),
             lanes: RefCell::default(),
+            banned_routes: RefCell::default(),
             traffic: RefCell::default(),
             announced_warnings: AnnouncedWarnings::default(),
         };

@@ -5,13 +5,13 @@ use std::sync::Arc;
 
 use godot::classes::Path3D;
 use godot::prelude::*;
-use splineworks_path::{Problem, Result};
+use splineworks_path::{Polyline, Problem, Result};
 use splineworks_roads::{JunctionView, NetworkBuild, NetworkRules, NetworkWarning, RoadNetwork, SwitchPosition};
 use splineworks_traffic::{Lanes, Traffic};
 
 use super::Network;
 use super::reading::source_of;
-use crate::convert::{lane_curve, lane_numbers, object, vector3};
+use crate::convert::{lane_curve, lane_numbers, object, vec3, vector3};
 use crate::display;
 use crate::schedule;
 use crate::spline::Spline;
@@ -40,7 +40,7 @@ impl Network {
 
     pub fn find_junction(&self, position: Vector3) -> Option<usize> {
         self.read_all();
-        self.reading.borrow().road_network.view_at(crate::convert::vec3(position).as_dvec3())
+        self.reading.borrow().road_network.view_at(vec3(position).as_dvec3())
     }
 
     pub fn blocks(&self) -> Array<PackedVector3Array> {
@@ -91,6 +91,7 @@ impl Network {
             .filter(|node| node.has_meta(IMPORT_WARNINGS))
             .and_then(|node| node.get_meta(IMPORT_WARNINGS).try_to().ok());
         let mut warnings = self.describe_warnings();
+        warnings.extend(self.misplaced_bans());
         warnings.extend_array(&imported.unwrap_or_default());
         warnings
     }
@@ -123,10 +124,30 @@ impl Network {
             self.read_reported();
         }
         let (road_network, mut known) = (&self.reading.borrow().road_network, self.lanes.borrow_mut());
-        if known.0 != road_network.version() {
-            *known = (road_network.version(), Arc::new(known.1.updated(road_network)));
+        if known.0 != Some(road_network.version()) {
+            let lanes = known.1.updated(road_network).banning(&self.banned_routes.borrow());
+            *known = (Some(road_network.version()), Arc::new(lanes));
         }
         known.1.clone()
+    }
+
+    pub fn set_banned_routes(&self, routes: &Array<PackedVector3Array>) {
+        let line = |route: PackedVector3Array| {
+            Polyline::new(
+                route.as_slice().iter().filter(|point| point.is_finite()).map(|&point| vec3(point).as_dvec3()),
+            )
+        };
+        self.banned_routes.replace(routes.iter_shared().map(line).filter(|line| line.points.len() > 1).collect());
+        self.lanes.borrow_mut().0 = None;
+    }
+
+    fn misplaced_bans(&self) -> Vec<GString> {
+        let (road_network, routes) = (&self.reading.borrow().road_network, self.banned_routes.borrow());
+        let ends = routes.iter().flat_map(|line| [line.at(0.0), line.end()]);
+        let describe = |end| {
+            GString::from(&format!("The banned route that ends at {end:.1} bans nothing, since that is in a junction."))
+        };
+        ends.filter(|&end| road_network.view_at(end).is_some()).map(describe).collect()
     }
 
     /// `work` must not call the engine.

@@ -151,7 +151,7 @@ impl Network {
     }
 
     /// Takes in every change, even a move that will only be reported later in the frame.
-    pub(super) fn read_all(&self) {
+    pub fn read_all(&self) {
         self.send(Event::NetworkAsked { polls: true });
         self.tell_markers();
     }

@@ -13,6 +13,7 @@ use crate::convert::{lane_curve, lane_numbers, object, packed_vector3s, vec3};
 use crate::display::gather;
 use crate::inspected::inspected;
 use crate::network::{self, Network, Settings};
+use crate::properties::List;
 use crate::schedule;
 
 inspected! {
@@ -30,6 +31,11 @@ inspected! {
         /// Traffic drives on the left.
         #[export]
         left_hand_traffic: bool = false,
+        /// Drives through several junctions that are banned as a whole, though each of their turns is legal. Each is a line
+        /// along the roads, which starts before its first junction and ends after its last. After changing the array in place
+        /// from a script, assign it again.
+        #[export]
+        banned_routes: List<PackedVector3Array> = List::default(),
         /// Shows any change to the junctions in the same frame. When off, they are built on entering the tree and by
         /// `rebuild()`.
         #[export_group(name = "Building")]
@@ -235,7 +241,10 @@ impl SplineNetwork {
         ask(&lanes, lane as usize)
     }
 
-    fn edited(&mut self, _property: &str, differs: bool) {
+    fn edited(&mut self, property: &str, differs: bool) {
+        if property == "banned_routes" {
+            self.network().set_banned_routes(&self.banned_routes.0);
+        }
         if differs {
             self.network().set_settings(self.settings());
         }

@@ -85,7 +85,7 @@ impl Cars {
     /// Whether lights, trains and stop lines let it in. Of junctions with no bay between them, the first one's light counts.
     fn is_open(&self, driver: &Driver, passage: &Passage, around: Surroundings) -> bool {
         let has_stopped = driver.speed < WAITING_SPEED && driver.booked_to - driver.odometer < AT_THE_LINE;
-        let is_inside = driver.stand.is_none() && self.courses.lane(driver.legs[0].course).is_turn;
+        let is_inside = driver.stand.is_none() && self.courses.lane(driver.legs[0].course).is_turn();
         let light = self.lanes_of(passage).find_map(|lane| lane.phase).map(|phase| phase.light(around.clock));
         is_inside
             || (light.is_none_or(|light| light == Light::Green)
@@ -123,7 +123,7 @@ impl Cars {
     fn find_detour(&mut self, driver: &Driver, mut within: f64, around: Surroundings) -> Option<Passage> {
         let own = driver.legs[driver.last_booked_leg()];
         let mut best = None;
-        for way in self.courses.ways_from(self.courses[own.course].lane).iter() {
+        for way in self.courses.ways_after(own).iter() {
             let legs: Vec<_> = [own].into_iter().chain(self.courses.legs_after(own, way)).collect();
             let passage = self.passage(legs.into_iter(), driver.booked_to);
             let delay = match self.outlook(driver, &passage) {

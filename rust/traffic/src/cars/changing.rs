@@ -41,7 +41,7 @@ impl Cars {
         driver.change =
             Some(Change { from: leg.course, span: Interval::new(driver.odometer, driver.odometer + length) });
         driver.wanted_lane = Some(wanted).filter(|&wanted| wanted != next);
-        driver.legs[0] = Leg::new(&self.courses, course, beside.origin);
+        driver.legs[0] = Leg::new(&self.courses, course, beside.origin, leg.trail);
         self.occupy(driver, driver.legs[0]);
         self.leave_stand(driver);
         self.take_stand(driver, beside);

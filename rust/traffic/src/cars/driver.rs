@@ -8,7 +8,7 @@ use splineworks_roads::flat::eased;
 
 use super::CarId;
 use super::courses::{CourseId, Courses};
-use crate::lanes::LaneId;
+use crate::lanes::{LaneId, Trail};
 use crate::parameters::LEAST_WHEELBASE;
 use crate::routes::RouteLeg;
 
@@ -25,6 +25,8 @@ pub(super) struct Leg {
     /// The odometer at the lane's start.
     pub origin: f64,
     pub length: f64,
+    /// Of the drive, as far as this lane.
+    pub trail: Trail,
 }
 
 /// A place in a bay.
@@ -118,8 +120,8 @@ pub(super) struct Driver {
 }
 
 impl Leg {
-    pub fn new(courses: &Courses, course: CourseId, origin: f64) -> Self {
-        Self { course, origin, length: courses.line(course).length() }
+    pub fn new(courses: &Courses, course: CourseId, origin: f64, trail: Trail) -> Self {
+        Self { course, origin, trail, length: courses.line(course).length() }
     }
 
     pub fn end(&self) -> f64 {

@@ -144,7 +144,7 @@ impl Courses {
         let margin = |is_joined: bool| if is_joined { 0.5 * CAR_SPACING } else { 0.0 };
         let room = Interval::new(margin(is_entered), line.length() - margin(!lanes.successors(lane).is_empty()));
         let mut bays: Vec<Bay> = Vec::new();
-        if !lanes[lane].is_turn && room.has_length() {
+        if !lanes[lane].is_turn() && room.has_length() {
             for free in room.without(&Interval::merged(clashes.iter().map(|clash| clash.own).collect())) {
                 let start = bays.last().map_or(free.start, |last| free.start.max(last.range.end + CAR_SPACING));
                 if free.end - start >= BAY_MARGIN {

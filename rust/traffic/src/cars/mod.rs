@@ -32,7 +32,7 @@ use glam::DVec3;
 use rustc_hash::FxHashMap;
 use splineworks_path::random::mix;
 
-use crate::lanes::{LaneId, Lanes, Spot};
+use crate::lanes::{LaneId, Lanes, Spot, Trail};
 use crate::parameters::{DriverKey, DriverParameters, Progress};
 use crate::trains::Trains;
 
@@ -114,7 +114,7 @@ impl Cars {
     /// Puts a driver that is on no lane at a spot.
     fn seat(&mut self, driver: &mut Driver, spot: Spot) {
         let course = self.courses.laid_out(spot.lane);
-        let leg = Leg::new(&self.courses, course, driver.odometer - spot.distance);
+        let leg = Leg::new(&self.courses, course, driver.odometer - spot.distance, Trail::default());
         driver.legs.push_back(leg);
         (driver.stranded_at, driver.booked_to) = (None, driver.odometer);
         self.occupy(driver, leg);

@@ -55,7 +55,7 @@ impl Courses {
 
     /// The shortest way from the end of a lane to each bay that comes next, by Dijkstra's algorithm. Those that lead to less of
     /// the town than others do are left out, or wanderers would gather at the ends of one-way roads.
-    pub fn ways_from(&mut self, start: LaneId) -> Arc<[Way]> {
+    fn ways_from(&mut self, start: LaneId) -> Arc<[Way]> {
         if let Some(known) = self.ways.get(&start) {
             return known.clone();
         }
@@ -70,7 +70,7 @@ impl Courses {
             if !reached.insert(lane) {
                 continue;
             }
-            if !lanes[lane].is_turn && self.has_bay(lane) {
+            if !lanes[lane].is_turn() && self.has_bay(lane) {
                 ways.push(way);
                 continue;
             }
@@ -87,11 +87,21 @@ impl Courses {
         ways
     }
 
+    /// Those that complete no ban, unless that leaves none.
+    pub fn ways_after(&mut self, leg: Leg) -> Arc<[Way]> {
+        let ways = self.ways_from(self[leg.course].lane);
+        let is_allowed = |way: &&Way| self.lanes.allows(leg.trail, way);
+        match ways.iter().filter(is_allowed).count() {
+            count if count == 0 || count == ways.len() => ways,
+            _ => ways.iter().filter(is_allowed).cloned().collect(),
+        }
+    }
+
     /// The legs of some lanes that follow a leg.
     pub fn legs_after(&mut self, mut last: Leg, lanes: &[LaneId]) -> impl Iterator<Item = Leg> {
         lanes.iter().map(move |&lane| {
             let course = self.laid_out(lane);
-            last = Leg::new(self, course, last.end());
+            last = Leg::new(self, course, last.end(), self.lanes.trail_into(last.trail, lane).unwrap_or_default());
             last
         })
     }
@@ -118,7 +128,7 @@ impl Cars {
                 driver.wanted_lane = next.changes_lane().then_some(next.lane);
                 self.locate_goal(driver);
             } else {
-                let (ways, successors) = (self.courses.ways_from(lane), self.lanes().successors(lane));
+                let (ways, successors) = (self.courses.ways_after(last), self.lanes().successors(lane));
                 driver.seed = mix([driver.seed]);
                 let way = if !ways.is_empty() {
                     // Of two at random, it takes the second only to avoid a queue.
@@ -187,7 +197,9 @@ impl Cars {
     /// Replaces all that follows a distance on one of its legs.
     fn route_from(&mut self, driver: &mut Driver, goal: Goal, leg: usize, distance: f64, changes: Changes) -> bool {
         let spot = Spot { lane: self.courses[driver.legs[leg].course].lane, distance };
-        let Some(route) = self.lanes().legs(&[NearSpot { spot, gap: 0.0 }], goal.position, changes) else {
+        let Some(route) =
+            self.lanes().legs(&[NearSpot { spot, gap: 0.0 }], driver.legs[leg].trail, goal.position, changes)
+        else {
             return false;
         };
         self.call_off(driver);

@@ -41,8 +41,8 @@ pub(crate) struct Lane {
     pub speed_limit: Option<f64>,
     /// With itself, the lanes that run beside it in the same direction.
     pub siblings: Range<usize>,
-    /// It crosses a junction.
-    pub is_turn: bool,
+    /// If it crosses a junction, the arms that it comes from and goes to.
+    pub arms: Option<[usize; 2]>,
     pub has_stop_line: bool,
     /// When it may be entered, if its junction has lights.
     pub phase: Option<Phase>,
@@ -56,6 +56,10 @@ pub(crate) struct Lane {
 }
 
 impl Lane {
+    pub fn is_turn(&self) -> bool {
+        self.arms.is_some()
+    }
+
     pub fn is_track(&self) -> bool {
         self.reverse.is_some()
     }
@@ -110,7 +114,7 @@ impl LaneGroup {
                 line: turn.line.clone(),
                 speed_limit: turn.ends.iter().filter_map(speed_limit).reduce(f64::max),
                 siblings: index..index + 1,
-                is_turn: true,
+                arms: Some(turn.ends.map(|end| end.arm)),
                 has_stop_line: turn.has_stop_line,
                 phase: phases[turn.ends[End::Start].arm],
                 conflicts: turn.conflicts.clone(),

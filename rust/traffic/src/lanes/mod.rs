@@ -4,6 +4,7 @@
 //! shift every number, so nothing here stores one. Lanes refer to each other by [`LaneId`], which lasts, and a number
 //! is counted up when it is asked for.
 
+mod bans;
 mod box_tree;
 mod group;
 mod nearest;
@@ -15,6 +16,8 @@ mod updating;
 use std::ops::{Index, Range};
 use std::sync::Arc;
 
+use bans::Bans;
+pub(crate) use bans::Trail;
 use glam::{DVec3, Vec3};
 use group::{GroupKey, LaneGroup};
 pub(crate) use group::{Lane, LaneId};
@@ -65,6 +68,7 @@ pub struct Lanes {
     numbering: SumTree<GroupKey, u32, usize>,
     roads: SumTree<RoadKey, Arc<RoadRecord>, ()>,
     index: LaneIndex,
+    bans: Arc<Bans>,
 }
 
 impl Index<LaneId> for Lanes {
@@ -87,7 +91,7 @@ impl Lanes {
 
     /// Whether it crosses a junction.
     pub fn is_turn(&self, lane: usize) -> bool {
-        self[self.id_of(lane)].is_turn
+        self[self.id_of(lane)].is_turn()
     }
 
     pub fn line(&self, lane: usize) -> &Polyline {

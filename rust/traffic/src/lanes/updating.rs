@@ -57,6 +57,7 @@ impl Lanes {
             self.link_junction(key, junction);
         }
         self.version = network.version();
+        self.bans = Arc::default();
     }
 
     fn update_road<'a>(&mut self, network: &'a RoadNetwork, key: RoadKey, unlinked: &mut Unlinked<'a>) {

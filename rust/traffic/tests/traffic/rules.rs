@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use glam::DVec3;
 use splineworks_layers::{Lane, Style};
+use splineworks_path::Polyline;
 use splineworks_roads::{Control, JunctionRules, Light};
 use splineworks_testkit::checker::WORKERS;
 use splineworks_testkit::driving::CAR;
@@ -137,4 +138,40 @@ fn an_edit_elsewhere_changes_nothing_for_a_driver() {
     network.update(streets.rules, &[], vec![(2, None)], &WORKERS);
     both[0].use_lanes(&Arc::new(lanes.updated(&network)));
     assert_eq!(run(&mut both[0], 2, 30), run(&mut both[1], 2, 30));
+}
+
+/// Two side roads, 150 m apart, with the drive from the west into the second one banned.
+fn with_banned_route() -> Arc<Lanes> {
+    let side_road = |x: f32| road(flat(8.0), &[[x, 0., 0.], [x, 0., -100.]]);
+    let streets =
+        Streets::of(vec![road(flat(8.0), &[[-100., 0., 0.], [250., 0., 0.]]), side_road(0.), side_road(150.)]);
+    Arc::new(streets.lanes().banning(&[Polyline::new([at(-30., 0.), at(150., 0.), at(150., -30.)])]))
+}
+
+#[test]
+fn a_banned_route_closes_neither_of_its_turns_to_others() {
+    let lanes = with_banned_route();
+    let length = |from, to| lanes.route(from, to).unwrap().length();
+    assert_near(length(at(-50., 2.), at(200., 2.)), 250.0, 1.0);
+    assert_near(length(at(-2., -50.), at(152., -50.)), 255.0, 8.0);
+    assert_near(length(at(148., -50.), at(-50., -2.)), 243.0, 8.0);
+    // It turns round at the nearest dead end, which is 100 m away.
+    assert_near(length(at(-50., 2.), at(152., -50.)), 445.0, 15.0);
+}
+
+#[test]
+fn no_driver_takes_a_banned_route() {
+    let (mut arrivals, lanes) = (0, with_banned_route());
+    for start in 0..20 {
+        let mut traffic = traffic_on(&lanes, &[[at(-40. - f64::from(start), 2.), at(152., -50.)]]);
+        let has_goal = start == 0 || !traffic.set_goal(0, None);
+        let mut places = (0..900).map(|_| {
+            traffic.step(0, CAR, 0.1);
+            place(&traffic, 0)
+        });
+        let left_at = places.find(|place| place.z < -20.0 || place.x > 170.0).unwrap();
+        assert!(left_at.x < 20.0 || left_at.x > 170.0, "{left_at}");
+        arrivals += usize::from(has_goal && places.any(|place| place.distance(at(152., -50.)) < 0.1));
+    }
+    assert_eq!(arrivals, 1);
 }
