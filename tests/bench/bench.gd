@@ -4,6 +4,7 @@ extends SceneTree
 const Finishes := preload("res://tests/bench/finishes.gd")
 const Ground := preload("res://tests/bench/ground.gd")
 const Growth := preload("res://tests/bench/growth.gd")
+const Levels := preload("res://tests/bench/levels.gd")
 const Motion := preload("res://tests/bench/motion.gd")
 const Networks := preload("res://tests/bench/networks.gd")
 const Pieces := preload("res://tests/bench/pieces.gd")
@@ -100,6 +101,9 @@ func _scale() -> void:
 	]:
 		if _wanted(name):
 			await networks.call(name)
+	Timing.header(["Levels", "Ours, ms", "Against", "That, ms", "Ratio"])
+	for name in ["factory", "edits_of_factory", "county"].filter(_wanted):
+		await Levels.new(self).call(name)
 	if _wanted("stamp"):
 		Timing.header(["Ground", "Ours, ms", "Against", "That, ms", "Ratio"])
 		Ground.new(self).stamp()

@@ -42,6 +42,30 @@ func test_baking_all_is_one_step() -> void:
 	check_eq(manager.get_triangle_count(), triangles)
 
 
+func test_a_batched_manager_is_baked_as_its_batches() -> void:
+	await _set_up()
+	manager.batched = true
+	var triangles := manager.get_triangle_count()
+	await press(splines[0], "Bake")
+	var batches: Node3D = scene.find_child("*Batches")
+	check(splines.all(func(spline): return spline.baked) and manager.find_children("Chunk*") == [])
+	check_eq([batches.get_child_count(), triangles_under(batches)], [1, triangles])
+	await undo()
+	check(not batches.is_inside_tree() and not splines[1].baked)
+	await redo()
+	await press(manager, "Go Live")
+	check(not batches.visible and manager.get_triangle_count() == triangles)
+	manager.batched = false
+	await press(manager, "Bake All")
+	check_eq([batches.get_child_count(), manager.find_children("Chunk*").size()], [0, 3])
+	manager.batched = true
+	await press(manager, "Bake All")
+	await press(manager, "Delete Sources")
+	await save_scene()
+	var saved := own(from_disk())
+	check_eq([saved.find_children("*", "PipeSpline"), triangles_under(saved)], [[], triangles])
+
+
 func test_one_failure_bakes_nothing() -> void:
 	await _set_up()
 	splines[2].points = []

@@ -195,4 +195,4 @@ func test_a_ban_by_way_of_another_road_bans_no_other_turn() -> void:
 	)
 	var forked := _import(Maps.write(nodes, ways + [[[5, 6], {}]], relation))
 	check(forked.find_route(WEST, Vector3(-50, 0, -60)).get_baked_length() < 110)
-	check_warning(forked, "through several junctions")
+	check(forked.find_route(WEST, NORTH).get_baked_length() > 200)

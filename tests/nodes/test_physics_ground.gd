@@ -100,6 +100,40 @@ func test_a_ray_meets_the_stamps_and_reports_the_users_body() -> void:
 	check_eq(body.shape_owner_get_owner(body.shape_find_owner(hit.shape)), body.get_node("Map"))
 
 
+func test_a_large_map_collides_in_patches_that_follow_their_collider() -> void:
+	var level := Lands.level()
+	var map: CollisionShape3D = level.get_node("Body/Map")
+	var slope := func(x: float) -> float: return 3 + x / 200
+	var row := range(1100).map(func(x): return slope.call(x - 549.5))
+	map.shape.map_width = 1100
+	map.shape.map_data = range(129).reduce(func(all, _z): return all + row, [])
+	var own: PackedFloat32Array = map.shape.map_data
+	add(level)
+	await _settle()
+	for x in [-549.0, -293.5, -292.5, 218.5, 549.0]:
+		check_near(_ground(Vector3(x, 0, 63)), slope.call(x), 0.01)
+	check_eq([_ground(Vector3(551, 0, 0)), _ground(Vector3(0, 0, 65))], [-INF, -INF])
+	check_near(_ground(Lands.WINDING[1]), -0.05, 0.02)
+	level.get_node("Road").position.x = 218
+	await _settle()
+	check_near(_ground(Lands.WINDING[1]), slope.call(Lands.WINDING[1].x), 0.01)
+	check_near(_ground(Lands.WINDING[1] + Vector3.RIGHT * 218), -0.05, 0.02)
+	map.disabled = true
+	await _settle()
+	check_eq(_ground(Vector3.ZERO), -INF)
+	map.disabled = false
+	map.position.y = 1
+	var body := map.get_parent()
+	body.remove_child(map)
+	body.add_child(map)
+	await _settle()
+	check_near(_ground(Vector3.ZERO), 4.0, 0.01)
+	level.get_node("Keeper").free()
+	await _settle()
+	check_eq([body.get_shape_owners().size(), map.shape.map_data == own], [1, true])
+	check_near(_ground(Lands.WINDING[1] + Vector3.RIGHT * 218), 5.1, 0.2)
+
+
 func test_rays_meet_the_bed_as_soon_as_it_is_applied() -> void:
 	await physics_frames()
 	var level: Node3D = add(Lands.level())

@@ -9,6 +9,7 @@ const INTERNAL_CLASSES := [
 	"SplineChangeFlag",
 	"SplineEditorHooks",
 	"SplineGltfExport",
+	"SplineBatches",
 	"SplineFrameLoop",
 	"SplinePermanentStamps",
 	"SplineSaveWatcher",

@@ -20,6 +20,7 @@ pub mod paint;
 mod recipe;
 mod repair;
 pub mod simd;
+mod simplify;
 mod workers;
 
 pub use attachments::{
@@ -36,8 +37,8 @@ pub use lazy_path::{Draping, LazyPath};
 pub use mesh::{MaterialId, Mesh, Vertex, VertexAttributes, face_normal};
 pub use models::{Asset, AssetPart, Axis, Model, Pose, RawSurface, Slice, Template, box_uv, cut, triangles_after};
 pub use output::{
-    Batch, Chunk, CollisionBatch, Finish, Instances, MAX_SLIDE, MIN_SECTION_SCALE, Options, Placement, PlacementKind,
-    Plan, Planner, Position, Rig, Skin, Surface, TrimFractions, fill, fill_at,
+    Batch, Chunk, CollisionBatch, Combined, Copies, Finish, Instances, MAX_SLIDE, MIN_SECTION_SCALE, ModelKey, Options,
+    Placement, PlacementKind, Plan, Planner, Position, Rig, Skin, Surface, TrimFractions, combine, fill, fill_at,
 };
 pub use recipe::Recipe;
 pub use workers::{Pending, Workers, locked};

@@ -20,6 +20,7 @@ mod heights;
 mod mesher;
 mod migration;
 mod permanent;
+mod pyramid;
 mod shaping;
 mod stamper;
 mod stamps;

@@ -157,11 +157,17 @@ impl Stamps {
         self.note_changed(&changed);
     }
 
-    /// Shapes the tiles that need it, in a copy of the user's own ground.
-    pub fn stamp_copy(&mut self, own: &dyn TerrainAdapter, copy: &mut dyn TerrainAdapterMut, workers: &Workers) {
+    /// Shapes the tiles that need it, in a copy of the user's own ground. Returns those that it has changed.
+    pub fn stamp_copy(
+        &mut self,
+        own: &dyn TerrainAdapter,
+        copy: &mut dyn TerrainAdapterMut,
+        workers: &Workers,
+    ) -> Tiles {
         let stale = self.take_stale();
         let changed = self.stamper.stamp_copy(own, copy, &stale, workers);
         self.note_changed(&changed);
+        changed
     }
 
     /// While the stamps are lifted, the stale tiles wait.

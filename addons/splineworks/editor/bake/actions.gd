@@ -51,12 +51,20 @@ static func bake(chosen: Array[Node3D], progress: Progress, folder := "") -> Str
 	var splines := with_family(chosen)
 	if splines.is_empty() or not progress.begin("Baking"):
 		return ""
+	# The batches come first, since they say which splines need no chunks of their own.
+	var batchers := Family.batchers_of(splines)
+	for manager in batchers:
+		splines.push_front(manager)
+	var batched := {}
 	var jobs: Array[Job] = []
 	var problem := ""
 	for index in splines.size():
 		if not _all_in_scene(splines) or progress.cancelled or not problem.is_empty():
 			break
 		var job := Job.new(splines[index])
+		job.batched = batched
+		if job.spline is SplineManager:
+			job.members.assign(batchers[job.spline as SplineManager])
 		var spline_name := job.spline.name
 		var target := folder_for(job.spline) if folder.is_empty() else folder.simplify_path()
 		var pause := func(done: float) -> bool:
@@ -93,10 +101,12 @@ static func go_live(splines: Array[Node3D]) -> void:
 		return
 	var undo := EditorInterface.get_editor_undo_redo()
 	undo.create_action("Make Spline Live", UndoRedo.MERGE_DISABLE, splines[0])
-	for spline: Node3D in with_family(splines).filter(Spline.is_baked):
-		var merge := Merge.new(Link.scene_of(spline))
-		var baked := Link.bake_of(spline)
-		merge.change(spline, "baked", false)
+	var sources: Array[Node3D] = with_family(splines).filter(Spline.is_baked)
+	for source: Node3D in sources + Family.batchers_of(sources).keys():
+		var merge := Merge.new(Link.scene_of(source))
+		var baked := Link.bake_of(source)
+		if source is not SplineManager:
+			merge.change(source, "baked", false)
 		if baked:
 			merge.change(baked, "visible", false)
 			# This takes its bodies out of the physics world.
@@ -202,6 +212,8 @@ static func _inheritance_problem(spline: Node3D) -> String:
 
 ## Refuses to bake only part of an instanced scene, whose other splines could not save theirs here.
 static func _instance_problem(spline: Node3D) -> String:
+	if spline is SplineManager:
+		return ""
 	for inner: Node3D in spline.find_children("*", "MeshInstance3D").filter(Spline.is_spline):
 		if inner.owner == spline and not can_bake(inner) and not Spline.is_baked(inner):
 			return (

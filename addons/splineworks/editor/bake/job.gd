@@ -1,6 +1,8 @@
 @tool
 extends RefCounted
-## The bake of one spline. Its files are written first, and the scene changes only if all were.
+## The bake of one spline, or of a manager's batches.
+##
+## Its files are written first, and the scene changes only if all were.
 
 const Assets := preload("assets.gd")
 const Files := preload("files.gd")
@@ -12,6 +14,10 @@ const Spline := preload("../spline.gd")
 const ID_BYTES := 8
 
 var spline: Node3D
+## For a manager, the splines to batch.
+var members: Array[MeshInstance3D] = []
+## Its keys are the splines that batches draw. All the jobs of one bake share it.
+var batched := {}
 
 ## The spline's next `Link.RECORD` metadata.
 var _record: Dictionary
@@ -28,13 +34,14 @@ func _init(source: Node3D) -> void:
 
 ## Whether the spline drew nothing. Valid only after write().
 func is_empty() -> bool:
-	return _fresh == null or _fresh.get_child_count() == 0
+	var has_batches := spline is SplineManager or spline in batched
+	return _fresh == null or (_fresh.get_child_count() == 0 and not has_batches)
 
 
 ## Saves the bake under a folder. `pause` is awaited between files, and returns false to stop.
 ## Returns an error message, which is empty on success.
 func write(parent_folder: String, pause: Callable) -> String:
-	_fresh = Spline.bake(spline)
+	_fresh = _bake()
 	if is_empty():
 		return "There is nothing to bake. %s" % " ".join(Spline.warnings(spline))
 	_record = _next_record(parent_folder)
@@ -89,7 +96,20 @@ func record() -> void:
 		var outermost := Link.outermost_spline(spline)
 		merge.add(_fresh, parent, null if parent == outermost else outermost)
 	merge.change_meta(spline, Link.RECORD, _record)
-	merge.change(spline, "baked", true)
+	if spline is not SplineManager:
+		merge.change(spline, "baked", true)
+
+
+func _bake() -> Node3D:
+	var manager := spline as SplineManager
+	if manager != null:
+		if not manager.batched:
+			members.clear()
+		return manager._bake_batches(members, batched)
+	var fresh := Spline.bake(spline)
+	if spline in batched:
+		SplineManager._remove_chunks(fresh)
+	return fresh
 
 
 ## The properties that give a child of `parent` the spline's global transform, visibility and

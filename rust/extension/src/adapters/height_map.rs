@@ -49,6 +49,11 @@ impl HeightMap {
         Self { heights: shape.get_map_data(), shape, is_written: false, ..*self }
     }
 
+    /// Other heights of the same size. Its shape is a blank, so that they can never reach the user's.
+    pub fn with_heights(&self, heights: PackedFloat32Array) -> Self {
+        Self { heights, shape: HeightMapShape3D::new_gd(), is_written: false, ..*self }
+    }
+
     /// A copy with a new shape, which gets the heights at the next upload.
     pub fn copy(&self) -> Self {
         let mut shape = HeightMapShape3D::new_gd();

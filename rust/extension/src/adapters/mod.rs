@@ -103,13 +103,17 @@ pub fn open(node: &Gd<Node>) -> Option<Result<Box<dyn EngineTerrain>>> {
 
 /// A body's colliders, if all its shapes are height maps that can be read.
 pub fn height_maps_of(body: &Gd<CollisionObject3D>) -> Option<Vec<Gd<Node>>> {
-    let mut maps = Vec::new();
+    let (mut maps, mut shapes) = (Vec::<Gd<Node>>::new(), 0);
     for owner in shape_owners(body) {
         let collider = body.shape_owner_get_owner(owner)?.try_cast::<CollisionShape3D>().ok()?;
-        HeightMap::open(&collider).ok()?;
-        maps.push(collider.upcast());
+        shapes += body.shape_owner_get_shape_count(owner);
+        // A shaped map's patches all belong to its collider.
+        if !maps.contains(&collider.clone().upcast()) {
+            HeightMap::open(&collider).ok()?;
+            maps.push(collider.upcast());
+        }
     }
-    (maps.len() as i32 == PhysicsServer3D::singleton().body_get_shape_count(body.get_rid())).then_some(maps)
+    (shapes == PhysicsServer3D::singleton().body_get_shape_count(body.get_rid())).then_some(maps)
 }
 
 /// Whether a collider is a terrain's own.

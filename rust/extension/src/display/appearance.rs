@@ -80,6 +80,16 @@ impl Appearance {
         self.read_for(node, materials.unwrap_or_default())
     }
 
+    /// None if it could not be drawn so together with other splines.
+    pub fn read_shared(&self, node: &Gd<MeshInstance3D>) -> Option<DrawSettings> {
+        let has_range = node.get_visibility_range_begin() > 0.0 || node.get_visibility_range_end() > 0.0;
+        let is_own = has_range
+            || node.get_transparency() > 0.0
+            || !self.uniforms.is_empty()
+            || self.surface_overrides.iter().any(Option::is_some);
+        (!is_own).then(|| self.read_for(node, Vec::new()))
+    }
+
     /// How `node` would draw if its own mesh had these materials.
     pub fn read_for(&self, node: &Gd<MeshInstance3D>, materials: Vec<Option<Gd<Material>>>) -> DrawSettings {
         let shared = SHARED_PROPERTIES.iter().map(|&name| (StringName::from(name), node.get(name)));

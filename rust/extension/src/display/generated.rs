@@ -1,6 +1,7 @@
 //! The meshes, bodies and instances of one display, kept from one build to the next.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
 use godot::classes::{ArrayMesh, Engine, MeshInstance3D};
 use godot::prelude::*;
@@ -138,17 +139,38 @@ impl Generated {
         slot.assign(id, &filled);
         self.vertex_count += slot.vertex_count;
         self.triangle_count += slot.triangle_count;
-        let FilledChunk { chunk, surfaces } = filled;
+        let FilledChunk { chunk, surfaces, is_for_batches } = filled;
         self.needs_names |= chunk.lightmap_size != glam::UVec2::ZERO;
-        if pace == Pace::Spread && slot.bounds != Bounds::EMPTY {
+        if pace == Pace::Spread && slot.bounds != Bounds::EMPTY && !is_for_batches {
             self.backlog.waiting.push(WaitingChunk::new(id, slot.bounds, chunk, surfaces));
         } else {
-            slot.upload(surfaces, pace, &mut self.changed_meshes);
+            if !is_for_batches {
+                slot.upload(surfaces, pace, &mut self.changed_meshes);
+            } else if pace == Pace::Streamed || slot.mesh.get_surface_count() > 0 {
+                // What changes in every frame is drawn by its own spline, and a mesh that was once asked for may be in use.
+                slot.fill_deferred(pace, &mut self.changed_meshes);
+            }
             if chunk.has_collision() {
                 self.new_collision.insert(id, chunk);
             }
         }
         slot
+    }
+
+    /// None unless batches could draw all that it has.
+    pub fn chunks_to_batch(&self) -> Option<Vec<Arc<Chunk>>> {
+        let drawn = self.slots.iter().filter(|slot| slot.triangle_count > 0);
+        drawn.map(|slot| slot.chunk.clone().filter(|_| !slot.is_streaming())).collect()
+    }
+
+    /// False if there was nothing to fill.
+    pub fn fill_deferred(&mut self) -> bool {
+        let filled = self.slots.iter_mut().map(|slot| slot.fill_deferred(Pace::AtOnce, &mut self.changed_meshes));
+        let has_filled = filled.filter(|&has_filled| has_filled).count() > 0;
+        if has_filled {
+            self.announce(Publish::All);
+        }
+        has_filled
     }
 
     pub fn summarise(&mut self, summary: &mut Summary) {

@@ -5,6 +5,8 @@
 mod appearance;
 mod backlog;
 mod bake;
+mod batches;
+mod batching;
 mod built;
 mod collision;
 mod generated;
@@ -19,6 +21,7 @@ use std::cell::{Cell, Ref, RefCell};
 
 pub use appearance::{Appearance, DrawSettings, UNIFORM_PREFIX};
 pub use bake::{bake, gather};
+pub use batches::{Handed, SplineBatches};
 pub use built::{Built, FilledChunk};
 pub use collision::BodySettings;
 use generated::Generated;
@@ -38,6 +41,7 @@ pub struct Display {
     generated: Cell<Option<Box<Generated>>>,
     summary: RefCell<Summary>,
     appearance: RefCell<Appearance>,
+    batching: batching::Batching,
     pub liquid: RefCell<Liquid>,
     /// The signature of the meshes that a lightmap was baked for, if the editor has found one.
     pub lightmapped: RefCell<Option<PackedFloat64Array>>,
@@ -49,6 +53,7 @@ impl Default for Display {
             generated: Cell::new(Some(Box::default())),
             summary: RefCell::default(),
             appearance: RefCell::default(),
+            batching: batching::Batching::default(),
             liquid: RefCell::default(),
             lightmapped: RefCell::default(),
         }
@@ -91,7 +96,7 @@ impl Display {
             return true;
         }
         self.appearance.borrow_mut().note(property, value)
-            && (self.summary.borrow().has_instances || has_junctions || liquid.is_used())
+            && (self.summary.borrow().has_instances || has_junctions || liquid.is_used() || self.is_under_batches())
     }
 
     /// The nodes that draw the chunks after the first.
@@ -189,6 +194,7 @@ impl Display {
             self.appearance.borrow().restore_overrides(node);
         }
         self.draw_liquid(node);
+        self.update_batches(node);
         let distance = self.lend(|generated| generated.backlog.next_distance())?;
         Some(Event::Backlog(Some(distance)))
     }
@@ -196,6 +202,7 @@ impl Display {
     pub fn attach(&self, node: &Gd<MeshInstance3D>) {
         self.lend(|generated| generated.attach(node, || self.appearance(node)));
         self.draw_liquid(node);
+        self.update_batches(node);
     }
 
     /// `saved` is the node that is saved: the one that draws, or its parent.

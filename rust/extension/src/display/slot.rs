@@ -1,8 +1,11 @@
 //! The mesh of one chunk, which is refilled and never replaced.
 
+use std::sync::Arc;
+
 use godot::classes::{ArrayMesh, MeshInstance3D};
 use godot::prelude::*;
 use rustc_hash::FxHashMap;
+use splineworks_mesh::Chunk;
 use splineworks_path::{Bounds, Id};
 
 use super::Pace;
@@ -30,6 +33,10 @@ pub struct Slot {
     pub triangle_count: usize,
     pub bounds: Bounds,
     stream: Option<Box<Stream>>,
+    /// Kept if batches may draw it.
+    pub chunk: Option<Arc<Chunk>>,
+    /// The mesh has yet to be filled from that.
+    pub is_deferred: bool,
 }
 
 impl Slot {
@@ -42,6 +49,8 @@ impl Slot {
             triangle_count: 0,
             bounds: Bounds::EMPTY,
             stream: None,
+            chunk: None,
+            is_deferred: false,
         }
     }
 
@@ -65,10 +74,11 @@ impl Slot {
     }
 
     /// Stands for a chunk from now on, though its mesh may be uploaded later.
-    pub fn assign(&mut self, id: Id, filled @ FilledChunk { chunk, surfaces }: &FilledChunk) {
+    pub fn assign(&mut self, id: Id, filled @ FilledChunk { chunk, surfaces, is_for_batches }: &FilledChunk) {
         filled.hint_lightmap_size(&mut self.mesh);
         self.id = id;
-        self.vertex_count = surfaces.iter().map(|surface| surface.layout.vertices).sum();
+        (self.chunk, self.is_deferred) = (is_for_batches.then(|| Arc::new(chunk.clone())), *is_for_batches);
+        self.vertex_count = chunk.surfaces.iter().map(|surface| surface.layout.vertices).sum();
         self.triangle_count = chunk.triangle_count();
         self.bounds = surfaces.iter().fold(chunk.solid_models(), |bounds, surface| bounds.union(surface.bounds));
     }
@@ -84,6 +94,17 @@ impl Slot {
             self.stream = Some(Box::new(Stream::start(&mut self.mesh, surfaces)));
         }
         self.note_change(old_surface_count, changed);
+    }
+
+    pub fn is_streaming(&self) -> bool {
+        self.stream.is_some()
+    }
+
+    /// False if it was filled already.
+    pub fn fill_deferred(&mut self, pace: Pace, changed: &mut ChangedMeshes) -> bool {
+        let Some(chunk) = self.chunk.clone().filter(|_| std::mem::take(&mut self.is_deferred)) else { return false };
+        self.upload(surfaces::fill(&[&chunk]).remove(0), pace, changed);
+        true
     }
 
     pub fn end_stream(&mut self, changed: &mut ChangedMeshes) {

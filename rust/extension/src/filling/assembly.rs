@@ -41,7 +41,7 @@ impl Assembly {
         let piece = |end: End| if hosts[end].is_some() { END_OPEN } else { END_WALL_PLATE };
         let properties = [
             ("radius", shape.radius.to_variant()),
-            ("sides", shape.sides.to_variant()),
+            ("sides", if settings.sides > 0 { settings.sides } else { shape.sides }.to_variant()),
             ("kit", settings.kits.get(run.kit).cloned().flatten().to_variant()),
             ("corner_style", CORNER_ARC.to_variant()),
             ("corner_radius", shape.corner_radius.to_variant()),
@@ -55,9 +55,14 @@ impl Assembly {
             ("support_mask", settings.mask.to_variant()),
             ("collision_enabled", settings.collides.to_variant()),
             // Pipes that are made at run time are in no lightmap, so they take their light from its probes.
-            ("gi_mode", GiMode::DYNAMIC.to_variant()),
+            ("gi_mode", if settings.texel_size.is_some() { GiMode::STATIC } else { GiMode::DYNAMIC }.to_variant()),
+            ("generate_lods", settings.has_lods.to_variant()),
+            ("lightmap_uv2", settings.texel_size.is_some().to_variant()),
         ];
         let mut pipe = node("PipeSpline", &format!("Pipe{}", self.pipes.len() + 1), &properties);
+        if let Some(size) = settings.texel_size {
+            pipe.set("lightmap_texel_size", &size.to_variant());
+        }
         let origin = if hosts[End::Start].is_some() { run.stops[0].position } else { Vec3::ZERO };
         let mut points = vec![None; run.stops.len()];
         for (number, stop) in run.stops.iter().enumerate() {

@@ -24,6 +24,11 @@ pub struct Settings {
     pub kits: Vec<Option<Gd<PipeKit>>>,
     pub mask: u32,
     pub collides: bool,
+    /// Zero leaves each pipe its own.
+    pub sides: i64,
+    pub has_lods: bool,
+    /// If the pipes are to have lightmap UVs.
+    pub texel_size: Option<f64>,
 }
 
 impl Settings {

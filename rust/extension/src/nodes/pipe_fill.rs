@@ -8,6 +8,7 @@ use splineworks_scheduler::Event;
 
 use super::pipe_spline::PipeSpline;
 use crate::convert::vec3;
+use crate::display::SplineBatches;
 use crate::filling::{Filling, Settings};
 use crate::inspected::inspected;
 use crate::properties::List;
@@ -51,14 +52,33 @@ inspected! {
         /// Gives the pipes collision.
         #[export]
         collision_enabled: bool = false,
+        /// The sides of every pipe. Zero suits them to each one's radius.
+        #[export_group(name = "Detail")]
+        #[export(range = (0.0, 64.0, 1.0))]
+        sides: i64 = 0,
+        /// Gives the pipes levels of detail. Their fittings always have those.
+        #[export]
+        generate_lods: bool = false,
+        /// Gives the pipes lightmap UVs, for a `LightmapGI` to bake after `make_editable()`. They then draw themselves.
+        #[export]
+        lightmap_uv2: bool = false,
+        /// The size of one of their lightmap's texels.
+        #[export(range = (0.01, 2.0, 0.01, or_greater, suffix = "m"))]
+        lightmap_texel_size: f64 = 0.2,
     }
     state {
         filling: OnceCell<Rc<Filling>>,
+        batches: OnceCell<crate::internal::InternalChild<SplineBatches>>,
     }
     api {
         /// Emitted when a new set of pipes is all there.
         #[signal]
         fn generated();
+
+        #[func]
+        fn _get_batches(&self) -> Option<Gd<SplineBatches>> {
+            self.batches.get_or_init(|| SplineBatches::under(self.base().instance_id())).get()
+        }
 
         /// Reads the room and makes the pipes now. It does so by itself, in the background, after entering the tree or
         /// a change of its properties. With physics on its own thread, only a call in a physics frame is immediate.
@@ -136,7 +156,16 @@ impl PipeFill {
         };
         let kits = if kits.is_empty() { vec![None] } else { kits };
         let mask = self.obstacle_mask as u32;
-        Settings { enabled: self.enabled, rules, kits, mask, collides: self.collision_enabled }
+        Settings {
+            enabled: self.enabled,
+            rules,
+            kits,
+            mask,
+            collides: self.collision_enabled,
+            sides: self.sides,
+            has_lods: self.generate_lods,
+            texel_size: self.lightmap_uv2.then_some(self.lightmap_texel_size),
+        }
     }
 
     fn filling(&self) -> Rc<Filling> {

@@ -1,3 +1,4 @@
+use std::cell::OnceCell;
 use std::rc::{Rc, Weak};
 
 use godot::classes::MeshInstance3D;
@@ -7,8 +8,9 @@ use super::find_spline;
 use super::spline_network::SplineNetwork;
 use crate::control::descendants;
 use crate::convert::{affine, vec3, vector3};
-use crate::display::{Display, Summary, gather};
+use crate::display::{Display, SplineBatches, Summary, gather};
 use crate::inspected::inspected;
+use crate::internal::InternalChild;
 use crate::schedule;
 use crate::spline::Spline;
 
@@ -18,10 +20,15 @@ inspected! {
         /// In the editor, draws every spline beneath as lines alone. A game still gets the meshes.
         #[export]
         preview_only: bool = false,
+        /// Draws the splines beneath together: by material, in cells that are culled, with fittings and rigid tiles as
+        /// instances. They stay editable, and one that cannot be drawn so draws itself.
+        #[export]
+        batched: bool = false,
     }
     state {
         /// The splines beneath, and the count of changes to the tree at which they were listed.
         listed: Option<(u64, Rc<[Weak<Spline>]>)>,
+        batches: OnceCell<InternalChild<SplineBatches>>,
     }
     api {
         /// The spline beneath whose centre line comes nearest to a point, within `radius`. The result has the `spline`,
@@ -54,6 +61,41 @@ inspected! {
             vdict! { "spline" => &node, "distance" => distance, "position" => vector3(position) }
         }
 
+        #[func]
+        fn _get_batches(&self) -> Option<Gd<SplineBatches>> {
+            self.batched.then(|| self.batches.get_or_init(|| SplineBatches::under(self.base().instance_id())).get())?
+        }
+
+        // The batches of some of its splines, as plain nodes. Each spline that they draw becomes a key of `drawn`.
+        #[func(gd_self)]
+        fn _bake_batches(this: Gd<Self>, splines: Array<Gd<MeshInstance3D>>, mut drawn: VarDictionary) -> Gd<Node3D> {
+            let (mut root, holder) = (Node3D::new_alloc(), this.clone().upcast());
+            root.set_name(&format!("{}Batches", this.get_name()));
+            let (mut handed, mut kept_alive) = (Vec::new(), Vec::new());
+            for spline in splines.iter_shared().filter_map(|node| find_spline(node.instance_id())) {
+                if let Some((own, sources)) = spline.bake_for_batches(&holder) {
+                    handed.push((spline.id, own));
+                    kept_alive.push(sources);
+                }
+            }
+            let (nodes, taken) = SplineBatches::bake(handed);
+            for (index, mut node) in nodes.into_iter().enumerate() {
+                node.set_name(&format!("Batch{index}"));
+                root.add_child(&node);
+                node.set_owner(&root);
+            }
+            for spline in taken.into_iter().filter_map(|id| Gd::<Node>::try_from_instance_id(id).ok()) {
+                drawn.set(&spline, true);
+            }
+            root
+        }
+
+        // Takes out of a spline's bake what the batches draw.
+        #[func]
+        fn _remove_chunks(bake: Gd<Node3D>) {
+            bake.find_children_ex("Chunk*").recursive(false).done().iter_shared().for_each(Gd::free);
+        }
+
         /// Every spline beneath this node, in tree order.
         #[func(gd_self)]
         fn get_splines(this: Gd<Self>) -> Array<Gd<MeshInstance3D>> {
@@ -81,9 +123,21 @@ inspected! {
             let (mut root, space) = (Node3D::new_alloc(), this.clone().upcast());
             root.set_name(&format!("{}Baked", this.get_name()));
             root.set_transform(this.get_transform());
+            let batched = VarDictionary::new();
+            if this.bind().batched {
+                let batches = Self::_bake_batches(this.clone(), Self::get_splines(this.clone()), batched.clone());
+                gather(&root, &space, space.clone(), || batches);
+            }
             for spline in splines_beneath(&this) {
-                if let Some(node) = spline.node() {
-                    gather(&root, &space, node.upcast(), || spline.bake());
+                let Some(node) = spline.node() else { continue };
+                let bake = spline.bake();
+                if batched.contains_key(&node) {
+                    Self::_remove_chunks(bake.clone());
+                }
+                if batched.contains_key(&node) && bake.get_child_count() == 0 {
+                    bake.free();
+                } else {
+                    gather(&root, &space, node.upcast(), || bake);
                 }
             }
             for network in networks_beneath(&this) {
@@ -126,11 +180,13 @@ impl SplineManager {
         splines
     }
 
-    fn edited(&mut self, _property: &str, differs: bool) {
+    fn edited(&mut self, property: &str, differs: bool) {
         if differs {
             let node = self.to_gd();
             let _allows_calls_back = self.base_mut();
-            splines_beneath(&node).iter().for_each(|spline| spline.tell_switches());
+            splines_beneath(&node)
+                .iter()
+                .for_each(|spline| if property == "batched" { spline.find_batches() } else { spline.tell_switches() });
         }
     }
 }

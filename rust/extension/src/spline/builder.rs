@@ -30,6 +30,7 @@ pub struct BuildInput {
     settings: Rc<Settings>,
     body: Rc<BodySettings>,
     is_off: bool,
+    is_for_batches: bool,
 }
 
 impl BuildInput {
@@ -44,6 +45,7 @@ impl BuildInput {
             settings: input.reading.settings.clone(),
             body: input.reading.body.clone(),
             is_off,
+            is_for_batches: spline.display.is_under_batches(),
         }
     }
 
@@ -66,9 +68,10 @@ impl BuildInput {
     fn job(&self, input: &Input, options: Options) -> impl FnOnce(&mut Build) -> Built + use<> {
         let (recipe, attachments) = (input.kind().recipe(), self.attachments.clone());
         let (draped, undraped) = (self.draped.clone(), input.undraped.clone());
+        let fill = if self.is_for_batches { FilledChunk::for_batches } else { FilledChunk::of_all };
         move |build| {
             let spline_path = draped.as_ref().unwrap_or_else(|| undraped.get());
-            build.update(spline_path, &recipe, &attachments, &options, &POOL).filled(FilledChunk::of_all)
+            build.update(spline_path, &recipe, &attachments, &options, &POOL).filled(fill)
         }
     }
 }
@@ -109,6 +112,9 @@ impl Builder {
         let input = spline.reader.input();
         let wanted = BuildInput::of(spline, &input, order.is_off);
         let is_provisional = order.work != Work::Clear && input.is_provisional();
+        if order.work.keeps_shown() && wanted.is_for_batches && self.is_unfit_for_batches() {
+            order.work = Work::Everything;
+        }
         if order.work.keeps_shown() {
             match &mut *self.builds.input.borrow_mut() {
                 Some(shown) if shown.is_same(&wanted) => {
@@ -140,9 +146,14 @@ impl Builder {
 
     /// A whole build of the input, which leaves what is shown as it is.
     pub fn build_detached(spline: &Spline, input: &Rc<Input>) -> (Built, Sources) {
-        let wanted = BuildInput::of(spline, input, false);
+        let wanted = BuildInput { is_for_batches: false, ..BuildInput::of(spline, input, false) };
         let options = Options { animated: false, ..input.reading.settings.options };
         (wanted.job(input, options)(&mut Build::default()), wanted.sources)
+    }
+
+    /// Whether what is shown has not kept what batches need.
+    pub fn is_unfit_for_batches(&self) -> bool {
+        self.builds.input.borrow().as_ref().is_some_and(|shown| !shown.is_for_batches)
     }
 
     pub fn shows(&self, input: &Rc<Input>) -> bool {

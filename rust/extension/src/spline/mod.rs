@@ -1,5 +1,7 @@
 //! What every spline node does: it tells the scheduler what happens, and carries out what that asks for.
 
+mod baking;
+mod batching;
 mod builder;
 pub mod curve3d;
 pub mod editing;
@@ -35,7 +37,7 @@ use splineworks_scheduler::{Action, Change, Event, GroundUse, Role, Switches};
 
 use crate::announced::AnnouncedWarnings;
 use crate::control::ancestors;
-use crate::display::{self, Current, Display, saved_chunk_count};
+use crate::display::{Current, Display, saved_chunk_count};
 use crate::schedule::{self, Task};
 use crate::surfaces::Stream;
 
@@ -217,25 +219,6 @@ impl Spline {
         self.send(Event::Clear);
     }
 
-    pub fn bake(&self) -> Gd<Node3D> {
-        self.input();
-        for branch in self.branches() {
-            branch.input();
-        }
-        // This is outside the scheduler's own builds, so `network_attachments` may be out of date.
-        self.find_network();
-        self.send(Event::NetworkAsked { polls: false });
-        let input = self.reader.input();
-        let (built, _kept_alive) = Builder::build_detached(self, &input);
-        self.node().map_or_else(Node3D::new_alloc, |node| {
-            let baked = display::bake(&node, built, &input.reading.body, &self.display.appearance(&node));
-            for mut chunk in baked.get_children().iter_shared().filter_map(|child| child.try_cast().ok()) {
-                self.display.liquid.borrow().bake(&mut chunk);
-            }
-            baked
-        })
-    }
-
     /// Shows the liquid from one source, or with None forgets that source.
     pub fn show_liquid(&self, source: InstanceId, currents: Option<Vec<Current>>) {
         let old = match currents.clone() {
@@ -258,20 +241,28 @@ impl Spline {
                 self.send(Event::Entering);
                 self.post(Change::Place);
                 self.find_network();
+                self.find_batches();
                 let count = if self.builder.builds.has_built() { 1 } else { saved_chunk_count(&node) };
                 self.display.reserve(&mut node, count);
             }
             Node3DNotification::POST_ENTER_TREE => {
                 self.tell_switches();
                 self.send(Event::Entered);
+                self.display.update_batches(&node);
                 if self.reader.input().kind().rests_on_world() {
                     self.send(Event::WorldIsNew);
                 }
             }
-            Node3DNotification::VISIBILITY_CHANGED if schedule::network_of(self.id).is_some() => {
-                self.send(Event::Restyled)
+            Node3DNotification::VISIBILITY_CHANGED => {
+                self.display.update_batches(&node);
+                if schedule::network_of(self.id).is_some() {
+                    self.send(Event::Restyled);
+                }
             }
-            Node3DNotification::EXIT_TREE => self.send(Event::Left),
+            Node3DNotification::EXIT_TREE => {
+                self.display.leave_batches(self.id);
+                self.send(Event::Left);
+            }
             Node3DNotification::PARENTED | Node3DNotification::UNPARENTED => {
                 self.post(Change::Place);
                 self.relink();
@@ -286,6 +277,7 @@ impl Spline {
                 }
                 self.send(Event::Moved);
                 self.followers.follow_move();
+                self.display.update_batches(&node);
             }
             // A network orders roads that lie in one place by their names.
             Node3DNotification::LOCAL_TRANSFORM_CHANGED | Node3DNotification::PATH_RENAMED => self.send(Event::Moved),
@@ -295,6 +287,7 @@ impl Spline {
             }
             Node3DNotification::PREDELETE => {
                 self.node.take();
+                self.display.leave_batches(self.id);
                 schedule::unregister(self.id);
                 self.builder.builds.call_off();
                 self.reader.release();

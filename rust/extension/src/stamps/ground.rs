@@ -87,7 +87,17 @@ impl Ground {
             return self.stamps.stamp_in_place(&mut *self.terrain, &POOL);
         };
         if self.copy.is_some() || self.stamps.has_beds() {
-            self.uploads.push(ShapedCopy::stamp(&mut self.copy, own, &mut self.stamps));
+            self.uploads.extend(ShapedCopy::stamp(&mut self.copy, own, &mut self.stamps));
+        }
+    }
+
+    pub fn has_patches(&self) -> bool {
+        matches!(self.copy, Some(ShapedCopy::Patched(_)))
+    }
+
+    pub fn follow_collider(&mut self) {
+        if let Some(ShapedCopy::Patched(patches)) = &mut self.copy {
+            patches.follow_collider();
         }
     }
 

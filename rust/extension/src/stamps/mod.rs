@@ -4,6 +4,8 @@
 
 mod copy;
 mod ground;
+mod patches;
+mod shape_owner;
 
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, LazyLock, Mutex, Weak};
@@ -90,8 +92,8 @@ pub fn shaped(terrain: Box<dyn EngineTerrain>) -> Box<dyn EngineTerrain> {
     if !shared.read(|ground| ground.is_current(&*terrain)) {
         shared.restamp(&*terrain);
     }
-    match shared.read(|ground| ground.copy.as_ref().map(|copy| copy.shape.clone())) {
-        Some(copy) => Box::new(own.with_shape(copy)),
+    match shared.read(|ground| ground.copy.as_ref().map(copy::ShapedCopy::heights)) {
+        Some(heights) => Box::new(own.with_heights(heights)),
         None => terrain,
     }
 }

@@ -57,6 +57,13 @@ pub fn mesh_of(chunk: &Chunk) -> Gd<ArrayMesh> {
     mesh
 }
 
+/// As `mesh_of`, but its buffers are not kept to be filled again.
+pub fn lasting_mesh_of(chunk: &Chunk) -> Gd<ArrayMesh> {
+    let mesh = mesh_of(chunk);
+    spares::forget(mesh.instance_id());
+    mesh
+}
+
 /// Replaces all of the mesh's surfaces. The caller decides when to emit `changed`.
 pub fn upload(mesh: &mut Gd<ArrayMesh>, surfaces: &[Filled]) {
     // Unlike the real renderers, the headless one has no lock on its table of meshes.

@@ -62,6 +62,11 @@ pub fn keep<'a>(mesh: InstanceId, buffers: impl Iterator<Item = &'a PackedByteAr
     }
 }
 
+/// For a mesh that is seldom filled again. A real renderer has a copy of its own, so this frees the bytes.
+pub fn forget(mesh: InstanceId) {
+    locked(&SPARES).retain(|spare| spare.holder != Some(mesh));
+}
+
 pub fn forget_all() {
     locked(&SPARES).clear();
 }

@@ -20,7 +20,7 @@ use godot::prelude::*;
 pub use permanent::resume_permanent_stamps;
 use splineworks_path::{Problem, Result};
 use splineworks_scheduler::{Action, Event, Outcome, Role, Switches, Work};
-use splineworks_terrain::{Changes, Grid, Map, Migration, ShapeState, ShaperKey, StampGoal, TileBox};
+use splineworks_terrain::{Changes, Grid, Map, Migration, ShapeState, ShaperKey, StampGoal, TileBox, Tiles};
 use works::{ShapingSplines, SplineState};
 
 use crate::adapters::{self, EngineTerrain};
@@ -57,7 +57,9 @@ pub struct TerrainTask {
 
 impl TerrainTask {
     /// Those that `notify` acts on.
-    pub const NOTIFICATIONS: [Node3DNotification; 5] = [
+    pub const NOTIFICATIONS: [Node3DNotification; 7] = [
+        Node3DNotification::INTERNAL_PHYSICS_PROCESS,
+        Node3DNotification::INTERNAL_PROCESS,
         Node3DNotification::ENTER_TREE,
         Node3DNotification::POST_ENTER_TREE,
         Node3DNotification::EXIT_TREE,
@@ -118,6 +120,12 @@ impl TerrainTask {
     pub fn notify(&self, what: Node3DNotification) {
         let Some(mut node) = self.node() else { return };
         match what {
+            Node3DNotification::INTERNAL_PROCESS if self.drawing.is_behind(&node) => self.draw(Some(&Tiles::default())),
+            Node3DNotification::INTERNAL_PHYSICS_PROCESS => {
+                if let Some(ground) = self.binding.ground() {
+                    ground.change(|ground| ground.follow_collider());
+                }
+            }
             Node3DNotification::ENTER_TREE => self.send(Event::Entering),
             Node3DNotification::POST_ENTER_TREE => {
                 if Engine::singleton().is_editor_hint() {
@@ -211,14 +219,15 @@ impl TerrainTask {
     /// True if `applied` is to be emitted.
     fn update(&self, goal: StampGoal) -> Result<bool> {
         let target = self.open().ok().map(|terrain| (terrain.key(), terrain.grid()));
-        let has_moved = self.last_target.replace(target) != target;
+        let last = self.last_target.replace(target);
+        let (has_moved, has_new_target) = (last != target, last.map(|(key, _)| key) != target.map(|(key, _)| key));
         if has_moved {
             self.send(Event::Moved);
         }
         let migrated = self.migrate(goal);
         let (Ok(()), Ok(terrain)) = (&migrated, self.open()) else {
             self.binding.detach();
-            self.draw();
+            self.draw(None);
             return migrated.map(|()| false);
         };
 
@@ -230,14 +239,17 @@ impl TerrainTask {
         if self.node().is_none() {
             return Ok(false);
         }
+        node.clone().set_physics_process_internal(ground.read(|ground| ground.has_patches()));
         let Changes { tiles, is_own_unknown, .. } = ground.change(|ground| ground.stamps.take_changes(self.key()));
         if has_moved || is_own_unknown {
             works::redrape_splines(&node, None);
         } else if let Some(bounds) = grid.world_bounds(&tiles) {
             works::redrape_splines(&node, Some(bounds));
         }
-        if self.needs_redraw.take() || has_moved || is_own_unknown || !tiles.is_empty() {
-            self.draw();
+        if self.needs_redraw.take() || is_own_unknown {
+            self.draw(None);
+        } else if has_moved || !tiles.is_empty() {
+            self.draw(Some(&tiles).filter(|_| !has_new_target));
         }
         Ok(has_taken_splines? && goal.is_signalled(!tiles.is_empty()))
     }
@@ -290,11 +302,11 @@ impl TerrainTask {
         Ok(())
     }
 
-    fn draw(&self) {
+    fn draw(&self, changed: Option<&Tiles>) {
         let material = if self.can_draw() { self.settings.borrow().material.clone() } else { None };
         let subject = material.and_then(|material| Some((self.shaped()?, material)));
         if let Some(node) = self.node() {
-            self.drawing.show(&node, subject);
+            self.drawing.show(&node, subject, changed);
         }
     }
 
@@ -317,7 +329,7 @@ impl TerrainTask {
         let opened = if is_ready { self.open().err() } else { None };
         let is_unused = self.settings.borrow().material.is_some() && self.target().is_some() && !self.can_draw();
         let unused = is_unused.then(|| Problem::new("material does nothing, since the target draws itself."));
-        let problems = [opened, self.refusal.borrow().clone(), unused, self.drawing.problem()];
+        let problems = [opened, self.refusal.borrow().clone(), unused];
         problems.iter().flatten().map(|problem| GString::from(&problem.to_string())).collect()
     }
 

@@ -112,7 +112,25 @@ pub struct Band {
     pub(super) flows: bool,
 }
 
+/// The rings of the band that was moved last, before and after. The next band most likely has the same.
+#[derive(Default)]
+pub(crate) struct MovedRings(Option<[Arc<Rings>; 2]>);
+
 impl Band {
+    /// The transform must only turn and move it, and it must not be draped.
+    pub(super) fn moved(&self, by: glam::Affine3A, MovedRings(known): &mut MovedRings) -> Self {
+        known.take_if(|[before, _]| !Arc::ptr_eq(before, &self.all_rings));
+        let [_, after] = known.get_or_insert_with(|| {
+            let mut rings = Rings::clone(&self.all_rings);
+            rings.reshape(|ring| {
+                ring.origin = by.transform_point3(ring.origin);
+                [ring.x, ring.y, ring.forward] = [ring.x, ring.y, ring.forward].map(|axis| by.transform_vector3(axis));
+            });
+            [self.all_rings.clone(), rings.into()]
+        });
+        Self { all_rings: after.clone(), ..self.clone() }
+    }
+
     pub fn new(section: Arc<Section>, all_rings: Arc<Rings>, range: Range<usize>, v: VMap) -> Self {
         let rows = all_rings.row_count(range.clone());
         let flows = all_rings.flow_within(range.clone());

@@ -109,6 +109,27 @@ impl Bent {
         }
     }
 
+    /// None if it is bent.
+    pub(crate) fn rigid_transform(&self) -> Option<Affine3A> {
+        let Frames::Rigid(SliceFrame { axes: [origin, x, y], per_z: [z, ..] }) = self.frames else { return None };
+        Some(Affine3A::from_cols(x.into(), y.into(), z.into(), origin.into()))
+    }
+
+    /// The transform must not mirror it.
+    pub(super) fn moved(&self, by: Affine3A) -> Self {
+        let moved = |&SliceFrame { axes: [origin, x, y], per_z }: &SliceFrame| SliceFrame {
+            axes: [by.transform_point3(origin), by.transform_vector3(x), by.transform_vector3(y)],
+            per_z: per_z.map(|rate| by.transform_vector3(rate)),
+        };
+        let all = || self.frames().iter().map(moved).collect::<Vec<_>>();
+        let frames = match &self.frames {
+            Frames::Rigid(frame) => Frames::Rigid(moved(frame)),
+            Frames::PerSlice(_) => Frames::PerSlice(all().into()),
+            Frames::Knots(knots) => Frames::Knots(Knots { depths: knots.depths.clone(), frames: all() }.into()),
+        };
+        Self { frames, ..self.clone() }
+    }
+
     /// A model with a frame for each of its slices. The frames must not mirror it.
     pub fn by_slices(model: Arc<Model>, frames: Vec<SliceFrame>, distances: DistanceMap) -> Self {
         Self { frames: Frames::PerSlice(Arc::new(frames)), distances, ..Self::rigid(model, Affine3A::IDENTITY) }

@@ -13,6 +13,7 @@ mod section;
 mod strain;
 mod sweep;
 
+pub(crate) use band::MovedRings;
 pub use band::{Band, VMap, joined, vertex_on};
 pub(crate) use band::{RingAttributes, Unwrap};
 pub use bend::{Bent, DistanceMap, Frames, Rect, SliceFrame};

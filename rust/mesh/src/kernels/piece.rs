@@ -6,7 +6,7 @@ use std::sync::Arc;
 use fearless_simd::{Level, dispatch};
 use splineworks_path::Bounds;
 
-use super::band::Band;
+use super::band::{Band, MovedRings};
 use super::bend::Bent;
 use super::packed::Target;
 use crate::mesh::Mesh;
@@ -38,6 +38,18 @@ impl Piece {
             Self::Swept(band) => band.counts(),
             Self::Bent(bent) => of(&bent.model.mesh),
             Self::Plain(mesh) => of(mesh),
+        }
+    }
+
+    /// The transform must only turn and move it.
+    pub(crate) fn moved(&self, by: glam::Affine3A, rings: &mut MovedRings) -> Self {
+        match self {
+            _ if by == glam::Affine3A::IDENTITY => self.clone(),
+            Self::Swept(band) if band.lifts.is_none() && band.pinned_ends.is_none() => {
+                Self::Swept(band.moved(by, rings))
+            }
+            Self::Bent(bent) => Self::Bent(bent.moved(by)),
+            _ => self.mesh().into_owned().transformed(by).into(),
         }
     }
 

@@ -12,6 +12,11 @@ use super::cut::{cut, triangles_after};
 use crate::mesh::{Mesh, face_normal};
 use crate::repair::has_valid_shading;
 use crate::simd::{Fields, padded};
+use crate::simplify::{Lod, simplified};
+
+const LEVELS: usize = 13;
+/// From this level on, a model is at most 32 pixels across when the level's error is one.
+const FIRST_DISTANT_LEVEL: usize = LEVELS - 6;
 
 /// The vertices of a model that have the same z.
 #[derive(Debug)]
@@ -37,6 +42,8 @@ pub struct Model {
     pub longest_step: f32,
     pub fingerprint: u64,
     bend_limits: OnceLock<BendLimits>,
+    /// Each strays twice as far as the one before, and the last by the model's own size.
+    levels: [OnceLock<Lod>; LEVELS],
 }
 
 /// How easily bending spoils a model's triangles.
@@ -52,6 +59,19 @@ pub(crate) struct BendLimits {
 }
 
 impl Model {
+    /// A level that strays by no more than `tolerance`, in the model's own units.
+    pub(crate) fn simplified(&self, tolerance: f32) -> &Lod {
+        let finest = self.bend_limits().bounds.size().length() / (1 << (LEVELS - 1)) as f32;
+        let level = ((tolerance / finest).log2() as usize).min(LEVELS - 1);
+        self.levels[level].get_or_init(|| {
+            simplified(
+                &self.mesh,
+                if level == 0 { 0.0 } else { finest * (1 << level) as f32 },
+                level >= FIRST_DISTANT_LEVEL,
+            )
+        })
+    }
+
     pub(crate) fn bend_limits(&self) -> &BendLimits {
         self.bend_limits.get_or_init(|| {
             let mut bounds = Bounds::EMPTY;
@@ -118,6 +138,7 @@ impl Model {
             longest_step,
             fingerprint: hasher.finish(),
             bend_limits: OnceLock::new(),
+            levels: Default::default(),
         }
     }
 

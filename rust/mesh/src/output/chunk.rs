@@ -4,10 +4,11 @@ use glam::UVec2;
 
 use super::collision::{ChunkEnd, Collider};
 use super::lightmap;
-use super::lods::{self, Lod};
+use super::lods;
 use super::rig::Skin;
 use crate::kernels::{Counts, Layout, Piece};
 use crate::mesh::{MaterialId, Mesh};
+use crate::simplify::Lod;
 use crate::workers::Workers;
 
 #[derive(Clone, Debug)]

@@ -1,10 +1,8 @@
 //! Coarser index lists over a surface's vertices. Every piece keeps its borders, so no cracks open.
 
-use optimesh::simplifier::{SIMPLIFY_ERROR_ABSOLUTE, SIMPLIFY_LOCK_BORDER, SimplifyTarget, VertexData, simplify};
-
 use super::chunk::Surface;
-use crate::kernels::Piece;
-use crate::mesh::{Mesh, Vertex};
+use crate::kernels::{Bent, Piece};
+use crate::simplify::{Lod, simplified};
 use crate::workers::Workers;
 
 /// How far each level may stray, in metres.
@@ -17,60 +15,78 @@ const MIN_ERROR_GROWTH: f32 = 1.01;
 const MANY_TRIANGLES: usize = 5000;
 /// A level is kept if it has at most this fraction of the triangles of the one before.
 const MAX_KEPT_FRACTION: f64 = 0.75;
-/// The simplifier reports a mean distance, and the greatest can be this many times more.
-const MEAN_TO_GREATEST: f32 = 3.0;
 
-#[derive(Clone, Debug, Default)]
-pub struct Lod {
-    /// How far this level strays from the full mesh, in metres.
-    pub error: f32,
-    pub triangles: Vec<[u32; 3]>,
+/// One piece's levels.
+enum Levels<'a> {
+    Own([Lod; TOLERANCES.len()]),
+    /// A rigid model's are made once for all its copies. This one has a scale.
+    Shared(&'a Bent, f32),
+}
+
+impl Piece {
+    fn levels(&self) -> Levels<'_> {
+        match self {
+            Self::Swept(band) if !band.is_faceted => {
+                Levels::Own(TOLERANCES.map(|tolerance| band.thinned(tolerance.min(band.max_stray))))
+            }
+            Self::Bent(bent) if bent.rigid_transform().is_some() => {
+                let frame = bent.frames()[0];
+                Levels::Shared(
+                    bent,
+                    [frame.axes[1], frame.axes[2], frame.per_z[0]]
+                        .map(|axis| axis.length())
+                        .into_iter()
+                        .fold(0.0, f32::max),
+                )
+            }
+            _ => {
+                let mesh = self.mesh();
+                Levels::Own(TOLERANCES.map(|tolerance| simplified(&mesh, tolerance, false)))
+            }
+        }
+    }
+}
+
+impl Levels<'_> {
+    /// With its error in metres.
+    fn at(&self, level: usize) -> (&Lod, f32) {
+        match self {
+            Self::Own(levels) => (&levels[level], levels[level].error),
+            Self::Shared(bent, scale) => {
+                let lod = bent.model.simplified(TOLERANCES[level] / scale);
+                (lod, lod.error * scale)
+            }
+        }
+    }
 }
 
 pub(super) fn of(surface: &Surface, workers: &Workers) -> Vec<Lod> {
-    let by_piece =
-        workers.map(surface.pieces.iter().collect(), surface.layout.triangles > MANY_TRIANGLES, |piece| match piece {
-            Piece::Swept(band) if !band.is_faceted => {
-                TOLERANCES.map(|tolerance| band.thinned(tolerance.min(band.max_stray)))
-            }
-            _ => {
-                let mesh = piece.mesh();
-                TOLERANCES.map(|tolerance| simplified(&mesh, tolerance))
-            }
-        });
+    let own =
+        surface.pieces.iter().filter(|piece| !matches!(piece, Piece::Bent(bent) if bent.rigid_transform().is_some()));
+    let is_many = own.map(|piece| piece.counts().triangles).sum::<usize>() > MANY_TRIANGLES;
+    let by_piece = workers.map(surface.pieces.iter().collect(), is_many, Piece::levels);
     let mut lods: Vec<Lod> = Vec::new();
     for level in 0..TOLERANCES.len() {
         let (finer_error, finer_count) =
             lods.last().map_or((FULL_MESH_ERROR, surface.layout.triangles), |lod| (lod.error, lod.triangles.len()));
-        let mut lod = Lod { error: MIN_ERROR_GROWTH * finer_error, triangles: Vec::new() };
+        let count: usize = by_piece.iter().map(|levels| levels.at(level).0.triangles.len()).sum();
+        if count == 0 || count as f64 > MAX_KEPT_FRACTION * finer_count as f64 {
+            continue;
+        }
+        let mut lod = Lod { error: MIN_ERROR_GROWTH * finer_error, triangles: Vec::with_capacity(count) };
         let mut first = 0;
         for (piece, levels) in surface.pieces.iter().zip(&by_piece) {
-            lod.error = lod.error.max(levels[level].error);
-            lod.triangles.extend(levels[level].triangles.iter().map(|triangle| triangle.map(|index| index + first)));
+            let ((own, error), is_mirrored) =
+                (levels.at(level), matches!(levels, Levels::Shared(bent, _) if bent.mirrored));
+            lod.error = lod.error.max(error);
+            lod.triangles.extend(
+                own.triangles
+                    .iter()
+                    .map(|&[a, b, c]| if is_mirrored { [a, c, b] } else { [a, b, c] }.map(|index| index + first)),
+            );
             first += piece.counts().vertices as u32;
         }
-        if !lod.triangles.is_empty() && lod.triangles.len() as f64 <= MAX_KEPT_FRACTION * finer_count as f64 {
-            lods.push(lod);
-        }
+        lods.push(lod);
     }
     lods
-}
-
-/// Edge collapse by quadric error, as in meshoptimizer, with the borders locked.
-fn simplified(mesh: &Mesh, tolerance: f32) -> Lod {
-    let vertices = VertexData {
-        positions: bytemuck::cast_slice(&mesh.vertices),
-        count: mesh.vertices.len(),
-        stride: size_of::<Vertex>(),
-    };
-    let target = SimplifyTarget {
-        target_index_count: 0,
-        target_error: tolerance / MEAN_TO_GREATEST,
-        options: SIMPLIFY_LOCK_BORDER | SIMPLIFY_ERROR_ABSOLUTE,
-    };
-    let mut triangles = vec![[0; 3]; mesh.triangles.len()];
-    let (count, error) = simplify(triangles.as_flattened_mut(), mesh.triangles.as_flattened(), &vertices, &target);
-    triangles.truncate(count / 3);
-    triangles.shrink_to_fit();
-    Lod { error: error * MEAN_TO_GREATEST, triangles }
 }

@@ -3,6 +3,7 @@
 mod attributes;
 mod chunk;
 mod collision;
+mod combining;
 mod extent;
 mod fill;
 mod fingerprint;
@@ -15,6 +16,7 @@ mod thinning;
 
 pub use chunk::{Chunk, Finish, Surface};
 pub use collision::CollisionBatch;
+pub use combining::{Combined, Copies, ModelKey, combine};
 pub(crate) use extent::Extent;
 pub use extent::Position;
 pub use fill::{fill, fill_at};

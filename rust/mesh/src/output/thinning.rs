@@ -3,8 +3,8 @@
 use glam::{FloatExt, Vec3A};
 use splineworks_path::{Ring, thin};
 
-use super::lods::Lod;
 use crate::kernels::Band;
+use crate::simplify::Lod;
 
 /// A floor under a section's scale, so that dividing a tolerance by it stays finite.
 const MIN_SCALE: f32 = 1e-6;

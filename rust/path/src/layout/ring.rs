@@ -74,7 +74,7 @@ impl Ring {
 }
 
 /// The rings of one sweep, with the facts that would otherwise each take a pass over them.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Rings {
     rings: Vec<Ring>,
     /// The indices of those that are `DETACHED`. The first ring's may be missing.

@@ -1,12 +1,12 @@
 //! The ground under and beside roads, and that the user's own is never lost.
 
-use glam::{IVec2, Vec2, Vec3};
+use glam::{IVec2, Vec2, Vec3, Vec3Swizzles};
 use splineworks_layers::{GroundLayer, GroundMode, RoadLayer, Style};
 use splineworks_mesh::{MaterialId, Options, Plan};
-use splineworks_path::{Attribute, Limits};
+use splineworks_path::Attribute;
 use splineworks_terrain::{
-    Agreement, HEIGHTS, Heights, Lifted, Plant, Stamper, StoredBase, TerrainAdapter, TerrainMesher, TileBox,
-    differing_tiles,
+    Agreement, Cells, Grid, HEIGHTS, Heights, Lifted, Map, Plant, Stamper, StoredBase, TILE, TerrainAdapter,
+    TerrainMesher, TileBox, differing_tiles,
 };
 use splineworks_testkit::checker::{WORKERS, check};
 use splineworks_testkit::land::*;
@@ -263,15 +263,66 @@ fn heights_that_are_read_together_are_those_read_one_by_one() {
 #[test]
 fn a_drawn_map_is_sound_and_keeps_the_chunks_that_are_unchanged() {
     let (mut land, mut relief) = (Land::new(2.0, |at| 0.75 * at.x), TerrainMesher::default());
-    let mut draw = |land: &Land| relief.update(land, MaterialId(1), &Limits::default(), &WORKERS).unwrap().new_chunks;
+    let mut draw = |land: &Land, changed: &[IVec2]| {
+        relief.update(land, Some(&changed.iter().copied().collect()), MaterialId(1), Vec3::ZERO, &WORKERS).new_chunks
+    };
     let mut plan = Plan::default();
-    plan.chunks.extend(draw(&land).into_iter().map(|(_, chunk)| chunk));
+    plan.chunks.extend(draw(&land, &[]).into_iter().map(|(_, chunk)| chunk));
     assert_near(check(plan).area, 382.0 * 382.0 * 1.25, 1.0);
-    land.raise(0, 0, 1.0);
-    assert_eq!(draw(&land).len(), 1);
+    assert_eq!(draw(&land, &[IVec2::ZERO]).len(), 1);
     // Turning a terrain changes its measured scale by rounding.
     land.grid.scale.x = land.grid.scale.x.next_up();
-    assert_eq!(draw(&land).len(), 0);
+    assert_eq!(draw(&land, &[]).len(), 0);
+}
+
+/// Hills of 1,000 by 700 cells, with a pit at one vertex.
+struct WideLand(Option<IVec2>);
+
+impl WideLand {
+    fn height(&self, vertex: IVec2) -> f32 {
+        hills(vertex.as_vec2()) - if self.0 == Some(vertex) { 3.0 } else { 0.0 }
+    }
+}
+
+impl TerrainAdapter for WideLand {
+    fn grid(&self) -> Grid {
+        Grid::new(glam::Affine3A::IDENTITY, [IVec2::ZERO, IVec2::new(1000, 700)]).unwrap()
+    }
+
+    fn read(&self, _map: Map, tile: IVec2) -> Option<Cells> {
+        let vertex = |index: usize| tile * TILE as i32 + IVec2::new((index % TILE) as i32, (index / TILE) as i32);
+        Some(std::array::from_fn(|index| self.height(vertex(index)).to_bits()))
+    }
+}
+
+#[test]
+fn a_large_map_is_coarser_far_away_and_never_above_the_ground() {
+    let (mut mesher, mut shown, pit) =
+        (TerrainMesher::default(), std::collections::HashMap::new(), IVec2::new(801, 503));
+    for land in [WideLand(None), WideLand(Some(pit))] {
+        let update = mesher.update(
+            &land,
+            Some(&[pit / TILE as i32].into_iter().collect()),
+            MaterialId(1),
+            Vec3::splat(9.0),
+            &WORKERS,
+        );
+        assert!(land.0.is_none() || update.new_chunks.len() <= 4);
+        shown.extend(update.new_chunks);
+        let mut plan = Plan::default();
+        plan.chunks.extend(update.chunk_ids.iter().map(|id| shown[id].clone()));
+        let built = splineworks_testkit::checker::decode(plan);
+        assert!(built.mesh.triangles.len() < 2 * 1000 * 700 / 5, "{}", built.mesh.triangles.len());
+        let tops = Tops::of(&built);
+        for vertex in (0..97).flat_map(|z| (0..123).map(move |x| IVec2::new(8 * x + z % 8, 7 * z))).chain([pit]) {
+            let depths = tops
+                .heights(vertex.as_dvec2().extend(0.0).xzy())
+                .into_iter()
+                .map(|drawn| land.height(vertex) - drawn as f32);
+            let most = if vertex.max_element() < 64 { 1e-3 } else { 6.0 };
+            assert!((-1e-3..most).contains(&depths.reduce(f32::min).unwrap()), "{vertex}");
+        }
+    }
 }
 
 #[test]

@@ -164,6 +164,7 @@ macro_rules! with_methods {
                 /// The mesh of each chunk, in local space and in order along the path. The first is `mesh`.
                 #[func]
                 fn get_chunk_meshes(&self) -> Array<Gd<godot::classes::ArrayMesh>> {
+                    self.spline().fill_meshes();
                     self.spline().display.summary().meshes.iter().cloned().collect()
                 }
 
@@ -332,6 +333,20 @@ macro_rules! with_methods {
                         self.base_mut().set_surface_override_material(surface, material.as_ref());
                     }
                     self.drawing_changed(&format!("surface_material_override/{surface}"), &material.to_variant());
+                }
+
+                /// As in `MeshInstance3D`. A batched spline fills its mesh when it is first asked for it.
+                #[func]
+                fn get_mesh(&self) -> Option<Gd<godot::classes::Mesh>> {
+                    self.spline().fill_meshes();
+                    self.base().get_mesh()
+                }
+
+                /// As in `VisualInstance3D`, also for a batched spline.
+                #[func]
+                fn get_aabb(&self) -> Aabb {
+                    self.spline().fill_meshes();
+                    self.base().get_aabb()
                 }
 
                 /// As in `GeometryInstance3D`, for every chunk.

@@ -168,6 +168,9 @@ macro_rules! wire_to_spline {
             }
 
             fn on_get(&self, property: StringName) -> Option<Variant> {
+                if self.spline().display.is_under_batches() && property == "mesh" {
+                    self.spline().fill_meshes();
+                }
                 (property == $crate::display::FILL).then(|| self.spline().fill())
             }
 
