@@ -12,8 +12,7 @@ const SECONDS: f64 = 0.1;
 
 #[derive(Debug, Default)]
 pub struct Report {
-    /// One for each 30 m of lane, and how many of those there was a place for.
-    pub wanted: usize,
+    /// At least one for each 30 m of lane between junctions.
     pub cars: usize,
     pub overlaps: usize,
     pub first_overlap: Option<(f64, Vec3A)>,
@@ -60,7 +59,10 @@ pub fn drive(lanes: &Arc<Lanes>, minutes: f64, has_goals: bool, rng: &mut Rng) -
         let distances = (0..).map(|step| 3.5 + 7.0 * f64::from(step)).take_while(|&distance| distance < line.length());
         places.extend(distances.map(|distance| [line.at(distance), line.direction(distance)]));
     }
-    report.wanted = (circuit.iter().map(|&lane| lanes.line(lane).length()).sum::<f64>() / 30.0) as usize;
+    let cars_for = |is_counted: &dyn Fn(usize) -> bool| {
+        let lengths = circuit.iter().filter(|&&lane| is_counted(lane)).map(|&lane| lanes.line(lane).length());
+        (lengths.sum::<f64>() / 30.0) as usize
+    };
     rng.shuffle(&mut places);
     let at_rest = DriverParameters { speed: 0.0, ..CAR };
     let is_standing_room = |&place: &[DVec3; 2]| {
@@ -70,8 +72,9 @@ pub fn drive(lanes: &Arc<Lanes>, minutes: f64, has_goals: bool, rng: &mut Rng) -
     };
     let bays: Vec<[DVec3; 2]> = places.iter().copied().filter(is_standing_room).collect();
     traffic.remove(0);
-    // Where most of the lanes are too narrow for two, there is nowhere for so many to stand.
-    report.cars = report.wanted.min(bays.len() / 2);
+    // The lanes of a junction lie over each other, so they count only while half the places to wait stay free.
+    let [for_roads, for_all] = [cars_for(&|lane| !lanes.is_turn(lane)), cars_for(&|_| true)];
+    report.cars = for_all.min(bays.len() / 2).max(for_roads).min(bays.len());
     for (key, &place) in (0..).zip(&bays[..report.cars]) {
         traffic.add(key, place, at_rest, Some(false));
     }
