@@ -27,6 +27,8 @@ const DETOUR_FROM_ROUTE_SECONDS: f64 = 30.0;
 const GIVE_BACK_SECONDS: f64 = 3.0;
 /// Seconds. One that has stood this long keeps its turn for a place while its light is red, or other arms might take every one.
 const KEEPS_TURN_AT_RED: f64 = 45.0;
+/// Seconds. One that is holding up others so badly asks for its place at red, and so hurries whoever is in that.
+const TAKES_TURN_AT_RED: f64 = 80.0;
 /// Metres. It has stopped at a line if it stands this near.
 const AT_THE_LINE: f64 = 0.1;
 
@@ -54,6 +56,9 @@ impl Cars {
             }
             if !self.is_open(driver, &passage, around) {
                 driver.wanted_bay = wanted_bay.filter(|_| driver.waited > KEEPS_TURN_AT_RED);
+                if let Some(stand) = passage.stand.filter(|_| driver.urgency > TAKES_TURN_AT_RED) {
+                    self.wait_for_place(driver, stand);
+                }
                 return;
             }
             match self.outlook(driver, &passage) {
@@ -115,23 +120,41 @@ impl Cars {
         } else if matches!(outlook, Outlook::Busy(_)) {
             self.queue_for(driver, &passage);
         } else if let Some(stand) = passage.stand.filter(|_| outlook == Outlook::Full) {
-            self.wait_for_place(driver, stand);
+            let way_out = if self.waits_for(stand, driver) { self.find_way_out(driver) } else { None };
+            self.wait_for_place(driver, way_out.unwrap_or(stand));
         }
+    }
+
+    /// A bay that it could go to, and that is not waiting for it. Without a turn for a place there, others might take every one.
+    fn find_way_out(&mut self, driver: &Driver) -> Option<Stand> {
+        self.other_passages(driver)
+            .iter()
+            .filter_map(|passage| passage.stand)
+            .find(|&stand| !self.waits_for(stand, driver))
+    }
+
+    /// Every passage that it could take next.
+    fn other_passages(&mut self, driver: &Driver) -> Vec<Passage> {
+        let own = driver.legs[driver.last_booked_leg()];
+        let mut passages = Vec::new();
+        for way in self.courses.ways_after(own).iter() {
+            let legs: Vec<_> = [own].into_iter().chain(self.courses.legs_after(own, way)).collect();
+            passages.push(self.passage(legs.into_iter(), driver.booked_to));
+        }
+        passages.retain(|passage| passage.pieces.first().is_some_and(|&(leg, _)| leg == own));
+        passages
     }
 
     /// The passage that it would be through soonest, if that is within some seconds.
     fn find_detour(&mut self, driver: &Driver, mut within: f64, around: Surroundings) -> Option<Passage> {
-        let own = driver.legs[driver.last_booked_leg()];
         let mut best = None;
-        for way in self.courses.ways_after(own).iter() {
-            let legs: Vec<_> = [own].into_iter().chain(self.courses.legs_after(own, way)).collect();
-            let passage = self.passage(legs.into_iter(), driver.booked_to);
+        for passage in self.other_passages(driver) {
             let delay = match self.outlook(driver, &passage) {
                 Outlook::Clear => passage.seconds(),
                 Outlook::Busy(seconds) => seconds + passage.seconds(),
                 Outlook::Full | Outlook::Blocked => continue,
             };
-            if delay < within && passage.pieces[0].0 == own && self.is_open(driver, &passage, around) {
+            if delay < within && self.is_open(driver, &passage, around) {
                 (within, best) = (delay, Some(passage));
             }
         }

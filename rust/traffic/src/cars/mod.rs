@@ -8,8 +8,8 @@
 //!
 //! - A car in a passage has a place to go to, and waits only for cars that booked before it. So every claim is given up.
 //! - Only the first car in a bay may book, so no claim is held by a car that is stuck behind another.
-//! - That leaves a cycle of full bays. The first car of a bay that has waited takes any passage that has room, so the cycle is
-//!   broken as long as one bay that it leads to is not full.
+//! - That leaves a cycle of full bays. The first car of a bay that has waited takes any passage that has room, and in such a
+//!   cycle it takes its turn for a place outside. So the cycle is broken as long as one bay that it leads to ever has a place.
 //!
 //! A car that is put down outside a bay has no such promise. After a while it goes, even through others.
 

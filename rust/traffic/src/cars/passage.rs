@@ -3,7 +3,7 @@
 use splineworks_path::Interval;
 
 use super::Cars;
-use super::courses::{Bay, Claim, Occupant};
+use super::courses::{Bay, Claim, CourseId, Occupant};
 use super::driver::{Driver, Leg, Stand};
 use super::layout::BAY_MARGIN;
 use crate::lanes::Lane;
@@ -14,6 +14,9 @@ pub(super) const CLAIM_LAG: f64 = 1.0;
 const PASSING_SPEED: f64 = 5.0;
 /// Seconds. A car that has stood this long in a passage is parked, or has something in its way.
 const STALLED: f64 = 8.0;
+
+/// A cycle of more full bays than this is not looked for.
+const MAX_CYCLE: usize = 16;
 
 pub(super) struct Passage {
     /// Each leg, with the distances on it.
@@ -134,6 +137,15 @@ impl Cars {
     /// The driver that is next to have a place in a bay.
     pub(super) fn next_in(&self, stand: Stand) -> Option<&Driver> {
         self.other(self.bay(stand).next_in?).filter(|other| other.wanted_bay == Some((stand.course, stand.bay)))
+    }
+
+    /// Whether a bay's first car wants a place in a bay whose first car does too, and so on round to the driver's own.
+    pub(super) fn waits_for(&self, Stand { course, bay, .. }: Stand, driver: &Driver) -> bool {
+        let wanted_from = |&(course, bay): &(CourseId, usize)| {
+            self.courses[course].bays[bay].queue.iter().find_map(|other| self.other(other.car)?.wanted_bay)
+        };
+        let own = driver.stand.map(|stand| (stand.course, stand.bay));
+        std::iter::successors(Some((course, bay)), wanted_from).take(MAX_CYCLE).any(|bay| Some(bay) == own)
     }
 
     pub(super) fn wait_for_place(&mut self, driver: &mut Driver, stand: Stand) {

@@ -22,8 +22,18 @@ fn faults(streets: &Streets, minutes: u64, rng: &mut Rng) -> Vec<String> {
 #[test]
 fn random_towns_run_on() {
     let first = setting("SEED", 0);
+    assert_towns_run_on(first..first + setting("CASES", 16), setting("MINUTES", 5));
+}
+
+/// In the first, long passages with lights lead to bays of one place. In the second, two full bays wait for each other.
+#[test]
+fn nobody_starves_in_the_hardest_towns() {
+    assert_towns_run_on([254, 689].into_iter(), 30);
+}
+
+fn assert_towns_run_on(seeds: impl Iterator<Item = u64>, minutes: u64) {
     let mut all = Vec::new();
-    for seed in first..first + setting("CASES", 16) {
+    for seed in seeds {
         let rng = &mut Rng::with_seed(seed);
         let mut streets = random_streets(rng);
         let control = [Control::GiveWay, Control::Stop, Control::Lights][rng.usize(..3)];
@@ -31,9 +41,7 @@ fn random_towns_run_on() {
         streets
             .markers
             .extend(junction.map(|position| marker(position, JunctionRules { control, ..JunctionRules::default() })));
-        all.extend(
-            faults(&streets, setting("MINUTES", 5), rng).into_iter().map(|fault| format!("seed {seed}: {fault}")),
-        );
+        all.extend(faults(&streets, minutes, rng).into_iter().map(|fault| format!("seed {seed}: {fault}")));
     }
     assert!(all.is_empty(), "{} faults:\n{}", all.len(), all.join("\n"));
 }
