@@ -8,6 +8,7 @@ use crate::bounds::Bounds;
 
 /// The physics is asked once what lies under this many probes.
 const PROBES_PER_BATCH: usize = 1024;
+const HOLES_PER_TRIAL: usize = 8;
 /// A ray exactly along an edge between two of the ground's triangles can slip through, so a miss is tried again this far away.
 const NUDGE: Vec3 = Vec3::new(1e-3, 0.0, 6e-4);
 /// How far from a surface a ray starts, so as not to meet it. In metres.
@@ -66,8 +67,14 @@ pub fn ground_heights(world: &mut impl RayCaster, probes: &[Vec3], columns: usiz
     }
     let terrain = heights.clone();
     let mut cast = |at: Vec3| world.cast(at + Vec3::Y * reach, at - Vec3::Y * reach);
-    for (index, (height, &probe)) in heights.iter_mut().zip(probes).enumerate() {
-        if batches[index / PROBES_PER_BATCH] || height.is_nan() {
+    let batches = heights.chunks_mut(PROBES_PER_BATCH).zip(probes.chunks(PROBES_PER_BATCH)).zip(batches);
+    for ((heights, probes), may_hit) in batches {
+        // An engine's query for a box can miss what a ray would hit, so some of the probes with no ground are tried.
+        let mut holes = heights.iter().zip(probes).filter(|(height, _)| height.is_nan()).step_by(HOLES_PER_TRIAL);
+        if !may_hit && holes.all(|(_, &probe)| cast(probe + NUDGE).is_none()) {
+            continue;
+        }
+        for (height, &probe) in heights.iter_mut().zip(probes).filter(|(height, _)| may_hit || height.is_nan()) {
             let hit = cast(probe).or_else(|| if height.is_nan() { cast(probe + NUDGE) } else { None });
             *height = height.max(hit.map_or(f32::NAN, |hit| hit.position.y));
         }

@@ -13,6 +13,9 @@ const MAX_INNER_POINTS: f64 = 20_000.0;
 /// An inner point this near to a side would make a sliver. It is a distance in steps of the grid, squared.
 const CROWDED_SQUARED: f64 = 0.2;
 
+/// A staggered grid with steps this many times as long has triangles that fit the same circles as a square grid's.
+const STAGGERED_STEP: f64 = 1.13;
+
 type Cdt = ConstrainedDelaunayTriangulation<Point2<f64>>;
 
 /// The points of the loops come first, in order. Then come those inside.
@@ -136,17 +139,18 @@ pub(super) fn set_normal(vertex: &mut Vertex, normal: Vec3) {
     vertex.aim_tangent([Vec3::X, Vec3::Z]);
 }
 
-/// The points of a grid that are inside the loops and not close to them, by a scanline fill.
+/// The points of a grid that are inside the loops and not close to them, by a scanline fill. Each row is half a step on from
+/// the last. A square grid needs more points, and its corners lie on one circle, which is slow to triangulate.
 fn lattice(loops: &[Vec<DVec2>], spacing: f64) -> Vec<DVec2> {
     if spacing.is_infinite() {
         return Vec::new();
     }
     let area = loops.iter().map(|edge| flat::area(edge)).sum::<f64>().abs();
-    let spacing = spacing.max((area / MAX_INNER_POINTS).sqrt());
+    let spacing = (STAGGERED_STEP * spacing).max((area / MAX_INNER_POINTS).sqrt());
     let mut crossings: Vec<(i64, f64)> = Vec::new();
     let mut crowded = FxHashSet::default();
     for side in loops.iter().flat_map(|edge| flat::sides(edge)) {
-        let side @ [from, to] = side.map(|end| end / spacing);
+        let side @ [from, to] = side.map(|end| DVec2::new(end.x - 0.5 * end.y, end.y) / spacing);
         for row in from.min(to).y.floor() as i64..=from.max(to).y.ceil() as i64 {
             crossings.extend(flat::passing(side, row as f64).map(|x| (row, x)));
         }
@@ -169,7 +173,7 @@ fn lattice(loops: &[Vec<DVec2>], spacing: f64) -> Vec<DVec2> {
         for column in from.ceil() as i64..=to.floor() as i64 {
             let point = I64Vec2::new(column, row);
             if !crowded.contains(&point) {
-                points.push(point.as_dvec2() * spacing);
+                points.push(DVec2::new(column as f64 + 0.5 * row as f64, row as f64) * spacing);
             }
         }
     }

@@ -7,7 +7,7 @@ use rstar::primitives::{GeomWithData, Rectangle};
 use rstar::{AABB, RTree};
 use rustc_hash::FxHashMap;
 use splineworks_layers::StandingLine;
-use splineworks_mesh::{Clearing, ClearingKind, scale_of};
+use splineworks_mesh::{Clearing, ClearingKind, Workers, scale_of};
 use splineworks_path::{Bounds, Interval, MAX_SIZE, Side, Warnings};
 
 use super::RoadNetwork;
@@ -29,6 +29,9 @@ const MAX_SLANT: f64 = 3.0;
 /// Metres. Less than this of a layer is not left between two gaps.
 const LEAST_REMNANT: f64 = 0.1;
 
+/// This many are worth waking threads for.
+const MANY_SPLINES: usize = 16;
+
 /// A spline with layers to keep clear.
 struct Standing {
     source: RoadSource,
@@ -37,6 +40,12 @@ struct Standing {
     clearings: Vec<Clearing>,
     /// The roads that it may stand in.
     near: BTreeSet<RoadKey>,
+}
+
+/// What is found for one spline, as `Standing` keeps it.
+struct Survey {
+    near: BTreeSet<RoadKey>,
+    clearings: Vec<Clearing>,
 }
 
 #[derive(Default)]
@@ -72,6 +81,13 @@ impl Clearings {
         }
     }
 
+    /// True if the spline's clearings differ.
+    fn adopt(&mut self, key: RoadKey, Survey { near, clearings }: Survey) -> bool {
+        self.set_near(key, near);
+        let standing = self.standing.get_mut(&key).expect("it was just surveyed");
+        std::mem::replace(&mut standing.clearings, clearings) != standing.clearings
+    }
+
     fn set_near(&mut self, key: RoadKey, near: BTreeSet<RoadKey>) {
         let Some(standing) = self.standing.get_mut(&key) else { return };
         for road in std::mem::replace(&mut standing.near, near) {
@@ -87,7 +103,7 @@ impl Clearings {
 
 impl RoadNetwork {
     /// `moved` are the roads whose shapes or contacts have changed. Returns the splines whose clearings now differ.
-    pub(super) fn find_clearings(&mut self, moved: &BTreeSet<RoadKey>) -> Vec<RoadKey> {
+    pub(super) fn find_clearings(&mut self, moved: &BTreeSet<RoadKey>, workers: &Workers) -> Vec<RoadKey> {
         let mut stale = std::mem::take(&mut self.clearings.stale);
         stale.extend(moved.iter().filter_map(|road| self.clearings.dependants.get(road)).flatten());
         if !self.clearings.standing.keys().all(|key| stale.contains(key)) {
@@ -100,7 +116,14 @@ impl RoadNetwork {
             }
         }
         stale.extend(moved.iter().filter(|key| self.clearings.standing.contains_key(key)));
-        stale.into_iter().filter(|key| !self.clearings.standing.contains_key(key) || self.clear(*key)).collect()
+        let is_many = stale.len() >= MANY_SPLINES;
+        let mut changed = Vec::new();
+        for (key, found) in workers.map(Vec::from_iter(stale), is_many, |key| (key, self.survey(key))) {
+            if found.is_none_or(|found| self.clearings.adopt(key, found)) {
+                changed.push(key);
+            }
+        }
+        changed
     }
 
     /// A junction makes room for all but piers.
@@ -114,9 +137,9 @@ impl RoadNetwork {
         contacts.flat_map(|contact| &contact.approaches).any(|approach| approach.road == other)
     }
 
-    /// Finds one spline's clearings again. True if they differ.
-    fn clear(&mut self, key: RoadKey) -> bool {
-        let standing = &self.clearings.standing[&key];
+    /// None if the spline is gone, or has nothing to keep clear.
+    fn survey(&self, key: RoadKey) -> Option<Survey> {
+        let standing = self.clearings.standing.get(&key)?;
         let corners = [standing.bounds.lower(), standing.bounds.upper()].map(DVec2::from);
         let mut near: BTreeSet<RoadKey> = self.spatial_index.near(&corners, 0.0).map(|cell| cell.road).collect();
         near.retain(|&road| self.may_stand_in(key, road));
@@ -128,9 +151,7 @@ impl RoadNetwork {
                 found.extend(self.clearings_of(&standing.source, line, &roads));
             }
         }
-        self.clearings.set_near(key, near);
-        let standing = self.clearings.standing.get_mut(&key).expect("it was just found");
-        std::mem::replace(&mut standing.clearings, found) != standing.clearings
+        Some(Survey { near, clearings: found })
     }
 
     fn clearings_of(&self, source: &RoadSource, line: &StandingLine, roads: &BTreeSet<RoadKey>) -> Vec<Clearing> {

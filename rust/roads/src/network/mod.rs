@@ -156,7 +156,7 @@ impl RoadNetwork {
         self.find_contacts(&overridden, &mut touched, workers);
         let mut changed = self.make_junctions(&mut touched, dissolved);
         stale.extend(overridden);
-        changed.extend(self.find_clearings(&stale));
+        changed.extend(self.find_clearings(&stale, workers));
         if !touched.is_empty() {
             self.history.record(touched.into_iter().collect(), self.entries.len());
         }
