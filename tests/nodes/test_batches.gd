@@ -24,22 +24,31 @@ func _batches(holder: Node = _manager) -> Array:
 	return holder.find_children("Batch*", "GeometryInstance3D", true, false)
 
 
+func _resource_of(batch: Node) -> Resource:
+	return ["drawn", "mesh", "multimesh"].map(batch.get).filter(is_instance_valid)[0]
+
+
+func _meshes(batches: Array) -> Array:
+	return batches.map(_resource_of).filter(func(drawn): return drawn is Mesh)
+
+
 ## The triangles that the batches draw.
 func _drawn(holder: Node = _manager) -> int:
 	await frames(2)
 	var count := 0
 	for batch in _batches(holder):
-		if batch is MeshInstance3D:
-			count += batch.mesh.get_faces().size() / 3
+		var drawn := _resource_of(batch)
+		if drawn is Mesh:
+			count += drawn.get_faces().size() / 3
 		else:
-			count += batch.multimesh.instance_count * batch.multimesh.mesh.get_faces().size() / 3
+			count += drawn.instance_count * drawn.mesh.get_faces().size() / 3
 	return count
 
 
 func test_the_batches_draw_every_triangle_in_a_few_nodes() -> void:
 	await _level()
 	check_eq(await _drawn(), _manager.get_triangle_count())
-	check(_batches().size() <= 2 and _batches().any(func(node): return node is MultiMeshInstance3D))
+	check(_batches().size() == 2 and _meshes(_batches()).size() == 1)
 	_manager.batched = false
 	check_eq(await _drawn(), 0)
 	_manager.batched = true
@@ -57,7 +66,7 @@ func test_they_follow_edits_hiding_moving_and_freeing() -> void:
 	pipes[3].connectors_enabled = false
 	pipes[4].position.x = 100
 	check_eq(await _drawn(), 8 * each + pipes[3].get_triangle_count())
-	check(_batches().any(func(node): return node.get_aabb().has_point(Vector3(101, 0, 2))))
+	check(_meshes(_batches()).any(func(mesh): return mesh.get_aabb().has_point(Vector3(101, 0, 2))))
 	_manager.hide()
 	pipes[0].show()
 	_manager.show()
@@ -82,13 +91,17 @@ func test_a_batched_spline_still_has_its_own_mesh_and_collision() -> void:
 
 
 func test_what_would_look_different_draws_itself() -> void:
-	var pipes := await _level(7)
+	var pipes := await _level(10)
 	pipes[0].scale = Vector3(1, 2, 1)
 	pipes[1].material = load("res://addons/splineworks/presets/materials/liquid.tres")
 	pipes[2].lightmap_uv2 = true
 	pipes[3].visibility_range_end = 50
 	pipes[4].material = StandardMaterial3D.new()
 	pipes[4].material.uv1_triplanar = true
+	pipes[7].top_level = true
+	pipes[8].visibility_parent = pipes[8].get_path_to(pipes[3])
+	_manager.add_child(Node.new())
+	pipes[9].reparent(_manager.get_child(-1))
 	for frame in 6:
 		pipes[5].position.y += 1
 		await frames(1)
@@ -101,7 +114,7 @@ func test_an_override_gets_batches_of_its_own() -> void:
 	pipes[0].material_override = red
 	check_eq(await _drawn(), _manager.get_triangle_count())
 	var own := _batches().filter(func(node): return node.material_override == red)
-	check(not own.is_empty() and own.all(func(node): return node.get_aabb().end.z < 0.3))
+	check(not own.is_empty() and _meshes(own).all(func(mesh): return mesh.get_aabb().end.z < 0.3))
 
 
 func test_a_spline_that_was_built_elsewhere_joins_them() -> void:
@@ -122,6 +135,14 @@ func test_a_bake_keeps_the_batches_in_plain_nodes() -> void:
 	check_eq(copy.find_children("Chunk*").size(), 1)
 	check_eq(copy.find_children("*", "CollisionShape3D").size(), 1)
 	check(_batches(copy).size() <= 2)
+
+
+func test_a_gltf_file_has_each_spline_once() -> void:
+	for pipe in await _level(3):
+		pipe.owner = _manager
+	var state := GLTFState.new()
+	GLTFDocument.new().append_from_scene(_manager, state)
+	check_eq(state.meshes.size(), 3)
 
 
 func test_nothing_of_them_is_saved_and_two_instances_keep_apart() -> void:

@@ -6,13 +6,14 @@ use std::sync::Arc;
 
 use glam::{Affine3A, IVec3};
 use godot::classes::multi_mesh::TransformFormat;
-use godot::classes::{ArrayMesh, GeometryInstance3D, MeshInstance3D, MultiMesh, MultiMeshInstance3D};
-use godot::obj::NewAlloc;
+use godot::classes::{ArrayMesh, GeometryInstance3D, MeshInstance3D, MultiMesh};
 use godot::prelude::*;
 use rustc_hash::FxHashMap;
 use splineworks_mesh::{Chunk, Combined, Copies, ModelKey, combine};
 
 use super::appearance::DrawSettings;
+use super::batch::SplineBatch;
+use super::mesh_readers::MeshReaders;
 use crate::control::ancestors;
 use crate::internal::{self, InternalChild};
 use crate::workers::POOL;
@@ -52,8 +53,7 @@ type CellKey = (IVec3, Option<usize>);
 struct Part {
     look: Option<usize>,
     members: Vec<Member>,
-    merged: Option<InternalChild<MeshInstance3D>>,
-    copies: Vec<InternalChild<MultiMeshInstance3D>>,
+    nodes: Vec<InternalChild<SplineBatch>>,
 }
 
 #[derive(Default)]
@@ -73,12 +73,13 @@ struct Cells {
 pub struct SplineBatches {
     holder: Option<InstanceId>,
     cells: RefCell<Cells>,
+    _readers: Option<MeshReaders>,
 }
 
 #[godot_api]
 impl SplineBatches {
     #[func(gd_self)]
-    fn flush(this: Gd<Self>) {
+    fn _flush(this: Gd<Self>) {
         let nodes = this.bind().cells.borrow_mut().redraw();
         let (id, holder) = (this.instance_id(), this.bind().holder);
         nodes.into_iter().for_each(|node| internal::attach(node, id));
@@ -88,7 +89,14 @@ impl SplineBatches {
 
 impl SplineBatches {
     pub fn under(holder: InstanceId) -> InternalChild<Self> {
-        InternalChild::new(Gd::from_object(Self { holder: Some(holder), cells: RefCell::default() }), "Batches")
+        InternalChild::new(
+            Gd::from_object(Self {
+                holder: Some(holder),
+                cells: RefCell::default(),
+                _readers: Some(MeshReaders::new()),
+            }),
+            "Batches",
+        )
     }
 
     /// Those of the nearest node above that batches its splines, with that node.
@@ -106,7 +114,7 @@ impl SplineBatches {
         let was_idle = cells.changed.is_empty();
         let is_taken = cells.put(spline, handed);
         if was_idle && !cells.changed.is_empty() {
-            this.clone().upcast::<Object>().call_deferred("flush", &[]);
+            this.clone().upcast::<Object>().call_deferred("_flush", &[]);
         }
         is_taken
     }
@@ -119,19 +127,9 @@ impl SplineBatches {
         cells.redraw();
         let mut nodes = Vec::new();
         for part in &cells.parts {
-            let first = nodes.len();
-            for mesh in part.merged.iter().filter_map(|node| node.get()?.get_mesh()) {
-                let mut node = MeshInstance3D::new_alloc();
-                node.set_mesh(&mesh);
-                nodes.push(node.upcast());
-            }
-            for multimesh in part.copies.iter().filter_map(|node| node.get()?.get_multimesh()) {
-                let mut node = MultiMeshInstance3D::new_alloc();
-                node.set_multimesh(&multimesh);
-                nodes.push(node.upcast());
-            }
-            if let Some(look) = part.look {
-                nodes[first..].iter().for_each(|node| cells.looks[look].apply(node));
+            for node in part.nodes.iter().filter_map(|node| node.get()?.bind().to_plain()) {
+                part.look.iter().for_each(|&look| cells.looks[look].apply(&node));
+                nodes.push(node);
             }
         }
         (nodes, taken)
@@ -187,15 +185,17 @@ impl Cells {
             let Combined { mut merged, copies } =
                 combine(part.members.iter().map(|member| (&*member.chunk, member.transform)));
             merged.finish(&POOL);
-            part.merged.take_if(|_| merged.surfaces.is_empty());
+            let mut drawn: Vec<Gd<Resource>> = Vec::new();
             if !merged.surfaces.is_empty() {
-                let node = part.merged.get_or_insert_with(|| new_node(look, &mut made));
-                node.get().into_iter().for_each(|mut node| node.set_mesh(&surfaces::lasting_mesh_of(&merged)));
+                drawn.push(surfaces::lasting_mesh_of(&merged).upcast());
             }
-            part.copies.resize_with(copies.len(), || new_node(look, &mut made));
-            for (node, copies) in part.copies.iter().zip(&copies) {
+            for copies in &copies {
                 let mesh = self.models.entry(copies.key).or_insert_with(|| mesh_of(copies));
-                node.get().into_iter().for_each(|mut node| node.set_multimesh(&multimesh(mesh, &copies.transforms)));
+                drawn.push(multimesh(mesh, &copies.transforms).upcast());
+            }
+            part.nodes.resize_with(drawn.len(), || new_node(look, &mut made));
+            for (node, drawn) in part.nodes.iter().filter_map(InternalChild::get).zip(drawn) {
+                SplineBatch::show(node, drawn);
             }
         }
         self.models.retain(|_, mesh| mesh.get_reference_count() > 1);
@@ -203,11 +203,8 @@ impl Cells {
     }
 }
 
-fn new_node<T: NewAlloc + Inherits<Node> + Inherits<GeometryInstance3D>>(
-    look: Option<&DrawSettings>,
-    made: &mut Vec<InstanceId>,
-) -> InternalChild<T> {
-    let node = T::new_alloc();
+fn new_node(look: Option<&DrawSettings>, made: &mut Vec<InstanceId>) -> InternalChild<SplineBatch> {
+    let node = SplineBatch::new_alloc();
     look.iter().for_each(|look| look.apply(&node));
     made.push(node.instance_id());
     let name = format!("Batch{}", node.instance_id());

@@ -13,7 +13,7 @@ use splineworks_mesh::Chunk;
 
 use super::batches::Handed;
 use super::{Display, SplineBatches};
-use crate::control::{ancestors, relative_transform};
+use crate::control::relative_transform;
 use crate::convert::{affine, material};
 
 /// A basis that is this near to a rotation is one.
@@ -147,11 +147,16 @@ impl Display {
         {
             return None;
         }
-        // What hides the holder hides its batches too, and need not empty them.
-        let between = std::iter::once(node.clone().upcast()).chain(ancestors(node));
-        let mut between = between.take_while(|above| above.instance_id_unchecked() != holder.instance_id_unchecked());
-        if between.any(|above| above.try_cast::<Node3D>().is_ok_and(|above| !above.is_visible())) {
-            chunks.clear();
+        let mut link: Gd<Node3D> = node.clone().upcast();
+        while link != *holder {
+            // The batches move and hide with the holder, so the spline must too.
+            if link.is_set_as_top_level() || !link.get_visibility_parent().is_empty() {
+                return None;
+            }
+            if !link.is_visible() {
+                chunks.clear();
+            }
+            link = link.get_parent()?.try_cast().ok()?;
         }
         Some(Handed { chunks, transform, look })
     }
@@ -165,7 +170,11 @@ impl Display {
             RenderingServer::singleton()
                 .instance_set_visible(node.get_instance(), is_shown && node.is_visible_in_tree());
         }
-        self.chunk_instances().iter_mut().for_each(|instance| instance.set_visible(is_shown));
+        // The engine would show these again whenever the spline is shown, and the editor picks only visible nodes.
+        for instance in self.chunk_instances() {
+            let layers = if is_shown { instance.get_layer_mask() } else { 0 };
+            RenderingServer::singleton().instance_set_layer_mask(instance.get_instance(), layers);
+        }
     }
 
     /// Fills those of its meshes that were left empty for the batches.

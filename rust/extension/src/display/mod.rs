@@ -5,6 +5,7 @@
 mod appearance;
 mod backlog;
 mod bake;
+mod batch;
 mod batches;
 mod batching;
 mod built;
@@ -13,6 +14,7 @@ mod generated;
 mod instances;
 mod lightmap;
 mod liquid;
+mod mesh_readers;
 mod pacing;
 mod skeleton;
 mod slot;
@@ -93,6 +95,9 @@ impl Display {
         let mut liquid = self.liquid.borrow_mut();
         if *property == FILL {
             liquid.fill = value.try_to_relaxed().ok();
+            return true;
+        }
+        if self.is_under_batches() && (*property == "visibility_parent" || *property == "top_level") {
             return true;
         }
         self.appearance.borrow_mut().note(property, value)
