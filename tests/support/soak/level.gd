@@ -59,12 +59,13 @@ func followers() -> Array:
 	return scene.find_children("*", "SplineFollower", true, false)
 
 
-## Saves the scene and opens it again.
+## Saves the scene and opens it again. It is then batched if it was not, and the other way round.
 func reload() -> void:
 	var next := _packed().instantiate()
 	scene.free()
 	scene = next
 	add_child(scene)
+	scene.batched = not scene.batched
 
 
 ## The same nodes on ground that has never been stamped. Packing would drop values that are within
