@@ -31,7 +31,9 @@ func stamp() -> void:
 			uploads.append((keeper._get_upload_usec() - uploaded) / 1000.0)
 		_row("stamping %d km on %d squared" % [size[1], size[0]], "copying the map", times)
 		_row("moving one point", "the whole stamp", [times[2], times[0]])
-		_row("the engine's upload", "moving one point", [uploads, times[2]])
+		# Patches are uploaded as they are written, and not timed apart.
+		if size[0] == 1025:
+			_row("the engine's upload", "moving one point", [uploads, times[2]])
 		wholes.push_front(times[0])
 		level.free()
 	_row("stamping 20 km", "2 km", wholes)

@@ -2,7 +2,7 @@
 
 use glam::{Vec2, Vec2Swizzles};
 use splineworks_mesh::{Rect, VMap, content};
-use splineworks_path::{Interval, Path, Problem, Result, problem};
+use splineworks_path::{Interval, MAX_SIZE, Path, Problem, Result, problem};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum UvMode {
@@ -71,7 +71,7 @@ impl UvRules {
             (None, UvMode::FitAround) => (perimeter * scale.x.abs()).round().max(1.0).copysign(scale.x),
         };
         let stretch = if scale.x == 0.0 { scale.y } else { scale.y / scale.x.abs() };
-        Vec2::new(repeats, repeats.abs() * stretch) / perimeter
+        Vec2::new(repeats, repeats.abs() * stretch.clamp(-MAX_SIZE as f32, MAX_SIZE as f32)) / perimeter
     }
 
     pub(crate) fn u(&self, around: f32, perimeter: f32) -> f32 {

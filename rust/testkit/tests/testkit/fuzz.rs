@@ -274,7 +274,8 @@ fn models() {
 
 #[test]
 fn cables() {
-    for_seeds(|rng| {
+    // In this one, a `uv_scale` of almost zero round the cable overflows the rate along it.
+    for_seeds_and(&[5401], |rng| {
         let mut wild = Wild::new(rng);
         let (pipe, mut points) =
             (Pipe { simulated: true, ..wild.pipe() }, ControlPoints { closed: false, ..wild.course() });
@@ -418,7 +419,8 @@ fn reshaping() {
 
 #[test]
 fn networks() {
-    for_seeds(|rng| {
+    // In this one, a driver's route needs a change of lane where it has no bay.
+    for_seeds_and(&[578], |rng| {
         let mut wild = Wild::new(rng);
         let road = |wild: &mut Wild| {
             let deck = RoadLayer {

@@ -116,7 +116,8 @@ impl Cars {
             let has_bay = |leg: &Leg| {
                 self.courses[leg.course].bays.last().is_some_and(|bay| leg.origin + bay.range.start > driver.booked_to)
             };
-            if driver.legs.iter().any(has_bay) {
+            // A route that needs a change of lane where there is no bay could otherwise go round for ever.
+            if driver.legs.iter().any(has_bay) || driver.legs.len() >= MAX_SEARCHED {
                 return;
             }
             if driver.wanted_lane.is_some() {
@@ -135,10 +136,7 @@ impl Cars {
                     let [first, second] = [0, 32].map(|bits| &ways[(driver.seed >> bits) as u32 as usize % ways.len()]);
                     let is_better = self.courses.load(first) > self.courses.load(second).max(CROWDED);
                     if is_better { second.clone() } else { first.clone() }
-                } else if !successors.is_empty()
-                    && last.end() < driver.booked_to + OPEN_PASSAGE
-                    && driver.legs.len() < MAX_SEARCHED
-                {
+                } else if !successors.is_empty() && last.end() < driver.booked_to + OPEN_PASSAGE {
                     vec![successors[driver.seed as usize % successors.len()]]
                 } else {
                     return;
