@@ -157,8 +157,11 @@ func test_junctions_take_lightmap_uvs_and_detail_from_their_roads() -> void:
 	check(mesh.lightmap_size_hint.x > 50)
 	for surface in mesh.get_surface_count():
 		check(mesh.surface_get_format(surface) & Mesh.ARRAY_FORMAT_TEX_UV2)
-	var detailed: SplineNetwork = add(Towns.crossroads("street", {generate_lods = true}))
-	check(detailed.get_junction_meshes()[0].get("_surfaces")[0].has("lods"))
+	for has_lods in [false, true]:
+		var other: SplineNetwork = add(Towns.crossroads("street", {generate_lods = has_lods}))
+		var surfaces: Array = other.get_junction_meshes()[0].get("_surfaces")
+		# The kerbs and the pavements. The paving has too few inner points to lose any.
+		check_eq([surfaces[1].has("lods"), surfaces[2].has("lods")], [has_lods, has_lods])
 
 
 func test_a_bake_is_plain_nodes_with_lanes_if_asked() -> void:

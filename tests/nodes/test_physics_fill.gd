@@ -29,6 +29,22 @@ func test_thirty_pipes_fit_with_no_warning() -> void:
 			check_eq(pipe.get_warnings(), [], "seed %d" % seed)
 
 
+func test_it_batches_its_pipes_and_passes_on_their_detail() -> void:
+	var fill: PipeFill = add(Splines.fill_in_room(ROOM))
+	fill.count = 3
+	await fill.generated
+	await frames(2)
+	check(not fill.find_children("*", "SplineBatch", true, false).is_empty())
+	var values := {sides = 5, generate_lods = true, lightmap_uv2 = true, lightmap_texel_size = 0.5}
+	for property in values:
+		fill.set(property, values[property])
+	await fill.generated
+	check_eq(fill.get_pipes().size(), 3)
+	for pipe in fill.get_pipes():
+		check_eq(values.keys().map(pipe.get), values.values())
+		check(pipe.mesh.surface_get_format(0) & Mesh.ARRAY_FORMAT_TEX_UV2)
+
+
 func test_a_seed_gives_the_same_pipes_anywhere_and_more_move_none() -> void:
 	var fill := Splines.fill_in_room(ROOM)
 	fill.seed = 5
