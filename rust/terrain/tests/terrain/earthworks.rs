@@ -269,6 +269,7 @@ fn a_drawn_map_is_sound_and_keeps_the_chunks_that_are_unchanged() {
     let mut plan = Plan::default();
     plan.chunks.extend(draw(&land, &[]).into_iter().map(|(_, chunk)| chunk));
     assert_near(check(plan).area, 382.0 * 382.0 * 1.25, 1.0);
+    land.raise(0, 0, 1.0);
     assert_eq!(draw(&land, &[IVec2::ZERO]).len(), 1);
     // Turning a terrain changes its measured scale by rounding.
     land.grid.scale.x = land.grid.scale.x.next_up();
