@@ -160,14 +160,8 @@ func test_junctions_take_lightmap_uvs_and_detail_from_their_roads() -> void:
 	for has_lods in [false, true]:
 		var other: SplineNetwork = add(Towns.crossroads("street", {generate_lods = has_lods}))
 		var surfaces: Array = other.get_junction_meshes()[0].get("_surfaces")
-		# The kerbs and the pavements. The paving has too few inner points to lose any.
-		check_eq([surfaces[1].has("lods"), surfaces[2].has("lods")], [has_lods, has_lods])
-	var wide: SplineNetwork = add(Towns.crossroads("street", {generate_lods = true}))
-	wide.add_child(Towns.marker(Vector3.ZERO, {kerb_radius = 25.0}))
-	for road in wide.get_splines():
-		road.width = 16
-	wide.rebuild()
-	check(wide.get_junction_meshes()[0].get("_surfaces")[0].has("lods"))
+		# The paving, the kerbs and the pavements.
+		check(surfaces.slice(0, 3).all(func(surface): return surface.has("lods") == has_lods))
 
 
 func test_a_bake_is_plain_nodes_with_lanes_if_asked() -> void:

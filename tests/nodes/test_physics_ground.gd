@@ -88,6 +88,26 @@ func test_a_stream_lies_between_its_banks() -> void:
 		check(_ground(Vector3(0, 0, side)) > water.end.y)
 
 
+func test_a_stream_has_a_culvert_while_a_road_crosses_it_on_fill() -> void:
+	var stream := Towns.road([Vector3(0, 0, -40), Vector3(0, 0, 40)], 4.0, "stream")
+	var road := Towns.road([Vector3(-40, 3, 0), Vector3(40, 3, 0)])
+	road.style.layers += [SplineGround.new()]
+	add(Towns.network([stream, road]))
+	check_eq(stream.get_placements().size(), 1)
+	road.position.z = 100
+	await frames(2)
+	check_eq(stream.get_placements().size(), 0)
+
+
+func test_a_tunnels_lamps_are_inside_it() -> void:
+	var tunnel: MeshSpline = add(Towns.road([Vector3.ZERO, Vector3(0, 0, -40)], 8.0, "tunnel"))
+	var lamp := load("res://addons/splineworks/presets/materials/lamp.tres")
+	for surface in tunnel.mesh.get_surface_count():
+		if tunnel.mesh.surface_get_material(surface) == lamp:
+			var corners := Array(tunnel.mesh.surface_get_arrays(surface)[Mesh.ARRAY_VERTEX])
+			check_near(corners.map(func(corner): return absf(corner.x)).max(), 4.85, 0.01)
+
+
 func test_a_ray_meets_the_stamps_and_reports_the_users_body() -> void:
 	var level := add(Lands.level())
 	await _settle()

@@ -15,7 +15,7 @@ pub use infill::Infill;
 pub use layers::{
     Anchor, AreaLayer, CurveType, Deck, DeckCut, DeformLayer, Formation, Grading, GroundLayer, GroundMode, Lane,
     LaneKind, LaneLine, LaneRow, Layer, LayerCopy, LayerKind, LineKind, MarkingsLayer, Order, Placing, Rails,
-    RoadLayer, RoadsideLayer, Role, StandingLine, Style, SweepLayer, TileMode, TileShape, TilesLayer,
+    RoadLayer, RoadsideLayer, Role, Roof, StandingLine, Style, SweepLayer, TileMode, TileShape, TilesLayer,
 };
 pub use profile::{Outline, Profile, SectionStyle, unit_circle};
 pub use sweep::{CutStrip, Displacement, Graph, GraphPoint, Sweep, UvMode, UvRules};

@@ -5,7 +5,7 @@ use glam::DVec2;
 use splineworks_path::End;
 
 use crate::rules::Group;
-use crate::tags::{Structure, Tags, WayAttributes};
+use crate::tags::{Tags, WayAttributes};
 
 /// In metres. Edges are taken to be at least this long, since their lengths are divided by.
 const MIN_EDGE_LENGTH: f64 = 0.1;
@@ -20,8 +20,6 @@ pub(crate) struct Vertex {
     pub id: Option<i64>,
     /// How many edges end here.
     pub degree: u32,
-    /// How many of those are in tunnels, if all are.
-    pub tunnels: u32,
 }
 
 #[derive(Clone)]
@@ -112,15 +110,6 @@ impl Graph {
         self.vertices[ends[0]].place.distance(self.vertices[ends[1]].place).max(MIN_EDGE_LENGTH)
     }
 
-    pub fn count_tunnels(&mut self) {
-        let ends: Vec<usize> =
-            self.edges().filter(|edge| edge.traits.structure == Structure::Tunnel).flat_map(|edge| edge.ends).collect();
-        ends.iter().for_each(|&end| self.vertices[end].tunnels += 1);
-        for vertex in self.vertices.iter_mut().filter(|vertex| vertex.tunnels < vertex.degree) {
-            vertex.tunnels = 0;
-        }
-    }
-
     /// Adds vertices until no edge is longer than `spacing`.
     pub fn divide(&mut self, spacing: f64) {
         for line in &mut self.lines {
@@ -131,7 +120,7 @@ impl Graph {
                 let count = ((from.distance(to) - MIN_EDGE_LENGTH) / spacing).ceil();
                 for place in (1..count as u32).map(|step| from.lerp(to, f64::from(step) / count)) {
                     divided.push(self.vertices.len());
-                    self.vertices.push(Vertex { place, height: f64::NAN, id: None, degree: 2, tunnels: 0 });
+                    self.vertices.push(Vertex { place, height: f64::NAN, id: None, degree: 2 });
                 }
                 divided.push(ends[1]);
             }

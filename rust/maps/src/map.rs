@@ -62,13 +62,7 @@ impl GraphBuilder {
                 let vertex = *self.vertex_of_node.entry(id).or_insert(self.graph.vertices.len());
                 if vertex == self.graph.vertices.len() {
                     self.lights.extend(node.has_lights.then_some(vertex));
-                    self.graph.vertices.push(Vertex {
-                        place,
-                        height: node.height.into(),
-                        id: Some(id),
-                        degree: 0,
-                        tunnels: 0,
-                    });
+                    self.graph.vertices.push(Vertex { place, height: node.height.into(), id: Some(id), degree: 0 });
                 }
                 if node.is_circle {
                     let radius = self.circle_radii.entry(vertex).or_insert(MIN_CIRCLE_RADIUS);
@@ -155,7 +149,6 @@ impl Map {
         circles.retain(|circle| graph.vertices[circle.vertex].degree != 2);
         omissions.add_many(count - circles.len(), "turning circles are part of the way along a road");
         circles.sort_by_key(|circle| circle.vertex);
-        graph.count_tunnels();
         graph.merge();
         graph.divide(PROBE_SPACING);
         Ok(Self {

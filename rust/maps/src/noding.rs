@@ -81,7 +81,6 @@ impl Graph {
                         height,
                         id: Some(i64::MIN + vertex as i64),
                         degree: 0,
-                        tunnels: 0,
                     });
                     splits.entry((edge.line, edge.ends)).or_default().push((at.first, vertex));
                     splits.entry((other.line, other.ends)).or_default().push((at.second, vertex));

@@ -40,8 +40,6 @@ pub struct Street<'a> {
     /// The corner radius at each point.
     pub radii: Vec<f32>,
     pub closed: bool,
-    /// For each end, whether it is in a tunnel that goes on into another, and so needs no portal.
-    pub is_buried: [bool; 2],
     /// The ids of the nodes where the street ends or meets another, once for each time that it passes them.
     pub joins: Vec<i64>,
 }
@@ -75,7 +73,6 @@ impl<'a> Street<'a> {
             radii: radii(&points, closed, tolerance, line.traits.width),
             points: points.iter().map(|point| (point - origin).as_vec3()).collect(),
             closed,
-            is_buried: [0, line.vertices.len() - 1].map(|end| graph.vertices[line.vertices[end]].tunnels > 1),
             joins: joins(if closed { &line.vertices[1..] } else { &line.vertices }, graph),
         }
     }

@@ -133,7 +133,7 @@ pub struct Attachments {
     pub slides: Vec<Slide>,
 }
 
-/// Those of a road's junction gaps in which some of its layers are its own affair, and not the junction's.
+/// Those of a road's junction gaps at which some of its layers neither turn the corner nor simply end.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Passing {
     /// Its median runs on, with all that stands in the middle.
@@ -142,6 +142,8 @@ pub struct Passing {
     pub sides: Vec<Interval>,
     /// Its pavements end square, as at a level crossing.
     pub stops: Vec<Interval>,
+    /// Its roof runs on as the junction's.
+    pub roofed: Vec<Interval>,
 }
 
 /// Where one copy of a layer would stand in a road.
@@ -195,6 +197,7 @@ impl Attachments {
                 middle: spline_path.gaps_on(segment, &self.passing.middle),
                 sides: spline_path.gaps_on(segment, &self.passing.sides),
                 stops: spline_path.gaps_on(segment, &self.passing.stops),
+                roofed: spline_path.gaps_on(segment, &self.passing.roofed),
             },
             clearings: (self.clearings.iter())
                 .flat_map(|&all| {

@@ -111,9 +111,15 @@ pub fn lay(stamper: &mut Stamper, grid: Grid, streets: &Streets) -> Result<Tiles
 pub fn earthworks(streets: &Streets) -> Vec<Earthwork> {
     let road_network = streets.road_network();
     let strips = streets.roads.iter().zip(0..).map(|(road, key)| {
-        let (spline_path, style, junction_gaps) =
-            (road.spline_path.clone(), road.style.clone(), road_network.attachments(key).junction_gaps);
-        Earthwork::Strip(Strip { spline_path, style, to_grid: road.transform, trim: road.options.trim, junction_gaps })
+        let attachments = road_network.attachments(key);
+        Earthwork::Strip(Strip {
+            spline_path: road.spline_path.clone(),
+            style: road.style.clone(),
+            to_grid: road.transform,
+            trim: road.options.trim,
+            junction_gaps: attachments.junction_gaps,
+            roofed_gaps: attachments.passing.roofed,
+        })
     });
     strips.chain([Earthwork::Junctions(road_network.junctions(), Affine3A::IDENTITY)]).collect()
 }

@@ -18,6 +18,7 @@ pub const PAINT: MaterialId = MaterialId(7);
 pub const PAVING: MaterialId = MaterialId(8);
 
 pub const MEDIAN: MaterialId = MaterialId(9);
+pub const ROOF: MaterialId = MaterialId(10);
 
 pub fn lane(kind: LaneKind, width: f64) -> Lane {
     Lane { kind, width, ..Lane::default() }
@@ -46,6 +47,14 @@ pub fn with_pavements(mut style: Style) -> Style {
     let pavement = SweepLayer { material: PAVING, ..SweepLayer::new(Outline { polygon, ..Outline::default() }) };
     let placing = Placing { across: 1.0, mirror: true, ..Placing::default() };
     style.layers.push(Layer { placing, mask: 2, ..Layer::new(pavement) });
+    style
+}
+
+/// With a roof 0.5 m thick, whose top is 5.5 m up.
+pub fn with_roof(mut style: Style) -> Style {
+    let roof = RoadLayer { thickness: 0.5, top_material: ROOF, ..RoadLayer::default() };
+    let placing = Placing { offset: Vec2::Y * 5.5, ..Placing::default() };
+    style.layers.push(Layer { placing, ..Layer::new(roof) });
     style
 }
 

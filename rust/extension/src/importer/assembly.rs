@@ -91,7 +91,7 @@ impl Assembly {
         }
         let street = self.map.street(self.streets.len());
         let mut spline = spline_of(&street);
-        spline.set("style", &self.style_cache.style(&street, &self.options).to_variant());
+        spline.set("style", &self.style_cache.style(&street.traits, &self.options).to_variant());
         let lanes = street.lanes(self.options.keeps_left.unwrap_or(self.map.keeps_left));
         if !lanes.is_empty() {
             spline

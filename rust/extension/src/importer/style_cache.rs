@@ -2,7 +2,7 @@
 
 use godot::prelude::*;
 use rustc_hash::FxHashMap;
-use splineworks_maps::{Group, Street, Structure, WayAttributes};
+use splineworks_maps::{Group, Structure, WayAttributes};
 
 use super::options::Options;
 use crate::resources::SplineStyle;
@@ -10,24 +10,10 @@ use crate::resources::SplineStyle;
 #[derive(Default)]
 pub struct StyleCache {
     paved: FxHashMap<([InstanceId; 2], [bool; 2]), Gd<SplineStyle>>,
-    buried: FxHashMap<(InstanceId, [bool; 2]), Gd<SplineStyle>>,
 }
 
 impl StyleCache {
-    pub fn style(&mut self, Street { traits, is_buried, .. }: &Street, options: &Options) -> Option<Gd<SplineStyle>> {
-        let style = self.whole_style(traits, options)?;
-        if *is_buried == [false; 2] || options.style.is_some() {
-            return Some(style);
-        }
-        Some(
-            self.buried
-                .entry((style.instance_id(), *is_buried))
-                .or_insert_with(|| without_portals(&style, *is_buried))
-                .clone(),
-        )
-    }
-
-    fn whole_style(&mut self, traits: &WayAttributes, options: &Options) -> Option<Gd<SplineStyle>> {
+    pub fn style(&mut self, traits: &WayAttributes, options: &Options) -> Option<Gd<SplineStyle>> {
         let class = options.classes[traits.class].bind();
         let special = match traits.structure {
             _ if options.style.is_some() && traits.group != Group::Railways => &options.style,
@@ -43,24 +29,6 @@ impl StyleCache {
             _ => special.clone().or_else(|| class.style.clone()),
         }
     }
-}
-
-fn without_portals(style: &Gd<SplineStyle>, is_buried: [bool; 2]) -> Gd<SplineStyle> {
-    let (mut made, layers) = (style.duplicate_resource(), style.bind().layers.0.clone());
-    let without = |layer: Gd<Resource>| {
-        if !layer.is_class("SplineTiles") {
-            return layer;
-        }
-        let mut layer = layer.duplicate_resource();
-        for (property, _) in
-            ["start_template", "end_template"].into_iter().zip(is_buried).filter(|&(_, is_buried)| is_buried)
-        {
-            layer.set(property, &Variant::nil());
-        }
-        layer
-    };
-    made.bind_mut().layers.0 = layers.iter_shared().map(|layer| layer.map(without)).collect();
-    made
 }
 
 fn paved(style: &Gd<SplineStyle>, pavement: &Gd<SplineStyle>, [left, right]: [bool; 2]) -> Gd<SplineStyle> {

@@ -108,12 +108,14 @@ impl ShapingSplines {
                 networks.push(network);
             }
             let Some(node) = spline.node() else { continue };
+            let attachments = spline.network_attachments();
             works.push(Earthwork::Strip(Strip {
                 spline_path,
                 style: kind.style.clone(),
                 to_grid: terrain.to_grid(&node.upcast(), grid.scale),
                 trim: input.reading.settings.options.trim,
-                junction_gaps: spline.network_attachments().junction_gaps,
+                junction_gaps: attachments.junction_gaps,
+                roofed_gaps: attachments.passing.roofed,
             }));
         }
         Some(works)

@@ -26,6 +26,8 @@ pub struct LayerContext<'a> {
     pub(crate) junction_gaps: &'a [Interval],
     /// Where junctions take the road's place, and this copy ends square.
     pub(crate) stops: &'a [Interval],
+    /// The junction gaps that have a roof.
+    pub(crate) roofed: &'a [Interval],
     pub(crate) passing: &'a Passing,
     /// Where this copy would stand in other roads.
     pub(crate) clearings: &'a [Clearing],

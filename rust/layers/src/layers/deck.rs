@@ -2,7 +2,7 @@
 
 use glam::{FloatExt, Vec2};
 use splineworks_mesh::{Options, Plan, Planner, Position, Recipe};
-use splineworks_path::{Alignment, ControlPoints, Path, Result, Ring, Side, Warnings, step_at};
+use splineworks_path::{Alignment, ControlPoints, Interval, Path, Result, Ring, Side, Warnings, step_at};
 
 use super::track::MAX_HALF_GAUGE;
 use super::{CurveType, Layer, LayerContext, LayerKind, MarkingsLayer, Placing, RoadLayer, Role, Style};
@@ -15,6 +15,8 @@ const SIDE_FRACTION: f32 = 0.35;
 const MAX_REACH: f32 = 8.0;
 /// A fraction of the width from the middle: a half, less a little for rounding.
 const DECK_EDGE: f32 = 0.4999;
+/// Metres. A road layer that is this far above the deck, or more, is a roof.
+const LEAST_HEADROOM: f32 = 2.0;
 
 /// The layer that a deck is made from.
 pub(super) struct DeckSource<'a> {
@@ -34,6 +36,13 @@ pub struct Deck {
     pub columns: [usize; 2],
     /// Those columns' places in the section, from left to right.
     pub points: Vec<Vec2>,
+}
+
+/// A second road layer over the deck, as a tunnel has.
+pub struct Roof {
+    /// Its index in the style.
+    pub layer: usize,
+    pub slab: Deck,
 }
 
 /// A deck's cross-section at one ring.
@@ -70,6 +79,11 @@ impl Deck {
         let x = self.points[0].x.lerp(self.points[self.points.len() - 1].x, across as f32);
         let ([left, right], fraction) = step_at(&self.points, |point| point.x.into(), x.into());
         Vec2::new(x, self.points[left].y.lerp(self.points[right].y, fraction as f32))
+    }
+
+    /// The height of the middle of its top above the path.
+    pub fn lift(&self) -> f64 {
+        (self.point(0.5).y + self.placing.offset.y).into()
     }
 
     /// How far verges, pavements and rails stand out from the deck's edges, where the path has this width and size.
@@ -127,14 +141,29 @@ impl Style {
     /// The deck along a path. With no central road layer, a railway has its bed and any other style a flat road.
     pub fn deck(&self, path: &Path) -> Result<Deck> {
         let plain = Layer::new(RoadLayer::default());
-        let mut ignored = Warnings::default();
-        let DeckSource { layer, road, fixed_width } = match self.deck_layer() {
+        let source = match self.deck_layer() {
             Some((layer, road)) => DeckSource { layer, road: road.clone(), fixed_width: None },
             None => self.bed().unwrap_or(DeckSource { layer: &plain, road: RoadLayer::default(), fixed_width: None }),
         };
+        self.deck_of(source, path)
+    }
+
+    /// None if it has none that can be drawn.
+    pub fn roof(&self, path: &Path, deck: &Deck) -> Option<Roof> {
+        self.layers.iter().enumerate().find_map(|(index, layer)| {
+            let Role::Road(road) = layer.kind.role() else { return None };
+            if !layer.placing.is_central() || layer.placing.offset.y - deck.placing.offset.y < LEAST_HEADROOM {
+                return None;
+            }
+            let slab = self.deck_of(DeckSource { layer, road: road.clone(), fixed_width: None }, path).ok()?;
+            Some(Roof { layer: index, slab })
+        })
+    }
+
+    fn deck_of(&self, DeckSource { layer, road, fixed_width }: DeckSource, path: &Path) -> Result<Deck> {
         let mut context = self.context(layer, path, 1.0)?;
         context.width = fixed_width.unwrap_or(context.width);
-        let mut sweep = road.sweep(&context, &mut ignored)?;
+        let mut sweep = road.sweep(&context, &mut Warnings::default())?;
         if fixed_width.is_some() {
             sweep.alignment.drawn_width = None;
         }
@@ -173,6 +202,7 @@ impl Style {
         (layer, mirrored): (usize, bool),
         points: &ControlPoints,
         offset: Vec2,
+        has_roof: bool,
         own: &Options,
     ) -> Plan {
         let options = Options { limits: own.limits, collision: own.collision, ..Options::default() };
@@ -185,7 +215,8 @@ impl Style {
             let context = self.context(layer, &path, 1.0)?;
             let alignment = Alignment { offset, ..Alignment::default() };
             planner.body = layer.placing.body;
-            layer.kind.plan(&LayerContext { alignment, mirrored, ..context }, planner)
+            let roofed = has_roof.then_some(Interval::EVERYTHING);
+            layer.kind.plan(&LayerContext { alignment, mirrored, roofed: roofed.as_slice(), ..context }, planner)
         })
     }
 }

@@ -129,6 +129,11 @@ fn height_at(line: &[Vec2], x: f32) -> f32 {
 }
 
 impl GroundLayer {
+    /// Its section must have been checked.
+    fn is_channel(&self) -> bool {
+        height_at(&self.cross_section, 0.5) < 0.0
+    }
+
     /// A copy with its settings in range, and its section sorted from left to right and covering the whole strip.
     fn checked(&self, warnings: &mut Warnings) -> Result<Self> {
         let mut section = self.cross_section.clone();
@@ -170,6 +175,16 @@ impl Style {
 
     pub fn shapes_ground(&self) -> bool {
         self.ground_layers().next().is_some()
+    }
+
+    pub fn is_tunnel(&self) -> bool {
+        self.ground_layers().any(|(_, ground)| ground.mode == GroundMode::Tunnel)
+    }
+
+    /// Whether it digs a stream or a ditch.
+    pub fn is_channel(&self) -> bool {
+        let mut grounds = self.ground_layers().filter_map(|(_, ground)| ground.checked(&mut Warnings::default()).ok());
+        grounds.any(|ground| ground.is_channel())
     }
 
     /// Fails if the layer or the deck is refused, which the spline itself warns of.
@@ -219,7 +234,7 @@ impl Style {
                 reach: layer.slope_reach as f32,
                 texture: u8::try_from(layer.texture).ok(),
                 clears_foliage: layer.clear_foliage,
-                is_channel: height_at(&layer.cross_section, 0.5) < 0.0,
+                is_channel: layer.is_channel(),
             },
         })
     }

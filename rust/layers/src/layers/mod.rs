@@ -18,7 +18,7 @@ mod track;
 
 pub use area::AreaLayer;
 use context::LayerContext;
-pub use deck::{Deck, DeckCut, RoadsideLayer};
+pub use deck::{Deck, DeckCut, RoadsideLayer, Roof};
 pub use deform::DeformLayer;
 pub use ground::{Formation, Grading, GroundLayer, GroundMode};
 pub use lanes::{Lane, LaneKind, LaneLine, LaneRow, LineKind};

@@ -29,6 +29,8 @@ pub struct StandingLine {
     pub pier_radius: Option<f32>,
     /// Of its longest `gap_template`, or zero.
     pub gate_length: f64,
+    /// It is in a stream or a ditch, where the fill of a road above is in its way too.
+    pub is_in_channel: bool,
     alignment: Alignment,
 }
 
@@ -83,6 +85,7 @@ impl Style {
                         section: raised(section),
                         pier_radius,
                         gate_length: 0.0,
+                        is_in_channel: false,
                         alignment,
                     });
                 }
@@ -93,7 +96,15 @@ impl Style {
         let copies = vec![LayerCopy { layer: index, mirrored: context.mirrored }];
         let gate_length = if let Role::Tiles(tiles) = layer.kind.role() { tiles.gate_length() } else { 0.0 };
         let stands = !is_road || context.roadside(section.map(|corner| corner.x)).is_some();
-        stands.then(|| StandingLine { copies, section: raised(section), pier_radius: None, gate_length, alignment })
+        let is_in_channel = self.is_channel();
+        stands.then(|| StandingLine {
+            copies,
+            section: raised(section),
+            pier_radius: None,
+            gate_length,
+            is_in_channel,
+            alignment,
+        })
     }
 
     /// The piers and crossheads that are spaced as some piers are, and so must step with them.

@@ -18,7 +18,7 @@ const MIN_TOLERANCE: f64 = 1e-6;
 /// How many curves stand for the catenary of one span.
 const HANGING_STEPS: usize = 16;
 
-static NO_PASSING: Passing = Passing { middle: Vec::new(), sides: Vec::new(), stops: Vec::new() };
+static NO_PASSING: Passing = Passing { middle: Vec::new(), sides: Vec::new(), stops: Vec::new(), roofed: Vec::new() };
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum CurveType {
@@ -238,6 +238,7 @@ impl Style {
             mask: layer.mask,
             junction_gaps: &[],
             stops: &[],
+            roofed: &[],
             passing: &NO_PASSING,
             clearings: &[],
             keeps_left: false,
@@ -289,6 +290,7 @@ impl Style {
                     reach,
                     junction_gaps: &junction_gaps,
                     stops,
+                    roofed: &passing.roofed,
                     passing,
                     clearings,
                     keeps_left: *keeps_left,

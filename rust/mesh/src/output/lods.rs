@@ -15,6 +15,8 @@ const MIN_ERROR_GROWTH: f32 = 1.01;
 const MANY_TRIANGLES: usize = 5000;
 /// A level is kept if it has at most this fraction of the triangles of the one before.
 const MAX_KEPT_FRACTION: f64 = 0.75;
+/// The coarsest level draws all that is far away, which is most of a scene, so a smaller saving is worth having.
+const MAX_COARSEST_FRACTION: f64 = 0.85;
 
 /// One piece's levels.
 enum Levels<'a> {
@@ -24,26 +26,24 @@ enum Levels<'a> {
 }
 
 impl Piece {
+    /// None unless it is a copy of a model that is not bent.
+    fn shared_levels(&self) -> Option<Levels<'_>> {
+        let Self::Bent(bent) = self else { return None };
+        let axes = bent.rigid_transform()?.matrix3;
+        let scales = [axes.x_axis, axes.y_axis, axes.z_axis].map(|axis| axis.length());
+        Some(Levels::Shared(bent, scales.into_iter().fold(0.0, f32::max)))
+    }
+
     fn levels(&self) -> Levels<'_> {
-        match self {
+        self.shared_levels().unwrap_or_else(|| match self {
             Self::Swept(band) if !band.is_faceted => {
                 Levels::Own(TOLERANCES.map(|tolerance| band.thinned(tolerance.min(band.max_stray))))
-            }
-            Self::Bent(bent) if bent.rigid_transform().is_some() => {
-                let frame = bent.frames()[0];
-                Levels::Shared(
-                    bent,
-                    [frame.axes[1], frame.axes[2], frame.per_z[0]]
-                        .map(|axis| axis.length())
-                        .into_iter()
-                        .fold(0.0, f32::max),
-                )
             }
             _ => {
                 let mesh = self.mesh();
                 Levels::Own(TOLERANCES.map(|tolerance| simplified(&mesh, tolerance, false)))
             }
-        }
+        })
     }
 }
 
@@ -61,8 +61,7 @@ impl Levels<'_> {
 }
 
 pub(super) fn of(surface: &Surface, workers: &Workers) -> Vec<Lod> {
-    let own =
-        surface.pieces.iter().filter(|piece| !matches!(piece, Piece::Bent(bent) if bent.rigid_transform().is_some()));
+    let own = surface.pieces.iter().filter(|piece| piece.shared_levels().is_none());
     let is_many = own.map(|piece| piece.counts().triangles).sum::<usize>() > MANY_TRIANGLES;
     let by_piece = workers.map(surface.pieces.iter().collect(), is_many, Piece::levels);
     let mut lods: Vec<Lod> = Vec::new();
@@ -70,20 +69,20 @@ pub(super) fn of(surface: &Surface, workers: &Workers) -> Vec<Lod> {
         let (finer_error, finer_count) =
             lods.last().map_or((FULL_MESH_ERROR, surface.layout.triangles), |lod| (lod.error, lod.triangles.len()));
         let count: usize = by_piece.iter().map(|levels| levels.at(level).0.triangles.len()).sum();
-        if count == 0 || count as f64 > MAX_KEPT_FRACTION * finer_count as f64 {
+        let max_fraction = if level + 1 == TOLERANCES.len() { MAX_COARSEST_FRACTION } else { MAX_KEPT_FRACTION };
+        if count == 0 || count as f64 > max_fraction * finer_count as f64 {
             continue;
         }
         let mut lod = Lod { error: MIN_ERROR_GROWTH * finer_error, triangles: Vec::with_capacity(count) };
         let mut first = 0;
         for (piece, levels) in surface.pieces.iter().zip(&by_piece) {
-            let ((own, error), is_mirrored) =
-                (levels.at(level), matches!(levels, Levels::Shared(bent, _) if bent.mirrored));
+            let (own, error) = levels.at(level);
             lod.error = lod.error.max(error);
-            lod.triangles.extend(
-                own.triangles
-                    .iter()
-                    .map(|&[a, b, c]| if is_mirrored { [a, c, b] } else { [a, b, c] }.map(|index| index + first)),
-            );
+            let triangles = match levels {
+                Levels::Own(_) => &own.triangles,
+                Levels::Shared(bent, _) => &bent.oriented_triangles(&own.triangles),
+            };
+            lod.triangles.extend(triangles.iter().map(|triangle| triangle.map(|index| index + first)));
             first += piece.counts().vertices as u32;
         }
         lods.push(lod);

@@ -47,6 +47,7 @@ struct KerbFrame {
     fraction: f32,
 }
 
+#[derive(Clone)]
 pub(super) struct Corner {
     frames: Vec<KerbFrame>,
     rings: OnceCell<Arc<Rings>>,

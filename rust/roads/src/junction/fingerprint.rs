@@ -19,6 +19,7 @@ impl Junction {
             add_part(&mut hasher, part);
         }
         hasher.add(&mouths);
+        hasher.add(&self.roof_mouths().map(|mouths| Vec::from_iter(mouths.iter().map(of_mouth))));
         self.hash_attributes(&mut hasher);
         for contact in &self.contacts {
             hasher.add_numbers(&[contact.centre]);

@@ -229,6 +229,10 @@ impl Heights {
         Self { spacing: self.spacing.min(spacing), ..self.clone() }
     }
 
+    pub fn raised_by(&self, metres: f64) -> Self {
+        Self { plane: self.plane + DVec3::Z * metres, ..self.clone() }
+    }
+
     fn correction(&self, junction: &Junction, arm: &Arm) -> Correction {
         let Arm { road, section, .. } = arm;
         let [right_edge, _] = arm.edges();

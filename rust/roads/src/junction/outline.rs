@@ -10,7 +10,7 @@ use i_overlay::core::overlay_rule::OverlayRule;
 use i_overlay::float::single::SingleFloatOverlay;
 use splineworks_path::{End, Warnings};
 
-use super::{Junction, KerbRadii, TrimmedRoad, kerb};
+use super::{Arm, Junction, KerbRadii, TrimmedRoad, kerb};
 use crate::flat::{self, LineSegment, on_map};
 
 /// Mouths are narrowed by this many metres at each side, so that two which lie side by side stay two.
@@ -23,6 +23,8 @@ const SAME_POINT: f64 = 0.2 * PINCH;
 const LEAST_AREA: f64 = 0.01;
 /// Two mouths that are within this many metres of each other are joined straight across, with no kerb to round.
 const SLIT_WIDTH: f64 = 0.05;
+/// Metres. A kerb can turn in a slot of this depth, and a wheel passes over it.
+const SLOT_DEPTH: f64 = 0.04;
 /// The shortest side of a kerb, in metres.
 const LEAST_SIDE: f64 = 0.02;
 /// The metres that a curve's chords may stray, where the style's own tolerance is refused.
@@ -41,12 +43,14 @@ pub(super) struct Kerb {
 }
 
 pub(super) struct Outline {
-    /// The kerbs of each loop, with a mouth between each two. None if a mouth is buried under another road.
+    /// The kerbs of each loop, with a mouth between each two. None if some mouth is on no loop.
     pub kerbs: Option<Vec<Vec<Kerb>>>,
     /// The loops with square corners.
     pub plain: Vec<Vec<DVec2>>,
     /// The loops as they are paved.
     pub loops: Vec<Vec<DVec2>>,
+    /// The arms whose mouths lie over or under another of the junction's roads.
+    buried: Vec<usize>,
 }
 
 /// A side of a loop that is an arm's mouth.
@@ -63,18 +67,30 @@ impl Outline {
     pub fn new(junction: &Junction) -> Self {
         let accuracy = junction.main_road().source.style.accuracy(&mut Warnings::default());
         let sag = 0.5 * accuracy.map_or(USUAL_TOLERANCE, |accuracy| f64::from(accuracy.tolerance));
-        let plain = union(junction, sag);
         let radii = junction.rules.radii(junction.roads().map(|road| road.reach).fold(0.0, f64::max));
-        let kerbs: Vec<Vec<Kerb>> = plain.iter().map(|edge| kerbs_of(edge, junction, radii, sag)).collect();
-
-        let mut arms_found: Vec<usize> =
-            kerbs.iter().flatten().filter_map(|kerb| Some(kerb.arms?[End::Start])).collect();
-        arms_found.sort_unstable();
-        if !arms_found.into_iter().eq(0..junction.arms.len()) {
-            return Self { kerbs: None, loops: plain.clone(), plain };
+        let kerbs_round = |loops: &[Vec<DVec2>]| -> Vec<Vec<Kerb>> {
+            loops.iter().map(|edge| kerbs_of(edge, junction, radii, sag)).collect()
+        };
+        let plain = union(junction, &[], sag);
+        let mut kerbs = kerbs_round(&plain);
+        let buried = missing_arms(&kerbs, junction);
+        if !buried.is_empty() {
+            kerbs = kerbs_round(&union(junction, &buried, sag));
+            if !missing_arms(&kerbs, junction).is_empty() {
+                return Self { kerbs: None, loops: plain.clone(), plain, buried };
+            }
         }
         let joined = |kerbs: &Vec<Kerb>| kerbs.iter().flat_map(|kerb| kerb.points.iter().copied()).collect();
-        Self { loops: kerbs.iter().map(joined).collect(), kerbs: Some(kerbs), plain }
+        Self { loops: kerbs.iter().map(joined).collect(), kerbs: Some(kerbs), plain, buried }
+    }
+
+    /// Whether a point of a kerb is in the slot before a buried mouth.
+    pub fn is_in_slot(&self, point: DVec2, arms: &[Arm]) -> bool {
+        self.buried.iter().any(|&arm| flat::is_near(&slot_before(&arms[arm]), point, MOUTH_TOLERANCE))
+    }
+
+    pub fn has_buried_arm(&self) -> bool {
+        !self.buried.is_empty()
     }
 
     pub fn all_kerbs(&self) -> impl Iterator<Item = &Kerb> {
@@ -88,6 +104,12 @@ impl Outline {
             |&side: &LineSegment| flat::nearest(point, side).distance_squared(point) >= clearance * clearance;
         is_inside && self.all_kerbs().all(|kerb| kerb.points.array_windows().all(is_clear))
     }
+}
+
+/// The arms that do not start exactly one kerb.
+fn missing_arms(kerbs: &[Vec<Kerb>], junction: &Junction) -> Vec<usize> {
+    let starts = || kerbs.iter().flatten().filter_map(|kerb| Some(kerb.arms?[End::Start]));
+    (0..junction.arms.len()).filter(|&arm| starts().filter(|&start| start == arm).count() != 1).collect()
 }
 
 /// None if it has no area.
@@ -120,7 +142,8 @@ fn steps_of(part: &TrimmedRoad, centre: DVec2) -> Vec<Contour> {
     hulls.filter_map(|hull| contour(&hull, centre)).collect()
 }
 
-fn union(junction: &Junction, sag: f64) -> Vec<Vec<DVec2>> {
+/// A slot is cut in front of the mouth of each `buried` arm, which puts that on the edge.
+fn union(junction: &Junction, buried: &[usize], sag: f64) -> Vec<Vec<DVec2>> {
     let centre = on_map(junction.centre);
     let mut contours: Vec<Contour> =
         junction.fillers.shapes.iter().filter_map(|filler| contour(filler, centre)).collect();
@@ -128,17 +151,31 @@ fn union(junction: &Junction, sag: f64) -> Vec<Vec<DVec2>> {
         contours.extend(merged(&steps_of(part, centre)));
     }
     contours.extend(disc(centre, junction.rules.roundabout_radius, sag));
-    let island = Vec::from_iter(disc(centre, junction.island_radius(), sag));
+    let mut holes = Vec::from_iter(disc(centre, junction.island_radius(), sag));
+    holes.extend(buried.iter().filter_map(|&arm| contour(&slot_before(&junction.arms[arm]), centre)));
 
     let mut edges = Vec::new();
-    for contour in contours.overlay(&island, OverlayRule::Difference, FillRule::NonZero).into_iter().flatten() {
+    for contour in contours.overlay(&holes, OverlayRule::Difference, FillRule::NonZero).into_iter().flatten() {
         let mut edge: Vec<DVec2> = contour.into_iter().map(|point| DVec2::from(point) + centre).collect();
         if flat::area(&edge).abs() > LEAST_AREA {
             edge.dedup_by(|next, kept| next.distance(*kept) < SAME_POINT);
+            edge.retain(|&point| !buried.iter().any(|&arm| is_within_mouth(point, junction.arms[arm].edges())));
             edges.push(edge);
         }
     }
     edges
+}
+
+fn slot_before(arm: &Arm) -> [DVec2; 4] {
+    let [right, left] = arm.edges();
+    let (inward, ahead) = (flat::heading([right, left]) * PINCH, arm.outward() * SLOT_DEPTH);
+    [left - inward, right + inward, right + inward + ahead, left - inward + ahead]
+}
+
+/// Where a slot meets a mouth, rounding leaves a point between the mouth's corners.
+fn is_within_mouth(point: DVec2, mouth: LineSegment) -> bool {
+    flat::nearest(point, mouth).distance(point) < PINCH
+        && mouth.iter().all(|end| end.distance(point) >= MOUTH_TOLERANCE)
 }
 
 /// The same area by divide and conquer. The crossings of all the inner edges would grow with the square of their number.

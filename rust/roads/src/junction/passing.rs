@@ -1,9 +1,9 @@
-//! What of a road carries on through a junction by itself: a median past a side road, or a pavement past a driveway.
+//! What of a road carries on through a junction by itself: a median past a side road, a pavement past a driveway, or a roof.
 
 use splineworks_layers::{Lane, LaneKind};
 use splineworks_path::Side;
 
-use super::{Arm, Junction};
+use super::{Arm, Junction, TrimmedRoad};
 
 /// The cosine of 45 degrees. A road that leaves another at less is a ramp.
 const RAMP_COS: f64 = 0.7;
@@ -38,6 +38,15 @@ impl Junction {
         let [host, other] = main.map(|arm| self.arms[arm].part);
         let mut others = self.arms.iter().filter(|arm| arm.part != host).peekable();
         (host == other && others.peek().is_some() && others.all(|arm| self.is_ramp(arm, main))).then_some(host)
+    }
+
+    /// It has one if all its roads have, and either all of them or none are under the ground.
+    pub fn has_roof(&self) -> bool {
+        let is_under_roof = |TrimmedRoad { road, extent, .. }: &TrimmedRoad| {
+            extent.ends().into_iter().all(|end| road.has_roof_at(end))
+                && road.source.style.is_tunnel() == self.parts[0].road.source.style.is_tunnel()
+        };
+        self.parts.iter().all(is_under_roof)
     }
 
     pub(crate) fn sides(&self, part: usize) -> Sides {

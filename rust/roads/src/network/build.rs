@@ -35,7 +35,7 @@ struct JunctionBuild {
     instances: Option<Id>,
     /// A bit for each body that it collides in.
     bodies: u64,
-    is_plain: bool,
+    has_overlap: bool,
     blades: Vec<Blade>,
     blades_id: Id,
 }
@@ -139,10 +139,10 @@ impl NetworkBuild {
     }
 
     pub fn warnings_by_road(&self) -> impl Iterator<Item = NetworkWarning> {
-        self.0.iter().filter(|build| build.is_plain).flat_map(|build| &build.junction).map(|junction| {
+        self.0.iter().filter(|build| build.has_overlap).flat_map(|build| &build.junction).map(|junction| {
             let [x, y, z] = junction.centre.round().as_ivec3().to_array();
             let cause = format!(
-                "one runs over another as they leave their junction at ({x}, {y}, {z}), so it is a plain patch. Move them apart."
+                "one runs over another as they leave their junction at ({x}, {y}, {z}), so its surface is uneven there. Move them apart."
             );
             NetworkWarning::new(junction.roads().map(|road| road.key), Problem::new(cause))
         })
@@ -151,7 +151,7 @@ impl NetworkBuild {
 
 impl JunctionBuild {
     /// Its chunk has no id yet.
-    fn of(JunctionMesh { chunk, instances, blades, is_plain }: &JunctionMesh) -> Self {
+    fn of(JunctionMesh { chunk, instances, blades, has_overlap }: &JunctionMesh) -> Self {
         Self {
             chunk: ShownChunk {
                 id: Id::default(),
@@ -160,7 +160,7 @@ impl JunctionBuild {
             },
             instances: (!instances.is_empty()).then(Id::unique),
             bodies: chunk.bodies(),
-            is_plain: *is_plain,
+            has_overlap: *has_overlap,
             blades: blades.clone(),
             blades_id: Id::unique(),
             ..Self::default()

@@ -28,6 +28,8 @@ const LEAST_GATE: f64 = 0.8;
 const MAX_SLANT: f64 = 3.0;
 /// Metres. Less than this of a layer is not left between two gaps.
 const LEAST_REMNANT: f64 = 0.1;
+/// The metres that a culvert stands out of the foot of the fill, which a terrain's cells blur.
+const CULVERT_PROJECTION: f64 = 1.0;
 
 /// This many are worth waking threads for.
 const MANY_SPLINES: usize = 16;
@@ -184,9 +186,10 @@ impl RoadNetwork {
         // What lies wholly in a road was put there on purpose: a roadblock, or a barrier down the middle.
         blocked.retain(|each| line.pier_radius.is_some() || each.range.length() < spline_path.length() - LEAST_REMNANT);
         let mut clearings = Vec::new();
-        for Blocked { range, width } in blocked {
+        for Blocked { range, width, is_buried } in blocked {
             let kind = match line.pier_radius {
                 Some(_) => ClearingKind::Span,
+                None if is_buried => ClearingKind::Gateway,
                 None if width <= GATE_WIDTH && range.length() <= MAX_SLANT * width => ClearingKind::Gateway,
                 None => ClearingKind::Gap,
             };
@@ -256,11 +259,17 @@ fn steps(source: &RoadSource, line: &StandingLine) -> Vec<Step> {
 struct Blocked {
     range: Interval,
     width: f64,
+    /// It is under a road's fill, and needs a culvert.
+    is_buried: bool,
 }
 
 impl Blocked {
     fn join(&mut self, other: Self) {
-        *self = Self { range: self.range.union(other.range), width: self.width.max(other.width) };
+        *self = Self {
+            range: self.range.union(other.range),
+            width: self.width.max(other.width),
+            is_buried: self.is_buried || other.is_buried,
+        };
     }
 }
 
@@ -273,6 +282,8 @@ struct Crossings {
     beside: Vec<Interval>,
     width: f64,
     reach: f64,
+    /// How much further the road's fill reaches, if the line is in a channel beneath it.
+    fill_reach: Option<f64>,
 }
 
 impl Crossings {
@@ -285,7 +296,12 @@ impl Crossings {
                 let place = from.lerp(to, beside.middle());
                 let section = nearest_on(sections, on_map(place));
                 let heights = step.heights.shifted(place.y - section.middle.y);
-                if heights.end <= FLUSH || (heights.start >= HEADROOM && line.pier_radius.is_none()) {
+                let is_clear = heights.end <= FLUSH || (heights.start >= HEADROOM && line.pier_radius.is_none());
+                if line.is_in_channel
+                    && let Some(reach) = road.fill_reach(section.distance, -heights.start)
+                {
+                    self.fill_reach = Some(self.fill_reach.unwrap_or(0.0).max(reach));
+                } else if is_clear {
                     return;
                 }
                 let distances =
@@ -308,7 +324,9 @@ impl Crossings {
         let widened = |on_deck: Interval| {
             let whole = beside[beside.partition_point(|range| range.end < on_deck.middle()).min(beside.len() - 1)];
             let range = on_deck.grown(MAX_SLANT * (self.reach + EDGE) + breadth).intersection(whole);
-            Blocked { range, width: self.width }
+            let slant = ((on_deck.length() + 2.0 * EDGE) / self.width).clamp(1.0, MAX_SLANT);
+            let range = range.grown(self.fill_reach.map_or(0.0, |reach| slant * reach + CULVERT_PROJECTION));
+            Blocked { range, width: self.width, is_buried: self.fill_reach.is_some() }
         };
         merged(self.on_deck).into_iter().map(widened).collect()
     }

@@ -89,6 +89,7 @@ impl RoadNetwork {
                 continue;
             };
             passing.middle.extend(junction.closed_median(part).map(|_| *gap));
+            passing.roofed.extend(junction.has_roof().then_some(*gap));
             match junction.sides(part) {
                 Sides::TurnCorners => {}
                 Sides::RunOn => passing.sides.push(*gap),

@@ -31,7 +31,7 @@ impl Road {
         let shown = self
             .roadside_layers
             .iter()
-            .filter(|layer| layer.side == side && self.shows(layer, distance, path, on_path));
+            .filter(|layer| layer.side == side && self.shows(&self.source.style.layers[layer.layer], distance));
         let stands =
             |sweep: &&Sweep| sweep.section().iter().any(|point| point.y + sweep.alignment.offset.y < ON_THE_GROUND);
         let sweeps = shown.filter_map(|layer| layer.sweep.as_ref()).filter(stands).chain([&self.deck.sweep]);

@@ -15,10 +15,14 @@ use mouth_fingerprints::MouthFingerprints;
 pub use roadside::{Mouth, Roadside, RoadsideStrip, Tiling};
 pub(crate) use sections::MAX_REACH;
 pub use sections::{RoadSection, Strip};
-use splineworks_layers::{Deck, LaneRow, MarkingsLayer, Rails, RoadsideLayer, Style};
+use splineworks_layers::{
+    Deck, Formation, GroundLayer, GroundMode, LaneRow, Layer, MarkingsLayer, Rails, RoadsideLayer, Roof, Style,
+};
 use splineworks_mesh::{Content, Fingerprint, Options};
 use splineworks_path::limits::Budget;
-use splineworks_path::{Bounds, Bvh, Interval, Limits, MAX_SIZE, Problem, Result, Ring, SegmentedPath, Side, Warnings};
+use splineworks_path::{
+    Attribute, Bounds, Bvh, Interval, Limits, MAX_SIZE, Problem, Result, Ring, SegmentedPath, Side, Warnings,
+};
 
 use crate::flat::{self, by_place, on_map};
 
@@ -38,6 +42,8 @@ const BOX_MARGIN: f32 = 0.1;
 const LEAST_RUN: f64 = 0.1;
 /// A cross-section within this many metres of the end of a range is left out, since it would make a sliver.
 const STATION_MARGIN: f64 = 0.1;
+/// A road whose `conform` gives it less than this fraction of its fill is a bridge.
+const LEAST_FILL: f32 = 0.5;
 
 /// The host's name for a road.
 pub type RoadKey = u64;
@@ -83,6 +89,7 @@ pub struct Road {
     /// It is worked out once, for all the junctions that the road is in.
     pub style_fingerprint: Fingerprint,
     pub deck: Deck,
+    pub roof: Option<Roof>,
     roadside_layers: Vec<RoadsideLayer>,
     pub markings: Option<MarkingsLayer>,
     pub rails: Option<Rails>,
@@ -144,6 +151,7 @@ impl Road {
             style_fingerprint: style.fingerprint(),
             markings: style.markings().and_then(|markings| markings.checked(&mut Warnings::default()).ok()),
             rails: style.rails(),
+            roof: style.roof(path, &deck),
             lane_rows: [false, true]
                 .map(|keeps_left| style.lane_row(keeps_left != (transform.matrix3.determinant() < 0.0)).into_owned()),
             is_loop: spline_path.is_closed() && range == spline_path.range(),
@@ -175,7 +183,7 @@ impl Road {
 
     /// The height of the middle of its surface above its path.
     pub fn lift(&self) -> f64 {
-        (self.deck.point(0.5).y + self.deck.placing.offset.y).into()
+        self.deck.lift()
     }
 
     /// How far its rails stand above its surface.
@@ -289,8 +297,31 @@ impl Road {
         Some(self.source.bodies.get(usize::from(own)).copied().unwrap_or(0))
     }
 
-    pub fn deck_body(&self) -> Option<u8> {
-        self.body(self.deck.placing.body, self.deck.placing.collide)
+    pub fn body_of(&self, slab: &Deck) -> Option<u8> {
+        self.body(slab.placing.body, slab.placing.collide)
+    }
+
+    /// False where a layer is hidden, or is outside the range that it is placed over.
+    fn shows(&self, layer: &Layer, distance: f64) -> bool {
+        let Some((path, on_path)) = self.source.spline_path.locate(self.wrap(distance)) else { return false };
+        let fraction = self.wrap(distance) / self.source.spline_path.length();
+        layer.placing.ratios.contains(fraction) && !path.gaps(layer.mask).iter().any(|gap| gap.contains(on_path))
+    }
+
+    pub fn has_roof_at(&self, distance: f64) -> bool {
+        self.roof.as_ref().is_some_and(|roof| self.shows(&self.source.style.layers[roof.layer], distance))
+    }
+
+    /// How far past its verges its fill reaches, down to ground that is some metres below. None where it has no fill.
+    pub fn fill_reach(&self, distance: f64, depth: f64) -> Option<f64> {
+        let (path, on_path) = self.source.spline_path.locate(distance)?;
+        let fills = |(layer, ground): &(&Layer, &GroundLayer)| {
+            ground.mode == GroundMode::CutAndFill && self.shows(layer, distance)
+        };
+        let (_, ground) = self.source.style.ground_layers().find(fills)?;
+        let Formation { shoulder, grading, .. } = self.source.style.formation(ground, path).ok()?;
+        let is_bridge = path.channels[Attribute::Conform].at(on_path).value < LEAST_FILL;
+        (depth > 0.0 && !is_bridge).then(|| f64::from(shoulder + (depth as f32 / grading.slopes.y).min(grading.reach)))
     }
 }
 

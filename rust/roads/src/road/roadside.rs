@@ -1,7 +1,7 @@
 //! A road's cross-section where a junction cuts it, sorted into what is driven on and what turns the corner.
 
 use glam::{Affine3A, Vec2, Vec3};
-use splineworks_layers::{CutStrip, DeckCut, RoadsideLayer};
+use splineworks_layers::{CutStrip, Deck, DeckCut, RoadsideLayer};
 use splineworks_mesh::{Column, MaterialId, Mesh, VMap, Vertex};
 use splineworks_path::{Attribute, Path, Side};
 
@@ -76,6 +76,11 @@ pub struct Mouth<'a> {
 }
 
 impl Mouth<'_> {
+    /// A corner of the top.
+    pub fn edge(&self, side: Side) -> Vec3 {
+        self.top[side.pick(0, self.top.len() - 1)].position
+    }
+
     /// Where the underside of a verge meets the floor.
     pub fn floor_edge(&self, side: Side) -> Vec3 {
         self.verges[side].strips[UNDERSIDE_STRIP].vertices[0].position
@@ -92,40 +97,56 @@ fn column_nearest(columns: &[CutColumn], x: f32) -> Option<usize> {
     (0..columns.len()).min_by(|&a, &b| gap(a).total_cmp(&gap(b)))
 }
 
+/// An underside without a slab's sides, from left to right.
+fn without_walls<'a>(slab: &Deck, underside: &'a CutStrip) -> &'a [CutColumn] {
+    let columns = &underside.columns;
+    let has_walls = slab.layer.thickness > 0.0 && columns.len() >= 2 * WALL_COLUMNS + 2;
+    if has_walls { &columns[WALL_COLUMNS..columns.len() - WALL_COLUMNS] } else { columns }
+}
+
 impl Road {
     /// `leaves_forward` says which way the road runs on from the junction.
     pub fn mouth(&self, distance: f64, leaves_forward: bool) -> Mouth<'_> {
         let (path, on_path) = self.source.spline_path.locate(distance).expect("a road has a path");
-        // Whether the spline's own left is on the right, looking into the junction.
-        let is_flipped = leaves_forward != self.is_mirrored();
-        let cut = self.deck_cut(path, on_path);
-        let mut top = cut.top.columns[self.deck.columns[0]..=self.deck.columns[1]].to_vec();
+        let mut mouth = self.mouth_of(&self.deck, distance, leaves_forward);
+        for roadside_layer in &self.roadside_layers {
+            if !self.shows(&self.source.style.layers[roadside_layer.layer], distance) {
+                continue;
+            }
+            let side = roadside_layer.side.flipped_if(self.is_flipped(leaves_forward));
+            if let Some(roadside) = self.roadside(roadside_layer, path, on_path) {
+                mouth.roadsides[side].push(roadside);
+            } else {
+                let offset = self.offset_from_edge(roadside_layer, path, on_path);
+                mouth.tilings[side].push(Tiling { roadside_layer, offset });
+            }
+        }
+        mouth
+    }
+
+    /// Of its deck or its roof alone, with nothing beside it.
+    pub fn mouth_of(&self, slab: &Deck, distance: f64, leaves_forward: bool) -> Mouth<'_> {
+        let (path, on_path) = self.source.spline_path.locate(distance).expect("a road has a path");
+        let is_flipped = self.is_flipped(leaves_forward);
+        let cut = self.cut(slab, path, on_path);
+        let mut top = cut.top.columns[slab.columns[0]..=slab.columns[1]].to_vec();
         if !is_flipped {
             top.reverse();
         }
         let floor = cut.underside.as_ref().map(|underside| {
-            let floor = self.without_walls(underside);
+            let floor = without_walls(slab, underside);
             let beneath = |(column, _): &CutColumn| {
                 column_nearest(floor, column.position.x).map_or(Vec3::ZERO, |nearest| floor[nearest].1.position)
             };
             Floor { material: underside.material, positions: top.iter().map(beneath).collect() }
         });
-        let mut roadsides = [Vec::new(), Vec::new()];
-        let mut tilings = [Vec::new(), Vec::new()];
-        for roadside_layer in &self.roadside_layers {
-            if !self.shows(roadside_layer, distance, path, on_path) {
-                continue;
-            }
-            let side = roadside_layer.side.flipped_if(is_flipped);
-            if let Some(roadside) = self.roadside(roadside_layer, path, on_path) {
-                roadsides[side].push(roadside);
-            } else {
-                let offset = self.offset_from_edge(roadside_layer, path, on_path);
-                tilings[side].push(Tiling { roadside_layer, offset });
-            }
-        }
-        let verges = Side::BOTH.map(|side| self.verge(&cut, side.flipped_if(is_flipped)));
-        Mouth { top: vertices_of(&top), floor, verges, roadsides, tilings }
+        let verges = Side::BOTH.map(|side| self.verge(slab, &cut, side.flipped_if(is_flipped)));
+        Mouth { top: vertices_of(&top), floor, verges, roadsides: Default::default(), tilings: Default::default() }
+    }
+
+    /// Whether the spline's own left is on the right, looking into a junction.
+    fn is_flipped(&self, leaves_forward: bool) -> bool {
+        leaves_forward != self.is_mirrored()
     }
 
     fn in_network_space(&self, mut strip: CutStrip) -> CutStrip {
@@ -139,21 +160,14 @@ impl Road {
         strip
     }
 
-    fn deck_cut(&self, path: &Path, distance: f64) -> DeckCut {
-        let DeckCut { top, underside, skirts } = self.deck.cut_at(path, &self.deck.sweep.mouth_ring(path, distance));
+    fn cut(&self, slab: &Deck, path: &Path, distance: f64) -> DeckCut {
+        let DeckCut { top, underside, skirts } = slab.cut_at(path, &slab.sweep.mouth_ring(path, distance));
         let placed = |strip| self.in_network_space(strip);
         DeckCut { top: placed(top), underside: underside.map(placed), skirts: skirts.into_iter().map(placed).collect() }
     }
 
-    /// An underside without a slab's sides, from left to right.
-    fn without_walls<'a>(&self, underside: &'a CutStrip) -> &'a [CutColumn] {
-        let columns = &underside.columns;
-        let has_walls = self.deck.layer.thickness > 0.0 && columns.len() >= 2 * WALL_COLUMNS + 2;
-        if has_walls { &columns[WALL_COLUMNS..columns.len() - WALL_COLUMNS] } else { columns }
-    }
-
     /// What the deck has outside its carriageway. `side` is the spline's own.
-    fn verge(&self, cut: &DeckCut, side: Side) -> Roadside {
+    fn verge(&self, slab: &Deck, cut: &DeckCut, side: Side) -> Roadside {
         // The left is mirrored, so that the same indices serve for both sides.
         let as_on_the_right = |columns: &[CutColumn]| {
             let mut columns = columns.to_vec();
@@ -163,11 +177,11 @@ impl Road {
             columns
         };
         let top = as_on_the_right(&cut.top.columns);
-        let verge = &top[..=side.pick(top.len() - 1 - self.deck.columns[1], self.deck.columns[0])];
+        let verge = &top[..=side.pick(top.len() - 1 - slab.columns[1], slab.columns[0])];
         let (wall, floor) = match &cut.underside {
             Some(underside) => {
                 let all = as_on_the_right(&underside.columns);
-                let floor = as_on_the_right(self.without_walls(underside));
+                let floor = as_on_the_right(without_walls(slab, underside));
                 let (inner_edge, _) = verge[verge.len() - 1];
                 let first = column_nearest(&floor, inner_edge.position.x).unwrap_or(0);
                 let wall_columns = if all.len() > floor.len() { WALL_COLUMNS } else { 1 };
@@ -190,8 +204,8 @@ impl Road {
                 strip(&skirt, own_skirt),
             ],
             cap: None,
-            body: self.deck_body(),
-            is_flat: self.deck.sweep.flat,
+            body: self.body_of(slab),
+            is_flat: slab.sweep.flat,
             is_inside_out: false,
         }
     }
@@ -219,13 +233,6 @@ impl Road {
             is_flat: sweep.flat,
             is_inside_out,
         })
-    }
-
-    /// False where the layer is hidden, or is outside the range that it is placed over.
-    pub(super) fn shows(&self, roadside_layer: &RoadsideLayer, distance: f64, path: &Path, on_path: f64) -> bool {
-        let layer = &self.source.style.layers[roadside_layer.layer];
-        let fraction = self.wrap(distance) / self.source.spline_path.length();
-        layer.placing.ratios.contains(fraction) && !path.gaps(layer.mask).iter().any(|gap| gap.contains(on_path))
     }
 
     fn offset_from_edge(&self, roadside_layer: &RoadsideLayer, path: &Path, distance: f64) -> Vec2 {

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use glam::{Vec2, Vec3};
-use splineworks_layers::{Anchor, CurveType, Layer, Placing, Style, TileMode, TilesLayer};
+use splineworks_layers::{Anchor, CurveType, GroundLayer, GroundMode, Layer, Placing, Style, TileMode, TilesLayer};
 use splineworks_mesh::{Options, Placement, Planner, Position, Recipe};
 use splineworks_roads::{RoadNetwork, RoadSource};
 use splineworks_testkit::checker::{Built, WORKERS, check};
@@ -170,4 +170,35 @@ fn a_gate_at_a_corner_stands_straight_across_it() {
     gate_only.layers = vec![Layer::new(TilesLayer { gap_template: Some(block([0.1, 1.0, 3.0])), ..tiles(Vec::new()) })];
     let built = first_of(vec![standing(gate_only, &[[-9., 0., 9.], [0., 0., 0.], [9., 0., 9.]]), way(flat(2.0))]);
     assert!(built.volume > 0.15 && built.positions().all(|at| (at.z - 1.0).abs() < 0.11));
+}
+
+#[test]
+fn a_stream_gets_a_culvert_from_one_foot_of_a_roads_fill_to_the_other() {
+    let bed = GroundLayer { cross_section: vec![Vec2::new(0.5, -1.0)], ..GroundLayer::default() };
+    let culvert = TilesLayer { gap_template: Some(block([1.0, 1.0, 1.0])), ..tiles(Vec::new()) };
+    let stream = Style { layers: vec![Layer::new(culvert), Layer::new(bed)], ..Style::default() };
+    let length_under = |mode: GroundMode, height: f32| {
+        let mut style = flat(6.0);
+        style.layers.push(Layer::new(GroundLayer { mode, fill_slope: 45f64.to_radians(), ..GroundLayer::default() }));
+        let above = road(style, &[[0., height, -50.], [0., height, 50.]]);
+        first_of(vec![standing(stream.clone(), &[[-40., 0., 0.], [40., 0., 0.]]), above]).volume
+    };
+    // On each side: a shoulder of 1 m, a slope as wide as it is high, and 1 m more.
+    assert_near(length_under(GroundMode::CutAndFill, 3.0), 6.0 + 2.0 * 5.0, 1e-3);
+    assert_near(length_under(GroundMode::CutAndFill, 8.0), 6.0 + 2.0 * 10.0, 1e-3);
+    assert_eq!(length_under(GroundMode::Bridge, 3.0), 0.0);
+}
+
+#[test]
+fn a_tunnel_has_portals_only_where_its_roof_ends() {
+    let portals = |side_road: Style| {
+        let ends = Some(block([1.0, 1.0, 0.1]));
+        let beams = TilesLayer { anchor: Anchor::Joints, tile_length: 10.0, ..tiles(vec![block([1.0, 0.1, 0.1])]) };
+        let mut style = with_roof(flat(8.0));
+        style.layers.push(Layer::new(TilesLayer { start_template: ends.clone(), end_template: ends, ..beams }));
+        let tunnel = first_of(vec![road(style, &[[-50., 0., 0.], [50., 0., 0.]]), way(side_road)]);
+        xs(tunnel.plan.placements.iter().filter(|placement| placement.template < 0))
+    };
+    assert_eq!(portals(with_roof(flat(8.0))), [-50.0, 50.0]);
+    assert_eq!(portals(flat(8.0)), [-50.0, -9.0, 9.0, 50.0]);
 }

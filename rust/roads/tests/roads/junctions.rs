@@ -431,3 +431,45 @@ fn a_pavement_keeps_its_swapped_uvs_and_its_strip_of_a_trim_sheet_round_corners(
         );
     }
 }
+
+#[test]
+fn roads_that_all_have_roofs_have_one_over_their_junction() {
+    let tunnels = crossroads(|| with_roof(flat(8.0)));
+    for tunnels in [
+        tunnels.clone(),
+        tunnels.marked([0.0; 3], JunctionRules { roundabout_radius: 14.0, ..JunctionRules::default() }),
+    ] {
+        let [floor, roof] = [tunnels.decks(), tunnels.built(ROOF)];
+        let tops = Tops::of(&roof);
+        assert_eq!(tops.overlap(), None);
+        let facing_up = roof.mesh.triangles.iter().zip(roof.face_normals()).filter(|(_, normal)| normal.y > 0.5);
+        let area = |(&triangle, _): (&[u32; 3], _)| {
+            let [a, b, c] = roof.mesh.positions(triangle);
+            0.5 * f64::from((b - a).cross(c - a).length())
+        };
+        assert_near(facing_up.map(area).sum::<f64>(), floor.area, 0.01);
+        assert!(roof.mesh.vertices.iter().all(|vertex| (4.999..5.501).contains(&vertex.position.y)));
+    }
+
+    let mut one_open = crossroads(|| with_roof(flat(8.0)));
+    one_open.roads[1] = road(flat(8.0), &[[0., 0., -50.], [0., 0., 50.]]);
+    assert!(!Tops::of(&one_open.built(ROOF)).covers(0.0, 0.0));
+}
+
+#[test]
+fn a_roof_leaves_no_gap_on_a_slope() {
+    let along_x = road(with_roof(flat(8.0)), &[[-50., -5., 0.], [50., 5., 0.]]);
+    let along_z = road(with_roof(flat(8.0)), &[[0., 0., 0.], [0., -3., 50.]]);
+    let tops = Tops::of(&Streets::of(vec![along_x, along_z]).built(ROOF));
+    for metres in (0..800).map(|step| 0.05 * f64::from(step)) {
+        assert!(tops.covers(metres, 3.0) && tops.covers(-metres, -3.0) && tops.covers(3.0, metres), "{metres}");
+    }
+}
+
+#[test]
+fn a_ramp_that_climbs_over_its_road_costs_the_junction_no_other_pavement() {
+    let ramp = course(&[[0., 0., 0.], [15., 1., 0.], [30., 6., 1.], [60., 12., 20.]]).with(Attribute::Width, [4.0; 4]);
+    let streets = Streets::of(vec![main_road(with_pavements(flat(8.0))), source(flat(4.0), &ramp, Options::default())]);
+    let pavements = Tops::of(&streets.built(PAVING));
+    assert!((-49..49).all(|x| pavements.covers(f64::from(x) + 0.1, -5.0)));
+}

@@ -1,6 +1,6 @@
 //! The bed under one junction.
 
-use glam::{Affine3A, DVec2, DVec3};
+use glam::{Affine3A, DVec2, DVec3, Vec3};
 use splineworks_layers::{Formation, Grading, GroundMode};
 use splineworks_mesh::Content;
 use splineworks_path::{Attribute, Id, Result};
@@ -40,7 +40,7 @@ fn approaches_of(TrimmedRoad { road, extent, .. }: &TrimmedRoad) -> impl Iterato
     })
 }
 
-/// Adds a junction's bed, graded like the road that has the most fill there. Even between tunnels it is an open cut.
+/// Adds a junction's bed, graded like the road that has the most fill there. Under a roof, tunnels keep their cover.
 pub(super) fn lay(id: Id, junction: &Junction, to_grid: Affine3A, cache: &mut StampCache) -> Result<()> {
     cache.lay((id, to_grid).fingerprint(), |cache| {
         let approaches: Vec<_> = junction.parts.iter().flat_map(approaches_of).collect();
@@ -69,12 +69,14 @@ pub(super) fn lay(id: Id, junction: &Junction, to_grid: Affine3A, cache: &mut St
         let shoulder = f64::from(formation.shoulder.max(cache.grid.cell().length()));
         let margin = shoulder + junction.roads().map(|road| road.reach).fold(0.0, f64::max);
 
+        let (mode, lift, fill) = if formation.grading.mode == GroundMode::Tunnel && junction.has_roof() {
+            (GroundMode::Tunnel, formation.tunnel_height - sink, 1.0)
+        } else {
+            (GroundMode::CutAndFill, -sink, *fill)
+        };
         let corner = |at: DVec3| {
-            (to_grid.transform_point3(at.as_vec3()) - glam::Vec3::Y * sink).extend(if is_abutment {
-                fill_at(on_map(at))
-            } else {
-                *fill
-            })
+            let fill = if is_abutment { fill_at(on_map(at)) } else { fill };
+            (to_grid.transform_point3(at.as_vec3()) + Vec3::Y * lift).extend(fill)
         };
         let mut corners: Vec<_> = paving.positions.iter().map(|at| corner(at.as_dvec3())).collect();
         for kerb in &kerbs {
@@ -86,7 +88,7 @@ pub(super) fn lay(id: Id, junction: &Junction, to_grid: Affine3A, cache: &mut St
         if !corners.iter().all(|corner| corner.is_finite()) {
             return Ok(());
         }
-        let grading = Grading { mode: GroundMode::CutAndFill, ..formation.grading };
+        let grading = Grading { mode, ..formation.grading };
         cache.add(bed::fingerprint(&corners, &grading, ()), |grid| {
             let mut bed = Bed::new(corners, grading, grid);
             let mut first = paving.positions.len();

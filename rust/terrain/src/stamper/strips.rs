@@ -37,6 +37,8 @@ pub struct Strip {
     pub trim: TrimFractions,
     /// The ranges of distance where junctions take the spline's place.
     pub junction_gaps: Vec<Interval>,
+    /// Those whose junctions have a roof.
+    pub roofed_gaps: Vec<Interval>,
 }
 
 #[derive(Clone, Copy, PartialEq, Hash)]
@@ -44,6 +46,7 @@ enum EndKind {
     /// More of the same bed follows.
     Seam,
     Junction,
+    RoofedJunction,
     Free,
 }
 
@@ -112,13 +115,17 @@ impl Strip {
         let is_loop = spline_path.is_closed() && extent == spline_path.range();
         let reach = if is_loop { Interval::new(f64::MIN, f64::MAX) } else { extent.shifted(-segment.offset()) };
         let junction_gaps = spline_path.gaps_on(segment, &self.junction_gaps);
+        let roofed_gaps = spline_path.gaps_on(segment, &self.roofed_gaps);
         let gaps = Interval::merged([path.gaps(layer.mask), junction_gaps.clone()].concat());
         let run = |whole: Interval| {
             let range = whole.clamped_to(path.cuts.range);
             let kind = |end: End| {
+                let is_mouth_of = |gaps: &[Interval]| gaps.iter().any(|gap| gap.ends().contains(&whole.at(end)));
                 if (whole.at(end) - range.at(end)).abs() > SEAM_TOLERANCE {
                     EndKind::Seam
-                } else if junction_gaps.iter().any(|opening| opening.ends().contains(&whole.at(end))) {
+                } else if is_mouth_of(&roofed_gaps) {
+                    EndKind::RoofedJunction
+                } else if is_mouth_of(&junction_gaps) {
                     EndKind::Junction
                 } else {
                     EndKind::Free
@@ -165,7 +172,7 @@ impl BedBuilder<'_> {
             let outward = self.to_grid.transform_vector3(ring.forward).normalize_or_zero() * end.outward() as f32;
             let section = if end == End::Start { &corners[..stride] } else { &corners[corners.len() - stride..] };
             match (run.ends[end], grading.mode) {
-                (EndKind::Seam, _) => {}
+                (EndKind::Seam | EndKind::RoofedJunction, _) => {}
                 (_, GroundMode::Tunnel) => self.lay_mouth(section, outward, cache)?,
                 (EndKind::Junction, _) => {}
                 // Without this, the cells under the very end would sag.

@@ -103,6 +103,19 @@ fn a_tunnel_is_covered_and_open_at_both_ends() {
 }
 
 #[test]
+fn a_junction_of_tunnels_keeps_its_cover() {
+    let ground = GroundLayer { mode: GroundMode::Tunnel, ..GroundLayer::default() };
+    let tunnels = crossroads(|| grounded(with_roof(flat(8.0)), ground.clone()));
+    for (hill, cover) in [(20.0, 20.0), (2.0, 5.95)] {
+        let land = Site::on(Land::new(1.0, |_| hill)).stamp(&tunnels).clone();
+        for metres in (-30..30).map(|metre| metre as f32) {
+            assert_near(land.at(metres, 0.0), cover, 1e-3);
+            assert_near(land.at(2.0, metres), cover, 1e-3);
+        }
+    }
+}
+
+#[test]
 fn a_cross_section_digs_a_ditch() {
     let cross_section = [[1.125, 0.0], [1.375, -1.5], [1.625, 0.0]].map(Vec2::from).to_vec();
     let land = on_the_flat(&straight(0.0, GroundLayer { cross_section, ..GroundLayer::default() }));

@@ -118,7 +118,7 @@ impl<'a> TileLayout<'a> {
                 self.lay_run(run, share, nominal);
             }
             if run.has_last_post {
-                self.push(Interval::point(run.range.end), self.models.ends[End::End].as_ref());
+                self.push(Interval::point(run.range.end), self.end_model(run, End::End));
             }
             if self.tiles.len() == before && run.is_free == [true; 2] && share.is_none() {
                 warnings.warn("the path is shorter than one tile. Switch on compress_to_fit to get one.");
@@ -197,10 +197,16 @@ impl<'a> TileLayout<'a> {
         }
     }
 
+    /// A tunnel goes on through a junction that has a roof, and so has no portal there.
+    fn end_model(&self, run: &Run, end: End) -> Option<&'a TileModel<'a>> {
+        let is_roofed = self.context.roofed.iter().any(|gap| gap.contains(run.range.at(end)));
+        if run.is_free[end] && !is_roofed { self.models.ends[end].as_ref() } else { None }
+    }
+
     /// With no `count`, there are as many tiles as suit the run.
     fn lay_run(&mut self, run: &Run, count: Option<usize>, nominal: f64) {
-        let Run { range, spacing, is_free, .. } = *run;
-        let ends = End::BOTH.map(|end| if is_free[end] { self.models.ends[end].as_ref() } else { None });
+        let Run { range, spacing, .. } = *run;
+        let ends = End::BOTH.map(|end| self.end_model(run, end));
         let nominal = count.map_or(nominal, |count| range.length() / count as f64);
         if self.layer.is_posts() {
             let posts = slots::slots(range, &[], nominal, spacing).into_iter().map(|slot| Interval::point(slot.start));

@@ -20,7 +20,7 @@ use models::TileModels;
 use placer::TilePlacer;
 use posts::Panels;
 use splineworks_mesh::{Clearing, Planner, Template, content};
-use splineworks_path::{Alignment, Bounds, End, Interval, OffsetPath, Path, Result, Warnings, problem};
+use splineworks_path::{Alignment, Bounds, End, OffsetPath, Path, Result, Warnings, problem};
 
 use super::bender::Bender;
 use super::{CurveType, LayerContext, LayerKind, Role};
@@ -139,14 +139,18 @@ impl LayerKind for TilesLayer {
             next_line = on_centre.next.map(own_line).transpose()?;
         }
         let onto_line = |distance: f64| line.as_ref().map_or(distance, |line| line.remap.onto_new(distance));
-        let junction_gaps: Vec<Interval> =
-            on_centre.junction_gaps.iter().map(|opening| opening.map(onto_line)).collect();
+        let [junction_gaps, stops, roofed] = [on_centre.junction_gaps, on_centre.stops, on_centre.roofed]
+            .map(|gaps| Vec::from_iter(gaps.iter().map(|gap| gap.map(onto_line))));
         let on_line = |clearing: &Clearing| Clearing { range: clearing.range.map(onto_line), ..*clearing };
         let clearings: Vec<Clearing> = on_centre.clearings.iter().map(on_line).collect();
         let context = line.as_ref().map_or(*on_centre, |line| on_centre.along(line, next_line.as_ref()));
-        let stops: Vec<Interval> = on_centre.stops.iter().map(|stop| stop.map(onto_line)).collect();
-        let mut context =
-            LayerContext { junction_gaps: &junction_gaps, stops: &stops, clearings: &clearings, ..context };
+        let mut context = LayerContext {
+            junction_gaps: &junction_gaps,
+            stops: &stops,
+            roofed: &roofed,
+            clearings: &clearings,
+            ..context
+        };
         if self.upright {
             // A rail is lifted straight up, as its posts stand, or it would float above them on a slope.
             let lift = if context.has_posts() { std::mem::take(&mut context.alignment.offset.y) } else { 0.0 };

@@ -99,6 +99,7 @@ impl CentreLine {
             (rails.layer, rails.is_left != (side == Side::Left)),
             &points,
             Vec2::ZERO,
+            false,
             &source.options,
         )
     }
