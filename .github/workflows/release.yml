@@ -1,5 +1,5 @@
 # Builds the library for every platform, tests those that a runner can run, and gathers them into one zip.
-# A tag such as v0.2.0 also drafts a release; a manual run only leaves the zip as an artifact.
+# A tag such as v0.3.0 also drafts a release; a manual run only leaves the zip as an artifact.
 name: Release
 
 on:

@@ -26,6 +26,12 @@ pub fn best_level() -> Level {
     *LEVEL.get_or_init(Level::new)
 }
 
+/// `any_false` for a mask made by testing flags, on which that crashes Rust 1.94's compiler for the web.
+#[inline(always)]
+pub fn has_false<S: Simd>(mask: mask32x8<S>) -> bool {
+    mask.to_bitmask().count_ones() < LANES as u32
+}
+
 /// Transposes the square matrix in the first `V::LEN` rows, by perfect shuffles. It turns a row of fields for each item
 /// into a vector for each field, and back.
 #[inline(always)]

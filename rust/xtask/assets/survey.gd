@@ -52,5 +52,7 @@ func _photograph(path: String) -> void:
 	# The sky and reflection probes take several frames to settle.
 	for frame in 12 if current_scene.find_children("*", "ReflectionProbe") else 3:
 		await RenderingServer.frame_post_draw
-	if root.get_texture().get_image().save_png(path) != OK:
+	if OS.has_feature("web"):
+		JavaScriptBridge.eval("sendPicture()")
+	elif root.get_texture().get_image().save_png(path) != OK:
 		push_error("Could not save %s." % path)

@@ -4,7 +4,7 @@ use crate::display::{self, Display};
 use crate::emulator::Emulator;
 use crate::project::{Project, run_cleanly};
 use crate::report::{Report, Tally};
-use crate::{addon, files, godot};
+use crate::{addon, browser, files, godot};
 use anyhow::{Context, Result, ensure};
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -13,6 +13,7 @@ use std::time::Duration;
 
 const LIMIT: Duration = Duration::from_secs(180);
 pub const COMPARISON: &str = "demo::the_meshes_agree_with_this_machines";
+pub const IN_A_BROWSER: &str = "demo::the_boiler_room_is_drawn_in_a_browser";
 const CATALOGUE: &str = "godot_project/gallery/catalogue.gd";
 
 pub fn run(filter: &str) -> Result<()> {
@@ -111,11 +112,31 @@ pub fn compare(emulator: &mut Emulator, tally: &mut Tally) -> Result<()> {
     Ok(())
 }
 
+/// Plays the boiler room with WebGL, and saves its picture in `target/demo`.
+pub fn draw_in_browser(emulator: &mut Emulator, tally: &mut Tally) -> Result<()> {
+    let project = Project::demo()?;
+    emulator.equip(&project)?;
+    let mut godot = emulator.drawing_godot(&project);
+    add_survey(&project, &mut godot, &scene_path("boiler_room"))?;
+    godot.arg("boiler_room.png");
+    let outcome = run_cleanly(godot, 10 * LIMIT, |line| println!("{line}")).and_then(|()| {
+        let picture = files::target().join(format!("demo/boiler_room.{}.png", emulator.platform.name));
+        println!("  saving {}", picture.display());
+        files::write(&picture, &fs::read(project.path().join(browser::PICTURE))?)
+    });
+    Report::new(emulator.platform.name, tally).judge_alone(IN_A_BROWSER, outcome);
+    Ok(())
+}
+
 fn play(project: &Project, display: Option<&Display>, scene: &str) -> Result<Command> {
-    project.write("survey.gd", include_str!("../assets/survey.gd"))?;
     let mut godot = project.godot(display);
-    godot.args(["--fixed-fps", "60", "-s", "res://survey.gd", "--", scene]);
+    add_survey(project, &mut godot, scene)?;
     Ok(godot)
+}
+
+fn add_survey(project: &Project, godot: &mut Command, scene: &str) -> Result<()> {
+    godot.args(["--fixed-fps", "60", "-s", "res://survey.gd", "--", scene]);
+    project.write("survey.gd", include_str!("../assets/survey.gd"))
 }
 
 #[cfg(test)]

@@ -1,5 +1,6 @@
-//! Runs another platform's programs on Linux: Windows under Wine, and arm64 under qemu.
+//! Runs another platform's programs on Linux: Windows under Wine, arm64 under qemu, and the web in Chromium.
 
+use crate::godot::trimmed::{self, Trimmed};
 use crate::package::compiler::{self, Linker};
 use crate::package::libraries;
 use crate::package::platform::Platform;
@@ -25,8 +26,6 @@ pub struct Emulator {
     /// It may take long to make, so other work goes on meanwhile.
     pending_godot: Option<JoinHandle<Result<PathBuf>>>,
     godot: PathBuf,
-    /// The suites that need a part of the engine that this Godot lacks.
-    pub skipped: &'static [&'static str],
 }
 
 impl Emulator {
@@ -34,7 +33,9 @@ impl Emulator {
         match platform.name {
             "windows.x86_64" => Self::wine(platform),
             "linux.arm64" => Self::qemu(platform),
-            other => bail!("{other} cannot be run here. Only windows.x86_64 and linux.arm64 can."),
+            "web.nothreads.wasm32" => Self::browser(platform, trimmed::WEB),
+            "web.threads.wasm32" => Self::browser(platform, trimmed::WEB_WITH_THREADS),
+            other => bail!("{other} cannot be run here. Only Windows, Linux and the web can."),
         }
     }
 
@@ -59,9 +60,8 @@ impl Emulator {
             linker: Linker::System,
             launcher: vec![wine.into()],
             environment,
-            pending_godot: Some(thread::spawn(godot::for_windows)),
+            pending_godot: Some(thread::spawn(|| trimmed::WINDOWS.find())),
             godot: PathBuf::new(),
-            skipped: &["nodes/test_navigation.gd"],
         })
     }
 
@@ -70,7 +70,24 @@ impl Emulator {
         // qemu's default processor signs every pointer, which is very slow.
         let launcher = vec![qemu.into(), "-cpu".into(), "cortex-a72".into()];
         let environment = vec![("QEMU_LD_PREFIX", root.into())];
-        Ok(Self { platform, linker: Linker::Zig, launcher, environment, pending_godot: None, godot, skipped: &[] })
+        Ok(Self { platform, linker: Linker::Zig, launcher, environment, pending_godot: None, godot })
+    }
+
+    fn browser(platform: Platform, template: Trimmed) -> Result<Self> {
+        tools::CHROMIUM.find()?;
+        Ok(Self {
+            platform,
+            linker: Linker::System,
+            launcher: vec![std::env::current_exe()?.into(), "browse".into()],
+            environment: Vec::new(),
+            pending_godot: Some(thread::spawn(move || template.find())),
+            godot: PathBuf::new(),
+        })
+    }
+
+    /// A browser can draw, but cannot run the crates' own tests.
+    pub fn is_browser(&self) -> bool {
+        self.platform.system() == "web"
     }
 
     /// `cargo test` of the crates that need no engine.
@@ -94,8 +111,15 @@ impl Emulator {
 
     /// The platform's Godot, headless in a project.
     pub fn godot(&self, project: &Project) -> Command {
+        let mut command = self.drawing_godot(project);
+        command.arg("--headless");
+        command
+    }
+
+    /// The same with its renderer, if it [`is_browser`](Self::is_browser).
+    pub fn drawing_godot(&self, project: &Project) -> Command {
         let (mut command, native) = (Command::new(&self.launcher[0]), project.godot(None));
-        command.args(&self.launcher[1..]).arg(&self.godot).args(["--no-header", "--headless", "--path", "."]);
+        command.args(&self.launcher[1..]).arg(&self.godot).args(["--no-header", "--path", "."]);
         command.envs(native.get_envs().filter_map(|(name, value)| Some((name, value?)))).env_remove("APPDATA");
         command.envs(self.environment.clone()).current_dir(project.path());
         command

@@ -2,6 +2,7 @@
 
 mod addon;
 mod bench;
+mod browser;
 mod demo;
 mod display;
 mod emulator;
@@ -45,7 +46,7 @@ enum Task {
         /// Leave out the Rust tests
         #[arg(long)]
         engine_only: bool,
-        /// Run for windows.x86_64 under Wine, or for linux.arm64 under qemu
+        /// Run for Windows under Wine, for linux.arm64 under qemu, or for the web in Chromium
         #[arg(long)]
         platform: Option<package::platform::Platform>,
     },
@@ -62,7 +63,7 @@ enum Task {
         #[arg(long, value_name = "CHECKOUT")]
         beside: Option<std::path::PathBuf>,
     },
-    /// Give each of the geometry's entry points absurd input, with a cap on memory
+    /// Give each entry point of the engine-free crates absurd input, with a cap on memory
     Fuzz {
         /// Run only entry points whose name starts with this
         filter: Option<String>,
@@ -92,6 +93,9 @@ enum Task {
     RecordApi,
     /// Run rustfmt, clippy, the check for cycles of modules, gdlint and Godot's type check
     Lint,
+    /// Play the project in this folder in Chromium
+    #[command(hide = true)]
+    Browse(browser::Game),
 }
 
 fn main() -> ExitCode {
@@ -110,6 +114,7 @@ fn main() -> ExitCode {
         Task::Pictures { filter } => pictures::run(&filter.unwrap_or_default()),
         Task::RecordApi => promises::record_api(),
         Task::Lint => lint::run(),
+        Task::Browse(game) => game.play(),
     };
     match outcome {
         Ok(()) => ExitCode::SUCCESS,

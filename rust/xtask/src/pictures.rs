@@ -13,7 +13,7 @@ const THUMBNAIL_WIDTH: u32 = 480;
 const LIMIT: Duration = Duration::from_secs(300);
 
 /// Each is staged by the method `test_<name>` of a suite in `tests/pictures`.
-const OF_THE_EDITOR: [(&str, &str); 13] = [
+const OF_THE_EDITOR: [(&str, &str); 14] = [
     ("editor_lanes", "viewport"),
     ("editor_kit", "viewport"),
     ("editor_network", "viewport"),
@@ -24,6 +24,7 @@ const OF_THE_EDITOR: [(&str, &str); 13] = [
     ("editor_handles", "viewport"),
     ("editor_convert", "inspector"),
     ("editor_help", "inspector"),
+    ("editor_warning", "inspector"),
     ("editor_import", "inspector"),
     ("baking", "inspector"),
     ("profile_editor", "inspector"),

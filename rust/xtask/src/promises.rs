@@ -36,7 +36,7 @@ fn listing(name: &str) -> PathBuf {
 /// Each command, alone and with each of its arguments.
 fn commands() -> Vec<String> {
     let mut entries = Vec::new();
-    for command in Task::command().get_subcommands() {
+    for command in Task::command().get_subcommands().filter(|task| !task.is_hide_set()) {
         let name = command.get_name();
         entries.push(name.to_owned());
         entries.extend(command.get_arguments().filter_map(|option| Some(format!("{name} --{}", option.get_long()?))));

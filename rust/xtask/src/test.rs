@@ -147,17 +147,14 @@ fn native_tests(filter: &str, engine_only: bool, tally: &mut Tally) -> Result<()
     tallies.collect::<Vec<Result<Tally>>>().into_iter().try_for_each(|each| each.map(|each| tally.add(each)))
 }
 
-/// The Rust tests and the node suites, and then the demo's meshes against this machine's.
+/// The Rust tests and the node suites, and then the demo.
 fn emulated_tests(platform: Platform, filter: &str, engine_only: bool, tally: &mut Tally) -> Result<()> {
     let mut emulator = Emulator::new(platform)?;
-    if !engine_only {
+    if !engine_only && !emulator.is_browser() {
         rust_tests(emulator.cargo_test()?, filter, tally);
     }
     let mut suites = find_suites(filter)?;
     suites.retain(|suite| suite.starts_with("nodes/"));
-    for suite in suites.extract_if(.., |suite| emulator.skipped.contains(&suite.as_str())) {
-        println!("skipped: {suite}: this Godot was built without what it needs");
-    }
     if !suites.is_empty() {
         let project = Project::tests()?;
         emulator.equip(&project)?;
@@ -167,6 +164,9 @@ fn emulated_tests(platform: Platform, filter: &str, engine_only: bool, tally: &m
     }
     if demo::COMPARISON.contains(filter) {
         demo::compare(&mut emulator, tally)?;
+    }
+    if emulator.is_browser() && demo::IN_A_BROWSER.contains(filter) {
+        demo::draw_in_browser(&mut emulator, tally)?;
     }
     Ok(())
 }

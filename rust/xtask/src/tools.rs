@@ -19,6 +19,7 @@ pub const MINGW_CPP: Tool = Tool("x86_64-w64-mingw32-g++-posix", MINGW_ADVICE);
 pub const EMSCRIPTEN: Tool = Tool("emcc", "emsdk install 4.0.9 && emsdk activate 4.0.9");
 pub const SCONS: Tool = Tool("scons", "apt install scons dpkg-dev");
 pub const WINE: Tool = Tool("wine", "apt install wine wine64");
+pub const CHROMIUM: Tool = Tool("chromium", "apt install chromium");
 pub const QEMU: Tool = Tool("qemu-aarch64", "apt install qemu-user");
 
 impl Tool {

@@ -13,7 +13,7 @@ use crate::curve::{
     Continuity, Span, SpanBlock, SpanKind, any_up, first_up, level_up, roll_between, rolled, transported,
 };
 use crate::ends::End;
-use crate::wide::{Floats, LANES, Vectors, best_level, first_lanes};
+use crate::wide::{Floats, LANES, Vectors, best_level, first_lanes, has_false};
 
 /// Within 17.5 degrees of vertical, a level frame would spin at the slightest turn.
 const STEEP: f32 = 0.954;
@@ -123,7 +123,7 @@ fn level_in_blocks<S: Simd>(simd: S, spans: &mut [Span], closed: bool) -> Option
         let is_straight = block.is(SpanKind::Straight);
         let start_up = wide::level_up(start);
         (block.up, block.twist, block.kink_roll) = ([start_up; 2], zero, zero);
-        if is_straight.any_false() {
+        if has_false(is_straight) {
             let end_up = wide::level_up(end);
             let twist = wide::roll_between(wide::transported(start_up, start, end), end_up, end);
             (block.up, block.twist) = ([start_up, end_up], is_straight.select(zero, twist));

@@ -4,7 +4,7 @@ mod apt;
 mod debian;
 mod official;
 mod template;
-mod windows;
+pub mod trimmed;
 
 pub use template::release_template;
 
@@ -44,11 +44,6 @@ pub fn find() -> Result<PathBuf> {
 pub fn for_arm64() -> Result<(PathBuf, PathBuf)> {
     let program = cached("godot-debian-arm64", "root/usr/bin/godot", debian::install_arm64)?;
     Ok((program.ancestors().nth(3).context("the root is missing")?.into(), program))
-}
-
-/// A small debug template for Windows. The first call builds it.
-pub fn for_windows() -> Result<PathBuf> {
-    cached("godot-windows", windows::PROGRAM, windows::build)
 }
 
 /// An editor or a game that keeps its settings in `home`: the user's must neither sway a run nor

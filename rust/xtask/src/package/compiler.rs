@@ -26,7 +26,7 @@ pub enum Linker {
 pub fn compile(platform: Platform, linker: Linker) -> Result<PathBuf> {
     let status =
         cargo("build", platform, linker)?.args(["--package", "splineworks"]).args(platform.features()).status()?;
-    ensure!(status.success(), "could not build for {}; docs/install.md lists what it needs", platform.name);
+    ensure!(status.success(), "could not build for {}; docs/platforms.md lists what it needs", platform.name);
     Ok(files::target().join(platform.triple).join("release").join(platform.artefact()))
 }
 

@@ -1,4 +1,4 @@
-//! The README and the pages in `docs`, as the tests read them.
+//! The README, the pages in `docs` and the programs of earlier manuals, as the tests read them.
 
 use crate::files;
 use anyhow::Result;
@@ -9,14 +9,14 @@ fn pages() -> Result<Vec<(String, String)>> {
     let docs = files::list(&files::root().join("docs"))?;
     let paths = docs.iter().filter(|file| file.ends_with(".md")).map(|file| format!("docs/{file}"));
     let read = |path: String| Ok((path.clone(), fs::read_to_string(files::root().join(path))?));
-    paths.chain(["README.md".to_owned()]).map(read).collect()
+    paths.chain(["README.md", "tests/promises/programs.md"].map(String::from)).map(read).collect()
 }
 
 /// A file name and a script for each GDScript sample.
 pub fn samples() -> Result<Vec<(String, String)>> {
     let mut samples = Vec::new();
     for (path, text) in pages()? {
-        let page = path.trim_start_matches("docs/").trim_end_matches(".md");
+        let page = path.rsplit('/').next().unwrap_or_default().trim_end_matches(".md");
         samples.extend(scripts_in(&text).into_iter().map(|(line, script)| (format!("{page}_{line}.gd"), script)));
     }
     Ok(samples)

@@ -165,7 +165,8 @@ impl LayerKind for MarkingsLayer {
                 let first = rings.partition_point(|ring| ring.distance <= range.start).saturating_sub(1);
                 let rings =
                     &rings[first..(rings.partition_point(|ring| ring.distance < range.end) + 1).min(rings.len())];
-                triangles += 2 * (dashes(range, line.pattern).len().min(1 << 40) + rings.len());
+                let quads = dashes(range, line.pattern).len().saturating_add(rings.len());
+                triangles = quads.saturating_mul(2).saturating_add(triangles);
                 planner.check_room(triangles, 0)?;
                 let rows = this.rows(&canvas, rings, line);
                 let mut stripe = Stripe::new(&rows);

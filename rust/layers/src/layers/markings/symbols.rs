@@ -11,6 +11,9 @@ use crate::layers::{Lane, LaneKind};
 const ARROW_DISTANCES: [f64; 2] = [8.0, 28.0];
 /// Metres. Arrows are drawn for a lane this wide, and are smaller in a narrower one.
 const ARROW_LANE_WIDTH: f64 = 3.0;
+/// The fractions of its width that a tapering lane needs: under an arrow, and at the junction that the arrow is for.
+const OPEN_FOR_ARROW: f64 = 0.9;
+const OPEN_AT_MOUTH: f64 = 0.5;
 /// Metres, along the road.
 const HATCH_SPACING: f64 = 3.0;
 const HATCH_LENGTH: f64 = 0.6;
@@ -57,7 +60,8 @@ impl Canvas<'_> {
             let distances = ARROW_DISTANCES.map(|before| part.at(end) - end.outward() * before);
             let openness = move |distance: f64| self.path.taper_at(distance).openness(index, distance);
             let fits = move |&distance: &f64| {
-                mouths[end] && part.contains(distance) && openness(distance) > 0.9 && openness(part.at(end)) > 0.5
+                let is_open = openness(distance) > OPEN_FOR_ARROW && openness(part.at(end)) > OPEN_AT_MOUTH;
+                mouths[end] && part.contains(distance) && is_open
             };
             distances.into_iter().filter(fits).map(move |distance| {
                 let scale = (self.lane_width(index, distance) / ARROW_LANE_WIDTH).min(1.0);
