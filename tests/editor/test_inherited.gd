@@ -111,3 +111,28 @@ func test_an_inherited_array() -> void:
 
 func test_editable_children() -> void:
 	await _check_each(_instance.bind(true), ["move", "draw", "insert"])
+
+
+func test_an_inserted_point_keeps_its_place_when_the_base_gains_one() -> void:
+	for open_level in [_inherit, _instance]:
+		await open_level.call(true)
+		await _actions().insert.call()
+		await frames(3)
+		var path := "res://variant_%d.tscn" % Time.get_ticks_usec()
+		EditorInterface.save_scene_as(path, false)
+		var expected := Array(_spline._get_point_positions())
+		var base_path := ResourceLoader.get_dependencies(path)[0].get_slice("::", 2)
+		EditorInterface.close_scene()
+
+		var base := Splines.open(base_path)
+		expected.insert(1, Vector3(-1, 0, 0))
+		base.get_child(0).add_point(expected[1], 1)
+		var packed: PackedScene = load(base_path)
+		packed.pack(base)
+		ResourceSaver.save(packed)
+		base.free()
+		var variant: Node = add(Splines.open(path))
+		var spline: MeshSpline = variant.find_children("*", "MeshSpline")[0]
+		check_eq(Array(spline._get_point_positions()), expected)
+		var names := spline.get_children().map(func(point): return point.name)
+		check(names.all(func(each): return names.count(each) == 1), str(names))

@@ -9,10 +9,10 @@ const ZIGZAG := [Vector3(-2, 0, 2), Vector3(0, 0, 2), Vector3(0, 0, -1), Vector3
 
 
 ## The data of a drag of a new folder of pieces.
-func _dragged_folder() -> Dictionary:
+func _dragged_folder(others := []) -> Dictionary:
 	var folder := "res://pipes_%d/" % Time.get_ticks_usec()
 	DirAccess.make_dir_absolute(folder)
-	var pieces := Kits.pieces()
+	var pieces: Array = [] + Kits.pieces() + others
 	for index in pieces.size():
 		var extension := "tscn" if pieces[index] is PackedScene else "tres"
 		ResourceSaver.save(pieces[index], "%spiece_%d.%s" % [folder, index, extension])
@@ -78,6 +78,18 @@ func test_a_folder_dropped_on_the_palette_is_drawn_with_in_two_clicks() -> void:
 	check_eq([pipe.kit.pieces.size(), pipe.get_warnings().size()], [4, 0])
 	check(pipe.kit.resource_path.begins_with(data.files[0]))
 	check(Kits.count(pipe, "straight") > 0)
+
+
+func test_a_folder_keeps_its_other_models_out_of_the_kit() -> void:
+	await open([])
+	var data := await _dragged_folder([PlaneMesh.new()])
+	pixel(Vector3.ZERO)
+	plugin().toolbar.palette.drop(Vector2.ZERO, data)
+	await frames(3)
+	await click(Vector3(-3, 0, 0))
+	await click(Vector3(3, 0, 0))
+	check_eq([root.get_child(0).kit.pieces.size(), root.get_child(0).get_warnings().size()], [4, 0])
+	check(was_toasted("piece_4.tres"))
 
 
 func test_models_dropped_on_a_kit_are_shown_with_their_kinds() -> void:

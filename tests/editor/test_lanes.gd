@@ -3,6 +3,7 @@ extends "res://tests/support/viewport_suite.gd"
 ## The strip of lanes in the inspector, and lanes in the Layers menu.
 
 const LanePanel := preload("res://addons/splineworks/editor/lanes/panel.gd")
+const Layers := preload("res://addons/splineworks/editor/style/layers.gd")
 const ROW := [Vector3(-3, 0, 0), Vector3(-1, 0, 0), Vector3(1, 0, 0), Vector3(3, 0, 0)]
 
 
@@ -80,3 +81,14 @@ func test_a_pocket_is_made_from_the_menu_and_stays_put_when_reversed() -> void:
 		await one_step(push.bind(&"reverse"))
 		check_near([1, 3, 5].map(func(at): return road.sample_across(at, 0).z), [0.25, 0.75, 0.25])
 		check_eq(road.lanes.map(func(lane): return lane.backward), [true, true, false])
+
+
+func test_a_shared_style_keeps_its_lanes_and_traffic_when_one_spline_adds_a_layer() -> void:
+	for preset in ["avenue", "stream"]:
+		var road: MeshSpline = add(Splines.road(ROW))
+		var shared: SplineStyle = load("res://addons/splineworks/presets/styles/%s.tres" % preset)
+		road.style = shared
+		var before := [road.sample_width(1), shared.traffic, shared._has_lanes()]
+		Layers.add_for(road, SplineGround.new())
+		check_eq(road.style.layers[0], shared)
+		check_eq([road.sample_width(1), road.style.traffic, road.style._has_lanes()], before)

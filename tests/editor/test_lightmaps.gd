@@ -2,6 +2,7 @@
 extends "inspector_suite.gd"
 ## The warning that a lightmap no longer fits its spline.
 
+const Lands := preload("res://tests/support/lands.gd")
 const STALE := "The lightmap is stale"
 
 var _pipe: PipeSpline:
@@ -51,3 +52,35 @@ func test_a_lightmap_of_an_older_version_is_stale() -> void:
 	await save_scene()
 	await reopen_scene()
 	check_warning(_pipe, STALE)
+
+
+func test_drawn_ground_is_there_for_a_bake_and_for_a_lightmap_that_loads() -> void:
+	var level := Lands.level()
+	level.get_node("Keeper").material = StandardMaterial3D.new()
+	level.get_node("Keeper").lightmap_uv2 = true
+	level.get_node("Keeper").lightmap_texel_size = 2
+	await open_scene(level)
+	await edits_pause()
+	var ground := scene.get_node("Keeper").find_children("*", "MeshInstance3D", true, false)
+	check_eq(ground.size(), 4)
+	for patch: MeshInstance3D in ground:
+		check(patch.owner != null, "a bake passes over what has no owner")
+		check(patch.mesh.surface_get_format(0) & Mesh.ARRAY_FORMAT_TEX_UV2)
+		check_eq(patch.mesh.lightmap_size_hint, Vector2i(36, 36))
+	var paths := ground.map(scene.get_path_to)
+	var bounds := ground.map(func(patch): return patch.mesh.get_aabb())
+	await save_scene()
+	check("Ground" not in FileAccess.get_file_as_string(scene.scene_file_path).replace("SplineG", ""))
+
+	var loaded := from_disk(scene.scene_file_path)
+	var on_entering := []
+	var last := Node.new()
+	loaded.add_child(last)
+	last.tree_entered.connect(
+		func(): on_entering.assign(paths.map(func(path): return loaded.get_node(path).mesh))
+	)
+	EditorInterface.close_scene()
+	add(loaded)
+	await edits_pause()
+	check_eq(paths.map(func(path): return loaded.get_node(path).mesh), on_entering)
+	check_eq(on_entering.map(func(mesh): return mesh.get_aabb()), bounds)

@@ -35,6 +35,20 @@ func test_the_width_is_the_sum_of_the_lanes_and_follows_an_edit() -> void:
 	check_near(check_mesh(road.mesh, false).area, 1500, 0.1)
 
 
+func test_a_style_brings_its_lanes_into_another_style_and_to_the_mesher() -> void:
+	var road: MeshSpline = add(Splines.road(ROW))
+	var outer := SplineStyle.new()
+	outer.layers = [road.style]
+	road.style = outer
+	outer.layers[0].lanes = _lanes([-3, 4])
+	await frames()
+	check_near(check_mesh(road.mesh, false).area, 2100, 0.1)
+	check_near(check_mesh(SplineMesher.build(outer, ROW), false).area, 2100, 0.1)
+	outer.lanes = _lanes([5])
+	await frames()
+	check_near(check_mesh(road.mesh, false).area, 1500, 0.1)
+
+
 func test_every_turn_may_be_given_as_minus_one() -> void:
 	var road: MeshSpline = add(Splines.road(ROW))
 	road.lanes = _lanes([3])

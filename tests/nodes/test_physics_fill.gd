@@ -107,6 +107,7 @@ func test_make_editable_gives_pipes_that_are_saved() -> void:
 	var pipes := again.find_children("*", "PipeSpline")
 	pipes.sort_custom(func(a, b): return a.name.naturalnocasecmp_to(b.name) < 0)
 	check_eq(_points(pipes), before)
+	check(pipes.all(func(pipe): return pipe.gi_mode == pipe.GI_MODE_STATIC), "lightmaps take them")
 
 
 func test_bad_settings_are_named_and_a_handler_may_free_it() -> void:

@@ -76,6 +76,15 @@ func test_editor_help() -> void:
 	check_eq(await Studio.shoot(), OK)
 
 
+func test_editor_warning() -> void:
+	var pipe := Studio.pipe(
+		[Vector3(-2, 0.3, 0), Vector3(0, 0.3, 0), Vector3(0, 0.8, 0), Vector3(2, 0.8, 0)]
+	)
+	pipe.corner_radius = 0.6
+	scene = await Studio.open([pipe, Studio.yard()])
+	await _shoot(scene.get_child(0), Vector3(0.5, 1.4, 2.6), Vector3(0, 0.5, 0))
+
+
 func _shoot(subject: Object, eye: Vector3, target: Vector3) -> void:
 	await inspect(subject)
 	await Studio.settle()

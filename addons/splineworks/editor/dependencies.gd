@@ -1,10 +1,23 @@
 @tool
 extends RefCounted
-## Which files the project's saved scenes and resources need.
+## Which files the project has, and which of them its saved scenes and resources need.
 
 ## The scenes that refer to each file. Cached for one process frame, `_frame`.
 static var _users: Dictionary[String, Array] = {}
 static var _frame := -1
+
+
+## The files in a folder and its subfolders whose type is accepted.
+static func files_under(folder: EditorFileSystemDirectory, accepts: Callable) -> Array[String]:
+	var found: Array[String] = []
+	if folder == null:
+		return found
+	for index in folder.get_file_count():
+		if accepts.call(folder.get_file_type(index)):
+			found.append(folder.get_file_path(index))
+	for index in folder.get_subdir_count():
+		found.append_array(files_under(folder.get_subdir(index), accepts))
+	return found
 
 
 ## The set of files that a file needs, directly or not. They are added to `found`.

@@ -1,4 +1,4 @@
-//! Between Godot's value types and the geometry crate's.
+//! Between Godot's value types and those of the engine-free crates.
 
 use glam::{Affine3A, IVec2, Vec2, Vec3, Vec4};
 use godot::classes::{Curve3D, Material};

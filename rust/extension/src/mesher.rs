@@ -8,7 +8,7 @@ use splineworks_path::{ControlPoints, Warnings};
 use splineworks_pipes::Pipe;
 
 use crate::convert::{vec2s, vec3s};
-use crate::resources::SplineStyle;
+use crate::resources::{SplineLane, SplineStyle};
 use crate::sources::Sources;
 use crate::{settings, surfaces};
 
@@ -62,8 +62,11 @@ impl SplineMesher {
         if style.is_none() {
             sources.warnings.warn("The style is null.");
         }
-        let layers = style.as_ref().map(|style| SplineStyle::read(style, &mut sources).0).unwrap_or_default();
-        build_into(ArrayMesh::new_gd(), "build", &Style { layers, ..Style::default() }, &points, sources)
+        let flat = style.as_ref().map(|style| SplineStyle::read(style, &mut sources)).unwrap_or_default();
+        let mut style = Style { layers: flat.layers, ..Style::default() };
+        let lanes = SplineLane::read_all(&flat.lanes, &mut sources);
+        style.set_lanes(lanes.into_iter(), &mut sources.warnings);
+        build_into(ArrayMesh::new_gd(), "build", &style, &points, sources)
     }
 }
 

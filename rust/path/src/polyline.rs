@@ -62,7 +62,7 @@ impl Polyline {
     }
 
     /// What to add to `at` to extrapolate straight past an end. Zero for a distance on the line.
-    pub fn overrun(&self, distance: f64) -> DVec3 {
+    fn overrun(&self, distance: f64) -> DVec3 {
         self.direction(distance) * (distance - distance.clamp(0.0, self.length()))
     }
 

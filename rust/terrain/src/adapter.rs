@@ -210,3 +210,12 @@ pub fn differing_tiles(old: &dyn TerrainAdapter, new: &dyn TerrainAdapter) -> Ti
     let all = between(new.grid().ends.map(Grid::tile_of));
     all.filter(|&tile| old.read(HEIGHTS, tile) != new.read(HEIGHTS, tile)).collect()
 }
+
+/// Returns whether anything was written.
+pub(super) fn write_if_different(terrain: &mut dyn TerrainAdapterMut, map: Map, tile: IVec2, cells: &Cells) -> bool {
+    let differs = terrain.read(map, tile).as_ref() != Some(cells);
+    if differs {
+        terrain.write(map, tile, cells);
+    }
+    differs
+}

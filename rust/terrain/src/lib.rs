@@ -37,7 +37,7 @@ pub use covered::lifted::Lifted;
 pub use covered::stored_base::{Agreement, StoredBase};
 pub use formats::{hterrain, pixels, terrain3d};
 pub use heights::Heights;
-pub use mesher::TerrainMesher;
+pub use mesher::{GroundLook, TerrainMesher, is_drawn_whole};
 pub use migration::{HeightStorage, LaterChanges, Migration, OldTerrain};
 pub use permanent::{PermanentStamps, Revision, stamp_for_good};
 pub use stamper::strips::Strip;

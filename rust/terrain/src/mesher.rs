@@ -1,6 +1,6 @@
 //! A mesh for a height map that draws nothing itself: a quadtree of patches, which are coarser the further they are from the eye.
 
-use glam::{IVec2, Vec2, Vec3, Vec3Swizzles};
+use glam::{IVec2, UVec2, Vec2, Vec3, Vec3Swizzles};
 use rustc_hash::FxHashMap;
 use splineworks_mesh::{Chunk, MaterialId, Mesh, Update, Vertex, Workers};
 use splineworks_path::Id;
@@ -16,6 +16,22 @@ const WHOLE_CELLS: i64 = 512 * 512;
 const SPLIT_WIDTHS: f32 = 1.1;
 /// A skirt hides the cracks between patches of different levels. It hangs this many cells down.
 const SKIRT_CELLS: f32 = 2.0;
+/// In texels: the margin round a patch's lightmap, and the most along its side.
+const LIGHTMAP_MARGIN: f32 = 2.0;
+const MAX_LIGHTMAP_SIDE: f32 = 2048.0;
+
+/// How the ground is drawn.
+#[derive(Clone, Copy, PartialEq)]
+pub struct GroundLook {
+    pub material: MaterialId,
+    /// In metres. Without one there are no lightmap UVs, and nor are there on a map that [`is_drawn_whole`] refuses.
+    pub texel_size: Option<f32>,
+}
+
+/// Whether its mesh is the same wherever the eye is.
+pub fn is_drawn_whole(grid: &Grid) -> bool {
+    (grid.ends[1] - grid.ends[0]).as_i64vec2().element_product() <= WHOLE_CELLS
+}
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 struct PatchKey {
@@ -29,7 +45,7 @@ pub struct TerrainMesher {
     shown: FxHashMap<PatchKey, Id>,
     pyramid: Pyramid,
     /// What the patches were made for.
-    subject: Option<(Grid, MaterialId)>,
+    subject: Option<(Grid, GroundLook)>,
 }
 
 struct Patch {
@@ -51,20 +67,20 @@ impl TerrainMesher {
         &mut self,
         terrain: &dyn TerrainAdapter,
         changed: Option<&Tiles>,
-        material: MaterialId,
+        look: GroundLook,
         eye: Vec3,
         workers: &Workers,
     ) -> Update {
         let grid = terrain.grid().steadied(self.subject.map(|(grid, _)| grid));
-        let old = self.subject.replace((grid, material));
-        match changed.filter(|_| {
-            old.is_some_and(|(old, known)| (old.ends, old.scale, known) == (grid.ends, grid.scale, material))
-        }) {
+        let old = self.subject.replace((grid, look));
+        match changed
+            .filter(|_| old.is_some_and(|(old, known)| (old.ends, old.scale, known) == (grid.ends, grid.scale, look)))
+        {
             Some(tiles) => self.follow_changes(terrain, tiles),
             None => {
                 let cells = grid.ends[1] - grid.ends[0];
-                let is_whole = cells.as_i64vec2().element_product() <= WHOLE_CELLS;
-                let top = if is_whole { 0 } else { ((cells.max_element() - 1) / SIDE).max(1).ilog2() as usize };
+                let top =
+                    if is_drawn_whole(&grid) { 0 } else { ((cells.max_element() - 1) / SIDE).max(1).ilog2() as usize };
                 (self.pyramid, self.shown) = (Pyramid::new(terrain, top), FxHashMap::default());
             }
         }
@@ -79,11 +95,7 @@ impl TerrainMesher {
             self.shown.insert(key, id);
             update.chunk_ids.push(id);
         }
-        update.new_chunks = workers.map(new, true, |(id, patch)| {
-            let mut chunk = Chunk::default();
-            chunk.add(material, patch.mesh(&grid).into(), None);
-            (id, chunk)
-        });
+        update.new_chunks = workers.map(new, true, |(id, patch)| (id, patch.chunk(&grid, look)));
         update
     }
 
@@ -131,6 +143,27 @@ impl Patch {
     fn slope(&self, vertex: IVec2, step: IVec2) -> f32 {
         let [back, own, ahead] = [vertex - step, vertex, vertex + step].map(|vertex| self.heights.at(vertex));
         [0.5 * (ahead - back), ahead - own, own - back].into_iter().find(|rise| rise.is_finite()).unwrap_or(0.0)
+    }
+
+    fn chunk(&self, grid: &Grid, look: GroundLook) -> Chunk {
+        let (mut chunk, mut mesh) = (Chunk::default(), self.mesh(grid));
+        let image = look.texel_size.filter(|_| is_drawn_whole(grid)).map(|size| self.unwrap(&mut mesh, grid, size));
+        chunk.add(look.material, mesh.into(), None);
+        if let Some(image) = image {
+            chunk.keep_own_uv2(image);
+        }
+        chunk
+    }
+
+    /// Lays out its lightmap UVs as seen from above, so that a stamp never moves them. Returns the size of their image.
+    fn unwrap(&self, mesh: &mut Mesh, grid: &Grid, texel_size: f32) -> UVec2 {
+        let cells = (self.ends[1] - self.ends[0]).as_vec2().max(Vec2::ONE);
+        let texels = (cells * grid.cell() / texel_size).ceil().max(Vec2::ONE).min(Vec2::splat(MAX_LIGHTMAP_SIDE));
+        let image = texels + 2.0 * LIGHTMAP_MARGIN;
+        for (vertex, corner) in mesh.vertices.iter_mut().zip(between(self.ends)) {
+            vertex.uv2 = (LIGHTMAP_MARGIN + (corner - self.ends[0]).as_vec2() / cells * texels) / image;
+        }
+        image.as_uvec2()
     }
 
     fn mesh(&self, grid: &Grid) -> Mesh {

@@ -116,7 +116,7 @@ impl Vehicle {
 
     fn position(&self, lanes: &Lanes, ahead: f64) -> DVec3 {
         let Spot { lane, distance } = self.spot(lanes, ahead);
-        lanes[lane].line.at(distance) + lanes[lane].line.overrun(distance)
+        lanes[lane].line.extended(distance)
     }
 
     fn lanes_length(&self, lanes: &Lanes) -> f64 {

@@ -5,6 +5,7 @@ extends RefCounted
 ## Watch what may change, change it directly, then commit or cancel. Do not free a node that is
 ## taken out of the tree: the step takes ownership of it.
 
+const AddedPoints := preload("added_points.gd")
 const PresetGuard := preload("../preset_guard.gd")
 const Saving := preload("saving.gd")
 const SceneSelection := preload("../scene_selection.gd")
@@ -131,6 +132,7 @@ func _compare() -> Snapshot:
 	for object in _before.values:
 		after.capture_values(object)
 	for parent in _before.children:
+		AddedPoints.mark(parent, _before.children[parent])
 		after.capture_children(parent)
 	for node: Node in after.identities.keys():
 		if node not in _before.identities:

@@ -4,11 +4,13 @@ extends RefCounted
 ## in kits.
 
 const Copies := preload("../style/copies.gd")
+const Dependencies := preload("../dependencies.gd")
 const Presets := preload("../presets.gd")
 const Step := preload("../history/step.gd")
 const Widgets := preload("../widgets.gd")
 
 const TYPES: Array[StringName] = [&"Mesh", &"PackedScene", &"SplineTemplate"]
+const LEFT_OUT := "No pipe ends were found on %s. Drop one on the kit to see why."
 
 
 ## The paths of the models in a drag's data, with those of any folder and its subfolders.
@@ -17,7 +19,7 @@ static func dragged(data: Variant) -> PackedStringArray:
 	var found := PackedStringArray()
 	for path: String in (data as Dictionary).get("files", []) if data is Dictionary else []:
 		if path.ends_with("/"):
-			_collect(files.get_filesystem_path(path), found)
+			found.append_array(Dependencies.files_under(files.get_filesystem_path(path), _is_model))
 		elif _is_model(files.get_file_type(path)):
 			found.append(path)
 	return found
@@ -40,9 +42,21 @@ static func remove(kit: PipeKit, index: int) -> void:
 	step.commit("Remove Pipe Piece")
 
 
+## Models that are no pipe pieces are left out and named, unless that would leave none.
 static func kit_of(paths: PackedStringArray) -> PipeKit:
 	var kit := PipeKit.new()
 	kit.pieces = _with([], paths)
+	var measured := kit.get_pieces()
+	var usable: Array[Resource] = []
+	var others := PackedStringArray()
+	for index in measured.size():
+		if measured[index].kind == "unknown":
+			others.append(kit.pieces[index].resource_path.get_file())
+		else:
+			usable.append(kit.pieces[index])
+	if not usable.is_empty() and not others.is_empty():
+		kit.pieces = usable
+		Widgets.warn(LEFT_OUT % ", ".join(others))
 	return kit
 
 
@@ -50,6 +64,8 @@ static func kit_of(paths: PackedStringArray) -> PipeKit:
 static func save_look(look: Resource, paths: PackedStringArray) -> String:
 	var folder := paths[0].get_base_dir()
 	var title := folder.get_file() if not folder.get_file().is_empty() else "kit"
+	if look is SplineStyle:
+		title = paths[0].get_file().get_basename()
 	if paths[0].begins_with(Presets.addon_folder()):
 		folder = "res://"
 	var path := folder.path_join(title + ".tres")
@@ -78,13 +94,3 @@ static func _with(pieces: Array[Resource], paths: PackedStringArray) -> Array[Re
 static func _is_model(type: StringName) -> bool:
 	var is_a := func(base: StringName) -> bool: return ClassDB.is_parent_class(type, base)
 	return ClassDB.class_exists(type) and TYPES.any(is_a)
-
-
-static func _collect(folder: EditorFileSystemDirectory, found: PackedStringArray) -> void:
-	if folder == null:
-		return
-	for index in folder.get_file_count():
-		if _is_model(folder.get_file_type(index)):
-			found.append(folder.get_file_path(index))
-	for index in folder.get_subdir_count():
-		_collect(folder.get_subdir(index), found)

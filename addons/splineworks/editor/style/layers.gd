@@ -68,7 +68,9 @@ static func add_for(spline: MeshSpline, layer: Resource) -> int:
 	if spline.style == null or (Copies.is_shared(spline.style) and Masks.hidden(spline) == 0):
 		# The shared style is nested and not copied, so that edits to it still reach this spline.
 		var outer := SplineStyle.new()
-		outer.layers = [spline.style] if spline.style else []
+		if spline.style != null:
+			outer.layers = [spline.style]
+			outer.traffic = spline.style.traffic
 		spline.style = outer
 	else:
 		spline.style = Copies.unique(spline.style)

@@ -5,6 +5,7 @@ extends RefCounted
 ## A look is identified by its file's path. The empty path is a plain pipe.
 
 const Copies := preload("copies.gd")
+const Dependencies := preload("../dependencies.gd")
 const Presets := preload("../presets.gd")
 
 ## The spline properties that suit each preset, where the defaults do not. Text is the path of
@@ -70,8 +71,8 @@ const MAX_FENCE_NESTING := 4
 
 ## All looks of a `type`, "SplineStyle" or "PipeKit", with the project's own before the presets.
 static func paths(type: String) -> Array[String]:
-	var found: Array[String] = []
-	_collect(EditorInterface.get_resource_filesystem().get_filesystem(), type, found)
+	var project := EditorInterface.get_resource_filesystem().get_filesystem()
+	var found := Dependencies.files_under(project, func(its: String) -> bool: return its == type)
 	var is_own := func(path: String) -> bool: return not path.begins_with(Presets.addon_folder())
 	var own := found.filter(is_own)
 	found.assign(own + found.filter(func(path: String) -> bool: return path not in own))
@@ -144,11 +145,3 @@ static func _pipe(kit: PipeKit) -> PipeSpline:
 			made.radius = snappedf(piece.radius, 0.0001)
 			break
 	return made
-
-
-static func _collect(folder: EditorFileSystemDirectory, type: String, found: Array[String]) -> void:
-	for index in folder.get_file_count():
-		if folder.get_file_type(index) == type:
-			found.append(folder.get_file_path(index))
-	for index in folder.get_subdir_count():
-		_collect(folder.get_subdir(index), type, found)

@@ -16,19 +16,19 @@ static func all() -> Dictionary[StringName, Shortcuts.Command]:
 		&"join": _command(KEY_J, "Join the two selected splines, or the one that you click"),
 		&"route": _command(KEY_R, "Route: find a way between two clicks"),
 		&"branch": _command(KEY_B, "Branch from the selected point, or where you click"),
-		&"right_angles": _command(KEY_L, "Draw at right angles"),
+		&"right_angles": _command(KEY_L, "Right angles: keep the pipe square"),
 		&"slide": _command(KEY_S, "Slide dragged points along surfaces"),
-		&"tangents": _command(KEY_T, "Show tangent handles on straight legs too"),
-		&"sharp": _command(KEY_V, "Make the selected points sharp, or smooth again"),
-		&"automatic": _command(KEY_U, "Make the selected points' tangents automatic again"),
+		&"tangents": _command(KEY_T, "Tangents: show their handles on straight legs too"),
+		&"sharp": _command(KEY_V, "Sharp: make the selected points corners, or smooth"),
+		&"automatic": _command(KEY_U, "Automatic: reset the selected points' tangents"),
 		&"drop": _command(KEY_G, "Drop the selected points, or all, to the ground"),
 		&"settle": _command(KEY_E, "Settle: drop the cable over the scene, and keep it there"),
-		&"layers": _command(KEY_H, "Choose the layers between the selected points"),
-		&"close": _command(KEY_O, "Join the last point to the first"),
+		&"layers": _command(KEY_H, "Layers: choose those between the selected points"),
+		&"close": _command(KEY_O, "Close: join the last point to the first"),
 		&"reverse": _command(KEY_Z, "Reverse the direction"),
 		&"network":
-		_command(KEY_K, "Put this road and those that it meets under a network, for junctions"),
-		&"lanes": _command(KEY_A, "Show the network's lanes"),
+		_command(KEY_K, "Network: give this road junctions with the roads that it meets"),
+		&"lanes": _command(KEY_A, "Lanes: show those of the network"),
 	}
 
 

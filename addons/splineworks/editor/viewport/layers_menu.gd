@@ -34,7 +34,7 @@ func open_under(control: Control, selection: Selection) -> void:
 	var titles := layers.map(Copies.title)
 	for layer in mini(layers.size(), Masks.MAX_LAYERS):
 		_add_part(titles[layer], Masks.layer(_spline, layer))
-	if not _spline.lanes.is_empty() or (_spline.style and not _spline.style.lanes.is_empty()):
+	if not _spline.lanes.is_empty() or (_spline.style and _spline.style._has_lanes()):
 		add_separator("Lanes, from the left")
 		var lanes := _spline._get_lanes()
 		for lane in mini(lanes.size(), Lanes.MAX_LANES):

@@ -56,12 +56,18 @@ impl HeightMap {
 
     /// A copy with a new shape, which gets the heights at the next upload.
     pub fn copy(&self) -> Self {
-        let mut shape = HeightMapShape3D::new_gd();
-        shape.set_margin(self.shape.get_margin());
-        shape.set_custom_solver_bias(self.shape.get_custom_solver_bias());
-        shape.set_map_width(self.size.x);
-        shape.set_map_depth(self.size.y);
+        let shape = Self::blank_shape(&self.shape, self.size);
         Self { heights: self.heights.clone(), shape, is_written: true, ..*self }
+    }
+
+    /// A flat shape with another's settings.
+    pub fn blank_shape(like: &Gd<HeightMapShape3D>, size: IVec2) -> Gd<HeightMapShape3D> {
+        let mut shape = HeightMapShape3D::new_gd();
+        shape.set_margin(like.get_margin());
+        shape.set_custom_solver_bias(like.get_custom_solver_bias());
+        shape.set_map_width(size.x);
+        shape.set_map_depth(size.y);
+        shape
     }
 }
 

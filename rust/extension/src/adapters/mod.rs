@@ -1,4 +1,4 @@
-//! The kinds of terrain that can be read in bulk and reshaped. Each is a small adapter to the geometry's `TerrainAdapterMut`.
+//! The kinds of terrain that can be read in bulk and reshaped. Each is a small adapter to the terrain crate's `TerrainAdapterMut`.
 
 mod height_map;
 mod hterrain;

@@ -1,5 +1,6 @@
 //! Control points in the scene: children, paths, and hearing of their moves.
 
+pub mod added_points;
 pub mod arrays;
 mod children;
 pub mod point_nodes;

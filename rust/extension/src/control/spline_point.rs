@@ -58,8 +58,8 @@ inspected! {
         #[export]
         handle_out: Vector3 = Vector3::ZERO,
 
-        /// The fitting that a `PipeSpline` has here: one of the `FITTING_` constants. It lies along the pipe, and
-        /// is turned about it so that its up is this point's.
+        /// The fitting that a `PipeSpline` has here: one of the `FITTING_` constants. It lies along the pipe, and is
+        /// turned about it so that its up is this point's. Where that runs along the pipe, the point's +Z is used.
         #[export_group(name = "Fitting")]
         #[export]
         fitting: i32 = 0 => (hint = ENUM, hint_string = "None,Valve,Gauge"),

@@ -263,7 +263,16 @@ impl Generated {
     }
 }
 
-pub fn is_root(node: &Gd<impl Inherits<Node>>) -> bool {
+fn is_root(node: &Gd<impl Inherits<Node>>) -> bool {
     let node = node.upcast_ref();
     node.get_owner().is_none() || !node.get_scene_file_path().is_empty()
+}
+
+/// Gives the internal child that draws for a node an owner, since the editor picks, lightmaps and exports only what has
+/// one. Under a root it gets none, because a scene would save what its root owns.
+pub fn own_holder(holder: Gd<MeshInstance3D>, node: &Gd<Node3D>) {
+    let owner = (!is_root(node)).then(|| node.clone().upcast::<Node>());
+    if Engine::singleton().is_editor_hint() && holder.get_parent().is_some() && holder.get_owner() != owner {
+        internal::set_owner(holder.upcast(), owner.as_ref());
+    }
 }

@@ -27,7 +27,7 @@ pub use batches::{Handed, SplineBatches};
 pub use built::{Built, FilledChunk};
 pub use collision::BodySettings;
 use generated::Generated;
-pub use generated::{Summary, is_root};
+pub use generated::{Summary, own_holder};
 use glam::Affine3A;
 use godot::classes::{MeshInstance3D, RenderingServer};
 use godot::prelude::*;

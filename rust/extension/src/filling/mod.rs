@@ -10,6 +10,7 @@ use std::sync::atomic::{AtomicU32, Ordering};
 use std::time::{Duration, Instant};
 
 use assembly::Assembly;
+use godot::classes::geometry_instance_3d::GiMode;
 use godot::prelude::*;
 use splineworks_path::Result;
 use splineworks_pipes::{FillRules, Pipework, Solids};
@@ -204,7 +205,9 @@ impl Filling {
         }
         let (root, mut assembly, settings) = (Node3D::new_alloc(), Assembly::default(), self.planned_settings());
         for run in &self.pipework.borrow().clone().runs {
-            let (pipe, parent) = assembly.add(run, &settings);
+            let (mut pipe, parent) = assembly.add(run, &settings);
+            // Unlike a fill's own pipes, these are saved, and so can be in a lightmap.
+            pipe.set("gi_mode", &GiMode::STATIC.to_variant());
             parent.unwrap_or_else(|| root.clone()).add_child(&pipe);
         }
         root

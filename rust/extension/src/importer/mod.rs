@@ -48,7 +48,9 @@ impl SplineImporter {
     /// if the file cannot be read.
     ///
     /// The options are `roads`, `railways` (both true), `paths` (false), `origin` (latitude and longitude),
-    /// `left_hand_traffic` (as the map says), `collision` (false), `rules` (a `SplineMapRules`), `style` (for every road) and `terrain` (a node that gives heights).
+    /// `left_hand_traffic` (as the map says), `collision` (false), `rules` (a `SplineMapRules`), `style` (for every
+    /// road) and `terrain` (a node that gives heights). An `origin` that is an array is exact, and a `Vector2` is good
+    /// to half a metre. The default is the map's middle, and the network keeps it as metadata.
     #[func]
     fn load_file(path: GString, #[opt(default = Settings::default())] options: Settings) -> Option<Gd<SplineNetwork>> {
         let import = || {

@@ -27,7 +27,7 @@ use splineworks_traffic::{Lanes, Traffic};
 
 use crate::announced::AnnouncedWarnings;
 use crate::builds::Builds;
-use crate::display::{BodySettings, Display, FilledChunk, Pace, is_root, saved_chunk_count};
+use crate::display::{BodySettings, Display, FilledChunk, Pace, own_holder, saved_chunk_count};
 use crate::internal::{self, InternalChild};
 use crate::schedule::{self, Task};
 use crate::workers::POOL;
@@ -181,12 +181,9 @@ impl Network {
         holder.get_or_insert_with(|| InternalChild::new(MeshInstance3D::new_alloc(), "Junctions")).get()
     }
 
-    /// The editor picks, lightmaps and exports only what has an owner. A scene would save what its root owns.
     fn own_holder(&self) {
-        let Some((holder, node)) = self.holder().zip(self.node()) else { return };
-        let owner = (!is_root(&node)).then(|| node.upcast::<Node>());
-        if Engine::singleton().is_editor_hint() && holder.get_parent().is_some() && holder.get_owner() != owner {
-            internal::set_owner(holder.upcast(), owner.as_ref());
+        if let Some((holder, node)) = self.holder().zip(self.node()) {
+            own_holder(holder, &node);
         }
     }
 

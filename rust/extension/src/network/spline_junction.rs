@@ -27,7 +27,8 @@ inspected! {
         /// The radius of its kerbs. A negative value uses the network's.
         #[export(range = (-1.0, 30.0, 0.01, or_greater, suffix = "m"))]
         kerb_radius: f64 = -1.0,
-        /// Above zero, the outer radius of a roundabout. At a dead end it makes a turning circle.
+        /// Above zero, the outer radius of a roundabout. At a dead end it makes a turning circle. It has an island if
+        /// there is room inside a ring that is three quarters as wide as the widest road, and at least 5 m.
         #[export(range = (0.0, 50.0, 0.01, or_greater, suffix = "m"))]
         roundabout_radius: f64 = 0.0,
         /// How traffic is controlled, and the line across the lesser arms if their style has `SplineMarkings`: one of the `MARKINGS_` constants.

@@ -8,7 +8,7 @@ use super::shared::spline_node;
 use crate::control::arrays::Hidden;
 use crate::convert::{choice, vector3};
 use crate::properties::NodeRef;
-use crate::resources::{SplineLane, SplineStyle};
+use crate::resources::{FlatStyle, SplineLane, SplineStyle};
 use crate::sources::Sources;
 use crate::spline::{Gravity, MeshKind};
 use crate::world::GroundSource;
@@ -91,7 +91,8 @@ spline_node! {
         /// Builds ramps where the ground is steeper than this. Zero is off.
         #[export(range = (0.0, 89.0, 0.1, radians_as_degrees))]
         terrain_max_slope: f64 = 0.0,
-        /// Runs straight over dips up to this wide. Zero is off.
+        /// Runs straight over dips up to this wide. Zero is off. Past 100,000,000 chords, it tries them from only every
+        /// few probes.
         #[export(range = (0.0, 50.0, 0.1, or_greater, suffix = "m"))]
         terrain_bridge_length: f64 = 0.0,
 
@@ -131,7 +132,8 @@ spline_node! {
         /// Straight legs joined by mitres.
         #[constant]
         const CURVE_LINEAR: i32 = 2;
-        /// Through every point with no jump in curvature, for coasters and cameras.
+        /// Through every point with no jump in curvature, for coasters and cameras. A point moves only the two legs on
+        /// each side of it.
         #[constant]
         const CURVE_SMOOTH: i32 = 3;
         /// The side axis stays horizontal. Vertical stretches are crossed without a flip.
@@ -146,7 +148,8 @@ spline_node! {
         /// The path keeps its own height.
         #[constant]
         const TERRAIN_OFF: i32 = 0;
-        /// The ground is found by rays against `terrain_mask`.
+        /// The ground is found by rays against `terrain_mask`. Where a `HeightMapShape3D` is all there is, it is read
+        /// directly, which is much faster.
         #[constant]
         const TERRAIN_PHYSICS: i32 = 1;
         /// The ground's height is asked of `terrain_node`.
@@ -170,7 +173,7 @@ spline_node! {
         /// Those that it has, from wherever they come.
         #[func(gd_self)]
         fn _get_lanes(this: Gd<Self>) -> Array<Option<Gd<SplineLane>>> {
-            let listed = this.bind().listed_lanes();
+            let listed = this.bind().read_style(&mut Sources::default()).lanes;
             if !listed.is_empty() {
                 return listed;
             }
@@ -191,12 +194,13 @@ spline_node! {
 }
 
 impl MeshSpline {
-    /// Its own, or else its style's.
-    fn listed_lanes(&self) -> Array<Option<Gd<SplineLane>>> {
-        match &self.style {
-            Some(style) if self.lanes.is_empty() => style.bind().lanes.clone(),
-            _ => self.lanes.clone(),
+    /// The spline's own lanes take the place of its style's.
+    fn read_style(&self, sources: &mut Sources) -> FlatStyle {
+        let mut flat = self.style.as_ref().map(|style| SplineStyle::read(style, sources)).unwrap_or_default();
+        if !self.lanes.is_empty() {
+            flat.lanes = self.lanes.clone();
         }
+        flat
     }
 
     fn counted_lanes(&self) -> Style {
@@ -235,7 +239,7 @@ impl MeshSpline {
         }
         let curves = [CurveType::CatmullRom, CurveType::Rounded, CurveType::Linear, CurveType::Smooth];
         let frames = [FrameMode::Level, FrameMode::Transport, FrameMode::PointUp];
-        let (layers, traffic) = self.style.as_ref().map(|style| SplineStyle::read(style, sources)).unwrap_or_default();
+        let FlatStyle { layers, traffic, lanes } = self.read_style(sources);
         let mut joins = self.join_ids.to_vec();
         joins.sort_unstable();
         let mut style = Style {
@@ -255,7 +259,7 @@ impl MeshSpline {
             max_segment_length: self.max_segment_length,
             terrain: (mode != Self::TERRAIN_OFF).then(|| self.terrain()),
         };
-        let lanes = SplineLane::read_all(&self.listed_lanes(), sources);
+        let lanes = SplineLane::read_all(&lanes, sources);
         style.set_lanes(lanes.into_iter(), &mut sources.warnings);
         let ground = (mode != Self::TERRAIN_OFF || style.has_piers()).then(|| self.ground(mode));
         let is_road = choice("traffic", traffic, &[style.has_road_layer(), true, true, false], &mut sources.warnings);

@@ -28,7 +28,8 @@ inspected! {
         /// Switch off to have no pipes, without losing its settings.
         #[export]
         enabled: bool = true,
-        /// The box that it fills, centred on the node.
+        /// The box that it fills, centred on the node. Pipes follow its axes, and reach surfaces up to 0.6 m outside
+        /// it.
         #[export]
         size: Vector3 = Vector3::new(8.0, 3.0, 6.0) => (hint = NONE, hint_string = "suffix:m"),
         /// The same seed in the same room gives the same pipes.

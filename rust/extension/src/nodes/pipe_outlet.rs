@@ -11,7 +11,7 @@ inspected! {
     /// A place that its parent `PipeFill` must connect, such as a boiler's outlet.
     ///
     /// The pipe leaves square from the surface that it is on, or else along its -Z. A plain `Marker3D` does the same,
-    /// with these properties at their defaults.
+    /// with these properties at their defaults. Its first ten radii may pass through a collider or a keep-out.
     pub struct PipeOutlet: Marker3D {
         /// The radius of its pipe. Zero is the largest of the fill's `radii`.
         #[export(range = (0.0, 1.0, 0.001, or_greater, suffix = "m"))]

@@ -111,7 +111,8 @@ spline_node! {
         /// Makes the bundle untidy: each pipe gets its own place at each point, and its own slack where it hangs.
         #[export(range = (0.0, 1.0, 0.01))]
         parallel_jitter: f64 = 0.0,
-        /// Winds the pipes round each other into a rope, by this many turns in each metre. Zero is a row.
+        /// Winds the pipes round each other into a rope, by this many turns in each metre. Zero is a row. It needs a
+        /// `parallel_count` of 2 or more.
         #[export(range = (-10.0, 10.0, 0.01, or_greater, or_less, suffix = "/m"))]
         parallel_twist: f64 = 0.0,
         /// Picks what `parallel_jitter` does.
@@ -177,8 +178,9 @@ spline_node! {
         /// Turns the texture, so that U runs along the path and V round the section.
         #[export]
         uv_swap: bool = false,
-        /// The strip of a trim sheet to stay in, in UVs. It goes once round the section, and repeats along the path with
-        /// square texels. A size of zero is off.
+        /// The strip of a trim sheet to stay in, in UVs. It goes once round the section, and repeats along the path
+        /// with square texels. A size of zero is off. Round the section, it replaces `uv_mode`, `uv_scale` and
+        /// `uv_offset`.
         #[export]
         uv_region: Rect2 = Rect2::default(),
     }
@@ -204,7 +206,8 @@ spline_node! {
         /// A plate where the pipe enters a wall.
         #[constant]
         const END_WALL_PLATE: i32 = 2;
-        /// One texture repeat a metre, so that texels are the same size on any length.
+        /// One texture repeat a metre, so that texels are the same size on any length. A loop rounds V to whole
+        /// repeats.
         #[constant]
         const UV_TRUE_SCALE: i32 = 0;
         /// U runs from 0 to 1 round the section and V from 0 to 1 along the path, for flow shaders.
@@ -233,8 +236,9 @@ spline_node! {
             branch.map(Gd::cast).map_err(|problem| godot_error!("branch: {problem}")).ok()
         }
 
-        /// Removes the part between two distances, and returns what lay beyond it as a new sibling, or null if nothing did.
-        /// Branches from that part are left standing. A pipe that is cut from its start stays, with no points.
+        /// Removes the part between two distances, and returns what lay beyond it as a new sibling, or null if nothing
+        /// did. Branches from that part are left standing. A pipe that is cut from its start stays, with no points.
+        /// What is left of a ring stays joined.
         #[func(gd_self)]
         fn cut(this: Gd<Self>, from: f64, to: f64) -> Option<Gd<Self>> {
             let rest = pipes::plumbing::cut(&Self::spline_of(&this), from, to);
@@ -248,15 +252,17 @@ spline_node! {
             pipes::graph::connections(&Self::spline_of(&this))
         }
 
-        /// Every stretch of pipe that liquid can reach from a distance, through joints and open valves, the nearest first. Each
-        /// has its `pipe`, the distances `from` and `to` which it fills, and the metres `travelled` before it. They are read-only.
+        /// Every stretch of pipe that liquid can reach from a distance, through joints and open valves, the nearest
+        /// first. Each has its `pipe`, the distances `from` and `to` which it fills, and the metres `travelled` before
+        /// it. They are read-only. `to` is less than `from` where a stretch fills backwards.
         #[func(gd_self)]
         fn trace(this: Gd<Self>, distance: f64) -> Array<VarDictionary> {
             let stretches = pipes::graph::trace(&Self::spline_of(&this), distance);
             stretches.map_err(|problem| godot_error!("trace: {problem}")).unwrap_or_default()
         }
 
-        /// The other pipes that it runs into, and the bodies on `mask`. No pipe needs collision for this. Joints do not count.
+        /// The other pipes that it runs into, and the bodies on `mask`. No pipe needs collision for this. Joints do not
+        /// count. Nor does resting on a floor.
         #[func(gd_self)]
         fn get_overlaps(this: Gd<Self>, #[opt(default = 0xFFFF_FFFF_u32)] mask: u32) -> Array<Gd<Node3D>> {
             let overlaps = pipes::overlaps::overlaps(&Self::spline_of(&this), mask);

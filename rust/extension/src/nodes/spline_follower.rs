@@ -43,7 +43,8 @@ inspected! {
         /// Rests it on two points this far apart, as a carriage does. Zero is one point.
         #[export(range = (0.0, 30.0, 0.01, or_greater, suffix = "m"))]
         wheelbase: f64 = 0.0,
-        /// At an end, it starts again from the other. When off, it stops there.
+        /// At an end, it starts again from the other. When off, it stops there. A driver starts again where it first
+        /// did, and a train always stops.
         #[export]
         r#loop: bool = true => (rename = loop),
         /// In a `SplineNetwork` it drives the lanes at up to `speed`, keeps its distance and gives way. `distance` and

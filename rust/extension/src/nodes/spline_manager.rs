@@ -32,7 +32,8 @@ inspected! {
     }
     api {
         /// The spline beneath whose centre line comes nearest to a point, within `radius`. The result has the `spline`,
-        /// the `distance` along it and the global `position` there. It is empty if there is none.
+        /// the `distance` along it and the global `position` there. It is empty if there is none. A move of a plain
+        /// `Node3D` control point is seen only after that frame's update.
         #[func(gd_self)]
         fn find_nearest(this: Gd<Self>, global_point: Vector3, radius: f64) -> VarDictionary {
             if !global_point.is_finite() || radius.is_nan() || radius < 0.0 {

@@ -22,7 +22,8 @@ inspected! {
     /// A road is a `MeshSpline` whose style has a `SplineRoad` layer, and track is one whose style says so. Junctions take their materials, collision,
     /// lightmap, detail and threading from their roads. Positions are in this node's space.
     pub struct SplineNetwork: Node3D {
-        /// An end that stops this near to another road's edge is joined to it.
+        /// An end that stops this near to another road's edge is joined to it. What overshoots the far edge by less is
+        /// dropped.
         #[export(range = (0.0, 10.0, 0.01, or_greater, suffix = "m"))]
         snap_distance: f64 = 1.0,
         /// The radius of the kerbs between roads. It is less in a sharp fork, and never less than a pavement's width.

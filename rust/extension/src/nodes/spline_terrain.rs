@@ -26,10 +26,17 @@ inspected! {
         /// Draws a `HeightMapShape3D`, which cannot be seen otherwise. UVs are in metres.
         #[export]
         material: Option<Gd<Material>> = None => (hint = RESOURCE_TYPE, hint_string = "BaseMaterial3D,ShaderMaterial"),
-        /// Follows the splines and any sculpting: in the same frame in a game, and when a drag ends in the editor.
-        /// When off, only `apply()` shapes the ground.
+        /// Follows the splines and any sculpting: in the same frame in a game, and when a drag ends in the editor. When
+        /// off, the ground keeps its last stamps, even through sculpting, until `apply()` or `restore()`.
         #[export]
         auto_update: bool = true,
+        /// Gives the ground that `material` draws a second set of UVs, which a `LightmapGI` needs. The height map may be up
+        /// to 513 by 513.
+        #[export]
+        lightmap_uv2: bool = false,
+        /// The size of one texel of the lightmap.
+        #[export(range = (0.01, 2.0, 0.01, or_greater, suffix = "m"))]
+        lightmap_texel_size: f64 = 0.2,
     }
 
     state {
@@ -182,7 +189,12 @@ inspected! {
 
 impl SplineTerrain {
     fn settings(&self) -> Settings {
-        Settings { target: self.target.clone(), auto_update: self.auto_update, material: self.material.clone() }
+        Settings {
+            target: self.target.clone(),
+            auto_update: self.auto_update,
+            material: self.material.clone(),
+            texel_size: self.lightmap_uv2.then_some(self.lightmap_texel_size as f32),
+        }
     }
 
     fn task(&self) -> Rc<TerrainTask> {

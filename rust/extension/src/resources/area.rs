@@ -9,8 +9,10 @@ use crate::sources::Sources;
 spline_layer! {
     /// A layer that fills a closed spline: a floor, a pond, a car park.
     ///
-    /// The outline may be concave, and need not be flat. It shares its edge with the style's other layers, and lies on the
-    /// terrain if the spline does. With a `SplineGround` layer, the ground under it is shaped too.
+    /// The outline may be concave, and need not be flat. It shares its edge with the style's other layers, and lies on
+    /// the terrain if the spline does. With a `SplineGround` layer, the ground under it is shaped too. A draped area's
+    /// inside has a vertex every `terrain_spacing`, and at most 400 along a side. `terrain_level_across` drapes only
+    /// its outline. A straight edge stands in for a part that is trimmed or hidden.
     pub struct SplineArea {
         /// The material of all its faces.
         #[export]

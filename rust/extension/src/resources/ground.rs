@@ -49,7 +49,8 @@ inspected! {
         #[export_group(name = "Surface")]
         #[export(range = (-1.0, 31.0))]
         texture: i64 = -1,
-        /// Takes Terrain3D's instances and HTerrain's grass off the bed and shoulders.
+        /// Takes Terrain3D's instances and HTerrain's grass off the bed and shoulders. Terrain3D's instances on the
+        /// slopes move with the ground.
         #[export]
         clear_foliage: bool = true,
 
@@ -63,7 +64,8 @@ inspected! {
     }
 
     api {
-        /// Cuts through higher ground and builds a bank on lower. A point's `conform` scales the bank.
+        /// Cuts through higher ground and builds a bank on lower. A point's `conform` scales the bank. Between the legs
+        /// of a hairpin, one steeper slope runs from bed to bed.
         #[constant]
         const MODE_CUT_AND_FILL: i32 = 0;
         /// Only cuts.

@@ -14,8 +14,11 @@ inspected! {
     ///
     /// Put a modular set of models in `pieces`, and pipes are assembled from them.
     ///
-    /// Each of the named models is a `SplineTemplate`, a `Mesh` or a `PackedScene`, with its origin on the centre line and its
-    /// forward axis (+Z unless a template says otherwise) along the pipe. An empty one is generated to fit.
+    /// Each of the named models is a `SplineTemplate`, a `Mesh` or a `PackedScene`, with its origin on the centre line
+    /// and its forward axis (+Z unless a template says otherwise) along the pipe. An empty one is generated to fit. A
+    /// connector or a ring whose origin is off its own axis is moved onto the pipe. In a kit with `pieces`, a valve,
+    /// gauge, connector or support with a port at each end is measured, and needs no `reference_radius`. The tube stops
+    /// at the ports of a valve or a junction.
     pub struct PipeKit: Resource {
         /// The material of pipes that have none of their own.
         #[export]
@@ -34,7 +37,9 @@ inspected! {
         live_models: bool = false,
         /// Your own straights, elbows, tees, crosses, reducers and caps, in any order, origin, axes and units. Each is
         /// measured, and pipes are assembled from them at their own `radius`. `Marker3D`s named `Port1`, `Port2` and so
-        /// on, with -Z pointing out, say where a scene's ends are if measuring gets that wrong.
+        /// on, with -Z pointing out, say where a scene's ends are if measuring gets that wrong. The pipe's `sides`,
+        /// `profile` and `uv_` settings then apply only to generated parts. With an elbow here, its `corner_style` and
+        /// `corner_radius` are unused.
         #[export]
         pieces with _array: List<Option<Gd<Resource>>> = List::default()
             => (hint = TYPE_STRING, hint_string = "24/17:SplineTemplate,Mesh,PackedScene"),
@@ -107,7 +112,7 @@ inspected! {
 }
 
 impl PipeKit {
-    /// The kit as the geometry takes it. A pipe with its own material uses that for its fittings too.
+    /// The kit as the pipes crate takes it. A pipe with its own material uses that for its fittings too.
     pub fn read(kit: Option<&Gd<Self>>, has_own_material: bool, sources: &mut Sources) -> Kit {
         let mut palette = paints::palette();
         let Some(kit) = kit else { return Kit { palette, ..Kit::default() } };

@@ -10,12 +10,14 @@ use crate::sources::Sources;
 inspected! {
     /// A layer that paints the lines between a road's lanes, as many as the spline has.
     ///
-    /// It lies on the style's `SplineRoad`, and never collides. In a `SplineNetwork` it paints the junctions too.
+    /// It lies on the style's `SplineRoad`, and never collides. In a `SplineNetwork` it paints the junctions too. The
+    /// middle line is unbroken unless there is just one lane each way.
     pub struct SplineMarkings: Resource {
         /// Switch off to leave the layer out without losing its settings.
         #[export]
         enabled: bool = true,
-        /// The material of the paint. UVs are in metres.
+        /// The material of the paint. UVs are in metres. The paint lies 12 mm above the road. `road_paint.tres` also
+        /// draws it a little nearer, so that it does not flicker far away.
         #[export]
         material: Option<Gd<Material>> = None => (hint = RESOURCE_TYPE, hint_string = "BaseMaterial3D,ShaderMaterial"),
         /// The width of a line.
@@ -30,7 +32,8 @@ inspected! {
         /// Adds an unbroken line along each edge.
         #[export]
         edge_lines: bool = false,
-        /// Adds a crossing for people where the road enters a junction.
+        /// Adds a crossing for people where the road enters a junction. The main road of a tee has none, and nor has an
+        /// arm with no room.
         #[export]
         crossings: bool = false,
     }

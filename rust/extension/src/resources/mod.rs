@@ -21,5 +21,5 @@ pub use kit::PipeKit;
 pub use lane::SplineLane;
 pub use map_rules::{SplineMapClass, SplineMapRules};
 pub use profile::SplineProfile;
-pub use style::SplineStyle;
+pub use style::{FlatStyle, SplineStyle};
 pub use template::SplineTemplate;

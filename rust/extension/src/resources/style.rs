@@ -5,6 +5,7 @@ use splineworks_layers::Layer;
 use super::area::SplineArea;
 use super::deform::SplineDeform;
 use super::ground::SplineGround;
+use super::lane::SplineLane;
 use super::layer_bits::LayerBits;
 use super::markings::SplineMarkings;
 use super::road::SplineRoad;
@@ -35,9 +36,10 @@ inspected! {
         /// What its splines join in a `SplineNetwork`: one of the `TRAFFIC_` constants.
         #[export]
         traffic: i32 = 0 => (hint = ENUM, hint_string = "Auto,Road,Rail,None"),
-        /// The lanes of splines that have none of their own.
+        /// The lanes of splines that have none of their own. Empty uses those of the first style among its `layers`
+        /// that has some.
         #[export]
-        lanes: Array<Option<Gd<super::SplineLane>>> = Array::new(),
+        lanes: Array<Option<Gd<SplineLane>>> = Array::new(),
     }
 
     state {
@@ -94,18 +96,32 @@ inspected! {
 
         #[func(gd_self)]
         fn _is_track(this: Gd<Self>) -> bool {
-            Self::read(&this, &mut Sources::default()).1 == Self::TRAFFIC_RAIL
+            Self::read(&this, &mut Sources::default()).traffic == Self::TRAFFIC_RAIL
+        }
+
+        #[func(gd_self)]
+        fn _has_lanes(this: Gd<Self>) -> bool {
+            !Self::read(&this, &mut Sources::default()).lanes.is_empty()
         }
     }
 }
 
+/// A style with the styles inside it flattened.
+#[derive(Default)]
+pub struct FlatStyle {
+    pub layers: Vec<Layer>,
+    /// A track inside turns this from auto to rail.
+    pub traffic: i32,
+    /// Those of the first style that has any, from the outermost in.
+    pub lanes: Array<Option<Gd<SplineLane>>>,
+}
+
 impl SplineStyle {
-    /// The layers, with nested styles flattened, and the `traffic`, which a nested track turns from auto to rail.
-    pub fn read(style: &Gd<Self>, sources: &mut Sources) -> (Vec<Layer>, i32) {
-        let traffic = style.bind().traffic;
-        let mut flattener = Flattener { sources, layers: Vec::new(), traffic, open: Vec::new(), nested: 0 };
+    pub fn read(style: &Gd<Self>, sources: &mut Sources) -> FlatStyle {
+        let flat = FlatStyle { traffic: style.bind().traffic, ..FlatStyle::default() };
+        let mut flattener = Flattener { sources, flat, open: Vec::new(), nested: 0 };
         flattener.add_style(style, "", None);
-        (flattener.layers, flattener.traffic)
+        flattener.flat
     }
 
     /// The names of the bits that hide its layers, as the inspector takes them.
@@ -153,8 +169,7 @@ fn title(layer: &Gd<Resource>) -> String {
 
 struct Flattener<'a> {
     sources: &'a mut Sources,
-    layers: Vec<Layer>,
-    traffic: i32,
+    flat: FlatStyle,
     /// The styles that are being read, from the outermost in.
     open: Vec<InstanceId>,
     /// How many layers have been met inside inner styles.
@@ -168,8 +183,11 @@ impl Flattener<'_> {
         if !style.bind().enabled {
             return;
         }
-        if self.traffic == SplineStyle::TRAFFIC_AUTO && style.bind().traffic == SplineStyle::TRAFFIC_RAIL {
-            self.traffic = SplineStyle::TRAFFIC_RAIL;
+        if self.flat.traffic == SplineStyle::TRAFFIC_AUTO && style.bind().traffic == SplineStyle::TRAFFIC_RAIL {
+            self.flat.traffic = SplineStyle::TRAFFIC_RAIL;
+        }
+        if self.flat.lanes.is_empty() {
+            self.flat.lanes = style.bind().lanes.clone();
         }
         let (resources, bits) = (style.bind().layers.0.clone(), style.bind().bits());
         self.nested += if mask.is_some() { resources.len() } else { 0 };
@@ -213,10 +231,10 @@ impl Flattener<'_> {
         if layer.is_some()
             && let Ok(deform) = resource.clone().try_cast::<SplineDeform>()
         {
-            self.sources.watch_slider(resource, self.layers.len(), &deform.bind().slider);
+            self.sources.watch_slider(resource, self.flat.layers.len(), &deform.bind().slider);
         } else {
             self.sources.watch(resource);
         }
-        self.layers.extend(layer);
+        self.flat.layers.extend(layer);
     }
 }

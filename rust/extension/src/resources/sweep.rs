@@ -37,11 +37,11 @@ spline_layer! {
         #[export]
         keep_clear: bool = true,
 
-        /// Multiplies the profile's width. The curve runs over the layer's length.
+        /// Multiplies the profile's width. The curve runs over the layer's length. It never goes below 0.001.
         #[export_group(name = "Shape")]
         #[export]
         scale_x: Option<Gd<Curve>> = None,
-        /// Multiplies the profile's height. The curve runs over the layer's length.
+        /// Multiplies the profile's height. The curve runs over the layer's length. It never goes below 0.001.
         #[export]
         scale_y: Option<Gd<Curve>> = None,
         /// Turns the profile about its origin: 1 is a whole turn, and a positive one raises the right side. The curve runs over
@@ -49,6 +49,7 @@ spline_layer! {
         #[export]
         twist: Option<Gd<Curve>> = None,
         /// The cross-section that `profile` has turned into by the layer's end. It may have another number of corners.
+        /// Both must be open, or closed with as many holes.
         #[export]
         end_profile: Option<Gd<SplineProfile>> = None,
 
@@ -65,13 +66,15 @@ spline_layer! {
         /// Turns the texture, so that U runs along the path and V round the section.
         #[export]
         uv_swap: bool = false,
-        /// The strip of a trim sheet to stay in, in UVs. It goes once round the section, and repeats along the path with
-        /// square texels. A size of zero is off.
+        /// The strip of a trim sheet to stay in, in UVs. It goes once round the section, and repeats along the path
+        /// with square texels. A size of zero is off. Round the section, it replaces `uv_mode`, `uv_scale` and
+        /// `uv_offset`.
         #[export]
         uv_region: Rect2 = Rect2::default(),
     }
     api {
-        /// One texture repeat a metre, so that texels are the same size on any length.
+        /// One texture repeat a metre, so that texels are the same size on any length. A loop rounds V to whole
+        /// repeats.
         #[constant]
         const UV_TRUE_SCALE: i32 = 0;
         /// U runs from 0 to 1 round the section and V from 0 to 1 along the path, for flow shaders.

@@ -11,15 +11,18 @@ use crate::sources::Sources;
 spline_layer! {
     /// A layer that repeats models along the path: planks, sleepers, fence panels, lamps.
     pub struct SplineTiles {
-        /// The models to pick from: each a `SplineTemplate`, a `Mesh` or a `PackedScene`.
+        /// The models to pick from: each a `SplineTemplate`, a `Mesh` or a `PackedScene`. After changing the array in
+        /// place from a script, assign it again.
         #[export]
         templates: List<Option<Gd<Resource>>> = List::default()
             => (hint = TYPE_STRING, hint_string = "24/17:SplineTemplate,Mesh,PackedScene"),
         /// How the templates are picked: one of the `ORDER_` constants.
         #[export]
         order: i32 = 0 => (hint = ENUM, hint_string = "Random,Sequence"),
-        /// The model that stands at each sharp corner, turned to fit. Its arms are measured, and bent to the corner's own
-        /// angle, and the other tiles meet them. Its placement's `template` is -4.
+        /// The model that stands at each sharp corner, turned to fit. Its arms are measured, and bent to the corner's
+        /// own angle, and the other tiles meet them. Its placement's `template` is -4. The layer then has its
+        /// `own_line`. Among posts, it replaces the one at the corner. In `MODE_MULTIMESH`, a piece that must bend is
+        /// merged into the mesh.
         #[export]
         corner_template: Option<Gd<Resource>> = None => (hint = RESOURCE_TYPE, hint_string = "SplineTemplate,Mesh,PackedScene"),
         /// The model of the first tile, in place of a pick. Its placement's `template` is -1.
@@ -44,10 +47,12 @@ spline_layer! {
         #[export_group(name = "Fit")]
         #[export(range = (0.0, 20.0, 0.001, or_greater, suffix = "m"))]
         tile_length: f64 = 0.0,
-        /// A fixed number of tiles, in place of `tile_length`. Corner pieces and gates do not count. Zero is off.
+        /// A fixed number of tiles, in place of `tile_length`. Corner pieces and gates do not count. Zero is off. The
+        /// legs share them by length, and each that must be filled gets at least one.
         #[export(range = (0.0, 100.0, 1.0, or_greater))]
         count: i64 = 0,
-        /// Gives each tile its own template's length, the start and end pieces too. `tile_length` then spaces only posts.
+        /// Gives each tile its own template's length, the start and end pieces too. `tile_length` then spaces only
+        /// posts. A layer that is made in the inspector starts with this and `own_line` on.
         #[export]
         keep_lengths: bool = false,
         /// Spaces and turns the tiles along the layer's own line beside the path, not along the centre line.
@@ -56,7 +61,8 @@ spline_layer! {
         /// Where the tiles stand: one of the `ANCHOR_` constants.
         #[export]
         anchor: i32 = 0 => (hint = ENUM, hint_string = "Middle,Joints"),
-        /// Adjusts the tiles' length so that they fill the path exactly, and meet at sharp corners.
+        /// Adjusts the tiles' length so that they fill the path exactly, and meet at sharp corners. When off, they keep
+        /// their size and the remainder is bare.
         #[export]
         compress_to_fit: bool = true,
         /// Stretches each tile across the spline's whole width.
@@ -104,8 +110,9 @@ spline_layer! {
         /// Templates are picked by their weights and the `seed`.
         #[constant]
         const ORDER_RANDOM: i32 = 0;
-        /// Templates come in turn, each with its own length unless `tile_length` is set. The pattern starts again after a
-        /// corner piece.
+        /// Templates come in turn, each with its own length unless `tile_length` is set. The pattern starts again after
+        /// a corner piece. A loop with none has a whole number of repeats. A template of `weight` 0 is skipped. A
+        /// pillar takes up only the length of its shaft, so that walls run in over its plinth.
         #[constant]
         const ORDER_SEQUENCE: i32 = 1;
         /// Each tile is in the middle of its share of the path.

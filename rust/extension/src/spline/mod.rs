@@ -36,6 +36,7 @@ use splineworks_path::Problem;
 use splineworks_scheduler::{Action, Change, Event, GroundUse, Role, Switches};
 
 use crate::announced::AnnouncedWarnings;
+use crate::control::added_points;
 use crate::control::ancestors;
 use crate::display::{Current, Display, saved_chunk_count};
 use crate::schedule::{self, Task};
@@ -75,7 +76,7 @@ pub fn network_above(node: &Gd<impl Inherits<Node>>) -> Option<InstanceId> {
 
 impl Spline {
     /// The notifications that `notify` acts on.
-    pub const NOTIFICATIONS: [Node3DNotification; 14] = [
+    pub const NOTIFICATIONS: [Node3DNotification; 15] = [
         Node3DNotification::VISIBILITY_CHANGED,
         Node3DNotification::INTERNAL_PROCESS,
         Node3DNotification::INTERNAL_PHYSICS_PROCESS,
@@ -89,6 +90,7 @@ impl Spline {
         Node3DNotification::TRANSFORM_CHANGED,
         Node3DNotification::LOCAL_TRANSFORM_CHANGED,
         Node3DNotification::EDITOR_PRE_SAVE,
+        Node3DNotification::EDITOR_POST_SAVE,
         Node3DNotification::PREDELETE,
     ];
 
@@ -238,6 +240,7 @@ impl Spline {
             Node3DNotification::INTERNAL_PROCESS => self.reader.input().kind().process(self),
             Node3DNotification::INTERNAL_PHYSICS_PROCESS => self.reader.input().kind().physics_process(self),
             Node3DNotification::ENTER_TREE => {
+                added_points::restore_order(&mut node);
                 self.send(Event::Entering);
                 self.post(Change::Place);
                 self.find_network();
@@ -284,7 +287,10 @@ impl Spline {
             Node3DNotification::EDITOR_PRE_SAVE => {
                 let is_lightmapped = self.input().reading.settings.options.finish.texel_size.is_some();
                 self.display.prepare_to_save(&node, &node.clone().upcast(), is_lightmapped);
+                let points = self.reader.children().nodes().to_vec();
+                added_points::name_predecessors(&points);
             }
+            Node3DNotification::EDITOR_POST_SAVE => _ = added_points::take_predecessors(&node),
             Node3DNotification::PREDELETE => {
                 self.node.take();
                 self.display.leave_batches(self.id);

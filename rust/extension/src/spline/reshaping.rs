@@ -1,13 +1,13 @@
-//! Splitting, joining and extending: the geometry finds the points, and this gives them to the nodes.
+//! Splitting, joining and extending: the path crate finds the points, and this gives them to the nodes.
 
 use std::collections::BTreeSet;
 
 use godot::classes::{ClassDb, MeshInstance3D};
 use godot::prelude::*;
 use godot::register::info::PropertyUsageFlags;
-use splineworks_path::{ControlPoints, End, OriginalPath, Problem, Reshaped, Result};
+use splineworks_path::{End, OriginalPath, Problem, Reshaped, Result};
 
-use super::point_calls::set_attribute_arrays;
+use super::point_values::clear_point_arrays;
 use super::writing::{Origin, write};
 use super::{PointSource, Spline};
 use crate::control::point_nodes::{Leftovers, copy_groups, has_usage, move_under};
@@ -130,8 +130,7 @@ pub fn flows(pipe: &Gd<MeshInstance3D>) -> Vec<Gd<Node3D>> {
 
 /// Empties its arrays, and frees its ends from their hosts and sockets.
 pub fn clear_points(spline: &Spline, node: &mut Gd<MeshInstance3D>) {
-    node.set("points", &PackedVector3Array::new().to_variant());
-    set_attribute_arrays(spline, |array| Some(array.holding(&ControlPoints::default())));
+    clear_point_arrays(spline);
     for end in End::BOTH {
         reset_end(spline, node, end);
     }

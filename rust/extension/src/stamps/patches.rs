@@ -9,6 +9,7 @@ use godot::prelude::*;
 use splineworks_terrain::{TILE, Tiles};
 
 use super::shape_owner::ShapeOwner;
+use crate::adapters::HeightMap;
 use crate::physics::reveal_new_shapes;
 
 /// The cells from one patch to the next.
@@ -59,14 +60,8 @@ impl Patches {
     /// They have no heights until they are given all.
     pub fn new(collider: InstanceId, own: &Gd<HeightMapShape3D>, size: IVec2) -> Self {
         let firsts = |side: i32| (0..side - 1).step_by(STEP as usize);
-        let patch = |first_vertex: IVec2| {
-            let mut shape = HeightMapShape3D::new_gd();
-            shape.set_margin(own.get_margin());
-            shape.set_custom_solver_bias(own.get_custom_solver_bias());
-            shape.set_map_width(SIDE);
-            shape.set_map_depth(SIDE);
-            Patch { first_vertex, shape }
-        };
+        let patch =
+            |first_vertex: IVec2| Patch { first_vertex, shape: HeightMap::blank_shape(own, IVec2::splat(SIDE)) };
         let patches = firsts(size.y).flat_map(|z| firsts(size.x).map(move |x| IVec2::new(x, z))).map(patch).collect();
         Self { collider, size, heights: PackedFloat32Array::new(), patches, placing: None }
     }

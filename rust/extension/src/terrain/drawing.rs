@@ -2,14 +2,14 @@
 
 use std::cell::RefCell;
 
-use godot::classes::{Camera3D, EditorInterface, Engine, Material, MeshInstance3D};
+use godot::classes::{Camera3D, EditorInterface, Engine, MeshInstance3D};
 use godot::prelude::*;
 use splineworks_scheduler::Publish;
-use splineworks_terrain::{TerrainMesher, Tiles};
+use splineworks_terrain::{GroundLook, TerrainMesher, Tiles};
 
 use crate::adapters::EngineTerrain;
-use crate::convert::{material_id, transform, vec3};
-use crate::display::{BodySettings, Display, FilledChunk, Pace};
+use crate::convert::{transform, vec3};
+use crate::display::{BodySettings, Display, FilledChunk, Pace, own_holder, saved_chunk_count};
 use crate::internal::{self, InternalChild};
 use crate::workers::POOL;
 
@@ -24,6 +24,13 @@ struct DrawnGround {
     eye: Option<Vector3>,
 }
 
+impl DrawnGround {
+    fn new() -> Self {
+        let holder = InternalChild::new(MeshInstance3D::new_alloc(), "Ground");
+        Self { holder, display: Display::default(), mesher: TerrainMesher::default(), eye: None }
+    }
+}
+
 #[derive(Default)]
 pub struct Drawing(RefCell<Option<DrawnGround>>);
 
@@ -32,20 +39,17 @@ impl Drawing {
     pub fn show(
         &self,
         parent: &Gd<Node3D>,
-        subject: Option<(Box<dyn EngineTerrain>, Gd<Material>)>,
+        subject: Option<(Box<dyn EngineTerrain>, GroundLook)>,
         changed: Option<&Tiles>,
     ) {
         let old = self.0.take().filter(|shown| shown.holder.get().is_some());
-        let Some((terrain, material)) = subject else { return };
-        let mut shown = old.unwrap_or_else(|| {
-            let holder = InternalChild::new(MeshInstance3D::new_alloc(), "Ground");
-            DrawnGround { holder, display: Display::default(), mesher: TerrainMesher::default(), eye: None }
-        });
+        let Some((terrain, look)) = subject else { return };
+        let mut shown = old.unwrap_or_else(DrawnGround::new);
         let Some(mut holder) = shown.holder.get() else { return };
         shown.eye = eye_of(parent);
         let eye =
             shown.eye.map_or(glam::Vec3::INFINITY, |eye| terrain.grid().to_world.inverse().transform_point3(vec3(eye)));
-        let update = shown.mesher.update(&*terrain, changed, material_id(Some(&material)), eye, &POOL);
+        let update = shown.mesher.update(&*terrain, changed, look, eye, &POOL);
         parent.clone().set_process_internal(shown.mesher.follows_eye());
         holder.set_as_top_level(true);
         holder.set_transform(transform(terrain.grid().to_world));
@@ -54,6 +58,34 @@ impl Drawing {
         shown.display.attach(&holder);
         self.0.replace(Some(shown));
         internal::attach(holder.instance_id(), parent.instance_id_unchecked());
+        if look.texel_size.is_some() {
+            self.prepare_to_save(parent, true);
+        }
+    }
+
+    /// Gives a lightmap that enters the tree with the terrain the meshes that it will look for.
+    pub fn reserve(&self, parent: &Gd<Node3D>) {
+        if self.0.borrow().is_some() {
+            return;
+        }
+        let shown = DrawnGround::new();
+        let Some(mut holder) = shown.holder.get() else { return };
+        internal::attach(holder.instance_id(), parent.instance_id());
+        shown.display.reserve(&mut holder, saved_chunk_count(parent));
+        self.0.replace(Some(shown));
+    }
+
+    /// Lets the editor's lightmapper see the meshes, and notes how many there are.
+    pub fn prepare_to_save(&self, parent: &Gd<Node3D>, is_lightmapped: bool) {
+        if !Engine::singleton().is_editor_hint() || !parent.is_instance_valid() {
+            return;
+        }
+        let Some(shown) = self.0.take() else { return };
+        if let Some(holder) = shown.holder.get() {
+            own_holder(holder.clone(), parent);
+            shown.display.prepare_to_save(&holder, &parent.clone().upcast(), is_lightmapped);
+        }
+        self.0.replace(Some(shown));
     }
 
     /// Whether the camera has moved so far that other patches are wanted.

@@ -20,11 +20,14 @@ use godot::prelude::*;
 pub use permanent::resume_permanent_stamps;
 use splineworks_path::{Problem, Result};
 use splineworks_scheduler::{Action, Event, Outcome, Role, Switches, Work};
-use splineworks_terrain::{Changes, Grid, Map, Migration, ShapeState, ShaperKey, StampGoal, TileBox, Tiles};
+use splineworks_terrain::{
+    Changes, Grid, GroundLook, Map, Migration, ShapeState, ShaperKey, StampGoal, TileBox, Tiles, is_drawn_whole,
+};
 use works::{ShapingSplines, SplineState};
 
 use crate::adapters::{self, EngineTerrain};
 use crate::announced::AnnouncedWarnings;
+use crate::convert::material_id;
 use crate::properties::NodeRef;
 use crate::schedule::{self, Task};
 use crate::stamps::{self, SharedGround};
@@ -35,6 +38,8 @@ pub struct Settings {
     pub target: NodeRef<Node>,
     pub auto_update: bool,
     pub material: Option<Gd<Material>>,
+    /// That of its lightmap, if it has one.
+    pub texel_size: Option<f32>,
 }
 
 /// The task of a `SplineTerrain`.
@@ -126,7 +131,12 @@ impl TerrainTask {
                     ground.change(|ground| ground.follow_collider());
                 }
             }
-            Node3DNotification::ENTER_TREE => self.send(Event::Entering),
+            Node3DNotification::ENTER_TREE => {
+                self.send(Event::Entering);
+                if self.is_lightmapped() {
+                    self.drawing.reserve(&node);
+                }
+            }
             Node3DNotification::POST_ENTER_TREE => {
                 if Engine::singleton().is_editor_hint() {
                     brushes::listen(&node);
@@ -144,6 +154,7 @@ impl TerrainTask {
                 if let Ok(terrain) = self.open() {
                     migration::save_ground(&self.migration, &*terrain);
                 }
+                self.drawing.prepare_to_save(&node, self.is_lightmapped());
             }
             Node3DNotification::PREDELETE => {
                 schedule::unregister(self.id);
@@ -303,11 +314,18 @@ impl TerrainTask {
     }
 
     fn draw(&self, changed: Option<&Tiles>) {
-        let material = if self.can_draw() { self.settings.borrow().material.clone() } else { None };
-        let subject = material.and_then(|material| Some((self.shaped()?, material)));
+        let Settings { material, texel_size, .. } = self.settings.borrow().clone();
+        let look = GroundLook { material: material_id(material.as_ref()), texel_size };
+        let subject =
+            if material.is_some() && self.can_draw() { self.shaped().map(|terrain| (terrain, look)) } else { None };
         if let Some(node) = self.node() {
             self.drawing.show(&node, subject, changed);
         }
+    }
+
+    fn is_lightmapped(&self) -> bool {
+        let settings = self.settings.borrow();
+        settings.material.is_some() && settings.texel_size.is_some()
     }
 
     fn can_draw(&self) -> bool {
@@ -329,7 +347,11 @@ impl TerrainTask {
         let opened = if is_ready { self.open().err() } else { None };
         let is_unused = self.settings.borrow().material.is_some() && self.target().is_some() && !self.can_draw();
         let unused = is_unused.then(|| Problem::new("material does nothing, since the target draws itself."));
-        let problems = [opened, self.refusal.borrow().clone(), unused];
+        let is_too_large = self.is_lightmapped() && self.open().is_ok_and(|terrain| !is_drawn_whole(&terrain.grid()));
+        let unlit = (is_too_large && !is_unused).then(|| {
+            Problem::new("lightmap_uv2 does nothing on a map of over 513 by 513, whose mesh changes with the camera.")
+        });
+        let problems = [opened, self.refusal.borrow().clone(), unused, unlit];
         problems.iter().flatten().map(|problem| GString::from(&problem.to_string())).collect()
     }
 

@@ -1,4 +1,4 @@
-//! Answers the geometry's questions about the world around a spline.
+//! Answers the crates' questions about the world around a spline.
 
 mod colliders;
 mod ground;

@@ -161,11 +161,14 @@ impl Style {
     /// The places at which the layers need the height of the ground.
     pub fn survey(&self, path: &Path, warnings: &mut Warnings) -> Result<ProbeGrid> {
         let width = self.width(warnings)?;
+        let bends_across = self.terrain.is_some_and(|terrain| !terrain.level_across);
         let columns = self.layers.iter().flat_map(|Layer { placing, kind, .. }| {
             let middle = placing.across - 0.5 + placing.offset.x / width;
-            kind.ground_columns()
-                .into_iter()
-                .flat_map(move |column| placing.sides().iter().map(move |side| (middle + column) * side))
+            let mut columns = kind.ground_columns();
+            if bends_across && let Role::Tiles(tiles) = kind.role() {
+                columns.extend(tiles.jitter_offsets().map(|offset| offset / width));
+            }
+            columns.into_iter().flat_map(move |column| placing.sides().iter().map(move |side| (middle + column) * side))
         });
         ProbeGrid::new(path, &self.terrain.unwrap_or_default(), columns.collect(), self.accuracy(warnings)?, warnings)
     }

@@ -53,11 +53,6 @@ impl Cubic {
 }
 
 impl Graph {
-    pub fn linear(first: f64, last: f64) -> Self {
-        let slopes = [last - first; 2];
-        Self { points: vec![GraphPoint { at: 0.0, value: first, slopes }, GraphPoint { at: 1.0, value: last, slopes }] }
-    }
-
     pub fn is_empty(&self) -> bool {
         self.points.is_empty()
     }

@@ -190,6 +190,27 @@ fn upright_tiles_stay_vertical_on_hills() {
 }
 
 #[test]
+fn jittered_tiles_stand_on_the_ground() {
+    let valley = |at: Vec3| 0.05 * at.x * at.x + 0.3 * at.x + (0.2 * at.z).sin();
+    for upright in [false, true] {
+        let trees = TilesLayer {
+            mode: TileMode::MultiMesh,
+            upright,
+            tile_length: 2.0,
+            jitter_position: Vec3::new(7.0, 0.0, 0.9),
+            ..tiles(vec![block([0.2, 1.0, 0.2])])
+        };
+        let placing = Placing { mirror: true, offset: Vec2::new(9.0, 0.0), ..Placing::default() };
+        let style = Style { layers: vec![Layer { placing, ..Layer::new(trees) }], ..Style::default() };
+        let plan = style.plan_along(&drape(&style, &line(60.0), Terrain::default(), valley), &Options::default());
+        assert!(plan.placements.len() >= 60);
+        for foot in plan.placements.iter().map(|placement| Vec3::from(placement.transform.translation)) {
+            assert!((foot.y - valley(foot)).abs() < 0.03, "{foot} is {} above the ground", foot.y - valley(foot));
+        }
+    }
+}
+
+#[test]
 fn every_mode_puts_the_same_tiles_in_the_same_places() {
     let jittered = TilesLayer {
         jitter_position: Vec3::splat(0.1),

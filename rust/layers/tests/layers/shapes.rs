@@ -14,6 +14,11 @@ use splineworks_testkit::roads::circle;
 use splineworks_testkit::support::*;
 use splineworks_testkit::sweeps::{outline, square, styled};
 
+fn linear(first: f64, last: f64) -> Graph {
+    let slopes = [last - first; 2];
+    Graph { points: vec![GraphPoint { at: 0.0, value: first, slopes }, GraphPoint { at: 1.0, value: last, slopes }] }
+}
+
 fn round(radius: f32, sides: usize) -> Outline {
     Outline { polygon: unit_circle(sides).map(|point| point * radius).collect(), ..Outline::default() }
 }
@@ -37,7 +42,7 @@ fn assert_normals(built: &Built, field: impl Fn(Vec3) -> f32) {
 
 #[test]
 fn a_wedge_narrows_in_one_direction_only() {
-    let wedge = SweepLayer { scales: [Graph::linear(1.0, 0.0), Graph::default()], ..SweepLayer::new(square(1.0)) };
+    let wedge = SweepLayer { scales: [linear(1.0, 0.0), Graph::default()], ..SweepLayer::new(square(1.0)) };
     let built = finely(wedge).build(&line(4.0)).watertight();
     assert_near(built.volume, 8.0, 0.01);
     assert!(built.positions().all(|at| at.y.abs() == 1.0));
@@ -66,7 +71,7 @@ fn a_curved_scale_gives_the_volume_of_its_solid_of_revolution() {
 #[test]
 fn a_twist_keeps_the_volume_and_raises_the_right_side() {
     let twisted = SweepLayer {
-        twist: Graph::linear(0.0, 0.5),
+        twist: linear(0.0, 0.5),
         ..SweepLayer::new(outline(&[[-1., -0.5], [1., -0.5], [1., 0.5], [-1., 0.5]]))
     };
     for (other_side, sense) in [(false, 1.0), (true, -1.0)] {
@@ -82,8 +87,7 @@ fn a_twist_keeps_the_volume_and_raises_the_right_side() {
 
 #[test]
 fn the_curves_run_over_the_layer_and_not_over_what_a_trim_leaves() {
-    let mut style =
-        styled(SweepLayer { scales: [Graph::default(), Graph::linear(1.0, 3.0)], ..SweepLayer::new(square(0.5)) });
+    let mut style = styled(SweepLayer { scales: [Graph::default(), linear(1.0, 3.0)], ..SweepLayer::new(square(0.5)) });
     style.layers[0].placing.ratios = Interval::new(0.5, 1.0);
     let mut options = Options::default();
     options.trim.end = 0.25;
@@ -117,7 +121,7 @@ fn a_frustum_has_the_volume_and_the_normals_of_its_closed_form() {
 #[test]
 fn a_loop_closes_on_itself_if_its_ends_are_equal_and_is_capped_if_not() {
     for turns in [1.0, 0.3] {
-        let ring = styled(SweepLayer { twist: Graph::linear(0.0, turns), ..SweepLayer::new(square(0.5)) });
+        let ring = styled(SweepLayer { twist: linear(0.0, turns), ..SweepLayer::new(square(0.5)) });
         let built = ring.build(&circle(10.0)).watertight();
         assert_eq!(
             built.face_normals().any(
@@ -134,8 +138,8 @@ fn profiles_that_cannot_be_matched_and_broken_curves_are_named() {
     let refused = |sweep, text| styled(sweep).build(&line(3.0)).assert_refused(text);
     refused(SweepLayer { end_outline: Some(open), ..SweepLayer::new(square(1.0)) }, "both be open");
     refused(SweepLayer { end_outline: Some(Outline::default()), ..SweepLayer::new(square(1.0)) }, "end_profile");
-    refused(SweepLayer { twist: Graph::linear(0.0, f64::NAN), ..SweepLayer::new(square(1.0)) }, "twist");
-    refused(SweepLayer { twist: Graph::linear(0.0, 1e6), ..SweepLayer::new(square(1.0)) }, "triangles");
+    refused(SweepLayer { twist: linear(0.0, f64::NAN), ..SweepLayer::new(square(1.0)) }, "twist");
+    refused(SweepLayer { twist: linear(0.0, 1e6), ..SweepLayer::new(square(1.0)) }, "triangles");
 }
 
 #[test]

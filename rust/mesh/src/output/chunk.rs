@@ -118,6 +118,14 @@ impl Chunk {
         }
     }
 
+    /// Uses the UV2s that its plain meshes came with, which were laid out for an image of this size.
+    pub fn keep_own_uv2(&mut self, lightmap_size: UVec2) {
+        self.lightmap_size = lightmap_size;
+        for surface in &mut self.surfaces {
+            surface.layout.has_uv2 = true;
+        }
+    }
+
     /// Frees what the surfaces are filled from. Their sizes and the collision stay.
     pub fn drop_pieces(&mut self) {
         for surface in &mut self.surfaces {

@@ -2,10 +2,10 @@
 
 use glam::{Affine3A, Vec2, Vec3};
 use splineworks_layers::{Layer, RoadLayer, Style, TilesLayer};
-use splineworks_mesh::{Attachments, Chunk, Finish, Options};
+use splineworks_mesh::{Attachments, Axis, Chunk, Finish, Options};
 use splineworks_pipes::Pipe;
 use splineworks_testkit::checker::{check, decode_surface};
-use splineworks_testkit::models::{block, tiles};
+use splineworks_testkit::models::{block, line, raw_box, template_of, tiled, tiles};
 use splineworks_testkit::random::{for_seeds, random_course};
 use splineworks_testkit::support::*;
 
@@ -46,6 +46,21 @@ fn a_pipe_and_its_flanges_get_about_the_texels_asked_for() {
     let (plain, built) = (Pipe::default().build(&elbow), Pipe::default().build_with(&elbow, &lit(0.01)).watertight());
     assert_near(built.area, plain.area, 1e-6);
     assert_near(coverage(&built.plan.chunks[0]) * 1e-4 / plain.area, 1.0, 0.25);
+}
+
+#[test]
+fn a_double_sided_model_has_no_seam_across_a_face() {
+    let mut both_sides = raw_box([1.0; 3]);
+    both_sides.positions =
+        both_sides.positions.chunks(3).flat_map(|at| [0, 1, 2, 0, 2, 1].map(|corner| at[corner])).collect();
+    let style = tiled(tiles(vec![template_of(&[both_sides], Axis::MinusZ)]));
+    let built = style.build_with(&line(1.0), &lit(0.1));
+    let mesh = decode_surface(&built.plan.chunks[0].surfaces[0]);
+    for &triangle in &mesh.triangles {
+        let own = mesh.corners(triangle).map(|corner| corner.uv2);
+        let shared = |other: &[u32; 3]| mesh.corners(*other).iter().filter(|corner| own.contains(&corner.uv2)).count();
+        assert!(mesh.triangles.iter().any(|other| shared(other) == 2), "{own:?} is cut off from its face");
+    }
 }
 
 #[test]

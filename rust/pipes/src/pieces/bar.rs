@@ -13,6 +13,8 @@ use super::warp::warped;
 const SAME_DEPTH: f32 = 4e-4;
 /// The flanges of a stretched bar keep their depth, unless they would take more than this fraction of it.
 const MAX_NECKS: f32 = 0.8;
+/// In radii: how much further a bar with no stand may reach to one side than to the other.
+const MAX_LOPSIDEDNESS: f32 = 0.75;
 /// A run is filled with the longest straight, but for about this many of its lengths, in which all are tried.
 const SEARCHED_LENGTHS: f64 = 2.0;
 /// The most combinations of straights that are tried for one run.
@@ -95,6 +97,11 @@ impl Bar {
     /// How far it reaches from its centre line along either axis.
     pub fn outer_radius(&self) -> f32 {
         self.asset.bounds.max.max(-self.asset.bounds.min).truncate().max_element()
+    }
+
+    /// Whether it reaches much further to one side than to the other.
+    pub fn has_stand(&self) -> bool {
+        (self.asset.bounds.max + self.asset.bounds.min).truncate().abs().max_element() > MAX_LOPSIDEDNESS
     }
 
     pub fn deepest_flange(&self) -> f32 {

@@ -69,7 +69,9 @@ impl PieceSet {
                     continue;
                 }
                 PieceKind::Straight => straights.push(bar()),
-                PieceKind::Reducer => set.reducers.push(bar()),
+                PieceKind::Reducer => {
+                    set.reducers.extend(Some(bar()).filter(|bar| bar.weight != 1.0 || !bar.has_stand()))
+                }
                 PieceKind::Cap => _ = set.cap.get_or_insert_with(bar),
                 PieceKind::Elbow => {
                     if set.bends.iter().all(|known| (known.turn.angle - measured.angle()).abs() > SAME_TURN) {

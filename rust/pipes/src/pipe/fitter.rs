@@ -15,6 +15,9 @@ use super::strands::Lay;
 use super::tolerances::{MIN_FEATURE, MIN_LENGTH, MIN_VISIBLE_SIZE, PARALLEL_SIN_SQUARED};
 use super::{EndPiece, Pipe, Tube};
 
+/// The cosine of 2 degrees. A valve hides a smaller bend, such as that of points which were clicked in a row.
+const VALVE_BEND_COS: f32 = 0.9994;
+
 /// A range of distances in which something else takes the place of the tube.
 #[derive(Clone, Copy)]
 pub(super) struct Break {
@@ -228,12 +231,9 @@ impl<'a> Fitter<'a, '_> {
             model.depths().map(|depth| f64::from(depth * self.path.channels[Attribute::Size].at(distance).value));
         let range = Interval::new(distance - back, distance - front);
         self.occupied.push(Occupied { strand: None, range });
-        let is_straight = |straight: &Interval| straight.covers(range.intersection(self.path.range()));
-        if inline.model.is_valve()
-            && self.path.cuts.owns(distance)
-            && !self.pipe.hangs()
-            && !self.path.straights.iter().any(is_straight)
-        {
+        let forward = |distance: f64| self.path.frame_at(distance).forward;
+        let is_bent = range.ends().iter().any(|&end| forward(end).dot(forward(distance)) < VALVE_BEND_COS);
+        if inline.model.is_valve() && self.path.cuts.owns(distance) && !self.pipe.hangs() && is_bent {
             self.planner
                 .warnings
                 .at(inline.point, "a valve needs a straight run. Give it a point of its own, further from the corner.");

@@ -15,7 +15,7 @@ pub(super) fn touches(points: &[Vec3], bounds: &Bounds) -> bool {
     let half_size = 0.5 * bounds.size().as_dvec3();
     // The furthest point of the Minkowski difference in a direction.
     let support = |direction: DVec3| furthest(points, direction).as_dvec3() - middle + half_size * direction.signum();
-    let mut simplex = Vec::with_capacity(4);
+    let mut simplex = Simplex::default();
     let mut nearest = support(DVec3::X);
     for _ in 0..MAX_ITERATIONS {
         let newest = support(-nearest);
@@ -37,7 +37,7 @@ pub(super) fn touches(points: &[Vec3], bounds: &Bounds) -> bool {
 pub(super) fn nearest(points: &[Vec3], position: Vec3) -> Option<Vec3> {
     /// The search ends when a step could shorten the squared distance by only this fraction.
     const CONVERGED: f64 = 1e-6;
-    let mut simplex = Vec::with_capacity(4);
+    let mut simplex = Simplex::default();
     let mut nearest = (points[0] - position).as_dvec3();
     for step in 0..MAX_ITERATIONS {
         let newest = (furthest(points, -nearest) - position).as_dvec3();
@@ -68,22 +68,38 @@ pub(super) fn furthest(points: &[Vec3], direction: DVec3) -> Vec3 {
     best
 }
 
+/// A search ends once it has four corners, since those enclose the origin.
+#[derive(Default)]
+struct Simplex {
+    corners: [DVec3; 4],
+    count: usize,
+}
+
+impl Simplex {
+    fn push(&mut self, corner: DVec3) {
+        self.corners[self.count] = corner;
+        self.count += 1;
+    }
+}
+
 /// A vertex, an edge, a triangle or the whole of a simplex.
 struct Face {
     /// The face's closest point to the origin.
     nearest: DVec3,
     /// The face's corners, apart from the newest.
-    others: Vec<DVec3>,
+    others: Simplex,
 }
 
 /// The face closest to the origin, among those that join `newest` to any subset of `simplex`.
-fn nearest_face(newest: DVec3, simplex: &[DVec3]) -> Option<Face> {
+fn nearest_face(newest: DVec3, simplex: &Simplex) -> Option<Face> {
     let face = |subset: u8| {
-        let others: Vec<_> =
-            (0..simplex.len()).filter(|corner| subset >> corner & 1 == 1).map(|corner| simplex[corner]).collect();
-        Some(Face { nearest: project_origin(newest, &others)?, others })
+        let mut others = Simplex::default();
+        for corner in (0..simplex.count).filter(|corner| subset >> corner & 1 == 1) {
+            others.push(simplex.corners[corner]);
+        }
+        Some(Face { nearest: project_origin(newest, &others.corners[..others.count])?, others })
     };
-    (0..1 << simplex.len())
+    (0..1 << simplex.count)
         .filter_map(face)
         .min_by(|a, b| a.nearest.length_squared().total_cmp(&b.nearest.length_squared()))
 }

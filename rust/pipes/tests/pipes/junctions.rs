@@ -56,7 +56,7 @@ fn a_branch_from_a_corner_is_plumb_on_a_three_way_fitting() {
     let (pipe, points) =
         (Pipe { wall_thickness: 0.01, ..Pipe::default() }, course(&[[-1.5, 0.0, 0.0], [0.0; 3], [0.0, 0.0, 1.5]]));
     let path = pipe.path(&points.clone().with(Attribute::Branched, [0.0, 1.0]));
-    assert_eq!(pipe.joint(&path, 1, Vec3::Y).unwrap().position, Vec3::ZERO);
+    assert_eq!(pipe.joint_at(&path, path.point_distance(1).unwrap(), Vec3::Y).unwrap().position, Vec3::ZERO);
     let parts = joined(&pipe, &points, &[(&pipe, 1, Vec3::Y * 1.3)]);
     assert_eq!(placed(&parts[0], PlacementKind::Junction), [(1.5, 0)]);
     let mesh = merged(&parts);

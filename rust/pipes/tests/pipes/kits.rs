@@ -12,7 +12,7 @@ use splineworks_path::{Attribute, ControlPoints};
 use splineworks_pipes::{Fitting, Kit, Measured, PieceKind, Pipe};
 use splineworks_testkit::checker::{Built, check};
 use splineworks_testkit::kits::*;
-use splineworks_testkit::models::{ball, block};
+use splineworks_testkit::models::{ball, block, raw_box};
 use splineworks_testkit::random::{between, for_seeds, random_course, random_options};
 use splineworks_testkit::support::*;
 
@@ -296,4 +296,18 @@ fn random_pipes_of_pieces_are_sound() {
         let finish = Finish { texel_size: rng.bool().then_some(0.2), lods: rng.u8(..8) == 0 };
         assert!(pipe.build_with(&random_course(rng), &Options { finish, ..random_options(rng) }).area > 0.0);
     });
+}
+
+#[test]
+fn a_reducer_on_a_stand_is_not_hung_in_the_air() {
+    let modeller = Modeller::default();
+    let mut on_stand = modeller.reducer();
+    let middle = on_stand.ports[0][0].midpoint(on_stand.ports[1][0]);
+    on_stand.triangles.extend(raw_box([0.3, 3.0, 0.3]).positions.iter().map(|corner| corner + middle - 2.0 * Vec3::Y));
+    let templates = [modeller.straight(10.0), on_stand].map(|piece| piece.template(Affine3A::IDENTITY));
+    assert_eq!(Measured::of_template(&templates[1]).kind, Ok(PieceKind::Reducer));
+    let narrowing = course(&[[0.0; 3], [2.0, 0.0, 0.0], [2.3, 0.0, 0.0], [4.0, 0.0, 0.0]])
+        .with(Attribute::Size, [1.0, 1.0, 0.6, 0.6]);
+    let built = kit_pipe(templates.into()).build(&narrowing);
+    assert!(built.mesh.vertices.iter().all(|vertex| vertex.position.with_x(0.0).length() < 0.11));
 }

@@ -19,7 +19,8 @@ pub fn joined(host: &Pipe, points: &ControlPoints, spurs: &[Spur]) -> Vec<Built>
     let path = host.path(&points);
     let (mut attachments, mut all) = (Attachments::default(), Vec::new());
     for &(pipe, point, offset) in spurs {
-        let joint = host.joint(&path, point, points.positions[point] + offset).unwrap();
+        let joint =
+            host.joint_at(&path, path.point_distance(point).unwrap(), points.positions[point] + offset).unwrap();
         let own = ControlPoints::through([joint.position, joint.position + offset]);
         let branch = pipe
             .branch(&pipe.spline_path(&own, &options), End::Start, (point, joint.strand), Affine3A::IDENTITY)

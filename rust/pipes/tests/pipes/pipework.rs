@@ -134,6 +134,17 @@ fn supports_keep_clear_of_fittings_and_need_a_surface() {
 }
 
 #[test]
+fn a_valve_hides_a_slight_bend_but_not_a_corner() {
+    let inlines = vec![Inline { point: 1, model: InlineModel::Valve, up: Vec3::Y, back: Vec3::Z }];
+    let attachments = Attachments { inlines, ..Attachments::default() };
+    for (aside, warnings) in [(0.005, 0), (0.5, 1)] {
+        let (pipe, row) = (Pipe::default(), course(&[[0.0; 3], [2.0, 0.0, aside], [4.0, 0.0, 0.0]]));
+        let plan = pipe.plan(&pipe.path(&row), &attachments, &Default::default());
+        assert_eq!(plan.warnings.iter().count(), warnings);
+    }
+}
+
+#[test]
 fn a_bundle_has_concentric_corners_and_its_innermost_has_the_radius() {
     let elbow = course(&[[0.0; 3], [6.0, 0.0, 0.0], [6.0, 0.0, 6.0]]);
     for corner_style in [CornerStyle::Arc, CornerStyle::Bezier] {

@@ -32,6 +32,8 @@ const SCALES: std::ops::RangeInclusive<f32> = 0.2..=5.0;
 const MAX_WIDTH: f64 = 200.0;
 /// Anything shorter or narrower than these, in metres, is no road.
 const LEAST_LENGTH: f64 = 0.01;
+/// Metres. Traffic sweeps a car along each lane, which takes time and memory.
+const MAX_LENGTH: f64 = 250e3;
 const LEAST_WIDTH: f32 = 1e-3;
 /// A ring that is within this many metres and radians of the last says nothing new of a road's shape.
 const LEAST_STEP: f32 = 0.2;
@@ -123,6 +125,9 @@ impl Road {
             Some(path) if range.length() > LEAST_LENGTH => path,
             _ => return Ok(None),
         };
+        if range.length() * f64::from(transform.x_axis.length()) > MAX_LENGTH {
+            return Err(Problem::new(format!("it is over {} km long, so it joins nothing.", MAX_LENGTH / 1e3)));
+        }
         let deck = style.deck(path)?;
         let roadside_layers = style.roadside_layers(path);
         if deck.points[deck.points.len() - 1].x - deck.points[0].x < LEAST_WIDTH {

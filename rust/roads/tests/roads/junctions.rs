@@ -381,6 +381,15 @@ fn what_cannot_be_joined_is_named_and_can_still_be_driven_on() {
 }
 
 #[test]
+fn a_road_that_is_too_long_joins_nothing() {
+    let streets = Streets::of(vec![
+        road(street(), &[[-130e3, 0., 0.], [130e3, 0., 0.]]),
+        road(street(), &[[0., 0., -50.], [0., 0., 50.]]),
+    ]);
+    assert!(streets.arms().is_empty() && streets.warnings_by_road()[0].contains("over 250 km long"));
+}
+
+#[test]
 fn thousands_of_rings_that_cross_each_other_pave_the_same_area() {
     let area = |max_segment_length: f64| {
         let style = || Style { max_segment_length, ..flat(4.0) };

@@ -12,7 +12,9 @@ use plants::MovedPlant;
 use rustc_hash::FxHashMap;
 use splineworks_mesh::Workers;
 
-use crate::adapter::{AREA, Cells, Grid, HEIGHTS, Map, TerrainAdapter, TerrainAdapterMut, TileBox, Tiles, Treatment};
+use crate::adapter::{
+    AREA, Cells, Grid, HEIGHTS, Map, TerrainAdapter, TerrainAdapterMut, TileBox, Tiles, Treatment, write_if_different,
+};
 use crate::stamper::{Canvas, Stamp, Stamper};
 
 /// One tile of one map that a stamp has changed.
@@ -105,15 +107,6 @@ impl Covered {
             (covered.own[index] & !rewritten) | (now[index] & rewritten)
         }))
     }
-}
-
-/// Returns whether anything was written.
-fn write_if_different(terrain: &mut dyn TerrainAdapterMut, map: Map, tile: IVec2, cells: &Cells) -> bool {
-    let differs = terrain.read(map, tile).as_ref() != Some(cells);
-    if differs {
-        terrain.write(map, tile, cells);
-    }
-    differs
 }
 
 struct Beneath<'a> {

@@ -14,7 +14,9 @@ use splineworks_path::{Problem, Result};
 use splineworks_roads::Junctions;
 use strips::Strip;
 
-use crate::adapter::{AREA, Cells, Grid, HEIGHTS, TerrainAdapter, TerrainAdapterMut, Tiles, Treatment, between};
+use crate::adapter::{
+    AREA, Cells, Grid, HEIGHTS, TerrainAdapter, TerrainAdapterMut, Tiles, Treatment, between, write_if_different,
+};
 use crate::bed::Bed;
 use crate::shaping::{self, Shaped};
 
@@ -150,11 +152,7 @@ impl Canvas for OnCopy<'_> {
 
     fn show(&mut self, tile: IVec2, own_heights: &Cells, stamp: Option<&Stamp>) -> bool {
         let heights = stamp.map_or(*own_heights, |stamp| stamp.heights_for(self.copy));
-        let has_changed = self.copy.read(HEIGHTS, tile) != Some(heights);
-        if has_changed {
-            self.copy.write(HEIGHTS, tile, &heights);
-        }
-        has_changed
+        write_if_different(self.copy, HEIGHTS, tile, &heights)
     }
 }
 

@@ -5,10 +5,10 @@ use splineworks_layers::{GroundLayer, GroundMode, RoadLayer, Style};
 use splineworks_mesh::{MaterialId, Options, Plan};
 use splineworks_path::Attribute;
 use splineworks_terrain::{
-    Agreement, Cells, Grid, HEIGHTS, Heights, Lifted, Map, Plant, Stamper, StoredBase, TILE, TerrainAdapter,
-    TerrainMesher, TileBox, differing_tiles,
+    Agreement, Cells, Grid, GroundLook, HEIGHTS, Heights, Lifted, Map, Plant, Stamper, StoredBase, TILE,
+    TerrainAdapter, TerrainMesher, TileBox, differing_tiles,
 };
-use splineworks_testkit::checker::{WORKERS, check};
+use splineworks_testkit::checker::{WORKERS, check, decode_surface};
 use splineworks_testkit::land::*;
 use splineworks_testkit::random::{between, for_seeds};
 use splineworks_testkit::streets::*;
@@ -108,7 +108,8 @@ fn a_junction_of_tunnels_keeps_its_cover() {
     let tunnels = crossroads(|| grounded(with_roof(flat(8.0)), ground.clone()));
     for (hill, cover) in [(20.0, 20.0), (2.0, 5.95)] {
         let land = Site::on(Land::new(1.0, |_| hill)).stamp(&tunnels).clone();
-        for metres in (-30..30).map(|metre| metre as f32) {
+        // Further out, the hill is cut down to the portals.
+        for metres in (-20..20).map(|metre| metre as f32) {
             assert_near(land.at(metres, 0.0), cover, 1e-3);
             assert_near(land.at(2.0, metres), cover, 1e-3);
         }
@@ -273,11 +274,28 @@ fn heights_that_are_read_together_are_those_read_one_by_one() {
     }
 }
 
+const UNLIT: GroundLook = GroundLook { material: MaterialId(1), texel_size: None };
+
+#[test]
+fn a_drawn_map_has_lightmap_uvs_as_seen_from_above() {
+    let look = GroundLook { texel_size: Some(0.5), ..UNLIT };
+    let update = TerrainMesher::default().update(&Land::new(2.0, hills), None, look, Vec3::ZERO, &WORKERS);
+    assert_eq!(update.new_chunks.len(), 9);
+    for (_, chunk) in update.new_chunks {
+        let vertices = decode_surface(&chunk.surfaces[0]).vertices;
+        for vertex in &vertices {
+            let texels = (vertex.uv2 - vertices[0].uv2) * chunk.lightmap_size.as_vec2();
+            assert!(texels.abs_diff_eq((vertex.position - vertices[0].position).xz() / 0.5, 1e-2));
+            assert!(vertex.uv2.min_element() > 0.0 && vertex.uv2.max_element() < 1.0);
+        }
+    }
+}
+
 #[test]
 fn a_drawn_map_is_sound_and_keeps_the_chunks_that_are_unchanged() {
     let (mut land, mut relief) = (Land::new(2.0, |at| 0.75 * at.x), TerrainMesher::default());
     let mut draw = |land: &Land, changed: &[IVec2]| {
-        relief.update(land, Some(&changed.iter().copied().collect()), MaterialId(1), Vec3::ZERO, &WORKERS).new_chunks
+        relief.update(land, Some(&changed.iter().copied().collect()), UNLIT, Vec3::ZERO, &WORKERS).new_chunks
     };
     let mut plan = Plan::default();
     plan.chunks.extend(draw(&land, &[]).into_iter().map(|(_, chunk)| chunk));
@@ -314,13 +332,8 @@ fn a_large_map_is_coarser_far_away_and_never_above_the_ground() {
     let (mut mesher, mut shown, pit) =
         (TerrainMesher::default(), std::collections::HashMap::new(), IVec2::new(801, 503));
     for land in [WideLand(None), WideLand(Some(pit))] {
-        let update = mesher.update(
-            &land,
-            Some(&[pit / TILE as i32].into_iter().collect()),
-            MaterialId(1),
-            Vec3::splat(9.0),
-            &WORKERS,
-        );
+        let update =
+            mesher.update(&land, Some(&[pit / TILE as i32].into_iter().collect()), UNLIT, Vec3::splat(9.0), &WORKERS);
         assert!(land.0.is_none() || update.new_chunks.len() <= 4);
         shown.extend(update.new_chunks);
         let mut plan = Plan::default();

@@ -135,7 +135,7 @@ fn pipes() {
             footings: sites.iter().filter_map(|site| site.footing(site.rays.map(&mut hit))).collect(),
             landings: End::BOTH.map(|end| {
                 let joint = pipe
-                    .joint(&path, end.pick(2, 1), wild.vector(4.0))
+                    .joint_at(&path, path.point_distance(end.pick(2, 1))?, wild.vector(4.0))
                     .filter(|_| wild.rng.u8(..4) == 0 && !path.is_closed())?;
                 Some(pipe.landing(&joint, &branch(&mut wild)?))
             }),

@@ -95,10 +95,12 @@ impl Cars {
         is_inside
             || (light.is_none_or(|light| light == Light::Green)
                 && (has_stopped || !self.lanes_of(passage).any(|lane| lane.has_stop_line))
-                && !self
-                    .lanes_of(passage)
-                    .filter_map(|lane| lane.crossing)
-                    .any(|crossing| around.trains.shuts(crossing)))
+                && !self.is_shut(passage, around))
+    }
+
+    /// Whether it has a level crossing that a train has shut.
+    fn is_shut(&self, passage: &Passage, around: Surroundings) -> bool {
+        self.lanes_of(passage).filter_map(|lane| lane.crossing).any(|crossing| around.trains.shuts(crossing))
     }
 
     /// Takes its turn at the passage that it wants, or at one that it would be through much sooner.
@@ -193,8 +195,7 @@ impl Cars {
 
     fn start_when_clear(&mut self, driver: &mut Driver, pending: Pending, around: Surroundings) {
         let passage = self.passage(driver.legs.iter().copied(), driver.booked_to);
-        let is_shut =
-            self.lanes_of(&passage).filter_map(|lane| lane.crossing).any(|crossing| around.trains.shuts(crossing));
+        let is_shut = self.is_shut(&passage, around);
         match self.traffic_in(&passage, pending.ticket) {
             _ if is_shut || driver.top_speed <= 0.0 => self.call_off(driver),
             Outlook::Clear => {

@@ -20,6 +20,8 @@ const STEPS: Interval = Interval::new(0.06, 2.0);
 const STEP_COS: f64 = 0.9982;
 /// Metres. No two footprints that are further apart can touch.
 pub(super) const CLASH_REACH: f64 = 6.5;
+/// A long lane is searched in this many parts, each against only the footprints that are near it.
+const FAN_OUT: usize = 16;
 /// Metres. Cars that are this near along one drive are kept apart by following each other. Bays are no nearer, so that the
 /// first car in one never keeps the last out of the one before.
 pub(super) const CAR_SPACING: f64 = 6.5;
@@ -33,6 +35,7 @@ const BEND_SPAN: f64 = 2.5;
 const LEAST_CURVATURE: f64 = 5e-4;
 
 /// The rectangle that a car covers while its middle is in a range of a lane.
+#[derive(Clone, Copy)]
 pub(super) struct Footprint {
     range: Interval,
     centre: DVec3,
@@ -139,7 +142,7 @@ impl Courses {
             };
             is_entered |= before.is_some();
             let other = self.id_of(other);
-            add_clashes(&own, &self.footprints(other), other, follows, &mut clashes);
+            add_clashes(&own, &self.footprints(other), other, &follows, &mut clashes);
         }
         let margin = |is_joined: bool| if is_joined { 0.5 * CAR_SPACING } else { 0.0 };
         let room = Interval::new(margin(is_entered), line.length() - margin(!lanes.successors(lane).is_empty()));
@@ -157,31 +160,44 @@ impl Courses {
     }
 }
 
+/// The footprints whose centres are within `reach` of a place. As in sphere tracing, it skips as far along the lane as
+/// the last one was out of reach.
+fn near(mut rest: &[Footprint], place: DVec3, reach: f64) -> impl Iterator<Item = &Footprint> {
+    std::iter::from_fn(move || {
+        while let [print, later @ ..] = rest {
+            let gap = place.distance(print.centre) - reach;
+            if gap <= 0.0 {
+                rest = later;
+                return Some(print);
+            }
+            rest = &later[later.partition_point(|next| next.range.middle() < print.range.middle() + gap)..];
+        }
+        None
+    })
+}
+
 /// One for each unbroken run of a lane's footprints that touch the other lane's.
 fn add_clashes(
     own: &[Footprint],
     others: &[Footprint],
     other: CourseId,
-    follows: impl Fn(f64, f64) -> bool,
+    follows: &impl Fn(f64, f64) -> bool,
     clashes: &mut Vec<Clash>,
 ) {
-    let [low, high] = others.iter().fold([DVec3::INFINITY, DVec3::NEG_INFINITY], |[low, high], each| {
-        [low.min(each.centre), high.max(each.centre)]
-    });
-    for print in own
-        .iter()
-        .filter(|print| print.centre.distance_squared(print.centre.clamp(low, high)) < CLASH_REACH * CLASH_REACH)
-    {
-        let mut rest = others;
-        while let [theirs, later @ ..] = rest {
-            // As in sphere tracing, nothing within `gap` along the lane can touch.
-            let gap = print.centre.distance(theirs.centre) - CLASH_REACH;
-            rest = if gap > 0.0 {
-                &later[later.partition_point(|next| next.range.middle() < theirs.range.middle() + gap)..]
-            } else {
-                later
-            };
-            if gap > 0.0 || !print.touches(theirs) || follows(print.range.middle(), theirs.range.middle()) {
+    if own.len() > FAN_OUT {
+        for part in own.chunks(own.len().div_ceil(FAN_OUT).max(FAN_OUT)) {
+            let middle = part[part.len() / 2].centre;
+            let radius = part.iter().map(|print| print.centre.distance(middle)).fold(0.0, f64::max);
+            let candidates: Vec<Footprint> = near(others, middle, radius + CLASH_REACH).copied().collect();
+            if !candidates.is_empty() {
+                add_clashes(part, &candidates, other, follows, clashes);
+            }
+        }
+        return;
+    }
+    for print in own {
+        for theirs in near(others, print.centre, CLASH_REACH) {
+            if !print.touches(theirs) || follows(print.range.middle(), theirs.range.middle()) {
                 continue;
             }
             match clashes.last_mut().filter(|last| last.other == other && last.own.touches(print.range)) {

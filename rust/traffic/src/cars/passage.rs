@@ -101,8 +101,12 @@ impl Cars {
         delay.map_or(Outlook::Clear, Outlook::Busy)
     }
 
-    fn has_place(&self, driver: &Driver, stand: Stand) -> bool {
+    fn has_turn(&self, driver: &Driver, stand: Stand) -> bool {
         self.next_in(stand).is_none_or(|other| (other.urgency, other.waited) < (driver.urgency, driver.waited))
+    }
+
+    fn has_place(&self, driver: &Driver, stand: Stand) -> bool {
+        self.has_turn(driver, stand)
             && self.back_of_queue(stand, f64::NEG_INFINITY, driver.spacing) >= self.bay(stand).range.start + BAY_MARGIN
     }
 
@@ -149,7 +153,7 @@ impl Cars {
     }
 
     pub(super) fn wait_for_place(&mut self, driver: &mut Driver, stand: Stand) {
-        if self.next_in(stand).is_none_or(|other| (other.urgency, other.waited) < (driver.urgency, driver.waited)) {
+        if self.has_turn(driver, stand) {
             self.courses[stand.course].bays[stand.bay].next_in = Some(driver.id);
         }
         driver.wanted_bay = Some((stand.course, stand.bay));

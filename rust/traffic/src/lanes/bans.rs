@@ -38,6 +38,7 @@ impl Lanes {
     /// follows bans nothing.
     #[must_use]
     pub fn banning(mut self, lines: &[Polyline]) -> Self {
+        // The old bans must not bend the drives that find the new ones.
         self.bans = Default::default();
         let mut bans = Bans::default();
         for movements in lines.iter().filter_map(|line| self.movements_along(line)) {

@@ -23,7 +23,8 @@ macro_rules! with_methods {
                 #[signal(internal)]
                 fn relinked(change: Callable, undo: Callable);
 
-                /// Builds the whole mesh now. It works outside the tree too.
+                /// Builds the whole mesh now. It works outside the tree too. In the editor, collision otherwise waits
+                /// until edits pause.
                 #[func(gd_self)]
                 fn rebuild(this: Gd<Self>) {
                     Self::spline_of(&this).rebuild();
@@ -76,6 +77,7 @@ macro_rules! with_methods {
                 }
 
                 /// The path as a new curve in local space, with tilts that make a `PathFollow3D` agree with `sample()`.
+                /// It is within `tolerance` of the path.
                 #[func(gd_self)]
                 fn to_curve3d(this: Gd<Self>) -> Gd<godot::classes::Curve3D> {
                     let tolerance = this.bind().curve_tolerance();
@@ -161,15 +163,19 @@ macro_rules! with_methods {
                     point_calls::point_distance(&Self::spline_of(&this), index)
                 }
 
-                /// The mesh of each chunk, in local space and in order along the path. The first is `mesh`.
+                /// The mesh of each chunk, in local space and in order along the path. The first is `mesh`. A rebuild
+                /// refills the same meshes.
                 #[func]
                 fn get_chunk_meshes(&self) -> Array<Gd<godot::classes::ArrayMesh>> {
                     self.spline().fill_meshes();
                     self.spline().display.summary().meshes.iter().cloned().collect()
                 }
 
-                /// The fittings or tiles of the last build. Each has a `kind`, a local `transform` whose -Z
-                /// runs along the path, a `distance`, and the index of its `template`.
+                /// The fittings or tiles of the last build. Each has a `kind`, a local `transform` whose -Z runs along
+                /// the path, a `distance`, and the index of its `template`. They are in order of distance. A "junction"
+                /// has the `template` 0 for a tee, 1 for a cross and 2 for a wye. An "end" has its `END_` constant, and
+                /// an "inline" its `FITTING_` constant, or 0 for a model. A "straight" or an "elbow" has its index in
+                /// the kit's `pieces`, and a "tile" its index in `templates`. A "connector" or a "support" has 0.
                 #[func]
                 fn get_placements(&self) -> Array<VarDictionary> {
                     self.spline().placements()
@@ -181,7 +187,7 @@ macro_rules! with_methods {
                     self.spline().display.summary().vertex_count as i64
                 }
 
-                /// The number of triangles in all chunks.
+                /// The number of triangles in all chunks. Instances and live scenes are not counted.
                 #[func]
                 fn get_triangle_count(&self) -> i64 {
                     self.spline().display.summary().triangle_count as i64

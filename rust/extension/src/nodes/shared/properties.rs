@@ -32,7 +32,8 @@ macro_rules! spline_node {
                 /// The direction in which the path arrives at its last point. Zero is free.
                 #[export]
                 end_direction: Vector3 = Vector3::ZERO,
-                /// The first frame's up is as near to this as can be, and the rest follow it. Zero starts level.
+                /// The first frame's up is as near to this as can be, and the rest follow it. Zero starts level. With
+                /// `FRAME_POINT_UP` it replaces the first point's up. A loop of independent chunks ignores it.
                 #[export]
                 start_up: Vector3 = Vector3::ZERO,
                 /// The fraction of the length at which the mesh starts. Trimming moves no distance, UV or placement.
@@ -70,8 +71,9 @@ macro_rules! spline_node {
                 #[export_group(name = "Collision")]
                 #[export]
                 collision_enabled: bool = false,
-                /// How far the collision may stray from the mesh, so that it has fewer triangles and is made sooner. Zero
-                /// has the mesh's own.
+                /// How far the collision may stray from the mesh, so that it has fewer triangles and is made sooner.
+                /// Zero has the mesh's own. It never strays by over a tenth of a profile's size. Models and junctions
+                /// always have their own.
                 #[export(range = (0.0, 0.1, 0.001, or_greater, suffix = "m"))]
                 collision_tolerance: f64 = 0.01,
                 /// The physics layers that the collision is on.
@@ -92,8 +94,9 @@ macro_rules! spline_node {
                 /// Runs automatic updates off the main thread. The old mesh stays until the new one is ready.
                 #[export]
                 threaded: bool = false,
-                /// In a game, bends the mesh on the GPU as the points move or a `SplineDeform` slides, in place of building it
-                /// again. Textures and tiles then stretch with it, and collision follows when it stops.
+                /// In a game, bends the mesh on the GPU as the points move or a `SplineDeform` slides, in place of
+                /// building it again. Textures and tiles then stretch with it, and collision follows when it stops.
+                /// `mesh` and `get_aabb()` stay those of the last build.
                 #[export]
                 animated: bool = false,
                 /// Cuts the mesh into chunks this long, which are culled and updated separately. Zero is one mesh.
@@ -106,8 +109,8 @@ macro_rules! spline_node {
                 /// Gives each chunk coarser versions, which are drawn at a distance. A long mesh needs chunks to gain.
                 #[export]
                 generate_lods: bool = false,
-                /// Gives every vertex its metres along the path in `CUSTOM0.x`, and its fraction of the length in `CUSTOM0.y`.
-                /// Any edit then changes every chunk.
+                /// Gives every vertex its metres along the path in `CUSTOM0.x`, and its fraction of the length in
+                /// `CUSTOM0.y`. Any edit then changes every chunk. A liquid writes them without this.
                 #[export]
                 write_distance: bool = false,
                 /// In the editor, draws only the centre line, edges and rings. A game still gets the mesh.

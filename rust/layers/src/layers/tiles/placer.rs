@@ -19,6 +19,9 @@ const BATCH: usize = 128;
 const MAX_SUBDIVISIONS: f64 = 32.0;
 /// How far a pier runs on into the ground, in metres.
 const FOOTING: f32 = 1.0;
+/// Metres between the probes of the ground that jitter moves tiles over, and the most on each side.
+const JITTER_PROBE_SPACING: f32 = 1.0;
+const MAX_JITTER_PROBES: i32 = 8;
 /// A pier that would need a scale outside these is left as it is.
 const MIN_PIER_STRETCH: f32 = 1e-4;
 const MAX_PIER_STRETCH: f32 = 1e4;
@@ -50,6 +53,13 @@ impl TilesLayer {
         let centred = Vec2::new(bounds.min.x.midpoint(bounds.max.x), bounds.min.y);
         let keeps_origin = self.keeps_origin_of(model);
         Vec2::select(glam::BVec2::new(keeps_origin && !self.stretch_to_width, keeps_origin), Vec2::ZERO, centred)
+    }
+
+    /// Metres to the right of the layer, at which jitter needs the ground to be probed.
+    pub(crate) fn jitter_offsets(&self) -> impl Iterator<Item = f32> {
+        let reach = self.jitter_position.x.abs();
+        let steps = ((reach / JITTER_PROBE_SPACING).round() as i32).min(MAX_JITTER_PROBES);
+        (1..=steps).map(move |step| reach * step as f32 / steps as f32).flat_map(|offset| [-offset, offset])
     }
 
     pub(super) fn half_size(&self, model: &TileModel, context: &LayerContext) -> Vec2 {
@@ -121,7 +131,7 @@ impl<'a> TilePlacer<'a> {
         let distance = to_centre(tile.middle());
         let (frame, scale) = self.rigid_frame(tile, &fit, square_ring);
         let jitter = self.jitter(tile.index);
-        let transform = jitter.map_or(frame, |jitter| frame * jitter);
+        let transform = jitter.map_or(frame, |jitter| self.jittered(frame, jitter, distance));
         let chunk = planner.chunk_at(distance);
         let top = (fit.bounds.max.y - fit.pivot.y) * scale.y;
         let Some(pier_stretch) = self.pier_stretch(transform, top, fit.bounds.size() * Vec3A::from(scale), distance)
@@ -212,6 +222,29 @@ impl<'a> TilePlacer<'a> {
         let width = path.channels[Attribute::Width].at(fit.middle).value;
         let scale = (fit.scale * Vec2::new(if fit.to_width { width } else { size }, size)).extend(stretch);
         (Affine3A::from_cols(forward.cross(up), up, -forward, origin), scale)
+    }
+
+    /// On a draped path, the tile rises and falls with the ground that it is moved over.
+    fn jittered(&self, frame: Affine3A, jitter: Affine3A, distance: f64) -> Affine3A {
+        let LayerContext { path, alignment, .. } = self.on_centre;
+        let mut moved = frame * jitter;
+        if let Some(heights) = &path.heights {
+            let shift = frame.transform_vector3a(jitter.translation.with_y(0.0));
+            let ground = |along: f32, right: f32| {
+                let distance = distance + f64::from(along);
+                let width = path.channels[Attribute::Width].at(path.wrap(distance)).value;
+                path.point_across(distance, 0.5 + (alignment.sideways(width) + right) / width)
+            };
+            // How far along one of the path's axes the tile has moved, as seen from above.
+            let moved_along = |axis: Vec3A| {
+                let level = axis.reject_from_normalized(heights.up);
+                shift.dot(level) / level.length_squared().max(MIN_SIZE)
+            };
+            let (start, forward) = (ground(0.0, 0.0), path.frame_at(distance).forward);
+            let over_ground = ground(moved_along(forward), moved_along(ground(0.0, 1.0) - start)) - start;
+            moved.translation += heights.up * (over_ground - shift).dot(heights.up);
+        }
+        moved
     }
 
     fn jitter(&self, tile: usize) -> Option<Affine3A> {

@@ -36,7 +36,13 @@ pub(super) fn of(mesh: &Mesh, reach: f32) -> Vec<Chart> {
         [[a, b], [b, c], [c, a]]
     };
     let count = mesh.triangles.len();
-    let owners: FxHashMap<_, _> = (0..count).flat_map(|index| edges(index).map(|edge| (edge, index))).collect();
+    // In a double-sided model, an edge runs the same way in two triangles: one in front, and its neighbour's back.
+    let mut owners: FxHashMap<_, [usize; 2]> = FxHashMap::default();
+    for index in 0..count {
+        for edge in edges(index) {
+            owners.entry(edge).or_insert([index; 2])[1] = index;
+        }
+    }
     let normals: Vec<Vec3> = (0..count).map(|index| face_normal(corners(index)).normalize_or(Vec3::Y)).collect();
 
     let mut charts = Vec::new();
@@ -69,7 +75,7 @@ pub(super) fn of(mesh: &Mesh, reach: f32) -> Vec<Chart> {
             is_taken[index] = true;
             boxes.push([low, high]);
             triangles.push(FlatTriangle { indices: mesh.triangles[index], points: flat });
-            queue.extend(edges(index).iter().filter_map(|&[from, to]| owners.get(&[to, from])));
+            queue.extend(edges(index).iter().filter_map(|&[from, to]| owners.get(&[to, from])).flatten());
         }
         charts.push(Chart::aligned(triangles));
     }

@@ -115,11 +115,7 @@ impl Pipe {
         (radius > MIN_LENGTH).then_some(Branch { point, beyond: 0.0, strand, direction, up, radius, section })
     }
 
-    /// Where the pipe passes a control point. In a bundle, the strand nearest to `towards` is chosen.
-    pub fn joint(&self, path: &Path, point: usize, towards: Vec3) -> Option<Joint> {
-        self.joint_at(path, path.point_distance(point)?, towards)
-    }
-
+    /// Where the pipe passes a distance. In a bundle, the strand nearest to `towards` is chosen.
     pub fn joint_at(&self, path: &Path, distance: f64, towards: Vec3) -> Option<Joint> {
         let tube = self.tube(&mut Warnings::default()).ok()?;
         let joints = (0..tube.strands.len()).map(|strand| self.joint_on(path, &tube, distance, strand));
