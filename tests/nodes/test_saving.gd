@@ -52,8 +52,10 @@ func test_a_scene_loads_and_is_made_on_threads() -> void:
 	ResourceLoader.load_threaded_request(path)
 	var thread := Thread.new()
 	var scene := ResourceLoader.load_threaded_get(path)
-	thread.start(scene.instantiate)
-	var loaded: PipeSpline = add(thread.wait_to_finish())
+	var has_threads := OS.has_feature("threads")
+	if has_threads:
+		thread.start(scene.instantiate)
+	var loaded: PipeSpline = add(thread.wait_to_finish() if has_threads else scene.instantiate())
 	check_eq(mesh_bytes(loaded.mesh), mesh_bytes(pipe.mesh))
 
 

@@ -47,8 +47,11 @@ unsafe extern "C" fn splineworks_init(
     if let Some(found) = found {
         _ = ENGINE.set(found);
     }
+    // Lazy tables need no stand-ins, and would panic if a lookup called the engine.
+    let has_lazy_tables = cfg!(feature = "web-nothreads");
+    let interface = if has_lazy_tables { engine } else { Some(get_proc_address as _) };
     // SAFETY: the arguments are Godot's, and `get_proc_address` stands for its own.
-    unsafe { crate::gdext_rust_init(Some(get_proc_address), library, initialization) }
+    unsafe { crate::gdext_rust_init(interface, library, initialization) }
 }
 
 unsafe extern "C" fn get_proc_address(name: *const c_char) -> GDExtensionInterfaceFunctionPtr {

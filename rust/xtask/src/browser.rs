@@ -18,10 +18,13 @@ pub const PICTURE: &str = "browser.png";
 const EXPORT_LIMIT: Duration = Duration::from_secs(600);
 const POLL: Duration = Duration::from_secs(1);
 
-/// It asks nothing of other hosts, draws WebGL in software, and plays frames as fast as they will go.
+/// It asks nothing of other hosts, and plays frames as fast as they will go.
 const CHROMIUM_OPTIONS: &str = "--headless --no-first-run --disable-quic --disable-background-networking \
-    --disable-component-update --disable-sync --no-proxy-server --use-angle=swiftshader --enable-unsafe-swiftshader \
-    --disable-frame-rate-limit --disable-gpu-vsync --disable-hang-monitor --window-size=1600,900";
+    --disable-component-update --disable-sync --no-proxy-server --disable-frame-rate-limit --disable-gpu-vsync \
+    --disable-hang-monitor";
+const WITH_WEBGL: &str = "--use-angle=swiftshader --enable-unsafe-swiftshader --window-size=1600,900";
+/// Compositing even a blank page in software would take most of the time.
+const WITHOUT_WEBGL: &str = "--disable-gpu --window-size=64,64";
 const ONLY_THIS_MACHINE: &str = "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1";
 
 /// A page can have threads only with these.
@@ -47,7 +50,8 @@ impl Game {
         let site = scratch.path().join("site");
         self.export(&site).context("exporting")?;
         let server = Server::http("127.0.0.1:0").map_err(Error::from_boxed)?;
-        let mut chromium = open(&format!("http://{}/index.html", server.server_addr()), scratch.path())?;
+        let draws = !self.arguments.iter().any(|argument| argument == "dummy");
+        let mut chromium = open(&format!("http://{}/index.html", server.server_addr()), scratch.path(), draws)?;
         loop {
             let Some(mut request) = server.recv_timeout(POLL)? else {
                 ensure!(chromium.0.try_wait()?.is_none(), "Chromium has quit");
@@ -93,11 +97,12 @@ impl Game {
     }
 }
 
-fn open(address: &str, scratch: &Path) -> Result<Running> {
+fn open(address: &str, scratch: &Path, draws: bool) -> Result<Running> {
     // It must not outlive this process, which is killed at a time limit.
     let mut command = Command::new("setpriv");
     command.args(["--pdeathsig", "KILL"]).arg(tools::CHROMIUM.find()?);
     command.args(CHROMIUM_OPTIONS.split_whitespace()).arg(ONLY_THIS_MACHINE);
+    command.args(if draws { WITH_WEBGL } else { WITHOUT_WEBGL }.split_whitespace());
     // Chromium refuses to start its sandbox as root.
     let shell = files::shell()?;
     if xshell::cmd!(shell, "id -u").read()? == "0" {

@@ -112,7 +112,12 @@ impl Emulator {
     /// The platform's Godot, headless in a project.
     pub fn godot(&self, project: &Project) -> Command {
         let mut command = self.drawing_godot(project);
-        command.arg("--headless");
+        if self.is_browser() {
+            // With `--headless`, Godot's main loop for the web takes that display server for its own, and crashes.
+            command.args(["--rendering-driver", "dummy", "--audio-driver", "Dummy"]);
+        } else {
+            command.arg("--headless");
+        }
         command
     }
 

@@ -6,7 +6,7 @@ mod stream;
 use std::sync::{LazyLock, Mutex};
 
 use godot::classes::mesh::{ArrayFormat, ArrayType, PrimitiveType};
-use godot::classes::{ArrayMesh, ClassDb, DisplayServer};
+use godot::classes::{ArrayMesh, ClassDb, DisplayServer, RenderingServer};
 use godot::init::GdextBuild;
 use godot::obj::IndexEnum;
 use godot::prelude::*;
@@ -23,7 +23,11 @@ const MIN_THICKNESS: f32 = 1e-5;
 /// The bits of a format that say what each custom array holds.
 const CUSTOM_FORMATS: u64 = 0xFFF << 13;
 
-static IS_HEADLESS: LazyLock<bool> = LazyLock::new(|| DisplayServer::singleton().get_name() == "headless");
+/// Whether the renderer is the dummy one. A headless run has that, but still names the project's own driver.
+static IS_HEADLESS: LazyLock<bool> = LazyLock::new(|| {
+    DisplayServer::singleton().get_name() == "headless"
+        || RenderingServer::singleton().get_current_rendering_driver_name() == "dummy"
+});
 
 /// A surface whose buffers are in the engine's own format.
 pub struct Filled {

@@ -93,6 +93,9 @@ fn assemble(folder: &Path, source: &Path) -> Result<()> {
     for [name, package, suite, inner] in LIBRARIES {
         fs::rename(apt.source(package, suite)?.join(inner), godot.join("thirdparty").join(name))?;
     }
+    // Godot 4.6 frees this with another allocator than made it, which can crash a debug build as it quits.
+    let web_main = godot.join("platform/web/web_main.cpp");
+    fs::write(&web_main, fs::read_to_string(&web_main)?.replace("memdelete(os);", "delete os;"))?;
     // Godot's own additions went with those folders.
     shell.change_dir(godot.join("thirdparty"));
     shell.copy_file("libpng/scripts/pnglibconf.h.prebuilt", "libpng/pnglibconf.h")?;
