@@ -6,20 +6,24 @@ use crate::tolerance::MIN_RUN;
 const MAX_BRIDGE_STEPS: usize = 400;
 /// The chords that are tried in all columns together. Past it, they start from only some of the steps.
 const MAX_CHORDS: usize = 100_000_000;
+/// The chords are counted from one in this many steps.
+const COUNTING_STRIDE: usize = 16;
 /// In metres: a narrower half window would divide rounding error by almost nothing.
 const MIN_HALF_WINDOW: f64 = 1e-6;
 
 /// Raises every dip to the highest chord of at most `length` that crosses it. `columns` lines share `MAX_CHORDS`.
 pub(super) fn bridge(heights: &mut [f64], run: &[f64], length: f64, columns: usize) {
     let ground = heights.to_vec();
-    let steps = run.len() as f64;
-    let in_reach = (steps * length / run[run.len() - 1]).min(steps).min(MAX_BRIDGE_STEPS as f64);
-    let stride = 1 + (steps * in_reach * columns as f64 / MAX_CHORDS as f64) as usize;
+    let in_reach = |from: usize| {
+        let ahead = &run[from + 1..run.len().min(from + 1 + MAX_BRIDGE_STEPS)];
+        &ahead[..ahead.partition_point(|at| at - run[from] <= length)]
+    };
+    let chords: usize = (0..run.len()).step_by(COUNTING_STRIDE).map(|from| in_reach(from).len()).sum();
+    let stride = 1 + chords.saturating_mul(COUNTING_STRIDE * columns) / MAX_CHORDS;
     for from in (0..ground.len()).step_by(stride) {
         let start = run[from];
         let foot = ground[from];
-        let ahead = &run[from + 1..run.len().min(from + 1 + MAX_BRIDGE_STEPS)];
-        let ahead = &ahead[..ahead.partition_point(|at| at - start <= length)];
+        let ahead = in_reach(from);
         // The steepest chord, or the longest of those. Comparing products spares a division at each step.
         let mut best_rise = f64::MIN;
         let mut best_span = 1.0;

@@ -3,7 +3,7 @@
 //! Two convex shapes touch if their Minkowski difference contains the origin. Shapes are reported apart only when a
 //! separating plane is found, so a test that does not converge errs towards touching.
 
-use glam::{DMat3, DVec3, Vec3};
+use glam::{DVec3, Vec3};
 use splineworks_path::Bounds;
 
 const MAX_ITERATIONS: usize = 32;
@@ -22,7 +22,7 @@ pub(super) fn touches(points: &[Vec3], bounds: &Bounds) -> bool {
         if newest.dot(nearest) > 0.0 {
             return false;
         }
-        let Some(face) = nearest_face(newest, &simplex) else { break };
+        let face = nearest_face(newest, &simplex);
         nearest = face.nearest;
         simplex = face.others;
         simplex.push(newest);
@@ -44,7 +44,11 @@ pub(super) fn nearest(points: &[Vec3], position: Vec3) -> Option<Vec3> {
         if step > 0 && newest.dot(nearest) >= (1.0 - CONVERGED) * nearest.length_squared() {
             break;
         }
-        let Some(face) = nearest_face(newest, &simplex) else { break };
+        let face = nearest_face(newest, &simplex);
+        // Rounding would otherwise keep a search that is far from the origin going round in a circle.
+        if step > 0 && face.nearest.length_squared() >= nearest.length_squared() {
+            break;
+        }
         nearest = face.nearest;
         simplex = face.others;
         simplex.push(newest);
@@ -91,28 +95,45 @@ struct Face {
 }
 
 /// The face closest to the origin, among those that join `newest` to any subset of `simplex`.
-fn nearest_face(newest: DVec3, simplex: &Simplex) -> Option<Face> {
-    let face = |subset: u8| {
-        let mut others = Simplex::default();
-        for corner in (0..simplex.count).filter(|corner| subset >> corner & 1 == 1) {
-            others.push(simplex.corners[corner]);
+fn nearest_face(newest: DVec3, simplex: &Simplex) -> Face {
+    let [a, b, c, _] = simplex.corners.map(|corner| corner - newest);
+    let (mut nearest, mut best_subset) = (newest, 0);
+    for subset in 1..1u8 << simplex.count {
+        let projected = match subset {
+            0b001 => onto_edge(newest, a),
+            0b010 => onto_edge(newest, b),
+            0b100 => onto_edge(newest, c),
+            0b011 => onto_triangle(newest, a, b),
+            0b101 => onto_triangle(newest, a, c),
+            0b110 => onto_triangle(newest, b, c),
+            _ => encloses_origin(newest, a, b, c).then_some(DVec3::ZERO),
+        };
+        if let Some(point) = projected.filter(|point| point.length_squared() < nearest.length_squared()) {
+            (nearest, best_subset) = (point, subset);
         }
-        Some(Face { nearest: project_origin(newest, &others.corners[..others.count])?, others })
-    };
-    (0..1 << simplex.count)
-        .filter_map(face)
-        .min_by(|a, b| a.nearest.length_squared().total_cmp(&b.nearest.length_squared()))
+    }
+    let mut others = Simplex::default();
+    for corner in (0..simplex.count).filter(|corner| best_subset >> corner & 1 == 1) {
+        others.push(simplex.corners[corner]);
+    }
+    Face { nearest, others }
 }
 
-/// Projects the origin onto the affine span of a simplex. None if the result lies outside the simplex.
-fn project_origin(corner: DVec3, others: &[DVec3]) -> Option<DVec3> {
-    let edges = [0, 1, 2].map(|edge| others.get(edge).map_or(DVec3::ZERO, |&other| other - corner));
-    // The edges' Gram matrix, padded with the identity where there are fewer than three.
-    let column = |axis: usize| {
-        if axis < others.len() { DVec3::from(edges.map(|edge| edge.dot(edges[axis]))) } else { DVec3::AXES[axis] }
-    };
-    let weights = DMat3::from_cols(column(0), column(1), column(2)).try_inverse()?
-        * DVec3::from(edges.map(|edge| -edge.dot(corner)));
-    let projected = if others.len() == 3 { DVec3::ZERO } else { corner + edges[0] * weights.x + edges[1] * weights.y };
-    (weights.cmpge(DVec3::ZERO).all() && weights.element_sum() <= 1.0).then_some(projected)
+/// The origin's projection, if that is within the edge. Each edge here is a vector from `corner`.
+fn onto_edge(corner: DVec3, edge: DVec3) -> Option<DVec3> {
+    let along = -edge.dot(corner) / edge.length_squared();
+    (0.0..=1.0).contains(&along).then(|| corner + edge * along)
+}
+
+fn onto_triangle(corner: DVec3, a: DVec3, b: DVec3) -> Option<DVec3> {
+    let normal = a.cross(b);
+    let [u, v] = [b.cross(corner), corner.cross(a)].map(|area| area.dot(normal) / normal.length_squared());
+    (u >= 0.0 && v >= 0.0 && u + v <= 1.0).then(|| corner + a * u + b * v)
+}
+
+/// By Cramer's rule.
+fn encloses_origin(corner: DVec3, a: DVec3, b: DVec3, c: DVec3) -> bool {
+    let weights =
+        -DVec3::new(corner.dot(b.cross(c)), corner.dot(c.cross(a)), corner.dot(a.cross(b))) / a.dot(b.cross(c));
+    weights.cmpge(DVec3::ZERO).all() && weights.element_sum() <= 1.0
 }
