@@ -14,6 +14,13 @@ func _initialize() -> void:
 	var file := FileAccess.open(RECORD, FileAccess.WRITE if is_recording else FileAccess.READ)
 	for scene in arguments.slice(1):
 		change_scene_to_file(scene)
+		await scene_changed
+		# A fill takes real time, in which nothing else may move on.
+		paused = true
+		for fill: PipeFill in current_scene.find_children("*", "PipeFill"):
+			while fill.get_progress() < 1.0:
+				await physics_frame
+		paused = false
 		for frame in FRAMES:
 			await physics_frame
 		if is_recording:

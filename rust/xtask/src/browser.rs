@@ -27,6 +27,9 @@ const WITH_WEBGL: &str = "--use-angle=swiftshader --enable-unsafe-swiftshader --
 const WITHOUT_WEBGL: &str = "--disable-gpu --window-size=64,64";
 const ONLY_THIS_MACHINE: &str = "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1";
 
+/// Without threads, Godot never frees the groups of its own worker pool, and says so in these two lines as it quits.
+const GROUP_LEAK: [&str; 2] = ["PagedAllocator: N16WorkerThreadPool5GroupE", "at: ~PagedAllocator"];
+
 /// A page can have threads only with these.
 const ISOLATION: [&str; 2] = ["Cross-Origin-Opener-Policy: same-origin", "Cross-Origin-Embedder-Policy: require-corp"];
 
@@ -58,7 +61,12 @@ impl Game {
                 continue;
             };
             match request.url() {
-                "/print" => println!("{}", io::read_to_string(request.as_reader())?),
+                "/print" => {
+                    let line = io::read_to_string(request.as_reader())?;
+                    if self.has_threads() || !GROUP_LEAK.iter().any(|text| line.contains(text)) {
+                        println!("{line}");
+                    }
+                }
                 "/picture" => _ = io::copy(request.as_reader(), &mut File::create(self.path.join(PICTURE))?)?,
                 "/exit" => match io::read_to_string(request.as_reader())?.as_str() {
                     "0" => return Ok(()),
@@ -73,11 +81,14 @@ impl Game {
         }
     }
 
+    fn has_threads(&self) -> bool {
+        !self.template.to_string_lossy().ends_with("nothreads.dlink.zip")
+    }
+
     fn export(&self, site: &Path) -> Result<()> {
-        let has_threads = !self.template.to_string_lossy().ends_with("nothreads.dlink.zip");
         let preset = include_str!("../assets/web_presets.cfg")
             .replace("{template}", &self.template.to_string_lossy())
-            .replace("{threads}", &has_threads.to_string());
+            .replace("{threads}", &self.has_threads().to_string());
         fs::write(self.path.join("export_presets.cfg"), preset)?;
         fs::write(self.path.join("page.html"), include_str!("../assets/page.html"))?;
 

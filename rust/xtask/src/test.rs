@@ -24,9 +24,6 @@ pub const AS_A_GAME: [&str; 4] = ["--fixed-fps", "60", "-s", "res://tests/suppor
 /// The arguments that run suites in the editor, whose menus they find by their English text.
 pub const IN_THE_EDITOR: [&str; 3] = ["--editor", "--language", "en"];
 
-/// Without threads, Godot never frees the groups of its own worker pool.
-const GROUP_LEAK: &str = "PagedAllocator: N16WorkerThreadPool5GroupE";
-
 /// Another's addon, which some suites need.
 struct OtherAddon {
     /// How the names of those suites end.
@@ -225,7 +222,6 @@ impl Mode {
         let addon = OTHER_ADDONS.iter().find(|addon| suites.iter().any(|suite| suite.ends_with(addon.suite_ending)));
         let ignored = match (addon, &self.host) {
             (Some(addon), Host::RenderedEditor) => addon.own_complaints,
-            _ if emulator.is_some_and(|emulator| emulator.platform.name == "web.nothreads.wasm32") => &[GROUP_LEAK],
             _ => &[],
         };
         let is_reported = |line: &str| !ignored.iter().any(|text| line.contains(text));
