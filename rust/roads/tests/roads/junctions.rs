@@ -383,8 +383,8 @@ fn what_cannot_be_joined_is_named_and_can_still_be_driven_on() {
 #[test]
 fn a_road_that_is_too_long_joins_nothing() {
     let streets = Streets::of(vec![
-        road(street(), &[[-130e3, 0., 0.], [130e3, 0., 0.]]),
-        road(street(), &[[0., 0., -50.], [0., 0., 50.]]),
+        road(flat(8.0), &[[-130e3, 0., 0.], [130e3, 0., 0.]]),
+        road(flat(8.0), &[[0., 0., -50.], [0., 0., 50.]]),
     ]);
     assert!(streets.arms().is_empty() && streets.warnings_by_road()[0].contains("over 250 km long"));
 }

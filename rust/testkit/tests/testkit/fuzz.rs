@@ -103,7 +103,8 @@ fn check_valid(mut plan: Plan, options: &Options) {
 
 #[test]
 fn pipes() {
-    for_seeds(|rng| {
+    // In this one, a junction has a cluster of corners that lie on each other's edges.
+    for_seeds_and(&[60747], |rng| {
         let mut wild = Wild::new(rng);
         let pipe = wild.pipe();
         let Some((path, options)) = wild.measured(&pipe) else { return };

@@ -18,6 +18,9 @@ const HEADROOM: f64 = 2.5;
 /// The metres of lane that one footprint stands for, and the cosine of the most that a car turns in those.
 const STEPS: Interval = Interval::new(0.06, 2.0);
 const STEP_COS: f64 = 0.9982;
+/// A lane gets only so many steps under this many metres. One that is upright, or jagged all along, would have nothing else.
+const MAX_SHORT_STEPS: usize = 2_000;
+const SHORT_STEP: f64 = 0.4;
 /// Metres. No two footprints that are further apart can touch.
 pub(super) const CLASH_REACH: f64 = 6.5;
 /// A long lane is searched in this many parts, each against only the footprints that are near it.
@@ -68,15 +71,17 @@ fn footprints(line: &Polyline) -> Arc<[Footprint]> {
         let [rear, front] = [-0.5, 0.5].map(|side| line.extended(at + side * LEAST_WHEELBASE));
         on_map(front - rear).normalize_or(DVec2::Y)
     };
-    let (mut all, mut from) = (Vec::new(), 0.0);
+    let (mut all, mut from, mut short_ones) = (Vec::new(), 0.0, 0);
     while all.is_empty() || from < line.length() {
         let (first, mut step) = (heading(from), STEPS.end);
-        while step > STEPS.start && [0.5, 1.0].iter().any(|part| first.dot(heading(from + part * step)) < STEP_COS) {
+        let least = if short_ones < MAX_SHORT_STEPS { STEPS.start } else { STEPS.end };
+        while step > least && [0.5, 1.0].iter().any(|part| first.dot(heading(from + part * step)) < STEP_COS) {
             step *= 0.5;
         }
         let range = Interval::new(from, line.length().min(from + step));
         all.push(Footprint { range, centre: line.at(range.middle()), heading: heading(range.middle()) });
         from += step;
+        short_ones += usize::from(step < SHORT_STEP);
     }
     all.into()
 }

@@ -238,6 +238,9 @@ struct Stitched {
 fn closed(positions: &[Vec3], faces: &[Face], tolerance: f32) -> Stitched {
     /// Each pass splits an edge once, and halves what is left to do on it at best.
     const MAX_PASSES: usize = 40;
+    /// Corners in a tight cluster lie on each other's edges, and would double the faces there in every pass.
+    const MAX_GROWTH: usize = 8;
+    let max_faces = MAX_GROWTH * faces.len();
     let (points, indices) = weld(positions, tolerance);
     let point = |index: u32| points[index as usize];
     let has_width = |face: &Face| {
@@ -280,6 +283,9 @@ fn closed(positions: &[Vec3], faces: &[Face], tolerance: f32) -> Stitched {
             break;
         }
         open = open_edges(&faces);
+        if faces.len() > max_faces {
+            break;
+        }
     }
     Stitched { cracks: open.len(), points, faces }
 }
