@@ -43,12 +43,6 @@ func _init(model: Resource = null, measured: Dictionary = {}) -> void:
 		var color := EditorInterface.get_editor_theme().get_color(&"warning_color", &"Editor")
 		caption.add_theme_color_override(&"font_color", color)
 	add_child(caption)
-	var title := Label.new()
-	title.text = Copies.title(model)
-	title.horizontal_alignment = HORIZONTAL_ALIGNMENT_CENTER
-	title.text_overrun_behavior = TextServer.OVERRUN_TRIM_ELLIPSIS
-	title.modulate.a = 0.6
-	add_child(title)
 	var detail: String = measured.warning if measured.warning else "Radius %.3f" % measured.radius
 	tooltip_text = "%s\n%s" % [Copies.title(model), detail]
 
