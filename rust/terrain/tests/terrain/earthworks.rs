@@ -105,11 +105,12 @@ fn a_tunnel_is_covered_and_open_at_both_ends() {
 #[test]
 fn a_junction_of_tunnels_keeps_its_cover() {
     let ground = GroundLayer { mode: GroundMode::Tunnel, ..GroundLayer::default() };
-    let tunnels = crossroads(|| grounded(with_roof(flat(8.0)), ground.clone()));
+    let tunnel = |ends: [[f32; 3]; 2]| road(grounded(with_roof(flat(8.0)), ground.clone()), &ends);
+    // The hill is cut down to each portal from 25 m away, so those lie well beyond what is checked.
+    let tunnels = Streets::of(vec![tunnel([[-70., 0., 0.], [70., 0., 0.]]), tunnel([[0., 0., -70.], [0., 0., 70.]])]);
     for (hill, cover) in [(20.0, 20.0), (2.0, 5.95)] {
         let land = Site::on(Land::new(1.0, |_| hill)).stamp(&tunnels).clone();
-        // Further out, the hill is cut down to the portals.
-        for metres in (-20..20).map(|metre| metre as f32) {
+        for metres in (-30..30).map(|metre| metre as f32) {
             assert_near(land.at(metres, 0.0), cover, 1e-3);
             assert_near(land.at(2.0, metres), cover, 1e-3);
         }
