@@ -2,6 +2,8 @@ extends SceneTree
 ## Records the meshes of demo scenes, or compares them with those recorded on another platform.
 ## Arguments: "record" or "compare", and the scenes.
 
+const Fills := preload("fills.gd")
+
 const RECORD := "res://meshes.bin"
 ## Long enough for draping, and for scripts to make their splines.
 const FRAMES := 20
@@ -15,12 +17,7 @@ func _initialize() -> void:
 	for scene in arguments.slice(1):
 		change_scene_to_file(scene)
 		await scene_changed
-		# A fill takes real time, in which nothing else may move on.
-		paused = true
-		for fill: PipeFill in current_scene.find_children("*", "PipeFill"):
-			while fill.get_progress() < 1.0:
-				await physics_frame
-		paused = false
+		await Fills.finish(self)
 		for frame in FRAMES:
 			await physics_frame
 		if is_recording:

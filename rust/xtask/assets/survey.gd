@@ -2,6 +2,8 @@ extends SceneTree
 ## Plays a demo scene and prints its triangle count. Arguments: the scene, and optionally a PNG
 ## file to photograph it into.
 
+const Fills := preload("fills.gd")
+
 ## Long enough for an animated scene to have something to show.
 const PLAY_SECONDS := 6.0
 
@@ -15,12 +17,7 @@ func _initialize() -> void:
 	RenderingServer.render_loop_enabled = false
 	await process_frame
 	await process_frame
-	# A fill takes real time, in which nothing else may move on.
-	paused = true
-	for fill: PipeFill in current_scene.find_children("*", "PipeFill"):
-		while fill.get_progress() < 1.0:
-			await physics_frame
-	paused = false
+	await Fills.finish(self)
 	await create_timer(PLAY_SECONDS).timeout
 	var triangles := _count_triangles(current_scene)
 	print("%s: %d triangles" % [arguments[0].get_file().get_basename(), triangles])

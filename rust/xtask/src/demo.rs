@@ -101,7 +101,7 @@ pub fn photograph(project: &Project, display: &Display, scene: &str) -> Result<P
 pub fn compare(emulator: &mut Emulator, tally: &mut Tally) -> Result<()> {
     let project = Project::demo()?;
     emulator.equip(&project)?;
-    project.write("compare.gd", include_str!("../assets/compare.gd"))?;
+    write_script(&project, "compare.gd", include_str!("../assets/compare.gd"))?;
     let scenes = Vec::from_iter(scenes()?.iter().map(|name| scene_path(name)));
     let mut runs = [(project.godot(None), "record"), (emulator.godot(&project), "compare")].into_iter();
     let outcome = runs.try_for_each(|(mut godot, job)| {
@@ -136,7 +136,13 @@ fn play(project: &Project, display: Option<&Display>, scene: &str) -> Result<Com
 
 fn add_survey(project: &Project, godot: &mut Command, scene: &str) -> Result<()> {
     godot.args(["--fixed-fps", "60", "-s", "res://survey.gd", "--", scene]);
-    project.write("survey.gd", include_str!("../assets/survey.gd"))
+    write_script(project, "survey.gd", include_str!("../assets/survey.gd"))
+}
+
+/// Writes a script that plays scenes, with the one that it preloads.
+fn write_script(project: &Project, name: &str, source: &str) -> Result<()> {
+    project.write("fills.gd", include_str!("../assets/fills.gd"))?;
+    project.write(name, source)
 }
 
 #[cfg(test)]
