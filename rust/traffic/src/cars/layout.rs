@@ -25,6 +25,9 @@ const SHORT_STEP: f64 = 0.4;
 pub(super) const CLASH_REACH: f64 = 6.5;
 /// A long lane is searched in this many parts, each against only the footprints that are near it.
 const FAN_OUT: usize = 16;
+/// What one lane may spend on finding its clashes. Only a tangle that no car could drive needs more.
+const SPARE_COMPARISONS: usize = 3_000_000;
+const COMPARISONS_PER_FOOTPRINT: usize = 200;
 /// Metres. Cars that are this near along one drive are kept apart by following each other. Bays are no nearer, so that the
 /// first car in one never keeps the last out of the one before.
 pub(super) const CAR_SPACING: f64 = 6.5;
@@ -136,7 +139,7 @@ impl Courses {
 
     fn lay_out(&mut self, course: CourseId) {
         let (lanes, lane, own) = (self.lanes.clone(), self[course].lane, self.footprints(course));
-        let (line, mut clashes, mut is_entered) = (&lanes[lane].line, Vec::new(), false);
+        let (line, mut search, mut is_entered) = (&lanes[lane].line, ClashSearch::new(&own), false);
         for other in lanes.roads_near(line, CLASH_REACH) {
             let [after, before] = [way_between(&lanes, lane, other), way_between(&lanes, other, lane)];
             let lengths = [lane, other].map(|lane| lanes.node(lane).length);
@@ -147,8 +150,9 @@ impl Courses {
             };
             is_entered |= before.is_some();
             let other = self.id_of(other);
-            add_clashes(&own, &self.footprints(other), other, &follows, &mut clashes);
+            search.compare(&own, &self.footprints(other), other, &follows);
         }
+        let clashes = search.clashes;
         let margin = |is_joined: bool| if is_joined { 0.5 * CAR_SPACING } else { 0.0 };
         let room = Interval::new(margin(is_entered), line.length() - margin(!lanes.successors(lane).is_empty()));
         let mut bays: Vec<Bay> = Vec::new();
@@ -181,34 +185,80 @@ fn near(mut rest: &[Footprint], place: DVec3, reach: f64) -> impl Iterator<Item 
     })
 }
 
-/// One for each unbroken run of a lane's footprints that touch the other lane's.
-fn add_clashes(
-    own: &[Footprint],
-    others: &[Footprint],
-    other: CourseId,
-    follows: &impl Fn(f64, f64) -> bool,
-    clashes: &mut Vec<Clash>,
-) {
-    if own.len() > FAN_OUT {
-        for part in own.chunks(own.len().div_ceil(FAN_OUT).max(FAN_OUT)) {
-            let middle = part[part.len() / 2].centre;
-            let radius = part.iter().map(|print| print.centre.distance(middle)).fold(0.0, f64::max);
-            let candidates: Vec<Footprint> = near(others, middle, radius + CLASH_REACH).copied().collect();
-            if !candidates.is_empty() {
-                add_clashes(part, &candidates, other, follows, clashes);
+/// The clashes of one lane: one for each unbroken run of its footprints that touch another lane's.
+struct ClashSearch {
+    clashes: Vec<Clash>,
+    /// Once these are spent, footprints that are near each other count as touching, and cars there take turns.
+    comparisons_left: usize,
+}
+
+impl ClashSearch {
+    fn new(own: &[Footprint]) -> Self {
+        Self { clashes: Vec::new(), comparisons_left: SPARE_COMPARISONS + COMPARISONS_PER_FOOTPRINT * own.len() }
+    }
+
+    fn compare(
+        &mut self,
+        own: &[Footprint],
+        others: &[Footprint],
+        other: CourseId,
+        follows: &impl Fn(f64, f64) -> bool,
+    ) {
+        let middle = own[own.len() / 2].centre;
+        let radius = own.iter().map(|print| print.centre.distance(middle)).fold(0.0, f64::max);
+        let candidates: Vec<Footprint> = near(others, middle, radius + CLASH_REACH).copied().collect();
+        if candidates.is_empty() {
+            return;
+        }
+        if self.comparisons_left == 0 {
+            let range = |prints: &[Footprint]| prints[0].range.union(prints[prints.len() - 1].range);
+            self.add(Clash { own: range(own), other, theirs: range(&candidates) });
+        } else if own.len() > FAN_OUT {
+            for part in own.chunks(own.len().div_ceil(FAN_OUT).max(FAN_OUT)) {
+                self.compare(part, &candidates, other, follows);
+            }
+        } else {
+            self.comparisons_left = self.comparisons_left.saturating_sub(own.len() * candidates.len());
+            for print in own {
+                for theirs in near(&candidates, print.centre, CLASH_REACH) {
+                    if print.touches(theirs) && !follows(print.range.middle(), theirs.range.middle()) {
+                        self.add(Clash { own: print.range, other, theirs: theirs.range });
+                    }
+                }
             }
         }
-        return;
     }
-    for print in own {
-        for theirs in near(others, print.centre, CLASH_REACH) {
-            if !print.touches(theirs) || follows(print.range.middle(), theirs.range.middle()) {
-                continue;
-            }
-            match clashes.last_mut().filter(|last| last.other == other && last.own.touches(print.range)) {
-                Some(last) => (last.own, last.theirs) = (last.own.union(print.range), last.theirs.union(theirs.range)),
-                None => clashes.push(Clash { own: print.range, other, theirs: theirs.range }),
-            }
+
+    fn add(&mut self, clash: Clash) {
+        match self.clashes.last_mut().filter(|last| last.other == clash.other && last.own.touches(clash.own)) {
+            Some(last) => (last.own, last.theirs) = (last.own.union(clash.own), last.theirs.union(clash.theirs)),
+            None => self.clashes.push(clash),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_search_that_runs_out_of_comparisons_misses_no_clash() {
+        let wave = |phase: f64| {
+            let point = |step: u32| DVec3::new(step.into(), 0.0, 9.0 * (0.05 * f64::from(step) + phase).sin());
+            footprints(&Polyline::new((0..600).map(point)))
+        };
+        let (own, others) = (wave(0.0), wave(2.0));
+        let [exact, hurried] = [usize::MAX, 500].map(|comparisons_left| {
+            let mut search = ClashSearch { clashes: Vec::new(), comparisons_left };
+            search.compare(&own, &others, 0, &|_, _| false);
+            search.clashes
+        });
+        // The waves cross every 20 pi metres.
+        assert_eq!(exact.len(), 10);
+        assert!(hurried.len() < exact.len());
+        let covers = |wide: Interval, narrow: Interval| wide.union(narrow) == wide;
+        for clash in exact {
+            assert!(hurried.iter().any(|wide| covers(wide.own, clash.own) && covers(wide.theirs, clash.theirs)));
         }
     }
 }

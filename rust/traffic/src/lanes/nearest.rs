@@ -1,5 +1,7 @@
 //! Finds the lanes near a point. Each few steps of a lane have a box in a bounding volume hierarchy.
 
+use std::collections::BTreeSet;
+
 use glam::DVec3;
 use splineworks_path::{Bounds, Interval, Polyline};
 
@@ -87,13 +89,20 @@ impl Lanes {
 
     /// The places on roads that are within reach of a point. A winding lane may have several.
     pub(crate) fn spots_within(&self, point: DVec3, reach: f64) -> Vec<Spot> {
+        self.chosen_spots_within(point, reach, |_| true)
+    }
+
+    fn chosen_spots_within(&self, point: DVec3, reach: f64, is_chosen: impl Fn(LaneId) -> bool) -> Vec<Spot> {
         let mut spots = Vec::new();
         if point.length() < MAX_DISTANCE {
             self.index.0.search(point, &mut |Steps { lane, first }| {
-                let line = &self[lane].line;
-                let (gap, distance) = line.nearest(first..(first + STEPS_IN_A_BOX).min(line.points.len() - 1), point);
-                if gap < reach && !self[lane].is_track() {
-                    spots.push(Spot { lane, distance });
+                if is_chosen(lane) && !self[lane].is_track() {
+                    let line = &self[lane].line;
+                    let steps = first..(first + STEPS_IN_A_BOX).min(line.points.len() - 1);
+                    let (gap, distance) = line.nearest(steps, point);
+                    if gap < reach {
+                        spots.push(Spot { lane, distance });
+                    }
                 }
                 reach
             });
@@ -106,11 +115,12 @@ impl Lanes {
         let (whole, steps) = (Interval::new(0.0, line.length()), (line.length() / (2.0 * reach)).ceil().max(1.0));
         let points = (0..steps as u32).map(|step| line.at(whole.after_steps(f64::from(step) + 0.5, steps)));
         let radius = reach + 0.5 * line.length() / steps;
-        let mut lanes: Vec<LaneId> =
-            points.flat_map(|point| self.spots_within(point, radius)).map(|spot| spot.lane).collect();
-        lanes.sort_unstable();
-        lanes.dedup();
-        lanes
+        let mut lanes = BTreeSet::new();
+        for point in points {
+            let new = self.chosen_spots_within(point, radius, |lane| !lanes.contains(&lane));
+            lanes.extend(new.iter().map(|spot| spot.lane));
+        }
+        lanes.into_iter().collect()
     }
 
     /// The place near a position whose lane best runs the way of a heading.
