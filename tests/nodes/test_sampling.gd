@@ -85,6 +85,13 @@ func test_a_path_follow_agrees_with_sample() -> void:
 	check_eq(add(Splines.road([])).to_curve3d().point_count, 0)
 
 
+func test_a_curve_of_too_many_points_is_refused() -> void:
+	var corkscrew: MeshSpline = own(Splines.road([Vector3.ZERO, Vector3(0, 0, -5000)]))
+	corkscrew.point_banks = [0, 1e5]
+	expect_error("to_curve3d: the path rolls or bends so much")
+	check_eq(corkscrew.to_curve3d().point_count, 0)
+
+
 func test_children_and_arrays_give_the_same_mesh() -> void:
 	var arrayed: MeshSpline = add(Splines.road(BENDS))
 	var parent: MeshSpline = add(Splines.with_children(Splines.road([]), BENDS, SplinePoint))

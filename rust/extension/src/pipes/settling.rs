@@ -50,7 +50,8 @@ pub fn settle(spline: &Spline, meshes: &Callable, leftovers: Leftovers) -> Resul
     if path.get().is_empty() {
         return Err(Problem::new("the cable is too long to settle."));
     }
-    reshaping::redraw(spline, &Reshaped::drawing(path.get(), TOLERANCE * kind.pipe.checked_radius()?), leftovers);
+    let settled = Reshaped::drawing(path.get(), TOLERANCE * kind.pipe.checked_radius()?)?;
+    reshaping::redraw(spline, &settled, leftovers);
     node.set("simulated", &false.to_variant());
     for slack in ["sag", "rest_length"] {
         node.set(slack, &0.0.to_variant());

@@ -2,7 +2,7 @@
 
 use godot::classes::Curve3D;
 use godot::prelude::*;
-use splineworks_path::{BezierPoint, SegmentedPath, nearest_turn};
+use splineworks_path::{BezierPoint, Result, SegmentedPath, nearest_turn};
 
 use crate::convert::{vec3, vector3};
 
@@ -13,11 +13,11 @@ const SAME_TILT: f32 = 0.005;
 /// In metres.
 const CLOSING_LEG: f32 = 0.002;
 
-pub fn to_curve3d(spline_path: &SegmentedPath, tolerance: f64) -> Gd<Curve3D> {
+pub fn to_curve3d(spline_path: &SegmentedPath, tolerance: f64) -> Result<Gd<Curve3D>> {
     let mut curve = Curve3D::new_gd();
     let tolerance = if tolerance.is_nan() { 0.01 } else { tolerance.max(1e-4) };
-    let points = spline_path.beziers(tolerance);
-    let Some(last) = points.last() else { return curve };
+    let points = spline_path.beziers(tolerance)?;
+    let Some(last) = points.last() else { return Ok(curve) };
     for BezierPoint { position, handles: [into, out], .. } in &points {
         curve.add_point_ex(vector3(*position)).in_(vector3(*into)).out(vector3(*out)).done();
     }
@@ -42,7 +42,7 @@ pub fn to_curve3d(spline_path: &SegmentedPath, tolerance: f64) -> Gd<Curve3D> {
         }
         curve.set_closed(true);
     }
-    curve
+    Ok(curve)
 }
 
 /// What turns the curve's own frames to the points'. A tilt lowers the right edge.

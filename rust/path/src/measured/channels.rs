@@ -15,7 +15,8 @@ use crate::problem::Warnings;
 const MIN_WIDTH: f32 = 1e-3;
 /// With `auto_bank` at 1, a turn of this radius in metres leans 45 degrees.
 const AUTO_BANK_RADIUS: f32 = 10.0;
-const MAX_AUTO_BANK_KEYS: f64 = 200_000.0;
+/// Enough for 100 km of the narrowest path. A longer one has its keys further apart.
+const MAX_AUTO_BANK_KEYS: f64 = 50_000.0;
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Channels {

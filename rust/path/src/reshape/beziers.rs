@@ -8,6 +8,7 @@ use crate::curve::{Continuity, roll_between, transported};
 use crate::interval::Interval;
 use crate::measured::Frame;
 use crate::points::precision;
+use crate::problem::{Problem, Result};
 use crate::segmented::SegmentedPath;
 
 /// In radians: a centimetre at the edge of a 4 m road.
@@ -16,6 +17,9 @@ const ROLL_TOLERANCE: f32 = 0.005;
 const MAX_TURN: f32 = 1.6;
 /// In metres: a Bezier is not halved below this length, so a jump in roll is made within about this much.
 const SHORTEST: f64 = 0.02;
+/// A path may take this many Beziers, and this many more for each of its own points and corners.
+const SPARE_BEZIERS: usize = 20_000;
+const BEZIERS_PER_BREAK: usize = 32;
 
 #[derive(Clone, Copy, Debug)]
 pub struct BezierPoint {
@@ -37,8 +41,8 @@ impl BezierPoint {
 
 impl SegmentedPath {
     /// A loop ends on a copy of its first point.
-    pub fn beziers(&self, tolerance: f64) -> Vec<BezierPoint> {
-        let Some(start) = self.frame_at(0.0) else { return Vec::new() };
+    pub fn beziers(&self, tolerance: f64) -> Result<Vec<BezierPoint>> {
+        let Some(start) = self.frame_at(0.0) else { return Ok(Vec::new()) };
         let frame = |distance: f64| self.frame_at(distance).unwrap_or(start);
         let point = |distance: f64, into: Vec3| {
             let Frame { forward, up, .. } = frame((distance + KINK_OFFSET).min(self.length() - KINK_OFFSET));
@@ -46,6 +50,7 @@ impl SegmentedPath {
         };
         let mut points = vec![point(0.0, Vec3::ZERO)];
         let mut ends = self.breaks();
+        let most = SPARE_BEZIERS + BEZIERS_PER_BREAK * ends.len();
         while let Some((&end, last)) = ends.last().zip(points.last_mut()) {
             let frames = steps(Interval::new(last.distance, end)).map(frame);
             let fit = fit(&frames);
@@ -60,8 +65,11 @@ impl SegmentedPath {
             } else {
                 ends.push(last.distance.midpoint(end));
             }
+            if points.len() > most {
+                return Err(Problem::new(format!("the path rolls or bends so much that it needs over {most} points.")));
+            }
         }
-        points
+        Ok(points)
     }
 
     /// Where a Bezier must end, from the last to the first.

@@ -97,9 +97,9 @@ impl Reshaped {
     }
 
     /// Points with handles that draw a path within a tolerance. Those that it was measured from are among them.
-    pub fn drawing(path: &SegmentedPath, tolerance: f64) -> Self {
+    pub fn drawing(path: &SegmentedPath, tolerance: f64) -> Result<Self> {
         let given = &path.points;
-        let mut beziers = path.beziers(tolerance);
+        let mut beziers = path.beziers(tolerance)?;
         if path.is_closed()
             && let Some(seam) = beziers.pop()
         {
@@ -127,7 +127,7 @@ impl Reshaped {
             points[index].handles = [Vec3::ZERO; 2];
             points[index][Attribute::Sharp] = 0.0;
         }
-        Self { points: given.with_points(points.iter()), sources }
+        Ok(Self { points: given.with_points(points.iter()), sources })
     }
 }
 

@@ -18,7 +18,7 @@ pub(super) const KINK_OFFSET: f64 = 1e-5;
 /// In metres: a shorter leg has too little room between the samples at its ends to be fitted.
 pub(super) const MIN_LEG_LENGTH: f64 = 100.0 * KINK_OFFSET;
 /// Limits the length of a path with automatic banking, which every round of matching works out again.
-const MAX_BANK_WINDOWS: f64 = 2500.0;
+const MAX_BANK_WINDOWS: f64 = 5000.0;
 /// Scales and widths that differ by less than this fraction are equal but for `f32` rounding.
 const RELATIVE_ROUNDING: f32 = 1e-5;
 /// In metres: the path passes through a control point that is this near.
@@ -65,10 +65,6 @@ impl OriginalPath {
         // Hidden lanes go with their legs, and must not be matched by widths.
         let (rules, warnings) = (PathRules { lanes: LaneWidths::default(), ..rules }, &mut Warnings::default());
         let whole = Path::measure(&points, &rules, None, &limits, warnings)?;
-        let longest = MAX_BANK_WINDOWS * rules.bank_window();
-        if rules.auto_bank != 0.0 && whole.length() > longest {
-            return Err(Problem::new(format!("with auto_bank, a path this wide may be at most {longest:.0} m long.")));
-        }
         let automatic_handles = Self::automatic_handles(&points, &rules, &limits)?;
         let original = Self {
             points,
@@ -101,6 +97,10 @@ impl OriginalPath {
     /// Measures other points by this original's rules. `spline_path` is only a cache of segments to reuse.
     pub(super) fn measure(&self, points: Arc<ControlPoints>, mut spline_path: SegmentedPath) -> Result<SegmentedPath> {
         spline_path.update(points, |_| Ok(self.rules), self.division, &self.limits);
+        let longest = MAX_BANK_WINDOWS * self.rules.bank_window();
+        if self.rules.auto_bank != 0.0 && spline_path.length() > longest {
+            return Err(Problem::new(format!("with auto_bank, a path this wide may be at most {longest:.0} m long.")));
+        }
         match spline_path.warnings().iter().last() {
             Some(refusal) if spline_path.is_empty() => Err(refusal.clone()),
             _ => Ok(spline_path),

@@ -162,11 +162,20 @@ fn what_cannot_be_done_says_why() {
 }
 
 #[test]
+fn what_would_take_too_long_is_refused() {
+    let case = Case(Style { auto_bank: 1.0, width: 2.0, ..Style::default() }, Options::default());
+    let far = case.original_path(&course(&BENDS)).extend(Vec3::X * 1e5);
+    assert!(far.unwrap_err().cause.contains("at most 20000 m long"));
+    let corkscrew = course(&[[0., 0., 0.], [0., 0., -5000.]]).with(Attribute::Bank, [0.0, 1e5]);
+    assert!(case.spline_path(&corkscrew).beziers(0.01).unwrap_err().cause.contains("needs over 20032 points"));
+}
+
+#[test]
 fn beziers_follow_the_path_within_the_tolerance() {
     for_seeds(|rng| {
         let style = style_of(rng, Layer::new(RoadLayer::default()));
         let spline_path = style.spline_path(&any_points(rng), &Options::default());
-        for [from, to] in spline_path.beziers(0.01).array_windows() {
+        for [from, to] in spline_path.beziers(0.01).unwrap().array_windows() {
             for t in [0.2, 0.5, 0.7] {
                 let bulge = from.handles[1].lerp(to.handles[0], t) * (3.0 * t * (1.0 - t));
                 let point = from.position.lerp(to.position, t * t * (3.0 - 2.0 * t)) + bulge;

@@ -77,11 +77,15 @@ macro_rules! with_methods {
                 }
 
                 /// The path as a new curve in local space, with tilts that make a `PathFollow3D` agree with `sample()`.
-                /// It is within `tolerance` of the path.
+                /// It is within `tolerance` of the path. It is empty, with an error, if that would take over 20,000 points
+                /// besides 32 for each of the spline's own.
                 #[func(gd_self)]
                 fn to_curve3d(this: Gd<Self>) -> Gd<godot::classes::Curve3D> {
                     let tolerance = this.bind().curve_tolerance();
-                    curve3d::to_curve3d(&Self::spline_of(&this).spline_path(), tolerance)
+                    curve3d::to_curve3d(&Self::spline_of(&this).spline_path(), tolerance).unwrap_or_else(|problem| {
+                        godot_error!("to_curve3d: {problem}");
+                        godot::classes::Curve3D::new_gd()
+                    })
                 }
 
                 /// Keeps the path up to a distance, and returns the rest as a new sibling with the same settings. Points and
