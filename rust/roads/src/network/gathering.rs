@@ -11,7 +11,7 @@ use super::trims::Trim;
 use super::{JunctionKey, NetworkWarning, RoadNetwork};
 use crate::flat::by_place;
 use crate::junction::{Contact, Junction, Sides, TrimmedRoad};
-use crate::road::RoadKey;
+use crate::road::{RoadKey, RoadSection};
 
 /// The work on one junction can grow with the square of each of these three. The lengths are in metres.
 const MAX_ARMS: usize = 24;
@@ -165,8 +165,12 @@ impl RoadNetwork {
 }
 
 fn is_too_large(junction: &Junction) -> bool {
-    let paved_length: f64 = junction.parts.iter().map(|part| part.extent.length()).sum();
-    let sections = junction.parts.iter().flat_map(|part| part.road.sections_over(part.extent));
-    let widths = sections.map(|section| (2.0 * section.half_width()).max(LEAST_SECTION_WIDTH));
-    junction.arms.len() > MAX_ARMS || paved_length > MAX_PAVED_LENGTH || widths.sum::<f64>() > MAX_TOTAL_SECTION_WIDTH
+    let path_length: f64 = junction.parts.iter().map(|part| part.extent.length()).sum();
+    if junction.arms.len() > MAX_ARMS || path_length > MAX_PAVED_LENGTH {
+        return true;
+    }
+    let parts = Vec::from_iter(junction.parts.iter().map(|part| part.road.sections_over(part.extent)));
+    let deck_length: f64 = parts.iter().map(|sections| RoadSection::length_through(sections)).sum();
+    let widths = parts.iter().flatten().map(|section| (2.0 * section.half_width()).max(LEAST_SECTION_WIDTH));
+    deck_length > MAX_PAVED_LENGTH || widths.sum::<f64>() > MAX_TOTAL_SECTION_WIDTH
 }

@@ -125,9 +125,6 @@ impl Road {
             Some(path) if range.length() > LEAST_LENGTH => path,
             _ => return Ok(None),
         };
-        if range.length() * f64::from(transform.x_axis.length()) > MAX_LENGTH {
-            return Err(Problem::new(format!("it is over {} km long, so it joins nothing.", MAX_LENGTH / 1e3)));
-        }
         let deck = style.deck(path)?;
         let roadside_layers = style.roadside_layers(path);
         if deck.points[deck.points.len() - 1].x - deck.points[0].x < LEAST_WIDTH {
@@ -145,6 +142,9 @@ impl Road {
             return Err(Problem::new(format!(
                 "it is over {MAX_WIDTH} m wide, over {MAX_SIZE} m away, or scaled outside {SCALES:?}, so it joins nothing."
             )));
+        }
+        if RoadSection::length_through(&sections) > MAX_LENGTH {
+            return Err(Problem::new(format!("it is over {} km long, so it joins nothing.", MAX_LENGTH / 1e3)));
         }
         let boxes = sections.array_windows().map(|[from, to]| {
             let corners = from.quad_to(to).map(|corner| corner.extend(0.0).as_vec3a());

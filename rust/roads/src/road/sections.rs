@@ -65,6 +65,11 @@ impl RoadSection {
         }
     }
 
+    /// The metres along the middle of a deck. One that is offset from its path may be far longer than that.
+    pub(crate) fn length_through(sections: &[Self]) -> f64 {
+        sections.array_windows().map(|[from, to]| from.middle.distance(to.middle)).sum()
+    }
+
     pub(super) fn hash(&self, hasher: &mut ContentHasher) {
         hasher.add_numbers(&[self.distance]);
         hasher.add_numbers(&[self.edges[Side::Left], self.middle, self.edges[Side::Right]]);
