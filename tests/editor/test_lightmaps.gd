@@ -84,3 +84,38 @@ func test_drawn_ground_is_there_for_a_bake_and_for_a_lightmap_that_loads() -> vo
 	await edits_pause()
 	check_eq(paths.map(func(path): return loaded.get_node(path).mesh), on_entering)
 	check_eq(on_entering.map(func(mesh): return mesh.get_aabb()), bounds)
+
+
+func test_ground_names_a_texel_size_that_it_cannot_use() -> void:
+	var keeper: SplineTerrain = add(Lands.level()).get_node("Keeper")
+	keeper.material = StandardMaterial3D.new()
+	keeper.lightmap_uv2 = true
+	keeper.lightmap_texel_size = 5000
+	check_warning(keeper, "lightmap_texel_size is 5000, outside 0.001 to 1000; 1000 is used.")
+	keeper.lightmap_texel_size = NAN
+	check_warning(keeper, "lightmap_texel_size is NaN")
+
+
+func test_each_instance_of_drawn_ground_can_be_baked() -> void:
+	var yard := Lands.level()
+	yard.get_node("Keeper").material = StandardMaterial3D.new()
+	yard.get_node("Keeper").lightmap_uv2 = true
+	await open_scene(yard)
+	await save_scene()
+	var path := scene.scene_file_path
+	var level := Node3D.new()
+	await open_scene(level)
+	for place in 2:
+		var instance: Node3D = load(path).instantiate(PackedScene.GEN_EDIT_STATE_INSTANCE)
+		instance.position.x = 500 * place
+		scene.add_child(instance, true)
+		instance.owner = scene
+	await edits_pause()
+	await save_scene()
+	for instance in scene.get_children():
+		var ground := instance.get_node("Keeper").find_children("*", "MeshInstance3D", true, false)
+		check_eq(ground.size(), 4)
+		for patch: MeshInstance3D in ground:
+			check(patch.owner != null and patch.mesh.surface_get_format(0) & Mesh.ARRAY_FORMAT_TEX_UV2)
+			check_near(patch.global_position.x, instance.position.x, 100)
+	check("ArrayMesh" not in FileAccess.get_file_as_string(scene.scene_file_path))

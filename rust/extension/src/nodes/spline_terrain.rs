@@ -193,7 +193,7 @@ impl SplineTerrain {
             target: self.target.clone(),
             auto_update: self.auto_update,
             material: self.material.clone(),
-            texel_size: self.lightmap_uv2.then_some(self.lightmap_texel_size as f32),
+            texel_size: self.lightmap_uv2.then_some(self.lightmap_texel_size),
         }
     }
 

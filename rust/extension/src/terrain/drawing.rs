@@ -82,7 +82,9 @@ impl Drawing {
         }
         let Some(shown) = self.0.take() else { return };
         if let Some(holder) = shown.holder.get() {
-            own_holder(holder.clone(), parent);
+            if is_lightmapped {
+                own_holder(holder.clone(), parent);
+            }
             shown.display.prepare_to_save(&holder, &parent.clone().upcast(), is_lightmapped);
         }
         self.0.replace(Some(shown));

@@ -18,7 +18,8 @@ use godot::classes::notify::Node3DNotification;
 use godot::classes::{Engine, Material};
 use godot::prelude::*;
 pub use permanent::resume_permanent_stamps;
-use splineworks_path::{Problem, Result};
+use splineworks_mesh::Finish;
+use splineworks_path::{Problem, Result, Warnings};
 use splineworks_scheduler::{Action, Event, Outcome, Role, Switches, Work};
 use splineworks_terrain::{
     Changes, Grid, GroundLook, Map, Migration, ShapeState, ShaperKey, StampGoal, TileBox, Tiles, is_drawn_whole,
@@ -39,7 +40,7 @@ pub struct Settings {
     pub auto_update: bool,
     pub material: Option<Gd<Material>>,
     /// That of its lightmap, if it has one.
-    pub texel_size: Option<f32>,
+    pub texel_size: Option<f64>,
 }
 
 /// The task of a `SplineTerrain`.
@@ -314,12 +315,23 @@ impl TerrainTask {
     }
 
     fn draw(&self, changed: Option<&Tiles>) {
-        let Settings { material, texel_size, .. } = self.settings.borrow().clone();
+        let material = self.settings.borrow().material.clone();
+        let texel_size = self.texel_size(&mut Warnings::default());
         let look = GroundLook { material: material_id(material.as_ref()), texel_size };
         let subject =
             if material.is_some() && self.can_draw() { self.shaped().map(|terrain| (terrain, look)) } else { None };
         if let Some(node) = self.node() {
             self.drawing.show(&node, subject, changed);
+        }
+    }
+
+    fn texel_size(&self, warnings: &mut Warnings) -> Option<f32> {
+        match Finish::checked_texel_size(self.settings.borrow().texel_size?, warnings) {
+            Ok(size) => Some(size as f32),
+            Err(problem) => {
+                warnings.add(problem);
+                None
+            }
         }
     }
 
@@ -352,7 +364,9 @@ impl TerrainTask {
             Problem::new("lightmap_uv2 does nothing on a map of over 513 by 513, whose mesh changes with the camera.")
         });
         let problems = [opened, self.refusal.borrow().clone(), unused, unlit];
-        problems.iter().flatten().map(|problem| GString::from(&problem.to_string())).collect()
+        let mut of_texels = Warnings::default();
+        self.texel_size(&mut of_texels);
+        problems.iter().flatten().chain(of_texels.iter()).map(|problem| GString::from(&problem.to_string())).collect()
     }
 
     fn announce_warnings(&self) {

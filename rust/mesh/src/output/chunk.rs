@@ -1,6 +1,7 @@
 //! One mesh's worth of pieces, and the optional work on them that is done only if they are to be shown.
 
 use glam::UVec2;
+use splineworks_path::{Result, Warnings};
 
 use super::collision::{ChunkEnd, Collider};
 use super::lightmap;
@@ -51,6 +52,12 @@ pub struct Finish {
     /// The size of a lightmap's texel in metres. Without one, there are no UV2s.
     pub texel_size: Option<f64>,
     pub lods: bool,
+}
+
+impl Finish {
+    pub fn checked_texel_size(metres: f64, warnings: &mut Warnings) -> Result<f64> {
+        warnings.clamp("lightmap_texel_size", metres, 1e-3, 1e3)
+    }
 }
 
 #[derive(Clone, Debug, Default)]

@@ -24,8 +24,6 @@ const MAX_SURFACES: usize = 256;
 const TRIM_ROUNDING: f64 = 1e-9;
 /// A fraction of `chunk_length`. A last chunk that is shorter joins the one before it.
 const MIN_LAST_CHUNK: f64 = 1e-3;
-/// Metres. The `lightmap_texel_size` is clamped to this range.
-const TEXEL_SIZES: Interval = Interval::new(1e-3, 1e3);
 
 /// Unwrapping holds about a kilobyte for each triangle of a chunk.
 const MAX_UNWRAPPED_TRIANGLES: usize = 1_000_000;
@@ -207,7 +205,7 @@ impl<'a> Planner<'a> {
         }
         let mut finish = self.options.finish;
         if let Some(size) = &mut finish.texel_size {
-            *size = self.warnings.clamp("lightmap_texel_size", *size, TEXEL_SIZES.start, TEXEL_SIZES.end)?;
+            *size = Finish::checked_texel_size(*size, &mut self.warnings)?;
         }
         if finish.texel_size.is_some()
             && self.chunks.iter().any(|chunk| chunk.triangle_count() > MAX_UNWRAPPED_TRIANGLES)
