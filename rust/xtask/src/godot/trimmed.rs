@@ -79,8 +79,11 @@ impl Trimmed {
         scons.current_dir(&source).arg(format!("-j{}", thread::available_parallelism()?));
         scons.args(OPTIONS.split_whitespace()).args(self.options.split_whitespace());
         scons.args(MODULES.split_whitespace().map(|module| format!("module_{module}_enabled=yes")));
+        // SCons holds this lock as its input. So if it outlives this command, the next one waits for it.
+        let lock = File::create(folder.join("scons.lock"))?;
+        lock.lock()?;
         let output = File::create(&log)?;
-        let status = scons.stdout(output.try_clone()?).stderr(output).status()?;
+        let status = scons.stdin(lock).stdout(output.try_clone()?).stderr(output).status()?;
         ensure!(status.success(), "Godot did not build: see {}", log.display());
         fs::rename(source.join("bin").join(self.file), folder.join(self.file))?;
         Ok(fs::remove_dir_all(source)?)
