@@ -70,7 +70,10 @@ impl PieceSet {
                 }
                 PieceKind::Straight => straights.push(bar()),
                 PieceKind::Reducer => {
-                    set.reducers.extend(Some(bar()).filter(|bar| bar.weight != 1.0 || !bar.has_stand()))
+                    let reducer = bar();
+                    if reducer.weight != 1.0 || !reducer.has_stand() {
+                        set.reducers.push(reducer);
+                    }
                 }
                 PieceKind::Cap => _ = set.cap.get_or_insert_with(bar),
                 PieceKind::Elbow => {
