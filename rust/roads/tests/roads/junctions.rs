@@ -389,8 +389,9 @@ fn a_road_that_is_too_long_joins_nothing() {
     assert!(streets.arms().is_empty() && streets.warnings_by_road()[0].contains("over 250 km long"));
 
     let mut far_out = flat(8.0);
-    far_out.layers[0].placing.offset.x = 45e3;
-    let ring = Streets::of(vec![source(far_out, &circle(20.0), Options::default())]);
+    far_out.layers[0].placing.offset.y = 90e3;
+    let banked = circle(20.0).with(Attribute::Bank, [0.8; 24]);
+    let ring = Streets::of(vec![source(far_out, &banked, Options::default())]);
     assert!(ring.warnings_by_road()[0].contains("over 250 km long"), "it is the deck that counts, not the path");
 }
 
