@@ -17,16 +17,18 @@ gdscript/warnings/directory_rules={"res://addons": 1}
 const CHECKED_ACCESS: &str = "gdscript/warnings/unsafe_method_access=2\ngdscript/warnings/unsafe_property_access=2\n";
 
 pub fn run() -> Result<()> {
-    let shell = files::shell()?;
-    let clippy = cmd!(shell, "cargo clippy --workspace --all-targets -- -D warnings");
     // Every linter runs, so that one pass shows all there is to fix.
-    let outcomes = [
-        ("rustfmt", cmd!(shell, "cargo fmt --all --check").run().map_err(Into::into)),
-        ("clippy", clippy.run().map_err(Into::into)),
-        ("module cycles", crate::layering::check()),
-        ("gdlint", gdlint()),
-        ("type check", type_check()),
-    ];
+    let (of_rust, of_scripts) = rayon::join(
+        || {
+            [
+                ("rustfmt", cargo("fmt --all --check")),
+                ("clippy", cargo("clippy --workspace --all-targets -- -D warnings")),
+                ("module cycles", crate::layering::check()),
+            ]
+        },
+        || [("gdlint", gdlint()), ("type check", type_check())],
+    );
+    let outcomes = Vec::from_iter(of_rust.into_iter().chain(of_scripts));
     println!();
     for (name, outcome) in &outcomes {
         match outcome {
@@ -36,6 +38,11 @@ pub fn run() -> Result<()> {
     }
     ensure!(outcomes.iter().all(|(_, outcome)| outcome.is_ok()), "lint failed");
     Ok(())
+}
+
+fn cargo(arguments: &str) -> Result<()> {
+    let (shell, arguments) = (files::shell()?, arguments.split(' '));
+    Ok(cmd!(shell, "cargo {arguments...}").run()?)
 }
 
 fn gdlint() -> Result<()> {

@@ -5,7 +5,7 @@ use crate::emulator::Emulator;
 use crate::package::platform::Platform;
 use crate::project::Project;
 use crate::report::{Report, Tally};
-use crate::{demo, files, process};
+use crate::{addon, demo, files, process};
 use anyhow::Result;
 use rayon::prelude::*;
 use std::fs;
@@ -114,12 +114,15 @@ pub fn run(filter: &str, engine_only: bool, platform: Option<Platform>) -> ExitC
 }
 
 fn native_tests(filter: &str, engine_only: bool, tally: &mut Tally) -> Result<()> {
+    let mut suites = find_suites(filter)?;
     if !engine_only {
         let mut cargo = Command::new("cargo");
         cargo.current_dir(files::root()).args(["test", "--workspace"]);
-        rust_tests(cargo, filter, tally);
+        // Each build has long stretches on one core, so they run side by side.
+        let library = || if suites.is_empty() { Ok(()) } else { addon::prepare() };
+        let ((), built) = rayon::join(|| rust_tests(cargo, filter, tally), library);
+        built?;
     }
-    let mut suites = find_suites(filter)?;
     let mut groups = Vec::new();
     for OtherAddon { suite_ending, variable, .. } in OTHER_ADDONS {
         let its_own: Vec<_> = suites.extract_if(.., |each| each.ends_with(suite_ending)).collect();
