@@ -8,9 +8,9 @@ use rstar::{AABB, RTree};
 use rustc_hash::FxHashMap;
 use splineworks_layers::StandingLine;
 use splineworks_mesh::{Clearing, ClearingKind, Workers, scale_of};
-use splineworks_path::{Bounds, Interval, MAX_SIZE, Side, Warnings};
+use splineworks_path::{Bounds, Interval, MAX_SIZE, Problem, Side, Warnings};
 
-use super::RoadNetwork;
+use super::{NetworkWarning, RoadNetwork};
 use crate::flat::on_map;
 use crate::road::{MAX_REACH, Road, RoadKey, RoadSection, RoadSource, nearest_on};
 
@@ -31,6 +31,8 @@ const LEAST_REMNANT: f64 = 0.1;
 /// The metres that a culvert stands out of the foot of the fill, which a terrain's cells blur.
 const CULVERT_PROJECTION: f64 = 1.0;
 
+/// One spline is compared with at most this many steps of road, which takes about a tenth of a second.
+const MAX_COMPARISONS: usize = 5_000_000;
 /// This many are worth waking threads for.
 const MANY_SPLINES: usize = 16;
 
@@ -47,7 +49,8 @@ struct Standing {
 /// What is found for one spline, as `Standing` keeps it.
 struct Survey {
     near: BTreeSet<RoadKey>,
-    clearings: Vec<Clearing>,
+    /// None if they would take too long to find.
+    clearings: Option<Vec<Clearing>>,
 }
 
 #[derive(Default)]
@@ -58,6 +61,8 @@ pub(super) struct Clearings {
     dependants: FxHashMap<RoadKey, BTreeSet<RoadKey>>,
     /// Those that are new, have changed, or have gone with their clearings.
     stale: BTreeSet<RoadKey>,
+    /// Those whose clearings would take too long to find.
+    tangled: BTreeSet<RoadKey>,
 }
 
 impl Clearings {
@@ -70,6 +75,7 @@ impl Clearings {
             return;
         }
         self.set_near(key, BTreeSet::new());
+        self.tangled.remove(&key);
         let old = self.standing.remove(&key);
         if let Some(old) = &old {
             self.index.remove(&GeomWithData::new(old.bounds, key));
@@ -86,8 +92,18 @@ impl Clearings {
     /// True if the spline's clearings differ.
     fn adopt(&mut self, key: RoadKey, Survey { near, clearings }: Survey) -> bool {
         self.set_near(key, near);
+        if clearings.is_some() {
+            self.tangled.remove(&key);
+        } else {
+            self.tangled.insert(key);
+        }
         let standing = self.standing.get_mut(&key).expect("it was just surveyed");
-        std::mem::replace(&mut standing.clearings, clearings) != standing.clearings
+        std::mem::replace(&mut standing.clearings, clearings.unwrap_or_default()) != standing.clearings
+    }
+
+    pub fn warnings(&self) -> impl Iterator<Item = NetworkWarning> {
+        let cause = "it lies in a heap with some road, so it is not kept clear of any.";
+        self.tangled.iter().map(move |&key| NetworkWarning { roads: vec![key], problem: Problem::new(cause) })
     }
 
     fn set_near(&mut self, key: RoadKey, near: BTreeSet<RoadKey>) {
@@ -145,65 +161,83 @@ impl RoadNetwork {
         let corners = [standing.bounds.lower(), standing.bounds.upper()].map(DVec2::from);
         let mut near: BTreeSet<RoadKey> = self.spatial_index.near(&corners, 0.0).map(|cell| cell.road).collect();
         near.retain(|&road| self.may_stand_in(key, road));
-        let mut found = Vec::new();
+        let (mut found, mut comparisons) = (Vec::new(), 0);
         for line in &standing.lines {
             let blocks = |&&road: &&RoadKey| line.pier_radius.is_some() || !self.are_joined(key, road);
             let roads: BTreeSet<RoadKey> = near.iter().filter(blocks).copied().collect();
-            if !roads.is_empty() {
-                found.extend(self.clearings_of(&standing.source, line, &roads));
+            if roads.is_empty() {
+                continue;
             }
+            let Some(crossings) = self.crossings_of(&standing.source, line, &roads, &mut comparisons) else {
+                return Some(Survey { near, clearings: None });
+            };
+            found.extend(clearings_at(crossings, &standing.source, line));
         }
-        Some(Survey { near, clearings: found })
+        Some(Survey { near, clearings: Some(found) })
     }
 
-    fn clearings_of(&self, source: &RoadSource, line: &StandingLine, roads: &BTreeSet<RoadKey>) -> Vec<Clearing> {
+    /// None once there have been too many `comparisons`.
+    fn crossings_of(
+        &self,
+        source: &RoadSource,
+        line: &StandingLine,
+        roads: &BTreeSet<RoadKey>,
+        comparisons: &mut usize,
+    ) -> Option<Vec<Crossings>> {
         let mut crossings: FxHashMap<RoadKey, Crossings> = FxHashMap::default();
         for step in steps(source, line) {
             let corners: Vec<DVec2> = step.sides.iter().flatten().map(|&at| on_map(at)).collect();
             let near: BTreeSet<RoadKey> = self.spatial_index.near(&corners, MAX_REACH).map(|cell| cell.road).collect();
             for road in near.intersection(roads) {
-                crossings.entry(*road).or_default().add(&step, line, &self.entries[road].road);
+                *comparisons += crossings.entry(*road).or_default().add(&step, line, &self.entries[road].road);
+            }
+            if *comparisons > MAX_COMPARISONS {
+                return None;
             }
         }
-        let breadth = f64::from(line.section[1].x - line.section[0].x);
-        let mut blocked: Vec<Blocked> = crossings.into_values().flat_map(|each| each.blocked(breadth)).collect();
-        blocked.sort_by(|a, b| a.range.start.total_cmp(&b.range.start).then(a.range.end.total_cmp(&b.range.end)));
-        let spline_path = &source.spline_path;
-        if let [first, .., last] = &mut blocked[..]
-            && spline_path.is_closed()
-            && first.range.start + spline_path.length() - last.range.end < LEAST_REMNANT
-        {
-            first.join(Blocked { range: last.range.shifted(-spline_path.length()), ..*last });
-            blocked.pop();
-        }
-        blocked.dedup_by(|next, kept| {
-            let is_close = next.range.start - kept.range.end < LEAST_REMNANT;
-            if is_close {
-                kept.join(*next);
-            }
-            is_close
-        });
-        // What lies wholly in a road was put there on purpose: a roadblock, or a barrier down the middle.
-        blocked.retain(|each| line.pier_radius.is_some() || each.range.length() < spline_path.length() - LEAST_REMNANT);
-        let mut clearings = Vec::new();
-        for Blocked { range, width, is_buried } in blocked {
-            let kind = match line.pier_radius {
-                Some(_) => ClearingKind::Span,
-                None if is_buried => ClearingKind::Gateway,
-                None if width <= GATE_WIDTH && range.length() <= MAX_SLANT * width => ClearingKind::Gateway,
-                None => ClearingKind::Gap,
-            };
-            let for_gate = 0.5 * (LEAST_GATE * line.gate_length).min(GATE_WIDTH) - 0.5 * range.length();
-            let range = range.grown(for_gate.max(line.pier_radius.unwrap_or(0.0).into()));
-            clearings.extend(line.copies.iter().map(|copy| Clearing {
-                layer: copy.layer,
-                mirrored: copy.mirrored,
-                range,
-                kind,
-            }));
-        }
-        clearings
+        Some(crossings.into_values().collect())
     }
+}
+
+fn clearings_at(crossings: Vec<Crossings>, source: &RoadSource, line: &StandingLine) -> Vec<Clearing> {
+    let breadth = f64::from(line.section[1].x - line.section[0].x);
+    let mut blocked: Vec<Blocked> = crossings.into_iter().flat_map(|each| each.blocked(breadth)).collect();
+    blocked.sort_by(|a, b| a.range.start.total_cmp(&b.range.start).then(a.range.end.total_cmp(&b.range.end)));
+    let spline_path = &source.spline_path;
+    if let [first, .., last] = &mut blocked[..]
+        && spline_path.is_closed()
+        && first.range.start + spline_path.length() - last.range.end < LEAST_REMNANT
+    {
+        first.join(Blocked { range: last.range.shifted(-spline_path.length()), ..*last });
+        blocked.pop();
+    }
+    blocked.dedup_by(|next, kept| {
+        let is_close = next.range.start - kept.range.end < LEAST_REMNANT;
+        if is_close {
+            kept.join(*next);
+        }
+        is_close
+    });
+    // What lies wholly in a road was put there on purpose: a roadblock, or a barrier down the middle.
+    blocked.retain(|each| line.pier_radius.is_some() || each.range.length() < spline_path.length() - LEAST_REMNANT);
+    let mut clearings = Vec::new();
+    for Blocked { range, width, is_buried } in blocked {
+        let kind = match line.pier_radius {
+            Some(_) => ClearingKind::Span,
+            None if is_buried => ClearingKind::Gateway,
+            None if width <= GATE_WIDTH && range.length() <= MAX_SLANT * width => ClearingKind::Gateway,
+            None => ClearingKind::Gap,
+        };
+        let for_gate = 0.5 * (LEAST_GATE * line.gate_length).min(GATE_WIDTH) - 0.5 * range.length();
+        let range = range.grown(for_gate.max(line.pier_radius.unwrap_or(0.0).into()));
+        clearings.extend(line.copies.iter().map(|copy| Clearing {
+            layer: copy.layer,
+            mirrored: copy.mirrored,
+            range,
+            kind,
+        }));
+    }
+    clearings
 }
 
 impl Standing {
@@ -287,11 +321,14 @@ struct Crossings {
 }
 
 impl Crossings {
-    fn add(&mut self, step: &Step, line: &StandingLine, road: &Road) {
+    /// Returns how many steps of the road it compared.
+    fn add(&mut self, step: &Step, line: &StandingLine, road: &Road) -> usize {
+        let mut comparisons = 0;
         self.reach = road.reach;
         for &[from, to] in &step.sides {
             let ends = [from, to].map(on_map);
             road.steps_near(ends[0].midpoint(ends[1]), 0.5 * ends[0].distance(ends[1]) + road.reach, |sections| {
+                comparisons += 1;
                 let Some(beside) = clipped(ends, sections, road.reach) else { return };
                 let place = from.lerp(to, beside.middle());
                 let section = nearest_on(sections, on_map(place));
@@ -311,6 +348,7 @@ impl Crossings {
                 self.width = self.width.max(2.0 * section.half_width());
             });
         }
+        comparisons
     }
 
     /// What only runs along a pavement stays. `breadth` is how far apart the line's two sides are.

@@ -338,7 +338,7 @@ impl RoadNetwork {
             self.warnings.iter().map(|problem| NetworkWarning { roads: Vec::new(), problem: problem.clone() });
         let pairs =
             self.problems.iter().map(|(roads, problem)| NetworkWarning::new(roads.iter().copied(), problem.clone()));
-        settings.chain(pairs).chain(self.tangles()).chain(self.skew_tracks()).collect()
+        settings.chain(pairs).chain(self.tangles()).chain(self.skew_tracks()).chain(self.clearings.warnings()).collect()
     }
 }
 

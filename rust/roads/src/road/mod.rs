@@ -27,6 +27,9 @@ use splineworks_path::{
 use crate::flat::{self, by_place, on_map};
 
 const MAX_RINGS: usize = 100_000;
+/// Only a road that spins on the spot needs more rings than these, and so many more for each metre.
+const SPARE_RINGS: f64 = 1000.0;
+const RINGS_PER_METRE: f64 = 20.0;
 /// Lengths along a road are in its own units, and so are only roughly metres if it is scaled.
 const SCALES: std::ops::RangeInclusive<f32> = 0.2..=5.0;
 const MAX_WIDTH: f64 = 200.0;
@@ -146,10 +149,6 @@ impl Road {
         if RoadSection::length_through(&sections) > MAX_LENGTH {
             return Err(Problem::new(format!("it is over {} km long, so it joins nothing.", MAX_LENGTH / 1e3)));
         }
-        let boxes = sections.array_windows().map(|[from, to]| {
-            let corners = from.quad_to(to).map(|corner| corner.extend(0.0).as_vec3a());
-            corners.into_iter().fold(Bounds::EMPTY, |all, corner| all.union(Bounds::around(corner, corner, BOX_MARGIN)))
-        });
         let has_colors = spline_path.paths().any(|path| !path.colors.is_empty());
         let mut road = Self {
             key,
@@ -161,7 +160,7 @@ impl Road {
                 .map(|keeps_left| style.lane_row(keeps_left != (transform.matrix3.determinant() < 0.0)).into_owned()),
             is_loop: spline_path.is_closed() && range == spline_path.range(),
             has_colors,
-            index: Bvh::new(boxes),
+            index: index_of_steps(&sections),
             mouth_fingerprints: MouthFingerprints::default(),
             reach: 0.0,
             verge_width: 0.0,
@@ -369,7 +368,18 @@ fn deck_rings(spline_path: &SegmentedPath, deck: &Deck, range: Interval) -> Resu
     if rings[rings.len() - 1].ring.distance != last.ring.distance {
         rings.push(last);
     }
+    if rings.len() as f64 > SPARE_RINGS + RINGS_PER_METRE * range.length() {
+        return Err(Problem::new("it twists too much for its length, so it joins nothing."));
+    }
     Ok(rings)
+}
+
+/// Over the steps from each cross-section to the next, on the map. There must be two sections or more.
+pub(crate) fn index_of_steps(sections: &[RoadSection]) -> Bvh {
+    Bvh::new(sections.array_windows().map(|[from, to]| {
+        let corners = from.quad_to(to).map(|corner| corner.extend(0.0).as_vec3a());
+        corners.into_iter().fold(Bounds::EMPTY, |all, corner| all.union(Bounds::around(corner, corner, BOX_MARGIN)))
+    }))
 }
 
 /// The place on a step's centre line that is nearest to a point.

@@ -56,6 +56,18 @@ fn a_wall_is_capped_at_the_edges_of_a_road_and_its_pavements() {
 }
 
 #[test]
+fn a_wall_in_a_heap_with_a_road_is_left_whole_with_a_warning() {
+    let coil = |turns: u16| {
+        let corner = |step: u16| Vec2::from_angle(f32::from(step)) * 20.0;
+        let points = Vec::from_iter((0..6 * turns).map(|step| [corner(step).x, f32::from(step), corner(step).y]));
+        let wall = Style { curve_type: flat(6.0).curve_type, ..wall() };
+        let warnings = Streets::of(vec![standing(wall, &points), road(flat(6.0), &points)]).warnings_by_road();
+        warnings.iter().any(|warning| warning.contains("[0] it lies in a heap with some road"))
+    };
+    assert!(!coil(10) && coil(200));
+}
+
+#[test]
 fn what_passes_over_under_or_beside_a_road_or_lies_wholly_in_it_stays() {
     let lines = [
         [[-20., 3., 0.], [20., 3., 0.]],

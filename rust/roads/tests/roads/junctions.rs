@@ -381,6 +381,13 @@ fn what_cannot_be_joined_is_named_and_can_still_be_driven_on() {
 }
 
 #[test]
+fn a_road_that_spins_on_the_spot_joins_nothing() {
+    let corkscrew = course(&[[0., 0., -10.], [0., 0., 10.]]).with(Attribute::Bank, [0.0, 500.0]);
+    let streets = Streets::of(vec![main_road(flat(8.0)), source(flat(8.0), &corkscrew, Options::default())]);
+    assert!(streets.arms().is_empty() && streets.warnings_by_road()[0].contains("twists too much"));
+}
+
+#[test]
 fn a_road_that_is_too_long_joins_nothing() {
     let streets = Streets::of(vec![
         road(flat(8.0), &[[-130e3, 0., 0.], [130e3, 0., 0.]]),
@@ -390,7 +397,7 @@ fn a_road_that_is_too_long_joins_nothing() {
 
     let mut far_out = flat(8.0);
     far_out.layers[0].placing.offset.y = 90e3;
-    let banked = circle(20.0).with(Attribute::Bank, [0.8; 24]);
+    let banked = circle(200.0).with(Attribute::Bank, [0.8; 24]);
     let ring = Streets::of(vec![source(far_out, &banked, Options::default())]);
     assert!(ring.warnings_by_road()[0].contains("over 250 km long"), "it is the deck that counts, not the path");
 }
