@@ -113,8 +113,23 @@ func _load(title: String, make: Callable) -> Node3D:
 	)
 	var megabytes := (Memory.resident() - before) / 1e6
 	var figures := "%d draw calls, %d triangles, %d MB" % (drawn + [megabytes])
+	figures += ", drawn in %.2f ms of the CPU and %.2f of the GPU" % await _drawing_times()
 	Timing.row([title, "%.0f" % milliseconds, figures, "", ""])
 	return level
+
+
+## The renderer's own measures, which leave out the wait for the window.
+func _drawing_times() -> Array:
+	var viewport := _tree.root.get_viewport_rid()
+	RenderingServer.viewport_set_measure_render_time(viewport, true)
+	var times := [[], []]
+	for frame in 15:
+		await _tree.process_frame
+		times[0].append(RenderingServer.viewport_get_measured_render_time_cpu(viewport))
+		times[1].append(RenderingServer.viewport_get_measured_render_time_gpu(viewport))
+	RenderingServer.viewport_set_measure_render_time(viewport, false)
+	# The first answers come some frames late.
+	return times.map(func(each): return Timing.median(each.slice(4)))
 
 
 func _show(level: Node3D) -> Node3D:
