@@ -154,16 +154,17 @@ fn union(junction: &Junction, buried: &[usize], sag: f64) -> Vec<Vec<DVec2>> {
     let mut holes = Vec::from_iter(disc(centre, junction.island_radius(), sag));
     holes.extend(buried.iter().filter_map(|&arm| contour(&slot_before(&junction.arms[arm]), centre)));
 
-    let mut edges = Vec::new();
-    for contour in contours.overlay(&holes, OverlayRule::Difference, FillRule::NonZero).into_iter().flatten() {
-        let mut edge: Vec<DVec2> = contour.into_iter().map(|point| DVec2::from(point) + centre).collect();
-        if flat::area(&edge).abs() > LEAST_AREA {
-            edge.dedup_by(|next, kept| next.distance(*kept) < SAME_POINT);
-            edge.retain(|&point| !buried.iter().any(|&arm| is_within_mouth(point, junction.arms[arm].edges())));
-            edges.push(edge);
-        }
-    }
-    edges
+    let mouths = Vec::from_iter(buried.iter().map(|&arm| junction.arms[arm].edges()));
+    let loops = contours.overlay(&holes, OverlayRule::Difference, FillRule::NonZero).into_iter().flatten();
+    let placed = |contour: Contour| contour.into_iter().map(|point| DVec2::from(point) + centre).collect();
+    loops.filter_map(|contour| cleaned(placed(contour), &mouths)).collect()
+}
+
+/// A loop without the points that rounding has left in it. None if the rest is a sliver.
+fn cleaned(mut edge: Vec<DVec2>, buried_mouths: &[LineSegment]) -> Option<Vec<DVec2>> {
+    edge.dedup_by(|next, kept| next.distance(*kept) < SAME_POINT);
+    edge.retain(|&point| !buried_mouths.iter().any(|&mouth| is_within_mouth(point, mouth)));
+    (edge.len() > 2 && flat::area(&edge).abs() > LEAST_AREA).then_some(edge)
 }
 
 fn slot_before(arm: &Arm) -> [DVec2; 4] {
@@ -231,4 +232,17 @@ fn closed_kerb(edge: &[DVec2], junction: &Junction, KerbRadii { least, best }: K
     }
     let is_roundabout_island = junction.island_radius() > 0.0 && flat::encloses(edge, on_map(junction.centre));
     (is_outer || is_roundabout_island).then(|| Kerb { points: flat::closed(edge), arms: None })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_loop_whose_corners_all_lie_within_mouths_is_dropped() {
+        let corners = vec![DVec2::ZERO, DVec2::X, DVec2::Y];
+        let mouths = Vec::from_iter(flat::sides(&corners).map(|[from, to]| [from.lerp(to, -1.0), from.lerp(to, 2.0)]));
+        assert_eq!(cleaned(corners.clone(), &mouths), None);
+        assert_eq!(cleaned(corners.clone(), &[]), Some(corners));
+    }
 }
