@@ -99,6 +99,22 @@ func test_lightmap_uvs_come_back_the_same_with_a_size_hint() -> void:
 	check_eq(pipe.mesh.lightmap_size_hint, Vector2i.ZERO)
 
 
+func test_lightmap_uvs_follow_a_bracket_model_that_is_not_yet_used() -> void:
+	var points := [Vector3.ZERO, Vector3(4, 0, 0), Vector3(9, 0, 3)]
+	var pipe: PipeSpline = add(Splines.bare_pipe(points))
+	pipe.lightmap_uv2 = true
+	pipe.support_spacing = 2
+	pipe.chunk_length = 3
+	pipe.kit = PipeKit.new()
+	await frames(2)
+	var before := mesh_bytes(pipe.get_chunk_meshes())
+	pipe.kit.support_arm = SphereMesh.new()
+	var fresh: PipeSpline = add(pipe.duplicate())
+	await frames(2)
+	check(mesh_bytes(fresh.get_chunk_meshes()) != before, "room is kept for the brackets that may come")
+	check_eq(mesh_bytes(pipe.get_chunk_meshes()), mesh_bytes(fresh.get_chunk_meshes()))
+
+
 func test_a_lightmap_that_is_ready_first_finds_the_chunks() -> void:
 	var root := Node3D.new()
 	root.add_child(Node.new())

@@ -7,7 +7,7 @@ use bytemuck::cast_slice;
 use super::chunk::{Chunk, Finish};
 use super::collision::ChunkEnd;
 use crate::cache::{Content, ContentHasher, Fingerprint};
-use crate::kernels::Piece;
+use crate::kernels::{Bent, Piece};
 
 impl Chunk {
     /// Equal for chunks whose surfaces and collision are equal.
@@ -22,7 +22,7 @@ impl Chunk {
             // The skin's bounds follow from its weights and the pieces.
             hasher.add_numbers(&surface.skin.vertices);
         }
-        hasher.add(&(self.finish, self.bones, self.berths.count));
+        hasher.add(&(self.finish, self.bones, self.berths.count, &self.berths.sample));
         hasher.finish()
     }
 
@@ -40,6 +40,16 @@ impl Chunk {
 impl Hash for Finish {
     fn hash<H: Hasher>(&self, state: &mut H) {
         (self.texel_size.map(f64::to_bits), self.lods).hash(state);
+    }
+}
+
+impl Hash for Bent {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        (self.model.fingerprint, self.mirrored, self.berth).hash(state);
+        state.write(cast_slice(self.frames()));
+        if let Some(attributes) = &self.attributes {
+            state.write(cast_slice(attributes));
+        }
     }
 }
 
@@ -66,13 +76,7 @@ impl Hash for Piece {
                     state.write(cast_slice(&attributes.values));
                 }
             }
-            Self::Bent(bent) => {
-                (bent.model.fingerprint, bent.mirrored, bent.berth).hash(state);
-                state.write(cast_slice(bent.frames()));
-                if let Some(attributes) = &bent.attributes {
-                    state.write(cast_slice(attributes));
-                }
-            }
+            Self::Bent(bent) => bent.hash(state),
             Self::Plain(mesh) => {
                 state.write(cast_slice(&mesh.vertices));
                 state.write(cast_slice(&mesh.triangles));
