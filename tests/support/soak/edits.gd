@@ -9,6 +9,21 @@ const MAX_POINTS := 7
 const MAX_FOLLOWERS := 6
 ## Splines that lay on each other would never come to rest.
 const FIXED := ["collision_layer", "terrain_mask", "support_mask", "obstacle_mask"]
+## A new spline starts with some of these. Single edits seldom bring several together.
+const FEATURES := {
+	lightmap_uv2 = true,
+	generate_lods = true,
+	collision_enabled = true,
+	write_distance = true,
+	threaded = true,
+	closed = true,
+	support_spacing = 1.5,
+	connector_spacing = 2.0,
+	parallel_count = 2,
+	wall_thickness = 0.02,
+	auto_bank = 0.3,
+	terrain_mode = MeshSpline.TERRAIN_PHYSICS,
+}
 ## What these calls print when they are given something that they cannot do.
 const REFUSALS := [
 	"split: ",
@@ -138,6 +153,11 @@ func _add_spline() -> void:
 	spline.set("tolerance", 0.1)
 	spline.set("style", _dice.resource("SplineStyle"))
 	spline.set("terrain_mask", 1 | Level.LAND_LAYER)
+	for feature in FEATURES:
+		if _dice.chance(0.25):
+			spline.set(feature, FEATURES[feature])
+	if _dice.chance(0.3):
+		spline.set("kit", _dice.resource("PipeKit"))
 	for point in 3:
 		_add_point(spline)
 	var parent := _any_point() if _dice.chance(0.5) else null
