@@ -111,7 +111,7 @@ func test_lightmap_uvs_follow_a_bracket_model_that_is_not_yet_used() -> void:
 	pipe.kit.support_arm = SphereMesh.new()
 	var fresh: PipeSpline = add(pipe.duplicate())
 	await frames(2)
-	check(mesh_bytes(fresh.get_chunk_meshes()) != before, "room is kept for the brackets that may come")
+	check(mesh_bytes(fresh.get_chunk_meshes()) != before, "room is kept for brackets")
 	check_eq(mesh_bytes(pipe.get_chunk_meshes()), mesh_bytes(fresh.get_chunk_meshes()))
 
 
