@@ -7,7 +7,7 @@ mod slab;
 use glam::{DVec2, DVec3, Vec3};
 use splineworks_layers::Deck;
 use splineworks_mesh::{Chunk, Fingerprint, Finish, Instances, MaterialId, Mesh, Plan};
-use splineworks_path::{Interval, Side};
+use splineworks_path::{Side, Warnings};
 
 use super::corners::Corner;
 use super::outline::Kerb;
@@ -18,8 +18,6 @@ use crate::road::{Mouth, Road};
 
 /// The metres that a junction's collision runs on under its roads', whose corners the physics engine may round.
 const OVERLAP: f32 = 0.005;
-/// The sizes of lightmap texel that are taken, in metres.
-const TEXEL_SIZES: Interval = Interval::new(1e-3, 1e3);
 /// A kerb's steps are at most this fraction of it, so that two roadsides which each end halfway have a point to end at.
 const MAX_STEP_FRACTION: f64 = 0.51;
 /// A kerb that is shorter than this many metres is not divided.
@@ -111,8 +109,8 @@ impl Junction {
         self.trackwork().add_to(&mut made);
         self.set_attributes(&mut made.chunk);
         let finishes = || self.roads().map(|road| road.source.options.finish);
-        let sizes = finishes().filter_map(|finish| finish.texel_size).filter(|size| size.is_finite());
-        let texel_size = sizes.reduce(f64::min).map(|size| TEXEL_SIZES.clamp(size));
+        let checked = |finish: Finish| Finish::checked_texel_size(finish.texel_size?, &mut Warnings::default()).ok();
+        let texel_size = finishes().filter_map(checked).reduce(f64::min);
         made.chunk.finish = Finish { texel_size, lods: finishes().any(|finish| finish.lods) };
         for arm in &self.arms {
             made.chunk.extend_collision(arm.section.middle.as_vec3(), level(arm.outward()), OVERLAP);
