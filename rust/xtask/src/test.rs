@@ -5,7 +5,7 @@ use crate::emulator::Emulator;
 use crate::package::platform::Platform;
 use crate::project::Project;
 use crate::report::{Report, Tally};
-use crate::{addon, demo, files, process};
+use crate::{addon, demo, files, godot, process};
 use anyhow::Result;
 use rayon::prelude::*;
 use std::fs;
@@ -78,9 +78,10 @@ struct Mode {
 pub const JOLT: &str = "[physics]\n3d/physics_engine=\"Jolt Physics\"\n";
 
 /// The longest come first, so that the cores finish together.
-const MODES: [Mode; 6] = [
-    // Its own suites come last: they leave scenes open, whose colliders other rays would meet.
-    Mode { name: "editor", host: Host::Editor, suites: &["nodes/test_", "editor/test_"], settings: "" },
+const MODES: [Mode; 7] = [
+    // The editor's own suites leave scenes open, whose colliders other suites' rays would meet.
+    Mode { name: "editor", host: Host::Editor, suites: &["editor/test_"], settings: "" },
+    Mode { name: "editor", host: Host::Editor, suites: &["nodes/test_"], settings: "" },
     Mode { name: "game", host: Host::Game, suites: &["nodes/test_", "promises/test_", "manual/test_"], settings: "" },
     Mode { name: "jolt", host: Host::Game, suites: &["nodes/test_physics_"], settings: JOLT },
     Mode {
@@ -118,10 +119,10 @@ fn native_tests(filter: &str, engine_only: bool, tally: &mut Tally) -> Result<()
     if !engine_only {
         let mut cargo = Command::new("cargo");
         cargo.current_dir(files::root()).args(["test", "--workspace"]);
-        // Each build has long stretches on one core, so they run side by side.
-        let library = || if suites.is_empty() { Ok(()) } else { addon::prepare() };
-        let ((), built) = rayon::join(|| rust_tests(cargo, filter, tally), library);
-        built?;
+        // Fetching Godot, and long stretches of each build, use one core at most. So they run side by side.
+        let prepare_suites = || if suites.is_empty() { Ok(()) } else { godot::find().and_then(|_| addon::prepare()) };
+        let ((), prepared) = rayon::join(|| rust_tests(cargo, filter, tally), prepare_suites);
+        prepared?;
     }
     let mut groups = Vec::new();
     for OtherAddon { suite_ending, variable, .. } in OTHER_ADDONS {
