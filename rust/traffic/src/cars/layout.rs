@@ -256,9 +256,8 @@ mod tests {
         // The waves cross every 20 pi metres.
         assert_eq!(exact.len(), 10);
         assert!(hurried.len() < exact.len());
-        let covers = |wide: Interval, narrow: Interval| wide.union(narrow) == wide;
         for clash in exact {
-            assert!(hurried.iter().any(|wide| covers(wide.own, clash.own) && covers(wide.theirs, clash.theirs)));
+            assert!(hurried.iter().any(|wide| wide.own.covers(clash.own) && wide.theirs.covers(clash.theirs)));
         }
     }
 }
