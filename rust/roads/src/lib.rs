@@ -24,5 +24,5 @@ pub use network::{
     ArmView, JunctionKey, JunctionKind, JunctionView, Junctions, Marker, NetworkBuild, NetworkRules, NetworkWarning,
     RoadNetwork,
 };
-pub use road::{Link, Road, RoadKey, RoadSource};
+pub use road::{DeckLine, Link, Road, RoadKey, RoadSource};
 pub use sum_tree::{Sum, SumTree};

@@ -2,42 +2,13 @@
 
 use glam::{DVec2, Vec4};
 use splineworks_mesh::{Chunk, ContentHasher, VertexAttributes};
-use splineworks_path::Bvh;
 
-use super::Junction;
-use crate::flat::{self, on_map};
-use crate::road::{Road, RoadSection, index_of_steps, nearest_on};
+use super::{Junction, TrimmedRoad};
+use crate::flat::on_map;
+use crate::road::Road;
 
 /// Metres. A road's weight falls with the square of its distance, plus this.
 const BLEND: f64 = 0.3;
-
-/// The part of a road that is in a junction, ready to be searched from every vertex.
-struct CentreLine {
-    sections: Vec<RoadSection>,
-    index: Bvh,
-}
-
-impl CentreLine {
-    /// There must be two sections or more.
-    fn new(sections: Vec<RoadSection>) -> Self {
-        Self { index: index_of_steps(&sections), sections }
-    }
-
-    /// Of places that are as near as each other, it gives the first.
-    fn nearest(&self, point: DVec2) -> RoadSection {
-        let step_at = |step: usize| [self.sections[step], self.sections[step + 1]];
-        let (mut least_squared_gap, mut nearest_step) = (f64::INFINITY, 0);
-        self.index.search(point.extend(0.0), f64::INFINITY, &mut |step| {
-            let line = step_at(step).map(|section| section.centre());
-            let squared_gap = flat::nearest(point, line).distance_squared(point);
-            if (squared_gap, step) < (least_squared_gap, nearest_step) {
-                (least_squared_gap, nearest_step) = (squared_gap, step);
-            }
-            least_squared_gap.sqrt()
-        });
-        nearest_on(&step_at(nearest_step), point)
-    }
-}
 
 impl Road {
     fn color(&self, distance: f64) -> Vec4 {
@@ -66,8 +37,7 @@ impl Junction {
             return;
         }
         let has_distances = self.roads().any(|road| road.source.options.write_distance);
-        let lines: Vec<CentreLine> =
-            self.parts.iter().map(|part| CentreLine::new(part.road.sections_over(part.extent))).collect();
+        let lines = Vec::from_iter(self.parts.iter().map(TrimmedRoad::deck_line));
         chunk.set_attributes(has_distances, |position| {
             let (mut sum, mut weights, mut nearest) = (Vec4::ZERO, 0.0, (0.0, DVec2::ZERO));
             for (part, line) in self.parts.iter().zip(&lines) {

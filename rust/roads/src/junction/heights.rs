@@ -8,7 +8,7 @@ use splineworks_path::{Interval, Side, step_at};
 
 use super::{Arm, Junction};
 use crate::flat::{self, eased, on_map};
-use crate::road::{Road, nearest_among};
+use crate::road::Road;
 
 /// Roads that stray less than this many metres from one plane share it.
 const PLANAR: f64 = 0.03;
@@ -114,12 +114,12 @@ fn samples_of(junction: &Junction) -> Vec<Sample> {
     // At a level crossing the road comes to the rails.
     let is_crossing = junction.is_level_crossing();
     let host = junction.host_of_ramps().filter(|_| !is_crossing);
-    let host_sections = host.map(|host| junction.parts[host].road.sections_over(junction.parts[host].extent));
+    let host_line = host.map(|host| junction.parts[host].deck_line());
     for (index, part) in junction.parts.iter().enumerate().filter(|(_, part)| part.road.is_track() || !is_crossing) {
         // A ramp comes to the road that it joins, and must not dent it.
-        let share = |point: DVec3| match &host_sections {
-            Some(sections) if Some(index) != host => {
-                let near = nearest_among(sections, on_map(point));
+        let share = |point: DVec3| match &host_line {
+            Some(line) if Some(index) != host => {
+                let near = line.nearest(on_map(point));
                 RAMP_WEIGHTS.lerp(eased((near.centre().distance(on_map(point)) - near.half_width()) / RAMP_EASING))
             }
             _ => 1.0,
@@ -251,7 +251,7 @@ impl Heights {
         let to_contacts = junction.contacts.iter().map(|contact| on_map(contact.centre).distance(section.centre()));
         let host = junction.host_of_ramps().filter(|&host| host != arm.part).map(|host| &junction.parts[host]);
         let to_host = host.map(|host| {
-            let near = host.road.nearest_within(host.extent, section.centre());
+            let near = host.deck_line().nearest(section.centre());
             near.centre().distance(section.centre()) - near.half_width()
         });
         let length = if road.is_track() {

@@ -41,7 +41,7 @@ pub use track::{Blade, DirectedTrack, SwitchPosition, TrackLeg, Trackwork};
 pub use turns::{ArmLane, Conflict, Turn};
 
 use crate::flat::{self, by_place, on_map};
-use crate::road::{Mouth, Road, RoadSection, Strip};
+use crate::road::{DeckLine, Mouth, Road, RoadSection, Strip};
 
 /// In choosing the main road, a metre of half-width counts as four lanes, and a straight line as eight.
 const RANK_PER_HALF_WIDTH: f64 = 4.0;
@@ -76,6 +76,12 @@ pub struct TrimmedRoad {
     pub gap: Interval,
     /// What the junction paves of that.
     pub extent: Interval,
+}
+
+impl TrimmedRoad {
+    pub fn deck_line(&self) -> DeckLine {
+        DeckLine::new(self.road.sections_over(self.extent))
+    }
 }
 
 /// A road that leaves a junction.

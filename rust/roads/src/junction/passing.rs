@@ -60,7 +60,7 @@ impl Junction {
 
     /// The side of a part that another road's arm is on, looking along the part, and whether it leaves as a ramp does.
     pub(super) fn beside(&self, part: usize, arm: &Arm) -> (Side, bool) {
-        let near = self.parts[part].road.nearest_within(self.parts[part].extent, arm.section.centre());
+        let near = self.parts[part].deck_line().nearest(arm.section.centre());
         let side = Side::Left.flipped_if((arm.section.centre() - near.centre()).dot(near.right()) > 0.0);
         (side, arm.outward().dot(near.forward()).abs() > RAMP_COS)
     }

@@ -1,6 +1,7 @@
 //! A spline as a network sees it: a strip in the network's space, whose up is +Y.
 
 mod back_edge;
+mod deck_line;
 mod lanes;
 mod mouth_fingerprints;
 mod roadside;
@@ -9,6 +10,8 @@ mod sections;
 
 use std::sync::Arc;
 
+pub use deck_line::DeckLine;
+pub(crate) use deck_line::nearest_on;
 use glam::{Affine3A, DVec2, DVec3, Vec2};
 pub use lanes::Link;
 use mouth_fingerprints::MouthFingerprints;
@@ -24,7 +27,7 @@ use splineworks_path::{
     Attribute, Bounds, Bvh, Interval, Limits, MAX_SIZE, Problem, Result, Ring, SegmentedPath, Side, Warnings,
 };
 
-use crate::flat::{self, by_place, on_map};
+use crate::flat::{by_place, on_map};
 
 const MAX_RINGS: usize = 100_000;
 /// Only a road that spins on the spot needs more rings than these, and so many more for each metre.
@@ -270,11 +273,6 @@ impl Road {
         points
     }
 
-    /// The place that is nearest to a point on the map, within a range.
-    pub fn nearest_within(&self, range: Interval, point: DVec2) -> RoadSection {
-        nearest_among(&self.sections_over(range), point)
-    }
-
     /// The steps that may come within `reach` of a point. Those that stand on edge or hang upside down meet nothing.
     pub fn steps_near(&self, point: DVec2, reach: f64, mut visit: impl FnMut(&[RoadSection; 2])) {
         self.index.search(point.extend(0.0), reach, &mut |step| {
@@ -375,24 +373,9 @@ fn deck_rings(spline_path: &SegmentedPath, deck: &Deck, range: Interval) -> Resu
 }
 
 /// Over the steps from each cross-section to the next, on the map. There must be two sections or more.
-pub(crate) fn index_of_steps(sections: &[RoadSection]) -> Bvh {
+fn index_of_steps(sections: &[RoadSection]) -> Bvh {
     Bvh::new(sections.array_windows().map(|[from, to]| {
         let corners = from.quad_to(to).map(|corner| corner.extend(0.0).as_vec3a());
         corners.into_iter().fold(Bounds::EMPTY, |all, corner| all.union(Bounds::around(corner, corner, BOX_MARGIN)))
     }))
-}
-
-/// The place on a step's centre line that is nearest to a point.
-pub(crate) fn nearest_on([from, to]: &[RoadSection; 2], point: DVec2) -> RoadSection {
-    from.towards(to, flat::fraction_nearest(point, [from.centre(), to.centre()]))
-}
-
-/// There must be two sections or more.
-pub(crate) fn nearest_among(sections: &[RoadSection], point: DVec2) -> RoadSection {
-    let gap =
-        |step: &&[RoadSection; 2]| flat::nearest(point, step.map(|section| section.centre())).distance_squared(point);
-    sections
-        .array_windows()
-        .min_by(|a, b| gap(a).total_cmp(&gap(b)))
-        .map_or(sections[0], |step| nearest_on(step, point))
 }

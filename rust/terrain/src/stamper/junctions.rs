@@ -5,7 +5,7 @@ use splineworks_layers::{Formation, Grading, GroundMode};
 use splineworks_mesh::Content;
 use splineworks_path::{Attribute, Id, Result};
 use splineworks_roads::flat::{self, at_height, on_map};
-use splineworks_roads::{Junction, RoadSource, TrimmedRoad};
+use splineworks_roads::{DeckLine, Junction, RoadSource, TrimmedRoad};
 
 use super::StampCache;
 use super::strips::Strip;
@@ -49,11 +49,11 @@ pub(super) fn lay(id: Id, junction: &Junction, to_grid: Affine3A, cache: &mut St
         };
         // Fill slopes away from the end of a road that has it, under a bridge that has none.
         let is_on_fill = |part: &&TrimmedRoad| approaches_of(part).all(|approach| approach.fill > 0.0);
-        let filled: Vec<&TrimmedRoad> = junction.parts.iter().filter(is_on_fill).collect();
+        let filled: Vec<DeckLine> = junction.parts.iter().filter(is_on_fill).map(TrimmedRoad::deck_line).collect();
         let is_abutment = *fill > 0.0 && filled.len() < junction.parts.len();
         let fill_at = |point: DVec2| {
-            let gap = |part: &&TrimmedRoad| {
-                let near = part.road.nearest_within(part.extent, point);
+            let gap = |line: &DeckLine| {
+                let near = line.nearest(point);
                 (point - near.centre())
                     .dot(near.forward())
                     .abs()
