@@ -388,6 +388,22 @@ fn a_road_that_spins_on_the_spot_joins_nothing() {
 }
 
 #[test]
+fn a_junction_is_as_long_as_its_decks_however_short_their_paths() {
+    let crossed = |radius: f32| {
+        let mut far_out = flat(8.0);
+        far_out.layers[0].placing.offset.y = 2.0 * radius;
+        let banked = circle(1.0).with(Attribute::Bank, [PI as f32 / 6.0; 24]);
+        let height = 3f32.sqrt() * radius;
+        let across = road(flat(8.0), &[[0.5 * radius, height, 0.], [1.5 * radius, height, 0.]]);
+        Streets::of(vec![source(far_out, &banked, Options::default()), across])
+    };
+    // The junction takes the whole ring, whose deck comes to 2000 m at a radius of 318 m.
+    assert_eq!(crossed(280.0).arms(), [2]);
+    let too_long = crossed(350.0);
+    assert!(too_long.arms().is_empty() && too_long.warnings_by_road()[0].contains("2000 m of road"));
+}
+
+#[test]
 fn a_road_that_is_too_long_joins_nothing() {
     let streets = Streets::of(vec![
         road(flat(8.0), &[[-130e3, 0., 0.], [130e3, 0., 0.]]),

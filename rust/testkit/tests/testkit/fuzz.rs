@@ -405,8 +405,12 @@ fn reshaping() {
             let mut spline_path = splineworks_path::SegmentedPath::default();
             let rules = |warnings: &mut _| recipes[0].rules(&reshaped.points, warnings);
             spline_path.update(reshaped.points.clone().into(), rules, options.division, &options.limits);
-            let beziers = spline_path.beziers(0.01).unwrap_or_default();
-            assert!(beziers.iter().all(|point| point.position.is_finite() && point.handles[0].is_finite()));
+            match spline_path.beziers(0.01) {
+                Ok(beziers) => {
+                    assert!(beziers.iter().all(|point| point.position.is_finite() && point.handles[0].is_finite()))
+                }
+                Err(problem) => assert!(problem.cause.contains("rolls or bends so much"), "{problem:?}"),
+            }
             let distance = spline_path.travel(0.0, wild.number(-50.0, 50.0), wild.rng.bool(), |_| {});
             let mount = Mount { across: 0.2, offset: Vec2::ONE, wheelbase: 2.0 };
             assert!(spline_path.ride(distance, &mount).is_some_and(|frame| frame.is_finite()));
