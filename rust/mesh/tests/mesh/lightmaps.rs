@@ -64,6 +64,22 @@ fn a_double_sided_model_has_no_seam_across_a_face() {
 }
 
 #[test]
+fn the_faces_of_tiles_are_too_far_apart_to_bleed_into_each_other() {
+    let built = tiled(tiles(vec![block([0.4, 2.5, 2.0])])).build_with(&line(8.0), &lit(0.2));
+    let chunk = &built.plan.chunks[0];
+    let mesh = decode_surface(&chunk.surfaces[0]);
+    let extents = Vec::from_iter(mesh.triangles.iter().map(|&triangle| {
+        let [a, b, c] = mesh.corners(triangle).map(|corner| corner.uv2 * chunk.lightmap_size.as_vec2());
+        [a.min(b).min(c), a.max(b).max(c)]
+    }));
+    let gap = |own: &[Vec2; 2], other: &[Vec2; 2]| (own[0] - other[1]).max(other[0] - own[1]).max_element();
+    let gaps = extents.iter().flat_map(|own| extents.iter().map(|other| gap(own, other)));
+    // The triangles of one face touch.
+    let least = gaps.filter(|&gap| gap > 0.01).fold(f32::INFINITY, f32::min);
+    assert_near(least, 3.0, 0.01);
+}
+
+#[test]
 fn a_spiral_ramp_does_not_overlap_itself() {
     let points: Vec<_> =
         (0..40).map(|step| step as f32).map(|turn| [4.0 * turn.cos(), 0.1 * turn, 4.0 * turn.sin()]).collect();

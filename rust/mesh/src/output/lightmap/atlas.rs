@@ -4,8 +4,9 @@ use glam::{UVec2, Vec2};
 
 use crate::kernels::Rect;
 
-/// Texels between boxes, so that filtering does not reach a neighbour. The engine adds its own round the whole image.
-const GUTTER: u32 = 2;
+/// Texels between boxes. Godot's baker fills one of them with a box's edge, and filtering needs one more beside each box,
+/// or a neighbour's light shows along the edge. The engine adds its own gutter round the whole image.
+const GUTTER: u32 = 3;
 /// Texels are made larger until the image fits this, where the gutters allow.
 const MAX_SIZE: u32 = 8192;
 /// The widths that are tried, as multiples of the narrowest that could make a square.
