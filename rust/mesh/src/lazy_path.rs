@@ -78,7 +78,7 @@ impl Draping {
         }
         self.answer.set(Answer::Awaited);
         let mut draped = SegmentedPath::clone(&self.draped.borrow());
-        if draped.probe(undraped.get(), probe) {
+        if draped.probe(undraped.get(), |path| undraped.recipe.probe_count(path), probe) {
             self.before_move.borrow_mut().take_if(|before| !before.lies_as(&draped, distance));
             self.draped.replace(Arc::new(draped));
             self.answer.set(Answer::Given);

@@ -21,6 +21,9 @@ pub trait Recipe: Content + Send + Sync {
     /// A wireframe of one segment, to draw in place of its mesh.
     fn preview(&self, path: &Path) -> Result<Lines>;
 
+    /// At how many places one segment asks about the world. Zero if it is refused.
+    fn probe_count(&self, path: &Path) -> usize;
+
     /// The wireframes of all the segments, cut off at a limit.
     fn preview_all(&self, spline_path: &SegmentedPath) -> Lines {
         let lines = spline_path.paths().flat_map(|path| self.preview(path).unwrap_or_default());

@@ -5,12 +5,11 @@ use std::sync::Arc;
 
 use glam::{Affine3A, Vec3};
 use splineworks_layers::Style;
-use splineworks_mesh::{Attachments, Build, Chunk, Options, Plan};
+use splineworks_mesh::{Attachments, Build, Chunk, Options, Plan, Recipe};
 use splineworks_path::{ControlPoints, Division, Id, SegmentedPath};
 
 use crate::checker::WORKERS;
 use crate::roads::hills;
-use crate::support::*;
 
 pub fn independent(chunk_length: f64) -> Options {
     Options { division: Division { chunk_length, is_independent: true }, ..Options::default() }
@@ -49,12 +48,16 @@ impl Live {
         self.air.update(points.clone().into(), |warnings| self.recipe.rules(points, warnings), division, &limits);
         match &self.draped {
             None => self.spline_path = self.air.clone(),
-            Some(style) => assert!(self.spline_path.probe(&self.air, |path| {
-                let rise = |&probe: &Vec3| 0.3 * hills(probe) - probe.y;
-                style.drape(path, |grid, _| {
-                    Some((Vec3::Y, grid.probes(glam::Affine3A::IDENTITY).iter().map(rise).collect()))
-                })
-            })),
+            Some(style) => assert!(self.spline_path.probe(
+                &self.air,
+                |path| style.probe_count(path),
+                |path| {
+                    let rise = |&probe: &Vec3| 0.3 * hills(probe) - probe.y;
+                    style.drape(path, |grid, _| {
+                        Some((Vec3::Y, grid.probes(glam::Affine3A::IDENTITY).iter().map(rise).collect()))
+                    })
+                }
+            )),
         }
         let update = self.build.update(&self.spline_path, &self.recipe, &self.attachments, &self.options, &WORKERS);
         let made = update.new_chunks.len();

@@ -140,6 +140,10 @@ impl Recipe for Style {
         Ok(())
     }
 
+    fn probe_count(&self, path: &Path) -> usize {
+        self.survey(path, &mut Warnings::default()).map_or(0, |grid| grid.probe_count())
+    }
+
     /// The edges of the strip and its rings.
     fn preview(&self, path: &Path) -> Result<Lines> {
         let mut ignored = Warnings::default();
@@ -203,10 +207,8 @@ impl Style {
                 let (up, rises) = ask(&inside, self.shapes_ground())?;
                 probed.heights.extend(rises.iter().map(|rise| rise.to_bits()));
                 probed.path = Arc::new(inside.with_inner_ground(&probed.path, up, &rises));
-                probed.probes += inside.probe_count();
             }
         }
-        probed.probes += grid.probe_count();
         Some(probed)
     }
 

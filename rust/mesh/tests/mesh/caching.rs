@@ -27,6 +27,10 @@ impl Recipe for Counted {
         self.style.rules(points, warnings)
     }
 
+    fn probe_count(&self, path: &Path) -> usize {
+        self.style.probe_count(path)
+    }
+
     fn add_to(&self, planner: &mut Planner, attachments: &Attachments) -> Result<()> {
         self.planned.fetch_add(1, Ordering::Relaxed);
         self.style.add_to(planner, attachments)

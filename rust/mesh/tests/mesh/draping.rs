@@ -7,6 +7,7 @@ use glam::Vec3;
 use splineworks_layers::Style;
 use splineworks_mesh::{Draping, LazyPath, Options};
 use splineworks_path::{ControlPoints, Terrain};
+use splineworks_testkit::live::independent;
 
 /// Level ground under a straight road, which counts how often it is asked.
 struct World {
@@ -17,9 +18,12 @@ struct World {
 
 impl World {
     fn new() -> Self {
-        let style = Arc::new(Style { terrain: Some(Terrain::default()), ..Style::default() });
-        let points = ControlPoints::through([Vec3::ZERO, Vec3::X * 10.0]);
-        let path = LazyPath::new(points.into(), style.clone(), Options::default(), None);
+        Self::under(&[Vec3::ZERO, Vec3::X * 10.0], Terrain::default(), Options::default())
+    }
+
+    fn under(points: &[Vec3], terrain: Terrain, options: Options) -> Self {
+        let style = Arc::new(Style { terrain: Some(terrain), ..Style::default() });
+        let path = LazyPath::new(ControlPoints::through(points.to_vec()).into(), style.clone(), options, None);
         Self { style, path, questions: Cell::new(0) }
     }
 
@@ -53,4 +57,17 @@ fn a_path_that_moves_with_its_ground_keeps_its_segments_and_one_that_leaves_it_d
         assert_eq!(after.path().unwrap().has_same_segments(&before.path().unwrap()), is_kept);
         assert!(!after.has_same_answers(&before));
     }
+}
+
+#[test]
+fn a_path_that_needs_too_many_probes_is_refused_before_the_world_is_asked() {
+    let points = Vec::from_iter((0..=20u8).map(|step| Vec3::X * 50.0 * f32::from(step)));
+    let draped_at = |spacing: f64| {
+        let world = World::under(&points, Terrain { spacing, ..Terrain::default() }, independent(100.0));
+        let path = world.answer(Draping::default(), Some(2.0)).path().unwrap();
+        (world.questions.get() > 0, path.position_at(500.0).y)
+    };
+    // There are three probes in a row, so a row every 2 mm comes to 1.5 million.
+    assert_eq!(draped_at(0.002), (false, 0.0));
+    assert_eq!(draped_at(1.0), (true, 2.0));
 }

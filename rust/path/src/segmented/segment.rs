@@ -40,8 +40,8 @@ pub struct Probed {
     pub footings: Vec<Footing>,
     /// The bits of the ground's heights, for exact comparison.
     pub heights: Vec<u32>,
-    /// How many ray casts were made.
-    pub probes: usize,
+    /// Its share of the limit on a whole spline's probes.
+    pub(super) probes: usize,
 }
 
 impl Probed {

@@ -16,6 +16,7 @@ mod tubing;
 
 use std::f32::consts::FRAC_PI_2;
 
+use glam::Affine3A;
 use splineworks_layers::{Outline, UvMode, UvRules, unit_circle};
 use splineworks_mesh::{Attachments, MaterialId, Planner, Recipe, Template, content};
 use splineworks_path::{
@@ -246,6 +247,11 @@ impl Recipe for Pipe {
         }
         planner.placements.sort_by(|a, b| a.distance.total_cmp(&b.distance));
         Ok(())
+    }
+
+    fn probe_count(&self, path: &Path) -> usize {
+        let sites = self.support_sites(path, Affine3A::IDENTITY).unwrap_or_default();
+        sites.iter().map(|site| site.rays.len()).sum()
     }
 
     /// The sides of the pipe and its rings.

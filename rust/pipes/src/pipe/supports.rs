@@ -57,7 +57,6 @@ impl Pipe {
         match self.support_sites(path, to_local) {
             Ok(sites) => {
                 probed.footings = sites.iter().filter_map(|site| site.footing(site.rays.map(&mut cast))).collect();
-                probed.probes = sites.iter().map(|site| site.rays.len()).sum();
             }
             Err(refusal) => probed.warnings.add(refusal),
         }
