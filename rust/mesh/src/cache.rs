@@ -3,9 +3,8 @@
 //! Chunks, junctions, beds, drawn ground and generated fittings are all cached this way. So an input that is read
 //! again, or comes back after an undo, finds what was made from an equal one, whatever its address.
 
-use std::collections::BTreeMap;
 use std::hash::{Hash, Hasher};
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
 
 use glam::{Affine3A, Vec2, Vec3};
 use rustc_hash::{FxHashMap, FxHasher};
@@ -13,7 +12,6 @@ use splineworks_path::random::mix;
 use splineworks_path::{Accuracy, CornerStyle, FrameMode, Id, Interval, Problem, SectionSize, Terrain};
 
 use crate::mesh::MaterialId;
-use crate::workers::locked;
 
 /// A 64-bit hash (FxHash, then mixed): equal for equal contents, and different for others unless by rare chance.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -193,40 +191,5 @@ impl<T> Cache<T> {
 impl<T> Extend<(Fingerprint, T)> for Cache<T> {
     fn extend<I: IntoIterator<Item = (Fingerprint, T)>>(&mut self, entries: I) {
         self.0.extend(entries);
-    }
-}
-
-/// What all splines share, such as the models of fittings. No one build can say what is no longer used, so it is emptied
-/// when it is full.
-pub struct SharedCache<T>(Mutex<SharedEntries<T>>);
-
-struct SharedEntries<T> {
-    made: BTreeMap<Fingerprint, T>,
-    triangles: usize,
-}
-
-impl<T: Clone> SharedCache<T> {
-    const MAX_TRIANGLES: usize = 250_000;
-    /// What each entry costs besides its triangles.
-    const OVERHEAD: usize = 50;
-
-    #[expect(clippy::new_without_default, reason = "it is only ever a static")]
-    pub const fn new() -> Self {
-        Self(Mutex::new(SharedEntries { made: BTreeMap::new(), triangles: 0 }))
-    }
-
-    /// `make` also returns how many triangles its result holds. No lock is held while it runs.
-    pub fn get_or_make(&self, fingerprint: Fingerprint, make: impl FnOnce() -> (T, usize)) -> T {
-        if let Some(known) = locked(&self.0).made.get(&fingerprint) {
-            return known.clone();
-        }
-        let (made, triangles) = make();
-        let mut entries = locked(&self.0);
-        if entries.triangles > Self::MAX_TRIANGLES {
-            *entries = SharedEntries { made: BTreeMap::new(), triangles: 0 };
-        }
-        entries.triangles += triangles + Self::OVERHEAD;
-        entries.made.insert(fingerprint, made.clone());
-        made
     }
 }

@@ -19,6 +19,7 @@ mod output;
 pub mod paint;
 mod recipe;
 mod repair;
+pub mod shared_cache;
 pub mod simd;
 mod simplify;
 mod workers;
@@ -28,7 +29,7 @@ pub use attachments::{
     Seam, Slide, scale_of,
 };
 pub use build::{Build, Update};
-pub use cache::{Cache, Content, ContentHasher, Fingerprint, SharedCache};
+pub use cache::{Cache, Content, ContentHasher, Fingerprint};
 pub use kernels::{
     Band, Bent, Buffers, Column, Corner, DistanceMap, FORMAT_VERSION, Frames, Knots, Layout, Lift, Lifts, Morph, Piece,
     Rect, Section, SliceFrame, VMap, joined, quad, vertex_on,

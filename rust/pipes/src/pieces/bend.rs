@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use glam::{Affine3A, DVec3, Mat3, Vec3};
-use splineworks_mesh::{Asset, Content, Seam, SharedCache, content};
+use splineworks_mesh::{Asset, Content, Seam, content, shared_cache};
 use splineworks_path::{Elbow, End};
 
 use super::warp::{snapped, warped};
@@ -121,7 +121,6 @@ impl Bend {
 
     /// The model for a turn.
     pub fn made_for(&self, turn: &Turn) -> Arc<Asset> {
-        static BENT: SharedCache<Arc<Asset>> = SharedCache::new();
         let own = &self.turn;
         let is_near = |[a, b]: [f32; 2], [c, d]: [f32; 2]| (a - c).abs().max((b - d).abs()) < FITS;
         if (turn.angle - own.angle).abs() * (own.arms[1] + 1.0) < FITS
@@ -137,7 +136,7 @@ impl Bend {
             arms: turn.arms.map(snapped),
             sizes: turn.sizes.map(snapped),
         };
-        BENT.get_or_make((self.asset.fingerprint(), turn).fingerprint(), || {
+        shared_cache::get_or_make("bent piece", (self.asset.fingerprint(), turn).fingerprint(), || {
             (Arc::new(warped(&self.asset, |point| self.carried(point, &turn))), self.asset.triangle_count())
         })
     }

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use glam::{Affine3A, DAffine3, DQuat, Mat3, Vec3};
-use splineworks_mesh::{Asset, Content, ContentHasher, Seam, SharedCache};
+use splineworks_mesh::{Asset, Content, ContentHasher, Seam, shared_cache};
 
 use super::warp::{snapped, warped};
 use super::{Port, SAME_RADIUS, angle_between, meeting_point};
@@ -172,7 +172,6 @@ impl HubFit<'_> {
     /// The model, with each target's port eased to a position and a direction. Those are from the joint, and turned as the
     /// targets are.
     pub fn made_for(&self, mouths: &[(Vec3, Vec3)]) -> Arc<Asset> {
-        static EASED: SharedCache<Arc<Asset>> = SharedCache::new();
         let mut hasher = ContentHasher::default();
         let mut moves = Vec::new();
         for (target, &(position, outward)) in mouths.iter().enumerate() {
@@ -203,6 +202,8 @@ impl HubFit<'_> {
             let weight = (along(port) - f64::from(start)) / f64::from(flange - start);
             point.lerp(moved.transform_point3(point), weight.clamp(0.0, 1.0))
         };
-        EASED.get_or_make(hasher.finish(), || (Arc::new(warped(asset, eased)), asset.triangle_count()))
+        shared_cache::get_or_make("eased hub", hasher.finish(), || {
+            (Arc::new(warped(asset, eased)), asset.triangle_count())
+        })
     }
 }

@@ -17,7 +17,7 @@ use std::f32::consts::PI;
 use std::sync::Arc;
 
 use glam::{Mat3, Vec3};
-use splineworks_mesh::{Asset, Content, SharedCache, Template};
+use splineworks_mesh::{Asset, Content, Template, shared_cache};
 use splineworks_path::{Problem, Result};
 
 pub(crate) use bar::{Bar, choose};
@@ -64,8 +64,7 @@ pub struct Measured {
 
 impl Measured {
     pub fn of(asset: &Asset) -> Arc<Self> {
-        static MEASURED: SharedCache<Arc<Measured>> = SharedCache::new();
-        MEASURED.get_or_make(asset.fingerprint(), || (Arc::new(Self::afresh(asset)), 0))
+        shared_cache::get_or_make("measured piece", asset.fingerprint(), || (Arc::new(Self::afresh(asset)), 0))
     }
 
     pub fn of_template(template: &Template) -> Arc<Self> {

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use splineworks_mesh::{Asset, Content, MaterialId, Mesh, SharedCache, Template, face_normal};
+use splineworks_mesh::{Asset, Content, MaterialId, Mesh, Template, face_normal, shared_cache};
 use splineworks_path::{Elbows, Problem, Warnings};
 
 use super::hub::Hub;
@@ -37,8 +37,7 @@ pub(crate) struct PieceSet {
 
 impl PieceSet {
     pub fn of(templates: &[Template]) -> Arc<Self> {
-        static SETS: SharedCache<Arc<PieceSet>> = SharedCache::new();
-        SETS.get_or_make(templates.fingerprint(), || {
+        shared_cache::get_or_make("piece set", templates.fingerprint(), || {
             let assets = templates.iter().filter_map(|template| template.asset.as_ref().ok());
             (Arc::new(Self::new(templates)), assets.map(|asset| asset.triangle_count()).sum())
         })

@@ -4,7 +4,7 @@ use std::f32::consts::{FRAC_PI_2, TAU};
 use std::sync::Arc;
 
 use glam::{Affine3A, Vec2, Vec3, Vec3A};
-use splineworks_mesh::{Bent, Content, DistanceMap, Model, Piece, PlacementKind, Seam, SharedCache, SliceFrame};
+use splineworks_mesh::{Bent, Content, DistanceMap, Model, Piece, PlacementKind, Seam, SliceFrame, shared_cache};
 use splineworks_path::{Attribute, End, Interval, Result};
 
 use super::fitter::{Fitter, Occupied, facing};
@@ -249,13 +249,16 @@ impl<'a> Fitter<'a, '_> {
     }
 
     fn subdivided(&self, bar: &Bar, model: &Model, steps: usize) -> Result<Arc<Model>> {
-        static SUBDIVIDED: SharedCache<Result<Arc<Model>>> = SharedCache::new();
         let budget = splineworks_path::limits::Budget::new(self.planner.budget(1).limits, 1);
-        SUBDIVIDED.get_or_make(((model.fingerprint, steps), budget.limits.triangles).fingerprint(), || {
-            let cut = model.subdivided(&bar.asset.bounds, steps, &budget).map(Arc::new);
-            let triangles = cut.as_ref().map_or(0, |model| model.mesh.triangles.len());
-            (cut, triangles)
-        })
+        shared_cache::get_or_make(
+            "subdivided bar",
+            ((model.fingerprint, steps), budget.limits.triangles).fingerprint(),
+            || {
+                let cut = model.subdivided(&bar.asset.bounds, steps, &budget).map(Arc::new);
+                let triangles = cut.as_ref().map_or(0, |model| model.mesh.triangles.len());
+                (cut, triangles)
+            },
+        )
     }
 }
 

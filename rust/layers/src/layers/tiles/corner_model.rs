@@ -6,7 +6,7 @@
 use std::sync::Arc;
 
 use glam::{Affine3A, Mat3, Vec2, Vec3, Vec3Swizzles};
-use splineworks_mesh::{Asset, AssetPart, Content, Mesh, Model, SharedCache, cut};
+use splineworks_mesh::{Asset, AssetPart, Content, Mesh, Model, cut, shared_cache};
 use splineworks_path::convex_hull;
 
 /// How many of the hull's longest sides may be the one between the tips.
@@ -54,14 +54,15 @@ struct Tip {
 
 impl CornerModel {
     pub fn of(asset: Option<&Arc<Asset>>) -> Arc<Self> {
-        static MEASURED: SharedCache<Arc<CornerModel>> = SharedCache::new();
         let Some(asset) = asset else {
             return Arc::new(Self {
                 to_corner: corner_space(Vec2::ZERO, Vec2::ONE),
                 shape: Shape::Post { hull: Vec::new() },
             });
         };
-        MEASURED.get_or_make(asset.fingerprint(), || (Arc::new(Self::measure(asset)), asset.triangle_count()))
+        shared_cache::get_or_make("corner model", asset.fingerprint(), || {
+            (Arc::new(Self::measure(asset)), asset.triangle_count())
+        })
     }
 
     fn measure(asset: &Asset) -> Self {

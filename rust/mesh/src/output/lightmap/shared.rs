@@ -6,9 +6,10 @@ use glam::{Affine3A, UVec2, Vec3};
 
 use super::atlas::{Atlas, in_texels};
 use super::charts::{self, Chart};
-use crate::cache::{Content, SharedCache};
+use crate::cache::Content;
 use crate::kernels::Bent;
 use crate::models::Model;
+use crate::shared_cache;
 use crate::workers::locked;
 
 /// Copies whose scales differ by less than about this ratio share one unwrapping.
@@ -35,11 +36,10 @@ pub(super) struct Placed {
 
 impl SharedUnwrap {
     pub fn of(bent: &Bent) -> Arc<Self> {
-        static UNWRAPS: SharedCache<Arc<SharedUnwrap>> = SharedCache::new();
         let frame = bent.frames()[bent.frames().len() / 2];
         let scale = Vec3::from([frame.axes[1], frame.axes[2], frame.per_z[0]].map(Vec3::length));
         let steps = scale.map(|scale| scale.clamp(MIN_SCALE, MAX_SCALE).log(STEP).round() + 0.0);
-        UNWRAPS.get_or_make((bent.model.fingerprint, steps).fingerprint(), || {
+        shared_cache::get_or_make("lightmap charts", (bent.model.fingerprint, steps).fingerprint(), || {
             let scaled = bent.model.mesh.clone().transformed(Affine3A::from_scale(steps.map(|steps| STEP.powf(steps))));
             let charts = charts::of(&scaled, f32::INFINITY);
             let (model, area, longest_side) = (bent.model.clone(), scaled.area(), charts::longest_side(&charts));

@@ -6,7 +6,7 @@ mod texture;
 
 use std::sync::Arc;
 
-use splineworks_mesh::{Asset, Content, ContentHasher, MaterialId, PipeSection, SharedCache, Template, content};
+use splineworks_mesh::{Asset, Content, ContentHasher, MaterialId, PipeSection, Template, content, shared_cache};
 pub(super) use texture::Texture;
 
 use crate::pieces::PieceSet;
@@ -123,11 +123,10 @@ content!(Pattern { style, palette, section, texture, sides, radius, measure });
 
 impl Pattern {
     pub fn asset(&self, part: GeneratedModel) -> Arc<Asset> {
-        static MODELS: SharedCache<Arc<Asset>> = SharedCache::new();
         let mut hasher = ContentHasher::default();
         hasher.add(&part);
         self.write(&mut hasher);
-        MODELS.get_or_make(hasher.finish(), || {
+        shared_cache::get_or_make("fitting", hasher.finish(), || {
             let asset = self.make(part);
             let triangles = asset.triangle_count();
             (Arc::new(asset), triangles)

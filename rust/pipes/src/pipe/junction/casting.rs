@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use glam::{Affine3A, Vec2, Vec3};
-use splineworks_mesh::{Asset, Content, MaterialId, PipeSection, SharedCache, content};
+use splineworks_mesh::{Asset, Content, MaterialId, PipeSection, content, shared_cache};
 use splineworks_path::End;
 
 use super::brushes::{Brush, Cut, surface};
@@ -45,8 +45,7 @@ content!(Casting { run, branches, radius, texture });
 impl Casting {
     /// In metres.
     pub fn asset(&self) -> Arc<Asset> {
-        static CASTINGS: SharedCache<Arc<Asset>> = SharedCache::new();
-        CASTINGS.get_or_make(self.fingerprint(), || {
+        shared_cache::get_or_make("casting", self.fingerprint(), || {
             let mut brushes = Vec::new();
             self.add_run(&mut brushes);
             for spout in &self.branches {
