@@ -29,6 +29,8 @@ const ONLY_THIS_MACHINE: &str = "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 
 
 /// Without threads, Godot never frees the groups of its own worker pool, and says so in these two lines as it quits.
 const GROUP_LEAK: [&str; 2] = ["PagedAllocator: N16WorkerThreadPool5GroupE", "at: ~PagedAllocator"];
+/// With threads, it waits as it quits for the thread of an audio driver that was never used. An empty project does too.
+const UNUSED_AUDIO: [&str; 2] = ["a thread that was never started", "at: wait_to_finish (./core/os/thread.cpp"];
 
 /// A page can have threads only with these.
 const ISOLATION: [&str; 2] = ["Cross-Origin-Opener-Policy: same-origin", "Cross-Origin-Embedder-Policy: require-corp"];
@@ -63,7 +65,8 @@ impl Game {
             match request.url() {
                 "/print" => {
                     let line = io::read_to_string(request.as_reader())?;
-                    if self.has_threads() || !GROUP_LEAK.iter().any(|text| line.contains(text)) {
+                    let godots_own = if self.has_threads() { UNUSED_AUDIO } else { GROUP_LEAK };
+                    if !godots_own.iter().any(|text| line.contains(text)) {
                         println!("{line}");
                     }
                 }
