@@ -27,7 +27,7 @@ pub fn compile(platform: Platform, linker: Linker) -> Result<PathBuf> {
     let status =
         cargo("build", platform, linker)?.args(["--package", "splineworks"]).args(platform.features()).status()?;
     ensure!(status.success(), "could not build for {}; docs/platforms.md lists what it needs", platform.name);
-    Ok(files::target().join(platform.triple).join("release").join(platform.artefact()))
+    Ok(Toolchain::for_platform(platform)?.target().join(platform.triple).join("release").join(platform.artefact()))
 }
 
 /// Cargo's `build` or `test`, optimised, for a platform. It fails at once if a tool is missing.
@@ -48,7 +48,7 @@ pub fn cargo(task: &str, platform: Platform, linker: Linker) -> Result<Command> 
         flags.push(format!("--remap-path-prefix={}={name}", folder.display()));
     }
     // Naming the target, even the host, keeps these flags from invalidating other release builds.
-    command.args([task, "--release", "--target", &triple, "--target-dir"]).arg(files::target());
+    command.args([task, "--release", "--target", &triple, "--target-dir"]).arg(rust.target());
     command.args(rust.builds_std.then_some("-Zbuild-std")).current_dir(files::root());
     command.envs(rust.environment()).env("CARGO_ENCODED_RUSTFLAGS", flags.join("\x1f"));
     command.envs((platform.system() == "macos").then_some(("MACOSX_DEPLOYMENT_TARGET", MACOS)));

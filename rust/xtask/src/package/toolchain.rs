@@ -65,6 +65,12 @@ impl Toolchain {
         variables
     }
 
+    /// Where it builds. `RUSTC_BOOTSTRAP` makes Cargo build the macros again, and so all that uses them, so builds with and
+    /// without it cannot share a folder.
+    pub fn target(&self) -> PathBuf {
+        if self.builds_std { files::target().join("with-std") } else { files::target() }
+    }
+
     pub fn program(&self, name: &str) -> PathBuf {
         self.sysroot.join("bin").join(name).with_extension(env::consts::EXE_EXTENSION)
     }
