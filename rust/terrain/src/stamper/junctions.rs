@@ -40,6 +40,33 @@ fn approaches_of(TrimmedRoad { road, extent, .. }: &TrimmedRoad) -> impl Iterato
     })
 }
 
+/// Where fill slopes away from the ends of the roads that have it, under a bridge that has none.
+struct Abutment {
+    filled: Vec<DeckLine>,
+}
+
+impl Abutment {
+    /// None if every road is on fill.
+    fn of(junction: &Junction) -> Option<Self> {
+        let is_on_fill = |part: &&TrimmedRoad| approaches_of(part).all(|approach| approach.fill > 0.0);
+        let filled = Vec::from_iter(junction.parts.iter().filter(is_on_fill));
+        if filled.len() == junction.parts.len() {
+            return None;
+        }
+        Some(Self { filled: filled.into_iter().map(TrimmedRoad::deck_line).collect() })
+    }
+
+    /// From 1 on a road that has fill, to 0 at the foot of the slope.
+    fn share_of_fill(&self, point: DVec2) -> f32 {
+        let gap = |line: &DeckLine| {
+            let near = line.nearest(point);
+            let past_end = (point - near.centre()).dot(near.forward()).abs();
+            past_end.max(point.distance(near.centre()) - near.half_width() - ABUTMENT_SLOPE)
+        };
+        (1.0 - self.filled.iter().map(gap).fold(ABUTMENT_SLOPE, f64::min) / ABUTMENT_SLOPE) as f32
+    }
+}
+
 /// Adds a junction's bed, graded like the road that has the most fill there. Under a roof, tunnels keep their cover.
 pub(super) fn lay(id: Id, junction: &Junction, to_grid: Affine3A, cache: &mut StampCache) -> Result<()> {
     cache.lay((id, to_grid).fingerprint(), |cache| {
@@ -47,35 +74,20 @@ pub(super) fn lay(id: Id, junction: &Junction, to_grid: Affine3A, cache: &mut St
         let Some(Approach { formation, fill }) = approaches.iter().max_by(|a, b| a.fill.total_cmp(&b.fill)) else {
             return Ok(());
         };
-        // Fill slopes away from the end of a road that has it, under a bridge that has none.
-        let is_on_fill = |part: &&TrimmedRoad| approaches_of(part).all(|approach| approach.fill > 0.0);
-        let filled: Vec<DeckLine> = junction.parts.iter().filter(is_on_fill).map(TrimmedRoad::deck_line).collect();
-        let is_abutment = *fill > 0.0 && filled.len() < junction.parts.len();
-        let fill_at = |point: DVec2| {
-            let gap = |line: &DeckLine| {
-                let near = line.nearest(point);
-                (point - near.centre())
-                    .dot(near.forward())
-                    .abs()
-                    .max(point.distance(near.centre()) - near.half_width() - ABUTMENT_SLOPE)
-            };
-            let share = 1.0 - filled.iter().map(gap).fold(ABUTMENT_SLOPE, f64::min) / ABUTMENT_SLOPE;
-            fill * share as f32
-        };
-        let Some((paving, kerbs)) = junction.surface(if is_abutment { ABUTMENT_SPACING } else { f64::INFINITY }) else {
-            return Ok(());
-        };
+        let abutment = if *fill > 0.0 { Abutment::of(junction) } else { None };
+        let spacing = if abutment.is_some() { ABUTMENT_SPACING } else { f64::INFINITY };
+        let Some((paving, kerbs)) = junction.surface(spacing) else { return Ok(()) };
         let sink = approaches.iter().map(|approach| approach.formation.sink).fold(0.0, f32::max);
         let shoulder = f64::from(formation.shoulder.max(cache.grid.cell().length()));
         let margin = shoulder + junction.roads().map(|road| road.reach).fold(0.0, f64::max);
 
-        let (mode, lift, fill) = if formation.grading.mode == GroundMode::Tunnel && junction.has_roof() {
+        let (mode, lift, whole_fill) = if formation.grading.mode == GroundMode::Tunnel && junction.has_roof() {
             (GroundMode::Tunnel, formation.tunnel_height - sink, 1.0)
         } else {
             (GroundMode::CutAndFill, -sink, *fill)
         };
         let corner = |at: DVec3| {
-            let fill = if is_abutment { fill_at(on_map(at)) } else { fill };
+            let fill = abutment.as_ref().map_or(whole_fill, |abutment| fill * abutment.share_of_fill(on_map(at)));
             (to_grid.transform_point3(at.as_vec3()) + Vec3::Y * lift).extend(fill)
         };
         let mut corners: Vec<_> = paving.positions.iter().map(|at| corner(at.as_dvec3())).collect();
