@@ -7,13 +7,24 @@ func compare() -> void:
 	_tree.root.add_child(ground)
 	await _tree.physics_frame
 	await _tree.physics_frame
-	_compare("road", "draped", func(road): road.terrain_mode = MeshSpline.TERRAIN_PHYSICS)
+	_compare("road", "draped", _drape)
+	_compare("road", "draped in independent chunks", _drape_in_chunks)
 	ground.free()
 	_compare("road", "flat-shaded", func(road): road.style.layers[0].flat_shading = true)
 	for workload in ["pipe", "road", "tiles"]:
 		_compare(workload, "coloured", _colour)
 		_compare(workload, "with distances", func(spline): spline.write_distance = true)
 		_compare(workload, "lightmapped", func(spline): spline.lightmap_uv2 = true)
+
+
+func _drape(road: MeshSpline) -> void:
+	road.terrain_mode = MeshSpline.TERRAIN_PHYSICS
+
+
+func _drape_in_chunks(road: MeshSpline) -> void:
+	_drape(road)
+	road.chunk_length = 100
+	road.independent_chunks = true
 
 
 func _colour(spline: Node3D) -> void:
