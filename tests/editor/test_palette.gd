@@ -15,6 +15,19 @@ func _pick(title: String) -> void:
 	await frames(2)
 
 
+func test_it_opens_at_its_own_size_the_first_time() -> void:
+	await open([])
+	var palette: Window = plugin().toolbar.palette.get_script().new()
+	plugin().toolbar.add_child(palette)
+	palette.open_under(plugin().toolbar)
+	await frames(2)
+	var wanted: Vector2 = palette.SIZE * EditorInterface.get_editor_scale()
+	check_near(palette.items.get_parent().size, wanted, 1)
+	palette.hide()
+	await frames(2)
+	palette.free()
+
+
 func test_the_first_click_replaces_the_starter_and_sets_the_pivot() -> void:
 	await open([])
 	await one_step(_pick.bind("Post And Rail"))

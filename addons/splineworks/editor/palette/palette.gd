@@ -40,7 +40,10 @@ func _init() -> void:
 	box.custom_minimum_size = SIZE * scale
 	box.add_child(filter)
 	box.add_child(items)
-	box.add_child(Widgets.note(DROP_HINT))
+	var hint := Widgets.note(DROP_HINT)
+	# With no width yet, it would wrap at every letter, and the popup would keep that height.
+	hint.custom_minimum_size.x = box.custom_minimum_size.x
+	box.add_child(hint)
 	accept_drops_on(items)
 	add_child(box)
 	add_child(_thumbnails)

@@ -68,7 +68,9 @@ func _get_drag_data(at: Vector2) -> Variant:
 	var item := get_item_at_position(at)
 	if item == null:
 		return null
-	set_drag_preview(Widgets.note(item.get_text(0)))
+	var preview := Label.new()
+	preview.text = item.get_text(0)
+	set_drag_preview(preview)
 	return {type = "spline_layer", style = style, index = item.get_index()}
 
 
