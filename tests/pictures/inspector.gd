@@ -63,7 +63,7 @@ func test_editor_import() -> void:
 	var dialog: Window = dialogs.filter(func(each): return each.title == "Import a Map")[0]
 	dialog.path.text = "res://town.osm"
 	dialog.open()
-	dialog.position = Vector2i(290, 500)
+	dialog.position = Vector2i(300, 400)
 	await _shoot(scene, Vector3(-60, 55, 125), Vector3(0, 0, 45))
 	dialog.hide()
 
