@@ -136,8 +136,8 @@ fn native_tests(filter: &str, engine_only: bool, tally: &mut Tally) -> Result<()
     }
     groups.push((suites, Vec::new()));
     let runs = MODES.iter().flat_map(|mode| groups.iter().map(move |group| Some((mode, group))));
-    // An engine keeps about one core busy. The last run is the package's.
-    let tallies = runs.chain([None]).par_bridge().map(|run| {
+    // An engine keeps about one core busy. The first run is the package's, which is among the longest.
+    let tallies = [None].into_iter().chain(runs).par_bridge().map(|run| {
         let mut tally = Tally::default();
         match run {
             Some((mode, (suites, addons))) if !mode.arguments(suites).is_empty() => {
